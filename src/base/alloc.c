@@ -1,0 +1,37 @@
+#include "base/alloc.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static void *checked(void *memory)
+{
+	if (memory)
+		return memory;
+	fputs("whylate: out of memory\n", stderr);
+	_exit(2);
+}
+
+void *alloc_zeroed(size_t count, size_t size)
+{
+	return checked(calloc(MAX(count, 1), size));
+}
+
+void *alloc_resize(void *memory, size_t count, size_t size)
+{
+	return checked(reallocarray(memory, MAX(count, 1), size));
+}
+
+char *alloc_string(const char *bytes, size_t length)
+{
+	char *copy = alloc_zeroed(length + 1, 1);
+
+	if (length)
+		memcpy(copy, bytes, length);
+	return copy;
+}
+
+void *array_grow(void *items, size_t *capacity, size_t needed, size_t size)
+{
+	*capacity = MAX(needed, *capacity + *capacity / 2 + 2);
+	return alloc_resize(items, *capacity, size);
+}

@@ -1,0 +1,60 @@
+/* Allocation that cannot fail, and growable arrays. */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Both end the program with status 2 when memory runs out. Check sizes from a file first. */
+__attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *alloc_resize(void *memory, size_t count, size_t size);
+
+/* A terminated copy of `length` bytes, which the caller frees. */
+char *alloc_string(const char *bytes, size_t length);
+
+#define NEW(type) ((type *)alloc_zeroed(1, sizeof(type)))
+
+/* Zeroed is empty. Release with free(array.items). */
+#define ARRAY(type)              \
+	struct {                 \
+		type *items;     \
+		size_t count;    \
+		size_t capacity; \
+	}
+
+__attribute__((returns_nonnull)) void *array_grow(void *items, size_t *capacity, size_t needed,
+						  size_t size);
+
+#define ARRAY_RESERVE(array, needed)                                                              \
+	((needed) > (array)->capacity ?                                                           \
+		 (void)((array)->items = array_grow((array)->items, &(array)->capacity, (needed), \
+						    sizeof(*(array)->items))) :                   \
+		 (void)0)
+
+#define ARRAY_PUSH(array, ...)                     \
+	(ARRAY_RESERVE(array, (array)->count + 1), \
+	 (void)((array)->items[(array)->count++] = (__VA_ARGS__)))
+
+/* Lengthens the array to at least `needed` items; the new ones are zeroed. */
+#define ARRAY_EXTEND(array, needed)                                                    \
+	do {                                                                           \
+		if (UNLIKELY((needed) > (array)->count)) {                             \
+			ARRAY_RESERVE(array, needed);                                  \
+			memset((array)->items + (array)->count, 0,                     \
+			       ((needed) - (array)->count) * sizeof(*(array)->items)); \
+			(array)->count = (needed);                                     \
+		}                                                                      \
+	} while (0)
+
+#define ARRAY_SORT(array, compare)                                                           \
+	((array)->count > 1 ?                                                                \
+		 qsort((array)->items, (array)->count, sizeof(*(array)->items), (compare)) : \
+		 (void)0)
+
+/* -1, 0 or 1, for comparison functions. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

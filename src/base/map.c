@@ -1,0 +1,48 @@
+#include "base/map.h"
+
+#include "base/alloc.h"
+
+uint64_t hash_bytes(const void *bytes, size_t length)
+{
+	const uint8_t *at = bytes;
+	uint64_t hash = length;
+	uint64_t word;
+
+	for (; length >= sizeof(word); length -= sizeof(word), at += sizeof(word)) {
+		memcpy(&word, at, sizeof(word));
+		hash = hash_u64(hash ^ word);
+	}
+	for (word = 0; length; length--)
+		word = word << 8 | *at++;
+	return hash_u64(hash ^ word);
+}
+
+static void grow(struct map *map)
+{
+	struct map old = *map;
+	size_t size = old.slots ? (old.mask + 1) * 2 : 64;
+
+	*map = (struct map){ alloc_zeroed(size, sizeof(*map->slots)), size - 1, 0 };
+	for (size_t i = 0; old.slots && i <= old.mask; i++)
+		if (old.slots[i].value)
+			map_put(map, old.slots[i].key, old.slots[i].value);
+	free(old.slots);
+}
+
+void map_put(struct map *map, uint64_t key, uint32_t value)
+{
+	size_t at = hash_u64(key);
+
+	if (!map->slots || map->count * 2 > map->mask)
+		grow(map);
+	while (map->slots[at & map->mask].value && map->slots[at & map->mask].key != key)
+		at++;
+	map->count += !map->slots[at & map->mask].value;
+	map->slots[at & map->mask] = (struct map_slot){ key, value };
+}
+
+void map_clear(struct map *map)
+{
+	free(map->slots);
+	*map = (struct map){ 0 };
+}

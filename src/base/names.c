@@ -1,0 +1,108 @@
+#include "base/names.h"
+
+#include <pthread.h>
+
+/* Chunks never move, so a name can be read without the lock while others are added. */
+#define CHUNK_NAMES 8192U
+#define CHUNK_LIMIT 32768U
+
+struct names {
+	pthread_mutex_t lock;
+	struct map by_hash;
+	name_id limit;
+	char **chunks[CHUNK_LIMIT];
+};
+
+struct names *names_new(void)
+{
+	struct names *names = NEW(struct names);
+
+	pthread_mutex_init(&names->lock, NULL);
+	names->limit = 1;
+	return names;
+}
+
+void names_free(struct names *names)
+{
+	if (!names)
+		return;
+	for (name_id id = 1; id < names->limit; id++)
+		free(names->chunks[id / CHUNK_NAMES][id % CHUNK_NAMES]);
+	for (size_t i = 0; i < CHUNK_LIMIT && names->chunks[i]; i++)
+		free(names->chunks[i]);
+	map_clear(&names->by_hash);
+	pthread_mutex_destroy(&names->lock);
+	free(names);
+}
+
+static name_id add(struct names *names, uint64_t hash, struct span text)
+{
+	name_id id = names->limit;
+
+	if (id == CHUNK_NAMES * CHUNK_LIMIT)
+		return NAME_NONE;
+	if (!names->chunks[id / CHUNK_NAMES])
+		names->chunks[id / CHUNK_NAMES] = alloc_zeroed(CHUNK_NAMES, sizeof(char *));
+	names->chunks[id / CHUNK_NAMES][id % CHUNK_NAMES] =
+		alloc_string(text.start, span_length(text));
+	map_put(&names->by_hash, hash, id);
+	return names->limit++;
+}
+
+name_id names_intern(struct names *names, struct span text)
+{
+	uint64_t hash;
+	name_id id;
+
+	text.end = text.start + strnlen(text.start, span_length(text));
+	hash = hash_bytes(text.start, span_length(text));
+	pthread_mutex_lock(&names->lock);
+	/* Two names with one hash take neighbouring keys. */
+	while ((id = map_get(&names->by_hash, hash)) && !span_equals(text, names_text(names, id)))
+		hash++;
+	if (!id)
+		id = add(names, hash, text);
+	pthread_mutex_unlock(&names->lock);
+	return id;
+}
+
+const char *names_text(const struct names *names, name_id id)
+{
+	return id ? names->chunks[id / CHUNK_NAMES][id % CHUNK_NAMES] : NULL;
+}
+
+int names_compare(const struct names *names, name_id a, name_id b)
+{
+	if (a == b || !a || !b)
+		return COMPARE(a, b);
+	return strcmp(names_text(names, a), names_text(names, b));
+}
+
+name_id names_limit(struct names *names)
+{
+	name_id limit;
+
+	pthread_mutex_lock(&names->lock);
+	limit = names->limit;
+	pthread_mutex_unlock(&names->lock);
+	return limit;
+}
+
+name_id name_cache_fill(struct name_cache *cache, struct name_cache_entry *entry, uint64_t low,
+			uint64_t high)
+{
+	entry->words[0] = low;
+	entry->words[1] = high;
+	entry->id = names_intern(cache->names, span_at(entry->words, SHORT_NAME_SIZE));
+	return entry->id;
+}
+
+name_id name_cache_text(struct name_cache *cache, struct span text)
+{
+	uint8_t field[SHORT_NAME_SIZE] = { 0 };
+
+	if (span_length(text) > SHORT_NAME_SIZE)
+		return names_intern(cache->names, text);
+	memcpy(field, text.start, span_length(text));
+	return name_cache_field(cache, field);
+}

@@ -1,0 +1,62 @@
+#include "base/text.h"
+
+#include <stdio.h>
+
+void text_add_repeated(struct text *text, const char *more, size_t times)
+{
+	struct span piece = span_of(more);
+
+	while (times--)
+		text_add_span(text, piece);
+}
+
+void text_add_int(struct text *text, int64_t value)
+{
+	uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+	char digits[20];
+	char *end = digits + sizeof(digits);
+	char *start = end;
+
+	do {
+		*--start = (char)('0' + magnitude % 10);
+		magnitude /= 10;
+	} while (magnitude);
+	if (value < 0)
+		*--start = '-';
+	text_add_span(text, (struct span){ start, end });
+}
+
+void text_vprintf(struct text *text, const char *format, va_list arguments)
+{
+	va_list again;
+	size_t length;
+
+	va_copy(again, arguments);
+	length = (size_t)vsnprintf(NULL, 0, format, again);
+	va_end(again);
+	ARRAY_RESERVE(text, text->count + length + 1);
+	vsnprintf(text->items + text->count, length + 1, format, arguments);
+	text->count += length;
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vprintf(text, format, arguments);
+	va_end(arguments);
+}
+
+const char *text_string(struct text *text)
+{
+	ARRAY_PUSH(text, '\0');
+	text->count--;
+	return text->items;
+}
+
+void text_clear(struct text *text)
+{
+	free(text->items);
+	*text = (struct text){ 0 };
+}

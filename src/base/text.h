@@ -1,0 +1,40 @@
+/* A growing string. Zeroed is empty. */
+#pragma once
+
+#include "base/alloc.h"
+#include "base/span.h"
+
+#include <stdarg.h>
+
+struct text {
+	char *items;
+	size_t count;
+	size_t capacity;
+};
+
+static inline void text_add_span(struct text *text, struct span more)
+{
+	ARRAY_RESERVE(text, text->count + span_length(more) + 1);
+	memcpy(text->items + text->count, more.start, span_length(more));
+	text->count += span_length(more);
+}
+
+static inline void text_add(struct text *text, const char *more)
+{
+	text_add_span(text, span_of(more));
+}
+
+static inline void text_add_char(struct text *text, char c)
+{
+	ARRAY_PUSH(text, c);
+}
+
+void text_add_repeated(struct text *text, const char *more, size_t times);
+void text_add_int(struct text *text, int64_t value);
+__attribute__((format(printf, 2, 3))) void text_printf(struct text *text, const char *format, ...);
+__attribute__((format(printf, 2, 0))) void text_vprintf(struct text *text, const char *format,
+							va_list arguments);
+/* Terminated, and valid until the text next changes. */
+const char *text_string(struct text *text);
+/* Frees the storage and leaves an empty text. */
+void text_clear(struct text *text);

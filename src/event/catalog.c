@@ -1,0 +1,151 @@
+#include "event/catalog.h"
+
+#include "event/task_state.h"
+
+#define CLONE_THREAD_FLAG 0x10000
+
+#define THREAD                    \
+	{ ROLE_TID, "tid pid" },  \
+	{                         \
+		ROLE_NAME, "comm" \
+	}
+#define WAKE                                                                 \
+	THREAD, { ROLE_PRIO, "prio" }, { ROLE_CPU, "target_cpu cpu", true }, \
+	{                                                                    \
+		ROLE_SUCCESS, "success", true                                \
+	}
+
+static const struct catalog_entry entries[] = {
+	{ "sched_switch",
+	  EVENT_SWITCH,
+	  { { ROLE_OLD_TID, "prev_pid prev_tid" },
+	    { ROLE_OLD_NAME, "prev_comm" },
+	    { ROLE_OLD_PRIO, "prev_prio" },
+	    { ROLE_STATE, "prev_state" },
+	    { ROLE_TID, "next_pid next_tid" },
+	    { ROLE_NAME, "next_comm" },
+	    { ROLE_PRIO, "next_prio" } } },
+	{ "sched_waking", EVENT_WAKING, { WAKE } },
+	{ "sched_wakeup", EVENT_WAKEUP, { WAKE } },
+	{ "sched_wakeup_new", EVENT_WAKEUP_NEW, { WAKE } },
+	{ "sched_migrate_task",
+	  EVENT_MIGRATE,
+	  { THREAD, { ROLE_PRIO, "prio", true }, { ROLE_CPU, "dest_cpu" } } },
+	{ "sched_pi_setprio", EVENT_SET_PRIO, { THREAD, { ROLE_PRIO, "newprio" } } },
+	{ "sched_process_fork",
+	  EVENT_FORK,
+	  { { ROLE_TID, "child_tid child_pid" }, { ROLE_NAME, "child_comm" } } },
+	{ "task_newtask", EVENT_NEW_TASK, { THREAD, { ROLE_NUMBER, "clone_flags" } } },
+	{ "task_rename",
+	  EVENT_RENAME,
+	  { { ROLE_TID, "tid pid", true }, { ROLE_NAME, "newcomm" } } },
+	{ "sched_process_exec",
+	  EVENT_EXEC,
+	  { { ROLE_TID, "tid pid" }, { ROLE_OLD_TID, "old_tid old_pid" } } },
+	{ "sched_process_exit", EVENT_EXIT, { THREAD, { ROLE_PRIO, "prio", true } } },
+	{ "irq_handler_entry", EVENT_IRQ_ENTRY, { { ROLE_NUMBER, "irq" }, { ROLE_NAME, "name" } } },
+	{ "irq_handler_exit", EVENT_IRQ_EXIT, { { ROLE_NUMBER, "irq" } } },
+	{ "ipi_entry", EVENT_VECTOR_ENTRY, { { ROLE_NAME, "reason" } } },
+	{ "ipi_exit", EVENT_VECTOR_EXIT, { { ROLE_NAME, "reason" } } },
+	{ "softirq_entry", EVENT_SOFTIRQ_ENTRY, { { ROLE_NUMBER, "vec" } } },
+	{ "softirq_exit", EVENT_SOFTIRQ_EXIT, { { ROLE_NUMBER, "vec" } } },
+	{ "nmi_handler", EVENT_NMI, { { ROLE_NAME, "handler" }, { ROLE_DURATION, "delta_ns" } } },
+};
+
+static const struct catalog_entry vector_entry = { "", EVENT_VECTOR_ENTRY, { { ROLE_NONE } } };
+static const struct catalog_entry vector_exit = { "", EVENT_VECTOR_EXIT, { { ROLE_NONE } } };
+
+static const char *const x86_vectors[] = {
+	"local_timer", "reschedule",	"call_function",       "call_function_single",
+	"irq_work",    "thermal_apic",	"x86_platform_ipi",    "threshold_apic",
+	"error_apic",  "spurious_apic", "deferred_error_apic",
+};
+
+struct meaning catalog_find(struct span bare_name, struct names *names)
+{
+	for (size_t i = 0; i < COUNT_OF(entries); i++)
+		if (span_equals(bare_name, entries[i].event))
+			return (struct meaning){ &entries[i], entries[i].kind, NAME_NONE };
+	for (size_t i = 0; i < COUNT_OF(x86_vectors); i++) {
+		const struct catalog_entry *entry;
+		struct span rest = bare_name;
+
+		if (!span_take(&rest, x86_vectors[i]))
+			continue;
+		if (span_equals(rest, "_entry"))
+			entry = &vector_entry;
+		else if (span_equals(rest, "_exit"))
+			entry = &vector_exit;
+		else
+			continue;
+		return (struct meaning){ entry, entry->kind,
+					 names_intern(names, span_of(x86_vectors[i])) };
+	}
+	return (struct meaning){ NULL, EVENT_OTHER, NAME_NONE };
+}
+
+const char *catalog_softirq_name(int32_t vector)
+{
+	static const char *const names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX",	 "BLOCK",
+					     "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
+
+	return vector >= 0 && (size_t)vector < COUNT_OF(names) ? names[vector] : "softirq";
+}
+
+static void assemble_task(struct event *event, const struct role_values *values)
+{
+	/* Some kernels after 6.12 log a rename without a pid. */
+	event->task.tid = tid_checked(role_get(values, ROLE_TID, event->tid));
+	event->task.old_tid = tid_checked(role_get(values, ROLE_OLD_TID, TID_NONE));
+	event->task.pid = tid_checked(role_get(values, ROLE_PID, TID_NONE));
+	event->task.prio = prio_checked(role_get(values, ROLE_PRIO, PRIO_NONE));
+	event->task.cpu = cpu_checked(role_get(values, ROLE_CPU, CPU_NONE));
+	/* Before 4.3, a wake that found its thread running was logged with success=0. */
+	if (event->task.tid == TID_NONE || !role_get(values, ROLE_SUCCESS, 1))
+		event->kind = EVENT_OTHER;
+}
+
+static void assemble_switch(struct event *event, const struct role_values *values)
+{
+	int32_t prev_tid = tid_checked(values->of[ROLE_OLD_TID]);
+
+	event_set_leaver(event, prev_tid, (name_id)values->of[ROLE_OLD_NAME]);
+	event->sched_switch.prev_prio = prio_checked(role_get(values, ROLE_OLD_PRIO, PRIO_NONE));
+	event->sched_switch.prev_state = (uint16_t)role_get(values, ROLE_STATE, STATE_SLEEPING);
+	event->sched_switch.next_tid = tid_checked(values->of[ROLE_TID]);
+	event->sched_switch.next_prio = prio_checked(role_get(values, ROLE_PRIO, PRIO_NONE));
+	if (prev_tid == TID_NONE || event->sched_switch.next_tid == TID_NONE)
+		event->kind = EVENT_OTHER;
+}
+
+void event_assemble(struct event *event, const struct meaning *meaning,
+		    const struct role_values *values)
+{
+	event->kind = (uint8_t)meaning->kind;
+	event->name = (name_id)role_get(values, ROLE_NAME, meaning->name);
+	switch (meaning->kind) {
+	case EVENT_SWITCH:
+		assemble_switch(event, values);
+		break;
+	case EVENT_NEW_TASK:
+		event->new_task.tid = tid_checked(values->of[ROLE_TID]);
+		event->new_task.shares_process = values->of[ROLE_NUMBER] & CLONE_THREAD_FLAG;
+		if (event->new_task.tid == TID_NONE)
+			event->kind = EVENT_OTHER;
+		break;
+	case EVENT_IRQ_ENTRY:
+	case EVENT_IRQ_EXIT:
+	case EVENT_VECTOR_ENTRY:
+	case EVENT_VECTOR_EXIT:
+	case EVENT_SOFTIRQ_ENTRY:
+	case EVENT_SOFTIRQ_EXIT:
+	case EVENT_NMI:
+		event->handler.number = (int32_t)role_get(values, ROLE_NUMBER, -1);
+		event->handler.duration_ns = time_clamped(role_get(values, ROLE_DURATION, 0));
+		break;
+	case EVENT_OTHER:
+		break;
+	default:
+		assemble_task(event, values);
+	}
+}

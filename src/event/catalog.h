@@ -1,0 +1,87 @@
+/*
+ * The kernel events that the model understands, and the fields it needs of each. A reader finds
+ * the fields by their roles and lets event_assemble() build the record.
+ */
+#pragma once
+
+#include "event/event.h"
+
+enum role {
+	ROLE_NONE,
+	ROLE_TID, /* of the subject: the thread switched in, woken, moved or made */
+	ROLE_NAME,
+	ROLE_PRIO,
+	ROLE_CPU,
+	ROLE_PID,
+	ROLE_OLD_TID, /* the thread switched out; the tid before an exec */
+	ROLE_OLD_NAME,
+	ROLE_OLD_PRIO,
+	ROLE_STATE,
+	ROLE_SUCCESS,
+	ROLE_NUMBER,
+	ROLE_DURATION,
+	ROLE_COUNT
+};
+
+#define ROLE_BIT(role) (1U << (role))
+#define ROLES_OF_TEXT (ROLE_BIT(ROLE_NAME) | ROLE_BIT(ROLE_OLD_NAME))
+
+/* A name's value is its name_id, and a state's is an enum task_state. */
+struct role_values {
+	uint32_t present;
+	int64_t of[ROLE_COUNT];
+};
+
+struct catalog_field {
+	enum role role;
+	const char *names; /* alternatives, best first, with spaces between */
+	bool optional;
+};
+
+#define CATALOG_FIELD_LIMIT 8
+
+struct catalog_entry {
+	const char *event;
+	enum event_kind kind;
+	struct catalog_field fields[CATALOG_FIELD_LIMIT]; /* ends at ROLE_NONE */
+};
+
+/* What an event type means in one trace. */
+struct meaning {
+	const struct catalog_entry *entry; /* NULL for EVENT_OTHER */
+	enum event_kind kind;
+	name_id name; /* for an event whose subject is its type, such as local_timer_entry */
+};
+
+struct meaning catalog_find(struct span bare_name, struct names *names);
+const char *catalog_softirq_name(int32_t vector);
+
+static inline void role_set(struct role_values *values, enum role role, int64_t value)
+{
+	values->present |= ROLE_BIT(role);
+	values->of[role] = value;
+}
+
+static inline int64_t role_get(const struct role_values *values, enum role role, int64_t otherwise)
+{
+	return (values->present & ROLE_BIT(role)) ? values->of[role] : otherwise;
+}
+
+static inline int32_t tid_checked(int64_t tid)
+{
+	return tid >= 0 && tid <= INT32_MAX ? (int32_t)tid : TID_NONE;
+}
+
+static inline int16_t prio_checked(int64_t prio)
+{
+	return (int16_t)(prio > INT16_MIN && prio <= INT16_MAX ? prio : PRIO_NONE);
+}
+
+static inline uint16_t cpu_checked(int64_t cpu)
+{
+	return cpu >= 0 && cpu < CPU_LIMIT ? (uint16_t)cpu : CPU_NONE;
+}
+
+/* Completes an event whose header is filled in. */
+void event_assemble(struct event *event, const struct meaning *meaning,
+		    const struct role_values *values);

@@ -1,0 +1,115 @@
+/* The one record that every format is read into. */
+#pragma once
+
+#include "base/names.h"
+#include "base/nanos.h"
+
+#define CPU_LIMIT 8192
+#define CPU_NONE CPU_LIMIT /* the trace does not say; arrays by CPU have a slot for it */
+#define BUFFER_LIMIT 256
+#define TYPE_LIMIT 65536
+#define TID_NONE (-1)
+#define PRIO_NONE INT16_MIN
+#define PRIO_REAL_TIME_TOP 99 /* less the real-time priority; deadline threads are below 0 */
+#define PRIO_NICE_0 120
+
+enum event_kind {
+	EVENT_OTHER, /* counted, but means nothing to the model */
+	EVENT_LOST,  /* not an event of the trace: some are missing from this CPU and buffer */
+	EVENT_SWITCH,
+	EVENT_WAKING,
+	EVENT_WAKEUP,
+	EVENT_WAKEUP_NEW,
+	EVENT_MIGRATE,
+	EVENT_SET_PRIO,
+	EVENT_FORK,
+	EVENT_NEW_TASK,
+	EVENT_RENAME,
+	EVENT_EXEC,
+	EVENT_EXIT,
+	EVENT_IRQ_ENTRY, /* a device's handler */
+	EVENT_IRQ_EXIT,
+	EVENT_VECTOR_ENTRY, /* an interrupt with no device: x86 vectors and IPIs */
+	EVENT_VECTOR_EXIT,
+	EVENT_SOFTIRQ_ENTRY,
+	EVENT_SOFTIRQ_EXIT,
+	EVENT_NMI,
+	EVENT_KIND_COUNT
+};
+
+/* What the CPU was in when it logged the event. */
+enum event_context {
+	CONTEXT_UNKNOWN,
+	CONTEXT_TASK,
+	CONTEXT_SOFTIRQ,
+	CONTEXT_IRQ,
+	CONTEXT_NMI,
+};
+
+enum loss_kind {
+	LOSS_GAP, /* events are missing between this buffer's neighbouring ones */
+	LOSS_CUT, /* the file lacks the rest of this buffer */
+};
+
+struct event {
+	int64_t time_ns;
+	int32_t tid;   /* the current thread, or TID_NONE; for a switch, the one that leaves */
+	int32_t pid;   /* its process, or TID_NONE */
+	name_id comm;  /* its name: exact for a switch, otherwise a hint that may be stale or cut */
+	name_id name;  /* the name of the event's subject: a thread or a handler */
+	uint16_t type; /* in trace_info.types */
+	uint16_t cpu;
+	uint8_t kind;
+	uint8_t context;
+	uint8_t buffer; /* which of the recording's buffers; each loses events on its own */
+	union {
+		struct {
+			int32_t next_tid;
+			int16_t next_prio;
+			int16_t prev_prio;
+			uint16_t prev_state; /* enum task_state */
+		} sched_switch;
+		/* Wakes, migrations and a thread's life. */
+		struct {
+			int32_t tid;
+			int32_t old_tid; /* exec */
+			int32_t pid;	 /* TID_NONE unless the event states it */
+			int16_t prio;
+			uint16_t cpu; /* a wake's target, a migration's destination */
+		} task;
+		struct {
+			int32_t tid;
+			bool shares_process;
+		} new_task;
+		struct {
+			int64_t duration_ns; /* an NMI's, which is logged at its end */
+			int32_t number;
+		} handler;
+		struct {
+			uint64_t count; /* 0 if not known */
+			uint8_t kind;	/* enum loss_kind */
+		} lost;
+	};
+};
+
+_Static_assert(sizeof(struct event) == 48, "events are copied by the million");
+
+/* A switch's fields say who leaves, which its header may not: perf gives a dying thread no tid. */
+static inline void event_set_leaver(struct event *event, int32_t tid, name_id comm)
+{
+	event->pid = tid == event->tid ? event->pid : TID_NONE;
+	event->tid = tid;
+	event->comm = comm;
+}
+
+static inline struct event event_loss(int64_t time_ns, uint16_t cpu, uint8_t buffer,
+				      enum loss_kind kind, uint64_t count)
+{
+	return (struct event){ .time_ns = time_ns,
+			       .tid = TID_NONE,
+			       .pid = TID_NONE,
+			       .cpu = cpu,
+			       .kind = EVENT_LOST,
+			       .buffer = buffer,
+			       .lost = { count, (uint8_t)kind } };
+}

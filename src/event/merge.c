@@ -1,0 +1,109 @@
+/* A tournament tree picks each event in log2(streams) steps that need no branch. */
+#include "event/merge.h"
+
+#include "base/pipeline.h"
+
+#define BATCH_EVENTS 2048
+#define BATCH_SLOTS 8
+
+/* Time above, stream below, so that one comparison also settles ties. */
+typedef wide_uint rank;
+
+#define RANK_FINISHED (~(rank)0)
+
+struct batch {
+	size_t count;
+	struct event events[BATCH_EVENTS];
+};
+
+struct merge {
+	struct stream **streams;
+	size_t stream_count;
+	size_t leaves;
+	rank *tree; /* node n has the lesser of 2n and 2n + 1 */
+	bool started;
+	struct pipeline *pipeline;
+	struct batch batches[BATCH_SLOTS];
+};
+
+static inline rank rank_of(struct stream *stream, size_t index)
+{
+	if (UNLIKELY(stream->next == stream->end) && !stream->refill(stream))
+		return RANK_FINISHED;
+	return (rank)(uint64_t)stream->next->time_ns << 64 | index;
+}
+
+static void start(struct merge *merge)
+{
+	for (size_t i = 0; i < merge->leaves; i++)
+		merge->tree[merge->leaves + i] =
+			i < merge->stream_count ? rank_of(merge->streams[i], i) : RANK_FINISHED;
+	for (size_t node = merge->leaves - 1; node > 0; node--)
+		merge->tree[node] = MIN(merge->tree[2 * node], merge->tree[2 * node + 1]);
+	merge->started = true;
+}
+
+static bool fill_batch(void *owner, size_t slot)
+{
+	struct merge *merge = owner;
+	struct batch *batch = &merge->batches[slot];
+	struct stream *const *streams = merge->streams;
+	const size_t leaves = merge->leaves;
+	rank *tree = merge->tree;
+	size_t count = 0;
+	rank best;
+
+	if (!merge->started)
+		start(merge);
+	for (best = tree[1]; count < BATCH_EVENTS && best != RANK_FINISHED;) {
+		size_t index = (size_t)(uint64_t)best;
+
+		batch->events[count++] = *streams[index]->next++;
+		best = rank_of(streams[index], index);
+		for (size_t node = leaves + index; node > 1; node /= 2) {
+			tree[node] = best;
+			best = MIN(best, tree[node ^ 1]);
+		}
+	}
+	tree[1] = best;
+	batch->count = count;
+	return count > 0;
+}
+
+struct merge *merge_new(struct stream *const *streams, size_t count, unsigned threads)
+{
+	struct merge *merge = NEW(struct merge);
+
+	merge->streams = alloc_zeroed(count, sizeof(struct stream *));
+	for (size_t i = 0; i < count; i++)
+		merge->streams[i] = streams[i];
+	merge->stream_count = count;
+	for (merge->leaves = 1; merge->leaves < count;)
+		merge->leaves *= 2;
+	merge->tree = alloc_zeroed(2 * merge->leaves, sizeof(rank));
+	merge->pipeline = pipeline_new(&(struct pipeline_plan){ .owner = merge,
+								.claim = fill_batch,
+								.slots = BATCH_SLOTS,
+								.threads = MIN(threads, 2) });
+	return merge;
+}
+
+size_t merge_next(struct merge *merge, const struct event **events)
+{
+	size_t slot;
+
+	if (!pipeline_next(merge->pipeline, &slot))
+		return 0;
+	*events = merge->batches[slot].events;
+	return merge->batches[slot].count;
+}
+
+void merge_free(struct merge *merge)
+{
+	if (!merge)
+		return;
+	pipeline_free(merge->pipeline);
+	free(merge->streams);
+	free(merge->tree);
+	free(merge);
+}
