@@ -1,0 +1,24 @@
+/* What each folder of src/formats/ gives to the list in trace.c. */
+#pragma once
+
+#include "event/reader.h"
+#include "formats/input.h"
+
+/* Formats are told apart by this many bytes at the start of a file. */
+#define FORMAT_HEAD_SIZE ((size_t)1 << 20)
+
+struct read_request {
+	const struct input *input;
+	const struct input_file *file; /* the one that the format recognised */
+	struct trace_info *info;
+	unsigned threads;
+};
+
+struct format {
+	/* `head` is followed by SOURCE_PADDING zeroes. */
+	bool (*recognises)(const struct input_file *file, struct span head);
+	/* Starts one pass over the events. */
+	struct reader *(*open)(const struct read_request *request, struct error *err);
+	/* In place of `open`, for a wrapper around another format: spools what is inside. */
+	bool (*unwrap)(struct input *input, struct source wrapped, struct error *err);
+};

@@ -1,0 +1,157 @@
+#include "formats/input.h"
+
+#include "formats/unpack.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *temporary_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	/* /tmp is often memory, and traces are large. */
+	if (folder && *folder)
+		return folder;
+	return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
+}
+
+static bool open_spool(struct input *input)
+{
+	char path[4096];
+	int fd;
+
+	snprintf(path, sizeof(path), "%s/whylate-XXXXXX", temporary_folder());
+	fd = mkostemp(path, O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	unlink(path);
+	ARRAY_PUSH(&input->descriptors, fd);
+	input->spool_fd = fd;
+	return true;
+}
+
+bool input_spool(struct input *input, const void *bytes, size_t size, struct error *err)
+{
+	if (input->spool_size + size > UNPACKED_SIZE_LIMIT)
+		return error_set(err, "unpacks to more than the limit of %d GiB",
+				 (int)(UNPACKED_SIZE_LIMIT >> 30));
+	while (size) {
+		ssize_t written = input->spool_fd || open_spool(input) ?
+					  write(input->spool_fd, bytes, size) :
+					  -1;
+
+		if (written < 0 && errno != EINTR)
+			return error_set(err,
+					 "cannot keep a temporary copy in %s: %s; "
+					 "set TMPDIR to a folder with room",
+					 temporary_folder(), strerror(errno));
+		written = MAX(written, 0);
+		bytes = (const char *)bytes + written;
+		size -= (size_t)written;
+		input->spool_size += (uint64_t)written;
+	}
+	return true;
+}
+
+struct source input_spooled_since(const struct input *input, uint64_t start)
+{
+	return (struct source){ input->spool_fd, start, input->spool_size - start };
+}
+
+bool input_add_file(struct input *input, const char *path, struct source source, struct error *err)
+{
+	if (input->files.count == INPUT_FILE_LIMIT)
+		return error_set(err, "holds more than the limit of %d files", INPUT_FILE_LIMIT);
+	ARRAY_PUSH(&input->files, (struct input_file){ alloc_string(path, strlen(path)), source });
+	return true;
+}
+
+static bool add_directory_entry(struct input *input, const FTSENT *entry, size_t root_length,
+				struct error *err)
+{
+	const char *path = entry->fts_path + root_length;
+	int fd = open(entry->fts_accpath, O_RDONLY | O_CLOEXEC);
+
+	path += *path == '/';
+	if (fd < 0)
+		return error_set(err, "cannot open %s: %s", path, strerror(errno));
+	ARRAY_PUSH(&input->descriptors, fd);
+	return input_add_file(input, path,
+			      (struct source){ fd, 0, (uint64_t)entry->fts_statp->st_size }, err);
+}
+
+static bool open_directory(struct input *input, const char *path, struct error *err)
+{
+	char *roots[] = { alloc_string(path, strlen(path)), NULL };
+	FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
+	bool ok = walk || error_set(err, "%s", strerror(errno));
+	const FTSENT *entry;
+
+	while (ok && (entry = fts_read(walk))) {
+		if (entry->fts_info == FTS_F)
+			ok = add_directory_entry(input, entry, strlen(path), err);
+		else if (entry->fts_info == FTS_DNR)
+			ok = error_set(err, "cannot list %s: %s", entry->fts_path,
+				       strerror(entry->fts_errno));
+	}
+	if (walk)
+		fts_close(walk);
+	free(roots[0]);
+	return ok;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+	const struct input_file *left = a;
+	const struct input_file *right = b;
+	int order = strverscmp(left->path, right->path);
+
+	return order ? order : COMPARE(left->source.start, right->source.start);
+}
+
+static bool open_descriptor(struct input *input, int fd, const char *path, struct error *err)
+{
+	struct stat status;
+	uint64_t start;
+
+	if (fstat(fd, &status) != 0)
+		return error_set(err, "%s", strerror(errno));
+	if (S_ISDIR(status.st_mode))
+		return open_directory(input, path, err);
+	if (isatty(fd))
+		return error_set(err, "is a terminal; name a trace file or pipe one in");
+	/* The files of tracefs claim to be regular and empty. */
+	if (!S_ISREG(status.st_mode) || status.st_size == 0)
+		return unpack_stream(input, fd, err);
+	start = (uint64_t)MIN(lseek(fd, 0, SEEK_CUR), status.st_size);
+	return unpack_source(input, "",
+			     (struct source){ fd, start, (uint64_t)status.st_size - start }, err);
+}
+
+bool input_open(struct input *input, const char *path, struct error *err)
+{
+	int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return error_set(err, "%s", strerror(errno));
+	ARRAY_PUSH(&input->descriptors, fd);
+	if (!open_descriptor(input, fd, path, err))
+		return false;
+	ARRAY_SORT(&input->files, compare_paths);
+	return true;
+}
+
+void input_close(struct input *input)
+{
+	for (size_t i = 0; i < input->files.count; i++)
+		free(input->files.items[i].path);
+	for (size_t i = 0; i < input->descriptors.count; i++)
+		close(input->descriptors.items[i]);
+	free(input->files.items);
+	free(input->descriptors.items);
+	*input = (struct input){ 0 };
+}

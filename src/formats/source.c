@@ -1,0 +1,70 @@
+#include "formats/source.h"
+
+#include "base/alloc.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+struct source source_slice(const struct source *source, uint64_t offset, uint64_t size)
+{
+	offset = MIN(offset, source->size);
+	return (struct source){ source->fd, source->start + offset,
+				MIN(size, source->size - offset) };
+}
+
+size_t source_read(const struct source *source, uint64_t offset, void *buffer, size_t size)
+{
+	struct source part = source_slice(source, offset, size);
+	size_t done = 0;
+
+	while (done < part.size) {
+		ssize_t got = pread(part.fd, (char *)buffer + done, part.size - done,
+				    (off_t)(part.start + done));
+
+		if (got < 0 && errno == EINTR)
+			continue;
+		if (got <= 0)
+			break;
+		done += (size_t)got;
+	}
+	return done;
+}
+
+struct blob source_load(const struct source *source, uint64_t offset, size_t size)
+{
+	size_t available = source_slice(source, offset, size).size;
+	struct blob blob = { alloc_zeroed(available + SOURCE_PADDING, 1), 0 };
+
+	blob.size = source_read(source, offset, blob.bytes, available);
+	return blob;
+}
+
+const uint8_t *window_move(struct window *window, uint64_t offset, size_t size)
+{
+	size_t wanted = source_slice(&window->source, offset, MAX(size, window->step)).size;
+
+	if (wanted < size)
+		return NULL;
+	if (wanted > window->capacity || !window->bytes) {
+		free(window->bytes);
+		window->bytes = alloc_zeroed(wanted + SOURCE_PADDING, 1);
+		window->capacity = wanted;
+	}
+	window->offset = offset;
+	window->size = source_read(&window->source, offset, window->bytes, wanted);
+	return window->size >= size ? window->bytes : NULL;
+}
+
+struct window window_in_memory(size_t size)
+{
+	return (struct window){ .source = { -1, 0, size },
+				.bytes = alloc_zeroed(size + SOURCE_PADDING, 1),
+				.capacity = size,
+				.size = size };
+}
+
+void window_clear(struct window *window)
+{
+	free(window->bytes);
+	*window = (struct window){ .source = window->source, .step = window->step };
+}

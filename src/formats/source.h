@@ -1,0 +1,57 @@
+/* Bytes that can be read at any offset, from any thread, any number of times. */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+/* A stretch of an open file. It does not own the descriptor. */
+struct source {
+	int fd;
+	uint64_t start;
+	uint64_t size;
+};
+
+/* Reads up to `size` bytes; fewer at the end, or if the file shrinks or fails. */
+size_t source_read(const struct source *source, uint64_t offset, void *buffer, size_t size);
+
+/* As much of the stretch as lies within the source. */
+struct source source_slice(const struct source *source, uint64_t offset, uint64_t size);
+
+/* Bytes that the caller frees, followed by SOURCE_PADDING zeroes. */
+#define SOURCE_PADDING 64
+
+struct blob {
+	uint8_t *bytes;
+	size_t size;
+};
+
+/* Reads as much of the stretch as there is. */
+struct blob source_load(const struct source *source, uint64_t offset, size_t size);
+
+/* A buffer that moves along a source. Zeroed but for `source` and `step`, it is empty. */
+struct window {
+	struct source source;
+	size_t step; /* bytes to read at a time */
+	uint8_t *bytes;
+	size_t capacity;
+	uint64_t offset;
+	size_t size;
+};
+
+const uint8_t *window_move(struct window *window, uint64_t offset, size_t size);
+/* A window that holds all there is: `size` bytes, which the caller fills in. */
+struct window window_in_memory(size_t size);
+void window_clear(struct window *window);
+
+/*
+ * `size` bytes at `offset`, with SOURCE_PADDING readable after them, valid until the next call.
+ * NULL if the source does not have them all.
+ */
+static inline const uint8_t *window_at(struct window *window, uint64_t offset, size_t size)
+{
+	uint64_t skip = offset - window->offset;
+
+	if (window->bytes && skip <= window->size && size <= window->size - skip)
+		return window->bytes + skip;
+	return window_move(window, offset, size);
+}

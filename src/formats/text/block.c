@@ -1,0 +1,329 @@
+#include "formats/text/block.h"
+
+#include "base/text.h"
+#include "event/catalog.h"
+#include "event/reorder.h"
+#include "formats/text/body.h"
+#include "formats/text/body_memo.h"
+#include "formats/text/header_memo.h"
+
+#include <inttypes.h>
+
+/* A switch names two threads, and a name has at most 15 newlines. */
+#define JOINED_LINE_LIMIT 30
+#define PRIO_LIMIT 139
+
+struct block_parser {
+	struct window window;
+	struct names *buffers;
+	struct body_parser *bodies;
+	struct name_cache cache;
+	struct header_memo headers;
+	struct body_memo known_bodies;
+	struct text joined;
+	/* While a block is parsed: */
+	struct block *block;
+	struct span previous;
+	struct span rest;
+	size_t untimed_losses; /* the last events, which wait for the time of the next */
+	int64_t last_ns;
+};
+
+struct span line_cleaned(struct span line)
+{
+	span_take(&line, "\xef\xbb\xbf");
+	span_trim_end(&line);
+	/* Old systrace files hold the trace as a JavaScript string. */
+	if (span_ends(line, "\\n\\")) {
+		line.end -= 3;
+		span_trim_end(&line);
+	}
+	return line;
+}
+
+/*
+ * Before an event, so that its call stack and any lines that a name's newline made stay with it,
+ * and not after a loss notice, which takes its time from that event.
+ */
+static const char *find_boundary(struct span text)
+{
+	bool may_follow = false;
+
+	span_split(&text, '\n');
+	while (memchr(text.start, '\n', span_length(text))) {
+		const char *start = text.start;
+		struct span line = line_cleaned(span_split(&text, '\n'));
+		struct line_header header;
+		struct loss_notice loss;
+
+		if (may_follow && line_header_parse(line, &header))
+			return start;
+		may_follow = (span_is_empty(line) || span_length(line) >= SHORT_NAME_SIZE) &&
+			     !loss_notice_parse(line, &loss);
+	}
+	return NULL;
+}
+
+uint64_t block_boundary(const struct source *source, uint64_t offset)
+{
+	for (size_t size = 1024;; size *= 8) {
+		struct blob ahead = source_load(source, offset, size);
+		struct span text = span_at(ahead.bytes, ahead.size);
+		const char *found = find_boundary(text);
+		uint64_t boundary;
+
+		if (!found && ahead.size < size) {
+			found = text.end;
+		} else if (!found && size >= LINE_LENGTH_LIMIT) {
+			found = memrchr(text.start, '\n', ahead.size);
+			found = found ? found + 1 : text.end;
+		}
+		boundary = found ? offset + (uint64_t)(found - text.start) : 0;
+		free(ahead.bytes);
+		if (boundary)
+			return MIN(boundary, source->size);
+	}
+}
+
+struct block_parser *block_parser_new(struct source source, struct trace_info *info,
+				      struct names *buffers)
+{
+	struct block_parser *parser = NEW(struct block_parser);
+
+	parser->window.source = source;
+	parser->buffers = buffers;
+	parser->cache.names = info->names;
+	parser->bodies = body_parser_new(info, &parser->cache);
+	return parser;
+}
+
+void block_parser_free(struct block_parser *parser)
+{
+	if (!parser)
+		return;
+	window_clear(&parser->window);
+	body_parser_free(parser->bodies);
+	text_clear(&parser->joined);
+	free(parser);
+}
+
+static uint8_t buffer_of(struct block_parser *parser, struct span name)
+{
+	name_id id;
+
+	if (span_is_empty(name))
+		return 0;
+	id = names_intern(parser->buffers, name);
+	return (uint8_t)MIN(id, BUFFER_LIMIT - 1);
+}
+
+static void time_losses(struct block_parser *parser)
+{
+	struct block *block = parser->block;
+
+	for (; parser->untimed_losses; parser->untimed_losses--)
+		block->events.items[block->events.count - parser->untimed_losses].time_ns =
+			parser->last_ns;
+}
+
+/* Counts in the event that lies just past the block's last. */
+static inline void keep_event(struct block_parser *parser, enum dialect dialect,
+			      enum time_unit unit)
+{
+	struct block *block = parser->block;
+
+	block->dialects |= 1U << dialect;
+	block->time_units |= 1U << unit;
+	parser->last_ns = block->events.items[block->events.count].time_ns;
+	time_losses(parser);
+	block->events.count++;
+}
+
+/* No tracer escapes a newline in a thread's name, so an event may go on in the next lines. */
+static bool parse_joined(struct block_parser *parser, const struct line_header *header,
+			 struct event *event)
+{
+	struct text *joined = &parser->joined;
+	struct span rest = parser->rest;
+
+	joined->count = 0;
+	text_add_span(joined, header->body);
+	for (int lines = 0; lines < JOINED_LINE_LIMIT && !span_is_empty(rest); lines++) {
+		struct span line = line_cleaned(span_split(&rest, '\n'));
+		struct line_header next;
+
+		if (line_header_parse(line, &next))
+			break;
+		text_add_char(joined, '\n');
+		text_add_span(joined, line);
+		ARRAY_RESERVE(joined, joined->count + SOURCE_PADDING);
+		if (body_parse(parser->bodies, span_at(joined->items, joined->count),
+			       header->dialect, event) == BODY_EVENT) {
+			parser->rest = rest;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Where the file ends without a newline, its last number may have lost digits. */
+static void distrust_last_number(struct span line, struct event *event)
+{
+	if (!is_digit(line.end[-1]))
+		return;
+	if (event->kind == EVENT_SWITCH && event->sched_switch.next_prio > 0 &&
+	    event->sched_switch.next_prio <= PRIO_LIMIT / 10)
+		event->sched_switch.next_prio = PRIO_NONE;
+}
+
+static void note_cut_line(struct block_parser *parser)
+{
+	error_set_first(&parser->block->damage, "it ends in the middle of a line");
+}
+
+static void parse_event(struct block_parser *parser, struct span line,
+			const struct line_header *header, bool unterminated)
+{
+	struct block *block = parser->block;
+	struct event event = { .time_ns = header->time_ns,
+			       .tid = header->tid,
+			       .pid = header->pid,
+			       .cpu = cpu_checked(header->cpu),
+			       .context = (uint8_t)header->context,
+			       .buffer = buffer_of(parser, header->buffer) };
+	enum body_result result;
+
+	if (header->comm.start)
+		event.comm = name_cache_padded(&parser->cache, header->comm);
+	header_memo_add(&parser->headers, line, header, &event);
+	result = body_parse(parser->bodies, header->body, header->dialect, &event);
+	if (result == BODY_UNFINISHED && parse_joined(parser, header, &event))
+		result = BODY_EVENT;
+	if (result == BODY_UNFINISHED || result == BODY_UNKNOWN) {
+		block->unread_lines++;
+		if (unterminated)
+			note_cut_line(parser);
+	}
+	if (result == BODY_NOTICE || result == BODY_UNKNOWN)
+		return;
+	if (unterminated)
+		distrust_last_number(line, &event);
+	if (header->cpu >= CPU_LIMIT)
+		error_set_first(&block->damage, "it names CPU %" PRId64 ", past the limit of %d",
+				header->cpu, CPU_LIMIT);
+	ARRAY_RESERVE(&block->events, block->events.count + 1);
+	block->events.items[block->events.count] = event;
+	keep_event(parser, header->dialect, header->time_unit);
+}
+
+/* The quick way, for a whole event whose header has been seen before. */
+static inline bool parse_familiar(struct block_parser *parser, struct span line)
+{
+	struct block *block = parser->block;
+	const struct header_memo_entry *known;
+	struct body_memo_entry *body;
+	struct event *event;
+
+	ARRAY_RESERVE(&block->events, block->events.count + 1);
+	event = &block->events.items[block->events.count];
+	known = header_memo_find(&parser->headers, &line, event);
+	if (!known)
+		return false;
+	body = body_memo_slot(&parser->known_bodies, line);
+	if (!body || !body_memo_recall(body, line, event)) {
+		if (body_parse(parser->bodies, line, known->dialect, event) != BODY_EVENT)
+			return false;
+		if (body)
+			body_memo_keep(body, line, event);
+	}
+	keep_event(parser, known->dialect, TIME_IN_NS);
+	return true;
+}
+
+/* The start of a name that has a newline, when the next line holds the rest of its column. */
+static bool starts_next_header(const struct block_parser *parser, struct span line)
+{
+	struct span rest = parser->rest;
+	struct line_header header;
+	struct span next = span_split(&rest, '\n');
+
+	return span_length(line) < SHORT_NAME_SIZE && line_header_parse(next, &header) &&
+	       header.comm.start == next.start &&
+	       span_length(line) + 1 + span_length(header.comm) == SHORT_NAME_SIZE;
+}
+
+/* The rest of an event that we only count, whose line ended within a name. */
+static bool follows_name(const struct block_parser *parser)
+{
+	struct span tail = parser->previous;
+
+	tail.start = tail.end - MIN(span_length(tail), strlen("comm=") + SHORT_NAME_SIZE);
+	return span_find(tail, "comm=") != NULL;
+}
+
+static bool looks_like_cut_header(struct span line)
+{
+	int64_t number;
+
+	return span_starts(line, "  ") || span_int_after(line, " [", &number);
+}
+
+static void parse_other(struct block_parser *parser, struct span line, bool unterminated)
+{
+	struct block *block = parser->block;
+	struct loss_notice loss;
+
+	if (loss_notice_parse(line, &loss)) {
+		ARRAY_PUSH(&block->events,
+			   event_loss(0, cpu_checked(loss.cpu), buffer_of(parser, loss.buffer),
+				      LOSS_GAP, (uint64_t)loss.count));
+		parser->untimed_losses++;
+	} else if (!notices_take(&block->notices, line) && !starts_next_header(parser, line) &&
+		   !follows_name(parser)) {
+		block->unread_lines++;
+		if (unterminated && looks_like_cut_header(line))
+			note_cut_line(parser);
+	}
+}
+
+static void parse_unfamiliar(struct block_parser *parser, struct span line, bool unterminated)
+{
+	struct line_header header;
+
+	if (line_header_parse(line, &header))
+		parse_event(parser, line, &header, unterminated);
+	else
+		parse_other(parser, line, unterminated);
+}
+
+void block_parse(struct block_parser *parser, struct block *block)
+{
+	const uint8_t *bytes = window_move(&parser->window, block->offset, block->size);
+	bool last = block->offset + block->size == parser->window.source.size;
+
+	*block = (struct block){ block->offset, block->size, block->events };
+	block->events.count = 0;
+	if (!bytes) {
+		error_set(&block->damage, "it became shorter while it was read");
+		return;
+	}
+	parser->block = block;
+	parser->rest = span_at(bytes, block->size);
+	parser->previous = span_at(bytes, 0);
+	parser->last_ns = 0;
+	while (!span_is_empty(parser->rest)) {
+		struct span whole = span_split(&parser->rest, '\n');
+		struct span line = line_cleaned(whole);
+		bool unterminated = last && whole.end == parser->rest.end;
+
+		if (span_is_empty(line))
+			continue;
+		if (span_length(line) > LINE_LENGTH_LIMIT)
+			block->unread_lines++;
+		else if (unterminated || !parse_familiar(parser, line))
+			parse_unfamiliar(parser, line, unterminated);
+		parser->previous = line;
+	}
+	time_losses(parser);
+	events_sort(block->events.items, block->events.count);
+}

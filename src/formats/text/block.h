@@ -1,0 +1,34 @@
+/* A run of whole lines, parsed without knowledge of the others so that threads can share a file. */
+#pragma once
+
+#include "formats/source.h"
+#include "formats/text/header.h"
+#include "formats/text/notices.h"
+
+#define LINE_LENGTH_LIMIT ((size_t)1 << 16)
+
+struct block {
+	uint64_t offset;
+	size_t size;
+	/* The rest is the parser's result. */
+	ARRAY(struct event) events; /* in time order */
+	struct notices notices;
+	uint64_t unread_lines;
+	unsigned dialects;   /* a bit for each that was met */
+	unsigned time_units; /* likewise */
+	struct error damage;
+};
+
+/* Where a block may end, at or a little after `offset`. */
+uint64_t block_boundary(const struct source *source, uint64_t offset);
+
+/* A line without what saving or pasting adds to its ends. */
+struct span line_cleaned(struct span line);
+
+struct block_parser;
+
+/* `buffers` numbers the named buffers, and is shared between parsers. */
+struct block_parser *block_parser_new(struct source source, struct trace_info *info,
+				      struct names *buffers);
+void block_parser_free(struct block_parser *parser);
+void block_parse(struct block_parser *parser, struct block *block);

@@ -1,0 +1,241 @@
+#include "formats/text/body.h"
+
+#include "base/text.h"
+#include "formats/text/words.h"
+
+#define TYPE_NAME_LIMIT 128
+#define RECENT_BITS 8
+
+struct known_type {
+	char *label; /* as the line has it: "sched_switch:" or "sched:sched_switch:" */
+	size_t label_length;
+	uint16_t type;
+	struct meaning meaning;
+	size_t wording_count;
+	size_t last_wording; /* a trace keeps to one */
+	struct wording *wordings;
+};
+
+struct body_parser {
+	struct trace_info *info;
+	struct name_cache *cache;
+	struct map by_label;
+	ARRAY(struct known_type) types;
+	uint32_t recent[1 << RECENT_BITS]; /* in `types`, plus one, by how a body starts */
+	struct text scratch;
+};
+
+struct body_parser *body_parser_new(struct trace_info *info, struct name_cache *cache)
+{
+	struct body_parser *parser = NEW(struct body_parser);
+
+	parser->info = info;
+	parser->cache = cache;
+	return parser;
+}
+
+static void forget_types(struct body_parser *parser)
+{
+	while (parser->types.count) {
+		struct known_type *type = &parser->types.items[--parser->types.count];
+
+		free(type->label);
+		free(type->wordings);
+	}
+	map_clear(&parser->by_label);
+	memset(parser->recent, 0, sizeof(parser->recent));
+}
+
+void body_parser_free(struct body_parser *parser)
+{
+	if (!parser)
+		return;
+	forget_types(parser);
+	free(parser->types.items);
+	text_clear(&parser->scratch);
+	free(parser);
+}
+
+/* "sched:sched_switch:" is sched_switch, but "cycles:ppp:" is cycles. */
+static struct span bare_name(struct span label)
+{
+	struct span first = span_split(&label, ':');
+	struct span second = span_split(&label, ':');
+
+	for (const char *at = second.start; at < second.end; at++)
+		if (!strchr("ukhIGHpPSDWeb", *at))
+			return second;
+	return first;
+}
+
+static struct known_type *learn_type(struct body_parser *parser, uint64_t key, struct span label)
+{
+	struct span name = bare_name(label);
+	struct known_type type = { .label = alloc_zeroed(span_length(label) + sizeof(uint64_t), 1),
+				   .label_length = span_length(label),
+				   .type = trace_info_type(parser->info, name),
+				   .meaning = catalog_find(name, parser->info->names) };
+
+	memcpy(type.label, label.start, type.label_length);
+	if (type.meaning.entry) {
+		type.wordings = alloc_zeroed(WORDING_LIMIT, sizeof(*type.wordings));
+		type.wording_count = wordings_of(name, type.wordings);
+	}
+	if (parser->types.count == TYPE_LIMIT)
+		forget_types(parser);
+	ARRAY_PUSH(&parser->types, type);
+	map_put(&parser->by_label, key, (uint32_t)parser->types.count);
+	return &parser->types.items[parser->types.count - 1];
+}
+
+static struct known_type *type_of(struct body_parser *parser, struct span label)
+{
+	uint64_t key = hash_bytes(label.start, span_length(label));
+	uint32_t found;
+
+	for (; (found = map_get(&parser->by_label, key)); key++) {
+		struct known_type *type = &parser->types.items[found - 1];
+
+		if (span_same(span_at(type->label, type->label_length), label))
+			return type;
+	}
+	return learn_type(parser, key, label);
+}
+
+static inline enum body_result parse_fields(struct body_parser *parser, struct known_type *type,
+					    struct span fields, struct event *event)
+{
+	struct role_values values;
+
+	event->type = type->type;
+	values.present = 0;
+	skip_padding(&fields);
+	if (type->wording_count &&
+	    !wording_match(&type->wordings[type->last_wording], fields, parser->cache, &values)) {
+		size_t i = 0;
+
+		while (i < type->wording_count &&
+		       !wording_match(&type->wordings[i], fields, parser->cache, &values))
+			i++;
+		if (i == type->wording_count)
+			return BODY_UNFINISHED;
+		type->last_wording = i;
+	}
+	event_assemble(event, &type->meaning, &values);
+	return BODY_EVENT;
+}
+
+static enum body_result other_event(struct body_parser *parser, const char *prefix,
+				    struct span name, struct event *event)
+{
+	parser->scratch.count = 0;
+	text_add(&parser->scratch, prefix);
+	text_add_span(&parser->scratch, name);
+	event->type = type_of(parser, span_at(parser->scratch.items, parser->scratch.count))->type;
+	event->kind = EVENT_OTHER;
+	return BODY_EVENT;
+}
+
+static enum body_result parse_perf_record(struct span body, struct event *event)
+{
+	int64_t count;
+
+	if (!span_starts(body, "PERF_RECORD_LOST ") || !span_int_after(body, " lost", &count))
+		return BODY_NOTICE;
+	*event = event_loss(event->time_ns, event->cpu, 0, LOSS_GAP, (uint64_t)MAX(count, 0));
+	return BODY_EVENT;
+}
+
+/* Events that the kernel prints without their name and a colon. */
+static enum body_result parse_unlabelled(struct body_parser *parser, struct span body,
+					 struct event *event)
+{
+	struct span none = span_at(body.start, 0);
+	struct span rest = body;
+	struct span word = span_take_word(&rest);
+
+	if (span_starts(body, "PERF_RECORD_"))
+		return parse_perf_record(body, event);
+	if (span_length(word) < TYPE_NAME_LIMIT && span_take(&word, "sys_")) {
+		if (span_starts(rest, "("))
+			return other_event(parser, "sys_enter_", word, event);
+		if (span_starts(rest, " -> "))
+			return other_event(parser, "sys_exit_", word, event);
+	}
+	if (span_starts(body, "<stack trace>"))
+		return other_event(parser, "kernel_stack", none, event);
+	if (span_starts(body, "<user stack trace>"))
+		return other_event(parser, "user_stack", none, event);
+	if (span_find(body, " <-") || (!span_is_empty(word) && span_is_empty(rest)))
+		return other_event(parser, "function", none, event);
+	return BODY_UNKNOWN;
+}
+
+static inline uint32_t *recent_slot(struct body_parser *parser, struct span body)
+{
+	uint64_t hash = word_at(body.start) + word_at(body.start + 8) * 31;
+
+	return &parser->recent[(hash * 0x9e3779b97f4a7c15U) >> (64 - RECENT_BITS)];
+}
+
+static enum body_result parse_labelled(struct body_parser *parser, struct span body,
+				       struct event *event)
+{
+	struct span fields = body;
+	struct span label = span_split(&fields, ' ');
+	struct known_type *type;
+
+	if (!span_ends(label, ":") || span_length(label) > TYPE_NAME_LIMIT ||
+	    span_length(label) < 2 || span_starts(label, "PERF_RECORD_") ||
+	    (span_starts(label, "sys_") && memchr(label.start, '(', span_length(label))))
+		return parse_unlabelled(parser, body, event);
+	type = type_of(parser, label);
+	*recent_slot(parser, body) = (uint32_t)(type - parser->types.items) + 1;
+	return parse_fields(parser, type, fields, event);
+}
+
+/* function_graph prints other events as comments, and a call that makes no other as one line. */
+static enum body_result parse_graph(struct body_parser *parser, struct span body,
+				    struct event *event)
+{
+	struct span none = span_at(body.start, 0);
+
+	if (span_take(&body, "/* ")) {
+		enum body_result result;
+
+		body.end -= span_ends(body, " */") ? strlen(" */") : 0;
+		result = parse_labelled(parser, body, event);
+		return result == BODY_UNKNOWN ? other_event(parser, "print", none, event) : result;
+	}
+	if (span_starts(body, "}"))
+		return other_event(parser, "funcgraph_exit", none, event);
+	if (span_find(body, "("))
+		return other_event(parser, "funcgraph_entry", none, event);
+	return BODY_NOTICE;
+}
+
+enum body_result body_parse(struct body_parser *parser, struct span body, enum dialect dialect,
+			    struct event *event)
+{
+	uint32_t recent;
+	int64_t period;
+
+	skip_padding(&body);
+	if (dialect == DIALECT_GRAPH)
+		return parse_graph(parser, body, event);
+	recent = *recent_slot(parser, body);
+	if (recent) {
+		struct known_type *type = &parser->types.items[recent - 1];
+		size_t length = type->label_length;
+
+		if (span_length(body) > length && body.start[length] == ' ' &&
+		    same_words(type->label, body.start, length))
+			return parse_fields(parser, type,
+					    (struct span){ body.start + length, body.end }, event);
+	}
+	/* A sample's period, or the "(+123)" of trace-cmd report --ts-diff. */
+	if ((dialect == DIALECT_PERF && span_take_int(&body, &period)) ||
+	    (span_starts(body, "(+") && span_skip_past(&body, ")")))
+		span_skip_blanks(&body);
+	return parse_labelled(parser, body, event);
+}

@@ -1,0 +1,47 @@
+/* The columns that start an event's line, in every dialect: task, CPU, flags and time. */
+#pragma once
+
+#include "event/reader.h"
+
+enum dialect {
+	DIALECT_FTRACE,	 /* also trace-cmd report and atrace */
+	DIALECT_LATENCY, /* the kernel's latency-format */
+	DIALECT_PERF,
+	DIALECT_GRAPH,
+	DIALECT_COUNT
+};
+
+struct line_header {
+	struct span buffer; /* empty for the top one */
+	struct span comm;   /* a NULL start if the line does not give one */
+	struct span body;   /* all that follows the header */
+	int64_t time_ns;
+	int64_t cpu; /* -1 if the line does not give one */
+	int32_t tid;
+	int32_t pid;
+	enum event_context context;
+	enum time_unit time_unit;
+	enum dialect dialect;
+	const char *time_start; /* of the digits, in a line whose time is "SECONDS.FRACTION:" */
+};
+
+bool line_header_parse(struct span line, struct line_header *header);
+
+/* Takes "SECONDS.FRACTION". */
+static inline bool take_seconds(struct span *text, int64_t *time_ns)
+{
+	static const int64_t ns_per_digit[] = { 0,     100000000, 10000000, 1000000, 100000,
+						10000, 1000,	  100,	    10,	     1 };
+	const char *fraction_start;
+	int64_t fraction;
+	int64_t seconds;
+
+	if (!span_take_int(text, &seconds) || !span_take(text, "."))
+		return false;
+	fraction_start = text->start;
+	if (!span_take_int(text, &fraction) || text->start - fraction_start > 9 || fraction < 0 ||
+	    seconds < 0 || seconds >= TIME_LIMIT / NS_PER_S)
+		return false;
+	*time_ns = seconds * NS_PER_S + fraction * ns_per_digit[text->start - fraction_start];
+	return true;
+}

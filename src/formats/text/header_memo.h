@@ -1,0 +1,93 @@
+/*
+ * A thread's lines start alike up to their time, and columns rarely move. So a header is parsed
+ * once and found again by its bytes, where the line before had its time.
+ */
+#pragma once
+
+#include "formats/text/header.h"
+#include "formats/text/words.h"
+
+#define MEMO_PREFIX_LIMIT 64
+#define MEMO_BITS 11
+
+struct header_memo_entry {
+	char prefix[MEMO_PREFIX_LIMIT];
+	int32_t tid;
+	int32_t pid;
+	name_id comm;
+	uint16_t cpu;
+	uint8_t context;
+	uint8_t buffer;
+	uint8_t dialect;
+	uint8_t length; /* 0 if the entry is free */
+};
+
+/* Zeroed is empty. */
+struct header_memo {
+	size_t prefix_length; /* where the time starts; 0 until it is known */
+	size_t second_digits;
+	size_t fraction_digits;
+	int64_t ns_per_fraction;
+	struct header_memo_entry entries[1 << MEMO_BITS];
+};
+
+static inline struct header_memo_entry *header_memo_slot(struct header_memo *memo, const char *line)
+{
+	uint64_t hash = word_at(line + memo->prefix_length - 8);
+
+	for (size_t at = 0; at + 8 < memo->prefix_length; at += 8)
+		hash = (hash << 13 | hash >> 51) + word_at(line + at);
+	return &memo->entries[(hash_u64(hash) * 0x9e3779b97f4a7c15U) >> (64 - MEMO_BITS)];
+}
+
+/* Exactly `count` digits, up to 16. */
+static inline bool fixed_digits(const char *at, size_t count, int64_t *value)
+{
+	size_t head = count > 8 ? count - 8 : count;
+	uint64_t word = word_at(at);
+
+	*value = (int64_t)digits_value(word, head);
+	if (non_digits(word) & word_mask(head))
+		return false;
+	if (head == count)
+		return true;
+	word = word_at(at + head);
+	*value = *value * 100000000 + (int64_t)digits_value(word, 8);
+	return !non_digits(word);
+}
+
+/* Fills in the event's header, and steps over the line's. NULL if it is not remembered. */
+static inline const struct header_memo_entry *
+header_memo_find(struct header_memo *memo, struct span *line, struct event *event)
+{
+	size_t colon = memo->prefix_length + memo->second_digits + 1 + memo->fraction_digits;
+	const struct header_memo_entry *entry;
+	const char *point;
+	int64_t fraction;
+	int64_t seconds;
+
+	if (!memo->prefix_length || span_length(*line) < colon + 2 || line->start[colon] != ':' ||
+	    line->start[colon + 1] != ' ')
+		return NULL;
+	entry = header_memo_slot(memo, line->start);
+	point = line->start + memo->prefix_length + memo->second_digits;
+	if (entry->length != memo->prefix_length ||
+	    !same_words(entry->prefix, line->start, entry->length) || *point != '.' ||
+	    !fixed_digits(point - memo->second_digits, memo->second_digits, &seconds) ||
+	    !fixed_digits(point + 1, memo->fraction_digits, &fraction) ||
+	    seconds >= TIME_LIMIT / NS_PER_S)
+		return NULL;
+	event->time_ns = seconds * NS_PER_S + fraction * memo->ns_per_fraction;
+	event->tid = entry->tid;
+	event->pid = entry->pid;
+	event->comm = entry->comm;
+	event->cpu = entry->cpu;
+	event->context = entry->context;
+	event->buffer = entry->buffer;
+	line->start += colon + 2;
+	return entry;
+}
+
+/* Remembers the header of a line, as it was put into `event`. */
+void header_memo_add(struct header_memo *memo, struct span line, const struct line_header *header,
+		     const struct event *event);

@@ -1,0 +1,106 @@
+#include "formats/text/notices.h"
+
+#include <stdio.h>
+
+bool loss_notice_parse(struct span line, struct loss_notice *loss)
+{
+	const char *start = line.start;
+
+	if (!span_ends(line, " EVENTS]") && !span_ends(line, "EVENTS DROPPED]"))
+		return false;
+	if (!span_skip_past(&line, "CPU:"))
+		return false;
+	loss->buffer = span_trimmed((struct span){ start, line.start - strlen("CPU:") });
+	loss->buffer.end -= span_ends(loss->buffer, ":");
+	if (!span_take_int(&line, &loss->cpu) || !span_take(&line, " ["))
+		return false;
+	span_take(&line, "LOST ");
+	if (!span_take_int(&line, &loss->count) || loss->count < 0)
+		loss->count = 0;
+	return true;
+}
+
+/* "1680/12647": events in the buffer, and events written. */
+static void take_counts(struct notices *notices, struct span text)
+{
+	int64_t written;
+	int64_t kept;
+
+	span_skip_blanks(&text);
+	if (!span_take_int(&text, &kept) || !span_take(&text, "/") ||
+	    !span_take_int(&text, &written) || kept < 0)
+		return;
+	notices->stated_events = (uint64_t)kept;
+	if (written > kept) {
+		notices->stated_losses = (uint64_t)(written - kept);
+		notices->overwritten = true;
+	}
+}
+
+static void take_comment(struct notices *notices, struct span line)
+{
+	struct span rest = line;
+	int64_t cpus;
+
+	if (span_int_after(line, "#P:", &cpus) || span_int_after(line, "nrcpus avail :", &cpus))
+		notices->cpus = (unsigned)cpus;
+	if (span_skip_past(&rest, "entries-written:") || span_skip_past(&rest, " us, #"))
+		take_counts(notices, rest);
+	else if (span_skip_past(&rest, "os release : ") ||
+		 span_skip_past(&rest, "trace v1.1.5 on "))
+		snprintf(notices->kernel, sizeof(notices->kernel), "%.*s", SPAN_ARGS(rest));
+	else if (span_starts(line, "##### CPU ") && span_find(line, " buffer started"))
+		notices->overwritten = true;
+}
+
+/* Perf's "ffffffffa7cd7cfe schedule+0x3e (vmlinux)", or ftrace's "=> schedule". */
+static bool is_stack_frame(struct span line)
+{
+	uint64_t address;
+
+	if (span_starts(line, "=> "))
+		return true;
+	return span_take_hex(&line, &address) &&
+	       (span_is_empty(line) || (*line.start == ' ' && span_ends(line, ")")));
+}
+
+static bool is_rule(struct span line)
+{
+	while (span_take(&line, "-"))
+		continue;
+	return span_is_empty(line);
+}
+
+bool notices_take(struct notices *notices, struct span line)
+{
+	bool tabbed = span_starts(line, "\t");
+	int64_t cpus;
+
+	span_skip_blanks(&line);
+	if (span_starts(line, "#")) {
+		take_comment(notices, line);
+		return true;
+	}
+	if (span_starts(line, "cpus=") && span_int_after(line, "cpus=", &cpus)) {
+		notices->cpus = (unsigned)cpus;
+		notices->from_trace_cmd = true;
+		return true;
+	}
+	return is_rule(line) || is_stack_frame(line) || (tabbed && span_find(line, "+0x")) ||
+	       span_starts(line, "version = ") || span_equals(line, "TRACE:") ||
+	       span_starts(line, "capturing trace") ||
+	       (span_starts(line, "CPU ") && span_ends(line, " is empty")) ||
+	       /* function_graph's note of a task switch */
+	       (is_digit(*line.start) && span_find(line, ") ") && span_find(line, " => "));
+}
+
+void notices_merge(struct notices *into, const struct notices *more)
+{
+	into->from_trace_cmd |= more->from_trace_cmd;
+	into->cpus = MAX(into->cpus, more->cpus);
+	into->stated_events += more->stated_events;
+	into->stated_losses += more->stated_losses;
+	into->overwritten |= more->overwritten;
+	if (more->kernel[0])
+		memcpy(into->kernel, more->kernel, sizeof(into->kernel));
+}

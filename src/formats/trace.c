@@ -1,0 +1,127 @@
+#include "formats/trace.h"
+
+#include "event/cycles.h"
+#include "formats/text/text.h"
+#include "formats/tracedat/tracedat.h"
+
+#define WRAPPER_LIMIT 4
+
+/* Text is last: it is the only one without a signature. */
+static const struct format *const formats[] = {
+	&tracedat_format,
+	&utf16_format,
+	&returns_format,
+	&text_format,
+};
+
+struct trace {
+	struct event_source events;
+	struct input input;
+	struct input_file *file;
+	const struct format *format;
+	struct trace_info info;
+	struct trace_options options;
+};
+
+static const struct format *format_of(const struct input_file *file)
+{
+	struct blob head = source_load(&file->source, 0, FORMAT_HEAD_SIZE);
+	const struct format *found = NULL;
+
+	for (size_t i = 0; i < COUNT_OF(formats) && !found; i++)
+		if (formats[i]->recognises(file, span_at(head.bytes, head.size)))
+			found = formats[i];
+	free(head.bytes);
+	return found;
+}
+
+static bool refuse_unknown(const struct input *input, struct error *err)
+{
+	if (error_is_set(&input->damage))
+		return error_set(err, "%s; copy it again", input->damage.text);
+	if (!input->files.count || (input->files.count == 1 && !input->files.items[0].source.size))
+		return error_set(err, "is empty; check that the recording or the copy finished");
+	return error_set(err,
+			 "%s that whylate reads; give it trace.dat, or the text of ftrace, "
+			 "trace-cmd report, perf script or atrace",
+			 input->files.count == 1 ? "is not a trace" : "holds no trace");
+}
+
+static bool find_trace(struct trace *trace, struct error *err)
+{
+	for (size_t i = 0; i < trace->input.files.count; i++) {
+		struct input_file *file = &trace->input.files.items[i];
+		const struct format *format = format_of(file);
+
+		if (!format)
+			continue;
+		if (trace->format)
+			return error_set(err,
+					 "holds more than one trace, such as %s and %s; "
+					 "name one of them",
+					 trace->file->path, file->path);
+		trace->format = format;
+		trace->file = file;
+	}
+	return trace->format || refuse_unknown(&trace->input, err);
+}
+
+static bool unwrap(struct trace *trace, struct error *err)
+{
+	for (int depth = 0; trace->format && trace->format->unwrap; depth++) {
+		uint64_t start = trace->input.spool_size;
+
+		if (depth == WRAPPER_LIMIT)
+			return error_set(err, "is wrapped more than %d levels deep", WRAPPER_LIMIT);
+		if (!trace->format->unwrap(&trace->input, trace->file->source, err))
+			return false;
+		trace->file->source = input_spooled_since(&trace->input, start);
+		trace->format = format_of(trace->file);
+	}
+	return trace->format || refuse_unknown(&trace->input, err);
+}
+
+static struct reader *start_pass(struct event_source *source, struct error *err)
+{
+	struct trace *trace = (struct trace *)source;
+	struct read_request request = { &trace->input, trace->file, &trace->info,
+					trace->options.threads };
+	struct reader *reader;
+
+	trace->info = (struct trace_info){ .names = trace->info.names,
+					   .types = trace->info.types,
+					   .damage = trace->input.damage };
+	reader = trace->format->open(&request, err);
+	if (reader && trace->options.cycles_per_second)
+		return cycles_to_ns(reader, trace->options.cycles_per_second);
+	return reader;
+}
+
+struct trace *trace_open(const char *path, const struct trace_options *options, struct error *err)
+{
+	struct trace *trace = NEW(struct trace);
+
+	trace->events = (struct event_source){ start_pass, &trace->info };
+	trace->options = *options;
+	trace->info.names = names_new();
+	trace->info.types = names_new();
+	if (input_open(&trace->input, path, err) && find_trace(trace, err) && unwrap(trace, err))
+		return trace;
+	trace_close(trace);
+	return NULL;
+}
+
+void trace_close(struct trace *trace)
+{
+	if (!trace)
+		return;
+	input_close(&trace->input);
+	names_free(trace->info.names);
+	names_free(trace->info.types);
+	free(trace);
+}
+
+struct event_source *trace_events(struct trace *trace)
+{
+	return &trace->events;
+}

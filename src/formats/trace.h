@@ -1,0 +1,16 @@
+/* Opens any input, finds its format from its content, and reads it as often as needed. */
+#pragma once
+
+#include "event/reader.h"
+
+struct trace;
+
+struct trace_options {
+	unsigned threads;
+	int64_t cycles_per_second; /* for a trace that counts cycles; otherwise 0 */
+};
+
+struct trace *trace_open(const char *path, const struct trace_options *options, struct error *err);
+void trace_close(struct trace *trace);
+/* Lives as long as the trace. */
+struct event_source *trace_events(struct trace *trace);

@@ -1,0 +1,111 @@
+#include "formats/tracedat/clock.h"
+
+#include "event/event.h"
+
+#define FLAG_INTERPOLATE 1
+
+void dat_clock_add_offset(struct dat_clock *clock, struct span text, int64_t unit_ns)
+{
+	uint64_t value = 0;
+	int64_t decimal;
+
+	if (span_starts(text, "0x"))
+		span_take_hex(&text, &value);
+	else if (span_take_int(&text, &decimal))
+		value = (uint64_t)decimal;
+	clock->offset_ns = (int64_t)((uint64_t)clock->offset_ns + value * (uint64_t)unit_ns);
+	clock->adjusts = true;
+}
+
+/* The option also has an offset, which trace-cmd does not apply. */
+void dat_clock_read_tsc2nsec(struct dat_clock *clock, struct cursor option)
+{
+	clock->cycle_multiplier = cursor_u32(&option);
+	clock->cycle_shift = cursor_u32(&option) % 64;
+	clock->adjusts = true;
+}
+
+static struct clock_samples read_samples(struct cursor *option)
+{
+	size_t count = cursor_u32(option);
+	struct cursor times = cursor_take(option, count * 8);
+	struct cursor offsets = cursor_take(option, count * 8);
+	struct cursor scalings = cursor_take(option, count * 8);
+	struct clock_samples samples = { NULL, option->failed ? 0 : count };
+
+	samples.items = alloc_zeroed(samples.count, sizeof(*samples.items));
+	for (size_t i = 0; i < samples.count; i++) {
+		samples.items[i].time = time_clamped((int64_t)cursor_u64(&times));
+		samples.items[i].offset = (int64_t)cursor_u64(&offsets);
+		samples.items[i].scaling = cursor_u64(&scalings);
+	}
+	return samples;
+}
+
+static int compare_samples(const void *a, const void *b)
+{
+	return COMPARE(((const struct clock_sample *)a)->time,
+		       ((const struct clock_sample *)b)->time);
+}
+
+void dat_clock_read_time_shift(struct dat_clock *clock, struct cursor option)
+{
+	uint32_t cpus;
+
+	cursor_u64(&option); /* the host's trace id */
+	clock->interpolates = cursor_u32(&option) & FLAG_INTERPOLATE;
+	clock->adjusts = true;
+	cpus = cursor_u32(&option);
+	while (clock->guest_cpus.count < MIN(cpus, CPU_LIMIT) && !option.failed) {
+		struct clock_samples samples = read_samples(&option);
+
+		ARRAY_PUSH(&clock->guest_cpus, samples);
+	}
+	/* Newer files go on with the fraction bits; past the end they read as 0. */
+	for (size_t cpu = 0; cpu < clock->guest_cpus.count; cpu++) {
+		struct clock_samples *samples = &clock->guest_cpus.items[cpu];
+
+		for (size_t i = 0; i < samples->count; i++)
+			samples->items[i].fraction_bits = cursor_u64(&option) % 64;
+		ARRAY_SORT(samples, compare_samples);
+	}
+}
+
+void dat_clock_clear(struct dat_clock *clock)
+{
+	for (size_t cpu = 0; cpu < clock->guest_cpus.count; cpu++)
+		free(clock->guest_cpus.items[cpu].items);
+	free(clock->guest_cpus.items);
+}
+
+static int64_t on_host_clock(const struct dat_clock *clock, const struct clock_samples *samples,
+			     int64_t time)
+{
+	const struct clock_sample *from = samples->items;
+	wide_int offset;
+
+	if (samples->count == 1)
+		return time_clamped((wide_int)time + from->offset);
+	/* The pair of samples around the time, or the nearest pair. */
+	for (size_t pairs = samples->count - 1; pairs > 1; pairs -= pairs / 2)
+		if (from[pairs / 2].time <= time)
+			from += pairs / 2;
+	offset = from->offset;
+	if (clock->interpolates && from[1].time > from->time) {
+		int64_t apart = from[1].time - from->time;
+
+		offset += ((time - from->time) * (from[1].offset - offset) + apart / 2) / apart;
+	}
+	return time_clamped((((wide_int)time * from->scaling) >> from->fraction_bits) + offset);
+}
+
+int64_t dat_clock_adjust(const struct dat_clock *clock, unsigned cpu, uint64_t stamp)
+{
+	wide_int time = time_clamped(stamp);
+
+	if (cpu < clock->guest_cpus.count && clock->guest_cpus.items[cpu].count)
+		time = on_host_clock(clock, &clock->guest_cpus.items[cpu], (int64_t)time);
+	if (clock->cycle_multiplier)
+		time = (time * clock->cycle_multiplier) >> clock->cycle_shift;
+	return time_clamped(time + clock->offset_ns);
+}

@@ -1,0 +1,116 @@
+#include "formats/tracedat/options.h"
+
+void dat_options_take_clock(struct dat_file *file, struct span text)
+{
+	span_skip_past(&text, "[");
+	text = span_trimmed(span_split(&text, ']'));
+	if (!span_is_empty(text))
+		file->info->clock = names_intern(file->info->names, text);
+}
+
+static void take_cpu_stats(struct dat_options *options, struct dat_file *file, struct span text)
+{
+	struct dat_cpu_stats stats = { .buffer = options->stats_buffer };
+
+	if (span_skip_past(&text, "Buffer: ")) {
+		options->stats_buffer = names_intern(file->info->names, span_split(&text, '\n'));
+	} else if (span_int_after(text, "CPU:", &stats.cpu)) {
+		int64_t read = 0;
+
+		span_int_after(text, "\nentries:", &stats.records);
+		span_int_after(text, "\nread events:", &read);
+		stats.records = add_saturating(stats.records, read);
+		span_int_after(text, "\noverrun:", &stats.overrun);
+		span_int_after(text, "\ndropped events:", &stats.dropped);
+		ARRAY_PUSH(&options->stats, stats);
+	}
+}
+
+/* "Linux host 6.1.0-59-amd64 x86_64" */
+static void take_uname(struct dat_file *file, struct span text)
+{
+	span_split(&text, ' ');
+	span_split(&text, ' ');
+	file->info->kernel = names_intern(file->info->names, span_split(&text, ' '));
+}
+
+void dat_options_take(struct dat_options *options, struct dat_file *file, unsigned id,
+		      struct cursor data)
+{
+	struct cursor copy = data;
+	struct span text = cursor_text(&copy, cursor_left(&copy));
+
+	if (id >= OPTION_LIMIT)
+		return;
+	options->seen[id] = true;
+	switch (id) {
+	case OPTION_DATE:
+		dat_clock_add_offset(&file->clock, text, NS_PER_US);
+		break;
+	case OPTION_OFFSET:
+		dat_clock_add_offset(&file->clock, text, 1);
+		break;
+	case OPTION_TSC2NSEC:
+		dat_clock_read_tsc2nsec(&file->clock, data);
+		break;
+	case OPTION_TIME_SHIFT:
+		dat_clock_read_time_shift(&file->clock, data);
+		break;
+	case OPTION_CPU_STATS:
+		take_cpu_stats(options, file, text);
+		break;
+	case OPTION_TRACE_CLOCK:
+		dat_options_take_clock(file, text);
+		break;
+	case OPTION_UNAME:
+		take_uname(file, text);
+		break;
+	case OPTION_CPU_COUNT:
+		file->info->cpus = cursor_u32(&data);
+		break;
+	default:
+		options->sections[id] = cursor_u64(&data);
+	}
+}
+
+static enum time_unit unit_of(const struct dat_file *file)
+{
+	const char *clock = names_text(file->info->names, file->info->clock);
+
+	if (!clock || file->clock.cycle_multiplier)
+		return TIME_IN_NS;
+	if (strcmp(clock, "x86-tsc") == 0 || strcmp(clock, "ppc-tb") == 0)
+		return TIME_IN_CYCLES;
+	if (strcmp(clock, "counter") == 0 || strcmp(clock, "uptime") == 0)
+		return TIME_IN_TICKS;
+	return TIME_IN_NS;
+}
+
+static uint64_t track_key(name_id buffer, int64_t cpu)
+{
+	return (uint64_t)buffer << 32 | (uint32_t)cpu;
+}
+
+void dat_options_finish(struct dat_options *options, struct dat_file *file)
+{
+	struct map by_track = { 0 };
+
+	file->info->time_unit = unit_of(file);
+	for (uint32_t i = 0; i < options->stats.count; i++)
+		map_put(&by_track,
+			track_key(options->stats.items[i].buffer, options->stats.items[i].cpu),
+			i + 1);
+	for (size_t i = 0; i < file->tracks.count; i++) {
+		struct dat_track *track = &file->tracks.items[i];
+		uint32_t found = map_get(&by_track,
+					 track_key(file->buffers.items[track->buffer], track->cpu));
+
+		if (!found)
+			continue;
+		track->overrun = (uint64_t)MAX(options->stats.items[found - 1].overrun, 0);
+		track->dropped = (uint64_t)MAX(options->stats.items[found - 1].dropped, 0);
+		file->info->stated_losses += track->overrun + track->dropped;
+	}
+	map_clear(&by_track);
+	free(options->stats.items);
+}

@@ -1,0 +1,183 @@
+#include "event/merge.h"
+#include "formats/tracedat/pages.h"
+#include "formats/tracedat/ring_page.h"
+#include "formats/tracedat/tracedat.h"
+
+#define STREAM_EVENTS 96
+/* Shared among the tracks, so that memory does not grow with the number of CPUs. */
+#define WINDOW_BUDGET ((size_t)8 << 20)
+#define WINDOW_STEP_LIMIT ((size_t)128 << 10)
+
+struct track_stream {
+	struct stream stream;
+	struct dat_reader *reader;
+	struct pages pages;
+	struct ring_page page;
+	int64_t last_ns;
+	bool loss_pending; /* before the next event */
+	uint64_t loss_count;
+	bool finished;
+	struct event events[STREAM_EVENTS + 1];
+};
+
+struct dat_reader {
+	struct reader reader;
+	struct dat_file file;
+	struct track_stream *streams;
+	struct merge *merge;
+	uint64_t pages_read;
+	uint64_t bytes_read;
+	uint64_t total_bytes;
+};
+
+static void note_damage(const struct track_stream *stream)
+{
+	const struct dat_track *track = stream->pages.track;
+	const struct dat_file *file = stream->pages.file;
+	bool cut = source_slice(&file->source, track->offset, track->size).size < track->size;
+
+	error_set_first(&file->info->damage, "the data of CPU %u is %s", track->cpu,
+			cut ? "cut short" : "damaged");
+}
+
+static bool turn_page(struct track_stream *stream)
+{
+	struct dat_reader *reader = stream->reader;
+	uint64_t before = stream->pages.offset;
+	struct cursor bytes;
+
+	if (ring_page_failed(&stream->page)) {
+		note_damage(stream);
+		stream->loss_pending = true;
+	}
+	if (!pages_next(&stream->pages, &bytes))
+		return false;
+	ring_page_open(&stream->page, bytes, &reader->file.page);
+	stream->loss_pending |= stream->page.lost_before;
+	stream->loss_count += stream->page.lost_count;
+	reader->bytes_read += stream->pages.offset - before;
+	if (++reader->pages_read % 256 == 0)
+		reader->reader.progress = (float)reader->bytes_read / (float)reader->total_bytes;
+	return true;
+}
+
+/* What is known to be missing after a track's last event. */
+static size_t add_final_loss(struct track_stream *stream, struct event *event)
+{
+	const struct dat_track *track = stream->pages.track;
+	bool broken = stream->pages.broken;
+
+	stream->finished = true;
+	if (broken)
+		note_damage(stream);
+	if (!broken && !stream->loss_pending && !track->dropped)
+		return 0;
+	*event = event_loss(stream->last_ns, track->cpu, track->buffer,
+			    broken ? LOSS_CUT : LOSS_GAP, stream->loss_count + track->dropped);
+	return 1;
+}
+
+static size_t decode_some(struct track_stream *stream)
+{
+	const struct dat_track *track = stream->pages.track;
+	struct dat_file *file = stream->pages.file;
+	size_t count = 0;
+
+	while (count < STREAM_EVENTS) {
+		struct event *event = &stream->events[count];
+		const uint8_t *record;
+		size_t size;
+
+		if (UNLIKELY(!ring_page_next(&stream->page, &record, &size))) {
+			if (turn_page(stream))
+				continue;
+			return count + add_final_loss(stream, event);
+		}
+		stream->last_ns = dat_clock_ns(&file->clock, track->cpu, stream->page.stamp);
+		if (UNLIKELY(stream->loss_pending)) {
+			*event++ = event_loss(stream->last_ns, track->cpu, track->buffer, LOSS_GAP,
+					      stream->loss_count);
+			stream->loss_pending = false;
+			stream->loss_count = 0;
+			count++;
+		}
+		event->time_ns = stream->last_ns;
+		event->cpu = track->cpu;
+		event->buffer = track->buffer;
+		if (decoder_decode(file->decoder, record, size, event))
+			count++;
+		else
+			file->info->unread_records++;
+	}
+	return count;
+}
+
+static bool refill(struct stream *base)
+{
+	struct track_stream *stream = (struct track_stream *)base;
+
+	base->next = stream->events;
+	base->end = stream->events + (stream->finished ? 0 : decode_some(stream));
+	return base->next != base->end;
+}
+
+static size_t dat_next(struct reader *base, const struct event **events)
+{
+	return merge_next(((struct dat_reader *)base)->merge, events);
+}
+
+static void dat_close(struct reader *base)
+{
+	struct dat_reader *reader = (struct dat_reader *)base;
+
+	merge_free(reader->merge);
+	for (size_t i = 0; reader->streams && i < reader->file.tracks.count; i++)
+		pages_clear(&reader->streams[i].pages);
+	free(reader->streams);
+	dat_file_clear(&reader->file);
+	free(reader);
+}
+
+static void start_streams(struct dat_reader *reader, unsigned threads)
+{
+	size_t count = reader->file.tracks.count;
+	struct stream **streams = alloc_zeroed(count, sizeof(struct stream *));
+
+	reader->streams = alloc_zeroed(count, sizeof(*reader->streams));
+	for (size_t i = 0; i < count; i++) {
+		const struct dat_track *track = &reader->file.tracks.items[i];
+		struct track_stream *stream = &reader->streams[i];
+
+		stream->stream.refill = refill;
+		stream->reader = reader;
+		pages_init(&stream->pages, &reader->file, track,
+			   MIN(WINDOW_BUDGET / count, WINDOW_STEP_LIMIT));
+		reader->total_bytes += track->size;
+		streams[i] = &stream->stream;
+	}
+	reader->merge = merge_new(streams, count, threads);
+	free(streams);
+}
+
+static struct reader *dat_open(const struct read_request *request, struct error *err)
+{
+	struct dat_reader *reader = NEW(struct dat_reader);
+
+	reader->reader.next = dat_next;
+	reader->reader.close = dat_close;
+	request->info->format = "trace.dat";
+	if (!dat_file_read(&reader->file, request->file->source, request->info, err)) {
+		dat_close(&reader->reader);
+		return NULL;
+	}
+	start_streams(reader, request->threads);
+	return &reader->reader;
+}
+
+static bool dat_recognises(const struct input_file *file, struct span head)
+{
+	(void)file;
+	return span_starts(head, METADATA_SIGNATURE);
+}
+
+const struct format tracedat_format = { .recognises = dat_recognises, .open = dat_open };

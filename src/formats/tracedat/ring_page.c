@@ -1,0 +1,61 @@
+#include "formats/tracedat/ring_page.h"
+
+#define LOST_EVENTS (UINT64_C(1) << 31)
+#define LOST_COUNT_STORED (UINT64_C(1) << 30)
+#define LENGTH_MASK ((UINT64_C(1) << 27) - 1)
+#define STAMP_BITS 59
+
+void ring_page_open(struct ring_page *page, struct cursor bytes, const struct page_layout *layout)
+{
+	uint64_t commit;
+	uint64_t length;
+
+	*page = (struct ring_page){ .stamp = cursor_u64(&bytes) };
+	cursor_bytes(&bytes, layout->commit_offset - sizeof(uint64_t));
+	commit = cursor_uint(&bytes, layout->commit_size);
+	cursor_bytes(&bytes, layout->data_offset - layout->commit_offset - layout->commit_size);
+	length = commit & LENGTH_MASK;
+	page->damaged = bytes.failed || length > cursor_left(&bytes);
+	page->data = cursor_take(&bytes, MIN(length, cursor_left(&bytes)));
+	page->lost_before = commit & LOST_EVENTS;
+	if (page->lost_before && (commit & LOST_COUNT_STORED))
+		page->lost_count = cursor_uint(&bytes, layout->commit_size);
+}
+
+static void set_stamp(struct ring_page *page, uint64_t low_bits)
+{
+	uint64_t high_bits = page->stamp >> STAMP_BITS << STAMP_BITS;
+
+	/* The record has room for 59 bits; the rest carry over, and may have just ticked. */
+	if (high_bits && (high_bits | low_bits) < page->stamp)
+		high_bits += UINT64_C(1) << STAMP_BITS;
+	page->stamp = high_bits | low_bits;
+}
+
+bool ring_page_take_special(struct ring_page *page, unsigned type, uint32_t delta,
+			    const uint8_t **record, size_t *size)
+{
+	uint64_t word;
+
+	if (type == RING_PADDING && !delta) {
+		page->data.at = page->data.end;
+		return false;
+	}
+	word = cursor_u32(&page->data);
+	if (type == RING_TIME_EXTEND) {
+		page->stamp += (word << RING_DELTA_BITS) + delta;
+		return false;
+	}
+	if (type == RING_TIME_STAMP) {
+		set_stamp(page, (word << RING_DELTA_BITS) + delta);
+		return false;
+	}
+	/* A long record, or a discarded one. Its length counts the word that holds it. */
+	page->stamp += delta;
+	*size = (size_t)((word - 4 + 3) & ~UINT64_C(3));
+	if (type == RING_PADDING)
+		*size = MIN(*size, cursor_left(&page->data));
+	page->damaged |= word < 4;
+	*record = cursor_bytes(&page->data, word < 4 ? UINT64_MAX : *size);
+	return *record && type != RING_PADDING;
+}

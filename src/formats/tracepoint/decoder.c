@@ -1,0 +1,279 @@
+#include "formats/tracepoint/decoder.h"
+
+#include "event/catalog.h"
+#include "formats/tracepoint/layout.h"
+#include "formats/tracepoint/state_bits.h"
+
+#define ID_LIMIT 65536
+#define COMMON_SIZE 8 /* type, flags, preempt count and pid, on every kernel that we read */
+#define STATE_TABLE_SIZE 512
+
+enum { FLAG_IRQ = 0x08, FLAG_SOFTIRQ = 0x10, FLAG_NMI = 0x40 };
+
+/* The usual shapes of the commonest events, which are decoded without looking at each field. */
+enum shortcut { SHORTCUT_NONE, SHORTCUT_SWITCH, SHORTCUT_WAKE };
+
+/* How to read one event type, worked out from its format when the first such record comes. */
+struct plan {
+	struct layout layout;
+	bool ready;
+	uint16_t type;
+	enum shortcut shortcut;
+	struct meaning meaning;
+	uint32_t size;	/* that a record needs for the fields below */
+	uint32_t roles; /* which of them the event has */
+	struct field fields[ROLE_COUNT];
+};
+
+struct decoder {
+	struct trace_info *info;
+	bool swap;
+	ARRAY(struct plan *) plans; /* by id */
+	struct map cmdlines;
+	struct state_bits state_bits;
+	uint16_t states[STATE_TABLE_SIZE];
+	uint8_t contexts[256];
+	struct symbol_loader loader;
+	struct symbols *symbols;
+	struct name_cache cache;
+};
+
+static enum event_context context_of(unsigned flags)
+{
+	if (flags & FLAG_NMI)
+		return CONTEXT_NMI;
+	if (flags & FLAG_IRQ)
+		return CONTEXT_IRQ;
+	return (flags & FLAG_SOFTIRQ) ? CONTEXT_SOFTIRQ : CONTEXT_TASK;
+}
+
+struct decoder *decoder_new(struct trace_info *info, bool swap, struct symbol_loader loader)
+{
+	struct decoder *decoder = NEW(struct decoder);
+
+	decoder->info = info;
+	decoder->swap = swap;
+	decoder->loader = loader;
+	decoder->cache.names = info->names;
+	for (unsigned flags = 0; flags < COUNT_OF(decoder->contexts); flags++)
+		decoder->contexts[flags] = (uint8_t)context_of(flags);
+	return decoder;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+	if (!decoder)
+		return;
+	for (size_t id = 0; id < decoder->plans.count; id++) {
+		if (decoder->plans.items[id])
+			layout_clear(&decoder->plans.items[id]->layout);
+		free(decoder->plans.items[id]);
+	}
+	free(decoder->plans.items);
+	map_clear(&decoder->cmdlines);
+	symbols_free(decoder->symbols);
+	free(decoder);
+}
+
+void decoder_add_format(struct decoder *decoder, struct span text)
+{
+	struct layout layout;
+	size_t id;
+
+	layout_parse(&layout, text);
+	id = (size_t)layout.id;
+	if (id >= ID_LIMIT || (id < decoder->plans.count && decoder->plans.items[id])) {
+		layout_clear(&layout);
+		return;
+	}
+	ARRAY_EXTEND(&decoder->plans, id + 1);
+	decoder->plans.items[id] = NEW(struct plan);
+	decoder->plans.items[id]->layout = layout;
+}
+
+void decoder_add_cmdlines(struct decoder *decoder, struct span text)
+{
+	while (!span_is_empty(text)) {
+		struct span line = span_split(&text, '\n');
+		int64_t tid;
+
+		if (span_take_int(&line, &tid) && span_take(&line, " ") &&
+		    !span_equals(line, "<...>"))
+			map_put(&decoder->cmdlines, (uint64_t)tid,
+				names_intern(decoder->info->names, line));
+	}
+}
+
+static bool is_word_field(const struct plan *plan, enum role role)
+{
+	return (plan->roles & ROLE_BIT(role)) && plan->fields[role].size == 4;
+}
+
+static bool names_thread_plainly(const struct plan *plan, enum role tid, enum role name,
+				 enum role prio)
+{
+	return is_word_field(plan, tid) && is_word_field(plan, prio) &&
+	       plan->fields[name].shape == FIELD_ARRAY &&
+	       plan->fields[name].size == SHORT_NAME_SIZE;
+}
+
+static enum shortcut shortcut_of(const struct plan *plan)
+{
+	enum event_kind kind = plan->meaning.kind;
+
+	if (!names_thread_plainly(plan, ROLE_TID, ROLE_NAME, ROLE_PRIO))
+		return SHORTCUT_NONE;
+	if (kind == EVENT_SWITCH &&
+	    names_thread_plainly(plan, ROLE_OLD_TID, ROLE_OLD_NAME, ROLE_OLD_PRIO))
+		return SHORTCUT_SWITCH;
+	if ((kind == EVENT_WAKING || kind == EVENT_WAKEUP) && is_word_field(plan, ROLE_CPU) &&
+	    !(plan->roles & ROLE_BIT(ROLE_SUCCESS)))
+		return SHORTCUT_WAKE;
+	return SHORTCUT_NONE;
+}
+
+static bool bind_fields(struct plan *plan)
+{
+	for (const struct catalog_field *wanted = plan->meaning.entry->fields; wanted->role;
+	     wanted++) {
+		const struct field *field = layout_field(&plan->layout, wanted->names);
+
+		if (field && field->shape != FIELD_INTEGER &&
+		    !(ROLE_BIT(wanted->role) & ROLES_OF_TEXT))
+			field = NULL;
+		if (!field && !wanted->optional)
+			return false;
+		if (!field)
+			continue;
+		plan->fields[wanted->role] = *field;
+		plan->roles |= ROLE_BIT(wanted->role);
+		plan->size = MAX(plan->size, field->offset + field->size);
+	}
+	return true;
+}
+
+static void prepare(struct decoder *decoder, struct plan *plan)
+{
+	plan->ready = true;
+	plan->type = trace_info_type(decoder->info, plan->layout.name);
+	plan->meaning = catalog_find(plan->layout.name, decoder->info->names);
+	if (!plan->meaning.entry || !bind_fields(plan)) {
+		plan->meaning.kind = EVENT_OTHER;
+		plan->roles = plan->size = 0;
+	}
+	plan->shortcut = shortcut_of(plan);
+	if (plan->meaning.kind == EVENT_SWITCH) {
+		state_bits_parse(&decoder->state_bits, plan->layout.print_format);
+		for (unsigned raw = 0; raw < STATE_TABLE_SIZE; raw++)
+			decoder->states[raw] = state_bits_decode(&decoder->state_bits, raw);
+	}
+}
+
+static inline uint16_t decode_state(const struct decoder *decoder, int64_t raw)
+{
+	if ((uint64_t)raw < STATE_TABLE_SIZE)
+		return decoder->states[raw];
+	return state_bits_decode(&decoder->state_bits, (uint64_t)raw);
+}
+
+static name_id name_of_address(struct decoder *decoder, uint64_t address)
+{
+	if (!decoder->symbols) {
+		decoder->symbols = symbols_new(decoder->info->names);
+		decoder->loader.load(decoder->loader.owner, decoder->symbols);
+	}
+	return symbols_name(decoder->symbols, address);
+}
+
+static name_id decode_name(struct decoder *decoder, const struct field *field,
+			   const uint8_t *record, size_t size)
+{
+	if (field->shape == FIELD_INTEGER)
+		return name_of_address(decoder,
+				       (uint64_t)load_int(record + field->offset, field->size,
+							  false, decoder->swap));
+	return name_cache_text(&decoder->cache, field_bytes(field, record, size, decoder->swap));
+}
+
+static void decode_by_roles(struct decoder *decoder, const struct plan *plan, const uint8_t *record,
+			    size_t size, struct event *event)
+{
+	struct role_values values;
+
+	values.present = plan->roles;
+	for (uint32_t left = plan->roles; left; left &= left - 1) {
+		int role = __builtin_ctz(left);
+		const struct field *field = &plan->fields[role];
+
+		if (ROLE_BIT(role) & ROLES_OF_TEXT)
+			values.of[role] = decode_name(decoder, field, record, size);
+		else
+			values.of[role] = field_integer(field, record, decoder->swap);
+	}
+	if (plan->roles & ROLE_BIT(ROLE_STATE))
+		values.of[ROLE_STATE] = decode_state(decoder, values.of[ROLE_STATE]);
+	event_assemble(event, &plan->meaning, &values);
+}
+
+static inline int32_t word_of(const struct decoder *decoder, const struct plan *plan,
+			      const uint8_t *record, enum role role)
+{
+	return (int32_t)load_u32(record + plan->fields[role].offset, decoder->swap);
+}
+
+static inline bool decode_switch(struct decoder *decoder, const struct plan *plan,
+				 const uint8_t *record, struct event *event)
+{
+	event->kind = EVENT_SWITCH;
+	event->tid = word_of(decoder, plan, record, ROLE_OLD_TID);
+	event->comm =
+		name_cache_field(&decoder->cache, record + plan->fields[ROLE_OLD_NAME].offset);
+	event->name = name_cache_field(&decoder->cache, record + plan->fields[ROLE_NAME].offset);
+	event->sched_switch.prev_prio = prio_checked(word_of(decoder, plan, record, ROLE_OLD_PRIO));
+	event->sched_switch.prev_state = decode_state(
+		decoder, field_integer(&plan->fields[ROLE_STATE], record, decoder->swap));
+	event->sched_switch.next_tid = word_of(decoder, plan, record, ROLE_TID);
+	event->sched_switch.next_prio = prio_checked(word_of(decoder, plan, record, ROLE_PRIO));
+	return event->tid >= 0 && event->sched_switch.next_tid >= 0;
+}
+
+static inline bool decode_wake(struct decoder *decoder, const struct plan *plan,
+			       const uint8_t *record, struct event *event)
+{
+	event->kind = (uint8_t)plan->meaning.kind;
+	event->name = name_cache_field(&decoder->cache, record + plan->fields[ROLE_NAME].offset);
+	event->task.tid = word_of(decoder, plan, record, ROLE_TID);
+	event->task.old_tid = event->task.pid = TID_NONE;
+	event->task.prio = prio_checked(word_of(decoder, plan, record, ROLE_PRIO));
+	event->task.cpu = cpu_checked(word_of(decoder, plan, record, ROLE_CPU));
+	return event->task.tid >= 0;
+}
+
+bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
+		    struct event *event)
+{
+	struct plan *plan;
+	uint16_t id;
+
+	if (size < COMMON_SIZE)
+		return false;
+	id = load_u16(record, decoder->swap);
+	plan = id < decoder->plans.count ? decoder->plans.items[id] : NULL;
+	if (!plan)
+		return false;
+	if (UNLIKELY(!plan->ready))
+		prepare(decoder, plan);
+	if (size < plan->size)
+		return false;
+	event->type = plan->type;
+	event->context = decoder->contexts[record[2]];
+	event->pid = TID_NONE;
+	if (plan->shortcut == SHORTCUT_SWITCH)
+		return decode_switch(decoder, plan, record, event);
+	event->tid = tid_checked((int32_t)load_u32(record + 4, decoder->swap));
+	event->comm = map_get(&decoder->cmdlines, (uint64_t)event->tid);
+	if (plan->shortcut == SHORTCUT_WAKE)
+		return decode_wake(decoder, plan, record, event);
+	decode_by_roles(decoder, plan, record, size, event);
+	return true;
+}

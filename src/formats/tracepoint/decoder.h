@@ -1,0 +1,27 @@
+/* Turns raw tracepoint records, as trace.dat and perf.data hold them, into events. */
+#pragma once
+
+#include "event/reader.h"
+#include "formats/tracepoint/symbols.h"
+
+struct decoder;
+
+/* Fills in the symbols when an address first needs a name, as kallsyms is large. */
+struct symbol_loader {
+	void (*load)(void *owner, struct symbols *symbols);
+	void *owner;
+};
+
+struct decoder *decoder_new(struct trace_info *info, bool swap, struct symbol_loader loader);
+void decoder_free(struct decoder *decoder);
+/* Takes the text of one `format` file. */
+void decoder_add_format(struct decoder *decoder, struct span text);
+/* Takes the text of saved_cmdlines. */
+void decoder_add_cmdlines(struct decoder *decoder, struct span text);
+
+/*
+ * Fills in all of the event but its time, CPU and buffer. False if the record is of no known type
+ * or too short for its type.
+ */
+bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
+		    struct event *event);

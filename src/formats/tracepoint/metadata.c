@@ -1,0 +1,111 @@
+#include "formats/tracepoint/metadata.h"
+
+#include "formats/tracepoint/layout.h"
+
+#include <stdio.h>
+
+#define STRING_LIMIT 4096
+
+struct tape tape_over(struct source source, bool swap)
+{
+	return (struct tape){ .window = { .source = source, .step = 1 << 16 }, .swap = swap };
+}
+
+struct cursor tape_take(struct tape *tape, uint64_t size)
+{
+	const uint8_t *bytes = NULL;
+	struct cursor none = cursor_over("", 0, tape->swap);
+
+	if (!tape->failed && size <= METADATA_PART_LIMIT)
+		bytes = window_at(&tape->window, tape->offset, size);
+	if (!bytes) {
+		tape->failed = none.failed = true;
+		return none;
+	}
+	tape->offset += size;
+	return cursor_over(bytes, size, tape->swap);
+}
+
+uint64_t tape_uint(struct tape *tape, unsigned size)
+{
+	struct cursor bytes = tape_take(tape, size);
+
+	return cursor_uint(&bytes, size);
+}
+
+struct span tape_string(struct tape *tape)
+{
+	struct cursor ahead = tape_take(
+		tape, source_slice(&tape->window.source, tape->offset, STRING_LIMIT).size);
+	struct span string = cursor_string(&ahead);
+
+	tape->offset -= cursor_left(&ahead);
+	tape->failed |= ahead.failed;
+	return string;
+}
+
+struct source tape_skip_part(struct tape *tape, unsigned size_of_size)
+{
+	uint64_t size = tape_uint(tape, size_of_size);
+	struct source part = source_slice(&tape->window.source, tape->offset, size);
+
+	tape->failed |= part.size < size || size > METADATA_PART_LIMIT;
+	tape->offset += part.size;
+	return part;
+}
+
+void metadata_read_preamble(struct tape *tape, struct preamble *preamble)
+{
+	struct span version;
+
+	tape_take(tape, strlen(METADATA_SIGNATURE));
+	version = tape_string(tape);
+	snprintf(preamble->version, sizeof(preamble->version), "%.*s", SPAN_ARGS(version));
+	tape->swap = (tape_uint(tape, 1) != 0) != HOST_IS_BIG_ENDIAN;
+	tape_uint(tape, 1); /* the size of the recorder's long, which need not be the kernel's */
+	preamble->page_size = (uint32_t)tape_uint(tape, 4);
+}
+
+static struct span take_text(struct tape *tape)
+{
+	struct cursor text = tape_take(tape, tape_uint(tape, 8));
+
+	return cursor_text(&text, cursor_left(&text));
+}
+
+void metadata_read_headers(struct tape *tape, struct page_layout *page)
+{
+	const struct field *commit;
+	const struct field *data;
+	struct layout layout;
+
+	tape->failed |= !span_equals(tape_string(tape), "header_page");
+	layout_parse(&layout, take_text(tape));
+	commit = layout_field(&layout, "commit");
+	data = layout_field(&layout, "data");
+	if (commit && data && (commit->size == 4 || commit->size == 8) && commit->offset >= 8 &&
+	    data->offset >= commit->offset + commit->size)
+		*page = (struct page_layout){ commit->offset, commit->size, data->offset };
+	layout_clear(&layout);
+	tape->failed |= !span_equals(tape_string(tape), "header_event");
+	tape_skip_part(tape, 8);
+}
+
+void metadata_read_formats(struct tape *tape, struct decoder *decoder)
+{
+	for (uint64_t left = tape_uint(tape, 4); left && !tape->failed; left--)
+		decoder_add_format(decoder, take_text(tape));
+}
+
+void metadata_read_systems(struct tape *tape, struct decoder *decoder)
+{
+	for (uint64_t left = tape_uint(tape, 4); left && !tape->failed; left--) {
+		tape_string(tape);
+		metadata_read_formats(tape, decoder);
+	}
+}
+
+void metadata_read_cmdlines(struct tape *tape, struct decoder *decoder)
+{
+	decoder_add_cmdlines(decoder, take_text(tape));
+}
