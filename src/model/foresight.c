@@ -1,0 +1,121 @@
+/* Decides, after a pass, whether it showed something that the pass itself should have known. */
+#include "base/text.h"
+#include "event/catalog.h"
+#include "model/state.h"
+
+/* Fewer than these may be chance. */
+#define UNPAIRED_ENTRY_MINIMUM 3
+#define FILTER_CONTRADICTION_MINIMUM 3
+
+/* Perf cannot record irq_work_exit, and a user may enable an entry without its exit. */
+static bool learn_unpaired_entries(struct model *model)
+{
+	struct names *types = model->source->info->types;
+	name_id limit = MIN(names_limit(types), TYPE_LIMIT);
+	struct text exit_name = { 0 };
+	bool any = false;
+
+	for (name_id type = 1; type < limit; type++) {
+		struct span name = span_of(names_text(types, type));
+
+		if (model->survey.type_counts[type] < UNPAIRED_ENTRY_MINIMUM ||
+		    !span_ends(name, "_entry") || !catalog_find(name, model->names).entry)
+			continue;
+		exit_name.count = 0;
+		text_printf(&exit_name, "%.*sexit", (int)(span_length(name) - strlen("entry")),
+			    name.start);
+		if (!survey_count_of(&model->survey, model->source->info, exit_name.items)) {
+			map_put(&model->foresight.unpaired_types, type, 1);
+			any = true;
+		}
+	}
+	text_clear(&exit_name);
+	return any;
+}
+
+static bool learn_survey(struct model *model)
+{
+	struct foresight *foresight = &model->foresight;
+
+	foresight->surveyed = true;
+	foresight->has_wakings = survey_has(&model->survey, EVENT_WAKING);
+	for (size_t i = 0; i < model->survey.gaps.count; i++)
+		ARRAY_PUSH(&foresight->gaps, model->survey.gaps.items[i]);
+	return learn_unpaired_entries(model) || foresight->gaps.count;
+}
+
+/* A thread that is woken twice onto a CPU that logs nothing has run there. */
+static bool learn_untraced_cpus(struct model *model)
+{
+	if (model->foresight.untraced_cpus.count)
+		return false;
+	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++)
+		if (model->cpus[cpu].suspected && survey_cpu_end(&model->survey, cpu) == TIME_NONE)
+			ARRAY_PUSH(&model->foresight.untraced_cpus, (uint16_t)cpu);
+	return model->foresight.untraced_cpus.count > 0;
+}
+
+/* The idle task always leaves runnable, which gives the shifted encoding away. */
+static bool learn_shifted_states(struct model *model)
+{
+	if (model->foresight.shifted_states || model->idle_sleep_votes <= 0)
+		return false;
+	return model->foresight.shifted_states = true;
+}
+
+static bool is_whole(const struct model *model, int32_t tid)
+{
+	return tid && !map_get(&model->broken_tids, (uint32_t)tid);
+}
+
+/* Under a pid filter, every switch has on one side a thread whose own story has no break. */
+static bool every_switch_has_whole_thread(struct model *model)
+{
+	struct trace_info finished = *model->source->info;
+	struct error ignored;
+	struct reader *reader = model->source->read(model->source, &ignored);
+	const struct event *events;
+	bool holds = reader != NULL;
+	size_t count;
+
+	while (holds && (count = reader->next(reader, &events)))
+		for (const struct event *event = events; event < events + count; event++)
+			holds &= event->kind != EVENT_SWITCH || is_whole(model, event->tid) ||
+				 is_whole(model, event->sched_switch.next_tid);
+	if (reader)
+		reader->close(reader);
+	*model->source->info = finished;
+	return holds;
+}
+
+static bool learn_pid_filter(struct model *model)
+{
+	struct foresight *foresight = &model->foresight;
+
+	if (foresight->filter_tested ||
+	    model->quality.contradictions < FILTER_CONTRADICTION_MINIMUM)
+		return false;
+	foresight->filter_tested = true;
+	foresight->filtered = every_switch_has_whole_thread(model);
+	if (foresight->filtered) {
+		foresight->partly_traced_tids = model->broken_tids;
+		model->broken_tids = (struct map){ 0 };
+	}
+	return foresight->filtered;
+}
+
+bool foresight_learn(struct model *model)
+{
+	if (!model->foresight.surveyed && learn_survey(model))
+		return true;
+	return model->outdated || learn_shifted_states(model) || learn_untraced_cpus(model) ||
+	       learn_pid_filter(model);
+}
+
+void foresight_clear(struct foresight *foresight)
+{
+	free(foresight->gaps.items);
+	free(foresight->untraced_cpus.items);
+	map_clear(&foresight->unpaired_types);
+	map_clear(&foresight->partly_traced_tids);
+}

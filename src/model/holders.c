@@ -1,0 +1,141 @@
+#include "model/holders.h"
+
+#define COMPACTION_SLICES 50000
+
+struct holders *holders_new(void)
+{
+	return NEW(struct holders);
+}
+
+void holders_free(struct holders *holders)
+{
+	for (size_t cpu = 0; holders && cpu <= CPU_LIMIT; cpu++)
+		free(holders->cpus[cpu].items);
+	free(holders);
+}
+
+void slice_log_start(struct slice_log *log)
+{
+	ARRAY_PUSH(log, (struct slice){ 0, ACTOR_NONE });
+}
+
+size_t slice_log_find(const struct slice_log *log, int64_t time_ns)
+{
+	size_t high = log->count;
+	size_t low = high - 1;
+
+	/* Most times are recent, so gallop from the end. */
+	for (size_t step = 1; low > 0 && log->items[low].start_ns > time_ns; step *= 2) {
+		high = low;
+		low -= MIN(step, low);
+	}
+	while (high - low > 1) {
+		size_t middle = low + (high - low) / 2;
+
+		if (log->items[middle].start_ns <= time_ns)
+			low = middle;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+void holders_correct(struct holders *holders, unsigned cpu, int64_t since_ns, actor assumed,
+		     actor actual)
+{
+	struct slice_log *log = &holders->cpus[cpu];
+
+	if (!log->count)
+		slice_log_start(log);
+	for (size_t i = slice_log_find(log, since_ns); i < log->count; i++)
+		if (log->items[i].holder == assumed)
+			log->items[i].holder = actual;
+}
+
+void holders_insert(struct holders *holders, unsigned cpu, int64_t start_ns, int64_t end_ns,
+		    actor holder)
+{
+	const struct slice_log *log = &holders->cpus[cpu];
+	struct slice last = log->count ? log->items[log->count - 1] : (struct slice){ 0 };
+
+	holders_set(holders, cpu, MAX(start_ns, last.start_ns), holder);
+	holders_set(holders, cpu, end_ns, last.holder);
+}
+
+bool holders_want_compaction(const struct holders *holders, size_t threads)
+{
+	return holders->slices > COMPACTION_SLICES + holders->kept + threads;
+}
+
+struct compaction {
+	ARRAY(struct slice) totals; /* with a length in place of each start */
+	struct map positions;	    /* in `totals`, plus one, by holder; may be stale */
+};
+
+static void add_to_totals(struct compaction *compaction, actor holder, int64_t length_ns)
+{
+	uint32_t position = map_get(&compaction->positions, holder);
+
+	if (!position || position > compaction->totals.count ||
+	    compaction->totals.items[position - 1].holder != holder) {
+		ARRAY_PUSH(&compaction->totals, (struct slice){ 0, holder });
+		position = (uint32_t)compaction->totals.count;
+		map_put(&compaction->positions, holder, position);
+	}
+	compaction->totals.items[position - 1].start_ns += length_ns;
+}
+
+/* A slice with a pin in it stays as it is. Runs of slices between such ones are merged. */
+static void compact_log(struct compaction *compaction, struct slice_log *log, const int64_t *pins,
+			const int64_t *pins_end)
+{
+	size_t from = slice_log_find(log, *pins);
+	size_t to = 0;
+
+	while (from < log->count) {
+		size_t pinned = from + 1;
+		int64_t start_ns;
+
+		log->items[to++] = log->items[from++];
+		if (from == log->count)
+			break;
+		start_ns = log->items[from].start_ns;
+		while (pins < pins_end && *pins < start_ns)
+			pins++;
+		compaction->totals.count = 0;
+		for (; pinned + 1 < log->count &&
+		       (pins == pins_end || log->items[pinned + 1].start_ns <= *pins);
+		     pinned++)
+			add_to_totals(compaction, log->items[pinned].holder,
+				      log->items[pinned + 1].start_ns -
+					      log->items[pinned].start_ns);
+		for (size_t i = 0; i < compaction->totals.count; i++) {
+			log->items[to++] =
+				(struct slice){ start_ns, compaction->totals.items[i].holder };
+			start_ns += compaction->totals.items[i].start_ns;
+		}
+		from = pinned;
+	}
+	log->items[0].start_ns = 0;
+	log->count = to;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+void holders_compact(struct holders *holders, int64_t *pins, size_t count)
+{
+	struct compaction compaction = { 0 };
+
+	qsort(pins, count, sizeof(*pins), compare_times);
+	holders->slices = holders->kept = 0;
+	for (size_t cpu = 0; cpu <= CPU_LIMIT; cpu++) {
+		if (holders->cpus[cpu].count > 1)
+			compact_log(&compaction, &holders->cpus[cpu], pins, pins + count);
+		holders->kept += holders->cpus[cpu].count;
+	}
+	free(compaction.totals.items);
+	map_clear(&compaction.positions);
+}

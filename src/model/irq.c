@@ -1,0 +1,143 @@
+/* Each CPU's stack of thread, softirq and hard interrupts. An instant belongs to the top. */
+#include "event/catalog.h"
+#include "model/state.h"
+
+void update_holder(struct model *model, struct cpu *cpu, int64_t time_ns)
+{
+	actor holder = cpu->base;
+
+	if (cpu->interrupted)
+		cpu->interrupted_ns += time_ns - cpu->interrupted_since_ns;
+	cpu->interrupted = cpu->irq_depth || (cpu->softirq && !cpu->softirq_is_own);
+	cpu->interrupted_since_ns = time_ns;
+	if (cpu->interrupted)
+		holder = cpu->irq_depth ? cpu->irqs[cpu->irq_depth - 1].handler : cpu->softirq;
+	if (model->holders)
+		holders_set(model->holders, cpu_number(model, cpu), time_ns, holder);
+}
+
+static bool runs_softirqs(const struct model *model, const struct thread *thread)
+{
+	return thread_name_starts(model, thread, "ksoftirqd/") ||
+	       thread_name_starts(model, thread, "ktimers/");
+}
+
+/* A switch ends open handlers, but on PREEMPT_RT a softirq leaves and returns with its thread. */
+void switch_handlers(struct model *model, struct cpu *cpu, struct thread *prev, struct thread *next)
+{
+	if (prev) {
+		if (prev->id)
+			prev->now.parked_softirq = cpu->softirq;
+		cpu->softirq = ACTOR_NONE;
+		cpu->irq_depth = 0;
+	} else if (model->foresight.preemptible_softirqs) {
+		cpu->softirq = next->now.parked_softirq;
+		cpu->softirq_is_own = runs_softirqs(model, next);
+		next->now.parked_softirq = ACTOR_NONE;
+	}
+	update_holder(model, cpu, model->now_ns);
+}
+
+static actor softirq_actor(struct model *model, int32_t vector)
+{
+	actor *known =
+		&model->softirq_actors[MIN((uint32_t)vector, COUNT_OF(model->softirq_actors) - 1)];
+
+	if (!*known)
+		*known =
+			actor_of(ACTOR_SOFTIRQ,
+				 names_intern(model->names, span_of(catalog_softirq_name(vector))));
+	return *known;
+}
+
+static void enter_softirq(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	struct thread *thread = logging_thread(model, cpu, event);
+
+	model->sees_softirqs = true;
+	cpu->softirq = softirq_actor(model, event->handler.number);
+	cpu->softirq_is_own = runs_softirqs(model, thread);
+	if (thread)
+		thread->now.parked_softirq = ACTOR_NONE;
+	/* No softirq starts inside a hard interrupt, so any that is open has lost its exit. */
+	cpu->irq_depth = 0;
+}
+
+static void leave_softirq(struct model *model, struct cpu *cpu)
+{
+	/* The exit of one that a switch seemed to end proves that softirqs can be preempted. */
+	if (!cpu->softirq && cpu->current && cpu->current->now.parked_softirq &&
+	    !model->foresight.preemptible_softirqs) {
+		model->foresight.preemptible_softirqs = true;
+		model->outdated = true;
+	}
+	cpu->softirq = ACTOR_NONE;
+	cpu->irq_depth = 0;
+}
+
+static void enter_irq(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	struct open_irq irq = { actor_of(ACTOR_IRQ, event->name), event->handler.number,
+				event->kind == EVENT_VECTOR_ENTRY };
+
+	model->sees_vectors |= irq.is_vector;
+	/* A handler does not interrupt itself, so the earlier run has lost its exit. */
+	for (uint8_t depth = 0; depth < cpu->irq_depth; depth++)
+		if (cpu->irqs[depth].handler == irq.handler &&
+		    cpu->irqs[depth].is_vector == irq.is_vector)
+			cpu->irq_depth = depth;
+	cpu->irq_depth -= cpu->irq_depth == IRQ_DEPTH_LIMIT;
+	cpu->irqs[cpu->irq_depth++] = irq;
+}
+
+static void leave_irq(struct cpu *cpu, const struct event *event)
+{
+	bool is_vector = event->kind == EVENT_VECTOR_EXIT;
+
+	for (uint8_t depth = cpu->irq_depth; depth-- > 0;) {
+		const struct open_irq *irq = &cpu->irqs[depth];
+
+		if (irq->is_vector == is_vector &&
+		    (is_vector ? actor_id(irq->handler) == event->name :
+				 irq->number == event->handler.number)) {
+			cpu->irq_depth = depth;
+			return;
+		}
+	}
+}
+
+static void add_nmi(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	int64_t start_ns = MAX(model->now_ns - event->handler.duration_ns,
+			       MAX(cpu->base_since_ns, cpu->interrupted_since_ns));
+
+	if (!cpu->interrupted)
+		cpu->interrupted_ns += model->now_ns - start_ns;
+	if (model->holders)
+		holders_insert(model->holders, event->cpu, start_ns, model->now_ns,
+			       actor_of(ACTOR_IRQ, event->name));
+}
+
+void follow_interrupt(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	if (event->cpu == CPU_NONE || map_get(&model->foresight.unpaired_types, event->type))
+		return;
+	switch (event->kind) {
+	case EVENT_IRQ_ENTRY:
+	case EVENT_VECTOR_ENTRY:
+		enter_irq(model, cpu, event);
+		break;
+	case EVENT_SOFTIRQ_ENTRY:
+		enter_softirq(model, cpu, event);
+		break;
+	case EVENT_SOFTIRQ_EXIT:
+		leave_softirq(model, cpu);
+		break;
+	case EVENT_NMI:
+		add_nmi(model, cpu, event);
+		break;
+	default:
+		leave_irq(cpu, event);
+	}
+	update_holder(model, cpu, model->now_ns);
+}

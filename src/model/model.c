@@ -1,0 +1,291 @@
+/* Runs passes over the trace, and hands each event to the file that follows its kind. */
+#include "model/state.h"
+
+struct model *model_new(struct event_source *source, const struct model_options *options)
+{
+	struct model *model = NEW(struct model);
+
+	model->source = source;
+	model->options = *options;
+	model->names = source->info->names;
+	return model;
+}
+
+static void end_pass(struct model *model)
+{
+	holders_free(model->holders);
+	free(model->cpus);
+	map_clear(&model->broken_tids);
+	model->holders = NULL;
+	model->cpus = NULL;
+}
+
+void model_free(struct model *model)
+{
+	if (!model)
+		return;
+	foresight_clear(&model->foresight);
+	survey_clear(&model->survey);
+	threads_clear(&model->threads);
+	free(model);
+}
+
+static void schedule_gap(struct model *model)
+{
+	const struct foresight *foresight = &model->foresight;
+
+	model->next_gap_ns = model->next_gap < foresight->gaps.count ?
+				     foresight->gaps.items[model->next_gap].start_ns :
+				     INT64_MAX;
+}
+
+static void begin_pass(struct model *model, struct sink *sink)
+{
+	const struct foresight *foresight = &model->foresight;
+
+	survey_start(&model->survey);
+	threads_restart(&model->threads, model->settled);
+	memset(&model->sink, 0, sizeof(*model) - offsetof(struct model, sink));
+	model->sink = sink;
+	model->holders = sink->wants_holders ? holders_new() : NULL;
+	model->cpus = alloc_zeroed(CPU_LIMIT + 1, sizeof(*model->cpus));
+	model->idle = threads_at(&model->threads, 0);
+	for (size_t i = 0; i < foresight->untraced_cpus.count; i++)
+		model->some_blind = model->cpus[foresight->untraced_cpus.items[i]].blind = true;
+	model->quality.untraced_cpus = (unsigned)foresight->untraced_cpus.count;
+	model->quality.shifted_states = foresight->shifted_states;
+	model->quality.filtered = foresight->filtered;
+	schedule_gap(model);
+}
+
+static void open_gap(struct model *model, const struct gap *gap)
+{
+	struct cpu *cpu = &model->cpus[gap->cpu];
+
+	forget_cpu(model, cpu, MAX(gap->start_ns, model->now_ns));
+	cpu->gap_end_ns = MAX(cpu->gap_end_ns, gap->end_ns);
+	if (gap->cut) {
+		model->some_blind = cpu->blind = true;
+		model->cut_end_ns = gap->end_ns;
+	} else {
+		model->gap_end_ns = MAX(model->gap_end_ns, gap->end_ns);
+	}
+}
+
+/* Two buffers may record the same events. Each kind is taken from the first that has it. */
+static bool is_duplicate(struct cpu *cpu, const struct event *event)
+{
+	uint8_t *owner = &cpu->buffer_of_kind[event->kind];
+
+	if (!*owner)
+		*owner = (uint8_t)MIN(event->buffer + 1, UINT8_MAX);
+	return *owner != MIN(event->buffer + 1, UINT8_MAX);
+}
+
+/* False if the event is to be passed over. */
+static bool admit_unusual(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	if (event->kind == EVENT_LOST) {
+		/* A gap of no length has no time of its own at which to open. */
+		if (event->lost.kind == LOSS_GAP && event->time_ns == model->now_ns)
+			forget_cpu(model, cpu, model->now_ns);
+		return false;
+	}
+	if (event->time_ns + DISORDER_TOLERANCE_NS < model->now_ns)
+		return false;
+	while (model->next_gap_ns < event->time_ns) {
+		open_gap(model, &model->foresight.gaps.items[model->next_gap++]);
+		schedule_gap(model);
+	}
+	model->now_ns = MAX(model->now_ns, event->time_ns);
+	return !model->several_buffers || !is_duplicate(cpu, event);
+}
+
+static inline void follow(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	switch (event->kind) {
+	case EVENT_OTHER:
+		break;
+	case EVENT_IRQ_ENTRY:
+	case EVENT_IRQ_EXIT:
+	case EVENT_VECTOR_ENTRY:
+	case EVENT_VECTOR_EXIT:
+	case EVENT_SOFTIRQ_ENTRY:
+	case EVENT_SOFTIRQ_EXIT:
+	case EVENT_NMI:
+		follow_interrupt(model, cpu, event);
+		break;
+	case EVENT_NEW_TASK:
+		if (event->new_task.tid)
+			follow_lifecycle(model, cpu, event);
+		break;
+	default:
+		/* The idle task never waits. */
+		if (!event->task.tid)
+			break;
+		cpu->scheduler_events++;
+		if (event->kind == EVENT_WAKING)
+			follow_waking(model, cpu, event);
+		else if (event->kind == EVENT_WAKEUP)
+			follow_wakeup(model, cpu, event);
+		else if (event->kind == EVENT_MIGRATE)
+			follow_migrate(model, cpu, event);
+		else if (event->kind == EVENT_WAKEUP_NEW)
+			follow_wakeup_new(model, cpu, event);
+		else
+			follow_lifecycle(model, cpu, event);
+	}
+}
+
+static void follow_batch(struct model *model, const struct event *events, size_t count)
+{
+	model->several_buffers = model->survey.buffers > 1;
+	for (const struct event *event = events; event < events + count; event++) {
+		struct cpu *cpu = &model->cpus[event->cpu];
+
+		if (UNLIKELY(event->time_ns < model->now_ns ||
+			     event->time_ns > model->next_gap_ns || event->kind == EVENT_LOST ||
+			     model->several_buffers)) {
+			if (!admit_unusual(model, cpu, event))
+				continue;
+		} else {
+			model->now_ns = event->time_ns;
+		}
+		cpu->has_logged = true;
+		cpu->deserted = false;
+		if (event->kind == EVENT_SWITCH) {
+			cpu->scheduler_events++;
+			follow_switch(model, cpu, event);
+			continue;
+		}
+		follow(model, cpu, event);
+		if (UNLIKELY(!cpu->current))
+			guess_current(model, cpu, event);
+		else if (UNLIKELY(event->pid != TID_NONE) && cpu->current->pid == TID_NONE &&
+			 cpu->current->live_tid == event->tid)
+			cpu->current->pid = event->pid;
+	}
+}
+
+/* The log must still answer for every open wait, and for each CPU since its last switch. */
+static void compact_holders(struct model *model)
+{
+	ARRAY(int64_t) pins = { 0 };
+
+	if (model->sink->flush)
+		model->sink->flush(model->sink);
+	ARRAY_PUSH(&pins, model->now_ns);
+	for (uint32_t id = 1; id < model->threads.limit; id++) {
+		const struct activity *now = &threads_at(&model->threads, id)->now;
+
+		if (now->phase != PHASE_WAITING && !may_be_waiting(now))
+			continue;
+		ARRAY_PUSH(&pins, now->since_ns);
+		for (uint32_t leg = 0; leg < now->leg_count; leg++)
+			ARRAY_PUSH(&pins, now->legs[leg].end_ns);
+	}
+	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++)
+		if (model->holders->cpus[cpu].count)
+			ARRAY_PUSH(&pins, model->cpus[cpu].base_since_ns);
+	holders_compact(model->holders, pins.items, pins.count);
+	free(pins.items);
+}
+
+static bool read_events(struct model *model, struct reader *reader, struct error *err)
+{
+	struct sink *sink = model->sink;
+	const struct event *events;
+	bool begun = false;
+	size_t count;
+
+	while (!sink->done && (count = reader->next(reader, &events))) {
+		survey_add(&model->survey, events, count);
+		if (model->options.progress)
+			model->options.progress(model->options.owner, reader->progress);
+		/* Once a second pass is certain, this one need only finish the survey. */
+		model->outdated |= !model->foresight.surveyed && model->survey.gaps.count;
+		if (model->outdated || model->survey.start_ns == TIME_NONE)
+			continue;
+		if (!begun && sink->begin && !sink->begin(sink, model->survey.start_ns, err))
+			return false;
+		begun = true;
+		follow_batch(model, events, count);
+		if (model->holders && holders_want_compaction(model->holders, model->threads.limit))
+			compact_holders(model);
+	}
+	return true;
+}
+
+/* Perf stops one CPU after another, moving to each in turn. That contradicts nothing. */
+static void excuse_stopped_cpus(struct model *model)
+{
+	for (unsigned cpu = 0; cpu < CPU_LIMIT && model->quality.contradictions; cpu++)
+		model->quality.contradictions -= model->cpus[cpu].deserted;
+}
+
+static bool run_pass(struct model *model, struct sink *sink, struct error *err)
+{
+	struct reader *reader = model->source->read(model->source, err);
+	bool ok;
+
+	if (!reader)
+		return false;
+	begin_pass(model, sink);
+	ok = read_events(model, reader, err);
+	reader->close(reader);
+	survey_finish(&model->survey, model->source->info);
+	excuse_stopped_cpus(model);
+	if (ok && !sink->done)
+		model->settled = !foresight_learn(model);
+	if (ok && model->settled) {
+		emit_open_waits(model);
+		if (sink->flush)
+			sink->flush(sink);
+	}
+	threads_finish(&model->threads);
+	end_pass(model);
+	return ok;
+}
+
+bool model_settle(struct model *model, struct error *err)
+{
+	struct sink nowhere = { 0 };
+
+	return model->settled || model_run(model, &nowhere, err);
+}
+
+bool model_run(struct model *model, struct sink *sink, struct error *err)
+{
+	if (sink->wants_processes && !model_settle(model, err))
+		return false;
+	do {
+		if (!run_pass(model, sink, err))
+			return false;
+	} while (!model->settled && !sink->done);
+	return true;
+}
+
+const struct threads *model_threads(const struct model *model)
+{
+	return &model->threads;
+}
+
+const struct survey *model_survey(const struct model *model)
+{
+	return &model->survey;
+}
+
+const struct quality *model_quality(const struct model *model)
+{
+	return &model->quality;
+}
+
+const struct trace_info *model_info(const struct model *model)
+{
+	return model->source->info;
+}
+
+const struct holders *model_holders(const struct model *model)
+{
+	return model->holders;
+}

@@ -1,0 +1,68 @@
+/*
+ * Follows what the kernel was doing, and turns events into intervals.
+ *
+ * Some facts show only after the intervals that they change: where a gap began, or how the kernel
+ * encoded its states. The model then reads the trace again with those facts known. A whole trace
+ * from a sound kernel is read once.
+ */
+#pragma once
+
+#include "model/holders.h"
+#include "model/survey.h"
+#include "model/threads.h"
+
+enum wait_origin { FROM_WAKING, FROM_WAKEUP };
+
+/* Receives intervals, nearly in the order of their ends. Any callback may be NULL. */
+struct sink {
+	kind_set kinds;	      /* that it wants */
+	bool wants_holders;   /* model_holders() and routes */
+	bool wants_processes; /* every thread's pid from its first interval on */
+	/* A pass starts, at the trace's first event. Drop what an earlier one gave. */
+	bool (*begin)(struct sink *sink, int64_t start_ns, struct error *err);
+	void (*take)(struct sink *sink, const struct interval *interval, struct route route);
+	/* A wait that is still open when the trace ends. */
+	void (*take_open)(struct sink *sink, const struct interval *interval, struct route route);
+	/* The holders of the waits so far are about to be forgotten. */
+	void (*flush)(struct sink *sink);
+	bool done; /* set it to end the pass early */
+};
+
+/* What the model could not use. */
+struct quality {
+	uint64_t left_out;	 /* waits that overlap a gap */
+	uint64_t left_out_other; /* other wanted intervals that do */
+	uint64_t contradictions; /* switches that the events before them rule out */
+	uint64_t spoiled;	 /* waits dropped for a contradiction or for an untraced CPU */
+	uint64_t unexplained;	 /* switch-ins of a sleeper with no wake */
+	uint64_t skewed;	 /* wakes logged after their switch-in */
+	uint64_t open_waits;
+	unsigned untraced_cpus;
+	bool shifted_states;
+	bool filtered; /* only some threads' switches were recorded */
+};
+
+struct model_options {
+	enum wait_origin origin;
+	/* Optional; called now and then during a pass. */
+	void (*progress)(void *owner, float done);
+	void *owner;
+};
+
+struct model;
+
+struct model *model_new(struct event_source *source, const struct model_options *options);
+void model_free(struct model *model);
+
+/* Gives the sink every interval, in one pass or more. */
+bool model_run(struct model *model, struct sink *sink, struct error *err);
+/* Learns all there is to learn, so that the next model_run() makes exactly one pass. */
+bool model_settle(struct model *model, struct error *err);
+
+/* These describe the latest pass, and live as long as the model. */
+const struct threads *model_threads(const struct model *model);
+const struct survey *model_survey(const struct model *model);
+const struct quality *model_quality(const struct model *model);
+const struct trace_info *model_info(const struct model *model);
+/* NULL unless the sink wants holders. Valid during a pass. */
+const struct holders *model_holders(const struct model *model);

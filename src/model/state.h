@@ -1,0 +1,163 @@
+/* The model's own state, shared by the files that each follow one part of the kernel. */
+#pragma once
+
+#include "model/model.h"
+
+#define IRQ_DEPTH_LIMIT 4
+
+struct open_irq {
+	actor handler;
+	int32_t number;
+	bool is_vector;
+};
+
+/* Zeroed is a CPU of which nothing is known. */
+struct cpu {
+	struct thread *current; /* NULL until a switch tells */
+	actor base;		/* what runs when no handler does */
+	int64_t base_since_ns;
+	uint32_t scheduler_events;
+	int64_t gap_end_ns; /* of the latest gap that has started */
+	actor softirq;
+	bool softirq_is_own; /* the current thread exists to run it */
+	uint8_t irq_depth;
+	bool interrupted;
+	struct open_irq irqs[IRQ_DEPTH_LIMIT];
+	int64_t interrupted_since_ns;
+	int64_t interrupted_ns; /* in all */
+	bool blind;		/* we see none of what it does from now on */
+	bool suspected;		/* of not being traced */
+	bool has_logged;
+	bool deserted; /* its thread turned up elsewhere, and it has logged nothing since */
+	uint8_t buffer_of_kind[EVENT_KIND_COUNT]; /* plus one */
+};
+
+/* What earlier passes have taught. */
+struct foresight {
+	bool surveyed;
+	ARRAY(struct gap) gaps;
+	bool shifted_states;
+	bool preemptible_softirqs;
+	bool has_wakings;
+	struct map unpaired_types; /* entries whose exits were not recorded */
+	ARRAY(uint16_t) untraced_cpus;
+	bool filter_tested;
+	bool filtered;
+	struct map partly_traced_tids;
+};
+
+struct model {
+	struct event_source *source;
+	struct model_options options;
+	struct names *names;
+	struct foresight foresight;
+	bool settled; /* the latest pass taught nothing new */
+	struct survey survey;
+	struct threads threads;
+	/* The rest is of one pass. */
+	struct sink *sink;
+	struct quality quality;
+	struct holders *holders;
+	struct cpu *cpus;
+	struct thread *idle;
+	int64_t now_ns;
+	size_t next_gap;
+	int64_t next_gap_ns;
+	int64_t gap_end_ns; /* the latest of the gaps that have started, on any CPU */
+	int64_t cut_end_ns; /* likewise, of those where the file is cut */
+	bool some_blind;
+	bool several_buffers;
+	bool index_states;
+	int64_t idle_sleep_votes; /* its switch-outs in state S, less its others */
+	bool outdated;		  /* this pass has taught something, and will be made again */
+	bool sees_vectors;
+	bool sees_softirqs;
+	struct map broken_tids; /* of threads that entered or left a CPU unseen */
+	actor softirq_actors[16];
+};
+
+static inline unsigned cpu_number(const struct model *model, const struct cpu *cpu)
+{
+	return (unsigned)(cpu - model->cpus);
+}
+
+/* emit.c: intervals end here. */
+void emit_running(struct model *model, struct thread *thread, const struct cpu *cpu);
+void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool woken);
+void emit_wait(struct model *model, struct thread *thread, int64_t end_ns, uint16_t cpu);
+void emit_open_waits(struct model *model);
+/* Drops the interval under way. `spoiled` counts a wait that no gap accounts for. */
+void abandon_activity(struct model *model, struct thread *thread, bool spoiled);
+void end_leg(struct model *model, struct activity *now, int64_t end_ns);
+
+static inline void begin_wait(struct activity *now, enum interval_kind kind, int64_t start_ns,
+			      uint16_t cpu, bool queued)
+{
+	now->phase = PHASE_WAITING;
+	now->kind = (uint8_t)kind;
+	now->since_ns = start_ns;
+	now->cpu = cpu;
+	now->queued = queued;
+	now->wake_held = now->awaits_wakeup = now->doubtful = now->maybe_asleep = false;
+	now->leg_count = 0;
+}
+
+/* It left its CPU just after a sched_waking, which may yet prove to be its wake-up. */
+static inline bool may_be_waiting(const struct activity *now)
+{
+	return now->phase == PHASE_ASLEEP && now->wake_held;
+}
+
+/* switch.c */
+void follow_switch(struct model *model, struct cpu *cpu, const struct event *event);
+/* Any other event, on a CPU whose current thread is not known. */
+void guess_current(struct model *model, struct cpu *cpu, const struct event *event);
+void forget_cpu(struct model *model, struct cpu *cpu, int64_t time_ns);
+
+/* wake.c */
+void follow_waking(struct model *model, struct cpu *cpu, const struct event *event);
+void follow_wakeup(struct model *model, struct cpu *cpu, const struct event *event);
+void follow_wakeup_new(struct model *model, struct cpu *cpu, const struct event *event);
+void follow_migrate(struct model *model, struct cpu *cpu, const struct event *event);
+/* Starts the wait of a sleeper whose sched_waking was held back. */
+void begin_held_wait(struct model *model, struct thread *thread, uint16_t cpu);
+
+/* irq.c */
+void follow_interrupt(struct model *model, struct cpu *cpu, const struct event *event);
+/* Brings the log of holders and the CPU's interrupt time up to date. */
+void update_holder(struct model *model, struct cpu *cpu, int64_t time_ns);
+void switch_handlers(struct model *model, struct cpu *cpu, struct thread *prev,
+		     struct thread *next);
+
+/* lifecycle.c */
+void follow_lifecycle(struct model *model, struct cpu *cpu, const struct event *event);
+struct thread *begin_thread(struct model *model, int32_t tid);
+struct thread *revive_or_begin_thread(struct model *model, struct thread *found, int32_t tid,
+				      name_id comm);
+/* The thread that logged the event, or NULL. */
+struct thread *logging_thread(struct model *model, const struct cpu *cpu,
+			      const struct event *event);
+/* A switch-out under another tid than the switch-in may be an exec's doing. */
+void detect_exec_swap(struct model *model, struct cpu *cpu, const struct event *event, bool dies);
+
+/* The living thread that an event names. */
+static inline struct thread *named_thread(struct model *model, int32_t tid, name_id comm)
+{
+	struct thread *thread = threads_find(&model->threads, tid);
+
+	if (UNLIKELY(!thread || thread->now.phase == PHASE_DEAD || thread->now.maybe_dead))
+		thread = revive_or_begin_thread(model, thread, tid, comm);
+	thread_note_name(thread, comm, model->names);
+	return thread;
+}
+
+static inline bool thread_name_starts(const struct model *model, const struct thread *thread,
+				      const char *prefix)
+{
+	return thread && thread->comm &&
+	       span_starts(span_of(names_text(model->names, thread->comm)), prefix);
+}
+
+/* foresight.c: true if the pass that just ended must be made again. */
+bool foresight_learn(struct model *model);
+void foresight_clear(struct foresight *foresight);

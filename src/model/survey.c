@@ -1,0 +1,189 @@
+#include "model/survey.h"
+
+/* An overwritten buffer is full, so a CPU with far fewer events than another was just quiet. */
+#define FULL_BUFFER_EVENTS 1000
+#define QUIET_RATIO 8
+
+void survey_clear(struct survey *survey)
+{
+	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
+		free(survey->lanes[buffer]);
+	free(survey->type_counts);
+	free(survey->gaps.items);
+	*survey = (struct survey){ .start_ns = TIME_NONE, .end_ns = TIME_NONE };
+}
+
+void survey_start(struct survey *survey)
+{
+	survey_clear(survey);
+	survey->type_counts = alloc_zeroed(TYPE_LIMIT, sizeof(uint64_t));
+}
+
+static inline struct lane *lane_of(struct survey *survey, const struct event *event)
+{
+	if (UNLIKELY(!survey->lanes[event->buffer])) {
+		survey->lanes[event->buffer] = alloc_zeroed(CPU_LIMIT + 1, sizeof(struct lane));
+		survey->buffers++;
+	}
+	return &survey->lanes[event->buffer][event->cpu];
+}
+
+/* A cut takes in the instants at the ends of the trace too. */
+static void close_gap(struct survey *survey, struct lane *lane, unsigned cpu, int64_t end_ns)
+{
+	int64_t start_ns = lane->events ? lane->last_ns : survey->start_ns - lane->cut;
+
+	ARRAY_PUSH(&survey->gaps,
+		   (struct gap){ MIN(start_ns, end_ns), end_ns, (uint16_t)cpu, lane->cut });
+	lane->in_gap = false;
+}
+
+static void add_loss(struct survey *survey, struct lane *lane, const struct event *event)
+{
+	lane->in_gap = true;
+	lane->cut = event->lost.kind == LOSS_CUT;
+	survey->lost_events += event->lost.count;
+	survey->lost_more |= !event->lost.count && !lane->cut;
+}
+
+/* It cannot be put in its place, so it is as good as lost. */
+static void add_late_event(struct survey *survey, struct lane *lane, const struct event *event)
+{
+	struct gap *gap;
+
+	if (!lane->late_gap) {
+		ARRAY_PUSH(&survey->gaps, (struct gap){ TIME_LIMIT, 0, event->cpu, false });
+		lane->late_gap = (uint32_t)survey->gaps.count;
+	}
+	gap = &survey->gaps.items[lane->late_gap - 1];
+	gap->start_ns = MIN(gap->start_ns, event->time_ns - 1);
+	gap->end_ns = MAX(gap->end_ns, event->time_ns + 1);
+	survey->late_events++;
+}
+
+static void add_unusual(struct survey *survey, struct lane *lane, const struct event *event)
+{
+	if (survey->start_ns == TIME_NONE)
+		survey->start_ns = event->time_ns;
+	if (lane->in_gap)
+		close_gap(survey, lane, event->cpu, event->time_ns);
+	if (!lane->events)
+		lane->first_ns = event->time_ns;
+	lane->late_gap = 0;
+}
+
+void survey_add(struct survey *survey, const struct event *events, size_t count)
+{
+	int64_t now = survey->end_ns;
+
+	for (const struct event *event = events; event < events + count; event++) {
+		struct lane *lane = lane_of(survey, event);
+
+		if (UNLIKELY(event->kind == EVENT_LOST)) {
+			add_loss(survey, lane, event);
+			continue;
+		}
+		survey->type_counts[event->type]++;
+		survey->kind_counts[event->kind]++;
+		if (UNLIKELY(event->time_ns + DISORDER_TOLERANCE_NS < now)) {
+			add_late_event(survey, lane, event);
+			continue;
+		}
+		if (UNLIKELY(lane->in_gap || !lane->events || lane->late_gap))
+			add_unusual(survey, lane, event);
+		now = MAX(now, event->time_ns);
+		lane->has_switches |= event->kind == EVENT_SWITCH;
+		lane->last_ns = now;
+		lane->events++;
+	}
+	survey->end_ns = now;
+}
+
+int64_t survey_cpu_end(const struct survey *survey, unsigned cpu)
+{
+	int64_t end_ns = TIME_NONE;
+
+	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
+		if (survey->lanes[buffer] && survey->lanes[buffer][cpu].events)
+			end_ns = MAX(end_ns, survey->lanes[buffer][cpu].last_ns);
+	return end_ns;
+}
+
+uint64_t survey_count_of(const struct survey *survey, const struct trace_info *info,
+			 const char *type)
+{
+	name_id id = names_intern(info->types, span_of(type));
+
+	return id < TYPE_LIMIT ? survey->type_counts[id] : 0;
+}
+
+static bool has_whole_switches(const struct survey *survey, unsigned cpu)
+{
+	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
+		if (survey->lanes[buffer] && survey->lanes[buffer][cpu].has_switches &&
+		    !survey->lanes[buffer][cpu].cut)
+			return true;
+	return false;
+}
+
+static void add_overwritten_starts(struct survey *survey, const struct lane *lanes, bool whole)
+{
+	uint64_t most = 0;
+
+	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++)
+		most = MAX(most, lanes[cpu].events);
+	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++) {
+		bool quiet = whole && most >= FULL_BUFFER_EVENTS &&
+			     lanes[cpu].events < most / QUIET_RATIO;
+
+		if (lanes[cpu].events && !quiet && lanes[cpu].first_ns > survey->start_ns)
+			ARRAY_PUSH(&survey->gaps,
+				   (struct gap){ survey->start_ns, lanes[cpu].first_ns,
+						 (uint16_t)cpu, false });
+	}
+}
+
+static void finish_lanes(struct survey *survey, struct lane *lanes)
+{
+	for (unsigned cpu = 0; cpu <= CPU_LIMIT; cpu++) {
+		struct lane *lane = &lanes[cpu];
+
+		if (cpu < CPU_LIMIT && lane->events) {
+			survey->cpus = MAX(survey->cpus, cpu + 1);
+			survey->has_cpu_column = true;
+		}
+		/* One cut buffer does not cost another its scheduler events. */
+		if (lane->in_gap && survey->events &&
+		    !(lane->cut && has_whole_switches(survey, cpu)))
+			close_gap(survey, lane, cpu, survey->end_ns + lane->cut);
+	}
+}
+
+static int compare_gaps(const void *a, const void *b)
+{
+	const struct gap *left = a;
+	const struct gap *right = b;
+
+	return left->start_ns != right->start_ns ? COMPARE(left->start_ns, right->start_ns) :
+						   COMPARE(left->cpu, right->cpu);
+}
+
+void survey_finish(struct survey *survey, const struct trace_info *info)
+{
+	for (size_t kind = 0; kind < EVENT_KIND_COUNT; kind++)
+		survey->events += survey->kind_counts[kind];
+	survey->cpus = MIN(info->cpus, CPU_LIMIT);
+	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
+		if (survey->lanes[buffer])
+			finish_lanes(survey, survey->lanes[buffer]);
+	if (info->overwritten && survey->lanes[0])
+		add_overwritten_starts(survey, survey->lanes[0],
+				       survey->events >= info->stated_events);
+	if (info->stated_losses && info->stated_losses >= survey->lost_events) {
+		survey->lost_events = info->stated_losses;
+		survey->lost_more = false;
+	} else if (info->overwritten) {
+		survey->lost_more = true;
+	}
+	ARRAY_SORT(&survey->gaps, compare_gaps);
+}

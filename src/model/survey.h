@@ -1,0 +1,68 @@
+/* What a trace holds and where it has gaps, whatever its events mean. */
+#pragma once
+
+#include "event/reader.h"
+
+/* An event that is earlier than its predecessor by up to this much is taken as simultaneous. */
+#define DISORDER_TOLERANCE_NS (100 * NS_PER_US)
+
+struct gap {
+	int64_t start_ns;
+	int64_t end_ns;
+	uint16_t cpu;
+	bool cut; /* the file ends here for this CPU */
+};
+
+/* One buffer on one CPU. */
+struct lane {
+	uint64_t events;
+	int64_t first_ns;
+	int64_t last_ns;
+	uint32_t late_gap; /* one more than the index of the gap that late events widen */
+	bool in_gap;
+	bool cut;
+	bool has_switches;
+};
+
+struct survey {
+	uint64_t events;
+	int64_t start_ns; /* TIME_NONE without events */
+	int64_t end_ns;
+	uint64_t *type_counts;
+	uint64_t kind_counts[EVENT_KIND_COUNT];
+	unsigned cpus;
+	unsigned buffers;
+	bool has_cpu_column;
+	uint64_t lost_events;
+	bool lost_more;			  /* some losses have no count */
+	uint64_t late_events;		  /* too far out of order to be used */
+	ARRAY(struct gap) gaps;		  /* by start, once finished */
+	struct lane *lanes[BUFFER_LIMIT]; /* each by CPU */
+};
+
+/* Makes a zeroed or used survey ready for a pass. */
+void survey_start(struct survey *survey);
+void survey_add(struct survey *survey, const struct event *events, size_t count);
+void survey_finish(struct survey *survey, const struct trace_info *info);
+void survey_clear(struct survey *survey);
+
+/* The time of the CPU's last event, or TIME_NONE. */
+int64_t survey_cpu_end(const struct survey *survey, unsigned cpu);
+uint64_t survey_count_of(const struct survey *survey, const struct trace_info *info,
+			 const char *type);
+
+static inline bool survey_has(const struct survey *survey, enum event_kind kind)
+{
+	return survey->kind_counts[kind] > 0;
+}
+
+static inline bool survey_has_wakes(const struct survey *survey)
+{
+	return survey_has(survey, EVENT_WAKING) || survey_has(survey, EVENT_WAKEUP);
+}
+
+static inline bool survey_has_interrupts(const struct survey *survey)
+{
+	return survey_has(survey, EVENT_IRQ_ENTRY) || survey_has(survey, EVENT_VECTOR_ENTRY) ||
+	       survey_has(survey, EVENT_SOFTIRQ_ENTRY);
+}

@@ -1,0 +1,106 @@
+#include "model/threads.h"
+
+struct thread *threads_add(struct threads *threads, int32_t tid)
+{
+	uint32_t id = threads->limit++;
+	struct thread *thread;
+
+	if (id / THREAD_CHUNK == threads->chunks.count)
+		ARRAY_PUSH(&threads->chunks,
+			   alloc_resize(NULL, THREAD_CHUNK, sizeof(struct thread)));
+	thread = threads_at(threads, id);
+	*thread = (struct thread){ .id = id,
+				   .tid = tid,
+				   .live_tid = tid,
+				   .pid = TID_NONE,
+				   .founder = tid,
+				   .prio = PRIO_NONE,
+				   .now = { .since_ns = TIME_NONE, .cpu = CPU_NONE } };
+	if (id < threads->foreseen.count && threads->foreseen.items[id].tid == tid) {
+		thread->pid = threads->foreseen.items[id].pid;
+		thread->founder = threads->foreseen.items[id].founder;
+	}
+	if (id)
+		map_put(&threads->by_tid, (uint32_t)tid, id);
+	return thread;
+}
+
+static void remove_all(struct threads *threads)
+{
+	while (threads->limit) {
+		struct thread *thread = threads_at(threads, --threads->limit);
+
+		free(thread->now.legs);
+		free(thread->prios);
+	}
+	map_clear(&threads->by_tid);
+}
+
+void threads_restart(struct threads *threads, bool foresee)
+{
+	threads->foreseen.count = 0;
+	for (uint32_t id = 0; foresee && id < threads->limit; id++) {
+		const struct thread *thread = threads_at(threads, id);
+
+		ARRAY_PUSH(&threads->foreseen,
+			   (struct identity){ thread->tid, thread->pid, thread->founder });
+	}
+	remove_all(threads);
+	threads_add(threads, 0)->pid = 0;
+}
+
+void threads_finish(struct threads *threads)
+{
+	for (uint32_t id = threads->limit; id-- > 1;) {
+		const struct thread *thread = threads_at(threads, id);
+
+		if (thread->sibling && threads_at(threads, thread->sibling)->pid == TID_NONE)
+			threads_at(threads, thread->sibling)->pid = thread->pid;
+	}
+	for (uint32_t id = 1; id < threads->limit; id++) {
+		struct thread *thread = threads_at(threads, id);
+
+		if (thread->sibling && thread->pid == TID_NONE)
+			thread->pid = threads_at(threads, thread->sibling)->pid;
+	}
+}
+
+void threads_clear(struct threads *threads)
+{
+	remove_all(threads);
+	for (size_t i = 0; i < threads->chunks.count; i++)
+		free(threads->chunks.items[i]);
+	free(threads->chunks.items);
+	free(threads->foreseen.items);
+}
+
+void thread_add_prio(struct thread *thread, int16_t prio)
+{
+	if (prio == PRIO_NONE)
+		return;
+	thread->prio = prio;
+	for (unsigned i = 0; i < thread->prio_count; i++)
+		if (thread->prios[i] == prio)
+			return;
+	if (thread->prio_count == UINT8_MAX) /* the kernel has 141 */
+		return;
+	thread->prios = alloc_resize(thread->prios, thread->prio_count + 1U, sizeof(prio));
+	thread->prios[thread->prio_count++] = prio;
+}
+
+/* In trace-cmd's short wording, spaces at the start of a name cannot be told from padding. */
+static bool lost_leading_spaces(const char *known, const char *seen)
+{
+	return known[0] == ' ' && strcmp(known + strspn(known, " "), seen) == 0;
+}
+
+void thread_rename(struct thread *thread, name_id comm, const struct names *names)
+{
+	if (!comm || (thread->named && lost_leading_spaces(names_text(names, thread->comm),
+							   names_text(names, comm))))
+		return;
+	if (!thread->named)
+		thread->first_comm = comm;
+	thread->comm = comm;
+	thread->named = true;
+}

@@ -1,0 +1,114 @@
+/* Every thread of a trace. The kernel reuses tids, so a thread has an id of our own. */
+#pragma once
+
+#include "model/interval.h"
+
+enum phase {
+	PHASE_UNSEEN, /* nothing is known of what it is doing */
+	PHASE_BORN,
+	PHASE_RUNNING,
+	PHASE_WAITING,
+	PHASE_ASLEEP,
+	PHASE_DEAD,
+};
+
+/* What a thread is doing. Only the model reads this. */
+struct activity {
+	int64_t since_ns;
+	int64_t interrupted_before_ns; /* running: its CPU's total at the switch-in */
+	int64_t wake_ns;
+	struct waker waker;
+	uint32_t wake_order; /* the count of scheduler events on the waker's CPU */
+	actor parked_softirq;
+	uint16_t cpu; /* where it runs, is queued, or last ran */
+	uint16_t wake_cpu;
+	uint8_t phase;
+	uint8_t kind;	    /* of the interval under way */
+	bool wake_held;	    /* `waker` is from a sched_waking that has not yet started a wait */
+	bool awaits_wakeup; /* waiting: sched_waking was seen, and not yet its sched_wakeup */
+	bool queued;	    /* waiting: `cpu` is more than the CPU it last ran on */
+	bool doubtful;	    /* waiting: it may have run where we cannot see */
+	bool maybe_asleep;  /* waiting: its switch-out could also mean a sleep */
+	bool maybe_dead;    /* asleep: its switch-out could also mean its end */
+	bool unexplained;   /* running: no wake came before its switch-in */
+	bool first_run;	    /* running: it was born, and not yet woken */
+	uint8_t moves;	    /* between CPUs, counted up to two: the first may be to pin it */
+	bool has_run;
+	bool exiting;
+	uint32_t leg_count;
+	uint32_t leg_capacity;
+	struct leg *legs; /* the finished ones of its wait */
+};
+
+struct thread {
+	uint32_t id; /* counts up from 1; 0 is the idle task */
+	int32_t tid;
+	int32_t live_tid; /* the tid that events call it by, which an exec can swap */
+	int32_t pid;	  /* TID_NONE if the trace does not tell */
+	int32_t founder;  /* the tid of the oldest thread that is known to share its process */
+	uint32_t sibling; /* the id of the thread of its process that made it, or 0 */
+	name_id comm;	  /* the latest */
+	name_id first_comm;
+	bool named; /* by an event's fields, not just by a line's task column */
+	bool partly_traced;
+	int16_t prio;
+	uint8_t prio_count;
+	int16_t *prios; /* each that it had, in order of appearance */
+	struct activity now;
+};
+
+struct identity {
+	int32_t tid;
+	int32_t pid;
+	int32_t founder;
+};
+
+#define THREAD_CHUNK 1024U
+
+/* Zeroed is empty. Threads never move. */
+struct threads {
+	ARRAY(struct thread *) chunks;
+	uint32_t limit; /* one more than the highest id */
+	struct map by_tid;
+	ARRAY(struct identity) foreseen; /* by id, from the pass before */
+};
+
+static inline struct thread *threads_at(const struct threads *threads, uint32_t id)
+{
+	return &threads->chunks.items[id / THREAD_CHUNK][id % THREAD_CHUNK];
+}
+
+/* The latest thread with this tid, dead or alive; or NULL. */
+static inline struct thread *threads_find(const struct threads *threads, int32_t tid)
+{
+	uint32_t id = map_get(&threads->by_tid, (uint32_t)tid);
+
+	return id ? threads_at(threads, id) : NULL;
+}
+
+struct thread *threads_add(struct threads *threads, int32_t tid);
+/* Leaves only the idle task. With `foresee`, the same threads will know their process at once. */
+void threads_restart(struct threads *threads, bool foresee);
+/* Passes on what was learnt late about processes. */
+void threads_finish(struct threads *threads);
+void threads_clear(struct threads *threads);
+
+void thread_add_prio(struct thread *thread, int16_t prio);
+void thread_rename(struct thread *thread, name_id comm, const struct names *names);
+
+static inline void thread_note_prio(struct thread *thread, int16_t prio)
+{
+	if (UNLIKELY(prio != thread->prio))
+		thread_add_prio(thread, prio);
+}
+
+static inline void thread_note_name(struct thread *thread, name_id comm, const struct names *names)
+{
+	if (UNLIKELY(comm != thread->comm || !thread->named))
+		thread_rename(thread, comm, names);
+}
+
+static inline actor thread_actor(const struct thread *thread)
+{
+	return actor_of(thread->id ? ACTOR_THREAD : ACTOR_IDLE, thread->id);
+}

@@ -1,0 +1,234 @@
+/* Wakes and migrations: where a wait starts, who started it, and whose queue it is in. */
+#include "model/state.h"
+
+/* Clocks of two CPUs are not further apart than this. */
+#define SKEW_LIMIT_NS NS_PER_MS
+/* A waker that picks another CPU does so within this, with interrupts off. */
+#define PLACEMENT_LIMIT_NS (250 * NS_PER_US)
+
+static inline struct waker waker_of(struct model *model, const struct cpu *cpu,
+				    const struct event *event)
+{
+	const struct thread *thread = cpu->current;
+
+	if (event->context >= CONTEXT_IRQ || cpu->irq_depth) {
+		bool named = cpu->irq_depth && event->context != CONTEXT_NMI;
+
+		return (struct waker){ named ? cpu->irqs[cpu->irq_depth - 1].handler :
+					       actor_of(ACTOR_IRQ, NAME_NONE),
+				       NAME_NONE, true };
+	}
+	if (event->context == CONTEXT_SOFTIRQ || cpu->softirq)
+		return (struct waker){ cpu->softirq ? cpu->softirq :
+						      actor_of(ACTOR_SOFTIRQ, NAME_NONE),
+				       NAME_NONE, true };
+	if (UNLIKELY(!thread || thread->live_tid != event->tid))
+		thread = logging_thread(model, cpu, event);
+	if (!thread)
+		return (struct waker){ ACTOR_NONE, NAME_NONE, false };
+	return (struct waker){ thread_actor(thread), thread->named ? thread->comm : NAME_NONE,
+			       event->context == CONTEXT_TASK ||
+				       (model->sees_vectors && model->sees_softirqs) };
+}
+
+/* A wake may be handed over, and then the wakee's CPU logs sched_wakeup on the waker's behalf. */
+static struct waker waker_of_wakeup(struct model *model, const struct cpu *cpu,
+				    const struct event *event)
+{
+	struct waker waker = waker_of(model, cpu, event);
+
+	if (event->cpu == event->task.cpu || event->cpu == CPU_NONE)
+		waker.certain &=
+			actor_kind(waker.who) == ACTOR_THREAD &&
+			!thread_name_starts(model, threads_at(&model->threads, actor_id(waker.who)),
+					    "migration/");
+	return waker;
+}
+
+static inline struct thread *subject_of(struct model *model, const struct event *event)
+{
+	struct thread *thread = named_thread(model, event->task.tid, event->name);
+
+	thread_note_prio(thread, event->task.prio);
+	return thread;
+}
+
+static inline void note_queue(const struct model *model, struct activity *now, uint16_t cpu)
+{
+	now->cpu = cpu;
+	if (UNLIKELY(model->some_blind))
+		now->doubtful |= model->cpus[cpu].blind;
+}
+
+/* With clocks out of step, a switch-in can be logged before its wake. That wait counts as 0. */
+static bool take_as_skewed(struct model *model, struct thread *thread, const struct event *event,
+			   struct waker waker)
+{
+	struct activity *now = &thread->now;
+	struct activity running = *now;
+
+	now->unexplained = false;
+	if (event->cpu == now->cpu || model->now_ns - now->since_ns > SKEW_LIMIT_NS)
+		return false;
+	model->quality.unexplained--;
+	model->quality.skewed++;
+	now->waker = waker;
+	begin_wait(now, KIND_WOKEN, running.since_ns, running.cpu, true);
+	emit_wait(model, thread, running.since_ns, running.cpu);
+	now->phase = PHASE_RUNNING;
+	now->kind = KIND_RUNNING;
+	return true;
+}
+
+/*
+ * A wake of a waiting thread starts nothing, unless the thread can have run and slept since.
+ * True if the wait is over, and the thread is now taken to sleep.
+ */
+static bool wake_ends_wait(struct model *model, struct thread *thread, const struct event *event)
+{
+	struct activity *now = &thread->now;
+
+	if (now->maybe_asleep) {
+		now->phase = PHASE_ASLEEP;
+		now->kind = KIND_SLEEPING;
+		now->maybe_asleep = false;
+		return true;
+	}
+	if (now->since_ns < model->gap_end_ns || model->some_blind || thread->partly_traced) {
+		now->doubtful = model->some_blind;
+		/* It is as likely to be still preempted, and then the wake starts nothing. */
+		if (now->doubtful && now->kind == KIND_PREEMPTED &&
+		    now->since_ns >= model->gap_end_ns)
+			return false;
+		abandon_activity(model, thread, true);
+		return true;
+	}
+	if (event->cpu != CPU_NONE && now->cpu != CPU_NONE && !model->cpus[now->cpu].has_logged)
+		model->cpus[now->cpu].suspected = true;
+	return false;
+}
+
+static inline void begin_woken_wait(struct model *model, struct thread *thread, int64_t start_ns,
+				    uint16_t cpu, bool queued)
+{
+	if (thread->now.phase == PHASE_ASLEEP)
+		emit_sleep(model, thread, start_ns, true);
+	begin_wait(&thread->now, KIND_WOKEN, start_ns, cpu, queued);
+	note_queue(model, &thread->now, cpu);
+}
+
+void begin_held_wait(struct model *model, struct thread *thread, uint16_t cpu)
+{
+	begin_woken_wait(model, thread, MAX(thread->now.wake_ns, thread->now.since_ns), cpu, true);
+	/* Its own wake may be in the part that is missing, and this one an older wake. */
+	thread->now.doubtful |= model->some_blind;
+}
+
+void follow_waking(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	struct thread *thread = subject_of(model, event);
+	struct activity *now = &thread->now;
+	struct waker waker = waker_of(model, cpu, event);
+
+	if (UNLIKELY(now->phase == PHASE_WAITING) && !wake_ends_wait(model, thread, event) &&
+	    now->kind != KIND_PREEMPTED)
+		return;
+	if (UNLIKELY(now->phase == PHASE_RUNNING && now->unexplained) &&
+	    model->options.origin == FROM_WAKING && take_as_skewed(model, thread, event, waker))
+		return;
+	/* A wake can reach a thread before it has left its CPU. What follows tells if it sleeps. */
+	now->waker = waker;
+	now->wake_ns = model->now_ns;
+	now->wake_held = true;
+	now->wake_cpu = event->cpu;
+	now->wake_order = cpu->scheduler_events;
+	if (now->phase == PHASE_RUNNING || now->phase == PHASE_WAITING ||
+	    model->options.origin != FROM_WAKING)
+		return;
+	begin_woken_wait(model, thread, model->now_ns, event->task.cpu, false);
+	now->awaits_wakeup = true;
+}
+
+static void wake_sleeper(struct model *model, struct cpu *cpu, struct thread *thread,
+			 const struct event *event)
+{
+	struct activity *now = &thread->now;
+	bool held = now->wake_held;
+
+	if (held && model->options.origin == FROM_WAKING) {
+		begin_held_wait(model, thread, event->task.cpu);
+		return;
+	}
+	if (!held)
+		now->waker = waker_of_wakeup(model, cpu, event);
+	begin_woken_wait(model, thread, model->now_ns, event->task.cpu, true);
+	/* Its sched_waking was on a CPU whose data is cut off. */
+	now->doubtful |= !held && model->cut_end_ns && model->foresight.has_wakings;
+}
+
+void follow_wakeup(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	struct thread *thread = subject_of(model, event);
+	struct activity *now = &thread->now;
+
+	if (now->phase == PHASE_WAITING && now->awaits_wakeup) {
+		/* Any migration since sched_waking only chose the CPU. */
+		now->awaits_wakeup = false;
+		now->queued = true;
+		now->leg_count = 0;
+		note_queue(model, now, event->task.cpu);
+	} else if (now->phase == PHASE_RUNNING) {
+		if (now->unexplained)
+			take_as_skewed(model, thread, event, waker_of_wakeup(model, cpu, event));
+		now->wake_held = false;
+	} else if (now->phase != PHASE_WAITING || wake_ends_wait(model, thread, event)) {
+		wake_sleeper(model, cpu, thread, event);
+	} else {
+		now->wake_held = false;
+	}
+}
+
+void follow_wakeup_new(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	struct thread *thread = threads_find(&model->threads, event->task.tid);
+	struct waker waker = waker_of(model, cpu, event);
+
+	if (thread && thread->now.phase == PHASE_RUNNING && thread->now.first_run &&
+	    model->now_ns - thread->now.since_ns <= SKEW_LIMIT_NS) {
+		model->quality.skewed++;
+		return;
+	}
+	if (!thread || thread->now.has_run || thread->now.phase > PHASE_BORN)
+		begin_thread(model, event->task.tid);
+	thread = subject_of(model, event);
+	thread->now.waker = waker;
+	/* Only its parent can wake a new thread. */
+	thread->now.waker.certain = true;
+	begin_wait(&thread->now, KIND_NEW, model->now_ns, event->task.cpu, true);
+	note_queue(model, &thread->now, event->task.cpu);
+}
+
+/* Without sched_wakeup, only its place in the trace tells a waker's choice of CPU from a move. */
+static bool is_placement(const struct model *model, const struct cpu *cpu,
+			 const struct activity *now, const struct event *event)
+{
+	return !now->queued && event->cpu == now->wake_cpu &&
+	       cpu->scheduler_events == now->wake_order + 1 &&
+	       model->now_ns - now->since_ns <= PLACEMENT_LIMIT_NS;
+}
+
+void follow_migrate(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	struct activity *now = &subject_of(model, event)->now;
+
+	now->moves += now->moves < 2;
+	/* A sleeper can be moved too, since 6.12, and the event does not make it runnable. */
+	if (now->phase != PHASE_WAITING && !may_be_waiting(now))
+		return;
+	if (!is_placement(model, cpu, now, event)) {
+		end_leg(model, now, model->now_ns);
+		now->doubtful |= model->some_blind;
+	}
+	now->queued = true;
+	note_queue(model, now, event->task.cpu);
+}
