@@ -1,0 +1,57 @@
+# A thin front for Meson.
+PREFIX ?= /usr/local
+C_FILES = $(shell find src tests tools -name '*.[ch]')
+SCRIPTS = .ci/run tools/need-packages
+TYPED_PYTHON = $(wildcard tools/*.py bench/*.py)
+
+.PHONY: all sanitized demo test lint format bench install clean
+
+all: build/build.ninja
+	@ninja -C build
+
+build/build.ninja:
+	meson setup build -Db_lto=true -Db_pie=true -Db_staticpic=false
+
+sanitized: build-sanitize/build.ninja
+	@ninja -C build-sanitize
+
+build-sanitize/build.ninja:
+	meson setup build-sanitize -Db_sanitize=address,undefined -Doptimization=1 \
+		-Dunit_tests=true -Dwerror=true
+
+demo:
+	@tools/need-packages build
+	@$(MAKE) --no-print-directory all
+	@echo; echo '$$ build/whylate examples/hog.dat'
+	@build/whylate examples/hog.dat
+
+test:
+	@tools/need-packages build test
+	@$(MAKE) --no-print-directory all sanitized
+	@python3 tests/run.py build build-sanitize
+
+lint:
+	@tools/need-packages build test lint
+	@$(MAKE) --no-print-directory build-sanitize/build.ninja
+	@clang-format --dry-run --Werror $(C_FILES)
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P "$$(nproc)" -n 8 clang-tidy --quiet -p build-sanitize
+	shellcheck $(SCRIPTS)
+	flake8
+	mypy --cache-dir build-sanitize/mypy $(TYPED_PYTHON)
+	python3 tools/check_includes.py
+
+format:
+	@clang-format -i $(C_FILES)
+
+bench:
+	@tools/need-packages build peers bench
+	@$(MAKE) --no-print-directory all
+	@python3 bench/bench.py build/whylate
+
+install: build/build.ninja
+	meson configure build --prefix '$(abspath $(PREFIX))'
+	meson install -C build
+
+clean:
+	rm -rf build build-sanitize

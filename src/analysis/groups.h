@@ -1,0 +1,47 @@
+/* Numbers the groups that intervals fall into, from 0. A view keeps its figures by that number. */
+#pragma once
+
+#include "analysis/selection.h"
+
+/* Parts that are not grouped by are 0. */
+struct group_key {
+	int64_t window;
+	uint32_t thread;
+	int32_t pid;
+	name_id comm;
+	name_id name;
+	int16_t prio;
+	uint16_t cpu;
+	uint32_t kind;
+};
+
+struct groups {
+	const struct selection *selection;
+	const struct threads *threads;
+	unsigned by;
+	ARRAY(struct group_key) keys;
+	struct map by_hash;
+	ARRAY(uint32_t) recent; /* each thread's latest group, plus one */
+};
+
+/* Groups by window too, if the query has windows and `by` has BY_WINDOW. */
+void groups_init(struct groups *groups, const struct selection *selection, unsigned by);
+/* Forgets all groups, and frees their storage. */
+void groups_clear(struct groups *groups);
+struct group_key groups_key_of(const struct groups *groups, const struct interval *interval);
+uint32_t groups_find_slowly(struct groups *groups, const struct interval *interval);
+
+static inline uint32_t groups_find(struct groups *groups, const struct interval *interval)
+{
+	if (!(groups->by & ~(unsigned)BY_THREAD) && interval->thread < groups->recent.count &&
+	    groups->recent.items[interval->thread])
+		return groups->recent.items[interval->thread] - 1;
+	return groups_find_slowly(groups, interval);
+}
+
+/* By window, then by the other parts. */
+int groups_compare(const struct groups *groups, uint32_t a, uint32_t b);
+/* All group numbers in that order, for the caller to free. */
+uint32_t *groups_in_order(const struct groups *groups);
+
+int64_t groups_window_start(const struct groups *groups, const struct group_key *key);

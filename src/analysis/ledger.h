@@ -1,0 +1,50 @@
+/*
+ * Adds up who held the CPU during waits, under accounts that the caller numbers.
+ *
+ * Replaying each wait would be quadratic in the length of the run queue. So only short waits are
+ * replayed. A long one is noted, and at the next flush each account's notes mark +1 and -1 on the
+ * CPU's log of slices, and one running sum charges each slice as often as it was waited through.
+ */
+#pragma once
+
+#include "model/model.h"
+
+struct share {
+	uint32_t account;
+	actor holder;
+	int64_t held_ns;
+};
+
+/* The slices from `first` up to `end` lay wholly within one wait. */
+struct ledger_note {
+	uint32_t first;
+	uint32_t end;
+	uint32_t earlier; /* the same account's and CPU's note before this, plus one */
+};
+
+struct ledger_page {
+	uint32_t account;
+	uint32_t latest; /* note, plus one */
+	uint16_t cpu;
+};
+
+/* Zeroed is empty. */
+struct ledger {
+	ARRAY(struct share) shares;
+	struct map share_positions;
+	ARRAY(struct ledger_note) notes;
+	ARRAY(struct ledger_page) pages;
+	struct map page_positions;
+	ARRAY(int32_t) marks;
+};
+
+void ledger_add(struct ledger *ledger, const struct holders *holders, uint32_t account,
+		int64_t start_ns, struct route route);
+/* Must come before the holders are compacted, and before the shares are read. */
+void ledger_flush(struct ledger *ledger, const struct holders *holders);
+/* Orders the shares by account, and each account's from the largest. No more may be added. */
+void ledger_sort(struct ledger *ledger, const struct model *model);
+/* The first of an account's shares, once sorted, and how many it has. */
+const struct share *ledger_account(const struct ledger *ledger, uint32_t account, size_t *count);
+int64_t shares_total(const struct share *shares, size_t count);
+void ledger_clear(struct ledger *ledger);

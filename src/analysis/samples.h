@@ -1,0 +1,37 @@
+/*
+ * Durations kept for their percentiles: one by one, or counted in buckets 1/128 of an octave wide,
+ * whose middles are within 0.4% of any member.
+ */
+#pragma once
+
+#include "base/alloc.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Zeroed is empty. */
+struct samples {
+	ARRAY(int64_t) values;
+	uint32_t *buckets; /* NULL while the values are kept */
+	uint16_t first_bucket;
+	uint16_t bucket_count;
+};
+
+void samples_count_value(struct samples *samples, int64_t value);
+/* Trades the values for buckets. */
+void samples_condense(struct samples *samples);
+void samples_clear(struct samples *samples);
+
+static inline void samples_add(struct samples *samples, int64_t value)
+{
+	if (samples->buckets)
+		samples_count_value(samples, value);
+	else
+		ARRAY_PUSH(&samples->values, value);
+}
+
+enum percentile { P50, P99, P999, PERCENTILE_COUNT };
+
+/* Nearest-rank percentiles of all the sets together, which hold `total` > 0. True if exact. */
+bool samples_percentiles(const struct samples *const *sets, size_t set_count, uint64_t total,
+			 int64_t results[PERCENTILE_COUNT]);

@@ -1,0 +1,140 @@
+#include "analysis/selection.h"
+
+enum { VERDICT_NONE, VERDICT_PASSES, VERDICT_FAILS };
+
+static bool name_passes(const struct selection *selection, const struct globs *globs,
+			struct verdicts *verdicts, name_id name)
+{
+	if (!globs->count)
+		return true;
+	ARRAY_EXTEND(verdicts, (size_t)name + 1);
+	if (verdicts->items[name] == VERDICT_NONE)
+		verdicts->items[name] =
+			globs_allow(globs, names_text(model_info(selection->model)->names, name)) ?
+				VERDICT_PASSES :
+				VERDICT_FAILS;
+	return verdicts->items[name] == VERDICT_PASSES;
+}
+
+bool query_has_process_of(const struct query *query, const struct thread *thread)
+{
+	/* If a pid is asked for, the thread with that tid is in it, and so are those it made. */
+	return ranges_allow(&query->pids, thread->pid != TID_NONE ? thread->pid : thread->founder);
+}
+
+static bool thread_passes(struct selection *selection, const struct thread *thread, name_id comm)
+{
+	const struct query *query = selection->query;
+
+	return name_passes(selection, &query->comms, &selection->comms, comm) &&
+	       ranges_allow(&query->tids, thread->tid) && query_has_process_of(query, thread);
+}
+
+bool selection_has_thread(struct selection *selection, const struct thread *thread)
+{
+	return thread_passes(selection, thread, thread->comm);
+}
+
+static bool passes(struct selection *selection, const struct interval *interval, bool open)
+{
+	const struct query *query = selection->query;
+	int64_t length_ns = interval_length(interval);
+
+	/* An open wait has no end, so it belongs to any stretch of time that it reaches into. */
+	if (interval->end_ns < selection->begin_ns ||
+	    (open ? interval->start_ns : interval->end_ns) > selection->end_ns)
+		return false;
+	if (length_ns < query->min_ns || (query->max_ns != TIME_NONE && length_ns > query->max_ns))
+		return false;
+	return thread_passes(selection,
+			     threads_at(model_threads(selection->model), interval->thread),
+			     interval->comm) &&
+	       ranges_allow(&query->cpus, interval->cpu) &&
+	       ranges_allow(&query->prios, interval->prio) &&
+	       name_passes(selection, &query->names, &selection->names, interval->name);
+}
+
+static bool begin_pass(struct sink *sink, int64_t start_ns, struct error *err)
+{
+	struct selection *selection = (struct selection *)sink;
+	const struct query *query = selection->query;
+
+	selection->begin_ns = 0;
+	selection->end_ns = INT64_MAX;
+	if (!moment_resolve(&query->begin, start_ns, query->gmt, &selection->begin_ns, err) ||
+	    !moment_resolve(&query->end, start_ns, query->gmt, &selection->end_ns, err))
+		return false;
+	if (selection->begin_ns > selection->end_ns)
+		return error_set(err, "--begin is after --end");
+	selection->first_window_ns = query->begin.kind ? selection->begin_ns : start_ns;
+	selection->offered = selection->matched = selection->matched_open = 0;
+	if (selection->view->reset)
+		selection->view->reset(selection->view);
+	return true;
+}
+
+static void take(struct sink *sink, const struct interval *interval, struct route route)
+{
+	struct selection *selection = (struct selection *)sink;
+
+	selection->offered++;
+	if (selection->narrows && !passes(selection, interval, false))
+		return;
+	selection->matched++;
+	selection->view->add(selection->view, interval, route);
+}
+
+static void take_open(struct sink *sink, const struct interval *interval, struct route route)
+{
+	struct selection *selection = (struct selection *)sink;
+
+	if (!passes(selection, interval, true))
+		return;
+	selection->matched_open++;
+	if (selection->view->add_open)
+		selection->view->add_open(selection->view, interval, route);
+}
+
+static void flush(struct sink *sink)
+{
+	struct view *view = ((struct selection *)sink)->view;
+
+	if (view->flush)
+		view->flush(view);
+}
+
+void selection_init(struct selection *selection, struct model *model, const struct query *query)
+{
+	*selection = (struct selection){
+		.sink = { .kinds = query->kinds,
+			  .wants_processes = query->pids.count || (query->by & BY_PROCESS),
+			  .begin = begin_pass,
+			  .take = take,
+			  .take_open = take_open,
+			  .flush = flush },
+		.model = model,
+		.query = query,
+		.narrows = query->tids.count || query->pids.count || query->cpus.count ||
+			   query->prios.count || query->comms.count || query->names.count ||
+			   query->min_ns != TIME_NONE || query->max_ns != TIME_NONE ||
+			   query->begin.kind || query->end.kind,
+	};
+}
+
+void selection_clear(struct selection *selection)
+{
+	free(selection->comms.items);
+	free(selection->names.items);
+}
+
+bool selection_run(struct selection *selection, struct view *view, struct error *err)
+{
+	selection->view = view;
+	selection->sink.wants_holders = view->wants_holders;
+	return model_run(selection->model, &selection->sink, err);
+}
+
+void selection_stop(struct selection *selection)
+{
+	selection->sink.done = true;
+}

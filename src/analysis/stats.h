@@ -1,0 +1,46 @@
+/* Count, sum, extremes, spread and percentiles for each group. */
+#pragma once
+
+#include "analysis/groups.h"
+#include "analysis/samples.h"
+
+#define EXACT_PERCENTILE_LIMIT 2000000
+
+struct tally {
+	wide_uint squares;
+	uint64_t count;
+	int64_t total_ns;
+	int64_t self_ns;
+	int64_t min_ns;
+	int64_t max_ns;
+	int64_t max_at_ns; /* the end of the first that long */
+	struct samples samples;
+};
+
+struct stats {
+	struct view view;
+	struct groups groups;
+	ARRAY(struct tally) tallies; /* by group */
+	uint64_t count;
+};
+
+/* What cannot be known from too few intervals is TIME_NONE. */
+struct figures {
+	uint64_t count;
+	int64_t total_ns;
+	int64_t self_ns;
+	int64_t min_ns;
+	int64_t avg_ns;
+	int64_t max_ns;
+	int64_t max_at_ns;
+	int64_t stdev_ns;
+	int64_t percentiles_ns[PERCENTILE_COUNT];
+	bool exact; /* the percentiles */
+};
+
+void stats_init(struct stats *stats, const struct selection *selection, unsigned by);
+void stats_clear(struct stats *stats);
+/* Gives each chosen thread that has no interval a group of its own. */
+void stats_add_idle_threads(struct stats *stats, struct selection *selection);
+/* The figures of these groups together. */
+struct figures stats_figures(const struct stats *stats, const uint32_t *groups, size_t count);

@@ -1,0 +1,134 @@
+#include "cli/caveats.h"
+#include "cli/messages.h"
+#include "cli/overview.h"
+#include "report/escape.h"
+
+struct type_count {
+	const char *name;
+	uint64_t count;
+};
+
+struct type_counts {
+	struct type_count *items;
+	size_t count;
+	size_t capacity;
+};
+
+static int compare_counts(const void *a, const void *b)
+{
+	const struct type_count *left = a;
+	const struct type_count *right = b;
+
+	return left->count != right->count ? COMPARE(right->count, left->count) :
+					     strcmp(left->name, right->name);
+}
+
+static struct type_counts count_types(const struct model *model)
+{
+	const uint64_t *by_type = model_survey(model)->type_counts;
+	struct type_counts counts = { 0 };
+
+	for (name_id type = 1; type < TYPE_LIMIT; type++)
+		if (by_type[type])
+			ARRAY_PUSH(&counts,
+				   (struct type_count){ names_text(model_info(model)->types, type),
+							by_type[type] });
+	ARRAY_SORT(&counts, compare_counts);
+	return counts;
+}
+
+static void write_for_people(struct session *session, const struct type_counts *counts)
+{
+	const struct trace_info *info = model_info(session->model);
+	struct output *out = session->out;
+	struct text missing = { 0 };
+	struct table table;
+
+	overview_write(session);
+	if (info->clock) {
+		text_add(&out->text, "Its clock is ");
+		escape_for_terminal(&out->text, names_text(info->names, info->clock));
+		text_add(&out->text, ".\n");
+	}
+	if (model_quality(session->model)->shifted_states)
+		text_add(
+			&out->text,
+			"Its kernel logged thread states shifted by one; whylate corrects them.\n");
+	if (counts->count)
+		overview_write_section(out, "Holds");
+	table_open_nested(&table, out, NULL);
+	for (size_t i = 0; i < counts->count; i++) {
+		struct row row = { 0 };
+
+		row_text(&row, NULL, "Event", counts->items[i].name);
+		row_count(&row, NULL, "Count", counts->items[i].count);
+		table_row(&table, &row);
+	}
+	table_close(&table);
+	caveats_write_missing(session, &missing);
+	if (missing.count)
+		overview_write_section(out, "Lacks");
+	for (struct span rest = span_of(text_string(&missing)); !span_is_empty(rest);) {
+		struct span line = span_split(&rest, '\n');
+
+		text_printf(&out->text, "  %.*s\n", SPAN_ARGS(line));
+	}
+	text_clear(&missing);
+}
+
+static void write_json(const struct session *session, const struct row *facts,
+		       const struct type_counts *counts)
+{
+	struct text *out = &session->out->text;
+
+	text_add_char(out, '{');
+	row_write_members(out, facts);
+	text_add(out, ", \"event_counts\": {");
+	for (size_t i = 0; i < counts->count; i++) {
+		text_add(out, i ? ", " : "");
+		escape_for_json(out, counts->items[i].name);
+		text_add(out, ": ");
+		text_add_int(out, (int64_t)counts->items[i].count);
+	}
+	text_add_char(out, '}');
+	overview_write_json_lines(session, "warnings", caveats_write);
+	overview_write_json_lines(session, "lacks", caveats_write_missing);
+	text_add(out, "}\n");
+}
+
+static bool run_info(struct session *session, struct error *err)
+{
+	struct type_counts counts;
+	struct row facts = { 0 };
+	struct table table;
+
+	if (!model_settle(session->model, err))
+		return false;
+	progress_hide();
+	counts = count_types(session->model);
+	overview_add_cells(session, &facts);
+	if (session->out->format == FORMAT_TEXT) {
+		write_for_people(session, &counts);
+	} else if (session->out->format == FORMAT_CSV) {
+		table_open(&table, session->out, &facts, NULL);
+		table_row(&table, &facts);
+		table_close(&table);
+	} else {
+		write_json(session, &facts, &counts);
+	}
+	free(counts.items);
+	return true;
+}
+
+const struct command info_command = {
+	.name = "info",
+	.answers = "what the trace holds and lacks",
+	.description =
+		"Gives the trace's format, CPUs, times and events, what was lost or damaged, "
+		"and which events would sharpen the answers. It works on any trace, with "
+		"scheduler events or without.",
+	.examples = { { "info trace.dat", "can this trace be trusted?" },
+		      { "info --format json trace.txt.gz", "the same for a script" } },
+	.option_sets = OPTIONS_GENERAL,
+	.run = run_info,
+};

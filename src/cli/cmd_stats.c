@@ -1,0 +1,139 @@
+#include "cli/columns.h"
+
+struct stats_listing {
+	const struct request *request;
+	const struct stats *stats;
+	uint32_t *order;
+	struct figures *figures; /* in that order */
+	size_t count;
+};
+
+static unsigned grouping(const struct request *request)
+{
+	return request_groups(request, request->subject->stats_by);
+}
+
+static void add_cells(struct row *row, const struct request *request, const struct groups *groups,
+		      const struct group_key *key, const struct figures *figures)
+{
+	const struct thread *thread = key ? threads_at(groups->threads, key->thread) : NULL;
+	unsigned by = grouping(request);
+
+	columns_group(row, by, groups, key, PLACE_IN_COLUMNS);
+	columns_figures(row, figures);
+	if (request->subject->kinds & KIND_BIT(KIND_RUNNING))
+		row_duration(row, "self_ns", NULL, figures ? figures->self_ns : 0);
+	if (!(by & BY_THREAD))
+		return;
+	row_add(row, "prios", "Prios", CELL_PRIOS, !thread || !thread->prio_count,
+		thread ? thread->prio_count : 0)
+		->prios = thread ? thread->prios : NULL;
+	if (!(by & BY_PROCESS))
+		row_id(row, "pid", NULL, thread ? thread->pid : TID_NONE, TID_NONE);
+}
+
+static void stats_columns(const struct request *request, struct row *row)
+{
+	add_cells(row, request, NULL, NULL, NULL);
+}
+
+static const struct group_key *key_at(const struct stats_listing *listing, size_t index)
+{
+	return &listing->stats->groups.keys.items[listing->order[index]];
+}
+
+static void fill(void *data, size_t index, struct row *row)
+{
+	const struct stats_listing *listing = data;
+
+	if (index == listing->count)
+		stats_columns(listing->request, row);
+	else
+		add_cells(row, listing->request, &listing->stats->groups, key_at(listing, index),
+			  &listing->figures[index]);
+}
+
+static uint64_t window_of(void *data, size_t index)
+{
+	return (uint64_t)key_at(data, index)->window;
+}
+
+/* People get a last row for all the groups together, unless it would add up unlike things. */
+static void add_total(void *data, struct table *table, size_t first, size_t end)
+{
+	const struct stats_listing *listing = data;
+	kind_set kinds = listing->request->query.kinds;
+	struct figures total;
+	struct row row = { 0 };
+	size_t label = SIZE_MAX;
+
+	if (!table->grid || end - first < 2 || ((kinds & ~KINDS_OF_WAITS) && (kinds & (kinds - 1))))
+		return;
+	total = stats_figures(listing->stats, listing->order + first, end - first);
+	add_cells(&row, listing->request, &listing->stats->groups, key_at(listing, first), &total);
+	for (size_t i = 0; strcmp(row.cells[i].key, "count") != 0; i++) {
+		row.cells[i].blank = !row.cells[i].heading;
+		if (row.cells[i].blank && (label == SIZE_MAX || row.cells[i].type == CELL_TEXT))
+			label = i;
+	}
+	for (size_t i = 0; i < row.count; i++)
+		row.cells[i].blank |= row.cells[i].type == CELL_PRIOS;
+	if (label != SIZE_MAX)
+		row.cells[label] = (struct cell){ .title = "", .type = CELL_TEXT, .text = "all" };
+	table_row(table, &row);
+}
+
+/* Threads go from the worst; states and numbers such as priorities stay in their own order. */
+static const char *default_sort(const struct request *request)
+{
+	unsigned by = grouping(request);
+
+	if (by & BY_KIND && request->subject->kinds == KINDS_OF_STATES)
+		return NULL;
+	return (by & (BY_PROCESS | BY_THREAD | BY_COMM | BY_NAME)) ? "max_ns" : NULL;
+}
+
+static bool run_stats(struct session *session, struct error *err)
+{
+	const struct request *request = session->request;
+	struct stats_listing listing = { .request = request };
+	struct stats stats;
+	bool ok;
+
+	stats_init(&stats, session_select(session), grouping(request));
+	ok = session_view(session, &stats.view, err);
+	if (ok) {
+		if (request->all && (grouping(request) & BY_THREAD))
+			stats_add_idle_threads(&stats, &session->selection);
+		listing.stats = &stats;
+		listing.count = stats.groups.keys.count;
+		listing.order = groups_in_order(&stats.groups);
+		listing.figures = alloc_zeroed(listing.count, sizeof(*listing.figures));
+		for (size_t i = 0; i < listing.count; i++)
+			listing.figures[i] = stats_figures(&stats, &listing.order[i], 1);
+		session_list(
+			session,
+			&(struct listing){ listing.count, fill, window_of, add_total, &listing },
+			request->sort ? request->sort : default_sort(request), request->limit);
+	}
+	free(listing.order);
+	free(listing.figures);
+	stats_clear(&stats);
+	return ok;
+}
+
+const struct command stats_command = {
+	.name = "stats",
+	.answers = "count, sum, extremes and percentiles for each thread or other group",
+	.description =
+		"Gives the count, sum, minimum, average, maximum and when it ended, standard "
+		"deviation and percentiles of each group. Waits are grouped by thread, worst "
+		"first, and states by thread and kind.",
+	.examples = { { "stats --by prio trace.dat", "waits for each priority" },
+		      { "stats --kind woken,new --sort p99 trace.dat", "wake-up latency alone" },
+		      { "stats --comm audio --every 1s trace.dat", "one thread, second by second" },
+		      { "stats --of states --tid 812 trace.dat", "where a thread's time went" } },
+	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_GROUPS | OPTIONS_ORDER | OPTIONS_STATS,
+	.columns = stats_columns,
+	.run = run_stats,
+};

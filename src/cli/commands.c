@@ -1,0 +1,22 @@
+#include "cli/commands.h"
+
+extern const struct command summary_command;
+extern const struct command info_command;
+extern const struct command stats_command;
+extern const struct command top_command;
+extern const struct command log_command;
+extern const struct command hist_command;
+extern const struct command blame_command;
+
+const struct command *const commands[] = {
+	&summary_command, &info_command, &stats_command, &top_command,
+	&log_command,	  &hist_command, &blame_command, NULL,
+};
+
+const struct command *command_find(const char *name)
+{
+	for (const struct command *const *command = commands; *command; command++)
+		if (strcmp((*command)->name, name) == 0)
+			return *command;
+	return NULL;
+}

@@ -1,0 +1,28 @@
+/* The commands. Each has a file of its own and a line in commands.c. */
+#pragma once
+
+#include "cli/options.h"
+#include "report/row.h"
+
+struct session;
+
+struct example {
+	const char *arguments;
+	const char *purpose;
+};
+
+struct command {
+	const char *name;
+	const char *answers;
+	const char *description;
+	struct example examples[4];
+	unsigned option_sets;
+	/* Optional: a row with the columns that --sort can name. */
+	void (*columns)(const struct request *request, struct row *row);
+	bool (*run)(struct session *session, struct error *err);
+};
+
+/* Ends with NULL. The first is the default. */
+extern const struct command *const commands[];
+
+const struct command *command_find(const char *name);

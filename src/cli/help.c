@@ -1,0 +1,167 @@
+#include "cli/help.h"
+
+#include "report/escape.h"
+
+#define HELP_WIDTH 96
+#define OPTION_COLUMN 26
+#define EXAMPLE_COLUMN 56
+
+static const char introduction[] =
+	"whylate shows which threads waited for a CPU, for how long, and behind whom. TRACE is a "
+	"trace.dat, or the text of ftrace, trace-cmd report, perf script or atrace. It may be "
+	"compressed or archived, and - is standard input.";
+
+static const char exit_statuses[] =
+	"0 done; 2 bad usage, or nothing readable; 3 the answer is partial, as the file is cut or "
+	"damaged.";
+
+void text_add_wrapped(struct text *out, const char *words, size_t at, size_t indent, size_t width)
+{
+	bool first = true;
+
+	for (struct span rest = span_of(words); !span_is_empty(rest); first = false) {
+		struct span word = span_split(&rest, ' ');
+
+		if (!first && at + 1 + terminal_width(word) > width) {
+			text_printf(out, "\n%*s", (int)indent, "");
+			at = indent;
+		} else if (!first) {
+			text_add_char(out, ' ');
+			at++;
+		}
+		text_add_span(out, word);
+		at += terminal_width(word);
+	}
+	text_add_char(out, '\n');
+}
+
+/* Goes on from the line that began at `line_start`, in a column of its own. */
+static void add_in_column(struct text *out, size_t line_start, size_t column, const char *words)
+{
+	size_t used = out->count - line_start;
+
+	if (used + 2 > column)
+		text_printf(out, "\n%*s", (int)column, "");
+	else
+		text_add_repeated(out, " ", column - used);
+	text_add_wrapped(out, words, column, column, HELP_WIDTH);
+}
+
+static void write_section(struct output *out, const char *title)
+{
+	text_add_char(&out->text, '\n');
+	output_heading(out, title);
+}
+
+static void write_example(struct text *out, const struct example *example)
+{
+	size_t start = out->count;
+
+	text_printf(out, "  whylate %s", example->arguments);
+	add_in_column(out, start, EXAMPLE_COLUMN, example->purpose);
+}
+
+static void write_options(struct output *out, unsigned sets)
+{
+	const char *title = NULL;
+
+	for (const struct option *option = options; option->name; option++) {
+		size_t start;
+
+		if (!(option->set & sets))
+			continue;
+		if (title != option_set_title(option->set))
+			write_section(out, title = option_set_title(option->set));
+		start = out->text.count;
+		text_printf(&out->text, "  --%s%s%s", option->name, option->argument ? " " : "",
+			    option->argument ? option->argument : "");
+		add_in_column(&out->text, start, OPTION_COLUMN, option->help);
+	}
+}
+
+static void write_overview(struct output *out)
+{
+	text_add(&out->text, "Usage: whylate [COMMAND] [OPTIONS] TRACE\n\n");
+	text_add_wrapped(&out->text, introduction, 0, 0, HELP_WIDTH);
+	write_section(out, "Commands");
+	for (const struct command *const *command = commands; *command; command++)
+		text_printf(&out->text, "  %-13s%s\n", (*command)->name, (*command)->answers);
+	write_section(out, "Examples");
+	for (const struct command *const *command = commands; *command; command++)
+		write_example(&out->text, &(*command)->examples[0]);
+	write_options(out, OPTIONS_GENERAL);
+	text_add(&out->text, "\nwhylate COMMAND --help gives its filters and other options.\n");
+	text_add(&out->text, "Exit status: ");
+	text_add_wrapped(&out->text, exit_statuses, strlen("Exit status: "), 0, HELP_WIDTH);
+}
+
+void help_write(struct output *out, const struct command *command)
+{
+	if (!command) {
+		write_overview(out);
+		return;
+	}
+	text_printf(&out->text, "Usage: whylate %s [OPTIONS] TRACE\n\n", command->name);
+	text_add_wrapped(&out->text, command->description, 0, 0, HELP_WIDTH);
+	write_section(out, "Examples");
+	for (size_t i = 0; i < COUNT_OF(command->examples) && command->examples[i].arguments; i++)
+		write_example(&out->text, &command->examples[i]);
+	write_options(out, command->option_sets);
+}
+
+static void add_roff(struct text *out, const char *before, const char *words, const char *after)
+{
+	text_printf(out, "%s\\&", before);
+	for (const char *at = words; *at; at++) {
+		if (*at == '-' || *at == '\'' || *at == '\\')
+			text_add(out, *at == '-' ? "\\-" : *at == '\'' ? "\\(aq" : "\\e");
+		else
+			text_add_char(out, *at);
+	}
+	text_add(out, after);
+}
+
+static void add_manual_options(struct text *out)
+{
+	const char *title = NULL;
+
+	text_add(out, ".SH OPTIONS\n");
+	for (const struct option *option = options; option->name; option++) {
+		if (title != option_set_title(option->set))
+			add_roff(out, ".SS ", title = option_set_title(option->set), "\n");
+		add_roff(out, ".TP\n\\fB\\-\\-", option->name, "\\fR");
+		if (option->argument)
+			add_roff(out, " \\fI", option->argument, "\\fR");
+		add_roff(out, "\n", option->help, "\n");
+	}
+}
+
+void manual_write(struct text *out)
+{
+	text_add(out,
+		 ".TH WHYLATE 1 \"\" \"whylate " WHYLATE_VERSION "\"\n"
+		 ".SH NAME\nwhylate \\- find out why a thread was late\n"
+		 ".SH SYNOPSIS\n.B whylate\n[\\fICOMMAND\\fR] [\\fIOPTIONS\\fR] \\fITRACE\\fR\n");
+	add_roff(out, ".SH DESCRIPTION\n", introduction, "\n.SH COMMANDS\n");
+	for (const struct command *const *at = commands; *at; at++) {
+		const struct command *command = *at;
+
+		add_roff(out, ".SS ", command->name, "\n");
+		add_roff(out, "", command->description, "\n");
+		for (size_t i = 0;
+		     i < COUNT_OF(command->examples) && command->examples[i].arguments; i++) {
+			add_roff(out, ".TP\n\\fBwhylate ", command->examples[i].arguments,
+				 "\\fR\n");
+			add_roff(out, "", command->examples[i].purpose, "\n");
+		}
+	}
+	add_manual_options(out);
+	add_roff(out, ".SH EXIT STATUS\n", exit_statuses, "\n");
+	text_add(
+		out,
+		".SH ENVIRONMENT\n"
+		".TP\n.B NO_COLOR\nTurns colour off.\n"
+		".TP\n.B TMPDIR\nWhere piped or packed input is kept while it is read (/var/tmp).\n"
+		".SH SEE ALSO\n.BR trace\\-cmd (1),\n.BR perf\\-sched (1),\n"
+		"and the definitions and formats in share/doc/whylate.\n");
+}

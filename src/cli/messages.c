@@ -1,0 +1,53 @@
+#include "cli/messages.h"
+
+#include "base/nanos.h"
+#include "report/escape.h"
+
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PROGRESS_DELAY_NS (500 * NS_PER_MS)
+#define PROGRESS_PERIOD_NS (100 * NS_PER_MS)
+
+static int64_t progress_due_ns;
+static bool progress_visible;
+
+void message(const char *format, ...)
+{
+	struct text words = { 0 };
+	struct text line = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vprintf(&words, format, arguments);
+	va_end(arguments);
+	escape_for_terminal(&line, text_string(&words));
+	progress_hide();
+	fprintf(stderr, "whylate: %s\n", text_string(&line));
+	text_clear(&words);
+	text_clear(&line);
+}
+
+void progress_show(float done)
+{
+	struct timespec now;
+	int64_t now_ns;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	now_ns = now.tv_sec * NS_PER_S + now.tv_nsec;
+	if (!progress_due_ns)
+		progress_due_ns = isatty(STDERR_FILENO) ? now_ns + PROGRESS_DELAY_NS : INT64_MAX;
+	if (now_ns < progress_due_ns)
+		return;
+	progress_due_ns = now_ns + PROGRESS_PERIOD_NS;
+	progress_visible = true;
+	fprintf(stderr, "\rwhylate: reading, %3.0f%%", done * 100);
+}
+
+void progress_hide(void)
+{
+	if (progress_visible)
+		fputs("\r\033[K", stderr);
+	progress_visible = false;
+}

@@ -1,0 +1,8 @@
+/* Standard error: warnings, errors and the progress line. */
+#pragma once
+
+/* One line after the program's name, made safe for a terminal. */
+__attribute__((format(printf, 1, 2))) void message(const char *format, ...);
+/* Shows only on a terminal, and only once the program has run for half a second. */
+void progress_show(float done);
+void progress_hide(void);

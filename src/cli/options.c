@@ -1,0 +1,288 @@
+#include "cli/options.h"
+
+#include "cli/values.h"
+
+#define JOB_LIMIT 64
+#define SUBJECTS "waits|states"
+#define ORIGINS "waking|wakeup"
+#define FORMATS "text|csv|json|jsonl"
+#define UNITS "ns|us|ms|s|m"
+#define WEIGHTS "count|time"
+
+const struct subject subjects[] = {
+	{ "waits", "wait", "waits", KINDS_OF_WAITS, BY_THREAD },
+	{ "states", "interval", "intervals", KINDS_OF_STATES, BY_THREAD | BY_KIND },
+	{ NULL },
+};
+
+static bool take_of(struct request *request, const char *value, struct error *err)
+{
+	unsigned position;
+
+	if (!value_choice(span_of(value), SUBJECTS, &position, err))
+		return false;
+	request->subject = &subjects[position];
+	return true;
+}
+
+static bool take_from(struct request *request, const char *value, struct error *err)
+{
+	unsigned position;
+	bool ok = value_choice(span_of(value), ORIGINS, &position, err);
+
+	request->origin = (enum wait_origin)position;
+	return ok;
+}
+
+static bool take_tid(struct request *request, const char *value, struct error *err)
+{
+	return value_ranges(value, &request->query.tids, err);
+}
+
+static bool take_pid(struct request *request, const char *value, struct error *err)
+{
+	return value_ranges(value, &request->query.pids, err);
+}
+
+static bool take_cpu(struct request *request, const char *value, struct error *err)
+{
+	return value_ranges(value, &request->query.cpus, err);
+}
+
+static bool take_prio(struct request *request, const char *value, struct error *err)
+{
+	return value_ranges(value, &request->query.prios, err);
+}
+
+static bool take_comm(struct request *request, const char *value, struct error *err)
+{
+	(void)err;
+	value_globs(value, &request->query.comms);
+	return true;
+}
+
+static bool take_name(struct request *request, const char *value, struct error *err)
+{
+	(void)err;
+	value_globs(value, &request->query.names);
+	return true;
+}
+
+static bool take_kind(struct request *request, const char *value, struct error *err)
+{
+	struct span rest = span_of(value);
+	struct text choices = { 0 };
+	unsigned kind;
+	bool ok;
+
+	for (kind = 0; kind < KIND_COUNT; kind++)
+		text_printf(&choices, "%s%s", kind ? "|" : "", interval_kind_name(kind));
+	do {
+		ok = value_choice(span_trimmed(span_split(&rest, ',')), choices.items, &kind, err);
+		request->query.kinds |= KIND_BIT(kind);
+	} while (ok && !span_is_empty(rest));
+	text_clear(&choices);
+	return ok;
+}
+
+static bool take_min(struct request *request, const char *value, struct error *err)
+{
+	return value_duration(value, &request->query.min_ns, err);
+}
+
+static bool take_max(struct request *request, const char *value, struct error *err)
+{
+	return value_duration(value, &request->query.max_ns, err);
+}
+
+static bool take_begin(struct request *request, const char *value, struct error *err)
+{
+	return value_moment(value, &request->query.begin, err);
+}
+
+static bool take_end(struct request *request, const char *value, struct error *err)
+{
+	return value_moment(value, &request->query.end, err);
+}
+
+static bool take_every(struct request *request, const char *value, struct error *err)
+{
+	return value_duration(value, &request->query.every_ns, err) &&
+	       (request->query.every_ns || error_set(err, "needs a duration above 0"));
+}
+
+static bool take_by(struct request *request, const char *value, struct error *err)
+{
+	static const unsigned bits[] = { BY_THREAD, BY_PROCESS, BY_COMM, BY_NAME,
+					 BY_KIND,   BY_PRIO,	BY_CPU,	 0 };
+	struct span rest = span_of(value);
+	unsigned position;
+
+	request->has_by = true;
+	do {
+		if (!value_choice(span_trimmed(span_split(&rest, ',')),
+				  "thread|process|comm|name|kind|prio|cpu|total", &position, err))
+			return false;
+		request->query.by |= bits[position];
+	} while (!span_is_empty(rest));
+	return true;
+}
+
+static bool take_sort(struct request *request, const char *value, struct error *err)
+{
+	(void)err;
+	request->sort = value;
+	return true;
+}
+
+static bool take_limit(struct request *request, const char *value, struct error *err)
+{
+	int64_t limit = 0;
+	bool ok = value_count(value, 0, INT64_MAX, &limit, err);
+
+	request->limit = (size_t)limit;
+	request->has_limit = true;
+	return ok;
+}
+
+static bool take_scale(struct request *request, const char *value, struct error *err)
+{
+	int64_t *ratio = &request->hist.ratio;
+
+	if (strcmp(value, "linear") == 0) {
+		*ratio = 0;
+		return true;
+	}
+	if (span_starts(span_of(value), "log"))
+		value += strlen("log");
+	return (nanos_parse_decimal(span_of(value), RATIO_DENOMINATOR, ratio) &&
+		*ratio >= RATIO_MINIMUM && *ratio <= RATIO_MAXIMUM) ||
+	       error_set(err, "takes log2, linear, or a ratio from 1.01 to 1000");
+}
+
+static bool take_unit(struct request *request, const char *value, struct error *err)
+{
+	request->hist.unit_ns = nanos_of_unit(span_of(value));
+	return request->hist.unit_ns || error_set(err, "takes " UNITS);
+}
+
+static bool take_buckets(struct request *request, const char *value, struct error *err)
+{
+	int64_t buckets = 0;
+	bool ok = value_count(value, 1, LINEAR_BUCKET_LIMIT, &buckets, err);
+
+	request->hist.buckets = (uint32_t)buckets;
+	return ok;
+}
+
+static bool take_weight(struct request *request, const char *value, struct error *err)
+{
+	unsigned position;
+	bool ok = value_choice(span_of(value), WEIGHTS, &position, err);
+
+	request->weigh_time = position == 1;
+	return ok;
+}
+
+static bool take_format(struct request *request, const char *value, struct error *err)
+{
+	unsigned position;
+	bool ok = value_choice(span_of(value), FORMATS, &position, err);
+
+	request->format = (enum output_format)position;
+	return ok;
+}
+
+static bool take_jobs(struct request *request, const char *value, struct error *err)
+{
+	int64_t jobs = 0;
+	bool ok = value_count(value, 1, JOB_LIMIT, &jobs, err);
+
+	request->jobs = (unsigned)jobs;
+	return ok;
+}
+
+static bool take_clock_hz(struct request *request, const char *value, struct error *err)
+{
+	return value_count(value, 1, INT64_MAX, &request->cycles_per_second, err);
+}
+
+#define FLAG(member) .flag = offsetof(struct request, member)
+
+const struct option options[] = {
+	{ "of", SUBJECTS, OPTIONS_INTERVALS,
+	  "waits for a CPU (the default), or every state of a thread's life", take_of },
+	{ "from", ORIGINS, OPTIONS_INTERVALS,
+	  "start a woken wait at sched_waking (the default), or at sched_wakeup as schedstat does",
+	  take_from },
+
+	{ "tid", "LIST", OPTIONS_FILTERS, "thread ids, such as 812,900-910", take_tid },
+	{ "pid", "LIST", OPTIONS_FILTERS, "process ids", take_pid },
+	{ "comm", "GLOBS", OPTIONS_FILTERS, "thread names, such as 'audio*,mixer'", take_comm },
+	{ "name", "GLOBS", OPTIONS_FILTERS, "names of intervals; waits and states have none",
+	  take_name },
+	{ "cpu", "LIST", OPTIONS_FILTERS, "CPUs; a wait's is that of its switch-in", take_cpu },
+	{ "prio", "LIST", OPTIONS_FILTERS, "kernel priorities: 0-98 is real-time, 120 is nice 0",
+	  take_prio },
+	{ "kind", "LIST", OPTIONS_FILTERS,
+	  "woken, new, preempted; with --of states also running, sleeping, blocked, stopped",
+	  take_kind },
+	{ "min", "DURATION", OPTIONS_FILTERS, "at least this long, such as 250us", take_min },
+	{ "max", "DURATION", OPTIONS_FILTERS, "at most this long", take_max },
+
+	{ "begin", "TIME", OPTIONS_TIME,
+	  "keep what ends from then on: 31.267 as the trace prints it, +1.5s from its start, "
+	  "or 14:03:22.5 where it has a wall clock",
+	  take_begin },
+	{ "end", "TIME", OPTIONS_TIME, "keep what ends up to then", take_end },
+	{ "gmt", NULL, OPTIONS_TIME, "read and show times of day in UTC", FLAG(query.gmt) },
+	{ "every", "DURATION", OPTIONS_TIME, "a report for each window of this length",
+	  take_every },
+
+	{ "by", "LIST", OPTIONS_GROUPS,
+	  "group by thread, process, comm, name, kind, prio, cpu, or total", take_by },
+	{ "sort", "COLUMN", OPTIONS_ORDER,
+	  "order by a column of the CSV output; counts and durations go from the largest",
+	  take_sort },
+	{ "limit", "N", OPTIONS_LIMIT, "at most N rows in each table; for hist, N groups",
+	  take_limit },
+	{ "all", NULL, OPTIONS_STATS, "also list threads that have no interval", FLAG(all) },
+
+	{ "blame", NULL, OPTIONS_HIST, "show who held the CPU, for each bucket", FLAG(hist.blame) },
+	{ "scale", "SCALE", OPTIONS_HIST, "log2 (the default), linear, or a ratio such as 1.33",
+	  take_scale },
+	{ "unit", UNITS, OPTIONS_HIST, "the first edge of a log scale (us)", take_unit },
+	{ "buckets", "N", OPTIONS_HIST,
+	  "the buckets of a linear scale (20), which spans --min to --max or else the extremes",
+	  take_buckets },
+	{ "uniform", NULL, OPTIONS_HIST, "the same edges for all groups", FLAG(hist.uniform) },
+	{ "weight", WEIGHTS, OPTIONS_HIST, "bars by number (the default) or by summed time",
+	  take_weight },
+
+	{ "format", FORMATS, OPTIONS_GENERAL, "the form of the output (text)", take_format },
+	{ "clock-hz", "N", OPTIONS_GENERAL,
+	  "the frequency of a trace clock that counts cycles, such as x86-tsc", take_clock_hz },
+	{ "jobs", "N", OPTIONS_GENERAL, "threads to read with; the output is the same for any",
+	  take_jobs },
+	{ "help", NULL, OPTIONS_GENERAL, "show help and exit", FLAG(help) },
+	{ "version", NULL, OPTIONS_GENERAL, "show the version and exit", FLAG(version) },
+	{ NULL },
+};
+
+const char *option_set_title(enum option_set set)
+{
+	switch (set) {
+	case OPTIONS_INTERVALS:
+		return "Intervals";
+	case OPTIONS_FILTERS:
+		return "Filters (any of a list, and all of the options)";
+	case OPTIONS_TIME:
+		return "Time";
+	case OPTIONS_HIST:
+		return "Histograms";
+	case OPTIONS_GENERAL:
+		return "General";
+	default:
+		return "Groups and rows";
+	}
+}

@@ -1,0 +1,36 @@
+/* The one table of options, which the parser, the help and the manual page all read. */
+#pragma once
+
+#include "cli/request.h"
+
+/* Each command takes some of these sets. */
+enum option_set {
+	OPTIONS_INTERVALS = 1 << 0,
+	OPTIONS_FILTERS = 1 << 1,
+	OPTIONS_TIME = 1 << 2,
+	OPTIONS_GROUPS = 1 << 3,
+	OPTIONS_ORDER = 1 << 4,
+	OPTIONS_LIMIT = 1 << 5,
+	OPTIONS_STATS = 1 << 6,
+	OPTIONS_HIST = 1 << 7,
+	OPTIONS_GENERAL = 1 << 8,
+};
+
+#define OPTIONS_OF_VIEWS \
+	(OPTIONS_INTERVALS | OPTIONS_FILTERS | OPTIONS_TIME | OPTIONS_LIMIT | OPTIONS_GENERAL)
+
+struct option {
+	const char *name;
+	const char *argument; /* as help shows it; NULL for a flag */
+	enum option_set set;
+	const char *help;
+	bool (*take)(struct request *request, const char *value, struct error *err);
+	size_t flag; /* without an argument: the offset of the request's bool that it sets */
+};
+
+/* Ends with a NULL name. */
+extern const struct option options[];
+extern const struct subject subjects[];
+
+/* The heading that the set has in help. */
+const char *option_set_title(enum option_set set);

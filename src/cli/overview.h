@@ -1,0 +1,16 @@
+/* What a trace is and whether it can be trusted, as both info and summary begin. */
+#pragma once
+
+#include "cli/session.h"
+
+#define SCREEN_WIDTH 100
+
+/* The same facts for scripts. */
+void overview_add_cells(const struct session *session, struct row *row);
+/* For people: a line on the trace, and its caveats. */
+void overview_write(struct session *session);
+/* A blank line and a heading. */
+void overview_write_section(struct output *out, const char *heading);
+/* A JSON member with each of the lines as a string. */
+void overview_write_json_lines(const struct session *session, const char *key,
+			       void (*write_lines)(const struct session *, struct text *));

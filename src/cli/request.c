@@ -1,0 +1,210 @@
+#include "cli/request.h"
+
+#include "analysis/suggest.h"
+#include "cli/commands.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#define DEFAULT_JOB_LIMIT 8
+#define DEFAULT_LINEAR_BUCKETS 20
+
+struct parser {
+	struct request *request;
+	char **next;
+	ARRAY(const struct option *) used;
+	ARRAY(const char *) words;
+};
+
+static unsigned default_jobs(void)
+{
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus) != 0)
+		return 1;
+	return (unsigned)MIN(CPU_COUNT(&cpus), DEFAULT_JOB_LIMIT);
+}
+
+static bool refuse_option(struct span name, const char *word, struct error *err)
+{
+	char *wanted = alloc_string(name.start, span_length(name));
+	struct suggestions near = { .wanted = wanted };
+
+	for (const struct option *option = options; option->name; option++)
+		suggestions_offer(&near, option->name);
+	free(wanted);
+	if (near.count)
+		return error_set(err, "there is no option %s; did you mean --%s?", word,
+				 near.names[0]);
+	return error_set(err, "there is no option %s; see whylate --help", word);
+}
+
+static bool take_option(struct parser *parser, const char *word, struct error *err)
+{
+	struct span rest = span_of(strcmp(word, "-h") == 0 ? "--help" : word);
+	const struct option *option = options;
+	const char *value = strchr(word, '=');
+	bool is_long = span_take(&rest, "--");
+	struct span name = span_split(&rest, '=');
+
+	while (option->name && !(is_long && span_equals(name, option->name)))
+		option++;
+	if (!option->name)
+		return refuse_option(name, word, err);
+	ARRAY_PUSH(&parser->used, option);
+	if (!option->argument) {
+		*(bool *)((char *)parser->request + option->flag) = true;
+		return !value || error_set(err, "--%s takes no value", option->name);
+	}
+	if (!value && !*parser->next)
+		return error_set(err, "--%s needs a value: --%s %s", option->name, option->name,
+				 option->argument);
+	value = value ? value + 1 : *parser->next++;
+	return option->take(parser->request, value, err) ||
+	       error_set(err, "--%s %s, not '%.200s'", option->name, err->text, value);
+}
+
+static bool refuse_command(const char *word, struct error *err)
+{
+	struct suggestions near = { .wanted = word };
+
+	for (const struct command *const *command = commands; *command; command++)
+		suggestions_offer(&near, (*command)->name);
+	if (near.count)
+		return error_set(err, "there is no command '%s'; did you mean %s?", word,
+				 near.names[0]);
+	return error_set(err, "there is no command '%.200s'; see whylate --help", word);
+}
+
+static bool take_words(struct parser *parser, struct error *err)
+{
+	struct request *request = parser->request;
+	const char *const *word = parser->words.items;
+	size_t left = parser->words.count;
+
+	if (left && strcmp(*word, "help") == 0) {
+		request->help = true;
+		word++;
+		left--;
+	}
+	if (left && (request->command = command_find(*word))) {
+		word++;
+		left--;
+	} else if (left > 1 && access(*word, F_OK) != 0 && strcmp(*word, "-") != 0) {
+		return refuse_command(*word, err);
+	}
+	if (left > 1)
+		return error_set(err, "give one trace, not both '%.200s' and '%.200s'", word[0],
+				 word[1]);
+	request->path = left ? *word : NULL;
+	return true;
+}
+
+static bool check_options_apply(const struct parser *parser, struct error *err)
+{
+	const struct command *command = parser->request->command;
+
+	for (size_t i = 0; i < parser->used.count; i++) {
+		const struct option *option = parser->used.items[i];
+		const struct command *const *other = commands;
+
+		if (command->option_sets & option->set)
+			continue;
+		while (!((*other)->option_sets & option->set))
+			other++;
+		return error_set(err, "%s has no option --%s, though %s has", command->name,
+				 option->name, (*other)->name);
+	}
+	return true;
+}
+
+static bool settle_kinds(struct request *request, struct error *err)
+{
+	kind_set foreign = request->query.kinds & ~request->subject->kinds;
+	const struct subject *owner = subjects;
+
+	if (!request->query.kinds)
+		request->query.kinds = request->subject->kinds;
+	if (!foreign)
+		return true;
+	foreign = KIND_BIT(__builtin_ctz(foreign));
+	while (!(owner->kinds & foreign))
+		owner++;
+	return error_set(err, "--kind %s needs --of %s",
+			 interval_kind_name((enum interval_kind)__builtin_ctz(foreign)),
+			 owner->name);
+}
+
+static bool check_sort(const struct request *request, struct error *err)
+{
+	struct row columns = { 0 };
+	struct text keys = { 0 };
+
+	request->command->columns(request, &columns);
+	if (row_find(&columns, request->sort))
+		return true;
+	for (size_t i = 0; i < columns.count; i++)
+		if (columns.cells[i].key)
+			text_printf(&keys, "%s%s", keys.count ? "|" : "", columns.cells[i].key);
+	error_set(err, "--sort takes %s, not '%.100s'", text_string(&keys), request->sort);
+	text_clear(&keys);
+	return false;
+}
+
+static bool complete(struct parser *parser, struct error *err)
+{
+	struct request *request = parser->request;
+	const struct query *query = &request->query;
+
+	if (!request->command)
+		request->command = commands[0];
+	if (!check_options_apply(parser, err) || !settle_kinds(request, err))
+		return false;
+	if (query->max_ns != TIME_NONE && query->min_ns > query->max_ns)
+		return error_set(err, "--min is above --max");
+	if (request->hist.buckets && request->hist.ratio)
+		return error_set(err, "--buckets needs --scale linear");
+	if (!request->hist.buckets)
+		request->hist.buckets = DEFAULT_LINEAR_BUCKETS;
+	if (request->sort && !check_sort(request, err))
+		return false;
+	return request->path || error_set(err,
+					  "name a trace, or - for standard input; see whylate "
+					  "%s --help",
+					  request->command->name);
+}
+
+bool request_parse(struct request *request, int argc, char **argv, struct error *err)
+{
+	struct parser parser = { .request = request, .next = argv + MIN(argc, 1) };
+	bool only_words = false;
+	bool ok = true;
+
+	*request = (struct request){
+		.subject = subjects,
+		.query = { .min_ns = TIME_NONE, .max_ns = TIME_NONE },
+		.limit = NO_LIMIT,
+		.hist = { .ratio = 2 * (int64_t)RATIO_DENOMINATOR, .unit_ns = NS_PER_US },
+		.jobs = default_jobs(),
+	};
+	while (ok && *parser.next) {
+		const char *word = *parser.next++;
+
+		if (only_words || word[0] != '-' || !word[1])
+			ARRAY_PUSH(&parser.words, word);
+		else if (strcmp(word, "--") == 0)
+			only_words = true;
+		else
+			ok = take_option(&parser, word, err);
+	}
+	ok = ok && take_words(&parser, err) &&
+	     (request->help || request->version || complete(&parser, err));
+	free(parser.used.items);
+	free(parser.words.items);
+	return ok;
+}
+
+void request_clear(struct request *request)
+{
+	query_clear(&request->query);
+}

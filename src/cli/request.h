@@ -1,0 +1,46 @@
+/* What the command line asks for. */
+#pragma once
+
+#include "analysis/hist.h"
+#include "report/output.h"
+
+enum status {
+	STATUS_DONE = 0,
+	STATUS_FAILED = 2,  /* bad usage, or nothing readable */
+	STATUS_PARTIAL = 3, /* the file is cut or damaged */
+};
+
+#define NO_LIMIT SIZE_MAX
+
+/* A value of --of. */
+struct subject {
+	const char *name;
+	const char *one;
+	const char *many;
+	kind_set kinds;
+	unsigned stats_by;
+};
+
+struct request {
+	const struct command *command;
+	const char *path;
+	const struct subject *subject;
+	struct query query;
+	enum wait_origin origin;
+	bool has_by;
+	const char *sort;
+	size_t limit;
+	bool has_limit;
+	bool all;
+	struct hist_options hist;
+	bool weigh_time;
+	enum output_format format;
+	unsigned jobs;
+	int64_t cycles_per_second;
+	bool help;
+	bool version;
+};
+
+/* The request points into `argv`. Clear it whether or not this succeeds. */
+bool request_parse(struct request *request, int argc, char **argv, struct error *err);
+void request_clear(struct request *request);

@@ -1,0 +1,183 @@
+#include "cli/session.h"
+
+#include "cli/caveats.h"
+#include "cli/messages.h"
+
+const char *session_trace_name(const struct session *session)
+{
+	return strcmp(session->request->path, "-") == 0 ? "standard input" : session->request->path;
+}
+
+bool session_has_nanoseconds(const struct session *session)
+{
+	enum time_unit unit = model_info(session->model)->time_unit;
+
+	return unit == TIME_IN_NS ||
+	       (unit == TIME_IN_CYCLES && session->request->cycles_per_second);
+}
+
+static bool check_clock(const struct session *session, struct error *err)
+{
+	const struct trace_info *info = model_info(session->model);
+
+	if (info->time_unit == TIME_IN_NS && session->request->cycles_per_second)
+		return error_set(err, "has its times in nanoseconds already; leave out --clock-hz");
+	if (session_has_nanoseconds(session))
+		return true;
+	if (info->time_unit == TIME_ABSENT)
+		return error_set(err, "has no timestamps; print it again with the ftrace option "
+				      "funcgraph-abstime");
+	if (info->time_unit == TIME_IN_CYCLES)
+		return error_set(
+			err, "has times that are counts, not nanoseconds; if they are cycles, "
+			     "give their frequency with --clock-hz, or record with the clock mono");
+	return error_set(err,
+			 "was recorded with the clock %s, which cannot measure a duration; "
+			 "record with the clock mono",
+			 names_text(info->names, info->clock));
+}
+
+static bool check_events(const struct session *session, struct error *err)
+{
+	const struct survey *survey = model_survey(session->model);
+	const struct trace_info *info = model_info(session->model);
+	kind_set kinds = session->query.kinds;
+
+	if (!survey->events && error_is_set(&info->damage))
+		return error_set(err,
+				 "has no event that can be read, as %s; copy or record it again",
+				 info->damage.text);
+	if (!survey_has(survey, EVENT_SWITCH) && survey_count_of(survey, info, "sched_switch"))
+		return error_set(err,
+				 "words sched_switch in a way that whylate does not know; give it "
+				 "the recording itself, or the output of trace-cmd report -R");
+	if (!survey_has(survey, EVENT_SWITCH))
+		return error_set(
+			err, "has no %s; record sched_switch, sched_waking and sched_wakeup_new",
+			survey->events ? "sched_switch events" : "events");
+	if (session->request->origin == FROM_WAKEUP && (kinds & KIND_BIT(KIND_WOKEN)) &&
+	    !survey_has(survey, EVENT_WAKEUP))
+		return error_set(err,
+				 "has no sched_wakeup events; record them, or leave out --from");
+	if (!(kinds & ~KINDS_OF_WAKE_UPS) && !survey_has_wakes(survey) &&
+	    !survey_has(survey, EVENT_WAKEUP_NEW))
+		return error_set(err,
+				 "has no wake-up events, so wake-up latency cannot be measured; "
+				 "record sched_waking and sched_wakeup_new");
+	if ((session->query.cpus.count || (session->query.by & BY_CPU)) && !survey->has_cpu_column)
+		return session_check_holders(session, err);
+	return true;
+}
+
+static bool check_processes(const struct session *session, struct error *err)
+{
+	const struct threads *threads = model_threads(session->model);
+
+	if (!session->selection.sink.wants_processes)
+		return true;
+	for (uint32_t id = 1; id < threads->limit; id++)
+		if (threads_at(threads, id)->pid != TID_NONE || threads_at(threads, id)->sibling)
+			return true;
+	return error_set(err,
+			 "does not tell which process a thread is in; use --tid or --comm, or "
+			 "record with the ftrace option record-tgid or the event task_newtask");
+}
+
+static bool check_dates(const struct session *session, struct error *err)
+{
+	const struct survey *survey = model_survey(session->model);
+	const struct query *query = &session->query;
+
+	if ((query->begin.kind == MOMENT_TIME_OF_DAY || query->end.kind == MOMENT_TIME_OF_DAY) &&
+	    !times_share_date(survey->start_ns, survey->end_ns, query->gmt))
+		return error_set(err, "spans more than one day; give the date too, as in "
+				      "'2026-01-31 14:03:22'");
+	return true;
+}
+
+bool session_check_holders(const struct session *session, struct error *err)
+{
+	return model_survey(session->model)->has_cpu_column ||
+	       error_set(err, "does not say on which CPU events happened; print it again with "
+			      "perf script -F +cpu, from a recording made with -a");
+}
+
+bool session_check(struct session *session, struct error *err)
+{
+	const struct query *query = &session->query;
+
+	progress_hide();
+	session->out->gmt = query->gmt;
+	session->out->time_of_day = time_is_wall_clock(model_survey(session->model)->start_ns);
+	return check_events(session, err) && check_clock(session, err) &&
+	       check_processes(session, err) && check_dates(session, err);
+}
+
+struct selection *session_select(struct session *session)
+{
+	selection_init(&session->selection, session->model, &session->query);
+	return &session->selection;
+}
+
+bool session_view(struct session *session, struct view *view, struct error *err)
+{
+	return selection_run(&session->selection, view, err) && session_check(session, err);
+}
+
+void session_open_table(const struct session *session, struct table *table,
+			const struct row *columns)
+{
+	struct row about = { 0 };
+
+	row_count(&about, "lost_events", NULL, model_survey(session->model)->lost_events);
+	row_count(&about, "left_out", NULL, model_quality(session->model)->left_out);
+	row_flag(&about, "damaged", error_is_set(&model_info(session->model)->damage));
+	table_open(table, session->out, columns, &about);
+}
+
+void session_list(const struct session *session, const struct listing *listing, const char *sort,
+		  size_t limit)
+{
+	struct row columns = { 0 };
+	struct table table;
+
+	listing->fill(listing->data, listing->count, &columns);
+	session_open_table(session, &table, &columns);
+	table_list(&table, listing, sort, limit);
+	table_close(&table);
+}
+
+static void show_progress(void *owner, float done)
+{
+	const struct session *session = owner;
+
+	if (!session->quiet)
+		progress_show(done);
+}
+
+enum status session_run(const struct request *request, struct output *out)
+{
+	struct session session = { .request = request, .out = out, .query = request->query };
+	struct trace_options reading = { request->jobs, request->cycles_per_second };
+	enum status status = STATUS_FAILED;
+	struct error err = { { 0 } };
+
+	session.trace = trace_open(request->path, &reading, &err);
+	if (session.trace)
+		session.model = model_new(
+			trace_events(session.trace),
+			&(struct model_options){ request->origin, show_progress, &session });
+	if (session.trace && request->command->run(&session, &err)) {
+		output_flush(out);
+		if (!out->failure)
+			caveats_warn(&session);
+		status = error_is_set(&model_info(session.model)->damage) ? STATUS_PARTIAL :
+									    STATUS_DONE;
+	} else {
+		message("%s: %s", session_trace_name(&session), err.text);
+	}
+	selection_clear(&session.selection);
+	model_free(session.model);
+	trace_close(session.trace);
+	return status;
+}

@@ -1,0 +1,40 @@
+/* One command's run over one trace: opening it, checking that it can answer, and the caveats. */
+#pragma once
+
+#include "cli/commands.h"
+#include "formats/trace.h"
+#include "report/table.h"
+
+struct session {
+	const struct request *request;
+	struct output *out;
+	struct trace *trace;
+	struct model *model;
+	struct query query; /* the request's, which a command may narrow */
+	struct selection selection;
+	bool caveats_shown; /* on the terminal, as part of the answer */
+	bool quiet;	    /* no progress line, as rows are being written */
+};
+
+/* Runs the request's command and gives the exit status. */
+enum status session_run(const struct request *request, struct output *out);
+
+/* Call it once the query is final. */
+struct selection *session_select(struct session *session);
+/* Runs the view, and then session_check(). */
+bool session_view(struct session *session, struct view *view, struct error *err);
+/* After a run: whether the trace has what the question needs. */
+bool session_check(struct session *session, struct error *err);
+/* Whether the trace tells who held a CPU. */
+bool session_check_holders(const struct session *session, struct error *err);
+
+/* Starts the command's table, with the facts that JSON gives beside the rows. */
+void session_open_table(const struct session *session, struct table *table,
+			const struct row *columns);
+/* The whole of a command's output. */
+void session_list(const struct session *session, const struct listing *listing, const char *sort,
+		  size_t limit);
+
+/* The trace, as messages call it. */
+const char *session_trace_name(const struct session *session);
+bool session_has_nanoseconds(const struct session *session);

@@ -1,0 +1,16 @@
+/* Text from a trace, made safe for where it is going. Needs a UTF-8 locale for characters. */
+#pragma once
+
+#include "base/text.h"
+
+/* Control characters and broken UTF-8 become \n, \t or \xNN. */
+void escape_for_terminal(struct text *out, const char *string);
+/* With its quotes. Broken UTF-8 becomes U+FFFD. */
+void escape_for_json(struct text *out, const char *string);
+/* Quoted if need be, and with a leading ' if a spreadsheet would run it. */
+void escape_for_csv(struct text *out, const char *string);
+/* One word for a shell, which is also safe to show on a terminal. */
+void escape_for_shell(struct text *out, const char *string);
+
+/* The columns that escaped text takes on a terminal. */
+size_t terminal_width(struct span text);

@@ -1,0 +1,33 @@
+/* Standard output, buffered, with a memory of whether it has failed. */
+#pragma once
+
+#include "base/text.h"
+
+enum output_format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_JSONL };
+
+struct output {
+	struct text text; /* not yet written */
+	enum output_format format;
+	bool colour;
+	bool unicode;
+	bool terminal;
+	bool time_of_day; /* people see times that way, not as seconds */
+	bool gmt;
+	int failure; /* an errno; from then on, nothing is written */
+};
+
+enum emphasis { EMPHASIS_BOLD = 1, EMPHASIS_DIM = 2, EMPHASIS_WARNING = 33 };
+
+void output_emphasise(struct output *out, enum emphasis emphasis);
+void output_plain(struct output *out);
+/* A line of its own, in bold. */
+void output_heading(struct output *out, const char *heading);
+void output_time(const struct output *out, struct text *to, int64_t time_ns);
+void output_flush(struct output *out);
+
+/* Call it between rows. */
+static inline void output_drain(struct output *out)
+{
+	if (out->text.count >= (size_t)1 << 16)
+		output_flush(out);
+}
