@@ -1,0 +1,83 @@
+"""Events as the kernel defines them, before any format."""
+
+from dataclasses import dataclass, field
+
+# prev_state since Linux 4.20.
+STATE_BITS = {"R": 0, "S": 1, "D": 2, "T": 4, "t": 8, "X": 16, "Z": 32, "P": 64, "I": 128}
+STATE_BITS["R+"] = 256
+SOFTIRQS = "HI TIMER NET_TX NET_RX BLOCK IRQ_POLL TASKLET SCHED HRTIMER RCU".split()
+
+
+@dataclass
+class Event:
+    time: int
+    cpu: int
+    name: str
+    fields: dict = field(default_factory=dict)
+    tid: int = 0
+    comm: str = "<idle>"
+    pid: int = 0
+    context: str = "task"  # or "irq", "softirq"
+    lost_before: int = 0
+
+
+class Script:
+    """A trace written by hand. Times are microseconds, and thread N is named tN unless renamed."""
+
+    def __init__(self, origin=100_000_000_000):
+        self.origin = origin
+        self.events = []
+        self.current = {}
+        self.names = {}
+        self.prios = {}
+        self.lost = {}
+
+    def ns(self, time):
+        return self.origin + round(time * 1000)
+
+    def name(self, tid, cpu=0):
+        return self.names.get(tid, f"t{tid}" if tid else f"swapper/{cpu}")
+
+    def add(self, time, on, event, by=None, context="task", **fields):
+        tid = self.current.get(on, 0) if by is None else by
+        comm = self.name(tid) if tid else "<idle>"
+        lost = self.lost.pop(on, 0)
+        self.events.append(Event(self.ns(time), on, event, fields, tid, comm, tid, context, lost))
+        return self
+
+    def switch(self, time, cpu, prev, state, to):
+        self.add(
+            time, cpu, "sched_switch", by=prev,
+            prev_comm=self.name(prev, cpu), prev_pid=prev, prev_prio=self.prios.get(prev, 120),
+            prev_state=state,
+            next_comm=self.name(to, cpu), next_pid=to, next_prio=self.prios.get(to, 120),
+        )
+        self.current[cpu] = to
+        return self
+
+    def about(self, time, on, event, tid, **more):
+        prio = self.prios.get(tid, 120)
+        return self.add(time, on, event, comm=self.name(tid), pid=tid, prio=prio, **more)
+
+    def waking(self, time, cpu, tid, target, **how):
+        return self.about(time, cpu, "sched_waking", tid, target_cpu=target, **how)
+
+    def wakeup(self, time, cpu, tid, target, **how):
+        return self.about(time, cpu, "sched_wakeup", tid, target_cpu=target, **how)
+
+    def wakeup_new(self, time, cpu, tid, target):
+        return self.about(time, cpu, "sched_wakeup_new", tid, target_cpu=target)
+
+    def migrate(self, time, cpu, tid, source, dest):
+        return self.about(time, cpu, "sched_migrate_task", tid, orig_cpu=source, dest_cpu=dest)
+
+    def lose(self, cpu, count):
+        """Before the CPU's next event."""
+        self.lost[cpu] = count
+        return self
+
+    def wait(self, start, length, tid, cpu=0):
+        """A thread is woken onto an idle CPU, waits, runs for a microsecond and sleeps."""
+        self.wakeup(start, cpu, tid, cpu)
+        self.switch(start + length, cpu, 0, "R", tid)
+        return self.switch(start + length + 1, cpu, tid, "S", 0)

@@ -1,0 +1,154 @@
+"""The command line and the forms of its output."""
+
+import os
+import pty
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+from support.cli import EXAMPLE, ROOT, Test, columns, program
+from support.events import Script
+from support.write_dat import Dat
+
+AWKWARD_NAMES = ["=1+1", "@x", "-2", "a,\"b\"", "esc\x1b[31m", "new\nline", "cut\udcc5",
+                 "线程", "\u202eabc", ""]
+
+
+class Usage(Test):
+    def commands(self):
+        listed = self.text("--help").split("Commands\n")[1].split("\n\n")[0]
+        return [line.split()[0] for line in listed.splitlines()]
+
+    def test_mistakes_get_one_line_and_status_2(self):
+        for arguments, words in [
+            (["stats"], "name a trace"),
+            (["stat", EXAMPLE], "did you mean stats?"),
+            (["stats", "--prior", "1", EXAMPLE], "did you mean --prio?"),
+            (["stats", EXAMPLE, "--min"], "needs a value"),
+            (["stats", "--min", "5", EXAMPLE], "with its unit"),
+            (["stats", "--min", "2ms", "--max", "1ms", EXAMPLE], "--min is above --max"),
+            (["stats", "--begin", "+2s", "--end", "+1s", EXAMPLE], "--begin is after --end"),
+            (["stats", "--tid", "x", EXAMPLE], "numbers or ranges"),
+            (["stats", "--by", "colour", EXAMPLE], "thread|process"),
+            (["stats", "--kind", "running", EXAMPLE], "needs --of states"),
+            (["stats", "--sort", "colour", EXAMPLE], "max_ns"),
+            (["stats", "--blame", EXAMPLE], "hist has"),
+            (["stats", "--every", "0s", EXAMPLE], "above 0"),
+            (["hist", "--scale", "1", EXAMPLE], "1.01"),
+            (["hist", "--scale", "linear", "--buckets", "0", EXAMPLE], "from 1"),
+        ]:
+            with self.subTest(arguments):
+                self.assert_refused(words, *arguments)
+
+    def test_options_go_before_or_after_the_trace(self):
+        expected = self.text("top", "--limit", "2", EXAMPLE)
+        self.assertEqual(self.text("top", EXAMPLE, "--limit=2"), expected)
+        self.assertEqual(self.text("--limit", "2", "top", "--", EXAMPLE), expected)
+
+    def test_version_is_the_changelogs(self):
+        version = self.text("--version").split()[1]
+        self.assertIn(f"## {version}", (ROOT / "CHANGELOG.md").read_text())
+
+    def test_help_fits_and_its_examples_run(self):
+        shutil.copy(EXAMPLE, self.folder / "trace.dat")
+        for command in self.commands():
+            text = self.text(command, "--help")
+            self.assertLessEqual(max(map(len, text.splitlines())), 100)
+            examples = re.findall(r"^  whylate (.*trace\.dat)", text, re.M)
+            self.assertTrue(examples, command)
+            for example in examples:
+                self.run_whylate(*shlex.split(example), cwd=self.folder)
+
+    def test_the_manual_and_the_docs_have_every_option(self):
+        manual = (Path(program()).parent / "whylate.1").read_text().replace("\\-", "-")
+        docs = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+        for command in self.commands():
+            for option in re.findall(r"^  (--[a-z-]+)", self.text(command, "--help"), re.M):
+                self.assertIn(option, manual.replace("\\&", ""))
+                self.assertIn(f"`{option}", docs)
+
+
+class Summary(Test):
+    def test_it_fits_a_screen_and_names_the_planted_hog(self):
+        lines = self.text("hog.dat", cwd=EXAMPLE.parent).splitlines()
+        self.assertLessEqual(max(map(len, lines)), 100)
+        self.assertLessEqual(len(lines), 40)
+        worst = next(line for line in lines if " woken " in line)
+        self.assertRegex(worst, r"victim .* rt-hog \(205\), RT 50")
+
+    def test_its_next_commands_run(self):
+        path = self.file(EXAMPLE.read_bytes(), "it's a trace")
+        commands = self.json("summary", path)["next"]
+        self.assertGreater(len(commands), 1)
+        for command in commands:
+            self.assertEqual(self.run_whylate(*shlex.split(command)[1:]).err, "")
+
+
+class Output(Test):
+    def awkward_trace(self):
+        script = Script()
+        script.names = dict(enumerate(AWKWARD_NAMES, start=1))
+        for tid in script.names:
+            script.wait(tid * 10, 1, tid)
+        return self.file(Dat(script.events).v6())
+
+    def on_terminal(self, *arguments, **env):
+        ours, theirs = pty.openpty()
+        self.run_whylate(*arguments, stdout=theirs, env={"TERM": "xterm", "NO_COLOR": "", **env})
+        os.close(theirs)
+        with os.fdopen(ours, "rb", buffering=0) as terminal:
+            return terminal.read(1 << 16).decode()
+
+    def test_json_has_the_names_as_they_are(self):
+        expected = [name.replace("\udcc5", "\ufffd") for name in AWKWARD_NAMES]
+        self.assertEqual(columns(self.rows("log", self.awkward_trace()), "comm"), expected)
+
+    def test_a_spreadsheet_runs_no_name(self):
+        names = columns(self.csv("log", self.awkward_trace()), "comm")
+        self.assertEqual(names[:6], ["'=1+1", "'@x", "'-2", *AWKWARD_NAMES[3:6]])
+
+    def test_a_terminal_gets_no_control_bytes(self):
+        path = self.awkward_trace()
+        for command in "summary", "stats", "top", "log", "blame", "hist":
+            grouping = ["--by", "thread"] * (command in ("blame", "hist"))
+            self.assertNotRegex(self.text(command, *grouping, path), "[\x00-\x09\x0b-\x1f\u202e]")
+        text = self.text("log", path)
+        for shown in "esc\\x1b[31m", "new\\nline", "cut\\xc5", "线程  ":
+            self.assertIn(shown, text)
+        self.assertNotIn("\x1b", self.on_terminal("log", "--format", "csv", path))
+
+    def test_colour_is_for_terminals_that_want_it(self):
+        self.assertIn("\x1b[", self.on_terminal("top", EXAMPLE))
+        self.assertNotIn("\x1b", self.on_terminal("top", EXAMPLE, NO_COLOR="1"))
+
+    def test_all_formats_have_the_same_rows(self):
+        for command in ["stats"], ["top"], ["log"], ["blame"], ["hist", "--blame"]:
+            rows = self.rows(*command, EXAMPLE)
+            lines = self.run_whylate(*command, "--format", "jsonl", EXAMPLE).json_lines()
+            self.assertEqual(lines, rows)
+            table = self.csv(*command, EXAMPLE)
+            self.assertEqual([list(row) for row in table], [list(row) for row in rows])
+
+    def test_durations_read_at_a_glance(self):
+        script = Script()
+        shown = {999: "999 ns", 1000: "1.00 us", 12_345: "12.3 us", 999_499: "999 us",
+                 999_500: "1.00 ms", 1_500_000_000: "1.50 s", 1234 * 10**9: "1234 s"}
+        for step, length in enumerate(shown):
+            script.wait(step * 10**7, length / 1000, tid=1)
+        lines = self.text("log", self.file(Dat(script.events).v6())).splitlines()[1:]
+        self.assertEqual([" ".join(line.split()[2:4]) for line in lines], list(shown.values()))
+
+    def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not(self):
+        reading, writing = os.pipe()
+        os.close(reading)
+        self.assertEqual(self.run_whylate("log", EXAMPLE, stdout=writing).err, "")
+        os.close(writing)
+        with open("/dev/full", "wb") as full:
+            self.assert_refused("No space left", "log", EXAMPLE, stdout=full)
+
+    def test_standard_input_may_be_a_file(self):
+        with EXAMPLE.open("rb") as trace:
+            self.assertEqual(self.rows("log", "-", stdin=trace), self.rows("log", EXAMPLE))
+        self.assert_refused("is empty", "-", stdin=subprocess.DEVNULL)

@@ -1,0 +1,223 @@
+"""Files as users really have them, and files that are no good."""
+
+import bz2
+import gzip
+import io
+import lzma
+import random
+import tarfile
+import zipfile
+
+from support import write_dat
+from support.cli import EXAMPLE, Test, columns
+from support.compress import zstd
+from support.events import Script
+from support.simulator import Simulation
+from support.tracepoints import Machine
+from support.write_dat import Dat
+from support.write_text import ftrace, perf_script, report
+
+
+def tarred(files):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return packed.getvalue()
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return packed.getvalue()
+
+
+class Packing(Test):
+    def test_packed_and_piped_input_gives_the_same(self):
+        packers = [bytes, gzip.compress, lzma.compress, bz2.compress, zstd,
+                   lambda data: zipped({"README": b"see the trace", "a/trace": data}),
+                   lambda data: gzip.compress(tarred({"../../trace": data})),
+                   lambda data: zipped({"trace.gz": gzip.compress(data)})]
+        for data in EXAMPLE.read_bytes(), ftrace(Simulation(1).events).encode():
+            expected = self.rows("log", self.file(data))
+            for pack in packers:
+                self.assertEqual(self.rows("log", self.file(pack(data))), expected)
+                self.assertEqual(self.rows("log", "-", input=pack(data)), expected)
+
+    def test_a_folder_with_one_trace(self):
+        self.file(EXAMPLE.read_bytes(), "run/deep/trace.dat")
+        self.file("notes", "run/notes.txt")
+        self.assertEqual(self.rows("log", self.folder / "run"), self.rows("log", EXAMPLE))
+
+    def test_nothing_is_left_in_the_temporary_folder(self):
+        self.text("-", input=EXAMPLE.read_bytes(), env={"TMPDIR": str(self.folder)})
+        self.assertEqual(list(self.folder.iterdir()), [])
+        missing = {"TMPDIR": str(self.folder / "missing")}
+        self.assert_refused("set TMPDIR", "-", input=EXAMPLE.read_bytes(), env=missing)
+
+
+class Copies(Test):
+    def test_a_copy_through_other_hands_gives_the_same(self):
+        changes = {
+            "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+            "cr": lambda text: text.replace("\n", "\r"),
+            "bom": lambda text: text.encode("utf-8-sig"),
+            "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+            "blank lines": lambda text: text.replace("\n", "\n\n"),
+            "prompts": lambda text: f"root@box:~# cat trace\n{text}root@box:~# ",
+            "fenced": lambda text: f"It looks like this:\n```\n{text}```\n",
+            "unindented": lambda text: "".join(line.lstrip(" ") for line in text.splitlines(True)),
+            "indented": lambda text: "".join("    " + line for line in text.splitlines(True)),
+            "quoted": lambda text: "".join("> " + line for line in text.splitlines(True)),
+            "squeezed": lambda text: "\n".join(" ".join(line.split()) for line in text.split("\n")),
+            "padded": lambda text: text.replace("\n", "  \n"),
+            "no last newline": lambda text: text.rstrip("\n"),
+            "systrace": lambda text: text.replace("\n", "\\n\\\n"),
+        }
+        events = Simulation(1, steps=400).events
+        for text in ftrace(events, header=""), report(events), perf_script(events, stacks=True):
+            expected = self.rows("log", self.file(text))
+            for name, change in changes.items():
+                with self.subTest(name, dialect=text[:60]):
+                    self.assertEqual(self.rows("log", self.file(change(text))), expected)
+
+    def test_a_newline_in_a_name(self):
+        script = Script()
+        script.names = {1: "new\nline", 2: "a\n\nb\n"}
+        for step in range(3000):
+            script.wait(step * 10, 2, tid=1 + step % 2)
+        for write in ftrace, report, perf_script:
+            rows = self.rows("stats", "--sort", "tid", self.file(write(script.events)))
+            self.assertEqual(columns(rows, "comm", "count"), [("new\nline", 1500), ("a\n\nb\n", 1500)])
+
+    def test_lines_that_are_not_understood_are_counted(self):
+        lines = ftrace(Script().wait(0, 5, tid=1).events).splitlines(True)
+        lines[3:3] = ["what is this\n", "x" * 200_000 + "\n", lines[3].replace("next_pid", "nxt")]
+        path = self.file("".join(lines))
+        self.assertEqual(columns(self.rows("log", path), "duration_ns"), [5000])
+        self.assertEqual(self.json("info", path)["not_understood"], 3)
+
+    def test_a_marker_cannot_pose_as_an_event(self):
+        text = ftrace(Script().wait(0, 5, tid=1).events)
+        text += "  m-7 [000] ..... 101.000000: tracing_mark_write: " + text.splitlines()[2] + "\n"
+        counts = self.json("info", self.file(text))["event_counts"]
+        self.assertEqual(counts, {"sched_switch": 2, "sched_wakeup": 1, "tracing_mark_write": 1})
+
+    def test_events_among_function_graph_calls(self):
+        text = """\
+   30.000100 |   1)    <idle>-0    |  d.h2. |               |  /* sched_waking: comm=a|b pid=7 prio=9 target_cpu=001 */
+   30.000110 |   1)    <idle>-0    |  d..2. | + 20.373 us   |  mutex_unlock();
+   30.000150 |   1)    <idle>-0    |  d..2. |               |  /* sched_switch: prev_comm=swapper/1 prev_pid=0 prev_prio=120 prev_state=R ==> next_comm=a|b next_pid=7 next_prio=9 */
+"""  # noqa: E501
+        rows = self.rows("log", self.file(text))
+        self.assertEqual(columns(rows, "comm", "duration_ns", "waker_kind"), [("a|b", 50000, "irq")])
+        untimed = "".join(line.split("|", 1)[1] for line in text.splitlines(True))
+        self.assert_refused("funcgraph-abstime", "log", self.file(untimed))
+
+    def test_events_too_far_out_of_order_leave_a_gap(self):
+        script = Script()
+        for step in range(60_000):
+            script.wait(step * 10, 2, tid=1)
+        script.wakeup(11, 1, 2, 1)
+        info = self.json("info", self.file(ftrace(script.events)))
+        self.assertEqual((info["out_of_order"], info["left_out"]), (1, 1))
+
+
+class Clocks(Test):
+    def times(self, *options, **dat):
+        events = Script(origin=10**9).wait(0, 8, tid=1).events
+        path = self.file(Dat(events, **dat).v7())
+        return columns(self.rows("log", *options, path), "start_ns", "end_ns")[0]
+
+    def test_offsets(self):
+        date = (write_dat.DATE, b"0x10\0")
+        offset = (write_dat.OFFSET, b"-7\0")
+        self.assertEqual(self.times(options=[date, offset]), (10**9 + 15993, 10**9 + 23993))
+
+    def test_cycles_need_a_frequency(self):
+        quarter = (write_dat.TSC2NSEC, Machine().pack("IIQ", 256, 10, 12345))
+        expected = (250_000_000, 250_002_000)
+        self.assertEqual(self.times(clock="x86-tsc", options=[quarter]), expected)
+        self.assertEqual(self.times("--clock-hz", 4 * 10**9, clock="x86-tsc"), expected)
+        self.assert_refused("--clock-hz", "log", self.folder / "trace")
+        self.assertEqual(self.json("info", self.folder / "trace")["events"], 3)
+
+    def test_a_guest_is_put_on_its_hosts_clock(self):
+        # The offset grows from 100 to 900 ns over the wait.
+        shift = Machine().pack("QIII6Q", 1, 1, 1, 2, 10**9, 10**9 + 8000, 100, 900, 1, 1)
+        times = self.times(options=[(write_dat.TIME_SHIFT, shift)])
+        self.assertEqual(times, (10**9 + 100, 10**9 + 8900))
+
+    def test_a_counter_measures_nothing(self):
+        path = self.file(Dat(Script().wait(0, 8, tid=1).events, clock="counter").v6())
+        self.assert_refused("clock counter", "stats", path)
+
+    def test_the_top_bits_of_a_wall_clock_survive_a_time_stamp_record(self):
+        script = Script(origin=1_800_000_000 * 10**9)
+        for step in range(300):
+            script.wait(step * 10, 2, tid=1)
+        rows = self.rows("log", self.file(Dat(script.events, clock="tai").v6()))
+        self.assertEqual(columns(rows, "start_ns"), [script.ns(step * 10) for step in range(300)])
+
+
+class BadInput(Test):
+    def test_each_cause_is_named(self):
+        idle = ftrace(Script().add(0, 0, "cpu_idle", state=1, cpu_id=0).events)
+        two = tarred({"a.dat": EXAMPLE.read_bytes(), "b.txt": idle.encode()})
+        for content, words in [
+            (b"", "is empty"),
+            (b"Dear diary,\n", "is not a trace"),
+            (random.Random(1).randbytes(5000), "is not a trace"),
+            ("# tracer: nop\n#\n", "has no events"),
+            (idle, "has no sched_switch events; record"),
+            (EXAMPLE.read_bytes()[:300], "cut short"),
+            (EXAMPLE.read_bytes().replace(b"tracing7", b"tracing9"), "version 9"),
+            (EXAMPLE.read_bytes().replace(b"zstd", b"zzzz"), "compressed with zzzz"),
+            (gzip.compress(idle.encode())[:20], "cannot be unpacked"),
+            (two, "a.dat and b.txt"),
+        ]:
+            with self.subTest(words):
+                self.assert_refused(words, "stats", self.file(content))
+        self.assert_refused("No such file", self.folder / "missing")
+        self.assertEqual(self.json("info", self.file(idle))["event_counts"], {"cpu_idle": 1})
+
+    def check_cuts(self, data, statuses, cuts=40):
+        """Gives the share of the waits that each cut file still has."""
+        keys = "start_ns", "end_ns", "kind", "tid", "prio", "cpu"
+        whole = set(columns(self.rows("log", self.file(data)), *keys))
+        kept = []
+        for size in range(len(data) // cuts, len(data), len(data) // cuts + 1):
+            result = self.run_whylate("log", "--format=jsonl", self.file(data[:size]), status=statuses)
+            found = set(columns(result.json_lines(), *keys))
+            self.assertEqual(found - whole, set(), size)
+            kept.append(len(found) / len(whole))
+        return kept
+
+    def test_a_cut_file_gives_what_can_be_read_and_nothing_else(self):
+        events = Simulation(2, steps=5000, cpus=3, without=["migrate"]).events
+        for data in Dat(events).v6(), Dat(events).v7(), Dat(events).v7("zstd"), EXAMPLE.read_bytes():
+            self.assertGreater(max(self.check_cuts(data, (2, 3))), 0.5)
+        text = ftrace(events).encode()
+        self.assertGreater(max(self.check_cuts(text, (0, 3))), 0.9)
+        self.assertGreater(max(self.check_cuts(gzip.compress(text), (2, 3))), 0.8)
+
+    def test_a_text_cut_within_an_event_is_partial(self):
+        text = ftrace(Script().wait(0, 5, tid=1).events)
+        result = self.run_whylate("stats", self.file(text[:-30]), status=3)
+        self.assertIn("middle of a line", result.err)
+        self.assertIn("5.00 us", result.out)
+
+    def test_damage_never_crashes(self):
+        chance = random.Random(1)
+        events = Simulation(3, steps=300).events
+        for data in Dat(events).v6(), Dat(events).v7(), report(events).encode():
+            used = [at for at, byte in enumerate(data) if byte]
+            for _ in range(25):
+                damaged = bytearray(data)
+                for at in chance.sample(used, 12):
+                    damaged[at] = chance.choice([0, 255, chance.randrange(256)])
+                self.run_whylate("--of", "states", self.file(bytes(damaged)), status=(0, 2, 3))

@@ -1,0 +1,217 @@
+"""Random schedules with known answers come back exactly, from every format."""
+
+import dataclasses
+import random
+import subprocess
+from collections import Counter
+
+from support import write_text
+from support.cli import Test, columns, needs
+from support.simulator import Simulation
+from support.tracepoints import Machine
+from support.write_dat import Dat
+
+SEEDS = range(4)
+
+
+def irqs_apart(event):
+    return "" if event.name.startswith(("sched", "task")) else "irqs"
+
+
+MICROSECOND_WRITERS = {
+    "ftrace": write_text.ftrace,
+    "ftrace_without_flags": lambda events: write_text.ftrace(events, flags=None, header=""),
+    "ftrace_rt_tgid": lambda events: write_text.ftrace(events, write_text.RT_FLAGS, tgid=True),
+    "latency": write_text.latency,
+    "report": write_text.report,
+    "report_short": lambda events: write_text.report(events, short=True),
+    "report_raw": lambda events: write_text.report(events, write_text.raw_wording),
+    "perf_stacks": lambda events: write_text.perf_script(events, stacks=True),
+}
+NANOSECOND_WRITERS = {
+    "report_buffers": lambda events: write_text.report(events, digits=9, buffer_of=irqs_apart),
+    "perf_pids": lambda events: write_text.perf_script(events, digits=9, pids=True),
+    "dat6": lambda events: Dat(events).v6(),
+    "dat6_big_32": lambda events: Dat(events, Machine(">", 4), irqs_apart).v6(),
+    "dat7": lambda events: Dat(events, Machine(dynamic_names=True), page_size=16384).v7(),
+    "dat7_zlib_big": lambda events: Dat(events, Machine(">")).v7("zlib"),
+    "dat7_zstd_32": lambda events: Dat(events, Machine("<", 4), irqs_apart).v7("zstd"),
+}
+
+
+def actor(kind, who):
+    return (kind, who.tid if kind == "thread" else who)
+
+
+def actor_in(row, kind, tid, name):
+    return (row[kind], {"thread": row[tid], "idle": None}.get(row[kind], row[name]))
+
+
+def holders_in(rows):
+    held = Counter()
+    for row in rows:
+        held[actor_in(row, "holder", "by_tid", "by_name")] += row["held_ns"]
+    return held
+
+
+def holders_of(waits, which="held"):
+    held = Counter()
+    for wait in waits:
+        for holder, length in getattr(wait, which).items():
+            held[actor(*holder)] += length
+    return held
+
+
+class Property(Test):
+    def check_waits(self, path, simulation):
+        rows = self.rows("log", path)
+        self.assertGreater(len(rows), 20)
+        self.assertEqual(
+            columns(rows, "start_ns", "end_ns", "kind", "tid", "comm", "prio", "cpu"),
+            [(w.start, w.end, w.kind, w.thread.tid, w.comm, w.prio, w.cpu) for w in simulation.waits],
+        )
+        self.assertEqual(
+            [row["waker_kind"] and actor_in(row, "waker_kind", "waker_tid", "waker") for row in rows],
+            [wait.waker and actor(*wait.waker) for wait in simulation.waits],
+        )
+
+    def check_holders(self, path, simulation):
+        buckets = {}
+        for row in self.rows("hist", "--blame", path):
+            buckets.setdefault((row["low_ns"], row["high_ns"]), []).append(row)
+        self.assertEqual(sum(rows[0]["count"] for rows in buckets.values()), len(simulation.waits))
+        for (low, high), rows in buckets.items():
+            waits = [wait for wait in simulation.waits if low <= wait.end - wait.start < high]
+            self.assertEqual(holders_in(row for row in rows if row["holder"]), holders_of(waits))
+
+    def check_states(self, path, simulation):
+        rows = self.rows("log", "--of", "states", path)
+        self.assertEqual(columns(rows, "end_ns"), sorted(columns(rows, "end_ns")))
+        self.assertEqual(
+            sorted(columns(rows, "start_ns", "end_ns", "kind", "tid", "self_ns")),
+            sorted((s.start, s.end, s.kind, s.thread.tid, s.end - s.start - s.interrupted)
+                   for s in simulation.spans),
+        )
+
+    def check_format(self, write, tick):
+        for seed in SEEDS:
+            with self.subTest(seed=seed):
+                simulation = Simulation(f"{self.id()}{seed}", tick=tick)
+                path = self.file(write(simulation.events))
+                self.check_waits(path, simulation)
+                self.check_holders(path, simulation)
+                self.check_states(path, simulation)
+                info = self.json("info", path)
+                self.assertEqual(info["event_counts"], Counter(e.name for e in simulation.events))
+                self.assertEqual(info["warnings"], [])
+
+    def test_from_wakeup(self):
+        for seed in SEEDS:
+            simulation = Simulation(seed)
+            path = self.file(write_text.ftrace(simulation.events))
+            rows = self.rows("log", "--from", "wakeup", path)
+            expected = [(wait.queued_at, wait.end) for wait in simulation.waits]
+            self.assertEqual(columns(rows, "start_ns", "end_ns"), expected)
+            held = holders_in(self.rows("blame", "--from", "wakeup", path))
+            self.assertEqual(held, holders_of(simulation.waits, "held_since_wakeup"))
+
+    def test_without_sched_wakeup_as_perf_records(self):
+        for seed in SEEDS:
+            simulation = Simulation(seed)
+            events = [event for event in simulation.events if event.name != "sched_wakeup"]
+            path = self.file(write_text.perf_script(events))
+            self.check_waits(path, simulation)
+            self.check_holders(path, simulation)
+
+    def test_without_a_cpu_column(self):
+        simulation = Simulation(1, without=["interrupt"])
+        path = self.file(write_text.perf_script(simulation.events, cpu=False))
+        self.assertEqual(
+            columns(self.rows("log", path), "start_ns", "end_ns", "tid", "cpu"),
+            [(wait.start, wait.end, wait.thread.tid, None) for wait in simulation.waits],
+        )
+        self.assert_refused("+cpu", "blame", path)
+
+    def test_a_reused_tid_is_a_new_row_and_knows_its_process(self):
+        simulation = Simulation(2, steps=6000, cpus=4)
+        path = self.file(write_text.ftrace(simulation.events, tgid=True))
+        counts = Counter(wait.thread for wait in simulation.waits)
+        self.assertGreater(len(counts), len({thread.tid for thread in counts}))
+        self.assertCountEqual(
+            columns(self.rows("stats", path), "tid", "pid", "count"),
+            [(thread.tid, thread.pid, count) for thread, count in counts.items()],
+        )
+        by_process = Counter(wait.thread.pid for wait in simulation.waits)
+        rows = self.rows("stats", "--by", "process", path)
+        self.assertEqual(dict(columns(rows, "pid", "count")), by_process)
+
+    def test_a_long_trace_with_deep_queues_on_any_number_of_threads(self):
+        """Long enough for several blocks of text and for the log of holders to be compacted."""
+        simulation = Simulation(3, steps=260_000, cpus=2, threads=10)
+        self.assertGreater(len(simulation.events), 120_000)
+        for content in write_text.ftrace(simulation.events), Dat(simulation.events).v6():
+            path = self.file(content)
+            self.check_holders(path, simulation)
+            outputs = {self.text("stats", "--jobs", jobs, path) for jobs in (1, 2, 5)}
+            self.assertEqual(len(outputs), 1)
+
+    def test_lines_out_of_order(self):
+        simulation = Simulation(4, steps=8000)
+        by_stretch = sorted(enumerate(simulation.events), key=lambda e: (e[1].time >> 31, e[1].cpu))
+        self.check_waits(self.file(write_text.ftrace(e for _, e in by_stretch)), simulation)
+
+    def test_a_gap_costs_only_the_waits_that_overlap_it(self):
+        writers = write_text.ftrace, write_text.report, write_text.perf_script, lambda e: Dat(e).v7()
+        for seed in range(24):
+            # After a gap, a wake of a thread that is not asleep looks like any other.
+            simulation = Simulation(seed, cpus=3, without=["wake_awake"])
+            own = [i for i, event in enumerate(simulation.events) if event.cpu == 1]
+            first = random.Random(seed).randrange(20, len(own) - 100)
+            before, *lost, after = own[first : first + 40]
+            events = list(simulation.events)
+            events[after] = dataclasses.replace(events[after], lost_before=len(lost))
+            start, end = events[before].time, events[after].time
+            path = self.file(writers[seed % 4]([e for i, e in enumerate(events) if i not in lost]))
+            clear = {(w.start, w.end) for w in simulation.waits if w.end < start or w.start > end}
+            real = {(w.start, w.end) for w in simulation.waits}
+            # A wake whose sched_waking was lost starts at its sched_wakeup.
+            real |= {(w.queued_at, w.end) for w in simulation.waits if start <= w.start <= end}
+            found = set(columns(self.rows("log", path), "start_ns", "end_ns"))
+            with self.subTest(seed=seed):
+                self.assertFalse([w for w in found if w[0] < end and w[1] > start])
+                self.assertEqual(clear - found, set())
+                self.assertEqual(found - real, set())
+                self.assertEqual(self.json("info", path)["lost_events"], len(lost))
+
+    def test_a_pid_filter_keeps_the_waits_of_its_thread(self):
+        for seed in SEEDS:
+            simulation = Simulation(seed, steps=4000, cpus=2, threads=4, without=["interrupt"])
+            tids = Counter(wait.thread.tid for wait in simulation.waits)
+            tid = tids.most_common(1)[0][0]
+            events = [
+                event for event in simulation.events
+                if tid in (event.tid, event.fields.get("pid"), event.fields.get("next_pid"))
+            ]
+            result = self.run_whylate("log", self.file(write_text.ftrace(events)))
+            self.assertIn("only some threads were traced", result.err)
+            self.assertEqual(
+                columns(self.rows("log", "--tid", tid, self.folder / "trace"), "start_ns", "end_ns"),
+                [(wait.start, wait.end) for wait in simulation.waits if wait.thread.tid == tid],
+            )
+
+    @needs("trace-cmd")
+    def test_trace_cmd_reads_our_test_files_as_we_do(self):
+        simulation = Simulation(5, tick=1)
+        for name in "dat6", "dat6_big_32", "dat7", "dat7_zstd_32":
+            path = self.file(NANOSECOND_WRITERS[name](simulation.events))
+            text = subprocess.check_output(["trace-cmd", "report", "-R", "-t", "-i", path])
+            with self.subTest(name):
+                self.assertEqual(
+                    columns(self.rows("log", "-", input=text), "start_ns", "end_ns", "tid"),
+                    [(wait.start, wait.end, wait.thread.tid) for wait in simulation.waits],
+                )
+
+
+for tick, writers in (1000, MICROSECOND_WRITERS), (1, NANOSECOND_WRITERS):
+    for name, write in writers.items():
+        setattr(Property, f"test_{name}", lambda self, w=write, t=tick: self.check_format(w, t))

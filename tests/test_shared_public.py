@@ -1,0 +1,28 @@
+"""Other people's traces, against the counts that other tools gave."""
+
+import re
+
+from support.cli import SHARED, Test, needs_shared
+
+PUBLIC = SHARED / "traces" / "public" if SHARED else None
+
+
+def sources():
+    for line in (PUBLIC / "SOURCES.md").read_text().splitlines():
+        cells = [cell.strip() for cell in line.split("|")]
+        if line.startswith("| `") and (count := re.match(r"\d+", cells[-2])):
+            yield cells[1].strip("`"), cells[6], int(count[0])
+
+
+@needs_shared
+class Public(Test):
+    def test_every_trace_has_its_stated_number_of_switches(self):
+        chosen = [row for row in sources() if re.search(r"trace\.dat|text", row[1])]
+        chosen = [row for row in chosen if "compressed" not in row[1]]
+        self.assertGreater(len(chosen), 20)
+        for name, _, switches in chosen:
+            with self.subTest(name):
+                info = self.json("info", PUBLIC / name)
+                self.assertEqual(info["event_counts"].get("sched_switch", 0), switches)
+                self.assertGreater(info["events"], 0)
+                self.run_whylate(PUBLIC / name, status=0 if switches else 2)

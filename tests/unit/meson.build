@@ -1,0 +1,3 @@
+foreach name : ['holders', 'order', 'samples']
+  executable(name + '-test', name + '_test.c', dependencies: [core, dependency('cmocka')])
+endforeach
