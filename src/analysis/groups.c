@@ -4,8 +4,9 @@ void groups_init(struct groups *groups, const struct selection *selection, unsig
 {
 	*groups = (struct groups){ .selection = selection,
 				   .threads = model_threads(selection->model),
-				   .by = selection->query->every_ns ? by :
-								      by & ~(unsigned)BY_WINDOW };
+				   .by = query_has_windows(selection->query) ?
+						 by :
+						 by & ~(unsigned)BY_WINDOW };
 }
 
 void groups_clear(struct groups *groups)
@@ -16,15 +17,13 @@ void groups_clear(struct groups *groups)
 	groups_init(groups, groups->selection, groups->by);
 }
 
-struct group_key groups_key_of(const struct groups *groups, const struct interval *interval)
+static struct group_key key_of(const struct groups *groups, const struct interval *interval)
 {
 	const struct selection *selection = groups->selection;
 	unsigned by = groups->by;
 
 	return (struct group_key){
-		.window = (by & BY_WINDOW) ? (interval->end_ns - selection->first_window_ns) /
-						     selection->query->every_ns :
-					     0,
+		.window = (by & BY_WINDOW) ? selection_window_of(selection, interval) : 0,
 		.thread = (by & BY_THREAD) ? interval->thread : 0,
 		.pid = (by & BY_PROCESS) ? threads_at(groups->threads, interval->thread)->pid : 0,
 		.comm = (by & BY_COMM) ? interval->comm : 0,
@@ -46,7 +45,7 @@ static bool is_group(const struct groups *groups, uint32_t found, const struct g
 
 uint32_t groups_find_slowly(struct groups *groups, const struct interval *interval)
 {
-	struct group_key key = groups_key_of(groups, interval);
+	struct group_key key = key_of(groups, interval);
 	uint64_t hash;
 	uint32_t found;
 
@@ -107,10 +106,4 @@ uint32_t *groups_in_order(const struct groups *groups)
 		order[i] = i;
 	qsort_r(order, groups->keys.count, sizeof(*order), compare_numbers, (void *)groups);
 	return order;
-}
-
-int64_t groups_window_start(const struct groups *groups, const struct group_key *key)
-{
-	return groups->selection->first_window_ns +
-	       key->window * groups->selection->query->every_ns;
 }

@@ -28,7 +28,6 @@ struct groups {
 void groups_init(struct groups *groups, const struct selection *selection, unsigned by);
 /* Forgets all groups, and frees their storage. */
 void groups_clear(struct groups *groups);
-struct group_key groups_key_of(const struct groups *groups, const struct interval *interval);
 uint32_t groups_find_slowly(struct groups *groups, const struct interval *interval);
 
 static inline uint32_t groups_find(struct groups *groups, const struct interval *interval)
@@ -43,5 +42,3 @@ static inline uint32_t groups_find(struct groups *groups, const struct interval 
 int groups_compare(const struct groups *groups, uint32_t a, uint32_t b);
 /* All group numbers in that order, for the caller to free. */
 uint32_t *groups_in_order(const struct groups *groups);
-
-int64_t groups_window_start(const struct groups *groups, const struct group_key *key);

@@ -2,26 +2,43 @@
 
 #define RING_SIZE ((size_t)1 << 15)
 
-struct log {
-	struct view view;
-	bool (*take)(void *owner, const struct interval *interval);
-	void *owner;
-	struct selection *selection;
-	size_t head;
-	size_t tail;
-	bool stopped;
-	/* The model learns of a few intervals only after later ones have ended. */
-	struct interval ring[RING_SIZE];
+struct entry {
+	struct interval interval;
+	int64_t window;
+	size_t order;
 };
 
-static void hand_on(struct log *log)
-{
-	const struct interval *oldest = &log->ring[log->head++ % RING_SIZE];
+struct log {
+	struct view view;
+	log_taker *take;
+	void *owner;
+	struct selection *selection;
+	bool stopped;
+	/* Periods may overlap, so their intervals are all held back. */
+	ARRAY(struct entry) in_periods;
+	/* The model learns of a few intervals only after later ones have ended. */
+	size_t head;
+	size_t tail;
+	struct entry ring[RING_SIZE];
+};
 
-	if (!log->stopped && !log->take(log->owner, oldest)) {
+static void pass_on(struct log *log, const struct entry *entry)
+{
+	if (!log->stopped && !log->take(log->owner, &entry->interval, entry->window)) {
 		log->stopped = true;
 		selection_stop(log->selection);
 	}
+}
+
+static void release_oldest(struct log *log)
+{
+	struct entry *oldest = &log->ring[log->head % RING_SIZE];
+
+	oldest->order = log->head++;
+	if (log->selection->query->periods)
+		ARRAY_PUSH(&log->in_periods, *oldest);
+	else
+		pass_on(log, oldest);
 }
 
 static void log_add(struct view *view, const struct interval *interval, struct route route)
@@ -31,15 +48,25 @@ static void log_add(struct view *view, const struct interval *interval, struct r
 
 	(void)route;
 	if (log->tail - log->head == RING_SIZE)
-		hand_on(log);
+		release_oldest(log);
 	for (at = log->tail++;
-	     at > log->head && log->ring[(at - 1) % RING_SIZE].end_ns > interval->end_ns; at--)
+	     at > log->head && log->ring[(at - 1) % RING_SIZE].interval.end_ns > interval->end_ns;
+	     at--)
 		log->ring[at % RING_SIZE] = log->ring[(at - 1) % RING_SIZE];
-	log->ring[at % RING_SIZE] = *interval;
+	log->ring[at % RING_SIZE] =
+		(struct entry){ *interval, selection_window_of(log->selection, interval) };
 }
 
-bool log_run(struct selection *selection, bool (*take)(void *owner, const struct interval *),
-	     void *owner, struct error *err)
+static int compare_entries(const void *a, const void *b)
+{
+	const struct entry *left = a;
+	const struct entry *right = b;
+
+	return left->window != right->window ? COMPARE(left->window, right->window) :
+					       COMPARE(left->order, right->order);
+}
+
+bool log_run(struct selection *selection, log_taker *take, void *owner, struct error *err)
 {
 	struct log *log = NEW(struct log);
 	bool ok;
@@ -50,7 +77,11 @@ bool log_run(struct selection *selection, bool (*take)(void *owner, const struct
 	log->selection = selection;
 	ok = selection_run(selection, &log->view, err);
 	while (ok && log->head < log->tail)
-		hand_on(log);
+		release_oldest(log);
+	ARRAY_SORT(&log->in_periods, compare_entries);
+	for (size_t i = 0; ok && i < log->in_periods.count; i++)
+		pass_on(log, &log->in_periods.items[i]);
+	free(log->in_periods.items);
 	free(log);
 	return ok;
 }

@@ -52,7 +52,7 @@ bool moment_resolve(const struct moment *moment, int64_t start_ns, bool gmt, int
 		*time_ns = moment->ns + (moment->kind == MOMENT_AFTER_START ? start_ns : 0);
 		return true;
 	}
-	if (!time_is_wall_clock(start_ns))
+	if (!time_is_wall_clock(start_ns) && !moment->on_any_clock)
 		return error_set(err,
 				 "has no wall clock, so a time of day means nothing in it; "
 				 "give seconds as the trace prints them, or +1.5s from its start");

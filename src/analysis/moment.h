@@ -18,6 +18,7 @@ struct moment {
 	enum moment_kind kind;
 	int64_t ns; /* beyond `calendar`, if that is used */
 	struct tm calendar;
+	bool on_any_clock; /* take the trace's clock to count from 1970, whatever it reads */
 };
 
 bool moment_parse(const char *text, struct moment *moment);

@@ -38,4 +38,8 @@ void query_clear(struct query *query)
 	free(query->prios.items);
 	globs_clear(&query->comms);
 	globs_clear(&query->names);
+	globs_clear(&query->events);
+	if (query->periods)
+		period_rules_clear(query->periods);
+	free(query->periods);
 }

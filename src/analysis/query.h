@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/moment.h"
+#include "analysis/period_rules.h"
 #include "model/interval.h"
 
 struct range {
@@ -41,14 +42,22 @@ struct query {
 	struct ranges prios;
 	struct globs comms;
 	struct globs names;
+	struct globs events; /* for the events themselves */
+	int64_t earliest_start_ns;
 	int64_t min_ns; /* TIME_NONE if not given */
 	int64_t max_ns; /* likewise */
 	struct moment begin;
 	struct moment end;
 	bool gmt;
-	int64_t every_ns; /* 0 for one window */
-	unsigned by;	  /* enum group_by, without BY_WINDOW */
+	int64_t every_ns;	      /* 0 for one window */
+	struct period_rules *periods; /* in place of such windows; or NULL */
+	unsigned by;		      /* enum group_by, without BY_WINDOW */
 };
+
+static inline bool query_has_windows(const struct query *query)
+{
+	return query->every_ns || query->periods;
+}
 
 bool ranges_allow(const struct ranges *ranges, int64_t value);
 /* A name also matches itself, even if it looks like a pattern. */

@@ -44,7 +44,8 @@ static bool passes(struct selection *selection, const struct interval *interval,
 	if (interval->end_ns < selection->begin_ns ||
 	    (open ? interval->start_ns : interval->end_ns) > selection->end_ns)
 		return false;
-	if (length_ns < query->min_ns || (query->max_ns != TIME_NONE && length_ns > query->max_ns))
+	if (interval->start_ns < query->earliest_start_ns || length_ns < query->min_ns ||
+	    (query->max_ns != TIME_NONE && length_ns > query->max_ns))
 		return false;
 	return thread_passes(selection,
 			     threads_at(model_threads(selection->model), interval->thread),
@@ -68,6 +69,7 @@ static bool begin_pass(struct sink *sink, int64_t start_ns, struct error *err)
 		return error_set(err, "--begin is after --end");
 	selection->first_window_ns = query->begin.kind ? selection->begin_ns : start_ns;
 	selection->offered = selection->matched = selection->matched_open = 0;
+	periods_clear(&selection->periods);
 	if (selection->view->reset)
 		selection->view->reset(selection->view);
 	return true;
@@ -82,6 +84,35 @@ static void take(struct sink *sink, const struct interval *interval, struct rout
 		return;
 	selection->matched++;
 	selection->view->add(selection->view, interval, route);
+}
+
+static void take_for_periods(struct sink *sink, const struct interval *interval, struct route route)
+{
+	struct selection *selection = (struct selection *)sink;
+
+	selection->offered++;
+	if (!selection->periods.open.count || !passes(selection, interval, false))
+		return;
+	selection->matched++;
+	for (size_t i = 0; i < selection->periods.open.count; i++) {
+		selection->period = selection->periods.open.items[i];
+		selection->view->add(selection->view, interval, route);
+	}
+}
+
+static void observe(struct sink *sink, const struct event *event, const struct detail *detail)
+{
+	struct selection *selection = (struct selection *)sink;
+	struct described_event described = { model_info(selection->model), event, detail };
+
+	if (event->time_ns < selection->begin_ns || event->time_ns > selection->end_ns)
+		return;
+	if (selection->query->periods) {
+		periods_observe(&selection->periods, &described);
+		sink->done |= selection->periods.overflowed;
+	}
+	if (selection->view->observe)
+		selection->view->observe(selection->view, &described);
 }
 
 static void take_open(struct sink *sink, const struct interval *interval, struct route route)
@@ -109,11 +140,12 @@ void selection_init(struct selection *selection, struct model *model, const stru
 		.sink = { .kinds = query->kinds,
 			  .wants_processes = query->pids.count || (query->by & BY_PROCESS),
 			  .begin = begin_pass,
-			  .take = take,
+			  .take = query->periods ? take_for_periods : take,
 			  .take_open = take_open,
 			  .flush = flush },
 		.model = model,
 		.query = query,
+		.periods = { query->periods },
 		.narrows = query->tids.count || query->pids.count || query->cpus.count ||
 			   query->prios.count || query->comms.count || query->names.count ||
 			   query->min_ns != TIME_NONE || query->max_ns != TIME_NONE ||
@@ -123,6 +155,7 @@ void selection_init(struct selection *selection, struct model *model, const stru
 
 void selection_clear(struct selection *selection)
 {
+	periods_clear(&selection->periods);
 	free(selection->comms.items);
 	free(selection->names.items);
 }
@@ -131,10 +164,29 @@ bool selection_run(struct selection *selection, struct view *view, struct error 
 {
 	selection->view = view;
 	selection->sink.wants_holders = view->wants_holders;
-	return model_run(selection->model, &selection->sink, err);
+	selection->sink.wants_details = view->wants_details || selection->query->periods;
+	selection->sink.observe = view->observe || selection->query->periods ? observe : NULL;
+	return model_run(selection->model, &selection->sink, err) &&
+	       (!selection->periods.overflowed ||
+		error_set(err,
+			  "has more than the limit of %d periods open at once; check the end of "
+			  "--period",
+			  OPEN_PERIOD_LIMIT));
 }
 
 void selection_stop(struct selection *selection)
 {
 	selection->sink.done = true;
+}
+
+struct window_span selection_window(const struct selection *selection, int64_t window)
+{
+	int64_t start_ns = selection->first_window_ns + window * selection->query->every_ns;
+	const struct period *period;
+
+	if ((size_t)window >= selection->periods.all.count)
+		return (struct window_span){ start_ns,
+					     add_saturating(start_ns, selection->query->every_ns) };
+	period = &selection->periods.all.items[window];
+	return (struct window_span){ period->start_ns, period->end_ns, period->rule->name };
 }

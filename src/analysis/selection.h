@@ -1,12 +1,16 @@
 /* Runs the model and passes the intervals that a query chooses to a view. */
 #pragma once
 
+#include "analysis/periods.h"
 #include "analysis/query.h"
 #include "model/model.h"
 
-/* Only `add` is required. */
+/* `add` is required if the query has kinds. */
 struct view {
 	bool wants_holders;
+	bool wants_details;
+	/* Each event from --begin to --end. Its detail is NULL unless it is wanted. */
+	void (*observe)(struct view *view, const struct described_event *event);
 	/* A pass starts: drop what an earlier one gave. */
 	void (*reset)(struct view *view);
 	void (*add)(struct view *view, const struct interval *interval, struct route route);
@@ -31,6 +35,8 @@ struct selection {
 	int64_t begin_ns;
 	int64_t end_ns;
 	int64_t first_window_ns;
+	struct periods periods;
+	size_t period;	  /* that the interval at hand is being added for */
 	uint64_t offered; /* intervals of the wanted kinds */
 	uint64_t matched;
 	uint64_t matched_open;
@@ -47,3 +53,22 @@ void selection_stop(struct selection *selection);
 /* Whether the filters on tid, pid and name choose the thread, by its last name. */
 bool selection_has_thread(struct selection *selection, const struct thread *thread);
 bool query_has_process_of(const struct query *query, const struct thread *thread);
+
+struct window_span {
+	int64_t start_ns;
+	int64_t end_ns;
+	const char *name; /* a period's, or NULL */
+};
+
+/* While the interval is being added to the view. 0 if the query has no windows. */
+static inline int64_t selection_window_of(const struct selection *selection,
+					  const struct interval *interval)
+{
+	int64_t every_ns = selection->query->every_ns;
+
+	return every_ns ? (interval->end_ns - selection->first_window_ns) / every_ns :
+			  (int64_t)selection->period;
+}
+
+/* A period's end is known once a pass has gone by it. */
+struct window_span selection_window(const struct selection *selection, int64_t window);

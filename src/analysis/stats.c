@@ -83,14 +83,14 @@ void stats_add_idle_threads(struct stats *stats, struct selection *selection)
 }
 
 /* n * variance is the sum of squares less sum^2 / n, which is exact but for a remainder. */
-static int64_t stdev_of(const struct tally *tally)
+static double stdev_of(const struct tally *tally)
 {
 	wide_uint sum_squared = (wide_uint)tally->total_ns * (wide_uint)tally->total_ns;
 	wide_uint whole_part = tally->squares - sum_squared / tally->count;
 	long double spread =
 		(long double)whole_part - (long double)(sum_squared % tally->count) / tally->count;
 
-	return llroundl(MIN(sqrtl(MAX(spread, 0) / (tally->count - 1)), TIME_LIMIT));
+	return (double)sqrtl(MAX(spread, 0) / (tally->count - 1));
 }
 
 static void add_tally(struct tally *sum, const struct tally *tally)
@@ -112,10 +112,13 @@ static void add_tally(struct tally *sum, const struct tally *tally)
 struct figures stats_figures(const struct stats *stats, const uint32_t *groups, size_t count)
 {
 	const struct samples **sets = alloc_zeroed(count, sizeof(struct samples *));
-	struct figures figures = { 0,	      0,	 0,
-				   TIME_NONE, TIME_NONE, TIME_NONE,
-				   TIME_NONE, TIME_NONE, { TIME_NONE, TIME_NONE, TIME_NONE },
-				   true };
+	struct figures figures = { .min_ns = TIME_NONE,
+				   .avg_ns = TIME_NONE,
+				   .max_ns = TIME_NONE,
+				   .max_at_ns = TIME_NONE,
+				   .stdev_ns = TIME_NONE,
+				   .percentiles_ns = { TIME_NONE, TIME_NONE, TIME_NONE },
+				   .exact = true };
 	struct tally sum = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
@@ -130,7 +133,10 @@ struct figures stats_figures(const struct stats *stats, const uint32_t *groups, 
 		figures.avg_ns = (int64_t)(((uint64_t)sum.total_ns + sum.count / 2) / sum.count);
 		figures.max_ns = sum.max_ns;
 		figures.max_at_ns = sum.max_at_ns;
-		figures.stdev_ns = sum.count > 1 ? stdev_of(&sum) : TIME_NONE;
+		figures.exact_stdev_ns = sum.count > 1 ? stdev_of(&sum) : 0;
+		figures.stdev_ns =
+			sum.count > 1 ? llround(MIN(figures.exact_stdev_ns, (double)TIME_LIMIT)) :
+					TIME_NONE;
 		figures.exact = samples_percentiles(sets, count, sum.count, figures.percentiles_ns);
 		for (size_t i = 0; i < PERCENTILE_COUNT; i++)
 			figures.percentiles_ns[i] =

@@ -35,7 +35,8 @@ struct figures {
 	int64_t max_at_ns;
 	int64_t stdev_ns;
 	int64_t percentiles_ns[PERCENTILE_COUNT];
-	bool exact; /* the percentiles */
+	double exact_stdev_ns; /* not rounded */
+	bool exact;	       /* the percentiles */
 };
 
 void stats_init(struct stats *stats, const struct selection *selection, unsigned by);

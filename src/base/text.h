@@ -15,6 +15,8 @@ struct text {
 static inline void text_add_span(struct text *text, struct span more)
 {
 	ARRAY_RESERVE(text, text->count + span_length(more) + 1);
+	if (!text->items)
+		__builtin_unreachable();
 	memcpy(text->items + text->count, more.start, span_length(more));
 	text->count += span_length(more);
 }

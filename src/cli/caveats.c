@@ -12,7 +12,7 @@ static void add_lossy_cpus(const struct survey *survey, struct text *lines)
 	unsigned named = 0;
 
 	for (size_t i = 0; i < survey->gaps.count; i++)
-		lossy[survey->gaps.items[i].cpu] |= !survey->gaps.items[i].cut;
+		lossy[survey->gaps.items[i].cpu] |= survey->gaps.items[i].kind != LOSS_CUT;
 	for (unsigned cpu = 0; cpu < CPU_LIMIT && named <= CPUS_NAMED; cpu++) {
 		if (lossy[cpu] && ++named > CPUS_NAMED)
 			text_add(lines, " and more");
@@ -56,7 +56,11 @@ static void add_doubts(const struct session *session, struct text *lines)
 {
 	const struct quality *quality = model_quality(session->model);
 
-	if (quality->filtered)
+	if (quality->only_switch_outs)
+		text_add(lines,
+			 "only one process was traced, so a wait is seen only when another of its "
+			 "threads hands over the CPU; record all CPUs with perf record -a\n");
+	else if (quality->filtered)
 		text_add(lines,
 			 "only some threads were traced: the waits of others are not shown, and "
 			 "who held a CPU is often unknown\n");
@@ -155,7 +159,7 @@ void caveats_warn(struct session *session)
 
 	if (!session->caveats_shown)
 		caveats_write(session, &lines);
-	if (session->selection.model && !session->selection.matched)
+	if (session->selection.sink.kinds && !session->selection.matched)
 		no_match_explain(session, &lines);
 	for (struct span rest = span_of(text_string(&lines)); !span_is_empty(rest);) {
 		struct span line = span_split(&rest, '\n');

@@ -20,10 +20,10 @@ static void add_cells(struct log_writer *writer, const struct interval *interval
 	columns_interval(row, session->request, session->model, interval, &writer->labels);
 }
 
-static bool write_interval(void *owner, const struct interval *interval)
+static bool write_interval(void *owner, const struct interval *interval, int64_t window)
 {
 	struct log_writer *writer = owner;
-	struct group_key key = groups_key_of(&writer->windows, interval);
+	struct group_key key = { .window = window };
 	struct row row;
 
 	if (key.window != writer->window)
@@ -54,7 +54,7 @@ static bool run_log(struct session *session, struct error *err)
 	groups_init(&writer.windows, session_select(session), BY_WINDOW);
 	if (!session_view(session, &(struct view){ .add = ignore }, err))
 		return false;
-	session->quiet = session->out->terminal;
+	session_end_progress(session);
 	add_cells(&writer, NULL, NULL, &columns);
 	session_open_table(session, &writer.table, &columns);
 	ok = log_run(&session->selection, write_interval, &writer, err);

@@ -47,7 +47,7 @@ static void fill(void *data, size_t index, struct row *row)
 	const struct stats_listing *listing = data;
 
 	if (index == listing->count)
-		stats_columns(listing->request, row);
+		add_cells(row, listing->request, &listing->stats->groups, NULL, NULL);
 	else
 		add_cells(row, listing->request, &listing->stats->groups, key_at(listing, index),
 			  &listing->figures[index]);

@@ -210,9 +210,10 @@ static void write_windows(struct summary *summary)
 
 		columns_group(&row, BY_WINDOW, &windows->groups,
 			      &windows->groups.keys.items[order[i]], PLACE_IN_COLUMNS);
-		row.cells[0].heading = row.cells[1].heading = false;
+		for (size_t cell = 0; cell < row.count; cell++)
+			row.cells[cell].heading = false;
 		columns_figures(&row, &figures);
-		hide_from_people(&row, "window_end_ns min_ns stdev_ns");
+		hide_from_people(&row, "period_name window_end_ns min_ns stdev_ns p999_ns");
 		table_row(&table, &row);
 	}
 	table_close(&table);
@@ -228,7 +229,7 @@ static void write_parts(struct summary *summary)
 	const struct top_list *telling = wake_ups.count ? &wake_ups : &preemptions;
 
 	write_kinds(summary);
-	if (summary->session->query.every_ns)
+	if (query_has_windows(&summary->session->query))
 		write_windows(summary);
 	write_sufferers(summary);
 	write_worst(summary, &wake_ups, &preemptions);

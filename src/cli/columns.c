@@ -15,7 +15,7 @@ static const struct thread *thread_of(const struct model *model, uint32_t id)
 unsigned request_groups(const struct request *request, unsigned default_by)
 {
 	return (request->has_by ? request->query.by : default_by) |
-	       (request->query.every_ns ? BY_WINDOW : 0);
+	       (query_has_windows(&request->query) ? BY_WINDOW : 0);
 }
 
 void labels_clear(struct labels *labels)
@@ -33,11 +33,17 @@ static const char *process_name(const struct model *model, int32_t pid)
 
 static void add_window(struct row *row, const struct groups *groups, const struct group_key *key)
 {
-	int64_t start_ns = groups ? groups_window_start(groups, key) : 0;
-	int64_t length_ns = groups ? groups->selection->query->every_ns : 0;
+	struct window_span span = groups ? selection_window(groups->selection, key->window) :
+					   (struct window_span){ 0 };
+	bool is_period = groups && groups->selection->query->periods;
 
-	row_time(row, "window_start_ns", "From", start_ns)->heading = true;
-	row_time(row, "window_end_ns", "to", add_saturating(start_ns, length_ns))->heading = true;
+	if (is_period) {
+		row_id(row, "period", "Period", key->window + 1, 0)->heading = true;
+		row_text(row, "period_name", span.name ? "named" : NULL, span.name)->heading = true;
+	}
+	row_time(row, "window_start_ns", is_period ? "from" : "From", span.start_ns)->heading =
+		true;
+	row_time(row, "window_end_ns", "to", span.end_ns)->heading = true;
 }
 
 void columns_group(struct row *row, unsigned by, const struct groups *groups,

@@ -1,5 +1,6 @@
 #include "cli/help.h"
 
+#include "cli/lttng_options.h"
 #include "report/escape.h"
 
 #define HELP_WIDTH 96
@@ -8,8 +9,9 @@
 
 static const char introduction[] =
 	"whylate shows which threads waited for a CPU, for how long, and behind whom. TRACE is a "
-	"trace.dat, or the text of ftrace, trace-cmd report, perf script or atrace. It may be "
-	"compressed or archived, and - is standard input.";
+	"trace.dat, a perf.data, an LTTng folder, a Perfetto or systrace file, or the text of "
+	"ftrace, "
+	"trace-cmd, perf or atrace. It may be compressed or archived, and - is standard input.";
 
 static const char exit_statuses[] =
 	"0 done; 2 bad usage, or nothing readable; 3 the answer is partial, as the file is cut or "
@@ -65,7 +67,8 @@ static void write_options(struct output *out, unsigned sets)
 {
 	const char *title = NULL;
 
-	for (const struct option *option = options; option->name; option++) {
+	for (const struct option *option = sets == OPTIONS_LTTNG ? lttng_options : options;
+	     option->name; option++) {
 		size_t start;
 
 		if (!(option->set & sets))
@@ -121,12 +124,11 @@ static void add_roff(struct text *out, const char *before, const char *words, co
 	text_add(out, after);
 }
 
-static void add_manual_options(struct text *out)
+static void add_manual_options(struct text *out, const struct option *table)
 {
 	const char *title = NULL;
 
-	text_add(out, ".SH OPTIONS\n");
-	for (const struct option *option = options; option->name; option++) {
+	for (const struct option *option = table; option->name; option++) {
 		if (title != option_set_title(option->set))
 			add_roff(out, ".SS ", title = option_set_title(option->set), "\n");
 		add_roff(out, ".TP\n\\fB\\-\\-", option->name, "\\fR");
@@ -155,7 +157,9 @@ void manual_write(struct text *out)
 			add_roff(out, "", command->examples[i].purpose, "\n");
 		}
 	}
-	add_manual_options(out);
+	text_add(out, ".SH OPTIONS\n");
+	add_manual_options(out, options);
+	add_manual_options(out, lttng_options);
 	add_roff(out, ".SH EXIT STATUS\n", exit_statuses, "\n");
 	text_add(
 		out,

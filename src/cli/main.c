@@ -1,6 +1,7 @@
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/session.h"
+#include "report/sched_tables.h"
 
 #include <errno.h>
 #include <langinfo.h>
@@ -46,10 +47,14 @@ int main(int argc, char **argv)
 	signal(SIGXFSZ, SIG_IGN);
 	allow_many_files();
 	if (!request_parse(&request, argc, argv, &err)) {
-		message("%s", err.text);
+		report_failure(&request, &out, err.text);
 		status = STATUS_FAILED;
 	} else if (request.version) {
 		text_add(&out.text, "whylate " WHYLATE_VERSION "\n");
+	} else if (request.mi_version) {
+		text_add(&out.text, "1.0\n");
+	} else if (request.lttng.metadata) {
+		lami_write_metadata(&out.text);
 	} else if (request.help) {
 		help_write(&out, request.command);
 	} else {

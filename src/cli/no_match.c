@@ -83,6 +83,9 @@ static void explain_rest(const struct session *session, struct text *line)
 		text_printf(line,
 			    "nothing matches --name, as %s have no name; --comm chooses threads",
 			    subject->name);
+	} else if (session->query.periods && !selection->periods.all.count) {
+		text_add(line,
+			 "no event begins a --period; whylate events shows their names and fields");
 	} else if (selection->offered) {
 		text_printf(line, "no %s matches the filters, out of ", subject->one);
 		units_count(line, selection->offered);

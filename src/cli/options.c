@@ -34,7 +34,7 @@ static bool take_from(struct request *request, const char *value, struct error *
 	return ok;
 }
 
-static bool take_tid(struct request *request, const char *value, struct error *err)
+bool option_take_tid(struct request *request, const char *value, struct error *err)
 {
 	return value_ranges(value, &request->query.tids, err);
 }
@@ -44,7 +44,7 @@ static bool take_pid(struct request *request, const char *value, struct error *e
 	return value_ranges(value, &request->query.pids, err);
 }
 
-static bool take_cpu(struct request *request, const char *value, struct error *err)
+bool option_take_cpu(struct request *request, const char *value, struct error *err)
 {
 	return value_ranges(value, &request->query.cpus, err);
 }
@@ -111,6 +111,20 @@ static bool take_every(struct request *request, const char *value, struct error 
 	       (request->query.every_ns || error_set(err, "needs a duration above 0"));
 }
 
+bool option_take_period(struct request *request, const char *value, struct error *err)
+{
+	if (!request->query.periods)
+		request->query.periods = NEW(struct period_rules);
+	return period_rules_add(request->query.periods, value, err);
+}
+
+static bool take_event(struct request *request, const char *value, struct error *err)
+{
+	(void)err;
+	value_globs(value, &request->query.events);
+	return true;
+}
+
 static bool take_by(struct request *request, const char *value, struct error *err)
 {
 	static const unsigned bits[] = { BY_THREAD, BY_PROCESS, BY_COMM, BY_NAME,
@@ -135,7 +149,7 @@ static bool take_sort(struct request *request, const char *value, struct error *
 	return true;
 }
 
-static bool take_limit(struct request *request, const char *value, struct error *err)
+bool option_take_limit(struct request *request, const char *value, struct error *err)
 {
 	int64_t limit = 0;
 	bool ok = value_count(value, 0, INT64_MAX, &limit, err);
@@ -166,7 +180,7 @@ static bool take_unit(struct request *request, const char *value, struct error *
 	return request->hist.unit_ns || error_set(err, "takes " UNITS);
 }
 
-static bool take_buckets(struct request *request, const char *value, struct error *err)
+bool option_take_buckets(struct request *request, const char *value, struct error *err)
 {
 	int64_t buckets = 0;
 	bool ok = value_count(value, 1, LINEAR_BUCKET_LIMIT, &buckets, err);
@@ -216,12 +230,13 @@ const struct option options[] = {
 	  "start a woken wait at sched_waking (the default), or at sched_wakeup as schedstat does",
 	  take_from },
 
-	{ "tid", "LIST", OPTIONS_FILTERS, "thread ids, such as 812,900-910", take_tid },
-	{ "pid", "LIST", OPTIONS_FILTERS, "process ids", take_pid },
-	{ "comm", "GLOBS", OPTIONS_FILTERS, "thread names, such as 'audio*,mixer'", take_comm },
+	{ "tid", "LIST", OPTIONS_THREADS, "thread ids, such as 812,900-910", option_take_tid },
+	{ "pid", "LIST", OPTIONS_THREADS, "process ids", take_pid },
+	{ "comm", "GLOBS", OPTIONS_THREADS, "thread names, such as 'audio*,mixer'", take_comm },
 	{ "name", "GLOBS", OPTIONS_FILTERS, "names of intervals; waits and states have none",
 	  take_name },
-	{ "cpu", "LIST", OPTIONS_FILTERS, "CPUs; a wait's is that of its switch-in", take_cpu },
+	{ "cpu", "LIST", OPTIONS_THREADS, "CPUs; a wait's is that of its switch-in",
+	  option_take_cpu },
 	{ "prio", "LIST", OPTIONS_FILTERS, "kernel priorities: 0-98 is real-time, 120 is nice 0",
 	  take_prio },
 	{ "kind", "LIST", OPTIONS_FILTERS,
@@ -230,14 +245,21 @@ const struct option options[] = {
 	{ "min", "DURATION", OPTIONS_FILTERS, "at least this long, such as 250us", take_min },
 	{ "max", "DURATION", OPTIONS_FILTERS, "at most this long", take_max },
 
+	{ "event", "GLOBS", OPTIONS_EVENTS, "names of events, such as 'sched_wak*'", take_event },
+
 	{ "begin", "TIME", OPTIONS_TIME,
 	  "keep what ends from then on: 31.267 as the trace prints it, +1.5s from its start, "
 	  "or 14:03:22.5 where it has a wall clock",
 	  take_begin },
 	{ "end", "TIME", OPTIONS_TIME, "keep what ends up to then", take_end },
 	{ "gmt", NULL, OPTIONS_TIME, "read and show times of day in UTC", FLAG(query.gmt) },
-	{ "every", "DURATION", OPTIONS_TIME, "a report for each window of this length",
+	{ "every", "DURATION", OPTIONS_WINDOWS, "a report for each window of this length",
 	  take_every },
+
+	{ "period", "DEFINITION", OPTIONS_WINDOWS,
+	  "a report for each stretch between two matching events, such as "
+	  "'job : $evt.$name == \"start\" : $evt.$name == \"done\"'",
+	  option_take_period },
 
 	{ "by", "LIST", OPTIONS_GROUPS,
 	  "group by thread, process, comm, name, kind, prio, cpu, or total", take_by },
@@ -245,7 +267,7 @@ const struct option options[] = {
 	  "order by a column of the CSV output; counts and durations go from the largest",
 	  take_sort },
 	{ "limit", "N", OPTIONS_LIMIT, "at most N rows in each table; for hist, N groups",
-	  take_limit },
+	  option_take_limit },
 	{ "all", NULL, OPTIONS_STATS, "also list threads that have no interval", FLAG(all) },
 
 	{ "blame", NULL, OPTIONS_HIST, "show who held the CPU, for each bucket", FLAG(hist.blame) },
@@ -254,7 +276,7 @@ const struct option options[] = {
 	{ "unit", UNITS, OPTIONS_HIST, "the first edge of a log scale (us)", take_unit },
 	{ "buckets", "N", OPTIONS_HIST,
 	  "the buckets of a linear scale (20), which spans --min to --max or else the extremes",
-	  take_buckets },
+	  option_take_buckets },
 	{ "uniform", NULL, OPTIONS_HIST, "the same edges for all groups", FLAG(hist.uniform) },
 	{ "weight", WEIGHTS, OPTIONS_HIST, "bars by number (the default) or by summed time",
 	  take_weight },
@@ -265,6 +287,8 @@ const struct option options[] = {
 	{ "jobs", "N", OPTIONS_GENERAL, "threads to read with; the output is the same for any",
 	  take_jobs },
 	{ "help", NULL, OPTIONS_GENERAL, "show help and exit", FLAG(help) },
+	{ "mi-version", NULL, OPTIONS_GENERAL,
+	  "show the version of LAMI that lttng-sched speaks, and exit", FLAG(mi_version) },
 	{ "version", NULL, OPTIONS_GENERAL, "show the version and exit", FLAG(version) },
 	{ NULL },
 };
@@ -274,9 +298,14 @@ const char *option_set_title(enum option_set set)
 	switch (set) {
 	case OPTIONS_INTERVALS:
 		return "Intervals";
+	case OPTIONS_THREADS:
 	case OPTIONS_FILTERS:
+	case OPTIONS_EVENTS:
 		return "Filters (any of a list, and all of the options)";
+	case OPTIONS_LTTNG:
+		return "Options of lttng-sched";
 	case OPTIONS_TIME:
+	case OPTIONS_WINDOWS:
 		return "Time";
 	case OPTIONS_HIST:
 		return "Histograms";

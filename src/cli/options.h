@@ -6,18 +6,23 @@
 /* Each command takes some of these sets. */
 enum option_set {
 	OPTIONS_INTERVALS = 1 << 0,
-	OPTIONS_FILTERS = 1 << 1,
-	OPTIONS_TIME = 1 << 2,
-	OPTIONS_GROUPS = 1 << 3,
-	OPTIONS_ORDER = 1 << 4,
-	OPTIONS_LIMIT = 1 << 5,
-	OPTIONS_STATS = 1 << 6,
-	OPTIONS_HIST = 1 << 7,
-	OPTIONS_GENERAL = 1 << 8,
+	OPTIONS_THREADS = 1 << 1,
+	OPTIONS_FILTERS = 1 << 2,
+	OPTIONS_EVENTS = 1 << 3,
+	OPTIONS_TIME = 1 << 4,
+	OPTIONS_WINDOWS = 1 << 5,
+	OPTIONS_GROUPS = 1 << 6,
+	OPTIONS_ORDER = 1 << 7,
+	OPTIONS_LIMIT = 1 << 8,
+	OPTIONS_STATS = 1 << 9,
+	OPTIONS_HIST = 1 << 10,
+	OPTIONS_GENERAL = 1 << 11,
+	OPTIONS_LTTNG = 1 << 12,
 };
 
-#define OPTIONS_OF_VIEWS \
-	(OPTIONS_INTERVALS | OPTIONS_FILTERS | OPTIONS_TIME | OPTIONS_LIMIT | OPTIONS_GENERAL)
+#define OPTIONS_OF_VIEWS                                                                          \
+	(OPTIONS_INTERVALS | OPTIONS_THREADS | OPTIONS_FILTERS | OPTIONS_TIME | OPTIONS_WINDOWS | \
+	 OPTIONS_LIMIT | OPTIONS_GENERAL)
 
 struct option {
 	const char *name;
@@ -34,3 +39,10 @@ extern const struct subject subjects[];
 
 /* The heading that the set has in help. */
 const char *option_set_title(enum option_set set);
+
+/* These serve lttng-sched as well. */
+bool option_take_tid(struct request *request, const char *value, struct error *err);
+bool option_take_cpu(struct request *request, const char *value, struct error *err);
+bool option_take_limit(struct request *request, const char *value, struct error *err);
+bool option_take_buckets(struct request *request, const char *value, struct error *err);
+bool option_take_period(struct request *request, const char *value, struct error *err);

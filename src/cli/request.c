@@ -2,6 +2,7 @@
 
 #include "analysis/suggest.h"
 #include "cli/commands.h"
+#include "cli/lttng_options.h"
 
 #include <sched.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 
 struct parser {
 	struct request *request;
+	const struct option *table;
 	char **next;
 	ARRAY(const struct option *) used;
 	ARRAY(const char *) words;
@@ -25,24 +27,52 @@ static unsigned default_jobs(void)
 	return (unsigned)MIN(CPU_COUNT(&cpus), DEFAULT_JOB_LIMIT);
 }
 
-static bool refuse_option(struct span name, const char *word, struct error *err)
+static bool refuse_option(const struct option *table, struct span name, const char *word,
+			  struct error *err)
 {
 	char *wanted = alloc_string(name.start, span_length(name));
 	struct suggestions near = { .wanted = wanted };
 
-	for (const struct option *option = options; option->name; option++)
+	for (const struct option *option = table; option->name; option++)
 		suggestions_offer(&near, option->name);
 	free(wanted);
+	if (span_starts(name, "period-"))
+		return error_set(err, "%s is a deprecated flag of lttng-analyses; use --period",
+				 word);
 	if (near.count)
 		return error_set(err, "there is no option %s; did you mean --%s?", word,
 				 near.names[0]);
 	return error_set(err, "there is no option %s; see whylate --help", word);
 }
 
+static const char *long_form(const char *word)
+{
+	static const char *const forms[][2] = { { "-h", "--help" },
+						{ "-V", "--version" },
+						{ "-r", "--refresh" } };
+
+	for (size_t i = 0; i < COUNT_OF(forms); i++)
+		if (strcmp(word, forms[i][0]) == 0)
+			return forms[i][1];
+	return word;
+}
+
+/* An error in any option must come out in the form that --mi asks for, so look ahead for it. */
+static void choose_table(struct parser *parser)
+{
+	parser->table = options;
+	for (char **word = parser->next; *word && strcmp(*word, "--") != 0; word++) {
+		if (strcmp(*word, "lttng-sched") == 0)
+			parser->table = lttng_options;
+		parser->request->lttng.mi |= strcmp(*word, "--mi") == 0;
+	}
+	parser->request->lttng.mi &= parser->table == lttng_options;
+}
+
 static bool take_option(struct parser *parser, const char *word, struct error *err)
 {
-	struct span rest = span_of(strcmp(word, "-h") == 0 ? "--help" : word);
-	const struct option *option = options;
+	struct span rest = span_of(long_form(word));
+	const struct option *option = parser->table;
 	const char *value = strchr(word, '=');
 	bool is_long = span_take(&rest, "--");
 	struct span name = span_split(&rest, '=');
@@ -50,7 +80,7 @@ static bool take_option(struct parser *parser, const char *word, struct error *e
 	while (option->name && !(is_long && span_equals(name, option->name)))
 		option++;
 	if (!option->name)
-		return refuse_option(name, word, err);
+		return refuse_option(parser->table, name, word, err);
 	ARRAY_PUSH(&parser->used, option);
 	if (!option->argument) {
 		*(bool *)((char *)parser->request + option->flag) = true;
@@ -61,7 +91,7 @@ static bool take_option(struct parser *parser, const char *word, struct error *e
 				 option->argument);
 	value = value ? value + 1 : *parser->next++;
 	return option->take(parser->request, value, err) ||
-	       error_set(err, "--%s %s, not '%.200s'", option->name, err->text, value);
+	       error_set(err, "--%s '%.200s': it %s", option->name, value, err->text);
 }
 
 static bool refuse_command(const char *word, struct error *err)
@@ -162,7 +192,12 @@ static bool complete(struct parser *parser, struct error *err)
 		return false;
 	if (query->max_ns != TIME_NONE && query->min_ns > query->max_ns)
 		return error_set(err, "--min is above --max");
-	if (request->hist.buckets && request->hist.ratio)
+	if (query->periods && query->every_ns)
+		return error_set(err, "--period and --%s exclude each other",
+				 parser->table == options ? "every" : "refresh");
+	if (query->periods && !period_rules_link(query->periods, err))
+		return false;
+	if (request->hist.buckets && request->hist.ratio && parser->table == options)
 		return error_set(err, "--buckets needs --scale linear");
 	if (!request->hist.buckets)
 		request->hist.buckets = DEFAULT_LINEAR_BUCKETS;
@@ -187,6 +222,7 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 		.hist = { .ratio = 2 * (int64_t)RATIO_DENOMINATOR, .unit_ns = NS_PER_US },
 		.jobs = default_jobs(),
 	};
+	choose_table(&parser);
 	while (ok && *parser.next) {
 		const char *word = *parser.next++;
 
@@ -198,7 +234,8 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 			ok = take_option(&parser, word, err);
 	}
 	ok = ok && take_words(&parser, err) &&
-	     (request->help || request->version || complete(&parser, err));
+	     (request->help || request->version || request->mi_version || request->lttng.metadata ||
+	      complete(&parser, err));
 	free(parser.used.items);
 	free(parser.words.items);
 	return ok;

@@ -21,6 +21,25 @@ struct subject {
 	unsigned stats_by;
 };
 
+struct lttng_options {
+	bool stats;
+	bool freq;
+	bool log;
+	bool top;
+	bool total;
+	bool per_tid;
+	bool per_prio;
+	bool series;
+	bool has_range;
+	bool no_intersection;
+	bool mi;
+	bool metadata;
+	bool test_compatibility;
+	bool output_progress;
+	bool no_progress;
+	bool ignored;
+};
+
 struct request {
 	const struct command *command;
 	const char *path;
@@ -37,7 +56,9 @@ struct request {
 	enum output_format format;
 	unsigned jobs;
 	int64_t cycles_per_second;
+	struct lttng_options lttng;
 	bool help;
+	bool mi_version;
 	bool version;
 };
 

@@ -2,6 +2,7 @@
 
 #include "cli/caveats.h"
 #include "cli/messages.h"
+#include "report/sched_tables.h"
 
 const char *session_trace_name(const struct session *session)
 {
@@ -147,12 +148,47 @@ void session_list(const struct session *session, const struct listing *listing, 
 	table_close(&table);
 }
 
+void report_failure(const struct request *request, struct output *out, const char *words)
+{
+	if (request->lttng.mi)
+		lami_write_error(&out->text, words);
+	else
+		message("%s", words);
+}
+
+static void print_progress(struct session *session, float done)
+{
+	session->progress = done;
+	text_printf(&session->out->text, "%.2f\n", done);
+	output_flush(session->out);
+}
+
 static void show_progress(void *owner, float done)
 {
-	const struct session *session = owner;
+	struct session *session = owner;
 
-	if (!session->quiet)
+	if (session->quiet)
+		return;
+	if (!session->request->lttng.mi) {
 		progress_show(done);
+		return;
+	}
+	/* It must not go back, and how many passes there will be is not known: each does half the
+	 * rest. */
+	if (done < session->pass_progress)
+		session->pass_start = session->progress;
+	session->pass_progress = done;
+	done = session->pass_start + (1 - session->pass_start) * done / 2;
+	if (done >= session->progress + 0.01F)
+		print_progress(session, done);
+}
+
+void session_end_progress(struct session *session)
+{
+	progress_hide();
+	if (!session->quiet && session->request->lttng.mi)
+		print_progress(session, 1);
+	session->quiet = true;
 }
 
 enum status session_run(const struct request *request, struct output *out)
@@ -174,7 +210,8 @@ enum status session_run(const struct request *request, struct output *out)
 		status = error_is_set(&model_info(session.model)->damage) ? STATUS_PARTIAL :
 									    STATUS_DONE;
 	} else {
-		message("%s: %s", session_trace_name(&session), err.text);
+		error_set(&err, "%.200s: %s", session_trace_name(&session), err.text);
+		report_failure(request, out, err.text);
 	}
 	selection_clear(&session.selection);
 	model_free(session.model);

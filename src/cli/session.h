@@ -13,11 +13,20 @@ struct session {
 	struct query query; /* the request's, which a command may narrow */
 	struct selection selection;
 	bool caveats_shown; /* on the terminal, as part of the answer */
-	bool quiet;	    /* no progress line, as rows are being written */
+	/* For LAMI's progress lines: */
+	float progress;
+	float pass_start;
+	float pass_progress;
+	bool quiet; /* no progress line, as rows are being written */
 };
 
 /* Runs the request's command and gives the exit status. */
 enum status session_run(const struct request *request, struct output *out);
+
+/* As a message, or for LAMI as JSON. */
+void report_failure(const struct request *request, struct output *out, const char *words);
+/* No more progress is shown after this. */
+void session_end_progress(struct session *session);
 
 /* Call it once the query is final. */
 struct selection *session_select(struct session *session);

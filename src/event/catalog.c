@@ -2,8 +2,6 @@
 
 #include "event/task_state.h"
 
-#define CLONE_THREAD_FLAG 0x10000
-
 #define THREAD                    \
 	{ ROLE_TID, "tid pid" },  \
 	{                         \
@@ -34,7 +32,10 @@ static const struct catalog_entry entries[] = {
 	{ "sched_pi_setprio", EVENT_SET_PRIO, { THREAD, { ROLE_PRIO, "newprio" } } },
 	{ "sched_process_fork",
 	  EVENT_FORK,
-	  { { ROLE_TID, "child_tid child_pid" }, { ROLE_NAME, "child_comm" } } },
+	  { { ROLE_TID, "child_tid child_pid" },
+	    { ROLE_NAME, "child_comm" },
+	    /* LTTng's is a process id; the kernel's is the tid, and is taken above. */
+	    { ROLE_PID, "child_pid", true } } },
 	{ "task_newtask", EVENT_NEW_TASK, { THREAD, { ROLE_NUMBER, "clone_flags" } } },
 	{ "task_rename",
 	  EVENT_RENAME,
@@ -43,6 +44,9 @@ static const struct catalog_entry entries[] = {
 	  EVENT_EXEC,
 	  { { ROLE_TID, "tid pid" }, { ROLE_OLD_TID, "old_tid old_pid" } } },
 	{ "sched_process_exit", EVENT_EXIT, { THREAD, { ROLE_PRIO, "prio", true } } },
+	{ "lttng_statedump_process_state",
+	  EVENT_THREAD_INFO,
+	  { { ROLE_TID, "tid" }, { ROLE_PID, "pid" }, { ROLE_NAME, "name" } } },
 	{ "irq_handler_entry", EVENT_IRQ_ENTRY, { { ROLE_NUMBER, "irq" }, { ROLE_NAME, "name" } } },
 	{ "irq_handler_exit", EVENT_IRQ_EXIT, { { ROLE_NUMBER, "irq" } } },
 	{ "ipi_entry", EVENT_VECTOR_ENTRY, { { ROLE_NAME, "reason" } } },
@@ -84,6 +88,52 @@ struct meaning catalog_find(struct span bare_name, struct names *names)
 	return (struct meaning){ NULL, EVENT_OTHER, NAME_NONE };
 }
 
+struct span catalog_bare_name(struct span name)
+{
+	static const char *const lttng_prefixes[][2] = {
+		{ "irq_", "softirq_" },		{ "irq_", "tasklet_" },	  { "power_", "cpu_" },
+		{ "power_", "wakeup_source_" }, { "timer_", "hrtimer_" }, { "timer_", "itimer_" },
+		{ "x86_irq_vectors_", "" },
+	};
+	struct span system = span_split(&name, ':');
+	struct span event = span_split(&name, ':');
+
+	/* Perf's "cycles:ppp" has modifiers where "sched:sched_switch" has the event. */
+	for (const char *at = event.start; at < event.end; at++)
+		if (!strchr("ukhIGHpPSDWeb", *at))
+			return event;
+	for (size_t i = 0; i < COUNT_OF(lttng_prefixes); i++) {
+		struct span rest = system;
+
+		if (span_take(&rest, lttng_prefixes[i][0]) &&
+		    span_starts(rest, lttng_prefixes[i][1]))
+			return rest;
+	}
+	return system;
+}
+
+bool catalog_bind(const struct catalog_entry *entry,
+		  int (*find)(void *owner, struct span name, enum role role), void *owner,
+		  int places[ROLE_COUNT])
+{
+	for (int role = 0; role < ROLE_COUNT; role++)
+		places[role] = -1;
+	for (const struct catalog_field *wanted = entry->fields; wanted->role; wanted++) {
+		int place = -1;
+
+		for (struct span names = span_of(wanted->names);
+		     place < 0 && !span_is_empty(names);)
+			place = find(owner, span_split(&names, ' '), wanted->role);
+		for (int role = 0; role < ROLE_COUNT; role++)
+			if (places[role] == place)
+				place = -1;
+		if (place < 0 && !wanted->optional)
+			return false;
+		places[wanted->role] = place;
+	}
+	return true;
+}
+
 const char *catalog_softirq_name(int32_t vector)
 {
 	static const char *const names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX",	 "BLOCK",
@@ -107,14 +157,14 @@ static void assemble_task(struct event *event, const struct role_values *values)
 
 static void assemble_switch(struct event *event, const struct role_values *values)
 {
-	int32_t prev_tid = tid_checked(values->of[ROLE_OLD_TID]);
+	int32_t prev_tid = tid_checked(role_get(values, ROLE_OLD_TID, TID_NONE));
 
-	event_set_leaver(event, prev_tid, (name_id)values->of[ROLE_OLD_NAME]);
+	event_set_leaver(event, prev_tid, (name_id)role_get(values, ROLE_OLD_NAME, NAME_NONE));
 	event->sched_switch.prev_prio = prio_checked(role_get(values, ROLE_OLD_PRIO, PRIO_NONE));
 	event->sched_switch.prev_state = (uint16_t)role_get(values, ROLE_STATE, STATE_SLEEPING);
 	event->sched_switch.next_tid = tid_checked(values->of[ROLE_TID]);
 	event->sched_switch.next_prio = prio_checked(role_get(values, ROLE_PRIO, PRIO_NONE));
-	if (prev_tid == TID_NONE || event->sched_switch.next_tid == TID_NONE)
+	if (event->sched_switch.next_tid == TID_NONE)
 		event->kind = EVENT_OTHER;
 }
 

@@ -6,6 +6,8 @@
 
 #include "event/event.h"
 
+#define CLONE_THREAD_FLAG 0x10000
+
 enum role {
 	ROLE_NONE,
 	ROLE_TID, /* of the subject: the thread switched in, woken, moved or made */
@@ -53,6 +55,15 @@ struct meaning {
 	name_id name; /* for an event whose subject is its type, such as local_timer_entry */
 };
 
+/* Without perf's "system:" or LTTng's prefixes. */
+struct span catalog_bare_name(struct span name);
+/*
+ * Gives each role the place of its field, or -1. `find` gives the place of a field that has this
+ * name and suits the role, or -1. False if a field that the event needs is missing.
+ */
+bool catalog_bind(const struct catalog_entry *entry,
+		  int (*find)(void *owner, struct span name, enum role role), void *owner,
+		  int places[ROLE_COUNT]);
 struct meaning catalog_find(struct span bare_name, struct names *names);
 const char *catalog_softirq_name(int32_t vector);
 

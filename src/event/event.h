@@ -12,10 +12,12 @@
 #define PRIO_NONE INT16_MIN
 #define PRIO_REAL_TIME_TOP 99 /* less the real-time priority; deadline threads are below 0 */
 #define PRIO_NICE_0 120
+#define PRIO_LTTNG_SHIFT 100 /* LTTng logs the kernel's less this */
 
 enum event_kind {
-	EVENT_OTHER, /* counted, but means nothing to the model */
-	EVENT_LOST,  /* not an event of the trace: some are missing from this CPU and buffer */
+	EVENT_OTHER,  /* counted, but means nothing to the model */
+	EVENT_LOST,   /* not an event of the trace: some are missing from this CPU and buffer */
+	EVENT_DETAIL, /* not one either: the fields of the next; see detail.h */
 	EVENT_SWITCH,
 	EVENT_WAKING,
 	EVENT_WAKEUP,
@@ -27,7 +29,8 @@ enum event_kind {
 	EVENT_RENAME,
 	EVENT_EXEC,
 	EVENT_EXIT,
-	EVENT_IRQ_ENTRY, /* a device's handler */
+	EVENT_THREAD_INFO, /* a tracer's own note of a thread's name or process */
+	EVENT_IRQ_ENTRY,   /* a device's handler */
 	EVENT_IRQ_EXIT,
 	EVENT_VECTOR_ENTRY, /* an interrupt with no device: x86 vectors and IPIs */
 	EVENT_VECTOR_EXIT,
@@ -47,8 +50,9 @@ enum event_context {
 };
 
 enum loss_kind {
-	LOSS_GAP, /* events are missing between this buffer's neighbouring ones */
-	LOSS_CUT, /* the file lacks the rest of this buffer */
+	LOSS_GAP,	 /* events are missing between this buffer's neighbouring ones */
+	LOSS_USER_SPACE, /* the same, in a buffer that has no kernel events */
+	LOSS_CUT,	 /* the file lacks the rest of this buffer */
 };
 
 struct event {
@@ -57,7 +61,7 @@ struct event {
 	int32_t pid;   /* its process, or TID_NONE */
 	name_id comm;  /* its name: exact for a switch, otherwise a hint that may be stale or cut */
 	name_id name;  /* the name of the event's subject: a thread or a handler */
-	uint16_t type; /* in trace_info.types */
+	uint16_t type; /* in trace_info.types; 0 for a record that does not count as an event */
 	uint16_t cpu;
 	uint8_t kind;
 	uint8_t context;
@@ -86,9 +90,11 @@ struct event {
 			int32_t number;
 		} handler;
 		struct {
-			uint64_t count; /* 0 if not known */
-			uint8_t kind;	/* enum loss_kind */
+			int64_t until_ns; /* the gap lasts at least until then */
+			uint32_t count;	  /* 0 if not known */
+			uint8_t kind;	  /* enum loss_kind */
 		} lost;
+		struct detail *detail;
 	};
 };
 
@@ -111,5 +117,28 @@ static inline struct event event_loss(int64_t time_ns, uint16_t cpu, uint8_t buf
 			       .cpu = cpu,
 			       .kind = EVENT_LOST,
 			       .buffer = buffer,
-			       .lost = { count, (uint8_t)kind } };
+			       .lost = { 0, (uint32_t)MIN(count, UINT32_MAX), (uint8_t)kind } };
+}
+
+/* Either of `pid` and `name` may be missing. */
+static inline struct event event_thread_info(int64_t time_ns, int32_t tid, int32_t pid,
+					     name_id name)
+{
+	return (struct event){ .time_ns = time_ns,
+			       .tid = TID_NONE,
+			       .pid = TID_NONE,
+			       .name = name,
+			       .cpu = CPU_NONE,
+			       .kind = EVENT_THREAD_INFO,
+			       .task = { tid, TID_NONE, pid, PRIO_NONE, CPU_NONE } };
+}
+
+/* The kernel's common_flags. */
+static inline enum event_context context_of_flags(uint64_t flags)
+{
+	if (flags & 0x40)
+		return CONTEXT_NMI;
+	if (flags & 0x08)
+		return CONTEXT_IRQ;
+	return (flags & 0x10) ? CONTEXT_SOFTIRQ : CONTEXT_TASK;
 }

@@ -6,7 +6,7 @@
 #define BATCH_EVENTS 2048
 #define BATCH_SLOTS 8
 
-/* Time above, stream below, so that one comparison also settles ties. */
+/* Time, order and stream, so that one comparison also settles ties. */
 typedef wide_uint rank;
 
 #define RANK_FINISHED (~(rank)0)
@@ -30,7 +30,8 @@ static inline rank rank_of(struct stream *stream, size_t index)
 {
 	if (UNLIKELY(stream->next == stream->end) && !stream->refill(stream))
 		return RANK_FINISHED;
-	return (rank)(uint64_t)stream->next->time_ns << 64 | index;
+	return (rank)(uint64_t)stream->next->time_ns << 64 |
+	       ((uint64_t)stream->order << 32 | index);
 }
 
 static void start(struct merge *merge)
@@ -56,7 +57,7 @@ static bool fill_batch(void *owner, size_t slot)
 	if (!merge->started)
 		start(merge);
 	for (best = tree[1]; count < BATCH_EVENTS && best != RANK_FINISHED;) {
-		size_t index = (size_t)(uint64_t)best;
+		size_t index = (uint32_t)best;
 
 		batch->events[count++] = *streams[index]->next++;
 		best = rank_of(streams[index], index);
@@ -70,13 +71,13 @@ static bool fill_batch(void *owner, size_t slot)
 	return count > 0;
 }
 
-struct merge *merge_new(struct stream *const *streams, size_t count, unsigned threads)
+struct merge *merge_new(void *streams, size_t count, size_t size, unsigned threads)
 {
 	struct merge *merge = NEW(struct merge);
 
 	merge->streams = alloc_zeroed(count, sizeof(struct stream *));
 	for (size_t i = 0; i < count; i++)
-		merge->streams[i] = streams[i];
+		merge->streams[i] = (struct stream *)((char *)streams + i * size);
 	merge->stream_count = count;
 	for (merge->leaves = 1; merge->leaves < count;)
 		merge->leaves *= 2;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "event/event.h"
+#include "event/detail.h"
 
 enum time_unit {
 	TIME_IN_NS,
@@ -17,15 +17,19 @@ enum time_unit {
  */
 struct trace_info {
 	struct names *names;
-	struct names *types; /* bare event names, such as sched_switch */
-	const char *format;  /* for scripts */
-	char variant[64];    /* for people */
+	struct names *types;	     /* bare event names, such as sched_switch */
+	struct detail_pool *details; /* NULL unless this pass wants them */
+	const char *format;	     /* for scripts */
+	char variant[64];	     /* for people */
 	name_id kernel;
 	name_id clock;
 	enum time_unit time_unit;
-	unsigned cpus;		/* as the file states, or 0 */
-	uint64_t stated_losses; /* a total that the file gives beside its loss records */
-	bool overwritten;	/* some CPUs' oldest events are gone, and it does not say whose */
+	unsigned cpus;		 /* as the file states, or 0 */
+	uint64_t stated_losses;	 /* a total that the file gives beside its loss records */
+	bool overwritten;	 /* some CPUs' oldest events are gone, and it does not say whose */
+	bool some_threads_only;	 /* a thread was traced only while it ran */
+	int64_t covered_from_ns; /* all streams were recording between these; both 0 if not known */
+	int64_t covered_to_ns;
 	uint64_t stated_events;
 	uint64_t unread_records; /* lines or records that were not understood */
 	struct error damage;	 /* why the file could be read only in part */
@@ -41,7 +45,7 @@ struct reader {
 
 /* A trace that can be read any number of times, with one reader open at a time. */
 struct event_source {
-	struct reader *(*read)(struct event_source *source, struct error *err);
+	struct reader *(*read)(struct event_source *source, bool with_details, struct error *err);
 	struct trace_info *info; /* each pass fills it in afresh */
 };
 

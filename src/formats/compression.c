@@ -1,6 +1,5 @@
 #include "formats/compression.h"
 
-#include <zlib.h>
 #include <zstd.h>
 
 bool decompress_exactly(struct decompressor *decompressor, const void *packed, size_t packed_size,
@@ -21,4 +20,34 @@ void decompressor_clear(struct decompressor *decompressor)
 {
 	ZSTD_freeDCtx(decompressor->zstd);
 	decompressor->zstd = NULL;
+}
+
+bool inflater_feed(struct inflater *inflater, struct input *input, struct cursor packed,
+		   struct error *err)
+{
+	z_stream *stream = &inflater->stream;
+	uint8_t bytes[1 << 15];
+
+	if (!inflater->started)
+		inflater->status = inflateInit(stream);
+	inflater->started = true;
+	stream->next_in = (Bytef *)packed.at;
+	stream->avail_in = (uInt)cursor_left(&packed);
+	for (stream->avail_out = 0; inflater->status == Z_OK && !stream->avail_out;) {
+		stream->next_out = bytes;
+		stream->avail_out = sizeof(bytes);
+		inflater->status = inflate(stream, Z_NO_FLUSH);
+		if (!input_spool(input, bytes, sizeof(bytes) - stream->avail_out, err))
+			return false;
+	}
+	if (inflater->status == Z_BUF_ERROR) /* it only wants more */
+		inflater->status = Z_OK;
+	return true;
+}
+
+void inflater_finish(struct inflater *inflater, struct input *input)
+{
+	if (inflater->status != Z_STREAM_END)
+		error_set_first(&input->damage, "its compressed part is cut short or damaged");
+	inflateEnd(&inflater->stream);
 }

@@ -8,8 +8,8 @@
 #define FORMAT_HEAD_SIZE ((size_t)1 << 20)
 
 struct read_request {
-	const struct input *input;
 	const struct input_file *file; /* the one that the format recognised */
+	void *index;		       /* what its `scan` made */
 	struct trace_info *info;
 	unsigned threads;
 };
@@ -17,6 +17,11 @@ struct read_request {
 struct format {
 	/* `head` is followed by SOURCE_PADDING zeroes. */
 	bool (*recognises)(const struct input_file *file, struct span head);
+	bool spans_files; /* many that it recognises may be one trace */
+	/* Optional: works out once what every pass needs. It may spool, and set the input's damage.
+	 */
+	void *(*scan)(struct input *input, const struct input_file *file, struct error *err);
+	void (*free_index)(void *index);
 	/* Starts one pass over the events. */
 	struct reader *(*open)(const struct read_request *request, struct error *err);
 	/* In place of `open`, for a wrapper around another format: spools what is inside. */

@@ -22,6 +22,7 @@ struct input {
 	int spool_fd; /* 0 until it is needed */
 	uint64_t spool_size;
 	struct error damage;
+	unsigned threads; /* that a scan may use */
 };
 
 /* "-" is standard input. Close a zeroed or half-open input too. */

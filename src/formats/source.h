@@ -28,6 +28,14 @@ struct blob {
 /* Reads as much of the stretch as there is. */
 struct blob source_load(const struct source *source, uint64_t offset, size_t size);
 
+/* How much each of so many windows reads at a time, so that memory does not grow with them. */
+static inline size_t window_step_among(size_t windows)
+{
+	const size_t most = (size_t)128 << 10;
+
+	return windows > 64 ? most * 64 / windows : most;
+}
+
 /* A buffer that moves along a source. Zeroed but for `source` and `step`, it is empty. */
 struct window {
 	struct source source;
@@ -41,6 +49,13 @@ struct window {
 const uint8_t *window_move(struct window *window, uint64_t offset, size_t size);
 /* A window that holds all there is: `size` bytes, which the caller fills in. */
 struct window window_in_memory(size_t size);
+/* Points it at another source, and keeps its buffer. */
+static inline void window_retarget(struct window *window, struct source source)
+{
+	window->source = source;
+	window->offset = window->size = 0;
+}
+
 void window_clear(struct window *window);
 
 /*

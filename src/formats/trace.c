@@ -1,17 +1,19 @@
 #include "formats/trace.h"
 
 #include "event/cycles.h"
+#include "formats/android/android.h"
+#include "formats/ctf/ctf.h"
+#include "formats/perf/perf.h"
+#include "formats/perfetto/perfetto.h"
 #include "formats/text/text.h"
 #include "formats/tracedat/tracedat.h"
 
 #define WRAPPER_LIMIT 4
 
-/* Text is last: it is the only one without a signature. */
+/* The last three have no signature. */
 static const struct format *const formats[] = {
-	&tracedat_format,
-	&utf16_format,
-	&returns_format,
-	&text_format,
+	&tracedat_format, &perf_format,	   &ctf_format,	 &atrace_format,   &systrace_format,
+	&utf16_format,	  &returns_format, &text_format, &perfetto_format,
 };
 
 struct trace {
@@ -19,6 +21,7 @@ struct trace {
 	struct input input;
 	struct input_file *file;
 	const struct format *format;
+	void *index;
 	struct trace_info info;
 	struct trace_options options;
 };
@@ -42,8 +45,8 @@ static bool refuse_unknown(const struct input *input, struct error *err)
 	if (!input->files.count || (input->files.count == 1 && !input->files.items[0].source.size))
 		return error_set(err, "is empty; check that the recording or the copy finished");
 	return error_set(err,
-			 "%s that whylate reads; give it trace.dat, or the text of ftrace, "
-			 "trace-cmd report, perf script or atrace",
+			 "%s that whylate reads; give it trace.dat, perf.data, an LTTng folder, "
+			 "a Perfetto or systrace file, or a tracer's text",
 			 input->files.count == 1 ? "is not a trace" : "holds no trace");
 }
 
@@ -53,7 +56,7 @@ static bool find_trace(struct trace *trace, struct error *err)
 		struct input_file *file = &trace->input.files.items[i];
 		const struct format *format = format_of(file);
 
-		if (!format)
+		if (!format || (format == trace->format && format->spans_files))
 			continue;
 		if (trace->format)
 			return error_set(err,
@@ -81,14 +84,25 @@ static bool unwrap(struct trace *trace, struct error *err)
 	return trace->format || refuse_unknown(&trace->input, err);
 }
 
-static struct reader *start_pass(struct event_source *source, struct error *err)
+static bool scan(struct trace *trace, struct error *err)
+{
+	if (!trace->format->scan)
+		return true;
+	trace->input.threads = trace->options.threads;
+	trace->index = trace->format->scan(&trace->input, trace->file, err);
+	return trace->index != NULL;
+}
+
+static struct reader *start_pass(struct event_source *source, bool with_details, struct error *err)
 {
 	struct trace *trace = (struct trace *)source;
-	struct read_request request = { &trace->input, trace->file, &trace->info,
+	struct read_request request = { trace->file, trace->index, &trace->info,
 					trace->options.threads };
 	struct reader *reader;
 
-	trace->info = (struct trace_info){ .names = trace->info.names,
+	detail_pool_free(trace->info.details);
+	trace->info = (struct trace_info){ .details = with_details ? detail_pool_new() : NULL,
+					   .names = trace->info.names,
 					   .types = trace->info.types,
 					   .damage = trace->input.damage };
 	reader = trace->format->open(&request, err);
@@ -105,7 +119,8 @@ struct trace *trace_open(const char *path, const struct trace_options *options, 
 	trace->options = *options;
 	trace->info.names = names_new();
 	trace->info.types = names_new();
-	if (input_open(&trace->input, path, err) && find_trace(trace, err) && unwrap(trace, err))
+	if (input_open(&trace->input, path, err) && find_trace(trace, err) && unwrap(trace, err) &&
+	    scan(trace, err))
 		return trace;
 	trace_close(trace);
 	return NULL;
@@ -115,6 +130,9 @@ void trace_close(struct trace *trace)
 {
 	if (!trace)
 		return;
+	if (trace->index)
+		trace->format->free_index(trace->index);
+	detail_pool_free(trace->info.details);
 	input_close(&trace->input);
 	names_free(trace->info.names);
 	names_free(trace->info.types);

@@ -112,7 +112,8 @@ void emit_open_waits(struct model *model)
 
 		if (now->phase != PHASE_WAITING || !is_sound(model, thread) || now->maybe_asleep ||
 		    model->some_blind || model->cpus[now->cpu].deserted ||
-		    (model->foresight.filtered && !now->has_run))
+		    (model->foresight.filtered && !now->has_run) ||
+		    model->foresight.only_switch_outs)
 			continue;
 		model->quality.open_waits++;
 		if (model->sink->take_open && is_wanted(model, now->kind))

@@ -47,7 +47,7 @@ static bool learn_survey(struct model *model)
 /* A thread that is woken twice onto a CPU that logs nothing has run there. */
 static bool learn_untraced_cpus(struct model *model)
 {
-	if (model->foresight.untraced_cpus.count)
+	if (model->foresight.untraced_cpus.count || model->foresight.only_switch_outs)
 		return false;
 	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++)
 		if (model->cpus[cpu].suspected && survey_cpu_end(&model->survey, cpu) == TIME_NONE)
@@ -58,7 +58,7 @@ static bool learn_untraced_cpus(struct model *model)
 /* The idle task always leaves runnable, which gives the shifted encoding away. */
 static bool learn_shifted_states(struct model *model)
 {
-	if (model->foresight.shifted_states || model->idle_sleep_votes <= 0)
+	if (model->foresight.shifted_states || model->idle_sleeps * 2 <= model->idle_switch_outs)
 		return false;
 	return model->foresight.shifted_states = true;
 }
@@ -73,7 +73,7 @@ static bool every_switch_has_whole_thread(struct model *model)
 {
 	struct trace_info finished = *model->source->info;
 	struct error ignored;
-	struct reader *reader = model->source->read(model->source, &ignored);
+	struct reader *reader = model->source->read(model->source, false, &ignored);
 	const struct event *events;
 	bool holds = reader != NULL;
 	size_t count;
@@ -104,12 +104,31 @@ static bool learn_pid_filter(struct model *model)
 	return foresight->filtered;
 }
 
+/* Perf, told to follow some threads, sees them leave a CPU but not arrive, and never sees idle. */
+static bool learn_only_switch_outs(struct model *model)
+{
+	struct foresight *foresight = &model->foresight;
+	uint64_t contradictions = model->quality.contradictions;
+	bool looks_so = contradictions >= FILTER_CONTRADICTION_MINIMUM &&
+			contradictions * 4 >= model->survey.kind_counts[EVENT_SWITCH];
+
+	if (foresight->filtered || model->idle_switch_outs ||
+	    !(looks_so || model->source->info->some_threads_only))
+		return false;
+	for (uint32_t id = 1; id < model->threads.limit; id++)
+		if (!threads_at(&model->threads, id)->now.has_left)
+			map_put(&foresight->partly_traced_tids,
+				(uint32_t)threads_at(&model->threads, id)->tid, 1);
+	foresight->filtered = foresight->only_switch_outs = foresight->filter_tested = true;
+	return true;
+}
+
 bool foresight_learn(struct model *model)
 {
 	if (!model->foresight.surveyed && learn_survey(model))
 		return true;
-	return model->outdated || learn_shifted_states(model) || learn_untraced_cpus(model) ||
-	       learn_pid_filter(model);
+	return model->outdated || learn_shifted_states(model) || learn_only_switch_outs(model) ||
+	       learn_untraced_cpus(model) || learn_pid_filter(model);
 }
 
 void foresight_clear(struct foresight *foresight)

@@ -1,15 +1,53 @@
 /* Who a tid is: births, renames, execs and deaths. */
 #include "model/state.h"
 
+#define NOTE_USED UINT32_MAX
+
+static bool is_gone(const struct thread *thread)
+{
+	return thread->now.phase == PHASE_DEAD || thread->now.maybe_dead;
+}
+
+/* A note is about the thread that has the tid now, or else the next that will. */
+void follow_thread_info(struct model *model, const struct event *event)
+{
+	struct thread *thread = threads_find(&model->threads, event->task.tid);
+
+	if (thread && !is_gone(thread) && !thread->now.exiting) {
+		thread->pid = event->task.pid != TID_NONE ? event->task.pid : thread->pid;
+		thread_note_name(thread, event->name, model->names);
+		return;
+	}
+	if (event->task.pid != TID_NONE)
+		map_put(&model->noted_pids, (uint32_t)event->task.tid,
+			(uint32_t)event->task.pid + 1);
+	if (event->name)
+		map_put(&model->noted_names, (uint32_t)event->task.tid, event->name);
+}
+
+/* Each note serves one lifetime. */
+static uint32_t use_note(struct map *notes, int32_t tid)
+{
+	uint32_t note = map_get(notes, (uint32_t)tid);
+
+	if (note)
+		map_put(notes, (uint32_t)tid, NOTE_USED);
+	return note == NOTE_USED ? 0 : note;
+}
+
 struct thread *begin_thread(struct model *model, int32_t tid)
 {
 	struct thread *thread = threads_find(&model->threads, tid);
+	uint32_t noted_pid = use_note(&model->noted_pids, tid);
 
 	if (thread) {
 		abandon_activity(model, thread, true);
 		thread->now.phase = PHASE_DEAD;
 	}
 	thread = threads_add(&model->threads, tid);
+	if (noted_pid)
+		thread->pid = (int32_t)(noted_pid - 1);
+	thread->comm = thread->first_comm = use_note(&model->noted_names, tid);
 	thread->partly_traced = map_get(&model->foresight.partly_traced_tids, (uint32_t)tid);
 	return thread;
 }
@@ -24,11 +62,6 @@ struct thread *revive_or_begin_thread(struct model *model, struct thread *found,
 		return found;
 	}
 	return begin_thread(model, tid);
-}
-
-static bool is_gone(const struct thread *thread)
-{
-	return thread->now.phase == PHASE_DEAD || thread->now.maybe_dead;
 }
 
 struct thread *logging_thread(struct model *model, const struct cpu *cpu, const struct event *event)

@@ -16,6 +16,8 @@ static void end_pass(struct model *model)
 	holders_free(model->holders);
 	free(model->cpus);
 	map_clear(&model->broken_tids);
+	map_clear(&model->noted_pids);
+	map_clear(&model->noted_names);
 	model->holders = NULL;
 	model->cpus = NULL;
 }
@@ -55,6 +57,7 @@ static void begin_pass(struct model *model, struct sink *sink)
 	model->quality.untraced_cpus = (unsigned)foresight->untraced_cpus.count;
 	model->quality.shifted_states = foresight->shifted_states;
 	model->quality.filtered = foresight->filtered;
+	model->quality.only_switch_outs = foresight->only_switch_outs;
 	schedule_gap(model);
 }
 
@@ -62,9 +65,11 @@ static void open_gap(struct model *model, const struct gap *gap)
 {
 	struct cpu *cpu = &model->cpus[gap->cpu];
 
+	if (gap->kind == LOSS_USER_SPACE)
+		return;
 	forget_cpu(model, cpu, MAX(gap->start_ns, model->now_ns));
 	cpu->gap_end_ns = MAX(cpu->gap_end_ns, gap->end_ns);
-	if (gap->cut) {
+	if (gap->kind == LOSS_CUT) {
 		model->some_blind = cpu->blind = true;
 		model->cut_end_ns = gap->end_ns;
 	} else {
@@ -77,18 +82,52 @@ static bool is_duplicate(struct cpu *cpu, const struct event *event)
 {
 	uint8_t *owner = &cpu->buffer_of_kind[event->kind];
 
+	if (event->kind == EVENT_OTHER)
+		return false;
 	if (!*owner)
 		*owner = (uint8_t)MIN(event->buffer + 1, UINT8_MAX);
 	return *owner != MIN(event->buffer + 1, UINT8_MAX);
 }
 
+static void take_note(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	if (event->kind == EVENT_DETAIL) {
+		if (model->detail)
+			detail_pool_return(model->source->info->details, model->detail);
+		model->detail = event->detail;
+	} else if (event->kind == EVENT_THREAD_INFO) {
+		follow_thread_info(model, event);
+	} else if (event->lost.kind == LOSS_GAP && event->time_ns == model->now_ns) {
+		/* A gap of no length has no time of its own at which to open. */
+		forget_cpu(model, cpu, model->now_ns);
+	}
+}
+
+static void show_to_sink(struct model *model, const struct cpu *cpu, const struct event *event)
+{
+	const struct thread *thread = cpu->current;
+	struct event whole = *event;
+
+	whole.time_ns = model->now_ns;
+	if (event->tid != TID_NONE && (!thread || thread->live_tid != event->tid))
+		thread = threads_find(&model->threads, event->tid);
+	if (thread) {
+		whole.tid = thread->live_tid;
+		whole.pid = thread->pid != TID_NONE ? thread->pid : event->pid;
+		if (!event->comm || (event->kind != EVENT_SWITCH && thread->named))
+			whole.comm = thread->comm;
+		if (event->kind == EVENT_SWITCH && event->sched_switch.prev_prio == PRIO_NONE)
+			whole.sched_switch.prev_prio =
+				(int16_t)(thread->id ? thread->prio : PRIO_NICE_0);
+	}
+	model->sink->observe(model->sink, &whole, model->detail);
+}
+
 /* False if the event is to be passed over. */
 static bool admit_unusual(struct model *model, struct cpu *cpu, const struct event *event)
 {
-	if (event->kind == EVENT_LOST) {
-		/* A gap of no length has no time of its own at which to open. */
-		if (event->lost.kind == LOSS_GAP && event->time_ns == model->now_ns)
-			forget_cpu(model, cpu, model->now_ns);
+	if (!event->type) {
+		take_note(model, cpu, event);
 		return false;
 	}
 	if (event->time_ns + DISORDER_TOLERANCE_NS < model->now_ns)
@@ -98,7 +137,11 @@ static bool admit_unusual(struct model *model, struct cpu *cpu, const struct eve
 		schedule_gap(model);
 	}
 	model->now_ns = MAX(model->now_ns, event->time_ns);
-	return !model->several_buffers || !is_duplicate(cpu, event);
+	if (model->survey.buffers > 1 && is_duplicate(cpu, event))
+		return false;
+	if (model->sink->observe)
+		show_to_sink(model, cpu, event);
+	return true;
 }
 
 static inline void follow(struct model *model, struct cpu *cpu, const struct event *event)
@@ -114,6 +157,9 @@ static inline void follow(struct model *model, struct cpu *cpu, const struct eve
 	case EVENT_SOFTIRQ_EXIT:
 	case EVENT_NMI:
 		follow_interrupt(model, cpu, event);
+		break;
+	case EVENT_THREAD_INFO:
+		follow_thread_info(model, event);
 		break;
 	case EVENT_NEW_TASK:
 		if (event->new_task.tid)
@@ -139,13 +185,13 @@ static inline void follow(struct model *model, struct cpu *cpu, const struct eve
 
 static void follow_batch(struct model *model, const struct event *events, size_t count)
 {
-	model->several_buffers = model->survey.buffers > 1;
+	const bool all_unusual = model->survey.buffers > 1 || model->sink->observe;
+
 	for (const struct event *event = events; event < events + count; event++) {
 		struct cpu *cpu = &model->cpus[event->cpu];
 
 		if (UNLIKELY(event->time_ns < model->now_ns ||
-			     event->time_ns > model->next_gap_ns || event->kind == EVENT_LOST ||
-			     model->several_buffers)) {
+			     event->time_ns > model->next_gap_ns || !event->type || all_unusual)) {
 			if (!admit_unusual(model, cpu, event))
 				continue;
 		} else {
@@ -204,11 +250,13 @@ static bool read_events(struct model *model, struct reader *reader, struct error
 			model->options.progress(model->options.owner, reader->progress);
 		/* Once a second pass is certain, this one need only finish the survey. */
 		model->outdated |= !model->foresight.surveyed && model->survey.gaps.count;
-		if (model->outdated || model->survey.start_ns == TIME_NONE)
+		if (model->outdated)
 			continue;
-		if (!begun && sink->begin && !sink->begin(sink, model->survey.start_ns, err))
-			return false;
-		begun = true;
+		if (!begun && model->survey.start_ns != TIME_NONE) {
+			if (sink->begin && !sink->begin(sink, model->survey.start_ns, err))
+				return false;
+			begun = true;
+		}
 		follow_batch(model, events, count);
 		if (model->holders && holders_want_compaction(model->holders, model->threads.limit))
 			compact_holders(model);
@@ -225,7 +273,7 @@ static void excuse_stopped_cpus(struct model *model)
 
 static bool run_pass(struct model *model, struct sink *sink, struct error *err)
 {
-	struct reader *reader = model->source->read(model->source, err);
+	struct reader *reader = model->source->read(model->source, sink->wants_details, err);
 	bool ok;
 
 	if (!reader)
@@ -256,13 +304,19 @@ bool model_settle(struct model *model, struct error *err)
 
 bool model_run(struct model *model, struct sink *sink, struct error *err)
 {
-	if (sink->wants_processes && !model_settle(model, err))
+	if ((sink->wants_processes || sink->observe) && !model_settle(model, err))
 		return false;
 	do {
 		if (!run_pass(model, sink, err))
 			return false;
 	} while (!model->settled && !sink->done);
 	return true;
+}
+
+const struct gap *model_gaps(const struct model *model, size_t *count)
+{
+	*count = model->foresight.gaps.count;
+	return model->foresight.gaps.items;
 }
 
 const struct threads *model_threads(const struct model *model)

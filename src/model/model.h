@@ -18,9 +18,15 @@ struct sink {
 	kind_set kinds;	      /* that it wants */
 	bool wants_holders;   /* model_holders() and routes */
 	bool wants_processes; /* every thread's pid from its first interval on */
+	bool wants_details;
 	/* A pass starts, at the trace's first event. Drop what an earlier one gave. */
 	bool (*begin)(struct sink *sink, int64_t start_ns, struct error *err);
 	void (*take)(struct sink *sink, const struct interval *interval, struct route route);
+	/*
+	 * Each event, before the intervals that it ends, with its current thread filled in as far
+	 * as that is known. A sink that has this is given one pass, once the model is settled.
+	 */
+	void (*observe)(struct sink *sink, const struct event *event, const struct detail *detail);
 	/* A wait that is still open when the trace ends. */
 	void (*take_open)(struct sink *sink, const struct interval *interval, struct route route);
 	/* The holders of the waits so far are about to be forgotten. */
@@ -39,7 +45,8 @@ struct quality {
 	uint64_t open_waits;
 	unsigned untraced_cpus;
 	bool shifted_states;
-	bool filtered; /* only some threads' switches were recorded */
+	bool only_switch_outs; /* only switches away from some threads were recorded */
+	bool filtered;	       /* only some threads' switches were recorded */
 };
 
 struct model_options {
@@ -58,6 +65,9 @@ void model_free(struct model *model);
 bool model_run(struct model *model, struct sink *sink, struct error *err);
 /* Learns all there is to learn, so that the next model_run() makes exactly one pass. */
 bool model_settle(struct model *model, struct error *err);
+
+/* By start. The model must be settled. */
+const struct gap *model_gaps(const struct model *model, size_t *count);
 
 /* These describe the latest pass, and live as long as the model. */
 const struct threads *model_threads(const struct model *model);

@@ -43,6 +43,7 @@ struct foresight {
 	ARRAY(uint16_t) untraced_cpus;
 	bool filter_tested;
 	bool filtered;
+	bool only_switch_outs;
 	struct map partly_traced_tids;
 };
 
@@ -66,10 +67,15 @@ struct model {
 	int64_t gap_end_ns; /* the latest of the gaps that have started, on any CPU */
 	int64_t cut_end_ns; /* likewise, of those where the file is cut */
 	bool some_blind;
-	bool several_buffers;
+	struct detail *detail; /* of the event at hand */
+	/* What tracers have said of tids whose threads are yet to show. A pid is stored plus one.
+	 */
+	struct map noted_pids;
+	struct map noted_names;
 	bool index_states;
-	int64_t idle_sleep_votes; /* its switch-outs in state S, less its others */
-	bool outdated;		  /* this pass has taught something, and will be made again */
+	uint64_t idle_switch_outs;
+	uint64_t idle_sleeps; /* those in state S */
+	bool outdated;	      /* this pass has taught something, and will be made again */
 	bool sees_vectors;
 	bool sees_softirqs;
 	struct map broken_tids; /* of threads that entered or left a CPU unseen */
@@ -131,6 +137,7 @@ void switch_handlers(struct model *model, struct cpu *cpu, struct thread *prev,
 
 /* lifecycle.c */
 void follow_lifecycle(struct model *model, struct cpu *cpu, const struct event *event);
+void follow_thread_info(struct model *model, const struct event *event);
 struct thread *begin_thread(struct model *model, int32_t tid);
 struct thread *revive_or_begin_thread(struct model *model, struct thread *found, int32_t tid,
 				      name_id comm);

@@ -28,22 +28,30 @@ static inline struct lane *lane_of(struct survey *survey, const struct event *ev
 	return &survey->lanes[event->buffer][event->cpu];
 }
 
-/* A cut takes in the instants at the ends of the trace too. */
-static void close_gap(struct survey *survey, struct lane *lane, unsigned cpu, int64_t end_ns)
+static void close_gap(struct survey *survey, struct lane *lane, int64_t end_ns)
 {
-	int64_t start_ns = lane->events ? lane->last_ns : survey->start_ns - lane->cut;
+	struct gap gap = lane->gap;
+	int margin = gap.kind == LOSS_CUT; /* it takes in the instants at the trace's ends too */
 
-	ARRAY_PUSH(&survey->gaps,
-		   (struct gap){ MIN(start_ns, end_ns), end_ns, (uint16_t)cpu, lane->cut });
+	gap.end_ns = end_ns + margin;
+	gap.start_ns =
+		MIN(gap.start_ns == TIME_NONE ? survey->start_ns - margin : gap.start_ns, end_ns);
+	ARRAY_PUSH(&survey->gaps, gap);
 	lane->in_gap = false;
 }
 
 static void add_loss(struct survey *survey, struct lane *lane, const struct event *event)
 {
+	if (!lane->in_gap)
+		lane->gap = (struct gap){ .start_ns = lane->events ? lane->last_ns : TIME_NONE,
+					  .cpu = event->cpu,
+					  .buffer = event->buffer };
 	lane->in_gap = true;
-	lane->cut = event->lost.kind == LOSS_CUT;
+	lane->gap.kind = event->lost.kind;
+	lane->gap.end_ns = MAX(lane->gap.end_ns, event->lost.until_ns);
+	lane->gap.lost_events += event->lost.count;
 	survey->lost_events += event->lost.count;
-	survey->lost_more |= !event->lost.count && !lane->cut;
+	survey->lost_more |= !event->lost.count && event->lost.kind != LOSS_CUT;
 }
 
 /* It cannot be put in its place, so it is as good as lost. */
@@ -52,7 +60,8 @@ static void add_late_event(struct survey *survey, struct lane *lane, const struc
 	struct gap *gap;
 
 	if (!lane->late_gap) {
-		ARRAY_PUSH(&survey->gaps, (struct gap){ TIME_LIMIT, 0, event->cpu, false });
+		ARRAY_PUSH(&survey->gaps,
+			   (struct gap){ TIME_LIMIT, 0, event->cpu, LOSS_GAP, event->buffer });
 		lane->late_gap = (uint32_t)survey->gaps.count;
 	}
 	gap = &survey->gaps.items[lane->late_gap - 1];
@@ -65,8 +74,8 @@ static void add_unusual(struct survey *survey, struct lane *lane, const struct e
 {
 	if (survey->start_ns == TIME_NONE)
 		survey->start_ns = event->time_ns;
-	if (lane->in_gap)
-		close_gap(survey, lane, event->cpu, event->time_ns);
+	if (lane->in_gap && event->time_ns >= lane->gap.end_ns)
+		close_gap(survey, lane, event->time_ns);
 	if (!lane->events)
 		lane->first_ns = event->time_ns;
 	lane->late_gap = 0;
@@ -77,12 +86,14 @@ void survey_add(struct survey *survey, const struct event *events, size_t count)
 	int64_t now = survey->end_ns;
 
 	for (const struct event *event = events; event < events + count; event++) {
-		struct lane *lane = lane_of(survey, event);
+		struct lane *lane;
 
-		if (UNLIKELY(event->kind == EVENT_LOST)) {
-			add_loss(survey, lane, event);
+		if (UNLIKELY(!event->type)) {
+			if (event->kind == EVENT_LOST)
+				add_loss(survey, lane_of(survey, event), event);
 			continue;
 		}
+		lane = lane_of(survey, event);
 		survey->type_counts[event->type]++;
 		survey->kind_counts[event->kind]++;
 		if (UNLIKELY(event->time_ns + DISORDER_TOLERANCE_NS < now)) {
@@ -117,11 +128,16 @@ uint64_t survey_count_of(const struct survey *survey, const struct trace_info *i
 	return id < TYPE_LIMIT ? survey->type_counts[id] : 0;
 }
 
+static bool is_cut(const struct lane *lane)
+{
+	return lane->in_gap && lane->gap.kind == LOSS_CUT;
+}
+
 static bool has_whole_switches(const struct survey *survey, unsigned cpu)
 {
 	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
 		if (survey->lanes[buffer] && survey->lanes[buffer][cpu].has_switches &&
-		    !survey->lanes[buffer][cpu].cut)
+		    !is_cut(&survey->lanes[buffer][cpu]))
 			return true;
 	return false;
 }
@@ -139,7 +155,7 @@ static void add_overwritten_starts(struct survey *survey, const struct lane *lan
 		if (lanes[cpu].events && !quiet && lanes[cpu].first_ns > survey->start_ns)
 			ARRAY_PUSH(&survey->gaps,
 				   (struct gap){ survey->start_ns, lanes[cpu].first_ns,
-						 (uint16_t)cpu, false });
+						 (uint16_t)cpu });
 	}
 }
 
@@ -154,8 +170,8 @@ static void finish_lanes(struct survey *survey, struct lane *lanes)
 		}
 		/* One cut buffer does not cost another its scheduler events. */
 		if (lane->in_gap && survey->events &&
-		    !(lane->cut && has_whole_switches(survey, cpu)))
-			close_gap(survey, lane, cpu, survey->end_ns + lane->cut);
+		    !(is_cut(lane) && has_whole_switches(survey, cpu)))
+			close_gap(survey, lane, survey->end_ns);
 	}
 }
 

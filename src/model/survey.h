@@ -10,7 +10,9 @@ struct gap {
 	int64_t start_ns;
 	int64_t end_ns;
 	uint16_t cpu;
-	bool cut; /* the file ends here for this CPU */
+	uint8_t kind; /* enum loss_kind */
+	uint8_t buffer;
+	uint64_t lost_events;
 };
 
 /* One buffer on one CPU. */
@@ -20,7 +22,7 @@ struct lane {
 	int64_t last_ns;
 	uint32_t late_gap; /* one more than the index of the gap that late events widen */
 	bool in_gap;
-	bool cut;
+	struct gap gap; /* the one that it is in, with the earliest end that it can have */
 	bool has_switches;
 };
 

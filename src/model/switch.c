@@ -132,6 +132,9 @@ static struct thread *identify_leaver(struct model *model, struct cpu *cpu,
 	struct thread *assumed;
 	struct thread *prev = model->idle;
 
+	/* Perfetto's compact switches leave it to the CPU's last one to say. */
+	if (event->tid == TID_NONE)
+		return cpu->current ? cpu->current : model->idle;
 	if (event->tid) {
 		detect_exec_swap(model, cpu, event,
 				 leaving_of(model, NULL, event->sched_switch.prev_state) >=
@@ -237,10 +240,11 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 			prev->pid = event->pid;
 		if (prev->now.phase == PHASE_RUNNING)
 			emit_running(model, prev, cpu);
+		prev->now.has_left = true;
 		switch_out(model, prev, event);
-	} else {
-		model->idle_sleep_votes +=
-			event->sched_switch.prev_state == STATE_SLEEPING ? 1 : -1;
+	} else if (event->tid != TID_NONE || cpu->current) {
+		model->idle_switch_outs++;
+		model->idle_sleeps += event->sched_switch.prev_state == STATE_SLEEPING;
 	}
 	contradicted &= !model->foresight.filtered;
 	if (event->sched_switch.next_tid) {
@@ -248,8 +252,9 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		thread_note_prio(next, event->sched_switch.next_prio);
 		if (UNLIKELY(next->now.phase == PHASE_RUNNING)) {
 			note_broken(model, next);
-			model->cpus[next->now.cpu].deserted =
-				!contradicted && next->now.cpu != event->cpu;
+			model->cpus[next->now.cpu].deserted = !contradicted &&
+							      next->now.cpu != event->cpu &&
+							      model->now_ns > model->gap_end_ns;
 			contradicted = !model->foresight.filtered;
 			abandon_activity(model, next, true);
 		} else if (UNLIKELY(contradicted)) {
@@ -257,7 +262,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		}
 		switch_in(model, cpu, next, event);
 	}
-	model->quality.contradictions += contradicted;
+	model->quality.contradictions += contradicted && model->now_ns > model->gap_end_ns;
 	if (UNLIKELY(event->cpu == CPU_NONE))
 		return;
 	cpu->current = next;

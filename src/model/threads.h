@@ -34,6 +34,7 @@ struct activity {
 	bool first_run;	    /* running: it was born, and not yet woken */
 	uint8_t moves;	    /* between CPUs, counted up to two: the first may be to pin it */
 	bool has_run;
+	bool has_left;
 	bool exiting;
 	uint32_t leg_count;
 	uint32_t leg_capacity;

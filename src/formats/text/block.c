@@ -5,6 +5,7 @@
 #include "event/reorder.h"
 #include "formats/text/body.h"
 #include "formats/text/body_memo.h"
+#include "formats/text/describe.h"
 #include "formats/text/header_memo.h"
 
 #include <inttypes.h>
@@ -15,7 +16,9 @@
 
 struct block_parser {
 	struct window window;
+	struct trace_info *info;
 	struct names *buffers;
+	bool escaped_names;
 	struct body_parser *bodies;
 	struct name_cache cache;
 	struct header_memo headers;
@@ -85,13 +88,24 @@ uint64_t block_boundary(const struct source *source, uint64_t offset)
 	}
 }
 
+static bool has_escaped_names(const struct source *source)
+{
+	struct blob head = source_load(source, 0, 1024);
+	bool found = span_find(span_at(head.bytes, head.size), ESCAPED_NAMES_NOTICE);
+
+	free(head.bytes);
+	return found;
+}
+
 struct block_parser *block_parser_new(struct source source, struct trace_info *info,
 				      struct names *buffers)
 {
 	struct block_parser *parser = NEW(struct block_parser);
 
 	parser->window.source = source;
+	parser->info = info;
 	parser->buffers = buffers;
+	parser->escaped_names = has_escaped_names(&source);
 	parser->cache.names = info->names;
 	parser->bodies = body_parser_new(info, &parser->cache);
 	return parser;
@@ -211,8 +225,13 @@ static void parse_event(struct block_parser *parser, struct span line,
 	if (header->cpu >= CPU_LIMIT)
 		error_set_first(&block->damage, "it names CPU %" PRId64 ", past the limit of %d",
 				header->cpu, CPU_LIMIT);
-	ARRAY_RESERVE(&block->events, block->events.count + 1);
+	ARRAY_RESERVE(&block->events, block->events.count + 2);
 	block->events.items[block->events.count] = event;
+	if (parser->info->details && event.type) {
+		event_prepend_detail(&block->events.items[block->events.count],
+				     describe_line(parser->info, header, &event));
+		keep_event(parser, header->dialect, header->time_unit);
+	}
 	keep_event(parser, header->dialect, header->time_unit);
 }
 
@@ -320,10 +339,16 @@ void block_parse(struct block_parser *parser, struct block *block)
 			continue;
 		if (span_length(line) > LINE_LENGTH_LIMIT)
 			block->unread_lines++;
-		else if (unterminated || !parse_familiar(parser, line))
+		else if (unterminated || parser->info->details || !parse_familiar(parser, line))
 			parse_unfamiliar(parser, line, unterminated);
 		parser->previous = line;
 	}
 	time_losses(parser);
+	for (size_t i = 0; parser->escaped_names && i < block->events.count; i++) {
+		struct event *event = &block->events.items[i];
+
+		event->comm = unescape_name(parser->info->names, event->comm);
+		event->name = unescape_name(parser->info->names, event->name);
+	}
 	events_sort(block->events.items, block->events.count);
 }

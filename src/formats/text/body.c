@@ -56,21 +56,9 @@ void body_parser_free(struct body_parser *parser)
 	free(parser);
 }
 
-/* "sched:sched_switch:" is sched_switch, but "cycles:ppp:" is cycles. */
-static struct span bare_name(struct span label)
-{
-	struct span first = span_split(&label, ':');
-	struct span second = span_split(&label, ':');
-
-	for (const char *at = second.start; at < second.end; at++)
-		if (!strchr("ukhIGHpPSDWeb", *at))
-			return second;
-	return first;
-}
-
 static struct known_type *learn_type(struct body_parser *parser, uint64_t key, struct span label)
 {
-	struct span name = bare_name(label);
+	struct span name = catalog_bare_name(label);
 	struct known_type type = { .label = alloc_zeroed(span_length(label) + sizeof(uint64_t), 1),
 				   .label_length = span_length(label),
 				   .type = trace_info_type(parser->info, name),

@@ -179,6 +179,8 @@ static void take_name(struct span text, size_t width, struct line_header *header
 static bool parse_columns(struct span text, struct line_header *header)
 {
 	size_t name_width = NAME_WIDTH;
+	const char *before_cpu;
+	bool has_cpu_column;
 	int64_t tid;
 
 	if (!drop_time(&text, header))
@@ -186,8 +188,10 @@ static bool parse_columns(struct span text, struct line_header *header)
 	/* Old trace-cmd leaves no space between the CPU and a long time. */
 	if (!drop_blanks(&text) && !span_ends(text, "]") && !span_is_empty(text))
 		return false;
+	before_cpu = text.end;
 	if (!drop_cpu(&text, header, &name_width))
 		return false;
+	has_cpu_column = text.end != before_cpu;
 	span_trim_end(&text);
 	drop_tgid(&text, header);
 	if (!drop_number(&text, &tid)) {
@@ -197,9 +201,11 @@ static bool parse_columns(struct span text, struct line_header *header)
 	}
 	if (span_ends(text, "-") &&
 	    !(tid == 1 && (span_ends(text, " -") || span_ends(text, "/-")))) {
-		header->tid = tid_checked(tid);
-		text.end--;
-		if (header->cpu < 0)
+		/* whylate events prints a thread that it does not know as -1. */
+		text.end -= span_ends(text, "<...>--") ? 2 : 1;
+		header->tid = span_ends(text, "<...>") && text.end[1] == '-' ? TID_NONE :
+									       tid_checked(tid);
+		if (!has_cpu_column)
 			return false;
 	} else if (!header->time_start || !drop_perf_ids(&text, tid, header)) {
 		return false;

@@ -47,6 +47,8 @@ static const struct {
 	{ "sched_process_exit", "comm={name} pid={tid} prio={prio} group_dead={text}$" },
 	{ "sched_process_exit", "task {name}:{tid} [{prio}]$" },
 
+	{ "lttng_statedump_process_state", "tid={tid} pid={pid} name={name}$" },
+
 	{ "irq_handler_entry", "irq={number} name={name}$" },
 	{ "irq_handler_entry", "irq={number} handler={name}$" },
 	{ "irq_handler_exit", "irq={number}" },
@@ -69,7 +71,8 @@ static const struct {
 	{ "old_prio", CAPTURE_INT, ROLE_OLD_PRIO }, { "state", CAPTURE_STATE, ROLE_STATE },
 	{ "success", CAPTURE_INT, ROLE_SUCCESS },   { "number", CAPTURE_INT, ROLE_NUMBER },
 	{ "hex_number", CAPTURE_HEX, ROLE_NUMBER }, { "duration", CAPTURE_INT, ROLE_DURATION },
-	{ "int", CAPTURE_INT, ROLE_NONE },	    { "text", CAPTURE_TEXT, ROLE_NONE },
+	{ "pid", CAPTURE_INT, ROLE_PID },	    { "int", CAPTURE_INT, ROLE_NONE },
+	{ "text", CAPTURE_TEXT, ROLE_NONE },
 };
 
 static void compile(struct span text, struct wording *wording)

@@ -4,9 +4,6 @@
 #include "formats/tracedat/tracedat.h"
 
 #define STREAM_EVENTS 96
-/* Shared among the tracks, so that memory does not grow with the number of CPUs. */
-#define WINDOW_BUDGET ((size_t)8 << 20)
-#define WINDOW_STEP_LIMIT ((size_t)128 << 10)
 
 struct track_stream {
 	struct stream stream;
@@ -17,7 +14,7 @@ struct track_stream {
 	bool loss_pending; /* before the next event */
 	uint64_t loss_count;
 	bool finished;
-	struct event events[STREAM_EVENTS + 1];
+	struct event events[STREAM_EVENTS + 2];
 };
 
 struct dat_reader {
@@ -104,10 +101,15 @@ static size_t decode_some(struct track_stream *stream)
 		event->time_ns = stream->last_ns;
 		event->cpu = track->cpu;
 		event->buffer = track->buffer;
-		if (decoder_decode(file->decoder, record, size, event))
-			count++;
-		else
+		if (UNLIKELY(!decoder_decode(file->decoder, record, size, event))) {
 			file->info->unread_records++;
+			continue;
+		}
+		if (UNLIKELY(file->info->details)) {
+			event_prepend_detail(event, decoder_describe(file->decoder, record, size));
+			count++;
+		}
+		count++;
 	}
 	return count;
 }
@@ -141,7 +143,6 @@ static void dat_close(struct reader *base)
 static void start_streams(struct dat_reader *reader, unsigned threads)
 {
 	size_t count = reader->file.tracks.count;
-	struct stream **streams = alloc_zeroed(count, sizeof(struct stream *));
 
 	reader->streams = alloc_zeroed(count, sizeof(*reader->streams));
 	for (size_t i = 0; i < count; i++) {
@@ -150,13 +151,10 @@ static void start_streams(struct dat_reader *reader, unsigned threads)
 
 		stream->stream.refill = refill;
 		stream->reader = reader;
-		pages_init(&stream->pages, &reader->file, track,
-			   MIN(WINDOW_BUDGET / count, WINDOW_STEP_LIMIT));
+		pages_init(&stream->pages, &reader->file, track, window_step_among(count));
 		reader->total_bytes += track->size;
-		streams[i] = &stream->stream;
 	}
-	reader->merge = merge_new(streams, count, threads);
-	free(streams);
+	reader->merge = merge_new(reader->streams, count, sizeof(*reader->streams), threads);
 }
 
 static struct reader *dat_open(const struct read_request *request, struct error *err)

@@ -8,8 +8,6 @@
 #define COMMON_SIZE 8 /* type, flags, preempt count and pid, on every kernel that we read */
 #define STATE_TABLE_SIZE 512
 
-enum { FLAG_IRQ = 0x08, FLAG_SOFTIRQ = 0x10, FLAG_NMI = 0x40 };
-
 /* The usual shapes of the commonest events, which are decoded without looking at each field. */
 enum shortcut { SHORTCUT_NONE, SHORTCUT_SWITCH, SHORTCUT_WAKE };
 
@@ -38,15 +36,6 @@ struct decoder {
 	struct name_cache cache;
 };
 
-static enum event_context context_of(unsigned flags)
-{
-	if (flags & FLAG_NMI)
-		return CONTEXT_NMI;
-	if (flags & FLAG_IRQ)
-		return CONTEXT_IRQ;
-	return (flags & FLAG_SOFTIRQ) ? CONTEXT_SOFTIRQ : CONTEXT_TASK;
-}
-
 struct decoder *decoder_new(struct trace_info *info, bool swap, struct symbol_loader loader)
 {
 	struct decoder *decoder = NEW(struct decoder);
@@ -56,7 +45,7 @@ struct decoder *decoder_new(struct trace_info *info, bool swap, struct symbol_lo
 	decoder->loader = loader;
 	decoder->cache.names = info->names;
 	for (unsigned flags = 0; flags < COUNT_OF(decoder->contexts); flags++)
-		decoder->contexts[flags] = (uint8_t)context_of(flags);
+		decoder->contexts[flags] = (uint8_t)context_of_flags(flags);
 	return decoder;
 }
 
@@ -132,22 +121,28 @@ static enum shortcut shortcut_of(const struct plan *plan)
 	return SHORTCUT_NONE;
 }
 
+static int find_field(void *owner, struct span name, enum role role)
+{
+	const struct layout *layout = owner;
+	const struct field *field = layout_field(layout, name);
+
+	if (!field || (field->shape != FIELD_INTEGER && !(ROLE_BIT(role) & ROLES_OF_TEXT)))
+		return -1;
+	return (int)(field - layout->fields.items);
+}
+
 static bool bind_fields(struct plan *plan)
 {
-	for (const struct catalog_field *wanted = plan->meaning.entry->fields; wanted->role;
-	     wanted++) {
-		const struct field *field = layout_field(&plan->layout, wanted->names);
+	int places[ROLE_COUNT];
 
-		if (field && field->shape != FIELD_INTEGER &&
-		    !(ROLE_BIT(wanted->role) & ROLES_OF_TEXT))
-			field = NULL;
-		if (!field && !wanted->optional)
-			return false;
-		if (!field)
+	if (!catalog_bind(plan->meaning.entry, find_field, &plan->layout, places))
+		return false;
+	for (int role = 0; role < ROLE_COUNT; role++) {
+		if (places[role] < 0)
 			continue;
-		plan->fields[wanted->role] = *field;
-		plan->roles |= ROLE_BIT(wanted->role);
-		plan->size = MAX(plan->size, field->offset + field->size);
+		plan->fields[role] = plan->layout.fields.items[places[role]];
+		plan->roles |= ROLE_BIT(role);
+		plan->size = MAX(plan->size, plan->fields[role].offset + plan->fields[role].size);
 	}
 	return true;
 }
@@ -276,4 +271,61 @@ bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 		return decode_wake(decoder, plan, record, event);
 	decode_by_roles(decoder, plan, record, size, event);
 	return true;
+}
+
+static bool holds_address(const struct field *field)
+{
+	static const char *const names[] = { "ip",     "parent_ip", "func", "function", "handler",
+					     "caller", "reason",    "fmt",  "str" };
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (span_equals(field->name, names[i]))
+			return span_ends(field->type, "*") ||
+			       span_equals(field->type, "unsigned long");
+	return false;
+}
+
+static void describe_field(struct decoder *decoder, const struct field *field,
+			   const uint8_t *record, size_t size, struct detail *detail)
+{
+	bool pointer = span_ends(field->type, "*") || holds_address(field);
+	struct detail_field *added;
+	struct text digits = { 0 };
+	struct span bytes;
+
+	if (field->shape == FIELD_INTEGER) {
+		added = detail_add_number(
+			detail, span_starts(field->name, "common_") ? SCOPE_HEADER : SCOPE_PAYLOAD,
+			field->name,
+			pointer		 ? FORM_HEX :
+			field->is_signed ? FORM_SIGNED :
+					   FORM_UNSIGNED,
+			field_integer(field, record, decoder->swap));
+		if (holds_address(field))
+			added->text_at = detail_add_string(
+				detail,
+				span_of(names_text(decoder->info->names,
+						   decode_name(decoder, field, record, size))));
+		return;
+	}
+	bytes = field_bytes(field, record, size, decoder->swap);
+	if (!span_starts(field->type, "char") && !span_find(field->type, "_loc char")) {
+		for (const char *at = bytes.start; at < bytes.end; at++)
+			text_printf(&digits, "%02x", (unsigned char)*at);
+		bytes = span_of(text_string(&digits));
+	}
+	detail_add_text(detail, SCOPE_PAYLOAD, field->name, bytes);
+	text_clear(&digits);
+}
+
+struct detail *decoder_describe(struct decoder *decoder, const uint8_t *record, size_t size)
+{
+	const struct layout *layout =
+		&decoder->plans.items[load_u16(record, decoder->swap)]->layout;
+	struct detail *detail = detail_pool_take(decoder->info->details);
+
+	for (size_t i = 0; i < layout->fields.count; i++)
+		if (field_fits(&layout->fields.items[i], size))
+			describe_field(decoder, &layout->fields.items[i], record, size, detail);
+	return detail;
 }

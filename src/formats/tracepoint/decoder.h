@@ -25,3 +25,5 @@ void decoder_add_cmdlines(struct decoder *decoder, struct span text);
  */
 bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 		    struct event *event);
+/* All the fields of a record that has been decoded. */
+struct detail *decoder_describe(struct decoder *decoder, const uint8_t *record, size_t size);

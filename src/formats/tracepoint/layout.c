@@ -75,15 +75,11 @@ void layout_clear(struct layout *layout)
 	*layout = (struct layout){ 0 };
 }
 
-const struct field *layout_field(const struct layout *layout, const char *names)
+const struct field *layout_field(const struct layout *layout, struct span name)
 {
-	for (struct span rest = span_of(names); !span_is_empty(rest);) {
-		struct span name = span_split(&rest, ' ');
-
-		for (size_t i = 0; i < layout->fields.count; i++)
-			if (span_same(layout->fields.items[i].name, name))
-				return &layout->fields.items[i];
-	}
+	for (size_t i = 0; i < layout->fields.count; i++)
+		if (span_same(layout->fields.items[i].name, name))
+			return &layout->fields.items[i];
 	return NULL;
 }
 

@@ -31,8 +31,7 @@ struct layout {
 /* Also reads header_page, which has only fields. Lines that make no sense are skipped. */
 void layout_parse(struct layout *layout, struct span text);
 void layout_clear(struct layout *layout);
-/* The first field found among `names`, which have spaces between them; or NULL. */
-const struct field *layout_field(const struct layout *layout, const char *names);
+const struct field *layout_field(const struct layout *layout, struct span name);
 
 static inline bool field_fits(const struct field *field, size_t record_size)
 {

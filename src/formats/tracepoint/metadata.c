@@ -81,8 +81,8 @@ void metadata_read_headers(struct tape *tape, struct page_layout *page)
 
 	tape->failed |= !span_equals(tape_string(tape), "header_page");
 	layout_parse(&layout, take_text(tape));
-	commit = layout_field(&layout, "commit");
-	data = layout_field(&layout, "data");
+	commit = layout_field(&layout, span_of("commit"));
+	data = layout_field(&layout, span_of("data"));
 	if (commit && data && (commit->size == 4 || commit->size == 8) && commit->offset >= 8 &&
 	    data->offset >= commit->offset + commit->size)
 		*page = (struct page_layout){ commit->offset, commit->size, data->offset };

@@ -1,0 +1,154 @@
+#include "cli/lttng_options.h"
+
+#include "cli/values.h"
+
+static bool parse_time(struct span text, struct moment *moment, struct error *err)
+{
+	char *whole = alloc_string(text.start, span_length(text));
+	int64_t ns;
+	bool ok = true;
+
+	if (span_take_int(&text, &ns) && span_is_empty(text))
+		*moment = (struct moment){ MOMENT_ON_TRACE_CLOCK, time_clamped(ns) };
+	else if (!moment_parse(whole, moment) || moment->kind < MOMENT_TIME_OF_DAY)
+		ok = error_set(
+			err,
+			"needs HH:MM:SS[.ns], YYYY-MM-DD HH:MM:SS[.ns] or nanoseconds since 1970");
+	moment->on_any_clock = true;
+	free(whole);
+	return ok;
+}
+
+static bool take_begin(struct request *request, const char *value, struct error *err)
+{
+	return request->lttng.has_range || parse_time(span_of(value), &request->query.begin, err);
+}
+
+static bool take_end(struct request *request, const char *value, struct error *err)
+{
+	return request->lttng.has_range || parse_time(span_of(value), &request->query.end, err);
+}
+
+static bool take_range(struct request *request, const char *value, struct error *err)
+{
+	struct span rest = span_trimmed(span_of(value));
+
+	request->lttng.has_range = true;
+	if (!span_take(&rest, "[") || !span_ends(rest, "]"))
+		return error_set(err, "needs [BEGIN,END]");
+	rest.end--;
+	return parse_time(span_trimmed(span_split(&rest, ',')), &request->query.begin, err) &&
+	       parse_time(span_trimmed(rest), &request->query.end, err);
+}
+
+static bool parse_microseconds(const char *value, int64_t *ns, struct error *err)
+{
+	return nanos_parse_decimal(span_of(value), NS_PER_US, ns) ||
+	       error_set(err, "needs microseconds, such as 1.5");
+}
+
+static bool take_min(struct request *request, const char *value, struct error *err)
+{
+	return parse_microseconds(value, &request->query.min_ns, err);
+}
+
+static bool take_max(struct request *request, const char *value, struct error *err)
+{
+	return parse_microseconds(value, &request->query.max_ns, err);
+}
+
+/* They are exact names, so each character of the glob is escaped. */
+static bool take_procname(struct request *request, const char *value, struct error *err)
+{
+	(void)err;
+	for (struct span rest = span_of(value); !span_is_empty(rest);) {
+		struct span name = span_split(&rest, ',');
+		struct text glob = { 0 };
+
+		for (const char *at = name.start; at < name.end; at++)
+			text_printf(&glob, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+		text_string(&glob);
+		ARRAY_PUSH(&request->query.comms, glob.items);
+	}
+	return true;
+}
+
+static bool take_limit(struct request *request, const char *value, struct error *err)
+{
+	request->has_limit = true;
+	request->limit = NO_LIMIT;
+	return strcmp(value, "unlimited") == 0 || option_take_limit(request, value, err);
+}
+
+static bool take_refresh(struct request *request, const char *value, struct error *err)
+{
+	int64_t *every_ns = &request->query.every_ns;
+
+	return ((nanos_parse_decimal(span_of(value), NS_PER_S, every_ns) ||
+		 nanos_parse_duration(span_of(value), every_ns)) &&
+		*every_ns) ||
+	       error_set(err, "needs a duration above 0, in s (the default), ms, us or ns");
+}
+
+static bool take_nothing(struct request *request, const char *value, struct error *err)
+{
+	(void)request;
+	(void)value;
+	(void)err;
+	return true;
+}
+
+#define OPTION(name, argument, help, take)                \
+	{                                                 \
+		name, argument, OPTIONS_LTTNG, help, take \
+	}
+#define FLAG(name, help, member)                                                          \
+	{                                                                                 \
+		name, NULL, OPTIONS_LTTNG, help, .flag = offsetof(struct request, member) \
+	}
+
+const struct option lttng_options[] = {
+	FLAG("stats", "statistics (the default)", lttng.stats),
+	FLAG("freq", "the frequency distribution", lttng.freq),
+	FLAG("log", "every latency, by its switch", lttng.log),
+	FLAG("top", "the longest latencies", lttng.top),
+	FLAG("total", "stats and freq of all together", lttng.total),
+	FLAG("per-tid", "stats and freq for each thread (the default)", lttng.per_tid),
+	FLAG("per-prio", "stats and freq for each priority", lttng.per_prio),
+	OPTION("limit", "N|unlimited", "rows of the top (10); with --mi, of the log and stats too",
+	       take_limit),
+	OPTION("freq-resolution", "N", "buckets (20)", option_take_buckets),
+	FLAG("freq-uniform", "the same edges for all groups", hist.uniform),
+	FLAG("freq-series", "the same, and with --mi one table for them all", lttng.series),
+	OPTION("procname", "NAMES", "exact names of wakees", take_procname),
+	OPTION("tid", "LIST", "tids of wakees", option_take_tid),
+	OPTION("cpu", "LIST", "CPUs of the switch-in", option_take_cpu),
+	OPTION("min", "US", "at least this many microseconds", take_min),
+	OPTION("max", "US", "at most this many", take_max),
+	OPTION("begin", "TIME",
+	       "HH:MM:SS[.ns], YYYY-MM-DD HH:MM:SS[.ns], or nanoseconds since 1970", take_begin),
+	OPTION("end", "TIME", "likewise", take_end),
+	OPTION("timerange", "[TIME,TIME]", "both at once", take_range),
+	FLAG("gmt", "read and show times in UTC", query.gmt),
+	OPTION("refresh", "DURATION", "a report for each window of this length; also -r",
+	       take_refresh),
+	OPTION("period", "DEFINITION", "a report for each stretch between two matching events",
+	       option_take_period),
+	FLAG("no-intersection", "do not keep to the time that all streams cover",
+	     lttng.no_intersection),
+	FLAG("mi", "answer in LAMI 1.0, errors too", lttng.mi),
+	FLAG("metadata", "LAMI: describe the tables, and exit", lttng.metadata),
+	FLAG("test-compatibility", "LAMI: only tell whether the trace will do",
+	     lttng.test_compatibility),
+	FLAG("output-progress", "LAMI: print progress lines first", lttng.output_progress),
+	FLAG("mi-version", "LAMI: show its version, and exit", mi_version),
+	FLAG("no-progress", "show no progress line", lttng.no_progress),
+	OPTION("period-captures", "LIST", "accepted, and has no effect", take_nothing),
+	FLAG("skip-validation", "likewise", lttng.ignored),
+	FLAG("progress-use-size", "likewise", lttng.ignored),
+	FLAG("no-color", "likewise", lttng.ignored),
+	FLAG("debug", "likewise", lttng.ignored),
+	FLAG("help", "show help and exit", help),
+	FLAG("version", "show the version and exit; also -V", version),
+	{ NULL },
+};

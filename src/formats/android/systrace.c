@@ -1,0 +1,92 @@
+/* A systrace page holds its viewer, then blocks of data, of which one or more are ftrace text. */
+#include "formats/android/android.h"
+#include "formats/text/block.h"
+
+#define CHUNK_SIZE ((size_t)1 << 20)
+
+enum place { OUTSIDE, BLOCK_START, IN_TRACE, IN_OTHER_BLOCK };
+
+struct extraction {
+	enum place place;
+	bool found;
+	bool is_string; /* the old form: one JavaScript string */
+};
+
+static bool systrace_recognises(const struct input_file *file, struct span head)
+{
+	(void)file;
+	span_take(&head, "\xef\xbb\xbf");
+	while (!span_is_empty(head) && (is_blank(*head.start) || *head.start == '\n'))
+		head.start++;
+	return strncasecmp(head.start, "<!DOCTYPE html", strlen("<!DOCTYPE html")) == 0 ||
+	       strncasecmp(head.start, "<html", strlen("<html")) == 0;
+}
+
+/* What the line has of ftrace text. */
+static struct span take_line(struct extraction *state, struct span line)
+{
+	struct span none = span_at(line.start, 0);
+	struct span rest = span_trimmed(line);
+	struct line_header header;
+	const char *end;
+
+	if (state->place == OUTSIDE) {
+		state->is_string = span_take(&rest, "var linuxPerfData = \"");
+		if (!state->is_string && !(span_take(&rest, "<script class=\"trace-data\"") &&
+					   span_skip_past(&rest, ">")))
+			return none;
+		state->place = BLOCK_START;
+		span_take(&rest, "\\");
+		line = rest;
+	}
+	end = span_ends(rest, "</script>") ? rest.end - strlen("</script>") : NULL;
+	if (state->is_string && span_ends(rest, "\";"))
+		end = rest.end - (span_ends(rest, "\\n\";") ? 4 : 2);
+	line.end = end ? MAX(end, line.start) : line.end;
+	if (state->place == BLOCK_START && !span_is_empty(span_trimmed(line)))
+		state->place =
+			*line.start == '#' || line_header_parse(line_cleaned(line), &header) ?
+				IN_TRACE :
+				IN_OTHER_BLOCK;
+	state->found |= state->place == IN_TRACE;
+	line = state->place == IN_TRACE ? line : none;
+	state->place = end ? OUTSIDE : state->place;
+	return line;
+}
+
+static bool systrace_unwrap(struct input *input, struct source wrapped, struct error *err)
+{
+	struct extraction state = { 0 };
+	struct text text = { 0 };
+	bool ok = true;
+
+	for (uint64_t offset = 0; ok && offset < wrapped.size;) {
+		struct blob chunk = source_load(&wrapped, offset, CHUNK_SIZE);
+		const char *last_newline = memrchr(chunk.bytes, '\n', chunk.size);
+		struct span rest = span_at(chunk.bytes, chunk.size);
+
+		if (last_newline && chunk.size == CHUNK_SIZE)
+			rest.end = last_newline + 1;
+		offset = chunk.size ? offset + span_length(rest) : wrapped.size;
+		for (text.count = 0; !span_is_empty(rest);) {
+			struct span whole = span_split(&rest, '\n');
+			struct span line = take_line(&state, whole);
+
+			text_add_span(&text, line);
+			if (!span_is_empty(line) &&
+			    (whole.end != rest.end || state.place == OUTSIDE))
+				text_add_char(&text, '\n');
+		}
+		ok = input_spool(input, text.items, text.count, err);
+		free(chunk.bytes);
+	}
+	text_clear(&text);
+	if (state.place == IN_TRACE)
+		error_set_first(&input->damage, "the page ends within its trace");
+	return ok && (state.found ||
+		      error_set(err, "is a web page with no ftrace text in it; whylate "
+				     "reads systrace pages, but not Chrome's JSON traces"));
+}
+
+const struct format systrace_format = { .recognises = systrace_recognises,
+					.unwrap = systrace_unwrap };

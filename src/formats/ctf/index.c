@@ -1,0 +1,228 @@
+#include "formats/ctf/index.h"
+
+#include "formats/ctf/packet.h"
+
+#define METADATA_MAGIC 0x75d11d57
+#define METADATA_SIZE_LIMIT ((uint64_t)64 << 20)
+#define UUID_AND_CHECKSUM_SIZE 20
+
+static const char *base_name(const struct input_file *file)
+{
+	const char *slash = strrchr(file->path, '/');
+
+	return slash ? slash + 1 : file->path;
+}
+
+static bool is_packed(struct span metadata)
+{
+	return span_length(metadata) >= 4 && (load_u32(metadata.start, false) == METADATA_MAGIC ||
+					      load_u32(metadata.start, true) == METADATA_MAGIC);
+}
+
+bool ctf_recognises(const struct input_file *file, struct span head)
+{
+	if (strcmp(base_name(file), "metadata") == 0)
+		return is_packed(head) || span_starts(head, "\x1e") || span_find(head, "trace");
+	return !*file->path && (is_packed(head) || span_starts(head, "/* CTF 1"));
+}
+
+/* LTTng cuts its metadata into packets. */
+static bool unpack_metadata(struct span packed, struct text *text, struct error *err)
+{
+	struct cursor rest = cursor_over(packed.start, span_length(packed),
+					 load_u32(packed.start, false) != METADATA_MAGIC);
+
+	while (cursor_left(&rest)) {
+		struct cursor header = rest;
+		bool has_magic = cursor_u32(&header) == METADATA_MAGIC;
+		size_t content_size;
+		size_t packet_size;
+		size_t header_size;
+		const uint8_t *schemes;
+
+		cursor_bytes(&header, UUID_AND_CHECKSUM_SIZE);
+		content_size = cursor_u32(&header) / 8;
+		packet_size = cursor_u32(&header) / 8;
+		schemes = cursor_bytes(&header, 3);
+		if (cursor_u8(&header) == 2)
+			cursor_bytes(&header, 7); /* CTF 2 has a longer header */
+		cursor_u8(&header);
+		header_size = (size_t)(header.at - rest.at);
+		if (!has_magic || header.failed || content_size < header_size ||
+		    packet_size < content_size || content_size > cursor_left(&rest))
+			return error_set(err, "it is cut short or damaged");
+		if (schemes[0] || schemes[1])
+			return error_set(
+				err, "it is compressed or encrypted, which whylate does not read");
+		text_add_span(text, span_at(header.at, content_size - header_size));
+		cursor_bytes(&rest, packet_size);
+	}
+	return true;
+}
+
+static bool read_metadata(struct ctf_trace *trace, const struct input_file *file, struct error *err)
+{
+	struct blob bytes = source_load(&file->source, 0, METADATA_SIZE_LIMIT);
+	struct span whole = span_at(bytes.bytes, bytes.size);
+	struct schema *schema = NEW(struct schema);
+	struct text unpacked = { 0 };
+	bool ok = file->source.size <= METADATA_SIZE_LIMIT ||
+		  error_set(err, "it is larger than the limit of %d MiB",
+			    (int)(METADATA_SIZE_LIMIT >> 20));
+
+	if (ok && is_packed(whole)) {
+		ok = unpack_metadata(whole, &unpacked, err);
+		whole = span_of(text_string(&unpacked));
+	}
+	trace->schema = schema;
+	trace->folder = (struct span){ file->path, base_name(file) };
+	ok = ok && (span_starts(whole, "\x1e") ? ctf2_parse : tsdl_parse)(schema, whole, err) &&
+	     ctf_trace_init(trace, schema, err);
+	text_clear(&unpacked);
+	free(bytes.bytes);
+	return ok || error_set(err, "cannot read %s, as %s", file->path, err->text);
+}
+
+static const char *uuid_of(const struct ctf_trace *trace)
+{
+	return trace->schema->uuid ? trace->schema->uuid : "";
+}
+
+/* The chunks of a rotated session share a UUID. Two kernel traces that do not are two histories. */
+static bool add_trace(struct ctf_index *index, const struct input_file *file, struct error *err)
+{
+	struct ctf_trace *trace = NEW(struct ctf_trace);
+
+	ARRAY_PUSH(&index->traces, trace);
+	if (!read_metadata(trace, file, err))
+		return false;
+	if (trace->user_space)
+		return true;
+	if (index->kernel &&
+	    (!*uuid_of(trace) || strcmp(uuid_of(trace), uuid_of(index->kernel)) != 0))
+		return error_set(
+			err,
+			"holds more than one kernel trace, such as %.*s and %.*s; name one of them",
+			SPAN_ARGS(index->kernel->folder), SPAN_ARGS(trace->folder));
+	index->kernel = trace;
+	return true;
+}
+
+/* LTTng's "channel0_3", or "channel0_3_7" where files rotate, is CPU 3's. */
+static void note_unreadable(struct ctf_index *index, struct input *input,
+			    const struct input_file *file)
+{
+	for (const char *at = base_name(file); (at = strchr(at, '_')); at++) {
+		struct span rest = span_of(at + 1);
+		int64_t cpu;
+
+		if (!span_take_int(&rest, &cpu))
+			continue;
+		error_set_first(&input->damage, "%s is cut short or damaged at its start",
+				file->path);
+		ARRAY_PUSH(&index->unreadable_cpus, cpu_checked(cpu));
+		return;
+	}
+}
+
+static void add_data_file(struct ctf_index *index, struct input *input,
+			  const struct ctf_trace *trace, const struct input_file *file)
+{
+	struct packet_reader *reader = NEW(struct packet_reader);
+	const struct packet *packet = &reader->packet;
+	struct data_file data = { trace, file, .stream_id = -1, .cpu = CPU_NONE };
+
+	reader->window.source = file->source;
+	if (packet_open(reader, trace, 0)) {
+		data.stream_class = packet->plan->class->id;
+		data.begin_ns = packet->begin_ns;
+		if (packet_has(packet, USE_CPU))
+			data.stream_id = data.cpu = cpu_checked(packet->uses[USE_CPU]);
+		if (packet_has(packet, USE_STREAM_ID))
+			data.stream_id = packet->uses[USE_STREAM_ID];
+		ARRAY_PUSH(&index->files, data);
+		index->total_bytes += file->source.size;
+		index->begin_ns = MIN(index->begin_ns, data.begin_ns);
+	} else if (file->source.size) {
+		note_unreadable(index, input, file);
+	}
+	window_clear(&reader->window);
+	free(reader);
+}
+
+static int compare_buffers(const struct data_file *left, const struct data_file *right)
+{
+	int order = COMPARE(left->trace->user_space, right->trace->user_space);
+
+	order = order ? order : strcmp(uuid_of(left->trace), uuid_of(right->trace));
+	return order ? order : COMPARE(left->stream_class, right->stream_class);
+}
+
+static int compare_files(const void *a, const void *b)
+{
+	const struct data_file *left = a;
+	const struct data_file *right = b;
+	int order = compare_buffers(left, right);
+
+	order = order ? order : COMPARE(left->stream_id, right->stream_id);
+	order = order ? order : COMPARE(left->begin_ns, right->begin_ns);
+	return order ? order : strverscmp(left->file->path, right->file->path);
+}
+
+static void link_files(struct ctf_index *index)
+{
+	ARRAY_SORT(&index->files, compare_files);
+	for (size_t i = 0; i < index->files.count; i++) {
+		struct data_file *file = &index->files.items[i];
+		bool same_buffer = i && compare_buffers(file - 1, file) == 0;
+
+		if (i)
+			file->buffer =
+				(uint8_t)MIN(file[-1].buffer + !same_buffer, BUFFER_LIMIT - 1);
+		file->continues = same_buffer && file->stream_id >= 0 &&
+				  file->stream_id == file[-1].stream_id &&
+				  (file->trace == file[-1].trace || *uuid_of(file->trace));
+		index->stream_count += !file->continues;
+	}
+}
+
+void ctf_free_index(void *index)
+{
+	struct ctf_index *ctf = index;
+
+	for (size_t i = 0; i < ctf->traces.count; i++) {
+		ctf_trace_clear(ctf->traces.items[i]);
+		free(ctf->traces.items[i]);
+	}
+	free(ctf->traces.items);
+	free(ctf->files.items);
+	free(ctf->unreadable_cpus.items);
+	free(ctf);
+}
+
+void *ctf_scan(struct input *input, const struct input_file *file, struct error *err)
+{
+	struct ctf_index *index = NEW(struct ctf_index);
+	bool ok = *file->path || error_set(err, "is only the metadata of a CTF trace; give whylate "
+						"the folder that it is in");
+
+	index->begin_ns = TIME_LIMIT;
+	for (size_t i = 0; ok && i < input->files.count; i++)
+		if (strcmp(base_name(&input->files.items[i]), "metadata") == 0)
+			ok = add_trace(index, &input->files.items[i], err);
+	for (size_t i = 0; ok && i < input->files.count; i++) {
+		const struct input_file *other = &input->files.items[i];
+		const char *name = base_name(other);
+
+		for (size_t t = 0;
+		     t < index->traces.count && *name != '.' && strcmp(name, "metadata") != 0; t++)
+			if (span_same(index->traces.items[t]->folder,
+				      (struct span){ other->path, name }))
+				add_data_file(index, input, index->traces.items[t], other);
+	}
+	link_files(index);
+	if (ok)
+		return index;
+	ctf_free_index(index);
+	return NULL;
+}

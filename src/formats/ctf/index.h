@@ -1,0 +1,31 @@
+/* The traces below a folder, and their data files in the order of their streams. */
+#pragma once
+
+#include "formats/ctf/plan.h"
+#include "formats/format.h"
+
+struct data_file {
+	const struct ctf_trace *trace;
+	const struct input_file *file;
+	uint64_t stream_class;
+	int64_t stream_id; /* or else its CPU; -1 if it has neither */
+	uint16_t cpu;
+	int64_t begin_ns;
+	uint8_t buffer;
+	bool continues; /* the stream of the file before it */
+};
+
+struct ctf_index {
+	ARRAY(struct ctf_trace *) traces;
+	const struct ctf_trace *kernel; /* one of them, or NULL */
+	ARRAY(struct data_file) files;
+	ARRAY(uint16_t)
+	unreadable_cpus; /* of files without a whole packet header, by their names */
+	size_t stream_count;
+	uint64_t total_bytes;
+	int64_t begin_ns;
+};
+
+bool ctf_recognises(const struct input_file *file, struct span head);
+void *ctf_scan(struct input *input, const struct input_file *file, struct error *err);
+void ctf_free_index(void *index);

@@ -1,0 +1,160 @@
+#include "formats/ctf/record.h"
+
+#include "event/task_state.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define COMPACT_ID_BITS 5
+#define COMPACT_CLOCK_BITS 27
+#define LARGE_HEADER_BITS 48
+#define RAW_TASK_DEAD 128
+
+static inline bool has_whole_bytes(const struct machine *machine, uint64_t bits)
+{
+	return machine->at % 8 == 0 && machine->at + bits <= machine->end && !machine->detail;
+}
+
+static inline const uint8_t *next_bytes(const struct machine *machine)
+{
+	return machine->bytes + (machine->at - machine->first) / 8;
+}
+
+static inline bool read_short_header(const struct stream_plan *plan, struct machine *machine)
+{
+	unsigned clock_bits = 32;
+	uint32_t stamp;
+	uint32_t id;
+
+	if (plan->header_form == HEADER_OTHER || !has_whole_bytes(machine, LARGE_HEADER_BITS))
+		return false;
+	if (plan->header_form == HEADER_LARGE) {
+		id = load_u16(next_bytes(machine), plan->swap);
+		stamp = load_u32(next_bytes(machine) + 2, plan->swap);
+		if (id == UINT16_MAX)
+			return false;
+		machine->at += LARGE_HEADER_BITS;
+	} else {
+		bool big_endian = plan->swap != HOST_IS_BIG_ENDIAN;
+
+		stamp = load_u32(next_bytes(machine), plan->swap);
+		id = big_endian ? stamp >> COMPACT_CLOCK_BITS : stamp & 31;
+		stamp >>= big_endian ? 0 : COMPACT_ID_BITS;
+		clock_bits = COMPACT_CLOCK_BITS;
+		if (id == 31)
+			return false;
+		machine->at += 32;
+	}
+	machine->uses[USE_EVENT_CLASS] = id;
+	machine_set_clock(machine, stamp, clock_bits);
+	return true;
+}
+
+static inline void read_picks(const struct event_plan *plan, struct machine *machine)
+{
+	const uint8_t *record = next_bytes(machine);
+
+	for (const struct pick *pick = plan->picks; pick < plan->picks + plan->pick_count; pick++) {
+		const uint8_t *field = record + pick->offset;
+		int64_t value;
+
+		if (!pick->is_text)
+			value = load_int(field, pick->size, pick->is_signed, pick->swap);
+		else if (pick->size == SHORT_NAME_SIZE)
+			value = name_cache_field(machine->cache, field);
+		else
+			value = name_cache_padded(
+				machine->cache,
+				span_at(field, strnlen((const char *)field, pick->size)));
+		machine->roles.of[pick->role] = machine->uses[pick->use] = value;
+	}
+	machine->roles.present = plan->picked_roles;
+	machine->uses_present = plan->picked_uses;
+	machine->at += (uint64_t)plan->size * 8;
+}
+
+static void name_addresses(uint32_t roles, struct machine *machine)
+{
+	for (; roles; roles &= roles - 1) {
+		int64_t *value = &machine->roles.of[__builtin_ctz(roles)];
+		char address[24];
+
+		snprintf(address, sizeof(address), "0x%" PRIx64, (uint64_t)*value);
+		*value = names_intern(machine->cache->names, span_of(address));
+	}
+}
+
+static inline int64_t use_or(const struct machine *machine, enum use use, int64_t otherwise)
+{
+	return machine_has(machine, use) ? machine->uses[use] : otherwise;
+}
+
+static inline void assemble(const struct packet *packet, const struct event_plan *plan,
+			    struct machine *machine, struct event *event)
+{
+	int64_t *values = machine->roles.of;
+
+	event->time_ns = stream_plan_ns(packet->plan, machine->clock);
+	event->tid = tid_checked(use_or(machine, USE_TID, TID_NONE));
+	event->pid = tid_checked(use_or(machine, USE_PID, TID_NONE));
+	event->comm = (name_id)use_or(machine, USE_COMM, NAME_NONE);
+	event->type = plan->type;
+	event->cpu = cpu_checked(packet_has(packet, USE_CPU) ? packet->uses[USE_CPU] :
+							       use_or(machine, USE_CPU, -1));
+	event->context = (uint8_t)(machine_has(machine, USE_FLAGS) ?
+					   context_of_flags((uint64_t)machine->uses[USE_FLAGS]) :
+					   CONTEXT_UNKNOWN);
+	values[ROLE_PRIO] = (int64_t)((uint64_t)values[ROLE_PRIO] + (uint64_t)plan->prio_shift);
+	if (plan->meaning.kind == EVENT_SWITCH) {
+		values[ROLE_OLD_PRIO] =
+			(int64_t)((uint64_t)values[ROLE_OLD_PRIO] + (uint64_t)plan->prio_shift);
+		values[ROLE_STATE] =
+			values[ROLE_STATE] == RAW_TASK_DEAD && packet->plan->trace->raw_states ?
+				STATE_DEAD :
+				task_state_of_number((uint64_t)values[ROLE_STATE]);
+	}
+	if (UNLIKELY(plan->addresses))
+		name_addresses(plan->addresses, machine);
+	event_assemble(event, &plan->meaning, &machine->roles);
+}
+
+static struct event_class *class_of(struct stream_plan *stream, struct machine *machine,
+				    struct trace_info *info)
+{
+	uint32_t found = map_get(&stream->events, (uint64_t)machine->uses[USE_EVENT_CLASS]);
+	struct event_class *class = found ? &stream->trace->schema->events.items[found - 1] : NULL;
+	struct error err;
+
+	if (UNLIKELY(class && !class->plan) && !event_plan_make(class, stream, info, &err))
+		error_set_first(&info->damage, "the event %.100s cannot be read, as %s",
+				class->name, err.text);
+	machine->failed = !class || !class->plan;
+	return machine->failed ? NULL : class;
+}
+
+const struct event_class *record_read(struct packet_reader *reader, struct trace_info *info,
+				      struct event *event)
+{
+	struct stream_plan *stream = reader->packet.plan;
+	struct machine *machine = &reader->machine;
+	const struct event_class *class;
+	uint64_t start = machine->at;
+
+	if (!read_short_header(stream, machine)) {
+		machine->uses[USE_EVENT_CLASS] = 0;
+		program_run(&stream->event_header, machine);
+	}
+	if (machine->failed || !(class = class_of(stream, machine, info)))
+		return NULL;
+	if (class->plan->is_fixed && has_whole_bytes(machine, (uint64_t) class->plan->size * 8)) {
+		read_picks(class->plan, machine);
+	} else {
+		machine->roles.present = machine->uses_present = 0;
+		program_run(&class->plan->program, machine);
+	}
+	machine->failed |= machine->at == start;
+	if (machine->failed)
+		return NULL;
+	assemble(&reader->packet, class->plan, machine, event);
+	return class;
+}

@@ -1,0 +1,133 @@
+#include "formats/ctf/tsdl_lexer.h"
+
+#include "base/alloc.h"
+
+struct lexer lexer_over(struct span text, struct error *err)
+{
+	struct lexer lexer = { .whole = text, .rest = text, .err = err };
+
+	lexer_advance(&lexer);
+	return lexer;
+}
+
+void lexer_fail(struct lexer *lexer, const char *complaint)
+{
+	unsigned line = 1;
+
+	if (lexer->failed)
+		return;
+	for (const char *at = lexer->whole.start; at < lexer->token.start; at++)
+		line += *at == '\n';
+	error_set(lexer->err, "%s at line %u, near '%.*s'", complaint, line,
+		  (int)MIN(span_length(lexer->token), 40), lexer->token.start);
+	lexer->failed = true;
+	lexer->rest.start = lexer->rest.end;
+	lexer_advance(lexer);
+}
+
+static void skip_space(struct span *rest)
+{
+	while (!span_is_empty(*rest)) {
+		if (span_take(rest, "/*")) {
+			if (!span_skip_past(rest, "*/"))
+				rest->start = rest->end;
+		} else if (span_take(rest, "//")) {
+			span_split(rest, '\n');
+		} else if ((unsigned char)*rest->start <= ' ') {
+			rest->start++;
+		} else {
+			return;
+		}
+	}
+}
+
+/* The text is followed by a NUL. */
+static void take_number(struct lexer *lexer)
+{
+	bool negative = span_take(&lexer->rest, "-");
+	char *end;
+	uint64_t magnitude = strtoull(lexer->rest.start, &end, 0);
+
+	lexer->kind = TOKEN_NUMBER;
+	lexer->number = (int64_t)(negative ? -magnitude : magnitude);
+	lexer->rest.start = end;
+	span_take_word(&lexer->rest); /* a suffix such as ULL */
+}
+
+static void take_string(struct lexer *lexer)
+{
+	struct span *rest = &lexer->rest;
+
+	lexer->kind = TOKEN_STRING;
+	lexer->token.start = ++rest->start;
+	while (!span_is_empty(*rest) && *rest->start != '"')
+		rest->start += *rest->start == '\\' && span_length(*rest) > 1 ? 2 : 1;
+	lexer->token.end = rest->start;
+	span_take(rest, "\"");
+}
+
+void lexer_advance(struct lexer *lexer)
+{
+	struct span *rest = &lexer->rest;
+
+	skip_space(rest);
+	lexer->token.start = rest->start;
+	if (span_is_empty(*rest)) {
+		lexer->kind = TOKEN_END;
+	} else if (*rest->start == '"') {
+		take_string(lexer);
+		return;
+	} else if (is_digit(rest->start[*rest->start == '-' || *rest->start == '+'])) {
+		take_number(lexer);
+	} else if (is_word(*rest->start)) {
+		lexer->kind = TOKEN_WORD;
+		do
+			span_take_word(rest);
+		while (!span_starts(*rest, "..") && span_take(rest, "."));
+	} else {
+		lexer->kind = TOKEN_MARK;
+		if (!span_take(rest, ":=") && !span_take(rest, "..."))
+			rest->start++;
+	}
+	lexer->token.end = rest->start;
+}
+
+bool lexer_accept(struct lexer *lexer, const char *token)
+{
+	bool found = lexer->kind != TOKEN_STRING && span_equals(lexer->token, token);
+
+	if (found)
+		lexer_advance(lexer);
+	return found;
+}
+
+void lexer_expect(struct lexer *lexer, const char *token)
+{
+	if (!lexer_accept(lexer, token))
+		lexer_fail(lexer, "it is cut short or malformed");
+}
+
+struct span lexer_take(struct lexer *lexer, enum token_kind kind)
+{
+	struct span token = lexer->token;
+
+	if (lexer->kind != kind)
+		lexer_fail(lexer, "it is cut short or malformed");
+	lexer_advance(lexer);
+	return token;
+}
+
+int64_t lexer_take_number(struct lexer *lexer)
+{
+	int64_t number = lexer->number;
+
+	lexer_take(lexer, TOKEN_NUMBER);
+	return number;
+}
+
+bool lexer_in_block(struct lexer *lexer)
+{
+	if (lexer->kind == TOKEN_END)
+		lexer_expect(lexer, "}");
+	return !lexer->failed && !lexer_accept(lexer, "}");
+}

@@ -1,0 +1,307 @@
+#include "formats/ctf/tsdl_types.h"
+
+#define NAMED_TYPE_LIMIT 16384
+
+static const struct type *take_specifier(struct tsdl *tsdl, bool before_declarator);
+
+struct tsdl_value tsdl_take_value(struct tsdl *tsdl)
+{
+	struct lexer *lexer = &tsdl->lexer;
+	struct tsdl_value value;
+
+	lexer_expect(lexer, "=");
+	value = (struct tsdl_value){ lexer->kind, lexer->token,
+				     lexer->kind == TOKEN_NUMBER ? lexer->number : 0 };
+	lexer_advance(lexer);
+	lexer_expect(lexer, ";");
+	return value;
+}
+
+enum byte_order tsdl_byte_order(struct span word)
+{
+	if (span_equals(word, "le"))
+		return ORDER_LITTLE;
+	return span_equals(word, "be") || span_equals(word, "network") ? ORDER_BIG : ORDER_OF_TRACE;
+}
+
+static void name_type(struct tsdl *tsdl, const char *name, const struct type *type)
+{
+	if (tsdl->names.count == NAMED_TYPE_LIMIT)
+		lexer_fail(&tsdl->lexer, "it names too many types");
+	else
+		ARRAY_PUSH(&tsdl->names, (struct named_type){ name, type });
+}
+
+static const struct type *find_type(struct tsdl *tsdl, const char *name)
+{
+	for (size_t i = tsdl->names.count; i-- > 0;)
+		if (strcmp(tsdl->names.items[i].name, name) == 0)
+			return tsdl->names.items[i].type;
+	lexer_fail(&tsdl->lexer, "it uses a type that it does not define");
+	return schema_type(tsdl->schema, TYPE_STRUCT);
+}
+
+static struct type *copy_type(struct tsdl *tsdl, const struct type *type)
+{
+	return memcpy(schema_alloc(tsdl->schema, sizeof(*type)), type, sizeof(*type));
+}
+
+static unsigned checked_alignment(struct tsdl *tsdl, int64_t bits)
+{
+	if (is_valid_alignment(bits))
+		return (unsigned)bits;
+	lexer_fail(&tsdl->lexer, "it has a bad alignment");
+	return 1;
+}
+
+static void take_attribute(struct tsdl *tsdl, struct type *type, bool *aligned)
+{
+	struct span key = lexer_take(&tsdl->lexer, TOKEN_WORD);
+	struct tsdl_value value = tsdl_take_value(tsdl);
+
+	if (span_equals(key, "size") || span_equals(key, "exp_dig") ||
+	    span_equals(key, "mant_dig")) {
+		type->bits += (unsigned)MIN((uint64_t)value.number, 1024);
+	} else if (span_equals(key, "align")) {
+		type->alignment = checked_alignment(tsdl, value.number);
+		*aligned = true;
+	} else if (span_equals(key, "signed")) {
+		type->is_signed = value.number || span_equals(value.text, "true") ||
+				  span_equals(value.text, "TRUE");
+	} else if (span_equals(key, "byte_order")) {
+		type->order = tsdl_byte_order(value.text);
+	} else if (span_equals(key, "encoding")) {
+		type->is_character = !span_equals(value.text, "none");
+	} else if (span_equals(key, "base")) {
+		type->is_hex = value.number == 16 || span_starts(value.text, "hex") ||
+			       span_equals(value.text, "x") || span_equals(value.text, "X") ||
+			       span_equals(value.text, "p");
+	} else if (span_equals(key, "map") && span_take(&value.text, "clock.")) {
+		type->clock = schema_string(tsdl->schema, span_split(&value.text, '.'));
+	}
+}
+
+static const struct type *take_basic(struct tsdl *tsdl, enum type_kind kind)
+{
+	struct type *type = schema_type(tsdl->schema, kind);
+	bool aligned = kind == TYPE_STRING;
+
+	if (lexer_accept(&tsdl->lexer, "{"))
+		while (lexer_in_block(&tsdl->lexer))
+			take_attribute(tsdl, type, &aligned);
+	if (!aligned)
+		type->alignment = type->bits % 8 ? 1 : 8;
+	if (kind != TYPE_STRING && !type->bits)
+		lexer_fail(&tsdl->lexer, "it has a number with no size");
+	return type;
+}
+
+/* One underscore in front only keeps a name from being a keyword. */
+static const char *unescaped_path(struct tsdl *tsdl, struct span path)
+{
+	char *plain = schema_alloc(tsdl->schema, span_length(path) + 1);
+	char *to = plain;
+
+	for (const char *at = path.start; at < path.end; at++)
+		if (*at != '_' || (at != path.start && at[-1] != '.'))
+			*to++ = *at;
+	return plain;
+}
+
+/* "[4][length]" after a name. */
+static const struct type *take_dimensions(struct tsdl *tsdl, const struct type *element,
+					  unsigned depth)
+{
+	struct lexer *lexer = &tsdl->lexer;
+	const char *reference = NULL;
+	uint64_t length = 0;
+
+	if (depth == TYPE_DEPTH_LIMIT || !lexer_accept(lexer, "["))
+		return element;
+	if (lexer->kind == TOKEN_NUMBER)
+		length = (uint64_t)lexer_take_number(lexer);
+	else
+		reference = unescaped_path(tsdl, lexer_take(lexer, TOKEN_WORD));
+	lexer_expect(lexer, "]");
+	return schema_array(tsdl->schema, take_dimensions(tsdl, element, depth + 1), length,
+			    reference);
+}
+
+static void take_members(struct tsdl *tsdl, struct type *parent)
+{
+	const struct member **end = &parent->members;
+	size_t outer_names = tsdl->names.count;
+	struct lexer *lexer = &tsdl->lexer;
+
+	while (lexer_in_block(lexer)) {
+		const struct type *base;
+
+		if (tsdl_take_alias(tsdl))
+			continue;
+		base = take_specifier(tsdl, true);
+		while (lexer->kind == TOKEN_WORD) {
+			const char *name = unescaped_path(tsdl, lexer_take(lexer, TOKEN_WORD));
+
+			schema_add_member(tsdl->schema, &end, name, take_dimensions(tsdl, base, 0));
+			if (parent->kind == TYPE_STRUCT)
+				parent->alignment = MAX(parent->alignment, base->alignment);
+			if (!lexer_accept(lexer, ","))
+				break;
+		}
+		lexer_expect(lexer, ";");
+	}
+	tsdl->names.count = outer_names;
+}
+
+/* "struct name", or NULL if no name follows the keyword. */
+static const char *take_tag(struct tsdl *tsdl, const char *keyword)
+{
+	struct text name = { 0 };
+	const char *kept;
+
+	if (tsdl->lexer.kind != TOKEN_WORD)
+		return NULL;
+	text_printf(&name, "%s %.*s", keyword, SPAN_ARGS(tsdl->lexer.token));
+	lexer_advance(&tsdl->lexer);
+	kept = schema_string(tsdl->schema, span_of(name.items));
+	text_clear(&name);
+	return kept;
+}
+
+static const struct type *take_compound(struct tsdl *tsdl, enum type_kind kind)
+{
+	const char *name = take_tag(tsdl, kind == TYPE_STRUCT ? "struct" : "variant");
+	struct lexer *lexer = &tsdl->lexer;
+	const char *reference = NULL;
+	struct type *type;
+	bool defines;
+
+	if (lexer_accept(lexer, "<")) {
+		reference = unescaped_path(tsdl, lexer_take(lexer, TOKEN_WORD));
+		lexer_expect(lexer, ">");
+	}
+	defines = lexer_accept(lexer, "{");
+	type = defines ? schema_type(tsdl->schema, kind) :
+			 copy_type(tsdl, find_type(tsdl, name ? name : ""));
+	if (defines)
+		take_members(tsdl, type);
+	type->reference = reference ? reference : type->reference;
+	if (kind == TYPE_STRUCT && span_starts(span_trimmed(lexer->rest), "(") &&
+	    lexer_accept(lexer, "align")) {
+		unsigned alignment;
+
+		lexer_expect(lexer, "(");
+		alignment = checked_alignment(tsdl, lexer_take_number(lexer));
+		type->alignment = MAX(type->alignment, alignment);
+		lexer_expect(lexer, ")");
+	}
+	if (defines && name)
+		name_type(tsdl, name, type);
+	return type;
+}
+
+static const struct type *take_enum(struct tsdl *tsdl)
+{
+	const char *name = take_tag(tsdl, "enum");
+	struct lexer *lexer = &tsdl->lexer;
+	struct type *type;
+	uint64_t next = 0;
+
+	if (lexer_accept(lexer, ":"))
+		type = copy_type(tsdl, take_specifier(tsdl, false));
+	else if (name && !span_equals(lexer->token, "{"))
+		return find_type(tsdl, name);
+	else
+		type = copy_type(tsdl, find_type(tsdl, "int"));
+	lexer_expect(lexer, "{");
+	while (lexer_in_block(lexer)) {
+		struct span label =
+			lexer_take(lexer, lexer->kind == TOKEN_STRING ? TOKEN_STRING : TOKEN_WORD);
+		int64_t low = lexer_accept(lexer, "=") ? lexer_take_number(lexer) : (int64_t)next;
+		int64_t high = lexer_accept(lexer, "...") ? lexer_take_number(lexer) : low;
+
+		type->mappings = schema_mapping(tsdl->schema, schema_string(tsdl->schema, label),
+						low, high, type->mappings);
+		next = (uint64_t)high + 1;
+		lexer_accept(lexer, ",");
+	}
+	if (name)
+		name_type(tsdl, name, type);
+	return type;
+}
+
+/* Words such as "unsigned long". Before a declarator, the last word is not one of them. */
+static const char *take_words(struct tsdl *tsdl, bool before_declarator)
+{
+	struct lexer *lexer = &tsdl->lexer;
+	struct text words = { 0 };
+	const char *kept;
+
+	while (lexer->kind == TOKEN_WORD || span_equals(lexer->token, "*")) {
+		struct lexer ahead = *lexer;
+
+		lexer_advance(&ahead);
+		if (before_declarator && ahead.kind != TOKEN_WORD && !span_equals(ahead.token, "*"))
+			break;
+		if (!span_equals(lexer->token, "const"))
+			text_printf(&words, "%s%.*s", words.count ? " " : "",
+				    SPAN_ARGS(lexer->token));
+		*lexer = ahead;
+	}
+	kept = schema_string(tsdl->schema, span_of(text_string(&words)));
+	text_clear(&words);
+	return kept;
+}
+
+static const struct type *take_specifier(struct tsdl *tsdl, bool before_declarator)
+{
+	struct lexer *lexer = &tsdl->lexer;
+	const struct type *type;
+
+	if (++tsdl->depth > TYPE_DEPTH_LIMIT)
+		lexer_fail(lexer, "its types are nested too deeply");
+	lexer_accept(lexer, "const");
+	if (lexer_accept(lexer, "integer"))
+		type = take_basic(tsdl, TYPE_INTEGER);
+	else if (lexer_accept(lexer, "floating_point"))
+		type = take_basic(tsdl, TYPE_REAL);
+	else if (lexer_accept(lexer, "string"))
+		type = take_basic(tsdl, TYPE_STRING);
+	else if (lexer_accept(lexer, "struct"))
+		type = take_compound(tsdl, TYPE_STRUCT);
+	else if (lexer_accept(lexer, "variant"))
+		type = take_compound(tsdl, TYPE_VARIANT);
+	else if (lexer_accept(lexer, "enum"))
+		type = take_enum(tsdl);
+	else
+		type = find_type(tsdl, take_words(tsdl, before_declarator));
+	tsdl->depth--;
+	return type;
+}
+
+const struct type *tsdl_take_type(struct tsdl *tsdl)
+{
+	return take_specifier(tsdl, false);
+}
+
+bool tsdl_take_alias(struct tsdl *tsdl)
+{
+	struct lexer *lexer = &tsdl->lexer;
+	const struct type *type;
+	const char *name;
+
+	if (lexer_accept(lexer, "typealias")) {
+		type = take_dimensions(tsdl, tsdl_take_type(tsdl), 0);
+		lexer_expect(lexer, ":=");
+		name = take_words(tsdl, false);
+	} else if (lexer_accept(lexer, "typedef")) {
+		type = take_specifier(tsdl, true);
+		name = schema_string(tsdl->schema, lexer_take(lexer, TOKEN_WORD));
+		type = take_dimensions(tsdl, type, 0);
+	} else {
+		return false;
+	}
+	name_type(tsdl, name, type);
+	lexer_expect(lexer, ";");
+	return true;
+}

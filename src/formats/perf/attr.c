@@ -1,0 +1,171 @@
+#include "formats/perf/attr.h"
+
+enum {
+	SAMPLE_IP = 1 << 0,
+	SAMPLE_TID = 1 << 1,
+	SAMPLE_TIME = 1 << 2,
+	SAMPLE_ADDR = 1 << 3,
+	SAMPLE_READ = 1 << 4,
+	SAMPLE_CALLCHAIN = 1 << 5,
+	SAMPLE_ID = 1 << 6,
+	SAMPLE_CPU = 1 << 7,
+	SAMPLE_PERIOD = 1 << 8,
+	SAMPLE_STREAM_ID = 1 << 9,
+	SAMPLE_RAW = 1 << 10,
+	SAMPLE_IDENTIFIER = 1 << 16,
+};
+
+enum { READ_TIMES = 3, READ_ID = 4, READ_GROUP = 8, READ_LOST = 16 };
+enum { ATTR_TYPE_SOFTWARE = 1, SOFTWARE_DUMMY = 9 };
+enum { FLAG_SAMPLE_ID_ALL = 18, FLAG_USE_CLOCKID = 25 };
+
+#define CLOCKID_OFFSET 92
+
+/* Gives each field that is there eight bytes, in this order. Returns the offset after the last. */
+static uint16_t place_fields(struct sample_places *places, uint64_t sample_type,
+			     const uint32_t *order, uint16_t offset)
+{
+	for (; *order; order++) {
+		if (!(sample_type & *order))
+			continue;
+		if (*order == SAMPLE_TID)
+			places->tid = offset;
+		else if (*order == SAMPLE_TIME)
+			places->time = offset;
+		else if (*order == SAMPLE_CPU)
+			places->cpu = offset;
+		else if ((*order == SAMPLE_ID || *order == SAMPLE_IDENTIFIER) && !places->id)
+			places->id = offset;
+		offset += 8;
+	}
+	return offset;
+}
+
+/* The flags are bit fields, which a big-endian machine fills from the top. */
+static bool has_flag(uint64_t flags, unsigned flag, bool swap)
+{
+	return flags >> (swap != HOST_IS_BIG_ENDIAN ? 63 - flag : flag) & 1;
+}
+
+static struct perf_attr parse_attr(struct cursor bytes)
+{
+	static const uint32_t sample_order[] = {
+		SAMPLE_IDENTIFIER, SAMPLE_IP,	     SAMPLE_TID, SAMPLE_TIME,	SAMPLE_ADDR,
+		SAMPLE_ID,	   SAMPLE_STREAM_ID, SAMPLE_CPU, SAMPLE_PERIOD, 0
+	};
+	static const uint32_t trailer_order[] = {
+		SAMPLE_IDENTIFIER, SAMPLE_CPU, SAMPLE_STREAM_ID, SAMPLE_ID, SAMPLE_TIME,
+		SAMPLE_TID,	   0
+	};
+	struct cursor clock = bytes;
+	struct perf_attr attr = { .type = cursor_u32(&bytes), .clock = -1 };
+	uint64_t flags;
+
+	cursor_u32(&bytes); /* its size */
+	attr.config = cursor_u64(&bytes);
+	cursor_u64(&bytes); /* the period */
+	attr.sample_type = cursor_u64(&bytes);
+	attr.read_format = cursor_u64(&bytes);
+	flags = cursor_u64(&bytes);
+	attr.fixed_size =
+		place_fields(&attr.sample, attr.sample_type, sample_order, RECORD_HEADER_SIZE);
+	if (has_flag(flags, FLAG_SAMPLE_ID_ALL, bytes.swap))
+		attr.trailer_size =
+			place_fields(&attr.trailer, attr.sample_type, trailer_order, 8) - 8;
+	if (has_flag(flags, FLAG_USE_CLOCKID, bytes.swap) && cursor_bytes(&clock, CLOCKID_OFFSET))
+		attr.clock = (int32_t)cursor_u32(&clock);
+	return attr;
+}
+
+void perf_attrs_add(struct perf_attrs *attrs, struct cursor attr, struct cursor ids)
+{
+	struct perf_attr parsed = parse_attr(attr);
+	const struct perf_attr *first = attrs->all.count ? attrs->all.items : &parsed;
+
+	if (attrs->all.count == PERF_ATTR_LIMIT)
+		return;
+	attrs->alike = (attrs->alike || !attrs->all.count) &&
+		       first->sample.time == parsed.sample.time &&
+		       first->trailer.time == parsed.trailer.time;
+	ARRAY_PUSH(&attrs->all, parsed);
+	while (cursor_left(&ids) >= 8)
+		map_put(&attrs->by_id, cursor_u64(&ids), (uint32_t)attrs->all.count);
+}
+
+void perf_attrs_name(struct perf_attrs *attrs, size_t index, struct span name)
+{
+	if (index >= attrs->all.count)
+		return;
+	free(attrs->all.items[index].name);
+	attrs->all.items[index].name = alloc_string(name.start, span_length(name));
+}
+
+void perf_attrs_clear(struct perf_attrs *attrs)
+{
+	for (size_t i = 0; i < attrs->all.count; i++)
+		free(attrs->all.items[i].name);
+	free(attrs->all.items);
+	map_clear(&attrs->by_id);
+}
+
+/* Perf keeps the id in the same place for all its events. */
+const struct perf_attr *perf_attrs_find(const struct perf_attrs *attrs, const uint8_t *record,
+					size_t size, bool is_sample)
+{
+	const struct perf_attr *first = attrs->all.items;
+	size_t place = is_sample ? first->sample.id : first->trailer.id;
+	uint32_t found;
+
+	if (!place || place + 8 > size)
+		return first;
+	found = map_get(&attrs->by_id,
+			load_u64(record + (is_sample ? place : size - place), attrs->swap));
+	return found ? first + (found - 1) : first;
+}
+
+static void skip_counter_values(uint64_t format, struct cursor *sample)
+{
+	uint64_t count = (format & READ_GROUP) ? cursor_u64(sample) : 1;
+	uint64_t each = 1 + (uint64_t)__builtin_popcountll(format & (READ_ID | READ_LOST));
+
+	cursor_bytes(sample, 8 * (MIN(count, UINT16_MAX) * each +
+				  (uint64_t)__builtin_popcountll(format & READ_TIMES)));
+}
+
+struct cursor perf_sample_raw(const struct perf_attr *attr, struct cursor sample)
+{
+	cursor_bytes(&sample, (attr->sample_type & SAMPLE_RAW) ? attr->fixed_size : UINT64_MAX);
+	if (UNLIKELY(attr->sample_type & SAMPLE_READ))
+		skip_counter_values(attr->read_format, &sample);
+	if (attr->sample_type & SAMPLE_CALLCHAIN) {
+		uint64_t frames = cursor_u64(&sample);
+
+		cursor_bytes(&sample, 8 * MIN(frames, UINT16_MAX));
+	}
+	return cursor_take(&sample, cursor_u32(&sample));
+}
+
+const struct perf_attr *perf_attrs_uniform(const struct perf_attrs *attrs)
+{
+	const uint64_t needed = SAMPLE_TID | SAMPLE_TIME | SAMPLE_CPU | SAMPLE_RAW;
+	const struct perf_attr *found = NULL;
+
+	for (size_t i = 0; i < attrs->all.count; i++) {
+		const struct perf_attr *attr = &attrs->all.items[i];
+
+		if (attr->type == ATTR_TYPE_SOFTWARE && attr->config == SOFTWARE_DUMMY)
+			continue;
+		found = found ? found : attr;
+		if (attr->type != ATTR_TYPE_TRACEPOINT || attr->sample_type != found->sample_type ||
+		    (attr->sample_type & (needed | SAMPLE_READ | SAMPLE_CALLCHAIN)) != needed)
+			return NULL;
+	}
+	return found;
+}
+
+const char *perf_attr_usual_name(const struct perf_attr *attr)
+{
+	if (attr->type == 0 && attr->config == 0)
+		return "cycles";
+	return attr->type == 1 && attr->config == 0 ? "cpu-clock" : "sample";
+}

@@ -1,0 +1,70 @@
+/* An event that perf recorded, and where its records keep the few fields that we need. */
+#pragma once
+
+#include "base/alloc.h"
+#include "base/cursor.h"
+#include "base/map.h"
+
+#define RECORD_HEADER_SIZE 8
+#define ATTR_TYPE_TRACEPOINT 2
+#define PERF_ATTR_LIMIT 65536
+
+enum record_type {
+	RECORD_LOST = 2,
+	RECORD_COMM = 3,
+	RECORD_FORK = 7,
+	RECORD_SAMPLE = 9,
+	RECORD_LOST_SAMPLES = 13,
+	RECORD_FIRST_OF_PERF = 64, /* from here on perf writes them, not the kernel */
+	RECORD_ATTR = 64,
+	RECORD_TRACING_DATA = 66,
+	RECORD_AUXTRACE = 71,
+	RECORD_THREAD_MAP = 73,
+	RECORD_EVENT_UPDATE = 78,
+	RECORD_FEATURE = 80,
+	RECORD_COMPRESSED = 81,
+	RECORD_COMPRESSED_2 = 83,
+};
+
+/* Offsets from the start of a record, or back from its end; 0 for a field that it lacks. */
+struct sample_places {
+	uint16_t tid; /* the pid, then the tid */
+	uint16_t time;
+	uint16_t cpu;
+	uint16_t id;
+};
+
+struct perf_attr {
+	uint32_t type;
+	uint64_t config;
+	uint64_t sample_type;
+	uint64_t read_format;
+	int32_t clock; /* a clockid_t, or -1 for perf's own */
+	char *name;
+	struct sample_places sample;
+	uint16_t fixed_size;	      /* of a sample, before the parts whose sizes vary */
+	struct sample_places trailer; /* of other records */
+	uint16_t trailer_size;
+};
+
+struct perf_attrs {
+	ARRAY(struct perf_attr) all;
+	struct map by_id; /* plus one */
+	bool alike;	  /* in the places of their fields */
+	bool swap;
+};
+
+/* `ids` are those of its samples. */
+void perf_attrs_add(struct perf_attrs *attrs, struct cursor attr, struct cursor ids);
+void perf_attrs_name(struct perf_attrs *attrs, size_t index, struct span name);
+void perf_attrs_clear(struct perf_attrs *attrs);
+
+/* The attr that a record of the kernel's belongs to. There must be one at least. */
+const struct perf_attr *perf_attrs_find(const struct perf_attrs *attrs, const uint8_t *record,
+					size_t size, bool is_sample);
+/* An attr that stands for all, if every sample is a tracepoint's at a fixed place; or NULL. */
+const struct perf_attr *perf_attrs_uniform(const struct perf_attrs *attrs);
+/* The tracepoint record in a sample, or a failed cursor. */
+struct cursor perf_sample_raw(const struct perf_attr *attr, struct cursor sample);
+/* For an event that the file does not name. */
+const char *perf_attr_usual_name(const struct perf_attr *attr);

@@ -1,0 +1,64 @@
+/* What a perf.data says about itself, and where its records lie. */
+#pragma once
+
+#include "event/runs.h"
+#include "formats/input.h"
+#include "formats/perf/attr.h"
+
+struct perf_file {
+	struct perf_attrs attrs;
+	bool swap;
+	bool piped;
+	bool in_folder; /* its records are in the files beside it */
+	bool compressed;
+	bool cut; /* within its records */
+	bool features_cut;
+	bool some_threads_only;
+	struct source tracing_data; /* empty if there is none */
+	char kernel[64];
+	unsigned cpus;
+	uint64_t lost_samples;
+	ARRAY(struct source) segments; /* each is whole records */
+	struct runs runs;
+	uint64_t run_bytes;
+	int64_t last_ns;
+};
+
+/* header.c: reads all but the records, and adds the segment that holds them. */
+bool perf_read_header(struct perf_file *file, struct source source, struct error *err);
+/* Takes a record that describes the recording, as pipe mode has in place of a header. */
+void perf_take_description(struct perf_file *file, uint32_t type, struct cursor body);
+
+/* scan.c: finds the runs of every segment. */
+bool perf_scan_records(struct perf_file *file, struct input *input, struct error *err);
+
+/* The time of a record of a kind that we use, or TIME_NONE for any other. */
+static inline int64_t perf_record_time(const struct perf_attr *attr, const uint8_t *record,
+				       uint32_t type, size_t size, bool swap)
+{
+	uint64_t time;
+
+	if (type == RECORD_SAMPLE) {
+		if (UNLIKELY(size < attr->fixed_size || !attr->sample.time))
+			return TIME_NONE;
+		time = load_u64(record + attr->sample.time, swap);
+	} else {
+		if ((type != RECORD_LOST && type != RECORD_COMM && type != RECORD_FORK) ||
+		    size < (size_t)RECORD_HEADER_SIZE + attr->trailer_size)
+			return TIME_NONE;
+		time = attr->trailer.time ? load_u64(record + size - attr->trailer.time, swap) : 0;
+	}
+	/* What perf writes of threads that are already running has a time of 0 or -1. */
+	return time > TIME_LIMIT ? 0 : (int64_t)time;
+}
+
+/* Some records are followed by data that their size leaves out. */
+static inline uint64_t perf_record_extra(const uint8_t *record, uint32_t type, size_t size,
+					 bool swap)
+{
+	if (type == RECORD_TRACING_DATA && size >= 12)
+		return load_u32(record + RECORD_HEADER_SIZE, swap);
+	if (type == RECORD_AUXTRACE && size >= 16)
+		return MIN(load_u64(record + RECORD_HEADER_SIZE, swap), (uint64_t)INT64_MAX / 2);
+	return 0;
+}

@@ -1,0 +1,66 @@
+#include "formats/perf/index.h"
+
+void perf_free_index(void *index)
+{
+	struct perf_file *file = index;
+
+	perf_attrs_clear(&file->attrs);
+	free(file->segments.items);
+	runs_clear(&file->runs);
+	free(file);
+}
+
+/* perf record --threads puts data.0, data.1 and so on beside `data`. */
+static bool add_folder_segments(struct perf_file *file, const struct input *input,
+				const struct input_file *main_file, struct error *err)
+{
+	for (size_t i = 0; i < input->files.count; i++) {
+		struct span rest = span_of(input->files.items[i].path);
+		int64_t number;
+
+		if (span_take(&rest, main_file->path) && span_take(&rest, ".") &&
+		    span_take_int(&rest, &number) && span_is_empty(rest))
+			ARRAY_PUSH(&file->segments, input->files.items[i].source);
+	}
+	return file->segments.count > 1 || !file->in_folder ||
+	       error_set(err, "is one file of a folder that perf record --threads wrote; give "
+			      "whylate the whole folder");
+}
+
+static bool check_contents(const struct perf_file *file, struct error *err)
+{
+	if (!file->attrs.all.count)
+		return error_set(err,
+				 "is cut short before its first event; copy or record it again");
+	for (size_t i = 0; i < file->attrs.all.count; i++) {
+		const struct perf_attr *attr = &file->attrs.all.items[i];
+
+		if (attr->type != ATTR_TYPE_TRACEPOINT)
+			continue;
+		if (!file->tracing_data.size)
+			return error_set(
+				err, "lacks its event formats, which perf writes last: it is cut "
+				     "short, or perf was killed; copy or record it again");
+		if (!attr->sample.time)
+			return error_set(err,
+					 "was recorded without timestamps, which whylate needs; "
+					 "record it again with perf record -T");
+	}
+	return true;
+}
+
+void *perf_scan(struct input *input, const struct input_file *main_file, struct error *err)
+{
+	struct perf_file *file = NEW(struct perf_file);
+
+	if (!perf_read_header(file, main_file->source, err) ||
+	    !add_folder_segments(file, input, main_file, err) ||
+	    !perf_scan_records(file, input, err) || !check_contents(file, err)) {
+		perf_free_index(file);
+		return NULL;
+	}
+	if (file->cut || file->features_cut)
+		error_set_first(&input->damage, "its %s cut short or damaged",
+				file->cut ? "records are" : "last sections are");
+	return file;
+}

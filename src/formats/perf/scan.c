@@ -1,0 +1,184 @@
+/*
+ * Perf writes each CPU's buffer in turn, so the file is a series of runs in time order. This finds
+ * them by their times alone, as perf's own marks of rounds do not always hold.
+ */
+#include "formats/perf/scout.h"
+
+#include <zstd.h>
+
+#define SCAN_STEP ((size_t)256 << 10)
+#define UNPACKED_CHUNK_SIZE ((size_t)256 << 10)
+#define LOST_BY_FILTER (1 << 15)
+
+struct scan {
+	struct perf_file *file;
+	struct input *input;
+	struct error *err;
+	struct window window;
+	uint64_t offset;
+	struct run run; /* under way, if it has a size */
+	/* Compressed records hold one zstd stream between them. */
+	ZSTD_DCtx *zstd;
+	uint8_t *unpacked;
+	bool broken;
+};
+
+static void end_run(struct scan *scan)
+{
+	if (!scan->run.size)
+		return;
+	ARRAY_PUSH(&scan->file->runs.all, scan->run);
+	scan->file->run_bytes += scan->run.size;
+	scan->file->last_ns = MAX(scan->file->last_ns, scan->run.last_ns);
+	scan->run.size = 0;
+}
+
+static bool unpack(struct scan *scan, uint32_t type, struct cursor body)
+{
+	ZSTD_inBuffer packed;
+	ZSTD_outBuffer out;
+
+	if (type == RECORD_COMPRESSED_2)
+		body = cursor_take(&body, cursor_u64(&body));
+	packed = (ZSTD_inBuffer){ body.at, cursor_left(&body), 0 };
+	if (!scan->zstd) {
+		scan->zstd = ZSTD_createDCtx();
+		scan->unpacked = alloc_zeroed(UNPACKED_CHUNK_SIZE, 1);
+		scan->file->compressed = true;
+	}
+	do {
+		out = (ZSTD_outBuffer){ scan->unpacked, UNPACKED_CHUNK_SIZE, 0 };
+		scan->broken = !scan->zstd ||
+			       ZSTD_isError(ZSTD_decompressStream(scan->zstd, &out, &packed));
+		if (!input_spool(scan->input, scan->unpacked, out.pos, scan->err))
+			return false;
+	} while (!scan->broken && (packed.pos < packed.size || out.pos == out.size));
+	return true;
+}
+
+static bool take_other(struct scan *scan, const uint8_t *record, uint64_t offset, bool nested)
+{
+	struct perf_file *file = scan->file;
+	uint32_t type = load_u32(record, file->swap);
+	size_t size = load_u16(record + 6, file->swap);
+	struct cursor body =
+		cursor_over(record + RECORD_HEADER_SIZE, size - RECORD_HEADER_SIZE, file->swap);
+
+	if (type == RECORD_COMPRESSED || type == RECORD_COMPRESSED_2)
+		return nested || unpack(scan, type, body);
+	if (type == RECORD_TRACING_DATA)
+		file->tracing_data =
+			source_slice(&scan->window.source, offset + size,
+				     perf_record_extra(record, type, size, file->swap));
+	else if (type == RECORD_LOST_SAMPLES &&
+		 !(load_u16(record + 4, file->swap) & LOST_BY_FILTER))
+		file->lost_samples += cursor_u64(&body);
+	else if (file->piped || type == RECORD_THREAD_MAP)
+		perf_take_description(file, type, body);
+	return true;
+}
+
+static inline void extend_run(struct scan *scan, int64_t time_ns, uint64_t offset, size_t size)
+{
+	struct run *run = &scan->run;
+
+	if (UNLIKELY(time_ns < run->last_ns || !run->size)) {
+		end_run(scan);
+		run->first_ns = time_ns;
+		run->offset = offset;
+	}
+	run->last_ns = time_ns;
+	run->size = offset + size - run->offset;
+}
+
+/* Takes the records that start before `end`, or up to one that is cut. */
+static bool scan_until(struct scan *scan, uint64_t end, bool nested)
+{
+	const struct perf_attrs *attrs = &scan->file->attrs;
+	const bool swap = scan->file->swap;
+	uint64_t offset = scan->offset;
+
+	while (offset < end && !scan->broken) {
+		const uint8_t *record = window_at(&scan->window, offset, RECORD_HEADER_SIZE);
+		size_t size = record ? load_u16(record + 6, swap) : 0;
+		int64_t time_ns = TIME_NONE;
+		uint32_t type;
+
+		if (size < RECORD_HEADER_SIZE || !(record = window_at(&scan->window, offset, size)))
+			break;
+		type = load_u32(record, swap);
+		if (attrs->all.count && type < RECORD_FIRST_OF_PERF)
+			time_ns = perf_record_time(
+				attrs->alike && type == RECORD_SAMPLE ?
+					attrs->all.items :
+					perf_attrs_find(attrs, record, size, type == RECORD_SAMPLE),
+				record, type, size, swap);
+		if (time_ns != TIME_NONE)
+			extend_run(scan, time_ns, offset, size);
+		else if (take_other(scan, record, offset, nested))
+			offset += perf_record_extra(record, type, size, swap);
+		else
+			return false;
+		offset += size;
+	}
+	scan->offset = offset;
+	return true;
+}
+
+static bool follow_scouts(struct scan *scan, bool nested)
+{
+	struct scouts *scouts =
+		scouts_new(&scan->file->attrs, scan->window.source, scan->input->threads);
+	const struct stretch *stretch;
+	bool ok = true;
+
+	while (ok && !scan->zstd && (stretch = scouts_next(scouts))) {
+		ok = scan_until(scan, stretch->start, nested);
+		if (scan->offset != stretch->start)
+			continue;
+		for (size_t i = 0; i < stretch->runs.count; i++) {
+			const struct run *run = &stretch->runs.items[i];
+
+			extend_run(scan, run->first_ns, run->offset, run->size);
+			scan->run.last_ns = run->last_ns;
+		}
+		scan->offset = stretch->end;
+	}
+	scouts_free(scouts);
+	return ok;
+}
+
+static bool scan_segment(struct scan *scan, bool nested)
+{
+	struct perf_file *file = scan->file;
+	/* A pipe describes its events as it goes. */
+	bool can_scout = !file->piped && file->attrs.alike && scan->input->threads > 1;
+
+	if ((can_scout && !follow_scouts(scan, nested)) ||
+	    !scan_until(scan, scan->window.source.size, nested))
+		return false;
+	end_run(scan);
+	file->cut |= scan->offset != scan->window.source.size || scan->broken;
+	return true;
+}
+
+bool perf_scan_records(struct perf_file *file, struct input *input, struct error *err)
+{
+	size_t own_segments = file->segments.count;
+	bool ok = true;
+
+	for (uint32_t i = 0; ok && i < file->segments.count; i++) {
+		struct scan scan = {
+			file, input, err, { file->segments.items[i], SCAN_STEP }, .run.segment = i
+		};
+		uint64_t spool_start = input->spool_size;
+
+		ok = scan_segment(&scan, i >= own_segments);
+		if (scan.zstd)
+			ARRAY_PUSH(&file->segments, input_spooled_since(input, spool_start));
+		ZSTD_freeDCtx(scan.zstd);
+		free(scan.unpacked);
+		window_clear(&scan.window);
+	}
+	return ok && runs_link(&file->runs, err);
+}

@@ -1,0 +1,315 @@
+#include "formats/perfetto/bundle.h"
+
+#include "event/catalog.h"
+#include "event/task_state.h"
+#include "formats/perfetto/proto.h"
+#include "formats/perfetto/schema.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define MESSAGE_FIELD_LIMIT 32
+
+/* The values of an event's fields, which its plan names. */
+struct message {
+	struct proto_field values[MESSAGE_FIELD_LIMIT]; /* with an id of 0 where there is none */
+	size_t count;
+};
+
+struct plan {
+	uint16_t type;
+	struct meaning meaning;
+	int places[ROLE_COUNT];
+	struct span names[MESSAGE_FIELD_LIMIT];
+	size_t name_count;
+};
+
+struct bundle_decoder {
+	struct trace_info *info;
+	struct map plan_positions; /* plus one, by message id */
+	ARRAY(struct plan) plans;
+	ARRAY(name_id) compact_names;
+	struct {
+		uint64_t *items;
+		size_t count;
+		size_t capacity;
+	} columns[COMPACT_FIELD_LIMIT];
+	struct message message;
+	struct name_cache cache;
+};
+
+struct bundle_decoder *bundle_decoder_new(struct trace_info *info)
+{
+	struct bundle_decoder *decoder = NEW(struct bundle_decoder);
+
+	decoder->info = info;
+	decoder->cache.names = info->names;
+	return decoder;
+}
+
+void bundle_decoder_free(struct bundle_decoder *decoder)
+{
+	if (!decoder)
+		return;
+	for (size_t i = 0; i < COMPACT_FIELD_LIMIT; i++)
+		free(decoder->columns[i].items);
+	map_clear(&decoder->plan_positions);
+	free(decoder->plans.items);
+	free(decoder->compact_names.items);
+	free(decoder);
+}
+
+static int find_field(void *owner, struct span name, enum role role)
+{
+	const struct plan *plan = owner;
+
+	(void)role;
+	for (size_t i = 0; i < plan->name_count; i++)
+		if (span_same(plan->names[i], name))
+			return (int)i;
+	return -1;
+}
+
+static void complete_plan(struct bundle_decoder *decoder, struct plan *plan, struct span name)
+{
+	plan->type = trace_info_type(decoder->info, name);
+	plan->meaning = catalog_find(name, decoder->info->names);
+	if (!plan->meaning.entry ||
+	    !catalog_bind(plan->meaning.entry, find_field, plan, plan->places))
+		plan->meaning.kind = EVENT_OTHER;
+}
+
+static const struct plan *plan_of(struct bundle_decoder *decoder, uint32_t id)
+{
+	uint32_t position = map_get(&decoder->plan_positions, id);
+	const struct ftrace_message *known;
+	struct plan *plan;
+	char name[32];
+
+	if (position)
+		return &decoder->plans.items[position - 1];
+	if (decoder->plans.count == TYPE_LIMIT)
+		return &decoder->plans.items[TYPE_LIMIT - 1];
+	ARRAY_PUSH(&decoder->plans, (struct plan){ 0 });
+	map_put(&decoder->plan_positions, id, (uint32_t)decoder->plans.count);
+	plan = &decoder->plans.items[decoder->plans.count - 1];
+	known = ftrace_message_find(id);
+	for (struct span rest = span_of(known ? known->fields : ""); !span_is_empty(rest);)
+		plan->names[plan->name_count++] = span_split(&rest, ' ');
+	snprintf(name, sizeof(name), "ftrace_event_%" PRIu32, id);
+	complete_plan(decoder, plan, span_of(known ? known->name : name));
+	return plan;
+}
+
+static void read_message(struct message *message, struct cursor bytes)
+{
+	struct proto_field field;
+
+	message->count = 0;
+	while (proto_next(&bytes, &field)) {
+		if (field.id > MESSAGE_FIELD_LIMIT)
+			continue;
+		while (message->count < field.id)
+			message->values[message->count++].id = 0;
+		message->values[field.id - 1] = field;
+	}
+}
+
+/* An event that the schema lacks carries its own name and those of its fields. */
+static void read_generic(struct bundle_decoder *decoder, struct cursor bytes, struct plan *plan)
+{
+	struct proto_field name = proto_find(bytes, GENERIC_NAME);
+	struct proto_field field;
+	struct proto_field part;
+
+	plan->name_count = 0;
+	while (proto_next(&bytes, &field) && plan->name_count < MESSAGE_FIELD_LIMIT) {
+		if (field.id != GENERIC_FIELD)
+			continue;
+		plan->names[plan->name_count] = span_of("");
+		decoder->message.values[plan->name_count].id = 0;
+		while (proto_next(&field.bytes, &part)) {
+			if (part.id == GENERIC_FIELD_NAME)
+				plan->names[plan->name_count] = proto_text(&part);
+			else
+				decoder->message.values[plan->name_count] = part;
+		}
+		plan->name_count++;
+	}
+	decoder->message.count = plan->name_count;
+	complete_plan(decoder, plan, proto_text(&name));
+}
+
+static name_id name_in(struct bundle_decoder *decoder, const struct proto_field *field)
+{
+	char address[24];
+
+	if (field->wire == WIRE_BYTES)
+		return name_cache_text(&decoder->cache, proto_text(field));
+	snprintf(address, sizeof(address), "0x%" PRIx64, field->number);
+	return names_intern(decoder->info->names, span_of(address));
+}
+
+static void assemble(struct bundle_decoder *decoder, const struct plan *plan, struct event *event)
+{
+	const struct message *message = &decoder->message;
+	struct role_values values = { 0 };
+
+	for (int role = 0; plan->meaning.kind != EVENT_OTHER && role < ROLE_COUNT; role++) {
+		size_t place = (size_t)plan->places[role];
+
+		if (place >= message->count || !message->values[place].id)
+			continue;
+		if (ROLE_BIT(role) & ROLES_OF_TEXT)
+			role_set(&values, role, name_in(decoder, &message->values[place]));
+		else
+			role_set(&values, role, (int64_t)message->values[place].number);
+	}
+	values.of[ROLE_STATE] = task_state_of_number((uint64_t)values.of[ROLE_STATE]);
+	event->type = plan->type;
+	event_assemble(event, &plan->meaning, &values);
+}
+
+static struct detail *describe(const struct bundle_decoder *decoder, const struct plan *plan)
+{
+	struct detail *detail = detail_pool_take(decoder->info->details);
+
+	for (size_t i = 0; i < decoder->message.count; i++) {
+		const struct proto_field *value = &decoder->message.values[i];
+		char number[32];
+		struct span name;
+
+		snprintf(number, sizeof(number), "field_%zu", i + 1);
+		name = i < plan->name_count ? plan->names[i] : span_of(number);
+		if (value->id && value->wire == WIRE_BYTES)
+			detail_add_text(detail, SCOPE_PAYLOAD, name, proto_text(value));
+		else if (value->id)
+			detail_add_number(detail, SCOPE_PAYLOAD, name, FORM_SIGNED,
+					  (int64_t)value->number);
+	}
+	return detail;
+}
+
+static void add_event(struct bundle_decoder *decoder, const struct plan *plan, struct event event,
+		      struct event_list *events)
+{
+	ARRAY_RESERVE(events, events->count + 2);
+	events->items[events->count] = event;
+	if (decoder->info->details)
+		event_prepend_detail(&events->items[events->count++], describe(decoder, plan));
+	events->count++;
+}
+
+static void decode_plain(struct bundle_decoder *decoder, struct cursor bytes, uint16_t cpu,
+			 struct event_list *events)
+{
+	struct event event = { .tid = TID_NONE, .pid = TID_NONE, .cpu = cpu };
+	struct proto_field body = { 0 };
+	struct proto_field field;
+	const struct plan *plan;
+	struct plan generic;
+
+	while (proto_next(&bytes, &field)) {
+		if (field.id == FTRACE_TIME)
+			event.time_ns = time_clamped(field.number);
+		else if (field.id == FTRACE_TID)
+			event.tid = tid_checked((int64_t)field.number);
+		else if (field.id == FTRACE_FLAGS)
+			event.context = (uint8_t)context_of_flags(field.number);
+		else if (field.wire == WIRE_BYTES)
+			body = field;
+	}
+	if (!body.id || bytes.failed) {
+		decoder->info->unread_records++;
+		return;
+	}
+	if (body.id == FTRACE_GENERIC) {
+		read_generic(decoder, body.bytes, &generic);
+		plan = &generic;
+	} else {
+		read_message(&decoder->message, body.bytes);
+		plan = plan_of(decoder, body.id);
+	}
+	assemble(decoder, plan, &event);
+	add_event(decoder, plan, event, events);
+}
+
+static void read_columns(struct bundle_decoder *decoder, struct cursor compact)
+{
+	struct proto_field field;
+
+	decoder->compact_names.count = 0;
+	for (size_t i = 0; i < COMPACT_FIELD_LIMIT; i++)
+		decoder->columns[i].count = 0;
+	while (proto_next(&compact, &field)) {
+		if (field.id == COMPACT_NAMES) {
+			ARRAY_PUSH(&decoder->compact_names, name_in(decoder, &field));
+		} else if (field.id < COMPACT_FIELD_LIMIT) {
+			if (field.wire == WIRE_VARINT)
+				ARRAY_PUSH(&decoder->columns[field.id], field.number);
+			while (cursor_left(&field.bytes))
+				ARRAY_PUSH(&decoder->columns[field.id], proto_varint(&field.bytes));
+		}
+	}
+}
+
+struct compact_column {
+	enum compact_field field;
+	enum role role;
+};
+
+/* A compact switch does not say who leaves, nor a compact waking who wakes. The model knows. */
+static void decode_compact(struct bundle_decoder *decoder, uint32_t message,
+			   enum compact_field times, const struct compact_column columns[4],
+			   uint16_t cpu, struct event_list *events)
+{
+	const struct plan *plan = plan_of(decoder, message);
+	uint64_t time = 0;
+
+	decoder->message.count = 0;
+	for (size_t row = 0; row < decoder->columns[times].count; row++) {
+		struct event event = {
+			.tid = TID_NONE, .pid = TID_NONE, .type = plan->type, .cpu = cpu
+		};
+		struct role_values values = { 0 };
+
+		event.time_ns = time_clamped(time += decoder->columns[times].items[row]);
+		for (size_t i = 0; i < 4 && row < decoder->columns[columns[i].field].count; i++)
+			role_set(&values, columns[i].role,
+				 (int64_t)decoder->columns[columns[i].field].items[row]);
+		if (__builtin_popcount(values.present) < 4 ||
+		    (uint64_t)values.of[ROLE_NAME] >= decoder->compact_names.count) {
+			decoder->info->unread_records++;
+			continue;
+		}
+		values.of[ROLE_NAME] = decoder->compact_names.items[values.of[ROLE_NAME]];
+		values.of[ROLE_STATE] = task_state_of_number((uint64_t)values.of[ROLE_STATE]);
+		if (message == MESSAGE_WAKING && row < decoder->columns[COMPACT_WAKING_FLAGS].count)
+			event.context = (uint8_t)context_of_flags(
+				decoder->columns[COMPACT_WAKING_FLAGS].items[row]);
+		event_assemble(&event, &plan->meaning, &values);
+		add_event(decoder, plan, event, events);
+	}
+}
+
+void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint16_t cpu,
+		   struct event_list *events)
+{
+	static const struct compact_column of_waking[] = { { COMPACT_WAKING_TID, ROLE_TID },
+							   { COMPACT_WAKING_CPU, ROLE_CPU },
+							   { COMPACT_WAKING_PRIO, ROLE_PRIO },
+							   { COMPACT_WAKING_NAME, ROLE_NAME } };
+	static const struct compact_column of_switch[] = { { COMPACT_SWITCH_TID, ROLE_TID },
+							   { COMPACT_SWITCH_STATE, ROLE_STATE },
+							   { COMPACT_SWITCH_PRIO, ROLE_PRIO },
+							   { COMPACT_SWITCH_NAME, ROLE_NAME } };
+	struct proto_field field;
+
+	/* At equal times, this order is the likeliest: a waking, a plain event, a switch. */
+	read_columns(decoder, proto_find(bundle, BUNDLE_COMPACT).bytes);
+	decode_compact(decoder, MESSAGE_WAKING, COMPACT_WAKING_TIME, of_waking, cpu, events);
+	while (proto_next(&bundle, &field))
+		if (field.id == BUNDLE_EVENT)
+			decode_plain(decoder, field.bytes, cpu, events);
+	decode_compact(decoder, MESSAGE_SWITCH, COMPACT_SWITCH_TIME, of_switch, cpu, events);
+}

@@ -1,0 +1,18 @@
+/* Turns a bundle, which is a stretch of one CPU's events, into ours. */
+#pragma once
+
+#include "event/reader.h"
+
+struct event_list {
+	struct event *items;
+	size_t count;
+	size_t capacity;
+};
+
+struct bundle_decoder;
+
+struct bundle_decoder *bundle_decoder_new(struct trace_info *info);
+void bundle_decoder_free(struct bundle_decoder *decoder);
+/* Adds the events, not in time order. */
+void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint16_t cpu,
+		   struct event_list *events);

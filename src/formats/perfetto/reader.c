@@ -1,0 +1,152 @@
+#include "event/merge.h"
+#include "event/reorder.h"
+#include "formats/perfetto/bundle.h"
+#include "formats/perfetto/index.h"
+#include "formats/perfetto/perfetto.h"
+#include "formats/perfetto/proto.h"
+
+#include <stdio.h>
+
+struct bundle_stream {
+	struct stream stream;
+	struct perfetto_reader *reader;
+	uint32_t next_run; /* plus one */
+	struct event_list events;
+};
+
+struct perfetto_reader {
+	struct reader reader;
+	const struct perfetto_index *index;
+	struct trace_info *info;
+	struct bundle_decoder *decoder;
+	struct bundle_stream *streams;
+	struct merge *merge;
+	struct window window;
+	size_t runs_read;
+	struct event_list first; /* the list of threads */
+	struct event_list last;	 /* where each CPU is cut */
+};
+
+static void decode_run(struct perfetto_reader *reader, const struct run *run,
+		       struct event_list *events)
+{
+	const uint8_t *bytes;
+
+	window_retarget(&reader->window, reader->index->segments[run->segment]);
+	bytes = window_at(&reader->window, run->offset, run->size);
+	if (run->flags & RUN_AFTER_LOSS)
+		ARRAY_PUSH(events, event_loss(run->first_ns, (uint16_t)run->flags, 0, LOSS_GAP, 0));
+	if (bytes)
+		bundle_decode(reader->decoder, proto_over(bytes, run->size), (uint16_t)run->flags,
+			      events);
+	else
+		error_set_first(&reader->info->damage, "it became shorter while it was read");
+	events_sort(events->items, events->count);
+	reader->reader.progress = (float)++reader->runs_read / (float)reader->index->runs.all.count;
+}
+
+static bool refill(struct stream *base)
+{
+	struct bundle_stream *stream = (struct bundle_stream *)base;
+
+	for (stream->events.count = 0; !stream->events.count;) {
+		const struct run *run;
+
+		if (!stream->next_run)
+			return false;
+		run = &stream->reader->index->runs.all.items[stream->next_run - 1];
+		decode_run(stream->reader, run, &stream->events);
+		stream->next_run = run->next;
+		base->order = run->order;
+	}
+	base->next = stream->events.items;
+	base->end = base->next + stream->events.count;
+	return true;
+}
+
+static size_t take_all(struct event_list *list, const struct event **events)
+{
+	size_t count = list->count;
+
+	*events = list->items;
+	list->count = 0;
+	return count;
+}
+
+static size_t perfetto_next(struct reader *base, const struct event **events)
+{
+	struct perfetto_reader *reader = (struct perfetto_reader *)base;
+	size_t count = take_all(&reader->first, events);
+
+	if (!count)
+		count = merge_next(reader->merge, events);
+	return count ? count : take_all(&reader->last, events);
+}
+
+static void perfetto_close(struct reader *base)
+{
+	struct perfetto_reader *reader = (struct perfetto_reader *)base;
+
+	merge_free(reader->merge);
+	for (size_t i = 0; i < reader->index->runs.firsts.count; i++)
+		free(reader->streams[i].events.items);
+	free(reader->streams);
+	free(reader->first.items);
+	free(reader->last.items);
+	window_clear(&reader->window);
+	bundle_decoder_free(reader->decoder);
+	free(reader);
+}
+
+static void describe(struct perfetto_reader *reader)
+{
+	const struct perfetto_index *index = reader->index;
+	struct trace_info *info = reader->info;
+
+	info->format = "perfetto";
+	snprintf(info->variant, sizeof(info->variant), "Perfetto trace");
+	if (index->kernel[0])
+		info->kernel = names_intern(info->names, span_of(index->kernel));
+	info->stated_losses = index->stated_losses;
+	info->overwritten = index->overwritten;
+	for (size_t i = 0; i < index->threads.count; i++) {
+		const struct listed_thread *thread = &index->threads.items[i];
+
+		ARRAY_PUSH(&reader->first,
+			   event_thread_info(
+				   0, thread->tid, thread->pid,
+				   thread->name ? names_intern(info->names, span_of(thread->name)) :
+						  NAME_NONE));
+	}
+	for (unsigned cpu = 0; index->cut && cpu < index->cpus; cpu++)
+		ARRAY_PUSH(&reader->last,
+			   event_loss(index->last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
+}
+
+static struct reader *perfetto_open(const struct read_request *request, struct error *err)
+{
+	struct perfetto_reader *reader = NEW(struct perfetto_reader);
+	const struct perfetto_index *index = request->index;
+	size_t count = index->runs.firsts.count;
+
+	(void)err;
+	reader->reader.next = perfetto_next;
+	reader->reader.close = perfetto_close;
+	reader->index = index;
+	reader->info = request->info;
+	reader->decoder = bundle_decoder_new(request->info);
+	describe(reader);
+	reader->streams = alloc_zeroed(count, sizeof(*reader->streams));
+	for (size_t i = 0; i < count; i++)
+		reader->streams[i] = (struct bundle_stream){ { .refill = refill },
+							     reader,
+							     index->runs.firsts.items[i] };
+	reader->merge =
+		merge_new(reader->streams, count, sizeof(*reader->streams), request->threads);
+	return &reader->reader;
+}
+
+const struct format perfetto_format = { .recognises = perfetto_recognises,
+					.scan = perfetto_scan,
+					.free_index = perfetto_free_index,
+					.open = perfetto_open };

@@ -1,0 +1,52 @@
+/* The parts of Perfetto's schema that we read. A trace does not carry it. */
+#pragma once
+
+#include <stdint.h>
+
+enum { TRACE_PACKET = 1 };
+
+enum {
+	PACKET_BUNDLE = 1,
+	PACKET_PROCESS_TREE = 2,
+	PACKET_SEQUENCE = 10,
+	PACKET_FTRACE_STATS = 34,
+	PACKET_SERVICE_STATS = 35,
+	PACKET_AFTER_DROP = 42,
+	PACKET_SYSTEM_INFO = 45,
+	PACKET_COMPRESSED = 50,
+	PACKET_MACHINE = 98,
+};
+
+enum { BUNDLE_CPU = 1, BUNDLE_EVENT = 2, BUNDLE_AFTER_LOSS = 3, BUNDLE_COMPACT = 4 };
+enum { FTRACE_TIME = 1, FTRACE_TID = 2, FTRACE_FLAGS = 5, FTRACE_GENERIC = 327 };
+enum { GENERIC_NAME = 1, GENERIC_FIELD = 2 };
+enum { GENERIC_FIELD_NAME = 1, GENERIC_FIELD_TEXT = 3 };
+
+/* Each is a packed array, but for the names, which the two *_NAME arrays index. */
+enum compact_field {
+	COMPACT_SWITCH_TIME = 1,
+	COMPACT_SWITCH_STATE = 2,
+	COMPACT_SWITCH_TID = 3,
+	COMPACT_SWITCH_PRIO = 4,
+	COMPACT_NAMES = 5,
+	COMPACT_SWITCH_NAME = 6,
+	COMPACT_WAKING_TIME = 7,
+	COMPACT_WAKING_TID = 8,
+	COMPACT_WAKING_CPU = 9,
+	COMPACT_WAKING_PRIO = 10,
+	COMPACT_WAKING_NAME = 11,
+	COMPACT_WAKING_FLAGS = 12,
+	COMPACT_FIELD_LIMIT
+};
+
+enum { MESSAGE_SWITCH = 4, MESSAGE_WAKING = 20 };
+
+/* An event's message within FtraceEvent. */
+struct ftrace_message {
+	uint32_t id;
+	const char *name;
+	const char *fields; /* from number 1 on, with spaces between */
+};
+
+/* NULL for an event that we know only by its number. */
+const struct ftrace_message *ftrace_message_find(uint32_t id);
