@@ -2,6 +2,7 @@
 
 import dataclasses
 import random
+import re
 import subprocess
 from collections import Counter
 
@@ -9,7 +10,10 @@ from support import write_text
 from support.cli import Test, columns, needs
 from support.simulator import Simulation
 from support.tracepoints import Machine
+from support.write_android import atrace, old_systrace, perfetto, systrace
+from support.write_ctf import Ctf
 from support.write_dat import Dat
+from support.write_perf import Perf
 
 SEEDS = range(4)
 
@@ -27,6 +31,9 @@ MICROSECOND_WRITERS = {
     "report_short": lambda events: write_text.report(events, short=True),
     "report_raw": lambda events: write_text.report(events, write_text.raw_wording),
     "perf_stacks": lambda events: write_text.perf_script(events, stacks=True),
+    "atrace": lambda events: atrace(write_text.ftrace(events)),
+    "systrace": lambda events: systrace(write_text.ftrace(events, tgid=True)),
+    "systrace_old": lambda events: old_systrace(write_text.ftrace(events)),
 }
 NANOSECOND_WRITERS = {
     "report_buffers": lambda events: write_text.report(events, digits=9, buffer_of=irqs_apart),
@@ -36,6 +43,21 @@ NANOSECOND_WRITERS = {
     "dat7": lambda events: Dat(events, Machine(dynamic_names=True), page_size=16384).v7(),
     "dat7_zlib_big": lambda events: Dat(events, Machine(">")).v7("zlib"),
     "dat7_zstd_32": lambda events: Dat(events, Machine("<", 4), irqs_apart).v7("zstd"),
+    "perf_data": lambda events: Perf(events).file(),
+    "perf_data_old_big_stacks": lambda events: Perf(events, Machine(">", 4), 72, stacks=True).file(),
+    "perf_data_future_zstd": lambda events: Perf(events, attr_size=200, compress=True).file(),
+    "perf_data_pipe": lambda events: Perf(events).pipe(),
+    "perf_data_pipe_big_zstd": lambda events: Perf(events, Machine(">"), compress=True).pipe(),
+    "perf_data_threads": lambda events: Perf(events).directory(),
+    "perf_data_threads_zstd": lambda events: Perf(events, compress=True).directory(),
+    "ctf1": lambda events: Ctf(events).v1(),
+    "ctf1_big_plain": lambda events: Ctf(events, ">", offset=999_999_999).v1(packets=False),
+    "ctf1_large_rotated": lambda events: Ctf(events, large=True, packets_per_file=2).v1(),
+    "ctf2": lambda events: Ctf(events, offset=1_000_000_000).v2(),
+    "ctf2_big_large": lambda events: Ctf(events, ">", large=True).v2(),
+    "perfetto": perfetto,
+    "perfetto_compact": lambda events: perfetto(events, compact=True),
+    "perfetto_compact_compressed_shuffled": lambda events: perfetto(events, True, True, shuffle=True),
 }
 
 
@@ -60,6 +82,10 @@ def holders_of(waits, which="held"):
         for holder, length in getattr(wait, which).items():
             held[actor(*holder)] += length
     return held
+
+
+def times_in(text, pattern):
+    return [int(seconds + nanoseconds) for seconds, nanoseconds in re.findall(pattern, text, re.M)]
 
 
 class Property(Test):
@@ -96,7 +122,9 @@ class Property(Test):
     def check_format(self, write, tick):
         for seed in SEEDS:
             with self.subTest(seed=seed):
-                simulation = Simulation(f"{self.id()}{seed}", tick=tick)
+                # These do not say who logged an event, so only a CPU's first switch tells.
+                anonymous = re.search("ctf|compact", self.id())
+                simulation = Simulation(f"{self.id()}{seed}", tick=tick, opening_switches=anonymous)
                 path = self.file(write(simulation.events))
                 self.check_waits(path, simulation)
                 self.check_holders(path, simulation)
@@ -104,6 +132,7 @@ class Property(Test):
                 info = self.json("info", path)
                 self.assertEqual(info["event_counts"], Counter(e.name for e in simulation.events))
                 self.assertEqual(info["warnings"], [])
+                self.check_waits(self.file(self.text("events", path), "cut"), simulation)
 
     def test_from_wakeup(self):
         for seed in SEEDS:
@@ -149,8 +178,8 @@ class Property(Test):
         """Long enough for several blocks of text and for the log of holders to be compacted."""
         simulation = Simulation(3, steps=260_000, cpus=2, threads=10)
         self.assertGreater(len(simulation.events), 120_000)
-        for content in write_text.ftrace(simulation.events), Dat(simulation.events).v6():
-            path = self.file(content)
+        for write in write_text.ftrace, NANOSECOND_WRITERS["dat6"], NANOSECOND_WRITERS["perf_data"]:
+            path = self.file(write(simulation.events))
             self.check_holders(path, simulation)
             outputs = {self.text("stats", "--jobs", jobs, path) for jobs in (1, 2, 5)}
             self.assertEqual(len(outputs), 1)
@@ -161,8 +190,9 @@ class Property(Test):
         self.check_waits(self.file(write_text.ftrace(e for _, e in by_stretch)), simulation)
 
     def test_a_gap_costs_only_the_waits_that_overlap_it(self):
-        writers = write_text.ftrace, write_text.report, write_text.perf_script, lambda e: Dat(e).v7()
-        for seed in range(24):
+        writers = [write_text.ftrace, write_text.report, write_text.perf_script, lambda e: Dat(e).v7(),
+                   lambda e: Perf(e).file(), perfetto]
+        for seed in range(36):
             # After a gap, a wake of a thread that is not asleep looks like any other.
             simulation = Simulation(seed, cpus=3, without=["wake_awake"])
             own = [i for i, event in enumerate(simulation.events) if event.cpu == 1]
@@ -171,7 +201,8 @@ class Property(Test):
             events = list(simulation.events)
             events[after] = dataclasses.replace(events[after], lost_before=len(lost))
             start, end = events[before].time, events[after].time
-            path = self.file(writers[seed % 4]([e for i, e in enumerate(events) if i not in lost]))
+            write = writers[seed % len(writers)]
+            path = self.file(write([e for i, e in enumerate(events) if i not in lost]))
             clear = {(w.start, w.end) for w in simulation.waits if w.end < start or w.start > end}
             real = {(w.start, w.end) for w in simulation.waits}
             # A wake whose sched_waking was lost starts at its sched_wakeup.
@@ -181,7 +212,10 @@ class Property(Test):
                 self.assertFalse([w for w in found if w[0] < end and w[1] > start])
                 self.assertEqual(clear - found, set())
                 self.assertEqual(found - real, set())
-                self.assertEqual(self.json("info", path)["lost_events"], len(lost))
+                if write is not perfetto:  # which does not count them
+                    self.assertEqual(self.json("info", path)["lost_events"], len(lost))
+                cut = self.file(self.text("events", path), "cut")
+                self.assertEqual(set(columns(self.rows("log", cut), "start_ns", "end_ns")), found)
 
     def test_a_pid_filter_keeps_the_waits_of_its_thread(self):
         for seed in SEEDS:
@@ -210,6 +244,22 @@ class Property(Test):
                     columns(self.rows("log", "-", input=text), "start_ns", "end_ns", "tid"),
                     [(wait.start, wait.end, wait.thread.tid) for wait in simulation.waits],
                 )
+
+    @needs("perf")
+    def test_perf_reads_our_test_files_as_we_do(self):
+        simulation = Simulation(6, tick=1, without=["change"])
+        for name in "perf_data", "perf_data_pipe", "perf_data_threads":
+            path = self.file(NANOSECOND_WRITERS[name](simulation.events))
+            text = subprocess.check_output(["perf", "script", "--ns", "-F", "cpu,time,event", "-i", path])
+            self.assertEqual(times_in(text.decode(), r" (\d+)\.(\d+):"), [e.time for e in simulation.events])
+
+    @needs("babeltrace2")
+    def test_babeltrace_reads_our_test_files_as_we_do(self):
+        simulation = Simulation(7, tick=1)
+        for name in "ctf1", "ctf1_big_plain", "ctf1_large_rotated":
+            path = self.file(NANOSECOND_WRITERS[name](simulation.events))
+            text = subprocess.check_output(["babeltrace2", "--clock-seconds", path], text=True)
+            self.assertEqual(times_in(text, r"^\[(\d+)\.(\d+)\]"), [e.time for e in simulation.events])
 
 
 for tick, writers in (1000, MICROSECOND_WRITERS), (1, NANOSECOND_WRITERS):

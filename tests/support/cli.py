@@ -41,8 +41,16 @@ class Test(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def file(self, content, name="trace"):
+        """A dict of names and contents makes a directory."""
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_dir():
+            shutil.rmtree(path)
+        if isinstance(content, dict):
+            path.unlink(missing_ok=True)
+            for inner, data in content.items():
+                self.file(data, f"{name}/{inner}")
+            return path
         if isinstance(content, str):
             content = content.encode(errors="surrogateescape")
         path.write_bytes(content)

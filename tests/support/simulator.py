@@ -50,7 +50,8 @@ class Span:
 class Simulation:
     """`tick` is the precision of the clock, in nanoseconds."""
 
-    def __init__(self, seed, steps=1500, tick=1000, cpus=None, threads=None, without=()):
+    def __init__(self, seed, steps=1500, tick=1000, cpus=None, threads=None, without=(),
+                 opening_switches=False):
         self.random = random.Random(seed)
         self.tick = tick
         self.now = self.random.randrange(1, 10**6) * 10**9
@@ -64,6 +65,9 @@ class Simulation:
             self.threads.append(self.make_thread(None))
         for cpu in self.cpus:
             self.log(cpu, "cpu_idle", state=1, cpu_id=cpu)
+            if opening_switches:
+                self.current[cpu] = Thread(10 + cpu, 10 + cpu, "tracer", 120, cpu)
+                self.switch(cpu, "S")
         actions = [self.wake] * 6 + [self.switch] * 8 + [self.finish_wake] * 8 + [self.migrate] * 2
         actions += [self.wake_awake, self.race, self.change, self.fork] + [self.interrupt] * 3
         actions = [action for action in actions if action.__name__ not in without]

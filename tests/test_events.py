@@ -1,0 +1,83 @@
+"""Cutting a trace with `events`, and reports for each `--period`."""
+
+from support import write_text
+from support.cli import Test, columns
+from support.events import Script
+from support.write_ctf import Ctf
+from support.write_dat import Dat
+
+
+class Events(Test):
+    def setUp(self):
+        super().setUp()
+        self.script = Script().wait(0, 4, tid=1).wait(10, 6, tid=2, cpu=1).wait(20, 8, tid=1)
+
+    def lines(self, *options):
+        text = self.text("events", *options, self.file(Dat(self.script.events).v6()))
+        return [line for line in text.splitlines() if not line.startswith("#")]
+
+    def test_filters(self):
+        for options, count in [
+            ([], 9), (["--cpu", 1], 3), (["--tid", 1], 6), (["--comm", "t2"], 3), (["--limit", 2], 2),
+            (["--event", "sched_wak*"], 3), (["--begin", "100.000010", "--end", "100.000020"], 4),
+        ]:
+            self.assertEqual(len(self.lines(*options)), count, options)
+
+    def test_a_line_is_the_kernels_with_nine_decimals(self):
+        self.assertRegex(self.lines()[0],
+                         r"<idle>-0 .* \[000\] .* 100\.000000000: sched_wakeup: comm=t1 pid=1 prio=120 ")
+
+    def test_other_events_keep_their_fields(self):
+        self.script.add(30, 0, "block_thing", sector=77, op="read")
+        self.assertRegex(self.lines()[-1], "block_thing: sector=77 op=read$")
+
+    def test_awkward_names_come_back_and_stay_text(self):
+        self.script = Script()
+        self.script.names = {1: "new\nline", 2: "esc\x1b[31m", 3: "back\\n"}
+        for tid in self.script.names:
+            self.script.wait(tid * 10, 1, tid)
+        text = self.text("events", self.file(Dat(self.script.events).v6()))
+        self.assertNotIn("\x1b", text)
+        self.assertEqual(columns(self.rows("log", self.file(text)), "comm"), [*self.script.names.values()])
+
+
+class Periods(Test):
+    JOB = 'job : $evt.$name == "job_begin" : $evt.$name == "job_end" && $evt.id == $begin.$evt.id'
+
+    def setUp(self):
+        """Jobs 1 (0 to 30) and 2 (15 to 50) overlap, and 3 never ends."""
+        super().setUp()
+        script = Script().add(0, 0, "job_begin", id=1, kind="a/b").wait(1, 2, tid=1)
+        script.add(15, 0, "job_begin", id=2, kind="c").wait(16, 3, tid=1).add(25, 0, "step", id=2)
+        script.add(30, 0, "job_end", id=1).wait(40, 4, tid=1).add(50, 0, "job_end", id=2).wait(51, 5, tid=1)
+        self.events = script.add(60, 0, "job_begin", id=3, kind="c").wait(61, 6, tid=1).events
+
+    def totals(self, *definitions, write=lambda events: Dat(events).v6()):
+        options = [word for definition in definitions for word in ("--period", definition)]
+        rows = self.rows("stats", *options, self.file(write(self.events)))
+        return [(row["period_name"], row["total_ns"] // 1000) for row in rows]
+
+    def test_instances_overlap_and_stay_open_in_any_format(self):
+        for write in write_text.ftrace, lambda events: Dat(events).v6(), lambda events: Ctf(events).v1():
+            self.assertEqual(self.totals(self.JOB, write=write), [("job", 5), ("job", 7), ("job", 6)])
+
+    def test_the_end_defaults_to_the_next_begin(self):
+        self.assertEqual(self.totals(': $evt.$name == "job_begin"'), [(None, 2), (None, 12), (None, 6)])
+
+    def test_a_child_lies_in_its_parent(self):
+        child = 'late(job) : $evt.$name == "step" && $evt.id == $parent.$begin.$evt.id : $evt.id == 99'
+        self.assertIn(("late", 4), self.totals(self.JOB, child))
+
+    def test_operators(self):
+        for condition, total in [
+            ('$evt.kind =* "a/*"', 20), ("$evt.id > 2", 6), ("$evt.id >= 2 && !($evt.id == 3)", 18),
+            ("$evt.id < 1 || $evt.$payload.id == 3", 6), ('$evt.nothing != 1 && $evt.id <= 1', 20),
+        ]:
+            begin = f': $evt.$name == "job_begin" && ({condition})'
+            self.assertEqual(self.totals(f"{begin} : $evt.id == 99"), [(None, total)], condition)
+
+    def test_mistakes(self):
+        path = self.file(Dat(self.events).v6())
+        self.assert_refused("--period", "stats", "--period", ": $evt.id ==", path)
+        self.assert_refused("--every", "stats", "--period", self.JOB, "--every", "1s", path)
+        self.assertIn("period", self.run_whylate("stats", "--period", ": $evt.id == 99", path).err)

@@ -1,0 +1,138 @@
+"""What is particular to perf.data, CTF, Perfetto and Android's wrappers."""
+
+import dataclasses
+import io
+import random
+import zipfile
+
+from support import write_text
+from support.cli import Test, columns
+from support.events import Script
+from support.simulator import Simulation
+from support.write_android import atrace, field, perfetto, process_tree, systrace
+from support.write_ctf import Ctf
+from support.write_perf import Perf
+
+
+def three_waits():
+    return Script().wait(0, 4, tid=1).wait(10, 6, tid=2, cpu=1).wait(20, 8, tid=1)
+
+
+class Recorder(Test):
+    def durations(self, content, **how):
+        return columns(self.rows("log", self.file(content), **how), "duration_ns")
+
+    def assert_only_real_waits(self, content, simulation):
+        rows = self.rows("log", self.file(content), status=3)
+        self.assertGreater(len(rows), 10)
+        self.assertLessEqual(set(columns(rows, "start_ns", "end_ns")),
+                             {(wait.start, wait.end) for wait in simulation.waits})
+
+
+class PerfData(Recorder):
+    def test_a_pipe_on_standard_input(self):
+        rows = self.rows("log", "-", input=Perf(three_waits().events).pipe())
+        self.assertEqual(columns(rows, "duration_ns"), [4000, 6000, 8000])
+
+    def test_a_cut_pipe_gives_its_start_and_a_cut_file_says_why_not(self):
+        simulation = Simulation(1, cpus=1)
+        self.assert_only_real_waits(Perf(simulation.events).pipe()[:-20001], simulation)
+        self.assert_refused("cut", "log", self.file(Perf(simulation.events).file()[:-20001]))
+
+    def test_one_process_gives_no_waits_and_says_so(self):
+        events = Simulation(1, cpus=2, threads=4, without=["interrupt", "fork"]).events
+        tid = next(event.tid for event in events if event.tid)
+        path = self.file(Perf([event for event in events if event.tid == tid]).file())
+        self.assertIn("perf record -a", self.run_whylate("stats", path).err)
+        self.assertEqual(self.rows("stats", path), [])
+        self.assertEqual(self.json("info", path)["events"], sum(event.tid == tid for event in events))
+
+    def test_the_first_format_is_refused_by_name(self):
+        self.assert_refused("first perf.data format", "info", self.file(b"PERFFILE" + bytes(200)))
+
+
+class CommonTraceFormat(Recorder):
+    def test_it_is_found_deep_down_beside_a_user_space_trace(self):
+        user = Ctf(Script().add(5, 0, "app:frame", number=1).events, user=True).v1()
+        files = {**Ctf(three_waits().events).v1(), **user}
+        files = {f"host/today/{name}": data for name, data in files.items()}
+        self.assertEqual(self.durations(files), [4000, 6000, 8000])
+        self.assertEqual(self.json("info", self.folder / "trace")["events"], 10)
+
+    def test_the_state_dump_gives_processes(self):
+        script = Script().add(0, 0, "lttng_statedump_process_state", tid=2, process=7, name="t2")
+        files = Ctf(script.wait(10, 6, tid=2).events).v1(packets=False)
+        files["kernel/metadata"] = files["kernel/metadata"].replace(b"_process;", b"_pid;")
+        self.assertEqual(columns(self.rows("log", self.file(files)), "tid", "pid"), [(2, 7)])
+
+    def test_discarded_events_are_counted_and_cost_no_other_waits(self):
+        simulation = Simulation(2, cpus=2, without=["wake_awake"])
+        events = list(simulation.events)
+        *lost, after = [i for i, event in enumerate(events) if event.cpu == 1][100:130]
+        events[after] = dataclasses.replace(events[after], lost_before=len(lost))
+        answer = self.json("log", self.file(Ctf([e for i, e in enumerate(events) if i not in lost]).v1()))
+        self.assertEqual(answer["lost_events"], len(lost))
+        self.assertGreater(len(answer["rows"]), len(simulation.waits) / 2)
+        self.assertLessEqual(set(columns(answer["rows"], "end_ns", "tid")),
+                             {(wait.end, wait.thread.tid) for wait in simulation.waits})
+
+    def test_a_cut_stream_leaves_the_others(self):
+        script = Script()
+        for step in range(200):
+            script.wait(step * 10, 4, tid=1 + step % 2, cpu=step % 2)
+        files = Ctf(script.events).v1()
+        files["kernel/channel0_1"] = files["kernel/channel0_1"][:3000]
+        rows = self.rows("stats", "--sort", "tid", self.file(files), status=3)
+        self.assertEqual((rows[0]["count"], rows[0]["max_ns"], rows[1]["max_ns"]), (100, 4000, 4000))
+
+    def test_what_is_not_supported_is_refused_by_name(self):
+        for old, new, words in [
+            (b'"version": 2', b'"version": 2, "extensions": {"acme": {"zip": 1}}', "acme"),
+            (b"null-terminated-string", b"rope-string", "rope-string"),
+        ]:
+            files = Ctf(three_waits().add(30, 0, "note", text="x").events).v2()
+            files["kernel/metadata"] = files["kernel/metadata"].replace(old, new)
+            self.assert_refused(words, "info", self.file(files))
+
+
+class Android(Recorder):
+    def test_the_process_tree_gives_processes(self):
+        path = self.file(perfetto(three_waits().events, more=[process_tree({1: 50, 2: 50})]))
+        self.assertEqual(columns(self.rows("stats", "--by", "process", path), "pid", "count"), [(50, 3)])
+
+    def test_other_packets_are_passed_over(self):
+        content = perfetto(three_waits().events, more=[field(11, field(23, "slice")), field(900, 5)])
+        self.assertEqual(self.durations(content), [4000, 6000, 8000])
+
+    def test_a_cut_perfetto_trace(self):
+        simulation = Simulation(1, cpus=1)
+        self.assert_only_real_waits(perfetto(simulation.events)[:-5001], simulation)
+
+    def test_a_zipped_systrace(self):
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("trace.html", systrace(write_text.ftrace(three_waits().events)))
+        self.assertEqual(self.durations(packed.getvalue()), [4000, 6000, 8000])
+
+
+class Damage(Test):
+    def test_changed_bytes_never_crash(self):
+        events, chance = Simulation(1, steps=300).events, random.Random(1)
+        ctf1, ctf2 = Ctf(events).v1(packets=False), Ctf(events).v2()
+        contents = [Perf(events).file(), Perf(events, compress=True).pipe(), perfetto(events),
+                    perfetto(events, compact=True), atrace(write_text.ftrace(events)), ctf1, ctf2]
+
+        def spoil(data):
+            data = bytearray(data)
+            for _ in range(4):
+                data[chance.randrange(len(data))] = chance.choice([0, 48, 57, 127, 128, 255])
+            return bytes(data)
+
+        for content in contents * 20:
+            if isinstance(content, dict):
+                name = chance.choice(list(content))
+                content = {**content, name: spoil(content[name])}
+            else:
+                content = spoil(content)
+            command = chance.choice(["summary", "events"])
+            self.run_whylate(command, self.file(content), status=(0, 2, 3))

@@ -1,0 +1,54 @@
+"""The same scenarios as perf and LTTng recorded them."""
+
+import re
+import subprocess
+
+from support.cli import SHARED, Test, columns, needs, needs_shared
+
+LAB = SHARED / "traces" / "lab" if SHARED else None
+WAIT = "start_ns", "end_ns", "kind", "tid", "comm", "prio", "cpu"
+
+
+@needs_shared
+class Recorders(Test):
+    def waits(self, path):
+        return columns(self.rows("log", path), *WAIT)
+
+    def test_perf_data_gives_the_waits_of_its_script(self):
+        scripts = sorted(LAB.glob("*/perf-script-ns.txt"))
+        self.assertGreater(len(scripts), 4)
+        for script in scripts:
+            self.assertEqual(self.waits(script.with_name("perf.data")), self.waits(script), script)
+
+    def test_all_name_the_same_culprit(self):
+        planted = [("hog", "victim", "rt-hog"), ("hog-6.12", "victim", "rt-hog"),
+                   ("chain", "stage-b", "blocker"), ("chain", "pi-low", "pi-mid"),
+                   ("throttle", "capped", "idle")]
+        for scenario, victim, hog in planted:
+            for path in [*(LAB / scenario).glob("perf*.data"), *(LAB / scenario).glob("lttng")]:
+                self.assertEqual(self.rows("blame", "--comm", victim, path)[0]["by_name"], hog, path)
+
+    def test_losses_are_the_recorders_own_counts(self):
+        for name, lost in ("perf.data", 11650), ("lttng", 10481):
+            info = self.json("info", LAB / "lost" / name)
+            self.assertEqual((info["lost_events"], info["lost_events_exact"]), (lost, True), name)
+            self.assertGreater(info["left_out"], 0)
+
+    def test_events_reads_back(self):
+        for path in [*LAB.glob("*/perf.data"), *LAB.glob("*/lttng"), *LAB.glob("*/trace.dat"),
+                     *LAB.glob("lost/*.dat")]:
+            self.assertEqual(self.waits(self.file(self.text("events", path))), self.waits(path), path)
+
+    @needs("babeltrace2")
+    def test_times_are_babeltraces(self):
+        path = LAB / "irq" / "lttng"
+        theirs = subprocess.check_output(["babeltrace2", "--clock-seconds", path], text=True)
+        self.assertEqual(re.findall(r" (\d+\.\d{9}): ", self.text("events", path)),
+                         re.findall(r"^\[(\d+\.\d{9})\]", theirs, re.M))
+
+    @needs("perf")
+    def test_ctf_from_perf_data_convert(self):
+        source, converted = self.file((LAB / "hog" / "perf.data").read_bytes()), self.folder / "ctf"
+        subprocess.run(["perf", "data", "convert", "-i", source, "--to-ctf", converted], check=True,
+                       capture_output=True)
+        self.assertEqual(self.waits(converted), self.waits(source))
