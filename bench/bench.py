@@ -26,6 +26,8 @@ class Race:
 RACES = [
     Race("trace.dat", "stats", "trace-cmd report --profile -i"),
     Race("report.txt", "stats", "grep -c sched_switch"),
+    Race("perf.data", "stats", "perf sched timehist -s -i"),
+    Race("lttng", "stats", "babeltrace2 -o dummy"),
     Race("trace.dat", "blame", "whylate stats"),
     Race("trace.dat", "hist --blame", "whylate stats"),
     Race("trace.dat", "summary", "whylate stats"),
@@ -44,6 +46,10 @@ def prepare() -> None:
         sys.exit(f"No recordings in {RECORDINGS}; set WHYLATE_SHARED to the trace collection.")
     WORK.mkdir(exist_ok=True)
     make("trace.dat", ["zstd", "-dc", "--long", str(RECORDINGS / "trace.dat.zst")])
+    make("perf.data", ["zstd", "-dc", "--long", str(RECORDINGS / "perf.data.zst")])
+    if not (WORK / "lttng").exists():
+        archive = str(RECORDINGS / "lttng.tar.zst")
+        subprocess.run(["tar", "-I", "zstd --long", "-C", str(WORK), "-xf", archive], check=True)
     make("report.txt", ["trace-cmd", "report", "-t", "-i", str(WORK / "trace.dat")])
 
 
