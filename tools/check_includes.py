@@ -12,7 +12,8 @@ USES: dict[str, list[str]] = {
     "event": ["base"],
     "formats": ["event"],
     "model": ["event"],
-    "analysis": ["model"],
+    "timeline": ["model"],
+    "analysis": ["timeline"],
     "report": ["analysis"],
     "cli": ["formats", "report"],
 }

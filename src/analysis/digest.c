@@ -2,7 +2,16 @@
 
 static void digest_reset(struct view *view)
 {
-	digest_clear((struct digest *)view);
+	struct digest *digest = (struct digest *)view;
+
+	digest_clear(digest);
+	if (view->witness)
+		digest->delays.view.reset(&digest->delays.view);
+}
+
+static void digest_flush(struct view *view)
+{
+	history_add_holders(&((struct digest *)view)->delays.history);
 }
 
 static void digest_add(struct view *view, const struct interval *interval, struct route route)
@@ -13,6 +22,8 @@ static void digest_add(struct view *view, const struct interval *interval, struc
 	if (!(KIND_BIT(interval->kind) & KINDS_OF_WAITS))
 		return;
 	digest->worst.view.add(&digest->worst.view, interval, route);
+	if (view->witness)
+		digest->delays.view.add(&digest->delays.view, interval, route);
 	if (digest->windows.groups.by)
 		digest->windows.view.add(&digest->windows.view, interval, route);
 }
@@ -22,14 +33,18 @@ static void digest_add_open(struct view *view, const struct interval *interval, 
 	struct digest *digest = (struct digest *)view;
 
 	digest->open.view.add(&digest->open.view, interval, route);
+	if (view->witness)
+		digest->delays.view.add_open(&digest->delays.view, interval, route);
 }
 
-void digest_init(struct digest *digest, const struct selection *selection, size_t limit)
+void digest_init(struct digest *digest, struct selection *selection, size_t limit, bool with_delays)
 {
 	digest->view = (struct view){ .wants_holders = true,
 				      .reset = digest_reset,
 				      .add = digest_add,
-				      .add_open = digest_add_open };
+				      .add_open = digest_add_open, .flush = digest_flush, .witness = with_delays ? &digest->delays.witness : NULL };
+	delays_init(&digest->delays, selection, selection->query, SIZE_MAX);
+	digest->delays.one_per_thread = true;
 	stats_init(&digest->stats, selection, BY_THREAD | BY_KIND);
 	stats_init(&digest->windows, selection, BY_WINDOW);
 	top_init(&digest->worst, selection, BY_KIND, limit);
@@ -42,6 +57,7 @@ void digest_clear(struct digest *digest)
 	stats_clear(&digest->windows);
 	top_clear(&digest->worst);
 	top_clear(&digest->open);
+	delays_clear(&digest->delays);
 }
 
 struct figures digest_figures(const struct digest *digest, kind_set kinds)

@@ -1,6 +1,7 @@
 /* All that a summary needs, gathered in one pass. */
 #pragma once
 
+#include "analysis/delays.h"
 #include "analysis/stats.h"
 #include "analysis/top.h"
 
@@ -9,6 +10,7 @@ struct digest {
 	struct stats stats;   /* by thread and kind */
 	struct stats windows; /* of the waits, if the query has windows */
 	struct top worst;     /* waits, by kind */
+	struct delays delays; /* each thread's worst, if the view has a witness */
 	struct top open;      /* waits that the trace ends in */
 };
 
@@ -29,7 +31,7 @@ struct sufferers {
 };
 
 /* `limit` is how many of the worst waits to keep, of each sort. */
-void digest_init(struct digest *digest, const struct selection *selection, size_t limit);
+void digest_init(struct digest *digest, struct selection *selection, size_t limit, bool with_delays);
 void digest_clear(struct digest *digest);
 
 struct figures digest_figures(const struct digest *digest, kind_set kinds);

@@ -164,6 +164,7 @@ bool selection_run(struct selection *selection, struct view *view, struct error 
 {
 	selection->view = view;
 	selection->sink.wants_holders = view->wants_holders;
+	selection->sink.witness = view->witness;
 	selection->sink.wants_details = view->wants_details || selection->query->periods;
 	selection->sink.observe = view->observe || selection->query->periods ? observe : NULL;
 	return model_run(selection->model, &selection->sink, err) &&

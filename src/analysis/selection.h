@@ -9,6 +9,7 @@
 struct view {
 	bool wants_holders;
 	bool wants_details;
+	struct witness *witness;
 	/* Each event from --begin to --end. Its detail is NULL unless it is wanted. */
 	void (*observe)(struct view *view, const struct described_event *event);
 	/* A pass starts: drop what an earlier one gave. */

@@ -1,4 +1,5 @@
 #include "analysis/blame.h"
+#include "cli/blame_causes.h"
 #include "cli/columns.h"
 
 struct blame_row {
@@ -32,7 +33,10 @@ static void add_cells(struct row *row, const struct request *request, struct bla
 
 static void blame_columns(const struct request *request, struct row *row)
 {
-	add_cells(row, request, NULL, NULL);
+	if (request->by_cause)
+		blame_causes_columns(request, row);
+	else
+		add_cells(row, request, NULL, NULL);
 }
 
 static void fill(void *data, size_t index, struct row *row)
@@ -84,6 +88,8 @@ static bool run_blame(struct session *session, struct error *err)
 	if (!session->query.kinds)
 		return error_set(err, "only a wait has holders; blame needs --kind woken, new or "
 				      "preempted");
+	if (session->request->by_cause)
+		return blame_causes_run(session, err);
 	blame_init(&blame, session_select(session), request_groups(session->request, 0));
 	ok = session_view(session, &blame.view, err) && session_check_holders(session, err);
 	if (ok)
@@ -99,7 +105,7 @@ const struct command blame_command = {
 		       "threads, interrupts, softirqs or the idle task. It follows migrations, and "
 		       "the times add up to the waits exactly.",
 	.examples = { { "blame --comm audio trace.dat", "who kept audio off its CPU" },
-		      { "blame --min 5ms --by thread trace.dat", "each victim of long waits" } },
+		      { "blame --min 5ms --by thread trace.dat", "each victim of long waits" }, { "blame --by cause trace.dat", "outranked, throttled, interrupted and so on" } },
 	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_GROUPS | OPTIONS_ORDER,
 	.columns = blame_columns,
 	.run = run_blame,

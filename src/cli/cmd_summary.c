@@ -1,11 +1,12 @@
 #include "analysis/digest.h"
+#include "cli/answer.h"
 #include "cli/caveats.h"
-#include "cli/columns.h"
 #include "cli/next_steps.h"
 #include "cli/overview.h"
 #include "report/units.h"
 
 #define THREADS_SHOWN 5
+#define VERDICTS_SHOWN 3
 #define WORST_SHOWN 3 /* of each sort of wait */
 /* Some thread is nearly always waiting when a trace ends; beyond the first, only these are news. */
 #define NOTABLE_OPEN_WAIT_NS NS_PER_MS
@@ -220,6 +221,47 @@ static void write_windows(struct summary *summary)
 	free(order);
 }
 
+static bool is_told(const struct answer *answers, size_t count, const struct delay *delay)
+{
+	for (size_t i = 0; i < count; i++)
+		if (diagnosis_covers(&answers[i].diagnosis, delay))
+			return true;
+	return false;
+}
+
+/* One for each of the worst threads, but none for a delay that lies on the path of another. */
+static void write_verdicts(struct summary *summary)
+{
+	const struct session *session = summary->session;
+	struct delays *delays = &summary->digest.delays;
+	struct answer answers[VERDICTS_SHOWN];
+	struct table table;
+	size_t count = 0;
+
+	delays_sort(delays);
+	if (!model_survey(session->model)->has_cpu_column)
+		delays->worst.count = 0;
+	open_part(summary, &table, "verdicts", "The worst delays, with what they inherited from wakers",
+		  delays->worst.count && summary->thread_limit);
+	for (size_t i = 0; i < delays->worst.count && count < MIN(VERDICTS_SHOWN, summary->thread_limit); i++) {
+		struct answer *answer = &answers[count];
+
+		if (is_told(answers, count, &delays->worst.items[i]))
+			continue;
+		*answer = (struct answer){ ++count, ASK_WORST };
+		diagnosis_make(&answer->diagnosis, &delays->history, &delays->worst.items[i], PATH_OF_WAITING);
+		if (session->out->format == FORMAT_TEXT) {
+			answer_write_verdict(session, answer, "  - ");
+		} else {
+			diagnosis_look_around(&answer->diagnosis, &delays->history);
+			answer_write_row(session, answer, &table);
+		}
+	}
+	table_close(&table);
+	while (count)
+		diagnosis_clear(&answers[--count].diagnosis);
+}
+
 static void write_parts(struct summary *summary)
 {
 	struct top_list wake_ups = digest_worst(&summary->digest.worst, KINDS_OF_WAKE_UPS);
@@ -234,6 +276,7 @@ static void write_parts(struct summary *summary)
 	write_sufferers(summary);
 	write_worst(summary, &wake_ups, &preemptions);
 	write_open(summary, open);
+	write_verdicts(summary);
 	next_steps_write(summary->session, telling->count ? &telling->items[0].interval : NULL);
 	free(wake_ups.items);
 	free(preemptions.items);
@@ -270,8 +313,8 @@ static bool run_summary(struct session *session, struct error *err)
 	if (!request->has_limit && request->format != FORMAT_CSV)
 		summary.thread_limit = THREADS_SHOWN;
 	digest_init(&summary.digest, session_select(session),
-		    request->has_limit ? request->limit : WORST_SHOWN);
-	ok = session_view(session, &summary.digest.view, err);
+		    request->has_limit ? request->limit : WORST_SHOWN, request->format != FORMAT_CSV && request->origin != FROM_WAKEUP);
+	ok = session_view(session, &summary.digest.view, err) && (!summary.digest.view.witness || store_check(summary.digest.delays.history.store, err));
 	if (ok)
 		write_summary(&summary);
 	digest_clear(&summary.digest);
@@ -284,7 +327,7 @@ const struct command summary_command = {
 	.answers = "what matters in this trace, and what to run next (the default)",
 	.description = "Shows on one screen what the trace is and whether it can be trusted, waits "
 		       "after a wake-up and after preemption, the threads that waited longest, the "
-		       "worst waits with who held the CPU, and the commands to run next.",
+		       "worst waits with who held the CPU, verdicts on the worst delays, and the commands to run next.",
 	.examples = { { "trace.dat", "what was late, and behind whom" },
 		      { "summary --comm 'audio*' trace.dat", "the same for some threads" },
 		      { "- </sys/kernel/tracing/trace", "straight from the kernel's buffer" } },

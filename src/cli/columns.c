@@ -96,6 +96,8 @@ static const char *actor_name(const struct model *model, actor who, name_id comm
 {
 	if (actor_kind(who) == ACTOR_UNKNOWN)
 		return NULL;
+	if (actor_kind(who) == ACTOR_IDLE)
+		return actor_kind_name(ACTOR_IDLE);
 	if (actor_kind(who) == ACTOR_THREAD)
 		return text_of(model, comm ? comm : thread_of(model, actor_id(who))->comm);
 	return actor_id(who) ? text_of(model, actor_id(who)) : actor_kind_name(actor_kind(who));

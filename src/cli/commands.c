@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 extern const struct command summary_command;
+extern const struct command why_command;
 extern const struct command info_command;
 extern const struct command stats_command;
 extern const struct command top_command;
@@ -11,7 +12,7 @@ extern const struct command events_command;
 extern const struct command lttng_command;
 
 const struct command *const commands[] = {
-	&summary_command, &info_command,  &stats_command,  &top_command,   &log_command,
+	&summary_command, &why_command, &info_command,  &stats_command,  &top_command,   &log_command,
 	&hist_command,	  &blame_command, &events_command, &lttng_command, NULL,
 };
 

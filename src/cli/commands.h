@@ -19,6 +19,8 @@ struct command {
 	unsigned option_sets;
 	/* Optional: a row with the columns that --sort can name. */
 	void (*columns)(const struct request *request, struct row *row);
+	/* Optional: refuses options that do not go together. */
+	bool (*check)(const struct request *request, struct error *err);
 	bool (*run)(struct session *session, struct error *err);
 };
 

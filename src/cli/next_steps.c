@@ -27,8 +27,8 @@ __attribute__((format(printf, 3, 4))) static void add_step(struct steps *steps, 
 	va_start(arguments, format);
 	text_vprintf(command, format, arguments);
 	va_end(arguments);
-	if (request->origin == FROM_WAKEUP && strcmp(format, "info") != 0)
-		text_add(command, " --from wakeup");
+	if (request->origin != FROM_WAKING && strcmp(format, "info") != 0)
+		text_add(command, request->origin == FROM_TIMER ? " --from timer" : " --from wakeup");
 	if (request->cycles_per_second)
 		text_printf(command, " --clock-hz %" PRId64, request->cycles_per_second);
 	text_add(command, request->path[0] == '-' && request->path[1] ? " -- " : " ");
@@ -79,11 +79,15 @@ void next_steps_write(const struct session *session, const struct interval *wors
 
 	if (worst) {
 		int tid = threads_at(model_threads(session->model), worst->thread)->tid;
+		bool has_cpus = model_survey(session->model)->has_cpu_column;
 
-		if (model_survey(session->model)->has_cpu_column)
+		if (has_cpus && session->request->origin != FROM_WAKEUP)
+			add_step(&steps, "its worst delays, taken apart", "why --tid %d", tid);
+		else
+			add_step(&steps, "its worst waits, and who woke it", "top --tid %d", tid);
+		if (has_cpus)
 			add_step(&steps, "who delays it, for each size of wait",
 				 "hist --blame --tid %d", tid);
-		add_step(&steps, "its worst waits, and who woke it", "top --tid %d", tid);
 		add_step(&steps, "figures for every thread", "stats");
 	} else {
 		add_step(&steps, "what the trace holds and lacks", "info");

@@ -18,6 +18,7 @@ enum option_set {
 	OPTIONS_HIST = 1 << 10,
 	OPTIONS_GENERAL = 1 << 11,
 	OPTIONS_LTTNG = 1 << 12,
+	OPTIONS_WHY = 1 << 13,
 };
 
 #define OPTIONS_OF_VIEWS                                                                          \

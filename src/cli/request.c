@@ -201,6 +201,10 @@ static bool complete(struct parser *parser, struct error *err)
 		return error_set(err, "--buckets needs --scale linear");
 	if (!request->hist.buckets)
 		request->hist.buckets = DEFAULT_LINEAR_BUCKETS;
+	if (request->by_cause && strcmp(request->command->name, "blame") != 0)
+		return error_set(err, "only blame takes --by cause, as one wait can have several");
+	if (request->command->check && !request->command->check(request, err))
+		return false;
 	if (request->sort && !check_sort(request, err))
 		return false;
 	return request->path || error_set(err,

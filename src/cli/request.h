@@ -47,6 +47,9 @@ struct request {
 	struct query query;
 	enum wait_origin origin;
 	bool has_by;
+	bool by_cause;
+	struct moment at;
+	bool whole_path;
 	const char *sort;
 	size_t limit;
 	bool has_limit;

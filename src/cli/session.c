@@ -60,6 +60,9 @@ static bool check_events(const struct session *session, struct error *err)
 	    !survey_has(survey, EVENT_WAKEUP))
 		return error_set(err,
 				 "has no sched_wakeup events; record them, or leave out --from");
+	if (session->request->origin == FROM_TIMER && (kinds & KIND_BIT(KIND_WOKEN)) && !survey_has_timers(survey))
+		return error_set(err, "does not tell when timers were due; record hrtimer_start, "
+				      "hrtimer_expire_entry and hrtimer_expire_exit, or leave out --from");
 	if (!(kinds & ~KINDS_OF_WAKE_UPS) && !survey_has_wakes(survey) &&
 	    !survey_has(survey, EVENT_WAKEUP_NEW))
 		return error_set(err,
@@ -87,9 +90,9 @@ static bool check_processes(const struct session *session, struct error *err)
 static bool check_dates(const struct session *session, struct error *err)
 {
 	const struct survey *survey = model_survey(session->model);
-	const struct query *query = &session->query;
+	const struct query *query = &session->request->query;
 
-	if ((query->begin.kind == MOMENT_TIME_OF_DAY || query->end.kind == MOMENT_TIME_OF_DAY) &&
+	if ((query->begin.kind == MOMENT_TIME_OF_DAY || session->request->at.kind == MOMENT_TIME_OF_DAY || query->end.kind == MOMENT_TIME_OF_DAY) &&
 	    !times_share_date(survey->start_ns, survey->end_ns, query->gmt))
 		return error_set(err, "spans more than one day; give the date too, as in "
 				      "'2026-01-31 14:03:22'");
@@ -125,14 +128,19 @@ bool session_view(struct session *session, struct view *view, struct error *err)
 	return selection_run(&session->selection, view, err) && session_check(session, err);
 }
 
+void session_add_facts(const struct session *session, struct row *row)
+{
+	row_count(row, "lost_events", NULL, model_survey(session->model)->lost_events);
+	row_count(row, "left_out", NULL, model_quality(session->model)->left_out);
+	row_flag(row, "damaged", error_is_set(&model_info(session->model)->damage));
+}
+
 void session_open_table(const struct session *session, struct table *table,
 			const struct row *columns)
 {
 	struct row about = { 0 };
 
-	row_count(&about, "lost_events", NULL, model_survey(session->model)->lost_events);
-	row_count(&about, "left_out", NULL, model_quality(session->model)->left_out);
-	row_flag(&about, "damaged", error_is_set(&model_info(session->model)->damage));
+	session_add_facts(session, &about);
 	table_open(table, session->out, columns, &about);
 }
 

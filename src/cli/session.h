@@ -37,7 +37,9 @@ bool session_check(struct session *session, struct error *err);
 /* Whether the trace tells who held a CPU. */
 bool session_check_holders(const struct session *session, struct error *err);
 
-/* Starts the command's table, with the facts that JSON gives beside the rows. */
+/* What JSON gives beside the rows. */
+void session_add_facts(const struct session *session, struct row *row);
+/* Starts the command's table, with those facts. */
 void session_open_table(const struct session *session, struct table *table,
 			const struct row *columns);
 /* The whole of a command's output. */

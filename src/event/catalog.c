@@ -54,6 +54,17 @@ static const struct catalog_entry entries[] = {
 	{ "softirq_entry", EVENT_SOFTIRQ_ENTRY, { { ROLE_NUMBER, "vec" } } },
 	{ "softirq_exit", EVENT_SOFTIRQ_EXIT, { { ROLE_NUMBER, "vec" } } },
 	{ "nmi_handler", EVENT_NMI, { { ROLE_NAME, "handler" }, { ROLE_DURATION, "delta_ns" } } },
+	{ "hrtimer_start",
+	  EVENT_TIMER_START,
+	  { { ROLE_NUMBER, "hrtimer" }, { ROLE_DURATION, "softexpires" } } },
+	{ "hrtimer_expire_entry",
+	  EVENT_TIMER_ENTRY,
+	  { { ROLE_NUMBER, "hrtimer" }, { ROLE_DURATION, "now" }, { ROLE_NAME, "function", true } } },
+	{ "hrtimer_expire_exit", EVENT_TIMER_EXIT, { { ROLE_NONE } } },
+	{ "cpu_idle", EVENT_IDLE, { { ROLE_NUMBER, "state" }, { ROLE_CPU, "cpu_id" } } },
+	{ "sched_blocked_reason",
+	  EVENT_BLOCKED_REASON,
+	  { { ROLE_TID, "tid pid" }, { ROLE_NAME, "caller" } } },
 };
 
 static const struct catalog_entry vector_entry = { "", EVENT_VECTOR_ENTRY, { { ROLE_NONE } } };
@@ -142,6 +153,17 @@ const char *catalog_softirq_name(int32_t vector)
 	return vector >= 0 && (size_t)vector < COUNT_OF(names) ? names[vector] : "softirq";
 }
 
+bool catalog_is_telling_frame(struct span function)
+{
+	static const char *const generic[] = { "schedule", "sched_switch", "trace_", "traceiter",
+					       "wait_for_com", "bit_wait", "wait_on_bit" };
+
+	for (size_t i = 0; i < COUNT_OF(generic); i++)
+		if (span_find(function, generic[i]))
+			return false;
+	return !span_is_empty(function) && !strchr("0<[", *function.start);
+}
+
 static void assemble_task(struct event *event, const struct role_values *values)
 {
 	/* Some kernels after 6.12 log a rename without a pid. */
@@ -193,6 +215,19 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 		event->handler.number = (int32_t)role_get(values, ROLE_NUMBER, -1);
 		event->handler.duration_ns = time_clamped(role_get(values, ROLE_DURATION, 0));
 		break;
+	case EVENT_TIMER_START:
+	case EVENT_TIMER_ENTRY:
+		event->timer.id = (uint64_t)role_get(values, ROLE_NUMBER, 0);
+		event->timer.clock_ns = role_get(values, ROLE_DURATION, 0);
+		if (!event->timer.id)
+			event->kind = EVENT_OTHER;
+		break;
+	case EVENT_IDLE:
+		event->idle.state = (int32_t)role_get(values, ROLE_NUMBER, -1);
+		event->idle.cpu = cpu_checked(role_get(values, ROLE_CPU, CPU_NONE));
+		break;
+	case EVENT_TIMER_EXIT:
+	case EVENT_STACK:
 	case EVENT_OTHER:
 		break;
 	default:

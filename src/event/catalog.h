@@ -21,7 +21,7 @@ enum role {
 	ROLE_STATE,
 	ROLE_SUCCESS,
 	ROLE_NUMBER,
-	ROLE_DURATION,
+	ROLE_DURATION, /* or a timer's time */
 	ROLE_COUNT
 };
 
@@ -66,6 +66,8 @@ bool catalog_bind(const struct catalog_entry *entry,
 		  int places[ROLE_COUNT]);
 struct meaning catalog_find(struct span bare_name, struct names *names);
 const char *catalog_softirq_name(int32_t vector);
+/* Whether a frame of a switch's stack tells why the thread sleeps, and not just that it does. */
+bool catalog_is_telling_frame(struct span function);
 
 static inline void role_set(struct role_values *values, enum role role, int64_t value)
 {

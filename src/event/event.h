@@ -37,6 +37,12 @@ enum event_kind {
 	EVENT_SOFTIRQ_ENTRY,
 	EVENT_SOFTIRQ_EXIT,
 	EVENT_NMI,
+	EVENT_TIMER_START,
+	EVENT_TIMER_ENTRY, /* its callback is called */
+	EVENT_TIMER_EXIT,
+	EVENT_IDLE,	      /* a CPU enters or leaves an idle state */
+	EVENT_BLOCKED_REASON, /* names the function in which a thread was blocked */
+	EVENT_STACK,	      /* names the function that called the scheduler */
 	EVENT_KIND_COUNT
 };
 
@@ -89,6 +95,14 @@ struct event {
 			int64_t duration_ns; /* an NMI's, which is logged at its end */
 			int32_t number;
 		} handler;
+		struct {
+			uint64_t id;
+			int64_t clock_ns; /* on its own clock: when it is due, or the expiry's now */
+		} timer;
+		struct {
+			int32_t state; /* below 0 for leaving */
+			uint16_t cpu;
+		} idle;
 		struct {
 			int64_t until_ns; /* the gap lasts at least until then */
 			uint32_t count;	  /* 0 if not known */

@@ -1,5 +1,6 @@
 #include "formats/input.h"
 
+#include "base/scratch.h"
 #include "formats/unpack.h"
 
 #include <errno.h>
@@ -9,51 +10,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *temporary_folder(void)
-{
-	const char *folder = getenv("TMPDIR");
-
-	/* /tmp is often memory, and traces are large. */
-	if (folder && *folder)
-		return folder;
-	return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
-}
-
-static bool open_spool(struct input *input)
-{
-	char path[4096];
-	int fd;
-
-	snprintf(path, sizeof(path), "%s/whylate-XXXXXX", temporary_folder());
-	fd = mkostemp(path, O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	unlink(path);
-	ARRAY_PUSH(&input->descriptors, fd);
-	input->spool_fd = fd;
-	return true;
-}
-
 bool input_spool(struct input *input, const void *bytes, size_t size, struct error *err)
 {
 	if (input->spool_size + size > UNPACKED_SIZE_LIMIT)
 		return error_set(err, "unpacks to more than the limit of %d GiB",
 				 (int)(UNPACKED_SIZE_LIMIT >> 30));
-	while (size) {
-		ssize_t written = input->spool_fd || open_spool(input) ?
-					  write(input->spool_fd, bytes, size) :
-					  -1;
-
-		if (written < 0 && errno != EINTR)
-			return error_set(err,
-					 "cannot keep a temporary copy in %s: %s; "
-					 "set TMPDIR to a folder with room",
-					 temporary_folder(), strerror(errno));
-		written = MAX(written, 0);
-		bytes = (const char *)bytes + written;
-		size -= (size_t)written;
-		input->spool_size += (uint64_t)written;
-	}
+	if (!scratch_append(&input->spool_fd, bytes, size, err))
+		return false;
+	input->spool_size += size;
 	return true;
 }
 
@@ -147,6 +111,8 @@ bool input_open(struct input *input, const char *path, struct error *err)
 
 void input_close(struct input *input)
 {
+	if (input->spool_fd)
+		close(input->spool_fd);
 	for (size_t i = 0; i < input->files.count; i++)
 		free(input->files.items[i].path);
 	for (size_t i = 0; i < input->descriptors.count; i++)

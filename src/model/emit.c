@@ -6,6 +6,14 @@ static inline bool is_wanted(const struct model *model, enum interval_kind kind)
 	return model->sink->kinds & KIND_BIT(kind);
 }
 
+static inline void deliver_state(struct model *model, const struct interval *interval, int64_t due_ns)
+{
+	if (model->witness)
+		model->witness->state(model->witness, interval, due_ns);
+	if (is_wanted(model, interval->kind))
+		model->sink->take(model->sink, interval, (struct route){ 0 });
+}
+
 static inline struct interval interval_of(const struct thread *thread, int64_t end_ns)
 {
 	const struct activity *now = &thread->now;
@@ -24,32 +32,46 @@ void emit_running(struct model *model, struct thread *thread, const struct cpu *
 {
 	struct interval interval;
 
-	if (!is_wanted(model, KIND_RUNNING) || thread->partly_traced)
+	if ((!is_wanted(model, KIND_RUNNING) && !model->witness) || thread->partly_traced)
 		return;
 	if (thread->now.since_ns < cpu->gap_end_ns) {
-		model->quality.left_out_other++;
+		model->quality.left_out_other += is_wanted(model, KIND_RUNNING);
 		return;
 	}
 	interval = interval_of(thread, model->now_ns);
 	interval.self_ns -= cpu->interrupted_ns - thread->now.interrupted_before_ns;
-	model->sink->take(model->sink, &interval, (struct route){ 0 });
+	deliver_state(model, &interval, TIME_NONE);
 }
 
 void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool woken)
 {
 	struct interval interval;
 
-	if (!is_wanted(model, thread->now.kind) || thread->partly_traced)
+	if ((!is_wanted(model, thread->now.kind) && !model->witness) || thread->partly_traced)
 		return;
 	/* It may have run unseen on any CPU. */
 	if (thread->now.since_ns < MAX(model->gap_end_ns, model->cut_end_ns)) {
-		model->quality.left_out_other++;
+		model->quality.left_out_other += is_wanted(model, thread->now.kind);
 		return;
 	}
 	interval = interval_of(thread, end_ns);
 	if (woken)
 		interval.waker = thread->now.waker;
-	model->sink->take(model->sink, &interval, (struct route){ 0 });
+	deliver_state(model, &interval, woken ? thread->now.due_ns : TIME_NONE);
+}
+
+void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns)
+{
+	struct interval interval = interval_of(thread, end_ns);
+
+	/* It has logged no switch since the trace began, so it has slept throughout. */
+	if (thread->now.phase != PHASE_UNSEEN || thread->now.has_run || model->gap_end_ns ||
+	    model->some_blind || model->foresight.filtered)
+		return;
+	interval.start_ns = model->survey.start_ns;
+	interval.kind = KIND_SLEEPING;
+	interval.waker = thread->now.waker;
+	model->witness->state(model->witness, &interval, TIME_NONE);
 }
 
 void end_leg(struct model *model, struct activity *now, int64_t end_ns)
@@ -88,37 +110,59 @@ static inline void deliver_wait(struct model *model, struct thread *thread, int6
 {
 	struct activity *now = &thread->now;
 	struct interval interval = interval_of(thread, end_ns);
+	struct route route;
 
 	interval.cpu = cpu;
 	if (now->kind != KIND_PREEMPTED)
 		interval.waker = now->waker;
 	end_leg(model, now, end_ns);
-	take(model->sink, &interval, (struct route){ now->legs, now->leg_count });
+	route = (struct route){ now->legs, now->leg_count };
+	if (model->witness) {
+		bool woken = now->kind == KIND_WOKEN;
+
+		model->witness->wait(model->witness, &interval, route,
+				     &(struct wait_times){ woken ? now->due_ns : TIME_NONE,
+							   woken ? now->wake_ns : now->since_ns,
+							   now->queued_ns, now->wake_cpu });
+	}
+	if (take && is_wanted(model, now->kind))
+		take(model->sink, &interval, route);
 }
 
 void emit_wait(struct model *model, struct thread *thread, int64_t end_ns, uint16_t cpu)
 {
 	if (UNLIKELY(!is_sound(model, thread)))
 		count_dropped_wait(model, thread, true);
-	else if (is_wanted(model, thread->now.kind))
+	else
 		deliver_wait(model, thread, end_ns, cpu, model->sink->take);
 }
 
-void emit_open_waits(struct model *model)
+static void emit_open_wait(struct model *model, struct thread *thread)
+{
+	const struct activity *now = &thread->now;
+
+	if (!is_sound(model, thread) || now->maybe_asleep || model->some_blind ||
+	    model->cpus[now->cpu].deserted || (model->foresight.filtered && !now->has_run) ||
+	    model->foresight.only_switch_outs)
+		return;
+	model->quality.open_waits++;
+	deliver_wait(model, thread, model->now_ns, now->cpu, model->sink->take_open);
+}
+
+void emit_open_intervals(struct model *model)
 {
 	for (uint32_t id = 1; id < model->threads.limit; id++) {
 		struct thread *thread = threads_at(&model->threads, id);
-		const struct activity *now = &thread->now;
+		struct interval interval = interval_of(thread, model->now_ns);
+		uint8_t phase = thread->now.phase;
 
-		if (now->phase != PHASE_WAITING || !is_sound(model, thread) || now->maybe_asleep ||
-		    model->some_blind || model->cpus[now->cpu].deserted ||
-		    (model->foresight.filtered && !now->has_run) ||
-		    model->foresight.only_switch_outs)
-			continue;
-		model->quality.open_waits++;
-		if (model->sink->take_open && is_wanted(model, now->kind))
-			deliver_wait(model, thread, model->now_ns, now->cpu,
-				     model->sink->take_open);
+		if (phase == PHASE_WAITING)
+			emit_open_wait(model, thread);
+		else if (model->witness && !thread->partly_traced &&
+			 (phase == PHASE_RUNNING ||
+			  (phase == PHASE_ASLEEP && !model->some_blind &&
+			   interval.start_ns >= model->gap_end_ns)))
+			model->witness->state(model->witness, &interval, TIME_NONE);
 	}
 }
 

@@ -68,6 +68,7 @@ bool holders_want_compaction(const struct holders *holders, size_t threads)
 }
 
 struct compaction {
+	size_t recent;
 	ARRAY(struct slice) totals; /* with a length in place of each start */
 	struct map positions;	    /* in `totals`, plus one, by holder; may be stale */
 };
@@ -89,9 +90,11 @@ static void add_to_totals(struct compaction *compaction, actor holder, int64_t l
 static void compact_log(struct compaction *compaction, struct slice_log *log, const int64_t *pins,
 			const int64_t *pins_end)
 {
+	size_t old = log->count - MIN(log->count, compaction->recent);
 	size_t from = slice_log_find(log, *pins);
 	size_t to = 0;
 
+	from = MIN(from, old);
 	while (from < log->count) {
 		size_t pinned = from + 1;
 		int64_t start_ns;
@@ -103,7 +106,7 @@ static void compact_log(struct compaction *compaction, struct slice_log *log, co
 		while (pins < pins_end && *pins < start_ns)
 			pins++;
 		compaction->totals.count = 0;
-		for (; pinned + 1 < log->count &&
+		for (; pinned + 1 < old &&
 		       (pins == pins_end || log->items[pinned + 1].start_ns <= *pins);
 		     pinned++)
 			add_to_totals(compaction, log->items[pinned].holder,
@@ -125,9 +128,9 @@ static int compare_times(const void *a, const void *b)
 	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-void holders_compact(struct holders *holders, int64_t *pins, size_t count)
+void holders_compact(struct holders *holders, int64_t *pins, size_t count, size_t recent)
 {
-	struct compaction compaction = { 0 };
+	struct compaction compaction = { recent };
 
 	qsort(pins, count, sizeof(*pins), compare_times);
 	holders->slices = holders->kept = 0;

@@ -54,5 +54,8 @@ size_t slice_log_find(const struct slice_log *log, int64_t time_ns);
 
 /* `threads` is how many threads must be looked at to find the pins. */
 bool holders_want_compaction(const struct holders *holders, size_t threads);
-/* Keeps the totals between any two pins, and from the last pin on. Sorts the pins. */
-void holders_compact(struct holders *holders, int64_t *pins, size_t count);
+/*
+ * Keeps the totals between any two pins, and from the last pin on. Each CPU's `recent` last slices
+ * stay as they are. Sorts the pins.
+ */
+void holders_compact(struct holders *holders, int64_t *pins, size_t count, size_t recent);

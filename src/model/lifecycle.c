@@ -100,7 +100,7 @@ static void swap_tids(struct model *model, struct thread *runner, int32_t leader
 	heir->pid = runner->pid = leader_tid;
 	heir->partly_traced = runner->partly_traced;
 	thread_note_name(heir, runner->comm, model->names);
-	thread_note_prio(heir, runner->prio);
+	thread_add_prio(heir, runner->prio);
 	runner->now = (struct activity){ .phase = PHASE_DEAD, .cpu = CPU_NONE };
 	if (leader) {
 		leader->pid = leader_tid;
@@ -198,7 +198,7 @@ void follow_lifecycle(struct model *model, struct cpu *cpu, const struct event *
 		thread = named_thread(model, event->task.tid, event->name);
 	if (event->task.pid != TID_NONE)
 		thread->pid = event->task.pid;
-	thread_note_prio(thread, event->task.prio);
+	note_prio(model, thread, event->task.prio, event);
 	/* It may yet sleep or be preempted. It ends at its last switch. */
 	thread->now.exiting |= event->kind == EVENT_EXIT;
 }

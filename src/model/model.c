@@ -1,6 +1,9 @@
 /* Runs passes over the trace, and hands each event to the file that follows its kind. */
 #include "model/state.h"
 
+/* A wait may start when its timer was due, and a CPU that is late for one switches little. */
+#define SLICES_KEPT_FOR_TIMERS 1024
+
 struct model *model_new(struct event_source *source, const struct model_options *options)
 {
 	struct model *model = NEW(struct model);
@@ -16,6 +19,8 @@ static void end_pass(struct model *model)
 	holders_free(model->holders);
 	free(model->cpus);
 	map_clear(&model->broken_tids);
+	map_clear(&model->timer_positions);
+	free(model->timer_dues.items);
 	map_clear(&model->noted_pids);
 	map_clear(&model->noted_names);
 	model->holders = NULL;
@@ -49,6 +54,7 @@ static void begin_pass(struct model *model, struct sink *sink)
 	threads_restart(&model->threads, model->settled);
 	memset(&model->sink, 0, sizeof(*model) - offsetof(struct model, sink));
 	model->sink = sink;
+	model->witness = sink->witness;
 	model->holders = sink->wants_holders ? holders_new() : NULL;
 	model->cpus = alloc_zeroed(CPU_LIMIT + 1, sizeof(*model->cpus));
 	model->idle = threads_at(&model->threads, 0);
@@ -97,6 +103,8 @@ static void take_note(struct model *model, struct cpu *cpu, const struct event *
 		model->detail = event->detail;
 	} else if (event->kind == EVENT_THREAD_INFO) {
 		follow_thread_info(model, event);
+	} else if (event->kind == EVENT_STACK) {
+		follow_clue(model, cpu, event);
 	} else if (event->lost.kind == LOSS_GAP && event->time_ns == model->now_ns) {
 		/* A gap of no length has no time of its own at which to open. */
 		forget_cpu(model, cpu, model->now_ns);
@@ -157,6 +165,16 @@ static inline void follow(struct model *model, struct cpu *cpu, const struct eve
 	case EVENT_SOFTIRQ_EXIT:
 	case EVENT_NMI:
 		follow_interrupt(model, cpu, event);
+		break;
+	case EVENT_TIMER_START:
+	case EVENT_TIMER_ENTRY:
+	case EVENT_TIMER_EXIT:
+		follow_timer(model, cpu, event);
+		break;
+	case EVENT_IDLE:
+	case EVENT_BLOCKED_REASON:
+	case EVENT_STACK:
+		follow_clue(model, cpu, event);
 		break;
 	case EVENT_THREAD_INFO:
 		follow_thread_info(model, event);
@@ -233,7 +251,8 @@ static void compact_holders(struct model *model)
 	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++)
 		if (model->holders->cpus[cpu].count)
 			ARRAY_PUSH(&pins, model->cpus[cpu].base_since_ns);
-	holders_compact(model->holders, pins.items, pins.count);
+	holders_compact(model->holders, pins.items, pins.count,
+			model->options.origin == FROM_TIMER ? SLICES_KEPT_FOR_TIMERS : 0);
 	free(pins.items);
 }
 
@@ -286,7 +305,7 @@ static bool run_pass(struct model *model, struct sink *sink, struct error *err)
 	if (ok && !sink->done)
 		model->settled = !foresight_learn(model);
 	if (ok && model->settled) {
-		emit_open_waits(model);
+		emit_open_intervals(model);
 		if (sink->flush)
 			sink->flush(sink);
 	}
@@ -337,6 +356,11 @@ const struct quality *model_quality(const struct model *model)
 const struct trace_info *model_info(const struct model *model)
 {
 	return model->source->info;
+}
+
+int64_t model_now(const struct model *model)
+{
+	return model->now_ns;
 }
 
 const struct holders *model_holders(const struct model *model)

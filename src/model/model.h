@@ -10,8 +10,9 @@
 #include "model/holders.h"
 #include "model/survey.h"
 #include "model/threads.h"
+#include "model/witness.h"
 
-enum wait_origin { FROM_WAKING, FROM_WAKEUP };
+enum wait_origin { FROM_WAKING, FROM_WAKEUP, FROM_TIMER };
 
 /* Receives intervals, nearly in the order of their ends. Any callback may be NULL. */
 struct sink {
@@ -19,6 +20,7 @@ struct sink {
 	bool wants_holders;   /* model_holders() and routes */
 	bool wants_processes; /* every thread's pid from its first interval on */
 	bool wants_details;
+	struct witness *witness;
 	/* A pass starts, at the trace's first event. Drop what an earlier one gave. */
 	bool (*begin)(struct sink *sink, int64_t start_ns, struct error *err);
 	void (*take)(struct sink *sink, const struct interval *interval, struct route route);
@@ -74,5 +76,7 @@ const struct threads *model_threads(const struct model *model);
 const struct survey *model_survey(const struct model *model);
 const struct quality *model_quality(const struct model *model);
 const struct trace_info *model_info(const struct model *model);
+/* The time that the pass has got to. */
+int64_t model_now(const struct model *model);
 /* NULL unless the sink wants holders. Valid during a pass. */
 const struct holders *model_holders(const struct model *model);

@@ -11,6 +11,15 @@ struct open_irq {
 	bool is_vector;
 };
 
+/* A timer whose callback is under way. */
+struct expiry {
+	int64_t due_ns; /* TIME_NONE if its start was not seen */
+	bool open;
+	uint8_t irq_depth;
+	uint8_t context;
+	uint16_t type;
+};
+
 /* Zeroed is a CPU of which nothing is known. */
 struct cpu {
 	struct thread *current; /* NULL until a switch tells */
@@ -25,6 +34,7 @@ struct cpu {
 	struct open_irq irqs[IRQ_DEPTH_LIMIT];
 	int64_t interrupted_since_ns;
 	int64_t interrupted_ns; /* in all */
+	struct expiry expiry;
 	bool blind;		/* we see none of what it does from now on */
 	bool suspected;		/* of not being traced */
 	bool has_logged;
@@ -80,6 +90,9 @@ struct model {
 	bool sees_softirqs;
 	struct map broken_tids; /* of threads that entered or left a CPU unseen */
 	actor softirq_actors[16];
+	struct witness *witness;
+	ARRAY(int64_t) timer_dues; /* each on its timer's own clock */
+	struct map timer_positions; /* plus one, by address */
 };
 
 static inline unsigned cpu_number(const struct model *model, const struct cpu *cpu)
@@ -91,7 +104,10 @@ static inline unsigned cpu_number(const struct model *model, const struct cpu *c
 void emit_running(struct model *model, struct thread *thread, const struct cpu *cpu);
 void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool woken);
 void emit_wait(struct model *model, struct thread *thread, int64_t end_ns, uint16_t cpu);
-void emit_open_waits(struct model *model);
+/* Of a thread that is woken before anything else is known of it. */
+void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns);
+/* What is under way when the trace ends. */
+void emit_open_intervals(struct model *model);
 /* Drops the interval under way. `spoiled` counts a wait that no gap accounts for. */
 void abandon_activity(struct model *model, struct thread *thread, bool spoiled);
 void end_leg(struct model *model, struct activity *now, int64_t end_ns);
@@ -101,7 +117,7 @@ static inline void begin_wait(struct activity *now, enum interval_kind kind, int
 {
 	now->phase = PHASE_WAITING;
 	now->kind = (uint8_t)kind;
-	now->since_ns = start_ns;
+	now->since_ns = now->queued_ns = start_ns;
 	now->cpu = cpu;
 	now->queued = queued;
 	now->wake_held = now->awaits_wakeup = now->doubtful = now->maybe_asleep = false;
@@ -134,6 +150,28 @@ void follow_interrupt(struct model *model, struct cpu *cpu, const struct event *
 void update_holder(struct model *model, struct cpu *cpu, int64_t time_ns);
 void switch_handlers(struct model *model, struct cpu *cpu, struct thread *prev,
 		     struct thread *next);
+
+/* timer.c */
+void follow_timer(struct model *model, struct cpu *cpu, const struct event *event);
+void forget_timers(struct model *model);
+
+/* Whether the event comes from a timer's callback, and not from an interrupt of one. */
+static inline bool is_in_expiry(const struct cpu *cpu, const struct event *event)
+{
+	return UNLIKELY(cpu->expiry.open) && cpu->expiry.irq_depth == cpu->irq_depth &&
+	       cpu->expiry.context == event->context;
+}
+
+/* clues.c: what only a witness is told. */
+void follow_clue(struct model *model, struct cpu *cpu, const struct event *event);
+void change_prio(struct model *model, struct thread *thread, int16_t prio, enum event_kind shown_by);
+
+static inline void note_prio(struct model *model, struct thread *thread, int16_t prio,
+			     const struct event *event)
+{
+	if (UNLIKELY(prio != thread->prio))
+		change_prio(model, thread, prio, event->kind);
+}
 
 /* lifecycle.c */
 void follow_lifecycle(struct model *model, struct cpu *cpu, const struct event *event);

@@ -68,3 +68,8 @@ static inline bool survey_has_interrupts(const struct survey *survey)
 	return survey_has(survey, EVENT_IRQ_ENTRY) || survey_has(survey, EVENT_VECTOR_ENTRY) ||
 	       survey_has(survey, EVENT_SOFTIRQ_ENTRY);
 }
+
+static inline bool survey_has_timers(const struct survey *survey)
+{
+	return survey_has(survey, EVENT_TIMER_START) && survey_has(survey, EVENT_TIMER_ENTRY);
+}

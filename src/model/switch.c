@@ -184,7 +184,7 @@ static void arrive_unusually(struct model *model, struct thread *thread, const s
 	struct activity *now = &thread->now;
 
 	now->first_run = now->phase == PHASE_BORN;
-	if (may_be_waiting(now) && model->options.origin == FROM_WAKING) {
+	if (may_be_waiting(now) && model->options.origin != FROM_WAKEUP) {
 		uint32_t legs = now->leg_count;
 
 		begin_held_wait(model, thread, now->queued ? now->cpu : event->cpu);
@@ -231,11 +231,12 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 
 	if (UNLIKELY(!prev || prev->live_tid != event->tid))
 		prev = identify_leaver(model, cpu, event, &contradicted);
+	cpu->expiry.open = false;
 	if (UNLIKELY(cpu->interrupted || cpu->softirq))
 		switch_handlers(model, cpu, prev, NULL);
 	if (prev->id) {
 		thread_note_name(prev, event->comm, model->names);
-		thread_note_prio(prev, event->sched_switch.prev_prio);
+		note_prio(model, prev, event->sched_switch.prev_prio, event);
 		if (prev->pid == TID_NONE)
 			prev->pid = event->pid;
 		if (prev->now.phase == PHASE_RUNNING)
@@ -249,7 +250,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 	contradicted &= !model->foresight.filtered;
 	if (event->sched_switch.next_tid) {
 		next = named_thread(model, event->sched_switch.next_tid, event->name);
-		thread_note_prio(next, event->sched_switch.next_prio);
+		note_prio(model, next, event->sched_switch.next_prio, event);
 		if (UNLIKELY(next->now.phase == PHASE_RUNNING)) {
 			note_broken(model, next);
 			model->cpus[next->now.cpu].deserted = !contradicted &&
@@ -299,5 +300,7 @@ void forget_cpu(struct model *model, struct cpu *cpu, int64_t time_ns)
 	cpu->base = cpu->softirq = ACTOR_NONE;
 	cpu->base_since_ns = time_ns;
 	cpu->irq_depth = 0;
+	cpu->expiry.open = false;
+	forget_timers(model);
 	update_holder(model, cpu, time_ns);
 }

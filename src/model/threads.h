@@ -17,6 +17,8 @@ struct activity {
 	int64_t since_ns;
 	int64_t interrupted_before_ns; /* running: its CPU's total at the switch-in */
 	int64_t wake_ns;
+	int64_t queued_ns; /* waiting: when it was on a queue at the latest */
+	int64_t due_ns;	   /* of the timer that made the wake, or TIME_NONE */
 	struct waker waker;
 	uint32_t wake_order; /* the count of scheduler events on the waker's CPU */
 	actor parked_softirq;
@@ -97,16 +99,27 @@ void threads_clear(struct threads *threads);
 void thread_add_prio(struct thread *thread, int16_t prio);
 void thread_rename(struct thread *thread, name_id comm, const struct names *names);
 
-static inline void thread_note_prio(struct thread *thread, int16_t prio)
-{
-	if (UNLIKELY(prio != thread->prio))
-		thread_add_prio(thread, prio);
-}
-
 static inline void thread_note_name(struct thread *thread, name_id comm, const struct names *names)
 {
 	if (UNLIKELY(comm != thread->comm || !thread->named))
 		thread_rename(thread, comm, names);
+}
+
+/* Since when it has been on its CPU, or TIME_NONE if it is not known to be on one. */
+static inline int64_t thread_running_since(const struct thread *thread)
+{
+	return thread->now.phase == PHASE_RUNNING ? thread->now.since_ns : TIME_NONE;
+}
+
+/* Likewise, since when it has slept. */
+static inline int64_t thread_sleeps_since(const struct thread *thread)
+{
+	return thread->now.phase == PHASE_ASLEEP || thread->now.maybe_asleep ? thread->now.since_ns : TIME_NONE;
+}
+
+static inline bool thread_is_off_cpu(const struct thread *thread)
+{
+	return thread->now.phase == PHASE_ASLEEP || thread->now.phase == PHASE_WAITING;
 }
 
 static inline actor thread_actor(const struct thread *thread)

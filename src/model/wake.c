@@ -22,6 +22,8 @@ static inline struct waker waker_of(struct model *model, const struct cpu *cpu,
 		return (struct waker){ cpu->softirq ? cpu->softirq :
 						      actor_of(ACTOR_SOFTIRQ, NAME_NONE),
 				       NAME_NONE, true };
+	if (is_in_expiry(cpu, event) && event->context == CONTEXT_UNKNOWN)
+		return (struct waker){ actor_of(ACTOR_IRQ, NAME_NONE), NAME_NONE, true };
 	if (UNLIKELY(!thread || thread->live_tid != event->tid))
 		thread = logging_thread(model, cpu, event);
 	if (!thread)
@@ -45,11 +47,21 @@ static struct waker waker_of_wakeup(struct model *model, const struct cpu *cpu,
 	return waker;
 }
 
+/* When the timer that makes this wake was due, or TIME_NONE. */
+static inline int64_t take_due(const struct model *model, struct cpu *cpu, const struct event *event)
+{
+	if (!is_in_expiry(cpu, event))
+		return TIME_NONE;
+	/* Where callbacks' ends were not recorded, each is taken to make one wake. */
+	cpu->expiry.open = !map_get(&model->foresight.unpaired_types, cpu->expiry.type);
+	return cpu->expiry.due_ns;
+}
+
 static inline struct thread *subject_of(struct model *model, const struct event *event)
 {
 	struct thread *thread = named_thread(model, event->task.tid, event->name);
 
-	thread_note_prio(thread, event->task.prio);
+	note_prio(model, thread, event->task.prio, event);
 	return thread;
 }
 
@@ -74,6 +86,8 @@ static bool take_as_skewed(struct model *model, struct thread *thread, const str
 	model->quality.skewed++;
 	now->waker = waker;
 	begin_wait(now, KIND_WOKEN, running.since_ns, running.cpu, true);
+	now->wake_ns = running.since_ns;
+	now->due_ns = TIME_NONE;
 	emit_wait(model, thread, running.since_ns, running.cpu);
 	now->phase = PHASE_RUNNING;
 	now->kind = KIND_RUNNING;
@@ -111,10 +125,22 @@ static bool wake_ends_wait(struct model *model, struct thread *thread, const str
 static inline void begin_woken_wait(struct model *model, struct thread *thread, int64_t start_ns,
 				    uint16_t cpu, bool queued)
 {
-	if (thread->now.phase == PHASE_ASLEEP)
+	struct activity *now = &thread->now;
+	int64_t woken_ns = start_ns;
+
+	if (UNLIKELY(now->due_ns != TIME_NONE)) {
+		/* Without its switch-out, nothing tells that it slept when the timer was due. */
+		now->due_ns = now->phase == PHASE_ASLEEP ? MIN(MAX(now->due_ns, now->since_ns), start_ns) : TIME_NONE;
+		if (now->due_ns != TIME_NONE && model->options.origin == FROM_TIMER)
+			start_ns = now->due_ns;
+	}
+	if (now->phase == PHASE_ASLEEP)
 		emit_sleep(model, thread, start_ns, true);
-	begin_wait(&thread->now, KIND_WOKEN, start_ns, cpu, queued);
-	note_queue(model, &thread->now, cpu);
+	else if (UNLIKELY(model->witness))
+		emit_first_sleep(model, thread, start_ns);
+	begin_wait(now, KIND_WOKEN, start_ns, cpu, queued);
+	now->wake_ns = now->queued_ns = woken_ns;
+	note_queue(model, now, cpu);
 }
 
 void begin_held_wait(struct model *model, struct thread *thread, uint16_t cpu)
@@ -134,16 +160,17 @@ void follow_waking(struct model *model, struct cpu *cpu, const struct event *eve
 	    now->kind != KIND_PREEMPTED)
 		return;
 	if (UNLIKELY(now->phase == PHASE_RUNNING && now->unexplained) &&
-	    model->options.origin == FROM_WAKING && take_as_skewed(model, thread, event, waker))
+	    model->options.origin != FROM_WAKEUP && take_as_skewed(model, thread, event, waker))
 		return;
 	/* A wake can reach a thread before it has left its CPU. What follows tells if it sleeps. */
 	now->waker = waker;
 	now->wake_ns = model->now_ns;
+	now->due_ns = take_due(model, cpu, event);
 	now->wake_held = true;
 	now->wake_cpu = event->cpu;
 	now->wake_order = cpu->scheduler_events;
 	if (now->phase == PHASE_RUNNING || now->phase == PHASE_WAITING ||
-	    model->options.origin != FROM_WAKING)
+	    model->options.origin == FROM_WAKEUP)
 		return;
 	begin_woken_wait(model, thread, model->now_ns, event->task.cpu, false);
 	now->awaits_wakeup = true;
@@ -155,12 +182,16 @@ static void wake_sleeper(struct model *model, struct cpu *cpu, struct thread *th
 	struct activity *now = &thread->now;
 	bool held = now->wake_held;
 
-	if (held && model->options.origin == FROM_WAKING) {
+	if (held && model->options.origin != FROM_WAKEUP) {
 		begin_held_wait(model, thread, event->task.cpu);
+		now->queued_ns = model->now_ns;
 		return;
 	}
-	if (!held)
+	if (!held) {
 		now->waker = waker_of_wakeup(model, cpu, event);
+		now->due_ns = take_due(model, cpu, event);
+		now->wake_cpu = event->cpu;
+	}
 	begin_woken_wait(model, thread, model->now_ns, event->task.cpu, true);
 	/* Its sched_waking was on a CPU whose data is cut off. */
 	now->doubtful |= !held && model->cut_end_ns && model->foresight.has_wakings;
@@ -175,6 +206,7 @@ void follow_wakeup(struct model *model, struct cpu *cpu, const struct event *eve
 		/* Any migration since sched_waking only chose the CPU. */
 		now->awaits_wakeup = false;
 		now->queued = true;
+		now->queued_ns = model->now_ns;
 		now->leg_count = 0;
 		note_queue(model, now, event->task.cpu);
 	} else if (now->phase == PHASE_RUNNING) {
@@ -214,7 +246,7 @@ static bool is_placement(const struct model *model, const struct cpu *cpu,
 {
 	return !now->queued && event->cpu == now->wake_cpu &&
 	       cpu->scheduler_events == now->wake_order + 1 &&
-	       model->now_ns - now->since_ns <= PLACEMENT_LIMIT_NS;
+	       model->now_ns - MAX(now->since_ns, now->wake_ns) <= PLACEMENT_LIMIT_NS;
 }
 
 void follow_migrate(struct model *model, struct cpu *cpu, const struct event *event)

@@ -180,8 +180,9 @@ static bool add_interrupt(const struct line *line, const char *type)
 }
 
 static void add_field(struct text *out, const struct detail *detail,
-		      const struct detail_field *field)
+		      const struct detail_field *field, const char *before)
 {
+	text_add(out, before);
 	escape_for_terminal(out, detail_string(detail, field->name_at));
 	text_add_char(out, '=');
 	if (field->text_at)
@@ -195,6 +196,33 @@ static void add_field(struct text *out, const struct detail *detail,
 			    (uint64_t)field->number);
 }
 
+static bool add_timer_or_reason(const struct line *line)
+{
+	const struct event *event = line->event;
+
+	if (event->kind == EVENT_TIMER_ENTRY) {
+		text_printf(line->out, "hrtimer=0x%" PRIx64 " now=%" PRId64, event->timer.id,
+			    event->timer.clock_ns);
+		if (event->name)
+			add_name(line, " function=", event->name);
+	} else if (event->kind == EVENT_BLOCKED_REASON) {
+		text_printf(line->out, "pid=%d iowait=%" PRId64, event->task.tid,
+			    number_in(line, "io_wait iowait", 0));
+		add_name(line, " caller=", event->name);
+	} else if (event->kind == EVENT_TIMER_START && !line->detail->wording_at) {
+		text_printf(line->out, "hrtimer=0x%" PRIx64, event->timer.id);
+		if (detail_find(line->detail, SCOPE_PAYLOAD, "function"))
+			add_field(line->out, line->detail,
+				  detail_find(line->detail, SCOPE_PAYLOAD, "function"), " ");
+		text_printf(line->out, " expires=%" PRId64 " softexpires=%" PRId64 " mode=%" PRId64,
+			    number_in(line, "expires", 0), event->timer.clock_ns,
+			    number_in(line, "mode", 0));
+	} else {
+		return false;
+	}
+	return true;
+}
+
 static void add_all_fields(const struct line *line)
 {
 	const struct detail *detail = line->detail;
@@ -206,8 +234,7 @@ static void add_all_fields(const struct line *line)
 		if (detail->fields.items[i].scope != SCOPE_PAYLOAD ||
 		    span_starts(name, "common_") || span_starts(name, "perf_"))
 			continue;
-		text_add(line->out, line->out->count > start ? " " : "");
-		add_field(line->out, detail, &detail->fields.items[i]);
+		add_field(line->out, detail, &detail->fields.items[i], line->out->count > start ? " " : "");
 	}
 }
 
@@ -225,7 +252,7 @@ static void add_body(const struct line *line, const char *type)
 		add_switch(line);
 	else if ((kind >= EVENT_WAKING && kind <= EVENT_SET_PRIO) || kind == EVENT_EXIT)
 		add_task(line);
-	else if (add_lifecycle(line) || add_interrupt(line, type))
+	else if (add_lifecycle(line) || add_interrupt(line, type) || add_timer_or_reason(line))
 		return;
 	else if (line->detail->wording_at)
 		escape_for_terminal(line->out,

@@ -26,6 +26,8 @@ struct plan {
 
 struct bundle_decoder {
 	struct trace_info *info;
+	const struct kernel_symbols *symbols;
+	uint32_t table; /* of the bundle at hand */
 	struct map plan_positions; /* plus one, by message id */
 	ARRAY(struct plan) plans;
 	ARRAY(name_id) compact_names;
@@ -38,11 +40,12 @@ struct bundle_decoder {
 	struct name_cache cache;
 };
 
-struct bundle_decoder *bundle_decoder_new(struct trace_info *info)
+struct bundle_decoder *bundle_decoder_new(struct trace_info *info, const struct kernel_symbols *symbols)
 {
 	struct bundle_decoder *decoder = NEW(struct bundle_decoder);
 
 	decoder->info = info;
+	decoder->symbols = symbols;
 	decoder->cache.names = info->names;
 	return decoder;
 }
@@ -142,10 +145,14 @@ static void read_generic(struct bundle_decoder *decoder, struct cursor bytes, st
 
 static name_id name_in(struct bundle_decoder *decoder, const struct proto_field *field)
 {
+	uint32_t position;
 	char address[24];
 
 	if (field->wire == WIRE_BYTES)
 		return name_cache_text(&decoder->cache, proto_text(field));
+	position = map_get(&decoder->symbols->positions, symbol_key(decoder->table, field->number));
+	if (position)
+		return names_intern(decoder->info->names, span_of(decoder->symbols->names.items[position - 1]));
 	snprintf(address, sizeof(address), "0x%" PRIx64, field->number);
 	return names_intern(decoder->info->names, span_of(address));
 }
@@ -292,9 +299,10 @@ static void decode_compact(struct bundle_decoder *decoder, uint32_t message,
 	}
 }
 
-void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint16_t cpu,
+void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint32_t run_flags,
 		   struct event_list *events)
 {
+	uint16_t cpu = (uint16_t)run_flags;
 	static const struct compact_column of_waking[] = { { COMPACT_WAKING_TID, ROLE_TID },
 							   { COMPACT_WAKING_CPU, ROLE_CPU },
 							   { COMPACT_WAKING_PRIO, ROLE_PRIO },
@@ -305,6 +313,7 @@ void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint16_
 							   { COMPACT_SWITCH_NAME, ROLE_NAME } };
 	struct proto_field field;
 
+	decoder->table = run_flags >> RUN_TABLE_SHIFT;
 	/* At equal times, this order is the likeliest: a waking, a plain event, a switch. */
 	read_columns(decoder, proto_find(bundle, BUNDLE_COMPACT).bytes);
 	decode_compact(decoder, MESSAGE_WAKING, COMPACT_WAKING_TIME, of_waking, cpu, events);

@@ -1,7 +1,7 @@
 /* Turns a bundle, which is a stretch of one CPU's events, into ours. */
 #pragma once
 
-#include "event/reader.h"
+#include "formats/perfetto/index.h"
 
 struct event_list {
 	struct event *items;
@@ -11,8 +11,8 @@ struct event_list {
 
 struct bundle_decoder;
 
-struct bundle_decoder *bundle_decoder_new(struct trace_info *info);
+struct bundle_decoder *bundle_decoder_new(struct trace_info *info, const struct kernel_symbols *symbols);
 void bundle_decoder_free(struct bundle_decoder *decoder);
 /* Adds the events, not in time order. */
-void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint16_t cpu,
+void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint32_t run_flags,
 		   struct event_list *events);

@@ -16,6 +16,7 @@ enum { THREAD_TID = 1, THREAD_NAME = 2, THREAD_PID = 3 };
 enum { STATS_PHASE = 1, STATS_CPU = 2, PHASE_START = 1 };
 enum { CPU_OVERRUN = 3, CPU_DROPPED = 8 };
 enum { SERVICE_BUFFER = 1, BUFFER_CHUNKS_OVERWRITTEN = 3 };
+enum { PACKET_INTERNED = 12, INTERNED_SYMBOL = 26, SYMBOL_NUMBER = 1, SYMBOL_NAME = 2 };
 enum { SYSTEM_UTSNAME = 1, UTSNAME_RELEASE = 3 };
 
 struct scan {
@@ -24,6 +25,8 @@ struct scan {
 	struct error *err;
 	struct map listed; /* in index->threads, plus one, by tid */
 	struct map ftrace_sequences;
+	struct map tables; /* each sequence's latest */
+	uint32_t table_count;
 	uint32_t drops;			/* of packets, so far */
 	uint32_t drops_seen[CPU_LIMIT]; /* by each CPU's latest bundle */
 	uint64_t losses_at_start;
@@ -105,7 +108,7 @@ static void add_bundle(struct scan *scan, struct run run, struct cursor bundle)
 	scan->drops_seen[cpu] -= after_loss || bundle.failed;
 	if (run.first_ns == INT64_MAX || bundle.failed)
 		return;
-	run.flags = (uint32_t)cpu | (scan->drops_seen[cpu] != scan->drops ? RUN_AFTER_LOSS : 0);
+	run.flags |= (uint32_t)cpu | (scan->drops_seen[cpu] != scan->drops ? RUN_AFTER_LOSS : 0);
 	scan->drops_seen[cpu] = scan->drops;
 	index->cpus = MAX(index->cpus, (unsigned)cpu + 1);
 	index->last_ns = MAX(index->last_ns, run.last_ns);
@@ -156,6 +159,30 @@ static void add_ftrace_stats(struct scan *scan, struct cursor stats)
 		scan->index->stated_losses = losses - scan->losses_at_start;
 }
 
+static void add_symbols(struct scan *scan, struct cursor interned, uint64_t sequence)
+{
+	struct kernel_symbols *symbols = &scan->index->symbols;
+	uint32_t table = map_get(&scan->tables, sequence);
+	struct proto_field field;
+
+	while (table < SYMBOL_TABLE_LIMIT && proto_next(&interned, &field)) {
+		struct proto_field name = proto_find(field.bytes, SYMBOL_NAME);
+		uint64_t number = proto_find(field.bytes, SYMBOL_NUMBER).number;
+
+		if (field.id != INTERNED_SYMBOL || !name.id || number > UINT32_MAX)
+			continue;
+		if (!table || map_get(&symbols->positions, symbol_key(table, number))) {
+			scan->table_count += scan->table_count < SYMBOL_TABLE_LIMIT;
+			map_put(&scan->tables, sequence, table = scan->table_count);
+		}
+		if (table == SYMBOL_TABLE_LIMIT)
+			return;
+		ARRAY_PUSH(&symbols->names,
+			   alloc_string((const char *)name.bytes.at, cursor_left(&name.bytes)));
+		map_put(&symbols->positions, symbol_key(table, number), (uint32_t)symbols->names.count);
+	}
+}
+
 static bool unpack(struct scan *scan, struct cursor packets)
 {
 	struct inflater inflater = { 0 };
@@ -168,7 +195,7 @@ static bool unpack(struct scan *scan, struct cursor packets)
 static bool take_packet(struct scan *scan, struct cursor packet, uint32_t segment, uint64_t offset)
 {
 	struct proto_field bundle = { 0 };
-	const uint8_t *start = packet.at;
+	const struct cursor whole = packet;
 	struct proto_field field;
 	bool after_drop = false;
 	uint64_t sequence = 0;
@@ -210,11 +237,12 @@ static bool take_packet(struct scan *scan, struct cursor packet, uint32_t segmen
 		error_set_first(&scan->input->damage, "one of its packets is damaged");
 	if (!bundle.id)
 		return true;
+	add_symbols(scan, proto_find(whole, PACKET_INTERNED).bytes, sequence);
 	map_put(&scan->ftrace_sequences, sequence, 1);
 	add_bundle(scan,
-		   (struct run){ .offset = offset + (uint64_t)(bundle.bytes.at - start),
+		   (struct run){ .offset = offset + (uint64_t)(bundle.bytes.at - whole.at),
 				 .size = cursor_left(&bundle.bytes),
-				 .segment = segment },
+				 .segment = segment, .flags = map_get(&scan->tables, sequence) << RUN_TABLE_SHIFT },
 		   bundle.bytes);
 	return true;
 }
@@ -253,6 +281,10 @@ void perfetto_free_index(void *index)
 		free(trace->threads.items[i].name);
 	free(trace->threads.items);
 	runs_clear(&trace->runs);
+	for (size_t i = 0; i < trace->symbols.names.count; i++)
+		free(trace->symbols.names.items[i]);
+	free(trace->symbols.names.items);
+	map_clear(&trace->symbols.positions);
 	free(trace);
 }
 
@@ -275,6 +307,7 @@ void *perfetto_scan(struct input *input, const struct input_file *file, struct e
 		error_set_first(&input->damage, "it is cut short or damaged within a packet");
 	map_clear(&scan->listed);
 	map_clear(&scan->ftrace_sequences);
+	map_clear(&scan->tables);
 	free(scan);
 	if (ok)
 		return index;

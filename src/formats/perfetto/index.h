@@ -6,8 +6,21 @@
 
 #define PACKET_SIZE_LIMIT ((uint64_t)256 << 20)
 
-/* A run is a bundle. Its flags are its CPU, and this. */
+/* A run is a bundle. Its flags are its CPU, this, and the number of its table of symbols. */
 #define RUN_AFTER_LOSS (1U << 16)
+#define RUN_TABLE_SHIFT 17
+#define SYMBOL_TABLE_LIMIT (UINT32_MAX >> RUN_TABLE_SHIFT)
+
+/* Events give a kernel function as a number, and the numbering starts afresh now and then. */
+struct kernel_symbols {
+	ARRAY(char *) names;
+	struct map positions; /* plus one, by symbol_key() */
+};
+
+static inline uint64_t symbol_key(uint32_t table, uint64_t number)
+{
+	return number <= UINT32_MAX ? (uint64_t)table << 32 | number : 0;
+}
 
 struct listed_thread {
 	int32_t tid;
@@ -19,6 +32,7 @@ struct perfetto_index {
 	struct source segments[2]; /* the file, and its compressed packets unpacked */
 	struct runs runs;
 	ARRAY(struct listed_thread) threads;
+	struct kernel_symbols symbols;
 	char kernel[64];
 	unsigned cpus;
 	uint64_t stated_losses;

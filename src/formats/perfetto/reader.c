@@ -37,7 +37,7 @@ static void decode_run(struct perfetto_reader *reader, const struct run *run,
 	if (run->flags & RUN_AFTER_LOSS)
 		ARRAY_PUSH(events, event_loss(run->first_ns, (uint16_t)run->flags, 0, LOSS_GAP, 0));
 	if (bytes)
-		bundle_decode(reader->decoder, proto_over(bytes, run->size), (uint16_t)run->flags,
+		bundle_decode(reader->decoder, proto_over(bytes, run->size), run->flags,
 			      events);
 	else
 		error_set_first(&reader->info->damage, "it became shorter while it was read");
@@ -134,7 +134,7 @@ static struct reader *perfetto_open(const struct read_request *request, struct e
 	reader->reader.close = perfetto_close;
 	reader->index = index;
 	reader->info = request->info;
-	reader->decoder = bundle_decoder_new(request->info);
+	reader->decoder = bundle_decoder_new(request->info, &index->symbols);
 	describe(reader);
 	reader->streams = alloc_zeroed(count, sizeof(*reader->streams));
 	for (size_t i = 0; i < count; i++)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "event/catalog.h"
 #include "event/reorder.h"
+#include "event/task_state.h"
 #include "formats/text/body.h"
 #include "formats/text/body_memo.h"
 #include "formats/text/describe.h"
@@ -287,6 +288,30 @@ static bool looks_like_cut_header(struct span line)
 	return span_starts(line, "  ") || span_int_after(line, " [", &number);
 }
 
+/* Of the stack after a blocked thread's switch, or after ftrace's event for one, keeps a frame. */
+static void note_frame(struct block_parser *parser, struct span line)
+{
+	struct block *block = parser->block;
+	struct event last;
+	uint64_t address;
+
+	if (!block->events.count || parser->untimed_losses)
+		return;
+	last = block->events.items[block->events.count - 1];
+	span_skip_blanks(&line);
+	if (last.kind == EVENT_SWITCH && (last.sched_switch.prev_state & STATE_BLOCKED) ?
+		    !span_take_hex(&line, &address) || !span_take(&line, " ") :
+		    last.kind != EVENT_OTHER || !span_take(&line, "=> "))
+		return;
+	line = span_take_word(&line);
+	if (!catalog_is_telling_frame(line))
+		return;
+	last.type = 0;
+	last.kind = EVENT_STACK;
+	last.name = names_intern(parser->info->names, line);
+	ARRAY_PUSH(&block->events, last);
+}
+
 static void parse_other(struct block_parser *parser, struct span line, bool unterminated)
 {
 	struct block *block = parser->block;
@@ -297,8 +322,9 @@ static void parse_other(struct block_parser *parser, struct span line, bool unte
 			   event_loss(0, cpu_checked(loss.cpu), buffer_of(parser, loss.buffer),
 				      LOSS_GAP, (uint64_t)loss.count));
 		parser->untimed_losses++;
-	} else if (!notices_take(&block->notices, line) && !starts_next_header(parser, line) &&
-		   !follows_name(parser)) {
+	} else if (notices_take(&block->notices, line)) {
+		note_frame(parser, line);
+	} else if (!starts_next_header(parser, line) && !follows_name(parser)) {
 		block->unread_lines++;
 		if (unterminated && looks_like_cut_header(line))
 			note_cut_line(parser);

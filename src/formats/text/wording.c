@@ -58,6 +58,15 @@ static const struct {
 	{ "softirq_entry softirq_exit", "softirq={number}" },
 	{ "nmi_handler", "{name}() delta_ns: {duration}" },
 	{ "nmi_handler", "handler={name} delta_ns={duration}" },
+
+	{ "hrtimer_start", "hrtimer={hex_number} {text}softexpires={duration}" },
+	{ "hrtimer_expire_entry", "hrtimer={hex_number} function={name} now={duration}" },
+	{ "hrtimer_expire_entry", "hrtimer={hex_number} now={duration} function={name}$" },
+	{ "hrtimer_expire_entry", "hrtimer={hex_number} now={duration}" },
+	{ "cpu_idle", "state={number} cpu_id={cpu}" },
+	{ "sched_blocked_reason", "pid={tid} {text}caller={name}$" },
+	/* Kernels that hide their pointers, and wordings that we do not know. */
+	{ "hrtimer_start hrtimer_expire_entry cpu_idle", "{text}$" },
 };
 
 static const struct {

@@ -9,7 +9,7 @@
 #define STATE_TABLE_SIZE 512
 
 /* The usual shapes of the commonest events, which are decoded without looking at each field. */
-enum shortcut { SHORTCUT_NONE, SHORTCUT_SWITCH, SHORTCUT_WAKE };
+enum shortcut { SHORTCUT_NONE, SHORTCUT_SWITCH, SHORTCUT_WAKE, SHORTCUT_STACK };
 
 /* How to read one event type, worked out from its format when the first such record comes. */
 struct plan {
@@ -157,6 +157,10 @@ static void prepare(struct decoder *decoder, struct plan *plan)
 		plan->roles = plan->size = 0;
 	}
 	plan->shortcut = shortcut_of(plan);
+	if (span_equals(plan->layout.name, "kernel_stack") && layout_field(&plan->layout, span_of("caller"))) {
+		plan->shortcut = SHORTCUT_STACK;
+		plan->fields[ROLE_NAME] = *layout_field(&plan->layout, span_of("caller"));
+	}
 	if (plan->meaning.kind == EVENT_SWITCH) {
 		state_bits_parse(&decoder->state_bits, plan->layout.print_format);
 		for (unsigned raw = 0; raw < STATE_TABLE_SIZE; raw++)
@@ -244,6 +248,23 @@ static inline bool decode_wake(struct decoder *decoder, const struct plan *plan,
 	return event->task.tid >= 0;
 }
 
+/* The frames run to the end of the record, whatever the format says, and are aligned as longs. */
+static void decode_stack(struct decoder *decoder, const struct field *frames, const uint8_t *record,
+			 size_t size, struct event *event)
+{
+	size_t width = frames->offset % 8 ? 4 : 8;
+
+	event->kind = EVENT_OTHER;
+	for (size_t at = frames->offset; at + width <= size; at += width) {
+		event->name = name_of_address(
+			decoder, (uint64_t)load_int(record + at, width, false, decoder->swap));
+		if (event->name && catalog_is_telling_frame(span_of(names_text(decoder->info->names, event->name)))) {
+			event->kind = EVENT_STACK;
+			return;
+		}
+	}
+}
+
 bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 		    struct event *event)
 {
@@ -269,7 +290,10 @@ bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 	event->comm = map_get(&decoder->cmdlines, (uint64_t)event->tid);
 	if (plan->shortcut == SHORTCUT_WAKE)
 		return decode_wake(decoder, plan, record, event);
-	decode_by_roles(decoder, plan, record, size, event);
+	if (UNLIKELY(plan->shortcut == SHORTCUT_STACK))
+		decode_stack(decoder, &plan->fields[ROLE_NAME], record, size, event);
+	else
+		decode_by_roles(decoder, plan, record, size, event);
 	return true;
 }
 

@@ -1,0 +1,132 @@
+#include "analysis/cause_totals.h"
+
+/* Periods may overlap, so a wait may be in several groups. Its track has the first. */
+struct further_group {
+	struct stay wait;
+	uint32_t thread;
+};
+
+struct tally {
+	struct view view;
+	struct part_taker taker;
+	struct cause_totals *totals;
+	struct map positions[CAUSE_COUNT];
+	ARRAY(struct further_group) further;
+	struct further_group latest;
+	uint32_t group; /* of the wait at hand */
+};
+
+static void tally_reset(struct view *view)
+{
+	struct tally *tally = (struct tally *)view;
+
+	tally->totals->delays.view.reset(&tally->totals->delays.view);
+	groups_clear(&tally->totals->groups);
+	tally->further.count = 0;
+	tally->latest.thread = 0;
+}
+
+static void tally_add(struct view *view, const struct interval *interval, struct route route)
+{
+	struct tally *tally = (struct tally *)view;
+	struct further_group entry = { { interval->start_ns, interval->end_ns,
+					 groups_find(&tally->totals->groups, interval) },
+				       interval->thread };
+
+	(void)route;
+	if (entry.thread == tally->latest.thread && entry.wait.end_ns == tally->latest.wait.end_ns)
+		ARRAY_PUSH(&tally->further, entry);
+	else
+		store_add(tally->totals->delays.history.store, TRACK_CHOSEN, entry.thread, &entry.wait);
+	tally->latest = entry;
+}
+
+static void tally_flush(struct view *view)
+{
+	history_add_holders(&((struct tally *)view)->totals->delays.history);
+}
+
+static void add_part(struct part_taker *taker, const struct part *part)
+{
+	struct tally *tally = (struct tally *)((char *)taker - offsetof(struct tally, taker));
+	struct cause_totals *totals = tally->totals;
+	uint64_t key = (uint64_t)tally->group << 32 | part->by;
+	uint32_t position = map_get(&tally->positions[part->cause], key);
+
+	if (!position) {
+		ARRAY_PUSH(&totals->totals, (struct cause_total){ 0, tally->group, part->by, part->cause });
+		map_put(&tally->positions[part->cause], key, position = (uint32_t)totals->totals.count);
+	}
+	totals->totals.items[position - 1].total_ns =
+		add_saturating(totals->totals.items[position - 1].total_ns, part->end_ns - part->start_ns);
+}
+
+static void add_wait(struct tally *tally, uint32_t thread, const struct stay *wait)
+{
+	const struct history *history = &tally->totals->delays.history;
+	struct part part = { wait->start_ns, .thread = thread };
+	struct stay stay;
+
+	tally->group = (uint32_t)wait->amount;
+	for (; part.start_ns < wait->end_ns &&
+	       history_at(history, TRACK_STATES, thread, part.start_ns, &stay);
+	     part.start_ns = part.end_ns) {
+		part.end_ns = MIN(stay.end_ns, wait->end_ns);
+		if (stay.kind == STAY_TIMER_LATE)
+			causes_of_late_timer(history, &stay, part, &tally->taker);
+		else
+			causes_of_wait(history, &stay, part, PRIO_NONE, &tally->taker);
+	}
+}
+
+static int compare_totals(const void *a, const void *b, void *groups)
+{
+	const struct cause_total *left = a;
+	const struct cause_total *right = b;
+
+	if (left->group != right->group)
+		return groups_compare(groups, left->group, right->group);
+	if (left->total_ns != right->total_ns)
+		return COMPARE(right->total_ns, left->total_ns);
+	return left->cause != right->cause ? COMPARE(left->cause, right->cause) :
+					     COMPARE(left->by, right->by);
+}
+
+bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
+		      struct error *err)
+{
+	struct tally tally = { { .wants_holders = true,
+				 .witness = &totals->delays.witness,
+				 .reset = tally_reset,
+				 .add = tally_add,
+				 .flush = tally_flush },
+			       { add_part },
+			       totals };
+	struct store *store;
+	bool ok;
+
+	*totals = (struct cause_totals){ 0 };
+	delays_init(&totals->delays, selection, selection->query, 0);
+	groups_init(&totals->groups, selection, by);
+	ok = selection_run(selection, &tally.view, err);
+	store = ok ? totals->delays.history.store : NULL;
+	for (uint32_t id = 1; store && id < model_threads(selection->model)->limit; id++)
+		for (struct stay wait = { 0 }; store_find(store, TRACK_CHOSEN, id, wait.end_ns, &wait);)
+			add_wait(&tally, id, &wait);
+	for (size_t i = 0; store && i < tally.further.count; i++)
+		add_wait(&tally, tally.further.items[i].thread, &tally.further.items[i].wait);
+	if (totals->totals.count)
+		qsort_r(totals->totals.items, totals->totals.count, sizeof(struct cause_total),
+			compare_totals, &totals->groups);
+	for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
+		map_clear(&tally.positions[cause]);
+	free(tally.further.items);
+	return ok && (!store || store_check(store, err));
+}
+
+void cause_totals_clear(struct cause_totals *totals)
+{
+	delays_clear(&totals->delays);
+	groups_clear(&totals->groups);
+	free(totals->totals.items);
+}

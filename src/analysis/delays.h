@@ -1,0 +1,46 @@
+/* A view that finds the worst delays, and keeps the history that it takes to explain them. */
+#pragma once
+
+#include "analysis/inheritance.h"
+#include "analysis/selection.h"
+#include "timeline/history.h"
+
+/* A stretch of a thread's time, usually one that ends with a wait. */
+struct delay {
+	int64_t start_ns;
+	int64_t end_ns;
+	int64_t waiting_ns; /* on its path */
+	uint32_t thread;
+	bool open; /* the trace ends in it */
+};
+
+struct delay_list {
+	struct delay *items;
+	size_t count;
+	size_t capacity;
+};
+
+struct delays {
+	struct view view;
+	struct witness witness;
+	struct selection *selection;
+	/* Its times and lengths are applied here, to whole delays, so the selection need not. */
+	const struct query *query;
+	size_t limit;
+	bool one_per_thread;
+	bool keeps_all; /* in TRACK_CHOSEN, with the waiting as each one's amount */
+	struct history history;
+	struct inheritance inheritance;
+	struct delay_list worst;
+	int64_t floor_ns; /* what a delay must exceed to be among them */
+	struct wait_times latest;
+	/* What is no delay, but may be what the user is after: */
+	struct delay latest_timer;
+	struct delay longest_block;
+};
+
+void delays_init(struct delays *delays, struct selection *selection, const struct query *query,
+		 size_t limit);
+/* After the run: puts the worst first. */
+void delays_sort(struct delays *delays);
+void delays_clear(struct delays *delays);

@@ -1,0 +1,51 @@
+/*
+ * How much waiting lay on each thread's path, worked out as the trace streams by.
+ *
+ * Each thread has a running total. Its own waits add to it, and a wake adds what the waker's total
+ * grew by while the wakee slept. A wake by an interrupt, or a stretch that the trace does not show,
+ * begins a new chain, and nothing before that is passed on.
+ *
+ * Totals are asked for only at the times when threads that are still off their CPUs left them, so
+ * only the steps that hold such times are kept.
+ */
+#pragma once
+
+#include "model/model.h"
+
+/* A stretch in which a thread's total grew. */
+struct step {
+	int64_t start_ns;
+	int64_t end_ns;
+	int64_t total_ns;	/* at its start */
+	int64_t waker_total_ns; /* likewise */
+	uint32_t waker;		/* 0 for the thread's own wait */
+};
+
+struct mark {
+	int64_t time_ns;
+	int64_t total_ns;
+};
+
+struct trail {
+	struct mark now;   /* at the end of its latest interval */
+	struct mark chain; /* where its chain began */
+	struct mark delay; /* the later of that and its switch-out */
+	ARRAY(struct step) steps;
+};
+
+/* Zeroed but for `threads`, it is empty. */
+struct inheritance {
+	const struct threads *threads;
+	ARRAY(struct trail) trails; /* by thread */
+	int64_t window_ns[2];	    /* two more times that may be asked for */
+	size_t added;		    /* steps, since the last compaction */
+	size_t kept;		    /* by it */
+};
+
+void inheritance_clear(struct inheritance *inheritance);
+/* Takes every interval, as it ends. */
+void inheritance_add(struct inheritance *inheritance, const struct interval *interval);
+/* Of the thread's latest wait: where its delay starts, and its total there and at the end. */
+const struct trail *inheritance_trail(const struct inheritance *inheritance, uint32_t thread);
+/* The time must be one of those that are kept, and within the thread's chain. */
+int64_t inheritance_total_at(const struct inheritance *inheritance, uint32_t thread, int64_t time_ns);

@@ -1,0 +1,226 @@
+#include "cli/answer.h"
+
+#include "cli/advice.h"
+#include "cli/overview.h"
+#include "report/paragraph.h"
+#include "report/units.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define FINDINGS_SHOWN 10
+#define INDENT_LIMIT 5
+#define MARGIN "   "
+
+void columns_cause(struct row *row, const struct model *model, enum cause cause, actor by,
+		   struct text *label)
+{
+	struct cell *tid;
+
+	row_text(row, "cause", NULL, cause_name(cause));
+	columns_holder(row, model, by ? &by : NULL, NULL, NULL);
+	tid = &row->cells[row->count - 2];
+	if (cause != CAUSE_IDLE_EXIT)
+		return;
+	tid[0].missing = true;
+	tid[1].missing = !actor_id(by);
+	label->count = 0;
+	text_printf(label, "state %u", actor_id(by) - 1);
+	tid[1].text = text_string(label);
+}
+
+void answer_write_verdict(const struct session *session, const struct answer *answer, const char *lead)
+{
+	struct text verdict = { 0 };
+
+	verdict_write(&verdict, session->model, &answer->diagnosis, answer->question);
+	paragraph_write(&session->out->text, lead, text_string(&verdict), SCREEN_WIDTH);
+	text_clear(&verdict);
+}
+
+struct timeline {
+	const struct session *session;
+	struct grid *grid;
+	int64_t span_ns;
+	struct text what;
+};
+
+static void write_line(struct timeline *timeline, int64_t start_ns, int64_t length_ns)
+{
+	struct row row = { 0 };
+
+	row_time(&row, NULL, "From", start_ns)->blank = start_ns == TIME_NONE;
+	row_duration(&row, NULL, "Time", length_ns);
+	row_share(&row, NULL, "Share", length_ns, timeline->span_ns);
+	row_text(&row, NULL, "", text_string(&timeline->what));
+	grid_row(timeline->grid, &row);
+	timeline->what.count = 0;
+}
+
+static bool has_namesake(const struct diagnosis *diagnosis, const struct threads *threads, uint32_t id)
+{
+	for (size_t i = 0; i < diagnosis->findings.count; i++) {
+		uint32_t other = diagnosis->findings.items[i].longest.thread;
+
+		if (other != id && threads_at(threads, other)->comm == threads_at(threads, id)->comm)
+			return true;
+	}
+	return false;
+}
+
+static void write_finding(struct timeline *timeline, const struct diagnosis *diagnosis, const struct finding *finding)
+{
+	const struct model *model = timeline->session->model;
+	const struct thread *thread = threads_at(model_threads(model), finding->longest.thread);
+	struct text *what = &timeline->what;
+
+	text_add_repeated(what, "  ", MIN(finding->longest.depth, INDENT_LIMIT));
+	if (!thread->comm || has_namesake(diagnosis, model_threads(model), thread->id))
+		verdict_name(what, model, thread->id);
+	else
+		text_add(what, names_text(model_info(model)->names, thread->comm));
+	text_add_char(what, ' ');
+	verdict_describe(what, model, finding);
+	if (finding->parts > 1)
+		text_printf(what, " (x%" PRIu64 ")", finding->parts);
+	write_line(timeline, finding->first_ns, finding->total_ns);
+}
+
+static int compare_lengths(const void *a, const void *b)
+{
+	return COMPARE(*(const int64_t *)b, *(const int64_t *)a);
+}
+
+/* What a finding must exceed to have a line of its own. */
+static int64_t floor_of_shown(const struct diagnosis *diagnosis)
+{
+	size_t count = diagnosis->findings.count;
+	int64_t *totals_ns = alloc_zeroed(count, sizeof(*totals_ns));
+	int64_t floor_ns;
+
+	for (size_t i = 0; i < count; i++)
+		totals_ns[i] = diagnosis->findings.items[i].total_ns;
+	qsort(totals_ns, count, sizeof(*totals_ns), compare_lengths);
+	floor_ns = count > FINDINGS_SHOWN + 1 ? totals_ns[FINDINGS_SHOWN] : 0;
+	free(totals_ns);
+	return floor_ns;
+}
+
+static void write_timeline(const struct session *session, const struct diagnosis *diagnosis)
+{
+	const struct delay *delay = &diagnosis->delay;
+	struct timeline timeline = { session, grid_new(session->out, MARGIN),
+				     delay->end_ns - delay->start_ns };
+	int64_t floor_ns = floor_of_shown(diagnosis);
+	uint64_t other_parts = 0;
+	int64_t other_ns = 0;
+
+	for (size_t i = 0; i < diagnosis->findings.count; i++) {
+		const struct finding *finding = &diagnosis->findings.items[i];
+
+		if (finding->total_ns > floor_ns || finding == diagnosis->main) {
+			write_finding(&timeline, diagnosis, finding);
+		} else {
+			other_parts += finding->parts;
+			other_ns += finding->total_ns;
+		}
+	}
+	if (other_parts) {
+		units_count_of(&timeline.what, other_parts, "other part", "other parts");
+		write_line(&timeline, TIME_NONE, other_ns);
+	}
+	text_add(&timeline.what, "in all, up to ");
+	output_time(session->out, &timeline.what, delay->end_ns);
+	text_add(&timeline.what, delay->open ? ", when the trace ends" : "");
+	write_line(&timeline, TIME_NONE, timeline.span_ns);
+	grid_free(timeline.grid);
+	text_clear(&timeline.what);
+}
+
+enum { NOTE_CIRCUMSTANCES, NOTE_RECURRENCE, NOTE_REMEDY, NOTE_EVENTS, NOTE_COUNT };
+
+static void make_notes(const struct model *model, const struct answer *answer,
+		       struct text notes[NOTE_COUNT])
+{
+	if (answer->diagnosis.routine)
+		return;
+	advice_circumstances(&notes[NOTE_CIRCUMSTANCES], model, &answer->diagnosis);
+	advice_recurrence(&notes[NOTE_RECURRENCE], &answer->recurrence);
+	advice_remedy(&notes[NOTE_REMEDY], &answer->diagnosis);
+	advice_events(&notes[NOTE_EVENTS], model, &answer->diagnosis);
+}
+
+void answer_write(const struct session *session, const struct answer *answer)
+{
+	struct output *out = session->out;
+	struct text notes[NOTE_COUNT] = { 0 };
+	char lead[32];
+
+	snprintf(lead, sizeof(lead), "%zu. ", answer->number);
+	output_emphasise(out, EMPHASIS_BOLD);
+	answer_write_verdict(session, answer, answer->question == ASK_WORST ? lead : "");
+	output_plain(out);
+	text_add_char(&out->text, '\n');
+	write_timeline(session, &answer->diagnosis);
+	text_add(&out->text, answer->diagnosis.routine ? "" : "\n");
+	make_notes(session->model, answer, notes);
+	for (size_t i = 0; i < NOTE_COUNT; i++) {
+		if (notes[i].count)
+			paragraph_write(&out->text, MARGIN, text_string(&notes[i]), SCREEN_WIDTH);
+		text_clear(&notes[i]);
+	}
+}
+
+static void add_circumstances(struct row *row, const struct model *model, const struct answer *answer)
+{
+	const struct diagnosis *diagnosis = &answer->diagnosis;
+	const struct threads *threads = model_threads(model);
+	bool counted = answer->recurrence.delays;
+
+	row_id(row, "queued", NULL, diagnosis->queued, 0);
+	row_add(row, "idle_cpus", NULL, CELL_PRIOS, false, (int64_t)diagnosis->idle_cpus.count)->prios =
+		diagnosis->idle_cpus.items;
+	row_id(row, "boosted_tid", NULL,
+	       diagnosis->boosted ? threads_at(threads, diagnosis->boosted)->tid : TID_NONE, TID_NONE);
+	row_count(row, "similar_delays", NULL, answer->recurrence.delays)->missing = !counted;
+	row_count(row, "recurrences", NULL, answer->recurrence.alike)->missing = !counted;
+}
+
+void answer_write_row(const struct session *session, const struct answer *answer, struct table *table)
+{
+	const struct model *model = session->model;
+	const struct names *names = model_info(model)->names;
+	const struct delay *delay = &answer->diagnosis.delay;
+	const struct part *main = &answer->diagnosis.main->longest;
+	const struct thread *victim = threads_at(model_threads(model), delay->thread);
+	struct text notes[NOTE_COUNT] = { 0 };
+	struct text verdict = { 0 };
+	struct text label = { 0 };
+	struct row row = { 0 };
+
+	verdict_write(&verdict, model, &answer->diagnosis, answer->question);
+	make_notes(model, answer, notes);
+	row_count(&row, "answer", NULL, answer->number);
+	row_text(&row, "verdict", NULL, text_string(&verdict));
+	row_time(&row, "start_ns", NULL, delay->start_ns);
+	row_time(&row, "end_ns", NULL, delay->end_ns);
+	row_duration(&row, "duration_ns", NULL, delay->end_ns - delay->start_ns);
+	row_duration(&row, "waiting_ns", NULL, delay->waiting_ns);
+	row_flag(&row, "at_least", delay->open);
+	row_id(&row, "tid", NULL, victim->tid, TID_NONE);
+	row_text(&row, "comm", NULL, names_text(names, victim->comm));
+	row_id(&row, "waiter_tid", NULL, threads_at(model_threads(model), main->thread)->tid, TID_NONE);
+	row_flag(&row, "routine", answer->diagnosis.routine);
+	columns_cause(&row, model, main->cause, answer->diagnosis.routine ? ACTOR_NONE : main->by, &label);
+	row_duration(&row, "cause_ns", NULL, answer->diagnosis.main->total_ns);
+	row_flag(&row, "likely", main->likely || main->unsure_waker);
+	row_text(&row, "blocked_in", NULL, names_text(names, main->blocked_in));
+	add_circumstances(&row, model, answer);
+	row_text(&row, "remedy", NULL, notes[NOTE_REMEDY].count ? text_string(&notes[NOTE_REMEDY]) : NULL);
+	row_text(&row, "record", NULL, notes[NOTE_EVENTS].count ? text_string(&notes[NOTE_EVENTS]) : NULL);
+	table_row(table, &row);
+	for (size_t i = 0; i < NOTE_COUNT; i++)
+		text_clear(&notes[i]);
+	text_clear(&verdict);
+	text_clear(&label);
+}

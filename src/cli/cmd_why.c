@@ -1,0 +1,212 @@
+#include "cli/answer.h"
+#include "cli/messages.h"
+#include "cli/overview.h"
+#include "cli/stretch.h"
+#include "report/paragraph.h"
+#include "report/units.h"
+
+#define DEFAULT_LIMIT 3
+
+struct why {
+	struct part_taker rows;
+	struct session *session;
+	struct delays delays;
+	struct casebook casebook;
+	enum question question;
+	enum path_detail detail;
+	struct table table;
+	size_t number; /* of the answer at hand */
+	struct text label;
+};
+
+static void add_cells(struct row *row, struct why *why, const struct model *model, const struct part *part)
+{
+	const struct thread *thread = model ? threads_at(model_threads(model), part->thread) : NULL;
+	const struct names *names = model ? model_info(model)->names : NULL;
+
+	row->count = 0;
+	row_count(row, "answer", NULL, why->number);
+	row_time(row, "start_ns", NULL, part->start_ns);
+	row_time(row, "end_ns", NULL, part->end_ns);
+	row_duration(row, "duration_ns", NULL, part->end_ns - part->start_ns);
+	row_id(row, "tid", NULL, thread ? thread->tid : TID_NONE, TID_NONE);
+	row_text(row, "comm", NULL, thread ? names_text(names, thread->comm) : NULL);
+	columns_cause(row, model, part->cause, part->by, &why->label);
+	row_id(row, "cpu", NULL, part->cpu, CPU_NONE);
+	row_count(row, "depth", NULL, part->depth);
+	row_flag(row, "waiting", part->waits);
+	row_flag(row, "likely", part->likely || part->unsure_waker);
+	row_text(row, "blocked_in", NULL, names ? names_text(names, part->blocked_in) : NULL);
+}
+
+static void write_row(struct part_taker *rows, const struct part *part)
+{
+	struct why *why = (struct why *)rows;
+	struct row row;
+
+	if (why->session->out->failure)
+		return;
+	add_cells(&row, why, why->session->model, part);
+	table_row(&why->table, &row);
+}
+
+static void write_rows(struct why *why)
+{
+	for (why->number = 1; why->number <= why->delays.worst.count; why->number++)
+		path_walk(&why->delays.history, &why->delays.worst.items[why->number - 1], why->detail,
+			  &why->rows);
+	table_close(&why->table);
+}
+
+static void write_answers(struct why *why)
+{
+	const struct history *history = &why->delays.history;
+	struct output *out = why->session->out;
+
+	for (size_t i = 0; i < why->delays.worst.count && !out->failure; i++) {
+		struct answer answer = { i + 1, why->question };
+
+		diagnosis_make(&answer.diagnosis, history, &why->delays.worst.items[i], why->detail);
+		diagnosis_look_around(&answer.diagnosis, history);
+		if (why->question == ASK_WORST)
+			answer.recurrence = casebook_count(&why->casebook, history, &answer.diagnosis);
+		if (out->format == FORMAT_TEXT) {
+			text_add(&out->text, i ? "\n" : "");
+			answer_write(why->session, &answer);
+		} else {
+			answer_write_row(why->session, &answer, &why->table);
+		}
+		diagnosis_clear(&answer.diagnosis);
+		output_drain(out);
+	}
+}
+
+/* Time that is no delay, but longer than the worst one. */
+static void point_to(const struct why *why, const struct delay *other, const char *what, bool by_time)
+{
+	const struct delay_list *worst = &why->delays.worst;
+	struct output *out = why->session->out;
+	const struct model *model = why->session->model;
+	struct text words = { 0 };
+
+	if (other->end_ns - other->start_ns <= (worst->count ? worst->items[0].waiting_ns : 0))
+		return;
+	text_add(&words, "Longer than any of these: ");
+	verdict_name(&words, model, other->thread);
+	text_printf(&words, " %s ", what);
+	units_duration(&words, other->end_ns - other->start_ns);
+	text_add(&words, ". To see it, use:");
+	text_add(&out->text, worst->count ? "\n" : "");
+	paragraph_write(&out->text, "", text_string(&words), SCREEN_WIDTH);
+	text_printf(&out->text, "   --tid %d %s", threads_at(model_threads(model), other->thread)->tid,
+		    by_time ? "--at " : "--from timer");
+	if (by_time)
+		units_seconds(&out->text, other->start_ns);
+	text_add_char(&out->text, '\n');
+	text_clear(&words);
+}
+
+static void write_why(struct why *why)
+{
+	const struct query *query = &why->session->query;
+	struct output *out = why->session->out;
+	struct row row = { 0 };
+
+	if (out->format == FORMAT_TEXT) {
+		write_answers(why);
+		if (why->question != ASK_WORST)
+			return;
+		point_to(why, &why->delays.latest_timer, "slept past its timer by", false);
+		if (query->tids.count || query->comms.count || query->pids.count)
+			point_to(why, &why->delays.longest_block, "was blocked for", true);
+	} else if (out->format == FORMAT_JSON) {
+		session_add_facts(why->session, &row);
+		text_add_char(&out->text, '{');
+		row_write_members(&out->text, &row);
+		table_open_nested(&why->table, out, "answers");
+		write_answers(why);
+		table_close(&why->table);
+		table_open_nested(&why->table, out, "rows");
+		write_rows(why);
+		text_add(&out->text, "}\n");
+	} else {
+		add_cells(&row, why, NULL, &(struct part){ 0 });
+		session_open_table(why->session, &why->table, &row);
+		write_rows(why);
+	}
+}
+
+static bool choose_delays(struct why *why, struct error *err)
+{
+	struct session *session = why->session;
+	const struct query *asked = &session->request->query;
+	struct delay stretch;
+	int64_t end_ns = INT64_MAX;
+
+	if (!moment_resolve(&asked->end, model_survey(session->model)->start_ns, asked->gmt, &end_ns, err))
+		return false;
+	if (end_ns < session->selection.begin_ns)
+		return error_set(err, "--begin is after --end");
+	if (why->question == ASK_WORST) {
+		delays_sort(&why->delays);
+		if (!why->delays.worst.count && why->delays.limit && session->selection.matched)
+			message("no delay has that length, or lies within that time");
+		session->selection.matched += why->delays.worst.count;
+		return true;
+	}
+	if (!stretch_find(session, &why->delays, &stretch, err))
+		return false;
+	why->delays.worst.count = 0;
+	ARRAY_PUSH(&why->delays.worst, stretch);
+	session->selection.matched++;
+	return true;
+}
+
+static bool run_why(struct session *session, struct error *err)
+{
+	const struct request *request = session->request;
+	struct why why = { { write_row }, session };
+	struct query *query = &session->query;
+	bool ok;
+
+	if (request->origin == FROM_WAKEUP)
+		return error_set(err, "why follows wakers from sched_waking, so --from takes waking or timer");
+	if (request->subject != subjects)
+		return error_set(err, "why explains waits; for all states of a stretch, use --path");
+	if (request->at.kind || request->whole_path) {
+		why.question = request->at.kind ? ASK_AT : ASK_PATH;
+		why.detail = PATH_OF_ALL;
+	}
+	/* A short or late wait may end a delay that is long, or that reaches into the window. */
+	query->min_ns = query->max_ns = TIME_NONE;
+	query->end = (struct moment){ MOMENT_NONE };
+	delays_init(&why.delays, session_select(session), &request->query,
+		    request->has_limit ? request->limit : DEFAULT_LIMIT);
+	why.delays.keeps_all = why.question == ASK_WORST &&
+			       (request->format == FORMAT_TEXT || request->format == FORMAT_JSON);
+	ok = session_view(session, &why.delays.view, err) && session_check_holders(session, err) &&
+	     store_check(why.delays.history.store, err) && choose_delays(&why, err);
+	if (ok)
+		write_why(&why);
+	ok = ok && store_check(why.delays.history.store, err);
+	delays_clear(&why.delays);
+	casebook_clear(&why.casebook);
+	text_clear(&why.label);
+	return ok;
+}
+
+const struct command why_command = {
+	.name = "why",
+	.answers = "the worst delays, taken apart",
+	.description =
+		"Names the cause of the worst delays (3, or --limit). A delay is a thread's own wait, "
+		"and the waiting along its chain of wakers while it slept. --min and --max test that "
+		"waiting, and --begin and --end clip it.",
+	.examples = { { "why --comm audio trace.dat", "why audio was late" },
+		      { "why --comm victim --at +0.7s trace.dat", "what kept it off the CPU then" },
+		      { "why --comm victim --path --begin +0.5s --end +0.6s trace.dat",
+			"one whole frame" } },
+	.option_sets = (OPTIONS_OF_VIEWS & ~OPTIONS_WINDOWS) | OPTIONS_WHY,
+	.check = stretch_check_request,
+	.run = run_why,
+};

@@ -1,0 +1,45 @@
+/* Is told all that the model knows of every thread, each time before the sink is. */
+#pragma once
+
+#include "model/interval.h"
+
+struct wait_times {
+	int64_t due_ns; /* of the timer that woke it, or TIME_NONE */
+	int64_t woken_ns;
+	int64_t queued_ns; /* as far as the trace tells */
+	uint16_t timer_cpu;
+};
+
+/* Any thread of one class runs ahead of all of the next. */
+enum sched_class { CLASS_DEADLINE, CLASS_REAL_TIME, CLASS_NORMAL, CLASS_IDLE };
+
+static inline enum sched_class class_of_prio(int prio)
+{
+	if (prio == PRIO_NONE || prio > PRIO_REAL_TIME_TOP)
+		return CLASS_NORMAL;
+	return prio < 0 ? CLASS_DEADLINE : CLASS_REAL_TIME;
+}
+
+enum clue_kind {
+	CLUE_PRIO,	     /* the thread had the priority `value` until now */
+	CLUE_BOOST,	     /* the thread inherits the priority `value` */
+	CLUE_BLOCKED_IN,     /* the thread's latest sleep is in the function named `value` */
+	CLUE_IDLE_STATE,     /* the CPU enters the state `value`, or leaves it if that is below 0 */
+	CLUE_THROTTLE_TIMER, /* a timer lets throttled threads of the subject class run */
+};
+
+struct clue {
+	enum clue_kind kind;
+	uint32_t subject; /* a thread's id, a CPU or a class */
+	int64_t time_ns;
+	int32_t value;
+};
+
+/* It also gets the intervals that the trace begins or ends in, cut to the trace. */
+struct witness {
+	/* `due_ns` is that of the timer that ended a sleep, or TIME_NONE. */
+	void (*state)(struct witness *witness, const struct interval *interval, int64_t due_ns);
+	void (*wait)(struct witness *witness, const struct interval *interval, struct route route,
+		     const struct wait_times *times);
+	void (*clue)(struct witness *witness, const struct clue *clue);
+};

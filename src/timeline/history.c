@@ -1,0 +1,105 @@
+#include "timeline/history.h"
+
+_Static_assert(STAY_TIMER_LATE < STAY_KIND_LIMIT, "a stay's kind has three bits");
+
+void history_clear(struct history *history)
+{
+	store_free(history->store);
+	free(history->copied_ns.items);
+	free(history->idle_states.items);
+	*history = (struct history){ history->model };
+}
+
+void history_restart(struct history *history)
+{
+	history_clear(history);
+	history->store = store_new(TRACK_SORT_COUNT);
+}
+
+static inline uint8_t flags_of(struct waker waker)
+{
+	return waker.who && !waker.certain ? STAY_UNSURE_WAKER : 0;
+}
+
+void history_add_state(struct history *history, const struct interval *interval, int64_t due_ns)
+{
+	store_add(history->store, TRACK_STATES, interval->thread,
+		  &(struct stay){ interval->start_ns, due_ns != TIME_NONE ? due_ns : interval->end_ns,
+				  0, interval->waker.who, interval->cpu, interval->kind,
+				  flags_of(interval->waker) });
+}
+
+void history_add_wait(struct history *history, const struct interval *interval, struct route route,
+		      const struct wait_times *times)
+{
+	struct stay stay = { .end_ns = times->woken_ns,
+			     .who = interval->kind == KIND_NEW ? interval->waker.who : 0,
+			     .kind = interval->kind };
+
+	if (times->due_ns != TIME_NONE)
+		store_add(history->store, TRACK_STATES, interval->thread,
+			  &(struct stay){ times->due_ns, times->woken_ns, .cpu = times->timer_cpu,
+					  .kind = STAY_TIMER_LATE });
+	for (size_t i = 0; i < route.count; i++) {
+		stay.start_ns = stay.end_ns;
+		stay.end_ns = route.legs[i].end_ns;
+		stay.amount = MAX(times->queued_ns - stay.start_ns, 0);
+		stay.cpu = route.legs[i].cpu;
+		stay.flags = (i ? STAY_MIGRATED : 0) |
+			     (i + 1 == route.count && stay.cpu != interval->cpu ? STAY_ASTRAY : 0);
+		store_add(history->store, TRACK_STATES, interval->thread, &stay);
+	}
+}
+
+static void change_idle_state(struct history *history, const struct clue *clue)
+{
+	struct stay *state;
+
+	ARRAY_EXTEND(&history->idle_states, (size_t)clue->subject + 1);
+	state = &history->idle_states.items[clue->subject];
+	if (state->end_ns) {
+		state->end_ns = clue->time_ns;
+		store_add(history->store, TRACK_IDLE_STATES, clue->subject, state);
+	}
+	*state = (struct stay){ clue->time_ns, clue->value >= 0, .who = (uint32_t)clue->value };
+}
+
+void history_add_clue(struct history *history, const struct clue *clue)
+{
+	static const enum track_sort sorts[] = { [CLUE_PRIO] = TRACK_PRIOS,
+						 [CLUE_BOOST] = TRACK_BOOSTS,
+						 [CLUE_BLOCKED_IN] = TRACK_BLOCKED_IN,
+						 [CLUE_THROTTLE_TIMER] = TRACK_THROTTLE_TIMERS };
+	struct stay stay = { clue->time_ns, clue->time_ns + 1, .who = (uint32_t)clue->value };
+
+	if (clue->kind == CLUE_IDLE_STATE) {
+		change_idle_state(history, clue);
+		return;
+	}
+	if (clue->kind == CLUE_PRIO)
+		stay = (struct stay){ 0, clue->time_ns, .who = (uint16_t)clue->value };
+	store_add(history->store, sorts[clue->kind], clue->subject, &stay);
+}
+
+/* A CPU's last slice is copied as far as it has got, and the rest of it the next time. */
+static void copy_log(struct history *history, unsigned cpu, const struct slice_log *log)
+{
+	int64_t now_ns = model_now(history->model);
+
+	ARRAY_EXTEND(&history->copied_ns, (size_t)cpu + 1);
+	for (size_t i = slice_log_find(log, history->copied_ns.items[cpu]); i < log->count; i++)
+		store_add(history->store, TRACK_HOLDERS, cpu,
+			  &(struct stay){ log->items[i].start_ns,
+					  i + 1 < log->count ? log->items[i + 1].start_ns : now_ns,
+					  .who = log->items[i].holder });
+	history->copied_ns.items[cpu] = now_ns;
+}
+
+void history_add_holders(struct history *history)
+{
+	const struct holders *holders = model_holders(history->model);
+
+	for (unsigned cpu = 0; history->store && cpu < CPU_LIMIT; cpu++)
+		if (holders->cpus[cpu].count)
+			copy_log(history, cpu, &holders->cpus[cpu]);
+}

@@ -1,0 +1,84 @@
+/* What every thread and CPU did, written down during a pass and searched by time after it. */
+#pragma once
+
+#include "model/model.h"
+#include "timeline/store.h"
+
+enum track_sort {
+	/* By thread. `kind` is an interval's, `who` the waker; a wait has a stay for each queue. */
+	TRACK_STATES,
+	TRACK_PRIOS,
+	TRACK_BOOSTS,
+	TRACK_BLOCKED_IN,
+	TRACK_CHOSEN, /* for a view's own use */
+	/* By CPU. `who` is the holder, or the idle state. */
+	TRACK_HOLDERS,
+	TRACK_IDLE_STATES,
+	/* By class. */
+	TRACK_THROTTLE_TIMERS,
+	TRACK_SORT_COUNT
+};
+
+/* The end of a sleep, from when its timer was due. `cpu` is the timer's. */
+#define STAY_TIMER_LATE (KIND_STOPPED + 1)
+
+/* A wait's `amount` is how much of it passed before the thread was on a queue. */
+enum stay_flag {
+	STAY_UNSURE_WAKER = 1,
+	STAY_MIGRATED = 2, /* it goes on with a wait that began in another queue */
+	STAY_ASTRAY = 4,   /* the thread left this queue unseen */
+};
+
+/* Zeroed but for `model`, it is empty. */
+struct history {
+	const struct model *model;
+	struct store *store;
+	ARRAY(int64_t) copied_ns;	/* by CPU: how far its holders are in the store */
+	ARRAY(struct stay) idle_states; /* by CPU: the one that it is in, if that has an end */
+};
+
+/* Makes it empty, and ready for a pass. */
+void history_restart(struct history *history);
+void history_clear(struct history *history);
+
+/* As a witness is told. */
+void history_add_state(struct history *history, const struct interval *interval, int64_t due_ns);
+void history_add_wait(struct history *history, const struct interval *interval, struct route route,
+		      const struct wait_times *times);
+void history_add_clue(struct history *history, const struct clue *clue);
+/* As a sink is flushed. */
+void history_add_holders(struct history *history);
+
+/* What is there at the time. Where the track has nothing, false, and an empty stay until it has. */
+static inline bool history_at(const struct history *history, enum track_sort sort, uint32_t id,
+			      int64_t time_ns, struct stay *stay)
+{
+	bool found = store_find(history->store, sort, id, time_ns, stay);
+
+	if (found && stay->start_ns <= time_ns)
+		return true;
+	*stay = (struct stay){ time_ns, found ? stay->start_ns : INT64_MAX, .cpu = CPU_NONE };
+	return false;
+}
+
+/* The first stay that reaches into the stretch. */
+static inline bool history_within(const struct history *history, enum track_sort sort, uint32_t id,
+				  int64_t start_ns, int64_t end_ns, struct stay *stay)
+{
+	return store_find(history->store, sort, id, start_ns, stay) && stay->start_ns < end_ns;
+}
+
+static inline int16_t history_prio(const struct history *history, uint32_t id, int64_t time_ns)
+{
+	const struct thread *thread = threads_at(model_threads(history->model), id);
+	struct stay stay;
+
+	if (thread->prio_count > 1 && store_find(history->store, TRACK_PRIOS, id, time_ns, &stay))
+		return (int16_t)stay.who;
+	return thread->prio;
+}
+
+static inline bool stay_is_wait(const struct stay *stay)
+{
+	return KIND_BIT(stay->kind) & KINDS_OF_WAITS;
+}

@@ -1,0 +1,33 @@
+/*
+ * Tracks of stays, each in time order, that can be searched by time. They are packed in blocks of
+ * varints, which go to a temporary file once there are many.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/nanos.h"
+
+#define STAY_KIND_LIMIT 8
+
+/* What the members after the times mean depends on the sort of track. */
+struct stay {
+	int64_t start_ns;
+	int64_t end_ns;
+	int64_t amount; /* not below 0 */
+	uint32_t who;
+	uint16_t cpu;
+	uint8_t kind;
+	uint8_t flags;
+};
+
+struct store;
+
+/* A track is a sort below `sorts` and an id. Ids should be dense. */
+struct store *store_new(unsigned sorts);
+void store_free(struct store *store);
+/* The stay is cut to start after the track's last. One with no length is not kept. */
+void store_add(struct store *store, unsigned sort, uint32_t id, const struct stay *stay);
+/* The track's first stay that ends after the time. Searches that move forward are the quickest. */
+bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns, struct stay *stay);
+/* False if the temporary file has failed, and then searches may have missed stays. */
+bool store_check(const struct store *store, struct error *err);
