@@ -1,7 +1,7 @@
 # A thin front for Meson.
 PREFIX ?= /usr/local
 C_FILES = $(shell find src tests tools -name '*.[ch]')
-SCRIPTS = .ci/run tools/need-packages
+SCRIPTS = .ci/run tools/need-packages tests/guest/record tests/guest/scenarios
 TYPED_PYTHON = $(wildcard tools/*.py bench/*.py)
 
 .PHONY: all sanitized demo test lint format bench install clean

@@ -30,6 +30,7 @@ RACES = [
     Race("lttng", "stats", "babeltrace2 -o dummy"),
     Race("trace.dat", "blame", "whylate stats"),
     Race("trace.dat", "hist --blame", "whylate stats"),
+    Race("trace.dat", "why", "whylate stats"),
     Race("trace.dat", "summary", "whylate stats"),
 ]
 

@@ -111,7 +111,7 @@ class Output(Test):
 
     def test_a_terminal_gets_no_control_bytes(self):
         path = self.awkward_trace()
-        for command in "summary", "stats", "top", "log", "blame", "hist":
+        for command in "summary", "stats", "top", "log", "blame", "hist", "why":
             grouping = ["--by", "thread"] * (command in ("blame", "hist"))
             self.assertNotRegex(self.text(command, *grouping, path), "[\x00-\x09\x0b-\x1f\u202e]")
         text = self.text("log", path)
@@ -124,7 +124,7 @@ class Output(Test):
         self.assertNotIn("\x1b", self.on_terminal("top", EXAMPLE, NO_COLOR="1"))
 
     def test_all_formats_have_the_same_rows(self):
-        for command in ["stats"], ["top"], ["log"], ["blame"], ["hist", "--blame"]:
+        for command in ["stats"], ["top"], ["log"], ["blame"], ["hist", "--blame"], ["why"]:
             rows = self.rows(*command, EXAMPLE)
             lines = self.run_whylate(*command, "--format", "jsonl", EXAMPLE).json_lines()
             self.assertEqual(lines, rows)

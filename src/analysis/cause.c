@@ -12,8 +12,9 @@
 const char *cause_name(enum cause cause)
 {
 	static const char *const names[CAUSE_COUNT] = {
-		"outranked", "shared",	   "not-preempted", "inversion", "irq",	    "softirq", "idle-exit",
-		"throttled", "timer-late", "running",	    "sleeping",	 "blocked", "unknown",
+		"outranked", "shared",	  "not-preempted", "inversion",	 "irq",
+		"softirq",   "idle-exit", "throttled",	   "timer-late", "running",
+		"sleeping",  "blocked",	  "unknown",
 	};
 
 	return names[cause];
@@ -23,6 +24,7 @@ struct throttling {
 	int64_t start_ns;
 	int64_t end_ns; /* equal if there was none */
 	bool proved;
+	bool maybe_elsewhere; /* it may as well have been in another queue */
 };
 
 static inline bool is_handler(actor holder)
@@ -42,6 +44,7 @@ static inline bool is_of_lower_class(const struct history *history, actor holder
 static struct throttling find_throttling(const struct history *history, const struct stay *wait,
 					 enum sched_class class)
 {
+	const struct survey *survey = model_survey(history->model);
 	const int64_t queued_ns = wait->start_ns + wait->amount;
 	struct throttling found = { 0 };
 	bool passed_over = false;
@@ -59,19 +62,21 @@ static struct throttling find_throttling(const struct history *history, const st
 			lower_ns += found.end_ns - at_ns;
 			idle_ns += actor_kind(slice.who) == ACTOR_IDLE ? found.end_ns - at_ns : 0;
 			handed_over |= at_ns == wait->start_ns && wait->kind == KIND_PREEMPTED &&
-				       !(wait->flags & STAY_MIGRATED);
-			passed_over |= picked && picked != slice.who && at_ns > queued_ns + QUEUEING_NS;
+				       !(wait->flags & (STAY_MIGRATED | STAY_RACED));
+			passed_over |=
+				picked && picked != slice.who && at_ns > queued_ns + QUEUEING_NS;
 		}
 		picked = is_handler(slice.who) ? picked : slice.who;
 	}
-	if (!handed_over && lower_ns < PASSED_OVER_NS)
+	if (lower_ns < PASSED_OVER_NS)
 		return (struct throttling){ 0 };
 	found.proved = history_within(history, TRACK_THROTTLE_TIMERS, class,
 				      MAX(found.end_ns - RELEASE_NS, wait->start_ns), wait->end_ns,
 				      &slice);
-	if (handed_over || passed_over || found.proved || idle_ns >= IDLE_EXIT_LIMIT_NS)
+	if (handed_over || found.proved || idle_ns >= IDLE_EXIT_LIMIT_NS)
 		return found;
-	return (struct throttling){ 0 };
+	found.maybe_elsewhere = survey->cpus > 1 && !survey_has(survey, EVENT_MIGRATE);
+	return passed_over ? found : (struct throttling){ 0 };
 }
 
 static inline enum cause cause_behind_thread(const struct part *part, int16_t victim_prio)
@@ -114,7 +119,8 @@ static actor idle_state_of(const struct history *history, const struct stay *wai
 	return actor_of(ACTOR_IDLE, known ? (uint16_t)state.who + 1U : 0);
 }
 
-static bool made_the_wake(const struct history *history, const struct stay *wait, const struct part *part)
+static bool made_the_wake(const struct history *history, const struct stay *wait,
+			  const struct part *part)
 {
 	struct stay sleep;
 
@@ -146,10 +152,10 @@ void causes_of_wait(const struct history *history, const struct stay *wait, stru
 	struct throttling throttling = { 0 };
 	struct part part = whole;
 
-	if (!(wait->flags & STAY_ASTRAY) &&
-	    (wait->kind == KIND_PREEMPTED || wait->end_ns - wait->start_ns >= PASSED_OVER_NS))
+	if (!(wait->flags & STAY_ASTRAY) && wait->end_ns - wait->start_ns >= PASSED_OVER_NS)
 		throttling = find_throttling(
-			history, wait, class_of_prio(history_prio(history, whole.thread, wait->start_ns)));
+			history, wait,
+			class_of_prio(history_prio(history, whole.thread, wait->start_ns)));
 	part.cpu = wait->cpu;
 	part.waits = true;
 	for (; part.start_ns < whole.end_ns; part.start_ns = part.end_ns) {
@@ -158,10 +164,10 @@ void causes_of_wait(const struct history *history, const struct stay *wait, stru
 
 		part.prio = history_prio(history, part.thread, part.start_ns);
 		part.by_waker = false;
-		part.likely = throttled && !throttling.proved;
+		part.likely = throttled && !throttling.proved && !throttling.maybe_elsewhere;
 		if (throttled) {
 			part.end_ns = MIN(throttling.end_ns, whole.end_ns);
-			part.cause = CAUSE_THROTTLED;
+			part.cause = throttling.maybe_elsewhere ? CAUSE_UNKNOWN : CAUSE_THROTTLED;
 			part.by = ACTOR_NONE;
 			part.by_prio = PRIO_NONE;
 		} else {
@@ -198,7 +204,8 @@ void causes_of_running(const struct history *history, const struct stay *running
 	for (; part.start_ns < whole.end_ns; part.start_ns = part.end_ns) {
 		take_holder(history, &part, whole.end_ns);
 		part.interrupted = is_handler(part.by);
-		part.cause = (uint8_t)(part.interrupted ? cause_of_handler(part.by) : CAUSE_RUNNING);
+		part.cause =
+			(uint8_t)(part.interrupted ? cause_of_handler(part.by) : CAUSE_RUNNING);
 		part.by = part.interrupted ? part.by : ACTOR_NONE;
 		part.by_prio = PRIO_NONE;
 		taker->take(taker, &part);

@@ -37,7 +37,7 @@ struct part {
 	bool waits;	   /* for a CPU */
 	bool likely;	   /* the cause is not proved */
 	bool unsure_waker; /* the path came here through one */
-	bool by_waker; /* the handler that made the wake is still running */
+	bool by_waker;	   /* the handler that made the wake is still running */
 	bool interrupted;  /* it was on its CPU, under a handler */
 };
 

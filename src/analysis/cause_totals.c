@@ -37,7 +37,8 @@ static void tally_add(struct view *view, const struct interval *interval, struct
 	if (entry.thread == tally->latest.thread && entry.wait.end_ns == tally->latest.wait.end_ns)
 		ARRAY_PUSH(&tally->further, entry);
 	else
-		store_add(tally->totals->delays.history.store, TRACK_CHOSEN, entry.thread, &entry.wait);
+		store_add(tally->totals->delays.history.store, TRACK_CHOSEN, entry.thread,
+			  &entry.wait);
 	tally->latest = entry;
 }
 
@@ -54,11 +55,13 @@ static void add_part(struct part_taker *taker, const struct part *part)
 	uint32_t position = map_get(&tally->positions[part->cause], key);
 
 	if (!position) {
-		ARRAY_PUSH(&totals->totals, (struct cause_total){ 0, tally->group, part->by, part->cause });
-		map_put(&tally->positions[part->cause], key, position = (uint32_t)totals->totals.count);
+		ARRAY_PUSH(&totals->totals,
+			   (struct cause_total){ 0, tally->group, part->by, part->cause });
+		map_put(&tally->positions[part->cause], key,
+			position = (uint32_t)totals->totals.count);
 	}
-	totals->totals.items[position - 1].total_ns =
-		add_saturating(totals->totals.items[position - 1].total_ns, part->end_ns - part->start_ns);
+	totals->totals.items[position - 1].total_ns = add_saturating(
+		totals->totals.items[position - 1].total_ns, part->end_ns - part->start_ns);
 }
 
 static void add_wait(struct tally *tally, uint32_t thread, const struct stay *wait)
@@ -111,7 +114,8 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 	ok = selection_run(selection, &tally.view, err);
 	store = ok ? totals->delays.history.store : NULL;
 	for (uint32_t id = 1; store && id < model_threads(selection->model)->limit; id++)
-		for (struct stay wait = { 0 }; store_find(store, TRACK_CHOSEN, id, wait.end_ns, &wait);)
+		for (struct stay wait = { 0 };
+		     store_find(store, TRACK_CHOSEN, id, wait.end_ns, &wait);)
 			add_wait(&tally, id, &wait);
 	for (size_t i = 0; store && i < tally.further.count; i++)
 		add_wait(&tally, tally.further.items[i].thread, &tally.further.items[i].wait);

@@ -12,7 +12,8 @@ static void keep_longer(const struct delays *delays, struct delay *longest, uint
 			int64_t start_ns, int64_t end_ns)
 {
 	if (end_ns - start_ns > longest->end_ns - longest->start_ns &&
-	    end_ns >= delays->inheritance.window_ns[0] && start_ns <= delays->inheritance.window_ns[1])
+	    end_ns >= delays->inheritance.window_ns[0] &&
+	    start_ns <= delays->inheritance.window_ns[1])
 		*longest = (struct delay){ start_ns, end_ns, .thread = thread };
 }
 
@@ -29,8 +30,8 @@ static void witness_state(struct witness *witness, const struct interval *interv
 			    interval->end_ns);
 }
 
-static void witness_wait(struct witness *witness, const struct interval *interval, struct route route,
-			 const struct wait_times *times)
+static void witness_wait(struct witness *witness, const struct interval *interval,
+			 struct route route, const struct wait_times *times)
 {
 	struct delays *delays = delays_of(witness);
 
@@ -100,11 +101,11 @@ static inline void add_delay(struct delays *delays, const struct interval *wait,
 	if (start.time_ns >= window_ns[1] || end.time_ns <= window_ns[0])
 		return;
 	if (UNLIKELY(start.time_ns < window_ns[0]))
-		start = (struct mark){ window_ns[0],
-				       inheritance_total_at(inheritance, wait->thread, window_ns[0]) };
+		start = (struct mark){ window_ns[0], inheritance_total_at(inheritance, wait->thread,
+									  window_ns[0]) };
 	if (UNLIKELY(end.time_ns > window_ns[1]))
-		end = (struct mark){ window_ns[1],
-				     inheritance_total_at(inheritance, wait->thread, window_ns[1]) };
+		end = (struct mark){ window_ns[1], inheritance_total_at(inheritance, wait->thread,
+									window_ns[1]) };
 	delay = (struct delay){ start.time_ns, end.time_ns, MAX(end.total_ns - start.total_ns, 0),
 				wait->thread, open && end.time_ns == wait->end_ns };
 	if (delay.waiting_ns < query->min_ns ||
@@ -113,7 +114,7 @@ static inline void add_delay(struct delays *delays, const struct interval *wait,
 	if (UNLIKELY(delays->latest.due_ns != TIME_NONE) && delays->latest.due_ns < wait->start_ns)
 		keep_longer(delays, &delays->latest_timer, wait->thread, delays->latest.due_ns,
 			    wait->start_ns);
-	if (delays->keeps_all)
+	if (delays->keeps_peers && delay.waiting_ns >= delays->floor_ns / RECURRENCE_RATIO)
 		store_add(delays->history.store, TRACK_CHOSEN, delay.thread,
 			  &(struct stay){ delay.start_ns, delay.end_ns, delay.waiting_ns });
 	rank(delays, &delay);

@@ -5,6 +5,8 @@
 #include "analysis/selection.h"
 #include "timeline/history.h"
 
+#define RECURRENCE_RATIO 10
+
 /* A stretch of a thread's time, usually one that ends with a wait. */
 struct delay {
 	int64_t start_ns;
@@ -28,7 +30,8 @@ struct delays {
 	const struct query *query;
 	size_t limit;
 	bool one_per_thread;
-	bool keeps_all; /* in TRACK_CHOSEN, with the waiting as each one's amount */
+	/* Those within RECURRENCE_RATIO of the worst go in TRACK_CHOSEN, with their waiting. */
+	bool keeps_peers;
 	struct history history;
 	struct inheritance inheritance;
 	struct delay_list worst;

@@ -1,6 +1,5 @@
 #include "analysis/diagnosis.h"
 
-#define RECURRENCE_RATIO 10
 #define ROUTINE_LIMIT_NS NS_PER_MS
 
 static void add_part(struct part_taker *taker, const struct part *part)
@@ -62,11 +61,13 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,
 	path_walk(history, delay, detail, &diagnosis->taker);
 	if (diagnosis->findings.count)
 		find_main(diagnosis, detail == PATH_OF_WAITING && diagnosis->delay.waiting_ns);
-	diagnosis->routine = detail == PATH_OF_WAITING && diagnosis->delay.waiting_ns < ROUTINE_LIMIT_NS &&
+	diagnosis->routine = detail == PATH_OF_WAITING &&
+			     diagnosis->delay.waiting_ns < ROUTINE_LIMIT_NS &&
 			     diagnosis->wake_cost_ns > diagnosis->delay.waiting_ns / 4 * 3;
 }
 
-static bool was_mostly_idle(const struct history *history, unsigned cpu, int64_t start_ns, int64_t end_ns)
+static bool was_mostly_idle(const struct history *history, unsigned cpu, int64_t start_ns,
+			    int64_t end_ns)
 {
 	int64_t half_ns = (end_ns - start_ns) / 2;
 	int64_t busy_ns = 0;
@@ -84,7 +85,7 @@ static void look_at_cpus(struct diagnosis *diagnosis, const struct history *hist
 {
 	const struct finding *main = diagnosis->main;
 	const struct part *part = &main->longest;
-	bool is_dense = !main->on_several_cpus && main->total_ns >= (main->last_ns - main->first_ns) / 2;
+	bool is_dense = finding_is_dense(main);
 	int64_t middle_ns = part->start_ns + (part->end_ns - part->start_ns) / 2;
 	struct stay stay;
 
@@ -110,12 +111,15 @@ void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *hi
 		struct stay stay;
 
 		/* A thread boosts a lock's owner before it leaves its CPU to sleep on the lock. */
-		if (history_at(history, TRACK_STATES, diagnosis->delay.thread, since_ns - 1, &stay) &&
+		if (history_at(history, TRACK_STATES, diagnosis->delay.thread, since_ns - 1,
+			       &stay) &&
 		    stay.kind == KIND_RUNNING)
 			since_ns = stay.start_ns;
-		for (; history_within(history, TRACK_BOOSTS, thread, since_ns, finding->last_ns, &stay);
+		for (; history_within(history, TRACK_BOOSTS, thread, since_ns, finding->last_ns,
+				      &stay);
 		     since_ns = stay.end_ns) {
-			if (history_prio(history, thread, MAX(stay.start_ns, diagnosis->delay.start_ns)) ==
+			if (history_prio(history, thread,
+					 MAX(stay.start_ns, diagnosis->delay.start_ns)) ==
 			    (int16_t)stay.who) {
 				diagnosis->boosted = thread;
 				diagnosis->boosted_prio = (int16_t)stay.who;
@@ -168,7 +172,8 @@ static void judge_down_to(struct judged_delays *judged, const struct history *hi
 			ARRAY_PUSH(&judged->list, judgement_of(known, stay.amount));
 			continue;
 		}
-		diagnosis_make(&other, history, &(struct delay){ stay.start_ns, stay.end_ns, 0, thread },
+		diagnosis_make(&other, history,
+			       &(struct delay){ stay.start_ns, stay.end_ns, 0, thread },
 			       PATH_OF_WAITING);
 		ARRAY_PUSH(&judged->list, judgement_of(&other, stay.amount));
 		diagnosis_clear(&other);

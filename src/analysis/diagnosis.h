@@ -13,17 +13,24 @@ struct finding {
 	bool on_several_cpus;
 };
 
+/* Whether its parts are near enough to be taken as one stretch. */
+static inline bool finding_is_dense(const struct finding *finding)
+{
+	return !finding->on_several_cpus &&
+	       finding->total_ns >= (finding->last_ns - finding->first_ns) / 2;
+}
+
 struct diagnosis {
 	struct part_taker taker;
-	struct delay delay; /* with the waiting that its parts show */
+	struct delay delay;		/* with the waiting that its parts show */
 	ARRAY(struct finding) findings; /* by their first parts */
 	struct map positions;
 	const struct finding *main; /* the largest of the largest cause; NULL if it has no parts */
 	int64_t cause_ns;	    /* of all with that cause */
 	size_t culprits;	    /* among them */
 	bool several_waiters;	    /* likewise */
-	int64_t wake_cost_ns; /* in handlers that made a wake, and in leaving idle */
-	bool routine; /* its waiting is short, and nearly all of it is that cost */
+	int64_t wake_cost_ns;	    /* in handlers that made a wake, and in leaving idle */
+	bool routine;		    /* its waiting is short, and nearly all of it is that cost */
 	/* From diagnosis_look_around(): */
 	ARRAY(int16_t) idle_cpus; /* for most of the main finding */
 	uint32_t queued;	  /* on its CPU, its own thread among them; 0 if it is no wait */
@@ -63,7 +70,7 @@ struct casebook {
 	ARRAY(struct judged_delays) threads;
 };
 
-/* The history must have kept all delays. */
+/* The history must have kept its peers. */
 struct recurrence casebook_count(struct casebook *casebook, const struct history *history,
 				 const struct diagnosis *diagnosis);
 void casebook_clear(struct casebook *casebook);

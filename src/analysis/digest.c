@@ -42,7 +42,9 @@ void digest_init(struct digest *digest, struct selection *selection, size_t limi
 	digest->view = (struct view){ .wants_holders = true,
 				      .reset = digest_reset,
 				      .add = digest_add,
-				      .add_open = digest_add_open, .flush = digest_flush, .witness = with_delays ? &digest->delays.witness : NULL };
+				      .add_open = digest_add_open,
+				      .flush = digest_flush,
+				      .witness = with_delays ? &digest->delays.witness : NULL };
 	delays_init(&digest->delays, selection, selection->query, SIZE_MAX);
 	digest->delays.one_per_thread = true;
 	stats_init(&digest->stats, selection, BY_THREAD | BY_KIND);

@@ -31,7 +31,8 @@ struct sufferers {
 };
 
 /* `limit` is how many of the worst waits to keep, of each sort. */
-void digest_init(struct digest *digest, struct selection *selection, size_t limit, bool with_delays);
+void digest_init(struct digest *digest, struct selection *selection, size_t limit,
+		 bool with_delays);
 void digest_clear(struct digest *digest);
 
 struct figures digest_figures(const struct digest *digest, kind_set kinds);

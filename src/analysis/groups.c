@@ -13,6 +13,7 @@ void groups_clear(struct groups *groups)
 {
 	free(groups->keys.items);
 	free(groups->recent.items);
+	free(groups->direct.items);
 	map_clear(&groups->by_hash);
 	groups_init(groups, groups->selection, groups->by);
 }
@@ -66,6 +67,12 @@ uint32_t groups_find_slowly(struct groups *groups, const struct interval *interv
 		map_put(&groups->by_hash, hash, found);
 	}
 	groups->recent.items[interval->thread] = found;
+	if (!(groups->by & ~(unsigned)(BY_THREAD | BY_KIND))) {
+		size_t place = groups_place(groups, interval);
+
+		ARRAY_EXTEND(&groups->direct, place + 1);
+		groups->direct.items[place] = found;
+	}
 	return found - 1;
 }
 

@@ -22,6 +22,7 @@ struct groups {
 	ARRAY(struct group_key) keys;
 	struct map by_hash;
 	ARRAY(uint32_t) recent; /* each thread's latest group, plus one */
+	ARRAY(uint32_t) direct; /* plus one, by groups_place(), where only thread and kind count */
 };
 
 /* Groups by window too, if the query has windows and `by` has BY_WINDOW. */
@@ -30,11 +31,19 @@ void groups_init(struct groups *groups, const struct selection *selection, unsig
 void groups_clear(struct groups *groups);
 uint32_t groups_find_slowly(struct groups *groups, const struct interval *interval);
 
+static inline size_t groups_place(const struct groups *groups, const struct interval *interval)
+{
+	size_t thread = (groups->by & BY_THREAD) ? interval->thread : 0;
+
+	return (groups->by & BY_KIND) ? thread * (KIND_COUNT + 1) + interval->kind : thread;
+}
+
 static inline uint32_t groups_find(struct groups *groups, const struct interval *interval)
 {
-	if (!(groups->by & ~(unsigned)BY_THREAD) && interval->thread < groups->recent.count &&
-	    groups->recent.items[interval->thread])
-		return groups->recent.items[interval->thread] - 1;
+	size_t place = groups_place(groups, interval);
+
+	if (place < groups->direct.count && groups->direct.items[place])
+		return groups->direct.items[place] - 1;
 	return groups_find_slowly(groups, interval);
 }
 

@@ -36,7 +36,8 @@ static const struct step *step_after(const struct trail *trail, int64_t time_ns)
 	return &trail->steps.items[low];
 }
 
-int64_t inheritance_total_at(const struct inheritance *inheritance, uint32_t thread, int64_t time_ns)
+int64_t inheritance_total_at(const struct inheritance *inheritance, uint32_t thread,
+			     int64_t time_ns)
 {
 	int64_t total_ns = 0;
 
@@ -83,8 +84,8 @@ static void compact_trail(struct trail *trail, const int64_t *pins, const int64_
 	trail->steps.count = kept;
 	if (trail->steps.capacity > 2 * kept + 16) {
 		trail->steps.capacity = kept + 16;
-		trail->steps.items =
-			alloc_resize(trail->steps.items, trail->steps.capacity, sizeof(struct step));
+		trail->steps.items = alloc_resize(trail->steps.items, trail->steps.capacity,
+						  sizeof(struct step));
 	}
 }
 
@@ -96,7 +97,8 @@ static void compact(struct inheritance *inheritance)
 	ARRAY_PUSH(&pins, inheritance->window_ns[1]);
 	for (uint32_t id = 1; id < inheritance->threads->limit; id++)
 		if (thread_sleeps_since(threads_at(inheritance->threads, id)) != TIME_NONE)
-			ARRAY_PUSH(&pins, thread_sleeps_since(threads_at(inheritance->threads, id)));
+			ARRAY_PUSH(&pins,
+				   thread_sleeps_since(threads_at(inheritance->threads, id)));
 	ARRAY_SORT(&pins, compare_times);
 	inheritance->added = inheritance->kept = 0;
 	for (size_t id = 1; id < inheritance->trails.count; id++) {
@@ -130,7 +132,8 @@ static struct trail *trail_of_waker(struct inheritance *inheritance, const struc
 	return waker;
 }
 
-static void inherit(struct inheritance *inheritance, struct trail *trail, const struct interval *sleep)
+static void inherit(struct inheritance *inheritance, struct trail *trail,
+		    const struct interval *sleep)
 {
 	const struct trail *waker = trail_of_waker(inheritance, sleep);
 	struct step step = { sleep->start_ns, sleep->end_ns, trail->now.total_ns,
@@ -170,8 +173,8 @@ void inheritance_add(struct inheritance *inheritance, const struct interval *int
 		if (UNLIKELY(++inheritance->added >
 			     COMPACTION_STEPS + inheritance->kept + inheritance->trails.count))
 			compact(inheritance);
-		ARRAY_PUSH(&trail->steps,
-			   (struct step){ interval->start_ns, interval->end_ns, trail->now.total_ns });
+		ARRAY_PUSH(&trail->steps, (struct step){ interval->start_ns, interval->end_ns,
+							 trail->now.total_ns });
 		trail->now.total_ns += interval_length(interval);
 	} else if (interval_length(interval) || actor_kind(interval->waker.who) != ACTOR_THREAD) {
 		inherit(inheritance, trail, interval);

@@ -48,4 +48,5 @@ void inheritance_add(struct inheritance *inheritance, const struct interval *int
 /* Of the thread's latest wait: where its delay starts, and its total there and at the end. */
 const struct trail *inheritance_trail(const struct inheritance *inheritance, uint32_t thread);
 /* The time must be one of those that are kept, and within the thread's chain. */
-int64_t inheritance_total_at(const struct inheritance *inheritance, uint32_t thread, int64_t time_ns);
+int64_t inheritance_total_at(const struct inheritance *inheritance, uint32_t thread,
+			     int64_t time_ns);

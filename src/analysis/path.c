@@ -44,7 +44,8 @@ static bool follow(struct walk *walk, actor waker, int64_t end_ns, bool unsure)
 }
 
 /* A stack is logged as the sleep starts, and sched_blocked_reason during the wait after it. */
-static name_id place_of_block(const struct history *history, uint32_t thread, const struct stay *sleep)
+static name_id place_of_block(const struct history *history, uint32_t thread,
+			      const struct stay *sleep)
 {
 	int64_t end_ns = sleep->end_ns;
 	struct stay stay;
@@ -52,7 +53,8 @@ static name_id place_of_block(const struct history *history, uint32_t thread, co
 	while (history_at(history, TRACK_STATES, thread, end_ns, &stay) &&
 	       (stay_is_wait(&stay) || stay.kind == STAY_TIMER_LATE))
 		end_ns = stay.end_ns;
-	return history_within(history, TRACK_BLOCKED_IN, thread, sleep->start_ns, end_ns + 1, &stay) ?
+	return history_within(history, TRACK_BLOCKED_IN, thread, sleep->start_ns, end_ns + 1,
+			      &stay) ?
 		       stay.who :
 		       NAME_NONE;
 }
@@ -114,8 +116,12 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 void path_walk(const struct history *history, const struct delay *stretch, enum path_detail detail,
 	       struct part_taker *taker)
 {
-	struct walk walk = { { join }, history, detail, taker,
-			     .visiting = alloc_zeroed(model_threads(history->model)->limit, sizeof(bool)) };
+	struct walk walk = { { join },
+			     history,
+			     detail,
+			     taker,
+			     .visiting = alloc_zeroed(model_threads(history->model)->limit,
+						      sizeof(bool)) };
 
 	follow(&walk, actor_of(ACTOR_THREAD, stretch->thread), stretch->end_ns, false);
 	for (int64_t time_ns = stretch->start_ns; walk.visits.count;) {
@@ -134,7 +140,8 @@ void path_walk(const struct history *history, const struct delay *stretch, enum 
 	free(walk.visiting);
 }
 
-static bool is_off_cpu(const struct history *history, uint32_t thread, int64_t time_ns, struct stay *stay)
+static bool is_off_cpu(const struct history *history, uint32_t thread, int64_t time_ns,
+		       struct stay *stay)
 {
 	return time_ns >= 0 && history_at(history, TRACK_STATES, thread, time_ns, stay) &&
 	       stay->kind != KIND_RUNNING;
@@ -146,8 +153,8 @@ bool path_off_cpu_around(const struct history *history, uint32_t thread, int64_t
 	struct stay stay;
 
 	/* The time of a switch-in stands for the wait that it ends, also as text rounds it. */
-	if (history_at(history, TRACK_STATES, thread, time_ns, &stay) && stay.kind == KIND_RUNNING &&
-	    time_ns - stay.start_ns < NS_PER_US)
+	if (history_at(history, TRACK_STATES, thread, time_ns, &stay) &&
+	    stay.kind == KIND_RUNNING && time_ns - stay.start_ns < NS_PER_US)
 		time_ns = stay.start_ns - 1;
 	*stretch = (struct delay){ time_ns, time_ns, .thread = thread };
 	while (is_off_cpu(history, thread, stretch->end_ns, &stay))

@@ -29,7 +29,8 @@ void columns_cause(struct row *row, const struct model *model, enum cause cause,
 	tid[1].text = text_string(label);
 }
 
-void answer_write_verdict(const struct session *session, const struct answer *answer, const char *lead)
+void answer_write_verdict(const struct session *session, const struct answer *answer,
+			  const char *lead)
 {
 	struct text verdict = { 0 };
 
@@ -57,18 +58,21 @@ static void write_line(struct timeline *timeline, int64_t start_ns, int64_t leng
 	timeline->what.count = 0;
 }
 
-static bool has_namesake(const struct diagnosis *diagnosis, const struct threads *threads, uint32_t id)
+static bool has_namesake(const struct diagnosis *diagnosis, const struct threads *threads,
+			 uint32_t id)
 {
 	for (size_t i = 0; i < diagnosis->findings.count; i++) {
 		uint32_t other = diagnosis->findings.items[i].longest.thread;
 
-		if (other != id && threads_at(threads, other)->comm == threads_at(threads, id)->comm)
+		if (other != id &&
+		    threads_at(threads, other)->comm == threads_at(threads, id)->comm)
 			return true;
 	}
 	return false;
 }
 
-static void write_finding(struct timeline *timeline, const struct diagnosis *diagnosis, const struct finding *finding)
+static void write_finding(struct timeline *timeline, const struct diagnosis *diagnosis,
+			  const struct finding *finding)
 {
 	const struct model *model = timeline->session->model;
 	const struct thread *thread = threads_at(model_threads(model), finding->longest.thread);
@@ -171,22 +175,25 @@ void answer_write(const struct session *session, const struct answer *answer)
 	}
 }
 
-static void add_circumstances(struct row *row, const struct model *model, const struct answer *answer)
+static void add_circumstances(struct row *row, const struct model *model,
+			      const struct answer *answer)
 {
 	const struct diagnosis *diagnosis = &answer->diagnosis;
 	const struct threads *threads = model_threads(model);
 	bool counted = answer->recurrence.delays;
 
 	row_id(row, "queued", NULL, diagnosis->queued, 0);
-	row_add(row, "idle_cpus", NULL, CELL_PRIOS, false, (int64_t)diagnosis->idle_cpus.count)->prios =
-		diagnosis->idle_cpus.items;
+	row_add(row, "idle_cpus", NULL, CELL_PRIOS, false, (int64_t)diagnosis->idle_cpus.count)
+		->prios = diagnosis->idle_cpus.items;
 	row_id(row, "boosted_tid", NULL,
-	       diagnosis->boosted ? threads_at(threads, diagnosis->boosted)->tid : TID_NONE, TID_NONE);
+	       diagnosis->boosted ? threads_at(threads, diagnosis->boosted)->tid : TID_NONE,
+	       TID_NONE);
 	row_count(row, "similar_delays", NULL, answer->recurrence.delays)->missing = !counted;
 	row_count(row, "recurrences", NULL, answer->recurrence.alike)->missing = !counted;
 }
 
-void answer_write_row(const struct session *session, const struct answer *answer, struct table *table)
+void answer_write_row(const struct session *session, const struct answer *answer,
+		      struct table *table)
 {
 	const struct model *model = session->model;
 	const struct names *names = model_info(model)->names;
@@ -209,15 +216,19 @@ void answer_write_row(const struct session *session, const struct answer *answer
 	row_flag(&row, "at_least", delay->open);
 	row_id(&row, "tid", NULL, victim->tid, TID_NONE);
 	row_text(&row, "comm", NULL, names_text(names, victim->comm));
-	row_id(&row, "waiter_tid", NULL, threads_at(model_threads(model), main->thread)->tid, TID_NONE);
+	row_id(&row, "waiter_tid", NULL, threads_at(model_threads(model), main->thread)->tid,
+	       TID_NONE);
 	row_flag(&row, "routine", answer->diagnosis.routine);
-	columns_cause(&row, model, main->cause, answer->diagnosis.routine ? ACTOR_NONE : main->by, &label);
+	columns_cause(&row, model, main->cause, answer->diagnosis.routine ? ACTOR_NONE : main->by,
+		      &label);
 	row_duration(&row, "cause_ns", NULL, answer->diagnosis.main->total_ns);
 	row_flag(&row, "likely", main->likely || main->unsure_waker);
 	row_text(&row, "blocked_in", NULL, names_text(names, main->blocked_in));
 	add_circumstances(&row, model, answer);
-	row_text(&row, "remedy", NULL, notes[NOTE_REMEDY].count ? text_string(&notes[NOTE_REMEDY]) : NULL);
-	row_text(&row, "record", NULL, notes[NOTE_EVENTS].count ? text_string(&notes[NOTE_EVENTS]) : NULL);
+	row_text(&row, "remedy", NULL,
+		 notes[NOTE_REMEDY].count ? text_string(&notes[NOTE_REMEDY]) : NULL);
+	row_text(&row, "record", NULL,
+		 notes[NOTE_EVENTS].count ? text_string(&notes[NOTE_EVENTS]) : NULL);
 	table_row(table, &row);
 	for (size_t i = 0; i < NOTE_COUNT; i++)
 		text_clear(&notes[i]);

@@ -47,7 +47,8 @@ static void fill(void *data, size_t index, struct row *row)
 	struct cause_listing *listing = data;
 
 	add_cells(row, listing->session->request, listing,
-		  index < listing->totals->totals.count ? &listing->totals->totals.items[index] : NULL);
+		  index < listing->totals->totals.count ? &listing->totals->totals.items[index] :
+							  NULL);
 }
 
 static uint64_t group_of(void *data, size_t index)
@@ -64,7 +65,8 @@ static void sum_up(void *data, struct table *table, size_t first, size_t end)
 	struct text line = { 0 };
 
 	for (size_t i = first; table->grid && i < end; i++)
-		sums_ns[totals[i].cause] = add_saturating(sums_ns[totals[i].cause], totals[i].total_ns);
+		sums_ns[totals[i].cause] =
+			add_saturating(sums_ns[totals[i].cause], totals[i].total_ns);
 	for (;;) {
 		size_t largest = 0;
 
@@ -86,19 +88,22 @@ bool blame_causes_run(struct session *session, struct error *err)
 	const struct request *request = session->request;
 	struct cause_totals totals;
 	struct cause_listing listing = { session, &totals };
-	bool ok = cause_totals_run(&totals, session_select(session), request_groups(request, 0), err) &&
+	bool ok = cause_totals_run(&totals, session_select(session), request_groups(request, 0),
+				   err) &&
 		  session_check(session, err) && session_check_holders(session, err);
 
 	listing.group_ns = alloc_zeroed(totals.groups.keys.count, sizeof(*listing.group_ns));
 	for (size_t i = 0; i < totals.totals.count; i++) {
 		const struct cause_total *total = &totals.totals.items[i];
 
-		listing.group_ns[total->group] = add_saturating(listing.group_ns[total->group], total->total_ns);
+		listing.group_ns[total->group] =
+			add_saturating(listing.group_ns[total->group], total->total_ns);
 	}
 	if (ok)
-		session_list(session,
-			     &(struct listing){ totals.totals.count, fill, group_of, sum_up, &listing },
-			     request->sort, request->limit);
+		session_list(
+			session,
+			&(struct listing){ totals.totals.count, fill, group_of, sum_up, &listing },
+			request->sort, request->limit);
 	free(listing.group_ns);
 	text_clear(&listing.name);
 	text_clear(&listing.label);

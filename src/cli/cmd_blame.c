@@ -105,7 +105,9 @@ const struct command blame_command = {
 		       "threads, interrupts, softirqs or the idle task. It follows migrations, and "
 		       "the times add up to the waits exactly.",
 	.examples = { { "blame --comm audio trace.dat", "who kept audio off its CPU" },
-		      { "blame --min 5ms --by thread trace.dat", "each victim of long waits" }, { "blame --by cause trace.dat", "outranked, throttled, interrupted and so on" } },
+		      { "blame --min 5ms --by thread trace.dat", "each victim of long waits" },
+		      { "blame --by cause trace.dat",
+			"outranked, throttled, interrupted and so on" } },
 	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_GROUPS | OPTIONS_ORDER,
 	.columns = blame_columns,
 	.run = run_blame,

@@ -241,15 +241,18 @@ static void write_verdicts(struct summary *summary)
 	delays_sort(delays);
 	if (!model_survey(session->model)->has_cpu_column)
 		delays->worst.count = 0;
-	open_part(summary, &table, "verdicts", "The worst delays, with what they inherited from wakers",
+	open_part(summary, &table, "verdicts",
+		  "The worst delays, with what they inherited from wakers",
 		  delays->worst.count && summary->thread_limit);
-	for (size_t i = 0; i < delays->worst.count && count < MIN(VERDICTS_SHOWN, summary->thread_limit); i++) {
+	for (size_t i = 0;
+	     i < delays->worst.count && count < MIN(VERDICTS_SHOWN, summary->thread_limit); i++) {
 		struct answer *answer = &answers[count];
 
 		if (is_told(answers, count, &delays->worst.items[i]))
 			continue;
 		*answer = (struct answer){ ++count, ASK_WORST };
-		diagnosis_make(&answer->diagnosis, &delays->history, &delays->worst.items[i], PATH_OF_WAITING);
+		diagnosis_make(&answer->diagnosis, &delays->history, &delays->worst.items[i],
+			       PATH_OF_WAITING);
 		if (session->out->format == FORMAT_TEXT) {
 			answer_write_verdict(session, answer, "  - ");
 		} else {
@@ -313,8 +316,11 @@ static bool run_summary(struct session *session, struct error *err)
 	if (!request->has_limit && request->format != FORMAT_CSV)
 		summary.thread_limit = THREADS_SHOWN;
 	digest_init(&summary.digest, session_select(session),
-		    request->has_limit ? request->limit : WORST_SHOWN, request->format != FORMAT_CSV && request->origin != FROM_WAKEUP);
-	ok = session_view(session, &summary.digest.view, err) && (!summary.digest.view.witness || store_check(summary.digest.delays.history.store, err));
+		    request->has_limit ? request->limit : WORST_SHOWN,
+		    request->format != FORMAT_CSV && request->origin != FROM_WAKEUP);
+	ok = session_view(session, &summary.digest.view, err) &&
+	     (!summary.digest.view.witness ||
+	      store_check(summary.digest.delays.history.store, err));
 	if (ok)
 		write_summary(&summary);
 	digest_clear(&summary.digest);
@@ -327,7 +333,8 @@ const struct command summary_command = {
 	.answers = "what matters in this trace, and what to run next (the default)",
 	.description = "Shows on one screen what the trace is and whether it can be trusted, waits "
 		       "after a wake-up and after preemption, the threads that waited longest, the "
-		       "worst waits with who held the CPU, verdicts on the worst delays, and the commands to run next.",
+		       "worst waits with who held the CPU, verdicts on the worst delays, and the "
+		       "commands to run next.",
 	.examples = { { "trace.dat", "what was late, and behind whom" },
 		      { "summary --comm 'audio*' trace.dat", "the same for some threads" },
 		      { "- </sys/kernel/tracing/trace", "straight from the kernel's buffer" } },

@@ -19,7 +19,8 @@ struct why {
 	struct text label;
 };
 
-static void add_cells(struct row *row, struct why *why, const struct model *model, const struct part *part)
+static void add_cells(struct row *row, struct why *why, const struct model *model,
+		      const struct part *part)
 {
 	const struct thread *thread = model ? threads_at(model_threads(model), part->thread) : NULL;
 	const struct names *names = model ? model_info(model)->names : NULL;
@@ -53,8 +54,8 @@ static void write_row(struct part_taker *rows, const struct part *part)
 static void write_rows(struct why *why)
 {
 	for (why->number = 1; why->number <= why->delays.worst.count; why->number++)
-		path_walk(&why->delays.history, &why->delays.worst.items[why->number - 1], why->detail,
-			  &why->rows);
+		path_walk(&why->delays.history, &why->delays.worst.items[why->number - 1],
+			  why->detail, &why->rows);
 	table_close(&why->table);
 }
 
@@ -66,10 +67,12 @@ static void write_answers(struct why *why)
 	for (size_t i = 0; i < why->delays.worst.count && !out->failure; i++) {
 		struct answer answer = { i + 1, why->question };
 
-		diagnosis_make(&answer.diagnosis, history, &why->delays.worst.items[i], why->detail);
+		diagnosis_make(&answer.diagnosis, history, &why->delays.worst.items[i],
+			       why->detail);
 		diagnosis_look_around(&answer.diagnosis, history);
 		if (why->question == ASK_WORST)
-			answer.recurrence = casebook_count(&why->casebook, history, &answer.diagnosis);
+			answer.recurrence =
+				casebook_count(&why->casebook, history, &answer.diagnosis);
 		if (out->format == FORMAT_TEXT) {
 			text_add(&out->text, i ? "\n" : "");
 			answer_write(why->session, &answer);
@@ -82,7 +85,8 @@ static void write_answers(struct why *why)
 }
 
 /* Time that is no delay, but longer than the worst one. */
-static void point_to(const struct why *why, const struct delay *other, const char *what, bool by_time)
+static void point_to(const struct why *why, const struct delay *other, const char *what,
+		     bool by_time)
 {
 	const struct delay_list *worst = &why->delays.worst;
 	struct output *out = why->session->out;
@@ -98,7 +102,8 @@ static void point_to(const struct why *why, const struct delay *other, const cha
 	text_add(&words, ". To see it, use:");
 	text_add(&out->text, worst->count ? "\n" : "");
 	paragraph_write(&out->text, "", text_string(&words), SCREEN_WIDTH);
-	text_printf(&out->text, "   --tid %d %s", threads_at(model_threads(model), other->thread)->tid,
+	text_printf(&out->text, "   --tid %d %s",
+		    threads_at(model_threads(model), other->thread)->tid,
 		    by_time ? "--at " : "--from timer");
 	if (by_time)
 		units_seconds(&out->text, other->start_ns);
@@ -143,7 +148,8 @@ static bool choose_delays(struct why *why, struct error *err)
 	struct delay stretch;
 	int64_t end_ns = INT64_MAX;
 
-	if (!moment_resolve(&asked->end, model_survey(session->model)->start_ns, asked->gmt, &end_ns, err))
+	if (!moment_resolve(&asked->end, model_survey(session->model)->start_ns, asked->gmt,
+			    &end_ns, err))
 		return false;
 	if (end_ns < session->selection.begin_ns)
 		return error_set(err, "--begin is after --end");
@@ -170,9 +176,12 @@ static bool run_why(struct session *session, struct error *err)
 	bool ok;
 
 	if (request->origin == FROM_WAKEUP)
-		return error_set(err, "why follows wakers from sched_waking, so --from takes waking or timer");
+		return error_set(
+			err,
+			"why follows wakers from sched_waking, so --from takes waking or timer");
 	if (request->subject != subjects)
-		return error_set(err, "why explains waits; for all states of a stretch, use --path");
+		return error_set(err,
+				 "why explains waits; for all states of a stretch, use --path");
 	if (request->at.kind || request->whole_path) {
 		why.question = request->at.kind ? ASK_AT : ASK_PATH;
 		why.detail = PATH_OF_ALL;
@@ -182,8 +191,8 @@ static bool run_why(struct session *session, struct error *err)
 	query->end = (struct moment){ MOMENT_NONE };
 	delays_init(&why.delays, session_select(session), &request->query,
 		    request->has_limit ? request->limit : DEFAULT_LIMIT);
-	why.delays.keeps_all = why.question == ASK_WORST &&
-			       (request->format == FORMAT_TEXT || request->format == FORMAT_JSON);
+	why.delays.keeps_peers = why.question == ASK_WORST &&
+				 (request->format == FORMAT_TEXT || request->format == FORMAT_JSON);
 	ok = session_view(session, &why.delays.view, err) && session_check_holders(session, err) &&
 	     store_check(why.delays.history.store, err) && choose_delays(&why, err);
 	if (ok)
@@ -198,10 +207,11 @@ static bool run_why(struct session *session, struct error *err)
 const struct command why_command = {
 	.name = "why",
 	.answers = "the worst delays, taken apart",
-	.description =
-		"Names the cause of the worst delays (3, or --limit). A delay is a thread's own wait, "
-		"and the waiting along its chain of wakers while it slept. --min and --max test that "
-		"waiting, and --begin and --end clip it.",
+	.description = "Names the cause of the worst delays (3, or --limit). A delay is a thread's "
+		       "own wait, "
+		       "and the waiting along its chain of wakers while it slept. --min and --max "
+		       "test that "
+		       "waiting, and --begin and --end clip it.",
 	.examples = { { "why --comm audio trace.dat", "why audio was late" },
 		      { "why --comm victim --at +0.7s trace.dat", "what kept it off the CPU then" },
 		      { "why --comm victim --path --begin +0.5s --end +0.6s trace.dat",

@@ -12,8 +12,9 @@ extern const struct command events_command;
 extern const struct command lttng_command;
 
 const struct command *const commands[] = {
-	&summary_command, &why_command, &info_command,  &stats_command,  &top_command,   &log_command,
-	&hist_command,	  &blame_command, &events_command, &lttng_command, NULL,
+	&summary_command, &why_command,	  &info_command, &stats_command,
+	&top_command,	  &log_command,	  &hist_command, &blame_command,
+	&events_command,  &lttng_command, NULL,
 };
 
 const struct command *command_find(const char *name)

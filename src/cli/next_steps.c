@@ -28,7 +28,8 @@ __attribute__((format(printf, 3, 4))) static void add_step(struct steps *steps, 
 	text_vprintf(command, format, arguments);
 	va_end(arguments);
 	if (request->origin != FROM_WAKING && strcmp(format, "info") != 0)
-		text_add(command, request->origin == FROM_TIMER ? " --from timer" : " --from wakeup");
+		text_add(command,
+			 request->origin == FROM_TIMER ? " --from timer" : " --from wakeup");
 	if (request->cycles_per_second)
 		text_printf(command, " --clock-hz %" PRId64, request->cycles_per_second);
 	text_add(command, request->path[0] == '-' && request->path[1] ? " -- " : " ");

@@ -132,15 +132,16 @@ static bool take_event(struct request *request, const char *value, struct error 
 
 static bool take_by(struct request *request, const char *value, struct error *err)
 {
-	static const unsigned bits[] = { BY_THREAD, BY_PROCESS, BY_COMM, BY_NAME,
-					 BY_KIND,   BY_PRIO,	BY_CPU, 0, 0 };
+	static const unsigned bits[] = { BY_THREAD, BY_PROCESS, BY_COMM, BY_NAME, BY_KIND,
+					 BY_PRIO,   BY_CPU,	0,	 0 };
 	struct span rest = span_of(value);
 	unsigned position;
 
 	request->has_by = true;
 	do {
 		if (!value_choice(span_trimmed(span_split(&rest, ',')),
-				  "thread|process|comm|name|kind|prio|cpu|total|cause", &position, err))
+				  "thread|process|comm|name|kind|prio|cpu|total|cause", &position,
+				  err))
 			return false;
 		request->query.by |= bits[position];
 		request->by_cause |= position + 1 == COUNT_OF(bits);
@@ -233,7 +234,8 @@ const struct option options[] = {
 	{ "of", SUBJECTS, OPTIONS_INTERVALS,
 	  "waits for a CPU (the default), or every state of a thread's life", take_of },
 	{ "from", ORIGINS, OPTIONS_INTERVALS,
-	  "start a woken wait at sched_waking (the default), at sched_wakeup as schedstat does, or when its timer was due as cyclictest does",
+	  "start a woken wait at sched_waking (the default), at sched_wakeup as schedstat does, or "
+	  "when its timer was due as cyclictest does",
 	  take_from },
 
 	{ "tid", "LIST", OPTIONS_THREADS, "thread ids, such as 812,900-910", option_take_tid },
@@ -259,8 +261,10 @@ const struct option options[] = {
 	  take_begin },
 	{ "end", "TIME", OPTIONS_TIME, "keep what ends up to then", take_end },
 	{ "gmt", NULL, OPTIONS_TIME, "read and show times of day in UTC", FLAG(query.gmt) },
-	{ "at", "TIME", OPTIONS_WHY, "with one thread: its time off the CPU around that moment", take_at },
-	{ "path", NULL, OPTIONS_WHY, "with one thread: all from --begin to --end, along its critical path", FLAG(whole_path) },
+	{ "at", "TIME", OPTIONS_WHY, "with one thread: its time off the CPU around that moment",
+	  take_at },
+	{ "path", NULL, OPTIONS_WHY,
+	  "with one thread: all from --begin to --end, along its critical path", FLAG(whole_path) },
 	{ "every", "DURATION", OPTIONS_WINDOWS, "a report for each window of this length",
 	  take_every },
 
@@ -270,7 +274,8 @@ const struct option options[] = {
 	  option_take_period },
 
 	{ "by", "LIST", OPTIONS_GROUPS,
-	  "group by thread, process, comm, name, kind, prio, cpu, or total; for blame, also cause", take_by },
+	  "group by thread, process, comm, name, kind, prio, cpu, or total; for blame, also cause",
+	  take_by },
 	{ "sort", "COLUMN", OPTIONS_ORDER,
 	  "order by a column of the CSV output; counts and durations go from the largest",
 	  take_sort },

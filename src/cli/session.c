@@ -60,9 +60,11 @@ static bool check_events(const struct session *session, struct error *err)
 	    !survey_has(survey, EVENT_WAKEUP))
 		return error_set(err,
 				 "has no sched_wakeup events; record them, or leave out --from");
-	if (session->request->origin == FROM_TIMER && (kinds & KIND_BIT(KIND_WOKEN)) && !survey_has_timers(survey))
-		return error_set(err, "does not tell when timers were due; record hrtimer_start, "
-				      "hrtimer_expire_entry and hrtimer_expire_exit, or leave out --from");
+	if (session->request->origin == FROM_TIMER && (kinds & KIND_BIT(KIND_WOKEN)) &&
+	    !survey_has_timers(survey))
+		return error_set(
+			err, "does not tell when timers were due; record hrtimer_start, "
+			     "hrtimer_expire_entry and hrtimer_expire_exit, or leave out --from");
 	if (!(kinds & ~KINDS_OF_WAKE_UPS) && !survey_has_wakes(survey) &&
 	    !survey_has(survey, EVENT_WAKEUP_NEW))
 		return error_set(err,
@@ -92,7 +94,9 @@ static bool check_dates(const struct session *session, struct error *err)
 	const struct survey *survey = model_survey(session->model);
 	const struct query *query = &session->request->query;
 
-	if ((query->begin.kind == MOMENT_TIME_OF_DAY || session->request->at.kind == MOMENT_TIME_OF_DAY || query->end.kind == MOMENT_TIME_OF_DAY) &&
+	if ((query->begin.kind == MOMENT_TIME_OF_DAY ||
+	     session->request->at.kind == MOMENT_TIME_OF_DAY ||
+	     query->end.kind == MOMENT_TIME_OF_DAY) &&
 	    !times_share_date(survey->start_ns, survey->end_ns, query->gmt))
 		return error_set(err, "spans more than one day; give the date too, as in "
 				      "'2026-01-31 14:03:22'");

@@ -13,20 +13,23 @@ bool stretch_check_request(const struct request *request, struct error *err)
 	if (!request->at.kind && !request->whole_path)
 		return true;
 	if (request->at.kind && (request->whole_path || query->begin.kind || query->end.kind))
-		return error_set(err, "--at is one moment; for a stretch, use --begin, --end and --path");
+		return error_set(
+			err, "--at is one moment; for a stretch, use --begin, --end and --path");
 	if (!query->tids.count && !query->comms.count && !query->pids.count)
 		return error_set(err, "%s needs a thread; name it with --tid or --comm", option);
 	if (query->cpus.count || query->prios.count || query->names.count ||
 	    query->min_ns != TIME_NONE || query->max_ns != TIME_NONE ||
 	    (query->kinds & KINDS_OF_WAITS) != KINDS_OF_WAITS)
-		return error_set(err, "%s takes all of a stretch, so only --tid, --pid and --comm can narrow it",
-				 option);
+		return error_set(
+			err,
+			"%s takes all of a stretch, so only --tid, --pid and --comm can narrow it",
+			option);
 	return true;
 }
 
 /* Of the threads that the filters choose, the one that the trace shows within the stretch. */
-static bool find_thread(struct session *session, const struct history *history, struct delay *stretch,
-			struct error *err)
+static bool find_thread(struct session *session, const struct history *history,
+			struct delay *stretch, struct error *err)
 {
 	const struct threads *threads = model_threads(session->model);
 	struct text names = { 0 };
@@ -39,7 +42,8 @@ static bool find_thread(struct session *session, const struct history *history, 
 		if (!selection_has_thread(&session->selection, threads_at(threads, id)))
 			continue;
 		chosen++;
-		if (!history_within(history, TRACK_STATES, id, stretch->start_ns, stretch->end_ns, &stay))
+		if (!history_within(history, TRACK_STATES, id, stretch->start_ns, stretch->end_ns,
+				    &stay))
 			continue;
 		stretch->thread = id;
 		if (found++ < THREADS_NAMED) {
@@ -48,10 +52,13 @@ static bool find_thread(struct session *session, const struct history *history, 
 		}
 	}
 	if (found > 1)
-		error_set(err, "has %zu such threads, among them %.200s; choose one with --tid", found,
-			  text_string(&names));
+		error_set(err,
+			  "has %zu such threads, among them %.200s; choose one with --tid, or "
+			  "narrow the time",
+			  found, text_string(&names));
 	else if (!found)
-		error_set(err, chosen ? "does not show what that thread did then: it was not yet seen, had ended, "
+		error_set(err, chosen ? "does not show what that thread did then: it was not yet "
+					"seen, had ended, "
 					"or events were lost" :
 					"has no such thread; whylate stats --all lists them");
 	text_clear(&names);
@@ -59,15 +66,18 @@ static bool find_thread(struct session *session, const struct history *history, 
 }
 
 /* Where the user gave no end, the stretch has that of what is known of the thread. */
-static void trim_to_life(const struct query *query, const struct history *history, struct delay *stretch)
+static void trim_to_life(const struct query *query, const struct history *history,
+			 struct delay *stretch)
 {
 	int64_t end_ns = stretch->start_ns;
 	struct stay stay;
 
-	history_within(history, TRACK_STATES, stretch->thread, stretch->start_ns, stretch->end_ns, &stay);
+	history_within(history, TRACK_STATES, stretch->thread, stretch->start_ns, stretch->end_ns,
+		       &stay);
 	if (!query->begin.kind)
 		stretch->start_ns = stay.start_ns;
-	while (history_within(history, TRACK_STATES, stretch->thread, end_ns, stretch->end_ns, &stay))
+	while (history_within(history, TRACK_STATES, stretch->thread, end_ns, stretch->end_ns,
+			      &stay))
 		end_ns = stay.end_ns;
 	if (!query->end.kind)
 		stretch->end_ns = end_ns;
@@ -88,7 +98,8 @@ bool stretch_find(struct session *session, const struct delays *delays, struct d
 	stretch->start_ns = MAX(stretch->start_ns, survey->start_ns);
 	stretch->end_ns = MIN(stretch->end_ns, survey->end_ns);
 	if (stretch->start_ns >= stretch->end_ns)
-		return error_set(err, "does not cover that time; whylate info gives its start and end");
+		return error_set(err,
+				 "does not cover that time; whylate info gives its start and end");
 	if (!find_thread(session, &delays->history, stretch, err))
 		return false;
 	if (!request->at.kind) {
@@ -96,6 +107,7 @@ bool stretch_find(struct session *session, const struct delays *delays, struct d
 		return true;
 	}
 	return path_off_cpu_around(&delays->history, stretch->thread, at_ns, stretch) ||
-	       error_set(err, "shows that thread running then; for a stretch that has such time, use "
-			      "--begin, --end and --path");
+	       error_set(err,
+			 "shows that thread running then; for a stretch that has such time, use "
+			 "--begin, --end and --path");
 }

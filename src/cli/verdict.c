@@ -19,7 +19,8 @@ void verdict_name(struct text *out, const struct model *model, uint32_t thread)
 
 static void add_culprit(struct text *out, const struct model *model, const struct part *part)
 {
-	if (part->by == actor_of(ACTOR_IRQ, NAME_NONE) || part->by == actor_of(ACTOR_SOFTIRQ, NAME_NONE)) {
+	if (part->by == actor_of(ACTOR_IRQ, NAME_NONE) ||
+	    part->by == actor_of(ACTOR_SOFTIRQ, NAME_NONE)) {
 		text_add(out, actor_kind(part->by) == ACTOR_IRQ ? "an interrupt" : "a softirq");
 		return;
 	}
@@ -89,12 +90,14 @@ static void describe_queueing(struct text *out, const struct model *model,
 	else
 		text_add(out, behind_thread ? " behind " : part->interrupted ? " by " : " during ");
 	if (others)
-		text_printf(out, "%zu %s, chiefly ", others + 1, behind_thread ? "threads" : "handlers");
+		text_printf(out, "%zu %s, chiefly ", others + 1,
+			    behind_thread ? "threads" : "handlers");
 	add_culprit(out, model, part);
 	if (part->cause == CAUSE_NOT_PREEMPTED)
 		text_add(out, ", which it outranks");
 	else if (part->cause == CAUSE_INVERSION)
-		text_add(out, length_ns == TIME_NONE ? " (inversion)" : ", which is a priority inversion");
+		text_add(out, length_ns == TIME_NONE ? " (inversion)" :
+						       ", which is a priority inversion");
 }
 
 static void describe(struct text *out, const struct model *model, const struct finding *finding,
@@ -114,7 +117,8 @@ static void describe(struct text *out, const struct model *model, const struct f
 		add_verb(out, part->likely ? "was likely throttled" : "was throttled", length_ns);
 		text_add(out, ", runnable while");
 		add_cpu(out, "", finding);
-		text_add(out, class_of_prio(part->prio) == CLASS_NORMAL ? " idled" : " passed it over");
+		text_add(out,
+			 class_of_prio(part->prio) == CLASS_NORMAL ? " idled" : " passed it over");
 		break;
 	case CAUSE_TIMER_LATE:
 		describe_late_timer(out, model, finding, length_ns);
@@ -186,7 +190,8 @@ void verdict_write(struct text *out, const struct model *model, const struct dia
 
 	verdict_name(out, model, diagnosis->delay.thread);
 	if (diagnosis->routine) {
-		text_add(out, diagnosis->delay.open ? " was held up for at least " : " was held up for ");
+		text_add(out, diagnosis->delay.open ? " was held up for at least " :
+						      " was held up for ");
 		units_duration(out, diagnosis->delay.end_ns - diagnosis->delay.start_ns);
 		text_add(out, ", and nothing is to blame: its ");
 		units_duration(out, diagnosis->delay.waiting_ns);

@@ -59,7 +59,9 @@ static const struct catalog_entry entries[] = {
 	  { { ROLE_NUMBER, "hrtimer" }, { ROLE_DURATION, "softexpires" } } },
 	{ "hrtimer_expire_entry",
 	  EVENT_TIMER_ENTRY,
-	  { { ROLE_NUMBER, "hrtimer" }, { ROLE_DURATION, "now" }, { ROLE_NAME, "function", true } } },
+	  { { ROLE_NUMBER, "hrtimer" },
+	    { ROLE_DURATION, "now" },
+	    { ROLE_NAME, "function", true } } },
 	{ "hrtimer_expire_exit", EVENT_TIMER_EXIT, { { ROLE_NONE } } },
 	{ "cpu_idle", EVENT_IDLE, { { ROLE_NUMBER, "state" }, { ROLE_CPU, "cpu_id" } } },
 	{ "sched_blocked_reason",
@@ -155,8 +157,9 @@ const char *catalog_softirq_name(int32_t vector)
 
 bool catalog_is_telling_frame(struct span function)
 {
-	static const char *const generic[] = { "schedule", "sched_switch", "trace_", "traceiter",
-					       "wait_for_com", "bit_wait", "wait_on_bit" };
+	static const char *const generic[] = { "schedule",   "sched_switch", "trace_",
+					       "traceiter",  "wait_for_com", "bit_wait",
+					       "wait_on_bit" };
 
 	for (size_t i = 0; i < COUNT_OF(generic); i++)
 		if (span_find(function, generic[i]))

@@ -97,7 +97,8 @@ struct event {
 		} handler;
 		struct {
 			uint64_t id;
-			int64_t clock_ns; /* on its own clock: when it is due, or the expiry's now */
+			int64_t clock_ns; /* on its own clock: when it is due, or the expiry's now
+					   */
 		} timer;
 		struct {
 			int32_t state; /* below 0 for leaving */

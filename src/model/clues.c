@@ -5,7 +5,8 @@ static void tell(struct model *model, enum clue_kind kind, uint32_t subject, int
 		 int32_t value)
 {
 	if (model->witness)
-		model->witness->clue(model->witness, &(struct clue){ kind, subject, time_ns, value });
+		model->witness->clue(model->witness,
+				     &(struct clue){ kind, subject, time_ns, value });
 }
 
 void change_prio(struct model *model, struct thread *thread, int16_t prio, enum event_kind shown_by)
@@ -15,8 +16,10 @@ void change_prio(struct model *model, struct thread *thread, int16_t prio, enum 
 
 	if (prio == PRIO_NONE)
 		return;
-	/* No event logs a change of policy. A thread that leaves higher than it came ran as such. */
-	if (rises && shown_by != EVENT_SET_PRIO && thread->now.phase == PHASE_RUNNING)
+	/* No event logs a change of policy. It is dated so as to explain the scheduler's choices.
+	 */
+	if (shown_by != EVENT_SET_PRIO &&
+	    thread->now.phase == (rises ? PHASE_RUNNING : PHASE_WAITING))
 		since_ns = thread->now.since_ns;
 	if (thread->prio != PRIO_NONE)
 		tell(model, CLUE_PRIO, thread->id, since_ns, thread->prio);

@@ -1,12 +1,15 @@
 /* Delivers finished intervals, and leaves out those that may hide events we did not see. */
 #include "model/state.h"
 
+#define WAKE_RACE_NS (250 * NS_PER_US)
+
 static inline bool is_wanted(const struct model *model, enum interval_kind kind)
 {
 	return model->sink->kinds & KIND_BIT(kind);
 }
 
-static inline void deliver_state(struct model *model, const struct interval *interval, int64_t due_ns)
+static inline void deliver_state(struct model *model, const struct interval *interval,
+				 int64_t due_ns)
 {
 	if (model->witness)
 		model->witness->state(model->witness, interval, due_ns);
@@ -14,18 +17,21 @@ static inline void deliver_state(struct model *model, const struct interval *int
 		model->sink->take(model->sink, interval, (struct route){ 0 });
 }
 
-static inline struct interval interval_of(const struct thread *thread, int64_t end_ns)
+/* In place and member by member: a copy of what was just written in pieces stalls the CPU. */
+static inline void describe(struct interval *interval, const struct thread *thread, int64_t end_ns)
 {
 	const struct activity *now = &thread->now;
 
-	return (struct interval){ .start_ns = now->since_ns,
-				  .end_ns = end_ns,
-				  .self_ns = end_ns - now->since_ns,
-				  .thread = thread->id,
-				  .comm = thread->comm,
-				  .prio = thread->prio,
-				  .cpu = now->cpu,
-				  .kind = now->kind };
+	interval->start_ns = now->since_ns;
+	interval->end_ns = end_ns;
+	interval->self_ns = end_ns - now->since_ns;
+	interval->thread = thread->id;
+	interval->comm = thread->comm;
+	interval->name = NAME_NONE;
+	interval->waker = (struct waker){ 0 };
+	interval->prio = thread->prio;
+	interval->cpu = now->cpu;
+	interval->kind = now->kind;
 }
 
 void emit_running(struct model *model, struct thread *thread, const struct cpu *cpu)
@@ -38,7 +44,7 @@ void emit_running(struct model *model, struct thread *thread, const struct cpu *
 		model->quality.left_out_other += is_wanted(model, KIND_RUNNING);
 		return;
 	}
-	interval = interval_of(thread, model->now_ns);
+	describe(&interval, thread, model->now_ns);
 	interval.self_ns -= cpu->interrupted_ns - thread->now.interrupted_before_ns;
 	deliver_state(model, &interval, TIME_NONE);
 }
@@ -54,7 +60,7 @@ void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool
 		model->quality.left_out_other += is_wanted(model, thread->now.kind);
 		return;
 	}
-	interval = interval_of(thread, end_ns);
+	describe(&interval, thread, end_ns);
 	if (woken)
 		interval.waker = thread->now.waker;
 	deliver_state(model, &interval, woken ? thread->now.due_ns : TIME_NONE);
@@ -62,15 +68,17 @@ void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool
 
 void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns)
 {
-	struct interval interval = interval_of(thread, end_ns);
+	struct interval interval = { .start_ns = model->survey.start_ns,
+				     .end_ns = end_ns,
+				     .thread = thread->id,
+				     .waker = thread->now.waker,
+				     .cpu = CPU_NONE,
+				     .kind = KIND_SLEEPING };
 
 	/* It has logged no switch since the trace began, so it has slept throughout. */
 	if (thread->now.phase != PHASE_UNSEEN || thread->now.has_run || model->gap_end_ns ||
 	    model->some_blind || model->foresight.filtered)
 		return;
-	interval.start_ns = model->survey.start_ns;
-	interval.kind = KIND_SLEEPING;
-	interval.waker = thread->now.waker;
 	model->witness->state(model->witness, &interval, TIME_NONE);
 }
 
@@ -109,9 +117,10 @@ static inline void deliver_wait(struct model *model, struct thread *thread, int6
 				void (*take)(struct sink *, const struct interval *, struct route))
 {
 	struct activity *now = &thread->now;
-	struct interval interval = interval_of(thread, end_ns);
+	struct interval interval;
 	struct route route;
 
+	describe(&interval, thread, end_ns);
 	interval.cpu = cpu;
 	if (now->kind != KIND_PREEMPTED)
 		interval.waker = now->waker;
@@ -121,9 +130,12 @@ static inline void deliver_wait(struct model *model, struct thread *thread, int6
 		bool woken = now->kind == KIND_WOKEN;
 
 		model->witness->wait(model->witness, &interval, route,
-				     &(struct wait_times){ woken ? now->due_ns : TIME_NONE,
-							   woken ? now->wake_ns : now->since_ns,
-							   now->queued_ns, now->wake_cpu });
+				     &(struct wait_times){
+					     woken ? now->due_ns : TIME_NONE,
+					     woken ? now->wake_ns : now->since_ns, now->queued_ns,
+					     now->wake_cpu,
+					     !woken && now->wake_ns &&
+						     now->wake_ns > now->since_ns - WAKE_RACE_NS });
 	}
 	if (take && is_wanted(model, now->kind))
 		take(model->sink, &interval, route);
@@ -149,20 +161,28 @@ static void emit_open_wait(struct model *model, struct thread *thread)
 	deliver_wait(model, thread, model->now_ns, now->cpu, model->sink->take_open);
 }
 
+static bool is_open_state(const struct model *model, const struct thread *thread)
+{
+	const struct activity *now = &thread->now;
+
+	return !thread->partly_traced &&
+	       (now->phase == PHASE_RUNNING || (now->phase == PHASE_ASLEEP && !model->some_blind &&
+						now->since_ns >= model->gap_end_ns));
+}
+
 void emit_open_intervals(struct model *model)
 {
 	for (uint32_t id = 1; id < model->threads.limit; id++) {
 		struct thread *thread = threads_at(&model->threads, id);
-		struct interval interval = interval_of(thread, model->now_ns);
-		uint8_t phase = thread->now.phase;
 
-		if (phase == PHASE_WAITING)
+		if (thread->now.phase == PHASE_WAITING) {
 			emit_open_wait(model, thread);
-		else if (model->witness && !thread->partly_traced &&
-			 (phase == PHASE_RUNNING ||
-			  (phase == PHASE_ASLEEP && !model->some_blind &&
-			   interval.start_ns >= model->gap_end_ns)))
+		} else if (model->witness && is_open_state(model, thread)) {
+			struct interval interval;
+
+			describe(&interval, thread, model->now_ns);
 			model->witness->state(model->witness, &interval, TIME_NONE);
+		}
 	}
 }
 

@@ -139,6 +139,7 @@ void follow_interrupt(struct model *model, struct cpu *cpu, const struct event *
 	default:
 		leave_irq(cpu, event);
 	}
-	cpu->expiry.open &= cpu->irq_depth >= cpu->expiry.irq_depth && event->kind != EVENT_SOFTIRQ_EXIT;
+	cpu->expiry.open &=
+		cpu->irq_depth >= cpu->expiry.irq_depth && event->kind != EVENT_SOFTIRQ_EXIT;
 	update_holder(model, cpu, model->now_ns);
 }

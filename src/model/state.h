@@ -35,8 +35,8 @@ struct cpu {
 	int64_t interrupted_since_ns;
 	int64_t interrupted_ns; /* in all */
 	struct expiry expiry;
-	bool blind;		/* we see none of what it does from now on */
-	bool suspected;		/* of not being traced */
+	bool blind;	/* we see none of what it does from now on */
+	bool suspected; /* of not being traced */
 	bool has_logged;
 	bool deserted; /* its thread turned up elsewhere, and it has logged nothing since */
 	uint8_t buffer_of_kind[EVENT_KIND_COUNT]; /* plus one */
@@ -91,7 +91,7 @@ struct model {
 	struct map broken_tids; /* of threads that entered or left a CPU unseen */
 	actor softirq_actors[16];
 	struct witness *witness;
-	ARRAY(int64_t) timer_dues; /* each on its timer's own clock */
+	ARRAY(int64_t) timer_dues;  /* each on its timer's own clock */
 	struct map timer_positions; /* plus one, by address */
 };
 
@@ -164,7 +164,8 @@ static inline bool is_in_expiry(const struct cpu *cpu, const struct event *event
 
 /* clues.c: what only a witness is told. */
 void follow_clue(struct model *model, struct cpu *cpu, const struct event *event);
-void change_prio(struct model *model, struct thread *thread, int16_t prio, enum event_kind shown_by);
+void change_prio(struct model *model, struct thread *thread, int16_t prio,
+		 enum event_kind shown_by);
 
 static inline void note_prio(struct model *model, struct thread *thread, int16_t prio,
 			     const struct event *event)

@@ -114,7 +114,9 @@ static inline int64_t thread_running_since(const struct thread *thread)
 /* Likewise, since when it has slept. */
 static inline int64_t thread_sleeps_since(const struct thread *thread)
 {
-	return thread->now.phase == PHASE_ASLEEP || thread->now.maybe_asleep ? thread->now.since_ns : TIME_NONE;
+	return thread->now.phase == PHASE_ASLEEP || thread->now.maybe_asleep ?
+		       thread->now.since_ns :
+		       TIME_NONE;
 }
 
 static inline bool thread_is_off_cpu(const struct thread *thread)

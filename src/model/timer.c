@@ -44,10 +44,11 @@ static void tell_end_of_throttling(const struct model *model, name_id function)
 						 [CLASS_REAL_TIME] = "sched_rt_period_timer",
 						 [CLASS_NORMAL] = "sched_cfs_" };
 
-	for (uint32_t class = 0; class < COUNT_OF(callbacks); class++)
+	for (uint32_t class = 0; class < COUNT_OF(callbacks); class ++)
 		if (span_starts(span_of(names_text(model->names, function)), callbacks[class]))
-			model->witness->clue(model->witness,
-					     &(struct clue){ CLUE_THROTTLE_TIMER, class, model->now_ns });
+			model->witness->clue(
+				model->witness,
+				&(struct clue){ CLUE_THROTTLE_TIMER, class, model->now_ns });
 }
 
 void follow_timer(struct model *model, struct cpu *cpu, const struct event *event)

@@ -48,7 +48,8 @@ static struct waker waker_of_wakeup(struct model *model, const struct cpu *cpu,
 }
 
 /* When the timer that makes this wake was due, or TIME_NONE. */
-static inline int64_t take_due(const struct model *model, struct cpu *cpu, const struct event *event)
+static inline int64_t take_due(const struct model *model, struct cpu *cpu,
+			       const struct event *event)
 {
 	if (!is_in_expiry(cpu, event))
 		return TIME_NONE;
@@ -130,7 +131,9 @@ static inline void begin_woken_wait(struct model *model, struct thread *thread, 
 
 	if (UNLIKELY(now->due_ns != TIME_NONE)) {
 		/* Without its switch-out, nothing tells that it slept when the timer was due. */
-		now->due_ns = now->phase == PHASE_ASLEEP ? MIN(MAX(now->due_ns, now->since_ns), start_ns) : TIME_NONE;
+		now->due_ns = now->phase == PHASE_ASLEEP ?
+				      MIN(MAX(now->due_ns, now->since_ns), start_ns) :
+				      TIME_NONE;
 		if (now->due_ns != TIME_NONE && model->options.origin == FROM_TIMER)
 			start_ns = now->due_ns;
 	}
@@ -217,6 +220,7 @@ void follow_wakeup(struct model *model, struct cpu *cpu, const struct event *eve
 		wake_sleeper(model, cpu, thread, event);
 	} else {
 		now->wake_held = false;
+		now->wake_ns = now->kind == KIND_PREEMPTED ? model->now_ns : now->wake_ns;
 	}
 }
 

@@ -8,6 +8,7 @@ struct wait_times {
 	int64_t woken_ns;
 	int64_t queued_ns; /* as far as the trace tells */
 	uint16_t timer_cpu;
+	bool raced; /* a wake met it as it left, which can make a sleep look like a preemption */
 };
 
 /* Any thread of one class runs ahead of all of the next. */

@@ -234,7 +234,8 @@ static void add_all_fields(const struct line *line)
 		if (detail->fields.items[i].scope != SCOPE_PAYLOAD ||
 		    span_starts(name, "common_") || span_starts(name, "perf_"))
 			continue;
-		add_field(line->out, detail, &detail->fields.items[i], line->out->count > start ? " " : "");
+		add_field(line->out, detail, &detail->fields.items[i],
+			  line->out->count > start ? " " : "");
 	}
 }
 

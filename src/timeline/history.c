@@ -24,8 +24,9 @@ static inline uint8_t flags_of(struct waker waker)
 void history_add_state(struct history *history, const struct interval *interval, int64_t due_ns)
 {
 	store_add(history->store, TRACK_STATES, interval->thread,
-		  &(struct stay){ interval->start_ns, due_ns != TIME_NONE ? due_ns : interval->end_ns,
-				  0, interval->waker.who, interval->cpu, interval->kind,
+		  &(struct stay){ interval->start_ns,
+				  due_ns != TIME_NONE ? due_ns : interval->end_ns, 0,
+				  interval->waker.who, interval->cpu, interval->kind,
 				  flags_of(interval->waker) });
 }
 
@@ -45,7 +46,7 @@ void history_add_wait(struct history *history, const struct interval *interval, 
 		stay.end_ns = route.legs[i].end_ns;
 		stay.amount = MAX(times->queued_ns - stay.start_ns, 0);
 		stay.cpu = route.legs[i].cpu;
-		stay.flags = (i ? STAY_MIGRATED : 0) |
+		stay.flags = (i ? STAY_MIGRATED : 0) | (times->raced ? STAY_RACED : 0) |
 			     (i + 1 == route.count && stay.cpu != interval->cpu ? STAY_ASTRAY : 0);
 		store_add(history->store, TRACK_STATES, interval->thread, &stay);
 	}

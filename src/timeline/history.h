@@ -27,6 +27,7 @@ enum stay_flag {
 	STAY_UNSURE_WAKER = 1,
 	STAY_MIGRATED = 2, /* it goes on with a wait that began in another queue */
 	STAY_ASTRAY = 4,   /* the thread left this queue unseen */
+	STAY_RACED = 8,	   /* as in struct wait_times */
 };
 
 /* Zeroed but for `model`, it is empty. */

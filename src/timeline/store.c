@@ -3,10 +3,11 @@
 #include "base/alloc.h"
 #include "base/scratch.h"
 
+#include <endian.h>
 #include <unistd.h>
 
 #define BLOCK_STAYS 64
-#define STAY_SIZE_LIMIT 48
+#define STAY_SIZE_LIMIT 48 /* with room to read a word past its end */
 #define PENDING_SIZE ((size_t)1 << 20)
 #define CACHE_SLOTS 1024
 
@@ -48,7 +49,7 @@ struct store {
 	uint64_t written;
 	ARRAY(uint8_t) pending; /* what comes after that */
 	struct error failure;
-	struct unpacked *cache; /* NULL until the first search since an addition */
+	struct unpacked *cache; /* NULL until the first search */
 };
 
 struct store *store_new(unsigned sorts)
@@ -79,81 +80,103 @@ void store_free(struct store *store)
 	free(store);
 }
 
+/*
+ * The lowest set bit of a varint's first byte tells its length, so that no branch depends on it. A
+ * first byte of 0 comes before all eight of a large value. Both touch eight bytes, or nine.
+ */
 static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
 {
-	for (; value > 127; value >>= 7)
-		*at++ = (uint8_t)(value | 128);
-	*at++ = (uint8_t)value;
-	return at;
+	unsigned length = (unsigned)(70 - __builtin_clzll(value | 1)) * 37 >> 8; /* a seventh */
+	uint64_t bytes = htole64((value << 1 | 1) << (length - 1));
+
+	if (UNLIKELY(length > 8)) {
+		*at++ = 0;
+		bytes = htole64(value);
+		length = 8;
+	}
+	memcpy(at, &bytes, sizeof(bytes));
+	return at + length;
 }
 
 static inline uint64_t take_varint(const uint8_t **at)
 {
-	uint64_t value = 0;
+	unsigned length = (unsigned)__builtin_ctz(**at | 256) + 1;
+	uint64_t bytes;
 
-	for (unsigned shift = 0;; shift += 7) {
-		uint8_t byte = *(*at)++;
-
-		value |= (uint64_t)(byte & 127) << shift;
-		if (byte < 128)
-			return value;
-	}
+	memcpy(&bytes, *at + (length > 8), sizeof(bytes));
+	*at += length;
+	return length > 8 ? le64toh(bytes) :
+			    le64toh(bytes) << (64 - 8 * length) >> (64 - 7 * length);
 }
 
-static void close_block(struct store *store, struct track *track)
+__attribute__((noinline)) static void close_block(struct store *store, struct track *track)
 {
-	ARRAY_PUSH(&track->blocks, (struct block){ track->end_ns, store->written + store->pending.count,
-						   track->open.count });
-	ARRAY_RESERVE(&store->pending, store->pending.count + track->open.count);
+	ARRAY_PUSH(&track->blocks,
+		   (struct block){ track->end_ns, store->written + store->pending.count,
+				   track->open.count });
+	ARRAY_RESERVE(&store->pending, store->pending.count + track->open.count + STAY_SIZE_LIMIT);
 	memcpy(store->pending.items + store->pending.count, track->open.items, track->open.count);
 	store->pending.count += track->open.count;
 	track->open.count = track->open_stays = track->cpu = 0;
 	if (store->pending.count < PENDING_SIZE)
 		return;
 	if (!error_is_set(&store->failure))
-		scratch_append(&store->fd, store->pending.items, store->pending.count, &store->failure);
+		scratch_append(&store->fd, store->pending.items, store->pending.count,
+			       &store->failure);
 	store->written += store->pending.count;
 	store->pending.count = 0;
 }
 
-void store_add(struct store *store, unsigned sort, uint32_t id, const struct stay *stay)
+static inline uint8_t *pack(uint8_t *head, const struct stay *restrict stay, int64_t after_ns,
+			    uint16_t cpu)
+{
+	int64_t gap_ns = MAX(stay->start_ns - after_ns, 0);
+	uint8_t *at = put_varint(head + 1, (uint64_t)(stay->end_ns - after_ns - gap_ns));
+	uint8_t has = stay->kind;
+
+	if (gap_ns) {
+		has |= HAS_GAP;
+		at = put_varint(at, (uint64_t)gap_ns);
+	}
+	if (stay->who) { /* an actor's kind is in its top bits */
+		has |= HAS_WHO;
+		at = put_varint(at, stay->who << 3 | stay->who >> 29);
+	}
+	if (stay->amount) {
+		has |= HAS_AMOUNT;
+		at = put_varint(at, (uint64_t)stay->amount);
+	}
+	if (stay->cpu != cpu) {
+		has |= HAS_CPU;
+		at = put_varint(at, stay->cpu);
+	}
+	if (stay->flags) {
+		has |= HAS_FLAGS;
+		*at++ = stay->flags;
+	}
+	*head = has;
+	return at;
+}
+
+/* Inlined when linked, as each caller knows most of the members that its stays have. */
+inline void store_add(struct store *store, unsigned sort, uint32_t id, const struct stay *stay)
 {
 	struct tracks *tracks = &store->sorts[sort];
 	struct track *track;
-	int64_t start_ns;
-	uint8_t *head;
-	uint8_t *at;
+	uint8_t *bytes;
 
 	ARRAY_EXTEND(tracks, (size_t)id + 1);
 	track = &tracks->items[id];
-	start_ns = MAX(stay->start_ns, track->end_ns);
-	if (stay->end_ns <= start_ns)
+	if (stay->end_ns <= MAX(stay->start_ns, track->end_ns))
 		return;
 	ARRAY_RESERVE(&track->open, track->open.count + STAY_SIZE_LIMIT);
-	head = track->open.items + track->open.count;
-	*head = stay->kind | HAS_GAP * (start_ns > track->end_ns) | HAS_WHO * (stay->who != 0) |
-		HAS_AMOUNT * (stay->amount != 0) | HAS_CPU * (stay->cpu != track->cpu) |
-		HAS_FLAGS * (stay->flags != 0);
-	at = put_varint(head + 1, (uint64_t)(stay->end_ns - start_ns));
-	if (start_ns > track->end_ns)
-		at = put_varint(at, (uint64_t)(start_ns - track->end_ns));
-	if (stay->who) /* an actor's kind is in its top bits */
-		at = put_varint(at, stay->who << 3 | stay->who >> 29);
-	if (stay->amount)
-		at = put_varint(at, (uint64_t)stay->amount);
-	if (stay->cpu != track->cpu)
-		at = put_varint(at, stay->cpu);
-	if (stay->flags)
-		*at++ = stay->flags;
-	track->open.count = (size_t)(at - track->open.items);
+	bytes = track->open.items;
+	track->open.count =
+		(size_t)(pack(bytes + track->open.count, stay, track->end_ns, track->cpu) - bytes);
 	track->end_ns = stay->end_ns;
 	track->cpu = stay->cpu;
-	if (++track->open_stays == BLOCK_STAYS)
+	if (UNLIKELY(++track->open_stays == BLOCK_STAYS))
 		close_block(store, track);
-	if (UNLIKELY(store->cache)) {
-		free(store->cache);
-		store->cache = NULL;
-	}
 }
 
 static void unpack(struct unpacked *into, const uint8_t *at, size_t size)
@@ -182,7 +205,7 @@ static void unpack(struct unpacked *into, const uint8_t *at, size_t size)
 static bool load(struct store *store, const struct track *track, int64_t time_ns,
 		 struct unpacked *into)
 {
-	uint8_t bytes[BLOCK_STAYS * STAY_SIZE_LIMIT];
+	uint8_t bytes[BLOCK_STAYS * STAY_SIZE_LIMIT] = { 0 };
 	size_t high = track->blocks.count;
 	const struct block *block;
 	size_t low = 0;

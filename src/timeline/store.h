@@ -25,9 +25,11 @@ struct store;
 /* A track is a sort below `sorts` and an id. Ids should be dense. */
 struct store *store_new(unsigned sorts);
 void store_free(struct store *store);
-/* The stay is cut to start after the track's last. One with no length is not kept. */
+/* The stay is cut to start after the track's last. One with no length is not kept. None may be
+ * added after a search. */
 void store_add(struct store *store, unsigned sort, uint32_t id, const struct stay *stay);
 /* The track's first stay that ends after the time. Searches that move forward are the quickest. */
-bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns, struct stay *stay);
+bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
+		struct stay *stay);
 /* False if the temporary file has failed, and then searches may have missed stays. */
 bool store_check(const struct store *store, struct error *err);

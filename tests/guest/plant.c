@@ -124,13 +124,13 @@ static void read_disk(const struct role *role)
 }
 
 static const struct role roles[] = {
-	{ "storm", "victim", tick, 1, 80 },	   { "storm", "armer", arm_storm, 1 },
-	{ "rt-limit", "greedy", spin, 2, 50 },	   { "rt-limit", "bystander", spin, 2 },
-	{ "pinned", "worker-a", spin, 1 },	   { "pinned", "worker-b", spin, 1 },
-	{ "pinned", "worker-c", spin, 1 },	   { "relay", "leg-1", pass_on, 1, 0, 0 },
-	{ "relay", "leg-2", pass_on, 2, 0, 1 },	   { "relay", "leg-3", pass_on, 3, 0, 2 },
-	{ "relay", "leg-4", pass_on, 1, 0, 3 },	   { "relay", "leg-5", pass_on, 3, 0, 4 },
-	{ "relay", "bully", burst, 2, 60 },	   { "disk", "reader", read_disk, 1 },
+	{ "storm", "victim", tick, 1, 80 },	{ "storm", "armer", arm_storm, 1 },
+	{ "rt-limit", "greedy", spin, 2, 50 },	{ "rt-limit", "bystander", spin, 2 },
+	{ "pinned", "worker-a", spin, 1 },	{ "pinned", "worker-b", spin, 1 },
+	{ "pinned", "worker-c", spin, 1 },	{ "relay", "leg-1", pass_on, 1, 0, 0 },
+	{ "relay", "leg-2", pass_on, 2, 0, 1 }, { "relay", "leg-3", pass_on, 3, 0, 2 },
+	{ "relay", "leg-4", pass_on, 1, 0, 3 }, { "relay", "leg-5", pass_on, 3, 0, 4 },
+	{ "relay", "bully", burst, 2, 60 },	{ "disk", "reader", read_disk, 1 },
 	{ "healthy", "ticker", tick, 1, 80 },
 };
 

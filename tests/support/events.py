@@ -71,6 +71,18 @@ class Script:
     def migrate(self, time, cpu, tid, source, dest):
         return self.about(time, cpu, "sched_migrate_task", tid, orig_cpu=source, dest_cpu=dest)
 
+    def start_timer(self, time, cpu, due, clock_offset=0):
+        due_ns = self.ns(due) + clock_offset
+        return self.add(time, cpu, "hrtimer_start", hrtimer=0xABC0, function="hrtimer_wakeup",
+                        expires=due_ns + 50_000, softexpires=due_ns)
+
+    def expire_timer(self, time, cpu, function="hrtimer_wakeup", clock_offset=0):
+        return self.add(time, cpu, "hrtimer_expire_entry", context="irq", hrtimer=0xABC0,
+                        function=function, now=self.ns(time) + clock_offset)
+
+    def end_timer(self, time, cpu):
+        return self.add(time, cpu, "hrtimer_expire_exit", context="irq", hrtimer=0xABC0)
+
     def lose(self, cpu, count):
         """Before the CPU's next event."""
         self.lost[cpu] = count

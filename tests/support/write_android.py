@@ -15,6 +15,7 @@ MESSAGES = {
     "task_rename": (236, "pid oldcomm newcomm oom_score_adj"),
     "sched_process_exit": (238, "comm pid tgid prio"),
     "sched_process_fork": (239, "parent_comm parent_pid child_comm child_pid"),
+    "sched_blocked_reason": (18, "pid caller io_wait"),
     "sched_migrate_task": (491, "comm pid prio orig_cpu dest_cpu"),
 }
 GENERIC = 327
@@ -80,8 +81,8 @@ def process_tree(pid_of):
     return field(2, b"".join(field(2, field(1, tid) + field(3, pid)) for tid, pid in pid_of.items()))
 
 
-def perfetto(events, compact=False, compress=False, shuffle=False, more=()):
-    """`more` are further packets."""
+def perfetto(events, compact=False, compress=False, shuffle=False, more=(), interned=b""):
+    """`more` are further packets, and `interned` goes with each bundle."""
     packets = []
     for cpu in sorted({event.cpu for event in events}):
         groups = []
@@ -89,7 +90,7 @@ def perfetto(events, compact=False, compress=False, shuffle=False, more=()):
             if not groups or event.lost_before or len(groups[-1]) == EVENTS_PER_BUNDLE:
                 groups.append([])
             groups[-1].append(event)
-        packets += [field(1, bundle(group, compact)) for group in groups]
+        packets += [field(1, bundle(group, compact)) + interned for group in groups]
     if shuffle:
         random.Random(1).shuffle(packets)
     framed = [field(1, packet + field(10, 1)) for packet in [*packets, *more]]

@@ -33,7 +33,9 @@ def lttng_fields(event):
 
 
 def sort_of(key, value):
-    return "number" if isinstance(value, int) else "comm" if "comm" in key else "string"
+    if isinstance(value, int):
+        return "word" if key.endswith(("tid", "prio", "cpu")) else "number"
+    return "comm" if "comm" in key else "string"
 
 
 class Ctf:
@@ -64,7 +66,7 @@ class Ctf:
         data = b""
         for key, value in lttng_fields(event).items():
             if isinstance(value, int):
-                data += self.pack("q", value)
+                data += self.pack("i" if sort_of(key, value) == "word" else "q", value)
             else:
                 text = value.encode(errors="surrogateescape") + b"\0"
                 data += text.ljust(16, b"\0") if sort_of(key, value) == "comm" else text
@@ -116,6 +118,7 @@ class Ctf:
             return " ".join(f"{integer(bits, 'timestamp' in name)} {name};" for name, bits, _ in fields)
 
         forms = {"number": integer(64, more=" signed = 1;") + " _{key};", "string": "string _{key};",
+                 "word": integer(32, more=" signed = 1;") + " _{key};",
                  "comm": integer(8, more=" encoding = UTF8;") + " _{key}[16];"}
         top, byte_order = 2**self.id_bits - 1, "be" if self.order == ">" else "le"
         environment = " ".join(f"{key} = {json.dumps(value)};" for key, value in self.environment.items())
@@ -162,6 +165,7 @@ class Ctf:
                    "options": [{"selector-field-ranges": [ids], "field-class": sort}
                                for ids, sort in options]}
         forms = {"number": integer(64, sign="signed"), "string": {"type": "null-terminated-string"},
+                 "word": integer(32, sign="signed"),
                  "comm": {"type": "static-length-string", "length": 16}}
         seconds, cycles = divmod(self.offset, 10**9)
         yield {"type": "preamble", "version": 2}

@@ -5,7 +5,8 @@ from .events import SOFTIRQS, STATE_BITS
 FLAGS = {"task": "d..2.", "irq": "d.h3.", "softirq": "d.s3."}
 RT_FLAGS = {"task": "d.L.211", "irq": "dN.h3..", "softirq": "d..s3.1"}
 PLUGIN_LETTERS = {"R+": "R", "I": "W", "P": "x", "X": "Z", "Z": "X"}
-SYSTEMS = {"sched": "sched", "task": "task", "irq": "irq", "softirq": "irq", "cpu": "power"}
+SYSTEMS = {"sched": "sched", "task": "task", "irq": "irq", "softirq": "irq", "cpu": "power",
+           "hrtimer": "timer"}
 
 
 def system_of(event_name):
@@ -27,7 +28,8 @@ def kernel_wording(event):
         return "{handler}() delta_ns: {delta_ns} handled: 1".format(**fields)
     if "vec" in fields:
         return f"vec={fields['vec']} [action={SOFTIRQS[fields['vec']]}]"
-    for key, form in ("target_cpu", "{:03}"), ("clone_flags", "{:x}"), ("ret", "handled"):
+    for key, form in ("target_cpu", "{:03}"), ("clone_flags", "{:x}"), ("ret", "handled"), ("hrtimer",
+                                                                                            "{:x}"):
         if key in fields:
             fields[key] = form.format(fields[key])
     return pairs(fields)

@@ -31,7 +31,7 @@ static void a_starved_thread_does_not_keep_the_log_long(void **state)
 		before[0][holder] = held_since(&holders->cpus[0], 1234, holder);
 		before[1][holder] = held_since(&holders->cpus[0], 300001, holder);
 	}
-	holders_compact(holders, pins, COUNT_OF(pins));
+	holders_compact(holders, pins, COUNT_OF(pins), 0);
 	assert_in_range(holders->cpus[0].count, 1, COUNT_OF(pins) * (HOLDERS + 1));
 	for (actor holder = 0; holder < HOLDERS; holder++) {
 		assert_int_equal(held_since(&holders->cpus[0], 1234, holder), before[0][holder]);

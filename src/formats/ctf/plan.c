@@ -160,6 +160,7 @@ void ctf_trace_clear(struct ctf_trace *trace)
 		free(plan->packet_context.nodes.items);
 		free(plan->event_header.nodes.items);
 		map_clear(&plan->events);
+		free(plan->usual);
 		free(plan);
 	}
 	free(trace->packet_header.nodes.items);

@@ -18,6 +18,8 @@ struct ctf_trace {
 /* LTTng's two headers start with a short id, whose highest value means that a long form follows. */
 enum header_form { HEADER_OTHER, HEADER_COMPACT, HEADER_LARGE };
 
+#define USUAL_ID_LIMIT 2048
+
 struct stream_plan {
 	struct ctf_trace *trace;
 	const struct stream_class *class;
@@ -30,6 +32,8 @@ struct stream_plan {
 	int64_t offset_ns;
 	unsigned discarded_bits;
 	struct map events; /* in the schema's, plus one, by id */
+	/* By id: those that have been met, and that record_read_usual() can read. */
+	const struct event_plan **usual;
 };
 
 /* A field of an event in which nothing varies in size. */
@@ -56,6 +60,7 @@ struct event_plan {
 	uint32_t picked_uses;
 	size_t pick_count;
 	struct pick picks[ROLE_COUNT + USE_COUNT];
+	struct pick by_role[ROLE_COUNT]; /* of a usual one */
 };
 
 /* Takes over the schema. Clear the trace whether or not this succeeds. */

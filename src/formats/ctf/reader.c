@@ -172,6 +172,19 @@ static inline size_t read_record(struct ctf_stream *stream, struct event *event)
 	return 2U + after_loss;
 }
 
+static inline size_t read_records(struct ctf_stream *stream, struct event *events, size_t limit)
+{
+	size_t count = 0;
+
+	if (!stream->reader->info->details && stream->loss.kind != EVENT_LOST)
+		count = record_read_usual(&stream->packets, stream->file->buffer, events, limit);
+	if (!count)
+		return read_record(stream, events);
+	stream->last_ns = events[count - 1].time_ns;
+	stream->cpu = events[count - 1].cpu;
+	return count;
+}
+
 static bool refill(struct stream *base)
 {
 	struct ctf_stream *stream = (struct ctf_stream *)base;
@@ -181,7 +194,8 @@ static bool refill(struct stream *base)
 	while (count < STREAM_EVENTS && !stream->finished) {
 		/* Less than a byte is left only as padding. */
 		if (stream->in_packet && packets->machine.at + 7 < packets->packet.content_bits) {
-			count += read_record(stream, &stream->events[count]);
+			count +=
+				read_records(stream, &stream->events[count], STREAM_EVENTS - count);
 		} else if (!next_packet(stream)) {
 			stream->finished = true;
 			if (stream->loss.kind == EVENT_LOST)

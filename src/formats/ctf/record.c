@@ -89,6 +89,12 @@ static inline int64_t use_or(const struct machine *machine, enum use use, int64_
 	return machine_has(machine, use) ? machine->uses[use] : otherwise;
 }
 
+static inline uint16_t state_of(const struct ctf_trace *trace, int64_t raw)
+{
+	return raw == RAW_TASK_DEAD && trace->raw_states ? STATE_DEAD :
+							   task_state_of_number((uint64_t)raw);
+}
+
 static inline void assemble(const struct packet *packet, const struct event_plan *plan,
 			    struct machine *machine, struct event *event)
 {
@@ -108,14 +114,112 @@ static inline void assemble(const struct packet *packet, const struct event_plan
 	if (plan->meaning.kind == EVENT_SWITCH) {
 		values[ROLE_OLD_PRIO] =
 			(int64_t)((uint64_t)values[ROLE_OLD_PRIO] + (uint64_t)plan->prio_shift);
-		values[ROLE_STATE] =
-			values[ROLE_STATE] == RAW_TASK_DEAD && packet->plan->trace->raw_states ?
-				STATE_DEAD :
-				task_state_of_number((uint64_t)values[ROLE_STATE]);
+		values[ROLE_STATE] = state_of(packet->plan->trace, values[ROLE_STATE]);
 	}
 	if (UNLIKELY(plan->addresses))
 		name_addresses(plan->addresses, machine);
 	event_assemble(event, &plan->meaning, &machine->roles);
+}
+
+static bool has_usual_pick(const struct event_plan *plan, enum role role)
+{
+	const struct pick *pick = &plan->by_role[role];
+
+	if (ROLE_BIT(role) & ROLES_OF_TEXT)
+		return pick->is_text && pick->size == SHORT_NAME_SIZE;
+	return !pick->is_text && !pick->swap && pick->is_signed &&
+	       (pick->size == 4 || (role == ROLE_STATE && pick->size == 8));
+}
+
+/* A switch or a wake, as today's LTTng lays them out with no contexts. */
+static void note_if_usual(struct stream_plan *stream, uint64_t id, struct event_plan *plan)
+{
+	const uint32_t thread = ROLE_BIT(ROLE_TID) | ROLE_BIT(ROLE_NAME) | ROLE_BIT(ROLE_PRIO);
+	const uint32_t leaver = ROLE_BIT(ROLE_OLD_TID) | ROLE_BIT(ROLE_OLD_NAME) |
+				ROLE_BIT(ROLE_OLD_PRIO) | ROLE_BIT(ROLE_STATE);
+	enum event_kind kind = plan->meaning.kind;
+	uint32_t roles = thread | (kind == EVENT_SWITCH ? leaver : ROLE_BIT(ROLE_CPU));
+
+	if (id >= USUAL_ID_LIMIT || !plan->is_fixed || kind < EVENT_SWITCH ||
+	    kind > EVENT_MIGRATE || plan->picked_roles != roles ||
+	    plan->pick_count != (size_t)__builtin_popcount(roles))
+		return;
+	for (size_t i = 0; i < plan->pick_count; i++) {
+		plan->by_role[plan->picks[i].role] = plan->picks[i];
+		if (plan->picks[i].use || !has_usual_pick(plan, plan->picks[i].role))
+			return;
+	}
+	if (!stream->usual)
+		stream->usual = alloc_zeroed(USUAL_ID_LIMIT, sizeof(struct event_plan *));
+	stream->usual[id] = plan;
+}
+
+static inline int32_t word_of(const struct event_plan *plan, const uint8_t *record, enum role role)
+{
+	return (int32_t)load_u32(record + plan->by_role[role].offset, false);
+}
+
+static inline bool read_usual(const struct stream_plan *stream, const struct event_plan *plan,
+			      const uint8_t *record, struct name_cache *cache, struct event *event)
+{
+	int16_t prio = prio_checked((int64_t)word_of(plan, record, ROLE_PRIO) + plan->prio_shift);
+	int32_t tid = word_of(plan, record, ROLE_TID);
+	const struct pick *state = &plan->by_role[ROLE_STATE];
+
+	event->type = plan->type;
+	event->kind = (uint8_t)plan->meaning.kind;
+	event->name = name_cache_field(cache, record + plan->by_role[ROLE_NAME].offset);
+	if (plan->meaning.kind != EVENT_SWITCH) {
+		event->task.tid = tid;
+		event->task.old_tid = event->task.pid = TID_NONE;
+		event->task.prio = prio;
+		event->task.cpu = cpu_checked(word_of(plan, record, ROLE_CPU));
+		return tid >= 0;
+	}
+	event->tid = word_of(plan, record, ROLE_OLD_TID);
+	event->comm = name_cache_field(cache, record + plan->by_role[ROLE_OLD_NAME].offset);
+	event->sched_switch.next_tid = tid;
+	event->sched_switch.next_prio = prio;
+	event->sched_switch.prev_prio =
+		prio_checked((int64_t)word_of(plan, record, ROLE_OLD_PRIO) + plan->prio_shift);
+	event->sched_switch.prev_state =
+		state_of(stream->trace, load_int(record + state->offset, state->size, true, false));
+	return (tid | event->tid) >= 0;
+}
+
+size_t record_read_usual(struct packet_reader *reader, uint8_t buffer, struct event *events,
+			 size_t limit)
+{
+	const struct stream_plan *stream = reader->packet.plan;
+	struct machine *machine = &reader->machine;
+	const struct event blank = { .tid = TID_NONE,
+				     .pid = TID_NONE,
+				     .buffer = buffer,
+				     .cpu = cpu_checked(reader->packet.uses[USE_CPU]) };
+	size_t count = 0;
+
+	if (!stream->usual || !packet_has(&reader->packet, USE_CPU))
+		return 0;
+	for (; count < limit; count++) {
+		const uint64_t position = machine->at;
+		const uint64_t clock = machine->clock;
+		const struct event_plan *plan = NULL;
+
+		if (read_short_header(stream, machine) &&
+		    machine->uses[USE_EVENT_CLASS] < USUAL_ID_LIMIT)
+			plan = stream->usual[machine->uses[USE_EVENT_CLASS]];
+		events[count] = blank;
+		if (UNLIKELY(!plan || !has_whole_bytes(machine, (uint64_t)plan->size * 8) ||
+			     !read_usual(stream, plan, next_bytes(machine), machine->cache,
+					 &events[count]))) {
+			machine->at = position;
+			machine->clock = clock;
+			break;
+		}
+		events[count].time_ns = stream_plan_ns(stream, machine->clock);
+		machine->at += (uint64_t)plan->size * 8;
+	}
+	return count;
 }
 
 static struct event_class *class_of(struct stream_plan *stream, struct machine *machine,
@@ -125,9 +229,14 @@ static struct event_class *class_of(struct stream_plan *stream, struct machine *
 	struct event_class *class = found ? &stream->trace->schema->events.items[found - 1] : NULL;
 	struct error err;
 
-	if (UNLIKELY(class && !class->plan) && !event_plan_make(class, stream, info, &err))
-		error_set_first(&info->damage, "the event %.100s cannot be read, as %s",
-				class->name, err.text);
+	if (UNLIKELY(class && !class->plan)) {
+		if (event_plan_make(class, stream, info, &err))
+			note_if_usual(stream, (uint64_t)machine->uses[USE_EVENT_CLASS],
+				      class->plan);
+		else
+			error_set_first(&info->damage, "the event %.100s cannot be read, as %s",
+					class->name, err.text);
+	}
 	machine->failed = !class || !class->plan;
 	return machine->failed ? NULL : class;
 }

@@ -9,3 +9,7 @@
  */
 const struct event_class *record_read(struct packet_reader *reader, struct trace_info *info,
 				      struct event *event);
+/* The quick way through the commonest records. It stops at any other, and gives how many it read.
+ */
+size_t record_read_usual(struct packet_reader *reader, uint8_t buffer, struct event *events,
+			 size_t limit);

@@ -27,7 +27,7 @@ struct plan {
 struct bundle_decoder {
 	struct trace_info *info;
 	const struct kernel_symbols *symbols;
-	uint32_t table; /* of the bundle at hand */
+	uint32_t table;		   /* of the bundle at hand */
 	struct map plan_positions; /* plus one, by message id */
 	ARRAY(struct plan) plans;
 	ARRAY(name_id) compact_names;
@@ -40,7 +40,8 @@ struct bundle_decoder {
 	struct name_cache cache;
 };
 
-struct bundle_decoder *bundle_decoder_new(struct trace_info *info, const struct kernel_symbols *symbols)
+struct bundle_decoder *bundle_decoder_new(struct trace_info *info,
+					  const struct kernel_symbols *symbols)
 {
 	struct bundle_decoder *decoder = NEW(struct bundle_decoder);
 
@@ -152,7 +153,8 @@ static name_id name_in(struct bundle_decoder *decoder, const struct proto_field 
 		return name_cache_text(&decoder->cache, proto_text(field));
 	position = map_get(&decoder->symbols->positions, symbol_key(decoder->table, field->number));
 	if (position)
-		return names_intern(decoder->info->names, span_of(decoder->symbols->names.items[position - 1]));
+		return names_intern(decoder->info->names,
+				    span_of(decoder->symbols->names.items[position - 1]));
 	snprintf(address, sizeof(address), "0x%" PRIx64, field->number);
 	return names_intern(decoder->info->names, span_of(address));
 }

@@ -179,7 +179,8 @@ static void add_symbols(struct scan *scan, struct cursor interned, uint64_t sequ
 			return;
 		ARRAY_PUSH(&symbols->names,
 			   alloc_string((const char *)name.bytes.at, cursor_left(&name.bytes)));
-		map_put(&symbols->positions, symbol_key(table, number), (uint32_t)symbols->names.count);
+		map_put(&symbols->positions, symbol_key(table, number),
+			(uint32_t)symbols->names.count);
 	}
 }
 
@@ -242,7 +243,8 @@ static bool take_packet(struct scan *scan, struct cursor packet, uint32_t segmen
 	add_bundle(scan,
 		   (struct run){ .offset = offset + (uint64_t)(bundle.bytes.at - whole.at),
 				 .size = cursor_left(&bundle.bytes),
-				 .segment = segment, .flags = map_get(&scan->tables, sequence) << RUN_TABLE_SHIFT },
+				 .segment = segment,
+				 .flags = map_get(&scan->tables, sequence) << RUN_TABLE_SHIFT },
 		   bundle.bytes);
 	return true;
 }

@@ -37,8 +37,7 @@ static void decode_run(struct perfetto_reader *reader, const struct run *run,
 	if (run->flags & RUN_AFTER_LOSS)
 		ARRAY_PUSH(events, event_loss(run->first_ns, (uint16_t)run->flags, 0, LOSS_GAP, 0));
 	if (bytes)
-		bundle_decode(reader->decoder, proto_over(bytes, run->size), run->flags,
-			      events);
+		bundle_decode(reader->decoder, proto_over(bytes, run->size), run->flags, events);
 	else
 		error_set_first(&reader->info->damage, "it became shorter while it was read");
 	events_sort(events->items, events->count);

@@ -157,7 +157,8 @@ static void prepare(struct decoder *decoder, struct plan *plan)
 		plan->roles = plan->size = 0;
 	}
 	plan->shortcut = shortcut_of(plan);
-	if (span_equals(plan->layout.name, "kernel_stack") && layout_field(&plan->layout, span_of("caller"))) {
+	if (span_equals(plan->layout.name, "kernel_stack") &&
+	    layout_field(&plan->layout, span_of("caller"))) {
 		plan->shortcut = SHORTCUT_STACK;
 		plan->fields[ROLE_NAME] = *layout_field(&plan->layout, span_of("caller"));
 	}
@@ -258,7 +259,8 @@ static void decode_stack(struct decoder *decoder, const struct field *frames, co
 	for (size_t at = frames->offset; at + width <= size; at += width) {
 		event->name = name_of_address(
 			decoder, (uint64_t)load_int(record + at, width, false, decoder->swap));
-		if (event->name && catalog_is_telling_frame(span_of(names_text(decoder->info->names, event->name)))) {
+		if (event->name && catalog_is_telling_frame(span_of(
+					   names_text(decoder->info->names, event->name)))) {
 			event->kind = EVENT_STACK;
 			return;
 		}
