@@ -141,7 +141,7 @@ static void note_if_usual(struct stream_plan *stream, uint64_t id, struct event_
 	uint32_t roles = thread | (kind == EVENT_SWITCH ? leaver : ROLE_BIT(ROLE_CPU));
 
 	if (id >= USUAL_ID_LIMIT || !plan->is_fixed || kind < EVENT_SWITCH ||
-	    kind > EVENT_MIGRATE || plan->picked_roles != roles ||
+	    kind > EVENT_MIGRATE || (plan->picked_roles & roles) != roles ||
 	    plan->pick_count != (size_t)__builtin_popcount(roles))
 		return;
 	for (size_t i = 0; i < plan->pick_count; i++) {
