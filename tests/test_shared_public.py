@@ -24,4 +24,4 @@ class Public(Test):
                 info = self.json("info", PUBLIC / name)
                 self.assertEqual(info["event_counts"].get("sched_switch", 0), switches)
                 self.assertGreater(info["events"], 0)
-                self.run_whylate(PUBLIC / name, status=0 if switches else 2)
+                self.run_whylate(PUBLIC / name, status=0 if info["of"] else 2)

@@ -32,6 +32,7 @@ static struct group_key key_of(const struct groups *groups, const struct interva
 		.prio = (int16_t)((by & BY_PRIO) ? interval->prio : 0),
 		.cpu = (by & BY_CPU) ? interval->cpu : 0,
 		.kind = (by & BY_KIND) ? interval->kind : 0,
+		.threadless = (by & (BY_THREAD | BY_PROCESS)) && interval->threadless,
 	};
 }
 
@@ -41,7 +42,8 @@ static bool is_group(const struct groups *groups, uint32_t found, const struct g
 
 	return known->window == key->window && known->thread == key->thread &&
 	       known->pid == key->pid && known->comm == key->comm && known->name == key->name &&
-	       known->prio == key->prio && known->cpu == key->cpu && known->kind == key->kind;
+	       known->prio == key->prio && known->cpu == key->cpu && known->kind == key->kind &&
+	       known->threadless == key->threadless;
 }
 
 uint32_t groups_find_slowly(struct groups *groups, const struct interval *interval)
@@ -67,7 +69,7 @@ uint32_t groups_find_slowly(struct groups *groups, const struct interval *interv
 		map_put(&groups->by_hash, hash, found);
 	}
 	groups->recent.items[interval->thread] = found;
-	if (!(groups->by & ~(unsigned)(BY_THREAD | BY_KIND))) {
+	if (!interval->threadless && !(groups->by & ~(unsigned)(BY_THREAD | BY_KIND))) {
 		size_t place = groups_place(groups, interval);
 
 		ARRAY_EXTEND(&groups->direct, place + 1);
@@ -83,6 +85,7 @@ int groups_compare(const struct groups *groups, uint32_t a, uint32_t b)
 	const struct group_key *right = &groups->keys.items[b];
 	const int orders[] = {
 		COMPARE(left->window, right->window),
+		COMPARE(left->threadless, right->threadless),
 		COMPARE(left->pid, right->pid),
 		COMPARE(threads_at(groups->threads, left->thread)->tid,
 			threads_at(groups->threads, right->thread)->tid),

@@ -12,7 +12,8 @@ struct group_key {
 	name_id name;
 	int16_t prio;
 	uint16_t cpu;
-	uint32_t kind;
+	uint16_t kind;
+	bool threadless;
 };
 
 struct groups {
@@ -42,7 +43,7 @@ static inline uint32_t groups_find(struct groups *groups, const struct interval 
 {
 	size_t place = groups_place(groups, interval);
 
-	if (place < groups->direct.count && groups->direct.items[place])
+	if (!interval->threadless && place < groups->direct.count && groups->direct.items[place])
 		return groups->direct.items[place] - 1;
 	return groups_find_slowly(groups, interval);
 }

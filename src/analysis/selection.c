@@ -47,6 +47,8 @@ static bool passes(struct selection *selection, const struct interval *interval,
 	if (interval->start_ns < query->earliest_start_ns || length_ns < query->min_ns ||
 	    (query->max_ns != TIME_NONE && length_ns > query->max_ns))
 		return false;
+	if (interval->threadless && (query->tids.count || query->pids.count || query->comms.count))
+		return false;
 	return thread_passes(selection,
 			     threads_at(model_threads(selection->model), interval->thread),
 			     interval->comm) &&

@@ -17,6 +17,13 @@ static void condense_all(struct stats *stats)
 			samples_condense(&stats->tallies.items[i].samples);
 }
 
+static void add_delays(struct delay_tally *sum, struct delay_tally more)
+{
+	sum->count += more.count;
+	sum->total_ns = add_saturating(sum->total_ns, more.total_ns);
+	sum->max_ns = MAX(sum->max_ns, more.max_ns);
+}
+
 static void stats_add(struct view *view, const struct interval *interval, struct route route)
 {
 	struct stats *stats = (struct stats *)view;
@@ -38,6 +45,9 @@ static void stats_add(struct view *view, const struct interval *interval, struct
 	tally->self_ns = add_saturating(tally->self_ns, interval->self_ns);
 	tally->squares += (wide_uint)(uint64_t)length_ns * (uint64_t)length_ns;
 	samples_add(&tally->samples, length_ns);
+	if (UNLIKELY(interval->delay_ns != TIME_NONE) && (KIND_BIT(interval->kind) & KINDS_OF_IRQS))
+		add_delays(&tally->delays,
+			   (struct delay_tally){ 1, interval->delay_ns, interval->delay_ns });
 	if (++stats->count <= EXACT_PERCENTILE_LIMIT)
 		return;
 	if (stats->count == EXACT_PERCENTILE_LIMIT + 1)
@@ -107,6 +117,7 @@ static void add_tally(struct tally *sum, const struct tally *tally)
 	sum->total_ns = add_saturating(sum->total_ns, tally->total_ns);
 	sum->self_ns = add_saturating(sum->self_ns, tally->self_ns);
 	sum->squares += tally->squares;
+	add_delays(&sum->delays, tally->delays);
 }
 
 struct figures stats_figures(const struct stats *stats, const uint32_t *groups, size_t count)
@@ -129,6 +140,7 @@ struct figures stats_figures(const struct stats *stats, const uint32_t *groups, 
 		figures.count = sum.count;
 		figures.total_ns = sum.total_ns;
 		figures.self_ns = sum.self_ns;
+		figures.delays = sum.delays;
 		figures.min_ns = sum.min_ns;
 		figures.avg_ns = (int64_t)(((uint64_t)sum.total_ns + sum.count / 2) / sum.count);
 		figures.max_ns = sum.max_ns;

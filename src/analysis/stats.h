@@ -6,6 +6,13 @@
 
 #define EXACT_PERCENTILE_LIMIT 2000000
 
+/* Of the handlers whose raising or queueing was seen. */
+struct delay_tally {
+	uint64_t count;
+	int64_t total_ns;
+	int64_t max_ns;
+};
+
 struct tally {
 	wide_uint squares;
 	uint64_t count;
@@ -15,6 +22,7 @@ struct tally {
 	int64_t max_ns;
 	int64_t max_at_ns; /* the end of the first that long */
 	struct samples samples;
+	struct delay_tally delays;
 };
 
 struct stats {
@@ -35,6 +43,7 @@ struct figures {
 	int64_t max_at_ns;
 	int64_t stdev_ns;
 	int64_t percentiles_ns[PERCENTILE_COUNT];
+	struct delay_tally delays;
 	double exact_stdev_ns; /* not rounded */
 	bool exact;	       /* the percentiles */
 };

@@ -120,7 +120,8 @@ static inline struct span cursor_text(struct cursor *cursor, uint64_t size)
 {
 	struct cursor text = cursor_take(cursor, size);
 
-	return span_at(text.at, text.at ? strnlen((const char *)text.at, cursor_left(&text)) : 0);
+	return text.at ? span_at(text.at, strnlen((const char *)text.at, cursor_left(&text))) :
+			 span_of("");
 }
 
 /* A NUL-terminated string. */

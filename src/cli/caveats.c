@@ -42,11 +42,14 @@ static void add_losses(const struct session *session, struct text *lines)
 		text_add(lines, " too far out of time order to be used; sort the trace by time\n");
 	}
 	if (quality->left_out || quality->left_out_other) {
-		units_count_of(lines, quality->left_out, "wait", "waits");
-		if (quality->left_out_other) {
+		if (quality->left_out)
+			units_count_of(lines, quality->left_out, "wait", "waits");
+		if (quality->left_out && quality->left_out_other) {
 			text_add(lines, " and ");
 			units_count_of(lines, quality->left_out_other, "other interval",
 				       "other intervals");
+		} else if (quality->left_out_other) {
+			units_count_of(lines, quality->left_out_other, "interval", "intervals");
 		}
 		text_add(lines, " left out for overlapping a gap in the trace\n");
 	}
@@ -112,7 +115,13 @@ void caveats_write(const struct session *session, struct text *lines)
 		text_printf(lines, "the answer is partial, as %s; copy or record the trace again\n",
 			    info->damage.text);
 	add_losses(session, lines);
-	add_doubts(session, lines);
+	if (subject_is_of_threads(session->request->subject)) {
+		add_doubts(session, lines);
+	} else if (model_quality(session->model)->unfinished) {
+		units_count_of(lines, model_quality(session->model)->unfinished, "handler has",
+			       "handlers have");
+		text_add(lines, " no exit on record, and so no duration\n");
+	}
 	if (info->unread_records) {
 		bool text = strcmp(info->format, "text") == 0;
 

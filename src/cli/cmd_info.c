@@ -37,6 +37,29 @@ static struct type_counts count_types(const struct model *model)
 	return counts;
 }
 
+static void list_subjects(const struct session *session, struct text *lines)
+{
+	for (const struct subject *subject = subjects; subject < subjects + SUBJECT_COUNT;
+	     subject++)
+		if (subject->is_held(model_survey(session->model)))
+			text_printf(lines, "%s\n", subject->name);
+}
+
+static void write_subjects(const struct session *session)
+{
+	struct text *out = &session->out->text;
+	const char *before = "With --of, it can show: ";
+	struct text names = { 0 };
+
+	list_subjects(session, &names);
+	for (struct span rest = span_of(text_string(&names)); !span_is_empty(rest); before = ", ") {
+		text_add(out, before);
+		text_add_span(out, span_split(&rest, '\n'));
+	}
+	text_add(out, names.count ? ".\n" : "");
+	text_clear(&names);
+}
+
 static void write_for_people(struct session *session, const struct type_counts *counts)
 {
 	const struct trace_info *info = model_info(session->model);
@@ -54,6 +77,7 @@ static void write_for_people(struct session *session, const struct type_counts *
 		text_add(
 			&out->text,
 			"Its kernel logged thread states shifted by one; whylate corrects them.\n");
+	write_subjects(session);
 	if (counts->count)
 		overview_write_section(out, "Holds");
 	table_open_nested(&table, out, NULL);
@@ -92,6 +116,7 @@ static void write_json(const struct session *session, const struct row *facts,
 	}
 	text_add_char(out, '}');
 	overview_write_json_lines(session, "warnings", caveats_write);
+	overview_write_json_lines(session, "of", list_subjects);
 	overview_write_json_lines(session, "lacks", caveats_write_missing);
 	text_add(out, "}\n");
 }

@@ -13,16 +13,35 @@ static unsigned grouping(const struct request *request)
 	return request_groups(request, request->subject->stats_by);
 }
 
+static void add_handler_cells(struct row *row, const struct figures *figures)
+{
+	struct delay_tally delays = figures ? figures->delays : (struct delay_tally){ 0 };
+
+	row_hide(row, "min_ns max_at_ns stdev_ns p50_ns p999_ns");
+	row_duration(row, "self_ns", "Self", figures ? figures->self_ns : 0);
+	row_count(row, "delay_count", NULL, delays.count);
+	row_duration(row, "delay_avg_ns", NULL,
+		     delays.count ? (int64_t)(((uint64_t)delays.total_ns + delays.count / 2) /
+					      delays.count) :
+				    TIME_NONE);
+	row_duration(row, "delay_max_ns", "Max delay", delays.count ? delays.max_ns : TIME_NONE);
+}
+
 static void add_cells(struct row *row, const struct request *request, const struct groups *groups,
 		      const struct group_key *key, const struct figures *figures)
 {
-	const struct thread *thread = key ? threads_at(groups->threads, key->thread) : NULL;
+	const struct thread *thread =
+		key && !key->threadless ? threads_at(groups->threads, key->thread) : NULL;
 	unsigned by = grouping(request);
 
 	columns_group(row, by, groups, key, PLACE_IN_COLUMNS);
 	columns_figures(row, figures);
 	if (request->subject->kinds & KIND_BIT(KIND_RUNNING))
 		row_duration(row, "self_ns", NULL, figures ? figures->self_ns : 0);
+	else if (request->subject == &subjects[SUBJECT_IRQS])
+		add_handler_cells(row, figures);
+	else if (request->subject == &subjects[SUBJECT_POWER])
+		row_hide(row, "stdev_ns p999_ns max_at_ns");
 	if (!(by & BY_THREAD))
 		return;
 	row_add(row, "prios", "Prios", CELL_PRIOS, !thread || !thread->prio_count,
@@ -90,6 +109,8 @@ static const char *default_sort(const struct request *request)
 
 	if (by & BY_KIND && request->subject->kinds == KINDS_OF_STATES)
 		return NULL;
+	if (request->subject == &subjects[SUBJECT_POWER])
+		return (by & BY_CPU) ? NULL : "total_ns";
 	return (by & (BY_PROCESS | BY_THREAD | BY_COMM | BY_NAME)) ? "max_ns" : NULL;
 }
 
@@ -128,7 +149,7 @@ const struct command stats_command = {
 	.description =
 		"Gives the count, sum, minimum, average, maximum and when it ended, standard "
 		"deviation and percentiles of each group. Waits are grouped by thread, worst "
-		"first, and states by thread and kind.",
+		"first; states by thread and kind; handlers and power states by name.",
 	.examples = { { "stats --by prio trace.dat", "waits for each priority" },
 		      { "stats --kind woken,new --sort p99 trace.dat", "wake-up latency alone" },
 		      { "stats --comm audio --every 1s trace.dat", "one thread, second by second" },

@@ -1,12 +1,14 @@
 #include "analysis/digest.h"
 #include "cli/answer.h"
 #include "cli/caveats.h"
+#include "cli/largest.h"
 #include "cli/next_steps.h"
 #include "cli/overview.h"
 #include "report/units.h"
 
 #define THREADS_SHOWN 5
 #define VERDICTS_SHOWN 3
+#define LARGEST_SHOWN 10
 #define WORST_SHOWN 3 /* of each sort of wait */
 /* Some thread is nearly always waiting when a trace ends; beyond the first, only these are news. */
 #define NOTABLE_OPEN_WAIT_NS NS_PER_MS
@@ -16,6 +18,8 @@ struct summary {
 	struct digest digest;
 	struct labels labels;
 	size_t thread_limit;
+	bool has_worst;
+	struct interval worst; /* the wait that the next steps are about */
 };
 
 /* Starts one of the summary's tables. */
@@ -27,17 +31,6 @@ static void open_part(struct summary *summary, struct table *table, const char *
 	if (out->format == FORMAT_TEXT && has_rows)
 		overview_write_section(out, heading);
 	table_open_nested(table, out, key);
-}
-
-static void hide_from_people(struct row *row, const char *keys)
-{
-	for (struct span rest = span_of(keys); !span_is_empty(rest);) {
-		struct span key = span_split(&rest, ' ');
-
-		for (size_t i = 0; i < row->count; i++)
-			if (row->cells[i].key && span_equals(key, row->cells[i].key))
-				row->cells[i].title = NULL;
-	}
 }
 
 static void write_kinds(struct summary *summary)
@@ -71,7 +64,7 @@ static void write_kinds(struct summary *summary)
 		row_text(&row, "kind", NULL, sorts[i].key);
 		row_text(&row, NULL, "", sorts[i].title);
 		columns_figures(&row, &figures);
-		hide_from_people(&row, "min_ns max_at_ns stdev_ns");
+		row_hide(&row, "min_ns max_at_ns stdev_ns");
 		/* Not measured is not the same as none. */
 		for (size_t cell = 2; cell < row.count && !figures.count; cell++)
 			row.cells[cell].missing |= sorts[i].kinds == KINDS_OF_WAKE_UPS &&
@@ -143,7 +136,7 @@ static void write_wait(struct summary *summary, struct table *table, const struc
 
 	columns_interval(&row, session->request, session->model, &entry->interval,
 			 &summary->labels);
-	hide_from_people(&row, open ? "end_ns prio" : "start_ns prio");
+	row_hide(&row, open ? "end_ns prio" : "start_ns prio");
 	for (size_t i = 0; i < row.count; i++) {
 		if (!row.cells[i].key)
 			row.cells[i].title = NULL;
@@ -214,7 +207,7 @@ static void write_windows(struct summary *summary)
 		for (size_t cell = 0; cell < row.count; cell++)
 			row.cells[cell].heading = false;
 		columns_figures(&row, &figures);
-		hide_from_people(&row, "period_name window_end_ns min_ns stdev_ns p999_ns");
+		row_hide(&row, "period_name window_end_ns min_ns stdev_ns p999_ns");
 		table_row(&table, &row);
 	}
 	table_close(&table);
@@ -280,49 +273,94 @@ static void write_parts(struct summary *summary)
 	write_worst(summary, &wake_ups, &preemptions);
 	write_open(summary, open);
 	write_verdicts(summary);
-	next_steps_write(summary->session, telling->count ? &telling->items[0].interval : NULL);
+	summary->has_worst = telling->count;
+	if (telling->count)
+		summary->worst = telling->items[0].interval;
 	free(wake_ups.items);
 	free(preemptions.items);
 	free(open.items);
 }
 
-static void write_summary(struct summary *summary)
+/* The subject that was asked for or, beside waits or in their place, all that the trace holds. */
+static bool write_largest(struct session *session, bool with_waits, struct error *err)
+{
+	const struct request *request = session->request;
+	size_t limit = LARGEST_SHOWN;
+	bool ok = true;
+
+	if (request->has_limit || request->format == FORMAT_CSV)
+		limit = request->limit;
+	if (with_waits && request->format == FORMAT_TEXT)
+		limit = LARGEST_AS_LINE;
+	if (!subject_is_of_threads(request->subject))
+		return largest_write(session, request->subject, session->query.kinds, limit, err);
+	for (const struct subject *subject = &subjects[SUBJECT_IRQS];
+	     ok && subject < subjects + SUBJECT_COUNT; subject++)
+		if (subject->is_held(model_survey(session->model)))
+			ok = largest_write(session, subject, subject->kinds, limit, err);
+	return ok;
+}
+
+static bool write_summary(struct summary *summary, bool with_waits, struct error *err)
 {
 	struct session *session = summary->session;
 	struct output *out = session->out;
 	struct row facts = { 0 };
 
 	if (out->format == FORMAT_CSV) {
-		write_sufferers(summary);
-	} else if (out->format == FORMAT_TEXT) {
+		if (with_waits)
+			write_sufferers(summary);
+		return with_waits || write_largest(session, false, err);
+	}
+	if (out->format == FORMAT_TEXT) {
 		overview_write(session);
-		write_parts(summary);
 	} else {
 		overview_add_cells(session, &facts);
 		text_add_char(&out->text, '{');
 		row_write_members(&out->text, &facts);
 		overview_write_json_lines(session, "warnings", caveats_write);
-		write_parts(summary);
-		text_add(&out->text, "}\n");
 	}
+	if (!write_largest(session, with_waits, err))
+		return false;
+	if (with_waits)
+		write_parts(summary);
+	next_steps_write(session, summary->has_worst ? &summary->worst : NULL);
+	text_add(&out->text, out->format == FORMAT_TEXT ? "" : "}\n");
+	return true;
+}
+
+/* A trace with no switches may still show handlers or power states. */
+static bool holds_only_others(const struct session *session)
+{
+	const struct survey *survey = model_survey(session->model);
+
+	return session->out->format != FORMAT_CSV && session_has_nanoseconds(session) &&
+	       !survey_count_of(survey, model_info(session->model), "sched_switch") &&
+	       (subjects[SUBJECT_IRQS].is_held(survey) || subjects[SUBJECT_POWER].is_held(survey));
 }
 
 static bool run_summary(struct session *session, struct error *err)
 {
 	const struct request *request = session->request;
 	struct summary summary = { .session = session, .thread_limit = request->limit };
+	bool with_waits = subject_is_of_threads(request->subject);
 	bool ok;
 
 	if (!request->has_limit && request->format != FORMAT_CSV)
 		summary.thread_limit = THREADS_SHOWN;
 	digest_init(&summary.digest, session_select(session),
 		    request->has_limit ? request->limit : WORST_SHOWN,
-		    request->format != FORMAT_CSV && request->origin != FROM_WAKEUP);
-	ok = session_view(session, &summary.digest.view, err) &&
-	     (!summary.digest.view.witness ||
-	      store_check(summary.digest.delays.history.store, err));
-	if (ok)
-		write_summary(&summary);
+		    with_waits && request->format != FORMAT_CSV && request->origin != FROM_WAKEUP);
+	ok = selection_run(&session->selection, &summary.digest.view, err);
+	if (ok && with_waits && holds_only_others(session)) {
+		with_waits = false;
+		session->selection.matched++;
+	} else {
+		ok = ok && session_check(session, err) &&
+		     (!summary.digest.view.witness ||
+		      store_check(summary.digest.delays.history.store, err));
+	}
+	ok = ok && write_summary(&summary, with_waits, err);
 	digest_clear(&summary.digest);
 	labels_clear(&summary.labels);
 	return ok;

@@ -58,16 +58,19 @@ void columns_group(struct row *row, unsigned by, const struct groups *groups,
 		add_window(row, groups, key);
 	first = row->count;
 	if (by & BY_PROCESS) {
-		row_id(row, "pid", "PID", key->pid, TID_NONE);
+		row_id(row, "pid", "PID", key->threadless ? TID_NONE : key->pid, TID_NONE);
 		row_text(row, by & (BY_THREAD | BY_COMM) ? "process" : "comm", "Process",
 			 process_name(model, key->pid));
 	}
 	if (by & BY_THREAD)
-		row_id(row, "tid", "TID", thread_of(model, key->thread)->tid, TID_NONE);
+		row_id(row, "tid", "TID",
+		       key->threadless ? TID_NONE : thread_of(model, key->thread)->tid, TID_NONE);
 	if (by & (BY_THREAD | BY_COMM))
 		row_text(row, "comm", "Thread",
-			 text_of(model,
-				 by & BY_COMM ? key->comm : thread_of(model, key->thread)->comm));
+			 text_of(model, by & BY_COMM ? key->comm :
+						       thread_of(key->threadless ? NULL : model,
+								 key->thread)
+							       ->comm));
 	if (by & BY_NAME)
 		row_text(row, "name", "Name", text_of(model, key->name));
 	if (by & BY_KIND)
@@ -144,26 +147,44 @@ static void add_waker(struct row *row, const struct request *request, const stru
 	row_text(row, NULL, "Woken by", known ? text_string(&labels->waker) : NULL);
 }
 
+static void add_forecast(struct row *row, const struct interval *interval)
+{
+	bool known = (interval->kind == KIND_IDLE || interval->kind == KIND_MISSED) &&
+		     interval->forecast.known;
+
+	row_duration(row, "expected_ns", NULL,
+		     known ? interval->forecast.expected_us * NS_PER_US : TIME_NONE);
+	row_duration(row, "predicted_ns", NULL,
+		     known ? interval->forecast.predicted_us * NS_PER_US : TIME_NONE);
+}
+
 void columns_interval(struct row *row, const struct request *request, const struct model *model,
 		      const struct interval *interval, struct labels *labels)
 {
 	static const struct interval no_interval;
+	bool of_threads = subject_is_of_threads(request->subject);
+	bool of_power = request->subject == &subjects[SUBJECT_POWER];
 	const struct thread *thread;
 
 	interval = interval ? interval : &no_interval;
-	thread = thread_of(model, interval->thread);
+	thread = thread_of(interval->threadless ? NULL : model, interval->thread);
 	row_time(row, "start_ns", "Start", interval->start_ns);
 	row_time(row, "end_ns", "End", interval->end_ns);
 	row_duration(row, "duration_ns", "Duration", interval_length(interval));
 	row_text(row, "kind", "Kind", interval_kind_name(interval->kind));
-	row_text(row, "name", NULL, text_of(model, interval->name));
-	row_id(row, "tid", "TID", thread->tid, TID_NONE);
-	row_text(row, "comm", "Thread", text_of(model, interval->comm));
-	row_id(row, "prio", "Prio", interval->prio, PRIO_NONE);
+	row_text(row, "name", of_threads ? NULL : "Name", text_of(model, interval->name));
+	row_id(row, "tid", of_power ? NULL : "TID", thread->tid, TID_NONE);
+	row_text(row, "comm", of_power ? NULL : "Thread", text_of(model, interval->comm));
+	row_id(row, "prio", of_threads ? "Prio" : NULL, interval->prio, PRIO_NONE);
 	row_id(row, "cpu", "CPU", interval->cpu, CPU_NONE);
-	add_waker(row, request, model, interval->waker, labels);
-	if (request->subject->kinds & KIND_BIT(KIND_RUNNING))
-		row_duration(row, "self_ns", NULL, interval->self_ns);
+	if (of_threads)
+		add_waker(row, request, model, interval->waker, labels);
+	if (request->subject->kinds & (KIND_BIT(KIND_RUNNING) | KINDS_OF_IRQS))
+		row_duration(row, "self_ns", of_threads ? NULL : "Self", interval->self_ns);
+	if (of_power)
+		add_forecast(row, interval);
+	else if (!of_threads)
+		row_duration(row, "delay_ns", "Delay", interval->delay_ns);
 	row_id(row, "pid", NULL, thread->pid, TID_NONE);
 }
 

@@ -79,7 +79,11 @@ static void explain_rest(const struct session *session, struct text *line)
 	const struct subject *subject = session->request->subject;
 	const struct selection *selection = &session->selection;
 
-	if (session->query.names.count) {
+	if (session->query.names.count && !subject_is_of_threads(subject) && selection->offered) {
+		text_printf(line,
+			    "nothing matches the filters; whylate stats --of %s lists the names",
+			    subject->name);
+	} else if (session->query.names.count && subject_is_of_threads(subject)) {
 		text_printf(line,
 			    "nothing matches --name, as %s have no name; --comm chooses threads",
 			    subject->name);

@@ -3,17 +3,11 @@
 #include "cli/values.h"
 
 #define JOB_LIMIT 64
-#define SUBJECTS "waits|states"
+#define SUBJECTS "waits|states|irqs|power"
 #define ORIGINS "waking|wakeup|timer"
 #define FORMATS "text|csv|json|jsonl"
 #define UNITS "ns|us|ms|s|m"
 #define WEIGHTS "count|time"
-
-const struct subject subjects[] = {
-	{ "waits", "wait", "waits", KINDS_OF_WAITS, BY_THREAD },
-	{ "states", "interval", "intervals", KINDS_OF_STATES, BY_THREAD | BY_KIND },
-	{ NULL },
-};
 
 static bool take_of(struct request *request, const char *value, struct error *err)
 {
@@ -232,7 +226,9 @@ static bool take_clock_hz(struct request *request, const char *value, struct err
 
 const struct option options[] = {
 	{ "of", SUBJECTS, OPTIONS_INTERVALS,
-	  "waits for a CPU (the default), or every state of a thread's life", take_of },
+	  "waits for a CPU (the default), every state of a thread's life, runs of interrupt and "
+	  "other handlers, or CPUs' and devices' power states",
+	  take_of },
 	{ "from", ORIGINS, OPTIONS_INTERVALS,
 	  "start a woken wait at sched_waking (the default), at sched_wakeup as schedstat does, or "
 	  "when its timer was due as cyclictest does",
@@ -241,14 +237,15 @@ const struct option options[] = {
 	{ "tid", "LIST", OPTIONS_THREADS, "thread ids, such as 812,900-910", option_take_tid },
 	{ "pid", "LIST", OPTIONS_THREADS, "process ids", take_pid },
 	{ "comm", "GLOBS", OPTIONS_THREADS, "thread names, such as 'audio*,mixer'", take_comm },
-	{ "name", "GLOBS", OPTIONS_FILTERS, "names of intervals; waits and states have none",
-	  take_name },
+	{ "name", "GLOBS", OPTIONS_FILTERS, "names of handlers or power states", take_name },
 	{ "cpu", "LIST", OPTIONS_THREADS, "CPUs; a wait's is that of its switch-in",
 	  option_take_cpu },
 	{ "prio", "LIST", OPTIONS_FILTERS, "kernel priorities: 0-98 is real-time, 120 is nice 0",
 	  take_prio },
 	{ "kind", "LIST", OPTIONS_FILTERS,
-	  "woken, new, preempted; with --of states also running, sleeping, blocked, stopped",
+	  "woken, new, preempted; with --of states also running, sleeping, blocked, stopped; with "
+	  "irqs: irq, softirq, tasklet, nmi, timer, work, raised, queued; with power: idle, freq, "
+	  "device, wakelock, usage, missed",
 	  take_kind },
 	{ "min", "DURATION", OPTIONS_FILTERS, "at least this long, such as 250us", take_min },
 	{ "max", "DURATION", OPTIONS_FILTERS, "at most this long", take_max },

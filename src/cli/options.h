@@ -36,7 +36,6 @@ struct option {
 
 /* Ends with a NULL name. */
 extern const struct option options[];
-extern const struct subject subjects[];
 
 /* The heading that the set has in help. */
 const char *option_set_title(enum option_set set);

@@ -150,7 +150,8 @@ static bool check_options_apply(const struct parser *parser, struct error *err)
 
 static bool settle_kinds(struct request *request, struct error *err)
 {
-	kind_set foreign = request->query.kinds & ~request->subject->kinds;
+	kind_set foreign =
+		request->query.kinds & ~(request->subject->kinds | request->subject->extra_kinds);
 	const struct subject *owner = subjects;
 
 	if (!request->query.kinds)
@@ -158,7 +159,7 @@ static bool settle_kinds(struct request *request, struct error *err)
 	if (!foreign)
 		return true;
 	foreign = KIND_BIT(__builtin_ctz(foreign));
-	while (!(owner->kinds & foreign))
+	while (!((owner->kinds | owner->extra_kinds) & foreign))
 		owner++;
 	return error_set(err, "--kind %s needs --of %s",
 			 interval_kind_name((enum interval_kind)__builtin_ctz(foreign)),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/hist.h"
+#include "cli/subjects.h"
 #include "report/output.h"
 
 enum status {
@@ -11,15 +12,6 @@ enum status {
 };
 
 #define NO_LIMIT SIZE_MAX
-
-/* A value of --of. */
-struct subject {
-	const char *name;
-	const char *one;
-	const char *many;
-	kind_set kinds;
-	unsigned stats_by;
-};
 
 struct lttng_options {
 	bool stats;

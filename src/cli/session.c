@@ -42,12 +42,19 @@ static bool check_events(const struct session *session, struct error *err)
 {
 	const struct survey *survey = model_survey(session->model);
 	const struct trace_info *info = model_info(session->model);
+	const struct subject *subject = session->request->subject;
 	kind_set kinds = session->query.kinds;
 
 	if (!survey->events && error_is_set(&info->damage))
 		return error_set(err,
 				 "has no event that can be read, as %s; copy or record it again",
 				 info->damage.text);
+	if (!subject_is_of_threads(subject))
+		return (subject->is_held(survey) ||
+			error_set(err, "has no events that show %s; record the groups %s",
+				  subject->many, subject->events)) &&
+		       (survey->has_cpu_column || subject != &subjects[SUBJECT_IRQS] ||
+			session_check_holders(session, err));
 	if (!survey_has(survey, EVENT_SWITCH) && survey_count_of(survey, info, "sched_switch"))
 		return error_set(err,
 				 "words sched_switch in a way that whylate does not know; give it "

@@ -13,6 +13,17 @@
 		ROLE_SUCCESS, "success", true                                \
 	}
 
+#define ATTEMPT                                          \
+	{ ROLE_NAME, "name" }, { ROLE_NUMBER, "flags" }, \
+	{                                                \
+		ROLE_DURATION, "usage_count"             \
+	}
+#define CPU_STATE                        \
+	{ ROLE_NUMBER, "state" },        \
+	{                                \
+		ROLE_CPU, "cpu_id", true \
+	}
+
 static const struct catalog_entry entries[] = {
 	{ "sched_switch",
 	  EVENT_SWITCH,
@@ -63,7 +74,41 @@ static const struct catalog_entry entries[] = {
 	    { ROLE_DURATION, "now" },
 	    { ROLE_NAME, "function", true } } },
 	{ "hrtimer_expire_exit", EVENT_TIMER_EXIT, { { ROLE_NONE } } },
-	{ "cpu_idle", EVENT_IDLE, { { ROLE_NUMBER, "state" }, { ROLE_CPU, "cpu_id" } } },
+	{ "timer_expire_entry", EVENT_WHEEL_ENTRY, { { ROLE_NAME, "function", true } } },
+	{ "timer_expire_exit", EVENT_WHEEL_EXIT, { { ROLE_NONE } } },
+	{ "softirq_raise", EVENT_SOFTIRQ_RAISE, { { ROLE_NUMBER, "vec" } } },
+	{ "tasklet_entry", EVENT_TASKLET_ENTRY, { { ROLE_NAME, "func function", true } } },
+	{ "tasklet_exit", EVENT_TASKLET_EXIT, { { ROLE_NONE } } },
+	{ "workqueue_queue_work", EVENT_WORK_QUEUE, { { ROLE_NUMBER, "work" } } },
+	{ "workqueue_execute_start",
+	  EVENT_WORK_ENTRY,
+	  { { ROLE_NUMBER, "work" }, { ROLE_NAME, "function" } } },
+	{ "workqueue_execute_end", EVENT_WORK_EXIT, { { ROLE_NONE } } },
+	{ "cpu_idle", EVENT_IDLE, { CPU_STATE } },
+	{ "power_start", EVENT_OLD_IDLE_ENTRY, { CPU_STATE, { ROLE_DURATION, "type" } } },
+	{ "power_end", EVENT_OLD_IDLE_EXIT, { { ROLE_CPU, "cpu_id", true } } },
+	{ "cpu_idle_miss", EVENT_IDLE_MISS, { CPU_STATE, { ROLE_DURATION, "below" } } },
+	{ "menu_select",
+	  EVENT_IDLE_FORECAST,
+	  { { ROLE_NUMBER, "expected" }, { ROLE_DURATION, "predicted" } } },
+	{ "cpu_frequency", EVENT_FREQUENCY, { CPU_STATE } },
+	{ "power_frequency", EVENT_FREQUENCY, { CPU_STATE } },
+	{ "rpm_status", EVENT_DEVICE_STATUS, { { ROLE_NAME, "name" }, { ROLE_NUMBER, "status" } } },
+	{ "runtime_pm_status",
+	  EVENT_DEVICE_STATUS,
+	  { { ROLE_NAME, "dev devname" }, { ROLE_NUMBER, "status" } } },
+	{ "runtime_pm_usage",
+	  EVENT_DEVICE_USAGE,
+	  { { ROLE_NAME, "dev devname" }, { ROLE_DURATION, "usage" } } },
+	{ "rpm_usage", EVENT_DEVICE_USAGE, { ATTEMPT } },
+	{ "rpm_suspend", EVENT_RPM_SUSPEND, { ATTEMPT } },
+	{ "rpm_resume", EVENT_RPM_RESUME, { ATTEMPT } },
+	{ "rpm_idle", EVENT_RPM_IDLE, { ATTEMPT } },
+	{ "rpm_return_int", EVENT_RPM_RETURN, { { ROLE_NAME, "name" }, { ROLE_NUMBER, "ret" } } },
+	{ "wakelock_lock", EVENT_WAKE_LOCK, { { ROLE_NAME, "name" } } },
+	{ "wakelock_unlock", EVENT_WAKE_UNLOCK, { { ROLE_NAME, "name" } } },
+	{ "wakeup_source_activate", EVENT_WAKE_LOCK, { { ROLE_NAME, "name" } } },
+	{ "wakeup_source_deactivate", EVENT_WAKE_UNLOCK, { { ROLE_NAME, "name" } } },
 	{ "sched_blocked_reason",
 	  EVENT_BLOCKED_REASON,
 	  { { ROLE_TID, "tid pid" }, { ROLE_NAME, "caller" } } },
@@ -193,47 +238,55 @@ static void assemble_switch(struct event *event, const struct role_values *value
 		event->kind = EVENT_OTHER;
 }
 
+static void assemble_timer(struct event *event, const struct role_values *values)
+{
+	event->timer.id = (uint64_t)role_get(values, ROLE_NUMBER, 0);
+	event->timer.clock_ns = role_get(values, ROLE_DURATION, 0);
+	if (!event->timer.id && event->kind == EVENT_TIMER_START)
+		event->kind = EVENT_OTHER;
+}
+
+static void assemble_cpu_power(struct event *event, const struct role_values *values)
+{
+	enum { POWER_C_STATE = 1 };
+
+	event->idle.state = (int32_t)role_get(values, ROLE_NUMBER, -1);
+	event->idle.detail = (int32_t)role_get(values, ROLE_DURATION, 0);
+	event->idle.cpu = cpu_checked(role_get(values, ROLE_CPU, CPU_NONE));
+	if (event->kind == EVENT_OLD_IDLE_ENTRY ?
+		    event->idle.detail != POWER_C_STATE :
+		    event->kind != EVENT_OLD_IDLE_EXIT &&
+			    !(values->present & ROLE_BIT(ROLE_NUMBER)))
+		event->kind = EVENT_OTHER;
+}
+
 void event_assemble(struct event *event, const struct meaning *meaning,
 		    const struct role_values *values)
 {
-	event->kind = (uint8_t)meaning->kind;
+	enum event_kind kind = meaning->kind;
+
+	event->kind = (uint8_t)kind;
 	event->name = (name_id)role_get(values, ROLE_NAME, meaning->name);
-	switch (meaning->kind) {
-	case EVENT_SWITCH:
+	if (kind == EVENT_SWITCH) {
 		assemble_switch(event, values);
-		break;
-	case EVENT_NEW_TASK:
+	} else if (kind == EVENT_NEW_TASK) {
 		event->new_task.tid = tid_checked(values->of[ROLE_TID]);
 		event->new_task.shares_process = values->of[ROLE_NUMBER] & CLONE_THREAD_FLAG;
 		if (event->new_task.tid == TID_NONE)
 			event->kind = EVENT_OTHER;
-		break;
-	case EVENT_IRQ_ENTRY:
-	case EVENT_IRQ_EXIT:
-	case EVENT_VECTOR_ENTRY:
-	case EVENT_VECTOR_EXIT:
-	case EVENT_SOFTIRQ_ENTRY:
-	case EVENT_SOFTIRQ_EXIT:
-	case EVENT_NMI:
+	} else if ((kind >= EVENT_WAKING && kind <= EVENT_THREAD_INFO) ||
+		   kind == EVENT_BLOCKED_REASON) {
+		assemble_task(event, values);
+	} else if ((kind >= EVENT_IRQ_ENTRY && kind <= EVENT_NMI) || kind == EVENT_SOFTIRQ_RAISE) {
 		event->handler.number = (int32_t)role_get(values, ROLE_NUMBER, -1);
 		event->handler.duration_ns = time_clamped(role_get(values, ROLE_DURATION, 0));
-		break;
-	case EVENT_TIMER_START:
-	case EVENT_TIMER_ENTRY:
-		event->timer.id = (uint64_t)role_get(values, ROLE_NUMBER, 0);
-		event->timer.clock_ns = role_get(values, ROLE_DURATION, 0);
-		if (!event->timer.id)
-			event->kind = EVENT_OTHER;
-		break;
-	case EVENT_IDLE:
-		event->idle.state = (int32_t)role_get(values, ROLE_NUMBER, -1);
-		event->idle.cpu = cpu_checked(role_get(values, ROLE_CPU, CPU_NONE));
-		break;
-	case EVENT_TIMER_EXIT:
-	case EVENT_STACK:
-	case EVENT_OTHER:
-		break;
-	default:
-		assemble_task(event, values);
+	} else if (kind >= EVENT_TIMER_START && kind <= EVENT_WORK_EXIT) {
+		assemble_timer(event, values);
+	} else if (kind >= EVENT_IDLE && kind <= EVENT_FREQUENCY) {
+		assemble_cpu_power(event, values);
+	} else if (kind >= EVENT_DEVICE_STATUS && kind <= EVENT_WAKE_UNLOCK) {
+		event->device.number = (int32_t)role_get(values, ROLE_NUMBER, 0);
+		event->device.usage = (int32_t)role_get(values, ROLE_DURATION, 0);
+		event->device.label = (name_id)role_get(values, ROLE_OLD_NAME, NAME_NONE);
 	}
 }

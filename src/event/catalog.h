@@ -21,7 +21,7 @@ enum role {
 	ROLE_STATE,
 	ROLE_SUCCESS,
 	ROLE_NUMBER,
-	ROLE_DURATION, /* or a timer's time */
+	ROLE_DURATION, /* or any second number */
 	ROLE_COUNT
 };
 

@@ -37,10 +37,31 @@ enum event_kind {
 	EVENT_SOFTIRQ_ENTRY,
 	EVENT_SOFTIRQ_EXIT,
 	EVENT_NMI,
-	EVENT_TIMER_START,
+	EVENT_TIMER_START, /* of a high-resolution timer */
 	EVENT_TIMER_ENTRY, /* its callback is called */
 	EVENT_TIMER_EXIT,
-	EVENT_IDLE,	      /* a CPU enters or leaves an idle state */
+	EVENT_WHEEL_ENTRY, /* the same, for a timer that counts ticks */
+	EVENT_WHEEL_EXIT,
+	EVENT_SOFTIRQ_RAISE,
+	EVENT_TASKLET_ENTRY,
+	EVENT_TASKLET_EXIT,
+	EVENT_WORK_QUEUE,
+	EVENT_WORK_ENTRY,
+	EVENT_WORK_EXIT,
+	EVENT_IDLE, /* a CPU enters or leaves an idle state */
+	EVENT_OLD_IDLE_ENTRY,
+	EVENT_OLD_IDLE_EXIT,
+	EVENT_IDLE_MISS,     /* the governor chose the wrong state */
+	EVENT_IDLE_FORECAST, /* how long it thinks that the CPU will sleep */
+	EVENT_FREQUENCY,
+	EVENT_DEVICE_STATUS,
+	EVENT_DEVICE_USAGE,
+	EVENT_RPM_SUSPEND, /* an attempt starts */
+	EVENT_RPM_RESUME,
+	EVENT_RPM_IDLE,
+	EVENT_RPM_RETURN,
+	EVENT_WAKE_LOCK,
+	EVENT_WAKE_UNLOCK,
 	EVENT_BLOCKED_REASON, /* names the function in which a thread was blocked */
 	EVENT_STACK,	      /* names the function that called the scheduler */
 	EVENT_KIND_COUNT
@@ -96,14 +117,21 @@ struct event {
 			int32_t number;
 		} handler;
 		struct {
-			uint64_t id;
+			uint64_t id;	  /* a work item's too */
 			int64_t clock_ns; /* on its own clock: when it is due, or the expiry's now
 					   */
 		} timer;
 		struct {
-			int32_t state; /* below 0 for leaving */
+			int32_t state;	/* below 0 for leaving; or kHz; or the expected microseconds
+					 */
+			int32_t detail; /* a miss is too shallow; the predicted microseconds */
 			uint16_t cpu;
 		} idle;
+		struct {
+			int32_t number; /* a status, an attempt's flags, or its result */
+			int32_t usage;
+			name_id label; /* a status in words */
+		} device;
 		struct {
 			int64_t until_ns; /* the gap lasts at least until then */
 			uint32_t count;	  /* 0 if not known */

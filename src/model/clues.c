@@ -46,7 +46,9 @@ void follow_clue(struct model *model, struct cpu *cpu, const struct event *event
 	if (!model->witness)
 		return;
 	if (event->kind == EVENT_IDLE) {
-		tell(model, CLUE_IDLE_STATE, event->idle.cpu, model->now_ns, event->idle.state);
+		tell(model, CLUE_IDLE_STATE,
+		     event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu, model->now_ns,
+		     event->idle.state);
 	} else if (event->kind == EVENT_BLOCKED_REASON) {
 		tell_function(model, threads_find(&model->threads, event->task.tid), event->name);
 	} else {

@@ -32,6 +32,8 @@ static inline void describe(struct interval *interval, const struct thread *thre
 	interval->prio = thread->prio;
 	interval->cpu = now->cpu;
 	interval->kind = now->kind;
+	interval->delay_ns = TIME_NONE;
+	interval->threadless = false;
 }
 
 void emit_running(struct model *model, struct thread *thread, const struct cpu *cpu)
@@ -80,6 +82,19 @@ void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns
 	    model->some_blind || model->foresight.filtered)
 		return;
 	model->witness->state(model->witness, &interval, TIME_NONE);
+}
+
+void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap)
+{
+	if (is_wanted(model, interval->kind) && overlaps_gap)
+		model->quality.left_out_other++;
+	else if (is_wanted(model, interval->kind))
+		model->sink->take(model->sink, interval, (struct route){ 0 });
+}
+
+void emit_on_cpu(struct model *model, const struct interval *interval)
+{
+	emit_unless(model, interval, interval->start_ns < model->cpus[interval->cpu].gap_end_ns);
 }
 
 void end_leg(struct model *model, struct activity *now, int64_t end_ns)

@@ -2,9 +2,11 @@
 
 const char *interval_kind_name(enum interval_kind kind)
 {
-	static const char *const names[KIND_COUNT] = { "woken",	  "new",      "preempted",
-						       "running", "sleeping", "blocked",
-						       "stopped" };
+	static const char *const names[KIND_COUNT] = {
+		"woken",  "new",     "preempted", "running", "sleeping", "blocked", "stopped",
+		"irq",	  "softirq", "tasklet",	  "nmi",     "timer",	 "work",    "raised",
+		"queued", "idle",    "freq",	  "device",  "wakelock", "usage",   "missed"
+	};
 
 	return names[kind];
 }

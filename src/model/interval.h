@@ -11,6 +11,20 @@ enum interval_kind {
 	KIND_SLEEPING,
 	KIND_BLOCKED,
 	KIND_STOPPED,
+	KIND_IRQ,
+	KIND_SOFTIRQ,
+	KIND_TASKLET,
+	KIND_NMI,
+	KIND_TIMER,
+	KIND_WORK,
+	KIND_RAISED, /* a softirq is pending */
+	KIND_QUEUED, /* a work item is */
+	KIND_IDLE,
+	KIND_FREQ,
+	KIND_DEVICE,
+	KIND_WAKELOCK,
+	KIND_USAGE,  /* a device has one usage count */
+	KIND_MISSED, /* an idle state was the wrong one */
 	KIND_COUNT
 };
 
@@ -20,6 +34,11 @@ typedef uint32_t kind_set;
 #define KINDS_OF_WAKE_UPS (KIND_BIT(KIND_WOKEN) | KIND_BIT(KIND_NEW))
 #define KINDS_OF_WAITS (KINDS_OF_WAKE_UPS | KIND_BIT(KIND_PREEMPTED))
 #define KINDS_OF_STATES (KIND_BIT(KIND_STOPPED + 1) - 1)
+#define KINDS_FROM(first, last) (KIND_BIT((last) + 1) - KIND_BIT(first))
+#define KINDS_OF_IRQS KINDS_FROM(KIND_IRQ, KIND_WORK)
+#define KINDS_OF_IRQ_DELAYS KINDS_FROM(KIND_RAISED, KIND_QUEUED)
+#define KINDS_OF_POWER KINDS_FROM(KIND_IDLE, KIND_WAKELOCK)
+#define KINDS_OF_POWER_DETAILS KINDS_FROM(KIND_USAGE, KIND_MISSED)
 
 const char *interval_kind_name(enum interval_kind kind);
 
@@ -60,19 +79,44 @@ struct leg {
 	uint16_t cpu;
 };
 
+/* What the idle governor thought of the sleep to come. */
+struct idle_forecast {
+	uint32_t expected_us : 31; /* until the next timer */
+	uint32_t predicted_us : 31;
+	bool known : 1;
+};
+
 struct interval {
 	int64_t start_ns;
 	int64_t end_ns;
-	int64_t self_ns; /* the length less the interrupts that took the CPU from a running thread
-			  */
+	int64_t self_ns; /* less the handlers within it, and for a handler any time off the CPU */
 	uint32_t thread; /* its id */
 	name_id comm;
 	name_id name;
 	struct waker waker; /* of a wait, or of the sleep that it ended */
+	union {
+		int64_t delay_ns; /* of a handler: since it was raised or queued, or TIME_NONE */
+		struct idle_forecast forecast;
+	};
 	int16_t prio;
 	uint16_t cpu;
 	uint8_t kind;
+	bool threadless; /* it has none, or none that is known; `thread` is 0 */
 };
+
+static inline struct interval interval_of_nobody(enum interval_kind kind, name_id name,
+						 uint16_t cpu, int64_t start_ns, int64_t end_ns)
+{
+	return (struct interval){ start_ns,
+				  end_ns,
+				  end_ns - start_ns,
+				  .name = name,
+				  .prio = PRIO_NONE,
+				  .cpu = cpu,
+				  .kind = (uint8_t)kind,
+				  .threadless = true,
+				  .delay_ns = kind < KIND_IDLE ? TIME_NONE : 0 };
+}
 
 static inline int64_t interval_length(const struct interval *interval)
 {

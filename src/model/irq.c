@@ -38,7 +38,7 @@ void switch_handlers(struct model *model, struct cpu *cpu, struct thread *prev, 
 	update_holder(model, cpu, model->now_ns);
 }
 
-static actor softirq_actor(struct model *model, int32_t vector)
+actor softirq_actor(struct model *model, int32_t vector)
 {
 	actor *known =
 		&model->softirq_actors[MIN((uint32_t)vector, COUNT_OF(model->softirq_actors) - 1)];

@@ -17,6 +17,8 @@ struct model *model_new(struct event_source *source, const struct model_options 
 static void end_pass(struct model *model)
 {
 	holders_free(model->holders);
+	handlers_free(model->handlers);
+	power_free(model->power);
 	free(model->cpus);
 	map_clear(&model->broken_tids);
 	map_clear(&model->timer_positions);
@@ -55,6 +57,10 @@ static void begin_pass(struct model *model, struct sink *sink)
 	memset(&model->sink, 0, sizeof(*model) - offsetof(struct model, sink));
 	model->sink = sink;
 	model->witness = sink->witness;
+	model->handlers =
+		(sink->kinds & (KINDS_OF_IRQS | KINDS_OF_IRQ_DELAYS)) ? handlers_new() : NULL;
+	model->power =
+		(sink->kinds & (KINDS_OF_POWER | KINDS_OF_POWER_DETAILS)) ? power_new() : NULL;
 	model->holders = sink->wants_holders ? holders_new() : NULL;
 	model->cpus = alloc_zeroed(CPU_LIMIT + 1, sizeof(*model->cpus));
 	model->idle = threads_at(&model->threads, 0);
@@ -152,41 +158,33 @@ static bool admit_unusual(struct model *model, struct cpu *cpu, const struct eve
 	return true;
 }
 
+/* All but the scheduler's and threads' own events. */
+static void follow_machine(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	enum event_kind kind = event->kind;
+
+	if (kind <= EVENT_NMI)
+		follow_interrupt(model, cpu, event);
+	else if (kind <= EVENT_TIMER_EXIT)
+		follow_timer(model, cpu, event);
+	else if (kind == EVENT_IDLE || kind >= EVENT_BLOCKED_REASON)
+		follow_clue(model, cpu, event);
+	if (model->handlers && kind <= EVENT_WORK_EXIT && kind != EVENT_TIMER_START)
+		follow_handler(model, event);
+	if (model->power && kind >= EVENT_IDLE && kind <= EVENT_WAKE_UNLOCK)
+		follow_power(model, event);
+}
+
 static inline void follow(struct model *model, struct cpu *cpu, const struct event *event)
 {
-	switch (event->kind) {
-	case EVENT_OTHER:
-		break;
-	case EVENT_IRQ_ENTRY:
-	case EVENT_IRQ_EXIT:
-	case EVENT_VECTOR_ENTRY:
-	case EVENT_VECTOR_EXIT:
-	case EVENT_SOFTIRQ_ENTRY:
-	case EVENT_SOFTIRQ_EXIT:
-	case EVENT_NMI:
-		follow_interrupt(model, cpu, event);
-		break;
-	case EVENT_TIMER_START:
-	case EVENT_TIMER_ENTRY:
-	case EVENT_TIMER_EXIT:
-		follow_timer(model, cpu, event);
-		break;
-	case EVENT_IDLE:
-	case EVENT_BLOCKED_REASON:
-	case EVENT_STACK:
-		follow_clue(model, cpu, event);
-		break;
-	case EVENT_THREAD_INFO:
+	if (event->kind >= EVENT_IRQ_ENTRY) {
+		follow_machine(model, cpu, event);
+	} else if (UNLIKELY(event->kind == EVENT_THREAD_INFO)) {
 		follow_thread_info(model, event);
-		break;
-	case EVENT_NEW_TASK:
+	} else if (UNLIKELY(event->kind == EVENT_NEW_TASK)) {
 		if (event->new_task.tid)
 			follow_lifecycle(model, cpu, event);
-		break;
-	default:
-		/* The idle task never waits. */
-		if (!event->task.tid)
-			break;
+	} else if (event->kind != EVENT_OTHER && event->task.tid) { /* the idle task never waits */
 		cpu->scheduler_events++;
 		if (event->kind == EVENT_WAKING)
 			follow_waking(model, cpu, event);
@@ -306,6 +304,8 @@ static bool run_pass(struct model *model, struct sink *sink, struct error *err)
 		model->settled = !foresight_learn(model);
 	if (ok && model->settled) {
 		emit_open_intervals(model);
+		if (model->power)
+			finish_power(model);
 		if (sink->flush)
 			sink->flush(sink);
 	}

@@ -91,6 +91,8 @@ struct model {
 	struct map broken_tids; /* of threads that entered or left a CPU unseen */
 	actor softirq_actors[16];
 	struct witness *witness;
+	struct handlers *handlers;  /* NULL unless their intervals are wanted */
+	struct power *power;	    /* likewise */
 	ARRAY(int64_t) timer_dues;  /* each on its timer's own clock */
 	struct map timer_positions; /* plus one, by address */
 };
@@ -106,6 +108,10 @@ void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool
 void emit_wait(struct model *model, struct thread *thread, int64_t end_ns, uint16_t cpu);
 /* Of a thread that is woken before anything else is known of it. */
 void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns);
+/* For intervals that are not a thread's states. The second is spoiled only by its own CPU's gaps.
+ */
+void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap);
+void emit_on_cpu(struct model *model, const struct interval *interval);
 /* What is under way when the trace ends. */
 void emit_open_intervals(struct model *model);
 /* Drops the interval under way. `spoiled` counts a wait that no gap accounts for. */
@@ -150,6 +156,22 @@ void follow_interrupt(struct model *model, struct cpu *cpu, const struct event *
 void update_holder(struct model *model, struct cpu *cpu, int64_t time_ns);
 void switch_handlers(struct model *model, struct cpu *cpu, struct thread *prev,
 		     struct thread *next);
+actor softirq_actor(struct model *model, int32_t vector);
+
+/* handlers.c */
+struct handlers *handlers_new(void);
+void handlers_free(struct handlers *handlers);
+void follow_handler(struct model *model, const struct event *event);
+void handlers_switch(struct model *model, const struct event *event, const struct thread *prev,
+		     const struct thread *next);
+void handlers_forget(struct model *model, unsigned cpu);
+
+/* power.c */
+struct power *power_new(void);
+void power_free(struct power *power);
+void follow_power(struct model *model, const struct event *event);
+/* Ends the states that last until they are changed. */
+void finish_power(struct model *model);
 
 /* timer.c */
 void follow_timer(struct model *model, struct cpu *cpu, const struct event *event);

@@ -266,6 +266,8 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 	model->quality.contradictions += contradicted && model->now_ns > model->gap_end_ns;
 	if (UNLIKELY(event->cpu == CPU_NONE))
 		return;
+	if (UNLIKELY(model->handlers))
+		handlers_switch(model, event, prev, next);
 	cpu->current = next;
 	cpu->base = thread_actor(next);
 	cpu->base_since_ns = model->now_ns;
@@ -302,5 +304,7 @@ void forget_cpu(struct model *model, struct cpu *cpu, int64_t time_ns)
 	cpu->irq_depth = 0;
 	cpu->expiry.open = false;
 	forget_timers(model);
+	if (model->handlers)
+		handlers_forget(model, cpu_number(model, cpu));
 	update_holder(model, cpu, time_ns);
 }

@@ -200,7 +200,7 @@ static bool add_timer_or_reason(const struct line *line)
 {
 	const struct event *event = line->event;
 
-	if (event->kind == EVENT_TIMER_ENTRY) {
+	if (event->kind == EVENT_TIMER_ENTRY && event->timer.id) {
 		text_printf(line->out, "hrtimer=0x%" PRIx64 " now=%" PRId64, event->timer.id,
 			    event->timer.clock_ns);
 		if (event->name)

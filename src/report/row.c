@@ -88,3 +88,14 @@ void row_write_members(struct text *out, const struct row *row)
 		separator = ", \"";
 	}
 }
+
+void row_hide(struct row *row, const char *keys)
+{
+	for (struct span rest = span_of(keys); !span_is_empty(rest);) {
+		struct span key = span_split(&rest, ' ');
+
+		for (size_t i = 0; i < row->count; i++)
+			if (row->cells[i].key && span_equals(key, row->cells[i].key))
+				row->cells[i].title = NULL;
+	}
+}

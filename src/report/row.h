@@ -105,6 +105,8 @@ static inline struct cell *row_bar(struct row *row, int64_t part, int64_t whole)
 	return cell;
 }
 
+/* Keeps the cells with these keys, which have spaces between, for scripts alone. */
+void row_hide(struct row *row, const char *keys);
 /* The cell with this key, which may lack its "_ns"; or NULL. */
 const struct cell *row_find(const struct row *row, const char *key);
 /* Measures go from the largest, and all else from the least. Missing ones are last. */

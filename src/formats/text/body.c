@@ -107,7 +107,9 @@ static inline enum body_result parse_fields(struct body_parser *parser, struct k
 			i++;
 		if (i == type->wording_count)
 			return BODY_UNFINISHED;
-		type->last_wording = i;
+		/* One that takes no fields matches anything, so it is always tried last. */
+		if (type->wordings[i].roles & ~ROLE_BIT(ROLE_NONE))
+			type->last_wording = i;
 	}
 	event_assemble(event, &type->meaning, &values);
 	return BODY_EVENT;

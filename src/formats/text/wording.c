@@ -8,6 +8,8 @@
 #define SWITCH_NEXT "next_comm={name} next_pid={tid} next_prio={prio}"
 #define BACKTRACK_LIMIT 1024 /* bounds the work on a hostile line */
 #define WAKES "sched_waking sched_wakeup sched_wakeup_new"
+#define ATTEMPTS "rpm_suspend rpm_resume rpm_idle rpm_usage"
+#define WAKEUP_SOURCES "wakeup_source_activate wakeup_source_deactivate"
 
 /* A wording that ends in $ takes no further fields. */
 static const struct {
@@ -63,10 +65,42 @@ static const struct {
 	{ "hrtimer_expire_entry", "hrtimer={hex_number} function={name} now={duration}" },
 	{ "hrtimer_expire_entry", "hrtimer={hex_number} now={duration} function={name}$" },
 	{ "hrtimer_expire_entry", "hrtimer={hex_number} now={duration}" },
-	{ "cpu_idle", "state={number} cpu_id={cpu}" },
+	{ "timer_expire_entry", "{text}function={name} now={text}$" },
+	{ "timer_expire_entry", "{text}function={name} baseclk={text}$" },
+	{ "timer_expire_entry", "{text}function={name}$" },
+	{ "softirq_raise", "vec={number}" },
+	{ "tasklet_entry", "tasklet={text} function={name}$" },
+	{ "tasklet_entry", "tasklet={text} func={name}$" },
+	{ "workqueue_queue_work", "work struct={hex_number}" },
+	{ "workqueue_queue_work", "work={hex_number}" },
+	{ "workqueue_execute_start", "work struct {hex_number}: function {name}$" },
+	{ "workqueue_execute_start", "work={hex_number} function={name}$" },
+
+	{ "cpu_idle cpu_frequency", "state={number} cpu_id={cpu}" },
+	{ "power_start power_frequency", "type={duration} state={number} cpu_id={cpu}" },
+	{ "power_start power_frequency", "type={duration} state={number}$" },
+	{ "power_end", "cpu_id={cpu}" },
+	{ "cpu_idle_miss", "cpu_id={cpu} state={number} type={name}$" },
+	{ "cpu_idle_miss", "cpu_id={cpu} state={number} below={duration}" },
+	{ "menu_select", "expected:{number} predicted {duration}" },
+	{ "rpm_status", "name={name} status={number}$" },
+	{ "rpm_status", "{name} status={old_name}$" },
+	{ "runtime_pm_status", "{text}dev={name} status={old_name}$" },
+	{ "runtime_pm_usage", "{text}dev={name} usage={duration}" },
+	{ ATTEMPTS, "{name} flags-{hex_number} cnt-{duration}" },
+	{ ATTEMPTS, "name={name} flags={number} usage_count={duration}" },
+	{ "rpm_return_int", "name={name} ip={text} ret={number}" },
+	{ "rpm_return_int", "{text}:{name} ret={number}$" },
+	{ "wakelock_lock", "name={name} type={int}" },
+	{ "wakelock_lock wakelock_unlock", "name={name}$" },
+	{ WAKEUP_SOURCES, "name={name} state={text}$" },
+	{ WAKEUP_SOURCES, "{name} state={text}$" },
+
 	{ "sched_blocked_reason", "pid={tid} {text}caller={name}$" },
 	/* Kernels that hide their pointers, and wordings that we do not know. */
-	{ "hrtimer_start hrtimer_expire_entry cpu_idle", "{text}$" },
+	{ "hrtimer_start hrtimer_expire_entry timer_expire_entry tasklet_entry power_end "
+	  "workqueue_queue_work workqueue_execute_start",
+	  "{text}$" },
 };
 
 static const struct {

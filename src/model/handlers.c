@@ -1,0 +1,323 @@
+/*
+ * Each run of a handler, as an interval. A CPU has a stack of them. A work item, and on PREEMPT_RT
+ * a softirq, leaves the CPU with its thread and returns with it.
+ */
+#include "event/catalog.h"
+#include "model/state.h"
+
+#define FRAME_LIMIT 8
+#define SOFTIRQ_VECTORS 16
+/* Past this many distinct work items, those that are known to be queued are forgotten. */
+#define WORK_LIMIT (1U << 20)
+
+struct frame {
+	int64_t start_ns;
+	int64_t nested_ns; /* in other handlers, or off the CPU */
+	int64_t delay_ns;
+	name_id name;
+	int32_t number;
+	uint8_t kind;
+};
+
+struct frames {
+	struct frame items[FRAME_LIMIT];
+	size_t count;
+	int64_t parked_ns;
+};
+
+struct cpu_handlers {
+	struct frames frames;
+	int64_t raised_ns[SOFTIRQ_VECTORS]; /* plus one */
+};
+
+struct handlers {
+	ARRAY(struct cpu_handlers) cpus;
+	ARRAY(struct frames) parked;
+	struct map parked_positions; /* plus one, by thread */
+	ARRAY(int64_t) queued_ns;
+	struct map queued_positions; /* plus one, by the work item's address */
+	struct map plain_names;
+};
+
+struct handlers *handlers_new(void)
+{
+	return NEW(struct handlers);
+}
+
+void handlers_free(struct handlers *handlers)
+{
+	if (!handlers)
+		return;
+	free(handlers->cpus.items);
+	free(handlers->parked.items);
+	free(handlers->queued_ns.items);
+	map_clear(&handlers->parked_positions);
+	map_clear(&handlers->queued_positions);
+	map_clear(&handlers->plain_names);
+	free(handlers);
+}
+
+static struct cpu_handlers *handlers_of(struct model *model, unsigned cpu)
+{
+	ARRAY_EXTEND(&model->handlers->cpus, (size_t)cpu + 1);
+	return &model->handlers->cpus.items[cpu];
+}
+
+/* Tools add an offset, a size or a module to a function's name. */
+static name_id plain_name(struct model *model, name_id function)
+{
+	name_id plain = function ? map_get(&model->handlers->plain_names, function) : NAME_NONE;
+
+	if (function && !plain) {
+		const char *text = names_text(model->names, function);
+
+		plain = names_intern(model->names, span_at(text, strcspn(text, "+/ ")));
+		map_put(&model->handlers->plain_names, function, plain);
+	}
+	return plain;
+}
+
+static struct interval interval_from(struct model *model, const struct event *event,
+				     enum interval_kind kind, int64_t start_ns, name_id name)
+{
+	const struct thread *thread = logging_thread(model, &model->cpus[event->cpu], event);
+	struct interval interval =
+		interval_of_nobody(kind, name, event->cpu, start_ns, model->now_ns);
+
+	if (thread) {
+		interval.threadless = false;
+		interval.thread = thread->id;
+		interval.comm = thread->comm;
+		interval.prio = thread->prio;
+	}
+	return interval;
+}
+
+/* Those from `count` up have lost their exits. What was nested in them was in their parent too. */
+static void unwind(struct model *model, struct frames *frames, size_t count)
+{
+	for (; frames->count > count; frames->count--) {
+		if (frames->count > 1)
+			frames->items[frames->count - 2].nested_ns +=
+				frames->items[frames->count - 1].nested_ns;
+		model->quality.unfinished++;
+	}
+}
+
+/* The place of the innermost such frame, plus one; or 0. */
+static size_t find_frame(const struct frames *frames, const struct frame *wanted)
+{
+	size_t place = frames->count;
+
+	while (place && (frames->items[place - 1].kind != wanted->kind ||
+			 frames->items[place - 1].number != wanted->number))
+		place--;
+	return place;
+}
+
+static void enter(struct model *model, const struct event *event, struct frame frame)
+{
+	struct frames *frames = &handlers_of(model, event->cpu)->frames;
+	size_t same = find_frame(frames, &frame);
+
+	/* A handler does not interrupt itself, but a timer's interrupt may hit a soft timer. */
+	if (same && (frame.kind != KIND_TIMER || same == frames->count))
+		unwind(model, frames, same - 1);
+	unwind(model, frames, FRAME_LIMIT - 1);
+	frame.start_ns = model->now_ns;
+	frames->items[frames->count++] = frame;
+}
+
+static void finish(struct model *model, const struct event *event, const struct frame *frame)
+{
+	struct frames *frames = &handlers_of(model, event->cpu)->frames;
+	struct interval interval =
+		interval_from(model, event, frame->kind, frame->start_ns, frame->name);
+
+	if (frames->count)
+		frames->items[frames->count - 1].nested_ns += interval_length(&interval);
+	interval.self_ns = MAX(interval.self_ns - frame->nested_ns, 0);
+	interval.delay_ns = frame->delay_ns;
+	emit_on_cpu(model, &interval);
+}
+
+static void leave(struct model *model, const struct event *event, const struct frame *wanted)
+{
+	struct frames *frames = &handlers_of(model, event->cpu)->frames;
+	size_t place = find_frame(frames, wanted);
+
+	if (!place)
+		return;
+	unwind(model, frames, place);
+	finish(model, event, &frames->items[--frames->count]);
+}
+
+/* Gives the length of the delay, which is an interval of its own too. */
+static int64_t end_delay(struct model *model, const struct event *event, enum interval_kind kind,
+			 int64_t *pending_ns, name_id name)
+{
+	struct interval interval;
+
+	if (!pending_ns || !*pending_ns)
+		return TIME_NONE;
+	interval = interval_from(model, event, kind, *pending_ns - 1, name);
+	*pending_ns = 0;
+	/* Work can be queued and run on any CPU. */
+	if (kind == KIND_QUEUED && interval.start_ns < model->gap_end_ns)
+		return TIME_NONE;
+	emit_on_cpu(model, &interval);
+	return interval_length(&interval);
+}
+
+static int64_t *raise_of(struct model *model, const struct event *event)
+{
+	uint32_t vector = (uint32_t)event->handler.number;
+
+	return vector < SOFTIRQ_VECTORS ? &handlers_of(model, event->cpu)->raised_ns[vector] : NULL;
+}
+
+static int64_t *queueing_of(struct handlers *handlers, const struct event *event)
+{
+	uint32_t position = map_get(&handlers->queued_positions, event->timer.id);
+
+	if (!position && event->kind == EVENT_WORK_QUEUE && event->timer.id) {
+		if (handlers->queued_ns.count == WORK_LIMIT) {
+			map_clear(&handlers->queued_positions);
+			handlers->queued_ns.count = 0;
+		}
+		ARRAY_PUSH(&handlers->queued_ns, 0);
+		position = (uint32_t)handlers->queued_ns.count;
+		map_put(&handlers->queued_positions, event->timer.id, position);
+	}
+	return position ? &handlers->queued_ns.items[position - 1] : NULL;
+}
+
+/* An exit's frame has the kind and number of its entry's. */
+static struct frame frame_of(struct model *model, const struct event *event)
+{
+	struct frame frame = { .delay_ns = TIME_NONE, .name = event->name, .kind = KIND_IRQ };
+
+	switch (event->kind) {
+	case EVENT_IRQ_ENTRY:
+	case EVENT_IRQ_EXIT:
+		frame.number = event->handler.number;
+		return frame;
+	case EVENT_VECTOR_ENTRY:
+	case EVENT_VECTOR_EXIT:
+		frame.number = -2 - (int32_t)(event->name & INT32_MAX / 2);
+		return frame;
+	case EVENT_SOFTIRQ_ENTRY:
+	case EVENT_SOFTIRQ_EXIT:
+		frame.kind = KIND_SOFTIRQ;
+		frame.name = actor_id(softirq_actor(model, event->handler.number));
+		return frame;
+	case EVENT_TASKLET_ENTRY:
+	case EVENT_TASKLET_EXIT:
+		frame.kind = KIND_TASKLET;
+		break;
+	case EVENT_WORK_ENTRY:
+	case EVENT_WORK_EXIT:
+		frame.kind = KIND_WORK;
+		/* Since 6.9 an item can also run in a softirq, above one of a worker's. */
+		frame.number = event->context == CONTEXT_SOFTIRQ;
+		break;
+	case EVENT_NMI:
+		frame.kind = KIND_NMI;
+		frame.start_ns = MAX(model->now_ns - event->handler.duration_ns, 0);
+		break;
+	default:
+		frame.kind = KIND_TIMER;
+		frame.number = event->kind == EVENT_WHEEL_ENTRY || event->kind == EVENT_WHEEL_EXIT;
+	}
+	frame.name = plain_name(model, event->name);
+	return frame;
+}
+
+void follow_handler(struct model *model, const struct event *event)
+{
+	struct frame frame;
+	int64_t *pending_ns;
+
+	if (event->cpu == CPU_NONE || map_get(&model->foresight.unpaired_types, event->type))
+		return;
+	frame = frame_of(model, event);
+	switch (event->kind) {
+	case EVENT_SOFTIRQ_RAISE: /* several can give one run, which is late from the first */
+		if ((pending_ns = raise_of(model, event)) && !*pending_ns)
+			*pending_ns = model->now_ns + 1;
+		break;
+	case EVENT_WORK_QUEUE: /* an item that is pending cannot be queued, so it was cancelled */
+		if ((pending_ns = queueing_of(model->handlers, event)))
+			*pending_ns = model->now_ns + 1;
+		break;
+	case EVENT_SOFTIRQ_ENTRY:
+		frame.delay_ns =
+			end_delay(model, event, KIND_RAISED, raise_of(model, event), frame.name);
+		enter(model, event, frame);
+		break;
+	case EVENT_WORK_ENTRY:
+		frame.delay_ns = end_delay(model, event, KIND_QUEUED,
+					   queueing_of(model->handlers, event), frame.name);
+		enter(model, event, frame);
+		break;
+	case EVENT_IRQ_ENTRY:
+	case EVENT_VECTOR_ENTRY:
+	case EVENT_TASKLET_ENTRY:
+	case EVENT_TIMER_ENTRY:
+	case EVENT_WHEEL_ENTRY:
+		enter(model, event, frame);
+		break;
+	case EVENT_NMI:
+		finish(model, event, &frame);
+		break;
+	default:
+		leave(model, event, &frame);
+	}
+}
+
+static struct frames *parking_of(struct handlers *handlers, const struct thread *thread, bool make)
+{
+	uint32_t position =
+		thread && thread->id ? map_get(&handlers->parked_positions, thread->id) : 0;
+
+	if (!position && make && thread && thread->id) {
+		ARRAY_PUSH(&handlers->parked, (struct frames){ 0 });
+		map_put(&handlers->parked_positions, thread->id,
+			position = (uint32_t)handlers->parked.count);
+	}
+	return position ? &handlers->parked.items[position - 1] : NULL;
+}
+
+void handlers_switch(struct model *model, const struct event *event, const struct thread *prev,
+		     const struct thread *next)
+{
+	struct frames *frames = &handlers_of(model, event->cpu)->frames;
+	struct frames *parked;
+	size_t movable = 0;
+
+	while (movable < frames->count &&
+	       (frames->items[movable].kind == KIND_WORK ||
+		(model->foresight.preemptible_softirqs && frames->items[movable].kind != KIND_IRQ)))
+		movable++;
+	unwind(model, frames, movable);
+	if ((parked = parking_of(model->handlers, prev, movable))) {
+		*parked = *frames;
+		parked->parked_ns = model->now_ns;
+	}
+	frames->count = 0;
+	if (!(parked = parking_of(model->handlers, next, false)) || !parked->count)
+		return;
+	if (parked->parked_ns < model->gap_end_ns) {
+		model->quality.left_out_other += parked->count;
+	} else {
+		*frames = *parked;
+		frames->items[frames->count - 1].nested_ns += model->now_ns - parked->parked_ns;
+	}
+	parked->count = 0;
+}
+
+void handlers_forget(struct model *model, unsigned cpu)
+{
+	model->quality.left_out_other += handlers_of(model, cpu)->frames.count;
+	*handlers_of(model, cpu) = (struct cpu_handlers){ 0 };
+}
