@@ -1,6 +1,6 @@
 # A thin front for Meson.
 PREFIX ?= /usr/local
-C_FILES = $(shell find src tests tools -name '*.[ch]')
+C_FILES = $(shell find src tests tools bench -name '*.[ch]')
 SCRIPTS = .ci/run tools/need-packages tests/guest/record tests/guest/scenarios
 TYPED_PYTHON = $(wildcard tools/*.py bench/*.py)
 

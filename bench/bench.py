@@ -28,6 +28,7 @@ RACES = [
     Race("report.txt", "stats", "grep -c sched_switch"),
     Race("perf.data", "stats", "perf sched timehist -s -i"),
     Race("lttng", "stats", "babeltrace2 -o dummy"),
+    Race("uftrace.data", "stats --of calls", "uftrace report --no-pager -d"),
     Race("trace.dat", "blame", "whylate stats"),
     Race("trace.dat", "hist --blame", "whylate stats"),
     Race("trace.dat", "why", "whylate stats"),
@@ -51,6 +52,10 @@ def prepare() -> None:
     if not (WORK / "lttng").exists():
         archive = str(RECORDINGS / "lttng.tar.zst")
         subprocess.run(["tar", "-I", "zstd --long", "-C", str(WORK), "-xf", archive], check=True)
+    if not (WORK / "uftrace.data").exists():
+        subprocess.run(["cc", "-pg", "-o", "calls", str(ROOT / "bench" / "calls.c")], cwd=WORK, check=True)
+        # With no events, it asks nothing of the kernel's tracing.
+        subprocess.run(["uftrace", "record", "--no-event", "--no-sched", "./calls"], cwd=WORK, check=True)
     make("report.txt", ["trace-cmd", "report", "-t", "-i", str(WORK / "trace.dat")])
 
 

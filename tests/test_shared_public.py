@@ -17,7 +17,7 @@ def sources():
 @needs_shared
 class Public(Test):
     def test_every_trace_has_its_stated_number_of_switches(self):
-        chosen = [row for row in sources() if not re.match("schedviz|uftrace", row[0])]
+        chosen = [row for row in sources() if not re.search("schedviz|uftrace", row[0])]
         self.assertGreater(len(chosen), 20)
         for name, _, switches in chosen:
             with self.subTest(name):

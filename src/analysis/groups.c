@@ -69,7 +69,8 @@ uint32_t groups_find_slowly(struct groups *groups, const struct interval *interv
 		map_put(&groups->by_hash, hash, found);
 	}
 	groups->recent.items[interval->thread] = found;
-	if (!interval->threadless && !(groups->by & ~(unsigned)(BY_THREAD | BY_KIND))) {
+	if (!interval->threadless &&
+	    (!(groups->by & ~(unsigned)(BY_THREAD | BY_KIND)) || groups->by == BY_NAME)) {
 		size_t place = groups_place(groups, interval);
 
 		ARRAY_EXTEND(&groups->direct, place + 1);

@@ -23,7 +23,7 @@ struct groups {
 	ARRAY(struct group_key) keys;
 	struct map by_hash;
 	ARRAY(uint32_t) recent; /* each thread's latest group, plus one */
-	ARRAY(uint32_t) direct; /* plus one, by groups_place(), where only thread and kind count */
+	ARRAY(uint32_t) direct; /* plus one, by groups_place(), for the simplest groupings */
 };
 
 /* Groups by window too, if the query has windows and `by` has BY_WINDOW. */
@@ -34,9 +34,11 @@ uint32_t groups_find_slowly(struct groups *groups, const struct interval *interv
 
 static inline size_t groups_place(const struct groups *groups, const struct interval *interval)
 {
-	size_t thread = (groups->by & BY_THREAD) ? interval->thread : 0;
+	size_t id = (groups->by & BY_THREAD) ? interval->thread :
+		    (groups->by & BY_NAME)   ? interval->name :
+					       0;
 
-	return (groups->by & BY_KIND) ? thread * (KIND_COUNT + 1) + interval->kind : thread;
+	return (groups->by & BY_KIND) ? id * (KIND_COUNT + 1) + interval->kind : id;
 }
 
 static inline uint32_t groups_find(struct groups *groups, const struct interval *interval)

@@ -45,7 +45,11 @@ static void stats_add(struct view *view, const struct interval *interval, struct
 	tally->self_ns = add_saturating(tally->self_ns, interval->self_ns);
 	tally->squares += (wide_uint)(uint64_t)length_ns * (uint64_t)length_ns;
 	samples_add(&tally->samples, length_ns);
-	if (UNLIKELY(interval->delay_ns != TIME_NONE) && (KIND_BIT(interval->kind) & KINDS_OF_IRQS))
+	if (interval->kind >= KIND_FUNCTION)
+		tally->outer_ns = add_saturating(tally->outer_ns,
+						 interval->call.is_recursive ? 0 : length_ns);
+	else if (UNLIKELY(interval->delay_ns != TIME_NONE) &&
+		 (KIND_BIT(interval->kind) & KINDS_OF_IRQS))
 		add_delays(&tally->delays,
 			   (struct delay_tally){ 1, interval->delay_ns, interval->delay_ns });
 	if (++stats->count <= EXACT_PERCENTILE_LIMIT)
@@ -116,6 +120,7 @@ static void add_tally(struct tally *sum, const struct tally *tally)
 	sum->count += tally->count;
 	sum->total_ns = add_saturating(sum->total_ns, tally->total_ns);
 	sum->self_ns = add_saturating(sum->self_ns, tally->self_ns);
+	sum->outer_ns = add_saturating(sum->outer_ns, tally->outer_ns);
 	sum->squares += tally->squares;
 	add_delays(&sum->delays, tally->delays);
 }
@@ -140,6 +145,7 @@ struct figures stats_figures(const struct stats *stats, const uint32_t *groups, 
 		figures.count = sum.count;
 		figures.total_ns = sum.total_ns;
 		figures.self_ns = sum.self_ns;
+		figures.outer_ns = sum.outer_ns;
 		figures.delays = sum.delays;
 		figures.min_ns = sum.min_ns;
 		figures.avg_ns = (int64_t)(((uint64_t)sum.total_ns + sum.count / 2) / sum.count);

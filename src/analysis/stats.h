@@ -18,6 +18,7 @@ struct tally {
 	uint64_t count;
 	int64_t total_ns;
 	int64_t self_ns;
+	int64_t outer_ns; /* of the calls that are not recursive */
 	int64_t min_ns;
 	int64_t max_ns;
 	int64_t max_at_ns; /* the end of the first that long */
@@ -37,6 +38,7 @@ struct figures {
 	uint64_t count;
 	int64_t total_ns;
 	int64_t self_ns;
+	int64_t outer_ns; /* of the calls that are not recursive */
 	int64_t min_ns;
 	int64_t avg_ns;
 	int64_t max_ns;

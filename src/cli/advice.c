@@ -137,6 +137,8 @@ void advice_events(struct text *out, const struct model *model, const struct dia
 	const struct part *first = &diagnosis->findings.items[0].longest;
 	bool is_unknown = main->cause == CAUSE_UNKNOWN;
 
+	if (!survey_has(survey, EVENT_SWITCH))
+		return;
 	add_wish(out,
 		 !survey_has_wakes(survey) ||
 			 (main->unsure_waker && !survey_has(survey, EVENT_WAKING)),

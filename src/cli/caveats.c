@@ -118,9 +118,13 @@ void caveats_write(const struct session *session, struct text *lines)
 	if (subject_is_of_threads(session->request->subject)) {
 		add_doubts(session, lines);
 	} else if (model_quality(session->model)->unfinished) {
-		units_count_of(lines, model_quality(session->model)->unfinished, "handler has",
-			       "handlers have");
-		text_add(lines, " no exit on record, and so no duration\n");
+		bool of_calls = session->request->subject == &subjects[SUBJECT_CALLS];
+
+		units_count_of(lines, model_quality(session->model)->unfinished,
+			       of_calls ? "call has" : "handler has",
+			       of_calls ? "calls have" : "handlers have");
+		text_printf(lines, " no %s on record, and so no duration\n",
+			    of_calls ? "entry or no exit" : "exit");
 	}
 	if (info->unread_records) {
 		bool text = strcmp(info->format, "text") == 0;

@@ -27,6 +27,16 @@ static void add_handler_cells(struct row *row, const struct figures *figures)
 	row_duration(row, "delay_max_ns", "Max delay", delays.count ? delays.max_ns : TIME_NONE);
 }
 
+static void add_call_cells(struct row *row, const struct groups *groups,
+			   const struct figures *figures)
+{
+	row_hide(row, "max_at_ns stdev_ns p50_ns p999_ns");
+	row_duration(row, "outer_ns", "Outer", figures ? figures->outer_ns : 0);
+	row_duration(row, "self_ns", "Self", figures ? figures->self_ns : 0);
+	if (groups && model_info(groups->selection->model)->time_unit == TIME_ABSENT)
+		row->cells[row_find(row, "max_at_ns") - row->cells].missing = true;
+}
+
 static void add_cells(struct row *row, const struct request *request, const struct groups *groups,
 		      const struct group_key *key, const struct figures *figures)
 {
@@ -40,6 +50,8 @@ static void add_cells(struct row *row, const struct request *request, const stru
 		row_duration(row, "self_ns", NULL, figures ? figures->self_ns : 0);
 	else if (request->subject == &subjects[SUBJECT_IRQS])
 		add_handler_cells(row, figures);
+	else if (request->subject == &subjects[SUBJECT_CALLS])
+		add_call_cells(row, groups, figures);
 	else if (request->subject == &subjects[SUBJECT_POWER])
 		row_hide(row, "stdev_ns p999_ns max_at_ns");
 	if (!(by & BY_THREAD))
@@ -86,7 +98,8 @@ static void add_total(void *data, struct table *table, size_t first, size_t end)
 	struct row row = { 0 };
 	size_t label = SIZE_MAX;
 
-	if (!table->grid || end - first < 2 || ((kinds & ~KINDS_OF_WAITS) && (kinds & (kinds - 1))))
+	if (!table->grid || end - first < 2 || (kinds & KINDS_OF_CALLS) ||
+	    ((kinds & ~KINDS_OF_WAITS) && (kinds & (kinds - 1))))
 		return;
 	total = stats_figures(listing->stats, listing->order + first, end - first);
 	add_cells(&row, listing->request, &listing->stats->groups, key_at(listing, first), &total);
@@ -109,6 +122,8 @@ static const char *default_sort(const struct request *request)
 
 	if (by & BY_KIND && request->subject->kinds == KINDS_OF_STATES)
 		return NULL;
+	if (request->subject == &subjects[SUBJECT_CALLS] && (by & BY_NAME))
+		return "outer_ns";
 	if (request->subject == &subjects[SUBJECT_POWER])
 		return (by & BY_CPU) ? NULL : "total_ns";
 	return (by & (BY_PROCESS | BY_THREAD | BY_COMM | BY_NAME)) ? "max_ns" : NULL;

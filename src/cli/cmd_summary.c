@@ -294,7 +294,7 @@ static bool write_largest(struct session *session, bool with_waits, struct error
 		limit = LARGEST_AS_LINE;
 	if (!subject_is_of_threads(request->subject))
 		return largest_write(session, request->subject, session->query.kinds, limit, err);
-	for (const struct subject *subject = &subjects[SUBJECT_IRQS];
+	for (const struct subject *subject = &subjects[SUBJECT_CALLS];
 	     ok && subject < subjects + SUBJECT_COUNT; subject++)
 		if (subject->is_held(model_survey(session->model)))
 			ok = largest_write(session, subject, subject->kinds, limit, err);
@@ -329,14 +329,15 @@ static bool write_summary(struct summary *summary, bool with_waits, struct error
 	return true;
 }
 
-/* A trace with no switches may still show handlers or power states. */
+/* A trace with no switches may still show calls, handlers or power states. */
 static bool holds_only_others(const struct session *session)
 {
 	const struct survey *survey = model_survey(session->model);
 
 	return session->out->format != FORMAT_CSV && session_has_nanoseconds(session) &&
 	       !survey_count_of(survey, model_info(session->model), "sched_switch") &&
-	       (subjects[SUBJECT_IRQS].is_held(survey) || subjects[SUBJECT_POWER].is_held(survey));
+	       (subjects[SUBJECT_CALLS].is_held(survey) || subjects[SUBJECT_IRQS].is_held(survey) ||
+		subjects[SUBJECT_POWER].is_held(survey));
 }
 
 static bool run_summary(struct session *session, struct error *err)

@@ -2,6 +2,7 @@
 #include "cli/messages.h"
 #include "cli/overview.h"
 #include "cli/stretch.h"
+#include "cli/why_calls.h"
 #include "report/paragraph.h"
 #include "report/units.h"
 
@@ -10,7 +11,8 @@
 struct why {
 	struct part_taker rows;
 	struct session *session;
-	struct delays delays;
+	struct delays *delays;
+	const struct slow_calls *slow; /* if those are the stretches */
 	struct casebook casebook;
 	enum question question;
 	enum path_detail detail;
@@ -53,28 +55,34 @@ static void write_row(struct part_taker *rows, const struct part *part)
 
 static void write_rows(struct why *why)
 {
-	for (why->number = 1; why->number <= why->delays.worst.count; why->number++)
-		path_walk(&why->delays.history, &why->delays.worst.items[why->number - 1],
+	for (why->number = 1; why->number <= why->delays->worst.count; why->number++)
+		path_walk(&why->delays->history, &why->delays->worst.items[why->number - 1],
 			  why->detail, &why->rows);
 	table_close(&why->table);
 }
 
 static void write_answers(struct why *why)
 {
-	const struct history *history = &why->delays.history;
+	const struct history *history = &why->delays->history;
 	struct output *out = why->session->out;
 
-	for (size_t i = 0; i < why->delays.worst.count && !out->failure; i++) {
+	for (size_t i = 0; i < why->delays->worst.count && !out->failure; i++) {
 		struct answer answer = { i + 1, why->question };
 
-		diagnosis_make(&answer.diagnosis, history, &why->delays.worst.items[i],
+		if (why->slow && out->format == FORMAT_TEXT) {
+			text_add(&out->text, i ? "\n" : "");
+			why_calls_write(why->session, &why->slow->calls.items[i], i + 1);
+		}
+		if (why->delays->worst.items[i].start_ns == why->delays->worst.items[i].end_ns)
+			continue;
+		diagnosis_make(&answer.diagnosis, history, &why->delays->worst.items[i],
 			       why->detail);
 		diagnosis_look_around(&answer.diagnosis, history);
 		if (why->question == ASK_WORST)
 			answer.recurrence =
 				casebook_count(&why->casebook, history, &answer.diagnosis);
 		if (out->format == FORMAT_TEXT) {
-			text_add(&out->text, i ? "\n" : "");
+			text_add(&out->text, i || why->slow ? "\n" : "");
 			answer_write(why->session, &answer);
 		} else {
 			answer_write_row(why->session, &answer, &why->table);
@@ -88,7 +96,7 @@ static void write_answers(struct why *why)
 static void point_to(const struct why *why, const struct delay *other, const char *what,
 		     bool by_time)
 {
-	const struct delay_list *worst = &why->delays.worst;
+	const struct delay_list *worst = &why->delays->worst;
 	struct output *out = why->session->out;
 	const struct model *model = why->session->model;
 	struct text words = { 0 };
@@ -121,13 +129,15 @@ static void write_why(struct why *why)
 		write_answers(why);
 		if (why->question != ASK_WORST)
 			return;
-		point_to(why, &why->delays.latest_timer, "slept past its timer by", false);
+		point_to(why, &why->delays->latest_timer, "slept past its timer by", false);
 		if (query->tids.count || query->comms.count || query->pids.count)
-			point_to(why, &why->delays.longest_block, "was blocked for", true);
+			point_to(why, &why->delays->longest_block, "was blocked for", true);
 	} else if (out->format == FORMAT_JSON) {
 		session_add_facts(why->session, &row);
 		text_add_char(&out->text, '{');
 		row_write_members(&out->text, &row);
+		if (why->slow)
+			why_calls_write_json(why->session, why->slow);
 		table_open_nested(&why->table, out, "answers");
 		write_answers(why);
 		table_close(&why->table);
@@ -154,24 +164,60 @@ static bool choose_delays(struct why *why, struct error *err)
 	if (end_ns < session->selection.begin_ns)
 		return error_set(err, "--begin is after --end");
 	if (why->question == ASK_WORST) {
-		delays_sort(&why->delays);
-		if (!why->delays.worst.count && why->delays.limit && session->selection.matched)
+		delays_sort(why->delays);
+		if (!why->delays->worst.count && why->delays->limit && session->selection.matched)
 			message("no delay has that length, or lies within that time");
-		session->selection.matched += why->delays.worst.count;
+		session->selection.matched += why->delays->worst.count;
 		return true;
 	}
-	if (!stretch_find(session, &why->delays, &stretch, err))
+	if (!stretch_find(session, why->delays, &stretch, err))
 		return false;
-	why->delays.worst.count = 0;
-	ARRAY_PUSH(&why->delays.worst, stretch);
+	why->delays->worst.count = 0;
+	ARRAY_PUSH(&why->delays->worst, stretch);
 	session->selection.matched++;
 	return true;
+}
+
+/* A call's path is empty where the trace has no switches, no times or no thread for it. */
+static bool explain_calls(struct session *session, struct error *err)
+{
+	const struct request *request = session->request;
+	struct slow_calls slow;
+	struct why why = { { write_row },	 session, &slow.delays, &slow, .question = ASK_PATH,
+			   .detail = PATH_OF_ALL };
+	bool ok;
+
+	if (request->at.kind || request->whole_path)
+		return error_set(
+			err, "--at and --path are about a thread, so they do not go with calls");
+	ok = slow_calls_run(&slow, session_select(session),
+			    request->has_limit ? request->limit : DEFAULT_LIMIT, err) &&
+	     session_check(session, err) &&
+	     (session_has_nanoseconds(session) ||
+	      error_set(err, "has no timestamps; print it again with the ftrace option "
+			     "funcgraph-abstime"));
+	for (size_t i = 0; ok && i < slow.calls.count; i++) {
+		const struct survey *survey = model_survey(session->model);
+		const struct interval *call = &slow.calls.items[i].call;
+		bool has_path = call->thread && (survey_has(survey, EVENT_SWITCH) ||
+						 survey_has(survey, EVENT_THREAD_SWITCH));
+
+		ARRAY_PUSH(&slow.delays.worst,
+			   (struct delay){ call->start_ns, has_path ? call->end_ns : call->start_ns,
+					   0, call->thread });
+	}
+	if (ok)
+		write_why(&why);
+	slow_calls_clear(&slow);
+	text_clear(&why.label);
+	return ok;
 }
 
 static bool run_why(struct session *session, struct error *err)
 {
 	const struct request *request = session->request;
-	struct why why = { { write_row }, session };
+	struct delays delays;
+	struct why why = { { write_row }, session, &delays };
 	struct query *query = &session->query;
 	bool ok;
 
@@ -179,9 +225,12 @@ static bool run_why(struct session *session, struct error *err)
 		return error_set(
 			err,
 			"why follows wakers from sched_waking, so --from takes waking or timer");
+	if (request->subject == &subjects[SUBJECT_CALLS])
+		return explain_calls(session, err);
 	if (request->subject != subjects)
-		return error_set(err,
-				 "why explains waits; for all states of a stretch, use --path");
+		return error_set(
+			err,
+			"why explains waits and calls; for all states of a stretch, use --path");
 	if (request->at.kind || request->whole_path) {
 		why.question = request->at.kind ? ASK_AT : ASK_PATH;
 		why.detail = PATH_OF_ALL;
@@ -189,16 +238,16 @@ static bool run_why(struct session *session, struct error *err)
 	/* A short or late wait may end a delay that is long, or that reaches into the window. */
 	query->min_ns = query->max_ns = TIME_NONE;
 	query->end = (struct moment){ MOMENT_NONE };
-	delays_init(&why.delays, session_select(session), &request->query,
+	delays_init(why.delays, session_select(session), &request->query,
 		    request->has_limit ? request->limit : DEFAULT_LIMIT);
-	why.delays.keeps_peers = why.question == ASK_WORST &&
-				 (request->format == FORMAT_TEXT || request->format == FORMAT_JSON);
-	ok = session_view(session, &why.delays.view, err) && session_check_holders(session, err) &&
-	     store_check(why.delays.history.store, err) && choose_delays(&why, err);
+	why.delays->keeps_peers = why.question == ASK_WORST && (request->format == FORMAT_TEXT ||
+								request->format == FORMAT_JSON);
+	ok = session_view(session, &why.delays->view, err) && session_check_holders(session, err) &&
+	     store_check(why.delays->history.store, err) && choose_delays(&why, err);
 	if (ok)
 		write_why(&why);
-	ok = ok && store_check(why.delays.history.store, err);
-	delays_clear(&why.delays);
+	ok = ok && store_check(why.delays->history.store, err);
+	delays_clear(why.delays);
 	casebook_clear(&why.casebook);
 	text_clear(&why.label);
 	return ok;

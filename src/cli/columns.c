@@ -163,13 +163,14 @@ void columns_interval(struct row *row, const struct request *request, const stru
 {
 	static const struct interval no_interval;
 	bool of_threads = subject_is_of_threads(request->subject);
+	bool timeless = model && model_info(model)->time_unit == TIME_ABSENT;
 	bool of_power = request->subject == &subjects[SUBJECT_POWER];
 	const struct thread *thread;
 
 	interval = interval ? interval : &no_interval;
 	thread = thread_of(interval->threadless ? NULL : model, interval->thread);
-	row_time(row, "start_ns", "Start", interval->start_ns);
-	row_time(row, "end_ns", "End", interval->end_ns);
+	row_time(row, "start_ns", "Start", interval->start_ns)->missing = timeless;
+	row_time(row, "end_ns", "End", interval->end_ns)->missing = timeless;
 	row_duration(row, "duration_ns", "Duration", interval_length(interval));
 	row_text(row, "kind", "Kind", interval_kind_name(interval->kind));
 	row_text(row, "name", of_threads ? NULL : "Name", text_of(model, interval->name));
@@ -179,11 +180,11 @@ void columns_interval(struct row *row, const struct request *request, const stru
 	row_id(row, "cpu", "CPU", interval->cpu, CPU_NONE);
 	if (of_threads)
 		add_waker(row, request, model, interval->waker, labels);
-	if (request->subject->kinds & (KIND_BIT(KIND_RUNNING) | KINDS_OF_IRQS))
+	if (request->subject->kinds & (KIND_BIT(KIND_RUNNING) | KINDS_OF_IRQS | KINDS_OF_CALLS))
 		row_duration(row, "self_ns", of_threads ? NULL : "Self", interval->self_ns);
 	if (of_power)
 		add_forecast(row, interval);
-	else if (!of_threads)
+	else if (request->subject == &subjects[SUBJECT_IRQS])
 		row_duration(row, "delay_ns", "Delay", interval->delay_ns);
 	row_id(row, "pid", NULL, thread->pid, TID_NONE);
 }

@@ -5,13 +5,25 @@
 #include "report/paragraph.h"
 #include "report/units.h"
 
+static const char *const headings[SUBJECT_COUNT] = {
+	[SUBJECT_CALLS] = "Calls that took the most time",
+	[SUBJECT_IRQS] = "Handlers that took the most time",
+	[SUBJECT_POWER] = "Power states with the most time"
+};
+
+/* Recursion counts once. */
+static int64_t total_of(const struct tally *tally)
+{
+	return tally->outer_ns ? tally->outer_ns : tally->total_ns;
+}
+
 static int compare_totals(const void *a, const void *b, void *data)
 {
 	const struct stats *stats = data;
 	uint32_t left = *(const uint32_t *)a;
 	uint32_t right = *(const uint32_t *)b;
-	int order =
-		COMPARE(stats->tallies.items[right].total_ns, stats->tallies.items[left].total_ns);
+	int order = COMPARE(total_of(&stats->tallies.items[right]),
+			    total_of(&stats->tallies.items[left]));
 
 	return order ? order : groups_compare(&stats->groups, left, right);
 }
@@ -24,7 +36,7 @@ static void add_cells(struct row *row, const struct stats *stats, const uint32_t
 	columns_group(row, stats->groups.by, &stats->groups,
 		      group ? &stats->groups.keys.items[*group] : NULL, PLACE_IN_COLUMNS);
 	row_count(row, "count", "Count", figures.count);
-	row_duration(row, "total_ns", "Total", figures.total_ns);
+	row_duration(row, "total_ns", "Total", group ? total_of(&stats->tallies.items[*group]) : 0);
 	row_duration(row, "avg_ns", "Avg", figures.avg_ns);
 	row_duration(row, "max_ns", "Max", figures.max_ns);
 	row_time(row, "max_at_ns", "Max at", figures.max_at_ns);
@@ -35,11 +47,13 @@ static void write_line(struct session *session, const struct subject *subject,
 {
 	const struct group_key *key = &stats->groups.keys.items[group];
 	const char *name = names_text(model_info(session->model)->names, key->name);
+	bool by_kind = stats->groups.by & BY_KIND;
 	struct text words = { 0 };
 
-	text_printf(&words, "Of %s, the most time went to %s %s: ", subject->name,
-		    interval_kind_name(key->kind), name ? name : "?");
-	units_duration(&words, stats->tallies.items[group].total_ns);
+	text_printf(&words, "Of %s, the most time went to %s%s%s: ", subject->name,
+		    by_kind ? interval_kind_name(key->kind) : "", by_kind ? " " : "",
+		    name ? name : "?");
+	units_duration(&words, total_of(&stats->tallies.items[group]));
 	text_add(&words, " in all, at most ");
 	units_duration(&words, stats->tallies.items[group].max_ns);
 	text_add(&words, " at once.");
@@ -64,9 +78,7 @@ static void write_table(struct session *session, const struct subject *subject, 
 		return;
 	}
 	if (out->format == FORMAT_TEXT && count && limit)
-		overview_write_section(out, subject == &subjects[SUBJECT_IRQS] ?
-						    "Handlers that took the most time" :
-						    "Power states with the most time");
+		overview_write_section(out, headings[subject - subjects]);
 	add_cells(&row, stats, NULL);
 	if (out->format == FORMAT_CSV)
 		session_open_table(session, &table, &row);

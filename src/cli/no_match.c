@@ -42,6 +42,28 @@ static bool explain_comm(const struct session *session, struct text *line)
 	return true;
 }
 
+/* The selection has met every name that an interval had. */
+static bool explain_name(const struct session *session, struct text *line)
+{
+	const struct names *names = model_info(session->model)->names;
+	const struct verdicts *met = &session->selection.names;
+	const struct globs *globs = &session->query.names;
+	struct suggestions near = { .wanted = globs->items[0] };
+
+	for (name_id name = 1; name < met->count; name++) {
+		if (met->items[name] && globs_allow(globs, names_text(names, name)))
+			return false;
+		if (met->items[name])
+			suggestions_offer(&near, names_text(names, name));
+	}
+	if (met->count <= 1)
+		return false;
+	text_printf(line, "no %s is named ", session->request->subject->one);
+	add_quoted(line, globs->items[0]);
+	add_suggestions(line, &near, "; whylate stats with --of lists the names");
+	return true;
+}
+
 static bool explain_ids(const struct session *session, struct text *line)
 {
 	const struct threads *threads = model_threads(session->model);
@@ -79,11 +101,7 @@ static void explain_rest(const struct session *session, struct text *line)
 	const struct subject *subject = session->request->subject;
 	const struct selection *selection = &session->selection;
 
-	if (session->query.names.count && !subject_is_of_threads(subject) && selection->offered) {
-		text_printf(line,
-			    "nothing matches the filters; whylate stats --of %s lists the names",
-			    subject->name);
-	} else if (session->query.names.count && subject_is_of_threads(subject)) {
+	if (session->query.names.count && subject_is_of_threads(subject)) {
 		text_printf(line,
 			    "nothing matches --name, as %s have no name; --comm chooses threads",
 			    subject->name);
@@ -109,7 +127,8 @@ static void explain_rest(const struct session *session, struct text *line)
 void no_match_explain(struct session *session, struct text *line)
 {
 	if (!(session->query.comms.count && explain_comm(session, line)) &&
-	    !explain_ids(session, line) && !explain_time(session, line))
+	    !explain_ids(session, line) && !explain_time(session, line) &&
+	    !(session->query.names.count && explain_name(session, line)))
 		explain_rest(session, line);
 	text_add_char(line, '\n');
 }

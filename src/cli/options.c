@@ -3,7 +3,7 @@
 #include "cli/values.h"
 
 #define JOB_LIMIT 64
-#define SUBJECTS "waits|states|irqs|power"
+#define SUBJECTS "waits|states|calls|irqs|power"
 #define ORIGINS "waking|wakeup|timer"
 #define FORMATS "text|csv|json|jsonl"
 #define UNITS "ns|us|ms|s|m"
@@ -60,6 +60,12 @@ static bool take_name(struct request *request, const char *value, struct error *
 	(void)err;
 	value_globs(value, &request->query.names);
 	return true;
+}
+
+static bool take_func(struct request *request, const char *value, struct error *err)
+{
+	request->subject = &subjects[SUBJECT_CALLS];
+	return take_name(request, value, err);
 }
 
 static bool take_kind(struct request *request, const char *value, struct error *err)
@@ -226,8 +232,8 @@ static bool take_clock_hz(struct request *request, const char *value, struct err
 
 const struct option options[] = {
 	{ "of", SUBJECTS, OPTIONS_INTERVALS,
-	  "waits for a CPU (the default), every state of a thread's life, runs of interrupt and "
-	  "other handlers, or CPUs' and devices' power states",
+	  "waits for a CPU (the default), every state of a thread's life, calls and marked slices, "
+	  "runs of interrupt and other handlers, or power states",
 	  take_of },
 	{ "from", ORIGINS, OPTIONS_INTERVALS,
 	  "start a woken wait at sched_waking (the default), at sched_wakeup as schedstat does, or "
@@ -237,15 +243,18 @@ const struct option options[] = {
 	{ "tid", "LIST", OPTIONS_THREADS, "thread ids, such as 812,900-910", option_take_tid },
 	{ "pid", "LIST", OPTIONS_THREADS, "process ids", take_pid },
 	{ "comm", "GLOBS", OPTIONS_THREADS, "thread names, such as 'audio*,mixer'", take_comm },
-	{ "name", "GLOBS", OPTIONS_FILTERS, "names of handlers or power states", take_name },
+	{ "name", "GLOBS", OPTIONS_FILTERS, "names of functions, slices, handlers or power states",
+	  take_name },
+	{ "func", "GLOBS", OPTIONS_FILTERS,
+	  "calls of these functions or slices: --of calls --name GLOBS", take_func },
 	{ "cpu", "LIST", OPTIONS_THREADS, "CPUs; a wait's is that of its switch-in",
 	  option_take_cpu },
 	{ "prio", "LIST", OPTIONS_FILTERS, "kernel priorities: 0-98 is real-time, 120 is nice 0",
 	  take_prio },
 	{ "kind", "LIST", OPTIONS_FILTERS,
-	  "woken, new, preempted; with --of states also running, sleeping, blocked, stopped; with "
-	  "irqs: irq, softirq, tasklet, nmi, timer, work, raised, queued; with power: idle, freq, "
-	  "device, wakelock, usage, missed",
+	  "of waits: woken, new, preempted; of states also running, sleeping, blocked, stopped; of "
+	  "calls: function, slice; of irqs: irq, softirq, tasklet, nmi, timer, work, raised, "
+	  "queued; of power: idle, freq, device, wakelock, usage, missed",
 	  take_kind },
 	{ "min", "DURATION", OPTIONS_FILTERS, "at least this long, such as 250us", take_min },
 	{ "max", "DURATION", OPTIONS_FILTERS, "at most this long", take_max },

@@ -20,10 +20,17 @@ bool session_has_nanoseconds(const struct session *session)
 static bool check_clock(const struct session *session, struct error *err)
 {
 	const struct trace_info *info = model_info(session->model);
+	const struct query *query = &session->query;
 
 	if (info->time_unit == TIME_IN_NS && session->request->cycles_per_second)
 		return error_set(err, "has its times in nanoseconds already; leave out --clock-hz");
 	if (session_has_nanoseconds(session))
+		return true;
+	/* function_graph states each call's duration. */
+	if (info->time_unit == TIME_ABSENT &&
+	    session->request->subject == &subjects[SUBJECT_CALLS] && !query->begin.kind &&
+	    !query->end.kind && !query_has_windows(query) &&
+	    !survey_has(model_survey(session->model), EVENT_SLICE_BEGIN))
 		return true;
 	if (info->time_unit == TIME_ABSENT)
 		return error_set(err, "has no timestamps; print it again with the ftrace option "
@@ -51,8 +58,8 @@ static bool check_events(const struct session *session, struct error *err)
 				 info->damage.text);
 	if (!subject_is_of_threads(subject))
 		return (subject->is_held(survey) ||
-			error_set(err, "has no events that show %s; record the groups %s",
-				  subject->many, subject->events)) &&
+			error_set(err, "has no events that show %s; record %s", subject->many,
+				  subject->events)) &&
 		       (survey->has_cpu_column || subject != &subjects[SUBJECT_IRQS] ||
 			session_check_holders(session, err));
 	if (!survey_has(survey, EVENT_SWITCH) && survey_count_of(survey, info, "sched_switch"))

@@ -15,6 +15,11 @@ static bool has_switches(const struct survey *survey)
 	return survey_has(survey, EVENT_SWITCH);
 }
 
+static bool has_calls(const struct survey *survey)
+{
+	return has_any(survey, EVENT_CALL_ENTRY, EVENT_SLICE_END);
+}
+
 static bool has_handlers(const struct survey *survey)
 {
 	return has_any(survey, EVENT_IRQ_ENTRY, EVENT_NMI) ||
@@ -30,8 +35,10 @@ const struct subject subjects[SUBJECT_COUNT] = {
 	{ "waits", "wait", "waits", KINDS_OF_WAITS, 0, BY_THREAD, has_switches },
 	{ "states", "interval", "intervals", KINDS_OF_STATES, 0, BY_THREAD | BY_KIND,
 	  has_switches },
+	{ "calls", "call", "calls", KINDS_OF_CALLS, 0, BY_NAME, has_calls,
+	  "with uftrace or function_graph, or mark slices as atrace does" },
 	{ "irqs", "handler's run", "runs of handlers", KINDS_OF_IRQS, KINDS_OF_IRQ_DELAYS,
-	  BY_NAME | BY_KIND, has_handlers, "irq, irq_vectors, timer and workqueue" },
+	  BY_NAME | BY_KIND, has_handlers, "the groups irq, irq_vectors, timer and workqueue" },
 	{ "power", "power state", "power states", KINDS_OF_POWER, KINDS_OF_POWER_DETAILS,
-	  BY_NAME | BY_KIND, has_power, "power and rpm" },
+	  BY_NAME | BY_KIND, has_power, "the groups power and rpm" },
 };

@@ -15,7 +15,7 @@ struct subject {
 	const char *events; /* to record, if it is not */
 };
 
-enum { SUBJECT_WAITS, SUBJECT_STATES, SUBJECT_IRQS, SUBJECT_POWER, SUBJECT_COUNT };
+enum { SUBJECT_WAITS, SUBJECT_STATES, SUBJECT_CALLS, SUBJECT_IRQS, SUBJECT_POWER, SUBJECT_COUNT };
 
 extern const struct subject subjects[SUBJECT_COUNT];
 

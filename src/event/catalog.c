@@ -109,6 +109,19 @@ static const struct catalog_entry entries[] = {
 	{ "wakelock_unlock", EVENT_WAKE_UNLOCK, { { ROLE_NAME, "name" } } },
 	{ "wakeup_source_activate", EVENT_WAKE_LOCK, { { ROLE_NAME, "name" } } },
 	{ "wakeup_source_deactivate", EVENT_WAKE_UNLOCK, { { ROLE_NAME, "name" } } },
+	{ "func_entry", EVENT_CALL_ENTRY, { { ROLE_NAME, "addr" } } },
+	{ "func_exit", EVENT_CALL_EXIT, { { ROLE_NAME, "addr", true } } },
+	{ "funcgraph_entry",
+	  EVENT_GRAPH_ENTRY,
+	  { { ROLE_NAME, "func" }, { ROLE_NUMBER, "depth" } } },
+	{ "funcgraph_exit",
+	  EVENT_GRAPH_EXIT,
+	  { { ROLE_NAME, "func" },
+	    { ROLE_NUMBER, "depth" },
+	    { ROLE_DURATION, "rettime", true },
+	    { ROLE_SINCE, "calltime", true } } },
+	{ "print", EVENT_MARKER, { { ROLE_NAME, "buf" } } },
+	{ "tracing_mark_write", EVENT_MARKER, { { ROLE_NAME, "buf" } } },
 	{ "sched_blocked_reason",
 	  EVENT_BLOCKED_REASON,
 	  { { ROLE_TID, "tid pid" }, { ROLE_NAME, "caller" } } },
@@ -260,6 +273,17 @@ static void assemble_cpu_power(struct event *event, const struct role_values *va
 		event->kind = EVENT_OTHER;
 }
 
+static void assemble_call(struct event *event, const struct role_values *values)
+{
+	uint64_t duration = (uint64_t)role_get(values, ROLE_DURATION, -1) -
+			    (uint64_t)role_get(values, ROLE_SINCE, 0);
+	int64_t depth = role_get(values, ROLE_NUMBER, DEPTH_NONE);
+
+	event->call.duration_ns = duration <= TIME_LIMIT ? (int64_t)duration : TIME_NONE;
+	event->call.identity = 0;
+	event->call.depth = depth >= 0 && depth < INT32_MAX ? (int32_t)depth : DEPTH_NONE;
+}
+
 void event_assemble(struct event *event, const struct meaning *meaning,
 		    const struct role_values *values)
 {
@@ -284,6 +308,10 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 		assemble_timer(event, values);
 	} else if (kind >= EVENT_IDLE && kind <= EVENT_FREQUENCY) {
 		assemble_cpu_power(event, values);
+	} else if (kind >= EVENT_CALL_ENTRY && kind <= EVENT_GRAPH_EXIT) {
+		assemble_call(event, values);
+	} else if (kind == EVENT_MARKER) {
+		event->kind = EVENT_OTHER;
 	} else if (kind >= EVENT_DEVICE_STATUS && kind <= EVENT_WAKE_UNLOCK) {
 		event->device.number = (int32_t)role_get(values, ROLE_NUMBER, 0);
 		event->device.usage = (int32_t)role_get(values, ROLE_DURATION, 0);

@@ -22,6 +22,7 @@ enum role {
 	ROLE_SUCCESS,
 	ROLE_NUMBER,
 	ROLE_DURATION, /* or any second number */
+	ROLE_SINCE,    /* to be taken from that, for a duration */
 	ROLE_COUNT
 };
 

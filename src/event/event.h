@@ -9,6 +9,7 @@
 #define BUFFER_LIMIT 256
 #define TYPE_LIMIT 65536
 #define TID_NONE (-1)
+#define DEPTH_NONE (-1)
 #define PRIO_NONE INT16_MIN
 #define PRIO_REAL_TIME_TOP 99 /* less the real-time priority; deadline threads are below 0 */
 #define PRIO_NICE_0 120
@@ -64,6 +65,15 @@ enum event_kind {
 	EVENT_WAKE_UNLOCK,
 	EVENT_BLOCKED_REASON, /* names the function in which a thread was blocked */
 	EVENT_STACK,	      /* names the function that called the scheduler */
+	EVENT_CALL_ENTRY,     /* in a program */
+	EVENT_CALL_EXIT,
+	EVENT_GRAPH_ENTRY, /* in the kernel; with a duration, a whole call */
+	EVENT_GRAPH_EXIT,
+	EVENT_SLICE_BEGIN,
+	EVENT_SLICE_END,
+	EVENT_THREAD_SWITCH, /* a thread leaves or takes a CPU, and nothing is said of any other */
+	EVENT_GRAPH_SWITCH,  /* not an event of the trace: whose calls follow on this CPU */
+	EVENT_MARKER,	     /* only in the catalog; see marker.h */
 	EVENT_KIND_COUNT
 };
 
@@ -132,6 +142,15 @@ struct event {
 			int32_t usage;
 			name_id label; /* a status in words */
 		} device;
+		struct {
+			int64_t duration_ns; /* or TIME_NONE */
+			int32_t depth;
+			uint32_t identity; /* tells functions of one name apart; or 0 */
+		} call;
+		struct {
+			bool leaves;
+			bool is_preempted;
+		} thread_switch;
 		struct {
 			int64_t until_ns; /* the gap lasts at least until then */
 			uint32_t count;	  /* 0 if not known */

@@ -7,13 +7,14 @@
 #include "formats/perfetto/perfetto.h"
 #include "formats/text/text.h"
 #include "formats/tracedat/tracedat.h"
+#include "formats/uftrace/uftrace.h"
 
 #define WRAPPER_LIMIT 4
 
 /* The last three have no signature. */
 static const struct format *const formats[] = {
-	&tracedat_format, &perf_format,	   &ctf_format,	 &atrace_format,   &systrace_format,
-	&utf16_format,	  &returns_format, &text_format, &perfetto_format,
+	&tracedat_format, &perf_format,	 &ctf_format,	  &uftrace_format, &atrace_format,
+	&systrace_format, &utf16_format, &returns_format, &text_format,	   &perfetto_format,
 };
 
 struct trace {
@@ -44,10 +45,11 @@ static bool refuse_unknown(const struct input *input, struct error *err)
 		return error_set(err, "%s; copy it again", input->damage.text);
 	if (!input->files.count || (input->files.count == 1 && !input->files.items[0].source.size))
 		return error_set(err, "is empty; check that the recording or the copy finished");
-	return error_set(err,
-			 "%s that whylate reads; give it trace.dat, perf.data, an LTTng folder, "
-			 "a Perfetto or systrace file, or a tracer's text",
-			 input->files.count == 1 ? "is not a trace" : "holds no trace");
+	return error_set(
+		err,
+		"%s that whylate reads; give it trace.dat, perf.data, an LTTng or uftrace folder, "
+		"a Perfetto or systrace file, or a tracer's text",
+		input->files.count == 1 ? "is not a trace" : "holds no trace");
 }
 
 static bool find_trace(struct trace *trace, struct error *err)

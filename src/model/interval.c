@@ -3,9 +3,10 @@
 const char *interval_kind_name(enum interval_kind kind)
 {
 	static const char *const names[KIND_COUNT] = {
-		"woken",  "new",     "preempted", "running", "sleeping", "blocked", "stopped",
-		"irq",	  "softirq", "tasklet",	  "nmi",     "timer",	 "work",    "raised",
-		"queued", "idle",    "freq",	  "device",  "wakelock", "usage",   "missed"
+		"woken",    "new",    "preempted", "running",  "sleeping", "blocked",
+		"stopped",  "irq",    "softirq",   "tasklet",  "nmi",	   "timer",
+		"work",	    "raised", "queued",	   "idle",     "freq",	   "device",
+		"wakelock", "usage",  "missed",	   "function", "slice"
 	};
 
 	return names[kind];

@@ -25,6 +25,8 @@ enum interval_kind {
 	KIND_WAKELOCK,
 	KIND_USAGE,  /* a device has one usage count */
 	KIND_MISSED, /* an idle state was the wrong one */
+	KIND_FUNCTION,
+	KIND_SLICE,
 	KIND_COUNT
 };
 
@@ -38,6 +40,7 @@ typedef uint32_t kind_set;
 #define KINDS_OF_IRQS KINDS_FROM(KIND_IRQ, KIND_WORK)
 #define KINDS_OF_IRQ_DELAYS KINDS_FROM(KIND_RAISED, KIND_QUEUED)
 #define KINDS_OF_POWER KINDS_FROM(KIND_IDLE, KIND_WAKELOCK)
+#define KINDS_OF_CALLS KINDS_FROM(KIND_FUNCTION, KIND_SLICE)
 #define KINDS_OF_POWER_DETAILS KINDS_FROM(KIND_USAGE, KIND_MISSED)
 
 const char *interval_kind_name(enum interval_kind kind);
@@ -97,6 +100,10 @@ struct interval {
 	union {
 		int64_t delay_ns; /* of a handler: since it was raised or queued, or TIME_NONE */
 		struct idle_forecast forecast;
+		struct {
+			uint32_t depth;
+			bool is_recursive; /* it lies within a call of the same function */
+		} call;
 	};
 	int16_t prio;
 	uint16_t cpu;

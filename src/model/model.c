@@ -19,6 +19,7 @@ static void end_pass(struct model *model)
 	holders_free(model->holders);
 	handlers_free(model->handlers);
 	power_free(model->power);
+	calls_free(model->calls);
 	free(model->cpus);
 	map_clear(&model->broken_tids);
 	map_clear(&model->timer_positions);
@@ -57,6 +58,7 @@ static void begin_pass(struct model *model, struct sink *sink)
 	memset(&model->sink, 0, sizeof(*model) - offsetof(struct model, sink));
 	model->sink = sink;
 	model->witness = sink->witness;
+	model->calls = (sink->kinds & KINDS_OF_CALLS) ? calls_new() : NULL;
 	model->handlers =
 		(sink->kinds & (KINDS_OF_IRQS | KINDS_OF_IRQ_DELAYS)) ? handlers_new() : NULL;
 	model->power =
@@ -94,7 +96,9 @@ static bool is_duplicate(struct cpu *cpu, const struct event *event)
 {
 	uint8_t *owner = &cpu->buffer_of_kind[event->kind];
 
-	if (event->kind == EVENT_OTHER)
+	/* Each traced program has buffers of its own. */
+	if (event->kind == EVENT_OTHER || event->kind == EVENT_CALL_ENTRY ||
+	    event->kind == EVENT_CALL_EXIT)
 		return false;
 	if (!*owner)
 		*owner = (uint8_t)MIN(event->buffer + 1, UINT8_MAX);
@@ -111,6 +115,9 @@ static void take_note(struct model *model, struct cpu *cpu, const struct event *
 		follow_thread_info(model, event);
 	} else if (event->kind == EVENT_STACK) {
 		follow_clue(model, cpu, event);
+	} else if (event->kind == EVENT_GRAPH_SWITCH || event->lost.kind == LOSS_USER_SPACE) {
+		if (model->calls)
+			calls_take_note(model, event);
 	} else if (event->lost.kind == LOSS_GAP && event->time_ns == model->now_ns) {
 		/* A gap of no length has no time of its own at which to open. */
 		forget_cpu(model, cpu, model->now_ns);
@@ -177,7 +184,10 @@ static void follow_machine(struct model *model, struct cpu *cpu, const struct ev
 
 static inline void follow(struct model *model, struct cpu *cpu, const struct event *event)
 {
-	if (event->kind >= EVENT_IRQ_ENTRY) {
+	if (event->kind >= EVENT_CALL_ENTRY) {
+		if (model->calls)
+			follow_call(model, event);
+	} else if (event->kind >= EVENT_IRQ_ENTRY) {
 		follow_machine(model, cpu, event);
 	} else if (UNLIKELY(event->kind == EVENT_THREAD_INFO)) {
 		follow_thread_info(model, event);
@@ -221,10 +231,10 @@ static void follow_batch(struct model *model, const struct event *events, size_t
 			continue;
 		}
 		follow(model, cpu, event);
-		if (UNLIKELY(!cpu->current))
+		if (UNLIKELY(!cpu->current) && event->cpu != CPU_NONE)
 			guess_current(model, cpu, event);
-		else if (UNLIKELY(event->pid != TID_NONE) && cpu->current->pid == TID_NONE &&
-			 cpu->current->live_tid == event->tid)
+		else if (UNLIKELY(event->pid != TID_NONE) && cpu->current &&
+			 cpu->current->pid == TID_NONE && cpu->current->live_tid == event->tid)
 			cpu->current->pid = event->pid;
 	}
 }
@@ -304,6 +314,8 @@ static bool run_pass(struct model *model, struct sink *sink, struct error *err)
 		model->settled = !foresight_learn(model);
 	if (ok && model->settled) {
 		emit_open_intervals(model);
+		if (model->calls)
+			finish_calls(model);
 		if (model->power)
 			finish_power(model);
 		if (sink->flush)

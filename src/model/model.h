@@ -44,7 +44,7 @@ struct quality {
 	uint64_t spoiled;	 /* waits dropped for a contradiction or for an untraced CPU */
 	uint64_t unexplained;	 /* switch-ins of a sleeper with no wake */
 	uint64_t skewed;	 /* wakes logged after their switch-in */
-	uint64_t unfinished;	 /* handlers whose exits are missing */
+	uint64_t unfinished;	 /* handlers and calls that lack an entry or an exit */
 	uint64_t open_waits;
 	unsigned untraced_cpus;
 	bool shifted_states;

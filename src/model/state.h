@@ -92,6 +92,7 @@ struct model {
 	actor softirq_actors[16];
 	struct witness *witness;
 	struct handlers *handlers;  /* NULL unless their intervals are wanted */
+	struct calls *calls;	    /* likewise */
 	struct power *power;	    /* likewise */
 	ARRAY(int64_t) timer_dues;  /* each on its timer's own clock */
 	struct map timer_positions; /* plus one, by address */
@@ -165,6 +166,16 @@ void follow_handler(struct model *model, const struct event *event);
 void handlers_switch(struct model *model, const struct event *event, const struct thread *prev,
 		     const struct thread *next);
 void handlers_forget(struct model *model, unsigned cpu);
+
+/* calls.c */
+struct calls *calls_new(void);
+void calls_free(struct calls *calls);
+void follow_call(struct model *model, const struct event *event);
+/* Either thread may be NULL. */
+void calls_switch(struct model *model, const struct thread *prev, const struct thread *next);
+/* A loss in user space, or function_graph's note of a switch. */
+void calls_take_note(struct model *model, const struct event *event);
+void finish_calls(struct model *model);
 
 /* power.c */
 struct power *power_new(void);

@@ -264,6 +264,8 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		switch_in(model, cpu, next, event);
 	}
 	model->quality.contradictions += contradicted && model->now_ns > model->gap_end_ns;
+	if (UNLIKELY(model->calls))
+		calls_switch(model, prev, next);
 	if (UNLIKELY(event->cpu == CPU_NONE))
 		return;
 	if (UNLIKELY(model->handlers))
@@ -281,7 +283,7 @@ void guess_current(struct model *model, struct cpu *cpu, const struct event *eve
 {
 	struct thread *thread;
 
-	if (event->cpu == CPU_NONE || !(thread = logging_thread(model, cpu, event)))
+	if (event->kind == EVENT_THREAD_SWITCH || !(thread = logging_thread(model, cpu, event)))
 		return;
 	if (thread->now.phase == PHASE_WAITING && !thread->now.has_run &&
 	    thread->now.cpu == event->cpu)

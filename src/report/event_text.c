@@ -196,7 +196,7 @@ static void add_field(struct text *out, const struct detail *detail,
 			    (uint64_t)field->number);
 }
 
-static bool add_timer_or_reason(const struct line *line)
+static bool add_other_known(const struct line *line)
 {
 	const struct event *event = line->event;
 
@@ -205,6 +205,14 @@ static bool add_timer_or_reason(const struct line *line)
 			    event->timer.clock_ns);
 		if (event->name)
 			add_name(line, " function=", event->name);
+	} else if (event->kind >= EVENT_CALL_ENTRY && event->kind <= EVENT_GRAPH_EXIT) {
+		add_name(line, "func=", event->name);
+		text_printf(line->out, " depth=%d", event->call.depth);
+		if (event->call.duration_ns != TIME_NONE)
+			text_printf(line->out, " duration=%" PRId64, event->call.duration_ns);
+	} else if (event->kind == EVENT_THREAD_SWITCH) {
+		text_printf(line->out, "out=%d preempted=%d", event->thread_switch.leaves,
+			    event->thread_switch.is_preempted);
 	} else if (event->kind == EVENT_BLOCKED_REASON) {
 		text_printf(line->out, "pid=%d iowait=%" PRId64, event->task.tid,
 			    number_in(line, "io_wait iowait", 0));
@@ -239,6 +247,15 @@ static void add_all_fields(const struct line *line)
 	}
 }
 
+static void add_marker(struct text *out, const char *text)
+{
+	size_t length = strlen(text);
+	char *line = alloc_string(text, length - (length && text[length - 1] == '\n'));
+
+	escape_for_terminal(out, line);
+	free(line);
+}
+
 static void add_body(const struct line *line, const char *type)
 {
 	const struct detail_field *marker = detail_find(line->detail, SCOPE_PAYLOAD, "buf");
@@ -248,12 +265,12 @@ static void add_body(const struct line *line, const char *type)
 	escape_for_terminal(line->out, is_marker ? "tracing_mark_write" : type);
 	text_add(line->out, ": ");
 	if (is_marker)
-		escape_for_terminal(line->out, detail_string(line->detail, marker->text_at));
+		add_marker(line->out, detail_string(line->detail, marker->text_at));
 	else if (kind == EVENT_SWITCH)
 		add_switch(line);
 	else if ((kind >= EVENT_WAKING && kind <= EVENT_SET_PRIO) || kind == EVENT_EXIT)
 		add_task(line);
-	else if (add_lifecycle(line) || add_interrupt(line, type) || add_timer_or_reason(line))
+	else if (add_lifecycle(line) || add_interrupt(line, type) || add_other_known(line))
 		return;
 	else if (line->detail->wording_at)
 		escape_for_terminal(line->out,

@@ -6,7 +6,7 @@ FLAGS = {"task": "d..2.", "irq": "d.h3.", "softirq": "d.s3."}
 RT_FLAGS = {"task": "d.L.211", "irq": "dN.h3..", "softirq": "d..s3.1"}
 PLUGIN_LETTERS = {"R+": "R", "I": "W", "P": "x", "X": "Z", "Z": "X"}
 SYSTEMS = {"sched": "sched", "task": "task", "irq": "irq", "softirq": "irq", "cpu": "power",
-           "hrtimer": "timer"}
+           "hrtimer": "timer", "print": "ftrace"}
 
 
 def system_of(event_name):

@@ -1,5 +1,6 @@
 #include "formats/ctf/record.h"
 
+#include "event/marker.h"
 #include "event/task_state.h"
 
 #include <inttypes.h>
@@ -119,6 +120,9 @@ static inline void assemble(const struct packet *packet, const struct event_plan
 	if (UNLIKELY(plan->addresses))
 		name_addresses(plan->addresses, machine);
 	event_assemble(event, &plan->meaning, &machine->roles);
+	if (UNLIKELY(plan->meaning.kind == EVENT_MARKER) && event->name)
+		marker_parse(event, span_of(names_text(machine->cache->names, event->name)),
+			     machine->cache->names);
 }
 
 static bool has_usual_pick(const struct event_plan *plan, enum role role)

@@ -1,6 +1,7 @@
 #include "formats/perfetto/bundle.h"
 
 #include "event/catalog.h"
+#include "event/marker.h"
 #include "event/task_state.h"
 #include "formats/perfetto/proto.h"
 #include "formats/perfetto/schema.h"
@@ -164,6 +165,14 @@ static void assemble(struct bundle_decoder *decoder, const struct plan *plan, st
 	const struct message *message = &decoder->message;
 	struct role_values values = { 0 };
 
+	event->type = plan->type;
+	if (plan->meaning.kind == EVENT_MARKER &&
+	    (size_t)plan->places[ROLE_NAME] < message->count &&
+	    message->values[plan->places[ROLE_NAME]].id) {
+		marker_parse(event, proto_text(&message->values[plan->places[ROLE_NAME]]),
+			     decoder->info->names);
+		return;
+	}
 	for (int role = 0; plan->meaning.kind != EVENT_OTHER && role < ROLE_COUNT; role++) {
 		size_t place = (size_t)plan->places[role];
 
@@ -175,7 +184,6 @@ static void assemble(struct bundle_decoder *decoder, const struct plan *plan, st
 			role_set(&values, role, (int64_t)message->values[place].number);
 	}
 	values.of[ROLE_STATE] = task_state_of_number((uint64_t)values.of[ROLE_STATE]);
-	event->type = plan->type;
 	event_assemble(event, &plan->meaning, &values);
 }
 

@@ -7,6 +7,7 @@
 #include "formats/text/body.h"
 #include "formats/text/body_memo.h"
 #include "formats/text/describe.h"
+#include "formats/text/graph.h"
 #include "formats/text/header_memo.h"
 
 #include <inttypes.h>
@@ -210,6 +211,8 @@ static void parse_event(struct block_parser *parser, struct span line,
 
 	if (header->comm.start)
 		event.comm = name_cache_padded(&parser->cache, header->comm);
+	if (header->dialect == DIALECT_GRAPH)
+		event.call.duration_ns = header->duration_ns;
 	header_memo_add(&parser->headers, line, header, &event);
 	result = body_parse(parser->bodies, header->body, header->dialect, &event);
 	if (result == BODY_UNFINISHED && parse_joined(parser, header, &event))
@@ -316,12 +319,16 @@ static void parse_other(struct block_parser *parser, struct span line, bool unte
 {
 	struct block *block = parser->block;
 	struct loss_notice loss;
+	struct event note;
 
 	if (loss_notice_parse(line, &loss)) {
 		ARRAY_PUSH(&block->events,
 			   event_loss(0, cpu_checked(loss.cpu), buffer_of(parser, loss.buffer),
 				      LOSS_GAP, (uint64_t)loss.count));
 		parser->untimed_losses++;
+	} else if (graph_parse_switch(line, parser->last_ns, &note)) {
+		if (!parser->untimed_losses)
+			ARRAY_PUSH(&block->events, note);
 	} else if (notices_take(&block->notices, line)) {
 		note_frame(parser, line);
 	} else if (!starts_next_header(parser, line) && !follows_name(parser)) {

@@ -1,6 +1,8 @@
 #include "formats/text/body.h"
 
 #include "base/text.h"
+#include "event/marker.h"
+#include "formats/text/graph.h"
 #include "formats/text/words.h"
 
 #define TYPE_NAME_LIMIT 128
@@ -90,6 +92,26 @@ static struct known_type *type_of(struct body_parser *parser, struct span label)
 	return learn_type(parser, key, label);
 }
 
+/* Events whose text has no fields. */
+static bool parse_free_text(struct body_parser *parser, const struct known_type *type,
+			    struct span text, struct event *event)
+{
+	enum event_kind kind = type->meaning.kind;
+	struct span rest = text;
+	struct span first = span_split(&rest, kind == EVENT_MARKER ? ' ' : '|');
+
+	if (kind == EVENT_MARKER) {
+		/* Tools put the function that wrote it first. */
+		marker_parse(event, span_ends(first, ":") && !span_find(first, "|") ? rest : text,
+			     parser->info->names);
+		return true;
+	}
+	if (first.end == text.end || (kind != EVENT_GRAPH_ENTRY && kind != EVENT_GRAPH_EXIT))
+		return false;
+	graph_parse_call(rest, graph_duration(first), parser->info->names, event);
+	return true;
+}
+
 static inline enum body_result parse_fields(struct body_parser *parser, struct known_type *type,
 					    struct span fields, struct event *event)
 {
@@ -98,6 +120,9 @@ static inline enum body_result parse_fields(struct body_parser *parser, struct k
 	event->type = type->type;
 	values.present = 0;
 	skip_padding(&fields);
+	if (UNLIKELY(type->meaning.kind >= EVENT_GRAPH_ENTRY) &&
+	    parse_free_text(parser, type, fields, event))
+		return BODY_EVENT;
 	if (type->wording_count &&
 	    !wording_match(&type->wordings[type->last_wording], fields, parser->cache, &values)) {
 		size_t i = 0;
@@ -185,23 +210,29 @@ static enum body_result parse_labelled(struct body_parser *parser, struct span b
 }
 
 /* function_graph prints other events as comments, and a call that makes no other as one line. */
-static enum body_result parse_graph(struct body_parser *parser, struct span body,
+static enum body_result parse_graph(struct body_parser *parser, struct span call,
 				    struct event *event)
 {
-	struct span none = span_at(body.start, 0);
+	struct span none = span_at(call.start, 0);
+	struct span body = span_trimmed(call);
 
 	if (span_take(&body, "/* ")) {
 		enum body_result result;
 
 		body.end -= span_ends(body, " */") ? strlen(" */") : 0;
 		result = parse_labelled(parser, body, event);
-		return result == BODY_UNKNOWN ? other_event(parser, "print", none, event) : result;
+		if (result != BODY_UNKNOWN && !span_starts(body, "B|") && !span_starts(body, "E|"))
+			return result;
+		other_event(parser, "print", none, event);
+		marker_parse(event, body, parser->info->names);
+		return BODY_EVENT;
 	}
-	if (span_starts(body, "}"))
-		return other_event(parser, "funcgraph_exit", none, event);
-	if (span_find(body, "("))
-		return other_event(parser, "funcgraph_entry", none, event);
-	return BODY_NOTICE;
+	if (!span_starts(body, "}") && !span_find(body, "("))
+		return BODY_NOTICE;
+	other_event(parser, span_starts(body, "}") ? "funcgraph_exit" : "funcgraph_entry", none,
+		    event);
+	graph_parse_call(call, event->call.duration_ns, parser->info->names, event);
+	return BODY_EVENT;
 }
 
 enum body_result body_parse(struct body_parser *parser, struct span body, enum dialect dialect,
@@ -210,9 +241,9 @@ enum body_result body_parse(struct body_parser *parser, struct span body, enum d
 	uint32_t recent;
 	int64_t period;
 
-	skip_padding(&body);
 	if (dialect == DIALECT_GRAPH)
 		return parse_graph(parser, body, event);
+	skip_padding(&body);
 	recent = *recent_slot(parser, body);
 	if (recent) {
 		struct known_type *type = &parser->types.items[recent - 1];

@@ -5,6 +5,7 @@
 #include "formats/text/header.h"
 
 #include "event/catalog.h"
+#include "formats/text/graph.h"
 
 #define HEADER_LENGTH_LIMIT 256
 #define NAME_WIDTH 16
@@ -241,6 +242,7 @@ static bool parse_graph_columns(struct span line, struct line_header *header)
 
 	*header = blank_header(line);
 	header->dialect = DIALECT_GRAPH;
+	header->duration_ns = TIME_NONE;
 	span_skip_blanks(&line);
 	timed = line;
 	if (take_seconds(&timed, &header->time_ns) && span_take(&timed, " |"))
@@ -255,7 +257,9 @@ static bool parse_graph_columns(struct span line, struct line_header *header)
 		struct span column = span_trimmed(span_split(&line, '|'));
 		struct span task = column;
 
-		if (drop_number(&task, &tid) && drop_char(&task, '-')) {
+		if (span_ends(column, " us")) {
+			header->duration_ns = graph_duration(column);
+		} else if (drop_number(&task, &tid) && drop_char(&task, '-')) {
 			header->tid = tid_checked(tid);
 			take_name(task, NAME_WIDTH, header);
 		} else if (span_length(column) >= 4 &&

@@ -16,7 +16,8 @@ struct line_header {
 	struct span comm;   /* a NULL start if the line does not give one */
 	struct span body;   /* all that follows the header */
 	int64_t time_ns;
-	int64_t cpu; /* -1 if the line does not give one */
+	int64_t duration_ns; /* function_graph's column, or TIME_NONE */
+	int64_t cpu;	     /* -1 if the line does not give one */
 	int32_t tid;
 	int32_t pid;
 	enum event_context context;

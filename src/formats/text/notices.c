@@ -89,9 +89,7 @@ bool notices_take(struct notices *notices, struct span line)
 	return is_rule(line) || is_stack_frame(line) || (tabbed && span_find(line, "+0x")) ||
 	       span_starts(line, "version = ") || span_equals(line, "TRACE:") ||
 	       span_starts(line, "capturing trace") ||
-	       (span_starts(line, "CPU ") && span_ends(line, " is empty")) ||
-	       /* function_graph's note of a task switch */
-	       (is_digit(*line.start) && span_find(line, ") ") && span_find(line, " => "));
+	       (span_starts(line, "CPU ") && span_ends(line, " is empty"));
 }
 
 void notices_merge(struct notices *into, const struct notices *more)

@@ -8,6 +8,7 @@
 #define SWITCH_NEXT "next_comm={name} next_pid={tid} next_prio={prio}"
 #define BACKTRACK_LIMIT 1024 /* bounds the work on a hostile line */
 #define WAKES "sched_waking sched_wakeup sched_wakeup_new"
+#define CALLS "funcgraph_entry funcgraph_exit func_entry func_exit"
 #define ATTEMPTS "rpm_suspend rpm_resume rpm_idle rpm_usage"
 #define WAKEUP_SOURCES "wakeup_source_activate wakeup_source_deactivate"
 
@@ -97,6 +98,11 @@ static const struct {
 	{ WAKEUP_SOURCES, "{name} state={text}$" },
 
 	{ "sched_blocked_reason", "pid={tid} {text}caller={name}$" },
+	{ "funcgraph_exit",
+	  "func={name} depth={number} {text}calltime={hex_since} rettime={hex_duration}" },
+	{ CALLS, "func={name} depth={number} duration={duration}$" },
+	{ CALLS, "func={name} depth={number}" },
+	{ "func_entry func_exit", "{text}$" },
 	/* Kernels that hide their pointers, and wordings that we do not know. */
 	{ "hrtimer_start hrtimer_expire_entry timer_expire_entry tasklet_entry power_end "
 	  "workqueue_queue_work workqueue_execute_start",
@@ -108,14 +114,23 @@ static const struct {
 	enum capture capture;
 	enum role role;
 } placeholders[] = {
-	{ "tid", CAPTURE_INT, ROLE_TID },	    { "name", CAPTURE_TEXT, ROLE_NAME },
-	{ "prio", CAPTURE_INT, ROLE_PRIO },	    { "cpu", CAPTURE_INT, ROLE_CPU },
-	{ "old_tid", CAPTURE_INT, ROLE_OLD_TID },   { "old_name", CAPTURE_TEXT, ROLE_OLD_NAME },
-	{ "old_prio", CAPTURE_INT, ROLE_OLD_PRIO }, { "state", CAPTURE_STATE, ROLE_STATE },
-	{ "success", CAPTURE_INT, ROLE_SUCCESS },   { "number", CAPTURE_INT, ROLE_NUMBER },
-	{ "hex_number", CAPTURE_HEX, ROLE_NUMBER }, { "duration", CAPTURE_INT, ROLE_DURATION },
-	{ "pid", CAPTURE_INT, ROLE_PID },	    { "int", CAPTURE_INT, ROLE_NONE },
+	{ "tid", CAPTURE_INT, ROLE_TID },
+	{ "name", CAPTURE_TEXT, ROLE_NAME },
+	{ "prio", CAPTURE_INT, ROLE_PRIO },
+	{ "cpu", CAPTURE_INT, ROLE_CPU },
+	{ "old_tid", CAPTURE_INT, ROLE_OLD_TID },
+	{ "old_name", CAPTURE_TEXT, ROLE_OLD_NAME },
+	{ "old_prio", CAPTURE_INT, ROLE_OLD_PRIO },
+	{ "state", CAPTURE_STATE, ROLE_STATE },
+	{ "success", CAPTURE_INT, ROLE_SUCCESS },
+	{ "number", CAPTURE_INT, ROLE_NUMBER },
+	{ "hex_number", CAPTURE_HEX, ROLE_NUMBER },
+	{ "duration", CAPTURE_INT, ROLE_DURATION },
+	{ "pid", CAPTURE_INT, ROLE_PID },
+	{ "int", CAPTURE_INT, ROLE_NONE },
 	{ "text", CAPTURE_TEXT, ROLE_NONE },
+	{ "hex_since", CAPTURE_HEX, ROLE_SINCE },
+	{ "hex_duration", CAPTURE_HEX, ROLE_DURATION },
 };
 
 static void compile(struct span text, struct wording *wording)

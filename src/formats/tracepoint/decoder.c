@@ -1,6 +1,7 @@
 #include "formats/tracepoint/decoder.h"
 
 #include "event/catalog.h"
+#include "event/marker.h"
 #include "formats/tracepoint/layout.h"
 #include "formats/tracepoint/state_bits.h"
 
@@ -267,6 +268,11 @@ static void decode_stack(struct decoder *decoder, const struct field *frames, co
 	}
 }
 
+static void decode_marker(const struct decoder *decoder, struct span bytes, struct event *event)
+{
+	marker_parse(event, span_split(&bytes, '\0'), decoder->info->names);
+}
+
 bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 		    struct event *event)
 {
@@ -294,6 +300,11 @@ bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 		return decode_wake(decoder, plan, record, event);
 	if (UNLIKELY(plan->shortcut == SHORTCUT_STACK))
 		decode_stack(decoder, &plan->fields[ROLE_NAME], record, size, event);
+	else if (UNLIKELY(plan->meaning.kind == EVENT_MARKER) &&
+		 plan->fields[ROLE_NAME].shape != FIELD_INTEGER)
+		decode_marker(decoder,
+			      field_bytes(&plan->fields[ROLE_NAME], record, size, decoder->swap),
+			      event);
 	else
 		decode_by_roles(decoder, plan, record, size, event);
 	return true;

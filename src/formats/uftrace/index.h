@@ -1,0 +1,70 @@
+/* What a uftrace directory says of its tasks, and of the programs that they ran. */
+#pragma once
+
+#include "formats/format.h"
+
+struct function {
+	uint64_t address;
+	const char *name; /* NULL where the one before ends */
+};
+
+/* A program or library. Its symbols are read when they are first needed. */
+struct module {
+	char *name;
+	const struct input_file *symbol_file; /* or NULL */
+	struct blob text;
+	ARRAY(struct function) functions;
+};
+
+struct mapping {
+	uint64_t start;
+	uint64_t end; /* UINT64_MAX for a library from dlopen(), whose size is not given */
+	int64_t since_ns;
+	uint32_t module;
+};
+
+/* One program's run in one process, and in any children that it forks. */
+struct program_run {
+	int64_t start_ns;
+	int32_t pid;
+	char *id;
+	char *name;
+	ARRAY(struct mapping) mappings;
+};
+
+struct task {
+	int32_t tid;
+	int32_t pid;
+	int32_t parent; /* of a forked process; otherwise TID_NONE */
+	int64_t start_ns;
+	bool has_file;
+};
+
+struct record_file {
+	const struct input_file *file;
+	int32_t number; /* a tid, or a CPU */
+	bool of_cpu;
+};
+
+struct uftrace_index {
+	const struct input *input;
+	struct span folder;
+	bool swap;
+	bool relative_symbols;
+	ARRAY(struct module) modules;
+	ARRAY(struct program_run) runs; /* by start */
+	ARRAY(struct task) tasks;
+	struct map task_positions; /* plus one, by tid */
+	ARRAY(struct record_file) files;
+};
+
+void *uftrace_scan(struct input *input, const struct input_file *info, struct error *err);
+void uftrace_free_index(void *index);
+const struct task *uftrace_task(const struct uftrace_index *index, int32_t tid);
+/* The run that the thread was in at the time, or NULL; and when the next of its process starts. */
+const struct program_run *uftrace_run(const struct uftrace_index *index, int32_t tid,
+				      int64_t time_ns, int64_t *until_ns);
+
+/* symbols.c. The function's name, or else its address. `damage` names a file that is missing. */
+name_id uftrace_name(struct uftrace_index *index, const struct program_run *run, uint64_t address,
+		     int64_t time_ns, struct trace_info *info);

@@ -1,0 +1,295 @@
+#include "event/catalog.h"
+#include "event/merge.h"
+#include "formats/uftrace/index.h"
+#include "formats/uftrace/uftrace.h"
+
+#include <stdio.h>
+
+#define STREAM_EVENTS 96
+#define RECORD_SIZE 16
+#define RECORD_MAGIC 5
+/* uftrace keeps a call's arguments in 1 KiB, and an event's data in less. */
+#define PAYLOAD_LIMIT 4096
+#define PAUSE_LIMIT_NS (NS_PER_S * 86400 * 30)
+#define RECENT_BITS 10
+
+enum { RECORD_ENTRY, RECORD_EXIT, RECORD_LOST, RECORD_EVENT };
+enum { PERF_COMM = 3, PERF_SWITCH = 14, PERF_SWITCH_OUT = 0x2000, PERF_SWITCH_PREEMPTED = 0x4000 };
+
+struct record {
+	uint64_t time;
+	uint64_t address;
+	unsigned type;
+	unsigned depth;
+	bool has_payload;
+	bool is_sound;
+};
+
+struct file_stream {
+	struct stream stream;
+	struct uftrace_reader *reader;
+	const struct record_file *file;
+	struct window window;
+	uint64_t offset;
+	int32_t pid;
+	const struct program_run *run;
+	int64_t run_until_ns;
+	int64_t last_ns;
+	struct event events[STREAM_EVENTS + 3];
+};
+
+struct recent_name {
+	uint64_t key;
+	name_id name;
+};
+
+struct uftrace_reader {
+	struct reader reader;
+	struct uftrace_index *index;
+	struct trace_info *info;
+	struct file_stream *streams;
+	struct merge *merge;
+	struct map names; /* by run and address */
+	struct recent_name recent[1 << RECENT_BITS];
+	uint16_t types[RECORD_EVENT + 1];
+	uint16_t switch_type;
+	uint64_t bytes_read;
+	uint64_t total_bytes;
+};
+
+static inline struct record record_at(const uint8_t *bytes, bool swap)
+{
+	uint64_t word = load_u64(bytes + 8, swap);
+
+	/* Its members are bit fields, which a big-endian compiler lays out from the top. */
+	if (UNLIKELY(swap != HOST_IS_BIG_ENDIAN))
+		word = word << 16 | (word >> 48 & 1023) << 6 | (word >> 58 & 7) << 3 |
+		       (word >> 61 & 1) << 2 | word >> 62;
+	return (struct record){
+		load_u64(bytes, swap), word >> 16,    word & 3,
+		word >> 6 & 1023,      word >> 2 & 1, (word >> 3 & 7) == RECORD_MAGIC
+	};
+}
+
+static void give_up(struct file_stream *stream)
+{
+	error_set_first(&stream->reader->info->damage, "%.200s is cut short or damaged",
+			stream->file->file->path);
+	stream->offset = stream->window.source.size;
+}
+
+/*
+ * Only uftrace's patterns and debug information tell a payload's size. But what follows it must
+ * have the magic number, a time soon after this record's and a depth beside it, and data does not.
+ */
+static void skip_payload(struct file_stream *stream, const struct record *before)
+{
+	const uint64_t limit = stream->offset + PAYLOAD_LIMIT;
+	const uint8_t *bytes;
+
+	for (; stream->offset < limit &&
+	       (bytes = window_at(&stream->window, stream->offset, RECORD_SIZE));
+	     stream->offset += 8) {
+		struct record next = record_at(bytes, stream->reader->index->swap);
+
+		if (next.is_sound && next.address &&
+		    next.time - before->time < (uint64_t)PAUSE_LIMIT_NS &&
+		    (next.depth <= before->depth + 1 || before->type == RECORD_EVENT))
+			return;
+	}
+	if (stream->offset >= limit)
+		give_up(stream);
+	stream->offset = stream->window.source.size;
+}
+
+static inline name_id name_of(struct file_stream *stream, const struct record *record)
+{
+	struct uftrace_reader *reader = stream->reader;
+	uint64_t run = stream->run ? (uint64_t)(stream->run - reader->index->runs.items) + 1 : 0;
+	uint64_t key = run << 48 ^ record->address;
+	struct recent_name *recent = &reader->recent[hash_u64(key) % COUNT_OF(reader->recent)];
+
+	if (UNLIKELY(recent->key != key || !recent->name)) {
+		*recent = (struct recent_name){ key, map_get(&reader->names, key) };
+		if (!recent->name) {
+			recent->name = uftrace_name(reader->index, stream->run, record->address,
+						    stream->last_ns, reader->info);
+			map_put(&reader->names, key, recent->name);
+		}
+	}
+	return recent->name;
+}
+
+static struct event enter_run(struct file_stream *stream)
+{
+	const struct uftrace_reader *reader = stream->reader;
+
+	stream->run = uftrace_run(reader->index, stream->file->number, stream->last_ns,
+				  &stream->run_until_ns);
+	return event_thread_info(
+		stream->last_ns, stream->file->number, stream->pid,
+		stream->run ? names_intern(reader->info->names, span_of(stream->run->name)) :
+			      NAME_NONE);
+}
+
+/* These two give the place for the next event. */
+static inline struct event *read_call(struct file_stream *stream, struct event *event)
+{
+	const uint8_t *bytes = window_at(&stream->window, stream->offset, RECORD_SIZE);
+	const struct uftrace_reader *reader = stream->reader;
+	struct record record = bytes ? record_at(bytes, reader->index->swap) : (struct record){ 0 };
+
+	if (UNLIKELY(!record.is_sound || record.time > TIME_LIMIT)) {
+		give_up(stream);
+		return event;
+	}
+	stream->offset += RECORD_SIZE;
+	stream->last_ns = MAX(stream->last_ns, (int64_t)record.time);
+	if (UNLIKELY(stream->last_ns >= stream->run_until_ns))
+		*event++ = enter_run(stream);
+	if (UNLIKELY(record.type == RECORD_LOST)) {
+		*event = event_loss(stream->last_ns, CPU_NONE, 0, LOSS_USER_SPACE, record.address);
+		event->tid = stream->file->number;
+		return event + 1;
+	}
+	event->time_ns = stream->last_ns;
+	event->tid = stream->file->number;
+	event->pid = stream->pid;
+	event->comm = NAME_NONE;
+	event->name = record.type == RECORD_EVENT ? NAME_NONE : name_of(stream, &record);
+	event->type = reader->types[record.type];
+	event->cpu = CPU_NONE;
+	event->kind = record.type == RECORD_EVENT ? EVENT_OTHER :
+						    (uint8_t)(EVENT_CALL_ENTRY + record.type);
+	event->context = event->buffer = 0;
+	event->call.duration_ns = TIME_NONE;
+	event->call.identity = (uint32_t)record.address;
+	event->call.depth = (int32_t)record.depth;
+	if (UNLIKELY(record.has_payload))
+		skip_payload(stream, &record);
+	return event + 1;
+}
+
+/* Perf's records, which end with a pid, a tid and a time. */
+static struct event *read_switch(struct file_stream *stream, struct event *event)
+{
+	const struct uftrace_reader *reader = stream->reader;
+	const uint8_t *bytes = window_at(&stream->window, stream->offset, 8);
+	const bool swap = reader->index->swap;
+	size_t size = bytes ? load_u16(bytes + 6, swap) : 0;
+
+	if (size < 24 || !(bytes = window_at(&stream->window, stream->offset, size))) {
+		give_up(stream);
+		return event;
+	}
+	stream->offset += size;
+	stream->last_ns = MAX(stream->last_ns, time_clamped(load_u64(bytes + size - 8, swap)));
+	*event = event_thread_info(stream->last_ns, tid_checked(load_u32(bytes + size - 12, swap)),
+				   tid_checked(load_u32(bytes + size - 16, swap)), NAME_NONE);
+	if (event->task.tid <= 0)
+		return event;
+	if (load_u32(bytes, swap) == PERF_COMM && size > 32) {
+		event->task.tid = tid_checked(load_u32(bytes + 12, swap));
+		event->name = names_intern(
+			reader->info->names,
+			span_at(bytes + 16, strnlen((const char *)bytes + 16, size - 32)));
+		return event + (event->task.tid > 0);
+	}
+	*event = (struct event){ event->time_ns,
+				 event->task.tid,
+				 event->task.pid,
+				 .type = reader->switch_type,
+				 .cpu = cpu_checked(stream->file->number),
+				 .kind = EVENT_THREAD_SWITCH,
+				 .thread_switch = { load_u16(bytes + 4, swap) & PERF_SWITCH_OUT,
+						    load_u16(bytes + 4, swap) &
+							    PERF_SWITCH_PREEMPTED } };
+	return event + (load_u32(bytes, swap) == PERF_SWITCH);
+}
+
+static bool refill(struct stream *base)
+{
+	struct file_stream *stream = (struct file_stream *)base;
+	struct uftrace_reader *reader = stream->reader;
+	const uint64_t start = stream->offset;
+	struct event *event = stream->events;
+
+	while (event < stream->events + STREAM_EVENTS &&
+	       stream->offset < stream->window.source.size) {
+		struct event *first = event;
+
+		event = stream->file->of_cpu ? read_switch(stream, event) :
+					       read_call(stream, event);
+		if (UNLIKELY(reader->info->details) && event > first && event[-1].type)
+			event_prepend_detail(event++ - 1, detail_pool_take(reader->info->details));
+	}
+	reader->bytes_read += stream->offset - start;
+	reader->reader.progress = (float)reader->bytes_read / (float)MAX(reader->total_bytes, 1);
+	base->next = stream->events;
+	base->end = event;
+	return event > stream->events;
+}
+
+static size_t uftrace_next(struct reader *base, const struct event **events)
+{
+	return merge_next(((struct uftrace_reader *)base)->merge, events);
+}
+
+static void uftrace_close(struct reader *base)
+{
+	struct uftrace_reader *reader = (struct uftrace_reader *)base;
+
+	merge_free(reader->merge);
+	for (size_t i = 0; i < reader->index->files.count; i++)
+		window_clear(&reader->streams[i].window);
+	free(reader->streams);
+	map_clear(&reader->names);
+	free(reader);
+}
+
+static struct reader *uftrace_open(const struct read_request *request, struct error *err)
+{
+	struct uftrace_reader *reader = NEW(struct uftrace_reader);
+	struct uftrace_index *index = request->index;
+	struct trace_info *info = request->info;
+
+	(void)err;
+	reader->reader.next = uftrace_next;
+	reader->reader.close = uftrace_close;
+	reader->index = index;
+	reader->info = info;
+	reader->types[RECORD_ENTRY] = trace_info_type(info, span_of("func_entry"));
+	reader->types[RECORD_EXIT] = trace_info_type(info, span_of("func_exit"));
+	reader->types[RECORD_EVENT] = trace_info_type(info, span_of("uftrace_event"));
+	reader->switch_type = trace_info_type(info, span_of("context_switch"));
+	info->format = "uftrace";
+	snprintf(info->variant, sizeof(info->variant), "uftrace data");
+	reader->streams = alloc_zeroed(index->files.count, sizeof(*reader->streams));
+	for (size_t i = 0; i < index->files.count; i++) {
+		const struct record_file *file = &index->files.items[i];
+		const struct task *task = uftrace_task(index, file->number);
+
+		reader->streams[i] =
+			(struct file_stream){ { .refill = refill },
+					      reader,
+					      file,
+					      { file->file->source,
+						window_step_among(index->files.count) },
+					      .pid = task ? task->pid : TID_NONE };
+		reader->total_bytes += file->file->source.size;
+	}
+	reader->merge = merge_new(reader->streams, index->files.count, sizeof(*reader->streams),
+				  request->threads);
+	return &reader->reader;
+}
+
+static bool uftrace_recognises(const struct input_file *file, struct span head)
+{
+	(void)file;
+	return span_length(head) > 8 && memcmp(head.start, "Ftrace!", 8) == 0;
+}
+
+const struct format uftrace_format = { .recognises = uftrace_recognises,
+				       .scan = uftrace_scan,
+				       .free_index = uftrace_free_index,
+				       .open = uftrace_open };

@@ -1,0 +1,313 @@
+/* Function calls and marked slices. Each thread has a stack for each source of them. */
+#include "model/state.h"
+
+#define DEPTH_LIMIT 65536
+
+enum source { SOURCE_PROGRAM, SOURCE_KERNEL, SOURCE_MARKERS, SOURCE_COUNT };
+
+struct frame {
+	int64_t start_ns;
+	int64_t nested_ns;  /* in callees, or off the CPU */
+	uint64_t name_bits; /* a bit for its name and for each of its callers' */
+	name_id name;
+	uint32_t identity;
+	int32_t depth; /* as the trace gives it, or DEPTH_NONE */
+};
+
+struct stack {
+	struct frame *items;
+	size_t count;
+	size_t capacity;
+	size_t too_deep;   /* calls above the limit that have not returned */
+	int64_t nested_ns; /* of a caller that began before the trace */
+};
+
+struct caller {
+	struct stack stacks[SOURCE_COUNT];
+	int64_t switched_ns; /* 0 before its first switch */
+	bool is_off_cpu;
+	bool was_preempted;
+	int32_t graph_tid; /* a CPU's: the thread that function_graph last named, plus one */
+};
+
+struct callers {
+	struct caller *items;
+	size_t count;
+	size_t capacity;
+};
+
+struct calls {
+	struct callers threads;
+	struct callers cpus; /* for the idle tasks, and for threads that the trace does not name */
+	struct thread *recent;
+	int64_t program_gap_end_ns;
+};
+
+struct calls *calls_new(void)
+{
+	return NEW(struct calls);
+}
+
+static void callers_clear(struct callers *callers)
+{
+	for (size_t i = 0; i < callers->count; i++)
+		for (size_t source = 0; source < SOURCE_COUNT; source++)
+			free(callers->items[i].stacks[source].items);
+	free(callers->items);
+}
+
+void calls_free(struct calls *calls)
+{
+	if (!calls)
+		return;
+	callers_clear(&calls->threads);
+	callers_clear(&calls->cpus);
+	free(calls);
+}
+
+static inline struct caller *caller_of(struct calls *calls, const struct thread *thread,
+				       unsigned cpu)
+{
+	struct callers *callers = thread && thread->id ? &calls->threads : &calls->cpus;
+	size_t place = thread && thread->id ? thread->id : cpu;
+
+	ARRAY_EXTEND(callers, place + 1);
+	return &callers->items[place];
+}
+
+static struct thread *find_caller(struct model *model, const struct event *event)
+{
+	struct event named = *event;
+
+	if (event->tid == TID_NONE && event->kind >= EVENT_GRAPH_ENTRY &&
+	    event->kind <= EVENT_GRAPH_EXIT)
+		named.tid = caller_of(model->calls, NULL, event->cpu)->graph_tid - 1;
+	return model->calls->recent = logging_thread(model, &model->cpus[event->cpu], &named);
+}
+
+static void unwind(struct model *model, struct stack *stack, int32_t depth)
+{
+	for (; stack->count && stack->items[stack->count - 1].depth >= depth; stack->count--)
+		model->quality.unfinished++;
+}
+
+static inline uint64_t bit_of(name_id name)
+{
+	return UINT64_C(1) << name % 64;
+}
+
+static inline void enter(struct model *model, struct stack *stack, const struct event *event)
+{
+	struct frame *frame;
+
+	if (UNLIKELY(stack->count == DEPTH_LIMIT)) {
+		stack->too_deep++;
+		model->quality.unfinished++;
+		return;
+	}
+	ARRAY_RESERVE(stack, stack->count + 1);
+	frame = &stack->items[stack->count++];
+	frame->start_ns = model->now_ns;
+	frame->nested_ns = 0;
+	frame->name_bits = bit_of(event->name) | (stack->count > 1 ? frame[-1].name_bits : 0);
+	frame->name = event->name;
+	frame->identity = event->call.identity;
+	frame->depth = event->call.depth;
+}
+
+static inline bool is_open(const struct stack *stack, name_id name, uint32_t identity)
+{
+	for (size_t i = stack->count; i-- > 0 && (stack->items[i].name_bits & bit_of(name));)
+		if (stack->items[i].name == name && stack->items[i].identity == identity)
+			return true;
+	return false;
+}
+
+static inline void add_nested(struct stack *stack, int64_t length_ns)
+{
+	int64_t *nested_ns =
+		stack->count ? &stack->items[stack->count - 1].nested_ns : &stack->nested_ns;
+
+	*nested_ns = add_saturating(*nested_ns, length_ns);
+}
+
+/* The frame is no longer on the stack. */
+static inline void finish(struct model *model, struct stack *stack, const struct thread *thread,
+			  const struct event *event, const struct frame *frame, int64_t length_ns)
+{
+	bool of_program = event->kind <= EVENT_CALL_EXIT;
+	struct interval interval;
+
+	interval.start_ns = frame->start_ns;
+	interval.end_ns = frame->start_ns + length_ns;
+	interval.self_ns = MAX(length_ns - frame->nested_ns, 0);
+	interval.thread = thread ? thread->id : 0;
+	interval.comm = thread ? thread->comm : NAME_NONE;
+	interval.name = frame->name;
+	interval.waker = (struct waker){ 0 };
+	interval.call.depth = (uint32_t)stack->count;
+	interval.call.is_recursive = is_open(stack, frame->name, frame->identity);
+	interval.prio = (int16_t)(thread ? thread->prio : PRIO_NONE);
+	interval.cpu = event->cpu;
+	interval.kind = event->kind == EVENT_SLICE_END ? KIND_SLICE : KIND_FUNCTION;
+	interval.threadless = !thread;
+	add_nested(stack, length_ns);
+	emit_unless(model, &interval,
+		    of_program ? frame->start_ns < model->calls->program_gap_end_ns :
+				 model->gap_end_ns && frame->start_ns < model->gap_end_ns);
+}
+
+static inline void leave(struct model *model, struct stack *stack, const struct thread *thread,
+			 const struct event *event)
+{
+	const struct frame *top = stack->count ? &stack->items[stack->count - 1] : NULL;
+	int64_t length_ns = event->call.duration_ns;
+	struct frame frame = { .name = event->name };
+
+	if (UNLIKELY(stack->too_deep)) {
+		stack->too_deep--;
+		return;
+	}
+	if (top && top->depth == event->call.depth && (!event->name || event->name == top->name)) {
+		stack->count--;
+		if (length_ns == TIME_NONE) {
+			finish(model, stack, thread, event, top, model->now_ns - top->start_ns);
+			return;
+		}
+		frame = *top;
+	} else if (length_ns == TIME_NONE || !event->name) {
+		model->quality.unfinished++;
+		return;
+	} else if (!top) {
+		frame.nested_ns = stack->nested_ns;
+		stack->nested_ns = 0;
+	}
+	/* Text with no times has its calls start at 0. */
+	frame.start_ns = MAX(model->now_ns - length_ns, 0);
+	finish(model, stack, thread, event, &frame, length_ns);
+}
+
+/* Where no depth is given, an exit that names a caller means that its callees were jumped out of.
+ */
+static void unwind_to_name(struct model *model, struct stack *stack, name_id name)
+{
+	if (!name || stack->too_deep || !is_open(stack, name, 0))
+		return;
+	for (; stack->items[stack->count - 1].name != name; stack->count--)
+		model->quality.unfinished++;
+}
+
+static void follow_own_switch(struct model *model, const struct thread *thread,
+			      const struct event *event)
+{
+	const struct caller *caller = caller_of(model->calls, thread, event->cpu);
+	enum interval_kind kind = caller->was_preempted ? KIND_PREEMPTED : KIND_SLEEPING;
+	struct interval interval =
+		interval_of_nobody(caller->is_off_cpu ? kind : KIND_RUNNING, NAME_NONE, event->cpu,
+				   caller->switched_ns, model->now_ns);
+
+	interval.thread = thread ? thread->id : 0;
+	if (model->witness && interval.thread && caller->switched_ns &&
+	    caller->is_off_cpu != event->thread_switch.leaves)
+		model->witness->state(model->witness, &interval, TIME_NONE);
+	if (event->thread_switch.leaves)
+		calls_switch(model, thread, NULL);
+	else
+		calls_switch(model, NULL, thread);
+	caller_of(model->calls, thread, event->cpu)->was_preempted =
+		event->thread_switch.is_preempted;
+}
+
+void follow_call(struct model *model, const struct event *event)
+{
+	const struct thread *thread = model->calls->recent;
+	enum event_kind kind = event->kind;
+	bool enters =
+		kind == EVENT_CALL_ENTRY || kind == EVENT_GRAPH_ENTRY || kind == EVENT_SLICE_BEGIN;
+	struct stack *stack;
+
+	if (UNLIKELY(!thread || thread->live_tid != event->tid || thread->now.phase == PHASE_DEAD ||
+		     event->cpu != CPU_NONE))
+		thread = find_caller(model, event);
+	if (UNLIKELY(kind == EVENT_THREAD_SWITCH)) {
+		follow_own_switch(model, thread, event);
+		return;
+	}
+	stack = &caller_of(model->calls, thread, event->cpu)->stacks[(kind - EVENT_CALL_ENTRY) / 2];
+	if (event->call.depth != DEPTH_NONE)
+		unwind(model, stack, event->call.depth + !enters);
+	else if (!enters)
+		unwind_to_name(model, stack, event->name);
+	if (!enters)
+		leave(model, stack, thread, event);
+	else if (event->call.duration_ns == TIME_NONE)
+		enter(model, stack, event);
+	else /* text folds a call that makes no other into one line */
+		finish(model, stack, thread, event,
+		       &(struct frame){ model->now_ns, .name = event->name },
+		       event->call.duration_ns);
+}
+
+void calls_switch(struct model *model, const struct thread *prev, const struct thread *next)
+{
+	struct caller *caller;
+
+	if (prev && prev->id) {
+		caller = caller_of(model->calls, prev, 0);
+		caller->is_off_cpu = true;
+		caller->switched_ns = model->now_ns;
+	}
+	if (!next || !next->id)
+		return;
+	caller = caller_of(model->calls, next, 0);
+	for (size_t source = 0; caller->is_off_cpu && source < SOURCE_COUNT; source++)
+		add_nested(&caller->stacks[source], model->now_ns - caller->switched_ns);
+	caller->is_off_cpu = false;
+	caller->switched_ns = model->now_ns;
+}
+
+void calls_take_note(struct model *model, const struct event *event)
+{
+	struct calls *calls = model->calls;
+	const struct thread *thread =
+		event->tid > 0 ? logging_thread(model, &model->cpus[CPU_NONE], event) : NULL;
+	struct caller *cpu = caller_of(calls, NULL, event->cpu);
+
+	if (event->kind == EVENT_GRAPH_SWITCH) {
+		/* The calls so far were those of the thread that leaves. */
+		struct stack *own = &caller_of(calls, thread, event->cpu)->stacks[SOURCE_KERNEL];
+		struct stack unnamed = cpu->stacks[SOURCE_KERNEL];
+
+		if (!cpu->graph_tid && !own->count) {
+			cpu->stacks[SOURCE_KERNEL] = *own;
+			*own = unnamed;
+		}
+		cpu->graph_tid = event->task.tid < INT32_MAX ? event->task.tid + 1 : 0;
+	} else if (thread) {
+		struct stack *stack = &caller_of(calls, thread, event->cpu)->stacks[SOURCE_PROGRAM];
+
+		model->quality.left_out_other += stack->count;
+		stack->count = stack->too_deep = 0;
+	} else {
+		calls->program_gap_end_ns =
+			MAX(calls->program_gap_end_ns, MAX(event->time_ns, event->lost.until_ns));
+	}
+}
+
+void finish_calls(struct model *model)
+{
+	const struct callers *threads = &model->calls->threads;
+
+	for (uint32_t id = 1; id < threads->count; id++) {
+		const struct caller *caller = &threads->items[id];
+		struct interval last = interval_of_nobody(KIND_RUNNING, NAME_NONE, CPU_NONE,
+							  caller->switched_ns, model->now_ns);
+
+		for (size_t source = 0; source < SOURCE_COUNT; source++)
+			model->quality.unfinished += caller->stacks[source].count;
+		last.thread = id;
+		if (model->witness && caller->switched_ns && !caller->is_off_cpu &&
+		    !survey_has(&model->survey, EVENT_SWITCH))
+			model->witness->state(model->witness, &last, TIME_NONE);
+	}
+}

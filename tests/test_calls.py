@@ -1,0 +1,234 @@
+"""--of calls. Times are microseconds."""
+
+import random
+import re
+import shutil
+import struct
+import subprocess
+from collections import Counter
+
+from support import write_text
+from support.cli import SHARED, Test, columns, needs, needs_shared
+from support.events import Script
+from support.write_android import perfetto
+from support.write_ctf import Ctf
+from support.write_dat import Dat
+from support.write_perf import Perf
+from support.write_uftrace import ENTRY, EXIT, LOST, ORIGIN, Uftrace
+
+FUNCS = SHARED / "traces" / "lab" / "funcs" if SHARED else None
+UNITS = {"us": 10**3, "ms": 10**6, "s": 10**9}
+
+
+class Calls(Test):
+    def calls(self, content, *options, **how):
+        rows = self.rows("log", "--of", "calls", *options, self.file(content), **how)
+        return [(row["name"], row["duration_ns"] / 1000, row["self_ns"] / 1000) for row in rows]
+
+
+class FromUftrace(Calls):
+    def test_self_leaves_out_callees_and_time_off_the_cpu(self):
+        for order in "<>":
+            data = Uftrace(["main", "work"], order).record(0, ENTRY, 0, "main").call(10, 40, 1, "work")
+            data.switch(15, True).switch(35, False).switch(50, True).switch(55, False).record(100, EXIT, 0,
+                                                                                              "main")
+            self.assertEqual(self.calls(data.folder()), [("work", 30, 10), ("main", 100, 65)])
+
+    def test_recursion_counts_once_but_an_overload_is_another_function(self):
+        data = Uftrace(["_Z3addi", "_Z3addl"]).record(0, ENTRY, 0, "_Z3addi").record(1, ENTRY, 1, "_Z3addi")
+        data.call(2, 4, 2, "_Z3addl").record(6, EXIT, 1, "_Z3addi").record(10, EXIT, 0, "_Z3addi")
+        rows = self.rows("stats", "--of", "calls", self.file(data.folder()))
+        self.assertEqual(columns(rows, "name", "total_ns", "outer_ns", "self_ns"),
+                         [("add", 17000, 12000, 10000)])
+
+    def test_names_are_demangled(self):
+        names = {"_ZNSt6vectorIiSaIiEE9push_backERKi": "std::vector::push_back", "_ZN1AlsEi": "A::operator<<",
+                 "_ZN4core3fmt5write17h0123456789abcdefE": "core::fmt::write", "_RNvC4mine3run": "mine::run"}
+        data = Uftrace(names)
+        for time, symbol in enumerate(names):
+            data.call(time, time, 0, symbol)
+        self.assertEqual([name for name, _, _ in self.calls(data.folder())], list(names.values()))
+
+    def test_payloads_of_any_size_are_passed_over(self):
+        data, chance = Uftrace(["f"]), random.Random(1)
+        for time in range(200):
+            now = struct.pack("<Q", ORIGIN + time * 10_000)
+            data.call(time * 10, time * 10 + 3, 0, "f", payload=chance.randbytes(8 * (time % 40)) + now)
+        self.assertEqual(self.calls(data.folder()), [("f", 3, 3)] * 200)
+
+    def test_fork_exec_and_dlopen(self):
+        data = Uftrace(["main", "fork"]).record(0, ENTRY, 0, "main").call(1, 3, 1, "fork").fork(2, 11)
+        data.record(4, EXIT, 1, "fork", tid=11).call(5, 6, 1, "main", tid=11)
+        data.dlopen(7, "libx.so", ["plugin"]).call(8, 10, 1, "plugin")
+        data.session(20, 11, "other", ["start"]).call(21, 25, 0, "start", tid=11)
+        rows = self.rows("log", "--of", "calls", self.file(data.folder()))
+        self.assertEqual(columns(rows, "name", "tid", "comm"),
+                         [("fork", 10, "app"), ("main", 11, "app"), ("plugin", 10, "app"),
+                          ("start", 11, "other")])
+
+    def test_calls_that_are_jumped_out_of_or_lost_have_no_duration(self):
+        data = Uftrace(["main", "deep", "setjmp"]).record(0, ENTRY, 0, "main").record(1, ENTRY, 1, "deep")
+        data.record(2, ENTRY, 2, "deep").record(3, EXIT, 1, "setjmp").call(4, 6, 1, "deep")
+        data.record(7, LOST, 0, 12).call(8, 9, 1, "deep").record(10, EXIT, 0, "main")
+        self.assertEqual(self.calls(data.folder()), [("deep", 2, 2), ("deep", 1, 1)])
+        self.assertEqual(self.json("info", self.folder / "trace")["lost_events"], 12)
+
+    def test_a_missing_or_cut_file_is_named(self):
+        whole = Uftrace(["f"]).call(0, 2, 0, "f").call(3, 4, 0, "f").folder()
+        for name, content, calls in [("10.dat", whole["10.dat"][:-5], 1), ("app.sym", None, 2),
+                                     ("sid-app1.map", None, 2), ("task.txt", None, 2)]:
+            files = {key: data for key, data in {**whole, name: content}.items() if data}
+            self.assertEqual(len(self.calls(files, status=3)), calls)
+            self.assertIn(name, self.run_whylate("info", self.folder / "trace", status=3).err)
+
+    def test_changed_bytes_never_crash(self):
+        data, chance = Uftrace(["_Z3addi", "f"]).switch(1, True).switch(2, False), random.Random(1)
+        for time in range(20):
+            data.record(time * 10, ENTRY, 0, "f").call(time * 10, time * 10 + 3, 1, "_Z3addi",
+                                                       payload=bytes(8))
+            data.record(time * 10 + 5, EXIT, 0, "f")
+        for name, content in list(data.folder().items()) * 10:
+            spoilt = bytearray(content if isinstance(content, bytes) else content.encode())
+            for _ in range(3):
+                spoilt[chance.randrange(len(spoilt))] = chance.choice([0, 10, 32, 48, 255])
+            path = self.file({**data.folder(), name: bytes(spoilt)})
+            self.run_whylate(*chance.choice([["why", "--of", "calls"], ["events"], []]), path,
+                             status=(0, 2, 3))
+
+    def test_a_misspelt_name_gets_the_near_ones(self):
+        path = self.file(Uftrace(["read", "write"]).call(0, 2, 0, "read").call(3, 4, 0, "write").folder())
+        self.assertIn("did you mean 'read'", self.run_whylate("hist", "--func", "raed", path).err)
+
+
+class FromMarkers(Calls):
+    def frame(self):
+        """It takes 1000, of which 700 are in layout, where it waits 500 behind thread 2."""
+        def mark(time, text):
+            script.add(time, 0, "print", ip=1, buf=text)
+
+        script = Script().switch(0, 0, 0, "R", 1)
+        mark(5, "E|1")
+        mark(10, "B|1|frame")
+        mark(100, "B|1|lay out")
+        mark(110, "C|1|counter|5")
+        script.switch(200, 0, 1, "R", 2)
+        mark(300, "B|2|other")
+        script.switch(700, 0, 2, "S", 1)
+        mark(800, "E")
+        mark(1010, "E|1")
+        return script.switch(1100, 0, 1, "S", 0).events
+
+    def test_slices_nest_by_thread_in_every_format(self):
+        events = self.frame()
+        text = write_text.ftrace(events).replace("print: ip=1 buf=", "tracing_mark_write: ")
+        report = write_text.report(events).replace("ip=1 buf=", "tracing_mark_write: ")
+        for content in text, report, Dat(events).v6(), Perf(events).file(), perfetto(events):
+            self.assertEqual(self.calls(content), [("lay out", 700, 200), ("frame", 1000, 300)])
+            self.assertEqual(len(self.calls(self.text("events", self.folder / "trace"))), 2)
+
+    def test_why_takes_a_call_apart(self):
+        path = self.file(Dat(self.frame()).v6())
+        result = self.json("why", "--func", "frame", path)
+        self.assertEqual(columns(result["callees"], "name", "total_ns"), [("lay out", 700_000)])
+        self.assertEqual(columns(result["rows"], "cause", "by_tid", "duration_ns"),
+                         [("running", None, 190_000), ("shared", 2, 500_000), ("running", None, 310_000)])
+        self.assertIn("frame took 1.00 ms in t1 (1), 700 us of it in lay out",
+                      self.text("why", "--func", "frame", path))
+
+    def test_a_very_deep_stack_does_no_harm(self):
+        depth, line = 70_000, "  t-1 [000] 1.{:06}: tracing_mark_write: {}\n".format
+        text = "".join(line(time, "B|1|f" if time < depth else "E") for time in range(2 * depth))
+        row, = self.rows("stats", "--of", "calls", self.file(text))
+        self.assertEqual((row["count"], row["outer_ns"]), (65536, (2 * depth - 1) * 1000))
+
+    def test_lttng_ust(self):
+        script = Script()
+        for time, what, address in [(0, "entry", 16), (1, "entry", 32), (4, "exit", 32), (9, "exit", 16)]:
+            script.add(time, 0, f"lttng_ust_cyg_profile:func_{what}", addr=address)
+        self.assertEqual(self.calls(Ctf(script.events, user=True).v1()), [("0x20", 3, 3), ("0x10", 9, 6)])
+
+
+class FromFunctionGraph(Calls):
+    def test_calls_pair_by_task_and_an_exit_needs_no_entry(self):
+        def change(cpu, before, after):
+            return f" {'-' * 42}\n {cpu})  {before}  =>  {after}\n {'-' * 42}\n\n"
+
+        text = ("# tracer: function_graph\n 0)   1.000 us    |    early();\n 0)   9.000 us    |  } /* cut */\n"
+                " 0)               |  sleeper() {\n" + change(0, "a-1",
+                                                              "b-2") + " 0)               |  open() {\n"
+                + change(1, "c-3", "a-1") + " 1)   2.000 us    |    leaf();\n 1) + 50.000 us   |  }\n")
+        self.assertCountEqual(self.calls(text),
+                              [("early", 1, 1), ("cut", 9, 8), ("leaf", 2, 2), ("sleeper", 50, 48)])
+        self.assertEqual(self.rows("top", "--of", "calls", self.folder / "trace")[0]["start_ns"], None)
+        self.assert_refused("funcgraph-abstime", "stats", "--of", "calls", "--every", "1s",
+                            self.folder / "trace")
+
+
+@needs_shared
+class Recorded(Test):
+    def directories(self):
+        public = SHARED / "traces" / "public" / "tracecompass-incubator"
+        return [*FUNCS.glob("uftrace*.data"), public / "uftrace-ls", public / "uftrace-foobar"]
+
+    def uftrace(self, command, source):
+        copy = self.folder / source.name
+        if not copy.exists():
+            shutil.copytree(source, copy, copy_function=shutil.copyfile)
+        return subprocess.check_output(["uftrace", command, "--no-pager", "-d", copy], text=True)
+
+    @needs("uftrace")
+    def test_uftrace_report(self):
+        for path in self.directories():
+            ours = {row["name"]: row for row in self.rows("stats", "--of", "calls", path)}
+            theirs = re.findall(r"([\d.]+) +(\w?s) +([\d.]+) +(\w?s) +(\d+)  (?!linux:|<)(.*)",
+                                self.uftrace("report", path))
+            self.assertGreater(len(theirs), 3)
+            # Its child returns from these without having entered them.
+            never_entered = {"main", "fork"} if "cxx" in path.name else set()
+            for total, total_unit, own, own_unit, count, name in theirs:
+                if name in never_entered:
+                    continue
+                with self.subTest(path.name, function=name):
+                    self.assertEqual(ours[name]["count"], int(count))
+                    for key, value, unit in ("outer_ns", total, total_unit), ("self_ns", own, own_unit):
+                        self.assertAlmostEqual(ours[name][key] / UNITS[unit], float(value), delta=0.0011)
+
+    @needs("uftrace")
+    def test_buckets_are_those_of_uftrace_dump(self):
+        path, stacks, buckets = FUNCS / "uftrace-args.data", {}, Counter()
+        for whole, part, tid, kind, name in re.findall(r"(\d+)\.(\d{9}) +(\d+): \[(entry|exit) ?\] (\w+)",
+                                                       self.uftrace("dump", path)):
+            if name == "fib" and kind == "entry":
+                stacks.setdefault(tid, []).append(int(whole + part))
+            elif name == "fib":
+                microseconds = (int(whole + part) - stacks[tid].pop()) // 1000
+                buckets[1000 << microseconds.bit_length()] += 1
+        rows = self.rows("hist", "--func", "fib", path)
+        self.assertEqual({row["high_ns"]: row["count"] for row in rows if row["count"]}, buckets)
+
+    def test_a_directory_that_our_uftrace_cannot_read(self):
+        path = SHARED / "traces" / "public" / "tracecompass-incubator" / "uftrace-utc"
+        self.assertIn("main", columns(self.rows("stats", "--of", "calls", path), "name"))
+
+    def test_the_five_forms_of_function_graph_agree(self):
+        reference = {row["name"]: row for row in self.rows("stats", "--of", "calls", FUNCS / "graph.dat")}
+        self.assertEqual((reference["do_nanosleep"]["count"], reference["vfs_read"]["count"]), (66, 258))
+        forms = [*FUNCS.glob("graph-*.txt"), self.file(self.text("events", FUNCS / "graph.dat"))]
+        self.assertEqual(len(forms), 5)
+        for path in forms:
+            rows = self.rows("stats", "--of", "calls", path)
+            self.assertEqual(dict(columns(rows, "name", "count")),
+                             {n: r["count"] for n, r in reference.items()}, path)
+            for row in rows:
+                self.assertAlmostEqual(row["total_ns"], reference[row["name"]]["total_ns"],
+                                       delta=100 * row["count"])
+
+    def test_the_cases(self):
+        rows = self.rows("log", "--of", "calls", SHARED / "cases" / "no-flags-markers.txt")
+        self.assertEqual(columns(rows, "name", "duration_ns"),
+                         [("layout", 300000), ("frame", 2000000), ("frame", 250000)])
+        rows = self.rows("stats", "--of", "calls", SHARED / "cases" / "funcgraph-long.txt")
+        self.assertEqual(columns(rows, "name", "count", "total_ns", "self_ns"), [
+            ("outer_wait", 1, 5000020000, 7250), ("long_nap", 1, 5000000000, 5000000000),
+            ("small_step", 2, 12750, 12750),
+        ])
