@@ -95,6 +95,11 @@ class FromUftrace(Calls):
             self.run_whylate(*chance.choice([["why", "--of", "calls"], ["events"], []]), path,
                              status=(0, 2, 3))
 
+    def test_no_file_of_the_folder_is_taken_for_another_trace(self):
+        files = {**Uftrace(["f"]).call(0, 2, 0, "f").folder(),
+                 "extern.dat": perfetto(Script().wait(0, 1, 1).events)}
+        self.assertEqual(self.calls(files), [("f", 2, 2)])
+
     def test_a_misspelt_name_gets_the_near_ones(self):
         path = self.file(Uftrace(["read", "write"]).call(0, 2, 0, "read").call(3, 4, 0, "write").folder())
         self.assertIn("did you mean 'read'", self.run_whylate("hist", "--func", "raed", path).err)
@@ -153,13 +158,15 @@ class FromFunctionGraph(Calls):
         def change(cpu, before, after):
             return f" {'-' * 42}\n {cpu})  {before}  =>  {after}\n {'-' * 42}\n\n"
 
-        text = ("# tracer: function_graph\n 0)   1.000 us    |    early();\n 0)   9.000 us    |  } /* cut */\n"
+        text = ("# tracer: function_graph\n 0)   1.000 us    |    early();\n"
+                " 0)   9.000 us    |  } /* cut */\n"
                 " 0)               |  sleeper() {\n" + change(0, "a-1",
                                                               "b-2") + " 0)               |  open() {\n"
                 + change(1, "c-3", "a-1") + " 1)   2.000 us    |    leaf();\n 1) + 50.000 us   |  }\n")
         self.assertCountEqual(self.calls(text),
                               [("early", 1, 1), ("cut", 9, 8), ("leaf", 2, 2), ("sleeper", 50, 48)])
         self.assertEqual(self.rows("top", "--of", "calls", self.folder / "trace")[0]["start_ns"], None)
+        self.assertEqual(self.json("summary", self.folder / "trace")["calls"][0]["name"], "sleeper")
         self.assert_refused("funcgraph-abstime", "stats", "--of", "calls", "--every", "1s",
                             self.folder / "trace")
 
@@ -168,7 +175,7 @@ class FromFunctionGraph(Calls):
 class Recorded(Test):
     def directories(self):
         public = SHARED / "traces" / "public" / "tracecompass-incubator"
-        return [*FUNCS.glob("uftrace*.data"), public / "uftrace-ls", public / "uftrace-foobar"]
+        return [*FUNCS.glob("uftrace*.data"), public / "uftrace-ls"]
 
     def uftrace(self, command, source):
         copy = self.folder / source.name
@@ -205,6 +212,13 @@ class Recorded(Test):
                 buckets[1000 << microseconds.bit_length()] += 1
         rows = self.rows("hist", "--func", "fib", path)
         self.assertEqual({row["high_ns"]: row["count"] for row in rows if row["count"]}, buckets)
+
+    @needs("uftrace")
+    def test_a_directory_whose_names_our_uftrace_cannot_resolve(self):
+        path = SHARED / "traces" / "public" / "tracecompass-incubator" / "uftrace-foobar"
+        theirs = re.findall(r"([\d.]+) us +([\d.]+) us +(\d+)  <", self.uftrace("report", path))
+        self.assertEqual(columns(self.rows("stats", "--of", "calls", path), "outer_ns", "self_ns", "count"),
+                         [tuple(int(cell.replace(".", "")) for cell in row) for row in theirs])
 
     def test_a_directory_that_our_uftrace_cannot_read(self):
         path = SHARED / "traces" / "public" / "tracecompass-incubator" / "uftrace-utc"

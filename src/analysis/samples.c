@@ -17,9 +17,14 @@ static inline unsigned bucket_of(int64_t value)
 	return shift * PER_OCTAVE + (unsigned)(value >> shift);
 }
 
+static unsigned shift_of(unsigned bucket)
+{
+	return MAX(bucket / PER_OCTAVE, 1) - 1;
+}
+
 static int64_t middle_of(unsigned bucket)
 {
-	unsigned shift = MAX(bucket / PER_OCTAVE, 1) - 1;
+	unsigned shift = shift_of(bucket);
 
 	return ((int64_t)(bucket - shift * PER_OCTAVE) << shift) + (INT64_C(1) << shift) / 2;
 }
@@ -130,13 +135,19 @@ static void find_buckets(const struct samples *const *sets, size_t set_count,
 
 static void gather(const struct samples *samples, struct target *targets, bool whole)
 {
-	for (size_t i = 0; i < samples->values.count; i++) {
-		int64_t value = samples->values.items[i];
-		unsigned bucket = whole ? 0 : bucket_of(value);
+	const int64_t *const end = samples->values.items + samples->values.count;
+	int64_t lows[PERCENTILE_COUNT];
+	uint64_t widths[PERCENTILE_COUNT];
 
+	for (size_t t = 0; t < PERCENTILE_COUNT; t++) {
+		widths[t] = whole ? UINT64_MAX : UINT64_C(1) << shift_of(targets[t].bucket);
+		lows[t] = whole ? 0 : middle_of(targets[t].bucket) - (int64_t)(widths[t] / 2);
+	}
+	for (const int64_t *value = samples->values.items; value < end; value++) {
+#pragma GCC unroll 3
 		for (size_t t = 0; t < PERCENTILE_COUNT; t++)
-			if (bucket == targets[t].bucket)
-				ARRAY_PUSH(&targets[t].members, value);
+			if (UNLIKELY((uint64_t)(*value - lows[t]) < widths[t]))
+				ARRAY_PUSH(&targets[t].members, *value);
 	}
 }
 
@@ -156,7 +167,8 @@ bool samples_percentiles(const struct samples *const *sets, size_t set_count, ui
 	if (!whole)
 		find_buckets(sets, set_count, targets);
 	for (size_t set = 0; exact && set < set_count; set++)
-		gather(sets[set], targets, whole);
+		if (sets[set]->values.count)
+			gather(sets[set], targets, whole);
 	for (size_t t = 0; t < PERCENTILE_COUNT; t++) {
 		results[t] = targets[t].members.count ?
 				     select_value(targets[t].members.items,

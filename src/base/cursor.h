@@ -121,7 +121,7 @@ static inline struct span cursor_text(struct cursor *cursor, uint64_t size)
 	struct cursor text = cursor_take(cursor, size);
 
 	return text.at ? span_at(text.at, strnlen((const char *)text.at, cursor_left(&text))) :
-			 span_of("");
+			 span_at("", 0);
 }
 
 /* A NUL-terminated string. */

@@ -296,7 +296,8 @@ static bool write_largest(struct session *session, bool with_waits, struct error
 		return largest_write(session, request->subject, session->query.kinds, limit, err);
 	for (const struct subject *subject = &subjects[SUBJECT_CALLS];
 	     ok && subject < subjects + SUBJECT_COUNT; subject++)
-		if (subject->is_held(model_survey(session->model)))
+		if (subject->is_held(model_survey(session->model)) &&
+		    (session_has_nanoseconds(session) || subject == &subjects[SUBJECT_CALLS]))
 			ok = largest_write(session, subject, subject->kinds, limit, err);
 	return ok;
 }
@@ -334,6 +335,8 @@ static bool holds_only_others(const struct session *session)
 {
 	const struct survey *survey = model_survey(session->model);
 
+	if (model_info(session->model)->time_unit == TIME_ABSENT)
+		return session->out->format != FORMAT_CSV && survey_has(survey, EVENT_GRAPH_ENTRY);
 	return session->out->format != FORMAT_CSV && session_has_nanoseconds(session) &&
 	       !survey_count_of(survey, model_info(session->model), "sched_switch") &&
 	       (subjects[SUBJECT_CALLS].is_held(survey) || subjects[SUBJECT_IRQS].is_held(survey) ||

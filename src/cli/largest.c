@@ -39,7 +39,8 @@ static void add_cells(struct row *row, const struct stats *stats, const uint32_t
 	row_duration(row, "total_ns", "Total", group ? total_of(&stats->tallies.items[*group]) : 0);
 	row_duration(row, "avg_ns", "Avg", figures.avg_ns);
 	row_duration(row, "max_ns", "Max", figures.max_ns);
-	row_time(row, "max_at_ns", "Max at", figures.max_at_ns);
+	row_time(row, "max_at_ns", "Max at", figures.max_at_ns)->missing |=
+		model_info(stats->groups.selection->model)->time_unit == TIME_ABSENT;
 }
 
 static void write_line(struct session *session, const struct subject *subject,

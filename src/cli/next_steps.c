@@ -91,6 +91,16 @@ void next_steps_write(const struct session *session, const struct interval *wors
 				 "hist --blame --tid %d", tid);
 		add_step(&steps, "figures for every thread", "stats");
 	} else {
+		const struct survey *survey = model_survey(session->model);
+
+		if (subjects[SUBJECT_CALLS].is_held(survey) && session_has_nanoseconds(session))
+			add_step(&steps, "the slowest calls, taken apart", "why --of calls");
+		for (size_t of = SUBJECT_CALLS; of < SUBJECT_COUNT && steps.count + 1 < STEP_LIMIT;
+		     of++)
+			if (subjects[of].is_held(survey) &&
+			    (of == SUBJECT_CALLS || session_has_nanoseconds(session)))
+				add_step(&steps, "figures for each name", "stats --of %s",
+					 subjects[of].name);
 		add_step(&steps, "what the trace holds and lacks", "info");
 	}
 	if (session->out->format == FORMAT_TEXT)

@@ -5,6 +5,7 @@
 
 #define BATCH_EVENTS 2048
 #define BATCH_SLOTS 8
+#define LONG_STREAK 32
 
 /* Time, order and stream, so that one comparison also settles ties. */
 typedef wide_uint rank;
@@ -44,6 +45,23 @@ static void start(struct merge *merge)
 	merge->started = true;
 }
 
+/* A program's calls come in long runs from one stream. It leaves the stream its next event. */
+static size_t copy_run(const struct merge *merge, size_t index, struct event *to, size_t room)
+{
+	struct stream *stream = merge->streams[index];
+	rank second = RANK_FINISHED;
+	size_t count = 0;
+
+	for (size_t node = merge->leaves + index; node > 1; node /= 2)
+		second = MIN(second, merge->tree[node ^ 1]);
+	room = MIN(room, (size_t)(stream->end - stream->next) - 1);
+	while (count < room && (uint64_t)stream->next[count + 1].time_ns < (uint64_t)(second >> 64))
+		count++;
+	memcpy(to, stream->next, count * sizeof(*to));
+	stream->next += count;
+	return count;
+}
+
 static bool fill_batch(void *owner, size_t slot)
 {
 	struct merge *merge = owner;
@@ -51,6 +69,8 @@ static bool fill_batch(void *owner, size_t slot)
 	struct stream *const *streams = merge->streams;
 	const size_t leaves = merge->leaves;
 	rank *tree = merge->tree;
+	size_t previous = 0;
+	size_t streak = 0;
 	size_t count = 0;
 	rank best;
 
@@ -59,6 +79,11 @@ static bool fill_batch(void *owner, size_t slot)
 	for (best = tree[1]; count < BATCH_EVENTS && best != RANK_FINISHED;) {
 		size_t index = (uint32_t)best;
 
+		streak = index == previous ? streak + 1 : 0;
+		previous = index;
+		if (UNLIKELY(streak > LONG_STREAK))
+			count += copy_run(merge, index, &batch->events[count],
+					  BATCH_EVENTS - count - 1);
 		batch->events[count++] = *streams[index]->next++;
 		best = rank_of(streams[index], index);
 		for (size_t node = leaves + index; node > 1; node /= 2) {

@@ -17,6 +17,9 @@ struct read_request {
 struct format {
 	/* `head` is followed by SOURCE_PADDING zeroes. */
 	bool (*recognises)(const struct input_file *file, struct span head);
+	/* Optional: the name of the file that it recognises, beside which all others are its own.
+	 */
+	const char *folder_mark;
 	bool spans_files; /* many that it recognises may be one trace */
 	/* Optional: works out once what every pass needs. It may spool, and set the input's damage.
 	 */

@@ -52,11 +52,36 @@ static bool refuse_unknown(const struct input *input, struct error *err)
 		input->files.count == 1 ? "is not a trace" : "holds no trace");
 }
 
+static struct span folder_of(const struct input_file *file)
+{
+	const char *slash = strrchr(file->path, '/');
+
+	return span_at(file->path, slash ? (size_t)(slash + 1 - file->path) : 0);
+}
+
+/* A file that makes its folder one trace, whose other files could by chance look like any. */
+static const struct input_file *find_folder_mark(const struct input *input)
+{
+	for (size_t i = 0; i < input->files.count; i++) {
+		const struct input_file *file = &input->files.items[i];
+
+		for (size_t place = 0; place < COUNT_OF(formats); place++)
+			if (formats[place]->folder_mark &&
+			    strcmp(folder_of(file).end, formats[place]->folder_mark) == 0 &&
+			    format_of(file) == formats[place])
+				return file;
+	}
+	return NULL;
+}
+
 static bool find_trace(struct trace *trace, struct error *err)
 {
+	const struct input_file *mark = find_folder_mark(&trace->input);
+
 	for (size_t i = 0; i < trace->input.files.count; i++) {
 		struct input_file *file = &trace->input.files.items[i];
-		const struct format *format = format_of(file);
+		bool is_owned = mark && file != mark && span_same(folder_of(file), folder_of(mark));
+		const struct format *format = is_owned ? NULL : format_of(file);
 
 		if (!format || (format == trace->format && format->spans_files))
 			continue;

@@ -132,8 +132,9 @@ static inline void add_nested(struct stack *stack, int64_t length_ns)
 }
 
 /* The frame is no longer on the stack. */
-static inline void finish(struct model *model, struct stack *stack, const struct thread *thread,
-			  const struct event *event, const struct frame *frame, int64_t length_ns)
+static inline __attribute__((always_inline)) void
+finish(struct model *model, struct stack *stack, const struct thread *thread,
+       const struct event *event, const struct frame *frame, int64_t length_ns)
 {
 	bool of_program = event->kind <= EVENT_CALL_EXIT;
 	struct interval interval;
@@ -246,6 +247,38 @@ void follow_call(struct model *model, const struct event *event)
 		finish(model, stack, thread, event,
 		       &(struct frame){ model->now_ns, .name = event->name },
 		       event->call.duration_ns);
+}
+
+const struct event *follow_calls_of_thread(struct model *model, const struct event *event,
+					   const struct event *end)
+{
+	const struct thread *thread = model->calls->recent;
+	const int64_t gap_ns = model->next_gap_ns;
+	const int32_t tid = event[-1].tid;
+	struct stack *stack;
+
+	if (!thread || !thread->id || thread->live_tid != tid)
+		return event;
+	stack = &caller_of(model->calls, thread, CPU_NONE)->stacks[SOURCE_PROGRAM];
+	for (; event < end && event->tid == tid && event->cpu == CPU_NONE && stack->count &&
+	       !stack->too_deep && event->time_ns >= model->now_ns && event->time_ns <= gap_ns &&
+	       event->call.duration_ns == TIME_NONE;
+	     event++) {
+		const struct frame *top = &stack->items[stack->count - 1];
+
+		if (event->kind == EVENT_CALL_ENTRY && event->call.depth > top->depth) {
+			model->now_ns = event->time_ns;
+			enter(model, stack, event);
+		} else if (event->kind == EVENT_CALL_EXIT && event->call.depth == top->depth &&
+			   event->name == top->name) {
+			model->now_ns = event->time_ns;
+			stack->count--;
+			finish(model, stack, thread, event, top, event->time_ns - top->start_ns);
+		} else {
+			break;
+		}
+	}
+	return event;
 }
 
 void calls_switch(struct model *model, const struct thread *prev, const struct thread *next)

@@ -105,7 +105,7 @@ static void swap_tids(struct model *model, struct thread *runner, int32_t leader
 	if (leader) {
 		leader->pid = leader_tid;
 		leader->live_tid = runner->tid;
-		map_put(&model->threads.by_tid, (uint32_t)runner->tid, leader->id);
+		threads_claim(&model->threads, runner->tid, leader);
 	}
 	if (cpu->current == runner) {
 		cpu->current = heir;

@@ -231,7 +231,9 @@ static void follow_batch(struct model *model, const struct event *events, size_t
 			continue;
 		}
 		follow(model, cpu, event);
-		if (UNLIKELY(!cpu->current) && event->cpu != CPU_NONE)
+		if (event->kind == EVENT_CALL_ENTRY && model->calls && !all_unusual)
+			event = follow_calls_of_thread(model, event + 1, events + count) - 1;
+		else if (UNLIKELY(!cpu->current) && event->cpu != CPU_NONE)
 			guess_current(model, cpu, event);
 		else if (UNLIKELY(event->pid != TID_NONE) && cpu->current &&
 			 cpu->current->pid == TID_NONE && cpu->current->live_tid == event->tid)

@@ -171,6 +171,10 @@ void handlers_forget(struct model *model, unsigned cpu);
 struct calls *calls_new(void);
 void calls_free(struct calls *calls);
 void follow_call(struct model *model, const struct event *event);
+/* The quick way through the well-nested calls that follow one of the same thread. Gives the next.
+ */
+const struct event *follow_calls_of_thread(struct model *model, const struct event *event,
+					   const struct event *end);
 /* Either thread may be NULL. */
 void calls_switch(struct model *model, const struct thread *prev, const struct thread *next);
 /* A loss in user space, or function_graph's note of a switch. */

@@ -1,5 +1,11 @@
 #include "model/threads.h"
 
+void threads_claim(struct threads *threads, int32_t tid, struct thread *thread)
+{
+	map_put(&threads->by_tid, (uint32_t)tid, thread->id);
+	threads->recent[(uint32_t)tid % RECENT_TIDS] = (struct claim){ thread, tid };
+}
+
 struct thread *threads_add(struct threads *threads, int32_t tid)
 {
 	uint32_t id = threads->limit++;
@@ -21,7 +27,7 @@ struct thread *threads_add(struct threads *threads, int32_t tid)
 		thread->founder = threads->foreseen.items[id].founder;
 	}
 	if (id)
-		map_put(&threads->by_tid, (uint32_t)tid, id);
+		threads_claim(threads, tid, thread);
 	return thread;
 }
 
@@ -34,6 +40,7 @@ static void remove_all(struct threads *threads)
 		free(thread->prios);
 	}
 	map_clear(&threads->by_tid);
+	memset(threads->recent, 0, sizeof(threads->recent));
 }
 
 void threads_restart(struct threads *threads, bool foresee)

@@ -67,13 +67,20 @@ struct identity {
 };
 
 #define THREAD_CHUNK 1024U
+#define RECENT_TIDS 4096U
+
+struct claim {
+	struct thread *thread;
+	int32_t tid;
+};
 
 /* Zeroed is empty. Threads never move. */
 struct threads {
 	ARRAY(struct thread *) chunks;
 	uint32_t limit; /* one more than the highest id */
 	struct map by_tid;
-	ARRAY(struct identity) foreseen; /* by id, from the pass before */
+	struct claim recent[RECENT_TIDS]; /* the latest entries of that, by the tid's low bits */
+	ARRAY(struct identity) foreseen;  /* by id, from the pass before */
 };
 
 static inline struct thread *threads_at(const struct threads *threads, uint32_t id)
@@ -84,11 +91,17 @@ static inline struct thread *threads_at(const struct threads *threads, uint32_t 
 /* The latest thread with this tid, dead or alive; or NULL. */
 static inline struct thread *threads_find(const struct threads *threads, int32_t tid)
 {
-	uint32_t id = map_get(&threads->by_tid, (uint32_t)tid);
+	const struct claim *claim = &threads->recent[(uint32_t)tid % RECENT_TIDS];
+	uint32_t id;
 
+	if (claim->tid == tid)
+		return claim->thread;
+	id = map_get(&threads->by_tid, (uint32_t)tid);
 	return id ? threads_at(threads, id) : NULL;
 }
 
+/* From now on, the tid names this thread. */
+void threads_claim(struct threads *threads, int32_t tid, struct thread *thread);
 struct thread *threads_add(struct threads *threads, int32_t tid);
 /* Leaves only the idle task. With `foresee`, the same threads will know their process at once. */
 void threads_restart(struct threads *threads, bool foresee);

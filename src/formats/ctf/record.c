@@ -196,10 +196,7 @@ size_t record_read_usual(struct packet_reader *reader, uint8_t buffer, struct ev
 {
 	const struct stream_plan *stream = reader->packet.plan;
 	struct machine *machine = &reader->machine;
-	const struct event blank = { .tid = TID_NONE,
-				     .pid = TID_NONE,
-				     .buffer = buffer,
-				     .cpu = cpu_checked(reader->packet.uses[USE_CPU]) };
+	const uint16_t cpu = cpu_checked(reader->packet.uses[USE_CPU]);
 	size_t count = 0;
 
 	if (!stream->usual || !packet_has(&reader->packet, USE_CPU))
@@ -212,7 +209,11 @@ size_t record_read_usual(struct packet_reader *reader, uint8_t buffer, struct ev
 		if (read_short_header(stream, machine) &&
 		    machine->uses[USE_EVENT_CLASS] < USUAL_ID_LIMIT)
 			plan = stream->usual[machine->uses[USE_EVENT_CLASS]];
-		events[count] = blank;
+		events[count].tid = events[count].pid = TID_NONE;
+		events[count].comm = NAME_NONE;
+		events[count].cpu = cpu;
+		events[count].context = CONTEXT_UNKNOWN;
+		events[count].buffer = buffer;
 		if (UNLIKELY(!plan || !has_whole_bytes(machine, (uint64_t)plan->size * 8) ||
 			     !read_usual(stream, plan, next_bytes(machine), machine->cache,
 					 &events[count]))) {

@@ -35,12 +35,11 @@ void graph_parse_call(struct span call, int64_t duration_ns, struct names *names
 	event->call.identity = 0;
 	event->call.depth = (int32_t)MAX((call.start - start) / 2 - 1, 0);
 	event->kind = span_take(&call, "}") ? EVENT_GRAPH_EXIT : EVENT_GRAPH_ENTRY;
-	if (event->kind == EVENT_GRAPH_ENTRY)
+	event->name = NAME_NONE;
+	/* An exit's comment may hold the name, the value that it returned, or both. */
+	if (event->kind == EVENT_GRAPH_ENTRY ||
+	    (span_take(&call, " /* ") && !span_starts(call, "=") && !span_starts(call, "ret=")))
 		event->name = first_word(call, names);
-	else if (span_take(&call, " /* ") && !span_starts(call, "=") && !span_starts(call, "ret="))
-		event->name = first_word(call, names);
-	else
-		event->name = NAME_NONE;
 }
 
 static int32_t tid_at_end(struct span task)

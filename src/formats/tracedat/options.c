@@ -2,6 +2,8 @@
 
 void dat_options_take_clock(struct dat_file *file, struct span text)
 {
+	if (span_is_empty(text))
+		return;
 	span_skip_past(&text, "[");
 	text = span_trimmed(span_split(&text, ']'));
 	if (!span_is_empty(text))

@@ -59,7 +59,7 @@ struct uftrace_index {
 };
 
 void *uftrace_scan(struct input *input, const struct input_file *info, struct error *err);
-void uftrace_free_index(void *index);
+void uftrace_free_index(void *data);
 const struct task *uftrace_task(const struct uftrace_index *index, int32_t tid);
 /* The run that the thread was in at the time, or NULL; and when the next of its process starts. */
 const struct program_run *uftrace_run(const struct uftrace_index *index, int32_t tid,

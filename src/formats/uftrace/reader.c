@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#define STREAM_EVENTS 96
+#define STREAM_EVENTS 192
 #define RECORD_SIZE 16
 #define RECORD_MAGIC 5
 /* uftrace keeps a call's arguments in 1 KiB, and an event's data in less. */
@@ -102,12 +102,23 @@ static void skip_payload(struct file_stream *stream, const struct record *before
 	stream->offset = stream->window.source.size;
 }
 
-static inline name_id name_of(struct file_stream *stream, const struct record *record)
+/* An address has 48 bits. */
+static inline uint64_t key_of_run(const struct file_stream *stream)
+{
+	return stream->run ? (uint64_t)(stream->run - stream->reader->index->runs.items + 1) << 48 :
+			     0;
+}
+
+static inline struct recent_name *recent_name(struct uftrace_reader *reader, uint64_t key)
+{
+	return &reader->recent[hash_u64(key) % COUNT_OF(reader->recent)];
+}
+
+static name_id name_of(struct file_stream *stream, const struct record *record)
 {
 	struct uftrace_reader *reader = stream->reader;
-	uint64_t run = stream->run ? (uint64_t)(stream->run - reader->index->runs.items) + 1 : 0;
-	uint64_t key = run << 48 ^ record->address;
-	struct recent_name *recent = &reader->recent[hash_u64(key) % COUNT_OF(reader->recent)];
+	uint64_t key = key_of_run(stream) | record->address;
+	struct recent_name *recent = recent_name(reader, key);
 
 	if (UNLIKELY(recent->key != key || !recent->name)) {
 		*recent = (struct recent_name){ key, map_get(&reader->names, key) };
@@ -132,7 +143,25 @@ static struct event enter_run(struct file_stream *stream)
 			      NAME_NONE);
 }
 
-/* These two give the place for the next event. */
+static inline void describe_call(const struct file_stream *stream, const struct record *record,
+				 name_id name, struct event *event)
+{
+	event->time_ns = (int64_t)record->time;
+	event->tid = stream->file->number;
+	event->pid = stream->pid;
+	event->comm = NAME_NONE;
+	event->name = name;
+	event->type = stream->reader->types[record->type];
+	event->cpu = CPU_NONE;
+	event->kind = record->type == RECORD_EVENT ? EVENT_OTHER :
+						     (uint8_t)(EVENT_CALL_ENTRY + record->type);
+	event->context = event->buffer = 0;
+	event->call.duration_ns = TIME_NONE;
+	event->call.depth = (int32_t)record->depth;
+	event->call.identity = (uint32_t)record->address;
+}
+
+/* These give the place for the next event. */
 static inline struct event *read_call(struct file_stream *stream, struct event *event)
 {
 	const uint8_t *bytes = window_at(&stream->window, stream->offset, RECORD_SIZE);
@@ -152,22 +181,41 @@ static inline struct event *read_call(struct file_stream *stream, struct event *
 		event->tid = stream->file->number;
 		return event + 1;
 	}
-	event->time_ns = stream->last_ns;
-	event->tid = stream->file->number;
-	event->pid = stream->pid;
-	event->comm = NAME_NONE;
-	event->name = record.type == RECORD_EVENT ? NAME_NONE : name_of(stream, &record);
-	event->type = reader->types[record.type];
-	event->cpu = CPU_NONE;
-	event->kind = record.type == RECORD_EVENT ? EVENT_OTHER :
-						    (uint8_t)(EVENT_CALL_ENTRY + record.type);
-	event->context = event->buffer = 0;
-	event->call.duration_ns = TIME_NONE;
-	event->call.identity = (uint32_t)record.address;
-	event->call.depth = (int32_t)record.depth;
+	record.time = (uint64_t)stream->last_ns;
+	describe_call(stream, &record,
+		      record.type == RECORD_EVENT ? NAME_NONE : name_of(stream, &record), event);
 	if (UNLIKELY(record.has_payload))
 		skip_payload(stream, &record);
 	return event + 1;
+}
+
+/* The quick way, for entries and exits in the window whose names have been met. */
+static struct event *read_familiar_calls(struct file_stream *stream, struct event *event)
+{
+	struct uftrace_reader *reader = stream->reader;
+	const uint64_t until_ns = (uint64_t)MIN(stream->run_until_ns, TIME_LIMIT);
+	const uint64_t skip = stream->offset - stream->window.offset;
+	const struct event *const first = event;
+	const uint64_t run_key = key_of_run(stream);
+	uint64_t last_ns = (uint64_t)stream->last_ns;
+	size_t count = skip < stream->window.size ? (stream->window.size - skip) / RECORD_SIZE : 0;
+
+	count = MIN(count, (size_t)(stream->events + STREAM_EVENTS - event));
+	for (const uint8_t *bytes = stream->window.bytes + (count ? skip : 0); count;
+	     count--, bytes += RECORD_SIZE) {
+		struct record record = record_at(bytes, false);
+		const struct recent_name *recent = recent_name(reader, run_key | record.address);
+
+		if (!record.is_sound || record.has_payload || record.type > RECORD_EXIT ||
+		    record.time < last_ns || record.time >= until_ns ||
+		    recent->key != (run_key | record.address))
+			break;
+		last_ns = record.time;
+		describe_call(stream, &record, recent->name, event++);
+	}
+	stream->offset += (uint64_t)(event - first) * RECORD_SIZE;
+	stream->last_ns = (int64_t)last_ns;
+	return event;
 }
 
 /* Perf's records, which end with a pid, a tid and a time. */
@@ -222,6 +270,9 @@ static bool refill(struct stream *base)
 					       read_call(stream, event);
 		if (UNLIKELY(reader->info->details) && event > first && event[-1].type)
 			event_prepend_detail(event++ - 1, detail_pool_take(reader->info->details));
+		else if (!stream->file->of_cpu && !reader->info->details && !reader->index->swap &&
+			 event < stream->events + STREAM_EVENTS && stream->window.bytes)
+			event = read_familiar_calls(stream, event);
 	}
 	reader->bytes_read += stream->offset - start;
 	reader->reader.progress = (float)reader->bytes_read / (float)MAX(reader->total_bytes, 1);
@@ -290,6 +341,7 @@ static bool uftrace_recognises(const struct input_file *file, struct span head)
 }
 
 const struct format uftrace_format = { .recognises = uftrace_recognises,
+				       .folder_mark = "info",
 				       .scan = uftrace_scan,
 				       .free_index = uftrace_free_index,
 				       .open = uftrace_open };
