@@ -193,6 +193,12 @@ static void write_hist(const struct session *session, const struct hist *hist)
 	free(order);
 }
 
+static bool check_hist(const struct request *request, struct error *err)
+{
+	return !request->hist.blame || (request->query.kinds & KINDS_OF_WAITS) ||
+	       error_set(err, "only a wait has holders, so --blame needs waits");
+}
+
 static bool run_hist(struct session *session, struct error *err)
 {
 	const struct request *request = session->request;
@@ -221,5 +227,6 @@ const struct command hist_command = {
 			"CPUs on the same edges" } },
 	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_GROUPS | OPTIONS_ORDER | OPTIONS_HIST,
 	.columns = hist_columns,
+	.check = check_hist,
 	.run = run_hist,
 };

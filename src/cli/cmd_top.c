@@ -26,6 +26,8 @@ static void add_cells(struct row *row, const struct request *request, struct top
 	columns_group(row, request_groups(request, 0), groups,
 		      item ? &groups->keys.items[item->group] : NULL, PLACE_IN_HEADING_ONLY);
 	columns_interval(row, request, model, entry ? &entry->interval : NULL, labels);
+	if (!subject_is_of_threads(request->subject))
+		return;
 	columns_holder(row, model, held ? &entry->holder : NULL, "Mostly behind", labels);
 	row_duration(row, "held_ns", NULL, held ? entry->held_ns : TIME_NONE);
 	row_share(row, NULL, "Share", held ? entry->held_ns : 0,

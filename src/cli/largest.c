@@ -36,7 +36,9 @@ static void add_cells(struct row *row, const struct stats *stats, const uint32_t
 	columns_group(row, stats->groups.by, &stats->groups,
 		      group ? &stats->groups.keys.items[*group] : NULL, PLACE_IN_COLUMNS);
 	row_count(row, "count", "Count", figures.count);
-	row_duration(row, "total_ns", "Total", group ? total_of(&stats->tallies.items[*group]) : 0);
+	row_duration(row, "total_ns", "Total", figures.total_ns);
+	if (stats->groups.selection->query->kinds & KINDS_OF_CALLS)
+		row_duration(row, "outer_ns", "Outer", figures.outer_ns);
 	row_duration(row, "avg_ns", "Avg", figures.avg_ns);
 	row_duration(row, "max_ns", "Max", figures.max_ns);
 	row_time(row, "max_at_ns", "Max at", figures.max_at_ns)->missing |=

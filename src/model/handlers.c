@@ -37,11 +37,15 @@ struct handlers {
 	ARRAY(int64_t) queued_ns;
 	struct map queued_positions; /* plus one, by the work item's address */
 	struct map plain_names;
+	name_id idle_name;
 };
 
-struct handlers *handlers_new(void)
+struct handlers *handlers_new(struct names *names)
 {
-	return NEW(struct handlers);
+	struct handlers *handlers = NEW(struct handlers);
+
+	handlers->idle_name = names_intern(names, span_of(actor_kind_name(ACTOR_IDLE)));
+	return handlers;
 }
 
 void handlers_free(struct handlers *handlers)
@@ -87,7 +91,7 @@ static struct interval interval_from(struct model *model, const struct event *ev
 	if (thread) {
 		interval.threadless = false;
 		interval.thread = thread->id;
-		interval.comm = thread->comm;
+		interval.comm = thread->id ? thread->comm : model->handlers->idle_name;
 		interval.prio = thread->prio;
 	}
 	return interval;

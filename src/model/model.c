@@ -59,8 +59,9 @@ static void begin_pass(struct model *model, struct sink *sink)
 	model->sink = sink;
 	model->witness = sink->witness;
 	model->calls = (sink->kinds & KINDS_OF_CALLS) ? calls_new() : NULL;
-	model->handlers =
-		(sink->kinds & (KINDS_OF_IRQS | KINDS_OF_IRQ_DELAYS)) ? handlers_new() : NULL;
+	model->handlers = (sink->kinds & (KINDS_OF_IRQS | KINDS_OF_IRQ_DELAYS)) ?
+				  handlers_new(model->names) :
+				  NULL;
 	model->power =
 		(sink->kinds & (KINDS_OF_POWER | KINDS_OF_POWER_DETAILS)) ? power_new() : NULL;
 	model->holders = sink->wants_holders ? holders_new() : NULL;

@@ -160,7 +160,7 @@ void switch_handlers(struct model *model, struct cpu *cpu, struct thread *prev,
 actor softirq_actor(struct model *model, int32_t vector);
 
 /* handlers.c */
-struct handlers *handlers_new(void);
+struct handlers *handlers_new(struct names *names);
 void handlers_free(struct handlers *handlers);
 void follow_handler(struct model *model, const struct event *event);
 void handlers_switch(struct model *model, const struct event *event, const struct thread *prev,
