@@ -9,7 +9,8 @@
 
 static const char introduction[] =
 	"whylate shows which threads waited for a CPU, for how long, and behind whom. TRACE is a "
-	"trace.dat, a perf.data, an LTTng folder, a Perfetto or systrace file, or the text of "
+	"trace.dat, a perf.data, an LTTng or uftrace folder, a Perfetto or systrace file, or the "
+	"text of "
 	"ftrace, "
 	"trace-cmd, perf or atrace. It may be compressed or archived, and - is standard input.";
 
