@@ -2,9 +2,10 @@
 PREFIX ?= /usr/local
 C_FILES = $(shell find src tests tools bench -name '*.[ch]')
 SCRIPTS = .ci/run tools/need-packages tests/guest/record tests/guest/scenarios
+PAGE_CODE = src tests bench eslint.config.js
 TYPED_PYTHON = $(wildcard tools/*.py bench/*.py)
 
-.PHONY: all sanitized demo test lint format bench install clean
+.PHONY: all sanitized demo test page-tools lint format bench install clean
 
 all: build/build.ninja
 	@ninja -C build
@@ -30,7 +31,15 @@ test:
 	@$(MAKE) --no-print-directory all sanitized
 	@python3 tests/run.py build build-sanitize
 
-lint:
+# The checker and linter of the page, and what drives its tests.
+page-tools: viewer/node_modules/.package-lock.json
+	@tools/need-packages page
+
+viewer/node_modules/.package-lock.json: viewer/package-lock.json
+	@tools/need-packages page
+	cd viewer && npm ci --no-audit --no-fund --ignore-scripts
+
+lint: page-tools
 	@tools/need-packages build test lint
 	@$(MAKE) --no-print-directory build-sanitize/build.ninja
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -40,11 +49,13 @@ lint:
 	flake8
 	mypy --cache-dir build-sanitize/mypy $(TYPED_PYTHON)
 	python3 tools/check_includes.py
+	cd viewer && npx tsc && npx eslint . && npx prettier --check --log-level warn $(PAGE_CODE)
 
-format:
+format: page-tools
 	@clang-format -i $(C_FILES)
+	@cd viewer && npx prettier --write --log-level warn $(PAGE_CODE)
 
-bench:
+bench: page-tools
 	@tools/need-packages build peers bench
 	@$(MAKE) --no-print-directory all
 	@python3 bench/bench.py build/whylate

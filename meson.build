@@ -8,6 +8,7 @@ add_project_arguments(
   '-Wshadow', '-Wformat=2', '-Wmissing-prototypes', '-Wvla', '-Wno-missing-field-initializers',
   language: 'c')
 
+subdir('viewer')
 subdir('src')
 
 whylate = executable('whylate', 'src/cli/main.c', dependencies: core, install: true)

@@ -10,6 +10,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from repeat import repeat_dat
+
 ROUNDS = int(os.environ.get("ROUNDS", "7"))
 ROOT = Path(__file__).resolve().parents[1]
 RECORDINGS = Path(os.environ.get("WHYLATE_SHARED", ROOT.parent / "shared")) / "traces" / "bench"
@@ -56,6 +58,9 @@ def prepare() -> None:
         subprocess.run(["cc", "-pg", "-o", "calls", str(ROOT / "bench" / "calls.c")], cwd=WORK, check=True)
         # With no events, it asks nothing of the kernel's tracing.
         subprocess.run(["uftrace", "record", "--no-event", "--no-sched", "./calls"], cwd=WORK, check=True)
+    if not (WORK / "trace-x10.dat").exists():
+        repeat_dat(WORK / "trace.dat", WORK / "partial", 10, 201 * 10**9)
+        (WORK / "partial").rename(WORK / "trace-x10.dat")
     make("report.txt", ["trace-cmd", "report", "-t", "-i", str(WORK / "trace.dat")])
 
 
@@ -90,6 +95,11 @@ def main() -> None:
             f"{race.trace:14}{race.ours:18}{our_ms:6.0f}{resident_megabytes(ours):5.0f}  "
             f"{race.peer:32}{peer_ms:6.0f}{peer_ms / our_ms:11.2f}"
         )
+    print(flush=True)
+    traces = [str(WORK / name) for name in ("trace.dat", "trace-x10.dat")]
+    subprocess.run(["node", str(ROOT / "viewer/bench/view.js"), *traces],
+                   env={**os.environ, "WHYLATE": program},
+                   check=True)
 
 
 if __name__ == "__main__":

@@ -38,11 +38,25 @@ def run_unit_tests(program, counts):
     result = subprocess.run(
         [program], capture_output=True, text=True, env={**os.environ, "CMOCKA_MESSAGE_OUTPUT": "TAP"}
     )
+    count_results(program, result, counts)
+
+
+def count_results(what, result, counts):
     failed = len(re.findall(r"^not ok \d", result.stdout, re.M))
     counts["passed"] += len(re.findall(r"^ok \d", result.stdout, re.M))
     counts["failed"] += max(failed, result.returncode != 0)
     if result.returncode:
-        print(f"FAILED: {program}\n{result.stdout}{result.stderr}")
+        print(f"FAILED: {what}\n{result.stdout}{result.stderr}")
+
+
+def run_page_tests(build, counts):
+    viewer = HERE.parent / "viewer"
+    if not (viewer / "node_modules").is_dir() and not os.environ.get("CI"):
+        counts["skipped"] += 1
+        return
+    result = subprocess.run(["node", "--test-reporter=tap", "tests/page.js"], cwd=viewer, text=True,
+                            capture_output=True, env={**os.environ, "WHYLATE": str(build / "whylate")})
+    count_results("the page", result, counts)
 
 
 def main():
@@ -66,8 +80,10 @@ def main():
         for program in sorted(build.glob("tests/unit/*-test")):
             if arguments.k in program.name:
                 run_unit_tests(program, counts)
+    if arguments.k in "page":
+        run_page_tests(arguments.builds[-1], counts)
     if counts["skipped"]:
-        print(f"{counts['skipped']} skipped, for want of a peer tool or of WHYLATE_SHARED")
+        print(f"{counts['skipped']} skipped, for want of a peer, WHYLATE_SHARED or `make page-tools`")
     print(f"{counts['passed']} passed, {counts['failed']} failed")
     return bool(counts["failed"]) or not counts["passed"]
 

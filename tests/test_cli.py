@@ -10,6 +10,7 @@ from pathlib import Path
 
 from support.cli import EXAMPLE, ROOT, Test, columns, program
 from support.events import Script
+from support.examples import run_example
 from support.write_dat import Dat
 
 AWKWARD_NAMES = ["=1+1", "@x", "-2", "a,\"b\"", "esc\x1b[31m", "new\nline", "cut\udcc5",
@@ -59,7 +60,7 @@ class Usage(Test):
             examples = re.findall(r"^  whylate (.*trace\.dat)", text, re.M)
             self.assertTrue(examples, command)
             for example in examples:
-                self.run_whylate(*shlex.split(example), cwd=self.folder)
+                run_example(self, shlex.split(example))
 
     def test_the_manual_and_the_docs_have_every_option(self):
         manual = (Path(program()).parent / "whylate.1").read_text().replace("\\-", "-")

@@ -284,3 +284,19 @@ class Timers(Why):
                          ["sleeping", "timer-late", "shared"])
         rows = self.rows("blame", "--from", "timer", "--tid", 1, self.path())
         self.assertEqual(columns(rows, "by_tid", "held_ns"), [(2, 3_100_000)])
+
+
+class Windows(Why):
+    def test_each_window_has_its_own_worst(self):
+        for start, length in (100, 30), (200, 50), (1100, 20), (1300, 10), (3100, 5):
+            self.script.wait(start, length, 1)
+        options = ["why", "--tid", 1, "--limit", 1, "--begin", at(0), "--every", "1ms", self.path()]
+        answers = self.json(*options)["answers"]
+        self.assertEqual([(answer["window_start_ns"] - ORIGIN, answer["duration_ns"]) for answer in answers],
+                         [(0, 50_000), (1_000_000, 20_000), (3_000_000, 5_000)])
+        self.assertEqual(self.text(*options).count("From 100.00"), 3)
+
+    def test_periods_choose_the_delays_that_end_in_them(self):
+        self.script.wait(100, 50, 1).add(190, 1, "begin", n=1).wait(200, 30, 1).add(300, 1, "end", n=1)
+        rows = self.rows("why", "--period", ': $evt.$name == "begin" : $evt.$name == "end"', self.path())
+        self.assertEqual(columns(rows, "period", "duration_ns"), [(1, 30_000)])

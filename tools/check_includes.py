@@ -15,7 +15,9 @@ USES: dict[str, list[str]] = {
     "timeline": ["model"],
     "analysis": ["timeline"],
     "report": ["analysis"],
-    "cli": ["formats", "report"],
+    "serve": ["base"],
+    "record": ["formats", "analysis"],
+    "cli": ["report", "serve", "record"],
 }
 
 

@@ -7,14 +7,12 @@ struct callee_view {
 
 static void start_history(struct view *view)
 {
-	struct delays *delays = &((struct callee_view *)view)->slow->delays;
-
-	delays->view.reset(&delays->view);
+	history_restart(&((struct callee_view *)view)->slow->history);
 }
 
 static void flush_history(struct view *view)
 {
-	history_add_holders(&((struct callee_view *)view)->slow->delays.history);
+	history_add_holders(&((struct callee_view *)view)->slow->history);
 }
 
 static void add_callee(struct view *view, const struct interval *interval, struct route route)
@@ -79,7 +77,7 @@ bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t
 				   .min_ns = TIME_NONE,
 				   .max_ns = TIME_NONE };
 	struct callee_view view = { { .wants_holders = true,
-				      .witness = &slow->delays.witness,
+				      .witness = &slow->history.witness,
 				      .reset = start_history,
 				      .add = add_callee,
 				      .flush = flush_history },
@@ -88,14 +86,13 @@ bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t
 	bool ok;
 
 	*slow = (struct slow_calls){ 0 };
-	delays_init(&slow->delays, selection, selection->query, 0);
+	history_init(&slow->history, selection->model);
 	if (!find_slowest(slow, selection, limit, err))
 		return false;
 	if (!slow->calls.count)
 		return true;
 	selection_init(&everything, selection->model, &all);
-	ok = selection_run(&everything, &view.view, err) &&
-	     store_check(slow->delays.history.store, err);
+	ok = selection_run(&everything, &view.view, err);
 	selection_clear(&everything);
 	for (size_t i = 0; i < slow->calls.count; i++)
 		if (slow->calls.items[i].callees.count)
@@ -112,5 +109,5 @@ void slow_calls_clear(struct slow_calls *slow)
 		map_clear(&slow->calls.items[i].positions);
 	}
 	free(slow->calls.items);
-	delays_clear(&slow->delays);
+	history_clear(&slow->history);
 }

@@ -1,8 +1,8 @@
 /* The slowest calls, each with the time of its direct callees and the history around it. */
 #pragma once
 
-#include "analysis/delays.h"
 #include "analysis/top.h"
+#include "timeline/history.h"
 
 struct callee {
 	name_id name;
@@ -17,7 +17,7 @@ struct slow_call {
 };
 
 struct slow_calls {
-	struct delays delays;	       /* for its history */
+	struct history history;
 	ARRAY(struct slow_call) calls; /* from the longest */
 };
 

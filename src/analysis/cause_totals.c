@@ -20,7 +20,7 @@ static void tally_reset(struct view *view)
 {
 	struct tally *tally = (struct tally *)view;
 
-	tally->totals->delays.view.reset(&tally->totals->delays.view);
+	history_restart(&tally->totals->history);
 	groups_clear(&tally->totals->groups);
 	tally->further.count = 0;
 	tally->latest.thread = 0;
@@ -37,14 +37,13 @@ static void tally_add(struct view *view, const struct interval *interval, struct
 	if (entry.thread == tally->latest.thread && entry.wait.end_ns == tally->latest.wait.end_ns)
 		ARRAY_PUSH(&tally->further, entry);
 	else
-		store_add(tally->totals->delays.history.store, TRACK_CHOSEN, entry.thread,
-			  &entry.wait);
+		store_add(tally->totals->history.store, TRACK_CHOSEN, entry.thread, &entry.wait);
 	tally->latest = entry;
 }
 
 static void tally_flush(struct view *view)
 {
-	history_add_holders(&((struct tally *)view)->totals->delays.history);
+	history_add_holders(&((struct tally *)view)->totals->history);
 }
 
 static void add_part(struct part_taker *taker, const struct part *part)
@@ -66,7 +65,7 @@ static void add_part(struct part_taker *taker, const struct part *part)
 
 static void add_wait(struct tally *tally, uint32_t thread, const struct stay *wait)
 {
-	const struct history *history = &tally->totals->delays.history;
+	const struct history *history = &tally->totals->history;
 	struct part part = { wait->start_ns, .thread = thread };
 	struct stay stay;
 
@@ -99,7 +98,7 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 		      struct error *err)
 {
 	struct tally tally = { { .wants_holders = true,
-				 .witness = &totals->delays.witness,
+				 .witness = &totals->history.witness,
 				 .reset = tally_reset,
 				 .add = tally_add,
 				 .flush = tally_flush },
@@ -109,10 +108,10 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 	bool ok;
 
 	*totals = (struct cause_totals){ 0 };
-	delays_init(&totals->delays, selection, selection->query, 0);
+	history_init(&totals->history, selection->model);
 	groups_init(&totals->groups, selection, by);
 	ok = selection_run(selection, &tally.view, err);
-	store = ok ? totals->delays.history.store : NULL;
+	store = ok ? totals->history.store : NULL;
 	for (uint32_t id = 1; store && id < model_threads(selection->model)->limit; id++)
 		for (struct stay wait = { 0 };
 		     store_find(store, TRACK_CHOSEN, id, wait.end_ns, &wait);)
@@ -125,12 +124,12 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 	for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
 		map_clear(&tally.positions[cause]);
 	free(tally.further.items);
-	return ok && (!store || store_check(store, err));
+	return ok && history_check(&totals->history, err);
 }
 
 void cause_totals_clear(struct cause_totals *totals)
 {
-	delays_clear(&totals->delays);
+	history_clear(&totals->history);
 	groups_clear(&totals->groups);
 	free(totals->totals.items);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analysis/cause.h"
-#include "analysis/delays.h"
 #include "analysis/groups.h"
 
 struct cause_total {
@@ -13,7 +12,7 @@ struct cause_total {
 };
 
 struct cause_totals {
-	struct delays delays; /* for its history */
+	struct history history;
 	struct groups groups;
 	ARRAY(struct cause_total) totals;
 };

@@ -50,6 +50,8 @@ static int compare_delays(const void *a, const void *b)
 	const struct delay *left = a;
 	const struct delay *right = b;
 
+	if (left->window != right->window)
+		return COMPARE(left->window, right->window);
 	if (left->waiting_ns != right->waiting_ns)
 		return COMPARE(right->waiting_ns, left->waiting_ns);
 	return left->end_ns != right->end_ns ? COMPARE(left->end_ns, right->end_ns) :
@@ -59,13 +61,20 @@ static int compare_delays(const void *a, const void *b)
 void delays_sort(struct delays *delays)
 {
 	struct delay_list *worst = &delays->worst;
+	size_t kept = 0;
 
 	ARRAY_SORT(worst, compare_delays);
-	worst->count = MIN(worst->count, delays->limit);
-	while (worst->count && !worst->items[worst->count - 1].waiting_ns)
-		worst->count--;
-	if (worst->count && worst->count == delays->limit)
-		delays->floor_ns = worst->items[worst->count - 1].waiting_ns;
+	for (size_t i = 0; delays->limit && i < worst->count; i++) {
+		bool window_is_full =
+			kept >= delays->limit &&
+			worst->items[kept - delays->limit].window == worst->items[i].window;
+
+		if (worst->items[i].waiting_ns && !window_is_full)
+			worst->items[kept++] = worst->items[i];
+	}
+	worst->count = delays->sorted = kept;
+	if (kept && kept == delays->limit && !query_has_windows(delays->query))
+		delays->floor_ns = worst->items[kept - 1].waiting_ns;
 }
 
 static void rank(struct delays *delays, const struct delay *delay)
@@ -78,26 +87,32 @@ static void rank(struct delays *delays, const struct delay *delay)
 			worst->items[delay->thread] = *delay;
 	} else if (delay->waiting_ns > delays->floor_ns) {
 		ARRAY_PUSH(worst, *delay);
-		if (worst->count > SPARE_DELAYS && worst->count / 2 > delays->limit)
+		if (worst->count > SPARE_DELAYS && worst->count / 2 > delays->sorted)
 			delays_sort(delays);
 	}
+}
+
+inline struct mark delays_start_of(const struct delays *delays, const struct interval *wait)
+{
+	const struct trail *trail = inheritance_trail(&delays->inheritance, wait->thread);
+	int64_t length_ns = interval_length(wait);
+
+	/* An interrupt may have made the wake, so it takes more than a trifle to go past it. */
+	if (wait->kind == KIND_WOKEN && !wait->waker.certain &&
+	    trail->now.total_ns - trail->delay.total_ns - length_ns < length_ns / TRIFLE_RATIO)
+		return (struct mark){ wait->start_ns, trail->now.total_ns - length_ns };
+	return trail->delay;
 }
 
 static inline void add_delay(struct delays *delays, const struct interval *wait, bool open)
 {
 	const struct inheritance *inheritance = &delays->inheritance;
-	const struct trail *trail = inheritance_trail(inheritance, wait->thread);
 	const int64_t *window_ns = inheritance->window_ns;
 	const struct query *query = delays->query;
-	int64_t length_ns = interval_length(wait);
-	struct mark start = trail->delay;
-	struct mark end = trail->now;
+	struct mark start = delays_start_of(delays, wait);
+	struct mark end = inheritance_trail(inheritance, wait->thread)->now;
 	struct delay delay;
 
-	/* An interrupt may have made the wake, so it takes more than a trifle to go past it. */
-	if (wait->kind == KIND_WOKEN && !wait->waker.certain &&
-	    end.total_ns - start.total_ns - length_ns < length_ns / TRIFLE_RATIO)
-		start = (struct mark){ wait->start_ns, end.total_ns - length_ns };
 	if (start.time_ns >= window_ns[1] || end.time_ns <= window_ns[0])
 		return;
 	if (UNLIKELY(start.time_ns < window_ns[0]))
@@ -117,6 +132,8 @@ static inline void add_delay(struct delays *delays, const struct interval *wait,
 	if (delays->keeps_peers && delay.waiting_ns >= delays->floor_ns / RECURRENCE_RATIO)
 		store_add(delays->history.store, TRACK_CHOSEN, delay.thread,
 			  &(struct stay){ delay.start_ns, delay.end_ns, delay.waiting_ns });
+	if (!delays->one_per_thread)
+		delay.window = selection_window_of(delays->selection, wait);
 	rank(delays, &delay);
 }
 
@@ -145,21 +162,17 @@ void delays_clear(struct delays *delays)
 	delays->worst = (struct delay_list){ 0 };
 	delays->latest_timer = delays->longest_block = (struct delay){ 0 };
 	delays->floor_ns = 0;
+	delays->sorted = 0;
 }
 
 static void delays_reset(struct view *view)
 {
 	struct delays *delays = (struct delays *)view;
-	const struct query *query = delays->query;
-	int64_t *window_ns = delays->inheritance.window_ns;
-	struct error reported_later;
 
 	delays_clear(delays);
 	history_restart(&delays->history);
-	window_ns[0] = delays->selection->begin_ns;
-	window_ns[1] = INT64_MAX;
-	moment_resolve(&query->end, model_survey(delays->selection->model)->start_ns, query->gmt,
-		       &window_ns[1], &reported_later);
+	delays->inheritance.window_ns[0] = delays->selection->begin_ns;
+	delays->inheritance.window_ns[1] = delays->selection->clip_ns;
 }
 
 void delays_init(struct delays *delays, struct selection *selection, const struct query *query,
@@ -175,6 +188,12 @@ void delays_init(struct delays *delays, struct selection *selection, const struc
 				   .selection = selection,
 				   .query = query,
 				   .limit = limit,
-				   .history = { selection->model },
 				   .inheritance = { model_threads(selection->model) } };
+	history_init(&delays->history, selection->model);
+}
+
+void delays_take_over_limits(struct selection *selection, struct query *query)
+{
+	query->min_ns = query->max_ns = TIME_NONE;
+	selection->keeps_later = true;
 }

@@ -88,8 +88,8 @@ static void choose_linear_scales(struct hist *hist)
 	}
 }
 
-bool hist_run(struct hist *hist, struct selection *selection, unsigned by,
-	      const struct hist_options *options, struct error *err)
+void hist_init(struct hist *hist, const struct selection *selection, unsigned by,
+	       const struct hist_options *options)
 {
 	*hist = (struct hist){
 		.view = { .reset = hist_reset, .add = hist_add, .flush = hist_flush },
@@ -97,9 +97,15 @@ bool hist_run(struct hist *hist, struct selection *selection, unsigned by,
 		.measuring = !options->ratio
 	};
 	groups_init(&hist->groups, selection, by);
-	if (options->ratio) {
+	if (options->ratio)
 		log_scale_init(&hist->log, options->unit_ns, options->ratio);
-	} else {
+}
+
+bool hist_run(struct hist *hist, struct selection *selection, unsigned by,
+	      const struct hist_options *options, struct error *err)
+{
+	hist_init(hist, selection, by, options);
+	if (hist->measuring) {
 		if (!selection_run(selection, &hist->view, err))
 			return false;
 		choose_linear_scales(hist);

@@ -13,6 +13,9 @@ struct hist_options {
 	bool blame;
 };
 
+#define HIST_DEFAULTS \
+	((struct hist_options){ .ratio = 2 * (int64_t)RATIO_DENOMINATOR, .unit_ns = NS_PER_US })
+
 struct hist_group {
 	uint64_t count;
 	int64_t total_ns;
@@ -48,6 +51,9 @@ struct bucket {
 	size_t share_count;
 };
 
+/* With a log scale, the view is then ready to be part of another. */
+void hist_init(struct hist *hist, const struct selection *selection, unsigned by,
+	       const struct hist_options *options);
 /* Reads the trace, twice if a linear scale needs the extremes. Clear the result in any case. */
 bool hist_run(struct hist *hist, struct selection *selection, unsigned by,
 	      const struct hist_options *options, struct error *err);

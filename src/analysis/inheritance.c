@@ -1,5 +1,7 @@
 #include "analysis/inheritance.h"
 
+#include "base/sort.h"
+
 #define COMPACTION_STEPS 30000
 
 void inheritance_clear(struct inheritance *inheritance)
@@ -57,11 +59,6 @@ int64_t inheritance_total_at(const struct inheritance *inheritance, uint32_t thr
 	return total_ns;
 }
 
-static int compare_times(const void *a, const void *b)
-{
-	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 static void compact_trail(struct trail *trail, const int64_t *pins, const int64_t *pins_end)
 {
 	size_t kept = 0;
@@ -99,7 +96,7 @@ static void compact(struct inheritance *inheritance)
 		if (thread_sleeps_since(threads_at(inheritance->threads, id)) != TIME_NONE)
 			ARRAY_PUSH(&pins,
 				   thread_sleeps_since(threads_at(inheritance->threads, id)));
-	ARRAY_SORT(&pins, compare_times);
+	sort_times(pins.items, pins.count);
 	inheritance->added = inheritance->kept = 0;
 	for (size_t id = 1; id < inheritance->trails.count; id++) {
 		compact_trail(&inheritance->trails.items[id], pins.items, pins.items + pins.count);

@@ -69,6 +69,9 @@ static bool begin_pass(struct sink *sink, int64_t start_ns, struct error *err)
 		return false;
 	if (selection->begin_ns > selection->end_ns)
 		return error_set(err, "--begin is after --end");
+	selection->clip_ns = selection->end_ns;
+	if (selection->keeps_later)
+		selection->end_ns = INT64_MAX;
 	selection->first_window_ns = query->begin.kind ? selection->begin_ns : start_ns;
 	selection->offered = selection->matched = selection->matched_open = 0;
 	periods_clear(&selection->periods);
@@ -169,6 +172,8 @@ bool selection_run(struct selection *selection, struct view *view, struct error 
 	selection->sink.witness = view->witness;
 	selection->sink.wants_details = view->wants_details || selection->query->periods;
 	selection->sink.observe = view->observe || selection->query->periods ? observe : NULL;
+	if (selection->query->begin.kind == MOMENT_ON_TRACE_CLOCK && !view->witness)
+		selection->sink.details_from_ns = selection->query->begin.ns;
 	return model_run(selection->model, &selection->sink, err) &&
 	       (!selection->periods.overflowed ||
 		error_set(err,

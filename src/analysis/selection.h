@@ -32,9 +32,11 @@ struct selection {
 	struct model *model;
 	const struct query *query;
 	struct view *view;
+	bool keeps_later; /* than --end, for a view that clips */
 	/* Once a pass has begun: */
 	int64_t begin_ns;
 	int64_t end_ns;
+	int64_t clip_ns; /* --end itself */
 	int64_t first_window_ns;
 	struct periods periods;
 	size_t period;	  /* that the interval at hand is being added for */

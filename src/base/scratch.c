@@ -1,6 +1,7 @@
 #include "base/scratch.h"
 
 #include "base/alloc.h"
+#include "base/replacement.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,17 +34,10 @@ static bool create(int *fd)
 
 bool scratch_append(int *fd, const void *bytes, size_t size, struct error *err)
 {
-	while (size) {
-		ssize_t written = *fd || create(fd) ? write(*fd, bytes, size) : -1;
+	int failure = !size || *fd || create(fd) ? write_all(*fd, bytes, size) : errno;
 
-		if (written < 0 && errno != EINTR)
-			return error_set(err,
-					 "cannot keep a temporary copy in %s: %s; "
-					 "set TMPDIR to a folder with room",
-					 temporary_folder(), strerror(errno));
-		written = MAX(written, 0);
-		bytes = (const char *)bytes + written;
-		size -= (size_t)written;
-	}
-	return true;
+	return !failure || error_set(err,
+				     "cannot keep a temporary copy in %s: %s; "
+				     "set TMPDIR to a folder with room",
+				     temporary_folder(), strerror(failure));
 }

@@ -39,23 +39,12 @@ void answer_write_verdict(const struct session *session, const struct answer *an
 	text_clear(&verdict);
 }
 
-struct timeline {
-	const struct session *session;
-	struct grid *grid;
-	int64_t span_ns;
-	struct text what;
-};
-
-static void write_line(struct timeline *timeline, int64_t start_ns, int64_t length_ns)
+bool answer_check_origin(const struct request *request, struct error *err)
 {
-	struct row row = { 0 };
-
-	row_time(&row, NULL, "From", start_ns)->blank = start_ns == TIME_NONE;
-	row_duration(&row, NULL, "Time", length_ns);
-	row_share(&row, NULL, "Share", length_ns, timeline->span_ns);
-	row_text(&row, NULL, "", text_string(&timeline->what));
-	grid_row(timeline->grid, &row);
-	timeline->what.count = 0;
+	return request->origin != FROM_WAKEUP ||
+	       error_set(err,
+			 "%s follows wakers from sched_waking, so --from takes waking or timer",
+			 request->command->name);
 }
 
 static bool has_namesake(const struct diagnosis *diagnosis, const struct threads *threads,
@@ -71,14 +60,11 @@ static bool has_namesake(const struct diagnosis *diagnosis, const struct threads
 	return false;
 }
 
-static void write_finding(struct timeline *timeline, const struct diagnosis *diagnosis,
-			  const struct finding *finding)
+static void describe_finding(struct text *what, const struct model *model,
+			     const struct diagnosis *diagnosis, const struct finding *finding)
 {
-	const struct model *model = timeline->session->model;
 	const struct thread *thread = threads_at(model_threads(model), finding->longest.thread);
-	struct text *what = &timeline->what;
 
-	text_add_repeated(what, "  ", MIN(finding->longest.depth, INDENT_LIMIT));
 	if (!thread->comm || has_namesake(diagnosis, model_threads(model), thread->id))
 		verdict_name(what, model, thread->id);
 	else
@@ -87,7 +73,6 @@ static void write_finding(struct timeline *timeline, const struct diagnosis *dia
 	verdict_describe(what, model, finding);
 	if (finding->parts > 1)
 		text_printf(what, " (x%" PRIu64 ")", finding->parts);
-	write_line(timeline, finding->first_ns, finding->total_ns);
 }
 
 static int compare_lengths(const void *a, const void *b)
@@ -110,40 +95,72 @@ static int64_t floor_of_shown(const struct diagnosis *diagnosis)
 	return floor_ns;
 }
 
-static void write_timeline(const struct session *session, const struct diagnosis *diagnosis)
+void answer_list_lines(const struct session *session, const struct diagnosis *diagnosis,
+		       line_taker *take, void *owner)
 {
 	const struct delay *delay = &diagnosis->delay;
-	struct timeline timeline = { session, grid_new(session->out, MARGIN),
-				     delay->end_ns - delay->start_ns };
 	int64_t floor_ns = floor_of_shown(diagnosis);
+	struct text what = { 0 };
 	uint64_t other_parts = 0;
 	int64_t other_ns = 0;
 
-	for (size_t i = 0; i < diagnosis->findings.count; i++) {
+	for (size_t i = 0; i < diagnosis->findings.count; i++, what.count = 0) {
 		const struct finding *finding = &diagnosis->findings.items[i];
 
 		if (finding->total_ns > floor_ns || finding == diagnosis->main) {
-			write_finding(&timeline, diagnosis, finding);
+			describe_finding(&what, session->model, diagnosis, finding);
+			take(owner, &(struct answer_line){ finding, finding->total_ns,
+							   text_string(&what) });
 		} else {
 			other_parts += finding->parts;
 			other_ns += finding->total_ns;
 		}
 	}
 	if (other_parts) {
-		units_count_of(&timeline.what, other_parts, "other part", "other parts");
-		write_line(&timeline, TIME_NONE, other_ns);
+		units_count_of(&what, other_parts, "other part", "other parts");
+		take(owner, &(struct answer_line){ NULL, other_ns, text_string(&what) });
+		what.count = 0;
 	}
-	text_add(&timeline.what, "in all, up to ");
-	output_time(session->out, &timeline.what, delay->end_ns);
-	text_add(&timeline.what, delay->open ? ", when the trace ends" : "");
-	write_line(&timeline, TIME_NONE, timeline.span_ns);
-	grid_free(timeline.grid);
-	text_clear(&timeline.what);
+	text_add(&what, "in all, up to ");
+	output_time(session->out, &what, delay->end_ns);
+	text_add(&what, delay->open ? ", when the trace ends" : "");
+	take(owner,
+	     &(struct answer_line){ NULL, delay->end_ns - delay->start_ns, text_string(&what) });
+	text_clear(&what);
 }
 
-enum { NOTE_CIRCUMSTANCES, NOTE_RECURRENCE, NOTE_REMEDY, NOTE_EVENTS, NOTE_COUNT };
+struct timeline {
+	struct grid *grid;
+	int64_t span_ns;
+};
 
-static void make_notes(const struct model *model, const struct answer *answer,
+static void write_line(void *owner, const struct answer_line *line)
+{
+	const struct timeline *timeline = owner;
+	const struct finding *finding = line->finding;
+	struct text what = { 0 };
+	struct row row = { 0 };
+
+	text_add_repeated(&what, "  ", finding ? MIN(finding->longest.depth, INDENT_LIMIT) : 0);
+	text_add(&what, line->what);
+	row_time(&row, NULL, "From", finding ? finding->first_ns : TIME_NONE)->blank = !finding;
+	row_duration(&row, NULL, "Time", line->length_ns);
+	row_share(&row, NULL, "Share", line->length_ns, timeline->span_ns);
+	row_text(&row, NULL, "", text_string(&what));
+	grid_row(timeline->grid, &row);
+	text_clear(&what);
+}
+
+static void write_timeline(const struct session *session, const struct diagnosis *diagnosis)
+{
+	struct timeline timeline = { grid_new(session->out, MARGIN),
+				     diagnosis->delay.end_ns - diagnosis->delay.start_ns };
+
+	answer_list_lines(session, diagnosis, write_line, &timeline);
+	grid_free(timeline.grid);
+}
+
+void answer_make_notes(const struct model *model, const struct answer *answer,
 		       struct text notes[NOTE_COUNT])
 {
 	if (answer->diagnosis.routine)
@@ -167,7 +184,7 @@ void answer_write(const struct session *session, const struct answer *answer)
 	text_add_char(&out->text, '\n');
 	write_timeline(session, &answer->diagnosis);
 	text_add(&out->text, answer->diagnosis.routine ? "" : "\n");
-	make_notes(session->model, answer, notes);
+	answer_make_notes(session->model, answer, notes);
 	for (size_t i = 0; i < NOTE_COUNT; i++) {
 		if (notes[i].count)
 			paragraph_write(&out->text, MARGIN, text_string(&notes[i]), SCREEN_WIDTH);
@@ -206,7 +223,9 @@ void answer_write_row(const struct session *session, const struct answer *answer
 	struct row row = { 0 };
 
 	verdict_write(&verdict, model, &answer->diagnosis, answer->question);
-	make_notes(model, answer, notes);
+	answer_make_notes(model, answer, notes);
+	if (query_has_windows(&session->query) && session->selection.keeps_later)
+		columns_window(&row, &session->selection, delay->window);
 	row_count(&row, "answer", NULL, answer->number);
 	row_text(&row, "verdict", NULL, text_string(&verdict));
 	row_time(&row, "start_ns", NULL, delay->start_ns);

@@ -11,6 +11,28 @@ struct answer {
 	struct recurrence recurrence; /* with no delays, if it was not counted */
 };
 
+/* Refuses a start of waits from which no waker can be followed. */
+bool answer_check_origin(const struct request *request, struct error *err);
+
+/* A line of the timeline. Its words are not escaped yet. */
+struct answer_line {
+	const struct finding *finding; /* NULL for the rest, and for the total */
+	int64_t length_ns;
+	const char *what;
+};
+
+typedef void line_taker(void *owner, const struct answer_line *line);
+
+/* The largest findings from the oldest, then the rest as one, then the total. */
+void answer_list_lines(const struct session *session, const struct diagnosis *diagnosis,
+		       line_taker *take, void *owner);
+
+enum { NOTE_CIRCUMSTANCES, NOTE_RECURRENCE, NOTE_REMEDY, NOTE_EVENTS, NOTE_COUNT };
+
+/* Adds to texts that the caller clears. */
+void answer_make_notes(const struct model *model, const struct answer *answer,
+		       struct text notes[NOTE_COUNT]);
+
 /* The verdict alone, after a lead such as "1. ". */
 void answer_write_verdict(const struct session *session, const struct answer *answer,
 			  const char *lead);

@@ -285,20 +285,22 @@ static void write_parts(struct summary *summary)
 static bool write_largest(struct session *session, bool with_waits, struct error *err)
 {
 	const struct request *request = session->request;
+	enum largest_form form = with_waits && request->format == FORMAT_TEXT ?
+					 LARGEST_AS_SENTENCE :
+					 LARGEST_AS_TABLE;
 	size_t limit = LARGEST_SHOWN;
 	bool ok = true;
 
 	if (request->has_limit || request->format == FORMAT_CSV)
 		limit = request->limit;
-	if (with_waits && request->format == FORMAT_TEXT)
-		limit = LARGEST_AS_LINE;
 	if (!subject_is_of_threads(request->subject))
-		return largest_write(session, request->subject, session->query.kinds, limit, err);
+		return largest_write(session, request->subject, session->query.kinds, form, limit,
+				     err);
 	for (const struct subject *subject = &subjects[SUBJECT_CALLS];
 	     ok && subject < subjects + SUBJECT_COUNT; subject++)
-		if (subject->is_held(model_survey(session->model)) &&
+		if (subject_is_held(subject, model_survey(session->model)) &&
 		    (session_has_nanoseconds(session) || subject == &subjects[SUBJECT_CALLS]))
-			ok = largest_write(session, subject, subject->kinds, limit, err);
+			ok = largest_write(session, subject, subject->kinds, form, limit, err);
 	return ok;
 }
 
@@ -339,8 +341,9 @@ static bool holds_only_others(const struct session *session)
 		return session->out->format != FORMAT_CSV && survey_has(survey, EVENT_GRAPH_ENTRY);
 	return session->out->format != FORMAT_CSV && session_has_nanoseconds(session) &&
 	       !survey_count_of(survey, model_info(session->model), "sched_switch") &&
-	       (subjects[SUBJECT_CALLS].is_held(survey) || subjects[SUBJECT_IRQS].is_held(survey) ||
-		subjects[SUBJECT_POWER].is_held(survey));
+	       (subject_is_held(&subjects[SUBJECT_CALLS], survey) ||
+		subject_is_held(&subjects[SUBJECT_IRQS], survey) ||
+		subject_is_held(&subjects[SUBJECT_POWER], survey));
 }
 
 static bool run_summary(struct session *session, struct error *err)
@@ -361,8 +364,7 @@ static bool run_summary(struct session *session, struct error *err)
 		session->selection.matched++;
 	} else {
 		ok = ok && session_check(session, err) &&
-		     (!summary.digest.view.witness ||
-		      store_check(summary.digest.delays.history.store, err));
+		     history_check(&summary.digest.delays.history, err);
 	}
 	ok = ok && write_summary(&summary, with_waits, err);
 	digest_clear(&summary.digest);

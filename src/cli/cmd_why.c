@@ -11,7 +11,9 @@
 struct why {
 	struct part_taker rows;
 	struct session *session;
-	struct delays *delays;
+	const struct history *history;
+	const struct delay_list *stretches;
+	struct delays *delays;	       /* NULL for calls */
 	const struct slow_calls *slow; /* if those are the stretches */
 	struct casebook casebook;
 	enum question question;
@@ -28,6 +30,9 @@ static void add_cells(struct row *row, struct why *why, const struct model *mode
 	const struct names *names = model ? model_info(model)->names : NULL;
 
 	row->count = 0;
+	if (query_has_windows(&why->session->query))
+		columns_window(row, &why->session->selection,
+			       model ? why->stretches->items[why->number - 1].window : 0);
 	row_count(row, "answer", NULL, why->number);
 	row_time(row, "start_ns", NULL, part->start_ns);
 	row_time(row, "end_ns", NULL, part->end_ns);
@@ -55,34 +60,48 @@ static void write_row(struct part_taker *rows, const struct part *part)
 
 static void write_rows(struct why *why)
 {
-	for (why->number = 1; why->number <= why->delays->worst.count; why->number++)
-		path_walk(&why->delays->history, &why->delays->worst.items[why->number - 1],
-			  why->detail, &why->rows);
+	for (why->number = 1; why->number <= why->stretches->count; why->number++)
+		path_walk(why->history, &why->stretches->items[why->number - 1], why->detail,
+			  &why->rows);
 	table_close(&why->table);
+}
+
+static void write_window(const struct session *session, int64_t window)
+{
+	struct text heading = { 0 };
+	struct row row = { 0 };
+
+	columns_window(&row, &session->selection, window);
+	grid_write_heading(session->out, &heading, &row);
+	output_heading(session->out, text_string(&heading));
+	text_clear(&heading);
 }
 
 static void write_answers(struct why *why)
 {
-	const struct history *history = &why->delays->history;
+	const struct history *history = why->history;
 	struct output *out = why->session->out;
 
-	for (size_t i = 0; i < why->delays->worst.count && !out->failure; i++) {
+	for (size_t i = 0; i < why->stretches->count && !out->failure; i++) {
+		const struct delay *stretch = &why->stretches->items[i];
 		struct answer answer = { i + 1, why->question };
 
 		if (why->slow && out->format == FORMAT_TEXT) {
 			text_add(&out->text, i ? "\n" : "");
 			why_calls_write(why->session, &why->slow->calls.items[i], i + 1);
 		}
-		if (why->delays->worst.items[i].start_ns == why->delays->worst.items[i].end_ns)
+		if (stretch->start_ns == stretch->end_ns)
 			continue;
-		diagnosis_make(&answer.diagnosis, history, &why->delays->worst.items[i],
-			       why->detail);
+		diagnosis_make(&answer.diagnosis, history, stretch, why->detail);
 		diagnosis_look_around(&answer.diagnosis, history);
 		if (why->question == ASK_WORST)
 			answer.recurrence =
 				casebook_count(&why->casebook, history, &answer.diagnosis);
 		if (out->format == FORMAT_TEXT) {
 			text_add(&out->text, i || why->slow ? "\n" : "");
+			if (query_has_windows(&why->session->query) &&
+			    (!i || stretch->window != stretch[-1].window))
+				write_window(why->session, stretch->window);
 			answer_write(why->session, &answer);
 		} else {
 			answer_write_row(why->session, &answer, &why->table);
@@ -154,15 +173,8 @@ static void write_why(struct why *why)
 static bool choose_delays(struct why *why, struct error *err)
 {
 	struct session *session = why->session;
-	const struct query *asked = &session->request->query;
 	struct delay stretch;
-	int64_t end_ns = INT64_MAX;
 
-	if (!moment_resolve(&asked->end, model_survey(session->model)->start_ns, asked->gmt,
-			    &end_ns, err))
-		return false;
-	if (end_ns < session->selection.begin_ns)
-		return error_set(err, "--begin is after --end");
 	if (why->question == ASK_WORST) {
 		delays_sort(why->delays);
 		if (!why->delays->worst.count && why->delays->limit && session->selection.matched)
@@ -183,32 +195,30 @@ static bool explain_calls(struct session *session, struct error *err)
 {
 	const struct request *request = session->request;
 	struct slow_calls slow;
-	struct why why = { { write_row },	 session, &slow.delays, &slow, .question = ASK_PATH,
+	struct delay_list stretches = { 0 };
+	struct why why = { { write_row },	 session,	&slow.history,
+			   &stretches,		 .slow = &slow, .question = ASK_PATH,
 			   .detail = PATH_OF_ALL };
-	bool ok;
+	bool ok = slow_calls_run(&slow, session_select(session),
+				 request->has_limit ? request->limit : DEFAULT_LIMIT, err) &&
+		  session_check(session, err) && session_check_times(session, err) &&
+		  history_check(&slow.history, err);
 
-	if (request->at.kind || request->whole_path)
-		return error_set(
-			err, "--at and --path are about a thread, so they do not go with calls");
-	ok = slow_calls_run(&slow, session_select(session),
-			    request->has_limit ? request->limit : DEFAULT_LIMIT, err) &&
-	     session_check(session, err) &&
-	     (session_has_nanoseconds(session) ||
-	      error_set(err, "has no timestamps; print it again with the ftrace option "
-			     "funcgraph-abstime"));
 	for (size_t i = 0; ok && i < slow.calls.count; i++) {
 		const struct survey *survey = model_survey(session->model);
 		const struct interval *call = &slow.calls.items[i].call;
 		bool has_path = call->thread && (survey_has(survey, EVENT_SWITCH) ||
 						 survey_has(survey, EVENT_THREAD_SWITCH));
 
-		ARRAY_PUSH(&slow.delays.worst,
+		ARRAY_PUSH(&stretches,
 			   (struct delay){ call->start_ns, has_path ? call->end_ns : call->start_ns,
 					   0, call->thread });
 	}
 	if (ok)
 		write_why(&why);
+	ok = ok && history_check(&slow.history, err);
 	slow_calls_clear(&slow);
+	free(stretches.items);
 	text_clear(&why.label);
 	return ok;
 }
@@ -217,40 +227,49 @@ static bool run_why(struct session *session, struct error *err)
 {
 	const struct request *request = session->request;
 	struct delays delays;
-	struct why why = { { write_row }, session, &delays };
-	struct query *query = &session->query;
+	struct why why = { { write_row }, session, &delays.history, &delays.worst, &delays };
 	bool ok;
 
-	if (request->origin == FROM_WAKEUP)
-		return error_set(
-			err,
-			"why follows wakers from sched_waking, so --from takes waking or timer");
 	if (request->subject == &subjects[SUBJECT_CALLS])
 		return explain_calls(session, err);
-	if (request->subject != subjects)
-		return error_set(
-			err,
-			"why explains waits and calls; for all states of a stretch, use --path");
 	if (request->at.kind || request->whole_path) {
 		why.question = request->at.kind ? ASK_AT : ASK_PATH;
 		why.detail = PATH_OF_ALL;
 	}
-	/* A short or late wait may end a delay that is long, or that reaches into the window. */
-	query->min_ns = query->max_ns = TIME_NONE;
-	query->end = (struct moment){ MOMENT_NONE };
-	delays_init(why.delays, session_select(session), &request->query,
+	delays_init(&delays, session_select(session), &request->query,
 		    request->has_limit ? request->limit : DEFAULT_LIMIT);
-	why.delays->keeps_peers = why.question == ASK_WORST && (request->format == FORMAT_TEXT ||
-								request->format == FORMAT_JSON);
-	ok = session_view(session, &why.delays->view, err) && session_check_holders(session, err) &&
-	     store_check(why.delays->history.store, err) && choose_delays(&why, err);
+	delays_take_over_limits(&session->selection, &session->query);
+	delays.keeps_peers = why.question == ASK_WORST &&
+			     (request->format == FORMAT_TEXT || request->format == FORMAT_JSON);
+	ok = session_view(session, &delays.view, err) && session_check_holders(session, err) &&
+	     history_check(&delays.history, err) && choose_delays(&why, err);
 	if (ok)
 		write_why(&why);
-	ok = ok && store_check(why.delays->history.store, err);
-	delays_clear(why.delays);
+	ok = ok && history_check(&delays.history, err);
+	delays_clear(&delays);
 	casebook_clear(&why.casebook);
 	text_clear(&why.label);
 	return ok;
+}
+
+static bool check_why(const struct request *request, struct error *err)
+{
+	bool of_calls = request->subject == &subjects[SUBJECT_CALLS];
+	bool of_stretch = request->at.kind || request->whole_path;
+
+	if (!answer_check_origin(request, err))
+		return false;
+	if (!of_calls && request->subject != subjects)
+		return error_set(
+			err,
+			"why explains waits and calls; for all states of a stretch, use --path");
+	if (of_calls && of_stretch)
+		return error_set(
+			err, "--at and --path are about a thread, so they do not go with calls");
+	if ((of_calls || of_stretch) && query_has_windows(&request->query))
+		return error_set(err, "--every and --period choose among delays, so they do not go "
+				      "with calls, --at or --path");
+	return stretch_check_request(request, err);
 }
 
 const struct command why_command = {
@@ -265,7 +284,7 @@ const struct command why_command = {
 		      { "why --comm victim --at +0.7s trace.dat", "what kept it off the CPU then" },
 		      { "why --comm victim --path --begin +0.5s --end +0.6s trace.dat",
 			"one whole frame" } },
-	.option_sets = (OPTIONS_OF_VIEWS & ~OPTIONS_WINDOWS) | OPTIONS_WHY,
-	.check = stretch_check_request,
+	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_WHY,
+	.check = check_why,
 	.run = run_why,
 };

@@ -31,14 +31,14 @@ static const char *process_name(const struct model *model, int32_t pid)
 	return leader ? text_of(model, leader->comm) : NULL;
 }
 
-static void add_window(struct row *row, const struct groups *groups, const struct group_key *key)
+void columns_window(struct row *row, const struct selection *selection, int64_t window)
 {
-	struct window_span span = groups ? selection_window(groups->selection, key->window) :
-					   (struct window_span){ 0 };
-	bool is_period = groups && groups->selection->query->periods;
+	struct window_span span =
+		selection ? selection_window(selection, window) : (struct window_span){ 0 };
+	bool is_period = selection && selection->query->periods;
 
 	if (is_period) {
-		row_id(row, "period", "Period", key->window + 1, 0)->heading = true;
+		row_id(row, "period", "Period", window + 1, 0)->heading = true;
 		row_text(row, "period_name", span.name ? "named" : NULL, span.name)->heading = true;
 	}
 	row_time(row, "window_start_ns", is_period ? "from" : "From", span.start_ns)->heading =
@@ -55,7 +55,7 @@ void columns_group(struct row *row, unsigned by, const struct groups *groups,
 
 	key = key ? key : &no_key;
 	if (by & BY_WINDOW)
-		add_window(row, groups, key);
+		columns_window(row, groups ? groups->selection : NULL, key->window);
 	first = row->count;
 	if (by & BY_PROCESS) {
 		row_id(row, "pid", "PID", key->threadless ? TID_NONE : key->pid, TID_NONE);

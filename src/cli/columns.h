@@ -11,6 +11,7 @@ enum placing {
 	PLACE_IN_HEADING_ONLY, /* scripts find the same in other columns */
 };
 
+void columns_window(struct row *row, const struct selection *selection, int64_t window);
 /* The group's cells. People always see its window in the heading. */
 void columns_group(struct row *row, unsigned by, const struct groups *groups,
 		   const struct group_key *key, enum placing placing);

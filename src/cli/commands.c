@@ -9,12 +9,13 @@ extern const struct command log_command;
 extern const struct command hist_command;
 extern const struct command blame_command;
 extern const struct command events_command;
+extern const struct command view_command;
 extern const struct command lttng_command;
 
 const struct command *const commands[] = {
-	&summary_command, &why_command,	  &info_command, &stats_command,
-	&top_command,	  &log_command,	  &hist_command, &blame_command,
-	&events_command,  &lttng_command, NULL,
+	&summary_command, &why_command,	 &info_command,	 &stats_command,
+	&top_command,	  &log_command,	 &hist_command,	 &blame_command,
+	&events_command,  &view_command, &lttng_command, NULL,
 };
 
 const struct command *command_find(const char *name)

@@ -65,7 +65,7 @@ static void write_line(struct session *session, const struct subject *subject,
 }
 
 static void write_table(struct session *session, const struct subject *subject, struct stats *stats,
-			size_t limit)
+			enum largest_form form, size_t limit)
 {
 	size_t count = stats->groups.keys.count;
 	uint32_t *order = groups_in_order(&stats->groups);
@@ -74,7 +74,7 @@ static void write_table(struct session *session, const struct subject *subject, 
 	struct row row;
 
 	qsort_r(order, count, sizeof(*order), compare_totals, stats);
-	if (limit == LARGEST_AS_LINE) {
+	if (form == LARGEST_AS_SENTENCE) {
 		if (count)
 			write_line(session, subject, stats, order[0]);
 		free(order);
@@ -96,7 +96,7 @@ static void write_table(struct session *session, const struct subject *subject, 
 }
 
 bool largest_write(struct session *session, const struct subject *subject, kind_set kinds,
-		   size_t limit, struct error *err)
+		   enum largest_form form, size_t limit, struct error *err)
 {
 	/* What chooses among waits says nothing of these, but for its time and CPUs. */
 	struct query query = { .cpus = session->query.cpus,
@@ -116,7 +116,7 @@ bool largest_write(struct session *session, const struct subject *subject, kind_
 	stats_init(&stats, &selection, subject->stats_by);
 	ok = selection_run(&selection, &stats.view, err);
 	if (ok)
-		write_table(session, subject, &stats, limit);
+		write_table(session, subject, &stats, form, limit);
 	stats_clear(&stats);
 	selection_clear(&selection);
 	return ok;

@@ -93,11 +93,12 @@ void next_steps_write(const struct session *session, const struct interval *wors
 	} else {
 		const struct survey *survey = model_survey(session->model);
 
-		if (subjects[SUBJECT_CALLS].is_held(survey) && session_has_nanoseconds(session))
+		if (subject_is_held(&subjects[SUBJECT_CALLS], survey) &&
+		    session_has_nanoseconds(session))
 			add_step(&steps, "the slowest calls, taken apart", "why --of calls");
 		for (size_t of = SUBJECT_CALLS; of < SUBJECT_COUNT && steps.count + 1 < STEP_LIMIT;
 		     of++)
-			if (subjects[of].is_held(survey) &&
+			if (subject_is_held(&subjects[of], survey) &&
 			    (of == SUBJECT_CALLS || session_has_nanoseconds(session)))
 				add_step(&steps, "figures for each name", "stats --of %s",
 					 subjects[of].name);

@@ -228,6 +228,21 @@ static bool take_clock_hz(struct request *request, const char *value, struct err
 	return value_count(value, 1, INT64_MAX, &request->cycles_per_second, err);
 }
 
+static bool take_output(struct request *request, const char *value, struct error *err)
+{
+	request->output = value;
+	return *value || error_set(err, "needs the name of a file");
+}
+
+static bool take_port(struct request *request, const char *value, struct error *err)
+{
+	int64_t port = 0;
+	bool ok = value_count(value, 0, UINT16_MAX, &port, err);
+
+	request->port = (unsigned)port;
+	return ok;
+}
+
 #define FLAG(member) .flag = offsetof(struct request, member)
 
 const struct option options[] = {
@@ -300,6 +315,11 @@ const struct option options[] = {
 	{ "weight", WEIGHTS, OPTIONS_HIST, "bars by number (the default) or by summed time",
 	  take_weight },
 
+	{ "output", "FILE", OPTIONS_OUTPUT, "or -o: the file to write", take_output },
+	{ "port", "N", OPTIONS_SERVER, "serve on this port of 127.0.0.1, not on any free one",
+	  take_port },
+	{ "no-browser", NULL, OPTIONS_SERVER, "only print the address", FLAG(no_browser) },
+
 	{ "format", FORMATS, OPTIONS_GENERAL, "the form of the output (text)", take_format },
 	{ "clock-hz", "N", OPTIONS_GENERAL,
 	  "the frequency of a trace clock that counts cycles, such as x86-tsc", take_clock_hz },
@@ -329,6 +349,9 @@ const char *option_set_title(enum option_set set)
 		return "Time";
 	case OPTIONS_HIST:
 		return "Histograms";
+	case OPTIONS_OUTPUT:
+	case OPTIONS_SERVER:
+		return "Output";
 	case OPTIONS_GENERAL:
 		return "General";
 	default:

@@ -19,6 +19,8 @@ enum option_set {
 	OPTIONS_GENERAL = 1 << 11,
 	OPTIONS_LTTNG = 1 << 12,
 	OPTIONS_WHY = 1 << 13,
+	OPTIONS_OUTPUT = 1 << 14,
+	OPTIONS_SERVER = 1 << 15,
 };
 
 #define OPTIONS_OF_VIEWS                                                                          \

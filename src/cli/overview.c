@@ -34,7 +34,7 @@ void overview_add_cells(const struct session *session, struct row *row)
 	row_flag(row, "damaged", error_is_set(&info->damage));
 }
 
-static void describe(const struct session *session, struct text *line)
+void overview_describe(const struct session *session, struct text *line)
 {
 	const struct survey *survey = model_survey(session->model);
 	const struct trace_info *info = model_info(session->model);
@@ -72,7 +72,7 @@ void overview_write(struct session *session)
 	struct output *out = session->out;
 	struct text lines = { 0 };
 
-	describe(session, &lines);
+	overview_describe(session, &lines);
 	write_wrapped(out, "", text_string(&lines));
 	lines.count = 0;
 	caveats_write(session, &lines);

@@ -7,6 +7,8 @@
 
 /* The same facts for scripts. */
 void overview_add_cells(const struct session *session, struct row *row);
+/* Its format, size and time. Not escaped yet. */
+void overview_describe(const struct session *session, struct text *line);
 /* For people: a line on the trace, and its caveats. */
 void overview_write(struct session *session);
 /* A blank line and a heading. */

@@ -49,6 +49,7 @@ static const char *long_form(const char *word)
 {
 	static const char *const forms[][2] = { { "-h", "--help" },
 						{ "-V", "--version" },
+						{ "-o", "--output" },
 						{ "-r", "--refresh" } };
 
 	for (size_t i = 0; i < COUNT_OF(forms); i++)
@@ -224,7 +225,7 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 		.subject = subjects,
 		.query = { .min_ns = TIME_NONE, .max_ns = TIME_NONE },
 		.limit = NO_LIMIT,
-		.hist = { .ratio = 2 * (int64_t)RATIO_DENOMINATOR, .unit_ns = NS_PER_US },
+		.hist = HIST_DEFAULTS,
 		.jobs = default_jobs(),
 	};
 	choose_table(&parser);

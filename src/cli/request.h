@@ -49,6 +49,9 @@ struct request {
 	struct hist_options hist;
 	bool weigh_time;
 	enum output_format format;
+	const char *output;
+	unsigned port;
+	bool no_browser;
 	unsigned jobs;
 	int64_t cycles_per_second;
 	struct lttng_options lttng;

@@ -24,13 +24,20 @@ static bool check_clock(const struct session *session, struct error *err)
 
 	if (info->time_unit == TIME_IN_NS && session->request->cycles_per_second)
 		return error_set(err, "has its times in nanoseconds already; leave out --clock-hz");
-	if (session_has_nanoseconds(session))
-		return true;
 	/* function_graph states each call's duration. */
 	if (info->time_unit == TIME_ABSENT &&
 	    session->request->subject == &subjects[SUBJECT_CALLS] && !query->begin.kind &&
 	    !query->end.kind && !query_has_windows(query) &&
 	    !survey_has(model_survey(session->model), EVENT_SLICE_BEGIN))
+		return true;
+	return session_check_times(session, err);
+}
+
+bool session_check_times(const struct session *session, struct error *err)
+{
+	const struct trace_info *info = model_info(session->model);
+
+	if (session_has_nanoseconds(session))
 		return true;
 	if (info->time_unit == TIME_ABSENT)
 		return error_set(err, "has no timestamps; print it again with the ftrace option "
@@ -57,7 +64,7 @@ static bool check_events(const struct session *session, struct error *err)
 				 "has no event that can be read, as %s; copy or record it again",
 				 info->damage.text);
 	if (!subject_is_of_threads(subject))
-		return (subject->is_held(survey) ||
+		return (subject_is_held(subject, survey) ||
 			error_set(err, "has no events that show %s; record %s", subject->many,
 				  subject->events)) &&
 		       (survey->has_cpu_column || subject != &subjects[SUBJECT_IRQS] ||
@@ -217,11 +224,37 @@ void session_end_progress(struct session *session)
 	session->quiet = true;
 }
 
+void session_conclude(struct session *session)
+{
+	if (session->has_concluded)
+		return;
+	session->has_concluded = true;
+	output_flush(session->out);
+	if (!session->out->failure)
+		caveats_warn(session);
+	if (error_is_set(&model_info(session->model)->damage))
+		session->status = STATUS_PARTIAL;
+}
+
+bool session_blame_output(struct session *session, bool ok)
+{
+	session->trace_is_blameless = !ok;
+	return ok;
+}
+
+bool session_open_file(struct session *session, struct replacement *file, struct error *err)
+{
+	const char *name = session->request->output;
+
+	if (trace_has_file(session->trace, name))
+		return error_set(err, "is what -o would replace; name another file");
+	return session_blame_output(session, replacement_open(file, name, err));
+}
+
 enum status session_run(const struct request *request, struct output *out)
 {
 	struct session session = { .request = request, .out = out, .query = request->query };
 	struct trace_options reading = { request->jobs, request->cycles_per_second };
-	enum status status = STATUS_FAILED;
 	struct error err = { { 0 } };
 
 	session.trace = trace_open(request->path, &reading, &err);
@@ -230,17 +263,15 @@ enum status session_run(const struct request *request, struct output *out)
 			trace_events(session.trace),
 			&(struct model_options){ request->origin, show_progress, &session });
 	if (session.trace && request->command->run(&session, &err)) {
-		output_flush(out);
-		if (!out->failure)
-			caveats_warn(&session);
-		status = error_is_set(&model_info(session.model)->damage) ? STATUS_PARTIAL :
-									    STATUS_DONE;
+		session_conclude(&session);
 	} else {
-		error_set(&err, "%.200s: %s", session_trace_name(&session), err.text);
+		if (!session.trace_is_blameless)
+			error_set(&err, "%.200s: %s", session_trace_name(&session), err.text);
 		report_failure(request, out, err.text);
+		session.status = STATUS_FAILED;
 	}
 	selection_clear(&session.selection);
 	model_free(session.model);
 	trace_close(session.trace);
-	return status;
+	return session.status;
 }

@@ -1,6 +1,7 @@
 /* One command's run over one trace: opening it, checking that it can answer, and the caveats. */
 #pragma once
 
+#include "base/replacement.h"
 #include "cli/commands.h"
 #include "formats/trace.h"
 #include "report/table.h"
@@ -12,7 +13,10 @@ struct session {
 	struct model *model;
 	struct query query; /* the request's, which a command may narrow */
 	struct selection selection;
-	bool caveats_shown; /* on the terminal, as part of the answer */
+	bool caveats_shown;	 /* on the terminal, as part of the answer */
+	bool trace_is_blameless; /* for the failure, so the message does not start with its name */
+	bool has_concluded;
+	enum status status;
 	/* For LAMI's progress lines: */
 	float progress;
 	float pass_start;
@@ -22,6 +26,13 @@ struct session {
 
 /* Runs the request's command and gives the exit status. */
 enum status session_run(const struct request *request, struct output *out);
+
+/* Gives the caveats and settles the status, which is otherwise done after the command. */
+void session_conclude(struct session *session);
+/* Passes `ok` on. A failure is then one of the output. */
+bool session_blame_output(struct session *session, bool ok);
+/* Opens what -o names, unless that is the trace. */
+bool session_open_file(struct session *session, struct replacement *file, struct error *err);
 
 /* As a message, or for LAMI as JSON. */
 void report_failure(const struct request *request, struct output *out, const char *words);
@@ -34,6 +45,8 @@ struct selection *session_select(struct session *session);
 bool session_view(struct session *session, struct view *view, struct error *err);
 /* After a run: whether the trace has what the question needs. */
 bool session_check(struct session *session, struct error *err);
+/* Whether it tells when things happened, and not just how long they took. */
+bool session_check_times(const struct session *session, struct error *err);
 /* Whether the trace tells who held a CPU. */
 bool session_check_holders(const struct session *session, struct error *err);
 

@@ -11,8 +11,7 @@ struct subject {
 	kind_set kinds;
 	kind_set extra_kinds; /* that only --kind chooses, as they overlap the others */
 	unsigned stats_by;
-	bool (*is_held)(const struct survey *survey);
-	const char *events; /* to record, if it is not */
+	const char *events; /* to record, if the trace has none */
 };
 
 enum { SUBJECT_WAITS, SUBJECT_STATES, SUBJECT_CALLS, SUBJECT_IRQS, SUBJECT_POWER, SUBJECT_COUNT };
@@ -22,4 +21,9 @@ extern const struct subject subjects[SUBJECT_COUNT];
 static inline bool subject_is_of_threads(const struct subject *subject)
 {
 	return subject->kinds & KINDS_OF_STATES;
+}
+
+static inline bool subject_is_held(const struct subject *subject, const struct survey *survey)
+{
+	return survey_kinds(survey) & subject->kinds;
 }

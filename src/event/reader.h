@@ -19,6 +19,7 @@ struct trace_info {
 	struct names *names;
 	struct names *types;	     /* bare event names, such as sched_switch */
 	struct detail_pool *details; /* NULL unless this pass wants them */
+	int64_t details_from_ns;     /* earlier events may go without */
 	const char *format;	     /* for scripts */
 	char variant[64];	     /* for people */
 	name_id kernel;
@@ -47,7 +48,13 @@ struct reader {
 struct event_source {
 	struct reader *(*read)(struct event_source *source, bool with_details, struct error *err);
 	struct trace_info *info; /* each pass fills it in afresh */
+	int64_t details_from_ns; /* for the next pass */
 };
+
+static inline bool trace_info_wants_detail(const struct trace_info *info, const struct event *event)
+{
+	return info->details && event->time_ns >= info->details_from_ns;
+}
 
 /* Types beyond the limit share one name. */
 static inline uint16_t trace_info_type(struct trace_info *info, struct span name)

@@ -9,6 +9,8 @@
 #include "formats/tracedat/tracedat.h"
 #include "formats/uftrace/uftrace.h"
 
+#include <sys/stat.h>
+
 #define WRAPPER_LIMIT 4
 
 /* The last three have no signature. */
@@ -129,6 +131,9 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 
 	detail_pool_free(trace->info.details);
 	trace->info = (struct trace_info){ .details = with_details ? detail_pool_new() : NULL,
+					   .details_from_ns = trace->options.cycles_per_second ?
+								      0 :
+								      source->details_from_ns,
 					   .names = trace->info.names,
 					   .types = trace->info.types,
 					   .damage = trace->input.damage };
@@ -169,4 +174,18 @@ void trace_close(struct trace *trace)
 struct event_source *trace_events(struct trace *trace)
 {
 	return &trace->events;
+}
+
+bool trace_has_file(const struct trace *trace, const char *path)
+{
+	struct stat named;
+	struct stat own;
+
+	if (stat(path, &named) != 0)
+		return false;
+	for (size_t i = 0; i < trace->input.descriptors.count; i++)
+		if (fstat(trace->input.descriptors.items[i], &own) == 0 &&
+		    own.st_dev == named.st_dev && own.st_ino == named.st_ino)
+			return true;
+	return false;
 }

@@ -14,3 +14,5 @@ struct trace *trace_open(const char *path, const struct trace_options *options, 
 void trace_close(struct trace *trace);
 /* Lives as long as the trace. */
 struct event_source *trace_events(struct trace *trace);
+/* Whether the path leads to the trace, or to a file of its folder. */
+bool trace_has_file(const struct trace *trace, const char *path);

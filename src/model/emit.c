@@ -86,6 +86,8 @@ void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns
 
 void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap)
 {
+	if (UNLIKELY(model->witness) && model->witness->other && !overlaps_gap)
+		model->witness->other(model->witness, interval);
 	if (is_wanted(model, interval->kind) && overlaps_gap)
 		model->quality.left_out_other++;
 	else if (is_wanted(model, interval->kind))
@@ -220,4 +222,17 @@ void abandon_activity(struct model *model, struct thread *thread, bool spoiled)
 	now->since_ns = TIME_NONE;
 	now->wake_held = now->maybe_asleep = now->unexplained = false;
 	now->parked_softirq = ACTOR_NONE;
+}
+
+bool model_wait_so_far(const struct model *model, const struct thread *thread, int64_t *since_ns,
+		       struct route *route, uint16_t *cpu)
+{
+	const struct activity *now = &thread->now;
+
+	if (now->phase != PHASE_WAITING || now->maybe_asleep || !is_sound(model, thread))
+		return false;
+	*since_ns = now->kind == KIND_WOKEN ? MAX(now->wake_ns, now->since_ns) : now->since_ns;
+	*route = (struct route){ now->legs, now->leg_count };
+	*cpu = now->cpu;
+	return true;
 }

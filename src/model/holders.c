@@ -1,5 +1,7 @@
 #include "model/holders.h"
 
+#include "base/sort.h"
+
 #define COMPACTION_SLICES 50000
 
 struct holders *holders_new(void)
@@ -123,16 +125,11 @@ static void compact_log(struct compaction *compaction, struct slice_log *log, co
 	log->count = to;
 }
 
-static int compare_times(const void *a, const void *b)
-{
-	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 void holders_compact(struct holders *holders, int64_t *pins, size_t count, size_t recent)
 {
 	struct compaction compaction = { recent };
 
-	qsort(pins, count, sizeof(*pins), compare_times);
+	sort_times(pins, count);
 	holders->slices = holders->kept = 0;
 	for (size_t cpu = 0; cpu <= CPU_LIMIT; cpu++) {
 		if (holders->cpus[cpu].count > 1)

@@ -2,16 +2,29 @@
 #include "event/catalog.h"
 #include "model/state.h"
 
+static void add_interruption(struct model *model, struct cpu *cpu, actor handler, int64_t start_ns,
+			     int64_t end_ns)
+{
+	cpu->interrupted_ns += end_ns - start_ns;
+	if (UNLIKELY(model->witness) && model->witness->interruption && cpu->interrupted_thread &&
+	    end_ns > start_ns)
+		model->witness->interruption(model->witness, cpu->interrupted_thread, handler,
+					     start_ns, end_ns);
+}
+
 void update_holder(struct model *model, struct cpu *cpu, int64_t time_ns)
 {
 	actor holder = cpu->base;
 
 	if (cpu->interrupted)
-		cpu->interrupted_ns += time_ns - cpu->interrupted_since_ns;
+		add_interruption(model, cpu, cpu->interrupter, cpu->interrupted_since_ns, time_ns);
 	cpu->interrupted = cpu->irq_depth || (cpu->softirq && !cpu->softirq_is_own);
 	cpu->interrupted_since_ns = time_ns;
-	if (cpu->interrupted)
+	if (cpu->interrupted) {
 		holder = cpu->irq_depth ? cpu->irqs[cpu->irq_depth - 1].handler : cpu->softirq;
+		cpu->interrupter = holder;
+		cpu->interrupted_thread = cpu->current ? cpu->current->id : 0;
+	}
 	if (model->holders)
 		holders_set(model->holders, cpu_number(model, cpu), time_ns, holder);
 }
@@ -111,8 +124,11 @@ static void add_nmi(struct model *model, struct cpu *cpu, const struct event *ev
 	int64_t start_ns = MAX(model->now_ns - event->handler.duration_ns,
 			       MAX(cpu->base_since_ns, cpu->interrupted_since_ns));
 
-	if (!cpu->interrupted)
-		cpu->interrupted_ns += model->now_ns - start_ns;
+	if (!cpu->interrupted) {
+		cpu->interrupted_thread = cpu->current ? cpu->current->id : 0;
+		add_interruption(model, cpu, actor_of(ACTOR_IRQ, event->name), start_ns,
+				 model->now_ns);
+	}
 	if (model->holders)
 		holders_insert(model->holders, event->cpu, start_ns, model->now_ns,
 			       actor_of(ACTOR_IRQ, event->name));

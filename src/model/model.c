@@ -52,18 +52,18 @@ static void schedule_gap(struct model *model)
 static void begin_pass(struct model *model, struct sink *sink)
 {
 	const struct foresight *foresight = &model->foresight;
+	kind_set kinds = sink->kinds | (sink->witness ? sink->witness->other_kinds : 0);
 
 	survey_start(&model->survey);
 	threads_restart(&model->threads, model->settled);
 	memset(&model->sink, 0, sizeof(*model) - offsetof(struct model, sink));
 	model->sink = sink;
 	model->witness = sink->witness;
-	model->calls = (sink->kinds & KINDS_OF_CALLS) ? calls_new() : NULL;
-	model->handlers = (sink->kinds & (KINDS_OF_IRQS | KINDS_OF_IRQ_DELAYS)) ?
-				  handlers_new(model->names) :
-				  NULL;
-	model->power =
-		(sink->kinds & (KINDS_OF_POWER | KINDS_OF_POWER_DETAILS)) ? power_new() : NULL;
+	model->shows_events = sink->witness && sink->witness->event;
+	model->calls = (kinds & KINDS_OF_CALLS) ? calls_new() : NULL;
+	model->handlers =
+		(kinds & (KINDS_OF_IRQS | KINDS_OF_IRQ_DELAYS)) ? handlers_new(model->names) : NULL;
+	model->power = (kinds & (KINDS_OF_POWER | KINDS_OF_POWER_DETAILS)) ? power_new() : NULL;
 	model->holders = sink->wants_holders ? holders_new() : NULL;
 	model->cpus = alloc_zeroed(CPU_LIMIT + 1, sizeof(*model->cpus));
 	model->idle = threads_at(&model->threads, 0);
@@ -185,6 +185,9 @@ static void follow_machine(struct model *model, struct cpu *cpu, const struct ev
 
 static inline void follow(struct model *model, struct cpu *cpu, const struct event *event)
 {
+	if (UNLIKELY(model->shows_events) &&
+	    (event->kind == EVENT_OTHER || event->kind > EVENT_WAKEUP_NEW))
+		model->witness->event(model->witness, event, model->detail);
 	if (event->kind >= EVENT_CALL_ENTRY) {
 		if (model->calls)
 			follow_call(model, event);
@@ -287,6 +290,8 @@ static bool read_events(struct model *model, struct reader *reader, struct error
 				return false;
 			begun = true;
 		}
+		if (model->shows_events)
+			model->witness->batch(model->witness, events, count);
 		follow_batch(model, events, count);
 		if (model->holders && holders_want_compaction(model->holders, model->threads.limit))
 			compact_holders(model);
@@ -303,9 +308,11 @@ static void excuse_stopped_cpus(struct model *model)
 
 static bool run_pass(struct model *model, struct sink *sink, struct error *err)
 {
-	struct reader *reader = model->source->read(model->source, sink->wants_details, err);
+	struct reader *reader;
 	bool ok;
 
+	model->source->details_from_ns = sink->details_from_ns - DISORDER_TOLERANCE_NS;
+	reader = model->source->read(model->source, sink->wants_details, err);
 	if (!reader)
 		return false;
 	begin_pass(model, sink);

@@ -20,6 +20,7 @@ struct sink {
 	bool wants_holders;   /* model_holders() and routes */
 	bool wants_processes; /* every thread's pid from its first interval on */
 	bool wants_details;
+	int64_t details_from_ns; /* an earlier event may be observed with another's */
 	struct witness *witness;
 	/* A pass starts, at the trace's first event. Drop what an earlier one gave. */
 	bool (*begin)(struct sink *sink, int64_t start_ns, struct error *err);
@@ -81,3 +82,6 @@ const struct trace_info *model_info(const struct model *model);
 int64_t model_now(const struct model *model);
 /* NULL unless the sink wants holders. Valid during a pass. */
 const struct holders *model_holders(const struct model *model);
+/* During a pass: since when the thread waits, the queues that it has left and the one it is in. */
+bool model_wait_so_far(const struct model *model, const struct thread *thread, int64_t *since_ns,
+		       struct route *route, uint16_t *cpu);

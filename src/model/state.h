@@ -32,6 +32,8 @@ struct cpu {
 	uint8_t irq_depth;
 	bool interrupted;
 	struct open_irq irqs[IRQ_DEPTH_LIMIT];
+	actor interrupter;
+	uint32_t interrupted_thread;
 	int64_t interrupted_since_ns;
 	int64_t interrupted_ns; /* in all */
 	struct expiry expiry;
@@ -86,11 +88,13 @@ struct model {
 	uint64_t idle_switch_outs;
 	uint64_t idle_sleeps; /* those in state S */
 	bool outdated;	      /* this pass has taught something, and will be made again */
+	bool shows_events;    /* to the witness */
 	bool sees_vectors;
 	bool sees_softirqs;
 	struct map broken_tids; /* of threads that entered or left a CPU unseen */
 	actor softirq_actors[16];
 	struct witness *witness;
+
 	struct handlers *handlers;  /* NULL unless their intervals are wanted */
 	struct calls *calls;	    /* likewise */
 	struct power *power;	    /* likewise */

@@ -203,3 +203,22 @@ void survey_finish(struct survey *survey, const struct trace_info *info)
 	}
 	ARRAY_SORT(&survey->gaps, compare_gaps);
 }
+
+static bool has_any(const struct survey *survey, enum event_kind first, enum event_kind last)
+{
+	for (enum event_kind kind = first; kind <= last; kind++)
+		if (survey_has(survey, kind))
+			return true;
+	return false;
+}
+
+kind_set survey_kinds(const struct survey *survey)
+{
+	bool has_handlers = has_any(survey, EVENT_IRQ_ENTRY, EVENT_NMI) ||
+			    has_any(survey, EVENT_TIMER_ENTRY, EVENT_WORK_EXIT);
+
+	return (survey_has(survey, EVENT_SWITCH) ? KINDS_OF_STATES : 0) |
+	       (has_any(survey, EVENT_CALL_ENTRY, EVENT_SLICE_END) ? KINDS_OF_CALLS : 0) |
+	       (has_handlers ? KINDS_OF_IRQS : 0) |
+	       (has_any(survey, EVENT_IDLE, EVENT_WAKE_UNLOCK) ? KINDS_OF_POWER : 0);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "event/reader.h"
+#include "model/interval.h"
 
 /* An event that is earlier than its predecessor by up to this much is taken as simultaneous. */
 #define DISORDER_TOLERANCE_NS (100 * NS_PER_US)
@@ -73,3 +74,6 @@ static inline bool survey_has_timers(const struct survey *survey)
 {
 	return survey_has(survey, EVENT_TIMER_START) && survey_has(survey, EVENT_TIMER_ENTRY);
 }
+
+/* The kinds of interval that it has events for. */
+kind_set survey_kinds(const struct survey *survey);

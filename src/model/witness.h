@@ -7,7 +7,7 @@ struct wait_times {
 	int64_t due_ns; /* of the timer that woke it, or TIME_NONE */
 	int64_t woken_ns;
 	int64_t queued_ns; /* as far as the trace tells */
-	uint16_t timer_cpu;
+	uint16_t wake_cpu;
 	bool raced; /* a wake met it as it left, which can make a sleep look like a preemption */
 };
 
@@ -43,4 +43,14 @@ struct witness {
 	void (*wait)(struct witness *witness, const struct interval *interval, struct route route,
 		     const struct wait_times *times);
 	void (*clue)(struct witness *witness, const struct clue *clue);
+	/* The rest are optional. A handler's run, a power state or a call: */
+	void (*other)(struct witness *witness, const struct interval *interval);
+	/* A stretch in which a running thread's CPU was in one handler. */
+	void (*interruption)(struct witness *witness, uint32_t thread, actor handler,
+			     int64_t start_ns, int64_t end_ns);
+	/* These two go together. The second is given all but switches, wakes and calls. */
+	void (*batch)(struct witness *witness, const struct event *events, size_t count);
+	void (*event)(struct witness *witness, const struct event *event,
+		      const struct detail *detail);
+	kind_set other_kinds; /* that are worth following for it */
 };

@@ -1,9 +1,9 @@
 #include "report/output.h"
 
 #include "analysis/moment.h"
+#include "base/replacement.h"
 #include "report/units.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 void output_emphasise(struct output *out, enum emphasis emphasis)
@@ -41,14 +41,7 @@ void output_time(const struct output *out, struct text *to, int64_t time_ns)
 
 void output_flush(struct output *out)
 {
-	for (size_t done = 0; done < out->text.count && !out->failure;) {
-		ssize_t written =
-			write(STDOUT_FILENO, out->text.items + done, out->text.count - done);
-
-		if (written >= 0)
-			done += (size_t)written;
-		else if (errno != EINTR)
-			out->failure = errno;
-	}
+	if (!out->failure)
+		out->failure = write_all(STDOUT_FILENO, out->text.items, out->text.count);
 	out->text.count = 0;
 }

@@ -7,7 +7,7 @@ void history_clear(struct history *history)
 	store_free(history->store);
 	free(history->copied_ns.items);
 	free(history->idle_states.items);
-	*history = (struct history){ history->model };
+	history_init(history, history->model);
 }
 
 void history_restart(struct history *history)
@@ -39,7 +39,7 @@ void history_add_wait(struct history *history, const struct interval *interval, 
 
 	if (times->due_ns != TIME_NONE)
 		store_add(history->store, TRACK_STATES, interval->thread,
-			  &(struct stay){ times->due_ns, times->woken_ns, .cpu = times->timer_cpu,
+			  &(struct stay){ times->due_ns, times->woken_ns, .cpu = times->wake_cpu,
 					  .kind = STAY_TIMER_LATE });
 	for (size_t i = 0; i < route.count; i++) {
 		stay.start_ns = stay.end_ns;
@@ -103,4 +103,25 @@ void history_add_holders(struct history *history)
 	for (unsigned cpu = 0; history->store && cpu < CPU_LIMIT; cpu++)
 		if (holders->cpus[cpu].count)
 			copy_log(history, cpu, &holders->cpus[cpu]);
+}
+
+static void witness_state(struct witness *witness, const struct interval *interval, int64_t due_ns)
+{
+	history_add_state((struct history *)witness, interval, due_ns);
+}
+
+static void witness_wait(struct witness *witness, const struct interval *interval,
+			 struct route route, const struct wait_times *times)
+{
+	history_add_wait((struct history *)witness, interval, route, times);
+}
+
+static void witness_clue(struct witness *witness, const struct clue *clue)
+{
+	history_add_clue((struct history *)witness, clue);
+}
+
+void history_init(struct history *history, const struct model *model)
+{
+	*history = (struct history){ { witness_state, witness_wait, witness_clue }, model };
 }

@@ -10,7 +10,8 @@ enum track_sort {
 	TRACK_PRIOS,
 	TRACK_BOOSTS,
 	TRACK_BLOCKED_IN,
-	TRACK_CHOSEN, /* for a view's own use */
+	TRACK_CHOSEN, /* these two are for a view's own use */
+	TRACK_DELAYS,
 	/* By CPU. `who` is the holder, or the idle state. */
 	TRACK_HOLDERS,
 	TRACK_IDLE_STATES,
@@ -30,19 +31,20 @@ enum stay_flag {
 	STAY_RACED = 8,	   /* as in struct wait_times */
 };
 
-/* Zeroed but for `model`, it is empty. */
 struct history {
+	struct witness witness; /* that writes it */
 	const struct model *model;
 	struct store *store;
 	ARRAY(int64_t) copied_ns;	/* by CPU: how far its holders are in the store */
 	ARRAY(struct stay) idle_states; /* by CPU: the one that it is in, if that has an end */
 };
 
+void history_init(struct history *history, const struct model *model);
 /* Makes it empty, and ready for a pass. */
 void history_restart(struct history *history);
 void history_clear(struct history *history);
 
-/* As a witness is told. */
+/* For another witness to pass on what it is told. */
 void history_add_state(struct history *history, const struct interval *interval, int64_t due_ns);
 void history_add_wait(struct history *history, const struct interval *interval, struct route route,
 		      const struct wait_times *times);
@@ -82,4 +84,10 @@ static inline int16_t history_prio(const struct history *history, uint32_t id, i
 static inline bool stay_is_wait(const struct stay *stay)
 {
 	return KIND_BIT(stay->kind) & KINDS_OF_WAITS;
+}
+
+/* As store_check(). A history that no pass has written is sound. */
+static inline bool history_check(const struct history *history, struct error *err)
+{
+	return !history->store || store_check(history->store, err);
 }

@@ -6,7 +6,7 @@
 #include <endian.h>
 #include <unistd.h>
 
-#define BLOCK_STAYS 64
+#define BLOCK_STAYS STORE_RUN_STAYS
 #define STAY_SIZE_LIMIT 48 /* with room to read a word past its end */
 #define PENDING_SIZE ((size_t)1 << 20)
 #define CACHE_SLOTS 1024
@@ -205,7 +205,7 @@ static void unpack(struct unpacked *into, const uint8_t *at, size_t size)
 static bool load(struct store *store, const struct track *track, int64_t time_ns,
 		 struct unpacked *into)
 {
-	uint8_t bytes[BLOCK_STAYS * STAY_SIZE_LIMIT] = { 0 };
+	uint8_t bytes[BLOCK_STAYS * STAY_SIZE_LIMIT];
 	size_t high = track->blocks.count;
 	const struct block *block;
 	size_t low = 0;
@@ -231,6 +231,7 @@ static bool load(struct store *store, const struct track *track, int64_t time_ns
 	}
 	if (!error_is_set(&store->failure) &&
 	    pread(store->fd, bytes, block->size, (off_t)block->offset) == (ssize_t)block->size) {
+		memset(bytes + block->size, 0, sizeof(uint64_t));
 		unpack(into, bytes, block->size);
 		return true;
 	}
@@ -239,14 +240,20 @@ static bool load(struct store *store, const struct track *track, int64_t time_ns
 	return false;
 }
 
-bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns, struct stay *stay)
+int64_t store_end(const struct store *store, unsigned sort, uint32_t id)
+{
+	return id < store->sorts[sort].count ? store->sorts[sort].items[id].end_ns : 0;
+}
+
+inline size_t store_find_run(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
+			     const struct stay **stays)
 {
 	const struct track *track;
 	struct unpacked *block;
 
 	time_ns = MAX(time_ns, 0);
-	if (id >= store->sorts[sort].count || store->sorts[sort].items[id].end_ns <= time_ns)
-		return false;
+	if (store_end(store, sort, id) <= time_ns)
+		return 0;
 	if (UNLIKELY(!store->cache))
 		store->cache = alloc_zeroed(CACHE_SLOTS, sizeof(*store->cache));
 	track = &store->sorts[sort].items[id];
@@ -254,12 +261,22 @@ bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns
 	if ((block->track != track || time_ns < block->after_ns ||
 	     time_ns >= block->stays[block->count - 1].end_ns) &&
 	    !load(store, track, time_ns, block))
-		return false;
+		return 0;
 	while (block->at && block->stays[block->at - 1].end_ns > time_ns)
 		block->at--;
 	while (block->stays[block->at].end_ns <= time_ns)
 		block->at++;
-	*stay = block->stays[block->at];
+	*stays = &block->stays[block->at];
+	return block->count - block->at;
+}
+
+bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns, struct stay *stay)
+{
+	const struct stay *found;
+
+	if (!store_find_run(store, sort, id, time_ns, &found))
+		return false;
+	*stay = *found;
 	return true;
 }
 

@@ -8,6 +8,7 @@
 #include "base/nanos.h"
 
 #define STAY_KIND_LIMIT 8
+#define STORE_RUN_STAYS 64
 
 /* What the members after the times mean depends on the sort of track. */
 struct stay {
@@ -31,5 +32,13 @@ void store_add(struct store *store, unsigned sort, uint32_t id, const struct sta
 /* The track's first stay that ends after the time. Searches that move forward are the quickest. */
 bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
 		struct stay *stay);
+/*
+ * The same stay and those after it, up to the next multiple of STORE_RUN_STAYS in the track. Gives
+ * their number. They are valid until the next search.
+ */
+size_t store_find_run(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
+		      const struct stay **stays);
+/* Of the track's last stay, or 0. */
+int64_t store_end(const struct store *store, unsigned sort, uint32_t id);
 /* False if the temporary file has failed, and then searches may have missed stays. */
 bool store_check(const struct store *store, struct error *err);

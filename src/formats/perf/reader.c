@@ -109,7 +109,7 @@ static inline size_t decode_sample(struct perf_reader *reader, const struct perf
 		event->pid = tid_checked((int32_t)load_u32(ids, sample.swap));
 	else if (tid > 0)
 		reader->in_namespace = true;
-	if (!reader->info->details)
+	if (!trace_info_wants_detail(reader->info, event))
 		return 1;
 	describe_sample(reader, attr, raw, event);
 	return 2;

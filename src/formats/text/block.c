@@ -231,7 +231,7 @@ static void parse_event(struct block_parser *parser, struct span line,
 				header->cpu, CPU_LIMIT);
 	ARRAY_RESERVE(&block->events, block->events.count + 2);
 	block->events.items[block->events.count] = event;
-	if (parser->info->details && event.type) {
+	if (trace_info_wants_detail(parser->info, &event) && event.type) {
 		event_prepend_detail(&block->events.items[block->events.count],
 				     describe_line(parser->info, header, &event));
 		keep_event(parser, header->dialect, header->time_unit);

@@ -105,7 +105,7 @@ static size_t decode_some(struct track_stream *stream)
 			file->info->unread_records++;
 			continue;
 		}
-		if (UNLIKELY(file->info->details)) {
+		if (UNLIKELY(trace_info_wants_detail(file->info, event))) {
 			event_prepend_detail(event, decoder_describe(file->decoder, record, size));
 			count++;
 		}

@@ -1,0 +1,38 @@
+scripts = files(
+  'src/chart.ts',
+  'src/dom.ts',
+  'src/file-source.ts',
+  'src/gestures.ts',
+  'src/hover.ts',
+  'src/keys.ts',
+  'src/layout.ts',
+  'src/looks.ts',
+  'src/main.ts',
+  'src/model.ts',
+  'src/paint-lane.ts',
+  'src/paint-marks.ts',
+  'src/paint-rows.ts',
+  'src/paint-strips.ts',
+  'src/palette.ts',
+  'src/pieces.ts',
+  'src/range-panel.ts',
+  'src/raster.ts',
+  'src/row-labels.ts',
+  'src/rows.ts',
+  'src/scene.ts',
+  'src/server-source.ts',
+  'src/side-panel.ts',
+  'src/source.ts',
+  'src/spikes.ts',
+  'src/state.ts',
+  'src/timechart.ts',
+  'src/toolbar.ts',
+  'src/units.ts',
+)
+
+script = custom_target('script', input: 'src/main.ts', output: 'viewer.js', depend_files: scripts,
+                       command: [find_program('esbuild'), '@INPUT@', '--bundle', '--minify',
+                                 '--target=es2022', '--log-level=warning', '--outfile=@OUTPUT@'])
+
+page = custom_target('page', input: ['index.html', 'style.css', script], output: 'page.c',
+                     command: [find_program('../tools/embed_page.py'), '@INPUT@'], capture: true)

@@ -1,0 +1,148 @@
+// What the program says of a trace (src/cli/view_json.c). Times are nanoseconds from its start.
+
+export interface Stretch {
+  start: number;
+  end: number;
+}
+
+/** src/analysis/chart_lanes.h says what each holds. */
+export type Look =
+  | "cpu"
+  | "cpuSoftirq"
+  | "cpuIrq"
+  | "queue"
+  | "idle"
+  | "freq"
+  | "residency"
+  | "expected"
+  | "predicted"
+  | "cpuCalls"
+  | "states"
+  | "interrupted"
+  | "functions"
+  | "slices"
+  | "irq"
+  | "softirq"
+  | "tasklet"
+  | "nmi"
+  | "timer"
+  | "work"
+  | "raised"
+  | "queued"
+  | "status"
+  | "usage"
+  | "callback"
+  | "wakelock"
+  | "spi"
+  | "instants";
+
+export const HANDLER_LOOKS: readonly Look[] = ["irq", "softirq", "tasklet", "nmi", "timer", "work"];
+export const CALL_LOOKS: readonly Look[] = ["functions", "slices", "cpuCalls"];
+export const NO_CPU = 8192;
+
+export interface Place extends Stretch {
+  lane: number;
+}
+
+export interface Ranked extends Place {
+  length: number;
+  name: string;
+  cause: string;
+}
+
+export interface Bucket {
+  low: number;
+  high: number;
+  count: number;
+  longest?: Place;
+}
+
+export interface Lane {
+  number: number;
+  look: Look;
+  subject: number;
+  place: number;
+  /** The highest value, of a lane that has values. */
+  peak: number;
+}
+
+export interface Thread {
+  tid: number;
+  pid: number;
+  name: string;
+}
+
+export interface Chart {
+  title: string;
+  /** The trace as a word for a shell. */
+  argument: string;
+  about: string;
+  warnings: string[];
+  origin: bigint;
+  length: number;
+  subject: string;
+  fromTimer: boolean;
+  window?: Stretch;
+  gaps: (Stretch & { cpu: number })[];
+  overview: { step: number; ofCpus: boolean; loads: number[]; longest: number[] };
+  histogram: Bucket[];
+  worst: Ranked[];
+  /** Of any thread, whatever the filters. */
+  longestWait: number;
+  threads: Thread[];
+  lanes: Lane[];
+  labels: string[];
+  /** What a file has in full. */
+  detail?: Stretch[];
+}
+
+interface SentChart extends Omit<Chart, "origin" | "threads" | "lanes"> {
+  origin: string;
+  threads: [tid: number, pid: number, label: number][];
+  lanes: [look: Look, subject: number, place: number, peak: number][];
+}
+
+export function parseChart(json: string): Chart {
+  const sent = JSON.parse(json) as SentChart;
+  return {
+    ...sent,
+    origin: BigInt(sent.origin),
+    threads: sent.threads.map(([tid, pid, label]) => ({ tid, pid, name: label ? sent.labels[label] : "?" })),
+    lanes: sent.lanes.map(([look, subject, place, peak], number) => ({ number, look, subject, place, peak })),
+  };
+}
+
+export function threadName(chart: Chart, id: number): string {
+  const thread = chart.threads[id];
+  return id ? `${thread.name} (${thread.tid})` : "idle";
+}
+
+export function hasDetail(chart: Chart, stretch: Stretch): boolean {
+  const start = Math.max(stretch.start, 0);
+  const end = Math.min(stretch.end, chart.length);
+  return chart.detail?.some((detail) => detail.start <= start && detail.end >= end) ?? true;
+}
+
+export interface AnswerLine {
+  length: number;
+  what: string;
+  part?: Stretch & {
+    depth: number;
+    thread: number;
+    culprit: number;
+    cpu: number;
+    waits: boolean;
+    main: boolean;
+  };
+}
+
+/** What `whylate why` says of a stretch (src/cli/view_answer.c). */
+export interface Answer extends Stretch {
+  question: "delay" | "at" | "path";
+  thread: number;
+  verdict: string;
+  notes: string[];
+  lines: AnswerLine[];
+  parts: [start: number, end: number, thread: number, culprit: number, cpu: number, waits: number][];
+  wakes: [time: number, from: number, to: number][];
+}

@@ -1,0 +1,120 @@
+// What each sort of lane's stays are called, and their colours.
+import { type Chart, type Lane, type Look, NO_CPU, threadName } from "./chart";
+import type { Colour, Palette } from "./palette";
+import { type Piece, Shade, isWait, toneOf } from "./pieces";
+import { duration, frequency } from "./units";
+
+export const SHADE_NAMES = [
+  "running",
+  "waiting after a wake-up",
+  "waiting, preempted",
+  "sleeping",
+  "blocked",
+  "waiting, newly made",
+  "stopped",
+];
+
+export function toneColours(palette: Palette): Colour[] {
+  return [palette.running, palette.woken, palette.preempted, palette.sleeping, palette.blocked];
+}
+
+function statusColour(palette: Palette, status: string): Colour {
+  return status === "active" ? palette.power : status.endsWith("ing") ? palette.depths[1] : palette.spike;
+}
+
+export function colourer(chart: Chart, palette: Palette, look: Look): (piece: Piece) => Colour {
+  const { series, depths } = palette;
+  const tones = toneColours(palette);
+  const plain: Partial<Record<Look, Colour>> = {
+    cpuIrq: palette.irq,
+    irq: palette.irq,
+    nmi: palette.irq,
+    interrupted: palette.irq,
+    cpuSoftirq: palette.softirq,
+    softirq: palette.softirq,
+    tasklet: palette.softirq,
+    timer: palette.timer,
+    work: palette.work,
+    raised: palette.woken,
+    queued: palette.woken,
+    expected: depths[1],
+    predicted: depths[2],
+    instants: palette.instant,
+  };
+  switch (look) {
+    case "states":
+      return (piece) => tones[toneOf(piece.shade)];
+    case "cpu":
+    case "functions":
+    case "slices":
+    case "cpuCalls":
+    case "callback":
+      return (piece) => series[(piece.who * 3) % series.length];
+    case "idle":
+      return (piece) => depths[Math.min(piece.who, depths.length - 1)];
+    case "usage":
+      return (piece) =>
+        piece.who ? depths[Math.min(Math.max(piece.who - 2, 0), depths.length - 1)] : palette.spike;
+    case "status":
+      return (piece) => statusColour(palette, chart.labels[piece.who]);
+    default: {
+      const colour = plain[look] ?? palette.power;
+      return () => colour;
+    }
+  }
+}
+
+/** A stay's own start: a call's may have been cut where it overlapped the one before. */
+export function startOf(lane: Lane, piece: Piece): number {
+  return lane.look === "functions" || lane.look === "slices" || lane.look === "cpuCalls"
+    ? piece.start - piece.amount
+    : piece.start;
+}
+
+export function lengthOf(lane: Lane, piece: Piece): number {
+  return piece.shade === Shade.Instant ? 0 : piece.end - startOf(lane, piece);
+}
+
+/** What it is, without its row's name. */
+export function nameOf(chart: Chart, lane: Lane, piece: Piece): string {
+  switch (lane.look) {
+    case "states":
+      return SHADE_NAMES[piece.shade];
+    case "cpu":
+      return threadName(chart, piece.who);
+    case "queue":
+      return `${piece.who} waiting`;
+    case "freq":
+      return frequency(piece.who);
+    case "idle":
+      return `state ${piece.who}`;
+    case "usage":
+      return piece.who ? `usage ${piece.who - 1}` : "usage below 0";
+    case "cpuIrq":
+    case "cpuSoftirq":
+    case "interrupted":
+    case "functions":
+    case "slices":
+    case "cpuCalls":
+    case "status":
+    case "callback":
+      return chart.labels[piece.who] || "unnamed";
+    default:
+      return "";
+  }
+}
+
+/** For its bar: the first that fits is drawn. */
+export function captionsOf(chart: Chart, lane: Lane, piece: Piece): string[] {
+  const length = duration(lengthOf(lane, piece));
+  if (lane.look === "states") {
+    if (piece.shade === Shade.Busy)
+      return piece.cpu === NO_CPU ? [] : [`CPU ${piece.cpu}`, String(piece.cpu)];
+    const word = piece.shade === Shade.Preempted ? "preempted" : isWait(piece.shade) ? "waiting" : "blocked";
+    return [`${word} ${length}`, length];
+  }
+  const name = nameOf(chart, lane, piece);
+  if (lane.look === "cpu") return [name, chart.threads[piece.who].name];
+  if (lane.look === "queue") return [name, String(piece.who)];
+  return [name || length];
+}

@@ -1,0 +1,21 @@
+import { run } from "./dom";
+import { FileSource } from "./file-source";
+import { Gestures } from "./gestures";
+import { watchKeys } from "./keys";
+import { Model } from "./model";
+import { RangePanel } from "./range-panel";
+import { ServerSource } from "./server-source";
+import { showSidePanel } from "./side-panel";
+import { Timechart } from "./timechart";
+import { showToolbar } from "./toolbar";
+
+async function open(): Promise<void> {
+  const model = new Model(await (FileSource.isHere() ? FileSource.open() : ServerSource.open()));
+  const timechart = new Timechart(model);
+  const press = watchKeys(model, timechart, new Gestures(model, timechart));
+  showToolbar(model, press, () => timechart.readColours());
+  showSidePanel(model);
+  new RangePanel(model);
+}
+
+run(open());

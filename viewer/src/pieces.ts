@@ -1,0 +1,132 @@
+// A lane's stays, or folds of them (src/report/chart_pieces.c).
+import type { Stretch } from "./chart";
+
+/** The first five are the tones, in which time is added up. */
+export const Shade = {
+  Busy: 0,
+  Woken: 1,
+  Preempted: 2,
+  Asleep: 3,
+  Blocked: 4,
+  New: 5,
+  Stopped: 6,
+  Instant: 7,
+};
+export type Shade = number;
+
+export const TONE_COUNT = 5;
+const TONES = [
+  Shade.Busy,
+  Shade.Woken,
+  Shade.Preempted,
+  Shade.Asleep,
+  Shade.Blocked,
+  Shade.Woken,
+  Shade.Asleep,
+  Shade.Busy,
+];
+
+export const Actor = { Unknown: 0, Thread: 1, Idle: 2, Irq: 3, Softirq: 4 };
+
+export interface Totals {
+  count: number;
+  tones: number[];
+}
+
+export interface Fold extends Totals {
+  /** The stay that must not vanish. The piece's `shade` and `who` are this one's. */
+  star: Stretch | null;
+}
+
+export interface Piece extends Stretch {
+  shade: Shade;
+  who: number;
+  actor: number;
+  cpu: number;
+  amount: number;
+  flags: number;
+  fold: Fold | null;
+}
+
+export function toneOf(shade: Shade): Shade {
+  return TONES[shade];
+}
+
+export function isWait(shade: Shade): boolean {
+  return toneOf(shade) === Shade.Woken || shade === Shade.Preempted;
+}
+
+export class Varints {
+  at = 0;
+
+  constructor(readonly bytes: Uint8Array) {}
+
+  get done(): boolean {
+    return this.at >= this.bytes.length;
+  }
+
+  next(): number {
+    let value = 0;
+    for (let scale = 1; ; scale *= 128) {
+      const byte = this.bytes[this.at++];
+      value += (byte & 127) * scale;
+      if (!(byte & 128)) return value;
+    }
+  }
+
+  /** Bytes that follow their own size. */
+  section(): Uint8Array {
+    const size = this.next();
+    return this.bytes.subarray(this.at, (this.at += size));
+  }
+
+  tones(): number[] {
+    return [this.next(), this.next(), this.next(), this.next(), this.next()];
+  }
+}
+
+const HAS_WHO = 8;
+const HAS_MORE = 16;
+const HAS_GAP = 32;
+const IS_FOLD = 64;
+
+function readFold(input: Varints, start: number): Fold {
+  const count = input.next();
+  const tones = input.tones();
+  const length = input.next();
+  const starStart = length ? start + input.next() : 0;
+  return { count, tones, star: length ? { start: starStart, end: starStart + length } : null };
+}
+
+export function readPieces(bytes: Uint8Array): Piece[] {
+  const input = new Varints(bytes);
+  const pieces: Piece[] = [];
+  for (let end = 0, cpu = 0; !input.done;) {
+    const head = input.next();
+    const start = end + (head & HAS_GAP ? input.next() : 0);
+    end = start + input.next();
+    const who = head & HAS_WHO ? input.next() : 0;
+    cpu = head & HAS_MORE ? input.next() : cpu;
+    const amount = head & HAS_MORE ? input.next() : 0;
+    const flags = head & HAS_MORE ? input.next() : 0;
+    const fold = head & IS_FOLD ? readFold(input, start) : null;
+    pieces.push({ start, end, shade: head & 7, who: who >>> 3, actor: who & 7, cpu, amount, flags, fold });
+  }
+  return pieces;
+}
+
+/** The place of the first piece that ends after the time. */
+export function firstAfter(pieces: Piece[], time: number): number {
+  let low = 0;
+  for (let high = pieces.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (pieces[middle].end > time) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** The stay that a piece is, or that stands for it. */
+export function starOf(piece: Piece): Stretch | null {
+  return piece.fold ? piece.fold.star : piece;
+}

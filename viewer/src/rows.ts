@@ -1,0 +1,178 @@
+// Gathers a chart's lanes into rows, and those into groups.
+import { type Chart, type Lane, type Look, NO_CPU } from "./chart";
+
+export interface Row {
+  /** Its first lane's number. */
+  id: number;
+  look: Look;
+  name: string;
+  note: string;
+  /** For searches and tables, where no row above explains it. */
+  fullName: string;
+  /** It adds to the row above. */
+  minor: boolean;
+  lanes: Lane[];
+  thread: number;
+  cpu: number;
+  order: (number | string)[];
+}
+
+export interface Group {
+  name: string;
+  rows: Row[];
+  rank: number;
+  startsClosed: boolean;
+}
+
+export interface Rows {
+  groups: Group[];
+  byLane: Row[];
+  /** Each thread's and each CPU's, with its main row first. */
+  ofThread: Map<number, Row[]>;
+  ofCpu: Map<number, Row[]>;
+}
+
+const OVERLAYS: Partial<Record<Look, Look>> = { cpuSoftirq: "cpu", cpuIrq: "cpu", interrupted: "states" };
+const OF_CPUS: Partial<Record<Look, string>> = {
+  cpu: "",
+  queue: "run queue",
+  idle: "idle state",
+  freq: "frequency",
+  expected: "expected sleep",
+  predicted: "predicted sleep",
+  cpuCalls: "calls",
+};
+const OF_THREADS: Partial<Record<Look, string>> = { states: "", slices: "slices", functions: "calls" };
+const NAMED: Partial<Record<Look, [group: string, note: string]>> = {
+  irq: ["Interrupts", ""],
+  nmi: ["Interrupts", "NMI"],
+  softirq: ["Softirqs", ""],
+  raised: ["Softirqs", "pending"],
+  tasklet: ["Tasklets", ""],
+  timer: ["Timers", ""],
+  work: ["Work", ""],
+  queued: ["Work", "queued"],
+  status: ["Devices", ""],
+  callback: ["Devices", "callbacks"],
+  usage: ["Devices", "usage count"],
+  wakelock: ["Wake locks", ""],
+  spi: ["SPI", ""],
+  instants: ["Other events", ""],
+};
+const RESIDENCY = "Power residency";
+const LONE_THREADS = "Threads";
+const PROCESS_RANK = 1;
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+function compareRows(a: Row, b: Row): number {
+  for (const [i, left] of a.order.entries()) {
+    const right = b.order[i];
+    const order = typeof left === "number" ? left - Number(right) : collator.compare(left, String(right));
+    if (order) return order;
+  }
+  return 0;
+}
+
+/** Each thread's group. */
+function nameProcesses(chart: Chart): string[] {
+  const sizes = new Map<number, number>();
+  const leaders = new Map(chart.threads.map((thread) => [thread.tid, thread.name]));
+  for (const { pid } of chart.threads) sizes.set(pid, (sizes.get(pid) ?? 0) + 1);
+  return chart.threads.map(({ tid, pid }) => {
+    return pid < 0 || (sizes.get(pid) === 1 && tid === pid)
+      ? LONE_THREADS
+      : `${leaders.get(pid) ?? "Process"} (${pid})`;
+  });
+}
+
+function makeRow(
+  chart: Chart,
+  processes: string[],
+  lane: Lane,
+  look: Look,
+): [group: string, rank: number, row: Row] {
+  const { subject } = lane;
+  const row = { id: lane.number, look, note: "", minor: false, lanes: [], thread: 0, cpu: NO_CPU };
+  const cpuName = subject === NO_CPU ? "Unknown CPU" : `CPU ${subject}`;
+  const ofCpu = OF_CPUS[look];
+  const ofThread = OF_THREADS[look];
+  if (ofCpu !== undefined) {
+    const order = [subject, Object.keys(OF_CPUS).indexOf(look)];
+    return [
+      "CPUs",
+      0,
+      {
+        ...row,
+        name: ofCpu || cpuName,
+        fullName: `${cpuName} ${ofCpu}`.trim(),
+        minor: ofCpu !== "",
+        cpu: subject,
+        order,
+      },
+    ];
+  }
+  if (ofThread !== undefined) {
+    const { name, tid } = chart.threads[subject];
+    const order = [tid, subject, Object.keys(OF_THREADS).indexOf(look)];
+    const group = processes[subject];
+    return [
+      group,
+      PROCESS_RANK + (group.endsWith(")") ? 0 : 1),
+      {
+        ...row,
+        name: ofThread || name,
+        note: ofThread ? "" : String(tid),
+        fullName: `${name} (${tid})${ofThread && `: ${ofThread}`}`,
+        minor: ofThread !== "",
+        thread: subject,
+        order,
+      },
+    ];
+  }
+  const named = NAMED[look];
+  if (!named) {
+    const name = `${cpuName} ${chart.labels[lane.place]}`;
+    return [RESIDENCY, 3, { ...row, name, fullName: name, cpu: subject, order: [name] }];
+  }
+  const [group, note] = named;
+  const name = chart.labels[subject] || "unnamed";
+  const rank = Object.values(NAMED).findIndex(([other]) => other === group);
+  const fullName = `${look === "irq" || look === "softirq" ? `${look} ` : ""}${name} ${note}`.trim();
+  return [group, 4 + rank, { ...row, name, note, fullName, order: [name, Object.keys(NAMED).indexOf(look)] }];
+}
+
+function listUnder(lists: Map<number, Row[]>, key: number, row: Row): void {
+  lists.set(key, [...(lists.get(key) ?? []), row]);
+}
+
+export function gatherRows(chart: Chart): Rows {
+  const processes = nameProcesses(chart);
+  const groups = new Map<string, Group>();
+  const byKey = new Map<string, Row>();
+  const byLane = chart.lanes.map((lane) => {
+    const look = OVERLAYS[lane.look] ?? lane.look;
+    const key = `${look} ${lane.subject} ${look === "residency" ? lane.place : ""}`;
+    let row = byKey.get(key);
+    if (!row) {
+      const [name, rank, made] = makeRow(chart, processes, lane, look);
+      const group = groups.get(name) ?? { name, rows: [], rank, startsClosed: name === RESIDENCY };
+      groups.set(name, group);
+      group.rows.push(made);
+      byKey.set(key, (row = made));
+    }
+    row.lanes.push(lane);
+    return row;
+  });
+  const rows: Rows = { groups: [...groups.values()], byLane, ofThread: new Map(), ofCpu: new Map() };
+  const layer = (lane: Lane): number => Object.keys(OVERLAYS).indexOf(lane.look);
+  for (const group of rows.groups) {
+    for (const row of group.rows.sort(compareRows)) {
+      row.lanes.sort((a, b) => layer(a) - layer(b) || a.place - b.place);
+      if (row.thread) listUnder(rows.ofThread, row.thread, row);
+      else if (row.look in OF_CPUS) listUnder(rows.ofCpu, row.cpu, row);
+    }
+  }
+  rows.groups.sort((a, b) => a.rank - b.rank || compareRows(a.rows[0], b.rows[0]));
+  return rows;
+}

@@ -1,0 +1,91 @@
+// Asks the program (src/cli/view_server.c).
+import { type Answer, type Chart, type Place, type Stretch, parseChart } from "./chart";
+import { type Piece, Varints, readPieces } from "./pieces";
+import type { LaneTotals, Limits, Question, Source } from "./source";
+
+const LANES_PER_CALL = 500;
+
+type Arguments = Record<string, number | number[]>;
+
+function address(path: string, given: Arguments): string {
+  return `${path}?${Object.entries(given)
+    .map(([name, value]) => `${name}=${String(value)}`)
+    .join("&")}`;
+}
+
+function wholeNumbers(stretch: Stretch): Arguments {
+  return { start: Math.floor(stretch.start), end: Math.ceil(stretch.end) };
+}
+
+async function call(path: string, given: Arguments): Promise<Response> {
+  const response = await fetch(address(path, given)).catch(() => {
+    throw new Error("whylate view no longer answers. Start it again, and open the address that it prints.");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
+
+async function callForNumbers(path: string, given: Arguments): Promise<Varints> {
+  return new Varints(new Uint8Array(await (await call(path, given)).arrayBuffer()));
+}
+
+export class ServerSource implements Source {
+  private constructor(readonly chart: Chart) {}
+
+  static async open(): Promise<ServerSource> {
+    return new ServerSource(parseChart(await (await call("chart", {})).text()));
+  }
+
+  async pieces(lanes: number[], stretch: Stretch, step: number): Promise<Piece[][]> {
+    const all: Piece[][] = [];
+    while (all.length < lanes.length) {
+      const some = lanes.slice(all.length, all.length + LANES_PER_CALL);
+      const input = await callForNumbers("pieces", {
+        ...wholeNumbers(stretch),
+        step: Math.floor(step),
+        lanes: some,
+      });
+      all.push(...some.map(() => readPieces(input.section())));
+    }
+    return all;
+  }
+
+  async activity(stretch: Stretch): Promise<Uint8Array> {
+    return (await callForNumbers("activity", wholeNumbers(stretch))).bytes;
+  }
+
+  async totals(stretch: Stretch): Promise<(LaneTotals | null)[]> {
+    const input = await callForNumbers("totals", wholeNumbers(stretch));
+    return this.chart.lanes.map(() => {
+      const count = input.next();
+      return count ? { count, tones: input.tones(), exact: true } : null;
+    });
+  }
+
+  async spikes(limits: Limits, after: { start: number; lane: number }, backward: boolean): Promise<Place[]> {
+    const input = await callForNumbers("spikes", {
+      ...limits,
+      start: after.start,
+      lane: after.lane,
+      backward: Number(backward),
+    });
+    const spikes: Place[] = [];
+    while (!input.done) {
+      const [lane, start] = [input.next(), input.next()];
+      spikes.push({ lane, start, end: start + input.next() });
+    }
+    return spikes;
+  }
+
+  async answer(question: Question): Promise<Answer | null> {
+    return (await (await call("answer", { ...question })).json()) as Answer | null;
+  }
+
+  async events(stretch: Stretch, limit: number): Promise<string> {
+    return (await call("events", { ...wholeNumbers(stretch), limit })).text();
+  }
+
+  eventsAddress(stretch: Stretch): Promise<string> {
+    return Promise.resolve(address("events", { ...wholeNumbers(stretch), limit: Number.MAX_SAFE_INTEGER }));
+  }
+}

@@ -1,0 +1,36 @@
+import type { Answer, Chart, Place, Stretch } from "./chart";
+import type { Piece, Totals } from "./pieces";
+
+export interface Limits {
+  waits: number;
+  handlers: number;
+}
+
+export interface Question {
+  thread: number;
+  at: number;
+  /** For the whole path from then on, as of a call. */
+  start?: number;
+}
+
+export interface LaneTotals extends Totals {
+  exact: boolean;
+}
+
+/** Where the page gets its data: from the program, or from the file that it is. */
+export interface Source {
+  chart: Chart;
+  /** Pieces may be folded up to the length of a step. */
+  pieces(lanes: number[], stretch: Stretch, step: number): Promise<Piece[][]>;
+  /** By lane: whether it does anything but sleep. */
+  activity(stretch: Stretch): Promise<Uint8Array>;
+  /** By lane, clipped to the stretch. */
+  totals(stretch: Stretch): Promise<(LaneTotals | null)[]>;
+  /** Some of the next that are over their limit, in the order of starts and then of lanes. */
+  spikes(limits: Limits, after: { start: number; lane: number }, backward: boolean): Promise<Place[]>;
+  /** Undefined if a file does not have it. */
+  answer(question: Question): Promise<Answer | null | undefined>;
+  events(stretch: Stretch, limit: number): Promise<string>;
+  /** From which all of them can be saved. */
+  eventsAddress(stretch: Stretch): Promise<string>;
+}

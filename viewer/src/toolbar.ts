@@ -1,0 +1,134 @@
+// The title, the controls beside it, and the notices below.
+import { type Look, hasDetail } from "./chart";
+import { byId, element, fill, part, run } from "./dom";
+import type { Model } from "./model";
+import type { Row } from "./rows";
+import { toggle } from "./state";
+import { count, exactDuration, parseDuration } from "./units";
+
+function watchLimit(model: Model, name: "waits" | "handlers"): void {
+  const input = byId(`limit-${name}`, HTMLInputElement);
+  input.addEventListener("change", () => {
+    const limit = parseDuration(input.value);
+    input.setCustomValidity(limit ? "" : "Give a duration with its unit, such as 250us.");
+    if (input.reportValidity() && limit) model.jump({ limits: { ...model.state.limits, [name]: limit } });
+  });
+  model.listen(() => {
+    if (document.activeElement !== input && input.validity.valid)
+      input.value = exactDuration(model.state.limits[name]);
+  });
+}
+
+function watchBox(model: Model, id: string, isOn: () => boolean, flip: () => void): void {
+  const box = byId(id, HTMLInputElement);
+  box.addEventListener("change", flip);
+  model.listen(() => (box.checked = isOn()));
+}
+
+function watchRowsMenu(model: Model): void {
+  const rows = model.rows.groups.flatMap((group) => group.rows);
+  const hide = (chooses: (row: Row) => boolean): void => {
+    model.jump({ hidden: new Set(rows.filter(chooses).map(({ id }) => id)), search: "" });
+  };
+  const hideByActivity = async (wanted: boolean): Promise<void> => {
+    const activity = await model.source.activity(model.state.view);
+    hide(
+      (row) => model.state.hidden.has(row.id) || row.lanes.some(({ number }) => activity[number]) === wanted,
+    );
+  };
+  const actions: Record<string, () => void> = {
+    "show-all": () => hide(() => false),
+    "hide-found": () => {
+      const passes = model.rowFilter();
+      hide((row) => model.state.hidden.has(row.id) || passes(row));
+    },
+    "hide-active": () => run(hideByActivity(true)),
+    "hide-inactive": () => run(hideByActivity(false)),
+    invert: () => hide(({ id }) => !model.state.hidden.has(id)),
+  };
+  for (const [id, action] of Object.entries(actions)) part(id).addEventListener("click", action);
+  watchBox(
+    model,
+    "hides-quiet",
+    () => !model.state.showsQuiet,
+    () => model.jump({ showsQuiet: !model.state.showsQuiet }),
+  );
+  watchBox(
+    model,
+    "fits",
+    () => model.state.fits,
+    () => model.jump({ fits: !model.state.fits }),
+  );
+  for (const look of ["queue", "idle", "freq"] satisfies Look[]) {
+    watchBox(
+      model,
+      `shows-${look}`,
+      () => !model.state.hiddenLooks.has(look),
+      () => model.jump({ hiddenLooks: toggle(model.state.hiddenLooks, look) }),
+    );
+  }
+  model.listen(() =>
+    fill(part("hidden-count"), model.state.hidden.size > 0 && ` (${count(model.state.hidden.size)} hidden)`),
+  );
+  addEventListener("pointerdown", ({ target }) => {
+    if (target instanceof Node && !part("rows-menu").contains(target))
+      byId("rows-menu", HTMLDetailsElement).open = false;
+  });
+}
+
+function showNotices(model: Model): void {
+  const { chart } = model;
+  fill(part("warnings"), ...chart.warnings.map((warning) => element("p", "", `Warning: ${warning}`)));
+  if (hasDetail(chart, { start: 0, end: chart.length })) return;
+  model.listen(() => {
+    fill(
+      part("detail"),
+      "This file has full detail only in the stretches that are green in the overview",
+      hasDetail(chart, model.state.view)
+        ? ", as here."
+        : "; elsewhere in this view it has totals and the longest stays.",
+      " For another stretch, use whylate view with --begin and --end.",
+    );
+  });
+}
+
+function watchTheme(changed: () => void): void {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const set = (dark: boolean): void => {
+    document.documentElement.classList.toggle("dark", dark);
+    changed();
+  };
+  system.addEventListener("change", () => set(system.matches));
+  part("theme").addEventListener("click", () => set(!document.documentElement.classList.contains("dark")));
+  set(system.matches);
+}
+
+export function showToolbar(model: Model, press: (key: string) => void, coloursChanged: () => void): void {
+  const { chart } = model;
+  const search = byId("search", HTMLInputElement);
+  document.title = `${chart.title} · whylate`;
+  fill(part("title"), chart.title);
+  fill(part("about"), chart.about);
+  fill(
+    part("overview-key"),
+    chart.overview.ofCpus ? "CPU load" : "Events",
+    chart.histogram.length > 0 && `, longest ${chart.subject}`,
+  );
+  search.addEventListener("input", () => model.change({ search: search.value, scroll: 0 }));
+  model.listen(() => {
+    if (search.value !== model.state.search) search.value = model.state.search;
+  });
+  for (const button of document.querySelectorAll<HTMLElement>("[data-key]"))
+    button.addEventListener("click", () => press(button.dataset.key ?? ""));
+  watchBox(
+    model,
+    "arrows",
+    () => model.state.arrows,
+    () => press("e"),
+  );
+  watchLimit(model, "waits");
+  watchLimit(model, "handlers");
+  watchRowsMenu(model);
+  showNotices(model);
+  watchTheme(coloursChanged);
+}

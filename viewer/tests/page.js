@@ -1,0 +1,445 @@
+// Drives the page in Chromium, served and as a file, and compares it with the command line.
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { ROOT, json, launch, serve, settled, whylate } from "./support.js";
+
+const RELAY = join(ROOT, "tests/traces/relay.dat");
+const SHARED = process.env.WHYLATE_SHARED;
+const folder = mkdtempSync(join(tmpdir(), "whylate-page-"));
+const browser = await launch();
+
+/** A page, with the moves that a user makes on it. */
+class Driver {
+  constructor(page) {
+    this.page = page;
+  }
+
+  async press(...keys) {
+    for (const key of keys) await this.page.keyboard.press(key);
+    await this.rest();
+  }
+
+  /** The address follows once a run of changes has ended. */
+  async rest() {
+    await this.page.waitForTimeout(350);
+    await settled(this.page);
+  }
+
+  numbers(name) {
+    return new URLSearchParams(new URL(this.page.url()).hash.slice(1)).get(name)?.split(",").map(Number);
+  }
+
+  async point(time, rowName, within = ".label.all") {
+    const [start, end] = this.numbers("view");
+    const canvas = await this.page.locator("#canvas").boundingBox();
+    const row = await this.page.locator(`${within}[title="${rowName}"]`).boundingBox();
+    return [canvas.x + ((time - start) / (end - start)) * canvas.width, row.y + row.height / 3];
+  }
+
+  async drag(from, to, options) {
+    await this.page.mouse.move(...from);
+    await this.page.mouse.down(options);
+    await this.page.mouse.move(...to, { steps: 3 });
+    await this.page.mouse.up(options);
+    await this.rest();
+  }
+
+  async show(address) {
+    await this.page.evaluate((hash) => (location.hash = hash), address);
+    await this.rest();
+  }
+
+  /** Each cell's exact figure, or else its text. */
+  cells(selector) {
+    return this.page
+      .locator(selector)
+      .evaluateAll((rows) =>
+        rows.map((row) =>
+          [...row.cells].map((cell) =>
+            / ns$/.test(cell.title) ? Number(cell.title.replace(/\D/g, "")) : cell.textContent,
+          ),
+        ),
+      );
+  }
+
+  names(selector = ".label.all") {
+    return this.page.locator(selector).evaluateAll((labels) => labels.map((label) => label.title));
+  }
+
+  /** The names of style.css's colours that a box of the canvas has. */
+  colours([x, y], width, height) {
+    return this.page.evaluate(
+      ([left, top, across, down]) => {
+        const canvas = document.getElementById("canvas");
+        const box = canvas.getBoundingClientRect();
+        const scaled = [left - box.x, top - box.y, across, down].map((length) =>
+          Math.round(length * devicePixelRatio),
+        );
+        const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+        copy.drawImage(canvas, 0, 0);
+        const { data } = copy.getImageData(...scaled);
+        const seen = new Set();
+        for (let i = 0; i < data.length; i += 4)
+          seen.add(
+            `#${[...data.slice(i, i + 3)].map((byte) => byte.toString(16).padStart(2, "0")).join("")}`,
+          );
+        const style = getComputedStyle(document.documentElement);
+        return ["paper", "running", "woken", "preempted", "hatch", "spike"].filter((name) =>
+          seen.has(style.getPropertyValue(`--${name}`).trim()),
+        );
+      },
+      [x, y, width, height],
+    );
+  }
+}
+
+async function visit(way, words, use, options = {}) {
+  const file = join(folder, "page.html");
+  const server = way === "served" ? await serve(...words) : (whylate("view", "-o", file, ...words), null);
+  const address = server?.address ?? pathToFileURL(file).href;
+  const page = await browser.newPage({ viewport: { width: 1500, height: 1100 }, ...options });
+  const faults = [];
+  page.on(
+    "console",
+    (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()),
+  );
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on(
+    "request",
+    (request) =>
+      request.url().startsWith(address) || /^(data|blob):/.test(request.url()) || faults.push(request.url()),
+  );
+  try {
+    await page.goto(address);
+    await settled(page);
+    await use(new Driver(page), page);
+    assert.equal(await page.textContent("#failure"), "");
+    assert.deepEqual(faults, []);
+  } finally {
+    await page.close();
+    if (server) assert.equal(await server.stop(), 0);
+  }
+}
+
+async function bothWays(name, words, use, options) {
+  for (const way of ["served", "as a file"])
+    await test(`${name}, ${way}`, () => visit(way, words, use, options));
+}
+
+function seconds(ns) {
+  return (ns / 1e9).toFixed(9);
+}
+
+/** Each of `lines` is [microseconds, CPU, body], or a line as it stands. */
+function writeTrace(name, lines) {
+  const path = join(folder, name);
+  const text = (line) =>
+    typeof line === "string"
+      ? line
+      : `  t-1 [00${line[1]}] ..... ${(100 + line[0] / 1e6).toFixed(6)}: ${line[2]}`;
+  writeFileSync(path, `${lines.map(text).join("\n")}\n`);
+  return path;
+}
+
+function switching(from, state, to, names = ["idle", "one", "two"]) {
+  return `sched_switch: prev_comm=${names[from]} prev_pid=${from} prev_prio=120 prev_state=${state} ==> next_comm=${names[to]} next_pid=${to} next_prio=120`;
+}
+
+/** Thread 1 is preempted by thread 2 for a microsecond in every ten, and for longer where `longer` says. */
+function takingTurns(turns, longer) {
+  const lines = [];
+  for (let turn = 0, time = 0; turn < turns; turn++) {
+    lines.push([time, 0, switching(1, "R", 2)], [(time += longer[turn] ?? 1), 0, switching(2, "S", 1)]);
+    time += 9;
+  }
+  return lines;
+}
+
+const origin = json("info", RELAY).start_ns;
+
+await bothWays(
+  "it opens on the worst delay, as why tells it",
+  ["--comm", "leg-5", RELAY],
+  async (user, page) => {
+    const { answers, rows } = json("why", "--comm", "leg-5", "--limit", 20, RELAY);
+    const [start, end] = user.numbers("view");
+    assert.equal(await page.textContent(".verdict"), answers[0].verdict);
+    assert.ok(
+      start < answers[0].start_ns - origin &&
+        answers[0].end_ns - origin < end &&
+        end - start < 2 * answers[0].duration_ns,
+    );
+    const parts = await user.cells(".parts tr");
+    assert.equal(parts.pop()[0], answers[0].duration_ns);
+    assert.equal(
+      parts.reduce((sum, [length]) => sum + length, 0),
+      answers[0].duration_ns,
+    );
+    assert.deepEqual(await user.names(".label.focus:has(.culprit)"), [
+      `${answers[0].by_name} (${answers[0].by_tid})`,
+    ]);
+    for (const { comm, tid } of rows.filter(({ answer }) => answer === 1))
+      assert.ok((await user.names(".label.focus")).includes(`${comm} (${tid})`));
+    assert.deepEqual(
+      (await user.cells("#worst tr")).map(([length]) => length),
+      answers.map((answer) => answer.waiting_ns),
+    );
+    await page.locator("#worst tr").nth(2).click();
+    await user.rest();
+    assert.equal(await page.textContent(".verdict"), answers[2].verdict);
+  },
+);
+
+await bothWays("the histogram is hist's, and a bar leads to its longest", [RELAY], async (user, page) => {
+  const buckets = json("hist", RELAY).rows;
+  const shown = await user.cells("#histogram tr");
+  assert.deepEqual(
+    shown.map(([low, count]) => [low, Number(count.replace(",", ""))]),
+    buckets.map((bucket) => [bucket.low_ns, bucket.count]),
+  );
+  const place = buckets.findIndex(({ count }) => count > 10);
+  const [longest] = json("top", "--max", `${buckets[place].high_ns - 1}ns`, RELAY).rows;
+  await page.locator("#histogram tr").nth(place).click();
+  await user.rest();
+  assert.deepEqual(user.numbers("chosen").slice(1), [longest.start_ns - origin, longest.end_ns - origin]);
+  assert.ok((await page.textContent(".verdict")).startsWith(`${longest.comm} (${longest.tid})`));
+});
+
+await bothWays("a wait has details, and a click explains it", [RELAY], async (user, page) => {
+  const wait = json("top", "--comm", "leg-3", RELAY).rows[3];
+  const [start, end] = [wait.start_ns - origin, wait.end_ns - origin];
+  await user.show(`view=${start - wait.duration_ns},${end + wait.duration_ns}&search=leg`);
+  const middle = await user.point((start + end) / 2, `leg-3 (${wait.tid})`);
+  await page.mouse.move(...middle);
+  const tip = await page.textContent("#tip");
+  for (const fact of [
+    `${wait.duration_ns.toLocaleString("en-US")} ns`,
+    seconds(wait.start_ns),
+    `${wait.waker} (${wait.waker_tid})`,
+  ])
+    assert.ok(tip.includes(fact), tip);
+  await page.mouse.click(...middle);
+  await user.rest();
+  const command = (await page.textContent("#answer code")).split(" ").slice(1, -1);
+  const [answer] = json(...command, RELAY).answers;
+  assert.deepEqual([await page.textContent(".verdict"), answer.end_ns], [answer.verdict, wait.end_ns]);
+  assert.deepEqual(await user.point((start + end) / 2, `leg-3 (${wait.tid})`), middle);
+});
+
+await bothWays("it zooms to nanoseconds and pans, and Back undoes each", [RELAY], async (user, page) => {
+  const first = user.numbers("view");
+  const length = () => user.numbers("view")[1] - user.numbers("view")[0];
+  const time = first[0] + length() / 4;
+  const before = await user.point(time, "CPU 0");
+  await page.mouse.move(...before);
+  await page.mouse.wheel(0, -300);
+  await user.rest();
+  assert.ok(length() < (first[1] - first[0]) / 2);
+  assert.ok(Math.abs((await user.point(time, "CPU 0"))[0] - before[0]) < 1.5);
+  const zoomed = user.numbers("view");
+  await user.drag(before, [before[0] + 200, before[1]]);
+  assert.ok(Math.abs((await user.point(time, "CPU 0"))[0] - before[0] - 200) < 2);
+  for (const view of [zoomed, first]) {
+    await page.goBack();
+    await user.rest();
+    assert.deepEqual(user.numbers("view"), view);
+  }
+  await user.press("d");
+  assert.ok(user.numbers("view")[0] > first[0]);
+  await user.press(...Array(70).fill("w"));
+  assert.equal(await page.textContent("#view-length"), "10 ns in view");
+  await user.press("0");
+  assert.ok(length() >= json("info", RELAY).end_ns - origin);
+  await user.press("?");
+  assert.ok(await page.isVisible("#help >> text=zoom in"));
+});
+
+await bothWays(
+  "a range has each row's time and its events, and saves as a trace",
+  [RELAY],
+  async (user, page) => {
+    const [left, right] = user.numbers("view");
+    await user.drag(
+      await user.point(left + (right - left) * 0.3, "CPU 0"),
+      await user.point(left + (right - left) * 0.9, "CPU 0"),
+      { button: "right" },
+    );
+    const [start, end] = user.numbers("range").map((time) => time + origin);
+    const expected = new Map();
+    for (const row of json("log", "--of", "states", "--comm", "leg-*,bully", RELAY).rows) {
+      const overlap = Math.min(row.end_ns, end) - Math.max(row.start_ns, start);
+      const column = { running: 0, woken: 1, preempted: 1 }[row.kind];
+      const name = `${row.comm} (${row.tid})`;
+      if (overlap > 0 && column !== undefined)
+        expected.set(
+          name,
+          (expected.get(name) ?? [0, 0]).map((sum, i) => sum + (i === column ? overlap : 0)),
+        );
+    }
+    const table = await user.cells("#range-table tbody tr");
+    assert.ok(expected.size > 3);
+    assert.deepEqual(
+      new Map(
+        table
+          .filter(([name]) => /^(leg-|bully)/.test(name))
+          .map((row) => [row[0], [row[1] || 0, row[3] || 0]]),
+      ),
+      expected,
+    );
+    await page.click("th >> text=Waiting");
+    assert.equal(
+      (await user.cells("#range-table tbody tr"))[0][3],
+      Math.max(...table.map((row) => row[3] || 0)),
+    );
+    const events = whylate("events", "--begin", seconds(start), "--end", seconds(end), RELAY);
+    await page.click("#tab-events");
+    await user.rest();
+    assert.equal(await page.textContent("#range-events"), events.replace(/^#.*\n/gm, "").trimEnd());
+    const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
+    assert.equal(readFileSync(await download.path(), "utf8"), events);
+    await user.press("f");
+    assert.ok(user.numbers("view")[1] - user.numbers("view")[0] < (end - start) * 1.2);
+  },
+);
+
+await bothWays(
+  "rows are searched, pinned, hidden and collapsed, and the address keeps that",
+  [RELAY],
+  async (user, page) => {
+    const tool = async (title, text) => {
+      await page.hover(`.label.all[title^="${title}"]`);
+      await page.click(`.label.all[title^="${title}"] >> text="${text}"`);
+      await user.rest();
+    };
+    const lively = await user.names();
+    await page.fill("#search", "^leg-[24]");
+    await user.rest();
+    assert.deepEqual(
+      (await user.names()).map((name) => name.slice(0, 5)),
+      ["leg-2", "leg-4"],
+    );
+    await tool("leg-2", "pin");
+    await tool("leg-4", "hide");
+    await page.fill("#search", "");
+    await page.click(".label.heading >> text=CPUs");
+    await user.rest();
+    await page.reload();
+    await settled(page);
+    assert.deepEqual(
+      await user.names(),
+      lively.filter((name) => !/^(CPU|leg-4)/.test(name)),
+    );
+    assert.match((await user.names(".label.pinned")).join(), /^leg-2 \(\d+\)$/);
+    await page.click("#rows-menu summary");
+    await page.uncheck("#hides-quiet");
+    await user.rest();
+    assert.ok((await user.names()).some((name) => !lively.includes(name)));
+  },
+);
+
+const spiky = writeTrace("spiky.txt", takingTurns(60_000, { 10_000: 150, 30_000: 90, 50_000: 120 }));
+
+await bothWays(
+  "a spike far thinner than a pixel shows, and n and p step through them",
+  [spiky],
+  async (user, page) => {
+    await user.show("view=0,600000000&limits=100000,1000000");
+    const at = async (time) =>
+      user.colours(
+        (await user.point(time, "one (1)")).map((length) => length - 3),
+        7,
+        12,
+      );
+    assert.ok((await at(100e6)).includes("spike"));
+    assert.deepEqual(
+      (await at(300e6)).filter((name) => name !== "paper"),
+      ["running", "preempted"],
+    );
+    await page.fill("#limit-waits", "80us");
+    await page.press("#limit-waits", "Enter");
+    await user.rest();
+    assert.ok((await at(300e6)).includes("spike"));
+    for (const [key, length] of [
+      ["n", 150],
+      ["n", 90],
+      ["n", 120],
+      ["n", 120],
+      ["p", 90],
+    ]) {
+      await user.press(key);
+      assert.equal(user.numbers("chosen")[2] - user.numbers("chosen")[1], length * 1000);
+    }
+  },
+  { deviceScaleFactor: 2, colorScheme: "dark" },
+);
+
+/** Its marks are noise, which does not compress. */
+function writeLargeTrace() {
+  const noisy = takingTurns(10_000, { 9_900: 500 }).flatMap((line) => [
+    line,
+    [line[0], 1, `print: ${randomBytes(1000).toString("base64")}`],
+  ]);
+  return writeTrace("large.txt", noisy);
+}
+
+await test("a large trace's file has the detail around its worst delays, and says so", () =>
+  visit("as a file", ["--limit", 1, writeLargeTrace()], async (user, page) => {
+    assert.match(await page.textContent("#detail"), /full detail only.*as here/);
+    assert.ok(statSync(join(folder, "page.html")).size < 20e6);
+    assert.match(await page.textContent(".verdict"), /500 us late/);
+    await user.show("view=0,3000000&range=1234567,2345678");
+    assert.match(await page.textContent("#detail"), /elsewhere/);
+    assert.match(await page.textContent("#range-table tbody tr"), /~/);
+    assert.ok(await page.isDisabled("#save"));
+  }));
+
+const lossy = writeTrace("lossy.txt", [
+  [0, 0, switching(0, "R", 1)],
+  [100, 0, switching(1, "S", 0)],
+  [200, 0, switching(0, "R", 1)],
+  [300, 0, switching(1, "S", 0)],
+  "CPU:0 [LOST 7 EVENTS]",
+  [600, 0, switching(0, "R", 1)],
+  [700, 0, switching(1, "S", 0)],
+]);
+
+await bothWays("a gap is hatched, and idling is not", [lossy], async (user, page) => {
+  assert.deepEqual(await user.colours(await user.point(150e3, "CPU 0"), 12, 8), ["paper"]);
+  for (const row of ["CPU 0", "one (1)"])
+    assert.deepEqual(await user.colours(await user.point(450e3, row), 12, 8), ["paper", "hatch"]);
+  assert.match(await page.textContent("#warnings"), /7 events were lost/);
+});
+
+async function checkNames(trace, user, page) {
+  const terminal = whylate("stats", "--all", trace);
+  await user.show("view=0,999999999999&showsQuiet=1&fits=1&range=0,999999999999");
+  const names = (await user.names()).flatMap((name) => /^(.*) \(\d+\)$/s.exec(name)?.[1] ?? []);
+  assert.ok(names.length >= 2);
+  for (const name of names) assert.ok(terminal.includes(name), name);
+  assert.equal(await page.locator("body img, body b, body svg, body script:not([id]) ~ script").count(), 0);
+  return names;
+}
+
+const MARKUP = ["idle", "<img src=x>", "</script><b>\x1b"];
+const marked = writeTrace("<b>.txt", [
+  [0, 0, switching(1, "R", 2, MARKUP)],
+  [50, 0, switching(2, "S", 1, MARKUP)],
+]);
+
+await bothWays("names stay text", [marked], async (user, page) => {
+  assert.match(await page.textContent(".verdict"), /^<img src=x> \(1\) .* <\/script><b>\\x1b \(2\)/);
+  assert.deepEqual(await checkNames(marked, user, page), ["<img src=x>", "</script><b>\\x1b"]);
+});
+
+for (const name of SHARED ? ["lifecycle", "control-names"] : []) {
+  const trace = join(SHARED, "traces/lab", name, "trace.dat");
+  await bothWays(`the names of ${name} stay text`, [trace], (user, page) => checkNames(trace, user, page));
+}
+
+await browser.close();
+rmSync(folder, { recursive: true });
