@@ -1,16 +1,19 @@
 # A thin front for Meson.
 PREFIX ?= /usr/local
+VERSION = $(shell sed -n "1s/[^:]*: '\([^']*\)'.*/\1/p" meson.build)
 C_FILES = $(shell find src tests tools bench -name '*.[ch]')
-SCRIPTS = .ci/run tools/need-packages tests/guest/record tests/guest/scenarios
+SCRIPTS = .ci/run tools/need-packages tools/make-deb tests/installed bench/recording-cost \
+	tests/guest/boot tests/guest/recordings tests/guest/scenarios
 PAGE_CODE = src tests bench eslint.config.js
 TYPED_PYTHON = $(wildcard tools/*.py bench/*.py)
 
-.PHONY: all sanitized demo test page-tools lint format bench install clean
+.PHONY: all sanitized demo test test-guest page-tools lint format bench bench-record install dist deb clean
 
 all: build/build.ninja
 	@ninja -C build
 
 build/build.ninja:
+	@tools/need-packages build
 	meson setup build -Db_lto=true -Db_pie=true -Db_staticpic=false
 
 sanitized: build-sanitize/build.ninja
@@ -20,9 +23,7 @@ build-sanitize/build.ninja:
 	meson setup build-sanitize -Db_sanitize=address,undefined -Doptimization=1 \
 		-Dunit_tests=true -Dwerror=true
 
-demo:
-	@tools/need-packages build
-	@$(MAKE) --no-print-directory all
+demo: all
 	@echo; echo '$$ build/whylate examples/hog.dat'
 	@build/whylate examples/hog.dat
 
@@ -30,6 +31,9 @@ test:
 	@tools/need-packages build test
 	@$(MAKE) --no-print-directory all sanitized
 	@python3 tests/run.py build build-sanitize
+
+test-guest: all
+	@python3 tests/guest/check_recordings.py build/whylate
 
 # The checker and linter of the page, and what drives its tests.
 page-tools: viewer/node_modules/.package-lock.json
@@ -60,9 +64,22 @@ bench: page-tools
 	@$(MAKE) --no-print-directory all
 	@python3 bench/bench.py build/whylate
 
+bench-record: all
+	@tests/guest/boot linux-image-amd64 bench/recording-cost build/guest/cost build/whylate /usr/bin/perf
+
 install: build/build.ninja
 	meson configure build --prefix '$(abspath $(PREFIX))'
-	meson install -C build
+	DESTDIR='$(abspath $(DESTDIR))' meson install -C build
+
+# Of what is committed.
+dist:
+	@mkdir -p build
+	git archive --prefix=whylate-$(VERSION)/ -o build/whylate-$(VERSION).tar.gz HEAD
+
+deb:
+	@tools/need-packages build deb
+	@$(MAKE) --no-print-directory install PREFIX=/usr DESTDIR=build/deb
+	@tools/make-deb build/deb $(VERSION)
 
 clean:
 	rm -rf build build-sanitize

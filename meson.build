@@ -14,9 +14,16 @@ subdir('src')
 whylate = executable('whylate', 'src/cli/main.c', dependencies: core, install: true)
 
 if meson.can_run_host_binaries()
-  custom_target('manual', output: 'whylate.1', capture: true,
-                command: executable('write-manual', 'tools/write_manual.c', dependencies: core),
-                install: true, install_dir: get_option('mandir') / 'man1')
+  reference = executable('write-reference', 'tools/write_reference.c', dependencies: core)
+  foreach form, place : {
+    'man': [get_option('mandir') / 'man1', 'whylate.1'],
+    'bash': [get_option('datadir') / 'bash-completion/completions', 'whylate.bash'],
+    'zsh': [get_option('datadir') / 'zsh/site-functions', '_whylate'],
+    'fish': [get_option('datadir') / 'fish/vendor_completions.d', 'whylate.fish'],
+  }
+    custom_target(form, output: place[1], command: [reference, form], capture: true,
+                  install: true, install_dir: place[0])
+  endforeach
 endif
 install_subdir('docs', install_dir: get_option('datadir') / 'doc' / 'whylate', strip_directory: true)
 install_data('README.md', 'CHANGELOG.md', 'LICENSE',

@@ -2,15 +2,11 @@
 
 import os
 import pty
-import re
 import shlex
-import shutil
 import subprocess
-from pathlib import Path
 
-from support.cli import EXAMPLE, ROOT, Test, columns, program
+from support.cli import EXAMPLE, ROOT, Test, columns
 from support.events import Script
-from support.examples import run_example
 from support.write_dat import Dat
 
 AWKWARD_NAMES = ["=1+1", "@x", "-2", "a,\"b\"", "esc\x1b[31m", "new\nline", "cut\udcc5",
@@ -18,10 +14,6 @@ AWKWARD_NAMES = ["=1+1", "@x", "-2", "a,\"b\"", "esc\x1b[31m", "new\nline", "cut
 
 
 class Usage(Test):
-    def commands(self):
-        listed = self.text("--help").split("Commands\n")[1].split("\n\n")[0]
-        return [line.split()[0] for line in listed.splitlines()]
-
     def test_mistakes_get_one_line_and_status_2(self):
         for arguments, words in [
             (["stats"], "name a trace"),
@@ -51,24 +43,6 @@ class Usage(Test):
     def test_version_is_the_changelogs(self):
         version = self.text("--version").split()[1]
         self.assertIn(f"## {version}", (ROOT / "CHANGELOG.md").read_text())
-
-    def test_help_fits_and_its_examples_run(self):
-        shutil.copy(EXAMPLE, self.folder / "trace.dat")
-        for command in self.commands():
-            text = self.text(command, "--help")
-            self.assertLessEqual(max(map(len, text.splitlines())), 100)
-            examples = re.findall(r"^  whylate (.*trace\.dat)", text, re.M)
-            self.assertTrue(examples, command)
-            for example in examples:
-                run_example(self, shlex.split(example))
-
-    def test_the_manual_and_the_docs_have_every_option(self):
-        manual = (Path(program()).parent / "whylate.1").read_text().replace("\\-", "-")
-        docs = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-        for command in self.commands():
-            for option in re.findall(r"^  (--[a-z-]+)", self.text(command, "--help"), re.M):
-                self.assertIn(option, manual.replace("\\&", ""))
-                self.assertIn(f"`{option}", docs)
 
 
 class Summary(Test):

@@ -3,7 +3,6 @@
 void groups_init(struct groups *groups, const struct selection *selection, unsigned by)
 {
 	*groups = (struct groups){ .selection = selection,
-				   .threads = model_threads(selection->model),
 				   .by = query_has_windows(selection->query) ?
 						 by :
 						 by & ~(unsigned)BY_WINDOW };
@@ -25,8 +24,11 @@ static struct group_key key_of(const struct groups *groups, const struct interva
 
 	return (struct group_key){
 		.window = (by & BY_WINDOW) ? selection_window_of(selection, interval) : 0,
+		.trace = (by & BY_TRACE) ? selection->trace : 0,
 		.thread = (by & BY_THREAD) ? interval->thread : 0,
-		.pid = (by & BY_PROCESS) ? threads_at(groups->threads, interval->thread)->pid : 0,
+		.pid = (by & BY_PROCESS) ?
+			       threads_at(model_threads(selection->model), interval->thread)->pid :
+			       0,
 		.comm = (by & BY_COMM) ? interval->comm : 0,
 		.name = (by & BY_NAME) ? interval->name : 0,
 		.prio = (int16_t)((by & BY_PRIO) ? interval->prio : 0),
@@ -40,10 +42,10 @@ static bool is_group(const struct groups *groups, uint32_t found, const struct g
 {
 	const struct group_key *known = &groups->keys.items[found - 1];
 
-	return known->window == key->window && known->thread == key->thread &&
-	       known->pid == key->pid && known->comm == key->comm && known->name == key->name &&
-	       known->prio == key->prio && known->cpu == key->cpu && known->kind == key->kind &&
-	       known->threadless == key->threadless;
+	return known->window == key->window && known->trace == key->trace &&
+	       known->thread == key->thread && known->pid == key->pid && known->comm == key->comm &&
+	       known->name == key->name && known->prio == key->prio && known->cpu == key->cpu &&
+	       known->kind == key->kind && known->threadless == key->threadless;
 }
 
 uint32_t groups_find_slowly(struct groups *groups, const struct interval *interval)
@@ -60,7 +62,7 @@ uint32_t groups_find_slowly(struct groups *groups, const struct interval *interv
 	       hash_u64(((uint64_t)key.comm << 32 | key.name) + 1) * 3 ^
 	       ((uint64_t)(uint32_t)key.pid << 32 | (uint32_t)(uint16_t)key.prio << 16 | key.cpu) *
 		       31 ^
-	       (uint64_t)key.kind << 58;
+	       (uint64_t)key.kind << 58 ^ hash_u64(key.trace) * 5;
 	while ((found = map_get(&groups->by_hash, hash)) && !is_group(groups, found, &key))
 		hash++;
 	if (!found) {
@@ -79,17 +81,16 @@ uint32_t groups_find_slowly(struct groups *groups, const struct interval *interv
 	return found - 1;
 }
 
-int groups_compare(const struct groups *groups, uint32_t a, uint32_t b)
+int group_keys_compare(const struct groups *groups, const struct group_key *left,
+		       const struct group_key *right)
 {
 	const struct names *names = model_info(groups->selection->model)->names;
-	const struct group_key *left = &groups->keys.items[a];
-	const struct group_key *right = &groups->keys.items[b];
 	const int orders[] = {
 		COMPARE(left->window, right->window),
+		COMPARE(left->trace, right->trace),
 		COMPARE(left->threadless, right->threadless),
 		COMPARE(left->pid, right->pid),
-		COMPARE(threads_at(groups->threads, left->thread)->tid,
-			threads_at(groups->threads, right->thread)->tid),
+		COMPARE(groups_thread(groups, left)->tid, groups_thread(groups, right)->tid),
 		COMPARE(left->thread, right->thread),
 		names_compare(names, left->comm, right->comm),
 		names_compare(names, left->name, right->name),
@@ -102,6 +103,11 @@ int groups_compare(const struct groups *groups, uint32_t a, uint32_t b)
 		if (orders[i])
 			return orders[i];
 	return 0;
+}
+
+int groups_compare(const struct groups *groups, uint32_t a, uint32_t b)
+{
+	return group_keys_compare(groups, &groups->keys.items[a], &groups->keys.items[b]);
 }
 
 static int compare_numbers(const void *a, const void *b, void *groups)

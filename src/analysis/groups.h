@@ -6,6 +6,7 @@
 /* Parts that are not grouped by are 0. */
 struct group_key {
 	int64_t window;
+	uint32_t trace;
 	uint32_t thread;
 	int32_t pid;
 	name_id comm;
@@ -18,7 +19,6 @@ struct group_key {
 
 struct groups {
 	const struct selection *selection;
-	const struct threads *threads;
 	unsigned by;
 	ARRAY(struct group_key) keys;
 	struct map by_hash;
@@ -26,7 +26,8 @@ struct groups {
 	ARRAY(uint32_t) direct; /* plus one, by groups_place(), for the simplest groupings */
 };
 
-/* Groups by window too, if the query has windows and `by` has BY_WINDOW. */
+/* Of several traces, threads, processes and windows need BY_TRACE.
+ * Groups by window too, if the query has windows and `by` has BY_WINDOW. */
 void groups_init(struct groups *groups, const struct selection *selection, unsigned by);
 /* Forgets all groups, and frees their storage. */
 void groups_clear(struct groups *groups);
@@ -50,7 +51,16 @@ static inline uint32_t groups_find(struct groups *groups, const struct interval 
 	return groups_find_slowly(groups, interval);
 }
 
+static inline const struct thread *groups_thread(const struct groups *groups,
+						 const struct group_key *key)
+{
+	return threads_at(model_threads(selection_model(groups->selection, key->trace)),
+			  key->thread);
+}
+
 /* By window, then by the other parts. */
+int group_keys_compare(const struct groups *groups, const struct group_key *left,
+		       const struct group_key *right);
 int groups_compare(const struct groups *groups, uint32_t a, uint32_t b);
 /* All group numbers in that order, for the caller to free. */
 uint32_t *groups_in_order(const struct groups *groups);

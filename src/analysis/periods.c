@@ -149,10 +149,16 @@ void periods_observe(struct periods *periods, const struct described_event *even
 		open_matching(periods, periods->open.items[i] + 1, event);
 }
 
-void periods_clear(struct periods *periods)
+void periods_close_all(struct periods *periods)
 {
 	for (size_t i = 0; i < periods->open.count; i++)
 		close_period(&periods->all.items[periods->open.items[i]]);
+	periods->open.count = 0;
+}
+
+void periods_clear(struct periods *periods)
+{
+	periods_close_all(periods);
 	free(periods->all.items);
 	free(periods->open.items);
 	*periods = (struct periods){ .rules = periods->rules };

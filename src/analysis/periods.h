@@ -24,5 +24,6 @@ struct periods {
 
 /* Closes periods, then opens them, so that a period has its first event and not its last. */
 void periods_observe(struct periods *periods, const struct described_event *event);
+void periods_close_all(struct periods *periods);
 /* Leaves it empty. */
 void periods_clear(struct periods *periods);

@@ -32,6 +32,7 @@ enum group_by {
 	BY_PRIO = 1 << 5,
 	BY_CPU = 1 << 6,
 	BY_WINDOW = 1 << 7,
+	BY_TRACE = 1 << 8,
 };
 
 struct query {

@@ -152,9 +152,9 @@ static void gather(const struct samples *samples, struct target *targets, bool w
 }
 
 bool samples_percentiles(const struct samples *const *sets, size_t set_count, uint64_t total,
+			 const uint32_t millionths[PERCENTILE_COUNT],
 			 int64_t results[PERCENTILE_COUNT])
 {
-	static const uint64_t thousandths[PERCENTILE_COUNT] = { 500, 990, 999 };
 	struct target targets[PERCENTILE_COUNT] = { 0 };
 	bool exact = true;
 	bool whole;
@@ -162,7 +162,7 @@ bool samples_percentiles(const struct samples *const *sets, size_t set_count, ui
 	for (size_t set = 0; set < set_count; set++)
 		exact &= !sets[set]->buckets;
 	for (size_t t = 0; t < PERCENTILE_COUNT; t++)
-		targets[t].index = (total * thousandths[t] + 999) / 1000 - 1;
+		targets[t].index = nearest_rank(total, millionths[t]) - 1;
 	whole = exact && total < FEW_VALUES;
 	if (!whole)
 		find_buckets(sets, set_count, targets);

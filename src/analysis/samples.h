@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/alloc.h"
+#include "base/nanos.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -32,6 +33,16 @@ static inline void samples_add(struct samples *samples, int64_t value)
 
 enum percentile { P50, P99, P999, PERCENTILE_COUNT };
 
+#define MILLION 1000000
+#define USUAL_PERCENTILES ((const uint32_t[]){ 500000, 990000, 999000 })
+
+/* Counted from 1. */
+static inline uint64_t nearest_rank(uint64_t total, uint32_t millionths)
+{
+	return (uint64_t)(((wide_uint)total * millionths + MILLION - 1) / MILLION);
+}
+
 /* Nearest-rank percentiles of all the sets together, which hold `total` > 0. True if exact. */
 bool samples_percentiles(const struct samples *const *sets, size_t set_count, uint64_t total,
+			 const uint32_t millionths[PERCENTILE_COUNT],
 			 int64_t results[PERCENTILE_COUNT]);

@@ -73,7 +73,11 @@ static bool begin_pass(struct sink *sink, int64_t start_ns, struct error *err)
 	if (selection->keeps_later)
 		selection->end_ns = INT64_MAX;
 	selection->first_window_ns = query->begin.kind ? selection->begin_ns : start_ns;
-	selection->offered = selection->matched = selection->matched_open = 0;
+	if (selection->trace) {
+		periods_close_all(&selection->periods);
+		return true;
+	}
+	selection->offered = selection->matched = selection->matched_open = selection->left_out = 0;
 	periods_clear(&selection->periods);
 	if (selection->view->reset)
 		selection->view->reset(selection->view);
@@ -131,6 +135,23 @@ static void take_open(struct sink *sink, const struct interval *interval, struct
 		selection->view->add_open(selection->view, interval, route);
 }
 
+/* Its CPU and its length are not known, so no filter on those can rule it out. */
+static void leave_out(struct sink *sink, const struct interval *interval)
+{
+	struct selection *selection = (struct selection *)sink;
+	const struct query *query = selection->query;
+
+	selection->left_out +=
+		interval->end_ns >= selection->begin_ns &&
+		interval->start_ns <= selection->end_ns &&
+		(interval->threadless ||
+		 selection_has_thread(selection, threads_at(model_threads(selection->model),
+							    interval->thread))) &&
+		(interval->prio == PRIO_NONE || ranges_allow(&query->prios, interval->prio)) &&
+		(!interval->name ||
+		 name_passes(selection, &query->names, &selection->names, interval->name));
+}
+
 static void flush(struct sink *sink)
 {
 	struct view *view = ((struct selection *)sink)->view;
@@ -147,6 +168,7 @@ void selection_init(struct selection *selection, struct model *model, const stru
 			  .begin = begin_pass,
 			  .take = query->periods ? take_for_periods : take,
 			  .take_open = take_open,
+			  .leave_out = leave_out,
 			  .flush = flush },
 		.model = model,
 		.query = query,
@@ -165,6 +187,33 @@ void selection_clear(struct selection *selection)
 	free(selection->names.items);
 }
 
+/* A view cannot give back what one of several traces added, so each is settled first. */
+static bool run_members(struct selection *selection, struct error *err)
+{
+	for (selection->trace = 0;; selection->trace++) {
+		struct member *member = &selection->members[selection->trace];
+		const struct survey *survey = model_survey(member->model);
+		uint64_t matched = selection->trace ? selection->matched : 0;
+		uint64_t left_out = selection->trace ? selection->left_out : 0;
+
+		selection->model = member->model;
+		selection->has_failed =
+			(selection->member_count > 1 && !model_settle(member->model, err)) ||
+			!model_run(member->model, &selection->sink, err);
+		if (selection->has_failed)
+			return false;
+		member->first_window_ns = selection->first_window_ns;
+		member->length_ns = survey->events ?
+					    MIN(selection->end_ns, survey->end_ns) -
+						    MAX(selection->begin_ns, survey->start_ns) :
+					    0;
+		member->matched = selection->matched - matched;
+		member->left_out = selection->left_out - left_out;
+		if (selection->trace + 1 == selection->member_count)
+			return true;
+	}
+}
+
 bool selection_run(struct selection *selection, struct view *view, struct error *err)
 {
 	selection->view = view;
@@ -174,7 +223,8 @@ bool selection_run(struct selection *selection, struct view *view, struct error 
 	selection->sink.observe = view->observe || selection->query->periods ? observe : NULL;
 	if (selection->query->begin.kind == MOMENT_ON_TRACE_CLOCK && !view->witness)
 		selection->sink.details_from_ns = selection->query->begin.ns;
-	return model_run(selection->model, &selection->sink, err) &&
+	return (selection->members ? run_members(selection, err) :
+				     model_run(selection->model, &selection->sink, err)) &&
 	       (!selection->periods.overflowed ||
 		error_set(err,
 			  "has more than the limit of %d periods open at once; check the end of "
@@ -189,12 +239,20 @@ void selection_stop(struct selection *selection)
 
 struct window_span selection_window(const struct selection *selection, int64_t window)
 {
-	int64_t start_ns = selection->first_window_ns + window * selection->query->every_ns;
+	int64_t every_ns = selection->query->every_ns;
 	const struct period *period;
 
-	if ((size_t)window >= selection->periods.all.count)
-		return (struct window_span){ start_ns,
-					     add_saturating(start_ns, selection->query->every_ns) };
+	if ((size_t)window >= selection->periods.all.count) {
+		int64_t trace = selection->member_count > 1 ?
+					MIN(window >> WINDOW_BITS, selection->member_count - 1) :
+					0;
+		int64_t start_ns =
+			(window - (trace << WINDOW_BITS)) * every_ns +
+			(selection->member_count > 1 ? selection->members[trace].first_window_ns :
+						       selection->first_window_ns);
+
+		return (struct window_span){ start_ns, add_saturating(start_ns, every_ns) };
+	}
 	period = &selection->periods.all.items[window];
 	return (struct window_span){ period->start_ns, period->end_ns, period->rule->name };
 }

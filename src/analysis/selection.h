@@ -27,9 +27,25 @@ struct verdicts {
 	size_t capacity;
 };
 
+/* One of several traces that are read in turn into one view. They share their table of names. */
+struct member {
+	struct model *model;
+	const char *name;
+	/* Once it has been read: */
+	int64_t first_window_ns;
+	int64_t length_ns; /* from --begin to --end */
+	uint64_t matched;
+	uint64_t left_out;
+};
+
+#define WINDOW_BITS 44 /* above them, a window of --every has its trace */
+
 struct selection {
 	struct sink sink;
-	struct model *model;
+	struct model *model;	/* of the trace that is being read */
+	struct member *members; /* optional */
+	uint32_t member_count;
+	uint32_t trace; /* its place among those */
 	const struct query *query;
 	struct view *view;
 	bool keeps_later; /* than --end, for a view that clips */
@@ -43,7 +59,9 @@ struct selection {
 	uint64_t offered; /* intervals of the wanted kinds */
 	uint64_t matched;
 	uint64_t matched_open;
-	bool narrows; /* by more than kind */
+	uint64_t left_out; /* that might have matched */
+	bool has_failed;   /* in the trace that was being read */
+	bool narrows;	   /* by more than kind */
 	struct verdicts comms;
 	struct verdicts names;
 };
@@ -57,6 +75,11 @@ void selection_stop(struct selection *selection);
 bool selection_has_thread(struct selection *selection, const struct thread *thread);
 bool query_has_process_of(const struct query *query, const struct thread *thread);
 
+static inline const struct model *selection_model(const struct selection *selection, uint32_t trace)
+{
+	return selection->members ? selection->members[trace].model : selection->model;
+}
+
 struct window_span {
 	int64_t start_ns;
 	int64_t end_ns;
@@ -69,8 +92,10 @@ static inline int64_t selection_window_of(const struct selection *selection,
 {
 	int64_t every_ns = selection->query->every_ns;
 
-	return every_ns ? (interval->end_ns - selection->first_window_ns) / every_ns :
-			  (int64_t)selection->period;
+	if (!every_ns)
+		return (int64_t)selection->period;
+	return ((int64_t)selection->trace << WINDOW_BITS) +
+	       (interval->end_ns - selection->first_window_ns) / every_ns;
 }
 
 /* A period's end is known once a pass has gone by it. */

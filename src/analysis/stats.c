@@ -37,6 +37,7 @@ static void stats_add(struct view *view, const struct interval *interval, struct
 	if (UNLIKELY(length_ns > tally->max_ns || !tally->count)) {
 		tally->max_ns = length_ns;
 		tally->max_at_ns = interval->end_ns;
+		tally->max_trace = stats->groups.selection->trace;
 	}
 	if (UNLIKELY(length_ns < tally->min_ns || !tally->count))
 		tally->min_ns = length_ns;
@@ -76,13 +77,16 @@ void stats_clear(struct stats *stats)
 	groups_clear(&stats->groups);
 }
 
-void stats_add_idle_threads(struct stats *stats, struct selection *selection)
+static void add_idle_threads(struct groups *groups, struct selection *selection)
 {
-	struct groups *groups = &stats->groups;
+	const struct threads *threads = model_threads(selection->model);
+	bool *has_group = alloc_zeroed(threads->limit, sizeof(bool));
 
-	ARRAY_EXTEND(&groups->recent, groups->threads->limit);
-	for (uint32_t id = 1; id < groups->threads->limit; id++) {
-		const struct thread *thread = threads_at(groups->threads, id);
+	for (size_t i = 0; i < groups->keys.count; i++)
+		if (groups->keys.items[i].trace == selection->trace)
+			has_group[groups->keys.items[i].thread] = true;
+	for (uint32_t id = 1; id < threads->limit; id++) {
+		const struct thread *thread = threads_at(threads, id);
 		struct interval none = { .end_ns = selection->first_window_ns,
 					 .thread = id,
 					 .comm = thread->comm,
@@ -90,10 +94,21 @@ void stats_add_idle_threads(struct stats *stats, struct selection *selection)
 					 .cpu = CPU_NONE,
 					 .kind = KIND_COUNT };
 
-		if (!groups->recent.items[id] && selection_has_thread(selection, thread))
+		if (!has_group[id] && selection_has_thread(selection, thread))
 			groups_find(groups, &none);
 	}
-	ARRAY_EXTEND(&stats->tallies, groups->keys.count);
+	free(has_group);
+}
+
+void stats_add_idle_threads(struct stats *stats, struct selection *selection)
+{
+	for (uint32_t trace = 0; trace < selection->member_count; trace++) {
+		selection->trace = trace;
+		selection->model = selection->members[trace].model;
+		selection->first_window_ns = selection->members[trace].first_window_ns;
+		add_idle_threads(&stats->groups, selection);
+	}
+	ARRAY_EXTEND(&stats->tallies, stats->groups.keys.count);
 }
 
 /* n * variance is the sum of squares less sum^2 / n, which is exact but for a remainder. */
@@ -115,6 +130,7 @@ static void add_tally(struct tally *sum, const struct tally *tally)
 	    (tally->max_ns == sum->max_ns && tally->max_at_ns < sum->max_at_ns)) {
 		sum->max_ns = tally->max_ns;
 		sum->max_at_ns = tally->max_at_ns;
+		sum->max_trace = tally->max_trace;
 	}
 	sum->min_ns = sum->count ? MIN(sum->min_ns, tally->min_ns) : tally->min_ns;
 	sum->count += tally->count;
@@ -151,15 +167,28 @@ struct figures stats_figures(const struct stats *stats, const uint32_t *groups, 
 		figures.avg_ns = (int64_t)(((uint64_t)sum.total_ns + sum.count / 2) / sum.count);
 		figures.max_ns = sum.max_ns;
 		figures.max_at_ns = sum.max_at_ns;
+		figures.max_trace = sum.max_trace;
 		figures.exact_stdev_ns = sum.count > 1 ? stdev_of(&sum) : 0;
 		figures.stdev_ns =
 			sum.count > 1 ? llround(MIN(figures.exact_stdev_ns, (double)TIME_LIMIT)) :
 					TIME_NONE;
-		figures.exact = samples_percentiles(sets, count, sum.count, figures.percentiles_ns);
+		figures.exact = samples_percentiles(sets, count, sum.count, USUAL_PERCENTILES,
+						    figures.percentiles_ns);
 		for (size_t i = 0; i < PERCENTILE_COUNT; i++)
 			figures.percentiles_ns[i] =
 				MIN(MAX(figures.percentiles_ns[i], sum.min_ns), sum.max_ns);
 	}
 	free(sets);
 	return figures;
+}
+
+int64_t stats_percentile(const struct stats *stats, uint32_t group, uint32_t millionths,
+			 bool *exact)
+{
+	const struct tally *tally = &stats->tallies.items[group];
+	int64_t results[PERCENTILE_COUNT];
+
+	*exact = samples_percentiles(&(const struct samples *){ &tally->samples }, 1, tally->count,
+				     (uint32_t[]){ millionths, millionths, millionths }, results);
+	return MIN(MAX(results[0], tally->min_ns), tally->max_ns);
 }

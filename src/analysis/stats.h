@@ -22,6 +22,7 @@ struct tally {
 	int64_t min_ns;
 	int64_t max_ns;
 	int64_t max_at_ns; /* the end of the first that long */
+	uint32_t max_trace;
 	struct samples samples;
 	struct delay_tally delays;
 };
@@ -46,13 +47,17 @@ struct figures {
 	int64_t stdev_ns;
 	int64_t percentiles_ns[PERCENTILE_COUNT];
 	struct delay_tally delays;
+	uint32_t max_trace;
 	double exact_stdev_ns; /* not rounded */
 	bool exact;	       /* the percentiles */
 };
 
 void stats_init(struct stats *stats, const struct selection *selection, unsigned by);
 void stats_clear(struct stats *stats);
-/* Gives each chosen thread that has no interval a group of its own. */
+/* Gives each chosen thread of the selection's members that has no interval a group of its own. */
 void stats_add_idle_threads(struct stats *stats, struct selection *selection);
 /* The figures of these groups together. */
 struct figures stats_figures(const struct stats *stats, const uint32_t *groups, size_t count);
+/* Of a group that is not empty. */
+int64_t stats_percentile(const struct stats *stats, uint32_t group, uint32_t millionths,
+			 bool *exact);

@@ -68,6 +68,7 @@ static void top_add(struct view *view, const struct interval *interval, struct r
 		return;
 	entry = (struct top_entry){ .interval = *interval,
 				    .order = top->arrivals++,
+				    .trace = top->groups.selection->trace,
 				    .holder_prio = PRIO_NONE };
 	if (route.count)
 		find_holder(top->groups.selection->model, &entry, route);

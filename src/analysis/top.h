@@ -7,6 +7,7 @@
 struct top_entry {
 	struct interval interval;
 	uint64_t order; /* of arrival, which settles ties */
+	uint32_t trace;
 	actor holder;
 	int16_t holder_prio;
 	int64_t held_ns; /* 0 if it is no wait, or has no length */

@@ -168,16 +168,19 @@ void caveats_write_missing(const struct session *session, struct text *lines)
 
 void caveats_warn(struct session *session)
 {
+	bool many = session->count > 1;
 	struct text lines = { 0 };
 
 	if (!session->caveats_shown)
 		caveats_write(session, &lines);
-	if (session->selection.sink.kinds && !session->selection.matched)
+	if (session->selection.sink.kinds &&
+	    !(many ? session->members[session->focus].matched : session->selection.matched))
 		no_match_explain(session, &lines);
 	for (struct span rest = span_of(text_string(&lines)); !span_is_empty(rest);) {
 		struct span line = span_split(&rest, '\n');
 
-		message("%.*s", SPAN_ARGS(line));
+		message("%s%s%.*s", many ? session_trace_name(session) : "", many ? ": " : "",
+			SPAN_ARGS(line));
 	}
 	text_clear(&lines);
 }

@@ -7,6 +7,7 @@
 struct hist_writer {
 	const struct session *session;
 	const struct hist *hist;
+	const struct model *model; /* of the group at hand */
 	struct table table;
 	struct labels labels;
 };
@@ -51,7 +52,7 @@ static void add_bucket_cells(struct row *row, const struct hist_writer *writer,
 static void add_share_cells(struct row *row, struct hist_writer *writer, const struct share *share,
 			    int64_t bucket_ns)
 {
-	columns_holder(row, writer->session->model, share ? &share->holder : NULL, NULL, NULL);
+	columns_holder(row, writer->model, share ? &share->holder : NULL, NULL, NULL);
 	row_duration(row, "held_ns", NULL, share ? share->held_ns : TIME_NONE);
 	row_share(row, "share", NULL, share ? share->held_ns : 0, bucket_ns);
 }
@@ -89,8 +90,7 @@ static void write_share_notes(struct hist_writer *writer, const struct bucket *b
 		if (rest)
 			units_count_of(name, count - i, "other", "others");
 		else
-			actor_describe(name, writer->session->model, bucket->shares[i].holder,
-				       NAME_NONE);
+			actor_describe(name, writer->model, bucket->shares[i].holder, NAME_NONE);
 		escape_for_terminal(&line, text_string(name));
 		grid_note(writer->table.grid, text_string(&line));
 	}
@@ -105,6 +105,8 @@ static void write_group(struct hist_writer *writer, uint32_t group)
 	uint32_t first;
 	uint32_t end;
 
+	writer->model = selection_model(&writer->session->selection,
+					writer->hist->groups.keys.items[group].trace);
 	hist_range(writer->hist, group, &first, &end);
 	for (uint32_t i = first; i < end; i++) {
 		struct bucket bucket = hist_bucket(writer->hist, group, i);
@@ -226,6 +228,7 @@ const struct command hist_command = {
 		      { "hist --by cpu --scale linear --uniform trace.dat",
 			"CPUs on the same edges" } },
 	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_GROUPS | OPTIONS_ORDER | OPTIONS_HIST,
+	.operands = MANY_TRACES,
 	.columns = hist_columns,
 	.check = check_hist,
 	.run = run_hist,

@@ -153,7 +153,7 @@ const struct command info_command = {
 		"and which events would sharpen the answers. It works on any trace, with "
 		"scheduler events or without.",
 	.examples = { { "info trace.dat", "can this trace be trusted?" },
-		      { "info --format json trace.txt.gz", "the same for a script" } },
+		      { "info --format json trace.dat", "the same for a script" } },
 	.option_sets = OPTIONS_GENERAL,
 	.run = run_info,
 };

@@ -40,12 +40,14 @@ static void add_call_cells(struct row *row, const struct groups *groups,
 static void add_cells(struct row *row, const struct request *request, const struct groups *groups,
 		      const struct group_key *key, const struct figures *figures)
 {
-	const struct thread *thread =
-		key && !key->threadless ? threads_at(groups->threads, key->thread) : NULL;
+	const struct thread *thread = key && !key->threadless ? groups_thread(groups, key) : NULL;
 	unsigned by = grouping(request);
 
 	columns_group(row, by, groups, key, PLACE_IN_COLUMNS);
 	columns_figures(row, figures);
+	if (request->paths.count > 1 && !(by & BY_TRACE))
+		columns_trace(row, "max_in", "Max in", figures ? groups->selection : NULL,
+			      figures ? figures->max_trace : 0);
 	if (request->subject->kinds & KIND_BIT(KIND_RUNNING))
 		row_duration(row, "self_ns", NULL, figures ? figures->self_ns : 0);
 	else if (request->subject == &subjects[SUBJECT_IRQS])
@@ -170,6 +172,7 @@ const struct command stats_command = {
 		      { "stats --comm audio --every 1s trace.dat", "one thread, second by second" },
 		      { "stats --of states --tid 812 trace.dat", "where a thread's time went" } },
 	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_GROUPS | OPTIONS_ORDER | OPTIONS_STATS,
+	.operands = MANY_TRACES,
 	.columns = stats_columns,
 	.run = run_stats,
 };

@@ -18,13 +18,18 @@ static void add_cells(struct row *row, const struct request *request, struct top
 		      const struct top_row *item)
 {
 	const struct groups *groups = listing ? &listing->top->groups : NULL;
-	const struct model *model = listing ? listing->session->model : NULL;
 	const struct top_entry *entry = item ? item->entry : NULL;
+	uint32_t trace = entry ? entry->trace : 0;
+	const struct model *model = groups ? selection_model(groups->selection, trace) : NULL;
+	unsigned by = request_groups(request, 0);
 	struct labels *labels = listing ? &listing->labels : NULL;
 	bool held = entry && entry->held_ns;
 
-	columns_group(row, request_groups(request, 0), groups,
-		      item ? &groups->keys.items[item->group] : NULL, PLACE_IN_HEADING_ONLY);
+	columns_group(row, by, groups, item ? &groups->keys.items[item->group] : NULL,
+		      PLACE_IN_HEADING_ONLY);
+	if (request->paths.count > 1 || (by & BY_TRACE))
+		columns_trace(row, "trace", (by & BY_TRACE) ? NULL : "Trace",
+			      groups ? groups->selection : NULL, trace);
 	columns_interval(row, request, model, entry ? &entry->interval : NULL, labels);
 	if (!subject_is_of_threads(request->subject))
 		return;
@@ -98,6 +103,7 @@ const struct command top_command = {
 		      { "top --of states --kind blocked trace.dat",
 			"the longest sleeps in state D" } },
 	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_GROUPS | OPTIONS_ORDER,
+	.operands = MANY_TRACES,
 	.columns = top_columns,
 	.run = run_top,
 };

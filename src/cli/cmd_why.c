@@ -281,8 +281,8 @@ const struct command why_command = {
 		       "test that "
 		       "waiting, and --begin and --end clip it.",
 	.examples = { { "why --comm audio trace.dat", "why audio was late" },
-		      { "why --comm victim --at +0.7s trace.dat", "what kept it off the CPU then" },
-		      { "why --comm victim --path --begin +0.5s --end +0.6s trace.dat",
+		      { "why --comm audio --at +0.72s trace.dat", "what kept it off the CPU then" },
+		      { "why --comm audio --path --begin +0.5s --end +0.6s trace.dat",
 			"one whole frame" } },
 	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_WHY,
 	.check = check_why,

@@ -14,8 +14,17 @@ static const struct thread *thread_of(const struct model *model, uint32_t id)
 
 unsigned request_groups(const struct request *request, unsigned default_by)
 {
-	return (request->has_by ? request->query.by : default_by) |
-	       (query_has_windows(&request->query) ? BY_WINDOW : 0);
+	unsigned by = (request->has_by ? request->query.by : default_by) |
+		      (query_has_windows(&request->query) ? BY_WINDOW : 0);
+	bool is_of_one_trace = (by & (BY_THREAD | BY_PROCESS | BY_WINDOW)) || request->hist.blame;
+
+	return by | (request->paths.count > 1 && is_of_one_trace ? BY_TRACE : 0);
+}
+
+struct cell *columns_trace(struct row *row, const char *key, const char *title,
+			   const struct selection *selection, uint32_t trace)
+{
+	return row_text(row, key, title, selection ? selection->members[trace].name : NULL);
 }
 
 void labels_clear(struct labels *labels)
@@ -50,10 +59,15 @@ void columns_group(struct row *row, unsigned by, const struct groups *groups,
 		   const struct group_key *key, enum placing placing)
 {
 	static const struct group_key no_key;
-	const struct model *model = groups ? groups->selection->model : NULL;
+	const struct model *model;
 	size_t first;
 
 	key = key ? key : &no_key;
+	model = groups ? selection_model(groups->selection, key->trace) : NULL;
+	if (by & BY_TRACE)
+		columns_trace(row, placing == PLACE_IN_HEADING_ONLY ? NULL : "trace", "Trace",
+			      groups ? groups->selection : NULL, key->trace)
+			->heading = placing != PLACE_IN_COLUMNS || (by & BY_WINDOW);
 	if (by & BY_WINDOW)
 		columns_window(row, groups ? groups->selection : NULL, key->window);
 	first = row->count;

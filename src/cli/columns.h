@@ -12,10 +12,12 @@ enum placing {
 };
 
 void columns_window(struct row *row, const struct selection *selection, int64_t window);
+struct cell *columns_trace(struct row *row, const char *key, const char *title,
+			   const struct selection *selection, uint32_t trace);
 /* The group's cells. People always see its window in the heading. */
 void columns_group(struct row *row, unsigned by, const struct groups *groups,
 		   const struct group_key *key, enum placing placing);
-/* `--by`, or else the default, with the windows if there are any. */
+/* `--by`, or else the default, with the windows if there are any, and the traces if it must. */
 unsigned request_groups(const struct request *request, unsigned default_by);
 
 /* Text that a row's cells point to. Zeroed is empty. */

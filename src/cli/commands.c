@@ -10,12 +10,17 @@ extern const struct command hist_command;
 extern const struct command blame_command;
 extern const struct command events_command;
 extern const struct command view_command;
+extern const struct command record_command;
+extern const struct command diff_command;
+extern const struct command check_command;
+extern const struct command export_command;
 extern const struct command lttng_command;
 
 const struct command *const commands[] = {
-	&summary_command, &why_command,	 &info_command,	 &stats_command,
-	&top_command,	  &log_command,	 &hist_command,	 &blame_command,
-	&events_command,  &view_command, &lttng_command, NULL,
+	&summary_command, &why_command,	   &info_command,   &stats_command,
+	&top_command,	  &log_command,	   &hist_command,   &blame_command,
+	&events_command,  &view_command,   &record_command, &diff_command,
+	&check_command,	  &export_command, &lttng_command,  NULL,
 };
 
 const struct command *command_find(const char *name)

@@ -1,5 +1,6 @@
 #include "cli/event_listing.h"
 
+#include "analysis/gap_notices.h"
 #include "report/event_text.h"
 
 struct event_writer {
@@ -8,10 +9,7 @@ struct event_writer {
 	struct event_listing *listing;
 	struct output *out;
 	struct event_style style;
-	const struct gap *gaps;
-	size_t gap_count;
-	size_t next_gap;
-	ARRAY(struct gap) open_gaps; /* that have started, and are yet to be closed */
+	struct gap_notices notices;
 	size_t stretch;
 	int64_t begin_ns;
 	int64_t last_ns;
@@ -49,33 +47,13 @@ static bool is_chosen(struct selection *selection, const struct event *event)
 	       thread_is_chosen(selection, subject, TID_NONE, event->name);
 }
 
-/* A notice stands before each event that lies in a gap or ends one. `next` is NULL at the end. */
-static void write_gaps(struct event_writer *writer, const struct event *next, int64_t time_ns)
+static void write_gap(void *owner, const struct gap *gap)
 {
-	const struct selection *selection = &writer->selection;
-	size_t kept = 0;
+	struct event_writer *writer = owner;
 
-	for (; writer->next_gap < writer->gap_count &&
-	       writer->gaps[writer->next_gap].start_ns < time_ns;
-	     writer->next_gap++) {
-		const struct gap *gap = &writer->gaps[writer->next_gap];
-
-		if (gap->kind != LOSS_USER_SPACE && gap->end_ns > writer->begin_ns &&
-		    ranges_allow(&selection->query->cpus, gap->cpu))
-			ARRAY_PUSH(&writer->open_gaps, *gap);
-	}
-	for (size_t i = 0; i < writer->open_gaps.count; i++) {
-		struct gap gap = writer->open_gaps.items[i];
-		bool due = !next || (gap.cpu == next->cpu && gap.buffer == next->buffer);
-
-		if (due) {
-			event_text_gap(&writer->out->text, &writer->style, &gap);
-			gap.lost_events = 0;
-		}
-		if (!due || gap.end_ns > time_ns)
-			writer->open_gaps.items[kept++] = gap;
-	}
-	writer->open_gaps.count = kept;
+	if (gap->end_ns > writer->begin_ns &&
+	    ranges_allow(&writer->selection.query->cpus, gap->cpu))
+		event_text_gap(&writer->out->text, &writer->style, gap);
 }
 
 static bool is_in_stretch(struct event_writer *writer, int64_t time_ns)
@@ -110,7 +88,7 @@ static void write_event(struct view *view, const struct described_event *describ
 		text_add_int(&writer->out->text, time_ns - writer->last_ns);
 		text_add_char(&writer->out->text, '\0');
 	}
-	write_gaps(writer, described->event, time_ns);
+	gap_notices_give(&writer->notices, described->event, time_ns);
 	event_text_line(&writer->out->text, &writer->style, described);
 	writer->last_ns = time_ns;
 	listing->written++;
@@ -133,15 +111,15 @@ bool event_listing_write(struct event_listing *listing, const struct session *se
 	if (listing->stretches)
 		listing->query.begin =
 			(struct moment){ MOMENT_ON_TRACE_CLOCK, listing->stretches->start_ns };
-	writer.gaps = model_gaps(session->model, &writer.gap_count);
+	gap_notices_init(&writer.notices, session->model, write_gap, &writer);
 	writer.style.in_cycles = !session_has_nanoseconds(session);
-	writer.style.with_buffers = survey->buffers > 1 && writer.gap_count;
+	writer.style.with_buffers = survey->buffers > 1 && writer.notices.left;
 	event_text_header(&out->text, survey->cpus);
 	selection_init(&writer.selection, session->model, &listing->query);
 	ok = selection_run(&writer.selection, &writer.view, err);
 	if (ok && listing->written)
-		write_gaps(&writer, NULL, writer.last_ns);
+		gap_notices_give(&writer.notices, NULL, writer.last_ns);
 	selection_clear(&writer.selection);
-	free(writer.open_gaps.items);
+	gap_notices_clear(&writer.notices);
 	return ok;
 }

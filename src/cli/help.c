@@ -14,9 +14,9 @@ static const char introduction[] =
 	"ftrace, "
 	"trace-cmd, perf or atrace. It may be compressed or archived, and - is standard input.";
 
-static const char exit_statuses[] =
-	"0 done; 2 bad usage, or nothing readable; 3 the answer is partial, as the file is cut or "
-	"damaged.";
+static const char exit_statuses[] = "0 done; 1 a check failed; 2 bad usage, or nothing readable; 3 "
+				    "the answer is partial, as the file is cut or "
+				    "damaged, or a check could not be decided.";
 
 void text_add_wrapped(struct text *out, const char *words, size_t at, size_t indent, size_t width)
 {
@@ -101,11 +101,15 @@ static void write_overview(struct output *out)
 
 void help_write(struct output *out, const struct command *command)
 {
+	static const char *const operands[] = { "TRACE", "TRACE...", "BEFORE AFTER",
+						"[-- COMMAND...]" };
+
 	if (!command) {
 		write_overview(out);
 		return;
 	}
-	text_printf(&out->text, "Usage: whylate %s [OPTIONS] TRACE\n\n", command->name);
+	text_printf(&out->text, "Usage: whylate %s [OPTIONS] %s\n\n", command->name,
+		    operands[command->operands]);
 	text_add_wrapped(&out->text, command->description, 0, 0, HELP_WIDTH);
 	write_section(out, "Examples");
 	for (size_t i = 0; i < COUNT_OF(command->examples) && command->examples[i].arguments; i++)

@@ -107,8 +107,10 @@ static int compare_by_name(const void *a, const void *b, void *data)
 	const struct names *names = model_info(groups->selection->model)->names;
 	uint32_t left = groups->keys.items[*(const uint32_t *)a].thread;
 	uint32_t right = groups->keys.items[*(const uint32_t *)b].thread;
-	const char *left_name = names_text(names, threads_at(groups->threads, left)->comm);
-	const char *right_name = names_text(names, threads_at(groups->threads, right)->comm);
+	const char *left_name =
+		names_text(names, threads_at(model_threads(groups->selection->model), left)->comm);
+	const char *right_name =
+		names_text(names, threads_at(model_threads(groups->selection->model), right)->comm);
 	int order = strcasecmp(left_name ? left_name : "", right_name ? right_name : "");
 
 	return order ? order : COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
@@ -158,7 +160,9 @@ static void write_freqs(struct layout *layout, size_t grouping)
 						alloc_zeroed(scale->buckets, sizeof(uint64_t)) };
 		if (hist->groups.by & BY_THREAD)
 			snprintf(freqs[i].label, sizeof(freqs[i].label), "TID: %d",
-				 threads_at(hist->groups.threads, key->thread)->tid);
+				 threads_at(model_threads(hist->groups.selection->model),
+					    key->thread)
+					 ->tid);
 		else if (hist->groups.by & BY_PRIO)
 			snprintf(freqs[i].label, sizeof(freqs[i].label), "Priority: %d",
 				 key->prio - PRIO_LTTNG_SHIFT);

@@ -60,7 +60,8 @@ int main(int argc, char **argv)
 	} else {
 		out.format = request.format;
 		out.colour &= out.format == FORMAT_TEXT;
-		status = session_run(&request, &out);
+		status = (request.command->run_alone ? request.command->run_alone :
+						       session_run)(&request, &out);
 	}
 	output_flush(&out);
 	progress_hide();

@@ -32,8 +32,9 @@ __attribute__((format(printf, 3, 4))) static void add_step(struct steps *steps, 
 			 request->origin == FROM_TIMER ? " --from timer" : " --from wakeup");
 	if (request->cycles_per_second)
 		text_printf(command, " --clock-hz %" PRId64, request->cycles_per_second);
-	text_add(command, request->path[0] == '-' && request->path[1] ? " -- " : " ");
-	escape_for_shell(command, request->path);
+	text_add(command,
+		 request->paths.items[0][0] == '-' && request->paths.items[0][1] ? " -- " : " ");
+	escape_for_shell(command, request->paths.items[0]);
 }
 
 static void write_for_people(struct steps *steps)

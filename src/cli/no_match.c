@@ -85,8 +85,8 @@ static bool explain_time(const struct session *session, struct text *line)
 {
 	const struct survey *survey = model_survey(session->model);
 
-	if (session->selection.begin_ns <= survey->end_ns &&
-	    session->selection.end_ns >= survey->start_ns)
+	if (session->count > 1 || (session->selection.begin_ns <= survey->end_ns &&
+				   session->selection.end_ns >= survey->start_ns))
 		return false;
 	text_add(line, "nothing matches --begin and --end, as the trace runs from ");
 	output_time(session->out, line, survey->start_ns);
@@ -108,6 +108,9 @@ static void explain_rest(const struct session *session, struct text *line)
 	} else if (session->query.periods && !selection->periods.all.count) {
 		text_add(line,
 			 "no event begins a --period; whylate events shows their names and fields");
+	} else if (session->count > 1) {
+		text_printf(line, "no %s matches the filters", subject->one);
+		return;
 	} else if (selection->offered) {
 		text_printf(line, "no %s matches the filters, out of ", subject->one);
 		units_count(line, selection->offered);

@@ -7,6 +7,8 @@
 #define ORIGINS "waking|wakeup|timer"
 #define FORMATS "text|csv|json|jsonl"
 #define UNITS "ns|us|ms|s|m"
+#define GROUPS "thread|process|comm|name|kind|prio|cpu|trace|total|cause"
+#define CATCH_LIMIT 10000
 #define WEIGHTS "count|time"
 
 static bool take_of(struct request *request, const char *value, struct error *err)
@@ -112,8 +114,7 @@ static bool take_at(struct request *request, const char *value, struct error *er
 
 static bool take_every(struct request *request, const char *value, struct error *err)
 {
-	return value_duration(value, &request->query.every_ns, err) &&
-	       (request->query.every_ns || error_set(err, "needs a duration above 0"));
+	return value_length(value, &request->query.every_ns, err);
 }
 
 bool option_take_period(struct request *request, const char *value, struct error *err)
@@ -132,16 +133,14 @@ static bool take_event(struct request *request, const char *value, struct error 
 
 static bool take_by(struct request *request, const char *value, struct error *err)
 {
-	static const unsigned bits[] = { BY_THREAD, BY_PROCESS, BY_COMM, BY_NAME, BY_KIND,
-					 BY_PRIO,   BY_CPU,	0,	 0 };
+	static const unsigned bits[] = { BY_THREAD, BY_PROCESS, BY_COMM,  BY_NAME, BY_KIND,
+					 BY_PRIO,   BY_CPU,	BY_TRACE, 0,	   0 };
 	struct span rest = span_of(value);
 	unsigned position;
 
 	request->has_by = true;
 	do {
-		if (!value_choice(span_trimmed(span_split(&rest, ',')),
-				  "thread|process|comm|name|kind|prio|cpu|total|cause", &position,
-				  err))
+		if (!value_choice(span_trimmed(span_split(&rest, ',')), GROUPS, &position, err))
 			return false;
 		request->query.by |= bits[position];
 		request->by_cause |= position + 1 == COUNT_OF(bits);
@@ -228,6 +227,48 @@ static bool take_clock_hz(struct request *request, const char *value, struct err
 	return value_count(value, 1, INT64_MAX, &request->cycles_per_second, err);
 }
 
+static bool take_assert(struct request *request, const char *value, struct error *err)
+{
+	struct assertion assertion;
+
+	if (!assertion_parse(&assertion, value, err))
+		return false;
+	ARRAY_PUSH(&request->assertions, assertion);
+	return true;
+}
+
+static bool take_duration(struct request *request, const char *value, struct error *err)
+{
+	return value_length(value, &request->duration_ns, err);
+}
+
+static bool take_keep(struct request *request, const char *value, struct error *err)
+{
+	return value_length(value, &request->keep_ns, err);
+}
+
+static bool take_until(struct request *request, const char *value, struct error *err)
+{
+	struct span rest = span_of(value);
+	struct span subject = span_trimmed(span_split(&rest, '>'));
+	bool allows_equal = span_take(&rest, "=");
+
+	if (!span_equals(subject, "wait") ||
+	    !nanos_parse_duration(span_trimmed(rest), &request->until_ns) || !request->until_ns)
+		return error_set(err, "takes a limit such as 'wait>10ms', in quotes for the shell");
+	request->until_ns += !allows_equal;
+	return true;
+}
+
+static bool take_count(struct request *request, const char *value, struct error *err)
+{
+	int64_t count = 0;
+	bool ok = value_count(value, 1, CATCH_LIMIT, &count, err);
+
+	request->catches = (unsigned)count;
+	return ok;
+}
+
 static bool take_output(struct request *request, const char *value, struct error *err)
 {
 	request->output = value;
@@ -274,7 +315,10 @@ const struct option options[] = {
 	{ "min", "DURATION", OPTIONS_FILTERS, "at least this long, such as 250us", take_min },
 	{ "max", "DURATION", OPTIONS_FILTERS, "at most this long", take_max },
 
-	{ "event", "GLOBS", OPTIONS_EVENTS, "names of events, such as 'sched_wak*'", take_event },
+	{ "event", "GLOBS", OPTIONS_EVENTS,
+	  "names of events, such as 'sched_wak*'; for record, more to record, also as block or "
+	  "block:block_rq_issue",
+	  take_event },
 
 	{ "begin", "TIME", OPTIONS_TIME,
 	  "keep what ends from then on: 31.267 as the trace prints it, +1.5s from its start, "
@@ -295,8 +339,9 @@ const struct option options[] = {
 	  option_take_period },
 
 	{ "by", "LIST", OPTIONS_GROUPS,
-	  "group by thread, process, comm, name, kind, prio, cpu, or total; for blame, also cause",
-	  take_by },
+	  "group by thread, process, comm, name, kind, prio, cpu, trace, or total; for blame, also "
+	  "cause",
+	  take_by, .choices = GROUPS },
 	{ "sort", "COLUMN", OPTIONS_ORDER,
 	  "order by a column of the CSV output; counts and durations go from the largest",
 	  take_sort },
@@ -306,7 +351,7 @@ const struct option options[] = {
 
 	{ "blame", NULL, OPTIONS_HIST, "show who held the CPU, for each bucket", FLAG(hist.blame) },
 	{ "scale", "SCALE", OPTIONS_HIST, "log2 (the default), linear, or a ratio such as 1.33",
-	  take_scale },
+	  take_scale, .choices = "log2|linear" },
 	{ "unit", UNITS, OPTIONS_HIST, "the first edge of a log scale (us)", take_unit },
 	{ "buckets", "N", OPTIONS_HIST,
 	  "the buckets of a linear scale (20), which spans --min to --max or else the extremes",
@@ -315,7 +360,21 @@ const struct option options[] = {
 	{ "weight", WEIGHTS, OPTIONS_HIST, "bars by number (the default) or by summed time",
 	  take_weight },
 
-	{ "output", "FILE", OPTIONS_OUTPUT, "or -o: the file to write", take_output },
+	{ "assert", "LIMIT", OPTIONS_CHECK,
+	  "such as 'p99<200us' or 'count>=100': count, total, min, avg, max, stdev or a "
+	  "percentile, "
+	  "then <, <=, > or >=. It may be repeated",
+	  take_assert },
+
+	{ "duration", "DURATION", OPTIONS_RECORD, "stop after this long", take_duration },
+	{ "until", "LIMIT", OPTIONS_RECORD,
+	  "keep nothing until a chosen thread waits so long, as in 'wait>10ms'", take_until },
+	{ "count", "N", OPTIONS_RECORD, "catch N such waits, in numbered files", take_count },
+	{ "keep", "DURATION", OPTIONS_RECORD, "how much to save before such a wait (5s)",
+	  take_keep },
+	{ "force", NULL, OPTIONS_RECORD, "replace a file that exists", FLAG(force) },
+
+	{ "output", "FILE", OPTIONS_OUTPUT, "the file to write; also -o", take_output },
 	{ "port", "N", OPTIONS_SERVER, "serve on this port of 127.0.0.1, not on any free one",
 	  take_port },
 	{ "no-browser", NULL, OPTIONS_SERVER, "only print the address", FLAG(no_browser) },
@@ -349,6 +408,10 @@ const char *option_set_title(enum option_set set)
 		return "Time";
 	case OPTIONS_HIST:
 		return "Histograms";
+	case OPTIONS_RECORD:
+		return "Recording";
+	case OPTIONS_CHECK:
+		return "Limits";
 	case OPTIONS_OUTPUT:
 	case OPTIONS_SERVER:
 		return "Output";

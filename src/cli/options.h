@@ -1,4 +1,5 @@
-/* The one table of options, which the parser, the help and the manual page all read. */
+/* The one table of options, which the parser, the help, the manual page and completions all read.
+ */
 #pragma once
 
 #include "cli/request.h"
@@ -21,6 +22,8 @@ enum option_set {
 	OPTIONS_WHY = 1 << 13,
 	OPTIONS_OUTPUT = 1 << 14,
 	OPTIONS_SERVER = 1 << 15,
+	OPTIONS_CHECK = 1 << 16,
+	OPTIONS_RECORD = 1 << 17,
 };
 
 #define OPTIONS_OF_VIEWS                                                                          \
@@ -34,6 +37,7 @@ struct option {
 	const char *help;
 	bool (*take)(struct request *request, const char *value, struct error *err);
 	size_t flag; /* without an argument: the offset of the request's bool that it sets */
+	const char *choices; /* for completions, where `argument` does not list them */
 };
 
 /* Ends with a NULL name. */

@@ -124,11 +124,36 @@ static bool take_words(struct parser *parser, struct error *err)
 	} else if (left > 1 && access(*word, F_OK) != 0 && strcmp(*word, "-") != 0) {
 		return refuse_command(*word, err);
 	}
-	if (left > 1)
-		return error_set(err, "give one trace, not both '%.200s' and '%.200s'", word[0],
-				 word[1]);
-	request->path = left ? *word : NULL;
+	for (; left; left--)
+		ARRAY_PUSH(&request->paths, *word++);
+	ARRAY_PUSH(&request->paths, NULL);
+	request->paths.count--;
 	return true;
+}
+
+static bool check_operands(const struct request *request, struct error *err)
+{
+	const struct command *command = request->command;
+	const char *const *paths = request->paths.items;
+	size_t count = request->paths.count;
+	size_t from_input = 0;
+
+	for (size_t i = 0; i < count; i++)
+		from_input += strcmp(paths[i], "-") == 0;
+	if (command->operands == NO_TRACE)
+		return true;
+	if (command->operands == TWO_TRACES && count != 2)
+		return error_set(err, "%s takes two traces: BEFORE and AFTER", command->name);
+	if (command->operands == ONE_TRACE && count > 1)
+		return error_set(err,
+				 "give one trace, not both '%.200s' and '%.200s'; stats, top, hist "
+				 "and check take many",
+				 paths[0], paths[1]);
+	if (from_input > 1)
+		return error_set(err, "standard input can be only one of the traces");
+	return count ||
+	       error_set(err, "name a trace, or - for standard input; see whylate %s --help",
+			 command->name);
 }
 
 static bool check_options_apply(const struct parser *parser, struct error *err)
@@ -209,10 +234,7 @@ static bool complete(struct parser *parser, struct error *err)
 		return false;
 	if (request->sort && !check_sort(request, err))
 		return false;
-	return request->path || error_set(err,
-					  "name a trace, or - for standard input; see whylate "
-					  "%s --help",
-					  request->command->name);
+	return check_operands(request, err);
 }
 
 bool request_parse(struct request *request, int argc, char **argv, struct error *err)
@@ -222,6 +244,7 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 	bool ok = true;
 
 	*request = (struct request){
+		.words = argv,
 		.subject = subjects,
 		.query = { .min_ns = TIME_NONE, .max_ns = TIME_NONE },
 		.limit = NO_LIMIT,
@@ -238,6 +261,8 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 			only_words = true;
 		else
 			ok = take_option(&parser, word, err);
+		/* What follows the first word of record's command is that command's. */
+		only_words |= parser.words.count == 2 && strcmp(*parser.words.items, "record") == 0;
 	}
 	ok = ok && take_words(&parser, err) &&
 	     (request->help || request->version || request->mi_version || request->lttng.metadata ||
@@ -250,4 +275,6 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 void request_clear(struct request *request)
 {
 	query_clear(&request->query);
+	free(request->paths.items);
+	free(request->assertions.items);
 }

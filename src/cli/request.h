@@ -1,14 +1,16 @@
 /* What the command line asks for. */
 #pragma once
 
+#include "analysis/assertion.h"
 #include "analysis/hist.h"
 #include "cli/subjects.h"
 #include "report/output.h"
 
 enum status {
 	STATUS_DONE = 0,
+	STATUS_BROKEN = 1,  /* a check has failed */
 	STATUS_FAILED = 2,  /* bad usage, or nothing readable */
-	STATUS_PARTIAL = 3, /* the file is cut or damaged */
+	STATUS_PARTIAL = 3, /* the file is cut or damaged, or a check cannot be decided */
 };
 
 #define NO_LIMIT SIZE_MAX
@@ -34,7 +36,8 @@ struct lttng_options {
 
 struct request {
 	const struct command *command;
-	const char *path;
+	char *const *words;	   /* the whole command line */
+	ARRAY(const char *) paths; /* or the words of record's command, with NULL after them */
 	const struct subject *subject;
 	struct query query;
 	enum wait_origin origin;
@@ -52,8 +55,14 @@ struct request {
 	const char *output;
 	unsigned port;
 	bool no_browser;
+	bool force;
+	unsigned catches;
+	int64_t duration_ns;
+	int64_t until_ns; /* the least wait that counts */
+	int64_t keep_ns;
 	unsigned jobs;
 	int64_t cycles_per_second;
+	struct assertions assertions;
 	struct lttng_options lttng;
 	bool help;
 	bool mi_version;

@@ -6,7 +6,33 @@
 
 const char *session_trace_name(const struct session *session)
 {
-	return strcmp(session->request->path, "-") == 0 ? "standard input" : session->request->path;
+	const char *name = session->members[session->focus].name;
+
+	return strcmp(name, "-") == 0 ? "standard input" : name;
+}
+
+void session_focus(struct session *session, uint32_t trace)
+{
+	session->focus = trace;
+	session->model = session->members[trace].model;
+}
+
+static bool check_each(struct session *session,
+		       bool (*check)(const struct session *, struct error *), struct error *err)
+{
+	for (uint32_t trace = 0; trace < session->count; trace++) {
+		session_focus(session, trace);
+		if (!check(session, err))
+			return false;
+	}
+	return true;
+}
+
+static bool check_cpus(const struct session *session, struct error *err)
+{
+	return model_survey(session->model)->has_cpu_column ||
+	       error_set(err, "does not say on which CPU events happened; print it again with "
+			      "perf script -F +cpu, from a recording made with -a");
 }
 
 bool session_has_nanoseconds(const struct session *session)
@@ -68,7 +94,7 @@ static bool check_events(const struct session *session, struct error *err)
 			error_set(err, "has no events that show %s; record %s", subject->many,
 				  subject->events)) &&
 		       (survey->has_cpu_column || subject != &subjects[SUBJECT_IRQS] ||
-			session_check_holders(session, err));
+			check_cpus(session, err));
 	if (!survey_has(survey, EVENT_SWITCH) && survey_count_of(survey, info, "sched_switch"))
 		return error_set(err,
 				 "words sched_switch in a way that whylate does not know; give it "
@@ -92,7 +118,7 @@ static bool check_events(const struct session *session, struct error *err)
 				 "has no wake-up events, so wake-up latency cannot be measured; "
 				 "record sched_waking and sched_wakeup_new");
 	if ((session->query.cpus.count || (session->query.by & BY_CPU)) && !survey->has_cpu_column)
-		return session_check_holders(session, err);
+		return check_cpus(session, err);
 	return true;
 }
 
@@ -124,27 +150,28 @@ static bool check_dates(const struct session *session, struct error *err)
 	return true;
 }
 
-bool session_check_holders(const struct session *session, struct error *err)
+bool session_check_holders(struct session *session, struct error *err)
 {
-	return model_survey(session->model)->has_cpu_column ||
-	       error_set(err, "does not say on which CPU events happened; print it again with "
-			      "perf script -F +cpu, from a recording made with -a");
+	return check_each(session, check_cpus, err);
 }
 
 bool session_check(struct session *session, struct error *err)
 {
-	const struct query *query = &session->query;
-
 	progress_hide();
-	session->out->gmt = query->gmt;
-	session->out->time_of_day = time_is_wall_clock(model_survey(session->model)->start_ns);
-	return check_events(session, err) && check_clock(session, err) &&
-	       check_processes(session, err) && check_dates(session, err);
+	session->out->gmt = session->query.gmt;
+	session->out->time_of_day = true;
+	for (uint32_t trace = 0; trace < session->count; trace++)
+		session->out->time_of_day &=
+			time_is_wall_clock(model_survey(session->members[trace].model)->start_ns);
+	return check_each(session, check_events, err) && check_each(session, check_clock, err) &&
+	       check_each(session, check_processes, err) && check_each(session, check_dates, err);
 }
 
 struct selection *session_select(struct session *session)
 {
 	selection_init(&session->selection, session->model, &session->query);
+	session->selection.members = session->members;
+	session->selection.member_count = session->count;
 	return &session->selection;
 }
 
@@ -155,9 +182,19 @@ bool session_view(struct session *session, struct view *view, struct error *err)
 
 void session_add_facts(const struct session *session, struct row *row)
 {
-	row_count(row, "lost_events", NULL, model_survey(session->model)->lost_events);
-	row_count(row, "left_out", NULL, model_quality(session->model)->left_out);
-	row_flag(row, "damaged", error_is_set(&model_info(session->model)->damage));
+	uint64_t lost_events = 0;
+	uint64_t left_out = 0;
+	bool damaged = false;
+
+	for (const struct member *member = session->members;
+	     member < session->members + session->count; member++) {
+		lost_events += model_survey(member->model)->lost_events;
+		left_out += model_quality(member->model)->left_out;
+		damaged |= error_is_set(&model_info(member->model)->damage);
+	}
+	row_count(row, "lost_events", NULL, lost_events);
+	row_count(row, "left_out", NULL, left_out);
+	row_flag(row, "damaged", damaged);
 }
 
 void session_open_table(const struct session *session, struct table *table,
@@ -230,10 +267,14 @@ void session_conclude(struct session *session)
 		return;
 	session->has_concluded = true;
 	output_flush(session->out);
-	if (!session->out->failure)
-		caveats_warn(session);
-	if (error_is_set(&model_info(session->model)->damage))
-		session->status = STATUS_PARTIAL;
+	for (uint32_t trace = 0; trace < session->count; trace++) {
+		session_focus(session, trace);
+		if (!session->out->failure)
+			caveats_warn(session);
+		if (error_is_set(&model_info(session->model)->damage) &&
+		    session->status == STATUS_DONE)
+			session->status = STATUS_PARTIAL;
+	}
 }
 
 bool session_blame_output(struct session *session, bool ok)
@@ -246,32 +287,79 @@ bool session_open_file(struct session *session, struct replacement *file, struct
 {
 	const char *name = session->request->output;
 
-	if (trace_has_file(session->trace, name))
+	if (trace_has_file(session->traces[0], name))
 		return error_set(err, "is what -o would replace; name another file");
 	return session_blame_output(session, replacement_open(file, name, err));
 }
 
+bool session_delegate(const struct session *session, const struct request *request,
+		      struct error *err)
+{
+	struct trace **trace = &session->traces[session->focus];
+	struct member member = { model_new(trace_events(*trace),
+					   &(struct model_options){ request->origin }),
+				 session->members[session->focus].name };
+	struct session deputy = { request,
+				  session->out,
+				  &member,
+				  trace,
+				  1,
+				  .model = member.model,
+				  .query = request->query };
+	bool ok = request->command->run(&deputy, err);
+
+	selection_clear(&deputy.selection);
+	model_free(member.model);
+	return ok;
+}
+
+static bool open_traces(struct session *session, struct names *names, struct error *err)
+{
+	const struct request *request = session->request;
+	struct trace_options reading = { request->jobs, names, request->cycles_per_second };
+
+	for (; session->count < request->paths.count; session->count++) {
+		struct member *member = &session->members[session->focus = session->count];
+		struct trace *trace = trace_open(
+			member->name = request->paths.items[session->count], &reading, err);
+
+		if (!trace)
+			return false;
+		session->traces[session->count] = trace;
+		member->model = model_new(
+			trace_events(trace),
+			&(struct model_options){ request->origin, show_progress, session });
+	}
+	session_focus(session, 0);
+	return true;
+}
+
 enum status session_run(const struct request *request, struct output *out)
 {
-	struct session session = { .request = request, .out = out, .query = request->query };
-	struct trace_options reading = { request->jobs, request->cycles_per_second };
+	struct session session = { request, out,
+				   alloc_zeroed(request->paths.count, sizeof(struct member)),
+				   alloc_zeroed(request->paths.count, sizeof(struct trace *)),
+				   .query = request->query };
+	struct names *names = names_new();
 	struct error err = { { 0 } };
 
-	session.trace = trace_open(request->path, &reading, &err);
-	if (session.trace)
-		session.model = model_new(
-			trace_events(session.trace),
-			&(struct model_options){ request->origin, show_progress, &session });
-	if (session.trace && request->command->run(&session, &err)) {
+	if (open_traces(&session, names, &err) && request->command->run(&session, &err)) {
 		session_conclude(&session);
 	} else {
+		if (session.selection.has_failed)
+			session.focus = session.selection.trace;
 		if (!session.trace_is_blameless)
 			error_set(&err, "%.200s: %s", session_trace_name(&session), err.text);
 		report_failure(request, out, err.text);
 		session.status = STATUS_FAILED;
 	}
 	selection_clear(&session.selection);
-	model_free(session.model);
-	trace_close(session.trace);
+	for (uint32_t trace = 0; trace < session.count; trace++) {
+		model_free(session.members[trace].model);
+		trace_close(session.traces[trace]);
+	}
+	free(session.members);
+	free(session.traces);
+	names_free(names);
 	return session.status;
 }

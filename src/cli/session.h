@@ -1,4 +1,5 @@
-/* One command's run over one trace: opening it, checking that it can answer, and the caveats. */
+/* One command's run over its traces: opening them, checking that they can answer, and the caveats.
+ */
 #pragma once
 
 #include "base/replacement.h"
@@ -9,9 +10,12 @@
 struct session {
 	const struct request *request;
 	struct output *out;
-	struct trace *trace;
-	struct model *model;
-	struct query query; /* the request's, which a command may narrow */
+	struct member *members;
+	struct trace **traces;
+	uint32_t count;	     /* of both */
+	uint32_t focus;	     /* the one that messages are about */
+	struct model *model; /* of that one */
+	struct query query;  /* the request's, which a command may narrow */
 	struct selection selection;
 	bool caveats_shown;	 /* on the terminal, as part of the answer */
 	bool trace_is_blameless; /* for the failure, so the message does not start with its name */
@@ -39,16 +43,21 @@ void report_failure(const struct request *request, struct output *out, const cha
 /* No more progress is shown after this. */
 void session_end_progress(struct session *session);
 
+void session_focus(struct session *session, uint32_t trace);
+/* Runs another request on the trace in focus, with no caveats of its own. */
+bool session_delegate(const struct session *session, const struct request *request,
+		      struct error *err);
+
 /* Call it once the query is final. */
 struct selection *session_select(struct session *session);
 /* Runs the view, and then session_check(). */
 bool session_view(struct session *session, struct view *view, struct error *err);
-/* After a run: whether the trace has what the question needs. */
+/* After a run: whether each trace has what the question needs. */
 bool session_check(struct session *session, struct error *err);
 /* Whether it tells when things happened, and not just how long they took. */
 bool session_check_times(const struct session *session, struct error *err);
 /* Whether the trace tells who held a CPU. */
-bool session_check_holders(const struct session *session, struct error *err);
+bool session_check_holders(struct session *session, struct error *err);
 
 /* What JSON gives beside the rows. */
 void session_add_facts(const struct session *session, struct row *row);
@@ -59,6 +68,6 @@ void session_open_table(const struct session *session, struct table *table,
 void session_list(const struct session *session, const struct listing *listing, const char *sort,
 		  size_t limit);
 
-/* The trace, as messages call it. */
+/* The trace in focus, as messages call it. */
 const char *session_trace_name(const struct session *session);
 bool session_has_nanoseconds(const struct session *session);

@@ -19,6 +19,12 @@ bool value_duration(const char *value, int64_t *ns, struct error *err)
 	       error_set(err, "needs a duration with its unit, such as 250us or 1.5ms");
 }
 
+bool value_length(const char *value, int64_t *ns, struct error *err)
+{
+	return value_duration(value, ns, err) &&
+	       (*ns || error_set(err, "needs a duration above 0"));
+}
+
 bool value_moment(const char *value, struct moment *moment, struct error *err)
 {
 	return moment_parse(value, moment) ||

@@ -5,6 +5,8 @@
 
 bool value_count(const char *value, int64_t least, int64_t most, int64_t *count, struct error *err);
 bool value_duration(const char *value, int64_t *ns, struct error *err);
+/* A duration above 0. */
+bool value_length(const char *value, int64_t *ns, struct error *err);
 bool value_moment(const char *value, struct moment *moment, struct error *err);
 /* "1,4-7" */
 bool value_ranges(const char *value, struct ranges *ranges, struct error *err);

@@ -54,7 +54,7 @@ static void write_about(struct text *out, struct viewer *viewer)
 	const struct chart *chart = viewer->chart;
 	struct text lines = { 0 };
 
-	write_title(out, session->request->path);
+	write_title(out, session->members->name);
 	overview_describe(session, &lines);
 	text_add(out, ",\"about\":");
 	view_write_words(out, text_string(&lines));

@@ -99,3 +99,5 @@ static inline uint16_t cpu_checked(int64_t cpu)
 /* Completes an event whose header is filled in. */
 void event_assemble(struct event *event, const struct meaning *meaning,
 		    const struct role_values *values);
+/* The other way: the values that would assemble to the event. */
+void event_take_apart(const struct event *event, struct role_values *values);

@@ -149,7 +149,7 @@ struct trace *trace_open(const char *path, const struct trace_options *options, 
 
 	trace->events = (struct event_source){ start_pass, &trace->info };
 	trace->options = *options;
-	trace->info.names = names_new();
+	trace->info.names = options->names;
 	trace->info.types = names_new();
 	if (input_open(&trace->input, path, err) && find_trace(trace, err) && unwrap(trace, err) &&
 	    scan(trace, err))
@@ -166,7 +166,6 @@ void trace_close(struct trace *trace)
 		trace->format->free_index(trace->index);
 	detail_pool_free(trace->info.details);
 	input_close(&trace->input);
-	names_free(trace->info.names);
 	names_free(trace->info.types);
 	free(trace);
 }

@@ -7,6 +7,7 @@ struct trace;
 
 struct trace_options {
 	unsigned threads;
+	struct names *names;	   /* which must outlive the trace */
 	int64_t cycles_per_second; /* for a trace that counts cycles; otherwise 0 */
 };
 

@@ -319,7 +319,8 @@ void calls_take_note(struct model *model, const struct event *event)
 	} else if (thread) {
 		struct stack *stack = &caller_of(calls, thread, event->cpu)->stacks[SOURCE_PROGRAM];
 
-		model->quality.left_out_other += stack->count;
+		leave_out_unknown(model, KINDS_OF_CALLS, stack->count ? stack->items->start_ns : 0,
+				  stack->count);
 		stack->count = stack->too_deep = 0;
 	} else {
 		calls->program_gap_end_ns =

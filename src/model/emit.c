@@ -36,6 +36,34 @@ static inline void describe(struct interval *interval, const struct thread *thre
 	interval->threadless = false;
 }
 
+static void show_left_out(struct model *model, const struct interval *interval)
+{
+	if (model->sink->leave_out)
+		model->sink->leave_out(model->sink, interval);
+}
+
+void leave_out_activity(struct model *model, const struct thread *thread)
+{
+	struct interval interval;
+
+	if (!is_wanted(model, thread->now.kind))
+		return;
+	model->quality.left_out_other += thread->now.kind >= KIND_RUNNING;
+	describe(&interval, thread, model->now_ns);
+	show_left_out(model, &interval);
+}
+
+void leave_out_unknown(struct model *model, kind_set kinds, int64_t since_ns, size_t count)
+{
+	struct interval interval =
+		interval_of_nobody(KIND_COUNT, NAME_NONE, CPU_NONE, since_ns, model->now_ns);
+
+	if (!count || !(model->sink->kinds & kinds))
+		return;
+	model->quality.left_out_other += count;
+	show_left_out(model, &interval);
+}
+
 void emit_running(struct model *model, struct thread *thread, const struct cpu *cpu)
 {
 	struct interval interval;
@@ -43,7 +71,7 @@ void emit_running(struct model *model, struct thread *thread, const struct cpu *
 	if ((!is_wanted(model, KIND_RUNNING) && !model->witness) || thread->partly_traced)
 		return;
 	if (thread->now.since_ns < cpu->gap_end_ns) {
-		model->quality.left_out_other += is_wanted(model, KIND_RUNNING);
+		leave_out_activity(model, thread);
 		return;
 	}
 	describe(&interval, thread, model->now_ns);
@@ -59,7 +87,7 @@ void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool
 		return;
 	/* It may have run unseen on any CPU. */
 	if (thread->now.since_ns < MAX(model->gap_end_ns, model->cut_end_ns)) {
-		model->quality.left_out_other += is_wanted(model, thread->now.kind);
+		leave_out_activity(model, thread);
 		return;
 	}
 	describe(&interval, thread, end_ns);
@@ -88,10 +116,12 @@ void emit_unless(struct model *model, const struct interval *interval, bool over
 {
 	if (UNLIKELY(model->witness) && model->witness->other && !overlaps_gap)
 		model->witness->other(model->witness, interval);
-	if (is_wanted(model, interval->kind) && overlaps_gap)
+	if (is_wanted(model, interval->kind) && overlaps_gap) {
 		model->quality.left_out_other++;
-	else if (is_wanted(model, interval->kind))
+		show_left_out(model, interval);
+	} else if (is_wanted(model, interval->kind)) {
 		model->sink->take(model->sink, interval, (struct route){ 0 });
+	}
 }
 
 void emit_on_cpu(struct model *model, const struct interval *interval)
@@ -121,6 +151,9 @@ static void count_dropped_wait(struct model *model, const struct thread *thread,
 		model->quality.left_out++;
 	else if (spoiled && !thread->partly_traced)
 		model->quality.spoiled++;
+	else
+		return;
+	leave_out_activity(model, thread);
 }
 
 static inline bool is_sound(const struct model *model, const struct thread *thread)

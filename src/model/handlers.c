@@ -312,7 +312,7 @@ void handlers_switch(struct model *model, const struct event *event, const struc
 	if (!(parked = parking_of(model->handlers, next, false)) || !parked->count)
 		return;
 	if (parked->parked_ns < model->gap_end_ns) {
-		model->quality.left_out_other += parked->count;
+		leave_out_unknown(model, KINDS_OF_IRQS, parked->items->start_ns, parked->count);
 	} else {
 		*frames = *parked;
 		frames->items[frames->count - 1].nested_ns += model->now_ns - parked->parked_ns;
@@ -322,6 +322,8 @@ void handlers_switch(struct model *model, const struct event *event, const struc
 
 void handlers_forget(struct model *model, unsigned cpu)
 {
-	model->quality.left_out_other += handlers_of(model, cpu)->frames.count;
+	const struct frames *frames = &handlers_of(model, cpu)->frames;
+
+	leave_out_unknown(model, KINDS_OF_IRQS, frames->items->start_ns, frames->count);
 	*handlers_of(model, cpu) = (struct cpu_handlers){ 0 };
 }

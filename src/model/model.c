@@ -360,6 +360,11 @@ const struct gap *model_gaps(const struct model *model, size_t *count)
 	return model->foresight.gaps.items;
 }
 
+bool model_pairs_entries(const struct model *model, uint16_t type)
+{
+	return !map_get(&model->foresight.unpaired_types, type);
+}
+
 const struct threads *model_threads(const struct model *model)
 {
 	return &model->threads;

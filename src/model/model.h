@@ -32,6 +32,8 @@ struct sink {
 	void (*observe)(struct sink *sink, const struct event *event, const struct detail *detail);
 	/* A wait that is still open when the trace ends. */
 	void (*take_open)(struct sink *sink, const struct interval *interval, struct route route);
+	/* One that a gap or a contradiction spoils. It has the times between which it was lost. */
+	void (*leave_out)(struct sink *sink, const struct interval *interval);
 	/* The holders of the waits so far are about to be forgotten. */
 	void (*flush)(struct sink *sink);
 	bool done; /* set it to end the pass early */
@@ -72,6 +74,9 @@ bool model_settle(struct model *model, struct error *err);
 
 /* By start. The model must be settled. */
 const struct gap *model_gaps(const struct model *model, size_t *count);
+
+/* False for a type of entry whose exits were not recorded. Likewise. */
+bool model_pairs_entries(const struct model *model, uint16_t type);
 
 /* These describe the latest pass, and live as long as the model. */
 const struct threads *model_threads(const struct model *model);

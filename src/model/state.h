@@ -117,6 +117,10 @@ void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns
  */
 void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap);
 void emit_on_cpu(struct model *model, const struct interval *interval);
+/* Counts so many of a kind that a gap has cut off, of which no more is known. */
+void leave_out_unknown(struct model *model, kind_set kinds, int64_t since_ns, size_t count);
+/* Likewise what the thread is doing. */
+void leave_out_activity(struct model *model, const struct thread *thread);
 /* What is under way when the trace ends. */
 void emit_open_intervals(struct model *model);
 /* Drops the interval under way. `spoiled` counts a wait that no gap accounts for. */

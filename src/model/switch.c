@@ -298,7 +298,7 @@ void forget_cpu(struct model *model, struct cpu *cpu, int64_t time_ns)
 
 	cpu->current = NULL;
 	if (current && current->id) {
-		model->quality.left_out_other += (model->sink->kinds & KIND_BIT(KIND_RUNNING)) != 0;
+		leave_out_activity(model, current);
 		abandon_activity(model, current, false);
 	}
 	cpu->base = cpu->softirq = ACTOR_NONE;

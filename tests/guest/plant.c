@@ -1,4 +1,7 @@
-/* plant SCENARIO: threads with a known cause of lateness. It needs root and four CPUs. */
+/*
+ * plant SCENARIO [traced]: threads with a known cause of lateness. It needs root and four CPUs.
+ * With `traced`, it turns tracing on for just the time in which they run.
+ */
 #include <err.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -12,7 +15,7 @@
 
 #define MS INT64_C(1000000)
 #define SECOND (1000 * MS)
-#define ROUNDS 4
+#define USUAL_ROUNDS 4
 #define ROUND_NS (100 * MS)
 #define STAGES 5
 #define STORM_TIMERS 10000
@@ -27,6 +30,7 @@ struct role {
 	int stage;
 };
 
+static int rounds = USUAL_ROUNDS;
 static int64_t start_ns;
 static sem_t turns[STAGES + 1];
 
@@ -65,28 +69,35 @@ static void spin(const struct role *role)
 {
 	(void)role;
 	sleep_until(start_ns);
-	spin_until(round_start(ROUNDS));
+	spin_until(round_start(rounds));
 }
 
 static void tick(const struct role *role)
 {
 	(void)role;
-	for (int64_t due_ns = start_ns; due_ns < round_start(ROUNDS); due_ns += 10 * MS)
+	for (int64_t due_ns = start_ns; due_ns < round_start(rounds); due_ns += 10 * MS)
 		sleep_until(due_ns);
 }
 
 static void burst(const struct role *role)
 {
 	(void)role;
-	for (int round = 0; round < ROUNDS; round++) {
+	for (int round = 0; round < rounds; round++) {
 		sleep_until(round_start(round) - 5 * MS);
 		spin_until(round_start(round) + 30 * MS);
 	}
 }
 
+static void spike(const struct role *role)
+{
+	(void)role;
+	sleep_until(round_start(1) - 5 * MS);
+	spin_until(round_start(3));
+}
+
 static void pass_on(const struct role *role)
 {
-	for (int round = 0; round < ROUNDS; round++) {
+	for (int round = 0; round < rounds; round++) {
 		if (role->stage)
 			sem_wait(&turns[role->stage]);
 		else
@@ -116,7 +127,7 @@ static void read_disk(const struct role *role)
 	int disk = path ? open(path, O_RDONLY | O_DIRECT) : -1;
 
 	(void)role;
-	for (int round = 0; round < ROUNDS; round++) {
+	for (int round = 0; round < rounds; round++) {
 		sleep_until(round_start(round));
 		if (read(disk, block, sizeof(block)) != sizeof(block))
 			err(1, "SLOW_DISK");
@@ -131,7 +142,11 @@ static const struct role roles[] = {
 	{ "relay", "leg-2", pass_on, 2, 0, 1 }, { "relay", "leg-3", pass_on, 3, 0, 2 },
 	{ "relay", "leg-4", pass_on, 1, 0, 3 }, { "relay", "leg-5", pass_on, 3, 0, 4 },
 	{ "relay", "bully", burst, 2, 60 },	{ "disk", "reader", read_disk, 1 },
-	{ "healthy", "ticker", tick, 1, 80 },
+	{ "healthy", "ticker", tick, 1, 80 },	{ "before", "audio", tick, 1, 40 },
+	{ "before", "indexer", burst, 1, 50 },	{ "after", "audio", tick, 1, 60 },
+	{ "after", "indexer", burst, 1, 50 },	{ "hog", "victim", tick, 1 },
+	{ "hog", "hog", burst, 1, 50 },		{ "spike", "ticker", tick, 1, 50 },
+	{ "spike", "spiker", spike, 1, 80 },
 };
 
 static void *take_role(void *data)
@@ -147,7 +162,7 @@ static void *take_role(void *data)
 	    sched_setscheduler(0, role->fifo ? SCHED_FIFO : SCHED_OTHER, &priority))
 		err(1, "%s", role->name);
 	role->play(role);
-	sleep_until(round_start(ROUNDS + 5));
+	sleep_until(round_start(rounds + 5));
 	return NULL;
 }
 
@@ -162,10 +177,13 @@ static void set_tracing(const char *on)
 
 int main(int argc, char **argv)
 {
+	const char *asked_rounds = getenv("ROUNDS");
 	pthread_t thread;
 
-	if (argc != 2)
+	if (argc < 2)
 		errx(2, "name a scenario");
+	if (asked_rounds)
+		rounds = (int)strtol(asked_rounds, NULL, 10);
 	start_ns = now_ns() + 3 * SECOND;
 	for (int stage = 0; stage <= STAGES; stage++)
 		sem_init(&turns[stage], 0, 0);
@@ -174,8 +192,10 @@ int main(int argc, char **argv)
 			pthread_create(&thread, NULL, take_role, (void *)&roles[i]);
 	/* The threads' starts and ends stay out of the trace. */
 	sleep_until(start_ns - 20 * MS);
-	set_tracing("1");
-	sleep_until(round_start(ROUNDS) + 60 * MS);
-	set_tracing("0");
+	if (argc > 2)
+		set_tracing("1");
+	sleep_until(round_start(rounds) + 60 * MS);
+	if (argc > 2)
+		set_tracing("0");
 	return 0;
 }

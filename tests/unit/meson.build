@@ -1,3 +1,5 @@
 foreach name : ['holders', 'order', 'samples']
   executable(name + '-test', name + '_test.c', dependencies: [core, dependency('cmocka')])
 endforeach
+
+executable('replay', 'replay.c', dependencies: core)

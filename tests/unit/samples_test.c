@@ -27,7 +27,7 @@ static void condensed_percentiles_are_within_half_a_percent(void **state)
 				samples_condense(&halves[0]);
 		}
 		qsort(values, COUNT, sizeof(*values), compare);
-		assert_false(samples_percentiles(sets, 2, COUNT, results));
+		assert_false(samples_percentiles(sets, 2, COUNT, USUAL_PERCENTILES, results));
 		for (size_t i = 0; i < PERCENTILE_COUNT; i++) {
 			int64_t exact = values[ranks[i] - 1];
 

@@ -11,13 +11,10 @@
 #define PACKET_PREFIX_LIMIT 11
 #define PACKETS_TO_RECOGNISE 8
 
-enum { TREE_PROCESS = 1, TREE_THREAD = 2 };
-enum { THREAD_TID = 1, THREAD_NAME = 2, THREAD_PID = 3 };
 enum { STATS_PHASE = 1, STATS_CPU = 2, PHASE_START = 1 };
 enum { CPU_OVERRUN = 3, CPU_DROPPED = 8 };
 enum { SERVICE_BUFFER = 1, BUFFER_CHUNKS_OVERWRITTEN = 3 };
 enum { PACKET_INTERNED = 12, INTERNED_SYMBOL = 26, SYMBOL_NUMBER = 1, SYMBOL_NAME = 2 };
-enum { SYSTEM_UTSNAME = 1, UTSNAME_RELEASE = 3 };
 
 struct scan {
 	struct perfetto_index *index;
@@ -29,6 +26,7 @@ struct scan {
 	uint32_t table_count;
 	uint32_t drops;			/* of packets, so far */
 	uint32_t drops_seen[CPU_LIMIT]; /* by each CPU's latest bundle */
+	bool ends_in_loss[CPU_LIMIT];
 	uint64_t losses_at_start;
 };
 
@@ -106,6 +104,8 @@ static void add_bundle(struct scan *scan, struct run run, struct cursor bundle)
 		return;
 	/* An empty bundle passes its loss on to the CPU's next. */
 	scan->drops_seen[cpu] -= after_loss || bundle.failed;
+	scan->ends_in_loss[cpu] =
+		run.first_ns == INT64_MAX && (after_loss || scan->ends_in_loss[cpu]);
 	if (run.first_ns == INT64_MAX || bundle.failed)
 		return;
 	run.flags |= (uint32_t)cpu | (scan->drops_seen[cpu] != scan->drops ? RUN_AFTER_LOSS : 0);
@@ -282,6 +282,7 @@ void perfetto_free_index(void *index)
 	for (size_t i = 0; i < trace->threads.count; i++)
 		free(trace->threads.items[i].name);
 	free(trace->threads.items);
+	free(trace->lossy_ends.items);
 	runs_clear(&trace->runs);
 	for (size_t i = 0; i < trace->symbols.names.count; i++)
 		free(trace->symbols.names.items[i]);
@@ -305,6 +306,9 @@ void *perfetto_scan(struct input *input, const struct input_file *file, struct e
 	/* Bundles may be out of order, so their times settle ties, and not their places. */
 	for (uint32_t i = 0; i < index->runs.all.count; i++)
 		index->runs.all.items[i].order = i;
+	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++)
+		if (scan->ends_in_loss[cpu])
+			ARRAY_PUSH(&index->lossy_ends, (uint16_t)cpu);
 	if (index->cut)
 		error_set_first(&input->damage, "it is cut short or damaged within a packet");
 	map_clear(&scan->listed);

@@ -31,6 +31,7 @@ struct listed_thread {
 struct perfetto_index {
 	struct source segments[2]; /* the file, and its compressed packets unpacked */
 	struct runs runs;
+	ARRAY(uint16_t) lossy_ends; /* CPUs whose last bundle tells of a loss, and has no event */
 	ARRAY(struct listed_thread) threads;
 	struct kernel_symbols symbols;
 	char kernel[64];

@@ -117,6 +117,9 @@ static void describe(struct perfetto_reader *reader)
 				   thread->name ? names_intern(info->names, span_of(thread->name)) :
 						  NAME_NONE));
 	}
+	for (size_t i = 0; i < index->lossy_ends.count; i++)
+		ARRAY_PUSH(&reader->last,
+			   event_loss(index->last_ns, index->lossy_ends.items[i], 0, LOSS_GAP, 0));
 	for (unsigned cpu = 0; index->cut && cpu < index->cpus; cpu++)
 		ARRAY_PUSH(&reader->last,
 			   event_loss(index->last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));

@@ -67,3 +67,11 @@ const struct ftrace_message *ftrace_message_find(uint32_t id)
 			return &messages[i];
 	return NULL;
 }
+
+const struct ftrace_message *ftrace_message_named(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(messages); i++)
+		if (strcmp(messages[i].name, name) == 0)
+			return &messages[i];
+	return NULL;
+}

@@ -1,4 +1,4 @@
-/* The parts of Perfetto's schema that we read. A trace does not carry it. */
+/* The parts of Perfetto's schema that we read or write. A trace does not carry it. */
 #pragma once
 
 #include <stdint.h>
@@ -20,7 +20,11 @@ enum {
 enum { BUNDLE_CPU = 1, BUNDLE_EVENT = 2, BUNDLE_AFTER_LOSS = 3, BUNDLE_COMPACT = 4 };
 enum { FTRACE_TIME = 1, FTRACE_TID = 2, FTRACE_FLAGS = 5, FTRACE_GENERIC = 327 };
 enum { GENERIC_NAME = 1, GENERIC_FIELD = 2 };
-enum { GENERIC_FIELD_NAME = 1, GENERIC_FIELD_TEXT = 3 };
+enum { GENERIC_FIELD_NAME = 1, GENERIC_FIELD_TEXT = 3, GENERIC_FIELD_INT = 4 };
+enum { TREE_PROCESS = 1, TREE_THREAD = 2 };
+enum { PROCESS_PID = 1, PROCESS_COMMAND = 3 };
+enum { THREAD_TID = 1, THREAD_NAME = 2, THREAD_PID = 3 };
+enum { SYSTEM_UTSNAME = 1, UTSNAME_SYSTEM = 1, UTSNAME_RELEASE = 3 };
 
 /* Each is a packed array, but for the names, which the two *_NAME arrays index. */
 enum compact_field {
@@ -50,3 +54,4 @@ struct ftrace_message {
 
 /* NULL for an event that we know only by its number. */
 const struct ftrace_message *ftrace_message_find(uint32_t id);
+const struct ftrace_message *ftrace_message_named(const char *name);

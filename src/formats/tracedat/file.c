@@ -343,4 +343,5 @@ void dat_file_clear(struct dat_file *file)
 	dat_clock_clear(&file->clock);
 	free(file->tracks.items);
 	free(file->buffers.items);
+	free(file->threads.items);
 }

@@ -1,5 +1,7 @@
 #include "formats/tracedat/options.h"
 
+#include "event/catalog.h"
+
 void dat_options_take_clock(struct dat_file *file, struct span text)
 {
 	if (span_is_empty(text))
@@ -14,7 +16,17 @@ static void take_cpu_stats(struct dat_options *options, struct dat_file *file, s
 {
 	struct dat_cpu_stats stats = { .buffer = options->stats_buffer };
 
-	if (span_skip_past(&text, "Buffer: ")) {
+	if (span_take(&text, PROCESSES_HEADING)) {
+		int64_t tid;
+		int64_t pid;
+
+		while (span_take_int(&text, &tid) && span_take(&text, " ") &&
+		       span_take_int(&text, &pid) && span_take(&text, "\n"))
+			if (tid_checked(tid) > 0)
+				ARRAY_PUSH(&file->threads,
+					   event_thread_info(0, (int32_t)tid, tid_checked(pid),
+							     NAME_NONE));
+	} else if (span_skip_past(&text, "Buffer: ")) {
 		options->stats_buffer = names_intern(file->info->names, span_split(&text, '\n'));
 	} else if (span_int_after(text, "CPU:", &stats.cpu)) {
 		int64_t read = 0;

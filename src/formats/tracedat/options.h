@@ -25,6 +25,9 @@ enum dat_option {
 	OPTION_LIMIT
 };
 
+/* The format has no place for threads' processes, so record lists them among the statistics. */
+#define PROCESSES_HEADING "Threads and their processes:\n"
+
 struct dat_cpu_stats {
 	name_id buffer;
 	int64_t cpu;

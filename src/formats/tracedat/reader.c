@@ -125,7 +125,12 @@ static bool refill(struct stream *base)
 
 static size_t dat_next(struct reader *base, const struct event **events)
 {
-	return merge_next(((struct dat_reader *)base)->merge, events);
+	struct dat_reader *reader = (struct dat_reader *)base;
+	size_t count = reader->file.threads.count;
+
+	*events = reader->file.threads.items;
+	reader->file.threads.count = 0;
+	return count ? count : merge_next(reader->merge, events);
 }
 
 static void dat_close(struct reader *base)

@@ -1,7 +1,5 @@
 #include "formats/tracedat/ring_page.h"
 
-#define LOST_EVENTS (UINT64_C(1) << 31)
-#define LOST_COUNT_STORED (UINT64_C(1) << 30)
 #define LENGTH_MASK ((UINT64_C(1) << 27) - 1)
 #define STAMP_BITS 59
 
@@ -17,8 +15,8 @@ void ring_page_open(struct ring_page *page, struct cursor bytes, const struct pa
 	length = commit & LENGTH_MASK;
 	page->damaged = bytes.failed || length > cursor_left(&bytes);
 	page->data = cursor_take(&bytes, MIN(length, cursor_left(&bytes)));
-	page->lost_before = commit & LOST_EVENTS;
-	if (page->lost_before && (commit & LOST_COUNT_STORED))
+	page->lost_before = commit & RING_LOST_EVENTS;
+	if (page->lost_before && (commit & RING_LOST_COUNT_STORED))
 		page->lost_count = cursor_uint(&bytes, layout->commit_size);
 }
 

@@ -3,6 +3,10 @@
 
 #include "formats/tracepoint/metadata.h"
 
+/* Flags in a page's length. */
+#define RING_LOST_EVENTS (UINT64_C(1) << 31)
+#define RING_LOST_COUNT_STORED (UINT64_C(1) << 30)
+
 struct ring_page {
 	struct cursor data;
 	uint64_t stamp;

@@ -73,20 +73,29 @@ static struct span take_text(struct tape *tape)
 	return cursor_text(&text, cursor_left(&text));
 }
 
-void metadata_read_headers(struct tape *tape, struct page_layout *page)
+size_t page_layout_parse(struct page_layout *page, struct span header_page)
 {
 	const struct field *commit;
 	const struct field *data;
 	struct layout layout;
+	size_t size = 0;
 
-	tape->failed |= !span_equals(tape_string(tape), "header_page");
-	layout_parse(&layout, take_text(tape));
+	layout_parse(&layout, header_page);
 	commit = layout_field(&layout, span_of("commit"));
 	data = layout_field(&layout, span_of("data"));
 	if (commit && data && (commit->size == 4 || commit->size == 8) && commit->offset >= 8 &&
-	    data->offset >= commit->offset + commit->size)
+	    data->offset >= commit->offset + commit->size) {
 		*page = (struct page_layout){ commit->offset, commit->size, data->offset };
+		size = (size_t)data->offset + data->size;
+	}
 	layout_clear(&layout);
+	return size;
+}
+
+void metadata_read_headers(struct tape *tape, struct page_layout *page)
+{
+	tape->failed |= !span_equals(tape_string(tape), "header_page");
+	page_layout_parse(page, take_text(tape));
 	tape->failed |= !span_equals(tape_string(tape), "header_event");
 	tape_skip_part(tape, 8);
 }

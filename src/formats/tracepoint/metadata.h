@@ -41,6 +41,8 @@ struct page_layout {
 	unsigned data_offset;
 };
 
+/* Gives the size of a page, or 0. */
+size_t page_layout_parse(struct page_layout *page, struct span header_page);
 void metadata_read_headers(struct tape *tape, struct page_layout *page);
 /* A count of formats, and the formats. */
 void metadata_read_formats(struct tape *tape, struct decoder *decoder);

@@ -1,0 +1,40 @@
+/* A limit of check, such as p99<200us. */
+#pragma once
+
+#include "base/error.h"
+#include "base/nanos.h"
+
+enum measure {
+	MEASURE_COUNT,
+	MEASURE_TOTAL,
+	MEASURE_MIN,
+	MEASURE_AVG,
+	MEASURE_MAX,
+	MEASURE_STDEV,
+	MEASURE_PERCENTILE
+};
+
+struct assertion {
+	const char *text;
+	enum measure measure;
+	uint32_t millionths; /* of a percentile */
+	bool is_upper;	     /* the figure must stay below the limit */
+	bool allows_equal;
+	int64_t limit;
+};
+
+struct assertions {
+	struct assertion *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* The text must outlive the assertion. */
+bool assertion_parse(struct assertion *assertion, const char *text, struct error *err);
+
+static inline bool assertion_allows(const struct assertion *assertion, int64_t figure)
+{
+	if (figure == assertion->limit)
+		return assertion->allows_equal;
+	return (figure < assertion->limit) == assertion->is_upper;
+}

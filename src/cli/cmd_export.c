@@ -1,0 +1,220 @@
+#include "analysis/call_order.h"
+#include "analysis/gap_notices.h"
+#include "cli/session.h"
+#include "formats/perfetto/writer.h"
+
+#define DRAIN_SIZE ((size_t)1 << 18)
+/* Above the numbers of devices' interrupts. */
+#define FIRST_VECTOR_NUMBER 0x10000
+
+struct exporter {
+	struct view view;
+	struct call_taker slices;
+	struct session *session;
+	struct replacement file;
+	struct text bytes;
+	struct perfetto_writer *writer;
+	struct gap_notices notices;
+	struct call_order calls;
+	struct map vector_numbers; /* by name; UINT32_MAX for one whose exits were not recorded */
+	struct map known_names;	   /* by tid: what the file has last called it */
+	bool has_wakings;
+	uint64_t written;
+	int64_t last_ns;
+};
+
+static void drain(struct exporter *exporter, size_t least)
+{
+	if (exporter->bytes.count < least)
+		return;
+	replacement_write(&exporter->file, exporter->bytes.items, exporter->bytes.count);
+	exporter->bytes.count = 0;
+}
+
+static void write_gap(void *owner, const struct gap *gap)
+{
+	struct exporter *exporter = owner;
+
+	if (gap->end_ns > exporter->session->selection.begin_ns)
+		perfetto_write_loss(exporter->writer, gap->cpu);
+}
+
+/* The UI draws only a device's handler, so a vector becomes one. False if it cannot. */
+static bool write_vector(struct exporter *exporter, const struct described_event *described)
+{
+	struct event event = *described->event;
+	bool enters = event.kind == EVENT_VECTOR_ENTRY;
+	uint32_t number = map_get(&exporter->vector_numbers, event.name);
+
+	if (!number) {
+		number = enters && !model_pairs_entries(exporter->session->model, event.type) ?
+				 UINT32_MAX :
+				 FIRST_VECTOR_NUMBER + (uint32_t)exporter->vector_numbers.count;
+		map_put(&exporter->vector_numbers, event.name, number);
+	}
+	if (number == UINT32_MAX)
+		return false;
+	event.kind = enters ? EVENT_IRQ_ENTRY : EVENT_IRQ_EXIT;
+	event.handler.number = (int32_t)number;
+	perfetto_write_event(exporter->writer, &event, described->detail,
+			     enters ? "irq_handler_entry" : "irq_handler_exit");
+	return true;
+}
+
+/* Perf tells of a new name in a record that is no event. */
+static void write_new_name(struct exporter *exporter, const struct described_event *described)
+{
+	const struct event *event = described->event;
+	name_id known = map_get(&exporter->known_names, (uint32_t)event->tid);
+	struct event rename = { event->time_ns,
+				event->tid,
+				event->pid,
+				.name = event->comm,
+				.cpu = event->cpu,
+				.kind = EVENT_RENAME,
+				.task = { event->tid, TID_NONE, TID_NONE } };
+
+	if (event->kind != EVENT_SWITCH && event->tid > 0 && known && event->comm &&
+	    event->comm != known) {
+		perfetto_write_event(exporter->writer, &rename, described->detail, "task_rename");
+		map_put(&exporter->known_names, (uint32_t)event->tid, event->comm);
+	}
+	if (event->kind == EVENT_SWITCH && event->name)
+		map_put(&exporter->known_names, (uint32_t)event->sched_switch.next_tid,
+			event->name);
+	else if (event->kind == EVENT_RENAME && event->name)
+		map_put(&exporter->known_names, (uint32_t)event->task.tid, event->name);
+}
+
+static void write_event(struct view *view, const struct described_event *described)
+{
+	struct exporter *exporter = (struct exporter *)view;
+	const struct event *event = described->event;
+	enum event_kind kind = event->kind;
+
+	if (event->time_ns > exporter->session->selection.clip_ns)
+		return;
+	exporter->written++;
+	if (kind >= EVENT_CALL_ENTRY && kind <= EVENT_GRAPH_EXIT)
+		return;
+	gap_notices_give(&exporter->notices, event, event->time_ns);
+	exporter->last_ns = event->time_ns;
+	write_new_name(exporter, described);
+	/* The UI starts a wait only at sched_waking. Whoever logs sched_wakeup need not be the
+	 * waker. */
+	if (kind == EVENT_WAKEUP && !exporter->has_wakings) {
+		struct event waking = *event;
+
+		waking.kind = EVENT_WAKING;
+		waking.context = event->context == CONTEXT_TASK ? CONTEXT_UNKNOWN : event->context;
+		perfetto_write_event(exporter->writer, &waking, described->detail, "sched_waking");
+	}
+	if ((kind != EVENT_VECTOR_ENTRY && kind != EVENT_VECTOR_EXIT) ||
+	    !write_vector(exporter, described))
+		perfetto_write_event(exporter->writer, event, described->detail, NULL);
+	drain(exporter, DRAIN_SIZE);
+	if (exporter->file.failure)
+		selection_stop(&exporter->session->selection);
+}
+
+static void keep_call(struct view *view, const struct interval *interval, struct route route)
+{
+	struct exporter *exporter = (struct exporter *)view;
+	const struct selection *selection = &exporter->session->selection;
+	struct interval call = *interval;
+
+	(void)route;
+	call.start_ns = MAX(call.start_ns, selection->begin_ns);
+	call.end_ns = MIN(call.end_ns, selection->clip_ns);
+	if (call.thread && call.start_ns <= call.end_ns)
+		call_order_add(&exporter->calls, &call);
+}
+
+static void write_slice(struct call_taker *taker, uint32_t id, const struct stay *call, bool ends)
+{
+	struct exporter *exporter =
+		(struct exporter *)((char *)taker - offsetof(struct exporter, slices));
+	const struct model *model = exporter->session->model;
+	const struct thread *thread = threads_at(model_threads(model), id);
+	const char *name = call->who ? names_text(model_info(model)->names, call->who) : "?";
+
+	perfetto_write_slice(exporter->writer,
+			     &(struct event){ ends ? call->end_ns : call->start_ns, thread->tid,
+					      thread->pid, .cpu = call->cpu },
+			     ends ? NULL : name);
+	drain(exporter, DRAIN_SIZE);
+}
+
+static bool write_trace(struct exporter *exporter, struct error *err)
+{
+	struct session *session = exporter->session;
+	const struct threads *threads = model_threads(session->model);
+	const struct trace_info *info = model_info(session->model);
+	bool ok;
+
+	exporter->has_wakings = survey_has(model_survey(session->model), EVENT_WAKING);
+	exporter->writer = perfetto_writer_new(&exporter->bytes, info);
+	gap_notices_init(&exporter->notices, session->model, write_gap, exporter);
+	for (uint32_t id = 1; id < threads->limit; id++) {
+		const struct thread *thread = threads_at(threads, id);
+
+		perfetto_write_thread(exporter->writer, thread->tid, thread->pid,
+				      names_text(info->names, thread->first_comm ?
+								      thread->first_comm :
+								      thread->comm));
+	}
+	session->query.kinds = KIND_BIT(KIND_FUNCTION);
+	session_select(session)->keeps_later = true;
+	ok = selection_run(&session->selection, &exporter->view, err) &&
+	     (exporter->written ||
+	      error_set(err, "has no event in that time; whylate info gives its start and end"));
+	gap_notices_give(&exporter->notices, NULL, exporter->last_ns);
+	ok = ok && call_order_give(&exporter->calls, &exporter->slices, err);
+	perfetto_writer_close(exporter->writer);
+	drain(exporter, 1);
+	session->selection.matched += exporter->written;
+	return ok;
+}
+
+static bool run_export(struct session *session, struct error *err)
+{
+	struct exporter exporter = {
+		{ .wants_details = true, .observe = write_event, .add = keep_call },
+		{ write_slice },
+		session
+	};
+	bool ok = session_open_file(session, &exporter.file, err) &&
+		  model_settle(session->model, err) && session_check_times(session, err) &&
+		  (!survey_has(model_survey(session->model), EVENT_SWITCH) ||
+		   session_check_holders(session, err)) &&
+		  write_trace(&exporter, err) &&
+		  session_blame_output(session, replacement_commit(&exporter.file, err));
+
+	replacement_abandon(&exporter.file);
+	gap_notices_clear(&exporter.notices);
+	call_order_clear(&exporter.calls);
+	map_clear(&exporter.vector_numbers);
+	map_clear(&exporter.known_names);
+	text_clear(&exporter.bytes);
+	return ok;
+}
+
+static bool check_export(const struct request *request, struct error *err)
+{
+	if (request->format != FORMAT_TEXT)
+		return error_set(err, "export writes Perfetto's format; leave out --format");
+	return request->output || error_set(err, "name the file to write: -o FILE.pftrace");
+}
+
+const struct command export_command = {
+	.name = "export",
+	.answers = "a file for Perfetto's UI",
+	.description = "Writes any trace, or a stretch of it, in Perfetto's format: scheduling, "
+		       "interrupts, power and calls, and all other events with their fields.",
+	.examples = { { "export -o trace.pftrace trace.dat", "to open in Perfetto" },
+		      { "export -o part.pftrace --begin +0.2s --end +0.4s trace.dat",
+			"only a stretch" } },
+	.option_sets = OPTIONS_TIME | OPTIONS_OUTPUT | OPTIONS_GENERAL,
+	.check = check_export,
+	.run = run_export,
+};

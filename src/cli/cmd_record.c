@@ -1,0 +1,110 @@
+#include "cli/answer.h"
+#include "cli/messages.h"
+#include "cli/record_watch.h"
+#include "record/spool.h"
+
+#include <errno.h>
+
+struct spooling {
+	struct spool *spool;
+	int failure;
+};
+
+static bool spool_page(void *owner, unsigned cpu, const uint8_t *page)
+{
+	struct spooling *spooling = owner;
+
+	spooling->failure = spool_add(spooling->spool, cpu, page);
+	return !spooling->failure;
+}
+
+static enum status record_all(struct recording *recording, struct error *err)
+{
+	struct spooling spooling = { spool_open(recording->file.fd, &recording->description) };
+	struct request summary = *recording->request;
+	enum status status;
+	int64_t end_ns;
+	bool ok;
+
+	if (!spooling.spool) {
+		recording->file.failure = errno;
+		replacement_commit(&recording->file, err);
+		return STATUS_FAILED;
+	}
+	ok = recording_start(recording, err);
+	while (ok && recording_wait(recording) && recording_drain(recording, spool_page, &spooling))
+		continue;
+	recording_stop(recording);
+	end_ns = kernel_now();
+	recording_drain(recording, spool_page, &spooling);
+	for (unsigned cpu = 0; cpu < recording->description.cpus; cpu++) {
+		struct cpu_track *track = spool_track(spooling.spool, cpu);
+
+		track->overwritten = kernel_losses(recording->kernel, cpu);
+		recording->lost_events += track->overwritten + track->dropped;
+	}
+	recording->file.failure = spool_close(spooling.spool);
+	if (!ok || !recording_commit_file(recording, err))
+		return STATUS_FAILED;
+	recording_report(recording, "recorded", end_ns);
+	if (spooling.failure)
+		message("the recording ended early, as %s could not grow: %s. It has what came "
+			"before",
+			recording->path.items, strerror(spooling.failure));
+	recording_close(recording);
+	summary.command = command_find("summary");
+	status = recording_analyse(recording, &summary);
+	return spooling.failure ? STATUS_PARTIAL : status;
+}
+
+static enum status run_record(const struct request *request, struct output *out)
+{
+	struct recording recording = { request, out };
+	enum status status = STATUS_FAILED;
+	struct error err = { { 0 } };
+
+	if (recording_open(&recording, &err))
+		status = request->until_ns ? record_watch(&recording, &err) :
+					     record_all(&recording, &err);
+	recording_close(&recording);
+	if (error_is_set(&err))
+		message("%s", err.text);
+	text_clear(&recording.path);
+	return status;
+}
+
+static bool check_record(const struct request *request, struct error *err)
+{
+	if (!request->until_ns && (request->catches || request->keep_ns))
+		return error_set(err, "--count and --keep need --until");
+	if (request->cycles_per_second)
+		return error_set(err, "record's clock counts nanoseconds; leave out --clock-hz");
+	if (!request->until_ns)
+		return true;
+	if (request->subject != subjects || request->query.names.count)
+		return error_set(
+			err, "--until watches waits, so --of, --name and --func do not go with it");
+	if (request->query.min_ns != TIME_NONE || request->query.max_ns != TIME_NONE)
+		return error_set(err,
+				 "--until gives the length, so --min and --max do not go with it");
+	return answer_check_origin(request, err);
+}
+
+const struct command record_command = {
+	.name = "record",
+	.answers = "a new trace, or the seconds that led up to a spike",
+	.description =
+		"Records what why needs, while COMMAND runs, for --duration or until Ctrl-C, and "
+		"prints the summary. With --until it watches in memory instead, and when a chosen "
+		"thread waits that long, saves what led up to it and says why. It needs root; "
+		"under "
+		"sudo, COMMAND runs as you. The whole machine is recorded, whatever the filters.",
+	.examples = { { "record -- ./player song.wav", "record a program, and sum it up" },
+		      { "record --duration 5s -o busy.dat", "five seconds of everything" },
+		      { "record --until 'wait>10ms' --comm audio", "catch a rare spike" } },
+	.option_sets = OPTIONS_INTERVALS | OPTIONS_THREADS | OPTIONS_FILTERS | OPTIONS_EVENTS |
+		       OPTIONS_OUTPUT | OPTIONS_RECORD | OPTIONS_GENERAL,
+	.operands = NO_TRACE,
+	.check = check_record,
+	.run_alone = run_record,
+};

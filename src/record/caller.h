@@ -1,0 +1,11 @@
+/* The user who called sudo, in whose name the command runs and the file is kept. */
+#pragma once
+
+#include "base/error.h"
+
+#include <sys/types.h>
+
+/* Gives its pid, or 0. It starts with no signal blocked or ignored. */
+pid_t caller_run(char *const *words, struct error *err);
+/* It holds the kernel's addresses, so no one else may read it. */
+void caller_own(int fd);

@@ -1,0 +1,37 @@
+/* All of a trace.dat of version 6 that stands before its pages. */
+#pragma once
+
+#include "base/text.h"
+#include "record/page.h"
+
+struct description {
+	struct page_form form;
+	unsigned cpus;
+	struct text formats;   /* from header_page to the last event's, as the file has them */
+	struct text symbols;   /* as in kallsyms */
+	struct text strings;   /* as in printk_formats */
+	struct text names;     /* "TID NAME" lines */
+	struct text processes; /* "TID PID" lines */
+	struct text system;    /* as uname gives it */
+};
+
+/* Where one CPU's pages lie after the header, and what is missing from them. */
+struct cpu_track {
+	uint64_t offset;
+	uint64_t size;
+	uint64_t events;
+	uint64_t overwritten;
+	uint64_t dropped; /* after its last page */
+};
+
+/* Its size is whole pages, and does not depend on the tracks, of which there is one for each CPU.
+ */
+void dat_header_write(struct text *out, const struct description *description,
+		      const struct cpu_track *tracks);
+void description_clear(struct description *description);
+
+/* A number of 2, 4 or 8 bytes, and text after its size in so many. */
+void dat_add_number(struct text *out, uint64_t number, size_t size);
+void dat_add_sized(struct text *out, struct span text, size_t size_of_size);
+/* With its NUL. */
+void dat_add_string(struct text *out, const char *string);

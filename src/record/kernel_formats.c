@@ -1,0 +1,170 @@
+#include "record/kernel_formats.h"
+
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <tracefs.h>
+
+/* All that why uses. */
+static const char *const usual_events[] = {
+	"sched:sched_switch",
+	"sched:sched_waking",
+	"sched:sched_wakeup",
+	"sched:sched_wakeup_new",
+	"sched:sched_migrate_task",
+	"sched:sched_pi_setprio",
+	"sched:sched_process_fork",
+	"sched:sched_process_exec",
+	"sched:sched_process_exit",
+	"sched:sched_blocked_reason",
+	"task:task_newtask",
+	"task:task_rename",
+	"irq:irq_handler_*",
+	"irq:softirq_*",
+	"irq_vectors:*_entry",
+	"irq_vectors:*_exit",
+	"ipi:ipi_entry",
+	"ipi:ipi_exit",
+	"nmi:nmi_handler",
+	"timer:hrtimer_start",
+	"timer:hrtimer_expire_*",
+	"power:cpu_idle",
+	"power:cpu_frequency",
+};
+
+struct chooser {
+	struct tracefs_instance *instance;
+	const struct globs *extra;
+	bool *matched; /* by extra */
+	bool has_switches;
+	struct text name;
+};
+
+static bool is_wanted(struct chooser *chooser, const char *system, const char *event)
+{
+	bool wanted = false;
+
+	chooser->name.count = 0;
+	text_printf(&chooser->name, "%s:%s", system, event);
+	for (size_t i = 0; i < chooser->extra->count; i++) {
+		const char *glob = chooser->extra->items[i];
+
+		if (glob_matches(glob, system) || glob_matches(glob, event) ||
+		    glob_matches(glob, text_string(&chooser->name)))
+			wanted = chooser->matched[i] = true;
+	}
+	for (size_t i = 0; i < COUNT_OF(usual_events) && !wanted; i++)
+		wanted = glob_matches(usual_events[i], text_string(&chooser->name));
+	return wanted;
+}
+
+/* Takes text that the library has read. */
+static bool add_file(struct text *out, char *content)
+{
+	if (content)
+		dat_add_sized(out, span_of(content), 8);
+	free(content);
+	return content != NULL;
+}
+
+/* The count of the system's formats, and those. ftrace's own, such as a stack, cannot be enabled.
+ */
+static uint32_t add_system(struct chooser *chooser, const char *system, struct text *out)
+{
+	char **events = tracefs_system_events(NULL, system);
+	bool is_ftrace = strcmp(system, "ftrace") == 0;
+	struct text formats = { 0 };
+	uint32_t count = 0;
+
+	for (char **event = events; event && *event; event++) {
+		if (!is_ftrace && (!is_wanted(chooser, system, *event) ||
+				   tracefs_event_file_write(chooser->instance, system, *event,
+							    "enable", "1") <= 0))
+			continue;
+		chooser->has_switches |= strcmp(*event, "sched_switch") == 0;
+		count += add_file(&formats,
+				  tracefs_event_file_read(NULL, system, *event, "format", NULL));
+	}
+	if (count && !is_ftrace)
+		dat_add_string(out, system);
+	if (count || is_ftrace)
+		dat_add_number(out, count, 4);
+	text_add_span(out, span_at(text_string(&formats), formats.count));
+	text_clear(&formats);
+	tracefs_list_free(events);
+	return count;
+}
+
+static void add_systems(struct chooser *chooser, struct text *out)
+{
+	char **systems = tracefs_event_systems(NULL);
+	struct text all = { 0 };
+	uint32_t count = 0;
+
+	add_system(chooser, "ftrace", out);
+	for (char **system = systems; system && *system; system++)
+		count += strcmp(*system, "ftrace") != 0 && add_system(chooser, *system, &all);
+	dat_add_number(out, count, 4);
+	text_add_span(out, span_at(text_string(&all), all.count));
+	text_clear(&all);
+	tracefs_list_free(systems);
+}
+
+static bool add_headers(struct tracefs_instance *instance, struct description *description)
+{
+	char *page = tracefs_instance_file_read(instance, "events/header_page", NULL);
+
+	description->form.size =
+		page ? page_layout_parse(&description->form.layout, span_of(page)) : 0;
+	dat_add_string(&description->formats, "header_page");
+	add_file(&description->formats, page);
+	dat_add_string(&description->formats, "header_event");
+	return add_file(&description->formats,
+			tracefs_instance_file_read(instance, "events/header_event", NULL)) &&
+	       description->form.size;
+}
+
+/* Events hold only the addresses of functions, and those are a third of all. */
+static void add_symbols(struct text *out)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	char *line = NULL;
+	size_t size = 0;
+
+	while (file && getline(&line, &size, file) > 0) {
+		const char *type = strchr(line, ' ');
+
+		if (type && type[1] && strchr("tTwW", type[1]) &&
+		    !span_starts(span_of(type + 2), " __pfx_"))
+			text_add(out, line);
+	}
+	free(line);
+	if (file)
+		fclose(file);
+}
+
+bool kernel_formats_enable(struct tracefs_instance *instance, const struct globs *extra,
+			   struct description *description, struct text *unknown, struct error *err)
+{
+	struct chooser chooser = { instance, extra };
+	struct utsname system;
+	char *strings;
+
+	if (!add_headers(instance, description))
+		return error_set(err, "cannot read how this kernel lays out its trace buffer");
+	chooser.matched = alloc_zeroed(extra->count, sizeof(bool));
+	add_systems(&chooser, &description->formats);
+	for (size_t i = 0; i < extra->count; i++)
+		if (!chooser.matched[i])
+			text_printf(unknown, "%s\n", extra->items[i]);
+	free(chooser.matched);
+	text_clear(&chooser.name);
+	add_symbols(&description->symbols);
+	strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);
+	text_add(&description->strings, strings ? strings : "");
+	free(strings);
+	if (uname(&system) == 0)
+		text_printf(&description->system, "%s %s %s %s", system.sysname, system.nodename,
+			    system.release, system.machine);
+	return chooser.has_switches ||
+	       error_set(err, "this kernel has no sched_switch event to record");
+}

@@ -1,0 +1,30 @@
+/* Pages of this machine's ring buffer, joined and cut without knowing what their events mean. */
+#pragma once
+
+#include "base/nanos.h"
+#include "formats/tracepoint/metadata.h"
+
+struct page_form {
+	struct page_layout layout;
+	size_t size;
+};
+
+struct page_facts {
+	int64_t first_ns; /* with no event, both are the page's own time */
+	int64_t last_ns;
+	size_t events;
+	bool follows_loss;
+	bool is_closed; /* nothing may be added */
+};
+
+struct page_facts page_examine(const struct page_form *form, const uint8_t *page);
+
+/*
+ * The kernel hands out whatever a CPU has as a page of its own, however little. This adds those
+ * events to the page before, if they fit, and brings its facts up to date.
+ */
+bool page_join(const struct page_form *form, uint8_t *page, struct page_facts *facts,
+	       const uint8_t *next, const struct page_facts *next_facts);
+
+/* Keeps the events from one time up to another, inclusive. A loss is kept if it may lie between. */
+void page_cut(const struct page_form *form, uint8_t *page, int64_t from_ns, int64_t to_ns);

@@ -1,0 +1,92 @@
+#include "record/processes.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* The next entry that is a number, or 0. */
+static int next_number(DIR *folder)
+{
+	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+		struct span name = span_of(entry->d_name);
+		int64_t number;
+
+		if (span_take_int(&name, &number))
+			return (int)number;
+	}
+	return 0;
+}
+
+static void add_thread(struct processes *processes, DIR *tasks, struct seen_thread thread)
+{
+	char path[32];
+	int fd;
+
+	snprintf(path, sizeof(path), "%d/comm", thread.tid);
+	fd = openat(dirfd(tasks), path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	if (read(fd, thread.name, sizeof(thread.name) - 1) >= 0) {
+		thread.name[strcspn(thread.name, "\n")] = '\0';
+		ARRAY_PUSH(&processes->threads, thread);
+	}
+	close(fd);
+}
+
+static int compare_threads(const void *a, const void *b)
+{
+	const struct seen_thread *left = a;
+	const struct seen_thread *right = b;
+
+	return left->tid != right->tid ? COMPARE(left->tid, right->tid) :
+					 COMPARE(right->seen_ns, left->seen_ns);
+}
+
+void processes_scan(struct processes *processes, const struct ranges *pids, int64_t now_ns,
+		    int64_t since_ns)
+{
+	DIR *all = opendir("/proc");
+	size_t kept = 0;
+
+	for (int pid; (pid = next_number(all));) {
+		char path[32];
+		DIR *tasks;
+
+		snprintf(path, sizeof(path), "/proc/%d/task", pid);
+		if (!ranges_allow(pids, pid) || !(tasks = opendir(path)))
+			continue;
+		for (int tid; (tid = next_number(tasks));)
+			add_thread(processes, tasks, (struct seen_thread){ now_ns, tid, pid });
+		closedir(tasks);
+	}
+	if (all)
+		closedir(all);
+	ARRAY_SORT(&processes->threads, compare_threads);
+	for (size_t i = 0; i < processes->threads.count; i++) {
+		const struct seen_thread *thread = &processes->threads.items[i];
+
+		if (thread->seen_ns >= since_ns &&
+		    (!kept || thread->tid != processes->threads.items[kept - 1].tid))
+			processes->threads.items[kept++] = *thread;
+	}
+	processes->threads.count = kept;
+}
+
+void processes_describe(const struct processes *processes, struct description *description)
+{
+	description->names.count = description->processes.count = 0;
+	for (size_t i = 0; i < processes->threads.count; i++) {
+		const struct seen_thread *thread = &processes->threads.items[i];
+
+		if (!span_is_empty(span_trimmed(span_of(thread->name))))
+			text_printf(&description->names, "%d %s\n", thread->tid, thread->name);
+		text_printf(&description->processes, "%d %d\n", thread->tid, thread->pid);
+	}
+}
+
+void processes_clear(struct processes *processes)
+{
+	free(processes->threads.items);
+	*processes = (struct processes){ 0 };
+}

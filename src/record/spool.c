@@ -1,0 +1,186 @@
+#include "record/spool.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define CHUNK_PAGES 16
+
+struct cpu_spool {
+	uint8_t *chunk; /* its last, which is not yet written */
+	size_t pages;	/* in that */
+	struct page_facts last_page;
+	uint32_t written; /* chunks */
+	bool has_ended;
+};
+
+struct spool {
+	int fd;
+	int failure;
+	const struct description *description;
+	size_t chunk_size;
+	struct text header;
+	struct cpu_spool *cpus;
+	struct cpu_track *tracks;
+	/* By slot of the file, its CPU. The first are for each CPU's last chunk. */
+	ARRAY(uint32_t) slots;
+};
+
+static off_t offset_of(const struct spool *spool, size_t slot)
+{
+	return (off_t)(spool->header.count + slot * spool->chunk_size);
+}
+
+static int write_at(const struct spool *spool, const void *bytes, size_t size, off_t offset)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t written = pwrite(spool->fd, (const char *)bytes + done, size - done,
+					 offset + (off_t)done);
+
+		if (written < 0)
+			return errno;
+		done += (size_t)written;
+	}
+	return 0;
+}
+
+static int write_slot(const struct spool *spool, const uint8_t *chunk, size_t slot)
+{
+	return write_at(spool, chunk, spool->chunk_size, offset_of(spool, slot));
+}
+
+static void spool_free(struct spool *spool)
+{
+	for (unsigned cpu = 0; cpu < spool->description->cpus; cpu++)
+		free(spool->cpus[cpu].chunk);
+	text_clear(&spool->header);
+	free(spool->cpus);
+	free(spool->tracks);
+	free(spool->slots.items);
+	free(spool);
+}
+
+struct spool *spool_open(int fd, const struct description *description)
+{
+	struct spool *spool = NEW(struct spool);
+	int failure;
+
+	*spool =
+		(struct spool){ fd,
+				0,
+				description,
+				CHUNK_PAGES * description->form.size,
+				.cpus = alloc_zeroed(description->cpus, sizeof(*spool->cpus)),
+				.tracks = alloc_zeroed(description->cpus, sizeof(*spool->tracks)) };
+	dat_header_write(&spool->header, description, spool->tracks);
+	failure = write_at(spool, spool->header.items, spool->header.count, 0);
+	for (unsigned cpu = 0; cpu < description->cpus && !failure; cpu++) {
+		spool->cpus[cpu].chunk = alloc_zeroed(spool->chunk_size, 1);
+		ARRAY_PUSH(&spool->slots, cpu);
+		failure = write_slot(spool, spool->cpus[cpu].chunk, cpu);
+	}
+	if (!failure)
+		return spool;
+	spool_free(spool);
+	errno = failure;
+	return NULL;
+}
+
+int spool_add(struct spool *spool, unsigned cpu, const uint8_t *page)
+{
+	const struct page_form *form = &spool->description->form;
+	struct page_facts facts = page_examine(form, page);
+	struct cpu_spool *own = &spool->cpus[cpu];
+	bool is_joined = own->pages && !own->has_ended &&
+			 page_join(form, own->chunk + (own->pages - 1) * form->size,
+				   &own->last_page, page, &facts);
+
+	if (!is_joined && own->pages == CHUNK_PAGES) {
+		if (!spool->failure)
+			spool->failure = write_slot(spool, own->chunk, spool->slots.count);
+		own->has_ended = spool->failure;
+		if (own->has_ended) {
+			spool->tracks[cpu].dropped += MAX(facts.events, 1);
+			return spool->failure;
+		}
+		ARRAY_PUSH(&spool->slots, cpu);
+		own->written++;
+		own->pages = 0;
+	}
+	if (!is_joined) {
+		memcpy(own->chunk + own->pages++ * form->size, page, form->size);
+		own->last_page = facts;
+	}
+	spool->tracks[cpu].events += facts.events;
+	return spool->failure;
+}
+
+struct cpu_track *spool_track(struct spool *spool, unsigned cpu)
+{
+	return &spool->tracks[cpu];
+}
+
+/* Turns each slot's CPU into the slot that its chunk is to have. */
+static void place_tracks(struct spool *spool)
+{
+	unsigned cpus = spool->description->cpus;
+	uint32_t *next = alloc_zeroed(cpus, sizeof(*next));
+
+	for (uint32_t cpu = 0, first = 0; cpu < cpus; first += spool->cpus[cpu++].written + 1) {
+		next[cpu] = first;
+		spool->slots.items[cpu] = first + spool->cpus[cpu].written;
+		spool->tracks[cpu].offset = (uint64_t)first * spool->chunk_size;
+		spool->tracks[cpu].size = (uint64_t)spool->cpus[cpu].written * spool->chunk_size +
+					  spool->cpus[cpu].pages * spool->description->form.size;
+	}
+	for (size_t slot = cpus; slot < spool->slots.count; slot++)
+		spool->slots.items[slot] = next[spool->slots.items[slot]]++;
+	free(next);
+}
+
+static int read_slot(const struct spool *spool, uint8_t *chunk, size_t slot)
+{
+	ssize_t size = pread(spool->fd, chunk, spool->chunk_size, offset_of(spool, slot));
+
+	return size < 0 ? errno : (size_t)size < spool->chunk_size ? EIO : 0;
+}
+
+/* Follows each cycle, so that every chunk is read once and written once. */
+static int move_chunks(struct spool *spool)
+{
+	uint8_t *hands = alloc_resize(NULL, 2, spool->chunk_size);
+	uint32_t *targets = spool->slots.items;
+	size_t hand = 0;
+	int failure = 0;
+
+	for (uint32_t first = 0; first < spool->slots.count && !failure; first++) {
+		uint32_t slot = targets[first];
+
+		if (slot != first)
+			failure = read_slot(spool, hands + hand, first);
+		while (!failure && targets[slot] != slot) {
+			uint32_t next = targets[slot];
+
+			failure = read_slot(spool, hands + spool->chunk_size - hand, slot);
+			failure = failure ? failure : write_slot(spool, hands + hand, slot);
+			hand = spool->chunk_size - hand;
+			targets[slot] = slot;
+			slot = next;
+		}
+	}
+	free(hands);
+	return failure;
+}
+
+int spool_close(struct spool *spool)
+{
+	int failure = ftruncate(spool->fd, offset_of(spool, spool->slots.count)) ? errno : 0;
+
+	for (unsigned cpu = 0; cpu < spool->description->cpus && !failure; cpu++)
+		failure = write_slot(spool, spool->cpus[cpu].chunk, cpu);
+	place_tracks(spool);
+	failure = failure ? failure : move_chunks(spool);
+	dat_header_write(&spool->header, spool->description, spool->tracks);
+	failure = failure ? failure : write_at(spool, spool->header.items, spool->header.count, 0);
+	spool_free(spool);
+	return failure;
+}

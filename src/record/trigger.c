@@ -1,0 +1,124 @@
+#include "record/trigger.h"
+
+#include "analysis/selection.h"
+#include "formats/trace.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* To see the switch-out that a wait follows, and with --from timer, the timer's start. */
+#define LEAD_NS (20 * NS_PER_MS)
+#define TIMER_LEAD_NS NS_PER_S
+
+struct finder {
+	struct view view;
+	const struct trigger *trigger;
+	const struct model *model;
+	struct interval wait;
+	int32_t tid; /* 0 until one is found */
+	bool is_open;
+};
+
+/* The earliest; but once one is being watched, that one alone. */
+static void consider(struct finder *finder, const struct interval *wait, bool is_open)
+{
+	const struct trigger *trigger = finder->trigger;
+	int32_t tid = threads_at(model_threads(finder->model), wait->thread)->tid;
+
+	if (wait->start_ns < trigger->quiet_until_ns ||
+	    (trigger->is_open && (tid != trigger->tid || wait->start_ns > trigger->wait.end_ns)) ||
+	    (finder->tid && wait->start_ns >= finder->wait.start_ns))
+		return;
+	finder->wait = *wait;
+	finder->tid = tid;
+	finder->is_open = is_open;
+}
+
+static void take_ended(struct view *view, const struct interval *interval, struct route route)
+{
+	(void)route;
+	consider((struct finder *)view, interval, false);
+}
+
+static void take_open(struct view *view, const struct interval *interval, struct route route)
+{
+	(void)route;
+	consider((struct finder *)view, interval, true);
+}
+
+static void forget(struct view *view)
+{
+	((struct finder *)view)->tid = 0;
+}
+
+static bool search(struct finder *finder, int fd, struct error *err)
+{
+	const struct trigger *trigger = finder->trigger;
+	struct names *names = names_new();
+	struct selection selection;
+	struct trace *trace;
+	struct model *model;
+	char path[32];
+	bool ok = false;
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	trace = trace_open(path, &(struct trace_options){ 1, names }, err);
+	if (trace) {
+		finder->model = model =
+			model_new(trace_events(trace), &(struct model_options){ trigger->origin });
+		selection_init(&selection, model, trigger->query);
+		ok = selection_run(&selection, &finder->view, err);
+		selection_clear(&selection);
+		model_free(model);
+	}
+	trace_close(trace);
+	names_free(names);
+	return ok;
+}
+
+int64_t trigger_reach(const struct trigger *trigger)
+{
+	return (trigger->is_open ? trigger->wait.start_ns :
+				   trigger->looked_ns - trigger->query->min_ns) -
+	       (trigger->origin == FROM_TIMER ? TIMER_LEAD_NS : LEAD_NS);
+}
+
+enum look_result trigger_look(struct trigger *trigger, const struct ring *ring, int64_t now_ns,
+			      bool is_last, struct error *err)
+{
+	struct finder finder = { { .reset = forget, .add = take_ended, .add_open = take_open },
+				 trigger };
+	struct description brief = *trigger->description;
+	int fd = memfd_create("whylate", MFD_CLOEXEC);
+	int failure;
+	bool ok;
+
+	brief.symbols.count = brief.names.count = 0;
+	brief.processes.count = trigger->query->pids.count ? brief.processes.count : 0;
+	failure = fd < 0 ? errno : ring_write(ring, fd, &brief, trigger_reach(trigger), now_ns);
+	ok = failure ? error_set(err, "cannot look at the latest events: %s", strerror(failure)) :
+		       search(&finder, fd, err);
+	if (fd >= 0)
+		close(fd);
+	if (!ok)
+		return LOOK_FAILED;
+	trigger->looked_ns = now_ns;
+	/* Events that were lost since may hide the end of one that was seen to be long. */
+	if (!finder.tid && !trigger->is_open)
+		return LOOK_NOTHING;
+	if (finder.tid) {
+		trigger->wait = finder.wait;
+		trigger->tid = finder.tid;
+	}
+	trigger->is_open =
+		finder.tid && finder.is_open && !is_last &&
+		interval_length(&finder.wait) < trigger->query->min_ns + trigger->patience_ns;
+	if (trigger->is_open)
+		return LOOK_NOTHING;
+	/* The stretch may hold another, so the next look starts where this one ended. */
+	trigger->quiet_until_ns = trigger->wait.end_ns;
+	trigger->looked_ns = MIN(trigger->wait.end_ns + trigger->query->min_ns, now_ns);
+	return LOOK_CAUGHT;
+}

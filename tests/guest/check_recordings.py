@@ -1,0 +1,148 @@
+#!/usr/bin/env python3
+"""check_recordings.py PROGRAM: runs `recordings` on each kernel in QEMU, and judges what it leaves."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import unittest
+from collections import Counter
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent))
+from support.cli import ROOT, Test, columns  # noqa: E402
+
+KERNELS = {"6.1": "linux-image-amd64", "6.12": "linux-image-6.12-amd64"}
+
+
+class Recordings(Test):
+    results = None
+    kernel = None
+
+    def read(self, name):
+        return (self.results / name).read_text()
+
+    def ran(self, name, status=0):
+        """Gives its standard error."""
+        self.assertEqual(int(self.read(f"{name}.status")), status, self.read(f"{name}.err"))
+        return self.read(f"{name}.err")
+
+    def assert_sound(self, name, lossless=True):
+        """trace-cmd reads it, with the same events at the same times."""
+        path = self.results / name
+        report = subprocess.run(["trace-cmd", "report", "-t", "-i", path], capture_output=True, check=True)
+        line = r"\[(\d+)\] (?:\S+ )? *(\d+\.\d{9}): (\w+):"
+        theirs = Counter(re.findall(line, report.stdout.decode()))
+        self.assertGreater(len(theirs), 20)
+        self.assertEqual(Counter(re.findall(line, self.text("events", path))), theirs)
+        self.assertEqual(report.stderr, b"")
+        if lossless:
+            self.assertEqual(self.json("info", path)["warnings"], [])
+
+    def test_it_is_that_kernel(self):
+        self.assertTrue(self.read("kernel").startswith(self.kernel + "."))
+
+    def test_a_planted_hog_is_named(self):
+        errors = self.ran("hog")
+        self.assertRegex(errors, r"0 events lost; whylate itself used [<\d.]+% of a CPU")
+        self.assertIn("no event no_such_event", errors)
+        self.assert_sound("hog.dat")
+        summary = json.loads(self.read("hog.out"))
+        self.assertIn(("victim", "hog"), columns(summary["worst_waits"], "comm", "by_name"))
+        answer = self.json("why", "--comm", "victim", self.results / "hog.dat")["answers"][0]
+        self.assertEqual((answer["cause"], answer["by_name"]), ("outranked", "hog"))
+        info = self.json("info", self.results / "hog.dat")
+        self.assertEqual(info["lacks"], [])
+        self.assertLessEqual({"sched_stat_runtime", "hrtimer_start", "cpu_idle"}, set(info["event_counts"]))
+
+    def test_every_thread_has_its_process(self):
+        rows = self.rows("stats", self.results / "hog.dat")
+        pid = int(re.search(r"--pid (\d+)", self.ran("hog"))[1])
+        self.assertNotIn(None, columns(rows, "pid"))
+        self.assertEqual({row["comm"] for row in rows if row["pid"] == pid}, {"plant", "victim", "hog"})
+
+    def test_a_single_spike_is_caught_and_explained(self):
+        for name in "spike", "by-pid":
+            self.ran(name)
+            self.assert_sound(f"{name}.dat")
+            [answer] = json.loads(self.read(f"{name}.out"))["answers"]
+            [wait] = self.rows("top", "--comm", "ticker", "--min", "100ms", self.results / f"{name}.dat")
+            self.assertEqual((answer["comm"], answer["cause"], answer["by_name"]),
+                             ("ticker", "outranked", "spiker"))
+            self.assertEqual(columns([answer], "start_ns", "end_ns"), columns([wait], "start_ns", "end_ns"))
+        self.assertEqual(wait["pid"], int(self.read("by-pid.pid")))
+        start_ns = json.loads(self.read("spike.out"))["answers"][0]["start_ns"]
+        self.assertAlmostEqual(start_ns - self.json("info", self.results / "spike.dat")["start_ns"], 1e9,
+                               delta=1e8)
+
+    def test_several_spikes_get_a_file_each(self):
+        self.ran("several")
+        ends = re.findall(r"in all, up to (\S+)", self.read("several.out"))
+        self.assertEqual(len(set(ends)), 3)
+        for number in 1, 2, 3:
+            self.assert_sound(f"several-{number}.dat")
+
+    def test_no_spike_leaves_no_file(self):
+        self.assertIn("no file was written", self.ran("quiet"))
+        self.assertFalse((self.results / "quiet.dat").exists())
+
+    def test_tracefs_is_left_as_it_was_found(self):
+        self.assertIn("module:module_load", self.read("before.settings"))
+        for name in "INT", "TERM", "HUP", "KILL", "after":
+            self.assertEqual(self.read(f"{name}.settings"), self.read("before.settings"), name)
+        self.assertEqual(list(self.results.glob(".*")), [])
+
+    def test_an_interrupted_recording_is_whole(self):
+        for name in "INT", "TERM", "HUP":
+            self.ran(name)
+            self.assert_sound(f"{name}.dat")
+            self.assertIn("trace.dat v6", self.read(f"{name}.out"))
+
+    def test_no_file_is_replaced_unasked(self):
+        self.assertIn("--force", self.ran("taken", 2))
+        self.assertEqual(self.read("taken.dat"), "precious\n")
+        self.ran("forced")
+        self.assert_sound("forced.dat")
+
+    def test_a_command_that_cannot_run_leaves_no_file(self):
+        self.assertIn("cannot run no-such-program", self.ran("missing", 2))
+        self.assertFalse((self.results / "missing.dat").exists())
+
+    def test_under_sudo_the_caller_runs_the_command_and_owns_the_file(self):
+        self.assertIn("sh exited with status 7", self.ran("sudo"))
+        self.assertEqual(self.read("sudo.out").splitlines()[0], "1000 1000 29 /home/user")
+        self.assertEqual(self.read("sudo.owner"), "1000 1000 600\n")
+
+    def test_it_says_what_to_run(self):
+        self.assertIn("sudo whylate record -o /tmp/a.dat -- echo 'a b'", self.ran("unprivileged", 2))
+        self.assertIn("sudo mount -t tracefs", self.ran("unmounted", 2))
+        self.assertEqual(self.read("unmounted.mounts"), "0\n")
+
+    def test_a_full_disk_leaves_a_readable_file_and_a_clear_error(self):
+        self.assertIn("No space left on device", self.ran("full", 3))
+        self.assert_sound("full.dat", lossless=False)
+        self.assertGreater(self.json("info", self.results / "full.dat")["lost_events"], 0)
+        self.assertIn("No space left on device", self.ran("no-room", 2))
+        self.assertEqual(self.read("small.files").split(), ["filler", "full.dat"])
+
+
+def main():
+    os.environ["WHYLATE"] = program = str(Path(sys.argv[1]).resolve())
+    passed = failed = 0
+    for Recordings.kernel, package in KERNELS.items():
+        Recordings.results = ROOT / "build" / "guest" / f"results-{Recordings.kernel}"
+        shutil.rmtree(Recordings.results, ignore_errors=True)
+        subprocess.run([HERE / "boot", package, HERE / "recordings", Recordings.results, program,
+                        "/usr/bin/perf", "/usr/bin/setpriv"], check=True)
+        result = unittest.TextTestRunner().run(unittest.defaultTestLoader.loadTestsFromTestCase(Recordings))
+        failed += len(result.failures + result.errors)
+        passed += result.testsRun - len(result.failures + result.errors)
+    print(f"{passed} passed, {failed} failed")
+    return failed > 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

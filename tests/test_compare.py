@@ -1,0 +1,192 @@
+"""check, diff, and views of many traces. Times are microseconds."""
+
+import random
+
+from support import write_text
+from support.cli import EXAMPLE, Test, columns
+from support.events import Script
+from support.write_ctf import Ctf
+from support.write_dat import Dat
+
+
+def waiting(lengths, tid=1, name="audio", script=None, behind=None):
+    """`behind` is the name of a thread that holds the CPU meanwhile."""
+    script = script or Script()
+    script.names.update({tid: name, 99: behind})
+    time = (script.events[-1].time - script.origin) / 1000 + 10 if script.events else 0
+    holder = 99 if behind else 0
+    for length in lengths:
+        if behind:
+            script.switch(time, 0, 0, "R", 99)
+        script.wakeup(time + 1, 0, tid, 0).switch(time + 1 + length, 0, holder, "S" if behind else "R", tid)
+        script.switch(time + 2 + length, 0, tid, "S", 0)
+        time += length + 10
+    return script
+
+
+class Traces(Test):
+    def trace(self, script, name="trace"):
+        return self.file(write_text.ftrace(script.events), name)
+
+
+class Check(Traces):
+    def check(self, status, path, *assertions, options=()):
+        return self.rows("check", *(f"--assert={text}" for text in assertions), *options, path, status=status)
+
+    def test_each_measure_holds_up_to_its_figure_and_no_further(self):
+        path = self.trace(waiting(range(1, 201)))
+        for measure, figure in [("min", "1us"), ("max", "200us"), ("avg", "100.5us"), ("total", "20.1ms"),
+                                ("count", "200"),
+                                ("p50", "100us"), ("p99", "198us"), ("p99.9", "200us"), ("p999", "200us"),
+                                ("p90", "180us"), ("p0.5", "1us"), ("p100", "200us"), ("stdev", "57879ns")]:
+            with self.subTest(measure):
+                rows = self.check(1, path, *(f"{measure} {sign} {figure}" for sign in ("<", "<=", ">", ">=")))
+                self.assertEqual(columns(rows, "result"), ["fail", "pass", "fail", "pass"])
+                self.assertEqual(rows[0]["value"], rows[0]["limit"])
+        self.check(0, path, "p99<199us", "max<1ms")
+
+    def test_a_failure_comes_with_why_for_the_worst(self):
+        text = self.text("check", "--assert", "p99<1ms", "--comm", "victim", EXAMPLE, status=1)
+        self.assertIn(self.text("why", "--comm", "victim", "--limit", 1, EXAMPLE).splitlines()[0], text)
+        with open(EXAMPLE, "rb") as trace:
+            self.assertEqual(self.text("check", "--assert", "p99<1ms", "--comm", "victim", "-",
+                                       input=trace.read(), status=1), text)
+
+    def test_every_group_must_hold(self):
+        path = self.trace(waiting([500], 2, "video", waiting([5] * 200)))
+        self.check(0, path, "p99<100us")
+        rows = self.check(1, path, "p99<100us", options=["--by", "thread"])
+        self.assertEqual(columns(rows, "comm", "result", "worst_tid"),
+                         [("audio", "pass", None), ("video", "fail", 2)])
+
+    def test_it_never_passes_on_nothing(self):
+        path = self.trace(waiting([5]))
+        self.assertIn("no interval matches",
+                      self.run_whylate("check", "--assert=count<5", "--comm=x", path, status=3).err)
+        self.check(3, path, "stdev<1s")
+        self.check(3, path, "max<1s",
+                   options=[self.trace(waiting([5], name="other"), "other"), "--comm=audio"])
+
+    def test_damage_leaves_all_undecided_but_what_is_already_broken(self):
+        cut = self.file(Dat(waiting([50] * 500).events).v6()[:-5000])
+        self.assertEqual(columns(self.check(3, cut, "max<1s", "p50<1us"), "result"), ["undecided"] * 2)
+        self.assertEqual(columns(self.check(1, cut, "max<1us", "max<1s"), "result"), ["fail", "undecided"])
+
+    def test_only_a_matching_wait_that_is_left_out_keeps_it_from_passing(self):
+        script = waiting([5], 2, "video", waiting([5])).wakeup(100, 0, 1, 0).lose(0, 3).switch(200, 0, 0,
+                                                                                               "R", 1)
+        path = self.trace(script.switch(201, 0, 1, "S", 0))
+        self.check(3, path, "max<1s")
+        self.check(3, path, "max<1s", options=["--comm", "audio", "--max", "10us"])
+        self.check(0, path, "max<1s", options=["--comm", "video"])
+        self.check(0, path, "max<1s", options=["--end", "+50us"])
+
+    def test_a_thread_that_still_waits_can_break_a_maximum(self):
+        path = self.trace(waiting([5]).switch(20, 0, 0, "R", 2).wakeup(100, 0, 1, 0).add(1100, 0, "tick",
+                                                                                         n=1))
+        self.check(0, path, "max<=1ms", "p99<10us")
+        self.assertEqual(columns(self.check(1, path, "max<1ms"), "value", "at_least"), [(1_000_000, True)])
+        self.check(1, path, "max<1ms", options=["--begin", "+50us"])
+        self.assertIn("at least 1.00 ms late", self.text("check", "--assert=max<1ms", path, status=1))
+
+    def test_a_slow_call_is_explained(self):
+        script = Script().switch(0, 0, 0, "R", 1).add(1, 0, "print", buf="B|1|draw").add(901, 0, "print",
+                                                                                         buf="E|1")
+        text = self.text("check", "--func=draw", "--assert=max<1us", self.file(Dat(script.events).v6()),
+                         status=1)
+        self.assertIn("draw took 900 us", text)
+
+    def test_a_bad_limit_is_refused(self):
+        for text, words in [("p99", "in quotes"), ("p99<200", "its unit"), ("p0<1s", "percentile"),
+                            ("p101<1s", "percentile"),
+                            ("worst<1s", "must start"), ("count<1ms", "whole number"),
+                            ("max<1ms<2ms", "its unit")]:
+            self.assert_refused(words, "check", "--assert", text, EXAMPLE)
+        self.assert_refused("give a limit", "check", EXAMPLE)
+
+
+class Diff(Traces):
+    def verdict(self, before, after):
+        [row] = self.rows("diff", self.trace(waiting(before), "a"), self.trace(waiting(after), "b"))
+        return row["verdict"]
+
+    def test_threads_and_culprits_are_matched_by_name_across_formats(self):
+        before = waiting([900] * 30, 2, "video", waiting([100] * 30, behind="hog"), behind="hog")
+        after = waiting([5], 9, "fresh", waiting([890] * 30, 8, "video", waiting([10] * 40, 7)))
+        paths = self.file(Dat(before.events).v6(), "a"), self.file(Ctf(after.events).v1(), "b")
+        diff = self.json("diff", *paths)
+        self.assertEqual(columns(diff["rows"], "comm", "before_count", "after_count", "after_p99_ns",
+                                 "change_ns", "verdict"),
+                         [("audio", 30, 40, 10_000, -90_000, "better"),
+                          ("video", 30, 30, 890_000, -10_000, "no clear change"),
+                          ("fresh", 0, 1, 5000, None, "only after")])
+        self.assertEqual({(row["holder"], row["by_name"]): (row["before_held_ns"], row["after_held_ns"])
+                          for row in diff["culprits"]},
+                         {("thread", "hog"): (30_000_000, 0), ("idle", None): (0, 27_105_000)})
+        for side, path in zip(("before_count", "after_count"), paths):
+            self.assertEqual([bucket for bucket in columns(diff["histogram"], "low_ns", side) if bucket[1]],
+                             [bucket for bucket in columns(self.rows("hist", path), "low_ns", "count")
+                              if bucket[1]])
+        self.assertEqual(len(self.csv("diff", *paths)), 3)
+        self.assertIn("only after", self.text("diff", *paths))
+
+    def test_the_verdict_needs_enough_samples(self):
+        usual = [10] * 300
+        for before, after, verdict in [
+            ([10] * 3, [900] * 3, "too few to tell"), (usual + [900] * 2, usual, "too few to tell"),
+            (usual + [900] * 12, usual, "better"), (usual, usual + [900] * 12, "worse"),
+            ([100] * 300, usual + [500] * 30, "mixed"), (usual + [9000] * 30, [20] * 300, "better"),
+            (usual, [11] * 300, "no clear change"),
+        ]:
+            self.assertEqual(self.verdict(before, after), verdict)
+
+    def test_chance_alone_is_no_change(self):
+        chance = random.Random(1)
+        for _ in range(10):
+            runs = [[round(chance.lognormvariate(4, 1)) + 1 for _ in range(400)] for _ in range(2)]
+            self.assertIn(self.verdict(*runs), ("no clear change", "too few to tell"))
+
+    def test_it_takes_two_traces_and_names_the_one_at_fault(self):
+        self.assert_refused("two traces", "diff", EXAMPLE)
+        self.assert_refused("matches by name", "diff", "--by=process", EXAMPLE, EXAMPLE)
+        self.assert_refused("odd: has no sched_switch", "diff",
+                            self.trace(Script().add(0, 0, "tick", n=1), "odd"), EXAMPLE)
+
+
+class Many(Traces):
+    def setUp(self):
+        super().setUp()
+        self.a = str(self.trace(waiting([10, 30], behind="hog"), "a"))
+        lossy = waiting([20, 50], 5, script=waiting([7], 1, "video", Script(origin=7 * 10**9)),
+                        behind="bully")
+        self.b = str(self.file(Dat(lossy.lose(0, 4).add(900, 0, "tick", n=1).events).v6(), "b"))
+
+    def test_names_are_pooled_and_threads_are_not(self):
+        self.assertEqual(columns(self.rows("stats", "--by=comm", self.a, self.b), "comm", "count", "p50_ns",
+                                 "max_in"),
+                         [("audio", 4, 20_000, self.b), ("video", 1, 7000, self.b)])
+        self.assertEqual(columns(self.rows("stats", self.a, self.b), "trace", "tid", "comm", "count"),
+                         [(self.b, 5, "audio", 2), (self.a, 1, "audio", 2), (self.b, 1, "video", 1)])
+        self.assertEqual(columns(self.rows("stats", "--by=trace", self.a, self.b), "trace", "total_ns"),
+                         [(self.a, 40_000), (self.b, 77_000)])
+        self.assertEqual(len(self.rows("stats", "--all", self.a, self.b)), 5)
+
+    def test_each_row_has_the_names_of_its_own_trace(self):
+        self.assertEqual(columns(self.rows("top", "--limit=2", self.a, self.b), "trace", "tid", "by_name"),
+                         [(self.b, 5, "bully"), (self.a, 1, "hog")])
+        self.assertEqual({row
+                          for row in columns(self.rows("hist", "--blame", "--comm=audio", self.a, self.b),
+                                             "trace", "by_name")},
+                         {(self.a, "hog"), (self.b, "bully")})
+        self.assertEqual(sum(columns(self.rows("hist", "--scale=linear", self.a, self.b), "count")), 5)
+
+    def test_each_trace_has_its_own_windows(self):
+        options = ["stats", "--every=40us", "--begin=+5us", "--by=total"]
+        alone = [{"trace": path, **row} for path in (self.a, self.b) for row in self.rows(*options, path)]
+        self.assertEqual(self.rows(*options, self.a, self.b), alone)
+
+    def test_a_message_names_its_trace(self):
+        self.assertIn(f"{self.b}: 4 events were lost", self.run_whylate("stats", self.a, self.b).err)
+        self.assert_refused("nowhere: No such file", "stats", self.a, "nowhere", self.b)
+        self.assert_refused("give one trace", "why", self.a, self.b)
+        self.assert_refused("only one of the traces", "stats", "-", "-")

@@ -1,0 +1,115 @@
+"""export, read back by whylate and decoded by protoc."""
+
+import re
+import subprocess
+from collections import Counter
+
+from support import write_text
+from support.cli import EXAMPLE, ROOT, SHARED, Test, columns, needs, needs_shared
+from support.events import Script
+from support.simulator import Simulation
+from support.write_ctf import Ctf
+from support.write_dat import Dat
+from support.write_uftrace import ENTRY, EXIT, Uftrace
+
+WAIT = "start_ns", "end_ns", "kind", "tid", "comm", "prio", "cpu", "waker_tid", "waker"
+NAMED = "start_ns", "end_ns", "kind", "name", "cpu"
+
+
+def decode(path):
+    with open(path, "rb") as trace:
+        return subprocess.run(["protoc", "--decode=Trace", "perfetto.proto"], cwd=ROOT / "tests" / "support",
+                              stdin=trace, capture_output=True, check=True).stdout.decode()
+
+
+class Export(Test):
+    def export(self, path, *options):
+        self.run_whylate("export", "-o", self.folder / "out.pftrace", *options, path)
+        return self.folder / "out.pftrace"
+
+    def assert_same(self, path, subject="waits", names=WAIT):
+        before, after = (columns(self.rows("log", "--of", subject, each), *names)
+                         for each in (path, self.export(path)))
+        self.assertTrue(before)
+        self.assertEqual(after, before)
+
+    def test_random_schedules_come_back_even_with_ties(self):
+        for seed, tick, write in (1, 1000, write_text.ftrace), (2, 1, lambda events: Ctf(events).v1()):
+            path = self.file(write(Simulation(seed, steps=30_000, tick=tick, cpus=5).events))
+            self.assert_same(path)
+            self.assert_same(path, "irqs", NAMED)
+            self.assertEqual(self.rows("blame", self.export(path)), self.rows("blame", path))
+
+    def test_a_trace_with_only_wakeups_gains_the_wakings_that_the_ui_needs(self):
+        path = self.file(Dat(Simulation(4, without=["sched_waking"]).events).v6())
+        self.assert_same(path)
+        counts = self.json("info", self.export(path))["event_counts"]
+        self.assertEqual(counts["sched_waking"], counts["sched_wakeup"])
+
+    def test_real_recordings_come_back(self):
+        for name in "storm", "relay", "healthy":
+            path = ROOT / "tests" / "traces" / f"{name}.dat"
+            self.assert_same(path)
+            self.assert_same(path, "irqs", NAMED)
+            self.assert_same(path, "power", NAMED)
+        self.assertEqual(self.rows("why", "--from=timer", self.export(path)),
+                         self.rows("why", "--from=timer", path))
+
+    def test_gaps_stay_where_they_were(self):
+        script = Script().wait(0, 5, 1).wakeup(10, 0, 1, 0).lose(0, 3).switch(50, 0, 0, "R", 1).switch(51, 0,
+                                                                                                       1, "S", 0)
+        script.wait(60, 5, 1).wait(70, 5, 2, cpu=1)
+        self.assert_same(self.file(write_text.ftrace(script.events)))
+        self.assertEqual(self.json("info", self.folder / "out.pftrace")["left_out"], 1)
+        tail = write_text.ftrace(script.events) + "CPU:0 [LOST 2 EVENTS]\n"
+        self.assert_same(self.file(tail))
+        self.assertEqual(self.json("info", self.folder / "out.pftrace")["gaps"], 2)
+
+    def test_calls_nest_even_if_they_start_together_or_their_caller_never_returns(self):
+        trace = Uftrace(["main", "a", "b"])
+        trace.record(0, ENTRY, 0, "main").record(5, ENTRY, 1, "a").call(5, 7, 2, "b").call(7, 9, 2, "a")
+        trace.record(9, EXIT, 1, "a").call(9, 12, 1, "b")
+        self.assert_same(self.file(trace.folder()), "calls", ("start_ns", "end_ns", "name", "tid", "self_ns"))
+
+    def test_a_stretch_has_the_waits_within_it(self):
+        rows = self.rows("log", self.export(EXAMPLE, "--begin=+0.3s", "--end=+0.6s"))
+        start = self.json("info", EXAMPLE)["start_ns"] + 3 * 10**8
+        within = [row for row in self.rows("log", "--end=+0.6s", EXAMPLE) if row["start_ns"] >= start]
+        self.assertEqual(columns(rows, *WAIT[:5]), columns(within, *WAIT[:5]))
+        self.assert_refused("no event in that time", "export", "-o", self.folder / "none", "--begin=+9s",
+                            EXAMPLE)
+
+    def test_it_needs_a_file_that_is_not_its_input(self):
+        path = self.file(EXAMPLE.read_bytes())
+        self.assert_refused("-o FILE", "export", path)
+        self.assert_refused("name another file", "export", "-o", path, path)
+        self.assert_refused("No space left", "export", "-o", "/dev/full", path)
+
+    @needs("protoc")
+    def test_it_has_only_fields_of_perfettos_schema(self):
+        simulation = Simulation(3, steps=4000)
+        for path in ROOT / "tests" / "traces" / "storm.dat", self.file(Dat(simulation.events).v6()):
+            text = decode(self.export(path))
+            self.assertEqual(re.findall(r"^ *\d+[: ].*", text, re.M), [])
+        self.assertEqual(list(map(int, sorted(re.findall(r"next_pid: (\d+)", text), key=int))),
+                         sorted(event.fields["next_pid"] for event in simulation.events
+                                if event.name == "sched_switch"))
+
+    @needs_shared
+    @needs("protoc")
+    def test_that_schema_reads_what_perfetto_itself_wrote(self):
+        path = SHARED / "traces" / "public" / "perfetto" / "api32_startup_warm.perfetto-trace"
+        own, ours = decode(path), decode(self.export(path))
+        for pattern in (r"cpu_idle \{[^}]*", r"cpu_frequency \{[^}]*", r"task_newtask \{\s*pid.*\s*comm.*",
+                        r'buf: "B[^\\"]*'):
+            self.assertTrue(re.search(pattern, own), pattern)
+            self.assertEqual(Counter(re.findall(pattern, own)) - Counter(re.findall(pattern, ours)),
+                             Counter())
+
+    @needs_shared
+    def test_each_recorders_waits_come_back(self):
+        for name in ("hog/perf.data", "hog/lttng", "lifecycle/trace.dat", "irq/perf.data",
+                     "lost/dropped.dat", "lost/lttng",
+                     "lost/overwritten.dat", "instances/trace.dat"):
+            with self.subTest(name):
+                self.assert_same(SHARED / "traces" / "lab" / name)

@@ -1,0 +1,124 @@
+"""The help, the docs and their examples, the completions, and what is installed."""
+
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+from support.cli import ROOT, Test, needs, program
+from support.examples import lay_out_examples, run_example
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+class Reference(Test):
+    def commands(self):
+        listed = self.text("--help").split("Commands\n")[1].split("\n\n")[0]
+        return [line.split()[0] for line in listed.splitlines()]
+
+    def options(self, command):
+        return re.findall(r"^  (--[a-z-]+)", self.text(command, "--help"), re.M)
+
+
+class Examples(Reference):
+    def setUp(self):
+        super().setUp()
+        lay_out_examples(self)
+
+    def test_help_fits_and_its_examples_run(self):
+        for command in self.commands():
+            text = self.text(command, "--help")
+            self.assertLessEqual(max(map(len, text.splitlines())), 100)
+            examples = re.findall(r"^  whylate (.*?)(?:  |$)", text, re.M)
+            self.assertTrue(examples, command)
+            for example in examples:
+                if "<" not in example.replace("'p99<", "").replace("'max<", ""):
+                    run_example(self, shlex.split(example.split(" >")[0].replace("812", "118")))
+
+    def run_line(self, line):
+        words = shlex.split(re.split(r" {2,}", line)[0])
+        words = words[words[0] == "sudo":]
+        if words[0] == "sqlite3":
+            return subprocess.run(words, cwd=self.folder, capture_output=True, text=True, check=True).stdout
+        if words[-1].startswith(">"):
+            self.file(run_example(self, words[1:-1]), words[-1][1:])
+            return ""
+        return run_example(self, words[1:])
+
+    @needs("sqlite3")
+    def test_the_docs_examples_run_and_print_what_they_show(self):
+        ran = 0
+        for page in PAGES:
+            text = page.read_text()
+            lines = re.findall(r"^    ((?:sudo )?(?:build/)?whylate [^[\n]*)$", text, re.M)
+            for line in lines + re.findall(r"`(whylate .*?)`", text) * (page.stem == "habits"):
+                if "--mi" not in line:
+                    with self.subTest(line):
+                        self.run_line(line)
+                        ran += 1
+            for line, shown in re.findall(r"^    \$ (.*)\n((?:    [^$].*\n|\n(?=    ))*)", text, re.M):
+                with self.subTest(line):
+                    printed = self.run_line(line)
+                    for part in re.sub(r"^    ", "", shown, flags=re.M).split("...\n"):
+                        self.assertIn(part, printed)
+                    ran += 1
+        self.assertGreater(ran, 50)
+
+    def test_every_link_leads_somewhere(self):
+        for page in PAGES:
+            for name, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+                target = page.parent / name if name else page
+                self.assertTrue(target.exists(), (page, name))
+                if heading:
+                    self.assertRegex(target.read_text().lower(), f"# {heading.replace('-', '.')}\n")
+
+
+class Generated(Reference):
+    def built(self, name):
+        return Path(program()).parent / name
+
+    def test_the_manual_the_docs_and_completions_have_every_option(self):
+        manual = self.built("whylate.1").read_text().replace("\\-", "-").replace("\\&", "")
+        docs = "".join(page.read_text() for page in PAGES)
+        zsh = self.built("_whylate").read_text()
+        for command in self.commands():
+            for option in self.options(command):
+                self.assertIn(option, manual)
+                self.assertIn(f"`{option}", docs)
+                self.assertIn(option, zsh.split(f"\n{command})\n")[1].split(";;")[0])
+
+    def shell(self, *words):
+        result = subprocess.run(words, capture_output=True, text=True, cwd=self.folder,
+                                env={**os.environ, "HOME": str(self.folder)})
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        return [line.split("\t")[0] for line in result.stdout.splitlines()]
+
+    def check_completions(self, complete):
+        self.assertEqual(complete("whylate sta"), ["stats"])
+        self.assertEqual(sorted(complete("whylate hist --")), sorted(self.options("hist")))
+        self.assertEqual(complete("whylate top --of p"), ["power"])
+        self.assertEqual(complete("whylate stats --bl"), [])
+
+    def test_bash_completes(self):
+        self.check_completions(lambda line: self.shell(
+            "bash", "-c",
+            f'. {self.built("whylate.bash")}; COMP_WORDS=({line}); COMP_CWORD={line.count(" ")}; '
+            '_whylate; for word in "${COMPREPLY[@]}"; do echo "$word"; done'))
+
+    @needs("fish")
+    def test_fish_completes(self):
+        self.check_completions(lambda line: self.shell(
+            "fish", "-N", "-c", f"source {self.built('whylate.fish')}; complete -C '{line}'"))
+
+    @needs("zsh")
+    def test_zsh_completes(self):
+        """In a terminal of zsh's own making, where a tab leaves the line as it is completed."""
+        script = f"""zmodload zsh/zpty; zpty z zsh -f
+            zpty -w z 'fpath=({self.built("")} $fpath); autoload compinit; compinit -u -D'
+            zpty -w z 'whylate() echo "<<$*>>"'
+            zpty -w z $'whylate sta\\t --sor\\tmax --of p\\t'
+            zpty -r -m z out '*<<s*>>*'; print -r -- "$out"; zpty -d z"""
+        printed = subprocess.run(["zsh", "-f", "-c", script], capture_output=True, text=True, timeout=60,
+                                 env={**os.environ, "TERM": "dumb"}).stdout
+        self.assertIn("<<stats --sort=max --of power>>", printed)

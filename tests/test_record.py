@@ -1,0 +1,149 @@
+"""
+record's writer, ring and trigger, on made-up pages. Nothing here may reach this machine's tracing:
+what needs a kernel is in tests/guest/.
+"""
+
+import re
+import resource
+import struct
+import subprocess
+from collections import defaultdict
+
+from support.cli import ROOT, Test, columns, needs
+from support.events import Script
+from support.simulator import Simulation
+from support.write_dat import Dat, Ring
+
+REPLAY = ROOT / "build-sanitize" / "tests" / "unit" / "replay"
+MS = 10**6
+
+
+class Replay(Test):
+    def replay(self, events, interval, *words, status=0, **how):
+        """The kernel is read every `interval`, and then gives pages that are seldom full."""
+        dat = Dat(events)
+        ring, batches, pages = Ring(dat.tracepoints), defaultdict(list), []
+        for event in events:
+            batches[-(-event.time // interval) * interval, event.cpu].append(event)
+        for (time, cpu), batch in sorted(batches.items()):
+            pages += [struct.pack("=Qq", cpu, time) + page for page in ring.pages(batch)]
+        self.pages_given = len(pages)
+        path = self.folder / "recorded"
+        with open(path, "w+b") as out:
+            result = subprocess.run([REPLAY, self.file(b"".join(dat.parts[:3]), "formats"), str(dat.cpus),
+                                     *map(str, words)],
+                                    input=b"".join(pages), stdout=out, stderr=subprocess.PIPE, **how)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return path
+
+    def events(self, path):
+        return re.findall(r"\[\d+\] \S+ \d+\.\d{9}: .*", self.text("events", path))
+
+    def events_of(self, events):
+        return self.events(self.file(Dat(events).v6(), "expected"))
+
+    def waits(self, path):
+        return columns(self.rows("log", path), "start_ns", "end_ns", "tid")
+
+
+class Writer(Replay):
+    def setUp(self):
+        super().setUp()
+        self.simulation = Simulation(5, steps=12_000, tick=1, cpus=4)
+        self.all = self.simulation.events
+        self.length = self.all[-1].time - self.all[0].time
+
+    def test_mixed_pages_come_out_in_order_and_packed(self):
+        for reads in 3, 2000:
+            path = self.replay(self.all, self.length // reads, "spool")
+            self.assertEqual(self.events(path), self.events_of(self.all))
+            self.assertEqual(self.waits(path),
+                             [(wait.start, wait.end, wait.thread.tid) for wait in self.simulation.waits])
+        self.assertLess(path.stat().st_size, self.pages_given * 4096 / 4)
+
+    @needs("trace-cmd")
+    def test_trace_cmd_reads_the_same_events(self):
+        middle = self.all[len(self.all) // 2].time
+        for words, start in (["spool"], 0), (["ring", 10**8, middle, 2**62], middle):
+            report = subprocess.run(["trace-cmd", "report", "-t", "-i",
+                                     self.replay(self.all, self.length // 999, *words)],
+                                    capture_output=True, text=True, check=True)
+            found = re.findall(r"\[(\d+)\] +(\d+)\.(\d{9}): (\w+):", report.stdout)
+            self.assertEqual(sorted((int(seconds + ns), int(cpu), name) for cpu, seconds, ns, name in found),
+                             sorted((event.time, event.cpu, event.name) for event in self.all
+                                    if event.time >= start))
+
+    def test_a_full_disk_costs_only_what_came_after(self):
+        path = self.replay(self.all, self.length // 50, "spool", status=3,
+                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)))
+        info = self.json("info", path)
+        self.assertGreater(info["events"], 2000)
+        self.assertEqual((info["events"] + info["lost_events"], info["damaged"]), (len(self.all), False))
+        self.assertLess(set(self.waits(path)),
+                        {(wait.start, wait.end, wait.thread.tid) for wait in self.simulation.waits})
+
+    def test_a_ring_gives_every_cpu_the_same_stretch(self):
+        start, end = (self.all[len(self.all) * part // 10].time for part in (3, 7))
+        path = self.replay(self.all, self.length // 300, "ring", 10**8, start, end)
+        self.assertEqual(self.events(path),
+                         self.events_of([event for event in self.all if start <= event.time <= end]))
+
+    def test_a_full_ring_forgets_the_oldest_of_all_cpus(self):
+        path = self.replay(self.all, self.length // 300, "ring", 20 * 4096, 0, 2**62)
+        start = self.json("info", path)["start_ns"]
+        self.assertGreater(start, self.all[len(self.all) // 2].time)
+        self.assertEqual(self.events(path),
+                         self.events_of([event for event in self.all if event.time >= start]))
+
+
+class Small(Replay):
+    def test_threads_have_their_processes(self):
+        path = self.replay(Script().wait(0, 5, 1).wait(10, 5, 2).wait(20, 5, 3).events, MS, "spool")
+        self.assertEqual(columns(self.rows("log", path), "tid", "pid"), [(1, 7), (2, 7), (3, None)])
+
+    def test_a_loss_is_kept_where_it_may_lie_in_the_stretch(self):
+        script = Script().wait(0, 5, 1).wait(0, 5, 2, cpu=1).lose(0, 9).wait(3000, 5, 1).wait(1000, 5, 2,
+                                                                                              cpu=1)
+        script.wait(3100, 5, 1).events.sort(key=lambda event: event.time)
+        for start, end, lost in (0, 9000, 9), (0, 2000, 9), (2000, 9000, 9), (3050, 9000, 0):
+            path = self.replay(script.events, MS, "ring", 10**8, script.ns(start), script.ns(end))
+            self.assertEqual(self.json("info", path)["lost_events"], lost, (start, end))
+
+
+class Trigger(Replay):
+    def catches(self, waits, limit, end):
+        """All in milliseconds. Thread 1 waits on CPU 0, while thread 2 ticks on CPU 1."""
+        script = Script()
+        for start, length in waits:
+            script.wakeup(start * 1000, 0, 1, 0)
+            if length:
+                script.switch((start + length) * 1000, 0, 0, "R", 1).switch((start + length) * 1000 + 1, 0,
+                                                                            1, "S", 0)
+        for time in range(0, end, 10):
+            script.wait(time * 1000, 7000, 2, cpu=1)
+        script.events.sort(key=lambda event: event.time)
+        lines = self.replay(script.events, 250 * MS, "watch", limit * MS, 1).read_text().splitlines()
+        return [((int(start) - script.origin) // MS, (int(stop) - int(start)) // MS) for start,
+                stop in map(str.split, lines)]
+
+    def test_each_long_wait_is_caught_once_wherever_it_lies_among_the_looks(self):
+        waits = [(10, 4), (100, 5), (120, 6), (248, 5), (499, 4), (746, 9), (990, 800), (1800, 5), (2000, 5),
+                 (2245, 5)]
+        self.assertEqual(self.catches(waits, 5, 2500), [wait for wait in waits if wait[1] >= 5])
+
+    def test_a_limit_that_is_longer_than_a_look_is_found(self):
+        self.assertEqual(self.catches([(100, 599), (900, 601)], 600, 2000), [(900, 601)])
+
+    def test_a_thread_that_never_runs_is_caught_all_the_same(self):
+        [(start, length)] = self.catches([(100, None)], 50, 5000)
+        self.assertEqual(start, 100)
+        self.assertTrue(2050 <= length <= 2300, length)
+
+
+class Usage(Test):
+    def test_a_bad_value_is_refused(self):
+        """--help keeps a mistake in the parser from starting a recording."""
+        for arguments, words in [(["--until", "10ms"], "'wait>10ms'"),
+                                 (["--until", "wait>10"], "'wait>10ms'"),
+                                 (["--duration", "0s"], "above 0"), (["--count", "0"], "from 1")]:
+            self.assert_refused(words, "record", "--help", *arguments)

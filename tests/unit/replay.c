@@ -1,0 +1,117 @@
+/*
+ * replay FORMATS CPUS MODE NUMBER...: gives the recorder pages from standard input in place of a
+ * kernel's, each after its CPU and the time of its reading. tests/test_record.py drives it.
+ *
+ *   spool                a trace.dat of them all, on standard output, which must be a file
+ *   ring SIZE FROM TO    one of what a ring of that size has between the times
+ *   watch LIMIT TID      a line for each wait of the thread that a trigger catches
+ */
+#include "formats/input.h"
+#include "record/spool.h"
+#include "record/trigger.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define TEST_PAGE_SIZE 4096
+#define ROOMY ((size_t)64 << 20)
+#define PATIENCE_NS (2 * NS_PER_S)
+
+struct reading {
+	uint64_t cpu;
+	int64_t time_ns;
+	uint8_t page[TEST_PAGE_SIZE];
+};
+
+static struct reading reading;
+
+static bool read_page(void)
+{
+	return fread(&reading, sizeof(reading), 1, stdin) == 1;
+}
+
+static int64_t number(const char *word)
+{
+	return strtoll(word, NULL, 10);
+}
+
+static int spool_all(const struct description *description)
+{
+	struct spool *spool = spool_open(STDOUT_FILENO, description);
+	int failure = 0;
+
+	if (!spool)
+		err(2, "spool");
+	while (read_page())
+		failure = spool_add(spool, (unsigned)reading.cpu, reading.page);
+	return spool_close(spool) ? 2 : failure ? 3 : 0;
+}
+
+static void look(struct trigger *trigger, struct ring *ring, int64_t now_ns, bool is_last)
+{
+	struct error failure;
+	enum look_result result;
+
+	while ((result = trigger_look(trigger, ring, now_ns, is_last, &failure)) == LOOK_CAUGHT)
+		printf("%" PRId64 " %" PRId64 "\n", trigger->wait.start_ns, trigger->wait.end_ns);
+	if (result == LOOK_FAILED)
+		errx(2, "%s", failure.text);
+	ring_forget_before(ring, trigger_reach(trigger));
+}
+
+static void watch(const struct description *description, struct ring *ring, int64_t limit_ns,
+		  int64_t tid)
+{
+	struct query query = { KINDS_OF_WAITS,
+			       { &(struct range){ tid, tid }, 1 },
+			       .min_ns = limit_ns,
+			       .max_ns = TIME_NONE };
+	struct trigger trigger = { &query, FROM_WAKING, PATIENCE_NS, description };
+	int64_t now_ns = 0;
+
+	for (; read_page(); now_ns = reading.time_ns) {
+		if (now_ns && reading.time_ns != now_ns)
+			look(&trigger, ring, now_ns, false);
+		ring_add(ring, (unsigned)reading.cpu, reading.page);
+	}
+	look(&trigger, ring, now_ns, true);
+}
+
+int main(int argc, char **argv)
+{
+	struct description description = { { { 8, 8, 16 }, TEST_PAGE_SIZE } };
+	struct input formats = { 0 };
+	struct error failure;
+	struct ring *ring;
+	struct blob bytes;
+	int status = 0;
+
+	if (argc < 4 || !input_open(&formats, argv[1], &failure))
+		errx(2, "see the comment in replay.c");
+	signal(SIGXFSZ, SIG_IGN);
+	bytes = source_load(&formats.files.items->source, 0, formats.files.items->source.size);
+	text_add_span(&description.formats, span_at(bytes.bytes, bytes.size));
+	text_add(&description.processes, "1 7\n2 7\n");
+	text_add(&description.system, "Linux host 6.1.0 x86_64");
+	description.cpus = (unsigned)number(argv[2]);
+	ring = ring_new(&description.form, description.cpus,
+			argc == 7 ? (size_t)number(argv[4]) : ROOMY);
+	if (strcmp(argv[3], "spool") == 0) {
+		status = spool_all(&description);
+	} else if (strcmp(argv[3], "watch") == 0) {
+		watch(&description, ring, number(argv[4]), number(argv[5]));
+	} else {
+		while (read_page())
+			ring_add(ring, (unsigned)reading.cpu, reading.page);
+		status = ring_write(ring, STDOUT_FILENO, &description, number(argv[5]),
+				    number(argv[6]));
+	}
+	ring_free(ring);
+	description_clear(&description);
+	input_close(&formats);
+	free(bytes.bytes);
+	return status;
+}
