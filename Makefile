@@ -7,7 +7,8 @@ SCRIPTS = .ci/run tools/need-packages tools/make-deb tests/installed bench/recor
 PAGE_CODE = src tests bench eslint.config.js
 TYPED_PYTHON = $(wildcard tools/*.py bench/*.py)
 
-.PHONY: all sanitized demo test test-guest page-tools lint format bench bench-record install dist deb clean
+.PHONY: all sanitized demo test test-guest fuzz page-tools lint format bench bench-scale bench-record \
+	install dist deb clean
 
 all: build/build.ninja
 	@ninja -C build
@@ -23,17 +24,35 @@ build-sanitize/build.ninja:
 	meson setup build-sanitize -Db_sanitize=address,undefined -Doptimization=1 \
 		-Dunit_tests=true -Dwerror=true
 
+# Its char is unsigned, as on ARM64.
+build-threads/build.ninja:
+	meson setup build-threads -Db_sanitize=thread -Doptimization=1 -Ddebug=false -Dc_args=-funsigned-char
+
 demo: all
 	@echo; echo '$$ build/whylate examples/hog.dat'
 	@build/whylate examples/hog.dat
 
 test:
 	@tools/need-packages build test
-	@$(MAKE) --no-print-directory all sanitized
-	@python3 tests/run.py build build-sanitize
+	@$(MAKE) --no-print-directory all sanitized build-threads/build.ninja
+	@ninja -C build-threads whylate
+	@python3 tests/run.py build build-sanitize --threads build-threads
 
 test-guest: all
 	@python3 tests/guest/check_recordings.py build/whylate
+
+# FUZZ names targets, such as "perf ctf"; otherwise all of them run.
+FUZZ_SECONDS ?= 600
+fuzz: build-fuzz/build.ninja
+	@ninja -C build-fuzz fuzzer
+	@python3 tests/fuzz/run.py build-fuzz $(FUZZ_SECONDS) $(FUZZ)
+
+# Clang's pointer check objects to adding 0 to an empty array's NULL.
+FUZZ_FLAGS = -fsanitize=fuzzer-no-link -fno-sanitize-recover=all -fno-sanitize=pointer-overflow
+build-fuzz/build.ninja:
+	@tools/need-packages build test fuzz
+	CC=clang meson setup build-fuzz -Dfuzzer=true -Db_sanitize=address,undefined -Db_lundef=false \
+		-Doptimization=1 -Dc_args='$(FUZZ_FLAGS)'
 
 # The checker and linter of the page, and what drives its tests.
 page-tools: viewer/node_modules/.package-lock.json
@@ -64,6 +83,11 @@ bench: page-tools
 	@$(MAKE) --no-print-directory all
 	@python3 bench/bench.py build/whylate
 
+bench-scale:
+	@tools/need-packages build peers bench
+	@$(MAKE) --no-print-directory all
+	@python3 bench/scale.py build/whylate
+
 bench-record: all
 	@tests/guest/boot linux-image-amd64 bench/recording-cost build/guest/cost build/whylate /usr/bin/perf
 
@@ -82,4 +106,4 @@ deb:
 	@tools/make-deb build/deb $(VERSION)
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-*

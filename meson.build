@@ -29,6 +29,10 @@ install_subdir('docs', install_dir: get_option('datadir') / 'doc' / 'whylate', s
 install_data('README.md', 'CHANGELOG.md', 'LICENSE',
              install_dir: get_option('datadir') / 'doc' / 'whylate')
 
+if get_option('fuzzer')
+  executable('fuzzer', 'tests/fuzz/fuzzer.c', dependencies: core, link_args: '-fsanitize=fuzzer')
+endif
+
 if get_option('unit_tests')
   subdir('tests/unit')
 endif

@@ -77,6 +77,7 @@ sources = files(
   'cli/no_match.c',
   'cli/options.c',
   'cli/overview.c',
+  'cli/program.c',
   'cli/record_watch.c',
   'cli/recording.c',
   'cli/request.c',

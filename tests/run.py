@@ -63,6 +63,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("builds", nargs="+", type=lambda path: Path(path).resolve())
     parser.add_argument("-k", default="", help="only tests whose name has this word")
+    parser.add_argument("--threads", type=lambda path: Path(path).resolve(), nargs="*", default=[],
+                        help="a build with ThreadSanitizer, for the tests of threads alone")
     arguments = parser.parse_args()
     for sanitizer in "ASAN", "UBSAN", "TSAN":
         os.environ[f"{sanitizer}_OPTIONS"] = f"halt_on_error=1:{SANITIZER_STATUS}"
@@ -72,6 +74,7 @@ def main():
         sys.exit("\n".join(loader.errors))
     counts = Counter()
     jobs = [(build, name) for name in names for build in arguments.builds]
+    jobs += [(build, name) for name in names for build in arguments.threads if name.startswith("test_jobs.")]
     with multiprocessing.Pool() as pool:
         for outcome, report in pool.imap_unordered(run_test, jobs):
             counts[outcome] += 1

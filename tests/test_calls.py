@@ -30,8 +30,8 @@ class FromUftrace(Calls):
     def test_self_leaves_out_callees_and_time_off_the_cpu(self):
         for order in "<>":
             data = Uftrace(["main", "work"], order).record(0, ENTRY, 0, "main").call(10, 40, 1, "work")
-            data.switch(15, True).switch(35, False).switch(50, True).switch(55, False).record(100, EXIT, 0,
-                                                                                              "main")
+            data.switch(15, True).switch(35, False).switch(50, True).switch(55, False)
+            data.record(100, EXIT, 0, "main")
             self.assertEqual(self.calls(data.folder()), [("work", 30, 10), ("main", 100, 65)])
 
     def test_recursion_counts_once_but_an_overload_is_another_function(self):
@@ -80,20 +80,6 @@ class FromUftrace(Calls):
             files = {key: data for key, data in {**whole, name: content}.items() if data}
             self.assertEqual(len(self.calls(files, status=3)), calls)
             self.assertIn(name, self.run_whylate("info", self.folder / "trace", status=3).err)
-
-    def test_changed_bytes_never_crash(self):
-        data, chance = Uftrace(["_Z3addi", "f"]).switch(1, True).switch(2, False), random.Random(1)
-        for time in range(20):
-            data.record(time * 10, ENTRY, 0, "f").call(time * 10, time * 10 + 3, 1, "_Z3addi",
-                                                       payload=bytes(8))
-            data.record(time * 10 + 5, EXIT, 0, "f")
-        for name, content in list(data.folder().items()) * 10:
-            spoilt = bytearray(content if isinstance(content, bytes) else content.encode())
-            for _ in range(3):
-                spoilt[chance.randrange(len(spoilt))] = chance.choice([0, 10, 32, 48, 255])
-            path = self.file({**data.folder(), name: bytes(spoilt)})
-            self.run_whylate(*chance.choice([["why", "--of", "calls"], ["events"], []]), path,
-                             status=(0, 2, 3))
 
     def test_no_file_of_the_folder_is_taken_for_another_trace(self):
         files = {**Uftrace(["f"]).call(0, 2, 0, "f").folder(),

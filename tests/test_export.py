@@ -56,9 +56,8 @@ class Export(Test):
                          self.rows("why", "--from=timer", path))
 
     def test_gaps_stay_where_they_were(self):
-        script = Script().wait(0, 5, 1).wakeup(10, 0, 1, 0).lose(0, 3).switch(50, 0, 0, "R", 1).switch(51, 0,
-                                                                                                       1, "S", 0)
-        script.wait(60, 5, 1).wait(70, 5, 2, cpu=1)
+        script = Script().wait(0, 5, 1).wakeup(10, 0, 1, 0).lose(0, 3).switch(50, 0, 0, "R", 1)
+        script.switch(51, 0, 1, "S", 0).wait(60, 5, 1).wait(70, 5, 2, cpu=1)
         self.assert_same(self.file(write_text.ftrace(script.events)))
         self.assertEqual(self.json("info", self.folder / "out.pftrace")["left_out"], 1)
         tail = write_text.ftrace(script.events) + "CPU:0 [LOST 2 EVENTS]\n"

@@ -2,38 +2,17 @@
 
 import bz2
 import gzip
-import io
 import lzma
 import random
-import tarfile
-import zipfile
 
 from support import write_dat
 from support.cli import EXAMPLE, Test, columns
-from support.compress import zstd
+from support.compress import tarred, zipped, zstd
 from support.events import Script
 from support.simulator import Simulation
 from support.tracepoints import Machine
 from support.write_dat import Dat
 from support.write_text import ftrace, perf_script, report
-
-
-def tarred(files):
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w") as archive:
-        for name, data in files.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(data)
-            archive.addfile(member, io.BytesIO(data))
-    return packed.getvalue()
-
-
-def zipped(files):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return packed.getvalue()
 
 
 class Packing(Test):
@@ -185,39 +164,8 @@ class BadInput(Test):
         self.assert_refused("No such file", self.folder / "missing")
         self.assertEqual(self.json("info", self.file(idle))["event_counts"], {"cpu_idle": 1})
 
-    def check_cuts(self, data, statuses, cuts=40):
-        """Gives the share of the waits that each cut file still has."""
-        keys = "start_ns", "end_ns", "kind", "tid", "prio", "cpu"
-        whole = set(columns(self.rows("log", self.file(data)), *keys))
-        kept = []
-        for size in range(len(data) // cuts, len(data), len(data) // cuts + 1):
-            result = self.run_whylate("log", "--format=jsonl", self.file(data[:size]), status=statuses)
-            found = set(columns(result.json_lines(), *keys))
-            self.assertEqual(found - whole, set(), size)
-            kept.append(len(found) / len(whole))
-        return kept
-
-    def test_a_cut_file_gives_what_can_be_read_and_nothing_else(self):
-        events = Simulation(2, steps=5000, cpus=3, without=["migrate"]).events
-        for data in Dat(events).v6(), Dat(events).v7(), Dat(events).v7("zstd"), EXAMPLE.read_bytes():
-            self.assertGreater(max(self.check_cuts(data, (2, 3))), 0.5)
-        text = ftrace(events).encode()
-        self.assertGreater(max(self.check_cuts(text, (0, 3))), 0.9)
-        self.assertGreater(max(self.check_cuts(gzip.compress(text), (2, 3))), 0.8)
-
     def test_a_text_cut_within_an_event_is_partial(self):
         text = ftrace(Script().wait(0, 5, tid=1).events)
         result = self.run_whylate("stats", self.file(text[:-30]), status=3)
         self.assertIn("middle of a line", result.err)
         self.assertIn("5.00 us", result.out)
-
-    def test_damage_never_crashes(self):
-        chance = random.Random(1)
-        events = Simulation(3, steps=300).events
-        for data in Dat(events).v6(), Dat(events).v7(), report(events).encode():
-            used = [at for at, byte in enumerate(data) if byte]
-            for _ in range(25):
-                damaged = bytearray(data)
-                for at in chance.sample(used, 12):
-                    damaged[at] = chance.choice([0, 255, chance.randrange(256)])
-                self.run_whylate("--of", "states", self.file(bytes(damaged)), status=(0, 2, 3))

@@ -92,8 +92,10 @@ class Writer(Replay):
         path = self.replay(self.all, self.length // 300, "ring", 20 * 4096, 0, 2**62)
         start = self.json("info", path)["start_ns"]
         self.assertGreater(start, self.all[len(self.all) // 2].time)
-        self.assertEqual(self.events(path),
-                         self.events_of([event for event in self.all if event.time >= start]))
+        # A fork's parent is named from the list of threads, which a replay does not have.
+        kept, expected = self.events(path), self.events_of([e for e in self.all if e.time >= start])
+        self.assertEqual([line.partition("fork: ")[0] for line in kept],
+                         [line.partition("fork: ")[0] for line in expected])
 
 
 class Small(Replay):
@@ -102,9 +104,8 @@ class Small(Replay):
         self.assertEqual(columns(self.rows("log", path), "tid", "pid"), [(1, 7), (2, 7), (3, None)])
 
     def test_a_loss_is_kept_where_it_may_lie_in_the_stretch(self):
-        script = Script().wait(0, 5, 1).wait(0, 5, 2, cpu=1).lose(0, 9).wait(3000, 5, 1).wait(1000, 5, 2,
-                                                                                              cpu=1)
-        script.wait(3100, 5, 1).events.sort(key=lambda event: event.time)
+        script = Script().wait(0, 5, 1).wait(0, 5, 2, cpu=1).lose(0, 9).wait(3000, 5, 1)
+        script.wait(1000, 5, 2, cpu=1).wait(3100, 5, 1).events.sort(key=lambda event: event.time)
         for start, end, lost in (0, 9000, 9), (0, 2000, 9), (2000, 9000, 9), (3050, 9000, 0):
             path = self.replay(script.events, MS, "ring", 10**8, script.ns(start), script.ns(end))
             self.assertEqual(self.json("info", path)["lost_events"], lost, (start, end))

@@ -113,26 +113,3 @@ class Android(Recorder):
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("trace.html", systrace(write_text.ftrace(three_waits().events)))
         self.assertEqual(self.durations(packed.getvalue()), [4000, 6000, 8000])
-
-
-class Damage(Test):
-    def test_changed_bytes_never_crash(self):
-        events, chance = Simulation(1, steps=300).events, random.Random(1)
-        ctf1, ctf2 = Ctf(events).v1(packets=False), Ctf(events).v2()
-        contents = [Perf(events).file(), Perf(events, compress=True).pipe(), perfetto(events),
-                    perfetto(events, compact=True), atrace(write_text.ftrace(events)), ctf1, ctf2]
-
-        def spoil(data):
-            data = bytearray(data)
-            for _ in range(4):
-                data[chance.randrange(len(data))] = chance.choice([0, 48, 57, 127, 128, 255])
-            return bytes(data)
-
-        for content in contents * 20:
-            if isinstance(content, dict):
-                name = chance.choice(list(content))
-                content = {**content, name: spoil(content[name])}
-            else:
-                content = spoil(content)
-            command = chance.choice(["summary", "events"])
-            self.run_whylate(command, self.file(content), status=(0, 2, 3))

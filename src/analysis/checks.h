@@ -33,4 +33,4 @@ struct outcome {
 void checks_init(struct checks *checks, const struct selection *selection, unsigned by,
 		 const struct assertions *assertions);
 void checks_clear(struct checks *checks);
-struct outcome checks_outcome(const struct checks *checks, uint32_t group, size_t assertion);
+struct outcome checks_outcome(const struct checks *checks, uint32_t group, size_t place);

@@ -10,7 +10,7 @@ static void stats_reset(struct view *view)
 	stats_clear((struct stats *)view);
 }
 
-static void condense_all(struct stats *stats)
+__attribute__((noinline)) static void condense_all(struct stats *stats)
 {
 	for (size_t i = 0; i < stats->tallies.count; i++)
 		if (stats->tallies.items[i].count >= WORTH_CONDENSING)

@@ -88,8 +88,9 @@ name_id names_limit(struct names *names)
 	return limit;
 }
 
-name_id name_cache_fill(struct name_cache *cache, struct name_cache_entry *entry, uint64_t low,
-			uint64_t high)
+__attribute__((noinline)) name_id name_cache_fill(struct name_cache *cache,
+						  struct name_cache_entry *entry, uint64_t low,
+						  uint64_t high)
 {
 	entry->words[0] = low;
 	entry->words[1] = high;

@@ -97,7 +97,9 @@ bool pipeline_next(struct pipeline *pipeline, size_t *slot)
 	pthread_mutex_lock(&pipeline->lock);
 	if (pipeline->holding) {
 		pipeline->finished[pipeline->released++ % pipeline->plan.slots] = false;
-		pthread_cond_broadcast(&pipeline->changed);
+		/* Waking a worker costs as much as a job, so it is woken for several. */
+		if (pipeline->claimed - pipeline->released <= pipeline->plan.slots / 2)
+			pthread_cond_broadcast(&pipeline->changed);
 	}
 	*slot = pipeline->released % pipeline->plan.slots;
 	while (!pipeline->finished[*slot] &&

@@ -25,7 +25,7 @@ static void add_cells(struct row *row, const struct request *request, struct top
 	struct labels *labels = listing ? &listing->labels : NULL;
 	bool held = entry && entry->held_ns;
 
-	columns_group(row, by, groups, item ? &groups->keys.items[item->group] : NULL,
+	columns_group(row, by, groups, groups && item ? &groups->keys.items[item->group] : NULL,
 		      PLACE_IN_HEADING_ONLY);
 	if (request->paths.count > 1 || (by & BY_TRACE))
 		columns_trace(row, "trace", (by & BY_TRACE) ? NULL : "Trace",

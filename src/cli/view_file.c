@@ -20,6 +20,8 @@
 #define DETAILED_PLACES 10
 #define ANSWER_LIMIT 20000
 #define ANSWER_BYTES ((size_t)16 << 20)
+/* One answer takes thousands of searches where thousands of threads share a CPU. */
+#define ANSWER_WORK 10000000
 
 struct file_writer {
 	struct viewer *viewer;
@@ -194,6 +196,8 @@ static void write_answers(struct file_writer *writer)
 {
 	struct chart *chart = writer->chart;
 	struct candidates candidates = { { add_candidate } };
+	const struct store *store = chart->delays.history.store;
+	uint64_t work_limit;
 
 	for (size_t i = 0; i < chart->delays.worst.count; i++)
 		add_answer(writer, chart->delays.worst.items[i].thread, TIME_NONE,
@@ -211,8 +215,10 @@ static void write_answers(struct file_writer *writer)
 					 &writer->grain, &candidates.taker);
 	}
 	ARRAY_SORT(&candidates.all, compare_candidates);
-	for (size_t i = 0;
-	     i < MIN(candidates.all.count, ANSWER_LIMIT) && writer->chunk.count < ANSWER_BYTES; i++)
+	work_limit = store_work(store) + ANSWER_WORK;
+	for (size_t i = 0; i < MIN(candidates.all.count, ANSWER_LIMIT) &&
+			   writer->chunk.count < ANSWER_BYTES && store_work(store) < work_limit;
+	     i++)
 		add_answer(writer, candidates.all.items[i].thread, TIME_NONE,
 			   candidates.all.items[i].end_ns);
 	text_add(&writer->chunk, writer->chunk.count ? "}" : "{}");

@@ -4,7 +4,7 @@
 #include "base/pipeline.h"
 
 #define BATCH_EVENTS 2048
-#define BATCH_SLOTS 8
+#define BATCH_SLOTS 16
 #define LONG_STREAK 32
 
 /* Time, order and stream, so that one comparison also settles ties. */

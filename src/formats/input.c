@@ -10,12 +10,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool input_has_room(const struct input *input, uint64_t size, struct error *err)
+{
+	return size <= UNPACKED_SIZE_LIMIT - input->spool_size ||
+	       error_set(err, "unpacks to more than the limit of %d GiB",
+			 (int)(UNPACKED_SIZE_LIMIT >> 30));
+}
+
 bool input_spool(struct input *input, const void *bytes, size_t size, struct error *err)
 {
-	if (input->spool_size + size > UNPACKED_SIZE_LIMIT)
-		return error_set(err, "unpacks to more than the limit of %d GiB",
-				 (int)(UNPACKED_SIZE_LIMIT >> 30));
-	if (!scratch_append(&input->spool_fd, bytes, size, err))
+	if (!input_has_room(input, size, err) ||
+	    !scratch_append(&input->spool_fd, bytes, size, err))
 		return false;
 	input->spool_size += size;
 	return true;

@@ -31,6 +31,8 @@ void input_close(struct input *input);
 
 /* Adds to the temporary file. */
 bool input_spool(struct input *input, const void *bytes, size_t size, struct error *err);
+/* Whether so much more may be spooled. */
+bool input_has_room(const struct input *input, uint64_t size, struct error *err);
 /* What has been spooled since spool_size was `start`. */
 struct source input_spooled_since(const struct input *input, uint64_t start);
 bool input_add_file(struct input *input, const char *path, struct source source, struct error *err);

@@ -109,7 +109,9 @@ static bool unpack_nested(struct input *input, const char *path, struct source s
 		if (archive_format(archive) == ARCHIVE_FORMAT_RAW || !name)
 			name = path;
 		if (archive_entry_filetype(entry) == AE_IFREG)
-			ok = unpack_entry(input, archive, name, depth, err);
+			ok = input_has_room(input, (uint64_t)MAX(archive_entry_size(entry), 0),
+					    err) &&
+			     unpack_entry(input, archive, name, depth, err);
 		status = error_is_set(&input->damage) ? ARCHIVE_EOF :
 							archive_read_next_header(archive, &entry);
 	}

@@ -2,6 +2,10 @@
 #include "event/task_state.h"
 #include "model/state.h"
 
+/* No thread moves to another CPU, runs there and comes back in less. */
+#define ROUND_TRIP_NS (10 * NS_PER_US)
+#define RUNS_OF_A_PINNED_THREAD 16
+
 enum leaving {
 	LEAVES_RUNNABLE,
 	LEAVES_RUNNABLE_OR_ASLEEP,
@@ -158,6 +162,18 @@ static struct thread *identify_leaver(struct model *model, struct cpu *cpu,
 	return prev;
 }
 
+/* A CPU that we cannot see may have pulled it away, run it and put it back. */
+static bool may_have_run_unseen(const struct model *model, const struct activity *now, uint16_t cpu)
+{
+	bool moves_about = now->moves > 1;
+
+	if (now->cpu != cpu || (moves_about && now->since_ns < model->cpus[cpu].base_since_ns))
+		return true;
+	/* A CPU that was left out on purpose is seldom one that the thread uses. A cut one is. */
+	return model->cut_end_ns && model->now_ns - now->since_ns >= ROUND_TRIP_NS &&
+	       (moves_about || now->runs_here < RUNS_OF_A_PINNED_THREAD);
+}
+
 static void end_unusual_wait(struct model *model, struct thread *thread, const struct event *event)
 {
 	struct activity *now = &thread->now;
@@ -169,11 +185,7 @@ static void end_unusual_wait(struct model *model, struct thread *thread, const s
 		emit_sleep(model, thread, model->now_ns, false);
 		return;
 	}
-	/* A thread that moves about may have left and come back unseen, if it had the time. */
-	now->doubtful |=
-		model->some_blind &&
-		(now->cpu != event->cpu ||
-		 (now->moves > 1 && now->since_ns < model->cpus[event->cpu].base_since_ns));
+	now->doubtful |= model->some_blind && may_have_run_unseen(model, now, event->cpu);
 	if (!now->queued)
 		now->cpu = event->cpu;
 	emit_wait(model, thread, model->now_ns, event->cpu);
@@ -184,6 +196,10 @@ static void arrive_unusually(struct model *model, struct thread *thread, const s
 	struct activity *now = &thread->now;
 
 	now->first_run = now->phase == PHASE_BORN;
+	if (now->last_run_cpu != event->cpu)
+		now->runs_here = 0;
+	now->runs_here += now->runs_here < RUNS_OF_A_PINNED_THREAD;
+	now->last_run_cpu = event->cpu;
 	if (may_be_waiting(now) && model->options.origin != FROM_WAKEUP) {
 		uint32_t legs = now->leg_count;
 

@@ -47,6 +47,7 @@ struct store {
 	unsigned sort_count;
 	int fd;
 	uint64_t written;
+	uint64_t work;
 	ARRAY(uint8_t) pending; /* what comes after that */
 	struct error failure;
 	struct unpacked *cache; /* NULL until the first search */
@@ -218,6 +219,7 @@ static bool load(struct store *store, const struct track *track, int64_t time_ns
 		else
 			low = middle + 1;
 	}
+	store->work += BLOCK_STAYS / 8;
 	into->track = track;
 	into->after_ns = low ? track->blocks.items[low - 1].end_ns : 0;
 	if (low == track->blocks.count) {
@@ -254,6 +256,7 @@ inline size_t store_find_run(struct store *store, unsigned sort, uint32_t id, in
 	time_ns = MAX(time_ns, 0);
 	if (store_end(store, sort, id) <= time_ns)
 		return 0;
+	store->work++;
 	if (UNLIKELY(!store->cache))
 		store->cache = alloc_zeroed(CACHE_SLOTS, sizeof(*store->cache));
 	track = &store->sorts[sort].items[id];
@@ -278,6 +281,11 @@ bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns
 		return false;
 	*stay = *found;
 	return true;
+}
+
+uint64_t store_work(const struct store *store)
+{
+	return store->work;
 }
 
 bool store_check(const struct store *store, struct error *err)

@@ -40,5 +40,7 @@ size_t store_find_run(struct store *store, unsigned sort, uint32_t id, int64_t t
 		      const struct stay **stays);
 /* Of the track's last stay, or 0. */
 int64_t store_end(const struct store *store, unsigned sort, uint32_t id);
+/* A measure of the searching so far, which unlike time is the same in every run. */
+uint64_t store_work(const struct store *store);
 /* False if the temporary file has failed, and then searches may have missed stays. */
 bool store_check(const struct store *store, struct error *err);

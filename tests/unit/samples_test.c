@@ -38,9 +38,36 @@ static void condensed_percentiles_are_within_half_a_percent(void **state)
 	}
 }
 
+static void exact_percentiles_are_those_of_a_sort(void **state)
+{
+	static int64_t values[COUNT];
+	uint64_t random = 0;
+
+	(void)state;
+	for (size_t count = 1; count <= COUNT; count += count / 8 + 1) {
+		struct samples thirds[3] = { 0 };
+		const struct samples *sets[] = { &thirds[0], &thirds[1], &thirds[2] };
+		int64_t results[PERCENTILE_COUNT];
+
+		/* From two values that repeat to nearly all distinct. */
+		for (size_t i = 0; i < count; i++) {
+			values[i] = (int64_t)(next_random(&random) >> (63 - count % 40));
+			samples_add(&thirds[i % 5 ? 2 : 0], values[i]);
+		}
+		qsort(values, count, sizeof(*values), compare);
+		assert_true(samples_percentiles(sets, 3, count, USUAL_PERCENTILES, results));
+		assert_int_equal(results[P50], values[(count + 1) / 2 - 1]);
+		assert_int_equal(results[P99], values[count - count / 100 - 1]);
+		assert_int_equal(results[P999], values[count - count / 1000 - 1]);
+		samples_clear(&thirds[0]);
+		samples_clear(&thirds[2]);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(exact_percentiles_are_those_of_a_sort),
 		cmocka_unit_test(condensed_percentiles_are_within_half_a_percent),
 	};
 

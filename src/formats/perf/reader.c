@@ -1,4 +1,5 @@
 #include "event/catalog.h"
+#include "event/cut.h"
 #include "event/merge.h"
 #include "formats/perf/index.h"
 #include "formats/perf/perf.h"
@@ -29,6 +30,7 @@ struct perf_reader {
 	uint16_t *types; /* by attr, for samples with no tracepoint record */
 	const struct perf_attr *uniform;
 	uint64_t bytes_read;
+	unsigned cpus;
 	bool in_namespace;	  /* so that its notes of threads are of no use */
 	ARRAY(struct event) cuts; /* to be given last */
 };
@@ -148,7 +150,8 @@ static size_t decode_other(struct perf_reader *reader, const struct perf_attr *a
 }
 
 /* The same for samples of one layout, as far as they lie in the window and hold no surprise. */
-static size_t decode_uniform(struct run_stream *stream, const struct perf_attr *attr)
+__attribute__((flatten)) static size_t decode_uniform(struct run_stream *stream,
+						      const struct perf_attr *attr)
 {
 	const struct window *window = &stream->window;
 	const uint8_t *at = window->bytes + (stream->offset - window->offset);
@@ -251,10 +254,14 @@ static size_t perf_next(struct reader *base, const struct event **events)
 	struct perf_reader *reader = (struct perf_reader *)base;
 	size_t count = merge_next(reader->merge, events);
 
-	if (count || !reader->file->cut || reader->cuts.count)
+	if (!reader->file->cut || reader->cuts.count)
 		return count;
+	if (count) {
+		reader->cpus = cpus_named_by(*events, count, reader->cpus);
+		return count;
+	}
 	/* Each CPU's buffer was last written out at its own time. */
-	for (unsigned cpu = 0; cpu < MIN(reader->file->cpus, CPU_LIMIT); cpu++)
+	for (unsigned cpu = 0; cpu < reader->cpus; cpu++)
 		ARRAY_PUSH(&reader->cuts,
 			   event_loss(reader->file->last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
 	*events = reader->cuts.items;
@@ -323,6 +330,7 @@ static struct reader *perf_open(const struct read_request *request, struct error
 	reader->reader.next = perf_next;
 	reader->reader.close = perf_close;
 	reader->file = file;
+	reader->cpus = MIN(file->cpus, CPU_LIMIT);
 	reader->info = request->info;
 	describe(file, request->info);
 	if (!read_tracing_data(reader, err)) {

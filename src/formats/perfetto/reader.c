@@ -1,3 +1,4 @@
+#include "event/cut.h"
 #include "event/merge.h"
 #include "event/reorder.h"
 #include "formats/perfetto/bundle.h"
@@ -23,6 +24,7 @@ struct perfetto_reader {
 	struct merge *merge;
 	struct window window;
 	size_t runs_read;
+	unsigned cut_cpus;	 /* that are still to be given a loss */
 	struct event_list first; /* the list of threads */
 	struct event_list last;	 /* where each CPU is cut */
 };
@@ -79,7 +81,15 @@ static size_t perfetto_next(struct reader *base, const struct event **events)
 
 	if (!count)
 		count = merge_next(reader->merge, events);
-	return count ? count : take_all(&reader->last, events);
+	if (count && reader->index->cut)
+		reader->cut_cpus = cpus_named_by(*events, count, reader->cut_cpus);
+	if (count)
+		return count;
+	for (unsigned cpu = 0; cpu < reader->cut_cpus; cpu++)
+		ARRAY_PUSH(&reader->last,
+			   event_loss(reader->index->last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
+	reader->cut_cpus = 0;
+	return take_all(&reader->last, events);
 }
 
 static void perfetto_close(struct reader *base)
@@ -120,9 +130,7 @@ static void describe(struct perfetto_reader *reader)
 	for (size_t i = 0; i < index->lossy_ends.count; i++)
 		ARRAY_PUSH(&reader->last,
 			   event_loss(index->last_ns, index->lossy_ends.items[i], 0, LOSS_GAP, 0));
-	for (unsigned cpu = 0; index->cut && cpu < index->cpus; cpu++)
-		ARRAY_PUSH(&reader->last,
-			   event_loss(index->last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
+	reader->cut_cpus = index->cut ? index->cpus : 0;
 }
 
 static struct reader *perfetto_open(const struct read_request *request, struct error *err)

@@ -222,7 +222,7 @@ static void put_field(struct perfetto_writer *writer, const struct ftrace_messag
 		      text    ? GENERIC_FIELD_TEXT :
 				GENERIC_FIELD_INT;
 
-	if (!message)
+	if (!message && names)
 		put_bytes(out, GENERIC_FIELD_NAME, span_at(names, strcspn(names, " ")));
 	if (id && text)
 		put_bytes(out, id, span_of(text));

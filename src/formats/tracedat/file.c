@@ -86,11 +86,16 @@ static bool add_buffer(struct dat_file *file, struct span name, struct error *er
 	return true;
 }
 
+static bool refuse_cpus(struct error *err)
+{
+	return error_set(err, "has more than the limit of %d CPUs", CPU_LIMIT);
+}
+
 static bool add_track(struct dat_file *file, uint64_t cpu, struct dat_track track,
 		      struct error *err)
 {
 	if (cpu >= CPU_LIMIT || file->tracks.count == DAT_TRACK_LIMIT)
-		return error_set(err, "has more than the limit of %d CPUs", CPU_LIMIT);
+		return refuse_cpus(err);
 	if (!dat_page_size_is_sound(file, track.page_size))
 		return error_set(err, "is damaged: it gives a page size of %u bytes",
 				 track.page_size);
@@ -117,6 +122,8 @@ static bool read_v6_tracks(struct dat_file *file, struct tape *tape, uint8_t buf
 	if (take_label(tape, "latency  "))
 		return error_set(err, "%s", latency_advice);
 	tape->failed |= !take_label(tape, "flyrecord");
+	if (!tape->failed && file->info->cpus > CPU_LIMIT)
+		return refuse_cpus(err);
 	for (unsigned cpu = 0; cpu < file->info->cpus && !tape->failed; cpu++) {
 		struct dat_track track = { .page_size = file->preamble.page_size,
 					   .buffer = buffer };

@@ -2,6 +2,14 @@
 
 #define CHUNK_SIZE_LIMIT (64U << 20)
 #define WORD_SIZE ((size_t)4)
+/* Every track holds a page or a chunk at once, and a small file can have all point at a large one.
+ */
+#define ALL_TRACKS_LIMIT (1U << 30)
+
+static size_t size_limit(const struct dat_file *file)
+{
+	return MIN(CHUNK_SIZE_LIMIT, ALL_TRACKS_LIMIT / file->tracks.count);
+}
 
 void pages_init(struct pages *pages, struct dat_file *file, const struct dat_track *track,
 		size_t step)
@@ -14,6 +22,7 @@ void pages_init(struct pages *pages, struct dat_file *file, const struct dat_tra
 		.file = file,
 		.track = track,
 		.window = { source_slice(&file->source, track->offset, size), step },
+		.broken = track->page_size > size_limit(file),
 	};
 	if (!track->compressed)
 		return;
@@ -38,7 +47,7 @@ static bool unpack_chunk(struct pages *pages)
 		return false;
 	packed_size = load_u32(bytes, pages->file->swap);
 	size = load_u32(bytes + WORD_SIZE, pages->file->swap);
-	if (packed_size > CHUNK_SIZE_LIMIT || size > CHUNK_SIZE_LIMIT)
+	if (MAX(packed_size, size) > size_limit(pages->file))
 		return false;
 	bytes = window_at(&pages->window, pages->offset + 2 * WORD_SIZE, packed_size);
 	ARRAY_RESERVE(&pages->chunk, (size_t)size + 1);

@@ -74,17 +74,54 @@ static size_t add_final_loss(struct track_stream *stream, struct event *event)
 	return 1;
 }
 
+/* The quick way, for the page's short records, which keeps its place in registers. */
+__attribute__((flatten)) static size_t decode_short_records(struct track_stream *stream,
+							    size_t count)
+{
+	struct decoder *decoder = stream->pages.file->decoder;
+	const uint8_t *const end = stream->page.data.end;
+	const uint8_t *at = stream->page.data.at;
+	const uint16_t cpu = stream->pages.track->cpu;
+	const uint8_t buffer = stream->pages.track->buffer;
+	uint64_t stamp = stream->page.stamp;
+
+	for (; count < STREAM_EVENTS && end - at >= 4; count++) {
+		struct event *event = &stream->events[count];
+		uint32_t header = load_u32(at, false);
+		size_t size = (size_t)(header & 31) * 4;
+		uint64_t next_stamp = stamp + (header >> 5);
+
+		if (size - 1 >= (size_t)RING_LONGEST_SHORT_RECORD * 4 ||
+		    size > (size_t)(end - at) - 4 || next_stamp > TIME_LIMIT)
+			break;
+		event->time_ns = (int64_t)next_stamp;
+		event->cpu = cpu;
+		event->buffer = buffer;
+		if (UNLIKELY(!decoder_decode(decoder, at + 4, size, event)))
+			break;
+		stream->last_ns = (int64_t)(stamp = next_stamp);
+		at += 4 + size;
+	}
+	stream->page.data.at = at;
+	stream->page.stamp = stamp;
+	return count;
+}
+
 static size_t decode_some(struct track_stream *stream)
 {
 	const struct dat_track *track = stream->pages.track;
 	struct dat_file *file = stream->pages.file;
+	const bool is_plain = !file->clock.adjusts && !file->info->details && !HOST_IS_BIG_ENDIAN;
 	size_t count = 0;
 
 	while (count < STREAM_EVENTS) {
-		struct event *event = &stream->events[count];
 		const uint8_t *record;
+		struct event *event;
 		size_t size;
 
+		if (is_plain && !stream->page.data.swap && !stream->loss_pending)
+			count = decode_short_records(stream, count);
+		event = &stream->events[count];
 		if (UNLIKELY(!ring_page_next(&stream->page, &record, &size))) {
 			if (turn_page(stream))
 				continue;

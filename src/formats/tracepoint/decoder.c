@@ -27,7 +27,8 @@ struct plan {
 struct decoder {
 	struct trace_info *info;
 	bool swap;
-	ARRAY(struct plan *) plans; /* by id */
+	ARRAY(struct plan *) plans;	     /* by id */
+	const struct plan *quick_plans[256]; /* switches and wakes, by a record's first byte */
 	struct map cmdlines;
 	struct state_bits state_bits;
 	uint16_t states[STATE_TABLE_SIZE];
@@ -216,37 +217,37 @@ static void decode_by_roles(struct decoder *decoder, const struct plan *plan, co
 	event_assemble(event, &plan->meaning, &values);
 }
 
-static inline int32_t word_of(const struct decoder *decoder, const struct plan *plan,
-			      const uint8_t *record, enum role role)
+static inline int32_t word_of(bool swap, const struct plan *plan, const uint8_t *record,
+			      enum role role)
 {
-	return (int32_t)load_u32(record + plan->fields[role].offset, decoder->swap);
+	return (int32_t)load_u32(record + plan->fields[role].offset, swap);
 }
 
 static inline bool decode_switch(struct decoder *decoder, const struct plan *plan,
-				 const uint8_t *record, struct event *event)
+				 const uint8_t *record, bool swap, struct event *restrict event)
 {
 	event->kind = EVENT_SWITCH;
-	event->tid = word_of(decoder, plan, record, ROLE_OLD_TID);
+	event->tid = word_of(swap, plan, record, ROLE_OLD_TID);
 	event->comm =
 		name_cache_field(&decoder->cache, record + plan->fields[ROLE_OLD_NAME].offset);
 	event->name = name_cache_field(&decoder->cache, record + plan->fields[ROLE_NAME].offset);
-	event->sched_switch.prev_prio = prio_checked(word_of(decoder, plan, record, ROLE_OLD_PRIO));
-	event->sched_switch.prev_state = decode_state(
-		decoder, field_integer(&plan->fields[ROLE_STATE], record, decoder->swap));
-	event->sched_switch.next_tid = word_of(decoder, plan, record, ROLE_TID);
-	event->sched_switch.next_prio = prio_checked(word_of(decoder, plan, record, ROLE_PRIO));
+	event->sched_switch.prev_prio = prio_checked(word_of(swap, plan, record, ROLE_OLD_PRIO));
+	event->sched_switch.prev_state =
+		decode_state(decoder, field_integer(&plan->fields[ROLE_STATE], record, swap));
+	event->sched_switch.next_tid = word_of(swap, plan, record, ROLE_TID);
+	event->sched_switch.next_prio = prio_checked(word_of(swap, plan, record, ROLE_PRIO));
 	return event->tid >= 0 && event->sched_switch.next_tid >= 0;
 }
 
 static inline bool decode_wake(struct decoder *decoder, const struct plan *plan,
-			       const uint8_t *record, struct event *event)
+			       const uint8_t *record, bool swap, struct event *restrict event)
 {
 	event->kind = (uint8_t)plan->meaning.kind;
 	event->name = name_cache_field(&decoder->cache, record + plan->fields[ROLE_NAME].offset);
-	event->task.tid = word_of(decoder, plan, record, ROLE_TID);
+	event->task.tid = word_of(swap, plan, record, ROLE_TID);
 	event->task.old_tid = event->task.pid = TID_NONE;
-	event->task.prio = prio_checked(word_of(decoder, plan, record, ROLE_PRIO));
-	event->task.cpu = cpu_checked(word_of(decoder, plan, record, ROLE_CPU));
+	event->task.prio = prio_checked(word_of(swap, plan, record, ROLE_PRIO));
+	event->task.cpu = cpu_checked(word_of(swap, plan, record, ROLE_CPU));
 	return event->task.tid >= 0;
 }
 
@@ -273,8 +274,8 @@ static void decode_marker(const struct decoder *decoder, struct span bytes, stru
 	marker_parse(event, span_split(&bytes, '\0'), decoder->info->names);
 }
 
-bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
-		    struct event *event)
+__attribute__((noinline)) static bool decode_any(struct decoder *decoder, const uint8_t *record,
+						 size_t size, struct event *event)
 {
 	struct plan *plan;
 	uint16_t id;
@@ -287,17 +288,20 @@ bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 		return false;
 	if (UNLIKELY(!plan->ready))
 		prepare(decoder, plan);
+	if (!decoder->swap &&
+	    (plan->shortcut == SHORTCUT_SWITCH || plan->shortcut == SHORTCUT_WAKE))
+		decoder->quick_plans[record[0]] = plan;
 	if (size < plan->size)
 		return false;
 	event->type = plan->type;
 	event->context = decoder->contexts[record[2]];
 	event->pid = TID_NONE;
 	if (plan->shortcut == SHORTCUT_SWITCH)
-		return decode_switch(decoder, plan, record, event);
+		return decode_switch(decoder, plan, record, decoder->swap, event);
 	event->tid = tid_checked((int32_t)load_u32(record + 4, decoder->swap));
 	event->comm = map_get(&decoder->cmdlines, (uint64_t)event->tid);
 	if (plan->shortcut == SHORTCUT_WAKE)
-		return decode_wake(decoder, plan, record, event);
+		return decode_wake(decoder, plan, record, decoder->swap, event);
 	if (UNLIKELY(plan->shortcut == SHORTCUT_STACK))
 		decode_stack(decoder, &plan->fields[ROLE_NAME], record, size, event);
 	else if (UNLIKELY(plan->meaning.kind == EVENT_MARKER) &&
@@ -308,6 +312,24 @@ bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 	else
 		decode_by_roles(decoder, plan, record, size, event);
 	return true;
+}
+
+/* Small enough to be inlined into the readers' loops. */
+bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
+		    struct event *event)
+{
+	const struct plan *plan = size < COMMON_SIZE ? NULL : decoder->quick_plans[record[0]];
+
+	if (UNLIKELY(!plan || load_u16(record, false) != plan->layout.id || size < plan->size))
+		return decode_any(decoder, record, size, event);
+	event->type = plan->type;
+	event->context = decoder->contexts[record[2]];
+	event->pid = TID_NONE;
+	if (plan->shortcut == SHORTCUT_SWITCH)
+		return decode_switch(decoder, plan, record, false, event);
+	event->tid = tid_checked((int32_t)load_u32(record + 4, false));
+	event->comm = map_get(&decoder->cmdlines, (uint64_t)event->tid);
+	return decode_wake(decoder, plan, record, false, event);
 }
 
 static bool holds_address(const struct field *field)

@@ -1,0 +1,77 @@
+#include "cli/program.h"
+
+#include "cli/help.h"
+#include "cli/messages.h"
+#include "cli/session.h"
+#include "report/sched_tables.h"
+
+#include <errno.h>
+#include <langinfo.h>
+#include <locale.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static struct output open_output(void)
+{
+	const char *no_colour = getenv("NO_COLOR");
+	const char *terminal_type = getenv("TERM");
+	struct output out = { .terminal = isatty(STDOUT_FILENO) };
+
+	out.colour = out.terminal && !(no_colour && *no_colour) &&
+		     !(terminal_type && strcmp(terminal_type, "dumb") == 0);
+	/* Bars follow the user's locale; names are UTF-8 whatever that is. */
+	out.unicode = setlocale(LC_CTYPE, "") && strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+	if (!out.unicode)
+		setlocale(LC_CTYPE, "C.UTF-8");
+	return out;
+}
+
+/* A directory may hold a file for each of hundreds of CPUs. */
+static void allow_many_files(void)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+}
+
+int whylate_main(int argc, char **argv)
+{
+	struct output out = open_output();
+	enum status status = STATUS_DONE;
+	struct request request;
+	struct error err;
+
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	allow_many_files();
+	if (!request_parse(&request, argc, argv, &err)) {
+		report_failure(&request, &out, err.text);
+		status = STATUS_FAILED;
+	} else if (request.version) {
+		text_add(&out.text, "whylate " WHYLATE_VERSION "\n");
+	} else if (request.mi_version) {
+		text_add(&out.text, "1.0\n");
+	} else if (request.lttng.metadata) {
+		lami_write_metadata(&out.text);
+	} else if (request.help) {
+		help_write(&out, request.command);
+	} else {
+		out.format = request.format;
+		out.colour &= out.format == FORMAT_TEXT;
+		status = (request.command->run_alone ? request.command->run_alone :
+						       session_run)(&request, &out);
+	}
+	output_flush(&out);
+	progress_hide();
+	if (out.failure && out.failure != EPIPE) {
+		message("cannot write the output: %s", strerror(out.failure));
+		status = STATUS_FAILED;
+	}
+	text_clear(&out.text);
+	request_clear(&request);
+	return (int)status;
+}

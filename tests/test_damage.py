@@ -1,0 +1,196 @@
+"""Files that are cut, changed or past a limit."""
+
+import gzip
+import os
+import random
+import resource
+import struct
+import tarfile
+import unittest
+
+from support import write_text
+from support.cli import EXAMPLE, Test, columns, program
+from support.compress import tarred
+from support.events import Script
+from support.fuzzing import FOUND, TARGETS, as_bytes, as_content
+from support.simulator import Simulation
+from support.write_android import atrace, field, perfetto, systrace, varint
+from support.write_ctf import Ctf
+from support.write_dat import Dat
+from support.write_perf import Perf
+from support.write_uftrace import ENTRY, EXIT, Uftrace
+
+CUTS = 200
+MUTATIONS = 100
+
+
+def schedule():
+    return Simulation(2, steps=3000, cpus=3).events
+
+
+class Cuts(Test):
+    def check(self, content, name=None, statuses=(2, 3), of="waits", kept=0.5):
+        """Cuts the file, or that one of the folder. The longest cuts keep more than `kept`."""
+        keys = "start_ns", "end_ns", "kind", "tid", "cpu"
+        whole = set(columns(self.rows("log", "--of", of, self.file(content)), *keys))
+        data, most = as_bytes(content[name] if name else content), 0
+        # At odd offsets, as a stream that ends between two records is a whole one.
+        for size in {(len(data) - 2) * cut // CUTS | 1 for cut in range(CUTS)}:
+            path = self.file({**content, name: data[:size]} if name else data[:size])
+            result = self.run_whylate("log", "--of", of, "--format=jsonl", path, status=statuses)
+            found = set(columns(result.json_lines(), *keys))
+            self.assertEqual(found - whole, set(), size)
+            most = max(most, len(found))
+        self.assertGreaterEqual(most, kept * len(whole))
+
+    def test_trace_dat_6(self):
+        self.check(Dat(schedule()).v6())
+
+    def test_trace_dat_7(self):
+        self.check(Dat(schedule()).v7())
+
+    def test_compressed_trace_dat(self):
+        self.check(EXAMPLE.read_bytes())
+
+    def test_text(self):
+        self.check(write_text.ftrace(schedule()), statuses=(0, 2, 3), kept=0.9)
+
+    def test_packed_text(self):
+        self.check(gzip.compress(as_bytes(write_text.report(schedule()))), kept=0.8)
+
+    def test_atrace(self):
+        self.check(atrace(write_text.ftrace(schedule())))
+
+    def test_systrace(self):
+        self.check(systrace(write_text.ftrace(schedule())), statuses=(0, 2, 3))
+
+    def test_perf_file(self):
+        self.check(Perf(schedule()).file(), kept=0)
+
+    def test_perf_pipe(self):
+        self.check(Perf(schedule()).pipe())
+
+    def test_ctf_stream(self):
+        self.check(Ctf(schedule()).v1(), "kernel/channel0_1")
+
+    def test_ctf_metadata(self):
+        self.check(Ctf(schedule()).v2(), "kernel/metadata", kept=0)
+
+    def test_perfetto(self):
+        self.check(perfetto(schedule(), compact=True))
+
+    def test_uftrace(self):
+        data = Uftrace(["f", "g"])
+        for time in range(0, 2000, 10):
+            data.record(time, ENTRY, 0, "f").call(time + 1, time + 3, 1, "g").record(time + 5, EXIT, 0, "f")
+        self.check(data.folder(), "10.dat", of="calls", kept=0.9)
+
+
+class Mutations(Test):
+    def run_on(self, data, command):
+        words = {"FILE": self.file(as_content(data)), "TEXT": os.fsdecode(data.partition(b"\0")[0])}
+        self.run_whylate(*(words.get(word, word) for word in command.split()), status=(0, 1, 2, 3))
+
+    def mutate(self, name):
+        """Replays what the fuzzer has found, then changes the bytes of its seeds at random."""
+        chance, seeds = random.Random(name), [as_bytes(seed) for seed in TARGETS[name].seeds()]
+        for path in FOUND.glob(f"{name}-*"):
+            for command in TARGETS[name].commands:
+                self.run_on(path.read_bytes(), command)
+        for _ in range(MUTATIONS):
+            data = bytearray(chance.choice(seeds))
+            used = [at for at, byte in enumerate(data) if byte]
+            for at in chance.choices(used, k=chance.choice([1, 4, 12])):
+                data[at] = chance.choice([0, 10, 48, 57, 127, 128, 255, chance.randrange(256)])
+            self.run_on(bytes(data), chance.choice(TARGETS[name].commands))
+
+
+for target in TARGETS:
+    setattr(Mutations, f"test_{target}", lambda test, name=target: test.mutate(name))
+
+
+class Limits(Test):
+    def confined(self, words, *arguments, status=2):
+        """In 256 MB of address space, which sanitizers cannot live in, and 5 s of CPU time."""
+        def confine():
+            resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
+            if "build-" not in program():
+                resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
+
+        result = self.run_whylate(*arguments, "--jobs", 1, status=status, preexec_fn=confine)
+        self.assertIn(words, result.err)
+        self.assertNotIn("out of memory", result.err)
+
+    def setUp(self):
+        super().setUp()
+        self.events = Script().wait(0, 5, tid=1).events
+        self.trace = write_text.ftrace(self.events)
+
+    def test_cpus(self):
+        data = bytearray(Dat(self.events).v6())
+        struct.pack_into("<I", data, data.index(b"options  \0") - 4, 2**31)
+        self.confined("limit", "stats", self.file(bytes(data)))
+        self.confined("limit of 8192", "stats", self.file(self.trace.replace("[000]", "[9000]")), status=3)
+
+    def test_a_long_line(self):
+        path = self.file(self.trace)
+        os.truncate(path, 400 << 20)
+        self.confined("not understood", "stats", path, status=0)
+
+    def test_a_long_record(self):
+        path = self.file(perfetto(self.events) + b"\x0a" + varint(300 << 20) + field(8, 1))
+        os.truncate(path, 400 << 20)
+        self.confined("damaged", "stats", path, status=3)
+
+    def test_long_metadata(self):
+        path = self.file(Ctf(self.events).v1(packets=False))
+        os.truncate(path / "kernel" / "metadata", 400 << 20)
+        self.confined("limit", "stats", path)
+
+    def test_many_tracks_that_share_a_large_chunk(self):
+        data = bytearray(Dat(Script().wait(0, 5, tid=1).wait(0, 5, tid=2, cpu=999).events).v7("zstd"))
+        struct.pack_into("<I", data, data.rindex(b"\x28\xb5\x2f\xfd", 0, 8192) - 4, 2**32 - 1)
+        self.confined("damaged", "stats", self.file(bytes(data)), status=(2, 3))
+
+    def test_nesting(self):
+        data = self.trace.encode()
+        for _ in range(9):
+            data = tarred({"inner": data})
+        self.confined("4 levels", "stats", self.file(data))
+        files = Ctf(self.events).v1(packets=False)
+        files["kernel/metadata"] += b"struct deep {" + b"struct {" * 100_000
+        self.confined("deep", "stats", self.file(files))
+        self.confined("nesting", "stats", "--period", ":" + "(" * 100_000, EXAMPLE)
+
+    def test_unpacked_size(self):
+        member = tarfile.TarInfo("trace")
+        member.size = 300 << 30
+        self.confined("256 GiB", "stats", self.file(member.tobuf(tarfile.GNU_FORMAT) + bytes(9999)))
+
+    def test_an_archive_writes_nowhere(self):
+        inside, link = self.folder / "a" / "b", tarfile.TarInfo("link")
+        inside.mkdir(parents=True)
+        link.type, link.linkname = tarfile.SYMTYPE, str(self.folder)
+        path = self.file(link.tobuf() + tarred({"../trace": self.trace.encode(), "link/x": b"x",
+                                                str(self.folder / "y"): b"y"}), "packed")
+        self.assertEqual(len(self.rows("log", path, cwd=inside, env={"TMPDIR": str(inside)})), 1)
+        self.assertCountEqual(self.folder.rglob("*"), [inside.parent, inside, path])
+
+
+class FailedWrites(Test):
+    def test_a_good_file_outlives_a_failed_write(self):
+        def small_disk():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+        good = self.file("good", "out")
+        for command in "export", "view":
+            self.assert_refused("too large", command, "-o", good, EXAMPLE, preexec_fn=small_disk)
+            self.assertEqual((list(self.folder.iterdir()), good.read_text()), ([good], "good"))
+        self.assert_refused("too large", "-", input=EXAMPLE.read_bytes(), preexec_fn=small_disk)
+
+    @unittest.skipUnless(os.path.exists("/dev/full"), "no /dev/full")
+    def test_no_report_is_silently_short(self):
+        with open("/dev/full", "wb") as full:
+            for command in "summary why stats top hist blame info events --help".split():
+                result = self.run_whylate(command, EXAMPLE, stdout=full, status=2)
+                self.assertIn("No space left", result.err)
