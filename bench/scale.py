@@ -45,7 +45,8 @@ def main() -> None:
     print(f"{'':36}{'ms':>8}{'Growth':>8}{'MB':>8}{'MB x10':>8}")
     for pair in PAIRS:
         of_calls = pair[0].startswith(("uftrace", "names"))
-        for words in ["stats --of calls", "summary"] if of_calls else ["stats", "blame", "summary"]:
+        commands = ["stats --of calls", "summary"] if of_calls else ["stats", "blame", "summary"]
+        for words in commands + ["blame --by cause"] * pair[0].startswith("runnable"):
             report(f"{words} {pair[1]}", [[program, *words.split(), str(WORK / name)] for name in pair])
     report("stats, from a pipe", [["sh", "-c", 'cat "$1" | "$0" stats -', program, str(WORK / name)]
                                   for name in PAIRS[0]])

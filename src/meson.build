@@ -34,6 +34,7 @@ sources = files(
   'analysis/stats.c',
   'analysis/suggest.c',
   'analysis/top.c',
+  'analysis/wait_pool.c',
   'base/alloc.c',
   'base/error.c',
   'base/map.c',

@@ -146,8 +146,8 @@ class FromFunctionGraph(Calls):
 
         text = ("# tracer: function_graph\n 0)   1.000 us    |    early();\n"
                 " 0)   9.000 us    |  } /* cut */\n"
-                " 0)               |  sleeper() {\n" + change(0, "a-1",
-                                                              "b-2") + " 0)               |  open() {\n"
+                " 0)               |  sleeper() {\n"
+                + change(0, "a-1", "b-2") + " 0)               |  open() {\n"
                 + change(1, "c-3", "a-1") + " 1)   2.000 us    |    leaf();\n 1) + 50.000 us   |  }\n")
         self.assertCountEqual(self.calls(text),
                               [("early", 1, 1), ("cut", 9, 8), ("leaf", 2, 2), ("sleeper", 50, 48)])

@@ -73,8 +73,8 @@ class Check(Traces):
         self.assertEqual(columns(self.check(1, cut, "max<1us", "max<1s"), "result"), ["fail", "undecided"])
 
     def test_only_a_matching_wait_that_is_left_out_keeps_it_from_passing(self):
-        script = waiting([5], 2, "video", waiting([5])).wakeup(100, 0, 1, 0).lose(0, 3).switch(200, 0, 0,
-                                                                                               "R", 1)
+        script = waiting([5], 2, "video", waiting([5])).wakeup(100, 0, 1, 0).lose(0, 3)
+        script.switch(200, 0, 0, "R", 1)
         path = self.trace(script.switch(201, 0, 1, "S", 0))
         self.check(3, path, "max<1s")
         self.check(3, path, "max<1s", options=["--comm", "audio", "--max", "10us"])
@@ -82,16 +82,16 @@ class Check(Traces):
         self.check(0, path, "max<1s", options=["--end", "+50us"])
 
     def test_a_thread_that_still_waits_can_break_a_maximum(self):
-        path = self.trace(waiting([5]).switch(20, 0, 0, "R", 2).wakeup(100, 0, 1, 0).add(1100, 0, "tick",
-                                                                                         n=1))
+        script = waiting([5]).switch(20, 0, 0, "R", 2).wakeup(100, 0, 1, 0)
+        path = self.trace(script.add(1100, 0, "tick", n=1))
         self.check(0, path, "max<=1ms", "p99<10us")
         self.assertEqual(columns(self.check(1, path, "max<1ms"), "value", "at_least"), [(1_000_000, True)])
         self.check(1, path, "max<1ms", options=["--begin", "+50us"])
         self.assertIn("at least 1.00 ms late", self.text("check", "--assert=max<1ms", path, status=1))
 
     def test_a_slow_call_is_explained(self):
-        script = Script().switch(0, 0, 0, "R", 1).add(1, 0, "print", buf="B|1|draw").add(901, 0, "print",
-                                                                                         buf="E|1")
+        script = Script().switch(0, 0, 0, "R", 1).add(1, 0, "print", buf="B|1|draw")
+        script.add(901, 0, "print", buf="E|1")
         text = self.text("check", "--func=draw", "--assert=max<1us", self.file(Dat(script.events).v6()),
                          status=1)
         self.assertIn("draw took 900 us", text)

@@ -118,8 +118,8 @@ class Trigger(Replay):
         for start, length in waits:
             script.wakeup(start * 1000, 0, 1, 0)
             if length:
-                script.switch((start + length) * 1000, 0, 0, "R", 1).switch((start + length) * 1000 + 1, 0,
-                                                                            1, "S", 0)
+                script.switch((start + length) * 1000, 0, 0, "R", 1)
+                script.switch((start + length) * 1000 + 1, 0, 1, "S", 0)
         for time in range(0, end, 10):
             script.wait(time * 1000, 7000, 2, cpu=1)
         script.events.sort(key=lambda event: event.time)

@@ -2,14 +2,13 @@
 
 import dataclasses
 import io
-import random
 import zipfile
 
 from support import write_text
 from support.cli import Test, columns
 from support.events import Script
 from support.simulator import Simulation
-from support.write_android import atrace, field, perfetto, process_tree, systrace
+from support.write_android import field, perfetto, process_tree, systrace
 from support.write_ctf import Ctf
 from support.write_perf import Perf
 

@@ -1,5 +1,7 @@
 """Each rule of docs/why.md, on a trace written by hand. Times are microseconds."""
 
+from collections import Counter
+
 from support import write_text
 from support.cli import Test, columns
 from support.events import Script
@@ -253,8 +255,8 @@ class Stretches(Why):
 
 class Timers(Why):
     def late_timer(self, due=1000, offset=0):
-        self.script = Script().switch(-10, 0, 0, "R", 1).start_timer(-5, 0, due, offset).switch(0, 0, 1, "S",
-                                                                                                2)
+        self.script = Script().switch(-10, 0, 0, "R", 1).start_timer(-5, 0, due, offset)
+        self.script.switch(0, 0, 1, "S", 2)
         self.script.expire_timer(4000, 0, clock_offset=offset).waking(4010, 0, 1, 0, **IRQ).end_timer(4020, 0)
         return self.script.waking(4030, 0, 3, 0, **IRQ).switch(4100, 0, 2, "S", 1).switch(4200, 0, 1, "S", 3)
 
@@ -300,3 +302,17 @@ class Windows(Why):
         self.script.wait(100, 50, 1).add(190, 1, "begin", n=1).wait(200, 30, 1).add(300, 1, "end", n=1)
         rows = self.rows("why", "--period", ': $evt.$name == "begin" : $evt.$name == "end"', self.path())
         self.assertEqual(columns(rows, "period", "duration_ns"), [(1, 30_000)])
+
+
+class DeepQueue(Test):
+    def test_causes_add_up_behind_many(self):
+        """300 threads take turns of 10 us, so each waits for the turns of all the others."""
+        script = Script()
+        for turn in range(1500):
+            script.switch(turn * 10, 0, turn and 1 + (turn - 1) % 300, "R", 1 + turn % 300)
+        rows = self.rows("blame", "--by", "cause", self.file(write_text.ftrace(script.events)))
+        expected = Counter()
+        for turn in range(1200):
+            for other in range(turn + 1, turn + 300):
+                expected["shared", 1 + other % 300] += 10_000
+        self.assertEqual({(row["cause"], row["by_tid"]): row["held_ns"] for row in rows}, expected)

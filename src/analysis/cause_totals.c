@@ -1,5 +1,7 @@
 #include "analysis/cause_totals.h"
 
+#include "analysis/wait_pool.h"
+
 /* Periods may overlap, so a wait may be in several groups. Its track has the first. */
 struct further_group {
 	struct stay wait;
@@ -13,7 +15,7 @@ struct tally {
 	struct map positions[CAUSE_COUNT];
 	ARRAY(struct further_group) further;
 	struct further_group latest;
-	uint32_t group; /* of the wait at hand */
+	struct wait_pool pool;
 };
 
 static void tally_reset(struct view *view)
@@ -50,17 +52,19 @@ static void add_part(struct part_taker *taker, const struct part *part)
 {
 	struct tally *tally = (struct tally *)((char *)taker - offsetof(struct tally, taker));
 	struct cause_totals *totals = tally->totals;
-	uint64_t key = (uint64_t)tally->group << 32 | part->by;
+	uint64_t key = (uint64_t)tally->pool.group << 32 | part->by;
+	wide_uint length_ns =
+		(wide_uint)(part->end_ns - part->start_ns) * (wide_uint)tally->pool.weight;
 	uint32_t position = map_get(&tally->positions[part->cause], key);
 
 	if (!position) {
 		ARRAY_PUSH(&totals->totals,
-			   (struct cause_total){ 0, tally->group, part->by, part->cause });
+			   (struct cause_total){ 0, tally->pool.group, part->by, part->cause });
 		map_put(&tally->positions[part->cause], key,
 			position = (uint32_t)totals->totals.count);
 	}
 	totals->totals.items[position - 1].total_ns = add_saturating(
-		totals->totals.items[position - 1].total_ns, part->end_ns - part->start_ns);
+		totals->totals.items[position - 1].total_ns, (int64_t)MIN(length_ns, INT64_MAX));
 }
 
 static void add_wait(struct tally *tally, uint32_t thread, const struct stay *wait)
@@ -69,13 +73,16 @@ static void add_wait(struct tally *tally, uint32_t thread, const struct stay *wa
 	struct part part = { wait->start_ns, .thread = thread };
 	struct stay stay;
 
-	tally->group = (uint32_t)wait->amount;
 	for (; part.start_ns < wait->end_ns &&
 	       history_at(history, TRACK_STATES, thread, part.start_ns, &stay);
 	     part.start_ns = part.end_ns) {
 		part.end_ns = MIN(stay.end_ns, wait->end_ns);
+		tally->pool.group = (uint32_t)wait->amount;
+		tally->pool.weight = 1;
 		if (stay.kind == STAY_TIMER_LATE)
 			causes_of_late_timer(history, &stay, part, &tally->taker);
+		else if (stay.start_ns == part.start_ns && stay.end_ns == part.end_ns)
+			wait_pool_add(&tally->pool, &stay, thread, (uint32_t)wait->amount);
 		else
 			causes_of_wait(history, &stay, part, PRIO_NONE, &tally->taker);
 	}
@@ -109,6 +116,7 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 
 	*totals = (struct cause_totals){ 0 };
 	history_init(&totals->history, selection->model);
+	tally.pool = (struct wait_pool){ &totals->history, &tally.taker };
 	groups_init(&totals->groups, selection, by);
 	ok = selection_run(selection, &tally.view, err);
 	store = ok ? totals->history.store : NULL;
@@ -118,6 +126,7 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 			add_wait(&tally, id, &wait);
 	for (size_t i = 0; store && i < tally.further.count; i++)
 		add_wait(&tally, tally.further.items[i].thread, &tally.further.items[i].wait);
+	wait_pool_flush(&tally.pool);
 	if (totals->totals.count)
 		qsort_r(totals->totals.items, totals->totals.count, sizeof(struct cause_total),
 			compare_totals, &totals->groups);
