@@ -124,7 +124,7 @@ static void estimate(const struct samples *const *sets, size_t set_count, const 
 
 		for (size_t i = 0; i < samples->values.count; i++)
 			counts[bucket_of(samples->values.items[i])]++;
-		for (size_t i = 0; i < samples->bucket_count; i++)
+		for (size_t i = 0; samples->buckets && i < samples->bucket_count; i++)
 			counts[samples->first_bucket + i] += samples->buckets[i];
 	}
 	for (size_t t = 0; t < PERCENTILE_COUNT; t++) {
@@ -163,7 +163,7 @@ static void guess_brackets(const struct samples *const *sets, size_t set_count, 
 		for (; at < sets[set]->values.count;
 		     at += 1 + (random = hash_u64(random + 1)) % (2 * POLL_STEP))
 			ARRAY_PUSH(&poll, sets[set]->values.items[at]);
-	for (size_t t = 0; t < PERCENTILE_COUNT; t++) {
+	for (size_t t = 0; poll.items && t < PERCENTILE_COUNT; t++) {
 		double share = (double)indexes[t] / (double)total;
 		size_t middle = (size_t)(share * (double)poll.count);
 		size_t margin = (size_t)(4 * sqrt((double)poll.count * share * (1 - share))) + 4;
