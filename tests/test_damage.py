@@ -147,10 +147,14 @@ class Limits(Test):
         os.truncate(path / "kernel" / "metadata", 400 << 20)
         self.confined("limit", "stats", path)
 
-    def test_many_tracks_that_share_a_large_chunk(self):
-        data = bytearray(Dat(Script().wait(0, 5, tid=1).wait(0, 5, tid=2, cpu=999).events).v7("zstd"))
-        struct.pack_into("<I", data, data.rindex(b"\x28\xb5\x2f\xfd", 0, 8192) - 4, 2**32 - 1)
-        self.confined("damaged", "stats", self.file(bytes(data)), status=(2, 3))
+    def test_many_tracks_that_each_claim_a_large_chunk(self):
+        script = Script()
+        for cpu in range(100):
+            script.wait(0, 5, tid=1 + cpu, cpu=cpu)
+        one_page, large = (struct.pack("<II", size, 0xFD2FB528) for size in (4096, 60 << 20))
+        data = Dat(script.events).v7("zstd")
+        self.assertEqual(data.count(one_page), 100)
+        self.confined("damaged", "stats", self.file(data.replace(one_page, large)), status=(2, 3))
 
     def test_nesting(self):
         data = self.trace.encode()

@@ -2,7 +2,7 @@
 #include "event/task_state.h"
 #include "model/state.h"
 
-/* No thread moves to another CPU, runs there and comes back in less. */
+/* Too short, in practice, to move to another CPU, run there and come back. */
 #define ROUND_TRIP_NS (10 * NS_PER_US)
 #define RUNS_OF_A_PINNED_THREAD 16
 

@@ -2,8 +2,7 @@
 
 #define CHUNK_SIZE_LIMIT (64U << 20)
 #define WORD_SIZE ((size_t)4)
-/* Every track holds a page or a chunk at once, and a small file can have all point at a large one.
- */
+/* All tracks hold a page or a chunk at once, and a small file can point them at one large one. */
 #define ALL_TRACKS_LIMIT (1U << 30)
 
 static size_t size_limit(const struct dat_file *file)
