@@ -88,6 +88,28 @@ static void add_wait(struct tally *tally, uint32_t thread, const struct stay *wa
 	}
 }
 
+/* A stretch of time at a go, so that the pool is full of waits that overlap. */
+static void add_chosen_waits(struct tally *tally, const struct selection *selection)
+{
+	const struct survey *survey = model_survey(selection->model);
+	const int64_t stretches = (int64_t)(selection->matched / WAIT_POOL_LIMIT) + 1;
+	const int64_t step_ns = (survey->end_ns - survey->start_ns) / stretches;
+	struct store *store = tally->totals->history.store;
+	int64_t after_ns = 0;
+
+	for (int64_t i = 1; i <= stretches; i++) {
+		int64_t until_ns = i == stretches ? INT64_MAX : survey->start_ns + i * step_ns;
+
+		for (uint32_t id = 1; id < model_threads(selection->model)->limit; id++)
+			for (struct stay wait = { .end_ns = after_ns };
+			     store_find(store, TRACK_CHOSEN, id, wait.end_ns, &wait) &&
+			     wait.end_ns <= until_ns;)
+				add_wait(tally, id, &wait);
+		wait_pool_flush(&tally->pool);
+		after_ns = until_ns;
+	}
+}
+
 static int compare_totals(const void *a, const void *b, void *groups)
 {
 	const struct cause_total *left = a;
@@ -120,10 +142,8 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 	groups_init(&totals->groups, selection, by);
 	ok = selection_run(selection, &tally.view, err);
 	store = ok ? totals->history.store : NULL;
-	for (uint32_t id = 1; store && id < model_threads(selection->model)->limit; id++)
-		for (struct stay wait = { 0 };
-		     store_find(store, TRACK_CHOSEN, id, wait.end_ns, &wait);)
-			add_wait(&tally, id, &wait);
+	if (store)
+		add_chosen_waits(&tally, selection);
 	for (size_t i = 0; store && i < tally.further.count; i++)
 		add_wait(&tally, tally.further.items[i].thread, &tally.further.items[i].wait);
 	wait_pool_flush(&tally.pool);

@@ -3,7 +3,6 @@
 #include "base/sort.h"
 
 #define WORTH_POOLING_NS NS_PER_MS
-#define POOL_LIMIT 200000
 
 static void split(struct wait_pool *pool, const struct pooled_wait *wait, int64_t weight)
 {
@@ -105,6 +104,6 @@ void wait_pool_add(struct wait_pool *pool, const struct stay *wait, uint32_t thr
 		return;
 	}
 	ARRAY_PUSH(&pool->waits, entry);
-	if (pool->waits.count == POOL_LIMIT)
+	if (pool->waits.count == WAIT_POOL_LIMIT)
 		wait_pool_flush(pool);
 }

@@ -6,6 +6,8 @@
 
 #include "analysis/cause.h"
 
+#define WAIT_POOL_LIMIT 200000
+
 struct pooled_wait {
 	struct stay stay;
 	uint32_t thread;
