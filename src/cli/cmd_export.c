@@ -1,5 +1,6 @@
 #include "analysis/call_order.h"
 #include "analysis/gap_notices.h"
+#include "cli/output_file.h"
 #include "cli/session.h"
 #include "formats/perfetto/writer.h"
 
@@ -183,7 +184,7 @@ static bool run_export(struct session *session, struct error *err)
 		{ write_slice },
 		session
 	};
-	bool ok = session_open_file(session, &exporter.file, err) &&
+	bool ok = output_file_open(session, &exporter.file, err) &&
 		  model_settle(session->model, err) && session_check_times(session, err) &&
 		  (!survey_has(model_survey(session->model), EVENT_SWITCH) ||
 		   session_check_holders(session, err)) &&

@@ -1,4 +1,5 @@
 #include "cli/caveats.h"
+#include "cli/output_file.h"
 #include "cli/view_file.h"
 #include "cli/view_server.h"
 
@@ -80,7 +81,7 @@ static bool serve(struct viewer *viewer, struct request *request, struct error *
 static bool write_file(struct viewer *viewer, struct request *request, struct error *err)
 {
 	struct replacement file = { 0 };
-	bool ok = session_open_file(viewer->session, &file, err) &&
+	bool ok = output_file_open(viewer->session, &file, err) &&
 		  check_trace(viewer->session, request, err) && make_chart(viewer, err) &&
 		  view_write_file(viewer, &file, err) &&
 		  session_blame_output(viewer->session, replacement_commit(&file, err));

@@ -283,15 +283,6 @@ bool session_blame_output(struct session *session, bool ok)
 	return ok;
 }
 
-bool session_open_file(struct session *session, struct replacement *file, struct error *err)
-{
-	const char *name = session->request->output;
-
-	if (trace_has_file(session->traces[0], name))
-		return error_set(err, "is what -o would replace; name another file");
-	return session_blame_output(session, replacement_open(file, name, err));
-}
-
 bool session_delegate(const struct session *session, const struct request *request,
 		      struct error *err)
 {

@@ -2,7 +2,6 @@
  */
 #pragma once
 
-#include "base/replacement.h"
 #include "cli/commands.h"
 #include "formats/trace.h"
 #include "report/table.h"
@@ -35,8 +34,6 @@ enum status session_run(const struct request *request, struct output *out);
 void session_conclude(struct session *session);
 /* Passes `ok` on. A failure is then one of the output. */
 bool session_blame_output(struct session *session, bool ok);
-/* Opens what -o names, unless that is the trace. */
-bool session_open_file(struct session *session, struct replacement *file, struct error *err);
 
 /* As a message, or for LAMI as JSON. */
 void report_failure(const struct request *request, struct output *out, const char *words);

@@ -1,0 +1,12 @@
+sources += files(
+  'alloc.c',
+  'error.c',
+  'map.c',
+  'names.c',
+  'nanos.c',
+  'pipeline.c',
+  'replacement.c',
+  'scratch.c',
+  'sort.c',
+  'text.c',
+)

@@ -1,0 +1,11 @@
+sources += files(
+  'catalog.c',
+  'cycles.c',
+  'detail.c',
+  'marker.c',
+  'merge.c',
+  'reorder.c',
+  'runs.c',
+  'take_apart.c',
+  'task_state.c',
+)

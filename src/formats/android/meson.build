@@ -1,0 +1,4 @@
+sources += files(
+  'atrace.c',
+  'systrace.c',
+)

@@ -1,0 +1,7 @@
+sources += files(
+  'compression.c',
+  'input.c',
+  'source.c',
+  'trace.c',
+  'unpack.c',
+)

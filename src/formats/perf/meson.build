@@ -1,0 +1,8 @@
+sources += files(
+  'attr.c',
+  'header.c',
+  'index.c',
+  'reader.c',
+  'scan.c',
+  'scout.c',
+)

@@ -1,0 +1,7 @@
+sources += files(
+  'bundle.c',
+  'index.c',
+  'reader.c',
+  'schema.c',
+  'writer.c',
+)

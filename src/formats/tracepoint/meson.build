@@ -1,0 +1,7 @@
+sources += files(
+  'decoder.c',
+  'layout.c',
+  'metadata.c',
+  'state_bits.c',
+  'symbols.c',
+)

@@ -1,0 +1,5 @@
+sources += files(
+  'index.c',
+  'reader.c',
+  'symbols.c',
+)

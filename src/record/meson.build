@@ -1,0 +1,11 @@
+sources += files(
+  'caller.c',
+  'dat_header.c',
+  'kernel.c',
+  'kernel_formats.c',
+  'page.c',
+  'processes.c',
+  'ring.c',
+  'spool.c',
+  'trigger.c',
+)

@@ -1,0 +1,6 @@
+sources += files(
+  'history.c',
+  'lane_queries.c',
+  'lanes.c',
+  'store.c',
+)
