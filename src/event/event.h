@@ -155,6 +155,7 @@ struct event {
 			int64_t until_ns; /* the gap lasts at least until then */
 			uint32_t count;	  /* 0 if not known */
 			uint8_t kind;	  /* enum loss_kind */
+			bool ends_then;	  /* the recorder states that all after until_ns is there */
 		} lost;
 		struct detail *detail;
 	};

@@ -33,6 +33,8 @@ static void close_gap(struct survey *survey, struct lane *lane, int64_t end_ns)
 	struct gap gap = lane->gap;
 	int margin = gap.kind == LOSS_CUT; /* it takes in the instants at the trace's ends too */
 
+	if (lane->gap_end_is_stated)
+		end_ns = MIN(end_ns, MAX(gap.end_ns, survey->start_ns));
 	gap.end_ns = end_ns + margin;
 	gap.start_ns =
 		MIN(gap.start_ns == TIME_NONE ? survey->start_ns - margin : gap.start_ns, end_ns);
@@ -52,6 +54,7 @@ static void add_loss(struct survey *survey, struct lane *lane, const struct even
 	lane->gap.lost_events += event->lost.count;
 	survey->lost_events += event->lost.count;
 	survey->lost_more |= !event->lost.count && event->lost.kind != LOSS_CUT;
+	lane->gap_end_is_stated = event->lost.ends_then;
 }
 
 /* It cannot be put in its place, so it is as good as lost. */

@@ -24,6 +24,7 @@ struct lane {
 	uint32_t late_gap; /* one more than the index of the gap that late events widen */
 	bool in_gap;
 	struct gap gap; /* the one that it is in, with the earliest end that it can have */
+	bool gap_end_is_stated;
 	bool has_switches;
 };
 
