@@ -18,8 +18,7 @@ static bool name_passes(const struct selection *selection, const struct globs *g
 
 bool query_has_process_of(const struct query *query, const struct thread *thread)
 {
-	/* If a pid is asked for, the thread with that tid is in it, and so are those it made. */
-	return ranges_allow(&query->pids, thread->pid != TID_NONE ? thread->pid : thread->founder);
+	return ranges_allow(&query->pids, thread_process(thread));
 }
 
 static bool thread_passes(struct selection *selection, const struct thread *thread, name_id comm)
@@ -42,19 +41,22 @@ static bool passes(struct selection *selection, const struct interval *interval,
 
 	/* An open wait has no end, so it belongs to any stretch of time that it reaches into. */
 	if (interval->end_ns < selection->begin_ns ||
-	    (open ? interval->start_ns : interval->end_ns) > selection->end_ns)
-		return false;
-	if (interval->start_ns < query->earliest_start_ns || length_ns < query->min_ns ||
-	    (query->max_ns != TIME_NONE && length_ns > query->max_ns))
+	    (open ? interval->start_ns : interval->end_ns) > selection->end_ns ||
+	    interval->start_ns < query->earliest_start_ns)
 		return false;
 	if (interval->threadless && (query->tids.count || query->pids.count || query->comms.count))
 		return false;
-	return thread_passes(selection,
-			     threads_at(model_threads(selection->model), interval->thread),
-			     interval->comm) &&
-	       ranges_allow(&query->cpus, interval->cpu) &&
-	       ranges_allow(&query->prios, interval->prio) &&
-	       name_passes(selection, &query->names, &selection->names, interval->name);
+	if (!thread_passes(selection, threads_at(model_threads(selection->model), interval->thread),
+			   interval->comm) ||
+	    !ranges_allow(&query->cpus, interval->cpu) ||
+	    !ranges_allow(&query->prios, interval->prio) ||
+	    !name_passes(selection, &query->names, &selection->names, interval->name))
+		return false;
+	if (length_ns >= query->min_ns &&
+	    (query->max_ns == TIME_NONE || length_ns <= query->max_ns))
+		return true;
+	selection->matched_but_for_length++;
+	return false;
 }
 
 static bool begin_pass(struct sink *sink, int64_t start_ns, struct error *err)
@@ -77,7 +79,8 @@ static bool begin_pass(struct sink *sink, int64_t start_ns, struct error *err)
 		periods_close_all(&selection->periods);
 		return true;
 	}
-	selection->offered = selection->matched = selection->matched_open = selection->left_out = 0;
+	selection->offered = selection->matched = selection->left_out = 0;
+	selection->matched_but_for_length = selection->open_waits.count = 0;
 	periods_clear(&selection->periods);
 	if (selection->view->reset)
 		selection->view->reset(selection->view);
@@ -130,26 +133,56 @@ static void take_open(struct sink *sink, const struct interval *interval, struct
 
 	if (!passes(selection, interval, true))
 		return;
-	selection->matched_open++;
+	if (interval_length(interval))
+		ARRAY_PUSH(&selection->open_waits,
+			   (struct open_wait){ *interval, selection->trace });
 	if (selection->view->add_open)
 		selection->view->add_open(selection->view, interval, route);
 }
 
 /* Its CPU and its length are not known, so no filter on those can rule it out. */
+static bool may_match(struct selection *selection, const struct interval *interval)
+{
+	const struct query *query = selection->query;
+
+	return interval->end_ns >= selection->begin_ns && interval->start_ns <= selection->end_ns &&
+	       (interval->threadless ||
+		selection_has_thread(selection, threads_at(model_threads(selection->model),
+							   interval->thread))) &&
+	       (interval->prio == PRIO_NONE || ranges_allow(&query->prios, interval->prio)) &&
+	       (!interval->name ||
+		name_passes(selection, &query->names, &selection->names, interval->name));
+}
+
 static void leave_out(struct sink *sink, const struct interval *interval)
 {
 	struct selection *selection = (struct selection *)sink;
-	const struct query *query = selection->query;
 
-	selection->left_out +=
-		interval->end_ns >= selection->begin_ns &&
-		interval->start_ns <= selection->end_ns &&
-		(interval->threadless ||
-		 selection_has_thread(selection, threads_at(model_threads(selection->model),
-							    interval->thread))) &&
-		(interval->prio == PRIO_NONE || ranges_allow(&query->prios, interval->prio)) &&
-		(!interval->name ||
-		 name_passes(selection, &query->names, &selection->names, interval->name));
+	selection->left_out += may_match(selection, interval);
+}
+
+static void take_unmeasured(struct sink *sink, const struct unmeasured *unmeasured)
+{
+	struct selection *selection = (struct selection *)sink;
+	const struct query *query = selection->query;
+	struct unmeasured chosen = *unmeasured;
+	struct interval *within = &chosen.within;
+
+	if (within->kind == KIND_COUNT)
+		within->kind = (uint8_t)__builtin_ctz(query->kinds);
+	if (query->max_ns != TIME_NONE)
+		chosen.longest_ns = MIN(chosen.longest_ns, query->max_ns);
+	if (!(query->kinds & KIND_BIT(within->kind)) || chosen.longest_ns < query->min_ns ||
+	    (within->cpu != CPU_NONE && !ranges_allow(&query->cpus, within->cpu)) ||
+	    !may_match(selection, within))
+		return;
+	within->end_ns = MIN(within->end_ns, selection->end_ns);
+	if (!query->periods || chosen.is_many)
+		selection->view->add_unmeasured(selection->view, &chosen);
+	for (size_t i = 0; !chosen.is_many && i < selection->periods.open.count; i++) {
+		selection->period = selection->periods.open.items[i];
+		selection->view->add_unmeasured(selection->view, &chosen);
+	}
 }
 
 static void flush(struct sink *sink)
@@ -183,6 +216,7 @@ void selection_init(struct selection *selection, struct model *model, const stru
 void selection_clear(struct selection *selection)
 {
 	periods_clear(&selection->periods);
+	free(selection->open_waits.items);
 	free(selection->comms.items);
 	free(selection->names.items);
 }
@@ -194,6 +228,7 @@ static bool run_members(struct selection *selection, struct error *err)
 		struct member *member = &selection->members[selection->trace];
 		const struct survey *survey = model_survey(member->model);
 		uint64_t matched = selection->trace ? selection->matched : 0;
+		uint64_t near = selection->trace ? selection->matched_but_for_length : 0;
 		uint64_t left_out = selection->trace ? selection->left_out : 0;
 
 		selection->model = member->model;
@@ -208,23 +243,39 @@ static bool run_members(struct selection *selection, struct error *err)
 						    MAX(selection->begin_ns, survey->start_ns) :
 					    0;
 		member->matched = selection->matched - matched;
+		member->matched_but_for_length = selection->matched_but_for_length - near;
 		member->left_out = selection->left_out - left_out;
 		if (selection->trace + 1 == selection->member_count)
 			return true;
 	}
 }
 
+static int compare_open_waits(const void *a, const void *b)
+{
+	const struct open_wait *left = a;
+	const struct open_wait *right = b;
+	int order = COMPARE(interval_length(&right->interval), interval_length(&left->interval));
+
+	order = order ? order : COMPARE(left->trace, right->trace);
+	return order ? order : COMPARE(left->interval.thread, right->interval.thread);
+}
+
 bool selection_run(struct selection *selection, struct view *view, struct error *err)
 {
+	bool ok;
+
 	selection->view = view;
 	selection->sink.wants_holders = view->wants_holders;
 	selection->sink.witness = view->witness;
+	selection->sink.take_unmeasured = view->add_unmeasured ? take_unmeasured : NULL;
 	selection->sink.wants_details = view->wants_details || selection->query->periods;
 	selection->sink.observe = view->observe || selection->query->periods ? observe : NULL;
 	if (selection->query->begin.kind == MOMENT_ON_TRACE_CLOCK && !view->witness)
 		selection->sink.details_from_ns = selection->query->begin.ns;
-	return (selection->members ? run_members(selection, err) :
-				     model_run(selection->model, &selection->sink, err)) &&
+	ok = selection->members ? run_members(selection, err) :
+				  model_run(selection->model, &selection->sink, err);
+	ARRAY_SORT(&selection->open_waits, compare_open_waits);
+	return ok &&
 	       (!selection->periods.overflowed ||
 		error_set(err,
 			  "has more than the limit of %d periods open at once; check the end of "

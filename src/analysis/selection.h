@@ -16,6 +16,7 @@ struct view {
 	void (*reset)(struct view *view);
 	void (*add)(struct view *view, const struct interval *interval, struct route route);
 	void (*add_open)(struct view *view, const struct interval *interval, struct route route);
+	void (*add_unmeasured)(struct view *view, const struct unmeasured *unmeasured);
 	/* As sink.flush. */
 	void (*flush)(struct view *view);
 };
@@ -35,7 +36,13 @@ struct member {
 	int64_t first_window_ns;
 	int64_t length_ns; /* from --begin to --end */
 	uint64_t matched;
+	uint64_t matched_but_for_length;
 	uint64_t left_out;
+};
+
+struct open_wait {
+	struct interval interval;
+	uint32_t trace;
 };
 
 #define WINDOW_BITS 44 /* above them, a window of --every has its trace */
@@ -58,10 +65,11 @@ struct selection {
 	size_t period;	  /* that the interval at hand is being added for */
 	uint64_t offered; /* intervals of the wanted kinds */
 	uint64_t matched;
-	uint64_t matched_open;
-	uint64_t left_out; /* that might have matched */
-	bool has_failed;   /* in the trace that was being read */
-	bool narrows;	   /* by more than kind */
+	uint64_t matched_but_for_length;
+	ARRAY(struct open_wait) open_waits; /* once the run is over, from the longest */
+	uint64_t left_out;		    /* that might have matched */
+	bool has_failed;		    /* in the trace that was being read */
+	bool narrows;			    /* by more than kind */
 	struct verdicts comms;
 	struct verdicts names;
 };

@@ -2,6 +2,7 @@
 
 #include "cli/messages.h"
 #include "cli/no_match.h"
+#include "cli/open_waits.h"
 #include "report/units.h"
 
 #define CPUS_NAMED 6
@@ -12,7 +13,8 @@ static void add_lossy_cpus(const struct survey *survey, struct text *lines)
 	unsigned named = 0;
 
 	for (size_t i = 0; i < survey->gaps.count; i++)
-		lossy[survey->gaps.items[i].cpu] |= survey->gaps.items[i].kind != LOSS_CUT;
+		lossy[survey->gaps.items[i].cpu] |= survey->gaps.items[i].kind != LOSS_CUT &&
+						    survey->gaps.items[i].kind != LOSS_BETWEEN;
 	for (unsigned cpu = 0; cpu < CPU_LIMIT && named <= CPUS_NAMED; cpu++) {
 		if (lossy[cpu] && ++named > CPUS_NAMED)
 			text_add(lines, " and more");
@@ -20,6 +22,14 @@ static void add_lossy_cpus(const struct survey *survey, struct text *lines)
 			text_printf(lines, "%s%u", named == 1 ? " on CPU " : ", ", cpu);
 	}
 	free(lossy);
+}
+
+static bool has_several_recordings(const struct survey *survey)
+{
+	for (size_t i = 0; i < survey->gaps.count; i++)
+		if (survey->gaps.items[i].kind == LOSS_BETWEEN)
+			return true;
+	return false;
 }
 
 static void add_losses(const struct session *session, struct text *lines)
@@ -36,6 +46,19 @@ static void add_losses(const struct session *session, struct text *lines)
 		text_add(lines, " lost");
 		add_lossy_cpus(survey, lines);
 		text_add(lines, "; record with a larger buffer\n");
+	}
+	if (model_info(session->model)->absent_events) {
+		text_add(lines, "the file lacks ");
+		units_count(lines, model_info(session->model)->absent_events);
+		text_add(lines, " of the events that its header counts; it was cut or filtered\n");
+	}
+	if (has_several_recordings(survey))
+		text_add(lines,
+			 "the file holds several recordings, and the time between them is a gap\n");
+	if (quality->unmerged) {
+		units_count_of(lines, quality->unmerged, "event was", "events were");
+		text_add(lines, " passed over, as the buffers are not on one clock; record each "
+				"event in one buffer only\n");
 	}
 	if (survey->late_events) {
 		units_count_of(lines, survey->late_events, "event is", "events are");
@@ -73,13 +96,19 @@ static void add_doubts(const struct session *session, struct text *lines)
 	if (quality->contradictions) {
 		units_count_of(lines, quality->contradictions, "switch contradicts",
 			       "switches contradict");
-		text_add(lines, " the events before (lost or filtered events, or clock skew)");
-		if (quality->spoiled) {
-			text_add(lines, "; ");
-			units_count_of(lines, quality->spoiled, "wait", "waits");
-			text_add(lines, " dropped");
-		}
-		text_add_char(lines, '\n');
+		text_add(lines, " the events before (lost or filtered events, or clock skew)\n");
+	}
+	if (quality->second_wakes) {
+		units_count_of(lines, quality->second_wakes, "wake-up follows", "wake-ups follow");
+		text_add(lines, " another with no run between, so events are missing\n");
+	}
+	if (quality->spoiled) {
+		units_count_of(lines, quality->spoiled, "wait", "waits");
+		text_add(lines, " left out, as missing events may hide a run\n");
+	}
+	if (quality->at_edges) {
+		units_count_of(lines, quality->at_edges, "wait", "waits");
+		text_add(lines, " left out, as a CPU's recording starts late or ends early\n");
 	}
 	if (quality->skewed) {
 		units_count_of(lines, quality->skewed, "wake was", "wakes were");
@@ -166,21 +195,34 @@ void caveats_write_missing(const struct session *session, struct text *lines)
 			 "thread's\n");
 }
 
+static void warn(const struct session *session, struct span line)
+{
+	bool many = session->count > 1;
+
+	message("%s%s%.*s", many ? session_trace_name(session) : "", many ? ": " : "",
+		SPAN_ARGS(line));
+}
+
 void caveats_warn(struct session *session)
 {
 	bool many = session->count > 1;
 	struct text lines = { 0 };
+	size_t told;
 
 	if (!session->caveats_shown)
 		caveats_write(session, &lines);
-	if (session->selection.sink.kinds &&
+	told = lines.count;
+	if (session->selection.sink.kinds)
+		no_match_list_names(session, &lines);
+	if (session->selection.sink.kinds && lines.count == told &&
 	    !(many ? session->members[session->focus].matched : session->selection.matched))
 		no_match_explain(session, &lines);
-	for (struct span rest = span_of(text_string(&lines)); !span_is_empty(rest);) {
-		struct span line = span_split(&rest, '\n');
-
-		message("%s%s%.*s", many ? session_trace_name(session) : "", many ? ": " : "",
-			SPAN_ARGS(line));
-	}
+	for (struct span rest = span_of(text_string(&lines)); !span_is_empty(rest);)
+		warn(session, span_split(&rest, '\n'));
+	lines.count = 0;
+	if (!session->caveats_shown)
+		open_waits_describe(session, &lines);
+	if (lines.count)
+		warn(session, span_of(text_string(&lines)));
 	text_clear(&lines);
 }

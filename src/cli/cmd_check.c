@@ -1,4 +1,4 @@
-#include "analysis/checks.h"
+#include "cli/check_doubts.h"
 #include "cli/columns.h"
 #include "cli/explain.h"
 #include "cli/messages.h"
@@ -22,49 +22,86 @@ struct check_listing {
 	struct checks checks;
 	ARRAY(struct check_row) rows;
 	struct text figure;
+	struct text *reasons; /* by trace: why it leaves a limit undecided */
+	bool *is_doubtful;    /* by trace: whatever the limit */
+	bool lacks_lengths;
 };
 
-/* Why the trace cannot let a check pass; or NULL. */
-static const char *doubt_of(const struct member *member)
+static bool trace_is_in_doubt(struct check_listing *listing, uint32_t trace, size_t place,
+			      bool holds)
 {
-	if (error_is_set(&model_info(member->model)->damage))
-		return "the file is cut or damaged";
-	if (member->left_out)
-		return "an interval that may match was left out, as events are missing";
-	return member->matched ? NULL : "no interval matches";
+	struct text *reason = &listing->reasons[trace];
+	size_t told = reason->count;
+
+	session_focus(listing->session, trace);
+	if (listing->is_doubtful[trace])
+		return true;
+	if (!doubt_of_limit(listing->session, &listing->checks, place, holds, reason))
+		return false;
+	reason->count = told ? told : reason->count;
+	return true;
 }
 
-static bool is_in_doubt(const struct session *session, unsigned by, const struct group_key *key)
+/* `key` is NULL for all the traces. */
+static bool is_in_doubt(struct check_listing *listing, const struct group_key *key, size_t place,
+			bool holds)
 {
-	for (uint32_t trace = 0; trace < session->count; trace++)
-		if ((!(by & BY_TRACE) || key->trace == trace) && doubt_of(&session->members[trace]))
-			return true;
-	return false;
+	bool is_doubtful = false;
+
+	if (key && (listing->checks.stats.groups.by & BY_TRACE))
+		return trace_is_in_doubt(listing, key->trace, place, holds);
+	for (uint32_t trace = 0; trace < listing->session->count; trace++)
+		is_doubtful |= trace_is_in_doubt(listing, trace, place, holds);
+	return is_doubtful;
+}
+
+static void judge_group(struct check_listing *listing, uint32_t group)
+{
+	const struct stats *stats = &listing->checks.stats;
+	const struct group_key *key = group == NO_GROUP ? NULL : &stats->groups.keys.items[group];
+
+	for (size_t place = 0; place < listing->checks.assertions->count; place++) {
+		struct check_row row = { group, place,
+					 checks_outcome(&listing->checks, group, place) };
+		const struct outcome *outcome = &row.outcome;
+
+		/* A group with no measured interval is there only for what its other waits decide.
+		 */
+		if (key && !stats->tallies.items[group].count && !outcome->at_least &&
+		    !outcome->could_turn)
+			continue;
+		listing->lacks_lengths |= outcome->could_turn;
+		if ((!outcome->is_final && is_in_doubt(listing, key, place, outcome->holds)) ||
+		    outcome->could_turn || outcome->figure == TIME_NONE)
+			row.result = RESULT_UNDECIDED;
+		else
+			row.result = outcome->holds ? RESULT_PASS : RESULT_FAIL;
+		if (key || row.result != RESULT_UNDECIDED)
+			ARRAY_PUSH(&listing->rows, row);
+	}
 }
 
 static enum result judge(struct check_listing *listing)
 {
 	const struct groups *groups = &listing->checks.stats.groups;
+	struct session *session = listing->session;
 	uint32_t *order = groups_in_order(groups);
-	enum result worst = is_in_doubt(listing->session, 0, NULL) ? RESULT_UNDECIDED : RESULT_PASS;
+	enum result worst = RESULT_PASS;
 
-	for (size_t i = 0; i < groups->keys.count; i++) {
-		bool doubtful =
-			is_in_doubt(listing->session, groups->by, &groups->keys.items[order[i]]);
-
-		for (size_t place = 0; place < listing->checks.assertions->count; place++) {
-			struct check_row row = {
-				order[i], place, checks_outcome(&listing->checks, order[i], place)
-			};
-
-			if (row.outcome.figure == TIME_NONE || (doubtful && !row.outcome.is_final))
-				row.result = RESULT_UNDECIDED;
-			else
-				row.result = row.outcome.holds ? RESULT_PASS : RESULT_FAIL;
-			worst = MAX(worst, row.result);
-			ARRAY_PUSH(&listing->rows, row);
-		}
+	for (uint32_t trace = 0; trace < session->count; trace++) {
+		session_focus(session, trace);
+		listing->is_doubtful[trace] = doubt_of_trace(session, &listing->reasons[trace]);
 	}
+	for (size_t i = 0; i < groups->keys.count; i++)
+		judge_group(listing, order[i]);
+	if (!listing->rows.count)
+		judge_group(listing, NO_GROUP);
+	for (size_t i = 0; i < listing->rows.count; i++)
+		worst = MAX(worst, listing->rows.items[i].result);
+	/* Missing events can hide a whole group. */
+	for (size_t place = 0; place < listing->checks.assertions->count; place++)
+		if (worst == RESULT_PASS && is_in_doubt(listing, NULL, place, true))
+			worst = RESULT_UNDECIDED;
 	free(order);
 	return worst;
 }
@@ -90,7 +127,7 @@ static void add_offender(struct row *row, const struct session *session,
 
 static void fill(void *data, size_t index, struct row *row)
 {
-	static const struct check_row no_row;
+	static const struct check_row no_row = { NO_GROUP };
 	struct check_listing *listing = data;
 	const struct stats *stats = &listing->checks.stats;
 	const struct check_row *item =
@@ -105,7 +142,7 @@ static void fill(void *data, size_t index, struct row *row)
 	else if (outcome->figure != TIME_NONE)
 		units_duration(&listing->figure, outcome->figure);
 	columns_group(row, stats->groups.by, &stats->groups,
-		      item == &no_row ? NULL : &stats->groups.keys.items[item->group],
+		      item->group == NO_GROUP ? NULL : &stats->groups.keys.items[item->group],
 		      PLACE_IN_COLUMNS);
 	row_text(row, "assertion", "Limit", assertion->text);
 	row_text(row, "result", "Result", result_names[item->result]);
@@ -115,7 +152,7 @@ static void fill(void *data, size_t index, struct row *row)
 	row_id(row, "limit", NULL, assertion->limit, TIME_NONE);
 	row_flag(row, "at_least", outcome->at_least);
 	row_count(row, "count", "Count",
-		  item == &no_row ? 0 : stats->tallies.items[item->group].count);
+		  item->group == NO_GROUP ? 0 : stats->tallies.items[item->group].count);
 	add_offender(row, listing->session, outcome->offender);
 }
 
@@ -166,30 +203,37 @@ static void explain_worst(struct check_listing *listing)
 		message("cannot say why, as %s %s", session_trace_name(session), err.text);
 }
 
-static void conclude(struct session *session, enum result result)
+static void conclude(struct check_listing *listing, enum result result)
 {
 	static const enum status statuses[] = { STATUS_DONE, STATUS_PARTIAL, STATUS_BROKEN };
+	struct session *session = listing->session;
 	bool is_told = false;
 
 	session->status = statuses[result];
 	session_conclude(session);
-	for (uint32_t trace = 0; result == RESULT_UNDECIDED && trace < session->count; trace++) {
-		const char *doubt = doubt_of(&session->members[trace]);
-
+	if (result != RESULT_UNDECIDED)
+		return;
+	if (listing->lacks_lengths && !listing->reasons[listing->checks.unmeasured_trace].count)
+		doubt_of_unmeasured(session, &listing->checks,
+				    &listing->reasons[listing->checks.unmeasured_trace]);
+	for (uint32_t trace = 0; trace < session->count; trace++) {
 		session_focus(session, trace);
-		if (doubt)
+		if (listing->reasons[trace].count)
 			message("%s: the check cannot be decided: %s", session_trace_name(session),
-				doubt);
-		is_told |= doubt != NULL;
+				text_string(&listing->reasons[trace]));
+		is_told |= listing->reasons[trace].count > 0;
 	}
-	if (result == RESULT_UNDECIDED && !is_told)
+	if (!is_told)
 		message("the check cannot be decided: a group has too few intervals for a figure");
 }
 
 static bool run_check(struct session *session, struct error *err)
 {
 	const struct request *request = session->request;
-	struct check_listing listing = { session };
+	struct check_listing listing = {
+		session, .reasons = alloc_zeroed(session->count, sizeof(struct text)),
+		.is_doubtful = alloc_zeroed(session->count, sizeof(bool))
+	};
 	bool ok;
 
 	checks_init(&listing.checks, session_select(session), request_groups(request, 0),
@@ -201,11 +245,15 @@ static bool run_check(struct session *session, struct error *err)
 		session_list(session,
 			     &(struct listing){ listing.rows.count, fill, .data = &listing }, NULL,
 			     NO_LIMIT);
-		conclude(session, result);
+		conclude(&listing, result);
 		if (request->format == FORMAT_TEXT)
 			explain_worst(&listing);
 	}
 	checks_clear(&listing.checks);
+	for (uint32_t trace = 0; trace < session->count; trace++)
+		text_clear(&listing.reasons[trace]);
+	free(listing.reasons);
+	free(listing.is_doubtful);
 	free(listing.rows.items);
 	text_clear(&listing.figure);
 	return ok;
@@ -220,12 +268,11 @@ static bool check_check(const struct request *request, struct error *err)
 const struct command check_command = {
 	.name = "check",
 	.answers = "whether limits hold, as an exit status for CI",
-	.description = "Holds the chosen intervals, or each group of them, to every --assert, and "
-		       "tells why "
-		       "the worst offender was late. It exits with 0 if all hold and 1 if one does "
-		       "not. With no "
-		       "matching interval, a damaged file or a matching interval left out, it "
-		       "exits with 3.",
+	.description =
+		"Holds the chosen intervals, or each group of them, to every --assert, and "
+		"tells why the worst offender was late. It exits with 0 if all hold and 1 if "
+		"one does not. It exits with 3 if missing events could hide a violation, if a "
+		"name in a filter matches nothing, or if there is no interval to judge.",
 	.examples = { { "check --assert 'p99<50ms' --assert 'max<1s' --comm audio trace.dat",
 			"two limits on one thread" },
 		      { "check --assert 'max<1s' --prio 0-98 --by thread trace.dat",

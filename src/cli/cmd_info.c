@@ -41,7 +41,7 @@ static void list_subjects(const struct session *session, struct text *lines)
 {
 	for (const struct subject *subject = subjects; subject < subjects + SUBJECT_COUNT;
 	     subject++)
-		if (subject_is_held(subject, model_survey(session->model)))
+		if (session_can_show(session, subject))
 			text_printf(lines, "%s\n", subject->name);
 }
 

@@ -4,6 +4,8 @@
 #include "report/escape.h"
 #include "report/units.h"
 
+#include <inttypes.h>
+
 static void add_quoted(struct text *line, const char *name)
 {
 	text_add_char(line, '\'');
@@ -21,64 +23,107 @@ static void add_suggestions(struct text *line, const struct suggestions *near,
 	text_add(line, near->count ? "?" : otherwise);
 }
 
-static bool explain_comm(const struct session *session, struct text *line)
-{
-	const struct threads *threads = model_threads(session->model);
-	const struct names *names = model_info(session->model)->names;
-	const struct globs *globs = &session->query.comms;
-	struct suggestions near = { .wanted = globs->items[globs->count > 1] };
-
-	for (uint32_t id = 1; id < threads->limit; id++) {
-		const char *last = names_text(names, threads_at(threads, id)->comm);
-
-		if (globs_allow(globs, last) ||
-		    globs_allow(globs, names_text(names, threads_at(threads, id)->first_comm)))
-			return false;
-		suggestions_offer(&near, last);
-	}
-	text_add(line, "no thread matches --comm ");
-	add_quoted(line, globs->items[0]);
-	add_suggestions(line, &near, "; whylate stats --all lists the threads");
-	return true;
-}
-
-/* The selection has met every name that an interval had. */
-static bool explain_name(const struct session *session, struct text *line)
+/* A thread may have had the name for a while, neither at first nor at last. */
+static bool was_met(const struct session *session, const struct verdicts *met, const char *glob,
+		    struct suggestions *near)
 {
 	const struct names *names = model_info(session->model)->names;
-	const struct verdicts *met = &session->selection.names;
-	const struct globs *globs = &session->query.names;
-	struct suggestions near = { .wanted = globs->items[0] };
 
 	for (name_id name = 1; name < met->count; name++) {
-		if (met->items[name] && globs_allow(globs, names_text(names, name)))
-			return false;
-		if (met->items[name])
-			suggestions_offer(&near, names_text(names, name));
+		if (met->items[name] && glob_matches(glob, names_text(names, name)))
+			return true;
+		if (met->items[name] && near)
+			suggestions_offer(near, names_text(names, name));
 	}
-	if (met->count <= 1)
+	return false;
+}
+
+static bool explain_comm(const struct session *session, const char *glob, struct text *lines)
+{
+	const struct threads *threads = model_threads(session->model);
+	const struct names *names = model_info(session->model)->names;
+	struct suggestions near = { .wanted = glob };
+
+	if (session->count == 1 && was_met(session, &session->selection.comms, glob, NULL))
 		return false;
-	text_printf(line, "no %s is named ", session->request->subject->one);
-	add_quoted(line, globs->items[0]);
-	add_suggestions(line, &near, "; whylate stats with --of lists the names");
+	for (uint32_t id = 1; id < threads->limit; id++)
+		if (glob_matches(glob, names_text(names, threads_at(threads, id)->comm)) ||
+		    glob_matches(glob, names_text(names, threads_at(threads, id)->first_comm)))
+			return false;
+	for (uint32_t id = 1; id < threads->limit; id++)
+		suggestions_offer(&near, names_text(names, threads_at(threads, id)->comm));
+	text_add(lines, "no thread matches --comm ");
+	add_quoted(lines, glob);
+	add_suggestions(lines, &near, "; whylate stats --all lists the threads");
 	return true;
 }
 
-static bool explain_ids(const struct session *session, struct text *line)
+/* The selection has met the name of every interval that the other filters let through. */
+static bool explain_name(const struct session *session, const char *glob, struct text *lines)
+{
+	struct suggestions near = { .wanted = glob };
+
+	if (session->selection.names.count <= 1 ||
+	    was_met(session, &session->selection.names, glob, &near))
+		return false;
+	text_printf(lines, "no %s is named ", session->request->subject->one);
+	add_quoted(lines, glob);
+	add_suggestions(lines, &near, "; whylate stats with --of lists the names");
+	return true;
+}
+
+/* A list with commas stands whole before its items, as a name may have a comma. */
+static void explain_globs(const struct session *session, const struct globs *globs,
+			  bool (*explain)(const struct session *, const char *, struct text *),
+			  struct text *lines)
+{
+	for (size_t i = 0; i < globs->count; i++) {
+		struct span items = span_of(globs->items[i]);
+		size_t told = lines->count;
+		bool is_unmatched = explain(session, globs->items[i], lines);
+
+		if (!strchr(globs->items[i], ',')) {
+			text_add(lines, is_unmatched ? "\n" : "");
+			continue;
+		}
+		lines->count = told;
+		for (; !is_unmatched && !span_is_empty(items); i++)
+			span_split(&items, ',');
+	}
+}
+
+static void explain_ids(const struct session *session, const struct range *range, bool of_processes,
+			struct text *lines)
 {
 	const struct threads *threads = model_threads(session->model);
-	bool has_tid = false;
-	bool has_pid = false;
 
 	for (uint32_t id = 1; id < threads->limit; id++) {
-		has_tid |= ranges_allow(&session->query.tids, threads_at(threads, id)->tid);
-		has_pid |= query_has_process_of(&session->query, threads_at(threads, id));
+		const struct thread *thread = threads_at(threads, id);
+		int32_t number = of_processes ? thread_process(thread) : thread->tid;
+
+		if (number >= range->low && number <= range->high)
+			return;
 	}
-	if ((has_tid && has_pid) || threads->limit == 1)
-		return false;
-	text_printf(line, "no thread matches %s; whylate stats --all lists the threads",
-		    has_tid ? "--pid" : "--tid");
-	return true;
+	if (threads->limit == 1 ||
+	    (!range->low && !subject_is_of_threads(session->request->subject)))
+		return;
+	text_printf(lines, "no thread matches %s %" PRId64, of_processes ? "--pid" : "--tid",
+		    range->low);
+	if (range->high != range->low)
+		text_printf(lines, "-%" PRId64, range->high);
+	text_add(lines, "; whylate stats --all lists the threads\n");
+}
+
+void no_match_list_names(const struct session *session, struct text *lines)
+{
+	const struct query *query = &session->query;
+
+	explain_globs(session, &query->comms, explain_comm, lines);
+	for (size_t i = 0; i < query->tids.count; i++)
+		explain_ids(session, &query->tids.items[i], false, lines);
+	for (size_t i = 0; i < query->pids.count; i++)
+		explain_ids(session, &query->pids.items[i], true, lines);
+	explain_globs(session, &query->names, explain_name, lines);
 }
 
 static bool explain_time(const struct session *session, struct text *line)
@@ -110,7 +155,6 @@ static void explain_rest(const struct session *session, struct text *line)
 			 "no event begins a --period; whylate events shows their names and fields");
 	} else if (session->count > 1) {
 		text_printf(line, "no %s matches the filters", subject->one);
-		return;
 	} else if (selection->offered) {
 		text_printf(line, "no %s matches the filters, out of ", subject->one);
 		units_count(line, selection->offered);
@@ -120,18 +164,11 @@ static void explain_rest(const struct session *session, struct text *line)
 				    "starts and ends within the trace" :
 				    "matches --kind");
 	}
-	if (selection->matched_open) {
-		text_add(line, "; ");
-		units_count_of(line, selection->matched_open, "wait is", "waits are");
-		text_add(line, " still open when the trace ends, as whylate summary shows");
-	}
 }
 
-void no_match_explain(struct session *session, struct text *line)
+void no_match_explain(const struct session *session, struct text *line)
 {
-	if (!(session->query.comms.count && explain_comm(session, line)) &&
-	    !explain_ids(session, line) && !explain_time(session, line) &&
-	    !(session->query.names.count && explain_name(session, line)))
+	if (!explain_time(session, line))
 		explain_rest(session, line);
 	text_add_char(line, '\n');
 }

@@ -2,5 +2,7 @@
 
 #include "cli/session.h"
 
-/* Adds a line that says why the filters chose nothing, with near names where there are any. */
-void no_match_explain(struct session *session, struct text *line);
+/* A line for each name or id in the filters that nothing in the trace in focus has. */
+void no_match_list_names(const struct session *session, struct text *lines);
+/* One line on why no interval matched, when every name did. */
+void no_match_explain(const struct session *session, struct text *line);

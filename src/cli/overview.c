@@ -26,7 +26,7 @@ void overview_add_cells(const struct session *session, struct row *row)
 	row_count(row, "lost_events", NULL, survey->lost_events);
 	row_flag(row, "lost_events_exact", !survey->lost_more);
 	row_count(row, "gaps", NULL, survey->gaps.count);
-	row_count(row, "left_out", NULL, quality->left_out);
+	row_count(row, "left_out", NULL, quality_left_out(quality));
 	row_count(row, "contradictions", NULL, quality->contradictions);
 	row_count(row, "wakes_missing", NULL, quality->unexplained);
 	row_count(row, "out_of_order", NULL, survey->late_events);

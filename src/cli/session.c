@@ -2,6 +2,7 @@
 
 #include "cli/caveats.h"
 #include "cli/messages.h"
+#include "cli/open_waits.h"
 #include "report/sched_tables.h"
 
 const char *session_trace_name(const struct session *session)
@@ -43,6 +44,14 @@ bool session_has_nanoseconds(const struct session *session)
 	       (unit == TIME_IN_CYCLES && session->request->cycles_per_second);
 }
 
+/* function_graph states each call's duration. */
+static bool needs_no_clock(const struct session *session, const struct subject *subject)
+{
+	return model_info(session->model)->time_unit == TIME_ABSENT &&
+	       subject == &subjects[SUBJECT_CALLS] &&
+	       !survey_has(model_survey(session->model), EVENT_SLICE_BEGIN);
+}
+
 static bool check_clock(const struct session *session, struct error *err)
 {
 	const struct trace_info *info = model_info(session->model);
@@ -50,11 +59,8 @@ static bool check_clock(const struct session *session, struct error *err)
 
 	if (info->time_unit == TIME_IN_NS && session->request->cycles_per_second)
 		return error_set(err, "has its times in nanoseconds already; leave out --clock-hz");
-	/* function_graph states each call's duration. */
-	if (info->time_unit == TIME_ABSENT &&
-	    session->request->subject == &subjects[SUBJECT_CALLS] && !query->begin.kind &&
-	    !query->end.kind && !query_has_windows(query) &&
-	    !survey_has(model_survey(session->model), EVENT_SLICE_BEGIN))
+	if (needs_no_clock(session, session->request->subject) && !query->begin.kind &&
+	    !query->end.kind && !query_has_windows(query))
 		return true;
 	return session_check_times(session, err);
 }
@@ -76,6 +82,15 @@ bool session_check_times(const struct session *session, struct error *err)
 			 "was recorded with the clock %s, which cannot measure a duration; "
 			 "record with the clock mono",
 			 names_text(info->names, info->clock));
+}
+
+bool session_can_show(const struct session *session, const struct subject *subject)
+{
+	const struct survey *survey = model_survey(session->model);
+
+	return subject_is_held(subject, survey) &&
+	       (session_has_nanoseconds(session) || needs_no_clock(session, subject)) &&
+	       (survey->has_cpu_column || subject != &subjects[SUBJECT_IRQS]);
 }
 
 static bool check_events(const struct session *session, struct error *err)
@@ -163,6 +178,11 @@ bool session_check(struct session *session, struct error *err)
 	for (uint32_t trace = 0; trace < session->count; trace++)
 		session->out->time_of_day &=
 			time_is_wall_clock(model_survey(session->members[trace].model)->start_ns);
+	session->open_waits.count = 0;
+	if (session->out->format == FORMAT_JSON && (session->query.kinds & KINDS_OF_WAITS)) {
+		open_waits_write_json(session, &session->open_waits);
+		text_string(&session->open_waits);
+	}
 	return check_each(session, check_events, err) && check_each(session, check_clock, err) &&
 	       check_each(session, check_processes, err) && check_each(session, check_dates, err);
 }
@@ -189,12 +209,14 @@ void session_add_facts(const struct session *session, struct row *row)
 	for (const struct member *member = session->members;
 	     member < session->members + session->count; member++) {
 		lost_events += model_survey(member->model)->lost_events;
-		left_out += model_quality(member->model)->left_out;
+		left_out += quality_left_out(model_quality(member->model));
 		damaged |= error_is_set(&model_info(member->model)->damage);
 	}
 	row_count(row, "lost_events", NULL, lost_events);
 	row_count(row, "left_out", NULL, left_out);
 	row_flag(row, "damaged", damaged);
+	if (session->open_waits.count)
+		row_text(row, "open_waits", NULL, session->open_waits.items)->type = CELL_JSON;
 }
 
 void session_open_table(const struct session *session, struct table *table,
@@ -300,6 +322,7 @@ bool session_delegate(const struct session *session, const struct request *reque
 	bool ok = request->command->run(&deputy, err);
 
 	selection_clear(&deputy.selection);
+	text_clear(&deputy.open_waits);
 	model_free(member.model);
 	return ok;
 }
@@ -345,6 +368,7 @@ enum status session_run(const struct request *request, struct output *out)
 		session.status = STATUS_FAILED;
 	}
 	selection_clear(&session.selection);
+	text_clear(&session.open_waits);
 	for (uint32_t trace = 0; trace < session.count; trace++) {
 		model_free(session.members[trace].model);
 		trace_close(session.traces[trace]);

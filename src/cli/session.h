@@ -16,6 +16,7 @@ struct session {
 	struct model *model; /* of that one */
 	struct query query;  /* the request's, which a command may narrow */
 	struct selection selection;
+	struct text open_waits;	 /* as JSON, once they are known and if that is the format */
 	bool caveats_shown;	 /* on the terminal, as part of the answer */
 	bool trace_is_blameless; /* for the failure, so the message does not start with its name */
 	bool has_concluded;
@@ -53,6 +54,8 @@ bool session_view(struct session *session, struct view *view, struct error *err)
 bool session_check(struct session *session, struct error *err);
 /* Whether it tells when things happened, and not just how long they took. */
 bool session_check_times(const struct session *session, struct error *err);
+/* Whether a question about the subject would get an answer from the trace in focus. */
+bool session_can_show(const struct session *session, const struct subject *subject);
 /* Whether the trace tells who held a CPU. */
 bool session_check_holders(struct session *session, struct error *err);
 

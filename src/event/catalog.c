@@ -247,7 +247,7 @@ static void assemble_switch(struct event *event, const struct role_values *value
 	event->sched_switch.prev_state = (uint16_t)role_get(values, ROLE_STATE, STATE_SLEEPING);
 	event->sched_switch.next_tid = tid_checked(values->of[ROLE_TID]);
 	event->sched_switch.next_prio = prio_checked(role_get(values, ROLE_PRIO, PRIO_NONE));
-	if (event->sched_switch.next_tid == TID_NONE)
+	if (event->sched_switch.next_tid == TID_NONE && prev_tid == TID_NONE)
 		event->kind = EVENT_OTHER;
 }
 

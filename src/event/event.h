@@ -90,6 +90,10 @@ enum loss_kind {
 	LOSS_GAP,	 /* events are missing between this buffer's neighbouring ones */
 	LOSS_USER_SPACE, /* the same, in a buffer that has no kernel events */
 	LOSS_CUT,	 /* the file lacks the rest of this buffer */
+	/* These two may be given at any place among the events. */
+	LOSS_OF_START, /* the oldest events are gone; with CPU_NONE, it is not known whose */
+	LOSS_STOP,     /* none was lost, but this buffer was recorded only up to until_ns */
+	LOSS_BETWEEN,  /* only for a gap: the time between two recordings in one file */
 };
 
 struct event {
@@ -105,7 +109,7 @@ struct event {
 	uint8_t buffer; /* which of the recording's buffers; each loses events on its own */
 	union {
 		struct {
-			int32_t next_tid;
+			int32_t next_tid; /* TID_NONE if only the leaving thread is known */
 			int16_t next_prio;
 			int16_t prev_prio;
 			uint16_t prev_state; /* enum task_state */
@@ -113,7 +117,7 @@ struct event {
 		/* Wakes, migrations and a thread's life. */
 		struct {
 			int32_t tid;
-			int32_t old_tid; /* exec */
+			int32_t old_tid; /* before an exec; or for a note, whose name it has */
 			int32_t pid;	 /* TID_NONE unless the event states it */
 			int16_t prio;
 			uint16_t cpu; /* a wake's target, a migration's destination */

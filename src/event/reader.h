@@ -31,9 +31,11 @@ struct trace_info {
 	bool some_threads_only;	 /* a thread was traced only while it ran */
 	int64_t covered_from_ns; /* all streams were recording between these; both 0 if not known */
 	int64_t covered_to_ns;
-	uint64_t stated_events;
-	uint64_t unread_records; /* lines or records that were not understood */
-	struct error damage;	 /* why the file could be read only in part */
+	uint64_t absent_events;	  /* that a header counts, and the file does not have */
+	bool has_unmarked_losses; /* some events were lost, and nothing says when */
+	bool has_mixed_clocks;	  /* its buffers are not all on one clock */
+	uint64_t unread_records;  /* lines or records that were not understood */
+	struct error damage;	  /* why the file could be read only in part */
 };
 
 struct reader {
@@ -42,6 +44,7 @@ struct reader {
 	void (*close)(struct reader *reader);
 	/* From 0 to 1, for a progress line. */
 	_Atomic float progress;
+	uint64_t appended_at; /* where another trace starts in the same file, or 0 */
 };
 
 /* A trace that can be read any number of times, with one reader open at a time. */

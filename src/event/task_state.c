@@ -1,7 +1,9 @@
 #include "event/task_state.h"
 
+/* A thread is runnable only if the letters say so. Vendors add states, and those are sleeps. */
 int task_state_of_letters(struct span letters)
 {
+	bool is_runnable = false;
 	bool no_load = false;
 	int state = 0;
 
@@ -13,16 +15,15 @@ int task_state_of_letters(struct span letters)
 			state |= 1 << (known - by_bit);
 		else if (*at == 'x') /* dead before 4.14; libtraceevent's letter for parked since */
 			state |= STATE_PARKED | STATE_UNSURE;
-		else if (*at == 'N')
-			no_load = true;
-		else if (*at == 'W' && span_length(letters) == 1) /* libtraceevent's I */
-			state |= STATE_IDLE;
-		else if (*at != 'R' && *at != '|' && *at != 'K' && *at != 'W')
+		else if (is_digit(*at) || !(is_word(*at) || *at == '|' || *at == '?'))
 			return -1;
+		no_load |= *at == 'N';
+		is_runnable |= *at == 'R';
 	}
-	if (no_load)
-		return STATE_IDLE;
-	return span_is_empty(letters) ? -1 : state;
+	if (span_is_empty(letters))
+		return -1;
+	/* Tools that use an older kernel's letters print I as W or K. */
+	return no_load || (!state && !is_runnable) ? STATE_IDLE : state;
 }
 
 /*
@@ -44,7 +45,12 @@ uint16_t task_state_of_number(uint64_t raw)
 		return STATE_IDLE;
 	case 512:
 		return STATE_PREEMPTED | STATE_UNSURE;
-	default:
+	case 256:
+	case 1024:
+	case 2048:
+	case 4096:
 		return STATE_PREEMPTED;
+	default:
+		return STATE_SLEEPING;
 	}
 }

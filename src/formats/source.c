@@ -39,6 +39,16 @@ struct blob source_load(const struct source *source, uint64_t offset, size_t siz
 	return blob;
 }
 
+uint64_t source_find(const struct source *source, uint64_t offset, const char *signature)
+{
+	struct blob ahead = source_load(source, offset, (size_t)1 << 20);
+	const char *found = span_find(span_at(ahead.bytes, ahead.size), signature);
+	uint64_t place = found ? offset + (uint64_t)(found - (const char *)ahead.bytes) : 0;
+
+	free(ahead.bytes);
+	return place;
+}
+
 const uint8_t *window_move(struct window *window, uint64_t offset, size_t size)
 {
 	size_t wanted = source_slice(&window->source, offset, MAX(size, window->step)).size;

@@ -28,6 +28,9 @@ struct blob {
 /* Reads as much of the stretch as there is. */
 struct blob source_load(const struct source *source, uint64_t offset, size_t size);
 
+/* Where the signature first stands within a megabyte from `offset` on, or 0. */
+uint64_t source_find(const struct source *source, uint64_t offset, const char *signature);
+
 /* How much each of so many windows reads at a time, so that memory does not grow with them. */
 static inline size_t window_step_among(size_t windows)
 {

@@ -155,7 +155,8 @@ finish(struct model *model, struct stack *stack, const struct thread *thread,
 	add_nested(stack, length_ns);
 	emit_unless(model, &interval,
 		    of_program ? frame->start_ns < model->calls->program_gap_end_ns :
-				 model->gap_end_ns && frame->start_ns < model->gap_end_ns);
+				 model->coverage.gap_end_ns &&
+					 frame->start_ns < model->coverage.gap_end_ns);
 }
 
 static inline void leave(struct model *model, struct stack *stack, const struct thread *thread,
@@ -253,7 +254,7 @@ const struct event *follow_calls_of_thread(struct model *model, const struct eve
 					   const struct event *end)
 {
 	const struct thread *thread = model->calls->recent;
-	const int64_t gap_ns = model->next_gap_ns;
+	const int64_t gap_ns = model->coverage.next_ns;
 	const int32_t tid = event[-1].tid;
 	struct stack *stack;
 

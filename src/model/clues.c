@@ -16,11 +16,19 @@ void change_prio(struct model *model, struct thread *thread, int16_t prio, enum 
 
 	if (prio == PRIO_NONE)
 		return;
+	/* LTTng and Linux 4.12 to 4.17 log the end of a boost with the priority still boosted. */
+	if (prio == thread->prio) {
+		thread->unboosted_ns = model->now_ns;
+		return;
+	}
 	/* No event logs a change of policy. It is dated so as to explain the scheduler's choices.
 	 */
 	if (shown_by != EVENT_SET_PRIO &&
 	    thread->now.phase == (rises ? PHASE_RUNNING : PHASE_WAITING))
 		since_ns = thread->now.since_ns;
+	if (thread->unboosted_ns && !rises && shown_by != EVENT_SET_PRIO)
+		since_ns = thread->unboosted_ns;
+	thread->unboosted_ns = 0;
 	if (thread->prio != PRIO_NONE)
 		tell(model, CLUE_PRIO, thread->id, since_ns, thread->prio);
 	if (rises && shown_by == EVENT_SET_PRIO)

@@ -102,7 +102,7 @@ static void take_return(struct model *model, struct device *device, const struct
 
 		if (attempt->tid != event->tid)
 			continue;
-		if (!device->states_its_status && attempt->start_ns >= model->gap_end_ns)
+		if (!device->states_its_status && attempt->start_ns >= model->coverage.gap_end_ns)
 			infer_status(model, device, attempt, event->device.number);
 		drop_attempt(device, place);
 		return;

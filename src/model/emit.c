@@ -70,7 +70,7 @@ void emit_running(struct model *model, struct thread *thread, const struct cpu *
 
 	if ((!is_wanted(model, KIND_RUNNING) && !model->witness) || thread->partly_traced)
 		return;
-	if (thread->now.since_ns < cpu->gap_end_ns) {
+	if (thread->now.since_ns < cpu->coverage.gap_end_ns) {
 		leave_out_activity(model, thread);
 		return;
 	}
@@ -85,8 +85,7 @@ void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool
 
 	if ((!is_wanted(model, thread->now.kind) && !model->witness) || thread->partly_traced)
 		return;
-	/* It may have run unseen on any CPU. */
-	if (thread->now.since_ns < MAX(model->gap_end_ns, model->cut_end_ns)) {
+	if (sleep_is_in_doubt(model, &thread->now)) {
 		leave_out_activity(model, thread);
 		return;
 	}
@@ -106,8 +105,9 @@ void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns
 				     .kind = KIND_SLEEPING };
 
 	/* It has logged no switch since the trace began, so it has slept throughout. */
-	if (thread->now.phase != PHASE_UNSEEN || thread->now.has_run || model->gap_end_ns ||
-	    model->some_blind || model->foresight.filtered)
+	if (thread->now.phase != PHASE_UNSEEN || thread->now.has_run ||
+	    model->coverage.gap_end_ns || model->coverage.blind_until_ns ||
+	    model->coverage.is_cut || thread->now.since_ns || model->foresight.filtered)
 		return;
 	model->witness->state(model->witness, &interval, TIME_NONE);
 }
@@ -126,7 +126,8 @@ void emit_unless(struct model *model, const struct interval *interval, bool over
 
 void emit_on_cpu(struct model *model, const struct interval *interval)
 {
-	emit_unless(model, interval, interval->start_ns < model->cpus[interval->cpu].gap_end_ns);
+	emit_unless(model, interval,
+		    interval->start_ns < model->cpus[interval->cpu].coverage.gap_end_ns);
 }
 
 void end_leg(struct model *model, struct activity *now, int64_t end_ns)
@@ -140,25 +141,9 @@ void end_leg(struct model *model, struct activity *now, int64_t end_ns)
 	now->legs[now->leg_count++] = (struct leg){ end_ns, now->cpu };
 }
 
-static inline bool overlaps_gap(const struct model *model, const struct activity *now)
-{
-	return now->since_ns < model->gap_end_ns || (now->doubtful && model->cut_end_ns);
-}
-
-static void count_dropped_wait(struct model *model, const struct thread *thread, bool spoiled)
-{
-	if (overlaps_gap(model, &thread->now))
-		model->quality.left_out++;
-	else if (spoiled && !thread->partly_traced)
-		model->quality.spoiled++;
-	else
-		return;
-	leave_out_activity(model, thread);
-}
-
 static inline bool is_sound(const struct model *model, const struct thread *thread)
 {
-	return thread->now.since_ns >= model->gap_end_ns && !thread->now.doubtful &&
+	return thread->now.since_ns >= model->coverage.gap_end_ns && !thread->now.doubt &&
 	       !thread->partly_traced;
 }
 
@@ -191,33 +176,127 @@ static inline void deliver_wait(struct model *model, struct thread *thread, int6
 		take(model->sink, &interval, route);
 }
 
+static void show_unmeasured(struct model *model, const struct thread *thread, int64_t since_ns,
+			    int64_t until_ns, int64_t longest_ns, uint16_t cpu)
+{
+	struct unmeasured wait = { .longest_ns = longest_ns };
+	const struct activity *now = &thread->now;
+
+	if (!model->sink->take_unmeasured || !(model->sink->kinds & KINDS_OF_WAITS))
+		return;
+	describe(&wait.within, thread, until_ns);
+	wait.within.start_ns = since_ns;
+	wait.within.cpu = cpu;
+	/* KIND_COUNT stands for any kind of wait. */
+	if (now->phase != PHASE_WAITING)
+		wait.within.kind = now->phase == PHASE_ASLEEP ? KIND_WOKEN :
+				   now->phase == PHASE_BORN   ? KIND_NEW :
+								KIND_COUNT;
+	model->sink->take_unmeasured(model->sink, &wait);
+}
+
+void emit_unmeasured_wait(struct model *model, const struct thread *thread, int64_t since_ns,
+			  uint16_t cpu)
+{
+	const struct cpu_coverage *coverage = &model->cpus[cpu].coverage;
+	int64_t until_ns = thread->now.over_by_ns ? thread->now.over_by_ns : model->now_ns;
+
+	/* Of a wait that was under way when the recording began, only the rest counts. */
+	if (!since_ns && coverage->doubt == DOUBT_NOT_STARTED)
+		since_ns = MIN(coverage->unrecorded_until_ns, model->now_ns);
+	since_ns = MAX(since_ns, model->survey.start_ns);
+	if (since_ns < until_ns)
+		show_unmeasured(model, thread, since_ns, until_ns, until_ns - since_ns, cpu);
+}
+
+/* It is known to have lasted until the first CPU's recording stopped. */
+static void deliver_until_stop(struct model *model, struct thread *thread)
+{
+	int64_t stop_ns = model->coverage.stop_ns;
+	struct activity *now = &thread->now;
+
+	if (MAX(now->since_ns, now->queued_ns) >= stop_ns || now->maybe_asleep)
+		return;
+	while (now->leg_count && now->legs[now->leg_count - 1].end_ns > stop_ns)
+		now->cpu = now->legs[--now->leg_count].cpu;
+	deliver_wait(model, thread, stop_ns, now->cpu, model->sink->take_open);
+}
+
+static void report_dropped(struct model *model, struct thread *thread)
+{
+	struct activity *now = &thread->now;
+
+	if (now->doubt == DOUBT_STOPPED)
+		deliver_until_stop(model, thread);
+	else
+		emit_unmeasured_wait(model, thread, now->since_ns, now->cpu);
+}
+
+static void drop_wait(struct model *model, struct thread *thread, bool spoiled)
+{
+	const struct activity *now = &thread->now;
+
+	if (now->since_ns < model->coverage.gap_end_ns) {
+		model->quality.left_out++;
+		leave_out_activity(model, thread);
+	} else if (thread->partly_traced) {
+		return;
+	} else if (now->doubt == DOUBT_STOPPED || now->doubt == DOUBT_NOT_STARTED) {
+		model->quality.at_edges++;
+		report_dropped(model, thread);
+	} else if (spoiled) {
+		model->quality.spoiled++;
+		leave_out_activity(model, thread);
+	}
+}
+
 void emit_wait(struct model *model, struct thread *thread, int64_t end_ns, uint16_t cpu)
 {
 	if (UNLIKELY(!is_sound(model, thread)))
-		count_dropped_wait(model, thread, true);
+		drop_wait(model, thread, true);
 	else
 		deliver_wait(model, thread, end_ns, cpu, model->sink->take);
 }
 
 static void emit_open_wait(struct model *model, struct thread *thread)
 {
-	const struct activity *now = &thread->now;
+	struct activity *now = &thread->now;
 
-	if (!is_sound(model, thread) || now->maybe_asleep || model->some_blind ||
-	    model->cpus[now->cpu].deserted || (model->foresight.filtered && !now->has_run) ||
-	    model->foresight.only_switch_outs)
+	if (thread->partly_traced || now->maybe_asleep ||
+	    (model->foresight.filtered && !now->has_run) || model->foresight.only_switch_outs)
 		return;
-	model->quality.open_waits++;
-	deliver_wait(model, thread, model->now_ns, now->cpu, model->sink->take_open);
+	doubt_open_wait(model, now);
+	if (is_sound(model, thread))
+		deliver_wait(model, thread, model->now_ns, now->cpu, model->sink->take_open);
+	else if (now->since_ns >= model->coverage.gap_end_ns)
+		report_dropped(model, thread);
+	else
+		emit_unmeasured_wait(model, thread, now->since_ns, now->cpu);
+}
+
+/* A thread that is not seen after its wake could have been missed may still be waiting. */
+static void emit_hidden_open_wait(struct model *model, const struct thread *thread)
+{
+	const struct activity *now = &thread->now;
+	int64_t since_ns = MAX(now->since_ns, model->survey.start_ns);
+	int64_t until_ns = MAX(model->coverage.gap_end_ns, model->coverage.strict_until_ns);
+
+	if (now->phase == PHASE_ASLEEP && !survey_has_wakes(&model->survey))
+		until_ns = model->now_ns;
+	if (since_ns < until_ns && now->phase != PHASE_DEAD && now->phase != PHASE_RUNNING)
+		show_unmeasured(model, thread, since_ns, until_ns, model->now_ns - since_ns,
+				CPU_NONE);
 }
 
 static bool is_open_state(const struct model *model, const struct thread *thread)
 {
 	const struct activity *now = &thread->now;
 
-	return !thread->partly_traced &&
-	       (now->phase == PHASE_RUNNING || (now->phase == PHASE_ASLEEP && !model->some_blind &&
-						now->since_ns >= model->gap_end_ns));
+	if (now->phase == PHASE_RUNNING)
+		return !thread->partly_traced && !model->cpus[now->cpu].coverage.has_stopped;
+	/* Most threads sleep through the few milliseconds in which perf stops. */
+	return now->phase == PHASE_ASLEEP && !thread->partly_traced && !model->coverage.is_cut &&
+	       now->since_ns >= MAX(model->coverage.gap_end_ns, model->coverage.blind_until_ns);
 }
 
 void emit_open_intervals(struct model *model)
@@ -227,7 +306,10 @@ void emit_open_intervals(struct model *model)
 
 		if (thread->now.phase == PHASE_WAITING) {
 			emit_open_wait(model, thread);
-		} else if (model->witness && is_open_state(model, thread)) {
+			continue;
+		}
+		emit_hidden_open_wait(model, thread);
+		if (model->witness && is_open_state(model, thread)) {
 			struct interval interval;
 
 			describe(&interval, thread, model->now_ns);
@@ -241,7 +323,7 @@ void abandon_activity(struct model *model, struct thread *thread, bool spoiled)
 	struct activity *now = &thread->now;
 
 	if (now->phase == PHASE_WAITING) {
-		count_dropped_wait(model, thread, spoiled);
+		drop_wait(model, thread, spoiled);
 	} else if (now->phase == PHASE_RUNNING && model->cpus[now->cpu].current == thread) {
 		struct cpu *cpu = &model->cpus[now->cpu];
 
@@ -252,7 +334,7 @@ void abandon_activity(struct model *model, struct thread *thread, bool spoiled)
 		cpu->base = ACTOR_NONE;
 	}
 	now->phase = PHASE_UNSEEN;
-	now->since_ns = TIME_NONE;
+	now->over_by_ns = 0;
 	now->wake_held = now->maybe_asleep = now->unexplained = false;
 	now->parked_softirq = ACTOR_NONE;
 }

@@ -44,17 +44,6 @@ static bool learn_survey(struct model *model)
 	return learn_unpaired_entries(model) || foresight->gaps.count;
 }
 
-/* A thread that is woken twice onto a CPU that logs nothing has run there. */
-static bool learn_untraced_cpus(struct model *model)
-{
-	if (model->foresight.untraced_cpus.count || model->foresight.only_switch_outs)
-		return false;
-	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++)
-		if (model->cpus[cpu].suspected && survey_cpu_end(&model->survey, cpu) == TIME_NONE)
-			ARRAY_PUSH(&model->foresight.untraced_cpus, (uint16_t)cpu);
-	return model->foresight.untraced_cpus.count > 0;
-}
-
 /* The idle task always leaves runnable, which gives the shifted encoding away. */
 static bool learn_shifted_states(struct model *model)
 {
@@ -104,16 +93,20 @@ static bool learn_pid_filter(struct model *model)
 	return foresight->filtered;
 }
 
+static bool has_many_contradictions(const struct model *model, uint64_t one_switch_in)
+{
+	return model->quality.contradictions >= FILTER_CONTRADICTION_MINIMUM &&
+	       model->quality.contradictions * one_switch_in >=
+		       model->survey.kind_counts[EVENT_SWITCH];
+}
+
 /* Perf, told to follow some threads, sees them leave a CPU but not arrive, and never sees idle. */
 static bool learn_only_switch_outs(struct model *model)
 {
 	struct foresight *foresight = &model->foresight;
-	uint64_t contradictions = model->quality.contradictions;
-	bool looks_so = contradictions >= FILTER_CONTRADICTION_MINIMUM &&
-			contradictions * 4 >= model->survey.kind_counts[EVENT_SWITCH];
 
 	if (foresight->filtered || model->idle_switch_outs ||
-	    !(looks_so || model->source->info->some_threads_only))
+	    !(has_many_contradictions(model, 4) || model->source->info->some_threads_only))
 		return false;
 	for (uint32_t id = 1; id < model->threads.limit; id++)
 		if (!threads_at(&model->threads, id)->now.has_left)
@@ -123,18 +116,28 @@ static bool learn_only_switch_outs(struct model *model)
 	return true;
 }
 
+/* Copies of the same switches that are on different clocks contradict each other throughout. */
+static bool learn_unmergeable_buffers(struct model *model)
+{
+	if (model->foresight.has_unmergeable_buffers || !model->has_merged_switches ||
+	    !(model->source->info->has_mixed_clocks || has_many_contradictions(model, 16)))
+		return false;
+	model->foresight.filter_tested = model->foresight.filtered;
+	return model->foresight.has_unmergeable_buffers = true;
+}
+
 bool foresight_learn(struct model *model)
 {
 	if (!model->foresight.surveyed && learn_survey(model))
 		return true;
 	return model->outdated || learn_shifted_states(model) || learn_only_switch_outs(model) ||
-	       learn_untraced_cpus(model) || learn_pid_filter(model);
+	       learn_pid_filter(model) || learn_unmergeable_buffers(model) || infer_finish(model);
 }
 
 void foresight_clear(struct foresight *foresight)
 {
 	free(foresight->gaps.items);
-	free(foresight->untraced_cpus.items);
+	free(foresight->unrecorded.items);
 	map_clear(&foresight->unpaired_types);
 	map_clear(&foresight->partly_traced_tids);
 }

@@ -167,7 +167,7 @@ static int64_t end_delay(struct model *model, const struct event *event, enum in
 	interval = interval_from(model, event, kind, *pending_ns - 1, name);
 	*pending_ns = 0;
 	/* Work can be queued and run on any CPU. */
-	if (kind == KIND_QUEUED && interval.start_ns < model->gap_end_ns)
+	if (kind == KIND_QUEUED && interval.start_ns < model->coverage.gap_end_ns)
 		return TIME_NONE;
 	emit_on_cpu(model, &interval);
 	return interval_length(&interval);
@@ -311,7 +311,7 @@ void handlers_switch(struct model *model, const struct event *event, const struc
 	frames->count = 0;
 	if (!(parked = parking_of(model->handlers, next, false)) || !parked->count)
 		return;
-	if (parked->parked_ns < model->gap_end_ns) {
+	if (parked->parked_ns < model->coverage.gap_end_ns) {
 		leave_out_unknown(model, KINDS_OF_IRQS, parked->items->start_ns, parked->count);
 	} else {
 		*frames = *parked;

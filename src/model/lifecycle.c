@@ -8,21 +8,32 @@ static bool is_gone(const struct thread *thread)
 	return thread->now.phase == PHASE_DEAD || thread->now.maybe_dead;
 }
 
+static name_id name_of_tid(const struct model *model, int32_t tid)
+{
+	const struct thread *thread = tid > 0 ? threads_find(&model->threads, tid) : NULL;
+	uint32_t noted = tid > 0 ? map_get(&model->noted_names, (uint32_t)tid) : 0;
+
+	if (noted && noted != NOTE_USED)
+		return noted;
+	return thread ? thread->comm : NAME_NONE;
+}
+
 /* A note is about the thread that has the tid now, or else the next that will. */
 void follow_thread_info(struct model *model, const struct event *event)
 {
 	struct thread *thread = threads_find(&model->threads, event->task.tid);
+	name_id name = event->name ? event->name : name_of_tid(model, event->task.old_tid);
 
 	if (thread && !is_gone(thread) && !thread->now.exiting) {
 		thread->pid = event->task.pid != TID_NONE ? event->task.pid : thread->pid;
-		thread_note_name(thread, event->name, model->names);
+		thread_note_name(thread, name, model->names);
 		return;
 	}
 	if (event->task.pid != TID_NONE)
 		map_put(&model->noted_pids, (uint32_t)event->task.tid,
 			(uint32_t)event->task.pid + 1);
-	if (event->name)
-		map_put(&model->noted_names, (uint32_t)event->task.tid, event->name);
+	if (name)
+		map_put(&model->noted_names, (uint32_t)event->task.tid, name);
 }
 
 /* Each note serves one lifetime. */
@@ -161,6 +172,7 @@ static struct thread *newborn(struct model *model, int32_t tid, name_id comm)
 	if (!thread || thread->now.phase != PHASE_BORN)
 		thread = begin_thread(model, tid);
 	thread->now.phase = PHASE_BORN;
+	thread->now.since_ns = model->now_ns;
 	thread_note_name(thread, comm, model->names);
 	return thread;
 }

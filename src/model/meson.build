@@ -1,7 +1,9 @@
 sources += files(
   'calls.c',
   'clues.c',
+  'coverage.c',
   'devices.c',
+  'duplicates.c',
   'emit.c',
   'foresight.c',
   'handlers.c',
@@ -9,6 +11,7 @@ sources += files(
   'interval.c',
   'irq.c',
   'lifecycle.c',
+  'missing.c',
   'model.c',
   'power.c',
   'survey.c',

@@ -20,7 +20,10 @@ static void end_pass(struct model *model)
 	handlers_free(model->handlers);
 	power_free(model->power);
 	calls_free(model->calls);
+	for (unsigned cpu = 0; model->survey.buffers > 1 && cpu <= CPU_LIMIT; cpu++)
+		free(model->cpus[cpu].recent);
 	free(model->cpus);
+	free(model->coverage.found.items);
 	map_clear(&model->broken_tids);
 	map_clear(&model->timer_positions);
 	free(model->timer_dues.items);
@@ -38,15 +41,6 @@ void model_free(struct model *model)
 	survey_clear(&model->survey);
 	threads_clear(&model->threads);
 	free(model);
-}
-
-static void schedule_gap(struct model *model)
-{
-	const struct foresight *foresight = &model->foresight;
-
-	model->next_gap_ns = model->next_gap < foresight->gaps.count ?
-				     foresight->gaps.items[model->next_gap].start_ns :
-				     INT64_MAX;
 }
 
 static void begin_pass(struct model *model, struct sink *sink)
@@ -67,43 +61,10 @@ static void begin_pass(struct model *model, struct sink *sink)
 	model->holders = sink->wants_holders ? holders_new() : NULL;
 	model->cpus = alloc_zeroed(CPU_LIMIT + 1, sizeof(*model->cpus));
 	model->idle = threads_at(&model->threads, 0);
-	for (size_t i = 0; i < foresight->untraced_cpus.count; i++)
-		model->some_blind = model->cpus[foresight->untraced_cpus.items[i]].blind = true;
-	model->quality.untraced_cpus = (unsigned)foresight->untraced_cpus.count;
 	model->quality.shifted_states = foresight->shifted_states;
 	model->quality.filtered = foresight->filtered;
 	model->quality.only_switch_outs = foresight->only_switch_outs;
-	schedule_gap(model);
-}
-
-static void open_gap(struct model *model, const struct gap *gap)
-{
-	struct cpu *cpu = &model->cpus[gap->cpu];
-
-	if (gap->kind == LOSS_USER_SPACE)
-		return;
-	forget_cpu(model, cpu, MAX(gap->start_ns, model->now_ns));
-	cpu->gap_end_ns = MAX(cpu->gap_end_ns, gap->end_ns);
-	if (gap->kind == LOSS_CUT) {
-		model->some_blind = cpu->blind = true;
-		model->cut_end_ns = gap->end_ns;
-	} else {
-		model->gap_end_ns = MAX(model->gap_end_ns, gap->end_ns);
-	}
-}
-
-/* Two buffers may record the same events. Each kind is taken from the first that has it. */
-static bool is_duplicate(struct cpu *cpu, const struct event *event)
-{
-	uint8_t *owner = &cpu->buffer_of_kind[event->kind];
-
-	/* Each traced program has buffers of its own. */
-	if (event->kind == EVENT_OTHER || event->kind == EVENT_CALL_ENTRY ||
-	    event->kind == EVENT_CALL_EXIT)
-		return false;
-	if (!*owner)
-		*owner = (uint8_t)MIN(event->buffer + 1, UINT8_MAX);
-	return *owner != MIN(event->buffer + 1, UINT8_MAX);
+	coverage_begin(model);
 }
 
 static void take_note(struct model *model, struct cpu *cpu, const struct event *event)
@@ -154,12 +115,9 @@ static bool admit_unusual(struct model *model, struct cpu *cpu, const struct eve
 	}
 	if (event->time_ns + DISORDER_TOLERANCE_NS < model->now_ns)
 		return false;
-	while (model->next_gap_ns < event->time_ns) {
-		open_gap(model, &model->foresight.gaps.items[model->next_gap++]);
-		schedule_gap(model);
-	}
+	coverage_advance(model, event->time_ns);
 	model->now_ns = MAX(model->now_ns, event->time_ns);
-	if (model->survey.buffers > 1 && is_duplicate(cpu, event))
+	if (model->survey.buffers > 1 && is_duplicate(model, cpu, event))
 		return false;
 	if (model->sink->observe)
 		show_to_sink(model, cpu, event);
@@ -221,14 +179,18 @@ static void follow_batch(struct model *model, const struct event *events, size_t
 		struct cpu *cpu = &model->cpus[event->cpu];
 
 		if (UNLIKELY(event->time_ns < model->now_ns ||
-			     event->time_ns > model->next_gap_ns || !event->type || all_unusual)) {
+			     event->time_ns > model->coverage.next_ns || !event->type ||
+			     all_unusual)) {
 			if (!admit_unusual(model, cpu, event))
 				continue;
 		} else {
 			model->now_ns = event->time_ns;
 		}
-		cpu->has_logged = true;
-		cpu->deserted = false;
+		if (UNLIKELY(!cpu->coverage.has_logged)) {
+			cpu->coverage.has_logged = true;
+			cpu->coverage.first_ns = model->now_ns;
+		}
+		cpu->coverage.last_ns = model->now_ns;
 		if (event->kind == EVENT_SWITCH) {
 			cpu->scheduler_events++;
 			follow_switch(model, cpu, event);
@@ -303,7 +265,9 @@ static bool read_events(struct model *model, struct reader *reader, struct error
 static void excuse_stopped_cpus(struct model *model)
 {
 	for (unsigned cpu = 0; cpu < CPU_LIMIT && model->quality.contradictions; cpu++)
-		model->quality.contradictions -= model->cpus[cpu].deserted;
+		model->quality.contradictions -= model->cpus[cpu].coverage.last_ns <=
+							 model->cpus[cpu].coverage.deserted_ns &&
+						 model->cpus[cpu].coverage.deserted_ns;
 }
 
 static bool run_pass(struct model *model, struct sink *sink, struct error *err)
@@ -324,6 +288,7 @@ static bool run_pass(struct model *model, struct sink *sink, struct error *err)
 		model->settled = !foresight_learn(model);
 	if (ok && model->settled) {
 		emit_open_intervals(model);
+		coverage_report(model);
 		if (model->calls)
 			finish_calls(model);
 		if (model->power)

@@ -14,6 +14,13 @@
 
 enum wait_origin { FROM_WAKING, FROM_WAKEUP, FROM_TIMER };
 
+/* An interval that the trace may have hidden, or that it does not show whole. */
+struct unmeasured {
+	struct interval within; /* the times between which it lay, and what else is known */
+	int64_t longest_ns;
+	bool is_many; /* it stands for any number, of any kind */
+};
+
 /* Receives intervals, nearly in the order of their ends. Any callback may be NULL. */
 struct sink {
 	kind_set kinds;	      /* that it wants */
@@ -30,10 +37,11 @@ struct sink {
 	 * as that is known. A sink that has this is given one pass, once the model is settled.
 	 */
 	void (*observe)(struct sink *sink, const struct event *event, const struct detail *detail);
-	/* A wait that is still open when the trace ends. */
+	/* A wait that is still open where the recording ends. */
 	void (*take_open)(struct sink *sink, const struct interval *interval, struct route route);
 	/* One that a gap or a contradiction spoils. It has the times between which it was lost. */
 	void (*leave_out)(struct sink *sink, const struct interval *interval);
+	void (*take_unmeasured)(struct sink *sink, const struct unmeasured *unmeasured);
 	/* The holders of the waits so far are about to be forgotten. */
 	void (*flush)(struct sink *sink);
 	bool done; /* set it to end the pass early */
@@ -44,16 +52,24 @@ struct quality {
 	uint64_t left_out;	 /* waits that overlap a gap */
 	uint64_t left_out_other; /* other wanted intervals that do */
 	uint64_t contradictions; /* switches that the events before them rule out */
-	uint64_t spoiled;	 /* waits dropped for a contradiction or for an untraced CPU */
+	uint64_t second_wakes;	 /* of a thread that has not run since its first */
+	uint64_t spoiled;	 /* waits dropped for those two, or for an untraced CPU */
+	uint64_t at_edges;	 /* waits dropped as a CPU started late or stopped early */
+	uint64_t unmerged;	 /* events passed over, as their buffer does not fit the first */
 	uint64_t unexplained;	 /* switch-ins of a sleeper with no wake */
 	uint64_t skewed;	 /* wakes logged after their switch-in */
 	uint64_t unfinished;	 /* handlers and calls that lack an entry or an exit */
-	uint64_t open_waits;
 	unsigned untraced_cpus;
 	bool shifted_states;
 	bool only_switch_outs; /* only switches away from some threads were recorded */
 	bool filtered;	       /* only some threads' switches were recorded */
 };
+
+/* All the waits that missing events have cost. */
+static inline uint64_t quality_left_out(const struct quality *quality)
+{
+	return quality->left_out + quality->spoiled + quality->at_edges;
+}
 
 struct model_options {
 	enum wait_origin origin;

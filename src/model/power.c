@@ -38,7 +38,8 @@ void residence_change(struct model *model, struct residence *residence, enum int
 {
 	struct interval interval = interval_of_nobody(
 		kind, residence->name, cpu, residence->since_ns, MAX(time_ns, residence->since_ns));
-	bool overlaps_gap = interval.start_ns < MAX(model->gap_end_ns, model->cut_end_ns);
+	bool overlaps_gap =
+		interval.start_ns < model->coverage.gap_end_ns || model->coverage.is_cut;
 
 	if (name == residence->name && !overlaps_gap)
 		return;

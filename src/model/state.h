@@ -1,6 +1,7 @@
 /* The model's own state, shared by the files that each follow one part of the kernel. */
 #pragma once
 
+#include "model/coverage.h"
 #include "model/model.h"
 
 #define IRQ_DEPTH_LIMIT 4
@@ -26,7 +27,7 @@ struct cpu {
 	actor base;		/* what runs when no handler does */
 	int64_t base_since_ns;
 	uint32_t scheduler_events;
-	int64_t gap_end_ns; /* of the latest gap that has started */
+	struct cpu_coverage coverage;
 	actor softirq;
 	bool softirq_is_own; /* the current thread exists to run it */
 	uint8_t irq_depth;
@@ -37,11 +38,7 @@ struct cpu {
 	int64_t interrupted_since_ns;
 	int64_t interrupted_ns; /* in all */
 	struct expiry expiry;
-	bool blind;	/* we see none of what it does from now on */
-	bool suspected; /* of not being traced */
-	bool has_logged;
-	bool deserted; /* its thread turned up elsewhere, and it has logged nothing since */
-	uint8_t buffer_of_kind[EVENT_KIND_COUNT]; /* plus one */
+	struct recent_events *recent; /* only if the trace has several buffers */
 };
 
 /* What earlier passes have taught. */
@@ -52,7 +49,9 @@ struct foresight {
 	bool preemptible_softirqs;
 	bool has_wakings;
 	struct map unpaired_types; /* entries whose exits were not recorded */
-	ARRAY(uint16_t) untraced_cpus;
+	bool knows_coverage;
+	struct unrecorded_spans unrecorded; /* by start */
+	bool has_unmergeable_buffers;
 	bool filter_tested;
 	bool filtered;
 	bool only_switch_outs;
@@ -74,17 +73,14 @@ struct model {
 	struct cpu *cpus;
 	struct thread *idle;
 	int64_t now_ns;
-	size_t next_gap;
-	int64_t next_gap_ns;
-	int64_t gap_end_ns; /* the latest of the gaps that have started, on any CPU */
-	int64_t cut_end_ns; /* likewise, of those where the file is cut */
-	bool some_blind;
+	struct coverage coverage;
 	struct detail *detail; /* of the event at hand */
 	/* What tracers have said of tids whose threads are yet to show. A pid is stored plus one.
 	 */
 	struct map noted_pids;
 	struct map noted_names;
 	bool index_states;
+	bool has_merged_switches; /* from more than one buffer */
 	uint64_t idle_switch_outs;
 	uint64_t idle_sleeps; /* those in state S */
 	bool outdated;	      /* this pass has taught something, and will be made again */
@@ -121,6 +117,9 @@ void emit_on_cpu(struct model *model, const struct interval *interval);
 void leave_out_unknown(struct model *model, kind_set kinds, int64_t since_ns, size_t count);
 /* Likewise what the thread is doing. */
 void leave_out_activity(struct model *model, const struct thread *thread);
+/* The thread may have waited at any time since then. */
+void emit_unmeasured_wait(struct model *model, const struct thread *thread, int64_t since_ns,
+			  uint16_t cpu);
 /* What is under way when the trace ends. */
 void emit_open_intervals(struct model *model);
 /* Drops the interval under way. `spoiled` counts a wait that no gap accounts for. */
@@ -135,7 +134,8 @@ static inline void begin_wait(struct activity *now, enum interval_kind kind, int
 	now->since_ns = now->queued_ns = start_ns;
 	now->cpu = cpu;
 	now->queued = queued;
-	now->wake_held = now->awaits_wakeup = now->doubtful = now->maybe_asleep = false;
+	now->wake_held = now->awaits_wakeup = now->had_waking = now->maybe_asleep = false;
+	now->doubt = DOUBT_NONE;
 	now->leg_count = 0;
 }
 
@@ -144,6 +144,22 @@ static inline bool may_be_waiting(const struct activity *now)
 {
 	return now->phase == PHASE_ASLEEP && now->wake_held;
 }
+
+/* A wake alone does not show that, as a running thread can be woken too. */
+static inline bool was_seen_off_cpu(const struct activity *now)
+{
+	return now->phase == PHASE_BORN || now->phase == PHASE_ASLEEP ||
+	       (now->phase == PHASE_WAITING && (now->has_run || now->kind == KIND_NEW));
+}
+
+static inline void note_broken(struct model *model, const struct thread *thread)
+{
+	if (thread && thread->id)
+		map_put(&model->broken_tids, (uint32_t)thread->tid, 1);
+}
+
+/* duplicates.c: whether another buffer has already given this event. */
+bool is_duplicate(struct model *model, struct cpu *cpu, const struct event *event);
 
 /* switch.c */
 void follow_switch(struct model *model, struct cpu *cpu, const struct event *event);
@@ -215,7 +231,7 @@ void change_prio(struct model *model, struct thread *thread, int16_t prio,
 static inline void note_prio(struct model *model, struct thread *thread, int16_t prio,
 			     const struct event *event)
 {
-	if (UNLIKELY(prio != thread->prio))
+	if (UNLIKELY(prio != thread->prio || event->kind == EVENT_SET_PRIO))
 		change_prio(model, thread, prio, event->kind);
 }
 

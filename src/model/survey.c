@@ -36,24 +36,32 @@ static void close_gap(struct survey *survey, struct lane *lane, int64_t end_ns)
 	if (lane->gap_end_is_stated)
 		end_ns = MIN(end_ns, MAX(gap.end_ns, survey->start_ns));
 	gap.end_ns = end_ns + margin;
-	gap.start_ns =
-		MIN(gap.start_ns == TIME_NONE ? survey->start_ns - margin : gap.start_ns, end_ns);
+	gap.start_ns = MIN(gap.is_at_start ? survey->start_ns - margin : gap.start_ns, end_ns);
 	ARRAY_PUSH(&survey->gaps, gap);
 	lane->in_gap = false;
 }
 
 static void add_loss(struct survey *survey, struct lane *lane, const struct event *event)
 {
+	if (event->lost.kind == LOSS_STOP) {
+		lane->stop_ns = event->lost.until_ns;
+		return;
+	}
+	survey->lost_events += event->lost.count;
+	survey->lost_more |= !event->lost.count && event->lost.kind != LOSS_CUT;
+	if (event->lost.kind == LOSS_OF_START) {
+		lane->lost_start = true;
+		return;
+	}
 	if (!lane->in_gap)
-		lane->gap = (struct gap){ .start_ns = lane->events ? lane->last_ns : TIME_NONE,
+		lane->gap = (struct gap){ .start_ns = lane->last_ns,
 					  .cpu = event->cpu,
-					  .buffer = event->buffer };
+					  .buffer = event->buffer,
+					  .is_at_start = !lane->events };
 	lane->in_gap = true;
 	lane->gap.kind = event->lost.kind;
 	lane->gap.end_ns = MAX(lane->gap.end_ns, event->lost.until_ns);
 	lane->gap.lost_events += event->lost.count;
-	survey->lost_events += event->lost.count;
-	survey->lost_more |= !event->lost.count && event->lost.kind != LOSS_CUT;
 	lane->gap_end_is_stated = event->lost.ends_then;
 }
 
@@ -92,7 +100,8 @@ void survey_add(struct survey *survey, const struct event *events, size_t count)
 		struct lane *lane;
 
 		if (UNLIKELY(!event->type)) {
-			if (event->kind == EVENT_LOST)
+			if (event->kind == EVENT_LOST &&
+			    (event->lost.kind != LOSS_STOP || survey->lanes[event->buffer]))
 				add_loss(survey, lane_of(survey, event), event);
 			continue;
 		}
@@ -113,14 +122,18 @@ void survey_add(struct survey *survey, const struct event *events, size_t count)
 	survey->end_ns = now;
 }
 
-int64_t survey_cpu_end(const struct survey *survey, unsigned cpu)
+int64_t survey_cpu_stop(const struct survey *survey, unsigned cpu)
 {
-	int64_t end_ns = TIME_NONE;
+	int64_t stop_ns = 0;
 
-	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
-		if (survey->lanes[buffer] && survey->lanes[buffer][cpu].events)
-			end_ns = MAX(end_ns, survey->lanes[buffer][cpu].last_ns);
-	return end_ns;
+	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++) {
+		const struct lane *lane =
+			survey->lanes[buffer] ? &survey->lanes[buffer][cpu] : NULL;
+
+		if (lane && lane->has_switches)
+			stop_ns = MAX(stop_ns, lane->stop_ns ? lane->stop_ns : survey->end_ns);
+	}
+	return stop_ns < survey->end_ns ? stop_ns : 0;
 }
 
 uint64_t survey_count_of(const struct survey *survey, const struct trace_info *info,
@@ -145,20 +158,23 @@ static bool has_whole_switches(const struct survey *survey, unsigned cpu)
 	return false;
 }
 
-static void add_overwritten_starts(struct survey *survey, const struct lane *lanes, bool whole)
+/* `is_whole` is false if the file lacks events, and so cannot show which CPUs were quiet. */
+static void add_lost_starts(struct survey *survey, uint8_t buffer, bool is_whole)
 {
+	const struct lane *lanes = survey->lanes[buffer];
 	uint64_t most = 0;
 
-	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++)
+	for (unsigned cpu = 0; cpu <= CPU_LIMIT; cpu++)
 		most = MAX(most, lanes[cpu].events);
-	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++) {
-		bool quiet = whole && most >= FULL_BUFFER_EVENTS &&
-			     lanes[cpu].events < most / QUIET_RATIO;
+	for (unsigned cpu = 0; cpu <= CPU_LIMIT; cpu++) {
+		bool is_quiet = is_whole && most >= FULL_BUFFER_EVENTS &&
+				lanes[cpu].events < most / QUIET_RATIO;
 
-		if (lanes[cpu].events && !quiet && lanes[cpu].first_ns > survey->start_ns)
+		if (lanes[cpu].events &&
+		    (lanes[cpu].lost_start || (lanes[CPU_NONE].lost_start && !is_quiet)))
 			ARRAY_PUSH(&survey->gaps,
 				   (struct gap){ survey->start_ns, lanes[cpu].first_ns,
-						 (uint16_t)cpu });
+						 (uint16_t)cpu, LOSS_GAP, buffer, true });
 	}
 }
 
@@ -187,22 +203,71 @@ static int compare_gaps(const void *a, const void *b)
 						   COMPARE(left->cpu, right->cpu);
 }
 
+/* From the buffer's first event to its last, if it has switches; otherwise its end is 0. */
+static struct gap extent_of_switches(const struct lane *lanes)
+{
+	struct gap extent = { TIME_LIMIT };
+	bool has_switches = false;
+
+	for (unsigned cpu = 0; lanes && cpu <= CPU_LIMIT; cpu++) {
+		if (!lanes[cpu].events)
+			continue;
+		extent.start_ns = MIN(extent.start_ns, lanes[cpu].first_ns);
+		extent.end_ns = MAX(extent.end_ns, lanes[cpu].last_ns);
+		has_switches |= lanes[cpu].has_switches;
+	}
+	return has_switches ? extent : (struct gap){ TIME_LIMIT };
+}
+
+static void add_gap_between(struct survey *survey, int64_t start_ns, int64_t end_ns)
+{
+	for (struct gap *gap = survey->gaps.items; gap < survey->gaps.items + survey->gaps.count;
+	     gap++)
+		if (gap->is_at_start && gap->kind == LOSS_GAP && gap->end_ns >= end_ns)
+			gap->start_ns = end_ns;
+	for (unsigned cpu = 0; cpu < MAX(survey->cpus, 1); cpu++)
+		ARRAY_PUSH(&survey->gaps,
+			   (struct gap){ start_ns, end_ns,
+					 survey->has_cpu_column ? (uint16_t)cpu : CPU_NONE,
+					 LOSS_BETWEEN });
+}
+
+/* Buffers whose switches follow each other in time are separate recordings. */
+static void add_gaps_between_buffers(struct survey *survey)
+{
+	struct gap extents[BUFFER_LIMIT];
+	int64_t covered_to_ns;
+
+	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
+		extents[buffer] = extent_of_switches(survey->lanes[buffer]);
+	qsort(extents, BUFFER_LIMIT, sizeof(*extents), compare_gaps);
+	covered_to_ns = extents[0].end_ns;
+	for (size_t i = 1; i < BUFFER_LIMIT && extents[i].end_ns; i++) {
+		if (extents[i].start_ns > covered_to_ns)
+			add_gap_between(survey, covered_to_ns, extents[i].start_ns);
+		covered_to_ns = MAX(covered_to_ns, extents[i].end_ns);
+	}
+}
+
 void survey_finish(struct survey *survey, const struct trace_info *info)
 {
 	for (size_t kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		survey->events += survey->kind_counts[kind];
 	survey->cpus = MIN(info->cpus, CPU_LIMIT);
-	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
-		if (survey->lanes[buffer])
-			finish_lanes(survey, survey->lanes[buffer]);
-	if (info->overwritten && survey->lanes[0])
-		add_overwritten_starts(survey, survey->lanes[0],
-				       survey->events >= info->stated_events);
+	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++) {
+		if (!survey->lanes[buffer])
+			continue;
+		finish_lanes(survey, survey->lanes[buffer]);
+		add_lost_starts(survey, (uint8_t)buffer, !info->absent_events);
+	}
+	if (survey->buffers > 1)
+		add_gaps_between_buffers(survey);
+	survey->has_unplaced_losses =
+		info->has_unmarked_losses ||
+		(info->stated_losses > survey->lost_events && !survey->lost_more);
 	if (info->stated_losses && info->stated_losses >= survey->lost_events) {
 		survey->lost_events = info->stated_losses;
 		survey->lost_more = false;
-	} else if (info->overwritten) {
-		survey->lost_more = true;
 	}
 	ARRAY_SORT(&survey->gaps, compare_gaps);
 }

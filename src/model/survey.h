@@ -13,6 +13,7 @@ struct gap {
 	uint16_t cpu;
 	uint8_t kind; /* enum loss_kind */
 	uint8_t buffer;
+	bool is_at_start; /* its events were lost before its buffer's first */
 	uint64_t lost_events;
 };
 
@@ -26,6 +27,8 @@ struct lane {
 	struct gap gap; /* the one that it is in, with the earliest end that it can have */
 	bool gap_end_is_stated;
 	bool has_switches;
+	bool lost_start;
+	int64_t stop_ns; /* as its recorder states, or 0 */
 };
 
 struct survey {
@@ -39,6 +42,7 @@ struct survey {
 	bool has_cpu_column;
 	uint64_t lost_events;
 	bool lost_more;			  /* some losses have no count */
+	bool has_unplaced_losses;	  /* that no gap stands for */
 	uint64_t late_events;		  /* too far out of order to be used */
 	ARRAY(struct gap) gaps;		  /* by start, once finished */
 	struct lane *lanes[BUFFER_LIMIT]; /* each by CPU */
@@ -50,8 +54,8 @@ void survey_add(struct survey *survey, const struct event *events, size_t count)
 void survey_finish(struct survey *survey, const struct trace_info *info);
 void survey_clear(struct survey *survey);
 
-/* The time of the CPU's last event, or TIME_NONE. */
-int64_t survey_cpu_end(const struct survey *survey, unsigned cpu);
+/* When the recording of the CPU's switches stopped, if its recorder says so; otherwise 0. */
+int64_t survey_cpu_stop(const struct survey *survey, unsigned cpu);
 uint64_t survey_count_of(const struct survey *survey, const struct trace_info *info,
 			 const char *type);
 

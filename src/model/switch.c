@@ -2,10 +2,6 @@
 #include "event/task_state.h"
 #include "model/state.h"
 
-/* Too short, in practice, to move to another CPU, run there and come back. */
-#define ROUND_TRIP_NS (10 * NS_PER_US)
-#define RUNS_OF_A_PINNED_THREAD 16
-
 enum leaving {
 	LEAVES_RUNNABLE,
 	LEAVES_RUNNABLE_OR_ASLEEP,
@@ -105,12 +101,6 @@ static inline void switch_out(struct model *model, struct thread *thread, const 
 	now->maybe_dead = leaving == LEAVES_DEAD_OR_ASLEEP;
 }
 
-static void note_broken(struct model *model, const struct thread *thread)
-{
-	if (thread && thread->id)
-		map_put(&model->broken_tids, (uint32_t)thread->tid, 1);
-}
-
 static void correct_base(struct model *model, struct cpu *cpu, actor actual)
 {
 	if (model->holders && cpu_number(model, cpu) != CPU_NONE)
@@ -120,13 +110,23 @@ static void correct_base(struct model *model, struct cpu *cpu, actor actual)
 }
 
 /* It was on this CPU all along, so what looked like its wake-up was a wake of a running thread. */
-static void find_running(struct model *model, struct thread *thread, bool contradicted)
+static void find_running(struct model *model, struct thread *thread, struct cpu *cpu,
+			 bool contradicted)
 {
-	const struct activity *now = &thread->now;
+	uint16_t number = (uint16_t)cpu_number(model, cpu);
+	struct activity *now = &thread->now;
 	bool held = now->wake_held || (now->phase == PHASE_WAITING && now->awaits_wakeup);
 
+	if (was_seen_off_cpu(now)) {
+		note_unseen_run(model, now, number);
+		emit_unmeasured_wait(model, thread, now->since_ns, number);
+		/* Perf does this on every CPU, which is not worth a warning. */
+		now->doubt = now->doubt == DOUBT_NOT_STARTED ? DOUBT_NONE : now->doubt;
+	}
+	if (cpu->coverage.woken_twice == thread)
+		cpu->coverage.woken_twice = NULL;
 	abandon_activity(model, thread, contradicted);
-	thread->now.wake_held = held && !contradicted;
+	now->wake_held = held && !contradicted;
 }
 
 /* The thread that leaves is not the one that the CPU's last switch brought in. */
@@ -137,8 +137,13 @@ static struct thread *identify_leaver(struct model *model, struct cpu *cpu,
 	struct thread *prev = model->idle;
 
 	/* Perfetto's compact switches leave it to the CPU's last one to say. */
-	if (event->tid == TID_NONE)
-		return cpu->current ? cpu->current : model->idle;
+	if (event->tid == TID_NONE && cpu->current)
+		return cpu->current;
+	if (event->tid == TID_NONE) {
+		cpu->coverage.woken_twice = NULL;
+		infer_from_switch_out(model, cpu, prev);
+		return prev;
+	}
 	if (event->tid) {
 		detect_exec_swap(model, cpu, event,
 				 leaving_of(model, NULL, event->sched_switch.prev_state) >=
@@ -148,6 +153,7 @@ static struct thread *identify_leaver(struct model *model, struct cpu *cpu,
 	assumed = cpu->current;
 	if (prev == assumed || (event->cpu == CPU_NONE && prev->now.phase == PHASE_RUNNING))
 		return prev;
+	infer_from_switch_out(model, cpu, prev);
 	*contradicted = assumed || prev->now.phase == PHASE_RUNNING ||
 			(event->cpu == CPU_NONE && prev->now.has_run);
 	if (*contradicted) {
@@ -156,22 +162,14 @@ static struct thread *identify_leaver(struct model *model, struct cpu *cpu,
 	}
 	if (assumed && assumed->id)
 		abandon_activity(model, assumed, true);
-	correct_base(model, cpu, *contradicted ? ACTOR_NONE : thread_actor(prev));
+	/* Nothing tells who held a CPU before its recording began. */
+	correct_base(model, cpu,
+		     *contradicted || cpu->base_since_ns < cpu->coverage.unrecorded_until_ns ?
+			     ACTOR_NONE :
+			     thread_actor(prev));
 	if (prev->id)
-		find_running(model, prev, *contradicted);
+		find_running(model, prev, cpu, *contradicted);
 	return prev;
-}
-
-/* A CPU that we cannot see may have pulled it away, run it and put it back. */
-static bool may_have_run_unseen(const struct model *model, const struct activity *now, uint16_t cpu)
-{
-	bool moves_about = now->moves > 1;
-
-	if (now->cpu != cpu || (moves_about && now->since_ns < model->cpus[cpu].base_since_ns))
-		return true;
-	/* A CPU that was left out on purpose is seldom one that the thread uses. A cut one is. */
-	return model->cut_end_ns && model->now_ns - now->since_ns >= ROUND_TRIP_NS &&
-	       (moves_about || now->runs_here < RUNS_OF_A_PINNED_THREAD);
 }
 
 static void end_unusual_wait(struct model *model, struct thread *thread, const struct event *event)
@@ -185,7 +183,10 @@ static void end_unusual_wait(struct model *model, struct thread *thread, const s
 		emit_sleep(model, thread, model->now_ns, false);
 		return;
 	}
-	now->doubtful |= model->some_blind && may_have_run_unseen(model, now, event->cpu);
+	if (now->cpu != event->cpu)
+		model->cpus[now->cpu].coverage.departure_ns = model->now_ns;
+	if (now->since_ns < model->coverage.doubt_until_ns)
+		doubt_switch_in(model, now, event->cpu);
 	if (!now->queued)
 		now->cpu = event->cpu;
 	emit_wait(model, thread, model->now_ns, event->cpu);
@@ -208,10 +209,13 @@ static void arrive_unusually(struct model *model, struct thread *thread, const s
 	}
 	if (now->phase == PHASE_WAITING) {
 		end_unusual_wait(model, thread, event);
-	} else if (now->phase == PHASE_ASLEEP) {
+		return;
+	}
+	emit_unmeasured_wait(model, thread, now->since_ns, event->cpu);
+	if (now->phase == PHASE_ASLEEP) {
 		/* A signal can cancel a sleep that is logged all the same. Its wait is unknown. */
-		now->unexplained = now->since_ns >= model->gap_end_ns && !model->some_blind &&
-				   !thread->partly_traced;
+		now->unexplained = !sleep_is_in_doubt(model, now) && !thread->partly_traced &&
+				   now->since_ns >= model->coverage.blind_until_ns;
 		model->quality.unexplained += now->unexplained;
 		emit_sleep(model, thread, model->now_ns, false);
 	}
@@ -223,14 +227,13 @@ static inline void switch_in(struct model *model, struct cpu *cpu, struct thread
 	struct activity *now = &thread->now;
 
 	if (now->phase == PHASE_WAITING && now->queued && !now->maybe_asleep &&
-	    !model->some_blind) {
+	    now->cpu == event->cpu && now->since_ns >= model->coverage.doubt_until_ns) {
 		emit_wait(model, thread, model->now_ns, event->cpu);
-		/* A waker may reach a preempted thread only once it has run and left again. */
-		now->wake_held &= now->kind == KIND_PREEMPTED;
 	} else {
 		arrive_unusually(model, thread, event);
-		now->wake_held = false;
 	}
+	/* A waker may reach a preempted thread only once it has run and left again. */
+	now->wake_held &= now->phase == PHASE_WAITING && now->kind == KIND_PREEMPTED;
 	now->phase = PHASE_RUNNING;
 	now->kind = KIND_RUNNING;
 	now->since_ns = model->now_ns;
@@ -245,8 +248,11 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 	struct thread *next = model->idle;
 	bool contradicted = false;
 
+	if (UNLIKELY(cpu->coverage.has_stopped))
+		infer_from_resumption(model, cpu);
 	if (UNLIKELY(!prev || prev->live_tid != event->tid))
 		prev = identify_leaver(model, cpu, event, &contradicted);
+	cpu->coverage.has_switched = true;
 	cpu->expiry.open = false;
 	if (UNLIKELY(cpu->interrupted || cpu->softirq))
 		switch_handlers(model, cpu, prev, NULL);
@@ -264,14 +270,15 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		model->idle_sleeps += event->sched_switch.prev_state == STATE_SLEEPING;
 	}
 	contradicted &= !model->foresight.filtered;
-	if (event->sched_switch.next_tid) {
+	if (event->sched_switch.next_tid > 0) {
 		next = named_thread(model, event->sched_switch.next_tid, event->name);
 		note_prio(model, next, event->sched_switch.next_prio, event);
 		if (UNLIKELY(next->now.phase == PHASE_RUNNING)) {
 			note_broken(model, next);
-			model->cpus[next->now.cpu].deserted = !contradicted &&
-							      next->now.cpu != event->cpu &&
-							      model->now_ns > model->gap_end_ns;
+			infer_from_desertion(model, next);
+			if (!contradicted && next->now.cpu != event->cpu &&
+			    model->now_ns > model->coverage.gap_end_ns)
+				model->cpus[next->now.cpu].coverage.deserted_ns = model->now_ns;
 			contradicted = !model->foresight.filtered;
 			abandon_activity(model, next, true);
 		} else if (UNLIKELY(contradicted)) {
@@ -279,7 +286,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		}
 		switch_in(model, cpu, next, event);
 	}
-	model->quality.contradictions += contradicted && model->now_ns > model->gap_end_ns;
+	model->quality.contradictions += contradicted && model->now_ns > model->coverage.gap_end_ns;
 	if (UNLIKELY(model->calls))
 		calls_switch(model, prev, next);
 	if (UNLIKELY(event->cpu == CPU_NONE))
@@ -289,6 +296,11 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 	cpu->current = next;
 	cpu->base = thread_actor(next);
 	cpu->base_since_ns = model->now_ns;
+	/* Perf's records of one thread's switches do not say who comes next. */
+	if (UNLIKELY(event->sched_switch.next_tid == TID_NONE)) {
+		cpu->current = NULL;
+		cpu->base = ACTOR_NONE;
+	}
 	if (UNLIKELY(next->now.parked_softirq))
 		switch_handlers(model, cpu, NULL, next);
 	else if (model->holders)
@@ -302,9 +314,9 @@ void guess_current(struct model *model, struct cpu *cpu, const struct event *eve
 	if (event->kind == EVENT_THREAD_SWITCH || !(thread = logging_thread(model, cpu, event)))
 		return;
 	if (thread->now.phase == PHASE_WAITING && !thread->now.has_run &&
-	    thread->now.cpu == event->cpu)
-		find_running(model, thread, false);
-	if (cpu->base == ACTOR_NONE)
+	    thread->now.kind != KIND_NEW && thread->now.cpu == event->cpu)
+		find_running(model, thread, cpu, false);
+	if (cpu->base == ACTOR_NONE && cpu->base_since_ns >= cpu->coverage.unrecorded_until_ns)
 		correct_base(model, cpu, thread_actor(thread));
 }
 

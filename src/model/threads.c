@@ -21,7 +21,7 @@ struct thread *threads_add(struct threads *threads, int32_t tid)
 				   .pid = TID_NONE,
 				   .founder = tid,
 				   .prio = PRIO_NONE,
-				   .now = { .since_ns = TIME_NONE, .cpu = CPU_NONE } };
+				   .now = { .cpu = CPU_NONE } };
 	if (id < threads->foreseen.count && threads->foreseen.items[id].tid == tid) {
 		thread->pid = threads->foreseen.items[id].pid;
 		thread->founder = threads->foreseen.items[id].founder;

@@ -12,13 +12,22 @@ enum phase {
 	PHASE_DEAD,
 };
 
+/* Why a wait cannot be measured. A later reason outweighs an earlier one. */
+enum doubt {
+	DOUBT_NONE,
+	DOUBT_STOPPED,	   /* a CPU was no longer recorded, but the wait is known until then */
+	DOUBT_NOT_STARTED, /* a CPU was not yet recorded */
+	DOUBT_MISSING,	   /* events are missing, and the recorder did not say so */
+};
+
 /* What a thread is doing. Only the model reads this. */
 struct activity {
-	int64_t since_ns;
+	int64_t since_ns;	       /* unseen: when its last known interval began, or 0 */
 	int64_t interrupted_before_ns; /* running: its CPU's total at the switch-in */
 	int64_t wake_ns;
-	int64_t queued_ns; /* waiting: when it was on a queue at the latest */
-	int64_t due_ns;	   /* of the timer that made the wake, or TIME_NONE */
+	int64_t queued_ns;  /* waiting: when it was on a queue at the latest */
+	int64_t over_by_ns; /* a wait that ended unseen had ended by then; or 0 */
+	int64_t due_ns;	    /* of the timer that made the wake, or TIME_NONE */
 	struct waker waker;
 	uint32_t wake_order; /* the count of scheduler events on the waker's CPU */
 	actor parked_softirq;
@@ -29,13 +38,14 @@ struct activity {
 	bool wake_held;	    /* `waker` is from a sched_waking that has not yet started a wait */
 	bool awaits_wakeup; /* waiting: sched_waking was seen, and not yet its sched_wakeup */
 	bool queued;	    /* waiting: `cpu` is more than the CPU it last ran on */
-	bool doubtful;	    /* waiting: it may have run where we cannot see */
+	uint8_t doubt;	    /* waiting: enum doubt */
+	bool had_waking;    /* waiting: its own sched_waking was seen */
 	bool maybe_asleep;  /* waiting: its switch-out could also mean a sleep */
 	bool maybe_dead;    /* asleep: its switch-out could also mean its end */
 	bool unexplained;   /* running: no wake came before its switch-in */
 	bool first_run;	    /* running: it was born, and not yet woken */
 	uint8_t moves;	    /* between CPUs, counted up to two: the first may be to pin it */
-	uint8_t runs_here;  /* in a row on `last_run_cpu`, counted while some CPU is unseen */
+	uint8_t runs_here;  /* in a row on `last_run_cpu`, counted while a CPU is not recorded */
 	uint16_t last_run_cpu;
 	bool has_run;
 	bool has_left;
@@ -58,7 +68,9 @@ struct thread {
 	bool partly_traced;
 	int16_t prio;
 	uint8_t prio_count;
-	int16_t *prios; /* each that it had, in order of appearance */
+	int16_t *prios;	      /* each that it had, in order of appearance */
+	int64_t unboosted_ns; /* when a boost ended, if no event has yet shown the priority after it
+			       */
 	struct activity now;
 };
 
@@ -118,6 +130,12 @@ static inline void thread_note_name(struct thread *thread, name_id comm, const s
 {
 	if (UNLIKELY(comm != thread->comm || !thread->named))
 		thread_rename(thread, comm, names);
+}
+
+/* Where its pid is not known, the tid of the thread that began its process stands in. */
+static inline int32_t thread_process(const struct thread *thread)
+{
+	return thread->pid != TID_NONE ? thread->pid : thread->founder;
 }
 
 /* Since when it has been on its CPU, or TIME_NONE if it is not known to be on one. */

@@ -3,6 +3,8 @@
 
 /* Clocks of two CPUs are not further apart than this. */
 #define SKEW_LIMIT_NS NS_PER_MS
+/* A wake that follows another this closely is a copy, as no thread runs and sleeps so fast. */
+#define COPY_LIMIT_NS NS_PER_US
 /* A waker that picks another CPU does so within this, with interrupts off. */
 #define PLACEMENT_LIMIT_NS (250 * NS_PER_US)
 
@@ -69,8 +71,8 @@ static inline struct thread *subject_of(struct model *model, const struct event 
 static inline void note_queue(const struct model *model, struct activity *now, uint16_t cpu)
 {
 	now->cpu = cpu;
-	if (UNLIKELY(model->some_blind))
-		now->doubtful |= model->cpus[cpu].blind;
+	if (UNLIKELY(now->since_ns < model->coverage.doubt_until_ns))
+		doubt_queue(model, now, cpu);
 }
 
 /* With clocks out of step, a switch-in can be logged before its wake. That wait counts as 0. */
@@ -95,10 +97,38 @@ static bool take_as_skewed(struct model *model, struct thread *thread, const str
 	return true;
 }
 
-/*
- * A wake of a waiting thread starts nothing, unless the thread can have run and slept since.
- * True if the wait is over, and the thread is now taken to sleep.
- */
+static bool is_part_of_first_wake(const struct model *model, const struct activity *now,
+				  const struct event *event)
+{
+	int64_t since_wake_ns = model->now_ns - now->queued_ns;
+
+	/* With clocks out of step, a sched_waking can be logged after its sched_wakeup. */
+	return since_wake_ns <= COPY_LIMIT_NS ||
+	       (event->kind == EVENT_WAKING && now->kind == KIND_WOKEN && !now->had_waking &&
+		event->cpu != now->wake_cpu && since_wake_ns <= SKEW_LIMIT_NS);
+}
+
+/* The kernel logs no wake of a thread that is already woken, so it has run and slept unseen. */
+static void drop_for_second_wake(struct model *model, struct thread *thread,
+				 const struct event *event)
+{
+	struct activity *now = &thread->now;
+	uint16_t cpu = infer_from_second_wake(model, thread, event);
+	bool has_run_unseen = cpu != CPU_NONE || (event->cpu == CPU_NONE && now->has_run);
+
+	if (has_run_unseen) {
+		note_broken(model, thread);
+		note_unseen_run(model, now, cpu);
+		doubt_other_cpus(model, now);
+		if (!now->doubt && cpu != CPU_NONE && !model->cpus[cpu].coverage.has_switched)
+			now->doubt = DOUBT_NOT_STARTED;
+		model->quality.second_wakes += (!now->doubt || now->doubt == DOUBT_MISSING) &&
+					       !model->quality.untraced_cpus;
+	}
+	abandon_activity(model, thread, has_run_unseen);
+}
+
+/* True if the wait is over, and the thread is now taken to sleep. */
 static bool wake_ends_wait(struct model *model, struct thread *thread, const struct event *event)
 {
 	struct activity *now = &thread->now;
@@ -109,18 +139,21 @@ static bool wake_ends_wait(struct model *model, struct thread *thread, const str
 		now->maybe_asleep = false;
 		return true;
 	}
-	if (now->since_ns < model->gap_end_ns || model->some_blind || thread->partly_traced) {
-		now->doubtful = model->some_blind;
-		/* It is as likely to be still preempted, and then the wake starts nothing. */
-		if (now->doubtful && now->kind == KIND_PREEMPTED &&
-		    now->since_ns >= model->gap_end_ns)
-			return false;
+	if (now->since_ns < model->coverage.gap_end_ns || thread->partly_traced) {
 		abandon_activity(model, thread, true);
 		return true;
 	}
-	if (event->cpu != CPU_NONE && now->cpu != CPU_NONE && !model->cpus[now->cpu].has_logged)
-		model->cpus[now->cpu].suspected = true;
-	return false;
+	/* A thread that was preempted on its way to sleep is woken while it is still queued. */
+	if (now->kind == KIND_PREEMPTED) {
+		doubt_other_cpus(model, now);
+		return false;
+	}
+	if (is_part_of_first_wake(model, now, event)) {
+		now->had_waking |= event->kind == EVENT_WAKING;
+		return false;
+	}
+	drop_for_second_wake(model, thread, event);
+	return true;
 }
 
 static inline void begin_woken_wait(struct model *model, struct thread *thread, int64_t start_ns,
@@ -128,6 +161,7 @@ static inline void begin_woken_wait(struct model *model, struct thread *thread, 
 {
 	struct activity *now = &thread->now;
 	int64_t woken_ns = start_ns;
+	bool had_waking = now->wake_held;
 
 	if (UNLIKELY(now->due_ns != TIME_NONE)) {
 		/* Without its switch-out, nothing tells that it slept when the timer was due. */
@@ -143,6 +177,7 @@ static inline void begin_woken_wait(struct model *model, struct thread *thread, 
 		emit_first_sleep(model, thread, start_ns);
 	begin_wait(now, KIND_WOKEN, start_ns, cpu, queued);
 	now->wake_ns = now->queued_ns = woken_ns;
+	now->had_waking = had_waking;
 	note_queue(model, now, cpu);
 }
 
@@ -150,7 +185,7 @@ void begin_held_wait(struct model *model, struct thread *thread, uint16_t cpu)
 {
 	begin_woken_wait(model, thread, MAX(thread->now.wake_ns, thread->now.since_ns), cpu, true);
 	/* Its own wake may be in the part that is missing, and this one an older wake. */
-	thread->now.doubtful |= model->some_blind;
+	doubt_other_cpus(model, &thread->now);
 }
 
 void follow_waking(struct model *model, struct cpu *cpu, const struct event *event)
@@ -183,6 +218,7 @@ static void wake_sleeper(struct model *model, struct cpu *cpu, struct thread *th
 			 const struct event *event)
 {
 	struct activity *now = &thread->now;
+	int64_t known_ns = now->since_ns;
 	bool held = now->wake_held;
 
 	if (held && model->options.origin != FROM_WAKEUP) {
@@ -196,8 +232,13 @@ static void wake_sleeper(struct model *model, struct cpu *cpu, struct thread *th
 		now->wake_cpu = event->cpu;
 	}
 	begin_woken_wait(model, thread, model->now_ns, event->task.cpu, true);
-	/* Its sched_waking was on a CPU whose data is cut off. */
-	now->doubtful |= !held && model->cut_end_ns && model->foresight.has_wakings;
+	if (held || !model->foresight.has_wakings || model->options.origin == FROM_WAKEUP)
+		return;
+	/* Its sched_waking is among the missing events, so its start is not known. */
+	if (known_ns < MAX(model->coverage.gap_end_ns, model->coverage.strict_until_ns))
+		now->since_ns = MAX(known_ns, model->survey.start_ns - 1);
+	if (now->since_ns < model->coverage.strict_until_ns || model->coverage.is_cut)
+		doubt_other_cpus(model, now);
 }
 
 void follow_wakeup(struct model *model, struct cpu *cpu, const struct event *event)
@@ -263,7 +304,9 @@ void follow_migrate(struct model *model, struct cpu *cpu, const struct event *ev
 		return;
 	if (!is_placement(model, cpu, now, event)) {
 		end_leg(model, now, model->now_ns);
-		now->doubtful |= model->some_blind;
+		model->cpus[now->cpu].coverage.departure_ns = model->now_ns;
+		doubt_queue(model, now, now->cpu);
+		doubt_other_cpus(model, now);
 	}
 	now->queued = true;
 	note_queue(model, now, event->task.cpu);

@@ -55,6 +55,8 @@ void cell_write_json(struct text *out, const struct cell *cell)
 		text_add(out, "null");
 	} else if (cell->type == CELL_TEXT) {
 		escape_for_json(out, cell->text);
+	} else if (cell->type == CELL_JSON) {
+		text_add(out, cell->text);
 	} else if (cell->type == CELL_PRIOS) {
 		text_add_char(out, '[');
 		write_plain(out, cell, ", ");

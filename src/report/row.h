@@ -15,6 +15,7 @@ enum cell_type {
 	CELL_FLAG,
 	CELL_PRIOS,
 	CELL_BAR,
+	CELL_JSON, /* text that is JSON already */
 };
 
 struct cell {

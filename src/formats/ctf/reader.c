@@ -185,6 +185,16 @@ static inline size_t read_records(struct ctf_stream *stream, struct event *event
 	return count;
 }
 
+/* A tracer that stops closes each packet then. A converter only repeats the last event's time. */
+static size_t add_stop(const struct ctf_stream *stream, struct event *event)
+{
+	if (stream->covered_to_ns <= stream->last_ns || stream->file->trace->user_space)
+		return 0;
+	*event = event_loss(stream->last_ns, stream->cpu, stream->file->buffer, LOSS_STOP, 0);
+	event->lost.until_ns = stream->covered_to_ns;
+	return 1;
+}
+
 static bool refill(struct stream *base)
 {
 	struct ctf_stream *stream = (struct ctf_stream *)base;
@@ -200,6 +210,8 @@ static bool refill(struct stream *base)
 			stream->finished = true;
 			if (stream->loss.kind == EVENT_LOST)
 				stream->events[count++] = stream->loss;
+			else
+				count += add_stop(stream, &stream->events[count]);
 		}
 	}
 	base->next = stream->events;

@@ -17,7 +17,7 @@ enum {
 
 enum { READ_TIMES = 3, READ_ID = 4, READ_GROUP = 8, READ_LOST = 16 };
 enum { ATTR_TYPE_SOFTWARE = 1, SOFTWARE_DUMMY = 9 };
-enum { FLAG_SAMPLE_ID_ALL = 18, FLAG_USE_CLOCKID = 25 };
+enum { FLAG_SAMPLE_ID_ALL = 18, FLAG_USE_CLOCKID = 25, FLAG_WRITE_BACKWARD = 27 };
 
 #define CLOCKID_OFFSET 92
 
@@ -67,6 +67,7 @@ static struct perf_attr parse_attr(struct cursor bytes)
 	attr.sample_type = cursor_u64(&bytes);
 	attr.read_format = cursor_u64(&bytes);
 	flags = cursor_u64(&bytes);
+	attr.writes_backward = has_flag(flags, FLAG_WRITE_BACKWARD, bytes.swap);
 	attr.fixed_size =
 		place_fields(&attr.sample, attr.sample_type, sample_order, RECORD_HEADER_SIZE);
 	if (has_flag(flags, FLAG_SAMPLE_ID_ALL, bytes.swap))
@@ -87,6 +88,7 @@ void perf_attrs_add(struct perf_attrs *attrs, struct cursor attr, struct cursor 
 	attrs->alike = (attrs->alike || !attrs->all.count) &&
 		       first->sample.time == parsed.sample.time &&
 		       first->trailer.time == parsed.trailer.time;
+	attrs->overwrites |= parsed.writes_backward;
 	ARRAY_PUSH(&attrs->all, parsed);
 	while (cursor_left(&ids) >= 8)
 		map_put(&attrs->by_id, cursor_u64(&ids), (uint32_t)attrs->all.count);

@@ -15,6 +15,8 @@ enum record_type {
 	RECORD_FORK = 7,
 	RECORD_SAMPLE = 9,
 	RECORD_LOST_SAMPLES = 13,
+	RECORD_SWITCH = 14,
+	RECORD_SWITCH_CPU_WIDE = 15,
 	RECORD_FIRST_OF_PERF = 64, /* from here on perf writes them, not the kernel */
 	RECORD_ATTR = 64,
 	RECORD_TRACING_DATA = 66,
@@ -41,6 +43,7 @@ struct perf_attr {
 	uint64_t read_format;
 	int32_t clock; /* a clockid_t, or -1 for perf's own */
 	char *name;
+	bool writes_backward; /* perf record --overwrite */
 	struct sample_places sample;
 	uint16_t fixed_size;	      /* of a sample, before the parts whose sizes vary */
 	struct sample_places trailer; /* of other records */
@@ -51,6 +54,7 @@ struct perf_attrs {
 	ARRAY(struct perf_attr) all;
 	struct map by_id; /* plus one */
 	bool alike;	  /* in the places of their fields */
+	bool overwrites;  /* some keep only their newest records, and write them newest first */
 	bool swap;
 };
 

@@ -11,8 +11,10 @@ struct perf_file {
 	bool piped;
 	bool in_folder; /* its records are in the files beside it */
 	bool compressed;
-	bool cut; /* within its records */
+	bool cut;	 /* within its records */
+	bool lacks_tail; /* the file is whole, but its last records are not all in it */
 	bool features_cut;
+	uint64_t end; /* of the last part that its header names, or of a pipe's records */
 	bool some_threads_only;
 	struct source tracing_data; /* empty if there is none */
 	char kernel[64];
@@ -26,6 +28,7 @@ struct perf_file {
 
 /* header.c: reads all but the records, and adds the segment that holds them. */
 bool perf_read_header(struct perf_file *file, struct source source, struct error *err);
+bool perf_starts_at(const struct source *source, uint64_t offset);
 /* Takes a record that describes the recording, as pipe mode has in place of a header. */
 void perf_take_description(struct perf_file *file, uint32_t type, struct cursor body);
 
@@ -43,7 +46,8 @@ static inline int64_t perf_record_time(const struct perf_attr *attr, const uint8
 			return TIME_NONE;
 		time = load_u64(record + attr->sample.time, swap);
 	} else {
-		if ((type != RECORD_LOST && type != RECORD_COMM && type != RECORD_FORK) ||
+		if ((type != RECORD_LOST && type != RECORD_COMM && type != RECORD_FORK &&
+		     type != RECORD_SWITCH && type != RECORD_SWITCH_CPU_WIDE) ||
 		    size < (size_t)RECORD_HEADER_SIZE + attr->trailer_size)
 			return TIME_NONE;
 		time = attr->trailer.time ? load_u64(record + size - attr->trailer.time, swap) : 0;
@@ -51,6 +55,13 @@ static inline int64_t perf_record_time(const struct perf_attr *attr, const uint8
 	/* What perf writes of threads that are already running has a time of 0 or -1. */
 	return time > TIME_LIMIT ? 0 : (int64_t)time;
 }
+
+/*
+ * scan.c: the time of a loss whose own is `time_ns`, and whose record ends at `offset`. It moves
+ * the window.
+ */
+int64_t perf_loss_time(const struct perf_attrs *attrs, struct window *window, uint64_t offset,
+		       int64_t time_ns);
 
 /* Some records are followed by data that their size leaves out. */
 static inline uint64_t perf_record_extra(const uint8_t *record, uint32_t type, size_t size,

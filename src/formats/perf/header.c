@@ -129,6 +129,8 @@ static void read_features(struct perf_file *file, struct tape *tape, const uint8
 			continue;
 		file->in_folder |= feature == FEATURE_FOLDER;
 		body = tape_over(take_section(tape), file->swap);
+		file->end = MAX(file->end, body.window.source.start + body.window.source.size -
+						   tape->window.source.start);
 		if (feature == FEATURE_TRACING_DATA)
 			file->tracing_data = body.window.source;
 		else if (feature <= FEATURE_EVENT_NAMES && !tape->failed)
@@ -157,12 +159,20 @@ static bool read_sections(struct perf_file *file, struct tape *tape, struct erro
 		data = source_slice(&tape->window.source, data_offset, UINT64_MAX);
 		file->cut = true;
 	} else {
-		tape->offset = data_offset + data_size;
+		file->end = tape->offset = data_offset + data_size;
 		read_features(file, tape, features);
 		file->features_cut = tape->failed;
 	}
 	ARRAY_PUSH(&file->segments, data);
 	return true;
+}
+
+bool perf_starts_at(const struct source *source, uint64_t offset)
+{
+	char magic[9] = { 0 };
+
+	source_read(source, offset, magic, sizeof(magic) - 1);
+	return strcmp(magic, "PERFILE2") == 0 || strcmp(magic, "2ELIFREP") == 0;
 }
 
 bool perf_read_header(struct perf_file *file, struct source source, struct error *err)
@@ -179,6 +189,7 @@ bool perf_read_header(struct perf_file *file, struct source source, struct error
 		tape.swap = file->swap = file->attrs.swap =
 			(!magic.failed && *magic.at == '2') != HOST_IS_BIG_ENDIAN;
 		file->piped = tape_uint(&tape, 8) == PIPE_HEADER_SIZE;
+		file->end = file->piped ? PIPE_HEADER_SIZE : 0;
 		if (file->piped)
 			ARRAY_PUSH(&file->segments,
 				   source_slice(&source, PIPE_HEADER_SIZE, UINT64_MAX));

@@ -1,6 +1,7 @@
 #include "event/catalog.h"
 #include "event/cut.h"
 #include "event/merge.h"
+#include "event/perf_switch.h"
 #include "formats/perf/index.h"
 #include "formats/perf/perf.h"
 #include "formats/tracepoint/metadata.h"
@@ -8,6 +9,8 @@
 #include <stdio.h>
 
 #define STREAM_EVENTS 96
+#define MISC_SWITCH_OUT (1 << 13)
+#define MISC_SWITCH_OUT_PREEMPT (1 << 14)
 
 struct run_stream {
 	struct stream stream;
@@ -31,8 +34,11 @@ struct perf_reader {
 	const struct perf_attr *uniform;
 	uint64_t bytes_read;
 	unsigned cpus;
-	bool in_namespace;	  /* so that its notes of threads are of no use */
-	ARRAY(struct event) cuts; /* to be given last */
+	bool in_namespace;	    /* so that its notes of threads are of no use */
+	uint16_t switch_type;	    /* for switch records; 0 if the tracepoint was recorded */
+	ARRAY(uint64_t) ring_bytes; /* by CPU, of records that were written backward */
+	bool has_ended;
+	ARRAY(struct event) losses; /* to be given last */
 };
 
 static void load_symbols(void *owner, struct symbols *symbols)
@@ -117,10 +123,44 @@ static inline size_t decode_sample(struct perf_reader *reader, const struct perf
 	return 2;
 }
 
+static uint16_t trailer_cpu(const struct perf_attr *attr, struct cursor record)
+{
+	return attr->trailer.cpu ?
+		       cpu_checked(load_u32(record.end - attr->trailer.cpu, record.swap)) :
+		       CPU_NONE;
+}
+
+static size_t decode_switch(struct perf_reader *reader, const struct perf_attr *attr,
+			    struct cursor record, struct event *event)
+{
+	const uint8_t *ids = record.end - attr->trailer.tid;
+	struct perf_switch change = { cursor_u32(&record) == RECORD_SWITCH_CPU_WIDE };
+	uint64_t misc = cursor_uint(&record, 2);
+
+	if (!reader->switch_type || !attr->trailer.tid)
+		return 0;
+	cursor_bytes(&record, 2 + 4); /* its size, and the other thread's process */
+	change.leaves = misc & MISC_SWITCH_OUT;
+	change.is_preempted = misc & MISC_SWITCH_OUT_PREEMPT;
+	change.other_tid = tid_checked((int32_t)cursor_u32(&record));
+	*event = (struct event){ .time_ns = event->time_ns,
+				 .tid = tid_checked((int32_t)load_u32(ids + 4, record.swap)),
+				 .pid = tid_checked((int32_t)load_u32(ids, record.swap)),
+				 .type = reader->switch_type,
+				 .cpu = trailer_cpu(attr, record) };
+	if (!perf_switch_assemble(event, change))
+		return 0;
+	if (!trace_info_wants_detail(reader->info, event))
+		return 1;
+	event_prepend_detail(event, detail_pool_take(reader->info->details));
+	return 2;
+}
+
 static size_t decode_other(struct perf_reader *reader, const struct perf_attr *attr,
 			   struct cursor record, struct event *event)
 {
-	const uint8_t *end = record.end;
+	uint16_t cpu = trailer_cpu(attr, record);
+	int32_t parent_tid = TID_NONE;
 	uint32_t type = cursor_u32(&record);
 	name_id name = NAME_NONE;
 	int32_t pid;
@@ -130,23 +170,36 @@ static size_t decode_other(struct perf_reader *reader, const struct perf_attr *a
 	record.end -= attr->trailer_size;
 	if (type == RECORD_LOST) {
 		cursor_u64(&record); /* the event's id */
-		*event = event_loss(
-			event->time_ns,
-			attr->trailer.cpu ?
-				cpu_checked(load_u32(end - attr->trailer.cpu, record.swap)) :
-				CPU_NONE,
-			0, LOSS_GAP, cursor_u64(&record));
+		*event = event_loss(event->time_ns, cpu, 0, LOSS_GAP, cursor_u64(&record));
 		return 1;
 	}
 	pid = tid_checked((int32_t)cursor_u32(&record));
 	if (type == RECORD_FORK)
 		cursor_u32(&record); /* the parent's pid */
 	tid = tid_checked((int32_t)cursor_u32(&record));
+	if (type == RECORD_FORK)
+		parent_tid = tid_checked((int32_t)cursor_u32(&record));
 	if (type == RECORD_COMM)
 		name = names_intern(reader->info->names,
 				    cursor_text(&record, cursor_left(&record)));
 	*event = event_thread_info(event->time_ns, tid, pid, name);
+	/* Switch records carry no names, so a new thread goes by its parent's. */
+	event->task.old_tid = reader->switch_type ? parent_tid : TID_NONE;
 	return !record.failed && tid > 0 && !reader->in_namespace;
+}
+
+static inline size_t decode_record(struct perf_reader *reader, const struct perf_attr *attr,
+				   struct cursor record, uint32_t type, struct event *event)
+{
+	size_t count = type == RECORD_SAMPLE ? decode_sample(reader, attr, record, event) :
+		       type >= RECORD_SWITCH ? decode_switch(reader, attr, record, event) :
+					       decode_other(reader, attr, record, event);
+
+	if (UNLIKELY(attr->writes_backward) && count) {
+		ARRAY_EXTEND(&reader->ring_bytes, (size_t)event->cpu + 1);
+		reader->ring_bytes.items[event->cpu] += cursor_left(&record);
+	}
+	return count;
 }
 
 /* The same for samples of one layout, as far as they lie in the window and hold no surprise. */
@@ -211,13 +264,14 @@ static size_t decode_some(struct run_stream *stream)
 		attr = perf_attrs_find(attrs, record, size, type == RECORD_SAMPLE);
 		event->time_ns = perf_record_time(attr, record, type, size, swap);
 		stream->offset += size;
-		if (UNLIKELY(event->time_ns == TIME_NONE))
+		if (UNLIKELY(event->time_ns == TIME_NONE)) {
 			stream->offset += perf_record_extra(record, type, size, swap);
-		else if (type == RECORD_SAMPLE)
-			count +=
-				decode_sample(reader, attr, cursor_over(record, size, swap), event);
-		else
-			count += decode_other(reader, attr, cursor_over(record, size, swap), event);
+			continue;
+		}
+		count += decode_record(reader, attr, cursor_over(record, size, swap), type, event);
+		if (UNLIKELY(type == RECORD_LOST))
+			event->time_ns = perf_loss_time(attrs, &stream->window, stream->offset,
+							event->time_ns);
 	}
 	return count;
 }
@@ -249,23 +303,38 @@ static bool refill(struct stream *base)
 	return true;
 }
 
+/* The rings are of one size, so one that is far from as full as another has not wrapped. */
+static void add_overwritten_starts(struct perf_reader *reader)
+{
+	const uint64_t *bytes = reader->ring_bytes.items;
+	uint64_t most = 0;
+
+	for (size_t cpu = 0; cpu < reader->ring_bytes.count; cpu++)
+		most = MAX(most, bytes[cpu]);
+	for (size_t cpu = 0; cpu < reader->ring_bytes.count; cpu++)
+		if (bytes[cpu] > most / 4)
+			ARRAY_PUSH(&reader->losses, event_loss(reader->file->last_ns, (uint16_t)cpu,
+							       0, LOSS_OF_START, 0));
+}
+
 static size_t perf_next(struct reader *base, const struct event **events)
 {
 	struct perf_reader *reader = (struct perf_reader *)base;
+	bool is_cut = reader->file->cut || reader->file->lacks_tail;
 	size_t count = merge_next(reader->merge, events);
 
-	if (!reader->file->cut || reader->cuts.count)
-		return count;
-	if (count) {
+	if (count && is_cut)
 		reader->cpus = cpus_named_by(*events, count, reader->cpus);
+	if (count || reader->has_ended)
 		return count;
-	}
+	reader->has_ended = true;
+	add_overwritten_starts(reader);
 	/* Each CPU's buffer was last written out at its own time. */
-	for (unsigned cpu = 0; cpu < reader->cpus; cpu++)
-		ARRAY_PUSH(&reader->cuts,
+	for (unsigned cpu = 0; is_cut && cpu < reader->cpus; cpu++)
+		ARRAY_PUSH(&reader->losses,
 			   event_loss(reader->file->last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
-	*events = reader->cuts.items;
-	return reader->cuts.count;
+	*events = reader->losses.items;
+	return reader->losses.count;
 }
 
 static void perf_close(struct reader *base)
@@ -277,7 +346,8 @@ static void perf_close(struct reader *base)
 		window_clear(&reader->streams[i].window);
 	free(reader->streams);
 	free(reader->types);
-	free(reader->cuts.items);
+	free(reader->losses.items);
+	free(reader->ring_bytes.items);
 	decoder_free(reader->decoder);
 	free(reader);
 }
@@ -304,8 +374,7 @@ static void describe(const struct perf_file *file, struct trace_info *info)
 		names_intern(info->names, span_of(clock_name(file->attrs.all.items[0].clock)));
 	info->cpus = file->cpus;
 	/* These count again what the LOST records count, so they only raise the total. */
-	info->stated_losses = file->lost_samples;
-	info->some_threads_only = file->some_threads_only;
+	info->stated_losses += file->lost_samples;
 }
 
 static void start_streams(struct perf_reader *reader, unsigned threads)
@@ -322,6 +391,14 @@ static void start_streams(struct perf_reader *reader, unsigned threads)
 	reader->merge = merge_new(reader->streams, count, sizeof(*reader->streams), threads);
 }
 
+/* Perf may pad a file after its last section. */
+static uint64_t find_appended(const struct perf_file *file, const struct source *source)
+{
+	uint64_t offset = file->piped ? file->end : source_find(source, file->end, "PERFILE2");
+
+	return !file->cut && offset && perf_starts_at(source, offset) ? offset : 0;
+}
+
 static struct reader *perf_open(const struct read_request *request, struct error *err)
 {
 	struct perf_reader *reader = NEW(struct perf_reader);
@@ -333,6 +410,7 @@ static struct reader *perf_open(const struct read_request *request, struct error
 	reader->cpus = MIN(file->cpus, CPU_LIMIT);
 	reader->info = request->info;
 	describe(file, request->info);
+	reader->reader.appended_at = find_appended(file, &request->file->source);
 	if (!read_tracing_data(reader, err)) {
 		perf_close(&reader->reader);
 		return NULL;
@@ -346,7 +424,10 @@ static struct reader *perf_open(const struct read_request *request, struct error
 			catalog_bare_name(
 				span_of(attr->name ? attr->name : perf_attr_usual_name(attr))));
 	}
-	if (!file->swap && !request->info->details)
+	if (!decoder_has_format(reader->decoder, "sched_switch"))
+		reader->switch_type = trace_info_type(reader->info, span_of("sched_switch"));
+	reader->info->some_threads_only = file->some_threads_only && !reader->switch_type;
+	if (!file->swap && !request->info->details && !file->attrs.overwrites)
 		reader->uniform = perf_attrs_uniform(&file->attrs);
 	start_streams(reader, request->threads);
 	return &reader->reader;

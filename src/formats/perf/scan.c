@@ -91,6 +91,24 @@ static inline void extend_run(struct scan *scan, int64_t time_ns, uint64_t offse
 	run->size = offset + size - run->offset;
 }
 
+/* The kernel writes it together with the next record, which older kernels stamp first. */
+int64_t perf_loss_time(const struct perf_attrs *attrs, struct window *window, uint64_t offset,
+		       int64_t time_ns)
+{
+	const uint8_t *next = window_at(window, offset, RECORD_HEADER_SIZE);
+	size_t size = next ? load_u16(next + 6, attrs->swap) : 0;
+	int64_t next_ns;
+	uint32_t type;
+
+	if (attrs->overwrites || size < RECORD_HEADER_SIZE ||
+	    !(next = window_at(window, offset, size)))
+		return time_ns;
+	type = load_u32(next, attrs->swap);
+	next_ns = perf_record_time(perf_attrs_find(attrs, next, size, type == RECORD_SAMPLE), next,
+				   type, size, attrs->swap);
+	return next_ns > 0 ? MIN(time_ns, next_ns) : time_ns;
+}
+
 /* Takes the records that start before `end`, or up to one that is cut. */
 static bool scan_until(struct scan *scan, uint64_t end, bool nested)
 {
@@ -107,12 +125,16 @@ static bool scan_until(struct scan *scan, uint64_t end, bool nested)
 		if (size < RECORD_HEADER_SIZE || !(record = window_at(&scan->window, offset, size)))
 			break;
 		type = load_u32(record, swap);
+		if (UNLIKELY(type > UINT16_MAX) && perf_starts_at(&scan->window.source, offset))
+			break;
 		if (attrs->all.count && type < RECORD_FIRST_OF_PERF)
 			time_ns = perf_record_time(
 				attrs->alike && type == RECORD_SAMPLE ?
 					attrs->all.items :
 					perf_attrs_find(attrs, record, size, type == RECORD_SAMPLE),
 				record, type, size, swap);
+		if (UNLIKELY(type == RECORD_LOST) && time_ns != TIME_NONE)
+			time_ns = perf_loss_time(attrs, &scan->window, offset + size, time_ns);
 		if (time_ns != TIME_NONE)
 			extend_run(scan, time_ns, offset, size);
 		else if (take_other(scan, record, offset, nested))
@@ -158,7 +180,16 @@ static bool scan_segment(struct scan *scan, bool nested)
 	    !scan_until(scan, scan->window.source.size, nested))
 		return false;
 	end_run(scan);
-	file->cut |= scan->offset != scan->window.source.size || scan->broken;
+	if (scan->offset == scan->window.source.size && !scan->broken)
+		return true;
+	/* perf record -z may end without flushing its compressor. */
+	if (nested && !file->piped && !file->features_cut)
+		file->lacks_tail = true;
+	else if (!nested && file->piped && !scan->broken &&
+		 perf_starts_at(&scan->window.source, scan->offset))
+		file->end += scan->offset;
+	else
+		file->cut = true;
 	return true;
 }
 

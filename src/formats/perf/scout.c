@@ -51,7 +51,7 @@ static size_t find_runs(const struct perf_attrs *attrs, const uint8_t *bytes, si
 		int64_t time_ns;
 
 		length = load_u16(record + 6, swap);
-		if (length < RECORD_HEADER_SIZE || at + length > size ||
+		if (length < RECORD_HEADER_SIZE || at + length > size || type == RECORD_LOST ||
 		    type == RECORD_LOST_SAMPLES ||
 		    (type >= RECORD_FIRST_OF_PERF && type != RECORD_FINISHED_ROUND))
 			break;

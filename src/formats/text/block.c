@@ -32,6 +32,7 @@ struct block_parser {
 	struct span rest;
 	size_t untimed_losses; /* the last events, which wait for the time of the next */
 	int64_t last_ns;
+	struct block_part part;
 };
 
 struct span line_cleaned(struct span line)
@@ -130,7 +131,7 @@ static uint8_t buffer_of(struct block_parser *parser, struct span name)
 	if (span_is_empty(name))
 		return 0;
 	id = names_intern(parser->buffers, name);
-	return (uint8_t)MIN(id, BUFFER_LIMIT - 1);
+	return (uint8_t)MIN(id, PERF_SWITCH_BUFFER - 1);
 }
 
 static void time_losses(struct block_parser *parser)
@@ -152,7 +153,7 @@ static inline void keep_event(struct block_parser *parser, enum dialect dialect,
 	block->time_units |= 1U << unit;
 	parser->last_ns = block->events.items[block->events.count].time_ns;
 	time_losses(parser);
-	block->events.count++;
+	parser->part.entries += block->events.items[block->events.count++].type != 0;
 }
 
 /* No tracer escapes a newline in a thread's name, so an event may go on in the next lines. */
@@ -221,6 +222,11 @@ static void parse_event(struct block_parser *parser, struct span line,
 		block->unread_lines++;
 		if (unterminated)
 			note_cut_line(parser);
+	}
+	parser->part.entries += result == BODY_UNKNOWN;
+	if (result == BODY_PERF_SWITCH) {
+		block->perf_switches++;
+		event.buffer = PERF_SWITCH_BUFFER;
 	}
 	if (result == BODY_NOTICE || result == BODY_UNKNOWN)
 		return;
@@ -315,12 +321,26 @@ static void note_frame(struct block_parser *parser, struct span line)
 	ARRAY_PUSH(&block->events, last);
 }
 
+static void end_part(struct block_parser *parser)
+{
+	struct block *block = parser->block;
+	size_t start = block->parts.count ? block->parts.items[block->parts.count - 1].end : 0;
+
+	time_losses(parser);
+	parser->part.end = block->events.count;
+	events_sort(block->events.items + start, parser->part.end - start);
+	ARRAY_PUSH(&block->parts, parser->part);
+	parser->part = (struct block_part){ 0 };
+}
+
 static void parse_other(struct block_parser *parser, struct span line, bool unterminated)
 {
 	struct block *block = parser->block;
 	struct loss_notice loss;
 	struct event note;
 
+	if (starts_recording(line))
+		end_part(parser);
 	if (loss_notice_parse(line, &loss)) {
 		ARRAY_PUSH(&block->events,
 			   event_loss(0, cpu_checked(loss.cpu), buffer_of(parser, loss.buffer),
@@ -329,7 +349,7 @@ static void parse_other(struct block_parser *parser, struct span line, bool unte
 	} else if (graph_parse_switch(line, parser->last_ns, &note)) {
 		if (!parser->untimed_losses)
 			ARRAY_PUSH(&block->events, note);
-	} else if (notices_take(&block->notices, line)) {
+	} else if (notices_take(&parser->part.notices, line)) {
 		note_frame(parser, line);
 	} else if (!starts_next_header(parser, line) && !follows_name(parser)) {
 		block->unread_lines++;
@@ -353,8 +373,8 @@ void block_parse(struct block_parser *parser, struct block *block)
 	const uint8_t *bytes = window_move(&parser->window, block->offset, block->size);
 	bool last = block->offset + block->size == parser->window.source.size;
 
-	*block = (struct block){ block->offset, block->size, block->events };
-	block->events.count = 0;
+	*block = (struct block){ block->offset, block->size, block->events, block->parts };
+	block->events.count = block->parts.count = 0;
 	if (!bytes) {
 		error_set(&block->damage, "it became shorter while it was read");
 		return;
@@ -376,12 +396,11 @@ void block_parse(struct block_parser *parser, struct block *block)
 			parse_unfamiliar(parser, line, unterminated);
 		parser->previous = line;
 	}
-	time_losses(parser);
+	end_part(parser);
 	for (size_t i = 0; parser->escaped_names && i < block->events.count; i++) {
 		struct event *event = &block->events.items[i];
 
 		event->comm = unescape_name(parser->info->names, event->comm);
 		event->name = unescape_name(parser->info->names, event->name);
 	}
-	events_sort(block->events.items, block->events.count);
 }

@@ -7,13 +7,24 @@
 
 #define LINE_LENGTH_LIMIT ((size_t)1 << 16)
 
+/* Marks the events that perf's switch records gave, until the reader has judged them. */
+#define PERF_SWITCH_BUFFER (BUFFER_LIMIT - 1)
+
+/* The lines of a block from one header up to the next. */
+struct block_part {
+	size_t end;	  /* of its events, which are in time order */
+	uint64_t entries; /* the lines that are, or may be, events */
+	struct notices notices;
+};
+
 struct block {
 	uint64_t offset;
 	size_t size;
 	/* The rest is the parser's result. */
-	ARRAY(struct event) events; /* in time order */
-	struct notices notices;
+	ARRAY(struct event) events;
+	ARRAY(struct block_part) parts; /* each but the first starts with a header */
 	uint64_t unread_lines;
+	uint64_t perf_switches;
 	unsigned dialects;   /* a bit for each that was met */
 	unsigned time_units; /* likewise */
 	struct error damage;

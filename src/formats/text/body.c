@@ -2,11 +2,14 @@
 
 #include "base/text.h"
 #include "event/marker.h"
+#include "event/perf_switch.h"
 #include "formats/text/graph.h"
 #include "formats/text/words.h"
 
 #define TYPE_NAME_LIMIT 128
 #define RECENT_BITS 8
+/* Older kernels stamp perf's notice of a loss up to this much after the sample that follows it. */
+#define LOSS_DELAY_LIMIT_NS (200 * NS_PER_US)
 
 struct known_type {
 	char *label; /* as the line has it: "sched_switch:" or "sched:sched_switch:" */
@@ -151,13 +154,44 @@ static enum body_result other_event(struct body_parser *parser, const char *pref
 	return BODY_EVENT;
 }
 
-static enum body_result parse_perf_record(struct span body, struct event *event)
+/* "_CPU_WIDE OUT preempt  next pid/tid:   820/820", or just " IN" */
+static enum body_result parse_perf_switch(struct body_parser *parser, struct span text,
+					  struct event *event)
 {
+	struct perf_switch record = { span_take(&text, "_CPU_WIDE") };
+	int64_t tid = TID_NONE;
+
+	span_skip_blanks(&text);
+	record.leaves = span_starts(text, "OUT");
+	record.is_preempted = span_starts(text, "OUT preempt");
+	if (!(record.leaves || span_starts(text, "IN")) ||
+	    (record.is_cpu_wide &&
+	     !(span_skip_past(&text, "tid:") && span_int_after(text, "/", &tid))))
+		return BODY_UNKNOWN;
+	record.other_tid = tid_checked(tid);
+	if (perf_switch_assemble(event, record))
+		event->type = type_of(parser, span_of("sched_switch"))->type;
+	else if (event->tid > 0)
+		*event = event_thread_info(event->time_ns, event->tid, event->pid, event->comm);
+	else
+		return BODY_NOTICE;
+	return BODY_PERF_SWITCH;
+}
+
+static enum body_result parse_perf_record(struct body_parser *parser, struct span body,
+					  struct event *event)
+{
+	int64_t time_ns = event->time_ns;
 	int64_t count;
 
+	if (span_take(&body, "PERF_RECORD_SWITCH"))
+		return parse_perf_switch(parser, body, event);
 	if (!span_starts(body, "PERF_RECORD_LOST ") || !span_int_after(body, " lost", &count))
 		return BODY_NOTICE;
-	*event = event_loss(event->time_ns, event->cpu, 0, LOSS_GAP, (uint64_t)MAX(count, 0));
+	*event = event_loss(MAX(time_ns - LOSS_DELAY_LIMIT_NS, 0), event->cpu, 0, LOSS_GAP,
+			    (uint64_t)MAX(count, 0));
+	event->lost.until_ns = time_ns;
+	event->lost.ends_then = true;
 	return BODY_EVENT;
 }
 
@@ -170,7 +204,7 @@ static enum body_result parse_unlabelled(struct body_parser *parser, struct span
 	struct span word = span_take_word(&rest);
 
 	if (span_starts(body, "PERF_RECORD_"))
-		return parse_perf_record(body, event);
+		return parse_perf_record(parser, body, event);
 	if (span_length(word) < TYPE_NAME_LIMIT && span_take(&word, "sys_")) {
 		if (span_starts(rest, "("))
 			return other_event(parser, "sys_enter_", word, event);

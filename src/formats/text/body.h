@@ -9,8 +9,9 @@ struct body_parser;
 
 enum body_result {
 	BODY_EVENT,
-	BODY_UNFINISHED, /* its fields are not all there, so it is only counted */
-	BODY_NOTICE,	 /* no event, and nothing wrong */
+	BODY_PERF_SWITCH, /* an event, unless the trace has sched_switch too */
+	BODY_UNFINISHED,  /* its fields are not all there, so it is only counted */
+	BODY_NOTICE,	  /* no event, and nothing wrong */
 	BODY_UNKNOWN,
 };
 

@@ -11,7 +11,8 @@ bool loss_notice_parse(struct span line, struct loss_notice *loss)
 	if (!span_skip_past(&line, "CPU:"))
 		return false;
 	loss->buffer = span_trimmed((struct span){ start, line.start - strlen("CPU:") });
-	loss->buffer.end -= span_ends(loss->buffer, ":");
+	/* Anything else in front of the notice was added when it was pasted. */
+	loss->buffer.end = span_ends(loss->buffer, ":") ? loss->buffer.end - 1 : loss->buffer.start;
 	if (!span_take_int(&line, &loss->cpu) || !span_take(&line, " ["))
 		return false;
 	span_take(&line, "LOST ");
@@ -30,11 +31,8 @@ static void take_counts(struct notices *notices, struct span text)
 	if (!span_take_int(&text, &kept) || !span_take(&text, "/") ||
 	    !span_take_int(&text, &written) || kept < 0)
 		return;
-	notices->stated_events = (uint64_t)kept;
-	if (written > kept) {
-		notices->stated_losses = (uint64_t)(written - kept);
-		notices->overwritten = true;
-	}
+	notices->kept_events = (uint64_t)kept;
+	notices->written_events = (uint64_t)MAX(written, kept);
 }
 
 static void take_comment(struct notices *notices, struct span line)
@@ -44,7 +42,10 @@ static void take_comment(struct notices *notices, struct span line)
 
 	if (span_int_after(line, "#P:", &cpus) || span_int_after(line, "nrcpus avail :", &cpus))
 		notices->cpus = (unsigned)cpus;
-	if (span_skip_past(&rest, "entries-written:") || span_skip_past(&rest, " us, #"))
+	/* Perfetto's traceconv prints these numbers for every trace. */
+	if (span_find(line, "entries-written: 30624/30624 "))
+		notices->cpus = 0;
+	else if (span_skip_past(&rest, "entries-written:") || span_skip_past(&rest, " us, #"))
 		take_counts(notices, rest);
 	else if (span_skip_past(&rest, "os release : ") ||
 		 span_skip_past(&rest, "trace v1.1.5 on "))
@@ -69,6 +70,15 @@ static bool is_rule(struct span line)
 	while (span_take(&line, "-"))
 		continue;
 	return span_is_empty(line);
+}
+
+bool starts_recording(struct span line)
+{
+	int64_t cpus;
+
+	span_skip_blanks(&line);
+	return span_starts(line, "# tracer: ") || span_starts(line, "# captured on") ||
+	       (span_take(&line, "cpus=") && span_take_int(&line, &cpus));
 }
 
 bool notices_take(struct notices *notices, struct span line)
@@ -96,8 +106,8 @@ void notices_merge(struct notices *into, const struct notices *more)
 {
 	into->from_trace_cmd |= more->from_trace_cmd;
 	into->cpus = MAX(into->cpus, more->cpus);
-	into->stated_events += more->stated_events;
-	into->stated_losses += more->stated_losses;
+	into->kept_events += more->kept_events;
+	into->written_events += more->written_events;
 	into->overwritten |= more->overwritten;
 	if (more->kernel[0])
 		memcpy(into->kernel, more->kernel, sizeof(into->kernel));

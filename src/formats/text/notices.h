@@ -3,12 +3,12 @@
 
 #include "event/reader.h"
 
-/* What such lines say about the whole trace. */
+/* What such lines say about one recording. */
 struct notices {
 	bool from_trace_cmd;
 	unsigned cpus;
-	uint64_t stated_events;
-	uint64_t stated_losses;
+	uint64_t kept_events; /* in the kernel's buffer */
+	uint64_t written_events;
 	bool overwritten;
 	char kernel[64];
 };
@@ -21,6 +21,8 @@ struct loss_notice {
 
 /* "CPU:1 [LOST 412 EVENTS]" from the kernel, or "CPU:1 [412 EVENTS DROPPED]" from trace-cmd. */
 bool loss_notice_parse(struct span line, struct loss_notice *loss);
+/* True for a line that every tool prints just once, at the top. */
+bool starts_recording(struct span line);
 /* True if the line is one that tools print beside events. */
 bool notices_take(struct notices *notices, struct span line);
 void notices_merge(struct notices *into, const struct notices *more);

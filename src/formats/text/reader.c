@@ -1,6 +1,5 @@
 #include "base/pipeline.h"
-#include "event/reorder.h"
-#include "formats/text/block.h"
+#include "formats/text/recordings.h"
 #include "formats/text/text.h"
 
 #include <stdio.h>
@@ -21,7 +20,7 @@ struct text_reader {
 	struct pipeline *pipeline;
 	struct reorder *reorder;
 	bool drained;
-	struct notices notices;
+	struct recordings recordings;
 	unsigned dialects;
 	unsigned time_units;
 };
@@ -47,15 +46,14 @@ static void parse_block(void *owner, size_t slot, unsigned worker)
 	block_parse(reader->parsers[worker], &reader->blocks[slot]);
 }
 
-static void take_block(struct text_reader *reader, const struct block *block)
+static void take_block(struct text_reader *reader, struct block *block)
 {
-	notices_merge(&reader->notices, &block->notices);
 	reader->dialects |= block->dialects;
 	reader->time_units |= block->time_units;
 	reader->info->unread_records += block->unread_lines;
 	if (error_is_set(&block->damage))
 		error_set_first(&reader->info->damage, "%s", block->damage.text);
-	reorder_add(reader->reorder, block->events.items, block->events.count);
+	recordings_add(&reader->recordings, block);
 }
 
 static size_t text_next(struct reader *base, const struct event **events)
@@ -68,16 +66,17 @@ static size_t text_next(struct reader *base, const struct event **events)
 
 		if (count || reader->drained)
 			return count;
-		if (pipeline_next(reader->pipeline, &slot))
-			take_block(reader, &reader->blocks[slot]);
+		reader->drained = !pipeline_next(reader->pipeline, &slot);
+		if (reader->drained)
+			recordings_end_one(&reader->recordings);
 		else
-			reader->drained = true;
+			take_block(reader, &reader->blocks[slot]);
 	}
 }
 
 static const char *variant_of(const struct text_reader *reader)
 {
-	if (reader->notices.from_trace_cmd)
+	if (reader->recordings.all.from_trace_cmd)
 		return "trace-cmd report text";
 	if (reader->dialects & 1U << DIALECT_GRAPH)
 		return "function_graph text";
@@ -88,14 +87,11 @@ static const char *variant_of(const struct text_reader *reader)
 
 static void describe(const struct text_reader *reader)
 {
-	const struct notices *notices = &reader->notices;
+	const struct notices *notices = &reader->recordings.all;
 	struct trace_info *info = reader->info;
 
 	snprintf(info->variant, sizeof(info->variant), "%s", variant_of(reader));
 	info->cpus = notices->cpus;
-	info->stated_events = notices->stated_events;
-	info->stated_losses = notices->stated_losses;
-	info->overwritten = notices->overwritten;
 	if (notices->kernel[0])
 		info->kernel = names_intern(info->names, span_of(notices->kernel));
 	/* The best unit that any line has; a stray line does not spoil the rest. */
@@ -109,8 +105,10 @@ static void text_close(struct reader *base)
 
 	pipeline_free(reader->pipeline);
 	describe(reader);
-	for (size_t i = 0; i < reader->block_count; i++)
+	for (size_t i = 0; i < reader->block_count; i++) {
 		free(reader->blocks[i].events.items);
+		free(reader->blocks[i].parts.items);
+	}
 	for (unsigned i = 0; i < reader->threads; i++)
 		block_parser_free(reader->parsers[i]);
 	free(reader->blocks);
@@ -139,6 +137,7 @@ static struct reader *text_open(const struct read_request *request, struct error
 	reader->block_count = (size_t)reader->threads * BLOCKS_PER_THREAD;
 	reader->blocks = alloc_zeroed(reader->block_count, sizeof(*reader->blocks));
 	reader->reorder = reorder_new();
+	reader->recordings = (struct recordings){ reader->info, reader->buffers, reader->reorder };
 	reader->pipeline = pipeline_new(&(struct pipeline_plan){
 		reader, claim_block, parse_block, reader->block_count, reader->threads });
 	return &reader->reader;

@@ -8,3 +8,5 @@ extern const struct format text_format;
 extern const struct format utf16_format;
 /* Lines that end in a carriage return alone. */
 extern const struct format returns_format;
+/* Text that was quoted, numbered or wrapped. */
+extern const struct format pasted_format;

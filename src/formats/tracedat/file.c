@@ -136,12 +136,27 @@ static bool read_v6_tracks(struct dat_file *file, struct tape *tape, uint8_t buf
 	return true;
 }
 
-static bool read_v6_instance(struct dat_file *file, uint64_t offset, uint8_t buffer,
+/* It follows the buffer's tracks, though some writers leave it out. */
+static void read_v6_clock(struct dat_file *file, struct tape *tape, size_t tracks_before)
+{
+	struct cursor data = tape_take(tape, tape_uint(tape, 8));
+
+	if (file->tracks.count > tracks_before || !file->info->clock)
+		dat_options_take_clock(file, cursor_text(&data, cursor_left(&data)));
+	if (!file->tracks.count)
+		file->buffer_clock = NAME_NONE;
+	tape->failed = false;
+}
+
+static bool read_v6_instance(struct dat_file *file, uint64_t offset, uint8_t buffer, bool has_clock,
 			     struct error *err)
 {
 	struct tape tape = tape_at(file, offset);
+	size_t tracks_before = file->tracks.count;
 	bool ok = read_v6_tracks(file, &tape, buffer, err);
 
+	if (has_clock && !tape.failed)
+		read_v6_clock(file, &tape, tracks_before);
 	if (tape.failed)
 		error_set_first(&file->info->damage, "it is cut short: a buffer is missing");
 	window_clear(&tape.window);
@@ -177,13 +192,11 @@ static bool read_v6(struct dat_file *file, struct tape *tape, struct dat_options
 	}
 	if (!read_v6_tracks(file, tape, 0, err))
 		return false;
-	if (options->seen[OPTION_TRACE_CLOCK] && !tape->failed) {
-		data = tape_take(tape, tape_uint(tape, 8));
-		dat_options_take_clock(file, cursor_text(&data, cursor_left(&data)));
-		tape->failed = false; /* some writers leave it out */
-	}
+	if (options->seen[OPTION_TRACE_CLOCK] && !tape->failed)
+		read_v6_clock(file, tape, 0);
 	for (size_t i = 1; i < file->buffers.count && !tape->failed; i++)
-		if (!read_v6_instance(file, instances[i], (uint8_t)i, err))
+		if (!read_v6_instance(file, instances[i], (uint8_t)i,
+				      options->seen[OPTION_TRACE_CLOCK], err))
 			return false;
 	return true;
 }

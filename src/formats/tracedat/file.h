@@ -18,6 +18,7 @@ struct dat_track {
 	bool compressed;
 	uint64_t overrun; /* the kernel's count of overwritten events */
 	uint64_t dropped; /* and of those refused by a full buffer that may not overwrite */
+	uint64_t read;	  /* and of those that the recorder took out */
 };
 
 /* A part of the file that is read only if it is needed. */
@@ -35,6 +36,7 @@ struct dat_file {
 	struct decompressor decompressor;
 	struct decoder *decoder;
 	struct dat_clock clock;
+	name_id buffer_clock; /* of the latest buffer that has events */
 	struct dat_part kallsyms;
 	struct dat_part strings;
 	ARRAY(struct dat_track) tracks;

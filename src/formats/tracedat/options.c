@@ -2,14 +2,37 @@
 
 #include "event/catalog.h"
 
-void dat_options_take_clock(struct dat_file *file, struct span text)
+static name_id clock_in(const struct dat_file *file, struct span text)
 {
 	if (span_is_empty(text))
-		return;
+		return NAME_NONE;
 	span_skip_past(&text, "[");
 	text = span_trimmed(span_split(&text, ']'));
-	if (!span_is_empty(text))
-		file->info->clock = names_intern(file->info->names, text);
+	return span_is_empty(text) ? NAME_NONE : names_intern(file->info->names, text);
+}
+
+void dat_options_take_clock(struct dat_file *file, struct span text)
+{
+	name_id clock = clock_in(file, text);
+
+	if (!clock)
+		return;
+	file->info->clock = clock;
+	file->info->has_mixed_clocks |= file->buffer_clock && file->buffer_clock != clock;
+	file->buffer_clock = clock;
+}
+
+/* Lines of a tid and its process. */
+static void take_processes(struct dat_file *file, struct span text)
+{
+	int64_t tid;
+	int64_t pid;
+
+	while (span_take_int(&text, &tid) && span_take(&text, " ") && span_take_int(&text, &pid) &&
+	       span_take(&text, "\n"))
+		if (tid_checked(tid) > 0)
+			ARRAY_PUSH(&file->threads,
+				   event_thread_info(0, (int32_t)tid, tid_checked(pid), NAME_NONE));
 }
 
 static void take_cpu_stats(struct dat_options *options, struct dat_file *file, struct span text)
@@ -17,23 +40,13 @@ static void take_cpu_stats(struct dat_options *options, struct dat_file *file, s
 	struct dat_cpu_stats stats = { .buffer = options->stats_buffer };
 
 	if (span_take(&text, PROCESSES_HEADING)) {
-		int64_t tid;
-		int64_t pid;
-
-		while (span_take_int(&text, &tid) && span_take(&text, " ") &&
-		       span_take_int(&text, &pid) && span_take(&text, "\n"))
-			if (tid_checked(tid) > 0)
-				ARRAY_PUSH(&file->threads,
-					   event_thread_info(0, (int32_t)tid, tid_checked(pid),
-							     NAME_NONE));
+		take_processes(file, text);
 	} else if (span_skip_past(&text, "Buffer: ")) {
 		options->stats_buffer = names_intern(file->info->names, span_split(&text, '\n'));
 	} else if (span_int_after(text, "CPU:", &stats.cpu)) {
-		int64_t read = 0;
-
 		span_int_after(text, "\nentries:", &stats.records);
-		span_int_after(text, "\nread events:", &read);
-		stats.records = add_saturating(stats.records, read);
+		span_int_after(text, "\nread events:", &stats.read);
+		stats.records = add_saturating(stats.records, stats.read);
 		span_int_after(text, "\noverrun:", &stats.overrun);
 		span_int_after(text, "\ndropped events:", &stats.dropped);
 		ARRAY_PUSH(&options->stats, stats);
@@ -74,13 +87,17 @@ void dat_options_take(struct dat_options *options, struct dat_file *file, unsign
 		take_cpu_stats(options, file, text);
 		break;
 	case OPTION_TRACE_CLOCK:
-		dat_options_take_clock(file, text);
+		file->info->clock = clock_in(file, text) ? clock_in(file, text) : file->info->clock;
 		break;
 	case OPTION_UNAME:
 		take_uname(file, text);
 		break;
 	case OPTION_CPU_COUNT:
-		file->info->cpus = cursor_u32(&data);
+		/* GPUVis's trace-cmd gave this number to the kernel's saved_tgids. */
+		if (cursor_left(&data) == sizeof(uint32_t))
+			file->info->cpus = cursor_u32(&data);
+		else
+			take_processes(file, text);
 		break;
 	default:
 		options->sections[id] = cursor_u64(&data);
@@ -123,7 +140,11 @@ void dat_options_finish(struct dat_options *options, struct dat_file *file)
 			continue;
 		track->overrun = (uint64_t)MAX(options->stats.items[found - 1].overrun, 0);
 		track->dropped = (uint64_t)MAX(options->stats.items[found - 1].dropped, 0);
+		track->read = (uint64_t)MAX(options->stats.items[found - 1].read, 0);
 		file->info->stated_losses += track->overrun + track->dropped;
+		/* A buffer that is read while it is full drops events at times that no page marks.
+		 */
+		file->info->has_unmarked_losses |= track->dropped && track->read;
 	}
 	map_clear(&by_track);
 	free(options->stats.items);

@@ -32,6 +32,7 @@ struct dat_cpu_stats {
 	name_id buffer;
 	int64_t cpu;
 	int64_t records; /* still in the buffer, or read from it */
+	int64_t read;
 	int64_t overrun;
 	int64_t dropped;
 };
@@ -48,7 +49,7 @@ struct dat_options {
 /* Takes any option but OPTION_BUFFER, whose layout differs by version. */
 void dat_options_take(struct dat_options *options, struct dat_file *file, unsigned id,
 		      struct cursor data);
-/* From "[local] global counter", or a bare name. */
+/* A buffer's own, from "[local] global counter" or a bare name. */
 void dat_options_take_clock(struct dat_file *file, struct span text);
 /* Settles the time unit and gives the tracks their statistics. Frees the options. */
 void dat_options_finish(struct dat_options *options, struct dat_file *file);

@@ -13,8 +13,10 @@ struct track_stream {
 	int64_t last_ns;
 	bool loss_pending; /* before the next event */
 	uint64_t loss_count;
+	uint64_t records;
+	bool is_damaged;
 	bool finished;
-	struct event events[STREAM_EVENTS + 2];
+	struct event events[STREAM_EVENTS + 3];
 };
 
 struct dat_reader {
@@ -45,7 +47,7 @@ static bool turn_page(struct track_stream *stream)
 
 	if (ring_page_failed(&stream->page)) {
 		note_damage(stream);
-		stream->loss_pending = true;
+		stream->loss_pending = stream->is_damaged = true;
 	}
 	if (!pages_next(&stream->pages, &bytes))
 		return false;
@@ -58,20 +60,27 @@ static bool turn_page(struct track_stream *stream)
 	return true;
 }
 
-/* What is known to be missing after a track's last event. */
-static size_t add_final_loss(struct track_stream *stream, struct event *event)
+/* What is known to be missing once a track has been read. Gives the number of events. */
+static size_t add_final_losses(struct track_stream *stream, struct event *events)
 {
 	const struct dat_track *track = stream->pages.track;
 	bool broken = stream->pages.broken;
+	size_t count = 0;
 
 	stream->finished = true;
 	if (broken)
 		note_damage(stream);
-	if (!broken && !stream->loss_pending && !track->dropped)
-		return 0;
-	*event = event_loss(stream->last_ns, track->cpu, track->buffer,
-			    broken ? LOSS_CUT : LOSS_GAP, stream->loss_count + track->dropped);
-	return 1;
+	/* trace-cmd record -m keeps the newer part of what it has read, and marks no page. */
+	if (!broken && !stream->is_damaged && stream->records < track->read) {
+		events[count++] = event_loss(stream->last_ns, track->cpu, track->buffer,
+					     LOSS_OF_START, track->read - stream->records);
+		stream->pages.file->info->stated_losses += track->read - stream->records;
+	}
+	if (broken || stream->loss_pending || track->dropped)
+		events[count++] = event_loss(stream->last_ns, track->cpu, track->buffer,
+					     broken ? LOSS_CUT : LOSS_GAP,
+					     stream->loss_count + track->dropped);
+	return count;
 }
 
 /* The quick way, for the page's short records, which keeps its place in registers. */
@@ -83,6 +92,7 @@ __attribute__((flatten)) static size_t decode_short_records(struct track_stream 
 	const uint8_t *at = stream->page.data.at;
 	const uint16_t cpu = stream->pages.track->cpu;
 	const uint8_t buffer = stream->pages.track->buffer;
+	const size_t count_before = count;
 	uint64_t stamp = stream->page.stamp;
 
 	for (; count < STREAM_EVENTS && end - at >= 4; count++) {
@@ -104,6 +114,7 @@ __attribute__((flatten)) static size_t decode_short_records(struct track_stream 
 	}
 	stream->page.data.at = at;
 	stream->page.stamp = stamp;
+	stream->records += count - count_before;
 	return count;
 }
 
@@ -125,8 +136,9 @@ static size_t decode_some(struct track_stream *stream)
 		if (UNLIKELY(!ring_page_next(&stream->page, &record, &size))) {
 			if (turn_page(stream))
 				continue;
-			return count + add_final_loss(stream, event);
+			return count + add_final_losses(stream, event);
 		}
+		stream->records++;
 		stream->last_ns = dat_clock_ns(&file->clock, track->cpu, stream->page.stamp);
 		if (UNLIKELY(stream->loss_pending)) {
 			*event++ = event_loss(stream->last_ns, track->cpu, track->buffer, LOSS_GAP,
@@ -199,6 +211,16 @@ static void start_streams(struct dat_reader *reader, unsigned threads)
 	reader->merge = merge_new(reader->streams, count, sizeof(*reader->streams), threads);
 }
 
+/* Only an index and a few strings follow the last track. */
+static uint64_t find_appended(const struct dat_file *file)
+{
+	uint64_t end = 0;
+
+	for (size_t i = 0; i < file->tracks.count; i++)
+		end = MAX(end, file->tracks.items[i].offset + file->tracks.items[i].size);
+	return source_find(&file->source, MAX(end, 1), METADATA_SIGNATURE);
+}
+
 static struct reader *dat_open(const struct read_request *request, struct error *err)
 {
 	struct dat_reader *reader = NEW(struct dat_reader);
@@ -210,6 +232,7 @@ static struct reader *dat_open(const struct read_request *request, struct error 
 		dat_close(&reader->reader);
 		return NULL;
 	}
+	reader->reader.appended_at = find_appended(&reader->file);
 	start_streams(reader, request->threads);
 	return &reader->reader;
 }

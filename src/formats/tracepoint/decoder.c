@@ -82,6 +82,15 @@ void decoder_add_format(struct decoder *decoder, struct span text)
 	decoder->plans.items[id]->layout = layout;
 }
 
+bool decoder_has_format(const struct decoder *decoder, const char *event)
+{
+	for (size_t id = 0; id < decoder->plans.count; id++)
+		if (decoder->plans.items[id] &&
+		    span_equals(decoder->plans.items[id]->layout.name, event))
+			return true;
+	return false;
+}
+
 void decoder_add_cmdlines(struct decoder *decoder, struct span text)
 {
 	while (!span_is_empty(text)) {

@@ -16,6 +16,7 @@ struct decoder *decoder_new(struct trace_info *info, bool swap, struct symbol_lo
 void decoder_free(struct decoder *decoder);
 /* Takes the text of one `format` file. */
 void decoder_add_format(struct decoder *decoder, struct span text);
+bool decoder_has_format(const struct decoder *decoder, const char *event);
 /* Takes the text of saved_cmdlines. */
 void decoder_add_cmdlines(struct decoder *decoder, struct span text);
 

@@ -1,0 +1,108 @@
+/*
+ * When each CPU was being recorded, and so which intervals can be trusted.
+ *
+ * A recorder states some of its losses. Those are the survey's gaps, and coverage.c opens each as
+ * the pass reaches it. Other missing events show only in the events around them, and missing.c
+ * infers an unrecorded span from those. A CPU that logs nothing is no such sign: it may be idle,
+ * or held by one thread while others starve.
+ */
+#pragma once
+
+#include "model/survey.h"
+#include "model/threads.h"
+
+/*
+ * Perf starts and stops one CPU after another, within this time. A shorter span at either end of
+ * a trace costs only the waits on its own CPU, which needs no second pass.
+ */
+#define STAGGER_LIMIT_NS (50 * NS_PER_MS)
+
+#define RUNS_OF_A_PINNED_THREAD 16
+
+enum span_place { SPAN_AT_START, SPAN_IN_MIDDLE, SPAN_AT_END, SPAN_THROUGHOUT };
+
+struct unrecorded_span {
+	int64_t start_ns;
+	int64_t end_ns;
+	uint16_t cpu;
+	uint8_t place;
+	bool is_stated; /* by the recorder, which also does so for a CPU that had gone idle */
+};
+
+struct unrecorded_spans {
+	struct unrecorded_span *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* Zeroed is a CPU that has logged nothing. */
+struct cpu_coverage {
+	int64_t last_ns;
+	bool has_logged;
+	bool has_switched;
+	bool has_stopped; /* for good, or in the first pass until its next switch */
+	uint8_t doubt;	  /* of the span that ends at `unrecorded_until_ns` */
+	int64_t first_ns;
+	int64_t gap_end_ns; /* of the latest gap or span that has started */
+	int64_t unrecorded_until_ns;
+	/* The rest is evidence, for missing.c. */
+	int64_t departure_ns;	  /* when a waiting thread last left for another CPU */
+	int64_t suspect_since_ns; /* if it goes on after all; TIME_NONE if that proves nothing */
+	int64_t stop_seen_ns;
+	int64_t deserted_ns;	    /* when its thread was switched in elsewhere */
+	uint32_t latest_span;	    /* plus one */
+	bool ran_unseen;	    /* a thread did, before this CPU's first switch */
+	struct thread *woken_twice; /* likewise, unless this one has been on it all along */
+};
+
+/* Each time is the latest end of what has started so far, on any CPU. */
+struct coverage {
+	int64_t gap_end_ns;
+	int64_t doubt_until_ns;	 /* a wait that starts after this needs none of the checks below */
+	int64_t blind_until_ns;	 /* a CPU could have run threads that are queued on others */
+	int64_t strict_until_ns; /* and it is one that they are likely to use */
+	uint8_t blind_doubt;
+	bool is_cut;	 /* the same holds for the rest of the trace */
+	int64_t stop_ns; /* when the first CPU stopped, or INT64_MAX */
+	size_t next_gap;
+	size_t next_span;
+	int64_t next_ns; /* when the earlier of those two starts */
+	/* What this pass has inferred. */
+	struct unrecorded_spans found;
+	bool came_too_late; /* for some intervals that had already been delivered */
+};
+
+struct model;
+struct cpu;
+
+/* coverage.c */
+void coverage_begin(struct model *model);
+/* Opens the gaps and spans that start before then. */
+void coverage_advance(struct model *model, int64_t time_ns);
+void coverage_open_span(struct model *model, const struct unrecorded_span *span);
+/* For a wait that is, or has been, queued on this CPU. */
+void doubt_queue(const struct model *model, struct activity *now, uint16_t cpu);
+/* The thread has run on this CPU unseen. If that was not yet recorded, it was before it was. */
+void note_unseen_run(const struct model *model, struct activity *now, uint16_t cpu);
+/* For a wait that a CPU which was not recorded could have taken over. */
+void doubt_other_cpus(const struct model *model, struct activity *now);
+/* For a wait that ends on this CPU. */
+void doubt_switch_in(const struct model *model, struct activity *now, uint16_t cpu);
+void doubt_open_wait(const struct model *model, struct activity *now);
+/* Whether a thread that has slept since then may have been woken, and have run, unseen. */
+bool sleep_is_in_doubt(const struct model *model, const struct activity *now);
+/* Tells the sink of the stretches that may hide whole intervals. */
+void coverage_report(struct model *model);
+
+/* missing.c: what each kind of contradiction says about coverage. */
+/* `prev` leaves the CPU, and no switch had brought it there. */
+void infer_from_switch_out(struct model *model, struct cpu *cpu, const struct thread *prev);
+/* The thread turns up elsewhere, and no switch had taken it off its CPU. */
+void infer_from_desertion(struct model *model, const struct thread *thread);
+/* Gives the CPU on which it must have run, or CPU_NONE if the two wakes prove nothing. */
+uint16_t infer_from_second_wake(struct model *model, struct thread *thread,
+				const struct event *event);
+/* A CPU that was taken to have stopped logs a switch. */
+void infer_from_resumption(struct model *model, struct cpu *cpu);
+/* Completes the pass's spans. True if the trace must be read again with them known. */
+bool infer_finish(struct model *model);

@@ -1,0 +1,211 @@
+/*
+ * Infers when a CPU was not recorded, from events that cannot follow the ones before them.
+ *
+ * A CPU that has missed a switch is at first taken to have stopped, as that is how every perf
+ * recording ends. If it logs again, the span was in the middle, and the trace is read once more.
+ */
+#include "model/state.h"
+
+/* Past this many, a CPU's spans are joined. */
+#define SPAN_LIMIT 65536
+
+/* Under a filter, switches are missing on purpose. */
+static bool is_inferring(const struct model *model)
+{
+	return !model->foresight.knows_coverage && !model->foresight.filtered;
+}
+
+static const struct unrecorded_span *add_span(struct model *model, struct cpu *cpu,
+					      enum span_place place, int64_t start_ns,
+					      int64_t end_ns)
+{
+	struct unrecorded_spans *found = &model->coverage.found;
+	uint32_t latest = cpu->coverage.latest_span;
+
+	if (place == SPAN_IN_MIDDLE && latest &&
+	    (start_ns <= found->items[latest - 1].end_ns || found->count >= SPAN_LIMIT)) {
+		found->items[latest - 1].start_ns =
+			MIN(found->items[latest - 1].start_ns, start_ns);
+		found->items[latest - 1].end_ns = end_ns;
+		return &found->items[latest - 1];
+	}
+	ARRAY_PUSH(found,
+		   (struct unrecorded_span){ start_ns, end_ns, (uint16_t)cpu_number(model, cpu),
+					     (uint8_t)place });
+	if (place == SPAN_IN_MIDDLE)
+		cpu->coverage.latest_span = (uint32_t)found->count;
+	model->coverage.came_too_late |= place == SPAN_IN_MIDDLE || place == SPAN_THROUGHOUT ||
+					 end_ns - start_ns > STAGGER_LIMIT_NS ||
+					 cpu->coverage.departure_ns > start_ns;
+	return &found->items[found->count - 1];
+}
+
+static void infer_late_start(struct model *model, struct cpu *cpu, int64_t end_ns)
+{
+	if (end_ns <= cpu->coverage.gap_end_ns)
+		return;
+	model->coverage.came_too_late |= cpu->coverage.has_switched;
+	coverage_open_span(model,
+			   add_span(model, cpu, SPAN_AT_START, model->survey.start_ns - 1, end_ns));
+}
+
+static void infer_stop(struct model *model, struct cpu *cpu, int64_t suspect_since_ns)
+{
+	struct cpu_coverage *coverage = &cpu->coverage;
+
+	if (coverage->has_stopped) {
+		if (coverage->suspect_since_ns == TIME_NONE ||
+		    (suspect_since_ns != TIME_NONE &&
+		     suspect_since_ns < coverage->suspect_since_ns))
+			coverage->suspect_since_ns = suspect_since_ns;
+		return;
+	}
+	coverage->suspect_since_ns = suspect_since_ns;
+	coverage->stop_seen_ns = model->now_ns;
+	coverage_open_span(model, &(struct unrecorded_span){ coverage->last_ns, coverage->last_ns,
+							     (uint16_t)cpu_number(model, cpu),
+							     SPAN_AT_END });
+}
+
+void infer_from_resumption(struct model *model, struct cpu *cpu)
+{
+	struct cpu_coverage *coverage = &cpu->coverage;
+
+	if (!is_inferring(model) || !coverage->stop_seen_ns)
+		return;
+	if (coverage->suspect_since_ns != TIME_NONE)
+		add_span(model, cpu, SPAN_IN_MIDDLE, coverage->suspect_since_ns, model->now_ns);
+	model->coverage.came_too_late = true;
+	coverage->has_stopped = false;
+	coverage->stop_seen_ns = 0;
+}
+
+void infer_from_desertion(struct model *model, const struct thread *thread)
+{
+	struct cpu *cpu = &model->cpus[thread->now.cpu];
+
+	if (is_inferring(model) && thread->now.cpu != CPU_NONE)
+		infer_stop(model, cpu, cpu->base_since_ns);
+}
+
+void infer_from_switch_out(struct model *model, struct cpu *cpu, const struct thread *prev)
+{
+	const struct cpu_coverage *coverage = &cpu->coverage;
+	const struct activity *now = &prev->now;
+	bool ran_elsewhere = prev->id && now->phase == PHASE_RUNNING;
+
+	if (!is_inferring(model) || cpu_number(model, cpu) == CPU_NONE)
+		return;
+	if (ran_elsewhere)
+		infer_from_desertion(model, prev);
+	if (cpu->current)
+		add_span(model, cpu, SPAN_IN_MIDDLE, cpu->base_since_ns, model->now_ns);
+	else if (coverage->has_switched || coverage->gap_end_ns)
+		return;
+	else if (ran_elsewhere || was_seen_off_cpu(now))
+		infer_late_start(model, cpu,
+				 now->since_ns < coverage->first_ns ? coverage->first_ns :
+								      model->now_ns);
+	else if (coverage->ran_unseen || (coverage->woken_twice && coverage->woken_twice != prev))
+		infer_late_start(model, cpu, coverage->first_ns);
+}
+
+uint16_t infer_from_second_wake(struct model *model, struct thread *thread,
+				const struct event *event)
+{
+	const struct activity *now = &thread->now;
+	/* sched_waking names the CPU on which the thread last ran. */
+	uint16_t number = event->kind == EVENT_WAKING ? event->task.cpu : now->cpu;
+	struct cpu *cpu = &model->cpus[number];
+	struct cpu_coverage *coverage = &cpu->coverage;
+
+	if (number == CPU_NONE || event->cpu == CPU_NONE)
+		return CPU_NONE;
+	if (!coverage->has_switched) {
+		coverage->ran_unseen |= was_seen_off_cpu(now) ||
+					(coverage->woken_twice && coverage->woken_twice != thread);
+		coverage->woken_twice = thread;
+		return was_seen_off_cpu(now) || coverage->unrecorded_until_ns ? number : CPU_NONE;
+	}
+	/* After a gap, the thread may be the one that runs there. */
+	if (!cpu->current && !coverage->has_stopped)
+		return CPU_NONE;
+	if (!is_inferring(model) || now->since_ns < coverage->gap_end_ns)
+		return number;
+	/* A filter may have kept out the switches of a thread that was never seen in one. */
+	if (now->queued_ns < coverage->first_ns)
+		infer_late_start(model, cpu, coverage->first_ns);
+	else
+		infer_stop(model, cpu, now->has_run ? now->since_ns : TIME_NONE);
+	return number;
+}
+
+static void finish_cpu(struct model *model, struct cpu *cpu, bool *some_untraced)
+{
+	const struct cpu_coverage *coverage = &cpu->coverage;
+	const struct survey *survey = &model->survey;
+	int64_t stop_ns =
+		coverage->has_switched ? survey_cpu_stop(survey, cpu_number(model, cpu)) : 0;
+
+	if (!coverage->has_logged) {
+		*some_untraced |= coverage->woken_twice && !coverage->has_stopped;
+	} else if (!coverage->has_switched) {
+		if (coverage->ran_unseen)
+			infer_late_start(model, cpu, coverage->first_ns);
+	} else if (coverage->stop_seen_ns && coverage->last_ns > coverage->stop_seen_ns) {
+		infer_from_resumption(model, cpu);
+	} else if (coverage->stop_seen_ns) {
+		add_span(model, cpu, SPAN_AT_END, coverage->last_ns, survey->end_ns);
+	} else if (stop_ns && !coverage->has_stopped) {
+		add_span(model, cpu, SPAN_AT_END, stop_ns, survey->end_ns);
+		model->coverage.found.items[model->coverage.found.count - 1].is_stated = true;
+	}
+}
+
+/* Once one CPU is known not to be traced, no other that is silent is taken to be. */
+static void add_untraced_cpus(struct model *model)
+{
+	unsigned cpus = model->survey.cpus;
+
+	for (unsigned number = 0; number < CPU_LIMIT; number++)
+		if (model->cpus[number].coverage.woken_twice)
+			cpus = MAX(cpus, number + 1);
+	for (uint32_t id = 1; id < model->threads.limit; id++) {
+		const struct activity *now = &threads_at(&model->threads, id)->now;
+
+		if (now->phase == PHASE_WAITING && now->cpu != CPU_NONE)
+			cpus = MAX(cpus, now->cpu + 1U);
+	}
+	for (struct cpu *cpu = model->cpus; cpu < model->cpus + cpus; cpu++)
+		if (!cpu->coverage.has_logged)
+			add_span(model, cpu, SPAN_THROUGHOUT, model->survey.start_ns - 1,
+				 model->survey.end_ns);
+}
+
+static int compare_spans(const void *a, const void *b)
+{
+	const struct unrecorded_span *left = a;
+	const struct unrecorded_span *right = b;
+
+	return left->start_ns != right->start_ns ? COMPARE(left->start_ns, right->start_ns) :
+						   COMPARE(left->cpu, right->cpu);
+}
+
+bool infer_finish(struct model *model)
+{
+	struct foresight *foresight = &model->foresight;
+	bool some_untraced = false;
+
+	if (foresight->knows_coverage || foresight->only_switch_outs)
+		return false;
+	for (struct cpu *cpu = model->cpus; cpu < model->cpus + CPU_LIMIT; cpu++)
+		finish_cpu(model, cpu, &some_untraced);
+	if (some_untraced)
+		add_untraced_cpus(model);
+	if (!model->coverage.came_too_late)
+		return false;
+	ARRAY_SORT(&model->coverage.found, compare_spans);
+	foresight->unrecorded = model->coverage.found;
+	model->coverage.found = (struct unrecorded_spans){ 0 };
+	return foresight->knows_coverage = true;
+}
