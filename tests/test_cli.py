@@ -1,11 +1,12 @@
 """The command line and the forms of its output."""
 
+import contextlib
 import os
 import pty
 import shlex
 import subprocess
 
-from support.cli import EXAMPLE, ROOT, Test, columns
+from support.cli import EXAMPLE, ROOT, Test, columns, program
 from support.events import Script
 from support.write_dat import Dat
 
@@ -93,6 +94,23 @@ class Output(Test):
         for shown in "esc\\x1b[31m", "new\\nline", "cut\\xc5", "线程  ":
             self.assertIn(shown, text)
         self.assertNotIn("\x1b", self.on_terminal("log", "--format", "csv", path))
+
+    def test_a_warning_reaches_the_reader_once(self):
+        path = self.file(Dat(Script().wait(0, 5, tid=1).lose(0, 9).wait(20, 7, tid=2).events).v6())
+        ways = ["", "--format json", "--format csv", "| cat", "2>&1 | cat", ">/dev/null", "2>/dev/null",
+                "--format json | cat >/dev/null"]
+        for way in ways:
+            ours, theirs = pty.openpty()
+            subprocess.run(["sh", "-c", f'"$0" summary "$1" {way}', program(), path],
+                           stdout=theirs, stderr=theirs, check=True)
+            os.close(theirs)
+            shown = b""
+            with contextlib.suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
+                while more := terminal.read(1 << 16):
+                    shown += more
+            self.assertEqual(shown.count(b"9 events were lost"), 1, way)
+        result = self.run_whylate(path)
+        self.assertTrue("9 events were lost" in result.out and "9 events were lost" in result.err)
 
     def test_colour_is_for_terminals_that_want_it(self):
         self.assertIn("\x1b[", self.on_terminal("top", EXAMPLE))

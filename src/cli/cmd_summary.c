@@ -1,6 +1,5 @@
 #include "analysis/digest.h"
 #include "cli/answer.h"
-#include "cli/caveats.h"
 #include "cli/largest.h"
 #include "cli/next_steps.h"
 #include "cli/overview.h"
@@ -321,7 +320,7 @@ static bool write_summary(struct summary *summary, bool with_waits, struct error
 		overview_add_cells(session, &facts);
 		text_add_char(&out->text, '{');
 		row_write_members(&out->text, &facts);
-		overview_write_json_lines(session, "warnings", caveats_write);
+		overview_write_json_warnings(session);
 	}
 	if (!write_largest(session, with_waits, err))
 		return false;

@@ -5,6 +5,7 @@
 #include "report/escape.h"
 #include "report/units.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 void overview_add_cells(const struct session *session, struct row *row)
@@ -67,6 +68,21 @@ static void write_wrapped(struct output *out, const char *before, const char *wo
 	text_clear(&shown);
 }
 
+/* Whether the answer's reader sees standard error too, and would get a warning twice. */
+static bool reader_sees_both(const struct output *out)
+{
+	struct stat answer;
+	struct stat errors;
+
+	if (fstat(STDOUT_FILENO, &answer) != 0 || fstat(STDERR_FILENO, &errors) != 0)
+		return false;
+	if (answer.st_dev == errors.st_dev && answer.st_ino == errors.st_ino)
+		return true;
+	/* Piped text goes on to the terminal, through a pager, head or tee. JSON does not. */
+	return isatty(STDERR_FILENO) &&
+	       (out->terminal || (out->format == FORMAT_TEXT && S_ISFIFO(answer.st_mode)));
+}
+
 void overview_write(struct session *session)
 {
 	struct output *out = session->out;
@@ -85,7 +101,7 @@ void overview_write(struct session *session)
 		write_wrapped(out, "Warning: ", line);
 		output_plain(out);
 	}
-	session->caveats_shown = out->terminal && isatty(STDERR_FILENO);
+	session->caveats_shown = reader_sees_both(out);
 	text_clear(&lines);
 }
 
@@ -111,4 +127,10 @@ void overview_write_json_lines(const struct session *session, const char *key,
 	}
 	text_add_char(out, ']');
 	text_clear(&lines);
+}
+
+void overview_write_json_warnings(struct session *session)
+{
+	overview_write_json_lines(session, "warnings", caveats_write);
+	session->caveats_shown = reader_sees_both(session->out);
 }

@@ -16,3 +16,5 @@ void overview_write_section(struct output *out, const char *heading);
 /* A JSON member with each of the lines as a string. */
 void overview_write_json_lines(const struct session *session, const char *key,
 			       void (*write_lines)(const struct session *, struct text *));
+/* The member that has the caveats. */
+void overview_write_json_warnings(struct session *session);
