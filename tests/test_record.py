@@ -111,6 +111,54 @@ class Small(Replay):
             self.assertEqual(self.json("info", path)["lost_events"], lost, (start, end))
 
 
+class Names(Replay):
+    def renamed(self, count):
+        """Each thread starts as its parent, whylate, on CPU 1, and takes its own name on CPU 0."""
+        script = Script()
+        # Until a thread logs an event, trace-cmd may prefer the names in events to those in the list.
+        script.names[1] = "job-1"
+        script.wait(0, 5, 1)
+        for tid in range(2, count + 1):
+            script.names[tid] = "whylate"
+            script.wait(tid * 100, 5, tid, cpu=1).switch(tid * 100 + 10, 0, 0, "R", tid)
+            if tid % 2:  # for the others, that event was lost
+                script.add(tid * 100 + 11, 0, "task_rename", pid=tid, oldcomm="whylate", newcomm=f"job-{tid}")
+            script.names[tid] = f"job-{tid}"
+            script.switch(tid * 100 + 12, 0, tid, "S", 0)
+        return script
+
+    def shown_names(self, path):
+        report = subprocess.run(["trace-cmd", "report", "-i", path], capture_output=True, text=True,
+                                check=True)
+        return set(re.findall(r"^ *(\S.*?)-([1-9]\d*) +\[", report.stdout, re.M))
+
+    @needs("trace-cmd")
+    def test_trace_cmd_shows_each_threads_last_name(self):
+        """The longer list makes the header grow over the first pages of events."""
+        for count in 3, 6000:
+            events = self.renamed(count).events
+            for words in ["spool"], ["ring", 10**8, 0, 2**62]:
+                path = self.replay(events, 50 * MS, *words)
+                self.assertEqual(self.shown_names(path),
+                                 {(f"job-{tid}", str(tid)) for tid in range(1, count + 1)})
+                self.assertEqual(self.events(path), self.events_of(events))
+
+    @needs("trace-cmd")
+    def test_a_name_that_the_list_cannot_hold_spoils_no_other(self):
+        script = self.renamed(2)
+        script.names.update({8: " ", 9: "a\nb"})
+        script.wait(20, 5, 8).wait(30, 5, 9).events.sort(key=lambda event: event.time)
+        path = self.replay(script.events, MS, "spool")
+        self.assertLessEqual({("a", "9"), ("job-2", "2")}, self.shown_names(path))
+
+    def test_a_disk_with_no_room_for_the_names_costs_no_event(self):
+        events = self.renamed(6000).events
+        size = self.replay(events, 50 * MS, "spool").stat().st_size - 4096
+        path = self.replay(events, 50 * MS, "spool",
+                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
+        self.assertEqual(self.events(path), self.events_of(events))
+
+
 class Trigger(Replay):
     def catches(self, waits, limit, end):
         """All in milliseconds. Thread 1 waits on CPU 0, while thread 2 ticks on CPU 1."""

@@ -24,6 +24,15 @@ void dat_add_string(struct text *out, const char *string)
 	text_add_span(out, span_at(string, strlen(string) + 1));
 }
 
+/* trace-cmd reads a name to the end of its line, and no further names after a blank one. */
+void dat_add_thread_name(struct text *out, int32_t tid, const char *name)
+{
+	struct span first_line = span_at(name, strcspn(name, "\n"));
+
+	if (!span_is_empty(span_trimmed(first_line)))
+		text_printf(out, "%d %.*s\n", tid, SPAN_ARGS(first_line));
+}
+
 static struct span all_of(const struct text *text)
 {
 	return span_at(text->count ? text->items : "", text->count);

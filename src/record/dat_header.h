@@ -33,5 +33,7 @@ void description_clear(struct description *description);
 /* A number of 2, 4 or 8 bytes, and text after its size in so many. */
 void dat_add_number(struct text *out, uint64_t number, size_t size);
 void dat_add_sized(struct text *out, struct span text, size_t size_of_size);
+/* A line of a description's names. */
+void dat_add_thread_name(struct text *out, int32_t tid, const char *name);
 /* With its NUL. */
 void dat_add_string(struct text *out, const char *string);

@@ -7,5 +7,6 @@ sources += files(
   'processes.c',
   'ring.c',
   'spool.c',
+  'thread_names.c',
   'trigger.c',
 )

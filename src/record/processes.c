@@ -27,10 +27,8 @@ static void add_thread(struct processes *processes, DIR *tasks, struct seen_thre
 	fd = openat(dirfd(tasks), path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return;
-	if (read(fd, thread.name, sizeof(thread.name) - 1) >= 0) {
-		thread.name[strcspn(thread.name, "\n")] = '\0';
+	if (read(fd, thread.name, sizeof(thread.name) - 1) >= 0)
 		ARRAY_PUSH(&processes->threads, thread);
-	}
 	close(fd);
 }
 
@@ -79,8 +77,7 @@ void processes_describe(const struct processes *processes, struct description *d
 	for (size_t i = 0; i < processes->threads.count; i++) {
 		const struct seen_thread *thread = &processes->threads.items[i];
 
-		if (!span_is_empty(span_trimmed(span_of(thread->name))))
-			text_printf(&description->names, "%d %s\n", thread->tid, thread->name);
+		dat_add_thread_name(&description->names, thread->tid, thread->name);
 		text_printf(&description->processes, "%d %d\n", thread->tid, thread->pid);
 	}
 }

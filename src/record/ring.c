@@ -1,6 +1,7 @@
 #include "record/ring.h"
 
 #include "base/replacement.h"
+#include "record/thread_names.h"
 
 #define WRITE_SIZE ((size_t)1 << 18)
 
@@ -107,8 +108,8 @@ static const struct kept_page *find_pages(const struct page_list *list, int64_t 
 	return first;
 }
 
-int ring_write(const struct ring *ring, int fd, const struct description *description,
-	       int64_t from_ns, int64_t to_ns)
+int ring_write_as_described(const struct ring *ring, int fd, const struct description *description,
+			    int64_t from_ns, int64_t to_ns)
 {
 	struct cpu_track *tracks = alloc_zeroed(ring->cpus, sizeof(*tracks));
 	struct text bytes = { 0 };
@@ -140,5 +141,24 @@ int ring_write(const struct ring *ring, int fd, const struct description *descri
 	failure = failure ? failure : write_all(fd, bytes.items, bytes.count);
 	text_clear(&bytes);
 	free(tracks);
+	return failure;
+}
+
+int ring_write(const struct ring *ring, int fd, const struct description *description,
+	       int64_t from_ns, int64_t to_ns)
+{
+	struct thread_names *names = thread_names_new(description);
+	struct description named = *description;
+	int failure;
+	size_t count;
+
+	for (unsigned cpu = 0; cpu < ring->cpus; cpu++)
+		for (const struct kept_page *page =
+			     find_pages(&ring->lists[cpu], from_ns, to_ns, &count);
+		     count--; page = page->next)
+			thread_names_add_page(names, page->bytes, to_ns);
+	named.names = thread_names_close(names);
+	failure = ring_write_as_described(ring, fd, &named, from_ns, to_ns);
+	text_clear(&named.names);
 	return failure;
 }

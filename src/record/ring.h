@@ -15,3 +15,6 @@ int64_t ring_start(const struct ring *ring);
 /* Writes a trace.dat of every CPU's events between the times, inclusive. Gives 0 or an errno. */
 int ring_write(const struct ring *ring, int fd, const struct description *description,
 	       int64_t from_ns, int64_t to_ns);
+/* The same, but quicker, as it does not look for the threads' last names. */
+int ring_write_as_described(const struct ring *ring, int fd, const struct description *description,
+			    int64_t from_ns, int64_t to_ns);

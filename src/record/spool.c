@@ -1,5 +1,7 @@
 #include "record/spool.h"
 
+#include "record/thread_names.h"
+
 #include <errno.h>
 #include <unistd.h>
 
@@ -19,6 +21,8 @@ struct spool {
 	const struct description *description;
 	size_t chunk_size;
 	struct text header;
+	size_t slots_start;    /* the size of the header at first */
+	uint32_t header_slots; /* that the header has grown into */
 	struct cpu_spool *cpus;
 	struct cpu_track *tracks;
 	/* By slot of the file, its CPU. The first are for each CPU's last chunk. */
@@ -27,7 +31,7 @@ struct spool {
 
 static off_t offset_of(const struct spool *spool, size_t slot)
 {
-	return (off_t)(spool->header.count + slot * spool->chunk_size);
+	return (off_t)(spool->slots_start + slot * spool->chunk_size);
 }
 
 static int write_at(const struct spool *spool, const void *bytes, size_t size, off_t offset)
@@ -72,6 +76,7 @@ struct spool *spool_open(int fd, const struct description *description)
 				.cpus = alloc_zeroed(description->cpus, sizeof(*spool->cpus)),
 				.tracks = alloc_zeroed(description->cpus, sizeof(*spool->tracks)) };
 	dat_header_write(&spool->header, description, spool->tracks);
+	spool->slots_start = spool->header.count;
 	failure = write_at(spool, spool->header.items, spool->header.count, 0);
 	for (unsigned cpu = 0; cpu < description->cpus && !failure; cpu++) {
 		spool->cpus[cpu].chunk = alloc_zeroed(spool->chunk_size, 1);
@@ -124,16 +129,20 @@ static void place_tracks(struct spool *spool)
 {
 	unsigned cpus = spool->description->cpus;
 	uint32_t *next = alloc_zeroed(cpus, sizeof(*next));
+	size_t chunks = spool->slots.count;
 
-	for (uint32_t cpu = 0, first = 0; cpu < cpus; first += spool->cpus[cpu++].written + 1) {
+	for (uint32_t cpu = 0, first = spool->header_slots; cpu < cpus;
+	     first += spool->cpus[cpu++].written + 1) {
 		next[cpu] = first;
 		spool->slots.items[cpu] = first + spool->cpus[cpu].written;
-		spool->tracks[cpu].offset = (uint64_t)first * spool->chunk_size;
+		spool->tracks[cpu].offset = (uint64_t)offset_of(spool, first) - spool->header.count;
 		spool->tracks[cpu].size = (uint64_t)spool->cpus[cpu].written * spool->chunk_size +
 					  spool->cpus[cpu].pages * spool->description->form.size;
 	}
-	for (size_t slot = cpus; slot < spool->slots.count; slot++)
+	for (size_t slot = cpus; slot < chunks; slot++)
 		spool->slots.items[slot] = next[spool->slots.items[slot]]++;
+	for (uint32_t slot = 0; slot < spool->header_slots; slot++)
+		ARRAY_PUSH(&spool->slots, slot);
 	free(next);
 }
 
@@ -171,16 +180,61 @@ static int move_chunks(struct spool *spool)
 	return failure;
 }
 
+static int find_names(const struct spool *spool, struct text *lines)
+{
+	struct thread_names *names = thread_names_new(spool->description);
+	uint8_t *chunk = alloc_zeroed(spool->chunk_size, 1);
+	int failure = 0;
+
+	for (size_t slot = 0; slot < spool->slots.count && !failure; slot++) {
+		size_t pages =
+			slot < spool->description->cpus ? spool->cpus[slot].pages : CHUNK_PAGES;
+
+		failure = read_slot(spool, chunk, slot);
+		for (size_t page = 0; page < pages && !failure; page++)
+			thread_names_add_page(names, chunk + page * spool->description->form.size,
+					      TIME_LIMIT);
+	}
+	*lines = thread_names_close(names);
+	free(chunk);
+	return failure;
+}
+
+/* Adds empty slots at the end for a header that has grown. A full disk costs the last names. */
+static void make_room_for_header(struct spool *spool, struct description *named)
+{
+	uint8_t *empty = alloc_zeroed(spool->chunk_size, 1);
+
+	dat_header_write(&spool->header, named, spool->tracks);
+	while ((off_t)spool->header.count > offset_of(spool, spool->header_slots) &&
+	       write_slot(spool, empty, spool->slots.count + spool->header_slots) == 0)
+		spool->header_slots++;
+	while ((off_t)spool->header.count > offset_of(spool, spool->header_slots) &&
+	       named->names.count) {
+		size_t size = named->names.count - MIN(named->names.count, named->form.size / 4);
+		const char *newline = memrchr(named->names.items, '\n', size);
+
+		named->names.count = newline ? (size_t)(newline + 1 - named->names.items) : 0;
+		dat_header_write(&spool->header, named, spool->tracks);
+	}
+	free(empty);
+}
+
 int spool_close(struct spool *spool)
 {
+	struct description named = *spool->description;
 	int failure = ftruncate(spool->fd, offset_of(spool, spool->slots.count)) ? errno : 0;
 
-	for (unsigned cpu = 0; cpu < spool->description->cpus && !failure; cpu++)
+	named.names = (struct text){ 0 };
+	for (unsigned cpu = 0; cpu < named.cpus && !failure; cpu++)
 		failure = write_slot(spool, spool->cpus[cpu].chunk, cpu);
+	failure = failure ? failure : find_names(spool, &named.names);
+	make_room_for_header(spool, &named);
 	place_tracks(spool);
 	failure = failure ? failure : move_chunks(spool);
-	dat_header_write(&spool->header, spool->description, spool->tracks);
+	dat_header_write(&spool->header, &named, spool->tracks);
 	failure = failure ? failure : write_at(spool, spool->header.items, spool->header.count, 0);
+	text_clear(&named.names);
 	spool_free(spool);
 	return failure;
 }

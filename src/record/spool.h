@@ -3,7 +3,8 @@
  *
  * The format wants each CPU's pages together, and they come mixed. So they are written in chunks
  * as they come, and the chunks are put in order in place at the end. All the room that this needs
- * is taken at the start, so a full disk costs only the events that come after.
+ * is taken at the start, so a full disk costs only the events that come after. The header grows at
+ * the end, by the names of new threads, if there is room.
  */
 #pragma once
 

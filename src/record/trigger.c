@@ -97,7 +97,9 @@ enum look_result trigger_look(struct trigger *trigger, const struct ring *ring, 
 
 	brief.symbols.count = brief.names.count = 0;
 	brief.processes.count = trigger->query->pids.count ? brief.processes.count : 0;
-	failure = fd < 0 ? errno : ring_write(ring, fd, &brief, trigger_reach(trigger), now_ns);
+	failure = fd < 0 ?
+			  errno :
+			  ring_write_as_described(ring, fd, &brief, trigger_reach(trigger), now_ns);
 	ok = failure ? error_set(err, "cannot look at the latest events: %s", strerror(failure)) :
 		       search(&finder, fd, err);
 	if (fd >= 0)
