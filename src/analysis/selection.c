@@ -78,6 +78,7 @@ static bool begin_pass(struct sink *sink, int64_t start_ns, struct error *err)
 		return true;
 	}
 	selection->offered = selection->matched = selection->matched_open = selection->left_out = 0;
+	selection->windows = 0;
 	periods_clear(&selection->periods);
 	if (selection->view->reset)
 		selection->view->reset(selection->view);
@@ -93,6 +94,25 @@ static void take(struct sink *sink, const struct interval *interval, struct rout
 		return;
 	selection->matched++;
 	selection->view->add(selection->view, interval, route);
+}
+
+/* Most views keep something for each window. Intervals come roughly in the order of their ends. */
+static void take_for_windows(struct sink *sink, const struct interval *interval, struct route route)
+{
+	struct selection *selection = (struct selection *)sink;
+	uint64_t matched = selection->matched;
+	int64_t window = selection_window_of(selection, interval);
+
+	take(sink, interval, route);
+	if (selection->matched == matched ||
+	    (selection->windows && window <= selection->last_window))
+		return;
+	selection->last_window = window;
+	selection->windows++;
+	/* A window's number must not run into those of the next trace. */
+	if (selection->member_count > 1 && window >> WINDOW_BITS > selection->trace)
+		selection->windows += WINDOW_LIMIT;
+	sink->done |= selection->windows > WINDOW_LIMIT;
 }
 
 static void take_for_periods(struct sink *sink, const struct interval *interval, struct route route)
@@ -166,7 +186,9 @@ void selection_init(struct selection *selection, struct model *model, const stru
 		.sink = { .kinds = query->kinds,
 			  .wants_processes = query->pids.count || (query->by & BY_PROCESS),
 			  .begin = begin_pass,
-			  .take = query->periods ? take_for_periods : take,
+			  .take = query->periods  ? take_for_periods :
+				  query->every_ns ? take_for_windows :
+						    take,
 			  .take_open = take_open,
 			  .leave_out = leave_out,
 			  .flush = flush },
@@ -225,6 +247,11 @@ bool selection_run(struct selection *selection, struct view *view, struct error 
 		selection->sink.details_from_ns = selection->query->begin.ns;
 	return (selection->members ? run_members(selection, err) :
 				     model_run(selection->model, &selection->sink, err)) &&
+	       (selection->windows <= WINDOW_LIMIT ||
+		error_set(err,
+			  "has more than the limit of %d windows; give --every a longer duration, "
+			  "or narrow the time with --begin and --end",
+			  WINDOW_LIMIT)) &&
 	       (!selection->periods.overflowed ||
 		error_set(err,
 			  "has more than the limit of %d periods open at once; check the end of "

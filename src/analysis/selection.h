@@ -38,6 +38,7 @@ struct member {
 	uint64_t left_out;
 };
 
+#define WINDOW_LIMIT 1000000
 #define WINDOW_BITS 44 /* above them, a window of --every has its trace */
 
 struct selection {
@@ -55,8 +56,10 @@ struct selection {
 	int64_t clip_ns; /* --end itself */
 	int64_t first_window_ns;
 	struct periods periods;
-	size_t period;	  /* that the interval at hand is being added for */
-	uint64_t offered; /* intervals of the wanted kinds */
+	int64_t last_window; /* of --every, that has an interval */
+	uint64_t windows;    /* that have one */
+	size_t period;	     /* that the interval at hand is being added for */
+	uint64_t offered;    /* intervals of the wanted kinds */
 	uint64_t matched;
 	uint64_t matched_open;
 	uint64_t left_out; /* that might have matched */

@@ -46,9 +46,12 @@ static bool follow_priorities(struct lttng_report *report, struct error *err)
 	int64_t trace_end_ns = model_survey(session->model)->end_ns;
 	bool any;
 
+	/* This pass has no use for windows, and finds the range in which they are counted. */
+	session->query.every_ns = 0;
 	prio_history_init(&report->history, session_select(session));
 	if (!selection_run(&session->selection, &report->history.view, err))
 		return false;
+	session->query.every_ns = asked->every_ns;
 	any = history->first_ns != TIME_NONE;
 	report->start_ns =
 		asked->begin.kind || !any ? session->selection.begin_ns : history->first_ns;
@@ -57,6 +60,18 @@ static bool follow_priorities(struct lttng_report *report, struct error *err)
 	report->end_ns = MAX(report->end_ns, report->start_ns);
 	session->query.begin = moment_at(report->start_ns);
 	return true;
+}
+
+/* Every window gets a report, also one in which nothing happens. */
+static bool check_windows(const struct lttng_report *report, struct error *err)
+{
+	int64_t every_ns = report->session->query.every_ns;
+
+	return !every_ns || (report->end_ns - report->start_ns) / every_ns < WINDOW_LIMIT ||
+	       error_set(err,
+			 "has more than the limit of %d windows; give --refresh a longer duration, "
+			 "or narrow the time with --begin and --end",
+			 WINDOW_LIMIT);
 }
 
 static bool gather(struct lttng_report *report, struct error *err)
@@ -113,7 +128,8 @@ static bool run_lttng(struct session *session, struct error *err)
 		return false;
 	if (asked->test_compatibility)
 		return true;
-	ok = choose_range(session, err) && follow_priorities(&report, err) && gather(&report, err);
+	ok = choose_range(session, err) && follow_priorities(&report, err) &&
+	     check_windows(&report, err) && gather(&report, err);
 	session_end_progress(session);
 	ok = ok && lttng_report_write(&report, err);
 	clear_report(&report);
