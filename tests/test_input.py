@@ -2,11 +2,12 @@
 
 import bz2
 import gzip
+import json
 import lzma
 import random
 
 from support import write_dat
-from support.cli import EXAMPLE, Test, columns
+from support.cli import EXAMPLE, SHARED, Test, columns, needs_shared
 from support.compress import tarred, zipped, zstd
 from support.events import Script
 from support.simulator import Simulation
@@ -104,6 +105,54 @@ class Copies(Test):
         script.wakeup(11, 1, 2, 1)
         info = self.json("info", self.file(ftrace(script.events)))
         self.assertEqual((info["out_of_order"], info["left_out"]), (1, 1))
+
+
+class ChromeJson(Test):
+    def setUp(self):
+        super().setUp()
+        script = Script()
+        script.names = {1: 'a"b\\n', 2: "线程😀", 3: "</x>\t"}
+        for step in range(3000):
+            script.wait(step * 10, 2, tid=1 + step % 3)
+        self.trace = ftrace(script.events)
+        self.expected = self.rows("log", self.file(self.trace))
+
+    def test_the_ftrace_text_in_it_gives_the_same(self):
+        decoy = {"name": '"systemTraceEvents": "}', "args": {"systemTraceEvents": "# tracer: nop\n"}}
+        small = {"systemTraceEvents": self.trace, "traceEvents": []}
+        large = {"traceEvents": [decoy] * 30_000, "a\\": "systemTraceEvents", "systemTraceEvents": self.trace}
+        forms = {
+            "plain": json.dumps(small),
+            "far in": json.dumps(large),
+            "pretty": "\n" + json.dumps(large, indent=2, separators=(",", " : ")).replace("\n", "\r\n"),
+            "bom": json.dumps(small, ensure_ascii=False).encode("utf-8-sig"),
+            "utf-16": json.dumps(small).encode("utf-16"),
+            "other escapes": json.dumps(small).replace("/", "\\/").replace("<", "\\u003C"),
+            "packed": gzip.compress(json.dumps(small).encode()),
+        }
+        for name, content in forms.items():
+            with self.subTest(name):
+                self.assertEqual(self.rows("log", self.file(content)), self.expected)
+
+    def test_a_cut_one_is_partial(self):
+        whole = json.dumps({"systemTraceEvents": self.trace})
+        result = self.run_whylate("log", "--format", "jsonl", self.file(whole[:-200]), status=3)
+        self.assertIn("cut short", result.err)
+        self.assertEqual(result.json_lines(), self.expected[:-1])
+
+    def test_one_without_ftrace_text_is_named(self):
+        events = [{"ph": "X", "name": "paint", "ts": 1, "dur": 2}]
+        for content in events, {"traceEvents": events}, {"systemTraceEvents": ""}, {"systemTraceEvents": {}}:
+            self.assert_refused("no ftrace text in systemTraceEvents", self.file(json.dumps(content)))
+
+    def test_text_after_a_line_of_json_is_still_text(self):
+        for line in '{"run": 7}\n', "[  12.345678] dumping the buffer\n", "[1] 4711\n":
+            self.assertEqual(self.rows("log", self.file(line + self.trace)), self.expected)
+
+    @needs_shared
+    def test_the_shared_one(self):
+        self.assertEqual(self.text("events", SHARED / "faults" / "chrome-with-ftrace.json"),
+                         self.text("events", SHARED / "faults" / "rt-throttle-by-lower.txt"))
 
 
 class Clocks(Test):

@@ -1,5 +1,6 @@
 sources += files(
   'alloc.c',
+  'audience.c',
   'error.c',
   'map.c',
   'names.c',

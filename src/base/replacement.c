@@ -44,7 +44,7 @@ static bool refuse(const struct replacement *file, int number, struct error *err
 	return error_set(err, "cannot write %.300s: %s", file->name, strerror(number));
 }
 
-static int create_beside(const char *path, const struct stat *old)
+static int create_beside(const char *path, const struct stat *old, struct audience audience)
 {
 	const char *slash = strrchr(path, '/');
 	mode_t mask = umask(0);
@@ -58,11 +58,13 @@ static int create_beside(const char *path, const struct stat *old)
 	if (fd < 0)
 		*temporary = '\0';
 	else
-		fchmod(fd, old ? old->st_mode & 0777 : 0666 & ~mask);
+		fchmod(fd,
+		       (old ? old->st_mode : 0666 & ~mask) & audience_allowed_mode(&audience, fd));
 	return fd;
 }
 
-bool replacement_open(struct replacement *file, const char *name, struct error *err)
+bool replacement_open(struct replacement *file, const char *name, struct audience audience,
+		      struct error *err)
 {
 	struct stat old;
 	bool exists = stat(name, &old) == 0;
@@ -72,7 +74,7 @@ bool replacement_open(struct replacement *file, const char *name, struct error *
 	if (exists && !S_ISREG(old.st_mode))
 		fd = open(name, O_WRONLY | O_CLOEXEC);
 	else if ((file->path = exists ? realpath(name, NULL) : alloc_string(name, strlen(name))))
-		fd = create_beside(file->path, exists ? &old : NULL);
+		fd = create_beside(file->path, exists ? &old : NULL, audience);
 	if (fd < 0) {
 		refuse(file, errno, err);
 		replacement_abandon(file);
@@ -80,6 +82,15 @@ bool replacement_open(struct replacement *file, const char *name, struct error *
 	}
 	file->fd = fd;
 	return true;
+}
+
+bool replacement_open_standard_output(struct replacement *file, struct error *err)
+{
+	int fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+
+	*file = (struct replacement){ MAX(fd, 0), .name = "the output",
+				      .is_standard_output = true };
+	return fd >= 0 || refuse(file, errno, err);
 }
 
 int write_all(int fd, const void *bytes, size_t size)
@@ -108,7 +119,9 @@ bool replacement_commit(struct replacement *file, struct error *err)
 	if (!file->failure && file->path &&
 	    (fsync(file->fd) != 0 || rename(temporary, file->path) != 0))
 		file->failure = errno;
-	ok = !file->failure || refuse(file, file->failure, err);
+	/* As with any answer, a reader that has had enough is no failure. */
+	ok = !file->failure || (file->is_standard_output && file->failure == EPIPE) ||
+	     refuse(file, file->failure, err);
 	if (ok)
 		*temporary = '\0';
 	replacement_abandon(file);

@@ -6,7 +6,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
+
+/* A tenth of the room that there was stays free, but no more than this. */
+#define RESERVE_LIMIT (UINT64_C(1) << 30)
 
 static const char *temporary_folder(void)
 {
@@ -40,4 +44,20 @@ bool scratch_append(int *fd, const void *bytes, size_t size, struct error *err)
 				     "cannot keep a temporary copy in %s: %s; "
 				     "set TMPDIR to a folder with room",
 				     temporary_folder(), strerror(failure));
+}
+
+bool scratch_has_room(uint64_t used, uint64_t size, struct error *err)
+{
+	struct statvfs disk;
+	uint64_t free_size;
+
+	/* Some file systems state no size. */
+	if (statvfs(temporary_folder(), &disk) != 0 || !disk.f_blocks)
+		return true;
+	free_size = (uint64_t)disk.f_bavail * disk.f_frsize;
+	return size + MIN((used + free_size) / 10, RESERVE_LIMIT) <= free_size ||
+	       error_set(err,
+			 "needs a temporary copy that would fill %s, which has %.0f MiB free; "
+			 "set TMPDIR to a folder with room",
+			 temporary_folder(), (double)(used + free_size) / (1 << 20));
 }

@@ -77,6 +77,9 @@ static bool check_record(const struct request *request, struct error *err)
 {
 	if (!request->until_ns && (request->catches || request->keep_ns))
 		return error_set(err, "--count and --keep need --until");
+	if (request->output && strcmp(request->output, "-") == 0)
+		return error_set(err, "record cannot write to standard output, as a trace.dat is "
+				      "put in order after it is written; name a file with -o");
 	if (request->cycles_per_second)
 		return error_set(err, "record's clock counts nanoseconds; leave out --clock-hz");
 	if (!request->until_ns)

@@ -1,10 +1,49 @@
 #include "cli/output_file.h"
 
+#include "formats/detect.h"
+
+#include <unistd.h>
+
+static bool check_replaceable(struct session *session, bool is_export, struct error *err)
+{
+	const char *name = session->request->output;
+	const struct trace *trace = session->traces[0];
+	enum file_content content = detect_content(name);
+	const char *reason;
+
+	/* An earlier report may lie in the folder that is being read. */
+	if (content == CONTENT_PAGE ||
+	    (content == CONTENT_EXPORT && is_export && !trace_is_export(trace)))
+		return true;
+	if (trace_has_file(trace, name))
+		return error_set(err, "is what -o would replace; name another file");
+	if (content == CONTENT_OTHER || (content == CONTENT_EXPORT && is_export))
+		return true;
+	if (content == CONTENT_UNREADABLE)
+		reason = "cannot be read, and may be a trace";
+	else if (content == CONTENT_PART)
+		reason = "is in the folder of a trace";
+	else
+		reason = "is a trace, or may hold one";
+	error_set(err, "%.300s %s, so -o does not replace it; name another file, or remove it",
+		  name, reason);
+	return session_blame_output(session, false);
+}
+
 bool output_file_open(struct session *session, struct replacement *file, struct error *err)
 {
 	const char *name = session->request->output;
+	bool is_export = session->request->command == command_find("export");
+	bool ok;
 
-	if (trace_has_file(session->traces[0], name))
-		return error_set(err, "is what -o would replace; name another file");
-	return session_blame_output(session, replacement_open(file, name, err));
+	if (strcmp(name, "-") == 0)
+		ok = replacement_open_standard_output(file, err);
+	else if (check_replaceable(session, is_export, err))
+		ok = replacement_open(file, name, trace_audience(session->traces[0]), err);
+	else
+		return false;
+	if (ok && is_export && isatty(file->fd))
+		ok = error_set(err, "export writes binary data, which a terminal cannot show; "
+				    "redirect it, or name a file with -o");
+	return session_blame_output(session, ok);
 }

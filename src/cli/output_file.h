@@ -4,5 +4,5 @@
 #include "base/replacement.h"
 #include "cli/session.h"
 
-/* Refuses to replace the trace. */
+/* "-" is standard output. It replaces no trace, and is no more readable than the input. */
 bool output_file_open(struct session *session, struct replacement *file, struct error *err);

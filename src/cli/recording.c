@@ -55,7 +55,8 @@ static bool check_name(struct recording *recording, unsigned number, struct erro
 
 bool recording_open_file(struct recording *recording, unsigned number, struct error *err)
 {
-	if (!replacement_open(&recording->file, name_file(recording, number), err))
+	if (!replacement_open(&recording->file, name_file(recording, number),
+			      (struct audience){ AUDIENCE_OWNER }, err))
 		return false;
 	caller_own(recording->file.fd);
 	return true;

@@ -1,4 +1,4 @@
-/* What each folder of src/formats/ gives to the list in trace.c. */
+/* What each folder of src/formats/ gives to the list in detect.c. */
 #pragma once
 
 #include "event/reader.h"
@@ -20,6 +20,8 @@ struct format {
 	/* Optional: the name of the file that it recognises, beside which all others are its own.
 	 */
 	const char *folder_mark;
+	/* Optional, for a kind of document that need not be a trace, such as a web page. */
+	bool (*holds_trace)(struct source source);
 	bool spans_files; /* many that it recognises may be one trace */
 	/* Optional: works out once what every pass needs. It may spool, and set the input's damage.
 	 */

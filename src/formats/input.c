@@ -1,6 +1,7 @@
 #include "formats/input.h"
 
 #include "base/scratch.h"
+#include "formats/stream.h"
 #include "formats/unpack.h"
 
 #include <errno.h>
@@ -10,16 +11,31 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Free space is looked at each time that the temporary file has grown by this much. */
+#define ROOM_STEP (UINT64_C(1) << 20)
+
+bool input_may_expand_to(const struct input *input, uint64_t size, struct error *err)
+{
+	return size <= EXPANSION_FREE_SIZE || size / EXPANSION_LIMIT <= input->packed_size ||
+	       error_set(err,
+			 "unpacks to more than the limit of %d times its size; if it is a trace, "
+			 "unpack it first",
+			 EXPANSION_LIMIT);
+}
+
 bool input_has_room(const struct input *input, uint64_t size, struct error *err)
 {
-	return size <= UNPACKED_SIZE_LIMIT - input->spool_size ||
-	       error_set(err, "unpacks to more than the limit of %d GiB",
-			 (int)(UNPACKED_SIZE_LIMIT >> 30));
+	if (size > UNPACKED_SIZE_LIMIT - input->spool_size)
+		return error_set(err, "unpacks to more than the limit of %d GiB",
+				 (int)(UNPACKED_SIZE_LIMIT >> 30));
+	return input->spool_size % ROOM_STEP + size < ROOM_STEP ||
+	       scratch_has_room(input->spool_size, size, err);
 }
 
 bool input_spool(struct input *input, const void *bytes, size_t size, struct error *err)
 {
-	if (!input_has_room(input, size, err) ||
+	if (!input_may_expand_to(input, input->spool_size + size - input->copied_size, err) ||
+	    !input_has_room(input, size, err) ||
 	    !scratch_append(&input->spool_fd, bytes, size, err))
 		return false;
 	input->spool_size += size;
@@ -49,8 +65,19 @@ static bool add_directory_entry(struct input *input, const FTSENT *entry, size_t
 	if (fd < 0)
 		return error_set(err, "cannot open %s: %s", path, strerror(errno));
 	ARRAY_PUSH(&input->descriptors, fd);
+	audience_narrow(&input->audience, fd);
+	input->packed_size += (uint64_t)entry->fts_statp->st_size;
 	return input_add_file(input, path,
 			      (struct source){ fd, 0, (uint64_t)entry->fts_statp->st_size }, err);
+}
+
+static void note_folder(struct input *input, const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	audience_narrow(&input->audience, fd);
+	if (fd >= 0)
+		close(fd);
 }
 
 static bool open_directory(struct input *input, const char *path, struct error *err)
@@ -63,6 +90,8 @@ static bool open_directory(struct input *input, const char *path, struct error *
 	while (ok && (entry = fts_read(walk))) {
 		if (entry->fts_info == FTS_F)
 			ok = add_directory_entry(input, entry, strlen(path), err);
+		else if (entry->fts_info == FTS_D)
+			note_folder(input, entry->fts_accpath);
 		else if (entry->fts_info == FTS_DNR)
 			ok = error_set(err, "cannot list %s: %s", entry->fts_path,
 				       strerror(entry->fts_errno));
@@ -95,10 +124,11 @@ static bool open_descriptor(struct input *input, int fd, const char *path, struc
 		return error_set(err, "is a terminal; name a trace file or pipe one in");
 	/* The files of tracefs claim to be regular and empty. */
 	if (!S_ISREG(status.st_mode) || status.st_size == 0)
-		return unpack_stream(input, fd, err);
+		return stream_spool(input, fd, err) &&
+		       unpack_source(input, input_spooled_since(input, 0), err);
 	start = (uint64_t)MIN(lseek(fd, 0, SEEK_CUR), status.st_size);
-	return unpack_source(input, "",
-			     (struct source){ fd, start, (uint64_t)status.st_size - start }, err);
+	return unpack_source(input, (struct source){ fd, start, (uint64_t)status.st_size - start },
+			     err);
 }
 
 bool input_open(struct input *input, const char *path, struct error *err)
@@ -108,6 +138,8 @@ bool input_open(struct input *input, const char *path, struct error *err)
 	if (fd < 0)
 		return error_set(err, "%s", strerror(errno));
 	ARRAY_PUSH(&input->descriptors, fd);
+	input->audience.reach = AUDIENCE_EVERYONE;
+	audience_narrow(&input->audience, fd);
 	if (!open_descriptor(input, fd, path, err))
 		return false;
 	ARRAY_SORT(&input->files, compare_paths);

@@ -1,7 +1,9 @@
 sources += files(
   'compression.c',
+  'detect.c',
   'input.c',
   'source.c',
+  'stream.c',
   'trace.c',
   'unpack.c',
 )

@@ -1,23 +1,14 @@
 #include "formats/trace.h"
 
 #include "event/cycles.h"
-#include "formats/android/android.h"
-#include "formats/ctf/ctf.h"
-#include "formats/perf/perf.h"
-#include "formats/perfetto/perfetto.h"
+#include "formats/detect.h"
 #include "formats/text/text.h"
-#include "formats/tracedat/tracedat.h"
-#include "formats/uftrace/uftrace.h"
 
 #include <sys/stat.h>
 
 #define WRAPPER_LIMIT 4
-
-/* The last three have no signature. */
-static const struct format *const formats[] = {
-	&tracedat_format, &perf_format,	 &ctf_format,	  &uftrace_format, &atrace_format,
-	&systrace_format, &utf16_format, &returns_format, &text_format,	   &perfetto_format,
-};
+#define LINE_SEARCH_SIZE ((size_t)1 << 20)
+#define INTERRUPTION "Ctrl-C stopped the reading early"
 
 struct trace {
 	struct event_source events;
@@ -28,18 +19,6 @@ struct trace {
 	struct trace_info info;
 	struct trace_options options;
 };
-
-static const struct format *format_of(const struct input_file *file)
-{
-	struct blob head = source_load(&file->source, 0, FORMAT_HEAD_SIZE);
-	const struct format *found = NULL;
-
-	for (size_t i = 0; i < COUNT_OF(formats) && !found; i++)
-		if (formats[i]->recognises(file, span_at(head.bytes, head.size)))
-			found = formats[i];
-	free(head.bytes);
-	return found;
-}
 
 static bool refuse_unknown(const struct input *input, struct error *err)
 {
@@ -54,48 +33,16 @@ static bool refuse_unknown(const struct input *input, struct error *err)
 		input->files.count == 1 ? "is not a trace" : "holds no trace");
 }
 
-static struct span folder_of(const struct input_file *file)
-{
-	const char *slash = strrchr(file->path, '/');
-
-	return span_at(file->path, slash ? (size_t)(slash + 1 - file->path) : 0);
-}
-
-/* A file that makes its folder one trace, whose other files could by chance look like any. */
-static const struct input_file *find_folder_mark(const struct input *input)
-{
-	for (size_t i = 0; i < input->files.count; i++) {
-		const struct input_file *file = &input->files.items[i];
-
-		for (size_t place = 0; place < COUNT_OF(formats); place++)
-			if (formats[place]->folder_mark &&
-			    strcmp(folder_of(file).end, formats[place]->folder_mark) == 0 &&
-			    format_of(file) == formats[place])
-				return file;
-	}
-	return NULL;
-}
-
+/* Leaves the format NULL if there is no trace. */
 static bool find_trace(struct trace *trace, struct error *err)
 {
-	const struct input_file *mark = find_folder_mark(&trace->input);
+	struct error ambiguity = { { 0 } };
 
-	for (size_t i = 0; i < trace->input.files.count; i++) {
-		struct input_file *file = &trace->input.files.items[i];
-		bool is_owned = mark && file != mark && span_same(folder_of(file), folder_of(mark));
-		const struct format *format = is_owned ? NULL : format_of(file);
-
-		if (!format || (format == trace->format && format->spans_files))
-			continue;
-		if (trace->format)
-			return error_set(err,
-					 "holds more than one trace, such as %s and %s; "
-					 "name one of them",
-					 trace->file->path, file->path);
-		trace->format = format;
-		trace->file = file;
-	}
-	return trace->format || refuse_unknown(&trace->input, err);
+	trace->file = detect_trace(&trace->input, &ambiguity);
+	if (error_is_set(&ambiguity))
+		return error_set(err, "%s", ambiguity.text);
+	trace->format = trace->file ? detect_format(trace->file) : NULL;
+	return true;
 }
 
 static bool unwrap(struct trace *trace, struct error *err)
@@ -108,13 +55,28 @@ static bool unwrap(struct trace *trace, struct error *err)
 		if (!trace->format->unwrap(&trace->input, trace->file->source, err))
 			return false;
 		trace->file->source = input_spooled_since(&trace->input, start);
-		trace->format = format_of(trace->file);
+		trace->format = detect_format(trace->file);
 	}
-	return trace->format || refuse_unknown(&trace->input, err);
+	if (!trace->format)
+		refuse_unknown(&trace->input, err);
+	return trace->format != NULL;
+}
+
+/* A line that was cut could still pass for an event, with a wrong number at its end. */
+static void drop_unfinished_line(struct source *text)
+{
+	uint64_t start = text->size - MIN(text->size, LINE_SEARCH_SIZE);
+	struct blob tail = source_load(text, start, LINE_SEARCH_SIZE);
+	const uint8_t *newline = memrchr(tail.bytes, '\n', tail.size);
+
+	text->size = start + (newline ? (uint64_t)(newline + 1 - tail.bytes) : 0);
+	free(tail.bytes);
 }
 
 static bool scan(struct trace *trace, struct error *err)
 {
+	if (trace->input.interrupted && trace->format == &text_format)
+		drop_unfinished_line(&trace->file->source);
 	if (!trace->format->scan)
 		return true;
 	trace->input.threads = trace->options.threads;
@@ -146,14 +108,21 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 struct trace *trace_open(const char *path, const struct trace_options *options, struct error *err)
 {
 	struct trace *trace = NEW(struct trace);
+	bool ok;
 
 	trace->events = (struct event_source){ start_pass, &trace->info };
 	trace->options = *options;
 	trace->info.names = options->names;
 	trace->info.types = names_new();
-	if (input_open(&trace->input, path, err) && find_trace(trace, err) && unwrap(trace, err) &&
-	    scan(trace, err))
+	ok = input_open(&trace->input, path, err) && find_trace(trace, err) && unwrap(trace, err) &&
+	     scan(trace, err);
+	/* It is the cause of any cut that was found. */
+	if (trace->input.interrupted)
+		error_set(&trace->input.damage, INTERRUPTION);
+	if (ok)
 		return trace;
+	if (trace->input.interrupted)
+		error_set(err, INTERRUPTION ", and what came before %s", err->text);
 	trace_close(trace);
 	return NULL;
 }
@@ -162,7 +131,7 @@ void trace_close(struct trace *trace)
 {
 	if (!trace)
 		return;
-	if (trace->index)
+	if (trace->format && trace->index)
 		trace->format->free_index(trace->index);
 	detail_pool_free(trace->info.details);
 	input_close(&trace->input);
@@ -187,4 +156,14 @@ bool trace_has_file(const struct trace *trace, const char *path)
 		    own.st_dev == named.st_dev && own.st_ino == named.st_ino)
 			return true;
 	return false;
+}
+
+bool trace_is_export(const struct trace *trace)
+{
+	return detect_export(&trace->file->source);
+}
+
+struct audience trace_audience(const struct trace *trace)
+{
+	return trace->input.audience;
 }

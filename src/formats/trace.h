@@ -1,6 +1,7 @@
 /* Opens any input, finds its format from its content, and reads it as often as needed. */
 #pragma once
 
+#include "base/audience.h"
 #include "event/reader.h"
 
 struct trace;
@@ -17,3 +18,7 @@ void trace_close(struct trace *trace);
 struct event_source *trace_events(struct trace *trace);
 /* Whether the path leads to the trace, or to a file of its folder. */
 bool trace_has_file(const struct trace *trace, const char *path);
+/* Whether `whylate export` wrote it. */
+bool trace_is_export(const struct trace *trace);
+/* Who may read all of it. */
+struct audience trace_audience(const struct trace *trace);

@@ -2,9 +2,6 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <errno.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #define NESTING_LIMIT 4
 #define CHUNK_SIZE ((size_t)1 << 16)
@@ -13,6 +10,7 @@
 struct feed {
 	struct source source;
 	uint64_t offset;
+	uint64_t *progress; /* optional; follows the offset */
 	uint8_t chunk[CHUNK_SIZE];
 };
 
@@ -23,6 +21,8 @@ static la_ssize_t feed_read(struct archive *archive, void *data, const void **by
 
 	(void)archive;
 	feed->offset += size;
+	if (feed->progress)
+		*feed->progress = feed->offset;
 	*bytes = feed->chunk;
 	return (la_ssize_t)size;
 }
@@ -44,6 +44,18 @@ static struct archive *open_archive(struct feed *feed)
 	archive_read_support_format_empty(archive);
 	archive_read_open(archive, feed, NULL, feed_read, NULL);
 	return archive;
+}
+
+static int read_first_header(struct archive *archive, struct archive_entry **entry)
+{
+	return archive_errno(archive) ? ARCHIVE_FATAL : archive_read_next_header(archive, entry);
+}
+
+/* `status` is that of the first header. */
+static bool is_plain(struct archive *archive, int status)
+{
+	return archive_filter_count(archive) == 1 &&
+	       (archive_format(archive) == ARCHIVE_FORMAT_RAW || status == ARCHIVE_EOF);
 }
 
 static void note_damage(struct input *input, struct archive *archive)
@@ -94,10 +106,11 @@ static bool unpack_nested(struct input *input, const char *path, struct source s
 	int status;
 
 	feed->source = source;
+	/* Only what has been read counts, so that a long file is refused early. */
+	feed->progress = depth ? NULL : &input->packed_size;
 	archive = open_archive(feed);
-	status = archive_errno(archive) ? ARCHIVE_FATAL : archive_read_next_header(archive, &entry);
-	if (archive_filter_count(archive) == 1 &&
-	    (archive_format(archive) == ARCHIVE_FORMAT_RAW || status == ARCHIVE_EOF)) {
+	status = read_first_header(archive, &entry);
+	if (is_plain(archive, status)) {
 		ok = input_add_file(input, path, source, err);
 		status = ARCHIVE_EOF;
 	} else if (depth == NESTING_LIMIT) {
@@ -112,8 +125,12 @@ static bool unpack_nested(struct input *input, const char *path, struct source s
 			ok = input_has_room(input, (uint64_t)MAX(archive_entry_size(entry), 0),
 					    err) &&
 			     unpack_entry(input, archive, name, depth, err);
-		status = error_is_set(&input->damage) ? ARCHIVE_EOF :
-							archive_read_next_header(archive, &entry);
+		else /* it takes no room, but it does take time */
+			ok = input_may_expand_to(input, (uint64_t)archive_filter_bytes(archive, 0),
+						 err);
+		status = !ok || error_is_set(&input->damage) ?
+				 ARCHIVE_EOF :
+				 archive_read_next_header(archive, &entry);
 	}
 	if (ok && status != ARCHIVE_EOF)
 		note_damage(input, archive);
@@ -122,24 +139,25 @@ static bool unpack_nested(struct input *input, const char *path, struct source s
 	return ok;
 }
 
-bool unpack_source(struct input *input, const char *path, struct source source, struct error *err)
+bool unpack_source(struct input *input, struct source source, struct error *err)
 {
-	return unpack_nested(input, path, source, 0, err);
+	bool ok = unpack_nested(input, "", source, 0, err);
+
+	input->packed_size = source.size;
+	return ok;
 }
 
-bool unpack_stream(struct input *input, int fd, struct error *err)
+bool unpack_recognises(struct source source)
 {
-	uint8_t *chunk = alloc_zeroed(CHUNK_SIZE, 1);
-	uint64_t start = input->spool_size;
-	bool ok = true;
-	ssize_t size;
+	struct feed *feed = NEW(struct feed);
+	struct archive_entry *entry;
+	struct archive *archive;
+	bool is_packed;
 
-	while (ok && (size = read(fd, chunk, CHUNK_SIZE)) != 0) {
-		if (size > 0)
-			ok = input_spool(input, chunk, (size_t)size, err);
-		else if (errno != EINTR)
-			ok = error_set(err, "%s", strerror(errno));
-	}
-	free(chunk);
-	return ok && unpack_source(input, "", input_spooled_since(input, start), err);
+	feed->source = source;
+	archive = open_archive(feed);
+	is_packed = !is_plain(archive, read_first_header(archive, &entry));
+	archive_read_free(archive);
+	free(feed);
+	return is_packed;
 }

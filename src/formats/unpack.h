@@ -4,6 +4,6 @@
 #include "formats/input.h"
 
 /* Adds the source to the input, or what it holds if it is packed. */
-bool unpack_source(struct input *input, const char *path, struct source source, struct error *err);
-/* The same for a descriptor that can be read only once. */
-bool unpack_stream(struct input *input, int fd, struct error *err);
+bool unpack_source(struct input *input, struct source source, struct error *err);
+/* Whether it is packed. Only its start is read. */
+bool unpack_recognises(struct source source);

@@ -64,6 +64,30 @@ class Recordings(Test):
         self.assertNotIn(None, columns(rows, "pid"))
         self.assertEqual({row["comm"] for row in rows if row["pid"] == pid}, {"plant", "victim", "hog"})
 
+    def test_trace_cmd_shows_each_thread_under_its_last_name(self):
+        def names_in(name):
+            report = subprocess.run(["trace-cmd", "report", "-i", self.results / name], capture_output=True,
+                                    text=True, check=True)
+            return {int(tid): comm for comm, tid in re.findall(r"^ *(.+?)-(\d+) +\[", report.stdout, re.M)}
+
+        for name, command, others in ("hog", "plant", {"victim", "hog"}), ("renamed", "dd", {"sleep"}):
+            names = names_in(f"{name}.dat")
+            self.assertEqual(names[int(re.search(r"--pid (\d+)", self.ran(name))[1])], command)
+            self.assertLessEqual(others, set(names.values()))
+        self.assertLessEqual({"ticker", "spiker"}, set(names_in("spike.dat").values()))
+
+    def test_standard_output_is_refused(self):
+        self.assertIn("cannot write to standard output", self.ran("dash", 2))
+        self.assertFalse((self.results / "-").exists())
+
+    def test_ctrl_c_ends_the_reading_of_trace_pipe(self):
+        self.assertIn("Ctrl-C stopped the reading early", self.ran("live", 3))
+        info = json.loads(self.read("live.out"))
+        self.assertGreater(info["event_counts"]["sched_switch"], 0)
+
+    def test_unpacking_stops_before_the_disk_is_full(self):
+        self.assertIn("would fill /small", self.ran("filling", 2))
+
     def test_a_single_spike_is_caught_and_explained(self):
         for name in "spike", "by-pid":
             self.ran(name)

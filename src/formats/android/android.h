@@ -5,4 +5,5 @@
 
 /* atrace -z */
 extern const struct format atrace_format;
+extern const struct format chrome_json_format;
 extern const struct format systrace_format;

@@ -1,4 +1,5 @@
 sources += files(
   'atrace.c',
+  'chrome_json.c',
   'systrace.c',
 )
