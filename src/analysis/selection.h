@@ -40,11 +40,7 @@ struct member {
 	uint64_t left_out;
 };
 
-struct open_wait {
-	struct interval interval;
-	uint32_t trace;
-};
-
+#define WINDOW_LIMIT 1000000
 #define WINDOW_BITS 44 /* above them, a window of --every has its trace */
 
 struct selection {
@@ -62,8 +58,10 @@ struct selection {
 	int64_t clip_ns; /* --end itself */
 	int64_t first_window_ns;
 	struct periods periods;
-	size_t period;	  /* that the interval at hand is being added for */
-	uint64_t offered; /* intervals of the wanted kinds */
+	int64_t last_window; /* of --every, that has an interval */
+	uint64_t windows;    /* that have one */
+	size_t period;	     /* that the interval at hand is being added for */
+	uint64_t offered;    /* intervals of the wanted kinds */
 	uint64_t matched;
 	uint64_t matched_but_for_length;
 	ARRAY(struct open_wait) open_waits; /* once the run is over, from the longest */
