@@ -51,3 +51,26 @@ void inflater_finish(struct inflater *inflater, struct input *input)
 		error_set_first(&input->damage, "its compressed part is cut short or damaged");
 	inflateEnd(&inflater->stream);
 }
+
+bool spool_zstd(struct decompressor *decompressor, struct input *input, struct cursor packed,
+		bool *whole, struct error *err)
+{
+	ZSTD_inBuffer in = { packed.at, cursor_left(&packed), 0 };
+	uint8_t bytes[1 << 17];
+	ZSTD_outBuffer out;
+	size_t status;
+
+	if (!decompressor->zstd && !(decompressor->zstd = ZSTD_createDCtx()))
+		return error_set(err, "cannot be unpacked: out of memory");
+	ZSTD_DCtx_reset(decompressor->zstd, ZSTD_reset_session_only);
+	do {
+		out = (ZSTD_outBuffer){ bytes, sizeof(bytes), 0 };
+		status = ZSTD_decompressStream(decompressor->zstd, &out, &in);
+		if (!input_spool(input, bytes, out.pos, err))
+			return false;
+	} while (!ZSTD_isError(status) && (in.pos < in.size || (status && out.pos == out.size)));
+	*whole = status == 0;
+	if (!*whole)
+		error_set_first(&input->damage, "its compressed part is cut short or damaged");
+	return true;
+}

@@ -30,3 +30,7 @@ bool inflater_feed(struct inflater *inflater, struct input *input, struct cursor
 		   struct error *err);
 /* Sets the input's damage unless the stream came to its end. */
 void inflater_finish(struct inflater *inflater, struct input *input);
+
+/* The same for whole zstd frames. `whole` tells whether they were sound and came to their end. */
+bool spool_zstd(struct decompressor *decompressor, struct input *input, struct cursor packed,
+		bool *whole, struct error *err);

@@ -2,7 +2,9 @@
 
 import random
 import zlib
+from dataclasses import dataclass
 
+from .compress import zstd
 from .events import STATE_BITS
 
 WAKE = "comm pid prio success target_cpu"
@@ -17,6 +19,7 @@ MESSAGES = {
     "sched_process_fork": (239, "parent_comm parent_pid child_comm child_pid"),
     "sched_blocked_reason": (18, "pid caller io_wait"),
     "sched_migrate_task": (491, "comm pid prio orig_cpu dest_cpu"),
+    "sched_pi_setprio": (353, "comm newprio oldprio pid"),
 }
 GENERIC = 327
 FLAGS = {"task": 0x01, "irq": 0x09, "softirq": 0x11}
@@ -81,23 +84,88 @@ def process_tree(pid_of):
     return field(2, b"".join(field(2, field(1, tid) + field(3, pid)) for tid, pid in pid_of.items()))
 
 
-def perfetto(events, compact=False, compress=False, shuffle=False, more=(), interned=b""):
-    """`more` are further packets, and `interned` goes with each bundle."""
-    packets = []
-    for cpu in sorted({event.cpu for event in events}):
-        groups = []
-        for event in (event for event in events if event.cpu == cpu):
-            if not groups or event.lost_before or len(groups[-1]) == EVENTS_PER_BUNDLE:
-                groups.append([])
-            groups[-1].append(event)
-        packets += [field(1, bundle(group, compact)) + interned for group in groups]
+def trace_config(ftrace_buffer=0):
+    return field(33, field(1, field(1, 1024)) * 2
+                 + field(2, field(1, field(1, "linux.ftrace") + field(2, ftrace_buffer))))
+
+
+def service_stats(buffer, counter):
+    """Of two buffers, one of which has counted something."""
+    return field(35, b"".join(field(1, field(counter, 40 * (each == buffer))) for each in range(2)))
+
+
+def bundles_of(events, drain_ns=None):
+    """Lists of one CPU's events. With `drain_ns`, the CPUs are read in turn that often."""
+    def turn(event):
+        return drain_ns and (event.time - events[0].time) // drain_ns, event.cpu
+
+    groups = []
+    for event in sorted(events, key=turn):
+        if (not groups or event.lost_before or len(groups[-1]) == EVENTS_PER_BUNDLE
+                or turn(event) != turn(groups[-1][0])):
+            groups.append([])
+        groups[-1].append(event)
+    return groups
+
+
+@dataclass
+class Loss:
+    """
+    What becomes of some of bundles_of(): the first are "overwritten", the last are "discarded", a
+    writer "dropped" them, or each has a parse "error" that costs the middle of it.
+    """
+    kind: str
+    bundles: range
+
+    def missing(self, place, group):
+        if place not in self.bundles:
+            return []
+        return group[len(group) // 3 : len(group) * 2 // 3 + 1] if self.kind == "error" else group
+
+
+def bundle_packets(groups, compact, loss, end_field):
+    ends, after_drop = {}, False
+    for place, group in enumerate(groups):
+        cpu, missing = group[0].cpu, loss.missing(place, group)
+        kept = [event for event in group if event not in missing]
+        data = bundle(kept, compact) if kept else field(1, cpu)
+        data += field(end_field, ends.get(cpu, 0)) if end_field else b""
+        if missing and loss.kind != "error":
+            ends[cpu], after_drop = group[-1].time, True
+            continue
+        if missing:
+            data += field(8, field(1, group[len(group) // 4].time) + field(2, 15))
+        if kept:
+            ends[cpu] = kept[-1].time
+        yield field(1, data) + field(42, 1) * after_drop
+        after_drop = False
+
+
+def packets(*contents, sequence=1):
+    return b"".join(field(1, content + field(10, sequence)) for content in contents)
+
+
+def perfetto(events, compact=False, compress=False, shuffle=False, more=(), interned=b"",
+             drain_ns=None, loss=None, end_field=None, buffer=0):
+    """
+    `more` are further packets, and `interned` goes with each bundle. `compress` may be "zstd".
+    `end_field` states where the previous bundle ended: 9 in v44 to v46, and 10 since. A `loss`
+    happens in that `buffer`, and comes with the config and statistics that tell of it.
+    """
+    groups = bundles_of(events, drain_ns)
+    contents = [each + interned for each in bundle_packets(groups, compact, loss or Loss("", []), end_field)]
     if shuffle:
-        random.Random(1).shuffle(packets)
-    framed = [field(1, packet + field(10, 1)) for packet in [*packets, *more]]
+        random.Random(1).shuffle(contents)
+    if loss:
+        counter = {"overwritten": 3, "discarded": 18, "dropped": 19, "error": 2}[loss.kind]
+        flush = [field(34, field(1, 2))] * (loss.kind != "discarded")
+        contents = [trace_config(buffer), *contents, *flush, service_stats(buffer, counter)]
+    framed = [packets(content) for content in [*contents, *more]]
     if not compress:
         return b"".join(framed)
+    number, pack = (133, zstd) if compress == "zstd" else (50, zlib.compress)
     groups = (b"".join(framed[at : at + 7]) for at in range(0, len(framed), 7))
-    return b"".join(field(1, field(50, zlib.compress(group))) for group in groups)
+    return b"".join(field(1, field(number, pack(group))) for group in groups)
 
 
 def atrace(text):

@@ -10,6 +10,8 @@
 #include <stdio.h>
 
 #define MESSAGE_FIELD_LIMIT 32
+/* No kernel object lies this low, and no drain has this many pointers. */
+#define POINTER_INDEX_LIMIT (1U << 24)
 
 /* The values of an event's fields, which its plan names. */
 struct message {
@@ -21,15 +23,16 @@ struct plan {
 	uint16_t type;
 	struct meaning meaning;
 	int places[ROLE_COUNT];
+	int pointer_place; /* of the address of its timer or work item, or -1 */
 	struct span names[MESSAGE_FIELD_LIMIT];
 	size_t name_count;
 };
 
 struct bundle_decoder {
 	struct trace_info *info;
-	const struct kernel_symbols *symbols;
-	uint32_t table;		   /* of the bundle at hand */
-	struct map plan_positions; /* plus one, by message id */
+	const struct interned *interned;
+	struct numbering numbering; /* of the bundle at hand */
+	struct map plan_positions;  /* plus one, by message_key() */
 	ARRAY(struct plan) plans;
 	ARRAY(name_id) compact_names;
 	struct {
@@ -41,13 +44,12 @@ struct bundle_decoder {
 	struct name_cache cache;
 };
 
-struct bundle_decoder *bundle_decoder_new(struct trace_info *info,
-					  const struct kernel_symbols *symbols)
+struct bundle_decoder *bundle_decoder_new(struct trace_info *info, const struct interned *interned)
 {
 	struct bundle_decoder *decoder = NEW(struct bundle_decoder);
 
 	decoder->info = info;
-	decoder->symbols = symbols;
+	decoder->interned = interned;
 	decoder->cache.names = info->names;
 	return decoder;
 }
@@ -82,27 +84,53 @@ static void complete_plan(struct bundle_decoder *decoder, struct plan *plan, str
 	if (!plan->meaning.entry ||
 	    !catalog_bind(plan->meaning.entry, find_field, plan, plan->places))
 		plan->meaning.kind = EVENT_OTHER;
+	plan->pointer_place = MAX(find_field(plan, span_of("hrtimer"), ROLE_NUMBER),
+				  find_field(plan, span_of("work"), ROLE_NUMBER));
+}
+
+/* Names the plan's fields from a DescriptorProto, and gives the event's name. */
+static struct span read_descriptor(struct plan *plan, struct cursor descriptor)
+{
+	enum { DESCRIPTOR_NAME = 1, DESCRIPTOR_FIELD = 2, FIELD_NAME = 1, FIELD_NUMBER = 3 };
+	struct proto_field event_name = proto_find(descriptor, DESCRIPTOR_NAME);
+	struct proto_field field;
+
+	while (proto_next(&descriptor, &field)) {
+		struct proto_field name = proto_find(field.bytes, FIELD_NAME);
+		uint64_t number = proto_find(field.bytes, FIELD_NUMBER).number;
+
+		if (field.id != DESCRIPTOR_FIELD || !number || number > MESSAGE_FIELD_LIMIT)
+			continue;
+		while (plan->name_count < number)
+			plan->names[plan->name_count++] = span_of("");
+		plan->names[number - 1] = proto_text(&name);
+	}
+	return proto_text(&event_name);
 }
 
 static const struct plan *plan_of(struct bundle_decoder *decoder, uint32_t id)
 {
-	uint32_t position = map_get(&decoder->plan_positions, id);
+	uint64_t key = message_key(decoder->numbering, id);
+	uint32_t position = map_get(&decoder->plan_positions, key);
 	const struct ftrace_message *known;
 	struct plan *plan;
-	char name[32];
+	struct span name;
+	char number[32];
 
 	if (position)
 		return &decoder->plans.items[position - 1];
 	if (decoder->plans.count == TYPE_LIMIT)
 		return &decoder->plans.items[TYPE_LIMIT - 1];
 	ARRAY_PUSH(&decoder->plans, (struct plan){ 0 });
-	map_put(&decoder->plan_positions, id, (uint32_t)decoder->plans.count);
+	map_put(&decoder->plan_positions, key, (uint32_t)decoder->plans.count);
 	plan = &decoder->plans.items[decoder->plans.count - 1];
 	known = ftrace_message_find(id);
 	for (struct span rest = span_of(known ? known->fields : ""); !span_is_empty(rest);)
 		plan->names[plan->name_count++] = span_split(&rest, ' ');
-	snprintf(name, sizeof(name), "ftrace_event_%" PRIu32, id);
-	complete_plan(decoder, plan, span_of(known ? known->name : name));
+	name = known ? span_of(known->name) :
+		       read_descriptor(plan, interned_descriptor(decoder->interned, key));
+	snprintf(number, sizeof(number), "ftrace_event_%" PRIu32, id);
+	complete_plan(decoder, plan, span_is_empty(name) ? span_of(number) : name);
 	return plan;
 }
 
@@ -147,17 +175,32 @@ static void read_generic(struct bundle_decoder *decoder, struct cursor bytes, st
 
 static name_id name_in(struct bundle_decoder *decoder, const struct proto_field *field)
 {
-	uint32_t position;
+	const char *symbol;
 	char address[24];
 
 	if (field->wire == WIRE_BYTES)
 		return name_cache_text(&decoder->cache, proto_text(field));
-	position = map_get(&decoder->symbols->positions, symbol_key(decoder->table, field->number));
-	if (position)
-		return names_intern(decoder->info->names,
-				    span_of(decoder->symbols->names.items[position - 1]));
+	symbol = interned_symbol(decoder->interned, decoder->numbering, field->number);
+	if (symbol)
+		return names_intern(decoder->info->names, span_of(symbol));
 	snprintf(address, sizeof(address), "0x%" PRIx64, field->number);
 	return names_intern(decoder->info->names, span_of(address));
+}
+
+/* Perfetto numbers the pointers of each drain from 1, so a number is unique only with its drain. */
+static void make_pointer_unique(struct bundle_decoder *decoder, const struct plan *plan,
+				bool is_generic)
+{
+	struct proto_field *pointer;
+
+	if ((size_t)plan->pointer_place >= decoder->message.count)
+		return;
+	pointer = &decoder->message.values[plan->pointer_place];
+	/* Its generic events give that number as unsigned. Ours give a real address, as signed. */
+	if (!pointer->id || (is_generic && pointer->id == GENERIC_FIELD_INT))
+		return;
+	if (pointer->number && pointer->number < POINTER_INDEX_LIMIT)
+		pointer->number |= (uint64_t)decoder->numbering.drain << 32;
 }
 
 static void assemble(struct bundle_decoder *decoder, const struct plan *plan, struct event *event)
@@ -201,7 +244,8 @@ static struct detail *describe(const struct bundle_decoder *decoder, const struc
 		if (value->id && value->wire == WIRE_BYTES)
 			detail_add_text(detail, SCOPE_PAYLOAD, name, proto_text(value));
 		else if (value->id)
-			detail_add_number(detail, SCOPE_PAYLOAD, name, FORM_SIGNED,
+			detail_add_number(detail, SCOPE_PAYLOAD, name,
+					  (int)i == plan->pointer_place ? FORM_HEX : FORM_SIGNED,
 					  (int64_t)value->number);
 	}
 	return detail;
@@ -247,6 +291,7 @@ static void decode_plain(struct bundle_decoder *decoder, struct cursor bytes, ui
 		read_message(&decoder->message, body.bytes);
 		plan = plan_of(decoder, body.id);
 	}
+	make_pointer_unique(decoder, plan, plan == &generic);
 	assemble(decoder, plan, &event);
 	add_event(decoder, plan, event, events);
 }
@@ -309,10 +354,9 @@ static void decode_compact(struct bundle_decoder *decoder, uint32_t message,
 	}
 }
 
-void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint32_t run_flags,
-		   struct event_list *events)
+void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint16_t cpu,
+		   struct numbering numbering, struct event_list *events)
 {
-	uint16_t cpu = (uint16_t)run_flags;
 	static const struct compact_column of_waking[] = { { COMPACT_WAKING_TID, ROLE_TID },
 							   { COMPACT_WAKING_CPU, ROLE_CPU },
 							   { COMPACT_WAKING_PRIO, ROLE_PRIO },
@@ -323,7 +367,7 @@ void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint32_
 							   { COMPACT_SWITCH_NAME, ROLE_NAME } };
 	struct proto_field field;
 
-	decoder->table = run_flags >> RUN_TABLE_SHIFT;
+	decoder->numbering = numbering;
 	/* At equal times, this order is the likeliest: a waking, a plain event, a switch. */
 	read_columns(decoder, proto_find(bundle, BUNDLE_COMPACT).bytes);
 	decode_compact(decoder, MESSAGE_WAKING, COMPACT_WAKING_TIME, of_waking, cpu, events);

@@ -11,9 +11,8 @@ struct event_list {
 
 struct bundle_decoder;
 
-struct bundle_decoder *bundle_decoder_new(struct trace_info *info,
-					  const struct kernel_symbols *symbols);
+struct bundle_decoder *bundle_decoder_new(struct trace_info *info, const struct interned *interned);
 void bundle_decoder_free(struct bundle_decoder *decoder);
 /* Adds the events, not in time order. */
-void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint32_t run_flags,
-		   struct event_list *events);
+void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint16_t cpu,
+		   struct numbering numbering, struct event_list *events);

@@ -1,63 +1,50 @@
 #include "formats/perfetto/index.h"
 
-#include "event/catalog.h"
 #include "formats/compression.h"
-#include "formats/perfetto/proto.h"
-#include "formats/perfetto/schema.h"
+#include "formats/perfetto/packet.h"
 
-#include <stdio.h>
+enum { ERROR_TIME = 1, ERROR_STATUS = 2, STATUS_INVALID_PAGE_HEADER = 4 };
 
-#define PACKET_KEY (TRACE_PACKET << 3 | WIRE_BYTES)
-#define PACKET_PREFIX_LIMIT 11
-#define PACKETS_TO_RECOGNISE 8
+/* A packet about a machine. It is read at the end, if the events are of that machine. */
+struct machine_note {
+	struct place place;
+	uint32_t id;
+	uint32_t machine;
+	uint32_t recording;
+};
 
-enum { STATS_PHASE = 1, STATS_CPU = 2, PHASE_START = 1 };
-enum { CPU_OVERRUN = 3, CPU_DROPPED = 8 };
-enum { SERVICE_BUFFER = 1, BUFFER_CHUNKS_OVERWRITTEN = 3 };
-enum { PACKET_INTERNED = 12, INTERNED_SYMBOL = 26, SYMBOL_NUMBER = 1, SYMBOL_NAME = 2 };
+/* One that has ftrace data. */
+struct packet_sequence {
+	struct sequence_state state;
+	uint32_t id;
+	bool has_switches;
+	uint64_t damage_seen;
+};
+
+/* Files that were joined with cat make a valid trace, with a recording for each. */
+struct recording {
+	uint32_t number;
+	uint32_t first_sequence;
+	struct map sequences; /* their places plus one, by machine and id */
+	struct map headers;   /* the ids of those that it has had */
+	struct place config;
+	struct place service_stats; /* the latest */
+};
 
 struct scan {
 	struct perfetto_index *index;
 	struct input *input;
 	struct error *err;
-	struct map listed; /* in index->threads, plus one, by tid */
-	struct map ftrace_sequences;
-	struct map tables; /* each sequence's latest */
-	uint32_t table_count;
-	uint32_t drops;			/* of packets, so far */
-	uint32_t drops_seen[CPU_LIMIT]; /* by each CPU's latest bundle */
-	bool ends_in_loss[CPU_LIMIT];
-	uint64_t losses_at_start;
+	uint64_t spool_start;
+	struct window windows[2]; /* by segment */
+	struct decompressor zstd;
+	struct coverage *coverage;
+	struct recording recording;
+	ARRAY(struct packet_sequence) sequences;
+	ARRAY(struct machine_note) notes;
+	uint32_t machine; /* that the events are of */
+	uint64_t damage;  /* counts the places where packets of any sequence may be missing */
 };
-
-static bool is_message(struct cursor bytes)
-{
-	struct proto_field field;
-
-	while (proto_next(&bytes, &field))
-		continue;
-	return !bytes.failed;
-}
-
-bool perfetto_recognises(const struct input_file *file, struct span head)
-{
-	struct cursor trace = proto_over(head.start, span_length(head));
-	struct proto_field packet;
-	int packets = 0;
-
-	(void)file;
-	while (packets < PACKETS_TO_RECOGNISE && cursor_left(&trace)) {
-		if (*trace.at != PACKET_KEY)
-			return false;
-		if (!proto_next(&trace, &packet))
-			break;
-		if (!is_message(packet.bytes))
-			return false;
-		packets += cursor_left(&packet.bytes) > 0;
-	}
-	/* A first packet that is longer than the head must at least start like one. */
-	return packets || (span_length(head) == FORMAT_HEAD_SIZE && trace.failed);
-}
 
 static void widen(struct run *run, uint64_t time)
 {
@@ -65,7 +52,8 @@ static void widen(struct run *run, uint64_t time)
 	run->last_ns = MAX(run->last_ns, time_clamped(time));
 }
 
-static void measure_compact(struct run *run, struct cursor compact)
+/* True if it has a switch. */
+static bool measure_compact(struct run *run, struct cursor compact)
 {
 	uint64_t times[COMPACT_FIELD_LIMIT] = { 0 };
 	struct proto_field field;
@@ -78,243 +66,312 @@ static void measure_compact(struct run *run, struct cursor compact)
 		while (cursor_left(&field.bytes))
 			widen(run, times[field.id] += proto_varint(&field.bytes));
 	}
+	return times[COMPACT_SWITCH_TIME];
 }
 
-static void add_bundle(struct scan *scan, struct run run, struct cursor bundle)
+static void add_claim(struct bundle_claims *claims, const struct proto_field *field)
 {
+	if (field->id == BUNDLE_AFTER_LOSS) {
+		claims->after_loss = field->number;
+	} else if (field->id == BUNDLE_PREVIOUS_END || field->id == BUNDLE_LAST_READ) {
+		claims->previous_end_ns = time_clamped(field->number);
+		claims->end_is_of_reading = field->id == BUNDLE_LAST_READ;
+	} else if (field->id == BUNDLE_ERROR) {
+		int64_t time_ns = time_clamped(proto_find(field->bytes, ERROR_TIME).number);
+
+		/* The time is from the page's header. */
+		if (proto_find(field->bytes, ERROR_STATUS).number == STATUS_INVALID_PAGE_HEADER)
+			time_ns = 0;
+		if (claims->error_ns == TIME_NONE || time_ns < claims->error_ns)
+			claims->error_ns = time_ns;
+	}
+}
+
+static void add_damage(struct scan *scan, const char *what)
+{
+	error_set_first(&scan->input->damage, "%s", what);
+	scan->damage++;
+}
+
+static bool add_bundle(struct scan *scan, uint32_t number, const struct packet *packet)
+{
+	struct packet_sequence *sequence = &scan->sequences.items[number];
 	struct perfetto_index *index = scan->index;
+	struct bundle_claims claims = { TIME_NONE, TIME_NONE };
+	struct cursor bundle = packet->content.bytes;
+	struct run run = { INT64_MAX,
+			   0,
+			   packet->place.offset,
+			   packet->place.size,
+			   packet->place.segment,
+			   .flags = (uint32_t)index->bundles.count };
+	bool has_switches = sequence->has_switches;
 	struct proto_field field;
-	bool after_loss = false;
 	uint64_t cpu = 0;
 
-	run.first_ns = INT64_MAX;
 	while (proto_next(&bundle, &field)) {
-		if (field.id == BUNDLE_CPU)
-			cpu = field.number;
-		else if (field.id == BUNDLE_EVENT)
+		if (field.id == BUNDLE_EVENT) {
 			widen(&run, proto_find(field.bytes, FTRACE_TIME).number);
-		else if (field.id == BUNDLE_COMPACT)
-			measure_compact(&run, field.bytes);
-		else if (field.id == BUNDLE_AFTER_LOSS)
-			after_loss = field.number;
+			has_switches = has_switches || proto_find(field.bytes, MESSAGE_SWITCH).id;
+		} else if (field.id == BUNDLE_COMPACT) {
+			has_switches |= measure_compact(&run, field.bytes);
+		} else if (field.id == BUNDLE_CPU) {
+			cpu = field.number;
+		} else if (field.id == BUNDLE_DESCRIPTOR) {
+			interned_add_descriptor(&index->interned, &sequence->state, field.bytes);
+		} else {
+			add_claim(&claims, &field);
+		}
 	}
-	if (bundle.failed || cpu >= CPU_LIMIT)
-		error_set_first(&scan->input->damage, "a bundle of its events is damaged");
-	if (cpu >= CPU_LIMIT)
-		return;
-	/* An empty bundle passes its loss on to the CPU's next. */
-	scan->drops_seen[cpu] -= after_loss || bundle.failed;
-	scan->ends_in_loss[cpu] =
-		run.first_ns == INT64_MAX && (after_loss || scan->ends_in_loss[cpu]);
-	if (run.first_ns == INT64_MAX || bundle.failed)
-		return;
-	run.flags |= (uint32_t)cpu | (scan->drops_seen[cpu] != scan->drops ? RUN_AFTER_LOSS : 0);
-	scan->drops_seen[cpu] = scan->drops;
+	if (bundle.failed || cpu >= CPU_LIMIT) {
+		add_damage(scan, "a bundle of its events is damaged");
+		return true;
+	}
+	coverage_add_bundle(scan->coverage, number, (uint16_t)cpu,
+			    run.first_ns == INT64_MAX ? NULL : &run, claims);
+	if (run.first_ns == INT64_MAX)
+		return true;
+	if (index->bundles.count && packet->machine != scan->machine)
+		return error_set(scan->err, "holds the ftrace events of several machines, which "
+					    "whylate does not tell apart");
+	scan->machine = packet->machine;
+	sequence->has_switches = has_switches;
 	index->cpus = MAX(index->cpus, (unsigned)cpu + 1);
 	index->last_ns = MAX(index->last_ns, run.last_ns);
 	ARRAY_PUSH(&index->runs.all, run);
+	ARRAY_PUSH(&index->bundles,
+		   (struct bundle){ interned_number_bundle(&index->interned, &sequence->state,
+							   (uint16_t)cpu, &run),
+				    (uint16_t)cpu });
+	return true;
 }
 
-static void add_process_tree(struct scan *scan, struct cursor tree)
+/* True if packets of the sequence may be missing since it was last asked. */
+static bool note_drop(struct scan *scan, uint32_t number, bool is_stated)
 {
-	struct proto_field field;
+	struct packet_sequence *sequence = &scan->sequences.items[number];
+	bool is_dropped = is_stated || sequence->damage_seen != scan->damage;
 
-	while (proto_next(&tree, &field)) {
-		struct proto_field name = proto_find(field.bytes, THREAD_NAME);
-		struct proto_field pid = proto_find(field.bytes, THREAD_PID);
-		int32_t tid = tid_checked((int64_t)proto_find(field.bytes, THREAD_TID).number);
-		struct listed_thread thread = { tid, tid, NULL };
-		uint32_t known = map_get(&scan->listed, (uint32_t)tid);
+	sequence->damage_seen = scan->damage;
+	if (is_dropped)
+		coverage_add_drop(scan->coverage, number);
+	return is_dropped;
+}
 
-		if ((field.id != TREE_PROCESS && field.id != TREE_THREAD) || tid <= 0)
-			continue;
-		if (field.id == TREE_THREAD)
-			thread.pid = pid.id ? tid_checked((int64_t)pid.number) : TID_NONE;
-		if (!known) {
-			ARRAY_PUSH(&scan->index->threads, thread);
-			map_put(&scan->listed, (uint32_t)tid,
-				known = (uint32_t)scan->index->threads.count);
-		}
-		if (field.id == TREE_THREAD && name.id &&
-		    !scan->index->threads.items[known - 1].name)
-			scan->index->threads.items[known - 1].name =
-				alloc_string((const char *)name.bytes.at, cursor_left(&name.bytes));
+/* Passes over the packets of sequences that have had no bundle. */
+static bool follow_sequence(struct scan *scan, const struct packet *packet)
+{
+	uint64_t key = (uint64_t)packet->machine << 32 | packet->sequence_id;
+	uint32_t position = map_get(&scan->recording.sequences, key);
+	bool is_new = !position;
+	struct sequence_state *state;
+
+	if (is_new && packet->content.id != PACKET_BUNDLE)
+		return true;
+	if (is_new && scan->sequences.count == SEQUENCE_LIMIT)
+		return error_set(scan->err,
+				 "has more than the limit of %d sequences of ftrace events",
+				 SEQUENCE_LIMIT);
+	if (is_new) {
+		ARRAY_PUSH(
+			&scan->sequences,
+			(struct packet_sequence){ { .numbering.recording = scan->recording.number },
+						  packet->sequence_id });
+		position = (uint32_t)scan->sequences.count;
+		map_put(&scan->recording.sequences, key, position);
+		coverage_add_sequence(scan->coverage,
+				      (struct sequence_start){ scan->recording.number,
+							       packet->after_drop,
+							       packet->is_first });
 	}
+	state = &scan->sequences.items[position - 1].state;
+	/* A sequence's first packet always says that it follows a drop. */
+	if (note_drop(scan, position - 1, packet->after_drop && !is_new) || packet->clears_state)
+		interned_clear_state(state);
+	interned_add_symbols(&scan->index->interned, state, packet->interned);
+	if (packet->content.id == PACKET_FTRACE_STATS &&
+	    ftrace_stats_follow_flush(packet->content.bytes))
+		coverage_add_flush(scan->coverage, position - 1);
+	return packet->content.id != PACKET_BUNDLE || add_bundle(scan, position - 1, packet);
 }
 
-/* The kernel's counters are read when tracing starts and when it ends. */
-static void add_ftrace_stats(struct scan *scan, struct cursor stats)
+static struct blob load(const struct scan *scan, struct place place)
 {
-	bool at_start = proto_find(stats, STATS_PHASE).number == PHASE_START;
-	struct proto_field field;
-	uint64_t losses = 0;
-
-	while (proto_next(&stats, &field))
-		if (field.id == STATS_CPU)
-			losses += proto_find(field.bytes, CPU_OVERRUN).number +
-				  proto_find(field.bytes, CPU_DROPPED).number;
-	if (at_start)
-		scan->losses_at_start = losses;
-	else if (losses > scan->losses_at_start)
-		scan->index->stated_losses = losses - scan->losses_at_start;
+	return source_load(&scan->index->segments[place.segment], place.offset, place.size);
 }
 
-static void add_symbols(struct scan *scan, struct cursor interned, uint64_t sequence)
+static void end_recording(struct scan *scan)
 {
-	struct kernel_symbols *symbols = &scan->index->symbols;
-	uint32_t table = map_get(&scan->tables, sequence);
-	struct proto_field field;
+	struct recording *recording = &scan->recording;
+	struct blob config = load(scan, recording->config);
+	struct blob stats = load(scan, recording->service_stats);
 
-	while (table < SYMBOL_TABLE_LIMIT && proto_next(&interned, &field)) {
-		struct proto_field name = proto_find(field.bytes, SYMBOL_NAME);
-		uint64_t number = proto_find(field.bytes, SYMBOL_NUMBER).number;
-
-		if (field.id != INTERNED_SYMBOL || !name.id || number > UINT32_MAX)
-			continue;
-		if (!table || map_get(&symbols->positions, symbol_key(table, number))) {
-			scan->table_count += scan->table_count < SYMBOL_TABLE_LIMIT;
-			map_put(&scan->tables, sequence, table = scan->table_count);
-		}
-		if (table == SYMBOL_TABLE_LIMIT)
-			return;
-		ARRAY_PUSH(&symbols->names,
-			   alloc_string((const char *)name.bytes.at, cursor_left(&name.bytes)));
-		map_put(&symbols->positions, symbol_key(table, number),
-			(uint32_t)symbols->names.count);
+	for (uint32_t i = recording->first_sequence; i < scan->sequences.count; i++) {
+		note_drop(scan, i, false);
+		if (scan->sequences.items[i].has_switches)
+			coverage_note_switches(scan->coverage, i);
+		coverage_note_buffers(scan->coverage, i,
+				      report_on_buffers(proto_over(config.bytes, config.size),
+							proto_over(stats.bytes, stats.size),
+							scan->sequences.items[i].id));
 	}
+	free(config.bytes);
+	free(stats.bytes);
+	map_clear(&recording->sequences);
+	map_clear(&recording->headers);
+	*recording = (struct recording){ recording->number + 1, (uint32_t)scan->sequences.count };
 }
 
-static bool unpack(struct scan *scan, struct cursor packets)
+/* The service writes each of these once, so a second one starts another recording. */
+static void follow_header(struct scan *scan, const struct packet *packet)
+{
+	uint32_t id = packet->content.id;
+
+	if (packet->machine ||
+	    (id != PACKET_CONFIG && id != PACKET_UUID && id != PACKET_SYSTEM_INFO))
+		return;
+	if (map_get(&scan->recording.headers, id))
+		end_recording(scan);
+	map_put(&scan->recording.headers, id, 1);
+}
+
+static bool take_packet(struct scan *scan, const struct packet *packet)
+{
+	uint32_t id = packet->content.id;
+
+	follow_header(scan, packet);
+	if (id == PACKET_CONFIG)
+		scan->recording.config = packet->place;
+	else if (id == PACKET_SERVICE_STATS)
+		scan->recording.service_stats = packet->place;
+	else if (id == PACKET_PROCESS_TREE || id == PACKET_SYSTEM_INFO || id == PACKET_FTRACE_STATS)
+		ARRAY_PUSH(&scan->notes, (struct machine_note){ packet->place, id, packet->machine,
+								scan->recording.number });
+	return follow_sequence(scan, packet);
+}
+
+/* Passes over damaged packets. */
+static bool next_packet(struct scan *scan, uint32_t segment, uint64_t *offset,
+			struct packet *packet)
+{
+	while (packet_read(&scan->windows[segment], segment, offset, packet)) {
+		if (!packet->is_damaged)
+			return true;
+		add_damage(scan, "one of its packets is damaged");
+	}
+	return false;
+}
+
+static bool unpack(struct scan *scan, const struct proto_field *packed, bool *whole)
 {
 	struct inflater inflater = { 0 };
-	bool ok = inflater_feed(&inflater, scan->input, packets, scan->err);
+	bool ok;
 
+	if (packed->id == PACKET_ZSTD)
+		return spool_zstd(&scan->zstd, scan->input, packed->bytes, whole, scan->err);
+	ok = inflater_feed(&inflater, scan->input, packed->bytes, scan->err);
+	*whole = inflater.status == Z_STREAM_END;
 	inflater_finish(&inflater, scan->input);
 	return ok;
 }
 
-static bool take_packet(struct scan *scan, struct cursor packet, uint32_t segment, uint64_t offset)
+/* They are taken at once, as what a packet means depends on those before it. */
+static bool take_compressed(struct scan *scan, const struct proto_field *packed)
 {
-	struct proto_field bundle = { 0 };
-	const struct cursor whole = packet;
-	struct proto_field field;
-	bool after_drop = false;
-	uint64_t sequence = 0;
+	struct source *unpacked = &scan->index->segments[1];
+	uint64_t offset = unpacked->size;
+	struct packet packet;
+	bool whole;
 
-	while (proto_next(&packet, &field)) {
-		if (field.id == PACKET_BUNDLE) {
-			bundle = field;
-		} else if (field.id == PACKET_SEQUENCE) {
-			sequence = field.number;
-		} else if (field.id == PACKET_AFTER_DROP) {
-			after_drop = field.number;
-		} else if (field.id == PACKET_PROCESS_TREE) {
-			add_process_tree(scan, field.bytes);
-		} else if (field.id == PACKET_FTRACE_STATS) {
-			add_ftrace_stats(scan, field.bytes);
-		} else if (field.id == PACKET_SERVICE_STATS) {
-			/* By custom, ftrace events go to the first buffer. */
-			scan->index->overwritten |=
-				proto_find(proto_find(field.bytes, SERVICE_BUFFER).bytes,
-					   BUFFER_CHUNKS_OVERWRITTEN)
-					.number > 0;
-		} else if (field.id == PACKET_SYSTEM_INFO) {
-			field = proto_find(proto_find(field.bytes, SYSTEM_UTSNAME).bytes,
-					   UTSNAME_RELEASE);
-			snprintf(scan->index->kernel, sizeof(scan->index->kernel), "%.*s",
-				 SPAN_ARGS(proto_text(&field)));
-		} else if (field.id == PACKET_MACHINE && field.number) {
-			return error_set(scan->err,
-					 "holds the traces of several machines, which whylate "
-					 "does not tell apart");
-		} else if (field.id == PACKET_COMPRESSED && !segment &&
-			   !unpack(scan, field.bytes)) {
+	if (!unpack(scan, packed, &whole))
+		return false;
+	*unpacked = input_spooled_since(scan->input, scan->spool_start);
+	window_retarget(&scan->windows[1], *unpacked);
+	while (next_packet(scan, 1, &offset, &packet))
+		if (!take_packet(scan, &packet))
 			return false;
-		}
-	}
-	/* A sequence's first packet always says that it follows a drop. */
-	scan->drops += packet.failed || (after_drop && map_get(&scan->ftrace_sequences, sequence));
-	if (packet.failed)
-		error_set_first(&scan->input->damage, "one of its packets is damaged");
-	if (!bundle.id)
-		return true;
-	add_symbols(scan, proto_find(whole, PACKET_INTERNED).bytes, sequence);
-	map_put(&scan->ftrace_sequences, sequence, 1);
-	add_bundle(scan,
-		   (struct run){ .offset = offset + (uint64_t)(bundle.bytes.at - whole.at),
-				 .size = cursor_left(&bundle.bytes),
-				 .segment = segment,
-				 .flags = map_get(&scan->tables, sequence) << RUN_TABLE_SHIFT },
-		   bundle.bytes);
+	if (!whole || offset < unpacked->size)
+		add_damage(scan, "it is cut short or damaged within a packet");
 	return true;
 }
 
-static bool scan_segment(struct scan *scan, uint32_t segment)
+static bool scan_file(struct scan *scan)
 {
-	struct window window = { scan->index->segments[segment], window_step_among(1) };
+	struct packet packet;
 	uint64_t offset = 0;
-	bool ok = true;
 
-	while (ok && offset < window.source.size) {
-		size_t reach = source_slice(&window.source, offset, PACKET_PREFIX_LIMIT).size;
-		const uint8_t *bytes = window_at(&window, offset, reach);
-		struct cursor prefix =
-			proto_over(bytes ? bytes : (const uint8_t *)"", bytes ? reach : 0);
-		bool is_packet = cursor_u8(&prefix) == PACKET_KEY;
-		uint64_t size = proto_varint(&prefix);
-		uint64_t body = offset + reach - cursor_left(&prefix);
+	while (next_packet(scan, 0, &offset, &packet)) {
+		bool is_packed =
+			packet.content.id == PACKET_DEFLATED || packet.content.id == PACKET_ZSTD;
 
-		if (!is_packet || prefix.failed || size > PACKET_SIZE_LIMIT ||
-		    !(bytes = window_at(&window, body, size)))
-			break;
-		ok = take_packet(scan, proto_over(bytes, size), segment, body);
-		offset = body + size;
+		if (!(is_packed ? take_compressed(scan, &packet.content) :
+				  take_packet(scan, &packet)))
+			return false;
 	}
-	scan->index->cut |= offset < window.source.size;
-	window_clear(&window);
-	return ok;
+	scan->index->cut = offset < scan->index->segments[0].size;
+	if (scan->index->cut)
+		error_set_first(&scan->input->damage, "it is cut short or damaged within a packet");
+	return true;
+}
+
+static void read_machine_notes(struct scan *scan)
+{
+	struct metadata *metadata = &scan->index->metadata;
+	uint32_t recording = 0;
+
+	for (size_t i = 0; i < scan->notes.count; i++) {
+		const struct machine_note *note = &scan->notes.items[i];
+		struct blob blob;
+
+		if (note->machine != scan->machine)
+			continue;
+		if (note->recording != recording)
+			metadata_start_recording(metadata);
+		recording = note->recording;
+		blob = load(scan, note->place);
+		if (note->id == PACKET_PROCESS_TREE)
+			metadata_add_process_tree(metadata, proto_over(blob.bytes, blob.size));
+		else if (note->id == PACKET_SYSTEM_INFO)
+			metadata_add_system_info(metadata, proto_over(blob.bytes, blob.size));
+		else
+			metadata_add_ftrace_stats(metadata, proto_over(blob.bytes, blob.size));
+		free(blob.bytes);
+	}
 }
 
 void perfetto_free_index(void *index)
 {
 	struct perfetto_index *trace = index;
 
-	for (size_t i = 0; i < trace->threads.count; i++)
-		free(trace->threads.items[i].name);
-	free(trace->threads.items);
-	free(trace->lossy_ends.items);
 	runs_clear(&trace->runs);
-	for (size_t i = 0; i < trace->symbols.names.count; i++)
-		free(trace->symbols.names.items[i]);
-	free(trace->symbols.names.items);
-	map_clear(&trace->symbols.positions);
+	free(trace->bundles.items);
+	free(trace->losses.gaps.items);
+	interned_free(&trace->interned);
+	metadata_free(&trace->metadata);
 	free(trace);
 }
 
 void *perfetto_scan(struct input *input, const struct input_file *file, struct error *err)
 {
 	struct perfetto_index *index = NEW(struct perfetto_index);
-	struct scan *scan = NEW(struct scan);
-	uint64_t spool_start = input->spool_size;
+	struct scan scan = { index, input, err, input->spool_size, .coverage = coverage_new() };
 	bool ok;
 
-	*scan = (struct scan){ index, input, err };
-	index->segments[0] = file->source;
-	ok = scan_segment(scan, 0);
-	index->segments[1] = input_spooled_since(input, spool_start);
-	ok = ok && scan_segment(scan, 1) && runs_link(&index->runs, err);
-	/* Bundles may be out of order, so their times settle ties, and not their places. */
-	for (uint32_t i = 0; i < index->runs.all.count; i++)
-		index->runs.all.items[i].order = i;
-	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++)
-		if (scan->ends_in_loss[cpu])
-			ARRAY_PUSH(&index->lossy_ends, (uint16_t)cpu);
-	if (index->cut)
-		error_set_first(&input->damage, "it is cut short or damaged within a packet");
-	map_clear(&scan->listed);
-	map_clear(&scan->ftrace_sequences);
-	map_clear(&scan->tables);
-	free(scan);
+	index->segments[0] = scan.windows[0].source = file->source;
+	scan.windows[0].step = scan.windows[1].step = window_step_among(1);
+	ok = scan_file(&scan) && runs_link(&index->runs, err);
+	end_recording(&scan);
+	if (ok) {
+		read_machine_notes(&scan);
+		coverage_find_losses(scan.coverage, &index->runs,
+				     MAX(index->cpus, index->metadata.cpus), &index->losses);
+	}
+	window_clear(&scan.windows[0]);
+	window_clear(&scan.windows[1]);
+	decompressor_clear(&scan.zstd);
+	coverage_free(scan.coverage);
+	free(scan.sequences.items);
+	free(scan.notes.items);
 	if (ok)
 		return index;
 	perfetto_free_index(index);

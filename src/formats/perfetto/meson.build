@@ -1,6 +1,10 @@
 sources += files(
   'bundle.c',
+  'coverage.c',
   'index.c',
+  'interned.c',
+  'metadata.c',
+  'packet.c',
   'reader.c',
   'schema.c',
   'writer.c',

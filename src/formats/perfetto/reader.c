@@ -3,8 +3,8 @@
 #include "event/reorder.h"
 #include "formats/perfetto/bundle.h"
 #include "formats/perfetto/index.h"
+#include "formats/perfetto/packet.h"
 #include "formats/perfetto/perfetto.h"
-#include "formats/perfetto/proto.h"
 
 #include <stdio.h>
 
@@ -12,6 +12,7 @@ struct bundle_stream {
 	struct stream stream;
 	struct perfetto_reader *reader;
 	uint32_t next_run; /* plus one */
+	size_t next_loss;  /* in the last stream, which has the losses and no runs */
 	struct event_list events;
 };
 
@@ -32,14 +33,14 @@ struct perfetto_reader {
 static void decode_run(struct perfetto_reader *reader, const struct run *run,
 		       struct event_list *events)
 {
+	const struct bundle *bundle = &reader->index->bundles.items[run->flags];
 	const uint8_t *bytes;
 
 	window_retarget(&reader->window, reader->index->segments[run->segment]);
 	bytes = window_at(&reader->window, run->offset, run->size);
-	if (run->flags & RUN_AFTER_LOSS)
-		ARRAY_PUSH(events, event_loss(run->first_ns, (uint16_t)run->flags, 0, LOSS_GAP, 0));
 	if (bytes)
-		bundle_decode(reader->decoder, proto_over(bytes, run->size), run->flags, events);
+		bundle_decode(reader->decoder, proto_over(bytes, run->size), bundle->cpu,
+			      bundle->numbering, events);
 	else
 		error_set_first(&reader->info->damage, "it became shorter while it was read");
 	events_sort(events->items, events->count);
@@ -65,6 +66,41 @@ static bool refill(struct stream *base)
 	return true;
 }
 
+static bool refill_losses(struct stream *base)
+{
+	struct bundle_stream *stream = (struct bundle_stream *)base;
+	const struct losses *losses = &stream->reader->index->losses;
+	const struct loss *loss;
+	struct event event;
+
+	if (stream->next_loss == losses->gaps.count)
+		return false;
+	loss = &losses->gaps.items[stream->next_loss++];
+	event = event_loss(loss->after_ns, loss->cpu, 0, LOSS_GAP, 0);
+	event.lost.until_ns = loss->until_ns;
+	event.lost.ends_then = true;
+	stream->events.count = 0;
+	ARRAY_PUSH(&stream->events, event);
+	base->order = loss->order;
+	base->next = stream->events.items;
+	base->end = base->next + 1;
+	return true;
+}
+
+static void add_cuts(struct perfetto_reader *reader)
+{
+	int64_t last_ns = reader->index->last_ns;
+
+	for (unsigned cpu = 0; cpu < reader->cut_cpus; cpu++) {
+		/* A cut alone would speak of damage to the file, and not of lost events. */
+		if (reader->index->losses.lacks_tail)
+			ARRAY_PUSH(&reader->last,
+				   event_loss(last_ns, (uint16_t)cpu, 0, LOSS_GAP, 0));
+		ARRAY_PUSH(&reader->last, event_loss(last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
+	}
+	reader->cut_cpus = 0;
+}
+
 static size_t take_all(struct event_list *list, const struct event **events)
 {
 	size_t count = list->count;
@@ -81,14 +117,11 @@ static size_t perfetto_next(struct reader *base, const struct event **events)
 
 	if (!count)
 		count = merge_next(reader->merge, events);
-	if (count && reader->index->cut)
+	if (count && reader->cut_cpus)
 		reader->cut_cpus = cpus_named_by(*events, count, reader->cut_cpus);
 	if (count)
 		return count;
-	for (unsigned cpu = 0; cpu < reader->cut_cpus; cpu++)
-		ARRAY_PUSH(&reader->last,
-			   event_loss(reader->index->last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
-	reader->cut_cpus = 0;
+	add_cuts(reader);
 	return take_all(&reader->last, events);
 }
 
@@ -97,7 +130,7 @@ static void perfetto_close(struct reader *base)
 	struct perfetto_reader *reader = (struct perfetto_reader *)base;
 
 	merge_free(reader->merge);
-	for (size_t i = 0; i < reader->index->runs.firsts.count; i++)
+	for (size_t i = 0; i <= reader->index->runs.firsts.count; i++)
 		free(reader->streams[i].events.items);
 	free(reader->streams);
 	free(reader->first.items);
@@ -114,12 +147,11 @@ static void describe(struct perfetto_reader *reader)
 
 	info->format = "perfetto";
 	snprintf(info->variant, sizeof(info->variant), "Perfetto trace");
-	if (index->kernel[0])
-		info->kernel = names_intern(info->names, span_of(index->kernel));
-	info->stated_losses = index->stated_losses;
-	info->overwritten = index->overwritten;
-	for (size_t i = 0; i < index->threads.count; i++) {
-		const struct listed_thread *thread = &index->threads.items[i];
+	if (index->metadata.kernel[0])
+		info->kernel = names_intern(info->names, span_of(index->metadata.kernel));
+	info->stated_losses = index->metadata.kernel_losses;
+	for (size_t i = 0; i < index->metadata.threads.count; i++) {
+		const struct listed_thread *thread = &index->metadata.threads.items[i];
 
 		ARRAY_PUSH(&reader->first,
 			   event_thread_info(
@@ -127,10 +159,7 @@ static void describe(struct perfetto_reader *reader)
 				   thread->name ? names_intern(info->names, span_of(thread->name)) :
 						  NAME_NONE));
 	}
-	for (size_t i = 0; i < index->lossy_ends.count; i++)
-		ARRAY_PUSH(&reader->last,
-			   event_loss(index->last_ns, index->lossy_ends.items[i], 0, LOSS_GAP, 0));
-	reader->cut_cpus = index->cut ? index->cpus : 0;
+	reader->cut_cpus = index->cut || index->losses.lacks_tail ? index->cpus : 0;
 }
 
 static struct reader *perfetto_open(const struct read_request *request, struct error *err)
@@ -144,15 +173,16 @@ static struct reader *perfetto_open(const struct read_request *request, struct e
 	reader->reader.close = perfetto_close;
 	reader->index = index;
 	reader->info = request->info;
-	reader->decoder = bundle_decoder_new(request->info, &index->symbols);
+	reader->decoder = bundle_decoder_new(request->info, &index->interned);
 	describe(reader);
-	reader->streams = alloc_zeroed(count, sizeof(*reader->streams));
+	reader->streams = alloc_zeroed(count + 1, sizeof(*reader->streams));
 	for (size_t i = 0; i < count; i++)
 		reader->streams[i] = (struct bundle_stream){ { .refill = refill },
 							     reader,
 							     index->runs.firsts.items[i] };
+	reader->streams[count] = (struct bundle_stream){ { .refill = refill_losses }, reader };
 	reader->merge =
-		merge_new(reader->streams, count, sizeof(*reader->streams), request->threads);
+		merge_new(reader->streams, count + 1, sizeof(*reader->streams), request->threads);
 	return &reader->reader;
 }
 

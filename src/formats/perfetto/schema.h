@@ -1,4 +1,4 @@
-/* The parts of Perfetto's schema that we read or write. A trace does not carry it. */
+/* The parts of Perfetto's schema that we read or write. A trace does not carry them. */
 #pragma once
 
 #include <stdint.h>
@@ -9,15 +9,35 @@ enum {
 	PACKET_BUNDLE = 1,
 	PACKET_PROCESS_TREE = 2,
 	PACKET_SEQUENCE = 10,
+	PACKET_INTERNED = 12,
+	PACKET_SEQUENCE_FLAGS = 13,
+	PACKET_CONFIG = 33,
 	PACKET_FTRACE_STATS = 34,
 	PACKET_SERVICE_STATS = 35,
+	PACKET_STATE_CLEARED = 41,
 	PACKET_AFTER_DROP = 42,
 	PACKET_SYSTEM_INFO = 45,
-	PACKET_COMPRESSED = 50,
+	PACKET_DEFLATED = 50,
+	PACKET_FIRST_ON_SEQUENCE = 87,
+	PACKET_UUID = 89,
 	PACKET_MACHINE = 98,
+	PACKET_ZSTD = 133,
 };
 
-enum { BUNDLE_CPU = 1, BUNDLE_EVENT = 2, BUNDLE_AFTER_LOSS = 3, BUNDLE_COMPACT = 4 };
+enum {
+	BUNDLE_CPU = 1,
+	BUNDLE_EVENT = 2,
+	BUNDLE_AFTER_LOSS = 3,
+	BUNDLE_COMPACT = 4,
+	BUNDLE_ERROR = 8,
+	BUNDLE_LAST_READ = 9,
+	BUNDLE_PREVIOUS_END = 10,
+	BUNDLE_DESCRIPTOR = 11,
+};
+
+/* From this id on, an event's message is described in the trace. */
+#define FIRST_DESCRIBED_MESSAGE 65536
+
 enum { FTRACE_TIME = 1, FTRACE_TID = 2, FTRACE_FLAGS = 5, FTRACE_GENERIC = 327 };
 enum { GENERIC_NAME = 1, GENERIC_FIELD = 2 };
 enum { GENERIC_FIELD_NAME = 1, GENERIC_FIELD_TEXT = 3, GENERIC_FIELD_INT = 4 };
