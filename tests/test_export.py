@@ -1,5 +1,6 @@
 """export, read back by whylate and decoded by protoc."""
 
+import codecs
 import re
 import subprocess
 from collections import Counter
@@ -8,8 +9,10 @@ from support import write_text
 from support.cli import EXAMPLE, ROOT, SHARED, Test, columns, needs, needs_shared
 from support.events import Script
 from support.simulator import Simulation
+from support.write_android import Loss, perfetto
 from support.write_ctf import Ctf
 from support.write_dat import Dat
+from support.write_perf import Perf
 from support.write_uftrace import ENTRY, EXIT, Uftrace
 
 WAIT = "start_ns", "end_ns", "kind", "tid", "comm", "prio", "cpu", "waker_tid", "waker"
@@ -20,6 +23,36 @@ def decode(path):
     with open(path, "rb") as trace:
         return subprocess.run(["protoc", "--decode=Trace", "perfetto.proto"], cwd=ROOT / "tests" / "support",
                               stdin=trace, capture_output=True, check=True).stdout.decode()
+
+
+def names_in_perfetto(path):
+    """
+    The name that Perfetto shows for each switch to a thread, by time and tid. It keeps one name for
+    a thread. A process tree's overrules those of ftrace events, and otherwise the latest counts. A
+    tid starts a new thread at task_newtask, or after sched_process_free.
+    """
+    text, threads, shown = decode(path), {}, {}
+
+    def name(tid, text, priority):
+        thread = threads.setdefault(tid, {"priority": 0})
+        if priority >= thread["priority"]:
+            thread.update(name=codecs.escape_decode(text)[0].decode(), priority=priority)
+        return thread
+
+    for tid, text_of_name in re.findall(r'threads \{\s*tid: (\d+)\s*name: "(.*)"', text):
+        name(tid, text_of_name, 2)
+    events = re.findall(r"timestamp: (\d+)\n(?: {6}\w+: \d+\n)* {6}(\w+) \{\n((?: {8}.*\n)*)", text)
+    for time, kind, body in sorted(events, key=lambda event: int(event[0])):
+        fields = dict(re.findall(r'(\w+): "?(.*?)"?$', body, re.M))
+        if kind in ("task_newtask", "sched_process_free"):
+            threads.pop(fields["pid"], None)
+        if kind in ("task_newtask", "task_rename"):
+            name(fields["pid"], fields.get("newcomm", fields.get("comm")), 1)
+        if kind == "sched_switch":
+            if "prev_comm" in fields:
+                name(fields["prev_pid"], fields["prev_comm"], 1)
+            shown[int(time), int(fields["next_pid"])] = name(fields["next_pid"], fields["next_comm"], 1)
+    return {switch: thread["name"] for switch, thread in shown.items()}
 
 
 class Export(Test):
@@ -63,6 +96,44 @@ class Export(Test):
         tail = write_text.ftrace(script.events) + "CPU:0 [LOST 2 EVENTS]\n"
         self.assert_same(self.file(tail))
         self.assertEqual(self.json("info", self.folder / "out.pftrace")["gaps"], 2)
+
+    def test_a_gap_that_ends_before_its_cpus_next_event_still_does(self):
+        script = Script().wait(112, 1, 1, cpu=1).wait(101, 4, 3, cpu=2).wait(120, 7, 3, cpu=2)
+        events = sorted(script.wait(300, 5, 1, cpu=1).wait(310, 6, 2).events, key=lambda event: event.time)
+        path = self.file(perfetto(events, drain_ns=100_000, loss=Loss("overwritten", range(1)), end_field=10))
+        self.assertEqual(columns(self.rows("log", self.export(path)), "duration_ns"), [7000, 5000, 6000])
+
+    @needs("protoc")
+    def test_perfetto_shows_each_threads_last_name_even_if_tids_are_reused(self):
+        simulation = Simulation(2, steps=6000, cpus=4, opening_switches=True)
+        expected = {(wait.end, wait.thread.tid): wait.thread.comm for wait in simulation.waits}
+        threads = {wait.thread for wait in simulation.waits}
+        self.assertGreater(len(threads), len({thread.tid for thread in threads}))
+        for write in (write_text.ftrace, lambda events: Dat(events).v6(), lambda events: Perf(events).file(),
+                      lambda events: Ctf(events).v1(), lambda events: perfetto(events, compact=True)):
+            for without in (), ("task_newtask",), ("task_newtask", "sched_process_fork"):
+                with self.subTest(write=write, without=without):
+                    path = self.file(write([e for e in simulation.events if e.name not in without]))
+                    shown = names_in_perfetto(self.export(path))
+                    self.assertEqual({switch: shown[switch] for switch in expected}, expected)
+                    self.assert_same(path)
+
+    @needs("protoc")
+    def test_a_tid_is_freed_for_its_heir_even_if_its_last_switch_is_missing(self):
+        script = Script().wait(0, 5, 1).switch(10, 0, 0, "R", 2)
+        script.add(11, 0, "sched_process_fork", parent_comm="t2", parent_pid=2, child_comm="t2", child_pid=1)
+        script.names[1] = "heir"
+        script.wakeup_new(12, 0, 1, 0).switch(20, 0, 2, "S", 1)
+        shown = names_in_perfetto(self.export(self.file(write_text.ftrace(script.events))))
+        self.assertEqual((shown[script.ns(5), 1], shown[script.ns(20), 1]), ("t1", "heir"))
+
+    @needs_shared
+    @needs("protoc")
+    def test_perfetto_shows_the_names_that_threads_gave_themselves(self):
+        for name in "trace-v6.dat", "perf.data", "lttng", "report.txt":
+            with self.subTest(name):
+                shown = names_in_perfetto(self.export(SHARED / "traces" / "lab" / "hog" / name))
+                self.assertLessEqual({"victim", "rt-hog"}, set(shown.values()))
 
     def test_calls_nest_even_if_they_start_together_or_their_caller_never_returns(self):
         trace = Uftrace(["main", "a", "b"])

@@ -2,11 +2,15 @@
 #include "analysis/gap_notices.h"
 #include "cli/output_file.h"
 #include "cli/session.h"
+#include "event/task_state.h"
 #include "formats/perfetto/writer.h"
 
 #define DRAIN_SIZE ((size_t)1 << 18)
 /* Above the numbers of devices' interrupts. */
 #define FIRST_VECTOR_NUMBER 0x10000
+
+/* How the UI would take an event about a tid that several threads have in turn. */
+enum tid_use { TID_UNIQUE = 1, TID_FIRST_AHEAD, TID_TAKEN, TID_FREED };
 
 struct exporter {
 	struct view view;
@@ -19,6 +23,9 @@ struct exporter {
 	struct call_order calls;
 	struct map vector_numbers; /* by name; UINT32_MAX for one whose exits were not recorded */
 	struct map known_names;	   /* by tid: what the file has last called it */
+	struct map tid_uses;	   /* enum tid_use, by tid */
+	uint32_t threads_seen;	   /* the ids below this */
+	int32_t announced_tid;	   /* by the latest event, if that was task_newtask */
 	bool has_wakings;
 	uint64_t written;
 	int64_t last_ns;
@@ -37,7 +44,7 @@ static void write_gap(void *owner, const struct gap *gap)
 	struct exporter *exporter = owner;
 
 	if (gap->end_ns > exporter->session->selection.begin_ns)
-		perfetto_write_loss(exporter->writer, gap->cpu);
+		perfetto_write_loss(exporter->writer, gap->cpu, gap->end_ns);
 }
 
 /* The UI draws only a device's handler, so a vector becomes one. False if it cannot. */
@@ -87,6 +94,40 @@ static void write_new_name(struct exporter *exporter, const struct described_eve
 		map_put(&exporter->known_names, (uint32_t)event->task.tid, event->name);
 }
 
+static void end_thread(struct exporter *exporter, const struct event *where, int32_t tid)
+{
+	perfetto_write_thread_end(exporter->writer, where, tid);
+	map_put(&exporter->tid_uses, (uint32_t)tid, TID_FREED);
+}
+
+/*
+ * The UI starts a new thread for a reused tid only at task_newtask, or once the old one is freed.
+ * This frees those whose last switch the trace lacks, now that the model has found their heirs.
+ */
+static void end_replaced_threads(struct exporter *exporter, const struct event *event)
+{
+	const struct threads *threads = model_threads(exporter->session->model);
+
+	for (; exporter->threads_seen < threads->limit; exporter->threads_seen++) {
+		int32_t tid = threads_at(threads, exporter->threads_seen)->tid;
+		enum tid_use use = map_get(&exporter->tid_uses, (uint32_t)tid);
+
+		if (use == TID_TAKEN && tid != exporter->announced_tid)
+			end_thread(exporter, event, tid);
+		if (use > TID_UNIQUE)
+			map_put(&exporter->tid_uses, (uint32_t)tid, TID_TAKEN);
+	}
+	exporter->announced_tid = event->kind == EVENT_NEW_TASK ? event->new_task.tid : TID_NONE;
+}
+
+static void end_dead_thread(struct exporter *exporter, const struct event *event)
+{
+	if (event->kind == EVENT_SWITCH &&
+	    (event->sched_switch.prev_state & (STATE_DEAD | STATE_ZOMBIE)) &&
+	    map_get(&exporter->tid_uses, (uint32_t)event->tid) > TID_UNIQUE)
+		end_thread(exporter, event, event->tid);
+}
+
 static void write_event(struct view *view, const struct described_event *described)
 {
 	struct exporter *exporter = (struct exporter *)view;
@@ -100,6 +141,7 @@ static void write_event(struct view *view, const struct described_event *describ
 		return;
 	gap_notices_give(&exporter->notices, event, event->time_ns);
 	exporter->last_ns = event->time_ns;
+	end_replaced_threads(exporter, event);
 	write_new_name(exporter, described);
 	/* The UI starts a wait only at sched_waking. Whoever logs sched_wakeup need not be the
 	 * waker. */
@@ -113,6 +155,7 @@ static void write_event(struct view *view, const struct described_event *describ
 	if ((kind != EVENT_VECTOR_ENTRY && kind != EVENT_VECTOR_EXIT) ||
 	    !write_vector(exporter, described))
 		perfetto_write_event(exporter->writer, event, described->detail, NULL);
+	end_dead_thread(exporter, event);
 	drain(exporter, DRAIN_SIZE);
 	if (exporter->file.failure)
 		selection_stop(&exporter->session->selection);
@@ -146,24 +189,36 @@ static void write_slice(struct call_taker *taker, uint32_t id, const struct stay
 	drain(exporter, DRAIN_SIZE);
 }
 
+/* The list has no times, so it can speak only of the first thread that has each tid. */
+static void list_threads(struct exporter *exporter)
+{
+	const struct threads *threads = model_threads(exporter->session->model);
+	const struct names *names = model_info(exporter->session->model)->names;
+
+	for (uint32_t id = 1; id < threads->limit; id++) {
+		const struct thread *thread = threads_at(threads, id);
+		bool is_reused = map_get(&exporter->tid_uses, (uint32_t)thread->tid);
+
+		map_put(&exporter->tid_uses, (uint32_t)thread->tid,
+			is_reused ? TID_FIRST_AHEAD : TID_UNIQUE);
+		if (!is_reused)
+			perfetto_write_thread(exporter->writer, thread->tid, thread->pid,
+					      names_text(names, thread->first_comm),
+					      names_text(names, thread->comm));
+	}
+	exporter->threads_seen = 1;
+}
+
 static bool write_trace(struct exporter *exporter, struct error *err)
 {
 	struct session *session = exporter->session;
-	const struct threads *threads = model_threads(session->model);
 	const struct trace_info *info = model_info(session->model);
 	bool ok;
 
 	exporter->has_wakings = survey_has(model_survey(session->model), EVENT_WAKING);
 	exporter->writer = perfetto_writer_new(&exporter->bytes, info);
 	gap_notices_init(&exporter->notices, session->model, write_gap, exporter);
-	for (uint32_t id = 1; id < threads->limit; id++) {
-		const struct thread *thread = threads_at(threads, id);
-
-		perfetto_write_thread(exporter->writer, thread->tid, thread->pid,
-				      names_text(info->names, thread->first_comm ?
-								      thread->first_comm :
-								      thread->comm));
-	}
+	list_threads(exporter);
 	session->query.kinds = KIND_BIT(KIND_FUNCTION);
 	session_select(session)->keeps_later = true;
 	ok = selection_run(&session->selection, &exporter->view, err) &&
@@ -196,6 +251,7 @@ static bool run_export(struct session *session, struct error *err)
 	call_order_clear(&exporter.calls);
 	map_clear(&exporter.vector_numbers);
 	map_clear(&exporter.known_names);
+	map_clear(&exporter.tid_uses);
 	text_clear(&exporter.bytes);
 	return ok;
 }

@@ -9,6 +9,9 @@
 /* The UI takes the meaning of prev_state from the release, and ours is that of this one. */
 #define STATES_RELEASE "4.20.0-whylate"
 
+/* Slices go back in time, and must not seem to follow a loss at the end of the events. */
+enum { EVENT_SEQUENCE = 1, SLICE_SEQUENCE = 2 };
+
 /* Messages that every version of the UI has, and whose fields are no addresses. Others are generic.
  */
 static const char *const native_events[] = {
@@ -34,6 +37,8 @@ static const char *const native_events[] = {
 struct cpu_bundles {
 	size_t open; /* among those held, plus one */
 	bool after_loss;
+	int64_t loss_end_ns;
+	int64_t last_ns; /* of its latest event, or 0 */
 };
 
 struct shape {
@@ -51,6 +56,7 @@ struct perfetto_writer {
 	size_t held_size;
 	ARRAY(struct cpu_bundles) cpus;
 	size_t latest_bundle;
+	int64_t first_ns; /* or 0 */
 	int64_t latest_ns;
 	bool in_slices;
 	struct text tree;
@@ -83,7 +89,7 @@ static void put_packet(struct perfetto_writer *writer, uint32_t id, struct text 
 	struct text packet = { 0 };
 
 	put_message(&packet, id, content);
-	put_number(&packet, PACKET_SEQUENCE, 1);
+	put_number(&packet, PACKET_SEQUENCE, writer->in_slices ? SLICE_SEQUENCE : EVENT_SEQUENCE);
 	put_message(writer->out, TRACE_PACKET, &packet);
 	text_clear(&packet);
 }
@@ -105,20 +111,31 @@ struct perfetto_writer *perfetto_writer_new(struct text *out, const struct trace
 	return writer;
 }
 
-void perfetto_write_thread(struct perfetto_writer *writer, int32_t tid, int32_t pid,
-			   const char *name)
+static void put_thread(struct perfetto_writer *writer, int32_t tid, int32_t pid, const char *name)
 {
-	if (tid == pid) {
-		put_number(&writer->part, PROCESS_PID, pid);
-		put_bytes(&writer->part, PROCESS_COMMAND, span_of(name ? name : ""));
-		put_message(&writer->tree, TREE_PROCESS, &writer->part);
-	}
 	put_number(&writer->part, THREAD_TID, tid);
 	if (name)
 		put_bytes(&writer->part, THREAD_NAME, span_of(name));
 	if (pid != TID_NONE)
 		put_number(&writer->part, THREAD_PID, pid);
 	put_message(&writer->tree, TREE_THREAD, &writer->part);
+}
+
+/*
+ * Perfetto shows one name for a thread: the last that a process tree gives, which no ftrace event
+ * can change. We read the first, as the name that the thread has until an event gives another.
+ */
+void perfetto_write_thread(struct perfetto_writer *writer, int32_t tid, int32_t pid,
+			   const char *first_name, const char *last_name)
+{
+	if (tid == pid) {
+		put_number(&writer->part, PROCESS_PID, pid);
+		put_bytes(&writer->part, PROCESS_COMMAND, span_of(last_name ? last_name : ""));
+		put_message(&writer->tree, TREE_PROCESS, &writer->part);
+	}
+	if (first_name && last_name && strcmp(first_name, last_name) != 0)
+		put_thread(writer, tid, pid, first_name);
+	put_thread(writer, tid, pid, last_name);
 	if (writer->tree.count > HELD_SIZE_LIMIT)
 		put_packet(writer, PACKET_PROCESS_TREE, &writer->tree);
 }
@@ -136,24 +153,38 @@ static void flush(struct perfetto_writer *writer)
 	writer->held.count = writer->held_size = writer->latest_bundle = 0;
 }
 
+/* The mark of lost events reaches to the CPU's next event. A gap that ends sooner is given as a
+ * missing bundle. */
+static void put_loss(const struct perfetto_writer *writer, const struct cpu_bundles *own,
+		     int64_t next_ns, struct text *bundle)
+{
+	int64_t end_ns = MAX(own->loss_end_ns, MAX(own->last_ns, writer->first_ns) + 1);
+
+	if (end_ns < next_ns)
+		put_number(bundle, BUNDLE_PREVIOUS_END, end_ns);
+	else
+		put_number(bundle, BUNDLE_AFTER_LOSS, true);
+}
+
 static struct text *bundle_for(struct perfetto_writer *writer, uint16_t cpu, int64_t time_ns)
 {
 	struct cpu_bundles *own;
 
 	ARRAY_EXTEND(&writer->cpus, (size_t)cpu + 1);
 	own = &writer->cpus.items[cpu];
+	writer->first_ns = writer->first_ns ? writer->first_ns : time_ns;
 	if (!own->open || own->after_loss ||
 	    (time_ns == writer->latest_ns && own->open < writer->latest_bundle)) {
 		struct text bundle = { 0 };
 
 		put_number(&bundle, BUNDLE_CPU, cpu);
 		if (own->after_loss)
-			put_number(&bundle, BUNDLE_AFTER_LOSS, true);
+			put_loss(writer, own, time_ns, &bundle);
 		ARRAY_PUSH(&writer->held, bundle);
 		*own = (struct cpu_bundles){ writer->held.count };
 	}
 	writer->latest_bundle = own->open;
-	writer->latest_ns = time_ns;
+	writer->latest_ns = own->last_ns = time_ns;
 	return &writer->held.items[own->open - 1];
 }
 
@@ -162,10 +193,14 @@ static uint16_t cpu_of(uint16_t cpu)
 	return cpu == CPU_NONE ? 0 : cpu;
 }
 
-void perfetto_write_loss(struct perfetto_writer *writer, uint16_t cpu)
+void perfetto_write_loss(struct perfetto_writer *writer, uint16_t cpu, int64_t end_ns)
 {
+	struct cpu_bundles *own;
+
 	ARRAY_EXTEND(&writer->cpus, (size_t)cpu_of(cpu) + 1);
-	writer->cpus.items[cpu_of(cpu)].after_loss = true;
+	own = &writer->cpus.items[cpu_of(cpu)];
+	own->after_loss = true;
+	own->loss_end_ns = MAX(own->loss_end_ns, end_ns);
 }
 
 /* Takes the writer's body. */
@@ -271,6 +306,16 @@ static void put_marker(struct perfetto_writer *writer, const struct event *event
 	put_event(writer, event, print->id);
 }
 
+void perfetto_write_thread_end(struct perfetto_writer *writer, const struct event *where,
+			       int32_t tid)
+{
+	const struct ftrace_message *freed = ftrace_message_named("sched_process_free");
+
+	put_field(writer, freed, "pid", NULL, tid);
+	put_event(writer, &(struct event){ where->time_ns, TID_NONE, .cpu = where->cpu },
+		  freed->id);
+}
+
 void perfetto_write_event(struct perfetto_writer *writer, const struct event *event,
 			  const struct detail *detail, const char *as)
 {
@@ -301,7 +346,7 @@ static void end_events(struct perfetto_writer *writer)
 {
 	for (uint16_t cpu = 0; !writer->in_slices && cpu < writer->cpus.count; cpu++)
 		if (writer->cpus.items[cpu].after_loss)
-			bundle_for(writer, cpu, 0);
+			bundle_for(writer, cpu, writer->latest_ns);
 	flush(writer);
 	writer->in_slices = true;
 }
