@@ -62,7 +62,9 @@ class Check(Traces):
     def test_it_never_passes_on_nothing(self):
         path = self.trace(waiting([5]))
         self.assertIn("no interval matches",
-                      self.run_whylate("check", "--assert=count<5", "--comm=x", path, status=3).err)
+                      self.run_whylate("check", "--assert=count<5", "--cpu=7", path, status=3).err)
+        self.check(3, path, "max<1s", options=["--min", "1ms"])
+        self.check(3, path, "count<1", options=["--comm", "audio", "--begin", "+1s"])
         self.check(3, path, "stdev<1s")
         self.check(3, path, "max<1s",
                    options=[self.trace(waiting([5], name="other"), "other"), "--comm=audio"])
@@ -84,10 +86,77 @@ class Check(Traces):
     def test_a_thread_that_still_waits_can_break_a_maximum(self):
         script = waiting([5]).switch(20, 0, 0, "R", 2).wakeup(100, 0, 1, 0)
         path = self.trace(script.add(1100, 0, "tick", n=1))
-        self.check(0, path, "max<=1ms", "p99<10us")
+        self.check(0, path, "max<=1ms", "p50<10us", options=["--comm", "audio"])
         self.assertEqual(columns(self.check(1, path, "max<1ms"), "value", "at_least"), [(1_000_000, True)])
         self.check(1, path, "max<1ms", options=["--begin", "+50us"])
         self.assertIn("at least 1.00 ms late", self.text("check", "--assert=max<1ms", path, status=1))
+
+    def starved(self):
+        """Three waits of 5, and one that has lasted 1,000 at the end."""
+        script = waiting([5] * 3).switch(90, 0, 0, "R", 2).wakeup(100, 0, 1, 0)
+        return self.trace(script.add(1100, 0, "tick", n=1))
+
+    def test_an_open_wait_counts_wherever_its_lower_bound_decides(self):
+        audio = ["--comm", "audio"]
+        for broken, bound in [("total<1ms", 1_015_000), ("avg<250us", 253_750), ("p99<1ms", 1_000_000),
+                              ("count<4", 4), ("stdev<400us", 497_500)]:
+            rows = self.check(1, self.starved(), broken, options=audio)
+            self.assertEqual(columns(rows, "value", "at_least"), [(bound, True)], broken)
+        self.check(0, self.starved(), "total<2ms", "avg<260us", "p75<6us", "min<6us", "max>900us", "count>3",
+                   options=audio)
+        self.check(1, self.starved(), "count<1", options=[*audio, "--min", "500us"])
+        self.check(0, self.starved(), "count<1", options=[*audio, "--min", "2ms"])
+
+    def test_no_interval_that_long_is_a_count_of_zero(self):
+        path = self.trace(waiting([5]).switch(20, 1, 0, "R", 7).add(30, 1, "tick", n=1))
+        for options in ["--comm", "audio"], [], ["--by", "thread"], ["--tid", 7]:
+            rows = self.check(0, path, "count<1", "total<1ms", options=["--min", "1ms", *options])
+            self.assertEqual(columns(rows, "value"), [0, 0])
+        self.check(1, path, "count>0", options=["--min", "1ms"])
+
+    def test_every_name_and_id_must_match_a_thread(self):
+        path = self.trace(waiting([5], 2, "a,b", waiting([5])))
+        for option, words in [("--comm=audoi,a*", "--comm 'audoi'"), ("--tid=1,77", "--tid 77"),
+                              ("--comm=x", "--comm 'x'")]:
+            err = self.run_whylate("check", "--assert=max<1s", option, path, status=3).err
+            self.assertIn(f"cannot be decided: no thread matches {words}", err)
+        self.check(1, path, "max<1us", options=["--comm=audoi,a*"])
+        self.check(0, path, "max<1s", options=["--comm=a,b", "--comm=audio"])
+
+    def test_a_gap_can_hide_waits_as_long_as_itself(self):
+        script = waiting([5] * 3).lose(0, 90_000).add(60_000, 0, "tick", n=1)
+        path = self.trace(waiting([5] * 3, script=script))
+        self.assertEqual(columns(self.check(3, path, "max<50ms", "p50<50ms", "total<1s", "count<99"), "result"),
+                         ["undecided"] * 4)
+        self.check(3, path, "count<1", options=["--min", "50ms"])
+        self.check(0, path, "count<1", options=["--min", "70ms"])
+        self.check(0, path, "max<70ms")
+        self.check(0, path, "max<1ms", options=["--begin", "+60ms"])
+        self.check(1, path, "max<1us")
+
+    def test_events_that_are_missing_at_either_end_can_hide_anything(self):
+        events = waiting([5] * 3).events
+        for counts in "9/900", "90/90":
+            header = f"# entries-in-buffer/entries-written: {counts}   #P:1\n"
+            self.check(3, self.file(write_text.ftrace(events, header=header)), "max<1h")
+        self.check(3, self.file(Dat(events[3:], unkept=events[:3]).v6()), "max<1h")
+        self.check(0, self.folder / "trace", "max<1h", options=["--begin", "+1us"])
+
+    def test_a_switch_in_with_no_wake_may_have_waited_since_its_switch_out(self):
+        script = waiting([5] * 200)
+        time = (script.events[-1].time - script.origin) / 1000 + 2000
+        path = self.trace(script.switch(time, 0, 0, "R", 1))
+        self.assertIn("audio (1) may have waited for up to 2.00 ms",
+                      self.run_whylate("check", "--assert=max<1ms", path, status=3).err)
+        self.check(3, path, "total<2ms")
+        self.check(0, path, "max<=2ms", "p99<10us", "total<=3ms")
+        self.check(1, path, "p50<1us")
+
+    def test_without_wakes_only_preemption_can_be_checked(self):
+        script = Script().switch(0, 0, 1, "R", 2).switch(5, 0, 2, "S", 1).switch(9, 0, 1, "S", 0)
+        path = self.trace(script.add(9000, 0, "tick", n=1))
+        self.check(3, path, "max<1ms", options=["--tid", 1])
+        self.check(0, path, "max<1ms", options=["--tid", 1, "--kind", "preempted"])
 
     def test_a_slow_call_is_explained(self):
         script = Script().switch(0, 0, 0, "R", 1).add(1, 0, "print", buf="B|1|draw")

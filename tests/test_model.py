@@ -25,9 +25,13 @@ class ModelTest(Test):
 
 
 class Wakes(ModelTest):
-    def test_the_first_wake_counts_and_later_ones_start_nothing(self):
-        trace = Script().switch(0, 0, 0, "R", 1).wakeup(10, 0, 2, 0).wakeup(20, 0, 2, 0)
+    def test_a_wake_that_is_logged_twice_starts_one_wait(self):
+        trace = Script().switch(0, 0, 0, "R", 1).wakeup(10, 0, 2, 0).wakeup(11, 0, 2, 0)
         self.assertEqual(self.log(trace.switch(30, 0, 1, "S", 2), "tid"), [(2, 20)])
+
+    def test_a_waking_that_a_skewed_clock_puts_after_its_wakeup_is_no_second_wake(self):
+        trace = Script().wait(0, 1, tid=2).wakeup(10, 0, 2, 0).waking(14, 1, 2, 0, by=7)
+        self.assertEqual(self.log(trace.switch(30, 0, 0, "R", 2), "tid"), [(2, 1), (2, 20)])
 
     def test_a_wake_does_not_restart_a_preempted_wait(self):
         trace = Script().switch(0, 0, 1, "R+", 2).waking(10, 0, 1, 0).wakeup(11, 0, 1, 0)
@@ -113,6 +117,12 @@ class States(ModelTest):
                     "W": "sleeping", "P": "sleeping", "T|K": "stopped", "t": "stopped",
                     "Z": "dead", "X": "dead", "S": "sleeping"}
         self.check("R", expected, ftrace)
+
+    def test_a_state_that_is_not_known_is_never_runnable(self):
+        self.check("R", {"K": "sleeping", "M": "sleeping", "K|W": "sleeping", "?": "sleeping",
+                         "D|L": "blocked", "S": "sleeping"}, ftrace)
+        self.check(0, {384: "sleeping", 16384: "sleeping", 1: "sleeping"},
+                   self.raw, lambda events: Dat(events).v6())
 
     def test_the_index_of_early_4_14(self):
         expected = {3: "stopped", 4: "stopped", 5: "dead", 6: "dead", 7: "sleeping", 8: "sleeping",
@@ -265,9 +275,9 @@ class Gaps(ModelTest):
         info = self.info(trace)
         self.assertEqual((info["contradictions"], info["gaps"]), (1, 0))
 
-    def test_time_after_a_missed_switch_is_nobodys(self):
-        trace = Script().switch(0, 0, 5, "R", 1).switch(10, 0, 7, "S", 2).switch(40, 0, 2, "S", 5)
-        self.assertEqual(self.blame(trace), [("thread", "t2", 30), ("unknown", None, 10)])
+    def test_a_thread_that_was_queued_during_a_missed_switch_may_have_run(self):
+        trace = Script().switch(0, 0, 5, "R", 1).switch(10, 0, 7, "R", 2).switch(40, 0, 2, "S", 5)
+        self.assertEqual(self.log(trace.switch(45, 0, 5, "S", 7), "tid"), [(7, 35)])
 
     def test_a_thread_that_runs_on_an_untraced_cpu_has_no_long_wait(self):
         trace = Script().switch(0, 0, 0, "R", 9).wakeup(10, 0, 1, 1).wakeup(5000, 0, 1, 1)

@@ -40,6 +40,11 @@ struct member {
 	uint64_t left_out;
 };
 
+struct open_wait {
+	struct interval interval;
+	uint32_t trace;
+};
+
 #define WINDOW_LIMIT 1000000
 #define WINDOW_BITS 44 /* above them, a window of --every has its trace */
 

@@ -100,7 +100,7 @@ static void write_for_people(struct session *session, const struct type_counts *
 	text_clear(&missing);
 }
 
-static void write_json(const struct session *session, const struct row *facts,
+static void write_json(struct session *session, const struct row *facts,
 		       const struct type_counts *counts)
 {
 	struct text *out = &session->out->text;
@@ -115,7 +115,7 @@ static void write_json(const struct session *session, const struct row *facts,
 		text_add_int(out, (int64_t)counts->items[i].count);
 	}
 	text_add_char(out, '}');
-	overview_write_json_lines(session, "warnings", caveats_write);
+	overview_write_json_warnings(session);
 	overview_write_json_lines(session, "of", list_subjects);
 	overview_write_json_lines(session, "lacks", caveats_write_missing);
 	text_add(out, "}\n");

@@ -160,6 +160,7 @@ struct event {
 			uint32_t count;	  /* 0 if not known */
 			uint8_t kind;	  /* enum loss_kind */
 			bool ends_then;	  /* the recorder states that all after until_ns is there */
+			bool starts_then; /* and that all up to this event's time is there */
 		} lost;
 		struct detail *detail;
 	};

@@ -1,5 +1,6 @@
 sources += files(
   'catalog.c',
+  'chain.c',
   'cycles.c',
   'detail.c',
   'marker.c',

@@ -27,7 +27,6 @@ struct trace_info {
 	enum time_unit time_unit;
 	unsigned cpus;		 /* as the file states, or 0 */
 	uint64_t stated_losses;	 /* a total that the file gives beside its loss records */
-	bool overwritten;	 /* some CPUs' oldest events are gone, and it does not say whose */
 	bool some_threads_only;	 /* a thread was traced only while it ran */
 	int64_t covered_from_ns; /* all streams were recording between these; both 0 if not known */
 	int64_t covered_to_ns;

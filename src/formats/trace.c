@@ -1,5 +1,6 @@
 #include "formats/trace.h"
 
+#include "event/chain.h"
 #include "event/cycles.h"
 #include "formats/detect.h"
 #include "formats/text/text.h"
@@ -7,8 +8,14 @@
 #include <sys/stat.h>
 
 #define WRAPPER_LIMIT 4
+#define APPENDED_LIMIT 63
 #define LINE_SEARCH_SIZE ((size_t)1 << 20)
-#define INTERRUPTION "Ctrl-C stopped the reading early"
+
+/* A further trace of the same format, in the same file. */
+struct appended {
+	struct input_file file;
+	void *index;
+};
 
 struct trace {
 	struct event_source events;
@@ -16,6 +23,7 @@ struct trace {
 	struct input_file *file;
 	const struct format *format;
 	void *index;
+	struct appended appended[APPENDED_LIMIT];
 	struct trace_info info;
 	struct trace_options options;
 };
@@ -84,6 +92,31 @@ static bool scan(struct trace *trace, struct error *err)
 	return trace->index != NULL;
 }
 
+static struct reader *open_appended(void *owner, size_t place, uint64_t offset)
+{
+	struct trace *trace = owner;
+	const struct input_file *before = place > 1 ? &trace->appended[place - 2].file : trace->file;
+	struct appended *next = &trace->appended[place - 1];
+	struct reader *reader = NULL;
+	struct error err;
+
+	if (place > APPENDED_LIMIT) {
+		error_set_first(&trace->info.damage, "it holds more than the limit of %d traces",
+				APPENDED_LIMIT + 1);
+		return NULL;
+	}
+	next->file = (struct input_file){ before->path, source_slice(&before->source, offset, UINT64_MAX) };
+	if (!trace->format->scan || next->index ||
+	    (next->index = trace->format->scan(&trace->input, &next->file, &err)))
+		reader = trace->format->open(&(struct read_request){ &next->file, next->index, &trace->info,
+								     trace->options.threads }, &err);
+	if (!reader)
+		error_set_first(&trace->info.damage, "a further trace in it %.400s", err.text);
+	else if (error_is_set(&trace->input.damage))
+		error_set_first(&trace->info.damage, "%s", trace->input.damage.text);
+	return reader;
+}
+
 static struct reader *start_pass(struct event_source *source, bool with_details, struct error *err)
 {
 	struct trace *trace = (struct trace *)source;
@@ -100,6 +133,8 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 					   .types = trace->info.types,
 					   .damage = trace->input.damage };
 	reader = trace->format->open(&request, err);
+	if (reader && reader->appended_at)
+		reader = chain_new(reader, open_appended, trace);
 	if (reader && trace->options.cycles_per_second)
 		return cycles_to_ns(reader, trace->options.cycles_per_second);
 	return reader;
@@ -133,6 +168,8 @@ void trace_close(struct trace *trace)
 		return;
 	if (trace->format && trace->index)
 		trace->format->free_index(trace->index);
+	for (size_t i = 0; i < APPENDED_LIMIT && trace->appended[i].index; i++)
+		trace->format->free_index(trace->appended[i].index);
 	detail_pool_free(trace->info.details);
 	input_close(&trace->input);
 	names_free(trace->info.types);

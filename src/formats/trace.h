@@ -4,6 +4,9 @@
 #include "base/audience.h"
 #include "event/reader.h"
 
+/* The damage of a trace whose pipe was still open. */
+#define INTERRUPTION "Ctrl-C stopped the reading early"
+
 struct trace;
 
 struct trace_options {

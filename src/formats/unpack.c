@@ -39,6 +39,7 @@ static struct archive *open_archive(struct feed *feed)
 	archive_read_support_filter_bzip2(archive);
 	archive_read_support_filter_lz4(archive);
 	archive_read_support_format_tar(archive);
+	archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
 	archive_read_support_format_zip_streamable(archive);
 	archive_read_support_format_raw(archive);
 	archive_read_support_format_empty(archive);

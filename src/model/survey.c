@@ -58,6 +58,11 @@ static void add_loss(struct survey *survey, struct lane *lane, const struct even
 					  .cpu = event->cpu,
 					  .buffer = event->buffer,
 					  .is_at_start = !lane->events };
+	if (!lane->in_gap && event->lost.starts_then && survey->start_ns != TIME_NONE &&
+	    event->time_ns > survey->start_ns) {
+		lane->gap.start_ns = MAX(lane->gap.start_ns, event->time_ns);
+		lane->gap.is_at_start = false;
+	}
 	lane->in_gap = true;
 	lane->gap.kind = event->lost.kind;
 	lane->gap.end_ns = MAX(lane->gap.end_ns, event->lost.until_ns);

@@ -60,7 +60,8 @@ class Ring:
 
 class Dat:
     def __init__(self, events, machine=None, buffer_of=lambda event: "", clock="mono", options=(),
-                 kallsyms="", strings="", page_size=4096):
+                 kallsyms="", strings="", page_size=4096, unkept=()):
+        """`unkept` are events that trace-cmd record -m read and then dropped."""
         self.machine = machine or Machine()
         self.tracepoints = Tracepoints(events, self.machine, page_size)
         self.cpus = max(event.cpu for event in events) + 1
@@ -74,7 +75,8 @@ class Dat:
             self.options += [(CPU_STATS, f"\nBuffer: {name}\n\n\0".encode())] * bool(name)
             for cpu, track in enumerate(tracks):
                 lost = sum(event.lost_before for event in track)
-                stats = f"CPU: {cpu}\nentries: 0\noverrun: {lost}\nread events: {len(track)}\n\0"
+                read = len(track) + sum(event.cpu == cpu for event in unkept)
+                stats = f"CPU: {cpu}\nentries: 0\noverrun: {lost}\nread events: {read}\n\0"
                 self.options.append((CPU_STATS, stats.encode()))
         sized = self.machine.sized
         self.parts = [self.tracepoints.headers(), self.machine.pack("I", 0),

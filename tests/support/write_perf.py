@@ -1,9 +1,12 @@
 """Events as perf.data, after perf.data-file-format.txt and perf_event_open(2)."""
 
+from dataclasses import replace
+
 from .compress import zstd
 from .tracepoints import Machine, Tracepoints
 
-LOST, COMM, SAMPLE, LOST_SAMPLES = 2, 3, 9, 13
+LOST, COMM, SAMPLE, LOST_SAMPLES, SWITCH, SWITCH_CPU_WIDE = 2, 3, 9, 13, 14, 15
+SWITCH_OUT, SWITCH_OUT_PREEMPT = 1 << 13, 1 << 14
 ATTR, TRACING_DATA, FINISHED_ROUND, COMPRESSED = 64, 66, 68, 81
 IP, TID, TIME, CALLCHAIN, CPU, PERIOD, RAW, IDENTIFIER = (1 << n for n in (0, 1, 2, 5, 7, 8, 10, 16))
 FEATURE_TRACING, FEATURE_CPUS, FEATURE_DIRECTORY, FEATURE_COMPRESSED = 1, 7, 24, 27
@@ -16,7 +19,10 @@ def padded(data):
 
 
 class Perf:
-    def __init__(self, events, machine=None, attr_size=128, stacks=False, compress=False):
+    def __init__(self, events, machine=None, attr_size=128, stacks=False, compress=False, backward=False,
+                 loss_delay=0):
+        """`backward` is perf record --overwrite. Older kernels stamp a loss `loss_delay` ns late."""
+        self.backward, self.loss_delay = backward, loss_delay
         self.events, self.machine = events, machine or Machine()
         self.attr_size, self.stacks, self.compress = attr_size, stacks, compress
         self.pack = self.machine.pack
@@ -28,10 +34,10 @@ class Perf:
         return [self.tracepoints.layouts[name][0] * 100 + cpu for cpu in range(self.cpus)]
 
     def attr(self, name):
-        sample_id_all = 1 << (63 - 18 if self.machine.order == ">" else 18)
+        flags = sum(1 << (63 - bit if self.machine.order == ">" else bit) for bit in [18] + [27] * self.backward)
         sampled = IP | TID | TIME | CPU | PERIOD | RAW | IDENTIFIER | CALLCHAIN * self.stacks
         number = self.tracepoints.layouts[name][0]
-        start = self.pack("IIQQQQQ", 2, self.attr_size, number, 1, sampled, 0, sample_id_all)
+        start = self.pack("IIQQQQQ", 2, self.attr_size, number, 1, sampled, 0, flags)
         return start.ljust(self.attr_size, b"\0")
 
     def tracing_data(self):
@@ -39,18 +45,19 @@ class Perf:
         return padded(tracepoints.preamble("0.6") + tracepoints.headers() + self.pack("I", 0)
                       + tracepoints.systems() + self.pack("IIQ", 0, 0, 0))
 
-    def record(self, kind, body):
-        return self.pack("IHH", kind, 0, 8 + len(body)) + body
+    def record(self, kind, body, misc=0):
+        return self.pack("IHH", kind, misc, 8 + len(body)) + body
 
-    def side_record(self, kind, body, event):
+    def side_record(self, kind, body, event, delay=0, misc=0):
         sample_id = self.ids(event.name)[event.cpu]
-        trailer = self.pack("IIQIIQ", event.pid, event.tid, event.time, event.cpu, 0, sample_id)
-        return self.record(kind, body + trailer)
+        trailer = self.pack("IIQIIQ", event.pid, event.tid, event.time + delay, event.cpu, 0, sample_id)
+        return self.record(kind, body + trailer, misc)
 
     def records_of(self, event):
         data, sample_id = b"", self.ids(event.name)[event.cpu]
         if event.lost_before:
-            data += self.side_record(LOST, self.pack("QQ", sample_id, event.lost_before), event)
+            data += self.side_record(LOST, self.pack("QQ", sample_id, event.lost_before), event,
+                                     self.loss_delay)
         if event.tid and self.names.get(event.tid) != (event.comm, event.pid):
             self.names[event.tid] = event.comm, event.pid
             name = padded(event.comm.encode(errors="surrogateescape") + b"\0")
@@ -70,8 +77,9 @@ class Perf:
     def rounds(self):
         """Each drains the CPUs' buffers in turn."""
         records = [(event, self.records_of(event)) for event in self.events]
-        for start in range(0, len(records), EVENTS_PER_ROUND):
-            part = records[start : start + EVENTS_PER_ROUND]
+        size = len(records) if self.backward else EVENTS_PER_ROUND
+        for start in range(0, len(records), size):
+            part = records[start : start + size][:: -1 if self.backward else 1]
             yield [self.squeezed(b"".join(data for event, data in part if event.cpu == cpu))
                    for cpu in range(self.cpus)]
 
@@ -115,3 +123,28 @@ class Perf:
         files = {f"data.{cpu}": b"".join(parts) for cpu, parts in enumerate(zip(*self.rounds()))}
         start = self.record(FINISHED_ROUND, b"")
         return {**files, "data": self.file(start, {FEATURE_DIRECTORY: self.pack("Q", 1)})}
+
+
+class SwitchRecords(Perf):
+    """perf record --switch-events of the switches among the events: with -a, or else for these `tids`."""
+
+    def __init__(self, events, tids=None):
+        self.switches = [event for event in events if event.name == "sched_switch"]
+        self.tids = tids
+        super().__init__([replace(event, name="cpu_idle", fields={"state": 1, "cpu_id": 0})
+                          for event in self.switches])
+        self.switch_of = dict(zip(map(id, self.events), self.switches))
+
+    def records_of(self, event):
+        fields, data = self.switch_of[id(event)].fields, b""
+        out = SWITCH_OUT | SWITCH_OUT_PREEMPT * (fields["prev_state"] in ("R", "R+"))
+        for side, other, misc in ("prev", "next", out), ("next", "prev", 0):
+            tid, other_tid = fields[f"{side}_pid"], fields[f"{other}_pid"]
+            own = replace(event, tid=tid, pid=tid)
+            name = padded(fields[f"{side}_comm"].encode() + b"\0")
+            data = self.side_record(COMM, self.pack("II", tid, tid) + name, own) + data
+            if self.tids is None:
+                data += self.side_record(SWITCH_CPU_WIDE, self.pack("II", other_tid, other_tid), own, misc=misc)
+            elif tid in self.tids:
+                data += self.side_record(SWITCH, b"", own, misc=misc)
+        return data

@@ -37,16 +37,18 @@ static size_t drop_added_returns(uint8_t *bytes, size_t size)
 	return kept;
 }
 
-static bool atrace_unwrap(struct input *input, struct source wrapped, struct error *err)
+/* Unpacks the trace at the start of `rest`, and leaves there any other that follows it. */
+static bool unwrap_one(struct input *input, struct source *rest, struct error *err)
 {
-	struct blob head = source_load(&wrapped, 0, MARK_REACH);
+	struct blob head = source_load(rest, 0, MARK_REACH);
 	bool through_terminal = false;
 	uint64_t offset = stream_offset(span_at(head.bytes, head.size), &through_terminal);
 	struct inflater inflater = { 0 };
+	uint64_t last_chunk = offset;
 	bool ok = true;
 
-	for (; ok && offset < wrapped.size; offset += CHUNK_SIZE) {
-		struct blob chunk = source_load(&wrapped, offset, CHUNK_SIZE + 1);
+	for (; ok && offset < rest->size && inflater.status == Z_OK; offset += CHUNK_SIZE) {
+		struct blob chunk = source_load(rest, last_chunk = offset, CHUNK_SIZE + 1);
 		size_t size = MIN(chunk.size, CHUNK_SIZE);
 
 		if (through_terminal)
@@ -54,8 +56,19 @@ static bool atrace_unwrap(struct input *input, struct source wrapped, struct err
 		ok = inflater_feed(&inflater, input, cursor_over(chunk.bytes, size, false), err);
 		free(chunk.bytes);
 	}
+	offset = inflater.status == Z_STREAM_END ? source_find(rest, last_chunk, "TRACE:") : 0;
+	*rest = source_slice(rest, offset, offset ? UINT64_MAX : 0);
 	inflater_finish(&inflater, input);
 	free(head.bytes);
+	return ok;
+}
+
+static bool atrace_unwrap(struct input *input, struct source wrapped, struct error *err)
+{
+	bool ok = true;
+
+	while (ok && wrapped.size)
+		ok = unwrap_one(input, &wrapped, err);
 	return ok;
 }
 

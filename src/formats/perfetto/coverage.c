@@ -15,6 +15,9 @@ struct sequence {
 	int64_t first_ns;
 	int64_t last_ns;	    /* TIME_NONE without events */
 	int64_t first_drain_end_ns; /* the latest end of any CPU's first bundle */
+	int64_t drain_start_ns;	    /* the end of the latest drain's first bundle */
+	int64_t drained_ns;	    /* the same of the drain before, which reached every CPU */
+	uint16_t cpu;		    /* of the latest bundle */
 	uint32_t first_epoch;
 	uint32_t epoch;
 	bool in_drop;	 /* no event has come since packets were dropped */
@@ -152,6 +155,11 @@ void coverage_add_bundle(struct coverage *coverage, uint32_t sequence, uint16_t 
 		return;
 	}
 	chain->pending = no_claims;
+	if (cpu < own->cpu || own->last_ns == TIME_NONE) {
+		own->drained_ns = own->drain_start_ns;
+		own->drain_start_ns = run->last_ns;
+	}
+	own->cpu = cpu;
 	extend_epoch(coverage, own, cpu, run);
 	own->in_drop = own->is_flushed = false;
 	own->first_ns = MIN(own->first_ns, run->first_ns);
@@ -278,11 +286,21 @@ static void add_absent_cpus(struct coverage *coverage, uint32_t number)
 
 /* A CPU with no event by `logged_by_ns` is passed over: its gap would go back to the start. */
 static void add_to_all_cpus(struct coverage *coverage, int64_t logged_by_ns, int64_t after_ns,
-			    int64_t until_ns)
+			    int64_t until_ns, bool starts_then)
 {
 	for (unsigned cpu = 0; cpu < coverage->cpus; cpu++)
 		if (coverage->cpu_first_ns[cpu] <= logged_by_ns)
-			add_loss(coverage, cpu, after_ns, ORDER_LAST, until_ns);
+			ARRAY_PUSH(&coverage->losses->gaps,
+				   (struct loss){ MAX(after_ns, 0), until_ns, ORDER_LAST,
+						  (uint16_t)cpu, starts_then });
+}
+
+static bool lacks_tail(const struct sequence *sequence)
+{
+	const struct buffer_report *buffers = &sequence->buffers;
+
+	return sequence->in_drop || (buffers->discarded && buffers->is_certain) ||
+	       ((buffers->discarded || buffers->unfinished) && !sequence->is_flushed);
 }
 
 static void join(struct coverage *coverage, const struct sequence *earlier,
@@ -292,18 +310,12 @@ static void join(struct coverage *coverage, const struct sequence *earlier,
 	int64_t end_ns = MIN(earlier->last_ns, later->last_ns);
 
 	if (later->first_ns > end_ns && (is_other_recording || later->start.says_dropped))
-		add_to_all_cpus(coverage, end_ns, end_ns, later->first_ns);
+		add_to_all_cpus(coverage, end_ns, end_ns, later->first_ns,
+				is_other_recording && earlier->buffers.has_stats &&
+					!lacks_tail(earlier));
 	/* Two recordings of one stretch give each switch twice, or are of different boots. */
 	else if (is_other_recording && later->has_switches)
-		add_to_all_cpus(coverage, end_ns, later->first_ns - 1, end_ns);
-}
-
-static bool lacks_tail(const struct sequence *sequence)
-{
-	const struct buffer_report *buffers = &sequence->buffers;
-
-	return sequence->in_drop || (buffers->discarded && buffers->is_certain) ||
-	       ((buffers->discarded || buffers->unfinished) && !sequence->is_flushed);
+		add_to_all_cpus(coverage, end_ns, later->first_ns - 1, end_ns, true);
 }
 
 static int compare_sequences(const void *a, const void *b)
@@ -336,6 +348,7 @@ static void join_sequences(struct coverage *coverage)
 			latest = sequence;
 	}
 	coverage->losses->lacks_tail = latest && lacks_tail(latest);
+	coverage->losses->drained_ns = latest ? latest->drained_ns : 0;
 }
 
 static int compare_losses(const void *a, const void *b)

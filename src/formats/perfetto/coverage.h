@@ -16,11 +16,13 @@ struct loss {
 	int64_t until_ns;
 	uint32_t order; /* among the runs, for ties */
 	uint16_t cpu;
+	bool starts_then; /* it has all up to `after_ns`, though its last event is earlier */
 };
 
 struct losses {
 	ARRAY(struct loss) gaps; /* by time and order */
 	bool lacks_tail;	 /* on every CPU */
+	int64_t drained_ns;	 /* that tail starts no earlier */
 };
 
 /* What a bundle says about the events that are not in it. */

@@ -79,6 +79,7 @@ static bool refill_losses(struct stream *base)
 	event = event_loss(loss->after_ns, loss->cpu, 0, LOSS_GAP, 0);
 	event.lost.until_ns = loss->until_ns;
 	event.lost.ends_then = true;
+	event.lost.starts_then = loss->starts_then;
 	stream->events.count = 0;
 	ARRAY_PUSH(&stream->events, event);
 	base->order = loss->order;
@@ -92,10 +93,13 @@ static void add_cuts(struct perfetto_reader *reader)
 	int64_t last_ns = reader->index->last_ns;
 
 	for (unsigned cpu = 0; cpu < reader->cut_cpus; cpu++) {
+		struct event loss =
+			event_loss(reader->index->losses.drained_ns, (uint16_t)cpu, 0, LOSS_GAP, 0);
+
+		loss.lost.starts_then = true;
 		/* A cut alone would speak of damage to the file, and not of lost events. */
 		if (reader->index->losses.lacks_tail)
-			ARRAY_PUSH(&reader->last,
-				   event_loss(last_ns, (uint16_t)cpu, 0, LOSS_GAP, 0));
+			ARRAY_PUSH(&reader->last, loss);
 		ARRAY_PUSH(&reader->last, event_loss(last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
 	}
 	reader->cut_cpus = 0;
