@@ -1,5 +1,6 @@
 #include "analysis/cause_totals.h"
 
+#include "analysis/ledger.h"
 #include "analysis/wait_pool.h"
 
 /* Periods may overlap, so a wait may be in several groups. Its track has the first. */
@@ -110,8 +111,9 @@ static void add_chosen_waits(struct tally *tally, const struct selection *select
 	}
 }
 
-static int compare_totals(const void *a, const void *b, void *groups)
+static int compare_totals(const void *a, const void *b, void *data)
 {
+	const struct groups *groups = data;
 	const struct cause_total *left = a;
 	const struct cause_total *right = b;
 
@@ -119,8 +121,9 @@ static int compare_totals(const void *a, const void *b, void *groups)
 		return groups_compare(groups, left->group, right->group);
 	if (left->total_ns != right->total_ns)
 		return COMPARE(right->total_ns, left->total_ns);
-	return left->cause != right->cause ? COMPARE(left->cause, right->cause) :
-					     COMPARE(left->by, right->by);
+	if (left->cause != right->cause)
+		return COMPARE(left->cause, right->cause);
+	return actors_compare(model_info(groups->selection->model)->names, left->by, right->by);
 }
 
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,

@@ -127,6 +127,13 @@ void ledger_flush(struct ledger *ledger, const struct holders *holders)
 	map_clear(&ledger->page_positions);
 }
 
+int actors_compare(const struct names *names, actor a, actor b)
+{
+	return actor_kind(a) == actor_kind(b) && actor_kind(a) >= ACTOR_IRQ ?
+		       names_compare(names, actor_id(a), actor_id(b)) :
+		       COMPARE(a, b);
+}
+
 static int compare_shares(const void *a, const void *b, void *names)
 {
 	const struct share *left = a;
@@ -136,10 +143,7 @@ static int compare_shares(const void *a, const void *b, void *names)
 		return COMPARE(left->account, right->account);
 	if (left->held_ns != right->held_ns)
 		return COMPARE(right->held_ns, left->held_ns);
-	if (actor_kind(left->holder) == actor_kind(right->holder) &&
-	    actor_kind(left->holder) >= ACTOR_IRQ)
-		return names_compare(names, actor_id(left->holder), actor_id(right->holder));
-	return COMPARE(left->holder, right->holder);
+	return actors_compare(names, left->holder, right->holder);
 }
 
 void ledger_sort(struct ledger *ledger, const struct model *model)

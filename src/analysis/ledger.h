@@ -42,6 +42,8 @@ void ledger_add(struct ledger *ledger, const struct holders *holders, uint32_t a
 		int64_t start_ns, struct route route);
 /* Must come before the holders are compacted, and before the shares are read. */
 void ledger_flush(struct ledger *ledger, const struct holders *holders);
+/* Orders handlers by their names, because name ids depend on thread timing. */
+int actors_compare(const struct names *names, actor a, actor b);
 /* Orders the shares by account, and each account's from the largest. No more may be added. */
 void ledger_sort(struct ledger *ledger, const struct model *model);
 /* The first of an account's shares, once sorted, and how many it has. */
