@@ -18,6 +18,17 @@ from support.write_uftrace import ENTRY, EXIT, LOST, ORIGIN, Uftrace
 
 FUNCS = SHARED / "traces" / "lab" / "funcs" if SHARED else None
 UNITS = {"us": 10**3, "ms": 10**6, "s": 10**9}
+PLUGIN_HOST = """#include <dlfcn.h>
+int main(int count, char **paths) {
+    for (int i = 1; i < count; i++) {
+        void *library = dlopen(paths[i], RTLD_NOW);
+        for (int call = 0; call < i; call++)
+            ((int (*)(void))dlsym(library, "run"))();
+        dlclose(library);
+    }
+}"""
+EXEC_NEXT = """#include <unistd.h>
+int main(int count, char **words) { WORK(); return count > 1 ? execv(words[1], words + 1) : 0; }"""
 
 
 class Calls(Test):
@@ -65,6 +76,78 @@ class FromUftrace(Calls):
         self.assertEqual(columns(rows, "name", "tid", "comm"),
                          [("fork", 10, "app"), ("main", 11, "app"), ("plugin", 10, "app"),
                           ("start", 11, "other")])
+
+    def counts(self, data, **how):
+        return dict(columns(self.rows("stats", "--of", "calls", self.file(data.folder()), **how),
+                            "name", "count"))
+
+    def test_libraries_that_take_turns_at_one_address(self):
+        for order, sizes in ("<", False), ("<", True), (">", False):
+            data = Uftrace(["main"], order, sizes).thread(0, 12)
+            for turn, name in enumerate("abacb"):
+                data.dlopen(turn * 1000, f"lib{name}.so", [name])
+                for time in range(turn * 1000 + 1, turn * 1000 + 601, 2):
+                    data.call(time, time + 1, 0, name).call(time, time + 1, 0, name, tid=12)
+            self.assertEqual(self.counts(data), {"a": 1200, "b": 1200, "c": 600})
+
+    def test_a_library_replaces_only_those_that_it_overlaps(self):
+        for sizes in False, True:
+            data = Uftrace(["main"], sizes=sizes).dlopen(1, "libkept.so", ["kept"], base=0x7F100000)
+            data.dlopen(2, "libold.so", ["old"], base=0x7F001000).call(3, 4, 0, "old").call(5, 6, 0, "kept")
+            data.dlopen(7, "libnew.so", [f"new{n}" for n in range(17)])
+            self.assertEqual(data.addresses["new16"], data.addresses["old"])
+            data.call(8, 9, 0, "new16").call(10, 11, 0, "kept").call(12, 13, 0, "main")
+            self.assertEqual(self.counts(data), {"old": 1, "kept": 2, "new16": 1, "main": 1})
+
+    def test_a_child_has_its_own_libraries_after_the_fork(self):
+        data = Uftrace(["main"]).dlopen(1, "liba.so", ["a"]).fork(2, 11).fork(2, 12)
+        data.dlopen(3, "libb.so", ["b"]).dlopen(4, "libc.so", ["c"], tid=12)
+        data.call(5, 6, 0, "b").call(7, 8, 0, "a", tid=11).call(9, 10, 0, "c", tid=12)
+        self.assertEqual(columns(self.rows("log", "--of", "calls", self.file(data.folder())), "tid", "name"),
+                         [(10, "b"), (11, "a"), (12, "c")])
+
+    def test_programs_and_libraries_of_one_name(self):
+        for ids in ["", "", ""], ["1111aa", "2222bb", "3333cc"]:
+            data = Uftrace(["main"])
+            for n, build_id in enumerate(ids):
+                data.dlopen(n * 10 + 1, "libx.so", [f"lib{n}"], f"/lib{n}", build_id)
+                data.call(n * 10 + 2, n * 10 + 3, 0, f"lib{n}")
+            for n, build_id in enumerate(ids):
+                data.session(n * 10 + 100, 10, "prog", [f"prog{n}"], f"/bin {n}", build_id)
+                data.call(n * 10 + 101, n * 10 + 102, 0, f"prog{n}")
+            self.assertEqual(self.counts(data), {f"{kind}{n}": 1 for kind in ("lib", "prog") for n in range(3)})
+
+    def test_a_missing_symbol_file_is_not_replaced_by_one_of_the_same_name(self):
+        data = Uftrace(["main"]).call(0, 1, 0, "main").session(2, 10, "app", ["other"], "/usr")
+        data.call(3, 4, 0, "other")
+        del data.files[f"app-{sum(b'/usr/app'):04x}.sym"]
+        self.assertEqual(self.counts(data, status=3), {"main": 1, "0x401008": 1})
+
+    @needs("uftrace")
+    def test_recordings_of_plugins_and_namesakes_agree_with_uftrace_report(self):
+        def run(*words):
+            return subprocess.run(words, cwd=self.folder, check=True, capture_output=True, text=True).stdout
+
+        def compile_to(name, source, *options):
+            run("cc", "-pg", "-o", self.file("", name), self.file(source, "source.c"), *options)
+
+        compile_to("host", PLUGIN_HOST, "-ldl")
+        for name, build_id in zip("abcd", ["sha1", "sha1", "none", "none"]):
+            function = f"int in_{name}(void) {{ return '{name}'; }}\n"
+            compile_to(f"{name}/libp.so", function + f"int run(void) {{ return in_{name}(); }}",
+                       "-shared", "-fPIC", f"-Wl,--build-id={build_id}")
+            compile_to(f"{name}/prog", function + EXEC_NEXT.replace("WORK", f"in_{name}"),
+                       f"-Wl,--build-id={build_id}")
+        libraries = ["b/libp.so", "./a/libp.so", "a/libp.so", self.folder / "a/libp.so", "./b/libp.so",
+                     "c/libp.so", "d/libp.so"]
+        for command, counts in [(["./host", *libraries], [9, 6, 6, 7]),
+                                (["a/prog", "b/prog", "c/prog", "d/prog", "b/prog"], [1, 2, 1, 1])]:
+            run("uftrace", "record", "--no-event", *command)
+            expected = {f"in_{name}": count for name, count in zip("abcd", counts)}
+            theirs = re.findall(r"(\d+)  (in_\w)", run("uftrace", "report", "--no-pager"))
+            self.assertEqual({name: int(count) for count, name in theirs}, expected)
+            ours = self.rows("stats", "--of", "calls", "--func", "in_*", self.folder / "uftrace.data")
+            self.assertEqual(dict(columns(ours, "name", "count")), expected)
 
     def test_calls_that_are_jumped_out_of_or_lost_have_no_duration(self):
         data = Uftrace(["main", "deep", "setjmp"]).record(0, ENTRY, 0, "main").record(1, ENTRY, 1, "deep")

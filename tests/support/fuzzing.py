@@ -114,7 +114,8 @@ def uftrace():
         data = Uftrace(["main", "_Z3addi"], order).record(0, ENTRY, 0, "main").fork(2, 11)
         data.call(1, 3, 1, "_Z3addi", payload=bytes(16)).switch(4, True).switch(5, False)
         data.dlopen(7, "libx.so", ["plugin"]).call(8, 10, 1, "plugin").record(11, LOST, 0, 12)
-        data.session(20, 11, "other", ["start"]).call(21, 25, 0, "start", tid=11)
+        data.dlopen(12, "libx.so", ["again"], "/opt", "ab12cd").call(13, 14, 1, "again")
+        data.session(20, 11, "other", ["start"], build_id="ef34").call(21, 25, 0, "start", tid=11)
         yield data.record(30, EXIT, 0, "main").folder()
 
 

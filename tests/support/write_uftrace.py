@@ -1,6 +1,7 @@
 """A uftrace directory, as a dict of files. Times are microseconds."""
 
 import struct
+from collections import Counter
 
 ORIGIN = 50 * 10**9
 ENTRY, EXIT, LOST = 0, 1, 2
@@ -11,7 +12,9 @@ def seconds(time):
 
 
 class Uftrace:
-    def __init__(self, functions, order="<"):
+    def __init__(self, functions, order="<", sizes=False):
+        """With `sizes`, symbols have sizes and no mark at their end."""
+        self.sizes, self.sessions = sizes, Counter()
         self.order, self.files, self.tasks, self.addresses = order, {}, "", {}
         self.files["info"] = b"Ftrace!\0" + self.pack("IHBBQQQ", 4, 40, 1 + (order == ">"), 2, 0x63, 0, 0)
         self.session(0, 10, "app", functions)
@@ -20,20 +23,36 @@ class Uftrace:
     def pack(self, form, *values):
         return struct.pack(self.order + form, *values)
 
-    def module(self, name, base, functions):
-        lines = [f"{0x1000 + 0x100 * place:016x} T {function}\n" for place, function in enumerate(functions)]
-        self.files[f"{name}.sym"] = "".join(lines) + f"{0x9000:016x} ? __sym_end\n"
+    def module(self, path, base, functions, build_id):
+        """As in uftrace, a second module of one name gets a suffix, and no file if that is taken too."""
+        name = path.split("/")[-1]
+        header = f"# symbols: {len(functions) + 1}\n# path name: {path}\n"
+        header += f"# build-id: {build_id}\n" if build_id else ""
+        if not self.files.get(f"{name}.sym", header).startswith(header):
+            name += f"-{build_id[:4] or format(sum(path.encode()), '04x')}"
+        size = "00000100 " if self.sizes else ""
+        lines = [f"{0x1000 + 0x100 * at:016x} {size}T {function}\n" for at, function in enumerate(functions)]
+        lines += [] if self.sizes else [f"{0x9000:016x} ? __sym_end\n"]
+        self.files.setdefault(f"{name}.sym", header + "".join(lines))
         self.addresses.update({function: base + 0x1008 + 0x100 * at for at, function in enumerate(functions)})
 
-    def session(self, time, pid, name, functions):
-        self.module(name, 0x400000, functions)
-        self.files[f"sid-{name}1.map"] = f"00400000-00410000 r-xp 00000000 00:00 0    /opt/{name}\n"
-        self.tasks += f'SESS timestamp={seconds(time)} pid={pid} sid={name}1 exename="/opt/{name}"\n'
+    def session(self, time, pid, name, functions, folder="/opt", build_id=""):
+        self.sessions[name] += 1
+        path, sid = f"{folder}/{name}", f"{name}{self.sessions[name]}"
+        self.module(path, 0x400000, functions, build_id)
+        self.files[f"sid-{sid}.map"] = (f"00400000-00410000 r-xp 00000000 00:00 0    {path}"
+                                        + (f" build-id:{build_id}\n" if build_id else "\n"))
+        self.tasks += f'SESS timestamp={seconds(time)} pid={pid} sid={sid} exename="{path}"\n'
         return self
 
-    def dlopen(self, time, name, functions):
-        self.module(name, 0x7F000000, functions)
-        self.tasks += f'DLOP timestamp={seconds(time)} tid=10 sid=app1 base=7f000000 libname="/lib/{name}"\n'
+    def dlopen(self, time, name, functions, folder="/lib", build_id="", base=0x7F000000, tid=10):
+        self.module(f"{folder}/{name}", base, functions, build_id)
+        self.tasks += (f"DLOP timestamp={seconds(time)} tid={tid} sid=app1 base={base:x} "
+                       f'libname="{folder}/{name}"\n')
+        return self
+
+    def thread(self, time, tid):
+        self.tasks += f"TASK timestamp={seconds(time)} tid={tid} pid=10\n"
         return self
 
     def fork(self, time, pid):
@@ -44,12 +63,23 @@ class Uftrace:
         self.files[name] = self.files.get(name, b"") + data
         return self
 
-    def record(self, time, kind, depth, function, tid=10, payload=b""):
-        address, more = self.addresses.get(function, function), bool(payload)
+    def packed(self, time, kind, depth, function, more=False):
+        address = self.addresses.get(function, function)
         word = kind | more << 2 | 5 << 3 | depth << 6 | address << 16
         if self.order == ">":
             word = kind << 62 | more << 61 | 5 << 58 | depth << 48 | address
-        return self.append(f"{tid}.dat", self.pack("QQ", ORIGIN + time * 1000, word) + payload)
+        return self.pack("QQ", ORIGIN + round(time * 1000), word)
+
+    def record(self, time, kind, depth, function, tid=10, payload=b""):
+        return self.append(f"{tid}.dat", self.packed(time, kind, depth, function, bool(payload)) + payload)
+
+    def calls(self, time, lengths, function):
+        """One after another, a microsecond apart."""
+        records = []
+        for length in lengths:
+            records += self.packed(time, ENTRY, 0, function), self.packed(time + length, EXIT, 0, function)
+            time += length + 1
+        return self.append("10.dat", b"".join(records))
 
     def call(self, start, end, depth, function, **how):
         return self.record(start, ENTRY, depth, function, **how).record(end, EXIT, depth, function, **how)

@@ -7,16 +7,23 @@
 #define FEATURE_RELATIVE_SYMBOLS (1U << 5)
 #define TEXT_SIZE_LIMIT ((size_t)256 << 20)
 
+struct span uftrace_file_name(const struct uftrace_index *index, const struct input_file *file)
+{
+	struct span path = span_of(file->path);
+	size_t length = span_length(index->folder);
+
+	return span_length(path) >= length &&
+			       span_same(span_at(path.start, length), index->folder) ?
+		       (struct span){ path.start + length, path.end } :
+		       span_of("");
+}
+
 static const struct input_file *find_file(const struct uftrace_index *index, const char *before,
 					  struct span name, const char *after)
 {
 	for (size_t i = 0; i < index->input->files.count; i++) {
-		struct span rest = span_of(index->input->files.items[i].path);
+		struct span rest = uftrace_file_name(index, &index->input->files.items[i]);
 
-		if (span_length(rest) < span_length(index->folder) ||
-		    !span_same(span_at(rest.start, span_length(index->folder)), index->folder))
-			continue;
-		rest.start += span_length(index->folder);
 		if (span_take(&rest, before) && span_ends(rest, after) &&
 		    span_same(span_at(rest.start, span_length(rest) - strlen(after)), name))
 			return &index->input->files.items[i];
@@ -31,13 +38,18 @@ static struct span last_part(struct span path)
 	return path;
 }
 
-static uint32_t module_named(struct uftrace_index *index, struct span name)
+static uint32_t module_at(struct uftrace_index *index, struct span path, struct span build_id)
 {
+	char *copy;
+
 	for (uint32_t i = 0; i < index->modules.count; i++)
-		if (span_equals(name, index->modules.items[i].name))
+		if (span_equals(path, index->modules.items[i].path) &&
+		    span_equals(build_id, index->modules.items[i].build_id))
 			return i;
-	ARRAY_PUSH(&index->modules, (struct module){ alloc_string(name.start, span_length(name)),
-						     find_file(index, "", name, ".sym") });
+	copy = alloc_string(path.start, span_length(path));
+	ARRAY_PUSH(&index->modules,
+		   (struct module){ copy, last_part(span_of(copy)).start,
+				    alloc_string(build_id.start, span_length(build_id)) });
 	return (uint32_t)index->modules.count - 1;
 }
 
@@ -54,14 +66,19 @@ static void read_mappings(struct uftrace_index *index, struct program_run *run, 
 	for (struct span rest = file ? span_at(text.bytes, text.size) : span_of("");
 	     !span_is_empty(rest);) {
 		struct span line = span_split(&rest, '\n');
-		const char *build_id = span_find(line, " build-id:");
-		struct mapping mapping = { 0 };
+		struct mapping mapping = { .opened_by = TID_NONE,
+					   .order = (uint32_t)run->mappings.count };
+		struct span build_id = line;
 
-		line.end = build_id ? build_id : line.end;
+		if (span_skip_past(&build_id, " build-id:"))
+			line.end = build_id.start - strlen(" build-id:");
+		else
+			build_id = span_of("");
 		if (!span_take_hex(&line, &mapping.start) || !span_take(&line, "-") ||
 		    !span_take_hex(&line, &mapping.end) || !span_find(line, "/"))
 			continue;
-		mapping.module = module_named(index, last_part(line));
+		line.start = span_find(line, "/");
+		mapping.module = module_at(index, line, build_id);
 		if (run->mappings.count &&
 		    run->mappings.items[run->mappings.count - 1].module == mapping.module)
 			run->mappings.items[run->mappings.count - 1].end = mapping.end;
@@ -87,15 +104,21 @@ static int32_t id_of(struct span line, const char *key)
 
 static void add_library(struct uftrace_index *index, struct span line, int64_t time_ns)
 {
-	struct mapping mapping = { 0, UINT64_MAX, time_ns,
-				   module_named(index, last_part(value_of(line, " libname="))) };
+	struct mapping mapping = { 0, 0, time_ns, id_of(line, " tid="),
+				   module_at(index, value_of(line, " libname="), span_of("")) };
 	struct span base = value_of(line, " base=");
 
 	if (!span_take_hex(&base, &mapping.start))
 		return;
-	for (size_t i = 0; i < index->runs.count; i++)
-		if (span_equals(value_of(line, " sid="), index->runs.items[i].id))
-			ARRAY_PUSH(&index->runs.items[i].mappings, mapping);
+	for (size_t i = 0; i < index->runs.count; i++) {
+		struct program_run *run = &index->runs.items[i];
+
+		if (!span_equals(value_of(line, " sid="), run->id))
+			continue;
+		mapping.order = (uint32_t)run->mappings.count;
+		ARRAY_PUSH(&run->mappings, mapping);
+		run->has_dlopen = true;
+	}
 }
 
 static void add_task(struct uftrace_index *index, struct task task)
@@ -182,6 +205,15 @@ static int compare_runs(const void *a, const void *b)
 		       ((const struct program_run *)b)->start_ns);
 }
 
+static int compare_mappings(const void *a, const void *b)
+{
+	const struct mapping *left = a;
+	const struct mapping *right = b;
+
+	return left->since_ns != right->since_ns ? COMPARE(left->since_ns, right->since_ns) :
+						   COMPARE(left->order, right->order);
+}
+
 void *uftrace_scan(struct input *input, const struct input_file *info, struct error *err)
 {
 	enum { VERSION_AT = 8, ORDER_AT = 14, FEATURES_AT = 16, ORDER_BIG = 2 };
@@ -209,6 +241,8 @@ void *uftrace_scan(struct input *input, const struct input_file *info, struct er
 						 FEATURE_RELATIVE_SYMBOLS };
 	read_tasks(index, input);
 	ARRAY_SORT(&index->runs, compare_runs);
+	for (size_t i = 0; i < index->runs.count; i++)
+		ARRAY_SORT(&index->runs.items[i].mappings, compare_mappings);
 	list_record_files(index, input);
 	return index;
 }
@@ -218,7 +252,8 @@ void uftrace_free_index(void *data)
 	struct uftrace_index *index = data;
 
 	for (size_t i = 0; i < index->modules.count; i++) {
-		free(index->modules.items[i].name);
+		free(index->modules.items[i].path);
+		free(index->modules.items[i].build_id);
 		free(index->modules.items[i].text.bytes);
 		free(index->modules.items[i].functions.items);
 	}

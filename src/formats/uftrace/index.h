@@ -10,17 +10,23 @@ struct function {
 
 /* A program or library. Its symbols are read when they are first needed. */
 struct module {
-	char *name;
-	const struct input_file *symbol_file; /* or NULL */
+	char *path;
+	const char *name; /* the last part of the path */
+	char *build_id;	  /* empty if it is not known */
+	bool is_loaded;
+	bool has_symbols;
+	uint64_t end; /* of its last symbol; 0 if that is not known */
 	struct blob text;
 	ARRAY(struct function) functions;
 };
 
 struct mapping {
 	uint64_t start;
-	uint64_t end; /* UINT64_MAX for a library from dlopen(), whose size is not given */
+	uint64_t end; /* for a library from dlopen(), 0 until its symbols have told its size */
 	int64_t since_ns;
+	int32_t opened_by; /* the thread that called dlopen(), or TID_NONE */
 	uint32_t module;
+	uint32_t order; /* in which it was listed */
 };
 
 /* One program's run in one process, and in any children that it forks. */
@@ -29,7 +35,8 @@ struct program_run {
 	int32_t pid;
 	char *id;
 	char *name;
-	ARRAY(struct mapping) mappings;
+	ARRAY(struct mapping) mappings; /* by since_ns */
+	bool has_dlopen;
 };
 
 struct task {
@@ -65,6 +72,20 @@ const struct task *uftrace_task(const struct uftrace_index *index, int32_t tid);
 const struct program_run *uftrace_run(const struct uftrace_index *index, int32_t tid,
 				      int64_t time_ns, int64_t *until_ns);
 
+/* The file's name within the folder; empty if it lies elsewhere. */
+struct span uftrace_file_name(const struct uftrace_index *index, const struct input_file *file);
+
+/* modules.c. The module, with its symbols read. */
+const struct module *uftrace_module(struct uftrace_index *index, uint32_t position);
+
+/* What an address meant, and when: another library can be loaded where a closed one was. */
+struct timed_name {
+	int64_t since_ns;
+	int64_t until_ns;
+	name_id name;
+};
+
 /* symbols.c. The function's name, or else its address. `damage` names a file that is missing. */
-name_id uftrace_name(struct uftrace_index *index, const struct program_run *run, uint64_t address,
-		     int64_t time_ns, struct trace_info *info);
+struct timed_name uftrace_name(struct uftrace_index *index, const struct program_run *run,
+			       int32_t pid, uint64_t address, int64_t time_ns,
+			       struct trace_info *info);

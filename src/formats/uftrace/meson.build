@@ -1,5 +1,6 @@
 sources += files(
   'index.c',
+  'modules.c',
   'reader.c',
   'symbols.c',
 )

@@ -33,13 +33,17 @@ struct file_stream {
 	uint64_t offset;
 	int32_t pid;
 	const struct program_run *run;
+	uint32_t space; /* numbers its address space */
 	int64_t run_until_ns;
 	int64_t last_ns;
 	struct event events[STREAM_EVENTS + 3];
 };
 
-struct recent_name {
-	uint64_t key;
+struct known_name {
+	uint64_t address;
+	int64_t since_ns;
+	int64_t until_ns;
+	uint32_t space;
 	name_id name;
 };
 
@@ -49,8 +53,10 @@ struct uftrace_reader {
 	struct trace_info *info;
 	struct file_stream *streams;
 	struct merge *merge;
-	struct map names; /* by run and address */
-	struct recent_name recent[1 << RECENT_BITS];
+	struct map spaces; /* by run and process */
+	ARRAY(struct known_name) names;
+	struct map name_positions; /* plus one, by name_key() */
+	struct known_name recent[1 << RECENT_BITS];
 	uint16_t types[RECORD_EVENT + 1];
 	uint16_t switch_type;
 	uint64_t bytes_read;
@@ -103,40 +109,68 @@ static void skip_payload(struct file_stream *stream, const struct record *before
 }
 
 /* An address has 48 bits. */
-static inline uint64_t key_of_run(const struct file_stream *stream)
+static inline uint64_t name_key(uint32_t space, uint64_t address)
 {
-	return stream->run ? (uint64_t)(stream->run - stream->reader->index->runs.items + 1) << 48 :
-			     0;
+	return (uint64_t)space << 48 | address;
 }
 
-static inline struct recent_name *recent_name(struct uftrace_reader *reader, uint64_t key)
+static inline struct known_name *recent_name(struct uftrace_reader *reader, uint64_t key)
 {
 	return &reader->recent[hash_u64(key) % COUNT_OF(reader->recent)];
 }
 
-static name_id name_of(struct file_stream *stream, const struct record *record)
+static inline bool is_name_of(const struct known_name *known, uint32_t space, uint64_t address,
+			      int64_t time_ns)
+{
+	return known->address == address && known->space == space && time_ns >= known->since_ns &&
+	       time_ns < known->until_ns;
+}
+
+static name_id name_of(struct file_stream *stream, uint64_t address)
 {
 	struct uftrace_reader *reader = stream->reader;
-	uint64_t key = key_of_run(stream) | record->address;
-	struct recent_name *recent = recent_name(reader, key);
+	uint64_t key = name_key(stream->space, address);
+	struct known_name *recent = recent_name(reader, key);
+	struct known_name *known;
+	uint32_t position;
 
-	if (UNLIKELY(recent->key != key || !recent->name)) {
-		*recent = (struct recent_name){ key, map_get(&reader->names, key) };
-		if (!recent->name) {
-			recent->name = uftrace_name(reader->index, stream->run, record->address,
-						    stream->last_ns, reader->info);
-			map_put(&reader->names, key, recent->name);
-		}
+	if (is_name_of(recent, stream->space, address, stream->last_ns))
+		return recent->name;
+	position = map_get(&reader->name_positions, key);
+	if (!position) {
+		ARRAY_PUSH(&reader->names, (struct known_name){ 0 });
+		map_put(&reader->name_positions, key, position = (uint32_t)reader->names.count);
 	}
-	return recent->name;
+	known = &reader->names.items[position - 1];
+	if (!is_name_of(known, stream->space, address, stream->last_ns)) {
+		struct timed_name found = uftrace_name(reader->index, stream->run, stream->pid,
+						       address, stream->last_ns, reader->info);
+
+		*known = (struct known_name){ address, found.since_ns, found.until_ns,
+					      stream->space, found.name };
+	}
+	*recent = *known;
+	return known->name;
+}
+
+/* The processes of one run share their names, unless they may have opened different libraries. */
+static uint32_t space_of(struct uftrace_reader *reader, const struct program_run *run, int32_t pid)
+{
+	uint64_t key = (uint64_t)(run - reader->index->runs.items) << 32 |
+		       (run->has_dlopen ? (uint32_t)pid : 0);
+
+	if (!map_get(&reader->spaces, key))
+		map_put(&reader->spaces, key, (uint32_t)reader->spaces.count + 1);
+	return map_get(&reader->spaces, key);
 }
 
 static struct event enter_run(struct file_stream *stream)
 {
-	const struct uftrace_reader *reader = stream->reader;
+	struct uftrace_reader *reader = stream->reader;
 
 	stream->run = uftrace_run(reader->index, stream->file->number, stream->last_ns,
 				  &stream->run_until_ns);
+	stream->space = stream->run ? space_of(reader, stream->run, stream->pid) : 0;
 	return event_thread_info(
 		stream->last_ns, stream->file->number, stream->pid,
 		stream->run ? names_intern(reader->info->names, span_of(stream->run->name)) :
@@ -183,7 +217,8 @@ static inline struct event *read_call(struct file_stream *stream, struct event *
 	}
 	record.time = (uint64_t)stream->last_ns;
 	describe_call(stream, &record,
-		      record.type == RECORD_EVENT ? NAME_NONE : name_of(stream, &record), event);
+		      record.type == RECORD_EVENT ? NAME_NONE : name_of(stream, record.address),
+		      event);
 	if (UNLIKELY(record.has_payload))
 		skip_payload(stream, &record);
 	return event + 1;
@@ -196,7 +231,7 @@ static struct event *read_familiar_calls(struct file_stream *stream, struct even
 	const uint64_t until_ns = (uint64_t)MIN(stream->run_until_ns, TIME_LIMIT);
 	const uint64_t skip = stream->offset - stream->window.offset;
 	const struct event *const first = event;
-	const uint64_t run_key = key_of_run(stream);
+	const uint32_t space = stream->space;
 	uint64_t last_ns = (uint64_t)stream->last_ns;
 	size_t count = skip < stream->window.size ? (stream->window.size - skip) / RECORD_SIZE : 0;
 
@@ -204,11 +239,12 @@ static struct event *read_familiar_calls(struct file_stream *stream, struct even
 	for (const uint8_t *bytes = stream->window.bytes + (count ? skip : 0); count;
 	     count--, bytes += RECORD_SIZE) {
 		struct record record = record_at(bytes, false);
-		const struct recent_name *recent = recent_name(reader, run_key | record.address);
+		const struct known_name *recent =
+			recent_name(reader, name_key(space, record.address));
 
 		if (!record.is_sound || record.has_payload || record.type > RECORD_EXIT ||
 		    record.time < last_ns || record.time >= until_ns ||
-		    recent->key != (run_key | record.address))
+		    !is_name_of(recent, space, record.address, (int64_t)record.time))
 			break;
 		last_ns = record.time;
 		describe_call(stream, &record, recent->name, event++);
@@ -294,7 +330,9 @@ static void uftrace_close(struct reader *base)
 	for (size_t i = 0; i < reader->index->files.count; i++)
 		window_clear(&reader->streams[i].window);
 	free(reader->streams);
-	map_clear(&reader->names);
+	map_clear(&reader->spaces);
+	free(reader->names.items);
+	map_clear(&reader->name_positions);
 	free(reader);
 }
 

@@ -4,48 +4,7 @@
 #include <inttypes.h>
 #include <libiberty/demangle.h>
 
-#define SYMBOL_FILE_LIMIT ((size_t)1 << 30)
 #define MANGLED_LENGTH_LIMIT 1024 /* the demanglers recurse */
-
-static int compare_functions(const void *a, const void *b)
-{
-	const struct function *left = a;
-	const struct function *right = b;
-
-	/* Of those at one address, the last is used: the first in the file that has a name. */
-	return left->address != right->address ? COMPARE(left->address, right->address) :
-	       !left->name != !right->name     ? COMPARE(!right->name, !left->name) :
-					     COMPARE((uintptr_t)right->name, (uintptr_t)left->name);
-}
-
-/* "ADDRESS [SIZE] TYPE NAME", where the type ? marks an end. */
-static void load_functions(struct module *module)
-{
-	const struct source *source = &module->symbol_file->source;
-
-	module->text = source_load(source, 0, MIN(source->size, SYMBOL_FILE_LIMIT));
-	for (struct span rest = span_at(module->text.bytes, module->text.size);
-	     !span_is_empty(rest);) {
-		struct span line = span_split(&rest, '\n');
-		struct function function;
-		struct span type;
-
-		if (line.end == rest.end || !span_take_hex(&line, &function.address) ||
-		    !span_take(&line, " "))
-			continue;
-		type = span_split(&line, ' ');
-		if (span_length(type) > 1)
-			type = span_split(&line, ' ');
-		line = span_split(&line, '\t');
-		module->text.bytes[(const uint8_t *)line.end - module->text.bytes] = '\0';
-		function.name = span_equals(type, "?") || span_starts(line, "__sym_end") ||
-						span_starts(line, "__dynsym_end") ?
-					NULL :
-					line.start;
-		ARRAY_PUSH(&module->functions, function);
-	}
-	ARRAY_SORT(&module->functions, compare_functions);
-}
 
 static const char *function_at(const struct module *module, uint64_t address)
 {
@@ -102,36 +61,107 @@ static void add_demangled(struct text *out, const char *symbol)
 	free(cxx);
 }
 
-name_id uftrace_name(struct uftrace_index *index, const struct program_run *run, uint64_t address,
-		     int64_t time_ns, struct trace_info *info)
+static uint64_t symbol_base(const struct uftrace_index *index, const struct mapping *mapping)
 {
-	const struct mapping *nearest = NULL;
+	return index->relative_symbols ? mapping->start : 0;
+}
+
+/* A library ends with its symbols, or at the latest where another starts. */
+static uint64_t library_end(struct uftrace_index *index, const struct program_run *run,
+			    const struct mapping *library)
+{
+	const struct module *module = uftrace_module(index, library->module);
+	uint64_t end = UINT64_MAX;
+
+	if (module->end)
+		return symbol_base(index, library) + module->end;
+	for (size_t i = 0; i < run->mappings.count; i++)
+		if (run->mappings.items[i].start > library->start)
+			end = MIN(end, run->mappings.items[i].start);
+	return end;
+}
+
+/* A process has the libraries that it opened, and those that its parent had at the fork. */
+static bool is_in_process(const struct uftrace_index *index, const struct mapping *mapping,
+			  int32_t pid)
+{
+	const struct task *opener = uftrace_task(index, mapping->opened_by);
+	const struct task *process = uftrace_task(index, pid);
+
+	for (size_t generation = 0; opener && process && generation < index->tasks.count;
+	     generation++) {
+		if (process->pid == opener->pid)
+			return true;
+		if (process->parent == TID_NONE || process->start_ns < mapping->since_ns)
+			return false;
+		process = uftrace_task(index, process->parent);
+	}
+	return true;
+}
+
+static bool holds(struct uftrace_index *index, const struct program_run *run,
+		  struct mapping *mapping, int32_t pid, uint64_t address)
+{
+	if (address < mapping->start)
+		return false;
+	if (!mapping->end)
+		mapping->end = library_end(index, run, mapping);
+	return address < mapping->end && is_in_process(index, mapping, pid);
+}
+
+/* uftrace does not record dlclose(), so a library holds an address until another is loaded there.
+ */
+static const struct mapping *find_mapping(struct uftrace_index *index,
+					  const struct program_run *run, int32_t pid,
+					  uint64_t address, int64_t time_ns,
+					  struct timed_name *name)
+{
+	struct mapping *mappings = run->mappings.items;
+	size_t high = run->mappings.count;
+	size_t low = 0;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (mappings[middle].since_ns <= time_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (high < run->mappings.count && !holds(index, run, &mappings[high], pid, address))
+		high++;
+	if (high < run->mappings.count)
+		name->until_ns = mappings[high].since_ns;
+	while (low && !holds(index, run, &mappings[low - 1], pid, address))
+		low--;
+	if (!low)
+		return NULL;
+	name->since_ns = mappings[low - 1].since_ns;
+	return &mappings[low - 1];
+}
+
+struct timed_name uftrace_name(struct uftrace_index *index, const struct program_run *run,
+			       int32_t pid, uint64_t address, int64_t time_ns,
+			       struct trace_info *info)
+{
+	struct timed_name name = { 0, INT64_MAX };
+	const struct mapping *mapping =
+		run ? find_mapping(index, run, pid, address, time_ns, &name) : NULL;
 	struct text text = { 0 };
 	const char *symbol = NULL;
-	name_id name;
 
-	for (size_t i = 0; run && i < run->mappings.count; i++) {
-		const struct mapping *mapping = &run->mappings.items[i];
+	if (mapping) {
+		const struct module *module = uftrace_module(index, mapping->module);
 
-		if (mapping->start <= address && address < mapping->end &&
-		    mapping->since_ns <= time_ns && (!nearest || mapping->start >= nearest->start))
-			nearest = mapping;
-	}
-	if (nearest) {
-		struct module *module = &index->modules.items[nearest->module];
-
-		if (!module->symbol_file)
+		if (!module->has_symbols)
 			error_set_first(&info->damage, "%.100s.sym is missing", module->name);
-		else if (!module->text.bytes)
-			load_functions(module);
-		symbol = function_at(module,
-				     address - (index->relative_symbols ? nearest->start : 0));
+		symbol = function_at(module, address - symbol_base(index, mapping));
 	}
 	if (symbol)
 		add_demangled(&text, symbol);
 	else
 		text_printf(&text, "0x%" PRIx64, address);
-	name = names_intern(info->names, span_of(text_string(&text)));
+	name.name = names_intern(info->names, span_of(text_string(&text)));
 	text_clear(&text);
 	return name;
 }
