@@ -1,22 +1,41 @@
 #include "analysis/comparison.h"
 
-#include <math.h>
-
-/* A change counts from one such step, and where chance would give it once in a thousand times. */
-#define STEP_RATIO (5 * (int64_t)RATIO_DENOMINATOR / 4)
-#define SIGNIFICANT_G 10.83
-#define FEWEST_FOR_CHANGE 10
-#define FEWEST_FOR_NONE 20
-#define STRIKING_RATIO 2
-#define TRIFLE_RATIO 10
-
 static void comparison_add(struct view *view, const struct interval *interval, struct route route)
 {
 	struct comparison *comparison = (struct comparison *)view;
+	uint32_t group = groups_find(&comparison->stats.groups, interval);
+	struct series *series;
 
+	ARRAY_EXTEND(&comparison->series, (size_t)group + 1);
+	series = &comparison->series.items[group];
+	if (!series->lengths.count)
+		series->first_start_ns = interval->start_ns;
+	series->last_end_ns = interval->end_ns;
+	block_hist_add(&series->lengths, interval_length(interval));
 	comparison->stats.view.add(&comparison->stats.view, interval, route);
-	comparison->fine.view.add(&comparison->fine.view, interval, route);
 	comparison->hist.view.add(&comparison->hist.view, interval, route);
+	if (route.count)
+		comparison->blame.view.add(&comparison->blame.view, interval, route);
+}
+
+/* Open waits come last. The lower bound of one tells something only if it is a new maximum. */
+static void comparison_add_open(struct view *view, const struct interval *interval,
+				struct route route)
+{
+	struct comparison *comparison = (struct comparison *)view;
+	uint32_t group = groups_find(&comparison->stats.groups, interval);
+	int64_t length_ns = interval_length(interval);
+	const struct tally *tally;
+	struct series *series;
+
+	ARRAY_EXTEND(&comparison->series, (size_t)group + 1);
+	ARRAY_EXTEND(&comparison->stats.tallies, (size_t)group + 1);
+	series = &comparison->series.items[group];
+	tally = &comparison->stats.tallies.items[group];
+	if (tally->count ? length_ns <= tally->max_ns : length_ns < SHORTEST_STALL_NS)
+		return;
+	series->open_ns = MAX(series->open_ns, length_ns);
+	block_hist_add(&series->lengths, length_ns);
 	if (route.count)
 		comparison->blame.view.add(&comparison->blame.view, interval, route);
 }
@@ -28,77 +47,39 @@ static void comparison_flush(struct view *view)
 	comparison->blame.view.flush(&comparison->blame.view);
 }
 
-static double likelihood_term(double seen, double expected)
+static int64_t largest_change(const struct figures *before, const struct figures *after)
 {
-	return seen > 0 ? seen * log(seen / expected) : 0;
+	int64_t change_ns;
+
+	if (before->max_ns == TIME_NONE || after->max_ns == TIME_NONE)
+		return TIME_NONE;
+	change_ns = after->max_ns - before->max_ns;
+	for (enum percentile p = P50; before->count && after->count && p <= P99; p++)
+		if (llabs(after->percentiles_ns[p] - before->percentiles_ns[p]) > llabs(change_ns))
+			change_ns = after->percentiles_ns[p] - before->percentiles_ns[p];
+	return change_ns;
 }
 
-/* The G-test of whether `some` of `all` is a larger share than `others` of `other_all`. */
-static bool is_larger_share(double some, double all, double others, double other_all)
+static void judge(struct pair *pair, const struct comparison *comparison)
 {
-	double share = (some + others) / (all + other_all);
+	const kind_set kinds = comparison->stats.groups.selection->query->kinds;
+	struct series series[SIDE_COUNT] = { 0 };
 
-	return some * other_all > others * all &&
-	       2 * (likelihood_term(some, all * share) +
-		    likelihood_term(all - some, all * (1 - share)) +
-		    likelihood_term(others, other_all * share) +
-		    likelihood_term(other_all - others, other_all * (1 - share))) >
-		       SIGNIFICANT_G;
-}
+	for (size_t side = 0; side < SIDE_COUNT; side++) {
+		bool is_there = pair->groups[side] != GROUP_NONE;
 
-/* The greatest length that clearly more of the group pass, by a whole step, than of the other; or
- * 0. */
-static int64_t excess_of(const struct hist *fine, uint32_t group, uint32_t other)
-{
-	double all = (double)fine->by_group.items[group].count;
-	double other_all = (double)fine->by_group.items[other].count;
-	double above = all;
-	double others_above = other_all;
-	int64_t length_ns = 0;
-
-	for (uint32_t place = 0; above > 0; place++) {
-		struct bucket bucket = hist_bucket(fine, group, place);
-
-		above -= (double)bucket.count;
-		if (is_larger_share(above, all, others_above, other_all))
-			length_ns = bucket.high_ns;
-		others_above -= (double)hist_bucket(fine, other, place).count;
+		pair->figures[side] =
+			stats_figures(&comparison->stats, &pair->groups[side], is_there);
+		if (is_there)
+			series[side] = comparison->series.items[pair->groups[side]];
 	}
-	return length_ns;
-}
-
-static bool differ_strikingly(int64_t a, int64_t b)
-{
-	return MAX(a, b) / STRIKING_RATIO > MIN(a, b);
-}
-
-static void judge(struct pair *pair, const struct hist *fine)
-{
-	const struct figures *before = &pair->figures[BEFORE];
-	const struct figures *after = &pair->figures[AFTER];
-	int64_t worse_ns;
-	int64_t better_ns;
-
-	pair->change_ns = TIME_NONE;
-	pair->change = before->count ? CHANGE_GONE : CHANGE_NEW;
-	if (!before->count || !after->count)
-		return;
-	pair->change_ns = after->max_ns - before->max_ns;
-	for (enum percentile p = P50; p <= P99; p++)
-		if (llabs(after->percentiles_ns[p] - before->percentiles_ns[p]) >
-		    llabs(pair->change_ns))
-			pair->change_ns = after->percentiles_ns[p] - before->percentiles_ns[p];
-	worse_ns = excess_of(fine, pair->groups[AFTER], pair->groups[BEFORE]);
-	better_ns = excess_of(fine, pair->groups[BEFORE], pair->groups[AFTER]);
-	if ((worse_ns || better_ns) && MIN(before->count, after->count) >= FEWEST_FOR_CHANGE)
-		pair->change = better_ns <= worse_ns / TRIFLE_RATIO ? CHANGE_WORSE :
-			       worse_ns <= better_ns / TRIFLE_RATIO ? CHANGE_BETTER :
-								      CHANGE_MIXED;
-	else if (MIN(before->count, after->count) < FEWEST_FOR_NONE ||
-		 differ_strikingly(before->max_ns, after->max_ns))
-		pair->change = CHANGE_TOO_FEW;
-	else
-		pair->change = CHANGE_NONE;
+	pair->change = change_judge(series, pair->figures, !(kinds & ~KINDS_OF_WAITS));
+	for (size_t side = 0; side < SIDE_COUNT; side++) {
+		pair->max_is_open[side] = series[side].open_ns;
+		if (pair->max_is_open[side])
+			pair->figures[side].max_ns = series[side].open_ns;
+	}
+	pair->change_ns = largest_change(&pair->figures[BEFORE], &pair->figures[AFTER]);
 }
 
 static int compare_names(const void *a, const void *b, void *data)
@@ -134,21 +115,21 @@ static void pair_groups(struct comparison *comparison)
 {
 	struct groups *groups = &comparison->stats.groups;
 	uint32_t *order = groups_in_order(groups);
+	size_t count = 0;
 
-	qsort_r(order, groups->keys.count, sizeof(*order), compare_names, groups);
-	for (size_t i = 0; i < groups->keys.count; i++) {
+	/* A group may have nothing but a short open wait. */
+	for (size_t i = 0; i < groups->keys.count; i++)
+		if (comparison->series.items[order[i]].lengths.count)
+			order[count++] = order[i];
+	qsort_r(order, count, sizeof(*order), compare_names, groups);
+	for (size_t i = 0; i < count; i++) {
 		if (!i || compare_names(&order[i - 1], &order[i], groups))
 			ARRAY_PUSH(&comparison->pairs, (struct pair){ { GROUP_NONE, GROUP_NONE } });
 		comparison->pairs.items[comparison->pairs.count - 1]
 			.groups[groups->keys.items[order[i]].trace] = order[i];
 	}
-	for (struct pair *pair = comparison->pairs.items;
-	     pair < comparison->pairs.items + comparison->pairs.count; pair++) {
-		for (size_t side = 0; side < SIDE_COUNT; side++)
-			pair->figures[side] = stats_figures(&comparison->stats, &pair->groups[side],
-							    pair->groups[side] != GROUP_NONE);
-		judge(pair, &comparison->fine);
-	}
+	for (size_t i = 0; i < comparison->pairs.count; i++)
+		judge(&comparison->pairs.items[i], comparison);
 	ARRAY_SORT(&comparison->pairs, compare_pairs);
 	free(order);
 }
@@ -212,11 +193,10 @@ bool comparison_run(struct comparison *comparison, struct selection *selection, 
 	*comparison =
 		(struct comparison){ { .wants_holders = selection->query->kinds & KINDS_OF_WAITS,
 				       .add = comparison_add,
+				       .add_open = comparison_add_open,
 				       .flush = comparison_flush } };
 	whole.uniform = true;
 	stats_init(&comparison->stats, selection, by | BY_TRACE);
-	hist_init(&comparison->fine, selection, by | BY_TRACE,
-		  &(struct hist_options){ STEP_RATIO, 1 });
 	hist_init(&comparison->hist, selection, BY_TRACE, &whole);
 	blame_init(&comparison->blame, selection, BY_TRACE);
 	if (!selection_run(selection, &comparison->view, err))
@@ -229,7 +209,9 @@ bool comparison_run(struct comparison *comparison, struct selection *selection, 
 void comparison_clear(struct comparison *comparison)
 {
 	stats_clear(&comparison->stats);
-	hist_clear(&comparison->fine);
+	for (size_t i = 0; i < comparison->series.count; i++)
+		block_hist_clear(&comparison->series.items[i].lengths);
+	free(comparison->series.items);
 	hist_clear(&comparison->hist);
 	blame_clear(&comparison->blame);
 	free(comparison->pairs.items);

@@ -2,26 +2,16 @@
 #pragma once
 
 #include "analysis/blame.h"
+#include "analysis/change.h"
 #include "analysis/hist.h"
 #include "analysis/stats.h"
-
-enum side { BEFORE, AFTER, SIDE_COUNT };
-
-enum change {
-	CHANGE_NONE,
-	CHANGE_TOO_FEW,
-	CHANGE_BETTER,
-	CHANGE_WORSE,
-	CHANGE_MIXED,
-	CHANGE_GONE,
-	CHANGE_NEW
-};
 
 #define GROUP_NONE UINT32_MAX
 
 struct pair {
 	uint32_t groups[SIDE_COUNT]; /* GROUP_NONE where a trace lacks it */
 	struct figures figures[SIDE_COUNT];
+	bool max_is_open[SIDE_COUNT]; /* the maximum is the lower bound of an open wait */
 	int64_t change_ns; /* the largest of those in p50, p99 and the maximum; TIME_NONE with one
 			      side */
 	enum change change;
@@ -37,8 +27,8 @@ struct culprit {
 struct comparison {
 	struct view view;
 	struct stats stats;
-	struct hist fine; /* of the same groups, to judge a change by */
-	struct hist hist; /* of each trace as a whole */
+	ARRAY(struct series) series; /* by the same groups */
+	struct hist hist;	     /* of each trace as a whole */
 	struct blame blame;
 	ARRAY(struct pair) pairs;	/* from the largest change */
 	ARRAY(struct culprit) culprits; /* likewise */

@@ -33,6 +33,22 @@ static void add_change(struct row *row, struct text *words, const char *key, con
 	row_text(row, NULL, title, change_ns == TIME_NONE ? NULL : text_string(words));
 }
 
+static void add_maximum(struct row *row, struct text *words, const struct pair *pair, size_t side)
+{
+	int64_t max_ns = pair->figures[side].max_ns;
+	struct cell *shown;
+
+	row_duration(row, side ? "after_max_ns" : "before_max_ns", NULL, max_ns);
+	shown = row_duration(row, NULL, side ? "after" : "Max", max_ns);
+	if (!pair->max_is_open[side])
+		return;
+	words->count = 0;
+	text_add(words, "at least ");
+	units_duration(words, max_ns);
+	shown->type = CELL_TEXT;
+	shown->text = text_string(words);
+}
+
 static void add_pair(struct row *row, struct diff_writer *writer, const struct pair *pair)
 {
 	static const char *const verdicts[] = { "no clear change", "too few to tell", "better",
@@ -56,10 +72,12 @@ static void add_pair(struct row *row, struct diff_writer *writer, const struct p
 			row_duration(row, keys[p][side], side && titles[p] ? "after" : titles[p],
 				     figures[side].percentiles_ns[p])
 				->approximate = !figures[side].exact;
-	row_duration(row, "before_max_ns", "Max", figures[BEFORE].max_ns);
-	row_duration(row, "after_max_ns", "after", figures[AFTER].max_ns);
+	for (size_t side = 0; side < SIDE_COUNT; side++)
+		add_maximum(row, &writer->words[side], pair, side);
 	row_duration(row, "change_ns", NULL, pair->change_ns);
 	row_text(row, "verdict", "Verdict", verdicts[pair->change]);
+	row_flag(row, "before_max_at_least", pair->max_is_open[BEFORE]);
+	row_flag(row, "after_max_at_least", pair->max_is_open[AFTER]);
 }
 
 static void write_pairs(struct diff_writer *writer, size_t limit)
