@@ -1,10 +1,12 @@
 """Files that are cut, changed or past a limit."""
 
+import functools
 import gzip
 import os
 import random
 import resource
 import struct
+import subprocess
 import tarfile
 import unittest
 
@@ -12,7 +14,7 @@ from support import write_text
 from support.cli import EXAMPLE, Test, columns, program
 from support.compress import tarred
 from support.events import Script
-from support.fuzzing import FOUND, TARGETS, as_bytes, as_content
+from support.fuzzing import FILE_MARK, FOUND, TARGETS, as_bytes, as_content
 from support.simulator import Simulation
 from support.write_android import atrace, field, perfetto, systrace, varint
 from support.write_ctf import Ctf
@@ -28,15 +30,29 @@ def schedule():
     return Simulation(2, steps=3000, cpus=3).events
 
 
+@functools.cache
+def has_sanitizer(path):
+    """A sanitizer's runtime lists its options when it is asked to."""
+    asking = {f"{name}_OPTIONS": "help=1" for name in ("ASAN", "TSAN", "MSAN", "LSAN")}
+    answer = subprocess.run([path, "--version"], capture_output=True, env={**os.environ, **asking})
+    return b"Available flags for" in answer.stderr
+
+
 class Cuts(Test):
-    def check(self, content, name=None, statuses=(2, 3), of="waits", kept=0.5):
-        """Cuts the file, or that one of the folder. The longest cuts keep more than `kept`."""
-        keys = "start_ns", "end_ns", "kind", "tid", "cpu"
-        whole = set(columns(self.rows("log", "--of", of, self.file(content)), *keys))
-        data, most = as_bytes(content[name] if name else content), 0
+    def cuts(self, content, name):
+        """Yields each size, and a path with the file, or that one of the folder, cut to it."""
+        data = as_bytes(content[name] if name else content)
         # At odd offsets, as a stream that ends between two records is a whole one.
         for size in {(len(data) - 2) * cut // CUTS | 1 for cut in range(CUTS)}:
-            path = self.file({**content, name: data[:size]} if name else data[:size])
+            yield size, self.file({**content, name: data[:size]} if name else data[:size])
+
+    def check(self, content, name=None, statuses=(2, 3), of="waits", kept=0.5):
+        """No cut invents an interval, and the longest cuts keep at least `kept` of them."""
+        keys = "start_ns", "end_ns", "kind", "tid", "cpu"
+        whole = set(columns(self.rows("log", "--of", of, self.file(content)), *keys))
+        most = 0
+        self.assertGreater(len(whole), 100)
+        for size, path in self.cuts(content, name):
             result = self.run_whylate("log", "--of", of, "--format=jsonl", path, status=statuses)
             found = set(columns(result.json_lines(), *keys))
             self.assertEqual(found - whole, set(), size)
@@ -65,7 +81,13 @@ class Cuts(Test):
         self.check(systrace(write_text.ftrace(schedule())), statuses=(0, 2, 3))
 
     def test_perf_file(self):
-        self.check(Perf(schedule()).file(), kept=0)
+        """Its event formats follow the events, so only a cut after those leaves an answer."""
+        data = Perf(schedule()).file()
+        whole = self.rows("log", self.file(data))
+        self.assertGreater(len(whole), 100)
+        self.assertEqual(self.rows("log", self.file(data[:-3]), status=3), whole)
+        for size, path in self.cuts(data, None):
+            self.assert_refused("cut short" if size > 8 else "not a trace", "log", path)
 
     def test_perf_pipe(self):
         self.check(Perf(schedule()).pipe())
@@ -74,7 +96,10 @@ class Cuts(Test):
         self.check(Ctf(schedule()).v1(), "kernel/channel0_1")
 
     def test_ctf_metadata(self):
-        self.check(Ctf(schedule()).v2(), "kernel/metadata", kept=0)
+        files = Ctf(schedule()).v2()
+        self.assertGreater(len(self.rows("log", self.file(files))), 100)
+        for _, path in self.cuts(files, "kernel/metadata"):
+            self.assert_refused("cut short", "log", path)
 
     def test_perfetto(self):
         self.check(perfetto(schedule(), compact=True))
@@ -88,21 +113,33 @@ class Cuts(Test):
 
 class Mutations(Test):
     def run_on(self, data, command):
+        """Whether it was answered. Otherwise it must be refused with a message."""
         words = {"FILE": self.file(as_content(data)), "TEXT": os.fsdecode(data.partition(b"\0")[0])}
-        self.run_whylate(*(words.get(word, word) for word in command.split()), status=(0, 1, 2, 3))
+        result = self.run_whylate(*(words.get(word, word) for word in command.split()), status=(0, 1, 2, 3))
+        if result.returncode == 2:
+            self.assertRegex(result.err, r"(?m)^whylate: \S", command)
+        return result.returncode != 2 and bool(result.out or result.err)
 
     def mutate(self, name):
         """Replays what the fuzzer has found, then changes the bytes of its seeds at random."""
-        chance, seeds = random.Random(name), [as_bytes(seed) for seed in TARGETS[name].seeds()]
+        chance, commands = random.Random(name), TARGETS[name].commands
         for path in FOUND.glob(f"{name}-*"):
-            for command in TARGETS[name].commands:
+            for command in commands:
                 self.run_on(path.read_bytes(), command)
+        seeds = [as_bytes(seed) for seed in TARGETS[name].seeds()]
+        for seed in seeds:
+            self.assertTrue(any(self.run_on(seed, command) for command in commands), seed[:200])
+        answered = 0
         for _ in range(MUTATIONS):
-            data = bytearray(chance.choice(seeds))
+            # One file of a folder at a time, or CTF's long metadata would take nearly every change.
+            parts = [bytearray(part) for part in chance.choice(seeds).split(FILE_MARK)]
+            data = chance.choice([part for part in parts if part])
             used = [at for at, byte in enumerate(data) if byte]
             for at in chance.choices(used, k=chance.choice([1, 4, 12])):
                 data[at] = chance.choice([0, 10, 48, 57, 127, 128, 255, chance.randrange(256)])
-            self.run_on(bytes(data), chance.choice(TARGETS[name].commands))
+            answered += self.run_on(FILE_MARK.join(parts), chance.choice(commands))
+        # A mutation that is refused at once tests little.
+        self.assertGreaterEqual(answered, MUTATIONS // 20)
 
 
 for target in TARGETS:
@@ -112,9 +149,11 @@ for target in TARGETS:
 class Limits(Test):
     def confined(self, words, *arguments, status=2):
         """In 256 MB of address space, which sanitizers cannot live in, and 5 s of CPU time."""
+        is_sanitized = has_sanitizer(program())
+
         def confine():
             resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
-            if "build-" not in program():
+            if not is_sanitized:
                 resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
 
         result = self.run_whylate(*arguments, "--jobs", 1, status=status, preexec_fn=confine)

@@ -1,7 +1,8 @@
 """Each reader's threads change nothing. `make test` also runs these under ThreadSanitizer."""
 
 from support import write_text
-from support.cli import Test
+from support.cli import Test, columns
+from support.events import Script
 from support.simulator import Simulation
 from support.write_android import perfetto
 from support.write_ctf import Ctf
@@ -9,18 +10,43 @@ from support.write_dat import Dat
 from support.write_perf import Perf
 from support.write_uftrace import Uftrace
 
+COMMANDS = ["summary", "why", "stats", "hist --blame", "blame --by cause", "events", "events --end +1ms"]
+
 
 def schedule():
     """Long enough to go round every pipeline's slots."""
     return Simulation(7, steps=50_000, cpus=5).events
 
 
+def with_ties(handlers):
+    """Each handler holds a thread up equally long. Many events lie between them, so that different
+    threads meet their names first."""
+    script = Script()
+    for number, name in enumerate(handlers):
+        time = number * 10_000
+        script.wakeup(time, 0, 1, 0).add(time + 1, 0, "irq_handler_entry", irq=number, name=name)
+        script.add(time + 2001, 0, "irq_handler_exit", irq=number, ret=1)
+        script.switch(time + 2002, 0, 0, "R", 1).switch(time + 2003, 0, 1, "S", 0)
+        for tick in range(1000):
+            script.add(time + 3000 + tick, 1, "tick", n=tick)
+    return script.events
+
+
 class Jobs(Test):
-    def check(self, content, commands=("summary", "stats", "hist --blame", "events", "events --end +1ms")):
+    def check(self, content, commands=COMMANDS):
         path = self.file(content)
         for command in commands:
             one, *others = (self.text(*command.split(), "--jobs", jobs, path) for jobs in (1, 2, 7))
             self.assertTrue(one and others == [one, one], command)
+
+    def test_ties_go_by_name(self):
+        handlers = [f"dev{number * 37 % 64:02}" for number in range(64)]
+        path = self.file(write_text.ftrace(with_ties(handlers)))
+        self.check(path.read_bytes(), ["why", "blame", "blame --by cause", "stats --of irqs", f"diff {path}"])
+        for command in "blame", "blame --by cause":
+            rows = self.rows(*command.split(), "--jobs", 4, path)
+            self.assertEqual(columns(rows[:64], "by_name", "held_ns"),
+                             [(name, 2_000_000) for name in sorted(handlers)])
 
     def test_trace_dat(self):
         self.check(Dat(schedule()).v7("zstd"))
@@ -41,4 +67,4 @@ class Jobs(Test):
         data = Uftrace(["f", "g"]).fork(0, 11)
         for time in range(10_000):
             data.call(time * 9, time * 9 + time % 8, 0, "f").call(time * 9, time * 9 + 2, 0, "g", tid=11)
-        self.check(data.folder(), ["summary", "stats --of calls", "events"])
+        self.check(data.folder(), ["summary", "why --of calls", "stats --of calls", "events"])
