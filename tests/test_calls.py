@@ -115,7 +115,8 @@ class FromUftrace(Calls):
             for n, build_id in enumerate(ids):
                 data.session(n * 10 + 100, 10, "prog", [f"prog{n}"], f"/bin {n}", build_id)
                 data.call(n * 10 + 101, n * 10 + 102, 0, f"prog{n}")
-            self.assertEqual(self.counts(data), {f"{kind}{n}": 1 for kind in ("lib", "prog") for n in range(3)})
+            self.assertEqual(self.counts(data),
+                             {f"{kind}{n}": 1 for kind in ("lib", "prog") for n in range(3)})
 
     def test_a_missing_symbol_file_is_not_replaced_by_one_of_the_same_name(self):
         data = Uftrace(["main"]).call(0, 1, 0, "main").session(2, 10, "app", ["other"], "/usr")

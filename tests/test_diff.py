@@ -132,8 +132,8 @@ class Verdicts(Diff):
                            ("lognormal", lambda: chance.lognormvariate(0, 0.2))]:
             for ratio, verdict in (1.3, "worse"), (1 / 1.3, "better"), (0.7, "better"):
                 with self.subTest(name, ratio=ratio):
-                    pairs = [[[0.1 * 1.19**step * factor * draw() for _ in range(200)] for factor in (1, ratio)]
-                             for step in range(100)]
+                    pairs = [[[0.1 * 1.19**step * factor * draw() for _ in range(200)]
+                              for factor in (1, ratio)] for step in range(100)]
                     self.assertEqual(self.verdicts(pairs), [verdict] * 100)
 
     def test_a_shift_of_a_fifth_is_no_change_at_any_length(self):
@@ -192,7 +192,8 @@ class OpenWaits(Diff):
                          ("hog", 200_000_000))
 
     def test_it_outweighs_finished_waits_that_got_shorter(self):
-        self.assertEqual(self.row(waiting([100] * 60), starved(waiting([20] * 60), 200_000))["verdict"], "worse")
+        row = self.row(waiting([100] * 60), starved(waiting([20] * 60), 200_000))
+        self.assertEqual(row["verdict"], "worse")
 
     def test_the_verdict_stays_if_the_thread_runs_at_last(self):
         self.assertEqual(self.verdict([20] * 60, [20] * 60 + [2_000_000]), "worse")
@@ -203,7 +204,7 @@ class OpenWaits(Diff):
             self.assertEqual((row["verdict"], row["after_max_at_least"]), (verdict, length > 20))
         self.assertEqual(self.row(waiting([100] * 60), starved(self.usual(), 30))["verdict"], "better")
         self.assertEqual(self.row(self.usual(), starved(Script(), 5))["verdict"], "only before")
-        self.assertEqual(self.row(waiting([9000] * 60), starved(Script(), 2000))["verdict"], "too few to tell")
+        self.assertEqual(self.row(waiting([9000] * 60), starved(Script(), 2000))["verdict"], UNCLEAR[1])
 
     def test_a_side_that_ends_starved_is_never_the_faster(self):
         for before, after in [(starved(self.usual(), 200_000), starved(self.usual(), 60_000_000)),
@@ -212,7 +213,8 @@ class OpenWaits(Diff):
             self.assertEqual(self.row(before, after)["verdict"], "too few to tell")
 
     def test_many_of_them_count_as_spikes(self):
-        self.assertEqual(self.row(self.usual(), starved(self.usual(), 3000, range(1, 13)))["verdict"], "worse")
+        row = self.row(self.usual(), starved(self.usual(), 3000, range(1, 13)))
+        self.assertEqual(row["verdict"], "worse")
 
 
 @needs_shared
@@ -228,8 +230,9 @@ class Recorded(Test):
 
     def test_adjacent_seconds_of_a_steady_run(self):
         whole = self.folder / "trace.dat"
-        subprocess.run(["zstd", "-qd", "--long", SHARED / "traces/bench/trace.dat.zst", "-o", whole], check=True)
-        # Its sched-pipe phase runs from 78.2 s, and all five pairs of processes last past 180 s.
+        subprocess.run(["zstd", "-qd", "--long", SHARED / "traces/bench/trace.dat.zst", "-o", whole],
+                       check=True)
+        # Its sched-pipe phase runs from 78.2 s, and is steady until 180 s.
         text = self.text("events", "--begin", "120", "--end", "146", whole)
         slices = {}
         for line in text.splitlines(keepends=True):

@@ -124,7 +124,8 @@ def option_values():
         'job : $evt.$name == "sched_waking" : $evt.next_pid == $begin.$evt.pid',
         'b(a) : !($evt.$payload.prio >= 100 || $evt.comm =* "t*") && $evt.$ctx.cpu_id != 0x1',
         'c(a) : $evt.$name == "sched_switch" : $parent.$begin.$evt.pid < 2.5', "p99<200us",
-        "max <= 1.5ms", "count>0", "+1.5s", "100.000020", "2026-01-01 10:00:00.5", "1,2-4", "t*", "thread,cpu",
+        "max <= 1.5ms", "count>0", "+1.5s", "100.000020", "2026-01-01 10:00:00.5", "1,2-4",
+        "t*", "thread,cpu",
     ]
 
 
