@@ -114,7 +114,8 @@ def uftrace():
         data = Uftrace(["main", "_Z3addi"], order).record(0, ENTRY, 0, "main").fork(2, 11)
         data.call(1, 3, 1, "_Z3addi", payload=bytes(16)).switch(4, True).switch(5, False)
         data.dlopen(7, "libx.so", ["plugin"]).call(8, 10, 1, "plugin").record(11, LOST, 0, 12)
-        data.session(20, 11, "other", ["start"]).call(21, 25, 0, "start", tid=11)
+        data.dlopen(12, "libx.so", ["again"], "/opt", "ab12cd").call(13, 14, 1, "again")
+        data.session(20, 11, "other", ["start"], build_id="ef34").call(21, 25, 0, "start", tid=11)
         yield data.record(30, EXIT, 0, "main").folder()
 
 
@@ -122,8 +123,9 @@ def option_values():
     return [
         'job : $evt.$name == "sched_waking" : $evt.next_pid == $begin.$evt.pid',
         'b(a) : !($evt.$payload.prio >= 100 || $evt.comm =* "t*") && $evt.$ctx.cpu_id != 0x1',
-        ': $evt.$name == "sched_switch" : $parent.$begin.$evt.pid < 2.5', "p99<200us", "max <= 1.5ms",
-        "count>0", "+1.5s", "100.000020", "2026-01-01 10:00:00.5", "1,2-4", "t*", "thread,cpu",
+        'c(a) : $evt.$name == "sched_switch" : $parent.$begin.$evt.pid < 2.5', "p99<200us",
+        "max <= 1.5ms", "count>0", "+1.5s", "100.000020", "2026-01-01 10:00:00.5", "1,2-4",
+        "t*", "thread,cpu",
     ]
 
 
