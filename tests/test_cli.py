@@ -38,6 +38,7 @@ class Usage(Test):
 
     def test_options_go_before_or_after_the_trace(self):
         expected = self.text("top", "--limit", "2", EXAMPLE)
+        self.assertEqual(len(expected.splitlines()), 3)
         self.assertEqual(self.text("top", EXAMPLE, "--limit=2"), expected)
         self.assertEqual(self.text("--limit", "2", "top", "--", EXAMPLE), expected)
 

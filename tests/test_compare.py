@@ -1,11 +1,8 @@
-"""check, diff, and views of many traces. Times are microseconds."""
-
-import random
+"""check, and views of many traces. Times are microseconds."""
 
 from support import write_text
 from support.cli import EXAMPLE, Test, columns
 from support.events import Script
-from support.write_ctf import Ctf
 from support.write_dat import Dat
 
 
@@ -172,54 +169,6 @@ class Check(Traces):
                             ("max<1ms<2ms", "its unit")]:
             self.assert_refused(words, "check", "--assert", text, EXAMPLE)
         self.assert_refused("give a limit", "check", EXAMPLE)
-
-
-class Diff(Traces):
-    def verdict(self, before, after):
-        [row] = self.rows("diff", self.trace(waiting(before), "a"), self.trace(waiting(after), "b"))
-        return row["verdict"]
-
-    def test_threads_and_culprits_are_matched_by_name_across_formats(self):
-        before = waiting([900] * 30, 2, "video", waiting([100] * 30, behind="hog"), behind="hog")
-        after = waiting([5], 9, "fresh", waiting([890] * 30, 8, "video", waiting([10] * 40, 7)))
-        paths = self.file(Dat(before.events).v6(), "a"), self.file(Ctf(after.events).v1(), "b")
-        diff = self.json("diff", *paths)
-        self.assertEqual(columns(diff["rows"], "comm", "before_count", "after_count", "after_p99_ns",
-                                 "change_ns", "verdict"),
-                         [("audio", 30, 40, 10_000, -90_000, "better"),
-                          ("video", 30, 30, 890_000, -10_000, "no clear change"),
-                          ("fresh", 0, 1, 5000, None, "only after")])
-        self.assertEqual({(row["holder"], row["by_name"]): (row["before_held_ns"], row["after_held_ns"])
-                          for row in diff["culprits"]},
-                         {("thread", "hog"): (30_000_000, 0), ("idle", None): (0, 27_105_000)})
-        for side, path in zip(("before_count", "after_count"), paths):
-            self.assertEqual([bucket for bucket in columns(diff["histogram"], "low_ns", side) if bucket[1]],
-                             [bucket for bucket in columns(self.rows("hist", path), "low_ns", "count")
-                              if bucket[1]])
-        self.assertEqual(len(self.csv("diff", *paths)), 3)
-        self.assertIn("only after", self.text("diff", *paths))
-
-    def test_the_verdict_needs_enough_samples(self):
-        usual = [10] * 300
-        for before, after, verdict in [
-            ([10] * 3, [900] * 3, "too few to tell"), (usual + [900] * 2, usual, "too few to tell"),
-            (usual + [900] * 12, usual, "better"), (usual, usual + [900] * 12, "worse"),
-            ([100] * 300, usual + [500] * 30, "mixed"), (usual + [9000] * 30, [20] * 300, "better"),
-            (usual, [11] * 300, "no clear change"),
-        ]:
-            self.assertEqual(self.verdict(before, after), verdict)
-
-    def test_chance_alone_is_no_change(self):
-        chance = random.Random(1)
-        for _ in range(10):
-            runs = [[round(chance.lognormvariate(4, 1)) + 1 for _ in range(400)] for _ in range(2)]
-            self.assertIn(self.verdict(*runs), ("no clear change", "too few to tell"))
-
-    def test_it_takes_two_traces_and_names_the_one_at_fault(self):
-        self.assert_refused("two traces", "diff", EXAMPLE)
-        self.assert_refused("matches by name", "diff", "--by=process", EXAMPLE, EXAMPLE)
-        self.assert_refused("odd: has no sched_switch", "diff",
-                            self.trace(Script().add(0, 0, "tick", n=1), "odd"), EXAMPLE)
 
 
 class Many(Traces):

@@ -57,7 +57,7 @@ class Evidence(CoverageTest):
     def test_starvation_is_known_up_to_where_perf_stops_the_cpu(self):
         trace = Script().switch(0, 0, 0, "R", 5).switch(0, 1, 0, "R", 6).wakeup(10, 0, 2, 0)
         trace.switch(900_010, 0, 5, "R", PERF).switch(903_000, 1, 6, "R", PERF).wakeup(903_500, 1, 4, 0)
-        self.assert_waits(trace.add(904_000, 1, "cpu_idle", state=1, cpu_id=1), [], [(2, 900_000)])
+        self.assert_waits(trace.add(904_000, 1, "cpu_idle", state=1, cpu_id=1), [], [(2, 900_000), (6, 1000)])
 
 
 class SilenceIsNoEvidence(CoverageTest):
@@ -207,3 +207,20 @@ class OpenWaits(Test):
             self.assertEqual(columns(answer["open_waits"], "tid", "duration_ns")[0], (1, 900_000_000), command)
             self.assertIn("t1 (1) for at least 900 ms", self.run_whylate(*command.split(), path).err, command)
         self.assertEqual(self.json("stats", "--tid", 2, path)["open_waits"], [])
+
+
+class Boosts(Test):
+    def test_lttng_logs_the_end_of_a_boost_with_the_priority_still_boosted(self):
+        def answer(logged):
+            trace = Script()
+            trace.prios[2] = 50
+            trace.switch(0, 0, 0, "R", 1)
+            for time, old, new in (10, 120, 10), (20, 10, logged):
+                trace.add(time, 0, "sched_pi_setprio", comm="t1", pid=1, oldprio=old, newprio=new)
+            trace.wakeup(30, 0, 2, 0).switch(5030, 0, 1, "S", 2)
+            path = self.file(Ctf(trace.events).v1())
+            return [self.rows(*command, path)[0]["cause"] for command in (["blame", "--by=cause"], ["why"])]
+
+        right = answer(120)
+        self.assertNotIn("outranked", right)
+        self.assertEqual(answer(10), right)

@@ -52,9 +52,9 @@ class Losses(Test):
         found = set(columns(answer["rows"], "start_ns", "end_ns", "kind", "tid"))
         real = {(w.start, w.end, w.kind, w.thread.tid) for w in waits}
         clear = {wait for wait in real if wait[1] < start or wait[0] > end}
-        self.assertEqual(found - real, set())
+        self.assertEqual(found - real, set(), self.seed)
         self.assertGreater(len(clear), 50)
-        self.assertGreaterEqual(len(found & clear), kept * len(clear))
+        self.assertGreaterEqual(len(found & clear), kept * len(clear), self.seed)
         # A wait that is said to be open did last that long.
         for wait in answer["open_waits"]:
             self.assertTrue(any(w.thread.tid == wait["tid"] and w.start == wait["start_ns"]
@@ -64,8 +64,8 @@ class Losses(Test):
         for seed in SEEDS:
             simulation = schedule(seed)
             self.spans = simulation.spans + [thread.span for thread in simulation.threads if thread.span]
-            with self.subTest(seed=seed):
-                yield seed, simulation
+            self.seed = seed
+            yield seed, simulation
 
     def test_kernel_text_whose_ring_was_overwritten(self):
         for seed, simulation in self.schedules():

@@ -121,8 +121,8 @@ class States(ModelTest):
     def test_a_state_that_is_not_known_is_never_runnable(self):
         self.check("R", {"K": "sleeping", "M": "sleeping", "K|W": "sleeping", "?": "sleeping",
                          "D|L": "blocked", "S": "sleeping"}, ftrace)
-        self.check(0, {384: "sleeping", 16384: "sleeping", 1: "sleeping"},
-                   self.raw, lambda events: Dat(events).v6())
+        self.check(0, {384: "sleeping", 1: "sleeping"}, self.raw)
+        self.check(0, {16384: "sleeping", 1: "sleeping"}, self.raw, lambda events: Dat(events).v6())
 
     def test_the_index_of_early_4_14(self):
         expected = {3: "stopped", 4: "stopped", 5: "dead", 6: "dead", 7: "sleeping", 8: "sleeping",

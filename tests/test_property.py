@@ -16,6 +16,7 @@ from support.write_dat import Dat
 from support.write_perf import Perf
 
 SEEDS = range(4)
+EVENT_TIME = r" (\d+)\.(\d{9}): "
 
 
 def irqs_apart(event):
@@ -205,8 +206,6 @@ class Property(Test):
             path = self.file(write([e for i, e in enumerate(events) if i not in lost]))
             clear = {(w.start, w.end) for w in simulation.waits if w.end < start or w.start > end}
             real = {(w.start, w.end) for w in simulation.waits}
-            # A wake whose sched_waking was lost starts at its sched_wakeup.
-            real |= {(w.queued_at, w.end) for w in simulation.waits if start <= w.start <= end}
             found = set(columns(self.rows("log", path), "start_ns", "end_ns"))
             with self.subTest(seed=seed):
                 self.assertFalse([w for w in found if w[0] < end and w[1] > start])
@@ -252,6 +251,7 @@ class Property(Test):
             path = self.file(NANOSECOND_WRITERS[name](simulation.events))
             text = subprocess.check_output(["perf", "script", "--ns", "-F", "cpu,time,event", "-i", path])
             self.assertEqual(times_in(text.decode(), r" (\d+)\.(\d+):"), [e.time for e in simulation.events])
+            self.assertEqual(times_in(self.text("events", path), EVENT_TIME), [e.time for e in simulation.events])
 
     @needs("babeltrace2")
     def test_babeltrace_reads_our_test_files_as_we_do(self):
@@ -260,6 +260,7 @@ class Property(Test):
             path = self.file(NANOSECOND_WRITERS[name](simulation.events))
             text = subprocess.check_output(["babeltrace2", "--clock-seconds", path], text=True)
             self.assertEqual(times_in(text, r"^\[(\d+)\.(\d+)\]"), [e.time for e in simulation.events])
+            self.assertEqual(times_in(self.text("events", path), EVENT_TIME), [e.time for e in simulation.events])
 
 
 for tick, writers in (1000, MICROSECOND_WRITERS), (1, NANOSECOND_WRITERS):

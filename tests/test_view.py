@@ -269,7 +269,9 @@ class Files(Test):
         with subprocess.Popen([program(), "view", "-o", self.folder / "page.html", trace]) as process:
             while process.poll() is None and len(os.listdir(self.folder)) < 2:
                 time.sleep(0.001)
+            self.assertEqual(len(os.listdir(self.folder)), 2)
             process.send_signal(signal.SIGINT)
+        self.assertIn(process.returncode, (0, -signal.SIGINT))
         self.assertEqual(sorted(os.listdir(self.folder)), ["trace"]
                          if process.returncode else ["page.html", "trace"])
 

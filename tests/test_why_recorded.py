@@ -57,7 +57,9 @@ class Planted(Recorded):
         self.assertEqual(columns(answers, "routine", "by_name"), [(True, None)] * 3)
 
     def test_on_a_pipe(self):
-        self.assertEqual(self.text("why", "-", input=EXAMPLE.read_bytes()), self.text("why", EXAMPLE))
+        text = self.text("why", "-", input=EXAMPLE.read_bytes())
+        self.assertIn("victim", text)
+        self.assertEqual(text, self.text("why", EXAMPLE))
 
 
 @needs_shared

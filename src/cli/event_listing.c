@@ -51,7 +51,8 @@ static void write_gap(void *owner, const struct gap *gap)
 {
 	struct event_writer *writer = owner;
 
-	if (gap->end_ns > writer->begin_ns &&
+	/* The buffers' names show where one recording ends and the next begins. */
+	if (gap->end_ns > writer->begin_ns && gap->kind != LOSS_BETWEEN &&
 	    ranges_allow(&writer->selection.query->cpus, gap->cpu))
 		event_text_gap(&writer->out->text, &writer->style, gap);
 }

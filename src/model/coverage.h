@@ -48,6 +48,7 @@ struct cpu_coverage {
 	/* The rest is evidence, for missing.c. */
 	int64_t departure_ns;	  /* when a waiting thread last left for another CPU */
 	int64_t suspect_since_ns; /* if it goes on after all; TIME_NONE if that proves nothing */
+	int64_t suspect_until_ns;
 	int64_t stop_seen_ns;
 	int64_t deserted_ns;	    /* when its thread was switched in elsewhere */
 	uint32_t latest_span;	    /* plus one */

@@ -8,7 +8,7 @@ static bool is_gone(const struct thread *thread)
 	return thread->now.phase == PHASE_DEAD || thread->now.maybe_dead;
 }
 
-static name_id name_of_tid(const struct model *model, int32_t tid)
+name_id name_of_tid(const struct model *model, int32_t tid)
 {
 	const struct thread *thread = tid > 0 ? threads_find(&model->threads, tid) : NULL;
 	uint32_t noted = tid > 0 ? map_get(&model->noted_names, (uint32_t)tid) : 0;

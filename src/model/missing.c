@@ -26,7 +26,7 @@ static const struct unrecorded_span *add_span(struct model *model, struct cpu *c
 	    (start_ns <= found->items[latest - 1].end_ns || found->count >= SPAN_LIMIT)) {
 		found->items[latest - 1].start_ns =
 			MIN(found->items[latest - 1].start_ns, start_ns);
-		found->items[latest - 1].end_ns = end_ns;
+		found->items[latest - 1].end_ns = MAX(found->items[latest - 1].end_ns, end_ns);
 		return &found->items[latest - 1];
 	}
 	ARRAY_PUSH(found,
@@ -49,10 +49,13 @@ static void infer_late_start(struct model *model, struct cpu *cpu, int64_t end_n
 			   add_span(model, cpu, SPAN_AT_START, model->survey.start_ns - 1, end_ns));
 }
 
-static void infer_stop(struct model *model, struct cpu *cpu, int64_t suspect_since_ns)
+/* If the CPU logs again, events were missing between those times, or until its next switch. */
+static void infer_stop(struct model *model, struct cpu *cpu, int64_t suspect_since_ns,
+		       int64_t suspect_until_ns)
 {
 	struct cpu_coverage *coverage = &cpu->coverage;
 
+	coverage->suspect_until_ns = MAX(coverage->suspect_until_ns, suspect_until_ns);
 	if (coverage->has_stopped) {
 		if (coverage->suspect_since_ns == TIME_NONE ||
 		    (suspect_since_ns != TIME_NONE &&
@@ -74,10 +77,11 @@ void infer_from_resumption(struct model *model, struct cpu *cpu)
 	if (!is_inferring(model) || !coverage->stop_seen_ns)
 		return;
 	if (coverage->suspect_since_ns != TIME_NONE)
-		add_span(model, cpu, SPAN_IN_MIDDLE, coverage->suspect_since_ns, model->now_ns);
+		add_span(model, cpu, SPAN_IN_MIDDLE, coverage->suspect_since_ns,
+MIN(coverage->suspect_until_ns, model->now_ns));
 	model->coverage.came_too_late = true;
 	coverage->has_stopped = false;
-	coverage->stop_seen_ns = 0;
+	coverage->stop_seen_ns = coverage->suspect_until_ns = 0;
 }
 
 void infer_from_desertion(struct model *model, const struct thread *thread)
@@ -85,7 +89,7 @@ void infer_from_desertion(struct model *model, const struct thread *thread)
 	struct cpu *cpu = &model->cpus[thread->now.cpu];
 
 	if (is_inferring(model) && thread->now.cpu != CPU_NONE)
-		infer_stop(model, cpu, cpu->base_since_ns);
+		infer_stop(model, cpu, cpu->base_since_ns, INT64_MAX);
 }
 
 void infer_from_switch_out(struct model *model, struct cpu *cpu, const struct thread *prev)
@@ -136,7 +140,7 @@ uint16_t infer_from_second_wake(struct model *model, struct thread *thread,
 	if (now->queued_ns < coverage->first_ns)
 		infer_late_start(model, cpu, coverage->first_ns);
 	else
-		infer_stop(model, cpu, now->has_run ? now->since_ns : TIME_NONE);
+		infer_stop(model, cpu, now->has_run ? now->since_ns : TIME_NONE, model->now_ns);
 	return number;
 }
 

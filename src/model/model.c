@@ -103,6 +103,11 @@ static void show_to_sink(struct model *model, const struct cpu *cpu, const struc
 			whole.sched_switch.prev_prio =
 				(int16_t)(thread->id ? thread->prio : PRIO_NICE_0);
 	}
+	/* Perf's switch records name no thread. */
+	if (event->kind == EVENT_SWITCH && !event->name)
+		whole.name = name_of_tid(model, event->sched_switch.next_tid);
+	if (event->kind == EVENT_SWITCH && !whole.comm)
+		whole.comm = name_of_tid(model, whole.tid);
 	model->sink->observe(model->sink, &whole, model->detail);
 }
 

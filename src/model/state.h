@@ -238,6 +238,8 @@ static inline void note_prio(struct model *model, struct thread *thread, int16_t
 /* lifecycle.c */
 void follow_lifecycle(struct model *model, struct cpu *cpu, const struct event *event);
 void follow_thread_info(struct model *model, const struct event *event);
+/* The latest that a note or an event has given, or NAME_NONE. */
+name_id name_of_tid(const struct model *model, int32_t tid);
 struct thread *begin_thread(struct model *model, int32_t tid);
 struct thread *revive_or_begin_thread(struct model *model, struct thread *found, int32_t tid,
 				      name_id comm);

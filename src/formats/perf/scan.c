@@ -82,7 +82,7 @@ static inline void extend_run(struct scan *scan, int64_t time_ns, uint64_t offse
 {
 	struct run *run = &scan->run;
 
-	if (UNLIKELY(time_ns < run->last_ns || !run->size)) {
+	if (UNLIKELY(time_ns < run->last_ns || !run->size || scan->file->attrs.overwrites)) {
 		end_run(scan);
 		run->first_ns = time_ns;
 		run->offset = offset;
@@ -174,7 +174,7 @@ static bool scan_segment(struct scan *scan, bool nested)
 {
 	struct perf_file *file = scan->file;
 	/* A pipe describes its events as it goes. */
-	bool can_scout = !file->piped && file->attrs.alike && scan->input->threads > 1;
+	bool can_scout = !file->piped && file->attrs.alike && !file->attrs.overwrites && scan->input->threads > 1;
 
 	if ((can_scout && !follow_scouts(scan, nested)) ||
 	    !scan_until(scan, scan->window.source.size, nested))
@@ -191,6 +191,17 @@ static bool scan_segment(struct scan *scan, bool nested)
 	else
 		file->cut = true;
 	return true;
+}
+
+/* Where the newest record comes first, the later place in the file wins a tie. */
+static void reverse_runs(struct runs *runs)
+{
+	for (size_t low = 0, high = runs->all.count; low + 1 < high; low++, high--) {
+		struct run moved = runs->all.items[low];
+
+		runs->all.items[low] = runs->all.items[high - 1];
+		runs->all.items[high - 1] = moved;
+	}
 }
 
 bool perf_scan_records(struct perf_file *file, struct input *input, struct error *err)
@@ -211,5 +222,7 @@ bool perf_scan_records(struct perf_file *file, struct input *input, struct error
 		free(scan.unpacked);
 		window_clear(&scan.window);
 	}
+	if (file->attrs.overwrites)
+		reverse_runs(&file->runs);
 	return ok && runs_link(&file->runs, err);
 }

@@ -397,6 +397,7 @@ void block_parse(struct block_parser *parser, struct block *block)
 		parser->previous = line;
 	}
 	end_part(parser);
+	block->names_buffers = names_limit(parser->buffers) > 1;
 	for (size_t i = 0; parser->escaped_names && i < block->events.count; i++) {
 		struct event *event = &block->events.items[i];
 

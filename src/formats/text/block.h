@@ -25,6 +25,7 @@ struct block {
 	ARRAY(struct block_part) parts; /* each but the first starts with a header */
 	uint64_t unread_lines;
 	uint64_t perf_switches;
+	bool names_buffers;
 	unsigned dialects;   /* a bit for each that was met */
 	unsigned time_units; /* likewise */
 	struct error damage;

@@ -19,6 +19,12 @@ struct pasting {
 	size_t width; /* at which lines were wrapped, or 0 */
 };
 
+/* A line that is all or part of an event. Zeroed is any other line. */
+struct piece {
+	size_t length;
+	bool ends_in_label; /* tools pad after one, so it may be broken early */
+};
+
 /* "> > ", "Jan  1 12:00:00 host kernel: " and "[   12.345678][    T1] " */
 static struct span without_quotes(struct span line)
 {
@@ -78,14 +84,20 @@ static bool is_event(struct span line)
 	return line_header_parse(line, &header);
 }
 
-static bool continues_wrapped(struct span line, size_t length_before, size_t width)
+static struct piece piece_of(struct span line)
+{
+	return (struct piece){ span_length(line), span_ends(line, ":") };
+}
+
+static bool continues_wrapped(struct span line, struct piece before, size_t width)
 {
 	struct span rest = span_trimmed(line);
 	struct notices ignored = { 0 };
 	struct loss_notice loss;
 
-	return length_before && !span_is_empty(rest) &&
-	       length_before + 1 + span_length(span_split(&rest, ' ')) + WIDTH_SLACK > width &&
+	return before.length && !span_is_empty(rest) &&
+	       (before.ends_in_label ||
+		before.length + 1 + span_length(span_split(&rest, ' ')) + WIDTH_SLACK > width) &&
 	       !is_event(line) && !loss_notice_parse(line, &loss) && !notices_take(&ignored, line);
 }
 
@@ -130,26 +142,23 @@ static void judge_prefixes(struct pasting *pasting, struct span head)
 
 static void judge_wrapping(struct pasting *pasting, struct span head)
 {
-	size_t length_before = 0;
+	struct piece before = { 0 };
 	size_t breaks = 0;
 	struct span file;
 	size_t width = 0;
-	size_t events = 0;
 
-	for (struct span rest = head; !span_is_empty(rest) && events < EVENTS_TO_JUDGE;) {
+	for (struct span rest = head; !span_is_empty(rest) && width <= WIDEST_MAIL;) {
 		struct span line = without_prefix(pasting, span_split(&rest, '\n'), &file);
 
-		if (is_event(line)) {
+		if (span_find(line, "sched_") && !span_starts(line, "#"))
 			width = MAX(width, span_length(line));
-			events++;
-		}
 	}
-	while (events && width <= WIDEST_MAIL && !span_is_empty(head)) {
+	while (width && width <= WIDEST_MAIL && !span_is_empty(head)) {
 		struct span line = without_prefix(pasting, span_split(&head, '\n'), &file);
 
-		breaks += continues_wrapped(line, length_before, width) &&
+		breaks += continues_wrapped(line, before, width) &&
 			  (span_find(line, "=") || span_find(line, "]"));
-		length_before = span_find(line, "sched_") && is_event(line) ? span_length(line) : 0;
+		before = is_event(line) ? piece_of(line) : (struct piece){ 0 };
 	}
 	/* One such line may be the mail's own text. */
 	pasting->width = breaks > 1 ? width : 0;
@@ -181,7 +190,7 @@ struct repair {
 	struct pasting pasting;
 	struct text out;
 	struct text file;     /* that grep named last */
-	size_t length_before; /* of the line before, if that was part of an event */
+	struct piece before;
 	bool owes_newline;
 };
 
@@ -190,7 +199,7 @@ static void repair_line(struct repair *repair, struct span whole, bool is_termin
 	struct span file;
 	struct span line = without_prefix(&repair->pasting, whole, &file);
 	bool continues = repair->pasting.width &&
-			 continues_wrapped(line, repair->length_before, repair->pasting.width);
+			 continues_wrapped(line, repair->before, repair->pasting.width);
 
 	if (repair->owes_newline)
 		text_add_char(&repair->out, continues ? ' ' : '\n');
@@ -200,8 +209,7 @@ static void repair_line(struct repair *repair, struct span whole, bool is_termin
 		text_add_span(&repair->file, file);
 	}
 	text_add_span(&repair->out, continues ? span_trimmed(line) : line);
-	repair->length_before =
-		continues || (repair->pasting.width && is_event(line)) ? span_length(line) : 0;
+	repair->before = continues || (repair->pasting.width && is_event(line)) ? piece_of(line) : (struct piece){ 0 };
 	repair->owes_newline = is_terminated;
 }
 

@@ -137,7 +137,7 @@ static struct reader *text_open(const struct read_request *request, struct error
 	reader->block_count = (size_t)reader->threads * BLOCKS_PER_THREAD;
 	reader->blocks = alloc_zeroed(reader->block_count, sizeof(*reader->blocks));
 	reader->reorder = reorder_new();
-	reader->recordings = (struct recordings){ reader->info, reader->buffers, reader->reorder };
+	reader->recordings = (struct recordings){ reader->info, reader->reorder };
 	reader->pipeline = pipeline_new(&(struct pipeline_plan){
 		reader, claim_block, parse_block, reader->block_count, reader->threads });
 	return &reader->reader;

@@ -1,21 +1,19 @@
 #include "formats/text/recordings.h"
 
-#include <stdio.h>
-
+/* In order of appearance, as a name's id depends on which thread met it first. */
 static uint8_t renumbered(struct recordings *recordings, uint8_t buffer)
 {
-	char name[32];
-	name_id id;
-
-	if (!recordings->number || recordings->renumbered[buffer])
+	if (!buffer && !recordings->number)
+		return 0;
+	if (recordings->renumbered[buffer])
 		return recordings->renumbered[buffer];
-	snprintf(name, sizeof(name), "\n%u.%u", recordings->number, buffer);
-	id = names_intern(recordings->buffers, span_of(name));
-	if (id >= PERF_SWITCH_BUFFER)
+	if (recordings->last_buffer == PERF_SWITCH_BUFFER - 1)
 		error_set_first(&recordings->info->damage,
 				"it holds more than the limit of %d recordings and buffers",
 				PERF_SWITCH_BUFFER);
-	return recordings->renumbered[buffer] = (uint8_t)MIN(id, PERF_SWITCH_BUFFER - 1);
+	else
+		recordings->last_buffer++;
+	return recordings->renumbered[buffer] = recordings->last_buffer;
 }
 
 void recordings_end_one(struct recordings *recordings)
@@ -80,7 +78,7 @@ void recordings_add(struct recordings *recordings, struct block *block)
 			count = judge_perf_switches(recordings, events, count);
 		if (!count)
 			continue;
-		for (size_t i = 0; recordings->number && i < count; i++)
+		for (size_t i = 0; (recordings->number || block->names_buffers) && i < count; i++)
 			events[i].buffer = renumbered(recordings, events[i].buffer);
 		recordings->last_ns = events[count - 1].time_ns;
 		reorder_add(recordings->reorder, events, count);

@@ -7,14 +7,14 @@
 #include "event/reorder.h"
 #include "formats/text/block.h"
 
-/* Zeroed but for the first three members, it is ready. */
+/* Zeroed but for the first two members, it is ready. */
 struct recordings {
 	struct trace_info *info;
-	struct names *buffers;
 	struct reorder *reorder;
 	struct notices all;
 	bool has_graph; /* function_graph prints two entries as one line */
 	bool has_tracepoint_switches;
+	uint8_t last_buffer;
 	/* The recording under way: */
 	unsigned number;
 	struct notices notices;
