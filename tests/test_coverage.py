@@ -41,6 +41,30 @@ class Evidence(CoverageTest):
         self.assert_waits(trace, [(3, 109_999)])
         self.assertEqual(self.json("info", self.folder / "trace")["warnings"], [])
 
+    def paired(self):
+        """Every wake has both its events, and CPU 1 logs the second."""
+        trace = Script().migrate(0, 0, 2, 0, 1)
+        for time in range(10, 4000, 100):
+            trace.waking(time, 0, 2, 1).wakeup(time + 1, 1, 2, 1).switch(time + 2, 1, 0, "R", 2)
+            trace.switch(time + 3, 1, 2, "S", 0)
+        return trace.waking(5000, 0, 2, 1)
+
+    def test_a_wake_that_lacks_its_second_event(self):
+        usual = [(2, 2)] * 40
+        self.assert_waits(self.paired().switch(900_000, 1, 0, "R", 2), usual)
+        self.assert_waits(self.paired().wakeup(900_000, 0, 2, 0).switch(900_007, 0, 0, "R", 2), usual)
+        path = self.file(ftrace(self.paired().wait(900_000, 7, tid=3).events))
+        self.assertEqual(self.json("stats", path)["open_waits"], [])
+        self.run_whylate("check", "--tid=2", "--assert=max<1ms", path, status=3)
+
+    def test_a_second_event_that_is_only_late_is_part_of_the_wait(self):
+        trace = self.paired().wakeup(900_000, 1, 2, 1).switch(900_002, 1, 0, "R", 2)
+        self.assert_waits(trace, [(2, 2)] * 40 + [(2, 895_002)])
+
+    def test_a_cpu_that_idles_has_not_the_thread_that_was_queued_before_its_first_event(self):
+        self.assert_waits(Script().wakeup(0, 0, 2, 1).wait(100, 5, 3, cpu=1).wait(900_000, 5, 3, cpu=1),
+                          [(3, 5), (3, 5)])
+
     def started_by_perf(self):
         """It enables CPU 0 and moves on, and CPU 1 is first seen with perf already on it."""
         return Script().switch(0, 0, PERF, "R+", 16).migrate(10, 0, PERF, 0, 1).switch(20, 0, 16, "S", 0)

@@ -98,9 +98,9 @@ static void add_doubts(const struct session *session, struct text *lines)
 			       "switches contradict");
 		text_add(lines, " the events before (lost or filtered events, or clock skew)\n");
 	}
-	if (quality->second_wakes) {
-		units_count_of(lines, quality->second_wakes, "wake-up follows", "wake-ups follow");
-		text_add(lines, " another with no run between, so events are missing\n");
+	if (quality->unseen_runs) {
+		units_count_of(lines, quality->unseen_runs, "thread was", "threads were");
+		text_add(lines, " woken again with no run between, so events are missing\n");
 	}
 	if (quality->spoiled) {
 		units_count_of(lines, quality->spoiled, "wait", "waits");

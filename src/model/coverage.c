@@ -148,6 +148,11 @@ void doubt_open_wait(const struct model *model, struct activity *now)
 	doubt_queue(model, now, now->cpu);
 	if (!seems_pinned(now))
 		doubt_other_cpus(model, now);
+	/* Its CPU never took the wake, so that CPU's buffer has probably filled. */
+	if (model->source->info->may_stop_silently && misses_its_wakeup(model, now) &&
+	    model->cpus[now->cpu].coverage.last_ns <= now->queued_ns &&
+	    !now->doubt)
+		now->doubt = DOUBT_MISSING;
 }
 
 bool sleep_is_in_doubt(const struct model *model, const struct activity *now)

@@ -49,6 +49,7 @@ struct cpu_coverage {
 	int64_t departure_ns;	  /* when a waiting thread last left for another CPU */
 	int64_t suspect_since_ns; /* if it goes on after all; TIME_NONE if that proves nothing */
 	int64_t suspect_until_ns;
+	int64_t idle_ns; /* when it last left the idle task */
 	int64_t stop_seen_ns;
 	int64_t deserted_ns;	    /* when its thread was switched in elsewhere */
 	uint32_t latest_span;	    /* plus one */
@@ -70,6 +71,8 @@ struct coverage {
 	int64_t next_ns; /* when the earlier of those two starts */
 	/* What this pass has inferred. */
 	struct unrecorded_spans found;
+	uint64_t wakings;      /* of sleepers */
+	uint64_t paired_wakes; /* those that their sched_wakeup followed */
 	bool came_too_late; /* for some intervals that had already been delivered */
 };
 
@@ -100,9 +103,14 @@ void coverage_report(struct model *model);
 void infer_from_switch_out(struct model *model, struct cpu *cpu, const struct thread *prev);
 /* The thread turns up elsewhere, and no switch had taken it off its CPU. */
 void infer_from_desertion(struct model *model, const struct thread *thread);
-/* Gives the CPU on which it must have run, or CPU_NONE if the two wakes prove nothing. */
-uint16_t infer_from_second_wake(struct model *model, struct thread *thread,
-				const struct event *event);
+/*
+ * The waiting thread has run on that CPU, or unless `is_sure`, perhaps on another. False if it may
+ * just have been on it all along.
+ */
+bool infer_from_unseen_run(struct model *model, struct thread *thread, uint16_t number, bool is_sure);
+bool has_long_awaited_wakeup(const struct model *model, const struct activity *now);
+/* The same, in a trace that has a sched_wakeup for each sched_waking. */
+bool misses_its_wakeup(const struct model *model, const struct activity *now);
 /* A CPU that was taken to have stopped logs a switch. */
 void infer_from_resumption(struct model *model, struct cpu *cpu);
 /* Completes the pass's spans. True if the trace must be read again with them known. */

@@ -8,6 +8,9 @@
 
 /* Past this many, a CPU's spans are joined. */
 #define SPAN_LIMIT 65536
+#define CONVINCING_PAIRS 32
+/* Twice the usual period of a CPU quota. */
+#define THROTTLE_PERIOD_NS (200 * NS_PER_MS)
 
 /* Under a filter, switches are missing on purpose. */
 static bool is_inferring(const struct model *model)
@@ -23,7 +26,8 @@ static const struct unrecorded_span *add_span(struct model *model, struct cpu *c
 	uint32_t latest = cpu->coverage.latest_span;
 
 	if (place == SPAN_IN_MIDDLE && latest &&
-	    (start_ns <= found->items[latest - 1].end_ns || found->count >= SPAN_LIMIT)) {
+	    ((start_ns <= found->items[latest - 1].end_ns &&
+ end_ns >= found->items[latest - 1].start_ns) || found->count >= SPAN_LIMIT)) {
 		found->items[latest - 1].start_ns =
 			MIN(found->items[latest - 1].start_ns, start_ns);
 		found->items[latest - 1].end_ns = MAX(found->items[latest - 1].end_ns, end_ns);
@@ -114,34 +118,64 @@ void infer_from_switch_out(struct model *model, struct cpu *cpu, const struct th
 		infer_late_start(model, cpu, coverage->first_ns);
 }
 
-uint16_t infer_from_second_wake(struct model *model, struct thread *thread,
-				const struct event *event)
+bool infer_from_unseen_run(struct model *model, struct thread *thread, uint16_t number, bool is_sure)
 {
 	const struct activity *now = &thread->now;
-	/* sched_waking names the CPU on which the thread last ran. */
-	uint16_t number = event->kind == EVENT_WAKING ? event->task.cpu : now->cpu;
 	struct cpu *cpu = &model->cpus[number];
 	struct cpu_coverage *coverage = &cpu->coverage;
 
-	if (number == CPU_NONE || event->cpu == CPU_NONE)
-		return CPU_NONE;
+	if (number == CPU_NONE || model->cpus[CPU_NONE].coverage.has_switched)
+		return now->has_run;
 	if (!coverage->has_switched) {
 		coverage->ran_unseen |= was_seen_off_cpu(now) ||
 					(coverage->woken_twice && coverage->woken_twice != thread);
 		coverage->woken_twice = thread;
-		return was_seen_off_cpu(now) || coverage->unrecorded_until_ns ? number : CPU_NONE;
+		return was_seen_off_cpu(now) || coverage->unrecorded_until_ns;
 	}
 	/* After a gap, the thread may be the one that runs there. */
 	if (!cpu->current && !coverage->has_stopped)
-		return CPU_NONE;
+		return false;
 	if (!is_inferring(model) || now->since_ns < coverage->gap_end_ns)
-		return number;
-	/* A filter may have kept out the switches of a thread that was never seen in one. */
-	if (now->queued_ns < coverage->first_ns)
+		return true;
+	if (now->queued_ns < coverage->first_ns) {
 		infer_late_start(model, cpu, coverage->first_ns);
-	else
-		infer_stop(model, cpu, now->has_run ? now->since_ns : TIME_NONE, model->now_ns);
-	return number;
+		return true;
+	}
+	/* A filter may have kept out the switches of a thread that was never seen in one. */
+	is_sure &= now->has_run;
+	if (coverage->last_ns < model->now_ns)
+		infer_stop(model, cpu, is_sure ? now->since_ns : TIME_NONE, model->now_ns);
+	else if (is_sure)
+		add_span(model, cpu, SPAN_IN_MIDDLE, now->since_ns, model->now_ns);
+	return true;
+}
+
+bool has_long_awaited_wakeup(const struct model *model, const struct activity *now)
+{
+	return now->phase == PHASE_WAITING && now->awaits_wakeup &&
+	       model->now_ns - now->queued_ns > STAGGER_LIMIT_NS && now->since_ns >= model->coverage.gap_end_ns;
+}
+
+bool misses_its_wakeup(const struct model *model, const struct activity *now)
+{
+	const struct coverage *coverage = &model->coverage;
+
+	return has_long_awaited_wakeup(model, now) &&
+	       coverage->paired_wakes >= MAX(CONVINCING_PAIRS, coverage->wakings / 2);
+}
+
+static void infer_from_open_wait(struct model *model, struct thread *thread)
+{
+	const struct activity *now = &thread->now;
+	struct cpu *cpu = &model->cpus[now->cpu];
+
+	if (now->phase != PHASE_WAITING || now->cpu == CPU_NONE || !is_inferring(model) ||
+	    now->since_ns < model->coverage.gap_end_ns || !cpu->coverage.has_switched)
+		return;
+	/* A CPU is idle with a thread in its queue only while that is throttled. */
+	if (now->queued_ns < cpu->coverage.first_ns &&
+	    (misses_its_wakeup(model, now) || cpu->coverage.idle_ns > now->queued_ns + THROTTLE_PERIOD_NS))
+		infer_late_start(model, cpu, cpu->coverage.first_ns);
 }
 
 static void finish_cpu(struct model *model, struct cpu *cpu, bool *some_untraced)
@@ -202,6 +236,8 @@ bool infer_finish(struct model *model)
 
 	if (foresight->knows_coverage || foresight->only_switch_outs)
 		return false;
+	for (uint32_t id = 1; id < model->threads.limit; id++)
+		infer_from_open_wait(model, threads_at(&model->threads, id));
 	for (struct cpu *cpu = model->cpus; cpu < model->cpus + CPU_LIMIT; cpu++)
 		finish_cpu(model, cpu, &some_untraced);
 	if (some_untraced)

@@ -172,6 +172,8 @@ void follow_waking(struct model *model, struct cpu *cpu, const struct event *eve
 void follow_wakeup(struct model *model, struct cpu *cpu, const struct event *event);
 void follow_wakeup_new(struct model *model, struct cpu *cpu, const struct event *event);
 void follow_migrate(struct model *model, struct cpu *cpu, const struct event *event);
+/* Ends the wait of a woken thread that must have run on that CPU, and slept again. */
+void drop_for_unseen_run(struct model *model, struct thread *thread, uint16_t cpu, bool is_sure);
 /* Starts the wait of a sleeper whose sched_waking was held back. */
 void begin_held_wait(struct model *model, struct thread *thread, uint16_t cpu);
 

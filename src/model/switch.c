@@ -207,6 +207,8 @@ static void arrive_unusually(struct model *model, struct thread *thread, const s
 		begin_held_wait(model, thread, now->queued ? now->cpu : event->cpu);
 		now->leg_count = legs;
 	}
+	if (misses_its_wakeup(model, now))
+		drop_for_unseen_run(model, thread, now->cpu, false);
 	if (now->phase == PHASE_WAITING) {
 		end_unusual_wait(model, thread, event);
 		return;
@@ -226,7 +228,7 @@ static inline void switch_in(struct model *model, struct cpu *cpu, struct thread
 {
 	struct activity *now = &thread->now;
 
-	if (now->phase == PHASE_WAITING && now->queued && !now->maybe_asleep &&
+	if (now->phase == PHASE_WAITING && now->queued && !now->awaits_wakeup && !now->maybe_asleep &&
 	    now->cpu == event->cpu && now->since_ns >= model->coverage.doubt_until_ns) {
 		emit_wait(model, thread, model->now_ns, event->cpu);
 	} else {
@@ -266,6 +268,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		prev->now.has_left = true;
 		switch_out(model, prev, event);
 	} else if (event->tid != TID_NONE || cpu->current) {
+		cpu->coverage.idle_ns = model->now_ns;
 		model->idle_switch_outs++;
 		model->idle_sleeps += event->sched_switch.prev_state == STATE_SLEEPING;
 	}

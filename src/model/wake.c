@@ -108,22 +108,19 @@ static bool is_part_of_first_wake(const struct model *model, const struct activi
 		event->cpu != now->wake_cpu && since_wake_ns <= SKEW_LIMIT_NS);
 }
 
-/* The kernel logs no wake of a thread that is already woken, so it has run and slept unseen. */
-static void drop_for_second_wake(struct model *model, struct thread *thread,
-				 const struct event *event)
+void drop_for_unseen_run(struct model *model, struct thread *thread, uint16_t cpu, bool is_sure)
 {
 	struct activity *now = &thread->now;
-	uint16_t cpu = infer_from_second_wake(model, thread, event);
-	bool has_run_unseen = cpu != CPU_NONE || (event->cpu == CPU_NONE && now->has_run);
+	bool has_run_unseen = infer_from_unseen_run(model, thread, cpu, is_sure);
 
 	if (has_run_unseen) {
 		note_broken(model, thread);
 		note_unseen_run(model, now, cpu);
 		doubt_other_cpus(model, now);
-		if (!now->doubt && cpu != CPU_NONE && !model->cpus[cpu].coverage.has_switched)
+		if (!now->doubt && !model->cpus[CPU_NONE].coverage.has_switched && cpu != CPU_NONE && !model->cpus[cpu].coverage.has_switched)
 			now->doubt = DOUBT_NOT_STARTED;
-		model->quality.second_wakes += (!now->doubt || now->doubt == DOUBT_MISSING) &&
-					       !model->quality.untraced_cpus;
+		model->quality.unseen_runs +=
+			(!now->doubt || now->doubt == DOUBT_MISSING) && !model->quality.untraced_cpus;
 	}
 	abandon_activity(model, thread, has_run_unseen);
 }
@@ -152,7 +149,8 @@ static bool wake_ends_wait(struct model *model, struct thread *thread, const str
 		now->had_waking |= event->kind == EVENT_WAKING;
 		return false;
 	}
-	drop_for_second_wake(model, thread, event);
+	/* The kernel logs no wake of a woken thread. sched_waking names the CPU that it last ran on. */
+	drop_for_unseen_run(model, thread, event->kind == EVENT_WAKING ? event->task.cpu : now->cpu, true);
 	return true;
 }
 
@@ -212,6 +210,7 @@ void follow_waking(struct model *model, struct cpu *cpu, const struct event *eve
 		return;
 	begin_woken_wait(model, thread, model->now_ns, event->task.cpu, false);
 	now->awaits_wakeup = true;
+	model->coverage.wakings++;
 }
 
 static void wake_sleeper(struct model *model, struct cpu *cpu, struct thread *thread,
@@ -246,7 +245,11 @@ void follow_wakeup(struct model *model, struct cpu *cpu, const struct event *eve
 	struct thread *thread = subject_of(model, event);
 	struct activity *now = &thread->now;
 
+	/* It ends another wake than the one that was seen, which had chosen another CPU. */
+	if (UNLIKELY(now->cpu != event->task.cpu) && has_long_awaited_wakeup(model, now) && survey_has(&model->survey, EVENT_MIGRATE))
+		drop_for_unseen_run(model, thread, now->cpu, false);
 	if (now->phase == PHASE_WAITING && now->awaits_wakeup) {
+		model->coverage.paired_wakes++;
 		/* Any migration since sched_waking only chose the CPU. */
 		now->awaits_wakeup = false;
 		now->queued = true;

@@ -92,6 +92,8 @@ static void describe(const struct text_reader *reader)
 
 	snprintf(info->variant, sizeof(info->variant), "%s", variant_of(reader));
 	info->cpus = notices->cpus;
+	/* The header does not count what a full buffer drops if it may not overwrite. */
+	info->may_stop_silently = true;
 	if (notices->kernel[0])
 		info->kernel = names_intern(info->names, span_of(notices->kernel));
 	/* The best unit that any line has; a stray line does not spoil the rest. */
