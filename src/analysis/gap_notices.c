@@ -16,7 +16,8 @@ void gap_notices_give(struct gap_notices *notices, const struct event *next, int
 			ARRAY_PUSH(&notices->open, *notices->next);
 	for (size_t i = 0; i < notices->open.count; i++) {
 		struct gap gap = notices->open.items[i];
-		bool due = !next || (gap.cpu == next->cpu && (gap.buffer == next->buffer || gap.kind == LOSS_BETWEEN));
+		bool due = !next || (gap.cpu == next->cpu &&
+				     (gap.buffer == next->buffer || gap.kind == LOSS_BETWEEN));
 
 		if (due) {
 			notices->take(notices->owner, &gap);

@@ -142,7 +142,9 @@ void caveats_write(const struct session *session, struct text *lines)
 
 	if (error_is_set(&info->damage))
 		text_printf(lines, "the answer is partial, as %s%s\n", info->damage.text,
-			    strcmp(info->damage.text, INTERRUPTION) == 0 ? "" : "; copy or record the trace again");
+			    strcmp(info->damage.text, INTERRUPTION) == 0 ?
+				    "" :
+				    "; copy or record the trace again");
 	add_losses(session, lines);
 	if (subject_is_of_threads(session->request->subject)) {
 		add_doubts(session, lines);

@@ -374,7 +374,9 @@ const struct option options[] = {
 	  take_keep },
 	{ "force", NULL, OPTIONS_RECORD, "replace a file that exists", FLAG(force) },
 
-	{ "output", "FILE", OPTIONS_OUTPUT, "the file to write, or - for standard output (but not for record); also -o", take_output },
+	{ "output", "FILE", OPTIONS_OUTPUT,
+	  "the file to write, or - for standard output (but not for record); also -o",
+	  take_output },
 	{ "port", "N", OPTIONS_SERVER, "serve on this port of 127.0.0.1, not on any free one",
 	  take_port },
 	{ "no-browser", NULL, OPTIONS_SERVER, "only print the address", FLAG(no_browser) },

@@ -22,7 +22,7 @@
 static const struct format *const formats[] = {
 	&tracedat_format, &perf_format,	    &ctf_format,	 &uftrace_format,
 	&atrace_format,	  &systrace_format, &chrome_json_format, &utf16_format,
-	&returns_format, &pasted_format,  &text_format,	    &perfetto_format,
+	&returns_format,  &pasted_format,   &text_format,	 &perfetto_format,
 };
 
 const struct format *detect_format(const struct input_file *file)

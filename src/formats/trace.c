@@ -95,7 +95,8 @@ static bool scan(struct trace *trace, struct error *err)
 static struct reader *open_appended(void *owner, size_t place, uint64_t offset)
 {
 	struct trace *trace = owner;
-	const struct input_file *before = place > 1 ? &trace->appended[place - 2].file : trace->file;
+	const struct input_file *before =
+		place > 1 ? &trace->appended[place - 2].file : trace->file;
 	struct appended *next = &trace->appended[place - 1];
 	struct reader *reader = NULL;
 	struct error err;
@@ -105,11 +106,14 @@ static struct reader *open_appended(void *owner, size_t place, uint64_t offset)
 				APPENDED_LIMIT + 1);
 		return NULL;
 	}
-	next->file = (struct input_file){ before->path, source_slice(&before->source, offset, UINT64_MAX) };
+	next->file = (struct input_file){ before->path,
+					  source_slice(&before->source, offset, UINT64_MAX) };
 	if (!trace->format->scan || next->index ||
 	    (next->index = trace->format->scan(&trace->input, &next->file, &err)))
-		reader = trace->format->open(&(struct read_request){ &next->file, next->index, &trace->info,
-								     trace->options.threads }, &err);
+		reader = trace->format->open(&(struct read_request){ &next->file, next->index,
+								     &trace->info,
+								     trace->options.threads },
+					     &err);
 	if (!reader)
 		error_set_first(&trace->info.damage, "a further trace in it %.400s", err.text);
 	else if (error_is_set(&trace->input.damage))

@@ -150,8 +150,7 @@ void doubt_open_wait(const struct model *model, struct activity *now)
 		doubt_other_cpus(model, now);
 	/* Its CPU never took the wake, so that CPU's buffer has probably filled. */
 	if (model->source->info->may_stop_silently && misses_its_wakeup(model, now) &&
-	    model->cpus[now->cpu].coverage.last_ns <= now->queued_ns &&
-	    !now->doubt)
+	    model->cpus[now->cpu].coverage.last_ns <= now->queued_ns && !now->doubt)
 		now->doubt = DOUBT_MISSING;
 }
 

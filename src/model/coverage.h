@@ -71,9 +71,10 @@ struct coverage {
 	int64_t next_ns; /* when the earlier of those two starts */
 	/* What this pass has inferred. */
 	struct unrecorded_spans found;
+	int64_t unplaced_ns;   /* the latest sign of missing events that names no CPU */
 	uint64_t wakings;      /* of sleepers */
 	uint64_t paired_wakes; /* those that their sched_wakeup followed */
-	bool came_too_late; /* for some intervals that had already been delivered */
+	bool came_too_late;    /* for some intervals that had already been delivered */
 };
 
 struct model;
@@ -107,7 +108,8 @@ void infer_from_desertion(struct model *model, const struct thread *thread);
  * The waiting thread has run on that CPU, or unless `is_sure`, perhaps on another. False if it may
  * just have been on it all along.
  */
-bool infer_from_unseen_run(struct model *model, struct thread *thread, uint16_t number, bool is_sure);
+bool infer_from_unseen_run(struct model *model, struct thread *thread, uint16_t number,
+			   bool is_sure);
 bool has_long_awaited_wakeup(const struct model *model, const struct activity *now);
 /* The same, in a trace that has a sched_wakeup for each sched_waking. */
 bool misses_its_wakeup(const struct model *model, const struct activity *now);

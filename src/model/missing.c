@@ -27,7 +27,8 @@ static const struct unrecorded_span *add_span(struct model *model, struct cpu *c
 
 	if (place == SPAN_IN_MIDDLE && latest &&
 	    ((start_ns <= found->items[latest - 1].end_ns &&
- end_ns >= found->items[latest - 1].start_ns) || found->count >= SPAN_LIMIT)) {
+	      end_ns >= found->items[latest - 1].start_ns) ||
+	     found->count >= SPAN_LIMIT)) {
 		found->items[latest - 1].start_ns =
 			MIN(found->items[latest - 1].start_ns, start_ns);
 		found->items[latest - 1].end_ns = MAX(found->items[latest - 1].end_ns, end_ns);
@@ -82,7 +83,7 @@ void infer_from_resumption(struct model *model, struct cpu *cpu)
 		return;
 	if (coverage->suspect_since_ns != TIME_NONE)
 		add_span(model, cpu, SPAN_IN_MIDDLE, coverage->suspect_since_ns,
-MIN(coverage->suspect_until_ns, model->now_ns));
+			 MIN(coverage->suspect_until_ns, model->now_ns));
 	model->coverage.came_too_late = true;
 	coverage->has_stopped = false;
 	coverage->stop_seen_ns = coverage->suspect_until_ns = 0;
@@ -118,7 +119,8 @@ void infer_from_switch_out(struct model *model, struct cpu *cpu, const struct th
 		infer_late_start(model, cpu, coverage->first_ns);
 }
 
-bool infer_from_unseen_run(struct model *model, struct thread *thread, uint16_t number, bool is_sure)
+bool infer_from_unseen_run(struct model *model, struct thread *thread, uint16_t number,
+			   bool is_sure)
 {
 	const struct activity *now = &thread->now;
 	struct cpu *cpu = &model->cpus[number];
@@ -141,6 +143,8 @@ bool infer_from_unseen_run(struct model *model, struct thread *thread, uint16_t 
 		infer_late_start(model, cpu, coverage->first_ns);
 		return true;
 	}
+	if (!is_sure && now->has_run)
+		model->coverage.unplaced_ns = model->now_ns;
 	/* A filter may have kept out the switches of a thread that was never seen in one. */
 	is_sure &= now->has_run;
 	if (coverage->last_ns < model->now_ns)
@@ -153,7 +157,8 @@ bool infer_from_unseen_run(struct model *model, struct thread *thread, uint16_t 
 bool has_long_awaited_wakeup(const struct model *model, const struct activity *now)
 {
 	return now->phase == PHASE_WAITING && now->awaits_wakeup &&
-	       model->now_ns - now->queued_ns > STAGGER_LIMIT_NS && now->since_ns >= model->coverage.gap_end_ns;
+	       model->now_ns - now->queued_ns > STAGGER_LIMIT_NS &&
+	       now->since_ns >= model->coverage.gap_end_ns;
 }
 
 bool misses_its_wakeup(const struct model *model, const struct activity *now)
@@ -174,8 +179,16 @@ static void infer_from_open_wait(struct model *model, struct thread *thread)
 		return;
 	/* A CPU is idle with a thread in its queue only while that is throttled. */
 	if (now->queued_ns < cpu->coverage.first_ns &&
-	    (misses_its_wakeup(model, now) || cpu->coverage.idle_ns > now->queued_ns + THROTTLE_PERIOD_NS))
+	    (misses_its_wakeup(model, now) ||
+	     cpu->coverage.idle_ns > now->queued_ns + THROTTLE_PERIOD_NS))
 		infer_late_start(model, cpu, cpu->coverage.first_ns);
+}
+
+/* Some CPU's events were missing, and this one had long been silent by then, and stayed so. */
+static bool has_likely_stopped(const struct model *model, const struct cpu_coverage *coverage)
+{
+	return !coverage->has_stopped &&
+	       coverage->last_ns + STAGGER_LIMIT_NS < model->coverage.unplaced_ns;
 }
 
 static void finish_cpu(struct model *model, struct cpu *cpu, bool *some_untraced)
@@ -192,7 +205,7 @@ static void finish_cpu(struct model *model, struct cpu *cpu, bool *some_untraced
 			infer_late_start(model, cpu, coverage->first_ns);
 	} else if (coverage->stop_seen_ns && coverage->last_ns > coverage->stop_seen_ns) {
 		infer_from_resumption(model, cpu);
-	} else if (coverage->stop_seen_ns) {
+	} else if (coverage->stop_seen_ns || has_likely_stopped(model, coverage)) {
 		add_span(model, cpu, SPAN_AT_END, coverage->last_ns, survey->end_ns);
 	} else if (stop_ns && !coverage->has_stopped) {
 		add_span(model, cpu, SPAN_AT_END, stop_ns, survey->end_ns);

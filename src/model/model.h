@@ -52,7 +52,7 @@ struct quality {
 	uint64_t left_out;	 /* waits that overlap a gap */
 	uint64_t left_out_other; /* other wanted intervals that do */
 	uint64_t contradictions; /* switches that the events before them rule out */
-	uint64_t unseen_runs; /* of woken threads, which a later wake gives away */
+	uint64_t unseen_runs;	 /* of woken threads, which a later wake gives away */
 	uint64_t spoiled;	 /* waits dropped for those two, or for an untraced CPU */
 	uint64_t at_edges;	 /* waits dropped as a CPU started late or stopped early */
 	uint64_t unmerged;	 /* events passed over, as their buffer does not fit the first */

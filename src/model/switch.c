@@ -228,8 +228,9 @@ static inline void switch_in(struct model *model, struct cpu *cpu, struct thread
 {
 	struct activity *now = &thread->now;
 
-	if (now->phase == PHASE_WAITING && now->queued && !now->awaits_wakeup && !now->maybe_asleep &&
-	    now->cpu == event->cpu && now->since_ns >= model->coverage.doubt_until_ns) {
+	if (now->phase == PHASE_WAITING && now->queued && !now->awaits_wakeup &&
+	    !now->maybe_asleep && now->cpu == event->cpu &&
+	    now->since_ns >= model->coverage.doubt_until_ns) {
 		emit_wait(model, thread, model->now_ns, event->cpu);
 	} else {
 		arrive_unusually(model, thread, event);

@@ -117,10 +117,11 @@ void drop_for_unseen_run(struct model *model, struct thread *thread, uint16_t cp
 		note_broken(model, thread);
 		note_unseen_run(model, now, cpu);
 		doubt_other_cpus(model, now);
-		if (!now->doubt && !model->cpus[CPU_NONE].coverage.has_switched && cpu != CPU_NONE && !model->cpus[cpu].coverage.has_switched)
+		if (!now->doubt && !model->cpus[CPU_NONE].coverage.has_switched &&
+		    cpu != CPU_NONE && !model->cpus[cpu].coverage.has_switched)
 			now->doubt = DOUBT_NOT_STARTED;
-		model->quality.unseen_runs +=
-			(!now->doubt || now->doubt == DOUBT_MISSING) && !model->quality.untraced_cpus;
+		model->quality.unseen_runs += (!now->doubt || now->doubt == DOUBT_MISSING) &&
+					      !model->quality.untraced_cpus;
 	}
 	abandon_activity(model, thread, has_run_unseen);
 }
@@ -149,8 +150,10 @@ static bool wake_ends_wait(struct model *model, struct thread *thread, const str
 		now->had_waking |= event->kind == EVENT_WAKING;
 		return false;
 	}
-	/* The kernel logs no wake of a woken thread. sched_waking names the CPU that it last ran on. */
-	drop_for_unseen_run(model, thread, event->kind == EVENT_WAKING ? event->task.cpu : now->cpu, true);
+	/* The kernel logs no wake of a woken thread. sched_waking names the CPU that it last ran
+	 * on. */
+	drop_for_unseen_run(model, thread, event->kind == EVENT_WAKING ? event->task.cpu : now->cpu,
+			    true);
 	return true;
 }
 
@@ -246,7 +249,8 @@ void follow_wakeup(struct model *model, struct cpu *cpu, const struct event *eve
 	struct activity *now = &thread->now;
 
 	/* It ends another wake than the one that was seen, which had chosen another CPU. */
-	if (UNLIKELY(now->cpu != event->task.cpu) && has_long_awaited_wakeup(model, now) && survey_has(&model->survey, EVENT_MIGRATE))
+	if (UNLIKELY(now->cpu != event->task.cpu) && has_long_awaited_wakeup(model, now) &&
+	    survey_has(&model->survey, EVENT_MIGRATE))
 		drop_for_unseen_run(model, thread, now->cpu, false);
 	if (now->phase == PHASE_WAITING && now->awaits_wakeup) {
 		model->coverage.paired_wakes++;

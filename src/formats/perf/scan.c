@@ -174,7 +174,8 @@ static bool scan_segment(struct scan *scan, bool nested)
 {
 	struct perf_file *file = scan->file;
 	/* A pipe describes its events as it goes. */
-	bool can_scout = !file->piped && file->attrs.alike && !file->attrs.overwrites && scan->input->threads > 1;
+	bool can_scout = !file->piped && file->attrs.alike && !file->attrs.overwrites &&
+			 scan->input->threads > 1;
 
 	if ((can_scout && !follow_scouts(scan, nested)) ||
 	    !scan_until(scan, scan->window.source.size, nested))

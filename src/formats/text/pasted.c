@@ -189,7 +189,7 @@ static bool pasted_recognises(const struct input_file *file, struct span head)
 struct repair {
 	struct pasting pasting;
 	struct text out;
-	struct text file;     /* that grep named last */
+	struct text file; /* that grep named last */
 	struct piece before;
 	bool owes_newline;
 };
@@ -209,7 +209,9 @@ static void repair_line(struct repair *repair, struct span whole, bool is_termin
 		text_add_span(&repair->file, file);
 	}
 	text_add_span(&repair->out, continues ? span_trimmed(line) : line);
-	repair->before = continues || (repair->pasting.width && is_event(line)) ? piece_of(line) : (struct piece){ 0 };
+	repair->before = continues || (repair->pasting.width && is_event(line)) ?
+				 piece_of(line) :
+				 (struct piece){ 0 };
 	repair->owes_newline = is_terminated;
 }
 
