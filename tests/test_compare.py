@@ -123,8 +123,8 @@ class Check(Traces):
     def test_a_gap_can_hide_waits_as_long_as_itself(self):
         script = waiting([5] * 3).lose(0, 90_000).add(60_000, 0, "tick", n=1)
         path = self.trace(waiting([5] * 3, script=script))
-        self.assertEqual(columns(self.check(3, path, "max<50ms", "p50<50ms", "total<1s", "count<99"), "result"),
-                         ["undecided"] * 4)
+        rows = self.check(3, path, "max<50ms", "p50<50ms", "total<1s", "count<99")
+        self.assertEqual(columns(rows, "result"), ["undecided"] * 4)
         self.check(3, path, "count<1", options=["--min", "50ms"])
         self.check(0, path, "count<1", options=["--min", "70ms"])
         self.check(0, path, "max<70ms")

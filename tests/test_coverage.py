@@ -26,8 +26,8 @@ class CoverageTest(Test):
 
 class Evidence(CoverageTest):
     def test_a_second_wake_starts_the_wait_again(self):
-        trace = Script().wait(0, 1, tid=2).wakeup(10, 0, 2, 0).wakeup(5000, 0, 2, 0).switch(5020, 0, 0, "R", 2)
-        self.assert_waits(trace, [(2, 1), (2, 20)])
+        trace = Script().wait(0, 1, tid=2).wakeup(10, 0, 2, 0).wakeup(5000, 0, 2, 0)
+        self.assert_waits(trace.switch(5020, 0, 0, "R", 2), [(2, 1), (2, 20)])
         self.assertIn("no run between", self.run_whylate("stats", self.folder / "trace").err)
 
     def test_a_second_wake_also_costs_the_others_in_that_queue(self):
@@ -228,7 +228,8 @@ class OpenWaits(Test):
         for command in ("stats", "top", "hist", "blame", "blame --by cause", "log", "why", "summary",
                         "check --assert max<1s", f"diff {path}", "stats --of states"):
             answer = self.json(*command.split(), path)
-            self.assertEqual(columns(answer["open_waits"], "tid", "duration_ns")[0], (1, 900_000_000), command)
+            longest = columns(answer["open_waits"], "tid", "duration_ns")[0]
+            self.assertEqual(longest, (1, 900_000_000), command)
             self.assertIn("t1 (1) for at least 900 ms", self.run_whylate(*command.split(), path).err, command)
         self.assertEqual(self.json("stats", "--tid", 2, path)["open_waits"], [])
 

@@ -139,5 +139,6 @@ class Losses(Test):
     def test_two_copies_of_a_buffer_that_overlap(self):
         for _, simulation in self.schedules():
             events = simulation.events
-            text = write_text.ftrace(events[: len(events) * 2 // 3]) + write_text.ftrace(events[len(events) // 3 :])
+            third = len(events) // 3
+            text = write_text.ftrace(events[: 2 * third]) + write_text.ftrace(events[third:])
             self.check(text, simulation.waits, 0, 0)

@@ -251,7 +251,8 @@ class Property(Test):
             path = self.file(NANOSECOND_WRITERS[name](simulation.events))
             text = subprocess.check_output(["perf", "script", "--ns", "-F", "cpu,time,event", "-i", path])
             self.assertEqual(times_in(text.decode(), r" (\d+)\.(\d+):"), [e.time for e in simulation.events])
-            self.assertEqual(times_in(self.text("events", path), EVENT_TIME), [e.time for e in simulation.events])
+            self.assertEqual(times_in(self.text("events", path), EVENT_TIME),
+                             [e.time for e in simulation.events])
 
     @needs("babeltrace2")
     def test_babeltrace_reads_our_test_files_as_we_do(self):
@@ -260,7 +261,8 @@ class Property(Test):
             path = self.file(NANOSECOND_WRITERS[name](simulation.events))
             text = subprocess.check_output(["babeltrace2", "--clock-seconds", path], text=True)
             self.assertEqual(times_in(text, r"^\[(\d+)\.(\d+)\]"), [e.time for e in simulation.events])
-            self.assertEqual(times_in(self.text("events", path), EVENT_TIME), [e.time for e in simulation.events])
+            self.assertEqual(times_in(self.text("events", path), EVENT_TIME),
+                             [e.time for e in simulation.events])
 
 
 for tick, writers in (1000, MICROSECOND_WRITERS), (1, NANOSECOND_WRITERS):

@@ -6,6 +6,7 @@ from .compress import zstd
 from .tracepoints import Machine, Tracepoints
 
 LOST, COMM, SAMPLE, LOST_SAMPLES, SWITCH, SWITCH_CPU_WIDE = 2, 3, 9, 13, 14, 15
+SAMPLE_ID_ALL, WRITE_BACKWARD = 18, 27
 SWITCH_OUT, SWITCH_OUT_PREEMPT = 1 << 13, 1 << 14
 ATTR, TRACING_DATA, FINISHED_ROUND, COMPRESSED = 64, 66, 68, 81
 IP, TID, TIME, CALLCHAIN, CPU, PERIOD, RAW, IDENTIFIER = (1 << n for n in (0, 1, 2, 5, 7, 8, 10, 16))
@@ -34,7 +35,8 @@ class Perf:
         return [self.tracepoints.layouts[name][0] * 100 + cpu for cpu in range(self.cpus)]
 
     def attr(self, name):
-        flags = sum(1 << (63 - bit if self.machine.order == ">" else bit) for bit in [18] + [27] * self.backward)
+        bits = [SAMPLE_ID_ALL] + [WRITE_BACKWARD] * self.backward
+        flags = sum(1 << (63 - bit if self.machine.order == ">" else bit) for bit in bits)
         sampled = IP | TID | TIME | CPU | PERIOD | RAW | IDENTIFIER | CALLCHAIN * self.stacks
         number = self.tracepoints.layouts[name][0]
         start = self.pack("IIQQQQQ", 2, self.attr_size, number, 1, sampled, 0, flags)
@@ -144,7 +146,8 @@ class SwitchRecords(Perf):
             name = padded(fields[f"{side}_comm"].encode() + b"\0")
             data = self.side_record(COMM, self.pack("II", tid, tid) + name, own) + data
             if self.tids is None:
-                data += self.side_record(SWITCH_CPU_WIDE, self.pack("II", other_tid, other_tid), own, misc=misc)
+                body = self.pack("II", other_tid, other_tid)
+                data += self.side_record(SWITCH_CPU_WIDE, body, own, misc=misc)
             elif tid in self.tids:
                 data += self.side_record(SWITCH, b"", own, misc=misc)
         return data

@@ -5,4 +5,5 @@ sources += files(
   'reader.c',
   'scan.c',
   'scout.c',
+  'side_records.c',
 )

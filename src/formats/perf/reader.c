@@ -1,16 +1,14 @@
 #include "event/catalog.h"
 #include "event/cut.h"
 #include "event/merge.h"
-#include "event/perf_switch.h"
 #include "formats/perf/index.h"
 #include "formats/perf/perf.h"
+#include "formats/perf/side_records.h"
 #include "formats/tracepoint/metadata.h"
 
 #include <stdio.h>
 
 #define STREAM_EVENTS 96
-#define MISC_SWITCH_OUT (1 << 13)
-#define MISC_SWITCH_OUT_PREEMPT (1 << 14)
 
 struct run_stream {
 	struct stream stream;
@@ -34,8 +32,7 @@ struct perf_reader {
 	const struct perf_attr *uniform;
 	uint64_t bytes_read;
 	unsigned cpus;
-	bool in_namespace;	    /* so that its notes of threads are of no use */
-	uint16_t switch_type;	    /* for switch records; 0 if the tracepoint was recorded */
+	struct side_records side;
 	ARRAY(uint64_t) ring_bytes; /* by CPU, of records that were written backward */
 	bool has_ended;
 	ARRAY(struct event) losses; /* to be given last */
@@ -116,84 +113,19 @@ static inline size_t decode_sample(struct perf_reader *reader, const struct perf
 	if (tid == event->tid && attr->sample.tid)
 		event->pid = tid_checked((int32_t)load_u32(ids, sample.swap));
 	else if (tid > 0)
-		reader->in_namespace = true;
+		reader->side.in_namespace = true;
 	if (!trace_info_wants_detail(reader->info, event))
 		return 1;
 	describe_sample(reader, attr, raw, event);
 	return 2;
 }
 
-static uint16_t trailer_cpu(const struct perf_attr *attr, struct cursor record)
-{
-	return attr->trailer.cpu ?
-		       cpu_checked(load_u32(record.end - attr->trailer.cpu, record.swap)) :
-		       CPU_NONE;
-}
-
-static size_t decode_switch(struct perf_reader *reader, const struct perf_attr *attr,
-			    struct cursor record, struct event *event)
-{
-	const uint8_t *ids = record.end - attr->trailer.tid;
-	struct perf_switch change = { cursor_u32(&record) == RECORD_SWITCH_CPU_WIDE };
-	uint64_t misc = cursor_uint(&record, 2);
-
-	if (!reader->switch_type || !attr->trailer.tid)
-		return 0;
-	cursor_bytes(&record, 2 + 4); /* its size, and the other thread's process */
-	change.leaves = misc & MISC_SWITCH_OUT;
-	change.is_preempted = misc & MISC_SWITCH_OUT_PREEMPT;
-	change.other_tid = tid_checked((int32_t)cursor_u32(&record));
-	*event = (struct event){ .time_ns = event->time_ns,
-				 .tid = tid_checked((int32_t)load_u32(ids + 4, record.swap)),
-				 .pid = tid_checked((int32_t)load_u32(ids, record.swap)),
-				 .type = reader->switch_type,
-				 .cpu = trailer_cpu(attr, record) };
-	if (!perf_switch_assemble(event, change))
-		return 0;
-	if (!trace_info_wants_detail(reader->info, event))
-		return 1;
-	event_prepend_detail(event, detail_pool_take(reader->info->details));
-	return 2;
-}
-
-static size_t decode_other(struct perf_reader *reader, const struct perf_attr *attr,
-			   struct cursor record, struct event *event)
-{
-	uint16_t cpu = trailer_cpu(attr, record);
-	int32_t parent_tid = TID_NONE;
-	uint32_t type = cursor_u32(&record);
-	name_id name = NAME_NONE;
-	int32_t pid;
-	int32_t tid;
-
-	cursor_u32(&record);
-	record.end -= attr->trailer_size;
-	if (type == RECORD_LOST) {
-		cursor_u64(&record); /* the event's id */
-		*event = event_loss(event->time_ns, cpu, 0, LOSS_GAP, cursor_u64(&record));
-		return 1;
-	}
-	pid = tid_checked((int32_t)cursor_u32(&record));
-	if (type == RECORD_FORK)
-		cursor_u32(&record); /* the parent's pid */
-	tid = tid_checked((int32_t)cursor_u32(&record));
-	if (type == RECORD_FORK)
-		parent_tid = tid_checked((int32_t)cursor_u32(&record));
-	if (type == RECORD_COMM)
-		name = names_intern(reader->info->names,
-				    cursor_text(&record, cursor_left(&record)));
-	*event = event_thread_info(event->time_ns, tid, pid, name);
-	/* Switch records carry no names, so a new thread goes by its parent's. */
-	event->task.old_tid = reader->switch_type ? parent_tid : TID_NONE;
-	return !record.failed && tid > 0 && !reader->in_namespace;
-}
-
 static inline size_t decode_record(struct perf_reader *reader, const struct perf_attr *attr,
 				   struct cursor record, uint32_t type, struct event *event)
 {
-	size_t count = type == RECORD_SAMPLE ? decode_sample(reader, attr, record, event) :
-		       type >= RECORD_SWITCH ? decode_switch(reader, attr, record, event) :
-					       decode_other(reader, attr, record, event);
+	size_t count = type == RECORD_SAMPLE ?
+			       decode_sample(reader, attr, record, event) :
+			       side_record_decode(&reader->side, attr, record, event);
 
 	if (UNLIKELY(attr->writes_backward) && count) {
 		ARRAY_EXTEND(&reader->ring_bytes, (size_t)event->cpu + 1);
@@ -230,7 +162,7 @@ __attribute__((flatten)) static size_t decode_uniform(struct run_stream *stream,
 		if (tid == event->tid)
 			event->pid = tid_checked((int32_t)load_u32(at + places.tid, false));
 		else
-			stream->reader->in_namespace |= tid > 0;
+			stream->reader->side.in_namespace |= tid > 0;
 		at += size;
 	}
 	stream->offset = window->offset + (uint64_t)(at - window->bytes);
@@ -408,7 +340,7 @@ static struct reader *perf_open(const struct read_request *request, struct error
 	reader->reader.close = perf_close;
 	reader->file = file;
 	reader->cpus = MIN(file->cpus, CPU_LIMIT);
-	reader->info = request->info;
+	reader->info = reader->side.info = request->info;
 	describe(file, request->info);
 	reader->reader.appended_at = find_appended(file, &request->file->source);
 	if (!read_tracing_data(reader, err)) {
@@ -425,8 +357,8 @@ static struct reader *perf_open(const struct read_request *request, struct error
 				span_of(attr->name ? attr->name : perf_attr_usual_name(attr))));
 	}
 	if (!decoder_has_format(reader->decoder, "sched_switch"))
-		reader->switch_type = trace_info_type(reader->info, span_of("sched_switch"));
-	reader->info->some_threads_only = file->some_threads_only && !reader->switch_type;
+		reader->side.switch_type = trace_info_type(reader->info, span_of("sched_switch"));
+	reader->info->some_threads_only = file->some_threads_only && !reader->side.switch_type;
 	if (!file->swap && !request->info->details && !file->attrs.overwrites)
 		reader->uniform = perf_attrs_uniform(&file->attrs);
 	start_streams(reader, request->threads);
