@@ -103,6 +103,16 @@ class Check(Traces):
                    options=audio)
         self.check(1, self.starved(), "count<1", options=[*audio, "--min", "500us"])
         self.check(0, self.starved(), "count<1", options=[*audio, "--min", "2ms"])
+        self.check(1, self.starved(), "max<1ms", options=[*audio, "--max", "1s"])
+
+    def test_an_open_wait_counts_up_to_a_later_gap_and_in_its_own_period(self):
+        script = waiting([5]).switch(90, 0, 0, "R", 2).wakeup(100, 0, 1, 0).add(1100, 1, "tick", n=1)
+        path = self.trace(script.lose(1, 5).add(1200, 1, "tick", n=1))
+        rows = self.check(1, path, "max<1ms", options=["--tid", 1])
+        self.assertEqual(columns(rows, "value"), [1_000_000])
+        period = 'p : $evt.$name == "sched_wakeup" : $evt.$name == "sched_switch"'
+        rows = self.check(1, self.starved(), "total<1ms", options=["--tid", 1, "--period", period])
+        self.assertEqual(columns(rows, "period", "result")[-1], (4, "fail"))
 
     def test_no_interval_that_long_is_a_count_of_zero(self):
         path = self.trace(waiting([5]).switch(20, 1, 0, "R", 7).add(30, 1, "tick", n=1))
@@ -110,6 +120,10 @@ class Check(Traces):
             rows = self.check(0, path, "count<1", "total<1ms", options=["--min", "1ms", *options])
             self.assertEqual(columns(rows, "value"), [0, 0])
         self.check(1, path, "count>0", options=["--min", "1ms"])
+        self.assertEqual(columns(self.check(0, path, "count<1", options=["--min=1ms", "--by=thread"]), "tid"),
+                         [None])
+        handled = waiting([5]).add(20, 0, "softirq_entry", vec=1).add(30, 0, "softirq_exit", vec=1)
+        self.check(3, self.trace(handled), "count<1", options=["--comm=audio", "--of=irqs", "--kind=nmi"])
 
     def test_every_name_and_id_must_match_a_thread(self):
         path = self.trace(waiting([5], 2, "a,b", waiting([5])))

@@ -57,6 +57,19 @@ class Evidence(CoverageTest):
         self.assertEqual(self.json("stats", path)["open_waits"], [])
         self.run_whylate("check", "--tid=2", "--assert=max<1ms", path, status=3)
 
+    def test_an_open_wait_that_lacks_it_while_its_cpu_idles(self):
+        path = self.file(ftrace(self.paired().wait(900_000, 7, tid=3, cpu=1).events))
+        self.assertEqual(self.json("stats", path)["open_waits"], [])
+
+    def test_a_thread_that_leaves_a_silent_cpu_with_no_migration(self):
+        trace = Script().migrate(0, 0, 7, 0, 1).wakeup_new(10, 0, 2, 1).switch(20_000, 0, 0, "R", 2)
+        self.assert_waits(trace, [])
+
+    def test_a_pinned_thread_starves_whatever_another_cpu_has_lost(self):
+        trace = self.paired().wakeup(5001, 1, 2, 1).switch(5002, 1, 0, "R", 5).switch(6000, 0, 0, "R", 6)
+        trace.switch(800_000, 0, 7, "S", 0).wait(905_000, 9, tid=3)
+        self.assert_waits(trace, [(2, 2)] * 40 + [(3, 9)], [(2, 900_010)])
+
     def test_a_second_event_that_is_only_late_is_part_of_the_wait(self):
         trace = self.paired().wakeup(900_000, 1, 2, 1).switch(900_002, 1, 0, "R", 2)
         self.assert_waits(trace, [(2, 2)] * 40 + [(2, 895_002)])
@@ -143,6 +156,12 @@ class Stated(CoverageTest):
         self.assertEqual(self.waits(self.text("events", path)), [(1, 4), (1, 6)])
         self.assertEqual(self.waits(self.run_whylate("export", "-o", self.folder / "out", path)
                                     and (self.folder / "out").read_bytes()), [(1, 4), (1, 6)])
+
+    def test_joined_files_of_two_formats(self):
+        first, second = Script().wait(0, 5, tid=1).events, Script().wait(9000, 7, tid=1).events
+        for content in (Perf(first).file() + Dat(second).v7(), Dat(first).v6() + Perf(second).file(),
+                        Dat(first).v7() + ftrace(second).encode()):
+            self.assertEqual(self.waits(content), [(1, 5), (1, 7)])
 
     def test_perf_left_its_compressor_unflushed(self):
         perf = Perf(Simulation(1, cpus=1).events, compress=True)

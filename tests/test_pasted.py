@@ -45,10 +45,19 @@ class Pasted(Test):
                 self.check(lambda text: prefixed(text, prefix))
 
     def test_wrapped_lines(self):
-        for width in 68, 72, 76, 80:
+        for width in 68, 72, 76, 80, 120:
             with self.subTest(width):
                 self.check(lambda text: wrapped(text, width))
                 self.check(lambda text: prefixed(wrapped(text, width), "> "))
+
+    def test_lines_that_a_terminal_broke_within_words(self):
+        def folded(text, width):
+            return "".join(line[at : at + width] + "\n"
+                           for line in text.splitlines() for at in range(0, len(line), width))
+
+        for width in 80, 100:
+            with self.subTest(width):
+                self.check(lambda text: folded(text, width))
 
     def test_a_quoted_header_still_counts(self):
         header = "# tracer: nop\n# entries-in-buffer/entries-written: 12/52   #P:2\n"

@@ -78,9 +78,6 @@ static void checks_add_open(struct view *view, const struct interval *interval, 
 	uint32_t group;
 
 	(void)route;
-	/* It may yet outlast --max, and then it does not count at all. */
-	if (checks->stats.groups.selection->query->max_ns != TIME_NONE)
-		return;
 	group = find_group(checks, interval);
 	keep_longer(checks, &checks->open.items[group], interval);
 	for (size_t i = 0; i < checks->assertions->count; i++)

@@ -48,7 +48,7 @@ struct outcome {
 	bool is_exact;	/* the figure; whether it holds is always exact */
 	bool at_least;	/* it counts waits that are still open */
 	bool holds;
-	bool is_final;	 /* no further interval could mend it */
+	bool is_final;	 /* no further interval could make it hold */
 	bool could_turn; /* a wait whose length is not known could change whether it holds */
 	const struct offender *offender; /* NULL unless long intervals are at fault */
 };
@@ -58,6 +58,6 @@ void checks_init(struct checks *checks, const struct selection *selection, unsig
 void checks_clear(struct checks *checks);
 /* NO_GROUP stands for one with no interval. */
 struct outcome checks_outcome(const struct checks *checks, uint32_t group, size_t place);
-/* The gap of that trace whose events could break the limit, or mend it; or NULL. */
+/* The gap of that trace whose events could change whether the limit holds; or NULL. */
 const struct unmeasured *checks_hiding_gap(const struct checks *checks, uint32_t trace,
 					   size_t place, bool holds);

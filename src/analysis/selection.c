@@ -156,8 +156,14 @@ static void take_open(struct sink *sink, const struct interval *interval, struct
 	if (interval_length(interval))
 		ARRAY_PUSH(&selection->open_waits,
 			   (struct open_wait){ *interval, selection->trace });
-	if (selection->view->add_open)
+	if (!selection->view->add_open)
+		return;
+	if (!selection->query->periods)
 		selection->view->add_open(selection->view, interval, route);
+	for (size_t i = 0; i < selection->periods.open.count; i++) {
+		selection->period = selection->periods.open.items[i];
+		selection->view->add_open(selection->view, interval, route);
+	}
 }
 
 /* Its CPU and its length are not known, so no filter on those can rule it out. */

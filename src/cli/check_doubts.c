@@ -27,16 +27,17 @@ bool doubt_of_trace(struct session *session, struct text *reason)
 {
 	const struct trace_info *info = model_info(session->model);
 	struct text unmatched = { 0 };
+	bool is_unmatched;
+	struct span lines;
 
 	no_match_list_names(session, &unmatched);
-	if (unmatched.count) {
-		struct span lines = span_of(text_string(&unmatched));
-		struct span first = span_split(&lines, '\n');
-
-		text_add_span(reason, span_split(&first, ';'));
-		text_clear(&unmatched);
+	lines = span_of(text_string(&unmatched));
+	lines = span_split(&lines, '\n');
+	text_add_span(reason, span_split(&lines, ';'));
+	is_unmatched = unmatched.count > 0;
+	text_clear(&unmatched);
+	if (is_unmatched)
 		return true;
-	}
 	if (error_is_set(&info->damage))
 		return give(reason, "the file is cut or damaged");
 	if (info->absent_events)
@@ -59,7 +60,8 @@ static bool finds_none_rightly(const struct session *session)
 	const struct query *query = &session->query;
 
 	return member->matched_but_for_length ||
-	       ((query->tids.count || query->pids.count || query->comms.count) &&
+	       (subject_is_of_threads(session->request->subject) &&
+		(query->tids.count || query->pids.count || query->comms.count) &&
 		!query->cpus.count && !query->prios.count && !query->names.count &&
 		!query->periods && member->length_ns > 0);
 }

@@ -144,6 +144,10 @@ static void fill(void *data, size_t index, struct row *row)
 	columns_group(row, stats->groups.by, &stats->groups,
 		      item->group == NO_GROUP ? NULL : &stats->groups.keys.items[item->group],
 		      PLACE_IN_COLUMNS);
+	for (size_t i = 0; item->group == NO_GROUP && i < row->count; i++) {
+		row->cells[i].missing = true;
+		row->cells[i].title = NULL;
+	}
 	row_text(row, "assertion", "Limit", assertion->text);
 	row_text(row, "result", "Result", result_names[item->result]);
 	row_text(row, NULL, "Measured",

@@ -13,7 +13,7 @@ struct chain {
 
 static void turn_to_next(struct chain *chain)
 {
-	uint64_t offset = chain->current->appended_at;
+	uint64_t offset = chain->current->end_offset;
 
 	chain->current->close(chain->current);
 	chain->current = offset ? chain->open_next(chain->owner, ++chain->place, offset) : NULL;

@@ -3,7 +3,7 @@
 
 #include "event/reader.h"
 
-/* Opens the trace at `place` (1, 2, ...), which starts at `offset` in the one before; or NULL. */
+/* Opens the trace at `place` (1, 2, ...), which follows `offset` in the one before; or NULL. */
 typedef struct reader *chain_opener(void *owner, size_t place, uint64_t offset);
 
 /* Takes over the reader of the first. */

@@ -44,7 +44,7 @@ struct reader {
 	void (*close)(struct reader *reader);
 	/* From 0 to 1, for a progress line. */
 	_Atomic float progress;
-	uint64_t appended_at; /* where another trace starts in the same file, or 0 */
+	uint64_t end_offset; /* after which another trace could follow in the file; or 0 */
 };
 
 /* A trace that can be read any number of times, with one reader open at a time. */

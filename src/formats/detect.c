@@ -9,6 +9,7 @@
 #include "formats/perfetto/schema.h"
 #include "formats/text/text.h"
 #include "formats/tracedat/tracedat.h"
+#include "formats/tracepoint/metadata.h"
 #include "formats/uftrace/uftrace.h"
 #include "formats/unpack.h"
 
@@ -227,4 +228,18 @@ enum file_content detect_content(const char *path)
 		content = is_in_trace_folder(path) ? CONTENT_PART : CONTENT_OTHER;
 	close(file.source.fd);
 	return content;
+}
+
+uint64_t detect_further_trace(const struct source *source, uint64_t end_offset)
+{
+	static const char *const signatures[] = { METADATA_SIGNATURE, "PERFILE2", "2ELIFREP",
+						  "# tracer: " };
+	uint64_t first = 0;
+
+	for (size_t i = 0; end_offset && i < COUNT_OF(signatures); i++) {
+		uint64_t found = source_find(source, end_offset, signatures[i]);
+
+		first = found && (!first || found < first) ? found : first;
+	}
+	return first;
 }

@@ -26,3 +26,5 @@ enum file_content {
 
 /* What would be lost if this file were replaced. */
 enum file_content detect_content(const char *path);
+/* Where another trace starts, soon after the offset at which one ends; or 0. */
+uint64_t detect_further_trace(const struct source *source, uint64_t end_offset);

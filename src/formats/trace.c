@@ -11,8 +11,9 @@
 #define APPENDED_LIMIT 63
 #define LINE_SEARCH_SIZE ((size_t)1 << 20)
 
-/* A further trace of the same format, in the same file. */
+/* A further trace in the same file. */
 struct appended {
+	const struct format *format;
 	struct input_file file;
 	void *index;
 };
@@ -92,28 +93,42 @@ static bool scan(struct trace *trace, struct error *err)
 	return trace->index != NULL;
 }
 
-static struct reader *open_appended(void *owner, size_t place, uint64_t offset)
+static struct reader *open_further(struct trace *trace, struct appended *next, struct error *err)
+{
+	const struct format *format = next->format = detect_format(&next->file);
+
+	if (!format || !format->open) {
+		error_set(err, "cannot be read there");
+		return NULL;
+	}
+	if (format->scan && !next->index &&
+	    !(next->index = format->scan(&trace->input, &next->file, err)))
+		return NULL;
+	return format->open(&(struct read_request){ &next->file, next->index, &trace->info,
+						    trace->options.threads },
+			    err);
+}
+
+static struct reader *open_appended(void *owner, size_t place, uint64_t end_offset)
 {
 	struct trace *trace = owner;
 	const struct input_file *before =
 		place > 1 ? &trace->appended[place - 2].file : trace->file;
-	struct appended *next = &trace->appended[place - 1];
-	struct reader *reader = NULL;
+	uint64_t offset = detect_further_trace(&before->source, end_offset);
+	struct reader *reader;
 	struct error err;
 
+	if (!offset)
+		return NULL;
 	if (place > APPENDED_LIMIT) {
 		error_set_first(&trace->info.damage, "it holds more than the limit of %d traces",
 				APPENDED_LIMIT + 1);
 		return NULL;
 	}
-	next->file = (struct input_file){ before->path,
-					  source_slice(&before->source, offset, UINT64_MAX) };
-	if (!trace->format->scan || next->index ||
-	    (next->index = trace->format->scan(&trace->input, &next->file, &err)))
-		reader = trace->format->open(&(struct read_request){ &next->file, next->index,
-								     &trace->info,
-								     trace->options.threads },
-					     &err);
+	trace->appended[place - 1].file =
+		(struct input_file){ before->path,
+				     source_slice(&before->source, offset, UINT64_MAX) };
+	reader = open_further(trace, &trace->appended[place - 1], &err);
 	if (!reader)
 		error_set_first(&trace->info.damage, "a further trace in it %.400s", err.text);
 	else if (error_is_set(&trace->input.damage))
@@ -137,7 +152,7 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 					   .types = trace->info.types,
 					   .damage = trace->input.damage };
 	reader = trace->format->open(&request, err);
-	if (reader && reader->appended_at)
+	if (reader && detect_further_trace(&trace->file->source, reader->end_offset))
 		reader = chain_new(reader, open_appended, trace);
 	if (reader && trace->options.cycles_per_second)
 		return cycles_to_ns(reader, trace->options.cycles_per_second);
@@ -172,8 +187,9 @@ void trace_close(struct trace *trace)
 		return;
 	if (trace->format && trace->index)
 		trace->format->free_index(trace->index);
-	for (size_t i = 0; i < APPENDED_LIMIT && trace->appended[i].index; i++)
-		trace->format->free_index(trace->appended[i].index);
+	for (size_t i = 0; i < APPENDED_LIMIT; i++)
+		if (trace->appended[i].index)
+			trace->appended[i].format->free_index(trace->appended[i].index);
 	detail_pool_free(trace->info.details);
 	input_close(&trace->input);
 	names_free(trace->info.types);

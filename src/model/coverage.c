@@ -148,10 +148,56 @@ void doubt_open_wait(const struct model *model, struct activity *now)
 	doubt_queue(model, now, now->cpu);
 	if (!seems_pinned(now))
 		doubt_other_cpus(model, now);
-	/* Its CPU never took the wake, so that CPU's buffer has probably filled. */
-	if (model->source->info->may_stop_silently && misses_its_wakeup(model, now) &&
-	    model->cpus[now->cpu].coverage.last_ns <= now->queued_ns && !now->doubt)
-		now->doubt = DOUBT_MISSING;
+	/* Its CPU has since been idle, so it was over before that CPU's recording began. */
+	if (model->cpus[now->cpu].coverage.idle_ns >
+	    model->cpus[now->cpu].coverage.unrecorded_until_ns)
+		note_unseen_run(model, now, now->cpu);
+}
+
+static bool was_never_queued(const struct model *model, const struct activity *now)
+{
+	return model->source->info->may_stop_silently && misses_its_wakeup(model, now);
+}
+
+void stop_unanswering_cpus(struct model *model)
+{
+	for (uint32_t id = 1; id < model->threads.limit; id++) {
+		const struct activity *now = &threads_at(&model->threads, id)->now;
+		const struct cpu_coverage *cpu = &model->cpus[now->cpu].coverage;
+
+		if (was_never_queued(model, now) && cpu->has_logged &&
+		    cpu->last_ns <= now->queued_ns)
+			stop_cpu(model, now->cpu, cpu->last_ns);
+	}
+}
+
+bool has_run_before_idle(const struct model *model, const struct activity *now)
+{
+	return was_never_queued(model, now) &&
+	       model->cpus[now->cpu].coverage.idle_ns > now->queued_ns + STAGGER_LIMIT_NS;
+}
+
+static int64_t first_start_after(const struct unrecorded_spans *spans, int64_t since_ns)
+{
+	int64_t start_ns = INT64_MAX;
+
+	for (size_t i = 0; i < spans->count; i++)
+		if (spans->items[i].end_ns > since_ns)
+			start_ns = MIN(start_ns, spans->items[i].start_ns);
+	return start_ns;
+}
+
+int64_t coverage_known_until(const struct model *model, int64_t since_ns)
+{
+	const struct foresight *foresight = &model->foresight;
+	int64_t until_ns = MIN(first_start_after(&foresight->unrecorded, since_ns),
+			       first_start_after(&model->coverage.found, since_ns));
+
+	for (size_t i = 0; i < foresight->gaps.count; i++)
+		if (foresight->gaps.items[i].end_ns > since_ns &&
+		    foresight->gaps.items[i].kind != LOSS_USER_SPACE)
+			until_ns = MIN(until_ns, foresight->gaps.items[i].start_ns);
+	return MIN(until_ns, model->coverage.stop_ns);
 }
 
 bool sleep_is_in_doubt(const struct model *model, const struct activity *now)
@@ -162,25 +208,25 @@ bool sleep_is_in_doubt(const struct model *model, const struct activity *now)
 }
 
 /* Gaps that overlap can together hide an interval that is longer than any one of them. */
-static void add_to_stretch(struct model *model, struct unmeasured *stretch, int64_t start_ns,
-			   int64_t end_ns, bool is_unbounded)
+static void add_to_range(struct model *model, struct unmeasured *range, int64_t start_ns,
+			 int64_t end_ns, bool is_unbounded)
 {
-	struct interval *within = &stretch->within;
+	struct interval *within = &range->within;
 
-	if (stretch->is_many && start_ns > within->end_ns) {
-		model->sink->take_unmeasured(model->sink, stretch);
-		stretch->is_many = false;
+	if (range->is_many && start_ns > within->end_ns) {
+		model->sink->take_unmeasured(model->sink, range);
+		range->is_many = false;
 	}
-	if (!stretch->is_many)
-		*stretch = (struct unmeasured){ interval_of_nobody(KIND_COUNT, NAME_NONE, CPU_NONE,
-								   start_ns, end_ns),
-						0, true };
+	if (!range->is_many)
+		*range = (struct unmeasured){ interval_of_nobody(KIND_COUNT, NAME_NONE, CPU_NONE,
+								 start_ns, end_ns),
+					      0, true };
 	within->end_ns = MAX(within->end_ns, end_ns);
-	stretch->longest_ns =
-		is_unbounded ? TIME_LIMIT : MAX(stretch->longest_ns, interval_length(within));
+	range->longest_ns =
+		is_unbounded ? TIME_LIMIT : MAX(range->longest_ns, interval_length(within));
 }
 
-static void report_gaps(struct model *model, struct unmeasured *stretch)
+static void report_gaps(struct model *model, struct unmeasured *range)
 {
 	const struct survey *survey = &model->survey;
 
@@ -188,28 +234,27 @@ static void report_gaps(struct model *model, struct unmeasured *stretch)
 	for (const struct gap *gap = survey->gaps.items;
 	     gap < survey->gaps.items + survey->gaps.count; gap++)
 		if (gap->kind != LOSS_USER_SPACE || (model->sink->kinds & KINDS_OF_CALLS))
-			add_to_stretch(model, stretch, gap->start_ns - gap->is_at_start,
-				       gap->end_ns,
-				       gap->is_at_start || gap->end_ns >= survey->end_ns);
+			add_to_range(model, range, gap->start_ns - gap->is_at_start, gap->end_ns,
+				     gap->is_at_start || gap->end_ns >= survey->end_ns);
 }
 
 void coverage_report(struct model *model)
 {
 	const struct unrecorded_spans *spans = &model->foresight.unrecorded;
-	struct unmeasured stretch = { 0 };
+	struct unmeasured range = { 0 };
 
 	if (!model->sink->take_unmeasured)
 		return;
-	report_gaps(model, &stretch);
-	if (stretch.is_many)
-		model->sink->take_unmeasured(model->sink, &stretch);
-	stretch.is_many = false;
+	report_gaps(model, &range);
+	if (range.is_many)
+		model->sink->take_unmeasured(model->sink, &range);
+	range.is_many = false;
 	/* A short span at either end is taken to lie outside the recording. */
 	for (const struct unrecorded_span *span = spans->items; span < spans->items + spans->count;
 	     span++)
 		if (span->place == SPAN_IN_MIDDLE ||
 		    (span->place != SPAN_THROUGHOUT && is_long(span) && !span->is_stated))
-			add_to_stretch(model, &stretch, span->start_ns, span->end_ns, false);
-	if (stretch.is_many)
-		model->sink->take_unmeasured(model->sink, &stretch);
+			add_to_range(model, &range, span->start_ns, span->end_ns, false);
+	if (range.is_many)
+		model->sink->take_unmeasured(model->sink, &range);
 }

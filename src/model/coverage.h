@@ -46,8 +46,9 @@ struct cpu_coverage {
 	int64_t gap_end_ns; /* of the latest gap or span that has started */
 	int64_t unrecorded_until_ns;
 	/* The rest is evidence, for missing.c. */
-	int64_t departure_ns;	  /* when a waiting thread last left for another CPU */
-	int64_t suspect_since_ns; /* if it goes on after all; TIME_NONE if that proves nothing */
+	int64_t departure_ns; /* when a waiting thread last left for another CPU */
+	/* If a stopped CPU logs again, its span. A start of TIME_NONE means that there is none. */
+	int64_t suspect_since_ns;
 	int64_t suspect_until_ns;
 	int64_t idle_ns; /* when it last left the idle task */
 	int64_t stop_seen_ns;
@@ -71,10 +72,11 @@ struct coverage {
 	int64_t next_ns; /* when the earlier of those two starts */
 	/* What this pass has inferred. */
 	struct unrecorded_spans found;
-	int64_t unplaced_ns;   /* the latest sign of missing events that names no CPU */
-	uint64_t wakings;      /* of sleepers */
-	uint64_t paired_wakes; /* those that their sched_wakeup followed */
-	bool came_too_late;    /* for some intervals that had already been delivered */
+	int64_t unplaced_ns[2]; /* the two latest signs of missing events that name no CPU */
+	uint64_t wakings;	/* of sleepers */
+	uint64_t paired_wakes;	/* those that their sched_wakeup followed */
+	bool sees_migrations;
+	bool came_too_late; /* for some intervals that had already been delivered */
 };
 
 struct model;
@@ -94,9 +96,15 @@ void doubt_other_cpus(const struct model *model, struct activity *now);
 /* For a wait that ends on this CPU. */
 void doubt_switch_in(const struct model *model, struct activity *now, uint16_t cpu);
 void doubt_open_wait(const struct model *model, struct activity *now);
+/* At the end: a CPU that logs nothing after a wake was handed to it had filled its buffer. */
+void stop_unanswering_cpus(struct model *model);
+/* Likewise, whether an open wait's sched_wakeup and its run are both missing. */
+bool has_run_before_idle(const struct model *model, const struct activity *now);
+/* The first time after this at which any CPU's events are missing, or INT64_MAX. */
+int64_t coverage_known_until(const struct model *model, int64_t since_ns);
 /* Whether a thread that has slept since then may have been woken, and have run, unseen. */
 bool sleep_is_in_doubt(const struct model *model, const struct activity *now);
-/* Tells the sink of the stretches that may hide whole intervals. */
+/* Tells the sink of the times that may hide whole intervals. */
 void coverage_report(struct model *model);
 
 /* missing.c: what each kind of contradiction says about coverage. */

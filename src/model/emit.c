@@ -209,27 +209,28 @@ void emit_unmeasured_wait(struct model *model, const struct thread *thread, int6
 		show_unmeasured(model, thread, since_ns, until_ns, until_ns - since_ns, cpu);
 }
 
-/* It is known to have lasted until the first CPU's recording stopped. */
-static void deliver_until_stop(struct model *model, struct thread *thread)
+/* It is known to have lasted until the first events went missing. */
+static void deliver_known_part(struct model *model, struct thread *thread, int64_t end_ns)
 {
-	int64_t stop_ns = model->coverage.stop_ns;
 	struct activity *now = &thread->now;
 
-	if (MAX(now->since_ns, now->queued_ns) >= stop_ns || now->maybe_asleep)
+	if (MAX(now->since_ns, now->queued_ns) >= end_ns || end_ns > model->now_ns ||
+	    now->maybe_asleep)
 		return;
-	while (now->leg_count && now->legs[now->leg_count - 1].end_ns > stop_ns)
+	while (now->leg_count && now->legs[now->leg_count - 1].end_ns > end_ns)
 		now->cpu = now->legs[--now->leg_count].cpu;
-	deliver_wait(model, thread, stop_ns, now->cpu, model->sink->take_open);
+	deliver_wait(model, thread, end_ns, now->cpu, model->sink->take_open);
 }
 
-static void report_dropped(struct model *model, struct thread *thread)
+static void report_dropped(struct model *model, struct thread *thread, int64_t known_until_ns)
 {
 	struct activity *now = &thread->now;
 
-	if (now->doubt == DOUBT_STOPPED)
-		deliver_until_stop(model, thread);
-	else
+	/* A short stop at the end is taken to lie outside the recording. */
+	if (now->doubt != DOUBT_STOPPED || now->since_ns < model->coverage.gap_end_ns ||
+	    model->now_ns - model->coverage.stop_ns > STAGGER_LIMIT_NS)
 		emit_unmeasured_wait(model, thread, now->since_ns, now->cpu);
+	deliver_known_part(model, thread, known_until_ns);
 }
 
 static void drop_wait(struct model *model, struct thread *thread, bool spoiled)
@@ -243,7 +244,8 @@ static void drop_wait(struct model *model, struct thread *thread, bool spoiled)
 		return;
 	} else if (now->doubt == DOUBT_STOPPED || now->doubt == DOUBT_NOT_STARTED) {
 		model->quality.at_edges++;
-		report_dropped(model, thread);
+		report_dropped(model, thread,
+			       now->doubt == DOUBT_STOPPED ? model->coverage.stop_ns : 0);
 	} else if (spoiled) {
 		model->quality.spoiled++;
 		leave_out_activity(model, thread);
@@ -266,12 +268,12 @@ static void emit_open_wait(struct model *model, struct thread *thread)
 	    (model->foresight.filtered && !now->has_run) || model->foresight.only_switch_outs)
 		return;
 	doubt_open_wait(model, now);
-	if (is_sound(model, thread))
-		deliver_wait(model, thread, model->now_ns, now->cpu, model->sink->take_open);
-	else if (now->since_ns >= model->coverage.gap_end_ns)
-		report_dropped(model, thread);
-	else
+	if (has_run_before_idle(model, now))
 		emit_unmeasured_wait(model, thread, now->since_ns, now->cpu);
+	else if (is_sound(model, thread))
+		deliver_wait(model, thread, model->now_ns, now->cpu, model->sink->take_open);
+	else
+		report_dropped(model, thread, coverage_known_until(model, now->since_ns));
 }
 
 /* A thread that is not seen after its wake could have been missed may still be waiting. */
@@ -301,6 +303,7 @@ static bool is_open_state(const struct model *model, const struct thread *thread
 
 void emit_open_intervals(struct model *model)
 {
+	stop_unanswering_cpus(model);
 	for (uint32_t id = 1; id < model->threads.limit; id++) {
 		struct thread *thread = threads_at(&model->threads, id);
 

@@ -143,8 +143,10 @@ bool infer_from_unseen_run(struct model *model, struct thread *thread, uint16_t 
 		infer_late_start(model, cpu, coverage->first_ns);
 		return true;
 	}
-	if (!is_sure && now->has_run)
-		model->coverage.unplaced_ns = model->now_ns;
+	if (!is_sure && now->has_run) {
+		model->coverage.unplaced_ns[0] = model->coverage.unplaced_ns[1];
+		model->coverage.unplaced_ns[1] = model->now_ns;
+	}
 	/* A filter may have kept out the switches of a thread that was never seen in one. */
 	is_sure &= now->has_run;
 	if (coverage->last_ns < model->now_ns)
@@ -184,11 +186,11 @@ static void infer_from_open_wait(struct model *model, struct thread *thread)
 		infer_late_start(model, cpu, cpu->coverage.first_ns);
 }
 
-/* Some CPU's events were missing, and this one had long been silent by then, and stayed so. */
+/* Events went missing more than once while this CPU was silent, and it never logged again. */
 static bool has_likely_stopped(const struct model *model, const struct cpu_coverage *coverage)
 {
 	return !coverage->has_stopped &&
-	       coverage->last_ns + STAGGER_LIMIT_NS < model->coverage.unplaced_ns;
+	       coverage->last_ns + STAGGER_LIMIT_NS < model->coverage.unplaced_ns[0];
 }
 
 static void finish_cpu(struct model *model, struct cpu *cpu, bool *some_untraced)

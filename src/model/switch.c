@@ -192,22 +192,27 @@ static void end_unusual_wait(struct model *model, struct thread *thread, const s
 	emit_wait(model, thread, model->now_ns, event->cpu);
 }
 
+/* It has left a CPU that has logged nothing meanwhile, and the migration is missing too. */
+static bool has_moved_unseen(const struct model *model, const struct activity *now, uint16_t cpu)
+{
+	return now->phase == PHASE_WAITING && now->queued && now->cpu != cpu && cpu != CPU_NONE &&
+	       now->cpu != CPU_NONE && model->coverage.sees_migrations &&
+	       now->since_ns >= model->coverage.gap_end_ns &&
+	       model->cpus[now->cpu].coverage.last_ns < now->queued_ns;
+}
+
 static void arrive_unusually(struct model *model, struct thread *thread, const struct event *event)
 {
 	struct activity *now = &thread->now;
 
 	now->first_run = now->phase == PHASE_BORN;
-	if (now->last_run_cpu != event->cpu)
-		now->runs_here = 0;
-	now->runs_here += now->runs_here < RUNS_OF_A_PINNED_THREAD;
-	now->last_run_cpu = event->cpu;
 	if (may_be_waiting(now) && model->options.origin != FROM_WAKEUP) {
 		uint32_t legs = now->leg_count;
 
 		begin_held_wait(model, thread, now->queued ? now->cpu : event->cpu);
 		now->leg_count = legs;
 	}
-	if (misses_its_wakeup(model, now))
+	if (misses_its_wakeup(model, now) || has_moved_unseen(model, now, event->cpu))
 		drop_for_unseen_run(model, thread, now->cpu, false);
 	if (now->phase == PHASE_WAITING) {
 		end_unusual_wait(model, thread, event);
@@ -228,6 +233,10 @@ static inline void switch_in(struct model *model, struct cpu *cpu, struct thread
 {
 	struct activity *now = &thread->now;
 
+	if (now->last_run_cpu != event->cpu)
+		now->runs_here = 0;
+	now->runs_here += now->runs_here < RUNS_OF_A_PINNED_THREAD;
+	now->last_run_cpu = event->cpu;
 	if (now->phase == PHASE_WAITING && now->queued && !now->awaits_wakeup &&
 	    !now->maybe_asleep && now->cpu == event->cpu &&
 	    now->since_ns >= model->coverage.doubt_until_ns) {

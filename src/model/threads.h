@@ -45,7 +45,7 @@ struct activity {
 	bool unexplained;   /* running: no wake came before its switch-in */
 	bool first_run;	    /* running: it was born, and not yet woken */
 	uint8_t moves;	    /* between CPUs, counted up to two: the first may be to pin it */
-	uint8_t runs_here;  /* in a row on `last_run_cpu`, counted while a CPU is not recorded */
+	uint8_t runs_here;  /* in a row on `last_run_cpu` */
 	uint16_t last_run_cpu;
 	bool has_run;
 	bool has_left;

@@ -305,6 +305,7 @@ void follow_migrate(struct model *model, struct cpu *cpu, const struct event *ev
 {
 	struct activity *now = &subject_of(model, event)->now;
 
+	model->coverage.sees_migrations = true;
 	now->moves += now->moves < 2;
 	/* A sleeper can be moved too, since 6.12, and the event does not make it runnable. */
 	if (now->phase != PHASE_WAITING && !may_be_waiting(now))

@@ -323,14 +323,6 @@ static void start_streams(struct perf_reader *reader, unsigned threads)
 	reader->merge = merge_new(reader->streams, count, sizeof(*reader->streams), threads);
 }
 
-/* Perf may pad a file after its last section. */
-static uint64_t find_appended(const struct perf_file *file, const struct source *source)
-{
-	uint64_t offset = file->piped ? file->end : source_find(source, file->end, "PERFILE2");
-
-	return !file->cut && offset && perf_starts_at(source, offset) ? offset : 0;
-}
-
 static struct reader *perf_open(const struct read_request *request, struct error *err)
 {
 	struct perf_reader *reader = NEW(struct perf_reader);
@@ -342,7 +334,7 @@ static struct reader *perf_open(const struct read_request *request, struct error
 	reader->cpus = MIN(file->cpus, CPU_LIMIT);
 	reader->info = reader->side.info = request->info;
 	describe(file, request->info);
-	reader->reader.appended_at = find_appended(file, &request->file->source);
+	reader->reader.end_offset = file->cut ? 0 : file->end;
 	if (!read_tracing_data(reader, err)) {
 		perf_close(&reader->reader);
 		return NULL;

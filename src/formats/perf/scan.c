@@ -181,16 +181,16 @@ static bool scan_segment(struct scan *scan, bool nested)
 	    !scan_until(scan, scan->window.source.size, nested))
 		return false;
 	end_run(scan);
+	if (file->piped && !nested)
+		file->end += scan->offset;
 	if (scan->offset == scan->window.source.size && !scan->broken)
 		return true;
 	/* perf record -z may end without flushing its compressor. */
 	if (nested && !file->piped && !file->features_cut)
 		file->lacks_tail = true;
-	else if (!nested && file->piped && !scan->broken &&
-		 perf_starts_at(&scan->window.source, scan->offset))
-		file->end += scan->offset;
 	else
-		file->cut = true;
+		file->cut |= nested || !file->piped || scan->broken ||
+			     !perf_starts_at(&scan->window.source, scan->offset);
 	return true;
 }
 

@@ -7,8 +7,8 @@
 
 #define CHUNK_SIZE ((size_t)1 << 20)
 #define EVENTS_TO_JUDGE 64
-/* An event's line is mostly longer than this, and no mail is wrapped so wide. */
-#define WIDEST_MAIL 100
+#define FOLDS_TO_JUDGE 3
+#define NARROWEST_FOLD 60
 /* Quoting may have narrowed some lines more than others. */
 #define WIDTH_SLACK 4
 #define REPAIRED_NOTICE "# whylate: pasted text, repaired\n"
@@ -16,7 +16,8 @@
 struct pasting {
 	bool has_prefixes;
 	bool has_numbers;
-	size_t width; /* at which lines were wrapped, or 0 */
+	size_t width;	   /* at which lines were wrapped, or 0 */
+	bool splits_words; /* at exactly that width, as a terminal does */
 };
 
 /* A line that is all or part of an event. Zeroed is any other line. */
@@ -95,7 +96,7 @@ static bool continues_wrapped(struct span line, struct piece before, size_t widt
 	struct notices ignored = { 0 };
 	struct loss_notice loss;
 
-	return before.length && !span_is_empty(rest) &&
+	return before.length && before.length / 2 <= width && !span_is_empty(rest) &&
 	       (before.ends_in_label ||
 		before.length + 1 + span_length(span_split(&rest, ' ')) + WIDTH_SLACK > width) &&
 	       !is_event(line) && !loss_notice_parse(line, &loss) && !notices_take(&ignored, line);
@@ -147,13 +148,14 @@ static void judge_wrapping(struct pasting *pasting, struct span head)
 	struct span file;
 	size_t width = 0;
 
-	for (struct span rest = head; !span_is_empty(rest) && width <= WIDEST_MAIL;) {
+	for (struct span rest = head; !span_is_empty(rest);) {
 		struct span line = without_prefix(pasting, span_split(&rest, '\n'), &file);
 
-		if (span_find(line, "sched_") && !span_starts(line, "#"))
+		if ((span_find(line, "sched_") || span_find(line, "_pid=")) &&
+		    !span_starts(line, "#"))
 			width = MAX(width, span_length(line));
 	}
-	while (width && width <= WIDEST_MAIL && !span_is_empty(head)) {
+	while (width && !span_is_empty(head)) {
 		struct span line = without_prefix(pasting, span_split(&head, '\n'), &file);
 
 		breaks += continues_wrapped(line, before, width) &&
@@ -162,6 +164,37 @@ static void judge_wrapping(struct pasting *pasting, struct span head)
 	}
 	/* One such line may be the mail's own text. */
 	pasting->width = breaks > 1 ? width : 0;
+}
+
+static struct span without_return(struct span line)
+{
+	line.end -= span_ends(line, "\r");
+	return line;
+}
+
+/* Every event that goes on in the next line fills its own to the same column. */
+static void judge_folding(struct pasting *pasting, struct span head)
+{
+	bool ends_in_label = false;
+	size_t length_before = 0;
+	size_t breaks = 0;
+	size_t width = 0;
+
+	while (!span_is_empty(head)) {
+		struct span line = without_return(span_split(&head, '\n'));
+
+		if (continues_wrapped(line, (struct piece){ length_before, true }, SIZE_MAX)) {
+			if (width && length_before != width)
+				return;
+			/* A mail program breaks after each label, if those line up. */
+			breaks += !ends_in_label;
+			width = length_before;
+		}
+		length_before = is_event(line) ? span_length(line) : 0;
+		ends_in_label = span_ends(line, ":");
+	}
+	if (breaks >= FOLDS_TO_JUDGE && width >= NARROWEST_FOLD && pasting->width <= width)
+		*pasting = (struct pasting){ .width = width, .splits_words = true };
 }
 
 static struct pasting judge(struct span head)
@@ -174,6 +207,8 @@ static struct pasting judge(struct span head)
 		head.end = memrchr(head.start, '\n', LINE_LENGTH_LIMIT);
 	judge_prefixes(&pasting, head);
 	judge_wrapping(&pasting, head);
+	if (pasting.width && !pasting.has_prefixes && !pasting.has_numbers)
+		judge_folding(&pasting, head);
 	return pasting;
 }
 
@@ -193,6 +228,21 @@ struct repair {
 	struct piece before;
 	bool owes_newline;
 };
+
+/* The pieces are joined as they are, with any blanks at the break. */
+static void repair_folded_line(struct repair *repair, struct span whole, bool is_terminated)
+{
+	struct span line = without_return(whole);
+	struct loss_notice loss;
+
+	if (repair->owes_newline &&
+	    (repair->before.length != repair->pasting.width || is_event(line) ||
+	     loss_notice_parse(line, &loss) || span_starts(line, "#")))
+		text_add_char(&repair->out, '\n');
+	text_add_span(&repair->out, line);
+	repair->before.length = span_length(line);
+	repair->owes_newline = is_terminated;
+}
 
 static void repair_line(struct repair *repair, struct span whole, bool is_terminated)
 {
@@ -233,7 +283,8 @@ static bool pasted_unwrap(struct input *input, struct source wrapped, struct err
 		for (repair.out.count = 0; !span_is_empty(rest);) {
 			struct span whole = span_split(&rest, '\n');
 
-			repair_line(&repair, whole, whole.end != rest.end);
+			(repair.pasting.splits_words ? repair_folded_line : repair_line)(
+				&repair, whole, whole.end != rest.end);
 		}
 		if (offset == wrapped.size && repair.owes_newline)
 			text_add_char(&repair.out, '\n');

@@ -212,13 +212,13 @@ static void start_streams(struct dat_reader *reader, unsigned threads)
 }
 
 /* Only an index and a few strings follow the last track. */
-static uint64_t find_appended(const struct dat_file *file)
+static uint64_t end_of_tracks(const struct dat_file *file)
 {
 	uint64_t end = 0;
 
 	for (size_t i = 0; i < file->tracks.count; i++)
 		end = MAX(end, file->tracks.items[i].offset + file->tracks.items[i].size);
-	return source_find(&file->source, MAX(end, 1), METADATA_SIGNATURE);
+	return end;
 }
 
 static struct reader *dat_open(const struct read_request *request, struct error *err)
@@ -232,7 +232,7 @@ static struct reader *dat_open(const struct read_request *request, struct error 
 		dat_close(&reader->reader);
 		return NULL;
 	}
-	reader->reader.appended_at = find_appended(&reader->file);
+	reader->reader.end_offset = end_of_tracks(&reader->file);
 	start_streams(reader, request->threads);
 	return &reader->reader;
 }
