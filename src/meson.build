@@ -1,7 +1,8 @@
 sources = []
 foreach folder : [
-  'analysis',
+  'aggregate',
   'base',
+  'chart',
   'cli',
   'event',
   'formats',
@@ -13,11 +14,13 @@ foreach folder : [
   'formats/tracedat',
   'formats/tracepoint',
   'formats/uftrace',
+  'lttng',
   'model',
+  'output',
+  'query',
   'record',
-  'report',
-  'serve',
   'timeline',
+  'why',
 ]
   subdir(folder)
 endforeach

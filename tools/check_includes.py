@@ -1,23 +1,30 @@
 #!/usr/bin/env python3
-"""Fails if a source file includes a header from a folder that its own may not use."""
+"""Fails if a source file includes from a folder that its own may not use, or in a circle."""
 
 import re
 import sys
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[1] / "src"
 # As in docs/architecture.md. A folder may also use whatever those that it names may use.
 USES: dict[str, list[str]] = {
     "base": [],
-    "event": ["base"],
+    "symbols": ["base"],
+    "event": ["symbols"],
     "formats": ["event"],
     "model": ["event"],
+    "engine": ["model"],
     "timeline": ["model"],
-    "analysis": ["timeline"],
-    "report": ["analysis"],
-    "serve": ["base"],
-    "record": ["formats", "analysis"],
-    "cli": ["report", "serve", "record"],
+    "query": ["engine"],
+    "output": ["query"],
+    "aggregate": ["query"],
+    "why": ["aggregate", "timeline", "output"],
+    "report": ["why", "formats"],
+    "chart": ["report"],
+    "lttng": ["report"],
+    "record": ["report"],
+    "cli": ["chart", "lttng", "record"],
 }
 
 
@@ -26,12 +33,20 @@ def allowed(folder: str) -> set[str]:
 
 
 def main() -> int:
-    faults = [
-        f"src/{path.relative_to(SOURCE)}: may not include from {included}/"
-        for path in sorted(SOURCE.glob("*/**/*.[ch]"))
-        for included in re.findall(r'^#include "(\w+)/', path.read_text(), re.M)
-        if included not in allowed(path.relative_to(SOURCE).parts[0])
-    ]
+    faults: list[str] = []
+    # A source file and its header count as one.
+    uses: dict[str, set[str]] = {}
+    for path in sorted(SOURCE.glob("*/**/*.[ch]")):
+        own = path.relative_to(SOURCE)
+        module = str(own.with_suffix(""))
+        included = set(re.findall(r'^#include "([\w/]+)\.h"', path.read_text(), re.M))
+        uses.setdefault(module, set()).update(included - {module})
+        faults += [f"src/{own}: may not include {name}.h" for name in sorted(included)
+                   if name.split("/")[0] not in allowed(own.parts[0])]
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as error:
+        faults.append("these include each other in a circle: " + ", ".join(error.args[1][1:]))
     for fault in faults:
         print(fault)
     return len(faults) > 0

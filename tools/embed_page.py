@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""embed_page.py HTML STYLE SCRIPT: prints the C source of src/serve/page.h's arrays."""
+"""embed_page.py HTML STYLE SCRIPT: prints the C source of src/chart/page.h's arrays."""
 
 import base64
 import hashlib
@@ -15,7 +15,7 @@ def main() -> None:
     html, style, script = (Path(name).read_text(encoding="utf-8") for name in sys.argv[1:])
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     head, tail = html.split("<!--data-->")
-    print('#include "serve/page.h"')
+    print('#include "chart/page.h"')
     print(array("page_head", head.replace("SCRIPT_HASH", digest).replace("/*style*/", style)))
     print(array("page_tail", tail.replace("/*script*/", script)))
 

@@ -2,7 +2,7 @@
 
 #include "cli/columns.h"
 #include "cli/verdict.h"
-#include "report/units.h"
+#include "output/units.h"
 
 #include <inttypes.h>
 

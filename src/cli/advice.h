@@ -1,8 +1,8 @@
 /* What goes with a verdict, as sentences that are not escaped yet. Each may add nothing. */
 #pragma once
 
-#include "analysis/diagnosis.h"
 #include "base/text.h"
+#include "why/diagnosis.h"
 
 /* Queued threads, idle CPUs and priority inheritance. */
 void advice_circumstances(struct text *out, const struct model *model,

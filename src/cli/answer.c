@@ -2,8 +2,8 @@
 
 #include "cli/advice.h"
 #include "cli/overview.h"
-#include "report/paragraph.h"
-#include "report/units.h"
+#include "output/paragraph.h"
+#include "output/units.h"
 
 #include <inttypes.h>
 #include <stdio.h>

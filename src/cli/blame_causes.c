@@ -1,8 +1,8 @@
 #include "cli/blame_causes.h"
 
-#include "analysis/cause_totals.h"
 #include "cli/answer.h"
-#include "report/units.h"
+#include "output/units.h"
+#include "why/cause_totals.h"
 
 struct cause_listing {
 	const struct session *session;

@@ -3,7 +3,7 @@
 #include "cli/messages.h"
 #include "cli/no_match.h"
 #include "cli/open_waits.h"
-#include "report/units.h"
+#include "output/units.h"
 
 #define CPUS_NAMED 6
 

@@ -2,7 +2,7 @@
 
 #include "cli/columns.h"
 #include "cli/no_match.h"
-#include "report/units.h"
+#include "output/units.h"
 
 static bool give(struct text *reason, const char *words)
 {

@@ -1,7 +1,7 @@
 /* Why a trace cannot decide a check. */
 #pragma once
 
-#include "analysis/checks.h"
+#include "aggregate/checks.h"
 #include "cli/session.h"
 
 /* Adds the reason why the trace in focus cannot decide any limit, if there is one. */

@@ -1,4 +1,4 @@
-#include "analysis/blame.h"
+#include "aggregate/blame.h"
 #include "cli/blame_causes.h"
 #include "cli/columns.h"
 

@@ -3,8 +3,8 @@
 #include "cli/explain.h"
 #include "cli/messages.h"
 #include "cli/overview.h"
-#include "report/escape.h"
-#include "report/units.h"
+#include "output/escape.h"
+#include "output/units.h"
 
 enum result { RESULT_PASS, RESULT_UNDECIDED, RESULT_FAIL };
 

@@ -1,8 +1,8 @@
-#include "analysis/comparison.h"
+#include "aggregate/comparison.h"
 #include "cli/columns.h"
 #include "cli/overview.h"
-#include "report/escape.h"
-#include "report/units.h"
+#include "output/escape.h"
+#include "output/units.h"
 
 #define PAIRS_SHOWN 10
 #define CULPRITS_SHOWN 6

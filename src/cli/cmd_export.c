@@ -1,9 +1,9 @@
-#include "analysis/call_order.h"
-#include "analysis/gap_notices.h"
 #include "cli/output_file.h"
 #include "cli/session.h"
 #include "event/task_state.h"
 #include "formats/perfetto/writer.h"
+#include "query/gap_notices.h"
+#include "timeline/call_order.h"
 
 #define DRAIN_SIZE ((size_t)1 << 18)
 /* Above the numbers of devices' interrupts. */

@@ -1,6 +1,6 @@
 #include "cli/columns.h"
-#include "report/escape.h"
-#include "report/units.h"
+#include "output/escape.h"
+#include "output/units.h"
 
 #define HOLDERS_SHOWN 4
 

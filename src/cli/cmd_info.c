@@ -1,7 +1,7 @@
 #include "cli/caveats.h"
 #include "cli/messages.h"
 #include "cli/overview.h"
-#include "report/escape.h"
+#include "output/escape.h"
 
 struct type_count {
 	const char *name;

@@ -1,4 +1,4 @@
-#include "analysis/log.h"
+#include "aggregate/log.h"
 #include "cli/columns.h"
 
 struct log_writer {

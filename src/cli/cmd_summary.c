@@ -1,9 +1,9 @@
-#include "analysis/digest.h"
 #include "cli/answer.h"
 #include "cli/largest.h"
 #include "cli/next_steps.h"
 #include "cli/overview.h"
-#include "report/units.h"
+#include "output/units.h"
+#include "why/digest.h"
 
 #define THREADS_SHOWN 5
 #define VERDICTS_SHOWN 3

@@ -3,8 +3,8 @@
 #include "cli/overview.h"
 #include "cli/stretch.h"
 #include "cli/why_calls.h"
-#include "report/paragraph.h"
-#include "report/units.h"
+#include "output/paragraph.h"
+#include "output/units.h"
 
 #define DEFAULT_LIMIT 3
 

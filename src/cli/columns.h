@@ -1,8 +1,8 @@
 /* The columns that several commands share. With NULL for the data, each gives its columns alone. */
 #pragma once
 
-#include "analysis/stats.h"
-#include "analysis/top.h"
+#include "aggregate/stats.h"
+#include "aggregate/top.h"
 #include "cli/session.h"
 
 enum placing {

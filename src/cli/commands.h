@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "report/row.h"
+#include "output/row.h"
 
 struct session;
 

@@ -1,7 +1,7 @@
 #include "cli/event_listing.h"
 
-#include "analysis/gap_notices.h"
-#include "report/event_text.h"
+#include "output/event_text.h"
+#include "query/gap_notices.h"
 
 struct event_writer {
 	struct view view;

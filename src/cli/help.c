@@ -1,7 +1,7 @@
 #include "cli/help.h"
 
 #include "cli/lttng_options.h"
-#include "report/escape.h"
+#include "output/escape.h"
 
 #define HELP_WIDTH 96
 #define OPTION_COLUMN 26

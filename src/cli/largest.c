@@ -2,8 +2,8 @@
 
 #include "cli/columns.h"
 #include "cli/overview.h"
-#include "report/paragraph.h"
-#include "report/units.h"
+#include "output/paragraph.h"
+#include "output/units.h"
 
 static const char *const headings[SUBJECT_COUNT] = {
 	[SUBJECT_CALLS] = "Calls that took the most time",

@@ -1,6 +1,6 @@
 #include "cli/lttng_report.h"
 
-#include "analysis/log.h"
+#include "aggregate/log.h"
 #include "cli/columns.h"
 
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* lttng-sched: the ordinary views, gathered and then laid out as lttng-analyses' tables. */
 #pragma once
 
-#include "analysis/prio_history.h"
-#include "analysis/top.h"
+#include "aggregate/top.h"
 #include "cli/session.h"
-#include "report/sched_tables.h"
+#include "lttng/prio_history.h"
+#include "lttng/sched_tables.h"
 
 /* The total, threads and priorities, in the order of their tables. */
 #define GROUPINGS 3

@@ -41,7 +41,6 @@ sources += files(
   'request.c',
   'session.c',
   'stretch.c',
-  'subjects.c',
   'values.c',
   'verdict.c',
   'view_answer.c',

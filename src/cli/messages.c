@@ -1,7 +1,7 @@
 #include "cli/messages.h"
 
 #include "base/nanos.h"
-#include "report/escape.h"
+#include "output/escape.h"
 
 #include <stdio.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 #include "cli/next_steps.h"
 
 #include "cli/overview.h"
-#include "report/escape.h"
+#include "output/escape.h"
 
 #include <inttypes.h>
 

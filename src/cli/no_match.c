@@ -1,8 +1,8 @@
 #include "cli/no_match.h"
 
-#include "analysis/suggest.h"
-#include "report/escape.h"
-#include "report/units.h"
+#include "output/escape.h"
+#include "output/units.h"
+#include "query/suggest.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "cli/open_waits.h"
 
 #include "cli/columns.h"
-#include "report/units.h"
+#include "output/units.h"
 
 #define THREADS_NAMED 3
 

@@ -2,8 +2,8 @@
 
 #include "cli/caveats.h"
 #include "cli/help.h"
-#include "report/escape.h"
-#include "report/units.h"
+#include "output/escape.h"
+#include "output/units.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

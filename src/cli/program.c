@@ -3,7 +3,7 @@
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/session.h"
-#include "report/sched_tables.h"
+#include "lttng/sched_tables.h"
 
 #include <errno.h>
 #include <langinfo.h>

@@ -2,8 +2,8 @@
 
 #include "cli/explain.h"
 #include "cli/messages.h"
+#include "output/units.h"
 #include "record/trigger.h"
-#include "report/units.h"
 
 #define DEFAULT_KEEP_NS (5 * NS_PER_S)
 #define MEMORY_LIMIT ((size_t)256 << 20)

@@ -2,9 +2,9 @@
 
 #include "cli/messages.h"
 #include "cli/session.h"
+#include "output/escape.h"
+#include "output/units.h"
 #include "record/caller.h"
-#include "report/escape.h"
-#include "report/units.h"
 
 #include <sys/stat.h>
 #include <sys/wait.h>

@@ -1,8 +1,8 @@
 #include "cli/request.h"
 
-#include "analysis/suggest.h"
 #include "cli/commands.h"
 #include "cli/lttng_options.h"
+#include "query/suggest.h"
 
 #include <sched.h>
 #include <unistd.h>

@@ -1,10 +1,10 @@
 /* What the command line asks for. */
 #pragma once
 
-#include "analysis/assertion.h"
-#include "analysis/hist.h"
-#include "cli/subjects.h"
-#include "report/output.h"
+#include "aggregate/assertion.h"
+#include "aggregate/hist.h"
+#include "output/output.h"
+#include "query/subjects.h"
 
 enum status {
 	STATUS_DONE = 0,

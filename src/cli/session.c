@@ -3,7 +3,7 @@
 #include "cli/caveats.h"
 #include "cli/messages.h"
 #include "cli/open_waits.h"
-#include "report/sched_tables.h"
+#include "lttng/sched_tables.h"
 
 const char *session_trace_name(const struct session *session)
 {

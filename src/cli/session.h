@@ -4,7 +4,7 @@
 
 #include "cli/commands.h"
 #include "formats/trace.h"
-#include "report/table.h"
+#include "output/table.h"
 
 struct session {
 	const struct request *request;

@@ -1,7 +1,7 @@
 #include "cli/stretch.h"
 
-#include "analysis/path.h"
 #include "cli/verdict.h"
+#include "why/path.h"
 
 #define THREADS_NAMED 4
 

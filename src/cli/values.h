@@ -1,7 +1,7 @@
 /* Parsers for the values of options. Their errors say what a good value looks like. */
 #pragma once
 
-#include "analysis/query.h"
+#include "query/query.h"
 
 bool value_count(const char *value, int64_t least, int64_t most, int64_t *count, struct error *err);
 bool value_duration(const char *value, int64_t *ns, struct error *err);

@@ -1,7 +1,7 @@
 #include "cli/verdict.h"
 
 #include "cli/columns.h"
-#include "report/units.h"
+#include "output/units.h"
 
 /* Shares, in tenths, above which a sentence need not mention the rest. */
 #define NEARLY_ALL 8

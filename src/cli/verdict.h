@@ -1,8 +1,8 @@
 /* A diagnosis in words. Nothing here is escaped yet. */
 #pragma once
 
-#include "analysis/diagnosis.h"
 #include "base/text.h"
+#include "why/diagnosis.h"
 
 enum question { ASK_WORST, ASK_AT, ASK_PATH };
 

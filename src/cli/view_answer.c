@@ -1,8 +1,8 @@
 /* What why says of a stretch, for the page. */
 #include "cli/view_json.h"
 
-#include "report/escape.h"
-#include "report/units.h"
+#include "output/escape.h"
+#include "output/units.h"
 
 #include <inttypes.h>
 

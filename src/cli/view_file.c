@@ -1,10 +1,10 @@
 /* The chunks that viewer/src/file-source.ts reads: each is deflated, in base64. */
 #include "cli/view_file.h"
 
+#include "chart/chart_pieces.h"
+#include "chart/page.h"
 #include "cli/event_listing.h"
 #include "cli/messages.h"
-#include "report/chart_pieces.h"
-#include "serve/page.h"
 
 #include <inttypes.h>
 #include <resolv.h>

@@ -1,10 +1,10 @@
 #include "cli/view_json.h"
 
-#include "analysis/chart_intervals.h"
+#include "chart/chart_intervals.h"
 #include "cli/caveats.h"
 #include "cli/no_match.h"
 #include "cli/overview.h"
-#include "report/escape.h"
+#include "output/escape.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* What the page is told in JSON (viewer/src/chart.ts). Times count from the trace's start. */
 #pragma once
 
-#include "analysis/chart.h"
+#include "chart/chart.h"
 #include "cli/answer.h"
 
 #include <pthread.h>

@@ -2,10 +2,10 @@
 #include "cli/view_server.h"
 
 #include "base/varint.h"
+#include "chart/chart_pieces.h"
+#include "chart/page.h"
 #include "cli/event_listing.h"
 #include "cli/messages.h"
-#include "report/chart_pieces.h"
-#include "serve/page.h"
 
 #include <errno.h>
 #include <fcntl.h>

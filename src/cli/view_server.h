@@ -1,7 +1,7 @@
 #pragma once
 
+#include "chart/server.h"
 #include "cli/view_json.h"
-#include "serve/server.h"
 
 /* Prints the address and opens a browser. The page waits for its data until view_serve(). */
 bool view_start_serving(struct viewer *viewer, struct server *server, struct error *err);

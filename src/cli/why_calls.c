@@ -2,8 +2,8 @@
 
 #include "cli/columns.h"
 #include "cli/overview.h"
-#include "report/paragraph.h"
-#include "report/units.h"
+#include "output/paragraph.h"
+#include "output/units.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* What why --func says of a call before its path. */
 #pragma once
 
-#include "analysis/callees.h"
 #include "cli/session.h"
+#include "why/callees.h"
 
 /* For people. */
 void why_calls_write(const struct session *session, const struct slow_call *slow, size_t number);

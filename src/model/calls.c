@@ -209,9 +209,9 @@ static void follow_own_switch(struct model *model, const struct thread *thread,
 				   caller->switched_ns, model->now_ns);
 
 	interval.thread = thread ? thread->id : 0;
-	if (model->witness && interval.thread && caller->switched_ns &&
+	if (model->observer && interval.thread && caller->switched_ns &&
 	    caller->is_off_cpu != event->thread_switch.leaves)
-		model->witness->state(model->witness, &interval, TIME_NONE);
+		model->observer->state(model->observer, &interval, TIME_NONE);
 	if (event->thread_switch.leaves)
 		calls_switch(model, thread, NULL);
 	else
@@ -341,8 +341,8 @@ void finish_calls(struct model *model)
 		for (size_t source = 0; source < SOURCE_COUNT; source++)
 			model->quality.unfinished += caller->stacks[source].count;
 		last.thread = id;
-		if (model->witness && caller->switched_ns && !caller->is_off_cpu &&
+		if (model->observer && caller->switched_ns && !caller->is_off_cpu &&
 		    !survey_has(&model->survey, EVENT_SWITCH))
-			model->witness->state(model->witness, &last, TIME_NONE);
+			model->observer->state(model->observer, &last, TIME_NONE);
 	}
 }

@@ -4,9 +4,9 @@
 static void tell(struct model *model, enum clue_kind kind, uint32_t subject, int64_t time_ns,
 		 int32_t value)
 {
-	if (model->witness)
-		model->witness->clue(model->witness,
-				     &(struct clue){ kind, subject, time_ns, value });
+	if (model->observer)
+		model->observer->clue(model->observer,
+				      &(struct clue){ kind, subject, time_ns, value });
 }
 
 void change_prio(struct model *model, struct thread *thread, int16_t prio, enum event_kind shown_by)
@@ -51,7 +51,7 @@ void follow_clue(struct model *model, struct cpu *cpu, const struct event *event
 {
 	const struct thread *thread;
 
-	if (!model->witness)
+	if (!model->observer)
 		return;
 	if (event->kind == EVENT_IDLE) {
 		tell(model, CLUE_IDLE_STATE,

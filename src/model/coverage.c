@@ -5,15 +5,15 @@
 
 static void schedule_next(struct model *model)
 {
-	const struct foresight *foresight = &model->foresight;
+	const struct trace_facts *facts = &model->facts;
 	struct coverage *coverage = &model->coverage;
 
 	coverage->next_ns = INT64_MAX;
-	if (coverage->next_gap < foresight->gaps.count)
-		coverage->next_ns = foresight->gaps.items[coverage->next_gap].start_ns;
-	if (coverage->next_span < foresight->unrecorded.count)
+	if (coverage->next_gap < facts->gaps.count)
+		coverage->next_ns = facts->gaps.items[coverage->next_gap].start_ns;
+	if (coverage->next_span < facts->unrecorded.count)
 		coverage->next_ns = MIN(coverage->next_ns,
-					foresight->unrecorded.items[coverage->next_span].start_ns);
+					facts->unrecorded.items[coverage->next_span].start_ns);
 }
 
 void coverage_begin(struct model *model)
@@ -79,16 +79,15 @@ void coverage_open_span(struct model *model, const struct unrecorded_span *span)
 
 void coverage_advance(struct model *model, int64_t time_ns)
 {
-	const struct foresight *foresight = &model->foresight;
+	const struct trace_facts *facts = &model->facts;
 	struct coverage *coverage = &model->coverage;
 
 	for (; coverage->next_ns < time_ns; schedule_next(model)) {
-		if (coverage->next_gap < foresight->gaps.count &&
-		    foresight->gaps.items[coverage->next_gap].start_ns == coverage->next_ns)
-			open_gap(model, &foresight->gaps.items[coverage->next_gap++]);
+		if (coverage->next_gap < facts->gaps.count &&
+		    facts->gaps.items[coverage->next_gap].start_ns == coverage->next_ns)
+			open_gap(model, &facts->gaps.items[coverage->next_gap++]);
 		else
-			coverage_open_span(model,
-					   &foresight->unrecorded.items[coverage->next_span++]);
+			coverage_open_span(model, &facts->unrecorded.items[coverage->next_span++]);
 	}
 }
 
@@ -189,14 +188,14 @@ static int64_t first_start_after(const struct unrecorded_spans *spans, int64_t s
 
 int64_t coverage_known_until(const struct model *model, int64_t since_ns)
 {
-	const struct foresight *foresight = &model->foresight;
-	int64_t until_ns = MIN(first_start_after(&foresight->unrecorded, since_ns),
+	const struct trace_facts *facts = &model->facts;
+	int64_t until_ns = MIN(first_start_after(&facts->unrecorded, since_ns),
 			       first_start_after(&model->coverage.found, since_ns));
 
-	for (size_t i = 0; i < foresight->gaps.count; i++)
-		if (foresight->gaps.items[i].end_ns > since_ns &&
-		    foresight->gaps.items[i].kind != LOSS_USER_SPACE)
-			until_ns = MIN(until_ns, foresight->gaps.items[i].start_ns);
+	for (size_t i = 0; i < facts->gaps.count; i++)
+		if (facts->gaps.items[i].end_ns > since_ns &&
+		    facts->gaps.items[i].kind != LOSS_USER_SPACE)
+			until_ns = MIN(until_ns, facts->gaps.items[i].start_ns);
 	return MIN(until_ns, model->coverage.stop_ns);
 }
 
@@ -240,7 +239,7 @@ static void report_gaps(struct model *model, struct unmeasured *range)
 
 void coverage_report(struct model *model)
 {
-	const struct unrecorded_spans *spans = &model->foresight.unrecorded;
+	const struct unrecorded_spans *spans = &model->facts.unrecorded;
 	struct unmeasured range = { 0 };
 
 	if (!model->sink->take_unmeasured)

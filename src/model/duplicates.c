@@ -64,7 +64,7 @@ bool is_duplicate(struct model *model, struct cpu *cpu, const struct event *even
 	is_from_first = recent->first_buffers[event->kind] == event->buffer + 1U;
 	recent->is_shared[event->kind] |= !is_from_first;
 	model->has_merged_switches |= !is_from_first && event->kind == EVENT_SWITCH;
-	if (model->foresight.has_unmergeable_buffers) {
+	if (model->facts.has_unmergeable_buffers) {
 		model->quality.unmerged += !is_from_first;
 		return !is_from_first;
 	}

@@ -11,8 +11,8 @@ static inline bool is_wanted(const struct model *model, enum interval_kind kind)
 static inline void deliver_state(struct model *model, const struct interval *interval,
 				 int64_t due_ns)
 {
-	if (model->witness)
-		model->witness->state(model->witness, interval, due_ns);
+	if (model->observer)
+		model->observer->state(model->observer, interval, due_ns);
 	if (is_wanted(model, interval->kind))
 		model->sink->take(model->sink, interval, (struct route){ 0 });
 }
@@ -68,7 +68,7 @@ void emit_running(struct model *model, struct thread *thread, const struct cpu *
 {
 	struct interval interval;
 
-	if ((!is_wanted(model, KIND_RUNNING) && !model->witness) || thread->partly_traced)
+	if ((!is_wanted(model, KIND_RUNNING) && !model->observer) || thread->partly_traced)
 		return;
 	if (thread->now.since_ns < cpu->coverage.gap_end_ns) {
 		leave_out_activity(model, thread);
@@ -83,7 +83,7 @@ void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool
 {
 	struct interval interval;
 
-	if ((!is_wanted(model, thread->now.kind) && !model->witness) || thread->partly_traced)
+	if ((!is_wanted(model, thread->now.kind) && !model->observer) || thread->partly_traced)
 		return;
 	if (sleep_is_in_doubt(model, &thread->now)) {
 		leave_out_activity(model, thread);
@@ -107,15 +107,15 @@ void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns
 	/* It has logged no switch since the trace began, so it has slept throughout. */
 	if (thread->now.phase != PHASE_UNSEEN || thread->now.has_run ||
 	    model->coverage.gap_end_ns || model->coverage.blind_until_ns ||
-	    model->coverage.is_cut || thread->now.since_ns || model->foresight.filtered)
+	    model->coverage.is_cut || thread->now.since_ns || model->facts.filtered)
 		return;
-	model->witness->state(model->witness, &interval, TIME_NONE);
+	model->observer->state(model->observer, &interval, TIME_NONE);
 }
 
 void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap)
 {
-	if (UNLIKELY(model->witness) && model->witness->other && !overlaps_gap)
-		model->witness->other(model->witness, interval);
+	if (UNLIKELY(model->observer) && model->observer->other && !overlaps_gap)
+		model->observer->other(model->observer, interval);
 	if (is_wanted(model, interval->kind) && overlaps_gap) {
 		model->quality.left_out_other++;
 		show_left_out(model, interval);
@@ -161,16 +161,16 @@ static inline void deliver_wait(struct model *model, struct thread *thread, int6
 		interval.waker = now->waker;
 	end_leg(model, now, end_ns);
 	route = (struct route){ now->legs, now->leg_count };
-	if (model->witness) {
+	if (model->observer) {
 		bool woken = now->kind == KIND_WOKEN;
 
-		model->witness->wait(model->witness, &interval, route,
-				     &(struct wait_times){
-					     woken ? now->due_ns : TIME_NONE,
-					     woken ? now->wake_ns : now->since_ns, now->queued_ns,
-					     now->wake_cpu,
-					     !woken && now->wake_ns &&
-						     now->wake_ns > now->since_ns - WAKE_RACE_NS });
+		model->observer->wait(
+			model->observer, &interval, route,
+			&(struct wait_times){
+				woken ? now->due_ns : TIME_NONE,
+				woken ? now->wake_ns : now->since_ns, now->queued_ns, now->wake_cpu,
+				!woken && now->wake_ns &&
+					now->wake_ns > now->since_ns - WAKE_RACE_NS });
 	}
 	if (take && is_wanted(model, now->kind))
 		take(model->sink, &interval, route);
@@ -265,7 +265,7 @@ static void emit_open_wait(struct model *model, struct thread *thread)
 	struct activity *now = &thread->now;
 
 	if (thread->partly_traced || now->maybe_asleep ||
-	    (model->foresight.filtered && !now->has_run) || model->foresight.only_switch_outs)
+	    (model->facts.filtered && !now->has_run) || model->facts.only_switch_outs)
 		return;
 	doubt_open_wait(model, now);
 	if (has_run_before_idle(model, now))
@@ -312,11 +312,11 @@ void emit_open_intervals(struct model *model)
 			continue;
 		}
 		emit_hidden_open_wait(model, thread);
-		if (model->witness && is_open_state(model, thread)) {
+		if (model->observer && is_open_state(model, thread)) {
 			struct interval interval;
 
 			describe(&interval, thread, model->now_ns);
-			model->witness->state(model->witness, &interval, TIME_NONE);
+			model->observer->state(model->observer, &interval, TIME_NONE);
 		}
 	}
 }

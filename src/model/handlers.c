@@ -242,7 +242,7 @@ void follow_handler(struct model *model, const struct event *event)
 	struct frame frame;
 	int64_t *pending_ns;
 
-	if (event->cpu == CPU_NONE || map_get(&model->foresight.unpaired_types, event->type))
+	if (event->cpu == CPU_NONE || map_get(&model->facts.unpaired_types, event->type))
 		return;
 	frame = frame_of(model, event);
 	switch (event->kind) {
@@ -301,7 +301,7 @@ void handlers_switch(struct model *model, const struct event *event, const struc
 
 	while (movable < frames->count &&
 	       (frames->items[movable].kind == KIND_WORK ||
-		(model->foresight.preemptible_softirqs && frames->items[movable].kind != KIND_IRQ)))
+		(model->facts.preemptible_softirqs && frames->items[movable].kind != KIND_IRQ)))
 		movable++;
 	unwind(model, frames, movable);
 	if ((parked = parking_of(model->handlers, prev, movable))) {

@@ -6,10 +6,10 @@ static void add_interruption(struct model *model, struct cpu *cpu, actor handler
 			     int64_t end_ns)
 {
 	cpu->interrupted_ns += end_ns - start_ns;
-	if (UNLIKELY(model->witness) && model->witness->interruption && cpu->interrupted_thread &&
+	if (UNLIKELY(model->observer) && model->observer->interruption && cpu->interrupted_thread &&
 	    end_ns > start_ns)
-		model->witness->interruption(model->witness, cpu->interrupted_thread, handler,
-					     start_ns, end_ns);
+		model->observer->interruption(model->observer, cpu->interrupted_thread, handler,
+					      start_ns, end_ns);
 }
 
 void update_holder(struct model *model, struct cpu *cpu, int64_t time_ns)
@@ -43,7 +43,7 @@ void switch_handlers(struct model *model, struct cpu *cpu, struct thread *prev, 
 			prev->now.parked_softirq = cpu->softirq;
 		cpu->softirq = ACTOR_NONE;
 		cpu->irq_depth = 0;
-	} else if (model->foresight.preemptible_softirqs) {
+	} else if (model->facts.preemptible_softirqs) {
 		cpu->softirq = next->now.parked_softirq;
 		cpu->softirq_is_own = runs_softirqs(model, next);
 		next->now.parked_softirq = ACTOR_NONE;
@@ -80,8 +80,8 @@ static void leave_softirq(struct model *model, struct cpu *cpu)
 {
 	/* The exit of one that a switch seemed to end proves that softirqs can be preempted. */
 	if (!cpu->softirq && cpu->current && cpu->current->now.parked_softirq &&
-	    !model->foresight.preemptible_softirqs) {
-		model->foresight.preemptible_softirqs = true;
+	    !model->facts.preemptible_softirqs) {
+		model->facts.preemptible_softirqs = true;
 		model->outdated = true;
 	}
 	cpu->softirq = ACTOR_NONE;
@@ -136,7 +136,7 @@ static void add_nmi(struct model *model, struct cpu *cpu, const struct event *ev
 
 void follow_interrupt(struct model *model, struct cpu *cpu, const struct event *event)
 {
-	if (event->cpu == CPU_NONE || map_get(&model->foresight.unpaired_types, event->type))
+	if (event->cpu == CPU_NONE || map_get(&model->facts.unpaired_types, event->type))
 		return;
 	switch (event->kind) {
 	case EVENT_IRQ_ENTRY:

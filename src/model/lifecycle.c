@@ -59,7 +59,7 @@ struct thread *begin_thread(struct model *model, int32_t tid)
 	if (noted_pid)
 		thread->pid = (int32_t)(noted_pid - 1);
 	thread->comm = thread->first_comm = use_note(&model->noted_names, tid);
-	thread->partly_traced = map_get(&model->foresight.partly_traced_tids, (uint32_t)tid);
+	thread->partly_traced = map_get(&model->facts.partly_traced_tids, (uint32_t)tid);
 	return thread;
 }
 

@@ -3,9 +3,9 @@ sources += files(
   'clues.c',
   'coverage.c',
   'devices.c',
+  'dispatch.c',
   'duplicates.c',
   'emit.c',
-  'foresight.c',
   'handlers.c',
   'holders.c',
   'interval.c',
@@ -18,5 +18,6 @@ sources += files(
   'switch.c',
   'threads.c',
   'timer.c',
+  'trace_facts.c',
   'wake.c',
 )

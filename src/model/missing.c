@@ -15,7 +15,7 @@
 /* Under a filter, switches are missing on purpose. */
 static bool is_inferring(const struct model *model)
 {
-	return !model->foresight.knows_coverage && !model->foresight.filtered;
+	return !model->facts.knows_coverage && !model->facts.filtered;
 }
 
 static const struct unrecorded_span *add_span(struct model *model, struct cpu *cpu,
@@ -246,10 +246,10 @@ static int compare_spans(const void *a, const void *b)
 
 bool infer_finish(struct model *model)
 {
-	struct foresight *foresight = &model->foresight;
+	struct trace_facts *facts = &model->facts;
 	bool some_untraced = false;
 
-	if (foresight->knows_coverage || foresight->only_switch_outs)
+	if (facts->knows_coverage || facts->only_switch_outs)
 		return false;
 	for (uint32_t id = 1; id < model->threads.limit; id++)
 		infer_from_open_wait(model, threads_at(&model->threads, id));
@@ -260,7 +260,7 @@ bool infer_finish(struct model *model)
 	if (!model->coverage.came_too_late)
 		return false;
 	ARRAY_SORT(&model->coverage.found, compare_spans);
-	foresight->unrecorded = model->coverage.found;
+	facts->unrecorded = model->coverage.found;
 	model->coverage.found = (struct unrecorded_spans){ 0 };
-	return foresight->knows_coverage = true;
+	return facts->knows_coverage = true;
 }

@@ -8,9 +8,9 @@
 #pragma once
 
 #include "model/holders.h"
+#include "model/observer.h"
 #include "model/survey.h"
 #include "model/threads.h"
-#include "model/witness.h"
 
 enum wait_origin { FROM_WAKING, FROM_WAKEUP, FROM_TIMER };
 
@@ -28,7 +28,7 @@ struct sink {
 	bool wants_processes; /* every thread's pid from its first interval on */
 	bool wants_details;
 	int64_t details_from_ns; /* an earlier event may be observed with another's */
-	struct witness *witness;
+	struct observer *observer;
 	/* A pass starts, at the trace's first event. Drop what an earlier one gave. */
 	bool (*begin)(struct sink *sink, int64_t start_ns, struct error *err);
 	void (*take)(struct sink *sink, const struct interval *interval, struct route route);

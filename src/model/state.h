@@ -42,7 +42,7 @@ struct cpu {
 };
 
 /* What earlier passes have taught. */
-struct foresight {
+struct trace_facts {
 	bool surveyed;
 	ARRAY(struct gap) gaps;
 	bool shifted_states;
@@ -62,7 +62,7 @@ struct model {
 	struct event_source *source;
 	struct model_options options;
 	struct names *names;
-	struct foresight foresight;
+	struct trace_facts facts;
 	bool settled; /* the latest pass taught nothing new */
 	struct survey survey;
 	struct threads threads;
@@ -84,12 +84,12 @@ struct model {
 	uint64_t idle_switch_outs;
 	uint64_t idle_sleeps; /* those in state S */
 	bool outdated;	      /* this pass has taught something, and will be made again */
-	bool shows_events;    /* to the witness */
+	bool shows_events;    /* to the observer */
 	bool sees_vectors;
 	bool sees_softirqs;
 	struct map broken_tids; /* of threads that entered or left a CPU unseen */
 	actor softirq_actors[16];
-	struct witness *witness;
+	struct observer *observer;
 
 	struct handlers *handlers;  /* NULL unless their intervals are wanted */
 	struct calls *calls;	    /* likewise */
@@ -102,6 +102,9 @@ static inline unsigned cpu_number(const struct model *model, const struct cpu *c
 {
 	return (unsigned)(cpu - model->cpus);
 }
+
+/* dispatch.c */
+void follow_batch(struct model *model, const struct event *events, size_t count);
 
 /* emit.c: intervals end here. */
 void emit_running(struct model *model, struct thread *thread, const struct cpu *cpu);
@@ -225,7 +228,7 @@ static inline bool is_in_expiry(const struct cpu *cpu, const struct event *event
 	       cpu->expiry.context == event->context;
 }
 
-/* clues.c: what only a witness is told. */
+/* clues.c: what only an observer is told. */
 void follow_clue(struct model *model, struct cpu *cpu, const struct event *event);
 void change_prio(struct model *model, struct thread *thread, int16_t prio,
 		 enum event_kind shown_by);
@@ -269,6 +272,6 @@ static inline bool thread_name_starts(const struct model *model, const struct th
 	       span_starts(span_of(names_text(model->names, thread->comm)), prefix);
 }
 
-/* foresight.c: true if the pass that just ended must be made again. */
-bool foresight_learn(struct model *model);
-void foresight_clear(struct foresight *foresight);
+/* trace_facts.c: true if the pass that just ended must be made again. */
+bool trace_facts_learn(struct model *model);
+void trace_facts_clear(struct trace_facts *facts);

@@ -69,7 +69,7 @@ static enum leaving leaving_of_rare(struct model *model, const struct thread *th
 static inline enum leaving leaving_of(struct model *model, const struct thread *thread,
 				      unsigned state)
 {
-	if (UNLIKELY(model->foresight.shifted_states))
+	if (UNLIKELY(model->facts.shifted_states))
 		return leaving_of_shifted(state);
 	if (state <= STATE_SLEEPING)
 		return state ? LEAVES_ASLEEP : LEAVES_RUNNABLE;
@@ -282,7 +282,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		model->idle_switch_outs++;
 		model->idle_sleeps += event->sched_switch.prev_state == STATE_SLEEPING;
 	}
-	contradicted &= !model->foresight.filtered;
+	contradicted &= !model->facts.filtered;
 	if (event->sched_switch.next_tid > 0) {
 		next = named_thread(model, event->sched_switch.next_tid, event->name);
 		note_prio(model, next, event->sched_switch.next_prio, event);
@@ -292,7 +292,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 			if (!contradicted && next->now.cpu != event->cpu &&
 			    model->now_ns > model->coverage.gap_end_ns)
 				model->cpus[next->now.cpu].coverage.deserted_ns = model->now_ns;
-			contradicted = !model->foresight.filtered;
+			contradicted = !model->facts.filtered;
 			abandon_activity(model, next, true);
 		} else if (UNLIKELY(contradicted)) {
 			abandon_activity(model, next, true);

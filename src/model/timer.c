@@ -46,15 +46,15 @@ static void tell_end_of_throttling(const struct model *model, name_id function)
 
 	for (uint32_t class = 0; class < COUNT_OF(callbacks); class ++)
 		if (span_starts(span_of(names_text(model->names, function)), callbacks[class]))
-			model->witness->clue(
-				model->witness,
+			model->observer->clue(
+				model->observer,
 				&(struct clue){ CLUE_THROTTLE_TIMER, class, model->now_ns });
 }
 
 void follow_timer(struct model *model, struct cpu *cpu, const struct event *event)
 {
 	if (event->kind == EVENT_TIMER_START) {
-		if (model->witness || model->options.origin == FROM_TIMER)
+		if (model->observer || model->options.origin == FROM_TIMER)
 			start_timer(model, event);
 		return;
 	}
@@ -63,6 +63,6 @@ void follow_timer(struct model *model, struct cpu *cpu, const struct event *even
 		return;
 	cpu->expiry = (struct expiry){ take_due_time(model, event), true, cpu->irq_depth,
 				       event->context, event->type };
-	if (model->witness && event->name)
+	if (model->observer && event->name)
 		tell_end_of_throttling(model, event->name);
 }

@@ -56,7 +56,7 @@ static inline int64_t take_due(const struct model *model, struct cpu *cpu,
 	if (!is_in_expiry(cpu, event))
 		return TIME_NONE;
 	/* Where callbacks' ends were not recorded, each is taken to make one wake. */
-	cpu->expiry.open = !map_get(&model->foresight.unpaired_types, cpu->expiry.type);
+	cpu->expiry.open = !map_get(&model->facts.unpaired_types, cpu->expiry.type);
 	return cpu->expiry.due_ns;
 }
 
@@ -174,7 +174,7 @@ static inline void begin_woken_wait(struct model *model, struct thread *thread, 
 	}
 	if (now->phase == PHASE_ASLEEP)
 		emit_sleep(model, thread, start_ns, true);
-	else if (UNLIKELY(model->witness))
+	else if (UNLIKELY(model->observer))
 		emit_first_sleep(model, thread, start_ns);
 	begin_wait(now, KIND_WOKEN, start_ns, cpu, queued);
 	now->wake_ns = now->queued_ns = woken_ns;
@@ -234,7 +234,7 @@ static void wake_sleeper(struct model *model, struct cpu *cpu, struct thread *th
 		now->wake_cpu = event->cpu;
 	}
 	begin_woken_wait(model, thread, model->now_ns, event->task.cpu, true);
-	if (held || !model->foresight.has_wakings || model->options.origin == FROM_WAKEUP)
+	if (held || !model->facts.has_wakings || model->options.origin == FROM_WAKEUP)
 		return;
 	/* Its sched_waking is among the missing events, so its start is not known. */
 	if (known_ns < MAX(model->coverage.gap_end_ns, model->coverage.strict_until_ns))

@@ -1,7 +1,7 @@
 /* A tracefs instance of our own. Nothing outside it is written. */
 #pragma once
 
-#include "analysis/query.h"
+#include "query/query.h"
 #include "record/dat_header.h"
 
 #define NEEDS_PRIVILEGE "recording needs root; run: sudo"

@@ -1,7 +1,7 @@
 /* Chooses an instance's events, and copies what the kernel says of them. */
 #pragma once
 
-#include "analysis/query.h"
+#include "query/query.h"
 #include "record/dat_header.h"
 
 struct tracefs_instance;

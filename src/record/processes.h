@@ -1,7 +1,7 @@
 /* The threads that /proc has shown lately, as a process may end before its events are looked at. */
 #pragma once
 
-#include "analysis/query.h"
+#include "query/query.h"
 #include "record/dat_header.h"
 
 struct seen_thread {

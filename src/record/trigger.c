@@ -1,7 +1,7 @@
 #include "record/trigger.h"
 
-#include "analysis/selection.h"
 #include "formats/trace.h"
+#include "query/selection.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "analysis/query.h"
 #include "model/model.h"
+#include "query/query.h"
 #include "record/ring.h"
 
 /* Zeroed but for the first four, it has seen nothing. */

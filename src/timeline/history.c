@@ -105,23 +105,24 @@ void history_add_holders(struct history *history)
 			copy_log(history, cpu, &holders->cpus[cpu]);
 }
 
-static void witness_state(struct witness *witness, const struct interval *interval, int64_t due_ns)
+static void observer_state(struct observer *observer, const struct interval *interval,
+			   int64_t due_ns)
 {
-	history_add_state((struct history *)witness, interval, due_ns);
+	history_add_state((struct history *)observer, interval, due_ns);
 }
 
-static void witness_wait(struct witness *witness, const struct interval *interval,
-			 struct route route, const struct wait_times *times)
+static void observer_wait(struct observer *observer, const struct interval *interval,
+			  struct route route, const struct wait_times *times)
 {
-	history_add_wait((struct history *)witness, interval, route, times);
+	history_add_wait((struct history *)observer, interval, route, times);
 }
 
-static void witness_clue(struct witness *witness, const struct clue *clue)
+static void observer_clue(struct observer *observer, const struct clue *clue)
 {
-	history_add_clue((struct history *)witness, clue);
+	history_add_clue((struct history *)observer, clue);
 }
 
 void history_init(struct history *history, const struct model *model)
 {
-	*history = (struct history){ { witness_state, witness_wait, witness_clue }, model };
+	*history = (struct history){ { observer_state, observer_wait, observer_clue }, model };
 }

@@ -32,7 +32,7 @@ enum stay_flag {
 };
 
 struct history {
-	struct witness witness; /* that writes it */
+	struct observer observer; /* that writes it */
 	const struct model *model;
 	struct store *store;
 	ARRAY(int64_t) copied_ns;	/* by CPU: how far its holders are in the store */
@@ -44,7 +44,7 @@ void history_init(struct history *history, const struct model *model);
 void history_restart(struct history *history);
 void history_clear(struct history *history);
 
-/* For another witness to pass on what it is told. */
+/* For another observer to pass on what it is told. */
 void history_add_state(struct history *history, const struct interval *interval, int64_t due_ns);
 void history_add_wait(struct history *history, const struct interval *interval, struct route route,
 		      const struct wait_times *times);

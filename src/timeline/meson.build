@@ -1,4 +1,5 @@
 sources += files(
+  'call_order.c',
   'history.c',
   'lane_queries.c',
   'lanes.c',

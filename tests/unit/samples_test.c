@@ -1,4 +1,4 @@
-#include "analysis/samples.h"
+#include "aggregate/samples.h"
 #include "unit.h"
 
 #define COUNT 50000

@@ -5,7 +5,7 @@ export interface Stretch {
   end: number;
 }
 
-/** src/analysis/chart_lanes.h says what each holds. */
+/** src/chart/chart_lanes.h says what each holds. */
 export type Look =
   | "cpu"
   | "cpuSoftirq"

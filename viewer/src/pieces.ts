@@ -1,4 +1,4 @@
-// A lane's stays, or folds of them (src/report/chart_pieces.c).
+// A lane's stays, or folds of them (src/chart/chart_pieces.c).
 import type { Stretch } from "./chart";
 
 /** The first five are the tones, in which time is added up. */

@@ -1,4 +1,4 @@
-// Numbers as the command line words them (src/report/units.c).
+// Numbers as the command line words them (src/output/units.c).
 
 const UNITS = ["ns", "us", "ms", "s"];
 

@@ -1,0 +1,49 @@
+#include "aggregate/assertion.h"
+
+#include "aggregate/samples.h"
+
+static bool take_measure(struct assertion *assertion, struct span word)
+{
+	static const char *const names[] = { "count", "total", "min", "avg", "max", "stdev" };
+	int64_t millionths;
+
+	if (span_ends(word, "_ns"))
+		word.end -= strlen("_ns");
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		assertion->measure = (enum measure)i;
+		if (span_equals(word, names[i]))
+			return true;
+	}
+	assertion->measure = MEASURE_PERCENTILE;
+	if (span_equals(word, "p999")) /* as stats calls it */
+		word = span_of("p99.9");
+	if (!span_take(&word, "p") || !nanos_parse_decimal(word, MILLION / 100, &millionths) ||
+	    millionths <= 0 || millionths > MILLION)
+		return false;
+	assertion->millionths = (uint32_t)millionths;
+	if (millionths == MILLION)
+		assertion->measure = MEASURE_MAX;
+	return true;
+}
+
+bool assertion_parse(struct assertion *assertion, const char *text, struct error *err)
+{
+	const char *sign = text + strcspn(text, "<>");
+	struct span limit = span_of(sign + (*sign != '\0'));
+
+	*assertion = (struct assertion){ text, .is_upper = *sign == '<',
+					 .allows_equal = span_take(&limit, "=") };
+	limit = span_trimmed(limit);
+	if (!*sign)
+		return error_set(
+			err, "needs <, <=, > or >=, in quotes for the shell, as in 'p99<200us'");
+	if (!take_measure(assertion, span_trimmed((struct span){ text, sign })))
+		return error_set(err, "must start with count, total, min, avg, max, stdev, or a "
+				      "percentile such as p99.9");
+	if (assertion->measure == MEASURE_COUNT)
+		return (span_take_int(&limit, &assertion->limit) && span_is_empty(limit) &&
+			assertion->limit >= 0) ||
+		       error_set(err, "needs a whole number for a count");
+	return nanos_parse_duration(limit, &assertion->limit) ||
+	       error_set(err, "needs a duration with its unit, as in 'max<1ms'");
+}

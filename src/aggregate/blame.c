@@ -1,0 +1,36 @@
+#include "aggregate/blame.h"
+
+static void blame_reset(struct view *view)
+{
+	blame_clear((struct blame *)view);
+}
+
+static void blame_add(struct view *view, const struct interval *interval, struct route route)
+{
+	struct blame *blame = (struct blame *)view;
+
+	ledger_add(&blame->ledger, model_holders(blame->groups.selection->model),
+		   groups_find(&blame->groups, interval), interval->start_ns, route);
+}
+
+static void blame_flush(struct view *view)
+{
+	struct blame *blame = (struct blame *)view;
+
+	ledger_flush(&blame->ledger, model_holders(blame->groups.selection->model));
+}
+
+void blame_init(struct blame *blame, const struct selection *selection, unsigned by)
+{
+	*blame = (struct blame){ .view = { .wants_holders = true,
+					   .reset = blame_reset,
+					   .add = blame_add,
+					   .flush = blame_flush } };
+	groups_init(&blame->groups, selection, by);
+}
+
+void blame_clear(struct blame *blame)
+{
+	groups_clear(&blame->groups);
+	ledger_clear(&blame->ledger);
+}

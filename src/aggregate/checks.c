@@ -1,0 +1,287 @@
+#include "aggregate/checks.h"
+
+#include <math.h>
+
+static uint32_t find_group(struct checks *checks, const struct interval *interval)
+{
+	size_t group = groups_find(&checks->stats.groups, interval);
+
+	ARRAY_EXTEND(&checks->stats.tallies, group + 1);
+	ARRAY_EXTEND(&checks->evidence, (group + 1) * checks->assertions->count);
+	ARRAY_EXTEND(&checks->longest, group + 1);
+	ARRAY_EXTEND(&checks->open, group + 1);
+	return (uint32_t)group;
+}
+
+static struct evidence *evidence_of(const struct checks *checks, uint32_t group, size_t place)
+{
+	return &checks->evidence.items[group * checks->assertions->count + place];
+}
+
+static struct lengths repeated(const struct assertion *assertion, int64_t length_ns, uint64_t count)
+{
+	bool is_allowed = assertion_allows(assertion, length_ns);
+
+	return (struct lengths){ count,
+				 is_allowed ? count : 0,
+				 time_clamped((wide_int)length_ns * count),
+				 length_ns,
+				 length_ns,
+				 is_allowed != assertion->is_upper ? length_ns : 0,
+				 (double)length_ns * (double)length_ns * (double)count };
+}
+
+static inline struct lengths joined(struct lengths a, struct lengths b)
+{
+	if (!a.count || !b.count)
+		return a.count ? a : b;
+	return (struct lengths){ a.count + b.count,
+				 a.allowed + b.allowed,
+				 add_saturating(a.total_ns, b.total_ns),
+				 MIN(a.min_ns, b.min_ns),
+				 MAX(a.max_ns, b.max_ns),
+				 a.least_above_ns && b.least_above_ns ?
+					 MIN(a.least_above_ns, b.least_above_ns) :
+					 MAX(a.least_above_ns, b.least_above_ns),
+				 a.squares + b.squares };
+}
+
+static void add_length(struct lengths *lengths, const struct assertion *assertion,
+		       int64_t length_ns)
+{
+	*lengths = joined(*lengths, repeated(assertion, length_ns, 1));
+}
+
+static void keep_longer(const struct checks *checks, struct offender *offender,
+			const struct interval *interval)
+{
+	if (!offender->is_set || interval_length(interval) > interval_length(&offender->interval))
+		*offender =
+			(struct offender){ *interval, checks->stats.groups.selection->trace, true };
+}
+
+static void checks_add(struct view *view, const struct interval *interval, struct route route)
+{
+	struct checks *checks = (struct checks *)view;
+	uint32_t group = find_group(checks, interval);
+
+	checks->stats.view.add(&checks->stats.view, interval, route);
+	keep_longer(checks, &checks->longest.items[group], interval);
+	for (size_t i = 0; i < checks->assertions->count; i++)
+		add_length(&evidence_of(checks, group, i)->measured, &checks->assertions->items[i],
+			   interval_length(interval));
+}
+
+static void checks_add_open(struct view *view, const struct interval *interval, struct route route)
+{
+	struct checks *checks = (struct checks *)view;
+	uint32_t group;
+
+	(void)route;
+	group = find_group(checks, interval);
+	keep_longer(checks, &checks->open.items[group], interval);
+	for (size_t i = 0; i < checks->assertions->count; i++)
+		add_length(&evidence_of(checks, group, i)->open, &checks->assertions->items[i],
+			   interval_length(interval));
+}
+
+static void checks_add_unmeasured(struct view *view, const struct unmeasured *unmeasured)
+{
+	struct checks *checks = (struct checks *)view;
+	uint32_t trace = checks->stats.groups.selection->trace;
+	uint32_t group;
+
+	if (unmeasured->is_many) {
+		ARRAY_EXTEND(&checks->hidden, (size_t)trace + 1);
+		if (unmeasured->longest_ns >= checks->hidden.items[trace].longest_ns)
+			checks->hidden.items[trace] = *unmeasured;
+		return;
+	}
+	if (unmeasured->longest_ns > checks->longest_unmeasured.longest_ns) {
+		checks->longest_unmeasured = *unmeasured;
+		checks->unmeasured_trace = trace;
+	}
+	group = find_group(checks, &unmeasured->within);
+	for (size_t i = 0; i < checks->assertions->count; i++)
+		add_length(&evidence_of(checks, group, i)->unmeasured,
+			   &checks->assertions->items[i], unmeasured->longest_ns);
+}
+
+static void checks_reset(struct view *view)
+{
+	struct checks *checks = (struct checks *)view;
+
+	stats_clear(&checks->stats);
+	checks->evidence.count = checks->longest.count = checks->open.count = 0;
+	checks->hidden.count = 0;
+	checks->longest_unmeasured.longest_ns = 0;
+}
+
+void checks_init(struct checks *checks, const struct selection *selection, unsigned by,
+		 const struct assertions *assertions)
+{
+	*checks = (struct checks){ { .reset = checks_reset,
+				     .add = checks_add,
+				     .add_open = checks_add_open,
+				     .add_unmeasured = checks_add_unmeasured },
+				   assertions };
+	stats_init(&checks->stats, selection, by);
+}
+
+void checks_clear(struct checks *checks)
+{
+	stats_clear(&checks->stats);
+	free(checks->evidence.items);
+	free(checks->longest.items);
+	free(checks->open.items);
+	free(checks->hidden.items);
+}
+
+static double spread_of(const struct lengths *lengths)
+{
+	double total = (double)lengths->total_ns;
+
+	return MAX(lengths->squares - total * total / (double)lengths->count, 0);
+}
+
+/* Of a percentile, only a lower bound. TIME_NONE if there are too few lengths. */
+static int64_t figure_of(const struct assertion *assertion, const struct lengths *lengths)
+{
+	switch (assertion->measure) {
+	case MEASURE_COUNT:
+		return (int64_t)lengths->count;
+	case MEASURE_TOTAL:
+		return lengths->total_ns;
+	case MEASURE_STDEV:
+		return lengths->count < 2 ?
+			       TIME_NONE :
+			       llround(sqrt(spread_of(lengths) / (double)(lengths->count - 1)));
+	case MEASURE_AVG:
+		return lengths->count ? lengths->total_ns / (int64_t)lengths->count : TIME_NONE;
+	case MEASURE_MIN:
+		return lengths->count ? lengths->min_ns : TIME_NONE;
+	case MEASURE_MAX:
+		return lengths->count ? lengths->max_ns : TIME_NONE;
+	default:
+		return lengths->count ? lengths->least_above_ns : TIME_NONE;
+	}
+}
+
+/* A percentile of many intervals is only near, but the counts on each side of a limit are exact. */
+static bool lengths_hold(const struct assertion *assertion, const struct lengths *lengths)
+{
+	uint64_t rank = nearest_rank(lengths->count, assertion->millionths);
+
+	if (assertion->measure != MEASURE_PERCENTILE)
+		return assertion_allows(assertion, figure_of(assertion, lengths));
+	return assertion->is_upper ? lengths->allowed >= rank :
+				     lengths->count - lengths->allowed < rank;
+}
+
+/* With the open waits as short as they can be, or for a spread, as near to the mean. */
+static struct lengths least_with_open(const struct assertion *assertion,
+				      const struct evidence *evidence)
+{
+	struct lengths all = evidence->measured;
+
+	if (assertion->measure != MEASURE_STDEV)
+		return joined(all, evidence->open);
+	if (!all.count || evidence->open.max_ns <= all.total_ns / (int64_t)all.count)
+		return all;
+	add_length(&all, assertion, evidence->open.max_ns);
+	return joined(all, repeated(assertion, all.total_ns / (int64_t)all.count,
+				    evidence->open.count - 1));
+}
+
+/* Whether the waits of unknown length could change the result, by being long or by being short. */
+static bool could_turn(const struct assertion *assertion, struct lengths known,
+		       const struct lengths *unmeasured, bool holds)
+{
+	struct lengths extremes[] = { *unmeasured, repeated(assertion, 0, unmeasured->count) };
+
+	/* Those that must be short may not exist, so they dilute nothing. */
+	if (assertion->measure == MEASURE_PERCENTILE && assertion->is_upper) {
+		extremes[0].count -= extremes[0].allowed;
+		extremes[0].allowed = 0;
+	}
+	for (size_t i = 0; unmeasured->count && i < COUNT_OF(extremes); i++) {
+		struct lengths all = joined(known, extremes[i]);
+
+		if (figure_of(assertion, &all) != TIME_NONE &&
+		    lengths_hold(assertion, &all) != holds)
+			return true;
+	}
+	return false;
+}
+
+static struct outcome measured_outcome(const struct checks *checks, uint32_t group,
+				       const struct assertion *assertion,
+				       const struct lengths *measured)
+{
+	struct outcome outcome = { figure_of(assertion, measured), true };
+	enum measure measure = assertion->measure;
+
+	if (measured->count && measure == MEASURE_PERCENTILE)
+		outcome.figure = stats_percentile(&checks->stats, group, assertion->millionths,
+						  &outcome.is_exact);
+	/* As stats gives them, to the nanosecond. */
+	if (measured->count && (measure == MEASURE_AVG || measure == MEASURE_STDEV)) {
+		struct figures figures = stats_figures(&checks->stats, &group, 1);
+
+		outcome.figure = measure == MEASURE_AVG ? figures.avg_ns : figures.stdev_ns;
+	}
+	outcome.holds =
+		outcome.figure == TIME_NONE ||
+		(measure == MEASURE_PERCENTILE ? lengths_hold(assertion, measured) :
+						 assertion_allows(assertion, outcome.figure));
+	return outcome;
+}
+
+struct outcome checks_outcome(const struct checks *checks, uint32_t group, size_t place)
+{
+	static const struct evidence nothing;
+	const struct evidence *evidence =
+		group == NO_GROUP ? &nothing : evidence_of(checks, group, place);
+	const struct assertion *assertion = &checks->assertions->items[place];
+	struct outcome outcome = measured_outcome(checks, group, assertion, &evidence->measured);
+	struct lengths with_open = least_with_open(assertion, evidence);
+	int64_t lower_bound = figure_of(assertion, &with_open);
+	enum measure measure = assertion->measure;
+	bool only_grows =
+		measure == MEASURE_COUNT || measure == MEASURE_TOTAL || measure == MEASURE_MAX;
+
+	/* A lower bound can break an upper limit, or meet a lower one. */
+	if (with_open.count > evidence->measured.count && lower_bound > outcome.figure &&
+	    lengths_hold(assertion, &with_open) != assertion->is_upper)
+		outcome = (struct outcome){ lower_bound, true, true, !assertion->is_upper };
+	outcome.could_turn =
+		could_turn(assertion, outcome.at_least ? with_open : evidence->measured,
+			   &evidence->unmeasured, outcome.holds);
+	outcome.is_final =
+		!outcome.holds && (assertion->is_upper ? only_grows : measure == MEASURE_MIN);
+	if (!outcome.holds && assertion->is_upper && measure != MEASURE_COUNT && group != NO_GROUP)
+		outcome.offender =
+			outcome.at_least && evidence->open.max_ns > evidence->measured.max_ns ?
+				&checks->open.items[group] :
+				&checks->longest.items[group];
+	if (outcome.offender && !outcome.offender->is_set)
+		outcome.offender = NULL;
+	return outcome;
+}
+
+const struct unmeasured *checks_hiding_gap(const struct checks *checks, uint32_t trace,
+					   size_t place, bool holds)
+{
+	const struct assertion *assertion = &checks->assertions->items[place];
+	const struct unmeasured *gap =
+		trace < checks->hidden.count ? &checks->hidden.items[trace] : NULL;
+	enum measure measure = assertion->measure;
+
+	if (!gap || !gap->is_many)
+		return NULL;
+	/* No number of intervals within such a limit can break it. */
+	if (holds && assertion->is_upper && assertion_allows(assertion, gap->longest_ns) &&
+	    measure != MEASURE_COUNT && measure != MEASURE_TOTAL)
+		return NULL;
+	return gap;
+}

@@ -1,0 +1,63 @@
+/* A view that holds each group to the assertions. */
+#pragma once
+
+#include "aggregate/assertion.h"
+#include "aggregate/stats.h"
+
+/* A group's longest interval, or the longest wait that the trace ends in. */
+struct offender {
+	struct interval interval;
+	uint32_t trace;
+	bool is_set;
+};
+
+/* Some lengths, added up as far as one assertion needs. Zeroed is none. */
+struct lengths {
+	uint64_t count;
+	uint64_t allowed; /* those that would themselves pass */
+	int64_t total_ns;
+	int64_t min_ns;
+	int64_t max_ns;
+	int64_t least_above_ns; /* of those past the limit, or 0 */
+	double squares;
+};
+
+/* Of one group, for one assertion. */
+struct evidence {
+	struct lengths measured;
+	struct lengths open;	   /* each at its lower bound */
+	struct lengths unmeasured; /* each at its upper bound */
+};
+
+struct checks {
+	struct view view;
+	const struct assertions *assertions;
+	struct stats stats;
+	ARRAY(struct evidence) evidence; /* by group and assertion */
+	ARRAY(struct offender) longest;	 /* by group */
+	ARRAY(struct offender) open;
+	ARRAY(struct unmeasured) hidden; /* by trace: the gap that can hide the longest interval */
+	struct unmeasured longest_unmeasured; /* with a length of 0 if there is none */
+	uint32_t unmeasured_trace;
+};
+
+#define NO_GROUP UINT32_MAX
+
+struct outcome {
+	int64_t figure; /* TIME_NONE if there are too few intervals for one */
+	bool is_exact;	/* the figure; whether it holds is always exact */
+	bool at_least;	/* it counts waits that are still open */
+	bool holds;
+	bool is_final;	 /* no further interval could make it hold */
+	bool could_turn; /* a wait whose length is not known could change whether it holds */
+	const struct offender *offender; /* NULL unless long intervals are at fault */
+};
+
+void checks_init(struct checks *checks, const struct selection *selection, unsigned by,
+		 const struct assertions *assertions);
+void checks_clear(struct checks *checks);
+/* NO_GROUP stands for one with no interval. */
+struct outcome checks_outcome(const struct checks *checks, uint32_t group, size_t place);
+/* The gap of that trace whose events could change whether the limit holds; or NULL. */
+const struct unmeasured *checks_hiding_gap(const struct checks *checks, uint32_t trace,
+					   size_t place, bool holds);

@@ -1,0 +1,219 @@
+#include "aggregate/comparison.h"
+
+static void comparison_add(struct view *view, const struct interval *interval, struct route route)
+{
+	struct comparison *comparison = (struct comparison *)view;
+	uint32_t group = groups_find(&comparison->stats.groups, interval);
+	struct series *series;
+
+	ARRAY_EXTEND(&comparison->series, (size_t)group + 1);
+	series = &comparison->series.items[group];
+	if (!series->lengths.count)
+		series->first_start_ns = interval->start_ns;
+	series->last_end_ns = interval->end_ns;
+	block_hist_add(&series->lengths, interval_length(interval));
+	comparison->stats.view.add(&comparison->stats.view, interval, route);
+	comparison->hist.view.add(&comparison->hist.view, interval, route);
+	if (route.count)
+		comparison->blame.view.add(&comparison->blame.view, interval, route);
+}
+
+/* Open waits come last. The lower bound of one tells something only if it is a new maximum. */
+static void comparison_add_open(struct view *view, const struct interval *interval,
+				struct route route)
+{
+	struct comparison *comparison = (struct comparison *)view;
+	uint32_t group = groups_find(&comparison->stats.groups, interval);
+	int64_t length_ns = interval_length(interval);
+	const struct tally *tally;
+	struct series *series;
+
+	ARRAY_EXTEND(&comparison->series, (size_t)group + 1);
+	ARRAY_EXTEND(&comparison->stats.tallies, (size_t)group + 1);
+	series = &comparison->series.items[group];
+	tally = &comparison->stats.tallies.items[group];
+	if (tally->count ? length_ns <= tally->max_ns : length_ns < SHORTEST_STALL_NS)
+		return;
+	series->open_ns = MAX(series->open_ns, length_ns);
+	block_hist_add(&series->lengths, length_ns);
+	if (route.count)
+		comparison->blame.view.add(&comparison->blame.view, interval, route);
+}
+
+static void comparison_flush(struct view *view)
+{
+	struct comparison *comparison = (struct comparison *)view;
+
+	comparison->blame.view.flush(&comparison->blame.view);
+}
+
+static int64_t largest_change(const struct figures *before, const struct figures *after)
+{
+	int64_t change_ns;
+
+	if (before->max_ns == TIME_NONE || after->max_ns == TIME_NONE)
+		return TIME_NONE;
+	change_ns = after->max_ns - before->max_ns;
+	for (enum percentile p = P50; before->count && after->count && p <= P99; p++)
+		if (llabs(after->percentiles_ns[p] - before->percentiles_ns[p]) > llabs(change_ns))
+			change_ns = after->percentiles_ns[p] - before->percentiles_ns[p];
+	return change_ns;
+}
+
+static void judge(struct pair *pair, const struct comparison *comparison)
+{
+	const kind_set kinds = comparison->stats.groups.selection->query->kinds;
+	struct series series[SIDE_COUNT] = { 0 };
+
+	for (size_t side = 0; side < SIDE_COUNT; side++) {
+		bool is_there = pair->groups[side] != GROUP_NONE;
+
+		pair->figures[side] =
+			stats_figures(&comparison->stats, &pair->groups[side], is_there);
+		if (is_there)
+			series[side] = comparison->series.items[pair->groups[side]];
+	}
+	pair->change = change_judge(series, pair->figures, !(kinds & ~KINDS_OF_WAITS));
+	for (size_t side = 0; side < SIDE_COUNT; side++) {
+		pair->max_is_open[side] = series[side].open_ns;
+		if (pair->max_is_open[side])
+			pair->figures[side].max_ns = series[side].open_ns;
+	}
+	pair->change_ns = largest_change(&pair->figures[BEFORE], &pair->figures[AFTER]);
+}
+
+static int compare_names(const void *a, const void *b, void *data)
+{
+	const struct groups *groups = data;
+	struct group_key left = groups->keys.items[*(const uint32_t *)a];
+	struct group_key right = groups->keys.items[*(const uint32_t *)b];
+
+	left.trace = right.trace = 0;
+	return group_keys_compare(groups, &left, &right);
+}
+
+static int64_t weight_of(const struct pair *pair)
+{
+	return pair->change_ns != TIME_NONE ?
+		       llabs(pair->change_ns) :
+		       MAX(pair->figures[BEFORE].max_ns, pair->figures[AFTER].max_ns);
+}
+
+static int compare_pairs(const void *a, const void *b)
+{
+	const struct pair *left = a;
+	const struct pair *right = b;
+	int order = COMPARE(left->change_ns == TIME_NONE, right->change_ns == TIME_NONE);
+
+	order = order ? order : COMPARE(weight_of(right), weight_of(left));
+	return order ? order :
+		       COMPARE(MIN(left->groups[BEFORE], left->groups[AFTER]),
+			       MIN(right->groups[BEFORE], right->groups[AFTER]));
+}
+
+static void pair_groups(struct comparison *comparison)
+{
+	struct groups *groups = &comparison->stats.groups;
+	uint32_t *order = groups_in_order(groups);
+	size_t count = 0;
+
+	/* A group may have nothing but a short open wait. */
+	for (size_t i = 0; i < groups->keys.count; i++)
+		if (comparison->series.items[order[i]].lengths.count)
+			order[count++] = order[i];
+	qsort_r(order, count, sizeof(*order), compare_names, groups);
+	for (size_t i = 0; i < count; i++) {
+		if (!i || compare_names(&order[i - 1], &order[i], groups))
+			ARRAY_PUSH(&comparison->pairs, (struct pair){ { GROUP_NONE, GROUP_NONE } });
+		comparison->pairs.items[comparison->pairs.count - 1]
+			.groups[groups->keys.items[order[i]].trace] = order[i];
+	}
+	for (size_t i = 0; i < comparison->pairs.count; i++)
+		judge(&comparison->pairs.items[i], comparison);
+	ARRAY_SORT(&comparison->pairs, compare_pairs);
+	free(order);
+}
+
+static int compare_culprits(const void *a, const void *b, void *names)
+{
+	const struct culprit *left = a;
+	const struct culprit *right = b;
+
+	if (llabs(left->change_ns) != llabs(right->change_ns))
+		return COMPARE(llabs(right->change_ns), llabs(left->change_ns));
+	return left->kind != right->kind ? COMPARE(left->kind, right->kind) :
+					   names_compare(names, left->name, right->name);
+}
+
+static int64_t per_second(int64_t held_ns, const struct member *member)
+{
+	return time_clamped((wide_int)held_ns * NS_PER_S / MAX(member->length_ns, 1));
+}
+
+static void pair_culprits(struct comparison *comparison, const struct selection *selection)
+{
+	const struct blame *blame = &comparison->blame;
+	struct map positions = { 0 };
+
+	for (size_t i = 0; i < blame->ledger.shares.count; i++) {
+		const struct share *share = &blame->ledger.shares.items[i];
+		uint32_t side = blame->groups.keys.items[share->account].trace;
+		enum actor_kind kind = actor_kind(share->holder);
+		name_id name = kind == ACTOR_THREAD ?
+				       threads_at(model_threads(selection_model(selection, side)),
+						  actor_id(share->holder))
+					       ->comm :
+				       actor_id(share->holder);
+		uint32_t position = map_get(&positions, actor_of(kind, name));
+		struct culprit *culprit;
+
+		if (!position) {
+			ARRAY_PUSH(&comparison->culprits, (struct culprit){ kind, name });
+			map_put(&positions, actor_of(kind, name),
+				position = (uint32_t)comparison->culprits.count);
+		}
+		culprit = &comparison->culprits.items[position - 1];
+		culprit->held_ns[side] = add_saturating(culprit->held_ns[side], share->held_ns);
+		culprit->change_ns =
+			per_second(culprit->held_ns[AFTER], &selection->members[AFTER]) -
+			per_second(culprit->held_ns[BEFORE], &selection->members[BEFORE]);
+	}
+	if (comparison->culprits.count)
+		qsort_r(comparison->culprits.items, comparison->culprits.count,
+			sizeof(struct culprit), compare_culprits,
+			model_info(selection->model)->names);
+	map_clear(&positions);
+}
+
+bool comparison_run(struct comparison *comparison, struct selection *selection, unsigned by,
+		    struct error *err)
+{
+	struct hist_options whole = HIST_DEFAULTS;
+
+	*comparison =
+		(struct comparison){ { .wants_holders = selection->query->kinds & KINDS_OF_WAITS,
+				       .add = comparison_add,
+				       .add_open = comparison_add_open,
+				       .flush = comparison_flush } };
+	whole.uniform = true;
+	stats_init(&comparison->stats, selection, by | BY_TRACE);
+	hist_init(&comparison->hist, selection, BY_TRACE, &whole);
+	blame_init(&comparison->blame, selection, BY_TRACE);
+	if (!selection_run(selection, &comparison->view, err))
+		return false;
+	pair_groups(comparison);
+	pair_culprits(comparison, selection);
+	return true;
+}
+
+void comparison_clear(struct comparison *comparison)
+{
+	stats_clear(&comparison->stats);
+	for (size_t i = 0; i < comparison->series.count; i++)
+		block_hist_clear(&comparison->series.items[i].lengths);
+	free(comparison->series.items);
+	hist_clear(&comparison->hist);
+	blame_clear(&comparison->blame);
+	free(comparison->pairs.items);
+	free(comparison->culprits.items);
+}

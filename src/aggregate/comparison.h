@@ -1,0 +1,40 @@
+/* A view of two traces, whose groups and culprits are matched by name. */
+#pragma once
+
+#include "aggregate/blame.h"
+#include "aggregate/change.h"
+#include "aggregate/hist.h"
+#include "aggregate/stats.h"
+
+#define GROUP_NONE UINT32_MAX
+
+struct pair {
+	uint32_t groups[SIDE_COUNT]; /* GROUP_NONE where a trace lacks it */
+	struct figures figures[SIDE_COUNT];
+	bool max_is_open[SIDE_COUNT]; /* the maximum is the lower bound of an open wait */
+	int64_t change_ns; /* the largest of those in p50, p99 and the maximum; TIME_NONE with one
+			      side */
+	enum change change;
+};
+
+struct culprit {
+	enum actor_kind kind;
+	name_id name;
+	int64_t held_ns[SIDE_COUNT];
+	int64_t change_ns; /* for each second of the traces */
+};
+
+struct comparison {
+	struct view view;
+	struct stats stats;
+	ARRAY(struct series) series; /* by the same groups */
+	struct hist hist;	     /* of each trace as a whole */
+	struct blame blame;
+	ARRAY(struct pair) pairs;	/* from the largest change */
+	ARRAY(struct culprit) culprits; /* likewise */
+};
+
+/* `by` has no thread, process or window. Clear the comparison whether or not it succeeds. */
+bool comparison_run(struct comparison *comparison, struct selection *selection, unsigned by,
+		    struct error *err);
+void comparison_clear(struct comparison *comparison);

@@ -1,0 +1,64 @@
+/* The distribution of each group, and who held the CPU for each bucket. */
+#pragma once
+
+#include "aggregate/ledger.h"
+#include "aggregate/scale.h"
+#include "query/groups.h"
+
+struct hist_options {
+	int64_t ratio; /* in parts of RATIO_DENOMINATOR; 0 for a linear scale */
+	int64_t unit_ns;
+	uint32_t buckets;
+	bool uniform;
+	bool blame;
+};
+
+#define HIST_DEFAULTS \
+	((struct hist_options){ .ratio = 2 * (int64_t)RATIO_DENOMINATOR, .unit_ns = NS_PER_US })
+
+struct hist_group {
+	uint64_t count;
+	int64_t total_ns;
+	int64_t min_ns;
+	int64_t max_ns;
+	struct linear_scale linear;
+};
+
+struct hist_cell {
+	uint64_t count;
+	int64_t total_ns;
+};
+
+struct hist {
+	struct view view;
+	struct hist_options options;
+	struct groups groups;
+	ARRAY(struct hist_group) by_group;
+	struct hist_group overall;
+	struct log_scale log;
+	bool measuring; /* the extremes, for a linear scale */
+	ARRAY(struct hist_cell) cells;
+	struct map cell_positions;
+	struct ledger ledger; /* an account for each cell */
+};
+
+struct bucket {
+	int64_t low_ns;
+	int64_t high_ns;
+	uint64_t count;
+	int64_t total_ns;
+	const struct share *shares; /* largest first */
+	size_t share_count;
+};
+
+/* With a log scale, the view is then ready to be part of another. */
+void hist_init(struct hist *hist, const struct selection *selection, unsigned by,
+	       const struct hist_options *options);
+/* Reads the trace, twice if a linear scale needs the extremes. Clear the result in any case. */
+bool hist_run(struct hist *hist, struct selection *selection, unsigned by,
+	      const struct hist_options *options, struct error *err);
+void hist_clear(struct hist *hist);
+
+/* The buckets to show for a group are those from `first` up to `end`. */
+void hist_range(const struct hist *hist, uint32_t group, uint32_t *first, uint32_t *end);
+struct bucket hist_bucket(const struct hist *hist, uint32_t group, uint32_t bucket);

@@ -1,0 +1,194 @@
+#include "aggregate/ledger.h"
+
+#define REPLAY_LIMIT 4
+
+static inline void charge(struct ledger *ledger, uint32_t account, actor holder, int64_t held_ns)
+{
+	uint64_t key = (uint64_t)account << 32 | holder;
+	uint32_t position;
+	struct share *share;
+
+	if (!held_ns)
+		return;
+	position = map_get(&ledger->share_positions, key);
+	if (UNLIKELY(!position)) {
+		ARRAY_PUSH(&ledger->shares, (struct share){ account, holder, 0 });
+		position = (uint32_t)ledger->shares.count;
+		map_put(&ledger->share_positions, key, position);
+	}
+	share = &ledger->shares.items[position - 1];
+	share->held_ns = add_saturating(share->held_ns, held_ns);
+}
+
+static inline void replay(struct ledger *ledger, uint32_t account, const struct slice *slice,
+			  const struct slice *end)
+{
+	for (; slice < end; slice++)
+		charge(ledger, account, slice->holder, slice[1].start_ns - slice->start_ns);
+}
+
+static void add_note(struct ledger *ledger, uint32_t account, uint16_t cpu, size_t first,
+		     size_t end)
+{
+	uint64_t key = (uint64_t)account << 16 | cpu;
+	uint32_t position = map_get(&ledger->page_positions, key);
+	struct ledger_page *page;
+
+	if (!position) {
+		ARRAY_PUSH(&ledger->pages, (struct ledger_page){ account, 0, cpu });
+		position = (uint32_t)ledger->pages.count;
+		map_put(&ledger->page_positions, key, position);
+	}
+	page = &ledger->pages.items[position - 1];
+	ARRAY_PUSH(&ledger->notes,
+		   (struct ledger_note){ (uint32_t)first, (uint32_t)end, page->latest });
+	page->latest = (uint32_t)ledger->notes.count;
+}
+
+static void add_leg(struct ledger *ledger, const struct holders *holders, uint32_t account,
+		    int64_t start_ns, const struct leg *leg)
+{
+	const struct slice_log *log = &holders->cpus[leg->cpu];
+	size_t first;
+	size_t last;
+
+	if (!log->count) {
+		charge(ledger, account, ACTOR_NONE, leg->end_ns - start_ns);
+		return;
+	}
+	first = slice_log_find(log, start_ns);
+	last = slice_log_find(log, leg->end_ns);
+	if (first == last) {
+		charge(ledger, account, log->items[first].holder, leg->end_ns - start_ns);
+		return;
+	}
+	charge(ledger, account, log->items[first].holder,
+	       log->items[first + 1].start_ns - start_ns);
+	charge(ledger, account, log->items[last].holder, leg->end_ns - log->items[last].start_ns);
+	if (last - first > REPLAY_LIMIT)
+		add_note(ledger, account, leg->cpu, first + 1, last);
+	else
+		replay(ledger, account, log->items + first + 1, log->items + last);
+}
+
+void ledger_add(struct ledger *ledger, const struct holders *holders, uint32_t account,
+		int64_t start_ns, struct route route)
+{
+	for (size_t i = 0; i < route.count; i++) {
+		add_leg(ledger, holders, account, start_ns, &route.legs[i]);
+		start_ns = route.legs[i].end_ns;
+	}
+}
+
+static void settle_page(struct ledger *ledger, const struct ledger_page *page,
+			const struct slice *slices)
+{
+	const struct ledger_note *notes = ledger->notes.items;
+	uint32_t first = UINT32_MAX;
+	uint64_t replay_cost = 0;
+	uint32_t end = 0;
+	int64_t waiting = 0;
+
+	for (uint32_t at = page->latest; at; at = notes[at - 1].earlier) {
+		first = MIN(first, notes[at - 1].first);
+		end = MAX(end, notes[at - 1].end);
+		replay_cost += notes[at - 1].end - notes[at - 1].first;
+	}
+	if (replay_cost <= end - first) {
+		for (uint32_t at = page->latest; at; at = notes[at - 1].earlier)
+			replay(ledger, page->account, slices + notes[at - 1].first,
+			       slices + notes[at - 1].end);
+		return;
+	}
+	ARRAY_EXTEND(&ledger->marks, (size_t)end + 1);
+	for (uint32_t at = page->latest; at; at = notes[at - 1].earlier) {
+		ledger->marks.items[notes[at - 1].first]++;
+		ledger->marks.items[notes[at - 1].end]--;
+	}
+	for (uint32_t i = first; i < end; i++) {
+		int64_t held_ns;
+
+		waiting += ledger->marks.items[i];
+		ledger->marks.items[i] = 0;
+		if (__builtin_mul_overflow(waiting, slices[i + 1].start_ns - slices[i].start_ns,
+					   &held_ns))
+			held_ns = INT64_MAX;
+		charge(ledger, page->account, slices[i].holder, held_ns);
+	}
+	ledger->marks.items[end] = 0;
+}
+
+void ledger_flush(struct ledger *ledger, const struct holders *holders)
+{
+	for (size_t i = 0; i < ledger->pages.count; i++)
+		settle_page(ledger, &ledger->pages.items[i],
+			    holders->cpus[ledger->pages.items[i].cpu].items);
+	ledger->notes.count = ledger->pages.count = 0;
+	map_clear(&ledger->page_positions);
+}
+
+int actors_compare(const struct names *names, actor a, actor b)
+{
+	return actor_kind(a) == actor_kind(b) && actor_kind(a) >= ACTOR_IRQ ?
+		       names_compare(names, actor_id(a), actor_id(b)) :
+		       COMPARE(a, b);
+}
+
+static int compare_shares(const void *a, const void *b, void *names)
+{
+	const struct share *left = a;
+	const struct share *right = b;
+
+	if (left->account != right->account)
+		return COMPARE(left->account, right->account);
+	if (left->held_ns != right->held_ns)
+		return COMPARE(right->held_ns, left->held_ns);
+	return actors_compare(names, left->holder, right->holder);
+}
+
+void ledger_sort(struct ledger *ledger, const struct model *model)
+{
+	if (ledger->shares.count)
+		qsort_r(ledger->shares.items, ledger->shares.count, sizeof(struct share),
+			compare_shares, model_info(model)->names);
+}
+
+const struct share *ledger_account(const struct ledger *ledger, uint32_t account, size_t *count)
+{
+	const struct share *shares = ledger->shares.items;
+	size_t high = ledger->shares.count;
+	size_t low = 0;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (shares[middle].account < account)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (high < ledger->shares.count && shares[high].account == account)
+		high++;
+	*count = high - low;
+	return *count ? shares + low : NULL;
+}
+
+int64_t shares_total(const struct share *shares, size_t count)
+{
+	int64_t total_ns = 0;
+
+	for (size_t i = 0; i < count; i++)
+		total_ns = add_saturating(total_ns, shares[i].held_ns);
+	return total_ns;
+}
+
+void ledger_clear(struct ledger *ledger)
+{
+	free(ledger->shares.items);
+	free(ledger->notes.items);
+	free(ledger->pages.items);
+	free(ledger->marks.items);
+	map_clear(&ledger->share_positions);
+	map_clear(&ledger->page_positions);
+	*ledger = (struct ledger){ 0 };
+}

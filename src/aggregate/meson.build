@@ -1,0 +1,16 @@
+sources += files(
+  'assertion.c',
+  'blame.c',
+  'block_hist.c',
+  'change.c',
+  'checks.c',
+  'comparison.c',
+  'excess.c',
+  'hist.c',
+  'ledger.c',
+  'log.c',
+  'samples.c',
+  'scale.c',
+  'stats.c',
+  'top.c',
+)

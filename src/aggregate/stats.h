@@ -1,0 +1,63 @@
+/* Count, sum, extremes, spread and percentiles for each group. */
+#pragma once
+
+#include "aggregate/samples.h"
+#include "query/groups.h"
+
+#define EXACT_PERCENTILE_LIMIT 2000000
+
+/* Of the handlers whose raising or queueing was seen. */
+struct delay_tally {
+	uint64_t count;
+	int64_t total_ns;
+	int64_t max_ns;
+};
+
+struct tally {
+	wide_uint squares;
+	uint64_t count;
+	int64_t total_ns;
+	int64_t self_ns;
+	int64_t outer_ns; /* of the calls that are not recursive */
+	int64_t min_ns;
+	int64_t max_ns;
+	int64_t max_at_ns; /* the end of the first that long */
+	uint32_t max_trace;
+	struct samples samples;
+	struct delay_tally delays;
+};
+
+struct stats {
+	struct view view;
+	struct groups groups;
+	ARRAY(struct tally) tallies; /* by group */
+	uint64_t count;
+};
+
+/* What cannot be known from too few intervals is TIME_NONE. */
+struct figures {
+	uint64_t count;
+	int64_t total_ns;
+	int64_t self_ns;
+	int64_t outer_ns; /* of the calls that are not recursive */
+	int64_t min_ns;
+	int64_t avg_ns;
+	int64_t max_ns;
+	int64_t max_at_ns;
+	int64_t stdev_ns;
+	int64_t percentiles_ns[PERCENTILE_COUNT];
+	struct delay_tally delays;
+	uint32_t max_trace;
+	double exact_stdev_ns; /* not rounded */
+	bool exact;	       /* the percentiles */
+};
+
+void stats_init(struct stats *stats, const struct selection *selection, unsigned by);
+void stats_clear(struct stats *stats);
+/* Gives each chosen thread of the selection's members that has no interval a group of its own. */
+void stats_add_idle_threads(struct stats *stats, struct selection *selection);
+/* The figures of these groups together. */
+struct figures stats_figures(const struct stats *stats, const uint32_t *groups, size_t count);
+/* Of a group that is not empty. */
+int64_t stats_percentile(const struct stats *stats, uint32_t group, uint32_t millionths,
+			 bool *exact);

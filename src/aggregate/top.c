@@ -1,0 +1,107 @@
+#include "aggregate/top.h"
+
+static int compare_entries(const void *a, const void *b)
+{
+	const struct top_entry *left = a;
+	const struct top_entry *right = b;
+	int64_t left_ns = interval_length(&left->interval);
+	int64_t right_ns = interval_length(&right->interval);
+
+	return left_ns != right_ns ? COMPARE(right_ns, left_ns) :
+				     COMPARE(left->order, right->order);
+}
+
+static void push(struct top_list *list, const struct top_entry *entry)
+{
+	size_t at = list->count;
+
+	ARRAY_PUSH(list, *entry);
+	for (; at && compare_entries(entry, &list->items[(at - 1) / 2]) > 0; at = (at - 1) / 2)
+		list->items[at] = list->items[(at - 1) / 2];
+	list->items[at] = *entry;
+}
+
+static void replace_shortest(struct top_list *list, const struct top_entry *entry)
+{
+	size_t at = 0;
+
+	for (size_t child = 1; child < list->count; at = child, child = 2 * at + 1) {
+		if (child + 1 < list->count &&
+		    compare_entries(&list->items[child + 1], &list->items[child]) > 0)
+			child++;
+		if (compare_entries(&list->items[child], entry) < 0)
+			break;
+		list->items[at] = list->items[child];
+	}
+	list->items[at] = *entry;
+}
+
+static void find_holder(const struct model *model, struct top_entry *entry, struct route route)
+{
+	struct ledger ledger = { 0 };
+
+	ledger_add(&ledger, model_holders(model), 0, entry->interval.start_ns, route);
+	ledger_flush(&ledger, model_holders(model));
+	ledger_sort(&ledger, model);
+	if (ledger.shares.count) {
+		entry->holder = ledger.shares.items[0].holder;
+		entry->held_ns = ledger.shares.items[0].held_ns;
+	}
+	if (actor_kind(entry->holder) == ACTOR_THREAD)
+		entry->holder_prio =
+			threads_at(model_threads(model), actor_id(entry->holder))->prio;
+	ledger_clear(&ledger);
+}
+
+static void top_add(struct view *view, const struct interval *interval, struct route route)
+{
+	struct top *top = (struct top *)view;
+	uint32_t group = groups_find(&top->groups, interval);
+	struct top_entry entry;
+	struct top_list *list;
+
+	ARRAY_EXTEND(&top->lists, (size_t)group + 1);
+	list = &top->lists.items[group];
+	if (list->count == top->limit &&
+	    (!list->count ||
+	     interval_length(interval) <= interval_length(&list->items[0].interval)))
+		return;
+	entry = (struct top_entry){ .interval = *interval,
+				    .order = top->arrivals++,
+				    .trace = top->groups.selection->trace,
+				    .holder_prio = PRIO_NONE };
+	if (route.count)
+		find_holder(top->groups.selection->model, &entry, route);
+	if (list->count < top->limit)
+		push(list, &entry);
+	else
+		replace_shortest(list, &entry);
+}
+
+static void top_reset(struct view *view)
+{
+	top_clear((struct top *)view);
+}
+
+void top_init(struct top *top, const struct selection *selection, unsigned by, size_t limit)
+{
+	*top = (struct top){ .view = { .wants_holders = selection->query->kinds & KINDS_OF_WAITS,
+				       .reset = top_reset,
+				       .add = top_add },
+			     .limit = limit };
+	groups_init(&top->groups, selection, by);
+}
+
+void top_clear(struct top *top)
+{
+	for (size_t i = 0; i < top->lists.count; i++)
+		free(top->lists.items[i].items);
+	free(top->lists.items);
+	memset(&top->lists, 0, sizeof(top->lists));
+	groups_clear(&top->groups);
+}
+
+void top_list_sort(struct top_list *list)
+{
+	ARRAY_SORT(list, compare_entries);
+}

@@ -1,0 +1,344 @@
+#include "chart/chart.h"
+
+#include "chart/chart_intervals.h"
+
+static struct chart *chart_of(struct observer *observer)
+{
+	return (struct chart *)((char *)observer - offsetof(struct chart, observer));
+}
+
+static struct overview_step *step_at(struct chart *chart, int64_t time_ns)
+{
+	int64_t offset_ns = time_ns - chart->whole.start_ns;
+
+	/* Most times are in the step of the last, which spares a division. */
+	if ((uint64_t)(offset_ns - chart->latest_step * chart->step_ns) >= (uint64_t)chart->step_ns)
+		chart->latest_step = MIN(MAX(offset_ns, 0) / chart->step_ns, OVERVIEW_STEPS - 1);
+	return &chart->steps[chart->latest_step];
+}
+
+static void observer_state(struct observer *observer, const struct interval *interval,
+			   int64_t due_ns)
+{
+	struct chart *chart = chart_of(observer);
+
+	chart->delays.observer.state(&chart->delays.observer, interval, due_ns);
+	chart_add_state(&chart->lanes, interval, CPU_NONE);
+}
+
+static void observer_wait(struct observer *observer, const struct interval *interval,
+			  struct route route, const struct wait_times *times)
+{
+	struct chart *chart = chart_of(observer);
+	int64_t delay_start_ns;
+
+	chart->delays.observer.wait(&chart->delays.observer, interval, route, times);
+	chart_add_state(&chart->lanes, interval, times->wake_cpu);
+	queues_add(&chart->queues, times->woken_ns, route);
+	delay_start_ns = delays_start_of(&chart->delays, interval).time_ns;
+	if (delay_start_ns != interval->start_ns)
+		store_add(chart->delays.history.store, TRACK_DELAYS, interval->thread,
+			  &(struct stay){ delay_start_ns, interval->end_ns });
+}
+
+static void observer_clue(struct observer *observer, const struct clue *clue)
+{
+	history_add_clue(&chart_of(observer)->delays.history, clue);
+}
+
+static void observer_other(struct observer *observer, const struct interval *interval)
+{
+	struct chart *chart = chart_of(observer);
+	uint32_t caller = interval->kind == KIND_WAKELOCK ?
+				  map_get(&chart->events.lock_callers, interval->name) :
+				  0;
+
+	chart_add_other(&chart->lanes, interval, caller ? caller - 1 : 0);
+}
+
+static void observer_interruption(struct observer *observer, uint32_t thread, actor handler,
+				  int64_t start_ns, int64_t end_ns)
+{
+	struct chart_lanes *lanes = &chart_of(observer)->lanes;
+
+	chart_put(lanes, (struct lane_key){ thread, .look = LOOK_INTERRUPTED },
+		  (struct stay){ start_ns, end_ns, .who = chart_label(lanes, actor_id(handler)) });
+}
+
+static void observer_batch(struct observer *observer, const struct event *events, size_t count)
+{
+	struct chart *chart = chart_of(observer);
+	struct overview_step *first = step_at(chart, events->time_ns);
+
+	if (first == step_at(chart, events[count - 1].time_ns))
+		first->events += count;
+	else
+		for (size_t i = 0; i < count; i++)
+			step_at(chart, events[i].time_ns)->events++;
+}
+
+static void observer_event(struct observer *observer, const struct event *event,
+			   const struct detail *detail)
+{
+	struct chart *chart = chart_of(observer);
+	struct event timely = *event;
+
+	timely.time_ns = model_now(chart->selection->model);
+	chart_events_add(&chart->events, &timely, detail);
+}
+
+static void count(struct chart *chart, const struct interval *interval, struct route route)
+{
+	int64_t length_ns = interval_length(interval);
+	uint32_t bucket = log_scale_bucket(&chart->hist.log, length_ns);
+	struct overview_step *step = step_at(chart, interval->end_ns);
+
+	chart->hist.view.add(&chart->hist.view, interval, route);
+	step->longest_ns = MAX(step->longest_ns, length_ns);
+	ARRAY_EXTEND(&chart->longest, (size_t)bucket + 1);
+	if (length_ns >= interval_length(&chart->longest.items[bucket]))
+		chart->longest.items[bucket] = *interval;
+}
+
+static void chart_add(struct view *view, const struct interval *interval, struct route route)
+{
+	struct chart *chart = (struct chart *)view;
+	const struct query *asked = chart->delays.query;
+	int64_t length_ns = interval_length(interval);
+	struct view *ranking = chart->of_waits ? &chart->delays.view : &chart->top.view;
+
+	ranking->add(ranking, interval, route);
+	/* For the delays' sake, the selection has let more waits through. */
+	if (interval->end_ns <= chart->selection->clip_ns && length_ns >= asked->min_ns &&
+	    (asked->max_ns == TIME_NONE || length_ns <= asked->max_ns))
+		count(chart, interval, route);
+}
+
+static void chart_add_open(struct view *view, const struct interval *interval, struct route route)
+{
+	struct chart *chart = (struct chart *)view;
+	struct overview_step *step = step_at(chart, interval->end_ns);
+
+	step->longest_ns = MAX(step->longest_ns, interval_length(interval));
+	if (chart->of_waits)
+		chart->delays.view.add_open(&chart->delays.view, interval, route);
+}
+
+static void chart_flush(struct view *view)
+{
+	struct chart *chart = (struct chart *)view;
+	const struct model *model = chart->selection->model;
+
+	history_add_holders(&chart->delays.history);
+	if (model_now(model) < chart->whole.end_ns)
+		queues_flush(&chart->queues, model, false, &chart->lanes);
+}
+
+static void chart_reset(struct view *view)
+{
+	struct chart *chart = (struct chart *)view;
+
+	chart->delays.view.reset(&chart->delays.view);
+	chart_lanes_restart(&chart->lanes);
+}
+
+struct chart *chart_new(struct selection *selection, const struct query *asked, struct query *query,
+			size_t limit)
+{
+	const struct survey *survey = model_survey(selection->model);
+	struct chart *chart = NEW(struct chart);
+
+	chart->view = (struct view){ .wants_holders = true,
+				     .wants_details = chart_events_want_details(selection->model),
+				     .observer = &chart->observer,
+				     .reset = chart_reset,
+				     .add = chart_add,
+				     .add_open = chart_add_open,
+				     .flush = chart_flush };
+	chart->observer = (struct observer){ observer_state, observer_wait,	    observer_clue,
+					     observer_other, observer_interruption, observer_batch,
+					     observer_event, survey_kinds(survey) };
+	chart->selection = selection;
+	chart->of_waits = !(query->kinds & ~KINDS_OF_WAITS);
+	chart->lanes.names = model_info(selection->model)->names;
+	chart->events = (struct chart_events){ &chart->lanes, selection->model };
+	chart->whole = (struct stretch){ survey->start_ns, survey->end_ns };
+	chart->step_ns = (survey->end_ns - survey->start_ns) / OVERVIEW_STEPS + 1;
+	delays_init(&chart->delays, selection, asked, limit);
+	chart->delays.keeps_peers = true;
+	if (chart->of_waits)
+		delays_take_over_limits(selection, query);
+	top_init(&chart->top, selection, 0, limit);
+	hist_init(&chart->hist, selection, 0, &HIST_DEFAULTS);
+	return chart;
+}
+
+bool chart_check(const struct chart *chart, struct error *err)
+{
+	return history_check(&chart->delays.history, err) && lanes_check(chart->lanes.lanes, err);
+}
+
+bool chart_run(struct chart *chart, struct error *err)
+{
+	if (!selection_run(chart->selection, &chart->view, err))
+		return false;
+	queues_flush(&chart->queues, chart->selection->model, true, &chart->lanes);
+	queues_clear(&chart->queues);
+	chart_events_finish(&chart->events);
+	chart_add_cpus(&chart->lanes, &chart->delays.history);
+	lanes_finish(chart->lanes.lanes);
+	chart->quiet_ns = alloc_zeroed(chart->lanes.keys.count, 2 * sizeof(*chart->quiet_ns));
+	delays_sort(&chart->delays);
+	if (chart->top.lists.count)
+		top_list_sort(chart->top.lists.items);
+	return chart_check(chart, err);
+}
+
+void chart_free(struct chart *chart)
+{
+	if (!chart)
+		return;
+	delays_clear(&chart->delays);
+	top_clear(&chart->top);
+	hist_clear(&chart->hist);
+	chart_lanes_clear(&chart->lanes);
+	chart_events_clear(&chart->events);
+	queues_clear(&chart->queues);
+	free(chart->longest.items);
+	free(chart->quiet_ns);
+	free(chart);
+}
+
+struct load_meter {
+	struct piece_taker taker;
+	struct chart *chart;
+	double *busy_ns;
+};
+
+static void add_load(struct piece_taker *taker, const struct stay *stay, const struct fold *fold)
+{
+	const struct load_meter *meter = (struct load_meter *)taker;
+	struct chart *chart = meter->chart;
+	struct fold piece = fold ? *fold : fold_of(stay, STAR_LONGEST_BUSY);
+	double share =
+		(double)piece.totals_ns[SHADE_BUSY] / (double)(piece.end_ns - piece.start_ns);
+
+	for (int64_t step = step_at(chart, piece.start_ns) - chart->steps;
+	     step < OVERVIEW_STEPS && piece.start_ns < piece.end_ns; step++) {
+		int64_t end_ns =
+			MIN(chart->whole.start_ns + (step + 1) * chart->step_ns, piece.end_ns);
+
+		meter->busy_ns[step] += share * (double)(end_ns - piece.start_ns);
+		piece.start_ns = end_ns;
+	}
+}
+
+bool chart_measure_load(struct chart *chart, double loads[OVERVIEW_STEPS])
+{
+	struct load_meter meter = { { add_load }, chart, loads };
+	uint64_t most_events = 1;
+	unsigned cpus = 0;
+
+	for (uint32_t lane = 0; lane < chart->lanes.keys.count; lane++) {
+		if (chart->lanes.keys.items[lane].look != LOOK_CPU)
+			continue;
+		cpus++;
+		lane_list_pieces(chart->lanes.lanes, lane, chart->whole,
+				 &(struct grain){ chart->step_ns }, &meter.taker);
+	}
+	for (size_t step = 0; step < OVERVIEW_STEPS; step++)
+		most_events = MAX(most_events, chart->steps[step].events);
+	for (size_t step = 0; step < OVERVIEW_STEPS; step++)
+		loads[step] = cpus ? loads[step] / (double)chart->step_ns / cpus :
+				     (double)chart->steps[step].events / (double)most_events;
+	return cpus;
+}
+
+bool chart_is_active(struct chart *chart, uint32_t lane, struct stretch stretch)
+{
+	int64_t *quiet_ns = &chart->quiet_ns[2 * (size_t)lane];
+
+	/* Activity is known at the second time, so most views near the last need no search. */
+	if (quiet_ns[1] && quiet_ns[1] >= stretch.start_ns && quiet_ns[1] < stretch.end_ns)
+		return true;
+	if (stretch.start_ns < quiet_ns[0] || stretch.start_ns >= quiet_ns[1]) {
+		quiet_ns[0] = stretch.start_ns;
+		quiet_ns[1] = lane_next_activity(chart->lanes.lanes, lane, stretch.start_ns);
+	}
+	return quiet_ns[1] < stretch.end_ns;
+}
+
+bool chart_delay_at(const struct chart *chart, uint32_t thread, int64_t time_ns,
+		    struct delay *delay)
+{
+	const struct history *history = &chart->delays.history;
+	struct stay inherited;
+	struct stay wait;
+	uint32_t lane;
+
+	if (!chart_find_lane(&chart->lanes, (struct lane_key){ thread, .look = LOOK_STATES },
+			     &lane) ||
+	    !lane_stay_at(chart->lanes.lanes, lane, time_ns, &wait) ||
+	    !fold_of(&wait, STAR_LONGEST_WAIT).star_length_ns)
+		return false;
+	if (history_at(history, TRACK_DELAYS, thread, wait.end_ns - 1, &inherited))
+		wait.start_ns = inherited.start_ns;
+	*delay = (struct delay){ wait.start_ns, wait.end_ns, 0, thread,
+				 wait.end_ns == chart->whole.end_ns &&
+					 thread_is_off_cpu(threads_at(model_threads(history->model),
+								      thread)) };
+	return true;
+}
+
+static bool comes_before(const struct spike *spike, const struct spike *other, bool backward)
+{
+	int order = spike->start_ns != other->start_ns ? COMPARE(spike->start_ns, other->start_ns) :
+							 COMPARE(spike->lane, other->lane);
+
+	return backward ? order > 0 : order < 0;
+}
+
+/* Adds the lane's spikes to those that are known, and gives the number of those. */
+static size_t find_in_lane(struct chart *chart, const struct spike_search *search, uint32_t lane,
+			   struct spike *spikes, size_t count, size_t limit)
+{
+	enum look look = chart->lanes.keys.items[lane].look;
+	int64_t limit_ns = look == LOOK_STATES ? search->wait_limit_ns : search->handler_limit_ns;
+	int64_t from_ns = search->after.start_ns;
+	bool backward = search->backward;
+	struct stay stay;
+
+	while (lane_find_long(chart->lanes.lanes, lane,
+			      backward ? (struct stretch){ 0, from_ns + 1 } :
+					 (struct stretch){ from_ns, INT64_MAX },
+			      backward, limit_ns, &stay)) {
+		struct spike spike = { stay.start_ns, stay.end_ns, lane };
+		size_t place;
+
+		from_ns = stay.start_ns + (backward ? -1 : 1);
+		if (!comes_before(&search->after, &spike, backward))
+			continue;
+		if (count == limit && !comes_before(&spike, &spikes[count - 1], backward))
+			break;
+		count += count < limit;
+		for (place = count - 1; place && comes_before(&spike, &spikes[place - 1], backward);
+		     place--)
+			spikes[place] = spikes[place - 1];
+		spikes[place] = spike;
+	}
+	return count;
+}
+
+size_t chart_find_spikes(struct chart *chart, const struct spike_search *search,
+			 struct spike *spikes, size_t limit)
+{
+	size_t count = 0;
+
+	for (uint32_t lane = 0; lane < chart->lanes.keys.count; lane++) {
+		enum look look = chart->lanes.keys.items[lane].look;
+
+		if (look == LOOK_STATES || (look >= LOOK_IRQ && look <= LOOK_WORK))
+			count = find_in_lane(chart, search, lane, spikes, count, limit);
+	}
+	return count;
+}

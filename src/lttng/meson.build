@@ -1,0 +1,5 @@
+sources += files(
+  'prio_history.c',
+  'sched_lami.c',
+  'sched_text.c',
+)

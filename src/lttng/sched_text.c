@@ -1,0 +1,165 @@
+#include "lttng/sched_tables.h"
+#include "output/escape.h"
+
+#include <inttypes.h>
+
+#define PROCESS_WIDTH 25
+#define BAR_WIDTH 72
+#define RULE_WIDTH 80
+
+const char *sched_table_title(enum sched_table table)
+{
+	static const char *const titles[] = { "Scheduling log", "Scheduling top",
+					      "Scheduling latency stats (total)",
+					      "Scheduling latency stats (per-TID)",
+					      "Scheduling latency stats (per-prio)" };
+
+	return titles[table];
+}
+
+double sched_freq_edge(const struct sched_freq *freq, size_t bucket)
+{
+	return (double)freq->low_ns +
+	       (double)(freq->high_ns - freq->low_ns) / (double)freq->buckets * (double)bucket;
+}
+
+static void add_time(const struct sched_writer *writer, int64_t time_ns, bool with_date)
+{
+	struct tm calendar = time_calendar(time_ns, writer->out->gmt);
+	char text[40];
+
+	if (with_date)
+		strftime(text, sizeof(text), "%Y-%m-%d %H:%M:%S", &calendar);
+	else
+		strftime(text, sizeof(text), "%H:%M:%S", &calendar);
+	text_printf(&writer->out->text, "%s.%09" PRId64, text, time_ns % NS_PER_S);
+}
+
+static void add_range(const struct sched_writer *writer, int64_t start_ns, int64_t end_ns,
+		      bool with_dates)
+{
+	text_add_char(&writer->out->text, '[');
+	add_time(writer, start_ns, with_dates);
+	text_add(&writer->out->text, ", ");
+	add_time(writer, end_ns, with_dates);
+	text_add_char(&writer->out->text, ']');
+}
+
+static void open_window(struct sched_writer *writer)
+{
+	text_add(&writer->out->text, "Timerange: ");
+	add_range(writer, writer->start_ns, writer->end_ns, true);
+	text_add_char(&writer->out->text, '\n');
+}
+
+static void open_table(struct sched_writer *writer)
+{
+	struct text *out = &writer->out->text;
+
+	text_printf(out, "\n%s%s\n", sched_table_title(writer->table),
+		    writer->table > TABLE_TOP ? " (us)" : "");
+	if (writer->table <= TABLE_TOP)
+		text_printf(out, "%-20s %-19s %15s %10s  %3s   %-25s  %-25s\n", "Wakeup", "Switch",
+			    "Latency (us)", "Priority", "CPU", "Wakee", "Waker");
+	else if (writer->table == TABLE_TOTAL)
+		text_printf(out, "%-12s %-12s %-12s %-12s %-12s\n", "Count", "Min", "Avg", "Max",
+			    "Stdev");
+	else
+		text_printf(out, "%-*s %8s  %12s  %12s  %12s  %12s%s\n",
+			    writer->table == TABLE_PER_TID ? PROCESS_WIDTH : 4,
+			    writer->table == TABLE_PER_TID ? "Process" : "Prio", "Count", "Min",
+			    "Avg", "Max", "Stdev",
+			    writer->table == TABLE_PER_TID ? "   Priorities" : "");
+}
+
+static void add_process(struct text *out, const struct sched_process *process)
+{
+	size_t start = out->count;
+	size_t width;
+
+	escape_for_terminal(out, process->name ? process->name : "Unknown");
+	if (process->name && process->tid != TID_NONE)
+		text_printf(out, " (%d)", process->tid);
+	else
+		text_add(out, " (N/A)");
+	width = terminal_width(span_at(out->items + start, out->count - start));
+	text_add_repeated(out, " ", PROCESS_WIDTH - MIN(width, PROCESS_WIDTH));
+}
+
+static void write_latency(struct sched_writer *writer, const struct sched_latency *row)
+{
+	struct text *out = &writer->out->text;
+
+	add_range(writer, row->wake_ns, row->switch_ns, writer->with_dates);
+	text_printf(out, " %15.3f %10d  ", (double)(row->switch_ns - row->wake_ns) / NS_PER_US,
+		    row->prio);
+	if (row->cpu == CPU_NONE)
+		text_add(out, "  ?   ");
+	else
+		text_printf(out, "%3d   ", row->cpu);
+	add_process(out, &row->wakee);
+	text_add(out, "  ");
+	add_process(out, &row->waker);
+	text_add_char(out, '\n');
+}
+
+static void write_stats(struct sched_writer *writer, const struct sched_stats *row)
+{
+	const struct figures *figures = &row->figures;
+	const double values_ns[] = { (double)figures->min_ns,
+				     (double)figures->total_ns / (double)MAX(figures->count, 1),
+				     (double)figures->max_ns, figures->exact_stdev_ns };
+	bool is_total = writer->table == TABLE_TOTAL;
+	struct text *out = &writer->out->text;
+
+	if (writer->table == TABLE_PER_TID)
+		add_process(out, &row->wakee);
+	else if (!is_total)
+		text_printf(out, "%4d", row->prio);
+	text_printf(out, "%*" PRIu64, is_total ? -12 : 9, figures->count);
+	for (size_t i = 0; i < COUNT_OF(values_ns); i++) {
+		text_add(out, is_total ? " " : "  ");
+		if (!figures->count || (i + 1 == COUNT_OF(values_ns) && figures->count < 2))
+			text_printf(out, "%*s", is_total ? -12 : 12, "?");
+		else
+			text_printf(out, "%*.3f", is_total ? -12 : 12, values_ns[i] / NS_PER_US);
+	}
+	if (writer->table == TABLE_PER_TID)
+		text_printf(out, "   %s", row->prios);
+	text_add_char(out, '\n');
+}
+
+static void write_freq(struct text *out, const struct sched_freq *freq)
+{
+	uint64_t most = 1;
+	int digits = 1;
+
+	for (size_t i = 0; i < freq->buckets; i++)
+		most = MAX(most, freq->counts[i]);
+	for (uint64_t left = most; left >= 10; left /= 10)
+		digits++;
+	text_printf(out, "Scheduling latency frequency distribution - %s (µs)\n",
+		    *freq->label ? freq->label : "Total");
+	text_add_repeated(out, "#", RULE_WIDTH);
+	for (size_t i = 0; i < freq->buckets; i++) {
+		size_t bar = (size_t)(freq->counts[i] * BAR_WIDTH / most);
+
+		text_printf(out, "\n%.3f ", sched_freq_edge(freq, i) / NS_PER_US);
+		text_add_repeated(out, "█", bar);
+		text_printf(out, "%*s %*" PRIu64, (int)(BAR_WIDTH - bar), "", digits,
+			    freq->counts[i]);
+	}
+	text_add(out, "\n\n");
+}
+
+static void write_freqs(struct sched_writer *writer, const struct sched_freq *freqs, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		write_freq(&writer->out->text, &freqs[i]);
+}
+
+const struct sched_form sched_text_form = { .open_window = open_window,
+					    .open_table = open_table,
+					    .latency = write_latency,
+					    .stats = write_stats,
+					    .freqs = write_freqs };

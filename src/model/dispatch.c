@@ -1,0 +1,147 @@
+/* Hands each event to the tracker that follows its kind. */
+#include "model/state.h"
+
+static void take_note(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	if (event->kind == EVENT_DETAIL) {
+		if (model->detail)
+			detail_pool_return(model->source->info->details, model->detail);
+		model->detail = event->detail;
+	} else if (event->kind == EVENT_THREAD_INFO) {
+		follow_thread_info(model, event);
+	} else if (event->kind == EVENT_STACK) {
+		follow_clue(model, cpu, event);
+	} else if (event->kind == EVENT_GRAPH_SWITCH || event->lost.kind == LOSS_USER_SPACE) {
+		if (model->calls)
+			calls_take_note(model, event);
+	} else if (event->lost.kind == LOSS_GAP && event->time_ns == model->now_ns) {
+		/* A gap of no length has no time of its own at which to open. */
+		forget_cpu(model, cpu, model->now_ns);
+	}
+}
+
+static void show_to_sink(struct model *model, const struct cpu *cpu, const struct event *event)
+{
+	const struct thread *thread = cpu->current;
+	struct event whole = *event;
+
+	whole.time_ns = model->now_ns;
+	if (event->tid != TID_NONE && (!thread || thread->live_tid != event->tid))
+		thread = threads_find(&model->threads, event->tid);
+	if (thread) {
+		whole.tid = thread->live_tid;
+		whole.pid = thread->pid != TID_NONE ? thread->pid : event->pid;
+		if (!event->comm || (event->kind != EVENT_SWITCH && thread->named))
+			whole.comm = thread->comm;
+		if (event->kind == EVENT_SWITCH && event->sched_switch.prev_prio == PRIO_NONE)
+			whole.sched_switch.prev_prio =
+				(int16_t)(thread->id ? thread->prio : PRIO_NICE_0);
+	}
+	/* Perf's switch records name no thread. */
+	if (event->kind == EVENT_SWITCH && !event->name)
+		whole.name = name_of_tid(model, event->sched_switch.next_tid);
+	if (event->kind == EVENT_SWITCH && !whole.comm)
+		whole.comm = name_of_tid(model, whole.tid);
+	model->sink->observe(model->sink, &whole, model->detail);
+}
+
+/* False if the event is to be passed over. */
+static bool admit_unusual(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	if (!event->type) {
+		take_note(model, cpu, event);
+		return false;
+	}
+	if (event->time_ns + DISORDER_TOLERANCE_NS < model->now_ns)
+		return false;
+	coverage_advance(model, event->time_ns);
+	model->now_ns = MAX(model->now_ns, event->time_ns);
+	if (model->survey.buffers > 1 && is_duplicate(model, cpu, event))
+		return false;
+	if (model->sink->observe)
+		show_to_sink(model, cpu, event);
+	return true;
+}
+
+/* All but the scheduler's and threads' own events. */
+static void follow_machine(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	enum event_kind kind = event->kind;
+
+	if (kind <= EVENT_NMI)
+		follow_interrupt(model, cpu, event);
+	else if (kind <= EVENT_TIMER_EXIT)
+		follow_timer(model, cpu, event);
+	else if (kind == EVENT_IDLE || kind >= EVENT_BLOCKED_REASON)
+		follow_clue(model, cpu, event);
+	if (model->handlers && kind <= EVENT_WORK_EXIT && kind != EVENT_TIMER_START)
+		follow_handler(model, event);
+	if (model->power && kind >= EVENT_IDLE && kind <= EVENT_WAKE_UNLOCK)
+		follow_power(model, event);
+}
+
+static inline void follow(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	if (UNLIKELY(model->shows_events) &&
+	    (event->kind == EVENT_OTHER || event->kind > EVENT_WAKEUP_NEW))
+		model->observer->event(model->observer, event, model->detail);
+	if (event->kind >= EVENT_CALL_ENTRY) {
+		if (model->calls)
+			follow_call(model, event);
+	} else if (event->kind >= EVENT_IRQ_ENTRY) {
+		follow_machine(model, cpu, event);
+	} else if (UNLIKELY(event->kind == EVENT_THREAD_INFO)) {
+		follow_thread_info(model, event);
+	} else if (UNLIKELY(event->kind == EVENT_NEW_TASK)) {
+		if (event->new_task.tid)
+			follow_lifecycle(model, cpu, event);
+	} else if (event->kind != EVENT_OTHER && event->task.tid) { /* the idle task never waits */
+		cpu->scheduler_events++;
+		if (event->kind == EVENT_WAKING)
+			follow_waking(model, cpu, event);
+		else if (event->kind == EVENT_WAKEUP)
+			follow_wakeup(model, cpu, event);
+		else if (event->kind == EVENT_MIGRATE)
+			follow_migrate(model, cpu, event);
+		else if (event->kind == EVENT_WAKEUP_NEW)
+			follow_wakeup_new(model, cpu, event);
+		else
+			follow_lifecycle(model, cpu, event);
+	}
+}
+
+void follow_batch(struct model *model, const struct event *events, size_t count)
+{
+	const bool all_unusual = model->survey.buffers > 1 || model->sink->observe;
+
+	for (const struct event *event = events; event < events + count; event++) {
+		struct cpu *cpu = &model->cpus[event->cpu];
+
+		if (UNLIKELY(event->time_ns < model->now_ns ||
+			     event->time_ns > model->coverage.next_ns || !event->type ||
+			     all_unusual)) {
+			if (!admit_unusual(model, cpu, event))
+				continue;
+		} else {
+			model->now_ns = event->time_ns;
+		}
+		if (UNLIKELY(!cpu->coverage.has_logged)) {
+			cpu->coverage.has_logged = true;
+			cpu->coverage.first_ns = model->now_ns;
+		}
+		cpu->coverage.last_ns = model->now_ns;
+		if (event->kind == EVENT_SWITCH) {
+			cpu->scheduler_events++;
+			follow_switch(model, cpu, event);
+			continue;
+		}
+		follow(model, cpu, event);
+		if (event->kind == EVENT_CALL_ENTRY && model->calls && !all_unusual)
+			event = follow_calls_of_thread(model, event + 1, events + count) - 1;
+		else if (UNLIKELY(!cpu->current) && event->cpu != CPU_NONE)
+			guess_current(model, cpu, event);
+		else if (UNLIKELY(event->pid != TID_NONE) && cpu->current &&
+			 cpu->current->pid == TID_NONE && cpu->current->live_tid == event->tid)
+			cpu->current->pid = event->pid;
+	}
+}

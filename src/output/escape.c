@@ -1,0 +1,132 @@
+#include "output/escape.h"
+
+#include <wchar.h>
+#include <wctype.h>
+
+#define BROKEN ((wchar_t)-1)
+#define REPLACEMENT "\xef\xbf\xbd"
+
+/* Takes one character, or what is BROKEN of one. */
+static struct span take_character(struct span *text, wchar_t *character)
+{
+	mbstate_t state = { 0 };
+	size_t length = 1;
+
+	*character = (unsigned char)*text->start;
+	if (*character >= 0x80) {
+		length = mbrtowc(character, text->start, span_length(*text), &state);
+		if (length > 4 || *character > 0x10ffff) {
+			*character = BROKEN;
+			/* A name is often cut within its last character. */
+			length = length == (size_t)-2 ? span_length(*text) : 1;
+		}
+	}
+	text->start += length;
+	return span_at(text->start - length, length);
+}
+
+static bool is_safe_to_show(wchar_t c)
+{
+	bool reorders = (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+
+	if (c == BROKEN || c < 0x80)
+		return c != BROKEN && c >= ' ' && c != 0x7f;
+	return iswprint((wint_t)c) && !reorders;
+}
+
+void escape_for_terminal(struct text *out, const char *string)
+{
+	for (struct span rest = span_of(string); !span_is_empty(rest);) {
+		wchar_t character;
+		struct span bytes = take_character(&rest, &character);
+
+		if (is_safe_to_show(character))
+			text_add_span(out, bytes);
+		else if (character == '\n' || character == '\t')
+			text_add(out, character == '\n' ? "\\n" : "\\t");
+		else
+			for (const char *at = bytes.start; at < bytes.end; at++)
+				text_printf(out, "\\x%02x", (unsigned char)*at);
+	}
+}
+
+void escape_for_json(struct text *out, const char *string)
+{
+	text_add_char(out, '"');
+	for (struct span rest = span_of(string); !span_is_empty(rest);) {
+		wchar_t character;
+		struct span bytes = take_character(&rest, &character);
+
+		if (character == '"' || character == '\\')
+			text_add_char(out, '\\');
+		if (character == BROKEN)
+			text_add(out, REPLACEMENT);
+		else if (character <= 0xffff && !is_safe_to_show(character))
+			text_printf(out, "\\u%04x", (unsigned)character);
+		else
+			text_add_span(out, bytes);
+	}
+	text_add_char(out, '"');
+}
+
+void escape_for_csv(struct text *out, const char *string)
+{
+	char first = string[strspn(string, " \n")];
+	bool quoted = string[strcspn(string, ",;\"\r\n\t")] || !*string;
+
+	if (quoted)
+		text_add_char(out, '"');
+	if (first && strchr("=+-@\t\r", first))
+		text_add_char(out, '\'');
+	for (struct span rest = span_of(string); !span_is_empty(rest);) {
+		wchar_t character;
+		struct span bytes = take_character(&rest, &character);
+
+		if (character == '"')
+			text_add_char(out, '"');
+		text_add_span(out, character == BROKEN ? span_of(REPLACEMENT) : bytes);
+	}
+	if (quoted)
+		text_add_char(out, '"');
+}
+
+void escape_for_shell(struct text *out, const char *string)
+{
+	bool plain = *string != '\0';
+	bool showable = true;
+	wchar_t character;
+
+	for (struct span rest = span_of(string); !span_is_empty(rest);) {
+		char first = *take_character(&rest, &character).start;
+
+		plain &= is_word(first) || strchr("+,-./:=@%", first);
+		showable &= is_safe_to_show(character);
+	}
+	if (plain) {
+		text_add(out, string);
+		return;
+	}
+	text_add(out, showable ? "'" : "$'");
+	for (const char *at = string; *at; at++) {
+		if (showable && *at == '\'')
+			text_add(out, "'\\''");
+		else if (showable || is_word(*at))
+			text_add_char(out, *at);
+		else
+			text_printf(out, "\\x%02x", (unsigned char)*at);
+	}
+	text_add_char(out, '\'');
+}
+
+size_t terminal_width(struct span text)
+{
+	size_t width = 0;
+
+	while (!span_is_empty(text)) {
+		wchar_t character;
+
+		take_character(&text, &character);
+		width += character < 0x80 ? 1 : (size_t)MAX(wcwidth(character), 0);
+	}
+	return width;
+}

@@ -1,0 +1,12 @@
+sources += files(
+  'fields.c',
+  'gap_notices.c',
+  'groups.c',
+  'moment.c',
+  'period_rules.c',
+  'periods.c',
+  'query.c',
+  'selection.c',
+  'subjects.c',
+  'suggest.c',
+)

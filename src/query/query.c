@@ -1,0 +1,45 @@
+#include "query/query.h"
+
+#include <fnmatch.h>
+
+bool ranges_allow(const struct ranges *ranges, int64_t value)
+{
+	for (size_t i = 0; i < ranges->count; i++)
+		if (value >= ranges->items[i].low && value <= ranges->items[i].high)
+			return true;
+	return !ranges->count;
+}
+
+bool glob_matches(const char *glob, const char *name)
+{
+	return name && (strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0);
+}
+
+bool globs_allow(const struct globs *globs, const char *name)
+{
+	for (size_t i = 0; i < globs->count; i++)
+		if (glob_matches(globs->items[i], name))
+			return true;
+	return !globs->count;
+}
+
+static void globs_clear(struct globs *globs)
+{
+	while (globs->count)
+		free(globs->items[--globs->count]);
+	free(globs->items);
+}
+
+void query_clear(struct query *query)
+{
+	free(query->tids.items);
+	free(query->pids.items);
+	free(query->cpus.items);
+	free(query->prios.items);
+	globs_clear(&query->comms);
+	globs_clear(&query->names);
+	globs_clear(&query->events);
+	if (query->periods)
+		period_rules_clear(query->periods);
+	free(query->periods);
+}

@@ -1,0 +1,113 @@
+/* Runs the model and passes the intervals that a query chooses to a view. */
+#pragma once
+
+#include "model/model.h"
+#include "query/periods.h"
+#include "query/query.h"
+
+/* `add` is required if the query has kinds. */
+struct view {
+	bool wants_holders;
+	bool wants_details;
+	struct observer *observer;
+	/* Each event from --begin to --end. Its detail is NULL unless it is wanted. */
+	void (*observe)(struct view *view, const struct described_event *event);
+	/* A pass starts: drop what an earlier one gave. */
+	void (*reset)(struct view *view);
+	void (*add)(struct view *view, const struct interval *interval, struct route route);
+	void (*add_open)(struct view *view, const struct interval *interval, struct route route);
+	void (*add_unmeasured)(struct view *view, const struct unmeasured *unmeasured);
+	/* As sink.flush. */
+	void (*flush)(struct view *view);
+};
+
+/* Whether each name passes a list of globs, as it is found out. */
+struct verdicts {
+	uint8_t *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* One of several traces that are read in turn into one view. They share their table of names. */
+struct member {
+	struct model *model;
+	const char *name;
+	/* Once it has been read: */
+	int64_t first_window_ns;
+	int64_t length_ns; /* from --begin to --end */
+	uint64_t matched;
+	uint64_t matched_but_for_length;
+	uint64_t left_out;
+};
+
+struct open_wait {
+	struct interval interval;
+	uint32_t trace;
+};
+
+#define WINDOW_LIMIT 1000000
+#define WINDOW_BITS 44 /* above them, a window of --every has its trace */
+
+struct selection {
+	struct sink sink;
+	struct model *model;	/* of the trace that is being read */
+	struct member *members; /* optional */
+	uint32_t member_count;
+	uint32_t trace; /* its place among those */
+	const struct query *query;
+	struct view *view;
+	bool keeps_later; /* than --end, for a view that clips */
+	/* Once a pass has begun: */
+	int64_t begin_ns;
+	int64_t end_ns;
+	int64_t clip_ns; /* --end itself */
+	int64_t first_window_ns;
+	struct periods periods;
+	int64_t last_window; /* of --every, that has an interval */
+	uint64_t windows;    /* that have one */
+	size_t period;	     /* that the interval at hand is being added for */
+	uint64_t offered;    /* intervals of the wanted kinds */
+	uint64_t matched;
+	uint64_t matched_but_for_length;
+	ARRAY(struct open_wait) open_waits; /* once the run is over, from the longest */
+	uint64_t left_out;		    /* that might have matched */
+	bool has_failed;		    /* in the trace that was being read */
+	bool narrows;			    /* by more than kind */
+	struct verdicts comms;
+	struct verdicts names;
+};
+
+void selection_init(struct selection *selection, struct model *model, const struct query *query);
+void selection_clear(struct selection *selection);
+bool selection_run(struct selection *selection, struct view *view, struct error *err);
+/* Ends the run early. */
+void selection_stop(struct selection *selection);
+/* Whether the filters on tid, pid and name choose the thread, by its last name. */
+bool selection_has_thread(struct selection *selection, const struct thread *thread);
+bool query_has_process_of(const struct query *query, const struct thread *thread);
+
+static inline const struct model *selection_model(const struct selection *selection, uint32_t trace)
+{
+	return selection->members ? selection->members[trace].model : selection->model;
+}
+
+struct window_span {
+	int64_t start_ns;
+	int64_t end_ns;
+	const char *name; /* a period's, or NULL */
+};
+
+/* While the interval is being added to the view. 0 if the query has no windows. */
+static inline int64_t selection_window_of(const struct selection *selection,
+					  const struct interval *interval)
+{
+	int64_t every_ns = selection->query->every_ns;
+
+	if (!every_ns)
+		return (int64_t)selection->period;
+	return ((int64_t)selection->trace << WINDOW_BITS) +
+	       (interval->end_ns - selection->first_window_ns) / every_ns;
+}
+
+/* A period's end is known once a pass has gone by it. */
+struct window_span selection_window(const struct selection *selection, int64_t window);

@@ -1,0 +1,113 @@
+#include "why/callees.h"
+
+struct callee_view {
+	struct view view;
+	struct slow_calls *slow;
+};
+
+static void start_history(struct view *view)
+{
+	history_restart(&((struct callee_view *)view)->slow->history);
+}
+
+static void flush_history(struct view *view)
+{
+	history_add_holders(&((struct callee_view *)view)->slow->history);
+}
+
+static void add_callee(struct view *view, const struct interval *interval, struct route route)
+{
+	struct slow_calls *slow = ((struct callee_view *)view)->slow;
+
+	(void)route;
+	for (struct slow_call *parent = slow->calls.items;
+	     parent < slow->calls.items + slow->calls.count; parent++) {
+		const struct interval *call = &parent->call;
+		uint32_t position;
+
+		/* function_graph's durations are from another clock than its times, so ends are
+		 * compared. */
+		if (interval->thread != call->thread || interval->kind != call->kind ||
+		    interval->call.depth != call->call.depth + 1 ||
+		    interval->end_ns < call->start_ns || interval->start_ns > call->end_ns ||
+		    (!call->thread && interval->cpu != call->cpu))
+			continue;
+		if (!(position = map_get(&parent->positions, interval->name))) {
+			ARRAY_PUSH(&parent->callees, (struct callee){ interval->name });
+			map_put(&parent->positions, interval->name,
+				position = (uint32_t)parent->callees.count);
+		}
+		parent->callees.items[position - 1].calls++;
+		parent->callees.items[position - 1].total_ns = add_saturating(
+			parent->callees.items[position - 1].total_ns, interval_length(interval));
+	}
+}
+
+static int compare_callees(const void *a, const void *b, void *names)
+{
+	const struct callee *left = a;
+	const struct callee *right = b;
+
+	return left->total_ns != right->total_ns ? COMPARE(right->total_ns, left->total_ns) :
+						   names_compare(names, left->name, right->name);
+}
+
+static bool find_slowest(struct slow_calls *slow, struct selection *selection, size_t limit,
+			 struct error *err)
+{
+	struct top top;
+	bool ok;
+
+	top_init(&top, selection, 0, limit);
+	ok = selection_run(selection, &top.view, err);
+	if (ok && top.lists.count) {
+		top_list_sort(top.lists.items);
+		for (size_t i = 0; i < top.lists.items->count; i++)
+			ARRAY_PUSH(&slow->calls,
+				   (struct slow_call){ top.lists.items->items[i].interval });
+	}
+	top_clear(&top);
+	return ok;
+}
+
+bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t limit,
+		    struct error *err)
+{
+	const struct query all = { .kinds = KINDS_OF_CALLS,
+				   .min_ns = TIME_NONE,
+				   .max_ns = TIME_NONE };
+	struct callee_view view = { { .wants_holders = true,
+				      .observer = &slow->history.observer,
+				      .reset = start_history,
+				      .add = add_callee,
+				      .flush = flush_history },
+				    slow };
+	struct selection everything;
+	bool ok;
+
+	*slow = (struct slow_calls){ 0 };
+	history_init(&slow->history, selection->model);
+	if (!find_slowest(slow, selection, limit, err))
+		return false;
+	if (!slow->calls.count)
+		return true;
+	selection_init(&everything, selection->model, &all);
+	ok = selection_run(&everything, &view.view, err);
+	selection_clear(&everything);
+	for (size_t i = 0; i < slow->calls.count; i++)
+		if (slow->calls.items[i].callees.count)
+			qsort_r(slow->calls.items[i].callees.items,
+				slow->calls.items[i].callees.count, sizeof(struct callee),
+				compare_callees, model_info(selection->model)->names);
+	return ok;
+}
+
+void slow_calls_clear(struct slow_calls *slow)
+{
+	for (size_t i = 0; i < slow->calls.count; i++) {
+		free(slow->calls.items[i].callees.items);
+		map_clear(&slow->calls.items[i].positions);
+	}
+	free(slow->calls.items);
+	history_clear(&slow->history);
+}

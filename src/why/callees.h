@@ -1,0 +1,27 @@
+/* The slowest calls, each with the time of its direct callees and the history around it. */
+#pragma once
+
+#include "aggregate/top.h"
+#include "timeline/history.h"
+
+struct callee {
+	name_id name;
+	uint64_t calls;
+	int64_t total_ns;
+};
+
+struct slow_call {
+	struct interval call;
+	ARRAY(struct callee) callees; /* from the largest */
+	struct map positions;	      /* plus one, by name */
+};
+
+struct slow_calls {
+	struct history history;
+	ARRAY(struct slow_call) calls; /* from the longest */
+};
+
+/* Makes two passes. Clear the calls whether or not it succeeds. */
+bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t limit,
+		    struct error *err);
+void slow_calls_clear(struct slow_calls *slow);

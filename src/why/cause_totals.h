@@ -1,0 +1,24 @@
+/* A view that adds up the chosen waits by group, cause and culprit. */
+#pragma once
+
+#include "query/groups.h"
+#include "why/cause.h"
+
+struct cause_total {
+	int64_t total_ns;
+	uint32_t group;
+	actor by;
+	uint8_t cause;
+};
+
+struct cause_totals {
+	struct history history;
+	struct groups groups;
+	ARRAY(struct cause_total) totals;
+};
+
+/* Runs the selection. Totals are in the order of their groups, and each group's from the largest.
+ */
+bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
+		      struct error *err);
+void cause_totals_clear(struct cause_totals *totals);

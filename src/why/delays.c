@@ -1,0 +1,200 @@
+#include "why/delays.h"
+
+#define SPARE_DELAYS 64
+#define TRIFLE_RATIO 10
+
+static struct delays *delays_of(struct observer *observer)
+{
+	return (struct delays *)((char *)observer - offsetof(struct delays, observer));
+}
+
+static void keep_longer(const struct delays *delays, struct delay *longest, uint32_t thread,
+			int64_t start_ns, int64_t end_ns)
+{
+	if (end_ns - start_ns > longest->end_ns - longest->start_ns &&
+	    end_ns >= delays->inheritance.window_ns[0] &&
+	    start_ns <= delays->inheritance.window_ns[1])
+		*longest = (struct delay){ start_ns, end_ns, .thread = thread };
+}
+
+static void observer_state(struct observer *observer, const struct interval *interval,
+			   int64_t due_ns)
+{
+	struct delays *delays = delays_of(observer);
+
+	history_add_state(&delays->history, interval, due_ns);
+	inheritance_add(&delays->inheritance, interval);
+	if (UNLIKELY(interval->kind == KIND_BLOCKED) &&
+	    selection_has_thread(delays->selection,
+				 threads_at(delays->inheritance.threads, interval->thread)))
+		keep_longer(delays, &delays->longest_block, interval->thread, interval->start_ns,
+			    interval->end_ns);
+}
+
+static void observer_wait(struct observer *observer, const struct interval *interval,
+			  struct route route, const struct wait_times *times)
+{
+	struct delays *delays = delays_of(observer);
+
+	history_add_wait(&delays->history, interval, route, times);
+	inheritance_add(&delays->inheritance, interval);
+	delays->latest = *times;
+}
+
+static void observer_clue(struct observer *observer, const struct clue *clue)
+{
+	history_add_clue(&delays_of(observer)->history, clue);
+}
+
+static int compare_delays(const void *a, const void *b)
+{
+	const struct delay *left = a;
+	const struct delay *right = b;
+
+	if (left->window != right->window)
+		return COMPARE(left->window, right->window);
+	if (left->waiting_ns != right->waiting_ns)
+		return COMPARE(right->waiting_ns, left->waiting_ns);
+	return left->end_ns != right->end_ns ? COMPARE(left->end_ns, right->end_ns) :
+					       COMPARE(left->thread, right->thread);
+}
+
+void delays_sort(struct delays *delays)
+{
+	struct delay_list *worst = &delays->worst;
+	size_t kept = 0;
+
+	ARRAY_SORT(worst, compare_delays);
+	for (size_t i = 0; delays->limit && i < worst->count; i++) {
+		bool window_is_full =
+			kept >= delays->limit &&
+			worst->items[kept - delays->limit].window == worst->items[i].window;
+
+		if (worst->items[i].waiting_ns && !window_is_full)
+			worst->items[kept++] = worst->items[i];
+	}
+	worst->count = delays->sorted = kept;
+	if (kept && kept == delays->limit && !query_has_windows(delays->query))
+		delays->floor_ns = worst->items[kept - 1].waiting_ns;
+}
+
+static void rank(struct delays *delays, const struct delay *delay)
+{
+	struct delay_list *worst = &delays->worst;
+
+	if (delays->one_per_thread) {
+		ARRAY_EXTEND(worst, (size_t)delay->thread + 1);
+		if (delay->waiting_ns > worst->items[delay->thread].waiting_ns)
+			worst->items[delay->thread] = *delay;
+	} else if (delay->waiting_ns > delays->floor_ns) {
+		ARRAY_PUSH(worst, *delay);
+		if (worst->count > SPARE_DELAYS && worst->count / 2 > delays->sorted)
+			delays_sort(delays);
+	}
+}
+
+inline struct mark delays_start_of(const struct delays *delays, const struct interval *wait)
+{
+	const struct trail *trail = inheritance_trail(&delays->inheritance, wait->thread);
+	int64_t length_ns = interval_length(wait);
+
+	/* An interrupt may have made the wake, so it takes more than a trifle to go past it. */
+	if (wait->kind == KIND_WOKEN && !wait->waker.certain &&
+	    trail->now.total_ns - trail->delay.total_ns - length_ns < length_ns / TRIFLE_RATIO)
+		return (struct mark){ wait->start_ns, trail->now.total_ns - length_ns };
+	return trail->delay;
+}
+
+static inline void add_delay(struct delays *delays, const struct interval *wait, bool open)
+{
+	const struct inheritance *inheritance = &delays->inheritance;
+	const int64_t *window_ns = inheritance->window_ns;
+	const struct query *query = delays->query;
+	struct mark start = delays_start_of(delays, wait);
+	struct mark end = inheritance_trail(inheritance, wait->thread)->now;
+	struct delay delay;
+
+	if (start.time_ns >= window_ns[1] || end.time_ns <= window_ns[0])
+		return;
+	if (UNLIKELY(start.time_ns < window_ns[0]))
+		start = (struct mark){ window_ns[0], inheritance_total_at(inheritance, wait->thread,
+									  window_ns[0]) };
+	if (UNLIKELY(end.time_ns > window_ns[1]))
+		end = (struct mark){ window_ns[1], inheritance_total_at(inheritance, wait->thread,
+									window_ns[1]) };
+	delay = (struct delay){ start.time_ns, end.time_ns, MAX(end.total_ns - start.total_ns, 0),
+				wait->thread, open && end.time_ns == wait->end_ns };
+	if (delay.waiting_ns < query->min_ns ||
+	    (query->max_ns != TIME_NONE && delay.waiting_ns > query->max_ns))
+		return;
+	if (UNLIKELY(delays->latest.due_ns != TIME_NONE) && delays->latest.due_ns < wait->start_ns)
+		keep_longer(delays, &delays->latest_timer, wait->thread, delays->latest.due_ns,
+			    wait->start_ns);
+	if (delays->keeps_peers && delay.waiting_ns >= delays->floor_ns / RECURRENCE_RATIO)
+		store_add(delays->history.store, TRACK_CHOSEN, delay.thread,
+			  &(struct stay){ delay.start_ns, delay.end_ns, delay.waiting_ns });
+	if (!delays->one_per_thread)
+		delay.window = selection_window_of(delays->selection, wait);
+	rank(delays, &delay);
+}
+
+static void delays_add(struct view *view, const struct interval *interval, struct route route)
+{
+	(void)route;
+	add_delay((struct delays *)view, interval, false);
+}
+
+static void delays_add_open(struct view *view, const struct interval *interval, struct route route)
+{
+	(void)route;
+	add_delay((struct delays *)view, interval, true);
+}
+
+static void delays_flush(struct view *view)
+{
+	history_add_holders(&((struct delays *)view)->history);
+}
+
+void delays_clear(struct delays *delays)
+{
+	history_clear(&delays->history);
+	inheritance_clear(&delays->inheritance);
+	free(delays->worst.items);
+	delays->worst = (struct delay_list){ 0 };
+	delays->latest_timer = delays->longest_block = (struct delay){ 0 };
+	delays->floor_ns = 0;
+	delays->sorted = 0;
+}
+
+static void delays_reset(struct view *view)
+{
+	struct delays *delays = (struct delays *)view;
+
+	delays_clear(delays);
+	history_restart(&delays->history);
+	delays->inheritance.window_ns[0] = delays->selection->begin_ns;
+	delays->inheritance.window_ns[1] = delays->selection->clip_ns;
+}
+
+void delays_init(struct delays *delays, struct selection *selection, const struct query *query,
+		 size_t limit)
+{
+	*delays = (struct delays){ .view = { .wants_holders = true,
+					     .observer = &delays->observer,
+					     .reset = delays_reset,
+					     .add = delays_add,
+					     .add_open = delays_add_open,
+					     .flush = delays_flush },
+				   .observer = { observer_state, observer_wait, observer_clue },
+				   .selection = selection,
+				   .query = query,
+				   .limit = limit,
+				   .inheritance = { model_threads(selection->model) } };
+	history_init(&delays->history, selection->model);
+}
+
+void delays_take_over_limits(struct selection *selection, struct query *query)
+{
+	query->min_ns = query->max_ns = TIME_NONE;
+	selection->keeps_later = true;
+}

@@ -1,0 +1,214 @@
+#include "why/diagnosis.h"
+
+#define ROUTINE_LIMIT_NS NS_PER_MS
+
+static void add_part(struct part_taker *taker, const struct part *part)
+{
+	struct diagnosis *diagnosis = (struct diagnosis *)taker;
+	int64_t length_ns = part->end_ns - part->start_ns;
+	uint64_t key = (uint64_t)part->thread << 37 | (uint64_t)part->waits << 36 |
+		       (uint64_t)part->cause << 32 | part->by;
+	uint32_t position = map_get(&diagnosis->positions, key);
+	struct finding *finding;
+
+	if (!position) {
+		ARRAY_PUSH(&diagnosis->findings, (struct finding){ *part, part->start_ns });
+		map_put(&diagnosis->positions, key, position = (uint32_t)diagnosis->findings.count);
+	}
+	finding = &diagnosis->findings.items[position - 1];
+	finding->on_several_cpus |= part->cpu != finding->longest.cpu;
+	if (length_ns > finding->longest.end_ns - finding->longest.start_ns)
+		finding->longest = *part;
+	finding->last_ns = part->end_ns;
+	finding->total_ns += length_ns;
+	finding->parts++;
+	diagnosis->delay.waiting_ns += part->waits ? length_ns : 0;
+	diagnosis->wake_cost_ns += part->by_waker || part->cause == CAUSE_IDLE_EXIT ? length_ns : 0;
+}
+
+static void find_main(struct diagnosis *diagnosis, bool only_waits)
+{
+	const struct finding *end = diagnosis->findings.items + diagnosis->findings.count;
+	int64_t totals_ns[CAUSE_COUNT] = { 0 };
+	struct map culprits = { 0 };
+	uint32_t waiter = 0;
+	unsigned cause = 0;
+
+	for (const struct finding *finding = diagnosis->findings.items; finding < end; finding++)
+		if (finding->longest.waits || !only_waits)
+			totals_ns[finding->longest.cause] += finding->total_ns;
+	for (unsigned other = 1; other < CAUSE_COUNT; other++)
+		cause = totals_ns[other] > totals_ns[cause] ? other : cause;
+	diagnosis->cause_ns = totals_ns[cause];
+	for (const struct finding *finding = diagnosis->findings.items; finding < end; finding++) {
+		if (finding->longest.cause != cause || (only_waits && !finding->longest.waits))
+			continue;
+		if (!diagnosis->main || finding->total_ns > diagnosis->main->total_ns)
+			diagnosis->main = finding;
+		diagnosis->several_waiters |= waiter && waiter != finding->longest.thread;
+		waiter = finding->longest.thread;
+		map_put(&culprits, finding->longest.by, 1);
+	}
+	diagnosis->culprits = culprits.count;
+	map_clear(&culprits);
+}
+
+void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,
+		    const struct delay *delay, enum path_detail detail)
+{
+	*diagnosis = (struct diagnosis){ { add_part }, *delay };
+	diagnosis->delay.waiting_ns = 0;
+	path_walk(history, delay, detail, &diagnosis->taker);
+	if (diagnosis->findings.count)
+		find_main(diagnosis, detail == PATH_OF_WAITING && diagnosis->delay.waiting_ns);
+	diagnosis->routine = detail == PATH_OF_WAITING &&
+			     diagnosis->delay.waiting_ns < ROUTINE_LIMIT_NS &&
+			     diagnosis->wake_cost_ns > diagnosis->delay.waiting_ns / 4 * 3;
+}
+
+static bool was_mostly_idle(const struct history *history, unsigned cpu, int64_t start_ns,
+			    int64_t end_ns)
+{
+	int64_t half_ns = (end_ns - start_ns) / 2;
+	int64_t busy_ns = 0;
+	struct stay slice;
+
+	for (int64_t at_ns = start_ns; at_ns < end_ns && busy_ns <= half_ns; at_ns = slice.end_ns) {
+		history_at(history, TRACK_HOLDERS, cpu, at_ns, &slice);
+		if (actor_kind(slice.who) != ACTOR_IDLE)
+			busy_ns += MIN(slice.end_ns, end_ns) - at_ns;
+	}
+	return busy_ns <= half_ns;
+}
+
+static void look_at_cpus(struct diagnosis *diagnosis, const struct history *history)
+{
+	const struct finding *main = diagnosis->main;
+	const struct part *part = &main->longest;
+	bool is_dense = finding_is_dense(main);
+	int64_t middle_ns = part->start_ns + (part->end_ns - part->start_ns) / 2;
+	struct stay stay;
+
+	for (unsigned cpu = 0; cpu < MIN(model_survey(history->model)->cpus, CPU_LIMIT); cpu++)
+		if (cpu != part->cpu &&
+		    was_mostly_idle(history, cpu, is_dense ? main->first_ns : part->start_ns,
+				    is_dense ? main->last_ns : part->end_ns))
+			ARRAY_PUSH(&diagnosis->idle_cpus, (int16_t)cpu);
+	for (uint32_t id = 1; id < model_threads(history->model)->limit; id++)
+		diagnosis->queued += history_at(history, TRACK_STATES, id, middle_ns, &stay) &&
+				     stay_is_wait(&stay) && stay.cpu == part->cpu;
+}
+
+void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *history)
+{
+	if (diagnosis->main && !diagnosis->routine && diagnosis->main->longest.waits &&
+	    diagnosis->main->longest.cause <= CAUSE_SOFTIRQ)
+		look_at_cpus(diagnosis, history);
+	for (size_t i = 0; i < diagnosis->findings.count; i++) {
+		const struct finding *finding = &diagnosis->findings.items[i];
+		uint32_t thread = finding->longest.thread;
+		int64_t since_ns = diagnosis->delay.start_ns;
+		struct stay stay;
+
+		/* A thread boosts a lock's owner before it leaves its CPU to sleep on the lock. */
+		if (history_at(history, TRACK_STATES, diagnosis->delay.thread, since_ns - 1,
+			       &stay) &&
+		    stay.kind == KIND_RUNNING)
+			since_ns = stay.start_ns;
+		for (; history_within(history, TRACK_BOOSTS, thread, since_ns, finding->last_ns,
+				      &stay);
+		     since_ns = stay.end_ns) {
+			if (history_prio(history, thread,
+					 MAX(stay.start_ns, diagnosis->delay.start_ns)) ==
+			    (int16_t)stay.who) {
+				diagnosis->boosted = thread;
+				diagnosis->boosted_prio = (int16_t)stay.who;
+				return;
+			}
+		}
+	}
+}
+
+bool diagnosis_covers(const struct diagnosis *diagnosis, const struct delay *delay)
+{
+	int64_t overlap_ns = MIN(delay->end_ns, diagnosis->delay.end_ns) -
+			     MAX(delay->start_ns, diagnosis->delay.start_ns);
+
+	if (overlap_ns <= (delay->end_ns - delay->start_ns) / 2)
+		return false;
+	for (size_t i = 0; i < diagnosis->findings.count; i++)
+		if (diagnosis->findings.items[i].longest.thread == delay->thread)
+			return true;
+	return false;
+}
+
+void diagnosis_clear(struct diagnosis *diagnosis)
+{
+	free(diagnosis->findings.items);
+	free(diagnosis->idle_cpus.items);
+	map_clear(&diagnosis->positions);
+}
+
+static struct judged_delay judgement_of(const struct diagnosis *diagnosis, int64_t waiting_ns)
+{
+	const struct part *part = diagnosis->main ? &diagnosis->main->longest : NULL;
+
+	return (struct judged_delay){ waiting_ns, part ? part->by : ACTOR_NONE,
+				      part ? part->cause : CAUSE_UNKNOWN };
+}
+
+static void judge_down_to(struct judged_delays *judged, const struct history *history,
+			  const struct diagnosis *known, int64_t floor_ns)
+{
+	uint32_t thread = known->delay.thread;
+
+	for (struct stay stay = { 0 };
+	     store_find(history->store, TRACK_CHOSEN, thread, stay.end_ns, &stay);) {
+		struct diagnosis other;
+
+		if (stay.amount < floor_ns || (judged->floor_ns && stay.amount >= judged->floor_ns))
+			continue;
+		if (stay.end_ns == known->delay.end_ns) {
+			ARRAY_PUSH(&judged->list, judgement_of(known, stay.amount));
+			continue;
+		}
+		diagnosis_make(&other, history,
+			       &(struct delay){ stay.start_ns, stay.end_ns, 0, thread },
+			       PATH_OF_WAITING);
+		ARRAY_PUSH(&judged->list, judgement_of(&other, stay.amount));
+		diagnosis_clear(&other);
+	}
+	judged->floor_ns = floor_ns;
+}
+
+struct recurrence casebook_count(struct casebook *casebook, const struct history *history,
+				 const struct diagnosis *diagnosis)
+{
+	struct recurrence recurrence = { MAX(diagnosis->delay.waiting_ns / RECURRENCE_RATIO, 1) };
+	struct judged_delay own = judgement_of(diagnosis, 0);
+	struct judged_delays *judged;
+
+	ARRAY_EXTEND(&casebook->threads, (size_t)diagnosis->delay.thread + 1);
+	judged = &casebook->threads.items[diagnosis->delay.thread];
+	if (!judged->floor_ns || recurrence.floor_ns < judged->floor_ns)
+		judge_down_to(judged, history, diagnosis, recurrence.floor_ns);
+	for (size_t i = 0; i < judged->list.count; i++) {
+		const struct judged_delay *other = &judged->list.items[i];
+
+		if (other->waiting_ns < recurrence.floor_ns)
+			continue;
+		recurrence.delays++;
+		if (other->cause == own.cause && other->by == own.by) {
+			recurrence.alike++;
+			recurrence.alike_ns += other->waiting_ns;
+		}
+	}
+	return recurrence;
+}
+
+void casebook_clear(struct casebook *casebook)
+{
+	for (size_t i = 0; i < casebook->threads.count; i++)
+		free(casebook->threads.items[i].list.items);
+	free(casebook->threads.items);
+}

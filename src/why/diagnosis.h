@@ -1,0 +1,76 @@
+/* A path's parts added up: its main cause and culprit, and the circumstances. */
+#pragma once
+
+#include "why/path.h"
+
+/* The parts that have one thread, cause and culprit. */
+struct finding {
+	struct part longest;
+	int64_t first_ns;
+	int64_t last_ns;
+	int64_t total_ns;
+	uint64_t parts;
+	bool on_several_cpus;
+};
+
+/* Whether its parts are near enough to be taken as one stretch. */
+static inline bool finding_is_dense(const struct finding *finding)
+{
+	return !finding->on_several_cpus &&
+	       finding->total_ns >= (finding->last_ns - finding->first_ns) / 2;
+}
+
+struct diagnosis {
+	struct part_taker taker;
+	struct delay delay;		/* with the waiting that its parts show */
+	ARRAY(struct finding) findings; /* by their first parts */
+	struct map positions;
+	const struct finding *main; /* the largest of the largest cause; NULL if it has no parts */
+	int64_t cause_ns;	    /* of all with that cause */
+	size_t culprits;	    /* among them */
+	bool several_waiters;	    /* likewise */
+	int64_t wake_cost_ns;	    /* in handlers that made a wake, and in leaving idle */
+	bool routine;		    /* its waiting is short, and nearly all of it is that cost */
+	/* From diagnosis_look_around(): */
+	ARRAY(int16_t) idle_cpus; /* for most of the main finding */
+	uint32_t queued;	  /* on its CPU, its own thread among them; 0 if it is no wait */
+	uint32_t boosted;	  /* a thread on the path that inherited a priority, or 0 */
+	int16_t boosted_prio;
+};
+
+/* With PATH_OF_WAITING, only a wait can be the main cause. */
+void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,
+		    const struct delay *delay, enum path_detail detail);
+void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *history);
+/* Whether the delay is one that the diagnosis has already passed through. */
+bool diagnosis_covers(const struct diagnosis *diagnosis, const struct delay *delay);
+void diagnosis_clear(struct diagnosis *diagnosis);
+
+/* Among a thread's delays that are at least a tenth of one. */
+struct recurrence {
+	int64_t floor_ns;
+	uint64_t delays;
+	uint64_t alike; /* in main cause and culprit, itself included */
+	int64_t alike_ns;
+};
+
+struct judged_delay {
+	int64_t waiting_ns;
+	actor by;
+	uint8_t cause;
+};
+
+struct judged_delays {
+	int64_t floor_ns; /* of those in the list; 0 before the first */
+	ARRAY(struct judged_delay) list;
+};
+
+/* Remembers the delays that it has diagnosed. Zeroed is empty. */
+struct casebook {
+	ARRAY(struct judged_delays) threads;
+};
+
+/* The history must have kept its peers. */
+struct recurrence casebook_count(struct casebook *casebook, const struct history *history,
+				 const struct diagnosis *diagnosis);
+void casebook_clear(struct casebook *casebook);

@@ -1,0 +1,180 @@
+#include "why/inheritance.h"
+
+#include "base/sort.h"
+
+#define COMPACTION_STEPS 30000
+
+void inheritance_clear(struct inheritance *inheritance)
+{
+	for (size_t id = 0; id < inheritance->trails.count; id++)
+		free(inheritance->trails.items[id].steps.items);
+	free(inheritance->trails.items);
+	*inheritance = (struct inheritance){ inheritance->threads };
+}
+
+const struct trail *inheritance_trail(const struct inheritance *inheritance, uint32_t thread)
+{
+	return &inheritance->trails.items[thread];
+}
+
+/* The first that ends after the time, or NULL. */
+static const struct step *step_after(const struct trail *trail, int64_t time_ns)
+{
+	size_t high = trail->steps.count;
+	size_t low = 0;
+
+	if (!high || trail->steps.items[high - 1].end_ns <= time_ns)
+		return NULL;
+	if (high > 1 && trail->steps.items[high - 2].end_ns <= time_ns)
+		low = high - 1;
+	for (high--; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (trail->steps.items[middle].end_ns > time_ns)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return &trail->steps.items[low];
+}
+
+int64_t inheritance_total_at(const struct inheritance *inheritance, uint32_t thread,
+			     int64_t time_ns)
+{
+	int64_t total_ns = 0;
+
+	/* A sound trace has no loop of wakers, but any other may. */
+	for (size_t depth = 0; depth < inheritance->trails.count; depth++) {
+		const struct trail *trail = &inheritance->trails.items[thread];
+		const struct step *step = step_after(trail, time_ns);
+
+		if (!step)
+			return total_ns + trail->now.total_ns;
+		total_ns += step->total_ns;
+		if (time_ns <= step->start_ns || !step->waker)
+			return total_ns + MAX(time_ns - step->start_ns, 0);
+		total_ns -= step->waker_total_ns;
+		thread = step->waker;
+	}
+	return total_ns;
+}
+
+static void compact_trail(struct trail *trail, const int64_t *pins, const int64_t *pins_end)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < trail->steps.count && pins < pins_end; i++) {
+		int64_t end_ns = trail->steps.items[i].end_ns;
+
+		if (*pins >= end_ns)
+			continue;
+		trail->steps.items[kept++] = trail->steps.items[i];
+		for (const int64_t *high = pins_end; pins < high;) {
+			const int64_t *middle = pins + (high - pins) / 2;
+
+			if (*middle < end_ns)
+				pins = middle + 1;
+			else
+				high = middle;
+		}
+	}
+	trail->steps.count = kept;
+	if (trail->steps.capacity > 2 * kept + 16) {
+		trail->steps.capacity = kept + 16;
+		trail->steps.items = alloc_resize(trail->steps.items, trail->steps.capacity,
+						  sizeof(struct step));
+	}
+}
+
+static void compact(struct inheritance *inheritance)
+{
+	ARRAY(int64_t) pins = { 0 };
+
+	ARRAY_PUSH(&pins, inheritance->window_ns[0]);
+	ARRAY_PUSH(&pins, inheritance->window_ns[1]);
+	for (uint32_t id = 1; id < inheritance->threads->limit; id++)
+		if (thread_sleeps_since(threads_at(inheritance->threads, id)) != TIME_NONE)
+			ARRAY_PUSH(&pins,
+				   thread_sleeps_since(threads_at(inheritance->threads, id)));
+	sort_times(pins.items, pins.count);
+	inheritance->added = inheritance->kept = 0;
+	for (size_t id = 1; id < inheritance->trails.count; id++) {
+		compact_trail(&inheritance->trails.items[id], pins.items, pins.items + pins.count);
+		inheritance->kept += inheritance->trails.items[id].steps.count;
+	}
+	free(pins.items);
+}
+
+static inline void begin_chain(struct trail *trail, int64_t time_ns)
+{
+	trail->now.time_ns = time_ns;
+	trail->chain = trail->delay = trail->now;
+}
+
+/* The thread that made the wake, if the trace shows what it did up to then; or NULL. */
+static struct trail *trail_of_waker(struct inheritance *inheritance, const struct interval *sleep)
+{
+	uint32_t id = actor_id(sleep->waker.who);
+	struct trail *waker;
+	int64_t since_ns;
+
+	if (actor_kind(sleep->waker.who) != ACTOR_THREAD || id == sleep->thread)
+		return NULL;
+	waker = &inheritance->trails.items[id];
+	since_ns = thread_running_since(threads_at(inheritance->threads, id));
+	if (since_ns == TIME_NONE)
+		return NULL;
+	if (since_ns != waker->now.time_ns)
+		begin_chain(waker, since_ns);
+	return waker;
+}
+
+static void inherit(struct inheritance *inheritance, struct trail *trail,
+		    const struct interval *sleep)
+{
+	const struct trail *waker = trail_of_waker(inheritance, sleep);
+	struct step step = { sleep->start_ns, sleep->end_ns, trail->now.total_ns,
+			     .waker = actor_id(sleep->waker.who) };
+	int64_t inherited_ns;
+
+	if (!waker || waker->chain.time_ns > sleep->end_ns) {
+		begin_chain(trail, sleep->end_ns);
+		return;
+	}
+	if (waker->chain.time_ns >= sleep->start_ns) {
+		step.start_ns = waker->chain.time_ns;
+		step.waker_total_ns = waker->chain.total_ns;
+		begin_chain(trail, step.start_ns);
+	} else {
+		step.waker_total_ns = inheritance_total_at(inheritance, step.waker, step.start_ns);
+	}
+	inherited_ns = MIN(waker->now.total_ns - step.waker_total_ns, step.end_ns - step.start_ns);
+	if (inherited_ns <= 0)
+		return;
+	ARRAY_PUSH(&trail->steps, step);
+	trail->now.total_ns += inherited_ns;
+	inheritance->added++;
+}
+
+void inheritance_add(struct inheritance *inheritance, const struct interval *interval)
+{
+	struct trail *trail;
+
+	ARRAY_EXTEND(&inheritance->trails, inheritance->threads->limit);
+	trail = &inheritance->trails.items[interval->thread];
+	if (UNLIKELY(interval->start_ns != trail->now.time_ns))
+		begin_chain(trail, interval->start_ns);
+	if (interval->kind == KIND_RUNNING) {
+		trail->delay = (struct mark){ interval->end_ns, trail->now.total_ns };
+	} else if (KIND_BIT(interval->kind) & KINDS_OF_WAITS) {
+		if (UNLIKELY(++inheritance->added >
+			     COMPACTION_STEPS + inheritance->kept + inheritance->trails.count))
+			compact(inheritance);
+		ARRAY_PUSH(&trail->steps, (struct step){ interval->start_ns, interval->end_ns,
+							 trail->now.total_ns });
+		trail->now.total_ns += interval_length(interval);
+	} else if (interval_length(interval) || actor_kind(interval->waker.who) != ACTOR_THREAD) {
+		inherit(inheritance, trail, interval);
+	}
+	trail->now.time_ns = interval->end_ns;
+}

@@ -1,0 +1,169 @@
+#include "why/path.h"
+
+/* A thread that is followed up to the end of the sleep of the one before it. */
+struct visit {
+	uint32_t thread;
+	int64_t end_ns;
+	bool unsure;
+};
+
+struct walk {
+	struct part_taker joiner;
+	const struct history *history;
+	enum path_detail detail;
+	struct part_taker *taker;
+	struct part held; /* not yet given, if it has a length */
+	ARRAY(struct visit) visits;
+	bool *visiting; /* by thread */
+};
+
+static void join(struct part_taker *joiner, const struct part *part)
+{
+	struct walk *walk = (struct walk *)joiner;
+	struct part *held = &walk->held;
+
+	if (part->thread == held->thread && part->cause == held->cause && part->by == held->by &&
+	    part->cpu == held->cpu && part->likely == held->likely && part->waits == held->waits &&
+	    part->blocked_in == held->blocked_in && part->depth == held->depth) {
+		held->end_ns = part->end_ns;
+		return;
+	}
+	if (held->end_ns > held->start_ns)
+		walk->taker->take(walk->taker, held);
+	*held = *part;
+}
+
+/* No thread is followed within itself, which ends any loop of wakers. */
+static bool follow(struct walk *walk, actor waker, int64_t end_ns, bool unsure)
+{
+	if (actor_kind(waker) != ACTOR_THREAD || walk->visiting[actor_id(waker)])
+		return false;
+	walk->visiting[actor_id(waker)] = true;
+	ARRAY_PUSH(&walk->visits, (struct visit){ actor_id(waker), end_ns, unsure });
+	return true;
+}
+
+/* A stack is logged as the sleep starts, and sched_blocked_reason during the wait after it. */
+static name_id place_of_block(const struct history *history, uint32_t thread,
+			      const struct stay *sleep)
+{
+	int64_t end_ns = sleep->end_ns;
+	struct stay stay;
+
+	while (history_at(history, TRACK_STATES, thread, end_ns, &stay) &&
+	       (stay_is_wait(&stay) || stay.kind == STAY_TIMER_LATE))
+		end_ns = stay.end_ns;
+	return history_within(history, TRACK_BLOCKED_IN, thread, sleep->start_ns, end_ns + 1,
+			      &stay) ?
+		       stay.who :
+		       NAME_NONE;
+}
+
+static void take_plainly(struct walk *walk, const struct stay *stay, struct part part)
+{
+	part.cause = CAUSE_SLEEPING;
+	part.by = actor_kind(stay->who) == ACTOR_IDLE ? actor_of(ACTOR_IRQ, NAME_NONE) : stay->who;
+	if (stay->kind == KIND_RUNNING) {
+		part.cause = CAUSE_RUNNING;
+		part.cpu = stay->cpu;
+	} else if (stay->kind == KIND_BLOCKED) {
+		part.cause = CAUSE_BLOCKED;
+		part.blocked_in = place_of_block(walk->history, part.thread, stay);
+	}
+	join(&walk->joiner, &part);
+}
+
+/* Goes on from the time with the latest visit, and gives the time that it has got to. */
+static int64_t advance(struct walk *walk, int64_t time_ns)
+{
+	const struct history *history = walk->history;
+	const struct visit visit = walk->visits.items[walk->visits.count - 1];
+	struct stay stay;
+	bool known = history_at(history, TRACK_STATES, visit.thread, time_ns, &stay);
+	struct part part = { time_ns,
+			     MIN(stay.end_ns, visit.end_ns),
+			     visit.thread,
+			     (uint32_t)walk->visits.count - 1,
+			     .prio = PRIO_NONE,
+			     .by_prio = PRIO_NONE,
+			     .cpu = CPU_NONE,
+			     .cause = CAUSE_UNKNOWN,
+			     .unsure_waker = visit.unsure };
+
+	if (!known) {
+		/* Before its birth, the path is its parent's. */
+		if (history_at(history, TRACK_STATES, visit.thread, stay.end_ns, &stay) &&
+		    stay.kind == KIND_NEW && follow(walk, stay.who, part.end_ns, visit.unsure))
+			return time_ns;
+		join(&walk->joiner, &part);
+	} else if (stay_is_wait(&stay)) {
+		causes_of_wait(history, &stay, part,
+			       history_prio(history, walk->visits.items[0].thread, time_ns),
+			       &walk->joiner);
+	} else if (stay.kind == STAY_TIMER_LATE) {
+		causes_of_late_timer(history, &stay, part, &walk->joiner);
+	} else if (stay.kind == KIND_RUNNING && walk->detail == PATH_OF_ALL) {
+		causes_of_running(history, &stay, part, &walk->joiner);
+	} else if (follow(walk, stay.who, part.end_ns,
+			  visit.unsure || (stay.flags & STAY_UNSURE_WAKER))) {
+		return time_ns;
+	} else {
+		take_plainly(walk, &stay, part);
+	}
+	return part.end_ns;
+}
+
+void path_walk(const struct history *history, const struct delay *stretch, enum path_detail detail,
+	       struct part_taker *taker)
+{
+	struct walk walk = { { join },
+			     history,
+			     detail,
+			     taker,
+			     .visiting = alloc_zeroed(model_threads(history->model)->limit,
+						      sizeof(bool)) };
+
+	follow(&walk, actor_of(ACTOR_THREAD, stretch->thread), stretch->end_ns, false);
+	for (int64_t time_ns = stretch->start_ns; walk.visits.count;) {
+		const struct visit *visit = &walk.visits.items[walk.visits.count - 1];
+
+		if (time_ns < visit->end_ns) {
+			time_ns = advance(&walk, time_ns);
+		} else {
+			walk.visiting[visit->thread] = false;
+			walk.visits.count--;
+		}
+	}
+	if (walk.held.end_ns > walk.held.start_ns)
+		taker->take(taker, &walk.held);
+	free(walk.visits.items);
+	free(walk.visiting);
+}
+
+static bool is_off_cpu(const struct history *history, uint32_t thread, int64_t time_ns,
+		       struct stay *stay)
+{
+	return time_ns >= 0 && history_at(history, TRACK_STATES, thread, time_ns, stay) &&
+	       stay->kind != KIND_RUNNING;
+}
+
+bool path_off_cpu_around(const struct history *history, uint32_t thread, int64_t time_ns,
+			 struct delay *stretch)
+{
+	struct stay stay;
+
+	/* The time of a switch-in stands for the wait that it ends, also as text rounds it. */
+	if (history_at(history, TRACK_STATES, thread, time_ns, &stay) &&
+	    stay.kind == KIND_RUNNING && time_ns - stay.start_ns < NS_PER_US)
+		time_ns = stay.start_ns - 1;
+	*stretch = (struct delay){ time_ns, time_ns, .thread = thread };
+	while (is_off_cpu(history, thread, stretch->end_ns, &stay))
+		stretch->end_ns = stay.end_ns;
+	if (stretch->end_ns == time_ns)
+		return false;
+	while (is_off_cpu(history, thread, stretch->start_ns - 1, &stay))
+		stretch->start_ns = stay.start_ns;
+	stretch->open = stretch->end_ns == model_survey(history->model)->end_ns &&
+			thread_is_off_cpu(threads_at(model_threads(history->model), thread));
+	return true;
+}

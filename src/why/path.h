@@ -1,0 +1,17 @@
+/* A stretch of a thread's time along its critical path: while it slept, that of its waker. */
+#pragma once
+
+#include "why/cause.h"
+#include "why/delays.h"
+
+enum path_detail {
+	PATH_OF_WAITING, /* a thread that runs just runs, as when delays are ranked */
+	PATH_OF_ALL,	 /* the handlers that interrupt it are parts too */
+};
+
+/* Gives parts that tile the stretch, oldest first. Neighbours that are alike are joined. */
+void path_walk(const struct history *history, const struct delay *stretch, enum path_detail detail,
+	       struct part_taker *taker);
+/* The thread's time off the CPU around the moment. False if it ran then, or nothing is known. */
+bool path_off_cpu_around(const struct history *history, uint32_t thread, int64_t time_ns,
+			 struct delay *stretch);

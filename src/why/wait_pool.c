@@ -1,0 +1,109 @@
+#include "why/wait_pool.h"
+
+#include "base/sort.h"
+
+#define WORTH_POOLING_NS NS_PER_MS
+
+static void split(struct wait_pool *pool, const struct pooled_wait *wait, int64_t weight)
+{
+	pool->group = wait->group;
+	pool->weight = weight;
+	causes_of_wait(pool->history, &wait->stay,
+		       (struct part){ wait->stay.start_ns, wait->stay.end_ns, wait->thread },
+		       PRIO_NONE, pool->taker);
+}
+
+static int compare_sorts(const struct pooled_wait *left, const struct pooled_wait *right)
+{
+	if (left->group != right->group)
+		return COMPARE(left->group, right->group);
+	return left->prio != right->prio ? COMPARE(left->prio, right->prio) :
+					   COMPARE(left->stay.cpu, right->stay.cpu);
+}
+
+static int compare_waits(const void *a, const void *b)
+{
+	const struct pooled_wait *left = a;
+	const struct pooled_wait *right = b;
+	int order = compare_sorts(left, right);
+
+	return order ? order : COMPARE(left->stay.start_ns, right->stay.start_ns);
+}
+
+/* Under an idle CPU or a change of priority, the cause depends on when each wait began. */
+static int64_t end_of_plain_holders(const struct history *history, const struct stay *wait,
+				    int64_t at_ns)
+{
+	for (struct stay slice, prio; at_ns < wait->end_ns; at_ns = slice.end_ns) {
+		history_at(history, TRACK_HOLDERS, wait->cpu, at_ns, &slice);
+		if (actor_kind(slice.who) == ACTOR_IDLE ||
+		    (actor_kind(slice.who) == ACTOR_THREAD &&
+		     store_find(history->store, TRACK_PRIOS, actor_id(slice.who), at_ns, &prio) &&
+		     prio.end_ns < slice.end_ns))
+			break;
+	}
+	return at_ns;
+}
+
+/* The waits are of one sort, by start. */
+static void sweep(struct wait_pool *pool, struct pooled_wait *waits, size_t count)
+{
+	int64_t *ends_ns = alloc_resize(NULL, count, sizeof(*ends_ns));
+	struct pooled_wait stretch = waits[0];
+	int64_t plain_until_ns = 0;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		plain_until_ns = end_of_plain_holders(pool->history, &waits[i].stay,
+						      MAX(plain_until_ns, waits[i].stay.start_ns));
+		if (plain_until_ns < waits[i].stay.end_ns) {
+			split(pool, &waits[i], 1);
+		} else {
+			ends_ns[kept] = waits[i].stay.end_ns;
+			waits[kept++] = waits[i];
+		}
+	}
+	sort_times(ends_ns, kept);
+	for (size_t started = 0, ended = 0; ended < kept;) {
+		bool starts = started < kept && waits[started].stay.start_ns < ends_ns[ended];
+
+		stretch.stay.start_ns = stretch.stay.end_ns;
+		stretch.stay.end_ns = starts ? waits[started].stay.start_ns : ends_ns[ended];
+		stretch.stay.amount = 0;
+		if (started > ended)
+			split(pool, &stretch, (int64_t)(started - ended));
+		started += starts;
+		ended += !starts;
+	}
+	free(ends_ns);
+}
+
+void wait_pool_flush(struct wait_pool *pool)
+{
+	struct pooled_wait *waits = pool->waits.items;
+
+	ARRAY_SORT(&pool->waits, compare_waits);
+	for (size_t first = 0, end = 0; first < pool->waits.count; first = end) {
+		while (end < pool->waits.count && compare_sorts(&waits[first], &waits[end]) == 0)
+			end++;
+		sweep(pool, waits + first, end - first);
+	}
+	free(waits);
+	memset(&pool->waits, 0, sizeof(pool->waits));
+}
+
+void wait_pool_add(struct wait_pool *pool, const struct stay *wait, uint32_t thread, uint32_t group)
+{
+	const struct thread *waiter = threads_at(model_threads(pool->history->model), thread);
+	struct pooled_wait entry = { *wait, thread, group, waiter->prio };
+
+	/* A real-time thread may have been throttled, which only its whole wait shows. */
+	if (wait->end_ns - wait->start_ns < WORTH_POOLING_NS || waiter->prio_count > 1 ||
+	    class_of_prio(waiter->prio) != CLASS_NORMAL) {
+		split(pool, &entry, 1);
+		return;
+	}
+	ARRAY_PUSH(&pool->waits, entry);
+	if (pool->waits.count == WAIT_POOL_LIMIT)
+		wait_pool_flush(pool);
+}

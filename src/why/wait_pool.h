@@ -1,0 +1,31 @@
+/*
+ * Behind a long queue, thousands of waits cover the same holders. Those that would be judged alike
+ * are pooled, and each stretch of a CPU is judged once for all that wait through it.
+ */
+#pragma once
+
+#include "why/cause.h"
+
+#define WAIT_POOL_LIMIT 200000
+
+struct pooled_wait {
+	struct stay stay;
+	uint32_t thread;
+	uint32_t group;
+	int16_t prio;
+};
+
+struct wait_pool {
+	const struct history *history;
+	struct part_taker
+		*taker; /* gets parts in no order, and right only in `cause`, `by` and times */
+	uint32_t group; /* of the part that it is given */
+	int64_t weight; /* how many waits have that part */
+	ARRAY(struct pooled_wait) waits;
+};
+
+/* Splits the whole stay, now or in a later call. */
+void wait_pool_add(struct wait_pool *pool, const struct stay *wait, uint32_t thread,
+		   uint32_t group);
+/* Splits all that are left, and frees the pool's memory. */
+void wait_pool_flush(struct wait_pool *pool);
