@@ -19,6 +19,8 @@ foreach folder : [
   'output',
   'query',
   'record',
+  'report',
+  'session',
   'timeline',
   'why',
 ]
