@@ -19,11 +19,12 @@ USES: dict[str, list[str]] = {
     "query": ["engine"],
     "output": ["query"],
     "aggregate": ["query"],
-    "why": ["aggregate", "timeline", "output"],
-    "report": ["why", "formats"],
+    "session": ["aggregate", "output", "formats"],
+    "why": ["session", "timeline"],
+    "report": ["why"],
     "chart": ["report"],
-    "lttng": ["report"],
-    "record": ["report"],
+    "lttng": ["session"],
+    "record": ["query", "formats"],
     "cli": ["chart", "lttng", "record"],
 }
 

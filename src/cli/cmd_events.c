@@ -1,25 +1,5 @@
-#include "cli/event_listing.h"
-#include "cli/messages.h"
-
-static bool run_events(struct session *session, struct error *err)
-{
-	struct event_listing listing = { session->query, session->request->limit };
-
-	if (session->out->format != FORMAT_TEXT)
-		return error_set(err, "events prints only ftrace text; leave out --format");
-	if (!model_settle(session->model, err))
-		return false;
-	session_end_progress(session);
-	session->query.kinds = listing.query.kinds = 0;
-	session_select(session);
-	if (!event_listing_write(&listing, session, session->out, err)) {
-		session->out->text.count = 0;
-		return false;
-	}
-	if (!listing.written)
-		message("no event matches the filters; whylate info lists the trace's events");
-	return true;
-}
+#include "cli/commands.h"
+#include "report/events.h"
 
 const struct command events_command = {
 	.name = "events",
@@ -33,5 +13,5 @@ const struct command events_command = {
 		      { "events --event 'sched_wak*' --tid 812 trace.dat", "one thread's wakes" } },
 	.option_sets =
 		OPTIONS_THREADS | OPTIONS_EVENTS | OPTIONS_TIME | OPTIONS_LIMIT | OPTIONS_GENERAL,
-	.run = run_events,
+	.report = report_events,
 };

@@ -1,124 +1,12 @@
-#include "cli/lttng_report.h"
+#include "cli/run.h"
+#include "lttng/sched_report.h"
+#include "session/requirements.h"
 
-#define DEFAULT_LIMIT 10
-
-static struct moment moment_at(int64_t time_ns)
+static bool run_lttng(struct run *run, struct error *err)
 {
-	return (struct moment){ MOMENT_ON_TRACE_CLOCK, time_ns };
-}
-
-/* As lttng-analyses does, keeps to the time that all streams cover. */
-static bool choose_range(struct session *session, struct error *err)
-{
-	const struct trace_info *info = model_info(session->model);
-	const struct survey *survey = model_survey(session->model);
-	bool intersect = !session->request->lttng.no_intersection && info->covered_to_ns;
-	struct query *query = &session->query;
-	int64_t end_ns = TIME_LIMIT;
-	int64_t begin_ns = 0;
-
-	if (!moment_resolve(&query->begin, survey->start_ns, query->gmt, &begin_ns, err) ||
-	    !moment_resolve(&query->end, survey->start_ns, query->gmt, &end_ns, err))
-		return false;
-	if (end_ns < survey->start_ns)
-		return error_set(err, "--end is before the start of the trace");
-	if (begin_ns > end_ns)
-		return error_set(err, "--begin is after --end");
-	if (intersect && info->covered_from_ns > info->covered_to_ns)
-		return error_set(err,
-				 "has no time that all its streams cover; use --no-intersection");
-	if (intersect) {
-		query->earliest_start_ns = info->covered_from_ns;
-		begin_ns = MAX(begin_ns, info->covered_from_ns);
-		end_ns = MAX(MIN(end_ns, info->covered_to_ns), begin_ns);
-	}
-	query->begin = moment_at(begin_ns);
-	query->end = moment_at(end_ns);
-	return true;
-}
-
-/* An end that the user did not give is that of the events. */
-static bool follow_priorities(struct lttng_report *report, struct error *err)
-{
-	struct session *session = report->session;
-	const struct query *asked = &session->request->query;
-	const struct prio_history *history = &report->history;
-	int64_t trace_end_ns = model_survey(session->model)->end_ns;
-	bool any;
-
-	/* This pass has no use for windows, and finds the range in which they are counted. */
-	session->query.every_ns = 0;
-	prio_history_init(&report->history, session_select(session));
-	if (!selection_run(&session->selection, &report->history.view, err))
-		return false;
-	session->query.every_ns = asked->every_ns;
-	any = history->first_ns != TIME_NONE;
-	report->start_ns =
-		asked->begin.kind || !any ? session->selection.begin_ns : history->first_ns;
-	report->end_ns = asked->end.kind || !any ? MIN(session->selection.end_ns, trace_end_ns) :
-						   history->last_ns;
-	report->end_ns = MAX(report->end_ns, report->start_ns);
-	session->query.begin = moment_at(report->start_ns);
-	return true;
-}
-
-/* Every window gets a report, also one in which nothing happens. */
-static bool check_windows(const struct lttng_report *report, struct error *err)
-{
-	int64_t every_ns = report->session->query.every_ns;
-
-	return !every_ns || (report->end_ns - report->start_ns) / every_ns < WINDOW_LIMIT ||
-	       error_set(err,
-			 "has more than the limit of %d windows; give --refresh a longer duration, "
-			 "or narrow the time with --begin and --end",
-			 WINDOW_LIMIT);
-}
-
-static bool gather(struct lttng_report *report, struct error *err)
-{
-	const struct request *request = report->session->request;
-	const struct lttng_options *asked = &request->lttng;
-	struct selection *selection = &report->session->selection;
-	const bool wanted[GROUPINGS] = { asked->total,
-					 asked->per_tid || !(asked->total || asked->per_prio),
-					 asked->per_prio };
-	const unsigned by[GROUPINGS] = { BY_WINDOW, BY_WINDOW | BY_THREAD, BY_WINDOW | BY_PRIO };
-	struct hist_options scale = { .buckets = request->hist.buckets,
-				      .uniform = request->hist.uniform || asked->series };
-	bool wants_stats = asked->stats || !(asked->freq || asked->log || asked->top);
-	bool ok = true;
-
-	report->has_total_stats = wants_stats && asked->total;
-	for (size_t i = 0; i < GROUPINGS; i++) {
-		stats_init(&report->stats[i], selection, by[i]);
-		if (ok && wanted[i] && wants_stats)
-			ok = selection_run(selection, &report->stats[i].view, err);
-		if (ok && wanted[i] && asked->freq)
-			ok = hist_run(&report->freqs[i], selection, by[i], &scale, err);
-	}
-	top_init(&report->top, selection, BY_WINDOW,
-		 request->has_limit ? request->limit : DEFAULT_LIMIT);
-	report->top.view.wants_holders = false;
-	return ok && (!asked->top || selection_run(selection, &report->top.view, err));
-}
-
-static void clear_report(struct lttng_report *report)
-{
-	prio_history_clear(&report->history);
-	for (size_t i = 0; i < GROUPINGS; i++) {
-		if (report->stats[i].groups.selection)
-			stats_clear(&report->stats[i]);
-		if (report->freqs[i].groups.selection)
-			hist_clear(&report->freqs[i]);
-	}
-	if (report->top.groups.selection)
-		top_clear(&report->top);
-}
-
-static bool run_lttng(struct session *session, struct error *err)
-{
-	const struct lttng_options *asked = &session->request->lttng;
-	struct lttng_report report = { .session = session };
+	struct session *session = &run->session;
+	const struct lttng_options *asked = &run->request->lttng;
+	struct lttng_report report = { session, asked };
 	bool ok;
 
 	session->query.kinds = KINDS_OF_WAKE_UPS;
@@ -128,11 +16,10 @@ static bool run_lttng(struct session *session, struct error *err)
 		return false;
 	if (asked->test_compatibility)
 		return true;
-	ok = choose_range(session, err) && follow_priorities(&report, err) &&
-	     check_windows(&report, err) && gather(&report, err);
-	session_end_progress(session);
+	ok = lttng_report_gather(&report, err);
+	run_end_progress(run);
 	ok = ok && lttng_report_write(&report, err);
-	clear_report(&report);
+	lttng_report_clear(&report);
 	return ok;
 }
 

@@ -1,7 +1,8 @@
-#include "cli/answer.h"
+#include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/record_watch.h"
 #include "record/spool.h"
+#include "report/summary.h"
 
 #include <errno.h>
 
@@ -21,7 +22,6 @@ static bool spool_page(void *owner, unsigned cpu, const uint8_t *page)
 static enum status record_all(struct recording *recording, struct error *err)
 {
 	struct spooling spooling = { spool_open(recording->file.fd, &recording->description) };
-	struct request summary = *recording->request;
 	enum status status;
 	int64_t end_ns;
 	bool ok;
@@ -52,8 +52,7 @@ static enum status record_all(struct recording *recording, struct error *err)
 			"before",
 			recording->path.items, strerror(spooling.failure));
 	recording_close(recording);
-	summary.command = command_find("summary");
-	status = recording_analyse(recording, &summary);
+	status = recording_analyse(recording, recording->request->question, report_summary);
 	return spooling.failure ? STATUS_PARTIAL : status;
 }
 
@@ -80,17 +79,18 @@ static bool check_record(const struct request *request, struct error *err)
 	if (request->output && strcmp(request->output, "-") == 0)
 		return error_set(err, "record cannot write to standard output, as a trace.dat is "
 				      "put in order after it is written; name a file with -o");
-	if (request->cycles_per_second)
+	if (request->question.cycles_per_second)
 		return error_set(err, "record's clock counts nanoseconds; leave out --clock-hz");
 	if (!request->until_ns)
 		return true;
-	if (request->subject != subjects || request->query.names.count)
+	if (request->question.subject != subjects || request->question.query.names.count)
 		return error_set(
 			err, "--until watches waits, so --of, --name and --func do not go with it");
-	if (request->query.min_ns != TIME_NONE || request->query.max_ns != TIME_NONE)
+	if (request->question.query.min_ns != TIME_NONE ||
+	    request->question.query.max_ns != TIME_NONE)
 		return error_set(err,
 				 "--until gives the length, so --min and --max do not go with it");
-	return answer_check_origin(request, err);
+	return command_check_origin(request, err);
 }
 
 const struct command record_command = {

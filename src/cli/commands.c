@@ -30,3 +30,11 @@ const struct command *command_find(const char *name)
 			return *command;
 	return NULL;
 }
+
+bool command_check_origin(const struct request *request, struct error *err)
+{
+	return request->question.origin != FROM_WAKEUP ||
+	       error_set(err,
+			 "%s follows wakers from sched_waking, so --from takes waking or timer",
+			 request->command->name);
+}

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "cli/options.h"
-#include "output/row.h"
 
-struct session;
+struct run;
 
 struct example {
 	const char *arguments;
@@ -21,11 +20,13 @@ struct command {
 	unsigned option_sets;
 	enum operands operands;
 	/* Optional: a row with the columns that --sort can name. */
-	void (*columns)(const struct request *request, struct row *row);
+	void (*columns)(const struct question *question, struct row *row);
 	/* Optional: refuses options that do not go together. */
 	bool (*check)(const struct request *request, struct error *err);
-	bool (*run)(struct session *session, struct error *err);
-	/* In place of that, for a command that has no trace to open. */
+	/* One of these three: a report alone, a command that does more, or one that opens no trace.
+	 */
+	report_writer *report;
+	bool (*run)(struct run *run, struct error *err);
 	enum status (*run_alone)(const struct request *request, struct output *out);
 };
 
@@ -33,3 +34,6 @@ struct command {
 extern const struct command *const commands[];
 
 const struct command *command_find(const char *name);
+
+/* Refuses a start of waits from which no waker can be followed. */
+bool command_check_origin(const struct request *request, struct error *err);

@@ -2,6 +2,7 @@
 
 #include "cli/lttng_options.h"
 #include "output/escape.h"
+#include "output/paragraph.h"
 
 #define HELP_WIDTH 96
 #define OPTION_COLUMN 26
@@ -17,26 +18,6 @@ static const char introduction[] =
 static const char exit_statuses[] = "0 done; 1 a check failed; 2 bad usage, or nothing readable; 3 "
 				    "the answer is partial, as the file is cut or "
 				    "damaged, or a check could not be decided.";
-
-void text_add_wrapped(struct text *out, const char *words, size_t at, size_t indent, size_t width)
-{
-	bool first = true;
-
-	for (struct span rest = span_of(words); !span_is_empty(rest); first = false) {
-		struct span word = span_split(&rest, ' ');
-
-		if (!first && at + 1 + terminal_width(word) > width) {
-			text_printf(out, "\n%*s", (int)indent, "");
-			at = indent;
-		} else if (!first) {
-			text_add_char(out, ' ');
-			at++;
-		}
-		text_add_span(out, word);
-		at += terminal_width(word);
-	}
-	text_add_char(out, '\n');
-}
 
 /* Goes on from the line that began at `line_start`, in a column of its own. */
 static void add_in_column(struct text *out, size_t line_start, size_t column, const char *words)

@@ -21,12 +21,14 @@ static bool parse_time(struct span text, struct moment *moment, struct error *er
 
 static bool take_begin(struct request *request, const char *value, struct error *err)
 {
-	return request->lttng.has_range || parse_time(span_of(value), &request->query.begin, err);
+	return request->lttng.has_range ||
+	       parse_time(span_of(value), &request->question.query.begin, err);
 }
 
 static bool take_end(struct request *request, const char *value, struct error *err)
 {
-	return request->lttng.has_range || parse_time(span_of(value), &request->query.end, err);
+	return request->lttng.has_range ||
+	       parse_time(span_of(value), &request->question.query.end, err);
 }
 
 static bool take_range(struct request *request, const char *value, struct error *err)
@@ -37,8 +39,9 @@ static bool take_range(struct request *request, const char *value, struct error 
 	if (!span_take(&rest, "[") || !span_ends(rest, "]"))
 		return error_set(err, "needs [BEGIN,END]");
 	rest.end--;
-	return parse_time(span_trimmed(span_split(&rest, ',')), &request->query.begin, err) &&
-	       parse_time(span_trimmed(rest), &request->query.end, err);
+	return parse_time(span_trimmed(span_split(&rest, ',')), &request->question.query.begin,
+			  err) &&
+	       parse_time(span_trimmed(rest), &request->question.query.end, err);
 }
 
 static bool parse_microseconds(const char *value, int64_t *ns, struct error *err)
@@ -49,12 +52,12 @@ static bool parse_microseconds(const char *value, int64_t *ns, struct error *err
 
 static bool take_min(struct request *request, const char *value, struct error *err)
 {
-	return parse_microseconds(value, &request->query.min_ns, err);
+	return parse_microseconds(value, &request->question.query.min_ns, err);
 }
 
 static bool take_max(struct request *request, const char *value, struct error *err)
 {
-	return parse_microseconds(value, &request->query.max_ns, err);
+	return parse_microseconds(value, &request->question.query.max_ns, err);
 }
 
 /* They are exact names, so each character of the glob is escaped. */
@@ -68,21 +71,21 @@ static bool take_procname(struct request *request, const char *value, struct err
 		for (const char *at = name.start; at < name.end; at++)
 			text_printf(&glob, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
 		text_string(&glob);
-		ARRAY_PUSH(&request->query.comms, glob.items);
+		ARRAY_PUSH(&request->question.query.comms, glob.items);
 	}
 	return true;
 }
 
 static bool take_limit(struct request *request, const char *value, struct error *err)
 {
-	request->has_limit = true;
-	request->limit = NO_LIMIT;
+	request->question.has_limit = true;
+	request->question.limit = NO_LIMIT;
 	return strcmp(value, "unlimited") == 0 || option_take_limit(request, value, err);
 }
 
 static bool take_refresh(struct request *request, const char *value, struct error *err)
 {
-	int64_t *every_ns = &request->query.every_ns;
+	int64_t *every_ns = &request->question.query.every_ns;
 
 	return ((nanos_parse_decimal(span_of(value), NS_PER_S, every_ns) ||
 		 nanos_parse_duration(span_of(value), every_ns)) &&
@@ -118,7 +121,7 @@ const struct option lttng_options[] = {
 	OPTION("limit", "N|unlimited", "rows of the top (10); with --mi, of the log and stats too",
 	       take_limit),
 	OPTION("freq-resolution", "N", "buckets (20)", option_take_buckets),
-	FLAG("freq-uniform", "the same edges for all groups", hist.uniform),
+	FLAG("freq-uniform", "the same edges for all groups", question.hist.uniform),
 	FLAG("freq-series", "the same, and with --mi one table for them all", lttng.series),
 	OPTION("procname", "NAMES", "exact names of wakees", take_procname),
 	OPTION("tid", "LIST", "tids of wakees", option_take_tid),
@@ -129,7 +132,7 @@ const struct option lttng_options[] = {
 	       "HH:MM:SS[.ns], YYYY-MM-DD HH:MM:SS[.ns], or nanoseconds since 1970", take_begin),
 	OPTION("end", "TIME", "likewise", take_end),
 	OPTION("timerange", "[TIME,TIME]", "both at once", take_range),
-	FLAG("gmt", "read and show times in UTC", query.gmt),
+	FLAG("gmt", "read and show times in UTC", question.query.gmt),
 	OPTION("refresh", "DURATION", "a report for each window of this length; also -r",
 	       take_refresh),
 	OPTION("period", "DEFINITION", "a report for each stretch between two matching events",

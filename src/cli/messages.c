@@ -51,3 +51,10 @@ void progress_hide(void)
 		fputs("\r\033[K", stderr);
 	progress_visible = false;
 }
+
+void message_notes(struct text *notes)
+{
+	for (size_t at = 0; at < notes->count; at += strlen(notes->items + at) + 1)
+		message("%s", notes->items + at);
+	text_clear(notes);
+}

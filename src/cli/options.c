@@ -17,7 +17,7 @@ static bool take_of(struct request *request, const char *value, struct error *er
 
 	if (!value_choice(span_of(value), SUBJECTS, &position, err))
 		return false;
-	request->subject = &subjects[position];
+	request->question.subject = &subjects[position];
 	return true;
 }
 
@@ -26,47 +26,47 @@ static bool take_from(struct request *request, const char *value, struct error *
 	unsigned position;
 	bool ok = value_choice(span_of(value), ORIGINS, &position, err);
 
-	request->origin = (enum wait_origin)position;
+	request->question.origin = (enum wait_origin)position;
 	return ok;
 }
 
 bool option_take_tid(struct request *request, const char *value, struct error *err)
 {
-	return value_ranges(value, &request->query.tids, err);
+	return value_ranges(value, &request->question.query.tids, err);
 }
 
 static bool take_pid(struct request *request, const char *value, struct error *err)
 {
-	return value_ranges(value, &request->query.pids, err);
+	return value_ranges(value, &request->question.query.pids, err);
 }
 
 bool option_take_cpu(struct request *request, const char *value, struct error *err)
 {
-	return value_ranges(value, &request->query.cpus, err);
+	return value_ranges(value, &request->question.query.cpus, err);
 }
 
 static bool take_prio(struct request *request, const char *value, struct error *err)
 {
-	return value_ranges(value, &request->query.prios, err);
+	return value_ranges(value, &request->question.query.prios, err);
 }
 
 static bool take_comm(struct request *request, const char *value, struct error *err)
 {
 	(void)err;
-	value_globs(value, &request->query.comms);
+	value_globs(value, &request->question.query.comms);
 	return true;
 }
 
 static bool take_name(struct request *request, const char *value, struct error *err)
 {
 	(void)err;
-	value_globs(value, &request->query.names);
+	value_globs(value, &request->question.query.names);
 	return true;
 }
 
 static bool take_func(struct request *request, const char *value, struct error *err)
 {
-	request->subject = &subjects[SUBJECT_CALLS];
+	request->question.subject = &subjects[SUBJECT_CALLS];
 	return take_name(request, value, err);
 }
 
@@ -81,7 +81,7 @@ static bool take_kind(struct request *request, const char *value, struct error *
 		text_printf(&choices, "%s%s", kind ? "|" : "", interval_kind_name(kind));
 	do {
 		ok = value_choice(span_trimmed(span_split(&rest, ',')), choices.items, &kind, err);
-		request->query.kinds |= KIND_BIT(kind);
+		request->question.query.kinds |= KIND_BIT(kind);
 	} while (ok && !span_is_empty(rest));
 	text_clear(&choices);
 	return ok;
@@ -89,45 +89,45 @@ static bool take_kind(struct request *request, const char *value, struct error *
 
 static bool take_min(struct request *request, const char *value, struct error *err)
 {
-	return value_duration(value, &request->query.min_ns, err);
+	return value_duration(value, &request->question.query.min_ns, err);
 }
 
 static bool take_max(struct request *request, const char *value, struct error *err)
 {
-	return value_duration(value, &request->query.max_ns, err);
+	return value_duration(value, &request->question.query.max_ns, err);
 }
 
 static bool take_begin(struct request *request, const char *value, struct error *err)
 {
-	return value_moment(value, &request->query.begin, err);
+	return value_moment(value, &request->question.query.begin, err);
 }
 
 static bool take_end(struct request *request, const char *value, struct error *err)
 {
-	return value_moment(value, &request->query.end, err);
+	return value_moment(value, &request->question.query.end, err);
 }
 
 static bool take_at(struct request *request, const char *value, struct error *err)
 {
-	return value_moment(value, &request->at, err);
+	return value_moment(value, &request->question.at, err);
 }
 
 static bool take_every(struct request *request, const char *value, struct error *err)
 {
-	return value_length(value, &request->query.every_ns, err);
+	return value_length(value, &request->question.query.every_ns, err);
 }
 
 bool option_take_period(struct request *request, const char *value, struct error *err)
 {
-	if (!request->query.periods)
-		request->query.periods = NEW(struct period_rules);
-	return period_rules_add(request->query.periods, value, err);
+	if (!request->question.query.periods)
+		request->question.query.periods = NEW(struct period_rules);
+	return period_rules_add(request->question.query.periods, value, err);
 }
 
 static bool take_event(struct request *request, const char *value, struct error *err)
 {
 	(void)err;
-	value_globs(value, &request->query.events);
+	value_globs(value, &request->question.query.events);
 	return true;
 }
 
@@ -138,12 +138,12 @@ static bool take_by(struct request *request, const char *value, struct error *er
 	struct span rest = span_of(value);
 	unsigned position;
 
-	request->has_by = true;
+	request->question.has_by = true;
 	do {
 		if (!value_choice(span_trimmed(span_split(&rest, ',')), GROUPS, &position, err))
 			return false;
-		request->query.by |= bits[position];
-		request->by_cause |= position + 1 == COUNT_OF(bits);
+		request->question.query.by |= bits[position];
+		request->question.by_cause |= position + 1 == COUNT_OF(bits);
 	} while (!span_is_empty(rest));
 	return true;
 }
@@ -151,7 +151,7 @@ static bool take_by(struct request *request, const char *value, struct error *er
 static bool take_sort(struct request *request, const char *value, struct error *err)
 {
 	(void)err;
-	request->sort = value;
+	request->question.sort = value;
 	return true;
 }
 
@@ -160,14 +160,14 @@ bool option_take_limit(struct request *request, const char *value, struct error 
 	int64_t limit = 0;
 	bool ok = value_count(value, 0, INT64_MAX, &limit, err);
 
-	request->limit = (size_t)limit;
-	request->has_limit = true;
+	request->question.limit = (size_t)limit;
+	request->question.has_limit = true;
 	return ok;
 }
 
 static bool take_scale(struct request *request, const char *value, struct error *err)
 {
-	int64_t *ratio = &request->hist.ratio;
+	int64_t *ratio = &request->question.hist.ratio;
 
 	if (strcmp(value, "linear") == 0) {
 		*ratio = 0;
@@ -182,8 +182,8 @@ static bool take_scale(struct request *request, const char *value, struct error 
 
 static bool take_unit(struct request *request, const char *value, struct error *err)
 {
-	request->hist.unit_ns = nanos_of_unit(span_of(value));
-	return request->hist.unit_ns || error_set(err, "takes " UNITS);
+	request->question.hist.unit_ns = nanos_of_unit(span_of(value));
+	return request->question.hist.unit_ns || error_set(err, "takes " UNITS);
 }
 
 bool option_take_buckets(struct request *request, const char *value, struct error *err)
@@ -191,7 +191,7 @@ bool option_take_buckets(struct request *request, const char *value, struct erro
 	int64_t buckets = 0;
 	bool ok = value_count(value, 1, LINEAR_BUCKET_LIMIT, &buckets, err);
 
-	request->hist.buckets = (uint32_t)buckets;
+	request->question.hist.buckets = (uint32_t)buckets;
 	return ok;
 }
 
@@ -200,7 +200,7 @@ static bool take_weight(struct request *request, const char *value, struct error
 	unsigned position;
 	bool ok = value_choice(span_of(value), WEIGHTS, &position, err);
 
-	request->weigh_time = position == 1;
+	request->question.weigh_time = position == 1;
 	return ok;
 }
 
@@ -209,7 +209,7 @@ static bool take_format(struct request *request, const char *value, struct error
 	unsigned position;
 	bool ok = value_choice(span_of(value), FORMATS, &position, err);
 
-	request->format = (enum output_format)position;
+	request->question.format = (enum output_format)position;
 	return ok;
 }
 
@@ -218,13 +218,13 @@ static bool take_jobs(struct request *request, const char *value, struct error *
 	int64_t jobs = 0;
 	bool ok = value_count(value, 1, JOB_LIMIT, &jobs, err);
 
-	request->jobs = (unsigned)jobs;
+	request->question.jobs = (unsigned)jobs;
 	return ok;
 }
 
 static bool take_clock_hz(struct request *request, const char *value, struct error *err)
 {
-	return value_count(value, 1, INT64_MAX, &request->cycles_per_second, err);
+	return value_count(value, 1, INT64_MAX, &request->question.cycles_per_second, err);
 }
 
 static bool take_assert(struct request *request, const char *value, struct error *err)
@@ -233,7 +233,7 @@ static bool take_assert(struct request *request, const char *value, struct error
 
 	if (!assertion_parse(&assertion, value, err))
 		return false;
-	ARRAY_PUSH(&request->assertions, assertion);
+	ARRAY_PUSH(&request->question.assertions, assertion);
 	return true;
 }
 
@@ -325,11 +325,13 @@ const struct option options[] = {
 	  "or 14:03:22.5 where it has a wall clock",
 	  take_begin },
 	{ "end", "TIME", OPTIONS_TIME, "keep what ends up to then", take_end },
-	{ "gmt", NULL, OPTIONS_TIME, "read and show times of day in UTC", FLAG(query.gmt) },
+	{ "gmt", NULL, OPTIONS_TIME, "read and show times of day in UTC",
+	  FLAG(question.query.gmt) },
 	{ "at", "TIME", OPTIONS_WHY, "with one thread: its time off the CPU around that moment",
 	  take_at },
 	{ "path", NULL, OPTIONS_WHY,
-	  "with one thread: all from --begin to --end, along its critical path", FLAG(whole_path) },
+	  "with one thread: all from --begin to --end, along its critical path",
+	  FLAG(question.whole_path) },
 	{ "every", "DURATION", OPTIONS_WINDOWS, "a report for each window of this length",
 	  take_every },
 
@@ -347,16 +349,19 @@ const struct option options[] = {
 	  take_sort },
 	{ "limit", "N", OPTIONS_LIMIT, "at most N rows in each table; for hist, N groups",
 	  option_take_limit },
-	{ "all", NULL, OPTIONS_STATS, "also list threads that have no interval", FLAG(all) },
+	{ "all", NULL, OPTIONS_STATS, "also list threads that have no interval",
+	  FLAG(question.all) },
 
-	{ "blame", NULL, OPTIONS_HIST, "show who held the CPU, for each bucket", FLAG(hist.blame) },
+	{ "blame", NULL, OPTIONS_HIST, "show who held the CPU, for each bucket",
+	  FLAG(question.hist.blame) },
 	{ "scale", "SCALE", OPTIONS_HIST, "log2 (the default), linear, or a ratio such as 1.33",
 	  take_scale, .choices = "log2|linear" },
 	{ "unit", UNITS, OPTIONS_HIST, "the first edge of a log scale (us)", take_unit },
 	{ "buckets", "N", OPTIONS_HIST,
 	  "the buckets of a linear scale (20), which spans --min to --max or else the extremes",
 	  option_take_buckets },
-	{ "uniform", NULL, OPTIONS_HIST, "the same edges for all groups", FLAG(hist.uniform) },
+	{ "uniform", NULL, OPTIONS_HIST, "the same edges for all groups",
+	  FLAG(question.hist.uniform) },
 	{ "weight", WEIGHTS, OPTIONS_HIST, "bars by number (the default) or by summed time",
 	  take_weight },
 

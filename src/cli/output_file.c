@@ -4,10 +4,10 @@
 
 #include <unistd.h>
 
-static bool check_replaceable(struct session *session, bool is_export, struct error *err)
+static bool check_replaceable(struct run *run, bool is_export, struct error *err)
 {
-	const char *name = session->request->output;
-	const struct trace *trace = session->traces[0];
+	const char *name = run->request->output;
+	const struct trace *trace = run->session.traces[0];
 	enum file_content content = detect_content(name);
 	const char *reason;
 
@@ -27,23 +27,23 @@ static bool check_replaceable(struct session *session, bool is_export, struct er
 		reason = "is a trace, or may hold one";
 	error_set(err, "%.300s %s, so -o does not replace it; name another file, or remove it",
 		  name, reason);
-	return session_blame_output(session, false);
+	return run_blame_output(run, false);
 }
 
-bool output_file_open(struct session *session, struct replacement *file, struct error *err)
+bool output_file_open(struct run *run, struct replacement *file, struct error *err)
 {
-	const char *name = session->request->output;
-	bool is_export = session->request->command == command_find("export");
+	const char *name = run->request->output;
+	bool is_export = run->request->command == command_find("export");
 	bool ok;
 
 	if (strcmp(name, "-") == 0)
 		ok = replacement_open_standard_output(file, err);
-	else if (check_replaceable(session, is_export, err))
-		ok = replacement_open(file, name, trace_audience(session->traces[0]), err);
+	else if (check_replaceable(run, is_export, err))
+		ok = replacement_open(file, name, trace_audience(run->session.traces[0]), err);
 	else
 		return false;
 	if (ok && is_export && isatty(file->fd))
 		ok = error_set(err, "export writes binary data, which a terminal cannot show; "
 				    "redirect it, or name a file with -o");
-	return session_blame_output(session, ok);
+	return run_blame_output(run, ok);
 }

@@ -2,7 +2,8 @@
 
 #include "cli/help.h"
 #include "cli/messages.h"
-#include "cli/session.h"
+#include "cli/parser.h"
+#include "cli/run.h"
 #include "lttng/sched_tables.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@ static struct output open_output(void)
 {
 	const char *no_colour = getenv("NO_COLOR");
 	const char *terminal_type = getenv("TERM");
-	struct output out = { .terminal = isatty(STDOUT_FILENO) };
+	struct output out = { .terminal = isatty(STDOUT_FILENO), .before_write = progress_hide };
 
 	out.colour = out.terminal && !(no_colour && *no_colour) &&
 		     !(terminal_type && strcmp(terminal_type, "dumb") == 0);
@@ -60,13 +61,12 @@ int whylate_main(int argc, char **argv)
 	} else if (request.help) {
 		help_write(&out, request.command);
 	} else {
-		out.format = request.format;
+		out.format = request.question.format;
 		out.colour &= out.format == FORMAT_TEXT;
 		status = (request.command->run_alone ? request.command->run_alone :
-						       session_run)(&request, &out);
+						       run_command)(&request, &out);
 	}
 	output_flush(&out);
-	progress_hide();
 	if (out.failure && out.failure != EPIPE) {
 		message("cannot write the output: %s", strerror(out.failure));
 		status = STATUS_FAILED;

@@ -1,9 +1,10 @@
 #include "cli/record_watch.h"
 
-#include "cli/explain.h"
 #include "cli/messages.h"
 #include "output/units.h"
 #include "record/trigger.h"
+#include "why/interval_question.h"
+#include "why/why.h"
 
 #define DEFAULT_KEEP_NS (5 * NS_PER_S)
 #define MEMORY_LIMIT ((size_t)256 << 20)
@@ -48,7 +49,7 @@ static bool save(struct watch *watch, int64_t now_ns, struct error *err)
 	const struct request *request = recording->request;
 	int64_t from_ns = MAX(watch->trigger.wait.start_ns - watch->keep_ns,
 			      MAX(ring_start(watch->ring), recording->start_ns));
-	struct explanation explanation;
+	struct interval_question about;
 
 	if (watch->caught++ && !recording_open_file(recording, watch->caught, err))
 		return false;
@@ -58,10 +59,11 @@ static bool save(struct watch *watch, int64_t now_ns, struct error *err)
 	if (!recording_commit_file(recording, err))
 		return false;
 	announce(watch, from_ns);
-	explanation_init(&explanation, request, &watch->trigger.wait, watch->trigger.tid, NULL);
-	if (watch->caught > 1 && request->format == FORMAT_TEXT)
+	interval_question_init(&about, &request->question, &watch->trigger.wait, watch->trigger.tid,
+			       NULL);
+	if (watch->caught > 1 && request->question.format == FORMAT_TEXT)
 		text_add_char(&recording->out->text, '\n');
-	if (recording_analyse(recording, &explanation.request) != STATUS_DONE)
+	if (recording_analyse(recording, about.question, why_report) != STATUS_DONE)
 		watch->status = STATUS_PARTIAL;
 	return true;
 }
@@ -85,16 +87,16 @@ static bool look(struct watch *watch, int64_t now_ns, bool is_last, struct error
 enum status record_watch(struct recording *recording, struct error *err)
 {
 	const struct request *request = recording->request;
-	struct watch watch = {
-		recording,
-		ring_new(&recording->description.form, recording->description.cpus, MEMORY_LIMIT),
-		request->query, .keep_ns = request->keep_ns ? request->keep_ns : DEFAULT_KEEP_NS
-	};
+	struct watch watch = { recording,
+			       ring_new(&recording->description.form, recording->description.cpus,
+					MEMORY_LIMIT),
+			       request->question.query,
+			       .keep_ns = request->keep_ns ? request->keep_ns : DEFAULT_KEEP_NS };
 	bool ok = recording_start(recording, err);
 	int64_t now_ns = recording->start_ns;
 
 	watch.query.min_ns = request->until_ns;
-	watch.trigger = (struct trigger){ &watch.query, request->origin, PATIENCE_NS,
+	watch.trigger = (struct trigger){ &watch.query, request->question.origin, PATIENCE_NS,
 					  &recording->description, now_ns };
 	for (bool goes_on = true; ok && goes_on && watch.caught < MAX(request->catches, 1);) {
 		goes_on = recording_wait(recording);

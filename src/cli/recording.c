@@ -1,7 +1,7 @@
 #include "cli/recording.h"
 
 #include "cli/messages.h"
-#include "cli/session.h"
+#include "cli/run.h"
 #include "output/escape.h"
 #include "output/units.h"
 #include "record/caller.h"
@@ -120,8 +120,8 @@ bool recording_open(struct recording *recording, struct error *err)
 			return false;
 	if (!recording_open_file(recording, first, err))
 		return false;
-	recording->kernel =
-		kernel_open(&request->query.events, &recording->description, &unknown, err);
+	recording->kernel = kernel_open(&request->question.query.events, &recording->description,
+					&unknown, err);
 	if (!recording->kernel && strcmp(err->text, NEEDS_PRIVILEGE) == 0)
 		add_command_line(request, err);
 	for (struct span rest = span_of(text_string(&unknown)); !span_is_empty(rest);) {
@@ -139,22 +139,22 @@ bool recording_start(struct recording *recording, struct error *err)
 {
 	const struct request *request = recording->request;
 
-	if (!request->paths.count)
+	if (!request->question.paths.count)
 		message("%s%s", request->until_ns ? "watching" : "recording",
 			request->duration_ns ? "" : "; Ctrl-C ends it");
 	recording->cpu_before_ns = cpu_time();
 	recording->start_ns = kernel_now();
 	if (!kernel_set_tracing(recording->kernel, true, err))
 		return false;
-	if (request->paths.count)
+	if (request->question.paths.count)
 		recording->command_pid = recording->child =
-			caller_run((char *const *)request->paths.items, err);
-	return !request->paths.count || recording->child;
+			caller_run((char *const *)request->question.paths.items, err);
+	return !request->question.paths.count || recording->child;
 }
 
 static bool has_ended(struct recording *recording, bool was_told_to)
 {
-	const char *name = recording->request->paths.items[0];
+	const char *name = recording->request->question.paths.items[0];
 	int status;
 
 	if (waitpid(recording->child, &status, WNOHANG) != recording->child)
@@ -235,20 +235,20 @@ void recording_close(struct recording *recording)
 	     step++)
 		nanosleep(&(struct timespec){ 0, READ_INTERVAL_NS }, NULL);
 	if (recording->child)
-		message("%s is still running, as pid %d", recording->request->paths.items[0],
-			recording->child);
+		message("%s is still running, as pid %d",
+			recording->request->question.paths.items[0], recording->child);
 	recording->child = 0;
 	while (sigtimedwait(&recording->signals, NULL, &(struct timespec){ 0 }) > 0)
 		continue;
 	sigprocmask(SIG_UNBLOCK, &recording->signals, NULL);
 }
 
-enum status recording_analyse(struct recording *recording, struct request *request)
+enum status recording_analyse(struct recording *recording, struct question question,
+			      report_writer *report)
 {
 	const char *path = text_string(&recording->path);
 
-	request->paths.items = &path;
-	request->paths.count = 1;
-	request->format = recording->request->format;
-	return session_run(request, recording->out);
+	question.paths.items = &path;
+	question.paths.count = 1;
+	return run_report(recording->request, &question, report, recording->out);
 }

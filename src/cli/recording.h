@@ -47,5 +47,6 @@ void recording_close(struct recording *recording);
 /* `number` is that of a catch among several, or 0. */
 bool recording_open_file(struct recording *recording, unsigned number, struct error *err);
 bool recording_commit_file(struct recording *recording, struct error *err);
-/* Runs the request on the file. */
-enum status recording_analyse(struct recording *recording, struct request *request);
+/* Asks the question of the file. */
+enum status recording_analyse(struct recording *recording, struct question question,
+			      report_writer *report);

@@ -1,5 +1,8 @@
 sources += files(
+  'lami_progress.c',
   'prio_history.c',
   'sched_lami.c',
+  'sched_layout.c',
+  'sched_report.c',
   'sched_text.c',
 )

@@ -41,6 +41,8 @@ void output_time(const struct output *out, struct text *to, int64_t time_ns)
 
 void output_flush(struct output *out)
 {
+	if (out->before_write)
+		out->before_write();
 	if (!out->failure)
 		out->failure = write_all(STDOUT_FILENO, out->text.items, out->text.count);
 	out->text.count = 0;

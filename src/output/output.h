@@ -13,7 +13,8 @@ struct output {
 	bool terminal;
 	bool time_of_day; /* people see times that way, not as seconds */
 	bool gmt;
-	int failure; /* an errno; from then on, nothing is written */
+	void (*before_write)(void); /* optional: takes a progress line off the terminal */
+	int failure;		    /* an errno; from then on, nothing is written */
 };
 
 enum emphasis { EMPHASIS_BOLD = 1, EMPHASIS_DIM = 2, EMPHASIS_WARNING = 33 };

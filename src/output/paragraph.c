@@ -46,3 +46,23 @@ void paragraph_write(struct text *out, const char *lead, const char *words, size
 	text_add_char(out, '\n');
 	text_clear(&safe);
 }
+
+void text_add_wrapped(struct text *out, const char *words, size_t at, size_t indent, size_t width)
+{
+	bool first = true;
+
+	for (struct span rest = span_of(words); !span_is_empty(rest); first = false) {
+		struct span word = span_split(&rest, ' ');
+
+		if (!first && at + 1 + terminal_width(word) > width) {
+			text_printf(out, "\n%*s", (int)indent, "");
+			at = indent;
+		} else if (!first) {
+			text_add_char(out, ' ');
+			at++;
+		}
+		text_add_span(out, word);
+		at += terminal_width(word);
+	}
+	text_add_char(out, '\n');
+}

@@ -1,1 +1,18 @@
-sources += files()
+sources += files(
+  'blame.c',
+  'blame_causes.c',
+  'check.c',
+  'check_doubts.c',
+  'diff.c',
+  'events.c',
+  'export.c',
+  'hist.c',
+  'info.c',
+  'log.c',
+  'stats.c',
+  'summary.c',
+  'summary_digest.c',
+  'summary_largest.c',
+  'summary_next_steps.c',
+  'top.c',
+)

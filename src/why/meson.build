@@ -1,11 +1,17 @@
 sources += files(
+  'advice.c',
+  'answer.c',
+  'call_answer.c',
   'callees.c',
   'cause.c',
   'cause_totals.c',
+  'chosen_stretch.c',
   'delays.c',
   'diagnosis.c',
-  'digest.c',
   'inheritance.c',
+  'interval_question.c',
   'path.c',
+  'verdict.c',
   'wait_pool.c',
+  'why.c',
 )

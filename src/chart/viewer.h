@@ -1,0 +1,23 @@
+/* A session's timechart, and what the page's questions about it share. */
+#pragma once
+
+#include "chart/chart.h"
+#include "why/answer.h"
+
+#include <pthread.h>
+
+struct viewer {
+	struct session *session;
+	const struct question *asked;
+	struct question question; /* the same, with a subject that the trace holds */
+	struct chart *chart;
+	struct casebook casebook;
+	pthread_mutex_t unready; /* held while the chart is being made */
+	struct error failure;	 /* to make it */
+};
+
+void viewer_init(struct viewer *viewer, struct session *session);
+/* Chooses the subject, and refuses a trace or a time range that cannot be shown. */
+bool viewer_check_trace(struct viewer *viewer, struct error *err);
+bool viewer_make_chart(struct viewer *viewer, struct error *err);
+void viewer_clear(struct viewer *viewer);

@@ -1,0 +1,282 @@
+#include "cli/parser.h"
+
+#include "cli/commands.h"
+#include "cli/lttng_options.h"
+#include "query/suggest.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#define DEFAULT_JOB_LIMIT 8
+#define DEFAULT_LINEAR_BUCKETS 20
+
+struct parser {
+	struct request *request;
+	const struct option *table;
+	char **next;
+	ARRAY(const struct option *) used;
+	ARRAY(const char *) words;
+};
+
+static unsigned default_jobs(void)
+{
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus) != 0)
+		return 1;
+	return (unsigned)MIN(CPU_COUNT(&cpus), DEFAULT_JOB_LIMIT);
+}
+
+static bool refuse_option(const struct option *table, struct span name, const char *word,
+			  struct error *err)
+{
+	char *wanted = alloc_string(name.start, span_length(name));
+	struct suggestions near = { .wanted = wanted };
+
+	for (const struct option *option = table; option->name; option++)
+		suggestions_offer(&near, option->name);
+	free(wanted);
+	if (span_starts(name, "period-"))
+		return error_set(err, "%s is a deprecated flag of lttng-analyses; use --period",
+				 word);
+	if (near.count)
+		return error_set(err, "there is no option %s; did you mean --%s?", word,
+				 near.names[0]);
+	return error_set(err, "there is no option %s; see whylate --help", word);
+}
+
+static const char *long_form(const char *word)
+{
+	static const char *const forms[][2] = { { "-h", "--help" },
+						{ "-V", "--version" },
+						{ "-o", "--output" },
+						{ "-r", "--refresh" } };
+
+	for (size_t i = 0; i < COUNT_OF(forms); i++)
+		if (strcmp(word, forms[i][0]) == 0)
+			return forms[i][1];
+	return word;
+}
+
+/* An error in any option must come out in the form that --mi asks for, so look ahead for it. */
+static void choose_table(struct parser *parser)
+{
+	parser->table = options;
+	for (char **word = parser->next; *word && strcmp(*word, "--") != 0; word++) {
+		if (strcmp(*word, "lttng-sched") == 0)
+			parser->table = lttng_options;
+		parser->request->lttng.mi |= strcmp(*word, "--mi") == 0;
+	}
+	parser->request->lttng.mi &= parser->table == lttng_options;
+}
+
+static bool take_option(struct parser *parser, const char *word, struct error *err)
+{
+	struct span rest = span_of(long_form(word));
+	const struct option *option = parser->table;
+	const char *value = strchr(word, '=');
+	bool is_long = span_take(&rest, "--");
+	struct span name = span_split(&rest, '=');
+
+	while (option->name && !(is_long && span_equals(name, option->name)))
+		option++;
+	if (!option->name)
+		return refuse_option(parser->table, name, word, err);
+	ARRAY_PUSH(&parser->used, option);
+	if (!option->argument) {
+		*(bool *)((char *)parser->request + option->flag) = true;
+		return !value || error_set(err, "--%s takes no value", option->name);
+	}
+	if (!value && !*parser->next)
+		return error_set(err, "--%s needs a value: --%s %s", option->name, option->name,
+				 option->argument);
+	value = value ? value + 1 : *parser->next++;
+	return option->take(parser->request, value, err) ||
+	       error_set(err, "--%s '%.200s': it %s", option->name, value, err->text);
+}
+
+static bool refuse_command(const char *word, struct error *err)
+{
+	struct suggestions near = { .wanted = word };
+
+	for (const struct command *const *command = commands; *command; command++)
+		suggestions_offer(&near, (*command)->name);
+	if (near.count)
+		return error_set(err, "there is no command '%s'; did you mean %s?", word,
+				 near.names[0]);
+	return error_set(err, "there is no command '%.200s'; see whylate --help", word);
+}
+
+static bool take_words(struct parser *parser, struct error *err)
+{
+	struct request *request = parser->request;
+	const char *const *word = parser->words.items;
+	size_t left = parser->words.count;
+
+	if (left && strcmp(*word, "help") == 0) {
+		request->help = true;
+		word++;
+		left--;
+	}
+	if (left && (request->command = command_find(*word))) {
+		word++;
+		left--;
+	} else if (left > 1 && access(*word, F_OK) != 0 && strcmp(*word, "-") != 0) {
+		return refuse_command(*word, err);
+	}
+	for (; left; left--)
+		ARRAY_PUSH(&request->question.paths, *word++);
+	ARRAY_PUSH(&request->question.paths, NULL);
+	request->question.paths.count--;
+	return true;
+}
+
+static bool check_operands(const struct request *request, struct error *err)
+{
+	const struct command *command = request->command;
+	const char *const *paths = request->question.paths.items;
+	size_t count = request->question.paths.count;
+	size_t from_input = 0;
+
+	for (size_t i = 0; i < count; i++)
+		from_input += strcmp(paths[i], "-") == 0;
+	if (command->operands == NO_TRACE)
+		return true;
+	if (command->operands == TWO_TRACES && count != 2)
+		return error_set(err, "%s takes two traces: BEFORE and AFTER", command->name);
+	if (command->operands == ONE_TRACE && count > 1)
+		return error_set(err,
+				 "give one trace, not both '%.200s' and '%.200s'; stats, top, hist "
+				 "and check take many",
+				 paths[0], paths[1]);
+	if (from_input > 1)
+		return error_set(err, "standard input can be only one of the traces");
+	return count ||
+	       error_set(err, "name a trace, or - for standard input; see whylate %s --help",
+			 command->name);
+}
+
+static bool check_options_apply(const struct parser *parser, struct error *err)
+{
+	const struct command *command = parser->request->command;
+
+	for (size_t i = 0; i < parser->used.count; i++) {
+		const struct option *option = parser->used.items[i];
+		const struct command *const *other = commands;
+
+		if (command->option_sets & option->set)
+			continue;
+		while (!((*other)->option_sets & option->set))
+			other++;
+		return error_set(err, "%s has no option --%s, though %s has", command->name,
+				 option->name, (*other)->name);
+	}
+	return true;
+}
+
+static bool settle_kinds(struct request *request, struct error *err)
+{
+	kind_set foreign =
+		request->question.query.kinds &
+		~(request->question.subject->kinds | request->question.subject->extra_kinds);
+	const struct subject *owner = subjects;
+
+	if (!request->question.query.kinds)
+		request->question.query.kinds = request->question.subject->kinds;
+	if (!foreign)
+		return true;
+	foreign = KIND_BIT(__builtin_ctz(foreign));
+	while (!((owner->kinds | owner->extra_kinds) & foreign))
+		owner++;
+	return error_set(err, "--kind %s needs --of %s",
+			 interval_kind_name((enum interval_kind)__builtin_ctz(foreign)),
+			 owner->name);
+}
+
+static bool check_sort(const struct request *request, struct error *err)
+{
+	struct row columns = { 0 };
+	struct text keys = { 0 };
+
+	request->command->columns(&request->question, &columns);
+	if (row_find(&columns, request->question.sort))
+		return true;
+	for (size_t i = 0; i < columns.count; i++)
+		if (columns.cells[i].key)
+			text_printf(&keys, "%s%s", keys.count ? "|" : "", columns.cells[i].key);
+	error_set(err, "--sort takes %s, not '%.100s'", text_string(&keys), request->question.sort);
+	text_clear(&keys);
+	return false;
+}
+
+static bool complete(struct parser *parser, struct error *err)
+{
+	struct request *request = parser->request;
+	const struct query *query = &request->question.query;
+
+	if (!request->command)
+		request->command = commands[0];
+	if (!check_options_apply(parser, err) || !settle_kinds(request, err))
+		return false;
+	if (query->max_ns != TIME_NONE && query->min_ns > query->max_ns)
+		return error_set(err, "--min is above --max");
+	if (query->periods && query->every_ns)
+		return error_set(err, "--period and --%s exclude each other",
+				 parser->table == options ? "every" : "refresh");
+	if (query->periods && !period_rules_link(query->periods, err))
+		return false;
+	if (request->question.hist.buckets && request->question.hist.ratio &&
+	    parser->table == options)
+		return error_set(err, "--buckets needs --scale linear");
+	if (!request->question.hist.buckets)
+		request->question.hist.buckets = DEFAULT_LINEAR_BUCKETS;
+	if (request->question.by_cause && strcmp(request->command->name, "blame") != 0)
+		return error_set(err, "only blame takes --by cause, as one wait can have several");
+	if (request->command->check && !request->command->check(request, err))
+		return false;
+	if (request->question.sort && !check_sort(request, err))
+		return false;
+	return check_operands(request, err);
+}
+
+bool request_parse(struct request *request, int argc, char **argv, struct error *err)
+{
+	struct parser parser = { .request = request, .next = argv + MIN(argc, 1) };
+	bool only_words = false;
+	bool ok = true;
+
+	*request = (struct request){
+		.words = argv,
+		.question = { .subject = subjects,
+			      .query = { .min_ns = TIME_NONE, .max_ns = TIME_NONE },
+			      .limit = NO_LIMIT,
+			      .hist = HIST_DEFAULTS,
+			      .jobs = default_jobs() },
+	};
+	choose_table(&parser);
+	while (ok && *parser.next) {
+		const char *word = *parser.next++;
+
+		if (only_words || word[0] != '-' || !word[1])
+			ARRAY_PUSH(&parser.words, word);
+		else if (strcmp(word, "--") == 0)
+			only_words = true;
+		else
+			ok = take_option(&parser, word, err);
+		/* What follows the first word of record's command is that command's. */
+		only_words |= parser.words.count == 2 && strcmp(*parser.words.items, "record") == 0;
+	}
+	ok = ok && take_words(&parser, err) &&
+	     (request->help || request->version || request->mi_version || request->lttng.metadata ||
+	      complete(&parser, err));
+	free(parser.used.items);
+	free(parser.words.items);
+	return ok;
+}
+
+void request_clear(struct request *request)
+{
+	query_clear(&request->question.query);
+	free(request->question.paths.items);
+	free(request->question.assertions.items);
+}

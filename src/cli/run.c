@@ -1,0 +1,83 @@
+#include "cli/run.h"
+
+#include "cli/messages.h"
+#include "session/caveats.h"
+
+void report_failure(const struct request *request, struct output *out, const char *words)
+{
+	if (request->lttng.mi)
+		lami_write_error(&out->text, words);
+	else
+		message("%s", words);
+}
+
+static void show_progress(void *session, float done)
+{
+	struct run *run = session;
+
+	if (!run->session.quiet && run->request->lttng.mi)
+		lami_progress_write(&run->lami, run->session.out, done);
+	else if (!run->session.quiet)
+		progress_show(done);
+}
+
+void run_end_progress(struct run *run)
+{
+	progress_hide();
+	if (!run->session.quiet && run->request->lttng.mi)
+		lami_progress_finish(&run->lami, run->session.out);
+	run->session.quiet = true;
+}
+
+void run_conclude(struct run *run)
+{
+	struct session *session = &run->session;
+
+	message_notes(&session->notes);
+	if (run->has_concluded)
+		return;
+	run->has_concluded = true;
+	output_flush(session->out);
+	for (uint32_t trace = 0; trace < session->count; trace++) {
+		session_focus(session, trace);
+		if (!session->out->failure)
+			caveats_note(session);
+		if (error_is_set(&model_info(session->model)->damage) && run->status == STATUS_DONE)
+			run->status = STATUS_PARTIAL;
+	}
+	message_notes(&session->notes);
+}
+
+bool run_blame_output(struct run *run, bool ok)
+{
+	run->trace_is_blameless = !ok;
+	return ok;
+}
+
+enum status run_report(const struct request *request, const struct question *question,
+		       report_writer *report, struct output *out)
+{
+	struct run run = { { question, out, show_progress }, request };
+	struct session *session = &run.session;
+	struct error err = { { 0 } };
+
+	if (session_open(session, &err) &&
+	    (report ? report(session, &err) : request->command->run(&run, &err))) {
+		run_conclude(&run);
+	} else {
+		if (session->selection.has_failed)
+			session->focus = session->selection.trace;
+		if (!run.trace_is_blameless)
+			error_set(&err, "%.200s: %s", session_trace_name(session), err.text);
+		message_notes(&session->notes);
+		report_failure(request, out, err.text);
+		run.status = STATUS_FAILED;
+	}
+	session_close(session);
+	return run.status;
+}
+
+enum status run_command(const struct request *request, struct output *out)
+{
+	return run_report(request, &request->question, request->command->report, out);
+}

@@ -1,0 +1,28 @@
+/* Runs a command on its traces, prints its warnings or its failure, and gives the exit status. */
+#pragma once
+
+#include "cli/commands.h"
+#include "lttng/lami_progress.h"
+
+struct run {
+	struct session session;
+	const struct request *request;
+	enum status status;
+	struct lami_progress lami;
+	bool trace_is_blameless; /* for the failure, so the message does not start with its name */
+	bool has_concluded;
+};
+
+enum status run_command(const struct request *request, struct output *out);
+/* The same for a question that the command line did not ask. */
+enum status run_report(const struct request *request, const struct question *question,
+		       report_writer *report, struct output *out);
+
+/* Prints the caveats and settles the status, which is otherwise done after the command. */
+void run_conclude(struct run *run);
+/* Passes `ok` on. A failure is then one of the output. */
+bool run_blame_output(struct run *run, bool ok);
+/* No more progress is shown after this. */
+void run_end_progress(struct run *run);
+/* As a message, or for LAMI as JSON. */
+void report_failure(const struct request *request, struct output *out, const char *words);

@@ -1,0 +1,92 @@
+#include "cli/serving.h"
+
+#include "chart/page_api.h"
+#include "cli/messages.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <unistd.h>
+
+static bool is_set(const char *variable)
+{
+	const char *value = getenv(variable);
+
+	return value && *value;
+}
+
+/* In a session of its own, so that Ctrl-C ends only the server. */
+static void open_browser(const char *address)
+{
+	char *browser = getenv("BROWSER");
+	char *words[] = { browser && *browser ? browser : "xdg-open", (char *)address, NULL };
+	posix_spawn_file_actions_t files;
+	posix_spawnattr_t attributes;
+	sigset_t signals;
+	pid_t child;
+
+	if (!is_set("BROWSER") && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY"))
+		return;
+	posix_spawn_file_actions_init(&files);
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		posix_spawn_file_actions_addopen(&files, fd, "/dev/null", O_RDWR, 0);
+	posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK |
+						      POSIX_SPAWN_SETSIGDEF);
+	sigemptyset(&signals);
+	posix_spawnattr_setsigmask(&attributes, &signals);
+	sigfillset(&signals);
+	posix_spawnattr_setsigdefault(&attributes, &signals);
+	if (posix_spawnp(&child, words[0], &files, &attributes, words, environ) != 0)
+		message("cannot run %s; open the address in a browser", words[0]);
+	posix_spawnattr_destroy(&attributes);
+	posix_spawn_file_actions_destroy(&files);
+}
+
+static sigset_t mask_endings(int how)
+{
+	sigset_t endings;
+
+	sigemptyset(&endings);
+	sigaddset(&endings, SIGINT);
+	sigaddset(&endings, SIGTERM);
+	pthread_sigmask(how, &endings, NULL);
+	return endings;
+}
+
+bool view_start_serving(struct viewer *viewer, struct server *server, bool with_browser,
+			struct error *err)
+{
+	struct output *out = viewer->session->out;
+	bool ok;
+
+	signal(SIGCHLD, SIG_IGN);
+	pthread_mutex_lock(&viewer->unready);
+	mask_endings(SIG_BLOCK); /* for the server's threads */
+	ok = server_start(server, page_api_handle, viewer, err);
+	mask_endings(SIG_UNBLOCK);
+	if (!ok)
+		return false;
+	text_printf(&out->text, "%s\n", server_address(server));
+	output_flush(out);
+	if (isatty(STDERR_FILENO))
+		message("serving the timechart at that address; Ctrl-C ends it");
+	if (with_browser)
+		open_browser(server_ticket(server));
+	return true;
+}
+
+void view_serve(struct viewer *viewer, const struct error *failure)
+{
+	sigset_t endings = mask_endings(SIG_BLOCK);
+	int ending;
+
+	if (failure)
+		viewer->failure = *failure;
+	pthread_mutex_unlock(&viewer->unready);
+	if (!failure)
+		sigwait(&endings, &ending);
+	/* A second one need not wait for a long listing of events to end. */
+	mask_endings(SIG_UNBLOCK);
+}

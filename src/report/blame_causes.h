@@ -1,0 +1,7 @@
+/* blame --by cause. */
+#pragma once
+
+#include "session/session.h"
+
+void blame_causes_columns(const struct question *question, struct row *row);
+bool blame_causes_run(struct session *session, struct error *err);

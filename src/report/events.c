@@ -1,0 +1,147 @@
+#include "report/events.h"
+
+#include "output/event_text.h"
+#include "query/gap_notices.h"
+
+struct event_writer {
+	struct view view;
+	struct selection selection;
+	struct event_listing *listing;
+	struct output *out;
+	struct event_style style;
+	struct gap_notices notices;
+	size_t stretch;
+	int64_t begin_ns;
+	int64_t last_ns;
+};
+
+static bool thread_is_chosen(struct selection *selection, int32_t tid, int32_t pid, name_id comm)
+{
+	const struct thread *known = threads_find(model_threads(selection->model), tid);
+	struct thread thread =
+		known ? *known : (struct thread){ .tid = tid, .pid = pid, .founder = tid };
+
+	thread.comm = comm ? comm : thread.comm;
+	return tid != TID_NONE && selection_has_thread(selection, &thread);
+}
+
+/* An event is a thread's if the thread logged it, or is what it is about. */
+static bool is_chosen(struct selection *selection, const struct event *event)
+{
+	const struct query *query = selection->query;
+	int32_t subject = TID_NONE;
+
+	if (!ranges_allow(&query->cpus, event->cpu) ||
+	    !globs_allow(&query->events,
+			 names_text(model_info(selection->model)->types, event->type)))
+		return false;
+	if (!query->tids.count && !query->pids.count && !query->comms.count)
+		return true;
+	if (event->kind == EVENT_SWITCH)
+		subject = event->sched_switch.next_tid;
+	else if (event->kind == EVENT_NEW_TASK)
+		subject = event->new_task.tid;
+	else if (event->kind >= EVENT_WAKING && event->kind <= EVENT_THREAD_INFO)
+		subject = event->task.tid;
+	return thread_is_chosen(selection, event->tid, event->pid, event->comm) ||
+	       thread_is_chosen(selection, subject, TID_NONE, event->name);
+}
+
+static void write_gap(void *owner, const struct gap *gap)
+{
+	struct event_writer *writer = owner;
+
+	/* The buffers' names show where one recording ends and the next begins. */
+	if (gap->end_ns > writer->begin_ns && gap->kind != LOSS_BETWEEN &&
+	    ranges_allow(&writer->selection.query->cpus, gap->cpu))
+		event_text_gap(&writer->out->text, &writer->style, gap);
+}
+
+static bool is_in_stretch(struct event_writer *writer, int64_t time_ns)
+{
+	const struct event_listing *listing = writer->listing;
+
+	writer->begin_ns = writer->selection.begin_ns;
+	if (!listing->stretches)
+		return true;
+	while (writer->stretch < listing->stretch_count &&
+	       listing->stretches[writer->stretch].end_ns < time_ns)
+		writer->stretch++;
+	if (writer->stretch == listing->stretch_count || listing->written == listing->limit) {
+		selection_stop(&writer->selection);
+		return false;
+	}
+	writer->begin_ns = listing->stretches[writer->stretch].start_ns;
+	return time_ns >= writer->begin_ns;
+}
+
+static void write_event(struct view *view, const struct described_event *described)
+{
+	struct event_writer *writer = (struct event_writer *)view;
+	struct event_listing *listing = writer->listing;
+	int64_t time_ns = described->event->time_ns;
+
+	if (!is_in_stretch(writer, time_ns) || listing->written == listing->limit ||
+	    !is_chosen(&writer->selection, described->event))
+		return;
+	if (listing->with_stamps) {
+		text_add_char(&writer->out->text, '\0');
+		text_add_int(&writer->out->text, time_ns - writer->last_ns);
+		text_add_char(&writer->out->text, '\0');
+	}
+	gap_notices_give(&writer->notices, described->event, time_ns);
+	event_text_line(&writer->out->text, &writer->style, described);
+	writer->last_ns = time_ns;
+	listing->written++;
+	if (!listing->with_stamps)
+		output_drain(writer->out);
+	if (writer->out->failure)
+		selection_stop(&writer->selection);
+}
+
+bool event_listing_write(struct event_listing *listing, const struct session *session,
+			 struct output *out, struct error *err)
+{
+	const struct survey *survey = model_survey(session->model);
+	struct event_writer writer = { .view = { .observe = write_event, .wants_details = true },
+				       .listing = listing,
+				       .out = out,
+				       .last_ns = survey->start_ns };
+	bool ok;
+
+	if (listing->stretches)
+		listing->query.begin =
+			(struct moment){ MOMENT_ON_TRACE_CLOCK, listing->stretches->start_ns };
+	gap_notices_init(&writer.notices, session->model, write_gap, &writer);
+	writer.style.in_cycles = !session_has_nanoseconds(session);
+	writer.style.with_buffers = survey->buffers > 1 && writer.notices.left;
+	event_text_header(&out->text, survey->cpus);
+	selection_init(&writer.selection, session->model, &listing->query);
+	ok = selection_run(&writer.selection, &writer.view, err);
+	if (ok && listing->written)
+		gap_notices_give(&writer.notices, NULL, writer.last_ns);
+	selection_clear(&writer.selection);
+	gap_notices_clear(&writer.notices);
+	return ok;
+}
+
+bool report_events(struct session *session, struct error *err)
+{
+	struct event_listing listing = { session->query, session->question->limit };
+
+	if (session->out->format != FORMAT_TEXT)
+		return error_set(err, "events prints only ftrace text; leave out --format");
+	if (!model_settle(session->model, err))
+		return false;
+	session->quiet = true;
+	session->query.kinds = listing.query.kinds = 0;
+	session_select(session);
+	if (!event_listing_write(&listing, session, session->out, err)) {
+		session->out->text.count = 0;
+		return false;
+	}
+	if (!listing.written)
+		notes_add(&session->notes,
+			  "no event matches the filters; whylate info lists the trace's events");
+	return true;
+}

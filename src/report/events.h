@@ -1,0 +1,25 @@
+/* A trace's events as text that whylate reads back, with its gaps. */
+#pragma once
+
+#include "session/session.h"
+#include "timeline/lane_queries.h"
+
+struct event_listing {
+	struct query query; /* with no kinds */
+	size_t limit;
+	/* Optional, and in order. The pass ends after the last, or at the limit. They include their
+	 * ends. */
+	const struct stretch *stretches;
+	size_t stretch_count;
+	/* Before each event's lines, its time since the last event between two NULs. Nothing is
+	 * flushed. */
+	bool with_stamps;
+	uint64_t written;
+};
+
+/* The model must be settled. */
+bool event_listing_write(struct event_listing *listing, const struct session *session,
+			 struct output *out, struct error *err);
+
+/* whylate events. */
+bool report_events(struct session *session, struct error *err);

@@ -1,0 +1,147 @@
+#include "report/info.h"
+
+#include "output/escape.h"
+#include "session/caveats.h"
+#include "session/overview.h"
+#include "session/requirements.h"
+
+struct type_count {
+	const char *name;
+	uint64_t count;
+};
+
+struct type_counts {
+	struct type_count *items;
+	size_t count;
+	size_t capacity;
+};
+
+static int compare_counts(const void *a, const void *b)
+{
+	const struct type_count *left = a;
+	const struct type_count *right = b;
+
+	return left->count != right->count ? COMPARE(right->count, left->count) :
+					     strcmp(left->name, right->name);
+}
+
+static struct type_counts count_types(const struct model *model)
+{
+	const uint64_t *by_type = model_survey(model)->type_counts;
+	struct type_counts counts = { 0 };
+
+	for (name_id type = 1; type < TYPE_LIMIT; type++)
+		if (by_type[type])
+			ARRAY_PUSH(&counts,
+				   (struct type_count){ names_text(model_info(model)->types, type),
+							by_type[type] });
+	ARRAY_SORT(&counts, compare_counts);
+	return counts;
+}
+
+static void list_subjects(const struct session *session, struct text *lines)
+{
+	for (const struct subject *subject = subjects; subject < subjects + SUBJECT_COUNT;
+	     subject++)
+		if (session_can_show(session, subject))
+			text_printf(lines, "%s\n", subject->name);
+}
+
+static void write_subjects(const struct session *session)
+{
+	struct text *out = &session->out->text;
+	const char *before = "With --of, it can show: ";
+	struct text names = { 0 };
+
+	list_subjects(session, &names);
+	for (struct span rest = span_of(text_string(&names)); !span_is_empty(rest); before = ", ") {
+		text_add(out, before);
+		text_add_span(out, span_split(&rest, '\n'));
+	}
+	text_add(out, names.count ? ".\n" : "");
+	text_clear(&names);
+}
+
+static void write_for_people(struct session *session, const struct type_counts *counts)
+{
+	const struct trace_info *info = model_info(session->model);
+	struct output *out = session->out;
+	struct text missing = { 0 };
+	struct table table;
+
+	overview_write(session);
+	if (info->clock) {
+		text_add(&out->text, "Its clock is ");
+		escape_for_terminal(&out->text, names_text(info->names, info->clock));
+		text_add(&out->text, ".\n");
+	}
+	if (model_quality(session->model)->shifted_states)
+		text_add(
+			&out->text,
+			"Its kernel logged thread states shifted by one; whylate corrects them.\n");
+	write_subjects(session);
+	if (counts->count)
+		overview_write_section(out, "Holds");
+	table_open_nested(&table, out, NULL);
+	for (size_t i = 0; i < counts->count; i++) {
+		struct row row = { 0 };
+
+		row_text(&row, NULL, "Event", counts->items[i].name);
+		row_count(&row, NULL, "Count", counts->items[i].count);
+		table_row(&table, &row);
+	}
+	table_close(&table);
+	caveats_write_missing(session, &missing);
+	if (missing.count)
+		overview_write_section(out, "Lacks");
+	for (struct span rest = span_of(text_string(&missing)); !span_is_empty(rest);) {
+		struct span line = span_split(&rest, '\n');
+
+		text_printf(&out->text, "  %.*s\n", SPAN_ARGS(line));
+	}
+	text_clear(&missing);
+}
+
+static void write_json(struct session *session, const struct row *facts,
+		       const struct type_counts *counts)
+{
+	struct text *out = &session->out->text;
+
+	text_add_char(out, '{');
+	row_write_members(out, facts);
+	text_add(out, ", \"event_counts\": {");
+	for (size_t i = 0; i < counts->count; i++) {
+		text_add(out, i ? ", " : "");
+		escape_for_json(out, counts->items[i].name);
+		text_add(out, ": ");
+		text_add_int(out, (int64_t)counts->items[i].count);
+	}
+	text_add_char(out, '}');
+	overview_write_json_warnings(session);
+	overview_write_json_lines(session, "of", list_subjects);
+	overview_write_json_lines(session, "lacks", caveats_write_missing);
+	text_add(out, "}\n");
+}
+
+bool report_info(struct session *session, struct error *err)
+{
+	struct type_counts counts;
+	struct row facts = { 0 };
+	struct table table;
+
+	if (!model_settle(session->model, err))
+		return false;
+	counts = count_types(session->model);
+	overview_add_cells(session, &facts);
+	if (session->out->format == FORMAT_TEXT) {
+		write_for_people(session, &counts);
+	} else if (session->out->format == FORMAT_CSV) {
+		table_open(&table, session->out, &facts, NULL);
+		table_row(&table, &facts);
+		table_close(&table);
+	} else {
+		write_json(session, &facts, &counts);
+	}
+	free(counts.items);
+	return true;
+}

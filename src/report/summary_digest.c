@@ -1,0 +1,134 @@
+#include "report/summary_digest.h"
+
+static void digest_reset(struct view *view)
+{
+	struct digest *digest = (struct digest *)view;
+
+	digest_clear(digest);
+	if (view->observer)
+		digest->delays.view.reset(&digest->delays.view);
+}
+
+static void digest_flush(struct view *view)
+{
+	history_add_holders(&((struct digest *)view)->delays.history);
+}
+
+static void digest_add(struct view *view, const struct interval *interval, struct route route)
+{
+	struct digest *digest = (struct digest *)view;
+
+	digest->stats.view.add(&digest->stats.view, interval, route);
+	if (!(KIND_BIT(interval->kind) & KINDS_OF_WAITS))
+		return;
+	digest->worst.view.add(&digest->worst.view, interval, route);
+	if (view->observer)
+		digest->delays.view.add(&digest->delays.view, interval, route);
+	if (digest->windows.groups.by)
+		digest->windows.view.add(&digest->windows.view, interval, route);
+}
+
+static void digest_add_open(struct view *view, const struct interval *interval, struct route route)
+{
+	struct digest *digest = (struct digest *)view;
+
+	digest->open.view.add(&digest->open.view, interval, route);
+	if (view->observer)
+		digest->delays.view.add_open(&digest->delays.view, interval, route);
+}
+
+void digest_init(struct digest *digest, struct selection *selection, size_t limit, bool with_delays)
+{
+	digest->view = (struct view){ .wants_holders = true,
+				      .reset = digest_reset,
+				      .add = digest_add,
+				      .add_open = digest_add_open,
+				      .flush = digest_flush,
+				      .observer = with_delays ? &digest->delays.observer : NULL };
+	delays_init(&digest->delays, selection, selection->query, SIZE_MAX);
+	digest->delays.one_per_thread = true;
+	stats_init(&digest->stats, selection, BY_THREAD | BY_KIND);
+	stats_init(&digest->windows, selection, BY_WINDOW);
+	top_init(&digest->worst, selection, BY_KIND, limit);
+	top_init(&digest->open, selection, 0, limit);
+}
+
+void digest_clear(struct digest *digest)
+{
+	stats_clear(&digest->stats);
+	stats_clear(&digest->windows);
+	top_clear(&digest->worst);
+	top_clear(&digest->open);
+	delays_clear(&digest->delays);
+}
+
+struct figures digest_figures(const struct digest *digest, kind_set kinds)
+{
+	const struct groups *groups = &digest->stats.groups;
+	ARRAY(uint32_t) chosen = { 0 };
+	struct figures figures;
+
+	for (uint32_t group = 0; group < groups->keys.count; group++)
+		if (KIND_BIT(groups->keys.items[group].kind) & kinds)
+			ARRAY_PUSH(&chosen, group);
+	figures = stats_figures(&digest->stats, chosen.items, chosen.count);
+	free(chosen.items);
+	return figures;
+}
+
+static int compare_sufferers(const void *a, const void *b)
+{
+	const struct sufferer *left = a;
+	const struct sufferer *right = b;
+	int order = COMPARE(MAX(right->worst_wake_up_ns, right->worst_preemption_ns),
+			    MAX(left->worst_wake_up_ns, left->worst_preemption_ns));
+
+	return order ? order : COMPARE(left->thread, right->thread);
+}
+
+struct sufferers digest_sufferers(const struct digest *digest)
+{
+	const struct groups *groups = &digest->stats.groups;
+	uint32_t *order = groups_in_order(groups);
+	struct sufferers all = { 0 };
+
+	for (size_t i = 0; i < groups->keys.count; i++) {
+		const struct group_key *key = &groups->keys.items[order[i]];
+		const struct tally *tally = &digest->stats.tallies.items[order[i]];
+		struct sufferer *last;
+
+		if (!(KIND_BIT(key->kind) & KINDS_OF_WAITS))
+			continue;
+		if (!all.count || all.items[all.count - 1].thread != key->thread)
+			ARRAY_PUSH(&all,
+				   (struct sufferer){ key->thread, 0, 0, TIME_NONE, TIME_NONE, 0 });
+		last = &all.items[all.count - 1];
+		last->total_ns = add_saturating(last->total_ns, tally->total_ns);
+		if (key->kind == KIND_PREEMPTED) {
+			last->preemptions = tally->count;
+			last->worst_preemption_ns = tally->max_ns;
+		} else {
+			last->wake_ups += tally->count;
+			last->worst_wake_up_ns = MAX(last->worst_wake_up_ns, tally->max_ns);
+		}
+	}
+	free(order);
+	ARRAY_SORT(&all, compare_sufferers);
+	return all;
+}
+
+struct top_list digest_worst(const struct top *top, kind_set kinds)
+{
+	struct top_list worst = { 0 };
+
+	for (size_t group = 0; group < top->lists.count; group++) {
+		const struct top_list *list = &top->lists.items[group];
+
+		for (size_t i = 0; i < list->count; i++)
+			if (KIND_BIT(list->items[i].interval.kind) & kinds)
+				ARRAY_PUSH(&worst, list->items[i]);
+	}
+	top_list_sort(&worst);
+	worst.count = MIN(worst.count, top->limit);
+	return worst;
+}

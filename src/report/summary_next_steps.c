@@ -1,0 +1,115 @@
+#include "report/summary_next_steps.h"
+
+#include "output/escape.h"
+#include "output/paragraph.h"
+#include "session/overview.h"
+
+#include <inttypes.h>
+
+#define STEP_LIMIT 4
+
+struct steps {
+	const struct session *session;
+	size_t count;
+	struct text commands[STEP_LIMIT];
+	const char *purposes[STEP_LIMIT];
+};
+
+/* Each command keeps the options that change what the trace means. */
+__attribute__((format(printf, 3, 4))) static void add_step(struct steps *steps, const char *purpose,
+							   const char *format, ...)
+{
+	const struct question *question = steps->session->question;
+	struct text *command = &steps->commands[steps->count];
+	va_list arguments;
+
+	steps->purposes[steps->count++] = purpose;
+	text_add(command, "whylate ");
+	va_start(arguments, format);
+	text_vprintf(command, format, arguments);
+	va_end(arguments);
+	if (question->origin != FROM_WAKING && strcmp(format, "info") != 0)
+		text_add(command,
+			 question->origin == FROM_TIMER ? " --from timer" : " --from wakeup");
+	if (question->cycles_per_second)
+		text_printf(command, " --clock-hz %" PRId64, question->cycles_per_second);
+	text_add(command,
+		 question->paths.items[0][0] == '-' && question->paths.items[0][1] ? " -- " : " ");
+	escape_for_shell(command, question->paths.items[0]);
+}
+
+static void write_for_people(struct steps *steps)
+{
+	struct output *out = steps->session->out;
+	size_t widest = 0;
+	bool fits = true;
+
+	overview_write_section(out, "Next");
+	for (size_t i = 0; i < steps->count; i++)
+		widest = MAX(widest, terminal_width(span_of(text_string(&steps->commands[i]))));
+	for (size_t i = 0; i < steps->count; i++)
+		fits &= widest + strlen(steps->purposes[i]) + strlen("    # ") <= SCREEN_WIDTH;
+	for (size_t i = 0; i < steps->count; i++) {
+		const char *command = text_string(&steps->commands[i]);
+
+		text_printf(&out->text, "  %s", command);
+		if (fits) {
+			text_add_repeated(&out->text, " ",
+					  widest - terminal_width(span_of(command)));
+			output_emphasise(out, EMPHASIS_DIM);
+			text_printf(&out->text, "  # %s", steps->purposes[i]);
+			output_plain(out);
+		}
+		text_add_char(&out->text, '\n');
+	}
+}
+
+static void write_json(struct steps *steps)
+{
+	struct text *out = &steps->session->out->text;
+
+	text_add(out, ", \"next\": [");
+	for (size_t i = 0; i < steps->count; i++) {
+		text_add(out, i ? ", " : "");
+		escape_for_json(out, text_string(&steps->commands[i]));
+	}
+	text_add_char(out, ']');
+}
+
+void next_steps_write(const struct session *session, const struct interval *worst)
+{
+	struct steps steps = { .session = session };
+
+	if (worst) {
+		int tid = threads_at(model_threads(session->model), worst->thread)->tid;
+		bool has_cpus = model_survey(session->model)->has_cpu_column;
+
+		if (has_cpus && session->question->origin != FROM_WAKEUP)
+			add_step(&steps, "its worst delays, taken apart", "why --tid %d", tid);
+		else
+			add_step(&steps, "its worst waits, and who woke it", "top --tid %d", tid);
+		if (has_cpus)
+			add_step(&steps, "who delays it, for each size of wait",
+				 "hist --blame --tid %d", tid);
+		add_step(&steps, "figures for every thread", "stats");
+	} else {
+		const struct survey *survey = model_survey(session->model);
+
+		if (subject_is_held(&subjects[SUBJECT_CALLS], survey) &&
+		    session_has_nanoseconds(session))
+			add_step(&steps, "the slowest calls, taken apart", "why --of calls");
+		for (size_t of = SUBJECT_CALLS; of < SUBJECT_COUNT && steps.count + 1 < STEP_LIMIT;
+		     of++)
+			if (subject_is_held(&subjects[of], survey) &&
+			    (of == SUBJECT_CALLS || session_has_nanoseconds(session)))
+				add_step(&steps, "figures for each name", "stats --of %s",
+					 subjects[of].name);
+		add_step(&steps, "what the trace holds and lacks", "info");
+	}
+	if (session->out->format == FORMAT_TEXT)
+		write_for_people(&steps);
+	else
+		write_json(&steps);
+	for (size_t i = 0; i < steps.count; i++)
+		text_clear(&steps.commands[i]);
+}

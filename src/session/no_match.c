@@ -1,0 +1,174 @@
+#include "session/no_match.h"
+
+#include "output/escape.h"
+#include "output/units.h"
+#include "query/suggest.h"
+
+#include <inttypes.h>
+
+static void add_quoted(struct text *line, const char *name)
+{
+	text_add_char(line, '\'');
+	escape_for_terminal(line, name);
+	text_add_char(line, '\'');
+}
+
+static void add_suggestions(struct text *line, const struct suggestions *near,
+			    const char *otherwise)
+{
+	for (size_t i = 0; i < near->count; i++) {
+		text_add(line, !i ? "; did you mean " : i + 1 < near->count ? ", " : " or ");
+		add_quoted(line, near->names[i]);
+	}
+	text_add(line, near->count ? "?" : otherwise);
+}
+
+/* A thread may have had the name for a while, neither at first nor at last. */
+static bool was_met(const struct session *session, const struct verdicts *met, const char *glob,
+		    struct suggestions *near)
+{
+	const struct names *names = model_info(session->model)->names;
+
+	for (name_id name = 1; name < met->count; name++) {
+		if (met->items[name] && glob_matches(glob, names_text(names, name)))
+			return true;
+		if (met->items[name] && near)
+			suggestions_offer(near, names_text(names, name));
+	}
+	return false;
+}
+
+static bool explain_comm(const struct session *session, const char *glob, struct text *lines)
+{
+	const struct threads *threads = model_threads(session->model);
+	const struct names *names = model_info(session->model)->names;
+	struct suggestions near = { .wanted = glob };
+
+	if (session->count == 1 && was_met(session, &session->selection.comms, glob, NULL))
+		return false;
+	for (uint32_t id = 1; id < threads->limit; id++)
+		if (glob_matches(glob, names_text(names, threads_at(threads, id)->comm)) ||
+		    glob_matches(glob, names_text(names, threads_at(threads, id)->first_comm)))
+			return false;
+	for (uint32_t id = 1; id < threads->limit; id++)
+		suggestions_offer(&near, names_text(names, threads_at(threads, id)->comm));
+	text_add(lines, "no thread matches --comm ");
+	add_quoted(lines, glob);
+	add_suggestions(lines, &near, "; whylate stats --all lists the threads");
+	return true;
+}
+
+/* The selection has met the name of every interval that the other filters let through. */
+static bool explain_name(const struct session *session, const char *glob, struct text *lines)
+{
+	struct suggestions near = { .wanted = glob };
+
+	if (session->selection.names.count <= 1 ||
+	    was_met(session, &session->selection.names, glob, &near))
+		return false;
+	text_printf(lines, "no %s is named ", session->question->subject->one);
+	add_quoted(lines, glob);
+	add_suggestions(lines, &near, "; whylate stats with --of lists the names");
+	return true;
+}
+
+/* A list with commas stands whole before its items, as a name may have a comma. */
+static void explain_globs(const struct session *session, const struct globs *globs,
+			  bool (*explain)(const struct session *, const char *, struct text *),
+			  struct text *lines)
+{
+	for (size_t i = 0; i < globs->count; i++) {
+		struct span items = span_of(globs->items[i]);
+		size_t told = lines->count;
+		bool is_unmatched = explain(session, globs->items[i], lines);
+
+		if (!strchr(globs->items[i], ',')) {
+			text_add(lines, is_unmatched ? "\n" : "");
+			continue;
+		}
+		lines->count = told;
+		for (; !is_unmatched && !span_is_empty(items); i++)
+			span_split(&items, ',');
+	}
+}
+
+static void explain_ids(const struct session *session, const struct range *range, bool of_processes,
+			struct text *lines)
+{
+	const struct threads *threads = model_threads(session->model);
+
+	for (uint32_t id = 1; id < threads->limit; id++) {
+		const struct thread *thread = threads_at(threads, id);
+		int32_t number = of_processes ? thread_process(thread) : thread->tid;
+
+		if (number >= range->low && number <= range->high)
+			return;
+	}
+	if (threads->limit == 1 ||
+	    (!range->low && !subject_is_of_threads(session->question->subject)))
+		return;
+	text_printf(lines, "no thread matches %s %" PRId64, of_processes ? "--pid" : "--tid",
+		    range->low);
+	if (range->high != range->low)
+		text_printf(lines, "-%" PRId64, range->high);
+	text_add(lines, "; whylate stats --all lists the threads\n");
+}
+
+void no_match_list_names(const struct session *session, struct text *lines)
+{
+	const struct query *query = &session->query;
+
+	explain_globs(session, &query->comms, explain_comm, lines);
+	for (size_t i = 0; i < query->tids.count; i++)
+		explain_ids(session, &query->tids.items[i], false, lines);
+	for (size_t i = 0; i < query->pids.count; i++)
+		explain_ids(session, &query->pids.items[i], true, lines);
+	explain_globs(session, &query->names, explain_name, lines);
+}
+
+static bool explain_time(const struct session *session, struct text *line)
+{
+	const struct survey *survey = model_survey(session->model);
+
+	if (session->count > 1 || (session->selection.begin_ns <= survey->end_ns &&
+				   session->selection.end_ns >= survey->start_ns))
+		return false;
+	text_add(line, "nothing matches --begin and --end, as the trace runs from ");
+	output_time(session->out, line, survey->start_ns);
+	text_add(line, " to ");
+	output_time(session->out, line, survey->end_ns);
+	text_add(line, "; write +1.5s for a time from its start");
+	return true;
+}
+
+static void explain_rest(const struct session *session, struct text *line)
+{
+	const struct subject *subject = session->question->subject;
+	const struct selection *selection = &session->selection;
+
+	if (session->query.names.count && subject_is_of_threads(subject)) {
+		text_printf(line,
+			    "nothing matches --name, as %s have no name; --comm chooses threads",
+			    subject->name);
+	} else if (session->query.periods && !selection->periods.all.count) {
+		text_add(line,
+			 "no event begins a --period; whylate events shows their names and fields");
+	} else if (session->count > 1) {
+		text_printf(line, "no %s matches the filters", subject->one);
+	} else if (selection->offered) {
+		text_printf(line, "no %s matches the filters, out of ", subject->one);
+		units_count(line, selection->offered);
+	} else {
+		text_printf(line, "no %s %s", subject->one,
+			    session->query.kinds == subject->kinds ?
+				    "starts and ends within the trace" :
+				    "matches --kind");
+	}
+}
+
+void no_match_explain(const struct session *session, struct text *line)
+{
+	if (!explain_time(session, line))
+		explain_rest(session, line);
+	text_add_char(line, '\n');
+}

@@ -1,0 +1,141 @@
+#include "session/session.h"
+
+const char *session_trace_name(const struct session *session)
+{
+	const char *name = session->members[session->focus].name;
+
+	return strcmp(name, "-") == 0 ? "standard input" : name;
+}
+
+void session_focus(struct session *session, uint32_t trace)
+{
+	session->focus = trace;
+	session->model = session->members[trace].model;
+}
+
+bool session_has_nanoseconds(const struct session *session)
+{
+	enum time_unit unit = model_info(session->model)->time_unit;
+
+	return unit == TIME_IN_NS ||
+	       (unit == TIME_IN_CYCLES && session->question->cycles_per_second);
+}
+
+struct selection *session_select(struct session *session)
+{
+	selection_init(&session->selection, session->model, &session->query);
+	session->selection.members = session->members;
+	session->selection.member_count = session->count;
+	return &session->selection;
+}
+
+void session_add_facts(const struct session *session, struct row *row)
+{
+	uint64_t lost_events = 0;
+	uint64_t left_out = 0;
+	bool damaged = false;
+
+	for (const struct member *member = session->members;
+	     member < session->members + session->count; member++) {
+		lost_events += model_survey(member->model)->lost_events;
+		left_out += quality_left_out(model_quality(member->model));
+		damaged |= error_is_set(&model_info(member->model)->damage);
+	}
+	row_count(row, "lost_events", NULL, lost_events);
+	row_count(row, "left_out", NULL, left_out);
+	row_flag(row, "damaged", damaged);
+	if (session->open_waits.count)
+		row_text(row, "open_waits", NULL, session->open_waits.items)->type = CELL_JSON;
+}
+
+void session_open_table(const struct session *session, struct table *table,
+			const struct row *columns)
+{
+	struct row about = { 0 };
+
+	session_add_facts(session, &about);
+	table_open(table, session->out, columns, &about);
+}
+
+void session_list(const struct session *session, const struct listing *listing, const char *sort,
+		  size_t limit)
+{
+	struct row columns = { 0 };
+	struct table table;
+
+	listing->fill(listing->data, listing->count, &columns);
+	session_open_table(session, &table, &columns);
+	table_list(&table, listing, sort, limit);
+	table_close(&table);
+}
+
+void notes_add(struct text *notes, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vprintf(notes, format, arguments);
+	va_end(arguments);
+	text_add_char(notes, '\0');
+}
+
+static void add_trace(struct session *session, struct trace *trace)
+{
+	session->traces[session->count] = trace;
+	session->members[session->count++].model = model_new(
+		trace_events(trace),
+		&(struct model_options){ session->question->origin, session->progress, session });
+}
+
+static void prepare(struct session *session, size_t traces)
+{
+	session->members = alloc_zeroed(traces, sizeof(*session->members));
+	session->traces = alloc_zeroed(traces, sizeof(struct trace *));
+	session->query = session->question->query;
+}
+
+bool session_open(struct session *session, struct error *err)
+{
+	const struct question *question = session->question;
+	struct trace_options reading = { question->jobs, session->names = names_new(),
+					 question->cycles_per_second };
+
+	prepare(session, question->paths.count);
+	for (; session->count < question->paths.count; session->focus++) {
+		const char *path = question->paths.items[session->count];
+		struct trace *trace = trace_open(path, &reading, err);
+
+		session->members[session->count].name = path;
+		if (!trace)
+			return false;
+		add_trace(session, trace);
+	}
+	session_focus(session, 0);
+	return true;
+}
+
+void session_borrow(struct session *session, const struct session *lender,
+		    const struct question *question)
+{
+	*session = (struct session){ question, lender->out };
+	prepare(session, 1);
+	session->members->name = lender->members[lender->focus].name;
+	add_trace(session, lender->traces[lender->focus]);
+	session_focus(session, 0);
+}
+
+void session_close(struct session *session)
+{
+	selection_clear(&session->selection);
+	text_clear(&session->open_waits);
+	text_clear(&session->notes);
+	for (uint32_t trace = 0; trace < session->count; trace++) {
+		model_free(session->members[trace].model);
+		if (session->names)
+			trace_close(session->traces[trace]);
+	}
+	free(session->members);
+	free(session->traces);
+	if (session->names)
+		names_free(session->names);
+}

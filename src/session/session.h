@@ -1,0 +1,54 @@
+/* One question about some open traces, and the output that its answer goes to. */
+#pragma once
+
+#include "formats/trace.h"
+#include "output/table.h"
+#include "session/question.h"
+
+struct session {
+	const struct question *question;
+	struct output *out;
+	void (*progress)(void *session, float done); /* optional */
+	struct names *names;			     /* NULL if the traces are borrowed */
+	struct member *members;
+	struct trace **traces;
+	uint32_t count;	     /* of both */
+	uint32_t focus;	     /* the one that messages are about */
+	struct model *model; /* of that one */
+	struct query query;  /* the question's, which a report may narrow */
+	struct selection selection;
+	struct text open_waits; /* as JSON, once they are known and if that is the format */
+	struct text notes;	/* for the caller to show beside the answer; see notes_add() */
+	bool caveats_shown;	/* on the terminal, as part of the answer */
+	bool quiet;		/* no progress line, as rows are being written */
+};
+
+/* Answers the session's question, on its output. */
+typedef bool report_writer(struct session *session, struct error *err);
+
+/* Notes are messages that each end with a NUL. */
+__attribute__((format(printf, 2, 3))) void notes_add(struct text *notes, const char *format, ...);
+
+/* Set the first three members and zero the rest. Close it whether or not this succeeds. */
+bool session_open(struct session *session, struct error *err);
+/* Starts a session for another question about the lender's trace in focus. */
+void session_borrow(struct session *session, const struct session *lender,
+		    const struct question *question);
+void session_close(struct session *session);
+
+void session_focus(struct session *session, uint32_t trace);
+/* Call it once the query is final. */
+struct selection *session_select(struct session *session);
+
+/* What JSON gives beside the rows. */
+void session_add_facts(const struct session *session, struct row *row);
+/* Starts the command's table, with those facts. */
+void session_open_table(const struct session *session, struct table *table,
+			const struct row *columns);
+/* The whole of a command's output. */
+void session_list(const struct session *session, const struct listing *listing, const char *sort,
+		  size_t limit);
+
+/* The trace in focus, as messages call it. */
+const char *session_trace_name(const struct session *session);
+bool session_has_nanoseconds(const struct session *session);

@@ -1,0 +1,91 @@
+#include "why/chosen_stretch.h"
+
+#include "why/path.h"
+#include "why/verdict.h"
+
+#define THREADS_NAMED 4
+
+/* Of the threads that the filters choose, the one that the trace shows within the stretch. */
+static bool find_thread(struct session *session, const struct history *history,
+			struct delay *stretch, struct error *err)
+{
+	const struct threads *threads = model_threads(session->model);
+	struct text names = { 0 };
+	size_t chosen = 0;
+	size_t found = 0;
+
+	for (uint32_t id = 1; id < threads->limit; id++) {
+		struct stay stay;
+
+		if (!selection_has_thread(&session->selection, threads_at(threads, id)))
+			continue;
+		chosen++;
+		if (!history_within(history, TRACK_STATES, id, stretch->start_ns, stretch->end_ns,
+				    &stay))
+			continue;
+		stretch->thread = id;
+		if (found++ < THREADS_NAMED) {
+			text_add(&names, names.count ? ", " : "");
+			verdict_name(&names, session->model, id);
+		}
+	}
+	if (found > 1)
+		error_set(err,
+			  "has %zu such threads, among them %.200s; choose one with --tid, or "
+			  "narrow the time",
+			  found, text_string(&names));
+	else if (!found)
+		error_set(err, chosen ? "does not show what that thread did then: it was not yet "
+					"seen, had ended, "
+					"or events were lost" :
+					"has no such thread; whylate stats --all lists them");
+	text_clear(&names);
+	return found == 1;
+}
+
+/* Where the user gave no end, the stretch has that of what is known of the thread. */
+static void trim_to_life(const struct query *query, const struct history *history,
+			 struct delay *stretch)
+{
+	int64_t end_ns = stretch->start_ns;
+	struct stay stay;
+
+	history_within(history, TRACK_STATES, stretch->thread, stretch->start_ns, stretch->end_ns,
+		       &stay);
+	if (!query->begin.kind)
+		stretch->start_ns = stay.start_ns;
+	while (history_within(history, TRACK_STATES, stretch->thread, end_ns, stretch->end_ns,
+			      &stay))
+		end_ns = stay.end_ns;
+	if (!query->end.kind)
+		stretch->end_ns = end_ns;
+}
+
+bool stretch_find(struct session *session, const struct delays *delays, struct delay *stretch,
+		  struct error *err)
+{
+	const struct survey *survey = model_survey(session->model);
+	const struct question *question = session->question;
+	const int64_t *window_ns = delays->inheritance.window_ns;
+	int64_t at_ns = 0;
+
+	if (!moment_resolve(&question->at, survey->start_ns, question->query.gmt, &at_ns, err))
+		return false;
+	*stretch = question->at.kind ? (struct delay){ at_ns, at_ns + 1 } :
+				       (struct delay){ window_ns[0], window_ns[1] };
+	stretch->start_ns = MAX(stretch->start_ns, survey->start_ns);
+	stretch->end_ns = MIN(stretch->end_ns, survey->end_ns);
+	if (stretch->start_ns >= stretch->end_ns)
+		return error_set(err,
+				 "does not cover that time; whylate info gives its start and end");
+	if (!find_thread(session, &delays->history, stretch, err))
+		return false;
+	if (!question->at.kind) {
+		trim_to_life(&question->query, &delays->history, stretch);
+		return true;
+	}
+	return path_off_cpu_around(&delays->history, stretch->thread, at_ns, stretch) ||
+	       error_set(err,
+			 "shows that thread running then; for a stretch that has such time, use "
+			 "--begin, --end and --path");
+}
