@@ -26,11 +26,12 @@ static void add_cells(struct row *row, const struct question *question,
 	columns_cause(row, model, shown.cause, shown.by, listing ? &listing->name : NULL);
 	if (total) {
 		listing->label.count = 0;
-		if (shown.cause == CAUSE_IDLE_EXIT && actor_id(shown.by))
-			text_printf(&listing->label, "idle %s", text_string(&listing->name));
+		if (shown.cause->name_culprit && listing->name.count)
+			text_printf(&listing->label, "%s %s", actor_kind_name(actor_kind(shown.by)),
+				    text_string(&listing->name));
 		else
 			actor_describe(&listing->label, model, shown.by, NAME_NONE);
-		row_text(row, NULL, "Cause", cause_name(shown.cause));
+		row_text(row, NULL, "Cause", shown.cause->name);
 		row_text(row, NULL, "By", shown.by ? text_string(&listing->label) : NULL);
 	}
 	row_duration(row, "held_ns", "Waited for", shown.total_ns);
@@ -66,16 +67,14 @@ static void sum_up(void *data, struct table *table, size_t first, size_t end)
 	struct text line = { 0 };
 
 	for (size_t i = first; table->grid && i < end; i++)
-		sums_ns[totals[i].cause] =
-			add_saturating(sums_ns[totals[i].cause], totals[i].total_ns);
+		sums_ns[cause_index(totals[i].cause)] =
+			add_saturating(sums_ns[cause_index(totals[i].cause)], totals[i].total_ns);
 	for (;;) {
-		size_t largest = 0;
+		size_t largest = cause_largest(sums_ns);
 
-		for (size_t cause = 1; cause < CAUSE_COUNT; cause++)
-			largest = sums_ns[cause] > sums_ns[largest] ? cause : largest;
 		if (!sums_ns[largest])
 			break;
-		text_printf(&line, "%s%s ", line.count ? ", " : "In all: ", cause_name(largest));
+		text_printf(&line, "%s%s ", line.count ? ", " : "In all: ", causes[largest]->name);
 		units_duration(&line, sums_ns[largest]);
 		sums_ns[largest] = 0;
 	}

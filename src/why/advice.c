@@ -54,9 +54,9 @@ void advice_circumstances(struct text *out, const struct model *model,
 		text_add(out, " to ");
 		prio_describe(out, diagnosis->boosted_prio);
 		text_add_char(out, '.');
-	} else if (main->cause == CAUSE_INVERSION) {
+	} else if (main->cause->if_not_boosted) {
 		start_sentence(out);
-		text_add(out, "It did not inherit the victim's priority.");
+		text_add(out, main->cause->if_not_boosted);
 	}
 }
 
@@ -82,40 +82,12 @@ void advice_recurrence(struct text *out, const struct recurrence *recurrence)
 
 void advice_remedy(struct text *out, const struct diagnosis *diagnosis)
 {
-	static const char *const by_cause[CAUSE_COUNT] = {
-		[CAUSE_OUTRANKED] = "Raise the waiter above the holder, part their CPUs, or "
-				    "shorten the holder's bursts.",
-		[CAUSE_SHARED] = "Give the waiter a higher priority or a CPU of its own, or spread "
-				 "the load.",
-		[CAUSE_NOT_PREEMPTED] = "The holder was in kernel code that cannot be preempted: "
-					"try preempt=full or PREEMPT_RT.",
-		[CAUSE_INVERSION] = "Use a lock with priority inheritance (PTHREAD_PRIO_INHERIT), "
-				    "or raise the waker.",
-		[CAUSE_IRQ] = "Move the interrupt or the thread to another CPU, or give the "
-			      "handler less to do.",
-		[CAUSE_SOFTIRQ] = "Steer that work to another CPU, or make it preemptible "
-				  "(threadirqs, PREEMPT_RT).",
-		[CAUSE_IDLE_EXIT] = "No thread is to blame: limit idle states "
-				    "(/dev/cpu_dma_latency), or look at a guest's host.",
-		[CAUSE_TIMER_LATE] = "Look for interrupts left off, timer slack, deep idle, "
-				     "firmware or a stalled virtual CPU.",
-		[CAUSE_RUNNING] = "The time went on work: profile the thread that ran.",
-		[CAUSE_SLEEPING] = "It slept as it asked to: look at what it was waiting for.",
-		[CAUSE_BLOCKED] = "Take the I/O or the kernel lock off this path, or speed up what "
-				  "it waits for.",
-		[CAUSE_THROTTLED] = "",
-		[CAUSE_UNKNOWN] = "",
-	};
-	static const char *const by_class[] = {
-		[CLASS_DEADLINE] = "Raise its deadline runtime, or have it do less in each period.",
-		[CLASS_REAL_TIME] =
-			"Let it sleep now and then, or raise kernel.sched_rt_runtime_us.",
-		[CLASS_NORMAL] = "Check nr_throttled in its cgroup's cpu.stat, and raise cpu.max.",
-	};
 	const struct part *main = &diagnosis->main->longest;
 
-	text_add(out, main->cause == CAUSE_THROTTLED ? by_class[class_of_prio(main->prio)] :
-						       by_cause[main->cause]);
+	if (main->cause->choose_remedy)
+		text_add(out, main->cause->choose_remedy(main));
+	else if (main->cause->remedy)
+		text_add(out, main->cause->remedy);
 }
 
 static bool is_timer(const struct model *model, actor handler)
@@ -135,7 +107,9 @@ void advice_events(struct text *out, const struct model *model, const struct dia
 	const struct survey *survey = model_survey(model);
 	const struct part *main = &diagnosis->main->longest;
 	const struct part *first = &diagnosis->findings.items[0].longest;
-	bool is_unknown = main->cause == CAUSE_UNKNOWN;
+	bool is_unknown = main->cause == &unknown_cause;
+	const char *for_cause =
+		main->cause->missing_events ? main->cause->missing_events(survey, main) : NULL;
 
 	if (!survey_has(survey, EVENT_SWITCH))
 		return;
@@ -143,23 +117,16 @@ void advice_events(struct text *out, const struct model *model, const struct dia
 		 !survey_has_wakes(survey) ||
 			 (main->unsure_waker && !survey_has(survey, EVENT_WAKING)),
 		 "sched_waking, for wakers");
-	add_wish(out, !survey_has_interrupts(survey) && main->cause != CAUSE_THROTTLED,
+	add_wish(out, !survey_has_interrupts(survey) && !main->cause->ignores_interrupts,
 		 "irq and irq_vectors, to tell interrupts from threads");
 	add_wish(out,
 		 main->waits && survey->cpus > 1 && !survey_has(survey, EVENT_MIGRATE) &&
 			 (is_unknown || main->likely || !survey_has(survey, EVENT_WAKEUP)),
 		 "sched_migrate_task, to follow it between CPUs");
-	add_wish(out, main->likely && !survey_has(survey, EVENT_TIMER_ENTRY),
-		 "hrtimer_expire_entry, which can prove throttling");
-	add_wish(out, main->cause == CAUSE_IDLE_EXIT && !survey_has(survey, EVENT_IDLE),
-		 "cpu_idle, for the idle state");
+	add_wish(out, for_cause, for_cause);
 	add_wish(out,
 		 !main->depth && first->by_waker && !survey_has_timers(survey) &&
 			 is_timer(model, first->by),
 		 "the hrtimer events, to see whether its timer was late");
-	add_wish(out, main->cause == CAUSE_BLOCKED && !main->blocked_in,
-		 "stacks on sched_switch, to see where it was blocked");
-	add_wish(out, is_unknown && survey->gaps.count,
-		 "with larger buffers, so that no events are lost");
 	text_add(out, out->count ? "." : "");
 }

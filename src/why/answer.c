@@ -11,20 +11,19 @@
 #define INDENT_LIMIT 5
 #define MARGIN "   "
 
-void columns_cause(struct row *row, const struct model *model, enum cause cause, actor by,
+void columns_cause(struct row *row, const struct model *model, const struct cause *cause, actor by,
 		   struct text *label)
 {
 	struct cell *tid;
 
-	row_text(row, "cause", NULL, cause_name(cause));
+	row_text(row, "cause", NULL, cause ? cause->name : NULL);
 	columns_holder(row, model, by ? &by : NULL, NULL, NULL);
 	tid = &row->cells[row->count - 2];
-	if (cause != CAUSE_IDLE_EXIT)
+	if (!cause || !cause->name_culprit)
 		return;
 	tid[0].missing = true;
-	tid[1].missing = !actor_id(by);
 	label->count = 0;
-	text_printf(label, "state %u", actor_id(by) - 1);
+	tid[1].missing = !cause->name_culprit(label, by);
 	tid[1].text = text_string(label);
 }
 

@@ -48,5 +48,5 @@ void answer_write(const struct session *session, const struct answer *answer);
 void answer_write_row(const struct session *session, const struct answer *answer,
 		      struct table *table);
 /* The cause, by_tid and by_name. `model` is NULL for the columns alone. */
-void columns_cause(struct row *row, const struct model *model, enum cause cause, actor by,
+void columns_cause(struct row *row, const struct model *model, const struct cause *cause, actor by,
 		   struct text *label);

@@ -56,13 +56,13 @@ static void add_part(struct part_taker *taker, const struct part *part)
 	uint64_t key = (uint64_t)tally->pool.group << 32 | part->by;
 	wide_uint length_ns =
 		(wide_uint)(part->end_ns - part->start_ns) * (wide_uint)tally->pool.weight;
-	uint32_t position = map_get(&tally->positions[part->cause], key);
+	struct map *positions = &tally->positions[cause_index(part->cause)];
+	uint32_t position = map_get(positions, key);
 
 	if (!position) {
 		ARRAY_PUSH(&totals->totals,
 			   (struct cause_total){ 0, tally->pool.group, part->by, part->cause });
-		map_put(&tally->positions[part->cause], key,
-			position = (uint32_t)totals->totals.count);
+		map_put(positions, key, position = (uint32_t)totals->totals.count);
 	}
 	totals->totals.items[position - 1].total_ns = add_saturating(
 		totals->totals.items[position - 1].total_ns, (int64_t)MIN(length_ns, INT64_MAX));
@@ -73,6 +73,7 @@ static void add_wait(struct tally *tally, uint32_t thread, const struct stay *wa
 	const struct history *history = &tally->totals->history;
 	struct part part = { wait->start_ns, .thread = thread };
 	struct stay stay;
+	const struct evidence evidence = { history, &stay, PRIO_NONE };
 
 	for (; part.start_ns < wait->end_ns &&
 	       history_at(history, TRACK_STATES, thread, part.start_ns, &stay);
@@ -81,11 +82,11 @@ static void add_wait(struct tally *tally, uint32_t thread, const struct stay *wa
 		tally->pool.group = (uint32_t)wait->amount;
 		tally->pool.weight = 1;
 		if (stay.kind == STAY_TIMER_LATE)
-			causes_of_late_timer(history, &stay, part, &tally->taker);
+			parts_of_late_timer(&evidence, part, &tally->taker);
 		else if (stay.start_ns == part.start_ns && stay.end_ns == part.end_ns)
 			wait_pool_add(&tally->pool, &stay, thread, (uint32_t)wait->amount);
 		else
-			causes_of_wait(history, &stay, part, PRIO_NONE, &tally->taker);
+			parts_of_wait(&evidence, part, &tally->taker);
 	}
 }
 
@@ -122,7 +123,7 @@ static int compare_totals(const void *a, const void *b, void *data)
 	if (left->total_ns != right->total_ns)
 		return COMPARE(right->total_ns, left->total_ns);
 	if (left->cause != right->cause)
-		return COMPARE(left->cause, right->cause);
+		return COMPARE(cause_index(left->cause), cause_index(right->cause));
 	return actors_compare(model_info(groups->selection->model)->names, left->by, right->by);
 }
 

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "query/groups.h"
-#include "why/cause.h"
+#include "why/parts.h"
 
 struct cause_total {
 	int64_t total_ns;
 	uint32_t group;
 	actor by;
-	uint8_t cause;
+	const struct cause *cause;
 };
 
 struct cause_totals {

@@ -6,14 +6,14 @@ static void add_part(struct part_taker *taker, const struct part *part)
 {
 	struct diagnosis *diagnosis = (struct diagnosis *)taker;
 	int64_t length_ns = part->end_ns - part->start_ns;
-	uint64_t key = (uint64_t)part->thread << 37 | (uint64_t)part->waits << 36 |
-		       (uint64_t)part->cause << 32 | part->by;
-	uint32_t position = map_get(&diagnosis->positions, key);
+	struct map *positions = &diagnosis->positions[cause_index(part->cause)];
+	uint64_t key = (uint64_t)part->thread << 33 | (uint64_t)part->waits << 32 | part->by;
+	uint32_t position = map_get(positions, key);
 	struct finding *finding;
 
 	if (!position) {
 		ARRAY_PUSH(&diagnosis->findings, (struct finding){ *part, part->start_ns });
-		map_put(&diagnosis->positions, key, position = (uint32_t)diagnosis->findings.count);
+		map_put(positions, key, position = (uint32_t)diagnosis->findings.count);
 	}
 	finding = &diagnosis->findings.items[position - 1];
 	finding->on_several_cpus |= part->cpu != finding->longest.cpu;
@@ -23,7 +23,7 @@ static void add_part(struct part_taker *taker, const struct part *part)
 	finding->total_ns += length_ns;
 	finding->parts++;
 	diagnosis->delay.waiting_ns += part->waits ? length_ns : 0;
-	diagnosis->wake_cost_ns += part->by_waker || part->cause == CAUSE_IDLE_EXIT ? length_ns : 0;
+	diagnosis->wake_cost_ns += part->by_waker || part->cause->is_wakeup_cost ? length_ns : 0;
 }
 
 static void find_main(struct diagnosis *diagnosis, bool only_waits)
@@ -32,16 +32,16 @@ static void find_main(struct diagnosis *diagnosis, bool only_waits)
 	int64_t totals_ns[CAUSE_COUNT] = { 0 };
 	struct map culprits = { 0 };
 	uint32_t waiter = 0;
-	unsigned cause = 0;
+	size_t largest;
 
 	for (const struct finding *finding = diagnosis->findings.items; finding < end; finding++)
 		if (finding->longest.waits || !only_waits)
-			totals_ns[finding->longest.cause] += finding->total_ns;
-	for (unsigned other = 1; other < CAUSE_COUNT; other++)
-		cause = totals_ns[other] > totals_ns[cause] ? other : cause;
-	diagnosis->cause_ns = totals_ns[cause];
+			totals_ns[cause_index(finding->longest.cause)] += finding->total_ns;
+	largest = cause_largest(totals_ns);
+	diagnosis->cause_ns = totals_ns[largest];
 	for (const struct finding *finding = diagnosis->findings.items; finding < end; finding++) {
-		if (finding->longest.cause != cause || (only_waits && !finding->longest.waits))
+		if (finding->longest.cause != causes[largest] ||
+		    (only_waits && !finding->longest.waits))
 			continue;
 		if (!diagnosis->main || finding->total_ns > diagnosis->main->total_ns)
 			diagnosis->main = finding;
@@ -102,7 +102,7 @@ static void look_at_cpus(struct diagnosis *diagnosis, const struct history *hist
 void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *history)
 {
 	if (diagnosis->main && !diagnosis->routine && diagnosis->main->longest.waits &&
-	    diagnosis->main->longest.cause <= CAUSE_SOFTIRQ)
+	    diagnosis->main->longest.cause->is_contention)
 		look_at_cpus(diagnosis, history);
 	for (size_t i = 0; i < diagnosis->findings.count; i++) {
 		const struct finding *finding = &diagnosis->findings.items[i];
@@ -146,7 +146,8 @@ void diagnosis_clear(struct diagnosis *diagnosis)
 {
 	free(diagnosis->findings.items);
 	free(diagnosis->idle_cpus.items);
-	map_clear(&diagnosis->positions);
+	for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
+		map_clear(&diagnosis->positions[cause]);
 }
 
 static struct judged_delay judgement_of(const struct diagnosis *diagnosis, int64_t waiting_ns)
@@ -154,7 +155,7 @@ static struct judged_delay judgement_of(const struct diagnosis *diagnosis, int64
 	const struct part *part = diagnosis->main ? &diagnosis->main->longest : NULL;
 
 	return (struct judged_delay){ waiting_ns, part ? part->by : ACTOR_NONE,
-				      part ? part->cause : CAUSE_UNKNOWN };
+				      part ? part->cause : &unknown_cause };
 }
 
 static void judge_down_to(struct judged_delays *judged, const struct history *history,

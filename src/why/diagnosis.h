@@ -22,9 +22,9 @@ static inline bool finding_is_dense(const struct finding *finding)
 
 struct diagnosis {
 	struct part_taker taker;
-	struct delay delay;		/* with the waiting that its parts show */
-	ARRAY(struct finding) findings; /* by their first parts */
-	struct map positions;
+	struct delay delay;		   /* with the waiting that its parts show */
+	ARRAY(struct finding) findings;	   /* by their first parts */
+	struct map positions[CAUSE_COUNT]; /* of those, by thread and culprit */
 	const struct finding *main; /* the largest of the largest cause; NULL if it has no parts */
 	int64_t cause_ns;	    /* of all with that cause */
 	size_t culprits;	    /* among them */
@@ -57,7 +57,7 @@ struct recurrence {
 struct judged_delay {
 	int64_t waiting_ns;
 	actor by;
-	uint8_t cause;
+	const struct cause *cause;
 };
 
 struct judged_delays {

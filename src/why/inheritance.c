@@ -1,6 +1,7 @@
 #include "why/inheritance.h"
 
 #include "base/sort.h"
+#include "why/path_rule.h"
 
 #define COMPACTION_STEPS 30000
 
@@ -114,11 +115,11 @@ static inline void begin_chain(struct trail *trail, int64_t time_ns)
 /* The thread that made the wake, if the trace shows what it did up to then; or NULL. */
 static struct trail *trail_of_waker(struct inheritance *inheritance, const struct interval *sleep)
 {
-	uint32_t id = actor_id(sleep->waker.who);
+	uint32_t id = path_predecessor(sleep->thread, sleep->waker.who);
 	struct trail *waker;
 	int64_t since_ns;
 
-	if (actor_kind(sleep->waker.who) != ACTOR_THREAD || id == sleep->thread)
+	if (!id)
 		return NULL;
 	waker = &inheritance->trails.items[id];
 	since_ns = thread_running_since(threads_at(inheritance->threads, id));
@@ -134,7 +135,7 @@ static void inherit(struct inheritance *inheritance, struct trail *trail,
 {
 	const struct trail *waker = trail_of_waker(inheritance, sleep);
 	struct step step = { sleep->start_ns, sleep->end_ns, trail->now.total_ns,
-			     .waker = actor_id(sleep->waker.who) };
+			     .waker = path_predecessor(sleep->thread, sleep->waker.who) };
 	int64_t inherited_ns;
 
 	if (!waker || waker->chain.time_ns > sleep->end_ns) {
@@ -164,9 +165,9 @@ void inheritance_add(struct inheritance *inheritance, const struct interval *int
 	trail = &inheritance->trails.items[interval->thread];
 	if (UNLIKELY(interval->start_ns != trail->now.time_ns))
 		begin_chain(trail, interval->start_ns);
-	if (interval->kind == KIND_RUNNING) {
+	if (path_role(interval->kind) == PATH_RUNS) {
 		trail->delay = (struct mark){ interval->end_ns, trail->now.total_ns };
-	} else if (KIND_BIT(interval->kind) & KINDS_OF_WAITS) {
+	} else if (path_role(interval->kind) == PATH_WAITS) {
 		if (UNLIKELY(++inheritance->added >
 			     COMPACTION_STEPS + inheritance->kept + inheritance->trails.count))
 			compact(inheritance);

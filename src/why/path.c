@@ -1,5 +1,7 @@
 #include "why/path.h"
 
+#include "why/path_rule.h"
+
 /* A thread that is followed up to the end of the sleep of the one before it. */
 struct visit {
 	uint32_t thread;
@@ -34,42 +36,24 @@ static void join(struct part_taker *joiner, const struct part *part)
 }
 
 /* No thread is followed within itself, which ends any loop of wakers. */
-static bool follow(struct walk *walk, actor waker, int64_t end_ns, bool unsure)
+static bool follow(struct walk *walk, uint32_t thread, int64_t end_ns, bool unsure)
 {
-	if (actor_kind(waker) != ACTOR_THREAD || walk->visiting[actor_id(waker)])
+	if (!thread || walk->visiting[thread])
 		return false;
-	walk->visiting[actor_id(waker)] = true;
-	ARRAY_PUSH(&walk->visits, (struct visit){ actor_id(waker), end_ns, unsure });
+	walk->visiting[thread] = true;
+	ARRAY_PUSH(&walk->visits, (struct visit){ thread, end_ns, unsure });
 	return true;
 }
 
-/* A stack is logged as the sleep starts, and sched_blocked_reason during the wait after it. */
-static name_id place_of_block(const struct history *history, uint32_t thread,
-			      const struct stay *sleep)
+static void take_whole(struct walk *walk, const struct evidence *evidence,
+		       enum part_activity activity, struct part part)
 {
-	int64_t end_ns = sleep->end_ns;
-	struct stay stay;
+	const struct stay *stay = evidence->stay;
 
-	while (history_at(history, TRACK_STATES, thread, end_ns, &stay) &&
-	       (stay_is_wait(&stay) || stay.kind == STAY_TIMER_LATE))
-		end_ns = stay.end_ns;
-	return history_within(history, TRACK_BLOCKED_IN, thread, sleep->start_ns, end_ns + 1,
-			      &stay) ?
-		       stay.who :
-		       NAME_NONE;
-}
-
-static void take_plainly(struct walk *walk, const struct stay *stay, struct part part)
-{
-	part.cause = CAUSE_SLEEPING;
+	/* The idle task makes no wakes, so that was an interrupt that the trace does not show. */
 	part.by = actor_kind(stay->who) == ACTOR_IDLE ? actor_of(ACTOR_IRQ, NAME_NONE) : stay->who;
-	if (stay->kind == KIND_RUNNING) {
-		part.cause = CAUSE_RUNNING;
-		part.cpu = stay->cpu;
-	} else if (stay->kind == KIND_BLOCKED) {
-		part.cause = CAUSE_BLOCKED;
-		part.blocked_in = place_of_block(walk->history, part.thread, stay);
-	}
+	part.cpu = activity == IN_RUN ? stay->cpu : CPU_NONE;
+	cause_recognise(evidence, activity, &part);
 	join(&walk->joiner, &part);
 }
 
@@ -87,28 +71,33 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 			     .prio = PRIO_NONE,
 			     .by_prio = PRIO_NONE,
 			     .cpu = CPU_NONE,
-			     .cause = CAUSE_UNKNOWN,
+			     .cause = &unknown_cause,
 			     .unsure_waker = visit.unsure };
+	struct evidence evidence = { history, &stay,
+				     history_prio(history, walk->visits.items[0].thread, time_ns) };
 
 	if (!known) {
 		/* Before its birth, the path is its parent's. */
 		if (history_at(history, TRACK_STATES, visit.thread, stay.end_ns, &stay) &&
-		    stay.kind == KIND_NEW && follow(walk, stay.who, part.end_ns, visit.unsure))
+		    stay.kind == KIND_NEW &&
+		    follow(walk, path_predecessor(visit.thread, stay.who), part.end_ns,
+			   visit.unsure))
 			return time_ns;
 		join(&walk->joiner, &part);
-	} else if (stay_is_wait(&stay)) {
-		causes_of_wait(history, &stay, part,
-			       history_prio(history, walk->visits.items[0].thread, time_ns),
-			       &walk->joiner);
 	} else if (stay.kind == STAY_TIMER_LATE) {
-		causes_of_late_timer(history, &stay, part, &walk->joiner);
-	} else if (stay.kind == KIND_RUNNING && walk->detail == PATH_OF_ALL) {
-		causes_of_running(history, &stay, part, &walk->joiner);
-	} else if (follow(walk, stay.who, part.end_ns,
+		parts_of_late_timer(&evidence, part, &walk->joiner);
+	} else if (path_role(stay.kind) == PATH_WAITS) {
+		parts_of_wait(&evidence, part, &walk->joiner);
+	} else if (path_role(stay.kind) == PATH_RUNS) {
+		if (walk->detail == PATH_OF_ALL)
+			parts_of_run(&evidence, part, &walk->joiner);
+		else
+			take_whole(walk, &evidence, IN_RUN, part);
+	} else if (follow(walk, path_predecessor(visit.thread, stay.who), part.end_ns,
 			  visit.unsure || (stay.flags & STAY_UNSURE_WAKER))) {
 		return time_ns;
 	} else {
-		take_plainly(walk, &stay, part);
+		take_whole(walk, &evidence, IN_SLEEP, part);
 	}
 	return part.end_ns;
 }
@@ -123,7 +112,7 @@ void path_walk(const struct history *history, const struct delay *stretch, enum 
 			     .visiting = alloc_zeroed(model_threads(history->model)->limit,
 						      sizeof(bool)) };
 
-	follow(&walk, actor_of(ACTOR_THREAD, stretch->thread), stretch->end_ns, false);
+	follow(&walk, stretch->thread, stretch->end_ns, false);
 	for (int64_t time_ns = stretch->start_ns; walk.visits.count;) {
 		const struct visit *visit = &walk.visits.items[walk.visits.count - 1];
 

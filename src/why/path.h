@@ -1,8 +1,8 @@
 /* A stretch of a thread's time along its critical path: while it slept, that of its waker. */
 #pragma once
 
-#include "why/cause.h"
 #include "why/delays.h"
+#include "why/parts.h"
 
 enum path_detail {
 	PATH_OF_WAITING, /* a thread that runs just runs, as when delays are ranked */

@@ -17,127 +17,11 @@ void verdict_name(struct text *out, const struct model *model, uint32_t thread)
 	actor_describe(out, model, actor_of(ACTOR_THREAD, thread), NAME_NONE);
 }
 
-static void add_culprit(struct text *out, const struct model *model, const struct part *part)
-{
-	if (part->by == actor_of(ACTOR_IRQ, NAME_NONE) ||
-	    part->by == actor_of(ACTOR_SOFTIRQ, NAME_NONE)) {
-		text_add(out, actor_kind(part->by) == ACTOR_IRQ ? "an interrupt" : "a softirq");
-		return;
-	}
-	actor_describe(out, model, part->by, NAME_NONE);
-	if (part->by_prio != PRIO_NONE && part->by_prio != PRIO_NICE_0) {
-		text_add(out, ", ");
-		prio_describe(out, part->by_prio);
-	}
-}
-
-static void add_cpu(struct text *out, const char *before, const struct finding *finding)
-{
-	if (finding->on_several_cpus)
-		text_printf(out, " %sseveral CPUs", before);
-	else if (finding->longest.cpu != CPU_NONE)
-		text_printf(out, " %sCPU %u", before, finding->longest.cpu);
-}
-
-static void add_verb(struct text *out, const char *verb, int64_t length_ns)
-{
-	text_add(out, verb);
-	if (length_ns == TIME_NONE)
-		return;
-	text_add(out, strchr(verb, ' ') ? " for " : " ");
-	units_duration(out, length_ns);
-}
-
-static void describe_sleep(struct text *out, const struct model *model, const struct part *part,
-			   int64_t length_ns)
-{
-	add_verb(out, part->cause == CAUSE_BLOCKED ? "was blocked" : "slept", length_ns);
-	if (part->blocked_in)
-		text_printf(out, " in %s", names_text(model_info(model)->names, part->blocked_in));
-	if (part->by) {
-		text_add(out, ", until woken by ");
-		add_culprit(out, model, part);
-	}
-}
-
-static void describe_late_timer(struct text *out, const struct model *model,
-				const struct finding *finding, int64_t length_ns)
-{
-	const struct part *part = &finding->longest;
-
-	add_verb(out, "slept", length_ns);
-	text_add(out, " past its timer");
-	if (!part->by)
-		return;
-	text_add(out, ", while");
-	add_cpu(out, "", finding);
-	text_add(out, actor_kind(part->by) == ACTOR_IDLE ? " idled" : " ran ");
-	if (actor_kind(part->by) != ACTOR_IDLE)
-		add_culprit(out, model, part);
-}
-
-/* `others` is how many more culprits the time covers. */
-static void describe_queueing(struct text *out, const struct model *model,
-			      const struct finding *finding, int64_t length_ns, size_t others)
-{
-	const struct part *part = &finding->longest;
-	bool behind_thread = actor_kind(part->by) == ACTOR_THREAD;
-
-	add_verb(out, part->interrupted ? "was interrupted" : "waited", length_ns);
-	add_cpu(out, "on ", finding);
-	if (part->cause == CAUSE_SHARED)
-		text_add(out, " for its turn after ");
-	else
-		text_add(out, behind_thread ? " behind " : part->interrupted ? " by " : " during ");
-	if (others)
-		text_printf(out, "%zu %s, chiefly ", others + 1,
-			    behind_thread ? "threads" : "handlers");
-	add_culprit(out, model, part);
-	if (part->cause == CAUSE_NOT_PREEMPTED)
-		text_add(out, ", which it outranks");
-	else if (part->cause == CAUSE_INVERSION)
-		text_add(out, length_ns == TIME_NONE ? " (inversion)" :
-						       ", which is a priority inversion");
-}
-
 static void describe(struct text *out, const struct model *model, const struct finding *finding,
 		     int64_t length_ns, size_t others)
 {
-	const struct part *part = &finding->longest;
-
-	switch (part->cause) {
-	case CAUSE_IDLE_EXIT:
-		add_verb(out, "waited", length_ns);
-		add_cpu(out, "for ", finding);
-		text_add(out, " to leave idle");
-		if (actor_id(part->by))
-			text_printf(out, " state %u", actor_id(part->by) - 1);
-		break;
-	case CAUSE_THROTTLED:
-		add_verb(out, part->likely ? "was likely throttled" : "was throttled", length_ns);
-		text_add(out, ", runnable while");
-		add_cpu(out, "", finding);
-		text_add(out,
-			 class_of_prio(part->prio) == CLASS_NORMAL ? " idled" : " passed it over");
-		break;
-	case CAUSE_TIMER_LATE:
-		describe_late_timer(out, model, finding, length_ns);
-		break;
-	case CAUSE_RUNNING:
-		add_verb(out, "ran", length_ns);
-		add_cpu(out, "on ", finding);
-		break;
-	case CAUSE_SLEEPING:
-	case CAUSE_BLOCKED:
-		describe_sleep(out, model, part, length_ns);
-		break;
-	case CAUSE_UNKNOWN:
-		add_verb(out, part->waits ? "waited" : "is not shown by the trace", length_ns);
-		text_add(out, part->waits ? ", and the trace does not show behind what" : "");
-		break;
-	default:
-		describe_queueing(out, model, finding, length_ns, others);
-	}
+	finding->longest.cause->describe(&(struct clause){
+		out, model, &finding->longest, finding->on_several_cpus, length_ns, others });
 }
 
 void verdict_describe(struct text *out, const struct model *model, const struct finding *finding)
@@ -202,7 +86,7 @@ void verdict_write(struct text *out, const struct model *model, const struct dia
 	if (main) {
 		bool stands_out = is_share(main->total_ns, diagnosis->cause_ns, MOST);
 		bool as_one = !stands_out && !diagnosis->several_waiters &&
-			      main->longest.cause <= CAUSE_SOFTIRQ;
+			      main->longest.cause->is_contention;
 
 		text_add(out, stands_out || as_one ? ": " : ", in many parts; above all, ");
 		add_subject(out, model, &main->longest);

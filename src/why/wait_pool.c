@@ -8,9 +8,9 @@ static void split(struct wait_pool *pool, const struct pooled_wait *wait, int64_
 {
 	pool->group = wait->group;
 	pool->weight = weight;
-	causes_of_wait(pool->history, &wait->stay,
-		       (struct part){ wait->stay.start_ns, wait->stay.end_ns, wait->thread },
-		       PRIO_NONE, pool->taker);
+	parts_of_wait(&(struct evidence){ pool->history, &wait->stay, PRIO_NONE },
+		      (struct part){ wait->stay.start_ns, wait->stay.end_ns, wait->thread },
+		      pool->taker);
 }
 
 static int compare_sorts(const struct pooled_wait *left, const struct pooled_wait *right)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "why/cause.h"
+#include "why/parts.h"
 
 #define WAIT_POOL_LIMIT 200000
 

@@ -1,0 +1,88 @@
+/* What a cause is. Each has a file in this folder and a line in list.h. docs/why.md has the rules.
+ */
+#pragma once
+
+#include "base/text.h"
+#include "timeline/history.h"
+
+/* A piece of a critical path that has one thread, cause and culprit. */
+struct part {
+	int64_t start_ns;
+	int64_t end_ns;
+	uint32_t thread;
+	uint32_t depth; /* how many wakers it is from the victim */
+	actor by;	/* the culprit: who held the CPU, or ended the sleep */
+	name_id blocked_in;
+	const struct cause *cause;
+	int16_t prio;
+	int16_t by_prio;
+	uint16_t cpu;
+	bool waits;	   /* for a CPU */
+	bool likely;	   /* the cause is not proved */
+	bool unsure_waker; /* the path came here through one */
+	bool by_waker;	   /* the handler that made the wake is still running */
+	bool interrupted;  /* it was on its CPU, under a handler */
+};
+
+/* What a thread does during a part. */
+enum part_activity {
+	IN_WAIT = 1,
+	IN_LATE_TIMER = 2,
+	IN_RUN = 4,
+	IN_SLEEP = 8,
+};
+
+struct evidence {
+	const struct history *history;
+	const struct stay *stay; /* the thread's state, which the part lies in */
+	int16_t victim_prio;	 /* of the thread that the path leads to */
+};
+
+/* The piece of a wait that one cause explains, whoever held the CPU. */
+struct wait_claim {
+	int64_t start_ns;
+	int64_t end_ns;
+	bool likely;
+	bool undecided; /* the trace fits another story as well, so the cause is unknown */
+};
+
+/* What a sentence is to say of a thread's parts that have one cause. */
+struct clause {
+	struct text *out;
+	const struct model *model;
+	const struct part *part; /* the longest */
+	bool on_several_cpus;
+	int64_t length_ns; /* TIME_NONE to leave it out */
+	size_t other_culprits;
+};
+
+struct cause {
+	const char *name;
+	/* It is recognised during these activities: always, or where `matches` says so. */
+	unsigned during;
+	/* If it matches, it may add to the part. */
+	bool (*matches)(const struct evidence *evidence, struct part *part);
+	/* In place of both, for a cause that only the whole of a thread's wait shows. */
+	bool (*claim)(const struct evidence *evidence, uint32_t thread, struct wait_claim *claim);
+	/* What the thread did, such as "waited 3 ms on CPU 2 behind blocker (194)". */
+	void (*describe)(const struct clause *clause);
+	/* The suggested fix, or a function for one that depends on the case. Optional, as is the
+	 * rest. */
+	const char *remedy;
+	const char *(*choose_remedy)(const struct part *part);
+	/* The events that it needs and the trace lacks, with what they are for; or NULL. */
+	const char *(*missing_events)(const struct survey *survey, const struct part *part);
+	/* For a culprit that is no thread or handler. False if its name is not known. */
+	bool (*name_culprit)(struct text *out, actor by);
+	const char *if_not_boosted; /* said if no thread on the path inherited a priority */
+	bool is_contention;	    /* others had the CPU, so its queue and the idle CPUs matter */
+	bool is_wakeup_cost;	    /* every wakeup has some of it */
+	bool ignores_interrupts;    /* so their events would not sharpen it */
+};
+
+/* Whether a thread held the CPU, and the scheduler put one of the two strictly before the other. */
+static inline bool part_has_strict_priorities(const struct part *part)
+{
+	return part->prio != PRIO_NONE && part->by_prio != PRIO_NONE &&
+	       part->prio != part->by_prio && MIN(part->prio, part->by_prio) <= PRIO_REAL_TIME_TOP;
+}

@@ -1,0 +1,17 @@
+/* The phrases that the causes' sentences are made of. Nothing here is escaped yet. */
+#pragma once
+
+#include "why/causes/cause.h"
+
+/* "waited 3 ms", or "was blocked for 3 ms". */
+void clause_verb(const struct clause *clause, const char *verb);
+/* " on CPU 2", where `before` is "on ". */
+void clause_cpu(const struct clause *clause, const char *before);
+/* "blocker (194), RT 50" */
+void clause_culprit(const struct clause *clause);
+/* "waited 3 ms on CPU 2", the link, and the culprits. */
+void clause_queueing(const struct clause *clause, const char *link);
+/* The same, with the link that suits a thread or a handler. */
+void clause_behind_culprit(const struct clause *clause);
+/* ", until woken by" and the culprit, if there is one. */
+void clause_waker(const struct clause *clause);

@@ -1,0 +1,48 @@
+/* The CPU was leaving idle. The culprit's id is the idle state plus one, if that is known. */
+#include "why/causes/clause.h"
+
+static bool name_state(struct text *out, actor by)
+{
+	if (actor_id(by))
+		text_printf(out, "state %u", actor_id(by) - 1);
+	return actor_id(by);
+}
+
+static bool matches(const struct evidence *evidence, struct part *part)
+{
+	const struct stay *wait = evidence->stay;
+	struct stay state;
+
+	if (actor_kind(part->by) != ACTOR_IDLE || (wait->flags & STAY_ASTRAY))
+		return false;
+	if (history_within(evidence->history, TRACK_IDLE_STATES, wait->cpu, wait->start_ns,
+			   wait->end_ns, &state))
+		part->by = actor_of(ACTOR_IDLE, (uint16_t)state.who + 1U);
+	return true;
+}
+
+static void describe(const struct clause *clause)
+{
+	clause_verb(clause, "waited");
+	clause_cpu(clause, "for ");
+	text_add(clause->out, actor_id(clause->part->by) ? " to leave idle " : " to leave idle");
+	name_state(clause->out, clause->part->by);
+}
+
+static const char *missing_events(const struct survey *survey, const struct part *part)
+{
+	(void)part;
+	return survey_has(survey, EVENT_IDLE) ? NULL : "cpu_idle, for the idle state";
+}
+
+const struct cause idle_exit_cause = {
+	.name = "idle-exit",
+	.during = IN_WAIT,
+	.matches = matches,
+	.describe = describe,
+	.remedy = "No thread is to blame: limit idle states (/dev/cpu_dma_latency), or look at a "
+		  "guest's host.",
+	.missing_events = missing_events,
+	.name_culprit = name_state,
+	.is_wakeup_cost = true,
+};

@@ -1,0 +1,17 @@
+sources += files(
+  'blocked.c',
+  'clause.c',
+  'idle_exit.c',
+  'inversion.c',
+  'irq.c',
+  'list.c',
+  'not_preempted.c',
+  'outranked.c',
+  'running.c',
+  'shared.c',
+  'sleeping.c',
+  'softirq.c',
+  'throttled.c',
+  'timer_late.c',
+  'unknown.c',
+)
