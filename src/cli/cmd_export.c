@@ -14,7 +14,7 @@ static bool run_export(struct run *run, struct error *err)
 
 static bool check_export(const struct request *request, struct error *err)
 {
-	if (request->question.format != FORMAT_TEXT)
+	if (request->format != FORMAT_TEXT)
 		return error_set(err, "export writes Perfetto's format; leave out --format");
 	return request->output || error_set(err, "name the file to write: -o FILE.pftrace");
 }

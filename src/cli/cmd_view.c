@@ -53,7 +53,7 @@ static bool check_view(const struct request *request, struct error *err)
 	if (request->output && (request->port || request->no_browser))
 		return error_set(err,
 				 "-o writes a file, so --port and --no-browser do not go with it");
-	if (request->question.format != FORMAT_TEXT)
+	if (request->format != FORMAT_TEXT)
 		return error_set(err, "view makes a page; leave out --format");
 	return command_check_origin(request, err);
 }

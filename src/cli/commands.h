@@ -19,8 +19,8 @@ struct command {
 	struct example examples[4];
 	unsigned option_sets;
 	enum operands operands;
-	/* Optional: a row with the columns that --sort can name. */
-	void (*columns)(const struct question *question, struct row *row);
+	/* Optional: adds the columns that --sort can name. */
+	void (*columns)(const struct question *question, struct column *columns);
 	/* Optional: refuses options that do not go together. */
 	bool (*check)(const struct request *request, struct error *err);
 	/* One of these three: a report alone, a command that does more, or one that opens no trace.

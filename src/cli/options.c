@@ -209,7 +209,7 @@ static bool take_format(struct request *request, const char *value, struct error
 	unsigned position;
 	bool ok = value_choice(span_of(value), FORMATS, &position, err);
 
-	request->question.format = (enum output_format)position;
+	request->format = (enum output_format)position;
 	return ok;
 }
 

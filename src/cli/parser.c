@@ -195,15 +195,15 @@ static bool settle_kinds(struct request *request, struct error *err)
 
 static bool check_sort(const struct request *request, struct error *err)
 {
-	struct row columns = { 0 };
+	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct text keys = { 0 };
 
-	request->command->columns(&request->question, &columns);
-	if (row_find(&columns, request->question.sort))
+	request->command->columns(&request->question, columns);
+	if (columns_find(columns, request->question.sort))
 		return true;
-	for (size_t i = 0; i < columns.count; i++)
-		if (columns.cells[i].key)
-			text_printf(&keys, "%s%s", keys.count ? "|" : "", columns.cells[i].key);
+	for (size_t i = 0; columns[i].size; i++)
+		if (columns[i].key)
+			text_printf(&keys, "%s%s", keys.count ? "|" : "", columns[i].key);
 	error_set(err, "--sort takes %s, not '%.100s'", text_string(&keys), request->question.sort);
 	text_clear(&keys);
 	return false;

@@ -61,7 +61,7 @@ int whylate_main(int argc, char **argv)
 	} else if (request.help) {
 		help_write(&out, request.command);
 	} else {
-		out.format = request.question.format;
+		out.format = request.format;
 		out.colour &= out.format == FORMAT_TEXT;
 		status = (request.command->run_alone ? request.command->run_alone :
 						       run_command)(&request, &out);

@@ -61,7 +61,7 @@ static bool save(struct watch *watch, int64_t now_ns, struct error *err)
 	announce(watch, from_ns);
 	interval_question_init(&about, &request->question, &watch->trigger.wait, watch->trigger.tid,
 			       NULL);
-	if (watch->caught > 1 && request->question.format == FORMAT_TEXT)
+	if (watch->caught > 1 && request->format == FORMAT_TEXT)
 		text_add_char(&recording->out->text, '\n');
 	if (recording_analyse(recording, about.question, why_report) != STATUS_DONE)
 		watch->status = STATUS_PARTIAL;

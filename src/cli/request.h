@@ -19,6 +19,7 @@ struct request {
 	int64_t until_ns; /* the least wait that counts */
 	int64_t keep_ns;
 	struct lttng_options lttng;
+	enum output_format format;
 	unsigned port;
 	unsigned catches;
 	bool no_browser;

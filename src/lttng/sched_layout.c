@@ -1,6 +1,6 @@
 #include "aggregate/log.h"
 #include "lttng/sched_report.h"
-#include "session/columns.h"
+#include "output/actor_text.h"
 
 #include <stdio.h>
 

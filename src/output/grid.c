@@ -19,8 +19,8 @@ struct grid {
 	struct text heading;
 	struct text scratch;
 	bool started;
-	size_t widths[ROW_CELL_LIMIT];
-	bool left_aligned[ROW_CELL_LIMIT];
+	size_t widths[COLUMN_LIMIT];
+	bool left_aligned[COLUMN_LIMIT];
 };
 
 struct grid *grid_new(struct output *out, const char *indent)
@@ -42,10 +42,10 @@ static void write_bar(const struct output *out, struct text *to, double share)
 	text_add(to, eighths[out->unicode ? steps % 8 : 0]);
 }
 
-void grid_write_cell(const struct output *out, struct text *to, const struct cell *cell)
+static void write_cell(const struct output *out, struct text *to, const struct cell *cell)
 {
-	if (cell->blank || cell->missing) {
-		text_add(to, cell->blank ? "" : "-");
+	if (cell->missing) {
+		text_add(to, "-");
 		return;
 	}
 	if (cell->approximate)
@@ -73,19 +73,22 @@ void grid_write_cell(const struct output *out, struct text *to, const struct cel
 		write_bar(out, to, cell->share);
 		break;
 	default:
-		cell_write_csv(to, cell);
+		cell_write_plain(to, cell, " ");
 	}
 }
 
-void grid_write_heading(const struct output *out, struct text *to, const struct row *row)
+void grid_write_heading(const struct output *out, struct text *to, const struct column *columns,
+			const void *row)
 {
-	for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
-		if (!cell->heading || !cell->title)
+	for (; columns->size; columns++) {
+		struct cell cell = cell_read(columns, row);
+
+		if (!columns->heading || !columns->title || (cell.missing && columns->blank))
 			continue;
 		if (to->count)
-			text_add(to, cell->title[0] >= 'a' ? " " : ", ");
-		text_printf(to, "%s ", cell->title);
-		grid_write_cell(out, to, cell);
+			text_add(to, columns->title[0] >= 'a' ? " " : ", ");
+		text_printf(to, "%s ", columns->title);
+		write_cell(out, to, &cell);
 	}
 }
 
@@ -132,26 +135,27 @@ static void write_held(struct grid *grid)
 	grid->held.count = 0;
 }
 
-static void hold_line(struct grid *grid, const struct row *row, char kind)
+static void hold_line(struct grid *grid, const struct column *columns, const void *row, char kind)
 {
 	struct text *held = &grid->held;
 	size_t column = 0;
 
 	text_add_char(held, kind);
-	for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+	for (; columns->size; columns++) {
+		struct cell cell = cell_read(columns, row);
 		size_t start = held->count;
 
-		if (!cell->title || cell->heading)
+		if (!columns->title || columns->heading)
 			continue;
 		if (kind == LINE_TITLES)
-			text_add(held, cell->title);
-		else
-			grid_write_cell(grid->out, held, cell);
+			text_add(held, columns->title);
+		else if (!cell.missing || !columns->blank)
+			write_cell(grid->out, held, &cell);
 		grid->widths[column] =
 			MAX(grid->widths[column],
 			    terminal_width(span_at(held->items + start, held->count - start)));
-		grid->left_aligned[column++] = cell->type == CELL_TEXT || cell->type == CELL_BAR ||
-					       cell->type == CELL_PRIOS;
+		grid->left_aligned[column++] =
+			cell.type == CELL_TEXT || cell.type == CELL_BAR || cell.type == CELL_LIST;
 		text_add_char(held, '\t');
 	}
 	text_add_char(held, '\n');
@@ -162,10 +166,10 @@ void grid_note(struct grid *grid, const char *line)
 	text_printf(&grid->held, "%c%s\n", LINE_NOTE, line);
 }
 
-void grid_row(struct grid *grid, const struct row *row)
+void grid_row(struct grid *grid, const struct column *columns, const void *row)
 {
 	grid->scratch.count = 0;
-	grid_write_heading(grid->out, &grid->scratch, row);
+	grid_write_heading(grid->out, &grid->scratch, columns, row);
 	if (!grid->started ||
 	    strcmp(text_string(&grid->scratch), text_string(&grid->heading)) != 0) {
 		if (grid->started)
@@ -173,12 +177,12 @@ void grid_row(struct grid *grid, const struct row *row)
 		if (grid->scratch.count)
 			text_printf(&grid->held, "%c%s\n", LINE_HEADING,
 				    text_string(&grid->scratch));
-		hold_line(grid, row, LINE_TITLES);
+		hold_line(grid, columns, row, LINE_TITLES);
 		grid->heading.count = 0;
 		text_add(&grid->heading, text_string(&grid->scratch));
 		grid->started = true;
 	}
-	hold_line(grid, row, LINE_ROW);
+	hold_line(grid, columns, row, LINE_ROW);
 	if (grid->held.count > HELD_TEXT_LIMIT)
 		write_held(grid);
 }

@@ -1,10 +1,13 @@
 sources += files(
+  'actor_text.c',
+  'columns.c',
+  'csv.c',
   'escape.c',
   'event_text.c',
   'grid.c',
+  'json.c',
   'output.c',
   'paragraph.c',
-  'row.c',
   'table.c',
   'units.c',
 )

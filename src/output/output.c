@@ -26,6 +26,12 @@ void output_heading(struct output *out, const char *heading)
 	text_add_char(&out->text, '\n');
 }
 
+void output_section(struct output *out, const char *heading)
+{
+	text_add_char(&out->text, '\n');
+	output_heading(out, heading);
+}
+
 void output_time(const struct output *out, struct text *to, int64_t time_ns)
 {
 	struct tm calendar;

@@ -23,8 +23,15 @@ void output_emphasise(struct output *out, enum emphasis emphasis);
 void output_plain(struct output *out);
 /* A line of its own, in bold. */
 void output_heading(struct output *out, const char *heading);
+/* A blank line and a heading. */
+void output_section(struct output *out, const char *heading);
 void output_time(const struct output *out, struct text *to, int64_t time_ns);
 void output_flush(struct output *out);
+
+static inline bool output_is_json(const struct output *out)
+{
+	return out->format == FORMAT_JSON || out->format == FORMAT_JSONL;
+}
 
 /* Call it between rows. */
 static inline void output_drain(struct output *out)

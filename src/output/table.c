@@ -1,69 +1,58 @@
 #include "output/table.h"
 
-#include "output/escape.h"
+#include "output/csv.h"
+#include "output/json.h"
 
-static void write_csv_line(struct output *out, const struct row *row, bool keys)
+void document_open(struct output *out, const struct column *columns, const void *facts)
 {
-	const char *separator = "";
-
-	for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
-		if (!cell->key)
-			continue;
-		text_add(&out->text, separator);
-		separator = ",";
-		if (keys) {
-			text_add(&out->text, cell->key);
-		} else if (cell->type == CELL_TEXT && !cell->missing && out->terminal) {
-			struct text shown = { 0 };
-
-			escape_for_terminal(&shown, cell->text);
-			escape_for_csv(&out->text, text_string(&shown));
-			text_clear(&shown);
-		} else {
-			cell_write_csv(&out->text, cell);
-		}
-	}
-	text_add_char(&out->text, '\n');
+	if (output_is_json(out))
+		json_open_object(&out->text, columns, facts);
 }
 
-void table_open(struct table *table, struct output *out, const struct row *columns,
-		const struct row *about)
+void document_close(struct output *out)
 {
-	*table = (struct table){ .out = out };
-	if (out->format == FORMAT_TEXT) {
+	text_add(&out->text, output_is_json(out) ? "}\n" : "");
+}
+
+void table_open(struct table *table, struct output *out, const struct column *columns)
+{
+	*table = (struct table){ out, columns };
+	if (out->format == FORMAT_TEXT)
 		table->grid = grid_new(out, "");
-	} else if (out->format == FORMAT_CSV) {
-		write_csv_line(out, columns, true);
-	} else if (out->format == FORMAT_JSON) {
-		text_add_char(&out->text, '{');
-		row_write_members(&out->text, about);
-		text_add(&out->text, about->count ? ", \"rows\": [" : "\"rows\": [");
-	}
+	else if (out->format == FORMAT_CSV)
+		csv_write_line(out, columns, NULL);
+	else if (out->format == FORMAT_JSON)
+		text_add(&out->text, ", \"rows\": [");
 }
 
-void table_open_nested(struct table *table, struct output *out, const char *key)
+void table_open_part(struct table *table, struct output *out, const struct column *columns,
+		     const char *key, const char *heading)
 {
-	*table = (struct table){ .out = out, .nested = true };
+	*table = (struct table){ out, columns, .is_part = true, .heading = heading };
 	if (out->format == FORMAT_TEXT)
 		table->grid = grid_new(out, "  ");
+	else if (out->format == FORMAT_CSV)
+		csv_write_line(out, columns, NULL);
 	else
 		text_printf(&out->text, ", \"%s\": [", key);
 }
 
-void table_row(struct table *table, const struct row *row)
+void table_row(struct table *table, const void *row)
 {
 	struct output *out = table->out;
 
 	if (table->grid) {
-		grid_row(table->grid, row);
+		if (table->heading && !table->rows)
+			output_section(out, table->heading);
+		grid_row(table->grid, table->columns, row);
 	} else if (out->format == FORMAT_CSV) {
-		write_csv_line(out, row, false);
+		csv_write_line(out, table->columns, row);
 	} else {
-		bool alone = out->format == FORMAT_JSONL && !table->nested;
+		bool alone = out->format == FORMAT_JSONL && !table->is_part;
 
 		text_add(&out->text, table->rows && !alone ? "," : "");
-		text_add(&out->text, out->format == FORMAT_JSON ? "\n  {" : "{");
-		row_write_members(&out->text, row);
+		text_add(&out->text, out->format == FORMAT_JSON ? "\n  " : "");
+		json_open_object(&out->text, table->columns, row);
 		text_add(&out->text, alone ? "}\n" : "}");
 	}
 	table->rows++;
@@ -77,10 +66,10 @@ void table_close(struct table *table)
 	grid_free(table->grid);
 	if (out->format == FORMAT_JSON)
 		text_add(&out->text, table->rows ? "\n]" : "]");
-	else if (out->format == FORMAT_JSONL && table->nested)
+	else if (out->format == FORMAT_JSONL && table->is_part)
 		text_add_char(&out->text, ']');
-	if (out->format == FORMAT_JSON && !table->nested)
-		text_add(&out->text, "}\n");
+	if (out->format == FORMAT_JSON && !table->is_part)
+		document_close(out);
 }
 
 struct sort_key {
@@ -99,6 +88,7 @@ static int compare_keys(const void *a, const void *b)
 
 size_t *listing_section(const struct listing *listing, size_t first, size_t *end, const char *sort)
 {
+	const struct column *by = sort ? columns_find(listing->columns, sort) : NULL;
 	struct sort_key *keys;
 	size_t *order;
 	size_t count;
@@ -110,13 +100,9 @@ size_t *listing_section(const struct listing *listing, size_t first, size_t *end
 	count = *end - first;
 	order = alloc_zeroed(count, sizeof(*order));
 	keys = alloc_zeroed(sort ? count : 0, sizeof(*keys));
-	for (size_t i = 0; sort && i < count; i++) {
-		struct row row;
-
-		row.count = 0;
-		listing->fill(listing->data, first + i, &row);
-		keys[i] = (struct sort_key){ *row_find(&row, sort), first + i };
-	}
+	for (size_t i = 0; sort && i < count; i++)
+		keys[i] = (struct sort_key){ cell_read(by, listing->row(listing->data, first + i)),
+					     first + i };
 	qsort(keys, sort ? count : 0, sizeof(*keys), compare_keys);
 	for (size_t i = 0; i < count; i++)
 		order[i] = sort ? keys[i].index : first + i;
@@ -129,13 +115,8 @@ void table_list(struct table *table, const struct listing *listing, const char *
 	for (size_t first = 0, end; first < listing->count; first = end) {
 		size_t *order = listing_section(listing, first, &end, sort);
 
-		for (size_t i = 0; i < MIN(end - first, limit) && !table->out->failure; i++) {
-			struct row row;
-
-			row.count = 0;
-			listing->fill(listing->data, order[i], &row);
-			table_row(table, &row);
-		}
+		for (size_t i = 0; i < MIN(end - first, limit) && !table->out->failure; i++)
+			table_row(table, listing->row(listing->data, order[i]));
 		free(order);
 		if (listing->finish_section)
 			listing->finish_section(listing->data, table, first, end);

@@ -1,31 +1,35 @@
-/* Rows, written as they come in the output's format. */
+/* Rows, handed as they come to the writer of the output's format: grid.h, csv.h or json.h. */
 #pragma once
 
 #include "output/grid.h"
 
 struct table {
 	struct output *out;
+	const struct column *columns;
 	struct grid *grid; /* for text */
+	const char *heading;
 	uint64_t rows;
-	bool nested;
+	bool is_part;
 };
 
-/*
- * `columns` is any row, for the header of a CSV that may have none. `about` is what JSON has
- * beside the rows.
- */
-void table_open(struct table *table, struct output *out, const struct row *columns,
-		const struct row *about);
-/* One of several in a report: an indented grid, or a member of a JSON object. */
-void table_open_nested(struct table *table, struct output *out, const char *key);
-void table_row(struct table *table, const struct row *row);
+/* A report in parts. In JSON it is one object, which starts with the facts. */
+void document_open(struct output *out, const struct column *columns, const void *facts);
+void document_close(struct output *out);
+
+/* A report's only table. In JSON, it is the last member of an open document, and closes that. */
+void table_open(struct table *table, struct output *out, const struct column *columns);
+/* A part of a document. People see the heading if it has rows. CSV has room for only one part. */
+void table_open_part(struct table *table, struct output *out, const struct column *columns,
+		     const char *key, const char *heading);
+void table_row(struct table *table, const void *row);
 void table_close(struct table *table);
 
 /* Rows that can be made in any order. */
 struct listing {
+	const struct column *columns;
 	size_t count;
-	/* With an index of `count`, it gives a row for its columns alone. */
-	void (*fill)(void *data, size_t index, struct row *row);
+	/* The row is valid until the next call. */
+	const void *(*row)(void *data, size_t index);
 	/* Optional. Rows of one section are neighbours, and are sorted and limited among
 	 * themselves. */
 	uint64_t (*section)(void *data, size_t index);

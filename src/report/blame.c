@@ -2,52 +2,59 @@
 
 #include "aggregate/blame.h"
 #include "report/blame_causes.h"
-#include "session/columns.h"
+#include "session/common_columns.h"
 #include "session/requirements.h"
 
-struct blame_row {
+struct blame_item {
 	const struct share *share;
 	int64_t group_ns;
+};
+
+struct blame_row {
+	struct group_cells group;
+	struct holder_cells holder;
+	int64_t held_ns;
+	double share;
+};
+
+static const struct column share_columns[] = {
+	{ "held_ns", "Waited for", CELL_DURATION, AT(blame_row, held_ns) },
+	{ "share", "Share", CELL_SHARE, AT(blame_row, share) },
+	{ NULL, "", CELL_BAR, AT(blame_row, share) },
+	{ 0 },
 };
 
 struct blame_listing {
 	const struct session *session;
 	const struct blame *blame;
-	ARRAY(struct blame_row) rows;
+	ARRAY(struct blame_item) rows;
+	struct blame_row row;
 	struct labels labels;
 };
 
-static void add_cells(struct row *row, const struct question *question,
-		      struct blame_listing *listing, const struct blame_row *item)
+void blame_columns(const struct question *question, struct column *columns)
 {
-	const struct groups *groups = listing ? &listing->blame->groups : NULL;
-	int64_t held_ns = item ? item->share->held_ns : 0;
-	int64_t group_ns = item ? item->group_ns : 0;
-
-	columns_group(row, question_groups(question, 0), groups,
-		      item ? &groups->keys.items[item->share->account] : NULL, PLACE_IN_HEADING);
-	columns_holder(row, listing ? listing->session->model : NULL,
-		       item ? &item->share->holder : NULL, "Held the CPU",
-		       listing ? &listing->labels : NULL);
-	row_duration(row, "held_ns", "Waited for", held_ns);
-	row_share(row, "share", "Share", held_ns, group_ns);
-	row_bar(row, held_ns, group_ns);
+	if (question->by_cause) {
+		blame_causes_columns(question, columns);
+		return;
+	}
+	group_columns(columns, question, question_groups(question, 0), PLACE_IN_HEADING);
+	holder_columns(columns, offsetof(struct blame_row, holder), "Held the CPU");
+	columns_add(columns, share_columns, 0);
 }
 
-void blame_columns(const struct question *question, struct row *row)
-{
-	if (question->by_cause)
-		blame_causes_columns(question, row);
-	else
-		add_cells(row, question, NULL, NULL);
-}
-
-static void fill(void *data, size_t index, struct row *row)
+static const void *row_at(void *data, size_t index)
 {
 	struct blame_listing *listing = data;
+	const struct groups *groups = &listing->blame->groups;
+	const struct share *share = listing->rows.items[index].share;
 
-	add_cells(row, listing->session->question, listing,
-		  index < listing->rows.count ? &listing->rows.items[index] : NULL);
+	listing->row = (struct blame_row){
+		group_cells(groups, &groups->keys.items[share->account]),
+		holder_cells(listing->session->model, &share->holder, &listing->labels.holder),
+		share->held_ns, share_of(share->held_ns, listing->rows.items[index].group_ns)
+	};
+	return &listing->row;
 }
 
 static uint64_t group_of(void *data, size_t index)
@@ -58,8 +65,10 @@ static uint64_t group_of(void *data, size_t index)
 static void write_blame(const struct session *session, struct blame *blame)
 {
 	struct blame_listing listing = { .session = session, .blame = blame };
+	struct column columns[COLUMN_LIMIT] = { 0 };
 	uint32_t *order = groups_in_order(&blame->groups);
 
+	blame_columns(session->question, columns);
 	ledger_sort(&blame->ledger, session->model);
 	for (size_t i = 0; i < blame->groups.keys.count; i++) {
 		size_t count;
@@ -67,11 +76,12 @@ static void write_blame(const struct session *session, struct blame *blame)
 		int64_t group_ns = shares_total(shares, count);
 
 		for (size_t rank = 0; rank < count; rank++)
-			ARRAY_PUSH(&listing.rows, (struct blame_row){ &shares[rank], group_ns });
+			ARRAY_PUSH(&listing.rows, (struct blame_item){ &shares[rank], group_ns });
 	}
-	session_list(session,
-		     &(struct listing){ listing.rows.count, fill, group_of, NULL, &listing },
-		     session->question->sort, session->question->limit);
+	session_list(
+		session,
+		&(struct listing){ columns, listing.rows.count, row_at, group_of, NULL, &listing },
+		session->question->sort, session->question->limit);
 	if (session->out->format == FORMAT_TEXT && listing.rows.count &&
 	    !survey_has_interrupts(model_survey(session->model)))
 		text_add(&session->out->text,

@@ -3,5 +3,5 @@
 
 #include "session/session.h"
 
-void blame_columns(const struct question *question, struct row *row);
+void blame_columns(const struct question *question, struct column *columns);
 bool report_blame(struct session *session, struct error *err);

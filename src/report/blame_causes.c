@@ -2,55 +2,59 @@
 
 #include "output/units.h"
 #include "session/requirements.h"
-#include "why/answer.h"
+#include "why/answer_rows.h"
 #include "why/cause_totals.h"
+
+struct cause_row {
+	struct group_cells group;
+	struct cause_cells cause;
+	int64_t held_ns;
+	double share;
+};
+
+static const struct column share_columns[] = {
+	{ "held_ns", "Waited for", CELL_DURATION, AT(cause_row, held_ns) },
+	{ "share", "Share", CELL_SHARE, AT(cause_row, share) },
+	{ NULL, "", CELL_BAR, AT(cause_row, share) },
+	{ 0 },
+};
 
 struct cause_listing {
 	const struct session *session;
 	const struct cause_totals *totals;
 	int64_t *group_ns;
+	struct cause_row row;
 	struct text name;
 	struct text label;
 };
 
-static void add_cells(struct row *row, const struct question *question,
-		      struct cause_listing *listing, const struct cause_total *total)
+void blame_causes_columns(const struct question *question, struct column *columns)
 {
-	const struct groups *groups = listing ? &listing->totals->groups : NULL;
-	const struct model *model = listing ? listing->session->model : NULL;
-	int64_t group_ns = total ? listing->group_ns[total->group] : 0;
-	struct cause_total shown = total ? *total : (struct cause_total){ 0 };
-
-	columns_group(row, question_groups(question, 0), groups,
-		      total ? &groups->keys.items[total->group] : NULL, PLACE_IN_HEADING);
-	columns_cause(row, model, shown.cause, shown.by, listing ? &listing->name : NULL);
-	if (total) {
-		listing->label.count = 0;
-		if (shown.cause->name_culprit && listing->name.count)
-			text_printf(&listing->label, "%s %s", actor_kind_name(actor_kind(shown.by)),
-				    text_string(&listing->name));
-		else
-			actor_describe(&listing->label, model, shown.by, NAME_NONE);
-		row_text(row, NULL, "Cause", shown.cause->name);
-		row_text(row, NULL, "By", shown.by ? text_string(&listing->label) : NULL);
-	}
-	row_duration(row, "held_ns", "Waited for", shown.total_ns);
-	row_share(row, "share", "Share", shown.total_ns, group_ns);
-	row_bar(row, shown.total_ns, group_ns);
+	group_columns(columns, question, question_groups(question, 0), PLACE_IN_HEADING);
+	cause_columns(columns, offsetof(struct cause_row, cause));
+	columns_add(columns, share_columns, 0);
 }
 
-void blame_causes_columns(const struct question *question, struct row *row)
-{
-	add_cells(row, question, NULL, NULL);
-}
-
-static void fill(void *data, size_t index, struct row *row)
+static const void *row_at(void *data, size_t index)
 {
 	struct cause_listing *listing = data;
+	const struct model *model = listing->session->model;
+	const struct groups *groups = &listing->totals->groups;
+	const struct cause_total *total = &listing->totals->totals.items[index];
+	struct holder_cells *by = &listing->row.cause.by;
 
-	add_cells(row, listing->session->question, listing,
-		  index < listing->totals->totals.count ? &listing->totals->totals.items[index] :
-							  NULL);
+	listing->row =
+		(struct cause_row){ group_cells(groups, &groups->keys.items[total->group]),
+				    cause_cells(model, total->cause, total->by, &listing->name),
+				    total->total_ns,
+				    share_of(total->total_ns, listing->group_ns[total->group]) };
+	listing->label.count = 0;
+	if (total->cause->name_culprit && by->name)
+		text_printf(&listing->label, "%s %s", by->kind, by->name);
+	else
+		actor_describe(&listing->label, model, total->by, NAME_NONE);
+	by->label = total->by ? text_string(&listing->label) : NULL;
+	return &listing->row;
 }
 
 static uint64_t group_of(void *data, size_t index)
@@ -88,6 +92,7 @@ bool blame_causes_run(struct session *session, struct error *err)
 	const struct question *question = session->question;
 	struct cause_totals totals;
 	struct cause_listing listing = { session, &totals };
+	struct column columns[COLUMN_LIMIT] = { 0 };
 	bool ok = cause_totals_run(&totals, session_select(session), question_groups(question, 0),
 				   err) &&
 		  session_check(session, err) && session_check_holders(session, err);
@@ -99,11 +104,12 @@ bool blame_causes_run(struct session *session, struct error *err)
 		listing.group_ns[total->group] =
 			add_saturating(listing.group_ns[total->group], total->total_ns);
 	}
+	blame_causes_columns(question, columns);
 	if (ok)
-		session_list(
-			session,
-			&(struct listing){ totals.totals.count, fill, group_of, sum_up, &listing },
-			question->sort, question->limit);
+		session_list(session,
+			     &(struct listing){ columns, totals.totals.count, row_at, group_of,
+						sum_up, &listing },
+			     question->sort, question->limit);
 	free(listing.group_ns);
 	text_clear(&listing.name);
 	text_clear(&listing.label);

@@ -3,7 +3,7 @@
 #include "output/escape.h"
 #include "output/units.h"
 #include "report/check_doubts.h"
-#include "session/columns.h"
+#include "session/common_columns.h"
 #include "session/overview.h"
 #include "session/requirements.h"
 #include "why/interval_question.h"
@@ -11,17 +11,48 @@
 
 static const char *const result_names[] = { "pass", "undecided", "fail" };
 
-struct check_row {
+struct judgement {
 	uint32_t group;
 	size_t assertion;
 	struct outcome outcome;
 	enum result result;
 };
 
+struct check_row {
+	struct group_cells group;
+	struct assertion assertion;
+	struct outcome outcome;
+	const char *result;
+	const char *measured;
+	uint64_t count;
+	const char *worst_trace;
+	const char *worst_comm;
+	int64_t worst_start_ns;
+	int64_t worst_end_ns;
+	int32_t worst_tid;
+};
+
+static const struct column outcome_columns[] = {
+	{ "assertion", "Limit", CELL_TEXT, AT(check_row, assertion.text) },
+	{ "result", "Result", CELL_TEXT, AT(check_row, result) },
+	{ NULL, "Measured", CELL_TEXT, AT(check_row, measured) },
+	{ "value", NULL, CELL_ID, AT(check_row, outcome.figure) },
+	{ "limit", NULL, CELL_ID, AT(check_row, assertion.limit) },
+	{ "at_least", NULL, CELL_FLAG, AT(check_row, outcome.at_least) },
+	{ "count", "Count", CELL_COUNT, AT(check_row, count) },
+	{ "worst_trace", NULL, CELL_TEXT, AT(check_row, worst_trace) },
+	{ "worst_tid", NULL, CELL_TID, AT(check_row, worst_tid) },
+	{ "worst_comm", NULL, CELL_TEXT, AT(check_row, worst_comm) },
+	{ "worst_start_ns", NULL, CELL_TIME, AT(check_row, worst_start_ns) },
+	{ "worst_end_ns", NULL, CELL_TIME, AT(check_row, worst_end_ns) },
+	{ 0 },
+};
+
 struct check_listing {
 	struct session *session;
 	struct checks checks;
-	ARRAY(struct check_row) rows;
+	ARRAY(struct judgement) rows;
+	struct check_row row;
 	struct text figure;
 	struct text *reasons; /* by trace: why it leaves a limit undecided */
 	bool *is_doubtful;    /* by trace: whatever the limit */
@@ -62,7 +93,7 @@ static void judge_group(struct check_listing *listing, uint32_t group)
 	const struct group_key *key = group == NO_GROUP ? NULL : &stats->groups.keys.items[group];
 
 	for (size_t place = 0; place < listing->checks.assertions->count; place++) {
-		struct check_row row = { group, place,
+		struct judgement row = { group, place,
 					 checks_outcome(&listing->checks, group, place) };
 		const struct outcome *outcome = &row.outcome;
 
@@ -107,34 +138,29 @@ static enum result judge(struct check_listing *listing)
 	return worst;
 }
 
-static void add_offender(struct row *row, const struct session *session,
+static void add_offender(struct check_row *row, const struct session *session,
 			 const struct offender *offender)
 {
-	const struct model *model = offender ? session->members[offender->trace].model : NULL;
-	const struct interval *interval = offender ? &offender->interval : NULL;
-	bool has_thread = interval && !interval->threadless;
+	const struct member *member = &session->members[offender->trace];
+	const struct interval *interval = &offender->interval;
 
-	if (session->count > 1)
-		columns_trace(row, "worst_trace", NULL, offender ? &session->selection : NULL,
-			      offender ? offender->trace : 0);
-	row_id(row, "worst_tid", NULL,
-	       has_thread ? threads_at(model_threads(model), interval->thread)->tid : TID_NONE,
-	       TID_NONE);
-	row_text(row, "worst_comm", NULL,
-		 has_thread ? names_text(model_info(model)->names, interval->comm) : NULL);
-	row_time(row, "worst_start_ns", NULL, interval ? interval->start_ns : TIME_NONE);
-	row_time(row, "worst_end_ns", NULL, interval ? interval->end_ns : TIME_NONE);
+	row->worst_trace = member->name;
+	row->worst_start_ns = interval->start_ns;
+	row->worst_end_ns = interval->end_ns;
+	if (interval->threadless)
+		return;
+	row->worst_tid = threads_at(model_threads(member->model), interval->thread)->tid;
+	row->worst_comm = names_text(model_info(member->model)->names, interval->comm);
 }
 
-static void fill(void *data, size_t index, struct row *row)
+static const void *row_at(void *data, size_t index)
 {
-	static const struct check_row no_row = { NO_GROUP };
 	struct check_listing *listing = data;
 	const struct stats *stats = &listing->checks.stats;
-	const struct check_row *item =
-		index < listing->rows.count ? &listing->rows.items[index] : &no_row;
+	const struct judgement *item = &listing->rows.items[index];
 	const struct assertion *assertion = &listing->checks.assertions->items[item->assertion];
 	const struct outcome *outcome = &item->outcome;
+	bool has_group = item->group != NO_GROUP;
 
 	listing->figure.count = 0;
 	text_add(&listing->figure, outcome->at_least ? "at least " : outcome->is_exact ? "" : "~");
@@ -142,23 +168,38 @@ static void fill(void *data, size_t index, struct row *row)
 		units_count(&listing->figure, (uint64_t)outcome->figure);
 	else if (outcome->figure != TIME_NONE)
 		units_duration(&listing->figure, outcome->figure);
-	columns_group(row, stats->groups.by, &stats->groups,
-		      item->group == NO_GROUP ? NULL : &stats->groups.keys.items[item->group],
+	listing->row = (struct check_row){
+		group_cells(&stats->groups,
+			    has_group ? &stats->groups.keys.items[item->group] : NULL),
+		*assertion,
+		*outcome,
+		result_names[item->result],
+		outcome->figure == TIME_NONE ? NULL : text_string(&listing->figure),
+		has_group ? stats->tallies.items[item->group].count : 0,
+		.worst_start_ns = TIME_NONE,
+		.worst_end_ns = TIME_NONE,
+		.worst_tid = TID_NONE,
+	};
+	if (outcome->offender)
+		add_offender(&listing->row, listing->session, outcome->offender);
+	return &listing->row;
+}
+
+static void write_rows(struct check_listing *listing)
+{
+	const struct session *session = listing->session;
+	bool has_groups = listing->rows.count && listing->rows.items->group != NO_GROUP;
+	struct column columns[COLUMN_LIMIT] = { 0 };
+
+	group_columns(columns, session->question, listing->checks.stats.groups.by,
 		      PLACE_IN_COLUMNS);
-	for (size_t i = 0; item->group == NO_GROUP && i < row->count; i++) {
-		row->cells[i].missing = true;
-		row->cells[i].title = NULL;
-	}
-	row_text(row, "assertion", "Limit", assertion->text);
-	row_text(row, "result", "Result", result_names[item->result]);
-	row_text(row, NULL, "Measured",
-		 outcome->figure == TIME_NONE ? NULL : text_string(&listing->figure));
-	row_id(row, "value", NULL, outcome->figure, TIME_NONE);
-	row_id(row, "limit", NULL, assertion->limit, TIME_NONE);
-	row_flag(row, "at_least", outcome->at_least);
-	row_count(row, "count", "Count",
-		  item->group == NO_GROUP ? 0 : stats->tallies.items[item->group].count);
-	add_offender(row, listing->session, outcome->offender);
+	for (size_t i = 0; !has_groups && columns[i].size; i++)
+		columns[i].title = NULL;
+	columns_drop(columns_add(columns, outcome_columns, 0),
+		     session->count > 1 ? "" : "worst_trace");
+	session_list(session,
+		     &(struct listing){ columns, listing->rows.count, row_at, .data = listing },
+		     NULL, NO_LIMIT);
 }
 
 static void describe_offender(const struct session *session, const struct offender *offender)
@@ -251,9 +292,7 @@ bool report_check(struct session *session, struct check_report *report, struct e
 	ok = session_view(session, &listing.checks.view, err);
 	if (ok) {
 		report->result = judge(&listing);
-		session_list(session,
-			     &(struct listing){ listing.rows.count, fill, .data = &listing }, NULL,
-			     NO_LIMIT);
+		write_rows(&listing);
 		find_worst(&listing, report);
 		if (report->result == RESULT_UNDECIDED)
 			note_doubts(&listing, &report->doubts);

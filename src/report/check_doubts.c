@@ -1,7 +1,7 @@
 #include "report/check_doubts.h"
 
+#include "output/actor_text.h"
 #include "output/units.h"
-#include "session/columns.h"
 #include "session/no_match.h"
 
 static bool give(struct text *reason, const char *words)

@@ -2,10 +2,43 @@
 
 #include "output/escape.h"
 #include "output/units.h"
-#include "session/columns.h"
+#include "session/common_columns.h"
 #include "session/requirements.h"
 
 #define HOLDERS_SHOWN 4
+
+struct group_row {
+	struct group_cells group;
+	struct hist_group whole;
+};
+
+/* What --sort orders the groups by. */
+static const struct column whole_columns[] = {
+	{ "count", NULL, CELL_COUNT, AT(group_row, whole.count) },
+	{ "total_ns", NULL, CELL_DURATION, AT(group_row, whole.total_ns) },
+	{ "min_ns", NULL, CELL_DURATION, AT(group_row, whole.min_ns) },
+	{ "max_ns", NULL, CELL_DURATION, AT(group_row, whole.max_ns) },
+	{ 0 },
+};
+
+struct bucket_row {
+	struct group_cells group;
+	struct bucket bucket;
+	struct cell low;
+	struct cell high;
+	int64_t shown_ns;
+	double of_all;
+	double of_heaviest;
+	struct holder_cells holder;
+	int64_t held_ns;
+	double share;
+};
+
+static const struct column held_columns[] = {
+	{ "held_ns", NULL, CELL_DURATION, AT(bucket_row, held_ns) },
+	{ "share", NULL, CELL_SHARE, AT(bucket_row, share) },
+	{ 0 },
+};
 
 struct hist_writer {
 	const struct session *session;
@@ -15,23 +48,32 @@ struct hist_writer {
 	struct labels labels;
 };
 
-/* What --sort orders the groups by. */
-static void add_group_cells(struct row *row, const struct question *question,
-			    const struct hist *hist, uint32_t group)
+void hist_columns(const struct question *question, struct column *columns)
 {
-	struct hist_group figures = hist ? hist->by_group.items[group] : (struct hist_group){ 0 };
-
-	columns_group(row, question_groups(question, 0), hist ? &hist->groups : NULL,
-		      hist ? &hist->groups.keys.items[group] : NULL, PLACE_IN_HEADING);
-	row_count(row, "count", NULL, figures.count);
-	row_duration(row, "total_ns", NULL, figures.total_ns);
-	row_duration(row, "min_ns", NULL, figures.min_ns);
-	row_duration(row, "max_ns", NULL, figures.max_ns);
+	group_columns(columns, question, question_groups(question, 0), PLACE_IN_HEADING);
+	columns_add(columns, whole_columns, 0);
 }
 
-void hist_columns(const struct question *question, struct row *row)
+static void bucket_columns(const struct question *question, struct column *columns)
 {
-	add_group_cells(row, question, NULL, 0);
+	const struct column all[] = {
+		{ "low_ns", "From", CELL_EDGE, AT(bucket_row, low) },
+		{ "high_ns", "To", CELL_EDGE, AT(bucket_row, high) },
+		{ "count", "Count", CELL_COUNT, AT(bucket_row, bucket.count) },
+		{ "total_ns", NULL, CELL_DURATION, AT(bucket_row, bucket.total_ns) },
+		{ NULL, "Total", CELL_DURATION, AT(bucket_row, shown_ns), .blank = true },
+		{ NULL, question->weigh_time ? "Of time" : "Of all", CELL_SHARE,
+		  AT(bucket_row, of_all), .blank = true },
+		{ NULL, "", CELL_BAR, AT(bucket_row, of_heaviest) },
+		{ 0 },
+	};
+
+	group_columns(columns, question, question_groups(question, 0), PLACE_IN_HEADING);
+	columns_add(columns, all, 0);
+	if (!question->hist.blame)
+		return;
+	holder_columns(columns, offsetof(struct bucket_row, holder), NULL);
+	columns_add(columns, held_columns, 0);
 }
 
 static int64_t weight_of(const struct question *question, uint64_t count, int64_t total_ns)
@@ -39,37 +81,17 @@ static int64_t weight_of(const struct question *question, uint64_t count, int64_
 	return question->weigh_time ? total_ns : (int64_t)count;
 }
 
-static void add_bucket_cells(struct row *row, const struct hist_writer *writer,
-			     const struct group_key *key, const struct bucket *bucket)
+static void write_share_rows(struct hist_writer *writer, struct bucket_row *row)
 {
-	int64_t width_ns = bucket->high_ns - bucket->low_ns;
-
-	row->count = 0;
-	columns_group(row, writer->hist->groups.by, &writer->hist->groups, key, PLACE_IN_HEADING);
-	row_add(row, "low_ns", "From", CELL_EDGE, false, bucket->low_ns)->apart_ns = width_ns;
-	row_add(row, "high_ns", "To", CELL_EDGE, false, bucket->high_ns)->apart_ns = width_ns;
-	row_count(row, "count", "Count", bucket->count);
-	row_duration(row, "total_ns", "Total", bucket->total_ns)->blank = !bucket->count;
-}
-
-static void add_share_cells(struct row *row, struct hist_writer *writer, const struct share *share,
-			    int64_t bucket_ns)
-{
-	columns_holder(row, writer->model, share ? &share->holder : NULL, NULL, NULL);
-	row_duration(row, "held_ns", NULL, share ? share->held_ns : TIME_NONE);
-	row_share(row, "share", NULL, share ? share->held_ns : 0, bucket_ns);
-}
-
-static void write_share_rows(struct hist_writer *writer, struct row *row,
-			     const struct bucket *bucket)
-{
+	const struct bucket *bucket = &row->bucket;
 	int64_t bucket_ns = shares_total(bucket->shares, bucket->share_count);
-	size_t bucket_cells = row->count;
 
 	for (size_t i = 0; i < MAX(bucket->share_count, 1); i++) {
-		row->count = bucket_cells;
-		add_share_cells(row, writer, bucket->share_count ? &bucket->shares[i] : NULL,
-				bucket_ns);
+		const struct share *share = bucket->share_count ? &bucket->shares[i] : NULL;
+
+		row->holder = holder_cells(writer->model, share ? &share->holder : NULL, NULL);
+		row->held_ns = share ? share->held_ns : TIME_NONE;
+		row->share = share_of(row->held_ns, bucket_ns);
 		table_row(&writer->table, row);
 	}
 }
@@ -104,12 +126,13 @@ static void write_group(struct hist_writer *writer, uint32_t group)
 {
 	const struct question *question = writer->session->question;
 	const struct hist_group *whole = &writer->hist->by_group.items[group];
+	const struct groups *groups = &writer->hist->groups;
 	int64_t heaviest = 0;
 	uint32_t first;
 	uint32_t end;
 
-	writer->model = selection_model(&writer->session->selection,
-					writer->hist->groups.keys.items[group].trace);
+	writer->model =
+		selection_model(&writer->session->selection, groups->keys.items[group].trace);
 	hist_range(writer->hist, group, &first, &end);
 	for (uint32_t i = first; i < end; i++) {
 		struct bucket bucket = hist_bucket(writer->hist, group, i);
@@ -119,17 +142,22 @@ static void write_group(struct hist_writer *writer, uint32_t group)
 	for (uint32_t i = first; i < end; i++) {
 		struct bucket bucket = hist_bucket(writer->hist, group, i);
 		int64_t weight = weight_of(question, bucket.count, bucket.total_ns);
-		struct row row;
+		struct bucket_row row = {
+			group_cells(groups, &groups->keys.items[group]),
+			bucket,
+			cell_edge(bucket.low_ns, bucket.high_ns - bucket.low_ns),
+			cell_edge(bucket.high_ns, bucket.high_ns - bucket.low_ns),
+			bucket.count ? bucket.total_ns : TIME_NONE,
+			bucket.count ? share_of(weight, weight_of(question, whole->count,
+								  whole->total_ns)) :
+				       SHARE_NONE,
+			share_of(weight, heaviest),
+		};
 
-		add_bucket_cells(&row, writer, &writer->hist->groups.keys.items[group], &bucket);
 		if (question->hist.blame && !writer->table.grid) {
-			write_share_rows(writer, &row, &bucket);
+			write_share_rows(writer, &row);
 			continue;
 		}
-		row_share(&row, NULL, question->weigh_time ? "Of time" : "Of all", weight,
-			  weight_of(question, whole->count, whole->total_ns))
-			->blank = !bucket.count;
-		row_bar(&row, weight, heaviest);
 		table_row(&writer->table, &row);
 		write_share_notes(writer, &bucket);
 	}
@@ -153,14 +181,19 @@ static void write_group_total(struct hist_writer *writer, uint32_t group)
 struct group_listing {
 	struct hist_writer *writer;
 	const uint32_t *order;
+	struct group_row row;
 };
 
-static void fill_group(void *data, size_t index, struct row *row)
+static const void *group_at(void *data, size_t index)
 {
-	const struct group_listing *listing = data;
+	struct group_listing *listing = data;
+	const struct hist *hist = listing->writer->hist;
+	uint32_t group = listing->order[index];
 
-	add_group_cells(row, listing->writer->session->question, listing->writer->hist,
-			listing->order[index]);
+	listing->row =
+		(struct group_row){ group_cells(&hist->groups, &hist->groups.keys.items[group]),
+				    hist->by_group.items[group] };
+	return &listing->row;
 }
 
 static uint64_t window_of(void *data, size_t index)
@@ -176,13 +209,14 @@ static void write_hist(const struct session *session, const struct hist *hist)
 	struct hist_writer writer = { .session = session, .hist = hist };
 	uint32_t *order = groups_in_order(&hist->groups);
 	struct group_listing groups = { &writer, order };
-	struct listing listing = { hist->groups.keys.count, fill_group, window_of, NULL, &groups };
-	struct row columns;
+	struct column sorted_by[COLUMN_LIMIT] = { 0 };
+	struct column columns[COLUMN_LIMIT] = { 0 };
+	struct listing listing = { sorted_by, hist->groups.keys.count, group_at, window_of, NULL,
+				   &groups };
 
-	add_bucket_cells(&columns, &writer, NULL, &(struct bucket){ 0 });
-	if (question->hist.blame)
-		add_share_cells(&columns, &writer, NULL, 0);
-	session_open_table(session, &writer.table, &columns);
+	hist_columns(question, sorted_by);
+	bucket_columns(question, columns);
+	session_open_table(session, &writer.table, columns);
 	for (size_t first = 0, end; first < listing.count; first = end) {
 		size_t *sorted = listing_section(&listing, first, &end, question->sort);
 

@@ -3,5 +3,5 @@
 
 #include "session/session.h"
 
-void hist_columns(const struct question *question, struct row *row);
+void hist_columns(const struct question *question, struct column *columns);
 bool report_hist(struct session *session, struct error *err);

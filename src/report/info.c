@@ -10,6 +10,12 @@ struct type_count {
 	uint64_t count;
 };
 
+static const struct column count_columns[] = {
+	{ NULL, "Event", CELL_TEXT, AT(type_count, name) },
+	{ NULL, "Count", CELL_COUNT, AT(type_count, count) },
+	{ 0 },
+};
+
 struct type_counts {
 	struct type_count *items;
 	size_t count;
@@ -80,20 +86,13 @@ static void write_for_people(struct session *session, const struct type_counts *
 			&out->text,
 			"Its kernel logged thread states shifted by one; whylate corrects them.\n");
 	write_subjects(session);
-	if (counts->count)
-		overview_write_section(out, "Holds");
-	table_open_nested(&table, out, NULL);
-	for (size_t i = 0; i < counts->count; i++) {
-		struct row row = { 0 };
-
-		row_text(&row, NULL, "Event", counts->items[i].name);
-		row_count(&row, NULL, "Count", counts->items[i].count);
-		table_row(&table, &row);
-	}
+	table_open_part(&table, out, count_columns, NULL, "Holds");
+	for (size_t i = 0; i < counts->count; i++)
+		table_row(&table, &counts->items[i]);
 	table_close(&table);
 	caveats_write_missing(session, &missing);
 	if (missing.count)
-		overview_write_section(out, "Lacks");
+		output_section(out, "Lacks");
 	for (struct span rest = span_of(text_string(&missing)); !span_is_empty(rest);) {
 		struct span line = span_split(&rest, '\n');
 
@@ -102,13 +101,12 @@ static void write_for_people(struct session *session, const struct type_counts *
 	text_clear(&missing);
 }
 
-static void write_json(struct session *session, const struct row *facts,
+static void write_json(struct session *session, const struct overview *facts,
 		       const struct type_counts *counts)
 {
 	struct text *out = &session->out->text;
 
-	text_add_char(out, '{');
-	row_write_members(out, facts);
+	document_open(session->out, overview_columns, facts);
 	text_add(out, ", \"event_counts\": {");
 	for (size_t i = 0; i < counts->count; i++) {
 		text_add(out, i ? ", " : "");
@@ -120,23 +118,23 @@ static void write_json(struct session *session, const struct row *facts,
 	overview_write_json_warnings(session);
 	overview_write_json_lines(session, "of", list_subjects);
 	overview_write_json_lines(session, "lacks", caveats_write_missing);
-	text_add(out, "}\n");
+	document_close(session->out);
 }
 
 bool report_info(struct session *session, struct error *err)
 {
 	struct type_counts counts;
-	struct row facts = { 0 };
+	struct overview facts;
 	struct table table;
 
 	if (!model_settle(session->model, err))
 		return false;
 	counts = count_types(session->model);
-	overview_add_cells(session, &facts);
+	facts = overview_of(session);
 	if (session->out->format == FORMAT_TEXT) {
 		write_for_people(session, &counts);
 	} else if (session->out->format == FORMAT_CSV) {
-		table_open(&table, session->out, &facts, NULL);
+		table_open(&table, session->out, overview_columns);
 		table_row(&table, &facts);
 		table_close(&table);
 	} else {

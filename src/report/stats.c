@@ -1,7 +1,30 @@
 #include "report/stats.h"
 
-#include "session/columns.h"
+#include "session/common_columns.h"
 #include "session/requirements.h"
+
+struct stats_row {
+	struct group_cells group;
+	struct figure_cells figures;
+	const char *max_in;
+	int64_t delay_avg_ns;
+	int64_t delay_max_ns;
+	struct cell prios;
+	int32_t pid;
+	const char *label;
+};
+
+static const struct column further_columns[] = {
+	{ "max_in", "Max in", CELL_TEXT, AT(stats_row, max_in) },
+	{ "outer_ns", "Outer", CELL_DURATION, AT(stats_row, figures.of.outer_ns) },
+	{ "self_ns", "Self", CELL_DURATION, AT(stats_row, figures.of.self_ns) },
+	{ "delay_count", NULL, CELL_COUNT, AT(stats_row, figures.of.delays.count) },
+	{ "delay_avg_ns", NULL, CELL_DURATION, AT(stats_row, delay_avg_ns) },
+	{ "delay_max_ns", "Max delay", CELL_DURATION, AT(stats_row, delay_max_ns) },
+	{ "prios", "Prios", CELL_LIST, AT(stats_row, prios) },
+	{ "pid", NULL, CELL_TID, AT(stats_row, pid) },
+	{ 0 },
+};
 
 struct stats_listing {
 	const struct question *question;
@@ -9,6 +32,7 @@ struct stats_listing {
 	uint32_t *order;
 	struct figures *figures; /* in that order */
 	size_t count;
+	struct stats_row row;
 };
 
 static unsigned grouping(const struct question *question)
@@ -16,61 +40,59 @@ static unsigned grouping(const struct question *question)
 	return question_groups(question, question->subject->stats_by);
 }
 
-static void add_handler_cells(struct row *row, const struct figures *figures)
+void stats_columns(const struct question *question, struct column *columns)
 {
-	struct delay_tally delays = figures ? figures->delays : (struct delay_tally){ 0 };
+	const struct subject *subject = question->subject;
+	unsigned by = grouping(question);
+	struct column *further;
 
-	row_hide(row, "min_ns max_at_ns stdev_ns p50_ns p999_ns");
-	row_duration(row, "self_ns", "Self", figures ? figures->self_ns : 0);
-	row_count(row, "delay_count", NULL, delays.count);
-	row_duration(row, "delay_avg_ns", NULL,
-		     delays.count ? (int64_t)(((uint64_t)delays.total_ns + delays.count / 2) /
-					      delays.count) :
-				    TIME_NONE);
-	row_duration(row, "delay_max_ns", "Max delay", delays.count ? delays.max_ns : TIME_NONE);
+	group_columns(columns, question, by, PLACE_IN_COLUMNS);
+	columns_add(columns, figure_columns, offsetof(struct stats_row, figures));
+	further = columns_add(columns, further_columns, 0);
+	if (question->paths.count < 2 || (by & BY_TRACE))
+		columns_drop(further, "max_in");
+	if (subject == &subjects[SUBJECT_CALLS])
+		columns_hide(columns, "max_at_ns stdev_ns p50_ns p999_ns");
+	else
+		columns_drop(further, "outer_ns");
+	if (subject == &subjects[SUBJECT_IRQS])
+		columns_hide(columns, "min_ns max_at_ns stdev_ns p50_ns p999_ns");
+	else
+		columns_drop(further, "delay_count delay_avg_ns delay_max_ns");
+	if (subject == &subjects[SUBJECT_POWER])
+		columns_hide(columns, "stdev_ns p999_ns max_at_ns");
+	if (subject->kinds & KIND_BIT(KIND_RUNNING))
+		columns_hide(further, "self_ns");
+	else if (!(subject->kinds & (KINDS_OF_IRQS | KINDS_OF_CALLS)))
+		columns_drop(further, "self_ns");
+	if (!(by & BY_THREAD))
+		columns_drop(further, "prios pid");
+	if (by & BY_PROCESS)
+		columns_drop(further, "pid");
 }
 
-static void add_call_cells(struct row *row, const struct groups *groups,
-			   const struct figures *figures)
-{
-	row_hide(row, "max_at_ns stdev_ns p50_ns p999_ns");
-	row_duration(row, "outer_ns", "Outer", figures ? figures->outer_ns : 0);
-	row_duration(row, "self_ns", "Self", figures ? figures->self_ns : 0);
-	if (groups && model_info(groups->selection->model)->time_unit == TIME_ABSENT)
-		row->cells[row_find(row, "max_at_ns") - row->cells].missing = true;
-}
-
-static void add_cells(struct row *row, const struct question *question, const struct groups *groups,
-		      const struct group_key *key, const struct figures *figures)
+/* With NULL for the key, it is a row of no one group. */
+static struct stats_row row_of(const struct groups *groups, const struct group_key *key,
+			       struct figures figures)
 {
 	const struct thread *thread = key && !key->threadless ? groups_thread(groups, key) : NULL;
-	unsigned by = grouping(question);
+	struct delay_tally delays = figures.delays;
 
-	columns_group(row, by, groups, key, PLACE_IN_COLUMNS);
-	columns_figures(row, figures);
-	if (question->paths.count > 1 && !(by & BY_TRACE))
-		columns_trace(row, "max_in", "Max in", figures ? groups->selection : NULL,
-			      figures ? figures->max_trace : 0);
-	if (question->subject->kinds & KIND_BIT(KIND_RUNNING))
-		row_duration(row, "self_ns", NULL, figures ? figures->self_ns : 0);
-	else if (question->subject == &subjects[SUBJECT_IRQS])
-		add_handler_cells(row, figures);
-	else if (question->subject == &subjects[SUBJECT_CALLS])
-		add_call_cells(row, groups, figures);
-	else if (question->subject == &subjects[SUBJECT_POWER])
-		row_hide(row, "stdev_ns p999_ns max_at_ns");
-	if (!(by & BY_THREAD))
-		return;
-	row_add(row, "prios", "Prios", CELL_PRIOS, !thread || !thread->prio_count,
-		thread ? thread->prio_count : 0)
-		->prios = thread ? thread->prios : NULL;
-	if (!(by & BY_PROCESS))
-		row_id(row, "pid", NULL, thread ? thread->pid : TID_NONE, TID_NONE);
-}
-
-void stats_columns(const struct question *question, struct row *row)
-{
-	add_cells(row, question, NULL, NULL, NULL);
+	if (model_info(groups->selection->model)->time_unit == TIME_ABSENT)
+		figures.max_at_ns = TIME_NONE;
+	return (struct stats_row){
+		group_cells(groups, key),
+		figure_cells(figures),
+		groups->selection->members[figures.max_trace].name,
+		delays.count ?
+			(int64_t)(((uint64_t)delays.total_ns + delays.count / 2) / delays.count) :
+			TIME_NONE,
+		delays.count ? delays.max_ns : TIME_NONE,
+		{ CELL_LIST, !thread || !thread->prio_count,
+		  .number = thread ? thread->prio_count : 0,
+		  .list = thread ? thread->prios : NULL },
+		thread ? thread->pid : TID_NONE,
+	};
 }
 
 static const struct group_key *key_at(const struct stats_listing *listing, size_t index)
@@ -78,15 +100,13 @@ static const struct group_key *key_at(const struct stats_listing *listing, size_
 	return &listing->stats->groups.keys.items[listing->order[index]];
 }
 
-static void fill(void *data, size_t index, struct row *row)
+static const void *row_at(void *data, size_t index)
 {
-	const struct stats_listing *listing = data;
+	struct stats_listing *listing = data;
 
-	if (index == listing->count)
-		add_cells(row, listing->question, &listing->stats->groups, NULL, NULL);
-	else
-		add_cells(row, listing->question, &listing->stats->groups, key_at(listing, index),
-			  &listing->figures[index]);
+	listing->row =
+		row_of(&listing->stats->groups, key_at(listing, index), listing->figures[index]);
+	return &listing->row;
 }
 
 static uint64_t window_of(void *data, size_t index)
@@ -98,26 +118,33 @@ static uint64_t window_of(void *data, size_t index)
 static void add_total(void *data, struct table *table, size_t first, size_t end)
 {
 	const struct stats_listing *listing = data;
+	const struct groups *groups = &listing->stats->groups;
 	kind_set kinds = listing->question->query.kinds;
-	struct figures total;
-	struct row row = { 0 };
-	size_t label = SIZE_MAX;
+	struct column columns[COLUMN_LIMIT] = { 0 };
+	struct column *label = NULL;
+	struct group_cells group;
+	struct stats_row row;
 
 	if (!table->grid || end - first < 2 || (kinds & KINDS_OF_CALLS) ||
 	    ((kinds & ~KINDS_OF_WAITS) && (kinds & (kinds - 1))))
 		return;
-	total = stats_figures(listing->stats, listing->order + first, end - first);
-	add_cells(&row, listing->question, &listing->stats->groups, key_at(listing, first), &total);
-	for (size_t i = 0; strcmp(row.cells[i].key, "count") != 0; i++) {
-		row.cells[i].blank = !row.cells[i].heading;
-		if (row.cells[i].blank && (label == SIZE_MAX || row.cells[i].type == CELL_TEXT))
-			label = i;
+	columns_add(columns, table->columns, 0);
+	for (struct column *column = columns; strcmp(column->key, "count") != 0; column++) {
+		column->blank |= !column->heading;
+		if (!column->heading && (!label || column->type == CELL_TEXT))
+			label = column;
 	}
-	for (size_t i = 0; i < row.count; i++)
-		row.cells[i].blank |= row.cells[i].type == CELL_PRIOS;
-	if (label != SIZE_MAX)
-		row.cells[label] = (struct cell){ .title = "", .type = CELL_TEXT, .text = "all" };
-	table_row(table, &row);
+	if (columns_find(columns, "prios"))
+		columns_find(columns, "prios")->blank = true;
+	if (label)
+		*label = (struct column){ NULL, "", CELL_TEXT, AT(stats_row, label) };
+	group = group_cells(groups, key_at(listing, first));
+	row = row_of(groups, NULL,
+		     stats_figures(listing->stats, listing->order + first, end - first));
+	row.group.trace = groups->by & BY_WINDOW ? group.trace : NULL;
+	row.group.window = group.window;
+	row.label = "all";
+	grid_row(table->grid, columns, &row);
 }
 
 /* Threads go from the worst; states and numbers such as priorities stay in their own order. */
@@ -138,6 +165,7 @@ bool report_stats(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
 	struct stats_listing listing = { .question = question };
+	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct stats stats;
 	bool ok;
 
@@ -146,16 +174,18 @@ bool report_stats(struct session *session, struct error *err)
 	if (ok) {
 		if (question->all && (grouping(question) & BY_THREAD))
 			stats_add_idle_threads(&stats, &session->selection);
+		stats_columns(question, columns);
 		listing.stats = &stats;
 		listing.count = stats.groups.keys.count;
 		listing.order = groups_in_order(&stats.groups);
 		listing.figures = alloc_zeroed(listing.count, sizeof(*listing.figures));
 		for (size_t i = 0; i < listing.count; i++)
 			listing.figures[i] = stats_figures(&stats, &listing.order[i], 1);
-		session_list(
-			session,
-			&(struct listing){ listing.count, fill, window_of, add_total, &listing },
-			question->sort ? question->sort : default_sort(question), question->limit);
+		session_list(session,
+			     &(struct listing){ columns, listing.count, row_at, window_of,
+						add_total, &listing },
+			     question->sort ? question->sort : default_sort(question),
+			     question->limit);
 	}
 	free(listing.order);
 	free(listing.figures);

@@ -3,5 +3,5 @@
 
 #include "session/session.h"
 
-void stats_columns(const struct question *question, struct row *row);
+void stats_columns(const struct question *question, struct column *columns);
 bool report_stats(struct session *session, struct error *err);

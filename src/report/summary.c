@@ -6,7 +6,7 @@
 #include "report/summary_next_steps.h"
 #include "session/overview.h"
 #include "session/requirements.h"
-#include "why/answer.h"
+#include "why/answer_rows.h"
 
 #define THREADS_SHOWN 5
 #define VERDICTS_SHOWN 3
@@ -14,6 +14,57 @@
 #define WORST_SHOWN 3 /* of each sort of wait */
 /* Some thread is nearly always waiting when a trace ends; beyond the first, only these are news. */
 #define NOTABLE_OPEN_WAIT_NS NS_PER_MS
+
+struct kind_row {
+	const char *kind;
+	const char *title;
+	struct figure_cells figures;
+};
+
+static const struct column kind_columns[] = {
+	{ "kind", NULL, CELL_TEXT, AT(kind_row, kind) },
+	{ NULL, "", CELL_TEXT, AT(kind_row, title) },
+	{ 0 },
+};
+
+struct thread_row {
+	struct sufferer waits;
+	const char *comm;
+	int32_t tid;
+	int16_t prio;
+};
+
+static const struct column thread_columns[] = {
+	{ "tid", "TID", CELL_TID, AT(thread_row, tid) },
+	{ "comm", "Thread", CELL_TEXT, AT(thread_row, comm) },
+	{ "prio", "Prio", CELL_PRIO, AT(thread_row, prio) },
+	{ "wake_ups", "Wake-ups", CELL_COUNT, AT(thread_row, waits.wake_ups) },
+	{ "worst_wake_up_ns", "Worst", CELL_DURATION, AT(thread_row, waits.worst_wake_up_ns) },
+	{ "preemptions", "Preemptions", CELL_COUNT, AT(thread_row, waits.preemptions) },
+	{ "worst_preemption_ns", "Worst", CELL_DURATION,
+	  AT(thread_row, waits.worst_preemption_ns) },
+	{ "total_ns", "Waited in all", CELL_DURATION, AT(thread_row, waits.total_ns) },
+	{ 0 },
+};
+
+struct wait_row {
+	struct interval_cells wait;
+	struct holder_cells holder;
+	int64_t held_ns;
+	double share;
+};
+
+static const struct column held_columns[] = {
+	{ "held_ns", NULL, CELL_DURATION, AT(wait_row, held_ns) },
+	{ NULL, "Share", CELL_SHARE, AT(wait_row, share) },
+	{ NULL, "Held by", CELL_TEXT, AT(wait_row, holder.label) },
+	{ 0 },
+};
+
+struct window_row {
+	struct window_cells window;
+	struct figure_cells figures;
+};
 
 struct summary {
 	struct session *session;
@@ -23,17 +74,6 @@ struct summary {
 	bool has_worst;
 	struct interval worst; /* the wait that the next steps are about */
 };
-
-/* Starts one of the summary's tables. */
-static void open_part(struct summary *summary, struct table *table, const char *key,
-		      const char *heading, bool has_rows)
-{
-	struct output *out = summary->session->out;
-
-	if (out->format == FORMAT_TEXT && has_rows)
-		overview_write_section(out, heading);
-	table_open_nested(table, out, key);
-}
 
 static void write_kinds(struct summary *summary)
 {
@@ -50,47 +90,31 @@ static void write_kinds(struct summary *summary)
 		{ "stopped", "stopped", KIND_BIT(KIND_STOPPED) },
 	};
 	const struct session *session = summary->session;
+	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct table table;
 
-	open_part(summary, &table, "kinds",
-		  session->query.kinds & ~KINDS_OF_WAITS ? "Waits and other states" :
-							   "Waits for a CPU",
-		  true);
+	columns_add(columns, kind_columns, 0);
+	columns_hide(columns_add(columns, figure_columns, offsetof(struct kind_row, figures)),
+		     "min_ns max_at_ns stdev_ns");
+	table_open_part(&table, session->out, columns, "kinds",
+			session->query.kinds & ~KINDS_OF_WAITS ? "Waits and other states" :
+								 "Waits for a CPU");
 	for (size_t i = 0; i < COUNT_OF(sorts); i++) {
-		struct figures figures;
-		struct row row = { 0 };
+		struct kind_row row = { sorts[i].key, sorts[i].title };
 
 		if (!(sorts[i].kinds & session->query.kinds))
 			continue;
-		figures = digest_figures(&summary->digest, sorts[i].kinds);
-		row_text(&row, "kind", NULL, sorts[i].key);
-		row_text(&row, NULL, "", sorts[i].title);
-		columns_figures(&row, &figures);
-		row_hide(&row, "min_ns max_at_ns stdev_ns");
+		row.figures = figure_cells(digest_figures(&summary->digest, sorts[i].kinds));
 		/* Not measured is not the same as none. */
-		for (size_t cell = 2; cell < row.count && !figures.count; cell++)
-			row.cells[cell].missing |= sorts[i].kinds == KINDS_OF_WAKE_UPS &&
-						   !survey_has_wakes(model_survey(session->model));
+		if (!row.figures.of.count && sorts[i].kinds == KINDS_OF_WAKE_UPS &&
+		    !survey_has_wakes(model_survey(session->model))) {
+			row.figures.of.count = COUNT_NONE;
+			row.figures.of.total_ns = TIME_NONE;
+			row.figures.exact.missing = true;
+		}
 		table_row(&table, &row);
 	}
 	table_close(&table);
-}
-
-static void add_sufferer_cells(struct row *row, const struct model *model,
-			       const struct sufferer *sufferer)
-{
-	const struct thread *thread = threads_at(model_threads(model), sufferer->thread);
-
-	row->count = 0;
-	row_id(row, "tid", "TID", thread->tid, TID_NONE);
-	row_text(row, "comm", "Thread", names_text(model_info(model)->names, thread->comm));
-	row_id(row, "prio", "Prio", thread->prio, PRIO_NONE);
-	row_count(row, "wake_ups", "Wake-ups", sufferer->wake_ups)->missing =
-		!sufferer->wake_ups && !survey_has_wakes(model_survey(model));
-	row_duration(row, "worst_wake_up_ns", "Worst", sufferer->worst_wake_up_ns);
-	row_count(row, "preemptions", "Preemptions", sufferer->preemptions);
-	row_duration(row, "worst_preemption_ns", "Worst", sufferer->worst_preemption_ns);
-	row_duration(row, "total_ns", "Waited in all", sufferer->total_ns);
 }
 
 static void write_sufferers(struct summary *summary)
@@ -98,17 +122,19 @@ static void write_sufferers(struct summary *summary)
 	const struct session *session = summary->session;
 	struct sufferers sufferers = digest_sufferers(&summary->digest);
 	struct table table;
-	struct row row;
 
-	if (session->out->format == FORMAT_CSV) {
-		add_sufferer_cells(&row, session->model, &(struct sufferer){ 0 });
-		session_open_table(session, &table, &row);
-	} else {
-		open_part(summary, &table, "worst_threads", "Threads with the longest waits",
-			  sufferers.count && summary->thread_limit);
-	}
+	table_open_part(&table, session->out, thread_columns, "worst_threads",
+			"Threads with the longest waits");
 	for (size_t i = 0; i < MIN(sufferers.count, summary->thread_limit); i++) {
-		add_sufferer_cells(&row, session->model, &sufferers.items[i]);
+		const struct thread *thread =
+			threads_at(model_threads(session->model), sufferers.items[i].thread);
+		struct thread_row row = { sufferers.items[i],
+					  names_text(model_info(session->model)->names,
+						     thread->comm),
+					  thread->tid, thread->prio };
+
+		if (!row.waits.wake_ups && !survey_has_wakes(model_survey(session->model)))
+			row.waits.wake_ups = COUNT_NONE;
 		table_row(&table, &row);
 	}
 	table_close(&table);
@@ -130,37 +156,40 @@ static void describe_holder(struct summary *summary, const struct top_entry *ent
 	}
 }
 
-static void write_wait(struct summary *summary, struct table *table, const struct top_entry *entry,
-		       bool open)
+static void wait_columns(const struct summary *summary, struct column *columns, const char *hidden)
 {
-	const struct session *session = summary->session;
-	struct row row = { 0 };
+	interval_columns(columns, offsetof(struct wait_row, wait),
+			 summary->session->question->subject);
+	columns_hide(columns, hidden);
+	for (size_t i = 0; columns[i].size; i++)
+		columns[i].title = columns[i].key ? columns[i].title : NULL;
+	holder_columns(columns, offsetof(struct wait_row, holder), NULL);
+	columns_add(columns, held_columns, 0);
+}
 
-	columns_interval(&row, session->question, session->model, &entry->interval,
-			 &summary->labels);
-	row_hide(&row, open ? "end_ns prio" : "start_ns prio");
-	for (size_t i = 0; i < row.count; i++) {
-		if (!row.cells[i].key)
-			row.cells[i].title = NULL;
-		else if (open && strcmp(row.cells[i].key, "duration_ns") == 0)
-			row.cells[i].title = "At least";
-	}
-	columns_holder(&row, session->model, entry->held_ns ? &entry->holder : NULL, NULL, NULL);
-	row_duration(&row, "held_ns", NULL, entry->held_ns);
+static void write_wait(struct summary *summary, struct table *table, const struct top_entry *entry)
+{
+	struct wait_row row = {
+		interval_cells(summary->session, 0, &entry->interval, &summary->labels),
+		holder_cells(summary->session->model, entry->held_ns ? &entry->holder : NULL, NULL),
+		entry->held_ns,
+		share_of(entry->held_ns, interval_length(&entry->interval)),
+	};
+
 	describe_holder(summary, entry);
-	row_share(&row, NULL, "Share", entry->held_ns, interval_length(&entry->interval));
-	row_text(&row, NULL, "Held by",
-		 entry->held_ns ? text_string(&summary->labels.holder) : NULL);
+	row.holder.label = entry->held_ns ? text_string(&summary->labels.holder) : NULL;
 	table_row(table, &row);
 }
 
 static void write_worst(struct summary *summary, const struct top_list *wake_ups,
 			const struct top_list *preemptions)
 {
+	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct table table;
 
-	open_part(summary, &table, "worst_waits", "The longest waits, and who held the CPU",
-		  wake_ups->count || preemptions->count);
+	wait_columns(summary, columns, "start_ns prio");
+	table_open_part(&table, summary->session->out, columns, "worst_waits",
+			"The longest waits, and who held the CPU");
 	for (size_t woken = 0, preempted = 0;
 	     woken + preempted < wake_ups->count + preemptions->count;) {
 		bool woken_next =
@@ -171,14 +200,14 @@ static void write_worst(struct summary *summary, const struct top_list *wake_ups
 
 		write_wait(summary, &table,
 			   woken_next ? &wake_ups->items[woken++] :
-					&preemptions->items[preempted++],
-			   false);
+					&preemptions->items[preempted++]);
 	}
 	table_close(&table);
 }
 
 static void write_open(struct summary *summary, struct top_list open)
 {
+	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct table table;
 
 	while (open.count && !interval_length(&open.items[open.count - 1].interval))
@@ -186,10 +215,12 @@ static void write_open(struct summary *summary, struct top_list open)
 	while (open.count > 1 &&
 	       interval_length(&open.items[open.count - 1].interval) < NOTABLE_OPEN_WAIT_NS)
 		open.count--;
-	open_part(summary, &table, "open_waits",
-		  "Still waiting when the trace ends, so at least this long", open.count);
+	wait_columns(summary, columns, "end_ns prio");
+	columns_find(columns, "duration_ns")->title = "At least";
+	table_open_part(&table, summary->session->out, columns, "open_waits",
+			"Still waiting when the trace ends, so at least this long");
 	for (size_t i = 0; i < open.count; i++)
-		write_wait(summary, &table, &open.items[i], true);
+		write_wait(summary, &table, &open.items[i]);
 	table_close(&table);
 }
 
@@ -197,19 +228,20 @@ static void write_windows(struct summary *summary)
 {
 	const struct stats *windows = &summary->digest.windows;
 	uint32_t *order = groups_in_order(&windows->groups);
+	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct table table;
 
-	open_part(summary, &table, "windows", "Waits in each window", windows->groups.keys.count);
+	window_columns(columns, offsetof(struct window_row, window), &summary->session->query);
+	for (size_t i = 0; columns[i].size; i++)
+		columns[i].heading = false;
+	columns_add(columns, figure_columns, offsetof(struct window_row, figures));
+	columns_hide(columns, "period_name window_end_ns min_ns stdev_ns p999_ns");
+	table_open_part(&table, summary->session->out, columns, "windows", "Waits in each window");
 	for (size_t i = 0; i < windows->groups.keys.count; i++) {
-		struct figures figures = stats_figures(windows, &order[i], 1);
-		struct row row = { 0 };
+		struct window_row row = { window_cells(windows->groups.selection,
+						       windows->groups.keys.items[order[i]].window),
+					  figure_cells(stats_figures(windows, &order[i], 1)) };
 
-		columns_group(&row, BY_WINDOW, &windows->groups,
-			      &windows->groups.keys.items[order[i]], PLACE_IN_COLUMNS);
-		for (size_t cell = 0; cell < row.count; cell++)
-			row.cells[cell].heading = false;
-		columns_figures(&row, &figures);
-		row_hide(&row, "period_name window_end_ns min_ns stdev_ns p999_ns");
 		table_row(&table, &row);
 	}
 	table_close(&table);
@@ -229,6 +261,7 @@ static void write_verdicts(struct summary *summary)
 {
 	const struct session *session = summary->session;
 	struct delays *delays = &summary->digest.delays;
+	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct answer answers[VERDICTS_SHOWN];
 	struct table table;
 	size_t count = 0;
@@ -236,9 +269,11 @@ static void write_verdicts(struct summary *summary)
 	delays_sort(delays);
 	if (!model_survey(session->model)->has_cpu_column)
 		delays->worst.count = 0;
-	open_part(summary, &table, "verdicts",
-		  "The worst delays, with what they inherited from wakers",
-		  delays->worst.count && summary->thread_limit);
+	answer_columns(columns, session);
+	table_open_part(&table, session->out, columns, "verdicts", NULL);
+	if (table.grid && delays->worst.count && summary->thread_limit)
+		output_section(session->out,
+			       "The worst delays, with what they inherited from wakers");
 	for (size_t i = 0;
 	     i < delays->worst.count && count < MIN(VERDICTS_SHOWN, summary->thread_limit); i++) {
 		struct answer *answer = &answers[count];
@@ -287,13 +322,13 @@ static void write_parts(struct summary *summary)
 static bool write_largest(struct session *session, bool with_waits, struct error *err)
 {
 	const struct question *question = session->question;
-	enum largest_form form = with_waits && question->format == FORMAT_TEXT ?
+	enum largest_form form = with_waits && session->out->format == FORMAT_TEXT ?
 					 LARGEST_AS_SENTENCE :
 					 LARGEST_AS_TABLE;
 	size_t limit = LARGEST_SHOWN;
 	bool ok = true;
 
-	if (question->has_limit || question->format == FORMAT_CSV)
+	if (question->has_limit || session->out->format == FORMAT_CSV)
 		limit = question->limit;
 	if (!subject_is_of_threads(question->subject))
 		return largest_write(session, question->subject, session->query.kinds, form, limit,
@@ -310,27 +345,24 @@ static bool write_summary(struct summary *summary, bool with_waits, struct error
 {
 	struct session *session = summary->session;
 	struct output *out = session->out;
-	struct row facts = { 0 };
+	struct overview facts = overview_of(session);
 
 	if (out->format == FORMAT_CSV) {
 		if (with_waits)
 			write_sufferers(summary);
 		return with_waits || write_largest(session, false, err);
 	}
-	if (out->format == FORMAT_TEXT) {
+	document_open(out, overview_columns, &facts);
+	if (out->format == FORMAT_TEXT)
 		overview_write(session);
-	} else {
-		overview_add_cells(session, &facts);
-		text_add_char(&out->text, '{');
-		row_write_members(&out->text, &facts);
+	else
 		overview_write_json_warnings(session);
-	}
 	if (!write_largest(session, with_waits, err))
 		return false;
 	if (with_waits)
 		write_parts(summary);
 	next_steps_write(session, summary->has_worst ? &summary->worst : NULL);
-	text_add(&out->text, out->format == FORMAT_TEXT ? "" : "}\n");
+	document_close(out);
 	return true;
 }
 
@@ -355,10 +387,10 @@ bool report_summary(struct session *session, struct error *err)
 	bool with_waits = subject_is_of_threads(question->subject);
 	bool ok;
 
-	if (!question->has_limit && question->format != FORMAT_CSV)
+	if (!question->has_limit && session->out->format != FORMAT_CSV)
 		summary.thread_limit = THREADS_SHOWN;
 	digest_init(&summary.digest, session_select(session), question_limit(question, WORST_SHOWN),
-		    with_waits && question->format != FORMAT_CSV &&
+		    with_waits && session->out->format != FORMAT_CSV &&
 			    question->origin != FROM_WAKEUP);
 	ok = selection_run(&session->selection, &summary.digest.view, err);
 	if (ok && with_waits && holds_only_others(session)) {

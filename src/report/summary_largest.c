@@ -2,13 +2,28 @@
 
 #include "output/paragraph.h"
 #include "output/units.h"
-#include "session/columns.h"
+#include "session/common_columns.h"
 #include "session/overview.h"
 
 static const char *const headings[SUBJECT_COUNT] = {
 	[SUBJECT_CALLS] = "Calls that took the most time",
 	[SUBJECT_IRQS] = "Handlers that took the most time",
 	[SUBJECT_POWER] = "Power states with the most time"
+};
+
+struct largest_row {
+	struct group_cells group;
+	struct figures figures;
+};
+
+static const struct column total_columns[] = {
+	{ "count", "Count", CELL_COUNT, AT(largest_row, figures.count) },
+	{ "total_ns", "Total", CELL_DURATION, AT(largest_row, figures.total_ns) },
+	{ "outer_ns", "Outer", CELL_DURATION, AT(largest_row, figures.outer_ns) },
+	{ "avg_ns", "Avg", CELL_DURATION, AT(largest_row, figures.avg_ns) },
+	{ "max_ns", "Max", CELL_DURATION, AT(largest_row, figures.max_ns) },
+	{ "max_at_ns", "Max at", CELL_TIME, AT(largest_row, figures.max_at_ns) },
+	{ 0 },
 };
 
 /* Recursion counts once. */
@@ -26,23 +41,6 @@ static int compare_totals(const void *a, const void *b, void *data)
 			    total_of(&stats->tallies.items[left]));
 
 	return order ? order : groups_compare(&stats->groups, left, right);
-}
-
-static void add_cells(struct row *row, const struct stats *stats, const uint32_t *group)
-{
-	struct figures figures = group ? stats_figures(stats, group, 1) : (struct figures){ 0 };
-
-	row->count = 0;
-	columns_group(row, stats->groups.by, &stats->groups,
-		      group ? &stats->groups.keys.items[*group] : NULL, PLACE_IN_COLUMNS);
-	row_count(row, "count", "Count", figures.count);
-	row_duration(row, "total_ns", "Total", figures.total_ns);
-	if (stats->groups.selection->query->kinds & KINDS_OF_CALLS)
-		row_duration(row, "outer_ns", "Outer", figures.outer_ns);
-	row_duration(row, "avg_ns", "Avg", figures.avg_ns);
-	row_duration(row, "max_ns", "Max", figures.max_ns);
-	row_time(row, "max_at_ns", "Max at", figures.max_at_ns)->missing |=
-		model_info(stats->groups.selection->model)->time_unit == TIME_ABSENT;
 }
 
 static void write_line(struct session *session, const struct subject *subject,
@@ -69,9 +67,8 @@ static void write_table(struct session *session, const struct subject *subject, 
 {
 	size_t count = stats->groups.keys.count;
 	uint32_t *order = groups_in_order(&stats->groups);
-	struct output *out = session->out;
+	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct table table;
-	struct row row;
 
 	qsort_r(order, count, sizeof(*order), compare_totals, stats);
 	if (form == LARGEST_AS_SENTENCE) {
@@ -80,15 +77,17 @@ static void write_table(struct session *session, const struct subject *subject, 
 		free(order);
 		return;
 	}
-	if (out->format == FORMAT_TEXT && count && limit)
-		overview_write_section(out, headings[subject - subjects]);
-	add_cells(&row, stats, NULL);
-	if (out->format == FORMAT_CSV)
-		session_open_table(session, &table, &row);
-	else
-		table_open_nested(&table, out, subject->name);
+	group_columns(columns, session->question, stats->groups.by, PLACE_IN_COLUMNS);
+	columns_drop(columns_add(columns, total_columns, 0),
+		     subject->kinds & KINDS_OF_CALLS ? "" : "outer_ns");
+	table_open_part(&table, session->out, columns, subject->name, headings[subject - subjects]);
 	for (size_t i = 0; i < MIN(count, limit); i++) {
-		add_cells(&row, stats, &order[i]);
+		struct largest_row row = { group_cells(&stats->groups,
+						       &stats->groups.keys.items[order[i]]),
+					   stats_figures(stats, &order[i], 1) };
+
+		if (model_info(session->model)->time_unit == TIME_ABSENT)
+			row.figures.max_at_ns = TIME_NONE;
 		table_row(&table, &row);
 	}
 	table_close(&table);

@@ -1,6 +1,7 @@
 #include "report/summary_next_steps.h"
 
 #include "output/escape.h"
+#include "output/json.h"
 #include "output/paragraph.h"
 #include "session/overview.h"
 
@@ -44,7 +45,7 @@ static void write_for_people(struct steps *steps)
 	size_t widest = 0;
 	bool fits = true;
 
-	overview_write_section(out, "Next");
+	output_section(out, "Next");
 	for (size_t i = 0; i < steps->count; i++)
 		widest = MAX(widest, terminal_width(span_of(text_string(&steps->commands[i]))));
 	for (size_t i = 0; i < steps->count; i++)
@@ -66,14 +67,12 @@ static void write_for_people(struct steps *steps)
 
 static void write_json(struct steps *steps)
 {
-	struct text *out = &steps->session->out->text;
+	struct text lines = { 0 };
 
-	text_add(out, ", \"next\": [");
-	for (size_t i = 0; i < steps->count; i++) {
-		text_add(out, i ? ", " : "");
-		escape_for_json(out, text_string(&steps->commands[i]));
-	}
-	text_add_char(out, ']');
+	for (size_t i = 0; i < steps->count; i++)
+		text_printf(&lines, "%s\n", text_string(&steps->commands[i]));
+	json_add_lines(&steps->session->out->text, "next", text_string(&lines));
+	text_clear(&lines);
 }
 
 void next_steps_write(const struct session *session, const struct interval *worst)

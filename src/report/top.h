@@ -3,5 +3,5 @@
 
 #include "session/session.h"
 
-void top_columns(const struct question *question, struct row *row);
+void top_columns(const struct question *question, struct column *columns);
 bool report_top(struct session *session, struct error *err);

@@ -1,6 +1,6 @@
 sources += files(
   'caveats.c',
-  'columns.c',
+  'common_columns.c',
   'no_match.c',
   'open_waits.c',
   'overview.c',

@@ -1,7 +1,8 @@
 #include "session/open_waits.h"
 
+#include "output/json.h"
 #include "output/units.h"
-#include "session/columns.h"
+#include "session/common_columns.h"
 
 #define THREADS_NAMED 3
 
@@ -27,22 +28,35 @@ void open_waits_describe(const struct session *session, struct text *line)
 	}
 }
 
+struct open_wait_row {
+	const char *trace;
+	struct interval_cells interval;
+};
+
+static const struct column trace_column[] = {
+	{ "trace", NULL, CELL_TEXT, AT(open_wait_row, trace) },
+	{ 0 },
+};
+
 void open_waits_write_json(const struct session *session, struct text *out)
 {
 	const struct selection *selection = &session->selection;
+	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct labels labels = { 0 };
 
+	if (session->count > 1)
+		columns_add(columns, trace_column, 0);
+	interval_columns(columns, offsetof(struct open_wait_row, interval),
+			 session->question->subject);
 	text_add_char(out, '[');
 	for (size_t i = 0; i < selection->open_waits.count; i++) {
 		const struct open_wait *wait = &selection->open_waits.items[i];
-		struct row row = { 0 };
+		struct open_wait_row row = { session->members[wait->trace].name,
+					     interval_cells(session, wait->trace, &wait->interval,
+							    &labels) };
 
-		if (session->count > 1)
-			columns_trace(&row, "trace", NULL, selection, wait->trace);
-		columns_interval(&row, session->question, session->members[wait->trace].model,
-				 &wait->interval, &labels);
-		text_add(out, i ? ", {" : "{");
-		row_write_members(out, &row);
+		text_add(out, i ? ", " : "");
+		json_open_object(out, columns, &row);
 		text_add_char(out, '}');
 	}
 	text_add_char(out, ']');

@@ -1,6 +1,7 @@
 #include "session/overview.h"
 
 #include "output/escape.h"
+#include "output/json.h"
 #include "output/paragraph.h"
 #include "output/units.h"
 #include "session/caveats.h"
@@ -8,31 +9,55 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void overview_add_cells(const struct session *session, struct row *row)
+const struct column overview_columns[] = {
+	{ "format", NULL, CELL_TEXT, AT(overview, format) },
+	{ "variant", NULL, CELL_TEXT, AT(overview, variant) },
+	{ "kernel", NULL, CELL_TEXT, AT(overview, kernel) },
+	{ "clock", NULL, CELL_TEXT, AT(overview, clock) },
+	{ "cpus", NULL, CELL_COUNT, AT(overview, cpus) },
+	{ "start_ns", NULL, CELL_TIME, AT(overview, start_ns) },
+	{ "end_ns", NULL, CELL_TIME, AT(overview, end_ns) },
+	{ "events", NULL, CELL_COUNT, AT(overview, events) },
+	{ "threads", NULL, CELL_COUNT, AT(overview, threads) },
+	{ "lost_events", NULL, CELL_COUNT, AT(overview, lost_events) },
+	{ "lost_events_exact", NULL, CELL_FLAG, AT(overview, lost_events_exact) },
+	{ "gaps", NULL, CELL_COUNT, AT(overview, gaps) },
+	{ "left_out", NULL, CELL_COUNT, AT(overview, left_out) },
+	{ "contradictions", NULL, CELL_COUNT, AT(overview, contradictions) },
+	{ "wakes_missing", NULL, CELL_COUNT, AT(overview, wakes_missing) },
+	{ "out_of_order", NULL, CELL_COUNT, AT(overview, out_of_order) },
+	{ "not_understood", NULL, CELL_COUNT, AT(overview, not_understood) },
+	{ "damaged", NULL, CELL_FLAG, AT(overview, damaged) },
+	{ 0 },
+};
+
+struct overview overview_of(const struct session *session)
 {
 	const struct survey *survey = model_survey(session->model);
 	const struct quality *quality = model_quality(session->model);
 	const struct trace_info *info = model_info(session->model);
 	bool timed = session_has_nanoseconds(session);
 
-	row_text(row, "format", NULL, info->format);
-	row_text(row, "variant", NULL, info->variant);
-	row_text(row, "kernel", NULL, names_text(info->names, info->kernel));
-	row_text(row, "clock", NULL, names_text(info->names, info->clock));
-	row_id(row, "cpus", NULL, survey->cpus, 0);
-	row_time(row, "start_ns", NULL, timed ? survey->start_ns : TIME_NONE);
-	row_time(row, "end_ns", NULL, timed ? survey->end_ns : TIME_NONE);
-	row_count(row, "events", NULL, survey->events);
-	row_count(row, "threads", NULL, model_threads(session->model)->limit - 1);
-	row_count(row, "lost_events", NULL, survey->lost_events);
-	row_flag(row, "lost_events_exact", !survey->lost_more);
-	row_count(row, "gaps", NULL, survey->gaps.count);
-	row_count(row, "left_out", NULL, quality_left_out(quality));
-	row_count(row, "contradictions", NULL, quality->contradictions);
-	row_count(row, "wakes_missing", NULL, quality->unexplained);
-	row_count(row, "out_of_order", NULL, survey->late_events);
-	row_count(row, "not_understood", NULL, info->unread_records);
-	row_flag(row, "damaged", error_is_set(&info->damage));
+	return (struct overview){
+		.format = info->format,
+		.variant = info->variant,
+		.kernel = names_text(info->names, info->kernel),
+		.clock = names_text(info->names, info->clock),
+		.cpus = survey->cpus ? survey->cpus : COUNT_NONE,
+		.start_ns = timed ? survey->start_ns : TIME_NONE,
+		.end_ns = timed ? survey->end_ns : TIME_NONE,
+		.events = survey->events,
+		.threads = model_threads(session->model)->limit - 1,
+		.lost_events = survey->lost_events,
+		.lost_events_exact = !survey->lost_more,
+		.gaps = survey->gaps.count,
+		.left_out = quality_left_out(quality),
+		.contradictions = quality->contradictions,
+		.wakes_missing = quality->unexplained,
+		.out_of_order = survey->late_events,
+		.not_understood = info->unread_records,
+		.damaged = error_is_set(&info->damage),
+	};
 }
 
 void overview_describe(const struct session *session, struct text *line)
@@ -105,27 +130,13 @@ void overview_write(struct session *session)
 	text_clear(&lines);
 }
 
-void overview_write_section(struct output *out, const char *heading)
-{
-	text_add_char(&out->text, '\n');
-	output_heading(out, heading);
-}
-
 void overview_write_json_lines(const struct session *session, const char *key,
 			       void (*write_lines)(const struct session *, struct text *))
 {
-	struct text *out = &session->out->text;
 	struct text lines = { 0 };
 
 	write_lines(session, &lines);
-	text_string(&lines);
-	text_printf(out, ", \"%s\": [", key);
-	for (char *line = lines.items, *end; (end = strchr(line, '\n')); line = end + 1) {
-		*end = '\0';
-		text_add(out, line == lines.items ? "" : ", ");
-		escape_for_json(out, line);
-	}
-	text_add_char(out, ']');
+	json_add_lines(&session->out->text, key, text_string(&lines));
 	text_clear(&lines);
 }
 

@@ -3,7 +3,6 @@
 
 #include "aggregate/assertion.h"
 #include "aggregate/hist.h"
-#include "output/output.h"
 #include "query/subjects.h"
 
 #define NO_LIMIT SIZE_MAX
@@ -19,7 +18,6 @@ struct question {
 	int64_t cycles_per_second;
 	struct assertions assertions;
 	enum wait_origin origin;
-	enum output_format format;
 	unsigned jobs;
 	bool has_by;
 	bool by_cause;

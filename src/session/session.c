@@ -29,42 +29,57 @@ struct selection *session_select(struct session *session)
 	return &session->selection;
 }
 
-void session_add_facts(const struct session *session, struct row *row)
-{
-	uint64_t lost_events = 0;
-	uint64_t left_out = 0;
-	bool damaged = false;
+struct facts {
+	uint64_t lost_events;
+	uint64_t left_out;
+	bool damaged;
+	const char *open_waits;
+	int64_t lengths_ns[2];
+};
 
-	for (const struct member *member = session->members;
-	     member < session->members + session->count; member++) {
-		lost_events += model_survey(member->model)->lost_events;
-		left_out += quality_left_out(model_quality(member->model));
-		damaged |= error_is_set(&model_info(member->model)->damage);
+static const struct column fact_columns[] = {
+	{ "lost_events", NULL, CELL_COUNT, AT(facts, lost_events) },
+	{ "left_out", NULL, CELL_COUNT, AT(facts, left_out) },
+	{ "damaged", NULL, CELL_FLAG, AT(facts, damaged) },
+	{ "open_waits", NULL, CELL_JSON, AT(facts, open_waits) },
+	{ "before_ns", NULL, CELL_DURATION, AT(facts, lengths_ns[0]) },
+	{ "after_ns", NULL, CELL_DURATION, AT(facts, lengths_ns[1]) },
+	{ 0 },
+};
+
+void session_open_document(const struct session *session, bool with_lengths)
+{
+	struct facts facts = { .open_waits = session->open_waits.items };
+	struct column columns[COLUMN_LIMIT] = { 0 };
+
+	for (uint32_t trace = 0; trace < session->count; trace++) {
+		const struct model *model = session->members[trace].model;
+
+		facts.lost_events += model_survey(model)->lost_events;
+		facts.left_out += quality_left_out(model_quality(model));
+		facts.damaged |= error_is_set(&model_info(model)->damage);
+		facts.lengths_ns[trace > 0] = session->members[trace].length_ns;
 	}
-	row_count(row, "lost_events", NULL, lost_events);
-	row_count(row, "left_out", NULL, left_out);
-	row_flag(row, "damaged", damaged);
-	if (session->open_waits.count)
-		row_text(row, "open_waits", NULL, session->open_waits.items)->type = CELL_JSON;
+	columns_add(columns, fact_columns, 0);
+	columns_drop(columns, session->open_waits.count ? "" : "open_waits");
+	columns_drop(columns, with_lengths ? "" : "before_ns after_ns");
+	document_open(session->out, columns, &facts);
 }
 
 void session_open_table(const struct session *session, struct table *table,
-			const struct row *columns)
+			const struct column *columns)
 {
-	struct row about = { 0 };
-
-	session_add_facts(session, &about);
-	table_open(table, session->out, columns, &about);
+	if (session->out->format == FORMAT_JSON)
+		session_open_document(session, false);
+	table_open(table, session->out, columns);
 }
 
 void session_list(const struct session *session, const struct listing *listing, const char *sort,
 		  size_t limit)
 {
-	struct row columns = { 0 };
 	struct table table;
 
-	listing->fill(listing->data, listing->count, &columns);
-	session_open_table(session, &table, &columns);
+	session_open_table(session, &table, listing->columns);
 	table_list(&table, listing, sort, limit);
 	table_close(&table);
 }

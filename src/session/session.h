@@ -40,11 +40,12 @@ void session_focus(struct session *session, uint32_t trace);
 /* Call it once the query is final. */
 struct selection *session_select(struct session *session);
 
-/* What JSON gives beside the rows. */
-void session_add_facts(const struct session *session, struct row *row);
+/* Starts it with what JSON gives beside the rows. The lengths are those of the two traces of a
+ * diff. */
+void session_open_document(const struct session *session, bool with_lengths);
 /* Starts the command's table, with those facts. */
 void session_open_table(const struct session *session, struct table *table,
-			const struct row *columns);
+			const struct column *columns);
 /* The whole of a command's output. */
 void session_list(const struct session *session, const struct listing *listing, const char *sort,
 		  size_t limit);

@@ -1,7 +1,7 @@
 #include "why/advice.h"
 
+#include "output/actor_text.h"
 #include "output/units.h"
-#include "session/columns.h"
 #include "why/verdict.h"
 
 #include <inttypes.h>

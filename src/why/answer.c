@@ -11,22 +11,6 @@
 #define INDENT_LIMIT 5
 #define MARGIN "   "
 
-void columns_cause(struct row *row, const struct model *model, const struct cause *cause, actor by,
-		   struct text *label)
-{
-	struct cell *tid;
-
-	row_text(row, "cause", NULL, cause ? cause->name : NULL);
-	columns_holder(row, model, by ? &by : NULL, NULL, NULL);
-	tid = &row->cells[row->count - 2];
-	if (!cause || !cause->name_culprit)
-		return;
-	tid[0].missing = true;
-	label->count = 0;
-	tid[1].missing = !cause->name_culprit(label, by);
-	tid[1].text = text_string(label);
-}
-
 void answer_make(struct answer *answer, const struct history *history, const struct delay *delay,
 		 struct casebook *casebook)
 {
@@ -128,6 +112,21 @@ void answer_list_lines(const struct session *session, const struct diagnosis *di
 	text_clear(&what);
 }
 
+struct line_row {
+	int64_t from_ns;
+	int64_t length_ns;
+	double share;
+	const char *what;
+};
+
+static const struct column line_columns[] = {
+	{ NULL, "From", CELL_TIME, AT(line_row, from_ns), .blank = true },
+	{ NULL, "Time", CELL_DURATION, AT(line_row, length_ns) },
+	{ NULL, "Share", CELL_SHARE, AT(line_row, share) },
+	{ NULL, "", CELL_TEXT, AT(line_row, what) },
+	{ 0 },
+};
+
 struct timeline {
 	struct grid *grid;
 	int64_t span_ns;
@@ -138,15 +137,13 @@ static void write_line(void *owner, const struct answer_line *line)
 	const struct timeline *timeline = owner;
 	const struct finding *finding = line->finding;
 	struct text what = { 0 };
-	struct row row = { 0 };
 
 	text_add_repeated(&what, "  ", finding ? MIN(finding->longest.depth, INDENT_LIMIT) : 0);
 	text_add(&what, line->what);
-	row_time(&row, NULL, "From", finding ? finding->first_ns : TIME_NONE)->blank = !finding;
-	row_duration(&row, NULL, "Time", line->length_ns);
-	row_share(&row, NULL, "Share", line->length_ns, timeline->span_ns);
-	row_text(&row, NULL, "", text_string(&what));
-	grid_row(timeline->grid, &row);
+	grid_row(timeline->grid, line_columns,
+		 &(struct line_row){ finding ? finding->first_ns : TIME_NONE, line->length_ns,
+				     share_of(line->length_ns, timeline->span_ns),
+				     text_string(&what) });
 	text_clear(&what);
 }
 
@@ -189,67 +186,4 @@ void answer_write(const struct session *session, const struct answer *answer)
 			paragraph_write(&out->text, MARGIN, text_string(&notes[i]), SCREEN_WIDTH);
 		text_clear(&notes[i]);
 	}
-}
-
-static void add_circumstances(struct row *row, const struct model *model,
-			      const struct answer *answer)
-{
-	const struct diagnosis *diagnosis = &answer->diagnosis;
-	const struct threads *threads = model_threads(model);
-	bool counted = answer->recurrence.delays;
-
-	row_id(row, "queued", NULL, diagnosis->queued, 0);
-	row_add(row, "idle_cpus", NULL, CELL_PRIOS, false, (int64_t)diagnosis->idle_cpus.count)
-		->prios = diagnosis->idle_cpus.items;
-	row_id(row, "boosted_tid", NULL,
-	       diagnosis->boosted ? threads_at(threads, diagnosis->boosted)->tid : TID_NONE,
-	       TID_NONE);
-	row_count(row, "similar_delays", NULL, answer->recurrence.delays)->missing = !counted;
-	row_count(row, "recurrences", NULL, answer->recurrence.alike)->missing = !counted;
-}
-
-void answer_write_row(const struct session *session, const struct answer *answer,
-		      struct table *table)
-{
-	const struct model *model = session->model;
-	const struct names *names = model_info(model)->names;
-	const struct delay *delay = &answer->diagnosis.delay;
-	const struct part *main = &answer->diagnosis.main->longest;
-	const struct thread *victim = threads_at(model_threads(model), delay->thread);
-	struct text notes[NOTE_COUNT] = { 0 };
-	struct text verdict = { 0 };
-	struct text label = { 0 };
-	struct row row = { 0 };
-
-	verdict_write(&verdict, model, &answer->diagnosis, answer->mode);
-	answer_make_notes(model, answer, notes);
-	if (query_has_windows(&session->query) && session->selection.keeps_later)
-		columns_window(&row, &session->selection, delay->window);
-	row_count(&row, "answer", NULL, answer->number);
-	row_text(&row, "verdict", NULL, text_string(&verdict));
-	row_time(&row, "start_ns", NULL, delay->start_ns);
-	row_time(&row, "end_ns", NULL, delay->end_ns);
-	row_duration(&row, "duration_ns", NULL, delay->end_ns - delay->start_ns);
-	row_duration(&row, "waiting_ns", NULL, delay->waiting_ns);
-	row_flag(&row, "at_least", delay->open);
-	row_id(&row, "tid", NULL, victim->tid, TID_NONE);
-	row_text(&row, "comm", NULL, names_text(names, victim->comm));
-	row_id(&row, "waiter_tid", NULL, threads_at(model_threads(model), main->thread)->tid,
-	       TID_NONE);
-	row_flag(&row, "routine", answer->diagnosis.routine);
-	columns_cause(&row, model, main->cause, answer->diagnosis.routine ? ACTOR_NONE : main->by,
-		      &label);
-	row_duration(&row, "cause_ns", NULL, answer->diagnosis.main->total_ns);
-	row_flag(&row, "likely", main->likely || main->unsure_waker);
-	row_text(&row, "blocked_in", NULL, names_text(names, main->blocked_in));
-	add_circumstances(&row, model, answer);
-	row_text(&row, "remedy", NULL,
-		 notes[NOTE_REMEDY].count ? text_string(&notes[NOTE_REMEDY]) : NULL);
-	row_text(&row, "record", NULL,
-		 notes[NOTE_EVENTS].count ? text_string(&notes[NOTE_EVENTS]) : NULL);
-	table_row(table, &row);
-	for (size_t i = 0; i < NOTE_COUNT; i++)
-		text_clear(&notes[i]);
-	text_clear(&verdict);
-	text_clear(&label);
 }

@@ -1,7 +1,7 @@
 /* A diagnosis as people and scripts get it. */
 #pragma once
 
-#include "session/columns.h"
+#include "session/session.h"
 #include "why/verdict.h"
 
 struct answer {
@@ -44,9 +44,3 @@ void answer_write_verdict(const struct session *session, const struct answer *an
 			  const char *lead);
 /* For people: the verdict, the timeline and the advice. */
 void answer_write(const struct session *session, const struct answer *answer);
-/* For JSON: one row with all that. */
-void answer_write_row(const struct session *session, const struct answer *answer,
-		      struct table *table);
-/* The cause, by_tid and by_name. `model` is NULL for the columns alone. */
-void columns_cause(struct row *row, const struct model *model, const struct cause *cause, actor by,
-		   struct text *label);

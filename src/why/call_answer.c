@@ -2,12 +2,39 @@
 
 #include "output/paragraph.h"
 #include "output/units.h"
-#include "session/columns.h"
-#include "session/overview.h"
+#include "session/common_columns.h"
 
 #include <stdio.h>
 
 #define CALLEES_SHOWN 8
+
+struct call_row {
+	uint64_t answer;
+	struct interval_cells call;
+};
+
+static const struct column number_column[] = {
+	{ "answer", NULL, CELL_COUNT, AT(call_row, answer) },
+	{ 0 },
+};
+
+struct callee_row {
+	uint64_t answer;
+	const char *name;
+	struct callee callee;
+	double share;
+};
+
+static const struct column callee_columns[] = {
+	{ "answer", NULL, CELL_COUNT, AT(callee_row, answer) },
+	{ "name", NULL, CELL_TEXT, AT(callee_row, name) },
+	{ "count", NULL, CELL_COUNT, AT(callee_row, callee.calls) },
+	{ "total_ns", "Time", CELL_DURATION, AT(callee_row, callee.total_ns) },
+	{ NULL, "Share", CELL_SHARE, AT(callee_row, share) },
+	{ NULL, "Calls", CELL_COUNT, AT(callee_row, callee.calls), .blank = true },
+	{ NULL, "In", CELL_TEXT, AT(callee_row, name) },
+	{ 0 },
+};
 
 static const char *name_of(const struct session *session, name_id name)
 {
@@ -46,14 +73,12 @@ static void write_verdict(const struct session *session, const struct slow_call 
 static void write_line(struct grid *grid, const struct interval *call, const struct callee *callee,
 		       const char *what)
 {
-	struct row row = { 0 };
+	struct callee_row row = { 0, what, *callee,
+				  share_of(callee->total_ns, interval_length(call)) };
 
-	row_duration(&row, NULL, "Time", callee->total_ns);
-	row_share(&row, NULL, "Share", callee->total_ns, interval_length(call));
-	row_count(&row, NULL, "Calls", callee->calls)->blank = !callee->calls;
-	row_text(&row, NULL, "In", what);
+	row.callee.calls = callee->calls ? callee->calls : COUNT_NONE;
 	if (callee->total_ns > 0)
-		grid_row(grid, &row);
+		grid_row(grid, callee_columns, &row);
 }
 
 void call_answer_write(const struct session *session, const struct slow_call *slow, size_t number)
@@ -86,28 +111,26 @@ void call_answer_write(const struct session *session, const struct slow_call *sl
 void call_answer_write_json(const struct session *session, const struct slow_calls *slow)
 {
 	struct labels labels = { 0 };
+	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct table table;
 
-	table_open_nested(&table, session->out, "calls");
+	columns_add(columns, number_column, 0);
+	interval_columns(columns, offsetof(struct call_row, call), session->question->subject);
+	table_open_part(&table, session->out, columns, "calls", NULL);
 	for (size_t i = 0; i < slow->calls.count; i++) {
-		struct row row = { 0 };
+		struct call_row row = {
+			i + 1, interval_cells(session, 0, &slow->calls.items[i].call, &labels)
+		};
 
-		row_count(&row, "answer", NULL, i + 1);
-		columns_interval(&row, session->question, session->model,
-				 &slow->calls.items[i].call, &labels);
 		table_row(&table, &row);
 	}
 	table_close(&table);
-	table_open_nested(&table, session->out, "callees");
+	table_open_part(&table, session->out, callee_columns, "callees", NULL);
 	for (size_t i = 0; i < slow->calls.count; i++) {
 		for (size_t place = 0; place < slow->calls.items[i].callees.count; place++) {
 			const struct callee *callee = &slow->calls.items[i].callees.items[place];
-			struct row row = { 0 };
+			struct callee_row row = { i + 1, name_of(session, callee->name), *callee };
 
-			row_count(&row, "answer", NULL, i + 1);
-			row_text(&row, "name", NULL, name_of(session, callee->name));
-			row_count(&row, "count", NULL, callee->calls);
-			row_duration(&row, "total_ns", NULL, callee->total_ns);
 			table_row(&table, &row);
 		}
 	}

@@ -12,7 +12,6 @@ bool interval_question_init(struct interval_question *about, const struct questi
 										       FROM_WAKING,
 					       .limit = 1,
 					       .has_limit = true,
-					       .format = asked->format,
 					       .jobs = asked->jobs,
 					       .cycles_per_second = asked->cycles_per_second },
 					     { tid, tid },

@@ -1,6 +1,7 @@
 sources += files(
   'advice.c',
   'answer.c',
+  'answer_rows.c',
   'call_answer.c',
   'callees.c',
   'cause_totals.c',

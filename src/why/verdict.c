@@ -1,7 +1,7 @@
 #include "why/verdict.h"
 
+#include "output/actor_text.h"
 #include "output/units.h"
-#include "session/columns.h"
 
 /* Shares, in tenths, above which a sentence need not mention the rest. */
 #define NEARLY_ALL 8

@@ -2,13 +2,44 @@
 
 #include "output/paragraph.h"
 #include "output/units.h"
-#include "session/overview.h"
 #include "session/requirements.h"
-#include "why/answer.h"
+#include "why/answer_rows.h"
 #include "why/call_answer.h"
 #include "why/chosen_stretch.h"
 
 #define DEFAULT_LIMIT 3
+
+struct part_row {
+	struct window_cells window;
+	uint64_t answer;
+	struct part part;
+	int64_t duration_ns;
+	int32_t tid;
+	const char *comm;
+	struct cause_cells cause;
+	uint64_t depth;
+	bool likely;
+	const char *blocked_in;
+};
+
+static const struct column part_columns[] = {
+	{ "answer", NULL, CELL_COUNT, AT(part_row, answer) },
+	{ "start_ns", NULL, CELL_TIME, AT(part_row, part.start_ns) },
+	{ "end_ns", NULL, CELL_TIME, AT(part_row, part.end_ns) },
+	{ "duration_ns", NULL, CELL_DURATION, AT(part_row, duration_ns) },
+	{ "tid", NULL, CELL_TID, AT(part_row, tid) },
+	{ "comm", NULL, CELL_TEXT, AT(part_row, comm) },
+	{ 0 },
+};
+
+static const struct column place_columns[] = {
+	{ "cpu", NULL, CELL_CPU, AT(part_row, part.cpu) },
+	{ "depth", NULL, CELL_COUNT, AT(part_row, depth) },
+	{ "waiting", NULL, CELL_FLAG, AT(part_row, part.waits) },
+	{ "likely", NULL, CELL_FLAG, AT(part_row, likely) },
+	{ "blocked_in", NULL, CELL_TEXT, AT(part_row, blocked_in) },
+	{ 0 },
+};
 
 struct why {
 	struct part_taker rows;
@@ -24,39 +55,27 @@ struct why {
 	struct text label;
 };
 
-static void add_cells(struct row *row, struct why *why, const struct model *model,
-		      const struct part *part)
-{
-	const struct thread *thread = model ? threads_at(model_threads(model), part->thread) : NULL;
-	const struct names *names = model ? model_info(model)->names : NULL;
-
-	row->count = 0;
-	if (query_has_windows(&why->session->query))
-		columns_window(row, &why->session->selection,
-			       model ? why->stretches->items[why->number - 1].window : 0);
-	row_count(row, "answer", NULL, why->number);
-	row_time(row, "start_ns", NULL, part->start_ns);
-	row_time(row, "end_ns", NULL, part->end_ns);
-	row_duration(row, "duration_ns", NULL, part->end_ns - part->start_ns);
-	row_id(row, "tid", NULL, thread ? thread->tid : TID_NONE, TID_NONE);
-	row_text(row, "comm", NULL, thread ? names_text(names, thread->comm) : NULL);
-	columns_cause(row, model, part->cause, part->by, &why->label);
-	row_id(row, "cpu", NULL, part->cpu, CPU_NONE);
-	row_count(row, "depth", NULL, part->depth);
-	row_flag(row, "waiting", part->waits);
-	row_flag(row, "likely", part->likely || part->unsure_waker);
-	row_text(row, "blocked_in", NULL, names ? names_text(names, part->blocked_in) : NULL);
-}
-
 static void write_row(struct part_taker *rows, const struct part *part)
 {
 	struct why *why = (struct why *)rows;
-	struct row row;
+	const struct session *session = why->session;
+	const struct thread *thread = threads_at(model_threads(session->model), part->thread);
+	const struct names *names = model_info(session->model)->names;
+	struct part_row row = {
+		window_cells(&session->selection, why->stretches->items[why->number - 1].window),
+		why->number,
+		*part,
+		part->end_ns - part->start_ns,
+		thread->tid,
+		names_text(names, thread->comm),
+		cause_cells(session->model, part->cause, part->by, &why->label),
+		part->depth,
+		part->likely || part->unsure_waker,
+		names_text(names, part->blocked_in),
+	};
 
-	if (why->session->out->failure)
-		return;
-	add_cells(&row, why, why->session->model, part);
-	table_row(&why->table, &row);
+	if (!session->out->failure)
+		table_row(&why->table, &row);
 }
 
 static void write_rows(struct why *why)
@@ -70,10 +89,11 @@ static void write_rows(struct why *why)
 static void write_window(const struct session *session, int64_t window)
 {
 	struct text heading = { 0 };
-	struct row row = { 0 };
+	struct column columns[COLUMN_LIMIT] = { 0 };
+	struct window_cells cells = window_cells(&session->selection, window);
 
-	columns_window(&row, &session->selection, window);
-	grid_write_heading(session->out, &heading, &row);
+	window_columns(columns, 0, &session->query);
+	grid_write_heading(session->out, &heading, columns, &cells);
 	output_heading(session->out, text_string(&heading));
 	text_clear(&heading);
 }
@@ -139,8 +159,14 @@ static void write_why(struct why *why)
 {
 	const struct query *query = &why->session->query;
 	struct output *out = why->session->out;
-	struct row row = { 0 };
+	struct column answers[COLUMN_LIMIT] = { 0 };
+	struct column parts[COLUMN_LIMIT] = { 0 };
 
+	answer_columns(answers, why->session);
+	window_columns(parts, offsetof(struct part_row, window), query);
+	columns_add(parts, part_columns, 0);
+	cause_columns(parts, offsetof(struct part_row, cause));
+	columns_add(parts, place_columns, 0);
 	if (out->format == FORMAT_TEXT) {
 		write_answers(why);
 		if (why->mode != ASK_WORST)
@@ -149,20 +175,17 @@ static void write_why(struct why *why)
 		if (query->tids.count || query->comms.count || query->pids.count)
 			point_to(why, &why->delays->longest_block, "was blocked for", true);
 	} else if (out->format == FORMAT_JSON) {
-		session_add_facts(why->session, &row);
-		text_add_char(&out->text, '{');
-		row_write_members(&out->text, &row);
+		session_open_document(why->session, false);
 		if (why->slow)
 			call_answer_write_json(why->session, why->slow);
-		table_open_nested(&why->table, out, "answers");
+		table_open_part(&why->table, out, answers, "answers", NULL);
 		write_answers(why);
 		table_close(&why->table);
-		table_open_nested(&why->table, out, "rows");
+		table_open_part(&why->table, out, parts, "rows", NULL);
 		write_rows(why);
-		text_add(&out->text, "}\n");
+		document_close(out);
 	} else {
-		add_cells(&row, why, NULL, &(struct part){ 0 });
-		session_open_table(why->session, &why->table, &row);
+		session_open_table(why->session, &why->table, parts);
 		write_rows(why);
 	}
 }
@@ -234,8 +257,8 @@ bool why_report(struct session *session, struct error *err)
 	delays_init(&delays, session_select(session), &question->query,
 		    question_limit(question, DEFAULT_LIMIT));
 	delays_take_over_limits(&session->selection, &session->query);
-	delays.keeps_peers = why.mode == ASK_WORST &&
-			     (question->format == FORMAT_TEXT || question->format == FORMAT_JSON);
+	delays.keeps_peers = why.mode == ASK_WORST && (session->out->format == FORMAT_TEXT ||
+						       session->out->format == FORMAT_JSON);
 	ok = session_view(session, &delays.view, err) && session_check_holders(session, err) &&
 	     history_check(&delays.history, err) && choose_delays(&why, err);
 	if (ok)

@@ -1,7 +1,7 @@
 #include "why/causes/clause.h"
 
+#include "output/actor_text.h"
 #include "output/units.h"
-#include "session/columns.h"
 
 void clause_verb(const struct clause *clause, const char *verb)
 {

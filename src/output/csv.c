@@ -1,0 +1,38 @@
+#include "output/csv.h"
+
+#include "output/escape.h"
+
+static void write_cell(struct output *out, struct cell cell)
+{
+	struct text shown = { 0 };
+
+	if (cell.missing)
+		return;
+	if (cell.type != CELL_TEXT) {
+		cell_write_plain(&out->text, &cell, " ");
+	} else if (!out->terminal) {
+		escape_for_csv(&out->text, cell.text);
+	} else {
+		escape_for_terminal(&shown, cell.text);
+		escape_for_csv(&out->text, text_string(&shown));
+		text_clear(&shown);
+	}
+}
+
+void csv_write_line(struct output *out, const struct column *columns, const void *row)
+{
+	bool is_first = true;
+
+	for (; columns->size; columns++) {
+		if (!columns->key)
+			continue;
+		if (!is_first)
+			text_add_char(&out->text, ',');
+		is_first = false;
+		if (row)
+			write_cell(out, cell_read(columns, row));
+		else
+			text_add(&out->text, columns->key);
+	}
+	text_add_char(&out->text, '\n');
+}

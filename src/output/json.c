@@ -1,0 +1,47 @@
+#include "output/json.h"
+
+#include "output/escape.h"
+
+static void write_cell(struct text *out, struct cell cell)
+{
+	if (cell.missing) {
+		text_add(out, "null");
+	} else if (cell.type == CELL_TEXT) {
+		escape_for_json(out, cell.text);
+	} else if (cell.type == CELL_JSON) {
+		text_add(out, cell.text);
+	} else if (cell.type == CELL_LIST) {
+		text_add_char(out, '[');
+		cell_write_plain(out, &cell, ", ");
+		text_add_char(out, ']');
+	} else {
+		cell_write_plain(out, &cell, NULL);
+	}
+}
+
+void json_open_object(struct text *out, const struct column *columns, const void *row)
+{
+	for (const char *separator = "{\""; columns->size; columns++) {
+		if (!columns->key)
+			continue;
+		text_add(out, separator);
+		text_add(out, columns->key);
+		text_add(out, "\": ");
+		write_cell(out, cell_read(columns, row));
+		separator = ", \"";
+	}
+}
+
+void json_add_lines(struct text *out, const char *key, const char *lines)
+{
+	text_printf(out, ", \"%s\": [", key);
+	for (struct span rest = span_of(lines); !span_is_empty(rest);) {
+		struct span line = span_split(&rest, '\n');
+		char *string = alloc_string(line.start, span_length(line));
+
+		text_add(out, line.start == lines ? "" : ", ");
+		escape_for_json(out, string);
+		free(string);
+	}
+	text_add_char(out, ']');
+}

@@ -1,0 +1,263 @@
+#include "session/common_columns.h"
+
+static const char *text_of(const struct model *model, name_id name)
+{
+	return names_text(model_info(model)->names, name);
+}
+
+static const struct thread *thread_of(const struct model *model, uint32_t id, bool threadless)
+{
+	static const struct thread nobody = { .tid = TID_NONE, .pid = TID_NONE };
+
+	return threadless ? &nobody : threads_at(model_threads(model), id);
+}
+
+unsigned question_groups(const struct question *question, unsigned default_by)
+{
+	unsigned by = (question->has_by ? question->query.by : default_by) |
+		      (query_has_windows(&question->query) ? BY_WINDOW : 0);
+	bool is_of_one_trace = (by & (BY_THREAD | BY_PROCESS | BY_WINDOW)) || question->hist.blame;
+
+	return by | (question->paths.count > 1 && is_of_one_trace ? BY_TRACE : 0);
+}
+
+void labels_clear(struct labels *labels)
+{
+	text_clear(&labels->waker);
+	text_clear(&labels->holder);
+}
+
+void window_columns(struct column *columns, size_t offset, const struct query *query)
+{
+	const struct column all[] = {
+		{ "period", "Period", CELL_ID, AT(window_cells, period), .heading = true },
+		{ "period_name", "named", CELL_TEXT, AT(window_cells, span.name), true,
+		  .blank = true },
+		{ "window_start_ns", query->periods ? "from" : "From", CELL_TIME,
+		  AT(window_cells, span.start_ns), .heading = true },
+		{ "window_end_ns", "to", CELL_TIME, AT(window_cells, span.end_ns),
+		  .heading = true },
+		{ 0 },
+	};
+
+	if (query_has_windows(query))
+		columns_drop(columns_add(columns, all, offset),
+			     query->periods ? "" : "period period_name");
+}
+
+struct window_cells window_cells(const struct selection *selection, int64_t window)
+{
+	if (!query_has_windows(selection->query))
+		return (struct window_cells){ 0 };
+	return (struct window_cells){ window + 1, selection_window(selection, window) };
+}
+
+void group_columns(struct column *columns, const struct question *question, unsigned by,
+		   enum placing placing)
+{
+	const struct {
+		unsigned by;
+		struct column column;
+	} all[] = {
+		{ BY_TRACE,
+		  { "trace", "Trace", CELL_TEXT, AT(group_cells, trace), by & BY_WINDOW } },
+		{ BY_WINDOW },
+		{ BY_PROCESS, { "pid", "PID", CELL_TID, AT(group_cells, pid) } },
+		{ BY_PROCESS,
+		  { by & (BY_THREAD | BY_COMM) ? "process" : "comm", "Process", CELL_TEXT,
+		    AT(group_cells, process) } },
+		{ BY_THREAD, { "tid", "TID", CELL_TID, AT(group_cells, tid) } },
+		{ BY_THREAD | BY_COMM, { "comm", "Thread", CELL_TEXT, AT(group_cells, comm) } },
+		{ BY_NAME, { "name", "Name", CELL_TEXT, AT(group_cells, name) } },
+		{ BY_KIND, { "kind", "Kind", CELL_TEXT, AT(group_cells, kind) } },
+		{ BY_PRIO, { "prio", "Prio", CELL_PRIO, AT(group_cells, prio) } },
+		{ BY_CPU, { "cpu", "CPU", CELL_CPU, AT(group_cells, cpu) } },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(all); i++) {
+		struct column one[2] = { all[i].column };
+
+		one->heading |= placing != PLACE_IN_COLUMNS;
+		one->key = placing == PLACE_IN_HEADING_ONLY ? NULL : one->key;
+		if ((by & all[i].by) == BY_WINDOW)
+			window_columns(columns, offsetof(struct group_cells, window),
+				       &question->query);
+		else if (by & all[i].by)
+			columns_add(columns, one, 0);
+	}
+}
+
+struct group_cells group_cells(const struct groups *groups, const struct group_key *key)
+{
+	const struct selection *selection = groups->selection;
+	const struct thread *leader = NULL;
+	const struct thread *thread;
+	const struct model *model;
+
+	if (!key)
+		return (struct group_cells){ .window = { TIME_NONE, { TIME_NONE, TIME_NONE } },
+					     .pid = TID_NONE,
+					     .tid = TID_NONE,
+					     .prio = PRIO_NONE,
+					     .cpu = CPU_NONE };
+	model = selection_model(selection, key->trace);
+	thread = thread_of(model, key->thread, key->threadless);
+	if (groups->by & BY_PROCESS)
+		leader = threads_find(model_threads(model), key->pid);
+	return (struct group_cells){
+		.trace = groups->by & BY_TRACE ? selection->members[key->trace].name : NULL,
+		.window = groups->by & BY_WINDOW ? window_cells(selection, key->window) :
+						   (struct window_cells){ 0 },
+		.process = leader ? text_of(model, leader->comm) : NULL,
+		.comm = text_of(model, groups->by & BY_COMM ? key->comm : thread->comm),
+		.name = text_of(model, key->name),
+		.kind = key->kind < KIND_COUNT ? interval_kind_name(key->kind) : NULL,
+		.pid = key->threadless ? TID_NONE : key->pid,
+		.tid = thread->tid,
+		.prio = key->prio,
+		.cpu = key->cpu,
+	};
+}
+
+void interval_columns(struct column *columns, size_t offset, const struct subject *subject)
+{
+	bool of_threads = subject_is_of_threads(subject);
+	const struct column all[] = {
+		{ "start_ns", "Start", CELL_TIME, AT(interval_cells, start_ns) },
+		{ "end_ns", "End", CELL_TIME, AT(interval_cells, end_ns) },
+		{ "duration_ns", "Duration", CELL_DURATION, AT(interval_cells, duration_ns) },
+		{ "kind", "Kind", CELL_TEXT, AT(interval_cells, kind) },
+		{ "name", "Name", CELL_TEXT, AT(interval_cells, name) },
+		{ "tid", "TID", CELL_TID, AT(interval_cells, tid) },
+		{ "comm", "Thread", CELL_TEXT, AT(interval_cells, comm) },
+		{ "prio", "Prio", CELL_PRIO, AT(interval_cells, prio) },
+		{ "cpu", "CPU", CELL_CPU, AT(interval_cells, cpu) },
+		{ "waker_tid", NULL, CELL_TID, AT(interval_cells, waker_tid) },
+		{ "waker", NULL, CELL_TEXT, AT(interval_cells, waker) },
+		{ "waker_kind", NULL, CELL_TEXT, AT(interval_cells, waker_kind) },
+		{ "waker_certain", NULL, CELL_FLAG, AT(interval_cells, waker_certain) },
+		{ NULL, of_threads ? "Woken by" : NULL, CELL_TEXT,
+		  AT(interval_cells, waker_label) },
+		{ "self_ns", "Self", CELL_DURATION, AT(interval_cells, self_ns) },
+		{ "expected_ns", NULL, CELL_DURATION, AT(interval_cells, expected_ns) },
+		{ "predicted_ns", NULL, CELL_DURATION, AT(interval_cells, predicted_ns) },
+		{ "delay_ns", "Delay", CELL_DURATION, AT(interval_cells, delay_ns) },
+		{ "pid", NULL, CELL_TID, AT(interval_cells, pid) },
+		{ 0 },
+	};
+	struct column *own = columns_add(columns, all, offset);
+
+	columns_hide(own, of_threads ? "name self_ns" : "prio");
+	if (!of_threads)
+		columns_drop(own, "waker_tid waker waker_kind waker_certain");
+	if (!(subject->kinds & (KIND_BIT(KIND_RUNNING) | KINDS_OF_IRQS | KINDS_OF_CALLS)))
+		columns_drop(own, "self_ns");
+	if (subject == &subjects[SUBJECT_POWER])
+		columns_hide(own, "tid comm");
+	else
+		columns_drop(own, "expected_ns predicted_ns");
+	if (subject != &subjects[SUBJECT_IRQS])
+		columns_drop(own, "delay_ns");
+}
+
+/* `label` is NULL if no person will read the row. */
+static void add_waker(struct interval_cells *cells, const struct model *model, struct waker waker,
+		      struct text *label)
+{
+	if (actor_kind(waker.who) == ACTOR_THREAD && !waker.comm)
+		waker.comm = threads_at(model_threads(model), actor_id(waker.who))->first_comm;
+	cells->waker_tid = actor_tid(model, waker.who);
+	cells->waker = actor_name(model, waker.who, waker.comm);
+	cells->waker_kind = waker.who ? actor_kind_name(actor_kind(waker.who)) : NULL;
+	cells->waker_certain = (struct cell){ CELL_FLAG, !waker.who, .number = waker.certain };
+	if (!label || !waker.who)
+		return;
+	label->count = 0;
+	actor_describe(label, model, waker.who, waker.comm);
+	text_add(label, waker.certain ? "" : "?");
+	cells->waker_label = text_string(label);
+}
+
+struct interval_cells interval_cells(const struct session *session, uint32_t trace,
+				     const struct interval *interval, struct labels *labels)
+{
+	const struct model *model = session->members[trace].model;
+	const struct thread *thread = thread_of(model, interval->thread, interval->threadless);
+	bool timeless = model_info(model)->time_unit == TIME_ABSENT;
+	bool has_forecast = (interval->kind == KIND_IDLE || interval->kind == KIND_MISSED) &&
+			    interval->forecast.known;
+	struct interval_cells cells = {
+		.start_ns = timeless ? TIME_NONE : interval->start_ns,
+		.end_ns = timeless ? TIME_NONE : interval->end_ns,
+		.duration_ns = interval_length(interval),
+		.self_ns = interval->self_ns,
+		.expected_ns =
+			has_forecast ? interval->forecast.expected_us * NS_PER_US : TIME_NONE,
+		.predicted_ns =
+			has_forecast ? interval->forecast.predicted_us * NS_PER_US : TIME_NONE,
+		.delay_ns = interval->delay_ns,
+		.kind = interval_kind_name(interval->kind),
+		.name = text_of(model, interval->name),
+		.comm = text_of(model, interval->comm),
+		.tid = thread->tid,
+		.pid = thread->pid,
+		.prio = interval->prio,
+		.cpu = interval->cpu,
+	};
+
+	if (subject_is_of_threads(session->question->subject))
+		add_waker(&cells, model, interval->waker,
+			  session->out->format == FORMAT_TEXT ? &labels->waker : NULL);
+	return cells;
+}
+
+void holder_columns(struct column *columns, size_t offset, const char *title)
+{
+	const struct column all[] = {
+		{ "holder", NULL, CELL_TEXT, AT(holder_cells, kind) },
+		{ "by_tid", NULL, CELL_TID, AT(holder_cells, tid) },
+		{ "by_name", NULL, CELL_TEXT, AT(holder_cells, name) },
+		{ NULL, title, CELL_TEXT, AT(holder_cells, label) },
+		{ 0 },
+	};
+
+	columns_add(columns, all, offset);
+}
+
+struct holder_cells holder_cells(const struct model *model, const actor *holder, struct text *label)
+{
+	if (!holder)
+		return (struct holder_cells){ .tid = TID_NONE };
+	if (label) {
+		label->count = 0;
+		actor_describe(label, model, *holder, NAME_NONE);
+	}
+	return (struct holder_cells){ actor_kind_name(actor_kind(*holder)),
+				      actor_name(model, *holder, NAME_NONE),
+				      label ? text_string(label) : NULL,
+				      actor_tid(model, *holder) };
+}
+
+const struct column figure_columns[] = {
+	{ "count", "Count", CELL_COUNT, AT(figure_cells, of.count) },
+	{ "total_ns", "Total", CELL_DURATION, AT(figure_cells, of.total_ns) },
+	{ "min_ns", "Min", CELL_DURATION, AT(figure_cells, of.min_ns) },
+	{ "avg_ns", "Avg", CELL_DURATION, AT(figure_cells, of.avg_ns) },
+	{ "max_ns", "Max", CELL_DURATION, AT(figure_cells, of.max_ns) },
+	{ "max_at_ns", "Max at", CELL_TIME, AT(figure_cells, of.max_at_ns) },
+	{ "stdev_ns", "Stdev", CELL_DURATION, AT(figure_cells, of.stdev_ns) },
+	{ "p50_ns", "p50", CELL_DURATION, AT(figure_cells, percentiles[0]) },
+	{ "p99_ns", "p99", CELL_DURATION, AT(figure_cells, percentiles[1]) },
+	{ "p999_ns", "p99.9", CELL_DURATION, AT(figure_cells, percentiles[2]) },
+	{ "percentiles_exact", NULL, CELL_FLAG, AT(figure_cells, exact) },
+	{ 0 },
+};
+
+struct figure_cells figure_cells(struct figures figures)
+{
+	struct figure_cells cells = { figures, .exact = { CELL_FLAG, .number = figures.exact } };
+
+	for (size_t i = 0; i < PERCENTILE_COUNT; i++)
+		cells.percentiles[i] = cell_estimate(figures.percentiles_ns[i], figures.exact);
+	return cells;
+}

@@ -1,0 +1,136 @@
+#include "why/answer_rows.h"
+
+struct answer_row {
+	struct window_cells window;
+	struct delay delay;
+	struct cause_cells cause;
+	struct cell idle_cpus;
+	uint64_t answer;
+	uint64_t queued;
+	uint64_t similar_delays;
+	uint64_t recurrences;
+	int64_t duration_ns;
+	int64_t cause_ns;
+	const char *verdict;
+	const char *comm;
+	const char *blocked_in;
+	const char *remedy;
+	const char *record;
+	int32_t tid;
+	int32_t waiter_tid;
+	int32_t boosted_tid;
+	bool routine;
+	bool likely;
+};
+
+static const struct column delay_columns[] = {
+	{ "answer", NULL, CELL_COUNT, AT(answer_row, answer) },
+	{ "verdict", NULL, CELL_TEXT, AT(answer_row, verdict) },
+	{ "start_ns", NULL, CELL_TIME, AT(answer_row, delay.start_ns) },
+	{ "end_ns", NULL, CELL_TIME, AT(answer_row, delay.end_ns) },
+	{ "duration_ns", NULL, CELL_DURATION, AT(answer_row, duration_ns) },
+	{ "waiting_ns", NULL, CELL_DURATION, AT(answer_row, delay.waiting_ns) },
+	{ "at_least", NULL, CELL_FLAG, AT(answer_row, delay.open) },
+	{ "tid", NULL, CELL_TID, AT(answer_row, tid) },
+	{ "comm", NULL, CELL_TEXT, AT(answer_row, comm) },
+	{ "waiter_tid", NULL, CELL_TID, AT(answer_row, waiter_tid) },
+	{ "routine", NULL, CELL_FLAG, AT(answer_row, routine) },
+	{ 0 },
+};
+
+static const struct column advice_columns[] = {
+	{ "cause_ns", NULL, CELL_DURATION, AT(answer_row, cause_ns) },
+	{ "likely", NULL, CELL_FLAG, AT(answer_row, likely) },
+	{ "blocked_in", NULL, CELL_TEXT, AT(answer_row, blocked_in) },
+	{ "queued", NULL, CELL_COUNT, AT(answer_row, queued) },
+	{ "idle_cpus", NULL, CELL_LIST, AT(answer_row, idle_cpus) },
+	{ "boosted_tid", NULL, CELL_TID, AT(answer_row, boosted_tid) },
+	{ "similar_delays", NULL, CELL_COUNT, AT(answer_row, similar_delays) },
+	{ "recurrences", NULL, CELL_COUNT, AT(answer_row, recurrences) },
+	{ "remedy", NULL, CELL_TEXT, AT(answer_row, remedy) },
+	{ "record", NULL, CELL_TEXT, AT(answer_row, record) },
+	{ 0 },
+};
+
+void cause_columns(struct column *columns, size_t offset)
+{
+	static const struct column name[] = {
+		{ "cause", "Cause", CELL_TEXT, AT(cause_cells, name) },
+		{ 0 },
+	};
+
+	columns_add(columns, name, offset);
+	holder_columns(columns, offset + offsetof(struct cause_cells, by), "By");
+}
+
+struct cause_cells cause_cells(const struct model *model, const struct cause *cause, actor by,
+			       struct text *text)
+{
+	struct cause_cells cells = { cause->name, holder_cells(model, by ? &by : NULL, NULL) };
+
+	if (cause->name_culprit) {
+		text->count = 0;
+		cells.by.tid = TID_NONE;
+		cells.by.name = cause->name_culprit(text, by) ? text_string(text) : NULL;
+	}
+	return cells;
+}
+
+void answer_columns(struct column *columns, const struct session *session)
+{
+	if (session->selection.keeps_later)
+		window_columns(columns, offsetof(struct answer_row, window), &session->query);
+	columns_add(columns, delay_columns, 0);
+	cause_columns(columns, offsetof(struct answer_row, cause));
+	columns_add(columns, advice_columns, 0);
+}
+
+void answer_write_row(const struct session *session, const struct answer *answer,
+		      struct table *table)
+{
+	const struct model *model = session->model;
+	const struct threads *threads = model_threads(model);
+	const struct diagnosis *diagnosis = &answer->diagnosis;
+	const struct delay *delay = &diagnosis->delay;
+	const struct part *main = &diagnosis->main->longest;
+	bool counted = answer->recurrence.delays;
+	struct text notes[NOTE_COUNT] = { 0 };
+	struct text verdict = { 0 };
+	struct text label = { 0 };
+	struct answer_row row;
+
+	verdict_write(&verdict, model, diagnosis, answer->mode);
+	answer_make_notes(model, answer, notes);
+	row = (struct answer_row){
+		.delay = *delay,
+		.cause = cause_cells(model, main->cause, diagnosis->routine ? ACTOR_NONE : main->by,
+				     &label),
+		.idle_cpus = { CELL_LIST, .number = (int64_t)diagnosis->idle_cpus.count,
+			       .list = diagnosis->idle_cpus.items },
+		.answer = answer->number,
+		.queued = diagnosis->queued ? diagnosis->queued : COUNT_NONE,
+		.similar_delays = counted ? answer->recurrence.delays : COUNT_NONE,
+		.recurrences = counted ? answer->recurrence.alike : COUNT_NONE,
+		.duration_ns = delay->end_ns - delay->start_ns,
+		.cause_ns = diagnosis->main->total_ns,
+		.verdict = text_string(&verdict),
+		.comm = names_text(model_info(model)->names,
+				   threads_at(threads, delay->thread)->comm),
+		.blocked_in = names_text(model_info(model)->names, main->blocked_in),
+		.remedy = notes[NOTE_REMEDY].count ? text_string(&notes[NOTE_REMEDY]) : NULL,
+		.record = notes[NOTE_EVENTS].count ? text_string(&notes[NOTE_EVENTS]) : NULL,
+		.tid = threads_at(threads, delay->thread)->tid,
+		.waiter_tid = threads_at(threads, main->thread)->tid,
+		.boosted_tid = diagnosis->boosted ? threads_at(threads, diagnosis->boosted)->tid :
+						    TID_NONE,
+		.routine = diagnosis->routine,
+		.likely = main->likely || main->unsure_waker,
+	};
+	if (session->selection.keeps_later)
+		row.window = window_cells(&session->selection, delay->window);
+	table_row(table, &row);
+	for (size_t i = 0; i < NOTE_COUNT; i++)
+		text_clear(&notes[i]);
+	text_clear(&verdict);
+	text_clear(&label);
+}
