@@ -5,6 +5,7 @@ sources += files(
   'chart_intervals.c',
   'chart_lanes.c',
   'chart_pieces.c',
+  'json_values.c',
   'page_answer.c',
   'page_api.c',
   'page_file.c',

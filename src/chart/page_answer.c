@@ -1,9 +1,6 @@
 /* What why says of a stretch, for the page. */
+#include "chart/json_values.h"
 #include "chart/page_json.h"
-#include "output/escape.h"
-#include "output/units.h"
-
-#include <inttypes.h>
 
 /* Of a long path, the parts that are less than this share of it are not drawn. */
 #define PARTS_DRAWN 1000
@@ -11,14 +8,14 @@
 
 struct answer_writer {
 	struct part_taker taker;
-	struct text *out;
 	int64_t origin_ns;
 	const struct diagnosis *diagnosis;
 	bool is_long;
-	size_t written;
-	struct part latest;
-	struct text wakes[WAKES_DRAWN]; /* the latest ones, in a ring */
+	json_object *lines;
+	json_object *parts;
+	json_object *wakes; /* the latest ones, in a ring */
 	size_t wake_count;
+	struct part latest;
 };
 
 static uint32_t culprit_of(const struct part *part)
@@ -30,22 +27,21 @@ static void write_line(void *owner, const struct answer_line *line)
 {
 	struct answer_writer *writer = owner;
 	const struct finding *finding = line->finding;
+	json_object *part = NULL;
 
-	text_printf(writer->out,
-		    "%s{\"length\":%" PRId64 ",\"what\":", writer->written++ ? "," : "",
-		    line->length_ns);
-	view_write_words(writer->out, line->what);
 	if (finding)
-		text_printf(writer->out,
-			    ",\"part\":{\"start\":%" PRId64 ",\"end\":%" PRId64
-			    ",\"depth\":%u,\"thread\":%u,"
-			    "\"culprit\":%u,\"cpu\":%u,\"waits\":%s,\"main\":%s}",
-			    finding->first_ns - writer->origin_ns,
-			    finding->last_ns - writer->origin_ns, finding->longest.depth,
-			    finding->longest.thread, culprit_of(&finding->longest),
-			    finding->longest.cpu, finding->longest.waits ? "true" : "false",
-			    finding == writer->diagnosis->main ? "true" : "false");
-	text_add_char(writer->out, '}');
+		part = JSON_OBJECT(
+			{ "start", json_int(finding->first_ns - writer->origin_ns) },
+			{ "end", json_int(finding->last_ns - writer->origin_ns) },
+			{ "depth", json_int(finding->longest.depth) },
+			{ "thread", json_int(finding->longest.thread) },
+			{ "culprit", json_int(culprit_of(&finding->longest)) },
+			{ "cpu", json_int(finding->longest.cpu) },
+			{ "waits", json_object_new_boolean(finding->longest.waits) },
+			{ "main", json_object_new_boolean(finding == writer->diagnosis->main) });
+	json_object_array_add(writer->lines,
+			      JSON_OBJECT({ "length", json_int(line->length_ns) },
+					  { "what", json_words(line->what) }, { "part", part }));
 }
 
 static void write_part(struct part_taker *taker, const struct part *part)
@@ -53,20 +49,17 @@ static void write_part(struct part_taker *taker, const struct part *part)
 	struct answer_writer *writer = (struct answer_writer *)taker;
 	const struct delay *delay = &writer->diagnosis->delay;
 
-	if (part->depth < writer->latest.depth) {
-		struct text *wake = &writer->wakes[writer->wake_count++ % WAKES_DRAWN];
-
-		wake->count = 0;
-		text_printf(wake, "[%" PRId64 ",%u,%u]", part->start_ns - writer->origin_ns,
-			    writer->latest.thread, part->thread);
-	}
+	if (part->depth < writer->latest.depth)
+		json_object_array_put_idx(writer->wakes, writer->wake_count++ % WAKES_DRAWN,
+					  JSON_NUMBERS(part->start_ns - writer->origin_ns,
+						       writer->latest.thread, part->thread));
 	writer->latest = *part;
 	if (!writer->is_long ||
 	    part->end_ns - part->start_ns > (delay->end_ns - delay->start_ns) / PARTS_DRAWN)
-		text_printf(writer->out, "%s[%" PRId64 ",%" PRId64 ",%u,%u,%u,%d]",
-			    writer->written++ ? "," : "", part->start_ns - writer->origin_ns,
-			    part->end_ns - writer->origin_ns, part->thread, culprit_of(part),
-			    part->cpu, part->waits);
+		json_object_array_add(writer->parts,
+				      JSON_NUMBERS(part->start_ns - writer->origin_ns,
+						   part->end_ns - writer->origin_ns, part->thread,
+						   culprit_of(part), part->cpu, part->waits));
 }
 
 static void write_path(struct answer_writer *writer, const struct history *history,
@@ -77,38 +70,23 @@ static void write_path(struct answer_writer *writer, const struct history *histo
 	for (size_t i = 0; i < writer->diagnosis->findings.count; i++)
 		parts += writer->diagnosis->findings.items[i].parts;
 	writer->is_long = parts > PARTS_DRAWN;
-	writer->written = 0;
-	text_add(writer->out, ",\"parts\":[");
+	writer->parts = json_object_new_array();
+	writer->wakes = json_object_new_array();
 	path_walk(history, &writer->diagnosis->delay, detail, &writer->taker);
-	text_add(writer->out, "],\"wakes\":[");
-	for (size_t i = 0; i < MIN(writer->wake_count, WAKES_DRAWN); i++) {
-		text_printf(writer->out, "%s%s", i ? "," : "", text_string(&writer->wakes[i]));
-		text_clear(&writer->wakes[i]);
-	}
-	text_add_char(writer->out, ']');
 }
 
-static void write_sentences(struct text *out, const struct model *model,
-			    const struct answer *answer)
+static json_object *notes_of(const struct model *model, const struct answer *answer)
 {
+	json_object *list = json_object_new_array();
 	struct text notes[NOTE_COUNT] = { 0 };
-	struct text verdict = { 0 };
-	size_t written = 0;
 
-	verdict_write(&verdict, model, &answer->diagnosis, answer->mode);
-	text_add(out, "\"verdict\":");
-	view_write_words(out, text_string(&verdict));
-	text_clear(&verdict);
 	answer_make_notes(model, answer, notes);
-	text_add(out, ",\"notes\":[");
 	for (size_t i = 0; i < NOTE_COUNT; i++) {
-		if (notes[i].count) {
-			text_add(out, written++ ? "," : "");
-			view_write_words(out, text_string(&notes[i]));
-		}
+		if (notes[i].count)
+			json_object_array_add(list, json_words(text_string(&notes[i])));
 		text_clear(&notes[i]);
 	}
-	text_add_char(out, ']');
+	return list;
 }
 
 static const struct delay *find_ranked(const struct chart *chart, uint32_t thread, int64_t end_ns)
@@ -129,10 +107,9 @@ void view_write_answer(struct text *out, struct viewer *viewer, uint32_t thread,
 	const struct history *history = &chart->delays.history;
 	const struct delay *ranked = find_ranked(chart, thread, time_ns + 1);
 	struct answer answer = { .mode = ASK_WORST };
-	struct answer_writer writer = {
-		{ write_part }, out, chart->whole.start_ns, &answer.diagnosis
-	};
+	struct answer_writer writer = { { write_part }, chart->whole.start_ns, &answer.diagnosis };
 	struct delay delay = { start_ns, time_ns + 1, .thread = thread };
+	struct text verdict = { 0 };
 
 	if (start_ns != TIME_NONE)
 		answer.mode = ASK_PATH;
@@ -146,15 +123,18 @@ void view_write_answer(struct text *out, struct viewer *viewer, uint32_t thread,
 		return;
 	}
 	answer_make(&answer, history, &delay, ranked ? &viewer->casebook : NULL);
-	text_printf(out,
-		    "{\"question\":\"%s\",\"thread\":%u,\"start\":%" PRId64 ",\"end\":%" PRId64 ",",
-		    questions[answer.mode], thread, delay.start_ns - writer.origin_ns,
-		    delay.end_ns - writer.origin_ns);
-	write_sentences(out, history->model, &answer);
-	text_add(out, ",\"lines\":[");
+	writer.lines = json_object_new_array();
 	answer_list_lines(viewer->session, &answer.diagnosis, write_line, &writer);
-	text_add_char(out, ']');
 	write_path(&writer, history, why_mode_detail(answer.mode));
-	text_add_char(out, '}');
+	verdict_write(&verdict, history->model, &answer.diagnosis, answer.mode);
+	json_finish(out, JSON_OBJECT({ "question", json_words(questions[answer.mode]) },
+				     { "thread", json_int(thread) },
+				     { "start", json_int(delay.start_ns - writer.origin_ns) },
+				     { "end", json_int(delay.end_ns - writer.origin_ns) },
+				     { "verdict", json_words(text_string(&verdict)) },
+				     { "notes", notes_of(history->model, &answer) },
+				     { "lines", writer.lines }, { "parts", writer.parts },
+				     { "wakes", writer.wakes }));
+	text_clear(&verdict);
 	diagnosis_clear(&answer.diagnosis);
 }

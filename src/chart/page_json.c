@@ -1,260 +1,254 @@
 #include "chart/page_json.h"
 
 #include "chart/chart_intervals.h"
+#include "chart/json_values.h"
 #include "output/escape.h"
 #include "session/caveats.h"
 #include "session/no_match.h"
 #include "session/overview.h"
 
-#include <inttypes.h>
+#include <math.h>
 
 #define PER_MILLE 1000
 
-void view_write_words(struct text *out, const char *words)
-{
-	struct text shown = { 0 };
+#define TIMES(chart, start_ns_, end_ns_)                              \
+	{ "start", json_int((start_ns_) - (chart)->whole.start_ns) }, \
+	{                                                             \
+		"end", json_int((end_ns_) - (chart)->whole.start_ns)  \
+	}
 
-	escape_for_terminal(&shown, words ? words : "");
-	escape_for_json(out, text_string(&shown));
-	text_clear(&shown);
-}
-
-static void write_stretch(struct text *out, const struct chart *chart, int64_t start_ns,
-			  int64_t end_ns)
-{
-	text_printf(out, "\"start\":%" PRId64 ",\"end\":%" PRId64, start_ns - chart->whole.start_ns,
-		    end_ns - chart->whole.start_ns);
-}
-
-/* Its folder is left out, as a page may be passed on. */
-static void write_title(struct text *out, const char *path)
+/* Its folder is left out, as a page may be passed on. The caller frees it. */
+static char *title_of(const char *path)
 {
 	struct span name = span_of(path);
-	struct text word = { 0 };
 	const char *slash;
-	char *title;
 
 	while (span_length(name) > 1 && span_ends(name, "/"))
 		name.end--;
 	slash = memrchr(name.start, '/', span_length(name));
 	name.start = slash ? slash + 1 : name.start;
-	title = alloc_string(name.start, span_length(name));
-	text_add(out, "\"title\":");
-	view_write_words(out, strcmp(title, "-") == 0 ? "standard input" : title);
-	escape_for_shell(&word, title);
-	text_add(out, ",\"argument\":");
-	escape_for_json(out, text_string(&word));
-	text_clear(&word);
-	free(title);
+	return alloc_string(name.start, span_length(name));
 }
 
-static void write_about(struct text *out, struct viewer *viewer)
+static json_object *warnings_of(const struct session *session)
 {
-	struct session *session = viewer->session;
-	const struct chart *chart = viewer->chart;
+	json_object *warnings = json_object_new_array();
 	struct text lines = { 0 };
 
-	write_title(out, session->members->name);
-	overview_describe(session, &lines);
-	text_add(out, ",\"about\":");
-	view_write_words(out, text_string(&lines));
-	lines.count = 0;
 	caveats_write(session, &lines);
 	if (!session->selection.matched)
 		no_match_explain(session, &lines);
-	text_add(out, ",\"warnings\":[");
 	text_string(&lines);
 	for (char *line = lines.items, *end; (end = strchr(line, '\n')); line = end + 1) {
 		*end = '\0';
-		text_add(out, line == lines.items ? "" : ",");
-		view_write_words(out, line);
+		json_object_array_add(warnings, json_words(line));
 	}
-	text_printf(out, "],\"origin\":\"%" PRId64 "\",\"length\":%" PRId64 ",\"subject\":\"%s\"",
-		    chart->whole.start_ns, chart->whole.end_ns - chart->whole.start_ns,
-		    session->question->subject->many);
-	text_printf(out, ",\"fromTimer\":%s",
-		    session->question->origin == FROM_TIMER ? "true" : "false");
 	text_clear(&lines);
-	if (!session->query.begin.kind && !session->query.end.kind)
-		return;
-	text_add(out, ",\"window\":{");
-	write_stretch(out, chart, MAX(session->selection.begin_ns, chart->whole.start_ns),
-		      MIN(session->selection.clip_ns, chart->whole.end_ns));
-	text_add_char(out, '}');
+	return warnings;
 }
 
-static void write_lanes(struct text *out, struct chart *chart)
+static json_object *about_trace(const struct session *session, const struct chart *chart)
+{
+	char *title = title_of(session->members->name);
+	struct text argument = { 0 };
+	struct text origin = { 0 };
+	struct text about = { 0 };
+	json_object *window = NULL;
+	json_object *all;
+
+	escape_for_shell(&argument, title);
+	overview_describe(session, &about);
+	text_add_int(&origin, chart->whole.start_ns);
+	if (session->query.begin.kind || session->query.end.kind)
+		window = JSON_OBJECT(TIMES(chart,
+					   MAX(session->selection.begin_ns, chart->whole.start_ns),
+					   MIN(session->selection.clip_ns, chart->whole.end_ns)));
+	all = JSON_OBJECT(
+		{ "title", json_words(strcmp(title, "-") == 0 ? "standard input" : title) },
+		{ "argument", json_object_new_string(text_string(&argument)) },
+		{ "about", json_words(text_string(&about)) }, { "warnings", warnings_of(session) },
+		{ "origin", json_words(text_string(&origin)) },
+		{ "length", json_int(chart->whole.end_ns - chart->whole.start_ns) },
+		{ "subject", json_words(session->question->subject->many) },
+		{ "fromTimer", json_object_new_boolean(session->question->origin == FROM_TIMER) },
+		{ "window", window });
+	text_clear(&argument);
+	text_clear(&origin);
+	text_clear(&about);
+	free(title);
+	return all;
+}
+
+static json_object *add_array(json_object *object, const char *key)
+{
+	json_object *array = json_object_new_array();
+
+	json_object_object_add(object, key, array);
+	return array;
+}
+
+static void add_lanes(json_object *all, struct chart *chart)
 {
 	const struct threads *threads = model_threads(chart->selection->model);
 	struct chart_lanes *lanes = &chart->lanes;
-	uint64_t longest_wait_ns = 0;
+	json_object *list = add_array(all, "threads");
+	int64_t longest_wait_ns = 0;
 
-	text_add(out, ",\"threads\":[");
-	for (uint32_t id = 0; id < threads->limit; id++)
-		text_printf(out, "%s[%d,%d,%u]", id ? "," : "", threads_at(threads, id)->tid,
-			    threads_at(threads, id)->pid,
-			    chart_label(lanes, threads_at(threads, id)->comm));
-	text_add(out, "],\"lanes\":[");
+	for (uint32_t id = 0; id < threads->limit; id++) {
+		const struct thread *thread = threads_at(threads, id);
+
+		json_object_array_add(list, JSON_NUMBERS(thread->tid, thread->pid,
+							 chart_label(lanes, thread->comm)));
+	}
+	list = add_array(all, "lanes");
 	for (size_t lane = 0; lane < lanes->keys.count; lane++) {
 		const struct lane_key *key = &lanes->keys.items[lane];
 		const struct fold *whole = lanes_whole(lanes->lanes, (uint32_t)lane);
+		json_object *entry = JSON_NUMBERS(
+			0, key->subject, key->state ? key->state : key->place, whole->star_who);
 
-		text_printf(out, "%s[\"%s\",%u,%u,%u]", lane ? "," : "", look_name(key->look),
-			    key->subject, key->state ? key->state : key->place, whole->star_who);
+		json_object_array_put_idx(entry, 0, json_words(look_name(key->look)));
+		json_object_array_add(list, entry);
 		if (key->look == LOOK_STATES)
-			longest_wait_ns = MAX(longest_wait_ns, whole->star_length_ns);
+			longest_wait_ns = MAX(longest_wait_ns, (int64_t)whole->star_length_ns);
 	}
-	text_printf(out, "],\"longestWait\":%" PRIu64 ",\"labels\":[\"\"", longest_wait_ns);
-	for (size_t i = 0; i < lanes->labels.count; i++) {
-		text_add_char(out, ',');
-		view_write_words(out, names_text(lanes->names, lanes->labels.items[i]));
-	}
-	text_add_char(out, ']');
+	json_object_object_add(all, "longestWait", json_int(longest_wait_ns));
+	list = add_array(all, "labels");
+	json_object_array_add(list, json_words(""));
+	for (size_t i = 0; i < lanes->labels.count; i++)
+		json_object_array_add(list,
+				      json_words(names_text(lanes->names, lanes->labels.items[i])));
 }
 
-static void write_gaps(struct text *out, const struct chart *chart)
+static void add_gaps(json_object *list, const struct chart *chart)
 {
 	size_t count;
 	const struct gap *gaps = model_gaps(chart->selection->model, &count);
 
-	text_add(out, ",\"gaps\":[");
-	for (size_t i = 0; i < count; i++) {
-		text_printf(out, "%s{\"cpu\":%u,", i ? "," : "",
-			    gaps[i].kind == LOSS_USER_SPACE ? CPU_NONE : gaps[i].cpu);
-		write_stretch(out, chart, gaps[i].start_ns, gaps[i].end_ns);
-		text_add_char(out, '}');
-	}
-	text_add_char(out, ']');
+	for (size_t i = 0; i < count; i++)
+		json_object_array_add(
+			list, JSON_OBJECT({ "cpu", json_int(gaps[i].kind == LOSS_USER_SPACE ?
+								    CPU_NONE :
+								    gaps[i].cpu) },
+					  TIMES(chart, gaps[i].start_ns, gaps[i].end_ns)));
 }
 
 /* How busy the CPUs were or, where that is not known, how dense the events are. */
-static void write_overview(struct text *out, struct chart *chart)
+static json_object *load_overview(struct chart *chart)
 {
 	double loads[OVERVIEW_STEPS] = { 0 };
 	bool of_cpus = chart_measure_load(chart, loads);
+	int64_t per_mille[OVERVIEW_STEPS];
+	int64_t longest_ns[OVERVIEW_STEPS];
 
-	text_printf(out, ",\"overview\":{\"step\":%" PRId64 ",\"ofCpus\":%s,\"loads\":[",
-		    chart->step_ns, of_cpus ? "true" : "false");
-	for (size_t step = 0; step < OVERVIEW_STEPS; step++)
-		text_printf(out, "%s%.0f", step ? "," : "", loads[step] * PER_MILLE);
-	text_add(out, "],\"longest\":[");
-	for (size_t step = 0; step < OVERVIEW_STEPS; step++)
-		text_printf(out, "%s%" PRId64, step ? "," : "", chart->steps[step].longest_ns);
-	text_add(out, "]}");
+	for (size_t step = 0; step < OVERVIEW_STEPS; step++) {
+		per_mille[step] = llrint(loads[step] * PER_MILLE);
+		longest_ns[step] = chart->steps[step].longest_ns;
+	}
+	return JSON_OBJECT({ "step", json_int(chart->step_ns) },
+			   { "ofCpus", json_object_new_boolean(of_cpus) },
+			   { "loads", json_numbers(per_mille, OVERVIEW_STEPS) },
+			   { "longest", json_numbers(longest_ns, OVERVIEW_STEPS) });
 }
 
-static void write_place(struct text *out, struct chart *chart, const struct interval *interval)
+static json_object *place_of(struct chart *chart, const struct interval *interval)
 {
 	uint32_t lane = 0;
 
 	chart_find_lane(&chart->lanes, chart_key_of(&chart->lanes, interval), &lane);
-	text_printf(out, "\"lane\":%d,", (int)lane);
-	write_stretch(out, chart, interval->start_ns, interval->end_ns);
+	return JSON_OBJECT({ "lane", json_int((int)lane) },
+			   TIMES(chart, interval->start_ns, interval->end_ns));
 }
 
-static void write_histogram(struct text *out, struct chart *chart)
+static void add_histogram(json_object *list, struct chart *chart)
 {
 	uint32_t first = 0;
 	uint32_t end = 0;
 
 	if (chart->hist.by_group.count)
 		hist_range(&chart->hist, 0, &first, &end);
-	text_add(out, ",\"histogram\":[");
 	for (uint32_t i = first; i < end; i++) {
 		struct bucket bucket = hist_bucket(&chart->hist, 0, i);
 
-		text_printf(out, "%s{\"low\":%" PRId64 ",\"high\":%" PRId64 ",\"count\":%" PRIu64,
-			    i > first ? "," : "", bucket.low_ns, bucket.high_ns, bucket.count);
-		if (bucket.count) {
-			text_add(out, ",\"longest\":{");
-			write_place(out, chart, &chart->longest.items[i]);
-			text_add_char(out, '}');
-		}
-		text_add_char(out, '}');
+		json_object_array_add(
+			list,
+			JSON_OBJECT({ "low", json_int(bucket.low_ns) },
+				    { "high", json_int(bucket.high_ns) },
+				    { "count", json_int((int64_t)bucket.count) },
+				    { "longest", bucket.count ?
+							 place_of(chart, &chart->longest.items[i]) :
+							 NULL }));
 	}
-	text_add_char(out, ']');
 }
 
-static void write_delay(struct text *out, struct chart *chart, const struct delay *delay)
+/* An entry in the list of the worst. It clears the words. */
+static json_object *worst_entry(json_object *place, int64_t length_ns, struct text *name,
+				struct text *cause)
+{
+	json_object_object_add(place, "length", json_int(length_ns));
+	json_object_object_add(place, "name", json_words(text_string(name)));
+	json_object_object_add(place, "cause", json_words(text_string(cause)));
+	text_clear(name);
+	text_clear(cause);
+	return place;
+}
+
+static json_object *delay_entry(struct chart *chart, const struct delay *delay)
 {
 	const struct model *model = chart->selection->model;
+	struct interval interval = { delay->start_ns, delay->end_ns, .thread = delay->thread };
 	struct diagnosis diagnosis;
-	struct text words = { 0 };
+	struct text cause = { 0 };
+	struct text name = { 0 };
 
-	write_place(out, chart,
-		    &(struct interval){ delay->start_ns, delay->end_ns, .thread = delay->thread });
-	text_printf(out, ",\"length\":%" PRId64 ",\"name\":", delay->waiting_ns);
-	verdict_name(&words, model, delay->thread);
-	view_write_words(out, text_string(&words));
-	words.count = 0;
+	verdict_name(&name, model, delay->thread);
 	diagnosis_make(&diagnosis, &chart->delays.history, delay, PATH_OF_WAITING);
 	if (diagnosis.routine) {
-		text_add(&words, "the wake-up itself");
+		text_add(&cause, "the wake-up itself");
 	} else if (diagnosis.main) {
 		if (diagnosis.main->longest.depth) {
-			verdict_name(&words, model, diagnosis.main->longest.thread);
-			text_add_char(&words, ' ');
+			verdict_name(&cause, model, diagnosis.main->longest.thread);
+			text_add_char(&cause, ' ');
 		}
-		verdict_describe(&words, model, diagnosis.main);
+		verdict_describe(&cause, model, diagnosis.main);
 	}
-	text_add(out, ",\"cause\":");
-	view_write_words(out, text_string(&words));
 	diagnosis_clear(&diagnosis);
-	text_clear(&words);
+	return worst_entry(place_of(chart, &interval), delay->waiting_ns, &name, &cause);
 }
 
-static void write_longest(struct text *out, struct chart *chart, const struct interval *interval)
+static json_object *interval_entry(struct chart *chart, const struct interval *interval)
 {
-	const struct model *model = chart->selection->model;
-	struct text words = { 0 };
+	struct text cause = { 0 };
+	struct text name = { 0 };
 
-	write_place(out, chart, interval);
-	text_printf(out, ",\"length\":%" PRId64 ",\"name\":", interval_length(interval));
-	view_write_words(out, interval->name ? names_text(chart->lanes.names, interval->name) :
-					       interval_kind_name(interval->kind));
+	text_add(&name, interval->name ? names_text(chart->lanes.names, interval->name) :
+					 interval_kind_name(interval->kind));
 	if (interval->thread)
-		verdict_name(&words, model, interval->thread);
+		verdict_name(&cause, chart->selection->model, interval->thread);
 	else if (interval->cpu != CPU_NONE)
-		text_printf(&words, "CPU %u", interval->cpu);
-	text_add(out, ",\"cause\":");
-	view_write_words(out, text_string(&words));
-	text_clear(&words);
-}
-
-static void write_worst(struct text *out, struct chart *chart)
-{
-	const struct top_list *longest = chart->top.lists.count ? chart->top.lists.items : NULL;
-
-	text_add(out, ",\"worst\":[");
-	for (size_t i = 0; i < (longest ? longest->count : chart->delays.worst.count); i++) {
-		text_add(out, i ? ",{" : "{");
-		if (longest)
-			write_longest(out, chart, &longest->items[i].interval);
-		else
-			write_delay(out, chart, &chart->delays.worst.items[i]);
-		text_add_char(out, '}');
-	}
-	text_add_char(out, ']');
+		text_printf(&cause, "CPU %u", interval->cpu);
+	return worst_entry(place_of(chart, interval), interval_length(interval), &name, &cause);
 }
 
 void view_write_chart(struct text *out, struct viewer *viewer, const struct grain *detail)
 {
-	text_add_char(out, '{');
-	write_about(out, viewer);
-	write_gaps(out, viewer->chart);
-	write_overview(out, viewer->chart);
-	write_histogram(out, viewer->chart);
-	write_worst(out, viewer->chart);
-	write_lanes(out, viewer->chart);
-	if (detail) {
-		text_add(out, ",\"detail\":[");
-		for (size_t i = 0; i < detail->exact_count; i++) {
-			text_add(out, i ? ",{" : "{");
-			write_stretch(out, viewer->chart, detail->exact[i].start_ns,
-				      detail->exact[i].end_ns);
-			text_add_char(out, '}');
-		}
-		text_add_char(out, ']');
-	}
-	text_add_char(out, '}');
+	struct chart *chart = viewer->chart;
+	const struct top_list *longest = chart->top.lists.count ? chart->top.lists.items : NULL;
+	json_object *all = about_trace(viewer->session, chart);
+	json_object *list;
+
+	add_gaps(add_array(all, "gaps"), chart);
+	json_object_object_add(all, "overview", load_overview(chart));
+	add_histogram(add_array(all, "histogram"), chart);
+	list = add_array(all, "worst");
+	for (size_t i = 0; i < (longest ? longest->count : chart->delays.worst.count); i++)
+		json_object_array_add(list,
+				      longest ? interval_entry(chart, &longest->items[i].interval) :
+						delay_entry(chart, &chart->delays.worst.items[i]));
+	add_lanes(all, chart);
+	list = detail ? add_array(all, "detail") : NULL;
+	for (size_t i = 0; detail && i < detail->exact_count; i++)
+		json_object_array_add(list, JSON_OBJECT(TIMES(chart, detail->exact[i].start_ns,
+							      detail->exact[i].end_ns)));
+	json_finish(out, all);
 }

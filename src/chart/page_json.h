@@ -13,6 +13,3 @@ void view_write_chart(struct text *out, struct viewer *viewer, const struct grai
  */
 void view_write_answer(struct text *out, struct viewer *viewer, uint32_t thread, int64_t start_ns,
 		       int64_t time_ns);
-
-/* A name as people see it, with its quotes. */
-void view_write_words(struct text *out, const char *words);

@@ -1,0 +1,40 @@
+#include "chart/json_values.h"
+
+#include "output/escape.h"
+
+json_object *json_members(const struct json_member *members)
+{
+	json_object *object = json_object_new_object();
+
+	for (; members->key; members++)
+		if (members->value)
+			json_object_object_add_ex(object, members->key, members->value,
+						  JSON_C_OBJECT_KEY_IS_CONSTANT);
+	return object;
+}
+
+json_object *json_numbers(const int64_t *numbers, size_t count)
+{
+	json_object *array = json_object_new_array_ext((int)count);
+
+	for (size_t i = 0; i < count; i++)
+		json_object_array_add(array, json_int(numbers[i]));
+	return array;
+}
+
+json_object *json_words(const char *words)
+{
+	struct text shown = { 0 };
+	json_object *string;
+
+	escape_for_terminal(&shown, words ? words : "");
+	string = json_object_new_string(text_string(&shown));
+	text_clear(&shown);
+	return string;
+}
+
+void json_finish(struct text *out, json_object *value)
+{
+	text_add(out, json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
+	json_object_put(value);
+}

@@ -1,0 +1,27 @@
+/* Short ways to build the page's JSON with json-c. Each takes over the values that it is given. */
+#pragma once
+
+#include "base/text.h"
+
+#include <json-c/json.h>
+
+struct json_member {
+	const char *key;    /* a literal */
+	json_object *value; /* NULL leaves the member out */
+};
+
+#define JSON_OBJECT(...) json_members((struct json_member[]){ __VA_ARGS__, { NULL } })
+#define JSON_NUMBERS(...) \
+	json_numbers((int64_t[]){ __VA_ARGS__ }, COUNT_OF(((int64_t[]){ __VA_ARGS__ })))
+
+json_object *json_members(const struct json_member *members);
+json_object *json_numbers(const int64_t *numbers, size_t count);
+/* A name or a sentence, escaped as people see it. */
+json_object *json_words(const char *words);
+/* Writes the value, or null, and frees it. */
+void json_finish(struct text *out, json_object *value);
+
+static inline json_object *json_int(int64_t number)
+{
+	return json_object_new_int64(number);
+}
