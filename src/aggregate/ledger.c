@@ -31,18 +31,18 @@ static void add_note(struct ledger *ledger, uint32_t account, uint16_t cpu, size
 		     size_t end)
 {
 	uint64_t key = (uint64_t)account << 16 | cpu;
-	uint32_t position = map_get(&ledger->page_positions, key);
-	struct ledger_page *page;
+	uint32_t position = map_get(&ledger->batch_positions, key);
+	struct blame_batch *batch;
 
 	if (!position) {
-		ARRAY_PUSH(&ledger->pages, (struct ledger_page){ account, 0, cpu });
-		position = (uint32_t)ledger->pages.count;
-		map_put(&ledger->page_positions, key, position);
+		ARRAY_PUSH(&ledger->batches, (struct blame_batch){ account, 0, cpu });
+		position = (uint32_t)ledger->batches.count;
+		map_put(&ledger->batch_positions, key, position);
 	}
-	page = &ledger->pages.items[position - 1];
+	batch = &ledger->batches.items[position - 1];
 	ARRAY_PUSH(&ledger->notes,
-		   (struct ledger_note){ (uint32_t)first, (uint32_t)end, page->latest });
-	page->latest = (uint32_t)ledger->notes.count;
+		   (struct ledger_note){ (uint32_t)first, (uint32_t)end, batch->latest });
+	batch->latest = (uint32_t)ledger->notes.count;
 }
 
 static void add_leg(struct ledger *ledger, const struct holders *holders, uint32_t account,
@@ -80,8 +80,8 @@ void ledger_add(struct ledger *ledger, const struct holders *holders, uint32_t a
 	}
 }
 
-static void settle_page(struct ledger *ledger, const struct ledger_page *page,
-			const struct slice *slices)
+static void settle_batch(struct ledger *ledger, const struct blame_batch *batch,
+			 const struct slice *slices)
 {
 	const struct ledger_note *notes = ledger->notes.items;
 	uint32_t first = UINT32_MAX;
@@ -89,19 +89,19 @@ static void settle_page(struct ledger *ledger, const struct ledger_page *page,
 	uint32_t end = 0;
 	int64_t waiting = 0;
 
-	for (uint32_t at = page->latest; at; at = notes[at - 1].earlier) {
+	for (uint32_t at = batch->latest; at; at = notes[at - 1].earlier) {
 		first = MIN(first, notes[at - 1].first);
 		end = MAX(end, notes[at - 1].end);
 		replay_cost += notes[at - 1].end - notes[at - 1].first;
 	}
 	if (replay_cost <= end - first) {
-		for (uint32_t at = page->latest; at; at = notes[at - 1].earlier)
-			replay(ledger, page->account, slices + notes[at - 1].first,
+		for (uint32_t at = batch->latest; at; at = notes[at - 1].earlier)
+			replay(ledger, batch->account, slices + notes[at - 1].first,
 			       slices + notes[at - 1].end);
 		return;
 	}
 	ARRAY_EXTEND(&ledger->marks, (size_t)end + 1);
-	for (uint32_t at = page->latest; at; at = notes[at - 1].earlier) {
+	for (uint32_t at = batch->latest; at; at = notes[at - 1].earlier) {
 		ledger->marks.items[notes[at - 1].first]++;
 		ledger->marks.items[notes[at - 1].end]--;
 	}
@@ -113,18 +113,18 @@ static void settle_page(struct ledger *ledger, const struct ledger_page *page,
 		if (__builtin_mul_overflow(waiting, slices[i + 1].start_ns - slices[i].start_ns,
 					   &held_ns))
 			held_ns = INT64_MAX;
-		charge(ledger, page->account, slices[i].holder, held_ns);
+		charge(ledger, batch->account, slices[i].holder, held_ns);
 	}
 	ledger->marks.items[end] = 0;
 }
 
 void ledger_flush(struct ledger *ledger, const struct holders *holders)
 {
-	for (size_t i = 0; i < ledger->pages.count; i++)
-		settle_page(ledger, &ledger->pages.items[i],
-			    holders->cpus[ledger->pages.items[i].cpu].items);
-	ledger->notes.count = ledger->pages.count = 0;
-	map_clear(&ledger->page_positions);
+	for (size_t i = 0; i < ledger->batches.count; i++)
+		settle_batch(ledger, &ledger->batches.items[i],
+			     holders->cpus[ledger->batches.items[i].cpu].items);
+	ledger->notes.count = ledger->batches.count = 0;
+	map_clear(&ledger->batch_positions);
 }
 
 int actors_compare(const struct names *names, actor a, actor b)
@@ -186,9 +186,9 @@ void ledger_clear(struct ledger *ledger)
 {
 	free(ledger->shares.items);
 	free(ledger->notes.items);
-	free(ledger->pages.items);
+	free(ledger->batches.items);
 	free(ledger->marks.items);
 	map_clear(&ledger->share_positions);
-	map_clear(&ledger->page_positions);
+	map_clear(&ledger->batch_positions);
 	*ledger = (struct ledger){ 0 };
 }

@@ -22,7 +22,7 @@ struct ledger_note {
 	uint32_t earlier; /* the same account's and CPU's note before this, plus one */
 };
 
-struct ledger_page {
+struct blame_batch {
 	uint32_t account;
 	uint32_t latest; /* note, plus one */
 	uint16_t cpu;
@@ -33,8 +33,8 @@ struct ledger {
 	ARRAY(struct share) shares;
 	struct map share_positions;
 	ARRAY(struct ledger_note) notes;
-	ARRAY(struct ledger_page) pages;
-	struct map page_positions;
+	ARRAY(struct blame_batch) batches;
+	struct map batch_positions;
 	ARRAY(int32_t) marks;
 };
 

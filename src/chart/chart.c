@@ -23,7 +23,7 @@ static void observer_state(struct observer *observer, const struct interval *int
 	struct chart *chart = chart_of(observer);
 
 	chart->delays.observer.state(&chart->delays.observer, interval, due_ns);
-	chart_add_state(&chart->lanes, interval, CPU_NONE);
+	chart_add_state(&chart->tracks, interval, CPU_NONE);
 }
 
 static void observer_wait(struct observer *observer, const struct interval *interval,
@@ -33,12 +33,12 @@ static void observer_wait(struct observer *observer, const struct interval *inte
 	int64_t delay_start_ns;
 
 	chart->delays.observer.wait(&chart->delays.observer, interval, route, times);
-	chart_add_state(&chart->lanes, interval, times->wake_cpu);
+	chart_add_state(&chart->tracks, interval, times->wake_cpu);
 	queues_add(&chart->queues, times->woken_ns, route);
 	delay_start_ns = delays_start_of(&chart->delays, interval).time_ns;
 	if (delay_start_ns != interval->start_ns)
 		store_add(chart->delays.history.store, TRACK_DELAYS, interval->thread,
-			  &(struct stay){ delay_start_ns, interval->end_ns });
+			  &(struct segment){ delay_start_ns, interval->end_ns });
 }
 
 static void observer_clue(struct observer *observer, const struct clue *clue)
@@ -53,16 +53,17 @@ static void observer_other(struct observer *observer, const struct interval *int
 				  map_get(&chart->events.lock_callers, interval->name) :
 				  0;
 
-	chart_add_other(&chart->lanes, interval, caller ? caller - 1 : 0);
+	chart_add_other(&chart->tracks, interval, caller ? caller - 1 : 0);
 }
 
 static void observer_interruption(struct observer *observer, uint32_t thread, actor handler,
 				  int64_t start_ns, int64_t end_ns)
 {
-	struct chart_lanes *lanes = &chart_of(observer)->lanes;
+	struct chart_tracks *tracks = &chart_of(observer)->tracks;
 
-	chart_put(lanes, (struct lane_key){ thread, .look = LOOK_INTERRUPTED },
-		  (struct stay){ start_ns, end_ns, .who = chart_label(lanes, actor_id(handler)) });
+	chart_put(tracks, (struct track_key){ thread, .type = TRACK_TYPE_INTERRUPTED },
+		  (struct segment){ start_ns, end_ns,
+				    .who = chart_label(tracks, actor_id(handler)) });
 }
 
 static void observer_batch(struct observer *observer, const struct event *events, size_t count)
@@ -131,7 +132,7 @@ static void chart_flush(struct view *view)
 
 	history_add_holders(&chart->delays.history);
 	if (model_now(model) < chart->whole.end_ns)
-		queues_flush(&chart->queues, model, false, &chart->lanes);
+		queues_flush(&chart->queues, model, false, &chart->tracks);
 }
 
 static void chart_reset(struct view *view)
@@ -139,7 +140,7 @@ static void chart_reset(struct view *view)
 	struct chart *chart = (struct chart *)view;
 
 	chart->delays.view.reset(&chart->delays.view);
-	chart_lanes_restart(&chart->lanes);
+	chart_tracks_restart(&chart->tracks);
 }
 
 struct chart *chart_new(struct selection *selection, const struct query *asked, struct query *query,
@@ -160,9 +161,9 @@ struct chart *chart_new(struct selection *selection, const struct query *asked, 
 					     observer_event, survey_kinds(survey) };
 	chart->selection = selection;
 	chart->of_waits = !(query->kinds & ~KINDS_OF_WAITS);
-	chart->lanes.names = model_info(selection->model)->names;
-	chart->events = (struct chart_events){ &chart->lanes, selection->model };
-	chart->whole = (struct stretch){ survey->start_ns, survey->end_ns };
+	chart->tracks.names = model_info(selection->model)->names;
+	chart->events = (struct chart_events){ &chart->tracks, selection->model };
+	chart->whole = (struct time_range){ survey->start_ns, survey->end_ns };
 	chart->step_ns = (survey->end_ns - survey->start_ns) / OVERVIEW_STEPS + 1;
 	delays_init(&chart->delays, selection, asked, limit);
 	chart->delays.keeps_peers = true;
@@ -175,19 +176,20 @@ struct chart *chart_new(struct selection *selection, const struct query *asked, 
 
 bool chart_check(const struct chart *chart, struct error *err)
 {
-	return history_check(&chart->delays.history, err) && lanes_check(chart->lanes.lanes, err);
+	return history_check(&chart->delays.history, err) &&
+	       tracks_check(chart->tracks.tracks, err);
 }
 
 bool chart_run(struct chart *chart, struct error *err)
 {
 	if (!selection_run(chart->selection, &chart->view, err))
 		return false;
-	queues_flush(&chart->queues, chart->selection->model, true, &chart->lanes);
+	queues_flush(&chart->queues, chart->selection->model, true, &chart->tracks);
 	queues_clear(&chart->queues);
 	chart_events_finish(&chart->events);
-	chart_add_cpus(&chart->lanes, &chart->delays.history);
-	lanes_finish(chart->lanes.lanes);
-	chart->quiet_ns = alloc_zeroed(chart->lanes.keys.count, 2 * sizeof(*chart->quiet_ns));
+	chart_add_cpus(&chart->tracks, &chart->delays.history);
+	tracks_finish(chart->tracks.tracks);
+	chart->quiet_ns = alloc_zeroed(chart->tracks.keys.count, 2 * sizeof(*chart->quiet_ns));
 	delays_sort(&chart->delays);
 	if (chart->top.lists.count)
 		top_list_sort(chart->top.lists.items);
@@ -201,7 +203,7 @@ void chart_free(struct chart *chart)
 	delays_clear(&chart->delays);
 	top_clear(&chart->top);
 	hist_clear(&chart->hist);
-	chart_lanes_clear(&chart->lanes);
+	chart_tracks_clear(&chart->tracks);
 	chart_events_clear(&chart->events);
 	queues_clear(&chart->queues);
 	free(chart->longest.items);
@@ -215,13 +217,14 @@ struct load_meter {
 	double *busy_ns;
 };
 
-static void add_load(struct piece_taker *taker, const struct stay *stay, const struct fold *fold)
+static void add_load(struct piece_taker *taker, const struct segment *segment,
+		     const struct summary_node *node)
 {
 	const struct load_meter *meter = (struct load_meter *)taker;
 	struct chart *chart = meter->chart;
-	struct fold piece = fold ? *fold : fold_of(stay, STAR_LONGEST_BUSY);
-	double share =
-		(double)piece.totals_ns[SHADE_BUSY] / (double)(piece.end_ns - piece.start_ns);
+	struct summary_node piece = node ? *node : summary_node_of(segment, LONGEST_BUSY);
+	double share = (double)piece.totals_ns[SEGMENT_STATE_BUSY] /
+		       (double)(piece.end_ns - piece.start_ns);
 
 	for (int64_t step = step_at(chart, piece.start_ns) - chart->steps;
 	     step < OVERVIEW_STEPS && piece.start_ns < piece.end_ns; step++) {
@@ -239,12 +242,12 @@ bool chart_measure_load(struct chart *chart, double loads[OVERVIEW_STEPS])
 	uint64_t most_events = 1;
 	unsigned cpus = 0;
 
-	for (uint32_t lane = 0; lane < chart->lanes.keys.count; lane++) {
-		if (chart->lanes.keys.items[lane].look != LOOK_CPU)
+	for (uint32_t track = 0; track < chart->tracks.keys.count; track++) {
+		if (chart->tracks.keys.items[track].type != TRACK_TYPE_CPU)
 			continue;
 		cpus++;
-		lane_list_pieces(chart->lanes.lanes, lane, chart->whole,
-				 &(struct grain){ chart->step_ns }, &meter.taker);
+		track_list_pieces(chart->tracks.tracks, track, chart->whole,
+				  &(struct grain){ chart->step_ns }, &meter.taker);
 	}
 	for (size_t step = 0; step < OVERVIEW_STEPS; step++)
 		most_events = MAX(most_events, chart->steps[step].events);
@@ -254,16 +257,16 @@ bool chart_measure_load(struct chart *chart, double loads[OVERVIEW_STEPS])
 	return cpus;
 }
 
-bool chart_is_active(struct chart *chart, uint32_t lane, struct stretch stretch)
+bool chart_is_active(struct chart *chart, uint32_t track, struct time_range stretch)
 {
-	int64_t *quiet_ns = &chart->quiet_ns[2 * (size_t)lane];
+	int64_t *quiet_ns = &chart->quiet_ns[2 * (size_t)track];
 
 	/* Activity is known at the second time, so most views near the last need no search. */
 	if (quiet_ns[1] && quiet_ns[1] >= stretch.start_ns && quiet_ns[1] < stretch.end_ns)
 		return true;
 	if (stretch.start_ns < quiet_ns[0] || stretch.start_ns >= quiet_ns[1]) {
 		quiet_ns[0] = stretch.start_ns;
-		quiet_ns[1] = lane_next_activity(chart->lanes.lanes, lane, stretch.start_ns);
+		quiet_ns[1] = track_next_activity(chart->tracks.tracks, track, stretch.start_ns);
 	}
 	return quiet_ns[1] < stretch.end_ns;
 }
@@ -272,14 +275,14 @@ bool chart_delay_at(const struct chart *chart, uint32_t thread, int64_t time_ns,
 		    struct delay *delay)
 {
 	const struct history *history = &chart->delays.history;
-	struct stay inherited;
-	struct stay wait;
-	uint32_t lane;
+	struct segment inherited;
+	struct segment wait;
+	uint32_t track;
 
-	if (!chart_find_lane(&chart->lanes, (struct lane_key){ thread, .look = LOOK_STATES },
-			     &lane) ||
-	    !lane_stay_at(chart->lanes.lanes, lane, time_ns, &wait) ||
-	    !fold_of(&wait, STAR_LONGEST_WAIT).star_length_ns)
+	if (!chart_find_track(&chart->tracks,
+			      (struct track_key){ thread, .type = TRACK_TYPE_STATES }, &track) ||
+	    !track_segment_at(chart->tracks.tracks, track, time_ns, &wait) ||
+	    !summary_node_of(&wait, LONGEST_WAIT).longest_length_ns)
 		return false;
 	if (history_at(history, TRACK_DELAYS, thread, wait.end_ns - 1, &inherited))
 		wait.start_ns = inherited.start_ns;
@@ -293,29 +296,30 @@ bool chart_delay_at(const struct chart *chart, uint32_t thread, int64_t time_ns,
 static bool comes_before(const struct spike *spike, const struct spike *other, bool backward)
 {
 	int order = spike->start_ns != other->start_ns ? COMPARE(spike->start_ns, other->start_ns) :
-							 COMPARE(spike->lane, other->lane);
+							 COMPARE(spike->track, other->track);
 
 	return backward ? order > 0 : order < 0;
 }
 
-/* Adds the lane's spikes to those that are known, and gives the number of those. */
-static size_t find_in_lane(struct chart *chart, const struct spike_search *search, uint32_t lane,
-			   struct spike *spikes, size_t count, size_t limit)
+/* Adds the track's spikes to those that are known, and gives the number of those. */
+static size_t find_in_track(struct chart *chart, const struct spike_search *search, uint32_t track,
+			    struct spike *spikes, size_t count, size_t limit)
 {
-	enum look look = chart->lanes.keys.items[lane].look;
-	int64_t limit_ns = look == LOOK_STATES ? search->wait_limit_ns : search->handler_limit_ns;
+	enum track_type type = chart->tracks.keys.items[track].type;
+	int64_t limit_ns =
+		type == TRACK_TYPE_STATES ? search->wait_limit_ns : search->handler_limit_ns;
 	int64_t from_ns = search->after.start_ns;
 	bool backward = search->backward;
-	struct stay stay;
+	struct segment segment;
 
-	while (lane_find_long(chart->lanes.lanes, lane,
-			      backward ? (struct stretch){ 0, from_ns + 1 } :
-					 (struct stretch){ from_ns, INT64_MAX },
-			      backward, limit_ns, &stay)) {
-		struct spike spike = { stay.start_ns, stay.end_ns, lane };
+	while (track_find_long(chart->tracks.tracks, track,
+			       backward ? (struct time_range){ 0, from_ns + 1 } :
+					  (struct time_range){ from_ns, INT64_MAX },
+			       backward, limit_ns, &segment)) {
+		struct spike spike = { segment.start_ns, segment.end_ns, track };
 		size_t place;
 
-		from_ns = stay.start_ns + (backward ? -1 : 1);
+		from_ns = segment.start_ns + (backward ? -1 : 1);
 		if (!comes_before(&search->after, &spike, backward))
 			continue;
 		if (count == limit && !comes_before(&spike, &spikes[count - 1], backward))
@@ -334,11 +338,12 @@ size_t chart_find_spikes(struct chart *chart, const struct spike_search *search,
 {
 	size_t count = 0;
 
-	for (uint32_t lane = 0; lane < chart->lanes.keys.count; lane++) {
-		enum look look = chart->lanes.keys.items[lane].look;
+	for (uint32_t track = 0; track < chart->tracks.keys.count; track++) {
+		enum track_type type = chart->tracks.keys.items[track].type;
 
-		if (look == LOOK_STATES || (look >= LOOK_IRQ && look <= LOOK_WORK))
-			count = find_in_lane(chart, search, lane, spikes, count, limit);
+		if (type == TRACK_TYPE_STATES ||
+		    (type >= TRACK_TYPE_IRQ && type <= TRACK_TYPE_WORK))
+			count = find_in_track(chart, search, track, spikes, count, limit);
 	}
 	return count;
 }

@@ -1,5 +1,5 @@
 /*
- * A view that gathers all that a timechart shows. Its lanes hold the whole trace; the query
+ * A view that gathers all that a timechart shows. Its tracks hold the whole trace; the query
  * chooses only what is ranked and counted beside them.
  */
 #pragma once
@@ -26,14 +26,14 @@ struct chart {
 	struct top top;	      /* and for all else */
 	struct hist hist;
 	ARRAY(struct interval) longest; /* by bucket */
-	struct chart_lanes lanes;
+	struct chart_tracks tracks;
 	struct chart_events events;
 	struct queues queues;
-	struct stretch whole;
+	struct time_range whole;
 	int64_t step_ns;
 	int64_t latest_step;
 	struct overview_step steps[OVERVIEW_STEPS];
-	int64_t *quiet_ns; /* for each lane, two times between which it has no activity */
+	int64_t *quiet_ns; /* for each track, two times between which it has no activity */
 };
 
 /*
@@ -52,7 +52,7 @@ void chart_free(struct chart *chart);
  * events were.
  */
 bool chart_measure_load(struct chart *chart, double loads[OVERVIEW_STEPS]);
-bool chart_is_active(struct chart *chart, uint32_t lane, struct stretch stretch);
+bool chart_is_active(struct chart *chart, uint32_t track, struct time_range stretch);
 /* The delay that ends with the thread's wait at that time. False if it did not wait then. */
 bool chart_delay_at(const struct chart *chart, uint32_t thread, int64_t time_ns,
 		    struct delay *delay);
@@ -61,13 +61,13 @@ bool chart_delay_at(const struct chart *chart, uint32_t thread, int64_t time_ns,
 struct spike {
 	int64_t start_ns;
 	int64_t end_ns;
-	uint32_t lane;
+	uint32_t track;
 };
 
 struct spike_search {
 	int64_t wait_limit_ns;
 	int64_t handler_limit_ns;
-	struct spike after; /* in the order of starts, and then of lanes */
+	struct spike after; /* in the order of starts, and then of tracks */
 	bool backward;
 };
 

@@ -36,11 +36,11 @@ static void add_open_waits(struct queues *queues, const struct model *model)
 	}
 }
 
-static void put_lengths(struct queue_changes *changes, struct lanes *lanes, uint32_t lane)
+static void put_lengths(struct queue_changes *changes, struct tracks *tracks, uint32_t track)
 {
 	const int64_t *joins = changes->joins.items;
 	const int64_t *leaves = changes->leaves.items;
-	struct stay latest = changes->latest;
+	struct segment latest = changes->latest;
 	size_t count = changes->joins.count;
 	int64_t since_ns = 0;
 
@@ -54,8 +54,8 @@ static void put_lengths(struct queue_changes *changes, struct lanes *lanes, uint
 		if (waiting && waiting == latest.who && since_ns == latest.end_ns) {
 			latest.end_ns = time_ns;
 		} else if (waiting && time_ns > since_ns) {
-			lanes_put(lanes, lane, &latest);
-			latest = (struct stay){ since_ns, time_ns, .who = waiting };
+			tracks_put(tracks, track, &latest);
+			latest = (struct segment){ since_ns, time_ns, .who = waiting };
 		}
 		since_ns = time_ns;
 		joined += is_join;
@@ -66,20 +66,20 @@ static void put_lengths(struct queue_changes *changes, struct lanes *lanes, uint
 }
 
 void queues_flush(struct queues *queues, const struct model *model, bool ends,
-		  struct chart_lanes *chart)
+		  struct chart_tracks *chart)
 {
 	if (!ends)
 		add_open_waits(queues, model);
 	for (uint32_t cpu = 0; cpu < queues->cpus.count; cpu++) {
 		struct queue_changes *changes = &queues->cpus.items[cpu];
-		uint32_t lane;
+		uint32_t track;
 
 		if (!changes->joins.count && !changes->latest.who)
 			continue;
-		lane = chart_lane(chart, (struct lane_key){ cpu, .look = LOOK_QUEUE });
-		put_lengths(changes, chart->lanes, lane);
+		track = chart_track(chart, (struct track_key){ cpu, .type = TRACK_TYPE_QUEUE });
+		put_lengths(changes, chart->tracks, track);
 		if (ends)
-			lanes_put(chart->lanes, lane, &changes->latest);
+			tracks_put(chart->tracks, track, &changes->latest);
 	}
 	queues->flushed_ns = model_now(model);
 }
@@ -95,31 +95,31 @@ void queues_clear(struct queues *queues)
 }
 
 /* What ran before and after a gap need not have run in it. */
-static void put_around_gaps(struct lanes *lanes, uint32_t lane, uint32_t cpu, struct stay stay,
-			    const struct gap **next, const struct gap *end)
+static void put_around_gaps(struct tracks *tracks, uint32_t track, uint32_t cpu,
+			    struct segment segment, const struct gap **next, const struct gap *end)
 {
-	for (; *next < end && (*next)->start_ns < stay.end_ns; ++*next) {
+	for (; *next < end && (*next)->start_ns < segment.end_ns; ++*next) {
 		const struct gap *gap = *next;
-		struct stay before = stay;
+		struct segment before = segment;
 
 		if (gap->cpu != cpu || gap->kind == LOSS_USER_SPACE)
 			continue;
 		before.end_ns = gap->start_ns;
-		lanes_put(lanes, lane, &before);
-		stay.start_ns = MAX(stay.start_ns, gap->end_ns);
-		if (gap->end_ns > stay.end_ns)
+		tracks_put(tracks, track, &before);
+		segment.start_ns = MAX(segment.start_ns, gap->end_ns);
+		if (gap->end_ns > segment.end_ns)
 			return;
 	}
-	lanes_put(lanes, lane, &stay);
+	tracks_put(tracks, track, &segment);
 }
 
-/* Handlers have lanes of their own, so their time goes here to what they interrupted. */
-static void add_cpu(struct chart_lanes *chart, const struct history *history, uint32_t cpu)
+/* Handlers have tracks of their own, so their time goes here to what they interrupted. */
+static void add_cpu(struct chart_tracks *chart, const struct history *history, uint32_t cpu)
 {
 	int64_t start_ns = model_survey(history->model)->start_ns;
-	uint32_t lane = chart_lane(chart, (struct lane_key){ cpu, .look = LOOK_CPU });
-	struct stay slice = { .end_ns = start_ns };
-	struct stay held = { 0 };
+	uint32_t track = chart_track(chart, (struct track_key){ cpu, .type = TRACK_TYPE_CPU });
+	struct segment slice = { .end_ns = start_ns };
+	struct segment held = { 0 };
 	actor holder = ACTOR_NONE;
 	size_t gap_count;
 	const struct gap *gap = model_gaps(history->model, &gap_count);
@@ -132,16 +132,17 @@ static void add_cpu(struct chart_lanes *chart, const struct history *history, ui
 			continue;
 		}
 		if (holder)
-			put_around_gaps(chart->lanes, lane, cpu, held, &gap, gaps_end);
+			put_around_gaps(chart->tracks, track, cpu, held, &gap, gaps_end);
 		holder = slice.who;
-		held = (struct stay){ MAX(slice.start_ns, start_ns), slice.end_ns, 0,
-				      actor_id(holder),
-				      .kind = actor_kind(holder) == ACTOR_IDLE ? SHADE_ASLEEP :
-										 SHADE_BUSY };
+		held = (struct segment){ MAX(slice.start_ns, start_ns), slice.end_ns, 0,
+					 actor_id(holder),
+					 .kind = actor_kind(holder) == ACTOR_IDLE ?
+							 SEGMENT_STATE_ASLEEP :
+							 SEGMENT_STATE_BUSY };
 	}
 }
 
-void chart_add_cpus(struct chart_lanes *chart, const struct history *history)
+void chart_add_cpus(struct chart_tracks *chart, const struct history *history)
 {
 	const struct survey *survey = model_survey(history->model);
 

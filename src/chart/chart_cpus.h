@@ -1,14 +1,14 @@
-/* The lanes of a timechart that no interval gives: what ran on each CPU, and how many waited. */
+/* The tracks of a timechart that no interval gives: what ran on each CPU, and how many waited. */
 #pragma once
 
-#include "chart/chart_lanes.h"
+#include "chart/chart_tracks.h"
 #include "timeline/history.h"
 
 /* Waits arrive by their ends, so each CPU's changes are gathered and sorted a batch at a time. */
 struct queue_changes {
 	ARRAY(int64_t) joins;
 	ARRAY(int64_t) leaves;
-	struct stay latest; /* which the next batch may lengthen */
+	struct segment latest; /* which the next batch may lengthen */
 };
 
 /* Zeroed is empty. */
@@ -18,10 +18,10 @@ struct queues {
 };
 
 void queues_add(struct queues *queues, int64_t start_ns, struct route route);
-/* Brings the lanes up to the model's time, with the waits that are under way unless it `ends`. */
+/* Brings the tracks up to the model's time, with the waits that are under way unless it `ends`. */
 void queues_flush(struct queues *queues, const struct model *model, bool ends,
-		  struct chart_lanes *chart);
+		  struct chart_tracks *chart);
 void queues_clear(struct queues *queues);
 
 /* After the pass. */
-void chart_add_cpus(struct chart_lanes *chart, const struct history *history);
+void chart_add_cpus(struct chart_tracks *chart, const struct history *history);

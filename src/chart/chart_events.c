@@ -29,13 +29,13 @@ static uint32_t thread_of(const struct chart_events *events, const struct event 
 static void put_instant(struct chart_events *events, label_id label)
 {
 	if (events->instants.items[label].who)
-		chart_put(events->chart, (struct lane_key){ label, .look = LOOK_INSTANTS },
+		chart_put(events->chart, (struct track_key){ label, .type = TRACK_TYPE_INSTANTS },
 			  events->instants.items[label]);
 }
 
 static void add_instant(struct chart_events *events, label_id label, const struct event *event)
 {
-	struct stay *latest;
+	struct segment *latest;
 
 	ARRAY_EXTEND(&events->instants, (size_t)label + 1);
 	latest = &events->instants.items[label];
@@ -44,8 +44,8 @@ static void add_instant(struct chart_events *events, label_id label, const struc
 		return;
 	}
 	put_instant(events, label);
-	*latest = (struct stay){ event->time_ns, event->time_ns, thread_of(events, event), 1,
-				 event->cpu };
+	*latest = (struct segment){ event->time_ns, event->time_ns, thread_of(events, event), 1,
+				    event->cpu };
 }
 
 static struct opening take_opening(struct openings *openings, size_t place)
@@ -78,10 +78,11 @@ static void end_attempt(struct chart_events *events, label_id device, const stru
 		take_opening(&events->attempts, place);
 		snprintf(words, sizeof(words), "%s = %d", verbs[attempt.kind - EVENT_RPM_SUSPEND],
 			 event->device.number);
-		chart_put_apart(events->chart, (struct lane_key){ device, .look = LOOK_CALLBACK },
-				(struct stay){ attempt.start_ns, event->time_ns, 0,
-					       chart_label_of_text(events->chart, span_of(words)),
-					       event->cpu });
+		chart_put_apart(
+			events->chart, (struct track_key){ device, .type = TRACK_TYPE_CALLBACK },
+			(struct segment){ attempt.start_ns, event->time_ns, 0,
+					  chart_label_of_text(events->chart, span_of(words)),
+					  event->cpu });
 		return;
 	}
 }
@@ -96,8 +97,8 @@ static void end_transfer(struct chart_events *events, int32_t owner, const struc
 			continue;
 		take_opening(&events->transfers, place);
 		chart_put_apart(
-			events->chart, (struct lane_key){ transfer.row, .look = LOOK_SPI },
-			(struct stay){ transfer.start_ns, event->time_ns, .cpu = event->cpu });
+			events->chart, (struct track_key){ transfer.row, .type = TRACK_TYPE_SPI },
+			(struct segment){ transfer.start_ns, event->time_ns, .cpu = event->cpu });
 		return;
 	}
 }

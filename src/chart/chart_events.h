@@ -1,7 +1,7 @@
-/* The lanes of a timechart that come from events which make no interval. */
+/* The tracks of a timechart that come from events which make no interval. */
 #pragma once
 
-#include "chart/chart_lanes.h"
+#include "chart/chart_tracks.h"
 
 /* Something that has begun, and has yet to meet the event that ends it. */
 struct opening {
@@ -19,10 +19,10 @@ struct openings {
 
 /* Zeroed but for the pointers, it is empty. */
 struct chart_events {
-	struct chart_lanes *chart;
+	struct chart_tracks *chart;
 	const struct model *model;
 	ARRAY(label_id) type_labels;
-	ARRAY(struct stay) instants; /* by label: the latest, which more may fall on */
+	ARRAY(struct segment) instants; /* by label: the latest, which more may fall on */
 	struct openings attempts;
 	struct openings transfers;
 	struct map lock_callers; /* by the lock's name */

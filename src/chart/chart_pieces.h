@@ -1,5 +1,5 @@
 /*
- * A lane's pieces as the page reads them (viewer/src/pieces.ts): varints, with times counted from
+ * A track's pieces as the page reads them (viewer/src/pieces.ts): varints, with times counted from
  * the end of the piece before, or from the trace's start.
  */
 #pragma once
@@ -8,5 +8,5 @@
 #include "chart/chart.h"
 
 /* The size in bytes, and then the pieces. */
-void chart_write_pieces(struct text *out, struct chart *chart, uint32_t lane,
-			struct stretch stretch, const struct grain *grain);
+void chart_write_pieces(struct text *out, struct chart *chart, uint32_t track,
+			struct time_range stretch, const struct grain *grain);

@@ -122,7 +122,7 @@ void view_write_answer(struct text *out, struct viewer *viewer, uint32_t thread,
 		text_add(out, "null");
 		return;
 	}
-	answer_make(&answer, history, &delay, ranked ? &viewer->casebook : NULL);
+	answer_make(&answer, history, &delay, ranked ? &viewer->cache : NULL);
 	writer.lines = json_object_new_array();
 	answer_list_lines(viewer->session, &answer.diagnosis, write_line, &writer);
 	write_path(&writer, history, why_mode_detail(answer.mode));

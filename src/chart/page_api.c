@@ -38,17 +38,17 @@ static int64_t number_of(const struct question_of_page *asked, const char *name,
 
 static int64_t time_of(const struct question_of_page *asked, const char *name)
 {
-	struct stretch whole = asked->viewer->chart->whole;
+	struct time_range whole = asked->viewer->chart->whole;
 
 	return whole.start_ns + number_of(asked, name, -1, whole.end_ns - whole.start_ns + 1);
 }
 
-static struct stretch stretch_of(const struct question_of_page *asked)
+static struct time_range stretch_of(const struct question_of_page *asked)
 {
 	int64_t start_ns = time_of(asked, "start");
 	int64_t end_ns = time_of(asked, "end");
 
-	return (struct stretch){ start_ns, MAX(end_ns, start_ns + 1) };
+	return (struct time_range){ start_ns, MAX(end_ns, start_ns + 1) };
 }
 
 static void give_chart(const struct question_of_page *asked, struct text *out)
@@ -60,39 +60,39 @@ static void give_pieces(const struct question_of_page *asked, struct text *out)
 {
 	struct chart *chart = asked->viewer->chart;
 	const char *list = call_argument(asked->call, "lanes");
-	struct stretch stretch = stretch_of(asked);
+	struct time_range stretch = stretch_of(asked);
 	struct grain grain = { number_of(
 		asked, "step", (stretch.end_ns - stretch.start_ns) / STEP_LIMIT, TIME_LIMIT) };
 
 	for (struct span rest = span_of(list ? list : ""); !span_is_empty(rest);
 	     span_take(&rest, ",")) {
-		int64_t lane;
+		int64_t track;
 
-		if (!span_take_int(&rest, &lane) || (uint64_t)lane >= chart->lanes.keys.count) {
+		if (!span_take_int(&rest, &track) || (uint64_t)track >= chart->tracks.keys.count) {
 			error_set(&asked->reply->failure, "there is no such lane");
 			return;
 		}
-		chart_write_pieces(out, chart, (uint32_t)lane, stretch, &grain);
+		chart_write_pieces(out, chart, (uint32_t)track, stretch, &grain);
 	}
 }
 
-/* A byte for each lane. */
+/* A byte for each track. */
 static void give_activity(const struct question_of_page *asked, struct text *out)
 {
 	struct chart *chart = asked->viewer->chart;
-	struct stretch stretch = stretch_of(asked);
+	struct time_range stretch = stretch_of(asked);
 
-	for (uint32_t lane = 0; lane < chart->lanes.keys.count; lane++)
-		text_add_char(out, (char)chart_is_active(chart, lane, stretch));
+	for (uint32_t track = 0; track < chart->tracks.keys.count; track++)
+		text_add_char(out, (char)chart_is_active(chart, track, stretch));
 }
 
 static void give_totals(const struct question_of_page *asked, struct text *out)
 {
 	struct chart *chart = asked->viewer->chart;
-	struct stretch stretch = stretch_of(asked);
+	struct time_range stretch = stretch_of(asked);
 
-	for (uint32_t lane = 0; lane < chart->lanes.keys.count; lane++) {
-		struct fold sum = lane_totals(chart->lanes.lanes, lane, stretch);
+	for (uint32_t track = 0; track < chart->tracks.keys.count; track++) {
+		struct summary_node sum = track_totals(chart->tracks.tracks, track, stretch);
 
 		text_add_varint(out, sum.count);
 		for (size_t tone = 0; sum.count && tone < TONE_COUNT; tone++)
@@ -107,14 +107,14 @@ static void give_spikes(const struct question_of_page *asked, struct text *out)
 		number_of(asked, "waits", 1, TIME_LIMIT),
 		number_of(asked, "handlers", 1, TIME_LIMIT),
 		{ time_of(asked, "start"),
-		  .lane = (uint32_t)number_of(asked, "lane", 0, UINT32_MAX) },
+		  .track = (uint32_t)number_of(asked, "lane", 0, UINT32_MAX) },
 		number_of(asked, "backward", 0, 1),
 	};
 	struct spike spikes[SPIKES_AT_ONCE];
 	size_t count = chart_find_spikes(chart, &search, spikes, COUNT_OF(spikes));
 
 	for (size_t i = 0; i < count; i++) {
-		text_add_varint(out, spikes[i].lane);
+		text_add_varint(out, spikes[i].track);
 		text_add_varint(out, (uint64_t)MAX(spikes[i].start_ns - chart->whole.start_ns, 0));
 		text_add_varint(out, (uint64_t)(spikes[i].end_ns - spikes[i].start_ns));
 	}
@@ -132,7 +132,7 @@ static void give_answer(const struct question_of_page *asked, struct text *out)
 /* A pass would take the model from under the chart, and may be long, so a child makes it. */
 static void give_events(const struct question_of_page *asked, struct text *out)
 {
-	struct stretch stretch = stretch_of(asked);
+	struct time_range stretch = stretch_of(asked);
 	struct event_listing listing = { .query = { .min_ns = TIME_NONE, .max_ns = TIME_NONE },
 					 .limit = (size_t)number_of(asked, "limit", 0, INT64_MAX),
 					 .stretches = &stretch,

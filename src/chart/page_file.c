@@ -27,7 +27,7 @@ struct file_writer {
 	struct chart *chart;
 	struct text elements;
 	double detailed_events; /* around the worst; 0 for the whole trace */
-	struct stretch stretches[DETAILED_PLACES];
+	struct time_range stretches[DETAILED_PLACES];
 	struct grain grain;
 	struct text chunk;
 };
@@ -71,12 +71,12 @@ static int64_t reach(const struct chart *chart, int64_t time_ns, double events, 
 
 static int compare_stretches(const void *a, const void *b)
 {
-	return COMPARE(((const struct stretch *)a)->start_ns,
-		       ((const struct stretch *)b)->start_ns);
+	return COMPARE(((const struct time_range *)a)->start_ns,
+		       ((const struct time_range *)b)->start_ns);
 }
 
 /* What led up to the end of each of the worst, and a little of what followed. */
-static size_t surround_worst(const struct chart *chart, double events, struct stretch *stretches)
+static size_t surround_worst(const struct chart *chart, double events, struct time_range *stretches)
 {
 	const struct top_list *longest = chart->top.lists.count ? chart->top.lists.items : NULL;
 	size_t count = MIN(longest ? longest->count : chart->delays.worst.count, DETAILED_PLACES);
@@ -87,8 +87,8 @@ static size_t surround_worst(const struct chart *chart, double events, struct st
 					   chart->delays.worst.items[i].end_ns;
 		double share = events / (double)(count + 2) * (i ? 1 : 3);
 
-		stretches[i] = (struct stretch){ reach(chart, end_ns, share * 0.8, -1),
-						 reach(chart, end_ns, share * 0.2, 1) };
+		stretches[i] = (struct time_range){ reach(chart, end_ns, share * 0.8, -1),
+						    reach(chart, end_ns, share * 0.2, 1) };
 	}
 	qsort(stretches, count, sizeof(*stretches), compare_stretches);
 	for (size_t i = 0; i < count; i++) {
@@ -105,13 +105,13 @@ static void choose_grain(struct file_writer *writer)
 {
 	const struct session *session = writer->viewer->session;
 	const struct chart *chart = writer->chart;
-	struct stretch whole = { chart->whole.start_ns, chart->whole.end_ns + 1 };
+	struct time_range whole = { chart->whole.start_ns, chart->whole.end_ns + 1 };
 	size_t steps = OVERVIEW_STEP_LIMIT;
 
 	for (uint64_t pieces = UINT64_MAX; pieces > OVERVIEW_PIECES && steps > 1; steps /= 2) {
 		pieces = 0;
-		for (uint32_t lane = 0; lane < chart->lanes.keys.count; lane++) {
-			const struct fold *all = lanes_whole(chart->lanes.lanes, lane);
+		for (uint32_t track = 0; track < chart->tracks.keys.count; track++) {
+			const struct summary_node *all = tracks_whole(chart->tracks.tracks, track);
 			int64_t step_ns = (whole.end_ns - whole.start_ns) / (int64_t)steps + 1;
 
 			pieces += MIN(all->count,
@@ -125,8 +125,8 @@ static void choose_grain(struct file_writer *writer)
 		writer->stretches[0] = whole;
 	else if (session->query.begin.kind || session->query.end.kind)
 		writer->stretches[0] =
-			(struct stretch){ MAX(session->selection.begin_ns, whole.start_ns),
-					  MIN(session->selection.clip_ns, whole.end_ns) };
+			(struct time_range){ MAX(session->selection.begin_ns, whole.start_ns),
+					     MIN(session->selection.clip_ns, whole.end_ns) };
 	else
 		writer->grain.exact_count =
 			surround_worst(chart, writer->detailed_events, writer->stretches);
@@ -145,16 +145,16 @@ struct candidates {
 	ARRAY(struct candidate) all;
 };
 
-static void add_candidate(struct piece_taker *taker, const struct stay *stay,
-			  const struct fold *fold)
+static void add_candidate(struct piece_taker *taker, const struct segment *segment,
+			  const struct summary_node *node)
 {
 	struct candidates *candidates = (struct candidates *)taker;
 
-	(void)fold;
-	if (stay &&
-	    (stay->kind == SHADE_BLOCKED || fold_of(stay, STAR_LONGEST_WAIT).star_length_ns))
+	(void)node;
+	if (segment && (segment->kind == SEGMENT_STATE_BLOCKED ||
+			summary_node_of(segment, LONGEST_WAIT).longest_length_ns))
 		ARRAY_PUSH(&candidates->all,
-			   (struct candidate){ stay->end_ns - stay->start_ns, stay->end_ns,
+			   (struct candidate){ segment->end_ns - segment->start_ns, segment->end_ns,
 					       candidates->thread });
 }
 
@@ -207,11 +207,12 @@ static void write_answers(struct file_writer *writer)
 		add_listed(writer, &chart->longest.items[i]);
 	text_add(&writer->chunk, writer->chunk.count ? "}" : "{}");
 	write_chunk(writer, "listed");
-	for (uint32_t lane = 0; lane < chart->lanes.keys.count; lane++) {
-		candidates.thread = chart->lanes.keys.items[lane].subject;
-		if (chart->lanes.keys.items[lane].look == LOOK_STATES)
-			lane_list_pieces(chart->lanes.lanes, lane, (struct stretch){ 0, INT64_MAX },
-					 &writer->grain, &candidates.taker);
+	for (uint32_t track = 0; track < chart->tracks.keys.count; track++) {
+		candidates.thread = chart->tracks.keys.items[track].subject;
+		if (chart->tracks.keys.items[track].type == TRACK_TYPE_STATES)
+			track_list_pieces(chart->tracks.tracks, track,
+					  (struct time_range){ 0, INT64_MAX }, &writer->grain,
+					  &candidates.taker);
 	}
 	ARRAY_SORT(&candidates.all, compare_candidates);
 	work_limit = store_work(store) + ANSWER_WORK;
@@ -250,9 +251,9 @@ static bool write_elements(struct file_writer *writer, struct error *err)
 	choose_grain(writer);
 	view_write_chart(&writer->chunk, writer->viewer, &writer->grain);
 	write_chunk(writer, "chart");
-	for (uint32_t lane = 0; lane < chart->lanes.keys.count; lane++)
-		chart_write_pieces(&writer->chunk, chart, lane, (struct stretch){ 0, INT64_MAX },
-				   &writer->grain);
+	for (uint32_t track = 0; track < chart->tracks.keys.count; track++)
+		chart_write_pieces(&writer->chunk, chart, track,
+				   (struct time_range){ 0, INT64_MAX }, &writer->grain);
 	write_chunk(writer, "pieces");
 	write_answers(writer);
 	return chart_check(chart, err) && write_events(writer, err);

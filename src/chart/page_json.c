@@ -87,10 +87,10 @@ static json_object *add_array(json_object *object, const char *key)
 	return array;
 }
 
-static void add_lanes(json_object *all, struct chart *chart)
+static void add_tracks(json_object *all, struct chart *chart)
 {
 	const struct threads *threads = model_threads(chart->selection->model);
-	struct chart_lanes *lanes = &chart->lanes;
+	struct chart_tracks *tracks = &chart->tracks;
 	json_object *list = add_array(all, "threads");
 	int64_t longest_wait_ns = 0;
 
@@ -98,26 +98,26 @@ static void add_lanes(json_object *all, struct chart *chart)
 		const struct thread *thread = threads_at(threads, id);
 
 		json_object_array_add(list, JSON_NUMBERS(thread->tid, thread->pid,
-							 chart_label(lanes, thread->comm)));
+							 chart_label(tracks, thread->comm)));
 	}
 	list = add_array(all, "lanes");
-	for (size_t lane = 0; lane < lanes->keys.count; lane++) {
-		const struct lane_key *key = &lanes->keys.items[lane];
-		const struct fold *whole = lanes_whole(lanes->lanes, (uint32_t)lane);
+	for (size_t track = 0; track < tracks->keys.count; track++) {
+		const struct track_key *key = &tracks->keys.items[track];
+		const struct summary_node *whole = tracks_whole(tracks->tracks, (uint32_t)track);
 		json_object *entry = JSON_NUMBERS(
-			0, key->subject, key->state ? key->state : key->place, whole->star_who);
+			0, key->subject, key->state ? key->state : key->place, whole->longest_who);
 
-		json_object_array_put_idx(entry, 0, json_words(look_name(key->look)));
+		json_object_array_put_idx(entry, 0, json_words(track_type_name(key->type)));
 		json_object_array_add(list, entry);
-		if (key->look == LOOK_STATES)
-			longest_wait_ns = MAX(longest_wait_ns, (int64_t)whole->star_length_ns);
+		if (key->type == TRACK_TYPE_STATES)
+			longest_wait_ns = MAX(longest_wait_ns, (int64_t)whole->longest_length_ns);
 	}
 	json_object_object_add(all, "longestWait", json_int(longest_wait_ns));
 	list = add_array(all, "labels");
 	json_object_array_add(list, json_words(""));
-	for (size_t i = 0; i < lanes->labels.count; i++)
-		json_object_array_add(list,
-				      json_words(names_text(lanes->names, lanes->labels.items[i])));
+	for (size_t i = 0; i < tracks->labels.count; i++)
+		json_object_array_add(
+			list, json_words(names_text(tracks->names, tracks->labels.items[i])));
 }
 
 static void add_gaps(json_object *list, const struct chart *chart)
@@ -153,10 +153,10 @@ static json_object *load_overview(struct chart *chart)
 
 static json_object *place_of(struct chart *chart, const struct interval *interval)
 {
-	uint32_t lane = 0;
+	uint32_t track = 0;
 
-	chart_find_lane(&chart->lanes, chart_key_of(&chart->lanes, interval), &lane);
-	return JSON_OBJECT({ "lane", json_int((int)lane) },
+	chart_find_track(&chart->tracks, chart_key_of(&chart->tracks, interval), &track);
+	return JSON_OBJECT({ "lane", json_int((int)track) },
 			   TIMES(chart, interval->start_ns, interval->end_ns));
 }
 
@@ -221,7 +221,7 @@ static json_object *interval_entry(struct chart *chart, const struct interval *i
 	struct text cause = { 0 };
 	struct text name = { 0 };
 
-	text_add(&name, interval->name ? names_text(chart->lanes.names, interval->name) :
+	text_add(&name, interval->name ? names_text(chart->tracks.names, interval->name) :
 					 interval_kind_name(interval->kind));
 	if (interval->thread)
 		verdict_name(&cause, chart->selection->model, interval->thread);
@@ -245,7 +245,7 @@ void view_write_chart(struct text *out, struct viewer *viewer, const struct grai
 		json_object_array_add(list,
 				      longest ? interval_entry(chart, &longest->items[i].interval) :
 						delay_entry(chart, &chart->delays.worst.items[i]));
-	add_lanes(all, chart);
+	add_tracks(all, chart);
 	list = detail ? add_array(all, "detail") : NULL;
 	for (size_t i = 0; detail && i < detail->exact_count; i++)
 		json_object_array_add(list, JSON_OBJECT(TIMES(chart, detail->exact[i].start_ns,

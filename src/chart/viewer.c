@@ -67,7 +67,7 @@ void viewer_init(struct viewer *viewer, struct session *session)
 
 void viewer_clear(struct viewer *viewer)
 {
-	casebook_clear(&viewer->casebook);
+	diagnosis_cache_clear(&viewer->cache);
 	chart_free(viewer->chart);
 	viewer->session->question = viewer->asked;
 }

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "session/session.h"
-#include "timeline/lane_queries.h"
+#include "timeline/track_queries.h"
 
 struct event_listing {
 	struct query query; /* with no kinds */
 	size_t limit;
 	/* Optional, and in order. The pass ends after the last, or at the limit. They include their
 	 * ends. */
-	const struct stretch *stretches;
+	const struct time_range *stretches;
 	size_t stretch_count;
 	/* Before each event's lines, its time since the last event between two NULs. Nothing is
 	 * flushed. */

@@ -176,7 +176,8 @@ static void keep_call(struct view *view, const struct interval *interval, struct
 		call_order_add(&exporter->calls, &call);
 }
 
-static void write_slice(struct call_taker *taker, uint32_t id, const struct stay *call, bool ends)
+static void write_slice(struct call_taker *taker, uint32_t id, const struct segment *call,
+			bool ends)
 {
 	struct exporter *exporter =
 		(struct exporter *)((char *)taker - offsetof(struct exporter, slices));

@@ -147,7 +147,7 @@ static void add_total(void *data, struct table *table, size_t first, size_t end)
 	grid_row(table->grid, columns, &row);
 }
 
-/* Threads go from the worst; states and numbers such as priorities stay in their own order. */
+/* Threads go from the worst; states and numbers such as priorities segment in their own order. */
 static const char *default_sort(const struct question *question)
 {
 	unsigned by = grouping(question);

@@ -28,7 +28,7 @@ static const struct column kind_columns[] = {
 };
 
 struct thread_row {
-	struct sufferer waits;
+	struct thread_waits waits;
 	const char *comm;
 	int32_t tid;
 	int16_t prio;
@@ -117,18 +117,18 @@ static void write_kinds(struct summary *summary)
 	table_close(&table);
 }
 
-static void write_sufferers(struct summary *summary)
+static void write_thread_waits(struct summary *summary)
 {
 	const struct session *session = summary->session;
-	struct sufferers sufferers = digest_sufferers(&summary->digest);
+	struct thread_waits_list waiters = digest_thread_waits(&summary->digest);
 	struct table table;
 
 	table_open_part(&table, session->out, thread_columns, "worst_threads",
 			"Threads with the longest waits");
-	for (size_t i = 0; i < MIN(sufferers.count, summary->thread_limit); i++) {
+	for (size_t i = 0; i < MIN(waiters.count, summary->thread_limit); i++) {
 		const struct thread *thread =
-			threads_at(model_threads(session->model), sufferers.items[i].thread);
-		struct thread_row row = { sufferers.items[i],
+			threads_at(model_threads(session->model), waiters.items[i].thread);
+		struct thread_row row = { waiters.items[i],
 					  names_text(model_info(session->model)->names,
 						     thread->comm),
 					  thread->tid, thread->prio };
@@ -138,7 +138,7 @@ static void write_sufferers(struct summary *summary)
 		table_row(&table, &row);
 	}
 	table_close(&table);
-	free(sufferers.items);
+	free(waiters.items);
 }
 
 static void describe_holder(struct summary *summary, const struct top_entry *entry)
@@ -306,7 +306,7 @@ static void write_parts(struct summary *summary)
 	write_kinds(summary);
 	if (query_has_windows(&summary->session->query))
 		write_windows(summary);
-	write_sufferers(summary);
+	write_thread_waits(summary);
 	write_worst(summary, &wake_ups, &preemptions);
 	write_open(summary, open);
 	write_verdicts(summary);
@@ -349,7 +349,7 @@ static bool write_summary(struct summary *summary, bool with_waits, struct error
 
 	if (out->format == FORMAT_CSV) {
 		if (with_waits)
-			write_sufferers(summary);
+			write_thread_waits(summary);
 		return with_waits || write_largest(session, false, err);
 	}
 	document_open(out, overview_columns, &facts);

@@ -76,32 +76,32 @@ struct figures digest_figures(const struct digest *digest, kind_set kinds)
 	return figures;
 }
 
-static int compare_sufferers(const void *a, const void *b)
+static int compare_thread_waits(const void *a, const void *b)
 {
-	const struct sufferer *left = a;
-	const struct sufferer *right = b;
+	const struct thread_waits *left = a;
+	const struct thread_waits *right = b;
 	int order = COMPARE(MAX(right->worst_wake_up_ns, right->worst_preemption_ns),
 			    MAX(left->worst_wake_up_ns, left->worst_preemption_ns));
 
 	return order ? order : COMPARE(left->thread, right->thread);
 }
 
-struct sufferers digest_sufferers(const struct digest *digest)
+struct thread_waits_list digest_thread_waits(const struct digest *digest)
 {
 	const struct groups *groups = &digest->stats.groups;
 	uint32_t *order = groups_in_order(groups);
-	struct sufferers all = { 0 };
+	struct thread_waits_list all = { 0 };
 
 	for (size_t i = 0; i < groups->keys.count; i++) {
 		const struct group_key *key = &groups->keys.items[order[i]];
 		const struct tally *tally = &digest->stats.tallies.items[order[i]];
-		struct sufferer *last;
+		struct thread_waits *last;
 
 		if (!(KIND_BIT(key->kind) & KINDS_OF_WAITS))
 			continue;
 		if (!all.count || all.items[all.count - 1].thread != key->thread)
-			ARRAY_PUSH(&all,
-				   (struct sufferer){ key->thread, 0, 0, TIME_NONE, TIME_NONE, 0 });
+			ARRAY_PUSH(&all, (struct thread_waits){ key->thread, 0, 0, TIME_NONE,
+								TIME_NONE, 0 });
 		last = &all.items[all.count - 1];
 		last->total_ns = add_saturating(last->total_ns, tally->total_ns);
 		if (key->kind == KIND_PREEMPTED) {
@@ -113,7 +113,7 @@ struct sufferers digest_sufferers(const struct digest *digest)
 		}
 	}
 	free(order);
-	ARRAY_SORT(&all, compare_sufferers);
+	ARRAY_SORT(&all, compare_thread_waits);
 	return all;
 }
 

@@ -15,7 +15,7 @@ struct digest {
 };
 
 /* A thread's waits. */
-struct sufferer {
+struct thread_waits {
 	uint32_t thread;
 	uint64_t wake_ups;
 	uint64_t preemptions;
@@ -24,8 +24,8 @@ struct sufferer {
 	int64_t total_ns;
 };
 
-struct sufferers {
-	struct sufferer *items;
+struct thread_waits_list {
+	struct thread_waits *items;
 	size_t count;
 	size_t capacity;
 };
@@ -37,6 +37,6 @@ void digest_clear(struct digest *digest);
 
 struct figures digest_figures(const struct digest *digest, kind_set kinds);
 /* The threads that waited, with the longest single wait first. The caller frees the items. */
-struct sufferers digest_sufferers(const struct digest *digest);
+struct thread_waits_list digest_thread_waits(const struct digest *digest);
 /* The worst waits of these kinds, longest first. The caller frees the items. */
 struct top_list digest_worst(const struct top *top, kind_set kinds);

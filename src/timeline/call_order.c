@@ -18,19 +18,19 @@ void call_order_add(struct call_order *order, const struct interval *call)
 		order->depths.items[call->thread] =
 			MAX(order->depths.items[call->thread], call->call.depth + 1);
 	}
-	store_add(
-		order->store, 0, track - 1,
-		&(struct stay){ call->start_ns,
-				MAX(call->end_ns,
-				    MAX(call->start_ns, store_end(order->store, 0, track - 1)) + 1),
-				0, call->name, call->cpu });
+	store_add(order->store, 0, track - 1,
+		  &(struct segment){
+			  call->start_ns,
+			  MAX(call->end_ns,
+			      MAX(call->start_ns, store_end(order->store, 0, track - 1)) + 1),
+			  0, call->name, call->cpu });
 }
 
 /* The next call at one depth. */
 struct level {
-	struct stay call;   /* it starts at INT64_MAX if there is none */
-	int64_t soonest_ns; /* of the starts at this depth and below it */
-	int64_t bound_ns;   /* the end of the nearest caller, which no call here may pass */
+	struct segment call; /* it starts at INT64_MAX if there is none */
+	int64_t soonest_ns;  /* of the starts at this depth and below it */
+	int64_t bound_ns;    /* the end of the nearest caller, which no call here may pass */
 	uint32_t track;
 	bool is_open;
 };
@@ -76,7 +76,7 @@ static void give_thread(struct call_order *order, uint32_t thread, struct call_t
 		}
 		level = &levels[--depth];
 		if (level->is_open) {
-			struct stay call = level->call;
+			struct segment call = level->call;
 
 			now_ns = call.end_ns = MAX(MIN(call.end_ns, level->bound_ns), now_ns);
 			taker->take(taker, thread, &call, true);

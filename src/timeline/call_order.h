@@ -14,7 +14,8 @@ struct call_order {
 struct call_taker {
 	/* `who` is the call's name. It is given each call twice, within what its caller is given.
 	 */
-	void (*take)(struct call_taker *taker, uint32_t thread, const struct stay *call, bool ends);
+	void (*take)(struct call_taker *taker, uint32_t thread, const struct segment *call,
+		     bool ends);
 };
 
 /* One with no length is given a nanosecond. */

@@ -1,6 +1,6 @@
 #include "timeline/history.h"
 
-_Static_assert(STAY_TIMER_LATE < STAY_KIND_LIMIT, "a stay's kind has three bits");
+_Static_assert(SEGMENT_TIMER_LATE < SEGMENT_KIND_LIMIT, "a segment's kind has three bits");
 
 void history_clear(struct history *history)
 {
@@ -18,43 +18,44 @@ void history_restart(struct history *history)
 
 static inline uint8_t flags_of(struct waker waker)
 {
-	return waker.who && !waker.certain ? STAY_UNSURE_WAKER : 0;
+	return waker.who && !waker.certain ? SEGMENT_UNSURE_WAKER : 0;
 }
 
 void history_add_state(struct history *history, const struct interval *interval, int64_t due_ns)
 {
 	store_add(history->store, TRACK_STATES, interval->thread,
-		  &(struct stay){ interval->start_ns,
-				  due_ns != TIME_NONE ? due_ns : interval->end_ns, 0,
-				  interval->waker.who, interval->cpu, interval->kind,
-				  flags_of(interval->waker) });
+		  &(struct segment){ interval->start_ns,
+				     due_ns != TIME_NONE ? due_ns : interval->end_ns, 0,
+				     interval->waker.who, interval->cpu, interval->kind,
+				     flags_of(interval->waker) });
 }
 
 void history_add_wait(struct history *history, const struct interval *interval, struct route route,
 		      const struct wait_times *times)
 {
-	struct stay stay = { .end_ns = times->woken_ns,
-			     .who = interval->kind == KIND_NEW ? interval->waker.who : 0,
-			     .kind = interval->kind };
+	struct segment segment = { .end_ns = times->woken_ns,
+				   .who = interval->kind == KIND_NEW ? interval->waker.who : 0,
+				   .kind = interval->kind };
 
 	if (times->due_ns != TIME_NONE)
 		store_add(history->store, TRACK_STATES, interval->thread,
-			  &(struct stay){ times->due_ns, times->woken_ns, .cpu = times->wake_cpu,
-					  .kind = STAY_TIMER_LATE });
+			  &(struct segment){ times->due_ns, times->woken_ns, .cpu = times->wake_cpu,
+					     .kind = SEGMENT_TIMER_LATE });
 	for (size_t i = 0; i < route.count; i++) {
-		stay.start_ns = stay.end_ns;
-		stay.end_ns = route.legs[i].end_ns;
-		stay.amount = MAX(times->queued_ns - stay.start_ns, 0);
-		stay.cpu = route.legs[i].cpu;
-		stay.flags = (i ? STAY_MIGRATED : 0) | (times->raced ? STAY_RACED : 0) |
-			     (i + 1 == route.count && stay.cpu != interval->cpu ? STAY_ASTRAY : 0);
-		store_add(history->store, TRACK_STATES, interval->thread, &stay);
+		segment.start_ns = segment.end_ns;
+		segment.end_ns = route.legs[i].end_ns;
+		segment.amount = MAX(times->queued_ns - segment.start_ns, 0);
+		segment.cpu = route.legs[i].cpu;
+		segment.flags =
+			(i ? SEGMENT_MIGRATED : 0) | (times->raced ? SEGMENT_RACED : 0) |
+			(i + 1 == route.count && segment.cpu != interval->cpu ? SEGMENT_ASTRAY : 0);
+		store_add(history->store, TRACK_STATES, interval->thread, &segment);
 	}
 }
 
 static void change_idle_state(struct history *history, const struct clue *clue)
 {
-	struct stay *state;
+	struct segment *state;
 
 	ARRAY_EXTEND(&history->idle_states, (size_t)clue->subject + 1);
 	state = &history->idle_states.items[clue->subject];
@@ -62,7 +63,7 @@ static void change_idle_state(struct history *history, const struct clue *clue)
 		state->end_ns = clue->time_ns;
 		store_add(history->store, TRACK_IDLE_STATES, clue->subject, state);
 	}
-	*state = (struct stay){ clue->time_ns, clue->value >= 0, .who = (uint32_t)clue->value };
+	*state = (struct segment){ clue->time_ns, clue->value >= 0, .who = (uint32_t)clue->value };
 }
 
 void history_add_clue(struct history *history, const struct clue *clue)
@@ -71,15 +72,15 @@ void history_add_clue(struct history *history, const struct clue *clue)
 						 [CLUE_BOOST] = TRACK_BOOSTS,
 						 [CLUE_BLOCKED_IN] = TRACK_BLOCKED_IN,
 						 [CLUE_THROTTLE_TIMER] = TRACK_THROTTLE_TIMERS };
-	struct stay stay = { clue->time_ns, clue->time_ns + 1, .who = (uint32_t)clue->value };
+	struct segment segment = { clue->time_ns, clue->time_ns + 1, .who = (uint32_t)clue->value };
 
 	if (clue->kind == CLUE_IDLE_STATE) {
 		change_idle_state(history, clue);
 		return;
 	}
 	if (clue->kind == CLUE_PRIO)
-		stay = (struct stay){ 0, clue->time_ns, .who = (uint16_t)clue->value };
-	store_add(history->store, sorts[clue->kind], clue->subject, &stay);
+		segment = (struct segment){ 0, clue->time_ns, .who = (uint16_t)clue->value };
+	store_add(history->store, sorts[clue->kind], clue->subject, &segment);
 }
 
 /* A CPU's last slice is copied as far as it has got, and the rest of it the next time. */
@@ -89,10 +90,11 @@ static void copy_log(struct history *history, unsigned cpu, const struct slice_l
 
 	ARRAY_EXTEND(&history->copied_ns, (size_t)cpu + 1);
 	for (size_t i = slice_log_find(log, history->copied_ns.items[cpu]); i < log->count; i++)
-		store_add(history->store, TRACK_HOLDERS, cpu,
-			  &(struct stay){ log->items[i].start_ns,
-					  i + 1 < log->count ? log->items[i + 1].start_ns : now_ns,
-					  .who = log->items[i].holder });
+		store_add(
+			history->store, TRACK_HOLDERS, cpu,
+			&(struct segment){ log->items[i].start_ns,
+					   i + 1 < log->count ? log->items[i + 1].start_ns : now_ns,
+					   .who = log->items[i].holder });
 	history->copied_ns.items[cpu] = now_ns;
 }
 

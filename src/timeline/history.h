@@ -5,7 +5,8 @@
 #include "timeline/store.h"
 
 enum track_sort {
-	/* By thread. `kind` is an interval's, `who` the waker; a wait has a stay for each queue. */
+	/* By thread. `kind` is an interval's, `who` the waker; a wait has a segment for each queue.
+	 */
 	TRACK_STATES,
 	TRACK_PRIOS,
 	TRACK_BOOSTS,
@@ -21,22 +22,22 @@ enum track_sort {
 };
 
 /* The end of a sleep, from when its timer was due. `cpu` is the timer's. */
-#define STAY_TIMER_LATE (KIND_STOPPED + 1)
+#define SEGMENT_TIMER_LATE (KIND_STOPPED + 1)
 
 /* A wait's `amount` is how much of it passed before the thread was on a queue. */
-enum stay_flag {
-	STAY_UNSURE_WAKER = 1,
-	STAY_MIGRATED = 2, /* it goes on with a wait that began in another queue */
-	STAY_ASTRAY = 4,   /* the thread left this queue unseen */
-	STAY_RACED = 8,	   /* as in struct wait_times */
+enum segment_flag {
+	SEGMENT_UNSURE_WAKER = 1,
+	SEGMENT_MIGRATED = 2, /* it goes on with a wait that began in another queue */
+	SEGMENT_ASTRAY = 4,   /* the thread left this queue unseen */
+	SEGMENT_RACED = 8,    /* as in struct wait_times */
 };
 
 struct history {
 	struct observer observer; /* that writes it */
 	const struct model *model;
 	struct store *store;
-	ARRAY(int64_t) copied_ns;	/* by CPU: how far its holders are in the store */
-	ARRAY(struct stay) idle_states; /* by CPU: the one that it is in, if that has an end */
+	ARRAY(int64_t) copied_ns;	   /* by CPU: how far its holders are in the store */
+	ARRAY(struct segment) idle_states; /* by CPU: the one that it is in, if that has an end */
 };
 
 void history_init(struct history *history, const struct model *model);
@@ -52,38 +53,42 @@ void history_add_clue(struct history *history, const struct clue *clue);
 /* As a sink is flushed. */
 void history_add_holders(struct history *history);
 
-/* What is there at the time. Where the track has nothing, false, and an empty stay until it has. */
+/* What is there at the time. Where the track has nothing, false, and an empty segment until it has.
+ */
 static inline bool history_at(const struct history *history, enum track_sort sort, uint32_t id,
-			      int64_t time_ns, struct stay *stay)
+			      int64_t time_ns, struct segment *segment)
 {
-	bool found = store_find(history->store, sort, id, time_ns, stay);
+	bool found = store_find(history->store, sort, id, time_ns, segment);
 
-	if (found && stay->start_ns <= time_ns)
+	if (found && segment->start_ns <= time_ns)
 		return true;
-	*stay = (struct stay){ time_ns, found ? stay->start_ns : INT64_MAX, .cpu = CPU_NONE };
+	*segment =
+		(struct segment){ time_ns, found ? segment->start_ns : INT64_MAX, .cpu = CPU_NONE };
 	return false;
 }
 
-/* The first stay that reaches into the stretch. */
+/* The first segment that reaches into the stretch. */
 static inline bool history_within(const struct history *history, enum track_sort sort, uint32_t id,
-				  int64_t start_ns, int64_t end_ns, struct stay *stay)
+				  int64_t start_ns, int64_t end_ns, struct segment *segment)
 {
-	return store_find(history->store, sort, id, start_ns, stay) && stay->start_ns < end_ns;
+	return store_find(history->store, sort, id, start_ns, segment) &&
+	       segment->start_ns < end_ns;
 }
 
 static inline int16_t history_prio(const struct history *history, uint32_t id, int64_t time_ns)
 {
 	const struct thread *thread = threads_at(model_threads(history->model), id);
-	struct stay stay;
+	struct segment segment;
 
-	if (thread->prio_count > 1 && store_find(history->store, TRACK_PRIOS, id, time_ns, &stay))
-		return (int16_t)stay.who;
+	if (thread->prio_count > 1 &&
+	    store_find(history->store, TRACK_PRIOS, id, time_ns, &segment))
+		return (int16_t)segment.who;
 	return thread->prio;
 }
 
-static inline bool stay_is_wait(const struct stay *stay)
+static inline bool segment_is_wait(const struct segment *segment)
 {
-	return KIND_BIT(stay->kind) & KINDS_OF_WAITS;
+	return KIND_BIT(segment->kind) & KINDS_OF_WAITS;
 }
 
 /* As store_check(). A history that no pass has written is sound. */

@@ -1,7 +1,7 @@
 sources += files(
   'call_order.c',
   'history.c',
-  'lane_queries.c',
-  'lanes.c',
   'store.c',
+  'track_queries.c',
+  'tracks.c',
 )

@@ -6,12 +6,12 @@
 #include <endian.h>
 #include <unistd.h>
 
-#define BLOCK_STAYS STORE_RUN_STAYS
-#define STAY_SIZE_LIMIT 48 /* with room to read a word past its end */
+#define BLOCK_SEGMENTS STORE_RUN_SEGMENTS
+#define SEGMENT_SIZE_LIMIT 48 /* with room to read a word past its end */
 #define PENDING_SIZE ((size_t)1 << 20)
 #define CACHE_SLOTS 1024
 
-/* A stay's first byte has its kind, and says which other members follow. */
+/* A segment's first byte has its kind, and says which other members follow. */
 enum { HAS_GAP = 8, HAS_WHO = 16, HAS_AMOUNT = 32, HAS_CPU = 64, HAS_FLAGS = 128 };
 
 struct block {
@@ -20,30 +20,30 @@ struct block {
 	uint64_t size : 12;
 };
 
-struct track {
+struct packed_track {
 	int64_t end_ns;
 	uint16_t cpu;
-	uint16_t open_stays;
+	uint16_t open_segments;
 	ARRAY(uint8_t) open; /* the block after the last */
 	ARRAY(struct block) blocks;
 };
 
 struct unpacked {
-	const struct track *track; /* NULL if the slot is free */
-	int64_t after_ns;	   /* the end of the block before */
+	const struct packed_track *track; /* NULL if the slot is free */
+	int64_t after_ns;		  /* the end of the block before */
 	uint32_t count;
-	uint32_t at; /* the stay that was last found */
-	struct stay stays[BLOCK_STAYS];
+	uint32_t at; /* the segment that was last found */
+	struct segment segments[BLOCK_SEGMENTS];
 };
 
-struct tracks {
-	struct track *items;
+struct packed_tracks {
+	struct packed_track *items;
 	size_t count;
 	size_t capacity;
 };
 
 struct store {
-	struct tracks *sorts;
+	struct packed_tracks *sorts;
 	unsigned sort_count;
 	int fd;
 	uint64_t written;
@@ -66,7 +66,8 @@ void store_free(struct store *store)
 {
 	if (!store)
 		return;
-	for (struct tracks *sort = store->sorts; sort < store->sorts + store->sort_count; sort++) {
+	for (struct packed_tracks *sort = store->sorts; sort < store->sorts + store->sort_count;
+	     sort++) {
 		for (size_t id = 0; id < sort->count; id++) {
 			free(sort->items[id].open.items);
 			free(sort->items[id].blocks.items);
@@ -110,15 +111,16 @@ static inline uint64_t take_varint(const uint8_t **at)
 			    le64toh(bytes) << (64 - 8 * length) >> (64 - 7 * length);
 }
 
-__attribute__((noinline)) static void close_block(struct store *store, struct track *track)
+__attribute__((noinline)) static void close_block(struct store *store, struct packed_track *track)
 {
 	ARRAY_PUSH(&track->blocks,
 		   (struct block){ track->end_ns, store->written + store->pending.count,
 				   track->open.count });
-	ARRAY_RESERVE(&store->pending, store->pending.count + track->open.count + STAY_SIZE_LIMIT);
+	ARRAY_RESERVE(&store->pending,
+		      store->pending.count + track->open.count + SEGMENT_SIZE_LIMIT);
 	memcpy(store->pending.items + store->pending.count, track->open.items, track->open.count);
 	store->pending.count += track->open.count;
-	track->open.count = track->open_stays = track->cpu = 0;
+	track->open.count = track->open_segments = track->cpu = 0;
 	if (store->pending.count < PENDING_SIZE)
 		return;
 	if (!error_is_set(&store->failure))
@@ -128,55 +130,57 @@ __attribute__((noinline)) static void close_block(struct store *store, struct tr
 	store->pending.count = 0;
 }
 
-static inline uint8_t *pack(uint8_t *head, const struct stay *restrict stay, int64_t after_ns,
+static inline uint8_t *pack(uint8_t *head, const struct segment *restrict segment, int64_t after_ns,
 			    uint16_t cpu)
 {
-	int64_t gap_ns = MAX(stay->start_ns - after_ns, 0);
-	uint8_t *at = put_varint(head + 1, (uint64_t)(stay->end_ns - after_ns - gap_ns));
-	uint8_t has = stay->kind;
+	int64_t gap_ns = MAX(segment->start_ns - after_ns, 0);
+	uint8_t *at = put_varint(head + 1, (uint64_t)(segment->end_ns - after_ns - gap_ns));
+	uint8_t has = segment->kind;
 
 	if (gap_ns) {
 		has |= HAS_GAP;
 		at = put_varint(at, (uint64_t)gap_ns);
 	}
-	if (stay->who) { /* an actor's kind is in its top bits */
+	if (segment->who) { /* an actor's kind is in its top bits */
 		has |= HAS_WHO;
-		at = put_varint(at, stay->who << 3 | stay->who >> 29);
+		at = put_varint(at, segment->who << 3 | segment->who >> 29);
 	}
-	if (stay->amount) {
+	if (segment->amount) {
 		has |= HAS_AMOUNT;
-		at = put_varint(at, (uint64_t)stay->amount);
+		at = put_varint(at, (uint64_t)segment->amount);
 	}
-	if (stay->cpu != cpu) {
+	if (segment->cpu != cpu) {
 		has |= HAS_CPU;
-		at = put_varint(at, stay->cpu);
+		at = put_varint(at, segment->cpu);
 	}
-	if (stay->flags) {
+	if (segment->flags) {
 		has |= HAS_FLAGS;
-		*at++ = stay->flags;
+		*at++ = segment->flags;
 	}
 	*head = has;
 	return at;
 }
 
-/* Inlined when linked, as each caller knows most of the members that its stays have. */
-inline void store_add(struct store *store, unsigned sort, uint32_t id, const struct stay *stay)
+/* Inlined when linked, as each caller knows most of the members that its segments have. */
+inline void store_add(struct store *store, unsigned sort, uint32_t id,
+		      const struct segment *segment)
 {
-	struct tracks *tracks = &store->sorts[sort];
-	struct track *track;
+	struct packed_tracks *tracks = &store->sorts[sort];
+	struct packed_track *track;
 	uint8_t *bytes;
 
 	ARRAY_EXTEND(tracks, (size_t)id + 1);
 	track = &tracks->items[id];
-	if (stay->end_ns <= MAX(stay->start_ns, track->end_ns))
+	if (segment->end_ns <= MAX(segment->start_ns, track->end_ns))
 		return;
-	ARRAY_RESERVE(&track->open, track->open.count + STAY_SIZE_LIMIT);
+	ARRAY_RESERVE(&track->open, track->open.count + SEGMENT_SIZE_LIMIT);
 	bytes = track->open.items;
 	track->open.count =
-		(size_t)(pack(bytes + track->open.count, stay, track->end_ns, track->cpu) - bytes);
-	track->end_ns = stay->end_ns;
-	track->cpu = stay->cpu;
-	if (UNLIKELY(++track->open_stays == BLOCK_STAYS))
+		(size_t)(pack(bytes + track->open.count, segment, track->end_ns, track->cpu) -
+			 bytes);
+	track->end_ns = segment->end_ns;
+	track->cpu = segment->cpu;
+	if (UNLIKELY(++track->open_segments == BLOCK_SEGMENTS))
 		close_block(store, track);
 }
 
@@ -186,27 +190,27 @@ static void unpack(struct unpacked *into, const uint8_t *at, size_t size)
 	int64_t time_ns = into->after_ns;
 	uint16_t cpu = 0;
 
-	for (into->count = into->at = 0; at < end && into->count < BLOCK_STAYS; into->count++) {
-		struct stay *stay = &into->stays[into->count];
+	for (into->count = into->at = 0; at < end && into->count < BLOCK_SEGMENTS; into->count++) {
+		struct segment *segment = &into->segments[into->count];
 		uint8_t head = *at++;
 		int64_t length_ns = (int64_t)take_varint(&at);
 		uint32_t who;
 
-		stay->start_ns = time_ns + ((head & HAS_GAP) ? (int64_t)take_varint(&at) : 0);
-		stay->end_ns = time_ns = stay->start_ns + length_ns;
+		segment->start_ns = time_ns + ((head & HAS_GAP) ? (int64_t)take_varint(&at) : 0);
+		segment->end_ns = time_ns = segment->start_ns + length_ns;
 		who = (head & HAS_WHO) ? (uint32_t)take_varint(&at) : 0;
-		stay->who = who >> 3 | who << 29;
-		stay->amount = (head & HAS_AMOUNT) ? (int64_t)take_varint(&at) : 0;
-		stay->cpu = cpu = (head & HAS_CPU) ? (uint16_t)take_varint(&at) : cpu;
-		stay->flags = (head & HAS_FLAGS) ? *at++ : 0;
-		stay->kind = head % STAY_KIND_LIMIT;
+		segment->who = who >> 3 | who << 29;
+		segment->amount = (head & HAS_AMOUNT) ? (int64_t)take_varint(&at) : 0;
+		segment->cpu = cpu = (head & HAS_CPU) ? (uint16_t)take_varint(&at) : cpu;
+		segment->flags = (head & HAS_FLAGS) ? *at++ : 0;
+		segment->kind = head % SEGMENT_KIND_LIMIT;
 	}
 }
 
-static bool load(struct store *store, const struct track *track, int64_t time_ns,
+static bool load(struct store *store, const struct packed_track *track, int64_t time_ns,
 		 struct unpacked *into)
 {
-	uint8_t bytes[BLOCK_STAYS * STAY_SIZE_LIMIT];
+	uint8_t bytes[BLOCK_SEGMENTS * SEGMENT_SIZE_LIMIT];
 	size_t high = track->blocks.count;
 	const struct block *block;
 	size_t low = 0;
@@ -219,7 +223,7 @@ static bool load(struct store *store, const struct track *track, int64_t time_ns
 		else
 			low = middle + 1;
 	}
-	store->work += BLOCK_STAYS / 8;
+	store->work += BLOCK_SEGMENTS / 8;
 	into->track = track;
 	into->after_ns = low ? track->blocks.items[low - 1].end_ns : 0;
 	if (low == track->blocks.count) {
@@ -248,9 +252,9 @@ int64_t store_end(const struct store *store, unsigned sort, uint32_t id)
 }
 
 inline size_t store_find_run(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
-			     const struct stay **stays)
+			     const struct segment **segments)
 {
-	const struct track *track;
+	const struct packed_track *track;
 	struct unpacked *block;
 
 	time_ns = MAX(time_ns, 0);
@@ -262,24 +266,25 @@ inline size_t store_find_run(struct store *store, unsigned sort, uint32_t id, in
 	track = &store->sorts[sort].items[id];
 	block = &store->cache[(id + sort * (CACHE_SLOTS / 8 + 7)) % CACHE_SLOTS];
 	if ((block->track != track || time_ns < block->after_ns ||
-	     time_ns >= block->stays[block->count - 1].end_ns) &&
+	     time_ns >= block->segments[block->count - 1].end_ns) &&
 	    !load(store, track, time_ns, block))
 		return 0;
-	while (block->at && block->stays[block->at - 1].end_ns > time_ns)
+	while (block->at && block->segments[block->at - 1].end_ns > time_ns)
 		block->at--;
-	while (block->stays[block->at].end_ns <= time_ns)
+	while (block->segments[block->at].end_ns <= time_ns)
 		block->at++;
-	*stays = &block->stays[block->at];
+	*segments = &block->segments[block->at];
 	return block->count - block->at;
 }
 
-bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns, struct stay *stay)
+bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
+		struct segment *segment)
 {
-	const struct stay *found;
+	const struct segment *found;
 
 	if (!store_find_run(store, sort, id, time_ns, &found))
 		return false;
-	*stay = *found;
+	*segment = *found;
 	return true;
 }
 

@@ -1,17 +1,17 @@
 /*
- * Tracks of stays, each in time order, that can be searched by time. They are packed in blocks of
- * varints, which go to a temporary file once there are many.
+ * Tracks of segments, each in time order, that can be searched by time. They are packed in blocks
+ * of varints, which go to a temporary file once there are many.
  */
 #pragma once
 
 #include "base/error.h"
 #include "base/nanos.h"
 
-#define STAY_KIND_LIMIT 8
-#define STORE_RUN_STAYS 64
+#define SEGMENT_KIND_LIMIT 8
+#define STORE_RUN_SEGMENTS 64
 
 /* What the members after the times mean depends on the sort of track. */
-struct stay {
+struct segment {
 	int64_t start_ns;
 	int64_t end_ns;
 	int64_t amount; /* not below 0 */
@@ -26,21 +26,22 @@ struct store;
 /* A track is a sort below `sorts` and an id. Ids should be dense. */
 struct store *store_new(unsigned sorts);
 void store_free(struct store *store);
-/* The stay is cut to start after the track's last. One with no length is not kept. None may be
+/* The segment is cut to start after the track's last. One with no length is not kept. None may be
  * added after a search. */
-void store_add(struct store *store, unsigned sort, uint32_t id, const struct stay *stay);
-/* The track's first stay that ends after the time. Searches that move forward are the quickest. */
+void store_add(struct store *store, unsigned sort, uint32_t id, const struct segment *segment);
+/* The track's first segment that ends after the time. Searches that move forward are the quickest.
+ */
 bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
-		struct stay *stay);
+		struct segment *segment);
 /*
- * The same stay and those after it, up to the next multiple of STORE_RUN_STAYS in the track. Gives
- * their number. They are valid until the next search.
+ * The same segment and those after it, up to the next multiple of STORE_RUN_SEGMENTS in the track.
+ * Gives their number. They are valid until the next search.
  */
 size_t store_find_run(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
-		      const struct stay **stays);
-/* Of the track's last stay, or 0. */
+		      const struct segment **segments);
+/* Of the track's last segment, or 0. */
 int64_t store_end(const struct store *store, unsigned sort, uint32_t id);
 /* A measure of the searching so far, which unlike time is the same in every run. */
 uint64_t store_work(const struct store *store);
-/* False if the temporary file has failed, and then searches may have missed stays. */
+/* False if the temporary file has failed, and then searches may have missed segments. */
 bool store_check(const struct store *store, struct error *err);

@@ -12,12 +12,12 @@
 #define MARGIN "   "
 
 void answer_make(struct answer *answer, const struct history *history, const struct delay *delay,
-		 struct casebook *casebook)
+		 struct diagnosis_cache *cache)
 {
 	diagnosis_make(&answer->diagnosis, history, delay, why_mode_detail(answer->mode));
 	diagnosis_look_around(&answer->diagnosis, history);
-	if (casebook && answer->mode == ASK_WORST)
-		answer->recurrence = casebook_count(casebook, history, &answer->diagnosis);
+	if (cache && answer->mode == ASK_WORST)
+		answer->recurrence = diagnosis_cache_count(cache, history, &answer->diagnosis);
 }
 
 void answer_write_verdict(const struct session *session, const struct answer *answer,

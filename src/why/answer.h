@@ -13,7 +13,7 @@ struct answer {
 
 /* Diagnoses the delay. With a cache, it also counts how often its cause recurs. */
 void answer_make(struct answer *answer, const struct history *history, const struct delay *delay,
-		 struct casebook *casebook);
+		 struct diagnosis_cache *cache);
 
 static inline enum path_detail why_mode_detail(enum why_mode mode)
 {

@@ -5,11 +5,11 @@
 
 /* Periods may overlap, so a wait may be in several groups. Its track has the first. */
 struct further_group {
-	struct stay wait;
+	struct segment wait;
 	uint32_t thread;
 };
 
-struct tally {
+struct cause_view {
 	struct view view;
 	struct part_taker taker;
 	struct cause_totals *totals;
@@ -19,95 +19,96 @@ struct tally {
 	struct wait_pool pool;
 };
 
-static void tally_reset(struct view *view)
+static void adder_reset(struct view *view)
 {
-	struct tally *tally = (struct tally *)view;
+	struct cause_view *adder = (struct cause_view *)view;
 
-	history_restart(&tally->totals->history);
-	groups_clear(&tally->totals->groups);
-	tally->further.count = 0;
-	tally->latest.thread = 0;
+	history_restart(&adder->totals->history);
+	groups_clear(&adder->totals->groups);
+	adder->further.count = 0;
+	adder->latest.thread = 0;
 }
 
-static void tally_add(struct view *view, const struct interval *interval, struct route route)
+static void adder_add(struct view *view, const struct interval *interval, struct route route)
 {
-	struct tally *tally = (struct tally *)view;
+	struct cause_view *adder = (struct cause_view *)view;
 	struct further_group entry = { { interval->start_ns, interval->end_ns,
-					 groups_find(&tally->totals->groups, interval) },
+					 groups_find(&adder->totals->groups, interval) },
 				       interval->thread };
 
 	(void)route;
-	if (entry.thread == tally->latest.thread && entry.wait.end_ns == tally->latest.wait.end_ns)
-		ARRAY_PUSH(&tally->further, entry);
+	if (entry.thread == adder->latest.thread && entry.wait.end_ns == adder->latest.wait.end_ns)
+		ARRAY_PUSH(&adder->further, entry);
 	else
-		store_add(tally->totals->history.store, TRACK_CHOSEN, entry.thread, &entry.wait);
-	tally->latest = entry;
+		store_add(adder->totals->history.store, TRACK_CHOSEN, entry.thread, &entry.wait);
+	adder->latest = entry;
 }
 
-static void tally_flush(struct view *view)
+static void adder_flush(struct view *view)
 {
-	history_add_holders(&((struct tally *)view)->totals->history);
+	history_add_holders(&((struct cause_view *)view)->totals->history);
 }
 
 static void add_part(struct part_taker *taker, const struct part *part)
 {
-	struct tally *tally = (struct tally *)((char *)taker - offsetof(struct tally, taker));
-	struct cause_totals *totals = tally->totals;
-	uint64_t key = (uint64_t)tally->pool.group << 32 | part->by;
+	struct cause_view *adder =
+		(struct cause_view *)((char *)taker - offsetof(struct cause_view, taker));
+	struct cause_totals *totals = adder->totals;
+	uint64_t key = (uint64_t)adder->pool.group << 32 | part->by;
 	wide_uint length_ns =
-		(wide_uint)(part->end_ns - part->start_ns) * (wide_uint)tally->pool.weight;
-	struct map *positions = &tally->positions[cause_index(part->cause)];
+		(wide_uint)(part->end_ns - part->start_ns) * (wide_uint)adder->pool.weight;
+	struct map *positions = &adder->positions[cause_index(part->cause)];
 	uint32_t position = map_get(positions, key);
 
 	if (!position) {
 		ARRAY_PUSH(&totals->totals,
-			   (struct cause_total){ 0, tally->pool.group, part->by, part->cause });
+			   (struct cause_total){ 0, adder->pool.group, part->by, part->cause });
 		map_put(positions, key, position = (uint32_t)totals->totals.count);
 	}
 	totals->totals.items[position - 1].total_ns = add_saturating(
 		totals->totals.items[position - 1].total_ns, (int64_t)MIN(length_ns, INT64_MAX));
 }
 
-static void add_wait(struct tally *tally, uint32_t thread, const struct stay *wait)
+static void add_wait(struct cause_view *adder, uint32_t thread, const struct segment *wait)
 {
-	const struct history *history = &tally->totals->history;
+	const struct history *history = &adder->totals->history;
 	struct part part = { wait->start_ns, .thread = thread };
-	struct stay stay;
-	const struct evidence evidence = { history, &stay, PRIO_NONE };
+	struct segment segment;
+	const struct evidence evidence = { history, &segment, PRIO_NONE };
 
 	for (; part.start_ns < wait->end_ns &&
-	       history_at(history, TRACK_STATES, thread, part.start_ns, &stay);
+	       history_at(history, TRACK_STATES, thread, part.start_ns, &segment);
 	     part.start_ns = part.end_ns) {
-		part.end_ns = MIN(stay.end_ns, wait->end_ns);
-		tally->pool.group = (uint32_t)wait->amount;
-		tally->pool.weight = 1;
-		if (stay.kind == STAY_TIMER_LATE)
-			parts_of_late_timer(&evidence, part, &tally->taker);
-		else if (stay.start_ns == part.start_ns && stay.end_ns == part.end_ns)
-			wait_pool_add(&tally->pool, &stay, thread, (uint32_t)wait->amount);
+		part.end_ns = MIN(segment.end_ns, wait->end_ns);
+		adder->pool.group = (uint32_t)wait->amount;
+		adder->pool.weight = 1;
+		if (segment.kind == SEGMENT_TIMER_LATE)
+			parts_of_late_timer(&evidence, part, &adder->taker);
+		else if (segment.start_ns == part.start_ns && segment.end_ns == part.end_ns)
+			wait_pool_add(&adder->pool, &segment, thread, (uint32_t)wait->amount);
 		else
-			parts_of_wait(&evidence, part, &tally->taker);
+			parts_of_wait(&evidence, part, &adder->taker);
 	}
 }
 
 /* A stretch of time at a go, so that the pool is full of waits that overlap. */
-static void add_chosen_waits(struct tally *tally, const struct selection *selection)
+static void add_chosen_waits(struct cause_view *adder, const struct selection *selection)
 {
 	const struct survey *survey = model_survey(selection->model);
 	const int64_t stretches = (int64_t)(selection->matched / WAIT_POOL_LIMIT) + 1;
 	const int64_t step_ns = (survey->end_ns - survey->start_ns) / stretches;
-	struct store *store = tally->totals->history.store;
+	struct store *store = adder->totals->history.store;
 	int64_t after_ns = 0;
 
 	for (int64_t i = 1; i <= stretches; i++) {
 		int64_t until_ns = i == stretches ? INT64_MAX : survey->start_ns + i * step_ns;
 
 		for (uint32_t id = 1; id < model_threads(selection->model)->limit; id++)
-			for (struct stay wait = { .end_ns = after_ns };
+			for (struct segment wait = { .end_ns = after_ns };
 			     store_find(store, TRACK_CHOSEN, id, wait.end_ns, &wait) &&
 			     wait.end_ns <= until_ns;)
-				add_wait(tally, id, &wait);
-		wait_pool_flush(&tally->pool);
+				add_wait(adder, id, &wait);
+		wait_pool_flush(&adder->pool);
 		after_ns = until_ns;
 	}
 }
@@ -130,33 +131,33 @@ static int compare_totals(const void *a, const void *b, void *data)
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
 		      struct error *err)
 {
-	struct tally tally = { { .wants_holders = true,
-				 .observer = &totals->history.observer,
-				 .reset = tally_reset,
-				 .add = tally_add,
-				 .flush = tally_flush },
-			       { add_part },
-			       totals };
+	struct cause_view adder = { { .wants_holders = true,
+				      .observer = &totals->history.observer,
+				      .reset = adder_reset,
+				      .add = adder_add,
+				      .flush = adder_flush },
+				    { add_part },
+				    totals };
 	struct store *store;
 	bool ok;
 
 	*totals = (struct cause_totals){ 0 };
 	history_init(&totals->history, selection->model);
-	tally.pool = (struct wait_pool){ &totals->history, &tally.taker };
+	adder.pool = (struct wait_pool){ &totals->history, &adder.taker };
 	groups_init(&totals->groups, selection, by);
-	ok = selection_run(selection, &tally.view, err);
+	ok = selection_run(selection, &adder.view, err);
 	store = ok ? totals->history.store : NULL;
 	if (store)
-		add_chosen_waits(&tally, selection);
-	for (size_t i = 0; store && i < tally.further.count; i++)
-		add_wait(&tally, tally.further.items[i].thread, &tally.further.items[i].wait);
-	wait_pool_flush(&tally.pool);
+		add_chosen_waits(&adder, selection);
+	for (size_t i = 0; store && i < adder.further.count; i++)
+		add_wait(&adder, adder.further.items[i].thread, &adder.further.items[i].wait);
+	wait_pool_flush(&adder.pool);
 	if (totals->totals.count)
 		qsort_r(totals->totals.items, totals->totals.count, sizeof(struct cause_total),
 			compare_totals, &totals->groups);
 	for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
-		map_clear(&tally.positions[cause]);
-	free(tally.further.items);
+		map_clear(&adder.positions[cause]);
+	free(adder.further.items);
 	return ok && history_check(&totals->history, err);
 }
 

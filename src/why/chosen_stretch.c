@@ -15,13 +15,13 @@ static bool find_thread(struct session *session, const struct history *history,
 	size_t found = 0;
 
 	for (uint32_t id = 1; id < threads->limit; id++) {
-		struct stay stay;
+		struct segment segment;
 
 		if (!selection_has_thread(&session->selection, threads_at(threads, id)))
 			continue;
 		chosen++;
 		if (!history_within(history, TRACK_STATES, id, stretch->start_ns, stretch->end_ns,
-				    &stay))
+				    &segment))
 			continue;
 		stretch->thread = id;
 		if (found++ < THREADS_NAMED) {
@@ -48,15 +48,15 @@ static void trim_to_life(const struct query *query, const struct history *histor
 			 struct delay *stretch)
 {
 	int64_t end_ns = stretch->start_ns;
-	struct stay stay;
+	struct segment segment;
 
 	history_within(history, TRACK_STATES, stretch->thread, stretch->start_ns, stretch->end_ns,
-		       &stay);
+		       &segment);
 	if (!query->begin.kind)
-		stretch->start_ns = stay.start_ns;
+		stretch->start_ns = segment.start_ns;
 	while (history_within(history, TRACK_STATES, stretch->thread, end_ns, stretch->end_ns,
-			      &stay))
-		end_ns = stay.end_ns;
+			      &segment))
+		end_ns = segment.end_ns;
 	if (!query->end.kind)
 		stretch->end_ns = end_ns;
 }
@@ -66,7 +66,7 @@ bool stretch_find(struct session *session, const struct delays *delays, struct d
 {
 	const struct survey *survey = model_survey(session->model);
 	const struct question *question = session->question;
-	const int64_t *window_ns = delays->inheritance.window_ns;
+	const int64_t *window_ns = delays->wakeup_chain.window_ns;
 	int64_t at_ns = 0;
 
 	if (!moment_resolve(&question->at, survey->start_ns, question->query.gmt, &at_ns, err))

@@ -1,7 +1,7 @@
 #include "why/delays.h"
 
 #define SPARE_DELAYS 64
-#define TRIFLE_RATIO 10
+#define UNCERTAIN_WAKER_RATIO 10
 
 static struct delays *delays_of(struct observer *observer)
 {
@@ -12,8 +12,8 @@ static void keep_longer(const struct delays *delays, struct delay *longest, uint
 			int64_t start_ns, int64_t end_ns)
 {
 	if (end_ns - start_ns > longest->end_ns - longest->start_ns &&
-	    end_ns >= delays->inheritance.window_ns[0] &&
-	    start_ns <= delays->inheritance.window_ns[1])
+	    end_ns >= delays->wakeup_chain.window_ns[0] &&
+	    start_ns <= delays->wakeup_chain.window_ns[1])
 		*longest = (struct delay){ start_ns, end_ns, .thread = thread };
 }
 
@@ -23,10 +23,10 @@ static void observer_state(struct observer *observer, const struct interval *int
 	struct delays *delays = delays_of(observer);
 
 	history_add_state(&delays->history, interval, due_ns);
-	inheritance_add(&delays->inheritance, interval);
+	wakeup_chain_add(&delays->wakeup_chain, interval);
 	if (UNLIKELY(interval->kind == KIND_BLOCKED) &&
 	    selection_has_thread(delays->selection,
-				 threads_at(delays->inheritance.threads, interval->thread)))
+				 threads_at(delays->wakeup_chain.threads, interval->thread)))
 		keep_longer(delays, &delays->longest_block, interval->thread, interval->start_ns,
 			    interval->end_ns);
 }
@@ -37,7 +37,7 @@ static void observer_wait(struct observer *observer, const struct interval *inte
 	struct delays *delays = delays_of(observer);
 
 	history_add_wait(&delays->history, interval, route, times);
-	inheritance_add(&delays->inheritance, interval);
+	wakeup_chain_add(&delays->wakeup_chain, interval);
 	delays->latest = *times;
 }
 
@@ -95,33 +95,35 @@ static void rank(struct delays *delays, const struct delay *delay)
 
 inline struct mark delays_start_of(const struct delays *delays, const struct interval *wait)
 {
-	const struct trail *trail = inheritance_trail(&delays->inheritance, wait->thread);
+	const struct trail *trail = wakeup_chain_trail(&delays->wakeup_chain, wait->thread);
 	int64_t length_ns = interval_length(wait);
 
-	/* An interrupt may have made the wake, so it takes more than a trifle to go past it. */
+	/* An interrupt may have made the wake, so follow an uncertain waker only if it adds 10%. */
 	if (wait->kind == KIND_WOKEN && !wait->waker.certain &&
-	    trail->now.total_ns - trail->delay.total_ns - length_ns < length_ns / TRIFLE_RATIO)
+	    trail->now.total_ns - trail->delay.total_ns - length_ns <
+		    length_ns / UNCERTAIN_WAKER_RATIO)
 		return (struct mark){ wait->start_ns, trail->now.total_ns - length_ns };
 	return trail->delay;
 }
 
 static inline void add_delay(struct delays *delays, const struct interval *wait, bool open)
 {
-	const struct inheritance *inheritance = &delays->inheritance;
-	const int64_t *window_ns = inheritance->window_ns;
+	const struct wakeup_chain *wakeup_chain = &delays->wakeup_chain;
+	const int64_t *window_ns = wakeup_chain->window_ns;
 	const struct query *query = delays->query;
 	struct mark start = delays_start_of(delays, wait);
-	struct mark end = inheritance_trail(inheritance, wait->thread)->now;
+	struct mark end = wakeup_chain_trail(wakeup_chain, wait->thread)->now;
 	struct delay delay;
 
 	if (start.time_ns >= window_ns[1] || end.time_ns <= window_ns[0])
 		return;
 	if (UNLIKELY(start.time_ns < window_ns[0]))
-		start = (struct mark){ window_ns[0], inheritance_total_at(inheritance, wait->thread,
-									  window_ns[0]) };
+		start = (struct mark){ window_ns[0],
+				       wakeup_chain_total_at(wakeup_chain, wait->thread,
+							     window_ns[0]) };
 	if (UNLIKELY(end.time_ns > window_ns[1]))
-		end = (struct mark){ window_ns[1], inheritance_total_at(inheritance, wait->thread,
-									window_ns[1]) };
+		end = (struct mark){ window_ns[1], wakeup_chain_total_at(wakeup_chain, wait->thread,
+									 window_ns[1]) };
 	delay = (struct delay){ start.time_ns, end.time_ns, MAX(end.total_ns - start.total_ns, 0),
 				wait->thread, open && end.time_ns == wait->end_ns };
 	if (delay.waiting_ns < query->min_ns ||
@@ -132,7 +134,7 @@ static inline void add_delay(struct delays *delays, const struct interval *wait,
 			    wait->start_ns);
 	if (delays->keeps_peers && delay.waiting_ns >= delays->floor_ns / RECURRENCE_RATIO)
 		store_add(delays->history.store, TRACK_CHOSEN, delay.thread,
-			  &(struct stay){ delay.start_ns, delay.end_ns, delay.waiting_ns });
+			  &(struct segment){ delay.start_ns, delay.end_ns, delay.waiting_ns });
 	if (!delays->one_per_thread)
 		delay.window = selection_window_of(delays->selection, wait);
 	rank(delays, &delay);
@@ -158,7 +160,7 @@ static void delays_flush(struct view *view)
 void delays_clear(struct delays *delays)
 {
 	history_clear(&delays->history);
-	inheritance_clear(&delays->inheritance);
+	wakeup_chain_clear(&delays->wakeup_chain);
 	free(delays->worst.items);
 	delays->worst = (struct delay_list){ 0 };
 	delays->latest_timer = delays->longest_block = (struct delay){ 0 };
@@ -172,8 +174,8 @@ static void delays_reset(struct view *view)
 
 	delays_clear(delays);
 	history_restart(&delays->history);
-	delays->inheritance.window_ns[0] = delays->selection->begin_ns;
-	delays->inheritance.window_ns[1] = delays->selection->clip_ns;
+	delays->wakeup_chain.window_ns[0] = delays->selection->begin_ns;
+	delays->wakeup_chain.window_ns[1] = delays->selection->clip_ns;
 }
 
 void delays_init(struct delays *delays, struct selection *selection, const struct query *query,
@@ -189,7 +191,7 @@ void delays_init(struct delays *delays, struct selection *selection, const struc
 				   .selection = selection,
 				   .query = query,
 				   .limit = limit,
-				   .inheritance = { model_threads(selection->model) } };
+				   .wakeup_chain = { model_threads(selection->model) } };
 	history_init(&delays->history, selection->model);
 }
 

@@ -3,7 +3,7 @@
 
 #include "query/selection.h"
 #include "timeline/history.h"
-#include "why/inheritance.h"
+#include "why/wakeup_chain.h"
 
 #define RECURRENCE_RATIO 10
 
@@ -34,7 +34,7 @@ struct delays {
 	/* Those within RECURRENCE_RATIO of the worst go in TRACK_CHOSEN, with their waiting. */
 	bool keeps_peers;
 	struct history history;
-	struct inheritance inheritance;
+	struct wakeup_chain wakeup_chain;
 	struct delay_list worst;
 	size_t sorted;	  /* how many were left by the latest sort */
 	int64_t floor_ns; /* what a delay must exceed to be among them */

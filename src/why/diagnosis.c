@@ -71,7 +71,7 @@ static bool was_mostly_idle(const struct history *history, unsigned cpu, int64_t
 {
 	int64_t half_ns = (end_ns - start_ns) / 2;
 	int64_t busy_ns = 0;
-	struct stay slice;
+	struct segment slice;
 
 	for (int64_t at_ns = start_ns; at_ns < end_ns && busy_ns <= half_ns; at_ns = slice.end_ns) {
 		history_at(history, TRACK_HOLDERS, cpu, at_ns, &slice);
@@ -87,7 +87,7 @@ static void look_at_cpus(struct diagnosis *diagnosis, const struct history *hist
 	const struct part *part = &main->longest;
 	bool is_dense = finding_is_dense(main);
 	int64_t middle_ns = part->start_ns + (part->end_ns - part->start_ns) / 2;
-	struct stay stay;
+	struct segment segment;
 
 	for (unsigned cpu = 0; cpu < MIN(model_survey(history->model)->cpus, CPU_LIMIT); cpu++)
 		if (cpu != part->cpu &&
@@ -95,8 +95,8 @@ static void look_at_cpus(struct diagnosis *diagnosis, const struct history *hist
 				    is_dense ? main->last_ns : part->end_ns))
 			ARRAY_PUSH(&diagnosis->idle_cpus, (int16_t)cpu);
 	for (uint32_t id = 1; id < model_threads(history->model)->limit; id++)
-		diagnosis->queued += history_at(history, TRACK_STATES, id, middle_ns, &stay) &&
-				     stay_is_wait(&stay) && stay.cpu == part->cpu;
+		diagnosis->queued += history_at(history, TRACK_STATES, id, middle_ns, &segment) &&
+				     segment_is_wait(&segment) && segment.cpu == part->cpu;
 }
 
 void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *history)
@@ -108,21 +108,21 @@ void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *hi
 		const struct finding *finding = &diagnosis->findings.items[i];
 		uint32_t thread = finding->longest.thread;
 		int64_t since_ns = diagnosis->delay.start_ns;
-		struct stay stay;
+		struct segment segment;
 
 		/* A thread boosts a lock's owner before it leaves its CPU to sleep on the lock. */
 		if (history_at(history, TRACK_STATES, diagnosis->delay.thread, since_ns - 1,
-			       &stay) &&
-		    stay.kind == KIND_RUNNING)
-			since_ns = stay.start_ns;
+			       &segment) &&
+		    segment.kind == KIND_RUNNING)
+			since_ns = segment.start_ns;
 		for (; history_within(history, TRACK_BOOSTS, thread, since_ns, finding->last_ns,
-				      &stay);
-		     since_ns = stay.end_ns) {
+				      &segment);
+		     since_ns = segment.end_ns) {
 			if (history_prio(history, thread,
-					 MAX(stay.start_ns, diagnosis->delay.start_ns)) ==
-			    (int16_t)stay.who) {
+					 MAX(segment.start_ns, diagnosis->delay.start_ns)) ==
+			    (int16_t)segment.who) {
 				diagnosis->boosted = thread;
-				diagnosis->boosted_prio = (int16_t)stay.who;
+				diagnosis->boosted_prio = (int16_t)segment.who;
 				return;
 			}
 		}
@@ -163,34 +163,36 @@ static void judge_down_to(struct judged_delays *judged, const struct history *hi
 {
 	uint32_t thread = known->delay.thread;
 
-	for (struct stay stay = { 0 };
-	     store_find(history->store, TRACK_CHOSEN, thread, stay.end_ns, &stay);) {
+	for (struct segment segment = { 0 };
+	     store_find(history->store, TRACK_CHOSEN, thread, segment.end_ns, &segment);) {
 		struct diagnosis other;
 
-		if (stay.amount < floor_ns || (judged->floor_ns && stay.amount >= judged->floor_ns))
+		if (segment.amount < floor_ns ||
+		    (judged->floor_ns && segment.amount >= judged->floor_ns))
 			continue;
-		if (stay.end_ns == known->delay.end_ns) {
-			ARRAY_PUSH(&judged->list, judgement_of(known, stay.amount));
+		if (segment.end_ns == known->delay.end_ns) {
+			ARRAY_PUSH(&judged->list, judgement_of(known, segment.amount));
 			continue;
 		}
 		diagnosis_make(&other, history,
-			       &(struct delay){ stay.start_ns, stay.end_ns, 0, thread },
+			       &(struct delay){ segment.start_ns, segment.end_ns, 0, thread },
 			       PATH_OF_WAITING);
-		ARRAY_PUSH(&judged->list, judgement_of(&other, stay.amount));
+		ARRAY_PUSH(&judged->list, judgement_of(&other, segment.amount));
 		diagnosis_clear(&other);
 	}
 	judged->floor_ns = floor_ns;
 }
 
-struct recurrence casebook_count(struct casebook *casebook, const struct history *history,
-				 const struct diagnosis *diagnosis)
+struct recurrence diagnosis_cache_count(struct diagnosis_cache *cache,
+					const struct history *history,
+					const struct diagnosis *diagnosis)
 {
 	struct recurrence recurrence = { MAX(diagnosis->delay.waiting_ns / RECURRENCE_RATIO, 1) };
 	struct judged_delay own = judgement_of(diagnosis, 0);
 	struct judged_delays *judged;
 
-	ARRAY_EXTEND(&casebook->threads, (size_t)diagnosis->delay.thread + 1);
-	judged = &casebook->threads.items[diagnosis->delay.thread];
+	ARRAY_EXTEND(&cache->threads, (size_t)diagnosis->delay.thread + 1);
+	judged = &cache->threads.items[diagnosis->delay.thread];
 	if (!judged->floor_ns || recurrence.floor_ns < judged->floor_ns)
 		judge_down_to(judged, history, diagnosis, recurrence.floor_ns);
 	for (size_t i = 0; i < judged->list.count; i++) {
@@ -207,9 +209,9 @@ struct recurrence casebook_count(struct casebook *casebook, const struct history
 	return recurrence;
 }
 
-void casebook_clear(struct casebook *casebook)
+void diagnosis_cache_clear(struct diagnosis_cache *cache)
 {
-	for (size_t i = 0; i < casebook->threads.count; i++)
-		free(casebook->threads.items[i].list.items);
-	free(casebook->threads.items);
+	for (size_t i = 0; i < cache->threads.count; i++)
+		free(cache->threads.items[i].list.items);
+	free(cache->threads.items);
 }

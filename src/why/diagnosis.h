@@ -66,11 +66,12 @@ struct judged_delays {
 };
 
 /* Remembers the delays that it has diagnosed. Zeroed is empty. */
-struct casebook {
+struct diagnosis_cache {
 	ARRAY(struct judged_delays) threads;
 };
 
 /* The history must have kept its peers. */
-struct recurrence casebook_count(struct casebook *casebook, const struct history *history,
-				 const struct diagnosis *diagnosis);
-void casebook_clear(struct casebook *casebook);
+struct recurrence diagnosis_cache_count(struct diagnosis_cache *cache,
+					const struct history *history,
+					const struct diagnosis *diagnosis);
+void diagnosis_cache_clear(struct diagnosis_cache *cache);

@@ -8,12 +8,12 @@ sources += files(
   'chosen_stretch.c',
   'delays.c',
   'diagnosis.c',
-  'inheritance.c',
   'interval_question.c',
   'parts.c',
   'path.c',
   'verdict.c',
   'wait_pool.c',
+  'wakeup_chain.c',
   'why.c',
 )
 subdir('causes')

@@ -8,7 +8,7 @@ static inline bool is_handler(actor holder)
 /* Makes the part the stretch of one holder, from its start up to `end_ns` at most. */
 static inline void take_holder(const struct history *history, struct part *part, int64_t end_ns)
 {
-	struct stay slice;
+	struct segment slice;
 
 	history_at(history, TRACK_HOLDERS, part->cpu, part->start_ns, &slice);
 	part->end_ns = MIN(slice.end_ns, end_ns);
@@ -18,14 +18,14 @@ static inline void take_holder(const struct history *history, struct part *part,
 		part->by_prio = history_prio(history, actor_id(slice.who), part->start_ns);
 }
 
-static bool made_the_wake(const struct history *history, const struct stay *wait,
+static bool made_the_wake(const struct history *history, const struct segment *wait,
 			  const struct part *part)
 {
-	struct stay sleep;
+	struct segment sleep;
 
 	return part->start_ns == wait->start_ns && wait->kind == KIND_WOKEN &&
 	       history_at(history, TRACK_STATES, part->thread, wait->start_ns - 1, &sleep) &&
-	       (sleep.kind == STAY_TIMER_LATE ? sleep.cpu == wait->cpu : sleep.who == part->by);
+	       (sleep.kind == SEGMENT_TIMER_LATE ? sleep.cpu == wait->cpu : sleep.who == part->by);
 }
 
 void parts_of_wait(const struct evidence *evidence, struct part whole, struct part_taker *taker)
@@ -34,7 +34,7 @@ void parts_of_wait(const struct evidence *evidence, struct part whole, struct pa
 	struct wait_claim claim;
 	const struct cause *claimant = cause_find_claim(evidence, whole.thread, &claim);
 
-	whole.cpu = evidence->stay->cpu;
+	whole.cpu = evidence->segment->cpu;
 	whole.waits = true;
 	for (struct part part; whole.start_ns < whole.end_ns; whole.start_ns = part.end_ns) {
 		part = whole;
@@ -49,7 +49,7 @@ void parts_of_wait(const struct evidence *evidence, struct part whole, struct pa
 					    MIN(claim.start_ns, whole.end_ns) :
 					    whole.end_ns);
 			part.by_waker = is_handler(part.by) &&
-					made_the_wake(history, evidence->stay, &part);
+					made_the_wake(history, evidence->segment, &part);
 			cause_recognise(evidence, IN_WAIT, &part);
 		}
 		taker->take(taker, &part);
@@ -59,7 +59,7 @@ void parts_of_wait(const struct evidence *evidence, struct part whole, struct pa
 void parts_of_late_timer(const struct evidence *evidence, struct part whole,
 			 struct part_taker *taker)
 {
-	whole.cpu = evidence->stay->cpu;
+	whole.cpu = evidence->segment->cpu;
 	whole.waits = true;
 	for (struct part part; whole.start_ns < whole.end_ns; whole.start_ns = part.end_ns) {
 		part = whole;
@@ -71,7 +71,7 @@ void parts_of_late_timer(const struct evidence *evidence, struct part whole,
 
 void parts_of_run(const struct evidence *evidence, struct part whole, struct part_taker *taker)
 {
-	whole.cpu = evidence->stay->cpu;
+	whole.cpu = evidence->segment->cpu;
 	for (struct part part; whole.start_ns < whole.end_ns; whole.start_ns = part.end_ns) {
 		part = whole;
 		take_holder(evidence->history, &part, whole.end_ns);

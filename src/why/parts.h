@@ -7,7 +7,7 @@ struct part_taker {
 	void (*take)(struct part_taker *taker, const struct part *part);
 };
 
-/* Each splits `whole`, which lies within the evidence's stay and has its times, thread and depth
+/* Each splits `whole`, which lies within the evidence's segment and has its times, thread and depth
  * set. */
 void parts_of_wait(const struct evidence *evidence, struct part whole, struct part_taker *taker);
 void parts_of_late_timer(const struct evidence *evidence, struct part whole,

@@ -48,11 +48,12 @@ static bool follow(struct walk *walk, uint32_t thread, int64_t end_ns, bool unsu
 static void take_whole(struct walk *walk, const struct evidence *evidence,
 		       enum part_activity activity, struct part part)
 {
-	const struct stay *stay = evidence->stay;
+	const struct segment *segment = evidence->segment;
 
 	/* The idle task makes no wakes, so that was an interrupt that the trace does not show. */
-	part.by = actor_kind(stay->who) == ACTOR_IDLE ? actor_of(ACTOR_IRQ, NAME_NONE) : stay->who;
-	part.cpu = activity == IN_RUN ? stay->cpu : CPU_NONE;
+	part.by = actor_kind(segment->who) == ACTOR_IDLE ? actor_of(ACTOR_IRQ, NAME_NONE) :
+							   segment->who;
+	part.cpu = activity == IN_RUN ? segment->cpu : CPU_NONE;
 	cause_recognise(evidence, activity, &part);
 	join(&walk->joiner, &part);
 }
@@ -62,10 +63,10 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 {
 	const struct history *history = walk->history;
 	const struct visit visit = walk->visits.items[walk->visits.count - 1];
-	struct stay stay;
-	bool known = history_at(history, TRACK_STATES, visit.thread, time_ns, &stay);
+	struct segment segment;
+	bool known = history_at(history, TRACK_STATES, visit.thread, time_ns, &segment);
 	struct part part = { time_ns,
-			     MIN(stay.end_ns, visit.end_ns),
+			     MIN(segment.end_ns, visit.end_ns),
 			     visit.thread,
 			     (uint32_t)walk->visits.count - 1,
 			     .prio = PRIO_NONE,
@@ -73,28 +74,28 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 			     .cpu = CPU_NONE,
 			     .cause = &unknown_cause,
 			     .unsure_waker = visit.unsure };
-	struct evidence evidence = { history, &stay,
+	struct evidence evidence = { history, &segment,
 				     history_prio(history, walk->visits.items[0].thread, time_ns) };
 
 	if (!known) {
 		/* Before its birth, the path is its parent's. */
-		if (history_at(history, TRACK_STATES, visit.thread, stay.end_ns, &stay) &&
-		    stay.kind == KIND_NEW &&
-		    follow(walk, path_predecessor(visit.thread, stay.who), part.end_ns,
+		if (history_at(history, TRACK_STATES, visit.thread, segment.end_ns, &segment) &&
+		    segment.kind == KIND_NEW &&
+		    follow(walk, path_predecessor(visit.thread, segment.who), part.end_ns,
 			   visit.unsure))
 			return time_ns;
 		join(&walk->joiner, &part);
-	} else if (stay.kind == STAY_TIMER_LATE) {
+	} else if (segment.kind == SEGMENT_TIMER_LATE) {
 		parts_of_late_timer(&evidence, part, &walk->joiner);
-	} else if (path_role(stay.kind) == PATH_WAITS) {
+	} else if (path_role(segment.kind) == PATH_WAITS) {
 		parts_of_wait(&evidence, part, &walk->joiner);
-	} else if (path_role(stay.kind) == PATH_RUNS) {
+	} else if (path_role(segment.kind) == PATH_RUNS) {
 		if (walk->detail == PATH_OF_ALL)
 			parts_of_run(&evidence, part, &walk->joiner);
 		else
 			take_whole(walk, &evidence, IN_RUN, part);
-	} else if (follow(walk, path_predecessor(visit.thread, stay.who), part.end_ns,
-			  visit.unsure || (stay.flags & STAY_UNSURE_WAKER))) {
+	} else if (follow(walk, path_predecessor(visit.thread, segment.who), part.end_ns,
+			  visit.unsure || (segment.flags & SEGMENT_UNSURE_WAKER))) {
 		return time_ns;
 	} else {
 		take_whole(walk, &evidence, IN_SLEEP, part);
@@ -130,28 +131,28 @@ void path_walk(const struct history *history, const struct delay *stretch, enum 
 }
 
 static bool is_off_cpu(const struct history *history, uint32_t thread, int64_t time_ns,
-		       struct stay *stay)
+		       struct segment *segment)
 {
-	return time_ns >= 0 && history_at(history, TRACK_STATES, thread, time_ns, stay) &&
-	       stay->kind != KIND_RUNNING;
+	return time_ns >= 0 && history_at(history, TRACK_STATES, thread, time_ns, segment) &&
+	       segment->kind != KIND_RUNNING;
 }
 
 bool path_off_cpu_around(const struct history *history, uint32_t thread, int64_t time_ns,
 			 struct delay *stretch)
 {
-	struct stay stay;
+	struct segment segment;
 
 	/* The time of a switch-in stands for the wait that it ends, also as text rounds it. */
-	if (history_at(history, TRACK_STATES, thread, time_ns, &stay) &&
-	    stay.kind == KIND_RUNNING && time_ns - stay.start_ns < NS_PER_US)
-		time_ns = stay.start_ns - 1;
+	if (history_at(history, TRACK_STATES, thread, time_ns, &segment) &&
+	    segment.kind == KIND_RUNNING && time_ns - segment.start_ns < NS_PER_US)
+		time_ns = segment.start_ns - 1;
 	*stretch = (struct delay){ time_ns, time_ns, .thread = thread };
-	while (is_off_cpu(history, thread, stretch->end_ns, &stay))
-		stretch->end_ns = stay.end_ns;
+	while (is_off_cpu(history, thread, stretch->end_ns, &segment))
+		stretch->end_ns = segment.end_ns;
 	if (stretch->end_ns == time_ns)
 		return false;
-	while (is_off_cpu(history, thread, stretch->start_ns - 1, &stay))
-		stretch->start_ns = stay.start_ns;
+	while (is_off_cpu(history, thread, stretch->start_ns - 1, &segment))
+		stretch->start_ns = segment.start_ns;
 	stretch->open = stretch->end_ns == model_survey(history->model)->end_ns &&
 			thread_is_off_cpu(threads_at(model_threads(history->model), thread));
 	return true;

@@ -1,5 +1,5 @@
 /*
- * The rule of the critical path, for both the ranking (why/inheritance.h) and the walk
+ * The rule of the critical path, for both the ranking (why/wakeup_chain.h) and the walk
  * (why/path.h). While a thread runs or waits for a CPU, the path is its own. While it sleeps, or
  * before it is born, the path is that of the thread that wakes it.
  */

@@ -8,8 +8,8 @@ static void split(struct wait_pool *pool, const struct pooled_wait *wait, int64_
 {
 	pool->group = wait->group;
 	pool->weight = weight;
-	parts_of_wait(&(struct evidence){ pool->history, &wait->stay, PRIO_NONE },
-		      (struct part){ wait->stay.start_ns, wait->stay.end_ns, wait->thread },
+	parts_of_wait(&(struct evidence){ pool->history, &wait->segment, PRIO_NONE },
+		      (struct part){ wait->segment.start_ns, wait->segment.end_ns, wait->thread },
 		      pool->taker);
 }
 
@@ -18,7 +18,7 @@ static int compare_sorts(const struct pooled_wait *left, const struct pooled_wai
 	if (left->group != right->group)
 		return COMPARE(left->group, right->group);
 	return left->prio != right->prio ? COMPARE(left->prio, right->prio) :
-					   COMPARE(left->stay.cpu, right->stay.cpu);
+					   COMPARE(left->segment.cpu, right->segment.cpu);
 }
 
 static int compare_waits(const void *a, const void *b)
@@ -27,14 +27,14 @@ static int compare_waits(const void *a, const void *b)
 	const struct pooled_wait *right = b;
 	int order = compare_sorts(left, right);
 
-	return order ? order : COMPARE(left->stay.start_ns, right->stay.start_ns);
+	return order ? order : COMPARE(left->segment.start_ns, right->segment.start_ns);
 }
 
 /* Under an idle CPU or a change of priority, the cause depends on when each wait began. */
-static int64_t end_of_plain_holders(const struct history *history, const struct stay *wait,
+static int64_t end_of_plain_holders(const struct history *history, const struct segment *wait,
 				    int64_t at_ns)
 {
-	for (struct stay slice, prio; at_ns < wait->end_ns; at_ns = slice.end_ns) {
+	for (struct segment slice, prio; at_ns < wait->end_ns; at_ns = slice.end_ns) {
 		history_at(history, TRACK_HOLDERS, wait->cpu, at_ns, &slice);
 		if (actor_kind(slice.who) == ACTOR_IDLE ||
 		    (actor_kind(slice.who) == ACTOR_THREAD &&
@@ -54,22 +54,23 @@ static void sweep(struct wait_pool *pool, struct pooled_wait *waits, size_t coun
 	size_t kept = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		plain_until_ns = end_of_plain_holders(pool->history, &waits[i].stay,
-						      MAX(plain_until_ns, waits[i].stay.start_ns));
-		if (plain_until_ns < waits[i].stay.end_ns) {
+		plain_until_ns =
+			end_of_plain_holders(pool->history, &waits[i].segment,
+					     MAX(plain_until_ns, waits[i].segment.start_ns));
+		if (plain_until_ns < waits[i].segment.end_ns) {
 			split(pool, &waits[i], 1);
 		} else {
-			ends_ns[kept] = waits[i].stay.end_ns;
+			ends_ns[kept] = waits[i].segment.end_ns;
 			waits[kept++] = waits[i];
 		}
 	}
 	sort_times(ends_ns, kept);
 	for (size_t started = 0, ended = 0; ended < kept;) {
-		bool starts = started < kept && waits[started].stay.start_ns < ends_ns[ended];
+		bool starts = started < kept && waits[started].segment.start_ns < ends_ns[ended];
 
-		stretch.stay.start_ns = stretch.stay.end_ns;
-		stretch.stay.end_ns = starts ? waits[started].stay.start_ns : ends_ns[ended];
-		stretch.stay.amount = 0;
+		stretch.segment.start_ns = stretch.segment.end_ns;
+		stretch.segment.end_ns = starts ? waits[started].segment.start_ns : ends_ns[ended];
+		stretch.segment.amount = 0;
 		if (started > ended)
 			split(pool, &stretch, (int64_t)(started - ended));
 		started += starts;
@@ -92,7 +93,8 @@ void wait_pool_flush(struct wait_pool *pool)
 	memset(&pool->waits, 0, sizeof(pool->waits));
 }
 
-void wait_pool_add(struct wait_pool *pool, const struct stay *wait, uint32_t thread, uint32_t group)
+void wait_pool_add(struct wait_pool *pool, const struct segment *wait, uint32_t thread,
+		   uint32_t group)
 {
 	const struct thread *waiter = threads_at(model_threads(pool->history->model), thread);
 	struct pooled_wait entry = { *wait, thread, group, waiter->prio };

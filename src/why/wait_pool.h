@@ -9,7 +9,7 @@
 #define WAIT_POOL_LIMIT 200000
 
 struct pooled_wait {
-	struct stay stay;
+	struct segment segment;
 	uint32_t thread;
 	uint32_t group;
 	int16_t prio;
@@ -24,8 +24,8 @@ struct wait_pool {
 	ARRAY(struct pooled_wait) waits;
 };
 
-/* Splits the whole stay, now or in a later call. */
-void wait_pool_add(struct wait_pool *pool, const struct stay *wait, uint32_t thread,
+/* Splits the whole segment, now or in a later call. */
+void wait_pool_add(struct wait_pool *pool, const struct segment *wait, uint32_t thread,
 		   uint32_t group);
 /* Splits all that are left, and frees the pool's memory. */
 void wait_pool_flush(struct wait_pool *pool);

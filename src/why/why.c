@@ -48,7 +48,7 @@ struct why {
 	const struct delay_list *stretches;
 	struct delays *delays;	       /* NULL for calls */
 	const struct slow_calls *slow; /* if those are the stretches */
-	struct casebook casebook;
+	struct diagnosis_cache cache;
 	enum why_mode mode;
 	struct table table;
 	size_t number; /* of the answer at hand */
@@ -113,7 +113,7 @@ static void write_answers(struct why *why)
 		}
 		if (stretch->start_ns == stretch->end_ns)
 			continue;
-		answer_make(&answer, history, stretch, &why->casebook);
+		answer_make(&answer, history, stretch, &why->cache);
 		if (out->format == FORMAT_TEXT) {
 			text_add(&out->text, i || why->slow ? "\n" : "");
 			if (query_has_windows(&why->session->query) &&
@@ -265,7 +265,7 @@ bool why_report(struct session *session, struct error *err)
 		write_why(&why);
 	ok = ok && history_check(&delays.history, err);
 	delays_clear(&delays);
-	casebook_clear(&why.casebook);
+	diagnosis_cache_clear(&why.cache);
 	text_clear(&why.label);
 	return ok;
 }

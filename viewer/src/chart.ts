@@ -5,8 +5,8 @@ export interface Stretch {
   end: number;
 }
 
-/** src/chart/chart_lanes.h says what each holds. */
-export type Look =
+/** src/chart/chart_tracks.h says what each holds. */
+export type TrackType =
   | "cpu"
   | "cpuSoftirq"
   | "cpuIrq"
@@ -36,12 +36,19 @@ export type Look =
   | "spi"
   | "instants";
 
-export const HANDLER_LOOKS: readonly Look[] = ["irq", "softirq", "tasklet", "nmi", "timer", "work"];
-export const CALL_LOOKS: readonly Look[] = ["functions", "slices", "cpuCalls"];
+export const HANDLER_TRACK_TYPES: readonly TrackType[] = [
+  "irq",
+  "softirq",
+  "tasklet",
+  "nmi",
+  "timer",
+  "work",
+];
+export const CALL_TRACK_TYPES: readonly TrackType[] = ["functions", "slices", "cpuCalls"];
 export const NO_CPU = 8192;
 
 export interface Place extends Stretch {
-  lane: number;
+  track: number;
 }
 
 export interface Ranked extends Place {
@@ -57,12 +64,12 @@ export interface Bucket {
   longest?: Place;
 }
 
-export interface Lane {
+export interface Track {
   number: number;
-  look: Look;
+  trackType: TrackType;
   subject: number;
   place: number;
-  /** The highest value, of a lane that has values. */
+  /** The highest value, of a track that has values. */
   peak: number;
 }
 
@@ -90,16 +97,21 @@ export interface Chart {
   /** Of any thread, whatever the filters. */
   longestWait: number;
   threads: Thread[];
-  lanes: Lane[];
+  tracks: Track[];
   labels: string[];
   /** What a file has in full. */
   detail?: Stretch[];
 }
 
-interface SentChart extends Omit<Chart, "origin" | "threads" | "lanes"> {
+/** The program's data calls a track a lane. */
+type Sent<T> = Omit<T, "track"> & { lane: number };
+
+interface SentChart extends Omit<Chart, "origin" | "threads" | "tracks" | "worst" | "histogram"> {
+  worst: Sent<Ranked>[];
+  histogram: (Omit<Bucket, "longest"> & { longest?: Sent<Place> })[];
   origin: string;
   threads: [tid: number, pid: number, label: number][];
-  lanes: [look: Look, subject: number, place: number, peak: number][];
+  lanes: [trackType: TrackType, subject: number, place: number, peak: number][];
 }
 
 export function parseChart(json: string): Chart {
@@ -108,7 +120,17 @@ export function parseChart(json: string): Chart {
     ...sent,
     origin: BigInt(sent.origin),
     threads: sent.threads.map(([tid, pid, label]) => ({ tid, pid, name: label ? sent.labels[label] : "?" })),
-    lanes: sent.lanes.map(([look, subject, place, peak], number) => ({ number, look, subject, place, peak })),
+    worst: sent.worst.map((entry) => ({ ...entry, track: entry.lane })),
+    histogram: sent.histogram.map(({ longest, ...bucket }) =>
+      longest ? { ...bucket, longest: { ...longest, track: longest.lane } } : bucket,
+    ),
+    tracks: sent.lanes.map(([trackType, subject, place, peak], number) => ({
+      number,
+      trackType,
+      subject,
+      place,
+      peak,
+    })),
   };
 }
 

@@ -1,7 +1,16 @@
 // Reads the chunks that the page holds when it is a file (src/cli/view_file.c).
-import { type Answer, type Chart, HANDLER_LOOKS, type Place, type Stretch, parseChart } from "./chart";
-import { type Piece, Shade, Varints, firstAfter, isWait, readPieces, starOf, toneOf } from "./pieces";
-import type { LaneTotals, Limits, Question, Source } from "./source";
+import { type Answer, type Chart, HANDLER_TRACK_TYPES, type Place, type Stretch, parseChart } from "./chart";
+import {
+  type Piece,
+  SegmentState,
+  Varints,
+  firstAfter,
+  isWait,
+  readPieces,
+  longestOf,
+  toneOf,
+} from "./pieces";
+import type { TrackTotals, Limits, Question, Source } from "./source";
 
 type Answers = Record<string, Answer | null | undefined>;
 
@@ -13,12 +22,15 @@ function chunk(name: string): Response {
 }
 
 function isActive(piece: Piece): boolean {
-  if (!piece.fold) return toneOf(piece.shade) !== Shade.Asleep;
-  return piece.fold.star !== null || piece.fold.tones[Shade.Busy] + piece.fold.tones[Shade.Blocked] > 0;
+  if (!piece.summary) return toneOf(piece.state) !== SegmentState.Asleep;
+  return (
+    piece.summary.longest !== null ||
+    piece.summary.tones[SegmentState.Busy] + piece.summary.tones[SegmentState.Blocked] > 0
+  );
 }
 
 export class FileSource implements Source {
-  private readonly lanes: (Piece[] | undefined)[] = [];
+  private readonly tracks: (Piece[] | undefined)[] = [];
   private readonly answers = new Map<string, Promise<Answers>>();
   private stampedEvents?: Promise<string[]>;
 
@@ -36,16 +48,16 @@ export class FileSource implements Source {
     const input = new Varints(new Uint8Array(await chunk("pieces").arrayBuffer()));
     return new FileSource(
       chart,
-      chart.lanes.map(() => input.section()),
+      chart.tracks.map(() => input.section()),
     );
   }
 
-  private lane(number: number): Piece[] {
-    return (this.lanes[number] ??= readPieces(this.sections[number]));
+  private track(number: number): Piece[] {
+    return (this.tracks[number] ??= readPieces(this.sections[number]));
   }
 
   private within(number: number, stretch: Stretch): Piece[] {
-    const pieces = this.lane(number);
+    const pieces = this.track(number);
     const last = firstAfter(pieces, stretch.end);
     return pieces.slice(
       firstAfter(pieces, stretch.start),
@@ -53,48 +65,49 @@ export class FileSource implements Source {
     );
   }
 
-  pieces(lanes: number[]): Promise<Piece[][]> {
-    return Promise.resolve(lanes.map((number) => this.lane(number)));
+  pieces(tracks: number[]): Promise<Piece[][]> {
+    return Promise.resolve(tracks.map((number) => this.track(number)));
   }
 
   activity(stretch: Stretch): Promise<Uint8Array> {
     return Promise.resolve(
-      Uint8Array.from(this.chart.lanes, ({ number }) => Number(this.within(number, stretch).some(isActive))),
+      Uint8Array.from(this.chart.tracks, ({ number }) => Number(this.within(number, stretch).some(isActive))),
     );
   }
 
-  private laneTotals(number: number, stretch: Stretch): LaneTotals | null {
+  private trackTotals(number: number, stretch: Stretch): TrackTotals | null {
     const totals = { count: 0, tones: [0, 0, 0, 0, 0], exact: true };
     for (const piece of this.within(number, stretch)) {
       const length = Math.min(piece.end, stretch.end) - Math.max(piece.start, stretch.start);
-      if (piece.fold) {
+      if (piece.summary) {
         const share = length / (piece.end - piece.start);
-        piece.fold.tones.forEach((time, tone) => (totals.tones[tone] += Math.round(time * share)));
-        totals.count += Math.ceil(piece.fold.count * share);
+        piece.summary.tones.forEach((time, tone) => (totals.tones[tone] += Math.round(time * share)));
+        totals.count += Math.ceil(piece.summary.count * share);
         totals.exact &&= share === 1;
       } else {
-        totals.tones[toneOf(piece.shade)] += piece.shade === Shade.Instant ? 0 : length;
-        totals.count += this.chart.lanes[number].look === "instants" ? piece.who : 1;
+        totals.tones[toneOf(piece.state)] += piece.state === SegmentState.Instant ? 0 : length;
+        totals.count += this.chart.tracks[number].trackType === "instants" ? piece.who : 1;
       }
     }
     return totals.count ? totals : null;
   }
 
-  totals(stretch: Stretch): Promise<(LaneTotals | null)[]> {
-    return Promise.resolve(this.chart.lanes.map(({ number }) => this.laneTotals(number, stretch)));
+  totals(stretch: Stretch): Promise<(TrackTotals | null)[]> {
+    return Promise.resolve(this.chart.tracks.map(({ number }) => this.trackTotals(number, stretch)));
   }
 
-  spikes(limits: Limits, after: { start: number; lane: number }, backward: boolean): Promise<Place[]> {
+  spikes(limits: Limits, after: { start: number; track: number }, backward: boolean): Promise<Place[]> {
     const order = (a: typeof after, b: typeof after): number =>
-      (a.start - b.start || a.lane - b.lane) * (backward ? -1 : 1);
+      (a.start - b.start || a.track - b.track) * (backward ? -1 : 1);
     const spikes: Place[] = [];
-    for (const { number: lane, look } of this.chart.lanes) {
-      if (look !== "states" && !HANDLER_LOOKS.includes(look)) continue;
-      for (const piece of this.lane(lane)) {
-        const star = look !== "states" || isWait(piece.shade) ? starOf(piece) : null;
-        const isOver = star && star.end - star.start >= (look === "states" ? limits.waits : limits.handlers);
-        if (isOver && order(after, { start: star.start, lane }) < 0)
-          spikes.push({ lane, start: star.start, end: star.end });
+    for (const { number: track, trackType } of this.chart.tracks) {
+      if (trackType !== "states" && !HANDLER_TRACK_TYPES.includes(trackType)) continue;
+      for (const piece of this.track(track)) {
+        const longest = trackType !== "states" || isWait(piece.state) ? longestOf(piece) : null;
+        const isOver =
+          longest && longest.end - longest.start >= (trackType === "states" ? limits.waits : limits.handlers);
+        if (isOver && order(after, { start: longest.start, track }) < 0)
+          spikes.push({ track, start: longest.start, end: longest.end });
       }
     }
     return Promise.resolve(spikes.sort(order));

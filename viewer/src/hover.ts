@@ -1,44 +1,44 @@
 // What lies under the pointer, and its details.
-import { type Chart, type Lane, NO_CPU, type Place, threadName } from "./chart";
+import { type Chart, type Track, NO_CPU, type Place, threadName } from "./chart";
 import { element, fill, part } from "./dom";
 import { bandsOf } from "./layout";
-import { SHADE_NAMES, lengthOf, nameOf, startOf } from "./looks";
-import { Actor, type Piece, Shade, firstAfter, isWait, starOf, toneOf } from "./pieces";
+import { SEGMENT_STATE_NAMES, lengthOf, nameOf, startOf } from "./track-types";
+import { Actor, type Piece, SegmentState, firstAfter, isWait, longestOf, toneOf } from "./pieces";
 import { type Scene, timeAt } from "./scene";
 import { count, duration, seconds, share } from "./units";
 
-/** How near the pointer must be to a stay that is too thin to hit. */
+/** How near the pointer must be to a segment that is too thin to hit. */
 const REACH = 3;
 const NO_PRIO = 0x80;
 
 export interface Hit {
-  lane: Lane;
+  track: Track;
   piece: Piece;
 }
 
 /** A thin wait beats the running around it, and anything beats a sleep. */
 function appeal(piece: Piece, time: number, reach: number): number {
   const isUnder = piece.start <= time && time < piece.end;
-  const star = starOf(piece);
-  const length = star ? star.end - star.start : 0;
-  if (!piece.fold && toneOf(piece.shade) === Shade.Asleep) return isUnder ? 0.5 : 0;
-  if (length >= reach) return isUnder ? (isWait(piece.shade) ? 5 : 2) : 0;
-  return (star && isWait(piece.shade) ? 3 : isUnder ? 1.5 : 1) + length / reach / 2;
+  const longest = longestOf(piece);
+  const length = longest ? longest.end - longest.start : 0;
+  if (!piece.summary && toneOf(piece.state) === SegmentState.Asleep) return isUnder ? 0.5 : 0;
+  if (length >= reach) return isUnder ? (isWait(piece.state) ? 5 : 2) : 0;
+  return (longest && isWait(piece.state) ? 3 : isUnder ? 1.5 : 1) + length / reach / 2;
 }
 
 export function hitAt(scene: Scene, x: number, y: number): Hit | null {
   const entry = scene.entries.findLast(({ top, height }) => y >= top && y < top + height);
   const time = timeAt(scene, x);
   const reach = timeAt(scene, x + REACH) - time;
-  for (const { lane, top, height } of entry ? bandsOf(entry).reverse() : []) {
+  for (const { track, top, height } of entry ? bandsOf(entry).reverse() : []) {
     if (!entry || y < entry.top + top - 0.5 || y > entry.top + top + height + 0.5) continue;
-    const pieces = scene.piecesOf(lane.number);
+    const pieces = scene.piecesOf(track.number);
     const near = pieces
       .slice(firstAfter(pieces, time - reach), firstAfter(pieces, time + reach) + 1)
       .filter((piece) => piece.start < time + reach && appeal(piece, time, reach));
     if (near.length)
       return {
-        lane,
+        track,
         piece: near.reduce((best, piece) =>
           appeal(piece, time, reach) > appeal(best, time, reach) ? piece : best,
         ),
@@ -47,9 +47,9 @@ export function hitAt(scene: Scene, x: number, y: number): Hit | null {
   return null;
 }
 
-export function placeOf({ lane, piece }: Hit): Place {
-  const { start, end } = starOf(piece) ?? piece;
-  return { lane: lane.number, start: piece.fold ? start : startOf(lane, piece), end };
+export function placeOf({ track, piece }: Hit): Place {
+  const { start, end } = longestOf(piece) ?? piece;
+  return { track: track.number, start: piece.summary ? start : startOf(track, piece), end };
 }
 
 function wakerOf(chart: Chart, piece: Piece): string {
@@ -67,65 +67,66 @@ function prioOf(piece: Piece): string {
   return `${prio}, ${prio < 0 ? "deadline" : prio <= 99 ? `RT ${99 - prio}` : `nice ${prio - 120}`}`;
 }
 
-function stayFacts(chart: Chart, { lane, piece }: Hit): [string, string][] {
-  const ofThread = lane.look === "states";
-  const hasCpu = piece.cpu !== NO_CPU && !["cpu", "queue", "interrupted"].includes(lane.look);
+function segmentFacts(chart: Chart, { track, piece }: Hit): [string, string][] {
+  const ofThread = track.trackType === "states";
+  const hasCpu = piece.cpu !== NO_CPU && !["cpu", "queue", "interrupted"].includes(track.trackType);
   const facts: [string, string | false][] = [
     [
       "Length",
-      lane.look !== "instants" && `${duration(lengthOf(lane, piece))} (${count(lengthOf(lane, piece))} ns)`,
+      track.trackType !== "instants" &&
+        `${duration(lengthOf(track, piece))} (${count(lengthOf(track, piece))} ns)`,
     ],
-    ["Count", lane.look === "instants" && piece.who > 1 && count(piece.who)],
-    [lane.look === "instants" ? "At" : "From", seconds(chart.origin, startOf(lane, piece))],
-    ["To", piece.shade !== Shade.Instant && seconds(chart.origin, piece.end)],
+    ["Count", track.trackType === "instants" && piece.who > 1 && count(piece.who)],
+    [track.trackType === "instants" ? "At" : "From", seconds(chart.origin, startOf(track, piece))],
+    ["To", piece.state !== SegmentState.Instant && seconds(chart.origin, piece.end)],
     ["CPU", hasCpu && String(piece.cpu)],
     [
       "Priority",
       ofThread &&
-        (piece.shade === Shade.Busy || isWait(piece.shade)) &&
+        (piece.state === SegmentState.Busy || isWait(piece.state)) &&
         piece.flags !== NO_PRIO &&
         prioOf(piece),
     ],
     ["Woken by", ofThread && piece.actor !== Actor.Unknown && wakerOf(chart, piece)],
-    ["Taken by", lane.look === "wakelock" && piece.who > 0 && threadName(chart, piece.who)],
-    ["Thread", lane.look === "instants" && piece.amount > 0 && threadName(chart, piece.amount)],
+    ["Taken by", track.trackType === "wakelock" && piece.who > 0 && threadName(chart, piece.who)],
+    ["Thread", track.trackType === "instants" && piece.amount > 0 && threadName(chart, piece.amount)],
   ];
   return facts.filter((fact): fact is [string, string] => fact[1] !== false);
 }
 
-function foldFacts(chart: Chart, { lane, piece }: Hit): [string, string][] {
+function summaryFacts(chart: Chart, { track, piece }: Hit): [string, string][] {
   const length = piece.end - piece.start;
-  const star = starOf(piece);
+  const longest = longestOf(piece);
   const facts: [string, string][] = [["From", seconds(chart.origin, piece.start)]];
-  if (lane.look === "instants") return facts;
-  piece.fold?.tones.forEach((time, tone: Shade) => {
-    if (time && (lane.look === "states" || tone !== Shade.Asleep))
-      facts.push([lane.look === "states" ? SHADE_NAMES[tone] : "Covered", share(time, length)]);
+  if (track.trackType === "instants") return facts;
+  piece.summary?.tones.forEach((time, tone: SegmentState) => {
+    if (time && (track.trackType === "states" || tone !== SegmentState.Asleep))
+      facts.push([track.trackType === "states" ? SEGMENT_STATE_NAMES[tone] : "Covered", share(time, length)]);
   });
-  if (!star) return facts;
-  if (["queue", "freq", "usage"].includes(lane.look))
-    return [...facts, ["Highest", nameOf(chart, lane, piece)]];
+  if (!longest) return facts;
+  if (["queue", "freq", "usage"].includes(track.trackType))
+    return [...facts, ["Highest", nameOf(chart, track, piece)]];
   return [
     ...facts,
     [
-      lane.look === "states" ? "Worst wait" : "Longest",
-      `${duration(star.end - star.start)} ${nameOf(chart, lane, piece)}`,
+      track.trackType === "states" ? "Worst wait" : "Longest",
+      `${duration(longest.end - longest.start)} ${nameOf(chart, track, piece)}`,
     ],
   ];
 }
 
 export function describe(scene: Scene, hit: Hit): HTMLElement[] {
   const { chart, rows } = scene.model;
-  const { lane, piece } = hit;
-  const name = nameOf(chart, lane, piece);
-  const what = piece.fold
-    ? `${count(piece.fold.count)} in ${duration(piece.end - piece.start)}`
-    : lane.look === "interrupted"
+  const { track, piece } = hit;
+  const name = nameOf(chart, track, piece);
+  const what = piece.summary
+    ? `${count(piece.summary.count)} in ${duration(piece.end - piece.start)}`
+    : track.trackType === "interrupted"
       ? `interrupted by ${name}`
       : name;
-  const facts = piece.fold ? foldFacts(chart, hit) : stayFacts(chart, hit);
+  const facts = piece.summary ? summaryFacts(chart, hit) : segmentFacts(chart, hit);
   return [
-    element("strong", "", rows.byLane[lane.number].fullName, what && `: ${what}`),
+    element("strong", "", rows.byTrack[track.number].fullName, what && `: ${what}`),
     element(
       "dl",
       "",

@@ -1,5 +1,5 @@
 // Which rows are shown, and where. Lengths are CSS pixels.
-import { CALL_LOOKS, type Lane, type Look } from "./chart";
+import { CALL_TRACK_TYPES, type Track, type TrackType } from "./chart";
 import type { Model } from "./model";
 import type { Row } from "./rows";
 import { SCALE_RANGE } from "./state";
@@ -16,13 +16,13 @@ export interface Entry {
   row?: Row;
   /** It follows another row of the same thread or CPU. */
   isUnder?: boolean;
-  /** How many of its lanes lie one above another. */
+  /** How many of its tracks lie one above another. */
   levels: number;
   heading?: { name: string; count: number; place?: number; closed?: boolean };
 }
 
 export interface Layout {
-  /** The pinned ones stay at the top. The others' tops count from below those. */
+  /** The pinned ones segment at the top. The others' tops count from below those. */
   pinned: Entry[];
   entries: Entry[];
   pinnedHeight: number;
@@ -30,9 +30,9 @@ export interface Layout {
   roles: Map<Row, Role>;
 }
 
-/** A lane's strip of its row, from the row's top. */
+/** A track's strip of its row, from the row's top. */
 export interface Band {
-  lane: Lane;
+  track: Track;
   top: number;
   height: number;
 }
@@ -40,17 +40,21 @@ export interface Band {
 const HEADING_HEIGHT = 24;
 const LEVEL_HEIGHT = 16;
 const SQUEEZED_LEVEL_HEIGHT = 3;
-const HEIGHTS: Partial<Record<Look, number>> = { cpu: 28, states: 22, queue: 18, idle: 16, freq: 24 };
-const STACKED: readonly Look[] = [...CALL_LOOKS, "expected", "predicted", "callback", "spi"];
+const HEIGHTS: Partial<Record<TrackType, number>> = { cpu: 28, states: 22, queue: 18, idle: 16, freq: 24 };
+const STACKED: readonly TrackType[] = [...CALL_TRACK_TYPES, "expected", "predicted", "callback", "spi"];
 /** Handlers lie on the lower part of what they interrupt. */
-const OVERLAY_SHARES: Partial<Record<Look, number>> = { cpuSoftirq: 0.5, cpuIrq: 0.34, interrupted: 0.45 };
+const OVERLAY_SHARES: Partial<Record<TrackType, number>> = {
+  cpuSoftirq: 0.5,
+  cpuIrq: 0.34,
+  interrupted: 0.45,
+};
 /** The share of the main cause from which a wait's culprit and CPU are involved. */
 const NOTABLE = 0.1;
 const FOCUS_THREADS = 12;
 const FOCUS_CPUS = 4;
 
 export function isStacked(row: Row): boolean {
-  return STACKED.includes(row.look);
+  return STACKED.includes(row.trackType);
 }
 
 export function bandsOf(entry: Entry): Band[] {
@@ -60,22 +64,22 @@ export function bandsOf(entry: Entry): Band[] {
   if (!row) return [];
   if (isStacked(row)) {
     const height = inner / levels;
-    return row.lanes
+    return row.tracks
       .filter(({ place }) => place < levels)
-      .map((lane) => ({ lane, top: padding + lane.place * height, height }));
+      .map((track) => ({ track, top: padding + track.place * height, height }));
   }
-  return row.lanes.map((lane) => {
-    const height = inner * (OVERLAY_SHARES[lane.look] ?? 1);
-    return { lane, top: padding + inner - height, height };
+  return row.tracks.map((track) => {
+    const height = inner * (OVERLAY_SHARES[track.trackType] ?? 1);
+    return { track, top: padding + inner - height, height };
   });
 }
 
-/** The rows that the chosen stay and its answer are about. */
+/** The rows that the chosen segment and its answer are about. */
 function focusOn(model: Model): { rows: Row[]; roles: Map<Row, Role> } {
   const { answer, rows, state } = model;
   const roles = new Map<Row, Role>();
   if (!state.chosen) return { rows: [], roles };
-  const chosen = rows.byLane[state.chosen.lane];
+  const chosen = rows.byTrack[state.chosen.track];
   if (!answer) return { rows: rows.ofThread.get(chosen.thread) ?? [chosen], roles };
   const parts = answer.lines.flatMap(({ part, length }) => (part ? { ...part, length } : []));
   const largest = parts.find(({ main }) => main)?.length ?? 0;
@@ -116,22 +120,22 @@ function fittingScale(entries: Entry[], room: number): number {
   return clamp((room - headings - entries.length / 2) / rows, SCALE_RANGE[0], 1.5);
 }
 
-/** `activity` is by lane, or null if it is not known yet. */
+/** `activity` is by track, or null if it is not known yet. */
 export function layOut(model: Model, activity: Uint8Array | null, room: number): Layout {
   const { state } = model;
   const passes = model.rowFilter();
-  const isActive = (lane: Lane): boolean => state.showsQuiet || (activity?.[lane.number] ?? 0) > 0;
-  const isLively = (row: Row): boolean => row.look === "cpu" || row.lanes.some(isActive);
+  const isActive = (track: Track): boolean => state.showsQuiet || (activity?.[track.number] ?? 0) > 0;
+  const isLively = (row: Row): boolean => row.trackType === "cpu" || row.tracks.some(isActive);
   const entriesOf = (rows: Row[], section: Section): Entry[] =>
     rows.map((row, place) => {
       const above = place ? rows[place - 1] : null;
       const levels = isStacked(row)
-        ? row.lanes.reduce((most, lane) => (isActive(lane) ? lane.place + 1 : most), 1)
+        ? row.tracks.reduce((most, track) => (isActive(track) ? track.place + 1 : most), 1)
         : 1;
       const levelHeight = state.squeezed.has(row.id) ? SQUEEZED_LEVEL_HEIGHT : LEVEL_HEIGHT;
       const height = isStacked(row)
         ? Math.max(levels * levelHeight, LEVEL_HEIGHT) + 4
-        : (HEIGHTS[row.look] ?? 20);
+        : (HEIGHTS[row.trackType] ?? 20);
       const isUnder = row.minor && above?.thread === row.thread && above.cpu === row.cpu;
       return { key: `${section} ${row.id}`, section, top: 0, height, row, isUnder, levels };
     });
@@ -162,7 +166,7 @@ export function layOut(model: Model, activity: Uint8Array | null, room: number):
   }
   const entries = sections.flat();
   const pinned = entriesOf(
-    [...state.pinned].map((id) => model.rows.byLane[id]),
+    [...state.pinned].map((id) => model.rows.byTrack[id]),
     "pinned",
   );
   const scale = state.fits ? fittingScale([...pinned, ...entries], room) : state.scale;

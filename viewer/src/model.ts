@@ -1,5 +1,5 @@
 // The chart, the user's choices and the answer at hand, which every part of the page shows.
-import { type Answer, CALL_LOOKS, type Chart, type Place, type Stretch } from "./chart";
+import { type Answer, CALL_TRACK_TYPES, type Chart, type Place, type Stretch } from "./chart";
 import { run } from "./dom";
 import { type Row, type Rows, gatherRows } from "./rows";
 import type { Question, Source } from "./source";
@@ -58,8 +58,12 @@ export class Model {
     this.change(changes);
   }
 
-  goTo({ lane, start, end }: Place): void {
-    this.jump({ chosen: { lane, start, end }, view: viewAround(this.chart, { start, end }, 0.4), scroll: 0 });
+  goTo({ track, start, end }: Place): void {
+    this.jump({
+      chosen: { track, start, end },
+      view: viewAround(this.chart, { start, end }, 0.4),
+      scroll: 0,
+    });
   }
 
   zoomTo(stretch: Stretch): void {
@@ -79,7 +83,7 @@ export class Model {
 
   /** Whether the user's search and hiding leave the row. */
   rowFilter(): (row: Row) => boolean {
-    const { hidden, hiddenLooks, search } = this.state;
+    const { hidden, hiddenTypes, search } = this.state;
     let pattern: RegExp | null = null;
     try {
       pattern = new RegExp(search, "i");
@@ -89,16 +93,16 @@ export class Model {
     const text = search.toLowerCase();
     return (row) =>
       !hidden.has(row.id) &&
-      !hiddenLooks.has(row.look) &&
+      !hiddenTypes.has(row.trackType) &&
       (!search || row.fullName.toLowerCase().includes(text) || (pattern?.test(row.fullName) ?? false));
   }
 
   question(): Question | null {
     const { chosen } = this.state;
-    const row = chosen && this.rows.byLane[chosen.lane];
+    const row = chosen && this.rows.byTrack[chosen.track];
     if (!row?.thread || !chosen) return null;
-    if (row.look === "states") return { thread: row.thread, at: chosen.end - 1 };
-    return CALL_LOOKS.includes(row.look)
+    if (row.trackType === "states") return { thread: row.thread, at: chosen.end - 1 };
+    return CALL_TRACK_TYPES.includes(row.trackType)
       ? { thread: row.thread, at: chosen.end - 1, start: chosen.start }
       : null;
   }

@@ -1,7 +1,7 @@
-// What lies over the rows: the chosen stay and its answer, wake arrows, and the range.
-import { type Lane, type Stretch } from "./chart";
+// What lies over the rows: the chosen segment and its answer, wake arrows, and the range.
+import { type Track, type Stretch } from "./chart";
 import { type Entry, bandsOf } from "./layout";
-import { Actor, type Piece, Shade, firstAfter, toneOf } from "./pieces";
+import { Actor, type Piece, SegmentState, firstAfter, toneOf } from "./pieces";
 import type { Row } from "./rows";
 import { type Scene, xOf } from "./scene";
 import { duration } from "./units";
@@ -58,12 +58,12 @@ function stroke(context: Context, scene: Scene, colour: string, width: number): 
   context.stroke();
 }
 
-/** The rows that may stand for whoever started the stay, the best first. */
-function wakerRows(scene: Scene, handlers: Map<string, Row>, lane: Lane, piece: Piece): (Row | undefined)[] {
+/** The rows that may stand for whoever started the segment, the best first. */
+function wakerRows(scene: Scene, handlers: Map<string, Row>, track: Track, piece: Piece): (Row | undefined)[] {
   const { ofThread, ofCpu } = scene.model.rows;
-  if (lane.look === "wakelock") return [mainRow(ofThread, piece.who)];
-  if (lane.look === "raised") return [mainRow(ofCpu, piece.cpu)];
-  if (lane.look !== "states" || toneOf(piece.shade) !== Shade.Woken || piece.actor === Actor.Unknown)
+  if (track.trackType === "wakelock") return [mainRow(ofThread, piece.who)];
+  if (track.trackType === "raised") return [mainRow(ofCpu, piece.cpu)];
+  if (track.trackType !== "states" || toneOf(piece.state) !== SegmentState.Woken || piece.actor === Actor.Unknown)
     return [];
   if (piece.actor === Actor.Thread) return [mainRow(ofThread, piece.who)];
   // Such a wait may start before its wake.
@@ -78,25 +78,25 @@ function traceWakes(
   context: Context,
   scene: Scene,
   places: Places,
-  wanted: (lane: Lane, piece: Piece) => boolean,
+  wanted: (track: Track, piece: Piece) => boolean,
 ): void {
   const { chart, rows, state } = scene.model;
   const handlers = new Map(
-    chart.lanes
-      .filter(({ look }) => look.endsWith("irq"))
-      .map((lane) => [`${lane.look} ${lane.subject}`, rows.byLane[lane.number]]),
+    chart.tracks
+      .filter(({ trackType }) => trackType.endsWith("irq"))
+      .map((track) => [`${track.trackType} ${track.subject}`, rows.byTrack[track.number]]),
   );
   let left = ARROW_LIMIT;
   for (const entry of scene.entries) {
-    for (const { lane } of bandsOf(entry)) {
-      const pieces = scene.piecesOf(lane.number);
+    for (const { track } of bandsOf(entry)) {
+      const pieces = scene.piecesOf(track.number);
       for (
         let i = firstAfter(pieces, state.view.start);
         i < pieces.length && pieces[i].start < state.view.end && left;
         i++
       ) {
-        if (pieces[i].fold || pieces[i].start < state.view.start || !wanted(lane, pieces[i])) continue;
-        const from = wakerRows(scene, handlers, lane, pieces[i])
+        if (pieces[i].summary || pieces[i].start < state.view.start || !wanted(track, pieces[i])) continue;
+        const from = wakerRows(scene, handlers, track, pieces[i])
           .map((row) => places.near(entry, row))
           .find((y) => y !== undefined);
         if (from === undefined) continue;
@@ -128,7 +128,7 @@ function drawAnswer(context: Context, scene: Scene, places: Places): void {
   if (!answer) return;
   context.beginPath();
   for (const { row, top, height } of scene.entries) {
-    if (row?.look !== "states" && row?.look !== "cpu") continue;
+    if (row?.trackType !== "states" && row?.trackType !== "cpu") continue;
     const held = answer.parts.filter(
       ([, , , culprit, cpu, waits]) => waits && (row.thread ? row.thread === culprit : row.cpu === cpu),
     );
@@ -141,7 +141,7 @@ function drawAnswer(context: Context, scene: Scene, places: Places): void {
   stroke(context, scene, scene.palette.ink.css, 1.5);
   context.beginPath();
   for (const entry of scene.entries) {
-    for (const [time, from, to] of entry.row?.look === "states" ? answer.wakes : []) {
+    for (const [time, from, to] of entry.row?.trackType === "states" ? answer.wakes : []) {
       const y = to === entry.row?.thread ? places.near(entry, mainRow(rows.ofThread, from)) : undefined;
       if (y !== undefined) traceArrow(context, Math.round(xOf(scene, time)) + 0.5, y, entry);
     }
@@ -151,7 +151,7 @@ function drawAnswer(context: Context, scene: Scene, places: Places): void {
     context,
     scene,
     places,
-    (lane, piece) => lane.look === "states" && lane.subject === first?.[2] && piece.start === first[0],
+    (track, piece) => track.trackType === "states" && track.subject === first?.[2] && piece.start === first[0],
   );
   stroke(context, scene, scene.palette.ink.css, 1.5);
 }
@@ -160,16 +160,16 @@ function drawAnswer(context: Context, scene: Scene, places: Places): void {
 function captionHeldUp(context: Context, scene: Scene): void {
   const { answer, state } = scene.model;
   if (answer?.question !== "delay" || !state.chosen) return;
-  const pieces = scene.piecesOf(state.chosen.lane);
+  const pieces = scene.piecesOf(state.chosen.track);
   const sleep = pieces.at(firstAfter(pieces, (answer.start + answer.end) / 2));
-  if (sleep?.shade !== Shade.Asleep || sleep.fold) return;
+  if (sleep?.state !== SegmentState.Asleep || sleep.summary) return;
   const left = Math.max(xOf(scene, Math.max(sleep.start, answer.start)), 0);
   const right = Math.min(xOf(scene, sleep.end), scene.width);
   const text = `asleep, held up for ${duration(answer.end - answer.start)}`;
   context.textAlign = "center";
   for (const { row, top, height } of scene.entries) {
     const fits = height > 14 && context.measureText(text).width < right - left;
-    if (fits && row?.look === "states" && row.thread === answer.thread)
+    if (fits && row?.trackType === "states" && row.thread === answer.thread)
       context.fillText(text, (left + right) / 2, top + height / 2);
   }
 }
@@ -187,7 +187,7 @@ function drawChosen(context: Context, scene: Scene): void {
   context.globalAlpha = 1;
   context.beginPath();
   for (const entry of scene.entries) {
-    const band = bandsOf(entry).find(({ lane }) => lane.number === chosen.lane);
+    const band = bandsOf(entry).find(({ track }) => track.number === chosen.track);
     if (band) traceBox(context, scene, chosen, entry.top + band.top - 0.5, band.height + 1);
   }
   stroke(context, scene, scene.palette.accent.css, 2);

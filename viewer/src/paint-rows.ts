@@ -1,7 +1,7 @@
-// The rows of a frame: their lanes, gaps, captions and spikes.
+// The rows of a frame: their tracks, gaps, captions and spikes.
 import { NO_CPU } from "./chart";
 import { type Entry, bandsOf } from "./layout";
-import { type Box, type Caption, LanePainter } from "./paint-lane";
+import { type Box, type Caption, TrackPainter } from "./paint-track";
 import { Raster } from "./raster";
 import type { Scene } from "./scene";
 
@@ -47,7 +47,7 @@ function traceSpike(context: CanvasRenderingContext2D, spike: Box): void {
 }
 
 /** Columns that hold any of a gap of the CPU, or with NO_CPU of any. */
-function gapMask(scene: Scene, painter: LanePainter, cpu: number): Uint8Array {
+function gapMask(scene: Scene, painter: TrackPainter, cpu: number): Uint8Array {
   const mask = new Uint8Array(raster.width);
   for (const gap of scene.model.chart.gaps) {
     if (gap.cpu === cpu || cpu === NO_CPU)
@@ -56,7 +56,7 @@ function gapMask(scene: Scene, painter: LanePainter, cpu: number): Uint8Array {
   return mask;
 }
 
-function paintEntry(scene: Scene, painter: LanePainter, entry: Entry, masks: Map<number, Uint8Array>): void {
+function paintEntry(scene: Scene, painter: TrackPainter, entry: Entry, masks: Map<number, Uint8Array>): void {
   const { palette, model } = scene;
   const { row } = entry;
   const y = (length: number): number => Math.round((entry.top + length) * devicePixelRatio);
@@ -67,9 +67,9 @@ function paintEntry(scene: Scene, painter: LanePainter, entry: Entry, masks: Map
   const gaps = masks.get(row.cpu) ?? gapMask(scene, painter, row.cpu);
   masks.set(row.cpu, gaps);
   raster.hatch(gaps, top + 1, bottom, palette.hatch, palette.paper);
-  for (const { lane, top: bandTop, height } of bandsOf(entry)) {
-    const pieces = scene.piecesOf(lane.number);
-    if (lane.look === "cpu" && pieces.length) {
+  for (const { track, top: bandTop, height } of bandsOf(entry)) {
+    const pieces = scene.piecesOf(track.number);
+    if (track.trackType === "cpu" && pieces.length) {
       const unknown = new Uint8Array(raster.width).fill(
         1,
         Math.max(Math.ceil(painter.x(0)), 0),
@@ -77,8 +77,8 @@ function paintEntry(scene: Scene, painter: LanePainter, entry: Entry, masks: Map
       );
       raster.hatch(unknown, y(bandTop), y(bandTop + height), palette.hatch, palette.paper);
     }
-    painter.paint(lane, pieces, y(bandTop), y(bandTop + height));
-    if (lane.look === "cpu") raster.hatch(gaps, top + 1, bottom, palette.hatch, palette.paper);
+    painter.paint(track, pieces, y(bandTop), y(bandTop + height));
+    if (track.trackType === "cpu") raster.hatch(gaps, top + 1, bottom, palette.hatch, palette.paper);
   }
 }
 
@@ -86,7 +86,7 @@ export function paintRows(context: CanvasRenderingContext2D, scene: Scene): void
   const { model, palette, layout } = scene;
   const { width, height } = context.canvas;
   if (raster.width !== width || raster.height !== height) raster = new Raster(width, height);
-  const painter = new LanePainter(model.chart, palette, raster, model.state.view, model.state.limits);
+  const painter = new TrackPainter(model.chart, palette, raster, model.state.view, model.state.limits);
   const masks = new Map<number, Uint8Array>();
   const pinnedBottom = Math.round(layout.pinnedHeight * devicePixelRatio);
   const isUncovered = (box: Box): boolean => box.top >= pinnedBottom;

@@ -1,8 +1,8 @@
-// A lane's stays, or folds of them (src/chart/chart_pieces.c).
+// A track's segments, or summary nodes of them (src/chart/chart_pieces.c).
 import type { Stretch } from "./chart";
 
 /** The first five are the tones, in which time is added up. */
-export const Shade = {
+export const SegmentState = {
   Busy: 0,
   Woken: 1,
   Preempted: 2,
@@ -12,18 +12,18 @@ export const Shade = {
   Stopped: 6,
   Instant: 7,
 };
-export type Shade = number;
+export type SegmentState = number;
 
 export const TONE_COUNT = 5;
 const TONES = [
-  Shade.Busy,
-  Shade.Woken,
-  Shade.Preempted,
-  Shade.Asleep,
-  Shade.Blocked,
-  Shade.Woken,
-  Shade.Asleep,
-  Shade.Busy,
+  SegmentState.Busy,
+  SegmentState.Woken,
+  SegmentState.Preempted,
+  SegmentState.Asleep,
+  SegmentState.Blocked,
+  SegmentState.Woken,
+  SegmentState.Asleep,
+  SegmentState.Busy,
 ];
 
 export const Actor = { Unknown: 0, Thread: 1, Idle: 2, Irq: 3, Softirq: 4 };
@@ -33,27 +33,27 @@ export interface Totals {
   tones: number[];
 }
 
-export interface Fold extends Totals {
-  /** The stay that must not vanish. The piece's `shade` and `who` are this one's. */
-  star: Stretch | null;
+export interface SummaryNode extends Totals {
+  /** The segment that must not vanish. The piece's `state` and `who` are this one's. */
+  longest: Stretch | null;
 }
 
 export interface Piece extends Stretch {
-  shade: Shade;
+  state: SegmentState;
   who: number;
   actor: number;
   cpu: number;
   amount: number;
   flags: number;
-  fold: Fold | null;
+  summary: SummaryNode | null;
 }
 
-export function toneOf(shade: Shade): Shade {
-  return TONES[shade];
+export function toneOf(state: SegmentState): SegmentState {
+  return TONES[state];
 }
 
-export function isWait(shade: Shade): boolean {
-  return toneOf(shade) === Shade.Woken || shade === Shade.Preempted;
+export function isWait(state: SegmentState): boolean {
+  return toneOf(state) === SegmentState.Woken || state === SegmentState.Preempted;
 }
 
 export class Varints {
@@ -88,14 +88,14 @@ export class Varints {
 const HAS_WHO = 8;
 const HAS_MORE = 16;
 const HAS_GAP = 32;
-const IS_FOLD = 64;
+const IS_SUMMARY = 64;
 
-function readFold(input: Varints, start: number): Fold {
+function readSummaryNode(input: Varints, start: number): SummaryNode {
   const count = input.next();
   const tones = input.tones();
   const length = input.next();
-  const starStart = length ? start + input.next() : 0;
-  return { count, tones, star: length ? { start: starStart, end: starStart + length } : null };
+  const longestStart = length ? start + input.next() : 0;
+  return { count, tones, longest: length ? { start: longestStart, end: longestStart + length } : null };
 }
 
 export function readPieces(bytes: Uint8Array): Piece[] {
@@ -109,8 +109,8 @@ export function readPieces(bytes: Uint8Array): Piece[] {
     cpu = head & HAS_MORE ? input.next() : cpu;
     const amount = head & HAS_MORE ? input.next() : 0;
     const flags = head & HAS_MORE ? input.next() : 0;
-    const fold = head & IS_FOLD ? readFold(input, start) : null;
-    pieces.push({ start, end, shade: head & 7, who: who >>> 3, actor: who & 7, cpu, amount, flags, fold });
+    const summary = head & IS_SUMMARY ? readSummaryNode(input, start) : null;
+    pieces.push({ start, end, state: head & 7, who: who >>> 3, actor: who & 7, cpu, amount, flags, summary });
   }
   return pieces;
 }
@@ -126,7 +126,7 @@ export function firstAfter(pieces: Piece[], time: number): number {
   return low;
 }
 
-/** The stay that a piece is, or that stands for it. */
-export function starOf(piece: Piece): Stretch | null {
-  return piece.fold ? piece.fold.star : piece;
+/** The segment that a piece is, or that stands for it. */
+export function longestOf(piece: Piece): Stretch | null {
+  return piece.summary ? piece.summary.longest : piece;
 }

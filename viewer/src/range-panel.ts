@@ -3,10 +3,10 @@ import { type Stretch, hasDetail } from "./chart";
 import { actsOnClick, byId, element, fill, part, run } from "./dom";
 import { isStacked } from "./layout";
 import type { Model } from "./model";
-import { Shade } from "./pieces";
+import { SegmentState } from "./pieces";
 import type { Row } from "./rows";
 import { durationCell } from "./side-panel";
-import type { LaneTotals } from "./source";
+import type { TrackTotals } from "./source";
 import { count, duration, parseDuration, seconds, share } from "./units";
 
 const ROWS_SHOWN = 300;
@@ -31,24 +31,24 @@ const COLUMNS: [Column, string][] = [
   ["count", "Stays"],
 ];
 
-/** A flame's deeper lanes lie within its first, and a CPU's handlers have rows of their own. */
-function lineOf(row: Row, totals: (LaneTotals | null)[]): Line {
+/** A flame's deeper tracks lie within its first, and a CPU's handlers have rows of their own. */
+function lineOf(row: Row, totals: (TrackTotals | null)[]): Line {
   const line = {
     row,
     exact: true,
     figures: { running: 0, waiting: 0, interrupted: 0, blocked: 0, count: 0 },
   };
   const { figures } = line;
-  for (const { number, look, place } of row.lanes) {
+  for (const { number, trackType, place } of row.tracks) {
     const sum = totals[number];
     if (!sum) continue;
     line.exact &&= sum.exact;
-    if (look === "interrupted") figures.interrupted = sum.tones[Shade.Busy];
-    if (look !== row.look) continue;
+    if (trackType === "interrupted") figures.interrupted = sum.tones[SegmentState.Busy];
+    if (trackType !== row.trackType) continue;
     figures.count += sum.count;
-    figures.running += place && isStacked(row) && row.look !== "spi" ? 0 : sum.tones[Shade.Busy];
-    figures.waiting += sum.tones[Shade.Woken] + sum.tones[Shade.Preempted];
-    figures.blocked += sum.tones[Shade.Blocked];
+    figures.running += place && isStacked(row) && row.trackType !== "spi" ? 0 : sum.tones[SegmentState.Busy];
+    figures.waiting += sum.tones[SegmentState.Woken] + sum.tones[SegmentState.Preempted];
+    figures.blocked += sum.tones[SegmentState.Blocked];
   }
   return line;
 }
@@ -113,11 +113,11 @@ export class RangePanel {
     if (range !== this.range) return;
     this.lines = rows.groups
       .flatMap((group) => group.rows)
-      .filter(({ look }) => look !== "queue" && look !== "freq")
+      .filter(({ trackType }) => trackType !== "queue" && trackType !== "freq")
       .map((row) => lineOf(row, totals))
       .filter(
         ({ row, figures }) =>
-          figures.running + figures.waiting + figures.blocked || (row.look === "instants" && figures.count),
+          figures.running + figures.waiting + figures.blocked || (row.trackType === "instants" && figures.count),
       );
     this.showTable();
     part("range").setAttribute("aria-busy", "false");

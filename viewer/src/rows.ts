@@ -1,17 +1,17 @@
-// Gathers a chart's lanes into rows, and those into groups.
-import { type Chart, type Lane, type Look, NO_CPU } from "./chart";
+// Gathers a chart's tracks into rows, and those into groups.
+import { type Chart, type Track, type TrackType, NO_CPU } from "./chart";
 
 export interface Row {
-  /** Its first lane's number. */
+  /** Its first track's number. */
   id: number;
-  look: Look;
+  trackType: TrackType;
   name: string;
   note: string;
   /** For searches and tables, where no row above explains it. */
   fullName: string;
   /** It adds to the row above. */
   minor: boolean;
-  lanes: Lane[];
+  tracks: Track[];
   thread: number;
   cpu: number;
   order: (number | string)[];
@@ -26,14 +26,14 @@ export interface Group {
 
 export interface Rows {
   groups: Group[];
-  byLane: Row[];
+  byTrack: Row[];
   /** Each thread's and each CPU's, with its main row first. */
   ofThread: Map<number, Row[]>;
   ofCpu: Map<number, Row[]>;
 }
 
-const OVERLAYS: Partial<Record<Look, Look>> = { cpuSoftirq: "cpu", cpuIrq: "cpu", interrupted: "states" };
-const OF_CPUS: Partial<Record<Look, string>> = {
+const OVERLAYS: Partial<Record<TrackType, TrackType>> = { cpuSoftirq: "cpu", cpuIrq: "cpu", interrupted: "states" };
+const OF_CPUS: Partial<Record<TrackType, string>> = {
   cpu: "",
   queue: "run queue",
   idle: "idle state",
@@ -42,8 +42,8 @@ const OF_CPUS: Partial<Record<Look, string>> = {
   predicted: "predicted sleep",
   cpuCalls: "calls",
 };
-const OF_THREADS: Partial<Record<Look, string>> = { states: "", slices: "slices", functions: "calls" };
-const NAMED: Partial<Record<Look, [group: string, note: string]>> = {
+const OF_THREADS: Partial<Record<TrackType, string>> = { states: "", slices: "slices", functions: "calls" };
+const NAMED: Partial<Record<TrackType, [group: string, note: string]>> = {
   irq: ["Interrupts", ""],
   nmi: ["Interrupts", "NMI"],
   softirq: ["Softirqs", ""],
@@ -89,16 +89,16 @@ function nameProcesses(chart: Chart): string[] {
 function makeRow(
   chart: Chart,
   processes: string[],
-  lane: Lane,
-  look: Look,
+  track: Track,
+  trackType: TrackType,
 ): [group: string, rank: number, row: Row] {
-  const { subject } = lane;
-  const row = { id: lane.number, look, note: "", minor: false, lanes: [], thread: 0, cpu: NO_CPU };
+  const { subject } = track;
+  const row = { id: track.number, trackType, note: "", minor: false, tracks: [], thread: 0, cpu: NO_CPU };
   const cpuName = subject === NO_CPU ? "Unknown CPU" : `CPU ${subject}`;
-  const ofCpu = OF_CPUS[look];
-  const ofThread = OF_THREADS[look];
+  const ofCpu = OF_CPUS[trackType];
+  const ofThread = OF_THREADS[trackType];
   if (ofCpu !== undefined) {
-    const order = [subject, Object.keys(OF_CPUS).indexOf(look)];
+    const order = [subject, Object.keys(OF_CPUS).indexOf(trackType)];
     return [
       "CPUs",
       0,
@@ -114,7 +114,7 @@ function makeRow(
   }
   if (ofThread !== undefined) {
     const { name, tid } = chart.threads[subject];
-    const order = [tid, subject, Object.keys(OF_THREADS).indexOf(look)];
+    const order = [tid, subject, Object.keys(OF_THREADS).indexOf(trackType)];
     const group = processes[subject];
     return [
       group,
@@ -130,16 +130,16 @@ function makeRow(
       },
     ];
   }
-  const named = NAMED[look];
+  const named = NAMED[trackType];
   if (!named) {
-    const name = `${cpuName} ${chart.labels[lane.place]}`;
+    const name = `${cpuName} ${chart.labels[track.place]}`;
     return [RESIDENCY, 3, { ...row, name, fullName: name, cpu: subject, order: [name] }];
   }
   const [group, note] = named;
   const name = chart.labels[subject] || "unnamed";
   const rank = Object.values(NAMED).findIndex(([other]) => other === group);
-  const fullName = `${look === "irq" || look === "softirq" ? `${look} ` : ""}${name} ${note}`.trim();
-  return [group, 4 + rank, { ...row, name, note, fullName, order: [name, Object.keys(NAMED).indexOf(look)] }];
+  const fullName = `${trackType === "irq" || trackType === "softirq" ? `${trackType} ` : ""}${name} ${note}`.trim();
+  return [group, 4 + rank, { ...row, name, note, fullName, order: [name, Object.keys(NAMED).indexOf(trackType)] }];
 }
 
 function listUnder(lists: Map<number, Row[]>, key: number, row: Row): void {
@@ -150,27 +150,27 @@ export function gatherRows(chart: Chart): Rows {
   const processes = nameProcesses(chart);
   const groups = new Map<string, Group>();
   const byKey = new Map<string, Row>();
-  const byLane = chart.lanes.map((lane) => {
-    const look = OVERLAYS[lane.look] ?? lane.look;
-    const key = `${look} ${lane.subject} ${look === "residency" ? lane.place : ""}`;
+  const byTrack = chart.tracks.map((track) => {
+    const trackType = OVERLAYS[track.trackType] ?? track.trackType;
+    const key = `${trackType} ${track.subject} ${trackType === "residency" ? track.place : ""}`;
     let row = byKey.get(key);
     if (!row) {
-      const [name, rank, made] = makeRow(chart, processes, lane, look);
+      const [name, rank, made] = makeRow(chart, processes, track, trackType);
       const group = groups.get(name) ?? { name, rows: [], rank, startsClosed: name === RESIDENCY };
       groups.set(name, group);
       group.rows.push(made);
       byKey.set(key, (row = made));
     }
-    row.lanes.push(lane);
+    row.tracks.push(track);
     return row;
   });
-  const rows: Rows = { groups: [...groups.values()], byLane, ofThread: new Map(), ofCpu: new Map() };
-  const layer = (lane: Lane): number => Object.keys(OVERLAYS).indexOf(lane.look);
+  const rows: Rows = { groups: [...groups.values()], byTrack, ofThread: new Map(), ofCpu: new Map() };
+  const layer = (track: Track): number => Object.keys(OVERLAYS).indexOf(track.trackType);
   for (const group of rows.groups) {
     for (const row of group.rows.sort(compareRows)) {
-      row.lanes.sort((a, b) => layer(a) - layer(b) || a.place - b.place);
+      row.tracks.sort((a, b) => layer(a) - layer(b) || a.place - b.place);
       if (row.thread) listUnder(rows.ofThread, row.thread, row);
-      else if (row.look in OF_CPUS) listUnder(rows.ofCpu, row.cpu, row);
+      else if (row.trackType in OF_CPUS) listUnder(rows.ofCpu, row.cpu, row);
     }
   }
   rows.groups.sort((a, b) => a.rank - b.rank || compareRows(a.rows[0], b.rows[0]));

@@ -12,7 +12,7 @@ export interface Scene {
   entries: Entry[];
   width: number;
   height: number;
-  piecesOf: (lane: number) => Piece[];
+  piecesOf: (track: number) => Piece[];
 }
 
 export function xOf(scene: Scene, time: number): number {

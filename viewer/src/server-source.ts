@@ -1,9 +1,9 @@
 // Asks the program (src/cli/view_server.c).
 import { type Answer, type Chart, type Place, type Stretch, parseChart } from "./chart";
 import { type Piece, Varints, readPieces } from "./pieces";
-import type { LaneTotals, Limits, Question, Source } from "./source";
+import type { TrackTotals, Limits, Question, Source } from "./source";
 
-const LANES_PER_CALL = 500;
+const TRACKS_PER_CALL = 500;
 
 type Arguments = Record<string, number | number[]>;
 
@@ -36,10 +36,10 @@ export class ServerSource implements Source {
     return new ServerSource(parseChart(await (await call("chart", {})).text()));
   }
 
-  async pieces(lanes: number[], stretch: Stretch, step: number): Promise<Piece[][]> {
+  async pieces(tracks: number[], stretch: Stretch, step: number): Promise<Piece[][]> {
     const all: Piece[][] = [];
-    while (all.length < lanes.length) {
-      const some = lanes.slice(all.length, all.length + LANES_PER_CALL);
+    while (all.length < tracks.length) {
+      const some = tracks.slice(all.length, all.length + TRACKS_PER_CALL);
       const input = await callForNumbers("pieces", {
         ...wholeNumbers(stretch),
         step: Math.floor(step),
@@ -54,25 +54,25 @@ export class ServerSource implements Source {
     return (await callForNumbers("activity", wholeNumbers(stretch))).bytes;
   }
 
-  async totals(stretch: Stretch): Promise<(LaneTotals | null)[]> {
+  async totals(stretch: Stretch): Promise<(TrackTotals | null)[]> {
     const input = await callForNumbers("totals", wholeNumbers(stretch));
-    return this.chart.lanes.map(() => {
+    return this.chart.tracks.map(() => {
       const count = input.next();
       return count ? { count, tones: input.tones(), exact: true } : null;
     });
   }
 
-  async spikes(limits: Limits, after: { start: number; lane: number }, backward: boolean): Promise<Place[]> {
+  async spikes(limits: Limits, after: { start: number; track: number }, backward: boolean): Promise<Place[]> {
     const input = await callForNumbers("spikes", {
       ...limits,
       start: after.start,
-      lane: after.lane,
+      lane: after.track,
       backward: Number(backward),
     });
     const spikes: Place[] = [];
     while (!input.done) {
-      const [lane, start] = [input.next(), input.next()];
-      spikes.push({ lane, start, end: start + input.next() });
+      const [track, start] = [input.next(), input.next()];
+      spikes.push({ track, start, end: start + input.next() });
     }
     return spikes;
   }

@@ -63,7 +63,7 @@ function answerParts(model: Model, answer: Answer): HTMLElement[] {
 
 function chosenParts(model: Model, chosen: Place): (HTMLElement | null)[] {
   const { chart, rows } = model;
-  const row = rows.byLane[chosen.lane];
+  const row = rows.byTrack[chosen.track];
   const question = model.answer === undefined ? model.question() : null;
   return [
     element("p", "verdict", `${row.fullName}: ${duration(chosen.end - chosen.start)}`),
@@ -111,8 +111,8 @@ function showWorst(model: Model): void {
   part("worst-section").hidden = !worst.length;
   model.listen(() => {
     const { chosen } = model.state;
-    worst.forEach(({ lane, end }, place) =>
-      lines[place].classList.toggle("chosen", chosen?.lane === lane && chosen.end === end),
+    worst.forEach(({ track, end }, place) =>
+      lines[place].classList.toggle("chosen", chosen?.track === track && chosen.end === end),
     );
   });
 }

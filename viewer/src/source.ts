@@ -13,21 +13,21 @@ export interface Question {
   start?: number;
 }
 
-export interface LaneTotals extends Totals {
+export interface TrackTotals extends Totals {
   exact: boolean;
 }
 
 /** Where the page gets its data: from the program, or from the file that it is. */
 export interface Source {
   chart: Chart;
-  /** Pieces may be folded up to the length of a step. */
-  pieces(lanes: number[], stretch: Stretch, step: number): Promise<Piece[][]>;
-  /** By lane: whether it does anything but sleep. */
+  /** Pieces may be summarised up to the length of a step. */
+  pieces(tracks: number[], stretch: Stretch, step: number): Promise<Piece[][]>;
+  /** By track: whether it does anything but sleep. */
   activity(stretch: Stretch): Promise<Uint8Array>;
-  /** By lane, clipped to the stretch. */
-  totals(stretch: Stretch): Promise<(LaneTotals | null)[]>;
-  /** Some of the next that are over their limit, in the order of starts and then of lanes. */
-  spikes(limits: Limits, after: { start: number; lane: number }, backward: boolean): Promise<Place[]>;
+  /** By track, clipped to the stretch. */
+  totals(stretch: Stretch): Promise<(TrackTotals | null)[]>;
+  /** Some of the next that are over their limit, in the order of starts and then of tracks. */
+  spikes(limits: Limits, after: { start: number; track: number }, backward: boolean): Promise<Place[]>;
   /** Undefined if a file does not have it. */
   answer(question: Question): Promise<Answer | null | undefined>;
   events(stretch: Stretch, limit: number): Promise<string>;

@@ -3,22 +3,22 @@ import type { Place } from "./chart";
 import { fill, part } from "./dom";
 import type { Model } from "./model";
 
-const LAST_LANE = 2 ** 32 - 1;
+const LAST_TRACK = 2 ** 32 - 1;
 
 /** From the chosen one if that is in view, and else from the view's edge. */
-function origin(model: Model, backward: boolean): { start: number; lane: number } {
+function origin(model: Model, backward: boolean): { start: number; track: number } {
   const { chosen, view } = model.state;
   if (chosen && chosen.end > view.start && chosen.start < view.end) return chosen;
   return backward
-    ? { start: Math.ceil(view.end), lane: 0 }
-    : { start: Math.floor(view.start) - 1, lane: LAST_LANE };
+    ? { start: Math.ceil(view.end), track: 0 }
+    : { start: Math.floor(view.start) - 1, track: LAST_TRACK };
 }
 
 async function step(model: Model, backward: boolean): Promise<void> {
   const passes = model.rowFilter();
-  for (let after: { start: number; lane: number } | undefined = origin(model, backward); after;) {
+  for (let after: { start: number; track: number } | undefined = origin(model, backward); after;) {
     const spikes: Place[] = await model.source.spikes(model.state.limits, after, backward);
-    const next = spikes.find(({ lane }) => passes(model.rows.byLane[lane]));
+    const next = spikes.find(({ track }) => passes(model.rows.byTrack[track]));
     if (next) {
       fill(part("status"));
       model.goTo(next);

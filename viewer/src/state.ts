@@ -1,5 +1,5 @@
 // All that the user has chosen. The address holds it, so a view can be shared and Back works.
-import type { Chart, Look, Place, Stretch } from "./chart";
+import type { Chart, TrackType, Place, Stretch } from "./chart";
 import type { Limits } from "./source";
 import { clamp, roundDown } from "./units";
 
@@ -12,11 +12,11 @@ export interface State {
   limits: Limits;
   pinned: Set<number>;
   hidden: Set<number>;
-  /** Rows whose lanes are drawn thin. */
+  /** Rows whose tracks are drawn thin. */
   squeezed: Set<number>;
   /** The places of groups that are not as they start, open or closed. */
   toggled: Set<number>;
-  hiddenLooks: Set<Look>;
+  hiddenTypes: Set<TrackType>;
   arrows: boolean;
   showsQuiet: boolean;
   fits: boolean;
@@ -66,7 +66,7 @@ export function firstState(chart: Chart): State {
         ? viewAround(chart, worst, 0.4)
         : wholeView(chart),
     range: null,
-    chosen: worst ? { lane: worst.lane, start: worst.start, end: worst.end } : null,
+    chosen: worst ? { track: worst.track, start: worst.start, end: worst.end } : null,
     scroll: 0,
     search: "",
     limits: { waits, handlers: 1e6 },
@@ -74,7 +74,7 @@ export function firstState(chart: Chart): State {
     hidden: new Set(),
     squeezed: new Set(),
     toggled: new Set(),
-    hiddenLooks: new Set(),
+    hiddenTypes: new Set(),
     arrows: false,
     showsQuiet: false,
     fits: false,
@@ -90,12 +90,12 @@ export function addressOf(state: State): string {
   const members: Record<string, (number | string)[]> = {
     view: [Math.round(view.start), Math.round(view.end)],
     range: range ? [range.start, range.end] : [],
-    chosen: chosen ? [chosen.lane, chosen.start, chosen.end] : [],
+    chosen: chosen ? [chosen.track, chosen.start, chosen.end] : [],
     limits: [limits.waits, limits.handlers],
     scroll: state.scroll ? [Math.round(state.scroll)] : [],
     scale: state.scale === 1 ? [] : [state.scale.toFixed(2)],
     search: state.search ? [encodeURIComponent(state.search)] : [],
-    hiddenLooks: [...state.hiddenLooks],
+    hiddenLooks: [...state.hiddenTypes],
   };
   for (const name of SETS) members[name] = [...state[name]];
   for (const name of FLAGS) members[name] = state[name] ? [1] : [];
@@ -115,15 +115,15 @@ export function stateOf(chart: Chart, address: string): State {
   state.view = keepInTrace(chart, { start: view[0], end: view[1] });
   state.range = range.length === 2 && range[0] < range[1] ? { start: range[0], end: range[1] } : null;
   state.chosen =
-    chosen.length === 3 && chosen[0] in chart.lanes
-      ? { lane: chosen[0], start: chosen[1], end: chosen[2] }
+    chosen.length === 3 && chosen[0] in chart.tracks
+      ? { track: chosen[0], start: chosen[1], end: chosen[2] }
       : null;
   if (limits.length === 2) state.limits = { waits: Math.max(limits[0], 1), handlers: Math.max(limits[1], 1) };
   state.scroll = numbers("scroll").at(0) ?? 0;
   state.scale = clamp(Number(members.get("scale")) || 1, ...SCALE_RANGE);
   state.search = members.get("search") ?? "";
-  state.hiddenLooks = new Set(members.get("hiddenLooks")?.split(",") as Look[] | undefined);
-  for (const name of SETS) state[name] = new Set(numbers(name).filter((number) => number in chart.lanes));
+  state.hiddenTypes = new Set(members.get("hiddenLooks")?.split(",") as TrackType[] | undefined);
+  for (const name of SETS) state[name] = new Set(numbers(name).filter((number) => number in chart.tracks));
   for (const name of FLAGS) state[name] = members.has(name);
   return state;
 }

@@ -19,7 +19,7 @@ interface Fetched extends Stretch {
 
 /** Fetched on each side, as a share of the view, so that a pan has something to show. */
 const MARGIN = 0.15;
-const KEPT_LANES = 600;
+const KEPT_TRACKS = 600;
 /** Rows do not come and go until a gesture has paused this long. */
 const PAUSE_MS = 180;
 
@@ -96,17 +96,17 @@ export class Timechart {
   private async fetchPieces(scene: Scene): Promise<void> {
     const { start, end } = this.model.state.view;
     const step = (end - start) / scene.width;
-    const shown = new Set(scene.entries.flatMap((entry) => bandsOf(entry).map(({ lane }) => lane.number)));
-    const lacking = [...shown].filter((lane) => {
-      const has = this.fetched.get(lane);
+    const shown = new Set(scene.entries.flatMap((entry) => bandsOf(entry).map(({ track }) => track.number)));
+    const lacking = [...shown].filter((track) => {
+      const has = this.fetched.get(track);
       return !has || has.start > start || has.end < end || has.step > step * 1.01;
     });
     if (!lacking.length) return;
     const stretch = { start: start - (end - start) * MARGIN, end: end + (end - start) * MARGIN };
     const all = await this.model.source.pieces(lacking, stretch, step);
-    if (this.fetched.size > KEPT_LANES)
-      for (const lane of this.fetched.keys()) if (!shown.has(lane)) this.fetched.delete(lane);
-    lacking.forEach((lane, place) => this.fetched.set(lane, { ...stretch, step, pieces: all[place] }));
+    if (this.fetched.size > KEPT_TRACKS)
+      for (const track of this.fetched.keys()) if (!shown.has(track)) this.fetched.delete(track);
+    lacking.forEach((track, place) => this.fetched.set(track, { ...stretch, step, pieces: all[place] }));
   }
 
   private updateLayout(height: number): void {
@@ -122,7 +122,7 @@ export class Timechart {
       state.hidden,
       state.squeezed,
       state.toggled,
-      state.hiddenLooks,
+      state.hiddenTypes,
       state.showsQuiet,
       state.fits,
       state.scale,
@@ -159,7 +159,7 @@ export class Timechart {
       height,
       width: Math.max(this.scroller.clientWidth - part("labels").offsetWidth, 1),
       entries: onScreen(layout, model.state.scroll, height),
-      piecesOf: (lane) => this.fetched.get(lane)?.pieces ?? [],
+      piecesOf: (track) => this.fetched.get(track)?.pieces ?? [],
     };
   }
 

@@ -1,5 +1,5 @@
 // The title, the controls beside it, and the notices below.
-import { type Look, hasDetail } from "./chart";
+import { type TrackType, hasDetail } from "./chart";
 import { byId, element, fill, part, run } from "./dom";
 import type { Model } from "./model";
 import type { Row } from "./rows";
@@ -33,7 +33,7 @@ function watchRowsMenu(model: Model): void {
   const hideByActivity = async (wanted: boolean): Promise<void> => {
     const activity = await model.source.activity(model.state.view);
     hide(
-      (row) => model.state.hidden.has(row.id) || row.lanes.some(({ number }) => activity[number]) === wanted,
+      (row) => model.state.hidden.has(row.id) || row.tracks.some(({ number }) => activity[number]) === wanted,
     );
   };
   const actions: Record<string, () => void> = {
@@ -59,12 +59,12 @@ function watchRowsMenu(model: Model): void {
     () => model.state.fits,
     () => model.jump({ fits: !model.state.fits }),
   );
-  for (const look of ["queue", "idle", "freq"] satisfies Look[]) {
+  for (const trackType of ["queue", "idle", "freq"] satisfies TrackType[]) {
     watchBox(
       model,
-      `shows-${look}`,
-      () => !model.state.hiddenLooks.has(look),
-      () => model.jump({ hiddenLooks: toggle(model.state.hiddenLooks, look) }),
+      `shows-${trackType}`,
+      () => !model.state.hiddenTypes.has(trackType),
+      () => model.jump({ hiddenTypes: toggle(model.state.hiddenTypes, trackType) }),
     );
   }
   model.listen(() =>

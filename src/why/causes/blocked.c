@@ -3,25 +3,25 @@
 
 /* A stack is logged as the sleep starts, and sched_blocked_reason during the wait after it. */
 static name_id place_of_block(const struct history *history, uint32_t thread,
-			      const struct stay *sleep)
+			      const struct segment *sleep)
 {
 	int64_t end_ns = sleep->end_ns;
-	struct stay stay;
+	struct segment segment;
 
-	while (history_at(history, TRACK_STATES, thread, end_ns, &stay) &&
-	       (stay_is_wait(&stay) || stay.kind == STAY_TIMER_LATE))
-		end_ns = stay.end_ns;
+	while (history_at(history, TRACK_STATES, thread, end_ns, &segment) &&
+	       (segment_is_wait(&segment) || segment.kind == SEGMENT_TIMER_LATE))
+		end_ns = segment.end_ns;
 	return history_within(history, TRACK_BLOCKED_IN, thread, sleep->start_ns, end_ns + 1,
-			      &stay) ?
-		       stay.who :
+			      &segment) ?
+		       segment.who :
 		       NAME_NONE;
 }
 
 static bool matches(const struct evidence *evidence, struct part *part)
 {
-	if (evidence->stay->kind != KIND_BLOCKED)
+	if (evidence->segment->kind != KIND_BLOCKED)
 		return false;
-	part->blocked_in = place_of_block(evidence->history, part->thread, evidence->stay);
+	part->blocked_in = place_of_block(evidence->history, part->thread, evidence->segment);
 	return true;
 }
 

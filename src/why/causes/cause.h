@@ -34,8 +34,8 @@ enum part_activity {
 
 struct evidence {
 	const struct history *history;
-	const struct stay *stay; /* the thread's state, which the part lies in */
-	int16_t victim_prio;	 /* of the thread that the path leads to */
+	const struct segment *segment; /* the thread's state, which the part lies in */
+	int16_t victim_prio;	       /* of the thread that the path leads to */
 };
 
 /* The piece of a wait that one cause explains, whoever held the CPU. */

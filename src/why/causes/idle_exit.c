@@ -10,10 +10,10 @@ static bool name_state(struct text *out, actor by)
 
 static bool matches(const struct evidence *evidence, struct part *part)
 {
-	const struct stay *wait = evidence->stay;
-	struct stay state;
+	const struct segment *wait = evidence->segment;
+	struct segment state;
 
-	if (actor_kind(part->by) != ACTOR_IDLE || (wait->flags & STAY_ASTRAY))
+	if (actor_kind(part->by) != ACTOR_IDLE || (wait->flags & SEGMENT_ASTRAY))
 		return false;
 	if (history_within(evidence->history, TRACK_IDLE_STATES, wait->cpu, wait->start_ns,
 			   wait->end_ns, &state))

@@ -19,7 +19,7 @@ static inline bool is_of_lower_class(const struct history *history, actor holder
 }
 
 /* The scheduler never picks a lower class, or idles, while a thread is free to run. */
-static bool find_throttling(const struct history *history, const struct stay *wait,
+static bool find_throttling(const struct history *history, const struct segment *wait,
 			    enum sched_class class, struct wait_claim *found)
 {
 	const struct survey *survey = model_survey(history->model);
@@ -29,7 +29,7 @@ static bool find_throttling(const struct history *history, const struct stay *wa
 	actor picked = ACTOR_NONE;
 	int64_t lower_ns = 0;
 	int64_t idle_ns = 0;
-	struct stay slice;
+	struct segment slice;
 
 	for (int64_t at_ns = queued_ns; at_ns < wait->end_ns; at_ns = slice.end_ns) {
 		history_at(history, TRACK_HOLDERS, wait->cpu, at_ns, &slice);
@@ -39,7 +39,7 @@ static bool find_throttling(const struct history *history, const struct stay *wa
 			lower_ns += found->end_ns - at_ns;
 			idle_ns += actor_kind(slice.who) == ACTOR_IDLE ? found->end_ns - at_ns : 0;
 			handed_over |= at_ns == wait->start_ns && wait->kind == KIND_PREEMPTED &&
-				       !(wait->flags & (STAY_MIGRATED | STAY_RACED));
+				       !(wait->flags & (SEGMENT_MIGRATED | SEGMENT_RACED));
 			passed_over |=
 				picked && picked != slice.who && at_ns > queued_ns + QUEUEING_NS;
 		}
@@ -59,10 +59,10 @@ static bool find_throttling(const struct history *history, const struct stay *wa
 
 static bool claim(const struct evidence *evidence, uint32_t thread, struct wait_claim *found)
 {
-	const struct stay *wait = evidence->stay;
+	const struct segment *wait = evidence->segment;
 
 	*found = (struct wait_claim){ 0 };
-	return !(wait->flags & STAY_ASTRAY) && wait->end_ns - wait->start_ns >= PASSED_OVER_NS &&
+	return !(wait->flags & SEGMENT_ASTRAY) && wait->end_ns - wait->start_ns >= PASSED_OVER_NS &&
 	       find_throttling(
 		       evidence->history, wait,
 		       class_of_prio(history_prio(evidence->history, thread, wait->start_ns)),

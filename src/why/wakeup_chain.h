@@ -34,7 +34,7 @@ struct trail {
 };
 
 /* Zeroed but for `threads`, it is empty. */
-struct inheritance {
+struct wakeup_chain {
 	const struct threads *threads;
 	ARRAY(struct trail) trails; /* by thread */
 	int64_t window_ns[2];	    /* two more times that may be asked for */
@@ -42,11 +42,11 @@ struct inheritance {
 	size_t kept;		    /* by it */
 };
 
-void inheritance_clear(struct inheritance *inheritance);
+void wakeup_chain_clear(struct wakeup_chain *wakeup_chain);
 /* Takes every interval, as it ends. */
-void inheritance_add(struct inheritance *inheritance, const struct interval *interval);
+void wakeup_chain_add(struct wakeup_chain *wakeup_chain, const struct interval *interval);
 /* Of the thread's latest wait: where its delay starts, and its total there and at the end. */
-const struct trail *inheritance_trail(const struct inheritance *inheritance, uint32_t thread);
+const struct trail *wakeup_chain_trail(const struct wakeup_chain *wakeup_chain, uint32_t thread);
 /* The time must be one of those that are kept, and within the thread's chain. */
-int64_t inheritance_total_at(const struct inheritance *inheritance, uint32_t thread,
-			     int64_t time_ns);
+int64_t wakeup_chain_total_at(const struct wakeup_chain *wakeup_chain, uint32_t thread,
+			      int64_t time_ns);

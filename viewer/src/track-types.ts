@@ -1,10 +1,10 @@
-// What each sort of lane's stays are called, and their colours.
-import { type Chart, type Lane, type Look, NO_CPU, threadName } from "./chart";
+// What each sort of track's segments are called, and their colours.
+import { type Chart, type Track, type TrackType, NO_CPU, threadName } from "./chart";
 import type { Colour, Palette } from "./palette";
-import { type Piece, Shade, isWait, toneOf } from "./pieces";
+import { type Piece, SegmentState, isWait, toneOf } from "./pieces";
 import { duration, frequency } from "./units";
 
-export const SHADE_NAMES = [
+export const SEGMENT_STATE_NAMES = [
   "running",
   "waiting after a wake-up",
   "waiting, preempted",
@@ -22,10 +22,10 @@ function statusColour(palette: Palette, status: string): Colour {
   return status === "active" ? palette.power : status.endsWith("ing") ? palette.depths[1] : palette.spike;
 }
 
-export function colourer(chart: Chart, palette: Palette, look: Look): (piece: Piece) => Colour {
+export function colourer(chart: Chart, palette: Palette, trackType: TrackType): (piece: Piece) => Colour {
   const { series, depths } = palette;
   const tones = toneColours(palette);
-  const plain: Partial<Record<Look, Colour>> = {
+  const plain: Partial<Record<TrackType, Colour>> = {
     cpuIrq: palette.irq,
     irq: palette.irq,
     nmi: palette.irq,
@@ -41,9 +41,9 @@ export function colourer(chart: Chart, palette: Palette, look: Look): (piece: Pi
     predicted: depths[2],
     instants: palette.instant,
   };
-  switch (look) {
+  switch (trackType) {
     case "states":
-      return (piece) => tones[toneOf(piece.shade)];
+      return (piece) => tones[toneOf(piece.state)];
     case "cpu":
     case "functions":
     case "slices":
@@ -58,28 +58,28 @@ export function colourer(chart: Chart, palette: Palette, look: Look): (piece: Pi
     case "status":
       return (piece) => statusColour(palette, chart.labels[piece.who]);
     default: {
-      const colour = plain[look] ?? palette.power;
+      const colour = plain[trackType] ?? palette.power;
       return () => colour;
     }
   }
 }
 
-/** A stay's own start: a call's may have been cut where it overlapped the one before. */
-export function startOf(lane: Lane, piece: Piece): number {
-  return lane.look === "functions" || lane.look === "slices" || lane.look === "cpuCalls"
+/** A segment's own start: a call's may have been cut where it overlapped the one before. */
+export function startOf(track: Track, piece: Piece): number {
+  return track.trackType === "functions" || track.trackType === "slices" || track.trackType === "cpuCalls"
     ? piece.start - piece.amount
     : piece.start;
 }
 
-export function lengthOf(lane: Lane, piece: Piece): number {
-  return piece.shade === Shade.Instant ? 0 : piece.end - startOf(lane, piece);
+export function lengthOf(track: Track, piece: Piece): number {
+  return piece.state === SegmentState.Instant ? 0 : piece.end - startOf(track, piece);
 }
 
 /** What it is, without its row's name. */
-export function nameOf(chart: Chart, lane: Lane, piece: Piece): string {
-  switch (lane.look) {
+export function nameOf(chart: Chart, track: Track, piece: Piece): string {
+  switch (track.trackType) {
     case "states":
-      return SHADE_NAMES[piece.shade];
+      return SEGMENT_STATE_NAMES[piece.state];
     case "cpu":
       return threadName(chart, piece.who);
     case "queue":
@@ -105,16 +105,16 @@ export function nameOf(chart: Chart, lane: Lane, piece: Piece): string {
 }
 
 /** For its bar: the first that fits is drawn. */
-export function captionsOf(chart: Chart, lane: Lane, piece: Piece): string[] {
-  const length = duration(lengthOf(lane, piece));
-  if (lane.look === "states") {
-    if (piece.shade === Shade.Busy)
+export function captionsOf(chart: Chart, track: Track, piece: Piece): string[] {
+  const length = duration(lengthOf(track, piece));
+  if (track.trackType === "states") {
+    if (piece.state === SegmentState.Busy)
       return piece.cpu === NO_CPU ? [] : [`CPU ${piece.cpu}`, String(piece.cpu)];
-    const word = piece.shade === Shade.Preempted ? "preempted" : isWait(piece.shade) ? "waiting" : "blocked";
+    const word = piece.state === SegmentState.Preempted ? "preempted" : isWait(piece.state) ? "waiting" : "blocked";
     return [`${word} ${length}`, length];
   }
-  const name = nameOf(chart, lane, piece);
-  if (lane.look === "cpu") return [name, chart.threads[piece.who].name];
-  if (lane.look === "queue") return [name, String(piece.who)];
+  const name = nameOf(chart, track, piece);
+  if (track.trackType === "cpu") return [name, chart.threads[piece.who].name];
+  if (track.trackType === "queue") return [name, String(piece.who)];
   return [name || length];
 }

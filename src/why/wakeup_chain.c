@@ -1,21 +1,21 @@
-#include "why/inheritance.h"
+#include "why/wakeup_chain.h"
 
 #include "base/sort.h"
 #include "why/path_rule.h"
 
 #define COMPACTION_STEPS 30000
 
-void inheritance_clear(struct inheritance *inheritance)
+void wakeup_chain_clear(struct wakeup_chain *wakeup_chain)
 {
-	for (size_t id = 0; id < inheritance->trails.count; id++)
-		free(inheritance->trails.items[id].steps.items);
-	free(inheritance->trails.items);
-	*inheritance = (struct inheritance){ inheritance->threads };
+	for (size_t id = 0; id < wakeup_chain->trails.count; id++)
+		free(wakeup_chain->trails.items[id].steps.items);
+	free(wakeup_chain->trails.items);
+	*wakeup_chain = (struct wakeup_chain){ wakeup_chain->threads };
 }
 
-const struct trail *inheritance_trail(const struct inheritance *inheritance, uint32_t thread)
+const struct trail *wakeup_chain_trail(const struct wakeup_chain *wakeup_chain, uint32_t thread)
 {
-	return &inheritance->trails.items[thread];
+	return &wakeup_chain->trails.items[thread];
 }
 
 /* The first that ends after the time, or NULL. */
@@ -39,14 +39,14 @@ static const struct step *step_after(const struct trail *trail, int64_t time_ns)
 	return &trail->steps.items[low];
 }
 
-int64_t inheritance_total_at(const struct inheritance *inheritance, uint32_t thread,
-			     int64_t time_ns)
+int64_t wakeup_chain_total_at(const struct wakeup_chain *wakeup_chain, uint32_t thread,
+			      int64_t time_ns)
 {
 	int64_t total_ns = 0;
 
 	/* A sound trace has no loop of wakers, but any other may. */
-	for (size_t depth = 0; depth < inheritance->trails.count; depth++) {
-		const struct trail *trail = &inheritance->trails.items[thread];
+	for (size_t depth = 0; depth < wakeup_chain->trails.count; depth++) {
+		const struct trail *trail = &wakeup_chain->trails.items[thread];
 		const struct step *step = step_after(trail, time_ns);
 
 		if (!step)
@@ -87,21 +87,21 @@ static void compact_trail(struct trail *trail, const int64_t *pins, const int64_
 	}
 }
 
-static void compact(struct inheritance *inheritance)
+static void compact(struct wakeup_chain *wakeup_chain)
 {
 	ARRAY(int64_t) pins = { 0 };
 
-	ARRAY_PUSH(&pins, inheritance->window_ns[0]);
-	ARRAY_PUSH(&pins, inheritance->window_ns[1]);
-	for (uint32_t id = 1; id < inheritance->threads->limit; id++)
-		if (thread_sleeps_since(threads_at(inheritance->threads, id)) != TIME_NONE)
+	ARRAY_PUSH(&pins, wakeup_chain->window_ns[0]);
+	ARRAY_PUSH(&pins, wakeup_chain->window_ns[1]);
+	for (uint32_t id = 1; id < wakeup_chain->threads->limit; id++)
+		if (thread_sleeps_since(threads_at(wakeup_chain->threads, id)) != TIME_NONE)
 			ARRAY_PUSH(&pins,
-				   thread_sleeps_since(threads_at(inheritance->threads, id)));
+				   thread_sleeps_since(threads_at(wakeup_chain->threads, id)));
 	sort_times(pins.items, pins.count);
-	inheritance->added = inheritance->kept = 0;
-	for (size_t id = 1; id < inheritance->trails.count; id++) {
-		compact_trail(&inheritance->trails.items[id], pins.items, pins.items + pins.count);
-		inheritance->kept += inheritance->trails.items[id].steps.count;
+	wakeup_chain->added = wakeup_chain->kept = 0;
+	for (size_t id = 1; id < wakeup_chain->trails.count; id++) {
+		compact_trail(&wakeup_chain->trails.items[id], pins.items, pins.items + pins.count);
+		wakeup_chain->kept += wakeup_chain->trails.items[id].steps.count;
 	}
 	free(pins.items);
 }
@@ -113,7 +113,7 @@ static inline void begin_chain(struct trail *trail, int64_t time_ns)
 }
 
 /* The thread that made the wake, if the trace shows what it did up to then; or NULL. */
-static struct trail *trail_of_waker(struct inheritance *inheritance, const struct interval *sleep)
+static struct trail *trail_of_waker(struct wakeup_chain *wakeup_chain, const struct interval *sleep)
 {
 	uint32_t id = path_predecessor(sleep->thread, sleep->waker.who);
 	struct trail *waker;
@@ -121,8 +121,8 @@ static struct trail *trail_of_waker(struct inheritance *inheritance, const struc
 
 	if (!id)
 		return NULL;
-	waker = &inheritance->trails.items[id];
-	since_ns = thread_running_since(threads_at(inheritance->threads, id));
+	waker = &wakeup_chain->trails.items[id];
+	since_ns = thread_running_since(threads_at(wakeup_chain->threads, id));
 	if (since_ns == TIME_NONE)
 		return NULL;
 	if (since_ns != waker->now.time_ns)
@@ -130,10 +130,10 @@ static struct trail *trail_of_waker(struct inheritance *inheritance, const struc
 	return waker;
 }
 
-static void inherit(struct inheritance *inheritance, struct trail *trail,
+static void inherit(struct wakeup_chain *wakeup_chain, struct trail *trail,
 		    const struct interval *sleep)
 {
-	const struct trail *waker = trail_of_waker(inheritance, sleep);
+	const struct trail *waker = trail_of_waker(wakeup_chain, sleep);
 	struct step step = { sleep->start_ns, sleep->end_ns, trail->now.total_ns,
 			     .waker = path_predecessor(sleep->thread, sleep->waker.who) };
 	int64_t inherited_ns;
@@ -147,35 +147,36 @@ static void inherit(struct inheritance *inheritance, struct trail *trail,
 		step.waker_total_ns = waker->chain.total_ns;
 		begin_chain(trail, step.start_ns);
 	} else {
-		step.waker_total_ns = inheritance_total_at(inheritance, step.waker, step.start_ns);
+		step.waker_total_ns =
+			wakeup_chain_total_at(wakeup_chain, step.waker, step.start_ns);
 	}
 	inherited_ns = MIN(waker->now.total_ns - step.waker_total_ns, step.end_ns - step.start_ns);
 	if (inherited_ns <= 0)
 		return;
 	ARRAY_PUSH(&trail->steps, step);
 	trail->now.total_ns += inherited_ns;
-	inheritance->added++;
+	wakeup_chain->added++;
 }
 
-void inheritance_add(struct inheritance *inheritance, const struct interval *interval)
+void wakeup_chain_add(struct wakeup_chain *wakeup_chain, const struct interval *interval)
 {
 	struct trail *trail;
 
-	ARRAY_EXTEND(&inheritance->trails, inheritance->threads->limit);
-	trail = &inheritance->trails.items[interval->thread];
+	ARRAY_EXTEND(&wakeup_chain->trails, wakeup_chain->threads->limit);
+	trail = &wakeup_chain->trails.items[interval->thread];
 	if (UNLIKELY(interval->start_ns != trail->now.time_ns))
 		begin_chain(trail, interval->start_ns);
 	if (path_role(interval->kind) == PATH_RUNS) {
 		trail->delay = (struct mark){ interval->end_ns, trail->now.total_ns };
 	} else if (path_role(interval->kind) == PATH_WAITS) {
-		if (UNLIKELY(++inheritance->added >
-			     COMPACTION_STEPS + inheritance->kept + inheritance->trails.count))
-			compact(inheritance);
+		if (UNLIKELY(++wakeup_chain->added >
+			     COMPACTION_STEPS + wakeup_chain->kept + wakeup_chain->trails.count))
+			compact(wakeup_chain);
 		ARRAY_PUSH(&trail->steps, (struct step){ interval->start_ns, interval->end_ns,
 							 trail->now.total_ns });
 		trail->now.total_ns += interval_length(interval);
 	} else if (interval_length(interval) || actor_kind(interval->waker.who) != ACTOR_THREAD) {
-		inherit(inheritance, trail, interval);
+		inherit(wakeup_chain, trail, interval);
 	}
 	trail->now.time_ns = interval->end_ns;
 }

@@ -1,0 +1,100 @@
+#include "chart/chart_tracks.h"
+
+#define PLACE_LIMIT 1024
+
+const char *track_type_name(enum track_type type)
+{
+	static const char *const names[TRACK_TYPE_COUNT] = {
+		"cpu",	     "cpuSoftirq", "cpuIrq",	"queue",    "idle",    "freq",
+		"residency", "expected",   "predicted", "cpuCalls", "states",  "interrupted",
+		"functions", "slices",	   "irq",	"softirq",  "tasklet", "nmi",
+		"timer",     "work",	   "raised",	"queued",   "status",  "usage",
+		"callback",  "wakelock",   "spi",	"instants",
+	};
+
+	return names[type];
+}
+
+void chart_tracks_clear(struct chart_tracks *chart)
+{
+	tracks_free(chart->tracks);
+	free(chart->keys.items);
+	map_clear(&chart->by_key);
+	free(chart->state_tracks.items);
+	free(chart->labels.items);
+	free(chart->by_name.items);
+	*chart = (struct chart_tracks){ chart->names };
+}
+
+void chart_tracks_restart(struct chart_tracks *chart)
+{
+	chart_tracks_clear(chart);
+	chart->tracks = tracks_new();
+}
+
+label_id chart_label(struct chart_tracks *chart, name_id name)
+{
+	ARRAY_EXTEND(&chart->by_name, (size_t)name + 1);
+	if (name && !chart->by_name.items[name]) {
+		ARRAY_PUSH(&chart->labels, name);
+		chart->by_name.items[name] = (label_id)chart->labels.count;
+	}
+	return chart->by_name.items[name];
+}
+
+label_id chart_label_of_text(struct chart_tracks *chart, struct span text)
+{
+	return chart_label(chart, names_intern(chart->names, text));
+}
+
+static uint64_t number_of(struct track_key key)
+{
+	bool by_state = key.type == TRACK_TYPE_RESIDENCY;
+	uint32_t high = (uint32_t)key.type << 24 | (by_state ? key.subject : key.place);
+
+	return high * (UINT64_C(1) << 32) + (by_state ? key.state : key.subject);
+}
+
+static enum longest_rule rule_of(enum track_type type)
+{
+	if (type == TRACK_TYPE_QUEUE || type == TRACK_TYPE_FREQ || type == TRACK_TYPE_USAGE)
+		return LONGEST_BY_VALUE;
+	if (type == TRACK_TYPE_INSTANTS)
+		return LONGEST_BY_COUNT;
+	return type == TRACK_TYPE_STATES ? LONGEST_WAIT : LONGEST_BUSY;
+}
+
+bool chart_find_track(const struct chart_tracks *chart, struct track_key key, uint32_t *track)
+{
+	*track = map_get(&chart->by_key, number_of(key)) - 1;
+	return *track != UINT32_MAX;
+}
+
+uint32_t chart_track(struct chart_tracks *chart, struct track_key key)
+{
+	uint32_t track;
+
+	if (!chart_find_track(chart, key, &track)) {
+		track = tracks_add(chart->tracks, rule_of(key.type));
+		ARRAY_PUSH(&chart->keys, key);
+		map_put(&chart->by_key, number_of(key), track + 1);
+	}
+	return track;
+}
+
+void chart_put(struct chart_tracks *chart, struct track_key key, struct segment segment)
+{
+	if (segment.end_ns == segment.start_ns) {
+		segment.end_ns++;
+		segment.kind = SEGMENT_STATE_INSTANT;
+	}
+	tracks_put(chart->tracks, chart_track(chart, key), &segment);
+}
+
+void chart_put_apart(struct chart_tracks *chart, struct track_key key, struct segment segment)
+{
+	while (key.place < PLACE_LIMIT &&
+	       tracks_end(chart->tracks, chart_track(chart, key)) > segment.start_ns)
+		key.place++;
+	chart_put(chart, key, segment);
+}

@@ -1,0 +1,82 @@
+/* The tracks of a timechart: what each shows, and of what. The page gathers them into rows. */
+#pragma once
+
+#include "model/model.h"
+#include "timeline/track_queries.h"
+
+/* Unless it is said, a track has no subject or name, and a segment no `who`. */
+enum track_type {
+	/* The subject is a CPU. */
+	TRACK_TYPE_CPU,		/* `who` is the thread; idling is asleep */
+	TRACK_TYPE_CPU_SOFTIRQ, /* `who` is a label */
+	TRACK_TYPE_CPU_IRQ,	/* likewise */
+	TRACK_TYPE_QUEUE,	/* `who` is how many wait */
+	TRACK_TYPE_IDLE,	/* `who` is the state */
+	TRACK_TYPE_FREQ,	/* `who` is in kHz */
+	TRACK_TYPE_RESIDENCY,	/* named by a state */
+	TRACK_TYPE_EXPECTED,
+	TRACK_TYPE_PREDICTED,
+	TRACK_TYPE_CPU_CALLS, /* as functions, of the idle task or of no known thread */
+	/* The subject is a thread. `flags` is the priority less 120. */
+	TRACK_TYPE_STATES, /* `who` is the waker; `amount` twice its CPU, plus one if it is unsure
+			    */
+	TRACK_TYPE_INTERRUPTED, /* `who` is a label */
+	TRACK_TYPE_FUNCTIONS,	/* likewise; `amount` is cut from its start. The place is the depth.
+				 */
+	TRACK_TYPE_SLICES,	/* likewise */
+	/* These are named. Segments that overlap take further places. */
+	TRACK_TYPE_IRQ,
+	TRACK_TYPE_SOFTIRQ,
+	TRACK_TYPE_TASKLET,
+	TRACK_TYPE_NMI,
+	TRACK_TYPE_TIMER,
+	TRACK_TYPE_WORK,
+	TRACK_TYPE_RAISED,
+	TRACK_TYPE_QUEUED,
+	TRACK_TYPE_STATUS,   /* `who` is a label; suspended is asleep */
+	TRACK_TYPE_USAGE,    /* `who` is the count plus one, or 0 for one below 0 */
+	TRACK_TYPE_CALLBACK, /* `who` is a label */
+	TRACK_TYPE_WAKELOCK, /* `who` is the thread that took it */
+	TRACK_TYPE_SPI,
+	TRACK_TYPE_INSTANTS, /* `who` is how many; `amount` the thread that logged the first */
+	TRACK_TYPE_COUNT
+};
+
+/* A name of the chart, numbered from 1 in the order of first use, which no timing affects. */
+typedef uint32_t label_id;
+
+struct track_key {
+	uint32_t subject; /* or the label that names it */
+	label_id state;	  /* of a residency */
+	uint16_t place;
+	uint8_t type;
+};
+
+/* Zeroed but for `names`, it is empty. */
+struct chart_tracks {
+	struct names *names;
+	struct tracks *tracks;
+	ARRAY(struct track_key) keys; /* by track */
+	struct map by_key;	      /* plus one */
+	ARRAY(uint32_t) state_tracks; /* likewise, by thread: the quick way to the busiest */
+	ARRAY(name_id) labels;	      /* by label, less one */
+	ARRAY(label_id) by_name;
+};
+
+const char *track_type_name(enum track_type type);
+
+/* Makes it empty, and ready for a pass. */
+void chart_tracks_restart(struct chart_tracks *chart);
+void chart_tracks_clear(struct chart_tracks *chart);
+
+/* 0 for NAME_NONE. */
+label_id chart_label(struct chart_tracks *chart, name_id name);
+label_id chart_label_of_text(struct chart_tracks *chart, struct span text);
+
+/* Adds the track if it is new. */
+uint32_t chart_track(struct chart_tracks *chart, struct track_key key);
+bool chart_find_track(const struct chart_tracks *chart, struct track_key key, uint32_t *track);
+/* One with no length becomes an instant. */
+void chart_put(struct chart_tracks *chart, struct track_key key, struct segment segment);
+/* The same, in the first place that has room for it. */
+void chart_put_apart(struct chart_tracks *chart, struct track_key key, struct segment segment);

@@ -1,0 +1,311 @@
+#include "timeline/tracks.h"
+
+#include "base/alloc.h"
+#include "base/scratch.h"
+
+#include <unistd.h>
+
+#define SEGMENTS_PER_NODE 16
+#define NODES_PER_NODE 4
+#define LEVEL_LIMIT 24
+#define PAGE_NODES 64
+#define PENDING_PAGES 256
+
+struct page {
+	struct summary_node nodes[PAGE_NODES];
+};
+
+/* Its summary nodes lie in pages, but for those of the last, which may be few. */
+struct level {
+	ARRAY(uint32_t) pages;
+	ARRAY(struct summary_node) last;
+};
+
+struct track {
+	struct summary_node whole;
+	struct level *levels; /* from the one just above the segments; NULL for a short track */
+	uint8_t level_count;
+	uint8_t rule;
+};
+
+struct tracks {
+	struct store *store;
+	ARRAY(struct track) all;
+	int fd;
+	uint32_t written; /* pages */
+	ARRAY(struct page) pending;
+	struct error failure;
+	/* A walk reads each level from one end to the other, so one page for each is enough. */
+	struct page cache[LEVEL_LIMIT];
+	uint32_t cached[LEVEL_LIMIT]; /* plus one */
+};
+
+static inline bool outshines(const struct summary_node *node, const struct summary_node *other,
+			     enum longest_rule rule)
+{
+	if (rule >= LONGEST_BY_VALUE && other->longest_length_ns)
+		return node->longest_who > other->longest_who;
+	return node->longest_length_ns > other->longest_length_ns;
+}
+
+inline void summary_node_add(struct summary_node *node, const struct summary_node *more,
+			     enum longest_rule rule)
+{
+	if (!node->count)
+		node->start_ns = more->start_ns;
+	node->end_ns = more->end_ns;
+	for (size_t tone = 0; tone < TONE_COUNT; tone++)
+		node->totals_ns[tone] += more->totals_ns[tone];
+	node->count = (uint32_t)MIN((uint64_t)node->count + more->count, UINT32_MAX);
+	if (outshines(more, node, rule)) {
+		node->longest_start_ns = more->longest_start_ns;
+		node->longest_length_ns = more->longest_length_ns;
+		node->longest_state = more->longest_state;
+		node->longest_who = more->longest_who;
+	}
+}
+
+static inline void summary_node_add_segment(struct summary_node *node,
+					    const struct segment *segment, enum longest_rule rule)
+{
+	static const uint8_t tones[] = { SEGMENT_STATE_BUSY,	  SEGMENT_STATE_WOKEN,
+					 SEGMENT_STATE_PREEMPTED, SEGMENT_STATE_ASLEEP,
+					 SEGMENT_STATE_BLOCKED,	  SEGMENT_STATE_WOKEN,
+					 SEGMENT_STATE_ASLEEP,	  SEGMENT_STATE_BUSY };
+	int64_t length_ns = segment->end_ns - segment->start_ns;
+	unsigned tone = tones[segment->kind];
+	bool shines = (uint64_t)length_ns > node->longest_length_ns;
+
+	if (rule == LONGEST_WAIT)
+		shines &= tone == SEGMENT_STATE_WOKEN || tone == SEGMENT_STATE_PREEMPTED;
+	else if (rule == LONGEST_BUSY)
+		shines &= tone != SEGMENT_STATE_ASLEEP;
+	else
+		shines = !node->count || segment->who > node->longest_who;
+	if (!node->count)
+		node->start_ns = segment->start_ns;
+	node->end_ns = segment->end_ns;
+	node->totals_ns[tone] += segment->kind == SEGMENT_STATE_INSTANT ? 0 : length_ns;
+	node->count += rule == LONGEST_BY_COUNT ? segment->who : 1;
+	if (shines) {
+		node->longest_start_ns = segment->start_ns;
+		node->longest_length_ns = (uint64_t)length_ns;
+		node->longest_state = segment->kind;
+		node->longest_who = segment->who;
+	}
+}
+
+struct summary_node summary_node_of(const struct segment *segment, enum longest_rule rule)
+{
+	struct summary_node node = { 0 };
+
+	summary_node_add_segment(&node, segment, rule);
+	return node;
+}
+
+struct tracks *tracks_new(void)
+{
+	struct tracks *tracks = NEW(struct tracks);
+
+	tracks->store = store_new(1);
+	return tracks;
+}
+
+void tracks_free(struct tracks *tracks)
+{
+	if (!tracks)
+		return;
+	for (struct track *track = tracks->all.items; track < tracks->all.items + tracks->all.count;
+	     track++) {
+		for (size_t level = 0; level < track->level_count; level++) {
+			free(track->levels[level].pages.items);
+			free(track->levels[level].last.items);
+		}
+		free(track->levels);
+	}
+	if (tracks->fd)
+		close(tracks->fd);
+	store_free(tracks->store);
+	free(tracks->all.items);
+	free(tracks->pending.items);
+	free(tracks);
+}
+
+uint32_t tracks_add(struct tracks *tracks, enum longest_rule rule)
+{
+	ARRAY_PUSH(&tracks->all, (struct track){ .rule = (uint8_t)rule });
+	return (uint32_t)tracks->all.count - 1;
+}
+
+void tracks_put(struct tracks *tracks, uint32_t track, const struct segment *segment)
+{
+	store_add(tracks->store, 0, track, segment);
+}
+
+enum longest_rule tracks_rule(const struct tracks *tracks, uint32_t track)
+{
+	return tracks->all.items[track].rule;
+}
+
+const struct summary_node *tracks_whole(const struct tracks *tracks, uint32_t track)
+{
+	return &tracks->all.items[track].whole;
+}
+
+int64_t tracks_end(const struct tracks *tracks, uint32_t track)
+{
+	return store_end(tracks->store, 0, track);
+}
+
+bool tracks_check(const struct tracks *tracks, struct error *err)
+{
+	return store_check(tracks->store, err) &&
+	       (!error_is_set(&tracks->failure) || error_set(err, "%s", tracks->failure.text));
+}
+
+static size_t level_size(const struct level *level)
+{
+	return level->pages.count * PAGE_NODES + level->last.count;
+}
+
+static void close_page(struct tracks *tracks, struct level *level)
+{
+	ARRAY_PUSH(&level->pages, tracks->written + (uint32_t)tracks->pending.count);
+	ARRAY_RESERVE(&tracks->pending, tracks->pending.count + 1);
+	memcpy(&tracks->pending.items[tracks->pending.count++], level->last.items,
+	       sizeof(struct page));
+	level->last.count = 0;
+	if (tracks->pending.count < PENDING_PAGES)
+		return;
+	if (!error_is_set(&tracks->failure))
+		scratch_append(&tracks->fd, tracks->pending.items,
+			       tracks->pending.count * sizeof(struct page), &tracks->failure);
+	tracks->written += (uint32_t)tracks->pending.count;
+	tracks->pending.count = 0;
+}
+
+/* The summary node under way at each level. */
+struct builder {
+	struct tracks *tracks;
+	struct track *track;
+	struct level levels[LEVEL_LIMIT];
+	struct summary_node open[LEVEL_LIMIT + 1];
+};
+
+static void close_node(struct builder *builder, size_t height)
+{
+	struct level *level = &builder->levels[height];
+
+	ARRAY_PUSH(&level->last, builder->open[height]);
+	summary_node_add(&builder->open[height + 1], &builder->open[height], builder->track->rule);
+	builder->open[height] = (struct summary_node){ 0 };
+	if (level->last.count == PAGE_NODES)
+		close_page(builder->tracks, level);
+	if (level_size(level) % NODES_PER_NODE == 0)
+		close_node(builder, height + 1);
+}
+
+static void build(struct tracks *tracks, uint32_t number)
+{
+	struct track *track = &tracks->all.items[number];
+	struct builder builder = { tracks, track };
+	const enum longest_rule rule = track->rule;
+	const struct segment *segments;
+	size_t height = 0;
+	size_t seen = 0;
+	size_t count;
+
+	for (int64_t time_ns = 0;
+	     (count = store_find_run(tracks->store, 0, number, time_ns, &segments));
+	     time_ns = segments[count - 1].end_ns) {
+		for (size_t i = 0; i < count; i++) {
+			summary_node_add_segment(&builder.open[0], &segments[i], rule);
+			if (++seen % SEGMENTS_PER_NODE == 0)
+				close_node(&builder, 0);
+		}
+	}
+	for (; level_size(&builder.levels[height]); height++)
+		if (builder.open[height].count)
+			close_node(&builder, height);
+	track->whole = builder.open[height];
+	track->level_count = (uint8_t)height;
+	if (height) {
+		track->levels = alloc_zeroed(height, sizeof(*track->levels));
+		memcpy(track->levels, builder.levels, height * sizeof(*track->levels));
+	}
+}
+
+void tracks_finish(struct tracks *tracks)
+{
+	for (uint32_t track = 0; track < tracks->all.count; track++)
+		build(tracks, track);
+}
+
+/* Valid until another summary node of its height is asked for. NULL if the file has failed. */
+static const struct summary_node *node_at(struct tracks *tracks, const struct track *track,
+					  size_t height, size_t place)
+{
+	const struct level *level = &track->levels[height];
+	uint32_t page;
+
+	if (place / PAGE_NODES == level->pages.count)
+		return &level->last.items[place % PAGE_NODES];
+	page = level->pages.items[place / PAGE_NODES];
+	if (page >= tracks->written)
+		return &tracks->pending.items[page - tracks->written].nodes[place % PAGE_NODES];
+	if (tracks->cached[height] != page + 1 &&
+	    pread(tracks->fd, &tracks->cache[height], sizeof(struct page),
+		  (off_t)(page * sizeof(struct page))) != (ssize_t)sizeof(struct page)) {
+		error_set_first(&tracks->failure, "cannot read a temporary file back");
+		return NULL;
+	}
+	tracks->cached[height] = page + 1;
+	return &tracks->cache[height].nodes[place % PAGE_NODES];
+}
+
+static void walk_segments(struct tracks *tracks, uint32_t track, const struct summary_node *node,
+			  struct track_walker *walker)
+{
+	int64_t end_ns = MIN(node->end_ns, walker->end_ns);
+	const struct segment *segments;
+	size_t found = store_find_run(tracks->store, 0, track,
+				      MAX(node->start_ns, walker->start_ns), &segments);
+	size_t count = 0;
+
+	while (count < found && segments[count].start_ns < end_ns)
+		count++;
+	for (size_t i = 0; i < count && !walker->done; i++)
+		walker->take_segment(walker, &segments[walker->backward ? count - 1 - i : i]);
+}
+
+_Static_assert(STORE_RUN_SEGMENTS % SEGMENTS_PER_NODE == 0, "a fold's stays lie in one run");
+
+/* `height` is how many levels lie below the summary node, and `place` its place in its own. */
+static void walk_node(struct tracks *tracks, uint32_t number, const struct summary_node *node,
+		      size_t height, size_t place, struct track_walker *walker)
+{
+	const struct track *track = &tracks->all.items[number];
+	size_t first = place * NODES_PER_NODE;
+	size_t count;
+
+	if (!node || node->end_ns <= walker->start_ns || node->start_ns >= walker->end_ns ||
+	    walker->take_node(walker, node))
+		return;
+	if (!height) {
+		walk_segments(tracks, number, node, walker);
+		return;
+	}
+	count = MIN(level_size(&track->levels[height - 1]) - first, NODES_PER_NODE);
+	for (size_t i = 0; i < count && !walker->done; i++) {
+		size_t child = first + (walker->backward ? count - 1 - i : i);
+
+		walk_node(tracks, number, node_at(tracks, track, height - 1, child), height - 1,
+			  child, walker);
+	}
+}
+
+void tracks_walk(struct tracks *tracks, uint32_t track, struct track_walker *walker)
+{
+	walk_node(tracks, track, &tracks->all.items[track].whole,
+		  tracks->all.items[track].level_count, 0, walker);
+}

@@ -1,0 +1,221 @@
+// One track as pixels. A segment that is wide enough is a bar; all else adds up to columns, whose heights show how full they are.
+import { CALL_TRACK_TYPES, type Chart, HANDLER_TRACK_TYPES, type Track, type Stretch } from "./chart";
+import { captionsOf, colourer, toneColours } from "./track-types";
+import type { Colour, Palette } from "./palette";
+import { type Piece, SegmentState, TONE_COUNT, firstAfter, isWait, longestOf, toneOf } from "./pieces";
+import type { Raster } from "./raster";
+import type { Limits } from "./source";
+
+export interface Box {
+  left: number;
+  right: number;
+  top: number;
+  bottom: number;
+}
+
+export interface Caption extends Box {
+  texts: string[];
+  ink: string;
+  isOverLines: boolean;
+}
+
+const NARROWEST_BAR = 1.5;
+const NARROWEST_CAPTION = 22;
+const LOWEST_CAPTION = 10;
+/** Of a band's height, so that the briefest segment shows. */
+const LOWEST_COLUMN = 0.3;
+const STACKING = [SegmentState.Busy, SegmentState.Blocked, SegmentState.Preempted, SegmentState.Woken];
+
+/** Paints one frame's tracks, and gathers what is to be drawn over them. Lengths are the screen's pixels. */
+export class TrackPainter {
+  captions: Caption[] = [];
+  spikes: Box[] = [];
+  private readonly perNs: number;
+  private readonly unit = Math.max(Math.round(devicePixelRatio), 1);
+  private readonly shares: Float32Array;
+  private readonly longestLengths: Float32Array;
+  private readonly longests: (Piece | null)[];
+
+  constructor(
+    private readonly chart: Chart,
+    private readonly palette: Palette,
+    private readonly raster: Raster,
+    private readonly view: Stretch,
+    private readonly limits: Limits,
+  ) {
+    this.perNs = raster.width / (view.end - view.start);
+    this.shares = new Float32Array(raster.width * TONE_COUNT);
+    this.longestLengths = new Float32Array(raster.width);
+    this.longests = new Array<Piece | null>(raster.width).fill(null);
+  }
+
+  /** Kept near the screen, as a long segment can be billions of pixels wide. */
+  x(time: number): number {
+    return Math.max(-2, Math.min((time - this.view.start) * this.perNs, this.raster.width + 2));
+  }
+
+  paint(track: Track, pieces: Piece[], top: number, bottom: number): void {
+    const shown = pieces
+      .slice(firstAfter(pieces, this.view.start), firstAfter(pieces, this.view.end) + 1)
+      .filter(({ start }) => start < this.view.end);
+    if (!shown.length) return;
+    if (track.trackType === "queue" || track.trackType === "freq") this.paintSteps(track, shown, top, bottom);
+    else this.paintSegments(track, shown, top, bottom);
+    if (track.trackType === "states" || HANDLER_TRACK_TYPES.includes(track.trackType))
+      this.markSpikes(track, shown, top, bottom);
+  }
+
+  private caption(track: Track, piece: Piece, box: Box, ink: string, isOverLines = false): void {
+    if (
+      box.right - box.left >= NARROWEST_CAPTION * devicePixelRatio &&
+      box.bottom - box.top >= LOWEST_CAPTION * devicePixelRatio
+    ) {
+      this.captions.push({ ...box, texts: captionsOf(this.chart, track, piece), ink, isOverLines });
+    }
+  }
+
+  private paintSteps(track: Track, pieces: Piece[], top: number, bottom: number): void {
+    const { palette, raster, unit } = this;
+    const peak = Math.max(track.peak, 2);
+    let [lastRight, lastLevel] = [-Infinity, bottom];
+    for (const piece of pieces) {
+      const left = Math.floor(this.x(piece.start));
+      const right = Math.max(Math.round(this.x(piece.end)), left + 1);
+      const level = Math.min(bottom - Math.round(((bottom - top) * piece.who) / peak), bottom - unit);
+      const step = left <= lastRight ? lastLevel : right - left > 3 ? bottom - unit : level;
+      raster.fill(left, right, level, bottom, palette["level-fill"]);
+      raster.fill(left, right, level, level + unit, palette.level);
+      raster.fill(left, left + unit, Math.min(step, level), Math.max(step, level) + unit, palette.level);
+      if (!piece.summary) this.caption(track, piece, { left, right, top, bottom }, palette.ink.css, true);
+      [lastRight, lastLevel] = [right, level];
+    }
+  }
+
+  private spread(piece: Piece, left: number, right: number): void {
+    const { shares } = this;
+    const tones = piece.summary?.tones;
+    const length = piece.end - piece.start;
+    const tone = toneOf(piece.state);
+    const longest = longestOf(piece);
+    const longestLength = longest && (tones ?? tone !== SegmentState.Asleep) ? longest.end - longest.start : 0;
+    for (let x = Math.max(Math.floor(left), 0); x < Math.min(right, this.raster.width); x++) {
+      const covered = Math.min(right, x + 1) - Math.max(left, x);
+      if (tones)
+        for (let i = 0; i < TONE_COUNT; i++) shares[x * TONE_COUNT + i] += (covered * tones[i]) / length;
+      else shares[x * TONE_COUNT + tone] += covered;
+      if (longestLength > this.longestLengths[x]) {
+        this.longestLengths[x] = longestLength;
+        this.longests[x] = piece;
+      }
+    }
+  }
+
+  private paintSegments(track: Track, pieces: Piece[], top: number, bottom: number): void {
+    const colourOf = colourer(this.chart, this.palette, track.trackType);
+    const bars: Piece[] = [];
+    this.shares.fill(0);
+    this.longestLengths.fill(0);
+    for (const piece of pieces) {
+      const left = this.x(piece.start);
+      const right = this.x(piece.end);
+      const longest = longestOf(piece);
+      if (longest && piece.state !== SegmentState.Instant && this.x(longest.end) - this.x(longest.start) >= NARROWEST_BAR)
+        bars.push(piece);
+      if (piece.summary || bars.at(-1) !== piece)
+        this.spread(
+          piece,
+          left,
+          piece.state === SegmentState.Instant && !piece.summary ? Math.min(right, left + this.unit) : right,
+        );
+    }
+    for (const piece of bars)
+      if (toneOf(piece.state) === SegmentState.Asleep)
+        this.paintSleep(track, this.x(piece.start), this.x(piece.end), top, bottom);
+    if (track.trackType === "states") this.paintStackedColumns(track, top, bottom);
+    else this.paintColumns(track, colourOf, top, bottom);
+    for (const piece of bars)
+      if (toneOf(piece.state) !== SegmentState.Asleep) this.paintBar(track, piece, colourOf(piece), top, bottom);
+  }
+
+  /** An idle CPU covers the hatching that stands for what is not known. */
+  private paintSleep(track: Track, left: number, right: number, top: number, bottom: number): void {
+    if (track.trackType === "cpu")
+      this.raster.fill(Math.floor(left), Math.ceil(right), top, bottom, this.palette.paper);
+    if (track.trackType === "states")
+      this.raster.fill(Math.floor(left), Math.ceil(right), bottom - this.unit, bottom, this.palette.sleeping);
+  }
+
+  private paintBar(track: Track, piece: Piece, colour: Colour, bandTop: number, bandBottom: number): void {
+    const { start, end } = longestOf(piece) ?? piece;
+    const left = Math.round(this.x(start));
+    const right = Math.round(this.x(end));
+    const height = bandBottom - bandTop;
+    const isParted = track.trackType !== "states" && track.trackType !== "interrupted";
+    const top = piece.state === SegmentState.Blocked ? bandBottom - Math.round(height * 0.7) : bandTop;
+    const bottom =
+      CALL_TRACK_TYPES.includes(track.trackType) && height > 8 * this.unit ? bandBottom - this.unit : bandBottom;
+    this.raster.fill(left, right, top, bottom, colour);
+    if (isParted && right - left > 4 * this.unit)
+      this.raster.fill(right - 1, right, top, bottom, this.palette.paper);
+    this.caption(
+      track,
+      piece.summary ? { ...piece, start, end, amount: 0 } : piece,
+      { left, right, top, bottom },
+      colour.ink,
+    );
+  }
+
+  private columnHeight(share: number, height: number): number {
+    return Math.round(height * (LOWEST_COLUMN + (1 - LOWEST_COLUMN) * Math.sqrt(Math.min(share, 1))));
+  }
+
+  private paintColumns(track: Track, colourOf: (piece: Piece) => Colour, top: number, bottom: number): void {
+    for (let x = 0, at = 0; x < this.raster.width; x++, at += TONE_COUNT) {
+      const longest = this.longestLengths[x] ? this.longests[x] : null;
+      const share =
+        track.trackType === "instants" ? 1 : this.shares[at + SegmentState.Busy] + this.shares[at + SegmentState.Woken];
+      if (track.trackType === "cpu" && share + this.shares[at + SegmentState.Asleep] > 0.5)
+        this.paintSleep(track, x, x + 1, top, bottom);
+      if (longest)
+        this.raster.fill(x, x + 1, bottom - this.columnHeight(share, bottom - top), bottom, colourOf(longest));
+    }
+  }
+
+  private paintStackedColumns(track: Track, top: number, bottom: number): void {
+    const { shares } = this;
+    const colours = toneColours(this.palette);
+    for (let x = 0, at = 0; x < this.raster.width; x++, at += TONE_COUNT) {
+      const active =
+        shares[at] + shares[at + SegmentState.Woken] + shares[at + SegmentState.Preempted] + shares[at + SegmentState.Blocked];
+      if (!active) {
+        if (shares[at + SegmentState.Asleep]) this.paintSleep(track, x, x + 1, top, bottom);
+        continue;
+      }
+      const height = this.columnHeight(active, bottom - top);
+      let [below, edge] = [0, bottom];
+      for (const tone of STACKING) {
+        if (!shares[at + tone]) continue;
+        below += shares[at + tone];
+        const next = bottom - Math.round((height * below) / active);
+        this.raster.fill(x, x + 1, next, Math.max(edge, next + 1), colours[tone]);
+        edge = next;
+      }
+    }
+  }
+
+  private markSpikes(track: Track, pieces: Piece[], top: number, bottom: number): void {
+    const ofWaits = track.trackType === "states";
+    const limit = ofWaits ? this.limits.waits : this.limits.handlers;
+    for (const piece of pieces) {
+      const longest = longestOf(piece);
+      if (!longest || longest.end - longest.start < limit || (ofWaits && !isWait(piece.state))) continue;
+      const left = Math.floor(this.x(longest.start));
+      const right = Math.max(Math.round(this.x(longest.end)), left + this.unit);
+      if (right - left < 3 * this.unit) this.raster.fill(left, right, top, bottom, this.palette.spike);
+      this.raster.fill(left, right, top - this.unit, top + this.unit, this.palette.spike);
+      const last = this.spikes.at(-1);
+      if (last?.top !== top || left - last.left > 8 * this.unit)
+        this.spikes.push({ left, right, top, bottom });
+    }
+  }
+}
