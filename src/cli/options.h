@@ -1,5 +1,4 @@
-/* The one table of options, which the parser, the help, the manual page and completions all read.
- */
+/* The one table of options, for the parser, the help, the manual page and completions. */
 #pragma once
 
 #include "cli/request.h"

@@ -1,5 +1,4 @@
-/* A row is a plain struct. Its columns are declared: each names a member, and says how to show it.
- */
+/* A row is a plain struct. Each of its columns names a member, and says how to show it. */
 #pragma once
 
 #include "base/nanos.h"

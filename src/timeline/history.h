@@ -53,8 +53,7 @@ void history_add_clue(struct history *history, const struct clue *clue);
 /* As a sink is flushed. */
 void history_add_holders(struct history *history);
 
-/* What is there at the time. Where the track has nothing, false, and an empty segment until it has.
- */
+/* The segment at the time. In a hole, it gives false and an empty segment up to the next one. */
 static inline bool history_at(const struct history *history, enum track_sort sort, uint32_t id,
 			      int64_t time_ns, struct segment *segment)
 {

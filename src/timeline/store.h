@@ -29,8 +29,7 @@ void store_free(struct store *store);
 /* The segment is cut to start after the track's last. One with no length is not kept. None may be
  * added after a search. */
 void store_add(struct store *store, unsigned sort, uint32_t id, const struct segment *segment);
-/* The track's first segment that ends after the time. Searches that move forward are the quickest.
- */
+/* The track's first segment that ends after the time. Searching forward is quickest. */
 bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
 		struct segment *segment);
 /*

@@ -17,8 +17,7 @@ struct cause_totals {
 	ARRAY(struct cause_total) totals;
 };
 
-/* Runs the selection. Totals are in the order of their groups, and each group's from the largest.
- */
+/* Runs the selection. Totals are sorted by group, and then from the largest. */
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
 		      struct error *err);
 void cause_totals_clear(struct cause_totals *totals);

@@ -1,4 +1,4 @@
-// What the program says of a trace (src/cli/view_json.c). Times are nanoseconds from its start.
+// What the program says of a trace (src/chart/page_json.c). Times are nanoseconds from its start.
 
 export interface Stretch {
   start: number;
@@ -158,7 +158,7 @@ export interface AnswerLine {
   };
 }
 
-/** What `whylate why` says of a stretch (src/cli/view_answer.c). */
+/** What `whylate why` says of a stretch (src/chart/page_answer.c). */
 export interface Answer extends Stretch {
   question: "delay" | "at" | "path";
   thread: number;

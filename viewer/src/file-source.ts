@@ -1,4 +1,4 @@
-// Reads the chunks that the page holds when it is a file (src/cli/view_file.c).
+// Reads the chunks that the page holds when it is a file (src/chart/page_file.c).
 import { type Answer, type Chart, HANDLER_TRACK_TYPES, type Place, type Stretch, parseChart } from "./chart";
 import {
   type Piece,

@@ -59,11 +59,20 @@ function stroke(context: Context, scene: Scene, colour: string, width: number): 
 }
 
 /** The rows that may stand for whoever started the segment, the best first. */
-function wakerRows(scene: Scene, handlers: Map<string, Row>, track: Track, piece: Piece): (Row | undefined)[] {
+function wakerRows(
+  scene: Scene,
+  handlers: Map<string, Row>,
+  track: Track,
+  piece: Piece,
+): (Row | undefined)[] {
   const { ofThread, ofCpu } = scene.model.rows;
   if (track.trackType === "wakelock") return [mainRow(ofThread, piece.who)];
   if (track.trackType === "raised") return [mainRow(ofCpu, piece.cpu)];
-  if (track.trackType !== "states" || toneOf(piece.state) !== SegmentState.Woken || piece.actor === Actor.Unknown)
+  if (
+    track.trackType !== "states" ||
+    toneOf(piece.state) !== SegmentState.Woken ||
+    piece.actor === Actor.Unknown
+  )
     return [];
   if (piece.actor === Actor.Thread) return [mainRow(ofThread, piece.who)];
   // Such a wait may start before its wake.
@@ -151,7 +160,8 @@ function drawAnswer(context: Context, scene: Scene, places: Places): void {
     context,
     scene,
     places,
-    (track, piece) => track.trackType === "states" && track.subject === first?.[2] && piece.start === first[0],
+    (track, piece) =>
+      track.trackType === "states" && track.subject === first?.[2] && piece.start === first[0],
   );
   stroke(context, scene, scene.palette.ink.css, 1.5);
 }

@@ -34,7 +34,7 @@ export class TrackPainter {
   private readonly unit = Math.max(Math.round(devicePixelRatio), 1);
   private readonly shares: Float32Array;
   private readonly longestLengths: Float32Array;
-  private readonly longests: (Piece | null)[];
+  private readonly longestPieces: (Piece | null)[];
 
   constructor(
     private readonly chart: Chart,
@@ -46,7 +46,7 @@ export class TrackPainter {
     this.perNs = raster.width / (view.end - view.start);
     this.shares = new Float32Array(raster.width * TONE_COUNT);
     this.longestLengths = new Float32Array(raster.width);
-    this.longests = new Array<Piece | null>(raster.width).fill(null);
+    this.longestPieces = new Array<Piece | null>(raster.width).fill(null);
   }
 
   /** Kept near the screen, as a long segment can be billions of pixels wide. */
@@ -97,7 +97,8 @@ export class TrackPainter {
     const length = piece.end - piece.start;
     const tone = toneOf(piece.state);
     const longest = longestOf(piece);
-    const longestLength = longest && (tones ?? tone !== SegmentState.Asleep) ? longest.end - longest.start : 0;
+    const longestLength =
+      longest && (tones ?? tone !== SegmentState.Asleep) ? longest.end - longest.start : 0;
     for (let x = Math.max(Math.floor(left), 0); x < Math.min(right, this.raster.width); x++) {
       const covered = Math.min(right, x + 1) - Math.max(left, x);
       if (tones)
@@ -105,7 +106,7 @@ export class TrackPainter {
       else shares[x * TONE_COUNT + tone] += covered;
       if (longestLength > this.longestLengths[x]) {
         this.longestLengths[x] = longestLength;
-        this.longests[x] = piece;
+        this.longestPieces[x] = piece;
       }
     }
   }
@@ -119,7 +120,11 @@ export class TrackPainter {
       const left = this.x(piece.start);
       const right = this.x(piece.end);
       const longest = longestOf(piece);
-      if (longest && piece.state !== SegmentState.Instant && this.x(longest.end) - this.x(longest.start) >= NARROWEST_BAR)
+      if (
+        longest &&
+        piece.state !== SegmentState.Instant &&
+        this.x(longest.end) - this.x(longest.start) >= NARROWEST_BAR
+      )
         bars.push(piece);
       if (piece.summary || bars.at(-1) !== piece)
         this.spread(
@@ -134,7 +139,8 @@ export class TrackPainter {
     if (track.trackType === "states") this.paintStackedColumns(track, top, bottom);
     else this.paintColumns(track, colourOf, top, bottom);
     for (const piece of bars)
-      if (toneOf(piece.state) !== SegmentState.Asleep) this.paintBar(track, piece, colourOf(piece), top, bottom);
+      if (toneOf(piece.state) !== SegmentState.Asleep)
+        this.paintBar(track, piece, colourOf(piece), top, bottom);
   }
 
   /** An idle CPU covers the hatching that stands for what is not known. */
@@ -153,7 +159,9 @@ export class TrackPainter {
     const isParted = track.trackType !== "states" && track.trackType !== "interrupted";
     const top = piece.state === SegmentState.Blocked ? bandBottom - Math.round(height * 0.7) : bandTop;
     const bottom =
-      CALL_TRACK_TYPES.includes(track.trackType) && height > 8 * this.unit ? bandBottom - this.unit : bandBottom;
+      CALL_TRACK_TYPES.includes(track.trackType) && height > 8 * this.unit
+        ? bandBottom - this.unit
+        : bandBottom;
     this.raster.fill(left, right, top, bottom, colour);
     if (isParted && right - left > 4 * this.unit)
       this.raster.fill(right - 1, right, top, bottom, this.palette.paper);
@@ -171,13 +179,21 @@ export class TrackPainter {
 
   private paintColumns(track: Track, colourOf: (piece: Piece) => Colour, top: number, bottom: number): void {
     for (let x = 0, at = 0; x < this.raster.width; x++, at += TONE_COUNT) {
-      const longest = this.longestLengths[x] ? this.longests[x] : null;
+      const longest = this.longestLengths[x] ? this.longestPieces[x] : null;
       const share =
-        track.trackType === "instants" ? 1 : this.shares[at + SegmentState.Busy] + this.shares[at + SegmentState.Woken];
+        track.trackType === "instants"
+          ? 1
+          : this.shares[at + SegmentState.Busy] + this.shares[at + SegmentState.Woken];
       if (track.trackType === "cpu" && share + this.shares[at + SegmentState.Asleep] > 0.5)
         this.paintSleep(track, x, x + 1, top, bottom);
       if (longest)
-        this.raster.fill(x, x + 1, bottom - this.columnHeight(share, bottom - top), bottom, colourOf(longest));
+        this.raster.fill(
+          x,
+          x + 1,
+          bottom - this.columnHeight(share, bottom - top),
+          bottom,
+          colourOf(longest),
+        );
     }
   }
 
@@ -186,7 +202,10 @@ export class TrackPainter {
     const colours = toneColours(this.palette);
     for (let x = 0, at = 0; x < this.raster.width; x++, at += TONE_COUNT) {
       const active =
-        shares[at] + shares[at + SegmentState.Woken] + shares[at + SegmentState.Preempted] + shares[at + SegmentState.Blocked];
+        shares[at] +
+        shares[at + SegmentState.Woken] +
+        shares[at + SegmentState.Preempted] +
+        shares[at + SegmentState.Blocked];
       if (!active) {
         if (shares[at + SegmentState.Asleep]) this.paintSleep(track, x, x + 1, top, bottom);
         continue;

@@ -117,7 +117,8 @@ export class RangePanel {
       .map((row) => lineOf(row, totals))
       .filter(
         ({ row, figures }) =>
-          figures.running + figures.waiting + figures.blocked || (row.trackType === "instants" && figures.count),
+          figures.running + figures.waiting + figures.blocked ||
+          (row.trackType === "instants" && figures.count),
       );
     this.showTable();
     part("range").setAttribute("aria-busy", "false");

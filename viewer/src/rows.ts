@@ -32,7 +32,11 @@ export interface Rows {
   ofCpu: Map<number, Row[]>;
 }
 
-const OVERLAYS: Partial<Record<TrackType, TrackType>> = { cpuSoftirq: "cpu", cpuIrq: "cpu", interrupted: "states" };
+const OVERLAYS: Partial<Record<TrackType, TrackType>> = {
+  cpuSoftirq: "cpu",
+  cpuIrq: "cpu",
+  interrupted: "states",
+};
 const OF_CPUS: Partial<Record<TrackType, string>> = {
   cpu: "",
   queue: "run queue",
@@ -138,8 +142,13 @@ function makeRow(
   const [group, note] = named;
   const name = chart.labels[subject] || "unnamed";
   const rank = Object.values(NAMED).findIndex(([other]) => other === group);
-  const fullName = `${trackType === "irq" || trackType === "softirq" ? `${trackType} ` : ""}${name} ${note}`.trim();
-  return [group, 4 + rank, { ...row, name, note, fullName, order: [name, Object.keys(NAMED).indexOf(trackType)] }];
+  const fullName =
+    `${trackType === "irq" || trackType === "softirq" ? `${trackType} ` : ""}${name} ${note}`.trim();
+  return [
+    group,
+    4 + rank,
+    { ...row, name, note, fullName, order: [name, Object.keys(NAMED).indexOf(trackType)] },
+  ];
 }
 
 function listUnder(lists: Map<number, Row[]>, key: number, row: Row): void {

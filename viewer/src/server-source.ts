@@ -1,4 +1,4 @@
-// Asks the program (src/cli/view_server.c).
+// Asks the program (src/chart/page_api.c).
 import { type Answer, type Chart, type Place, type Stretch, parseChart } from "./chart";
 import { type Piece, Varints, readPieces } from "./pieces";
 import type { TrackTotals, Limits, Question, Source } from "./source";

@@ -110,7 +110,8 @@ export function captionsOf(chart: Chart, track: Track, piece: Piece): string[] {
   if (track.trackType === "states") {
     if (piece.state === SegmentState.Busy)
       return piece.cpu === NO_CPU ? [] : [`CPU ${piece.cpu}`, String(piece.cpu)];
-    const word = piece.state === SegmentState.Preempted ? "preempted" : isWait(piece.state) ? "waiting" : "blocked";
+    const word =
+      piece.state === SegmentState.Preempted ? "preempted" : isWait(piece.state) ? "waiting" : "blocked";
     return [`${word} ${length}`, length];
   }
   const name = nameOf(chart, track, piece);

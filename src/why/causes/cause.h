@@ -1,5 +1,4 @@
-/* What a cause is. Each has a file in this folder and a line in list.h. docs/why.md has the rules.
- */
+/* Each cause has a file in this folder and a line in list.h. docs/why.md has the rules. */
 #pragma once
 
 #include "base/text.h"
