@@ -5,9 +5,9 @@ sources += files(
   'map.c',
   'names.c',
   'nanos.c',
-  'pipeline.c',
   'replacement.c',
   'scratch.c',
   'sort.c',
   'text.c',
+  'workers.c',
 )

@@ -1,10 +1,7 @@
 /* A tournament tree picks each event in log2(streams) steps that need no branch. */
 #include "event/merge.h"
 
-#include "base/pipeline.h"
-
-#define BATCH_EVENTS 2048
-#define BATCH_SLOTS 16
+#define SLICE_EVENTS 4096
 #define LONG_STREAK 32
 
 /* Time, order and stream, so that one comparison also settles ties. */
@@ -12,19 +9,12 @@ typedef wide_uint rank;
 
 #define RANK_FINISHED (~(rank)0)
 
-struct batch {
-	size_t count;
-	struct event events[BATCH_EVENTS];
-};
-
 struct merge {
 	struct stream **streams;
 	size_t stream_count;
 	size_t leaves;
 	rank *tree; /* node n has the lesser of 2n and 2n + 1 */
 	bool started;
-	struct pipeline *pipeline;
-	struct batch batches[BATCH_SLOTS];
 };
 
 static inline rank rank_of(struct stream *stream, size_t index)
@@ -62,10 +52,8 @@ static size_t copy_run(const struct merge *merge, size_t index, struct event *to
 	return count;
 }
 
-static bool fill_batch(void *owner, size_t slot)
+size_t merge_take(struct merge *merge, struct event *events, size_t room)
 {
-	struct merge *merge = owner;
-	struct batch *batch = &merge->batches[slot];
 	struct stream *const *streams = merge->streams;
 	const size_t leaves = merge->leaves;
 	rank *tree = merge->tree;
@@ -76,15 +64,14 @@ static bool fill_batch(void *owner, size_t slot)
 
 	if (!merge->started)
 		start(merge);
-	for (best = tree[1]; count < BATCH_EVENTS && best != RANK_FINISHED;) {
+	for (best = tree[1]; count < room && best != RANK_FINISHED;) {
 		size_t index = (uint32_t)best;
 
 		streak = index == previous ? streak + 1 : 0;
 		previous = index;
 		if (UNLIKELY(streak > LONG_STREAK))
-			count += copy_run(merge, index, &batch->events[count],
-					  BATCH_EVENTS - count - 1);
-		batch->events[count++] = *streams[index]->next++;
+			count += copy_run(merge, index, &events[count], room - count - 1);
+		events[count++] = *streams[index]->next++;
 		best = rank_of(streams[index], index);
 		for (size_t node = leaves + index; node > 1; node /= 2) {
 			tree[node] = best;
@@ -92,11 +79,10 @@ static bool fill_batch(void *owner, size_t slot)
 		}
 	}
 	tree[1] = best;
-	batch->count = count;
-	return count > 0;
+	return count;
 }
 
-struct merge *merge_new(void *streams, size_t count, size_t size, unsigned threads)
+struct merge *merge_new(void *streams, size_t count, size_t size)
 {
 	struct merge *merge = NEW(struct merge);
 
@@ -107,28 +93,24 @@ struct merge *merge_new(void *streams, size_t count, size_t size, unsigned threa
 	for (merge->leaves = 1; merge->leaves < count;)
 		merge->leaves *= 2;
 	merge->tree = alloc_zeroed(2 * merge->leaves, sizeof(rank));
-	merge->pipeline = pipeline_new(&(struct pipeline_plan){ .owner = merge,
-								.claim = fill_batch,
-								.slots = BATCH_SLOTS,
-								.threads = MIN(threads, 2) });
 	return merge;
 }
 
-size_t merge_next(struct merge *merge, const struct event **events)
+bool merge_into_slice(struct merge *merge, struct trace_slice *slice)
 {
-	size_t slot;
+	struct event_list *events = &slice->events;
+	size_t count;
 
-	if (!pipeline_next(merge->pipeline, &slot))
-		return 0;
-	*events = merge->batches[slot].events;
-	return merge->batches[slot].count;
+	ARRAY_RESERVE(events, events->count + SLICE_EVENTS);
+	count = merge_take(merge, events->items + events->count, SLICE_EVENTS);
+	events->count += count;
+	return count > 0;
 }
 
 void merge_free(struct merge *merge)
 {
 	if (!merge)
 		return;
-	pipeline_free(merge->pipeline);
 	free(merge->streams);
 	free(merge->tree);
 	free(merge);

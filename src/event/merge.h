@@ -2,7 +2,7 @@
  * stream. */
 #pragma once
 
-#include "event/event.h"
+#include "event/reader.h"
 
 struct stream {
 	const struct event *next;
@@ -14,12 +14,10 @@ struct stream {
 
 struct merge;
 
-/*
- * `streams` is the caller's array of structs of `size` bytes that each start with a struct stream.
- * With more than one thread they are refilled on another thread
- * than the caller's, though never on two at once.
- */
-struct merge *merge_new(void *streams, size_t count, size_t size, unsigned threads);
-/* As reader.next. */
-size_t merge_next(struct merge *merge, const struct event **events);
+/* `streams` is the caller's array of structs of `size` bytes that each start with a stream. */
+struct merge *merge_new(void *streams, size_t count, size_t size);
+/* Takes the next events, as many as there is room for. 0 at the end. */
+size_t merge_take(struct merge *merge, struct event *events, size_t room);
+/* Adds a slice's worth of events. False at the end. */
+bool merge_into_slice(struct merge *merge, struct trace_slice *slice);
 void merge_free(struct merge *merge);

@@ -1,7 +1,5 @@
 sources += files(
   'catalog.c',
-  'chain.c',
-  'cycles.c',
   'detail.c',
   'marker.c',
   'merge.c',

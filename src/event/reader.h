@@ -38,21 +38,60 @@ struct trace_info {
 	struct error damage;	  /* why the file could be read only in part */
 };
 
+struct event_list {
+	struct event *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* A part of a trace that is small enough for a core's cache. It follows the one before in time. */
+struct trace_slice {
+	struct event_list events; /* empty when it is claimed */
+	size_t slot;		  /* see base/workers.h; a reader may keep more data by it */
+	float progress;
+};
+
+/* More would only wait for the serial steps. A reader with `deliver` may exceed it. */
+#define READER_WORKER_LIMIT 4
+/* For a reader without `decode`: one worker claims a slice while the other has its turn. */
+#define SERIAL_READER_WORKERS 2
+
+/* Cuts a trace into slices, in the same way for any number of workers. engine/engine.c runs it. */
 struct reader {
-	/* The next batch, valid until the next call; 0 at the end. */
-	size_t (*next)(struct reader *reader, const struct event **events);
+	/* Serial. Takes the next slice, and without `decode` also fills it. False at the end. */
+	bool (*claim)(struct reader *reader, struct trace_slice *slice);
+	/* Optional, and parallel. Fills the slice. */
+	void (*decode)(struct reader *reader, struct trace_slice *slice, unsigned worker);
+	/*
+	 * Optional, for slices that depend on earlier ones. In the slice's turn it is called until
+	 * it gives 0, and its batches stand for the slice's events.
+	 */
+	size_t (*deliver)(struct reader *reader, struct trace_slice *slice, struct event **events);
 	void (*close)(struct reader *reader);
-	/* From 0 to 1, for a progress line. */
-	_Atomic float progress;
+	unsigned workers;
+	float progress;	     /* of the claims, from 0 to 1 */
 	uint64_t end_offset; /* after which another trace could follow in the file; or 0 */
 };
 
 /* A trace that can be read any number of times, with one reader open at a time. */
 struct event_source {
 	struct reader *(*read)(struct event_source *source, bool with_details, struct error *err);
+	/* The next of several traces that were joined into one file, or NULL. */
+	struct reader *(*read_further)(struct event_source *source);
+	/* Changes a reader's events in their turn, in ways that no format need know of. */
+	void (*adjust)(struct event_source *source, struct event *events, size_t count);
 	struct trace_info *info; /* each pass fills it in afresh */
 	int64_t details_from_ns; /* for the next pass */
 };
+
+/* Moves the events of a list into an empty slice. False if there were none. */
+static inline bool slice_take_list(struct trace_slice *slice, struct event_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		ARRAY_PUSH(&slice->events, list->items[i]);
+	list->count = 0;
+	return slice->events.count > 0;
+}
 
 static inline bool trace_info_wants_detail(const struct trace_info *info, const struct event *event)
 {

@@ -21,4 +21,4 @@ void reorder_add(struct reorder *reorder, const struct event *events, size_t cou
  * Takes some of the events that have left the window, or with `drain` of any that remain. They
  * are valid until the next reorder_add.
  */
-size_t reorder_take(struct reorder *reorder, bool drain, const struct event **events);
+size_t reorder_take(struct reorder *reorder, bool drain, struct event **events);

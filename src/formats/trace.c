@@ -1,7 +1,5 @@
 #include "formats/trace.h"
 
-#include "event/chain.h"
-#include "event/cycles.h"
 #include "formats/detect.h"
 #include "formats/text/text.h"
 
@@ -27,6 +25,11 @@ struct trace {
 	struct appended appended[APPENDED_LIMIT];
 	struct trace_info info;
 	struct trace_options options;
+	/* Of the trace that is being read, if several were joined. Each gets buffers of its own. */
+	size_t place;
+	uint64_t further_offset; /* where the next starts in it, or 0 */
+	unsigned first_buffer;
+	unsigned buffers;
 };
 
 static bool refuse_unknown(const struct input *input, struct error *err)
@@ -109,17 +112,27 @@ static struct reader *open_further(struct trace *trace, struct appended *next, s
 			    err);
 }
 
-static struct reader *open_appended(void *owner, size_t place, uint64_t end_offset)
+static struct reader *look_beyond(struct trace *trace, const struct input_file *file,
+				  struct reader *reader)
 {
-	struct trace *trace = owner;
+	trace->further_offset =
+		reader ? detect_further_trace(&file->source, reader->end_offset) : 0;
+	return reader;
+}
+
+static struct reader *read_further(struct event_source *source)
+{
+	struct trace *trace = (struct trace *)source;
+	size_t place = ++trace->place;
 	const struct input_file *before =
 		place > 1 ? &trace->appended[place - 2].file : trace->file;
-	uint64_t offset = detect_further_trace(&before->source, end_offset);
+	uint64_t offset = trace->further_offset;
 	struct reader *reader;
 	struct error err;
 
 	if (!offset)
 		return NULL;
+	trace->first_buffer = trace->buffers;
 	if (place > APPENDED_LIMIT) {
 		error_set_first(&trace->info.damage, "it holds more than the limit of %d traces",
 				APPENDED_LIMIT + 1);
@@ -133,7 +146,21 @@ static struct reader *open_appended(void *owner, size_t place, uint64_t end_offs
 		error_set_first(&trace->info.damage, "a further trace in it %.400s", err.text);
 	else if (error_is_set(&trace->input.damage))
 		error_set_first(&trace->info.damage, "%s", trace->input.damage.text);
-	return reader;
+	return look_beyond(trace, &trace->appended[place - 1].file, reader);
+}
+
+static void adjust(struct event_source *source, struct event *events, size_t count)
+{
+	struct trace *trace = (struct trace *)source;
+	int64_t hz = trace->options.cycles_per_second;
+
+	for (size_t i = 0; hz && i < count; i++)
+		events[i].time_ns = time_clamped((wide_int)events[i].time_ns * NS_PER_S / hz);
+	for (size_t i = 0; (trace->place || trace->further_offset) && i < count; i++) {
+		events[i].buffer =
+			(uint8_t)MIN(trace->first_buffer + events[i].buffer, BUFFER_LIMIT - 1);
+		trace->buffers = MAX(trace->buffers, events[i].buffer + 1U);
+	}
 }
 
 static struct reader *start_pass(struct event_source *source, bool with_details, struct error *err)
@@ -141,7 +168,6 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 	struct trace *trace = (struct trace *)source;
 	struct read_request request = { trace->file, trace->index, &trace->info,
 					trace->options.threads };
-	struct reader *reader;
 
 	detail_pool_free(trace->info.details);
 	trace->info = (struct trace_info){ .details = with_details ? detail_pool_new() : NULL,
@@ -151,12 +177,8 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 					   .names = trace->info.names,
 					   .types = trace->info.types,
 					   .damage = trace->input.damage };
-	reader = trace->format->open(&request, err);
-	if (reader && detect_further_trace(&trace->file->source, reader->end_offset))
-		reader = chain_new(reader, open_appended, trace);
-	if (reader && trace->options.cycles_per_second)
-		return cycles_to_ns(reader, trace->options.cycles_per_second);
-	return reader;
+	trace->place = trace->first_buffer = trace->buffers = 0;
+	return look_beyond(trace, trace->file, trace->format->open(&request, err));
 }
 
 struct trace *trace_open(const char *path, const struct trace_options *options, struct error *err)
@@ -164,7 +186,7 @@ struct trace *trace_open(const char *path, const struct trace_options *options, 
 	struct trace *trace = NEW(struct trace);
 	bool ok;
 
-	trace->events = (struct event_source){ start_pass, &trace->info };
+	trace->events = (struct event_source){ start_pass, read_further, adjust, &trace->info };
 	trace->options = *options;
 	trace->info.names = options->names;
 	trace->info.types = names_new();

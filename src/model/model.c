@@ -1,4 +1,4 @@
-/* Runs passes over the trace. */
+/* Starts, feeds and ends a pass over the trace. */
 #include "model/state.h"
 
 /* A wait may start when its timer was due, and a CPU that is late for one switches little. */
@@ -14,7 +14,7 @@ struct model *model_new(struct event_source *source, const struct model_options 
 	return model;
 }
 
-static void end_pass(struct model *model)
+static void free_pass(struct model *model)
 {
 	holders_free(model->holders);
 	handlers_free(model->handlers);
@@ -43,7 +43,7 @@ void model_free(struct model *model)
 	free(model);
 }
 
-static void begin_pass(struct model *model, struct sink *sink)
+void model_begin_pass(struct model *model, struct sink *sink)
 {
 	const struct trace_facts *facts = &model->facts;
 	kind_set kinds = sink->kinds | (sink->observer ? sink->observer->other_kinds : 0);
@@ -92,32 +92,24 @@ static void compact_holders(struct model *model)
 	free(pins.items);
 }
 
-static bool read_events(struct model *model, struct reader *reader, struct error *err)
+bool model_feed(struct model *model, const struct event *events, size_t count, struct error *err)
 {
 	struct sink *sink = model->sink;
-	const struct event *events;
-	bool begun = false;
-	size_t count;
+	bool had_begun = model->survey.start_ns != TIME_NONE;
 
-	while (!sink->done && (count = reader->next(reader, &events))) {
-		survey_add(&model->survey, events, count);
-		if (model->options.progress)
-			model->options.progress(model->options.owner, reader->progress);
-		/* Once a second pass is certain, this one need only finish the survey. */
-		model->outdated |= !model->facts.surveyed && model->survey.gaps.count;
-		if (model->outdated)
-			continue;
-		if (!begun && model->survey.start_ns != TIME_NONE) {
-			if (sink->begin && !sink->begin(sink, model->survey.start_ns, err))
-				return false;
-			begun = true;
-		}
-		if (model->shows_events)
-			model->observer->batch(model->observer, events, count);
-		follow_batch(model, events, count);
-		if (model->holders && holders_want_compaction(model->holders, model->threads.limit))
-			compact_holders(model);
-	}
+	survey_add(&model->survey, events, count);
+	/* Once a second pass is certain, this one need only finish the survey. */
+	model->outdated |= !model->facts.surveyed && model->survey.gaps.count;
+	if (model->outdated)
+		return true;
+	if (!had_begun && model->survey.start_ns != TIME_NONE && sink->begin &&
+	    !sink->begin(sink, model->survey.start_ns, err))
+		return false;
+	if (model->shows_events)
+		model->observer->batch(model->observer, events, count);
+	follow_batch(model, events, count);
+	if (model->holders && holders_want_compaction(model->holders, model->threads.limit))
+		compact_holders(model);
 	return true;
 }
 
@@ -130,23 +122,15 @@ static void excuse_stopped_cpus(struct model *model)
 						 model->cpus[cpu].coverage.deserted_ns;
 }
 
-static bool run_pass(struct model *model, struct sink *sink, struct error *err)
+void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(struct model *))
 {
-	struct reader *reader;
-	bool ok;
+	struct sink *sink = model->sink;
 
-	model->source->details_from_ns = sink->details_from_ns - DISORDER_TOLERANCE_NS;
-	reader = model->source->read(model->source, sink->wants_details, err);
-	if (!reader)
-		return false;
-	begin_pass(model, sink);
-	ok = read_events(model, reader, err);
-	reader->close(reader);
 	survey_finish(&model->survey, model->source->info);
 	excuse_stopped_cpus(model);
-	if (ok && !sink->done)
-		model->settled = !trace_facts_learn(model);
-	if (ok && model->settled) {
+	if (was_read && !sink->done)
+		model->settled = !trace_facts_learn(model, has_pid_filter);
+	if (was_read && model->settled) {
 		emit_open_intervals(model);
 		coverage_report(model);
 		if (model->calls)
@@ -157,26 +141,23 @@ static bool run_pass(struct model *model, struct sink *sink, struct error *err)
 			sink->flush(sink);
 	}
 	threads_finish(&model->threads);
-	end_pass(model);
-	return ok;
+	free_pass(model);
 }
 
-bool model_settle(struct model *model, struct error *err)
+bool model_is_settled(const struct model *model)
 {
-	struct sink nowhere = { 0 };
-
-	return model->settled || model_run(model, &nowhere, err);
+	return model->settled;
 }
 
-bool model_run(struct model *model, struct sink *sink, struct error *err)
+void model_show_progress(const struct model *model, float done)
 {
-	if ((sink->wants_processes || sink->observe) && !model_settle(model, err))
-		return false;
-	do {
-		if (!run_pass(model, sink, err))
-			return false;
-	} while (!model->settled && !sink->done);
-	return true;
+	if (model->options.progress)
+		model->options.progress(model->options.owner, done);
+}
+
+struct event_source *model_source(const struct model *model)
+{
+	return model->source;
 }
 
 const struct gap *model_gaps(const struct model *model, size_t *count)

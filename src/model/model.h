@@ -2,7 +2,7 @@
  * Follows what the kernel was doing, and turns events into intervals.
  *
  * Some facts show only after the intervals that they change: where a gap began, or how the kernel
- * encoded its states. The model then reads the trace again with those facts known. A whole trace
+ * encoded its states. The model is then fed the trace again with those facts known. A whole trace
  * from a sound kernel is read once.
  */
 #pragma once
@@ -83,10 +83,17 @@ struct model;
 struct model *model_new(struct event_source *source, const struct model_options *options);
 void model_free(struct model *model);
 
-/* Gives the sink every interval, in one pass or more. */
-bool model_run(struct model *model, struct sink *sink, struct error *err);
-/* Learns all there is to learn, so that the next model_run() makes exactly one pass. */
-bool model_settle(struct model *model, struct error *err);
+/* A pass is made of these three, and engine/passes.c makes them. The batches are in time order. */
+void model_begin_pass(struct model *model, struct sink *sink);
+/* False if the sink refuses the trace. */
+bool model_feed(struct model *model, const struct event *events, size_t count, struct error *err);
+/* `has_pid_filter` is seldom called. It must give every batch to model_fits_pid_filter(). */
+void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(struct model *));
+bool model_fits_pid_filter(const struct model *model, const struct event *events, size_t count);
+/* Whether the latest pass taught nothing new, so that its intervals stand. */
+bool model_is_settled(const struct model *model);
+void model_show_progress(const struct model *model, float done);
+struct event_source *model_source(const struct model *model);
 
 /* By start. The model must be settled. */
 const struct gap *model_gaps(const struct model *model, size_t *count);

@@ -273,5 +273,5 @@ static inline bool thread_name_starts(const struct model *model, const struct th
 }
 
 /* trace_facts.c: true if the pass that just ended must be made again. */
-bool trace_facts_learn(struct model *model);
+bool trace_facts_learn(struct model *model, bool (*has_pid_filter)(struct model *));
 void trace_facts_clear(struct trace_facts *facts);

@@ -57,34 +57,24 @@ static bool is_whole(const struct model *model, int32_t tid)
 	return tid && !map_get(&model->broken_tids, (uint32_t)tid);
 }
 
-/* Under a pid filter, every switch has on one side a thread whose own story has no break. */
-static bool every_switch_has_whole_thread(struct model *model)
+/* Under a pid filter, every switch has on one side a thread with no missing sched_switch. */
+bool model_fits_pid_filter(const struct model *model, const struct event *events, size_t count)
 {
-	struct trace_info finished = *model->source->info;
-	struct error ignored;
-	struct reader *reader = model->source->read(model->source, false, &ignored);
-	const struct event *events;
-	bool holds = reader != NULL;
-	size_t count;
-
-	while (holds && (count = reader->next(reader, &events)))
-		for (const struct event *event = events; event < events + count; event++)
-			holds &= event->kind != EVENT_SWITCH || is_whole(model, event->tid) ||
-				 is_whole(model, event->sched_switch.next_tid);
-	if (reader)
-		reader->close(reader);
-	*model->source->info = finished;
-	return holds;
+	for (const struct event *event = events; event < events + count; event++)
+		if (event->kind == EVENT_SWITCH && !is_whole(model, event->tid) &&
+		    !is_whole(model, event->sched_switch.next_tid))
+			return false;
+	return true;
 }
 
-static bool learn_pid_filter(struct model *model)
+static bool learn_pid_filter(struct model *model, bool (*has_pid_filter)(struct model *))
 {
 	struct trace_facts *facts = &model->facts;
 
 	if (facts->filter_tested || model->quality.contradictions < FILTER_CONTRADICTION_MINIMUM)
 		return false;
 	facts->filter_tested = true;
-	facts->filtered = every_switch_has_whole_thread(model);
+	facts->filtered = has_pid_filter(model);
 	if (facts->filtered) {
 		facts->partly_traced_tids = model->broken_tids;
 		model->broken_tids = (struct map){ 0 };
@@ -125,12 +115,13 @@ static bool learn_unmergeable_buffers(struct model *model)
 	return model->facts.has_unmergeable_buffers = true;
 }
 
-bool trace_facts_learn(struct model *model)
+bool trace_facts_learn(struct model *model, bool (*has_pid_filter)(struct model *))
 {
 	if (!model->facts.surveyed && learn_survey(model))
 		return true;
 	return model->outdated || learn_shifted_states(model) || learn_only_switch_outs(model) ||
-	       learn_pid_filter(model) || learn_unmergeable_buffers(model) || infer_finish(model);
+	       learn_pid_filter(model, has_pid_filter) || learn_unmergeable_buffers(model) ||
+	       infer_finish(model);
 }
 
 void trace_facts_clear(struct trace_facts *facts)

@@ -1,7 +1,7 @@
 /* Runs the model and passes the intervals that a query chooses to a view. */
 #pragma once
 
-#include "model/model.h"
+#include "engine/passes.h"
 #include "query/periods.h"
 #include "query/query.h"
 

@@ -7,7 +7,7 @@
 /* Gives how many it took. Each event's tid is its place in the input. */
 static size_t check_taken(struct reorder *reorder, bool drain, struct event *last)
 {
-	const struct event *events;
+	struct event *events;
 	size_t total = 0;
 
 	for (size_t count; (count = reorder_take(reorder, drain, &events)); total += count) {

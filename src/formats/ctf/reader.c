@@ -36,7 +36,7 @@ struct ctf_reader {
 	struct ctf_stream *streams;
 	struct merge *merge;
 	uint64_t bytes_read;
-	ARRAY(struct event) cuts; /* to be given last */
+	struct event_list cuts; /* to be given last */
 	struct name_cache cache;
 };
 
@@ -219,17 +219,11 @@ static bool refill(struct stream *base)
 	return count > 0;
 }
 
-static size_t ctf_next(struct reader *base, const struct event **events)
+static bool ctf_claim(struct reader *base, struct trace_slice *slice)
 {
 	struct ctf_reader *reader = (struct ctf_reader *)base;
-	size_t count = merge_next(reader->merge, events);
 
-	if (count)
-		return count;
-	*events = reader->cuts.items;
-	count = reader->cuts.count;
-	reader->cuts.count = 0;
-	return count;
+	return merge_into_slice(reader->merge, slice) || slice_take_list(slice, &reader->cuts);
 }
 
 static void ctf_close(struct reader *base)
@@ -309,7 +303,8 @@ static struct reader *ctf_open(const struct read_request *request, struct error 
 	const struct ctf_index *index = request->index;
 
 	(void)err;
-	reader->reader.next = ctf_next;
+	reader->reader.claim = ctf_claim;
+	reader->reader.workers = MIN(request->threads, SERIAL_READER_WORKERS);
 	reader->reader.close = ctf_close;
 	reader->index = index;
 	reader->info = request->info;
@@ -319,8 +314,7 @@ static struct reader *ctf_open(const struct read_request *request, struct error 
 		ARRAY_PUSH(&reader->cuts,
 			   event_loss(0, index->unreadable_cpus.items[i], 0, LOSS_CUT, 0));
 	start_streams(reader);
-	reader->merge = merge_new(reader->streams, index->stream_count, sizeof(*reader->streams),
-				  request->threads);
+	reader->merge = merge_new(reader->streams, index->stream_count, sizeof(*reader->streams));
 	return &reader->reader;
 }
 

@@ -35,7 +35,7 @@ struct perf_reader {
 	struct side_records side;
 	ARRAY(uint64_t) ring_bytes; /* by CPU, of records that were written backward */
 	bool has_ended;
-	ARRAY(struct event) losses; /* to be given last */
+	struct event_list losses; /* to be given last */
 };
 
 static void load_symbols(void *owner, struct symbols *symbols)
@@ -249,24 +249,24 @@ static void add_overwritten_starts(struct perf_reader *reader)
 							       0, LOSS_OF_START, 0));
 }
 
-static size_t perf_next(struct reader *base, const struct event **events)
+static bool perf_claim(struct reader *base, struct trace_slice *slice)
 {
 	struct perf_reader *reader = (struct perf_reader *)base;
 	bool is_cut = reader->file->cut || reader->file->lacks_tail;
-	size_t count = merge_next(reader->merge, events);
+	bool has_events = merge_into_slice(reader->merge, slice);
 
-	if (count && is_cut)
-		reader->cpus = cpus_named_by(*events, count, reader->cpus);
-	if (count || reader->has_ended)
-		return count;
+	if (is_cut)
+		reader->cpus =
+			cpus_named_by(slice->events.items, slice->events.count, reader->cpus);
+	if (has_events || reader->has_ended)
+		return has_events;
 	reader->has_ended = true;
 	add_overwritten_starts(reader);
 	/* Each CPU's buffer was last written out at its own time. */
 	for (unsigned cpu = 0; is_cut && cpu < reader->cpus; cpu++)
 		ARRAY_PUSH(&reader->losses,
 			   event_loss(reader->file->last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
-	*events = reader->losses.items;
-	return reader->losses.count;
+	return slice_take_list(slice, &reader->losses);
 }
 
 static void perf_close(struct reader *base)
@@ -309,7 +309,7 @@ static void describe(const struct perf_file *file, struct trace_info *info)
 	info->stated_losses += file->lost_samples;
 }
 
-static void start_streams(struct perf_reader *reader, unsigned threads)
+static void start_streams(struct perf_reader *reader)
 {
 	size_t count = reader->file->runs.firsts.count;
 
@@ -320,7 +320,7 @@ static void start_streams(struct perf_reader *reader, unsigned threads)
 		reader->streams[i].next_run = reader->file->runs.firsts.items[i];
 		reader->streams[i].window.step = window_step_among(count);
 	}
-	reader->merge = merge_new(reader->streams, count, sizeof(*reader->streams), threads);
+	reader->merge = merge_new(reader->streams, count, sizeof(*reader->streams));
 }
 
 static struct reader *perf_open(const struct read_request *request, struct error *err)
@@ -328,7 +328,8 @@ static struct reader *perf_open(const struct read_request *request, struct error
 	struct perf_reader *reader = NEW(struct perf_reader);
 	const struct perf_file *file = request->index;
 
-	reader->reader.next = perf_next;
+	reader->reader.claim = perf_claim;
+	reader->reader.workers = MIN(request->threads, SERIAL_READER_WORKERS);
 	reader->reader.close = perf_close;
 	reader->file = file;
 	reader->cpus = MIN(file->cpus, CPU_LIMIT);
@@ -353,7 +354,7 @@ static struct reader *perf_open(const struct read_request *request, struct error
 	reader->info->some_threads_only = file->some_threads_only && !reader->side.switch_type;
 	if (!file->swap && !request->info->details && !file->attrs.overwrites)
 		reader->uniform = perf_attrs_uniform(&file->attrs);
-	start_streams(reader, request->threads);
+	start_streams(reader);
 	return &reader->reader;
 }
 

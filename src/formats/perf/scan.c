@@ -147,27 +147,28 @@ static bool scan_until(struct scan *scan, uint64_t end, bool nested)
 	return true;
 }
 
-static bool follow_scouts(struct scan *scan, bool nested)
-{
-	struct scouts *scouts =
-		scouts_new(&scan->file->attrs, scan->window.source, scan->input->threads);
-	const struct stretch *stretch;
-	bool ok = true;
+struct scout_follower {
+	struct scan *scan;
+	bool nested;
+	bool ok;
+};
 
-	while (ok && !scan->zstd && (stretch = scouts_next(scouts))) {
-		ok = scan_until(scan, stretch->start, nested);
-		if (scan->offset != stretch->start)
-			continue;
-		for (size_t i = 0; i < stretch->runs.count; i++) {
-			const struct run *run = &stretch->runs.items[i];
+static bool take_part(void *owner, const struct scouted_part *part)
+{
+	struct scout_follower *follower = owner;
+	struct scan *scan = follower->scan;
+
+	follower->ok = scan_until(scan, part->start, follower->nested);
+	if (scan->offset == part->start) {
+		for (size_t i = 0; i < part->runs.count; i++) {
+			const struct run *run = &part->runs.items[i];
 
 			extend_run(scan, run->first_ns, run->offset, run->size);
 			scan->run.last_ns = run->last_ns;
 		}
-		scan->offset = stretch->end;
+		scan->offset = part->end;
 	}
-	scouts_free(scouts);
-	return ok;
+	return follower->ok && !scan->zstd;
 }
 
 static bool scan_segment(struct scan *scan, bool nested)
@@ -175,10 +176,13 @@ static bool scan_segment(struct scan *scan, bool nested)
 	struct perf_file *file = scan->file;
 	/* A pipe describes its events as it goes. */
 	bool can_scout = !file->piped && file->attrs.alike && !file->attrs.overwrites &&
-			 scan->input->threads > 1;
+			 scan->input->threads > 1 && !scan->zstd;
+	struct scout_follower follower = { scan, nested, true };
 
-	if ((can_scout && !follow_scouts(scan, nested)) ||
-	    !scan_until(scan, scan->window.source.size, nested))
+	if (can_scout)
+		scout_file(&file->attrs, scan->window.source, scan->input->threads, take_part,
+			   &follower);
+	if (!follower.ok || !scan_until(scan, scan->window.source.size, nested))
 		return false;
 	end_run(scan);
 	if (file->piped && !nested)

@@ -1,29 +1,31 @@
 #include "formats/perf/scout.h"
 
-#include "base/pipeline.h"
+#include "base/workers.h"
 
 #define PART_SIZE ((size_t)256 << 10)
 #define OVERLAP_SIZE ((size_t)4 << 10) /* for the record that crosses into the next part */
-#define SLOTS 16
+#define SCOUT_LIMIT 16
 #define RECORD_FINISHED_ROUND 68
 #define CONVINCING_SAMPLES 3
 
 struct scouts {
 	const struct perf_attrs *attrs;
 	struct source source;
+	part_taker *take;
+	void *owner;
+	uint8_t *buffers;	    /* one for each thread */
+	struct scouted_part *parts; /* by slot */
 	uint64_t claimed;
-	struct pipeline *pipeline;
-	uint8_t *buffers; /* one for each thread */
-	struct stretch stretches[SLOTS];
+	_Atomic bool is_stopped;
 };
 
 static bool claim(void *owner, size_t slot)
 {
 	struct scouts *scouts = owner;
 
-	scouts->stretches[slot].start = scouts->claimed;
+	scouts->parts[slot].start = scouts->claimed;
 	scouts->claimed += PART_SIZE;
-	return scouts->stretches[slot].start < scouts->source.size;
+	return !scouts->is_stopped && scouts->parts[slot].start < scouts->source.size;
 }
 
 static bool starts_samples(const uint8_t *bytes, size_t at, size_t size, bool swap)
@@ -39,7 +41,7 @@ static bool starts_samples(const uint8_t *bytes, size_t at, size_t size, bool sw
 
 /* It stops at a record that tells the scan more than a time. */
 static size_t find_runs(const struct perf_attrs *attrs, const uint8_t *bytes, size_t at,
-			size_t size, struct stretch *stretch)
+			size_t size, struct scouted_part *part)
 {
 	const bool swap = attrs->swap;
 	struct run run = { 0 };
@@ -62,56 +64,51 @@ static size_t find_runs(const struct perf_attrs *attrs, const uint8_t *bytes, si
 			continue;
 		if (UNLIKELY(!run.size || time_ns < run.last_ns)) {
 			if (run.size)
-				ARRAY_PUSH(&stretch->runs, run);
-			run = (struct run){ time_ns, .offset = stretch->start + at };
+				ARRAY_PUSH(&part->runs, run);
+			run = (struct run){ time_ns, .offset = part->start + at };
 		}
 		run.last_ns = time_ns;
-		run.size = stretch->start + at + length - run.offset;
+		run.size = part->start + at + length - run.offset;
 	}
 	if (run.size)
-		ARRAY_PUSH(&stretch->runs, run);
+		ARRAY_PUSH(&part->runs, run);
 	return at;
 }
 
 static void scout(void *owner, size_t slot, unsigned worker)
 {
 	struct scouts *scouts = owner;
-	struct stretch *stretch = &scouts->stretches[slot];
+	struct scouted_part *part = &scouts->parts[slot];
 	uint8_t *bytes = scouts->buffers + worker * (PART_SIZE + OVERLAP_SIZE);
-	size_t size = source_read(&scouts->source, stretch->start, bytes, PART_SIZE + OVERLAP_SIZE);
+	size_t size = source_read(&scouts->source, part->start, bytes, PART_SIZE + OVERLAP_SIZE);
 	size_t first = 0;
 
 	while (first < OVERLAP_SIZE && !starts_samples(bytes, first, size, scouts->attrs->swap))
 		first += RECORD_HEADER_SIZE;
-	stretch->runs.count = 0;
-	stretch->end = stretch->start + find_runs(scouts->attrs, bytes, first, size, stretch);
-	stretch->start += first;
+	part->runs.count = 0;
+	part->end = part->start + find_runs(scouts->attrs, bytes, first, size, part);
+	part->start += first;
 }
 
-struct scouts *scouts_new(const struct perf_attrs *attrs, struct source source, unsigned threads)
+static void hand_over(void *owner, size_t slot)
 {
-	struct scouts *scouts = NEW(struct scouts);
+	struct scouts *scouts = owner;
 
-	scouts->attrs = attrs;
-	scouts->source = source;
-	scouts->buffers = alloc_zeroed(threads, PART_SIZE + OVERLAP_SIZE);
-	scouts->pipeline =
-		pipeline_new(&(struct pipeline_plan){ scouts, claim, scout, SLOTS, threads });
-	return scouts;
+	if (!scouts->is_stopped)
+		scouts->is_stopped = !scouts->take(scouts->owner, &scouts->parts[slot]);
 }
 
-const struct stretch *scouts_next(struct scouts *scouts)
+void scout_file(const struct perf_attrs *attrs, struct source source, unsigned threads,
+		part_taker *take, void *owner)
 {
-	size_t slot;
+	unsigned workers = MIN(threads, SCOUT_LIMIT);
+	struct scouted_part parts[SCOUT_LIMIT * SLOTS_PER_WORKER] = { 0 };
+	struct scouts scouts = {
+		attrs, source, take, owner, alloc_zeroed(workers, PART_SIZE + OVERLAP_SIZE), parts
+	};
 
-	return pipeline_next(scouts->pipeline, &slot) ? &scouts->stretches[slot] : NULL;
-}
-
-void scouts_free(struct scouts *scouts)
-{
-	pipeline_free(scouts->pipeline);
-	for (size_t slot = 0; slot < SLOTS; slot++)
-		free(scouts->stretches[slot].runs.items);
-	free(scouts->buffers);
-	free(scouts);
+	workers_run(&(struct work_plan){ &scouts, workers, claim, scout, hand_over });
+	for (size_t slot = 0; slot < COUNT_OF(parts); slot++)
+		free(parts[slot].runs.items);
+	free(scouts.buffers);
 }

@@ -6,16 +6,15 @@
 
 #include "formats/perf/file.h"
 
-struct stretch {
+struct scouted_part {
 	uint64_t start;
 	uint64_t end; /* of its last record */
 	ARRAY(struct run) runs;
 };
 
-struct scouts;
+/* Is given the parts in the order of the file, on any thread. False if it wants no more. */
+typedef bool part_taker(void *owner, const struct scouted_part *part);
 
 /* The attrs must be alike, and must not change. */
-struct scouts *scouts_new(const struct perf_attrs *attrs, struct source source, unsigned threads);
-/* In the order of the file; valid until the next call. NULL at the end. */
-const struct stretch *scouts_next(struct scouts *scouts);
-void scouts_free(struct scouts *scouts);
+void scout_file(const struct perf_attrs *attrs, struct source source, unsigned threads,
+		part_taker *take, void *owner);

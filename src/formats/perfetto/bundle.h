@@ -3,12 +3,6 @@
 
 #include "formats/perfetto/index.h"
 
-struct event_list {
-	struct event *items;
-	size_t count;
-	size_t capacity;
-};
-
 struct bundle_decoder;
 
 struct bundle_decoder *bundle_decoder_new(struct trace_info *info, const struct interned *interned);

@@ -105,28 +105,18 @@ static void add_cuts(struct perfetto_reader *reader)
 	reader->cut_cpus = 0;
 }
 
-static size_t take_all(struct event_list *list, const struct event **events)
-{
-	size_t count = list->count;
-
-	*events = list->items;
-	list->count = 0;
-	return count;
-}
-
-static size_t perfetto_next(struct reader *base, const struct event **events)
+static bool perfetto_claim(struct reader *base, struct trace_slice *slice)
 {
 	struct perfetto_reader *reader = (struct perfetto_reader *)base;
-	size_t count = take_all(&reader->first, events);
 
-	if (!count)
-		count = merge_next(reader->merge, events);
-	if (count && reader->cut_cpus)
-		reader->cut_cpus = cpus_named_by(*events, count, reader->cut_cpus);
-	if (count)
-		return count;
-	add_cuts(reader);
-	return take_all(&reader->last, events);
+	if (!slice_take_list(slice, &reader->first) && !merge_into_slice(reader->merge, slice)) {
+		add_cuts(reader);
+		return slice_take_list(slice, &reader->last);
+	}
+	if (reader->cut_cpus)
+		reader->cut_cpus =
+			cpus_named_by(slice->events.items, slice->events.count, reader->cut_cpus);
+	return true;
 }
 
 static void perfetto_close(struct reader *base)
@@ -173,7 +163,8 @@ static struct reader *perfetto_open(const struct read_request *request, struct e
 	size_t count = index->runs.firsts.count;
 
 	(void)err;
-	reader->reader.next = perfetto_next;
+	reader->reader.claim = perfetto_claim;
+	reader->reader.workers = MIN(request->threads, SERIAL_READER_WORKERS);
 	reader->reader.close = perfetto_close;
 	reader->index = index;
 	reader->info = request->info;
@@ -185,8 +176,7 @@ static struct reader *perfetto_open(const struct read_request *request, struct e
 							     reader,
 							     index->runs.firsts.items[i] };
 	reader->streams[count] = (struct bundle_stream){ { .refill = refill_losses }, reader };
-	reader->merge =
-		merge_new(reader->streams, count + 1, sizeof(*reader->streams), request->threads);
+	reader->merge = merge_new(reader->streams, count + 1, sizeof(*reader->streams));
 	return &reader->reader;
 }
 

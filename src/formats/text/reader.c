@@ -1,11 +1,10 @@
-#include "base/pipeline.h"
+#include "base/workers.h"
 #include "formats/text/recordings.h"
 #include "formats/text/text.h"
 
 #include <stdio.h>
 
 #define BLOCK_SIZE ((uint64_t)256 << 10)
-#define BLOCKS_PER_THREAD 4
 
 struct text_reader {
 	struct reader reader;
@@ -13,22 +12,20 @@ struct text_reader {
 	struct trace_info *info;
 	struct names *buffers;
 	uint64_t claimed; /* bytes */
-	struct block *blocks;
+	struct block *blocks; /* by slot */
 	size_t block_count;
-	struct block_parser **parsers; /* by thread */
-	unsigned threads;
-	struct pipeline *pipeline;
+	struct block_parser **parsers; /* by worker */
 	struct reorder *reorder;
-	bool drained;
+	bool is_delivering; /* the block that has its turn is in `reorder` */
 	struct recordings recordings;
 	unsigned dialects;
 	unsigned time_units;
 };
 
-static bool claim_block(void *owner, size_t slot)
+static bool text_claim(struct reader *base, struct trace_slice *slice)
 {
-	struct text_reader *reader = owner;
-	struct block *block = &reader->blocks[slot];
+	struct text_reader *reader = (struct text_reader *)base;
+	struct block *block = &reader->blocks[slice->slot];
 
 	if (reader->claimed == reader->source.size)
 		return false;
@@ -39,11 +36,11 @@ static bool claim_block(void *owner, size_t slot)
 	return true;
 }
 
-static void parse_block(void *owner, size_t slot, unsigned worker)
+static void text_decode(struct reader *base, struct trace_slice *slice, unsigned worker)
 {
-	struct text_reader *reader = owner;
+	struct text_reader *reader = (struct text_reader *)base;
 
-	block_parse(reader->parsers[worker], &reader->blocks[slot]);
+	block_parse(reader->parsers[worker], &reader->blocks[slice->slot]);
 }
 
 static void take_block(struct text_reader *reader, struct block *block)
@@ -56,22 +53,22 @@ static void take_block(struct text_reader *reader, struct block *block)
 	recordings_add(&reader->recordings, block);
 }
 
-static size_t text_next(struct reader *base, const struct event **events)
+/* Lines may be out of order across blocks, so events come out some blocks after their own. */
+static size_t text_deliver(struct reader *base, struct trace_slice *slice, struct event **events)
 {
 	struct text_reader *reader = (struct text_reader *)base;
+	struct block *block = &reader->blocks[slice->slot];
+	bool is_last = block->offset + block->size == reader->source.size;
+	size_t count;
 
-	for (;;) {
-		size_t count = reorder_take(reader->reorder, reader->drained, events);
-		size_t slot;
-
-		if (count || reader->drained)
-			return count;
-		reader->drained = !pipeline_next(reader->pipeline, &slot);
-		if (reader->drained)
+	if (!reader->is_delivering) {
+		take_block(reader, block);
+		if (is_last)
 			recordings_end_one(&reader->recordings);
-		else
-			take_block(reader, &reader->blocks[slot]);
 	}
+	count = reorder_take(reader->reorder, is_last, events);
+	reader->is_delivering = count > 0;
+	return count;
 }
 
 static const char *variant_of(const struct text_reader *reader)
@@ -105,13 +102,12 @@ static void text_close(struct reader *base)
 {
 	struct text_reader *reader = (struct text_reader *)base;
 
-	pipeline_free(reader->pipeline);
 	describe(reader);
 	for (size_t i = 0; i < reader->block_count; i++) {
 		free(reader->blocks[i].events.items);
 		free(reader->blocks[i].parts.items);
 	}
-	for (unsigned i = 0; i < reader->threads; i++)
+	for (unsigned i = 0; i < reader->reader.workers; i++)
 		block_parser_free(reader->parsers[i]);
 	free(reader->blocks);
 	free(reader->parsers);
@@ -126,22 +122,23 @@ static struct reader *text_open(const struct read_request *request, struct error
 
 	(void)err;
 	request->info->format = "text";
-	reader->reader.next = text_next;
+	reader->reader.claim = text_claim;
+	reader->reader.decode = text_decode;
+	reader->reader.deliver = text_deliver;
 	reader->reader.close = text_close;
 	reader->source = request->file->source;
 	reader->info = request->info;
 	reader->buffers = names_new();
-	reader->threads = (unsigned)MIN(request->threads, reader->source.size / BLOCK_SIZE + 1);
-	reader->parsers = alloc_zeroed(reader->threads, sizeof(struct block_parser *));
-	for (unsigned i = 0; i < reader->threads; i++)
+	reader->reader.workers =
+		(unsigned)MIN(request->threads, reader->source.size / BLOCK_SIZE + 1);
+	reader->parsers = alloc_zeroed(reader->reader.workers, sizeof(struct block_parser *));
+	for (unsigned i = 0; i < reader->reader.workers; i++)
 		reader->parsers[i] =
 			block_parser_new(reader->source, reader->info, reader->buffers);
-	reader->block_count = (size_t)reader->threads * BLOCKS_PER_THREAD;
+	reader->block_count = (size_t)reader->reader.workers * SLOTS_PER_WORKER;
 	reader->blocks = alloc_zeroed(reader->block_count, sizeof(*reader->blocks));
 	reader->reorder = reorder_new();
 	reader->recordings = (struct recordings){ reader->info, reader->reorder };
-	reader->pipeline = pipeline_new(&(struct pipeline_plan){
-		reader, claim_block, parse_block, reader->block_count, reader->threads });
 	return &reader->reader;
 }
 

@@ -41,7 +41,7 @@ struct dat_file {
 	struct dat_part strings;
 	ARRAY(struct dat_track) tracks;
 	ARRAY(name_id) buffers;
-	ARRAY(struct event) threads; /* notes of their processes */
+	struct event_list threads; /* notes of their processes */
 };
 
 /* Clear the file whether or not this succeeds. */

@@ -6,4 +6,5 @@ sources += files(
   'reader.c',
   'ring_page.c',
   'salvage.c',
+  'slicer.c',
 )

@@ -3,20 +3,34 @@
 
 #include "formats/tracedat/file.h"
 
-struct pages {
-	struct dat_file *file;
-	const struct dat_track *track;
-	struct window window;
-	uint64_t offset; /* of the next page or chunk, in the track */
-	uint32_t chunks_left;
-	struct cursor unpacked; /* the rest of the current chunk */
-	ARRAY(uint8_t) chunk;
-	bool broken; /* they ended before they should have */
+/* Pages that were read or unpacked together. */
+struct page_block {
+	struct page_block *next;
+	ARRAY(uint8_t) bytes;
 };
 
-/* `step` is how much to read from the file at a time. */
-void pages_init(struct pages *pages, struct dat_file *file, const struct dat_track *track,
-		size_t step);
-void pages_clear(struct pages *pages);
-/* The next page, valid until the next call. The last one of a cut file may be short. */
-bool pages_next(struct pages *pages, struct cursor *page);
+/* What all tracks share. Zeroed but for the decompressor's method, it is ready. */
+struct page_store {
+	struct decompressor decompressor;
+	struct window packed;
+	struct page_block *spare;
+	struct page_block *retired; /* their tracks have moved on, but a slice may still use them */
+};
+
+struct pages {
+	const struct dat_file *file;
+	const struct dat_track *track;
+	uint64_t offset; /* of the next block or chunk, in the track */
+	uint32_t chunks_left;
+	struct page_block *block;
+	struct cursor rest; /* of the block */
+	bool broken;	    /* they ended before they should have */
+};
+
+void pages_init(struct pages *pages, const struct dat_file *file, const struct dat_track *track);
+/* The next page, valid until its block is recycled. The last one of a cut file may be short. */
+bool pages_next(struct pages *pages, struct page_store *store, struct cursor *page);
+/* Takes back a list of blocks. */
+void page_store_recycle(struct page_store *store, struct page_block *blocks);
+/* Frees the blocks that it has. */
+void page_store_clear(struct page_store *store);

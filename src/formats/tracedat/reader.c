@@ -1,214 +1,169 @@
+/* Decodes and merges the slices that slicer.c cuts. */
+#include "base/workers.h"
 #include "event/merge.h"
-#include "formats/tracedat/pages.h"
-#include "formats/tracedat/ring_page.h"
+#include "formats/tracedat/slicer.h"
 #include "formats/tracedat/tracedat.h"
 
 #define STREAM_EVENTS 96
 
+/* One track's part of a slice. */
 struct track_stream {
 	struct stream stream;
-	struct dat_reader *reader;
-	struct pages pages;
+	const struct dat_file *file;
+	struct dat_worker *worker;
+	const struct dat_track *track;
+	const struct piece *pieces;
+	uint32_t next_piece; /* plus one */
 	struct ring_page page;
-	int64_t last_ns;
-	bool loss_pending; /* before the next event */
-	uint64_t loss_count;
-	uint64_t records;
-	bool is_damaged;
-	bool finished;
-	struct event events[STREAM_EVENTS + 3];
+	struct event events[STREAM_EVENTS + 2];
+};
+
+struct dat_worker {
+	struct decoder *decoder;
+	ARRAY(struct track_stream) streams;
+	uint64_t unread_records;
 };
 
 struct dat_reader {
 	struct reader reader;
 	struct dat_file file;
-	struct track_stream *streams;
-	struct merge *merge;
-	uint64_t pages_read;
-	uint64_t bytes_read;
-	uint64_t total_bytes;
+	struct slicer *slicer;
+	struct dat_slice slices[READER_WORKER_LIMIT * SLOTS_PER_WORKER];
+	struct dat_worker workers[READER_WORKER_LIMIT];
 };
-
-static void note_damage(const struct track_stream *stream)
-{
-	const struct dat_track *track = stream->pages.track;
-	const struct dat_file *file = stream->pages.file;
-	bool cut = source_slice(&file->source, track->offset, track->size).size < track->size;
-
-	error_set_first(&file->info->damage, "the data of CPU %u is %s", track->cpu,
-			cut ? "cut short" : "damaged");
-}
-
-static bool turn_page(struct track_stream *stream)
-{
-	struct dat_reader *reader = stream->reader;
-	uint64_t before = stream->pages.offset;
-	struct cursor bytes;
-
-	if (ring_page_failed(&stream->page)) {
-		note_damage(stream);
-		stream->loss_pending = stream->is_damaged = true;
-	}
-	if (!pages_next(&stream->pages, &bytes))
-		return false;
-	ring_page_open(&stream->page, bytes, &reader->file.page);
-	stream->loss_pending |= stream->page.lost_before;
-	stream->loss_count += stream->page.lost_count;
-	reader->bytes_read += stream->pages.offset - before;
-	if (++reader->pages_read % 256 == 0)
-		reader->reader.progress = (float)reader->bytes_read / (float)reader->total_bytes;
-	return true;
-}
-
-/* What is known to be missing once a track has been read. Gives the number of events. */
-static size_t add_final_losses(struct track_stream *stream, struct event *events)
-{
-	const struct dat_track *track = stream->pages.track;
-	bool broken = stream->pages.broken;
-	size_t count = 0;
-
-	stream->finished = true;
-	if (broken)
-		note_damage(stream);
-	/* trace-cmd record -m keeps the newer part of what it has read, and marks no page. */
-	if (!broken && !stream->is_damaged && stream->records < track->read) {
-		events[count++] = event_loss(stream->last_ns, track->cpu, track->buffer,
-					     LOSS_OF_START, track->read - stream->records);
-		stream->pages.file->info->stated_losses += track->read - stream->records;
-	}
-	if (broken || stream->loss_pending || track->dropped)
-		events[count++] = event_loss(stream->last_ns, track->cpu, track->buffer,
-					     broken ? LOSS_CUT : LOSS_GAP,
-					     stream->loss_count + track->dropped);
-	return count;
-}
 
 /* The quick way, for the page's short records, which keeps its place in registers. */
 __attribute__((flatten)) static size_t decode_short_records(struct track_stream *stream,
 							    size_t count)
 {
-	struct decoder *decoder = stream->pages.file->decoder;
+	struct decoder *decoder = stream->worker->decoder;
 	const uint8_t *const end = stream->page.data.end;
 	const uint8_t *at = stream->page.data.at;
-	const uint16_t cpu = stream->pages.track->cpu;
-	const uint8_t buffer = stream->pages.track->buffer;
-	const size_t count_before = count;
+	const uint16_t cpu = stream->track->cpu;
+	const uint8_t buffer = stream->track->buffer;
 	uint64_t stamp = stream->page.stamp;
 
-	for (; count < STREAM_EVENTS && end - at >= 4; count++) {
+	for (; count < STREAM_EVENTS; count++) {
 		struct event *event = &stream->events[count];
-		uint32_t header = load_u32(at, false);
-		size_t size = (size_t)(header & 31) * 4;
-		uint64_t next_stamp = stamp + (header >> 5);
+		uint64_t next_stamp = stamp;
+		size_t size = ring_short_record(at, end, &next_stamp);
 
-		if (size - 1 >= (size_t)RING_LONGEST_SHORT_RECORD * 4 ||
-		    size > (size_t)(end - at) - 4 || next_stamp > TIME_LIMIT)
+		if (!size || next_stamp > TIME_LIMIT)
 			break;
 		event->time_ns = (int64_t)next_stamp;
 		event->cpu = cpu;
 		event->buffer = buffer;
 		if (UNLIKELY(!decoder_decode(decoder, at + 4, size, event)))
 			break;
-		stream->last_ns = (int64_t)(stamp = next_stamp);
+		stamp = next_stamp;
 		at += 4 + size;
 	}
 	stream->page.data.at = at;
 	stream->page.stamp = stamp;
-	stream->records += count - count_before;
 	return count;
 }
 
-static size_t decode_some(struct track_stream *stream)
+/* Gives the number of events that it made. */
+static size_t decode_record(struct track_stream *stream, const uint8_t *record, size_t size,
+			    struct event *event)
 {
-	const struct dat_track *track = stream->pages.track;
-	struct dat_file *file = stream->pages.file;
-	const bool is_plain = !file->clock.adjusts && !file->info->details && !HOST_IS_BIG_ENDIAN;
-	size_t count = 0;
+	struct decoder *decoder = stream->worker->decoder;
 
-	while (count < STREAM_EVENTS) {
-		const uint8_t *record;
-		struct event *event;
-		size_t size;
-
-		if (is_plain && !stream->page.data.swap && !stream->loss_pending)
-			count = decode_short_records(stream, count);
-		event = &stream->events[count];
-		if (UNLIKELY(!ring_page_next(&stream->page, &record, &size))) {
-			if (turn_page(stream))
-				continue;
-			return count + add_final_losses(stream, event);
-		}
-		stream->records++;
-		stream->last_ns = dat_clock_ns(&file->clock, track->cpu, stream->page.stamp);
-		if (UNLIKELY(stream->loss_pending)) {
-			*event++ = event_loss(stream->last_ns, track->cpu, track->buffer, LOSS_GAP,
-					      stream->loss_count);
-			stream->loss_pending = false;
-			stream->loss_count = 0;
-			count++;
-		}
-		event->time_ns = stream->last_ns;
-		event->cpu = track->cpu;
-		event->buffer = track->buffer;
-		if (UNLIKELY(!decoder_decode(file->decoder, record, size, event))) {
-			file->info->unread_records++;
-			continue;
-		}
-		if (UNLIKELY(trace_info_wants_detail(file->info, event))) {
-			event_prepend_detail(event, decoder_describe(file->decoder, record, size));
-			count++;
-		}
-		count++;
+	event->time_ns = dat_clock_ns(&stream->file->clock, stream->track->cpu, stream->page.stamp);
+	event->cpu = stream->track->cpu;
+	event->buffer = stream->track->buffer;
+	if (!decoder_decode(decoder, record, size, event)) {
+		stream->worker->unread_records++;
+		return 0;
 	}
-	return count;
+	if (!trace_info_wants_detail(stream->file->info, event))
+		return 1;
+	event_prepend_detail(event, decoder_describe(decoder, record, size));
+	return 2;
 }
 
 static bool refill(struct stream *base)
 {
 	struct track_stream *stream = (struct track_stream *)base;
+	const bool is_plain = !stream->file->clock.adjusts && !stream->file->info->details;
+	size_t count = 0;
 
+	while (count < STREAM_EVENTS) {
+		const struct piece *piece;
+		const uint8_t *record;
+		size_t size;
+
+		if (is_plain && ring_page_has_quick_way(&stream->page))
+			count = decode_short_records(stream, count);
+		if (ring_page_next(&stream->page, &record, &size)) {
+			count += decode_record(stream, record, size, &stream->events[count]);
+			continue;
+		}
+		if (!stream->next_piece)
+			break;
+		piece = &stream->pieces[stream->next_piece - 1];
+		stream->next_piece = piece->next;
+		stream->page = piece->records;
+		if (piece->loss.kind == EVENT_LOST)
+			stream->events[count++] = piece->loss;
+	}
 	base->next = stream->events;
-	base->end = stream->events + (stream->finished ? 0 : decode_some(stream));
-	return base->next != base->end;
+	base->end = stream->events + count;
+	return count > 0;
 }
 
-static size_t dat_next(struct reader *base, const struct event **events)
+static bool dat_claim(struct reader *base, struct trace_slice *slice)
 {
 	struct dat_reader *reader = (struct dat_reader *)base;
-	size_t count = reader->file.threads.count;
 
-	*events = reader->file.threads.items;
-	reader->file.threads.count = 0;
-	return count ? count : merge_next(reader->merge, events);
+	/* The notes of threads' processes go ahead of the first slice's events. */
+	bool has_notes = slice_take_list(slice, &reader->file.threads);
+
+	return slicer_next(reader->slicer, &reader->slices[slice->slot], &base->progress) ||
+	       has_notes;
+}
+
+static void dat_decode(struct reader *base, struct trace_slice *slice, unsigned index)
+{
+	struct dat_reader *reader = (struct dat_reader *)base;
+	const struct dat_slice *cut = &reader->slices[slice->slot];
+	struct dat_worker *worker = &reader->workers[index];
+	struct merge *merge;
+
+	if (!worker->decoder)
+		worker->decoder = decoder_for_thread(reader->file.decoder);
+	ARRAY_RESERVE(&worker->streams, cut->chains.count);
+	for (size_t i = 0; i < cut->chains.count; i++) {
+		struct track_stream *stream = &worker->streams.items[i];
+
+		stream->stream = (struct stream){ .refill = refill };
+		stream->file = &reader->file;
+		stream->worker = worker;
+		stream->track = cut->chains.items[i].track;
+		stream->pieces = cut->pieces.items;
+		stream->next_piece = cut->chains.items[i].first;
+		stream->page = (struct ring_page){ 0 };
+	}
+	merge = merge_new(worker->streams.items, cut->chains.count, sizeof(struct track_stream));
+	while (merge_into_slice(merge, slice))
+		continue;
+	merge_free(merge);
 }
 
 static void dat_close(struct reader *base)
 {
 	struct dat_reader *reader = (struct dat_reader *)base;
 
-	merge_free(reader->merge);
-	for (size_t i = 0; reader->streams && i < reader->file.tracks.count; i++)
-		pages_clear(&reader->streams[i].pages);
-	free(reader->streams);
+	for (size_t i = 0; i < COUNT_OF(reader->workers); i++) {
+		reader->file.info->unread_records += reader->workers[i].unread_records;
+		decoder_free(reader->workers[i].decoder);
+		free(reader->workers[i].streams.items);
+	}
+	for (size_t i = 0; i < COUNT_OF(reader->slices); i++)
+		slicer_clear_slice(reader->slicer, &reader->slices[i]);
+	slicer_free(reader->slicer);
 	dat_file_clear(&reader->file);
 	free(reader);
-}
-
-static void start_streams(struct dat_reader *reader, unsigned threads)
-{
-	size_t count = reader->file.tracks.count;
-
-	reader->streams = alloc_zeroed(count, sizeof(*reader->streams));
-	for (size_t i = 0; i < count; i++) {
-		const struct dat_track *track = &reader->file.tracks.items[i];
-		struct track_stream *stream = &reader->streams[i];
-
-		stream->stream.refill = refill;
-		stream->reader = reader;
-		pages_init(&stream->pages, &reader->file, track, window_step_among(count));
-		reader->total_bytes += track->size;
-	}
-	reader->merge = merge_new(reader->streams, count, sizeof(*reader->streams), threads);
 }
 
 /* Only an index and a few strings follow the last track. */
@@ -225,15 +180,18 @@ static struct reader *dat_open(const struct read_request *request, struct error 
 {
 	struct dat_reader *reader = NEW(struct dat_reader);
 
-	reader->reader.next = dat_next;
-	reader->reader.close = dat_close;
 	request->info->format = "trace.dat";
 	if (!dat_file_read(&reader->file, request->file->source, request->info, err)) {
-		dat_close(&reader->reader);
+		dat_file_clear(&reader->file);
+		free(reader);
 		return NULL;
 	}
-	reader->reader.end_offset = end_of_tracks(&reader->file);
-	start_streams(reader, request->threads);
+	reader->reader = (struct reader){ .claim = dat_claim,
+					  .decode = dat_decode,
+					  .close = dat_close,
+					  .workers = MIN(request->threads, READER_WORKER_LIMIT),
+					  .end_offset = end_of_tracks(&reader->file) };
+	reader->slicer = slicer_new(&reader->file);
 	return &reader->reader;
 }
 

@@ -57,3 +57,23 @@ bool ring_page_take_special(struct ring_page *page, unsigned type, uint32_t delt
 	*record = cursor_bytes(&page->data, word < 4 ? UINT64_MAX : *size);
 	return *record && type != RING_PADDING;
 }
+
+size_t ring_page_skip_short(struct ring_page *page, uint64_t limit)
+{
+	const uint8_t *const end = page->data.end;
+	const uint8_t *at = page->data.at;
+	uint64_t stamp = page->stamp;
+	uint64_t next_stamp = stamp;
+	size_t count = 0;
+	size_t size;
+
+	if (!ring_page_has_quick_way(page))
+		return 0;
+	for (; (size = ring_short_record(at, end, &next_stamp)) && next_stamp < limit; count++) {
+		stamp = next_stamp;
+		at += 4 + size;
+	}
+	page->data.at = at;
+	page->stamp = stamp;
+	return count;
+}

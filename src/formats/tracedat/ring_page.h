@@ -51,6 +51,29 @@ static inline bool ring_page_next(struct ring_page *page, const uint8_t **record
 	return false;
 }
 
+/*
+ * The quick way through the short records of a little-endian page. Gives the size of the one at
+ * `at` and adds its delta to `stamp`; or gives 0, and leaves the rest to ring_page_next().
+ */
+static inline size_t ring_short_record(const uint8_t *at, const uint8_t *end, uint64_t *stamp)
+{
+	uint32_t header = end - at >= 4 ? load_u32(at, false) : 0;
+	size_t size = (size_t)(header & 31) * 4;
+
+	*stamp += header >> 5;
+	return size - 1 < (size_t)RING_LONGEST_SHORT_RECORD * 4 && size + 4 <= (size_t)(end - at) ?
+		       size :
+		       0;
+}
+
+static inline bool ring_page_has_quick_way(const struct ring_page *page)
+{
+	return !page->data.swap && !HOST_IS_BIG_ENDIAN;
+}
+
+/* Steps over short records that are stamped before the limit, and gives their number. */
+size_t ring_page_skip_short(struct ring_page *page, uint64_t limit);
+
 static inline bool ring_page_failed(const struct ring_page *page)
 {
 	return page->damaged || page->data.failed;

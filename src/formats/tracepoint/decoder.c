@@ -5,6 +5,8 @@
 #include "formats/tracepoint/layout.h"
 #include "formats/tracepoint/state_bits.h"
 
+#include <pthread.h>
+
 #define ID_LIMIT 65536
 #define COMMON_SIZE 8 /* type, flags, preempt count and pid, on every kernel that we read */
 #define STATE_TABLE_SIZE 512
@@ -33,8 +35,11 @@ struct decoder {
 	struct state_bits state_bits;
 	uint16_t states[STATE_TABLE_SIZE];
 	uint8_t contexts[256];
+	struct decoder *original; /* which owns the layouts, cmdlines and symbols; often itself */
+	pthread_mutex_t symbols_lock;
 	struct symbol_loader loader;
 	struct symbols *symbols;
+	struct map address_names; /* spares the lock */
 	struct name_cache cache;
 };
 
@@ -45,9 +50,27 @@ struct decoder *decoder_new(struct trace_info *info, bool swap, struct symbol_lo
 	decoder->info = info;
 	decoder->swap = swap;
 	decoder->loader = loader;
+	decoder->original = decoder;
+	pthread_mutex_init(&decoder->symbols_lock, NULL);
 	decoder->cache.names = info->names;
 	for (unsigned flags = 0; flags < COUNT_OF(decoder->contexts); flags++)
 		decoder->contexts[flags] = (uint8_t)context_of_flags(flags);
+	return decoder;
+}
+
+struct decoder *decoder_for_thread(struct decoder *original)
+{
+	struct decoder *decoder = decoder_new(original->info, original->swap, original->loader);
+
+	decoder->original = original;
+	decoder->cmdlines = original->cmdlines;
+	ARRAY_EXTEND(&decoder->plans, original->plans.count);
+	for (size_t id = 0; id < original->plans.count; id++) {
+		if (!original->plans.items[id])
+			continue;
+		decoder->plans.items[id] = NEW(struct plan);
+		decoder->plans.items[id]->layout = original->plans.items[id]->layout;
+	}
 	return decoder;
 }
 
@@ -56,12 +79,15 @@ void decoder_free(struct decoder *decoder)
 	if (!decoder)
 		return;
 	for (size_t id = 0; id < decoder->plans.count; id++) {
-		if (decoder->plans.items[id])
+		if (decoder->plans.items[id] && decoder->original == decoder)
 			layout_clear(&decoder->plans.items[id]->layout);
 		free(decoder->plans.items[id]);
 	}
 	free(decoder->plans.items);
-	map_clear(&decoder->cmdlines);
+	if (decoder->original == decoder)
+		map_clear(&decoder->cmdlines);
+	map_clear(&decoder->address_names);
+	pthread_mutex_destroy(&decoder->symbols_lock);
 	symbols_free(decoder->symbols);
 	free(decoder);
 }
@@ -189,11 +215,20 @@ static inline uint16_t decode_state(const struct decoder *decoder, int64_t raw)
 
 static name_id name_of_address(struct decoder *decoder, uint64_t address)
 {
-	if (!decoder->symbols) {
-		decoder->symbols = symbols_new(decoder->info->names);
-		decoder->loader.load(decoder->loader.owner, decoder->symbols);
+	struct decoder *original = decoder->original;
+	name_id name = map_get(&decoder->address_names, address);
+
+	if (name)
+		return name;
+	pthread_mutex_lock(&original->symbols_lock);
+	if (!original->symbols) {
+		original->symbols = symbols_new(decoder->info->names);
+		decoder->loader.load(decoder->loader.owner, original->symbols);
 	}
-	return symbols_name(decoder->symbols, address);
+	name = symbols_name(original->symbols, address);
+	pthread_mutex_unlock(&original->symbols_lock);
+	map_put(&decoder->address_names, address, name);
+	return name;
 }
 
 static name_id decode_name(struct decoder *decoder, const struct field *field,

@@ -13,6 +13,8 @@ struct symbol_loader {
 };
 
 struct decoder *decoder_new(struct trace_info *info, bool swap, struct symbol_loader loader);
+/* One for another thread. The original must outlive it, and must not decode or be added to. */
+struct decoder *decoder_for_thread(struct decoder *original);
 void decoder_free(struct decoder *decoder);
 /* Takes the text of one `format` file. */
 void decoder_add_format(struct decoder *decoder, struct span text);

@@ -317,9 +317,9 @@ static bool refill(struct stream *base)
 	return event > stream->events;
 }
 
-static size_t uftrace_next(struct reader *base, const struct event **events)
+static bool uftrace_claim(struct reader *base, struct trace_slice *slice)
 {
-	return merge_next(((struct uftrace_reader *)base)->merge, events);
+	return merge_into_slice(((struct uftrace_reader *)base)->merge, slice);
 }
 
 static void uftrace_close(struct reader *base)
@@ -343,7 +343,8 @@ static struct reader *uftrace_open(const struct read_request *request, struct er
 	struct trace_info *info = request->info;
 
 	(void)err;
-	reader->reader.next = uftrace_next;
+	reader->reader.claim = uftrace_claim;
+	reader->reader.workers = MIN(request->threads, SERIAL_READER_WORKERS);
 	reader->reader.close = uftrace_close;
 	reader->index = index;
 	reader->info = info;
@@ -367,8 +368,7 @@ static struct reader *uftrace_open(const struct read_request *request, struct er
 					      .pid = task ? task->pid : TID_NONE };
 		reader->total_bytes += file->file->source.size;
 	}
-	reader->merge = merge_new(reader->streams, index->files.count, sizeof(*reader->streams),
-				  request->threads);
+	reader->merge = merge_new(reader->streams, index->files.count, sizeof(*reader->streams));
 	return &reader->reader;
 }
 

@@ -1,0 +1,30 @@
+/*
+ * Threads that share a sequence of jobs. Each job goes through the steps below, and the serial
+ * steps see the jobs in order, so the result is the same for any number of threads.
+ *
+ * A worker takes its own job through every step, so that the data stays in one core's cache. If
+ * its turn has not come, it starts another job. With nothing to do it sleeps, and never spins.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A job keeps its data in a slot, which is a number below the count of workers times this. */
+#define SLOTS_PER_WORKER 4
+
+struct work_plan {
+	void *owner;
+	unsigned workers; /* the caller among them */
+	/* Serial. Sets up the next job; false when there are no more. */
+	bool (*claim)(void *owner, size_t slot);
+	/* Optional, and parallel. No two calls at once have the same `worker`. */
+	void (*work)(void *owner, size_t slot, unsigned worker);
+	/* Serial. */
+	void (*take_turn)(void *owner, size_t slot);
+	/* Optional, and parallel. The same worker runs it after it has passed the turn on. */
+	void (*after_turn)(void *owner, size_t slot, unsigned worker);
+};
+
+/* Returns when every job that was claimed is done. */
+void workers_run(const struct work_plan *plan);

@@ -1,0 +1,112 @@
+#include "engine/engine.h"
+
+#include "base/workers.h"
+
+/* The survey and the model each loop over a batch, so it should fit a small cache. */
+#define BATCH_EVENTS 2048
+
+/*
+ * Workers read ahead of the turn, and note any damage that they find. After an early stop they all
+ * go on to the same slice, so that what is reported does not depend on their number or timing.
+ */
+#define SLICES_AFTER_STOP ((size_t)READER_WORKER_LIMIT * SLOTS_PER_WORKER)
+
+struct engine {
+	struct event_source *source;
+	struct reader *reader;
+	struct consumer *consumer;
+	struct trace_slice *slices; /* by slot */
+	size_t claims;
+	_Atomic size_t claim_limit;
+	size_t turns;
+	bool is_stopped;
+};
+
+static bool claim(void *owner, size_t slot)
+{
+	struct engine *engine = owner;
+	struct trace_slice *slice = &engine->slices[slot];
+	bool has_slice;
+
+	slice->events.count = 0;
+	has_slice = engine->claims++ < engine->claim_limit &&
+		    engine->reader->claim(engine->reader, slice);
+	slice->progress = engine->reader->progress;
+	return has_slice;
+}
+
+static void decode(void *owner, size_t slot, unsigned worker)
+{
+	struct engine *engine = owner;
+
+	engine->reader->decode(engine->reader, &engine->slices[slot], worker);
+}
+
+static void give(struct engine *engine, struct event *events, size_t count, float progress)
+{
+	engine->source->adjust(engine->source, events, count);
+	for (size_t at = 0; at < count && !engine->is_stopped; at += BATCH_EVENTS)
+		engine->is_stopped = !engine->consumer->take(
+			engine->consumer, events + at, MIN(count - at, BATCH_EVENTS), progress);
+}
+
+static void take_turn(void *owner, size_t slot)
+{
+	struct engine *engine = owner;
+	struct reader *reader = engine->reader;
+	struct trace_slice *slice = &engine->slices[slot];
+	struct event *events;
+	size_t count;
+
+	if (engine->is_stopped)
+		return;
+	if (!reader->deliver)
+		give(engine, slice->events.items, slice->events.count, slice->progress);
+	while (reader->deliver && !engine->is_stopped &&
+	       (count = reader->deliver(reader, slice, &events)))
+		give(engine, events, count, slice->progress);
+	if (engine->is_stopped)
+		engine->claim_limit = engine->turns + SLICES_AFTER_STOP;
+	engine->turns++;
+}
+
+static void after_turn(void *owner, size_t slot, unsigned worker)
+{
+	struct consumer *consumer = ((struct engine *)owner)->consumer;
+
+	(void)slot;
+	consumer->after_turn(consumer, worker);
+}
+
+/* Closes the reader. False if the consumer stopped it. */
+static bool run_reader(struct event_source *source, struct reader *reader,
+		       struct consumer *consumer)
+{
+	size_t slots = (size_t)reader->workers * SLOTS_PER_WORKER;
+	struct engine engine = { source, reader, consumer,
+				 alloc_zeroed(slots, sizeof(struct trace_slice)),
+				 .claim_limit = SIZE_MAX };
+
+	for (size_t slot = 0; slot < slots; slot++)
+		engine.slices[slot].slot = slot;
+	workers_run(&(struct work_plan){ &engine, reader->workers, claim,
+					 reader->decode ? decode : NULL, take_turn,
+					 consumer->after_turn ? after_turn : NULL });
+	for (size_t slot = 0; slot < slots; slot++)
+		free(engine.slices[slot].events.items);
+	free(engine.slices);
+	reader->close(reader);
+	return !engine.is_stopped;
+}
+
+bool engine_read(struct event_source *source, bool with_details, struct consumer *consumer,
+		 struct error *err)
+{
+	struct reader *reader = source->read(source, with_details, err);
+
+	if (!reader)
+		return false;
+	while (reader && run_reader(source, reader, consumer))
+		reader = source->read_further(source);
+	return true;
+}

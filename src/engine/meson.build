@@ -1,0 +1,4 @@
+sources += files(
+  'engine.c',
+  'passes.c',
+)

@@ -1,0 +1,73 @@
+#include "engine/passes.h"
+
+#include "engine/engine.h"
+
+struct pass {
+	struct consumer consumer;
+	struct model *model;
+	struct sink *sink;
+	struct error *err;
+	bool ok;
+};
+
+static bool feed_model(struct consumer *consumer, const struct event *events, size_t count,
+		       float progress)
+{
+	struct pass *pass = (struct pass *)consumer;
+
+	model_show_progress(pass->model, progress);
+	pass->ok = model_feed(pass->model, events, count, pass->err);
+	return pass->ok && !pass->sink->done;
+}
+
+static bool test_pid_filter(struct consumer *consumer, const struct event *events, size_t count,
+			    float progress)
+{
+	struct pass *pass = (struct pass *)consumer;
+
+	(void)progress;
+	return pass->ok = model_fits_pid_filter(pass->model, events, count);
+}
+
+static bool has_pid_filter(struct model *model)
+{
+	struct event_source *source = model_source(model);
+	struct pass test = { { test_pid_filter }, model, .ok = true };
+	struct trace_info finished = *source->info;
+	struct error ignored;
+	bool was_read = engine_read(source, false, &test.consumer, &ignored);
+
+	*source->info = finished;
+	return was_read && test.ok;
+}
+
+static bool run_pass(struct model *model, struct sink *sink, struct error *err)
+{
+	struct event_source *source = model_source(model);
+	struct pass pass = { { feed_model }, model, sink, err, true };
+	bool ok;
+
+	source->details_from_ns = sink->details_from_ns - DISORDER_TOLERANCE_NS;
+	model_begin_pass(model, sink);
+	ok = engine_read(source, sink->wants_details, &pass.consumer, err) && pass.ok;
+	model_end_pass(model, ok, has_pid_filter);
+	return ok;
+}
+
+bool model_settle(struct model *model, struct error *err)
+{
+	struct sink nowhere = { 0 };
+
+	return model_is_settled(model) || model_run(model, &nowhere, err);
+}
+
+bool model_run(struct model *model, struct sink *sink, struct error *err)
+{
+	if ((sink->wants_processes || sink->observe) && !model_settle(model, err))
+		return false;
+	do {
+		if (!run_pass(model, sink, err))
+			return false;
+	} while (!model_is_settled(model) && !sink->done);
+	return true;
+}
