@@ -4,6 +4,7 @@ foreach folder : [
   'base',
   'chart',
   'cli',
+  'engine',
   'event',
   'formats',
   'formats/android',
