@@ -44,7 +44,8 @@ static void decode(void *owner, size_t slot, unsigned worker)
 
 static void give(struct engine *engine, struct event *events, size_t count, float progress)
 {
-	engine->source->adjust(engine->source, events, count);
+	if (engine->source->adjust)
+		engine->source->adjust(engine->source, events, count);
 	for (size_t at = 0; at < count && !engine->is_stopped; at += BATCH_EVENTS)
 		engine->is_stopped = !engine->consumer->take(
 			engine->consumer, events + at, MIN(count - at, BATCH_EVENTS), progress);
@@ -107,6 +108,6 @@ bool engine_read(struct event_source *source, bool with_details, struct consumer
 	if (!reader)
 		return false;
 	while (reader && run_reader(source, reader, consumer))
-		reader = source->read_further(source);
+		reader = source->read_further ? source->read_further(source) : NULL;
 	return true;
 }

@@ -76,9 +76,10 @@ struct reader {
 /* A trace that can be read any number of times, with one reader open at a time. */
 struct event_source {
 	struct reader *(*read)(struct event_source *source, bool with_details, struct error *err);
-	/* The next of several traces that were joined into one file, or NULL. */
+	/* Optional. The next of several traces that were joined into one file, or NULL. */
 	struct reader *(*read_further)(struct event_source *source);
-	/* Changes a reader's events in their turn, in ways that no format need know of. */
+	/* Optional. Changes a reader's events in their turn, in ways that no format need know of.
+	 */
 	void (*adjust)(struct event_source *source, struct event *events, size_t count);
 	struct trace_info *info; /* each pass fills it in afresh */
 	int64_t details_from_ns; /* for the next pass */

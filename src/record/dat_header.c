@@ -99,6 +99,27 @@ void dat_header_write(struct text *out, const struct description *description,
 	ARRAY_EXTEND(out, size);
 }
 
+static void load_no_symbols(void *owner, struct symbols *symbols)
+{
+	(void)owner;
+	(void)symbols;
+}
+
+struct decoder *description_decoder(const struct description *description, struct trace_info *info)
+{
+	struct decoder *decoder =
+		decoder_new(info, false, (struct symbol_loader){ load_no_symbols });
+	struct tape formats = { window_in_memory(description->formats.count) };
+	struct page_layout layout;
+
+	memcpy(formats.window.bytes, description->formats.items, description->formats.count);
+	metadata_read_headers(&formats, &layout);
+	metadata_read_formats(&formats, decoder);
+	metadata_read_systems(&formats, decoder);
+	window_clear(&formats.window);
+	return decoder;
+}
+
 void description_clear(struct description *description)
 {
 	text_clear(&description->formats);

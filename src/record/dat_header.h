@@ -28,6 +28,8 @@ struct cpu_track {
  */
 void dat_header_write(struct text *out, const struct description *description,
 		      const struct cpu_track *tracks);
+/* For its pages. It gives addresses as numbers. */
+struct decoder *description_decoder(const struct description *description, struct trace_info *info);
 void description_clear(struct description *description);
 
 /* A number of 2, 4 or 8 bytes, and text after its size in so many. */

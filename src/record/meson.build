@@ -6,6 +6,7 @@ sources += files(
   'page.c',
   'processes.c',
   'ring.c',
+  'ring_source.c',
   'spool.c',
   'thread_names.c',
   'trigger.c',

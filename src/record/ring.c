@@ -90,48 +90,70 @@ int64_t ring_start(const struct ring *ring)
 	return ring->start_ns;
 }
 
-/* The first page that reaches into the stretch, and how many do. A loss before a later one may,
- * too. */
-static const struct kept_page *find_pages(const struct page_list *list, int64_t from_ns,
-					  int64_t to_ns, size_t *count)
+struct ring_cursor ring_pages(const struct ring *ring, unsigned cpu, int64_t from_ns, int64_t to_ns)
 {
-	const struct kept_page *first = list->oldest;
+	struct ring_cursor cursor = { &ring->form, ring->lists[cpu].oldest, 0,
+				      MAX(from_ns, ring->start_ns), to_ns };
 
-	while (first && first->facts.last_ns < from_ns)
-		first = first->next;
-	*count = 0;
-	for (const struct kept_page *page = first; page; page = page->next) {
-		*count += page->facts.first_ns <= to_ns || page->facts.follows_loss;
+	while (cursor.page && cursor.page->facts.last_ns < cursor.from_ns)
+		cursor.page = cursor.page->next;
+	for (const struct kept_page *page = cursor.page; page; page = page->next) {
+		cursor.left += page->facts.first_ns <= to_ns || page->facts.follows_loss;
 		if (page->facts.last_ns > to_ns)
 			break;
 	}
-	return first;
+	return cursor;
 }
 
-int ring_write_as_described(const struct ring *ring, int fd, const struct description *description,
-			    int64_t from_ns, int64_t to_ns)
+bool ring_copy_page(struct ring_cursor *cursor, uint8_t *copy)
+{
+	const struct kept_page *page = cursor->page;
+
+	if (!cursor->left)
+		return false;
+	memcpy(copy, page->bytes, cursor->form->size);
+	if (page->facts.first_ns < cursor->from_ns || page->facts.last_ns > cursor->to_ns)
+		page_cut(cursor->form, copy, cursor->from_ns, cursor->to_ns);
+	cursor->page = page->next;
+	cursor->left--;
+	return true;
+}
+
+/* The description gets the threads' last names. */
+static void write_header(struct text *out, const struct ring *ring, struct description description,
+			 int64_t from_ns, int64_t to_ns)
 {
 	struct cpu_track *tracks = alloc_zeroed(ring->cpus, sizeof(*tracks));
+	struct thread_names *names = thread_names_new(&description);
+
+	for (unsigned cpu = 0; cpu < ring->cpus; cpu++) {
+		struct ring_cursor pages = ring_pages(ring, cpu, from_ns, to_ns);
+
+		tracks[cpu].offset = cpu ? tracks[cpu - 1].offset + tracks[cpu - 1].size : 0;
+		tracks[cpu].size = pages.left * ring->form.size;
+		for (; pages.left--; pages.page = pages.page->next)
+			thread_names_add_page(names, pages.page->bytes, to_ns);
+	}
+	description.names = thread_names_close(names);
+	dat_header_write(out, &description, tracks);
+	text_clear(&description.names);
+	free(tracks);
+}
+
+int ring_write(const struct ring *ring, int fd, const struct description *description,
+	       int64_t from_ns, int64_t to_ns)
+{
 	struct text bytes = { 0 };
 	int failure = 0;
-	size_t count;
 
-	from_ns = MAX(from_ns, ring->start_ns);
+	write_header(&bytes, ring, *description, from_ns, to_ns);
 	for (unsigned cpu = 0; cpu < ring->cpus; cpu++) {
-		find_pages(&ring->lists[cpu], from_ns, to_ns, &count);
-		tracks[cpu].offset = cpu ? tracks[cpu - 1].offset + tracks[cpu - 1].size : 0;
-		tracks[cpu].size = count * ring->form.size;
-	}
-	dat_header_write(&bytes, description, tracks);
-	for (unsigned cpu = 0; cpu < ring->cpus; cpu++) {
-		for (const struct kept_page *page =
-			     find_pages(&ring->lists[cpu], from_ns, to_ns, &count);
-		     count-- && !failure; page = page->next) {
-			text_add_span(&bytes, span_at(page->bytes, ring->form.size));
-			if (page->facts.first_ns < from_ns || page->facts.last_ns > to_ns)
-				page_cut(&ring->form,
-					 (uint8_t *)bytes.items + bytes.count - ring->form.size,
-					 from_ns, to_ns);
+		struct ring_cursor pages = ring_pages(ring, cpu, from_ns, to_ns);
+
+		while (pages.left && !failure) {
+			ARRAY_RESERVE(&bytes, bytes.count + ring->form.size);
+			ring_copy_page(&pages, (uint8_t *)bytes.items + bytes.count);
+			bytes.count += ring->form.size;
 			if (bytes.count >= WRITE_SIZE) {
 				failure = write_all(fd, bytes.items, bytes.count);
 				bytes.count = 0;
@@ -140,25 +162,5 @@ int ring_write_as_described(const struct ring *ring, int fd, const struct descri
 	}
 	failure = failure ? failure : write_all(fd, bytes.items, bytes.count);
 	text_clear(&bytes);
-	free(tracks);
-	return failure;
-}
-
-int ring_write(const struct ring *ring, int fd, const struct description *description,
-	       int64_t from_ns, int64_t to_ns)
-{
-	struct thread_names *names = thread_names_new(description);
-	struct description named = *description;
-	int failure;
-	size_t count;
-
-	for (unsigned cpu = 0; cpu < ring->cpus; cpu++)
-		for (const struct kept_page *page =
-			     find_pages(&ring->lists[cpu], from_ns, to_ns, &count);
-		     count--; page = page->next)
-			thread_names_add_page(names, page->bytes, to_ns);
-	named.names = thread_names_close(names);
-	failure = ring_write_as_described(ring, fd, &named, from_ns, to_ns);
-	text_clear(&named.names);
 	return failure;
 }

@@ -15,6 +15,18 @@ int64_t ring_start(const struct ring *ring);
 /* Writes a trace.dat of every CPU's events between the times, inclusive. Gives 0 or an errno. */
 int ring_write(const struct ring *ring, int fd, const struct description *description,
 	       int64_t from_ns, int64_t to_ns);
-/* The same, but quicker, as it does not look for the threads' last names. */
-int ring_write_as_described(const struct ring *ring, int fd, const struct description *description,
-			    int64_t from_ns, int64_t to_ns);
+
+/* A place among one CPU's pages. The ring must not change while it is in use. */
+struct ring_cursor {
+	const struct page_form *form;
+	const struct kept_page *page;
+	size_t left;
+	int64_t from_ns;
+	int64_t to_ns;
+};
+
+/* The pages that reach into the time, inclusive, and one that follows a loss which may. */
+struct ring_cursor ring_pages(const struct ring *ring, unsigned cpu, int64_t from_ns,
+			      int64_t to_ns);
+/* Copies the next page, without its events outside that time. False at the end. */
+bool ring_copy_page(struct ring_cursor *cursor, uint8_t *copy);

@@ -17,27 +17,13 @@ struct thread_names {
 	struct map places; /* among those, plus one, by tid */
 };
 
-static void load_no_symbols(void *owner, struct symbols *symbols)
-{
-	(void)owner;
-	(void)symbols;
-}
-
 struct thread_names *thread_names_new(const struct description *description)
 {
 	struct thread_names *names = NEW(struct thread_names);
-	struct tape formats = { window_in_memory(description->formats.count) };
-	struct page_layout layout;
 
 	names->description = description;
 	names->info = (struct trace_info){ .names = names_new(), .types = names_new() };
-	names->decoder =
-		decoder_new(&names->info, false, (struct symbol_loader){ load_no_symbols });
-	memcpy(formats.window.bytes, description->formats.items, description->formats.count);
-	metadata_read_headers(&formats, &layout);
-	metadata_read_formats(&formats, names->decoder);
-	metadata_read_systems(&formats, names->decoder);
-	window_clear(&formats.window);
+	names->decoder = description_decoder(description, &names->info);
 	return names;
 }
 

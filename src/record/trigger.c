@@ -1,12 +1,7 @@
 #include "record/trigger.h"
 
-#include "formats/trace.h"
 #include "query/selection.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include "record/ring_source.h"
 
 /* To see the switch-out that a wait follows, and with --from timer, the timer's start. */
 #define LEAD_NS (20 * NS_PER_MS)
@@ -53,28 +48,27 @@ static void forget(struct view *view)
 	((struct finder *)view)->tid = 0;
 }
 
-static bool search(struct finder *finder, int fd, struct error *err)
+static bool search(struct finder *finder, const struct ring *ring, int64_t now_ns,
+		   struct error *err)
 {
 	const struct trigger *trigger = finder->trigger;
-	struct names *names = names_new();
+	struct ring_source source = { .ring = ring,
+				      .description = trigger->description,
+				      .with_processes = trigger->query->pids.count > 0,
+				      .from_ns = trigger_reach(trigger),
+				      .to_ns = now_ns };
 	struct selection selection;
-	struct trace *trace;
 	struct model *model;
-	char path[32];
-	bool ok = false;
+	bool ok;
 
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	trace = trace_open(path, &(struct trace_options){ 1, names }, err);
-	if (trace) {
-		finder->model = model =
-			model_new(trace_events(trace), &(struct model_options){ trigger->origin });
-		selection_init(&selection, model, trigger->query);
-		ok = selection_run(&selection, &finder->view, err);
-		selection_clear(&selection);
-		model_free(model);
-	}
-	trace_close(trace);
-	names_free(names);
+	ring_source_init(&source);
+	finder->model = model =
+		model_new(&source.events, &(struct model_options){ trigger->origin });
+	selection_init(&selection, model, trigger->query);
+	ok = selection_run(&selection, &finder->view, err);
+	selection_clear(&selection);
+	model_free(model);
+	ring_source_clear(&source);
 	return ok;
 }
 
@@ -90,21 +84,8 @@ enum look_result trigger_look(struct trigger *trigger, const struct ring *ring, 
 {
 	struct finder finder = { { .reset = forget, .add = take_ended, .add_open = take_open },
 				 trigger };
-	struct description brief = *trigger->description;
-	int fd = memfd_create("whylate", MFD_CLOEXEC);
-	int failure;
-	bool ok;
 
-	brief.symbols.count = brief.names.count = 0;
-	brief.processes.count = trigger->query->pids.count ? brief.processes.count : 0;
-	failure = fd < 0 ?
-			  errno :
-			  ring_write_as_described(ring, fd, &brief, trigger_reach(trigger), now_ns);
-	ok = failure ? error_set(err, "cannot look at the latest events: %s", strerror(failure)) :
-		       search(&finder, fd, err);
-	if (fd >= 0)
-		close(fd);
-	if (!ok)
+	if (!search(&finder, ring, now_ns, err))
 		return LOOK_FAILED;
 	trigger->looked_ns = now_ns;
 	/* Events that were lost since may hide the end of one that was seen to be long. */
@@ -119,7 +100,7 @@ enum look_result trigger_look(struct trigger *trigger, const struct ring *ring, 
 		interval_length(&finder.wait) < trigger->query->min_ns + trigger->patience_ns;
 	if (trigger->is_open)
 		return LOOK_NOTHING;
-	/* The stretch may hold another, so the next look starts where this one ended. */
+	/* Another long wait may follow, so the next look starts where this one ended. */
 	trigger->quiet_until_ns = trigger->wait.end_ns;
 	trigger->looked_ns = MIN(trigger->wait.end_ns + trigger->query->min_ns, now_ns);
 	return LOOK_CAUGHT;

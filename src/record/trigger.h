@@ -1,9 +1,9 @@
 /*
  * Finds a long wait among a ring's latest events.
  *
- * Each look gives a short stretch to a fresh model, so a wait is what it is for every other
- * command, and no state grows. Stretches overlap by the limit. So the first part of a long wait
- * lies within one, where it is found either ended or still open.
+ * Each look feeds the latest pages to a fresh model, so a wait is what it is for every other
+ * command, and no state grows. Looks overlap by the limit. So the first part of a long wait lies
+ * within one, where it is found either ended or still open.
  */
 #pragma once
 

@@ -22,8 +22,7 @@ void dat_options_take_clock(struct dat_file *file, struct span text)
 	file->buffer_clock = clock;
 }
 
-/* Lines of a tid and its process. */
-static void take_processes(struct dat_file *file, struct span text)
+void dat_read_processes(struct event_list *notes, struct span text)
 {
 	int64_t tid;
 	int64_t pid;
@@ -31,7 +30,7 @@ static void take_processes(struct dat_file *file, struct span text)
 	while (span_take_int(&text, &tid) && span_take(&text, " ") && span_take_int(&text, &pid) &&
 	       span_take(&text, "\n"))
 		if (tid_checked(tid) > 0)
-			ARRAY_PUSH(&file->threads,
+			ARRAY_PUSH(notes,
 				   event_thread_info(0, (int32_t)tid, tid_checked(pid), NAME_NONE));
 }
 
@@ -40,7 +39,7 @@ static void take_cpu_stats(struct dat_options *options, struct dat_file *file, s
 	struct dat_cpu_stats stats = { .buffer = options->stats_buffer };
 
 	if (span_take(&text, PROCESSES_HEADING)) {
-		take_processes(file, text);
+		dat_read_processes(&file->threads, text);
 	} else if (span_skip_past(&text, "Buffer: ")) {
 		options->stats_buffer = names_intern(file->info->names, span_split(&text, '\n'));
 	} else if (span_int_after(text, "CPU:", &stats.cpu)) {
@@ -97,7 +96,7 @@ void dat_options_take(struct dat_options *options, struct dat_file *file, unsign
 		if (cursor_left(&data) == sizeof(uint32_t))
 			file->info->cpus = cursor_u32(&data);
 		else
-			take_processes(file, text);
+			dat_read_processes(&file->threads, text);
 		break;
 	default:
 		options->sections[id] = cursor_u64(&data);

@@ -53,3 +53,5 @@ void dat_options_take(struct dat_options *options, struct dat_file *file, unsign
 void dat_options_take_clock(struct dat_file *file, struct span text);
 /* Settles the time unit and gives the tracks their statistics. Frees the options. */
 void dat_options_finish(struct dat_options *options, struct dat_file *file);
+/* Turns lines of a tid and its process into notes. */
+void dat_read_processes(struct event_list *notes, struct span text);
