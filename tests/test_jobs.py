@@ -1,5 +1,7 @@
 """Each reader's threads change nothing. `make test` also runs these under ThreadSanitizer."""
 
+import re
+
 from support import write_text
 from support.cli import Test, columns
 from support.events import Script
@@ -14,7 +16,7 @@ COMMANDS = ["summary", "why", "stats", "hist --blame", "blame --by cause", "even
 
 
 def schedule():
-    """Long enough to go round every pipeline's slots."""
+    """Long enough to go round every worker's slots."""
     return Simulation(7, steps=50_000, cpus=5).events
 
 
@@ -50,6 +52,15 @@ class Jobs(Test):
 
     def test_trace_dat(self):
         self.check(Dat(schedule()).v7("zstd"))
+
+    def test_slices_keep_the_order_of_ties_and_of_a_quiet_cpu(self):
+        script = Script()
+        for number in range(60_000):
+            script.add(number // 30, 3 if number % 1000 == 0 else number % 3, "tick", n=number)
+        in_order = sorted(script.events, key=lambda event: (event.time, event.cpu))
+        for content in Dat(script.events).v6(), Dat(script.events).v7("zstd"):
+            listing = self.text("events", "--jobs", 7, self.file(content))
+            self.assertTrue(re.findall(r" n=(\d+)", listing) == [str(event.fields["n"]) for event in in_order])
 
     def test_perf_data(self):
         self.check(Perf(schedule()).file())

@@ -5,7 +5,6 @@
 struct pass {
 	struct consumer consumer;
 	struct model *model;
-	struct sink *sink;
 	struct error *err;
 	bool ok;
 };
@@ -14,10 +13,11 @@ static bool feed_model(struct consumer *consumer, const struct event *events, si
 		       float progress)
 {
 	struct pass *pass = (struct pass *)consumer;
+	enum feed_result result = model_feed(pass->model, events, count, pass->err);
 
 	model_show_progress(pass->model, progress);
-	pass->ok = model_feed(pass->model, events, count, pass->err);
-	return pass->ok && !pass->sink->done;
+	pass->ok = result != FEED_FAILED;
+	return result == FEED_MORE;
 }
 
 static bool test_pid_filter(struct consumer *consumer, const struct event *events, size_t count,
@@ -29,6 +29,13 @@ static bool test_pid_filter(struct consumer *consumer, const struct event *event
 	return pass->ok = model_fits_pid_filter(pass->model, events, count);
 }
 
+/* The details belong to the latest pass. */
+static void restore_info(struct trace_info *info, struct trace_info earlier)
+{
+	earlier.details = info->details;
+	*info = earlier;
+}
+
 static bool has_pid_filter(struct model *model)
 {
 	struct event_source *source = model_source(model);
@@ -37,20 +44,23 @@ static bool has_pid_filter(struct model *model)
 	struct error ignored;
 	bool was_read = engine_read(source, false, &test.consumer, &ignored);
 
-	*source->info = finished;
+	restore_info(source->info, finished);
 	return was_read && test.ok;
 }
 
 static bool run_pass(struct model *model, struct sink *sink, struct error *err)
 {
 	struct event_source *source = model_source(model);
-	struct pass pass = { { feed_model }, model, sink, err, true };
+	struct pass pass = { { feed_model }, model, err, true };
+	struct trace_info earlier = *source->info;
 	bool ok;
 
 	source->details_from_ns = sink->details_from_ns - DISORDER_TOLERANCE_NS;
 	model_begin_pass(model, sink);
 	ok = engine_read(source, sink->wants_details, &pass.consumer, err) && pass.ok;
 	model_end_pass(model, ok, has_pid_filter);
+	if (sink_only_lists(sink))
+		restore_info(source->info, earlier);
 	return ok;
 }
 

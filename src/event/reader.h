@@ -25,7 +25,8 @@ struct trace_info {
 	name_id kernel;
 	name_id clock;
 	enum time_unit time_unit;
-	unsigned cpus;		 /* as the file states, or 0 */
+	unsigned cpus;	      /* as the file states, or 0 */
+	unsigned intact_cpus; /* the same, if no loss is known beforehand; safe to read in a turn */
 	uint64_t stated_losses;	 /* a total that the file gives beside its loss records */
 	bool some_threads_only;	 /* a thread was traced only while it ran */
 	int64_t covered_from_ns; /* all streams were recording between these; both 0 if not known */

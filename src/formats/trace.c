@@ -168,6 +168,8 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 	struct trace *trace = (struct trace *)source;
 	struct read_request request = { trace->file, trace->index, &trace->info,
 					trace->options.threads };
+	struct trace_info *info = &trace->info;
+	struct reader *reader;
 
 	detail_pool_free(trace->info.details);
 	trace->info = (struct trace_info){ .details = with_details ? detail_pool_new() : NULL,
@@ -178,7 +180,10 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 					   .types = trace->info.types,
 					   .damage = trace->input.damage };
 	trace->place = trace->first_buffer = trace->buffers = 0;
-	return look_beyond(trace, trace->file, trace->format->open(&request, err));
+	reader = look_beyond(trace, trace->file, trace->format->open(&request, err));
+	if (!info->stated_losses && !error_is_set(&info->damage) && !trace->further_offset)
+		info->intact_cpus = info->cpus;
+	return reader;
 }
 
 struct trace *trace_open(const char *path, const struct trace_options *options, struct error *err)

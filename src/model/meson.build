@@ -5,6 +5,7 @@ sources += files(
   'devices.c',
   'dispatch.c',
   'duplicates.c',
+  'early_stop.c',
   'emit.c',
   'handlers.c',
   'holders.c',

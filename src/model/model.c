@@ -48,6 +48,11 @@ void model_begin_pass(struct model *model, struct sink *sink)
 	const struct trace_facts *facts = &model->facts;
 	kind_set kinds = sink->kinds | (sink->observer ? sink->observer->other_kinds : 0);
 
+	if (sink_only_lists(sink)) {
+		model->whole_quality = model->quality;
+		model->whole_survey = model->survey;
+		model->survey = (struct survey){ 0 };
+	}
 	survey_start(&model->survey);
 	threads_restart(&model->threads, model->settled);
 	memset(&model->sink, 0, sizeof(*model) - offsetof(struct model, sink));
@@ -92,7 +97,9 @@ static void compact_holders(struct model *model)
 	free(pins.items);
 }
 
-bool model_feed(struct model *model, const struct event *events, size_t count, struct error *err)
+/* False if the sink refuses the trace. */
+static bool take_batch(struct model *model, const struct event *events, size_t count,
+		       struct error *err)
 {
 	struct sink *sink = model->sink;
 	bool had_begun = model->survey.start_ns != TIME_NONE;
@@ -110,7 +117,18 @@ bool model_feed(struct model *model, const struct event *events, size_t count, s
 	follow_batch(model, events, count);
 	if (model->holders && holders_want_compaction(model->holders, model->threads.limit))
 		compact_holders(model);
+	early_stop_consider(model);
 	return true;
+}
+
+enum feed_result model_feed(struct model *model, const struct event *events, size_t count,
+			    struct error *err)
+{
+	size_t wanted = early_stop_cut(&model->early_stop, events, count);
+
+	if (!take_batch(model, events, wanted, err))
+		return FEED_FAILED;
+	return wanted < count || model->sink->done ? FEED_ENOUGH : FEED_MORE;
 }
 
 /* Perf stops one CPU after another, moving to each in turn. That contradicts nothing. */
@@ -139,6 +157,11 @@ void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(s
 			finish_power(model);
 		if (sink->flush)
 			sink->flush(sink);
+	}
+	if (sink_only_lists(sink)) {
+		survey_clear(&model->survey);
+		model->survey = model->whole_survey;
+		model->quality = model->whole_quality;
 	}
 	threads_finish(&model->threads);
 	free_pass(model);

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "model/early_stop.h"
 #include "model/holders.h"
 #include "model/observer.h"
 #include "model/survey.h"
@@ -44,8 +45,16 @@ struct sink {
 	void (*take_unmeasured)(struct sink *sink, const struct unmeasured *unmeasured);
 	/* The holders of the waits so far are about to be forgotten. */
 	void (*flush)(struct sink *sink);
+	/* The time after which it needs no interval, or 0. See early_stop.h. */
+	int64_t (*needed_until)(const struct sink *sink);
 	bool done; /* set it to end the pass early */
 };
+
+/* Its pass may stop anywhere, so the model goes on describing the whole pass before that. */
+static inline bool sink_only_lists(const struct sink *sink)
+{
+	return sink->observe && !sink->kinds;
+}
 
 /* What the model could not use. */
 struct quality {
@@ -83,10 +92,12 @@ struct model;
 struct model *model_new(struct event_source *source, const struct model_options *options);
 void model_free(struct model *model);
 
+enum feed_result { FEED_MORE, FEED_ENOUGH, FEED_FAILED };
+
 /* A pass is made of these three, and engine/passes.c makes them. The batches are in time order. */
 void model_begin_pass(struct model *model, struct sink *sink);
-/* False if the sink refuses the trace. */
-bool model_feed(struct model *model, const struct event *events, size_t count, struct error *err);
+enum feed_result model_feed(struct model *model, const struct event *events, size_t count,
+			    struct error *err);
 /* `has_pid_filter` is seldom called. It must give every batch to model_fits_pid_filter(). */
 void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(struct model *));
 bool model_fits_pid_filter(const struct model *model, const struct event *events, size_t count);

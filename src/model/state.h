@@ -64,7 +64,10 @@ struct model {
 	struct names *names;
 	struct trace_facts facts;
 	bool settled; /* the latest pass taught nothing new */
+	struct early_stop early_stop;
 	struct survey survey;
+	struct survey whole_survey; /* of the pass before one that only lists events */
+	struct quality whole_quality;
 	struct threads threads;
 	/* The rest is of one pass. */
 	struct sink *sink;

@@ -39,7 +39,7 @@ static bool passes(struct selection *selection, const struct interval *interval,
 	const struct query *query = selection->query;
 	int64_t length_ns = interval_length(interval);
 
-	/* An open wait has no end, so it belongs to any stretch of time that it reaches into. */
+	/* An open wait has no end, so it belongs to any range of time that it reaches into. */
 	if (interval->end_ns < selection->begin_ns ||
 	    (open ? interval->start_ns : interval->end_ns) > selection->end_ns ||
 	    interval->start_ns < query->earliest_start_ns)
@@ -57,6 +57,20 @@ static bool passes(struct selection *selection, const struct interval *interval,
 		return true;
 	selection->matched_but_for_length++;
 	return false;
+}
+
+/*
+ * The whole trace is needed for a verdict, a timeline, intervals other than threads' states, and
+ * the advice on why nothing matched.
+ */
+static int64_t needed_until(const struct sink *sink)
+{
+	const struct selection *selection = (const struct selection *)sink;
+
+	if (!selection->query->end.kind || selection->keeps_later || sink->take_unmeasured ||
+	    sink->observer || (sink->kinds & ~KINDS_OF_STATES) || !selection->matched)
+		return 0;
+	return selection->end_ns;
 }
 
 static bool begin_pass(struct sink *sink, int64_t start_ns, struct error *err)
@@ -137,6 +151,8 @@ static void observe(struct sink *sink, const struct event *event, const struct d
 	struct selection *selection = (struct selection *)sink;
 	struct described_event described = { model_info(selection->model), event, detail };
 
+	/* Events come in order, and the pass before this one has learned all else. */
+	sink->done |= event->time_ns > selection->end_ns && sink_only_lists(sink);
 	if (event->time_ns < selection->begin_ns || event->time_ns > selection->end_ns)
 		return;
 	if (selection->query->periods) {
@@ -230,7 +246,8 @@ void selection_init(struct selection *selection, struct model *model, const stru
 						    take,
 			  .take_open = take_open,
 			  .leave_out = leave_out,
-			  .flush = flush },
+			  .flush = flush,
+			  .needed_until = needed_until },
 		.model = model,
 		.query = query,
 		.periods = { query->periods },

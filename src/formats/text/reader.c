@@ -11,7 +11,7 @@ struct text_reader {
 	struct source source;
 	struct trace_info *info;
 	struct names *buffers;
-	uint64_t claimed; /* bytes */
+	uint64_t claimed;     /* bytes */
 	struct block *blocks; /* by slot */
 	size_t block_count;
 	struct block_parser **parsers; /* by worker */
@@ -45,12 +45,19 @@ static void text_decode(struct reader *base, struct trace_slice *slice, unsigned
 
 static void take_block(struct text_reader *reader, struct block *block)
 {
+	const struct notices *notices = &reader->recordings.notices;
+
 	reader->dialects |= block->dialects;
 	reader->time_units |= block->time_units;
 	reader->info->unread_records += block->unread_lines;
 	if (error_is_set(&block->damage))
 		error_set_first(&reader->info->damage, "%s", block->damage.text);
 	recordings_add(&reader->recordings, block);
+	reader->info->intact_cpus =
+		notices->overwritten || notices->written_events > notices->kept_events ||
+				reader->recordings.number ?
+			0 :
+			notices->cpus;
 }
 
 /* Lines may be out of order across blocks, so events come out some blocks after their own. */
@@ -102,6 +109,8 @@ static void text_close(struct reader *base)
 {
 	struct text_reader *reader = (struct text_reader *)base;
 
+	/* A pass that stopped early has not come to the end of its recording. */
+	notices_merge(&reader->recordings.all, &reader->recordings.notices);
 	describe(reader);
 	for (size_t i = 0; i < reader->block_count; i++) {
 		free(reader->blocks[i].events.items);

@@ -1,0 +1,49 @@
+"""A question with --end reads only as far as it must. Times are microseconds."""
+
+from support.cli import Test, columns
+from support.events import Script
+from support.write_dat import Dat
+from support.write_text import report
+
+ROUNDS = 30_000
+END = "--end=+10ms"
+LAST = ROUNDS * 100
+
+
+def busy(trace, cpus):
+    """Every 100 us, thread 10 + N waits 5 us on CPU N. That is enough switches to stop early."""
+    for time in range(100, LAST, 100):
+        for cpu in cpus:
+            trace.wait(time + 10 * cpu, 5, tid=10 + cpu, cpu=cpu)
+    return trace
+
+
+class EarlyStop(Test):
+    def test_a_loss_long_after_the_end_is_not_read_unless_to_check(self):
+        trace = busy(Script().wait(0, 5, tid=10), (0, 1)).lose(1, 7).wait(LAST, 5, tid=11, cpu=1)
+        path = self.file(report(trace.events))
+        for jobs in 1, 7:
+            self.assertEqual(self.json("stats", END, "--jobs", jobs, path)["lost_events"], 0)
+        self.assertEqual(columns(self.rows("stats", END, path), "tid", "count", "max_ns"),
+                         [(10, 100, 5000), (11, 99, 5000)])
+        self.assertEqual(self.json("check", END, "--assert=max<1ms", path)["lost_events"], 7)
+        self.assertIn("7 events", self.run_whylate("events", END, path).err)
+
+    def test_a_wait_that_is_open_at_the_end_is_followed(self):
+        trace = Script().switch(0, 1, 0, "R", 3).wakeup(50, 1, 2, 1)
+        for time in range(1000, LAST, 1000):
+            trace.switch(time, 1, 3, "R", 4).switch(time + 1, 1, 4, "S", 3).wakeup(time + 999, 1, 4, 1)
+        busy(trace, [0]).switch(LAST, 1, 3, "R", 4).switch(LAST + 6, 1, 4, "S", 3)
+        found = self.json("stats", END, self.file(Dat(trace.events).v6()))["open_waits"]
+        self.assertEqual(columns(found, "tid", "duration_ns"), [(2, (LAST + 6 - 50) * 1000)])
+
+    def test_a_gap_is_known_only_from_the_event_after_it(self):
+        trace = busy(Script().wait(0, 5, tid=12, cpu=2), (0, 1)).lose(2, 7).wait(LAST, 5, tid=12, cpu=2)
+        self.assertEqual(self.json("stats", END, self.file(report(trace.events)))["lost_events"], 7)
+
+    def test_a_cpu_that_starts_late_may_have_lost_its_start(self):
+        events = busy(Script(), (0, 1)).events
+        unkept = [event for event in events[:6000] if event.cpu == 1]
+        kept = [event for event in events[:6000] if event.cpu == 0] + events[6000:]
+        path = self.file(Dat(kept, unkept=unkept).v6())
+        self.assertEqual(self.json("stats", END, path)["lost_events"], len(unkept))
