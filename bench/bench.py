@@ -27,6 +27,9 @@ RACES = [
     Race("perf.data", "stats", "perf sched timehist -s -i"),
     Race("lttng", "stats", "babeltrace2 -o dummy"),
     Race("uftrace.data", "stats --of calls", "uftrace report --no-pager -d"),
+    # Two cores against one, and the first second against the whole.
+    Race("trace.dat", "stats --jobs 2", "whylate stats --jobs 1"),
+    Race("trace.dat", "stats --end +1s", "whylate stats"),
     Race("trace.dat", "blame", "whylate stats"),
     Race("trace.dat", "hist --blame", "whylate stats"),
     Race("trace.dat", "why", "whylate stats"),
