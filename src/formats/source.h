@@ -4,7 +4,7 @@
 #include "base/cursor.h"
 #include "base/error.h"
 
-/* A stretch of an open file. It does not own the descriptor. */
+/* A byte range of an open file. It does not own the descriptor. */
 struct source {
 	int fd;
 	uint64_t start;
@@ -14,7 +14,7 @@ struct source {
 /* Reads up to `size` bytes; fewer at the end, or if the file shrinks or fails. */
 size_t source_read(const struct source *source, uint64_t offset, void *buffer, size_t size);
 
-/* As much of the stretch as lies within the source. */
+/* As much of the range as lies within the source. */
 struct source source_slice(const struct source *source, uint64_t offset, uint64_t size);
 
 /* Bytes that the caller frees, followed by SOURCE_PADDING zeroes. */
@@ -25,7 +25,7 @@ struct blob {
 	size_t size;
 };
 
-/* Reads as much of the stretch as there is. */
+/* Reads as much of the range as there is. */
 struct blob source_load(const struct source *source, uint64_t offset, size_t size);
 
 /* Where the signature first stands within a megabyte from `offset` on, or 0. */

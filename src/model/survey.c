@@ -7,7 +7,7 @@
 void survey_clear(struct survey *survey)
 {
 	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
-		free(survey->lanes[buffer]);
+		free(survey->cpu_buffers[buffer]);
 	free(survey->type_counts);
 	free(survey->gaps.items);
 	*survey = (struct survey){ .start_ns = TIME_NONE, .end_ns = TIME_NONE };
@@ -19,82 +19,86 @@ void survey_start(struct survey *survey)
 	survey->type_counts = alloc_zeroed(TYPE_LIMIT, sizeof(uint64_t));
 }
 
-static inline struct lane *lane_of(struct survey *survey, const struct event *event)
+static inline struct cpu_buffer *cpu_buffer_of(struct survey *survey, const struct event *event)
 {
-	if (UNLIKELY(!survey->lanes[event->buffer])) {
-		survey->lanes[event->buffer] = alloc_zeroed(CPU_LIMIT + 1, sizeof(struct lane));
+	if (UNLIKELY(!survey->cpu_buffers[event->buffer])) {
+		survey->cpu_buffers[event->buffer] =
+			alloc_zeroed(CPU_LIMIT + 1, sizeof(struct cpu_buffer));
 		survey->buffers++;
 	}
-	return &survey->lanes[event->buffer][event->cpu];
+	return &survey->cpu_buffers[event->buffer][event->cpu];
 }
 
-static void close_gap(struct survey *survey, struct lane *lane, int64_t end_ns)
+static void close_gap(struct survey *survey, struct cpu_buffer *cpu_buffer, int64_t end_ns)
 {
-	struct gap gap = lane->gap;
+	struct gap gap = cpu_buffer->gap;
 	int margin = gap.kind == LOSS_CUT; /* it takes in the instants at the trace's ends too */
 
-	if (lane->gap_end_is_stated)
+	if (cpu_buffer->gap_end_is_stated)
 		end_ns = MIN(end_ns, MAX(gap.end_ns, survey->start_ns));
 	gap.end_ns = end_ns + margin;
 	gap.start_ns = MIN(gap.is_at_start ? survey->start_ns - margin : gap.start_ns, end_ns);
 	ARRAY_PUSH(&survey->gaps, gap);
-	lane->in_gap = false;
+	cpu_buffer->in_gap = false;
 }
 
-static void add_loss(struct survey *survey, struct lane *lane, const struct event *event)
+static void add_loss(struct survey *survey, struct cpu_buffer *cpu_buffer,
+		     const struct event *event)
 {
 	if (event->lost.kind == LOSS_STOP) {
-		lane->stop_ns = event->lost.until_ns;
+		cpu_buffer->stop_ns = event->lost.until_ns;
 		return;
 	}
 	survey->lost_events += event->lost.count;
 	survey->lost_more |= !event->lost.count && event->lost.kind != LOSS_CUT;
 	if (event->lost.kind == LOSS_OF_START) {
-		lane->lost_start = true;
+		cpu_buffer->lost_start = true;
 		return;
 	}
-	if (!lane->in_gap)
-		lane->gap = (struct gap){ .start_ns = lane->last_ns,
-					  .cpu = event->cpu,
-					  .buffer = event->buffer,
-					  .is_at_start = !lane->events };
-	if (!lane->in_gap && event->lost.starts_then && survey->start_ns != TIME_NONE &&
+	if (!cpu_buffer->in_gap)
+		cpu_buffer->gap = (struct gap){ .start_ns = cpu_buffer->last_ns,
+						.cpu = event->cpu,
+						.buffer = event->buffer,
+						.is_at_start = !cpu_buffer->events };
+	if (!cpu_buffer->in_gap && event->lost.starts_then && survey->start_ns != TIME_NONE &&
 	    event->time_ns > survey->start_ns) {
-		lane->gap.start_ns = MAX(lane->gap.start_ns, event->time_ns);
-		lane->gap.is_at_start = false;
+		cpu_buffer->gap.start_ns = MAX(cpu_buffer->gap.start_ns, event->time_ns);
+		cpu_buffer->gap.is_at_start = false;
 	}
-	lane->in_gap = true;
-	lane->gap.kind = event->lost.kind;
-	lane->gap.end_ns = MAX(lane->gap.end_ns, event->lost.until_ns);
-	lane->gap.lost_events += event->lost.count;
-	lane->gap_end_is_stated = event->lost.ends_then;
+	cpu_buffer->in_gap = true;
+	cpu_buffer->gap.kind = event->lost.kind;
+	cpu_buffer->gap.end_ns = MAX(cpu_buffer->gap.end_ns, event->lost.until_ns);
+	cpu_buffer->gap.lost_events += event->lost.count;
+	cpu_buffer->gap_end_is_stated = event->lost.ends_then;
 }
 
 /* It cannot be put in its place, so it is as good as lost. */
-static void add_late_event(struct survey *survey, struct lane *lane, const struct event *event)
+static void add_late_event(struct survey *survey, struct cpu_buffer *cpu_buffer,
+			   const struct event *event)
 {
 	struct gap *gap;
 
-	if (!lane->late_gap) {
+	if (!cpu_buffer->late_gap) {
 		ARRAY_PUSH(&survey->gaps,
 			   (struct gap){ TIME_LIMIT, 0, event->cpu, LOSS_GAP, event->buffer });
-		lane->late_gap = (uint32_t)survey->gaps.count;
+		cpu_buffer->late_gap = (uint32_t)survey->gaps.count;
 	}
-	gap = &survey->gaps.items[lane->late_gap - 1];
+	gap = &survey->gaps.items[cpu_buffer->late_gap - 1];
 	gap->start_ns = MIN(gap->start_ns, event->time_ns - 1);
 	gap->end_ns = MAX(gap->end_ns, event->time_ns + 1);
 	survey->late_events++;
 }
 
-static void add_unusual(struct survey *survey, struct lane *lane, const struct event *event)
+static void add_unusual(struct survey *survey, struct cpu_buffer *cpu_buffer,
+			const struct event *event)
 {
 	if (survey->start_ns == TIME_NONE)
 		survey->start_ns = event->time_ns;
-	if (lane->in_gap && event->time_ns >= lane->gap.end_ns)
-		close_gap(survey, lane, event->time_ns);
-	if (!lane->events)
-		lane->first_ns = event->time_ns;
-	lane->late_gap = 0;
+	if (cpu_buffer->in_gap && event->time_ns >= cpu_buffer->gap.end_ns)
+		close_gap(survey, cpu_buffer, event->time_ns);
+	if (!cpu_buffer->events)
+		cpu_buffer->first_ns = event->time_ns;
+	cpu_buffer->late_gap = 0;
 }
 
 void survey_add(struct survey *survey, const struct event *events, size_t count)
@@ -102,27 +106,27 @@ void survey_add(struct survey *survey, const struct event *events, size_t count)
 	int64_t now = survey->end_ns;
 
 	for (const struct event *event = events; event < events + count; event++) {
-		struct lane *lane;
+		struct cpu_buffer *cpu_buffer;
 
 		if (UNLIKELY(!event->type)) {
 			if (event->kind == EVENT_LOST &&
-			    (event->lost.kind != LOSS_STOP || survey->lanes[event->buffer]))
-				add_loss(survey, lane_of(survey, event), event);
+			    (event->lost.kind != LOSS_STOP || survey->cpu_buffers[event->buffer]))
+				add_loss(survey, cpu_buffer_of(survey, event), event);
 			continue;
 		}
-		lane = lane_of(survey, event);
+		cpu_buffer = cpu_buffer_of(survey, event);
 		survey->type_counts[event->type]++;
 		survey->kind_counts[event->kind]++;
 		if (UNLIKELY(event->time_ns + DISORDER_TOLERANCE_NS < now)) {
-			add_late_event(survey, lane, event);
+			add_late_event(survey, cpu_buffer, event);
 			continue;
 		}
-		if (UNLIKELY(lane->in_gap || !lane->events || lane->late_gap))
-			add_unusual(survey, lane, event);
+		if (UNLIKELY(cpu_buffer->in_gap || !cpu_buffer->events || cpu_buffer->late_gap))
+			add_unusual(survey, cpu_buffer, event);
 		now = MAX(now, event->time_ns);
-		lane->has_switches |= event->kind == EVENT_SWITCH;
-		lane->last_ns = now;
-		lane->events++;
+		cpu_buffer->has_switches |= event->kind == EVENT_SWITCH;
+		cpu_buffer->last_ns = now;
+		cpu_buffer->events++;
 	}
 	survey->end_ns = now;
 }
@@ -132,11 +136,12 @@ int64_t survey_cpu_stop(const struct survey *survey, unsigned cpu)
 	int64_t stop_ns = 0;
 
 	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++) {
-		const struct lane *lane =
-			survey->lanes[buffer] ? &survey->lanes[buffer][cpu] : NULL;
+		const struct cpu_buffer *cpu_buffer =
+			survey->cpu_buffers[buffer] ? &survey->cpu_buffers[buffer][cpu] : NULL;
 
-		if (lane && lane->has_switches)
-			stop_ns = MAX(stop_ns, lane->stop_ns ? lane->stop_ns : survey->end_ns);
+		if (cpu_buffer && cpu_buffer->has_switches)
+			stop_ns = MAX(stop_ns,
+				      cpu_buffer->stop_ns ? cpu_buffer->stop_ns : survey->end_ns);
 	}
 	return stop_ns < survey->end_ns ? stop_ns : 0;
 }
@@ -149,16 +154,16 @@ uint64_t survey_count_of(const struct survey *survey, const struct trace_info *i
 	return id < TYPE_LIMIT ? survey->type_counts[id] : 0;
 }
 
-static bool is_cut(const struct lane *lane)
+static bool is_cut(const struct cpu_buffer *cpu_buffer)
 {
-	return lane->in_gap && lane->gap.kind == LOSS_CUT;
+	return cpu_buffer->in_gap && cpu_buffer->gap.kind == LOSS_CUT;
 }
 
 static bool has_whole_switches(const struct survey *survey, unsigned cpu)
 {
 	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
-		if (survey->lanes[buffer] && survey->lanes[buffer][cpu].has_switches &&
-		    !is_cut(&survey->lanes[buffer][cpu]))
+		if (survey->cpu_buffers[buffer] && survey->cpu_buffers[buffer][cpu].has_switches &&
+		    !is_cut(&survey->cpu_buffers[buffer][cpu]))
 			return true;
 	return false;
 }
@@ -166,36 +171,36 @@ static bool has_whole_switches(const struct survey *survey, unsigned cpu)
 /* `is_whole` is false if the file lacks events, and so cannot show which CPUs were quiet. */
 static void add_lost_starts(struct survey *survey, uint8_t buffer, bool is_whole)
 {
-	const struct lane *lanes = survey->lanes[buffer];
+	const struct cpu_buffer *per_cpu = survey->cpu_buffers[buffer];
 	uint64_t most = 0;
 
 	for (unsigned cpu = 0; cpu <= CPU_LIMIT; cpu++)
-		most = MAX(most, lanes[cpu].events);
+		most = MAX(most, per_cpu[cpu].events);
 	for (unsigned cpu = 0; cpu <= CPU_LIMIT; cpu++) {
 		bool is_quiet = is_whole && most >= FULL_BUFFER_EVENTS &&
-				lanes[cpu].events < most / QUIET_RATIO;
+				per_cpu[cpu].events < most / QUIET_RATIO;
 
-		if (lanes[cpu].events &&
-		    (lanes[cpu].lost_start || (lanes[CPU_NONE].lost_start && !is_quiet)))
+		if (per_cpu[cpu].events &&
+		    (per_cpu[cpu].lost_start || (per_cpu[CPU_NONE].lost_start && !is_quiet)))
 			ARRAY_PUSH(&survey->gaps,
-				   (struct gap){ survey->start_ns, lanes[cpu].first_ns,
+				   (struct gap){ survey->start_ns, per_cpu[cpu].first_ns,
 						 (uint16_t)cpu, LOSS_GAP, buffer, true });
 	}
 }
 
-static void finish_lanes(struct survey *survey, struct lane *lanes)
+static void finish_buffer(struct survey *survey, struct cpu_buffer *per_cpu)
 {
 	for (unsigned cpu = 0; cpu <= CPU_LIMIT; cpu++) {
-		struct lane *lane = &lanes[cpu];
+		struct cpu_buffer *cpu_buffer = &per_cpu[cpu];
 
-		if (cpu < CPU_LIMIT && lane->events) {
+		if (cpu < CPU_LIMIT && cpu_buffer->events) {
 			survey->cpus = MAX(survey->cpus, cpu + 1);
 			survey->has_cpu_column = true;
 		}
 		/* One cut buffer does not cost another its scheduler events. */
-		if (lane->in_gap && survey->events &&
-		    !(is_cut(lane) && has_whole_switches(survey, cpu)))
-			close_gap(survey, lane, survey->end_ns);
+		if (cpu_buffer->in_gap && survey->events &&
+		    !(is_cut(cpu_buffer) && has_whole_switches(survey, cpu)))
+			close_gap(survey, cpu_buffer, survey->end_ns);
 	}
 }
 
@@ -209,17 +214,17 @@ static int compare_gaps(const void *a, const void *b)
 }
 
 /* From the buffer's first event to its last, if it has switches; otherwise its end is 0. */
-static struct gap extent_of_switches(const struct lane *lanes)
+static struct gap extent_of_switches(const struct cpu_buffer *per_cpu)
 {
 	struct gap extent = { TIME_LIMIT };
 	bool has_switches = false;
 
-	for (unsigned cpu = 0; lanes && cpu <= CPU_LIMIT; cpu++) {
-		if (!lanes[cpu].events)
+	for (unsigned cpu = 0; per_cpu && cpu <= CPU_LIMIT; cpu++) {
+		if (!per_cpu[cpu].events)
 			continue;
-		extent.start_ns = MIN(extent.start_ns, lanes[cpu].first_ns);
-		extent.end_ns = MAX(extent.end_ns, lanes[cpu].last_ns);
-		has_switches |= lanes[cpu].has_switches;
+		extent.start_ns = MIN(extent.start_ns, per_cpu[cpu].first_ns);
+		extent.end_ns = MAX(extent.end_ns, per_cpu[cpu].last_ns);
+		has_switches |= per_cpu[cpu].has_switches;
 	}
 	return has_switches ? extent : (struct gap){ TIME_LIMIT };
 }
@@ -244,7 +249,7 @@ static void add_gaps_between_buffers(struct survey *survey)
 	int64_t covered_to_ns;
 
 	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
-		extents[buffer] = extent_of_switches(survey->lanes[buffer]);
+		extents[buffer] = extent_of_switches(survey->cpu_buffers[buffer]);
 	qsort(extents, BUFFER_LIMIT, sizeof(*extents), compare_gaps);
 	covered_to_ns = extents[0].end_ns;
 	for (size_t i = 1; i < BUFFER_LIMIT && extents[i].end_ns; i++) {
@@ -260,9 +265,9 @@ void survey_finish(struct survey *survey, const struct trace_info *info)
 		survey->events += survey->kind_counts[kind];
 	survey->cpus = MIN(info->cpus, CPU_LIMIT);
 	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++) {
-		if (!survey->lanes[buffer])
+		if (!survey->cpu_buffers[buffer])
 			continue;
-		finish_lanes(survey, survey->lanes[buffer]);
+		finish_buffer(survey, survey->cpu_buffers[buffer]);
 		add_lost_starts(survey, (uint8_t)buffer, !info->absent_events);
 	}
 	if (survey->buffers > 1)

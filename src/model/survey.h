@@ -18,7 +18,7 @@ struct gap {
 };
 
 /* One buffer on one CPU. */
-struct lane {
+struct cpu_buffer {
 	uint64_t events;
 	int64_t first_ns;
 	int64_t last_ns;
@@ -41,11 +41,11 @@ struct survey {
 	unsigned buffers;
 	bool has_cpu_column;
 	uint64_t lost_events;
-	bool lost_more;			  /* some losses have no count */
-	bool has_unplaced_losses;	  /* that no gap stands for */
-	uint64_t late_events;		  /* too far out of order to be used */
-	ARRAY(struct gap) gaps;		  /* by start, once finished */
-	struct lane *lanes[BUFFER_LIMIT]; /* each by CPU */
+	bool lost_more;				      /* some losses have no count */
+	bool has_unplaced_losses;		      /* that no gap stands for */
+	uint64_t late_events;			      /* too far out of order to be used */
+	ARRAY(struct gap) gaps;			      /* by start, once finished */
+	struct cpu_buffer *cpu_buffers[BUFFER_LIMIT]; /* by buffer, then by CPU */
 };
 
 /* Makes a zeroed or used survey ready for a pass. */

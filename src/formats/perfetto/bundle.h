@@ -1,4 +1,4 @@
-/* Turns a bundle, which is a stretch of one CPU's events, into ours. */
+/* Turns a bundle, which is a batch of one CPU's events, into ours. */
 #pragma once
 
 #include "formats/perfetto/index.h"

@@ -313,7 +313,7 @@ static void join(struct coverage *coverage, const struct sequence *earlier,
 		add_to_all_cpus(coverage, end_ns, end_ns, later->first_ns,
 				is_other_recording && earlier->buffers.has_stats &&
 					!lacks_tail(earlier));
-	/* Two recordings of one stretch give each switch twice, or are of different boots. */
+	/* Two recordings of the same time give each switch twice, or are of different boots. */
 	else if (is_other_recording && later->has_switches)
 		add_to_all_cpus(coverage, end_ns, later->first_ns - 1, end_ns, true);
 }

@@ -1,5 +1,5 @@
 /*
- * Which stretches of each CPU a Perfetto trace lacks.
+ * For which times a Perfetto trace lacks each CPU's events.
  *
  * Each ftrace data source writes one sequence of packets. It drains the kernel's buffers one CPU
  * after another, into one buffer that all CPUs share. Events can be lost in the kernel, while they
