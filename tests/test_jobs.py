@@ -58,9 +58,10 @@ class Jobs(Test):
         for number in range(60_000):
             script.add(number // 30, 3 if number % 1000 == 0 else number % 3, "tick", n=number)
         in_order = sorted(script.events, key=lambda event: (event.time, event.cpu))
+        expected = [str(event.fields["n"]) for event in in_order]
         for content in Dat(script.events).v6(), Dat(script.events).v7("zstd"):
             listing = self.text("events", "--jobs", 7, self.file(content))
-            self.assertTrue(re.findall(r" n=(\d+)", listing) == [str(event.fields["n"]) for event in in_order])
+            self.assertTrue(re.findall(r" n=(\d+)", listing) == expected)
 
     def test_perf_data(self):
         self.check(Perf(schedule()).file())
