@@ -64,7 +64,10 @@ struct model {
 	struct names *names;
 	struct trace_facts facts;
 	bool settled; /* the latest pass taught nothing new */
+	struct early_stop early_stop;
 	struct survey survey;
+	struct survey whole_survey; /* of the pass before one that only lists events */
+	struct quality whole_quality;
 	struct threads threads;
 	/* The rest is of one pass. */
 	struct sink *sink;
@@ -273,5 +276,5 @@ static inline bool thread_name_starts(const struct model *model, const struct th
 }
 
 /* trace_facts.c: true if the pass that just ended must be made again. */
-bool trace_facts_learn(struct model *model);
+bool trace_facts_learn(struct model *model, bool (*has_pid_filter)(struct model *));
 void trace_facts_clear(struct trace_facts *facts);

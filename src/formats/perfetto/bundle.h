@@ -1,13 +1,7 @@
-/* Turns a bundle, which is a stretch of one CPU's events, into ours. */
+/* Turns a bundle, which is a batch of one CPU's events, into ours. */
 #pragma once
 
 #include "formats/perfetto/index.h"
-
-struct event_list {
-	struct event *items;
-	size_t count;
-	size_t capacity;
-};
 
 struct bundle_decoder;
 
