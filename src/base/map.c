@@ -1,7 +1,5 @@
 #include "base/map.h"
 
-#include "base/alloc.h"
-
 uint64_t hash_bytes(const void *bytes, size_t length)
 {
 	const uint8_t *at = bytes;

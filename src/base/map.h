@@ -1,7 +1,8 @@
 /* A hash map from 64-bit keys to non-zero 32-bit values. Zeroed is empty. */
 #pragma once
 
-#include <stddef.h>
+#include "base/alloc.h"
+
 #include <stdint.h>
 
 struct map_slot {
@@ -39,3 +40,41 @@ static inline uint32_t map_get(const struct map *map, uint64_t key)
 void map_put(struct map *map, uint64_t key, uint32_t value);
 /* Frees the storage and leaves an empty map. */
 void map_clear(struct map *map);
+
+/*
+ * An ARRAY whose items can also be found by a key. They stay in the order in which they were
+ * added, and may move when one is added. Zeroed is empty.
+ */
+#define KEYED_ARRAY(type)         \
+	struct {                  \
+		type *items;      \
+		size_t count;     \
+		size_t capacity;  \
+		struct map index; \
+	}
+
+/* The map holds an item's index plus one, because 0 means that the key is absent. */
+static inline void *keyed_find(const struct map *index, uint64_t key, void *items, size_t size)
+{
+	uint32_t found = map_get(index, key);
+
+	return found ? (char *)items + (found - 1) * size : NULL;
+}
+
+/* A pointer to the key's item, or NULL. */
+#define KEYED_FIND(array, key)                                                        \
+	((__typeof__((array)->items))keyed_find(&(array)->index, key, (array)->items, \
+						sizeof(*(array)->items)))
+
+/* Appends a zeroed item, and gives a pointer to it. The key then finds this one. */
+#define KEYED_ADD(array, key)                                                       \
+	(ARRAY_RESERVE(array, (array)->count + 1),                                  \
+	 map_put(&(array)->index, key, (uint32_t)++(array)->count),                 \
+	 (__typeof__((array)->items))memset(&(array)->items[(array)->count - 1], 0, \
+					    sizeof(*(array)->items)))
+
+#define KEYED_FIND_OR_ADD(array, key) (KEYED_FIND(array, key) ?: KEYED_ADD(array, key))
+
+/* Frees the storage and leaves an empty array. */
+#define KEYED_CLEAR(array) \
+	(free((array)->items), map_clear(&(array)->index), (void)memset(array, 0, sizeof(*(array))))
