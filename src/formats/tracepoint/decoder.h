@@ -2,7 +2,7 @@
 #pragma once
 
 #include "event/reader.h"
-#include "formats/tracepoint/symbols.h"
+#include "symbols/kernel.h"
 
 struct decoder;
 

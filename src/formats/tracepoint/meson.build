@@ -3,5 +3,4 @@ sources += files(
   'layout.c',
   'metadata.c',
   'state_bits.c',
-  'symbols.c',
 )

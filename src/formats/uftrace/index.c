@@ -254,8 +254,7 @@ void uftrace_free_index(void *data)
 	for (size_t i = 0; i < index->modules.count; i++) {
 		free(index->modules.items[i].path);
 		free(index->modules.items[i].build_id);
-		free(index->modules.items[i].text.bytes);
-		free(index->modules.items[i].functions.items);
+		symbol_table_clear(&index->modules.items[i].functions);
 	}
 	for (size_t i = 0; i < index->runs.count; i++) {
 		free(index->runs.items[i].id);

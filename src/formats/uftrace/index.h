@@ -2,11 +2,7 @@
 #pragma once
 
 #include "formats/format.h"
-
-struct function {
-	uint64_t address;
-	const char *name; /* NULL where the one before ends */
-};
+#include "symbols/table.h"
 
 /* A program or library. Its symbols are read when they are first needed. */
 struct module {
@@ -16,8 +12,7 @@ struct module {
 	bool is_loaded;
 	bool has_symbols;
 	uint64_t end; /* of its last symbol; 0 if that is not known */
-	struct blob text;
-	ARRAY(struct function) functions;
+	struct symbol_table functions;
 };
 
 struct mapping {
@@ -76,7 +71,7 @@ const struct program_run *uftrace_run(const struct uftrace_index *index, int32_t
 struct span uftrace_file_name(const struct uftrace_index *index, const struct input_file *file);
 
 /* modules.c. The module, with its symbols read. */
-const struct module *uftrace_module(struct uftrace_index *index, uint32_t position);
+struct module *uftrace_module(struct uftrace_index *index, uint32_t position);
 
 /* What an address meant, and when: another library can be loaded where a closed one was. */
 struct timed_name {

@@ -103,29 +103,20 @@ static const struct input_file *find_symbol_file(const struct uftrace_index *ind
 	return found;
 }
 
-static int compare_functions(const void *a, const void *b)
-{
-	const struct function *left = a;
-	const struct function *right = b;
-
-	/* Of those at one address, the last is used: the first in the file that has a name. */
-	return left->address != right->address ? COMPARE(left->address, right->address) :
-	       !left->name != !right->name     ? COMPARE(!right->name, !left->name) :
-					     COMPARE((uintptr_t)right->name, (uintptr_t)left->name);
-}
-
 /* "ADDRESS [SIZE] TYPE NAME", where the type ? marks an end. */
 static void load_functions(struct module *module, const struct source *source)
 {
-	module->text = source_load(source, 0, MIN(source->size, SYMBOL_FILE_LIMIT));
-	for (struct span rest = span_at(module->text.bytes, module->text.size);
-	     !span_is_empty(rest);) {
+	struct blob text = source_load(source, 0, MIN(source->size, SYMBOL_FILE_LIMIT));
+	uint64_t highest = 0;
+
+	for (struct span rest = span_at(text.bytes, text.size); !span_is_empty(rest);) {
 		struct span line = span_split(&rest, '\n');
-		struct function function;
+		uint64_t address;
 		uint64_t size = 0;
 		struct span type;
+		bool is_end;
 
-		if (line.end == rest.end || !span_take_hex(&line, &function.address) ||
+		if (line.end == rest.end || !span_take_hex(&line, &address) ||
 		    !span_take(&line, " "))
 			continue;
 		type = span_split(&line, ' ');
@@ -134,22 +125,22 @@ static void load_functions(struct module *module, const struct source *source)
 			type = span_split(&line, ' ');
 		}
 		line = span_split(&line, '\t');
-		module->text.bytes[(const uint8_t *)line.end - module->text.bytes] = '\0';
-		function.name = span_equals(type, "?") || span_starts(line, "__sym_end") ||
-						span_starts(line, "__dynsym_end") ?
-					NULL :
-					line.start;
-		ARRAY_PUSH(&module->functions, function);
-		if (size || !function.name)
-			module->end = MAX(module->end, function.address + size);
+		is_end = span_equals(type, "?") || span_starts(line, "__sym_end") ||
+			 span_starts(line, "__dynsym_end");
+		if (is_end)
+			symbol_table_add_end(&module->functions, address);
+		else
+			symbol_table_add(&module->functions, address, line);
+		if (size || is_end)
+			module->end = MAX(module->end, address + size);
+		highest = MAX(highest, address);
 	}
-	ARRAY_SORT(&module->functions, compare_functions);
-	if (module->functions.count &&
-	    module->functions.items[module->functions.count - 1].address > module->end)
+	if (highest > module->end)
 		module->end = 0;
+	free(text.bytes);
 }
 
-const struct module *uftrace_module(struct uftrace_index *index, uint32_t position)
+struct module *uftrace_module(struct uftrace_index *index, uint32_t position)
 {
 	struct module *module = &index->modules.items[position];
 

@@ -1,65 +1,8 @@
-#include "base/text.h"
+/* Finds the module that held an address at a given time, and the function in it. */
 #include "formats/uftrace/index.h"
+#include "symbols/demangle.h"
 
 #include <inttypes.h>
-#include <libiberty/demangle.h>
-
-#define MANGLED_LENGTH_LIMIT 1024 /* the demanglers recurse */
-
-static const char *function_at(const struct module *module, uint64_t address)
-{
-	size_t high = module->functions.count;
-	size_t low = 0;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (module->functions.items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? module->functions.items[low - 1].name : NULL;
-}
-
-/* As uftrace shows them: with no template arguments, and a lambda by its number. */
-static void add_simplified(struct text *out, struct span name)
-{
-	for (size_t depth = 0; !span_is_empty(name);) {
-		const char *start = name.start;
-		int64_t number;
-
-		if (!depth && span_take(&name, "operator")) {
-			while (!span_is_empty(name) && strchr("<>=-", *name.start))
-				name.start++;
-			text_add_span(out, (struct span){ start, name.start });
-		} else if (!depth && span_starts(name, "{lambda(") && span_skip_past(&name, ")#") &&
-			   span_take_int(&name, &number)) {
-			span_take(&name, "}");
-			text_printf(out, "$_%" PRId64, number - (number > 0));
-		} else if (name.start == start) {
-			depth += *start == '<';
-			if (!depth)
-				text_add_char(out, *start);
-			depth -= depth && *start == '>';
-			name.start++;
-		}
-	}
-}
-
-static void add_demangled(struct text *out, const char *symbol)
-{
-	bool is_mangled = symbol[0] == '_' && strlen(symbol) <= MANGLED_LENGTH_LIMIT;
-	char *rust = is_mangled ? rust_demangle(symbol, 0) : NULL;
-	char *cxx = is_mangled && !rust ? cplus_demangle_v3(symbol, 0) : NULL;
-
-	if (cxx)
-		add_simplified(out, span_of(cxx));
-	else
-		text_add(out, rust ? rust : symbol);
-	free(rust);
-	free(cxx);
-}
 
 static uint64_t symbol_base(const struct uftrace_index *index, const struct mapping *mapping)
 {
@@ -151,14 +94,15 @@ struct timed_name uftrace_name(struct uftrace_index *index, const struct program
 	const char *symbol = NULL;
 
 	if (mapping) {
-		const struct module *module = uftrace_module(index, mapping->module);
+		struct module *module = uftrace_module(index, mapping->module);
 
 		if (!module->has_symbols)
 			error_set_first(&info->damage, "%.100s.sym is missing", module->name);
-		symbol = function_at(module, address - symbol_base(index, mapping));
+		symbol = symbol_table_find(&module->functions,
+					   address - symbol_base(index, mapping), UINT64_MAX);
 	}
 	if (symbol)
-		add_demangled(&text, symbol);
+		demangle(&text, symbol);
 	else
 		text_printf(&text, "0x%" PRIx64, address);
 	name.name = names_intern(info->names, span_of(text_string(&text)));

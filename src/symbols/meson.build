@@ -1,0 +1,5 @@
+sources += files(
+  'demangle.c',
+  'kernel.c',
+  'table.c',
+)
