@@ -19,6 +19,7 @@ foreach folder : [
   'output',
   'query',
   'record',
+  'symbols',
   'timeline',
   'why',
 ]
