@@ -1,6 +1,7 @@
 /*
- * The kernel events that the model understands, and the fields it needs of each. A reader finds
- * the fields by their roles and lets event_assemble() build the record.
+ * The events that the model understands. Each tracker declares its own, and model/trackers.c adds
+ * them here before main() runs. A reader finds an event's fields by their roles and lets
+ * event_assemble() build the record.
  */
 #pragma once
 
@@ -43,11 +44,68 @@ struct catalog_field {
 
 #define CATALOG_FIELD_LIMIT 8
 
+#define WORDING_LIMIT 8 /* for one event */
+
+/* The member of struct event that holds the fields. ROLE_NAME always goes to `name`. */
+enum payload {
+	PAYLOAD_NUMBERS,
+	PAYLOAD_NAME_ONLY,
+	PAYLOAD_SWITCH,
+	PAYLOAD_TASK,
+	PAYLOAD_NEW_TASK,
+	PAYLOAD_HANDLER,
+	PAYLOAD_IDLE,
+	PAYLOAD_DEVICE,
+	PAYLOAD_CALL,
+	PAYLOAD_MARKER, /* none: the reader gives the text to marker_parse() */
+};
+
+/* An event's message within Perfetto's FtraceEvent. */
+struct ftrace_message {
+	uint32_t id;
+	const char *name;   /* in a declaration, that of the event is filled in */
+	const char *fields; /* from number 1 on, with spaces between */
+};
+
+struct model;
+struct event_line;
+
+typedef void event_handler(struct model *model, const struct event *event);
+
+/*
+ * An event's declaration. Without a name, it gives a handler to a kind that readers make up or that
+ * another tracker declares.
+ */
 struct catalog_entry {
 	const char *event;
-	enum event_kind kind;
+	enum event_kind kind; /* leave it out unless other code must know the event */
+	enum payload payload;
 	struct catalog_field fields[CATALOG_FIELD_LIMIT]; /* ends at ROLE_NONE */
+	const char *subject; /* the record's name, if no field gives one */
+	/*
+	 * How tools and kernels print the fields, with a {placeholder} of formats/text/wording.c
+	 * for each value. A wording that ends in $ takes no further fields.
+	 */
+	const char *wordings[WORDING_LIMIT];
+	struct ftrace_message perfetto;
+	const char *recorded_from; /* its system in tracefs, if `record` takes it by default */
+	/* Optional. An event that this rejects is only counted. */
+	bool (*accepts)(const struct event *event, const struct role_values *values);
+	/* For `events`. If this is missing or prints nothing, all fields are printed. */
+	void (*print)(const struct event_line *line);
+	event_handler *follow;
 };
+
+/* The last wording of an event that matters even if a kernel hides or rewords its fields. */
+#define ANY_WORDING "{text}$"
+
+/* Gives the kind. Events of one kind must agree on `payload`, `accepts` and `print`. */
+enum event_kind catalog_add(const struct catalog_entry *declared);
+/* The first declaration of the kind that has a name, if any has. Never NULL. */
+const struct catalog_entry *catalog_of_kind(enum event_kind kind);
+/* These two give NULL for an event that no tracker declares. */
+const struct catalog_entry *catalog_named(struct span bare_name);
+const struct catalog_entry *catalog_of_perfetto_id(uint32_t id);
 
 /* What an event type means in one trace. */
 struct meaning {
@@ -66,7 +124,6 @@ bool catalog_bind(const struct catalog_entry *entry,
 		  int (*find)(void *owner, struct span name, enum role role), void *owner,
 		  int places[ROLE_COUNT]);
 struct meaning catalog_find(struct span bare_name, struct names *names);
-const char *catalog_softirq_name(int32_t vector);
 /* Whether a frame of a switch's stack tells why the thread sleeps, and not just that it does. */
 bool catalog_is_telling_frame(struct span function);
 

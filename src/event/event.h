@@ -15,6 +15,10 @@
 #define PRIO_NICE_0 120
 #define PRIO_LTTNG_SHIFT 100 /* LTTng logs the kernel's less this */
 
+/*
+ * The kinds that code outside their tracker refers to, in no particular order. Any other event gets
+ * a number when it is declared; see catalog.h.
+ */
 enum event_kind {
 	EVENT_OTHER,  /* counted, but means nothing to the model */
 	EVENT_LOST,   /* not an event of the trace: some are missing from this CPU and buffer */
@@ -74,8 +78,33 @@ enum event_kind {
 	EVENT_THREAD_SWITCH, /* a thread leaves or takes a CPU, and nothing is said of any other */
 	EVENT_GRAPH_SWITCH,  /* not an event of the trace: whose calls follow on this CPU */
 	EVENT_MARKER,	     /* only in the catalog; see marker.h */
-	EVENT_KIND_COUNT
+	EVENT_FIRST_UNNAMED
 };
+
+#define EVENT_KIND_COUNT 256
+
+static inline bool event_kind_is_wake(enum event_kind kind)
+{
+	return kind == EVENT_WAKING || kind == EVENT_WAKEUP || kind == EVENT_WAKEUP_NEW;
+}
+
+/* It chooses the CPU in whose queue a thread will wait. */
+static inline bool event_kind_has_target_cpu(enum event_kind kind)
+{
+	return event_kind_is_wake(kind) || kind == EVENT_MIGRATE;
+}
+
+static inline bool event_kind_is_graph_call(enum event_kind kind)
+{
+	return kind == EVENT_GRAPH_ENTRY || kind == EVENT_GRAPH_EXIT;
+}
+
+/* An entry or exit of a function, in a program or in the kernel. */
+static inline bool event_kind_is_call(enum event_kind kind)
+{
+	return kind == EVENT_CALL_ENTRY || kind == EVENT_CALL_EXIT ||
+	       event_kind_is_graph_call(kind);
+}
 
 /* What the CPU was in when it logged the event. */
 enum event_context {
@@ -131,13 +160,16 @@ struct event {
 			int32_t number;
 		} handler;
 		struct {
-			uint64_t id;	  /* a work item's too */
-			int64_t clock_ns; /* on its own clock: when it is due, or the expiry's now
-					   */
+			int64_t first;	/* ROLE_NUMBER */
+			int64_t second; /* ROLE_DURATION */
+		} numbers;
+		/* The same two, for timers and work items. */
+		struct {
+			uint64_t id;
+			int64_t clock_ns; /* when it is due, or expires, on its own clock */
 		} timer;
 		struct {
-			int32_t state;	/* below 0 for leaving; or kHz; or the expected microseconds
-					 */
+			int32_t state;	/* below 0 for an exit; or kHz; or expected us */
 			int32_t detail; /* a miss is too shallow; the predicted microseconds */
 			uint16_t cpu;
 		} idle;

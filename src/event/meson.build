@@ -5,8 +5,8 @@ sources += files(
   'detail.c',
   'marker.c',
   'merge.c',
+  'payload.c',
   'reorder.c',
   'runs.c',
-  'take_apart.c',
   'task_state.c',
 )

@@ -1,4 +1,5 @@
 /* Function calls and marked slices. Each thread has a stack for each source of them. */
+#include "event/line.h"
 #include "model/state.h"
 
 #define DEPTH_LIMIT 65536
@@ -43,9 +44,9 @@ struct calls {
 	int64_t program_gap_end_ns;
 };
 
-struct calls *calls_new(void)
+static inline struct calls *calls_of(const struct model *model)
 {
-	return NEW(struct calls);
+	return model->tracker_states[TRACKER_call];
 }
 
 static void callers_clear(struct callers *callers)
@@ -56,13 +57,12 @@ static void callers_clear(struct callers *callers)
 	free(callers->items);
 }
 
-void calls_free(struct calls *calls)
+static void clear_calls(void *state)
 {
-	if (!calls)
-		return;
+	struct calls *calls = state;
+
 	callers_clear(&calls->threads);
 	callers_clear(&calls->cpus);
-	free(calls);
 }
 
 static inline struct caller *caller_of(struct calls *calls, const struct thread *thread,
@@ -75,14 +75,20 @@ static inline struct caller *caller_of(struct calls *calls, const struct thread 
 	return &callers->items[place];
 }
 
+static inline enum source source_of(enum event_kind kind)
+{
+	if (kind == EVENT_CALL_ENTRY || kind == EVENT_CALL_EXIT)
+		return SOURCE_PROGRAM;
+	return event_kind_is_graph_call(kind) ? SOURCE_KERNEL : SOURCE_MARKERS;
+}
+
 static struct thread *find_caller(struct model *model, const struct event *event)
 {
 	struct event named = *event;
 
-	if (event->tid == TID_NONE && event->kind >= EVENT_GRAPH_ENTRY &&
-	    event->kind <= EVENT_GRAPH_EXIT)
-		named.tid = caller_of(model->calls, NULL, event->cpu)->graph_tid - 1;
-	return model->calls->recent = logging_thread(model, &model->cpus[event->cpu], &named);
+	if (event->tid == TID_NONE && event_kind_is_graph_call(event->kind))
+		named.tid = caller_of(calls_of(model), NULL, event->cpu)->graph_tid - 1;
+	return calls_of(model)->recent = logging_thread(model, &model->cpus[event->cpu], &named);
 }
 
 static void unwind(struct model *model, struct stack *stack, int32_t depth)
@@ -136,7 +142,7 @@ static inline __attribute__((always_inline)) void
 finish(struct model *model, struct stack *stack, const struct thread *thread,
        const struct event *event, const struct frame *frame, int64_t length_ns)
 {
-	bool of_program = event->kind <= EVENT_CALL_EXIT;
+	bool of_program = source_of(event->kind) == SOURCE_PROGRAM;
 	struct interval interval;
 
 	interval.start_ns = frame->start_ns;
@@ -154,7 +160,7 @@ finish(struct model *model, struct stack *stack, const struct thread *thread,
 	interval.threadless = !thread;
 	add_nested(stack, length_ns);
 	emit_unless(model, &interval,
-		    of_program ? frame->start_ns < model->calls->program_gap_end_ns :
+		    of_program ? frame->start_ns < calls_of(model)->program_gap_end_ns :
 				 model->coverage.gap_end_ns &&
 					 frame->start_ns < model->coverage.gap_end_ns);
 }
@@ -199,10 +205,31 @@ static void unwind_to_name(struct model *model, struct stack *stack, name_id nam
 		model->quality.unfinished++;
 }
 
+/* Either thread may be NULL. */
+static void calls_switch(struct model *model, const struct event *event, const struct thread *prev,
+			 const struct thread *next)
+{
+	struct caller *caller;
+
+	(void)event;
+	if (prev && prev->id) {
+		caller = caller_of(calls_of(model), prev, 0);
+		caller->is_off_cpu = true;
+		caller->switched_ns = model->now_ns;
+	}
+	if (!next || !next->id)
+		return;
+	caller = caller_of(calls_of(model), next, 0);
+	for (size_t source = 0; caller->is_off_cpu && source < SOURCE_COUNT; source++)
+		add_nested(&caller->stacks[source], model->now_ns - caller->switched_ns);
+	caller->is_off_cpu = false;
+	caller->switched_ns = model->now_ns;
+}
+
 static void follow_own_switch(struct model *model, const struct thread *thread,
 			      const struct event *event)
 {
-	const struct caller *caller = caller_of(model->calls, thread, event->cpu);
+	const struct caller *caller = caller_of(calls_of(model), thread, event->cpu);
 	enum interval_kind kind = caller->was_preempted ? KIND_PREEMPTED : KIND_SLEEPING;
 	struct interval interval =
 		interval_of_nobody(caller->is_off_cpu ? kind : KIND_RUNNING, NAME_NONE, event->cpu,
@@ -213,16 +240,16 @@ static void follow_own_switch(struct model *model, const struct thread *thread,
 	    caller->is_off_cpu != event->thread_switch.leaves)
 		model->observer->state(model->observer, &interval, TIME_NONE);
 	if (event->thread_switch.leaves)
-		calls_switch(model, thread, NULL);
+		calls_switch(model, event, thread, NULL);
 	else
-		calls_switch(model, NULL, thread);
-	caller_of(model->calls, thread, event->cpu)->was_preempted =
+		calls_switch(model, event, NULL, thread);
+	caller_of(calls_of(model), thread, event->cpu)->was_preempted =
 		event->thread_switch.is_preempted;
 }
 
-void follow_call(struct model *model, const struct event *event)
+static void follow_call(struct model *model, const struct event *event)
 {
-	const struct thread *thread = model->calls->recent;
+	const struct thread *thread = calls_of(model)->recent;
 	enum event_kind kind = event->kind;
 	bool enters =
 		kind == EVENT_CALL_ENTRY || kind == EVENT_GRAPH_ENTRY || kind == EVENT_SLICE_BEGIN;
@@ -235,7 +262,7 @@ void follow_call(struct model *model, const struct event *event)
 		follow_own_switch(model, thread, event);
 		return;
 	}
-	stack = &caller_of(model->calls, thread, event->cpu)->stacks[(kind - EVENT_CALL_ENTRY) / 2];
+	stack = &caller_of(calls_of(model), thread, event->cpu)->stacks[source_of(kind)];
 	if (event->call.depth != DEPTH_NONE)
 		unwind(model, stack, event->call.depth + !enters);
 	else if (!enters)
@@ -253,14 +280,14 @@ void follow_call(struct model *model, const struct event *event)
 const struct event *follow_calls_of_thread(struct model *model, const struct event *event,
 					   const struct event *end)
 {
-	const struct thread *thread = model->calls->recent;
+	const struct thread *thread = calls_of(model)->recent;
 	const int64_t gap_ns = model->coverage.next_ns;
 	const int32_t tid = event[-1].tid;
 	struct stack *stack;
 
 	if (!thread || !thread->id || thread->live_tid != tid)
 		return event;
-	stack = &caller_of(model->calls, thread, CPU_NONE)->stacks[SOURCE_PROGRAM];
+	stack = &caller_of(calls_of(model), thread, CPU_NONE)->stacks[SOURCE_PROGRAM];
 	for (; event < end && event->tid == tid && event->cpu == CPU_NONE && stack->count &&
 	       !stack->too_deep && event->time_ns >= model->now_ns && event->time_ns <= gap_ns &&
 	       event->call.duration_ns == TIME_NONE;
@@ -282,27 +309,10 @@ const struct event *follow_calls_of_thread(struct model *model, const struct eve
 	return event;
 }
 
-void calls_switch(struct model *model, const struct thread *prev, const struct thread *next)
+/* A loss in user space, or function_graph's note of a switch. */
+static void follow_note(struct model *model, const struct event *event)
 {
-	struct caller *caller;
-
-	if (prev && prev->id) {
-		caller = caller_of(model->calls, prev, 0);
-		caller->is_off_cpu = true;
-		caller->switched_ns = model->now_ns;
-	}
-	if (!next || !next->id)
-		return;
-	caller = caller_of(model->calls, next, 0);
-	for (size_t source = 0; caller->is_off_cpu && source < SOURCE_COUNT; source++)
-		add_nested(&caller->stacks[source], model->now_ns - caller->switched_ns);
-	caller->is_off_cpu = false;
-	caller->switched_ns = model->now_ns;
-}
-
-void calls_take_note(struct model *model, const struct event *event)
-{
-	struct calls *calls = model->calls;
+	struct calls *calls = calls_of(model);
 	const struct thread *thread =
 		event->tid > 0 ? logging_thread(model, &model->cpus[CPU_NONE], event) : NULL;
 	struct caller *cpu = caller_of(calls, NULL, event->cpu);
@@ -329,9 +339,9 @@ void calls_take_note(struct model *model, const struct event *event)
 	}
 }
 
-void finish_calls(struct model *model)
+static void finish_calls(struct model *model)
 {
-	const struct callers *threads = &model->calls->threads;
+	const struct callers *threads = &calls_of(model)->threads;
 
 	for (uint32_t id = 1; id < threads->count; id++) {
 		const struct caller *caller = &threads->items[id];
@@ -346,3 +356,67 @@ void finish_calls(struct model *model)
 			model->observer->state(model->observer, &last, TIME_NONE);
 	}
 }
+
+static void follow_loss(struct model *model, const struct event *event)
+{
+	if (event->lost.kind == LOSS_USER_SPACE)
+		follow_note(model, event);
+}
+
+static void print_call(const struct event_line *line)
+{
+	const struct event *event = line->event;
+
+	text_printf(line->out, "func=%s depth=%d", line_name(line, event->name), event->call.depth);
+	if (event->call.duration_ns != TIME_NONE)
+		text_printf(line->out, " duration=%" PRId64, event->call.duration_ns);
+}
+
+static void print_own_switch(const struct event_line *line)
+{
+	text_printf(line->out, "out=%d preempted=%d", line->event->thread_switch.leaves,
+		    line->event->thread_switch.is_preempted);
+}
+
+#define CALL_WORDINGS \
+	"func={name} depth={number} duration={duration}$", "func={name} depth={number}"
+
+static const struct catalog_entry events[] = {
+	{ "func_entry", EVENT_CALL_ENTRY, PAYLOAD_CALL, .fields = { { ROLE_NAME, "addr" } },
+	  .wordings = { CALL_WORDINGS, ANY_WORDING }, .print = print_call, .follow = follow_call },
+	{ "func_exit", EVENT_CALL_EXIT, PAYLOAD_CALL, .fields = { { ROLE_NAME, "addr", true } },
+	  .wordings = { CALL_WORDINGS, ANY_WORDING }, .print = print_call, .follow = follow_call },
+	{ "funcgraph_entry", EVENT_GRAPH_ENTRY, PAYLOAD_CALL,
+	  .fields = { { ROLE_NAME, "func" }, { ROLE_NUMBER, "depth" } },
+	  .wordings = { CALL_WORDINGS }, .perfetto = { 437, .fields = "depth func" },
+	  .print = print_call, .follow = follow_call },
+	{ "funcgraph_exit", EVENT_GRAPH_EXIT, PAYLOAD_CALL,
+	  .fields = { { ROLE_NAME, "func" },
+		      { ROLE_NUMBER, "depth" },
+		      { ROLE_DURATION, "rettime", true },
+		      { ROLE_SINCE, "calltime", true } },
+	  .wordings = { "func={name} depth={number} {text}calltime={hex_since} "
+			"rettime={hex_duration}",
+			CALL_WORDINGS },
+	  .perfetto = { 438, .fields = "calltime depth func overrun rettime" }, .print = print_call,
+	  .follow = follow_call },
+	{ "print", EVENT_MARKER, PAYLOAD_MARKER, .fields = { { ROLE_NAME, "buf" } },
+	  .perfetto = { 3, .fields = "ip buf" } },
+	{ "tracing_mark_write", EVENT_MARKER, PAYLOAD_MARKER, .fields = { { ROLE_NAME, "buf" } } },
+	{ .kind = EVENT_SLICE_BEGIN, .payload = PAYLOAD_CALL, .follow = follow_call },
+	{ .kind = EVENT_SLICE_END, .payload = PAYLOAD_CALL, .follow = follow_call },
+	{ .kind = EVENT_THREAD_SWITCH,
+	  .payload = PAYLOAD_NAME_ONLY,
+	  .print = print_own_switch,
+	  .follow = follow_call },
+	{ .kind = EVENT_GRAPH_SWITCH, .follow = follow_note },
+	{ .kind = EVENT_LOST, .follow = follow_loss },
+};
+
+const struct tracker call_tracker = { events,
+				      COUNT_OF(events),
+				      .kinds = KINDS_OF_CALLS,
+				      .state_size = sizeof(struct calls),
+				      .on_switch = calls_switch,
+				      .finish = finish_calls,
+				      .clear = clear_calls };

@@ -1,5 +1,6 @@
 /* Facts that change no interval, but help to explain one. */
-#include "model/state.h"
+#include "event/line.h"
+#include "model/sched/sched.h"
 
 static void tell(struct model *model, enum clue_kind kind, uint32_t subject, int64_t time_ns,
 		 int32_t value)
@@ -42,27 +43,45 @@ static void tell_function(struct model *model, const struct thread *thread, name
 	struct span rest = span_of(function ? names_text(model->names, function) : "");
 	struct span name = span_split(&rest, '+');
 
-	if (thread && !span_is_empty(name) && !is_digit(*name.start))
+	if (model->observer && thread && !span_is_empty(name) && !is_digit(*name.start))
 		tell(model, CLUE_BLOCKED_IN, thread->id, model->now_ns,
 		     (int32_t)names_intern(model->names, name));
 }
 
-void follow_clue(struct model *model, struct cpu *cpu, const struct event *event)
+static void follow_idle(struct model *model, const struct event *event)
 {
-	const struct thread *thread;
-
-	if (!model->observer)
-		return;
-	if (event->kind == EVENT_IDLE) {
-		tell(model, CLUE_IDLE_STATE,
-		     event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu, model->now_ns,
-		     event->idle.state);
-	} else if (event->kind == EVENT_BLOCKED_REASON) {
-		tell_function(model, threads_find(&model->threads, event->task.tid), event->name);
-	} else {
-		/* A switch's stack is logged just after it, in the name of the thread that left. */
-		thread = threads_find(&model->threads, event->tid);
-		if (thread && thread_is_off_cpu(thread) && thread != cpu->current)
-			tell_function(model, thread, event->name);
-	}
+	tell(model, CLUE_IDLE_STATE, event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu,
+	     model->now_ns, event->idle.state);
 }
+
+static void follow_blocked_reason(struct model *model, const struct event *event)
+{
+	tell_function(model, threads_find(&model->threads, event->task.tid), event->name);
+}
+
+/* A switch's stack is logged just after it, in the name of the thread that left. */
+static void follow_stack(struct model *model, const struct event *event)
+{
+	const struct thread *thread = threads_find(&model->threads, event->tid);
+
+	if (thread && thread_is_off_cpu(thread) && thread != model->cpus[event->cpu].current)
+		tell_function(model, thread, event->name);
+}
+
+static void print_blocked_reason(const struct event_line *line)
+{
+	text_printf(line->out, "pid=%d iowait=%" PRId64 " caller=%s", line->event->task.tid,
+		    line_number(line, "io_wait iowait", 0), line_name(line, line->event->name));
+}
+
+static const struct catalog_entry events[] = {
+	{ "sched_blocked_reason", EVENT_BLOCKED_REASON, PAYLOAD_TASK,
+	  .fields = { { ROLE_TID, "tid pid" }, { ROLE_NAME, "caller" } },
+	  .wordings = { "pid={tid} {text}caller={name}$" },
+	  .perfetto = { 18, .fields = "pid caller io_wait" }, .recorded_from = "sched",
+	  .print = print_blocked_reason, .follow = follow_blocked_reason },
+	{ .kind = EVENT_STACK, .payload = PAYLOAD_NAME_ONLY, .follow = follow_stack },
+	{ .kind = EVENT_IDLE, .follow = follow_idle },
+};
+
+const struct tracker clue_tracker = { events, COUNT_OF(events) };

@@ -1,23 +1,25 @@
-/* Hands each event to the tracker that follows its kind. */
-#include "model/state.h"
+/* Hands each event to the trackers that follow its kind. */
+#include "model/sched/sched.h"
 
+static inline void call_handlers(struct model *model, const struct event *event)
+{
+	for (event_handler **handler = model->handlers[event->kind]; *handler; handler++)
+		(*handler)(model, event);
+}
+
+/* A record that a reader adds, which is not an event of the trace. */
 static void take_note(struct model *model, struct cpu *cpu, const struct event *event)
 {
 	if (event->kind == EVENT_DETAIL) {
 		if (model->detail)
 			detail_pool_return(model->source->info->details, model->detail);
 		model->detail = event->detail;
-	} else if (event->kind == EVENT_THREAD_INFO) {
-		follow_thread_info(model, event);
-	} else if (event->kind == EVENT_STACK) {
-		follow_clue(model, cpu, event);
-	} else if (event->kind == EVENT_GRAPH_SWITCH || event->lost.kind == LOSS_USER_SPACE) {
-		if (model->calls)
-			calls_take_note(model, event);
-	} else if (event->lost.kind == LOSS_GAP && event->time_ns == model->now_ns) {
+	} else if (event->kind == EVENT_LOST && event->lost.kind == LOSS_GAP &&
+		   event->time_ns == model->now_ns) {
 		/* A gap of no length has no time of its own at which to open. */
 		forget_cpu(model, cpu, model->now_ns);
 	}
+	call_handlers(model, event);
 }
 
 static void show_to_sink(struct model *model, const struct cpu *cpu, const struct event *event)
@@ -63,50 +65,19 @@ static bool admit_unusual(struct model *model, struct cpu *cpu, const struct eve
 	return true;
 }
 
-/* All but the scheduler's and threads' own events. */
-static void follow_machine(struct model *model, struct cpu *cpu, const struct event *event)
-{
-	enum event_kind kind = event->kind;
-
-	if (kind <= EVENT_NMI)
-		follow_interrupt(model, cpu, event);
-	else if (kind <= EVENT_TIMER_EXIT)
-		follow_timer(model, cpu, event);
-	else if (kind == EVENT_IDLE || kind >= EVENT_BLOCKED_REASON)
-		follow_clue(model, cpu, event);
-	if (model->handlers && kind <= EVENT_WORK_EXIT && kind != EVENT_TIMER_START)
-		follow_handler(model, event);
-	if (model->power && kind >= EVENT_IDLE && kind <= EVENT_WAKE_UNLOCK)
-		follow_power(model, event);
-}
-
+/* Most events are switches and wakes, so those are not called through the table. */
 static inline void follow(struct model *model, struct cpu *cpu, const struct event *event)
 {
-	if (UNLIKELY(model->shows_events) &&
-	    (event->kind == EVENT_OTHER || event->kind > EVENT_WAKEUP_NEW))
-		model->observer->event(model->observer, event, model->detail);
-	if (event->kind >= EVENT_CALL_ENTRY) {
-		if (model->calls)
-			follow_call(model, event);
-	} else if (event->kind >= EVENT_IRQ_ENTRY) {
-		follow_machine(model, cpu, event);
-	} else if (UNLIKELY(event->kind == EVENT_THREAD_INFO)) {
-		follow_thread_info(model, event);
-	} else if (UNLIKELY(event->kind == EVENT_NEW_TASK)) {
-		if (event->new_task.tid)
-			follow_lifecycle(model, cpu, event);
-	} else if (event->kind != EVENT_OTHER && event->task.tid) { /* the idle task never waits */
-		cpu->scheduler_events++;
-		if (event->kind == EVENT_WAKING)
+	if (event->kind == EVENT_WAKING) {
+		if (count_scheduler_event(cpu, event))
 			follow_waking(model, cpu, event);
-		else if (event->kind == EVENT_WAKEUP)
+	} else if (event->kind == EVENT_WAKEUP) {
+		if (count_scheduler_event(cpu, event))
 			follow_wakeup(model, cpu, event);
-		else if (event->kind == EVENT_MIGRATE)
-			follow_migrate(model, cpu, event);
-		else if (event->kind == EVENT_WAKEUP_NEW)
-			follow_wakeup_new(model, cpu, event);
-		else
-			follow_lifecycle(model, cpu, event);
+	} else {
+		if (UNLIKELY(model->shows_events) && event->kind != EVENT_WAKEUP_NEW)
+			model->observer->event(model->observer, event, model->detail);
+		call_handlers(model, event);
 	}
 }
 
@@ -136,7 +107,8 @@ void follow_batch(struct model *model, const struct event *events, size_t count)
 			continue;
 		}
 		follow(model, cpu, event);
-		if (event->kind == EVENT_CALL_ENTRY && model->calls && !all_unusual)
+		if (event->kind == EVENT_CALL_ENTRY && model->tracker_states[TRACKER_call] &&
+		    !all_unusual)
 			event = follow_calls_of_thread(model, event + 1, events + count) - 1;
 		else if (UNLIKELY(!cpu->current) && event->cpu != CPU_NONE)
 			guess_current(model, cpu, event);

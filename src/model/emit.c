@@ -48,7 +48,7 @@ void leave_out_activity(struct model *model, const struct thread *thread)
 
 	if (!is_wanted(model, thread->now.kind))
 		return;
-	model->quality.left_out_other += thread->now.kind >= KIND_RUNNING;
+	model->quality.left_out_other += !kind_is_in(thread->now.kind, KINDS_OF_WAITS);
 	describe(&interval, thread, model->now_ns);
 	show_left_out(model, &interval);
 }

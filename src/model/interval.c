@@ -3,10 +3,29 @@
 const char *interval_kind_name(enum interval_kind kind)
 {
 	static const char *const names[KIND_COUNT] = {
-		"woken",    "new",    "preempted", "running",  "sleeping", "blocked",
-		"stopped",  "irq",    "softirq",   "tasklet",  "nmi",	   "timer",
-		"work",	    "raised", "queued",	   "idle",     "freq",	   "device",
-		"wakelock", "usage",  "missed",	   "function", "slice"
+		[KIND_WOKEN] = "woken",
+		[KIND_NEW] = "new",
+		[KIND_PREEMPTED] = "preempted",
+		[KIND_RUNNING] = "running",
+		[KIND_SLEEPING] = "sleeping",
+		[KIND_BLOCKED] = "blocked",
+		[KIND_STOPPED] = "stopped",
+		[KIND_IRQ] = "irq",
+		[KIND_SOFTIRQ] = "softirq",
+		[KIND_TASKLET] = "tasklet",
+		[KIND_NMI] = "nmi",
+		[KIND_TIMER] = "timer",
+		[KIND_WORK] = "work",
+		[KIND_RAISED] = "raised",
+		[KIND_QUEUED] = "queued",
+		[KIND_IDLE] = "idle",
+		[KIND_FREQ] = "freq",
+		[KIND_DEVICE] = "device",
+		[KIND_WAKELOCK] = "wakelock",
+		[KIND_USAGE] = "usage",
+		[KIND_MISSED] = "missed",
+		[KIND_FUNCTION] = "function",
+		[KIND_SLICE] = "slice",
 	};
 
 	return names[kind];

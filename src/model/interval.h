@@ -35,13 +35,27 @@ typedef uint32_t kind_set;
 #define KIND_BIT(kind) ((kind_set)1 << (kind))
 #define KINDS_OF_WAKE_UPS (KIND_BIT(KIND_WOKEN) | KIND_BIT(KIND_NEW))
 #define KINDS_OF_WAITS (KINDS_OF_WAKE_UPS | KIND_BIT(KIND_PREEMPTED))
-#define KINDS_OF_STATES (KIND_BIT(KIND_STOPPED + 1) - 1)
-#define KINDS_FROM(first, last) (KIND_BIT((last) + 1) - KIND_BIT(first))
-#define KINDS_OF_IRQS KINDS_FROM(KIND_IRQ, KIND_WORK)
-#define KINDS_OF_IRQ_DELAYS KINDS_FROM(KIND_RAISED, KIND_QUEUED)
-#define KINDS_OF_POWER KINDS_FROM(KIND_IDLE, KIND_WAKELOCK)
-#define KINDS_OF_CALLS KINDS_FROM(KIND_FUNCTION, KIND_SLICE)
-#define KINDS_OF_POWER_DETAILS KINDS_FROM(KIND_USAGE, KIND_MISSED)
+#define KINDS_OF_SLEEPS (KIND_BIT(KIND_SLEEPING) | KIND_BIT(KIND_BLOCKED) | KIND_BIT(KIND_STOPPED))
+#define KINDS_OF_STATES (KINDS_OF_WAITS | KIND_BIT(KIND_RUNNING) | KINDS_OF_SLEEPS)
+#define KINDS_OF_IRQS                                                           \
+	(KIND_BIT(KIND_IRQ) | KIND_BIT(KIND_SOFTIRQ) | KIND_BIT(KIND_TASKLET) | \
+	 KIND_BIT(KIND_NMI) | KIND_BIT(KIND_TIMER) | KIND_BIT(KIND_WORK))
+#define KINDS_OF_IRQ_DELAYS (KIND_BIT(KIND_RAISED) | KIND_BIT(KIND_QUEUED))
+#define KINDS_OF_POWER                                                       \
+	(KIND_BIT(KIND_IDLE) | KIND_BIT(KIND_FREQ) | KIND_BIT(KIND_DEVICE) | \
+	 KIND_BIT(KIND_WAKELOCK))
+#define KINDS_OF_POWER_DETAILS (KIND_BIT(KIND_USAGE) | KIND_BIT(KIND_MISSED))
+#define KINDS_OF_CALLS (KIND_BIT(KIND_FUNCTION) | KIND_BIT(KIND_SLICE))
+/* Those whose `delay_ns` has a meaning. */
+#define KINDS_WITH_DELAY (KINDS_OF_STATES | KINDS_OF_IRQS | KINDS_OF_IRQ_DELAYS)
+
+_Static_assert(KIND_COUNT < sizeof(kind_set) * 8,
+	       "a set has a bit for each kind and for KIND_COUNT");
+
+static inline bool kind_is_in(enum interval_kind kind, kind_set kinds)
+{
+	return kinds & KIND_BIT(kind);
+}
 
 const char *interval_kind_name(enum interval_kind kind);
 
@@ -122,7 +136,7 @@ static inline struct interval interval_of_nobody(enum interval_kind kind, name_i
 				  .cpu = cpu,
 				  .kind = (uint8_t)kind,
 				  .threadless = true,
-				  .delay_ns = kind < KIND_IDLE ? TIME_NONE : 0 };
+				  .delay_ns = kind_is_in(kind, KINDS_WITH_DELAY) ? TIME_NONE : 0 };
 }
 
 static inline int64_t interval_length(const struct interval *interval)

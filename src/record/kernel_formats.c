@@ -1,35 +1,10 @@
 #include "record/kernel_formats.h"
 
+#include "event/catalog.h"
+
 #include <stdio.h>
 #include <sys/utsname.h>
 #include <tracefs.h>
-
-/* All that why uses. */
-static const char *const usual_events[] = {
-	"sched:sched_switch",
-	"sched:sched_waking",
-	"sched:sched_wakeup",
-	"sched:sched_wakeup_new",
-	"sched:sched_migrate_task",
-	"sched:sched_pi_setprio",
-	"sched:sched_process_fork",
-	"sched:sched_process_exec",
-	"sched:sched_process_exit",
-	"sched:sched_blocked_reason",
-	"task:task_newtask",
-	"task:task_rename",
-	"irq:irq_handler_*",
-	"irq:softirq_*",
-	"irq_vectors:*_entry",
-	"irq_vectors:*_exit",
-	"ipi:ipi_entry",
-	"ipi:ipi_exit",
-	"nmi:nmi_handler",
-	"timer:hrtimer_start",
-	"timer:hrtimer_expire_*",
-	"power:cpu_idle",
-	"power:cpu_frequency",
-};
 
 struct chooser {
 	struct tracefs_instance *instance;
@@ -41,7 +16,8 @@ struct chooser {
 
 static bool is_wanted(struct chooser *chooser, const char *system, const char *event)
 {
-	bool wanted = false;
+	const struct catalog_entry *entry = catalog_named(span_of(event));
+	bool wanted = entry && entry->recorded_from && strcmp(entry->recorded_from, system) == 0;
 
 	chooser->name.count = 0;
 	text_printf(&chooser->name, "%s:%s", system, event);
@@ -52,8 +28,6 @@ static bool is_wanted(struct chooser *chooser, const char *system, const char *e
 		    glob_matches(glob, text_string(&chooser->name)))
 			wanted = chooser->matched[i] = true;
 	}
-	for (size_t i = 0; i < COUNT_OF(usual_events) && !wanted; i++)
-		wanted = glob_matches(usual_events[i], text_string(&chooser->name));
 	return wanted;
 }
 

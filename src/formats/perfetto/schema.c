@@ -1,32 +1,14 @@
 #include "formats/perfetto/schema.h"
 
-#include "base/alloc.h"
-
-#define WAKE "comm pid prio success target_cpu"
-
+/* Those that no tracker declares. */
 static const struct ftrace_message messages[] = {
-	{ 3, "print", "ip buf" },
-	{ 4, "sched_switch",
-	  "prev_comm prev_pid prev_prio prev_state next_comm next_pid next_prio" },
-	{ 11, "cpu_frequency", "state cpu_id" },
 	{ 12, "cpu_frequency_limits", "min_freq max_freq cpu_id" },
-	{ 13, "cpu_idle", "state cpu_id" },
 	{ 14, "clock_enable", "name state cpu_id" },
 	{ 15, "clock_disable", "name state cpu_id" },
 	{ 16, "clock_set_rate", "name state cpu_id" },
-	{ 17, "sched_wakeup", WAKE },
-	{ 18, "sched_blocked_reason", "pid caller io_wait" },
 	{ 19, "sched_cpu_hotplug", "affected_cpu error status" },
-	{ 20, "sched_waking", WAKE },
-	{ 21, "ipi_entry", "reason" },
-	{ 22, "ipi_exit", "reason" },
 	{ 23, "ipi_raise", "target_cpus reason" },
-	{ 24, "softirq_entry", "vec" },
-	{ 25, "softirq_exit", "vec" },
-	{ 26, "softirq_raise", "vec" },
 	{ 35, "lowmemory_kill", "" },
-	{ 36, "irq_handler_entry", "irq name handler" },
-	{ 37, "irq_handler_exit", "irq ret" },
 	{ 45, "block_rq_issue", "" },
 	{ 46, "mm_vmscan_direct_reclaim_begin", "" },
 	{ 47, "mm_vmscan_direct_reclaim_end", "" },
@@ -36,17 +18,8 @@ static const struct ftrace_message messages[] = {
 	{ 51, "binder_transaction_received", "debug_id" },
 	{ 52, "binder_set_priority", "" },
 	{ 56, "workqueue_activate_work", "work" },
-	{ 57, "workqueue_execute_end", "work function" },
-	{ 58, "workqueue_execute_start", "work function" },
-	{ 59, "workqueue_queue_work", "work function workqueue req_cpu cpu" },
 	{ 113, "suspend_resume", "action val start" },
-	{ 114, "sched_wakeup_new", WAKE },
 	{ 125, "block_rq_complete", "" },
-	{ 235, "task_newtask", "pid comm clone_flags oom_score_adj" },
-	{ 236, "task_rename", "pid oldcomm newcomm oom_score_adj" },
-	{ 237, "sched_process_exec", "filename pid old_pid" },
-	{ 238, "sched_process_exit", "comm pid tgid prio" },
-	{ 239, "sched_process_fork", "parent_comm parent_pid child_comm child_pid" },
 	{ 240, "sched_process_free", "comm pid prio" },
 	{ 241, "sched_process_hang", "comm pid" },
 	{ 242, "sched_process_wait", "comm pid prio" },
@@ -71,14 +44,11 @@ static const struct ftrace_message messages[] = {
 	{ 344, "cpuhp_multi_enter", "" },
 	{ 345, "cpuhp_enter", "" },
 	{ 351, "dma_heap_stat", "" },
-	{ 353, "sched_pi_setprio", "comm newprio oldprio pid" },
 	{ 359, "rss_stat_throttled", "curr member mm_id size" },
 	{ 360, "netif_receive_skb", "" },
 	{ 361, "net_dev_xmit", "" },
 	{ 376, "kvm_entry", "" },
 	{ 377, "kvm_exit", "" },
-	{ 404, "wakeup_source_activate", "name state" },
-	{ 405, "wakeup_source_deactivate", "name state" },
 	{ 408, "console", "" },
 	{ 409, "drm_vblank_event", "" },
 	{ 414, "dma_fence_init", "" },
@@ -86,32 +56,25 @@ static const struct ftrace_message messages[] = {
 	{ 416, "dma_fence_signaled", "" },
 	{ 417, "dma_fence_wait_start", "" },
 	{ 418, "dma_fence_wait_end", "" },
-	{ 437, "funcgraph_entry", "depth func" },
-	{ 438, "funcgraph_exit", "calltime depth func overrun rettime" },
 	{ 443, "mm_shrink_slab_start", "" },
 	{ 444, "mm_shrink_slab_end", "" },
 	{ 485, "binder_command", "" },
 	{ 486, "binder_return", "" },
-	{ 489, "rpm_status", "name status" },
-	{ 491, "sched_migrate_task", "comm pid prio orig_cpu dest_cpu" },
 	{ 541, "devfreq_frequency", "" },
 	{ 542, "kprobe_event", "name type" },
 	{ 546, "block_io_start", "" },
 	{ 547, "block_io_done", "" },
-	{ 551, "hrtimer_start", "hrtimer function expires softexpires mode" },
 	{ 552, "hrtimer_cancel", "hrtimer" },
-	{ 553, "hrtimer_expire_entry", "hrtimer now function" },
-	{ 554, "hrtimer_expire_exit", "hrtimer" },
 	{ 555, "timer_start", "timer function expires now deferrable flags bucket_expiry" },
 	{ 556, "timer_cancel", "timer" },
-	{ 557, "timer_expire_entry", "timer now function baseclk" },
-	{ 558, "timer_expire_exit", "timer" },
-	{ 559, "local_timer_entry", "vector" },
-	{ 560, "local_timer_exit", "vector" },
 };
 
 const struct ftrace_message *ftrace_message_find(uint32_t id)
 {
+	const struct catalog_entry *entry = catalog_of_perfetto_id(id);
+
+	if (entry)
+		return &entry->perfetto;
 	for (size_t i = 0; i < COUNT_OF(messages); i++)
 		if (messages[i].id == id)
 			return &messages[i];
@@ -120,6 +83,10 @@ const struct ftrace_message *ftrace_message_find(uint32_t id)
 
 const struct ftrace_message *ftrace_message_named(const char *name)
 {
+	const struct catalog_entry *entry = catalog_named(span_of(name));
+
+	if (entry)
+		return entry->perfetto.id ? &entry->perfetto : NULL;
 	for (size_t i = 0; i < COUNT_OF(messages); i++)
 		if (strcmp(messages[i].name, name) == 0)
 			return &messages[i];

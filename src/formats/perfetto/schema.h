@@ -1,7 +1,7 @@
 /* The parts of Perfetto's schema that we read or write. A trace does not carry them. */
 #pragma once
 
-#include <stdint.h>
+#include "event/catalog.h"
 
 enum { TRACE_PACKET = 1 };
 
@@ -64,13 +64,6 @@ enum compact_field {
 };
 
 enum { MESSAGE_SWITCH = 4, MESSAGE_WAKING = 20 };
-
-/* An event's message within FtraceEvent. */
-struct ftrace_message {
-	uint32_t id;
-	const char *name;
-	const char *fields; /* from number 1 on, with spaces between */
-};
 
 /* NULL for an event that we know only by its number. */
 const struct ftrace_message *ftrace_message_find(uint32_t id);

@@ -3,111 +3,7 @@
 #include "event/task_state.h"
 #include "formats/text/words.h"
 
-#define SWITCH_PREV \
-	"prev_comm={old_name} prev_pid={old_tid} prev_prio={old_prio} prev_state={state}"
-#define SWITCH_NEXT "next_comm={name} next_pid={tid} next_prio={prio}"
 #define BACKTRACK_LIMIT 1024 /* bounds the work on a hostile line */
-#define WAKES "sched_waking sched_wakeup sched_wakeup_new"
-#define CALLS "funcgraph_entry funcgraph_exit func_entry func_exit"
-#define ATTEMPTS "rpm_suspend rpm_resume rpm_idle rpm_usage"
-#define WAKEUP_SOURCES "wakeup_source_activate wakeup_source_deactivate"
-
-/* A wording that ends in $ takes no further fields. */
-static const struct {
-	const char *events;
-	const char *text;
-} table[] = {
-	{ "sched_switch", SWITCH_PREV " ==> " SWITCH_NEXT },
-	{ "sched_switch", SWITCH_PREV " " SWITCH_NEXT }, /* trace-cmd report -R */
-	/* 2.6.32, then libtraceevent's plugin */
-	{ "sched_switch",
-	  "task {old_name}:{old_tid} [{old_prio}] ({state}) ==> {name}:{tid} [{prio}]$" },
-	{ "sched_switch", "{old_name}:{old_tid} [{old_prio}] {state} ==> {name}:{tid} [{prio}]$" },
-	{ "sched_switch", "task {old_name}:{old_tid} [{old_prio}] ==> {name}:{tid} [{prio}]$" },
-
-	{ WAKES, "comm={name} pid={tid} prio={prio} target_cpu={cpu}" },
-	{ WAKES, "comm={name} pid={tid} prio={prio} success={success} target_cpu={cpu}" },
-	{ WAKES, "{name}:{tid} [{prio}] CPU:{cpu}$" },
-	{ WAKES, "{name}:{tid} [{prio}] success={success} CPU:{cpu}$" },
-	{ WAKES, "{name}:{tid} [{prio}]<CANT FIND FIELD success> CPU:{cpu}$" },
-	{ WAKES, "task {name}:{tid} [{prio}] success={success} [{cpu}]$" },
-	{ WAKES, "task {name}:{tid} [{prio}] success={success}$" },
-	{ WAKES, "comm={name} pid={tid} prio={prio} success={success} cpu={cpu}" },
-
-	{ "sched_migrate_task", "comm={name} pid={tid} prio={prio} orig_cpu={int} dest_cpu={cpu}" },
-	/* Android adds a load before the CPUs. */
-	{ "sched_migrate_task",
-	  "comm={name} pid={tid} prio={prio} {text}orig_cpu={int} dest_cpu={cpu}" },
-	{ "sched_migrate_task", "task {name}:{tid} [{prio}] from: {int}  to: {cpu}" },
-	{ "sched_pi_setprio", "comm={name} pid={tid} oldprio={int} newprio={prio}" },
-	{ "sched_process_fork", "{text} child_comm={name} child_pid={tid}$" },
-	{ "sched_process_fork", "parent {text}:{int}  child {name}:{tid}$" },
-	{ "task_newtask", "pid={tid} comm={name} clone_flags={hex_number}" },
-	{ "task_rename", "pid={tid} oldcomm={text} newcomm={name} oom_score_adj={int}$" },
-	{ "task_rename", "oldcomm={text} newcomm={name} oom_score_adj={int}$" },
-	{ "sched_process_exec", "{text} pid={tid} old_pid={old_tid}$" },
-	{ "sched_process_exit", "comm={name} pid={tid} prio={prio}$" },
-	{ "sched_process_exit", "comm={name} pid={tid} prio={prio} group_dead={text}$" },
-	{ "sched_process_exit", "task {name}:{tid} [{prio}]$" },
-
-	{ "lttng_statedump_process_state", "tid={tid} pid={pid} name={name}$" },
-
-	{ "irq_handler_entry", "irq={number} name={name}$" },
-	{ "irq_handler_entry", "irq={number} handler={name}$" },
-	{ "irq_handler_exit", "irq={number}" },
-	{ "ipi_entry ipi_exit", "({name})$" },
-	{ "ipi_entry ipi_exit", "reason={name}$" },
-	{ "softirq_entry softirq_exit", "vec={number}" },
-	{ "softirq_entry softirq_exit", "softirq={number}" },
-	{ "nmi_handler", "{name}() delta_ns: {duration}" },
-	{ "nmi_handler", "handler={name} delta_ns={duration}" },
-
-	{ "hrtimer_start", "hrtimer={hex_number} {text}softexpires={duration}" },
-	{ "hrtimer_expire_entry", "hrtimer={hex_number} function={name} now={duration}" },
-	{ "hrtimer_expire_entry", "hrtimer={hex_number} now={duration} function={name}$" },
-	{ "hrtimer_expire_entry", "hrtimer={hex_number} now={duration}" },
-	{ "timer_expire_entry", "{text}function={name} now={text}$" },
-	{ "timer_expire_entry", "{text}function={name} baseclk={text}$" },
-	{ "timer_expire_entry", "{text}function={name}$" },
-	{ "softirq_raise", "vec={number}" },
-	{ "tasklet_entry", "tasklet={text} function={name}$" },
-	{ "tasklet_entry", "tasklet={text} func={name}$" },
-	{ "workqueue_queue_work", "work struct={hex_number}" },
-	{ "workqueue_queue_work", "work={hex_number}" },
-	{ "workqueue_execute_start", "work struct {hex_number}: function {name}$" },
-	{ "workqueue_execute_start", "work={hex_number} function={name}$" },
-
-	{ "cpu_idle cpu_frequency", "state={number} cpu_id={cpu}" },
-	{ "power_start power_frequency", "type={duration} state={number} cpu_id={cpu}" },
-	{ "power_start power_frequency", "type={duration} state={number}$" },
-	{ "power_end", "cpu_id={cpu}" },
-	{ "cpu_idle_miss", "cpu_id={cpu} state={number} type={name}$" },
-	{ "cpu_idle_miss", "cpu_id={cpu} state={number} below={duration}" },
-	{ "menu_select", "expected:{number} predicted {duration}" },
-	{ "rpm_status", "name={name} status={number}$" },
-	{ "rpm_status", "{name} status={old_name}$" },
-	{ "runtime_pm_status", "{text}dev={name} status={old_name}$" },
-	{ "runtime_pm_usage", "{text}dev={name} usage={duration}" },
-	{ ATTEMPTS, "{name} flags-{hex_number} cnt-{duration}" },
-	{ ATTEMPTS, "name={name} flags={number} usage_count={duration}" },
-	{ "rpm_return_int", "name={name} ip={text} ret={number}" },
-	{ "rpm_return_int", "{text}:{name} ret={number}$" },
-	{ "wakelock_lock", "name={name} type={int}" },
-	{ "wakelock_lock wakelock_unlock", "name={name}$" },
-	{ WAKEUP_SOURCES, "name={name} state={text}$" },
-	{ WAKEUP_SOURCES, "{name} state={text}$" },
-
-	{ "sched_blocked_reason", "pid={tid} {text}caller={name}$" },
-	{ "funcgraph_exit",
-	  "func={name} depth={number} {text}calltime={hex_since} rettime={hex_duration}" },
-	{ CALLS, "func={name} depth={number} duration={duration}$" },
-	{ CALLS, "func={name} depth={number}" },
-	{ "func_entry func_exit", "{text}$" },
-	/* Kernels that hide their pointers, and wordings that we do not know. */
-	{ "hrtimer_start hrtimer_expire_entry timer_expire_entry tasklet_entry power_end "
-	  "workqueue_queue_work workqueue_execute_start",
-	  "{text}$" },
-};
 
 static const struct {
 	const char *name;
@@ -163,12 +59,11 @@ static void compile(struct span text, struct wording *wording)
 
 size_t wordings_of(struct span event, struct wording wordings[WORDING_LIMIT])
 {
+	const struct catalog_entry *entry = catalog_named(event);
 	size_t count = 0;
 
-	for (size_t i = 0; i < COUNT_OF(table); i++)
-		for (struct span events = span_of(table[i].events); !span_is_empty(events);)
-			if (span_same(span_split(&events, ' '), event) && count < WORDING_LIMIT)
-				compile(span_of(table[i].text), &wordings[count++]);
+	for (; entry && count < WORDING_LIMIT && entry->wordings[count]; count++)
+		compile(span_of(entry->wordings[count]), &wordings[count]);
 	return count;
 }
 

@@ -1,10 +1,9 @@
-/* The ways in which tools and kernels word the fields of the events that the model understands. */
+/* Matches text against the wordings that trackers declare for their events. */
 #pragma once
 
 #include "event/catalog.h"
 
 #define WORDING_STEP_LIMIT 10
-#define WORDING_LIMIT 8 /* for one event */
 
 enum capture {
 	CAPTURE_END,	  /* nothing may follow */

@@ -1,5 +1,6 @@
 /* Wakes and migrations: where a wait starts, who started it, and whose queue it is in. */
-#include "model/state.h"
+#include "event/line.h"
+#include "model/sched/sched.h"
 
 /* Clocks of two CPUs are not further apart than this. */
 #define SKEW_LIMIT_NS NS_PER_MS
@@ -272,7 +273,7 @@ void follow_wakeup(struct model *model, struct cpu *cpu, const struct event *eve
 	}
 }
 
-void follow_wakeup_new(struct model *model, struct cpu *cpu, const struct event *event)
+static void follow_wakeup_new(struct model *model, struct cpu *cpu, const struct event *event)
 {
 	struct thread *thread = threads_find(&model->threads, event->task.tid);
 	struct waker waker = waker_of(model, cpu, event);
@@ -301,7 +302,7 @@ static bool is_placement(const struct model *model, const struct cpu *cpu,
 	       model->now_ns - MAX(now->since_ns, now->wake_ns) <= PLACEMENT_LIMIT_NS;
 }
 
-void follow_migrate(struct model *model, struct cpu *cpu, const struct event *event)
+static void follow_migrate(struct model *model, struct cpu *cpu, const struct event *event)
 {
 	struct activity *now = &subject_of(model, event)->now;
 
@@ -319,3 +320,65 @@ void follow_migrate(struct model *model, struct cpu *cpu, const struct event *ev
 	now->queued = true;
 	note_queue(model, now, event->task.cpu);
 }
+
+static void follow_other_wake(struct model *model, const struct event *event)
+{
+	struct cpu *cpu = &model->cpus[event->cpu];
+
+	if (count_scheduler_event(cpu, event))
+		(event->kind == EVENT_MIGRATE ? follow_migrate : follow_wakeup_new)(model, cpu,
+										    event);
+}
+
+static void print_wake(const struct event_line *line)
+{
+	const struct event *event = line->event;
+	int cpu = event->task.cpu == CPU_NONE ? -1 : event->task.cpu;
+
+	text_printf(line->out, "comm=%s pid=%d prio=%d", line_name(line, event->name),
+		    event->task.tid, event->task.prio);
+	if (event->kind == EVENT_MIGRATE)
+		text_printf(line->out, " orig_cpu=%" PRId64 " dest_cpu=%d",
+			    line_number(line, "orig_cpu", -1), cpu);
+	else
+		text_printf(line->out, " target_cpu=%03d", cpu);
+}
+
+#define WAKE(perfetto_id)                                                                        \
+	PAYLOAD_TASK,                                                                            \
+		.fields = { { ROLE_TID, "tid pid" },                                             \
+			    { ROLE_NAME, "comm" },                                               \
+			    { ROLE_PRIO, "prio" },                                               \
+			    { ROLE_CPU, "target_cpu cpu", true },                                \
+			    { ROLE_SUCCESS, "success", true } },                                 \
+		.wordings = { "comm={name} pid={tid} prio={prio} target_cpu={cpu}",              \
+			      "comm={name} pid={tid} prio={prio} success={success} "             \
+			      "target_cpu={cpu}",                                                \
+			      "{name}:{tid} [{prio}] CPU:{cpu}$",                                \
+			      "{name}:{tid} [{prio}] success={success} CPU:{cpu}$",              \
+			      "{name}:{tid} [{prio}]<CANT FIND FIELD success> CPU:{cpu}$",       \
+			      "task {name}:{tid} [{prio}] success={success} [{cpu}]$",           \
+			      "task {name}:{tid} [{prio}] success={success}$",                   \
+			      "comm={name} pid={tid} prio={prio} success={success} cpu={cpu}" }, \
+		.perfetto = { perfetto_id, .fields = "comm pid prio success target_cpu" },       \
+		.recorded_from = "sched", .print = print_wake
+
+static const struct catalog_entry events[] = {
+	/* dispatch.c calls the handlers of these two itself. */
+	{ "sched_waking", EVENT_WAKING, WAKE(20) },
+	{ "sched_wakeup", EVENT_WAKEUP, WAKE(17) },
+	{ "sched_wakeup_new", EVENT_WAKEUP_NEW, WAKE(114), .follow = follow_other_wake },
+	/* Android adds a load before the CPUs. */
+	{ "sched_migrate_task", EVENT_MIGRATE, PAYLOAD_TASK,
+	  .fields = { { ROLE_TID, "tid pid" },
+		      { ROLE_NAME, "comm" },
+		      { ROLE_PRIO, "prio", true },
+		      { ROLE_CPU, "dest_cpu" } },
+	  .wordings = { "comm={name} pid={tid} prio={prio} orig_cpu={int} dest_cpu={cpu}",
+			"comm={name} pid={tid} prio={prio} {text}orig_cpu={int} dest_cpu={cpu}",
+			"task {name}:{tid} [{prio}] from: {int}  to: {cpu}" },
+	  .perfetto = { 491, .fields = "comm pid prio orig_cpu dest_cpu" },
+	  .recorded_from = "sched", .print = print_wake, .follow = follow_other_wake },
+};
+
+const struct tracker wake_tracker = { events, COUNT_OF(events) };

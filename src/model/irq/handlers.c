@@ -2,7 +2,6 @@
  * Each run of a handler, as an interval. A CPU has a stack of them. A work item, and on PREEMPT_RT
  * a softirq, leaves the CPU with its thread and returns with it.
  */
-#include "event/catalog.h"
 #include "model/state.h"
 
 #define FRAME_LIMIT 8
@@ -32,51 +31,49 @@ struct cpu_handlers {
 
 struct handlers {
 	ARRAY(struct cpu_handlers) cpus;
-	ARRAY(struct frames) parked;
-	struct map parked_positions; /* plus one, by thread */
-	ARRAY(int64_t) queued_ns;
-	struct map queued_positions; /* plus one, by the work item's address */
+	KEYED_ARRAY(struct frames) parked; /* by thread */
+	KEYED_ARRAY(int64_t) queued_ns;	   /* plus one, by the work item's address */
 	struct map plain_names;
 	name_id idle_name;
 };
 
-struct handlers *handlers_new(struct names *names)
+static struct handlers *state_of(const struct model *model)
 {
-	struct handlers *handlers = NEW(struct handlers);
-
-	handlers->idle_name = names_intern(names, span_of(actor_kind_name(ACTOR_IDLE)));
-	return handlers;
+	return tracker_state(model, TRACKER_handler);
 }
 
-void handlers_free(struct handlers *handlers)
+static void begin_handlers(struct model *model)
 {
-	if (!handlers)
-		return;
+	state_of(model)->idle_name =
+		names_intern(model->names, span_of(actor_kind_name(ACTOR_IDLE)));
+}
+
+static void clear_handlers(void *state)
+{
+	struct handlers *handlers = state;
+
 	free(handlers->cpus.items);
-	free(handlers->parked.items);
-	free(handlers->queued_ns.items);
-	map_clear(&handlers->parked_positions);
-	map_clear(&handlers->queued_positions);
+	KEYED_CLEAR(&handlers->parked);
+	KEYED_CLEAR(&handlers->queued_ns);
 	map_clear(&handlers->plain_names);
-	free(handlers);
 }
 
 static struct cpu_handlers *handlers_of(struct model *model, unsigned cpu)
 {
-	ARRAY_EXTEND(&model->handlers->cpus, (size_t)cpu + 1);
-	return &model->handlers->cpus.items[cpu];
+	ARRAY_EXTEND(&state_of(model)->cpus, (size_t)cpu + 1);
+	return &state_of(model)->cpus.items[cpu];
 }
 
 /* Tools add an offset, a size or a module to a function's name. */
 static name_id plain_name(struct model *model, name_id function)
 {
-	name_id plain = function ? map_get(&model->handlers->plain_names, function) : NAME_NONE;
+	name_id plain = function ? map_get(&state_of(model)->plain_names, function) : NAME_NONE;
 
 	if (function && !plain) {
 		const char *text = names_text(model->names, function);
 
 		plain = names_intern(model->names, span_at(text, strcspn(text, "+/ ")));
-		map_put(&model->handlers->plain_names, function, plain);
+		map_put(&state_of(model)->plain_names, function, plain);
 	}
 	return plain;
 }
@@ -91,7 +88,7 @@ static struct interval interval_from(struct model *model, const struct event *ev
 	if (thread) {
 		interval.threadless = false;
 		interval.thread = thread->id;
-		interval.comm = thread->id ? thread->comm : model->handlers->idle_name;
+		interval.comm = thread->id ? thread->comm : state_of(model)->idle_name;
 		interval.prio = thread->prio;
 	}
 	return interval;
@@ -182,18 +179,13 @@ static int64_t *raise_of(struct model *model, const struct event *event)
 
 static int64_t *queueing_of(struct handlers *handlers, const struct event *event)
 {
-	uint32_t position = map_get(&handlers->queued_positions, event->timer.id);
+	int64_t *queued_ns = KEYED_FIND(&handlers->queued_ns, event->timer.id);
 
-	if (!position && event->kind == EVENT_WORK_QUEUE && event->timer.id) {
-		if (handlers->queued_ns.count == WORK_LIMIT) {
-			map_clear(&handlers->queued_positions);
-			handlers->queued_ns.count = 0;
-		}
-		ARRAY_PUSH(&handlers->queued_ns, 0);
-		position = (uint32_t)handlers->queued_ns.count;
-		map_put(&handlers->queued_positions, event->timer.id, position);
-	}
-	return position ? &handlers->queued_ns.items[position - 1] : NULL;
+	if (queued_ns || event->kind != EVENT_WORK_QUEUE || !event->timer.id)
+		return queued_ns;
+	if (handlers->queued_ns.count == WORK_LIMIT)
+		KEYED_CLEAR(&handlers->queued_ns);
+	return KEYED_ADD(&handlers->queued_ns, event->timer.id);
 }
 
 /* An exit's frame has the kind and number of its entry's. */
@@ -237,7 +229,7 @@ static struct frame frame_of(struct model *model, const struct event *event)
 	return frame;
 }
 
-void follow_handler(struct model *model, const struct event *event)
+static void follow_handler(struct model *model, const struct event *event)
 {
 	struct frame frame;
 	int64_t *pending_ns;
@@ -251,7 +243,7 @@ void follow_handler(struct model *model, const struct event *event)
 			*pending_ns = model->now_ns + 1;
 		break;
 	case EVENT_WORK_QUEUE: /* an item that is pending cannot be queued, so it was cancelled */
-		if ((pending_ns = queueing_of(model->handlers, event)))
+		if ((pending_ns = queueing_of(state_of(model), event)))
 			*pending_ns = model->now_ns + 1;
 		break;
 	case EVENT_SOFTIRQ_ENTRY:
@@ -261,7 +253,7 @@ void follow_handler(struct model *model, const struct event *event)
 		break;
 	case EVENT_WORK_ENTRY:
 		frame.delay_ns = end_delay(model, event, KIND_QUEUED,
-					   queueing_of(model->handlers, event), frame.name);
+					   queueing_of(state_of(model), event), frame.name);
 		enter(model, event, frame);
 		break;
 	case EVENT_IRQ_ENTRY:
@@ -281,35 +273,32 @@ void follow_handler(struct model *model, const struct event *event)
 
 static struct frames *parking_of(struct handlers *handlers, const struct thread *thread, bool make)
 {
-	uint32_t position =
-		thread && thread->id ? map_get(&handlers->parked_positions, thread->id) : 0;
-
-	if (!position && make && thread && thread->id) {
-		ARRAY_PUSH(&handlers->parked, (struct frames){ 0 });
-		map_put(&handlers->parked_positions, thread->id,
-			position = (uint32_t)handlers->parked.count);
-	}
-	return position ? &handlers->parked.items[position - 1] : NULL;
+	if (!thread || !thread->id)
+		return NULL;
+	return make ? KEYED_FIND_OR_ADD(&handlers->parked, thread->id) :
+		      KEYED_FIND(&handlers->parked, thread->id);
 }
 
-void handlers_switch(struct model *model, const struct event *event, const struct thread *prev,
-		     const struct thread *next)
+static void handlers_switch(struct model *model, const struct event *event,
+			    const struct thread *prev, const struct thread *next)
 {
 	struct frames *frames = &handlers_of(model, event->cpu)->frames;
 	struct frames *parked;
 	size_t movable = 0;
 
+	if (event->cpu == CPU_NONE)
+		return;
 	while (movable < frames->count &&
 	       (frames->items[movable].kind == KIND_WORK ||
 		(model->facts.preemptible_softirqs && frames->items[movable].kind != KIND_IRQ)))
 		movable++;
 	unwind(model, frames, movable);
-	if ((parked = parking_of(model->handlers, prev, movable))) {
+	if ((parked = parking_of(state_of(model), prev, movable))) {
 		*parked = *frames;
 		parked->parked_ns = model->now_ns;
 	}
 	frames->count = 0;
-	if (!(parked = parking_of(model->handlers, next, false)) || !parked->count)
+	if (!(parked = parking_of(state_of(model), next, false)) || !parked->count)
 		return;
 	if (parked->parked_ns < model->coverage.gap_end_ns) {
 		leave_out_unknown(model, KINDS_OF_IRQS, parked->items->start_ns, parked->count);
@@ -320,10 +309,61 @@ void handlers_switch(struct model *model, const struct event *event, const struc
 	parked->count = 0;
 }
 
-void handlers_forget(struct model *model, unsigned cpu)
+static void handlers_forget(struct model *model, unsigned cpu)
 {
 	const struct frames *frames = &handlers_of(model, cpu)->frames;
 
 	leave_out_unknown(model, KINDS_OF_IRQS, frames->items->start_ns, frames->count);
 	*handlers_of(model, cpu) = (struct cpu_handlers){ 0 };
 }
+
+static const struct catalog_entry events[] = {
+	{ .kind = EVENT_IRQ_ENTRY, .follow = follow_handler },
+	{ .kind = EVENT_IRQ_EXIT, .follow = follow_handler },
+	{ .kind = EVENT_VECTOR_ENTRY, .follow = follow_handler },
+	{ .kind = EVENT_VECTOR_EXIT, .follow = follow_handler },
+	{ .kind = EVENT_SOFTIRQ_ENTRY, .follow = follow_handler },
+	{ .kind = EVENT_SOFTIRQ_EXIT, .follow = follow_handler },
+	{ .kind = EVENT_NMI, .follow = follow_handler },
+	{ .kind = EVENT_TIMER_ENTRY, .follow = follow_handler },
+	{ .kind = EVENT_TIMER_EXIT, .follow = follow_handler },
+	{ "timer_expire_entry", EVENT_WHEEL_ENTRY, PAYLOAD_NUMBERS,
+	  .fields = { { ROLE_NAME, "function", true } },
+	  .wordings = { "{text}function={name} now={text}$",
+			"{text}function={name} baseclk={text}$", "{text}function={name}$",
+			ANY_WORDING },
+	  .perfetto = { 557, .fields = "timer now function baseclk" }, .follow = follow_handler },
+	{ "timer_expire_exit", EVENT_WHEEL_EXIT, PAYLOAD_NUMBERS,
+	  .perfetto = { 558, .fields = "timer" }, .follow = follow_handler },
+	{ "softirq_raise", EVENT_SOFTIRQ_RAISE, PAYLOAD_HANDLER,
+	  .fields = { { ROLE_NUMBER, "vec" } }, .wordings = { "vec={number}" },
+	  .perfetto = { 26, .fields = "vec" }, .recorded_from = "irq", .follow = follow_handler },
+	{ "tasklet_entry", EVENT_TASKLET_ENTRY, PAYLOAD_NUMBERS,
+	  .fields = { { ROLE_NAME, "func function", true } },
+	  .wordings = { "tasklet={text} function={name}$", "tasklet={text} func={name}$",
+			ANY_WORDING },
+	  .follow = follow_handler },
+	{ "tasklet_exit", EVENT_TASKLET_EXIT, PAYLOAD_NUMBERS, .follow = follow_handler },
+	{ "workqueue_queue_work", EVENT_WORK_QUEUE, PAYLOAD_NUMBERS,
+	  .fields = { { ROLE_NUMBER, "work" } },
+	  .wordings = { "work struct={hex_number}", "work={hex_number}", ANY_WORDING },
+	  .perfetto = { 59, .fields = "work function workqueue req_cpu cpu" },
+	  .follow = follow_handler },
+	{ "workqueue_execute_start", EVENT_WORK_ENTRY, PAYLOAD_NUMBERS,
+	  .fields = { { ROLE_NUMBER, "work" }, { ROLE_NAME, "function" } },
+	  .wordings = { "work struct {hex_number}: function {name}$",
+			"work={hex_number} function={name}$", ANY_WORDING },
+	  .perfetto = { 58, .fields = "work function" }, .follow = follow_handler },
+	{ "workqueue_execute_end", EVENT_WORK_EXIT, PAYLOAD_NUMBERS,
+	  .perfetto = { 57, .fields = "work function" }, .follow = follow_handler },
+};
+
+const struct tracker handler_tracker = { events,
+					 COUNT_OF(events),
+					 .kinds = KINDS_OF_IRQS,
+					 .detail_kinds = KINDS_OF_IRQ_DELAYS,
+					 .state_size = sizeof(struct handlers),
+					 .begin = begin_handlers,
+					 .on_switch = handlers_switch,
+					 .on_gap = handlers_forget,
+					 .clear = clear_handlers };

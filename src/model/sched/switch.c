@@ -1,62 +1,18 @@
 /* sched_switch: one thread leaves a CPU and another takes it. */
+#include "event/line.h"
 #include "event/task_state.h"
-#include "model/state.h"
-
-enum leaving {
-	LEAVES_RUNNABLE,
-	LEAVES_RUNNABLE_OR_ASLEEP,
-	LEAVES_ASLEEP,
-	LEAVES_BLOCKED,
-	LEAVES_STOPPED,
-	LEAVES_DEAD,
-	LEAVES_DEAD_OR_ASLEEP,
-};
-
-/* Only kernel threads sleep in state I, and these are the ones that do it all day. */
-static bool is_kernel_worker(const struct model *model, const struct thread *thread)
-{
-	return thread_name_starts(model, thread, "kworker/") ||
-	       thread_name_starts(model, thread, "rcu_");
-}
-
-/* 4.14.64 to 4.19.8 logged each state as the next bit up, which made I and R+ the same. */
-static enum leaving leaving_of_shifted(unsigned state)
-{
-	switch (state & ~(unsigned)STATE_UNSURE) {
-	case STATE_SLEEPING:
-		return LEAVES_RUNNABLE;
-	case STATE_BLOCKED:
-	case STATE_IDLE:
-		return LEAVES_ASLEEP;
-	case STATE_STOPPED:
-		return LEAVES_BLOCKED;
-	case STATE_TRACED:
-		return LEAVES_STOPPED;
-	case STATE_DEAD:
-	case STATE_ZOMBIE:
-		return LEAVES_DEAD_OR_ASLEEP; /* t and X, which libtraceevent swaps */
-	case STATE_PARKED:
-		return LEAVES_DEAD;
-	default:
-		return LEAVES_RUNNABLE_OR_ASLEEP;
-	}
-}
+#include "model/sched/leaving.h"
+#include "model/sched/sched.h"
 
 static enum leaving leaving_of_rare(struct model *model, const struct thread *thread,
 				    unsigned state)
 {
+	enum leaving indexed;
+
 	if (state & STATE_PREEMPTED)
 		return (state & STATE_UNSURE) ? LEAVES_RUNNABLE_OR_ASLEEP : LEAVES_RUNNABLE;
-	/* 4.14.0 to 4.14.63 logged an index: 3 is T, 5 X, 6 Z, 7 P and 8 I. No mask has 3, 5, 6
-	 * or 7. */
-	if (state == 3 || (state >= 5 && state <= 7) ||
-	    (state == STATE_TRACED && is_kernel_worker(model, thread)))
-		model->index_states = true;
-	if (model->index_states && state >= 3 && state <= 8) {
-		if (state <= 4)
-			return LEAVES_STOPPED;
-		return state <= 6 ? LEAVES_DEAD : LEAVES_ASLEEP;
-	}
+	if (state > STATE_BLOCKED && leaving_of_index(model, thread, state, &indexed))
+		return indexed;
 	if (state & (STATE_DEAD | STATE_ZOMBIE))
 		return LEAVES_DEAD;
 	if (state & STATE_UNSURE)
@@ -300,12 +256,10 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		switch_in(model, cpu, next, event);
 	}
 	model->quality.contradictions += contradicted && model->now_ns > model->coverage.gap_end_ns;
-	if (UNLIKELY(model->calls))
-		calls_switch(model, prev, next);
+	if (UNLIKELY(model->has_switch_hooks))
+		trackers_on_switch(model, event, prev, next);
 	if (UNLIKELY(event->cpu == CPU_NONE))
 		return;
-	if (UNLIKELY(model->handlers))
-		handlers_switch(model, event, prev, next);
 	cpu->current = next;
 	cpu->base = thread_actor(next);
 	cpu->base_since_ns = model->now_ns;
@@ -346,8 +300,72 @@ void forget_cpu(struct model *model, struct cpu *cpu, int64_t time_ns)
 	cpu->base_since_ns = time_ns;
 	cpu->irq_depth = 0;
 	cpu->expiry.open = false;
-	forget_timers(model);
-	if (model->handlers)
-		handlers_forget(model, cpu_number(model, cpu));
+	trackers_on_gap(model, cpu_number(model, cpu));
 	update_holder(model, cpu, time_ns);
 }
+
+static void print_state(struct text *out, unsigned state)
+{
+	size_t start = out->count;
+
+	if (state & STATE_UNSURE) {
+		text_add(out, (state & STATE_PARKED) ? "x" : "512");
+		return;
+	}
+	for (unsigned bit = 0; bit < 8; bit++)
+		if (state >> bit & 1)
+			text_printf(out, "%s%c", out->count > start ? "|" : "", "SDTtXZPI"[bit]);
+	text_printf(out, "%s%s", out->count > start ? "" : "R",
+		    (state & STATE_PREEMPTED) ? "+" : "");
+}
+
+static void print_thread(const struct event_line *line, const char *side, int32_t tid,
+			 const char *name, int prio)
+{
+	text_printf(line->out, "%s_comm=%s", side, name);
+	if (!tid && !*name)
+		text_printf(line->out, "swapper/%d", line->event->cpu);
+	text_printf(line->out, " %s_pid=%d %s_prio=%d", side, tid, side, prio);
+}
+
+static void print_switch(const struct event_line *line)
+{
+	const struct event *event = line->event;
+
+	if (event->tid == TID_NONE)
+		print_thread(line, "prev", TID_NONE, "<...>", 0);
+	else
+		print_thread(line, "prev", event->tid, line_name(line, event->comm),
+			     event->sched_switch.prev_prio);
+	text_add(line->out, " prev_state=");
+	print_state(line->out, event->sched_switch.prev_state);
+	text_add(line->out, " ==> ");
+	print_thread(line, "next", event->sched_switch.next_tid, line_name(line, event->name),
+		     event->sched_switch.next_prio);
+}
+
+#define PREV_WORDING \
+	"prev_comm={old_name} prev_pid={old_tid} prev_prio={old_prio} prev_state={state}"
+#define NEXT_WORDING "next_comm={name} next_pid={tid} next_prio={prio}"
+
+/* Text is worded by the kernel, trace-cmd report -R, 2.6.32, libtraceevent, and older kernels. */
+static const struct catalog_entry events[] = {
+	{ "sched_switch", EVENT_SWITCH, PAYLOAD_SWITCH,
+	  .fields = { { ROLE_OLD_TID, "prev_pid prev_tid" },
+		      { ROLE_OLD_NAME, "prev_comm" },
+		      { ROLE_OLD_PRIO, "prev_prio" },
+		      { ROLE_STATE, "prev_state" },
+		      { ROLE_TID, "next_pid next_tid" },
+		      { ROLE_NAME, "next_comm" },
+		      { ROLE_PRIO, "next_prio" } },
+	  .wordings = { PREV_WORDING " ==> " NEXT_WORDING, PREV_WORDING " " NEXT_WORDING,
+			"task {old_name}:{old_tid} [{old_prio}] ({state}) ==> {name}:{tid} "
+			"[{prio}]$",
+			"{old_name}:{old_tid} [{old_prio}] {state} ==> {name}:{tid} [{prio}]$",
+			"task {old_name}:{old_tid} [{old_prio}] ==> {name}:{tid} [{prio}]$" },
+	  .perfetto = { 4, .fields = "prev_comm prev_pid prev_prio prev_state next_comm next_pid "
+				     "next_prio" },
+	  .recorded_from = "sched", .print = print_switch },
+};
+
+const struct tracker switch_tracker = { events, COUNT_OF(events) };

@@ -1,7 +1,27 @@
 /* Who a tid is: births, renames, execs and deaths. */
-#include "model/state.h"
+#include "event/line.h"
+#include "model/sched/sched.h"
 
 #define NOTE_USED UINT32_MAX
+
+/* What tracers have said of tids whose threads have not appeared yet. */
+struct notes {
+	struct map pids; /* each plus one */
+	struct map names;
+};
+
+static struct notes *notes_of(const struct model *model)
+{
+	return tracker_state(model, TRACKER_lifecycle);
+}
+
+static void clear_notes(void *state)
+{
+	struct notes *notes = state;
+
+	map_clear(&notes->pids);
+	map_clear(&notes->names);
+}
 
 static bool is_gone(const struct thread *thread)
 {
@@ -11,7 +31,7 @@ static bool is_gone(const struct thread *thread)
 name_id name_of_tid(const struct model *model, int32_t tid)
 {
 	const struct thread *thread = tid > 0 ? threads_find(&model->threads, tid) : NULL;
-	uint32_t noted = tid > 0 ? map_get(&model->noted_names, (uint32_t)tid) : 0;
+	uint32_t noted = tid > 0 ? map_get(&notes_of(model)->names, (uint32_t)tid) : 0;
 
 	if (noted && noted != NOTE_USED)
 		return noted;
@@ -19,7 +39,7 @@ name_id name_of_tid(const struct model *model, int32_t tid)
 }
 
 /* A note is about the thread that has the tid now, or else the next that will. */
-void follow_thread_info(struct model *model, const struct event *event)
+static void follow_thread_info(struct model *model, const struct event *event)
 {
 	struct thread *thread = threads_find(&model->threads, event->task.tid);
 	name_id name = event->name ? event->name : name_of_tid(model, event->task.old_tid);
@@ -30,10 +50,10 @@ void follow_thread_info(struct model *model, const struct event *event)
 		return;
 	}
 	if (event->task.pid != TID_NONE)
-		map_put(&model->noted_pids, (uint32_t)event->task.tid,
+		map_put(&notes_of(model)->pids, (uint32_t)event->task.tid,
 			(uint32_t)event->task.pid + 1);
 	if (name)
-		map_put(&model->noted_names, (uint32_t)event->task.tid, name);
+		map_put(&notes_of(model)->names, (uint32_t)event->task.tid, name);
 }
 
 /* Each note serves one lifetime. */
@@ -49,7 +69,7 @@ static uint32_t use_note(struct map *notes, int32_t tid)
 struct thread *begin_thread(struct model *model, int32_t tid)
 {
 	struct thread *thread = threads_find(&model->threads, tid);
-	uint32_t noted_pid = use_note(&model->noted_pids, tid);
+	uint32_t noted_pid = use_note(&notes_of(model)->pids, tid);
 
 	if (thread) {
 		abandon_activity(model, thread, true);
@@ -58,7 +78,7 @@ struct thread *begin_thread(struct model *model, int32_t tid)
 	thread = threads_add(&model->threads, tid);
 	if (noted_pid)
 		thread->pid = (int32_t)(noted_pid - 1);
-	thread->comm = thread->first_comm = use_note(&model->noted_names, tid);
+	thread->comm = thread->first_comm = use_note(&notes_of(model)->names, tid);
 	thread->partly_traced = map_get(&model->facts.partly_traced_tids, (uint32_t)tid);
 	return thread;
 }
@@ -156,6 +176,8 @@ static void follow_exec(struct model *model, const struct event *event)
 	struct thread *runner = threads_find(&model->threads, event->task.old_tid);
 	struct thread *thread;
 
+	if (!count_scheduler_event(&model->cpus[event->cpu], event))
+		return;
 	if (event->task.old_tid != event->task.tid && runner && runner->live_tid == runner->tid &&
 	    !is_gone(runner))
 		swap_tids(model, runner, event->task.tid);
@@ -177,11 +199,15 @@ static struct thread *newborn(struct model *model, int32_t tid, name_id comm)
 	return thread;
 }
 
-static void follow_new_task(struct model *model, const struct cpu *cpu, const struct event *event)
+static void follow_new_task(struct model *model, const struct event *event)
 {
-	const struct thread *parent = logging_thread(model, cpu, event);
-	struct thread *child = newborn(model, event->new_task.tid, event->name);
+	const struct thread *parent;
+	struct thread *child;
 
+	if (!event->new_task.tid)
+		return;
+	parent = tracker_thread(model, event);
+	child = newborn(model, event->new_task.tid, event->name);
 	if (!event->new_task.shares_process) {
 		child->pid = child->tid;
 	} else if (parent && parent->id) {
@@ -190,18 +216,13 @@ static void follow_new_task(struct model *model, const struct cpu *cpu, const st
 	}
 }
 
-void follow_lifecycle(struct model *model, struct cpu *cpu, const struct event *event)
+static void follow_task(struct model *model, const struct event *event)
 {
+	struct cpu *cpu = &model->cpus[event->cpu];
 	struct thread *thread;
 
-	if (event->kind == EVENT_NEW_TASK) {
-		follow_new_task(model, cpu, event);
+	if (!count_scheduler_event(cpu, event))
 		return;
-	}
-	if (event->kind == EVENT_EXEC) {
-		follow_exec(model, event);
-		return;
-	}
 	if (event->kind == EVENT_RENAME && event->task.tid == event->tid)
 		detect_exec_swap(model, cpu, event, false);
 	if (event->kind == EVENT_FORK)
@@ -214,3 +235,104 @@ void follow_lifecycle(struct model *model, struct cpu *cpu, const struct event *
 	/* It may yet sleep or be preempted. It ends at its last switch. */
 	thread->now.exiting |= event->kind == EVENT_EXIT;
 }
+
+/* LTTng has another scale, so the old priority is found from the difference. */
+static void print_set_prio(const struct event_line *line)
+{
+	text_printf(line->out, "comm=%s pid=%d oldprio=%d newprio=%d",
+		    line_name(line, line->event->name), line->event->task.tid,
+		    line->event->task.prio + (int16_t)line_number(line, "oldprio", 0) -
+			    (int16_t)line_number(line, "newprio", 0),
+		    line->event->task.prio);
+}
+
+static void print_fork(const struct event_line *line)
+{
+	text_printf(line->out, "comm=%s pid=%d child_comm=%s child_pid=%d",
+		    line_name(line, line->event->comm), line->event->tid,
+		    line_name(line, line->event->name), line->event->task.tid);
+}
+
+static void print_new_task(const struct event_line *line)
+{
+	text_printf(line->out, "pid=%d comm=%s clone_flags=%" PRIx64, line->event->new_task.tid,
+		    line_name(line, line->event->name),
+		    line->detail->wording_at ?
+			    line->event->new_task.shares_process * (int64_t)CLONE_THREAD_FLAG :
+			    line_number(line, "clone_flags", 0));
+}
+
+static void print_rename(const struct event_line *line)
+{
+	text_printf(line->out, "pid=%d oldcomm=%s newcomm=%s oom_score_adj=%" PRId64,
+		    line->event->task.tid, line_text(line, "oldcomm"),
+		    line_name(line, line->event->name), line_number(line, "oom_score_adj", 0));
+}
+
+static void print_exec(const struct event_line *line)
+{
+	text_printf(line->out, "filename=%s pid=%d old_pid=%d", line_text(line, "filename"),
+		    line->event->task.tid, line->event->task.old_tid);
+}
+
+static void print_exit(const struct event_line *line)
+{
+	text_printf(line->out, "comm=%s pid=%d prio=%d", line_name(line, line->event->name),
+		    line->event->task.tid, line->event->task.prio);
+}
+
+static void print_thread_info(const struct event_line *line)
+{
+	text_printf(line->out, "tid=%d pid=%d name=%s", line->event->task.tid,
+		    line->event->task.pid, line_name(line, line->event->name));
+}
+
+static const struct catalog_entry events[] = {
+	{ "sched_pi_setprio", EVENT_SET_PRIO, PAYLOAD_TASK,
+	  .fields = { { ROLE_TID, "tid pid" }, { ROLE_NAME, "comm" }, { ROLE_PRIO, "newprio" } },
+	  .wordings = { "comm={name} pid={tid} oldprio={int} newprio={prio}" },
+	  .perfetto = { 353, .fields = "comm newprio oldprio pid" }, .recorded_from = "sched",
+	  .print = print_set_prio, .follow = follow_task },
+	/* LTTng's child_pid is a process id. The kernel's is the tid, and is bound first. */
+	{ "sched_process_fork", EVENT_FORK, PAYLOAD_TASK,
+	  .fields = { { ROLE_TID, "child_tid child_pid" },
+		      { ROLE_NAME, "child_comm" },
+		      { ROLE_PID, "child_pid", true } },
+	  .wordings = { "{text} child_comm={name} child_pid={tid}$",
+			"parent {text}:{int}  child {name}:{tid}$" },
+	  .perfetto = { 239, .fields = "parent_comm parent_pid child_comm child_pid" },
+	  .recorded_from = "sched", .print = print_fork, .follow = follow_task },
+	{ "task_newtask", EVENT_NEW_TASK, PAYLOAD_NEW_TASK,
+	  .fields = { { ROLE_TID, "tid pid" },
+		      { ROLE_NAME, "comm" },
+		      { ROLE_NUMBER, "clone_flags" } },
+	  .wordings = { "pid={tid} comm={name} clone_flags={hex_number}" },
+	  .perfetto = { 235, .fields = "pid comm clone_flags oom_score_adj" },
+	  .recorded_from = "task", .print = print_new_task, .follow = follow_new_task },
+	{ "task_rename", EVENT_RENAME, PAYLOAD_TASK,
+	  .fields = { { ROLE_TID, "tid pid", true }, { ROLE_NAME, "newcomm" } },
+	  .wordings = { "pid={tid} oldcomm={text} newcomm={name} oom_score_adj={int}$",
+			"oldcomm={text} newcomm={name} oom_score_adj={int}$" },
+	  .perfetto = { 236, .fields = "pid oldcomm newcomm oom_score_adj" },
+	  .recorded_from = "task", .print = print_rename, .follow = follow_task },
+	{ "sched_process_exec", EVENT_EXEC, PAYLOAD_TASK,
+	  .fields = { { ROLE_TID, "tid pid" }, { ROLE_OLD_TID, "old_tid old_pid" } },
+	  .wordings = { "{text} pid={tid} old_pid={old_tid}$" },
+	  .perfetto = { 237, .fields = "filename pid old_pid" }, .recorded_from = "sched",
+	  .print = print_exec, .follow = follow_exec },
+	{ "sched_process_exit", EVENT_EXIT, PAYLOAD_TASK,
+	  .fields = { { ROLE_TID, "tid pid" }, { ROLE_NAME, "comm" }, { ROLE_PRIO, "prio", true } },
+	  .wordings = { "comm={name} pid={tid} prio={prio}$",
+			"comm={name} pid={tid} prio={prio} group_dead={text}$",
+			"task {name}:{tid} [{prio}]$" },
+	  .perfetto = { 238, .fields = "comm pid tgid prio" }, .recorded_from = "sched",
+	  .print = print_exit, .follow = follow_task },
+	{ "lttng_statedump_process_state", EVENT_THREAD_INFO, PAYLOAD_TASK,
+	  .fields = { { ROLE_TID, "tid" }, { ROLE_PID, "pid" }, { ROLE_NAME, "name" } },
+	  .wordings = { "tid={tid} pid={pid} name={name}$" }, .print = print_thread_info,
+	  .follow = follow_thread_info },
+};
+
+const struct tracker lifecycle_tracker = { events, COUNT_OF(events),
+					   .state_size = sizeof(struct notes),
+					   .clear = clear_notes };

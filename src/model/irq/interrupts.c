@@ -1,5 +1,5 @@
 /* Each CPU's stack of thread, softirq and hard interrupts. An instant belongs to the top. */
-#include "event/catalog.h"
+#include "event/line.h"
 #include "model/state.h"
 
 static void add_interruption(struct model *model, struct cpu *cpu, actor handler, int64_t start_ns,
@@ -51,15 +51,22 @@ void switch_handlers(struct model *model, struct cpu *cpu, struct thread *prev, 
 	update_holder(model, cpu, model->now_ns);
 }
 
+static const char *softirq_name(int32_t vector)
+{
+	static const char *const names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX",	 "BLOCK",
+					     "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
+
+	return vector >= 0 && (size_t)vector < COUNT_OF(names) ? names[vector] : "softirq";
+}
+
 actor softirq_actor(struct model *model, int32_t vector)
 {
 	actor *known =
 		&model->softirq_actors[MIN((uint32_t)vector, COUNT_OF(model->softirq_actors) - 1)];
 
 	if (!*known)
-		*known =
-			actor_of(ACTOR_SOFTIRQ,
-				 names_intern(model->names, span_of(catalog_softirq_name(vector))));
+		*known = actor_of(ACTOR_SOFTIRQ,
+				  names_intern(model->names, span_of(softirq_name(vector))));
 	return *known;
 }
 
@@ -134,8 +141,10 @@ static void add_nmi(struct model *model, struct cpu *cpu, const struct event *ev
 			       actor_of(ACTOR_IRQ, event->name));
 }
 
-void follow_interrupt(struct model *model, struct cpu *cpu, const struct event *event)
+static void follow_interrupt(struct model *model, const struct event *event)
 {
+	struct cpu *cpu = &model->cpus[event->cpu];
+
 	if (event->cpu == CPU_NONE || map_get(&model->facts.unpaired_types, event->type))
 		return;
 	switch (event->kind) {
@@ -159,3 +168,87 @@ void follow_interrupt(struct model *model, struct cpu *cpu, const struct event *
 		cpu->irq_depth >= cpu->expiry.irq_depth && event->kind != EVENT_SOFTIRQ_EXIT;
 	update_holder(model, cpu, model->now_ns);
 }
+
+static void print_irq_entry(const struct event_line *line)
+{
+	text_printf(line->out, "irq=%d name=%s", line->event->handler.number,
+		    line_name(line, line->event->name));
+}
+
+static void print_irq_exit(const struct event_line *line)
+{
+	text_printf(line->out, "irq=%d ret=%s", line->event->handler.number,
+		    line_number(line, "ret", 1) ? "handled" : "unhandled");
+}
+
+static void print_softirq(const struct event_line *line)
+{
+	text_printf(line->out, "vec=%d [action=%s]", line->event->handler.number,
+		    softirq_name(line->event->handler.number));
+}
+
+static void print_nmi(const struct event_line *line)
+{
+	text_printf(line->out, "%s() delta_ns: %" PRId64 " handled: %" PRId64,
+		    line_name(line, line->event->name), line->event->handler.duration_ns,
+		    line_number(line, "handled", 1));
+}
+
+static void print_vector(const struct event_line *line)
+{
+	if (span_starts(span_of(line->type), "ipi_"))
+		text_printf(line->out, "(%s)", line_name(line, line->event->name));
+}
+
+#define VECTOR_EVENT(vector, suffix, kind, perfetto_id)                                       \
+	{                                                                                     \
+		vector suffix, kind, PAYLOAD_HANDLER,                                         \
+			.subject = (vector), .perfetto = { perfetto_id, .fields = "vector" }, \
+			.recorded_from = "irq_vectors", .print = print_vector,                \
+			.follow = follow_interrupt                                            \
+	}
+/* Each x86 vector has a pair of events of its own. */
+#define VECTOR(vector, entry_id, exit_id)                             \
+	VECTOR_EVENT(vector, "_entry", EVENT_VECTOR_ENTRY, entry_id), \
+		VECTOR_EVENT(vector, "_exit", EVENT_VECTOR_EXIT, exit_id)
+
+static const struct catalog_entry events[] = {
+	{ "irq_handler_entry", EVENT_IRQ_ENTRY, PAYLOAD_HANDLER,
+	  .fields = { { ROLE_NUMBER, "irq" }, { ROLE_NAME, "name" } },
+	  .wordings = { "irq={number} name={name}$", "irq={number} handler={name}$" },
+	  .perfetto = { 36, .fields = "irq name handler" }, .recorded_from = "irq",
+	  .print = print_irq_entry, .follow = follow_interrupt },
+	{ "irq_handler_exit", EVENT_IRQ_EXIT, PAYLOAD_HANDLER, .fields = { { ROLE_NUMBER, "irq" } },
+	  .wordings = { "irq={number}" }, .perfetto = { 37, .fields = "irq ret" },
+	  .recorded_from = "irq", .print = print_irq_exit, .follow = follow_interrupt },
+	{ "ipi_entry", EVENT_VECTOR_ENTRY, PAYLOAD_HANDLER, .fields = { { ROLE_NAME, "reason" } },
+	  .wordings = { "({name})$", "reason={name}$" }, .perfetto = { 21, .fields = "reason" },
+	  .recorded_from = "ipi", .print = print_vector, .follow = follow_interrupt },
+	{ "ipi_exit", EVENT_VECTOR_EXIT, PAYLOAD_HANDLER, .fields = { { ROLE_NAME, "reason" } },
+	  .wordings = { "({name})$", "reason={name}$" }, .perfetto = { 22, .fields = "reason" },
+	  .recorded_from = "ipi", .print = print_vector, .follow = follow_interrupt },
+	{ "softirq_entry", EVENT_SOFTIRQ_ENTRY, PAYLOAD_HANDLER,
+	  .fields = { { ROLE_NUMBER, "vec" } }, .wordings = { "vec={number}", "softirq={number}" },
+	  .perfetto = { 24, .fields = "vec" }, .recorded_from = "irq", .print = print_softirq,
+	  .follow = follow_interrupt },
+	{ "softirq_exit", EVENT_SOFTIRQ_EXIT, PAYLOAD_HANDLER, .fields = { { ROLE_NUMBER, "vec" } },
+	  .wordings = { "vec={number}", "softirq={number}" }, .perfetto = { 25, .fields = "vec" },
+	  .recorded_from = "irq", .print = print_softirq, .follow = follow_interrupt },
+	{ "nmi_handler", EVENT_NMI, PAYLOAD_HANDLER,
+	  .fields = { { ROLE_NAME, "handler" }, { ROLE_DURATION, "delta_ns" } },
+	  .wordings = { "{name}() delta_ns: {duration}", "handler={name} delta_ns={duration}" },
+	  .recorded_from = "nmi", .print = print_nmi, .follow = follow_interrupt },
+	VECTOR("local_timer", 559, 560),
+	VECTOR("reschedule", 0, 0),
+	VECTOR("call_function", 0, 0),
+	VECTOR("call_function_single", 0, 0),
+	VECTOR("irq_work", 0, 0),
+	VECTOR("thermal_apic", 0, 0),
+	VECTOR("x86_platform_ipi", 0, 0),
+	VECTOR("threshold_apic", 0, 0),
+	VECTOR("error_apic", 0, 0),
+	VECTOR("spurious_apic", 0, 0),
+	VECTOR("deferred_error_apic", 0, 0),
+};
+
+const struct tracker interrupt_tracker = { events, COUNT_OF(events) };

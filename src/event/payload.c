@@ -1,0 +1,165 @@
+/* Moves the values of an event's fields into its record, and back. */
+#include "event/catalog.h"
+#include "event/task_state.h"
+
+static void assemble_task(struct event *event, const struct role_values *values)
+{
+	/* Some kernels after 6.12 log a rename without a pid. */
+	event->task.tid = tid_checked(role_get(values, ROLE_TID, event->tid));
+	event->task.old_tid = tid_checked(role_get(values, ROLE_OLD_TID, TID_NONE));
+	event->task.pid = tid_checked(role_get(values, ROLE_PID, TID_NONE));
+	event->task.prio = prio_checked(role_get(values, ROLE_PRIO, PRIO_NONE));
+	event->task.cpu = cpu_checked(role_get(values, ROLE_CPU, CPU_NONE));
+	/* Before 4.3, a wake that found its thread running was logged with success=0. */
+	if (event->task.tid == TID_NONE || !role_get(values, ROLE_SUCCESS, 1))
+		event->kind = EVENT_OTHER;
+}
+
+static void assemble_switch(struct event *event, const struct role_values *values)
+{
+	int32_t prev_tid = tid_checked(role_get(values, ROLE_OLD_TID, TID_NONE));
+
+	event_set_leaver(event, prev_tid, (name_id)role_get(values, ROLE_OLD_NAME, NAME_NONE));
+	event->sched_switch.prev_prio = prio_checked(role_get(values, ROLE_OLD_PRIO, PRIO_NONE));
+	event->sched_switch.prev_state = (uint16_t)role_get(values, ROLE_STATE, STATE_SLEEPING);
+	event->sched_switch.next_tid = tid_checked(values->of[ROLE_TID]);
+	event->sched_switch.next_prio = prio_checked(role_get(values, ROLE_PRIO, PRIO_NONE));
+	if (event->sched_switch.next_tid == TID_NONE && prev_tid == TID_NONE)
+		event->kind = EVENT_OTHER;
+}
+
+static void assemble_call(struct event *event, const struct role_values *values)
+{
+	uint64_t duration = (uint64_t)role_get(values, ROLE_DURATION, -1) -
+			    (uint64_t)role_get(values, ROLE_SINCE, 0);
+	int64_t depth = role_get(values, ROLE_NUMBER, DEPTH_NONE);
+
+	event->call.duration_ns = duration <= TIME_LIMIT ? (int64_t)duration : TIME_NONE;
+	event->call.identity = 0;
+	event->call.depth = depth >= 0 && depth < INT32_MAX ? (int32_t)depth : DEPTH_NONE;
+}
+
+void event_assemble(struct event *event, const struct meaning *meaning,
+		    const struct role_values *values)
+{
+	const struct catalog_entry *entry = meaning->entry;
+
+	event->kind = (uint8_t)meaning->kind;
+	event->name = (name_id)role_get(values, ROLE_NAME, meaning->name);
+	if (meaning->kind == EVENT_OTHER)
+		return;
+	switch (entry->payload) {
+	case PAYLOAD_SWITCH:
+		assemble_switch(event, values);
+		return;
+	case PAYLOAD_TASK:
+		assemble_task(event, values);
+		break;
+	case PAYLOAD_NEW_TASK:
+		event->new_task.tid = tid_checked(values->of[ROLE_TID]);
+		event->new_task.shares_process = values->of[ROLE_NUMBER] & CLONE_THREAD_FLAG;
+		if (event->new_task.tid == TID_NONE)
+			event->kind = EVENT_OTHER;
+		break;
+	case PAYLOAD_NUMBERS:
+		event->numbers.first = role_get(values, ROLE_NUMBER, 0);
+		event->numbers.second = role_get(values, ROLE_DURATION, 0);
+		break;
+	case PAYLOAD_HANDLER:
+		event->handler.number = (int32_t)role_get(values, ROLE_NUMBER, -1);
+		event->handler.duration_ns = time_clamped(role_get(values, ROLE_DURATION, 0));
+		break;
+	case PAYLOAD_IDLE:
+		event->idle.state = (int32_t)role_get(values, ROLE_NUMBER, -1);
+		event->idle.detail = (int32_t)role_get(values, ROLE_DURATION, 0);
+		event->idle.cpu = cpu_checked(role_get(values, ROLE_CPU, CPU_NONE));
+		break;
+	case PAYLOAD_DEVICE:
+		event->device.number = (int32_t)role_get(values, ROLE_NUMBER, 0);
+		event->device.usage = (int32_t)role_get(values, ROLE_DURATION, 0);
+		event->device.label = (name_id)role_get(values, ROLE_OLD_NAME, NAME_NONE);
+		break;
+	case PAYLOAD_CALL:
+		assemble_call(event, values);
+		break;
+	case PAYLOAD_MARKER:
+		event->kind = EVENT_OTHER;
+		break;
+	case PAYLOAD_NAME_ONLY:
+		break;
+	}
+	if (UNLIKELY(entry->accepts) && !entry->accepts(event, values))
+		event->kind = EVENT_OTHER;
+}
+
+static void set_unless(struct role_values *values, enum role role, int64_t value, int64_t none)
+{
+	if (value != none)
+		role_set(values, role, value);
+}
+
+/* The inverse of task_state_of_number(). */
+static int64_t number_of_state(unsigned state)
+{
+	if (state & STATE_PREEMPTED)
+		return (state & STATE_UNSURE) ? STATE_UNSURE : STATE_PREEMPTED;
+	return state & ~(unsigned)STATE_UNSURE;
+}
+
+static void take_switch_apart(const struct event *event, struct role_values *values)
+{
+	set_unless(values, ROLE_OLD_TID, event->tid, TID_NONE);
+	set_unless(values, ROLE_OLD_NAME, event->comm, NAME_NONE);
+	set_unless(values, ROLE_OLD_PRIO, event->sched_switch.prev_prio, PRIO_NONE);
+	role_set(values, ROLE_STATE, number_of_state(event->sched_switch.prev_state));
+	role_set(values, ROLE_TID, event->sched_switch.next_tid);
+	set_unless(values, ROLE_PRIO, event->sched_switch.next_prio, PRIO_NONE);
+}
+
+void event_take_apart(const struct event *event, struct role_values *values)
+{
+	enum event_kind kind = event->kind;
+
+	values->present = 0;
+	set_unless(values, ROLE_NAME, event->name, NAME_NONE);
+	switch (catalog_of_kind(kind)->payload) {
+	case PAYLOAD_SWITCH:
+		take_switch_apart(event, values);
+		break;
+	case PAYLOAD_NEW_TASK:
+		role_set(values, ROLE_TID, event->new_task.tid);
+		role_set(values, ROLE_NUMBER,
+			 event->new_task.shares_process ? CLONE_THREAD_FLAG : 0);
+		break;
+	case PAYLOAD_TASK:
+		role_set(values, ROLE_TID, event->task.tid);
+		role_set(values, ROLE_SUCCESS, 1);
+		set_unless(values, ROLE_OLD_TID, event->task.old_tid, TID_NONE);
+		set_unless(values, ROLE_PID, kind == EVENT_FORK ? TID_NONE : event->task.pid,
+			   TID_NONE);
+		set_unless(values, ROLE_PRIO, event->task.prio, PRIO_NONE);
+		set_unless(values, ROLE_CPU, event->task.cpu, CPU_NONE);
+		break;
+	case PAYLOAD_HANDLER:
+		role_set(values, ROLE_NUMBER, event->handler.number);
+		role_set(values, ROLE_DURATION, event->handler.duration_ns);
+		break;
+	case PAYLOAD_NUMBERS:
+		role_set(values, ROLE_NUMBER, event->numbers.first);
+		role_set(values, ROLE_DURATION, event->numbers.second);
+		break;
+	case PAYLOAD_IDLE:
+		role_set(values, ROLE_NUMBER, (uint32_t)event->idle.state);
+		role_set(values, ROLE_DURATION, event->idle.detail);
+		set_unless(values, ROLE_CPU,
+			   event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu, CPU_NONE);
+		break;
+	case PAYLOAD_DEVICE:
+		role_set(values, ROLE_NUMBER, event->device.number);
+		role_set(values, ROLE_DURATION, event->device.usage);
+		set_unless(values, ROLE_OLD_NAME, event->device.label, NAME_NONE);
+		break;
+	default:
+		break;
+	}
+}

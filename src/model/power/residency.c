@@ -1,0 +1,38 @@
+#include "model/power/residency.h"
+
+#include "base/text.h"
+
+name_id power_name(struct model *model, const char *format, ...)
+{
+	struct text text = { 0 };
+	va_list arguments;
+	name_id name;
+
+	va_start(arguments, format);
+	text_vprintf(&text, format, arguments);
+	va_end(arguments);
+	name = names_intern(tracker_names(model), span_of(text_string(&text)));
+	text_clear(&text);
+	return name;
+}
+
+void residency_change(struct model *model, struct residency *residency, enum interval_kind kind,
+		      uint16_t cpu, int64_t time_ns, name_id name)
+{
+	struct interval interval = interval_of_nobody(
+		kind, residency->name, cpu, residency->since_ns, MAX(time_ns, residency->since_ns));
+	bool overlaps_gap =
+		tracker_has_gap_since(model, interval.start_ns) || tracker_is_cut(model);
+
+	if (name == residency->name && !overlaps_gap)
+		return;
+	if (residency->name)
+		emit_unless(model, &interval, overlaps_gap);
+	*residency = (struct residency){ interval.end_ns, name };
+}
+
+bool has_power_state(const struct event *event, const struct role_values *values)
+{
+	(void)event;
+	return values->present & ROLE_BIT(ROLE_NUMBER);
+}

@@ -1,0 +1,72 @@
+/*
+ * A tracker follows one part of the kernel. Its file declares the events that it needs, and keeps
+ * its state to itself. Most trackers know no more of the model than this header shows.
+ */
+#pragma once
+
+#include "event/catalog.h"
+#include "model/threads.h"
+
+/* Trackers that share an event, and all hooks, are called in this order. */
+#define FOR_EACH_TRACKER(X) \
+	X(switch)           \
+	X(wake)             \
+	X(lifecycle)        \
+	X(interrupt)        \
+	X(timer)            \
+	X(clue)             \
+	X(call)             \
+	X(handler)          \
+	X(cpu_power)        \
+	X(device)           \
+	X(old_power)
+
+struct tracker {
+	const struct catalog_entry *events;
+	size_t event_count;
+	/* The rest is optional. If it names kinds of interval, it runs only when one is wanted. */
+	kind_set kinds;
+	kind_set detail_kinds; /* those that no value of --of includes by default */
+	size_t state_size;     /* each pass starts with zeroes */
+	void (*begin)(struct model *model);
+	void (*on_switch)(struct model *model, const struct event *event, const struct thread *prev,
+			  const struct thread *next);
+	/* Events of this CPU are missing from here on. */
+	void (*on_gap)(struct model *model, unsigned cpu);
+	/* The trace has ended, in a pass whose results count. */
+	void (*finish)(struct model *model);
+	/* Frees what the state points to. */
+	void (*clear)(void *state);
+};
+
+#define DECLARE_TRACKER(name) extern const struct tracker name##_tracker;
+#define NUMBER_TRACKER(name) TRACKER_##name,
+
+FOR_EACH_TRACKER(DECLARE_TRACKER)
+
+enum tracker_id { FOR_EACH_TRACKER(NUMBER_TRACKER) TRACKER_COUNT };
+
+/* The trackers' life. Only those that give one of `wanted`, or that are always needed, will run. */
+void trackers_begin_pass(struct model *model, kind_set wanted);
+void trackers_finish(struct model *model);
+void trackers_free(struct model *model);
+/* The kinds of interval that events of this kind go into, apart from threads' states. */
+kind_set trackers_kinds_of(enum event_kind kind);
+
+/* What a tracker may ask of the model. The state is NULL if the tracker does not run. */
+void *tracker_state(const struct model *model, enum tracker_id tracker);
+int64_t tracker_now(const struct model *model);
+struct names *tracker_names(const struct model *model);
+/* Whether events of any CPU may be missing between then and now. */
+bool tracker_has_gap_since(const struct model *model, int64_t since_ns);
+/* Whether the file lacks the end of some CPU's events from here on. */
+bool tracker_is_cut(const struct model *model);
+/* The thread that logged the event, or NULL. */
+struct thread *tracker_thread(struct model *model, const struct event *event);
+
+/* For intervals other than threads' states. One that overlaps a gap is counted and left out. */
+void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap);
+/* The same, where only the gaps of the interval's own CPU matter. */
+void emit_on_cpu(struct model *model, const struct interval *interval);
+/* Counts intervals that a gap has cut off, of which no more is known. */
+void leave_out_unknown(struct model *model, kind_set kinds, int64_t since_ns, size_t count);
