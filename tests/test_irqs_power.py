@@ -41,6 +41,17 @@ class Handlers(Intervals):
             ])
             self.assertEqual(self.spans(content, "--kind", "raised"), [(0, 10, "raised", "NET_RX")])
 
+    def test_an_ipi_can_come_again_within_the_softirq_that_it_runs(self):
+        """Older ARM kernels log ipi_exit only after irq_exit() has run the softirqs."""
+        trace = text_of(
+            (0, 0, "ipi_entry: (Function call)"), (4, 0, "softirq_entry: vec=7 [action=SCHED]"),
+            (6, 0, "ipi_entry: (Function call)"), (9, 0, "ipi_exit: (Function call)"),
+            (15, 0, "softirq_exit: vec=7 [action=SCHED]"), (16, 0, "ipi_exit: (Function call)"),
+        )
+        self.assertEqual(self.spans(trace, more=["self_ns"]), [
+            (6, 3, "irq", "Function call", 3), (4, 11, "softirq", "SCHED", 8), (0, 16, "irq", "Function call", 5),
+        ])
+
     def test_callbacks_and_nmis(self):
         trace = text_of(
             (0, 0, "tasklet_entry: tasklet=0xffff01 function=usb_bh [usbcore]"),

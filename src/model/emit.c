@@ -339,7 +339,7 @@ void abandon_activity(struct model *model, struct thread *thread, bool spoiled)
 	now->phase = PHASE_UNSEEN;
 	now->over_by_ns = 0;
 	now->wake_held = now->maybe_asleep = now->unexplained = false;
-	now->parked_softirq = ACTOR_NONE;
+	now->left_in_softirq = false;
 }
 
 bool model_wait_so_far(const struct model *model, const struct thread *thread, int64_t *since_ns,

@@ -9,6 +9,7 @@ sources += files(
   'interval.c',
   'irq/handlers.c',
   'irq/interrupts.c',
+  'irq/nesting.c',
   'irq/timers.c',
   'missing.c',
   'model.c',

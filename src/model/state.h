@@ -5,14 +5,7 @@
 #include "model/model.h"
 #include "model/tracker.h"
 
-#define IRQ_DEPTH_LIMIT 4
 #define HANDLER_LIMIT 3 /* trackers that follow one kind of event */
-
-struct open_irq {
-	actor handler;
-	int32_t number;
-	bool is_vector;
-};
 
 /* A timer whose callback is under way. */
 struct expiry {
@@ -30,11 +23,13 @@ struct cpu {
 	int64_t base_since_ns;
 	uint32_t scheduler_events;
 	struct cpu_coverage coverage;
+	/* These five sum up its stack of handlers; see irq/nesting.h. */
+	actor irq; /* the innermost, if irq_depth is not 0 */
 	actor softirq;
 	bool softirq_is_own; /* the current thread exists to run it */
 	uint8_t irq_depth;
+	bool has_handlers;
 	bool interrupted;
-	struct open_irq irqs[IRQ_DEPTH_LIMIT];
 	actor interrupter;
 	uint32_t interrupted_thread;
 	int64_t interrupted_since_ns;
@@ -86,7 +81,6 @@ struct model {
 	bool sees_vectors;
 	bool sees_softirqs;
 	struct map broken_tids; /* of threads that entered or left a CPU unseen */
-	actor softirq_actors[16];
 	struct observer *observer;
 	bool has_switch_hooks;
 	void *tracker_states[TRACKER_COUNT];
@@ -142,12 +136,11 @@ bool is_duplicate(struct model *model, struct cpu *cpu, const struct event *even
 /* sched/switch.c: drops all that is known of a CPU, as a gap starts there. */
 void forget_cpu(struct model *model, struct cpu *cpu, int64_t time_ns);
 
-/* irq/interrupts.c */
-/* Brings the log of holders and the CPU's interrupt time up to date. */
+/* irq/nesting.c: brings the log of holders and the CPU's interrupt time up to date. */
 void update_holder(struct model *model, struct cpu *cpu, int64_t time_ns);
-void switch_handlers(struct model *model, struct cpu *cpu, struct thread *prev,
-		     struct thread *next);
-actor softirq_actor(struct model *model, int32_t vector);
+/* A switch ends open handlers, apart from those that leave and return with their thread. */
+void park_handlers(struct model *model, struct cpu *cpu, struct thread *prev);
+void resume_handlers(struct model *model, struct cpu *cpu, struct thread *next);
 
 /* calls.c: follows the well-nested calls of the same thread quickly, and gives the next event. */
 const struct event *follow_calls_of_thread(struct model *model, const struct event *event,

@@ -30,8 +30,7 @@ struct activity {
 	int64_t due_ns;	    /* of the timer that made the wake, or TIME_NONE */
 	struct waker waker;
 	uint32_t wake_order; /* the count of scheduler events on the waker's CPU */
-	actor parked_softirq;
-	uint16_t cpu; /* where it runs, is queued, or last ran */
+	uint16_t cpu;	     /* where it runs, is queued, or last ran */
 	uint16_t wake_cpu;
 	uint8_t phase;
 	uint8_t kind;	    /* of the interval under way */
@@ -47,6 +46,8 @@ struct activity {
 	uint8_t moves;	    /* between CPUs, counted up to two: the first may be to pin it */
 	uint8_t runs_here;  /* in a row on `last_run_cpu` */
 	uint16_t last_run_cpu;
+	bool left_in_softirq;
+	bool has_parked_handlers;
 	bool has_run;
 	bool has_left;
 	bool exiting;

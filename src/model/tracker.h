@@ -27,7 +27,8 @@ struct tracker {
 	/* The rest is optional. If it names kinds of interval, it runs only when one is wanted. */
 	kind_set kinds;
 	kind_set detail_kinds; /* those that no value of --of includes by default */
-	size_t state_size;     /* each pass starts with zeroes */
+	bool always_runs;
+	size_t state_size; /* each pass starts with zeroes */
 	void (*begin)(struct model *model);
 	void (*on_switch)(struct model *model, const struct event *event, const struct thread *prev,
 			  const struct thread *next);
@@ -61,6 +62,8 @@ struct names *tracker_names(const struct model *model);
 bool tracker_has_gap_since(const struct model *model, int64_t since_ns);
 /* Whether the file lacks the end of some CPU's events from here on. */
 bool tracker_is_cut(const struct model *model);
+/* False for a type of entry whose exits were not recorded. */
+bool tracker_sees_exits(const struct model *model, const struct event *entry);
 /* The thread that logged the event, or NULL. */
 struct thread *tracker_thread(struct model *model, const struct event *event);
 

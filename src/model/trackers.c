@@ -48,7 +48,8 @@ void trackers_begin_pass(struct model *model, kind_set wanted)
 	for (size_t id = 0; id < TRACKER_COUNT; id++) {
 		const struct tracker *tracker = trackers[id];
 
-		if (tracker->kinds && !(wanted & (tracker->kinds | tracker->detail_kinds)))
+		if (tracker->kinds && !tracker->always_runs &&
+		    !(wanted & (tracker->kinds | tracker->detail_kinds)))
 			continue;
 		model->tracker_states[id] = alloc_zeroed(1, MAX(tracker->state_size, 1));
 		model->has_switch_hooks |= tracker->on_switch != NULL;
@@ -113,6 +114,11 @@ bool tracker_has_gap_since(const struct model *model, int64_t since_ns)
 bool tracker_is_cut(const struct model *model)
 {
 	return model->coverage.is_cut;
+}
+
+bool tracker_sees_exits(const struct model *model, const struct event *entry)
+{
+	return !map_get(&model->facts.unpaired_types, entry->type);
 }
 
 struct thread *tracker_thread(struct model *model, const struct event *event)

@@ -222,8 +222,8 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		prev = identify_leaver(model, cpu, event, &contradicted);
 	cpu->coverage.has_switched = true;
 	cpu->expiry.open = false;
-	if (UNLIKELY(cpu->interrupted || cpu->softirq))
-		switch_handlers(model, cpu, prev, NULL);
+	if (UNLIKELY(cpu->has_handlers || prev->now.has_parked_handlers))
+		park_handlers(model, cpu, prev);
 	if (prev->id) {
 		thread_note_name(prev, event->comm, model->names);
 		note_prio(model, prev, event->sched_switch.prev_prio, event);
@@ -268,8 +268,8 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		cpu->current = NULL;
 		cpu->base = ACTOR_NONE;
 	}
-	if (UNLIKELY(next->now.parked_softirq))
-		switch_handlers(model, cpu, NULL, next);
+	if (UNLIKELY(next->now.has_parked_handlers))
+		resume_handlers(model, cpu, next);
 	else if (model->holders)
 		holders_set(model->holders, event->cpu, model->now_ns, cpu->base);
 }
@@ -296,9 +296,8 @@ void forget_cpu(struct model *model, struct cpu *cpu, int64_t time_ns)
 		leave_out_activity(model, current);
 		abandon_activity(model, current, false);
 	}
-	cpu->base = cpu->softirq = ACTOR_NONE;
+	cpu->base = ACTOR_NONE;
 	cpu->base_since_ns = time_ns;
-	cpu->irq_depth = 0;
 	cpu->expiry.open = false;
 	trackers_on_gap(model, cpu_number(model, cpu));
 	update_holder(model, cpu, time_ns);

@@ -17,9 +17,8 @@ static inline struct waker waker_of(struct model *model, const struct cpu *cpu,
 	if (event->context >= CONTEXT_IRQ || cpu->irq_depth) {
 		bool named = cpu->irq_depth && event->context != CONTEXT_NMI;
 
-		return (struct waker){ named ? cpu->irqs[cpu->irq_depth - 1].handler :
-					       actor_of(ACTOR_IRQ, NAME_NONE),
-				       NAME_NONE, true };
+		return (struct waker){ named ? cpu->irq : actor_of(ACTOR_IRQ, NAME_NONE), NAME_NONE,
+				       true };
 	}
 	if (event->context == CONTEXT_SOFTIRQ || cpu->softirq)
 		return (struct waker){ cpu->softirq ? cpu->softirq :
