@@ -158,6 +158,7 @@ finish(struct model *model, struct stack *stack, const struct thread *thread,
 	interval.cpu = event->cpu;
 	interval.kind = event->kind == EVENT_SLICE_END ? KIND_SLICE : KIND_FUNCTION;
 	interval.threadless = !thread;
+	interval.context = (struct interval_context){ 0 };
 	add_nested(stack, length_ns);
 	emit_unless(model, &interval,
 		    of_program ? frame->start_ns < calls_of(model)->program_gap_end_ns :

@@ -34,6 +34,7 @@ static inline void describe(struct interval *interval, const struct thread *thre
 	interval->kind = now->kind;
 	interval->delay_ns = TIME_NONE;
 	interval->threadless = false;
+	interval->context = (struct interval_context){ 0 };
 }
 
 static void show_left_out(struct model *model, const struct interval *interval)

@@ -103,6 +103,13 @@ struct idle_forecast {
 	bool known : 1;
 };
 
+/* Where in the code an interval began, and what it waited for. Zeroed is not known. */
+struct interval_context {
+	uint32_t stack;	  /* interned */
+	name_id resource; /* a lock, a device or a cgroup */
+	uint32_t owner;	  /* the id of the thread that held the resource */
+};
+
 struct interval {
 	int64_t start_ns;
 	int64_t end_ns;
@@ -123,6 +130,7 @@ struct interval {
 	uint16_t cpu;
 	uint8_t kind;
 	bool threadless; /* it has none, or none that is known; `thread` is 0 */
+	struct interval_context context;
 };
 
 static inline struct interval interval_of_nobody(enum interval_kind kind, name_id name,
