@@ -47,7 +47,6 @@ enum event_kind {
 	EVENT_TIMER_EXIT,
 	EVENT_WHEEL_ENTRY, /* the same, for a timer that counts ticks */
 	EVENT_WHEEL_EXIT,
-	EVENT_SOFTIRQ_RAISE,
 	EVENT_TASKLET_ENTRY,
 	EVENT_TASKLET_EXIT,
 	EVENT_WORK_QUEUE,

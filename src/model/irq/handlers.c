@@ -150,9 +150,9 @@ static void forget_raises(struct model *model, unsigned cpu)
 }
 
 static const struct catalog_entry events[] = {
-	{ "softirq_raise", EVENT_SOFTIRQ_RAISE, PAYLOAD_HANDLER,
-	  .fields = { { ROLE_NUMBER, "vec" } }, .wordings = { "vec={number}" },
-	  .perfetto = { 26, .fields = "vec" }, .recorded_from = "irq", .follow = follow_raise },
+	{ "softirq_raise", .payload = PAYLOAD_HANDLER, .fields = { { ROLE_NUMBER, "vec" } },
+	  .wordings = { "vec={number}" }, .perfetto = { 26, .fields = "vec" },
+	  .recorded_from = "irq", .follow = follow_raise },
 	{ "workqueue_queue_work", EVENT_WORK_QUEUE, PAYLOAD_NUMBERS,
 	  .fields = { { ROLE_NUMBER, "work" } },
 	  .wordings = { "work struct={hex_number}", "work={hex_number}", ANY_WORDING },

@@ -1,4 +1,4 @@
-/* Who a tid is: births, renames, execs and deaths. */
+/* Which thread a tid stands for: forks, renames, execs and exits. */
 #include "event/line.h"
 #include "model/sched/sched.h"
 

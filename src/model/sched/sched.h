@@ -51,7 +51,7 @@ void drop_for_unseen_run(struct model *model, struct thread *thread, uint16_t cp
 /* Starts the wait of a sleeper whose sched_waking was held back. */
 void begin_held_wait(struct model *model, struct thread *thread, uint16_t cpu);
 
-/* ../clues.c */
+/* model/clues.c */
 void change_prio(struct model *model, struct thread *thread, int16_t prio,
 		 enum event_kind shown_by);
 

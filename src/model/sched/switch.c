@@ -92,7 +92,7 @@ static struct thread *identify_leaver(struct model *model, struct cpu *cpu,
 	struct thread *assumed;
 	struct thread *prev = model->idle;
 
-	/* Perfetto's compact switches leave it to the CPU's last one to say. */
+	/* Perfetto's compact switches do not name it, so the CPU's previous switch must. */
 	if (event->tid == TID_NONE && cpu->current)
 		return cpu->current;
 	if (event->tid == TID_NONE) {
@@ -347,7 +347,7 @@ static void print_switch(const struct event_line *line)
 	"prev_comm={old_name} prev_pid={old_tid} prev_prio={old_prio} prev_state={state}"
 #define NEXT_WORDING "next_comm={name} next_pid={tid} next_prio={prio}"
 
-/* Text is worded by the kernel, trace-cmd report -R, 2.6.32, libtraceevent, and older kernels. */
+/* The wordings are those of the kernel, trace-cmd report -R, libtraceevent and old kernels. */
 static const struct catalog_entry events[] = {
 	{ "sched_switch", EVENT_SWITCH, PAYLOAD_SWITCH,
 	  .fields = { { ROLE_OLD_TID, "prev_pid prev_tid" },
