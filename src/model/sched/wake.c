@@ -343,6 +343,7 @@ static void print_wake(const struct event_line *line)
 		text_printf(line->out, " target_cpu=%03d", cpu);
 }
 
+#define WORDING_BEFORE_4_3 "comm={name} pid={tid} prio={prio} success={success} target_cpu={cpu}"
 #define WAKE(perfetto_id)                                                                        \
 	PAYLOAD_TASK,                                                                            \
 		.fields = { { ROLE_TID, "tid pid" },                                             \
@@ -351,8 +352,7 @@ static void print_wake(const struct event_line *line)
 			    { ROLE_CPU, "target_cpu cpu", true },                                \
 			    { ROLE_SUCCESS, "success", true } },                                 \
 		.wordings = { "comm={name} pid={tid} prio={prio} target_cpu={cpu}",              \
-			      "comm={name} pid={tid} prio={prio} success={success} "             \
-			      "target_cpu={cpu}",                                                \
+			      WORDING_BEFORE_4_3,                                                \
 			      "{name}:{tid} [{prio}] CPU:{cpu}$",                                \
 			      "{name}:{tid} [{prio}] success={success} CPU:{cpu}$",              \
 			      "{name}:{tid} [{prio}]<CANT FIND FIELD success> CPU:{cpu}$",       \
