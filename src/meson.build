@@ -22,6 +22,7 @@ foreach folder : [
   'record',
   'report',
   'session',
+  'symbols',
   'timeline',
   'why',
 ]

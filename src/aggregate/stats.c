@@ -46,7 +46,7 @@ static void stats_add(struct view *view, const struct interval *interval, struct
 	tally->self_ns = add_saturating(tally->self_ns, interval->self_ns);
 	tally->squares += (wide_uint)(uint64_t)length_ns * (uint64_t)length_ns;
 	samples_add(&tally->samples, length_ns);
-	if (interval->kind >= KIND_FUNCTION)
+	if (kind_is_in(interval->kind, KINDS_OF_CALLS))
 		tally->outer_ns = add_saturating(tally->outer_ns,
 						 interval->call.is_recursive ? 0 : length_ns);
 	else if (UNLIKELY(interval->delay_ns != TIME_NONE) &&

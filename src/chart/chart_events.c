@@ -1,5 +1,7 @@
 #include "chart/chart_events.h"
 
+#include "model/tracker.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -67,8 +69,6 @@ static void add_opening(struct openings *openings, struct opening opening)
 /* A runtime-PM attempt returns in the thread that made it, innermost first. */
 static void end_attempt(struct chart_events *events, label_id device, const struct event *event)
 {
-	static const char *const verbs[] = { "rpm_suspend", "rpm_resume", "rpm_idle" };
-
 	for (size_t place = events->attempts.count; place-- > 0;) {
 		struct opening attempt = events->attempts.items[place];
 		char words[48];
@@ -76,7 +76,7 @@ static void end_attempt(struct chart_events *events, label_id device, const stru
 		if (attempt.row != device || attempt.owner != event->tid)
 			continue;
 		take_opening(&events->attempts, place);
-		snprintf(words, sizeof(words), "%s = %d", verbs[attempt.kind - EVENT_RPM_SUSPEND],
+		snprintf(words, sizeof(words), "%s = %d", catalog_of_kind(attempt.kind)->event,
 			 event->device.number);
 		chart_put_apart(
 			events->chart, (struct track_key){ device, .type = TRACK_TYPE_CALLBACK },
@@ -186,21 +186,14 @@ static void add_other(struct chart_events *events, const struct event *event,
 	add_instant(events, events->type_labels.items[event->type], event);
 }
 
-static bool is_in_intervals(enum event_kind kind)
-{
-	return (kind >= EVENT_IRQ_ENTRY && kind <= EVENT_WAKE_UNLOCK &&
-		kind != EVENT_TIMER_START) ||
-	       kind >= EVENT_CALL_ENTRY;
-}
-
 void chart_events_add(struct chart_events *events, const struct event *event,
 		      const struct detail *detail)
 {
 	enum event_kind kind = event->kind;
 
-	if (!is_in_intervals(kind))
+	if (!trackers_kinds_of(kind))
 		add_other(events, event, detail);
-	else if (kind >= EVENT_RPM_SUSPEND && kind <= EVENT_RPM_IDLE)
+	else if (kind == EVENT_RPM_SUSPEND || kind == EVENT_RPM_RESUME || kind == EVENT_RPM_IDLE)
 		add_opening(&events->attempts,
 			    (struct opening){ event->time_ns,
 					      chart_label(events->chart, event->name), event->tid,

@@ -24,14 +24,21 @@ static label_id device_of(struct chart_tracks *chart, const struct interval *int
 
 struct track_key chart_key_of(struct chart_tracks *chart, const struct interval *interval)
 {
+	static const uint8_t named_types[KIND_COUNT] = {
+		[KIND_IRQ] = TRACK_TYPE_IRQ,	      [KIND_SOFTIRQ] = TRACK_TYPE_SOFTIRQ,
+		[KIND_TASKLET] = TRACK_TYPE_TASKLET,  [KIND_NMI] = TRACK_TYPE_NMI,
+		[KIND_TIMER] = TRACK_TYPE_TIMER,      [KIND_WORK] = TRACK_TYPE_WORK,
+		[KIND_RAISED] = TRACK_TYPE_RAISED,    [KIND_QUEUED] = TRACK_TYPE_QUEUED,
+		[KIND_WAKELOCK] = TRACK_TYPE_WAKELOCK
+	};
 	enum interval_kind kind = interval->kind;
 	uint16_t depth = (uint16_t)interval->call.depth;
 
-	if (kind <= KIND_STOPPED)
+	if (kind_is_in(kind, KINDS_OF_STATES))
 		return (struct track_key){ interval->thread, .type = TRACK_TYPE_STATES };
-	if (kind >= KIND_FUNCTION && !interval->thread)
+	if (kind_is_in(kind, KINDS_OF_CALLS) && !interval->thread)
 		return (struct track_key){ interval->cpu, 0, depth, TRACK_TYPE_CPU_CALLS };
-	if (kind >= KIND_FUNCTION)
+	if (kind_is_in(kind, KINDS_OF_CALLS))
 		return (struct track_key){ interval->thread, 0, depth,
 					   kind == KIND_SLICE ? TRACK_TYPE_SLICES :
 								TRACK_TYPE_FUNCTIONS };
@@ -39,12 +46,9 @@ struct track_key chart_key_of(struct chart_tracks *chart, const struct interval 
 		return (struct track_key){ device_of(chart, interval),
 					   .type = kind == KIND_USAGE ? TRACK_TYPE_USAGE :
 									TRACK_TYPE_STATUS };
-	if (kind <= KIND_QUEUED || kind == KIND_WAKELOCK)
-		return (struct track_key){
-			chart_label(chart, interval->name),
-			.type = (uint8_t)(kind == KIND_WAKELOCK ? TRACK_TYPE_WAKELOCK :
-								  TRACK_TYPE_IRQ + kind - KIND_IRQ)
-		};
+	if (kind_is_in(kind, KINDS_OF_IRQS | KINDS_OF_IRQ_DELAYS) || kind == KIND_WAKELOCK)
+		return (struct track_key){ chart_label(chart, interval->name),
+					   .type = named_types[kind] };
 	return (struct track_key){ interval->cpu, chart_label(chart, interval->name),
 				   .type = TRACK_TYPE_RESIDENCY };
 }
@@ -68,9 +72,9 @@ void chart_add_state(struct chart_tracks *chart, const struct interval *interval
 	actor waker = interval->waker.who;
 	uint32_t *track;
 
-	if (interval->kind <= KIND_RUNNING)
+	if (!kind_is_in(interval->kind, KINDS_OF_SLEEPS))
 		segment.flags = flags_of_prio(interval->prio);
-	if (interval->kind <= KIND_NEW && waker) {
+	if (kind_is_in(interval->kind, KINDS_OF_WAKE_UPS) && waker) {
 		bool is_handler = actor_kind(waker) >= ACTOR_IRQ;
 
 		segment.who = is_handler ? actor_of(actor_kind(waker),
@@ -92,7 +96,8 @@ static void add_handler(struct chart_tracks *chart, const struct interval *inter
 	enum interval_kind kind = interval->kind;
 	struct track_key key = chart_key_of(chart, interval);
 
-	segment.kind = kind >= KIND_RAISED ? SEGMENT_STATE_WOKEN : SEGMENT_STATE_BUSY;
+	segment.kind =
+		kind_is_in(kind, KINDS_OF_IRQ_DELAYS) ? SEGMENT_STATE_WOKEN : SEGMENT_STATE_BUSY;
 	chart_put_apart(chart, key, segment);
 	segment.who = key.subject;
 	if (kind == KIND_IRQ || kind == KIND_NMI || kind == KIND_SOFTIRQ)
@@ -176,9 +181,9 @@ void chart_add_other(struct chart_tracks *chart, const struct interval *interval
 	struct segment segment = { interval->start_ns, interval->end_ns, .cpu = interval->cpu };
 	enum interval_kind kind = interval->kind;
 
-	if (kind >= KIND_FUNCTION) {
+	if (kind_is_in(kind, KINDS_OF_CALLS)) {
 		add_call(chart, interval, segment);
-	} else if (kind <= KIND_QUEUED) {
+	} else if (kind_is_in(kind, KINDS_OF_IRQS | KINDS_OF_IRQ_DELAYS)) {
 		add_handler(chart, interval, segment);
 	} else if (kind == KIND_DEVICE || kind == KIND_USAGE) {
 		add_device(chart, interval, segment);

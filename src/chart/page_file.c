@@ -186,7 +186,8 @@ static void add_listed(struct file_writer *writer, const struct interval *interv
 {
 	if (interval->thread && (KIND_BIT(interval->kind) & (KINDS_OF_STATES | KINDS_OF_CALLS)))
 		add_answer(writer, interval->thread,
-			   interval->kind >= KIND_FUNCTION ? interval->start_ns : TIME_NONE,
+			   kind_is_in(interval->kind, KINDS_OF_CALLS) ? interval->start_ns :
+									TIME_NONE,
 			   interval->end_ns);
 }
 

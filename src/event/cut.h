@@ -7,7 +7,7 @@
 static inline unsigned cpus_named_by(const struct event *events, size_t count, unsigned cpus)
 {
 	for (const struct event *event = events; event < events + count; event++) {
-		bool has_target = event->kind >= EVENT_WAKING && event->kind <= EVENT_MIGRATE;
+		bool has_target = event_kind_has_target_cpu(event->kind);
 
 		if (event->type && event->cpu < CPU_LIMIT)
 			cpus = MAX(cpus, event->cpu + 1U);

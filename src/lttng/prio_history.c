@@ -49,7 +49,7 @@ static void history_observe(struct view *view, const struct described_event *des
 	if (event->kind == EVENT_SWITCH) {
 		follow(history, event->tid, event->sched_switch.prev_prio);
 		follow(history, event->sched_switch.next_tid, event->sched_switch.next_prio);
-	} else if (event->kind >= EVENT_WAKING && event->kind <= EVENT_SET_PRIO) {
+	} else if (event_kind_has_target_cpu(event->kind) || event->kind == EVENT_SET_PRIO) {
 		follow(history, event->task.tid, event->task.prio);
 	}
 }

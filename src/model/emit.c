@@ -34,6 +34,7 @@ static inline void describe(struct interval *interval, const struct thread *thre
 	interval->kind = now->kind;
 	interval->delay_ns = TIME_NONE;
 	interval->threadless = false;
+	interval->context = (struct interval_context){ 0 };
 }
 
 static void show_left_out(struct model *model, const struct interval *interval)
@@ -48,7 +49,7 @@ void leave_out_activity(struct model *model, const struct thread *thread)
 
 	if (!is_wanted(model, thread->now.kind))
 		return;
-	model->quality.left_out_other += thread->now.kind >= KIND_RUNNING;
+	model->quality.left_out_other += !kind_is_in(thread->now.kind, KINDS_OF_WAITS);
 	describe(&interval, thread, model->now_ns);
 	show_left_out(model, &interval);
 }
@@ -339,7 +340,7 @@ void abandon_activity(struct model *model, struct thread *thread, bool spoiled)
 	now->phase = PHASE_UNSEEN;
 	now->over_by_ns = 0;
 	now->wake_held = now->maybe_asleep = now->unexplained = false;
-	now->parked_softirq = ACTOR_NONE;
+	now->left_in_softirq = false;
 }
 
 bool model_wait_so_far(const struct model *model, const struct thread *thread, int64_t *since_ns,

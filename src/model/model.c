@@ -17,18 +17,12 @@ struct model *model_new(struct event_source *source, const struct model_options 
 static void free_pass(struct model *model)
 {
 	holders_free(model->holders);
-	handlers_free(model->handlers);
-	power_free(model->power);
-	calls_free(model->calls);
+	trackers_free(model);
 	for (unsigned cpu = 0; model->survey.buffers > 1 && cpu <= CPU_LIMIT; cpu++)
 		free(model->cpus[cpu].recent);
 	free(model->cpus);
 	free(model->coverage.found.items);
 	map_clear(&model->broken_tids);
-	map_clear(&model->timer_positions);
-	free(model->timer_dues.items);
-	map_clear(&model->noted_pids);
-	map_clear(&model->noted_names);
 	model->holders = NULL;
 	model->cpus = NULL;
 }
@@ -59,10 +53,7 @@ void model_begin_pass(struct model *model, struct sink *sink)
 	model->sink = sink;
 	model->observer = sink->observer;
 	model->shows_events = sink->observer && sink->observer->event;
-	model->calls = (kinds & KINDS_OF_CALLS) ? calls_new() : NULL;
-	model->handlers =
-		(kinds & (KINDS_OF_IRQS | KINDS_OF_IRQ_DELAYS)) ? handlers_new(model->names) : NULL;
-	model->power = (kinds & (KINDS_OF_POWER | KINDS_OF_POWER_DETAILS)) ? power_new() : NULL;
+	trackers_begin_pass(model, kinds);
 	model->holders = sink->wants_holders ? holders_new() : NULL;
 	model->cpus = alloc_zeroed(CPU_LIMIT + 1, sizeof(*model->cpus));
 	model->idle = threads_at(&model->threads, 0);
@@ -151,10 +142,7 @@ void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(s
 	if (was_read && model->settled) {
 		emit_open_intervals(model);
 		coverage_report(model);
-		if (model->calls)
-			finish_calls(model);
-		if (model->power)
-			finish_power(model);
+		trackers_finish(model);
 		if (sink->flush)
 			sink->flush(sink);
 	}

@@ -58,7 +58,8 @@ static struct value modelled_value(const struct described_event *described, cons
 
 	if (event->kind == EVENT_SWITCH)
 		return switch_value(described, name);
-	if (event->kind < EVENT_WAKING || (event->kind > EVENT_FORK && event->kind != EVENT_EXIT))
+	if (!event_kind_has_target_cpu(event->kind) && event->kind != EVENT_SET_PRIO && !is_fork &&
+	    event->kind != EVENT_EXIT)
 		return (struct value){ VALUE_MISSING };
 	if (is_among(name, is_fork ? "child_tid child_pid" : "pid tid"))
 		return number_value(event->task.tid, TID_NONE);

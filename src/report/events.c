@@ -1,5 +1,6 @@
 #include "report/events.h"
 
+#include "event/catalog.h"
 #include "output/event_text.h"
 #include "query/gap_notices.h"
 
@@ -41,7 +42,8 @@ static bool is_chosen(struct selection *selection, const struct event *event)
 		subject = event->sched_switch.next_tid;
 	else if (event->kind == EVENT_NEW_TASK)
 		subject = event->new_task.tid;
-	else if (event->kind >= EVENT_WAKING && event->kind <= EVENT_THREAD_INFO)
+	else if (catalog_of_kind(event->kind)->payload == PAYLOAD_TASK &&
+		 event->kind != EVENT_BLOCKED_REASON)
 		subject = event->task.tid;
 	return thread_is_chosen(selection, event->tid, event->pid, event->comm) ||
 	       thread_is_chosen(selection, subject, TID_NONE, event->name);
@@ -95,7 +97,7 @@ static void write_event(struct view *view, const struct described_event *describ
 	listing->written++;
 	if (!listing->with_stamps)
 		output_drain(writer->out);
-	if (writer->out->failure)
+	if (writer->out->failure || listing->written == listing->limit)
 		selection_stop(&writer->selection);
 }
 

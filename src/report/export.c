@@ -139,7 +139,7 @@ static void write_event(struct view *view, const struct described_event *describ
 	if (event->time_ns > exporter->session->selection.clip_ns)
 		return;
 	exporter->written++;
-	if (kind >= EVENT_CALL_ENTRY && kind <= EVENT_GRAPH_EXIT)
+	if (event_kind_is_call(kind))
 		return;
 	gap_notices_give(&exporter->notices, event, event->time_ns);
 	exporter->last_ns = event->time_ns;

@@ -170,6 +170,9 @@ bool report_stats(struct session *session, struct error *err)
 	bool ok;
 
 	stats_init(&stats, session_select(session), grouping(question));
+	/* A thread with no interval may first appear after --end. */
+	if (question->all)
+		session->selection.sink.needed_until = NULL;
 	ok = session_view(session, &stats.view, err);
 	if (ok) {
 		if (question->all && (grouping(question) & BY_THREAD))

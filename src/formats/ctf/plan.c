@@ -287,7 +287,7 @@ static int prio_shift_of(const struct event_plan *plan, const struct ctf_trace *
 
 	if (find_node(&plan->program, true, span_of("common_pid"), false) >= 0) /* perf's */
 		return 0;
-	if (trace->unscaled_wake_prios && kind >= EVENT_WAKING && kind <= EVENT_WAKEUP_NEW)
+	if (trace->unscaled_wake_prios && event_kind_is_wake(kind))
 		return 0;
 	return PRIO_LTTNG_SHIFT;
 }

@@ -144,8 +144,9 @@ static void note_if_usual(struct stream_plan *stream, uint64_t id, struct event_
 	enum event_kind kind = plan->meaning.kind;
 	uint32_t roles = thread | (kind == EVENT_SWITCH ? leaver : ROLE_BIT(ROLE_CPU));
 
-	if (id >= USUAL_ID_LIMIT || !plan->is_fixed || kind < EVENT_SWITCH ||
-	    kind > EVENT_MIGRATE || (plan->picked_roles & roles) != roles ||
+	if (id >= USUAL_ID_LIMIT || !plan->is_fixed ||
+	    (kind != EVENT_SWITCH && !event_kind_has_target_cpu(kind)) ||
+	    (plan->picked_roles & roles) != roles ||
 	    plan->pick_count != (size_t)__builtin_popcount(roles))
 		return;
 	for (size_t i = 0; i < plan->pick_count; i++) {

@@ -109,7 +109,7 @@ static bool parse_free_text(struct body_parser *parser, const struct known_type 
 			     parser->info->names);
 		return true;
 	}
-	if (first.end == text.end || (kind != EVENT_GRAPH_ENTRY && kind != EVENT_GRAPH_EXIT))
+	if (first.end == text.end)
 		return false;
 	graph_parse_call(rest, graph_duration(first), parser->info->names, event);
 	return true;
@@ -123,7 +123,8 @@ static inline enum body_result parse_fields(struct body_parser *parser, struct k
 	event->type = type->type;
 	values.present = 0;
 	skip_padding(&fields);
-	if (UNLIKELY(type->meaning.kind >= EVENT_GRAPH_ENTRY) &&
+	if (UNLIKELY(type->meaning.kind == EVENT_MARKER ||
+		     event_kind_is_graph_call(type->meaning.kind)) &&
 	    parse_free_text(parser, type, fields, event))
 		return BODY_EVENT;
 	if (type->wording_count &&

@@ -66,7 +66,7 @@ static inline bool body_memo_recall(const struct body_memo_entry *entry, struct 
 static inline void body_memo_keep(struct body_memo_entry *entry, struct span body,
 				  const struct event *event)
 {
-	if (event->kind < EVENT_SWITCH || event->kind > EVENT_MIGRATE)
+	if (event->kind != EVENT_SWITCH && !event_kind_has_target_cpu(event->kind))
 		return;
 	entry->event = *event;
 	entry->length = (uint32_t)span_length(body);

@@ -6,6 +6,7 @@
 #include "formats/tracepoint/metadata.h"
 
 #define DAT_PAGE_SIZE_LIMIT (1U << 22)
+#define SECTION_IS_COMPRESSED 1
 #define DAT_TRACK_LIMIT 65536
 
 /* One CPU's share of one buffer. */
@@ -44,11 +45,6 @@ struct dat_file {
 	struct event_list threads; /* notes of their processes */
 };
 
-/* Clear the file whether or not this succeeds. */
-bool dat_file_read(struct dat_file *file, struct source source, struct trace_info *info,
-		   struct error *err);
-void dat_file_clear(struct dat_file *file);
-
 static inline bool dat_page_size_is_sound(const struct dat_file *file, uint32_t page_size)
 {
 	return page_size > file->page.data_offset && page_size <= DAT_PAGE_SIZE_LIMIT;
@@ -61,4 +57,12 @@ struct dat_section {
 	uint64_t size;
 };
 
-struct dat_section dat_section_read(struct tape *tape);
+static inline struct dat_section dat_section_read(struct tape *tape)
+{
+	struct dat_section section = { .id = (unsigned)tape_uint(tape, 2) };
+
+	section.compressed = tape_uint(tape, 2) & SECTION_IS_COMPRESSED;
+	tape_uint(tape, 4); /* its description */
+	section.size = tape_uint(tape, 8);
+	return section;
+}

@@ -1,6 +1,6 @@
 sources += files(
   'clock.c',
-  'file.c',
+  'header.c',
   'options.c',
   'pages.c',
   'reader.c',

@@ -1,6 +1,7 @@
 /* Decodes and merges the slices that slicer.c cuts. */
 #include "base/workers.h"
 #include "event/merge.h"
+#include "formats/tracedat/header.h"
 #include "formats/tracedat/slicer.h"
 #include "formats/tracedat/tracedat.h"
 

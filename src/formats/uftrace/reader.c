@@ -188,7 +188,8 @@ static inline void describe_call(const struct file_stream *stream, const struct 
 	event->type = stream->reader->types[record->type];
 	event->cpu = CPU_NONE;
 	event->kind = record->type == RECORD_EVENT ? EVENT_OTHER :
-						     (uint8_t)(EVENT_CALL_ENTRY + record->type);
+		      record->type == RECORD_EXIT  ? EVENT_CALL_EXIT :
+						     EVENT_CALL_ENTRY;
 	event->context = event->buffer = 0;
 	event->call.duration_ns = TIME_NONE;
 	event->call.depth = (int32_t)record->depth;

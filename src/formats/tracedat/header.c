@@ -1,11 +1,10 @@
-#include "formats/tracedat/file.h"
+#include "formats/tracedat/header.h"
 
 #include "formats/tracedat/options.h"
 #include "formats/tracedat/salvage.h"
 
 #include <stdio.h>
 
-#define SECTION_IS_COMPRESSED 1
 #define OPTION_SECTION_LIMIT 1024
 #define LABEL_SIZE 10
 
@@ -15,16 +14,6 @@ static const char latency_advice[] = "holds a latency tracer's text and no event
 static struct tape tape_at(const struct dat_file *file, uint64_t offset)
 {
 	return tape_over(source_slice(&file->source, offset, UINT64_MAX), file->swap);
-}
-
-struct dat_section dat_section_read(struct tape *tape)
-{
-	struct dat_section section = { .id = (unsigned)tape_uint(tape, 2) };
-
-	section.compressed = tape_uint(tape, 2) & SECTION_IS_COMPRESSED;
-	tape_uint(tape, 4); /* its description */
-	section.size = tape_uint(tape, 8);
-	return section;
 }
 
 /* A tape over a version 7 section, unpacked if need be. */
