@@ -36,8 +36,6 @@ struct input {
 	unsigned threads; /* that a scan may use */
 };
 
-/* "-" is standard input. Close a zeroed or half-open input too. */
-bool input_open(struct input *input, const char *path, struct error *err);
 void input_close(struct input *input);
 
 /* Adds to the temporary file. */

@@ -1,6 +1,7 @@
 #include "formats/trace.h"
 
 #include "formats/detect.h"
+#include "formats/open.h"
 #include "formats/text/text.h"
 
 #include <sys/stat.h>
@@ -181,7 +182,8 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 					   .damage = trace->input.damage };
 	trace->place = trace->first_buffer = trace->buffers = 0;
 	reader = look_beyond(trace, trace->file, trace->format->open(&request, err));
-	if (!info->stated_losses && !error_is_set(&info->damage) && !trace->further_offset)
+	if (!info->stated_losses && !info->keeps_only_newest && !error_is_set(&info->damage) &&
+	    !trace->further_offset)
 		info->intact_cpus = info->cpus;
 	return reader;
 }

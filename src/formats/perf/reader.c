@@ -351,6 +351,7 @@ static struct reader *perf_open(const struct read_request *request, struct error
 	}
 	if (!decoder_has_format(reader->decoder, "sched_switch"))
 		reader->side.switch_type = trace_info_type(reader->info, span_of("sched_switch"));
+	reader->info->keeps_only_newest = file->attrs.overwrites;
 	reader->info->some_threads_only = file->some_threads_only && !reader->side.switch_type;
 	if (!file->swap && !request->info->details && !file->attrs.overwrites)
 		reader->uniform = perf_attrs_uniform(&file->attrs);
