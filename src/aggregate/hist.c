@@ -91,11 +91,12 @@ static void choose_linear_scales(struct hist *hist)
 void hist_init(struct hist *hist, const struct selection *selection, unsigned by,
 	       const struct hist_options *options)
 {
-	*hist = (struct hist){
-		.view = { .reset = hist_reset, .add = hist_add, .flush = hist_flush },
-		.options = *options,
-		.measuring = !options->ratio
-	};
+	*hist = (struct hist){ .view = { .is_self_contained = true,
+					 .reset = hist_reset,
+					 .add = hist_add,
+					 .flush = hist_flush },
+			       .options = *options,
+			       .measuring = !options->ratio };
 	groups_init(&hist->groups, selection, by);
 	if (options->ratio)
 		log_scale_init(&hist->log, options->unit_ns, options->ratio);

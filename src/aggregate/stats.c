@@ -63,7 +63,9 @@ static void stats_add(struct view *view, const struct interval *interval, struct
 
 void stats_init(struct stats *stats, const struct selection *selection, unsigned by)
 {
-	*stats = (struct stats){ .view = { .reset = stats_reset, .add = stats_add } };
+	*stats = (struct stats){
+		.view = { .is_self_contained = true, .reset = stats_reset, .add = stats_add }
+	};
 	groups_init(&stats->groups, selection, by);
 }
 

@@ -86,6 +86,7 @@ static void top_reset(struct view *view)
 void top_init(struct top *top, const struct selection *selection, unsigned by, size_t limit)
 {
 	*top = (struct top){ .view = { .wants_holders = selection->query->kinds & KINDS_OF_WAITS,
+				       .is_self_contained = true,
 				       .reset = top_reset,
 				       .add = top_add },
 			     .limit = limit };

@@ -7,7 +7,7 @@
 
 #define SLOT_NONE SIZE_MAX
 
-enum slot_state { SLOT_FREE, SLOT_BUSY, SLOT_READY };
+enum slot_state { SLOT_FREE, SLOT_BUSY, SLOT_READY, SLOT_PAST_TURN };
 
 /* All but the plan is guarded by the lock. */
 struct team {
@@ -19,6 +19,7 @@ struct team {
 	size_t *queue;		 /* the slot of each job, by its number modulo slot_count */
 	size_t claims;
 	size_t turns;
+	size_t ends; /* of after_turn */
 	unsigned sleepers;
 	bool is_claiming;
 	bool is_exhausted;
@@ -48,6 +49,13 @@ static size_t slot_for_turn(const struct team *team)
 	size_t slot = team->queue[team->turns % team->slot_count];
 
 	return team->turns < team->claims && team->states[slot] == SLOT_READY ? slot : SLOT_NONE;
+}
+
+static size_t slot_to_end(const struct team *team)
+{
+	size_t slot = team->queue[team->ends % team->slot_count];
+
+	return team->ends < team->turns && team->states[slot] == SLOT_PAST_TURN ? slot : SLOT_NONE;
 }
 
 /* A sleeper may be able to do what this worker leaves. */
@@ -80,7 +88,7 @@ static void claim_and_work(struct team *team, size_t slot, unsigned worker)
 	team->states[slot] = SLOT_READY;
 }
 
-static void take_turn(struct team *team, size_t slot, unsigned worker)
+static void take_turn(struct team *team, size_t slot)
 {
 	const struct work_plan *plan = team->plan;
 
@@ -89,11 +97,16 @@ static void take_turn(struct team *team, size_t slot, unsigned worker)
 	plan->take_turn(plan->owner, slot);
 	pthread_mutex_lock(&team->lock);
 	team->turns++;
-	if (plan->after_turn) {
-		unlock_and_wake(team);
-		plan->after_turn(plan->owner, slot, worker);
-		pthread_mutex_lock(&team->lock);
-	}
+	team->states[slot] = plan->after_turn ? SLOT_PAST_TURN : SLOT_FREE;
+}
+
+static void end_job(struct team *team, size_t slot)
+{
+	team->states[slot] = SLOT_BUSY;
+	unlock_and_wake(team);
+	team->plan->after_turn(team->plan->owner, slot);
+	pthread_mutex_lock(&team->lock);
+	team->ends++;
 	team->states[slot] = SLOT_FREE;
 }
 
@@ -104,9 +117,11 @@ static void *worker_main(void *argument)
 	bool had_turn = false;
 
 	pthread_mutex_lock(&team->lock);
-	while (!team->is_exhausted || team->turns < team->claims) {
+	while (!team->is_exhausted || team->turns < team->claims ||
+	       slot_to_end(team) != SLOT_NONE) {
 		size_t claim = slot_to_claim(team, worker->index);
 		size_t turn = slot_for_turn(team);
+		size_t end = slot_to_end(team);
 		/*
 		 * If others sleep, this worker's last step is the bottleneck. It stays with that
 		 * step, which would otherwise stand still until a sleeper had woken up.
@@ -114,9 +129,14 @@ static void *worker_main(void *argument)
 		bool prefers_turn =
 			team->sleepers ? had_turn : turn / SLOTS_PER_WORKER == worker->index;
 
+		if (end != SLOT_NONE && !(team->sleepers && had_turn && turn != SLOT_NONE)) {
+			had_turn = false;
+			end_job(team, end);
+			continue;
+		}
 		had_turn = turn != SLOT_NONE && (prefers_turn || claim == SLOT_NONE);
 		if (had_turn) {
-			take_turn(team, turn, worker->index);
+			take_turn(team, turn);
 		} else if (claim != SLOT_NONE) {
 			claim_and_work(team, claim, worker->index);
 		} else {

@@ -22,8 +22,8 @@ struct work_plan {
 	void (*work)(void *owner, size_t slot, unsigned worker);
 	/* Serial. */
 	void (*take_turn)(void *owner, size_t slot);
-	/* Optional, and parallel. The same worker runs it after it has passed the turn on. */
-	void (*after_turn)(void *owner, size_t slot, unsigned worker);
+	/* Optional, and serial. It runs while later jobs have their turns. */
+	void (*after_turn)(void *owner, size_t slot);
 };
 
 /* Returns when every job that was claimed is done. */

@@ -15,7 +15,8 @@ struct engine {
 	struct event_source *source;
 	struct reader *reader;
 	struct consumer *consumer;
-	struct trace_slice *slices; /* by slot */
+	struct trace_slice *slices;	/* by slot */
+	struct interval_batch *batches; /* likewise */
 	size_t claims;
 	_Atomic size_t claim_limit;
 	size_t turns;
@@ -42,13 +43,17 @@ static void decode(void *owner, size_t slot, unsigned worker)
 	engine->reader->decode(engine->reader, &engine->slices[slot], worker);
 }
 
-static void give(struct engine *engine, struct event *events, size_t count, float progress)
+static void give(struct engine *engine, size_t slot, struct event *events, size_t count)
 {
+	struct interval_batch batch = engine->batches[slot];
+
 	if (engine->source->adjust)
 		engine->source->adjust(engine->source, events, count);
 	for (size_t at = 0; at < count && !engine->is_stopped; at += BATCH_EVENTS)
-		engine->is_stopped = !engine->consumer->take(
-			engine->consumer, events + at, MIN(count - at, BATCH_EVENTS), progress);
+		engine->is_stopped = !engine->consumer->take(engine->consumer, events + at,
+							     MIN(count - at, BATCH_EVENTS),
+							     engine->slices[slot].progress, &batch);
+	engine->batches[slot] = batch;
 }
 
 static void take_turn(void *owner, size_t slot)
@@ -62,21 +67,22 @@ static void take_turn(void *owner, size_t slot)
 	if (engine->is_stopped)
 		return;
 	if (!reader->deliver)
-		give(engine, slice->events.items, slice->events.count, slice->progress);
+		give(engine, slot, slice->events.items, slice->events.count);
 	while (reader->deliver && !engine->is_stopped &&
 	       (count = reader->deliver(reader, slice, &events)))
-		give(engine, events, count, slice->progress);
+		give(engine, slot, events, count);
 	if (engine->is_stopped)
 		engine->claim_limit = engine->turns + SLICES_AFTER_STOP;
 	engine->turns++;
 }
 
-static void after_turn(void *owner, size_t slot, unsigned worker)
+static void after_turn(void *owner, size_t slot)
 {
-	struct consumer *consumer = ((struct engine *)owner)->consumer;
+	struct engine *engine = owner;
 
-	(void)slot;
-	consumer->after_turn(consumer, worker);
+	if (engine->batches[slot].count)
+		engine->consumer->after_turn(engine->consumer, &engine->batches[slot]);
+	engine->batches[slot].count = 0;
 }
 
 /* Closes the reader. False if the consumer stopped it. */
@@ -84,8 +90,11 @@ static bool run_reader(struct event_source *source, struct reader *reader,
 		       struct consumer *consumer)
 {
 	size_t slots = (size_t)reader->workers * SLOTS_PER_WORKER;
-	struct engine engine = { source, reader, consumer,
+	struct engine engine = { source,
+				 reader,
+				 consumer,
 				 alloc_zeroed(slots, sizeof(struct trace_slice)),
+				 alloc_zeroed(slots, sizeof(struct interval_batch)),
 				 .claim_limit = SIZE_MAX };
 
 	for (size_t slot = 0; slot < slots; slot++)
@@ -93,8 +102,11 @@ static bool run_reader(struct event_source *source, struct reader *reader,
 	workers_run(&(struct work_plan){ &engine, reader->workers, claim,
 					 reader->decode ? decode : NULL, take_turn,
 					 consumer->after_turn ? after_turn : NULL });
-	for (size_t slot = 0; slot < slots; slot++)
+	for (size_t slot = 0; slot < slots; slot++) {
 		free(engine.slices[slot].events.items);
+		free(engine.batches[slot].items);
+	}
+	free(engine.batches);
 	free(engine.slices);
 	reader->close(reader);
 	return !engine.is_stopped;

@@ -1,21 +1,20 @@
 /*
  * Reads a trace once, in slices of time that fit a core's cache. Each worker reads, decodes and
  * merges a slice, waits for its turn, gives the events to the consumer and passes the turn on.
+ * The intervals that the consumer made of them are then analysed, beside the next slice's turn.
  */
 #pragma once
 
 #include "event/reader.h"
+#include "model/interval.h"
 
 /* Its functions are called on any of the workers' threads. */
 struct consumer {
 	/* Serial, and in time order. `progress` goes from 0 to 1. False stops the reading. */
 	bool (*take)(struct consumer *consumer, const struct event *events, size_t count,
-		     float progress);
-	/*
-	 * Optional. The thread that called `take` for a slice calls this next, while the following
-	 * slices have their turns. `worker` is below --jobs, and tells the threads apart.
-	 */
-	void (*after_turn)(struct consumer *consumer, unsigned worker);
+		     float progress, struct interval_batch *batch);
+	/* Optional, serial and in order. Gets what `take` added to a slice's batch, if anything. */
+	void (*after_turn)(struct consumer *consumer, const struct interval_batch *batch);
 };
 
 /* False if the trace could not be opened. */

@@ -5,27 +5,37 @@
 struct pass {
 	struct consumer consumer;
 	struct model *model;
+	struct sink *sink;
 	struct error *err;
 	bool ok;
 };
 
 static bool feed_model(struct consumer *consumer, const struct event *events, size_t count,
-		       float progress)
+		       float progress, struct interval_batch *batch)
 {
 	struct pass *pass = (struct pass *)consumer;
-	enum feed_result result = model_feed(pass->model, events, count, pass->err);
+	enum feed_result result = model_feed(pass->model, events, count,
+					     consumer->after_turn ? batch : NULL, pass->err);
 
 	model_show_progress(pass->model, progress);
 	pass->ok = result != FEED_FAILED;
 	return result == FEED_MORE;
 }
 
+static void feed_sink(struct consumer *consumer, const struct interval_batch *batch)
+{
+	struct sink *sink = ((struct pass *)consumer)->sink;
+
+	sink->take_batch(sink, batch);
+}
+
 static bool test_pid_filter(struct consumer *consumer, const struct event *events, size_t count,
-			    float progress)
+			    float progress, struct interval_batch *batch)
 {
 	struct pass *pass = (struct pass *)consumer;
 
 	(void)progress;
+	(void)batch;
 	return pass->ok = model_fits_pid_filter(pass->model, events, count);
 }
 
@@ -51,7 +61,9 @@ static bool has_pid_filter(struct model *model)
 static bool run_pass(struct model *model, struct sink *sink, struct error *err)
 {
 	struct event_source *source = model_source(model);
-	struct pass pass = { { feed_model }, model, err, true };
+	struct pass pass = {
+		{ feed_model, sink->take_batch ? feed_sink : NULL }, model, sink, err, true
+	};
 	struct trace_info earlier = *source->info;
 	bool ok;
 

@@ -8,13 +8,35 @@ static inline bool is_wanted(const struct model *model, enum interval_kind kind)
 	return model->sink->kinds & KIND_BIT(kind);
 }
 
+/* Where to describe an interval: at the end of the batch, which saves a copy, or else in `spare`.
+ */
+static inline struct interval *place_interval(struct model *model, struct interval *spare)
+{
+	struct interval_batch *batch = model->batch;
+
+	if (!batch)
+		return spare;
+	ARRAY_RESERVE(batch, batch->count + 1);
+	return &batch->items[batch->count];
+}
+
+/* The interval is where place_interval() said. */
+static inline void deliver(struct model *model, const struct interval *interval, struct route route)
+{
+	if (!is_wanted(model, interval->kind))
+		return;
+	if (model->batch)
+		model->batch->count++;
+	else
+		model->sink->take(model->sink, interval, route);
+}
+
 static inline void deliver_state(struct model *model, const struct interval *interval,
 				 int64_t due_ns)
 {
 	if (model->observer)
 		model->observer->state(model->observer, interval, due_ns);
-	if (is_wanted(model, interval->kind))
-		model->sink->take(model->sink, interval, (struct route){ 0 });
+	deliver(model, interval, (struct route){ 0 });
 }
 
 /* In place and member by member: a copy of what was just written in pieces stalls the CPU. */
@@ -67,7 +89,8 @@ void leave_out_unknown(struct model *model, kind_set kinds, int64_t since_ns, si
 
 void emit_running(struct model *model, struct thread *thread, const struct cpu *cpu)
 {
-	struct interval interval;
+	struct interval spare;
+	struct interval *interval;
 
 	if ((!is_wanted(model, KIND_RUNNING) && !model->observer) || thread->partly_traced)
 		return;
@@ -75,14 +98,16 @@ void emit_running(struct model *model, struct thread *thread, const struct cpu *
 		leave_out_activity(model, thread);
 		return;
 	}
-	describe(&interval, thread, model->now_ns);
-	interval.self_ns -= cpu->interrupted_ns - thread->now.interrupted_before_ns;
-	deliver_state(model, &interval, TIME_NONE);
+	interval = place_interval(model, &spare);
+	describe(interval, thread, model->now_ns);
+	interval->self_ns -= cpu->interrupted_ns - thread->now.interrupted_before_ns;
+	deliver_state(model, interval, TIME_NONE);
 }
 
 void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool woken)
 {
-	struct interval interval;
+	struct interval spare;
+	struct interval *interval;
 
 	if ((!is_wanted(model, thread->now.kind) && !model->observer) || thread->partly_traced)
 		return;
@@ -90,10 +115,11 @@ void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool
 		leave_out_activity(model, thread);
 		return;
 	}
-	describe(&interval, thread, end_ns);
+	interval = place_interval(model, &spare);
+	describe(interval, thread, end_ns);
 	if (woken)
-		interval.waker = thread->now.waker;
-	deliver_state(model, &interval, woken ? thread->now.due_ns : TIME_NONE);
+		interval->waker = thread->now.waker;
+	deliver_state(model, interval, woken ? thread->now.due_ns : TIME_NONE);
 }
 
 void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns)
@@ -120,6 +146,8 @@ void emit_unless(struct model *model, const struct interval *interval, bool over
 	if (is_wanted(model, interval->kind) && overlaps_gap) {
 		model->quality.left_out_other++;
 		show_left_out(model, interval);
+	} else if (is_wanted(model, interval->kind) && model->batch) {
+		ARRAY_PUSH(model->batch, *interval);
 	} else if (is_wanted(model, interval->kind)) {
 		model->sink->take(model->sink, interval, (struct route){ 0 });
 	}
@@ -149,32 +177,34 @@ static inline bool is_sound(const struct model *model, const struct thread *thre
 }
 
 static inline void deliver_wait(struct model *model, struct thread *thread, int64_t end_ns,
-				uint16_t cpu,
-				void (*take)(struct sink *, const struct interval *, struct route))
+				uint16_t cpu, bool is_open)
 {
 	struct activity *now = &thread->now;
-	struct interval interval;
+	struct interval spare;
+	struct interval *interval = place_interval(model, &spare);
 	struct route route;
 
-	describe(&interval, thread, end_ns);
-	interval.cpu = cpu;
+	describe(interval, thread, end_ns);
+	interval->cpu = cpu;
 	if (now->kind != KIND_PREEMPTED)
-		interval.waker = now->waker;
+		interval->waker = now->waker;
 	end_leg(model, now, end_ns);
 	route = (struct route){ now->legs, now->leg_count };
 	if (model->observer) {
 		bool woken = now->kind == KIND_WOKEN;
 
 		model->observer->wait(
-			model->observer, &interval, route,
+			model->observer, interval, route,
 			&(struct wait_times){
 				woken ? now->due_ns : TIME_NONE,
 				woken ? now->wake_ns : now->since_ns, now->queued_ns, now->wake_cpu,
 				!woken && now->wake_ns &&
 					now->wake_ns > now->since_ns - WAKE_RACE_NS });
 	}
-	if (take && is_wanted(model, now->kind))
-		take(model->sink, &interval, route);
+	if (!is_open)
+		deliver(model, interval, route);
+	else if (model->sink->take_open && is_wanted(model, now->kind))
+		model->sink->take_open(model->sink, interval, route);
 }
 
 static void show_unmeasured(struct model *model, const struct thread *thread, int64_t since_ns,
@@ -220,7 +250,7 @@ static void deliver_known_part(struct model *model, struct thread *thread, int64
 		return;
 	while (now->leg_count && now->legs[now->leg_count - 1].end_ns > end_ns)
 		now->cpu = now->legs[--now->leg_count].cpu;
-	deliver_wait(model, thread, end_ns, now->cpu, model->sink->take_open);
+	deliver_wait(model, thread, end_ns, now->cpu, true);
 }
 
 static void report_dropped(struct model *model, struct thread *thread, int64_t known_until_ns)
@@ -258,7 +288,7 @@ void emit_wait(struct model *model, struct thread *thread, int64_t end_ns, uint1
 	if (UNLIKELY(!is_sound(model, thread)))
 		drop_wait(model, thread, true);
 	else
-		deliver_wait(model, thread, end_ns, cpu, model->sink->take);
+		deliver_wait(model, thread, end_ns, cpu, false);
 }
 
 static void emit_open_wait(struct model *model, struct thread *thread)
@@ -272,7 +302,7 @@ static void emit_open_wait(struct model *model, struct thread *thread)
 	if (has_run_before_idle(model, now))
 		emit_unmeasured_wait(model, thread, now->since_ns, now->cpu);
 	else if (is_sound(model, thread))
-		deliver_wait(model, thread, model->now_ns, now->cpu, model->sink->take_open);
+		deliver_wait(model, thread, model->now_ns, now->cpu, true);
 	else
 		report_dropped(model, thread, coverage_known_until(model, now->since_ns));
 }

@@ -133,6 +133,13 @@ struct interval {
 	struct interval_context context;
 };
 
+/* The intervals that end in one slice of a trace, in the order in which the model made them. */
+struct interval_batch {
+	struct interval *items;
+	size_t count;
+	size_t capacity;
+};
+
 static inline struct interval interval_of_nobody(enum interval_kind kind, name_id name,
 						 uint16_t cpu, int64_t start_ns, int64_t end_ns)
 {

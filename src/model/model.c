@@ -89,8 +89,8 @@ static void compact_holders(struct model *model)
 }
 
 /* False if the sink refuses the trace. */
-static bool take_batch(struct model *model, const struct event *events, size_t count,
-		       struct error *err)
+static bool take_events(struct model *model, const struct event *events, size_t count,
+			struct error *err)
 {
 	struct sink *sink = model->sink;
 	bool had_begun = model->survey.start_ns != TIME_NONE;
@@ -113,11 +113,15 @@ static bool take_batch(struct model *model, const struct event *events, size_t c
 }
 
 enum feed_result model_feed(struct model *model, const struct event *events, size_t count,
-			    struct error *err)
+			    struct interval_batch *batch, struct error *err)
 {
 	size_t wanted = early_stop_cut(&model->early_stop, events, count);
+	bool ok;
 
-	if (!take_batch(model, events, wanted, err))
+	model->batch = batch;
+	ok = take_events(model, events, wanted, err);
+	model->batch = NULL;
+	if (!ok)
 		return FEED_FAILED;
 	return wanted < count || model->sink->done ? FEED_ENOUGH : FEED_MORE;
 }

@@ -34,6 +34,11 @@ struct sink {
 	bool (*begin)(struct sink *sink, int64_t start_ns, struct error *err);
 	void (*take)(struct sink *sink, const struct interval *interval, struct route route);
 	/*
+	 * Stands in for `take` while the trace is read. It runs beside the model and the other
+	 * callbacks, so it must not use what they change. It gets no routes.
+	 */
+	void (*take_batch)(struct sink *sink, const struct interval_batch *batch);
+	/*
 	 * Each event, before the intervals that it ends, with its current thread filled in as far
 	 * as that is known. A sink that has this is given one pass, once the model is settled.
 	 */
@@ -96,8 +101,9 @@ enum feed_result { FEED_MORE, FEED_ENOUGH, FEED_FAILED };
 
 /* A pass is made of these three, and engine/passes.c makes them. The batches are in time order. */
 void model_begin_pass(struct model *model, struct sink *sink);
+/* The intervals are added to `batch`, or go straight to the sink if that is NULL. */
 enum feed_result model_feed(struct model *model, const struct event *events, size_t count,
-			    struct error *err);
+			    struct interval_batch *batch, struct error *err);
 /* `has_pid_filter` is seldom called. It must give every batch to model_fits_pid_filter(). */
 void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(struct model *));
 bool model_fits_pid_filter(const struct model *model, const struct event *events, size_t count);

@@ -68,6 +68,7 @@ struct model {
 	struct threads threads;
 	/* The rest is of one pass. */
 	struct sink *sink;
+	struct interval_batch *batch; /* that stands in for the sink, or NULL */
 	struct quality quality;
 	struct holders *holders;
 	struct cpu *cpus;

@@ -113,6 +113,26 @@ static void take(struct sink *sink, const struct interval *interval, struct rout
 	selection->view->add(selection->view, interval, route);
 }
 
+static void take_batch(struct sink *sink, const struct interval_batch *batch)
+{
+	struct selection *selection = (struct selection *)sink;
+	struct view *view = selection->view;
+
+	selection->offered += batch->count;
+	selection->matched += batch->count;
+	for (size_t i = 0, count = batch->count; i < count; i++)
+		view->add(view, &batch->items[i], (struct route){ 0 });
+}
+
+/* Filters and processes look at the model's threads, and windows may end the pass. */
+static bool can_run_after_turn(const struct selection *selection)
+{
+	const struct query *query = selection->query;
+
+	return selection->view->is_self_contained && !selection->view->wants_holders &&
+	       !selection->narrows && !selection->sink.wants_processes && !query_has_windows(query);
+}
+
 /* Most views keep something for each window. Intervals come roughly in the order of their ends. */
 static void take_for_windows(struct sink *sink, const struct interval *interval, struct route route)
 {
@@ -312,6 +332,7 @@ bool selection_run(struct selection *selection, struct view *view, struct error 
 	selection->view = view;
 	selection->sink.wants_holders = view->wants_holders;
 	selection->sink.observer = view->observer;
+	selection->sink.take_batch = can_run_after_turn(selection) ? take_batch : NULL;
 	selection->sink.take_unmeasured = view->add_unmeasured ? take_unmeasured : NULL;
 	selection->sink.wants_details = view->wants_details || selection->query->periods;
 	selection->sink.observe = view->observe || selection->query->periods ? observe : NULL;

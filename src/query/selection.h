@@ -9,6 +9,8 @@
 struct view {
 	bool wants_holders;
 	bool wants_details;
+	/* Its `add` uses only the interval and its groups, so it may run beside the model. */
+	bool is_self_contained;
 	struct observer *observer;
 	/* Each event from --begin to --end. Its detail is NULL unless it is wanted. */
 	void (*observe)(struct view *view, const struct described_event *event);
