@@ -1,9 +1,12 @@
 #include "aggregate/stats.h"
 
 #include <math.h>
+#include <pthread.h>
 
 /* A group with fewer values takes less room as it is. */
 #define WORTH_CONDENSING 256
+/* The percentiles of fewer take less time than starting a thread. */
+#define WORTH_SHARING 100000
 
 static void stats_reset(struct view *view)
 {
@@ -181,6 +184,40 @@ struct figures stats_figures(const struct stats *stats, const uint32_t *groups, 
 				MIN(MAX(figures.percentiles_ns[i], sum.min_ns), sum.max_ns);
 	}
 	free(sets);
+	return figures;
+}
+
+struct total_job {
+	const struct stats *stats;
+	const uint32_t *groups;
+	size_t count;
+	struct figures *figures;
+};
+
+static void *work_out_total(void *argument)
+{
+	const struct total_job *job = argument;
+
+	*job->figures = stats_figures(job->stats, job->groups, job->count);
+	return NULL;
+}
+
+/* The total looks at every value again, so it takes as long as all the groups do. */
+struct figures *stats_figures_of_each(const struct stats *stats, const uint32_t *groups,
+				      size_t count, bool with_total, unsigned jobs)
+{
+	struct figures *figures = alloc_zeroed(count + 1, sizeof(*figures));
+	struct total_job total = { stats, groups, count, &figures[count] };
+	pthread_t thread;
+	bool is_shared = with_total && jobs > 1 && stats->count >= WORTH_SHARING &&
+			 pthread_create(&thread, NULL, work_out_total, &total) == 0;
+
+	for (size_t i = 0; i < count; i++)
+		figures[i] = stats_figures(stats, &groups[i], 1);
+	if (is_shared)
+		pthread_join(thread, NULL);
+	else if (with_total)
+		work_out_total(&total);
 	return figures;
 }
 

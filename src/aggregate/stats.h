@@ -58,6 +58,9 @@ void stats_clear(struct stats *stats);
 void stats_add_idle_threads(struct stats *stats, struct selection *selection);
 /* The figures of these groups together. */
 struct figures stats_figures(const struct stats *stats, const uint32_t *groups, size_t count);
+/* Those of each of these groups, then if wanted those of all together. The caller frees them. */
+struct figures *stats_figures_of_each(const struct stats *stats, const uint32_t *groups,
+				      size_t count, bool with_total, unsigned jobs);
 /* Of a group that is not empty. */
 int64_t stats_percentile(const struct stats *stats, uint32_t group, uint32_t millionths,
 			 bool *exact);

@@ -11,12 +11,18 @@
  */
 #define SLICES_AFTER_STOP ((size_t)READER_WORKER_LIMIT * SLOTS_PER_WORKER)
 
+/* What a slot holds beside its slice. */
+struct slice_work {
+	ARRAY(struct census) censuses; /* one for each BATCH_EVENTS of the slice, or none */
+	struct interval_batch batch;
+};
+
 struct engine {
 	struct event_source *source;
 	struct reader *reader;
 	struct consumer *consumer;
-	struct trace_slice *slices;	/* by slot */
-	struct interval_batch *batches; /* likewise */
+	struct trace_slice *slices; /* by slot */
+	struct slice_work *work;    /* likewise */
 	size_t claims;
 	_Atomic size_t claim_limit;
 	size_t turns;
@@ -36,24 +42,40 @@ static bool claim(void *owner, size_t slot)
 	return has_slice;
 }
 
-static void decode(void *owner, size_t slot, unsigned worker)
+static void prepare(void *owner, size_t slot, unsigned worker)
 {
 	struct engine *engine = owner;
+	const struct event_list *events = &engine->slices[slot].events;
+	struct slice_work *work = &engine->work[slot];
 
-	engine->reader->decode(engine->reader, &engine->slices[slot], worker);
+	if (engine->reader->decode)
+		engine->reader->decode(engine->reader, &engine->slices[slot], worker);
+	work->censuses.count = 0;
+	for (size_t at = 0; !engine->reader->deliver && at < events->count; at += BATCH_EVENTS) {
+		ARRAY_RESERVE(&work->censuses, work->censuses.count + 1);
+		census_take(&work->censuses.items[work->censuses.count++], events->items + at,
+			    MIN(events->count - at, BATCH_EVENTS));
+	}
 }
 
 static void give(struct engine *engine, size_t slot, struct event *events, size_t count)
 {
-	struct interval_batch batch = engine->batches[slot];
+	struct slice_work *work = &engine->work[slot];
+	/* A copy, as other threads use the slots that share its cache line. */
+	struct interval_batch batch = work->batch;
+	struct feed feed = { .batch = engine->consumer->after_turn ? &batch : NULL,
+			     .progress = engine->slices[slot].progress };
 
 	if (engine->source->adjust)
 		engine->source->adjust(engine->source, events, count);
-	for (size_t at = 0; at < count && !engine->is_stopped; at += BATCH_EVENTS)
-		engine->is_stopped = !engine->consumer->take(engine->consumer, events + at,
-							     MIN(count - at, BATCH_EVENTS),
-							     engine->slices[slot].progress, &batch);
-	engine->batches[slot] = batch;
+	for (size_t at = 0; at < count && !engine->is_stopped; at += BATCH_EVENTS) {
+		feed.events = events + at;
+		feed.count = MIN(count - at, BATCH_EVENTS);
+		feed.census =
+			work->censuses.count ? &work->censuses.items[at / BATCH_EVENTS] : NULL;
+		engine->is_stopped = !engine->consumer->take(engine->consumer, &feed);
+	}
+	work->batch = batch;
 }
 
 static void take_turn(void *owner, size_t slot)
@@ -79,10 +101,11 @@ static void take_turn(void *owner, size_t slot)
 static void after_turn(void *owner, size_t slot)
 {
 	struct engine *engine = owner;
+	struct interval_batch *batch = &engine->work[slot].batch;
 
-	if (engine->batches[slot].count)
-		engine->consumer->after_turn(engine->consumer, &engine->batches[slot]);
-	engine->batches[slot].count = 0;
+	if (batch->count)
+		engine->consumer->after_turn(engine->consumer, batch);
+	batch->count = 0;
 }
 
 /* Closes the reader. False if the consumer stopped it. */
@@ -94,19 +117,19 @@ static bool run_reader(struct event_source *source, struct reader *reader,
 				 reader,
 				 consumer,
 				 alloc_zeroed(slots, sizeof(struct trace_slice)),
-				 alloc_zeroed(slots, sizeof(struct interval_batch)),
+				 alloc_zeroed(slots, sizeof(struct slice_work)),
 				 .claim_limit = SIZE_MAX };
 
 	for (size_t slot = 0; slot < slots; slot++)
 		engine.slices[slot].slot = slot;
-	workers_run(&(struct work_plan){ &engine, reader->workers, claim,
-					 reader->decode ? decode : NULL, take_turn,
+	workers_run(&(struct work_plan){ &engine, reader->workers, claim, prepare, take_turn,
 					 consumer->after_turn ? after_turn : NULL });
 	for (size_t slot = 0; slot < slots; slot++) {
 		free(engine.slices[slot].events.items);
-		free(engine.batches[slot].items);
+		free(engine.work[slot].censuses.items);
+		free(engine.work[slot].batch.items);
 	}
-	free(engine.batches);
+	free(engine.work);
 	free(engine.slices);
 	reader->close(reader);
 	return !engine.is_stopped;

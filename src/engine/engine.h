@@ -5,14 +5,12 @@
  */
 #pragma once
 
-#include "event/reader.h"
-#include "model/interval.h"
+#include "model/model.h"
 
 /* Its functions are called on any of the workers' threads. */
 struct consumer {
-	/* Serial, and in time order. `progress` goes from 0 to 1. False stops the reading. */
-	bool (*take)(struct consumer *consumer, const struct event *events, size_t count,
-		     float progress, struct interval_batch *batch);
+	/* Serial, and in time order. False stops the reading. */
+	bool (*take)(struct consumer *consumer, const struct feed *feed);
 	/* Optional, serial and in order. Gets what `take` added to a slice's batch, if anything. */
 	void (*after_turn)(struct consumer *consumer, const struct interval_batch *batch);
 };

@@ -10,14 +10,11 @@ struct pass {
 	bool ok;
 };
 
-static bool feed_model(struct consumer *consumer, const struct event *events, size_t count,
-		       float progress, struct interval_batch *batch)
+static bool feed_model(struct consumer *consumer, const struct feed *feed)
 {
 	struct pass *pass = (struct pass *)consumer;
-	enum feed_result result = model_feed(pass->model, events, count,
-					     consumer->after_turn ? batch : NULL, pass->err);
+	enum feed_result result = model_feed(pass->model, feed, pass->err);
 
-	model_show_progress(pass->model, progress);
 	pass->ok = result != FEED_FAILED;
 	return result == FEED_MORE;
 }
@@ -29,14 +26,11 @@ static void feed_sink(struct consumer *consumer, const struct interval_batch *ba
 	sink->take_batch(sink, batch);
 }
 
-static bool test_pid_filter(struct consumer *consumer, const struct event *events, size_t count,
-			    float progress, struct interval_batch *batch)
+static bool test_pid_filter(struct consumer *consumer, const struct feed *feed)
 {
 	struct pass *pass = (struct pass *)consumer;
 
-	(void)progress;
-	(void)batch;
-	return pass->ok = model_fits_pid_filter(pass->model, events, count);
+	return pass->ok = model_fits_pid_filter(pass->model, feed->events, feed->count);
 }
 
 /* The details belong to the latest pass. */

@@ -176,8 +176,8 @@ static inline bool is_sound(const struct model *model, const struct thread *thre
 	       !thread->partly_traced;
 }
 
-static inline void deliver_wait(struct model *model, struct thread *thread, int64_t end_ns,
-				uint16_t cpu, bool is_open)
+__attribute__((always_inline)) static inline void
+deliver_wait(struct model *model, struct thread *thread, int64_t end_ns, uint16_t cpu, bool is_open)
 {
 	struct activity *now = &thread->now;
 	struct interval spare;

@@ -90,12 +90,12 @@ static void compact_holders(struct model *model)
 
 /* False if the sink refuses the trace. */
 static bool take_events(struct model *model, const struct event *events, size_t count,
-			struct error *err)
+			const struct census *census, struct error *err)
 {
 	struct sink *sink = model->sink;
 	bool had_begun = model->survey.start_ns != TIME_NONE;
 
-	survey_add(&model->survey, events, count);
+	survey_add(&model->survey, events, count, census);
 	/* Once a second pass is certain, this one need only finish the survey. */
 	model->outdated |= !model->facts.surveyed && model->survey.gaps.count;
 	if (model->outdated)
@@ -112,18 +112,19 @@ static bool take_events(struct model *model, const struct event *events, size_t 
 	return true;
 }
 
-enum feed_result model_feed(struct model *model, const struct event *events, size_t count,
-			    struct interval_batch *batch, struct error *err)
+enum feed_result model_feed(struct model *model, const struct feed *feed, struct error *err)
 {
-	size_t wanted = early_stop_cut(&model->early_stop, events, count);
+	size_t wanted = early_stop_cut(&model->early_stop, feed->events, feed->count);
 	bool ok;
 
-	model->batch = batch;
-	ok = take_events(model, events, wanted, err);
+	model->batch = feed->batch;
+	ok = take_events(model, feed->events, wanted, feed->census, err);
 	model->batch = NULL;
+	if (model->options.progress)
+		model->options.progress(model->options.owner, feed->progress);
 	if (!ok)
 		return FEED_FAILED;
-	return wanted < count || model->sink->done ? FEED_ENOUGH : FEED_MORE;
+	return wanted < feed->count || model->sink->done ? FEED_ENOUGH : FEED_MORE;
 }
 
 /* Perf stops one CPU after another, moving to each in turn. That contradicts nothing. */
@@ -162,12 +163,6 @@ void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(s
 bool model_is_settled(const struct model *model)
 {
 	return model->settled;
-}
-
-void model_show_progress(const struct model *model, float done)
-{
-	if (model->options.progress)
-		model->options.progress(model->options.owner, done);
 }
 
 struct event_source *model_source(const struct model *model)

@@ -97,19 +97,26 @@ struct model;
 struct model *model_new(struct event_source *source, const struct model_options *options);
 void model_free(struct model *model);
 
+/* Some events in time order, and what goes with them through their turn. */
+struct feed {
+	const struct event *events;
+	size_t count;
+	const struct census *census; /* optional */
+	struct interval_batch
+		*batch; /* takes the intervals that they end; if NULL, the sink does at once */
+	float progress; /* from 0 to 1 */
+};
+
 enum feed_result { FEED_MORE, FEED_ENOUGH, FEED_FAILED };
 
 /* A pass is made of these three, and engine/passes.c makes them. The batches are in time order. */
 void model_begin_pass(struct model *model, struct sink *sink);
-/* The intervals are added to `batch`, or go straight to the sink if that is NULL. */
-enum feed_result model_feed(struct model *model, const struct event *events, size_t count,
-			    struct interval_batch *batch, struct error *err);
+enum feed_result model_feed(struct model *model, const struct feed *feed, struct error *err);
 /* `has_pid_filter` is seldom called. It must give every batch to model_fits_pid_filter(). */
 void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(struct model *));
 bool model_fits_pid_filter(const struct model *model, const struct event *events, size_t count);
 /* Whether the latest pass taught nothing new, so that its intervals stand. */
 bool model_is_settled(const struct model *model);
-void model_show_progress(const struct model *model, float done);
 struct event_source *model_source(const struct model *model);
 
 /* By start. The model must be settled. */

@@ -103,10 +103,67 @@ static void add_unusual(struct survey *survey, struct cpu_buffer *cpu_buffer,
 	cpu_buffer->late_gap = 0;
 }
 
-void survey_add(struct survey *survey, const struct event *events, size_t count)
+void census_take(struct census *restrict census, const struct event *events, size_t count)
+{
+	int64_t now = 0;
+
+	*census = (struct census){ 0 };
+	for (size_t i = 0; i < count; i++) {
+		const struct event *event = &events[i];
+		struct census_cpu *cpu;
+
+		if (UNLIKELY(!event->type || (event->type | event->cpu) >= CENSUS_LIMIT ||
+			     event->time_ns < now || event->buffer != events->buffer))
+			return;
+		now = event->time_ns;
+		census->types[event->type]++;
+		census->kinds[event->kind]++;
+		cpu = &census->cpus[event->cpu];
+		cpu->events++;
+		cpu->last = (uint16_t)i;
+		cpu->has_switches |= event->kind == EVENT_SWITCH;
+	}
+	census->events = count;
+}
+
+static bool is_unusual(const struct cpu_buffer *cpu_buffer)
+{
+	return cpu_buffer->in_gap || !cpu_buffer->events || cpu_buffer->late_gap;
+}
+
+/* False if the events must be looked at one by one. */
+static bool add_census(struct survey *survey, const struct event *events,
+		       const struct census *census)
+{
+	struct cpu_buffer *per_cpu = survey->cpu_buffers[events->buffer];
+
+	if (!per_cpu || events->time_ns < survey->end_ns)
+		return false;
+	for (unsigned cpu = 0; cpu < CENSUS_LIMIT; cpu++)
+		if (census->cpus[cpu].events && is_unusual(&per_cpu[cpu]))
+			return false;
+	for (unsigned cpu = 0; cpu < CENSUS_LIMIT; cpu++) {
+		if (!census->cpus[cpu].events)
+			continue;
+		per_cpu[cpu].events += census->cpus[cpu].events;
+		per_cpu[cpu].last_ns = events[census->cpus[cpu].last].time_ns;
+		per_cpu[cpu].has_switches |= census->cpus[cpu].has_switches;
+	}
+	for (unsigned type = 0; type < CENSUS_LIMIT; type++)
+		survey->type_counts[type] += census->types[type];
+	for (unsigned kind = 0; kind < EVENT_KIND_COUNT; kind++)
+		survey->kind_counts[kind] += census->kinds[kind];
+	survey->end_ns = events[census->events - 1].time_ns;
+	return true;
+}
+
+void survey_add(struct survey *survey, const struct event *events, size_t count,
+		const struct census *census)
 {
 	int64_t now = survey->end_ns;
 
+	if (census && count && census->events == count && add_census(survey, events, census))
+		return;
 	for (const struct event *event = events; event < events + count; event++) {
 		struct cpu_buffer *cpu_buffer;
 
@@ -123,7 +180,7 @@ void survey_add(struct survey *survey, const struct event *events, size_t count)
 			add_late_event(survey, cpu_buffer, event);
 			continue;
 		}
-		if (UNLIKELY(cpu_buffer->in_gap || !cpu_buffer->events || cpu_buffer->late_gap))
+		if (UNLIKELY(is_unusual(cpu_buffer)))
 			add_unusual(survey, cpu_buffer, event);
 		now = MAX(now, event->time_ns);
 		cpu_buffer->has_switches |= event->kind == EVENT_SWITCH;

@@ -48,9 +48,31 @@ struct survey {
 	struct cpu_buffer *cpu_buffers[BUFFER_LIMIT]; /* by buffer, then by CPU */
 };
 
+#define CENSUS_LIMIT 256 /* of CPUs' and types' numbers */
+
+/*
+ * The counts of one batch of events, which any thread can make before the batch's turn. It holds
+ * places and not times, as those may yet be scaled.
+ */
+struct census {
+	size_t events; /* 0 unless all are plain events of one buffer, in order */
+	uint16_t types[CENSUS_LIMIT];
+	uint16_t kinds[EVENT_KIND_COUNT];
+	struct census_cpu {
+		uint16_t events;
+		uint16_t last; /* its place in the batch */
+		bool has_switches;
+	} cpus[CENSUS_LIMIT];
+};
+
+/* Of up to UINT16_MAX events. */
+void census_take(struct census *census, const struct event *events, size_t count);
+
 /* Makes a zeroed or used survey ready for a pass. */
 void survey_start(struct survey *survey);
-void survey_add(struct survey *survey, const struct event *events, size_t count);
+/* The census may be NULL. */
+void survey_add(struct survey *survey, const struct event *events, size_t count,
+		const struct census *census);
 void survey_finish(struct survey *survey, const struct trace_info *info);
 void survey_clear(struct survey *survey);
 

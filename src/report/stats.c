@@ -30,7 +30,8 @@ struct stats_listing {
 	const struct question *question;
 	const struct stats *stats;
 	uint32_t *order;
-	struct figures *figures; /* in that order */
+	struct figures *figures;
+	bool has_total; /* of all the groups, after their own figures */
 	size_t count;
 	struct stats_row row;
 };
@@ -114,19 +115,22 @@ static uint64_t window_of(void *data, size_t index)
 	return (uint64_t)key_at(data, index)->window;
 }
 
+static bool adds_up(kind_set kinds)
+{
+	return !(kinds & KINDS_OF_CALLS) && !((kinds & ~KINDS_OF_WAITS) && (kinds & (kinds - 1)));
+}
+
 /* People get a last row for all the groups together, unless it would add up unlike things. */
 static void add_total(void *data, struct table *table, size_t first, size_t end)
 {
 	const struct stats_listing *listing = data;
 	const struct groups *groups = &listing->stats->groups;
-	kind_set kinds = listing->question->query.kinds;
 	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct column *label = NULL;
 	struct group_cells group;
 	struct stats_row row;
 
-	if (!table->grid || end - first < 2 || (kinds & KINDS_OF_CALLS) ||
-	    ((kinds & ~KINDS_OF_WAITS) && (kinds & (kinds - 1))))
+	if (!table->grid || end - first < 2 || !adds_up(listing->question->query.kinds))
 		return;
 	columns_add(columns, table->columns, 0);
 	for (struct column *column = columns; strcmp(column->key, "count") != 0; column++) {
@@ -140,7 +144,9 @@ static void add_total(void *data, struct table *table, size_t first, size_t end)
 		*label = (struct column){ NULL, "", CELL_TEXT, AT(stats_row, label) };
 	group = group_cells(groups, key_at(listing, first));
 	row = row_of(groups, NULL,
-		     stats_figures(listing->stats, listing->order + first, end - first));
+		     listing->has_total && end - first == listing->count ?
+			     listing->figures[listing->count] :
+			     stats_figures(listing->stats, listing->order + first, end - first));
 	row.group.trace = groups->by & BY_WINDOW ? group.trace : NULL;
 	row.group.window = group.window;
 	row.label = "all";
@@ -181,9 +187,11 @@ bool report_stats(struct session *session, struct error *err)
 		listing.stats = &stats;
 		listing.count = stats.groups.keys.count;
 		listing.order = groups_in_order(&stats.groups);
-		listing.figures = alloc_zeroed(listing.count, sizeof(*listing.figures));
-		for (size_t i = 0; i < listing.count; i++)
-			listing.figures[i] = stats_figures(&stats, &listing.order[i], 1);
+		listing.has_total = session->out->format == FORMAT_TEXT &&
+				    !(stats.groups.by & BY_WINDOW) &&
+				    adds_up(question->query.kinds);
+		listing.figures = stats_figures_of_each(&stats, listing.order, listing.count,
+							listing.has_total, question->jobs);
 		session_list(session,
 			     &(struct listing){ columns, listing.count, row_at, window_of,
 						add_total, &listing },
