@@ -1,31 +1,32 @@
 #include "aggregate/blame.h"
 
-static void blame_reset(struct view *view)
+static void blame_reset(struct analysis *analysis)
 {
-	blame_clear((struct blame *)view);
+	blame_clear((struct blame *)analysis);
 }
 
-static void blame_add(struct view *view, const struct interval *interval, struct route route)
+static void blame_add(struct analysis *analysis, const struct interval *interval,
+		      struct route route)
 {
-	struct blame *blame = (struct blame *)view;
+	struct blame *blame = (struct blame *)analysis;
 
 	ledger_add(&blame->ledger, model_holders(blame->groups.selection->model),
 		   groups_find(&blame->groups, interval), interval->start_ns, route);
 }
 
-static void blame_flush(struct view *view)
+static void blame_flush(struct analysis *analysis)
 {
-	struct blame *blame = (struct blame *)view;
+	struct blame *blame = (struct blame *)analysis;
 
 	ledger_flush(&blame->ledger, model_holders(blame->groups.selection->model));
 }
 
 void blame_init(struct blame *blame, const struct selection *selection, unsigned by)
 {
-	*blame = (struct blame){ .view = { .wants_holders = true,
-					   .reset = blame_reset,
-					   .add = blame_add,
-					   .flush = blame_flush } };
+	*blame = (struct blame){ .analysis = { .wants_holders = true,
+					       .reset = blame_reset,
+					       .add = blame_add,
+					       .flush = blame_flush } };
 	groups_init(&blame->groups, selection, by);
 }
 

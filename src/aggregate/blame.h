@@ -5,7 +5,7 @@
 #include "query/groups.h"
 
 struct blame {
-	struct view view;
+	struct analysis analysis;
 	struct groups groups;
 	struct ledger ledger; /* an account for each group */
 };

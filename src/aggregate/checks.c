@@ -60,21 +60,23 @@ static void keep_longer(const struct checks *checks, struct offender *offender,
 			(struct offender){ *interval, checks->stats.groups.selection->trace, true };
 }
 
-static void checks_add(struct view *view, const struct interval *interval, struct route route)
+static void checks_add(struct analysis *analysis, const struct interval *interval,
+		       struct route route)
 {
-	struct checks *checks = (struct checks *)view;
+	struct checks *checks = (struct checks *)analysis;
 	uint32_t group = find_group(checks, interval);
 
-	checks->stats.view.add(&checks->stats.view, interval, route);
+	checks->stats.analysis.add(&checks->stats.analysis, interval, route);
 	keep_longer(checks, &checks->longest.items[group], interval);
 	for (size_t i = 0; i < checks->assertions->count; i++)
 		add_length(&evidence_of(checks, group, i)->measured, &checks->assertions->items[i],
 			   interval_length(interval));
 }
 
-static void checks_add_open(struct view *view, const struct interval *interval, struct route route)
+static void checks_add_open(struct analysis *analysis, const struct interval *interval,
+			    struct route route)
 {
-	struct checks *checks = (struct checks *)view;
+	struct checks *checks = (struct checks *)analysis;
 	uint32_t group;
 
 	(void)route;
@@ -85,9 +87,9 @@ static void checks_add_open(struct view *view, const struct interval *interval, 
 			   interval_length(interval));
 }
 
-static void checks_add_unmeasured(struct view *view, const struct unmeasured *unmeasured)
+static void checks_add_unmeasured(struct analysis *analysis, const struct unmeasured *unmeasured)
 {
-	struct checks *checks = (struct checks *)view;
+	struct checks *checks = (struct checks *)analysis;
 	uint32_t trace = checks->stats.groups.selection->trace;
 	uint32_t group;
 
@@ -107,9 +109,9 @@ static void checks_add_unmeasured(struct view *view, const struct unmeasured *un
 			   &checks->assertions->items[i], unmeasured->longest_ns);
 }
 
-static void checks_reset(struct view *view)
+static void checks_reset(struct analysis *analysis)
 {
-	struct checks *checks = (struct checks *)view;
+	struct checks *checks = (struct checks *)analysis;
 
 	stats_clear(&checks->stats);
 	checks->evidence.count = checks->longest.count = checks->open.count = 0;

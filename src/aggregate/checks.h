@@ -1,4 +1,4 @@
-/* A view that holds each group to the assertions. */
+/* An analysis that holds each group to the assertions. */
 #pragma once
 
 #include "aggregate/assertion.h"
@@ -30,7 +30,7 @@ struct evidence {
 };
 
 struct checks {
-	struct view view;
+	struct analysis analysis;
 	const struct assertions *assertions;
 	struct stats stats;
 	ARRAY(struct evidence) evidence; /* by group and assertion */

@@ -1,8 +1,9 @@
 #include "aggregate/comparison.h"
 
-static void comparison_add(struct view *view, const struct interval *interval, struct route route)
+static void comparison_add(struct analysis *analysis, const struct interval *interval,
+			   struct route route)
 {
-	struct comparison *comparison = (struct comparison *)view;
+	struct comparison *comparison = (struct comparison *)analysis;
 	uint32_t group = groups_find(&comparison->stats.groups, interval);
 	struct series *series;
 
@@ -12,17 +13,17 @@ static void comparison_add(struct view *view, const struct interval *interval, s
 		series->first_start_ns = interval->start_ns;
 	series->last_end_ns = interval->end_ns;
 	block_hist_add(&series->lengths, interval_length(interval));
-	comparison->stats.view.add(&comparison->stats.view, interval, route);
-	comparison->hist.view.add(&comparison->hist.view, interval, route);
+	comparison->stats.analysis.add(&comparison->stats.analysis, interval, route);
+	comparison->hist.analysis.add(&comparison->hist.analysis, interval, route);
 	if (route.count)
-		comparison->blame.view.add(&comparison->blame.view, interval, route);
+		comparison->blame.analysis.add(&comparison->blame.analysis, interval, route);
 }
 
 /* Open waits come last. The lower bound of one tells something only if it is a new maximum. */
-static void comparison_add_open(struct view *view, const struct interval *interval,
+static void comparison_add_open(struct analysis *analysis, const struct interval *interval,
 				struct route route)
 {
-	struct comparison *comparison = (struct comparison *)view;
+	struct comparison *comparison = (struct comparison *)analysis;
 	uint32_t group = groups_find(&comparison->stats.groups, interval);
 	int64_t length_ns = interval_length(interval);
 	const struct tally *tally;
@@ -37,14 +38,14 @@ static void comparison_add_open(struct view *view, const struct interval *interv
 	series->open_ns = MAX(series->open_ns, length_ns);
 	block_hist_add(&series->lengths, length_ns);
 	if (route.count)
-		comparison->blame.view.add(&comparison->blame.view, interval, route);
+		comparison->blame.analysis.add(&comparison->blame.analysis, interval, route);
 }
 
-static void comparison_flush(struct view *view)
+static void comparison_flush(struct analysis *analysis)
 {
-	struct comparison *comparison = (struct comparison *)view;
+	struct comparison *comparison = (struct comparison *)analysis;
 
-	comparison->blame.view.flush(&comparison->blame.view);
+	comparison->blame.analysis.flush(&comparison->blame.analysis);
 }
 
 static int64_t largest_change(const struct figures *before, const struct figures *after)
@@ -199,7 +200,7 @@ bool comparison_run(struct comparison *comparison, struct selection *selection, 
 	stats_init(&comparison->stats, selection, by | BY_TRACE);
 	hist_init(&comparison->hist, selection, BY_TRACE, &whole);
 	blame_init(&comparison->blame, selection, BY_TRACE);
-	if (!selection_run(selection, &comparison->view, err))
+	if (!selection_run(selection, &comparison->analysis, err))
 		return false;
 	pair_groups(comparison);
 	pair_culprits(comparison, selection);

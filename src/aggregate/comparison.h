@@ -1,4 +1,4 @@
-/* A view of two traces, whose groups and culprits are matched by name. */
+/* An analysis of two traces, whose groups and culprits are matched by name. */
 #pragma once
 
 #include "aggregate/blame.h"
@@ -25,7 +25,7 @@ struct culprit {
 };
 
 struct comparison {
-	struct view view;
+	struct analysis analysis;
 	struct stats stats;
 	ARRAY(struct series) series; /* by the same groups */
 	struct hist hist;	     /* of each trace as a whole */

@@ -12,9 +12,9 @@ static bool knows_groups(const struct hist *hist)
 	return !hist->options.ratio && !hist->measuring;
 }
 
-static void hist_reset(struct view *view)
+static void hist_reset(struct analysis *analysis)
 {
-	struct hist *hist = (struct hist *)view;
+	struct hist *hist = (struct hist *)analysis;
 
 	forget_counts(hist);
 	if (knows_groups(hist))
@@ -32,9 +32,9 @@ static inline void measure(struct hist_group *group, int64_t length_ns)
 	group->count++;
 }
 
-static void hist_add(struct view *view, const struct interval *interval, struct route route)
+static void hist_add(struct analysis *analysis, const struct interval *interval, struct route route)
 {
-	struct hist *hist = (struct hist *)view;
+	struct hist *hist = (struct hist *)analysis;
 	uint32_t group = groups_find(&hist->groups, interval);
 	int64_t length_ns = interval_length(interval);
 	struct hist_cell *cell;
@@ -61,14 +61,14 @@ static void hist_add(struct view *view, const struct interval *interval, struct 
 	cell = &hist->cells.items[position - 1];
 	cell->count++;
 	cell->total_ns = add_saturating(cell->total_ns, length_ns);
-	if (view->wants_holders)
+	if (analysis->wants_holders)
 		ledger_add(&hist->ledger, model_holders(hist->groups.selection->model),
 			   position - 1, interval->start_ns, route);
 }
 
-static void hist_flush(struct view *view)
+static void hist_flush(struct analysis *analysis)
 {
-	struct hist *hist = (struct hist *)view;
+	struct hist *hist = (struct hist *)analysis;
 
 	ledger_flush(&hist->ledger, model_holders(hist->groups.selection->model));
 }
@@ -91,10 +91,10 @@ static void choose_linear_scales(struct hist *hist)
 void hist_init(struct hist *hist, const struct selection *selection, unsigned by,
 	       const struct hist_options *options)
 {
-	*hist = (struct hist){ .view = { .is_self_contained = true,
-					 .reset = hist_reset,
-					 .add = hist_add,
-					 .flush = hist_flush },
+	*hist = (struct hist){ .analysis = { .add_batch = analysis_add_each,
+					     .reset = hist_reset,
+					     .add = hist_add,
+					     .flush = hist_flush },
 			       .options = *options,
 			       .measuring = !options->ratio };
 	groups_init(&hist->groups, selection, by);
@@ -107,13 +107,13 @@ bool hist_run(struct hist *hist, struct selection *selection, unsigned by,
 {
 	hist_init(hist, selection, by, options);
 	if (hist->measuring) {
-		if (!selection_run(selection, &hist->view, err))
+		if (!selection_run(selection, &hist->analysis, err))
 			return false;
 		choose_linear_scales(hist);
 		hist->measuring = false;
 	}
-	hist->view.wants_holders = options->blame;
-	if (!selection_run(selection, &hist->view, err))
+	hist->analysis.wants_holders = options->blame;
+	if (!selection_run(selection, &hist->analysis, err))
 		return false;
 	ledger_sort(&hist->ledger, selection->model);
 	return true;

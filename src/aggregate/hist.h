@@ -30,7 +30,7 @@ struct hist_cell {
 };
 
 struct hist {
-	struct view view;
+	struct analysis analysis;
 	struct hist_options options;
 	struct groups groups;
 	ARRAY(struct hist_group) by_group;
@@ -51,7 +51,7 @@ struct bucket {
 	size_t share_count;
 };
 
-/* With a log scale, the view is then ready to be part of another. */
+/* With a log scale, the analysis is then ready to be part of another. */
 void hist_init(struct hist *hist, const struct selection *selection, unsigned by,
 	       const struct hist_options *options);
 /* Reads the trace, twice if a linear scale needs the extremes. Clear the result in any case. */

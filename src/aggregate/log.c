@@ -9,7 +9,7 @@ struct entry {
 };
 
 struct log {
-	struct view view;
+	struct analysis analysis;
 	log_taker *take;
 	void *owner;
 	struct selection *selection;
@@ -41,9 +41,9 @@ static void release_oldest(struct log *log)
 		pass_on(log, oldest);
 }
 
-static void log_add(struct view *view, const struct interval *interval, struct route route)
+static void log_add(struct analysis *analysis, const struct interval *interval, struct route route)
 {
-	struct log *log = (struct log *)view;
+	struct log *log = (struct log *)analysis;
 	size_t at;
 
 	(void)route;
@@ -71,11 +71,11 @@ bool log_run(struct selection *selection, log_taker *take, void *owner, struct e
 	struct log *log = NEW(struct log);
 	bool ok;
 
-	log->view.add = log_add;
+	log->analysis.add = log_add;
 	log->take = take;
 	log->owner = owner;
 	log->selection = selection;
-	ok = selection_run(selection, &log->view, err);
+	ok = selection_run(selection, &log->analysis, err);
 	while (ok && log->head < log->tail)
 		release_oldest(log);
 	ARRAY_SORT(&log->in_periods, compare_entries);

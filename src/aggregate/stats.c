@@ -8,9 +8,9 @@
 /* The percentiles of fewer take less time than starting a thread. */
 #define WORTH_SHARING 100000
 
-static void stats_reset(struct view *view)
+static void stats_reset(struct analysis *analysis)
 {
-	stats_clear((struct stats *)view);
+	stats_clear((struct stats *)analysis);
 }
 
 __attribute__((noinline)) static void condense_all(struct stats *stats)
@@ -27,9 +27,10 @@ static void add_delays(struct delay_tally *sum, struct delay_tally more)
 	sum->max_ns = MAX(sum->max_ns, more.max_ns);
 }
 
-static void stats_add(struct view *view, const struct interval *interval, struct route route)
+static void stats_add(struct analysis *analysis, const struct interval *interval,
+		      struct route route)
 {
-	struct stats *stats = (struct stats *)view;
+	struct stats *stats = (struct stats *)analysis;
 	uint32_t group = groups_find(&stats->groups, interval);
 	int64_t length_ns = interval_length(interval);
 	struct tally *tally;
@@ -64,10 +65,17 @@ static void stats_add(struct view *view, const struct interval *interval, struct
 		samples_condense(&tally->samples);
 }
 
+__attribute__((flatten)) static void stats_add_batch(struct analysis *analysis,
+						     const struct interval_batch *batch)
+{
+	for (size_t i = 0, count = batch->count; i < count; i++)
+		stats_add(analysis, &batch->items[i], (struct route){ 0 });
+}
+
 void stats_init(struct stats *stats, const struct selection *selection, unsigned by)
 {
 	*stats = (struct stats){
-		.view = { .is_self_contained = true, .reset = stats_reset, .add = stats_add }
+		.analysis = { .add_batch = stats_add_batch, .reset = stats_reset, .add = stats_add }
 	};
 	groups_init(&stats->groups, selection, by);
 }

@@ -28,7 +28,7 @@ struct tally {
 };
 
 struct stats {
-	struct view view;
+	struct analysis analysis;
 	struct groups groups;
 	ARRAY(struct tally) tallies; /* by group */
 	uint64_t count;

@@ -53,9 +53,9 @@ static void find_holder(const struct model *model, struct top_entry *entry, stru
 	ledger_clear(&ledger);
 }
 
-static void top_add(struct view *view, const struct interval *interval, struct route route)
+static void top_add(struct analysis *analysis, const struct interval *interval, struct route route)
 {
-	struct top *top = (struct top *)view;
+	struct top *top = (struct top *)analysis;
 	uint32_t group = groups_find(&top->groups, interval);
 	struct top_entry entry;
 	struct top_list *list;
@@ -78,17 +78,18 @@ static void top_add(struct view *view, const struct interval *interval, struct r
 		replace_shortest(list, &entry);
 }
 
-static void top_reset(struct view *view)
+static void top_reset(struct analysis *analysis)
 {
-	top_clear((struct top *)view);
+	top_clear((struct top *)analysis);
 }
 
 void top_init(struct top *top, const struct selection *selection, unsigned by, size_t limit)
 {
-	*top = (struct top){ .view = { .wants_holders = selection->query->kinds & KINDS_OF_WAITS,
-				       .is_self_contained = true,
-				       .reset = top_reset,
-				       .add = top_add },
+	*top = (struct top){ .analysis = { .wants_holders =
+						   selection->query->kinds & KINDS_OF_WAITS,
+					   .add_batch = analysis_add_each,
+					   .reset = top_reset,
+					   .add = top_add },
 			     .limit = limit };
 	groups_init(&top->groups, selection, by);
 }

@@ -20,7 +20,7 @@ struct top_list {
 };
 
 struct top {
-	struct view view;
+	struct analysis analysis;
 	struct groups groups;
 	size_t limit;
 	uint64_t arrivals;

@@ -2,11 +2,6 @@
 
 #include "chart/chart_intervals.h"
 
-static struct chart *chart_of(struct observer *observer)
-{
-	return (struct chart *)((char *)observer - offsetof(struct chart, observer));
-}
-
 static struct overview_step *step_at(struct chart *chart, int64_t time_ns)
 {
 	int64_t offset_ns = time_ns - chart->whole.start_ns;
@@ -17,22 +12,21 @@ static struct overview_step *step_at(struct chart *chart, int64_t time_ns)
 	return &chart->steps[chart->latest_step];
 }
 
-static void observer_state(struct observer *observer, const struct interval *interval,
-			   int64_t due_ns)
+static void on_state(struct analysis *analysis, const struct interval *interval, int64_t due_ns)
 {
-	struct chart *chart = chart_of(observer);
+	struct chart *chart = (struct chart *)analysis;
 
-	chart->delays.observer.state(&chart->delays.observer, interval, due_ns);
+	chart->delays.analysis.on_state(&chart->delays.analysis, interval, due_ns);
 	chart_add_state(&chart->tracks, interval, CPU_NONE);
 }
 
-static void observer_wait(struct observer *observer, const struct interval *interval,
-			  struct route route, const struct wait_times *times)
+static void on_wait(struct analysis *analysis, const struct interval *interval, struct route route,
+		    const struct wait_times *times)
 {
-	struct chart *chart = chart_of(observer);
+	struct chart *chart = (struct chart *)analysis;
 	int64_t delay_start_ns;
 
-	chart->delays.observer.wait(&chart->delays.observer, interval, route, times);
+	chart->delays.analysis.on_wait(&chart->delays.analysis, interval, route, times);
 	chart_add_state(&chart->tracks, interval, times->wake_cpu);
 	queues_add(&chart->queues, times->woken_ns, route);
 	delay_start_ns = delays_start_of(&chart->delays, interval).time_ns;
@@ -41,14 +35,14 @@ static void observer_wait(struct observer *observer, const struct interval *inte
 			  &(struct segment){ delay_start_ns, interval->end_ns });
 }
 
-static void observer_clue(struct observer *observer, const struct clue *clue)
+static void on_clue(struct analysis *analysis, const struct clue *clue)
 {
-	history_add_clue(&chart_of(observer)->delays.history, clue);
+	history_add_clue(&((struct chart *)analysis)->delays.history, clue);
 }
 
-static void observer_other(struct observer *observer, const struct interval *interval)
+static void on_other(struct analysis *analysis, const struct interval *interval)
 {
-	struct chart *chart = chart_of(observer);
+	struct chart *chart = (struct chart *)analysis;
 	uint32_t caller = interval->kind == KIND_WAKELOCK ?
 				  map_get(&chart->events.lock_callers, interval->name) :
 				  0;
@@ -56,19 +50,19 @@ static void observer_other(struct observer *observer, const struct interval *int
 	chart_add_other(&chart->tracks, interval, caller ? caller - 1 : 0);
 }
 
-static void observer_interruption(struct observer *observer, uint32_t thread, actor handler,
-				  int64_t start_ns, int64_t end_ns)
+static void on_interruption(struct analysis *analysis, uint32_t thread, actor handler,
+			    int64_t start_ns, int64_t end_ns)
 {
-	struct chart_tracks *tracks = &chart_of(observer)->tracks;
+	struct chart_tracks *tracks = &((struct chart *)analysis)->tracks;
 
 	chart_put(tracks, (struct track_key){ thread, .type = TRACK_TYPE_INTERRUPTED },
 		  (struct segment){ start_ns, end_ns,
 				    .who = chart_label(tracks, actor_id(handler)) });
 }
 
-static void observer_batch(struct observer *observer, const struct event *events, size_t count)
+static void on_events(struct analysis *analysis, const struct event *events, size_t count)
 {
-	struct chart *chart = chart_of(observer);
+	struct chart *chart = (struct chart *)analysis;
 	struct overview_step *first = step_at(chart, events->time_ns);
 
 	if (first == step_at(chart, events[count - 1].time_ns))
@@ -78,10 +72,10 @@ static void observer_batch(struct observer *observer, const struct event *events
 			step_at(chart, events[i].time_ns)->events++;
 }
 
-static void observer_event(struct observer *observer, const struct event *event,
-			   const struct detail *detail)
+static void on_event(struct analysis *analysis, const struct event *event,
+		     const struct detail *detail)
 {
-	struct chart *chart = chart_of(observer);
+	struct chart *chart = (struct chart *)analysis;
 	struct event timely = *event;
 
 	timely.time_ns = model_now(chart->selection->model);
@@ -94,19 +88,20 @@ static void count(struct chart *chart, const struct interval *interval, struct r
 	uint32_t bucket = log_scale_bucket(&chart->hist.log, length_ns);
 	struct overview_step *step = step_at(chart, interval->end_ns);
 
-	chart->hist.view.add(&chart->hist.view, interval, route);
+	chart->hist.analysis.add(&chart->hist.analysis, interval, route);
 	step->longest_ns = MAX(step->longest_ns, length_ns);
 	ARRAY_EXTEND(&chart->longest, (size_t)bucket + 1);
 	if (length_ns >= interval_length(&chart->longest.items[bucket]))
 		chart->longest.items[bucket] = *interval;
 }
 
-static void chart_add(struct view *view, const struct interval *interval, struct route route)
+static void chart_add(struct analysis *analysis, const struct interval *interval,
+		      struct route route)
 {
-	struct chart *chart = (struct chart *)view;
+	struct chart *chart = (struct chart *)analysis;
 	const struct query *asked = chart->delays.query;
 	int64_t length_ns = interval_length(interval);
-	struct view *ranking = chart->of_waits ? &chart->delays.view : &chart->top.view;
+	struct analysis *ranking = chart->of_waits ? &chart->delays.analysis : &chart->top.analysis;
 
 	ranking->add(ranking, interval, route);
 	/* For the delays' sake, the selection has let more waits through. */
@@ -115,19 +110,20 @@ static void chart_add(struct view *view, const struct interval *interval, struct
 		count(chart, interval, route);
 }
 
-static void chart_add_open(struct view *view, const struct interval *interval, struct route route)
+static void chart_add_open(struct analysis *analysis, const struct interval *interval,
+			   struct route route)
 {
-	struct chart *chart = (struct chart *)view;
+	struct chart *chart = (struct chart *)analysis;
 	struct overview_step *step = step_at(chart, interval->end_ns);
 
 	step->longest_ns = MAX(step->longest_ns, interval_length(interval));
 	if (chart->of_waits)
-		chart->delays.view.add_open(&chart->delays.view, interval, route);
+		chart->delays.analysis.add_open(&chart->delays.analysis, interval, route);
 }
 
-static void chart_flush(struct view *view)
+static void chart_flush(struct analysis *analysis)
 {
-	struct chart *chart = (struct chart *)view;
+	struct chart *chart = (struct chart *)analysis;
 	const struct model *model = chart->selection->model;
 
 	history_add_holders(&chart->delays.history);
@@ -135,11 +131,11 @@ static void chart_flush(struct view *view)
 		queues_flush(&chart->queues, model, false, &chart->tracks);
 }
 
-static void chart_reset(struct view *view)
+static void chart_reset(struct analysis *analysis)
 {
-	struct chart *chart = (struct chart *)view;
+	struct chart *chart = (struct chart *)analysis;
 
-	chart->delays.view.reset(&chart->delays.view);
+	chart->delays.analysis.reset(&chart->delays.analysis);
 	chart_tracks_restart(&chart->tracks);
 }
 
@@ -149,16 +145,22 @@ struct chart *chart_new(struct selection *selection, const struct query *asked, 
 	const struct survey *survey = model_survey(selection->model);
 	struct chart *chart = NEW(struct chart);
 
-	chart->view = (struct view){ .wants_holders = true,
-				     .wants_details = chart_events_want_details(selection->model),
-				     .observer = &chart->observer,
-				     .reset = chart_reset,
-				     .add = chart_add,
-				     .add_open = chart_add_open,
-				     .flush = chart_flush };
-	chart->observer = (struct observer){ observer_state, observer_wait,	    observer_clue,
-					     observer_other, observer_interruption, observer_batch,
-					     observer_event, survey_kinds(survey) };
+	chart->analysis =
+		(struct analysis){ .wants_holders = true,
+				   .wants_details = chart_events_want_details(selection->model),
+				   .observer = &chart->analysis,
+				   .on_state = on_state,
+				   .on_wait = on_wait,
+				   .on_clue = on_clue,
+				   .on_other = on_other,
+				   .other_kinds = survey_kinds(survey),
+				   .on_interruption = on_interruption,
+				   .on_events = on_events,
+				   .on_event = on_event,
+				   .reset = chart_reset,
+				   .add = chart_add,
+				   .add_open = chart_add_open,
+				   .flush = chart_flush };
 	chart->selection = selection;
 	chart->of_waits = !(query->kinds & ~KINDS_OF_WAITS);
 	chart->tracks.names = model_info(selection->model)->names;
@@ -182,7 +184,7 @@ bool chart_check(const struct chart *chart, struct error *err)
 
 bool chart_run(struct chart *chart, struct error *err)
 {
-	if (!selection_run(chart->selection, &chart->view, err))
+	if (!selection_run(chart->selection, &chart->analysis, err))
 		return false;
 	queues_flush(&chart->queues, chart->selection->model, true, &chart->tracks);
 	queues_clear(&chart->queues);

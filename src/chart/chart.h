@@ -1,5 +1,5 @@
 /*
- * A view that gathers all that a timechart shows. Its tracks hold the whole trace; the query
+ * An analysis that gathers all that a timechart shows. Its tracks hold the whole trace; the query
  * chooses only what is ranked and counted beside them.
  */
 #pragma once
@@ -18,8 +18,7 @@ struct overview_step {
 };
 
 struct chart {
-	struct view view;
-	struct observer observer;
+	struct analysis analysis;
 	struct selection *selection;
 	bool of_waits;
 	struct delays delays; /* the worst, for waits */

@@ -5,7 +5,7 @@
 struct pass {
 	struct consumer consumer;
 	struct model *model;
-	struct sink *sink;
+	struct analysis *analysis;
 	struct error *err;
 	bool ok;
 };
@@ -19,11 +19,11 @@ static bool feed_model(struct consumer *consumer, const struct feed *feed)
 	return result == FEED_MORE;
 }
 
-static void feed_sink(struct consumer *consumer, const struct interval_batch *batch)
+static void feed_analysis(struct consumer *consumer, const struct interval_batch *batch)
 {
-	struct sink *sink = ((struct pass *)consumer)->sink;
+	struct analysis *analysis = ((struct pass *)consumer)->analysis;
 
-	sink->take_batch(sink, batch);
+	analysis->add_batch(analysis, batch);
 }
 
 static bool test_pid_filter(struct consumer *consumer, const struct feed *feed)
@@ -52,38 +52,40 @@ static bool has_pid_filter(struct model *model)
 	return was_read && test.ok;
 }
 
-static bool run_pass(struct model *model, struct sink *sink, struct error *err)
+static bool run_pass(struct model *model, struct analysis *analysis, struct error *err)
 {
 	struct event_source *source = model_source(model);
-	struct pass pass = {
-		{ feed_model, sink->take_batch ? feed_sink : NULL }, model, sink, err, true
-	};
+	struct pass pass = { { feed_model, analysis->add_batch ? feed_analysis : NULL },
+			     model,
+			     analysis,
+			     err,
+			     true };
 	struct trace_info earlier = *source->info;
 	bool ok;
 
-	source->details_from_ns = sink->details_from_ns - DISORDER_TOLERANCE_NS;
-	model_begin_pass(model, sink);
-	ok = engine_read(source, sink->wants_details, &pass.consumer, err) && pass.ok;
+	source->details_from_ns = analysis->details_from_ns - DISORDER_TOLERANCE_NS;
+	model_begin_pass(model, analysis);
+	ok = engine_read(source, analysis->wants_details, &pass.consumer, err) && pass.ok;
 	model_end_pass(model, ok, has_pid_filter);
-	if (sink_only_lists(sink))
+	if (analysis_only_lists(analysis))
 		restore_info(source->info, earlier);
 	return ok;
 }
 
 bool model_settle(struct model *model, struct error *err)
 {
-	struct sink nowhere = { 0 };
+	struct analysis nowhere = { 0 };
 
 	return model_is_settled(model) || model_run(model, &nowhere, err);
 }
 
-bool model_run(struct model *model, struct sink *sink, struct error *err)
+bool model_run(struct model *model, struct analysis *analysis, struct error *err)
 {
-	if ((sink->wants_processes || sink->observe) && !model_settle(model, err))
+	if ((analysis->wants_processes || analysis->add_event) && !model_settle(model, err))
 		return false;
 	do {
-		if (!run_pass(model, sink, err))
+		if (!run_pass(model, analysis, err))
 			return false;
-	} while (!model_is_settled(model) && !sink->done);
+	} while (!model_is_settled(model) && !analysis->done);
 	return true;
 }

@@ -39,6 +39,13 @@ struct trace_info {
 	struct error damage;	  /* why the file could be read only in part */
 };
 
+/* An event with its detail. Values that come from it last as long as it does. */
+struct described_event {
+	const struct trace_info *info;
+	const struct event *event;
+	const struct detail *detail;
+};
+
 struct event_list {
 	struct event *items;
 	size_t count;

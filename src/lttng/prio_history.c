@@ -21,12 +21,13 @@ static void start(struct prio_history *history, uint32_t id)
 		note(&history->by_thread.items[id], threads_at(history->threads, id)->prio);
 }
 
-static void history_add(struct view *view, const struct interval *interval, struct route route)
+static void history_add(struct analysis *analysis, const struct interval *interval,
+			struct route route)
 {
 	(void)route;
-	start((struct prio_history *)view, interval->thread);
+	start((struct prio_history *)analysis, interval->thread);
 	if (actor_kind(interval->waker.who) == ACTOR_THREAD)
-		start((struct prio_history *)view, actor_id(interval->waker.who));
+		start((struct prio_history *)analysis, actor_id(interval->waker.who));
 }
 
 static void follow(struct prio_history *history, int32_t tid, int16_t prio)
@@ -38,9 +39,9 @@ static void follow(struct prio_history *history, int32_t tid, int16_t prio)
 		note(&history->by_thread.items[thread->id], prio);
 }
 
-static void history_observe(struct view *view, const struct described_event *described)
+static void history_observe(struct analysis *analysis, const struct described_event *described)
 {
-	struct prio_history *history = (struct prio_history *)view;
+	struct prio_history *history = (struct prio_history *)analysis;
 	const struct event *event = described->event;
 
 	if (history->first_ns == TIME_NONE)
@@ -56,10 +57,10 @@ static void history_observe(struct view *view, const struct described_event *des
 
 void prio_history_init(struct prio_history *history, const struct selection *selection)
 {
-	*history =
-		(struct prio_history){ .view = { .add = history_add, .observe = history_observe },
-				       .threads = model_threads(selection->model),
-				       .first_ns = TIME_NONE };
+	*history = (struct prio_history){ .analysis = { .add = history_add,
+							.add_event = history_observe },
+					  .threads = model_threads(selection->model),
+					  .first_ns = TIME_NONE };
 }
 
 void prio_history_clear(struct prio_history *history)

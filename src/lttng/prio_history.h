@@ -16,7 +16,7 @@ struct prio_list {
 };
 
 struct prio_history {
-	struct view view;
+	struct analysis analysis;
 	const struct threads *threads;
 	ARRAY(struct prio_list) by_thread;
 	int64_t first_ns; /* of the events that it saw; TIME_NONE if there were none */

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-/* A view's groups in order, and how many of them have been written. */
+/* An analysis's groups in order, and how many of them have been written. */
 struct progress {
 	const struct groups *groups;
 	uint32_t *order;

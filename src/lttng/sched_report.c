@@ -50,7 +50,7 @@ static bool follow_priorities(struct lttng_report *report, struct error *err)
 	/* This pass has no use for windows, and finds the range in which they are counted. */
 	session->query.every_ns = 0;
 	prio_history_init(&report->history, session_select(session));
-	if (!selection_run(&session->selection, &report->history.view, err))
+	if (!selection_run(&session->selection, &report->history.analysis, err))
 		return false;
 	session->query.every_ns = asked->every_ns;
 	any = history->first_ns != TIME_NONE;
@@ -93,13 +93,13 @@ static bool gather(struct lttng_report *report, struct error *err)
 	for (size_t i = 0; i < GROUPINGS; i++) {
 		stats_init(&report->stats[i], selection, by[i]);
 		if (ok && wanted[i] && wants_stats)
-			ok = selection_run(selection, &report->stats[i].view, err);
+			ok = selection_run(selection, &report->stats[i].analysis, err);
 		if (ok && wanted[i] && asked->freq)
 			ok = hist_run(&report->freqs[i], selection, by[i], &scale, err);
 	}
 	top_init(&report->top, selection, BY_WINDOW, question_limit(question, DEFAULT_LIMIT));
-	report->top.view.wants_holders = false;
-	return ok && (!asked->top || selection_run(selection, &report->top.view, err));
+	report->top.analysis.wants_holders = false;
+	return ok && (!asked->top || selection_run(selection, &report->top.analysis, err));
 }
 
 void lttng_report_clear(struct lttng_report *report)

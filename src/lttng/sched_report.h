@@ -1,4 +1,4 @@
-/* lttng-sched: the ordinary views, gathered and then laid out as lttng-analyses' tables. */
+/* lttng-sched: the ordinary analyses, gathered and then laid out as lttng-analyses' tables. */
 #pragma once
 
 #include "aggregate/top.h"

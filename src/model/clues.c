@@ -6,8 +6,8 @@ static void tell(struct model *model, enum clue_kind kind, uint32_t subject, int
 		 int32_t value)
 {
 	if (model->observer)
-		model->observer->clue(model->observer,
-				      &(struct clue){ kind, subject, time_ns, value });
+		model->observer->on_clue(model->observer,
+					 &(struct clue){ kind, subject, time_ns, value });
 }
 
 void change_prio(struct model *model, struct thread *thread, int16_t prio, enum event_kind shown_by)

@@ -213,7 +213,7 @@ static void add_to_range(struct model *model, struct unmeasured *range, int64_t 
 	struct interval *within = &range->within;
 
 	if (range->is_many && start_ns > within->end_ns) {
-		model->sink->take_unmeasured(model->sink, range);
+		model->analysis->add_unmeasured(model->analysis, range);
 		range->is_many = false;
 	}
 	if (!range->is_many)
@@ -232,7 +232,7 @@ static void report_gaps(struct model *model, struct unmeasured *range)
 	/* Events that were lost at either end of the trace may reach any distance beyond it. */
 	for (const struct gap *gap = survey->gaps.items;
 	     gap < survey->gaps.items + survey->gaps.count; gap++)
-		if (gap->kind != LOSS_USER_SPACE || (model->sink->kinds & KINDS_OF_CALLS))
+		if (gap->kind != LOSS_USER_SPACE || (model->analysis->kinds & KINDS_OF_CALLS))
 			add_to_range(model, range, gap->start_ns - gap->is_at_start, gap->end_ns,
 				     gap->is_at_start || gap->end_ns >= survey->end_ns);
 }
@@ -242,11 +242,11 @@ void coverage_report(struct model *model)
 	const struct unrecorded_spans *spans = &model->facts.unrecorded;
 	struct unmeasured range = { 0 };
 
-	if (!model->sink->take_unmeasured)
+	if (!model->analysis->add_unmeasured)
 		return;
 	report_gaps(model, &range);
 	if (range.is_many)
-		model->sink->take_unmeasured(model->sink, &range);
+		model->analysis->add_unmeasured(model->analysis, &range);
 	range.is_many = false;
 	/* A short span at either end is taken to lie outside the recording. */
 	for (const struct unrecorded_span *span = spans->items; span < spans->items + spans->count;
@@ -255,5 +255,5 @@ void coverage_report(struct model *model)
 		    (span->place != SPAN_THROUGHOUT && is_long(span) && !span->is_stated))
 			add_to_range(model, &range, span->start_ns, span->end_ns, false);
 	if (range.is_many)
-		model->sink->take_unmeasured(model->sink, &range);
+		model->analysis->add_unmeasured(model->analysis, &range);
 }

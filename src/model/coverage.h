@@ -104,7 +104,7 @@ bool has_run_before_idle(const struct model *model, const struct activity *now);
 int64_t coverage_known_until(const struct model *model, int64_t since_ns);
 /* Whether a thread that has slept since then may have been woken, and have run, unseen. */
 bool sleep_is_in_doubt(const struct model *model, const struct activity *now);
-/* Tells the sink of the times that may hide whole intervals. */
+/* Tells the analysis of the times that may hide whole intervals. */
 void coverage_report(struct model *model);
 
 /* missing.c: what each kind of contradiction says about coverage. */

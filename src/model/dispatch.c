@@ -22,7 +22,7 @@ static void take_note(struct model *model, struct cpu *cpu, const struct event *
 	call_handlers(model, event);
 }
 
-static void show_to_sink(struct model *model, const struct cpu *cpu, const struct event *event)
+static void show_event(struct model *model, const struct cpu *cpu, const struct event *event)
 {
 	const struct thread *thread = cpu->current;
 	struct event whole = *event;
@@ -44,7 +44,9 @@ static void show_to_sink(struct model *model, const struct cpu *cpu, const struc
 		whole.name = name_of_tid(model, event->sched_switch.next_tid);
 	if (event->kind == EVENT_SWITCH && !whole.comm)
 		whole.comm = name_of_tid(model, whole.tid);
-	model->sink->observe(model->sink, &whole, model->detail);
+	model->analysis->add_event(
+		model->analysis,
+		&(struct described_event){ model->source->info, &whole, model->detail });
 }
 
 /* False if the event is to be passed over. */
@@ -60,8 +62,8 @@ static bool admit_unusual(struct model *model, struct cpu *cpu, const struct eve
 	model->now_ns = MAX(model->now_ns, event->time_ns);
 	if (model->survey.buffers > 1 && is_duplicate(model, cpu, event))
 		return false;
-	if (model->sink->observe)
-		show_to_sink(model, cpu, event);
+	if (model->analysis->add_event)
+		show_event(model, cpu, event);
 	return true;
 }
 
@@ -76,14 +78,14 @@ static inline void follow(struct model *model, struct cpu *cpu, const struct eve
 			follow_wakeup(model, cpu, event);
 	} else {
 		if (UNLIKELY(model->shows_events) && event->kind != EVENT_WAKEUP_NEW)
-			model->observer->event(model->observer, event, model->detail);
+			model->observer->on_event(model->observer, event, model->detail);
 		call_handlers(model, event);
 	}
 }
 
 void follow_batch(struct model *model, const struct event *events, size_t count)
 {
-	const bool all_unusual = model->survey.buffers > 1 || model->sink->observe;
+	const bool all_unusual = model->survey.buffers > 1 || model->analysis->add_event;
 
 	for (const struct event *event = events; event < events + count; event++) {
 		struct cpu *cpu = &model->cpus[event->cpu];

@@ -44,7 +44,8 @@ static bool has_open_wait_from(const struct model *model, int64_t until_ns)
 void early_stop_consider(struct model *model)
 {
 	struct early_stop *stop = &model->early_stop;
-	int64_t until_ns = model->sink->needed_until ? model->sink->needed_until(model->sink) : 0;
+	int64_t until_ns =
+		model->analysis->needed_until ? model->analysis->needed_until(model->analysis) : 0;
 
 	if (!until_ns || stop->last_ns || model->facts.surveyed ||
 	    model->now_ns - LEAST_MARGIN_NS < until_ns || model->now_ns < stop->next_check_ns ||

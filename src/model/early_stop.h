@@ -1,5 +1,5 @@
 /*
- * Decides where a pass may stop if its sink needs nothing after some time.
+ * Decides where a pass may stop if its analysis needs nothing after some time.
  *
  * Later events can change what is known of earlier ones: a gap shows only with the event after it,
  * and missing.c infers spans that reach back to a CPU's last switch or to the start of an open

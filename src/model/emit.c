@@ -5,7 +5,7 @@
 
 static inline bool is_wanted(const struct model *model, enum interval_kind kind)
 {
-	return model->sink->kinds & KIND_BIT(kind);
+	return model->analysis->kinds & KIND_BIT(kind);
 }
 
 /* Where to describe an interval: at the end of the batch, which saves a copy, or else in `spare`.
@@ -28,14 +28,14 @@ static inline void deliver(struct model *model, const struct interval *interval,
 	if (model->batch)
 		model->batch->count++;
 	else
-		model->sink->take(model->sink, interval, route);
+		model->analysis->add(model->analysis, interval, route);
 }
 
 static inline void deliver_state(struct model *model, const struct interval *interval,
 				 int64_t due_ns)
 {
 	if (model->observer)
-		model->observer->state(model->observer, interval, due_ns);
+		model->observer->on_state(model->observer, interval, due_ns);
 	deliver(model, interval, (struct route){ 0 });
 }
 
@@ -61,8 +61,8 @@ static inline void describe(struct interval *interval, const struct thread *thre
 
 static void show_left_out(struct model *model, const struct interval *interval)
 {
-	if (model->sink->leave_out)
-		model->sink->leave_out(model->sink, interval);
+	if (model->analysis->leave_out)
+		model->analysis->leave_out(model->analysis, interval);
 }
 
 void leave_out_activity(struct model *model, const struct thread *thread)
@@ -81,7 +81,7 @@ void leave_out_unknown(struct model *model, kind_set kinds, int64_t since_ns, si
 	struct interval interval =
 		interval_of_nobody(KIND_COUNT, NAME_NONE, CPU_NONE, since_ns, model->now_ns);
 
-	if (!count || !(model->sink->kinds & kinds))
+	if (!count || !(model->analysis->kinds & kinds))
 		return;
 	model->quality.left_out_other += count;
 	show_left_out(model, &interval);
@@ -136,20 +136,20 @@ void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns
 	    model->coverage.gap_end_ns || model->coverage.blind_until_ns ||
 	    model->coverage.is_cut || thread->now.since_ns || model->facts.filtered)
 		return;
-	model->observer->state(model->observer, &interval, TIME_NONE);
+	model->observer->on_state(model->observer, &interval, TIME_NONE);
 }
 
 void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap)
 {
-	if (UNLIKELY(model->observer) && model->observer->other && !overlaps_gap)
-		model->observer->other(model->observer, interval);
+	if (UNLIKELY(model->observer) && model->observer->on_other && !overlaps_gap)
+		model->observer->on_other(model->observer, interval);
 	if (is_wanted(model, interval->kind) && overlaps_gap) {
 		model->quality.left_out_other++;
 		show_left_out(model, interval);
 	} else if (is_wanted(model, interval->kind) && model->batch) {
 		ARRAY_PUSH(model->batch, *interval);
 	} else if (is_wanted(model, interval->kind)) {
-		model->sink->take(model->sink, interval, (struct route){ 0 });
+		model->analysis->add(model->analysis, interval, (struct route){ 0 });
 	}
 }
 
@@ -193,7 +193,7 @@ deliver_wait(struct model *model, struct thread *thread, int64_t end_ns, uint16_
 	if (model->observer) {
 		bool woken = now->kind == KIND_WOKEN;
 
-		model->observer->wait(
+		model->observer->on_wait(
 			model->observer, interval, route,
 			&(struct wait_times){
 				woken ? now->due_ns : TIME_NONE,
@@ -203,8 +203,8 @@ deliver_wait(struct model *model, struct thread *thread, int64_t end_ns, uint16_
 	}
 	if (!is_open)
 		deliver(model, interval, route);
-	else if (model->sink->take_open && is_wanted(model, now->kind))
-		model->sink->take_open(model->sink, interval, route);
+	else if (model->analysis->add_open && is_wanted(model, now->kind))
+		model->analysis->add_open(model->analysis, interval, route);
 }
 
 static void show_unmeasured(struct model *model, const struct thread *thread, int64_t since_ns,
@@ -213,7 +213,7 @@ static void show_unmeasured(struct model *model, const struct thread *thread, in
 	struct unmeasured wait = { .longest_ns = longest_ns };
 	const struct activity *now = &thread->now;
 
-	if (!model->sink->take_unmeasured || !(model->sink->kinds & KINDS_OF_WAITS))
+	if (!model->analysis->add_unmeasured || !(model->analysis->kinds & KINDS_OF_WAITS))
 		return;
 	describe(&wait.within, thread, until_ns);
 	wait.within.start_ns = since_ns;
@@ -223,7 +223,7 @@ static void show_unmeasured(struct model *model, const struct thread *thread, in
 		wait.within.kind = now->phase == PHASE_ASLEEP ? KIND_WOKEN :
 				   now->phase == PHASE_BORN   ? KIND_NEW :
 								KIND_COUNT;
-	model->sink->take_unmeasured(model->sink, &wait);
+	model->analysis->add_unmeasured(model->analysis, &wait);
 }
 
 void emit_unmeasured_wait(struct model *model, const struct thread *thread, int64_t since_ns,
@@ -347,7 +347,7 @@ void emit_open_intervals(struct model *model)
 			struct interval interval;
 
 			describe(&interval, thread, model->now_ns);
-			model->observer->state(model->observer, &interval, TIME_NONE);
+			model->observer->on_state(model->observer, &interval, TIME_NONE);
 		}
 	}
 }

@@ -1,4 +1,4 @@
-/* What the model makes of a trace. Every view is a view of these. */
+/* What the model makes of a trace. Every analysis works from these. */
 #pragma once
 
 #include "event/event.h"

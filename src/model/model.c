@@ -37,24 +37,25 @@ void model_free(struct model *model)
 	free(model);
 }
 
-void model_begin_pass(struct model *model, struct sink *sink)
+void model_begin_pass(struct model *model, struct analysis *analysis)
 {
 	const struct trace_facts *facts = &model->facts;
-	kind_set kinds = sink->kinds | (sink->observer ? sink->observer->other_kinds : 0);
+	kind_set kinds =
+		analysis->kinds | (analysis->observer ? analysis->observer->other_kinds : 0);
 
-	if (sink_only_lists(sink)) {
+	if (analysis_only_lists(analysis)) {
 		model->whole_quality = model->quality;
 		model->whole_survey = model->survey;
 		model->survey = (struct survey){ 0 };
 	}
 	survey_start(&model->survey);
 	threads_restart(&model->threads, model->settled);
-	memset(&model->sink, 0, sizeof(*model) - offsetof(struct model, sink));
-	model->sink = sink;
-	model->observer = sink->observer;
-	model->shows_events = sink->observer && sink->observer->event;
+	memset(&model->analysis, 0, sizeof(*model) - offsetof(struct model, analysis));
+	model->analysis = analysis;
+	model->observer = analysis->observer;
+	model->shows_events = analysis->observer && analysis->observer->on_event;
 	trackers_begin_pass(model, kinds);
-	model->holders = sink->wants_holders ? holders_new() : NULL;
+	model->holders = analysis->wants_holders ? holders_new() : NULL;
 	model->cpus = alloc_zeroed(CPU_LIMIT + 1, sizeof(*model->cpus));
 	model->idle = threads_at(&model->threads, 0);
 	model->quality.shifted_states = facts->shifted_states;
@@ -68,8 +69,8 @@ static void compact_holders(struct model *model)
 {
 	ARRAY(int64_t) pins = { 0 };
 
-	if (model->sink->flush)
-		model->sink->flush(model->sink);
+	if (model->analysis->flush)
+		model->analysis->flush(model->analysis);
 	ARRAY_PUSH(&pins, model->now_ns);
 	for (uint32_t id = 1; id < model->threads.limit; id++) {
 		const struct activity *now = &threads_at(&model->threads, id)->now;
@@ -88,11 +89,20 @@ static void compact_holders(struct model *model)
 	free(pins.items);
 }
 
-/* False if the sink refuses the trace. */
+static bool begin(struct analysis *analysis, int64_t start_ns, struct error *err)
+{
+	if (analysis->begin && !analysis->begin(analysis, start_ns, err))
+		return false;
+	if (analysis->reset)
+		analysis->reset(analysis);
+	return true;
+}
+
+/* False if the analysis refuses the trace. */
 static bool take_events(struct model *model, const struct event *events, size_t count,
 			const struct census *census, struct error *err)
 {
-	struct sink *sink = model->sink;
+	struct analysis *analysis = model->analysis;
 	bool had_begun = model->survey.start_ns != TIME_NONE;
 
 	survey_add(&model->survey, events, count, census);
@@ -100,11 +110,11 @@ static bool take_events(struct model *model, const struct event *events, size_t 
 	model->outdated |= !model->facts.surveyed && model->survey.gaps.count;
 	if (model->outdated)
 		return true;
-	if (!had_begun && model->survey.start_ns != TIME_NONE && sink->begin &&
-	    !sink->begin(sink, model->survey.start_ns, err))
+	if (!had_begun && model->survey.start_ns != TIME_NONE &&
+	    !begin(analysis, model->survey.start_ns, err))
 		return false;
 	if (model->shows_events)
-		model->observer->batch(model->observer, events, count);
+		model->observer->on_events(model->observer, events, count);
 	follow_batch(model, events, count);
 	if (model->holders && holders_want_compaction(model->holders, model->threads.limit))
 		compact_holders(model);
@@ -124,7 +134,7 @@ enum feed_result model_feed(struct model *model, const struct feed *feed, struct
 		model->options.progress(model->options.owner, feed->progress);
 	if (!ok)
 		return FEED_FAILED;
-	return wanted < feed->count || model->sink->done ? FEED_ENOUGH : FEED_MORE;
+	return wanted < feed->count || model->analysis->done ? FEED_ENOUGH : FEED_MORE;
 }
 
 /* Perf stops one CPU after another, moving to each in turn. That contradicts nothing. */
@@ -138,20 +148,20 @@ static void excuse_stopped_cpus(struct model *model)
 
 void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(struct model *))
 {
-	struct sink *sink = model->sink;
+	struct analysis *analysis = model->analysis;
 
 	survey_finish(&model->survey, model->source->info);
 	excuse_stopped_cpus(model);
-	if (was_read && !sink->done)
+	if (was_read && !analysis->done)
 		model->settled = !trace_facts_learn(model, has_pid_filter);
 	if (was_read && model->settled) {
 		emit_open_intervals(model);
 		coverage_report(model);
 		trackers_finish(model);
-		if (sink->flush)
-			sink->flush(sink);
+		if (analysis->flush)
+			analysis->flush(analysis);
 	}
-	if (sink_only_lists(sink)) {
+	if (analysis_only_lists(analysis)) {
 		survey_clear(&model->survey);
 		model->survey = model->whole_survey;
 		model->quality = model->whole_quality;

@@ -7,59 +7,13 @@
  */
 #pragma once
 
+#include "model/analysis.h"
 #include "model/early_stop.h"
 #include "model/holders.h"
-#include "model/observer.h"
 #include "model/survey.h"
 #include "model/threads.h"
 
 enum wait_origin { FROM_WAKING, FROM_WAKEUP, FROM_TIMER };
-
-/* An interval that the trace may have hidden, or that it does not show whole. */
-struct unmeasured {
-	struct interval within; /* the times between which it lay, and what else is known */
-	int64_t longest_ns;
-	bool is_many; /* it stands for any number, of any kind */
-};
-
-/* Receives intervals, nearly in the order of their ends. Any callback may be NULL. */
-struct sink {
-	kind_set kinds;	      /* that it wants */
-	bool wants_holders;   /* model_holders() and routes */
-	bool wants_processes; /* every thread's pid from its first interval on */
-	bool wants_details;
-	int64_t details_from_ns; /* an earlier event may be observed with another's */
-	struct observer *observer;
-	/* A pass starts, at the trace's first event. Drop what an earlier one gave. */
-	bool (*begin)(struct sink *sink, int64_t start_ns, struct error *err);
-	void (*take)(struct sink *sink, const struct interval *interval, struct route route);
-	/*
-	 * Stands in for `take` while the trace is read. It runs beside the model and the other
-	 * callbacks, so it must not use what they change. It gets no routes.
-	 */
-	void (*take_batch)(struct sink *sink, const struct interval_batch *batch);
-	/*
-	 * Each event, before the intervals that it ends, with its current thread filled in as far
-	 * as that is known. A sink that has this is given one pass, once the model is settled.
-	 */
-	void (*observe)(struct sink *sink, const struct event *event, const struct detail *detail);
-	/* A wait that is still open where the recording ends. */
-	void (*take_open)(struct sink *sink, const struct interval *interval, struct route route);
-	/* One that a gap or a contradiction spoils. It has the times between which it was lost. */
-	void (*leave_out)(struct sink *sink, const struct interval *interval);
-	void (*take_unmeasured)(struct sink *sink, const struct unmeasured *unmeasured);
-	/* The holders of the waits so far are about to be forgotten. */
-	void (*flush)(struct sink *sink);
-	/* The time after which it needs no interval, or 0. See early_stop.h. */
-	int64_t (*needed_until)(const struct sink *sink);
-	bool done; /* set it to end the pass early */
-};
-
-/* Its pass may stop anywhere, so the model goes on describing the whole pass before that. */
-static inline bool sink_only_lists(const struct sink *sink)
-{
-	return sink->observe && !sink->kinds;
-}
 
 /* What the model could not use. */
 struct quality {
@@ -101,16 +55,15 @@ void model_free(struct model *model);
 struct feed {
 	const struct event *events;
 	size_t count;
-	const struct census *census; /* optional */
-	struct interval_batch
-		*batch; /* takes the intervals that they end; if NULL, the sink does at once */
-	float progress; /* from 0 to 1 */
+	const struct census *census;  /* optional */
+	struct interval_batch *batch; /* takes their intervals; if NULL, the analysis does */
+	float progress;		      /* from 0 to 1 */
 };
 
 enum feed_result { FEED_MORE, FEED_ENOUGH, FEED_FAILED };
 
 /* A pass is made of these three, and engine/passes.c makes them. The batches are in time order. */
-void model_begin_pass(struct model *model, struct sink *sink);
+void model_begin_pass(struct model *model, struct analysis *analysis);
 enum feed_result model_feed(struct model *model, const struct feed *feed, struct error *err);
 /* `has_pid_filter` is seldom called. It must give every batch to model_fits_pid_filter(). */
 void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(struct model *));
@@ -132,7 +85,7 @@ const struct quality *model_quality(const struct model *model);
 const struct trace_info *model_info(const struct model *model);
 /* The time that the pass has got to. */
 int64_t model_now(const struct model *model);
-/* NULL unless the sink wants holders. Valid during a pass. */
+/* NULL unless the analysis wants holders. Valid during a pass. */
 const struct holders *model_holders(const struct model *model);
 /* During a pass: since when the thread waits, the queues that it has left and the one it is in. */
 bool model_wait_so_far(const struct model *model, const struct thread *thread, int64_t *since_ns,

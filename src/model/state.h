@@ -67,8 +67,8 @@ struct model {
 	struct quality whole_quality;
 	struct threads threads;
 	/* The rest is of one pass. */
-	struct sink *sink;
-	struct interval_batch *batch; /* that stands in for the sink, or NULL */
+	struct analysis *analysis;
+	struct interval_batch *batch; /* that stands in for the analysis, or NULL */
 	struct quality quality;
 	struct holders *holders;
 	struct cpu *cpus;
@@ -85,7 +85,7 @@ struct model {
 	bool sees_vectors;
 	bool sees_softirqs;
 	struct map broken_tids; /* of threads that entered or left a CPU unseen */
-	struct observer *observer;
+	struct analysis *observer;
 	bool has_switch_hooks;
 	void *tracker_states[TRACKER_COUNT];
 	event_handler *handlers[EVENT_KIND_COUNT][HANDLER_LIMIT + 1]; /* each list ends at NULL */

@@ -12,13 +12,6 @@ struct value {
 	const char *alias; /* another text that it also equals, or NULL */
 };
 
-/* An event with its detail. Values that come from it last as long as it does. */
-struct described_event {
-	const struct trace_info *info;
-	const struct event *event;
-	const struct detail *detail;
-};
-
 /* Its bare name, with the trace's own as the alias. */
 struct value event_name_value(const struct described_event *described);
 struct value event_field_value(const struct described_event *described, enum field_scope scope,

@@ -1,4 +1,4 @@
-/* Numbers the groups that intervals fall into, from 0. A view keeps its figures by that number. */
+/* Numbers the groups that intervals fall into, from 0. Analyses keep figures by that number. */
 #pragma once
 
 #include "query/selection.h"

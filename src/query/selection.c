@@ -63,19 +63,19 @@ static bool passes(struct selection *selection, const struct interval *interval,
  * The whole trace is needed for a verdict, a timeline, intervals other than threads' states, and
  * the advice on why nothing matched.
  */
-static int64_t needed_until(const struct sink *sink)
+static int64_t needed_until(const struct analysis *analysis)
 {
-	const struct selection *selection = (const struct selection *)sink;
+	const struct selection *selection = (const struct selection *)analysis;
 
-	if (!selection->query->end.kind || selection->keeps_later || sink->take_unmeasured ||
-	    sink->observer || (sink->kinds & ~KINDS_OF_STATES) || !selection->matched)
+	if (!selection->query->end.kind || selection->keeps_later || analysis->add_unmeasured ||
+	    analysis->observer || (analysis->kinds & ~KINDS_OF_STATES) || !selection->matched)
 		return 0;
 	return selection->end_ns;
 }
 
-static bool begin_pass(struct sink *sink, int64_t start_ns, struct error *err)
+static bool begin_pass(struct analysis *analysis, int64_t start_ns, struct error *err)
 {
-	struct selection *selection = (struct selection *)sink;
+	struct selection *selection = (struct selection *)analysis;
 	const struct query *query = selection->query;
 
 	selection->begin_ns = 0;
@@ -89,39 +89,43 @@ static bool begin_pass(struct sink *sink, int64_t start_ns, struct error *err)
 	if (selection->keeps_later)
 		selection->end_ns = INT64_MAX;
 	selection->first_window_ns = query->begin.kind ? selection->begin_ns : start_ns;
+	return true;
+}
+
+static void reset(struct analysis *analysis)
+{
+	struct selection *selection = (struct selection *)analysis;
+
 	if (selection->trace) {
 		periods_close_all(&selection->periods);
-		return true;
+		return;
 	}
 	selection->offered = selection->matched = selection->left_out = 0;
 	selection->matched_but_for_length = selection->open_waits.count = 0;
 	selection->windows = 0;
 	periods_clear(&selection->periods);
-	if (selection->view->reset)
-		selection->view->reset(selection->view);
-	return true;
+	if (selection->target->reset)
+		selection->target->reset(selection->target);
 }
 
-static void take(struct sink *sink, const struct interval *interval, struct route route)
+static void add(struct analysis *analysis, const struct interval *interval, struct route route)
 {
-	struct selection *selection = (struct selection *)sink;
+	struct selection *selection = (struct selection *)analysis;
 
 	selection->offered++;
 	if (selection->narrows && !passes(selection, interval, false))
 		return;
 	selection->matched++;
-	selection->view->add(selection->view, interval, route);
+	selection->target->add(selection->target, interval, route);
 }
 
-static void take_batch(struct sink *sink, const struct interval_batch *batch)
+static void add_batch(struct analysis *analysis, const struct interval_batch *batch)
 {
-	struct selection *selection = (struct selection *)sink;
-	struct view *view = selection->view;
+	struct selection *selection = (struct selection *)analysis;
 
 	selection->offered += batch->count;
 	selection->matched += batch->count;
-	for (size_t i = 0, count = batch->count; i < count; i++)
-		view->add(view, &batch->items[i], (struct route){ 0 });
+	selection->target->add_batch(selection->target, batch);
 }
 
 /* Filters and processes look at the model's threads, and windows may end the pass. */
@@ -129,18 +133,20 @@ static bool can_run_after_turn(const struct selection *selection)
 {
 	const struct query *query = selection->query;
 
-	return selection->view->is_self_contained && !selection->view->wants_holders &&
-	       !selection->narrows && !selection->sink.wants_processes && !query_has_windows(query);
+	return selection->target->add_batch && !selection->target->wants_holders &&
+	       !selection->narrows && !selection->analysis.wants_processes &&
+	       !query_has_windows(query);
 }
 
-/* Most views keep something for each window. Intervals come roughly in the order of their ends. */
-static void take_for_windows(struct sink *sink, const struct interval *interval, struct route route)
+/* Most analyses keep something for each window. Intervals come roughly in order of their ends. */
+static void add_for_windows(struct analysis *analysis, const struct interval *interval,
+			    struct route route)
 {
-	struct selection *selection = (struct selection *)sink;
+	struct selection *selection = (struct selection *)analysis;
 	uint64_t matched = selection->matched;
 	int64_t window = selection_window_of(selection, interval);
 
-	take(sink, interval, route);
+	add(analysis, interval, route);
 	if (selection->matched == matched ||
 	    (selection->windows && window <= selection->last_window))
 		return;
@@ -149,12 +155,13 @@ static void take_for_windows(struct sink *sink, const struct interval *interval,
 	/* A window's number must not run into those of the next trace. */
 	if (selection->member_count > 1 && window >> WINDOW_BITS > selection->trace)
 		selection->windows += WINDOW_LIMIT;
-	sink->done |= selection->windows > WINDOW_LIMIT;
+	analysis->done |= selection->windows > WINDOW_LIMIT;
 }
 
-static void take_for_periods(struct sink *sink, const struct interval *interval, struct route route)
+static void add_for_periods(struct analysis *analysis, const struct interval *interval,
+			    struct route route)
 {
-	struct selection *selection = (struct selection *)sink;
+	struct selection *selection = (struct selection *)analysis;
 
 	selection->offered++;
 	if (!selection->periods.open.count || !passes(selection, interval, false))
@@ -162,43 +169,43 @@ static void take_for_periods(struct sink *sink, const struct interval *interval,
 	selection->matched++;
 	for (size_t i = 0; i < selection->periods.open.count; i++) {
 		selection->period = selection->periods.open.items[i];
-		selection->view->add(selection->view, interval, route);
+		selection->target->add(selection->target, interval, route);
 	}
 }
 
-static void observe(struct sink *sink, const struct event *event, const struct detail *detail)
+static void add_event(struct analysis *analysis, const struct described_event *described)
 {
-	struct selection *selection = (struct selection *)sink;
-	struct described_event described = { model_info(selection->model), event, detail };
+	struct selection *selection = (struct selection *)analysis;
+	const struct event *event = described->event;
 
 	/* Events come in order, and the pass before this one has learned all else. */
-	sink->done |= event->time_ns > selection->end_ns && sink_only_lists(sink);
+	analysis->done |= event->time_ns > selection->end_ns && analysis_only_lists(analysis);
 	if (event->time_ns < selection->begin_ns || event->time_ns > selection->end_ns)
 		return;
 	if (selection->query->periods) {
-		periods_observe(&selection->periods, &described);
-		sink->done |= selection->periods.overflowed;
+		periods_observe(&selection->periods, described);
+		analysis->done |= selection->periods.overflowed;
 	}
-	if (selection->view->observe)
-		selection->view->observe(selection->view, &described);
+	if (selection->target->add_event)
+		selection->target->add_event(selection->target, described);
 }
 
-static void take_open(struct sink *sink, const struct interval *interval, struct route route)
+static void add_open(struct analysis *analysis, const struct interval *interval, struct route route)
 {
-	struct selection *selection = (struct selection *)sink;
+	struct selection *selection = (struct selection *)analysis;
 
 	if (!passes(selection, interval, true))
 		return;
 	if (interval_length(interval))
 		ARRAY_PUSH(&selection->open_waits,
 			   (struct open_wait){ *interval, selection->trace });
-	if (!selection->view->add_open)
+	if (!selection->target->add_open)
 		return;
 	if (!selection->query->periods)
-		selection->view->add_open(selection->view, interval, route);
+		selection->target->add_open(selection->target, interval, route);
 	for (size_t i = 0; i < selection->periods.open.count; i++) {
 		selection->period = selection->periods.open.items[i];
-		selection->view->add_open(selection->view, interval, route);
+		selection->target->add_open(selection->target, interval, route);
 	}
 }
 
@@ -216,16 +223,16 @@ static bool may_match(struct selection *selection, const struct interval *interv
 		name_passes(selection, &query->names, &selection->names, interval->name));
 }
 
-static void leave_out(struct sink *sink, const struct interval *interval)
+static void leave_out(struct analysis *analysis, const struct interval *interval)
 {
-	struct selection *selection = (struct selection *)sink;
+	struct selection *selection = (struct selection *)analysis;
 
 	selection->left_out += may_match(selection, interval);
 }
 
-static void take_unmeasured(struct sink *sink, const struct unmeasured *unmeasured)
+static void add_unmeasured(struct analysis *analysis, const struct unmeasured *unmeasured)
 {
-	struct selection *selection = (struct selection *)sink;
+	struct selection *selection = (struct selection *)analysis;
 	const struct query *query = selection->query;
 	struct unmeasured chosen = *unmeasured;
 	struct interval *within = &chosen.within;
@@ -240,34 +247,35 @@ static void take_unmeasured(struct sink *sink, const struct unmeasured *unmeasur
 		return;
 	within->end_ns = MIN(within->end_ns, selection->end_ns);
 	if (!query->periods || chosen.is_many)
-		selection->view->add_unmeasured(selection->view, &chosen);
+		selection->target->add_unmeasured(selection->target, &chosen);
 	for (size_t i = 0; !chosen.is_many && i < selection->periods.open.count; i++) {
 		selection->period = selection->periods.open.items[i];
-		selection->view->add_unmeasured(selection->view, &chosen);
+		selection->target->add_unmeasured(selection->target, &chosen);
 	}
 }
 
-static void flush(struct sink *sink)
+static void flush(struct analysis *analysis)
 {
-	struct view *view = ((struct selection *)sink)->view;
+	struct analysis *target = ((struct selection *)analysis)->target;
 
-	if (view->flush)
-		view->flush(view);
+	if (target->flush)
+		target->flush(target);
 }
 
 void selection_init(struct selection *selection, struct model *model, const struct query *query)
 {
 	*selection = (struct selection){
-		.sink = { .kinds = query->kinds,
-			  .wants_processes = query->pids.count || (query->by & BY_PROCESS),
-			  .begin = begin_pass,
-			  .take = query->periods  ? take_for_periods :
-				  query->every_ns ? take_for_windows :
-						    take,
-			  .take_open = take_open,
-			  .leave_out = leave_out,
-			  .flush = flush,
-			  .needed_until = needed_until },
+		.analysis = { .kinds = query->kinds,
+			      .wants_processes = query->pids.count || (query->by & BY_PROCESS),
+			      .begin = begin_pass,
+			      .reset = reset,
+			      .add = query->periods  ? add_for_periods :
+				     query->every_ns ? add_for_windows :
+						       add,
+			      .add_open = add_open,
+			      .leave_out = leave_out,
+			      .flush = flush,
+			      .needed_until = needed_until },
 		.model = model,
 		.query = query,
 		.periods = { query->periods },
@@ -286,7 +294,7 @@ void selection_clear(struct selection *selection)
 	free(selection->names.items);
 }
 
-/* A view cannot give back what one of several traces added, so each is settled first. */
+/* An analysis cannot give back what one of several traces added, so each is settled first. */
 static bool run_members(struct selection *selection, struct error *err)
 {
 	for (selection->trace = 0;; selection->trace++) {
@@ -299,7 +307,7 @@ static bool run_members(struct selection *selection, struct error *err)
 		selection->model = member->model;
 		selection->has_failed =
 			(selection->member_count > 1 && !model_settle(member->model, err)) ||
-			!model_run(member->model, &selection->sink, err);
+			!model_run(member->model, &selection->analysis, err);
 		if (selection->has_failed)
 			return false;
 		member->first_window_ns = selection->first_window_ns;
@@ -325,21 +333,22 @@ static int compare_open_waits(const void *a, const void *b)
 	return order ? order : COMPARE(left->interval.thread, right->interval.thread);
 }
 
-bool selection_run(struct selection *selection, struct view *view, struct error *err)
+bool selection_run(struct selection *selection, struct analysis *target, struct error *err)
 {
 	bool ok;
 
-	selection->view = view;
-	selection->sink.wants_holders = view->wants_holders;
-	selection->sink.observer = view->observer;
-	selection->sink.take_batch = can_run_after_turn(selection) ? take_batch : NULL;
-	selection->sink.take_unmeasured = view->add_unmeasured ? take_unmeasured : NULL;
-	selection->sink.wants_details = view->wants_details || selection->query->periods;
-	selection->sink.observe = view->observe || selection->query->periods ? observe : NULL;
-	if (selection->query->begin.kind == MOMENT_ON_TRACE_CLOCK && !view->observer)
-		selection->sink.details_from_ns = selection->query->begin.ns;
+	selection->target = target;
+	selection->analysis.wants_holders = target->wants_holders;
+	selection->analysis.observer = target->observer;
+	selection->analysis.add_batch = can_run_after_turn(selection) ? add_batch : NULL;
+	selection->analysis.add_unmeasured = target->add_unmeasured ? add_unmeasured : NULL;
+	selection->analysis.wants_details = target->wants_details || selection->query->periods;
+	selection->analysis.add_event =
+		target->add_event || selection->query->periods ? add_event : NULL;
+	if (selection->query->begin.kind == MOMENT_ON_TRACE_CLOCK && !target->observer)
+		selection->analysis.details_from_ns = selection->query->begin.ns;
 	ok = selection->members ? run_members(selection, err) :
-				  model_run(selection->model, &selection->sink, err);
+				  model_run(selection->model, &selection->analysis, err);
 	ARRAY_SORT(&selection->open_waits, compare_open_waits);
 	return ok &&
 	       (selection->windows <= WINDOW_LIMIT ||
@@ -356,7 +365,7 @@ bool selection_run(struct selection *selection, struct view *view, struct error 
 
 void selection_stop(struct selection *selection)
 {
-	selection->sink.done = true;
+	selection->analysis.done = true;
 }
 
 struct window_span selection_window(const struct selection *selection, int64_t window)

@@ -1,27 +1,9 @@
-/* Runs the model and passes the intervals that a query chooses to a view. */
+/* The analysis that runs the model, and passes on to another what a query chooses. */
 #pragma once
 
 #include "engine/passes.h"
 #include "query/periods.h"
 #include "query/query.h"
-
-/* `add` is required if the query has kinds. */
-struct view {
-	bool wants_holders;
-	bool wants_details;
-	/* Its `add` uses only the interval and its groups, so it may run beside the model. */
-	bool is_self_contained;
-	struct observer *observer;
-	/* Each event from --begin to --end. Its detail is NULL unless it is wanted. */
-	void (*observe)(struct view *view, const struct described_event *event);
-	/* A pass starts: drop what an earlier one gave. */
-	void (*reset)(struct view *view);
-	void (*add)(struct view *view, const struct interval *interval, struct route route);
-	void (*add_open)(struct view *view, const struct interval *interval, struct route route);
-	void (*add_unmeasured)(struct view *view, const struct unmeasured *unmeasured);
-	/* As sink.flush. */
-	void (*flush)(struct view *view);
-};
 
 /* Whether each name passes a list of globs, as it is found out. */
 struct verdicts {
@@ -30,7 +12,7 @@ struct verdicts {
 	size_t capacity;
 };
 
-/* One of several traces that are read in turn into one view. They share their table of names. */
+/* One of several traces that are read in turn into one analysis. They share their names. */
 struct member {
 	struct model *model;
 	const char *name;
@@ -51,14 +33,14 @@ struct open_wait {
 #define WINDOW_BITS 44 /* above them, a window of --every has its trace */
 
 struct selection {
-	struct sink sink;
+	struct analysis analysis;
 	struct model *model;	/* of the trace that is being read */
 	struct member *members; /* optional */
 	uint32_t member_count;
 	uint32_t trace; /* its place among those */
 	const struct query *query;
-	struct view *view;
-	bool keeps_later; /* than --end, for a view that clips */
+	struct analysis *target; /* that gets what is chosen */
+	bool keeps_later;	 /* than --end, for an analysis that clips */
 	/* Once a pass has begun: */
 	int64_t begin_ns;
 	int64_t end_ns;
@@ -81,7 +63,7 @@ struct selection {
 
 void selection_init(struct selection *selection, struct model *model, const struct query *query);
 void selection_clear(struct selection *selection);
-bool selection_run(struct selection *selection, struct view *view, struct error *err);
+bool selection_run(struct selection *selection, struct analysis *target, struct error *err);
 /* Ends the run early. */
 void selection_stop(struct selection *selection);
 /* Whether the filters on tid, pid and name choose the thread, by its last name. */
@@ -99,7 +81,7 @@ struct window_span {
 	const char *name; /* a period's, or NULL */
 };
 
-/* While the interval is being added to the view. 0 if the query has no windows. */
+/* While the interval is being added to the analysis. 0 if the query has no windows. */
 static inline int64_t selection_window_of(const struct selection *selection,
 					  const struct interval *interval)
 {

@@ -8,7 +8,7 @@
 #define TIMER_LEAD_NS NS_PER_S
 
 struct finder {
-	struct view view;
+	struct analysis analysis;
 	const struct trigger *trigger;
 	const struct model *model;
 	struct interval wait;
@@ -31,21 +31,23 @@ static void consider(struct finder *finder, const struct interval *wait, bool is
 	finder->is_open = is_open;
 }
 
-static void take_ended(struct view *view, const struct interval *interval, struct route route)
+static void take_ended(struct analysis *analysis, const struct interval *interval,
+		       struct route route)
 {
 	(void)route;
-	consider((struct finder *)view, interval, false);
+	consider((struct finder *)analysis, interval, false);
 }
 
-static void take_open(struct view *view, const struct interval *interval, struct route route)
+static void take_open(struct analysis *analysis, const struct interval *interval,
+		      struct route route)
 {
 	(void)route;
-	consider((struct finder *)view, interval, true);
+	consider((struct finder *)analysis, interval, true);
 }
 
-static void forget(struct view *view)
+static void forget(struct analysis *analysis)
 {
-	((struct finder *)view)->tid = 0;
+	((struct finder *)analysis)->tid = 0;
 }
 
 static bool search(struct finder *finder, const struct ring *ring, int64_t now_ns,
@@ -65,7 +67,7 @@ static bool search(struct finder *finder, const struct ring *ring, int64_t now_n
 	finder->model = model =
 		model_new(&source.events, &(struct model_options){ trigger->origin });
 	selection_init(&selection, model, trigger->query);
-	ok = selection_run(&selection, &finder->view, err);
+	ok = selection_run(&selection, &finder->analysis, err);
 	selection_clear(&selection);
 	model_free(model);
 	ring_source_clear(&source);

@@ -104,7 +104,7 @@ bool report_blame(struct session *session, struct error *err)
 	if (session->question->by_cause)
 		return blame_causes_run(session, err);
 	blame_init(&blame, session_select(session), question_groups(session->question, 0));
-	ok = session_view(session, &blame.view, err) && session_check_holders(session, err);
+	ok = session_analyse(session, &blame.analysis, err) && session_check_holders(session, err);
 	if (ok)
 		write_blame(session, &blame);
 	blame_clear(&blame);

@@ -289,7 +289,7 @@ bool report_check(struct session *session, struct check_report *report, struct e
 
 	checks_init(&listing.checks, session_select(session), question_groups(question, 0),
 		    &question->assertions);
-	ok = session_view(session, &listing.checks.view, err);
+	ok = session_analyse(session, &listing.checks.analysis, err);
 	if (ok) {
 		report->result = judge(&listing);
 		write_rows(&listing);

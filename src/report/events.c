@@ -5,7 +5,7 @@
 #include "query/gap_notices.h"
 
 struct event_writer {
-	struct view view;
+	struct analysis analysis;
 	struct selection selection;
 	struct event_listing *listing;
 	struct output *out;
@@ -77,9 +77,9 @@ static bool is_in_stretch(struct event_writer *writer, int64_t time_ns)
 	return time_ns >= writer->begin_ns;
 }
 
-static void write_event(struct view *view, const struct described_event *described)
+static void write_event(struct analysis *analysis, const struct described_event *described)
 {
-	struct event_writer *writer = (struct event_writer *)view;
+	struct event_writer *writer = (struct event_writer *)analysis;
 	struct event_listing *listing = writer->listing;
 	int64_t time_ns = described->event->time_ns;
 
@@ -105,7 +105,8 @@ bool event_listing_write(struct event_listing *listing, const struct session *se
 			 struct output *out, struct error *err)
 {
 	const struct survey *survey = model_survey(session->model);
-	struct event_writer writer = { .view = { .observe = write_event, .wants_details = true },
+	struct event_writer writer = { .analysis = { .add_event = write_event,
+						     .wants_details = true },
 				       .listing = listing,
 				       .out = out,
 				       .last_ns = survey->start_ns };
@@ -119,7 +120,7 @@ bool event_listing_write(struct event_listing *listing, const struct session *se
 	writer.style.with_buffers = survey->buffers > 1 && writer.notices.left;
 	event_text_header(&out->text, survey->cpus);
 	selection_init(&writer.selection, session->model, &listing->query);
-	ok = selection_run(&writer.selection, &writer.view, err);
+	ok = selection_run(&writer.selection, &writer.analysis, err);
 	if (ok && listing->written)
 		gap_notices_give(&writer.notices, NULL, writer.last_ns);
 	selection_clear(&writer.selection);

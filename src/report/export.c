@@ -15,7 +15,7 @@
 enum tid_use { TID_UNIQUE = 1, TID_FIRST_AHEAD, TID_TAKEN, TID_FREED };
 
 struct exporter {
-	struct view view;
+	struct analysis analysis;
 	struct call_taker slices;
 	struct session *session;
 	struct replacement *file;
@@ -130,9 +130,9 @@ static void end_dead_thread(struct exporter *exporter, const struct event *event
 		end_thread(exporter, event, event->tid);
 }
 
-static void write_event(struct view *view, const struct described_event *described)
+static void write_event(struct analysis *analysis, const struct described_event *described)
 {
-	struct exporter *exporter = (struct exporter *)view;
+	struct exporter *exporter = (struct exporter *)analysis;
 	const struct event *event = described->event;
 	enum event_kind kind = event->kind;
 
@@ -163,9 +163,10 @@ static void write_event(struct view *view, const struct described_event *describ
 		selection_stop(&exporter->session->selection);
 }
 
-static void keep_call(struct view *view, const struct interval *interval, struct route route)
+static void keep_call(struct analysis *analysis, const struct interval *interval,
+		      struct route route)
 {
-	struct exporter *exporter = (struct exporter *)view;
+	struct exporter *exporter = (struct exporter *)analysis;
 	const struct selection *selection = &exporter->session->selection;
 	struct interval call = *interval;
 
@@ -224,7 +225,7 @@ static bool write_trace(struct exporter *exporter, struct error *err)
 	list_threads(exporter);
 	session->query.kinds = KIND_BIT(KIND_FUNCTION);
 	session_select(session)->keeps_later = true;
-	ok = selection_run(&session->selection, &exporter->view, err) &&
+	ok = selection_run(&session->selection, &exporter->analysis, err) &&
 	     (exporter->written ||
 	      error_set(err, "has no event in that time; whylate info gives its start and end"));
 	gap_notices_give(&exporter->notices, NULL, exporter->last_ns);
@@ -238,7 +239,7 @@ static bool write_trace(struct exporter *exporter, struct error *err)
 bool report_export(struct session *session, struct replacement *file, struct error *err)
 {
 	struct exporter exporter = {
-		{ .wants_details = true, .observe = write_event, .add = keep_call },
+		{ .wants_details = true, .add_event = write_event, .add = keep_call },
 		{ write_slice },
 		session,
 		file

@@ -33,9 +33,9 @@ static bool write_interval(void *owner, const struct interval *interval, int64_t
 	return !session->out->failure;
 }
 
-static void ignore(struct view *view, const struct interval *interval, struct route route)
+static void ignore(struct analysis *analysis, const struct interval *interval, struct route route)
 {
-	(void)view;
+	(void)analysis;
 	(void)interval;
 	(void)route;
 }
@@ -49,7 +49,7 @@ bool report_log(struct session *session, struct error *err)
 	/* Rows cannot be taken back, so a first pass finds the gaps and whether there is an answer.
 	 */
 	session_select(session);
-	if (!session_view(session, &(struct view){ .add = ignore }, err))
+	if (!session_analyse(session, &(struct analysis){ .add = ignore }, err))
 		return false;
 	session->quiet = true;
 	window_columns(columns, offsetof(struct log_row, window), &session->query);

@@ -178,8 +178,8 @@ bool report_stats(struct session *session, struct error *err)
 	stats_init(&stats, session_select(session), grouping(question));
 	/* A thread with no interval may first appear after --end. */
 	if (question->all)
-		session->selection.sink.needed_until = NULL;
-	ok = session_view(session, &stats.view, err);
+		session->selection.analysis.needed_until = NULL;
+	ok = session_analyse(session, &stats.analysis, err);
 	if (ok) {
 		if (question->all && (grouping(question) & BY_THREAD))
 			stats_add_idle_threads(&stats, &session->selection);

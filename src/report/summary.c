@@ -392,7 +392,7 @@ bool report_summary(struct session *session, struct error *err)
 	digest_init(&summary.digest, session_select(session), question_limit(question, WORST_SHOWN),
 		    with_waits && session->out->format != FORMAT_CSV &&
 			    question->origin != FROM_WAKEUP);
-	ok = selection_run(&session->selection, &summary.digest.view, err);
+	ok = selection_run(&session->selection, &summary.digest.analysis, err);
 	if (ok && with_waits && holds_only_others(session)) {
 		with_waits = false;
 		session->selection.matched++;

@@ -1,50 +1,53 @@
 #include "report/summary_digest.h"
 
-static void digest_reset(struct view *view)
+static void digest_reset(struct analysis *analysis)
 {
-	struct digest *digest = (struct digest *)view;
+	struct digest *digest = (struct digest *)analysis;
 
 	digest_clear(digest);
-	if (view->observer)
-		digest->delays.view.reset(&digest->delays.view);
+	if (analysis->observer)
+		digest->delays.analysis.reset(&digest->delays.analysis);
 }
 
-static void digest_flush(struct view *view)
+static void digest_flush(struct analysis *analysis)
 {
-	history_add_holders(&((struct digest *)view)->delays.history);
+	history_add_holders(&((struct digest *)analysis)->delays.history);
 }
 
-static void digest_add(struct view *view, const struct interval *interval, struct route route)
+static void digest_add(struct analysis *analysis, const struct interval *interval,
+		       struct route route)
 {
-	struct digest *digest = (struct digest *)view;
+	struct digest *digest = (struct digest *)analysis;
 
-	digest->stats.view.add(&digest->stats.view, interval, route);
+	digest->stats.analysis.add(&digest->stats.analysis, interval, route);
 	if (!(KIND_BIT(interval->kind) & KINDS_OF_WAITS))
 		return;
-	digest->worst.view.add(&digest->worst.view, interval, route);
-	if (view->observer)
-		digest->delays.view.add(&digest->delays.view, interval, route);
+	digest->worst.analysis.add(&digest->worst.analysis, interval, route);
+	if (analysis->observer)
+		digest->delays.analysis.add(&digest->delays.analysis, interval, route);
 	if (digest->windows.groups.by)
-		digest->windows.view.add(&digest->windows.view, interval, route);
+		digest->windows.analysis.add(&digest->windows.analysis, interval, route);
 }
 
-static void digest_add_open(struct view *view, const struct interval *interval, struct route route)
+static void digest_add_open(struct analysis *analysis, const struct interval *interval,
+			    struct route route)
 {
-	struct digest *digest = (struct digest *)view;
+	struct digest *digest = (struct digest *)analysis;
 
-	digest->open.view.add(&digest->open.view, interval, route);
-	if (view->observer)
-		digest->delays.view.add_open(&digest->delays.view, interval, route);
+	digest->open.analysis.add(&digest->open.analysis, interval, route);
+	if (analysis->observer)
+		digest->delays.analysis.add_open(&digest->delays.analysis, interval, route);
 }
 
 void digest_init(struct digest *digest, struct selection *selection, size_t limit, bool with_delays)
 {
-	digest->view = (struct view){ .wants_holders = true,
-				      .reset = digest_reset,
-				      .add = digest_add,
-				      .add_open = digest_add_open,
-				      .flush = digest_flush,
-				      .observer = with_delays ? &digest->delays.observer : NULL };
+	digest->analysis =
+		(struct analysis){ .wants_holders = true,
+				   .reset = digest_reset,
+				   .add = digest_add,
+				   .add_open = digest_add_open,
+				   .flush = digest_flush,
+				   .observer = with_delays ? &digest->delays.analysis : NULL };
 	delays_init(&digest->delays, selection, selection->query, SIZE_MAX);
 	digest->delays.one_per_thread = true;
 	stats_init(&digest->stats, selection, BY_THREAD | BY_KIND);

@@ -6,11 +6,11 @@
 #include "why/delays.h"
 
 struct digest {
-	struct view view;
+	struct analysis analysis;
 	struct stats stats;   /* by thread and kind */
 	struct stats windows; /* of the waits, if the query has windows */
 	struct top worst;     /* waits, by kind */
-	struct delays delays; /* each thread's worst, if the view has an observer */
+	struct delays delays; /* each thread's worst, if the analysis has an observer */
 	struct top open;      /* waits that the trace ends in */
 };
 

@@ -113,7 +113,7 @@ bool largest_write(struct session *session, const struct subject *subject, kind_
 	query.kinds = kinds;
 	selection_init(&selection, session->model, &query);
 	stats_init(&stats, &selection, subject->stats_by);
-	ok = selection_run(&selection, &stats.view, err);
+	ok = selection_run(&selection, &stats.analysis, err);
 	if (ok)
 		write_table(session, subject, &stats, form, limit);
 	stats_clear(&stats);

@@ -108,7 +108,7 @@ bool report_top(struct session *session, struct error *err)
 
 	top_init(&top, session_select(session), question_groups(question, 0),
 		 question_limit(question, DEFAULT_LIMIT));
-	ok = session_view(session, &top.view, err);
+	ok = session_analyse(session, &top.analysis, err);
 	if (ok)
 		write_top(session, &top);
 	top_clear(&top);

@@ -169,7 +169,7 @@ void caveats_write(const struct session *session, struct text *lines)
 		text_add(lines,
 			 "wake-up latency cannot be measured, as there are no wake-up events; "
 			 "record sched_waking\n");
-	if (session->selection.sink.wants_processes)
+	if (session->selection.analysis.wants_processes)
 		add_unknown_processes(session, lines);
 }
 
@@ -213,9 +213,9 @@ void caveats_note(struct session *session)
 	if (!session->caveats_shown)
 		caveats_write(session, &lines);
 	told = lines.count;
-	if (session->selection.sink.kinds)
+	if (session->selection.analysis.kinds)
 		no_match_list_names(session, &lines);
-	if (session->selection.sink.kinds && lines.count == told &&
+	if (session->selection.analysis.kinds && lines.count == told &&
 	    !(many ? session->members[session->focus].matched : session->selection.matched))
 		no_match_explain(session, &lines);
 	for (struct span rest = span_of(text_string(&lines)); !span_is_empty(rest);)

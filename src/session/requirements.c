@@ -117,7 +117,7 @@ static bool check_processes(const struct session *session, struct error *err)
 {
 	const struct threads *threads = model_threads(session->model);
 
-	if (!session->selection.sink.wants_processes)
+	if (!session->selection.analysis.wants_processes)
 		return true;
 	for (uint32_t id = 1; id < threads->limit; id++)
 		if (threads_at(threads, id)->pid != TID_NONE || threads_at(threads, id)->sibling)
@@ -162,7 +162,7 @@ bool session_check(struct session *session, struct error *err)
 	       check_each(session, check_processes, err) && check_each(session, check_dates, err);
 }
 
-bool session_view(struct session *session, struct view *view, struct error *err)
+bool session_analyse(struct session *session, struct analysis *analysis, struct error *err)
 {
-	return selection_run(&session->selection, view, err) && session_check(session, err);
+	return selection_run(&session->selection, analysis, err) && session_check(session, err);
 }

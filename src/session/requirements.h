@@ -3,8 +3,8 @@
 
 #include "session/session.h"
 
-/* Runs the view, and then session_check(). */
-bool session_view(struct session *session, struct view *view, struct error *err);
+/* Runs the analysis, and then session_check(). */
+bool session_analyse(struct session *session, struct analysis *analysis, struct error *err);
 /* After a run: whether each trace has what the question needs. */
 bool session_check(struct session *session, struct error *err);
 /* Whether it tells when things happened, and not just how long they took. */

@@ -107,24 +107,25 @@ void history_add_holders(struct history *history)
 			copy_log(history, cpu, &holders->cpus[cpu]);
 }
 
-static void observer_state(struct observer *observer, const struct interval *interval,
-			   int64_t due_ns)
+static void on_state(struct analysis *analysis, const struct interval *interval, int64_t due_ns)
 {
-	history_add_state((struct history *)observer, interval, due_ns);
+	history_add_state((struct history *)analysis, interval, due_ns);
 }
 
-static void observer_wait(struct observer *observer, const struct interval *interval,
-			  struct route route, const struct wait_times *times)
+static void on_wait(struct analysis *analysis, const struct interval *interval, struct route route,
+		    const struct wait_times *times)
 {
-	history_add_wait((struct history *)observer, interval, route, times);
+	history_add_wait((struct history *)analysis, interval, route, times);
 }
 
-static void observer_clue(struct observer *observer, const struct clue *clue)
+static void on_clue(struct analysis *analysis, const struct clue *clue)
 {
-	history_add_clue((struct history *)observer, clue);
+	history_add_clue((struct history *)analysis, clue);
 }
 
 void history_init(struct history *history, const struct model *model)
 {
-	*history = (struct history){ { observer_state, observer_wait, observer_clue }, model };
+	*history =
+		(struct history){ { .on_state = on_state, .on_wait = on_wait, .on_clue = on_clue },
+				  model };
 }

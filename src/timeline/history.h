@@ -11,7 +11,7 @@ enum track_sort {
 	TRACK_PRIOS,
 	TRACK_BOOSTS,
 	TRACK_BLOCKED_IN,
-	TRACK_CHOSEN, /* these two are for a view's own use */
+	TRACK_CHOSEN, /* these two are for an analysis's own use */
 	TRACK_DELAYS,
 	/* By CPU. `who` is the holder, or the idle state. */
 	TRACK_HOLDERS,
@@ -33,7 +33,7 @@ enum segment_flag {
 };
 
 struct history {
-	struct observer observer; /* that writes it */
+	struct analysis observer; /* that writes it */
 	const struct model *model;
 	struct store *store;
 	ARRAY(int64_t) copied_ns;	   /* by CPU: how far its holders are in the store */
@@ -50,7 +50,7 @@ void history_add_state(struct history *history, const struct interval *interval,
 void history_add_wait(struct history *history, const struct interval *interval, struct route route,
 		      const struct wait_times *times);
 void history_add_clue(struct history *history, const struct clue *clue);
-/* As a sink is flushed. */
+/* As an analysis is flushed. */
 void history_add_holders(struct history *history);
 
 /* The segment at the time. In a hole, it gives false and an empty segment up to the next one. */

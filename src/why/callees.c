@@ -1,23 +1,24 @@
 #include "why/callees.h"
 
-struct callee_view {
-	struct view view;
+struct callee_adder {
+	struct analysis analysis;
 	struct slow_calls *slow;
 };
 
-static void start_history(struct view *view)
+static void start_history(struct analysis *analysis)
 {
-	history_restart(&((struct callee_view *)view)->slow->history);
+	history_restart(&((struct callee_adder *)analysis)->slow->history);
 }
 
-static void flush_history(struct view *view)
+static void flush_history(struct analysis *analysis)
 {
-	history_add_holders(&((struct callee_view *)view)->slow->history);
+	history_add_holders(&((struct callee_adder *)analysis)->slow->history);
 }
 
-static void add_callee(struct view *view, const struct interval *interval, struct route route)
+static void add_callee(struct analysis *analysis, const struct interval *interval,
+		       struct route route)
 {
-	struct slow_calls *slow = ((struct callee_view *)view)->slow;
+	struct slow_calls *slow = ((struct callee_adder *)analysis)->slow;
 
 	(void)route;
 	for (struct slow_call *parent = slow->calls.items;
@@ -59,7 +60,7 @@ static bool find_slowest(struct slow_calls *slow, struct selection *selection, s
 	bool ok;
 
 	top_init(&top, selection, 0, limit);
-	ok = selection_run(selection, &top.view, err);
+	ok = selection_run(selection, &top.analysis, err);
 	if (ok && top.lists.count) {
 		top_list_sort(top.lists.items);
 		for (size_t i = 0; i < top.lists.items->count; i++)
@@ -76,12 +77,12 @@ bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t
 	const struct query all = { .kinds = KINDS_OF_CALLS,
 				   .min_ns = TIME_NONE,
 				   .max_ns = TIME_NONE };
-	struct callee_view view = { { .wants_holders = true,
-				      .observer = &slow->history.observer,
-				      .reset = start_history,
-				      .add = add_callee,
-				      .flush = flush_history },
-				    slow };
+	struct callee_adder adder = { { .wants_holders = true,
+					.observer = &slow->history.observer,
+					.reset = start_history,
+					.add = add_callee,
+					.flush = flush_history },
+				      slow };
 	struct selection everything;
 	bool ok;
 
@@ -92,7 +93,7 @@ bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t
 	if (!slow->calls.count)
 		return true;
 	selection_init(&everything, selection->model, &all);
-	ok = selection_run(&everything, &view.view, err);
+	ok = selection_run(&everything, &adder.analysis, err);
 	selection_clear(&everything);
 	for (size_t i = 0; i < slow->calls.count; i++)
 		if (slow->calls.items[i].callees.count)

@@ -9,8 +9,8 @@ struct further_group {
 	uint32_t thread;
 };
 
-struct cause_view {
-	struct view view;
+struct cause_adder {
+	struct analysis analysis;
 	struct part_taker taker;
 	struct cause_totals *totals;
 	struct map positions[CAUSE_COUNT];
@@ -19,9 +19,9 @@ struct cause_view {
 	struct wait_pool pool;
 };
 
-static void adder_reset(struct view *view)
+static void adder_reset(struct analysis *analysis)
 {
-	struct cause_view *adder = (struct cause_view *)view;
+	struct cause_adder *adder = (struct cause_adder *)analysis;
 
 	history_restart(&adder->totals->history);
 	groups_clear(&adder->totals->groups);
@@ -29,9 +29,10 @@ static void adder_reset(struct view *view)
 	adder->latest.thread = 0;
 }
 
-static void adder_add(struct view *view, const struct interval *interval, struct route route)
+static void adder_add(struct analysis *analysis, const struct interval *interval,
+		      struct route route)
 {
-	struct cause_view *adder = (struct cause_view *)view;
+	struct cause_adder *adder = (struct cause_adder *)analysis;
 	struct further_group entry = { { interval->start_ns, interval->end_ns,
 					 groups_find(&adder->totals->groups, interval) },
 				       interval->thread };
@@ -44,15 +45,15 @@ static void adder_add(struct view *view, const struct interval *interval, struct
 	adder->latest = entry;
 }
 
-static void adder_flush(struct view *view)
+static void adder_flush(struct analysis *analysis)
 {
-	history_add_holders(&((struct cause_view *)view)->totals->history);
+	history_add_holders(&((struct cause_adder *)analysis)->totals->history);
 }
 
 static void add_part(struct part_taker *taker, const struct part *part)
 {
-	struct cause_view *adder =
-		(struct cause_view *)((char *)taker - offsetof(struct cause_view, taker));
+	struct cause_adder *adder =
+		(struct cause_adder *)((char *)taker - offsetof(struct cause_adder, taker));
 	struct cause_totals *totals = adder->totals;
 	uint64_t key = (uint64_t)adder->pool.group << 32 | part->by;
 	wide_uint length_ns =
@@ -69,7 +70,7 @@ static void add_part(struct part_taker *taker, const struct part *part)
 		totals->totals.items[position - 1].total_ns, (int64_t)MIN(length_ns, INT64_MAX));
 }
 
-static void add_wait(struct cause_view *adder, uint32_t thread, const struct segment *wait)
+static void add_wait(struct cause_adder *adder, uint32_t thread, const struct segment *wait)
 {
 	const struct history *history = &adder->totals->history;
 	struct part part = { wait->start_ns, .thread = thread };
@@ -92,7 +93,7 @@ static void add_wait(struct cause_view *adder, uint32_t thread, const struct seg
 }
 
 /* A stretch of time at a go, so that the pool is full of waits that overlap. */
-static void add_chosen_waits(struct cause_view *adder, const struct selection *selection)
+static void add_chosen_waits(struct cause_adder *adder, const struct selection *selection)
 {
 	const struct survey *survey = model_survey(selection->model);
 	const int64_t stretches = (int64_t)(selection->matched / WAIT_POOL_LIMIT) + 1;
@@ -131,13 +132,13 @@ static int compare_totals(const void *a, const void *b, void *data)
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
 		      struct error *err)
 {
-	struct cause_view adder = { { .wants_holders = true,
-				      .observer = &totals->history.observer,
-				      .reset = adder_reset,
-				      .add = adder_add,
-				      .flush = adder_flush },
-				    { add_part },
-				    totals };
+	struct cause_adder adder = { { .wants_holders = true,
+				       .observer = &totals->history.observer,
+				       .reset = adder_reset,
+				       .add = adder_add,
+				       .flush = adder_flush },
+				     { add_part },
+				     totals };
 	struct store *store;
 	bool ok;
 
@@ -145,7 +146,7 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 	history_init(&totals->history, selection->model);
 	adder.pool = (struct wait_pool){ &totals->history, &adder.taker };
 	groups_init(&totals->groups, selection, by);
-	ok = selection_run(selection, &adder.view, err);
+	ok = selection_run(selection, &adder.analysis, err);
 	store = ok ? totals->history.store : NULL;
 	if (store)
 		add_chosen_waits(&adder, selection);

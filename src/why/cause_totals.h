@@ -1,4 +1,4 @@
-/* A view that adds up the chosen waits by group, cause and culprit. */
+/* An analysis that adds up the chosen waits by group, cause and culprit. */
 #pragma once
 
 #include "query/groups.h"

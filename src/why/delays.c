@@ -3,11 +3,6 @@
 #define SPARE_DELAYS 64
 #define UNCERTAIN_WAKER_RATIO 10
 
-static struct delays *delays_of(struct observer *observer)
-{
-	return (struct delays *)((char *)observer - offsetof(struct delays, observer));
-}
-
 static void keep_longer(const struct delays *delays, struct delay *longest, uint32_t thread,
 			int64_t start_ns, int64_t end_ns)
 {
@@ -17,10 +12,9 @@ static void keep_longer(const struct delays *delays, struct delay *longest, uint
 		*longest = (struct delay){ start_ns, end_ns, .thread = thread };
 }
 
-static void observer_state(struct observer *observer, const struct interval *interval,
-			   int64_t due_ns)
+static void on_state(struct analysis *analysis, const struct interval *interval, int64_t due_ns)
 {
-	struct delays *delays = delays_of(observer);
+	struct delays *delays = (struct delays *)analysis;
 
 	history_add_state(&delays->history, interval, due_ns);
 	wakeup_chain_add(&delays->wakeup_chain, interval);
@@ -31,19 +25,19 @@ static void observer_state(struct observer *observer, const struct interval *int
 			    interval->end_ns);
 }
 
-static void observer_wait(struct observer *observer, const struct interval *interval,
-			  struct route route, const struct wait_times *times)
+static void on_wait(struct analysis *analysis, const struct interval *interval, struct route route,
+		    const struct wait_times *times)
 {
-	struct delays *delays = delays_of(observer);
+	struct delays *delays = (struct delays *)analysis;
 
 	history_add_wait(&delays->history, interval, route, times);
 	wakeup_chain_add(&delays->wakeup_chain, interval);
 	delays->latest = *times;
 }
 
-static void observer_clue(struct observer *observer, const struct clue *clue)
+static void on_clue(struct analysis *analysis, const struct clue *clue)
 {
-	history_add_clue(&delays_of(observer)->history, clue);
+	history_add_clue(&((struct delays *)analysis)->history, clue);
 }
 
 static int compare_delays(const void *a, const void *b)
@@ -140,21 +134,23 @@ static inline void add_delay(struct delays *delays, const struct interval *wait,
 	rank(delays, &delay);
 }
 
-static void delays_add(struct view *view, const struct interval *interval, struct route route)
+static void delays_add(struct analysis *analysis, const struct interval *interval,
+		       struct route route)
 {
 	(void)route;
-	add_delay((struct delays *)view, interval, false);
+	add_delay((struct delays *)analysis, interval, false);
 }
 
-static void delays_add_open(struct view *view, const struct interval *interval, struct route route)
+static void delays_add_open(struct analysis *analysis, const struct interval *interval,
+			    struct route route)
 {
 	(void)route;
-	add_delay((struct delays *)view, interval, true);
+	add_delay((struct delays *)analysis, interval, true);
 }
 
-static void delays_flush(struct view *view)
+static void delays_flush(struct analysis *analysis)
 {
-	history_add_holders(&((struct delays *)view)->history);
+	history_add_holders(&((struct delays *)analysis)->history);
 }
 
 void delays_clear(struct delays *delays)
@@ -168,9 +164,9 @@ void delays_clear(struct delays *delays)
 	delays->sorted = 0;
 }
 
-static void delays_reset(struct view *view)
+static void delays_reset(struct analysis *analysis)
 {
-	struct delays *delays = (struct delays *)view;
+	struct delays *delays = (struct delays *)analysis;
 
 	delays_clear(delays);
 	history_restart(&delays->history);
@@ -181,13 +177,15 @@ static void delays_reset(struct view *view)
 void delays_init(struct delays *delays, struct selection *selection, const struct query *query,
 		 size_t limit)
 {
-	*delays = (struct delays){ .view = { .wants_holders = true,
-					     .observer = &delays->observer,
-					     .reset = delays_reset,
-					     .add = delays_add,
-					     .add_open = delays_add_open,
-					     .flush = delays_flush },
-				   .observer = { observer_state, observer_wait, observer_clue },
+	*delays = (struct delays){ .analysis = { .wants_holders = true,
+						 .observer = &delays->analysis,
+						 .on_state = on_state,
+						 .on_wait = on_wait,
+						 .on_clue = on_clue,
+						 .reset = delays_reset,
+						 .add = delays_add,
+						 .add_open = delays_add_open,
+						 .flush = delays_flush },
 				   .selection = selection,
 				   .query = query,
 				   .limit = limit,

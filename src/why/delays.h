@@ -1,4 +1,4 @@
-/* A view that finds the worst delays, and keeps the history that it takes to explain them. */
+/* An analysis that finds the worst delays, and keeps the history that it takes to explain them. */
 #pragma once
 
 #include "query/selection.h"
@@ -24,8 +24,7 @@ struct delay_list {
 };
 
 struct delays {
-	struct view view;
-	struct observer observer;
+	struct analysis analysis;
 	struct selection *selection;
 	/* Its times and lengths are applied here, to whole delays, so the selection need not. */
 	const struct query *query;

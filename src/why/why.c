@@ -259,8 +259,9 @@ bool why_report(struct session *session, struct error *err)
 	delays_take_over_limits(&session->selection, &session->query);
 	delays.keeps_peers = why.mode == ASK_WORST && (session->out->format == FORMAT_TEXT ||
 						       session->out->format == FORMAT_JSON);
-	ok = session_view(session, &delays.view, err) && session_check_holders(session, err) &&
-	     history_check(&delays.history, err) && choose_delays(&why, err);
+	ok = session_analyse(session, &delays.analysis, err) &&
+	     session_check_holders(session, err) && history_check(&delays.history, err) &&
+	     choose_delays(&why, err);
 	if (ok)
 		write_why(&why);
 	ok = ok && history_check(&delays.history, err);

@@ -6,10 +6,10 @@ static void add_interruption(struct model *model, struct cpu *cpu, actor handler
 			     int64_t end_ns)
 {
 	cpu->interrupted_ns += end_ns - start_ns;
-	if (UNLIKELY(model->observer) && model->observer->interruption && cpu->interrupted_thread &&
-	    end_ns > start_ns)
-		model->observer->interruption(model->observer, cpu->interrupted_thread, handler,
-					      start_ns, end_ns);
+	if (UNLIKELY(model->observer) && model->observer->on_interruption &&
+	    cpu->interrupted_thread && end_ns > start_ns)
+		model->observer->on_interruption(model->observer, cpu->interrupted_thread, handler,
+						 start_ns, end_ns);
 }
 
 void update_holder(struct model *model, struct cpu *cpu, int64_t time_ns)

@@ -54,7 +54,7 @@ static void tell_end_of_throttling(const struct model *model, name_id function)
 
 	for (uint32_t class = 0; class < COUNT_OF(callbacks); class ++)
 		if (span_starts(span_of(names_text(model->names, function)), callbacks[class]))
-			model->observer->clue(
+			model->observer->on_clue(
 				model->observer,
 				&(struct clue){ CLUE_THROTTLE_TIMER, class, model->now_ns });
 }

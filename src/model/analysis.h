@@ -1,0 +1,120 @@
+/* The one way to get results from the model. An analysis may pass on what it gets to others. */
+#pragma once
+
+#include "event/reader.h"
+#include "model/interval.h"
+
+struct wait_times {
+	int64_t due_ns; /* of the timer that woke it, or TIME_NONE */
+	int64_t woken_ns;
+	int64_t queued_ns; /* as far as the trace tells */
+	uint16_t wake_cpu;
+	bool raced; /* a wake met it as it left, which can make a sleep look like a preemption */
+};
+
+/* Any thread of one class runs ahead of all of the next. */
+enum sched_class { CLASS_DEADLINE, CLASS_REAL_TIME, CLASS_NORMAL, CLASS_IDLE };
+
+static inline enum sched_class class_of_prio(int prio)
+{
+	if (prio == PRIO_NONE || prio > PRIO_REAL_TIME_TOP)
+		return CLASS_NORMAL;
+	return prio < 0 ? CLASS_DEADLINE : CLASS_REAL_TIME;
+}
+
+enum clue_kind {
+	CLUE_PRIO,	     /* the thread had the priority `value` until now */
+	CLUE_BOOST,	     /* the thread inherits the priority `value` */
+	CLUE_BLOCKED_IN,     /* the thread's latest sleep is in the function named `value` */
+	CLUE_IDLE_STATE,     /* the CPU enters the state `value`, or leaves it if that is below 0 */
+	CLUE_THROTTLE_TIMER, /* a timer lets throttled threads of the subject class run */
+};
+
+struct clue {
+	enum clue_kind kind;
+	uint32_t subject; /* a thread's id, a CPU or a class */
+	int64_t time_ns;
+	int32_t value;
+};
+
+/* An interval that the trace may have hidden, or that it does not show whole. */
+struct unmeasured {
+	struct interval within; /* the times between which it lay, and what else is known */
+	int64_t longest_ns;
+	bool is_many; /* it stands for any number, of any kind */
+};
+
+/* Intervals come nearly in the order of their ends. All is optional, but `kinds` needs `add`. */
+struct analysis {
+	kind_set kinds;	      /* that it wants; a selection sets them from its query */
+	bool wants_holders;   /* model_holders() and routes */
+	bool wants_processes; /* every thread's pid from its first interval on */
+	bool wants_details;
+	int64_t details_from_ns; /* an earlier event may come with another's */
+	bool done;		 /* set it to end the pass early */
+
+	/* A pass starts, at the trace's first event. False refuses the trace. */
+	bool (*begin)(struct analysis *analysis, int64_t start_ns, struct error *err);
+	/* Follows `begin`. Drop what an earlier pass gave. */
+	void (*reset)(struct analysis *analysis);
+	/* It runs within the turn, so it may look at the model. */
+	void (*add)(struct analysis *analysis, const struct interval *interval, struct route route);
+	/*
+	 * May stand in for `add`. It runs after the turn, beside the model and the other callbacks,
+	 * so it must not use what they change. It is not for an analysis that wants holders.
+	 */
+	void (*add_batch)(struct analysis *analysis, const struct interval_batch *batch);
+	/* A wait that is still open where the recording ends. */
+	void (*add_open)(struct analysis *analysis, const struct interval *interval,
+			 struct route route);
+	/* One that a gap or a contradiction spoils. It has the times between which it was lost. */
+	void (*leave_out)(struct analysis *analysis, const struct interval *interval);
+	void (*add_unmeasured)(struct analysis *analysis, const struct unmeasured *unmeasured);
+	/*
+	 * Each event, before the intervals that it ends, with its current thread filled in as far
+	 * as that is known. Its detail is NULL unless it is wanted. An analysis that has this is
+	 * given one pass, once the model is settled.
+	 */
+	void (*add_event)(struct analysis *analysis, const struct described_event *event);
+	/* The holders of the waits so far are about to be forgotten. */
+	void (*flush)(struct analysis *analysis);
+	/* The time after which it needs no interval, or 0. See early_stop.h. */
+	int64_t (*needed_until)(const struct analysis *analysis);
+
+	/*
+	 * The analysis itself, or a part of it, whose callbacks below are told all that the model
+	 * knows of every thread, whatever the query. That includes the intervals that the trace
+	 * begins or ends in, cut to the trace. They run within the turn, each time before `add`.
+	 */
+	struct analysis *observer;
+	/* An observer needs these three. `due_ns` is of a timer that ended a sleep, or TIME_NONE.
+	 */
+	void (*on_state)(struct analysis *analysis, const struct interval *interval,
+			 int64_t due_ns);
+	void (*on_wait)(struct analysis *analysis, const struct interval *interval,
+			struct route route, const struct wait_times *times);
+	void (*on_clue)(struct analysis *analysis, const struct clue *clue);
+	/* A handler's run, a power state or a call. */
+	void (*on_other)(struct analysis *analysis, const struct interval *interval);
+	kind_set other_kinds; /* that are worth following for that */
+	/* A stretch in which a running thread's CPU was in one handler. */
+	void (*on_interruption)(struct analysis *analysis, uint32_t thread, actor handler,
+				int64_t start_ns, int64_t end_ns);
+	/* These two go together. The second is given all but switches, wakes and calls. */
+	void (*on_events)(struct analysis *analysis, const struct event *events, size_t count);
+	void (*on_event)(struct analysis *analysis, const struct event *event,
+			 const struct detail *detail);
+};
+
+/* An `add_batch` for an analysis whose `add` is fit to run after the turn. */
+static inline void analysis_add_each(struct analysis *analysis, const struct interval_batch *batch)
+{
+	for (size_t i = 0, count = batch->count; i < count; i++)
+		analysis->add(analysis, &batch->items[i], (struct route){ 0 });
+}
+
+/* Its pass may stop anywhere, so the model goes on describing the whole pass before that. */
+static inline bool analysis_only_lists(const struct analysis *analysis)
+{
+	return analysis->add_event && !analysis->kinds;
+}
