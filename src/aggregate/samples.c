@@ -12,6 +12,18 @@
 #define FEW_VALUES 512
 #define POLL_STEP UINT64_C(32)
 
+static inline size_t value_count(const struct samples *samples)
+{
+	return samples->brief.count + samples->lengthy.count;
+}
+
+static inline int64_t value_at(const struct samples *samples, size_t index)
+{
+	return UNLIKELY(index >= samples->brief.count) ?
+		       samples->lengthy.items[index - samples->brief.count] :
+		       samples->brief.items[index];
+}
+
 static inline unsigned bucket_of(int64_t value)
 {
 	unsigned shift =
@@ -63,15 +75,18 @@ void samples_count_value(struct samples *samples, int64_t value)
 
 void samples_condense(struct samples *samples)
 {
-	for (size_t i = 0; i < samples->values.count; i++)
-		samples_count_value(samples, samples->values.items[i]);
-	free(samples->values.items);
-	memset(&samples->values, 0, sizeof(samples->values));
+	for (size_t i = 0; i < value_count(samples); i++)
+		samples_count_value(samples, value_at(samples, i));
+	free(samples->brief.items);
+	free(samples->lengthy.items);
+	memset(&samples->brief, 0, sizeof(samples->brief));
+	memset(&samples->lengthy, 0, sizeof(samples->lengthy));
 }
 
 void samples_clear(struct samples *samples)
 {
-	free(samples->values.items);
+	free(samples->brief.items);
+	free(samples->lengthy.items);
 	free(samples->buckets);
 }
 
@@ -122,8 +137,8 @@ static void estimate(const struct samples *const *sets, size_t set_count, const 
 	for (size_t set = 0; set < set_count; set++) {
 		const struct samples *samples = sets[set];
 
-		for (size_t i = 0; i < samples->values.count; i++)
-			counts[bucket_of(samples->values.items[i])]++;
+		for (size_t i = 0; i < value_count(samples); i++)
+			counts[bucket_of(value_at(samples, i))]++;
 		for (size_t i = 0; samples->buckets && i < samples->bucket_count; i++)
 			counts[samples->first_bucket + i] += samples->buckets[i];
 	}
@@ -159,10 +174,10 @@ static void guess_brackets(const struct samples *const *sets, size_t set_count, 
 	uint64_t random = 0;
 	size_t at = 0;
 
-	for (size_t set = 0; set < set_count; at -= sets[set++]->values.count)
-		for (; at < sets[set]->values.count;
+	for (size_t set = 0; set < set_count; at -= value_count(sets[set++]))
+		for (; at < value_count(sets[set]);
 		     at += 1 + (random = hash_u64(random + 1)) % (2 * POLL_STEP))
-			ARRAY_PUSH(&poll, sets[set]->values.items[at]);
+			ARRAY_PUSH(&poll, value_at(sets[set], at));
 	for (size_t t = 0; poll.items && t < PERCENTILE_COUNT; t++) {
 		double share = (double)indexes[t] / (double)total;
 		size_t middle = (size_t)(share * (double)poll.count);
@@ -192,13 +207,13 @@ static inline void sift(struct bracket *bracket, int64_t value)
 /* Most values lie outside the first bracket and below the others, and take two comparisons. */
 static void gather(const struct samples *samples, struct bracket *brackets)
 {
-	const int64_t *const values = samples->values.items;
+	const uint32_t *const values = samples->brief.items;
 	const int64_t upper_low = MIN(brackets[1].low, brackets[2].low);
 	const uint64_t width = brackets[0].width;
 	const int64_t low = brackets[0].low;
 	uint64_t reached = 0;
 
-	for (size_t i = 0, count = samples->values.count; i < count; i++) {
+	for (size_t i = 0, count = samples->brief.count; i < count; i++) {
 		if (UNLIKELY((uint64_t)(values[i] - low) <= width || values[i] >= upper_low)) {
 			for (size_t t = 0; t < PERCENTILE_COUNT; t++)
 				sift(&brackets[t], values[i]);
@@ -207,6 +222,9 @@ static void gather(const struct samples *samples, struct bracket *brackets)
 		}
 	}
 	brackets[0].reached += reached;
+	for (size_t i = 0; i < samples->lengthy.count; i++)
+		for (size_t t = 0; t < PERCENTILE_COUNT; t++)
+			sift(&brackets[t], samples->lengthy.items[i]);
 }
 
 static bool select_from(struct bracket *bracket, uint64_t index, int64_t *result)

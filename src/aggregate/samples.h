@@ -12,8 +12,9 @@
 
 /* Zeroed is empty. */
 struct samples {
-	ARRAY(int64_t) values;
-	uint32_t *buckets; /* NULL while the values are kept */
+	ARRAY(uint32_t) brief;	/* nearly all values, at half the memory */
+	ARRAY(int64_t) lengthy; /* those above 4.29 s */
+	uint32_t *buckets;	/* NULL while the values are kept */
 	uint16_t first_bucket;
 	uint16_t bucket_count;
 };
@@ -27,8 +28,10 @@ static inline void samples_add(struct samples *samples, int64_t value)
 {
 	if (samples->buckets)
 		samples_count_value(samples, value);
+	else if (UNLIKELY((uint64_t)value > UINT32_MAX))
+		ARRAY_PUSH(&samples->lengthy, value);
 	else
-		ARRAY_PUSH(&samples->values, value);
+		ARRAY_PUSH(&samples->brief, (uint32_t)value);
 }
 
 enum percentile { P50, P99, P999, PERCENTILE_COUNT };
