@@ -1,13 +1,16 @@
 #include "aggregate/stats.h"
 
 #include <math.h>
+#include <pthread.h>
 
 /* A group with fewer values takes less room as it is. */
 #define WORTH_CONDENSING 256
+/* The percentiles of fewer take less time than starting a thread. */
+#define WORTH_SHARING 100000
 
-static void stats_reset(struct view *view)
+static void stats_reset(struct analysis *analysis)
 {
-	stats_clear((struct stats *)view);
+	stats_clear((struct stats *)analysis);
 }
 
 __attribute__((noinline)) static void condense_all(struct stats *stats)
@@ -24,9 +27,10 @@ static void add_delays(struct delay_tally *sum, struct delay_tally more)
 	sum->max_ns = MAX(sum->max_ns, more.max_ns);
 }
 
-static void stats_add(struct view *view, const struct interval *interval, struct route route)
+static void stats_add(struct analysis *analysis, const struct interval *interval,
+		      struct route route)
 {
-	struct stats *stats = (struct stats *)view;
+	struct stats *stats = (struct stats *)analysis;
 	uint32_t group = groups_find(&stats->groups, interval);
 	int64_t length_ns = interval_length(interval);
 	struct tally *tally;
@@ -61,9 +65,18 @@ static void stats_add(struct view *view, const struct interval *interval, struct
 		samples_condense(&tally->samples);
 }
 
+__attribute__((flatten)) static void stats_add_batch(struct analysis *analysis,
+						     const struct interval_batch *batch)
+{
+	for (size_t i = 0, count = batch->count; i < count; i++)
+		stats_add(analysis, &batch->items[i], (struct route){ 0 });
+}
+
 void stats_init(struct stats *stats, const struct selection *selection, unsigned by)
 {
-	*stats = (struct stats){ .view = { .reset = stats_reset, .add = stats_add } };
+	*stats = (struct stats){
+		.analysis = { .add_batch = stats_add_batch, .reset = stats_reset, .add = stats_add }
+	};
 	groups_init(&stats->groups, selection, by);
 }
 
@@ -179,6 +192,40 @@ struct figures stats_figures(const struct stats *stats, const uint32_t *groups, 
 				MIN(MAX(figures.percentiles_ns[i], sum.min_ns), sum.max_ns);
 	}
 	free(sets);
+	return figures;
+}
+
+struct total_job {
+	const struct stats *stats;
+	const uint32_t *groups;
+	size_t count;
+	struct figures *figures;
+};
+
+static void *work_out_total(void *argument)
+{
+	const struct total_job *job = argument;
+
+	*job->figures = stats_figures(job->stats, job->groups, job->count);
+	return NULL;
+}
+
+/* The total looks at every value again, so it takes as long as all the groups do. */
+struct figures *stats_figures_of_each(const struct stats *stats, const uint32_t *groups,
+				      size_t count, bool with_total, unsigned jobs)
+{
+	struct figures *figures = alloc_zeroed(count + 1, sizeof(*figures));
+	struct total_job total = { stats, groups, count, &figures[count] };
+	pthread_t thread;
+	bool is_shared = with_total && jobs > 1 && stats->count >= WORTH_SHARING &&
+			 pthread_create(&thread, NULL, work_out_total, &total) == 0;
+
+	for (size_t i = 0; i < count; i++)
+		figures[i] = stats_figures(stats, &groups[i], 1);
+	if (is_shared)
+		pthread_join(thread, NULL);
+	else if (with_total)
+		work_out_total(&total);
 	return figures;
 }
 

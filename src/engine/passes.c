@@ -5,28 +5,32 @@
 struct pass {
 	struct consumer consumer;
 	struct model *model;
+	struct analysis *analysis;
 	struct error *err;
 	bool ok;
 };
 
-static bool feed_model(struct consumer *consumer, const struct event *events, size_t count,
-		       float progress)
+static bool feed_model(struct consumer *consumer, const struct feed *feed)
 {
 	struct pass *pass = (struct pass *)consumer;
-	enum feed_result result = model_feed(pass->model, events, count, pass->err);
+	enum feed_result result = model_feed(pass->model, feed, pass->err);
 
-	model_show_progress(pass->model, progress);
 	pass->ok = result != FEED_FAILED;
 	return result == FEED_MORE;
 }
 
-static bool test_pid_filter(struct consumer *consumer, const struct event *events, size_t count,
-			    float progress)
+static void feed_analysis(struct consumer *consumer, const struct interval_batch *batch)
+{
+	struct analysis *analysis = ((struct pass *)consumer)->analysis;
+
+	analysis->add_batch(analysis, batch);
+}
+
+static bool test_pid_filter(struct consumer *consumer, const struct feed *feed)
 {
 	struct pass *pass = (struct pass *)consumer;
 
-	(void)progress;
-	return pass->ok = model_fits_pid_filter(pass->model, events, count);
+	return pass->ok = model_fits_pid_filter(pass->model, feed->events, feed->count);
 }
 
 /* The details belong to the latest pass. */
@@ -48,36 +52,40 @@ static bool has_pid_filter(struct model *model)
 	return was_read && test.ok;
 }
 
-static bool run_pass(struct model *model, struct sink *sink, struct error *err)
+static bool run_pass(struct model *model, struct analysis *analysis, struct error *err)
 {
 	struct event_source *source = model_source(model);
-	struct pass pass = { { feed_model }, model, err, true };
+	struct pass pass = { { feed_model, analysis->add_batch ? feed_analysis : NULL },
+			     model,
+			     analysis,
+			     err,
+			     true };
 	struct trace_info earlier = *source->info;
 	bool ok;
 
-	source->details_from_ns = sink->details_from_ns - DISORDER_TOLERANCE_NS;
-	model_begin_pass(model, sink);
-	ok = engine_read(source, sink->wants_details, &pass.consumer, err) && pass.ok;
+	source->details_from_ns = analysis->details_from_ns - DISORDER_TOLERANCE_NS;
+	model_begin_pass(model, analysis);
+	ok = engine_read(source, analysis->wants_details, &pass.consumer, err) && pass.ok;
 	model_end_pass(model, ok, has_pid_filter);
-	if (sink_only_lists(sink))
+	if (analysis_only_lists(analysis))
 		restore_info(source->info, earlier);
 	return ok;
 }
 
 bool model_settle(struct model *model, struct error *err)
 {
-	struct sink nowhere = { 0 };
+	struct analysis nowhere = { 0 };
 
 	return model_is_settled(model) || model_run(model, &nowhere, err);
 }
 
-bool model_run(struct model *model, struct sink *sink, struct error *err)
+bool model_run(struct model *model, struct analysis *analysis, struct error *err)
 {
-	if ((sink->wants_processes || sink->observe) && !model_settle(model, err))
+	if ((analysis->wants_processes || analysis->add_event) && !model_settle(model, err))
 		return false;
 	do {
-		if (!run_pass(model, sink, err))
+		if (!run_pass(model, analysis, err))
 			return false;
-	} while (!model_is_settled(model) && !sink->done);
+	} while (!model_is_settled(model) && !analysis->done);
 	return true;
 }

@@ -1,4 +1,4 @@
-/* What the model makes of a trace. Every view is a view of these. */
+/* What the model makes of a trace. Every analysis works from these. */
 #pragma once
 
 #include "event/event.h"
@@ -131,6 +131,13 @@ struct interval {
 	uint8_t kind;
 	bool threadless; /* it has none, or none that is known; `thread` is 0 */
 	struct interval_context context;
+};
+
+/* The intervals that end in one slice of a trace, in the order in which the model made them. */
+struct interval_batch {
+	struct interval *items;
+	size_t count;
+	size_t capacity;
 };
 
 static inline struct interval interval_of_nobody(enum interval_kind kind, name_id name,
