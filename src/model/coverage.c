@@ -1,4 +1,4 @@
-#include "model/state.h"
+#include "model/coverage.h"
 
 /* Too short, in practice, to move to another CPU, run there and come back. */
 #define ROUND_TRIP_NS (10 * NS_PER_US)

@@ -1,4 +1,6 @@
-#include "model/state.h"
+#include "model/early_stop.h"
+
+#include "model/coverage.h"
 
 /* Reading fewer takes no time worth saving, and the trace as a whole tells more. */
 #define LEAST_SWITCHES 50000

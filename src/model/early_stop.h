@@ -8,15 +8,7 @@
  */
 #pragma once
 
-#include "event/event.h"
-
-/* Zeroed is a model that has not stopped early. */
-struct early_stop {
-	int64_t last_ns; /* all passes take the trace to end here; or 0 */
-	int64_t next_check_ns;
-};
-
-struct model;
+#include "model/state.h"
 
 /* After each batch. */
 void early_stop_consider(struct model *model);

@@ -1,5 +1,6 @@
 /* Delivers finished intervals, and leaves out those that may hide events we did not see. */
-#include "model/state.h"
+#include "model/coverage.h"
+#include "model/model.h"
 
 #define WAKE_RACE_NS (250 * NS_PER_US)
 

@@ -4,7 +4,7 @@
  * A CPU that has missed a switch is at first taken to have stopped, as that is how every perf
  * recording ends. If it logs again, the span was in the middle, and the trace is read once more.
  */
-#include "model/state.h"
+#include "model/coverage.h"
 
 /* Past this many, a CPU's spans are joined. */
 #define SPAN_LIMIT 65536

@@ -1,11 +1,21 @@
 /* The state of the model's core, and of the trackers that it cannot do without. */
 #pragma once
 
-#include "model/coverage.h"
-#include "model/model.h"
+#include "model/analysis.h"
+#include "model/coverage_state.h"
+#include "model/holders.h"
+#include "model/options.h"
+#include "model/quality.h"
+#include "model/survey.h"
 #include "model/tracker.h"
 
 #define HANDLER_LIMIT 3 /* trackers that follow one kind of event */
+
+/* Zeroed is a model that has not stopped early. */
+struct early_stop {
+	int64_t last_ns; /* all passes take the trace to end here; or 0 */
+	int64_t next_check_ns;
+};
 
 /* A timer whose callback is under way. */
 struct expiry {

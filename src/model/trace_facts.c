@@ -1,7 +1,8 @@
 /* Decides, after a pass, whether it showed something that the pass itself should have known. */
 #include "base/text.h"
 #include "event/catalog.h"
-#include "model/state.h"
+#include "model/coverage.h"
+#include "model/model.h"
 
 /* Fewer than these may be chance. */
 #define UNPAIRED_ENTRY_MINIMUM 3

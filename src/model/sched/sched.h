@@ -1,7 +1,7 @@
 /* What the files that follow the scheduler share. */
 #pragma once
 
-#include "model/state.h"
+#include "model/coverage.h"
 
 /* Counts an event about a thread's scheduling. False for the idle task, which never waits. */
 static inline bool count_scheduler_event(struct cpu *cpu, const struct event *event)
