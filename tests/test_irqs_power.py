@@ -49,7 +49,8 @@ class Handlers(Intervals):
             (15, 0, "softirq_exit: vec=7 [action=SCHED]"), (16, 0, "ipi_exit: (Function call)"),
         )
         self.assertEqual(self.spans(trace, more=["self_ns"]), [
-            (6, 3, "irq", "Function call", 3), (4, 11, "softirq", "SCHED", 8), (0, 16, "irq", "Function call", 5),
+            (6, 3, "irq", "Function call", 3), (4, 11, "softirq", "SCHED", 8),
+            (0, 16, "irq", "Function call", 5),
         ])
 
     def test_callbacks_and_nmis(self):
