@@ -2,26 +2,23 @@
 
 #include "base/map.h"
 
-#include <math.h>
-
 #define FRACTION_BITS 7
 #define PER_OCTAVE (1U << FRACTION_BITS)
 #define BUCKET_LIMIT ((size_t)(64 - FRACTION_BITS) * PER_OCTAVE)
 #define BUCKET_STEP 32U
-/* Below this many, selecting at once is cheaper than polling first. */
+/* Below this many, selecting at once is cheaper than counting by bucket first. */
 #define FEW_VALUES 512
-#define POLL_STEP UINT64_C(32)
+#define LARGEST_BLOCK 16384
 
-static inline size_t value_count(const struct samples *samples)
-{
-	return samples->brief.count + samples->lengthy.count;
-}
+struct value_block {
+	struct value_block *older;
+	size_t size;
+	uint32_t values[];
+};
 
-static inline int64_t value_at(const struct samples *samples, size_t index)
+static const uint32_t *end_of(const struct samples *samples, const struct value_block *block)
 {
-	return UNLIKELY(index >= samples->brief.count) ?
-		       samples->lengthy.items[index - samples->brief.count] :
-		       samples->brief.items[index];
+	return block == samples->blocks ? samples->next : block->values + block->size;
 }
 
 static inline unsigned bucket_of(int64_t value)
@@ -37,11 +34,9 @@ static unsigned shift_of(unsigned bucket)
 	return MAX(bucket / PER_OCTAVE, 1) - 1;
 }
 
-static int64_t middle_of(unsigned bucket)
+static int64_t start_of(unsigned bucket)
 {
-	unsigned shift = shift_of(bucket);
-
-	return ((int64_t)(bucket - shift * PER_OCTAVE) << shift) + (INT64_C(1) << shift) / 2;
+	return (int64_t)(bucket - shift_of(bucket) * PER_OCTAVE) << shift_of(bucket);
 }
 
 __attribute__((noinline)) static void widen(struct samples *samples, unsigned bucket)
@@ -64,7 +59,7 @@ __attribute__((noinline)) static void widen(struct samples *samples, unsigned bu
 	samples->bucket_count = (uint16_t)(end - first);
 }
 
-void samples_count_value(struct samples *samples, int64_t value)
+static void count_value(struct samples *samples, int64_t value)
 {
 	unsigned bucket = bucket_of(value);
 
@@ -73,19 +68,60 @@ void samples_count_value(struct samples *samples, int64_t value)
 	samples->buckets[bucket - samples->first_bucket]++;
 }
 
+static void add_block(struct samples *samples)
+{
+	size_t size = samples->blocks ? MIN(samples->blocks->size * 3 / 2, LARGEST_BLOCK) : 4;
+	struct value_block *block = alloc_resize(NULL, 1, sizeof(*block) + size * sizeof(uint32_t));
+
+	*block = (struct value_block){ samples->blocks, size };
+	samples->blocks = block;
+	samples->next = block->values;
+	samples->end = block->values + size;
+}
+
+void samples_add_slowly(struct samples *samples, int64_t value)
+{
+	if (samples->buckets) {
+		count_value(samples, value);
+	} else if ((uint64_t)value > UINT32_MAX) {
+		ARRAY_PUSH(&samples->lengthy, value);
+	} else {
+		add_block(samples);
+		*samples->next++ = (uint32_t)value;
+	}
+}
+
+/* It is inlined with `visit`, as that is called for millions of values. */
+__attribute__((always_inline)) static inline void
+visit_values(const struct samples *samples, void (*visit)(void *owner, int64_t value), void *owner)
+{
+	for (const struct value_block *block = samples->blocks; block; block = block->older)
+		for (const uint32_t *at = block->values, *end = end_of(samples, block); at < end; at++)
+			visit(owner, *at);
+	for (size_t i = 0; i < samples->lengthy.count; i++)
+		visit(owner, samples->lengthy.items[i]);
+}
+
+static inline void count_in_samples(void *samples, int64_t value)
+{
+	count_value(samples, value);
+}
+
 void samples_condense(struct samples *samples)
 {
-	for (size_t i = 0; i < value_count(samples); i++)
-		samples_count_value(samples, value_at(samples, i));
-	free(samples->brief.items);
-	free(samples->lengthy.items);
-	memset(&samples->brief, 0, sizeof(samples->brief));
-	memset(&samples->lengthy, 0, sizeof(samples->lengthy));
+	struct samples condensed = { 0 };
+
+	if (samples->buckets)
+		return;
+	visit_values(samples, count_in_samples, &condensed);
+	samples_clear(samples);
+	*samples = condensed;
 }
 
 void samples_clear(struct samples *samples)
 {
-	free(samples->brief.items);
+	for (struct value_block *block; (block = samples->blocks); free(block))
+		samples->blocks = block->older;
 	free(samples->lengthy.items);
 	free(samples->buckets);
 }
@@ -128,152 +164,77 @@ static int64_t select_value(int64_t *values, size_t count, size_t index)
 	return values[0];
 }
 
-/* The middles of the buckets that hold the values at these indexes. */
-static void estimate(const struct samples *const *sets, size_t set_count, const uint64_t *indexes,
-		     int64_t *results)
+/* The values from `low` to `low + width`, among which a percentile is the one at `index`. */
+struct range {
+	int64_t low;
+	uint64_t width;
+	uint64_t index;
+};
+
+static inline void count_in_table(void *counts, int64_t value)
+{
+	((uint64_t *)counts)[bucket_of(value)]++;
+}
+
+/* Narrows each range, which held every value, to one bucket. */
+static void find_buckets(const struct samples *const *sets, size_t set_count, struct range *ranges)
 {
 	uint64_t *counts = alloc_zeroed(BUCKET_LIMIT, sizeof(*counts));
 
 	for (size_t set = 0; set < set_count; set++) {
-		const struct samples *samples = sets[set];
-
-		for (size_t i = 0; i < value_count(samples); i++)
-			counts[bucket_of(value_at(samples, i))]++;
-		for (size_t i = 0; samples->buckets && i < samples->bucket_count; i++)
-			counts[samples->first_bucket + i] += samples->buckets[i];
+		visit_values(sets[set], count_in_table, counts);
+		for (size_t i = 0; i < sets[set]->bucket_count; i++)
+			counts[sets[set]->first_bucket + i] += sets[set]->buckets[i];
 	}
-	for (size_t t = 0; t < PERCENTILE_COUNT; t++) {
-		uint64_t index = indexes[t];
+	for (struct range *range = ranges; range < ranges + PERCENTILE_COUNT; range++) {
 		unsigned bucket = 0;
 
-		while (index >= counts[bucket] && bucket + 1 < BUCKET_LIMIT)
-			index -= counts[bucket++];
-		results[t] = middle_of(bucket);
+		while (range->index >= counts[bucket] && bucket + 1 < BUCKET_LIMIT)
+			range->index -= counts[bucket++];
+		range->low = start_of(bucket);
+		range->width = (UINT64_C(1) << shift_of(bucket)) - 1;
 	}
 	free(counts);
 }
 
-/* The values from `low` to `low + width`, among which a percentile is thought to be. */
-struct bracket {
-	int64_t low;
-	uint64_t width;
-	uint64_t reached; /* how many values are at least `low` */
-	/* A coarse clock makes many values equal, so those at the ends are only counted. */
-	uint64_t at_low;
-	uint64_t at_high;
+struct gathering {
+	struct range range;
 	ARRAY(int64_t) members;
 };
 
-#define EVERY_VALUE ((struct bracket){ .width = INT64_MAX })
-
-/* From a poll of the values, with a margin of four standard deviations. */
-static void guess_brackets(const struct samples *const *sets, size_t set_count, uint64_t total,
-			   const uint64_t *indexes, struct bracket *brackets)
+static inline void gather(void *owner, int64_t value)
 {
-	ARRAY(int64_t) poll = { 0 };
-	uint64_t random = 0;
-	size_t at = 0;
+	struct gathering *gatherings = owner;
 
-	for (size_t set = 0; set < set_count; at -= value_count(sets[set++]))
-		for (; at < value_count(sets[set]);
-		     at += 1 + (random = hash_u64(random + 1)) % (2 * POLL_STEP))
-			ARRAY_PUSH(&poll, value_at(sets[set], at));
-	for (size_t t = 0; poll.items && t < PERCENTILE_COUNT; t++) {
-		double share = (double)indexes[t] / (double)total;
-		size_t middle = (size_t)(share * (double)poll.count);
-		size_t margin = (size_t)(4 * sqrt((double)poll.count * share * (1 - share))) + 4;
-		int64_t high = INT64_MAX;
-
-		if (middle >= margin)
-			brackets[t].low = select_value(poll.items, poll.count, middle - margin);
-		if (middle + margin < poll.count)
-			high = select_value(poll.items, poll.count, middle + margin);
-		brackets[t].width = (uint64_t)(high - brackets[t].low);
-	}
-	free(poll.items);
-}
-
-static inline void sift(struct bracket *bracket, int64_t value)
-{
-	uint64_t above = (uint64_t)(value - bracket->low);
-
-	bracket->reached += value >= bracket->low;
-	bracket->at_low += !above;
-	bracket->at_high += above && above == bracket->width;
-	if (above && above < bracket->width)
-		ARRAY_PUSH(&bracket->members, value);
-}
-
-/* Most values lie outside the first bracket and below the others, and take two comparisons. */
-static void gather(const struct samples *samples, struct bracket *brackets)
-{
-	const uint32_t *const values = samples->brief.items;
-	const int64_t upper_low = MIN(brackets[1].low, brackets[2].low);
-	const uint64_t width = brackets[0].width;
-	const int64_t low = brackets[0].low;
-	uint64_t reached = 0;
-
-	for (size_t i = 0, count = samples->brief.count; i < count; i++) {
-		if (UNLIKELY((uint64_t)(values[i] - low) <= width || values[i] >= upper_low)) {
-			for (size_t t = 0; t < PERCENTILE_COUNT; t++)
-				sift(&brackets[t], values[i]);
-		} else {
-			reached += values[i] >= low;
-		}
-	}
-	brackets[0].reached += reached;
-	for (size_t i = 0; i < samples->lengthy.count; i++)
-		for (size_t t = 0; t < PERCENTILE_COUNT; t++)
-			sift(&brackets[t], samples->lengthy.items[i]);
-}
-
-static bool select_from(struct bracket *bracket, uint64_t index, int64_t *result)
-{
-	if (index < bracket->at_low)
-		*result = bracket->low;
-	else if (index - bracket->at_low < bracket->members.count)
-		*result = select_value(bracket->members.items, bracket->members.count,
-				       index - bracket->at_low);
-	else
-		*result = bracket->low + (int64_t)bracket->width;
-	return index < bracket->at_low + bracket->members.count + bracket->at_high;
-}
-
-/* False if a bracket misses its value. It leaves them wide open, for another try. */
-static bool select_within(const struct samples *const *sets, size_t set_count, uint64_t total,
-			  struct bracket *brackets, const uint64_t *indexes, int64_t *results)
-{
-	bool found = true;
-
-	for (size_t set = 0; set < set_count; set++)
-		gather(sets[set], brackets);
-	for (size_t t = 0; t < PERCENTILE_COUNT; t++) {
-		found &= select_from(&brackets[t], indexes[t] - (total - brackets[t].reached),
-				     &results[t]);
-		free(brackets[t].members.items);
-		brackets[t] = EVERY_VALUE;
-	}
-	return found;
+#pragma GCC unroll 3
+	for (size_t t = 0; t < PERCENTILE_COUNT; t++)
+		if (UNLIKELY((uint64_t)(value - gatherings[t].range.low) <= gatherings[t].range.width))
+			ARRAY_PUSH(&gatherings[t].members, value);
 }
 
 bool samples_percentiles(const struct samples *const *sets, size_t set_count, uint64_t total,
 			 const uint32_t millionths[PERCENTILE_COUNT],
 			 int64_t results[PERCENTILE_COUNT])
 {
-	struct bracket brackets[PERCENTILE_COUNT] = { EVERY_VALUE, EVERY_VALUE, EVERY_VALUE };
-	uint64_t indexes[PERCENTILE_COUNT];
+	struct range ranges[PERCENTILE_COUNT];
+	struct gathering gatherings[PERCENTILE_COUNT];
+	bool is_exact = true;
 
+	for (size_t set = 0; set < set_count; set++)
+		is_exact &= !sets[set]->buckets;
 	for (size_t t = 0; t < PERCENTILE_COUNT; t++)
-		indexes[t] = nearest_rank(total, millionths[t]) - 1;
-	for (size_t set = 0; set < set_count; set++) {
-		if (sets[set]->buckets) {
-			estimate(sets, set_count, indexes, results);
-			return false;
-		}
+		ranges[t] = (struct range){ 0, INT64_MAX, nearest_rank(total, millionths[t]) - 1 };
+	if (total >= FEW_VALUES || !is_exact)
+		find_buckets(sets, set_count, ranges);
+	for (size_t t = 0; t < PERCENTILE_COUNT; t++)
+		gatherings[t] = (struct gathering){ ranges[t] };
+	for (size_t set = 0; is_exact && set < set_count; set++)
+		visit_values(sets[set], gather, gatherings);
+	for (size_t t = 0; t < PERCENTILE_COUNT; t++) {
+		results[t] = is_exact ? select_value(gatherings[t].members.items,
+						     gatherings[t].members.count, ranges[t].index) :
+					ranges[t].low + (int64_t)((ranges[t].width + 1) / 2);
+		free(gatherings[t].members.items);
 	}
-	if (total >= FEW_VALUES)
-		guess_brackets(sets, set_count, total, indexes, brackets);
-	if (!select_within(sets, set_count, total, brackets, indexes, results))
-		select_within(sets, set_count, total, brackets, indexes, results);
-	return true;
+	return is_exact;
 }

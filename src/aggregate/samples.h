@@ -12,26 +12,27 @@
 
 /* Zeroed is empty. */
 struct samples {
-	ARRAY(uint32_t) brief;	/* nearly all values, at half the memory */
+	/* Nearly all values take 32 bits. Their blocks never move, as fresh memory is slow. */
+	struct value_block *blocks; /* the newest first */
+	uint32_t *next;		    /* the free part of the newest */
+	uint32_t *end;
 	ARRAY(int64_t) lengthy; /* those above 4.29 s */
 	uint32_t *buckets;	/* NULL while the values are kept */
 	uint16_t first_bucket;
 	uint16_t bucket_count;
 };
 
-void samples_count_value(struct samples *samples, int64_t value);
+void samples_add_slowly(struct samples *samples, int64_t value);
 /* Trades the values for buckets. */
 void samples_condense(struct samples *samples);
 void samples_clear(struct samples *samples);
 
 static inline void samples_add(struct samples *samples, int64_t value)
 {
-	if (samples->buckets)
-		samples_count_value(samples, value);
-	else if (UNLIKELY((uint64_t)value > UINT32_MAX))
-		ARRAY_PUSH(&samples->lengthy, value);
+	if (samples->next != samples->end && (uint64_t)value <= UINT32_MAX)
+		*samples->next++ = (uint32_t)value;
 	else
-		ARRAY_PUSH(&samples->brief, (uint32_t)value);
+		samples_add_slowly(samples, value);
 }
 
 enum percentile { P50, P99, P999, PERCENTILE_COUNT };

@@ -90,11 +90,11 @@ name_id names_limit(struct names *names)
 
 __attribute__((noinline)) name_id name_cache_fill(struct name_cache *cache,
 						  struct name_cache_entry *entry, uint64_t low,
-						  uint64_t high)
+						  uint64_t sum)
 {
-	entry->words[0] = low;
-	entry->words[1] = high;
-	entry->id = names_intern(cache->names, span_at(entry->words, SHORT_NAME_SIZE));
+	uint64_t words[] = { low, sum - low - 1 };
+
+	*entry = (struct name_cache_entry){ low, sum, names_intern(cache->names, span_at(words, SHORT_NAME_SIZE)) };
 	return entry->id;
 }
 

@@ -32,21 +32,22 @@ name_id names_limit(struct names *names);
 struct name_cache {
 	struct names *names;
 	struct name_cache_entry {
-		uint64_t words[2];
+		uint64_t low;
+		uint64_t sum; /* of both words and 1, so that a zeroed entry is not the empty name */
 		name_id id;
 	} entries[1024];
 };
 
 name_id name_cache_fill(struct name_cache *cache, struct name_cache_entry *entry, uint64_t low,
-			uint64_t high);
+			uint64_t sum);
 
 static inline name_id name_cache_words(struct name_cache *cache, uint64_t low, uint64_t high)
 {
-	uint64_t hash = (low ^ (high * 0xc2b2ae3d27d4eb4fU)) * 0x9e3779b97f4a7c15U;
-	struct name_cache_entry *entry = &cache->entries[hash >> 54];
+	uint64_t sum = low + high + 1;
+	struct name_cache_entry *entry = &cache->entries[sum * 0x9e3779b97f4a7c15U >> 54];
 
-	if (UNLIKELY(entry->words[0] != low || entry->words[1] != high || !entry->id))
-		return name_cache_fill(cache, entry, low, high);
+	if (UNLIKELY(entry->low != low || entry->sum != sum))
+		return name_cache_fill(cache, entry, low, sum);
 	return entry->id;
 }
 

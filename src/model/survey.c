@@ -105,25 +105,25 @@ static void add_unusual(struct survey *survey, struct cpu_buffer *cpu_buffer,
 
 void census_take(struct census *restrict census, const struct event *events, size_t count)
 {
+	const uint8_t buffer = events->buffer;
 	int64_t now = 0;
 
 	*census = (struct census){ 0 };
-	for (size_t i = 0; i < count; i++) {
+	for (uint32_t i = 0; i < count; i++) {
 		const struct event *event = &events[i];
-		struct census_cpu *cpu;
+		size_t type = event->type;
+		size_t cpu = event->cpu;
 
-		if (UNLIKELY(!event->type || (event->type | event->cpu) >= CENSUS_LIMIT ||
-			     event->time_ns < now || event->buffer != events->buffer))
+		if (UNLIKELY((type | cpu) >= CENSUS_LIMIT) || UNLIKELY(event->time_ns < now) ||
+		    UNLIKELY(event->buffer != buffer))
 			return;
 		now = event->time_ns;
-		census->types[event->type]++;
+		census->types[type]++;
 		census->kinds[event->kind]++;
-		cpu = &census->cpus[event->cpu];
-		cpu->events++;
-		cpu->last = (uint16_t)i;
-		cpu->has_switches |= event->kind == EVENT_SWITCH;
+		census->cpu_events[cpu]++;
+		census->cpu_lasts[cpu] = i;
 	}
-	census->events = count;
+	census->events = census->types[0] ? 0 : count;
 }
 
 static bool is_unusual(const struct cpu_buffer *cpu_buffer)
@@ -140,14 +140,14 @@ static bool add_census(struct survey *survey, const struct event *events,
 	if (!per_cpu || events->time_ns < survey->end_ns)
 		return false;
 	for (unsigned cpu = 0; cpu < CENSUS_LIMIT; cpu++)
-		if (census->cpus[cpu].events && is_unusual(&per_cpu[cpu]))
+		if (census->cpu_events[cpu] &&
+		    (is_unusual(&per_cpu[cpu]) || (census->kinds[EVENT_SWITCH] && !per_cpu[cpu].has_switches)))
 			return false;
 	for (unsigned cpu = 0; cpu < CENSUS_LIMIT; cpu++) {
-		if (!census->cpus[cpu].events)
+		if (!census->cpu_events[cpu])
 			continue;
-		per_cpu[cpu].events += census->cpus[cpu].events;
-		per_cpu[cpu].last_ns = events[census->cpus[cpu].last].time_ns;
-		per_cpu[cpu].has_switches |= census->cpus[cpu].has_switches;
+		per_cpu[cpu].events += census->cpu_events[cpu];
+		per_cpu[cpu].last_ns = events[census->cpu_lasts[cpu]].time_ns;
 	}
 	for (unsigned type = 0; type < CENSUS_LIMIT; type++)
 		survey->type_counts[type] += census->types[type];

@@ -56,16 +56,12 @@ struct survey {
  */
 struct census {
 	size_t events; /* 0 unless all are plain events of one buffer, in order */
-	uint16_t types[CENSUS_LIMIT];
-	uint16_t kinds[EVENT_KIND_COUNT];
-	struct census_cpu {
-		uint16_t events;
-		uint16_t last; /* its place in the batch */
-		bool has_switches;
-	} cpus[CENSUS_LIMIT];
+	uint32_t types[CENSUS_LIMIT];
+	uint32_t kinds[EVENT_KIND_COUNT];
+	uint32_t cpu_events[CENSUS_LIMIT];
+	uint32_t cpu_lasts[CENSUS_LIMIT]; /* places in the batch */
 };
 
-/* Of up to UINT16_MAX events. */
 void census_take(struct census *census, const struct event *events, size_t count);
 
 /* Makes a zeroed or used survey ready for a pass. */

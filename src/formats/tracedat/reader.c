@@ -12,7 +12,8 @@ struct track_stream {
 	struct stream stream;
 	const struct dat_file *file;
 	struct dat_worker *worker;
-	const struct dat_track *track;
+	uint16_t cpu;
+	uint8_t buffer;
 	const struct piece *pieces;
 	uint32_t next_piece; /* plus one */
 	struct ring_page page;
@@ -33,35 +34,34 @@ struct dat_reader {
 	struct dat_worker workers[READER_WORKER_LIMIT];
 };
 
-/* The quick way, for the page's short records, which keeps its place in registers. */
-__attribute__((flatten)) static size_t decode_short_records(struct track_stream *stream,
+/*
+ * The quick way, for the page's short records, which keeps its place in registers. The slicer has
+ * checked that each record lies within its piece.
+ */
+__attribute__((flatten, noinline)) static size_t decode_short_records(struct track_stream *stream,
 							    size_t count)
 {
 	struct decoder *decoder = stream->worker->decoder;
 	const uint8_t *const end = stream->page.data.end;
 	const uint8_t *at = stream->page.data.at;
-	const uint16_t cpu = stream->track->cpu;
-	const uint8_t buffer = stream->track->buffer;
+	struct event *event = &stream->events[count];
 	uint64_t stamp = stream->page.stamp;
 
-	for (; count < STREAM_EVENTS; count++) {
-		struct event *event = &stream->events[count];
-		uint64_t next_stamp = stamp;
-		size_t size = ring_short_record(at, end, &next_stamp);
+	for (; at < end && event < &stream->events[STREAM_EVENTS]; event++) {
+		uint32_t header = load_u32(at, false);
 
-		if (!size || next_stamp > TIME_LIMIT)
+		event->time_ns = (int64_t)(stamp + (header >> 5));
+		if (UNLIKELY(!ring_is_short(header)) ||
+		    UNLIKELY(!decoder_decode(decoder, at + 4, ring_short_size(header), event)))
 			break;
-		event->time_ns = (int64_t)next_stamp;
-		event->cpu = cpu;
-		event->buffer = buffer;
-		if (UNLIKELY(!decoder_decode(decoder, at + 4, size, event)))
-			break;
-		stamp = next_stamp;
-		at += 4 + size;
+		event->cpu = stream->cpu;
+		event->buffer = stream->buffer;
+		stamp = (uint64_t)event->time_ns;
+		at += 4 + ring_short_size(header);
 	}
 	stream->page.data.at = at;
 	stream->page.stamp = stamp;
-	return count;
+	return (size_t)(event - stream->events);
 }
 
 /* Gives the number of events that it made. */
@@ -70,9 +70,9 @@ static size_t decode_record(struct track_stream *stream, const uint8_t *record, 
 {
 	struct decoder *decoder = stream->worker->decoder;
 
-	event->time_ns = dat_clock_ns(&stream->file->clock, stream->track->cpu, stream->page.stamp);
-	event->cpu = stream->track->cpu;
-	event->buffer = stream->track->buffer;
+	event->time_ns = dat_clock_ns(&stream->file->clock, stream->cpu, stream->page.stamp);
+	event->cpu = stream->cpu;
+	event->buffer = stream->buffer;
 	if (!decoder_decode(decoder, record, size, event)) {
 		stream->worker->unread_records++;
 		return 0;
@@ -140,7 +140,8 @@ static void dat_decode(struct reader *base, struct trace_slice *slice, unsigned 
 		stream->stream = (struct stream){ .refill = refill };
 		stream->file = &reader->file;
 		stream->worker = worker;
-		stream->track = cut->chains.items[i].track;
+		stream->cpu = cut->chains.items[i].track->cpu;
+		stream->buffer = cut->chains.items[i].track->buffer;
 		stream->pieces = cut->pieces.items;
 		stream->next_piece = cut->chains.items[i].first;
 		stream->page = (struct ring_page){ 0 };

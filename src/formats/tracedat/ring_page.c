@@ -63,15 +63,18 @@ size_t ring_page_skip_short(struct ring_page *page, uint64_t limit)
 	const uint8_t *const end = page->data.end;
 	const uint8_t *at = page->data.at;
 	uint64_t stamp = page->stamp;
-	uint64_t next_stamp = stamp;
 	size_t count = 0;
-	size_t size;
 
 	if (!ring_page_has_quick_way(page))
 		return 0;
-	for (; (size = ring_short_record(at, end, &next_stamp)) && next_stamp < limit; count++) {
+	for (; end - at >= 4; count++) {
+		uint32_t header = load_u32(at, false);
+		uint64_t next_stamp = stamp + (header >> 5);
+
+		if (!ring_is_short(header) || ring_short_size(header) > (size_t)(end - at - 4) || next_stamp >= limit)
+			break;
 		stamp = next_stamp;
-		at += 4 + size;
+		at += 4 + ring_short_size(header);
 	}
 	page->data.at = at;
 	page->stamp = stamp;

@@ -51,24 +51,21 @@ static inline bool ring_page_next(struct ring_page *page, const uint8_t **record
 	return false;
 }
 
-/*
- * The quick way through the short records of a little-endian page. Gives the size of the one at
- * `at` and adds its delta to `stamp`; or gives 0, and leaves the rest to ring_page_next().
- */
-static inline size_t ring_short_record(const uint8_t *at, const uint8_t *end, uint64_t *stamp)
+/* These two take the header of a little-endian record. */
+static inline size_t ring_short_size(uint32_t header)
 {
-	uint32_t header = end - at >= 4 ? load_u32(at, false) : 0;
-	size_t size = (size_t)(header & 31) * 4;
-
-	*stamp += header >> 5;
-	return size - 1 < (size_t)RING_LONGEST_SHORT_RECORD * 4 && size + 4 <= (size_t)(end - at) ?
-		       size :
-		       0;
+	return (size_t)(header & 31) * 4;
 }
 
+static inline bool ring_is_short(uint32_t header)
+{
+	return (header & 31) - 1 < RING_LONGEST_SHORT_RECORD;
+}
+
+/* Whether its short records can be read in a tight loop, in which no time passes TIME_LIMIT. */
 static inline bool ring_page_has_quick_way(const struct ring_page *page)
 {
-	return !page->data.swap && !HOST_IS_BIG_ENDIAN;
+	return !page->data.swap && !HOST_IS_BIG_ENDIAN && page->stamp < TIME_LIMIT / 2;
 }
 
 /* Steps over short records that are stamped before the limit, and gives their number. */

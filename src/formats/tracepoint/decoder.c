@@ -11,15 +11,27 @@
 #define COMMON_SIZE 8 /* type, flags, preempt count and pid, on every kernel that we read */
 #define STATE_TABLE_SIZE 512
 
-/* The usual shapes of the commonest events, which are decoded without looking at each field. */
-enum shortcut { SHORTCUT_NONE, SHORTCUT_SWITCH, SHORTCUT_WAKE, SHORTCUT_STACK };
+/* Every kernel logs a thread's name, tid and priority in a row. */
+enum { THREAD_TID_AT = SHORT_NAME_SIZE, THREAD_PRIO_AT = SHORT_NAME_SIZE + 4 };
+
+/* All that is needed to decode a switch or a wake of the usual shape. The rest are offsets. */
+struct quick_plan {
+	uint16_t id;
+	uint16_t type;
+	uint16_t short_size; /* the largest record that is too short */
+	uint16_t subject;
+	uint16_t leaver;
+	uint16_t state_or_cpu;
+	uint8_t state_size;
+	uint8_t kind;
+} __attribute__((aligned(16)));
 
 /* How to read one event type, worked out from its format when the first such record comes. */
 struct plan {
 	struct layout layout;
 	bool ready;
 	uint16_t type;
-	enum shortcut shortcut;
+	bool is_stack;
 	struct meaning meaning;
 	uint32_t size;	/* that a record needs for the fields below */
 	uint32_t roles; /* which of them the event has */
@@ -30,7 +42,7 @@ struct decoder {
 	struct trace_info *info;
 	bool swap;
 	ARRAY(struct plan *) plans;	     /* by id */
-	const struct plan *quick_plans[256]; /* switches and wakes, by a record's first byte */
+	struct quick_plan quick_plans[256]; /* by a record's first byte */
 	struct map cmdlines;
 	struct state_bits state_bits;
 	uint16_t states[STATE_TABLE_SIZE];
@@ -55,6 +67,8 @@ struct decoder *decoder_new(struct trace_info *info, bool swap, struct symbol_lo
 	decoder->cache.names = info->names;
 	for (unsigned flags = 0; flags < COUNT_OF(decoder->contexts); flags++)
 		decoder->contexts[flags] = (uint8_t)context_of_flags(flags);
+	/* No record finds an empty plan under that id. */
+	decoder->quick_plans[0].id = UINT16_MAX;
 	return decoder;
 }
 
@@ -130,32 +144,37 @@ void decoder_add_cmdlines(struct decoder *decoder, struct span text)
 	}
 }
 
-static bool is_word_field(const struct plan *plan, enum role role)
+static bool is_word_at(const struct plan *plan, enum role role, uint32_t offset)
 {
-	return (plan->roles & ROLE_BIT(role)) && plan->fields[role].size == 4;
+	return plan->fields[role].size == 4 && plan->fields[role].offset == offset;
 }
 
 static bool names_thread_plainly(const struct plan *plan, enum role tid, enum role name,
 				 enum role prio)
 {
-	return is_word_field(plan, tid) && is_word_field(plan, prio) &&
-	       plan->fields[name].shape == FIELD_ARRAY &&
-	       plan->fields[name].size == SHORT_NAME_SIZE;
+	const struct field *comm = &plan->fields[name];
+
+	return comm->shape == FIELD_ARRAY && comm->size == SHORT_NAME_SIZE &&
+	       is_word_at(plan, tid, comm->offset + THREAD_TID_AT) &&
+	       is_word_at(plan, prio, comm->offset + THREAD_PRIO_AT);
 }
 
-static enum shortcut shortcut_of(const struct plan *plan)
+static void add_quick_plan(struct decoder *decoder, const struct plan *plan)
 {
 	enum event_kind kind = plan->meaning.kind;
+	const struct field *last = &plan->fields[kind == EVENT_SWITCH ? ROLE_STATE : ROLE_CPU];
+	bool is_usual = kind == EVENT_SWITCH ?
+		names_thread_plainly(plan, ROLE_OLD_TID, ROLE_OLD_NAME, ROLE_OLD_PRIO) && last->size >= 4 :
+		(kind == EVENT_WAKING || kind == EVENT_WAKEUP) && last->size == 4 &&
+			!(plan->roles & ROLE_BIT(ROLE_SUCCESS));
 
-	if (!names_thread_plainly(plan, ROLE_TID, ROLE_NAME, ROLE_PRIO))
-		return SHORTCUT_NONE;
-	if (kind == EVENT_SWITCH &&
-	    names_thread_plainly(plan, ROLE_OLD_TID, ROLE_OLD_NAME, ROLE_OLD_PRIO))
-		return SHORTCUT_SWITCH;
-	if ((kind == EVENT_WAKING || kind == EVENT_WAKEUP) && is_word_field(plan, ROLE_CPU) &&
-	    !(plan->roles & ROLE_BIT(ROLE_SUCCESS)))
-		return SHORTCUT_WAKE;
-	return SHORTCUT_NONE;
+	if (is_usual && !decoder->swap && plan->size <= UINT16_MAX &&
+	    names_thread_plainly(plan, ROLE_TID, ROLE_NAME, ROLE_PRIO))
+		decoder->quick_plans[(uint8_t)plan->layout.id] = (struct quick_plan){
+			(uint16_t)plan->layout.id, plan->type, (uint16_t)(MAX(plan->size, COMMON_SIZE) - 1),
+			(uint16_t)plan->fields[ROLE_NAME].offset,
+			(uint16_t)plan->fields[ROLE_OLD_NAME].offset, (uint16_t)last->offset,
+			(uint8_t)last->size, (uint8_t)kind };
 }
 
 static int find_field(void *owner, struct span name, enum role role)
@@ -193,10 +212,10 @@ static void prepare(struct decoder *decoder, struct plan *plan)
 		plan->meaning.kind = EVENT_OTHER;
 		plan->roles = plan->size = 0;
 	}
-	plan->shortcut = shortcut_of(plan);
+	add_quick_plan(decoder, plan);
 	if (span_equals(plan->layout.name, "kernel_stack") &&
 	    layout_field(&plan->layout, span_of("caller"))) {
-		plan->shortcut = SHORTCUT_STACK;
+		plan->is_stack = true;
 		plan->fields[ROLE_NAME] = *layout_field(&plan->layout, span_of("caller"));
 	}
 	if (plan->meaning.kind == EVENT_SWITCH) {
@@ -261,38 +280,57 @@ static void decode_by_roles(struct decoder *decoder, const struct plan *plan, co
 	event_assemble(event, &plan->meaning, &values);
 }
 
-static inline int32_t word_of(bool swap, const struct plan *plan, const uint8_t *record,
-			      enum role role)
+static inline void decode_logger(const struct decoder *decoder, const uint8_t *record, bool swap,
+				 struct event *event)
 {
-	return (int32_t)load_u32(record + plan->fields[role].offset, swap);
+	event->tid = tid_checked((int32_t)load_u32(record + 4, swap));
+	event->comm = map_get(&decoder->cmdlines, (uint64_t)event->tid);
 }
 
-static inline bool decode_switch(struct decoder *decoder, const struct plan *plan,
-				 const uint8_t *record, bool swap, struct event *restrict event)
+static inline const struct quick_plan *quick_plan_of(const struct decoder *decoder,
+						     const uint8_t *record, size_t size)
 {
-	event->kind = EVENT_SWITCH;
-	event->tid = word_of(swap, plan, record, ROLE_OLD_TID);
-	event->comm =
-		name_cache_field(&decoder->cache, record + plan->fields[ROLE_OLD_NAME].offset);
-	event->name = name_cache_field(&decoder->cache, record + plan->fields[ROLE_NAME].offset);
-	event->sched_switch.prev_prio = prio_checked(word_of(swap, plan, record, ROLE_OLD_PRIO));
-	event->sched_switch.prev_state =
-		decode_state(decoder, field_integer(&plan->fields[ROLE_STATE], record, swap));
-	event->sched_switch.next_tid = word_of(swap, plan, record, ROLE_TID);
-	event->sched_switch.next_prio = prio_checked(word_of(swap, plan, record, ROLE_PRIO));
-	return event->tid >= 0 && event->sched_switch.next_tid >= 0;
+	const struct quick_plan *plan = &decoder->quick_plans[record[0]];
+
+	return load_u16(record, false) == plan->id && size > plan->short_size ? plan : NULL;
 }
 
-static inline bool decode_wake(struct decoder *decoder, const struct plan *plan,
-			       const uint8_t *record, bool swap, struct event *restrict event)
+static inline int32_t word_at(const uint8_t *field)
 {
-	event->kind = (uint8_t)plan->meaning.kind;
-	event->name = name_cache_field(&decoder->cache, record + plan->fields[ROLE_NAME].offset);
-	event->task.tid = word_of(swap, plan, record, ROLE_TID);
+	return (int32_t)load_u32(field, false);
+}
+
+static inline bool decode_quickly(struct decoder *decoder, const struct quick_plan *plan,
+				  const uint8_t *record, struct event *restrict event)
+{
+	const uint8_t *subject = record + plan->subject;
+	const uint8_t *last = record + plan->state_or_cpu;
+	int32_t tid = word_at(subject + THREAD_TID_AT);
+	int16_t prio = prio_checked(word_at(subject + THREAD_PRIO_AT));
+
+	event->type = plan->type;
+	event->kind = plan->kind;
+	event->context = decoder->contexts[record[2]];
+	event->pid = TID_NONE;
+	event->name = name_cache_field(&decoder->cache, subject);
+	if (plan->kind == EVENT_SWITCH) {
+		const uint8_t *leaver = record + plan->leaver;
+
+		event->tid = word_at(leaver + THREAD_TID_AT);
+		event->comm = name_cache_field(&decoder->cache, leaver);
+		event->sched_switch.next_tid = tid;
+		event->sched_switch.next_prio = prio;
+		event->sched_switch.prev_prio = prio_checked(word_at(leaver + THREAD_PRIO_AT));
+		event->sched_switch.prev_state = decode_state(
+			decoder, plan->state_size == 8 ? (int64_t)load_u64(last, false) : word_at(last));
+		return (tid | event->tid) >= 0;
+	}
+	decode_logger(decoder, record, false, event);
+	event->task.tid = tid;
 	event->task.old_tid = event->task.pid = TID_NONE;
-	event->task.prio = prio_checked(word_of(swap, plan, record, ROLE_PRIO));
-	event->task.cpu = cpu_checked(word_of(swap, plan, record, ROLE_CPU));
-	return event->task.tid >= 0;
+	event->task.prio = prio;
+	event->task.cpu = cpu_checked(word_at(last));
+	return tid >= 0;
 }
 
 /* The frames run to the end of the record, whatever the format says, and are aligned as longs. */
@@ -321,6 +359,7 @@ static void decode_marker(const struct decoder *decoder, struct span bytes, stru
 __attribute__((noinline)) static bool decode_any(struct decoder *decoder, const uint8_t *record,
 						 size_t size, struct event *event)
 {
+	const struct quick_plan *quick;
 	struct plan *plan;
 	uint16_t id;
 
@@ -332,21 +371,15 @@ __attribute__((noinline)) static bool decode_any(struct decoder *decoder, const 
 		return false;
 	if (UNLIKELY(!plan->ready))
 		prepare(decoder, plan);
-	if (!decoder->swap &&
-	    (plan->shortcut == SHORTCUT_SWITCH || plan->shortcut == SHORTCUT_WAKE))
-		decoder->quick_plans[record[0]] = plan;
+	if ((quick = quick_plan_of(decoder, record, size)))
+		return decode_quickly(decoder, quick, record, event);
 	if (size < plan->size)
 		return false;
 	event->type = plan->type;
 	event->context = decoder->contexts[record[2]];
 	event->pid = TID_NONE;
-	if (plan->shortcut == SHORTCUT_SWITCH)
-		return decode_switch(decoder, plan, record, decoder->swap, event);
-	event->tid = tid_checked((int32_t)load_u32(record + 4, decoder->swap));
-	event->comm = map_get(&decoder->cmdlines, (uint64_t)event->tid);
-	if (plan->shortcut == SHORTCUT_WAKE)
-		return decode_wake(decoder, plan, record, decoder->swap, event);
-	if (UNLIKELY(plan->shortcut == SHORTCUT_STACK))
+	decode_logger(decoder, record, decoder->swap, event);
+	if (UNLIKELY(plan->is_stack))
 		decode_stack(decoder, &plan->fields[ROLE_NAME], record, size, event);
 	else if (UNLIKELY(plan->meaning.kind == EVENT_MARKER) &&
 		 plan->fields[ROLE_NAME].shape != FIELD_INTEGER)
@@ -362,18 +395,11 @@ __attribute__((noinline)) static bool decode_any(struct decoder *decoder, const 
 bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 		    struct event *event)
 {
-	const struct plan *plan = size < COMMON_SIZE ? NULL : decoder->quick_plans[record[0]];
+	const struct quick_plan *plan = size < sizeof(uint32_t) ? NULL : quick_plan_of(decoder, record, size);
 
-	if (UNLIKELY(!plan || load_u16(record, false) != plan->layout.id || size < plan->size))
+	if (UNLIKELY(!plan))
 		return decode_any(decoder, record, size, event);
-	event->type = plan->type;
-	event->context = decoder->contexts[record[2]];
-	event->pid = TID_NONE;
-	if (plan->shortcut == SHORTCUT_SWITCH)
-		return decode_switch(decoder, plan, record, false, event);
-	event->tid = tid_checked((int32_t)load_u32(record + 4, false));
-	event->comm = map_get(&decoder->cmdlines, (uint64_t)event->tid);
-	return decode_wake(decoder, plan, record, false, event);
+	return decode_quickly(decoder, plan, record, event);
 }
 
 static bool holds_address(const struct field *field)
