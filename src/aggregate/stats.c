@@ -27,49 +27,64 @@ static void add_delays(struct delay_tally *sum, struct delay_tally more)
 	sum->max_ns = MAX(sum->max_ns, more.max_ns);
 }
 
-static void stats_add(struct analysis *analysis, const struct interval *interval,
-		      struct route route)
+/* What only calls and handlers have. */
+__attribute__((noinline)) static void add_particulars(struct tally *tally,
+						      const struct interval *interval)
 {
-	struct stats *stats = (struct stats *)analysis;
-	uint32_t group = groups_find(&stats->groups, interval);
+	if (kind_is_in(interval->kind, KINDS_OF_CALLS) && !interval->call.is_recursive)
+		tally->outer_ns = add_saturating(tally->outer_ns, interval_length(interval));
+	if (kind_is_in(interval->kind, KINDS_OF_IRQS) && interval->delay_ns != TIME_NONE)
+		add_delays(&tally->delays,
+			   (struct delay_tally){ 1, interval->delay_ns, interval->delay_ns });
+}
+
+__attribute__((always_inline)) static inline void tally_interval(struct stats *stats, const struct interval *interval)
+{
+	size_t group = groups_find(&stats->groups, interval);
 	int64_t length_ns = interval_length(interval);
 	struct tally *tally;
 
-	(void)route;
-	ARRAY_EXTEND(&stats->tallies, (size_t)group + 1);
+	ARRAY_EXTEND(&stats->tallies, group + 1);
 	tally = &stats->tallies.items[group];
-	if (UNLIKELY(length_ns > tally->max_ns || !tally->count)) {
+	if (UNLIKELY(length_ns > tally->max_ns) || UNLIKELY(!tally->count)) {
 		tally->max_ns = length_ns;
 		tally->max_at_ns = interval->end_ns;
 		tally->max_trace = stats->groups.selection->trace;
 	}
-	if (UNLIKELY(length_ns < tally->min_ns || !tally->count))
+	if (UNLIKELY(length_ns < tally->min_ns) || UNLIKELY(!tally->count))
 		tally->min_ns = length_ns;
-	tally->count++;
 	tally->total_ns = add_saturating(tally->total_ns, length_ns);
 	tally->self_ns = add_saturating(tally->self_ns, interval->self_ns);
 	tally->squares += (wide_uint)(uint64_t)length_ns * (uint64_t)length_ns;
 	samples_add(&tally->samples, length_ns);
-	if (kind_is_in(interval->kind, KINDS_OF_CALLS))
-		tally->outer_ns = add_saturating(tally->outer_ns,
-						 interval->call.is_recursive ? 0 : length_ns);
-	else if (UNLIKELY(interval->delay_ns != TIME_NONE) &&
-		 (KIND_BIT(interval->kind) & KINDS_OF_IRQS))
-		add_delays(&tally->delays,
-			   (struct delay_tally){ 1, interval->delay_ns, interval->delay_ns });
-	if (++stats->count <= EXACT_PERCENTILE_LIMIT)
-		return;
-	if (stats->count == EXACT_PERCENTILE_LIMIT + 1)
-		condense_all(stats);
-	else if (tally->count == WORTH_CONDENSING)
+	if (!kind_is_in(interval->kind, KINDS_OF_STATES))
+		add_particulars(tally, interval);
+	if (UNLIKELY(++tally->count == WORTH_CONDENSING) && stats->count > EXACT_PERCENTILE_LIMIT)
 		samples_condense(&tally->samples);
 }
 
-__attribute__((flatten)) static void stats_add_batch(struct analysis *analysis,
-						     const struct interval_batch *batch)
+static void count_intervals(struct stats *stats, size_t count)
 {
-	for (size_t i = 0, count = batch->count; i < count; i++)
-		stats_add(analysis, &batch->items[i], (struct route){ 0 });
+	if (stats->count <= EXACT_PERCENTILE_LIMIT && stats->count + count > EXACT_PERCENTILE_LIMIT)
+		condense_all(stats);
+	stats->count += count;
+}
+
+static void stats_add(struct analysis *analysis, const struct interval *interval,
+		      struct route route)
+{
+	(void)route;
+	count_intervals((struct stats *)analysis, 1);
+	tally_interval((struct stats *)analysis, interval);
+}
+
+static void stats_add_batch(struct analysis *analysis, const struct interval_batch *batch)
+{
+	const struct interval *end = batch->items + batch->count;
+
+	count_intervals((struct stats *)analysis, batch->count);
+	for (const struct interval *interval = batch->items; interval < end; interval++)
+		tally_interval((struct stats *)analysis, interval);
 }
 
 void stats_init(struct stats *stats, const struct selection *selection, unsigned by)

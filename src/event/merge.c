@@ -14,13 +14,19 @@ struct merge {
 	size_t stream_count;
 	size_t leaves;
 	rank *tree; /* node n has the lesser of 2n and 2n + 1 */
+	/* By stream, the time of the event after its next. Each choice waits for this one load. */
+	int64_t *upcoming_ns;
 	bool started;
 };
 
-static inline rank rank_of(struct stream *stream, size_t index)
+static rank rank_of(struct merge *merge, size_t index)
 {
-	if (UNLIKELY(stream->next == stream->end) && !stream->refill(stream))
+	struct stream *stream = merge->streams[index];
+
+	if (stream->next == stream->end && !stream->refill(stream))
 		return RANK_FINISHED;
+	if (stream->end - stream->next > 1)
+		merge->upcoming_ns[index] = stream->next[1].time_ns;
 	return (rank)(uint64_t)stream->next->time_ns << 64 |
 	       ((uint64_t)stream->order << 32 | index);
 }
@@ -29,7 +35,7 @@ static void start(struct merge *merge)
 {
 	for (size_t i = 0; i < merge->leaves; i++)
 		merge->tree[merge->leaves + i] =
-			i < merge->stream_count ? rank_of(merge->streams[i], i) : RANK_FINISHED;
+			i < merge->stream_count ? rank_of(merge, i) : RANK_FINISHED;
 	for (size_t node = merge->leaves - 1; node > 0; node--)
 		merge->tree[node] = MIN(merge->tree[2 * node], merge->tree[2 * node + 1]);
 	merge->started = true;
@@ -56,6 +62,7 @@ size_t merge_take(struct merge *merge, struct event *events, size_t room)
 {
 	struct stream *const *streams = merge->streams;
 	const size_t leaves = merge->leaves;
+	int64_t *upcoming_ns = merge->upcoming_ns;
 	rank *tree = merge->tree;
 	size_t previous = 0;
 	size_t streak = 0;
@@ -66,13 +73,19 @@ size_t merge_take(struct merge *merge, struct event *events, size_t room)
 		start(merge);
 	for (best = tree[1]; count < room && best != RANK_FINISHED;) {
 		size_t index = (uint32_t)best;
+		struct stream *stream = streams[index];
 
-		streak = index == previous ? streak + 1 : 0;
+		streak = (streak + 1) * (index == previous);
 		previous = index;
 		if (UNLIKELY(streak > LONG_STREAK))
 			count += copy_run(merge, index, &events[count], room - count - 1);
-		events[count++] = *streams[index]->next++;
-		best = rank_of(streams[index], index);
+		events[count++] = *stream->next++;
+		if (UNLIKELY(streak > LONG_STREAK || stream->end - stream->next <= 1)) {
+			best = rank_of(merge, index);
+		} else {
+			best = (rank)(uint64_t)upcoming_ns[index] << 64 | (uint64_t)best;
+			upcoming_ns[index] = stream->next[1].time_ns;
+		}
 		for (size_t node = leaves + index; node > 1; node /= 2) {
 			tree[node] = best;
 			best = MIN(best, tree[node ^ 1]);
@@ -89,6 +102,7 @@ struct merge *merge_new(void *streams, size_t count, size_t size)
 	merge->streams = alloc_zeroed(count, sizeof(struct stream *));
 	for (size_t i = 0; i < count; i++)
 		merge->streams[i] = (struct stream *)((char *)streams + i * size);
+	merge->upcoming_ns = alloc_zeroed(count, sizeof(int64_t));
 	merge->stream_count = count;
 	for (merge->leaves = 1; merge->leaves < count;)
 		merge->leaves *= 2;
@@ -112,6 +126,7 @@ void merge_free(struct merge *merge)
 	if (!merge)
 		return;
 	free(merge->streams);
+	free(merge->upcoming_ns);
 	free(merge->tree);
 	free(merge);
 }

@@ -83,17 +83,25 @@ static inline void follow(struct model *model, struct cpu *cpu, const struct eve
 	}
 }
 
+/* An event up to this time, if it is in order, needs nothing but to be followed. */
+static int64_t plain_until(const struct model *model)
+{
+	return model->survey.buffers > 1 || model->analysis->add_event ? -1 : model->coverage.next_ns;
+}
+
 void follow_batch(struct model *model, const struct event *events, size_t count)
 {
-	const bool all_unusual = model->survey.buffers > 1 || model->analysis->add_event;
+	int64_t plain_until_ns = plain_until(model);
 
 	for (const struct event *event = events; event < events + count; event++) {
 		struct cpu *cpu = &model->cpus[event->cpu];
 
-		if (UNLIKELY(event->time_ns < model->now_ns ||
-			     event->time_ns > model->coverage.next_ns || !event->type ||
-			     all_unusual)) {
-			if (!admit_unusual(model, cpu, event))
+		if (UNLIKELY(event->time_ns < model->now_ns) ||
+		    UNLIKELY(event->time_ns > plain_until_ns) || UNLIKELY(!event->type)) {
+			bool is_admitted = admit_unusual(model, cpu, event);
+
+			plain_until_ns = plain_until(model);
+			if (!is_admitted)
 				continue;
 		} else {
 			model->now_ns = event->time_ns;
@@ -110,7 +118,7 @@ void follow_batch(struct model *model, const struct event *events, size_t count)
 		}
 		follow(model, cpu, event);
 		if (event->kind == EVENT_CALL_ENTRY && model->tracker_states[TRACKER_call] &&
-		    !all_unusual)
+		    plain_until_ns >= 0)
 			event = follow_calls_of_thread(model, event + 1, events + count) - 1;
 		else if (UNLIKELY(!cpu->current) && event->cpu != CPU_NONE)
 			guess_current(model, cpu, event);

@@ -9,6 +9,11 @@ static inline bool is_wanted(const struct model *model, enum interval_kind kind)
 	return model->analysis->kinds & KIND_BIT(kind);
 }
 
+static inline bool is_followed(const struct model *model, enum interval_kind kind)
+{
+	return model->followed_states & KIND_BIT(kind);
+}
+
 /* Where to describe an interval: at the end of the batch, which saves a copy, or else in `spare`.
  */
 static inline struct interval *place_interval(struct model *model, struct interval *spare)
@@ -93,7 +98,7 @@ void emit_running(struct model *model, struct thread *thread, const struct cpu *
 	struct interval spare;
 	struct interval *interval;
 
-	if ((!is_wanted(model, KIND_RUNNING) && !model->observer) || thread->partly_traced)
+	if (!is_followed(model, KIND_RUNNING) || thread->partly_traced)
 		return;
 	if (thread->now.since_ns < cpu->coverage.gap_end_ns) {
 		leave_out_activity(model, thread);
@@ -110,7 +115,7 @@ void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool
 	struct interval spare;
 	struct interval *interval;
 
-	if ((!is_wanted(model, thread->now.kind) && !model->observer) || thread->partly_traced)
+	if (!is_followed(model, thread->now.kind) || thread->partly_traced)
 		return;
 	if (sleep_is_in_doubt(model, &thread->now)) {
 		leave_out_activity(model, thread);
@@ -177,18 +182,24 @@ static inline bool is_sound(const struct model *model, const struct thread *thre
 	       !thread->partly_traced;
 }
 
-__attribute__((always_inline)) static inline void
-deliver_wait(struct model *model, struct thread *thread, int64_t end_ns, uint16_t cpu, bool is_open)
+static inline void describe_wait(struct interval *interval, const struct thread *thread,
+				 int64_t end_ns, uint16_t cpu)
+{
+	describe(interval, thread, end_ns);
+	interval->cpu = cpu;
+	if (thread->now.kind != KIND_PREEMPTED)
+		interval->waker = thread->now.waker;
+}
+
+__attribute__((noinline)) static void deliver_wait(struct model *model, struct thread *thread,
+						   int64_t end_ns, uint16_t cpu, bool is_open)
 {
 	struct activity *now = &thread->now;
 	struct interval spare;
 	struct interval *interval = place_interval(model, &spare);
 	struct route route;
 
-	describe(interval, thread, end_ns);
-	interval->cpu = cpu;
-	if (now->kind != KIND_PREEMPTED)
-		interval->waker = now->waker;
+	describe_wait(interval, thread, end_ns, cpu);
 	end_leg(model, now, end_ns);
 	route = (struct route){ now->legs, now->leg_count };
 	if (model->observer) {
@@ -265,7 +276,7 @@ static void report_dropped(struct model *model, struct thread *thread, int64_t k
 	deliver_known_part(model, thread, known_until_ns);
 }
 
-static void drop_wait(struct model *model, struct thread *thread, bool spoiled)
+__attribute__((noinline)) static void drop_wait(struct model *model, struct thread *thread, bool spoiled)
 {
 	const struct activity *now = &thread->now;
 
@@ -286,10 +297,14 @@ static void drop_wait(struct model *model, struct thread *thread, bool spoiled)
 
 void emit_wait(struct model *model, struct thread *thread, int64_t end_ns, uint16_t cpu)
 {
+	struct interval_batch *batch = model->batch;
+
 	if (UNLIKELY(!is_sound(model, thread)))
 		drop_wait(model, thread, true);
-	else
+	else if (!batch || model->observer || batch->count == batch->capacity)
 		deliver_wait(model, thread, end_ns, cpu, false);
+	else if (is_wanted(model, thread->now.kind))
+		describe_wait(&batch->items[batch->count++], thread, end_ns, cpu);
 }
 
 static void emit_open_wait(struct model *model, struct thread *thread)

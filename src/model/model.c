@@ -56,6 +56,7 @@ void model_begin_pass(struct model *model, struct analysis *analysis)
 	memset(&model->analysis, 0, sizeof(*model) - offsetof(struct model, analysis));
 	model->analysis = analysis;
 	model->observer = analysis->observer;
+	model->followed_states = analysis->observer ? KINDS_OF_STATES : analysis->kinds;
 	model->shows_events = analysis->observer && analysis->observer->on_event;
 	trackers_begin_pass(model, kinds);
 	model->holders = analysis->wants_holders ? holders_new() : NULL;

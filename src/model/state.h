@@ -96,6 +96,7 @@ struct model {
 	bool sees_softirqs;
 	struct map broken_tids; /* of threads that entered or left a CPU unseen */
 	struct analysis *observer;
+	kind_set followed_states; /* by the analysis or the observer */
 	bool has_switch_hooks;
 	void *tracker_states[TRACKER_COUNT];
 	event_handler *handlers[EVENT_KIND_COUNT][HANDLER_LIMIT + 1]; /* each list ends at NULL */

@@ -58,6 +58,7 @@ struct activity {
 
 struct thread {
 	uint32_t id; /* counts up from 1; 0 is the idle task */
+	actor actor;
 	int32_t tid;
 	int32_t live_tid; /* the tid that events call it by, which an exec can swap */
 	int32_t pid;	  /* TID_NONE if the trace does not tell */
@@ -156,9 +157,4 @@ static inline int64_t thread_sleeps_since(const struct thread *thread)
 static inline bool thread_is_off_cpu(const struct thread *thread)
 {
 	return thread->now.phase == PHASE_ASLEEP || thread->now.phase == PHASE_WAITING;
-}
-
-static inline actor thread_actor(const struct thread *thread)
-{
-	return actor_of(thread->id ? ACTOR_THREAD : ACTOR_IDLE, thread->id);
 }

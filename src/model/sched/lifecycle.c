@@ -140,7 +140,7 @@ static void swap_tids(struct model *model, struct thread *runner, int32_t leader
 	}
 	if (cpu->current == runner) {
 		cpu->current = heir;
-		cpu->base = thread_actor(heir);
+		cpu->base = heir->actor;
 		cpu->base_since_ns = model->now_ns;
 		update_holder(model, cpu, model->now_ns);
 	}
@@ -231,7 +231,7 @@ static void follow_task(struct model *model, const struct event *event)
 		thread = named_thread(model, event->task.tid, event->name);
 	if (event->task.pid != TID_NONE)
 		thread->pid = event->task.pid;
-	note_prio(model, thread, event->task.prio, event);
+	note_prio(model, thread, event->task.prio, event->kind);
 	/* It may yet sleep or be preempted. It ends at its last switch. */
 	thread->now.exiting |= event->kind == EVENT_EXIT;
 }

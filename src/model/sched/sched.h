@@ -56,10 +56,10 @@ void change_prio(struct model *model, struct thread *thread, int16_t prio,
 		 enum event_kind shown_by);
 
 static inline void note_prio(struct model *model, struct thread *thread, int16_t prio,
-			     const struct event *event)
+			     enum event_kind shown_by)
 {
-	if (UNLIKELY(prio != thread->prio || event->kind == EVENT_SET_PRIO))
-		change_prio(model, thread, prio, event->kind);
+	if (UNLIKELY(prio != thread->prio || shown_by == EVENT_SET_PRIO))
+		change_prio(model, thread, prio, shown_by);
 }
 
 /* lifecycle.c */

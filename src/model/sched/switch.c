@@ -122,7 +122,7 @@ static struct thread *identify_leaver(struct model *model, struct cpu *cpu,
 	correct_base(model, cpu,
 		     *contradicted || cpu->base_since_ns < cpu->coverage.unrecorded_until_ns ?
 			     ACTOR_NONE :
-			     thread_actor(prev));
+			     prev->actor);
 	if (prev->id)
 		find_running(model, prev, cpu, *contradicted);
 	return prev;
@@ -226,7 +226,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		park_handlers(model, cpu, prev);
 	if (prev->id) {
 		thread_note_name(prev, event->comm, model->names);
-		note_prio(model, prev, event->sched_switch.prev_prio, event);
+		note_prio(model, prev, event->sched_switch.prev_prio, EVENT_SWITCH);
 		if (prev->pid == TID_NONE)
 			prev->pid = event->pid;
 		if (prev->now.phase == PHASE_RUNNING)
@@ -241,7 +241,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 	contradicted &= !model->facts.filtered;
 	if (event->sched_switch.next_tid > 0) {
 		next = named_thread(model, event->sched_switch.next_tid, event->name);
-		note_prio(model, next, event->sched_switch.next_prio, event);
+		note_prio(model, next, event->sched_switch.next_prio, EVENT_SWITCH);
 		if (UNLIKELY(next->now.phase == PHASE_RUNNING)) {
 			note_broken(model, next);
 			infer_from_desertion(model, next);
@@ -261,7 +261,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 	if (UNLIKELY(event->cpu == CPU_NONE))
 		return;
 	cpu->current = next;
-	cpu->base = thread_actor(next);
+	cpu->base = next->actor;
 	cpu->base_since_ns = model->now_ns;
 	/* Perf's records of one thread's switches do not say who comes next. */
 	if (UNLIKELY(event->sched_switch.next_tid == TID_NONE)) {
@@ -284,7 +284,7 @@ void guess_current(struct model *model, struct cpu *cpu, const struct event *eve
 	    thread->now.kind != KIND_NEW && thread->now.cpu == event->cpu)
 		find_running(model, thread, cpu, false);
 	if (cpu->base == ACTOR_NONE && cpu->base_since_ns >= cpu->coverage.unrecorded_until_ns)
-		correct_base(model, cpu, thread_actor(thread));
+		correct_base(model, cpu, thread->actor);
 }
 
 void forget_cpu(struct model *model, struct cpu *cpu, int64_t time_ns)

@@ -30,7 +30,7 @@ static inline struct waker waker_of(struct model *model, const struct cpu *cpu,
 		thread = logging_thread(model, cpu, event);
 	if (!thread)
 		return (struct waker){ ACTOR_NONE, NAME_NONE, false };
-	return (struct waker){ thread_actor(thread), thread->named ? thread->comm : NAME_NONE,
+	return (struct waker){ thread->actor, thread->named ? thread->comm : NAME_NONE,
 			       event->context == CONTEXT_TASK ||
 				       (model->sees_vectors && model->sees_softirqs) };
 }
@@ -60,11 +60,11 @@ static inline int64_t take_due(const struct model *model, struct cpu *cpu,
 	return cpu->expiry.due_ns;
 }
 
-static inline struct thread *subject_of(struct model *model, const struct event *event)
+static inline struct thread *subject_of(struct model *model, const struct event *event, enum event_kind kind)
 {
 	struct thread *thread = named_thread(model, event->task.tid, event->name);
 
-	note_prio(model, thread, event->task.prio, event);
+	note_prio(model, thread, event->task.prio, kind);
 	return thread;
 }
 
@@ -191,7 +191,7 @@ void begin_held_wait(struct model *model, struct thread *thread, uint16_t cpu)
 
 void follow_waking(struct model *model, struct cpu *cpu, const struct event *event)
 {
-	struct thread *thread = subject_of(model, event);
+	struct thread *thread = subject_of(model, event, EVENT_WAKING);
 	struct activity *now = &thread->now;
 	struct waker waker = waker_of(model, cpu, event);
 
@@ -245,7 +245,7 @@ static void wake_sleeper(struct model *model, struct cpu *cpu, struct thread *th
 
 void follow_wakeup(struct model *model, struct cpu *cpu, const struct event *event)
 {
-	struct thread *thread = subject_of(model, event);
+	struct thread *thread = subject_of(model, event, EVENT_WAKEUP);
 	struct activity *now = &thread->now;
 
 	/* It ends another wake than the one that was seen, which had chosen another CPU. */
@@ -284,7 +284,7 @@ static void follow_wakeup_new(struct model *model, struct cpu *cpu, const struct
 	}
 	if (!thread || thread->now.has_run || thread->now.phase > PHASE_BORN)
 		begin_thread(model, event->task.tid);
-	thread = subject_of(model, event);
+	thread = subject_of(model, event, EVENT_WAKEUP_NEW);
 	thread->now.waker = waker;
 	/* Only its parent can wake a new thread. */
 	thread->now.waker.certain = true;
@@ -303,7 +303,7 @@ static bool is_placement(const struct model *model, const struct cpu *cpu,
 
 static void follow_migrate(struct model *model, struct cpu *cpu, const struct event *event)
 {
-	struct activity *now = &subject_of(model, event)->now;
+	struct activity *now = &subject_of(model, event, EVENT_MIGRATE)->now;
 
 	model->coverage.sees_migrations = true;
 	now->moves += now->moves < 2;
