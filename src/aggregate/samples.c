@@ -39,7 +39,7 @@ static int64_t start_of(unsigned bucket)
 	return (int64_t)(bucket - shift_of(bucket) * PER_OCTAVE) << shift_of(bucket);
 }
 
-__attribute__((noinline)) static void widen(struct samples *samples, unsigned bucket)
+NOINLINE static void widen(struct samples *samples, unsigned bucket)
 {
 	unsigned first = bucket / BUCKET_STEP * BUCKET_STEP;
 	unsigned end = first + BUCKET_STEP;

@@ -13,7 +13,7 @@ static void stats_reset(struct analysis *analysis)
 	stats_clear((struct stats *)analysis);
 }
 
-__attribute__((noinline)) static void condense_all(struct stats *stats)
+NOINLINE static void condense_all(struct stats *stats)
 {
 	for (size_t i = 0; i < stats->tallies.count; i++)
 		if (stats->tallies.items[i].count >= WORTH_CONDENSING)
@@ -28,7 +28,7 @@ static void add_delays(struct delay_tally *sum, struct delay_tally more)
 }
 
 /* What only calls and handlers have. */
-__attribute__((noinline)) static void add_particulars(struct tally *tally,
+NOINLINE static void add_particulars(struct tally *tally,
 						      const struct interval *interval)
 {
 	if (kind_is_in(interval->kind, KINDS_OF_CALLS) && !interval->call.is_recursive)

@@ -9,6 +9,8 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* Keeps a rare path out of a hot loop, whose registers it would take. */
+#define NOINLINE __attribute__((noinline))
 
 /* Both end the program with status 2 when memory runs out. Check sizes from a file first. */
 __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);

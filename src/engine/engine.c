@@ -50,6 +50,9 @@ static void prepare(void *owner, size_t slot, unsigned worker)
 
 	if (engine->reader->decode)
 		engine->reader->decode(engine->reader, &engine->slices[slot], worker);
+	/* Few events end more than one interval, and growing in steps would touch more memory. */
+	if (engine->consumer->after_turn)
+		ARRAY_RESERVE(&work->batch, events->count);
 	work->censuses.count = 0;
 	for (size_t at = 0; !engine->reader->deliver && at < events->count; at += BATCH_EVENTS) {
 		ARRAY_RESERVE(&work->censuses, work->censuses.count + 1);

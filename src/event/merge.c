@@ -113,10 +113,11 @@ struct merge *merge_new(void *streams, size_t count, size_t size)
 bool merge_into_slice(struct merge *merge, struct trace_slice *slice)
 {
 	struct event_list *events = &slice->events;
+	size_t room = SLICE_EVENTS - events->count % SLICE_EVENTS;
 	size_t count;
 
-	ARRAY_RESERVE(events, events->count + SLICE_EVENTS);
-	count = merge_take(merge, events->items + events->count, SLICE_EVENTS);
+	ARRAY_RESERVE(events, events->count + room);
+	count = merge_take(merge, events->items + events->count, room);
 	events->count += count;
 	return count > 0;
 }

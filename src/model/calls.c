@@ -278,7 +278,7 @@ static void follow_call(struct model *model, const struct event *event)
 		       event->call.duration_ns);
 }
 
-const struct event *follow_calls_of_thread(struct model *model, const struct event *event,
+NOINLINE const struct event *follow_calls_of_thread(struct model *model, const struct event *event,
 					   const struct event *end)
 {
 	const struct thread *thread = calls_of(model)->recent;

@@ -50,7 +50,7 @@ static void show_event(struct model *model, const struct cpu *cpu, const struct 
 }
 
 /* False if the event is to be passed over. */
-static bool admit_unusual(struct model *model, struct cpu *cpu, const struct event *event)
+NOINLINE static bool admit_unusual(struct model *model, struct cpu *cpu, const struct event *event)
 {
 	if (!event->type) {
 		take_note(model, cpu, event);
@@ -89,7 +89,7 @@ static int64_t plain_until(const struct model *model)
 	return model->survey.buffers > 1 || model->analysis->add_event ? -1 : model->coverage.next_ns;
 }
 
-void follow_batch(struct model *model, const struct event *events, size_t count)
+NOINLINE void follow_batch(struct model *model, const struct event *events, size_t count)
 {
 	int64_t plain_until_ns = plain_until(model);
 

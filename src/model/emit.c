@@ -110,13 +110,11 @@ void emit_running(struct model *model, struct thread *thread, const struct cpu *
 	deliver_state(model, interval, TIME_NONE);
 }
 
-void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool woken)
+NOINLINE static void deliver_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool woken)
 {
 	struct interval spare;
 	struct interval *interval;
 
-	if (!is_followed(model, thread->now.kind) || thread->partly_traced)
-		return;
 	if (sleep_is_in_doubt(model, &thread->now)) {
 		leave_out_activity(model, thread);
 		return;
@@ -126,6 +124,12 @@ void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool
 	if (woken)
 		interval->waker = thread->now.waker;
 	deliver_state(model, interval, woken ? thread->now.due_ns : TIME_NONE);
+}
+
+void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool woken)
+{
+	if (is_followed(model, thread->now.kind) && !thread->partly_traced)
+		deliver_sleep(model, thread, end_ns, woken);
 }
 
 void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns)
@@ -191,7 +195,7 @@ static inline void describe_wait(struct interval *interval, const struct thread 
 		interval->waker = thread->now.waker;
 }
 
-__attribute__((noinline)) static void deliver_wait(struct model *model, struct thread *thread,
+NOINLINE static void deliver_wait(struct model *model, struct thread *thread,
 						   int64_t end_ns, uint16_t cpu, bool is_open)
 {
 	struct activity *now = &thread->now;
@@ -276,7 +280,7 @@ static void report_dropped(struct model *model, struct thread *thread, int64_t k
 	deliver_known_part(model, thread, known_until_ns);
 }
 
-__attribute__((noinline)) static void drop_wait(struct model *model, struct thread *thread, bool spoiled)
+NOINLINE static void drop_wait(struct model *model, struct thread *thread, bool spoiled)
 {
 	const struct activity *now = &thread->now;
 

@@ -75,7 +75,7 @@ static void infer_stop(struct model *model, struct cpu *cpu, int64_t suspect_sin
 							     SPAN_AT_END });
 }
 
-void infer_from_resumption(struct model *model, struct cpu *cpu)
+NOINLINE void infer_from_resumption(struct model *model, struct cpu *cpu)
 {
 	struct cpu_coverage *coverage = &cpu->coverage;
 

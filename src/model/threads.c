@@ -1,5 +1,12 @@
 #include "model/threads.h"
 
+NOINLINE struct thread *threads_find_slowly(const struct threads *threads, int32_t tid)
+{
+	uint32_t id = map_get(&threads->by_tid, (uint32_t)tid);
+
+	return id ? threads_at(threads, id) : NULL;
+}
+
 void threads_claim(struct threads *threads, int32_t tid, struct thread *thread)
 {
 	map_put(&threads->by_tid, (uint32_t)tid, thread->id);

@@ -104,16 +104,14 @@ static inline struct thread *threads_at(const struct threads *threads, uint32_t 
 	return &threads->chunks.items[id / THREAD_CHUNK][id % THREAD_CHUNK];
 }
 
+struct thread *threads_find_slowly(const struct threads *threads, int32_t tid);
+
 /* The latest thread with this tid, dead or alive; or NULL. */
 static inline struct thread *threads_find(const struct threads *threads, int32_t tid)
 {
 	const struct claim *claim = &threads->recent[(uint32_t)tid % RECENT_TIDS];
-	uint32_t id;
 
-	if (claim->tid == tid)
-		return claim->thread;
-	id = map_get(&threads->by_tid, (uint32_t)tid);
-	return id ? threads_at(threads, id) : NULL;
+	return UNLIKELY(claim->tid != tid) ? threads_find_slowly(threads, tid) : claim->thread;
 }
 
 /* From now on, the tid names this thread. */

@@ -59,7 +59,7 @@ void trackers_begin_pass(struct model *model, kind_set wanted)
 	}
 }
 
-void trackers_on_switch(struct model *model, const struct event *event, const struct thread *prev,
+NOINLINE void trackers_on_switch(struct model *model, const struct event *event, const struct thread *prev,
 			const struct thread *next)
 {
 	for (size_t id = 0; id < TRACKER_COUNT; id++)

@@ -1,7 +1,7 @@
 #include "formats/tracedat/pages.h"
 
 #define CHUNK_SIZE_LIMIT (64U << 20)
-#define BLOCK_SIZE ((size_t)32 << 10)
+#define BLOCK_SIZE ((size_t)64 << 10)
 #define WORD_SIZE ((size_t)4)
 /* All tracks hold a page or a chunk at once, and a small file can point them at one large one. */
 #define ALL_TRACKS_LIMIT (1U << 30)

@@ -356,7 +356,7 @@ static void decode_marker(const struct decoder *decoder, struct span bytes, stru
 	marker_parse(event, span_split(&bytes, '\0'), decoder->info->names);
 }
 
-__attribute__((noinline)) static bool decode_any(struct decoder *decoder, const uint8_t *record,
+NOINLINE static bool decode_any(struct decoder *decoder, const uint8_t *record,
 						 size_t size, struct event *event)
 {
 	const struct quick_plan *quick;

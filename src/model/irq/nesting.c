@@ -172,7 +172,7 @@ void nesting_add_nmi(struct model *model, const struct event *event, struct fram
 	add_to_parent(model, frames_of(model, event->cpu), frame);
 }
 
-void park_handlers(struct model *model, struct cpu *cpu, struct thread *prev)
+NOINLINE void park_handlers(struct model *model, struct cpu *cpu, struct thread *prev)
 {
 	struct nesting *nesting = model->tracker_states[TRACKER_interrupt];
 	struct frames *frames = frames_of(model, cpu_number(model, cpu));
@@ -196,7 +196,7 @@ void park_handlers(struct model *model, struct cpu *cpu, struct thread *prev)
 		update_holder(model, cpu, model->now_ns);
 }
 
-void resume_handlers(struct model *model, struct cpu *cpu, struct thread *next)
+NOINLINE void resume_handlers(struct model *model, struct cpu *cpu, struct thread *next)
 {
 	struct nesting *nesting = model->tracker_states[TRACKER_interrupt];
 	const struct frames *parked = KEYED_FIND_OR_ADD(&nesting->parked, next->id);

@@ -86,7 +86,7 @@ static void find_running(struct model *model, struct thread *thread, struct cpu 
 }
 
 /* The thread that leaves is not the one that the CPU's last switch brought in. */
-static struct thread *identify_leaver(struct model *model, struct cpu *cpu,
+NOINLINE static struct thread *identify_leaver(struct model *model, struct cpu *cpu,
 				      const struct event *event, bool *contradicted)
 {
 	struct thread *assumed;
@@ -157,7 +157,7 @@ static bool has_moved_unseen(const struct model *model, const struct activity *n
 	       model->cpus[now->cpu].coverage.last_ns < now->queued_ns;
 }
 
-static void arrive_unusually(struct model *model, struct thread *thread, const struct event *event)
+NOINLINE static void arrive_unusually(struct model *model, struct thread *thread, const struct event *event)
 {
 	struct activity *now = &thread->now;
 
@@ -193,13 +193,12 @@ static inline void switch_in(struct model *model, struct cpu *cpu, struct thread
 		now->runs_here = 0;
 	now->runs_here += now->runs_here < RUNS_OF_A_PINNED_THREAD;
 	now->last_run_cpu = event->cpu;
-	if (now->phase == PHASE_WAITING && now->queued && !now->awaits_wakeup &&
-	    !now->maybe_asleep && now->cpu == event->cpu &&
-	    now->since_ns >= model->coverage.doubt_until_ns) {
-		emit_wait(model, thread, model->now_ns, event->cpu);
-	} else {
+	if (UNLIKELY(now->phase != PHASE_WAITING || !now->queued || now->awaits_wakeup ||
+		     now->maybe_asleep || now->cpu != event->cpu ||
+		     now->since_ns < model->coverage.doubt_until_ns))
 		arrive_unusually(model, thread, event);
-	}
+	else
+		emit_wait(model, thread, model->now_ns, event->cpu);
 	/* A waker may reach a preempted thread only once it has run and left again. */
 	now->wake_held &= now->phase == PHASE_WAITING && now->kind == KIND_PREEMPTED;
 	now->phase = PHASE_RUNNING;
@@ -218,8 +217,12 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 
 	if (UNLIKELY(cpu->coverage.has_stopped))
 		infer_from_resumption(model, cpu);
-	if (UNLIKELY(!prev || prev->live_tid != event->tid))
-		prev = identify_leaver(model, cpu, event, &contradicted);
+	if (UNLIKELY(!prev || prev->live_tid != event->tid)) {
+		bool is_contradiction = false;
+
+		prev = identify_leaver(model, cpu, event, &is_contradiction);
+		contradicted = is_contradiction && !model->facts.filtered;
+	}
 	cpu->coverage.has_switched = true;
 	cpu->expiry.open = false;
 	if (UNLIKELY(cpu->has_handlers || prev->now.has_parked_handlers))
@@ -238,7 +241,6 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		model->idle_switch_outs++;
 		model->idle_sleeps += event->sched_switch.prev_state == STATE_SLEEPING;
 	}
-	contradicted &= !model->facts.filtered;
 	if (event->sched_switch.next_tid > 0) {
 		next = named_thread(model, event->sched_switch.next_tid, event->name);
 		note_prio(model, next, event->sched_switch.next_prio, EVENT_SWITCH);
@@ -255,7 +257,8 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		}
 		switch_in(model, cpu, next, event);
 	}
-	model->quality.contradictions += contradicted && model->now_ns > model->coverage.gap_end_ns;
+	if (UNLIKELY(contradicted))
+		model->quality.contradictions += model->now_ns > model->coverage.gap_end_ns;
 	if (UNLIKELY(model->has_switch_hooks))
 		trackers_on_switch(model, event, prev, next);
 	if (UNLIKELY(event->cpu == CPU_NONE))
@@ -274,7 +277,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		holders_set(model->holders, event->cpu, model->now_ns, cpu->base);
 }
 
-void guess_current(struct model *model, struct cpu *cpu, const struct event *event)
+NOINLINE void guess_current(struct model *model, struct cpu *cpu, const struct event *event)
 {
 	struct thread *thread;
 

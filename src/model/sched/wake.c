@@ -216,7 +216,7 @@ void follow_waking(struct model *model, struct cpu *cpu, const struct event *eve
 	model->coverage.wakings++;
 }
 
-static void wake_sleeper(struct model *model, struct cpu *cpu, struct thread *thread,
+NOINLINE static void wake_sleeper(struct model *model, struct cpu *cpu, struct thread *thread,
 			 const struct event *event)
 {
 	struct activity *now = &thread->now;
