@@ -8,11 +8,14 @@
 #define BUCKET_STEP 32U
 /* Below this many, selecting at once is cheaper than counting by bucket first. */
 #define FEW_VALUES 512
-#define LARGEST_BLOCK 16384
+#define LARGEST_BLOCK 8192
+/* A full block of this size is counted while it is in the cache. Buckets outweigh a smaller one. */
+#define COUNTED_BLOCK 512
 
 struct value_block {
 	struct value_block *older;
-	size_t size;
+	uint32_t size;
+	bool is_counted; /* in the buckets */
 	uint32_t values[];
 };
 
@@ -59,20 +62,29 @@ NOINLINE static void widen(struct samples *samples, unsigned bucket)
 	samples->bucket_count = (uint16_t)(end - first);
 }
 
-static void count_value(struct samples *samples, int64_t value)
+static inline void count_value(struct samples *samples, int64_t value)
 {
 	unsigned bucket = bucket_of(value);
 
-	if (UNLIKELY(!samples->buckets || bucket - samples->first_bucket >= samples->bucket_count))
+	if (UNLIKELY(bucket - samples->first_bucket >= samples->bucket_count))
 		widen(samples, bucket);
 	samples->buckets[bucket - samples->first_bucket]++;
 }
 
+static void count_block(struct samples *samples, struct value_block *block)
+{
+	for (const uint32_t *at = block->values, *end = end_of(samples, block); at < end; at++)
+		count_value(samples, *at);
+	block->is_counted = true;
+}
+
 static void add_block(struct samples *samples)
 {
-	size_t size = samples->blocks ? MIN(samples->blocks->size * 3 / 2, LARGEST_BLOCK) : 4;
+	uint32_t size = samples->blocks ? MIN(samples->blocks->size * 3 / 2, LARGEST_BLOCK) : 4;
 	struct value_block *block = alloc_resize(NULL, 1, sizeof(*block) + size * sizeof(uint32_t));
 
+	if (samples->blocks && samples->blocks->size >= COUNTED_BLOCK)
+		count_block(samples, samples->blocks);
 	*block = (struct value_block){ samples->blocks, size };
 	samples->blocks = block;
 	samples->next = block->values;
@@ -81,7 +93,7 @@ static void add_block(struct samples *samples)
 
 void samples_add_slowly(struct samples *samples, int64_t value)
 {
-	if (samples->buckets) {
+	if (samples->is_condensed) {
 		count_value(samples, value);
 	} else if ((uint64_t)value > UINT32_MAX) {
 		ARRAY_PUSH(&samples->lengthy, value);
@@ -91,29 +103,19 @@ void samples_add_slowly(struct samples *samples, int64_t value)
 	}
 }
 
-/* It is inlined with `visit`, as that is called for millions of values. */
-__attribute__((always_inline)) static inline void
-visit_values(const struct samples *samples, void (*visit)(void *owner, int64_t value), void *owner)
-{
-	for (const struct value_block *block = samples->blocks; block; block = block->older)
-		for (const uint32_t *at = block->values, *end = end_of(samples, block); at < end; at++)
-			visit(owner, *at);
-	for (size_t i = 0; i < samples->lengthy.count; i++)
-		visit(owner, samples->lengthy.items[i]);
-}
-
-static inline void count_in_samples(void *samples, int64_t value)
-{
-	count_value(samples, value);
-}
-
 void samples_condense(struct samples *samples)
 {
-	struct samples condensed = { 0 };
+	struct samples condensed = { .is_condensed = true };
 
-	if (samples->buckets)
-		return;
-	visit_values(samples, count_in_samples, &condensed);
+	for (struct value_block *block = samples->blocks; block; block = block->older)
+		if (!block->is_counted)
+			count_block(samples, block);
+	for (size_t i = 0; i < samples->lengthy.count; i++)
+		count_value(samples, samples->lengthy.items[i]);
+	condensed.buckets = samples->buckets;
+	condensed.first_bucket = samples->first_bucket;
+	condensed.bucket_count = samples->bucket_count;
+	samples->buckets = NULL;
 	samples_clear(samples);
 	*samples = condensed;
 }
@@ -169,11 +171,19 @@ struct range {
 	int64_t low;
 	uint64_t width;
 	uint64_t index;
+	ARRAY(int64_t) members;
 };
 
-static inline void count_in_table(void *counts, int64_t value)
+static void add_counts(const struct samples *samples, uint64_t *counts)
 {
-	((uint64_t *)counts)[bucket_of(value)]++;
+	for (const struct value_block *block = samples->blocks; block; block = block->older)
+		for (const uint32_t *at = block->values, *end = end_of(samples, block);
+		     !block->is_counted && at < end; at++)
+			counts[bucket_of(*at)]++;
+	for (size_t i = 0; i < samples->lengthy.count; i++)
+		counts[bucket_of(samples->lengthy.items[i])]++;
+	for (size_t i = 0; i < samples->bucket_count; i++)
+		counts[samples->first_bucket + i] += samples->buckets[i];
 }
 
 /* Narrows each range, which held every value, to one bucket. */
@@ -181,11 +191,8 @@ static void find_buckets(const struct samples *const *sets, size_t set_count, st
 {
 	uint64_t *counts = alloc_zeroed(BUCKET_LIMIT, sizeof(*counts));
 
-	for (size_t set = 0; set < set_count; set++) {
-		visit_values(sets[set], count_in_table, counts);
-		for (size_t i = 0; i < sets[set]->bucket_count; i++)
-			counts[sets[set]->first_bucket + i] += sets[set]->buckets[i];
-	}
+	for (size_t set = 0; set < set_count; set++)
+		add_counts(sets[set], counts);
 	for (struct range *range = ranges; range < ranges + PERCENTILE_COUNT; range++) {
 		unsigned bucket = 0;
 
@@ -197,19 +204,27 @@ static void find_buckets(const struct samples *const *sets, size_t set_count, st
 	free(counts);
 }
 
-struct gathering {
-	struct range range;
-	ARRAY(int64_t) members;
-};
-
-static inline void gather(void *owner, int64_t value)
+static void gather_value(struct range *ranges, int64_t value)
 {
-	struct gathering *gatherings = owner;
+	for (struct range *range = ranges; range < ranges + PERCENTILE_COUNT; range++)
+		if ((uint64_t)(value - range->low) <= range->width)
+			ARRAY_PUSH(&range->members, value);
+}
 
-#pragma GCC unroll 3
-	for (size_t t = 0; t < PERCENTILE_COUNT; t++)
-		if (UNLIKELY((uint64_t)(value - gatherings[t].range.low) <= gatherings[t].range.width))
-			ARRAY_PUSH(&gatherings[t].members, value);
+/* Most values lie outside the first range and below the others, and take two comparisons. */
+static void gather(const struct samples *samples, struct range *ranges)
+{
+	const int64_t upper_low = MIN(ranges[1].low, ranges[2].low);
+	const uint64_t width = ranges[0].width;
+	const int64_t low = ranges[0].low;
+
+	for (const struct value_block *block = samples->blocks; block; block = block->older)
+		for (const uint32_t *at = block->values, *end = end_of(samples, block); at < end;
+		     at++)
+			if (UNLIKELY((uint64_t)(*at - low) <= width || *at >= upper_low))
+				gather_value(ranges, *at);
+	for (size_t i = 0; i < samples->lengthy.count; i++)
+		gather_value(ranges, samples->lengthy.items[i]);
 }
 
 bool samples_percentiles(const struct samples *const *sets, size_t set_count, uint64_t total,
@@ -217,24 +232,23 @@ bool samples_percentiles(const struct samples *const *sets, size_t set_count, ui
 			 int64_t results[PERCENTILE_COUNT])
 {
 	struct range ranges[PERCENTILE_COUNT];
-	struct gathering gatherings[PERCENTILE_COUNT];
 	bool is_exact = true;
 
 	for (size_t set = 0; set < set_count; set++)
-		is_exact &= !sets[set]->buckets;
+		is_exact &= !sets[set]->is_condensed;
 	for (size_t t = 0; t < PERCENTILE_COUNT; t++)
 		ranges[t] = (struct range){ 0, INT64_MAX, nearest_rank(total, millionths[t]) - 1 };
 	if (total >= FEW_VALUES || !is_exact)
 		find_buckets(sets, set_count, ranges);
-	for (size_t t = 0; t < PERCENTILE_COUNT; t++)
-		gatherings[t] = (struct gathering){ ranges[t] };
 	for (size_t set = 0; is_exact && set < set_count; set++)
-		visit_values(sets[set], gather, gatherings);
+		gather(sets[set], ranges);
 	for (size_t t = 0; t < PERCENTILE_COUNT; t++) {
-		results[t] = is_exact ? select_value(gatherings[t].members.items,
-						     gatherings[t].members.count, ranges[t].index) :
-					ranges[t].low + (int64_t)((ranges[t].width + 1) / 2);
-		free(gatherings[t].members.items);
+		const struct range *range = &ranges[t];
+
+		results[t] = is_exact ? select_value(range->members.items, range->members.count,
+						     range->index) :
+					range->low + (int64_t)((range->width + 1) / 2);
+		free(range->members.items);
 	}
 	return is_exact;
 }

@@ -17,9 +17,10 @@ struct samples {
 	uint32_t *next;		    /* the free part of the newest */
 	uint32_t *end;
 	ARRAY(int64_t) lengthy; /* those above 4.29 s */
-	uint32_t *buckets;	/* NULL while the values are kept */
+	uint32_t *buckets;
 	uint16_t first_bucket;
 	uint16_t bucket_count;
+	bool is_condensed; /* the values are no longer kept */
 };
 
 void samples_add_slowly(struct samples *samples, int64_t value);

@@ -28,8 +28,7 @@ static void add_delays(struct delay_tally *sum, struct delay_tally more)
 }
 
 /* What only calls and handlers have. */
-NOINLINE static void add_particulars(struct tally *tally,
-						      const struct interval *interval)
+NOINLINE static void add_particulars(struct tally *tally, const struct interval *interval)
 {
 	if (kind_is_in(interval->kind, KINDS_OF_CALLS) && !interval->call.is_recursive)
 		tally->outer_ns = add_saturating(tally->outer_ns, interval_length(interval));
@@ -38,7 +37,8 @@ NOINLINE static void add_particulars(struct tally *tally,
 			   (struct delay_tally){ 1, interval->delay_ns, interval->delay_ns });
 }
 
-__attribute__((always_inline)) static inline void tally_interval(struct stats *stats, const struct interval *interval)
+__attribute__((always_inline)) static inline void tally_interval(struct stats *stats,
+								 const struct interval *interval)
 {
 	size_t group = groups_find(&stats->groups, interval);
 	int64_t length_ns = interval_length(interval);

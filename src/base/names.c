@@ -94,7 +94,9 @@ __attribute__((noinline)) name_id name_cache_fill(struct name_cache *cache,
 {
 	uint64_t words[] = { low, sum - low - 1 };
 
-	*entry = (struct name_cache_entry){ low, sum, names_intern(cache->names, span_at(words, SHORT_NAME_SIZE)) };
+	*entry = (struct name_cache_entry){
+		low, sum, names_intern(cache->names, span_at(words, SHORT_NAME_SIZE))
+	};
 	return entry->id;
 }
 

@@ -279,7 +279,7 @@ static void follow_call(struct model *model, const struct event *event)
 }
 
 NOINLINE const struct event *follow_calls_of_thread(struct model *model, const struct event *event,
-					   const struct event *end)
+						    const struct event *end)
 {
 	const struct thread *thread = calls_of(model)->recent;
 	const int64_t gap_ns = model->coverage.next_ns;

@@ -59,6 +59,7 @@ struct coverage {
 	int64_t unplaced_ns[2]; /* the two latest signs of missing events that name no CPU */
 	uint64_t wakings;	/* of sleepers */
 	uint64_t paired_wakes;	/* those that their sched_wakeup followed */
+	unsigned cpu_limit;	/* above those that have had `woken_twice` */
 	bool sees_migrations;
 	bool came_too_late; /* for some intervals that had already been delivered */
 };

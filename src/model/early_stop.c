@@ -20,7 +20,10 @@ static bool seems_whole_so_far(const struct model *model)
  */
 static bool every_cpu_covers(const struct model *model, int64_t until_ns)
 {
-	for (unsigned number = 0; number < CPU_LIMIT; number++) {
+	unsigned cpus =
+		MAX(model->survey.cpu_limit, MIN(model->source->info->intact_cpus, CPU_LIMIT));
+
+	for (unsigned number = 0; number < cpus; number++) {
 		const struct cpu *cpu = &model->cpus[number];
 
 		if ((number < model->source->info->intact_cpus || cpu->coverage.has_logged) &&

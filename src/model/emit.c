@@ -110,7 +110,8 @@ void emit_running(struct model *model, struct thread *thread, const struct cpu *
 	deliver_state(model, interval, TIME_NONE);
 }
 
-NOINLINE static void deliver_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool woken)
+NOINLINE static void deliver_sleep(struct model *model, struct thread *thread, int64_t end_ns,
+				   bool woken)
 {
 	struct interval spare;
 	struct interval *interval;
@@ -195,8 +196,8 @@ static inline void describe_wait(struct interval *interval, const struct thread 
 		interval->waker = thread->now.waker;
 }
 
-NOINLINE static void deliver_wait(struct model *model, struct thread *thread,
-						   int64_t end_ns, uint16_t cpu, bool is_open)
+NOINLINE static void deliver_wait(struct model *model, struct thread *thread, int64_t end_ns,
+				  uint16_t cpu, bool is_open)
 {
 	struct activity *now = &thread->now;
 	struct interval spare;

@@ -132,6 +132,7 @@ bool infer_from_unseen_run(struct model *model, struct thread *thread, uint16_t 
 		coverage->ran_unseen |= was_seen_off_cpu(now) ||
 					(coverage->woken_twice && coverage->woken_twice != thread);
 		coverage->woken_twice = thread;
+		model->coverage.cpu_limit = MAX(model->coverage.cpu_limit, number + 1U);
 		return was_seen_off_cpu(now) || coverage->unrecorded_until_ns;
 	}
 	/* After a gap, the thread may be the one that runs there. */
@@ -220,7 +221,7 @@ static void add_untraced_cpus(struct model *model)
 {
 	unsigned cpus = model->survey.cpus;
 
-	for (unsigned number = 0; number < CPU_LIMIT; number++)
+	for (unsigned number = 0; number < model->coverage.cpu_limit; number++)
 		if (model->cpus[number].coverage.woken_twice)
 			cpus = MAX(cpus, number + 1);
 	for (uint32_t id = 1; id < model->threads.limit; id++) {
@@ -247,13 +248,14 @@ static int compare_spans(const void *a, const void *b)
 bool infer_finish(struct model *model)
 {
 	struct trace_facts *facts = &model->facts;
+	unsigned cpus = MAX(model->survey.cpu_limit, model->coverage.cpu_limit);
 	bool some_untraced = false;
 
 	if (facts->knows_coverage || facts->only_switch_outs)
 		return false;
 	for (uint32_t id = 1; id < model->threads.limit; id++)
 		infer_from_open_wait(model, threads_at(&model->threads, id));
-	for (struct cpu *cpu = model->cpus; cpu < model->cpus + CPU_LIMIT; cpu++)
+	for (struct cpu *cpu = model->cpus; cpu < model->cpus + cpus; cpu++)
 		finish_cpu(model, cpu, &some_untraced);
 	if (some_untraced)
 		add_untraced_cpus(model);

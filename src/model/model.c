@@ -144,7 +144,8 @@ enum feed_result model_feed(struct model *model, const struct feed *feed, struct
 /* Perf stops one CPU after another, moving to each in turn. That contradicts nothing. */
 static void excuse_stopped_cpus(struct model *model)
 {
-	for (unsigned cpu = 0; cpu < CPU_LIMIT && model->quality.contradictions; cpu++)
+	for (unsigned cpu = 0; cpu < model->survey.cpu_limit && model->quality.contradictions;
+	     cpu++)
 		model->quality.contradictions -= model->cpus[cpu].coverage.last_ns <=
 							 model->cpus[cpu].coverage.deserted_ns &&
 						 model->cpus[cpu].coverage.deserted_ns;

@@ -28,7 +28,15 @@ static inline struct cpu_buffer *cpu_buffer_of(struct survey *survey, const stru
 			alloc_zeroed(CPU_LIMIT + 1, sizeof(struct cpu_buffer));
 		survey->buffers++;
 	}
+	if (event->cpu >= survey->cpu_limit && event->cpu != CPU_NONE)
+		survey->cpu_limit = event->cpu + 1U;
 	return &survey->cpu_buffers[event->buffer][event->cpu];
+}
+
+/* Steps through the CPUs that may have events, of which CPU_NONE is the last. */
+static unsigned next_cpu(const struct survey *survey, unsigned cpu)
+{
+	return cpu + 1 < survey->cpu_limit || cpu == CPU_NONE ? cpu + 1 : CPU_NONE;
 }
 
 static void close_gap(struct survey *survey, struct cpu_buffer *cpu_buffer, int64_t end_ns)
@@ -106,24 +114,25 @@ static void add_unusual(struct survey *survey, struct cpu_buffer *cpu_buffer,
 void census_take(struct census *restrict census, const struct event *events, size_t count)
 {
 	const uint8_t buffer = events->buffer;
+	unsigned numbers = 0;
+	uint8_t other_buffers = 0;
+	int64_t steps = 0;
 	int64_t now = 0;
 
 	*census = (struct census){ 0 };
-	for (uint32_t i = 0; i < count; i++) {
-		const struct event *event = &events[i];
-		size_t type = event->type;
-		size_t cpu = event->cpu;
-
-		if (UNLIKELY((type | cpu) >= CENSUS_LIMIT) || UNLIKELY(event->time_ns < now) ||
-		    UNLIKELY(event->buffer != buffer))
-			return;
+	/* The loop has no branch, and what would spoil the counts is tested after it. */
+	for (const struct event *event = events; event < events + count; event++) {
+		numbers |= event->type | event->cpu;
+		other_buffers |= event->buffer ^ buffer;
+		steps |= event->time_ns - now;
 		now = event->time_ns;
-		census->types[type]++;
+		census->types[event->type % CENSUS_LIMIT]++;
 		census->kinds[event->kind]++;
-		census->cpu_events[cpu]++;
-		census->cpu_lasts[cpu] = i;
+		census->cpu_events[event->cpu % CENSUS_LIMIT]++;
+		census->cpu_lasts[event->cpu % CENSUS_LIMIT] = event;
 	}
-	census->events = census->types[0] ? 0 : count;
+	if (numbers < CENSUS_LIMIT && !other_buffers && steps >= 0 && !census->types[0])
+		census->events = count;
 }
 
 static bool is_unusual(const struct cpu_buffer *cpu_buffer)
@@ -141,13 +150,14 @@ static bool add_census(struct survey *survey, const struct event *events,
 		return false;
 	for (unsigned cpu = 0; cpu < CENSUS_LIMIT; cpu++)
 		if (census->cpu_events[cpu] &&
-		    (is_unusual(&per_cpu[cpu]) || (census->kinds[EVENT_SWITCH] && !per_cpu[cpu].has_switches)))
+		    (is_unusual(&per_cpu[cpu]) ||
+		     (census->kinds[EVENT_SWITCH] && !per_cpu[cpu].has_switches)))
 			return false;
 	for (unsigned cpu = 0; cpu < CENSUS_LIMIT; cpu++) {
 		if (!census->cpu_events[cpu])
 			continue;
 		per_cpu[cpu].events += census->cpu_events[cpu];
-		per_cpu[cpu].last_ns = events[census->cpu_lasts[cpu]].time_ns;
+		per_cpu[cpu].last_ns = census->cpu_lasts[cpu]->time_ns;
 	}
 	for (unsigned type = 0; type < CENSUS_LIMIT; type++)
 		survey->type_counts[type] += census->types[type];
@@ -233,9 +243,9 @@ static void add_lost_starts(struct survey *survey, uint8_t buffer, bool is_whole
 	const struct cpu_buffer *per_cpu = survey->cpu_buffers[buffer];
 	uint64_t most = 0;
 
-	for (unsigned cpu = 0; cpu <= CPU_LIMIT; cpu++)
+	for (unsigned cpu = 0; cpu <= CPU_NONE; cpu = next_cpu(survey, cpu))
 		most = MAX(most, per_cpu[cpu].events);
-	for (unsigned cpu = 0; cpu <= CPU_LIMIT; cpu++) {
+	for (unsigned cpu = 0; cpu <= CPU_NONE; cpu = next_cpu(survey, cpu)) {
 		bool is_quiet = is_whole && most >= FULL_BUFFER_EVENTS &&
 				per_cpu[cpu].events < most / QUIET_RATIO;
 
@@ -249,7 +259,7 @@ static void add_lost_starts(struct survey *survey, uint8_t buffer, bool is_whole
 
 static void finish_buffer(struct survey *survey, struct cpu_buffer *per_cpu)
 {
-	for (unsigned cpu = 0; cpu <= CPU_LIMIT; cpu++) {
+	for (unsigned cpu = 0; cpu <= CPU_NONE; cpu = next_cpu(survey, cpu)) {
 		struct cpu_buffer *cpu_buffer = &per_cpu[cpu];
 
 		if (cpu < CPU_LIMIT && cpu_buffer->events) {
@@ -273,12 +283,12 @@ static int compare_gaps(const void *a, const void *b)
 }
 
 /* From the buffer's first event to its last, if it has switches; otherwise its end is 0. */
-static struct gap extent_of_switches(const struct cpu_buffer *per_cpu)
+static struct gap extent_of_switches(const struct survey *survey, const struct cpu_buffer *per_cpu)
 {
 	struct gap extent = { TIME_LIMIT };
 	bool has_switches = false;
 
-	for (unsigned cpu = 0; per_cpu && cpu <= CPU_LIMIT; cpu++) {
+	for (unsigned cpu = 0; per_cpu && cpu <= CPU_NONE; cpu = next_cpu(survey, cpu)) {
 		if (!per_cpu[cpu].events)
 			continue;
 		extent.start_ns = MIN(extent.start_ns, per_cpu[cpu].first_ns);
@@ -308,7 +318,7 @@ static void add_gaps_between_buffers(struct survey *survey)
 	int64_t covered_to_ns;
 
 	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
-		extents[buffer] = extent_of_switches(survey->cpu_buffers[buffer]);
+		extents[buffer] = extent_of_switches(survey, survey->cpu_buffers[buffer]);
 	qsort(extents, BUFFER_LIMIT, sizeof(*extents), compare_gaps);
 	covered_to_ns = extents[0].end_ns;
 	for (size_t i = 1; i < BUFFER_LIMIT && extents[i].end_ns; i++) {

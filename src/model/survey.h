@@ -38,6 +38,7 @@ struct survey {
 	uint64_t *type_counts;
 	uint64_t kind_counts[EVENT_KIND_COUNT];
 	unsigned cpus;
+	unsigned cpu_limit; /* above those that events or losses were logged on, but for CPU_NONE */
 	unsigned buffers;
 	bool has_cpu_column;
 	uint64_t lost_events;
@@ -51,15 +52,15 @@ struct survey {
 #define CENSUS_LIMIT 256 /* of CPUs' and types' numbers */
 
 /*
- * The counts of one batch of events, which any thread can make before the batch's turn. It holds
- * places and not times, as those may yet be scaled.
+ * The counts of one batch of events, which any thread can make before the batch's turn. It points
+ * to events and holds no times, as those may yet be scaled.
  */
 struct census {
 	size_t events; /* 0 unless all are plain events of one buffer, in order */
 	uint32_t types[CENSUS_LIMIT];
 	uint32_t kinds[EVENT_KIND_COUNT];
 	uint32_t cpu_events[CENSUS_LIMIT];
-	uint32_t cpu_lasts[CENSUS_LIMIT]; /* places in the batch */
+	const struct event *cpu_lasts[CENSUS_LIMIT];
 };
 
 void census_take(struct census *census, const struct event *events, size_t count);

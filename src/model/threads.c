@@ -23,7 +23,7 @@ struct thread *threads_add(struct threads *threads, int32_t tid)
 			   alloc_resize(NULL, THREAD_CHUNK, sizeof(struct thread)));
 	thread = threads_at(threads, id);
 	*thread = (struct thread){ .id = id,
-.actor = actor_of(id ? ACTOR_THREAD : ACTOR_IDLE, id),
+				   .actor = actor_of(id ? ACTOR_THREAD : ACTOR_IDLE, id),
 				   .tid = tid,
 				   .live_tid = tid,
 				   .pid = TID_NONE,

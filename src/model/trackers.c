@@ -59,8 +59,8 @@ void trackers_begin_pass(struct model *model, kind_set wanted)
 	}
 }
 
-NOINLINE void trackers_on_switch(struct model *model, const struct event *event, const struct thread *prev,
-			const struct thread *next)
+NOINLINE void trackers_on_switch(struct model *model, const struct event *event,
+				 const struct thread *prev, const struct thread *next)
 {
 	for (size_t id = 0; id < TRACKER_COUNT; id++)
 		if (model->tracker_states[id] && trackers[id]->on_switch)

@@ -71,7 +71,8 @@ size_t ring_page_skip_short(struct ring_page *page, uint64_t limit)
 		uint32_t header = load_u32(at, false);
 		uint64_t next_stamp = stamp + (header >> 5);
 
-		if (!ring_is_short(header) || ring_short_size(header) > (size_t)(end - at - 4) || next_stamp >= limit)
+		if (!ring_is_short(header) || ring_short_size(header) > (size_t)(end - at - 4) ||
+		    next_stamp >= limit)
 			break;
 		stamp = next_stamp;
 		at += 4 + ring_short_size(header);

@@ -87,7 +87,7 @@ static void find_running(struct model *model, struct thread *thread, struct cpu 
 
 /* The thread that leaves is not the one that the CPU's last switch brought in. */
 NOINLINE static struct thread *identify_leaver(struct model *model, struct cpu *cpu,
-				      const struct event *event, bool *contradicted)
+					       const struct event *event, bool *contradicted)
 {
 	struct thread *assumed;
 	struct thread *prev = model->idle;
@@ -157,7 +157,8 @@ static bool has_moved_unseen(const struct model *model, const struct activity *n
 	       model->cpus[now->cpu].coverage.last_ns < now->queued_ns;
 }
 
-NOINLINE static void arrive_unusually(struct model *model, struct thread *thread, const struct event *event)
+NOINLINE static void arrive_unusually(struct model *model, struct thread *thread,
+				      const struct event *event)
 {
 	struct activity *now = &thread->now;
 

@@ -60,7 +60,8 @@ static inline int64_t take_due(const struct model *model, struct cpu *cpu,
 	return cpu->expiry.due_ns;
 }
 
-static inline struct thread *subject_of(struct model *model, const struct event *event, enum event_kind kind)
+static inline struct thread *subject_of(struct model *model, const struct event *event,
+					enum event_kind kind)
 {
 	struct thread *thread = named_thread(model, event->task.tid, event->name);
 
@@ -217,7 +218,7 @@ void follow_waking(struct model *model, struct cpu *cpu, const struct event *eve
 }
 
 NOINLINE static void wake_sleeper(struct model *model, struct cpu *cpu, struct thread *thread,
-			 const struct event *event)
+				  const struct event *event)
 {
 	struct activity *now = &thread->now;
 	int64_t known_ns = now->since_ns;
