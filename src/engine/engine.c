@@ -4,6 +4,8 @@
 
 /* The survey and the model each loop over a batch, so it should fit a small cache. */
 #define BATCH_EVENTS 2048
+/* Room that is not used costs nothing, while an array that grows is copied to fresh pages. */
+#define ROOM_IN_SLICE 8192
 
 /*
  * Workers read ahead of the turn, and note any damage that they find. After an early stop they all
@@ -50,9 +52,6 @@ static void prepare(void *owner, size_t slot, unsigned worker)
 
 	if (engine->reader->decode)
 		engine->reader->decode(engine->reader, &engine->slices[slot], worker);
-	/* Few events end more than one interval, and growing in steps would touch more memory. */
-	if (engine->consumer->after_turn)
-		ARRAY_RESERVE(&work->batch, events->count);
 	work->censuses.count = 0;
 	for (size_t at = 0; !engine->reader->deliver && at < events->count; at += BATCH_EVENTS) {
 		ARRAY_RESERVE(&work->censuses, work->censuses.count + 1);
@@ -123,8 +122,11 @@ static bool run_reader(struct event_source *source, struct reader *reader,
 				 alloc_zeroed(slots, sizeof(struct slice_work)),
 				 .claim_limit = SIZE_MAX };
 
-	for (size_t slot = 0; slot < slots; slot++)
+	for (size_t slot = 0; slot < slots; slot++) {
 		engine.slices[slot].slot = slot;
+		ARRAY_RESERVE(&engine.slices[slot].events, ROOM_IN_SLICE);
+		ARRAY_RESERVE(&engine.work[slot].batch, ROOM_IN_SLICE);
+	}
 	workers_run(&(struct work_plan){ &engine, reader->workers, claim, prepare, take_turn,
 					 consumer->after_turn ? after_turn : NULL });
 	for (size_t slot = 0; slot < slots; slot++) {

@@ -1,5 +1,4 @@
-/* The records of perf record --switch-events, which stand in for sched_switch where it is absent.
- */
+/* The records of perf record --switch-events, which stand in for sched_switch if it is absent. */
 #pragma once
 
 #include "event/event.h"

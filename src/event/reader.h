@@ -87,8 +87,7 @@ struct event_source {
 	struct reader *(*read)(struct event_source *source, bool with_details, struct error *err);
 	/* Optional. The next of several traces that were joined into one file, or NULL. */
 	struct reader *(*read_further)(struct event_source *source);
-	/* Optional. Changes a reader's events in their turn, in ways that no format need know of.
-	 */
+	/* Optional. Changes a reader's events in their turn, whatever their format. */
 	void (*adjust)(struct event_source *source, struct event *events, size_t count);
 	struct trace_info *info; /* each pass fills it in afresh */
 	int64_t details_from_ns; /* for the next pass */

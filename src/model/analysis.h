@@ -78,7 +78,7 @@ struct analysis {
 	void (*add_event)(struct analysis *analysis, const struct described_event *event);
 	/* The holders of the waits so far are about to be forgotten. */
 	void (*flush)(struct analysis *analysis);
-	/* The time after which it needs no interval, or 0. See early_stop.h. */
+	/* The time after which it needs no interval, or 0. See early_stop.c. */
 	int64_t (*needed_until)(const struct analysis *analysis);
 
 	/*
@@ -87,8 +87,7 @@ struct analysis {
 	 * begins or ends in, cut to the trace. They run within the turn, each time before `add`.
 	 */
 	struct analysis *observer;
-	/* An observer needs these three. `due_ns` is of a timer that ended a sleep, or TIME_NONE.
-	 */
+	/* An observer needs these three. `due_ns` is of a timer that ended a sleep, if any. */
 	void (*on_state)(struct analysis *analysis, const struct interval *interval,
 			 int64_t due_ns);
 	void (*on_wait)(struct analysis *analysis, const struct interval *interval,

@@ -196,8 +196,7 @@ static inline void leave(struct model *model, struct stack *stack, const struct 
 	finish(model, stack, thread, event, &frame, length_ns);
 }
 
-/* Where no depth is given, an exit that names a caller means that its callees were jumped out of.
- */
+/* Without depths, an exit that names a caller means that its callees were jumped out of. */
 static void unwind_to_name(struct model *model, struct stack *stack, name_id name)
 {
 	if (!name || stack->too_deep || !is_open(stack, name, 0))

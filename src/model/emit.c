@@ -14,8 +14,7 @@ static inline bool is_followed(const struct model *model, enum interval_kind kin
 	return model->followed_states & KIND_BIT(kind);
 }
 
-/* Where to describe an interval: at the end of the batch, which saves a copy, or else in `spare`.
- */
+/* Where to describe an interval: at the end of the batch, which saves a copy, or in `spare`. */
 static inline struct interval *place_interval(struct model *model, struct interval *spare)
 {
 	struct interval_batch *batch = model->batch;
@@ -154,14 +153,15 @@ void emit_unless(struct model *model, const struct interval *interval, bool over
 {
 	if (UNLIKELY(model->observer) && model->observer->on_other && !overlaps_gap)
 		model->observer->on_other(model->observer, interval);
-	if (is_wanted(model, interval->kind) && overlaps_gap) {
-		model->quality.left_out_other++;
+	if (!is_wanted(model, interval->kind))
+		return;
+	model->quality.left_out_other += overlaps_gap;
+	if (overlaps_gap)
 		show_left_out(model, interval);
-	} else if (is_wanted(model, interval->kind) && model->batch) {
+	else if (model->batch)
 		ARRAY_PUSH(model->batch, *interval);
-	} else if (is_wanted(model, interval->kind)) {
+	else
 		model->analysis->add(model->analysis, interval, (struct route){ 0 });
-	}
 }
 
 void emit_on_cpu(struct model *model, const struct interval *interval)

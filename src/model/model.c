@@ -2,7 +2,6 @@
 #include "model/model.h"
 
 #include "model/coverage.h"
-#include "model/early_stop.h"
 
 /* A wait may start when its timer was due, and a CPU that is late for one switches little. */
 #define SLICES_KEPT_FOR_TIMERS 1024

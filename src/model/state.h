@@ -172,6 +172,11 @@ static inline bool thread_name_starts(const struct model *model, const struct th
 	       span_starts(span_of(names_text(model->names, thread->comm)), prefix);
 }
 
+/* early_stop.c: the first is called after each batch. */
+void early_stop_consider(struct model *model);
+/* How many of the events come before the stop. */
+size_t early_stop_cut(const struct early_stop *stop, const struct event *events, size_t count);
+
 /* trace_facts.c: true if the pass that just ended must be made again. */
 bool trace_facts_learn(struct model *model, bool (*has_pid_filter)(struct model *));
 void trace_facts_clear(struct trace_facts *facts);

@@ -113,8 +113,7 @@ void nesting_enter(struct model *model, const struct event *event, const struct 
 	}
 	model->sees_softirqs |= frame->kind == KIND_SOFTIRQ;
 	model->sees_vectors |= event->kind == EVENT_VECTOR_ENTRY;
-	/* An interrupt that has gone on to run softirqs can come again before its exit is logged.
-	 */
+	/* An interrupt that goes on to run softirqs can recur before its exit is logged. */
 	if (same && frame->kind == KIND_IRQ && !frames->items[same - 1].holds_cpu &&
 	    model->cpus[event->cpu].softirq)
 		same = 0;

@@ -1,6 +1,6 @@
 /* The wrong encodings of prev_state in Linux 4.14 to 4.19. */
 #include "event/task_state.h"
-#include "model/sched/leaving.h"
+#include "model/sched/sched.h"
 
 /* 4.14.64 to 4.19.8 logged each state as the next bit up, which made I and R+ the same. */
 enum leaving leaving_of_shifted(unsigned state)

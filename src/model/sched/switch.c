@@ -1,7 +1,6 @@
 /* sched_switch: one thread leaves a CPU and another takes it. */
 #include "event/line.h"
 #include "event/task_state.h"
-#include "model/sched/leaving.h"
 #include "model/sched/sched.h"
 
 static enum leaving leaving_of_rare(struct model *model, const struct thread *thread,
