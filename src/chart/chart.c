@@ -283,7 +283,7 @@ bool chart_delay_at(const struct chart *chart, uint32_t thread, int64_t time_ns,
 
 	if (!chart_find_track(&chart->tracks,
 			      (struct track_key){ thread, .type = TRACK_TYPE_STATES }, &track) ||
-	    !track_segment_at(chart->tracks.tracks, track, time_ns, &wait) ||
+	    !tracks_find(chart->tracks.tracks, track, time_ns, &wait) || wait.start_ns > time_ns ||
 	    !summary_node_of(&wait, LONGEST_WAIT).longest_length_ns)
 		return false;
 	if (history_at(history, TRACK_DELAYS, thread, wait.end_ns - 1, &inherited))

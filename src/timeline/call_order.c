@@ -9,6 +9,7 @@ void call_order_add(struct call_order *order, const struct interval *call)
 {
 	uint64_t key = key_of(call->thread, call->call.depth);
 	uint32_t track = map_get(&order->tracks, key);
+	int64_t end_ns;
 
 	if (!order->store)
 		order->store = store_new(1);
@@ -18,12 +19,10 @@ void call_order_add(struct call_order *order, const struct interval *call)
 		order->depths.items[call->thread] =
 			MAX(order->depths.items[call->thread], call->call.depth + 1);
 	}
-	store_add(order->store, 0, track - 1,
-		  &(struct segment){
-			  call->start_ns,
-			  MAX(call->end_ns,
-			      MAX(call->start_ns, store_end(order->store, 0, track - 1)) + 1),
-			  0, call->name, call->cpu });
+	end_ns = MAX(call->start_ns, store_end(order->store, 0, track)) + 1;
+	store_add(order->store, 0, track,
+		  &(struct segment){ call->start_ns, MAX(call->end_ns, end_ns), 0, call->name,
+				     call->cpu });
 }
 
 /* The next call at one depth. */
@@ -37,8 +36,7 @@ struct level {
 
 static void advance(struct call_order *order, struct level *level)
 {
-	if (!level->track ||
-	    !store_find(order->store, 0, level->track - 1, level->call.end_ns, &level->call))
+	if (!store_find(order->store, 0, level->track, level->call.end_ns, &level->call))
 		level->call.start_ns = INT64_MAX;
 }
 
@@ -58,10 +56,11 @@ static void give_thread(struct call_order *order, uint32_t thread, struct call_t
 	}
 	while (depth || levels->soonest_ns != INT64_MAX) {
 		struct level *level = &levels[depth];
-		int64_t until_ns = depth ? level[-1].is_open ? level[-1].call.end_ns :
-							       level[-1].call.start_ns :
-					   INT64_MAX;
+		int64_t until_ns = INT64_MAX;
 
+		if (depth)
+			until_ns =
+				level[-1].is_open ? level[-1].call.end_ns : level[-1].call.start_ns;
 		if (level->soonest_ns < until_ns) {
 			level->is_open = level->call.start_ns <= level[1].soonest_ns;
 			if (level->is_open) {

@@ -7,13 +7,12 @@
 /* Zeroed is empty. */
 struct call_order {
 	struct store *store;
-	struct map tracks;	/* plus one, by thread and depth */
+	struct map tracks;	/* by thread and depth; track 0 stays empty */
 	ARRAY(uint32_t) depths; /* by thread: how many */
 };
 
 struct call_taker {
-	/* `who` is the call's name. It is given each call twice, within what its caller is given.
-	 */
+	/* Is given each call at its start and at its end, nested. `who` is the call's name. */
 	void (*take)(struct call_taker *taker, uint32_t thread, const struct segment *call,
 		     bool ends);
 };

@@ -5,9 +5,8 @@
 #include "timeline/store.h"
 
 enum track_sort {
-	/* By thread. `kind` is an interval's, `who` the waker; a wait has a segment for each queue.
-	 */
-	TRACK_STATES,
+	/* By thread. A wait has a segment for each queue that it was on. */
+	TRACK_STATES, /* `kind` is an interval's, and `who` the waker */
 	TRACK_PRIOS,
 	TRACK_BOOSTS,
 	TRACK_BLOCKED_IN,

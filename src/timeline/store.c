@@ -1,7 +1,7 @@
 #include "timeline/store.h"
 
-#include "base/alloc.h"
 #include "base/scratch.h"
+#include "base/text.h"
 
 #include <endian.h>
 #include <unistd.h>
@@ -47,8 +47,8 @@ struct store {
 	unsigned sort_count;
 	int fd;
 	uint64_t written;
+	struct text pending; /* what comes after that */
 	uint64_t work;
-	ARRAY(uint8_t) pending; /* what comes after that */
 	struct error failure;
 	struct unpacked *cache; /* NULL until the first search */
 };
@@ -111,23 +111,37 @@ static inline uint64_t take_varint(const uint8_t **at)
 			    le64toh(bytes) << (64 - 8 * length) >> (64 - 7 * length);
 }
 
-__attribute__((noinline)) static void close_block(struct store *store, struct packed_track *track)
+uint64_t store_keep(struct store *store, const void *bytes, size_t size)
 {
-	ARRAY_PUSH(&track->blocks,
-		   (struct block){ track->end_ns, store->written + store->pending.count,
-				   track->open.count });
-	ARRAY_RESERVE(&store->pending,
-		      store->pending.count + track->open.count + SEGMENT_SIZE_LIMIT);
-	memcpy(store->pending.items + store->pending.count, track->open.items, track->open.count);
-	store->pending.count += track->open.count;
-	track->open.count = track->open_segments = track->cpu = 0;
+	uint64_t offset = store->written + store->pending.count;
+
+	text_add_span(&store->pending, span_at(bytes, size));
 	if (store->pending.count < PENDING_SIZE)
-		return;
+		return offset;
 	if (!error_is_set(&store->failure))
 		scratch_append(&store->fd, store->pending.items, store->pending.count,
 			       &store->failure);
 	store->written += store->pending.count;
 	store->pending.count = 0;
+	return offset;
+}
+
+bool store_read(struct store *store, uint64_t offset, void *bytes, size_t size)
+{
+	if (offset >= store->written)
+		memcpy(bytes, store->pending.items + (offset - store->written), size);
+	else if (error_is_set(&store->failure) ||
+		 pread(store->fd, bytes, size, (off_t)offset) != (ssize_t)size)
+		return error_set_first(&store->failure, "cannot read a temporary file back");
+	return true;
+}
+
+__attribute__((noinline)) static void close_block(struct store *store, struct packed_track *track)
+{
+	uint64_t offset = store_keep(store, track->open.items, track->open.count);
+
+	ARRAY_PUSH(&track->blocks, (struct block){ track->end_ns, offset, track->open.count });
+	track->open.count = track->open_segments = track->cpu = 0;
 }
 
 static inline uint8_t *pack(uint8_t *head, const struct segment *restrict segment, int64_t after_ns,
@@ -231,19 +245,13 @@ static bool load(struct store *store, const struct packed_track *track, int64_t 
 		return true;
 	}
 	block = &track->blocks.items[low];
-	if (block->offset >= store->written) {
-		unpack(into, store->pending.items + (block->offset - store->written), block->size);
-		return true;
+	if (!store_read(store, block->offset, bytes, block->size)) {
+		into->track = NULL;
+		return false;
 	}
-	if (!error_is_set(&store->failure) &&
-	    pread(store->fd, bytes, block->size, (off_t)block->offset) == (ssize_t)block->size) {
-		memset(bytes + block->size, 0, sizeof(uint64_t));
-		unpack(into, bytes, block->size);
-		return true;
-	}
-	into->track = NULL;
-	error_set_first(&store->failure, "cannot read a temporary file back");
-	return false;
+	memset(bytes + block->size, 0, sizeof(uint64_t));
+	unpack(into, bytes, block->size);
+	return true;
 }
 
 int64_t store_end(const struct store *store, unsigned sort, uint32_t id)

@@ -40,6 +40,9 @@ size_t store_find_run(struct store *store, unsigned sort, uint32_t id, int64_t t
 		      const struct segment **segments);
 /* Of the track's last segment, or 0. */
 int64_t store_end(const struct store *store, unsigned sort, uint32_t id);
+/* Other bytes can be kept beside the blocks. This gives the offset at which to read them back. */
+uint64_t store_keep(struct store *store, const void *bytes, size_t size);
+bool store_read(struct store *store, uint64_t offset, void *bytes, size_t size);
 /* A measure of the searching so far, which unlike time is the same in every run. */
 uint64_t store_work(const struct store *store);
 /* False if the temporary file has failed, and then searches may have missed segments. */

@@ -6,7 +6,6 @@ struct lister {
 	struct track_walker walker;
 	const struct grain *grain;
 	struct piece_taker *taker;
-	enum longest_rule rule;
 	struct summary_node held;
 	struct segment lone; /* all that is held, if it has an end */
 };
@@ -36,7 +35,7 @@ static void hold(struct lister *lister, const struct summary_node *node,
 				   is_exact(lister->grain, lister->held.start_ns, node->end_ns)))
 		release(lister);
 	lister->lone = segment && !lister->held.count ? *segment : (struct segment){ 0 };
-	summary_node_add(&lister->held, node, lister->rule);
+	summary_node_add(&lister->held, node, lister->walker.rule);
 }
 
 static bool list_node(struct track_walker *walker, const struct summary_node *node)
@@ -52,20 +51,15 @@ static bool list_node(struct track_walker *walker, const struct summary_node *no
 
 static void list_segment(struct track_walker *walker, const struct segment *segment)
 {
-	struct lister *lister = (struct lister *)walker;
-	struct summary_node node = summary_node_of(segment, lister->rule);
+	struct summary_node node = summary_node_of(segment, walker->rule);
 
-	hold(lister, &node, segment);
+	hold((struct lister *)walker, &node, segment);
 }
 
 void track_list_pieces(struct tracks *tracks, uint32_t track, struct time_range stretch,
 		       const struct grain *grain, struct piece_taker *taker)
 {
-	struct lister lister = { { stretch.start_ns, stretch.end_ns, .take_node = list_node,
-				   .take_segment = list_segment },
-				 grain,
-				 taker,
-				 tracks_rule(tracks, track) };
+	struct lister lister = { { stretch, list_node, list_segment }, grain, taker };
 
 	tracks_walk(tracks, track, &lister.walker);
 	release(&lister);
@@ -73,17 +67,14 @@ void track_list_pieces(struct tracks *tracks, uint32_t track, struct time_range 
 
 struct adder {
 	struct track_walker walker;
-	enum longest_rule rule;
 	struct summary_node sum;
 };
 
 static bool add_node(struct track_walker *walker, const struct summary_node *node)
 {
-	struct adder *adder = (struct adder *)walker;
-
-	if (node->start_ns < walker->start_ns || node->end_ns > walker->end_ns)
+	if (node->start_ns < walker->stretch.start_ns || node->end_ns > walker->stretch.end_ns)
 		return false;
-	summary_node_add(&adder->sum, node, adder->rule);
+	summary_node_add(&((struct adder *)walker)->sum, node, walker->rule);
 	return true;
 }
 
@@ -92,56 +83,35 @@ static void add_segment(struct track_walker *walker, const struct segment *segme
 	struct segment clipped = *segment;
 	struct summary_node node;
 
-	clipped.start_ns = MAX(segment->start_ns, walker->start_ns);
-	clipped.end_ns = MIN(segment->end_ns, walker->end_ns);
-	node = summary_node_of(&clipped, ((struct adder *)walker)->rule);
+	clipped.start_ns = MAX(segment->start_ns, walker->stretch.start_ns);
+	clipped.end_ns = MIN(segment->end_ns, walker->stretch.end_ns);
+	node = summary_node_of(&clipped, walker->rule);
 	add_node(walker, &node);
 }
 
 struct summary_node track_totals(struct tracks *tracks, uint32_t track, struct time_range stretch)
 {
-	struct adder adder = { { stretch.start_ns, stretch.end_ns, .take_node = add_node,
-				 .take_segment = add_segment },
-			       tracks_rule(tracks, track) };
+	struct adder adder = { { stretch, add_node, add_segment } };
 
 	tracks_walk(tracks, track, &adder.walker);
 	return adder.sum;
 }
 
-struct finder {
-	struct track_walker walker;
-	enum longest_rule rule;
-	int64_t limit_ns;
-	struct segment found;
-};
-
-static bool open_every_node(struct track_walker *walker, const struct summary_node *node)
-{
-	(void)walker;
-	(void)node;
-	return false;
-}
-
-static void find_any(struct track_walker *walker, const struct segment *segment)
-{
-	((struct finder *)walker)->found = *segment;
-	walker->done = true;
-}
-
-static void find_active(struct track_walker *walker, const struct segment *segment)
-{
-	if (segment->kind != SEGMENT_STATE_ASLEEP && segment->kind != SEGMENT_STATE_STOPPED)
-		find_any(walker, segment);
-}
-
 int64_t track_next_activity(struct tracks *tracks, uint32_t track, int64_t time_ns)
 {
-	struct finder finder = { { time_ns, INT64_MAX, .take_node = open_every_node,
-				   .take_segment = find_active } };
+	struct segment segment = { .end_ns = time_ns };
 
-	tracks_walk(tracks, track, &finder.walker);
-	return finder.walker.done ? MAX(finder.found.start_ns, time_ns) : INT64_MAX;
+	while (tracks_find(tracks, track, segment.end_ns, &segment))
+		if (segment.kind != SEGMENT_STATE_ASLEEP && segment.kind != SEGMENT_STATE_STOPPED)
+			return MAX(segment.start_ns, time_ns);
+	return INT64_MAX;
 }
+
+struct finder {
+	struct track_walker walker;
+	int64_t limit_ns;
+	struct segment *found;
+};
 
 static bool skip_short(struct track_walker *walker, const struct summary_node *node)
 {
@@ -150,32 +120,19 @@ static bool skip_short(struct track_walker *walker, const struct summary_node *n
 
 static void find_long(struct track_walker *walker, const struct segment *segment)
 {
-	struct summary_node node = summary_node_of(segment, ((struct finder *)walker)->rule);
+	struct summary_node node = summary_node_of(segment, walker->rule);
 
-	if (segment->start_ns >= walker->start_ns && !skip_short(walker, &node))
-		find_any(walker, segment);
+	*((struct finder *)walker)->found = *segment;
+	walker->done = segment->start_ns >= walker->stretch.start_ns && !skip_short(walker, &node);
 }
 
 bool track_find_long(struct tracks *tracks, uint32_t track, struct time_range stretch, bool last,
 		     int64_t limit_ns, struct segment *segment)
 {
-	struct finder finder = { { stretch.start_ns, stretch.end_ns, last, false, skip_short,
-				   find_long },
-				 tracks_rule(tracks, track),
-				 MAX(limit_ns, 1) };
+	struct finder finder = { { stretch, skip_short, find_long, last },
+				 MAX(limit_ns, 1),
+				 segment };
 
 	tracks_walk(tracks, track, &finder.walker);
-	*segment = finder.found;
-	return finder.walker.done;
-}
-
-bool track_segment_at(struct tracks *tracks, uint32_t track, int64_t time_ns,
-		      struct segment *segment)
-{
-	struct finder finder = { { time_ns, time_ns + 1, .take_node = open_every_node,
-				   .take_segment = find_any } };
-
-	tracks_walk(tracks, track, &finder.walker);
-	*segment = finder.found;
 	return finder.walker.done;
 }

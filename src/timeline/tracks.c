@@ -1,15 +1,11 @@
 #include "timeline/tracks.h"
 
 #include "base/alloc.h"
-#include "base/scratch.h"
-
-#include <unistd.h>
 
 #define SEGMENTS_PER_NODE 16
 #define NODES_PER_NODE 4
 #define LEVEL_LIMIT 24
 #define PAGE_NODES 64
-#define PENDING_PAGES 256
 
 struct page {
 	struct summary_node nodes[PAGE_NODES];
@@ -17,7 +13,7 @@ struct page {
 
 /* Its summary nodes lie in pages, but for those of the last, which may be few. */
 struct level {
-	ARRAY(uint32_t) pages;
+	ARRAY(uint64_t) pages; /* their offsets in the store */
 	ARRAY(struct summary_node) last;
 };
 
@@ -31,17 +27,13 @@ struct track {
 struct tracks {
 	struct store *store;
 	ARRAY(struct track) all;
-	int fd;
-	uint32_t written; /* pages */
-	ARRAY(struct page) pending;
-	struct error failure;
 	/* A walk reads each level from one end to the other, so one page for each is enough. */
 	struct page cache[LEVEL_LIMIT];
-	uint32_t cached[LEVEL_LIMIT]; /* plus one */
+	uint64_t cached[LEVEL_LIMIT]; /* the offset after each; 0 for none */
 };
 
-static inline bool outshines(const struct summary_node *node, const struct summary_node *other,
-			     enum longest_rule rule)
+static inline bool has_longer(const struct summary_node *node, const struct summary_node *other,
+			      enum longest_rule rule)
 {
 	if (rule >= LONGEST_BY_VALUE && other->longest_length_ns)
 		return node->longest_who > other->longest_who;
@@ -57,7 +49,7 @@ inline void summary_node_add(struct summary_node *node, const struct summary_nod
 	for (size_t tone = 0; tone < TONE_COUNT; tone++)
 		node->totals_ns[tone] += more->totals_ns[tone];
 	node->count = (uint32_t)MIN((uint64_t)node->count + more->count, UINT32_MAX);
-	if (outshines(more, node, rule)) {
+	if (has_longer(more, node, rule)) {
 		node->longest_start_ns = more->longest_start_ns;
 		node->longest_length_ns = more->longest_length_ns;
 		node->longest_state = more->longest_state;
@@ -74,20 +66,20 @@ static inline void summary_node_add_segment(struct summary_node *node,
 					 SEGMENT_STATE_ASLEEP,	  SEGMENT_STATE_BUSY };
 	int64_t length_ns = segment->end_ns - segment->start_ns;
 	unsigned tone = tones[segment->kind];
-	bool shines = (uint64_t)length_ns > node->longest_length_ns;
+	bool is_longest = (uint64_t)length_ns > node->longest_length_ns;
 
 	if (rule == LONGEST_WAIT)
-		shines &= tone == SEGMENT_STATE_WOKEN || tone == SEGMENT_STATE_PREEMPTED;
+		is_longest &= tone == SEGMENT_STATE_WOKEN || tone == SEGMENT_STATE_PREEMPTED;
 	else if (rule == LONGEST_BUSY)
-		shines &= tone != SEGMENT_STATE_ASLEEP;
+		is_longest &= tone != SEGMENT_STATE_ASLEEP;
 	else
-		shines = !node->count || segment->who > node->longest_who;
+		is_longest = !node->count || segment->who > node->longest_who;
 	if (!node->count)
 		node->start_ns = segment->start_ns;
 	node->end_ns = segment->end_ns;
 	node->totals_ns[tone] += segment->kind == SEGMENT_STATE_INSTANT ? 0 : length_ns;
 	node->count += rule == LONGEST_BY_COUNT ? segment->who : 1;
-	if (shines) {
+	if (is_longest) {
 		node->longest_start_ns = segment->start_ns;
 		node->longest_length_ns = (uint64_t)length_ns;
 		node->longest_state = segment->kind;
@@ -123,11 +115,8 @@ void tracks_free(struct tracks *tracks)
 		}
 		free(track->levels);
 	}
-	if (tracks->fd)
-		close(tracks->fd);
 	store_free(tracks->store);
 	free(tracks->all.items);
-	free(tracks->pending.items);
 	free(tracks);
 }
 
@@ -142,9 +131,9 @@ void tracks_put(struct tracks *tracks, uint32_t track, const struct segment *seg
 	store_add(tracks->store, 0, track, segment);
 }
 
-enum longest_rule tracks_rule(const struct tracks *tracks, uint32_t track)
+bool tracks_find(struct tracks *tracks, uint32_t track, int64_t time_ns, struct segment *segment)
 {
-	return tracks->all.items[track].rule;
+	return store_find(tracks->store, 0, track, time_ns, segment);
 }
 
 const struct summary_node *tracks_whole(const struct tracks *tracks, uint32_t track)
@@ -159,8 +148,7 @@ int64_t tracks_end(const struct tracks *tracks, uint32_t track)
 
 bool tracks_check(const struct tracks *tracks, struct error *err)
 {
-	return store_check(tracks->store, err) &&
-	       (!error_is_set(&tracks->failure) || error_set(err, "%s", tracks->failure.text));
+	return store_check(tracks->store, err);
 }
 
 static size_t level_size(const struct level *level)
@@ -168,25 +156,9 @@ static size_t level_size(const struct level *level)
 	return level->pages.count * PAGE_NODES + level->last.count;
 }
 
-static void close_page(struct tracks *tracks, struct level *level)
-{
-	ARRAY_PUSH(&level->pages, tracks->written + (uint32_t)tracks->pending.count);
-	ARRAY_RESERVE(&tracks->pending, tracks->pending.count + 1);
-	memcpy(&tracks->pending.items[tracks->pending.count++], level->last.items,
-	       sizeof(struct page));
-	level->last.count = 0;
-	if (tracks->pending.count < PENDING_PAGES)
-		return;
-	if (!error_is_set(&tracks->failure))
-		scratch_append(&tracks->fd, tracks->pending.items,
-			       tracks->pending.count * sizeof(struct page), &tracks->failure);
-	tracks->written += (uint32_t)tracks->pending.count;
-	tracks->pending.count = 0;
-}
-
 /* The summary node under way at each level. */
 struct builder {
-	struct tracks *tracks;
+	struct store *store;
 	struct track *track;
 	struct level levels[LEVEL_LIMIT];
 	struct summary_node open[LEVEL_LIMIT + 1];
@@ -199,8 +171,11 @@ static void close_node(struct builder *builder, size_t height)
 	ARRAY_PUSH(&level->last, builder->open[height]);
 	summary_node_add(&builder->open[height + 1], &builder->open[height], builder->track->rule);
 	builder->open[height] = (struct summary_node){ 0 };
-	if (level->last.count == PAGE_NODES)
-		close_page(builder->tracks, level);
+	if (level->last.count == PAGE_NODES) {
+		ARRAY_PUSH(&level->pages,
+			   store_keep(builder->store, level->last.items, sizeof(struct page)));
+		level->last.count = 0;
+	}
 	if (level_size(level) % NODES_PER_NODE == 0)
 		close_node(builder, height + 1);
 }
@@ -208,7 +183,7 @@ static void close_node(struct builder *builder, size_t height)
 static void build(struct tracks *tracks, uint32_t number)
 {
 	struct track *track = &tracks->all.items[number];
-	struct builder builder = { tracks, track };
+	struct builder builder = { tracks->store, track };
 	const enum longest_rule rule = track->rule;
 	const struct segment *segments;
 	size_t height = 0;
@@ -246,30 +221,26 @@ static const struct summary_node *node_at(struct tracks *tracks, const struct tr
 					  size_t height, size_t place)
 {
 	const struct level *level = &track->levels[height];
-	uint32_t page;
+	struct page *page = &tracks->cache[height];
+	uint64_t offset;
 
 	if (place / PAGE_NODES == level->pages.count)
 		return &level->last.items[place % PAGE_NODES];
-	page = level->pages.items[place / PAGE_NODES];
-	if (page >= tracks->written)
-		return &tracks->pending.items[page - tracks->written].nodes[place % PAGE_NODES];
-	if (tracks->cached[height] != page + 1 &&
-	    pread(tracks->fd, &tracks->cache[height], sizeof(struct page),
-		  (off_t)(page * sizeof(struct page))) != (ssize_t)sizeof(struct page)) {
-		error_set_first(&tracks->failure, "cannot read a temporary file back");
+	offset = level->pages.items[place / PAGE_NODES];
+	if (tracks->cached[height] != offset + sizeof(*page) &&
+	    !store_read(tracks->store, offset, page, sizeof(*page)))
 		return NULL;
-	}
-	tracks->cached[height] = page + 1;
-	return &tracks->cache[height].nodes[place % PAGE_NODES];
+	tracks->cached[height] = offset + sizeof(*page);
+	return &page->nodes[place % PAGE_NODES];
 }
 
 static void walk_segments(struct tracks *tracks, uint32_t track, const struct summary_node *node,
 			  struct track_walker *walker)
 {
-	int64_t end_ns = MIN(node->end_ns, walker->end_ns);
+	int64_t end_ns = MIN(node->end_ns, walker->stretch.end_ns);
 	const struct segment *segments;
 	size_t found = store_find_run(tracks->store, 0, track,
-				      MAX(node->start_ns, walker->start_ns), &segments);
+				      MAX(node->start_ns, walker->stretch.start_ns), &segments);
 	size_t count = 0;
 
 	while (count < found && segments[count].start_ns < end_ns)
@@ -278,7 +249,7 @@ static void walk_segments(struct tracks *tracks, uint32_t track, const struct su
 		walker->take_segment(walker, &segments[walker->backward ? count - 1 - i : i]);
 }
 
-_Static_assert(STORE_RUN_SEGMENTS % SEGMENTS_PER_NODE == 0, "a fold's stays lie in one run");
+_Static_assert(STORE_RUN_SEGMENTS % SEGMENTS_PER_NODE == 0, "a node's segments lie in one run");
 
 /* `height` is how many levels lie below the summary node, and `place` its place in its own. */
 static void walk_node(struct tracks *tracks, uint32_t number, const struct summary_node *node,
@@ -288,8 +259,8 @@ static void walk_node(struct tracks *tracks, uint32_t number, const struct summa
 	size_t first = place * NODES_PER_NODE;
 	size_t count;
 
-	if (!node || node->end_ns <= walker->start_ns || node->start_ns >= walker->end_ns ||
-	    walker->take_node(walker, node))
+	if (!node || node->end_ns <= walker->stretch.start_ns ||
+	    node->start_ns >= walker->stretch.end_ns || walker->take_node(walker, node))
 		return;
 	if (!height) {
 		walk_segments(tracks, number, node, walker);
@@ -306,6 +277,8 @@ static void walk_node(struct tracks *tracks, uint32_t number, const struct summa
 
 void tracks_walk(struct tracks *tracks, uint32_t track, struct track_walker *walker)
 {
-	walk_node(tracks, track, &tracks->all.items[track].whole,
-		  tracks->all.items[track].level_count, 0, walker);
+	const struct track *own = &tracks->all.items[track];
+
+	walker->rule = own->rule;
+	walk_node(tracks, track, &own->whole, own->level_count, 0, walker);
 }

@@ -44,7 +44,7 @@ struct summary_node {
 	uint32_t count; /* 0 for an empty summary node */
 };
 
-/* `more` lies after all that `summary node` has. */
+/* `more` lies after all that `node` has. */
 void summary_node_add(struct summary_node *node, const struct summary_node *more,
 		      enum longest_rule rule);
 struct summary_node summary_node_of(const struct segment *segment, enum longest_rule rule);
@@ -57,26 +57,33 @@ void tracks_free(struct tracks *tracks);
 uint32_t tracks_add(struct tracks *tracks, enum longest_rule rule);
 /* As store_add(). */
 void tracks_put(struct tracks *tracks, uint32_t track, const struct segment *segment);
+/* As store_find(). */
+bool tracks_find(struct tracks *tracks, uint32_t track, int64_t time_ns, struct segment *segment);
 /* Builds the summary nodes. No segment may be put afterwards, and no track walked before. */
 void tracks_finish(struct tracks *tracks);
 /* False if a temporary file has failed, and then walks may have missed segments. */
 bool tracks_check(const struct tracks *tracks, struct error *err);
 
-enum longest_rule tracks_rule(const struct tracks *tracks, uint32_t track);
 /* All of a finished track as one. */
 const struct summary_node *tracks_whole(const struct tracks *tracks, uint32_t track);
 /* Of its last segment so far; 0 if it has none. */
 int64_t tracks_end(const struct tracks *tracks, uint32_t track);
 
-/* Is given what reaches into a stretch, in order. */
-struct track_walker {
+/* It excludes its end. */
+struct time_range {
 	int64_t start_ns;
 	int64_t end_ns;
-	bool backward;
-	bool done; /* set it to end the walk */
+};
+
+/* Is given what reaches into a stretch, in order. */
+struct track_walker {
+	struct time_range stretch;
 	/* False to be given what the summary node is made of instead. */
 	bool (*take_node)(struct track_walker *walker, const struct summary_node *node);
 	void (*take_segment)(struct track_walker *walker, const struct segment *segment);
+	bool backward;
+	bool done;		/* set it to end the walk */
+	enum longest_rule rule; /* the track's, which the walk fills in */
 };
 
 void tracks_walk(struct tracks *tracks, uint32_t track, struct track_walker *walker);
