@@ -15,16 +15,16 @@ from urllib.parse import urlsplit
 from support import write_text
 from support.cli import EXAMPLE, ROOT, Test, columns, program
 from support.events import Script
-from support.server import Fold, Server, Stay, varints
+from support.server import Summary, Server, Segment, varints
 from support.simulator import Simulation
 from support.write_dat import Dat
 
 TONES = {"running": 0, "woken": 1, "new": 1, "preempted": 2, "sleeping": 3, "stopped": 3, "blocked": 4}
 
 
-def lanes_of(chart, look):
+def tracks_of(chart, track_type):
     """By subject."""
-    return {lane[1]: number for number, lane in enumerate(chart["lanes"]) if lane[0] == look}
+    return {track[1]: number for number, track in enumerate(chart["tracks"]) if track[0] == track_type}
 
 
 def file_size_limit(size):
@@ -42,8 +42,8 @@ class RandomSchedules(Test):
         self.chart = self.server.chart()
         self.origin = int(self.chart["origin"])
         self.random = random.Random(2)
-        self.tids = {lane: self.chart["threads"][id][0] for id,
-                     lane in lanes_of(self.chart, "states").items()}
+        self.tids = {track: self.chart["threads"][id][0] for id,
+                     track in tracks_of(self.chart, "states").items()}
 
     def test_every_answer_is_the_simulators(self):
         for name in dir(self):
@@ -69,16 +69,16 @@ class RandomSchedules(Test):
                     overlap = min(span.end - self.origin, end) - max(span.start - self.origin, start)
                     expected[span.thread.tid, TONES[span.kind]] += max(overlap, 0)
             totals = self.server.totals(start, end)
-            for lane, tid in self.tids.items():
+            for track, tid in self.tids.items():
                 for tone in range(3):
-                    found[tid, tone] += totals[lane][tone]
+                    found[tid, tone] += totals[track][tone]
             self.assertEqual(+found, +expected)
-            self.assertEqual(sum(totals[lane][0] for lane in lanes_of(self.chart, "cpu").values()),
+            self.assertEqual(sum(totals[track][0] for track in tracks_of(self.chart, "cpu").values()),
                              sum(time for (_, tone), time in expected.items() if tone == 0))
 
     def check_interrupted_time_is_what_self_time_leaves_out(self):
         totals = self.server.totals(0, self.chart["length"])
-        found = sum(totals[lane][0] for lane in lanes_of(self.chart, "interrupted").values())
+        found = sum(totals[track][0] for track in tracks_of(self.chart, "interrupted").values())
         self.assertGreater(found, 0)
         self.assertEqual(found, sum(span.interrupted for span in self.simulation.spans))
 
@@ -88,24 +88,24 @@ class RandomSchedules(Test):
                         for side in ("start", "end"))
         for _ in range(300):
             moment = self.stretch(2)[0]
-            queued = sum(piece.who for lane in lanes_of(self.chart, "queue").values()
-                         for piece in self.server.pieces(lane, moment, moment + 1))
+            queued = sum(piece.who for track in tracks_of(self.chart, "queue").values()
+                         for piece in self.server.pieces(track, moment, moment + 1))
             self.assertEqual(queued, bisect.bisect_right(starts, moment) - bisect.bisect_right(ends, moment))
 
     def check_folds_follow_the_pixels_and_keep_every_spike(self):
-        lane = max(self.tids,
-                   key=lambda lane: len(self.server.get("pieces", lanes=lane, start=0, end=10**18, step=0)))
-        life = self.server.pieces(lane)
+        track = max(self.tids,
+                   key=lambda track: len(self.server.get("pieces", tracks=track, start=0, end=10**18, step=0)))
+        life = self.server.pieces(track)
         waits = [(span.start - self.origin, span.end - span.start) for span in self.spans()
-                 if span.is_wait and span.thread.tid == self.tids[lane]]
+                 if span.is_wait and span.thread.tid == self.tids[track]]
         for pixels in 3, 40:
-            pieces = self.server.pieces(lane, step=(life[-1].end - life[0].start) // pixels)
+            pieces = self.server.pieces(track, step=(life[-1].end - life[0].start) // pixels)
             self.assertLessEqual(len(pieces), 2 * pixels + 1)
-            self.assertTrue(any(isinstance(piece, Fold) for piece in pieces))
-            for fold in (piece for piece in pieces[:-1] if isinstance(piece, Fold)):
+            self.assertTrue(any(isinstance(piece, Summary) for piece in pieces))
+            for fold in (piece for piece in pieces[:-1] if isinstance(piece, Summary)):
                 within = [length for start, length in waits if fold.start <= start < fold.end]
                 self.assertEqual(fold.tones[1] + fold.tones[2], sum(within))
-                self.assertEqual(fold.star[1] if fold.star else 0, max(within, default=0))
+                self.assertEqual(fold.longest[1] if fold.longest else 0, max(within, default=0))
 
     def check_spikes_come_in_order_both_ways(self):
         waits = [span for span in self.spans() if span.is_wait]
@@ -116,73 +116,73 @@ class RandomSchedules(Test):
                                                                             [at for at in long
                                                                              if at < moment][::-1]):
             numbers = list(varints(self.server.get("spikes", waits=limit, handlers=10**18, start=moment,
-                                                   lane=0,
+                                                   track=0,
                                                    backward=backward)))
             self.assertEqual(numbers[1::3], expected[:64])
 
     def check_a_wait_is_explained_as_why_explains_it(self):
-        ids = {lane: id for id, lane in lanes_of(self.chart, "states").items()}
+        ids = {track: id for id, track in tracks_of(self.chart, "states").items()}
         ranked = self.json("why", "--limit", 20, self.path)["answers"]
         self.assertEqual([(entry["end"] + self.origin, entry["length"]) for entry in self.chart["worst"]],
                          columns(ranked, "end_ns", "waiting_ns"))
-        waits = [(lane, piece) for lane in self.tids
-                 for piece in self.server.pieces(lane, *self.stretch(10**7))
-                 if isinstance(piece, Stay) and piece.shade in (1, 2)]
-        for lane, wait in self.random.sample(waits, 6):
-            answer = json.loads(self.server.get("answer", thread=ids[lane], at=wait.start))
+        waits = [(track, piece) for track in self.tids
+                 for piece in self.server.pieces(track, *self.stretch(10**7))
+                 if isinstance(piece, Segment) and piece.state in (1, 2)]
+        for track, wait in self.random.sample(waits, 6):
+            answer = json.loads(self.server.get("answer", thread=ids[track], at=wait.start))
             begin, end = (f"{(self.origin + answer[side]) // 10**9}.{(self.origin + answer[side]) % 10**9:09}"
                           for side in ("start", "end"))
-            own = self.json("why", "--tid", self.tids[lane], "--begin", begin, "--end", end,
+            own = self.json("why", "--tid", self.tids[track], "--begin", begin, "--end", end,
                             self.path)["answers"][0]
             self.assertEqual((answer["verdict"], answer["end"]), (own["verdict"], wait.end))
 
 
-class Lanes(Test):
-    def stays(self, lines):
-        """By look and name, in microseconds from 100 s, each with its `who`."""
+class Tracks(Test):
+    def segments(self, lines):
+        """By track_type and name, in microseconds from 100 s, each with its `who`."""
         text = "".join(f"  t-{tid} [00{cpu}] ..... {100 + time / 1e6:.6f}: {body}\n" for time, cpu, tid,
                        body in lines)
         server = Server(self, "view", self.file(text))
         self.chart = server.chart()
         found = defaultdict(list)
-        for lane, (look, subject, _, _) in enumerate(self.chart["lanes"]):
-            of_cpu = look.startswith("cpu") or look in ("idle", "freq", "residency", "expected", "predicted")
-            found[look, subject if of_cpu else self.chart["labels"][subject]] += [
-                (stay.start // 1000, stay.end // 1000, stay.who) for stay in server.pieces(lane)]
-        return {key: sorted(stays) for key, stays in found.items()}
+        for track, (track_type, subject, _, _) in enumerate(self.chart["tracks"]):
+            of_cpu = track_type.startswith("cpu") or track_type in ("idle", "freq", "residency", "expected", "predicted")
+            found[track_type, subject if of_cpu else self.chart["labels"][subject]] += [
+                (segment.start // 1000, segment.end // 1000, segment.who) for segment in server.pieces(track)]
+        return {key: sorted(segments) for key, segments in found.items()}
 
     def test_one_handler_on_two_cpus_is_not_cut_short(self):
-        stays = self.stays([(0, 0, 1, "irq_handler_entry: irq=3 name=eth"),
+        segments = self.segments([(0, 0, 1, "irq_handler_entry: irq=3 name=eth"),
                             (2, 1, 2, "irq_handler_entry: irq=3 name=eth"),
                             (5, 0, 1, "irq_handler_exit: irq=3 ret=handled"),
                             (9, 1, 2, "irq_handler_exit: irq=3 ret=handled")])
-        self.assertEqual(stays["irq", "eth"], [(0, 5, 0), (2, 9, 0)])
-        self.assertEqual(stays["cpuIrq", 1], [(2, 9, self.chart["labels"].index("eth"))])
+        self.assertEqual(segments["irq", "eth"], [(0, 5, 0), (2, 9, 0)])
+        self.assertEqual(segments["cpuIrq", 1], [(2, 9, self.chart["labels"].index("eth"))])
 
     def test_power_has_states_steps_and_the_governors_bars(self):
-        stays = self.stays([(0, 0, 0, "menu_select: expected:900 predicted 400 state:C3 3"),
+        segments = self.segments([(0, 0, 0, "menu_select: expected:900 predicted 400 state:C3 3"),
                             (1, 0, 0, "cpu_idle: state=3 cpu_id=0"),
                             (2, 1, 1, "cpu_frequency: state=800000 cpu_id=0"),
                             (7, 0, 0, "cpu_idle: state=4294967295 cpu_id=0"), (2000, 1, 1, "tick: n=1")])
-        self.assertEqual([stays[look, 0] for look in ("idle", "freq", "expected", "predicted")],
+        self.assertEqual([segments[track_type, 0] for track_type in ("idle", "freq", "expected", "predicted")],
                          [[(1, 7, 3)], [(2, 2000, 800000)], [(1, 901, 0)], [(1, 401, 0)]])
 
     def test_a_device_has_status_callbacks_and_usage(self):
-        stays = self.stays([(0, 0, 1, "rpm_resume: d flags-0 cnt-2  dep-0  auto-1 p-0 irq-0 child-0"),
+        segments = self.segments([(0, 0, 1, "rpm_resume: d flags-0 cnt-2  dep-0  auto-1 p-0 irq-0 child-0"),
                             (4, 0, 1, "rpm_return_int: rpm_resume+0x1/0x2:d ret=0"), (9, 0, 1, "tick: n=1")])
         label = self.chart["labels"].index
-        self.assertEqual(stays["status", "d"], [(0, 4, label("resuming")), (4, 9, label("active"))])
-        self.assertEqual(stays["callback", "d"], [(0, 4, label("rpm_resume = 0"))])
-        self.assertEqual(stays["usage", "d"], [(0, 9, 2 + 1)])
+        self.assertEqual(segments["status", "d"], [(0, 4, label("resuming")), (4, 9, label("active"))])
+        self.assertEqual(segments["callback", "d"], [(0, 4, label("rpm_resume = 0"))])
+        self.assertEqual(segments["usage", "d"], [(0, 9, 2 + 1)])
 
     def test_spi_is_first_in_first_out_and_all_else_is_instants(self):
-        stays = self.stays([(0, 0, 1, "spi_async <-touch_read"), (1, 0, 1, "spi_sync <-flash_write"),
+        segments = self.segments([(0, 0, 1, "spi_async <-touch_read"), (1, 0, 1, "spi_sync <-flash_write"),
                             (3, 0, 1, "spi_complete <-pump"), (4, 0, 1, "kfree <-pump"),
                             (6, 0, 1, "spi_complete <-pump"),
                             (7, 0, 1, "spi_message_start: spi1.0 00000000abc"), (8, 0, 1, "tick: n=1"),
                             (8, 1, 2, "tick: n=2"),
                             (9, 0, 1, "spi_message_done: spi1.0 00000000abc len=4/4")])
-        self.assertEqual(stays, {("spi", "touch_read"): [(0, 3, 0)], ("spi", "flash_write"): [(1, 6, 0)],
+        self.assertEqual(segments, {("spi", "touch_read"): [(0, 3, 0)], ("spi", "flash_write"): [(1, 6, 0)],
                                  ("spi", "spi1.0 messages"): [(7, 9, 0)], ("instants", "kfree"): [(4, 4, 1)],
                                  ("instants", "tick"): [(8, 8, 2)]})
 
@@ -191,7 +191,7 @@ class Lanes(Test):
         server = Server(self, "view", self.file(write_text.ftrace(script.switch(60, 0, 1, "S", 0).events)))
         chart = server.chart()
         self.assertEqual(chart["gaps"], [{"cpu": 0, "start": 10_000, "end": 50_000}])
-        self.assertEqual([stay[:2] for stay in server.pieces(lanes_of(chart, "cpu")[0])],
+        self.assertEqual([segment[:2] for segment in server.pieces(tracks_of(chart, "cpu")[0])],
                          [(0, 10_000), (50_000, 60_000)])
 
     def test_the_histogram_and_the_events_are_the_command_lines(self):
@@ -215,7 +215,7 @@ class Guards(Test):
             (home, "example.org", 403), (home, "127.0.0.1.example.org", 403),
             (home, "localhost:1@example.org", 403),
             (home + "hog.dat", "127.0.0.1", 404), (home + "../" + home, "127.0.0.1", 404),
-            (home + "pieces?start=0&end=1&step=1&lanes=99999", "127.0.0.1", 400),
+            (home + "pieces?start=0&end=1&step=1&tracks=99999", "127.0.0.1", 400),
             (home + "totals?start=x", "127.0.0.1", 400),
         ]:
             with self.subTest(path=path, host=host):

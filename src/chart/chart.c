@@ -1,7 +1,5 @@
 #include "chart/chart.h"
 
-#include "chart/chart_intervals.h"
-
 static struct overview_step *step_at(struct chart *chart, int64_t time_ns)
 {
 	int64_t offset_ns = time_ns - chart->whole.start_ns;
@@ -43,11 +41,11 @@ static void on_clue(struct analysis *analysis, const struct clue *clue)
 static void on_other(struct analysis *analysis, const struct interval *interval)
 {
 	struct chart *chart = (struct chart *)analysis;
-	uint32_t caller = interval->kind == KIND_WAKELOCK ?
-				  map_get(&chart->events.lock_callers, interval->name) :
-				  0;
+	const uint32_t *caller = interval->kind == KIND_WAKELOCK ?
+					 KEYED_FIND(&chart->events.lock_callers, interval->name) :
+					 NULL;
 
-	chart_add_other(&chart->tracks, interval, caller ? caller - 1 : 0);
+	chart_add_other(&chart->tracks, interval, caller ? *caller : 0);
 }
 
 static void on_interruption(struct analysis *analysis, uint32_t thread, actor handler,
@@ -182,6 +180,22 @@ bool chart_check(const struct chart *chart, struct error *err)
 	       tracks_check(chart->tracks.tracks, err);
 }
 
+static void list_worst(struct chart *chart)
+{
+	struct top_list *longest =
+		chart->top.lists.count ? chart->top.lists.items : &(struct top_list){ 0 };
+	const struct delay_list *delays = &chart->delays.worst;
+
+	delays_sort(&chart->delays);
+	top_list_sort(longest);
+	for (size_t i = 0; i < delays->count; i++)
+		ARRAY_PUSH(&chart->worst,
+			   (struct interval){ delays->items[i].start_ns, delays->items[i].end_ns,
+					      .thread = delays->items[i].thread });
+	for (size_t i = 0; i < longest->count; i++)
+		ARRAY_PUSH(&chart->worst, longest->items[i].interval);
+}
+
 bool chart_run(struct chart *chart, struct error *err)
 {
 	if (!selection_run(chart->selection, &chart->analysis, err))
@@ -192,9 +206,7 @@ bool chart_run(struct chart *chart, struct error *err)
 	chart_add_cpus(&chart->tracks, &chart->delays.history);
 	tracks_finish(chart->tracks.tracks);
 	chart->quiet_ns = alloc_zeroed(chart->tracks.keys.count, 2 * sizeof(*chart->quiet_ns));
-	delays_sort(&chart->delays);
-	if (chart->top.lists.count)
-		top_list_sort(chart->top.lists.items);
+	list_worst(chart);
 	return chart_check(chart, err);
 }
 
@@ -208,6 +220,7 @@ void chart_free(struct chart *chart)
 	chart_tracks_clear(&chart->tracks);
 	chart_events_clear(&chart->events);
 	queues_clear(&chart->queues);
+	free(chart->worst.items);
 	free(chart->longest.items);
 	free(chart->quiet_ns);
 	free(chart);

@@ -21,8 +21,9 @@ struct chart {
 	struct analysis analysis;
 	struct selection *selection;
 	bool of_waits;
-	struct delays delays; /* the worst, for waits */
-	struct top top;	      /* and for all else */
+	struct delays delays;	      /* ranks waits */
+	struct top top;		      /* ranks all else */
+	ARRAY(struct interval) worst; /* from either, after the run; a delay is given as a wait */
 	struct hist hist;
 	ARRAY(struct interval) longest; /* by bucket */
 	struct chart_tracks tracks;

@@ -201,7 +201,7 @@ void chart_events_add(struct chart_events *events, const struct event *event,
 	else if (kind == EVENT_RPM_RETURN)
 		end_attempt(events, chart_label(events->chart, event->name), event);
 	else if (kind == EVENT_WAKE_LOCK)
-		map_put(&events->lock_callers, event->name, thread_of(events, event) + 1);
+		*KEYED_FIND_OR_ADD(&events->lock_callers, event->name) = thread_of(events, event);
 }
 
 void chart_events_finish(struct chart_events *events)
@@ -216,6 +216,5 @@ void chart_events_clear(struct chart_events *events)
 	free(events->instants.items);
 	free(events->attempts.items);
 	free(events->transfers.items);
-	map_clear(&events->lock_callers);
-	*events = (struct chart_events){ events->chart, events->model };
+	KEYED_CLEAR(&events->lock_callers);
 }

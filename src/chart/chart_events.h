@@ -25,7 +25,7 @@ struct chart_events {
 	ARRAY(struct segment) instants; /* by label: the latest, which more may fall on */
 	struct openings attempts;
 	struct openings transfers;
-	struct map lock_callers; /* by the lock's name */
+	KEYED_ARRAY(uint32_t) lock_callers; /* threads, by the wake lock's name */
 };
 
 /* Whether the trace has events whose fields are needed. The model must be settled. */

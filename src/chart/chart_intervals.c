@@ -1,5 +1,7 @@
-#include "chart/chart_intervals.h"
+/* Puts each kind of interval in its tracks of a timechart. */
+#include "chart/chart_tracks.h"
 
+#define CHART_DEPTH_LIMIT 256
 #define CHART_PRIO_NONE 0x80
 
 static struct span take_last_word(struct span *text)
@@ -24,12 +26,14 @@ static label_id device_of(struct chart_tracks *chart, const struct interval *int
 
 struct track_key chart_key_of(struct chart_tracks *chart, const struct interval *interval)
 {
-	static const uint8_t named_types[KIND_COUNT] = {
-		[KIND_IRQ] = TRACK_TYPE_IRQ,	      [KIND_SOFTIRQ] = TRACK_TYPE_SOFTIRQ,
-		[KIND_TASKLET] = TRACK_TYPE_TASKLET,  [KIND_NMI] = TRACK_TYPE_NMI,
-		[KIND_TIMER] = TRACK_TYPE_TIMER,      [KIND_WORK] = TRACK_TYPE_WORK,
-		[KIND_RAISED] = TRACK_TYPE_RAISED,    [KIND_QUEUED] = TRACK_TYPE_QUEUED,
-		[KIND_WAKELOCK] = TRACK_TYPE_WAKELOCK
+	static const uint8_t types[KIND_COUNT] = {
+		[KIND_IRQ] = TRACK_TYPE_IRQ,	       [KIND_SOFTIRQ] = TRACK_TYPE_SOFTIRQ,
+		[KIND_TASKLET] = TRACK_TYPE_TASKLET,   [KIND_NMI] = TRACK_TYPE_NMI,
+		[KIND_TIMER] = TRACK_TYPE_TIMER,       [KIND_WORK] = TRACK_TYPE_WORK,
+		[KIND_RAISED] = TRACK_TYPE_RAISED,     [KIND_QUEUED] = TRACK_TYPE_QUEUED,
+		[KIND_WAKELOCK] = TRACK_TYPE_WAKELOCK, [KIND_DEVICE] = TRACK_TYPE_STATUS,
+		[KIND_USAGE] = TRACK_TYPE_USAGE,       [KIND_SLICE] = TRACK_TYPE_SLICES,
+		[KIND_FUNCTION] = TRACK_TYPE_FUNCTIONS
 	};
 	enum interval_kind kind = interval->kind;
 	uint16_t depth = (uint16_t)interval->call.depth;
@@ -39,16 +43,12 @@ struct track_key chart_key_of(struct chart_tracks *chart, const struct interval 
 	if (kind_is_in(kind, KINDS_OF_CALLS) && !interval->thread)
 		return (struct track_key){ interval->cpu, 0, depth, TRACK_TYPE_CPU_CALLS };
 	if (kind_is_in(kind, KINDS_OF_CALLS))
-		return (struct track_key){ interval->thread, 0, depth,
-					   kind == KIND_SLICE ? TRACK_TYPE_SLICES :
-								TRACK_TYPE_FUNCTIONS };
+		return (struct track_key){ interval->thread, 0, depth, types[kind] };
 	if (kind == KIND_DEVICE || kind == KIND_USAGE)
-		return (struct track_key){ device_of(chart, interval),
-					   .type = kind == KIND_USAGE ? TRACK_TYPE_USAGE :
-									TRACK_TYPE_STATUS };
+		return (struct track_key){ device_of(chart, interval), .type = types[kind] };
 	if (kind_is_in(kind, KINDS_OF_IRQS | KINDS_OF_IRQ_DELAYS) || kind == KIND_WAKELOCK)
 		return (struct track_key){ chart_label(chart, interval->name),
-					   .type = named_types[kind] };
+					   .type = types[kind] };
 	return (struct track_key){ interval->cpu, chart_label(chart, interval->name),
 				   .type = TRACK_TYPE_RESIDENCY };
 }
@@ -90,6 +90,11 @@ void chart_add_state(struct chart_tracks *chart, const struct interval *interval
 	tracks_put(chart->tracks, *track - 1, &segment);
 }
 
+static struct track_key key_of_cpu(const struct interval *interval, enum track_type type)
+{
+	return (struct track_key){ interval->cpu, .type = (uint8_t)type };
+}
+
 static void add_handler(struct chart_tracks *chart, const struct interval *interval,
 			struct segment segment)
 {
@@ -100,19 +105,16 @@ static void add_handler(struct chart_tracks *chart, const struct interval *inter
 		kind_is_in(kind, KINDS_OF_IRQ_DELAYS) ? SEGMENT_STATE_WOKEN : SEGMENT_STATE_BUSY;
 	chart_put_apart(chart, key, segment);
 	segment.who = key.subject;
-	if (kind == KIND_IRQ || kind == KIND_NMI || kind == KIND_SOFTIRQ)
-		chart_put_apart(
-			chart,
-			(struct track_key){ interval->cpu, .type = kind == KIND_SOFTIRQ ?
-									   TRACK_TYPE_CPU_SOFTIRQ :
-									   TRACK_TYPE_CPU_IRQ },
-			segment);
+	if (kind == KIND_IRQ || kind == KIND_NMI)
+		chart_put_apart(chart, key_of_cpu(interval, TRACK_TYPE_CPU_IRQ), segment);
+	if (kind == KIND_SOFTIRQ)
+		chart_put_apart(chart, key_of_cpu(interval, TRACK_TYPE_CPU_SOFTIRQ), segment);
 }
 
 static void add_forecast(struct chart_tracks *chart, const struct interval *interval,
 			 enum track_type type, int64_t length_us)
 {
-	chart_put_apart(chart, (struct track_key){ interval->cpu, .type = (uint8_t)type },
+	chart_put_apart(chart, key_of_cpu(interval, type),
 			(struct segment){ interval->start_ns,
 					  interval->start_ns + length_us * NS_PER_US,
 					  .cpu = interval->cpu });
@@ -122,6 +124,7 @@ static void add_cpu_power(struct chart_tracks *chart, const struct interval *int
 			  struct segment segment)
 {
 	struct span name = span_of(names_text(chart->names, interval->name));
+	bool is_idle = interval->kind == KIND_IDLE;
 	int64_t number = 0;
 
 	chart_put(chart, chart_key_of(chart, interval), segment);
@@ -130,12 +133,9 @@ static void add_cpu_power(struct chart_tracks *chart, const struct interval *int
 	span_take(&name, "state ");
 	span_take_int(&name, &number);
 	segment.who = (uint32_t)MAX(number, 0);
-	chart_put(chart,
-		  (struct track_key){ interval->cpu, .type = interval->kind == KIND_IDLE ?
-								     TRACK_TYPE_IDLE :
-								     TRACK_TYPE_FREQ },
+	chart_put(chart, key_of_cpu(interval, is_idle ? TRACK_TYPE_IDLE : TRACK_TYPE_FREQ),
 		  segment);
-	if (interval->kind == KIND_IDLE && interval->forecast.known) {
+	if (is_idle && interval->forecast.known) {
 		add_forecast(chart, interval, TRACK_TYPE_EXPECTED, interval->forecast.expected_us);
 		add_forecast(chart, interval, TRACK_TYPE_PREDICTED,
 			     interval->forecast.predicted_us);

@@ -18,8 +18,7 @@ const char *track_type_name(enum track_type type)
 void chart_tracks_clear(struct chart_tracks *chart)
 {
 	tracks_free(chart->tracks);
-	free(chart->keys.items);
-	map_clear(&chart->by_key);
+	KEYED_CLEAR(&chart->keys);
 	free(chart->state_tracks.items);
 	free(chart->labels.items);
 	free(chart->by_name.items);
@@ -66,20 +65,20 @@ static enum longest_rule rule_of(enum track_type type)
 
 bool chart_find_track(const struct chart_tracks *chart, struct track_key key, uint32_t *track)
 {
-	*track = map_get(&chart->by_key, number_of(key)) - 1;
-	return *track != UINT32_MAX;
+	const struct track_key *found = KEYED_FIND(&chart->keys, number_of(key));
+
+	*track = found ? (uint32_t)(found - chart->keys.items) : UINT32_MAX;
+	return found;
 }
 
 uint32_t chart_track(struct chart_tracks *chart, struct track_key key)
 {
 	uint32_t track;
 
-	if (!chart_find_track(chart, key, &track)) {
-		track = tracks_add(chart->tracks, rule_of(key.type));
-		ARRAY_PUSH(&chart->keys, key);
-		map_put(&chart->by_key, number_of(key), track + 1);
-	}
-	return track;
+	if (chart_find_track(chart, key, &track))
+		return track;
+	*KEYED_ADD(&chart->keys, number_of(key)) = key;
+	return tracks_add(chart->tracks, rule_of(key.type));
 }
 
 void chart_put(struct chart_tracks *chart, struct track_key key, struct segment segment)

@@ -18,11 +18,9 @@ enum track_type {
 	TRACK_TYPE_PREDICTED,
 	TRACK_TYPE_CPU_CALLS, /* as functions, of the idle task or of no known thread */
 	/* The subject is a thread. `flags` is the priority less 120. */
-	TRACK_TYPE_STATES, /* `who` is the waker; `amount` twice its CPU, plus one if it is unsure
-			    */
+	TRACK_TYPE_STATES,	/* `who` is the waker; `amount` twice its CPU, plus one if unsure */
 	TRACK_TYPE_INTERRUPTED, /* `who` is a label */
-	TRACK_TYPE_FUNCTIONS,	/* likewise; `amount` is cut from its start. The place is the depth.
-				 */
+	TRACK_TYPE_FUNCTIONS,	/* likewise; `amount` is cut from its start; placed by depth */
 	TRACK_TYPE_SLICES,	/* likewise */
 	/* These are named. Segments that overlap take further places. */
 	TRACK_TYPE_IRQ,
@@ -56,10 +54,9 @@ struct track_key {
 struct chart_tracks {
 	struct names *names;
 	struct tracks *tracks;
-	ARRAY(struct track_key) keys; /* by track */
-	struct map by_key;	      /* plus one */
-	ARRAY(uint32_t) state_tracks; /* likewise, by thread: the quick way to the busiest */
-	ARRAY(name_id) labels;	      /* by label, less one */
+	KEYED_ARRAY(struct track_key) keys; /* by track */
+	ARRAY(uint32_t) state_tracks;	    /* by thread, plus one: spares most intervals a hash */
+	ARRAY(name_id) labels;		    /* by label, less one */
 	ARRAY(label_id) by_name;
 };
 
@@ -80,3 +77,13 @@ bool chart_find_track(const struct chart_tracks *chart, struct track_key key, ui
 void chart_put(struct chart_tracks *chart, struct track_key key, struct segment segment);
 /* The same, in the first place that has room for it. */
 void chart_put_apart(struct chart_tracks *chart, struct track_key key, struct segment segment);
+
+/* chart_intervals.c: the tracks of each kind of interval. */
+
+/* Of the track that is its own, or the first of them if it may lie in several. */
+struct track_key chart_key_of(struct chart_tracks *chart, const struct interval *interval);
+/* `wake_cpu` is that of a wait's waker. */
+void chart_add_state(struct chart_tracks *chart, const struct interval *interval,
+		     uint16_t wake_cpu);
+/* A handler's run, a power state or a call. `caller` is the thread that took a wake lock. */
+void chart_add_other(struct chart_tracks *chart, const struct interval *interval, uint32_t caller);

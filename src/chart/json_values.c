@@ -2,10 +2,8 @@
 
 #include "output/escape.h"
 
-json_object *json_members(const struct json_member *members)
+json_object *json_add_members(json_object *object, const struct json_member *members)
 {
-	json_object *object = json_object_new_object();
-
 	for (; members->key; members++)
 		if (members->value)
 			json_object_object_add_ex(object, members->key, members->value,
@@ -31,6 +29,20 @@ json_object *json_words(const char *words)
 	string = json_object_new_string(text_string(&shown));
 	text_clear(&shown);
 	return string;
+}
+
+json_object *json_take_words(struct text *words)
+{
+	json_object *string = json_words(text_string(words));
+
+	text_clear(words);
+	return string;
+}
+
+json_object *json_stretch(int64_t origin_ns, int64_t start_ns, int64_t end_ns)
+{
+	return JSON_OBJECT({ "start", json_int(start_ns - origin_ns) },
+			   { "end", json_int(end_ns - origin_ns) });
 }
 
 void json_finish(struct text *out, json_object *value)

@@ -10,14 +10,21 @@ struct json_member {
 	json_object *value; /* NULL leaves the member out */
 };
 
-#define JSON_OBJECT(...) json_members((struct json_member[]){ __VA_ARGS__, { NULL } })
+/* Adds members to an object, and gives it. */
+#define JSON_ADD(object, ...) \
+	json_add_members(object, (struct json_member[]){ __VA_ARGS__, { NULL } })
+#define JSON_OBJECT(...) JSON_ADD(json_object_new_object(), __VA_ARGS__)
 #define JSON_NUMBERS(...) \
 	json_numbers((int64_t[]){ __VA_ARGS__ }, COUNT_OF(((int64_t[]){ __VA_ARGS__ })))
 
-json_object *json_members(const struct json_member *members);
+json_object *json_add_members(json_object *object, const struct json_member *members);
 json_object *json_numbers(const int64_t *numbers, size_t count);
 /* A name or a sentence, escaped as people see it. */
 json_object *json_words(const char *words);
+/* The same for a text, which it clears. */
+json_object *json_take_words(struct text *words);
+/* An object with "start" and "end", which count from the origin. */
+json_object *json_stretch(int64_t origin_ns, int64_t start_ns, int64_t end_ns);
 /* Writes the value, or null, and frees it. */
 void json_finish(struct text *out, json_object *value);
 

@@ -1,6 +1,6 @@
 /* What why says of a stretch, for the page. */
 #include "chart/json_values.h"
-#include "chart/page_json.h"
+#include "chart/page.h"
 
 /* Of a long path, the parts that are less than this share of it are not drawn. */
 #define PARTS_DRAWN 1000
@@ -30,9 +30,8 @@ static void write_line(void *owner, const struct answer_line *line)
 	json_object *part = NULL;
 
 	if (finding)
-		part = JSON_OBJECT(
-			{ "start", json_int(finding->first_ns - writer->origin_ns) },
-			{ "end", json_int(finding->last_ns - writer->origin_ns) },
+		part = JSON_ADD(
+			json_stretch(writer->origin_ns, finding->first_ns, finding->last_ns),
 			{ "depth", json_int(finding->longest.depth) },
 			{ "thread", json_int(finding->longest.thread) },
 			{ "culprit", json_int(culprit_of(&finding->longest)) },
@@ -99,7 +98,7 @@ static const struct delay *find_ranked(const struct chart *chart, uint32_t threa
 	return NULL;
 }
 
-void view_write_answer(struct text *out, struct viewer *viewer, uint32_t thread, int64_t start_ns,
+void page_write_answer(struct text *out, struct viewer *viewer, uint32_t thread, int64_t start_ns,
 		       int64_t time_ns)
 {
 	static const char *const questions[] = { "delay", "at", "path" };
@@ -127,14 +126,12 @@ void view_write_answer(struct text *out, struct viewer *viewer, uint32_t thread,
 	answer_list_lines(viewer->session, &answer.diagnosis, write_line, &writer);
 	write_path(&writer, history, why_mode_detail(answer.mode));
 	verdict_write(&verdict, history->model, &answer.diagnosis, answer.mode);
-	json_finish(out, JSON_OBJECT({ "question", json_words(questions[answer.mode]) },
-				     { "thread", json_int(thread) },
-				     { "start", json_int(delay.start_ns - writer.origin_ns) },
-				     { "end", json_int(delay.end_ns - writer.origin_ns) },
-				     { "verdict", json_words(text_string(&verdict)) },
-				     { "notes", notes_of(history->model, &answer) },
-				     { "lines", writer.lines }, { "parts", writer.parts },
-				     { "wakes", writer.wakes }));
-	text_clear(&verdict);
+	json_finish(out, JSON_ADD(json_stretch(writer.origin_ns, delay.start_ns, delay.end_ns),
+				  { "question", json_words(questions[answer.mode]) },
+				  { "thread", json_int(thread) },
+				  { "verdict", json_take_words(&verdict) },
+				  { "notes", notes_of(history->model, &answer) },
+				  { "lines", writer.lines }, { "parts", writer.parts },
+				  { "wakes", writer.wakes }));
 	diagnosis_clear(&answer.diagnosis);
 }

@@ -1,7 +1,4 @@
 /* The chunks that viewer/src/file-source.ts reads: each is deflated, in base64. */
-#include "chart/page_file.h"
-
-#include "chart/chart_pieces.h"
 #include "chart/page.h"
 #include "report/events.h"
 
@@ -78,13 +75,11 @@ static int compare_stretches(const void *a, const void *b)
 /* What led up to the end of each of the worst, and a little of what followed. */
 static size_t surround_worst(const struct chart *chart, double events, struct time_range *stretches)
 {
-	const struct top_list *longest = chart->top.lists.count ? chart->top.lists.items : NULL;
-	size_t count = MIN(longest ? longest->count : chart->delays.worst.count, DETAILED_PLACES);
+	size_t count = MIN(chart->worst.count, DETAILED_PLACES);
 	size_t kept = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		int64_t end_ns = longest ? longest->items[i].interval.end_ns :
-					   chart->delays.worst.items[i].end_ns;
+		int64_t end_ns = chart->worst.items[i].end_ns;
 		double share = events / (double)(count + 2) * (i ? 1 : 3);
 
 		stretches[i] = (struct time_range){ reach(chart, end_ns, share * 0.8, -1),
@@ -109,15 +104,15 @@ static void choose_grain(struct file_writer *writer)
 	size_t steps = OVERVIEW_STEP_LIMIT;
 
 	for (uint64_t pieces = UINT64_MAX; pieces > OVERVIEW_PIECES && steps > 1; steps /= 2) {
+		writer->grain.step_ns = (whole.end_ns - whole.start_ns) / (int64_t)steps;
 		pieces = 0;
 		for (uint32_t track = 0; track < chart->tracks.keys.count; track++) {
 			const struct summary_node *all = tracks_whole(chart->tracks.tracks, track);
-			int64_t step_ns = (whole.end_ns - whole.start_ns) / (int64_t)steps + 1;
 
 			pieces += MIN(all->count,
-				      (uint64_t)((all->end_ns - all->start_ns) / step_ns) + 1);
+				      (all->end_ns - all->start_ns) / (writer->grain.step_ns + 1) +
+					      1);
 		}
-		writer->grain.step_ns = (whole.end_ns - whole.start_ns) / (int64_t)steps;
 	}
 	writer->grain.exact = writer->stretches;
 	writer->grain.exact_count = 1;
@@ -179,16 +174,15 @@ static void add_answer(struct file_writer *writer, uint32_t thread, int64_t star
 	if (start_ns != TIME_NONE)
 		text_printf(&writer->chunk, " %" PRId64, start_ns - origin_ns);
 	text_add(&writer->chunk, "\":");
-	view_write_answer(&writer->chunk, writer->viewer, thread, start_ns, end_ns - 1);
+	page_write_answer(&writer->chunk, writer->viewer, thread, start_ns, end_ns - 1);
 }
 
 static void add_listed(struct file_writer *writer, const struct interval *interval)
 {
-	if (interval->thread && (KIND_BIT(interval->kind) & (KINDS_OF_STATES | KINDS_OF_CALLS)))
-		add_answer(writer, interval->thread,
-			   kind_is_in(interval->kind, KINDS_OF_CALLS) ? interval->start_ns :
-									TIME_NONE,
-			   interval->end_ns);
+	if (interval->thread && kind_is_in(interval->kind, KINDS_OF_STATES))
+		add_answer(writer, interval->thread, TIME_NONE, interval->end_ns);
+	else if (interval->thread && kind_is_in(interval->kind, KINDS_OF_CALLS))
+		add_answer(writer, interval->thread, interval->start_ns, interval->end_ns);
 }
 
 /* First for what the side panel lists, which is then kept apart so that the page opens quickly. */
@@ -199,11 +193,8 @@ static void write_answers(struct file_writer *writer)
 	const struct store *store = chart->delays.history.store;
 	uint64_t work_limit;
 
-	for (size_t i = 0; i < chart->delays.worst.count; i++)
-		add_answer(writer, chart->delays.worst.items[i].thread, TIME_NONE,
-			   chart->delays.worst.items[i].end_ns);
-	for (size_t i = 0; chart->top.lists.count && i < chart->top.lists.items->count; i++)
-		add_listed(writer, &chart->top.lists.items->items[i].interval);
+	for (size_t i = 0; i < chart->worst.count; i++)
+		add_listed(writer, &chart->worst.items[i]);
 	for (size_t i = 0; i < chart->longest.count; i++)
 		add_listed(writer, &chart->longest.items[i]);
 	text_add(&writer->chunk, writer->chunk.count ? "}" : "{}");
@@ -250,17 +241,17 @@ static bool write_elements(struct file_writer *writer, struct error *err)
 
 	writer->elements.count = 0;
 	choose_grain(writer);
-	view_write_chart(&writer->chunk, writer->viewer, &writer->grain);
+	page_write_chart(&writer->chunk, writer->viewer, &writer->grain);
 	write_chunk(writer, "chart");
 	for (uint32_t track = 0; track < chart->tracks.keys.count; track++)
-		chart_write_pieces(&writer->chunk, chart, track,
-				   (struct time_range){ 0, INT64_MAX }, &writer->grain);
+		page_write_pieces(&writer->chunk, chart, track, (struct time_range){ 0, INT64_MAX },
+				  &writer->grain);
 	write_chunk(writer, "pieces");
 	write_answers(writer);
 	return chart_check(chart, err) && write_events(writer, err);
 }
 
-bool view_write_file(struct viewer *viewer, struct replacement *file, struct error *err)
+bool page_write_file(struct viewer *viewer, struct replacement *file, struct error *err)
 {
 	struct session *session = viewer->session;
 	double events = (double)model_survey(session->model)->events;

@@ -1,7 +1,6 @@
-#include "chart/page_json.h"
-
-#include "chart/chart_intervals.h"
+/* The chart, as viewer/src/chart.ts reads it. */
 #include "chart/json_values.h"
+#include "chart/page.h"
 #include "output/escape.h"
 #include "session/caveats.h"
 #include "session/no_match.h"
@@ -10,12 +9,6 @@
 #include <math.h>
 
 #define PER_MILLE 1000
-
-#define TIMES(chart, start_ns_, end_ns_)                              \
-	{ "start", json_int((start_ns_) - (chart)->whole.start_ns) }, \
-	{                                                             \
-		"end", json_int((end_ns_) - (chart)->whole.start_ns)  \
-	}
 
 /* Its folder is left out, as a page may be passed on. The caller frees it. */
 static char *title_of(const char *path)
@@ -47,7 +40,7 @@ static json_object *warnings_of(const struct session *session)
 	return warnings;
 }
 
-static json_object *about_trace(const struct session *session, const struct chart *chart)
+static json_object *about_trace(const struct session *session, struct time_range whole)
 {
 	char *title = title_of(session->members->name);
 	struct text argument = { 0 };
@@ -58,23 +51,21 @@ static json_object *about_trace(const struct session *session, const struct char
 
 	escape_for_shell(&argument, title);
 	overview_describe(session, &about);
-	text_add_int(&origin, chart->whole.start_ns);
+	text_add_int(&origin, whole.start_ns);
 	if (session->query.begin.kind || session->query.end.kind)
-		window = JSON_OBJECT(TIMES(chart,
-					   MAX(session->selection.begin_ns, chart->whole.start_ns),
-					   MIN(session->selection.clip_ns, chart->whole.end_ns)));
+		window = json_stretch(whole.start_ns,
+				      MAX(session->selection.begin_ns, whole.start_ns),
+				      MIN(session->selection.clip_ns, whole.end_ns));
 	all = JSON_OBJECT(
 		{ "title", json_words(strcmp(title, "-") == 0 ? "standard input" : title) },
 		{ "argument", json_object_new_string(text_string(&argument)) },
-		{ "about", json_words(text_string(&about)) }, { "warnings", warnings_of(session) },
-		{ "origin", json_words(text_string(&origin)) },
-		{ "length", json_int(chart->whole.end_ns - chart->whole.start_ns) },
+		{ "about", json_take_words(&about) }, { "warnings", warnings_of(session) },
+		{ "origin", json_take_words(&origin) },
+		{ "length", json_int(whole.end_ns - whole.start_ns) },
 		{ "subject", json_words(session->question->subject->many) },
 		{ "fromTimer", json_object_new_boolean(session->question->origin == FROM_TIMER) },
 		{ "window", window });
 	text_clear(&argument);
-	text_clear(&origin);
-	text_clear(&about);
 	free(title);
 	return all;
 }
@@ -100,7 +91,7 @@ static void add_tracks(json_object *all, struct chart *chart)
 		json_object_array_add(list, JSON_NUMBERS(thread->tid, thread->pid,
 							 chart_label(tracks, thread->comm)));
 	}
-	list = add_array(all, "lanes");
+	list = add_array(all, "tracks");
 	for (size_t track = 0; track < tracks->keys.count; track++) {
 		const struct track_key *key = &tracks->keys.items[track];
 		const struct summary_node *whole = tracks_whole(tracks->tracks, (uint32_t)track);
@@ -112,7 +103,7 @@ static void add_tracks(json_object *all, struct chart *chart)
 		if (key->type == TRACK_TYPE_STATES)
 			longest_wait_ns = MAX(longest_wait_ns, (int64_t)whole->longest_length_ns);
 	}
-	json_object_object_add(all, "longestWait", json_int(longest_wait_ns));
+	JSON_ADD(all, { "longestWait", json_int(longest_wait_ns) });
 	list = add_array(all, "labels");
 	json_object_array_add(list, json_words(""));
 	for (size_t i = 0; i < tracks->labels.count; i++)
@@ -125,12 +116,13 @@ static void add_gaps(json_object *list, const struct chart *chart)
 	size_t count;
 	const struct gap *gaps = model_gaps(chart->selection->model, &count);
 
-	for (size_t i = 0; i < count; i++)
-		json_object_array_add(
-			list, JSON_OBJECT({ "cpu", json_int(gaps[i].kind == LOSS_USER_SPACE ?
-								    CPU_NONE :
-								    gaps[i].cpu) },
-					  TIMES(chart, gaps[i].start_ns, gaps[i].end_ns)));
+	for (size_t i = 0; i < count; i++) {
+		unsigned cpu = gaps[i].kind == LOSS_USER_SPACE ? CPU_NONE : gaps[i].cpu;
+
+		json_object_array_add(list, JSON_ADD(json_stretch(chart->whole.start_ns,
+								  gaps[i].start_ns, gaps[i].end_ns),
+						     { "cpu", json_int(cpu) }));
+	}
 }
 
 /* How busy the CPUs were or, where that is not known, how dense the events are. */
@@ -156,8 +148,8 @@ static json_object *place_of(struct chart *chart, const struct interval *interva
 	uint32_t track = 0;
 
 	chart_find_track(&chart->tracks, chart_key_of(&chart->tracks, interval), &track);
-	return JSON_OBJECT({ "lane", json_int((int)track) },
-			   TIMES(chart, interval->start_ns, interval->end_ns));
+	return JSON_ADD(json_stretch(chart->whole.start_ns, interval->start_ns, interval->end_ns),
+			{ "track", json_int((int)track) });
 }
 
 static void add_histogram(json_object *list, struct chart *chart)
@@ -169,86 +161,75 @@ static void add_histogram(json_object *list, struct chart *chart)
 		hist_range(&chart->hist, 0, &first, &end);
 	for (uint32_t i = first; i < end; i++) {
 		struct bucket bucket = hist_bucket(&chart->hist, 0, i);
+		json_object *longest =
+			bucket.count ? place_of(chart, &chart->longest.items[i]) : NULL;
 
-		json_object_array_add(
-			list,
-			JSON_OBJECT({ "low", json_int(bucket.low_ns) },
-				    { "high", json_int(bucket.high_ns) },
-				    { "count", json_int((int64_t)bucket.count) },
-				    { "longest", bucket.count ?
-							 place_of(chart, &chart->longest.items[i]) :
-							 NULL }));
+		json_object_array_add(list,
+				      JSON_OBJECT({ "low", json_int(bucket.low_ns) },
+						  { "high", json_int(bucket.high_ns) },
+						  { "count", json_int((int64_t)bucket.count) },
+						  { "longest", longest }));
 	}
 }
 
-/* An entry in the list of the worst. It clears the words. */
-static json_object *worst_entry(json_object *place, int64_t length_ns, struct text *name,
-				struct text *cause)
+static void describe_cause(struct text *out, const struct history *history,
+			   const struct delay *delay)
 {
-	json_object_object_add(place, "length", json_int(length_ns));
-	json_object_object_add(place, "name", json_words(text_string(name)));
-	json_object_object_add(place, "cause", json_words(text_string(cause)));
-	text_clear(name);
-	text_clear(cause);
-	return place;
-}
-
-static json_object *delay_entry(struct chart *chart, const struct delay *delay)
-{
-	const struct model *model = chart->selection->model;
-	struct interval interval = { delay->start_ns, delay->end_ns, .thread = delay->thread };
 	struct diagnosis diagnosis;
-	struct text cause = { 0 };
-	struct text name = { 0 };
 
-	verdict_name(&name, model, delay->thread);
-	diagnosis_make(&diagnosis, &chart->delays.history, delay, PATH_OF_WAITING);
+	diagnosis_make(&diagnosis, history, delay, PATH_OF_WAITING);
 	if (diagnosis.routine) {
-		text_add(&cause, "the wake-up itself");
+		text_add(out, "the wake-up itself");
 	} else if (diagnosis.main) {
 		if (diagnosis.main->longest.depth) {
-			verdict_name(&cause, model, diagnosis.main->longest.thread);
-			text_add_char(&cause, ' ');
+			verdict_name(out, history->model, diagnosis.main->longest.thread);
+			text_add_char(out, ' ');
 		}
-		verdict_describe(&cause, model, diagnosis.main);
+		verdict_describe(out, history->model, diagnosis.main);
 	}
 	diagnosis_clear(&diagnosis);
-	return worst_entry(place_of(chart, &interval), delay->waiting_ns, &name, &cause);
 }
 
-static json_object *interval_entry(struct chart *chart, const struct interval *interval)
+static json_object *worst_entry(struct chart *chart, size_t rank)
 {
+	const struct model *model = chart->selection->model;
+	const struct interval *interval = &chart->worst.items[rank];
+	int64_t length_ns = interval_length(interval);
 	struct text cause = { 0 };
 	struct text name = { 0 };
 
-	text_add(&name, interval->name ? names_text(chart->tracks.names, interval->name) :
-					 interval_kind_name(interval->kind));
-	if (interval->thread)
-		verdict_name(&cause, chart->selection->model, interval->thread);
-	else if (interval->cpu != CPU_NONE)
-		text_printf(&cause, "CPU %u", interval->cpu);
-	return worst_entry(place_of(chart, interval), interval_length(interval), &name, &cause);
+	if (chart->of_waits) {
+		length_ns = chart->delays.worst.items[rank].waiting_ns;
+		verdict_name(&name, model, interval->thread);
+		describe_cause(&cause, &chart->delays.history, &chart->delays.worst.items[rank]);
+	} else {
+		text_add(&name, interval->name ? names_text(chart->tracks.names, interval->name) :
+						 interval_kind_name(interval->kind));
+		if (interval->thread)
+			verdict_name(&cause, model, interval->thread);
+		else if (interval->cpu != CPU_NONE)
+			text_printf(&cause, "CPU %u", interval->cpu);
+	}
+	return JSON_ADD(place_of(chart, interval), { "length", json_int(length_ns) },
+			{ "name", json_take_words(&name) }, { "cause", json_take_words(&cause) });
 }
 
-void view_write_chart(struct text *out, struct viewer *viewer, const struct grain *detail)
+void page_write_chart(struct text *out, struct viewer *viewer, const struct grain *detail)
 {
 	struct chart *chart = viewer->chart;
-	const struct top_list *longest = chart->top.lists.count ? chart->top.lists.items : NULL;
-	json_object *all = about_trace(viewer->session, chart);
-	json_object *list;
+	json_object *all = about_trace(viewer->session, chart->whole);
+	json_object *list = add_array(all, "worst");
 
 	add_gaps(add_array(all, "gaps"), chart);
-	json_object_object_add(all, "overview", load_overview(chart));
+	JSON_ADD(all, { "overview", load_overview(chart) });
 	add_histogram(add_array(all, "histogram"), chart);
-	list = add_array(all, "worst");
-	for (size_t i = 0; i < (longest ? longest->count : chart->delays.worst.count); i++)
-		json_object_array_add(list,
-				      longest ? interval_entry(chart, &longest->items[i].interval) :
-						delay_entry(chart, &chart->delays.worst.items[i]));
+	for (size_t rank = 0; rank < chart->worst.count; rank++)
+		json_object_array_add(list, worst_entry(chart, rank));
 	add_tracks(all, chart);
 	list = detail ? add_array(all, "detail") : NULL;
 	for (size_t i = 0; detail && i < detail->exact_count; i++)
-		json_object_array_add(list, JSON_OBJECT(TIMES(chart, detail->exact[i].start_ns,
-							      detail->exact[i].end_ns)));
+		json_object_array_add(list,
+				      json_stretch(chart->whole.start_ns, detail->exact[i].start_ns,
+						   detail->exact[i].end_ns));
 	json_finish(out, all);
 }

@@ -12,11 +12,6 @@
 #define SECRET_BYTES 16
 #define CONNECTION_LIMIT 64
 #define IDLE_SECONDS 300
-#define PLAIN_TEXT "text/plain; charset=utf-8"
-
-struct call {
-	struct MHD_Connection *connection;
-};
 
 struct secret {
 	char address[96];
@@ -77,57 +72,53 @@ static bool is_loopback_host(const char *host)
 	return false;
 }
 
-static enum MHD_Result send_reply(struct MHD_Connection *connection, unsigned status,
-				  struct reply *reply, const char *location)
+static enum MHD_Result send_reply(struct call *call, unsigned status, const char *location)
 {
 	struct MHD_Response *response =
-		reply->pipe ? MHD_create_response_from_pipe(reply->pipe) :
-			      MHD_create_response_from_buffer(reply->body.count, reply->body.items,
-							      MHD_RESPMEM_MUST_FREE);
+		call->pipe ? MHD_create_response_from_pipe(call->pipe) :
+			     MHD_create_response_from_buffer(call->body.count, call->body.items,
+							     MHD_RESPMEM_MUST_FREE);
 	enum MHD_Result result;
 
 	if (!response)
 		return MHD_NO;
-	MHD_add_response_header(response, "Content-Type", reply->type);
+	MHD_add_response_header(response, "Content-Type", call->type);
 	MHD_add_response_header(response, "Cache-Control", "no-store");
 	MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
 	MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
 	MHD_add_response_header(response, "Content-Security-Policy", "frame-ancestors 'none'");
 	if (location)
 		MHD_add_response_header(response, "Location", location);
-	result = MHD_queue_response(connection, status, response);
+	result = MHD_queue_response(call->connection, status, response);
 	MHD_destroy_response(response);
 	return result;
 }
 
-static enum MHD_Result send_words(struct MHD_Connection *connection, unsigned status,
-				  const char *words, const char *location)
+/* In place of whatever the handler has written. */
+static enum MHD_Result send_words(struct call *call, unsigned status, const char *words,
+				  const char *location)
 {
-	struct reply reply = { PLAIN_TEXT };
-
-	text_printf(&reply.body, "%s\n", words);
-	return send_reply(connection, status, &reply, location);
+	call->type = "text/plain; charset=utf-8";
+	call->body.count = 0;
+	text_printf(&call->body, "%s\n", words);
+	return send_reply(call, status, location);
 }
 
-static enum MHD_Result answer(struct server *server, struct MHD_Connection *connection,
-			      const char *path)
+static enum MHD_Result answer(struct server *server, struct call *call)
 {
-	struct reply reply = { 0 };
-
-	if (!server->ticket_is_used && take_secret(&server->ticket, &path)) {
+	if (!server->ticket_is_used && take_secret(&server->ticket, &call->path)) {
 		server->ticket_is_used = true;
-		return send_words(connection, MHD_HTTP_SEE_OTHER, "", server->token.path);
+		return send_words(call, MHD_HTTP_SEE_OTHER, "", server->token.path);
 	}
-	if (!take_secret(&server->token, &path))
-		return send_words(connection, MHD_HTTP_FORBIDDEN,
+	if (!take_secret(&server->token, &call->path))
+		return send_words(call, MHD_HTTP_FORBIDDEN,
 				  "Use the whole address that whylate view printed.", NULL);
-	server->handler(server->owner, path, &(struct call){ connection }, &reply);
-	if (reply.type && !error_is_set(&reply.failure))
-		return send_reply(connection, MHD_HTTP_OK, &reply, NULL);
-	text_clear(&reply.body);
-	if (error_is_set(&reply.failure))
-		return send_words(connection, MHD_HTTP_BAD_REQUEST, reply.failure.text, NULL);
-	return send_words(connection, MHD_HTTP_NOT_FOUND, "There is no such page.", NULL);
+	server->handler(call);
+	if (error_is_set(&call->failure))
+		return send_words(call, MHD_HTTP_BAD_REQUEST, call->failure.text, NULL);
+	if (!call->type)
+		return send_words(call, MHD_HTTP_NOT_FOUND, "There is no such page.", NULL);
+	return send_reply(call, MHD_HTTP_OK, NULL);
 }
 
 static enum MHD_Result take_call(void *owner, struct MHD_Connection *connection, const char *path,
@@ -135,16 +126,15 @@ static enum MHD_Result take_call(void *owner, struct MHD_Connection *connection,
 				 size_t *upload_size, void **progress)
 {
 	struct server *server = owner;
+	struct call call = { connection, path, server->owner };
 	enum MHD_Result result;
 
 	(void)version;
 	(void)upload;
 	if (!is_loopback_host(MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host")))
-		return send_words(connection, MHD_HTTP_FORBIDDEN, "Only 127.0.0.1 is served.",
-				  NULL);
+		return send_words(&call, MHD_HTTP_FORBIDDEN, "Only 127.0.0.1 is served.", NULL);
 	if (strcmp(method, MHD_HTTP_METHOD_GET) != 0)
-		return send_words(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "Only GET is served.",
-				  NULL);
+		return send_words(&call, MHD_HTTP_METHOD_NOT_ALLOWED, "Only GET is served.", NULL);
 	/* A reply to the first call would close the connection. */
 	if (!*progress || *upload_size) {
 		*progress = server;
@@ -152,7 +142,7 @@ static enum MHD_Result take_call(void *owner, struct MHD_Connection *connection,
 		return MHD_YES;
 	}
 	pthread_mutex_lock(&server->lock);
-	result = answer(server, connection, path);
+	result = answer(server, &call);
 	pthread_mutex_unlock(&server->lock);
 	return result;
 }

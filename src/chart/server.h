@@ -7,18 +7,19 @@
 #include "base/error.h"
 #include "base/text.h"
 
-struct call;
-
-struct reply {
-	const char *type; /* NULL if there is no such thing */
+/* One request, and the reply that the handler fills in. */
+struct call {
+	struct MHD_Connection *connection;
+	const char *path; /* what follows the token and its slash */
+	void *owner;	  /* of the server */
+	const char *type; /* of the body; NULL if there is no such page */
 	struct text body;
 	int pipe; /* if it is not 0, the body is read from this, which is then closed */
 	struct error failure;
 };
 
-/* `path` is what follows the token and its slash. It is never called twice at once. */
-typedef void server_handler(void *owner, const char *path, const struct call *call,
-			    struct reply *reply);
+/* It is never called twice at once. */
+typedef void server_handler(struct call *call);
 
 struct server;
 

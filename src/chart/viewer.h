@@ -2,6 +2,7 @@
 #pragma once
 
 #include "chart/chart.h"
+#include "report/events.h"
 #include "why/answer.h"
 
 #include <pthread.h>
@@ -14,6 +15,9 @@ struct viewer {
 	struct diagnosis_cache cache;
 	pthread_mutex_t unready; /* held while the chart is being made */
 	struct error failure;	 /* to make it */
+	/* Writes the listing without disturbing the model. Gives a pipe to read it from, or 0. */
+	int (*start_listing)(struct session *session, struct event_listing *listing,
+			     struct error *err);
 };
 
 void viewer_init(struct viewer *viewer, struct session *session);

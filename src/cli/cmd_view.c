@@ -1,4 +1,4 @@
-#include "chart/page_file.h"
+#include "chart/page.h"
 #include "cli/output_file.h"
 #include "cli/run.h"
 #include "cli/serving.h"
@@ -30,7 +30,7 @@ static bool write_file(struct run *run, struct viewer *viewer, struct error *err
 {
 	struct replacement file = { 0 };
 	bool ok = output_file_open(run, &file, err) && viewer_check_trace(viewer, err) &&
-		  make_chart(run, viewer, err) && view_write_file(viewer, &file, err) &&
+		  make_chart(run, viewer, err) && page_write_file(viewer, &file, err) &&
 		  run_blame_output(run, replacement_commit(&file, err));
 
 	replacement_abandon(&file);

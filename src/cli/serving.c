@@ -1,11 +1,13 @@
 #include "cli/serving.h"
 
-#include "chart/page_api.h"
+#include "chart/page.h"
 #include "cli/messages.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 static bool is_set(const char *variable)
@@ -44,6 +46,31 @@ static void open_browser(const char *address)
 	posix_spawn_file_actions_destroy(&files);
 }
 
+/* A pass would take the model from under the chart, and may be long, so a child makes it. */
+static int list_in_child(struct session *session, struct event_listing *listing, struct error *err)
+{
+	struct output output = { 0 };
+	int ends[2];
+	pid_t child;
+
+	if (pipe2(ends, O_CLOEXEC) != 0 || (child = fork()) < 0) {
+		error_set(err, "cannot list the events: %s", strerror(errno));
+		return 0;
+	}
+	if (child) {
+		close(ends[1]);
+		return ends[0];
+	}
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	pthread_sigmask(SIG_SETMASK, &(sigset_t){ 0 }, NULL);
+	close(ends[0]);
+	dup2(ends[1], STDOUT_FILENO);
+	if (!event_listing_write(listing, session, &output, err))
+		text_printf(&output.text, "# whylate: the trace %s\n", err->text);
+	output_flush(&output);
+	_exit(0);
+}
+
 static sigset_t mask_endings(int how)
 {
 	sigset_t endings;
@@ -61,6 +88,7 @@ bool view_start_serving(struct viewer *viewer, struct server *server, bool with_
 	struct output *out = viewer->session->out;
 	bool ok;
 
+	viewer->start_listing = list_in_child;
 	signal(SIGCHLD, SIG_IGN);
 	pthread_mutex_lock(&viewer->unready);
 	mask_endings(SIG_BLOCK); /* for the server's threads */

@@ -30,7 +30,7 @@ def run_example(test, words):
             with socket.create_server(("127.0.0.1", 0)) as free:
                 words[words.index("--port") + 1] = free.getsockname()[1]
         server = Server(test, *words, cwd=test.folder)
-        test.assertTrue(server.chart()["lanes"])
+        test.assertTrue(server.chart()["tracks"])
         test.assertEqual(server.stop(), 0)
         return ""
     result = test.run_whylate(*words, cwd=test.folder, status=(0, 1) if words[0] == "check" else 0,

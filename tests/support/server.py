@@ -10,8 +10,8 @@ from urllib.parse import urlencode, urlsplit
 
 from .cli import program
 
-Stay = namedtuple("Stay", "start end shade who")
-Fold = namedtuple("Fold", "start end count tones star")
+Segment = namedtuple("Segment", "start end state who")
+Summary = namedtuple("Summary", "start end count tones longest")
 
 
 def varints(data):
@@ -39,9 +39,9 @@ def read_pieces(data):
         take(numbers, 3 if head & 16 else 0)
         if head & 64:
             count, *tones, length = take(numbers, 7)
-            yield Fold(start, end, count, tones, (start + next(numbers), length) if length else None)
+            yield Summary(start, end, count, tones, (start + next(numbers), length) if length else None)
         else:
-            yield Stay(start, end, head & 7, who)
+            yield Segment(start, end, head & 7, who)
 
 
 class Server:
@@ -74,11 +74,11 @@ class Server:
     def chart(self):
         return json.loads(self.get("chart"))
 
-    def pieces(self, lane, start=0, end=10**18, step=0):
-        return list(read_pieces(self.get("pieces", lanes=lane, start=start, end=end, step=step)))
+    def pieces(self, track, start=0, end=10**18, step=0):
+        return list(read_pieces(self.get("pieces", tracks=track, start=start, end=end, step=step)))
 
     def totals(self, start, end):
-        """By lane: the time in each tone."""
+        """By track: the time in each tone."""
         numbers = varints(self.get("totals", start=start, end=end))
         return [take(numbers, 5) if count else [0] * 5 for count in numbers]
 

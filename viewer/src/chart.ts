@@ -66,7 +66,7 @@ export interface Bucket {
 
 export interface Track {
   number: number;
-  trackType: TrackType;
+  type: TrackType;
   subject: number;
   place: number;
   /** The highest value, of a track that has values. */
@@ -103,15 +103,10 @@ export interface Chart {
   detail?: Stretch[];
 }
 
-/** The program's data calls a track a lane. */
-type Sent<T> = Omit<T, "track"> & { lane: number };
-
-interface SentChart extends Omit<Chart, "origin" | "threads" | "tracks" | "worst" | "histogram"> {
-  worst: Sent<Ranked>[];
-  histogram: (Omit<Bucket, "longest"> & { longest?: Sent<Place> })[];
+interface SentChart extends Omit<Chart, "origin" | "threads" | "tracks"> {
   origin: string;
   threads: [tid: number, pid: number, label: number][];
-  lanes: [trackType: TrackType, subject: number, place: number, peak: number][];
+  tracks: [type: TrackType, subject: number, place: number, peak: number][];
 }
 
 export function parseChart(json: string): Chart {
@@ -120,13 +115,9 @@ export function parseChart(json: string): Chart {
     ...sent,
     origin: BigInt(sent.origin),
     threads: sent.threads.map(([tid, pid, label]) => ({ tid, pid, name: label ? sent.labels[label] : "?" })),
-    worst: sent.worst.map((entry) => ({ ...entry, track: entry.lane })),
-    histogram: sent.histogram.map(({ longest, ...bucket }) =>
-      longest ? { ...bucket, longest: { ...longest, track: longest.lane } } : bucket,
-    ),
-    tracks: sent.lanes.map(([trackType, subject, place, peak], number) => ({
+    tracks: sent.tracks.map(([type, subject, place, peak], number) => ({
       number,
-      trackType,
+      type,
       subject,
       place,
       peak,

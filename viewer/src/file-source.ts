@@ -86,7 +86,7 @@ export class FileSource implements Source {
         totals.exact &&= share === 1;
       } else {
         totals.tones[toneOf(piece.state)] += piece.state === SegmentState.Instant ? 0 : length;
-        totals.count += this.chart.tracks[number].trackType === "instants" ? piece.who : 1;
+        totals.count += this.chart.tracks[number].type === "instants" ? piece.who : 1;
       }
     }
     return totals.count ? totals : null;
@@ -100,12 +100,12 @@ export class FileSource implements Source {
     const order = (a: typeof after, b: typeof after): number =>
       (a.start - b.start || a.track - b.track) * (backward ? -1 : 1);
     const spikes: Place[] = [];
-    for (const { number: track, trackType } of this.chart.tracks) {
-      if (trackType !== "states" && !HANDLER_TRACK_TYPES.includes(trackType)) continue;
+    for (const { number: track, type } of this.chart.tracks) {
+      if (type !== "states" && !HANDLER_TRACK_TYPES.includes(type)) continue;
       for (const piece of this.track(track)) {
-        const longest = trackType !== "states" || isWait(piece.state) ? longestOf(piece) : null;
+        const longest = type !== "states" || isWait(piece.state) ? longestOf(piece) : null;
         const isOver =
-          longest && longest.end - longest.start >= (trackType === "states" ? limits.waits : limits.handlers);
+          longest && longest.end - longest.start >= (type === "states" ? limits.waits : limits.handlers);
         if (isOver && order(after, { start: longest.start, track }) < 0)
           spikes.push({ track, start: longest.start, end: longest.end });
       }

@@ -68,16 +68,16 @@ function prioOf(piece: Piece): string {
 }
 
 function segmentFacts(chart: Chart, { track, piece }: Hit): [string, string][] {
-  const ofThread = track.trackType === "states";
-  const hasCpu = piece.cpu !== NO_CPU && !["cpu", "queue", "interrupted"].includes(track.trackType);
+  const ofThread = track.type === "states";
+  const hasCpu = piece.cpu !== NO_CPU && !["cpu", "queue", "interrupted"].includes(track.type);
   const facts: [string, string | false][] = [
     [
       "Length",
-      track.trackType !== "instants" &&
+      track.type !== "instants" &&
         `${duration(lengthOf(track, piece))} (${count(lengthOf(track, piece))} ns)`,
     ],
-    ["Count", track.trackType === "instants" && piece.who > 1 && count(piece.who)],
-    [track.trackType === "instants" ? "At" : "From", seconds(chart.origin, startOf(track, piece))],
+    ["Count", track.type === "instants" && piece.who > 1 && count(piece.who)],
+    [track.type === "instants" ? "At" : "From", seconds(chart.origin, startOf(track, piece))],
     ["To", piece.state !== SegmentState.Instant && seconds(chart.origin, piece.end)],
     ["CPU", hasCpu && String(piece.cpu)],
     [
@@ -88,8 +88,8 @@ function segmentFacts(chart: Chart, { track, piece }: Hit): [string, string][] {
         prioOf(piece),
     ],
     ["Woken by", ofThread && piece.actor !== Actor.Unknown && wakerOf(chart, piece)],
-    ["Taken by", track.trackType === "wakelock" && piece.who > 0 && threadName(chart, piece.who)],
-    ["Thread", track.trackType === "instants" && piece.amount > 0 && threadName(chart, piece.amount)],
+    ["Taken by", track.type === "wakelock" && piece.who > 0 && threadName(chart, piece.who)],
+    ["Thread", track.type === "instants" && piece.amount > 0 && threadName(chart, piece.amount)],
   ];
   return facts.filter((fact): fact is [string, string] => fact[1] !== false);
 }
@@ -98,18 +98,18 @@ function summaryFacts(chart: Chart, { track, piece }: Hit): [string, string][] {
   const length = piece.end - piece.start;
   const longest = longestOf(piece);
   const facts: [string, string][] = [["From", seconds(chart.origin, piece.start)]];
-  if (track.trackType === "instants") return facts;
+  if (track.type === "instants") return facts;
   piece.summary?.tones.forEach((time, tone: SegmentState) => {
-    if (time && (track.trackType === "states" || tone !== SegmentState.Asleep))
-      facts.push([track.trackType === "states" ? SEGMENT_STATE_NAMES[tone] : "Covered", share(time, length)]);
+    if (time && (track.type === "states" || tone !== SegmentState.Asleep))
+      facts.push([track.type === "states" ? SEGMENT_STATE_NAMES[tone] : "Covered", share(time, length)]);
   });
   if (!longest) return facts;
-  if (["queue", "freq", "usage"].includes(track.trackType))
+  if (["queue", "freq", "usage"].includes(track.type))
     return [...facts, ["Highest", nameOf(chart, track, piece)]];
   return [
     ...facts,
     [
-      track.trackType === "states" ? "Worst wait" : "Longest",
+      track.type === "states" ? "Worst wait" : "Longest",
       `${duration(longest.end - longest.start)} ${nameOf(chart, track, piece)}`,
     ],
   ];
@@ -121,7 +121,7 @@ export function describe(scene: Scene, hit: Hit): HTMLElement[] {
   const name = nameOf(chart, track, piece);
   const what = piece.summary
     ? `${count(piece.summary.count)} in ${duration(piece.end - piece.start)}`
-    : track.trackType === "interrupted"
+    : track.type === "interrupted"
       ? `interrupted by ${name}`
       : name;
   const facts = piece.summary ? summaryFacts(chart, hit) : segmentFacts(chart, hit);

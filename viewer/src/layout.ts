@@ -54,7 +54,7 @@ const FOCUS_THREADS = 12;
 const FOCUS_CPUS = 4;
 
 export function isStacked(row: Row): boolean {
-  return STACKED.includes(row.trackType);
+  return STACKED.includes(row.type);
 }
 
 export function bandsOf(entry: Entry): Band[] {
@@ -69,7 +69,7 @@ export function bandsOf(entry: Entry): Band[] {
       .map((track) => ({ track, top: padding + track.place * height, height }));
   }
   return row.tracks.map((track) => {
-    const height = inner * (OVERLAY_SHARES[track.trackType] ?? 1);
+    const height = inner * (OVERLAY_SHARES[track.type] ?? 1);
     return { track, top: padding + inner - height, height };
   });
 }
@@ -125,7 +125,7 @@ export function layOut(model: Model, activity: Uint8Array | null, room: number):
   const { state } = model;
   const passes = model.rowFilter();
   const isActive = (track: Track): boolean => state.showsQuiet || (activity?.[track.number] ?? 0) > 0;
-  const isLively = (row: Row): boolean => row.trackType === "cpu" || row.tracks.some(isActive);
+  const isLively = (row: Row): boolean => row.type === "cpu" || row.tracks.some(isActive);
   const entriesOf = (rows: Row[], section: Section): Entry[] =>
     rows.map((row, place) => {
       const above = place ? rows[place - 1] : null;
@@ -135,7 +135,7 @@ export function layOut(model: Model, activity: Uint8Array | null, room: number):
       const levelHeight = state.squeezed.has(row.id) ? SQUEEZED_LEVEL_HEIGHT : LEVEL_HEIGHT;
       const height = isStacked(row)
         ? Math.max(levels * levelHeight, LEVEL_HEIGHT) + 4
-        : (HEIGHTS[row.trackType] ?? 20);
+        : (HEIGHTS[row.type] ?? 20);
       const isUnder = row.minor && above?.thread === row.thread && above.cpu === row.cpu;
       return { key: `${section} ${row.id}`, section, top: 0, height, row, isUnder, levels };
     });

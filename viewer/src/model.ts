@@ -93,7 +93,7 @@ export class Model {
     const text = search.toLowerCase();
     return (row) =>
       !hidden.has(row.id) &&
-      !hiddenTypes.has(row.trackType) &&
+      !hiddenTypes.has(row.type) &&
       (!search || row.fullName.toLowerCase().includes(text) || (pattern?.test(row.fullName) ?? false));
   }
 
@@ -101,8 +101,8 @@ export class Model {
     const { chosen } = this.state;
     const row = chosen && this.rows.byTrack[chosen.track];
     if (!row?.thread || !chosen) return null;
-    if (row.trackType === "states") return { thread: row.thread, at: chosen.end - 1 };
-    return CALL_TRACK_TYPES.includes(row.trackType)
+    if (row.type === "states") return { thread: row.thread, at: chosen.end - 1 };
+    return CALL_TRACK_TYPES.includes(row.type)
       ? { thread: row.thread, at: chosen.end - 1, start: chosen.start }
       : null;
   }

@@ -66,13 +66,9 @@ function wakerRows(
   piece: Piece,
 ): (Row | undefined)[] {
   const { ofThread, ofCpu } = scene.model.rows;
-  if (track.trackType === "wakelock") return [mainRow(ofThread, piece.who)];
-  if (track.trackType === "raised") return [mainRow(ofCpu, piece.cpu)];
-  if (
-    track.trackType !== "states" ||
-    toneOf(piece.state) !== SegmentState.Woken ||
-    piece.actor === Actor.Unknown
-  )
+  if (track.type === "wakelock") return [mainRow(ofThread, piece.who)];
+  if (track.type === "raised") return [mainRow(ofCpu, piece.cpu)];
+  if (track.type !== "states" || toneOf(piece.state) !== SegmentState.Woken || piece.actor === Actor.Unknown)
     return [];
   if (piece.actor === Actor.Thread) return [mainRow(ofThread, piece.who)];
   // Such a wait may start before its wake.
@@ -92,8 +88,8 @@ function traceWakes(
   const { chart, rows, state } = scene.model;
   const handlers = new Map(
     chart.tracks
-      .filter(({ trackType }) => trackType.endsWith("irq"))
-      .map((track) => [`${track.trackType} ${track.subject}`, rows.byTrack[track.number]]),
+      .filter(({ type }) => type.endsWith("irq"))
+      .map((track) => [`${track.type} ${track.subject}`, rows.byTrack[track.number]]),
   );
   let left = ARROW_LIMIT;
   for (const entry of scene.entries) {
@@ -137,7 +133,7 @@ function drawAnswer(context: Context, scene: Scene, places: Places): void {
   if (!answer) return;
   context.beginPath();
   for (const { row, top, height } of scene.entries) {
-    if (row?.trackType !== "states" && row?.trackType !== "cpu") continue;
+    if (row?.type !== "states" && row?.type !== "cpu") continue;
     const held = answer.parts.filter(
       ([, , , culprit, cpu, waits]) => waits && (row.thread ? row.thread === culprit : row.cpu === cpu),
     );
@@ -150,7 +146,7 @@ function drawAnswer(context: Context, scene: Scene, places: Places): void {
   stroke(context, scene, scene.palette.ink.css, 1.5);
   context.beginPath();
   for (const entry of scene.entries) {
-    for (const [time, from, to] of entry.row?.trackType === "states" ? answer.wakes : []) {
+    for (const [time, from, to] of entry.row?.type === "states" ? answer.wakes : []) {
       const y = to === entry.row?.thread ? places.near(entry, mainRow(rows.ofThread, from)) : undefined;
       if (y !== undefined) traceArrow(context, Math.round(xOf(scene, time)) + 0.5, y, entry);
     }
@@ -160,8 +156,7 @@ function drawAnswer(context: Context, scene: Scene, places: Places): void {
     context,
     scene,
     places,
-    (track, piece) =>
-      track.trackType === "states" && track.subject === first?.[2] && piece.start === first[0],
+    (track, piece) => track.type === "states" && track.subject === first?.[2] && piece.start === first[0],
   );
   stroke(context, scene, scene.palette.ink.css, 1.5);
 }
@@ -179,7 +174,7 @@ function captionHeldUp(context: Context, scene: Scene): void {
   context.textAlign = "center";
   for (const { row, top, height } of scene.entries) {
     const fits = height > 14 && context.measureText(text).width < right - left;
-    if (fits && row?.trackType === "states" && row.thread === answer.thread)
+    if (fits && row?.type === "states" && row.thread === answer.thread)
       context.fillText(text, (left + right) / 2, top + height / 2);
   }
 }

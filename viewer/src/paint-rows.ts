@@ -69,7 +69,7 @@ function paintEntry(scene: Scene, painter: TrackPainter, entry: Entry, masks: Ma
   raster.hatch(gaps, top + 1, bottom, palette.hatch, palette.paper);
   for (const { track, top: bandTop, height } of bandsOf(entry)) {
     const pieces = scene.piecesOf(track.number);
-    if (track.trackType === "cpu" && pieces.length) {
+    if (track.type === "cpu" && pieces.length) {
       const unknown = new Uint8Array(raster.width).fill(
         1,
         Math.max(Math.ceil(painter.x(0)), 0),
@@ -78,7 +78,7 @@ function paintEntry(scene: Scene, painter: TrackPainter, entry: Entry, masks: Ma
       raster.hatch(unknown, y(bandTop), y(bandTop + height), palette.hatch, palette.paper);
     }
     painter.paint(track, pieces, y(bandTop), y(bandTop + height));
-    if (track.trackType === "cpu") raster.hatch(gaps, top + 1, bottom, palette.hatch, palette.paper);
+    if (track.type === "cpu") raster.hatch(gaps, top + 1, bottom, palette.hatch, palette.paper);
   }
 }
 

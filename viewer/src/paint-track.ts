@@ -59,9 +59,9 @@ export class TrackPainter {
       .slice(firstAfter(pieces, this.view.start), firstAfter(pieces, this.view.end) + 1)
       .filter(({ start }) => start < this.view.end);
     if (!shown.length) return;
-    if (track.trackType === "queue" || track.trackType === "freq") this.paintSteps(track, shown, top, bottom);
+    if (track.type === "queue" || track.type === "freq") this.paintSteps(track, shown, top, bottom);
     else this.paintSegments(track, shown, top, bottom);
-    if (track.trackType === "states" || HANDLER_TRACK_TYPES.includes(track.trackType))
+    if (track.type === "states" || HANDLER_TRACK_TYPES.includes(track.type))
       this.markSpikes(track, shown, top, bottom);
   }
 
@@ -112,7 +112,7 @@ export class TrackPainter {
   }
 
   private paintSegments(track: Track, pieces: Piece[], top: number, bottom: number): void {
-    const colourOf = colourer(this.chart, this.palette, track.trackType);
+    const colourOf = colourer(this.chart, this.palette, track.type);
     const bars: Piece[] = [];
     this.shares.fill(0);
     this.longestLengths.fill(0);
@@ -136,7 +136,7 @@ export class TrackPainter {
     for (const piece of bars)
       if (toneOf(piece.state) === SegmentState.Asleep)
         this.paintSleep(track, this.x(piece.start), this.x(piece.end), top, bottom);
-    if (track.trackType === "states") this.paintStackedColumns(track, top, bottom);
+    if (track.type === "states") this.paintStackedColumns(track, top, bottom);
     else this.paintColumns(track, colourOf, top, bottom);
     for (const piece of bars)
       if (toneOf(piece.state) !== SegmentState.Asleep)
@@ -145,9 +145,9 @@ export class TrackPainter {
 
   /** An idle CPU covers the hatching that stands for what is not known. */
   private paintSleep(track: Track, left: number, right: number, top: number, bottom: number): void {
-    if (track.trackType === "cpu")
+    if (track.type === "cpu")
       this.raster.fill(Math.floor(left), Math.ceil(right), top, bottom, this.palette.paper);
-    if (track.trackType === "states")
+    if (track.type === "states")
       this.raster.fill(Math.floor(left), Math.ceil(right), bottom - this.unit, bottom, this.palette.sleeping);
   }
 
@@ -156,12 +156,10 @@ export class TrackPainter {
     const left = Math.round(this.x(start));
     const right = Math.round(this.x(end));
     const height = bandBottom - bandTop;
-    const isParted = track.trackType !== "states" && track.trackType !== "interrupted";
+    const isParted = track.type !== "states" && track.type !== "interrupted";
     const top = piece.state === SegmentState.Blocked ? bandBottom - Math.round(height * 0.7) : bandTop;
     const bottom =
-      CALL_TRACK_TYPES.includes(track.trackType) && height > 8 * this.unit
-        ? bandBottom - this.unit
-        : bandBottom;
+      CALL_TRACK_TYPES.includes(track.type) && height > 8 * this.unit ? bandBottom - this.unit : bandBottom;
     this.raster.fill(left, right, top, bottom, colour);
     if (isParted && right - left > 4 * this.unit)
       this.raster.fill(right - 1, right, top, bottom, this.palette.paper);
@@ -181,10 +179,10 @@ export class TrackPainter {
     for (let x = 0, at = 0; x < this.raster.width; x++, at += TONE_COUNT) {
       const longest = this.longestLengths[x] ? this.longestPieces[x] : null;
       const share =
-        track.trackType === "instants"
+        track.type === "instants"
           ? 1
           : this.shares[at + SegmentState.Busy] + this.shares[at + SegmentState.Woken];
-      if (track.trackType === "cpu" && share + this.shares[at + SegmentState.Asleep] > 0.5)
+      if (track.type === "cpu" && share + this.shares[at + SegmentState.Asleep] > 0.5)
         this.paintSleep(track, x, x + 1, top, bottom);
       if (longest)
         this.raster.fill(
@@ -223,7 +221,7 @@ export class TrackPainter {
   }
 
   private markSpikes(track: Track, pieces: Piece[], top: number, bottom: number): void {
-    const ofWaits = track.trackType === "states";
+    const ofWaits = track.type === "states";
     const limit = ofWaits ? this.limits.waits : this.limits.handlers;
     for (const piece of pieces) {
       const longest = longestOf(piece);

@@ -1,4 +1,4 @@
-// A track's segments, or summary nodes of them (src/chart/chart_pieces.c).
+// A track's segments, or summary nodes of them (src/chart/page_pieces.c).
 import type { Stretch } from "./chart";
 
 /** The first five are the tones, in which time is added up. */

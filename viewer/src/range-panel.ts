@@ -28,7 +28,7 @@ const COLUMNS: [Column, string][] = [
   ["waiting", "Waiting"],
   ["interrupted", "Interrupted"],
   ["blocked", "Blocked"],
-  ["count", "Stays"],
+  ["count", "Segments"],
 ];
 
 /** A flame's deeper tracks lie within its first, and a CPU's handlers have rows of their own. */
@@ -39,14 +39,14 @@ function lineOf(row: Row, totals: (TrackTotals | null)[]): Line {
     figures: { running: 0, waiting: 0, interrupted: 0, blocked: 0, count: 0 },
   };
   const { figures } = line;
-  for (const { number, trackType, place } of row.tracks) {
+  for (const { number, type, place } of row.tracks) {
     const sum = totals[number];
     if (!sum) continue;
     line.exact &&= sum.exact;
-    if (trackType === "interrupted") figures.interrupted = sum.tones[SegmentState.Busy];
-    if (trackType !== row.trackType) continue;
+    if (type === "interrupted") figures.interrupted = sum.tones[SegmentState.Busy];
+    if (type !== row.type) continue;
     figures.count += sum.count;
-    figures.running += place && isStacked(row) && row.trackType !== "spi" ? 0 : sum.tones[SegmentState.Busy];
+    figures.running += place && isStacked(row) && row.type !== "spi" ? 0 : sum.tones[SegmentState.Busy];
     figures.waiting += sum.tones[SegmentState.Woken] + sum.tones[SegmentState.Preempted];
     figures.blocked += sum.tones[SegmentState.Blocked];
   }
@@ -113,12 +113,11 @@ export class RangePanel {
     if (range !== this.range) return;
     this.lines = rows.groups
       .flatMap((group) => group.rows)
-      .filter(({ trackType }) => trackType !== "queue" && trackType !== "freq")
+      .filter(({ type }) => type !== "queue" && type !== "freq")
       .map((row) => lineOf(row, totals))
       .filter(
         ({ row, figures }) =>
-          figures.running + figures.waiting + figures.blocked ||
-          (row.trackType === "instants" && figures.count),
+          figures.running + figures.waiting + figures.blocked || (row.type === "instants" && figures.count),
       );
     this.showTable();
     part("range").setAttribute("aria-busy", "false");

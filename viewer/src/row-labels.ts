@@ -41,7 +41,7 @@ function rowLabel({ model, layout }: Scene, entry: Entry, row: Row): HTMLElement
   };
   const label = element(
     "div",
-    `label ${entry.section}${entry.isUnder ? " under" : ""}${row.trackType === "cpu" ? " cpu" : ""}`,
+    `label ${entry.section}${entry.isUnder ? " under" : ""}${row.type === "cpu" ? " cpu" : ""}`,
     element("span", "name", row.minor && !entry.isUnder ? row.fullName : row.name),
     row.note && element("span", "note", row.note),
     role && element("span", `role ${role}`, role),
@@ -51,7 +51,7 @@ function rowLabel({ model, layout }: Scene, entry: Entry, row: Row): HTMLElement
       isStacked(row) &&
         button(
           model.state.squeezed.has(row.id) ? "expand" : "collapse",
-          "Thin or full lanes",
+          "Thin or full tracks",
           flip("squeezed"),
         ),
       button(model.state.pinned.has(row.id) ? "unpin" : "pin", "Keep it at the top", flip("pinned")),

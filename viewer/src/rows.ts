@@ -4,7 +4,7 @@ import { type Chart, type Track, type TrackType, NO_CPU } from "./chart";
 export interface Row {
   /** Its first track's number. */
   id: number;
-  trackType: TrackType;
+  type: TrackType;
   name: string;
   note: string;
   /** For searches and tables, where no row above explains it. */
@@ -94,15 +94,15 @@ function makeRow(
   chart: Chart,
   processes: string[],
   track: Track,
-  trackType: TrackType,
+  type: TrackType,
 ): [group: string, rank: number, row: Row] {
   const { subject } = track;
-  const row = { id: track.number, trackType, note: "", minor: false, tracks: [], thread: 0, cpu: NO_CPU };
+  const row = { id: track.number, type, note: "", minor: false, tracks: [], thread: 0, cpu: NO_CPU };
   const cpuName = subject === NO_CPU ? "Unknown CPU" : `CPU ${subject}`;
-  const ofCpu = OF_CPUS[trackType];
-  const ofThread = OF_THREADS[trackType];
+  const ofCpu = OF_CPUS[type];
+  const ofThread = OF_THREADS[type];
   if (ofCpu !== undefined) {
-    const order = [subject, Object.keys(OF_CPUS).indexOf(trackType)];
+    const order = [subject, Object.keys(OF_CPUS).indexOf(type)];
     return [
       "CPUs",
       0,
@@ -118,7 +118,7 @@ function makeRow(
   }
   if (ofThread !== undefined) {
     const { name, tid } = chart.threads[subject];
-    const order = [tid, subject, Object.keys(OF_THREADS).indexOf(trackType)];
+    const order = [tid, subject, Object.keys(OF_THREADS).indexOf(type)];
     const group = processes[subject];
     return [
       group,
@@ -134,7 +134,7 @@ function makeRow(
       },
     ];
   }
-  const named = NAMED[trackType];
+  const named = NAMED[type];
   if (!named) {
     const name = `${cpuName} ${chart.labels[track.place]}`;
     return [RESIDENCY, 3, { ...row, name, fullName: name, cpu: subject, order: [name] }];
@@ -142,13 +142,8 @@ function makeRow(
   const [group, note] = named;
   const name = chart.labels[subject] || "unnamed";
   const rank = Object.values(NAMED).findIndex(([other]) => other === group);
-  const fullName =
-    `${trackType === "irq" || trackType === "softirq" ? `${trackType} ` : ""}${name} ${note}`.trim();
-  return [
-    group,
-    4 + rank,
-    { ...row, name, note, fullName, order: [name, Object.keys(NAMED).indexOf(trackType)] },
-  ];
+  const fullName = `${type === "irq" || type === "softirq" ? `${type} ` : ""}${name} ${note}`.trim();
+  return [group, 4 + rank, { ...row, name, note, fullName, order: [name, Object.keys(NAMED).indexOf(type)] }];
 }
 
 function listUnder(lists: Map<number, Row[]>, key: number, row: Row): void {
@@ -160,11 +155,11 @@ export function gatherRows(chart: Chart): Rows {
   const groups = new Map<string, Group>();
   const byKey = new Map<string, Row>();
   const byTrack = chart.tracks.map((track) => {
-    const trackType = OVERLAYS[track.trackType] ?? track.trackType;
-    const key = `${trackType} ${track.subject} ${trackType === "residency" ? track.place : ""}`;
+    const type = OVERLAYS[track.type] ?? track.type;
+    const key = `${type} ${track.subject} ${type === "residency" ? track.place : ""}`;
     let row = byKey.get(key);
     if (!row) {
-      const [name, rank, made] = makeRow(chart, processes, track, trackType);
+      const [name, rank, made] = makeRow(chart, processes, track, type);
       const group = groups.get(name) ?? { name, rows: [], rank, startsClosed: name === RESIDENCY };
       groups.set(name, group);
       group.rows.push(made);
@@ -174,12 +169,12 @@ export function gatherRows(chart: Chart): Rows {
     return row;
   });
   const rows: Rows = { groups: [...groups.values()], byTrack, ofThread: new Map(), ofCpu: new Map() };
-  const layer = (track: Track): number => Object.keys(OVERLAYS).indexOf(track.trackType);
+  const layer = (track: Track): number => Object.keys(OVERLAYS).indexOf(track.type);
   for (const group of rows.groups) {
     for (const row of group.rows.sort(compareRows)) {
       row.tracks.sort((a, b) => layer(a) - layer(b) || a.place - b.place);
       if (row.thread) listUnder(rows.ofThread, row.thread, row);
-      else if (row.trackType in OF_CPUS) listUnder(rows.ofCpu, row.cpu, row);
+      else if (row.type in OF_CPUS) listUnder(rows.ofCpu, row.cpu, row);
     }
   }
   rows.groups.sort((a, b) => a.rank - b.rank || compareRows(a.rows[0], b.rows[0]));

@@ -43,7 +43,7 @@ export class ServerSource implements Source {
       const input = await callForNumbers("pieces", {
         ...wholeNumbers(stretch),
         step: Math.floor(step),
-        lanes: some,
+        tracks: some,
       });
       all.push(...some.map(() => readPieces(input.section())));
     }
@@ -66,7 +66,7 @@ export class ServerSource implements Source {
     const input = await callForNumbers("spikes", {
       ...limits,
       start: after.start,
-      lane: after.track,
+      track: after.track,
       backward: Number(backward),
     });
     const spikes: Place[] = [];

@@ -59,12 +59,12 @@ function watchRowsMenu(model: Model): void {
     () => model.state.fits,
     () => model.jump({ fits: !model.state.fits }),
   );
-  for (const trackType of ["queue", "idle", "freq"] satisfies TrackType[]) {
+  for (const type of ["queue", "idle", "freq"] satisfies TrackType[]) {
     watchBox(
       model,
-      `shows-${trackType}`,
-      () => !model.state.hiddenTypes.has(trackType),
-      () => model.jump({ hiddenTypes: toggle(model.state.hiddenTypes, trackType) }),
+      `shows-${type}`,
+      () => !model.state.hiddenTypes.has(type),
+      () => model.jump({ hiddenTypes: toggle(model.state.hiddenTypes, type) }),
     );
   }
   model.listen(() =>
@@ -86,7 +86,7 @@ function showNotices(model: Model): void {
       "This file has full detail only in the stretches that are green in the overview",
       hasDetail(chart, model.state.view)
         ? ", as here."
-        : "; elsewhere in this view it has totals and the longest stays.",
+        : "; elsewhere in this view it has totals and the longest segments.",
       " For another stretch, use whylate view with --begin and --end.",
     );
   });

@@ -22,7 +22,7 @@ function statusColour(palette: Palette, status: string): Colour {
   return status === "active" ? palette.power : status.endsWith("ing") ? palette.depths[1] : palette.spike;
 }
 
-export function colourer(chart: Chart, palette: Palette, trackType: TrackType): (piece: Piece) => Colour {
+export function colourer(chart: Chart, palette: Palette, type: TrackType): (piece: Piece) => Colour {
   const { series, depths } = palette;
   const tones = toneColours(palette);
   const plain: Partial<Record<TrackType, Colour>> = {
@@ -41,7 +41,7 @@ export function colourer(chart: Chart, palette: Palette, trackType: TrackType): 
     predicted: depths[2],
     instants: palette.instant,
   };
-  switch (trackType) {
+  switch (type) {
     case "states":
       return (piece) => tones[toneOf(piece.state)];
     case "cpu":
@@ -58,7 +58,7 @@ export function colourer(chart: Chart, palette: Palette, trackType: TrackType): 
     case "status":
       return (piece) => statusColour(palette, chart.labels[piece.who]);
     default: {
-      const colour = plain[trackType] ?? palette.power;
+      const colour = plain[type] ?? palette.power;
       return () => colour;
     }
   }
@@ -66,7 +66,7 @@ export function colourer(chart: Chart, palette: Palette, trackType: TrackType): 
 
 /** A segment's own start: a call's may have been cut where it overlapped the one before. */
 export function startOf(track: Track, piece: Piece): number {
-  return track.trackType === "functions" || track.trackType === "slices" || track.trackType === "cpuCalls"
+  return track.type === "functions" || track.type === "slices" || track.type === "cpuCalls"
     ? piece.start - piece.amount
     : piece.start;
 }
@@ -77,7 +77,7 @@ export function lengthOf(track: Track, piece: Piece): number {
 
 /** What it is, without its row's name. */
 export function nameOf(chart: Chart, track: Track, piece: Piece): string {
-  switch (track.trackType) {
+  switch (track.type) {
     case "states":
       return SEGMENT_STATE_NAMES[piece.state];
     case "cpu":
@@ -107,7 +107,7 @@ export function nameOf(chart: Chart, track: Track, piece: Piece): string {
 /** For its bar: the first that fits is drawn. */
 export function captionsOf(chart: Chart, track: Track, piece: Piece): string[] {
   const length = duration(lengthOf(track, piece));
-  if (track.trackType === "states") {
+  if (track.type === "states") {
     if (piece.state === SegmentState.Busy)
       return piece.cpu === NO_CPU ? [] : [`CPU ${piece.cpu}`, String(piece.cpu)];
     const word =
@@ -115,7 +115,7 @@ export function captionsOf(chart: Chart, track: Track, piece: Piece): string[] {
     return [`${word} ${length}`, length];
   }
   const name = nameOf(chart, track, piece);
-  if (track.trackType === "cpu") return [name, chart.threads[piece.who].name];
-  if (track.trackType === "queue") return [name, String(piece.who)];
+  if (track.type === "cpu") return [name, chart.threads[piece.who].name];
+  if (track.type === "queue") return [name, String(piece.who)];
   return [name || length];
 }

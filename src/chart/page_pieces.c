@@ -1,6 +1,6 @@
-#include "chart/chart_pieces.h"
-
+/* A track's pieces, as viewer/src/pieces.ts reads them. */
 #include "base/varint.h"
+#include "chart/page.h"
 
 /* A piece's first number has its state, or its longest segment's, and says what follows. */
 enum { HAS_WHO = 8, HAS_MORE = 16, HAS_GAP = 32, IS_SUMMARY = 64 };
@@ -9,7 +9,7 @@ struct piece_writer {
 	struct piece_taker taker;
 	struct text bytes;
 	int64_t time_ns;
-	struct segment latest;
+	uint16_t cpu; /* of the latest piece that stated one */
 };
 
 static void write_node(struct text *out, const struct summary_node *node)
@@ -30,8 +30,8 @@ static void write_piece(struct piece_taker *taker, const struct segment *segment
 	int64_t start_ns = MAX(segment ? segment->start_ns : node->start_ns, writer->time_ns);
 	int64_t end_ns = MAX(segment ? segment->end_ns : node->end_ns, start_ns);
 	uint32_t who = segment ? segment->who : node->longest_who;
-	bool has_more = segment &&
-			(segment->amount || segment->flags || segment->cpu != writer->latest.cpu);
+	bool has_more =
+		segment && (segment->amount || segment->flags || segment->cpu != writer->cpu);
 
 	text_add_varint(out, (segment ? segment->kind : node->longest_state | IS_SUMMARY) |
 				     (who ? HAS_WHO : 0) | (has_more ? HAS_MORE : 0) |
@@ -45,15 +45,15 @@ static void write_piece(struct piece_taker *taker, const struct segment *segment
 		text_add_varint(out, segment->cpu);
 		text_add_varint(out, (uint64_t)segment->amount);
 		text_add_varint(out, segment->flags);
-		writer->latest = *segment;
+		writer->cpu = segment->cpu;
 	}
 	if (node)
 		write_node(out, node);
 	writer->time_ns = end_ns;
 }
 
-void chart_write_pieces(struct text *out, struct chart *chart, uint32_t track,
-			struct time_range stretch, const struct grain *grain)
+void page_write_pieces(struct text *out, struct chart *chart, uint32_t track,
+		       struct time_range stretch, const struct grain *grain)
 {
 	struct piece_writer writer = { { write_piece }, .time_ns = chart->whole.start_ns };
 
