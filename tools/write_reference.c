@@ -1,5 +1,4 @@
 /* write-reference man|bash|zsh|fish: prints the manual page or completions, for the build. */
-#include "cli/completions.h"
 #include "cli/help.h"
 
 int main(int argc, char **argv)

@@ -13,11 +13,9 @@ const struct command diff_command = {
 	.name = "diff",
 	.answers = "what changed between two traces",
 	.description = "Sets the count, percentiles and maximum of each name side by side, with "
-		       "the largest "
-		       "change first, and says whether there are enough samples to tell. Then come "
-		       "the two "
-		       "histograms, and the culprits that grew or shrank. The traces may be of any "
-		       "two formats.",
+		       "the largest change first, and says whether there are enough samples to "
+		       "tell. Then come the two histograms, and the culprits that grew or shrank. "
+		       "The traces may be of any two formats.",
 	.examples = { { "diff --comm audio before.dat after.dat", "whether the fix worked" },
 		      { "diff --of states --by kind before.dat after.dat",
 			"where the time went instead" } },

@@ -1,5 +1,4 @@
-#include "cli/commands.h"
-#include "cli/output_file.h"
+#include "cli/run.h"
 #include "report/export.h"
 
 static bool run_export(struct run *run, struct error *err)

@@ -1,5 +1,4 @@
 #include "cli/run.h"
-#include "lttng/sched_report.h"
 #include "session/requirements.h"
 
 static bool run_lttng(struct run *run, struct error *err)
@@ -26,10 +25,9 @@ static bool run_lttng(struct run *run, struct error *err)
 const struct command lttng_command = {
 	.name = "lttng-sched",
 	.answers = "the flags, tables and LAMI protocol of lttng-analyses' sched commands",
-	.description =
-		"Stands in for lttng-schedstats, -freq, -log and -top, on any format: wake-up "
-		"latencies, LTTng's priorities and times of day. With --mi it speaks LAMI 1.0 "
-		"for Trace Compass.",
+	.description = "Stands in for lttng-schedstats, -freq, -log and -top, on any format: "
+		       "wake-up latencies, LTTng's priorities and times of day. With --mi it "
+		       "speaks LAMI 1.0 for Trace Compass.",
 	.examples = { { "lttng-sched --stats --per-prio trace.dat", "as lttng-schedstats would" },
 		      { "lttng-sched --mi --top --limit 3 trace.dat",
 			"as lttng-schedtop-mi would" } },

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
-#include "cli/record_watch.h"
+#include "cli/recording.h"
 #include "record/spool.h"
 #include "report/summary.h"
 
@@ -96,12 +96,11 @@ static bool check_record(const struct request *request, struct error *err)
 const struct command record_command = {
 	.name = "record",
 	.answers = "a new trace, or the seconds that led up to a spike",
-	.description =
-		"Records what why needs, while COMMAND runs, for --duration or until Ctrl-C, and "
-		"prints the summary. With --until it watches in memory instead, and when a chosen "
-		"thread waits that long, saves what led up to it and says why. It needs root; "
-		"under "
-		"sudo, COMMAND runs as you. The whole machine is recorded, whatever the filters.",
+	.description = "Records what why needs, while COMMAND runs, for --duration or until "
+		       "Ctrl-C, and prints the summary. With --until it watches in memory instead, "
+		       "and when a chosen thread waits that long, saves what led up to it and says "
+		       "why. It needs root; under sudo, COMMAND runs as you. The whole machine is "
+		       "recorded, whatever the filters.",
 	.examples = { { "record -- ./player song.wav", "record a program, and sum it up" },
 		      { "record --duration 5s -o busy.dat", "five seconds of everything" },
 		      { "record --until 'wait>10ms' --comm audio", "catch a rare spike" } },

@@ -1,5 +1,4 @@
 #include "chart/page.h"
-#include "cli/output_file.h"
 #include "cli/run.h"
 #include "cli/serving.h"
 
@@ -63,9 +62,9 @@ const struct command view_command = {
 	.answers = "the timechart, in a browser or as one HTML file",
 	.description =
 		"Opens a timechart at the worst delay, with its explanation. It is served on "
-		"127.0.0.1 until Ctrl-C, or written with -o to a file that works offline. It "
-		"shows the whole trace; filters choose what it ranks and counts. A large trace's "
-		"file has full detail around the worst delays, or from --begin to --end.",
+		"127.0.0.1 until Ctrl-C, or written with -o to a file that works offline. It shows "
+		"the whole trace; filters choose what it ranks and counts. A large trace's file "
+		"has full detail around the worst delays, or from --begin to --end.",
 	.examples = { { "view --comm audio trace.dat", "see why audio was late" },
 		      { "view -o report.html trace.dat", "a file for a bug report" },
 		      { "view --port 8080 --no-browser trace.dat",

@@ -48,10 +48,8 @@ const struct command why_command = {
 	.name = "why",
 	.answers = "the worst delays, taken apart",
 	.description = "Names the cause of the worst delays (3, or --limit). A delay is a thread's "
-		       "own wait, "
-		       "and the waiting along its chain of wakers while it slept. --min and --max "
-		       "test that "
-		       "waiting, and --begin and --end clip it.",
+		       "own wait, and the waiting along its chain of wakers while it slept. --min "
+		       "and --max test that waiting, and --begin and --end clip it.",
 	.examples = { { "why --comm audio trace.dat", "why audio was late" },
 		      { "why --comm audio --at +0.72s trace.dat", "what kept it off the CPU then" },
 		      { "why --comm audio --path --begin +0.5s --end +0.6s trace.dat",

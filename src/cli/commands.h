@@ -23,8 +23,7 @@ struct command {
 	void (*columns)(const struct question *question, struct column *columns);
 	/* Optional: refuses options that do not go together. */
 	bool (*check)(const struct request *request, struct error *err);
-	/* One of these three: a report alone, a command that does more, or one that opens no trace.
-	 */
+	/* One of these: a report alone, a command that does more, or one that opens no trace. */
 	report_writer *report;
 	bool (*run)(struct run *run, struct error *err);
 	enum status (*run_alone)(const struct request *request, struct output *out);

@@ -1,7 +1,5 @@
 #include "cli/help.h"
 
-#include "cli/lttng_options.h"
-#include "output/escape.h"
 #include "output/paragraph.h"
 
 #define HELP_WIDTH 96
@@ -11,13 +9,12 @@
 static const char introduction[] =
 	"whylate shows which threads waited for a CPU, for how long, and behind whom. TRACE is a "
 	"trace.dat, a perf.data, an LTTng or uftrace folder, a Perfetto or systrace file, or the "
-	"text of "
-	"ftrace, "
-	"trace-cmd, perf or atrace. It may be compressed or archived, and - is standard input.";
+	"text of ftrace, trace-cmd, perf or atrace. It may be compressed or archived, and - is "
+	"standard input.";
 
-static const char exit_statuses[] = "0 done; 1 a check failed; 2 bad usage, or nothing readable; 3 "
-				    "the answer is partial, as the file is cut or "
-				    "damaged, or a check could not be decided.";
+static const char exit_statuses[] =
+	"0 done; 1 a check failed; 2 bad usage, or nothing readable; 3 the answer is partial, as "
+	"the file is cut or damaged, or a check could not be decided.";
 
 /* Goes on from the line that began at `line_start`, in a column of its own. */
 static void add_in_column(struct text *out, size_t line_start, size_t column, const char *words)
@@ -31,10 +28,28 @@ static void add_in_column(struct text *out, size_t line_start, size_t column, co
 	text_add_wrapped(out, words, column, column, HELP_WIDTH);
 }
 
-static void write_section(struct output *out, const char *title)
+static const char *title_of(enum option_set set)
 {
-	text_add_char(&out->text, '\n');
-	output_heading(out, title);
+	static const struct {
+		unsigned sets;
+		const char *title;
+	} titles[] = {
+		{ OPTIONS_INTERVALS, "Intervals" },
+		{ OPTIONS_THREADS | OPTIONS_FILTERS | OPTIONS_EVENTS,
+		  "Filters (any of a list, and all of the options)" },
+		{ OPTIONS_LTTNG, "Options of lttng-sched" },
+		{ OPTIONS_TIME | OPTIONS_WHY | OPTIONS_WINDOWS, "Time" },
+		{ OPTIONS_HIST, "Histograms" },
+		{ OPTIONS_RECORD, "Recording" },
+		{ OPTIONS_CHECK, "Limits" },
+		{ OPTIONS_OUTPUT | OPTIONS_SERVER, "Output" },
+		{ OPTIONS_GENERAL, "General" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(titles); i++)
+		if (titles[i].sets & set)
+			return titles[i].title;
+	return "Groups and rows";
 }
 
 static void write_example(struct text *out, const struct example *example)
@@ -49,14 +64,11 @@ static void write_options(struct output *out, unsigned sets)
 {
 	const char *title = NULL;
 
-	for (const struct option *option = sets == OPTIONS_LTTNG ? lttng_options : options;
-	     option->name; option++) {
+	for (const struct option *option = NULL; (option = option_next(sets, option));) {
 		size_t start;
 
-		if (!(option->set & sets))
-			continue;
-		if (title != option_set_title(option->set))
-			write_section(out, title = option_set_title(option->set));
+		if (title != title_of(option->set))
+			output_section(out, title = title_of(option->set));
 		start = out->text.count;
 		text_printf(&out->text, "  --%s%s%s", option->name, option->argument ? " " : "",
 			    option->argument ? option->argument : "");
@@ -68,10 +80,10 @@ static void write_overview(struct output *out)
 {
 	text_add(&out->text, "Usage: whylate [COMMAND] [OPTIONS] TRACE\n\n");
 	text_add_wrapped(&out->text, introduction, 0, 0, HELP_WIDTH);
-	write_section(out, "Commands");
+	output_section(out, "Commands");
 	for (const struct command *const *command = commands; *command; command++)
 		text_printf(&out->text, "  %-13s%s\n", (*command)->name, (*command)->answers);
-	write_section(out, "Examples");
+	output_section(out, "Examples");
 	for (const struct command *const *command = commands; *command; command++)
 		write_example(&out->text, &(*command)->examples[0]);
 	write_options(out, OPTIONS_GENERAL);
@@ -92,7 +104,7 @@ void help_write(struct output *out, const struct command *command)
 	text_printf(&out->text, "Usage: whylate %s [OPTIONS] %s\n\n", command->name,
 		    operands[command->operands]);
 	text_add_wrapped(&out->text, command->description, 0, 0, HELP_WIDTH);
-	write_section(out, "Examples");
+	output_section(out, "Examples");
 	for (size_t i = 0; i < COUNT_OF(command->examples) && command->examples[i].arguments; i++)
 		write_example(&out->text, &command->examples[i]);
 	write_options(out, command->option_sets);
@@ -115,8 +127,8 @@ static void add_manual_options(struct text *out, const struct option *table)
 	const char *title = NULL;
 
 	for (const struct option *option = table; option->name; option++) {
-		if (title != option_set_title(option->set))
-			add_roff(out, ".SS ", title = option_set_title(option->set), "\n");
+		if (title != title_of(option->set))
+			add_roff(out, ".SS ", title = title_of(option->set), "\n");
 		add_roff(out, ".TP\n\\fB\\-\\-", option->name, "\\fR");
 		if (option->argument)
 			add_roff(out, " \\fI", option->argument, "\\fR");

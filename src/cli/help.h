@@ -1,4 +1,4 @@
-/* Help and the manual page, from the tables of commands and options. */
+/* Help, the manual page and completions, from the tables of commands and options. */
 #pragma once
 
 #include "cli/commands.h"
@@ -7,3 +7,6 @@
 void help_write(struct output *out, const struct command *command);
 /* In roff. */
 void manual_write(struct text *out);
+void completions_write_bash(struct text *out);
+void completions_write_zsh(struct text *out);
+void completions_write_fish(struct text *out);

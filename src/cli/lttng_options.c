@@ -1,6 +1,5 @@
-#include "cli/lttng_options.h"
-
-#include "cli/values.h"
+/* The options of lttng-sched, which are those of lttng-analyses. */
+#include "cli/options.h"
 
 static bool parse_time(struct span text, struct moment *moment, struct error *err)
 {
@@ -44,22 +43,6 @@ static bool take_range(struct request *request, const char *value, struct error 
 	       parse_time(span_trimmed(rest), &request->question.query.end, err);
 }
 
-static bool parse_microseconds(const char *value, int64_t *ns, struct error *err)
-{
-	return nanos_parse_decimal(span_of(value), NS_PER_US, ns) ||
-	       error_set(err, "needs microseconds, such as 1.5");
-}
-
-static bool take_min(struct request *request, const char *value, struct error *err)
-{
-	return parse_microseconds(value, &request->question.query.min_ns, err);
-}
-
-static bool take_max(struct request *request, const char *value, struct error *err)
-{
-	return parse_microseconds(value, &request->question.query.max_ns, err);
-}
-
 /* They are exact names, so each character of the glob is escaped. */
 static bool take_procname(struct request *request, const char *value, struct error *err)
 {
@@ -93,22 +76,11 @@ static bool take_refresh(struct request *request, const char *value, struct erro
 	       error_set(err, "needs a duration above 0, in s (the default), ms, us or ns");
 }
 
-static bool take_nothing(struct request *request, const char *value, struct error *err)
-{
-	(void)request;
-	(void)value;
-	(void)err;
-	return true;
-}
-
-#define OPTION(name, argument, help, take)                \
-	{                                                 \
-		name, argument, OPTIONS_LTTNG, help, take \
+#define OPTION(name, argument, ...)                        \
+	{                                                  \
+		name, argument, OPTIONS_LTTNG, __VA_ARGS__ \
 	}
-#define FLAG(name, help, member)                                                          \
-	{                                                                                 \
-		name, NULL, OPTIONS_LTTNG, help, .flag = offsetof(struct request, member) \
-	}
+#define FLAG(name, help, member) OPTION(name, NULL, help, SETS(ARG_FLAG, member))
 
 const struct option lttng_options[] = {
 	FLAG("stats", "statistics (the default)", lttng.stats),
@@ -120,14 +92,16 @@ const struct option lttng_options[] = {
 	FLAG("per-prio", "stats and freq for each priority", lttng.per_prio),
 	OPTION("limit", "N|unlimited", "rows of the top (10); with --mi, of the log and stats too",
 	       take_limit),
-	OPTION("freq-resolution", "N", "buckets (20)", option_take_buckets),
+	OPTION("freq-resolution", "N", "buckets (20)", SETS(ARG_COUNT, question.hist.buckets),
+	       .least = 1, .most = LINEAR_BUCKET_LIMIT),
 	FLAG("freq-uniform", "the same edges for all groups", question.hist.uniform),
 	FLAG("freq-series", "the same, and with --mi one table for them all", lttng.series),
 	OPTION("procname", "NAMES", "exact names of wakees", take_procname),
-	OPTION("tid", "LIST", "tids of wakees", option_take_tid),
-	OPTION("cpu", "LIST", "CPUs of the switch-in", option_take_cpu),
-	OPTION("min", "US", "at least this many microseconds", take_min),
-	OPTION("max", "US", "at most this many", take_max),
+	OPTION("tid", "LIST", "tids of wakees", SETS(ARG_RANGES, question.query.tids)),
+	OPTION("cpu", "LIST", "CPUs of the switch-in", SETS(ARG_RANGES, question.query.cpus)),
+	OPTION("min", "US", "at least this many microseconds",
+	       SETS(ARG_MICROSECONDS, question.query.min_ns)),
+	OPTION("max", "US", "at most this many", SETS(ARG_MICROSECONDS, question.query.max_ns)),
 	OPTION("begin", "TIME",
 	       "HH:MM:SS[.ns], YYYY-MM-DD HH:MM:SS[.ns], or nanoseconds since 1970", take_begin),
 	OPTION("end", "TIME", "likewise", take_end),
@@ -146,7 +120,8 @@ const struct option lttng_options[] = {
 	FLAG("output-progress", "LAMI: print progress lines first", lttng.output_progress),
 	FLAG("mi-version", "LAMI: show its version, and exit", mi_version),
 	FLAG("no-progress", "show no progress line", lttng.no_progress),
-	OPTION("period-captures", "LIST", "accepted, and has no effect", take_nothing),
+	OPTION("period-captures", "LIST", "accepted, and has no effect",
+	       SETS(ARG_FLAG, lttng.ignored)),
 	FLAG("skip-validation", "likewise", lttng.ignored),
 	FLAG("progress-use-size", "likewise", lttng.ignored),
 	FLAG("no-color", "likewise", lttng.ignored),

@@ -1,4 +1,4 @@
-/* The one table of options, for the parser, the help, the manual page and completions. */
+/* The tables of options, for the parser, the help, the manual page and completions. */
 #pragma once
 
 #include "cli/request.h"
@@ -29,25 +29,51 @@ enum option_set {
 	(OPTIONS_INTERVALS | OPTIONS_THREADS | OPTIONS_FILTERS | OPTIONS_TIME | OPTIONS_WINDOWS | \
 	 OPTIONS_LIMIT | OPTIONS_GENERAL)
 
+/* Each with the type of the request's member that takes it. */
+enum argument_type {
+	ARG_FLAG,	  /* bool */
+	ARG_TEXT,	  /* const char * */
+	ARG_COUNT,	  /* unsigned, from `least` to `most` */
+	ARG_CHOICE,	  /* an enum, in the order of the words of `argument` */
+	ARG_DURATION,	  /* int64_t */
+	ARG_LENGTH,	  /* likewise, above 0 */
+	ARG_MICROSECONDS, /* likewise, written with no unit */
+	ARG_MOMENT,	  /* struct moment */
+	ARG_RANGES,	  /* struct ranges: "1,4-7" */
+	ARG_GLOBS,	  /* struct globs */
+};
+
 struct option {
 	const char *name;
 	const char *argument; /* as help shows it; NULL for a flag */
 	enum option_set set;
 	const char *help;
+	/* Either a function takes the value, or SETS() names its type and its member. */
 	bool (*take)(struct request *request, const char *value, struct error *err);
-	size_t flag; /* without an argument: the offset of the request's bool that it sets */
+	enum argument_type type;
+	size_t offset;
+	unsigned least;
+	unsigned most;
 	const char *choices; /* for completions, where `argument` does not list them */
 };
 
-/* Ends with a NULL name. */
+#define SETS(argument_type, member) \
+	.type = (argument_type), .offset = offsetof(struct request, member)
+
+/* Both end with a NULL name. Several of lttng-sched's share a name with ours, in other units. */
 extern const struct option options[];
+extern const struct option lttng_options[];
 
-/* The heading that the set has in help. */
-const char *option_set_title(enum option_set set);
-
+/* The next option in any of the sets, starting from NULL; or NULL after the last. */
+const struct option *option_next(unsigned sets, const struct option *option);
 /* These serve lttng-sched as well. */
-bool option_take_tid(struct request *request, const char *value, struct error *err);
-bool option_take_cpu(struct request *request, const char *value, struct error *err);
 bool option_take_limit(struct request *request, const char *value, struct error *err);
-bool option_take_buckets(struct request *request, const char *value, struct error *err);
 bool option_take_period(struct request *request, const char *value, struct error *err);
+
+/* values.c. An error says what a good value looks like. */
+bool value_take(const struct option *option, struct request *request, const char *value,
+		struct error *err);
+bool value_count(const char *value, int64_t least, int64_t most, int64_t *count, struct error *err);
+void value_globs(const char *value, struct globs *globs);
+/* The position of the word among `choices`, which have | between them. */
+bool value_choice(struct span word, const char *choices, unsigned *position, struct error *err);

@@ -1,5 +1,5 @@
-#include "cli/output_file.h"
-
+/* The file that -o names. */
+#include "cli/run.h"
 #include "formats/detect.h"
 
 #include <unistd.h>

@@ -1,7 +1,5 @@
-#include "cli/parser.h"
-
+/* From the words of the command line to a request. */
 #include "cli/commands.h"
-#include "cli/lttng_options.h"
 #include "query/suggest.h"
 
 #include <sched.h>
@@ -83,15 +81,14 @@ static bool take_option(struct parser *parser, const char *word, struct error *e
 	if (!option->name)
 		return refuse_option(parser->table, name, word, err);
 	ARRAY_PUSH(&parser->used, option);
-	if (!option->argument) {
-		*(bool *)((char *)parser->request + option->flag) = true;
-		return !value || error_set(err, "--%s takes no value", option->name);
-	}
+	if (!option->argument)
+		return value_take(option, parser->request, NULL, err) &&
+		       (!value || error_set(err, "--%s takes no value", option->name));
 	if (!value && !*parser->next)
 		return error_set(err, "--%s needs a value: --%s %s", option->name, option->name,
 				 option->argument);
 	value = value ? value + 1 : *parser->next++;
-	return option->take(parser->request, value, err) ||
+	return value_take(option, parser->request, value, err) ||
 	       error_set(err, "--%s '%.200s': it %s", option->name, value, err->text);
 }
 
@@ -174,23 +171,21 @@ static bool check_options_apply(const struct parser *parser, struct error *err)
 	return true;
 }
 
-static bool settle_kinds(struct request *request, struct error *err)
+static bool settle_kinds(struct question *question, struct error *err)
 {
-	kind_set foreign =
-		request->question.query.kinds &
-		~(request->question.subject->kinds | request->question.subject->extra_kinds);
-	const struct subject *owner = subjects;
+	const struct subject *subject = question->subject;
+	kind_set foreign = question->query.kinds & ~(subject->kinds | subject->extra_kinds);
+	enum interval_kind kind;
 
-	if (!request->question.query.kinds)
-		request->question.query.kinds = request->question.subject->kinds;
+	if (!question->query.kinds)
+		question->query.kinds = subject->kinds;
 	if (!foreign)
 		return true;
-	foreign = KIND_BIT(__builtin_ctz(foreign));
-	while (!((owner->kinds | owner->extra_kinds) & foreign))
-		owner++;
-	return error_set(err, "--kind %s needs --of %s",
-			 interval_kind_name((enum interval_kind)__builtin_ctz(foreign)),
-			 owner->name);
+	kind = (enum interval_kind)__builtin_ctz(foreign);
+	subject = subjects;
+	while (!kind_is_in(kind, subject->kinds | subject->extra_kinds))
+		subject++;
+	return error_set(err, "--kind %s needs --of %s", interval_kind_name(kind), subject->name);
 }
 
 static bool check_sort(const struct request *request, struct error *err)
@@ -212,11 +207,12 @@ static bool check_sort(const struct request *request, struct error *err)
 static bool complete(struct parser *parser, struct error *err)
 {
 	struct request *request = parser->request;
-	const struct query *query = &request->question.query;
+	struct question *question = &request->question;
+	const struct query *query = &question->query;
 
 	if (!request->command)
 		request->command = commands[0];
-	if (!check_options_apply(parser, err) || !settle_kinds(request, err))
+	if (!check_options_apply(parser, err) || !settle_kinds(question, err))
 		return false;
 	if (query->max_ns != TIME_NONE && query->min_ns > query->max_ns)
 		return error_set(err, "--min is above --max");
@@ -225,16 +221,15 @@ static bool complete(struct parser *parser, struct error *err)
 				 parser->table == options ? "every" : "refresh");
 	if (query->periods && !period_rules_link(query->periods, err))
 		return false;
-	if (request->question.hist.buckets && request->question.hist.ratio &&
-	    parser->table == options)
+	if (question->hist.buckets && question->hist.ratio && parser->table == options)
 		return error_set(err, "--buckets needs --scale linear");
-	if (!request->question.hist.buckets)
-		request->question.hist.buckets = DEFAULT_LINEAR_BUCKETS;
-	if (request->question.by_cause && strcmp(request->command->name, "blame") != 0)
+	if (!question->hist.buckets)
+		question->hist.buckets = DEFAULT_LINEAR_BUCKETS;
+	if (question->by_cause && strcmp(request->command->name, "blame") != 0)
 		return error_set(err, "only blame takes --by cause, as one wait can have several");
 	if (request->command->check && !request->command->check(request, err))
 		return false;
-	if (request->question.sort && !check_sort(request, err))
+	if (question->sort && !check_sort(request, err))
 		return false;
 	return check_operands(request, err);
 }

@@ -2,9 +2,7 @@
 
 #include "cli/help.h"
 #include "cli/messages.h"
-#include "cli/parser.h"
 #include "cli/run.h"
-#include "lttng/sched_tables.h"
 
 #include <errno.h>
 #include <langinfo.h>
@@ -63,8 +61,9 @@ int whylate_main(int argc, char **argv)
 	} else {
 		out.format = request.format;
 		out.colour &= out.format == FORMAT_TEXT;
-		status = (request.command->run_alone ? request.command->run_alone :
-						       run_command)(&request, &out);
+		status = request.command->run_alone ? request.command->run_alone(&request, &out) :
+						      run_report(&request, &request.question,
+								 request.command->report, &out);
 	}
 	output_flush(&out);
 	if (out.failure && out.failure != EPIPE) {

@@ -1,6 +1,6 @@
-#include "cli/record_watch.h"
-
+/* record --until: the flight recorder. */
 #include "cli/messages.h"
+#include "cli/recording.h"
 #include "output/units.h"
 #include "record/trigger.h"
 #include "why/interval_question.h"

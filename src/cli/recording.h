@@ -50,3 +50,6 @@ bool recording_commit_file(struct recording *recording, struct error *err);
 /* Asks the question of the file. */
 enum status recording_analyse(struct recording *recording, struct question question,
 			      report_writer *report);
+
+/* record_watch.c: the flight recorder of record --until. */
+enum status record_watch(struct recording *recording, struct error *err);

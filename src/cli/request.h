@@ -28,3 +28,7 @@ struct request {
 	bool mi_version;
 	bool version;
 };
+
+/* parser.c. The request points into `argv`. Clear it whether or not this succeeds. */
+bool request_parse(struct request *request, int argc, char **argv, struct error *err);
+void request_clear(struct request *request);

@@ -16,7 +16,7 @@ static void show_progress(void *session, float done)
 	struct run *run = session;
 
 	if (!run->session.quiet && run->request->lttng.mi)
-		lami_progress_write(&run->lami, run->session.out, done);
+		lami_write_progress(&run->lami, run->session.out, done);
 	else if (!run->session.quiet)
 		progress_show(done);
 }
@@ -25,7 +25,7 @@ void run_end_progress(struct run *run)
 {
 	progress_hide();
 	if (!run->session.quiet && run->request->lttng.mi)
-		lami_progress_finish(&run->lami, run->session.out);
+		lami_end_progress(run->session.out);
 	run->session.quiet = true;
 }
 
@@ -50,7 +50,7 @@ void run_conclude(struct run *run)
 
 bool run_blame_output(struct run *run, bool ok)
 {
-	run->trace_is_blameless = !ok;
+	run->output_has_failed = !ok;
 	return ok;
 }
 
@@ -67,7 +67,7 @@ enum status run_report(const struct request *request, const struct question *que
 	} else {
 		if (session->selection.has_failed)
 			session->focus = session->selection.trace;
-		if (!run.trace_is_blameless)
+		if (!run.output_has_failed)
 			error_set(&err, "%.200s: %s", session_trace_name(session), err.text);
 		message_notes(&session->notes);
 		report_failure(request, out, err.text);
@@ -75,9 +75,4 @@ enum status run_report(const struct request *request, const struct question *que
 	}
 	session_close(session);
 	return run.status;
-}
-
-enum status run_command(const struct request *request, struct output *out)
-{
-	return run_report(request, &request->question, request->command->report, out);
 }

@@ -1,20 +1,19 @@
 /* Runs a command on its traces, prints its warnings or its failure, and gives the exit status. */
 #pragma once
 
+#include "base/replacement.h"
 #include "cli/commands.h"
-#include "lttng/lami_progress.h"
 
 struct run {
 	struct session session;
 	const struct request *request;
 	enum status status;
 	struct lami_progress lami;
-	bool trace_is_blameless; /* for the failure, so the message does not start with its name */
+	bool output_has_failed; /* so the message does not start with the trace's name */
 	bool has_concluded;
 };
 
-enum status run_command(const struct request *request, struct output *out);
-/* The same for a question that the command line did not ask. */
+/* Without a report, it calls the `run` of the request's command. */
 enum status run_report(const struct request *request, const struct question *question,
 		       report_writer *report, struct output *out);
 
@@ -26,3 +25,6 @@ bool run_blame_output(struct run *run, bool ok);
 void run_end_progress(struct run *run);
 /* As a message, or for LAMI as JSON. */
 void report_failure(const struct request *request, struct output *out, const char *words);
+
+/* Opens what -o names. It replaces no trace, and is no more readable than the input. */
+bool output_file_open(struct run *run, struct replacement *file, struct error *err);

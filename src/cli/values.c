@@ -1,4 +1,5 @@
-#include "cli/values.h"
+/* Parses the values of options. */
+#include "cli/options.h"
 
 #include <inttypes.h>
 
@@ -13,26 +14,7 @@ bool value_count(const char *value, int64_t least, int64_t most, int64_t *count,
 	return error_set(err, "needs a whole number from %" PRId64 " to %" PRId64, least, most);
 }
 
-bool value_duration(const char *value, int64_t *ns, struct error *err)
-{
-	return nanos_parse_duration(span_of(value), ns) ||
-	       error_set(err, "needs a duration with its unit, such as 250us or 1.5ms");
-}
-
-bool value_length(const char *value, int64_t *ns, struct error *err)
-{
-	return value_duration(value, ns, err) &&
-	       (*ns || error_set(err, "needs a duration above 0"));
-}
-
-bool value_moment(const char *value, struct moment *moment, struct error *err)
-{
-	return moment_parse(value, moment) ||
-	       error_set(err, "needs seconds as the trace prints them (31.267), a time from its "
-			      "start (+1.5s) or a time of day (14:03:22.5)");
-}
-
-bool value_ranges(const char *value, struct ranges *ranges, struct error *err)
+static bool value_ranges(const char *value, struct ranges *ranges, struct error *err)
 {
 	struct span rest = span_of(value);
 
@@ -71,4 +53,48 @@ bool value_choice(struct span word, const char *choices, unsigned *position, str
 		if (span_same(span_split(&rest, '|'), word))
 			return true;
 	return error_set(err, "takes %s", choices);
+}
+
+bool value_take(const struct option *option, struct request *request, const char *value,
+		struct error *err)
+{
+	void *member = (char *)request + option->offset;
+	int64_t count;
+
+	if (option->take)
+		return option->take(request, value, err);
+	switch (option->type) {
+	case ARG_FLAG:
+		*(bool *)member = true;
+		break;
+	case ARG_TEXT:
+		*(const char **)member = value;
+		break;
+	case ARG_COUNT:
+		if (!value_count(value, option->least, option->most, &count, err))
+			return false;
+		*(unsigned *)member = (unsigned)count;
+		break;
+	case ARG_CHOICE:
+		return value_choice(span_of(value), option->argument, member, err);
+	case ARG_DURATION:
+	case ARG_LENGTH:
+		if (!nanos_parse_duration(span_of(value), member))
+			return error_set(err,
+					 "needs a duration with its unit, such as 250us or 1.5ms");
+		return option->type == ARG_DURATION || *(int64_t *)member ||
+		       error_set(err, "needs a duration above 0");
+	case ARG_MICROSECONDS:
+		return nanos_parse_decimal(span_of(value), NS_PER_US, member) ||
+		       error_set(err, "needs microseconds, such as 1.5");
+	case ARG_MOMENT:
+		return moment_parse(value, member) ||
+		       error_set(err, "needs seconds as the trace prints them (31.267), a time "
+				      "from its start (+1.5s) or a time of day (14:03:22.5)");
+	case ARG_RANGES:
+		return value_ranges(value, member, err);
+	case ARG_GLOBS:
+		value_globs(value, member);
+	}
+	return true;
 }

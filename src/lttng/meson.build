@@ -1,5 +1,4 @@
 sources += files(
-  'lami_progress.c',
   'prio_history.c',
   'sched_lami.c',
   'sched_layout.c',

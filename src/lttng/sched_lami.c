@@ -58,11 +58,9 @@ void lami_write_metadata(struct text *out)
 	}
 	text_add(out, "\"extra\": \"\"}, \"title\": \"Scheduling latencies analysis\", "
 		      "\"description\": \"Wake-up latencies from whylate: statistics, "
-		      "distribution, top and log\", "
-		      "\"authors\": [\"The whylate authors\"], \"url\": \"man:whylate(1)\", "
-		      "\"tags\": [\"linux-kernel\", \"whylate\", \"sched\", \"stats\", \"freq\", "
-		      "\"top\", \"log\"], "
-		      "\"table-classes\": {");
+		      "distribution, top and log\", \"authors\": [\"The whylate authors\"], "
+		      "\"url\": \"man:whylate(1)\", \"tags\": [\"linux-kernel\", \"whylate\", "
+		      "\"sched\", \"stats\", \"freq\", \"top\", \"log\"], \"table-classes\": {");
 	for (size_t table = 0; table < COUNT_OF(classes); table++) {
 		text_printf(out, "\"%s\": ", classes[table].name);
 		add_class(out, sched_table_title((enum sched_table)table), classes[table].columns);
@@ -71,6 +69,26 @@ void lami_write_metadata(struct text *out)
 	text_add(out, "\"freq\": ");
 	add_class(out, FREQ_TITLE, EDGE_COLUMNS "," COUNT_COLUMN);
 	text_add(out, "}}\n");
+}
+
+/* It must not go back, and the number of passes is not known, so each pass does half the rest. */
+void lami_write_progress(struct lami_progress *progress, struct output *out, float done)
+{
+	if (done < progress->pass_done)
+		progress->pass_start = progress->written;
+	progress->pass_done = done;
+	done = progress->pass_start + (1 - progress->pass_start) * done / 2;
+	if (done >= progress->written + 0.01F) {
+		progress->written = done;
+		text_printf(&out->text, "%.2f\n", done);
+		output_flush(out);
+	}
+}
+
+void lami_end_progress(struct output *out)
+{
+	text_add(&out->text, "1.00\n");
+	output_flush(out);
 }
 
 void lami_write_error(struct text *out, const char *message)
@@ -157,7 +175,7 @@ static void write_latency(struct sched_writer *writer, const struct sched_latenc
 	add_integer(out, "duration", row->switch_ns - row->wake_ns);
 	add_integer(out, "number", row->prio);
 	if (row->cpu == CPU_NONE)
-		text_add(out, "{\"class\": \"unknown\"}, ");
+		text_add(out, UNKNOWN_CELL);
 	else
 		text_printf(out, "{\"class\": \"cpu\", \"id\": %d}, ", row->cpu);
 	add_process(out, &row->wakee);
@@ -196,13 +214,13 @@ static void write_freq_data(struct sched_writer *writer, const struct sched_freq
 			    size_t count)
 {
 	open_data(writer);
-	for (size_t bucket = 0; bucket < freqs->buckets; bucket++) {
+	for (size_t bucket = 0; bucket < freqs->scale.buckets; bucket++) {
 		struct text *out = open_row(writer);
 
 		add_duration(out, sched_freq_edge(freqs, bucket));
 		add_duration(out, sched_freq_edge(freqs, bucket + 1));
 		for (size_t i = 0; i < count; i++)
-			add_integer(out, "number", (int64_t)freqs[i].counts[bucket]);
+			add_integer(out, "number", (int64_t)sched_freq_count(&freqs[i], bucket));
 		close_row(out);
 	}
 	close_table(writer);

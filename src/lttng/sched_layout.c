@@ -1,3 +1,4 @@
+/* Goes through the windows, and hands each one's tables to the text or LAMI form. */
 #include "aggregate/log.h"
 #include "lttng/sched_report.h"
 #include "output/actor_text.h"
@@ -55,10 +56,10 @@ static void close_table(struct layout *layout)
 }
 
 /* As in lttng-analyses, every table has a thread's last name. */
-static struct sched_process process_of(const struct layout *layout, uint32_t id)
+static struct sched_process process_of(const struct model *model, uint32_t id)
 {
-	const struct thread *thread = threads_at(model_threads(layout->model), id);
-	const char *name = names_text(model_info(layout->model)->names, thread->comm);
+	const struct thread *thread = threads_at(model_threads(model), id);
+	const char *name = names_text(model_info(model)->names, thread->comm);
 
 	return (struct sched_process){ name ? name : "", thread->tid, thread->pid };
 }
@@ -67,11 +68,11 @@ static void write_latency(struct layout *layout, const struct interval *interval
 {
 	struct sched_latency row = { interval->start_ns, interval->end_ns,
 				     interval->prio - PRIO_LTTNG_SHIFT, interval->cpu,
-				     process_of(layout, interval->thread) };
+				     process_of(layout->model, interval->thread) };
 	struct waker waker = interval->waker;
 
 	if (actor_kind(waker.who) == ACTOR_THREAD) {
-		row.waker = process_of(layout, actor_id(waker.who));
+		row.waker = process_of(layout->model, actor_id(waker.who));
 	} else if (actor_kind(waker.who) >= ACTOR_IRQ) {
 		layout->label.count = 0;
 		actor_describe(&layout->label, layout->model, waker.who, NAME_NONE);
@@ -103,16 +104,13 @@ static const char *prios_of(struct layout *layout, uint32_t thread)
 static int compare_by_name(const void *a, const void *b, void *data)
 {
 	const struct groups *groups = data;
-	const struct names *names = model_info(groups->selection->model)->names;
-	uint32_t left = groups->keys.items[*(const uint32_t *)a].thread;
-	uint32_t right = groups->keys.items[*(const uint32_t *)b].thread;
-	const char *left_name =
-		names_text(names, threads_at(model_threads(groups->selection->model), left)->comm);
-	const char *right_name =
-		names_text(names, threads_at(model_threads(groups->selection->model), right)->comm);
-	int order = strcasecmp(left_name ? left_name : "", right_name ? right_name : "");
+	const struct model *model = groups->selection->model;
+	uint32_t left = *(const uint32_t *)a;
+	uint32_t right = *(const uint32_t *)b;
+	int order = strcasecmp(process_of(model, groups->keys.items[left].thread).name,
+			       process_of(model, groups->keys.items[right].thread).name);
 
-	return order ? order : COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+	return order ? order : COMPARE(left, right);
 }
 
 static void write_stats(struct layout *layout, size_t grouping)
@@ -134,7 +132,7 @@ static void write_stats(struct layout *layout, size_t grouping)
 	for (size_t i = 0; i < MIN(count, layout->limit); i++) {
 		const struct group_key *key = &stats->groups.keys.items[groups[i]];
 		struct sched_stats row = { stats_figures(stats, &groups[i], 1),
-					   process_of(layout, key->thread),
+					   process_of(layout->model, key->thread),
 					   key->prio - PRIO_LTTNG_SHIFT,
 					   prios_of(layout, key->thread) };
 
@@ -152,26 +150,19 @@ static void write_freqs(struct layout *layout, size_t grouping)
 	struct sched_freq *freqs = alloc_zeroed(count, sizeof(*freqs));
 
 	for (size_t i = 0; i < count; i++) {
-		const struct linear_scale *scale = &hist->by_group.items[groups[i]].linear;
 		const struct group_key *key = &hist->groups.keys.items[groups[i]];
 
-		freqs[i] = (struct sched_freq){ "", scale->low_ns, scale->high_ns, scale->buckets,
-						alloc_zeroed(scale->buckets, sizeof(uint64_t)) };
+		freqs[i] = (struct sched_freq){ "", hist, groups[i],
+						hist->by_group.items[groups[i]].linear };
 		if (hist->groups.by & BY_THREAD)
 			snprintf(freqs[i].label, sizeof(freqs[i].label), "TID: %d",
-				 threads_at(model_threads(hist->groups.selection->model),
-					    key->thread)
-					 ->tid);
+				 process_of(layout->model, key->thread).tid);
 		else if (hist->groups.by & BY_PRIO)
 			snprintf(freqs[i].label, sizeof(freqs[i].label), "Priority: %d",
 				 key->prio - PRIO_LTTNG_SHIFT);
-		for (uint32_t bucket = 0; bucket < scale->buckets; bucket++)
-			freqs[i].counts[bucket] = hist_bucket(hist, groups[i], bucket).count;
 	}
 	if (count)
 		layout->writer.form->freqs(&layout->writer, freqs, count);
-	while (count)
-		free(freqs[--count].counts);
 	free(freqs);
 }
 
@@ -248,7 +239,6 @@ static int64_t last_window(const struct lttng_report *report)
 bool lttng_report_write(struct lttng_report *report, struct error *err)
 {
 	struct session *session = report->session;
-
 	struct layout layout = {
 		report,
 		session->model,

@@ -1,6 +1,7 @@
 /* The tables of lttng-analyses' sched commands, and the two forms that they are written in. */
 #pragma once
 
+#include "aggregate/hist.h"
 #include "aggregate/stats.h"
 #include "output/output.h"
 
@@ -31,10 +32,9 @@ struct sched_stats {
 
 struct sched_freq {
 	char label[32]; /* "TID: 20", or empty for the total */
-	int64_t low_ns;
-	int64_t high_ns;
-	size_t buckets;
-	uint64_t *counts;
+	const struct hist *hist;
+	uint32_t group;
+	struct linear_scale scale;
 };
 
 struct sched_writer {
@@ -66,5 +66,20 @@ extern const struct sched_form sched_lami_form;
 const char *sched_table_title(enum sched_table table);
 double sched_freq_edge(const struct sched_freq *freq, size_t bucket);
 
+static inline uint64_t sched_freq_count(const struct sched_freq *freq, size_t bucket)
+{
+	return hist_bucket(freq->hist, freq->group, (uint32_t)bucket).count;
+}
+
+/* Zeroed at first. */
+struct lami_progress {
+	float written;
+	float pass_start;
+	float pass_done;
+};
+
+/* Progress lines come before the answer. `done` is the share of the current pass. */
+void lami_write_progress(struct lami_progress *progress, struct output *out, float done);
+void lami_end_progress(struct output *out);
 void lami_write_metadata(struct text *out);
 void lami_write_error(struct text *out, const char *message);

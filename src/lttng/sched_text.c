@@ -6,6 +6,7 @@
 #define PROCESS_WIDTH 25
 #define BAR_WIDTH 72
 #define RULE_WIDTH 80
+#define STATS_HEADINGS "   Count           Min           Avg           Max         Stdev"
 
 const char *sched_table_title(enum sched_table table)
 {
@@ -19,8 +20,8 @@ const char *sched_table_title(enum sched_table table)
 
 double sched_freq_edge(const struct sched_freq *freq, size_t bucket)
 {
-	return (double)freq->low_ns +
-	       (double)(freq->high_ns - freq->low_ns) / (double)freq->buckets * (double)bucket;
+	return (double)freq->scale.low_ns + (double)(freq->scale.high_ns - freq->scale.low_ns) /
+						    (double)freq->scale.buckets * (double)bucket;
 }
 
 static void add_time(const struct sched_writer *writer, int64_t time_ns, bool with_date)
@@ -28,10 +29,7 @@ static void add_time(const struct sched_writer *writer, int64_t time_ns, bool wi
 	struct tm calendar = time_calendar(time_ns, writer->out->gmt);
 	char text[40];
 
-	if (with_date)
-		strftime(text, sizeof(text), "%Y-%m-%d %H:%M:%S", &calendar);
-	else
-		strftime(text, sizeof(text), "%H:%M:%S", &calendar);
+	strftime(text, sizeof(text), with_date ? "%Y-%m-%d %H:%M:%S" : "%H:%M:%S", &calendar);
 	text_printf(&writer->out->text, "%s.%09" PRId64, text, time_ns % NS_PER_S);
 }
 
@@ -64,12 +62,11 @@ static void open_table(struct sched_writer *writer)
 	else if (writer->table == TABLE_TOTAL)
 		text_printf(out, "%-12s %-12s %-12s %-12s %-12s\n", "Count", "Min", "Avg", "Max",
 			    "Stdev");
+	else if (writer->table == TABLE_PER_TID)
+		text_printf(out, "%-*s " STATS_HEADINGS "   Priorities\n", PROCESS_WIDTH,
+			    "Process");
 	else
-		text_printf(out, "%-*s %8s  %12s  %12s  %12s  %12s%s\n",
-			    writer->table == TABLE_PER_TID ? PROCESS_WIDTH : 4,
-			    writer->table == TABLE_PER_TID ? "Process" : "Prio", "Count", "Min",
-			    "Avg", "Max", "Stdev",
-			    writer->table == TABLE_PER_TID ? "   Priorities" : "");
+		text_add(out, "Prio " STATS_HEADINGS "\n");
 }
 
 static void add_process(struct text *out, const struct sched_process *process)
@@ -134,20 +131,20 @@ static void write_freq(struct text *out, const struct sched_freq *freq)
 	uint64_t most = 1;
 	int digits = 1;
 
-	for (size_t i = 0; i < freq->buckets; i++)
-		most = MAX(most, freq->counts[i]);
+	for (size_t i = 0; i < freq->scale.buckets; i++)
+		most = MAX(most, sched_freq_count(freq, i));
 	for (uint64_t left = most; left >= 10; left /= 10)
 		digits++;
 	text_printf(out, "Scheduling latency frequency distribution - %s (µs)\n",
 		    *freq->label ? freq->label : "Total");
 	text_add_repeated(out, "#", RULE_WIDTH);
-	for (size_t i = 0; i < freq->buckets; i++) {
-		size_t bar = (size_t)(freq->counts[i] * BAR_WIDTH / most);
+	for (size_t i = 0; i < freq->scale.buckets; i++) {
+		size_t bar = (size_t)(sched_freq_count(freq, i) * BAR_WIDTH / most);
 
 		text_printf(out, "\n%.3f ", sched_freq_edge(freq, i) / NS_PER_US);
 		text_add_repeated(out, "█", bar);
 		text_printf(out, "%*s %*" PRIu64, (int)(BAR_WIDTH - bar), "", digits,
-			    freq->counts[i]);
+			    sched_freq_count(freq, i));
 	}
 	text_add(out, "\n\n");
 }

@@ -1,6 +1,0 @@
-/* record --until: the flight recorder. */
-#pragma once
-
-#include "cli/recording.h"
-
-enum status record_watch(struct recording *recording, struct error *err);
