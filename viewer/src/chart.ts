@@ -5,45 +5,14 @@ export interface Stretch {
   end: number;
 }
 
-/** src/chart/chart_tracks.h says what each holds. */
-export type TrackType =
-  | "cpu"
-  | "cpuSoftirq"
-  | "cpuIrq"
-  | "queue"
-  | "idle"
-  | "freq"
-  | "residency"
-  | "expected"
-  | "predicted"
-  | "cpuCalls"
-  | "states"
-  | "interrupted"
-  | "functions"
-  | "slices"
-  | "irq"
-  | "softirq"
-  | "tasklet"
-  | "nmi"
-  | "timer"
-  | "work"
-  | "raised"
-  | "queued"
-  | "status"
-  | "usage"
-  | "callback"
-  | "wakelock"
-  | "spi"
-  | "instants";
+// src/chart/chart_tracks.h says what each holds.
+type OfCpu = "cpu" | "cpuSoftirq" | "cpuIrq" | "cpuCalls" | "queue";
+type OfCpuPower = "idle" | "freq" | "residency" | "expected" | "predicted";
+type OfThread = "states" | "interrupted" | "functions" | "slices";
+type OfHandler = "irq" | "softirq" | "tasklet" | "nmi" | "timer" | "work" | "raised" | "queued";
+type OfDevice = "status" | "usage" | "callback" | "wakelock" | "spi";
+export type TrackType = OfCpu | OfCpuPower | OfThread | OfHandler | OfDevice | "instants";
 
-export const HANDLER_TRACK_TYPES: readonly TrackType[] = [
-  "irq",
-  "softirq",
-  "tasklet",
-  "nmi",
-  "timer",
-  "work",
-];
 export const CALL_TRACK_TYPES: readonly TrackType[] = ["functions", "slices", "cpuCalls"];
 export const NO_CPU = 8192;
 

@@ -58,7 +58,7 @@ export function sharpContext(
   return context;
 }
 
-export function showFailure(failure: unknown): void {
+function showFailure(failure: unknown): void {
   fill(part("failure"), failure instanceof Error ? failure.message : String(failure));
 }
 

@@ -1,16 +1,8 @@
 // Reads the chunks that the page holds when it is a file (src/chart/page_file.c).
-import { type Answer, type Chart, HANDLER_TRACK_TYPES, type Place, type Stretch, parseChart } from "./chart";
-import {
-  type Piece,
-  SegmentState,
-  Varints,
-  firstAfter,
-  isWait,
-  readPieces,
-  longestOf,
-  toneOf,
-} from "./pieces";
+import { type Answer, type Chart, type Place, type Stretch, parseChart } from "./chart";
+import { type Piece, SegmentState, Varints, piecesIn, readPieces, toneOf } from "./pieces";
 import type { TrackTotals, Limits, Question, Source } from "./source";
+import { spikesOf } from "./track-types";
 
 type Answers = Record<string, Answer | null | undefined>;
 
@@ -46,23 +38,12 @@ export class FileSource implements Source {
   static async open(): Promise<FileSource> {
     const chart = parseChart(await chunk("chart").text());
     const input = new Varints(new Uint8Array(await chunk("pieces").arrayBuffer()));
-    return new FileSource(
-      chart,
-      chart.tracks.map(() => input.section()),
-    );
+    const sections = chart.tracks.map(() => input.section());
+    return new FileSource(chart, sections);
   }
 
   private track(number: number): Piece[] {
     return (this.tracks[number] ??= readPieces(this.sections[number]));
-  }
-
-  private within(number: number, stretch: Stretch): Piece[] {
-    const pieces = this.track(number);
-    const last = firstAfter(pieces, stretch.end);
-    return pieces.slice(
-      firstAfter(pieces, stretch.start),
-      pieces.at(last) && pieces[last].start < stretch.end ? last + 1 : last,
-    );
   }
 
   pieces(tracks: number[]): Promise<Piece[][]> {
@@ -71,13 +52,15 @@ export class FileSource implements Source {
 
   activity(stretch: Stretch): Promise<Uint8Array> {
     return Promise.resolve(
-      Uint8Array.from(this.chart.tracks, ({ number }) => Number(this.within(number, stretch).some(isActive))),
+      Uint8Array.from(this.chart.tracks, ({ number }) =>
+        Number(piecesIn(this.track(number), stretch).some(isActive)),
+      ),
     );
   }
 
   private trackTotals(number: number, stretch: Stretch): TrackTotals | null {
     const totals = { count: 0, tones: [0, 0, 0, 0, 0], exact: true };
-    for (const piece of this.within(number, stretch)) {
+    for (const piece of piecesIn(this.track(number), stretch)) {
       const length = Math.min(piece.end, stretch.end) - Math.max(piece.start, stretch.start);
       if (piece.summary) {
         const share = length / (piece.end - piece.start);
@@ -100,17 +83,10 @@ export class FileSource implements Source {
     const order = (a: typeof after, b: typeof after): number =>
       (a.start - b.start || a.track - b.track) * (backward ? -1 : 1);
     const spikes: Place[] = [];
-    for (const { number: track, type } of this.chart.tracks) {
-      if (type !== "states" && !HANDLER_TRACK_TYPES.includes(type)) continue;
-      for (const piece of this.track(track)) {
-        const longest = type !== "states" || isWait(piece.state) ? longestOf(piece) : null;
-        const isOver =
-          longest && longest.end - longest.start >= (type === "states" ? limits.waits : limits.handlers);
-        if (isOver && order(after, { start: longest.start, track }) < 0)
-          spikes.push({ track, start: longest.start, end: longest.end });
-      }
-    }
-    return Promise.resolve(spikes.sort(order));
+    for (const track of this.chart.tracks)
+      for (const { start, end } of spikesOf(track, () => this.track(track.number), limits))
+        spikes.push({ track: track.number, start, end });
+    return Promise.resolve(spikes.filter((spike) => order(after, spike) < 0).sort(order));
   }
 
   async answer({ thread, at, start }: Question): Promise<Answer | null | undefined> {

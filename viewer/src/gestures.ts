@@ -13,6 +13,7 @@ const GRIP = 6;
 const ZOOM_PER_PIXEL = 1.0025;
 const PIXELS_PER_LINE = 33;
 
+type PointerEventName = "pointermove" | "pointerup" | "lostpointercapture";
 type Mover = (x: number, y: number) => void;
 
 /** `begin` gives what follows the drag. A press that does not move is a click. */
@@ -21,34 +22,20 @@ function onDrag(target: HTMLElement, begin: (event: PointerEvent) => Mover, clic
     const { left, top } = target.getBoundingClientRect();
     const ended = new AbortController();
     let move: Mover | null = null;
+    const listen = (name: PointerEventName, listener: (event: PointerEvent) => void): void =>
+      target.addEventListener(name, listener, { signal: ended.signal });
     target.setPointerCapture(down.pointerId);
-    target.addEventListener(
-      "pointermove",
-      (event) => {
-        if (Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > CLICK_SLACK)
-          move ??= begin(down);
-        move?.(event.clientX - left, event.clientY - top);
-      },
-      { signal: ended.signal },
-    );
-    target.addEventListener(
-      "pointerup",
-      () => {
-        if (!move && down.button === 0) click(down.clientX - left, down.clientY - top);
-      },
-      { signal: ended.signal },
-    );
-    target.addEventListener(
-      "lostpointercapture",
-      () => {
-        ended.abort();
-      },
-      { signal: ended.signal },
-    );
+    listen("pointermove", (event) => {
+      if (Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > CLICK_SLACK)
+        move ??= begin(down);
+      move?.(event.clientX - left, event.clientY - top);
+    });
+    listen("pointerup", () => {
+      if (!move && down.button === 0) click(down.clientX - left, down.clientY - top);
+    });
+    listen("lostpointercapture", () => ended.abort());
   });
-  target.addEventListener("contextmenu", (event) => {
-    event.preventDefault();
-  });
+  target.addEventListener("contextmenu", (event) => event.preventDefault());
 }
 
 export class Gestures {
@@ -59,15 +46,8 @@ export class Gestures {
     private readonly model: Model,
     private readonly timechart: Timechart,
   ) {
-    for (const id of ["canvas", "ruler"]) {
-      part(id).addEventListener(
-        "wheel",
-        (event) => {
-          this.turnWheel(event);
-        },
-        { passive: false },
-      );
-    }
+    for (const id of ["canvas", "ruler"])
+      part(id).addEventListener("wheel", (event) => this.turnWheel(event), { passive: false });
     this.watchRows();
     onDrag(
       part("ruler"),

@@ -3,7 +3,7 @@ import { type Chart, type Track, NO_CPU, type Place, threadName } from "./chart"
 import { element, fill, part } from "./dom";
 import { bandsOf } from "./layout";
 import { SEGMENT_STATE_NAMES, lengthOf, nameOf, startOf } from "./track-types";
-import { Actor, type Piece, SegmentState, firstAfter, isWait, longestOf, toneOf } from "./pieces";
+import { Actor, type Piece, SegmentState, isWait, longestOf, piecesIn, toneOf } from "./pieces";
 import { type Scene, timeAt } from "./scene";
 import { count, duration, seconds, share } from "./units";
 
@@ -30,19 +30,16 @@ export function hitAt(scene: Scene, x: number, y: number): Hit | null {
   const entry = scene.entries.findLast(({ top, height }) => y >= top && y < top + height);
   const time = timeAt(scene, x);
   const reach = timeAt(scene, x + REACH) - time;
-  for (const { track, top, height } of entry ? bandsOf(entry).reverse() : []) {
-    if (!entry || y < entry.top + top - 0.5 || y > entry.top + top + height + 0.5) continue;
-    const pieces = scene.piecesOf(track.number);
-    const near = pieces
-      .slice(firstAfter(pieces, time - reach), firstAfter(pieces, time + reach) + 1)
-      .filter((piece) => piece.start < time + reach && appeal(piece, time, reach));
-    if (near.length)
-      return {
-        track,
-        piece: near.reduce((best, piece) =>
-          appeal(piece, time, reach) > appeal(best, time, reach) ? piece : best,
-        ),
-      };
+  if (!entry) return null;
+  const appealOf = (piece: Piece): number => appeal(piece, time, reach);
+  for (const { track, top, height } of bandsOf(entry).reverse()) {
+    if (y < entry.top + top - 0.5 || y > entry.top + top + height + 0.5) continue;
+    const near = piecesIn(scene.piecesOf(track.number), { start: time - reach, end: time + reach });
+    const best = near
+      .filter(appealOf)
+      .sort((a, b) => appealOf(b) - appealOf(a))
+      .at(0);
+    if (best) return { track, piece: best };
   }
   return null;
 }
@@ -70,26 +67,19 @@ function prioOf(piece: Piece): string {
 function segmentFacts(chart: Chart, { track, piece }: Hit): [string, string][] {
   const ofThread = track.type === "states";
   const hasCpu = piece.cpu !== NO_CPU && !["cpu", "queue", "interrupted"].includes(track.type);
+  const isInstant = track.type === "instants";
+  const hasPrio = ofThread && (piece.state === SegmentState.Busy || isWait(piece.state));
+  const length = lengthOf(track, piece);
   const facts: [string, string | false][] = [
-    [
-      "Length",
-      track.type !== "instants" &&
-        `${duration(lengthOf(track, piece))} (${count(lengthOf(track, piece))} ns)`,
-    ],
-    ["Count", track.type === "instants" && piece.who > 1 && count(piece.who)],
-    [track.type === "instants" ? "At" : "From", seconds(chart.origin, startOf(track, piece))],
+    ["Length", !isInstant && `${duration(length)} (${count(length)} ns)`],
+    ["Count", isInstant && piece.who > 1 && count(piece.who)],
+    [isInstant ? "At" : "From", seconds(chart.origin, startOf(track, piece))],
     ["To", piece.state !== SegmentState.Instant && seconds(chart.origin, piece.end)],
     ["CPU", hasCpu && String(piece.cpu)],
-    [
-      "Priority",
-      ofThread &&
-        (piece.state === SegmentState.Busy || isWait(piece.state)) &&
-        piece.flags !== NO_PRIO &&
-        prioOf(piece),
-    ],
+    ["Priority", hasPrio && piece.flags !== NO_PRIO && prioOf(piece)],
     ["Woken by", ofThread && piece.actor !== Actor.Unknown && wakerOf(chart, piece)],
     ["Taken by", track.type === "wakelock" && piece.who > 0 && threadName(chart, piece.who)],
-    ["Thread", track.type === "instants" && piece.amount > 0 && threadName(chart, piece.amount)],
+    ["Thread", isInstant && piece.amount > 0 && threadName(chart, piece.amount)],
   ];
   return facts.filter((fact): fact is [string, string] => fact[1] !== false);
 }
@@ -104,18 +94,13 @@ function summaryFacts(chart: Chart, { track, piece }: Hit): [string, string][] {
       facts.push([track.type === "states" ? SEGMENT_STATE_NAMES[tone] : "Covered", share(time, length)]);
   });
   if (!longest) return facts;
-  if (["queue", "freq", "usage"].includes(track.type))
-    return [...facts, ["Highest", nameOf(chart, track, piece)]];
-  return [
-    ...facts,
-    [
-      track.type === "states" ? "Worst wait" : "Longest",
-      `${duration(longest.end - longest.start)} ${nameOf(chart, track, piece)}`,
-    ],
-  ];
+  const name = nameOf(chart, track, piece);
+  if (["queue", "freq", "usage"].includes(track.type)) return [...facts, ["Highest", name]];
+  const term = track.type === "states" ? "Worst wait" : "Longest";
+  return [...facts, [term, `${duration(longest.end - longest.start)} ${name}`]];
 }
 
-export function describe(scene: Scene, hit: Hit): HTMLElement[] {
+function describe(scene: Scene, hit: Hit): HTMLElement[] {
   const { chart, rows } = scene.model;
   const { track, piece } = hit;
   const name = nameOf(chart, track, piece);
@@ -125,14 +110,9 @@ export function describe(scene: Scene, hit: Hit): HTMLElement[] {
       ? `interrupted by ${name}`
       : name;
   const facts = piece.summary ? summaryFacts(chart, hit) : segmentFacts(chart, hit);
-  return [
-    element("strong", "", rows.byTrack[track.number].fullName, what && `: ${what}`),
-    element(
-      "dl",
-      "",
-      ...facts.flatMap(([term, value]) => [element("dt", "", term), element("dd", "", value)]),
-    ),
-  ];
+  const lines = facts.flatMap(([term, value]) => [element("dt", "", term), element("dd", "", value)]);
+  const title = element("strong", "", rows.byTrack[track.number].fullName, what && `: ${what}`);
+  return [title, element("dl", "", ...lines)];
 }
 
 export function showTip(scene: Scene, hit: Hit | null, pointer: MouseEvent): void {

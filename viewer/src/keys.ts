@@ -28,9 +28,7 @@ function bindings(model: Model, timechart: Timechart, gestures: Gestures): Bindi
   const zoom = (factor: number): (() => void) =>
     moving(() => model.zoom(factor, model.state.view.start + gestures.pointer * length()));
   const pan = (share: number): (() => void) => moving(() => model.pan(share * length()));
-  const scroll = (pixels: number) => (): void => {
-    model.change({ scroll: model.state.scroll + pixels });
-  };
+  const scroll = (pixels: number) => (): void => model.change({ scroll: model.state.scroll + pixels });
   const spike = (backward: boolean) => (): void => {
     timechart.anchorY = null;
     run(stepToSpike(model, backward));
@@ -79,13 +77,10 @@ export function watchKeys(model: Model, timechart: Timechart, gestures: Gestures
     binding?.[2]();
     return binding !== undefined;
   };
-  const line = (keys: string[], meaning: string): HTMLElement =>
-    element(
-      "tr",
-      "",
-      element("td", "", ...keys.map((key) => element("kbd", "", key.replace("Arrow", "")))),
-      element("td", "", meaning),
-    );
+  const line = (keys: string[], meaning: string): HTMLElement => {
+    const caps = keys.map((key) => element("kbd", "", key.replace("Arrow", "")));
+    return element("tr", "", element("td", "", ...caps), element("td", "", meaning));
+  };
   fill(
     part("keys"),
     ...POINTER_USES.map(([use, meaning]) => line([use], meaning)),
@@ -93,15 +88,10 @@ export function watchKeys(model: Model, timechart: Timechart, gestures: Gestures
   );
   addEventListener("keydown", (event) => {
     const { target } = event;
+    const isModified = event.ctrlKey || event.metaKey || event.altKey;
     if (target instanceof HTMLInputElement && target.type !== "checkbox") {
       if (event.key === "Escape" || event.key === "Enter") target.blur();
-    } else if (
-      !event.ctrlKey &&
-      !event.metaKey &&
-      !event.altKey &&
-      !byId("help", HTMLDialogElement).open &&
-      press(event.key)
-    ) {
+    } else if (!isModified && !byId("help", HTMLDialogElement).open && press(event.key)) {
       event.preventDefault();
     }
   });

@@ -22,7 +22,7 @@ export interface Entry {
 }
 
 export interface Layout {
-  /** The pinned ones segment at the top. The others' tops count from below those. */
+  /** The pinned ones stay at the top. The others' tops count from below those. */
   pinned: Entry[];
   entries: Entry[];
   pinnedHeight: number;
@@ -179,7 +179,7 @@ export function layOut(model: Model, activity: Uint8Array | null, room: number):
   };
 }
 
-/** The entries on the screen, with their tops counted from the screen's. The pinned ones come last, as they lie on top. */
+/** Those on the screen, with tops counted from its own. Pinned ones lie on top, and so come last. */
 export function onScreen(layout: Layout, scroll: number, room: number): Entry[] {
   const shown: Entry[] = [];
   for (const entry of layout.entries) {

@@ -1,7 +1,7 @@
 // What lies over the rows: the chosen segment and its answer, wake arrows, and the range.
 import { type Track, type Stretch } from "./chart";
 import { type Entry, bandsOf } from "./layout";
-import { Actor, type Piece, SegmentState, firstAfter, toneOf } from "./pieces";
+import { Actor, type Piece, SegmentState, firstAfter, piecesIn, toneOf } from "./pieces";
 import type { Row } from "./rows";
 import { type Scene, xOf } from "./scene";
 import { duration } from "./units";
@@ -10,6 +10,8 @@ const ARROW_LIMIT = 3000;
 const THINNEST_FRAME = 5;
 
 type Context = CanvasRenderingContext2D;
+/** By type and label. */
+type Handlers = Map<string, Row>;
 
 function mainRow(rows: Map<number, Row[]>, key: number): Row | undefined {
   return rows.get(key)?.at(0);
@@ -59,12 +61,7 @@ function stroke(context: Context, scene: Scene, colour: string, width: number): 
 }
 
 /** The rows that may stand for whoever started the segment, the best first. */
-function wakerRows(
-  scene: Scene,
-  handlers: Map<string, Row>,
-  track: Track,
-  piece: Piece,
-): (Row | undefined)[] {
+function wakerRows(scene: Scene, handlers: Handlers, track: Track, piece: Piece): (Row | undefined)[] {
   const { ofThread, ofCpu } = scene.model.rows;
   if (track.type === "wakelock") return [mainRow(ofThread, piece.who)];
   if (track.type === "raised") return [mainRow(ofCpu, piece.cpu)];
@@ -94,19 +91,14 @@ function traceWakes(
   let left = ARROW_LIMIT;
   for (const entry of scene.entries) {
     for (const { track } of bandsOf(entry)) {
-      const pieces = scene.piecesOf(track.number);
-      for (
-        let i = firstAfter(pieces, state.view.start);
-        i < pieces.length && pieces[i].start < state.view.end && left;
-        i++
-      ) {
-        if (pieces[i].summary || pieces[i].start < state.view.start || !wanted(track, pieces[i])) continue;
-        const from = wakerRows(scene, handlers, track, pieces[i])
+      for (const piece of piecesIn(scene.piecesOf(track.number), state.view)) {
+        if (piece.summary || piece.start < state.view.start || !wanted(track, piece)) continue;
+        const from = wakerRows(scene, handlers, track, piece)
           .map((row) => places.near(entry, row))
           .find((y) => y !== undefined);
         if (from === undefined) continue;
-        traceArrow(context, Math.round(xOf(scene, pieces[i].start)) + 0.5, from, entry);
-        left--;
+        traceArrow(context, Math.round(xOf(scene, piece.start)) + 0.5, from, entry);
+        if (!--left) return;
       }
     }
   }
@@ -134,14 +126,12 @@ function drawAnswer(context: Context, scene: Scene, places: Places): void {
   context.beginPath();
   for (const { row, top, height } of scene.entries) {
     if (row?.type !== "states" && row?.type !== "cpu") continue;
-    const held = answer.parts.filter(
-      ([, , , culprit, cpu, waits]) => waits && (row.thread ? row.thread === culprit : row.cpu === cpu),
-    );
-    for (const stretch of joinNear(
-      scene,
-      held.map(([start, end]) => ({ start, end })),
-    ))
-      traceBox(context, scene, stretch, top + 1.5, height - 3);
+    const held = answer.parts
+      .filter(
+        ([, , , culprit, cpu, waits]) => waits && (row.thread ? row.thread === culprit : row.cpu === cpu),
+      )
+      .map(([start, end]) => ({ start, end }));
+    for (const stretch of joinNear(scene, held)) traceBox(context, scene, stretch, top + 1.5, height - 3);
   }
   stroke(context, scene, scene.palette.ink.css, 1.5);
   context.beginPath();
@@ -152,12 +142,9 @@ function drawAnswer(context: Context, scene: Scene, places: Places): void {
     }
   }
   const first = answer.parts.at(0);
-  traceWakes(
-    context,
-    scene,
-    places,
-    (track, piece) => track.type === "states" && track.subject === first?.[2] && piece.start === first[0],
-  );
+  const isFirst = (track: Track, piece: Piece): boolean =>
+    track.type === "states" && track.subject === first?.[2] && piece.start === first[0];
+  traceWakes(context, scene, places, isFirst);
   stroke(context, scene, scene.palette.ink.css, 1.5);
 }
 

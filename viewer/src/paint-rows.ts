@@ -70,11 +70,8 @@ function paintEntry(scene: Scene, painter: TrackPainter, entry: Entry, masks: Ma
   for (const { track, top: bandTop, height } of bandsOf(entry)) {
     const pieces = scene.piecesOf(track.number);
     if (track.type === "cpu" && pieces.length) {
-      const unknown = new Uint8Array(raster.width).fill(
-        1,
-        Math.max(Math.ceil(painter.x(0)), 0),
-        Math.max(Math.floor(painter.x(model.chart.length)), 0),
-      );
+      const [left, right] = [Math.ceil(painter.x(0)), Math.floor(painter.x(model.chart.length))];
+      const unknown = new Uint8Array(raster.width).fill(1, Math.max(left, 0), Math.max(right, 0));
       raster.hatch(unknown, y(bandTop), y(bandTop + height), palette.hatch, palette.paper);
     }
     painter.paint(track, pieces, y(bandTop), y(bandTop + height));
@@ -90,29 +87,21 @@ export function paintRows(context: CanvasRenderingContext2D, scene: Scene): void
   const masks = new Map<number, Uint8Array>();
   const pinnedBottom = Math.round(layout.pinnedHeight * devicePixelRatio);
   const isUncovered = (box: Box): boolean => box.top >= pinnedBottom;
-  raster.fill(
-    0,
-    width,
-    Math.floor((layout.pinnedHeight + layout.height - model.state.scroll) * devicePixelRatio),
-    height,
-    palette.paper,
-  );
+  const rowsBottom = layout.pinnedHeight + layout.height - model.state.scroll;
+  raster.fill(0, width, Math.floor(rowsBottom * devicePixelRatio), height, palette.paper);
   for (const entry of scene.entries) {
-    if (entry === layout.pinned.at(0))
-      [painter.captions, painter.spikes] = [
-        painter.captions.filter(isUncovered),
-        painter.spikes.filter(isUncovered),
-      ];
+    if (entry === layout.pinned.at(0)) {
+      painter.captions = painter.captions.filter(isUncovered);
+      painter.spikes = painter.spikes.filter(isUncovered);
+    }
     paintEntry(scene, painter, entry, masks);
   }
   if (pinnedBottom) raster.fill(0, width, pinnedBottom - 1, pinnedBottom + 1, palette.dim);
   context.putImageData(raster.image, 0, 0);
-  Object.assign(context, {
-    textAlign: "center",
-    strokeStyle: palette.paper.css,
-    lineWidth: 4,
-    lineJoin: "round",
-  });
+  context.textAlign = "center";
+  context.strokeStyle = palette.paper.css;
+  context.lineWidth = 4;
+  context.lineJoin = "round";
   for (const caption of painter.captions) drawCaption(context, caption);
   context.beginPath();
   for (const spike of painter.spikes) traceSpike(context, spike);

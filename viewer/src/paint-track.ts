@@ -1,8 +1,9 @@
-// One track as pixels. A segment that is wide enough is a bar; all else adds up to columns, whose heights show how full they are.
-import { CALL_TRACK_TYPES, type Chart, HANDLER_TRACK_TYPES, type Track, type Stretch } from "./chart";
-import { captionsOf, colourer, toneColours } from "./track-types";
+// One track as pixels. A segment that is wide enough is a bar. All else adds up to columns, whose
+// heights show how full they are.
+import { CALL_TRACK_TYPES, type Chart, type Track, type Stretch } from "./chart";
+import { captionsOf, colourer, spikesOf, toneColours } from "./track-types";
 import type { Colour, Palette } from "./palette";
-import { type Piece, SegmentState, TONE_COUNT, firstAfter, isWait, longestOf, toneOf } from "./pieces";
+import { type Piece, SegmentState, TONE_COUNT, longestOf, piecesIn, toneOf } from "./pieces";
 import type { Raster } from "./raster";
 import type { Limits } from "./source";
 
@@ -55,14 +56,11 @@ export class TrackPainter {
   }
 
   paint(track: Track, pieces: Piece[], top: number, bottom: number): void {
-    const shown = pieces
-      .slice(firstAfter(pieces, this.view.start), firstAfter(pieces, this.view.end) + 1)
-      .filter(({ start }) => start < this.view.end);
+    const shown = piecesIn(pieces, this.view);
     if (!shown.length) return;
     if (track.type === "queue" || track.type === "freq") this.paintSteps(track, shown, top, bottom);
     else this.paintSegments(track, shown, top, bottom);
-    if (track.type === "states" || HANDLER_TRACK_TYPES.includes(track.type))
-      this.markSpikes(track, shown, top, bottom);
+    for (const spike of spikesOf(track, () => shown, this.limits)) this.markSpike(spike, top, bottom);
   }
 
   private caption(track: Track, piece: Piece, box: Box, ink: string, isOverLines = false): void {
@@ -120,18 +118,11 @@ export class TrackPainter {
       const left = this.x(piece.start);
       const right = this.x(piece.end);
       const longest = longestOf(piece);
-      if (
-        longest &&
-        piece.state !== SegmentState.Instant &&
-        this.x(longest.end) - this.x(longest.start) >= NARROWEST_BAR
-      )
-        bars.push(piece);
-      if (piece.summary || bars.at(-1) !== piece)
-        this.spread(
-          piece,
-          left,
-          piece.state === SegmentState.Instant && !piece.summary ? Math.min(right, left + this.unit) : right,
-        );
+      const isInstant = piece.state === SegmentState.Instant;
+      const isBar = longest && !isInstant && this.x(longest.end) - this.x(longest.start) >= NARROWEST_BAR;
+      if (isBar) bars.push(piece);
+      if (piece.summary) this.spread(piece, left, right);
+      else if (!isBar) this.spread(piece, left, isInstant ? Math.min(right, left + this.unit) : right);
     }
     for (const piece of bars)
       if (toneOf(piece.state) === SegmentState.Asleep)
@@ -158,17 +149,13 @@ export class TrackPainter {
     const height = bandBottom - bandTop;
     const isParted = track.type !== "states" && track.type !== "interrupted";
     const top = piece.state === SegmentState.Blocked ? bandBottom - Math.round(height * 0.7) : bandTop;
-    const bottom =
-      CALL_TRACK_TYPES.includes(track.type) && height > 8 * this.unit ? bandBottom - this.unit : bandBottom;
+    const isSpaced = CALL_TRACK_TYPES.includes(track.type) && height > 8 * this.unit;
+    const bottom = isSpaced ? bandBottom - this.unit : bandBottom;
+    const segment = piece.summary ? { ...piece, start, end, amount: 0 } : piece;
     this.raster.fill(left, right, top, bottom, colour);
     if (isParted && right - left > 4 * this.unit)
       this.raster.fill(right - 1, right, top, bottom, this.palette.paper);
-    this.caption(
-      track,
-      piece.summary ? { ...piece, start, end, amount: 0 } : piece,
-      { left, right, top, bottom },
-      colour.ink,
-    );
+    this.caption(track, segment, { left, right, top, bottom }, colour.ink);
   }
 
   private columnHeight(share: number, height: number): number {
@@ -178,20 +165,12 @@ export class TrackPainter {
   private paintColumns(track: Track, colourOf: (piece: Piece) => Colour, top: number, bottom: number): void {
     for (let x = 0, at = 0; x < this.raster.width; x++, at += TONE_COUNT) {
       const longest = this.longestLengths[x] ? this.longestPieces[x] : null;
-      const share =
-        track.type === "instants"
-          ? 1
-          : this.shares[at + SegmentState.Busy] + this.shares[at + SegmentState.Woken];
-      if (track.type === "cpu" && share + this.shares[at + SegmentState.Asleep] > 0.5)
+      const busy = this.shares[at + SegmentState.Busy] + this.shares[at + SegmentState.Woken];
+      if (track.type === "cpu" && busy + this.shares[at + SegmentState.Asleep] > 0.5)
         this.paintSleep(track, x, x + 1, top, bottom);
-      if (longest)
-        this.raster.fill(
-          x,
-          x + 1,
-          bottom - this.columnHeight(share, bottom - top),
-          bottom,
-          colourOf(longest),
-        );
+      if (!longest) continue;
+      const height = this.columnHeight(track.type === "instants" ? 1 : busy, bottom - top);
+      this.raster.fill(x, x + 1, bottom - height, bottom, colourOf(longest));
     }
   }
 
@@ -199,11 +178,8 @@ export class TrackPainter {
     const { shares } = this;
     const colours = toneColours(this.palette);
     for (let x = 0, at = 0; x < this.raster.width; x++, at += TONE_COUNT) {
-      const active =
-        shares[at] +
-        shares[at + SegmentState.Woken] +
-        shares[at + SegmentState.Preempted] +
-        shares[at + SegmentState.Blocked];
+      let active = 0;
+      for (const tone of STACKING) active += shares[at + tone];
       if (!active) {
         if (shares[at + SegmentState.Asleep]) this.paintSleep(track, x, x + 1, top, bottom);
         continue;
@@ -220,19 +196,12 @@ export class TrackPainter {
     }
   }
 
-  private markSpikes(track: Track, pieces: Piece[], top: number, bottom: number): void {
-    const ofWaits = track.type === "states";
-    const limit = ofWaits ? this.limits.waits : this.limits.handlers;
-    for (const piece of pieces) {
-      const longest = longestOf(piece);
-      if (!longest || longest.end - longest.start < limit || (ofWaits && !isWait(piece.state))) continue;
-      const left = Math.floor(this.x(longest.start));
-      const right = Math.max(Math.round(this.x(longest.end)), left + this.unit);
-      if (right - left < 3 * this.unit) this.raster.fill(left, right, top, bottom, this.palette.spike);
-      this.raster.fill(left, right, top - this.unit, top + this.unit, this.palette.spike);
-      const last = this.spikes.at(-1);
-      if (last?.top !== top || left - last.left > 8 * this.unit)
-        this.spikes.push({ left, right, top, bottom });
-    }
+  private markSpike(spike: Stretch, top: number, bottom: number): void {
+    const left = Math.floor(this.x(spike.start));
+    const right = Math.max(Math.round(this.x(spike.end)), left + this.unit);
+    if (right - left < 3 * this.unit) this.raster.fill(left, right, top, bottom, this.palette.spike);
+    this.raster.fill(left, right, top - this.unit, top + this.unit, this.palette.spike);
+    const last = this.spikes.at(-1);
+    if (last?.top !== top || left - last.left > 8 * this.unit) this.spikes.push({ left, right, top, bottom });
   }
 }

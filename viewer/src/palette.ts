@@ -34,7 +34,9 @@ export interface Colour {
   ink: string;
 }
 
-export type Palette = Record<(typeof NAMES)[number], Colour> & {
+type NamedColours = Record<(typeof NAMES)[number], Colour>;
+
+export type Palette = NamedColours & {
   /** For threads and functions. It has nothing like the colours of waits and handlers. */
   series: Colour[];
   depths: Colour[];
@@ -50,9 +52,6 @@ function colourOf(name: string): Colour {
 export function readPalette(): Palette {
   const numbered = (name: string, length: number): Colour[] =>
     Array.from({ length }, (_, place) => colourOf(`${name}-${place}`));
-  const named = Object.fromEntries(NAMES.map((name) => [name, colourOf(name)])) as Record<
-    (typeof NAMES)[number],
-    Colour
-  >;
+  const named = Object.fromEntries(NAMES.map((name) => [name, colourOf(name)])) as NamedColours;
   return { ...named, series: numbered("series", SERIES_COUNT), depths: numbered("depth", DEPTH_COUNT) };
 }

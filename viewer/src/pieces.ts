@@ -15,16 +15,8 @@ export const SegmentState = {
 export type SegmentState = number;
 
 export const TONE_COUNT = 5;
-const TONES = [
-  SegmentState.Busy,
-  SegmentState.Woken,
-  SegmentState.Preempted,
-  SegmentState.Asleep,
-  SegmentState.Blocked,
-  SegmentState.Woken,
-  SegmentState.Asleep,
-  SegmentState.Busy,
-];
+const { Busy, Woken, Preempted, Asleep, Blocked } = SegmentState;
+const TONES = [Busy, Woken, Preempted, Asleep, Blocked, Woken, Asleep, Busy];
 
 export const Actor = { Unknown: 0, Thread: 1, Idle: 2, Irq: 3, Softirq: 4 };
 
@@ -53,7 +45,7 @@ export function toneOf(state: SegmentState): SegmentState {
 }
 
 export function isWait(state: SegmentState): boolean {
-  return toneOf(state) === SegmentState.Woken || state === SegmentState.Preempted;
+  return toneOf(state) === Woken || state === Preempted;
 }
 
 export class Varints {
@@ -124,6 +116,13 @@ export function firstAfter(pieces: Piece[], time: number): number {
     else low = middle + 1;
   }
   return low;
+}
+
+/** Those that reach into the stretch. */
+export function piecesIn(pieces: Piece[], { start, end }: Stretch): Piece[] {
+  const last = firstAfter(pieces, end);
+  const isCut = last < pieces.length && pieces[last].start < end;
+  return pieces.slice(firstAfter(pieces, start), isCut ? last + 1 : last);
 }
 
 /** The segment that a piece is, or that stands for it. */

@@ -75,10 +75,8 @@ export class RangePanel {
   }
 
   private follow(): void {
-    const {
-      chart,
-      state: { range, search, hidden },
-    } = this.model;
+    const { chart } = this.model;
+    const { range, search, hidden } = this.model.state;
     if (this.filter[0] !== search || this.filter[1] !== hidden) this.showTable();
     this.filter = [search, hidden];
     if (range === this.range) return;
@@ -125,13 +123,11 @@ export class RangePanel {
 
   private async listEvents(range: Stretch): Promise<void> {
     const { source, chart } = this.model;
-    fill(
-      part("range-events"),
-      hasDetail(chart, range)
-        ? "Reading the trace…"
-        : "This file does not have all the events of this range.",
-    );
-    if (!hasDetail(chart, range)) return;
+    if (!hasDetail(chart, range)) {
+      fill(part("range-events"), "This file does not have all the events of this range.");
+      return;
+    }
+    fill(part("range-events"), "Reading the trace…");
     const lines = (await source.events(range, EVENTS_SHOWN + 1))
       .split("\n")
       .filter((line) => line && !line.startsWith("# ") && line !== "#");

@@ -103,36 +103,18 @@ function makeRow(
   const ofThread = OF_THREADS[type];
   if (ofCpu !== undefined) {
     const order = [subject, Object.keys(OF_CPUS).indexOf(type)];
-    return [
-      "CPUs",
-      0,
-      {
-        ...row,
-        name: ofCpu || cpuName,
-        fullName: `${cpuName} ${ofCpu}`.trim(),
-        minor: ofCpu !== "",
-        cpu: subject,
-        order,
-      },
-    ];
+    const names = { name: ofCpu || cpuName, fullName: `${cpuName} ${ofCpu}`.trim() };
+    return ["CPUs", 0, { ...row, ...names, minor: ofCpu !== "", cpu: subject, order }];
   }
   if (ofThread !== undefined) {
     const { name, tid } = chart.threads[subject];
     const order = [tid, subject, Object.keys(OF_THREADS).indexOf(type)];
     const group = processes[subject];
-    return [
-      group,
-      PROCESS_RANK + (group.endsWith(")") ? 0 : 1),
-      {
-        ...row,
-        name: ofThread || name,
-        note: ofThread ? "" : String(tid),
-        fullName: `${name} (${tid})${ofThread && `: ${ofThread}`}`,
-        minor: ofThread !== "",
-        thread: subject,
-        order,
-      },
-    ];
+    const rank = PROCESS_RANK + (group === LONE_THREADS ? 1 : 0);
+    const names = ofThread
+      ? { name: ofThread, fullName: `${name} (${tid}): ${ofThread}`, minor: true }
+      : { name, fullName: `${name} (${tid})`, note: String(tid) };
+    return [group, rank, { ...row, ...names, thread: subject, order }];
   }
   const named = NAMED[type];
   if (!named) {

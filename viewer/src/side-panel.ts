@@ -1,5 +1,5 @@
 // The answer for what is chosen, the worst delays, and the histogram.
-import type { Answer, AnswerLine, Place } from "./chart";
+import type { Answer, AnswerLine, Bucket, Place } from "./chart";
 import { actsOnClick, element, fill, part } from "./dom";
 import type { Model } from "./model";
 import { viewAround } from "./state";
@@ -45,46 +45,34 @@ function answerLine(model: Model, answer: Answer, { length, what, part: found }:
 }
 
 function answerParts(model: Model, answer: Answer): HTMLElement[] {
+  const lines = answer.lines.map((line) => answerLine(model, answer, line));
   return [
     element("p", "verdict", answer.verdict),
-    element(
-      "div",
-      "parts scrolls",
-      element(
-        "table",
-        "",
-        element("tbody", "", ...answer.lines.map((line) => answerLine(model, answer, line))),
-      ),
-    ),
+    element("div", "parts scrolls", element("table", "", element("tbody", "", ...lines))),
     ...answer.notes.map((note) => element("p", "", note)),
     element("code", "", commandFor(model, answer.thread, answer)),
   ];
 }
 
-function chosenParts(model: Model, chosen: Place): (HTMLElement | null)[] {
+function chosenParts(model: Model, chosen: Place): HTMLElement[] {
   const { chart, rows } = model;
   const row = rows.byTrack[chosen.track];
   const question = model.answer === undefined ? model.question() : null;
-  return [
+  const parts = [
     element("p", "verdict", `${row.fullName}: ${duration(chosen.end - chosen.start)}`),
     element("p", "", `From ${seconds(chart.origin, chosen.start)} to ${seconds(chart.origin, chosen.end)}.`),
-    question && element("p", "", "This file explains only the longest waits. With the trace at hand, ask:"),
-    question &&
-      element(
-        "code",
-        "",
-        commandFor(model, row.thread, { ...chosen, question: question.start === undefined ? "at" : "path" }),
-      ),
   ];
+  if (!question) return parts;
+  const asked = { ...chosen, question: question.start === undefined ? "at" : "path" } as const;
+  const hint = element("p", "", "This file explains only the longest waits. With the trace at hand, ask:");
+  return [...parts, hint, element("code", "", commandFor(model, row.thread, asked))];
 }
 
 function showAnswer(model: Model): void {
   let shown: unknown[] = [];
   model.listen(() => {
-    const {
-      answer,
-      state: { chosen },
-    } = model;
+    const { answer } = model;
+    const { chosen } = model.state;
     if (model.awaitsAnswer || (shown[0] === answer && shown[1] === chosen)) return;
     shown = [answer, chosen];
     if (!chosen) fill(part("answer"), element("p", "hint", "Click a wait to see why it happened."));
@@ -95,17 +83,11 @@ function showAnswer(model: Model): void {
 
 function showWorst(model: Model): void {
   const { worst, subject } = model.chart;
-  const lines = worst.map((entry) =>
-    actsOnClick(
-      element(
-        "tr",
-        "",
-        durationCell(entry.length),
-        element("td", "", element("strong", "", entry.name), " ", element("span", "cause", entry.cause)),
-      ),
-      () => model.goTo(entry),
-    ),
-  );
+  const lines = worst.map((entry) => {
+    const words = [element("strong", "", entry.name), " ", element("span", "cause", entry.cause)];
+    const line = element("tr", "", durationCell(entry.length), element("td", "", ...words));
+    return actsOnClick(line, () => model.goTo(entry));
+  });
   fill(part("worst-title"), subject === "waits" ? "Worst delays, by their waiting" : `Longest ${subject}`);
   fill(part("worst"), ...lines);
   part("worst-section").hidden = !worst.length;
@@ -118,29 +100,22 @@ function showWorst(model: Model): void {
 }
 
 /** Bars are on a log scale, or the few long ones would not show. */
+function bucketLine(model: Model, { low, high, count: size, longest }: Bucket, most: number): HTMLElement {
+  const bar = element("div", "bar");
+  const cells = [durationCell(low), element("td", "number", count(size)), element("td", "wide", bar)];
+  const line = element("tr", "", ...cells);
+  bar.style.width = `${(100 * Math.log1p(size)) / Math.log1p(most)}%`;
+  if (!longest) return line;
+  bar.title = `Below ${duration(high)}. Click for the longest, of ${duration(longest.end - longest.start)}.`;
+  return actsOnClick(line, () => model.goTo(longest));
+}
+
 function showHistogram(model: Model): void {
   const { histogram, subject } = model.chart;
   const most = Math.max(...histogram.map((bucket) => bucket.count));
   fill(part("histogram-title"), `Lengths of ${subject}`);
   part("histogram-section").hidden = !histogram.length;
-  fill(
-    part("histogram"),
-    ...histogram.map((bucket) => {
-      const bar = element("div", "bar");
-      const line = element(
-        "tr",
-        "",
-        durationCell(bucket.low),
-        element("td", "number", count(bucket.count)),
-        element("td", "wide", bar),
-      );
-      const { longest } = bucket;
-      bar.style.width = `${(100 * Math.log1p(bucket.count)) / Math.log1p(most)}%`;
-      if (!longest) return line;
-      bar.title = `Below ${duration(bucket.high)}. Click for the longest, of ${duration(longest.end - longest.start)}.`;
-      return actsOnClick(line, () => model.goTo(longest));
-    }),
-  );
+  fill(part("histogram"), ...histogram.map((bucket) => bucketLine(model, bucket, most)));
 }
 
 export function showSidePanel(model: Model): void {

@@ -59,12 +59,9 @@ export function firstState(chart: Chart): State {
     roundDown(Math.min(worst?.length ?? Infinity, chart.longestWait) / 2),
     LEAST_FIRST_LIMIT,
   );
+  const view = worst ? viewAround(chart, worst, 0.4) : wholeView(chart);
   return {
-    view: chart.window
-      ? viewAround(chart, chart.window, 0)
-      : worst
-        ? viewAround(chart, worst, 0.4)
-        : wholeView(chart),
+    view: chart.window ? viewAround(chart, chart.window, 0) : view,
     range: null,
     chosen: worst ? { track: worst.track, start: worst.start, end: worst.end } : null,
     scroll: 0,

@@ -25,6 +25,11 @@ function watchBox(model: Model, id: string, isOn: () => boolean, flip: () => voi
   model.listen(() => (box.checked = isOn()));
 }
 
+function watchFlag(model: Model, id: string, name: "arrows" | "fits" | "showsQuiet", checkedAs = true): void {
+  const flip = (): void => model.jump({ [name]: !model.state[name] });
+  watchBox(model, id, () => model.state[name] === checkedAs, flip);
+}
+
 function watchRowsMenu(model: Model): void {
   const rows = model.rows.groups.flatMap((group) => group.rows);
   const hide = (chooses: (row: Row) => boolean): void => {
@@ -47,25 +52,11 @@ function watchRowsMenu(model: Model): void {
     invert: () => hide(({ id }) => !model.state.hidden.has(id)),
   };
   for (const [id, action] of Object.entries(actions)) part(id).addEventListener("click", action);
-  watchBox(
-    model,
-    "hides-quiet",
-    () => !model.state.showsQuiet,
-    () => model.jump({ showsQuiet: !model.state.showsQuiet }),
-  );
-  watchBox(
-    model,
-    "fits",
-    () => model.state.fits,
-    () => model.jump({ fits: !model.state.fits }),
-  );
+  watchFlag(model, "hides-quiet", "showsQuiet", false);
+  watchFlag(model, "fits", "fits");
   for (const type of ["queue", "idle", "freq"] satisfies TrackType[]) {
-    watchBox(
-      model,
-      `shows-${type}`,
-      () => !model.state.hiddenTypes.has(type),
-      () => model.jump({ hiddenTypes: toggle(model.state.hiddenTypes, type) }),
-    );
+    const flip = (): void => model.jump({ hiddenTypes: toggle(model.state.hiddenTypes, type) });
+    watchBox(model, `shows-${type}`, () => !model.state.hiddenTypes.has(type), flip);
   }
   model.listen(() =>
     fill(part("hidden-count"), model.state.hidden.size > 0 && ` (${count(model.state.hidden.size)} hidden)`),
@@ -120,12 +111,7 @@ export function showToolbar(model: Model, press: (key: string) => void, coloursC
   });
   for (const button of document.querySelectorAll<HTMLElement>("[data-key]"))
     button.addEventListener("click", () => press(button.dataset.key ?? ""));
-  watchBox(
-    model,
-    "arrows",
-    () => model.state.arrows,
-    () => press("e"),
-  );
+  watchFlag(model, "arrows", "arrows");
   watchLimit(model, "waits");
   watchLimit(model, "handlers");
   watchRowsMenu(model);

@@ -1,8 +1,19 @@
 // What each sort of track's segments are called, and their colours.
-import { type Chart, type Track, type TrackType, NO_CPU, threadName } from "./chart";
+import {
+  CALL_TRACK_TYPES,
+  type Chart,
+  type Stretch,
+  type Track,
+  type TrackType,
+  NO_CPU,
+  threadName,
+} from "./chart";
 import type { Colour, Palette } from "./palette";
-import { type Piece, SegmentState, isWait, toneOf } from "./pieces";
+import { type Piece, SegmentState, isWait, longestOf, toneOf } from "./pieces";
+import type { Limits } from "./source";
 import { duration, frequency } from "./units";
+
+const HANDLER_TRACK_TYPES: readonly TrackType[] = ["irq", "softirq", "tasklet", "nmi", "timer", "work"];
 
 export const SEGMENT_STATE_NAMES = [
   "running",
@@ -66,13 +77,24 @@ export function colourer(chart: Chart, palette: Palette, type: TrackType): (piec
 
 /** A segment's own start: a call's may have been cut where it overlapped the one before. */
 export function startOf(track: Track, piece: Piece): number {
-  return track.type === "functions" || track.type === "slices" || track.type === "cpuCalls"
-    ? piece.start - piece.amount
-    : piece.start;
+  return CALL_TRACK_TYPES.includes(track.type) ? piece.start - piece.amount : piece.start;
 }
 
 export function lengthOf(track: Track, piece: Piece): number {
   return piece.state === SegmentState.Instant ? 0 : piece.end - startOf(track, piece);
+}
+
+/** The waits and the runs of handlers that are over their limit. */
+export function spikesOf({ type }: Track, pieces: () => Piece[], limits: Limits): Stretch[] {
+  if (type !== "states" && !HANDLER_TRACK_TYPES.includes(type)) return [];
+  const limit = type === "states" ? limits.waits : limits.handlers;
+  const spikes: Stretch[] = [];
+  for (const piece of pieces()) {
+    const longest = longestOf(piece);
+    if (longest && longest.end - longest.start >= limit && (type !== "states" || isWait(piece.state)))
+      spikes.push(longest);
+  }
+  return spikes;
 }
 
 /** What it is, without its row's name. */
