@@ -4,19 +4,14 @@ import random
 import re
 import shutil
 import struct
-import subprocess
 from collections import Counter
 
-from support import write_text
-from support.cli import SHARED, Test, columns, needs, needs_shared
-from support.events import Script
-from support.write_android import perfetto
-from support.write_ctf import Ctf
-from support.write_dat import Dat
-from support.write_perf import Perf
-from support.write_uftrace import ENTRY, EXIT, LOST, ORIGIN, Uftrace
+from support import (ENTRY, EXIT, LAB, PUBLIC, SHARED, Ctf, Dat, Perf, Script, Test, Uftrace, columns, ftrace,
+                     needs, needs_shared, peer, perfetto, report, write_uftrace)
+from support.write_uftrace import LOST
 
-FUNCS = SHARED / "traces" / "lab" / "funcs" if SHARED else None
+FUNCS = LAB / "funcs"
+INCUBATOR = PUBLIC / "tracecompass-incubator"
 UNITS = {"us": 10**3, "ms": 10**6, "s": 10**9}
 PLUGIN_HOST = """#include <dlfcn.h>
 int main(int count, char **paths) {
@@ -63,7 +58,7 @@ class FromUftrace(Calls):
     def test_payloads_of_any_size_are_passed_over(self):
         data, chance = Uftrace(["f"]), random.Random(1)
         for time in range(200):
-            now = struct.pack("<Q", ORIGIN + time * 10_000)
+            now = struct.pack("<Q", write_uftrace.ORIGIN + time * 10_000)
             data.call(time * 10, time * 10 + 3, 0, "f", payload=chance.randbytes(8 * (time % 40)) + now)
         self.assertEqual(self.calls(data.folder()), [("f", 3, 3)] * 200)
 
@@ -127,7 +122,7 @@ class FromUftrace(Calls):
     @needs("uftrace")
     def test_recordings_of_plugins_and_namesakes_agree_with_uftrace_report(self):
         def run(*words):
-            return subprocess.run(words, cwd=self.folder, check=True, capture_output=True, text=True).stdout
+            return peer(*words, cwd=self.folder)
 
         def compile_to(name, source, *options):
             run("cc", "-pg", "-o", self.file("", name), self.file(source, "source.c"), *options)
@@ -195,9 +190,9 @@ class FromMarkers(Calls):
 
     def test_slices_nest_by_thread_in_every_format(self):
         events = self.frame()
-        text = write_text.ftrace(events).replace("print: ip=1 buf=", "tracing_mark_write: ")
-        report = write_text.report(events).replace("ip=1 buf=", "tracing_mark_write: ")
-        for content in text, report, Dat(events).v6(), Perf(events).file(), perfetto(events):
+        text = ftrace(events).replace("print: ip=1 buf=", "tracing_mark_write: ")
+        listed = report(events).replace("ip=1 buf=", "tracing_mark_write: ")
+        for content in text, listed, Dat(events).v6(), Perf(events).file(), perfetto(events):
             self.assertEqual(self.calls(content), [("lay out", 700, 200), ("frame", 1000, 300)])
             self.assertEqual(len(self.calls(self.text("events", self.folder / "trace"))), 2)
 
@@ -244,14 +239,13 @@ class FromFunctionGraph(Calls):
 @needs_shared
 class Recorded(Test):
     def directories(self):
-        public = SHARED / "traces" / "public" / "tracecompass-incubator"
-        return [*FUNCS.glob("uftrace*.data"), public / "uftrace-ls"]
+        return [*FUNCS.glob("uftrace*.data"), INCUBATOR / "uftrace-ls"]
 
     def uftrace(self, command, source):
         copy = self.folder / source.name
         if not copy.exists():
             shutil.copytree(source, copy, copy_function=shutil.copyfile)
-        return subprocess.check_output(["uftrace", command, "--no-pager", "-d", copy], text=True)
+        return peer("uftrace", command, "--no-pager", "-d", copy)
 
     @needs("uftrace")
     def test_uftrace_report(self):
@@ -285,13 +279,13 @@ class Recorded(Test):
 
     @needs("uftrace")
     def test_a_directory_whose_names_our_uftrace_cannot_resolve(self):
-        path = SHARED / "traces" / "public" / "tracecompass-incubator" / "uftrace-foobar"
+        path = INCUBATOR / "uftrace-foobar"
         theirs = re.findall(r"([\d.]+) us +([\d.]+) us +(\d+)  <", self.uftrace("report", path))
         self.assertEqual(columns(self.rows("stats", "--of", "calls", path), "outer_ns", "self_ns", "count"),
                          [tuple(int(cell.replace(".", "")) for cell in row) for row in theirs])
 
     def test_a_directory_that_our_uftrace_cannot_read(self):
-        path = SHARED / "traces" / "public" / "tracecompass-incubator" / "uftrace-utc"
+        path = INCUBATOR / "uftrace-utc"
         self.assertIn("main", columns(self.rows("stats", "--of", "calls", path), "name"))
 
     def test_the_five_forms_of_function_graph_agree(self):

@@ -4,7 +4,7 @@ import csv
 import io
 import shlex
 
-from support.cli import ROOT, Test
+from support import ROOT, Test, add_tests
 
 
 class Cases(Test):
@@ -24,6 +24,5 @@ class Cases(Test):
             self.assertEqual([[row[key] for key in header] for row in rows], expected, command)
 
 
-for case in sorted((ROOT / "tests" / "cases").glob("*/expected")):
-    name = "test_" + case.parent.name.replace("-", "_")
-    setattr(Cases, name, lambda self, folder=case.parent: self.check(folder))
+add_tests(Cases, Cases.check, {case.parent.name.replace("-", "_"): [case.parent]
+                               for case in (ROOT / "tests" / "cases").glob("*/expected")})

@@ -6,12 +6,22 @@ import pty
 import shlex
 import subprocess
 
-from support.cli import EXAMPLE, ROOT, Test, columns, program
-from support.events import Script
-from support.write_dat import Dat
+from support import EXAMPLE, ROOT, Dat, Script, Test, columns, program
 
 AWKWARD_NAMES = ["=1+1", "@x", "-2", "a,\"b\"", "esc\x1b[31m", "new\nline", "cut\udcc5",
                  "线程", "\u202eabc", ""]
+
+
+def shown_by(run):
+    """What it writes to the terminal that it is given."""
+    ours, theirs = pty.openpty()
+    run(theirs)
+    os.close(theirs)
+    shown = b""
+    with contextlib.suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
+        while more := terminal.read(1 << 16):
+            shown += more
+    return shown.decode()
 
 
 class Usage(Test):
@@ -65,18 +75,12 @@ class Summary(Test):
 
 class Output(Test):
     def awkward_trace(self):
-        script = Script()
-        script.names = dict(enumerate(AWKWARD_NAMES, start=1))
-        for tid in script.names:
-            script.wait(tid * 10, 1, tid)
-        return self.file(Dat(script.events).v6())
+        script = Script(names=enumerate(AWKWARD_NAMES, start=1))
+        return self.file(Dat(script.take_turns(len(script.names), len(script.names)).events).v6())
 
     def on_terminal(self, *arguments, **env):
-        ours, theirs = pty.openpty()
-        self.run_whylate(*arguments, stdout=theirs, env={"TERM": "xterm", "NO_COLOR": "", **env})
-        os.close(theirs)
-        with os.fdopen(ours, "rb", buffering=0) as terminal:
-            return terminal.read(1 << 16).decode()
+        env = {"TERM": "xterm", "NO_COLOR": "", **env}
+        return shown_by(lambda terminal: self.run_whylate(*arguments, stdout=terminal, env=env))
 
     def test_json_has_the_names_as_they_are(self):
         expected = [name.replace("\udcc5", "\ufffd") for name in AWKWARD_NAMES]
@@ -101,15 +105,9 @@ class Output(Test):
         ways = ["", "--format json", "--format csv", "| cat", "2>&1 | cat", ">/dev/null", "2>/dev/null",
                 "--format json | cat >/dev/null"]
         for way in ways:
-            ours, theirs = pty.openpty()
-            subprocess.run(["sh", "-c", f'"$0" summary "$1" {way}', program(), path],
-                           stdout=theirs, stderr=theirs, check=True)
-            os.close(theirs)
-            shown = b""
-            with contextlib.suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
-                while more := terminal.read(1 << 16):
-                    shown += more
-            self.assertEqual(shown.count(b"9 events were lost"), 1, way)
+            words = ["sh", "-c", f'"$0" summary "$1" {way}', program(), path]
+            shown = shown_by(lambda tty: subprocess.run(words, stdout=tty, stderr=tty, check=True))
+            self.assertEqual(shown.count("9 events were lost"), 1, way)
         result = self.run_whylate(path)
         self.assertTrue("9 events were lost" in result.out and "9 events were lost" in result.err)
 
@@ -135,12 +133,7 @@ class Output(Test):
         self.assertEqual([" ".join(line.split()[2:4]) for line in lines], list(shown.values()))
 
     def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not(self):
-        reading, writing = os.pipe()
-        os.close(reading)
-        self.assertEqual(self.run_whylate("log", EXAMPLE, stdout=writing).err, "")
-        os.close(writing)
-        with open("/dev/full", "wb") as full:
-            self.assert_refused("No space left", "log", EXAMPLE, stdout=full)
+        self.assert_closed_pipe_is_quiet_and_full_disk_is_not("log", EXAMPLE)
 
     def test_standard_input_may_be_a_file(self):
         with EXAMPLE.open("rb") as trace:

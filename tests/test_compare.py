@@ -1,37 +1,14 @@
 """check, and views of many traces. Times are microseconds."""
 
-from support import write_text
-from support.cli import EXAMPLE, Test, columns
-from support.events import Script
-from support.write_dat import Dat
+from support import EXAMPLE, Dat, Script, Test, columns, ftrace, waiting
 
 
-def waiting(lengths, tid=1, name="audio", script=None, behind=None):
-    """`behind` is the name of a thread that holds the CPU meanwhile."""
-    script = script or Script()
-    script.names.update({tid: name, 99: behind})
-    time = (script.events[-1].time - script.origin) / 1000 + 10 if script.events else 0
-    holder = 99 if behind else 0
-    for length in lengths:
-        if behind:
-            script.switch(time, 0, 0, "R", 99)
-        script.wakeup(time + 1, 0, tid, 0).switch(time + 1 + length, 0, holder, "S" if behind else "R", tid)
-        script.switch(time + 2 + length, 0, tid, "S", 0)
-        time += length + 10
-    return script
-
-
-class Traces(Test):
-    def trace(self, script, name="trace"):
-        return self.file(write_text.ftrace(script.events), name)
-
-
-class Check(Traces):
+class Check(Test):
     def check(self, status, path, *assertions, options=()):
         return self.rows("check", *(f"--assert={text}" for text in assertions), *options, path, status=status)
 
     def test_each_measure_holds_up_to_its_figure_and_no_further(self):
-        path = self.trace(waiting(range(1, 201)))
+        path = self.file(waiting(range(1, 201)))
         for measure, figure in [("min", "1us"), ("max", "200us"), ("avg", "100.5us"), ("total", "20.1ms"),
                                 ("count", "200"),
                                 ("p50", "100us"), ("p99", "198us"), ("p99.9", "200us"), ("p999", "200us"),
@@ -45,26 +22,25 @@ class Check(Traces):
     def test_a_failure_comes_with_why_for_the_worst(self):
         text = self.text("check", "--assert", "p99<1ms", "--comm", "victim", EXAMPLE, status=1)
         self.assertIn(self.text("why", "--comm", "victim", "--limit", 1, EXAMPLE).splitlines()[0], text)
-        with open(EXAMPLE, "rb") as trace:
-            self.assertEqual(self.text("check", "--assert", "p99<1ms", "--comm", "victim", "-",
-                                       input=trace.read(), status=1), text)
+        self.assertEqual(self.text("check", "--assert", "p99<1ms", "--comm", "victim", "-",
+                                   input=EXAMPLE.read_bytes(), status=1), text)
 
     def test_every_group_must_hold(self):
-        path = self.trace(waiting([500], 2, "video", waiting([5] * 200)))
+        path = self.file(waiting([500], 2, "video", waiting([5] * 200)))
         self.check(0, path, "p99<100us")
         rows = self.check(1, path, "p99<100us", options=["--by", "thread"])
         self.assertEqual(columns(rows, "comm", "result", "worst_tid"),
                          [("audio", "pass", None), ("video", "fail", 2)])
 
     def test_it_never_passes_on_nothing(self):
-        path = self.trace(waiting([5]))
+        path = self.file(waiting([5]))
         self.assertIn("no interval matches",
                       self.run_whylate("check", "--assert=count<5", "--cpu=7", path, status=3).err)
         self.check(3, path, "max<1s", options=["--min", "1ms"])
         self.check(3, path, "count<1", options=["--comm", "audio", "--begin", "+1s"])
         self.check(3, path, "stdev<1s")
         self.check(3, path, "max<1s",
-                   options=[self.trace(waiting([5], name="other"), "other"), "--comm=audio"])
+                   options=[self.file(waiting([5], name="other"), "other"), "--comm=audio"])
 
     def test_damage_leaves_all_undecided_but_what_is_already_broken(self):
         cut = self.file(Dat(waiting([50] * 500).events).v6()[:-5000])
@@ -74,7 +50,7 @@ class Check(Traces):
     def test_only_a_matching_wait_that_is_left_out_keeps_it_from_passing(self):
         script = waiting([5], 2, "video", waiting([5])).wakeup(100, 0, 1, 0).lose(0, 3)
         script.switch(200, 0, 0, "R", 1)
-        path = self.trace(script.switch(201, 0, 1, "S", 0))
+        path = self.file(script.switch(201, 0, 1, "S", 0))
         self.check(3, path, "max<1s")
         self.check(3, path, "max<1s", options=["--comm", "audio", "--max", "10us"])
         self.check(0, path, "max<1s", options=["--comm", "video"])
@@ -82,7 +58,7 @@ class Check(Traces):
 
     def test_a_thread_that_still_waits_can_break_a_maximum(self):
         script = waiting([5]).switch(20, 0, 0, "R", 2).wakeup(100, 0, 1, 0)
-        path = self.trace(script.add(1100, 0, "tick", n=1))
+        path = self.file(script.add(1100, 0, "tick", n=1))
         self.check(0, path, "max<=1ms", "p50<10us", options=["--comm", "audio"])
         self.assertEqual(columns(self.check(1, path, "max<1ms"), "value", "at_least"), [(1_000_000, True)])
         self.check(1, path, "max<1ms", options=["--begin", "+50us"])
@@ -91,7 +67,7 @@ class Check(Traces):
     def starved(self):
         """Three waits of 5, and one that has lasted 1,000 at the end."""
         script = waiting([5] * 3).switch(90, 0, 0, "R", 2).wakeup(100, 0, 1, 0)
-        return self.trace(script.add(1100, 0, "tick", n=1))
+        return self.file(script.add(1100, 0, "tick", n=1))
 
     def test_an_open_wait_counts_wherever_its_lower_bound_decides(self):
         audio = ["--comm", "audio"]
@@ -107,7 +83,7 @@ class Check(Traces):
 
     def test_an_open_wait_counts_up_to_a_later_gap_and_in_its_own_period(self):
         script = waiting([5]).switch(90, 0, 0, "R", 2).wakeup(100, 0, 1, 0).add(1100, 1, "tick", n=1)
-        path = self.trace(script.lose(1, 5).add(1200, 1, "tick", n=1))
+        path = self.file(script.lose(1, 5).add(1200, 1, "tick", n=1))
         rows = self.check(1, path, "max<1ms", options=["--tid", 1])
         self.assertEqual(columns(rows, "value"), [1_000_000])
         period = 'p : $evt.$name == "sched_wakeup" : $evt.$name == "sched_switch"'
@@ -115,7 +91,7 @@ class Check(Traces):
         self.assertEqual(columns(rows, "period", "result")[-1], (4, "fail"))
 
     def test_no_interval_that_long_is_a_count_of_zero(self):
-        path = self.trace(waiting([5]).switch(20, 1, 0, "R", 7).add(30, 1, "tick", n=1))
+        path = self.file(waiting([5]).switch(20, 1, 0, "R", 7).add(30, 1, "tick", n=1))
         for options in ["--comm", "audio"], [], ["--by", "thread"], ["--tid", 7]:
             rows = self.check(0, path, "count<1", "total<1ms", options=["--min", "1ms", *options])
             self.assertEqual(columns(rows, "value"), [0, 0])
@@ -123,10 +99,10 @@ class Check(Traces):
         self.assertEqual(columns(self.check(0, path, "count<1", options=["--min=1ms", "--by=thread"]), "tid"),
                          [None])
         handled = waiting([5]).add(20, 0, "softirq_entry", vec=1).add(30, 0, "softirq_exit", vec=1)
-        self.check(3, self.trace(handled), "count<1", options=["--comm=audio", "--of=irqs", "--kind=nmi"])
+        self.check(3, self.file(handled), "count<1", options=["--comm=audio", "--of=irqs", "--kind=nmi"])
 
     def test_every_name_and_id_must_match_a_thread(self):
-        path = self.trace(waiting([5], 2, "a,b", waiting([5])))
+        path = self.file(waiting([5], 2, "a,b", waiting([5])))
         for option, words in [("--comm=audoi,a*", "--comm 'audoi'"), ("--tid=1,77", "--tid 77"),
                               ("--comm=x", "--comm 'x'")]:
             err = self.run_whylate("check", "--assert=max<1s", option, path, status=3).err
@@ -136,7 +112,7 @@ class Check(Traces):
 
     def test_a_gap_can_hide_waits_as_long_as_itself(self):
         script = waiting([5] * 3).lose(0, 90_000).add(60_000, 0, "tick", n=1)
-        path = self.trace(waiting([5] * 3, script=script))
+        path = self.file(waiting([5] * 3, script=script))
         rows = self.check(3, path, "max<50ms", "p50<50ms", "total<1s", "count<99")
         self.assertEqual(columns(rows, "result"), ["undecided"] * 4)
         self.check(3, path, "count<1", options=["--min", "50ms"])
@@ -149,14 +125,13 @@ class Check(Traces):
         events = waiting([5] * 3).events
         for counts in "9/900", "90/90":
             header = f"# entries-in-buffer/entries-written: {counts}   #P:1\n"
-            self.check(3, self.file(write_text.ftrace(events, header=header)), "max<1h")
+            self.check(3, self.file(ftrace(events, header=header)), "max<1h")
         self.check(3, self.file(Dat(events[3:], unkept=events[:3]).v6()), "max<1h")
         self.check(0, self.folder / "trace", "max<1h", options=["--begin", "+1us"])
 
     def test_a_switch_in_with_no_wake_may_have_waited_since_its_switch_out(self):
         script = waiting([5] * 200)
-        time = (script.events[-1].time - script.origin) / 1000 + 2000
-        path = self.trace(script.switch(time, 0, 0, "R", 1))
+        path = self.file(script.switch(script.end() + 2000, 0, 0, "R", 1))
         self.assertIn("audio (1) may have waited for up to 2.00 ms",
                       self.run_whylate("check", "--assert=max<1ms", path, status=3).err)
         self.check(3, path, "total<2ms")
@@ -165,7 +140,7 @@ class Check(Traces):
 
     def test_without_wakes_only_preemption_can_be_checked(self):
         script = Script().switch(0, 0, 1, "R", 2).switch(5, 0, 2, "S", 1).switch(9, 0, 1, "S", 0)
-        path = self.trace(script.add(9000, 0, "tick", n=1))
+        path = self.file(script.add(9000, 0, "tick", n=1))
         self.check(3, path, "max<1ms", options=["--tid", 1])
         self.check(0, path, "max<1ms", options=["--tid", 1, "--kind", "preempted"])
 
@@ -178,24 +153,22 @@ class Check(Traces):
 
     def test_a_bad_limit_is_refused(self):
         for text, words in [("p99", "in quotes"), ("p99<200", "its unit"), ("p0<1s", "percentile"),
-                            ("p101<1s", "percentile"),
-                            ("worst<1s", "must start"), ("count<1ms", "whole number"),
-                            ("max<1ms<2ms", "its unit")]:
+                            ("p101<1s", "percentile"), ("worst<1s", "must start"),
+                            ("count<1ms", "whole number"), ("max<1ms<2ms", "its unit")]:
             self.assert_refused(words, "check", "--assert", text, EXAMPLE)
         self.assert_refused("give a limit", "check", EXAMPLE)
 
 
-class Many(Traces):
+class Many(Test):
     def setUp(self):
-        super().setUp()
-        self.a = str(self.trace(waiting([10, 30], behind="hog"), "a"))
+        self.a = str(self.file(waiting([10, 30], behind="hog"), "a"))
         lossy = waiting([20, 50], 5, script=waiting([7], 1, "video", Script(origin=7 * 10**9)),
                         behind="bully")
         self.b = str(self.file(Dat(lossy.lose(0, 4).add(900, 0, "tick", n=1).events).v6(), "b"))
 
     def test_names_are_pooled_and_threads_are_not(self):
-        self.assertEqual(columns(self.rows("stats", "--by=comm", self.a, self.b), "comm", "count", "p50_ns",
-                                 "max_in"),
+        rows = self.rows("stats", "--by=comm", self.a, self.b)
+        self.assertEqual(columns(rows, "comm", "count", "p50_ns", "max_in"),
                          [("audio", 4, 20_000, self.b), ("video", 1, 7000, self.b)])
         self.assertEqual(columns(self.rows("stats", self.a, self.b), "trace", "tid", "comm", "count"),
                          [(self.b, 5, "audio", 2), (self.a, 1, "audio", 2), (self.b, 1, "video", 1)])
@@ -206,10 +179,8 @@ class Many(Traces):
     def test_each_row_has_the_names_of_its_own_trace(self):
         self.assertEqual(columns(self.rows("top", "--limit=2", self.a, self.b), "trace", "tid", "by_name"),
                          [(self.b, 5, "bully"), (self.a, 1, "hog")])
-        self.assertEqual({row
-                          for row in columns(self.rows("hist", "--blame", "--comm=audio", self.a, self.b),
-                                             "trace", "by_name")},
-                         {(self.a, "hog"), (self.b, "bully")})
+        rows = self.rows("hist", "--blame", "--comm=audio", self.a, self.b)
+        self.assertEqual(set(columns(rows, "trace", "by_name")), {(self.a, "hog"), (self.b, "bully")})
         self.assertEqual(sum(columns(self.rows("hist", "--scale=linear", self.a, self.b), "count")), 5)
 
     def test_each_trace_has_its_own_windows(self):

@@ -1,14 +1,12 @@
 """When each CPU was recorded, one made-up trace for each rule. Times are microseconds."""
 
-from support.cli import Test, columns
-from support.events import Script
-from support.simulator import Simulation
-from support.write_ctf import Ctf
-from support.write_dat import Dat
-from support.write_perf import Perf, SwitchRecords
-from support.write_text import ftrace, perf_script, report
+import dataclasses
 
-WRITERS = ftrace, perf_script, lambda events: Dat(events).v6(), lambda events: Perf(events).file()
+from support import (Ctf, Dat, Perf, Script, Simulation, Test, columns, dat_file, ftrace, perf_file,
+                     perf_script, report)
+from support.write_perf import SwitchRecords
+
+WRITERS = ftrace, perf_script, dat_file, perf_file
 PERF = 9
 
 
@@ -53,12 +51,12 @@ class Evidence(CoverageTest):
         usual = [(2, 2)] * 40
         self.assert_waits(self.paired().switch(900_000, 1, 0, "R", 2), usual)
         self.assert_waits(self.paired().wakeup(900_000, 0, 2, 0).switch(900_007, 0, 0, "R", 2), usual)
-        path = self.file(ftrace(self.paired().wait(900_000, 7, tid=3).events))
+        path = self.file(self.paired().wait(900_000, 7, tid=3))
         self.assertEqual(self.json("stats", path)["open_waits"], [])
         self.run_whylate("check", "--tid=2", "--assert=max<1ms", path, status=3)
 
     def test_an_open_wait_that_lacks_it_while_its_cpu_idles(self):
-        path = self.file(ftrace(self.paired().wait(900_000, 7, tid=3, cpu=1).events))
+        path = self.file(self.paired().wait(900_000, 7, tid=3, cpu=1))
         self.assertEqual(self.json("stats", path)["open_waits"], [])
 
     def test_a_thread_that_leaves_a_silent_cpu_with_no_migration(self):
@@ -154,8 +152,8 @@ class Stated(CoverageTest):
         second = Script().switch(9000, 0, 1, "R", 2).switch(9006, 0, 2, "R", 1)
         path = self.file(ftrace(first.events) + ftrace(second.events), "both")
         self.assertEqual(self.waits(self.text("events", path)), [(1, 4), (1, 6)])
-        self.assertEqual(self.waits(self.run_whylate("export", "-o", self.folder / "out", path)
-                                    and (self.folder / "out").read_bytes()), [(1, 4), (1, 6)])
+        self.run_whylate("export", "-o", self.folder / "out", path)
+        self.assertEqual(self.waits((self.folder / "out").read_bytes()), [(1, 4), (1, 6)])
 
     def test_joined_files_of_two_formats(self):
         first, second = Script().wait(0, 5, tid=1).events, Script().wait(9000, 7, tid=1).events
@@ -173,7 +171,6 @@ class Stated(CoverageTest):
 
 class Buffers(CoverageTest):
     def setUp(self):
-        super().setUp()
         self.trace = Script()
         for time in range(0, 3000, 1000):
             self.trace.wait(time, 20, tid=1).wait(time + 500, 300, tid=2)
@@ -187,7 +184,7 @@ class Buffers(CoverageTest):
             self.assertEqual(self.waits(content), [(1, 20), (2, 300)] * 3)
 
     def copied(self, delay_ns, events):
-        copies = [type(event)(**{**vars(event), "time": event.time + delay_ns}) for event in events]
+        copies = [dataclasses.replace(event, time=event.time + delay_ns) for event in events]
         both = sorted(self.trace.events + copies, key=lambda event: event.time)
         marked = set(map(id, copies))
         return report(both, digits=9, buffer_of=lambda event: "copy" * (id(event) in marked))
@@ -200,14 +197,12 @@ class Buffers(CoverageTest):
         for step, time in enumerate(range(0, 60_000, 3000)):
             self.trace.wakeup(time, 0, 1 + step, 0).switch(time + 20, 0, 0, "R", 1 + step)
             self.trace.switch(time + 2500, 0, 1 + step, "S", 0)
-        self.assertEqual(columns(self.rows("log", self.file(self.copied(4_100_000, self.trace.events))),
-                                 "duration_ns"), [20_000] * 20)
+        self.assertEqual(self.durations(self.file(self.copied(4_100_000, self.trace.events))), [20_000] * 20)
         self.assertIn("not on one clock", self.run_whylate("log", self.folder / "trace").err)
 
 
 class SwitchEvents(CoverageTest):
     def setUp(self):
-        super().setUp()
         self.simulation = Simulation(3, cpus=2, without=["change", "fork"])
         self.preempted = [(w.start, w.end, w.thread.tid, w.comm) for w in self.simulation.waits
                           if w.kind == "preempted"]
@@ -243,7 +238,7 @@ class SwitchEvents(CoverageTest):
 class OpenWaits(Test):
     def test_every_view_tells_of_a_thread_that_still_waits(self):
         trace = Script().wait(0, 5, tid=1).switch(10, 0, 0, "R", 2).wakeup(20, 0, 1, 0)
-        path = self.file(ftrace(trace.add(900_020, 1, "cpu_idle", state=1, cpu_id=1).events))
+        path = self.file(trace.add(900_020, 1, "cpu_idle", state=1, cpu_id=1))
         for command in ("stats", "top", "hist", "blame", "blame --by cause", "log", "why", "summary",
                         "check --assert max<1s", f"diff {path}", "stats --of states"):
             answer = self.json(*command.split(), path)
@@ -256,9 +251,7 @@ class OpenWaits(Test):
 class Boosts(Test):
     def test_lttng_logs_the_end_of_a_boost_with_the_priority_still_boosted(self):
         def answer(logged):
-            trace = Script()
-            trace.prios[2] = 50
-            trace.switch(0, 0, 0, "R", 1)
+            trace = Script(prios={2: 50}).switch(0, 0, 0, "R", 1)
             for time, old, new in (10, 120, 10), (20, 10, logged):
                 trace.add(time, 0, "sched_pi_setprio", comm="t1", pid=1, oldprio=old, newprio=new)
             trace.wakeup(30, 0, 2, 0).switch(5030, 0, 1, "S", 2)

@@ -1,25 +1,19 @@
 """Random schedules lose events as each recorder loses them. No wait is invented, and few are lost."""
 
-import dataclasses
 import random
 
-from support import write_text
-from support.cli import Test, columns
-from support.simulator import Simulation
-from support.write_android import atrace, perfetto, systrace
-from support.write_ctf import Ctf
-from support.write_dat import Dat
-from support.write_perf import Perf
+from support import (Dat, Perf, Simulation, Test, atrace, columns, ctf_folder, dat_file, ftrace, perf_file,
+                     perf_script, perfetto, report, systrace, write_text)
 
 SEEDS = range(8)
 CPUS = 3
 WRITERS = {
-    "ftrace": write_text.ftrace,
-    "report": write_text.report,
-    "perf_script": write_text.perf_script,
+    "ftrace": ftrace,
+    "report": report,
+    "perf_script": perf_script,
     "dat": lambda events: Dat(events).v7(),
-    "perf": lambda events: Perf(events).file(),
-    "ctf": lambda events: Ctf(events).v1(),
+    "perf": perf_file,
+    "ctf": ctf_folder,
     "perfetto": perfetto,
 }
 
@@ -45,12 +39,17 @@ def wrapped(simulation, seed):
     return newest(simulation, {cpu: time_at(simulation, chance.uniform(0.1, 0.4)) for cpu in range(CPUS)})
 
 
+def with_hole(simulation, seed):
+    first = random.Random(seed).randrange(100, len(simulation.events_on(seed % CPUS)) - 200)
+    return simulation.with_hole(seed % CPUS, first, 58)
+
+
 class Losses(Test):
-    def check(self, content, waits, start, end, kept=1.0):
+    def check(self, content, start, end, kept=1.0):
         """Events are missing from `start` to `end`. Of the waits clear of that, `kept` are there."""
         answer = self.json("log", self.file(content))
         found = set(columns(answer["rows"], "start_ns", "end_ns", "kind", "tid"))
-        real = {(w.start, w.end, w.kind, w.thread.tid) for w in waits}
+        real = {(w.start, w.end, w.kind, w.thread.tid) for w in self.waits}
         clear = {wait for wait in real if wait[1] < start or wait[0] > end}
         self.assertEqual(found - real, set(), self.seed)
         self.assertGreater(len(clear), 50)
@@ -64,58 +63,49 @@ class Losses(Test):
         for seed in SEEDS:
             simulation = schedule(seed)
             self.spans = simulation.spans + [thread.span for thread in simulation.threads if thread.span]
-            self.seed = seed
+            self.seed, self.waits = seed, simulation.waits
             yield seed, simulation
 
     def test_kernel_text_whose_ring_was_overwritten(self):
         for seed, simulation in self.schedules():
             events, whole_from = wrapped(simulation, seed)
             header = f"# entries-in-buffer/entries-written: {len(events)}/{len(simulation.events)}   #P:3\n"
-            self.check(write_text.ftrace(events, header=header), simulation.waits, 0, whole_from)
+            self.check(ftrace(events, header=header), 0, whole_from)
 
     def test_perf_record_overwrite(self):
         for seed, simulation in self.schedules():
             events, whole_from = wrapped(simulation, seed)
-            self.check(Perf(events, backward=True).file(), simulation.waits, 0, whole_from)
+            self.check(Perf(events, backward=True).file(), 0, whole_from)
 
     def test_trace_cmd_record_m(self):
         for seed, simulation in self.schedules():
             events, whole_from = newest(simulation, {seed % CPUS: time_at(simulation, 0.4)})
             kept = set(map(id, events))
             dat = Dat(events, unkept=[event for event in simulation.events if id(event) not in kept])
-            self.check(dat.v7("zstd") if seed % 2 else dat.v6(), simulation.waits, 0, whole_from)
-
-    def with_hole(self, simulation, seed, is_marked):
-        own = [event for event in simulation.events if event.cpu == seed % CPUS]
-        first = random.Random(seed).randrange(100, len(own) - 200)
-        before, *lost, after = own[first : first + 60]
-        gone = set(map(id, lost))
-        events = [dataclasses.replace(event, lost_before=len(lost)) if event is after and is_marked else event
-                  for event in simulation.events if id(event) not in gone]
-        return events, before.time, after.time
+            self.check(dat.v7("zstd") if seed % 2 else dat.v6(), 0, whole_from)
 
     def test_a_full_buffer(self):
         for seed, simulation in self.schedules():
-            events, start, end = self.with_hole(simulation, seed, True)
+            events, start, end = with_hole(simulation, seed)
             for name, write in WRITERS.items():
                 # LTTng only says in which packet it lost events.
-                self.check(write(events), simulation.waits, start, end, 0.8 if name == "ctf" else 1)
+                self.check(write(events), start, end, 0.8 if name == "ctf" else 1)
 
     def test_an_older_kernel_stamps_perfs_loss_after_the_next_sample(self):
         for seed, simulation in self.schedules():
-            events, start, end = self.with_hole(simulation, seed, True)
-            self.check(Perf(events, loss_delay=3000).file(), simulation.waits, start, end)
-            lines = write_text.perf_script(events).splitlines(True)
+            events, start, end = with_hole(simulation, seed)
+            self.check(Perf(events, loss_delay=3000).file(), start, end)
+            lines = perf_script(events).splitlines(True)
             at = next(i for i, line in enumerate(lines) if "PERF_RECORD_LOST" in line)
             notice = lines[at].replace(write_text.seconds(end, 6), write_text.seconds(end + 1000, 6))
             lines[at : at + 2] = lines[at + 1], notice
-            self.check("".join(lines), simulation.waits, start, end + 1000)
+            self.check("".join(lines), start, end + 1000)
 
     def test_a_cpu_that_starts_late_and_nothing_says_so(self):
         for seed, simulation in self.schedules():
             events, whole_from = newest(simulation, {seed % CPUS: time_at(simulation, 0.2)})
             for name in "ftrace", "report", "perf_script", "dat", "perf", "perfetto":
-                self.check(WRITERS[name](events), simulation.waits, 0, whole_from, 0.97)
+                self.check(WRITERS[name](events), 0, whole_from, 0.97)
 
     def test_a_cpu_that_stops_early_and_nothing_says_so(self):
         for seed, simulation in self.schedules():
@@ -123,22 +113,22 @@ class Losses(Test):
             events = [event for event in simulation.events if event.cpu != seed % CPUS or event.time < stop]
             last = max(event.time for event in events if event.cpu == seed % CPUS)
             for write in WRITERS.values():
-                self.check(write(events), simulation.waits, last, 2**63)
+                self.check(write(events), last, 2**63)
 
     def test_a_second_trace_appended(self):
-        writers = [write_text.ftrace, write_text.report, lambda e: atrace(write_text.ftrace(e)),
-                   lambda e: systrace(write_text.ftrace(e)), lambda e: Dat(e).v6(),
-                   lambda e: Dat(e).v7("zstd"), lambda e: Perf(e).file(), lambda e: Perf(e).pipe()]
+        writers = [ftrace, report, lambda e: atrace(ftrace(e)),
+                   lambda e: systrace(ftrace(e)), dat_file,
+                   lambda e: Dat(e).v7("zstd"), perf_file, lambda e: Perf(e).pipe()]
         for seed, simulation in self.schedules():
             start, end = time_at(simulation, 0.4), time_at(simulation, 0.6)
             first = [event for event in simulation.events if event.time <= start]
             second = [event for event in simulation.events if event.time >= end]
             write = writers[seed]
-            self.check(write(first) + write(second), simulation.waits, start, end)
+            self.check(write(first) + write(second), start, end)
 
     def test_two_copies_of_a_buffer_that_overlap(self):
         for _, simulation in self.schedules():
             events = simulation.events
             third = len(events) // 3
-            text = write_text.ftrace(events[: 2 * third]) + write_text.ftrace(events[third:])
-            self.check(text, simulation.waits, 0, 0)
+            text = ftrace(events[: 2 * third]) + ftrace(events[third:])
+            self.check(text, 0, 0)

@@ -4,23 +4,16 @@ import functools
 import gzip
 import os
 import random
-import resource
 import struct
 import subprocess
 import tarfile
 import unittest
 
-from support import write_text
-from support.cli import EXAMPLE, Test, columns, program
-from support.compress import tarred
-from support.events import Script
+from support import (ENTRY, EXAMPLE, EXIT, Ctf, Dat, Perf, Script, Simulation, Test, Uftrace, add_tests,
+                     atrace, columns, ctf_folder, dat_file, ftrace, limited, perfetto, program, report,
+                     systrace, tarred)
 from support.fuzzing import FILE_MARK, FOUND, TARGETS, as_bytes, as_content
-from support.simulator import Simulation
-from support.write_android import atrace, field, perfetto, systrace, varint
-from support.write_ctf import Ctf
-from support.write_dat import Dat
-from support.write_perf import Perf
-from support.write_uftrace import ENTRY, EXIT, Uftrace
+from support.write_android import field, varint
 
 CUTS = 200
 MUTATIONS = 100
@@ -59,26 +52,8 @@ class Cuts(Test):
             most = max(most, len(found))
         self.assertGreaterEqual(most, kept * len(whole))
 
-    def test_trace_dat_6(self):
-        self.check(Dat(schedule()).v6())
-
-    def test_trace_dat_7(self):
-        self.check(Dat(schedule()).v7())
-
     def test_compressed_trace_dat(self):
         self.check(EXAMPLE.read_bytes())
-
-    def test_text(self):
-        self.check(write_text.ftrace(schedule()), statuses=(0, 2, 3), kept=0.9)
-
-    def test_packed_text(self):
-        self.check(gzip.compress(as_bytes(write_text.report(schedule()))), kept=0.8)
-
-    def test_atrace(self):
-        self.check(atrace(write_text.ftrace(schedule())))
-
-    def test_systrace(self):
-        self.check(systrace(write_text.ftrace(schedule())), statuses=(0, 2, 3))
 
     def test_perf_file(self):
         """Its event formats follow the events, so only a cut after those leaves an answer."""
@@ -89,26 +64,30 @@ class Cuts(Test):
         for size, path in self.cuts(data, None):
             self.assert_refused("cut short" if size > 8 else "not a trace", "log", path)
 
-    def test_perf_pipe(self):
-        self.check(Perf(schedule()).pipe())
-
-    def test_ctf_stream(self):
-        self.check(Ctf(schedule()).v1(), "kernel/channel0_1")
-
     def test_ctf_metadata(self):
         files = Ctf(schedule()).v2()
         self.assertGreater(len(self.rows("log", self.file(files))), 100)
         for _, path in self.cuts(files, "kernel/metadata"):
             self.assert_refused("cut short", "log", path)
 
-    def test_perfetto(self):
-        self.check(perfetto(schedule(), compact=True))
-
     def test_uftrace(self):
         data = Uftrace(["f", "g"])
         for time in range(0, 2000, 10):
             data.record(time, ENTRY, 0, "f").call(time + 1, time + 3, 1, "g").record(time + 5, EXIT, 0, "f")
         self.check(data.folder(), "10.dat", of="calls", kept=0.9)
+
+
+add_tests(Cuts, lambda test, write, how: test.check(write(schedule()), **how), {
+    "trace_dat_6": (dat_file, {}),
+    "trace_dat_7": (lambda events: Dat(events).v7(), {}),
+    "text": (ftrace, {"statuses": (0, 2, 3), "kept": 0.9}),
+    "packed_text": (lambda events: gzip.compress(as_bytes(report(events))), {"kept": 0.8}),
+    "atrace": (lambda events: atrace(ftrace(events)), {}),
+    "systrace": (lambda events: systrace(ftrace(events)), {"statuses": (0, 2, 3)}),
+    "perf_pipe": (lambda events: Perf(events).pipe(), {}),
+    "ctf_stream": (ctf_folder, {"name": "kernel/channel0_1"}),
+    "perfetto": (lambda events: perfetto(events, compact=True), {}),
+})
 
 
 class Mutations(Test):
@@ -142,28 +121,20 @@ class Mutations(Test):
         self.assertGreaterEqual(answered, MUTATIONS // 20)
 
 
-for target in TARGETS:
-    setattr(Mutations, f"test_{target}", lambda test, name=target: test.mutate(name))
+add_tests(Mutations, Mutations.mutate, {name: [name] for name in TARGETS})
 
 
 class Limits(Test):
     def confined(self, words, *arguments, status=2):
         """In 256 MB of address space, which sanitizers cannot live in, and 5 s of CPU time."""
-        is_sanitized = has_sanitizer(program())
-
-        def confine():
-            resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
-            if not is_sanitized:
-                resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
-
+        confine = limited(CPU=5) if has_sanitizer(program()) else limited(CPU=5, AS=256 << 20)
         result = self.run_whylate(*arguments, "--jobs", 1, status=status, preexec_fn=confine)
         self.assertIn(words, result.err)
         self.assertNotIn("out of memory", result.err)
 
     def setUp(self):
-        super().setUp()
         self.events = Script().wait(0, 5, tid=1).events
-        self.trace = write_text.ftrace(self.events)
+        self.trace = ftrace(self.events)
 
     def test_cpus(self):
         data = bytearray(Dat(self.events).v6())
@@ -222,9 +193,7 @@ class Limits(Test):
 
 class FailedWrites(Test):
     def test_a_good_file_outlives_a_failed_write(self):
-        def small_disk():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
-
+        small_disk = limited(FSIZE=4096)
         good = self.file("good", "out")
         for command in "export", "view":
             self.assert_refused("too large", command, "-o", good, EXAMPLE, preexec_fn=small_disk)

@@ -2,41 +2,17 @@
 
 import math
 import random
-import subprocess
 
-from support import write_text
-from support.cli import EXAMPLE, ROOT, SHARED, Test, columns, needs_shared
-from support.events import Script
-from support.write_ctf import Ctf
-from support.write_dat import Dat
-from support.write_uftrace import Uftrace
+from support import (EXAMPLE, FAULTS, ROOT, SHARED, Ctf, Dat, Script, Test, Uftrace, columns, needs_shared,
+                     peer, waiting)
 
 UNCLEAR = "no clear change", "too few to tell"
-
-
-def waiting(lengths, tid=1, name="audio", script=None, behind=None, pause=10):
-    """`behind` is the name of a thread that holds the CPU meanwhile."""
-    script = script or Script()
-    script.names.update({tid: name, 99: behind})
-    time = end_of(script) + 10
-    for length in lengths:
-        if behind:
-            script.switch(time, 0, 0, "R", 99)
-        script.wakeup(time + 1, 0, tid, 0)
-        script.switch(time + 1 + length, 0, 99 if behind else 0, "S" if behind else "R", tid)
-        script.switch(time + 2 + length, 0, tid, "S", 0)
-        time += length + pause
-    return script
-
-
-def end_of(script):
-    return (script.events[-1].time - script.origin) / 1000 if script.events else 0
 
 
 def starved(script, length, tids=(1,)):
     """The trace ends when the audio threads have waited that long behind a hog."""
     script.names.update({98: "hog", **dict.fromkeys(tids, "audio")})
-    time = end_of(script) + 10
+    time = script.end() + 10
     script.switch(time, 0, 0, "R", 98)
     for tid in tids:
         script.wakeup(time + 1, 0, tid, 0)
@@ -53,8 +29,7 @@ def correlated(chance, count, memory):
 
 class Diff(Test):
     def paths(self, before, after):
-        return [self.file(write_text.ftrace(script.events), name)
-                for script, name in ((before, "a"), (after, "b"))]
+        return self.file(before, "a"), self.file(after, "b")
 
     def row(self, before, after):
         [row] = self.rows("diff", "--comm", "audio", *self.paths(before, after))
@@ -107,9 +82,8 @@ class Matching(Diff):
     def test_it_takes_two_traces_and_names_the_one_at_fault(self):
         self.assert_refused("two traces", "diff", EXAMPLE)
         self.assert_refused("matches by name", "diff", "--by=process", EXAMPLE, EXAMPLE)
-        self.assert_refused("odd: has no sched_switch", "diff",
-                            self.file(write_text.ftrace(Script().add(0, 0, "tick", n=1).events), "odd"),
-                            EXAMPLE)
+        odd = self.file(Script().add(0, 0, "tick", n=1), "odd")
+        self.assert_refused("odd: has no sched_switch", "diff", odd, EXAMPLE)
 
 
 class Verdicts(Diff):
@@ -225,13 +199,12 @@ class Recorded(Test):
             ("diff-starved", "diff-before", "audio", "better"),
             ("steady-1", "steady-2", "sched-pipe", "no clear change"),
         ]:
-            paths = [SHARED / "faults" / f"{side}.txt.gz" for side in (before, after)]
+            paths = [FAULTS / f"{side}.txt.gz" for side in (before, after)]
             self.assertEqual(columns(self.rows("diff", "--comm", name, *paths), "verdict"), [verdict])
 
     def test_adjacent_seconds_of_a_steady_run(self):
         whole = self.folder / "trace.dat"
-        subprocess.run(["zstd", "-qd", "--long", SHARED / "traces/bench/trace.dat.zst", "-o", whole],
-                       check=True)
+        peer("zstd", "-qd", "--long", SHARED / "traces/bench/trace.dat.zst", "-o", whole)
         # Its sched-pipe phase runs from 78.2 s, and is steady until 180 s.
         text = self.text("events", "--begin", "120", "--end", "146", whole)
         slices = {}

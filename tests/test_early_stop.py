@@ -1,9 +1,6 @@
 """A question with --end reads only as far as it must. Times are microseconds."""
 
-from support.cli import Test, columns
-from support.events import Script
-from support.write_dat import Dat
-from support.write_text import report
+from support import Dat, Script, Test, columns, report
 
 ROUNDS = 30_000
 END = "--end=+10ms"

@@ -1,15 +1,10 @@
 """Cutting a trace with `events`, and reports for each `--period`."""
 
-from support import write_text
-from support.cli import Test, columns
-from support.events import Script
-from support.write_ctf import Ctf
-from support.write_dat import Dat
+from support import Dat, Script, Test, columns, ctf_folder, dat_file, ftrace
 
 
 class Events(Test):
     def setUp(self):
-        super().setUp()
         self.script = Script().wait(0, 4, tid=1).wait(10, 6, tid=2, cpu=1).wait(20, 8, tid=1)
 
     def lines(self, *options):
@@ -32,10 +27,7 @@ class Events(Test):
         self.assertRegex(self.lines()[-1], "block_thing: sector=77 op=read$")
 
     def test_awkward_names_come_back_and_stay_text(self):
-        self.script = Script()
-        self.script.names = {1: "new\nline", 2: "esc\x1b[31m", 3: "back\\n"}
-        for tid in self.script.names:
-            self.script.wait(tid * 10, 1, tid)
+        self.script = Script(names={1: "new\nline", 2: "esc\x1b[31m", 3: "back\\n"}).take_turns(3, 3)
         text = self.text("events", self.file(Dat(self.script.events).v6()))
         self.assertNotIn("\x1b", text)
         self.assertEqual(columns(self.rows("log", self.file(text)), "comm"), [*self.script.names.values()])
@@ -46,19 +38,18 @@ class Periods(Test):
 
     def setUp(self):
         """Jobs 1 (0 to 30) and 2 (15 to 50) overlap, and 3 never ends."""
-        super().setUp()
         script = Script().add(0, 0, "job_begin", id=1, kind="a/b").wait(1, 2, tid=1)
         script.add(15, 0, "job_begin", id=2, kind="c").wait(16, 3, tid=1).add(25, 0, "step", id=2)
         script.add(30, 0, "job_end", id=1).wait(40, 4, tid=1).add(50, 0, "job_end", id=2).wait(51, 5, tid=1)
         self.events = script.add(60, 0, "job_begin", id=3, kind="c").wait(61, 6, tid=1).events
 
-    def totals(self, *definitions, write=lambda events: Dat(events).v6()):
+    def totals(self, *definitions, write=dat_file):
         options = [word for definition in definitions for word in ("--period", definition)]
         rows = self.rows("stats", *options, self.file(write(self.events)))
         return [(row["period_name"], row["total_ns"] // 1000) for row in rows]
 
     def test_instances_overlap_and_stay_open_in_any_format(self):
-        for write in write_text.ftrace, lambda events: Dat(events).v6(), lambda events: Ctf(events).v1():
+        for write in ftrace, dat_file, ctf_folder:
             self.assertEqual(self.totals(self.JOB, write=write), [("job", 5), ("job", 7), ("job", 6)])
 
     def test_the_end_defaults_to_the_next_begin(self):

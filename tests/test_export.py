@@ -2,18 +2,11 @@
 
 import codecs
 import re
-import subprocess
 from collections import Counter
 
-from support import write_text
-from support.cli import EXAMPLE, ROOT, SHARED, Test, columns, needs, needs_shared
-from support.events import Script
-from support.simulator import Simulation
-from support.write_android import Loss, perfetto
-from support.write_ctf import Ctf
-from support.write_dat import Dat
-from support.write_perf import Perf
-from support.write_uftrace import ENTRY, EXIT, Uftrace
+from support import (ENTRY, EXAMPLE, EXIT, LAB, PUBLIC, ROOT, TRACES, Dat, Script, Simulation, Test, Uftrace,
+                     columns, ctf_folder, dat_file, ftrace, needs, needs_shared, peer, perf_file, perfetto)
+from support.write_android import Loss
 
 WAIT = "start_ns", "end_ns", "kind", "tid", "comm", "prio", "cpu", "waker_tid", "waker"
 NAMED = "start_ns", "end_ns", "kind", "name", "cpu"
@@ -21,8 +14,7 @@ NAMED = "start_ns", "end_ns", "kind", "name", "cpu"
 
 def decode(path):
     with open(path, "rb") as trace:
-        return subprocess.run(["protoc", "--decode=Trace", "perfetto.proto"], cwd=ROOT / "tests" / "support",
-                              stdin=trace, capture_output=True, check=True).stdout.decode()
+        return peer("protoc", "--decode=Trace", "perfetto.proto", cwd=ROOT / "tests" / "support", stdin=trace)
 
 
 def names_in_perfetto(path):
@@ -67,7 +59,7 @@ class Export(Test):
         self.assertEqual(after, before)
 
     def test_random_schedules_come_back_even_with_ties(self):
-        for seed, tick, write in (1, 1000, write_text.ftrace), (2, 1, lambda events: Ctf(events).v1()):
+        for seed, tick, write in (1, 1000, ftrace), (2, 1, ctf_folder):
             path = self.file(write(Simulation(seed, steps=30_000, tick=tick, cpus=5).events))
             self.assert_same(path)
             self.assert_same(path, "irqs", NAMED)
@@ -81,7 +73,7 @@ class Export(Test):
 
     def test_real_recordings_come_back(self):
         for name in "storm", "relay", "healthy":
-            path = ROOT / "tests" / "traces" / f"{name}.dat"
+            path = TRACES / f"{name}.dat"
             self.assert_same(path)
             self.assert_same(path, "irqs", NAMED)
             self.assert_same(path, "power", NAMED)
@@ -91,9 +83,9 @@ class Export(Test):
     def test_gaps_stay_where_they_were(self):
         script = Script().wait(0, 5, 1).wakeup(10, 0, 1, 0).lose(0, 3).switch(50, 0, 0, "R", 1)
         script.switch(51, 0, 1, "S", 0).wait(60, 5, 1).wait(70, 5, 2, cpu=1)
-        self.assert_same(self.file(write_text.ftrace(script.events)))
+        self.assert_same(self.file(script))
         self.assertEqual(self.json("info", self.folder / "out.pftrace")["left_out"], 1)
-        tail = write_text.ftrace(script.events) + "CPU:0 [LOST 2 EVENTS]\n"
+        tail = ftrace(script.events) + "CPU:0 [LOST 2 EVENTS]\n"
         self.assert_same(self.file(tail))
         self.assertEqual(self.json("info", self.folder / "out.pftrace")["gaps"], 2)
 
@@ -101,7 +93,7 @@ class Export(Test):
         script = Script().wait(112, 1, 1, cpu=1).wait(101, 4, 3, cpu=2).wait(120, 7, 3, cpu=2)
         events = sorted(script.wait(300, 5, 1, cpu=1).wait(310, 6, 2).events, key=lambda event: event.time)
         path = self.file(perfetto(events, drain_ns=100_000, loss=Loss("overwritten", range(1)), end_field=10))
-        self.assertEqual(columns(self.rows("log", self.export(path)), "duration_ns"), [7000, 5000, 6000])
+        self.assertEqual(self.durations(self.export(path)), [7000, 5000, 6000])
 
     @needs("protoc")
     def test_perfetto_shows_each_threads_last_name_even_if_tids_are_reused(self):
@@ -109,8 +101,7 @@ class Export(Test):
         expected = {(wait.end, wait.thread.tid): wait.thread.comm for wait in simulation.waits}
         threads = {wait.thread for wait in simulation.waits}
         self.assertGreater(len(threads), len({thread.tid for thread in threads}))
-        for write in (write_text.ftrace, lambda events: Dat(events).v6(), lambda events: Perf(events).file(),
-                      lambda events: Ctf(events).v1(), lambda events: perfetto(events, compact=True)):
+        for write in (ftrace, dat_file, perf_file, ctf_folder, lambda events: perfetto(events, compact=True)):
             for without in (), ("task_newtask",), ("task_newtask", "sched_process_fork"):
                 with self.subTest(write=write, without=without):
                     path = self.file(write([e for e in simulation.events if e.name not in without]))
@@ -124,7 +115,7 @@ class Export(Test):
         script.add(11, 0, "sched_process_fork", parent_comm="t2", parent_pid=2, child_comm="t2", child_pid=1)
         script.names[1] = "heir"
         script.wakeup_new(12, 0, 1, 0).switch(20, 0, 2, "S", 1)
-        shown = names_in_perfetto(self.export(self.file(write_text.ftrace(script.events))))
+        shown = names_in_perfetto(self.export(self.file(script)))
         self.assertEqual((shown[script.ns(5), 1], shown[script.ns(20), 1]), ("t1", "heir"))
 
     @needs_shared
@@ -132,7 +123,7 @@ class Export(Test):
     def test_perfetto_shows_the_names_that_threads_gave_themselves(self):
         for name in "trace-v6.dat", "perf.data", "lttng", "report.txt":
             with self.subTest(name):
-                shown = names_in_perfetto(self.export(SHARED / "traces" / "lab" / "hog" / name))
+                shown = names_in_perfetto(self.export(LAB / "hog" / name))
                 self.assertLessEqual({"victim", "rt-hog"}, set(shown.values()))
 
     def test_calls_nest_even_if_they_start_together_or_their_caller_never_returns(self):
@@ -158,17 +149,17 @@ class Export(Test):
     @needs("protoc")
     def test_it_has_only_fields_of_perfettos_schema(self):
         simulation = Simulation(3, steps=4000)
-        for path in ROOT / "tests" / "traces" / "storm.dat", self.file(Dat(simulation.events).v6()):
+        for path in TRACES / "storm.dat", self.file(Dat(simulation.events).v6()):
             text = decode(self.export(path))
             self.assertEqual(re.findall(r"^ *\d+[: ].*", text, re.M), [])
-        self.assertEqual(list(map(int, sorted(re.findall(r"next_pid: (\d+)", text), key=int))),
+        self.assertEqual(sorted(map(int, re.findall(r"next_pid: (\d+)", text))),
                          sorted(event.fields["next_pid"] for event in simulation.events
                                 if event.name == "sched_switch"))
 
     @needs_shared
     @needs("protoc")
     def test_that_schema_reads_what_perfetto_itself_wrote(self):
-        path = SHARED / "traces" / "public" / "perfetto" / "api32_startup_warm.perfetto-trace"
+        path = PUBLIC / "perfetto" / "api32_startup_warm.perfetto-trace"
         own, ours = decode(path), decode(self.export(path))
         for pattern in (r"cpu_idle \{[^}]*", r"cpu_frequency \{[^}]*", r"task_newtask \{\s*pid.*\s*comm.*",
                         r'buf: "B[^\\"]*'):
@@ -178,8 +169,7 @@ class Export(Test):
 
     @needs_shared
     def test_each_recorders_waits_come_back(self):
-        for name in ("hog/perf.data", "hog/lttng", "lifecycle/trace.dat", "irq/perf.data",
-                     "lost/dropped.dat", "lost/lttng",
-                     "lost/overwritten.dat", "instances/trace.dat"):
+        for name in ("hog/perf.data", "hog/lttng", "lifecycle/trace.dat", "irq/perf.data", "lost/dropped.dat",
+                     "lost/lttng", "lost/overwritten.dat", "instances/trace.dat"):
             with self.subTest(name):
-                self.assert_same(SHARED / "traces" / "lab" / name)
+                self.assert_same(LAB / name)

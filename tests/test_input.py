@@ -6,14 +6,8 @@ import json
 import lzma
 import random
 
-from support import write_dat
-from support.cli import EXAMPLE, SHARED, Test, columns, needs_shared
-from support.compress import tarred, zipped, zstd
-from support.events import Script
-from support.simulator import Simulation
-from support.tracepoints import Machine
-from support.write_dat import Dat
-from support.write_text import ftrace, perf_script, report
+from support import (EXAMPLE, FAULTS, Dat, Machine, Script, Simulation, Test, columns, ftrace, needs_shared,
+                     perf_script, report, tarred, write_dat, zipped, zstd)
 
 
 class Packing(Test):
@@ -66,10 +60,7 @@ class Copies(Test):
                     self.assertEqual(self.rows("log", self.file(change(text))), expected)
 
     def test_a_newline_in_a_name(self):
-        script = Script()
-        script.names = {1: "new\nline", 2: "a\n\nb\n"}
-        for step in range(3000):
-            script.wait(step * 10, 2, tid=1 + step % 2)
+        script = Script(names={1: "new\nline", 2: "a\n\nb\n"}).take_turns(3000, 2)
         for write in ftrace, report, perf_script:
             rows = self.rows("stats", "--sort", "tid", self.file(write(script.events)))
             self.assertEqual(columns(rows, "comm", "count"), [("new\nline", 1500), ("a\n\nb\n", 1500)])
@@ -78,7 +69,7 @@ class Copies(Test):
         lines = ftrace(Script().wait(0, 5, tid=1).events).splitlines(True)
         lines[3:3] = ["what is this\n", "x" * 200_000 + "\n", lines[3].replace("next_pid", "nxt")]
         path = self.file("".join(lines))
-        self.assertEqual(columns(self.rows("log", path), "duration_ns"), [5000])
+        self.assertEqual(self.durations(path), [5000])
         self.assertEqual(self.json("info", path)["not_understood"], 3)
 
     def test_a_marker_cannot_pose_as_an_event(self):
@@ -99,21 +90,14 @@ class Copies(Test):
         self.assert_refused("funcgraph-abstime", "log", self.file(untimed))
 
     def test_events_too_far_out_of_order_leave_a_gap(self):
-        script = Script()
-        for step in range(60_000):
-            script.wait(step * 10, 2, tid=1)
-        script.wakeup(11, 1, 2, 1)
-        info = self.json("info", self.file(ftrace(script.events)))
+        script = Script().take_turns(60_000).wakeup(11, 1, 2, 1)
+        info = self.json("info", self.file(script))
         self.assertEqual((info["out_of_order"], info["left_out"]), (1, 1))
 
 
 class ChromeJson(Test):
     def setUp(self):
-        super().setUp()
-        script = Script()
-        script.names = {1: 'a"b\\n', 2: "线程😀", 3: "</x>\t"}
-        for step in range(3000):
-            script.wait(step * 10, 2, tid=1 + step % 3)
+        script = Script(names={1: 'a"b\\n', 2: "线程😀", 3: "</x>\t"}).take_turns(3000, 3)
         self.trace = ftrace(script.events)
         self.expected = self.rows("log", self.file(self.trace))
 
@@ -151,8 +135,8 @@ class ChromeJson(Test):
 
     @needs_shared
     def test_the_shared_one(self):
-        self.assertEqual(self.text("events", SHARED / "faults" / "chrome-with-ftrace.json"),
-                         self.text("events", SHARED / "faults" / "rt-throttle-by-lower.txt"))
+        self.assertEqual(self.text("events", FAULTS / "chrome-with-ftrace.json"),
+                         self.text("events", FAULTS / "rt-throttle-by-lower.txt"))
 
 
 class Clocks(Test):
@@ -185,9 +169,7 @@ class Clocks(Test):
         self.assert_refused("clock counter", "stats", path)
 
     def test_the_top_bits_of_a_wall_clock_survive_a_time_stamp_record(self):
-        script = Script(origin=1_800_000_000 * 10**9)
-        for step in range(300):
-            script.wait(step * 10, 2, tid=1)
+        script = Script(origin=1_800_000_000 * 10**9).take_turns(300)
         rows = self.rows("log", self.file(Dat(script.events, clock="tai").v6()))
         self.assertEqual(columns(rows, "start_ns"), [script.ns(step * 10) for step in range(300)])
 

@@ -11,10 +11,7 @@ import time
 import zlib
 from pathlib import Path
 
-from support.cli import Test, columns, program
-from support.events import Script
-from support.write_perf import Perf
-from support.write_text import ftrace
+from support import Perf, Script, Test, columns, ftrace, program
 
 EVENTS = Script().wait(0, 5, tid=1).wait(20, 7, tid=2).events
 TEXT = ftrace(EVENTS).encode()
@@ -93,10 +90,7 @@ class Interrupt(Test):
 
     def test_a_second_one_ends_the_program(self):
         """It cannot finish, as no one reads its long answer."""
-        script = Script()
-        for step in range(2000):
-            script.wait(step * 10, 2, tid=1)
-        process, _ = self.start(ftrace(script.events).encode())
+        process, _ = self.start(ftrace(Script().take_turns(2000).events).encode())
         process.send_signal(signal.SIGINT)
         self.wait_until(lambda: not catches_interrupt(process))
         self.assertIsNone(process.poll())

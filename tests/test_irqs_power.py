@@ -2,15 +2,9 @@
 
 import re
 
-from support import write_text
-from support.cli import SHARED, Test, columns, needs_shared
-from support.events import Script
-from support.write_ctf import Ctf
-from support.write_dat import Dat
-from support.write_perf import Perf
+from support import LAB, ORIGIN, PUBLIC, SHARED, Ctf, Dat, Perf, Script, Test, columns, ftrace, needs_shared
 
-ORIGIN = Script().origin
-LAB = SHARED / "traces" / "lab" / "irq" if SHARED else None
+IRQ = LAB / "irq"
 
 
 def text_of(*lines):
@@ -34,7 +28,7 @@ class Handlers(Intervals):
         script.add(25, 0, "irq_handler_exit", irq=5, ret=1).add(30, 0, "local_timer_entry", vector=236)
         script.add(37, 0, "local_timer_exit", vector=236).add(50, 0, "softirq_exit", vec=3)
         events = script.events
-        for content in write_text.ftrace(events), Dat(events).v6(), Perf(events).file(), Ctf(events).v1():
+        for content in ftrace(events), Dat(events).v6(), Perf(events).file(), Ctf(events).v1():
             self.assertEqual(self.spans(content, more=("self_ns", "delay_ns")), [
                 (20, 5, "irq", "eth0", 5, None), (30, 7, "irq", "local_timer", 7, None),
                 (10, 40, "softirq", "NET_RX", 28, 10),
@@ -74,7 +68,7 @@ class Handlers(Intervals):
         script.switch(10, 0, 7, "D", 9).add(11, 0, "workqueue_execute_start", work=0x20, function="other")
         script.add(12, 0, "workqueue_execute_end", work=0x20).switch(100, 1, 0, "R", 7)
         script.add(103, 1, "workqueue_execute_end", work=0x10)
-        self.assertEqual(self.spans(write_text.ftrace(script.events), more=("self_ns", "delay_ns")),
+        self.assertEqual(self.spans(ftrace(script.events), more=("self_ns", "delay_ns")),
                          [(11, 1, "work", "other", 1, None), (8, 95, "work", "flush", 5, 8)])
         self.assertEqual(columns(self.rows("log", "--of", "irqs", self.folder / "trace"), "tid"), [9, 7])
 
@@ -84,13 +78,13 @@ class Handlers(Intervals):
             script.add(time, 0, "irq_handler_entry", irq=5, name="eth0")
         script.add(22, 0, "irq_handler_exit", irq=5, ret=1).add(30, 0, "softirq_entry", vec=1)
         script.lose(0, 4).add(90, 0, "softirq_exit", vec=1).add(95, 0, "softirq_entry", vec=2)
-        self.assertEqual(self.spans(write_text.ftrace(script.events)), [(20, 2, "irq", "eth0")])
+        self.assertEqual(self.spans(ftrace(script.events)), [(20, 2, "irq", "eth0")])
         said = self.run_whylate("stats", "--of", "irqs", self.folder / "trace").err
         self.assertIn("1 handler has no exit", said)
         self.assertIn("1 interval left out", said)
 
     def test_a_trace_without_them_says_what_to_record(self):
-        path = self.file(write_text.ftrace(Script().wait(0, 1, tid=1).events))
+        path = self.file(Script().wait(0, 1, tid=1))
         self.assert_refused("irq_vectors", "stats", "--of", "irqs", path)
         self.assert_refused("power and rpm", "stats", "--of", "power", path)
         self.assert_refused("needs --of irqs", "stats", "--kind", "raised", path)
@@ -160,9 +154,9 @@ class Power(Intervals):
 
 @needs_shared
 class Recorded(Test):
-    def assert_figures(self, path, report):
+    def assert_figures(self, path, stated):
         """Those of lttng-irqstats, in microseconds, with the raise latency after a bar."""
-        lines = re.findall(r"^\d+: +<(.*?)(_SOFTIRQ)?> +(.*)", report.read_text(), re.M)
+        lines = re.findall(r"^\d+: +<(.*?)(_SOFTIRQ)?> +(.*)", stated.read_text(), re.M)
         self.assertTrue(lines)
         for name, soft, figures in lines:
             for kind, part in zip(["softirq", "raised"] if soft else ["irq"], figures.split("|")):
@@ -174,19 +168,19 @@ class Recorded(Test):
                         self.assertAlmostEqual(row[key], float(value) * 1000, delta=1.01, msg=(name, key))
 
     def test_lttng_irqstats(self):
-        self.assert_figures(LAB / "lttng", LAB / "peer-lttng-irqstats.txt")
-        public = SHARED / "traces" / "public" / "lttng-analyses" / "irq"
+        self.assert_figures(IRQ / "lttng", IRQ / "peer-lttng-irqstats.txt")
+        public = PUBLIC / "lttng-analyses" / "irq"
         self.assert_figures(public, public / "expected-irqstats.txt")
 
     def test_text_trace_dat_and_events_agree(self):
-        cut = self.file(self.text("events", LAB / "trace.dat"))
+        cut = self.file(self.text("events", IRQ / "trace.dat"))
         for options in ["irqs"], ["irqs", "--kind", "raised,queued"], ["power"], ["power", "--kind", "usage"]:
             reference, *others = (sorted(columns(self.rows("stats", "--of", *options, path), "name", "count"))
-                                  for path in (LAB / "trace.dat", LAB / "tracefs.txt", cut))
+                                  for path in (IRQ / "trace.dat", IRQ / "tracefs.txt", cut))
             self.assertEqual(others, [reference] * 2, options)
 
     def test_the_usb_device_that_was_resumed_twice(self):
-        rows = self.rows("log", "--of", "power", "--name", "1-1 *", LAB / "trace.dat")
+        rows = self.rows("log", "--of", "power", "--name", "1-1 *", IRQ / "trace.dat")
         self.assertEqual(columns(rows, "name"),
                          ["1-1 resuming", "1-1 active", "1-1 suspending", "1-1 suspended"] * 2)
 

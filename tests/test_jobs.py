@@ -2,15 +2,8 @@
 
 import re
 
-from support import write_text
-from support.cli import Test, columns
-from support.events import Script
-from support.simulator import Simulation
-from support.write_android import perfetto
-from support.write_ctf import Ctf
-from support.write_dat import Dat
-from support.write_perf import Perf
-from support.write_uftrace import Uftrace
+from support import (Dat, Script, Simulation, Test, Uftrace, add_tests, columns, ctf_folder, ftrace,
+                     perf_file, perfetto)
 
 COMMANDS = ["summary", "why", "stats", "hist --blame", "blame --by cause", "events", "events --end +1ms"]
 
@@ -43,15 +36,12 @@ class Jobs(Test):
 
     def test_ties_go_by_name(self):
         handlers = [f"dev{number * 37 % 64:02}" for number in range(64)]
-        path = self.file(write_text.ftrace(with_ties(handlers)))
+        path = self.file(ftrace(with_ties(handlers)))
         self.check(path.read_bytes(), ["why", "blame", "blame --by cause", "stats --of irqs", f"diff {path}"])
         for command in "blame", "blame --by cause":
             rows = self.rows(*command.split(), "--jobs", 4, path)
             self.assertEqual(columns(rows[:64], "by_name", "held_ns"),
                              [(name, 2_000_000) for name in sorted(handlers)])
-
-    def test_trace_dat(self):
-        self.check(Dat(schedule()).v7("zstd"))
 
     def test_slices_keep_the_order_of_ties_and_of_a_quiet_cpu(self):
         script = Script()
@@ -63,20 +53,14 @@ class Jobs(Test):
             listing = self.text("events", "--jobs", 7, self.file(content))
             self.assertTrue(re.findall(r" n=(\d+)", listing) == expected)
 
-    def test_perf_data(self):
-        self.check(Perf(schedule()).file())
-
-    def test_ctf(self):
-        self.check(Ctf(schedule()).v1())
-
-    def test_perfetto(self):
-        self.check(perfetto(schedule()))
-
-    def test_text(self):
-        self.check(write_text.ftrace(schedule()))
-
     def test_uftrace(self):
         data = Uftrace(["f", "g"]).fork(0, 11)
         for time in range(10_000):
             data.call(time * 9, time * 9 + time % 8, 0, "f").call(time * 9, time * 9 + 2, 0, "g", tid=11)
         self.check(data.folder(), ["summary", "why --of calls", "stats --of calls", "events"])
+
+
+add_tests(Jobs, lambda test, write: test.check(write(schedule())), {
+    "trace_dat": [lambda events: Dat(events).v7("zstd")],
+    "perf_data": [perf_file], "ctf": [ctf_folder], "perfetto": [perfetto], "text": [ftrace],
+})

@@ -4,28 +4,17 @@ import json
 import lzma
 import os
 import random
-import resource
 import shutil
 import struct
 import subprocess
 import tarfile
 
-from support.cli import EXAMPLE, Test
-from support.compress import zipped, zstd
-from support.events import Script
-from support.write_dat import Dat
-from support.write_perf import Perf
-from support.write_text import ftrace
+from support import EXAMPLE, Dat, Perf, Script, Test, ftrace, limited, write_perf, zipped, zstd
 
 MIB = 1 << 20
 EVENTS = Script().wait(0, 5, tid=1).events
-PERF_RECORD_COMPRESSED = 81
-
-
-def confine():
-    """Past these, the refusal has other words, or there is none."""
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1100 * MIB, 1100 * MIB))
-    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+# Past these, the refusal has other words, or there is none.
+confine = limited(FSIZE=1100 * MIB, CPU=60)
 
 
 class Expansion(Test):
@@ -41,7 +30,7 @@ class Expansion(Test):
 
     def test_compression_within_a_format(self):
         packed = zstd(b"x" * 64 * MIB)
-        record = struct.pack("<IHH", PERF_RECORD_COMPRESSED, 0, 8 + len(packed)) + packed
+        record = struct.pack("<IHH", write_perf.COMPRESSED, 0, 8 + len(packed)) + packed
         self.assert_too_dense(self.file(Perf(EVENTS).pipe() + record * 100))
 
     def test_a_small_trace_may_be_nearly_all_padding(self):
@@ -76,7 +65,7 @@ class Windows(Test):
 
     def test_every_counts_only_windows_that_have_a_wait(self):
         script = Script().wait(0, 5, tid=1).wait(10**7, 5, tid=1)
-        self.assertEqual(len(self.rows("stats", "--every", "1ns", self.file(ftrace(script.events)))), 2)
+        self.assertEqual(len(self.rows("stats", "--every", "1ns", self.file(script))), 2)
 
     def test_every_with_a_window_for_each_of_many_waits(self):
         """Two threads preempt each other, so each switch ends a wait."""
@@ -89,5 +78,5 @@ class Windows(Test):
         self.assertEqual(len(self.rows("stats", "--by", "total", "--every", "1000000s", path)), 2)
 
     def test_windows_of_one_trace_do_not_run_into_the_next(self):
-        path = self.file(ftrace(Script().wait(0, 5, tid=1).wait(2 * 10**10, 5, tid=1).events))
+        path = self.file(Script().wait(0, 5, tid=1).wait(2 * 10**10, 5, tid=1))
         self.assert_refused("windows", "stats", "--every", "1ns", path, path)

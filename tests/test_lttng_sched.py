@@ -5,10 +5,7 @@ import re
 import shutil
 import subprocess
 
-from support.cli import SHARED, Test, needs, needs_shared
-from support.events import Script
-from support.simulator import Simulation
-from support.write_ctf import Ctf
+from support import LAB, Ctf, Script, Simulation, Test, needs, needs_shared, peer
 
 EPOCH = 1_700_000_000 * 10**9
 GROUPINGS = "--total", "--per-tid", "--per-prio"
@@ -58,7 +55,6 @@ class Beside(Test):
 @needs("lttng-schedstats")
 class Agreement(Beside):
     def setUp(self):
-        super().setUp()
         avoided = "race", "wake_awake", "interrupt", "change", "fork"
         self.events = Simulation(1, tick=1, cpus=3, threads=4, without=avoided, opening_switches=True).events
         self.path = self.trace(self.events)
@@ -105,10 +101,10 @@ class Agreement(Beside):
 
     @needs_shared
     def test_a_real_trace_differs_only_where_a_wake_came_before_the_switch_out(self):
-        path = shutil.copytree(SHARED / "traces" / "lab" / "hog" / "lttng", self.folder / "real")
+        path = shutil.copytree(LAB / "hog" / "lttng", self.folder / "real")
         (_, theirs), = self.theirs("log", path)
         (_, ours), = self.ours("log", path)
-        text = subprocess.check_output(["babeltrace2", "--clock-seconds", path], text=True)
+        text = peer("babeltrace2", "--clock-seconds", path)
         switch_outs = {(int(whole + part), int(tid)) for whole, part, tid in
                        re.findall(r"^\[(\d+)\.(\d+)\].* sched_switch: .*prev_tid = (\d+)", text, re.M)}
         self.assertGreater(len(theirs), 200)
@@ -123,7 +119,6 @@ class Defects(Beside):
     """Each shows what the peer prints, and the right value."""
 
     def setUp(self):
-        super().setUp()
         self.script = Script(EPOCH).switch(0, 0, 8, "S", 1).switch(0, 1, 9, "S", 2)
 
     def both(self, name, *options):

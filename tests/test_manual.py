@@ -6,7 +6,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from support.cli import ROOT, Test, needs, program
+from support import ROOT, Test, needs, peer, program
 from support.examples import lay_out_examples, run_example
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,7 +23,6 @@ class Reference(Test):
 
 class Examples(Reference):
     def setUp(self):
-        super().setUp()
         lay_out_examples(self)
 
     def test_help_fits_and_its_examples_run(self):
@@ -40,7 +39,7 @@ class Examples(Reference):
         words = shlex.split(re.split(r" {2,}", line)[0])
         words = words[words[0] == "sudo":]
         if words[0] == "sqlite3":
-            return subprocess.run(words, cwd=self.folder, capture_output=True, text=True, check=True).stdout
+            return peer(*words, cwd=self.folder)
         if words[-1].startswith(">"):
             self.file(run_example(self, words[1:-1]), words[-1][1:])
             return ""

@@ -1,10 +1,7 @@
 """The kernel's traps, one made-up trace each. Times are in microseconds."""
 
-from support.cli import Test, columns
-from support.events import Script
-from support.tracepoints import Machine
-from support.write_dat import Dat
-from support.write_text import ftrace, perf_script, raw_wording, report
+from support import Dat, Machine, Script, Test, columns, dat_file, ftrace, perf_script, report
+from support.write_text import raw_wording
 
 
 def in_us(rows, *names):
@@ -21,7 +18,7 @@ class ModelTest(Test):
         return in_us(rows, "holder", "by_name")
 
     def info(self, script):
-        return self.json("info", self.file(ftrace(script.events)))
+        return self.json("info", self.file(script))
 
 
 class Wakes(ModelTest):
@@ -122,17 +119,17 @@ class States(ModelTest):
         self.check("R", {"K": "sleeping", "M": "sleeping", "K|W": "sleeping", "?": "sleeping",
                          "D|L": "blocked", "S": "sleeping"}, ftrace)
         self.check(0, {384: "sleeping", 1: "sleeping"}, self.raw)
-        self.check(0, {16384: "sleeping", 1: "sleeping"}, self.raw, lambda events: Dat(events).v6())
+        self.check(0, {16384: "sleeping", 1: "sleeping"}, self.raw, dat_file)
 
     def test_the_index_of_early_4_14(self):
         expected = {3: "stopped", 4: "stopped", 5: "dead", 6: "dead", 7: "sleeping", 8: "sleeping",
                     4096: "preempted", 2: "blocked", 1: "sleeping"}
-        self.check(0, expected, self.raw, lambda events: Dat(events).v6())
+        self.check(0, expected, self.raw, dat_file)
 
     def test_the_shifted_bits_of_4_15(self):
         expected = {1: "preempted", 256: "preempted", 4: "blocked", 8: "stopped", 64: "dead",
                     128: "sleeping", 2: "sleeping"}
-        self.check(1, expected, self.raw, lambda events: Dat(events).v6())
+        self.check(1, expected, self.raw, dat_file)
         # I and R+ are printed alike, and only a wake tells them apart.
         self.check("S", {"S": "preempted", "R+": "sleeping", "T": "blocked", "D": "sleeping"}, ftrace)
 
@@ -149,7 +146,7 @@ class States(ModelTest):
             event.fields["prev_state"] = "x"
         trace.names[2] = "other"
         trace.wait(20, 1, tid=1).wait(30, 1, tid=2)
-        rows = self.rows("stats", "--sort", "tid", self.file(ftrace(trace.events)))
+        rows = self.rows("stats", "--sort", "tid", self.file(trace))
         self.assertEqual(columns(rows, "comm", "count"), [("t1", 2), ("t2", 1), ("other", 1)])
 
 
@@ -173,9 +170,7 @@ class Interrupts(ModelTest):
         self.assertEqual(rows, [("thread", "t1", 70), ("irq", "Timer broadcast", 30)])
 
     def test_a_softirq_in_ksoftirqd_is_its_own_work(self):
-        trace = Script()
-        trace.names[1] = "ksoftirqd/0"
-        trace.switch(0, 0, 2, "R", 1).add(10, 0, "softirq_entry", vec=3)
+        trace = Script(names={1: "ksoftirqd/0"}).switch(0, 0, 2, "R", 1).add(10, 0, "softirq_entry", vec=3)
         trace.add(90, 0, "softirq_exit", vec=3).switch(100, 0, 1, "S", 2)
         self.assertEqual(self.blame(trace), [("thread", "ksoftirqd/0", 100)])
 
@@ -212,7 +207,7 @@ class Identity(ModelTest):
         trace.names[10] = "new"
         trace.add(70, 1, "sched_process_exec", by=10, filename="/bin/new", pid=10, old_pid=11)
         trace.switch(80, 1, 10, "S", 0).wait(90, 5, tid=10, cpu=1)
-        path = self.file(ftrace(trace.events))
+        path = self.file(trace)
         self.assertEqual(self.json("info", path)["warnings"], [])
         return columns(self.rows("stats", "--sort", "tid", path), "tid", "comm", "total_ns")
 
@@ -234,7 +229,7 @@ class Identity(ModelTest):
     def test_a_row_has_the_last_name_and_an_interval_the_name_at_its_end(self):
         trace = Script().wait(0, 1, tid=1).wakeup(10, 0, 1, 0).switch(12, 0, 0, "R", 1)
         trace.add(13, 0, "task_rename", oldcomm="t1", newcomm="later", oom_score_adj=0)
-        rows = self.rows("stats", "--comm", "t1", self.file(ftrace(trace.events)))
+        rows = self.rows("stats", "--comm", "t1", self.file(trace))
         self.assertEqual(columns(rows, "comm", "count"), [("later", 2)])
 
     def test_prios_are_in_order_of_appearance(self):
@@ -242,7 +237,7 @@ class Identity(ModelTest):
         for step, prio in enumerate([120, 130, 110, 120, -1]):
             trace.prios[1] = prio
             trace.wait(step * 10, 1, tid=1)
-        rows = self.rows("stats", self.file(ftrace(trace.events)))
+        rows = self.rows("stats", self.file(trace))
         self.assertEqual(rows[0]["prios"], [120, 130, 110, -1])
 
 
@@ -251,7 +246,7 @@ class Gaps(ModelTest):
         trace = Script().wakeup(0, 0, 1, 0).switch(10, 0, 0, "R", 1).switch(10, 1, 0, "R", 9)
         trace.switch(11, 0, 1, "S", 0).wait(20, 2, tid=1)
         trace.lose(1, 5).switch(50, 1, 8, "S", 0).wait(50, 3, tid=1)
-        for write in ftrace, lambda events: Dat(events).v6():
+        for write in ftrace, dat_file:
             self.assertEqual(self.log(trace, "tid", write=write), [(1, 10), (1, 3)])
         info = self.info(trace)
         self.assertEqual((info["left_out"], info["contradictions"]), (1, 0))
@@ -265,7 +260,7 @@ class Gaps(ModelTest):
         trace = Script().wait(0, 1, tid=1).wait(50, 2, tid=2, cpu=1).wait(60, 3, tid=1)
         header = "# entries-in-buffer/entries-written: 9/109   #P:2\n"
         path = self.file(ftrace(trace.events, header=header))
-        self.assertEqual(columns(self.rows("log", path), "duration_ns"), [2000, 3000])
+        self.assertEqual(self.durations(path), [2000, 3000])
         self.assertEqual(self.json("info", path)["lost_events"], 100)
 
     def test_a_contradiction_spoils_the_threads_it_names_and_no_other(self):
@@ -292,8 +287,8 @@ class Gaps(ModelTest):
 
     def test_starvation_shows_in_the_summary_and_is_no_sample(self):
         trace = Script().wait(0, 5, tid=1).switch(10, 0, 0, "R", 2).wakeup(20, 0, 1, 0)
-        path = self.file(ftrace(trace.add(900_020, 1, "cpu_idle", state=1, cpu_id=1).events))
-        self.assertEqual(columns(self.rows("log", path), "duration_ns"), [5000])
+        path = self.file(trace.add(900_020, 1, "cpu_idle", state=1, cpu_id=1))
+        self.assertEqual(self.durations(path), [5000])
         starved = columns(self.json("summary", path)["open_waits"], "tid", "duration_ns", "by_tid")
         self.assertEqual(starved, [(1, 900_000_000, 2)])
         self.assertRegex(self.text(path), r"(?s)at least.*900 ms")

@@ -9,16 +9,8 @@ import struct
 import subprocess
 import time
 
-from support.cli import EXAMPLE, Test, program
-from support.compress import tarred, zipped
-from support.events import Script
-from support.simulator import Simulation
-from support.write_android import perfetto, systrace
-from support.write_ctf import Ctf
-from support.write_dat import Dat
-from support.write_perf import Perf
-from support.write_text import ftrace
-from support.write_uftrace import Uftrace
+from support import (EXAMPLE, Ctf, Dat, Perf, Script, Simulation, Test, Uftrace, ftrace, perfetto, program,
+                     systrace, tarred, zipped)
 
 COMMANDS = {"view": "report.html", "export": "part.pftrace"}
 EVENTS = Script().wait(0, 5, tid=1).wait(20, 7, tid=2).events
@@ -106,7 +98,8 @@ class Modes(Test):
         trace, modes = self.file(Dat(Simulation(1, steps=20_000).events).v6()), set()
         trace.chmod(0o600)
         for _ in range(10):  # on a busy machine, it may be gone before it is seen
-            with subprocess.Popen([program(), "view", "-o", self.folder / "page", trace], umask=0) as process:
+            with subprocess.Popen([program(), "view", "-o", self.folder / "page", trace], umask=0,
+                                  stderr=subprocess.DEVNULL) as process:
                 while process.poll() is None:
                     with contextlib.suppress(FileNotFoundError):
                         modes.update(map(mode_of, self.folder.glob(".whylate-*")))
@@ -178,7 +171,7 @@ class Replacing(Test):
 
 class StandardOutput(Test):
     def test_it_gets_the_file_and_nothing_else(self):
-        trace = self.file(ftrace(Script().wait(0, 5, tid=1).lose(0, 9).wait(20, 7, tid=2).events))
+        trace = self.file(Script().wait(0, 5, tid=1).lose(0, 9).wait(20, 7, tid=2))
         for command, name in COMMANDS.items():
             self.run_whylate(command, "-o", self.folder / name, trace)
             with open(self.folder / "redirected", "wb") as out:
@@ -196,11 +189,5 @@ class StandardOutput(Test):
                                 cwd=self.folder)
 
     def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not(self):
-        reading, writing = os.pipe()
-        os.close(reading)
-        self.addCleanup(os.close, writing)
         for command in COMMANDS:
-            arguments = command, "-o", "-", self.file(TEXT)
-            self.assertEqual(self.run_whylate(*arguments, stdout=writing, cwd=self.folder).err, "")
-            with open("/dev/full", "wb") as full:
-                self.assert_refused("No space left", *arguments, stdout=full, cwd=self.folder)
+            self.assert_closed_pipe_is_quiet_and_full_disk_is_not(command, "-o", "-", self.file(TEXT))

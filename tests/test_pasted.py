@@ -2,9 +2,7 @@
 
 import textwrap
 
-from support import write_text
-from support.cli import Test
-from support.events import Script
+from support import Script, Test, ftrace, perf_script, report
 
 
 def prefixed(text, prefix):
@@ -22,9 +20,7 @@ PREFIXES = ["> ", ">> ", "> > ", "{}:", "{}-", "trace-1.txt:{}:", "{:6}\t", "> {
 
 class Pasted(Test):
     def setUp(self):
-        super().setUp()
-        trace = Script()
-        trace.names[1] = "Web Content"
+        trace = Script(names={1: "Web Content"})
         trace.wait(0, 20, tid=1).wait(100, 500, tid=2, cpu=1).wakeup(900, 0, 1, 0).lose(0, 9)
         trace.switch(5000, 0, 0, "R", 1).switch(5001, 0, 1, "S", 0).wait(6000, 30, tid=1)
         self.events = trace.events
@@ -34,7 +30,7 @@ class Pasted(Test):
         return result.out, result.err
 
     def check(self, change):
-        for write in write_text.ftrace, write_text.report, write_text.perf_script:
+        for write in ftrace, report, perf_script:
             clean = self.answer(write(self.events))
             self.assertEqual(clean[0].count('"woken"'), 3)
             self.assertEqual(self.answer(change(write(self.events))), clean, write)
@@ -61,15 +57,15 @@ class Pasted(Test):
 
     def test_a_quoted_header_still_counts(self):
         header = "# tracer: nop\n# entries-in-buffer/entries-written: 12/52   #P:2\n"
-        text = write_text.ftrace(self.events, header=header)
+        text = ftrace(self.events, header=header)
         self.assertEqual(self.answer(prefixed(text, "> ")), self.answer(text))
 
     def test_grep_of_two_files_gives_two_recordings(self):
-        first = write_text.ftrace(Script().switch(0, 0, 1, "R", 2).switch(4, 0, 2, "R", 1).events, header="")
+        first = ftrace(Script().switch(0, 0, 1, "R", 2).switch(4, 0, 2, "R", 1).events, header="")
         second = first.replace(" 100.", " 700.")
         rows = self.rows("log", self.file(prefixed(first, "a.txt:{}:") + prefixed(second, "b.txt:{}:")))
         self.assertEqual([row["duration_ns"] for row in rows], [4000, 4000])
 
     def test_a_buffer_may_be_named_by_a_number(self):
-        text = write_text.report(self.events, buffer_of=lambda event: "12")
-        self.assertEqual(self.answer(text), self.answer(write_text.report(self.events)))
+        text = report(self.events, buffer_of=lambda event: "12")
+        self.assertEqual(self.answer(text), self.answer(report(self.events)))

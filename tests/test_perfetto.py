@@ -3,15 +3,12 @@
 import dataclasses
 import random
 
-from support.cli import SHARED, Test, columns, needs_shared
-from support.compress import zstd
-from support.events import Script
-from support.simulator import Simulation
-from support.write_android import (Loss, bundle, bundles_of, field, packets, perfetto, process_tree,
-                                   service_stats, trace_config)
+from support import (FAULTS, LAB, ORIGIN, PUBLIC, Script, Simulation, Test, add_tests, columns, needs_shared,
+                     perfetto, zstd)
+from support.write_android import (Loss, bundle, bundles_of, field, packets, process_tree, service_stats,
+                                   trace_config)
 
 DRAIN_NS = 20_000_000
-ORIGIN = Script().origin
 OVERWRITTEN, DISCARDED, WRITER_LOSSES = 3, 18, 19
 FLUSH = field(34, field(1, 2))
 CLEARED = field(13, 1)
@@ -76,8 +73,8 @@ class RandomLosses(Perfetto):
             start, end = min(lost), max(lost)
             content = perfetto(simulation.events, compact=seed % 2, compress=seed % 3 == 0 and "zstd",
                                drain_ns=DRAIN_NS, loss=loss, end_field=end_field, buffer=seed // 2 % 2)
-            found = set(columns(self.rows("log", self.file(content)), "start_ns", "end_ns", "tid"))
-            real = {(w.start, w.end, w.thread.tid) for w in simulation.waits}
+            found = set(self.wait_times(self.file(content)))
+            real = set(simulation.wait_times)
             clear = {wait for wait in real if wait[1] < start or wait[0] > end}
             # A wake whose sched_waking was lost starts at its sched_wakeup.
             real |= {(w.queued_at, w.end, w.thread.tid) for w in simulation.waits if w.start <= end}
@@ -96,14 +93,11 @@ class RandomLosses(Perfetto):
                 path = self.file(perfetto(simulation.events, shuffle=shuffle, drain_ns=DRAIN_NS,
                                           end_field=end_field))
                 self.assertEqual(self.json("info", path)["warnings"], [])
-                self.assertEqual(columns(self.rows("log", path), "start_ns", "end_ns"),
-                                 [(wait.start, wait.end) for wait in simulation.waits])
+                self.assertEqual(self.wait_times(path), simulation.wait_times)
 
 
-for kind in LOSSES:
-    for end_field in None, 9, 10:
-        setattr(RandomLosses, f"test_{kind}_with_end_field_{end_field}",
-                lambda self, kind=kind, end_field=end_field: self.check(kind, end_field))
+add_tests(RandomLosses, RandomLosses.check,
+          {f"{kind}_with_end_field_{end}": (kind, end) for kind in LOSSES for end in (None, 9, 10)})
 
 
 class Coverage(Perfetto):
@@ -269,7 +263,7 @@ class Pointers(Perfetto):
         named = CLEARED + symbols(hrtimer_wakeup=2)
         path = self.file(packets(on_cpu(0, start(0, 40), sleep_and_wake(1, 50), start(60, 90)) + named,
                                  on_cpu(0, sleep_and_wake(70, 500)) + named))
-        self.assertEqual(columns(self.rows("log", "--from", "timer", path), "duration_ns"), [15000, 4000])
+        self.assertEqual(self.durations("--from", "timer", path), [15000, 4000])
 
 
 class Messages(Perfetto):
@@ -351,36 +345,34 @@ class Machines(Perfetto):
 @needs_shared
 class Recordings(Perfetto):
     def longest(self, name, *options):
-        return max(columns(self.rows("log", *options, SHARED / "faults" / name), "duration_ns"))
+        return max(self.durations(*options, FAULTS / name))
 
     def test_no_wait_is_longer_than_the_recording_had(self):
         self.assertLessEqual(self.longest("pf-hog-ring-buffer1.pftrace"), 39_700_000)
         self.assertLess(self.longest("pf-ring-quiet-cpu.pftrace"), 1_000_000)
         self.assertLessEqual(self.longest("pf-irq.pftrace.zst", "--from", "timer"), 13_150_000)
-        answers = self.json("why", "--of", "waits", SHARED / "faults" / "pf-pinned-discard.pftrace")
+        answers = self.json("why", "--of", "waits", FAULTS / "pf-pinned-discard.pftrace")
         self.assertLessEqual(max(columns(answers["answers"], "duration_ns")), 23_850_000)
 
     def test_every_pairing_is_one_that_the_real_pointers_give(self):
         for options in ("--from", "timer"), QUEUED:
             ours, real = (set(columns(self.rows("log", *options, path), "start_ns", "end_ns"))
-                          for path in (SHARED / "faults" / "pf-irq.pftrace.zst",
-                                       SHARED / "traces" / "lab" / "irq" / "trace.dat"))
-            unpaired = set(columns(self.rows("log", SHARED / "faults" / "pf-irq.pftrace.zst"),
-                                   "start_ns", "end_ns"))
+                          for path in (FAULTS / "pf-irq.pftrace.zst",
+                                       LAB / "irq" / "trace.dat"))
+            unpaired = set(columns(self.rows("log", FAULTS / "pf-irq.pftrace.zst"), "start_ns", "end_ns"))
             self.assertEqual(ours - real - unpaired, set())
             self.assertGreater(len(ours & real), 0.9 * len(real))
 
     def test_newer_files_are_read(self):
-        faults = SHARED / "faults"
-        self.assertTrue(self.rows("log", faults / "pf-zstd.pftrace"))
+        self.assertTrue(self.rows("log", FAULTS / "pf-zstd.pftrace"))
         self.assertEqual(self.longest("pf-one-remote-machine.pftrace"), 50_000)
         self.assertLessEqual({"nmi_handler", "sched_pi_setprio"},
-                             set(self.json("info", faults / "pf-dense-generic.pftrace")["event_counts"]))
-        answer = self.json("why", "--tid", 7, "--at", "100.05", faults / "pf-symbols.pftrace")["answers"][0]
+                             set(self.json("info", FAULTS / "pf-dense-generic.pftrace")["event_counts"]))
+        answer = self.json("why", "--tid", 7, "--at", "100.05", FAULTS / "pf-symbols.pftrace")["answers"][0]
         self.assertEqual(answer["blocked_in"], "io_schedule")
 
     def test_whole_recordings_have_no_gap(self):
         for name in ("perfetto/api32_startup_warm.perfetto-trace",
                      "ms-performance-tools/cpu_sampling.pftrace",
                      "ms-performance-tools/test_trace.perfetto-trace"):
-            self.assertEqual(self.json("info", SHARED / "traces" / "public" / name)["gaps"], 0)
+            self.assertEqual(self.json("info", PUBLIC / name)["gaps"], 0)

@@ -1,19 +1,13 @@
 """Random schedules with known answers come back exactly, from every format."""
 
-import dataclasses
 import random
 import re
-import subprocess
 from collections import Counter
 
-from support import write_text
-from support.cli import Test, columns, needs
-from support.simulator import Simulation
-from support.tracepoints import Machine
-from support.write_android import atrace, old_systrace, perfetto, systrace
-from support.write_ctf import Ctf
-from support.write_dat import Dat
-from support.write_perf import Perf
+from support import (Ctf, Dat, Machine, Perf, Simulation, Test, add_tests, atrace, columns, ctf_folder,
+                     dat_file, ftrace, needs, peer, perf_file, perf_script, perfetto, report, systrace,
+                     write_text)
+from support.write_android import old_systrace
 
 SEEDS = range(4)
 EVENT_TIME = r" (\d+)\.(\d{9}): "
@@ -24,34 +18,34 @@ def irqs_apart(event):
 
 
 MICROSECOND_WRITERS = {
-    "ftrace": write_text.ftrace,
-    "ftrace_without_flags": lambda events: write_text.ftrace(events, flags=None, header=""),
-    "ftrace_rt_tgid": lambda events: write_text.ftrace(events, write_text.RT_FLAGS, tgid=True),
+    "ftrace": ftrace,
+    "ftrace_without_flags": lambda events: ftrace(events, flags=None, header=""),
+    "ftrace_rt_tgid": lambda events: ftrace(events, write_text.RT_FLAGS, tgid=True),
     "latency": write_text.latency,
-    "report": write_text.report,
-    "report_short": lambda events: write_text.report(events, short=True),
-    "report_raw": lambda events: write_text.report(events, write_text.raw_wording),
-    "perf_stacks": lambda events: write_text.perf_script(events, stacks=True),
-    "atrace": lambda events: atrace(write_text.ftrace(events)),
-    "systrace": lambda events: systrace(write_text.ftrace(events, tgid=True)),
-    "systrace_old": lambda events: old_systrace(write_text.ftrace(events)),
+    "report": report,
+    "report_short": lambda events: report(events, short=True),
+    "report_raw": lambda events: report(events, write_text.raw_wording),
+    "perf_stacks": lambda events: perf_script(events, stacks=True),
+    "atrace": lambda events: atrace(ftrace(events)),
+    "systrace": lambda events: systrace(ftrace(events, tgid=True)),
+    "systrace_old": lambda events: old_systrace(ftrace(events)),
 }
 NANOSECOND_WRITERS = {
-    "report_buffers": lambda events: write_text.report(events, digits=9, buffer_of=irqs_apart),
-    "perf_pids": lambda events: write_text.perf_script(events, digits=9, pids=True),
-    "dat6": lambda events: Dat(events).v6(),
+    "report_buffers": lambda events: report(events, digits=9, buffer_of=irqs_apart),
+    "perf_pids": lambda events: perf_script(events, digits=9, pids=True),
+    "dat6": dat_file,
     "dat6_big_32": lambda events: Dat(events, Machine(">", 4), irqs_apart).v6(),
     "dat7": lambda events: Dat(events, Machine(dynamic_names=True), page_size=16384).v7(),
     "dat7_zlib_big": lambda events: Dat(events, Machine(">")).v7("zlib"),
     "dat7_zstd_32": lambda events: Dat(events, Machine("<", 4), irqs_apart).v7("zstd"),
-    "perf_data": lambda events: Perf(events).file(),
+    "perf_data": perf_file,
     "perf_data_old_big_stacks": lambda events: Perf(events, Machine(">", 4), 72, stacks=True).file(),
     "perf_data_future_zstd": lambda events: Perf(events, attr_size=200, compress=True).file(),
     "perf_data_pipe": lambda events: Perf(events).pipe(),
     "perf_data_pipe_big_zstd": lambda events: Perf(events, Machine(">"), compress=True).pipe(),
     "perf_data_threads": lambda events: Perf(events).directory(),
     "perf_data_threads_zstd": lambda events: Perf(events, compress=True).directory(),
-    "ctf1": lambda events: Ctf(events).v1(),
+    "ctf1": ctf_folder,
     "ctf1_big_plain": lambda events: Ctf(events, ">", offset=999_999_999).v1(packets=False),
     "ctf1_large_rotated": lambda events: Ctf(events, large=True, packets_per_file=2).v1(),
     "ctf2": lambda events: Ctf(events, offset=1_000_000_000).v2(),
@@ -138,7 +132,7 @@ class Property(Test):
     def test_from_wakeup(self):
         for seed in SEEDS:
             simulation = Simulation(seed)
-            path = self.file(write_text.ftrace(simulation.events))
+            path = self.file(simulation)
             rows = self.rows("log", "--from", "wakeup", path)
             expected = [(wait.queued_at, wait.end) for wait in simulation.waits]
             self.assertEqual(columns(rows, "start_ns", "end_ns"), expected)
@@ -149,13 +143,13 @@ class Property(Test):
         for seed in SEEDS:
             simulation = Simulation(seed)
             events = [event for event in simulation.events if event.name != "sched_wakeup"]
-            path = self.file(write_text.perf_script(events))
+            path = self.file(perf_script(events))
             self.check_waits(path, simulation)
             self.check_holders(path, simulation)
 
     def test_without_a_cpu_column(self):
         simulation = Simulation(1, without=["interrupt"])
-        path = self.file(write_text.perf_script(simulation.events, cpu=False))
+        path = self.file(perf_script(simulation.events, cpu=False))
         self.assertEqual(
             columns(self.rows("log", path), "start_ns", "end_ns", "tid", "cpu"),
             [(wait.start, wait.end, wait.thread.tid, None) for wait in simulation.waits],
@@ -164,7 +158,7 @@ class Property(Test):
 
     def test_a_reused_tid_is_a_new_row_and_knows_its_process(self):
         simulation = Simulation(2, steps=6000, cpus=4)
-        path = self.file(write_text.ftrace(simulation.events, tgid=True))
+        path = self.file(ftrace(simulation.events, tgid=True))
         counts = Counter(wait.thread for wait in simulation.waits)
         self.assertGreater(len(counts), len({thread.tid for thread in counts}))
         self.assertCountEqual(
@@ -179,7 +173,7 @@ class Property(Test):
         """Long enough for several blocks of text and for the log of holders to be compacted."""
         simulation = Simulation(3, steps=260_000, cpus=2, threads=10)
         self.assertGreater(len(simulation.events), 120_000)
-        for write in write_text.ftrace, NANOSECOND_WRITERS["dat6"], NANOSECOND_WRITERS["perf_data"]:
+        for write in ftrace, NANOSECOND_WRITERS["dat6"], NANOSECOND_WRITERS["perf_data"]:
             path = self.file(write(simulation.events))
             self.check_holders(path, simulation)
             outputs = {self.text("stats", "--jobs", jobs, path) for jobs in (1, 2, 5)}
@@ -188,33 +182,27 @@ class Property(Test):
     def test_lines_out_of_order(self):
         simulation = Simulation(4, steps=8000)
         by_stretch = sorted(enumerate(simulation.events), key=lambda e: (e[1].time >> 31, e[1].cpu))
-        self.check_waits(self.file(write_text.ftrace(e for _, e in by_stretch)), simulation)
+        self.check_waits(self.file(ftrace(e for _, e in by_stretch)), simulation)
 
     def test_a_gap_costs_only_the_waits_that_overlap_it(self):
-        writers = [write_text.ftrace, write_text.report, write_text.perf_script, lambda e: Dat(e).v7(),
-                   lambda e: Perf(e).file(), perfetto]
+        writers = [ftrace, report, perf_script, lambda e: Dat(e).v7(), perf_file, perfetto]
         for seed in range(36):
             # After a gap, a wake of a thread that is not asleep looks like any other.
             simulation = Simulation(seed, cpus=3, without=["wake_awake"])
-            own = [i for i, event in enumerate(simulation.events) if event.cpu == 1]
-            first = random.Random(seed).randrange(20, len(own) - 100)
-            before, *lost, after = own[first : first + 40]
-            events = list(simulation.events)
-            events[after] = dataclasses.replace(events[after], lost_before=len(lost))
-            start, end = events[before].time, events[after].time
+            first = random.Random(seed).randrange(20, len(simulation.events_on(1)) - 100)
+            events, start, end = simulation.with_hole(1, first, 38)
             write = writers[seed % len(writers)]
-            path = self.file(write([e for i, e in enumerate(events) if i not in lost]))
-            clear = {(w.start, w.end) for w in simulation.waits if w.end < start or w.start > end}
-            real = {(w.start, w.end) for w in simulation.waits}
-            found = set(columns(self.rows("log", path), "start_ns", "end_ns"))
+            path = self.file(write(events))
+            real, found = set(simulation.wait_times), set(self.wait_times(path))
+            clear = {wait for wait in real if wait[1] < start or wait[0] > end}
             with self.subTest(seed=seed):
                 self.assertFalse([w for w in found if w[0] < end and w[1] > start])
                 self.assertEqual(clear - found, set())
                 self.assertEqual(found - real, set())
                 if write is not perfetto:  # which does not count them
-                    self.assertEqual(self.json("info", path)["lost_events"], len(lost))
+                    self.assertEqual(self.json("info", path)["lost_events"], 38)
                 cut = self.file(self.text("events", path), "cut")
-                self.assertEqual(set(columns(self.rows("log", cut), "start_ns", "end_ns")), found)
+                self.assertEqual(set(self.wait_times(cut)), found)
 
     def test_a_pid_filter_keeps_the_waits_of_its_thread(self):
         for seed in SEEDS:
@@ -225,46 +213,37 @@ class Property(Test):
                 event for event in simulation.events
                 if tid in (event.tid, event.fields.get("pid"), event.fields.get("next_pid"))
             ]
-            result = self.run_whylate("log", self.file(write_text.ftrace(events)))
+            result = self.run_whylate("log", self.file(ftrace(events)))
             self.assertIn("only some threads were traced", result.err)
-            self.assertEqual(
-                columns(self.rows("log", "--tid", tid, self.folder / "trace"), "start_ns", "end_ns"),
-                [(wait.start, wait.end) for wait in simulation.waits if wait.thread.tid == tid],
-            )
+            self.assertEqual(self.wait_times("--tid", tid, self.folder / "trace"),
+                             [wait for wait in simulation.wait_times if wait[2] == tid])
 
     @needs("trace-cmd")
     def test_trace_cmd_reads_our_test_files_as_we_do(self):
         simulation = Simulation(5, tick=1)
         for name in "dat6", "dat6_big_32", "dat7", "dat7_zstd_32":
             path = self.file(NANOSECOND_WRITERS[name](simulation.events))
-            text = subprocess.check_output(["trace-cmd", "report", "-R", "-t", "-i", path])
-            with self.subTest(name):
-                self.assertEqual(
-                    columns(self.rows("log", "-", input=text), "start_ns", "end_ns", "tid"),
-                    [(wait.start, wait.end, wait.thread.tid) for wait in simulation.waits],
-                )
+            text = peer("trace-cmd", "report", "-R", "-t", "-i", path)
+            self.assertEqual(self.wait_times("-", input=text.encode()), simulation.wait_times, name)
+
+    def check_times(self, simulation, names, command, pattern):
+        times = [event.time for event in simulation.events]
+        for name in names:
+            path = self.file(NANOSECOND_WRITERS[name](simulation.events))
+            self.assertEqual(times_in(peer(*command.split(), path), pattern), times)
+            self.assertEqual(times_in(self.text("events", path), EVENT_TIME), times)
 
     @needs("perf")
     def test_perf_reads_our_test_files_as_we_do(self):
-        simulation = Simulation(6, tick=1, without=["change"])
-        for name in "perf_data", "perf_data_pipe", "perf_data_threads":
-            path = self.file(NANOSECOND_WRITERS[name](simulation.events))
-            text = subprocess.check_output(["perf", "script", "--ns", "-F", "cpu,time,event", "-i", path])
-            self.assertEqual(times_in(text.decode(), r" (\d+)\.(\d+):"), [e.time for e in simulation.events])
-            self.assertEqual(times_in(self.text("events", path), EVENT_TIME),
-                             [e.time for e in simulation.events])
+        self.check_times(Simulation(6, tick=1, without=["change"]),
+                         ["perf_data", "perf_data_pipe", "perf_data_threads"],
+                         "perf script --ns -F cpu,time,event -i", r" (\d+)\.(\d+):")
 
     @needs("babeltrace2")
     def test_babeltrace_reads_our_test_files_as_we_do(self):
-        simulation = Simulation(7, tick=1)
-        for name in "ctf1", "ctf1_big_plain", "ctf1_large_rotated":
-            path = self.file(NANOSECOND_WRITERS[name](simulation.events))
-            text = subprocess.check_output(["babeltrace2", "--clock-seconds", path], text=True)
-            self.assertEqual(times_in(text, r"^\[(\d+)\.(\d+)\]"), [e.time for e in simulation.events])
-            self.assertEqual(times_in(self.text("events", path), EVENT_TIME),
-                             [e.time for e in simulation.events])
+        self.check_times(Simulation(7, tick=1), ["ctf1", "ctf1_big_plain", "ctf1_large_rotated"],
+                         "babeltrace2 --clock-seconds", r"^\[(\d+)\.(\d+)\]")
 
 
 for tick, writers in (1000, MICROSECOND_WRITERS), (1, NANOSECOND_WRITERS):
-    for name, write in writers.items():
-        setattr(Property, f"test_{name}", lambda self, w=write, t=tick: self.check_format(w, t))
+    add_tests(Property, Property.check_format, {name: (write, tick) for name, write in writers.items()})

@@ -4,15 +4,12 @@ what needs a kernel is in tests/guest/.
 """
 
 import re
-import resource
 import struct
 import subprocess
 from collections import defaultdict
 
-from support.cli import ROOT, Test, columns, needs
-from support.events import Script
-from support.simulator import Simulation
-from support.write_dat import Dat, Ring
+from support import ROOT, Dat, Script, Simulation, Test, columns, limited, needs, peer
+from support.write_dat import Ring
 
 REPLAY = ROOT / "build-sanitize" / "tests" / "unit" / "replay"
 MS = 10**6
@@ -42,13 +39,9 @@ class Replay(Test):
     def events_of(self, events):
         return self.events(self.file(Dat(events).v6(), "expected"))
 
-    def waits(self, path):
-        return columns(self.rows("log", path), "start_ns", "end_ns", "tid")
-
 
 class Writer(Replay):
     def setUp(self):
-        super().setUp()
         self.simulation = Simulation(5, steps=12_000, tick=1, cpus=4)
         self.all = self.simulation.events
         self.length = self.all[-1].time - self.all[0].time
@@ -57,30 +50,25 @@ class Writer(Replay):
         for reads in 3, 2000:
             path = self.replay(self.all, self.length // reads, "spool")
             self.assertEqual(self.events(path), self.events_of(self.all))
-            self.assertEqual(self.waits(path),
-                             [(wait.start, wait.end, wait.thread.tid) for wait in self.simulation.waits])
+            self.assertEqual(self.wait_times(path), self.simulation.wait_times)
         self.assertLess(path.stat().st_size, self.pages_given * 4096 / 4)
 
     @needs("trace-cmd")
     def test_trace_cmd_reads_the_same_events(self):
         middle = self.all[len(self.all) // 2].time
         for words, start in (["spool"], 0), (["ring", 10**8, middle, 2**62], middle):
-            report = subprocess.run(["trace-cmd", "report", "-t", "-i",
-                                     self.replay(self.all, self.length // 999, *words)],
-                                    capture_output=True, text=True, check=True)
-            found = re.findall(r"\[(\d+)\] +(\d+)\.(\d{9}): (\w+):", report.stdout)
+            text = peer("trace-cmd", "report", "-t", "-i", self.replay(self.all, self.length // 999, *words))
+            found = re.findall(r"\[(\d+)\] +(\d+)\.(\d{9}): (\w+):", text)
             self.assertEqual(sorted((int(seconds + ns), int(cpu), name) for cpu, seconds, ns, name in found),
                              sorted((event.time, event.cpu, event.name) for event in self.all
                                     if event.time >= start))
 
     def test_a_full_disk_costs_only_what_came_after(self):
-        path = self.replay(self.all, self.length // 50, "spool", status=3,
-                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)))
+        path = self.replay(self.all, self.length // 50, "spool", status=3, preexec_fn=limited(FSIZE=500_000))
         info = self.json("info", path)
         self.assertGreater(info["events"], 2000)
         self.assertEqual((info["events"] + info["lost_events"], info["damaged"]), (len(self.all), False))
-        self.assertLess(set(self.waits(path)),
-                        {(wait.start, wait.end, wait.thread.tid) for wait in self.simulation.waits})
+        self.assertLess(set(self.wait_times(path)), set(self.simulation.wait_times))
 
     def test_a_ring_gives_every_cpu_the_same_stretch(self):
         start, end = (self.all[len(self.all) * part // 10].time for part in (3, 7))
@@ -128,9 +116,7 @@ class Names(Replay):
         return script
 
     def shown_names(self, path):
-        report = subprocess.run(["trace-cmd", "report", "-i", path], capture_output=True, text=True,
-                                check=True)
-        return set(re.findall(r"^ *(\S.*?)-([1-9]\d*) +\[", report.stdout, re.M))
+        return set(re.findall(r"^ *(\S.*?)-([1-9]\d*) +\[", peer("trace-cmd", "report", "-i", path), re.M))
 
     @needs("trace-cmd")
     def test_trace_cmd_shows_each_threads_last_name(self):
@@ -154,8 +140,7 @@ class Names(Replay):
     def test_a_disk_with_no_room_for_the_names_costs_no_event(self):
         events = self.renamed(6000).events
         size = self.replay(events, 50 * MS, "spool").stat().st_size - 4096
-        path = self.replay(events, 50 * MS, "spool",
-                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
+        path = self.replay(events, 50 * MS, "spool", preexec_fn=limited(FSIZE=size))
         self.assertEqual(self.events(path), self.events_of(events))
 
 
@@ -172,8 +157,8 @@ class Trigger(Replay):
             script.wait(time * 1000, 7000, 2, cpu=1)
         script.events.sort(key=lambda event: event.time)
         lines = self.replay(script.events, 250 * MS, "watch", limit * MS, 1).read_text().splitlines()
-        return [((int(start) - script.origin) // MS, (int(stop) - int(start)) // MS) for start,
-                stop in map(str.split, lines)]
+        return [((int(start) - script.origin) // MS, (int(stop) - int(start)) // MS)
+                for start, stop in map(str.split, lines)]
 
     def test_each_long_wait_is_caught_once_wherever_it_lies_among_the_looks(self):
         waits = [(10, 4), (100, 5), (120, 6), (248, 5), (499, 4), (746, 9), (990, 800), (1800, 5), (2000, 5),

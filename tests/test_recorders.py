@@ -1,16 +1,7 @@
 """What is particular to perf.data, CTF, Perfetto and Android's wrappers."""
 
-import dataclasses
-import io
-import zipfile
-
-from support import write_text
-from support.cli import Test, columns
-from support.events import Script
-from support.simulator import Simulation
-from support.write_android import field, perfetto, process_tree, systrace
-from support.write_ctf import Ctf
-from support.write_perf import Perf
+from support import Ctf, Perf, Script, Simulation, Test, columns, ftrace, perfetto, systrace, zipped
+from support.write_android import field, process_tree
 
 
 def three_waits():
@@ -18,20 +9,15 @@ def three_waits():
 
 
 class Recorder(Test):
-    def durations(self, content, **how):
-        return columns(self.rows("log", self.file(content), **how), "duration_ns")
-
     def assert_only_real_waits(self, content, simulation):
-        rows = self.rows("log", self.file(content), status=3)
-        self.assertGreater(len(rows), 10)
-        self.assertLessEqual(set(columns(rows, "start_ns", "end_ns")),
-                             {(wait.start, wait.end) for wait in simulation.waits})
+        waits = self.wait_times(self.file(content), status=3)
+        self.assertGreater(len(waits), 10)
+        self.assertLessEqual(set(waits), set(simulation.wait_times))
 
 
 class PerfData(Recorder):
     def test_a_pipe_on_standard_input(self):
-        rows = self.rows("log", "-", input=Perf(three_waits().events).pipe())
-        self.assertEqual(columns(rows, "duration_ns"), [4000, 6000, 8000])
+        self.assertEqual(self.durations("-", input=Perf(three_waits().events).pipe()), [4000, 6000, 8000])
 
     def test_a_cut_pipe_gives_its_start_and_a_cut_file_says_why_not(self):
         simulation = Simulation(1, cpus=1)
@@ -55,7 +41,7 @@ class CommonTraceFormat(Recorder):
         user = Ctf(Script().add(5, 0, "app:frame", number=1).events, user=True).v1()
         files = {**Ctf(three_waits().events).v1(), **user}
         files = {f"host/today/{name}": data for name, data in files.items()}
-        self.assertEqual(self.durations(files), [4000, 6000, 8000])
+        self.assertEqual(self.durations(self.file(files)), [4000, 6000, 8000])
         self.assertEqual(self.json("info", self.folder / "trace")["events"], 10)
 
     def test_the_state_dump_gives_processes(self):
@@ -66,11 +52,9 @@ class CommonTraceFormat(Recorder):
 
     def test_discarded_events_are_counted_and_cost_no_other_waits(self):
         simulation = Simulation(2, cpus=2, without=["wake_awake"])
-        events = list(simulation.events)
-        *lost, after = [i for i, event in enumerate(events) if event.cpu == 1][100:130]
-        events[after] = dataclasses.replace(events[after], lost_before=len(lost))
-        answer = self.json("log", self.file(Ctf([e for i, e in enumerate(events) if i not in lost]).v1()))
-        self.assertEqual(answer["lost_events"], len(lost))
+        events, _, _ = simulation.with_hole(1, 99, 29)
+        answer = self.json("log", self.file(Ctf(events).v1()))
+        self.assertEqual(answer["lost_events"], 29)
         self.assertGreater(len(answer["rows"]), len(simulation.waits) / 2)
         self.assertLessEqual(set(columns(answer["rows"], "end_ns", "tid")),
                              {(wait.end, wait.thread.tid) for wait in simulation.waits})
@@ -101,14 +85,12 @@ class Android(Recorder):
 
     def test_other_packets_are_passed_over(self):
         content = perfetto(three_waits().events, more=[field(11, field(23, "slice")), field(900, 5)])
-        self.assertEqual(self.durations(content), [4000, 6000, 8000])
+        self.assertEqual(self.durations(self.file(content)), [4000, 6000, 8000])
 
     def test_a_cut_perfetto_trace(self):
         simulation = Simulation(1, cpus=1)
         self.assert_only_real_waits(perfetto(simulation.events)[:-5001], simulation)
 
     def test_a_zipped_systrace(self):
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr("trace.html", systrace(write_text.ftrace(three_waits().events)))
-        self.assertEqual(self.durations(packed.getvalue()), [4000, 6000, 8000])
+        packed = zipped({"trace.html": systrace(ftrace(three_waits().events))})
+        self.assertEqual(self.durations(self.file(packed)), [4000, 6000, 8000])

@@ -1,22 +1,16 @@
 """Inputs that were once answered wrongly, against the answers that come with them."""
 
-from support.cli import SHARED, Test, columns, needs_shared
-
-FAULTS = SHARED / "faults" if SHARED else None
-LAB = SHARED / "traces" / "lab" if SHARED else None
+from support import FAULTS, LAB, Test, columns, needs_shared
 
 
 @needs_shared
 class Faults(Test):
-    def lengths(self, name, *options):
-        return columns(self.rows("log", *options, FAULTS / name), "duration_ns")
-
     def test_exact_waits(self):
         for name, microseconds in [("late-cpu.txt", [20]), ("hitrace-state-k.txt", [100]),
                                    ("hitrace-header.txt", [2000, 20]), ("two-buffers.txt", [20, 5000] * 3),
                                    ("grep-n.txt", [20, 5000, 30]), ("lost-quoted.txt", [20, 5000, 20]),
                                    ("perf-switch-records.txt", [6000])]:
-            self.assertEqual(self.lengths(name), [length * 1000 for length in microseconds], name)
+            self.assertEqual(self.durations(FAULTS / name), [length * 1000 for length in microseconds], name)
         self.assertEqual(self.json("info", FAULTS / "hitrace-header.txt")["lost_events"], 0)
         self.assertEqual(self.rows("log", FAULTS / "mail-wrapped.txt"),
                          self.rows("log", FAULTS / "equal-rt-prio.txt"))
@@ -24,12 +18,11 @@ class Faults(Test):
     def test_longest_waits(self):
         for name, limit in [("perf-overwrite.data.zst", 39.65e6), ("trace-cmd-m.dat.zst", 39.7e6),
                             ("perf-lost-old.data", 1e6), ("concat.txt", 4e6)]:
-            self.assertLessEqual(max(self.lengths(name)), limit, name)
+            self.assertLessEqual(max(self.durations(FAULTS / name)), limit, name)
 
     def test_what_is_left_of_a_ring_is_in_the_whole_recording(self):
         for name, whole in ("perf-overwrite.data.zst", "perf.data"), ("trace-cmd-m.dat.zst", "trace-v6.dat"):
-            found, real = (set(columns(self.rows("log", path), "start_ns", "end_ns", "tid"))
-                           for path in (FAULTS / name, LAB / "hog" / whole))
+            found, real = (set(self.wait_times(path)) for path in (FAULTS / name, LAB / "hog" / whole))
             self.assertTrue(len(found) > 100 and found <= real, name)
 
     def test_a_wake_onto_a_cpu_that_perf_had_not_enabled(self):

@@ -2,9 +2,8 @@
 
 import re
 
-from support.cli import SHARED, Test, columns, needs_shared
+from support import LAB, Test, columns, needs_shared
 
-LAB = SHARED / "traces" / "lab" if SHARED else None
 SCENARIOS = ["hog", "hog-6.12", "chain", "throttle", "lifecycle", "control-names", "instances"]
 
 

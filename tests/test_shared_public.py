@@ -2,9 +2,7 @@
 
 import re
 
-from support.cli import SHARED, Test, needs_shared
-
-PUBLIC = SHARED / "traces" / "public" if SHARED else None
+from support import PUBLIC, Test, needs_shared
 
 
 def sources():

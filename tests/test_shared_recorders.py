@@ -1,11 +1,9 @@
 """The same scenarios as perf and LTTng recorded them."""
 
 import re
-import subprocess
 
-from support.cli import SHARED, Test, columns, needs, needs_shared
+from support import LAB, Test, columns, needs, needs_shared, peer
 
-LAB = SHARED / "traces" / "lab" if SHARED else None
 WAIT = "start_ns", "end_ns", "kind", "tid", "comm", "prio", "cpu"
 
 
@@ -42,13 +40,12 @@ class Recorders(Test):
     @needs("babeltrace2")
     def test_times_are_babeltraces(self):
         path = LAB / "irq" / "lttng"
-        theirs = subprocess.check_output(["babeltrace2", "--clock-seconds", path], text=True)
+        theirs = peer("babeltrace2", "--clock-seconds", path)
         self.assertEqual(re.findall(r" (\d+\.\d{9}): ", self.text("events", path)),
                          re.findall(r"^\[(\d+\.\d{9})\]", theirs, re.M))
 
     @needs("perf")
     def test_ctf_from_perf_data_convert(self):
         source, converted = self.file((LAB / "hog" / "perf.data").read_bytes()), self.folder / "ctf"
-        subprocess.run(["perf", "data", "convert", "-i", source, "--to-ctf", converted], check=True,
-                       capture_output=True)
+        peer("perf", "data", "convert", "-i", source, "--to-ctf", converted)
         self.assertEqual(self.waits(converted), self.waits(source))

@@ -1,10 +1,9 @@
 """What users stored with a release opens, whole, in every later one."""
 
 import re
-import subprocess
 from collections import Counter
 
-from support.cli import ROOT, Test, columns, needs
+from support import ROOT, Test, columns, needs, peer
 
 FIRST = ROOT / "tests" / "stored" / "1"
 EVENT = re.compile(r"-(\d+) +(?:\(.{7}\) )?\[(\d+)\] (?:\S+ )? *(\d+\.\d{9}): (\w+):")
@@ -41,10 +40,9 @@ class Version1(Test):
 
     @needs("trace-cmd")
     def test_they_have_what_trace_cmd_reads(self):
-        report = subprocess.run(["trace-cmd", "report", "-t", "-i", FIRST / "record.dat"],
-                                capture_output=True, text=True, check=True)
+        text = peer("trace-cmd", "report", "-t", "-i", FIRST / "record.dat")
         for name in "record.dat", "events.txt":
-            self.assert_whole(FIRST / name, report.stdout)
+            self.assert_whole(FIRST / name, text)
 
     def test_they_have_the_waits(self):
         waits = wake_up_waits((FIRST / "events.txt").read_text(), 120)
@@ -64,4 +62,4 @@ class Version1(Test):
     def test_text_keeps_its_losses(self):
         path = FIRST / "events-lost.txt"
         self.assertEqual(self.json("info", path)["lost_events"], 412)
-        self.assertEqual(columns(self.rows("log", path), "duration_ns"), [10_000, 14_000])
+        self.assertEqual(self.durations(path), [10_000, 14_000])

@@ -1,15 +1,14 @@
 """Every view and grouping works on every sort of interval, and they agree."""
 
-from support.cli import ROOT, Test, columns
-from support.write_uftrace import ENTRY, EXIT, Uftrace
+from support import ENTRY, EXIT, TRACES, Test, Uftrace, columns
 
-HEALTHY = ROOT / "tests" / "traces" / "healthy.dat"
+HEALTHY = TRACES / "healthy.dat"
 GROUPINGS = "total", "name", "thread,kind", "comm,prio", "cpu,name"
 
 
 class Subjects(Test):
     def check(self, subject, path):
-        lengths = columns(self.rows("log", "--of", subject, path), "duration_ns")
+        lengths = self.durations("--of", subject, path)
         self.assertGreater(len(lengths), 2)
         self.assertEqual(columns(self.rows("top", "--of", subject, "--limit", 2, path), "duration_ns"),
                          sorted(lengths, reverse=True)[:2])

@@ -4,7 +4,6 @@ import bisect
 import json
 import os
 import random
-import resource
 import signal
 import socket
 import subprocess
@@ -12,12 +11,8 @@ import time
 from collections import Counter, defaultdict
 from urllib.parse import urlsplit
 
-from support import write_text
-from support.cli import EXAMPLE, ROOT, Test, columns, program
-from support.events import Script
-from support.server import Summary, Server, Segment, varints
-from support.simulator import Simulation
-from support.write_dat import Dat
+from support import EXAMPLE, ROOT, Dat, Script, Simulation, Test, columns, limited, program
+from support.server import Segment, Server, Summary, varints
 
 TONES = {"running": 0, "woken": 1, "new": 1, "preempted": 2, "sleeping": 3, "stopped": 3, "blocked": 4}
 
@@ -27,23 +22,18 @@ def tracks_of(chart, track_type):
     return {track[1]: number for number, track in enumerate(chart["tracks"]) if track[0] == track_type}
 
 
-def file_size_limit(size):
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-
-
 class RandomSchedules(Test):
-    """Long enough for several levels of folds, and for the model to flush."""
+    """Long enough for several levels of summary nodes, and for the model to flush."""
 
     def setUp(self):
-        super().setUp()
         self.simulation = Simulation(1, steps=150_000, tick=1, cpus=2, threads=6)
         self.path = self.file(Dat(self.simulation.events).v6())
         self.server = Server(self, "view", self.path)
         self.chart = self.server.chart()
         self.origin = int(self.chart["origin"])
         self.random = random.Random(2)
-        self.tids = {track: self.chart["threads"][id][0] for id,
-                     track in tracks_of(self.chart, "states").items()}
+        self.ids = {track: id for id, track in tracks_of(self.chart, "states").items()}
+        self.tids = {track: self.chart["threads"][id][0] for track, id in self.ids.items()}
 
     def test_every_answer_is_the_simulators(self):
         for name in dir(self):
@@ -92,9 +82,9 @@ class RandomSchedules(Test):
                          for piece in self.server.pieces(track, moment, moment + 1))
             self.assertEqual(queued, bisect.bisect_right(starts, moment) - bisect.bisect_right(ends, moment))
 
-    def check_folds_follow_the_pixels_and_keep_every_spike(self):
-        track = max(self.tids,
-                   key=lambda track: len(self.server.get("pieces", tracks=track, start=0, end=10**18, step=0)))
+    def check_summaries_follow_the_pixels_and_keep_every_spike(self):
+        track = max(self.tids, key=lambda track: len(
+            self.server.get("pieces", tracks=track, start=0, end=10**18, step=0)))
         life = self.server.pieces(track)
         waits = [(span.start - self.origin, span.end - span.start) for span in self.spans()
                  if span.is_wait and span.thread.tid == self.tids[track]]
@@ -102,26 +92,23 @@ class RandomSchedules(Test):
             pieces = self.server.pieces(track, step=(life[-1].end - life[0].start) // pixels)
             self.assertLessEqual(len(pieces), 2 * pixels + 1)
             self.assertTrue(any(isinstance(piece, Summary) for piece in pieces))
-            for fold in (piece for piece in pieces[:-1] if isinstance(piece, Summary)):
-                within = [length for start, length in waits if fold.start <= start < fold.end]
-                self.assertEqual(fold.tones[1] + fold.tones[2], sum(within))
-                self.assertEqual(fold.longest[1] if fold.longest else 0, max(within, default=0))
+            for node in (piece for piece in pieces[:-1] if isinstance(piece, Summary)):
+                within = [length for start, length in waits if node.start <= start < node.end]
+                self.assertEqual(node.tones[1] + node.tones[2], sum(within))
+                self.assertEqual(node.longest[1] if node.longest else 0, max(within, default=0))
 
     def check_spikes_come_in_order_both_ways(self):
         waits = [span for span in self.spans() if span.is_wait]
         limit = sorted(span.end - span.start for span in waits)[-400]
         moment = self.stretch(2)[0]
         long = sorted(span.start - self.origin for span in waits if span.end - span.start >= limit)
-        for backward, expected in (0, [at for at in long if at > moment]), (1,
-                                                                            [at for at in long
-                                                                             if at < moment][::-1]):
-            numbers = list(varints(self.server.get("spikes", waits=limit, handlers=10**18, start=moment,
-                                                   track=0,
-                                                   backward=backward)))
-            self.assertEqual(numbers[1::3], expected[:64])
+        later, earlier = [at for at in long if at > moment], [at for at in long[::-1] if at < moment]
+        for backward, expected in enumerate([later, earlier]):
+            spikes = self.server.get("spikes", waits=limit, handlers=10**18, start=moment, track=0,
+                                     backward=backward)
+            self.assertEqual(list(varints(spikes))[1::3], expected[:64])
 
     def check_a_wait_is_explained_as_why_explains_it(self):
-        ids = {track: id for id, track in tracks_of(self.chart, "states").items()}
         ranked = self.json("why", "--limit", 20, self.path)["answers"]
         self.assertEqual([(entry["end"] + self.origin, entry["length"]) for entry in self.chart["worst"]],
                          columns(ranked, "end_ns", "waiting_ns"))
@@ -129,7 +116,7 @@ class RandomSchedules(Test):
                  for piece in self.server.pieces(track, *self.stretch(10**7))
                  if isinstance(piece, Segment) and piece.state in (1, 2)]
         for track, wait in self.random.sample(waits, 6):
-            answer = json.loads(self.server.get("answer", thread=ids[track], at=wait.start))
+            answer = json.loads(self.server.get("answer", thread=self.ids[track], at=wait.start))
             begin, end = (f"{(self.origin + answer[side]) // 10**9}.{(self.origin + answer[side]) % 10**9:09}"
                           for side in ("start", "end"))
             own = self.json("why", "--tid", self.tids[track], "--begin", begin, "--end", end,
@@ -138,57 +125,57 @@ class RandomSchedules(Test):
 
 
 class Tracks(Test):
-    def segments(self, lines):
-        """By track_type and name, in microseconds from 100 s, each with its `who`."""
-        text = "".join(f"  t-{tid} [00{cpu}] ..... {100 + time / 1e6:.6f}: {body}\n" for time, cpu, tid,
-                       body in lines)
+    def show(self, lines):
+        """By type and name, in microseconds from 100 s, each with its `who`."""
+        text = "".join(f"  t-{tid} [00{cpu}] ..... {100 + time / 1e6:.6f}: {body}\n"
+                       for time, cpu, tid, body in lines)
         server = Server(self, "view", self.file(text))
         self.chart = server.chart()
         found = defaultdict(list)
-        for track, (track_type, subject, _, _) in enumerate(self.chart["tracks"]):
-            of_cpu = track_type.startswith("cpu") or track_type in ("idle", "freq", "residency", "expected", "predicted")
-            found[track_type, subject if of_cpu else self.chart["labels"][subject]] += [
+        for track, (kind, subject, _, _) in enumerate(self.chart["tracks"]):
+            of_cpu = kind.startswith("cpu") or kind in ("idle", "freq", "residency", "expected", "predicted")
+            found[kind, subject if of_cpu else self.chart["labels"][subject]] += [
                 (segment.start // 1000, segment.end // 1000, segment.who) for segment in server.pieces(track)]
         return {key: sorted(segments) for key, segments in found.items()}
 
     def test_one_handler_on_two_cpus_is_not_cut_short(self):
-        segments = self.segments([(0, 0, 1, "irq_handler_entry: irq=3 name=eth"),
-                            (2, 1, 2, "irq_handler_entry: irq=3 name=eth"),
-                            (5, 0, 1, "irq_handler_exit: irq=3 ret=handled"),
-                            (9, 1, 2, "irq_handler_exit: irq=3 ret=handled")])
-        self.assertEqual(segments["irq", "eth"], [(0, 5, 0), (2, 9, 0)])
-        self.assertEqual(segments["cpuIrq", 1], [(2, 9, self.chart["labels"].index("eth"))])
+        shown = self.show([(0, 0, 1, "irq_handler_entry: irq=3 name=eth"),
+                           (2, 1, 2, "irq_handler_entry: irq=3 name=eth"),
+                           (5, 0, 1, "irq_handler_exit: irq=3 ret=handled"),
+                           (9, 1, 2, "irq_handler_exit: irq=3 ret=handled")])
+        self.assertEqual(shown["irq", "eth"], [(0, 5, 0), (2, 9, 0)])
+        self.assertEqual(shown["cpuIrq", 1], [(2, 9, self.chart["labels"].index("eth"))])
 
     def test_power_has_states_steps_and_the_governors_bars(self):
-        segments = self.segments([(0, 0, 0, "menu_select: expected:900 predicted 400 state:C3 3"),
-                            (1, 0, 0, "cpu_idle: state=3 cpu_id=0"),
-                            (2, 1, 1, "cpu_frequency: state=800000 cpu_id=0"),
-                            (7, 0, 0, "cpu_idle: state=4294967295 cpu_id=0"), (2000, 1, 1, "tick: n=1")])
-        self.assertEqual([segments[track_type, 0] for track_type in ("idle", "freq", "expected", "predicted")],
+        shown = self.show([(0, 0, 0, "menu_select: expected:900 predicted 400 state:C3 3"),
+                           (1, 0, 0, "cpu_idle: state=3 cpu_id=0"),
+                           (2, 1, 1, "cpu_frequency: state=800000 cpu_id=0"),
+                           (7, 0, 0, "cpu_idle: state=4294967295 cpu_id=0"), (2000, 1, 1, "tick: n=1")])
+        self.assertEqual([shown[kind, 0] for kind in ("idle", "freq", "expected", "predicted")],
                          [[(1, 7, 3)], [(2, 2000, 800000)], [(1, 901, 0)], [(1, 401, 0)]])
 
     def test_a_device_has_status_callbacks_and_usage(self):
-        segments = self.segments([(0, 0, 1, "rpm_resume: d flags-0 cnt-2  dep-0  auto-1 p-0 irq-0 child-0"),
-                            (4, 0, 1, "rpm_return_int: rpm_resume+0x1/0x2:d ret=0"), (9, 0, 1, "tick: n=1")])
+        shown = self.show([(0, 0, 1, "rpm_resume: d flags-0 cnt-2  dep-0  auto-1 p-0 irq-0 child-0"),
+                           (4, 0, 1, "rpm_return_int: rpm_resume+0x1/0x2:d ret=0"), (9, 0, 1, "tick: n=1")])
         label = self.chart["labels"].index
-        self.assertEqual(segments["status", "d"], [(0, 4, label("resuming")), (4, 9, label("active"))])
-        self.assertEqual(segments["callback", "d"], [(0, 4, label("rpm_resume = 0"))])
-        self.assertEqual(segments["usage", "d"], [(0, 9, 2 + 1)])
+        self.assertEqual(shown["status", "d"], [(0, 4, label("resuming")), (4, 9, label("active"))])
+        self.assertEqual(shown["callback", "d"], [(0, 4, label("rpm_resume = 0"))])
+        self.assertEqual(shown["usage", "d"], [(0, 9, 2 + 1)])
 
     def test_spi_is_first_in_first_out_and_all_else_is_instants(self):
-        segments = self.segments([(0, 0, 1, "spi_async <-touch_read"), (1, 0, 1, "spi_sync <-flash_write"),
-                            (3, 0, 1, "spi_complete <-pump"), (4, 0, 1, "kfree <-pump"),
-                            (6, 0, 1, "spi_complete <-pump"),
-                            (7, 0, 1, "spi_message_start: spi1.0 00000000abc"), (8, 0, 1, "tick: n=1"),
-                            (8, 1, 2, "tick: n=2"),
-                            (9, 0, 1, "spi_message_done: spi1.0 00000000abc len=4/4")])
-        self.assertEqual(segments, {("spi", "touch_read"): [(0, 3, 0)], ("spi", "flash_write"): [(1, 6, 0)],
+        shown = self.show([(0, 0, 1, "spi_async <-touch_read"), (1, 0, 1, "spi_sync <-flash_write"),
+                           (3, 0, 1, "spi_complete <-pump"), (4, 0, 1, "kfree <-pump"),
+                           (6, 0, 1, "spi_complete <-pump"),
+                           (7, 0, 1, "spi_message_start: spi1.0 00000000abc"), (8, 0, 1, "tick: n=1"),
+                           (8, 1, 2, "tick: n=2"),
+                           (9, 0, 1, "spi_message_done: spi1.0 00000000abc len=4/4")])
+        self.assertEqual(shown, {("spi", "touch_read"): [(0, 3, 0)], ("spi", "flash_write"): [(1, 6, 0)],
                                  ("spi", "spi1.0 messages"): [(7, 9, 0)], ("instants", "kfree"): [(4, 4, 1)],
                                  ("instants", "tick"): [(8, 8, 2)]})
 
     def test_a_gap_is_neither_idle_nor_busy(self):
         script = Script().switch(0, 0, 0, "R", 1).switch(10, 0, 1, "S", 0).lose(0, 5).switch(50, 0, 0, "R", 1)
-        server = Server(self, "view", self.file(write_text.ftrace(script.switch(60, 0, 1, "S", 0).events)))
+        server = Server(self, "view", self.file(script.switch(60, 0, 1, "S", 0)))
         chart = server.chart()
         self.assertEqual(chart["gaps"], [{"cpu": 0, "start": 10_000, "end": 50_000}])
         self.assertEqual([segment[:2] for segment in server.pieces(tracks_of(chart, "cpu")[0])],
@@ -256,7 +243,7 @@ class Files(Test):
     def test_a_file_is_replaced_whole_or_not_at_all(self):
         page = self.file("good", "page.html")
         self.assert_refused("page.html: File too large", "view", "-o", page, EXAMPLE,
-                            preexec_fn=file_size_limit(9999))
+                            preexec_fn=limited(FSIZE=9999))
         self.assert_refused("is not a trace", "view", "-o", page, ROOT / "LICENSE")
         self.assertEqual((os.listdir(self.folder), page.read_text()), (["page.html"], "good"))
         page.chmod(0o600)
@@ -266,14 +253,15 @@ class Files(Test):
 
     def test_an_interrupt_leaves_no_part_of_a_file(self):
         trace = self.file(Dat(Simulation(1, steps=40_000).events).v6())
-        with subprocess.Popen([program(), "view", "-o", self.folder / "page.html", trace]) as process:
+        with subprocess.Popen([program(), "view", "-o", self.folder / "page.html", trace],
+                              stderr=subprocess.DEVNULL) as process:
             while process.poll() is None and len(os.listdir(self.folder)) < 2:
                 time.sleep(0.001)
             self.assertEqual(len(os.listdir(self.folder)), 2)
             process.send_signal(signal.SIGINT)
         self.assertIn(process.returncode, (0, -signal.SIGINT))
-        self.assertEqual(sorted(os.listdir(self.folder)), ["trace"]
-                         if process.returncode else ["page.html", "trace"])
+        expected = ["trace"] if process.returncode else ["page.html", "trace"]
+        self.assertEqual(sorted(os.listdir(self.folder)), expected)
 
     def test_the_trace_is_never_replaced(self):
         trace = self.file(EXAMPLE.read_bytes())
@@ -283,7 +271,7 @@ class Files(Test):
         self.assertEqual(trace.read_bytes(), EXAMPLE.read_bytes())
 
     def test_it_is_the_same_for_any_jobs_and_tells_nothing_of_where_the_trace_lay(self):
-        trace = self.file(write_text.ftrace(Simulation(3, steps=20_000).events), "secret/trace")
+        trace = self.file(Simulation(3, steps=20_000), "secret/trace")
         pages = [self.text("view", "-o", "/dev/stdout", "--jobs", jobs, trace) for jobs in (1, 4)]
         self.assertEqual(*pages)
         self.assertNotIn("secret", json.dumps(Server(self, "view", trace).chart()))

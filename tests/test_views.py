@@ -5,9 +5,7 @@ import random
 import statistics
 from fractions import Fraction
 
-from support.cli import Test, columns
-from support.events import Script
-from support.write_text import ftrace
+from support import Script, Test, columns, ftrace
 
 US, MS = 1000, 1_000_000
 
@@ -76,7 +74,7 @@ class Stats(ViewTest):
 class Filters(ViewTest):
     def lengths(self, *options, **how):
         path = self.trace({1: [10, 20, 30], 2: [40, 50], 3: [60]}, how.pop("origin", 100 * 10**9))
-        return sorted(columns(self.rows("log", *options, path, **how), "duration_ns"))
+        return sorted(self.durations(*options, path, **how))
 
     def test_any_of_a_list_and_all_of_the_options(self):
         self.assertEqual(self.lengths("--cpu", "0"), [10, 20, 30])
@@ -113,9 +111,8 @@ class Filters(ViewTest):
             self.assertEqual(columns(rows, "duration_ns"), expected)
 
     def test_no_match_is_explained(self):
-        script = Script()
-        script.names = {1: "AudioMixer", 2: "a-very-long-nam"}
-        path = self.file(ftrace(script.wait(0, 1, 1).wait(5, 1, 2).events))
+        script = Script(names={1: "AudioMixer", 2: "a-very-long-nam"})
+        path = self.file(script.wait(0, 1, 1).wait(5, 1, 2))
         for options, words in [
             (["--comm", "audiomixr"], "did you mean 'AudioMixer'?"),
             (["--comm", "audio"], "did you mean 'AudioMixer'?"),
@@ -186,6 +183,6 @@ class Histograms(ViewTest):
         script = Script().switch(0, 0, 99, "R", 1)
         for tid in range(1, 11):
             script.switch(tid * 10, 0, tid, "S", tid + 1 if tid < 10 else 99)
-        lines = self.text("hist", "--blame", self.file(ftrace(script.events))).splitlines()
+        lines = self.text("hist", "--blame", self.file(script)).splitlines()
         shares = [line.split()[0] for line in lines if "behind" in line]
         self.assertEqual(shares, ["10.0%"] * 4 + ["60.0%"])

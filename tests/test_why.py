@@ -2,13 +2,9 @@
 
 from collections import Counter
 
-from support import write_text
-from support.cli import Test, columns
-from support.events import Script
-from support.write_android import field, perfetto
-from support.write_ctf import Ctf
+from support import ORIGIN, Ctf, Script, Test, columns, ftrace, perf_script, perfetto
+from support.write_android import field
 
-ORIGIN = Script().origin
 IRQ = {"context": "irq"}
 
 
@@ -19,11 +15,10 @@ def at(time):
 class Why(Test):
     def setUp(self):
         """Thread 1, the victim, goes to sleep at 0, and CPUs 0 and 1 idle."""
-        super().setUp()
         self.script = Script().switch(-10, 1, 90, "S", 0).switch(-10, 0, 0, "R", 1).switch(0, 0, 1, "S", 0)
 
     def path(self):
-        return self.file(write_text.ftrace(self.script.events))
+        return self.file(self.script)
 
     def parts(self, *options, tid=1):
         rows = self.rows("why", "--tid", tid, "--limit", 1, *options, self.path())
@@ -43,8 +38,7 @@ class Holders(Why):
             (120, 49, "outranked"), (50, 49, "outranked"), (0, -1, "outranked"), (49, 49, "shared"),
             (120, 100, "shared"), (100, 139, "shared"), (49, 50, "not-preempted"), (49, 120, "not-preempted"),
         ]:
-            self.script = Script()
-            self.script.prios = {1: own, 2: holder}
+            self.script = Script(prios={1: own, 2: holder})
             self.script.switch(0, 0, 1, "S", 2).waking(10, 0, 1, 0, **IRQ).switch(5010, 0, 2, "S", 1)
             self.assertEqual(self.parts(), [(10, 5000, 1, cause, "t2")], (own, holder))
 
@@ -155,9 +149,7 @@ class Chains(Why):
 
     def test_inversion_needs_a_holder_between_the_two(self):
         for holder, cause in (59, "inversion"), (19, "outranked"), (9, "outranked"), (120, "shared"):
-            self.script = Script()
-            self.script.prios = {1: 19, 3: holder}
-            self.script.switch(-10, 1, 90, "S", 0).switch(0, 0, 1, "S", 0)
+            self.script = Script(prios={1: 19, 3: holder}).switch(-10, 1, 90, "S", 0).switch(0, 0, 1, "S", 0)
             self.held_up_waker()
             self.assertEqual(self.causes()[0], (cause, "t3"))
 
@@ -192,8 +184,8 @@ class Chains(Why):
     def test_blame_adds_up_each_threads_own_waits(self):
         self.script.prios = {3: 49}
         self.held_up_waker()
-        self.assertEqual(columns(self.rows("blame", "--by", "cause", self.path()), "cause", "by_tid",
-                                 "held_ns"),
+        rows = self.rows("blame", "--by", "cause", self.path())
+        self.assertEqual(columns(rows, "cause", "by_tid", "held_ns"),
                          [("outranked", 3, 5_000_000), ("idle-exit", None, 10_000)])
 
 
@@ -223,8 +215,8 @@ class Stretches(Why):
         before, after = events[: leaving + 1], events[leaving + 1 :]
         frames = "__schedule", "io_schedule", "folio_lock_slow", "vfs_read"
         perf_stack = "".join(f"\tffffffff8100 {name}+0x10 ([kernel.kallsyms])\n" for name in frames)
-        ftrace_stack = f"  t1-1 [000] d..2. {at(101)}: <stack trace>\n" + "".join(f" => {f}\n"
-                                                                                  for f in frames)
+        ftrace_stack = f"  t1-1 [000] d..2. {at(101)}: <stack trace>\n"
+        ftrace_stack += "".join(f" => {name}\n" for name in frames)
         symbol = field(12, field(26, field(1, 7) + field(2, "folio_lock_slow")))
 
         def with_reason(caller):
@@ -232,9 +224,9 @@ class Stretches(Why):
             return sorted(events + reason, key=lambda event: event.time)
 
         for content in [
-            write_text.perf_script(before) + perf_stack + write_text.perf_script(after),
-            write_text.ftrace(before) + ftrace_stack + write_text.ftrace(after, header=""),
-            write_text.ftrace(with_reason("folio_lock_slow+0x18/0x24")),
+            perf_script(before) + perf_stack + perf_script(after),
+            ftrace(before) + ftrace_stack + ftrace(after, header=""),
+            ftrace(with_reason("folio_lock_slow+0x18/0x24")),
             perfetto(with_reason(7), interned=symbol),
         ]:
             answer = self.json("why", "--tid", 1, "--at", at(5000), self.file(content))["answers"][0]
@@ -310,7 +302,7 @@ class DeepQueue(Test):
         script = Script()
         for turn in range(1500):
             script.switch(turn * 10, 0, turn and 1 + (turn - 1) % 300, "R", 1 + turn % 300)
-        rows = self.rows("blame", "--by", "cause", self.file(write_text.ftrace(script.events)))
+        rows = self.rows("blame", "--by", "cause", self.file(script))
         expected = Counter()
         for turn in range(1200):
             for other in range(turn + 1, turn + 300):

@@ -6,10 +6,8 @@ import itertools
 import random
 from collections import Counter, defaultdict
 
-from support import write_text
-from support.cli import Test, columns
-from support.simulator import Simulation, Span
-from support.write_dat import Dat
+from support import Dat, Simulation, Test, columns, ftrace
+from support.simulator import Span
 
 
 class Paths:
@@ -107,7 +105,7 @@ class Property(Test):
                       if chance.random() > 0.01]
             events = [dataclasses.replace(e, tid=chance.choice(tids), context="task")
                       if e.name == "sched_waking" else e for e in events]
-            path = self.file(write_text.ftrace(events))
+            path = self.file(ftrace(events))
             result = self.json("why", "--limit", 1000, path)
             self.assert_tiles(result["rows"], result["answers"])
             first = result["answers"][0]

@@ -1,9 +1,7 @@
 """Recordings of real kernels, with the causes that were planted in them."""
 
-from support.cli import EXAMPLE, ROOT, SHARED, Test, columns, needs_shared
+from support import EXAMPLE, LAB, PUBLIC, TRACES, Test, columns, needs_shared
 
-TRACES = ROOT / "tests" / "traces"
-LAB = SHARED / "traces" / "lab" if SHARED else None
 MS = 10**6
 
 
@@ -107,5 +105,5 @@ class Lab(Recorded):
         self.assertAlmostEqual(row["p50_ns"] / 1000, 246, delta=30)
 
     def test_phones_that_record_no_migrations_are_not_said_to_throttle(self):
-        path = SHARED / "traces" / "public" / "perfetto" / "api32_startup_warm.perfetto-trace"
+        path = PUBLIC / "perfetto" / "api32_startup_warm.perfetto-trace"
         self.assertNotIn("throttled", columns(self.rows("blame", "--by", "cause", path), "cause"))

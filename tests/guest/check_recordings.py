@@ -13,7 +13,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
-from support.cli import ROOT, Test, columns  # noqa: E402
+from support import ROOT, Test, columns, peer  # noqa: E402
 
 KERNELS = {"6.1": "linux-image-amd64", "6.12": "linux-image-6.12-amd64"}
 
@@ -66,9 +66,8 @@ class Recordings(Test):
 
     def test_trace_cmd_shows_each_thread_under_its_last_name(self):
         def names_in(name):
-            report = subprocess.run(["trace-cmd", "report", "-i", self.results / name], capture_output=True,
-                                    text=True, check=True)
-            return {int(tid): comm for comm, tid in re.findall(r"^ *(.+?)-(\d+) +\[", report.stdout, re.M)}
+            report = peer("trace-cmd", "report", "-i", self.results / name)
+            return {int(tid): comm for comm, tid in re.findall(r"^ *(.+?)-(\d+) +\[", report, re.M)}
 
         for name, command, others in ("hog", "plant", {"victim", "hog"}), ("renamed", "dd", {"sleep"}):
             names = names_in(f"{name}.dat")

@@ -1,20 +1,28 @@
 """Runs the program under test."""
 
 import csv
+import functools
 import io
 import json
 import os
+import resource
 import shutil
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
+from .events import Script
+from .simulator import Simulation
+from .write_text import ftrace
+
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = ROOT / "examples" / "hog.dat"
-SHARED = Path(os.environ["WHYLATE_SHARED"]) if os.environ.get("WHYLATE_SHARED") else None
+TRACES = ROOT / "tests" / "traces"
+SHARED = Path(os.environ.get("WHYLATE_SHARED", ""))
+FAULTS, LAB, PUBLIC = SHARED / "faults", SHARED / "traces" / "lab", SHARED / "traces" / "public"
 
-needs_shared = unittest.skipUnless(SHARED, "WHYLATE_SHARED names no trace collection")
+needs_shared = unittest.skipUnless(os.environ.get("WHYLATE_SHARED"), "WHYLATE_SHARED names no traces")
 
 
 def program():
@@ -26,6 +34,26 @@ def needs(tool):
     return unittest.skipUnless(shutil.which(tool) or os.environ.get("CI"), f"no {tool}")
 
 
+def peer(*words, **how):
+    """The output of another program, which must succeed."""
+    return subprocess.run([*map(str, words)], capture_output=True, text=True, check=True, **how).stdout
+
+
+def limited(**limits):
+    """For preexec_fn. Each name follows RLIMIT_."""
+    def confine():
+        for name, limit in limits.items():
+            resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (limit, limit))
+
+    return confine
+
+
+def add_tests(owner, check, cases):
+    """Gives the class a test for each name, which calls `check` with that name's arguments."""
+    for name, arguments in cases.items():
+        setattr(owner, f"test_{name}", lambda test, arguments=arguments: check(test, *arguments))
+
+
 def columns(rows, *names):
     if len(names) == 1:
         return [row[names[0]] for row in rows]
@@ -35,13 +63,12 @@ def columns(rows, *names):
 class Test(unittest.TestCase):
     maxDiff = 2000
 
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+    @functools.cached_property
+    def folder(self):
+        return Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def file(self, content, name="trace"):
-        """A dict of names and contents makes a directory."""
+        """A dict of names and contents makes a directory, and a script or a simulation makes ftrace text."""
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.is_dir():
@@ -51,6 +78,8 @@ class Test(unittest.TestCase):
             for inner, data in content.items():
                 self.file(data, f"{name}/{inner}")
             return path
+        if isinstance(content, (Script, Simulation)):
+            content = ftrace(content.events)
         if isinstance(content, str):
             content = content.encode(errors="surrogateescape")
         path.write_bytes(content)
@@ -86,9 +115,23 @@ class Test(unittest.TestCase):
         text = self.text(*arguments, "--format", "csv", **how)
         return list(csv.DictReader(io.StringIO(text, newline="")))
 
+    def durations(self, *arguments, **how):
+        return columns(self.rows("log", *arguments, **how), "duration_ns")
+
+    def wait_times(self, *arguments, **how):
+        """As Simulation.wait_times has them."""
+        return columns(self.rows("log", *arguments, **how), "start_ns", "end_ns", "tid")
+
     def assert_refused(self, words, *arguments, **how):
         """Status 2, no output, and one line that has the words."""
         result = self.run_whylate(*arguments, status=2, **how)
         self.assertEqual(result.out, "")
         self.assertEqual(result.err.count("\n"), 1, result.err)
         self.assertIn(words, result.err)
+
+    def assert_closed_pipe_is_quiet_and_full_disk_is_not(self, *arguments):
+        reading, writing = os.pipe()
+        os.close(reading)
+        with open(writing, "wb") as closed, open("/dev/full", "wb") as full:
+            self.assertEqual(self.run_whylate(*arguments, stdout=closed, cwd=self.folder).err, "")
+            self.assert_refused("No space left", *arguments, stdout=full, cwd=self.folder)

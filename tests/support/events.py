@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 STATE_BITS = {"R": 0, "S": 1, "D": 2, "T": 4, "t": 8, "X": 16, "Z": 32, "P": 64, "I": 128}
 STATE_BITS["R+"] = 256
 SOFTIRQS = "HI TIMER NET_TX NET_RX BLOCK IRQ_POLL TASKLET SCHED HRTIMER RCU".split()
+ORIGIN = 100 * 10**9
 
 
 @dataclass
@@ -24,16 +25,19 @@ class Event:
 class Script:
     """A trace written by hand. Times are microseconds, and thread N is named tN unless renamed."""
 
-    def __init__(self, origin=100_000_000_000):
+    def __init__(self, origin=ORIGIN, names=(), prios=()):
         self.origin = origin
         self.events = []
         self.current = {}
-        self.names = {}
-        self.prios = {}
+        self.names = dict(names)
+        self.prios = dict(prios)
         self.lost = {}
 
     def ns(self, time):
         return self.origin + round(time * 1000)
+
+    def end(self):
+        return (self.events[-1].time - self.origin) / 1000 if self.events else 0
 
     def name(self, tid, cpu=0):
         return self.names.get(tid, f"t{tid}" if tid else f"swapper/{cpu}")
@@ -93,3 +97,24 @@ class Script:
         self.wakeup(start, cpu, tid, cpu)
         self.switch(start + length, cpu, 0, "R", tid)
         return self.switch(start + length + 1, cpu, tid, "S", 0)
+
+    def take_turns(self, count, threads=1):
+        """A wait of 2 in every 10, of threads 1 and up in turn."""
+        for step in range(count):
+            self.wait(step * 10, 2, tid=1 + step % threads)
+        return self
+
+
+def waiting(lengths, tid=1, name="audio", script=None, behind=None, pause=10):
+    """Waits of these lengths. `behind` is the name of a thread that holds the CPU meanwhile."""
+    script = script or Script()
+    script.names.update({tid: name, 99: behind})
+    time = script.end() + 10 if script.events else 0
+    holder = 99 if behind else 0
+    for length in lengths:
+        if behind:
+            script.switch(time, 0, 0, "R", 99)
+        script.wakeup(time + 1, 0, tid, 0).switch(time + 1 + length, 0, holder, "S" if behind else "R", tid)
+        script.switch(time + 2 + length, 0, tid, "S", 0)
+        time += length + pause
+    return script

@@ -49,8 +49,7 @@ class Server:
         quiet = {name: value for name, value in os.environ.items()
                  if name not in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")}
         self.process = subprocess.Popen([program(), *map(str, arguments)], stdout=subprocess.PIPE,
-                                        stderr=subprocess.PIPE, text=True, env={**quiet,
-                                                                                **(env or {})}, **how)
+                                        stderr=subprocess.PIPE, text=True, env=quiet | (env or {}), **how)
         test.addCleanup(self.process.communicate)
         test.addCleanup(self.process.kill)
         self.address = urlsplit(self.process.stdout.readline().strip())

@@ -5,7 +5,7 @@ happens and logs it as the kernel would; it never reads its own events back.
 
 import random
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .events import SOFTIRQS, Event
 
@@ -79,6 +79,21 @@ class Simulation:
     @property
     def waits(self):
         return [span for span in self.spans if span.is_wait]
+
+    @property
+    def wait_times(self):
+        return [(wait.start, wait.end, wait.thread.tid) for wait in self.waits]
+
+    def events_on(self, cpu):
+        return [event for event in self.events if event.cpu == cpu]
+
+    def with_hole(self, cpu, first, count):
+        """The events, less so many after the CPU's `first`, and the times on each side of that loss."""
+        before, *lost, after = self.events_on(cpu)[first : first + count + 2]
+        gone = set(map(id, lost))
+        events = [replace(event, lost_before=count) if event is after else event
+                  for event in self.events if id(event) not in gone]
+        return events, before.time, after.time
 
     def make_thread(self, pid):
         if self.free_tids and self.random.random() < 0.5:

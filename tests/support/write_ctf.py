@@ -199,3 +199,7 @@ class Ctf:
 
     def v2(self):
         return self.files("".join(f"\x1e{json.dumps(part)}\n" for part in self.fragments()).encode())
+
+
+def ctf_folder(events):
+    return Ctf(events).v1()

@@ -156,3 +156,7 @@ class Dat:
             about += pack("II", self.tracepoints.page_size, len(index)) + b"".join(index)
             pointer = add_options(pointer, [(BUFFER, about)])
         return bytes(self.data)
+
+
+def dat_file(events):
+    return Dat(events).v6()

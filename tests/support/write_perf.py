@@ -151,3 +151,7 @@ class SwitchRecords(Perf):
             elif tid in self.tids:
                 data += self.side_record(SWITCH, b"", own, misc=misc)
         return data
+
+
+def perf_file(events):
+    return Perf(events).file()

@@ -5,6 +5,7 @@ from .events import SOFTIRQS, STATE_BITS
 FLAGS = {"task": "d..2.", "irq": "d.h3.", "softirq": "d.s3."}
 RT_FLAGS = {"task": "d.L.211", "irq": "dN.h3..", "softirq": "d..s3.1"}
 PLUGIN_LETTERS = {"R+": "R", "I": "W", "P": "x", "X": "Z", "Z": "X"}
+FORMS = {"target_cpu": "{:03}", "clone_flags": "{:x}", "ret": "handled", "hrtimer": "{:x}"}
 SYSTEMS = {"sched": "sched", "task": "task", "irq": "irq", "softirq": "irq", "cpu": "power",
            "hrtimer": "timer", "print": "ftrace"}
 
@@ -28,8 +29,7 @@ def kernel_wording(event):
         return "{handler}() delta_ns: {delta_ns} handled: 1".format(**fields)
     if "vec" in fields:
         return f"vec={fields['vec']} [action={SOFTIRQS[fields['vec']]}]"
-    for key, form in ("target_cpu", "{:03}"), ("clone_flags", "{:x}"), ("ret", "handled"), ("hrtimer",
-                                                                                            "{:x}"):
+    for key, form in FORMS.items():
         if key in fields:
             fields[key] = form.format(fields[key])
     return pairs(fields)
