@@ -51,7 +51,7 @@ struct option {
 	/* Either a function takes the value, or SETS() names its type and its member. */
 	bool (*take)(struct request *request, const char *value, struct error *err);
 	enum argument_type type;
-	size_t offset;
+	unsigned offset;
 	unsigned least;
 	unsigned most;
 	const char *choices; /* for completions, where `argument` does not list them */

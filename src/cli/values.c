@@ -59,7 +59,7 @@ bool value_take(const struct option *option, struct request *request, const char
 		struct error *err)
 {
 	void *member = (char *)request + option->offset;
-	int64_t count;
+	int64_t count = 0;
 
 	if (option->take)
 		return option->take(request, value, err);
