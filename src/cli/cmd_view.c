@@ -1,5 +1,4 @@
-#include "chart/page_file.h"
-#include "cli/output_file.h"
+#include "chart/page.h"
 #include "cli/run.h"
 #include "cli/serving.h"
 
@@ -30,7 +29,7 @@ static bool write_file(struct run *run, struct viewer *viewer, struct error *err
 {
 	struct replacement file = { 0 };
 	bool ok = output_file_open(run, &file, err) && viewer_check_trace(viewer, err) &&
-		  make_chart(run, viewer, err) && view_write_file(viewer, &file, err) &&
+		  make_chart(run, viewer, err) && page_write_file(viewer, &file, err) &&
 		  run_blame_output(run, replacement_commit(&file, err));
 
 	replacement_abandon(&file);
@@ -63,9 +62,9 @@ const struct command view_command = {
 	.answers = "the timechart, in a browser or as one HTML file",
 	.description =
 		"Opens a timechart at the worst delay, with its explanation. It is served on "
-		"127.0.0.1 until Ctrl-C, or written with -o to a file that works offline. It "
-		"shows the whole trace; filters choose what it ranks and counts. A large trace's "
-		"file has full detail around the worst delays, or from --begin to --end.",
+		"127.0.0.1 until Ctrl-C, or written with -o to a file that works offline. It shows "
+		"the whole trace; filters choose what it ranks and counts. A large trace's file "
+		"has full detail around the worst delays, or from --begin to --end.",
 	.examples = { { "view --comm audio trace.dat", "see why audio was late" },
 		      { "view -o report.html trace.dat", "a file for a bug report" },
 		      { "view --port 8080 --no-browser trace.dat",

@@ -4,7 +4,7 @@ import { type Chart, type Track, type TrackType, NO_CPU } from "./chart";
 export interface Row {
   /** Its first track's number. */
   id: number;
-  trackType: TrackType;
+  type: TrackType;
   name: string;
   note: string;
   /** For searches and tables, where no row above explains it. */
@@ -94,47 +94,29 @@ function makeRow(
   chart: Chart,
   processes: string[],
   track: Track,
-  trackType: TrackType,
+  type: TrackType,
 ): [group: string, rank: number, row: Row] {
   const { subject } = track;
-  const row = { id: track.number, trackType, note: "", minor: false, tracks: [], thread: 0, cpu: NO_CPU };
+  const row = { id: track.number, type, note: "", minor: false, tracks: [], thread: 0, cpu: NO_CPU };
   const cpuName = subject === NO_CPU ? "Unknown CPU" : `CPU ${subject}`;
-  const ofCpu = OF_CPUS[trackType];
-  const ofThread = OF_THREADS[trackType];
+  const ofCpu = OF_CPUS[type];
+  const ofThread = OF_THREADS[type];
   if (ofCpu !== undefined) {
-    const order = [subject, Object.keys(OF_CPUS).indexOf(trackType)];
-    return [
-      "CPUs",
-      0,
-      {
-        ...row,
-        name: ofCpu || cpuName,
-        fullName: `${cpuName} ${ofCpu}`.trim(),
-        minor: ofCpu !== "",
-        cpu: subject,
-        order,
-      },
-    ];
+    const order = [subject, Object.keys(OF_CPUS).indexOf(type)];
+    const names = { name: ofCpu || cpuName, fullName: `${cpuName} ${ofCpu}`.trim() };
+    return ["CPUs", 0, { ...row, ...names, minor: ofCpu !== "", cpu: subject, order }];
   }
   if (ofThread !== undefined) {
     const { name, tid } = chart.threads[subject];
-    const order = [tid, subject, Object.keys(OF_THREADS).indexOf(trackType)];
+    const order = [tid, subject, Object.keys(OF_THREADS).indexOf(type)];
     const group = processes[subject];
-    return [
-      group,
-      PROCESS_RANK + (group.endsWith(")") ? 0 : 1),
-      {
-        ...row,
-        name: ofThread || name,
-        note: ofThread ? "" : String(tid),
-        fullName: `${name} (${tid})${ofThread && `: ${ofThread}`}`,
-        minor: ofThread !== "",
-        thread: subject,
-        order,
-      },
-    ];
+    const rank = PROCESS_RANK + (group === LONE_THREADS ? 1 : 0);
+    const names = ofThread
+      ? { name: ofThread, fullName: `${name} (${tid}): ${ofThread}`, minor: true }
+      : { name, fullName: `${name} (${tid})`, note: String(tid) };
+    return [group, rank, { ...row, ...names, thread: subject, order }];
   }
-  const named = NAMED[trackType];
+  const named = NAMED[type];
   if (!named) {
     const name = `${cpuName} ${chart.labels[track.place]}`;
     return [RESIDENCY, 3, { ...row, name, fullName: name, cpu: subject, order: [name] }];
@@ -142,13 +124,8 @@ function makeRow(
   const [group, note] = named;
   const name = chart.labels[subject] || "unnamed";
   const rank = Object.values(NAMED).findIndex(([other]) => other === group);
-  const fullName =
-    `${trackType === "irq" || trackType === "softirq" ? `${trackType} ` : ""}${name} ${note}`.trim();
-  return [
-    group,
-    4 + rank,
-    { ...row, name, note, fullName, order: [name, Object.keys(NAMED).indexOf(trackType)] },
-  ];
+  const fullName = `${type === "irq" || type === "softirq" ? `${type} ` : ""}${name} ${note}`.trim();
+  return [group, 4 + rank, { ...row, name, note, fullName, order: [name, Object.keys(NAMED).indexOf(type)] }];
 }
 
 function listUnder(lists: Map<number, Row[]>, key: number, row: Row): void {
@@ -160,11 +137,11 @@ export function gatherRows(chart: Chart): Rows {
   const groups = new Map<string, Group>();
   const byKey = new Map<string, Row>();
   const byTrack = chart.tracks.map((track) => {
-    const trackType = OVERLAYS[track.trackType] ?? track.trackType;
-    const key = `${trackType} ${track.subject} ${trackType === "residency" ? track.place : ""}`;
+    const type = OVERLAYS[track.type] ?? track.type;
+    const key = `${type} ${track.subject} ${type === "residency" ? track.place : ""}`;
     let row = byKey.get(key);
     if (!row) {
-      const [name, rank, made] = makeRow(chart, processes, track, trackType);
+      const [name, rank, made] = makeRow(chart, processes, track, type);
       const group = groups.get(name) ?? { name, rows: [], rank, startsClosed: name === RESIDENCY };
       groups.set(name, group);
       group.rows.push(made);
@@ -174,12 +151,12 @@ export function gatherRows(chart: Chart): Rows {
     return row;
   });
   const rows: Rows = { groups: [...groups.values()], byTrack, ofThread: new Map(), ofCpu: new Map() };
-  const layer = (track: Track): number => Object.keys(OVERLAYS).indexOf(track.trackType);
+  const layer = (track: Track): number => Object.keys(OVERLAYS).indexOf(track.type);
   for (const group of rows.groups) {
     for (const row of group.rows.sort(compareRows)) {
       row.tracks.sort((a, b) => layer(a) - layer(b) || a.place - b.place);
       if (row.thread) listUnder(rows.ofThread, row.thread, row);
-      else if (row.trackType in OF_CPUS) listUnder(rows.ofCpu, row.cpu, row);
+      else if (row.type in OF_CPUS) listUnder(rows.ofCpu, row.cpu, row);
     }
   }
   rows.groups.sort((a, b) => a.rank - b.rank || compareRows(a.rows[0], b.rows[0]));
