@@ -19,6 +19,9 @@ char *alloc_string(const char *bytes, size_t length);
 
 #define NEW(type) ((type *)alloc_zeroed(1, sizeof(type)))
 
+/* Declares a local `struct type`, for which type_clear() is called when it goes out of scope. */
+#define SCOPED(type) __attribute__((cleanup(type##_clear))) struct type
+
 /* Zeroed is empty. Release with free(array.items). */
 #define ARRAY(type)              \
 	struct {                 \
@@ -55,6 +58,11 @@ __attribute__((returns_nonnull)) void *array_grow(void *items, size_t *capacity,
 	((array)->count > 1 ?                                                                \
 		 qsort((array)->items, (array)->count, sizeof(*(array)->items), (compare)) : \
 		 (void)0)
+
+/* Points `item` at each of the array's items in turn. None may be added meanwhile. */
+#define foreach(item, array)                                       \
+	for (__typeof__(*(array)->items) *(item) = (array)->items; \
+	     (item) && (item) < (array)->items + (array)->count; (item)++)
 
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

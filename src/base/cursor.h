@@ -110,17 +110,16 @@ static inline uint64_t cursor_u64(struct cursor *cursor)
 	return cursor_uint(cursor, 8);
 }
 
-/* The next `size` bytes as text, up to the first NUL among them. */
-static inline struct span cursor_text(struct cursor *cursor, uint64_t size)
+/* All that is left as text, up to the first NUL. */
+static inline struct span cursor_as_text(struct cursor cursor)
 {
-	struct cursor text = cursor_take(cursor, size);
-
-	return text.at ? span_at(text.at, strnlen((const char *)text.at, cursor_left(&text))) :
-			 span_at("", 0);
+	return cursor.at ?
+		       span_at(cursor.at, strnlen((const char *)cursor.at, cursor_left(&cursor))) :
+		       span_of("");
 }
 
 /* A NUL-terminated string. */
 static inline struct span cursor_string(struct cursor *cursor)
 {
-	return cursor_text(cursor, strnlen((const char *)cursor->at, cursor_left(cursor)) + 1);
+	return cursor_as_text(cursor_take(cursor, span_length(cursor_as_text(*cursor)) + 1));
 }

@@ -1,6 +1,8 @@
 #include "base/names.h"
 
+#include <inttypes.h>
 #include <pthread.h>
+#include <stdio.h>
 
 /* Chunks never move, so a name can be read without the lock while others are added. */
 #define CHUNK_NAMES 8192U
@@ -9,7 +11,7 @@
 struct names {
 	pthread_mutex_t lock;
 	struct map by_hash;
-	name_id limit;
+	_Atomic name_id limit;
 	char **chunks[CHUNK_LIMIT];
 };
 
@@ -66,6 +68,14 @@ name_id names_intern(struct names *names, struct span text)
 	return id;
 }
 
+name_id names_intern_address(struct names *names, uint64_t address)
+{
+	char digits[24];
+
+	snprintf(digits, sizeof(digits), "0x%" PRIx64, address);
+	return names_intern(names, span_of(digits));
+}
+
 const char *names_text(const struct names *names, name_id id)
 {
 	return id ? names->chunks[id / CHUNK_NAMES][id % CHUNK_NAMES] : NULL;
@@ -80,12 +90,7 @@ int names_compare(const struct names *names, name_id a, name_id b)
 
 name_id names_limit(struct names *names)
 {
-	name_id limit;
-
-	pthread_mutex_lock(&names->lock);
-	limit = names->limit;
-	pthread_mutex_unlock(&names->lock);
-	return limit;
+	return names->limit;
 }
 
 __attribute__((noinline)) name_id name_cache_fill(struct name_cache *cache,

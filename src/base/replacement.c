@@ -46,14 +46,13 @@ static bool refuse(const struct replacement *file, int number, struct error *err
 
 static int create_beside(const char *path, const struct stat *old, struct audience audience)
 {
-	const char *slash = strrchr(path, '/');
 	mode_t mask = umask(0);
 	int fd;
 
 	umask(mask);
 	watch_exits();
-	snprintf(temporary, sizeof(temporary), "%.*s.whylate-XXXXXX",
-		 slash ? (int)(slash + 1 - path) : 0, path);
+	snprintf(temporary, sizeof(temporary), "%.*s.whylate-XXXXXX", (int)(basename(path) - path),
+		 path);
 	fd = mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0)
 		*temporary = '\0';

@@ -15,8 +15,7 @@ struct replacement {
 	int failure; /* an errno; from then on, nothing is written */
 	const char *name;
 	bool is_standard_output;
-	char *path; /* with its links resolved; NULL for a device or a pipe, which is just written
-		     */
+	char *path; /* with its links resolved; NULL for a device or a pipe, written in place */
 };
 
 /* `name` must outlive it. No one outside the audience can read the file, at any time. */

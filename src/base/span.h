@@ -34,6 +34,12 @@ static inline bool span_is_empty(struct span span)
 	return span.start == span.end;
 }
 
+/* No more than its first `length` bytes. */
+static inline struct span span_head(struct span span, size_t length)
+{
+	return span_length(span) > length ? span_at(span.start, length) : span;
+}
+
 static inline bool span_starts(struct span span, const char *prefix)
 {
 	size_t length = strlen(prefix);
@@ -90,6 +96,14 @@ static inline struct span span_split(struct span *span, char separator)
 
 	span->start = found ? found + 1 : span->end;
 	return part;
+}
+
+/* The text up to and with the last `c`, which is empty if there is none. */
+static inline struct span span_through_last(struct span span, char c)
+{
+	const char *found = memrchr(span.start, c, span_length(span));
+
+	return (struct span){ span.start, found ? found + 1 : span.start };
 }
 
 static inline bool is_digit(char c)

@@ -12,6 +12,11 @@ struct text {
 	size_t capacity;
 };
 
+static inline struct span text_span(const struct text *text)
+{
+	return span_at(text->count ? text->items : "", text->count);
+}
+
 static inline void text_add_span(struct text *text, struct span more)
 {
 	ARRAY_RESERVE(text, text->count + span_length(more) + 1);

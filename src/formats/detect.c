@@ -1,17 +1,8 @@
 #include "formats/detect.h"
 
-#include "base/text.h"
-#include "formats/android/android.h"
-#include "formats/ctf/ctf.h"
-#include "formats/perf/perf.h"
-#include "formats/perfetto/perfetto.h"
 #include "formats/perfetto/proto.h"
 #include "formats/perfetto/schema.h"
-#include "formats/text/text.h"
-#include "formats/tracedat/tracedat.h"
 #include "formats/tracepoint/metadata.h"
-#include "formats/uftrace/uftrace.h"
-#include "formats/unpack.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -26,16 +17,23 @@ static const struct format *const formats[] = {
 	&returns_format,  &pasted_format,   &text_format,	 &perfetto_format,
 };
 
+static bool recognises(const struct format *format, const char *path, struct span head)
+{
+	for (size_t i = 0; i < COUNT_OF(format->signatures) && format->signatures[i]; i++)
+		if (span_starts(head, format->signatures[i]))
+			return true;
+	return (format->recognises && format->recognises(head)) ||
+	       (format->recognises_named && format->recognises_named(path, head));
+}
+
 const struct format *detect_format(const struct input_file *file)
 {
-	struct blob head = source_load(&file->source, 0, FORMAT_HEAD_SIZE);
-	const struct format *found = NULL;
+	SCOPED(blob) head = source_load(&file->source, 0, FORMAT_HEAD_SIZE);
 
-	for (size_t i = 0; i < COUNT_OF(formats) && !found; i++)
-		if (formats[i]->recognises(file, span_at(head.bytes, head.size)))
-			found = formats[i];
-	free(head.bytes);
-	return found;
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		if (recognises(formats[i], file->path, blob_text(head)))
+			return formats[i];
+	return NULL;
 }
 
 static bool take_field(struct cursor *message, uint32_t id, struct cursor *content)
@@ -54,116 +52,91 @@ static bool take_field(struct cursor *message, uint32_t id, struct cursor *conte
  */
 bool detect_export(const struct source *source)
 {
-	struct blob head = source_load(source, 0, EXPORT_HEAD_SIZE);
+	SCOPED(blob) head = source_load(source, 0, EXPORT_HEAD_SIZE);
 	struct cursor trace = proto_over(head.bytes, head.size);
 	struct cursor packet;
 	struct cursor system;
 	struct cursor names;
 	struct cursor value;
-	bool is_export = take_field(&trace, TRACE_PACKET, &packet) &&
-			 take_field(&packet, PACKET_SYSTEM_INFO, &system) &&
-			 take_field(&packet, PACKET_SEQUENCE, &value) && !cursor_left(&packet) &&
-			 take_field(&system, SYSTEM_UTSNAME, &names) && !cursor_left(&system) &&
-			 take_field(&names, UTSNAME_SYSTEM, &value) &&
-			 take_field(&names, UTSNAME_RELEASE, &value) && !cursor_left(&names);
 
-	free(head.bytes);
-	return is_export;
-}
-
-static struct span folder_of(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return span_at(path, slash ? (size_t)(slash + 1 - path) : 0);
+	return take_field(&trace, TRACE_PACKET, &packet) &&
+	       take_field(&packet, PACKET_SYSTEM_INFO, &system) &&
+	       take_field(&packet, PACKET_SEQUENCE, &value) && !cursor_left(&packet) &&
+	       take_field(&system, SYSTEM_UTSNAME, &names) && !cursor_left(&system) &&
+	       take_field(&names, UTSNAME_SYSTEM, &value) &&
+	       take_field(&names, UTSNAME_RELEASE, &value) && !cursor_left(&names);
 }
 
 /* A file that makes its folder one trace, whose other files could by chance look like any. */
 static const struct input_file *find_folder_mark(const struct input *input)
 {
-	for (size_t i = 0; i < input->files.count; i++) {
-		const struct input_file *file = &input->files.items[i];
-
-		for (size_t place = 0; place < COUNT_OF(formats); place++)
-			if (formats[place]->folder_mark &&
-			    strcmp(folder_of(file->path).end, formats[place]->folder_mark) == 0 &&
-			    detect_format(file) == formats[place])
+	foreach (file, &input->files)
+		for (size_t i = 0; i < COUNT_OF(formats); i++)
+			if (formats[i]->folder_mark &&
+			    strcmp(basename(file->path), formats[i]->folder_mark) == 0 &&
+			    detect_format(file) == formats[i])
 				return file;
-	}
 	return NULL;
 }
 
-struct candidate {
-	const struct format *format; /* NULL if the file is no trace of its own */
-	bool is_report;
-};
-
-/* An export counts as a trace only where there is no other. False if there is none at all. */
-static bool find_candidates(const struct input *input, struct candidate *candidates)
+/* Sets each file's format, and marks the reports. */
+static void classify_files(struct input *input)
 {
 	const struct input_file *mark = find_folder_mark(input);
-	bool has_original = false;
-	bool has_export = false;
 
-	for (size_t i = 0; i < input->files.count; i++) {
-		const struct input_file *file = &input->files.items[i];
+	foreach (file, &input->files) {
 		bool is_owned = mark && file != mark &&
-				span_same(folder_of(file->path), folder_of(mark->path));
-		const struct format *format = is_owned ? NULL : detect_format(file);
+				span_same(input_file_folder(file), input_file_folder(mark));
 
-		if (!format)
+		file->format = is_owned ? NULL : detect_format(file);
+		if (!file->format)
 			continue;
 		/* A lone document goes to its format, which can say what it lacks. */
-		if (input->files.count > 1 && format->holds_trace &&
-		    !format->holds_trace(file->source))
-			candidates[i] = (struct candidate){ NULL, true };
-		else
-			candidates[i] = (struct candidate){ format, detect_export(&file->source) };
-		has_original |= !candidates[i].is_report;
-		has_export |= candidates[i].is_report && candidates[i].format;
+		if (input->files.count > 1 && file->format->holds_trace &&
+		    !file->format->holds_trace(file->source))
+			file->format = NULL;
+		file->is_report = !file->format || detect_export(&file->source);
 	}
-	for (size_t i = 0; !has_original && i < input->files.count; i++)
-		candidates[i].is_report &= !candidates[i].format;
-	return has_original || has_export;
 }
 
-struct input_file *detect_trace(struct input *input, struct error *err)
+/*
+ * A reader of folders would take a report for a part of its trace. An export counts as a trace only
+ * where there is no other.
+ */
+static void drop_reports(struct input *input)
 {
-	struct candidate *candidates = alloc_zeroed(input->files.count, sizeof(*candidates));
-	const struct format *format = NULL;
-	struct input_file *found = NULL;
+	bool has_original = false;
+	bool has_trace = false;
 	size_t kept = 0;
 
-	if (!find_candidates(input, candidates)) {
-		free(candidates);
-		return NULL;
+	foreach (file, &input->files) {
+		has_trace |= file->format != NULL;
+		has_original |= file->format && !file->is_report;
 	}
-	/* A reader of folders would take a report for a part of its trace. */
-	for (size_t i = 0; i < input->files.count; i++) {
-		if (candidates[i].is_report) {
-			free(input->files.items[i].path);
-		} else {
-			candidates[kept] = candidates[i];
-			input->files.items[kept++] = input->files.items[i];
-		}
+	foreach (file, &input->files) {
+		if (file->is_report && (file->format ? has_original : has_trace))
+			free(file->path);
+		else
+			input->files.items[kept++] = *file;
 	}
 	input->files.count = kept;
-	for (size_t i = 0; i < kept; i++) {
-		if (!candidates[i].format ||
-		    (candidates[i].format == format && format->spans_files))
-			continue;
-		if (found) {
-			error_set(err,
-				  "holds more than one trace, such as %s and %s; name one of them",
-				  found->path, input->files.items[i].path);
-			found = NULL;
-			break;
-		}
-		format = candidates[i].format;
-		found = &input->files.items[i];
+}
+
+bool detect_trace(struct input *input, struct input_file **found, struct error *err)
+{
+	classify_files(input);
+	drop_reports(input);
+	foreach (file, &input->files) {
+		if (!*found && file->format)
+			*found = file;
+		else if (file->format &&
+			 (file->format != (*found)->format || !file->format->spans_files))
+			return error_set(
+				err,
+				"holds more than one trace, such as %s and %s; name one of them",
+				(*found)->path, file->path);
 	}
-	free(candidates);
-	return found;
+	return true;
 }
 
 /* Its descriptor is below 0 unless the path leads to a regular file with bytes that can be read. */
@@ -186,8 +159,8 @@ static bool is_in_trace_folder(const char *path)
 		      { "info", &uftrace_format },
 		      { "data", &perf_format } };
 	char *real_path = realpath(path, NULL);
-	struct span folder = folder_of(real_path ? real_path : path);
-	struct text head_path = { 0 };
+	struct span folder = span_through_last(span_of(real_path ?: path), '/');
+	SCOPED(text) head_path = { 0 };
 	bool found = false;
 
 	for (size_t i = 0; i < COUNT_OF(heads) && !found; i++) {
@@ -204,7 +177,6 @@ static bool is_in_trace_folder(const char *path)
 		found = detect_format(&head) == heads[i].format;
 		close(head.source.fd);
 	}
-	text_clear(&head_path);
 	free(real_path);
 	return found;
 }

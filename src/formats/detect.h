@@ -7,10 +7,10 @@
 const struct format *detect_format(const struct input_file *file);
 
 /*
- * Gives NULL, with no error, if there is no trace. Reports that lie beside the trace are taken out
- * of the input: web pages, JSON and whylate's exports.
+ * Leaves `found` NULL if there is no trace, and fails if there are several. Reports that lie beside
+ * the trace are taken out of the input: web pages, JSON and whylate's exports.
  */
-struct input_file *detect_trace(struct input *input, struct error *err);
+bool detect_trace(struct input *input, struct input_file **found, struct error *err);
 
 /* Whether `whylate export` wrote it. */
 bool detect_export(const struct source *source);

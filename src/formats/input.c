@@ -52,10 +52,10 @@ void input_close(struct input *input)
 {
 	if (input->spool_fd)
 		close(input->spool_fd);
-	for (size_t i = 0; i < input->files.count; i++)
-		free(input->files.items[i].path);
-	for (size_t i = 0; i < input->descriptors.count; i++)
-		close(input->descriptors.items[i]);
+	foreach (file, &input->files)
+		free(file->path);
+	foreach (fd, &input->descriptors)
+		close(*fd);
 	free(input->files.items);
 	free(input->descriptors.items);
 	*input = (struct input){ 0 };

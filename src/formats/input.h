@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "base/alloc.h"
 #include "base/audience.h"
 #include "formats/source.h"
 
@@ -21,6 +20,9 @@
 struct input_file {
 	char *path; /* within the directory or archive; empty for a lone file */
 	struct source source;
+	/* detect_trace() sets these. */
+	const struct format *format; /* NULL if it is no trace of its own */
+	bool is_report;
 };
 
 struct input {
@@ -33,9 +35,17 @@ struct input {
 	struct audience audience;
 	struct error damage;
 	bool interrupted; /* by Ctrl-C, so it ends at any byte */
-	unsigned threads; /* that a scan may use */
 };
 
+/* The folder that it is in, with its slash; empty for the top. */
+static inline struct span input_file_folder(const struct input_file *file)
+{
+	return (struct span){ file->path, basename(file->path) };
+}
+
+/* open.c: takes a file, a folder, a pipe or an archive. "-" is standard input. */
+bool input_open(struct input *input, const char *path, struct error *err);
+/* Close a zeroed or half-open input too. */
 void input_close(struct input *input);
 
 /* Adds to the temporary file. */
@@ -47,3 +57,13 @@ bool input_has_room(const struct input *input, uint64_t size, struct error *err)
 /* What has been spooled since spool_size was `start`. */
 struct source input_spooled_since(const struct input *input, uint64_t start);
 bool input_add_file(struct input *input, const char *path, struct source source, struct error *err);
+
+/*
+ * stream.c: spools what can be read only once up to its end, or up to a Ctrl-C, which sets the
+ * input's `interrupted`. From then on, Ctrl-C ends the program again.
+ */
+bool stream_spool(struct input *input, int fd, struct error *err);
+/* unpack.c: adds the source to the input, or what it holds if it is packed. */
+bool unpack_source(struct input *input, struct source source, struct error *err);
+/* Whether it is packed. Only its start is read. */
+bool unpack_recognises(struct source source);

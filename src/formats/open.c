@@ -1,7 +1,5 @@
-#include "formats/open.h"
-
-#include "formats/stream.h"
-#include "formats/unpack.h"
+/* From a path to an input: a file, a folder, a pipe or an archive. */
+#include "formats/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -61,9 +59,9 @@ static int compare_paths(const void *a, const void *b)
 {
 	const struct input_file *left = a;
 	const struct input_file *right = b;
-	int order = strverscmp(left->path, right->path);
 
-	return order ? order : COMPARE(left->source.start, right->source.start);
+	return strverscmp(left->path, right->path) ?:
+						     COMPARE(left->source.start, right->source.start);
 }
 
 static bool open_descriptor(struct input *input, int fd, const char *path, struct error *err)

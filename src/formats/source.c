@@ -1,9 +1,9 @@
 #include "formats/source.h"
 
-#include "base/alloc.h"
-
 #include <errno.h>
 #include <unistd.h>
+
+#define CHUNK_SIZE ((size_t)1 << 20)
 
 struct source source_slice(const struct source *source, uint64_t offset, uint64_t size)
 {
@@ -39,14 +39,22 @@ struct blob source_load(const struct source *source, uint64_t offset, size_t siz
 	return blob;
 }
 
+struct blob source_take_lines(struct source *rest)
+{
+	struct blob chunk = source_load(rest, 0, CHUNK_SIZE);
+
+	if (chunk.size == CHUNK_SIZE)
+		chunk.size = span_length(span_through_last(blob_text(chunk), '\n')) ?: CHUNK_SIZE;
+	*rest = source_from(rest, chunk.size ?: rest->size);
+	return chunk;
+}
+
 uint64_t source_find(const struct source *source, uint64_t offset, const char *signature)
 {
-	struct blob ahead = source_load(source, offset, (size_t)1 << 20);
-	const char *found = span_find(span_at(ahead.bytes, ahead.size), signature);
-	uint64_t place = found ? offset + (uint64_t)(found - (const char *)ahead.bytes) : 0;
+	SCOPED(blob) ahead = source_load(source, offset, CHUNK_SIZE);
+	const char *found = span_find(blob_text(ahead), signature);
 
-	free(ahead.bytes);
-	return place;
+	return found ? offset + (uint64_t)(found - (const char *)ahead.bytes) : 0;
 }
 
 const uint8_t *window_move(struct window *window, uint64_t offset, size_t size)

@@ -1,6 +1,7 @@
 /* Bytes that can be read at any offset, from any thread, any number of times. */
 #pragma once
 
+#include "base/alloc.h"
 #include "base/cursor.h"
 #include "base/error.h"
 
@@ -17,7 +18,12 @@ size_t source_read(const struct source *source, uint64_t offset, void *buffer, s
 /* As much of the range as lies within the source. */
 struct source source_slice(const struct source *source, uint64_t offset, uint64_t size);
 
-/* Bytes that the caller frees, followed by SOURCE_PADDING zeroes. */
+static inline struct source source_from(const struct source *source, uint64_t offset)
+{
+	return source_slice(source, offset, UINT64_MAX);
+}
+
+/* Loaded bytes, which are followed by SOURCE_PADDING zeroes. */
 #define SOURCE_PADDING 64
 
 struct blob {
@@ -25,8 +31,21 @@ struct blob {
 	size_t size;
 };
 
+static inline struct span blob_text(struct blob blob)
+{
+	return span_at(blob.bytes, blob.size);
+}
+
+static inline void blob_clear(struct blob *blob)
+{
+	free(blob->bytes);
+}
+
 /* Reads as much of the range as there is. */
 struct blob source_load(const struct source *source, uint64_t offset, size_t size);
+
+/* Reads up to a megabyte of whole lines, or part of a longer one, and steps `rest` over them. */
+struct blob source_take_lines(struct source *rest);
 
 /* Where the signature first stands within a megabyte from `offset` on, or 0. */
 uint64_t source_find(const struct source *source, uint64_t offset, const char *signature);

@@ -1,4 +1,5 @@
-#include "formats/stream.h"
+/* Input that can be read only once, such as a pipe or the kernel's trace_pipe. */
+#include "formats/input.h"
 
 #include "base/nanos.h"
 

@@ -1,18 +1,15 @@
 #include "formats/trace.h"
 
 #include "formats/detect.h"
-#include "formats/open.h"
-#include "formats/text/text.h"
 
 #include <sys/stat.h>
 
 #define WRAPPER_LIMIT 4
-#define APPENDED_LIMIT 63
+#define PART_LIMIT 64
 #define LINE_SEARCH_SIZE ((size_t)1 << 20)
 
-/* A further trace in the same file. */
-struct appended {
-	const struct format *format;
+/* One of the traces in a file, where several may have been joined. */
+struct part {
 	struct input_file file;
 	void *index;
 };
@@ -20,13 +17,10 @@ struct appended {
 struct trace {
 	struct event_source events;
 	struct input input;
-	struct input_file *file;
-	const struct format *format;
-	void *index;
-	struct appended appended[APPENDED_LIMIT];
+	struct part parts[PART_LIMIT];
 	struct trace_info info;
 	struct trace_options options;
-	/* Of the trace that is being read, if several were joined. Each gets buffers of its own. */
+	/* Of the part that is being read. Each gets buffers of its own. */
 	size_t place;
 	uint64_t further_offset; /* where the next starts in it, or 0 */
 	unsigned first_buffer;
@@ -46,108 +40,105 @@ static bool refuse_unknown(const struct input *input, struct error *err)
 		input->files.count == 1 ? "is not a trace" : "holds no trace");
 }
 
-/* Leaves the format NULL if there is no trace. */
-static bool find_trace(struct trace *trace, struct error *err)
-{
-	struct error ambiguity = { { 0 } };
-
-	trace->file = detect_trace(&trace->input, &ambiguity);
-	if (error_is_set(&ambiguity))
-		return error_set(err, "%s", ambiguity.text);
-	trace->format = trace->file ? detect_format(trace->file) : NULL;
-	return true;
-}
-
-static bool unwrap(struct trace *trace, struct error *err)
-{
-	for (int depth = 0; trace->format && trace->format->unwrap; depth++) {
-		uint64_t start = trace->input.spool_size;
-
-		if (depth == WRAPPER_LIMIT)
-			return error_set(err, "is wrapped more than %d levels deep", WRAPPER_LIMIT);
-		if (!trace->format->unwrap(&trace->input, trace->file->source, err))
-			return false;
-		trace->file->source = input_spooled_since(&trace->input, start);
-		trace->format = detect_format(trace->file);
-	}
-	if (!trace->format)
-		refuse_unknown(&trace->input, err);
-	return trace->format != NULL;
-}
-
 /* A line that was cut could still pass for an event, with a wrong number at its end. */
 static void drop_unfinished_line(struct source *text)
 {
 	uint64_t start = text->size - MIN(text->size, LINE_SEARCH_SIZE);
-	struct blob tail = source_load(text, start, LINE_SEARCH_SIZE);
-	const uint8_t *newline = memrchr(tail.bytes, '\n', tail.size);
+	SCOPED(blob) tail = source_load(text, start, LINE_SEARCH_SIZE);
 
-	text->size = start + (newline ? (uint64_t)(newline + 1 - tail.bytes) : 0);
-	free(tail.bytes);
+	text->size = start + span_length(span_through_last(blob_text(tail), '\n'));
 }
 
-static bool scan(struct trace *trace, struct error *err)
+/* Finds the trace, and takes off its wrappers. */
+static bool find_first_part(struct input *input, struct part *part, struct error *err)
 {
-	if (trace->input.interrupted && trace->format == &text_format)
-		drop_unfinished_line(&trace->file->source);
-	if (!trace->format->scan)
-		return true;
-	trace->input.threads = trace->options.threads;
-	trace->index = trace->format->scan(&trace->input, trace->file, err);
-	return trace->index != NULL;
-}
+	struct input_file *file = NULL;
 
-static struct reader *open_further(struct trace *trace, struct appended *next, struct error *err)
-{
-	const struct format *format = next->format = detect_format(&next->file);
+	if (!detect_trace(input, &file, err))
+		return false;
+	for (int depth = 0; file && file->format && file->format->unwrap; depth++) {
+		uint64_t start = input->spool_size;
 
-	if (!format || !format->open) {
-		error_set(err, "cannot be read there");
-		return NULL;
+		if (depth == WRAPPER_LIMIT)
+			return error_set(err, "is wrapped more than %d levels deep", WRAPPER_LIMIT);
+		if (!file->format->unwrap(input, file->source, err))
+			return false;
+		file->source = input_spooled_since(input, start);
+		file->format = detect_format(file);
 	}
-	if (format->scan && !next->index &&
-	    !(next->index = format->scan(&trace->input, &next->file, err)))
-		return NULL;
-	return format->open(&(struct read_request){ &next->file, next->index, &trace->info,
-						    trace->options.threads },
-			    err);
+	if (!file || !file->format)
+		return refuse_unknown(input, err);
+	if (input->interrupted && file->format == &text_format)
+		drop_unfinished_line(&file->source);
+	part->file = *file;
+	return true;
 }
 
-static struct reader *look_beyond(struct trace *trace, const struct input_file *file,
-				  struct reader *reader)
+static struct read_request request_for(struct trace *trace, const struct part *part,
+				       struct error *err)
 {
+	return (struct read_request){
+		&trace->input, &part->file, part->index, &trace->info, trace->options.threads, err
+	};
+}
+
+static void drop_index(struct part *part)
+{
+	if (part->index)
+		part->file.format->clear_index(part->index);
+	free(part->index);
+	part->index = NULL;
+}
+
+static bool scan_once(struct trace *trace, struct part *part, struct error *err)
+{
+	const struct format *format = part->file.format;
+	struct read_request request = request_for(trace, part, err);
+
+	if (!format || !format->open)
+		return error_set(err, "cannot be read there");
+	if (!format->scan || part->index)
+		return true;
+	request.index = part->index = alloc_zeroed(1, format->index_size);
+	if (!format->scan(&request))
+		drop_index(part);
+	return part->index != NULL;
+}
+
+static struct reader *open_part(struct trace *trace, const struct part *part, struct error *err)
+{
+	struct read_request request = request_for(trace, part, err);
+	struct reader *reader = part->file.format->open(&request);
+
 	trace->further_offset =
-		reader ? detect_further_trace(&file->source, reader->end_offset) : 0;
+		reader ? detect_further_trace(&part->file.source, reader->end_offset) : 0;
 	return reader;
 }
 
 static struct reader *read_further(struct event_source *source)
 {
 	struct trace *trace = (struct trace *)source;
-	size_t place = ++trace->place;
-	const struct input_file *before =
-		place > 1 ? &trace->appended[place - 2].file : trace->file;
-	uint64_t offset = trace->further_offset;
+	struct part *part = &trace->parts[++trace->place];
 	struct reader *reader;
 	struct error err;
 
-	if (!offset)
+	if (!trace->further_offset)
 		return NULL;
 	trace->first_buffer = trace->buffers;
-	if (place > APPENDED_LIMIT) {
+	if (trace->place == PART_LIMIT) {
 		error_set_first(&trace->info.damage, "it holds more than the limit of %d traces",
-				APPENDED_LIMIT + 1);
+				PART_LIMIT);
 		return NULL;
 	}
-	trace->appended[place - 1].file =
-		(struct input_file){ before->path,
-				     source_slice(&before->source, offset, UINT64_MAX) };
-	reader = open_further(trace, &trace->appended[place - 1], &err);
+	part->file = (struct input_file){ part[-1].file.path, source_from(&part[-1].file.source,
+									  trace->further_offset) };
+	part->file.format = detect_format(&part->file);
+	reader = scan_once(trace, part, &err) ? open_part(trace, part, &err) : NULL;
 	if (!reader)
 		error_set_first(&trace->info.damage, "a further trace in it %.400s", err.text);
 	else if (error_is_set(&trace->input.damage))
 		error_set_first(&trace->info.damage, "%s", trace->input.damage.text);
-	return look_beyond(trace, &trace->appended[place - 1].file, reader);
+	return reader;
 }
 
 static void adjust(struct event_source *source, struct event *events, size_t count)
@@ -167,21 +158,16 @@ static void adjust(struct event_source *source, struct event *events, size_t cou
 static struct reader *start_pass(struct event_source *source, bool with_details, struct error *err)
 {
 	struct trace *trace = (struct trace *)source;
-	struct read_request request = { trace->file, trace->index, &trace->info,
-					trace->options.threads };
 	struct trace_info *info = &trace->info;
 	struct reader *reader;
 
-	detail_pool_free(trace->info.details);
-	trace->info = (struct trace_info){ .details = with_details ? detail_pool_new() : NULL,
-					   .details_from_ns = trace->options.cycles_per_second ?
-								      0 :
-								      source->details_from_ns,
-					   .names = trace->info.names,
-					   .types = trace->info.types,
-					   .damage = trace->input.damage };
+	detail_pool_free(info->details);
+	*info = (struct trace_info){ info->names, info->types,
+				     with_details ? detail_pool_new() : NULL,
+				     .damage = trace->input.damage };
+	info->details_from_ns = trace->options.cycles_per_second ? 0 : source->details_from_ns;
 	trace->place = trace->first_buffer = trace->buffers = 0;
-	reader = look_beyond(trace, trace->file, trace->format->open(&request, err));
+	reader = open_part(trace, trace->parts, err);
 	if (!info->stated_losses && !info->keeps_only_newest && !error_is_set(&info->damage) &&
 	    !trace->further_offset)
 		info->intact_cpus = info->cpus;
@@ -197,8 +183,9 @@ struct trace *trace_open(const char *path, const struct trace_options *options, 
 	trace->options = *options;
 	trace->info.names = options->names;
 	trace->info.types = names_new();
-	ok = input_open(&trace->input, path, err) && find_trace(trace, err) && unwrap(trace, err) &&
-	     scan(trace, err);
+	ok = input_open(&trace->input, path, err) &&
+	     find_first_part(&trace->input, trace->parts, err) &&
+	     scan_once(trace, trace->parts, err);
 	/* It is the cause of any cut that was found. */
 	if (trace->input.interrupted)
 		error_set(&trace->input.damage, INTERRUPTION);
@@ -214,11 +201,8 @@ void trace_close(struct trace *trace)
 {
 	if (!trace)
 		return;
-	if (trace->format && trace->index)
-		trace->format->free_index(trace->index);
-	for (size_t i = 0; i < APPENDED_LIMIT; i++)
-		if (trace->appended[i].index)
-			trace->appended[i].format->free_index(trace->appended[i].index);
+	for (size_t i = 0; i < PART_LIMIT; i++)
+		drop_index(&trace->parts[i]);
 	detail_pool_free(trace->info.details);
 	input_close(&trace->input);
 	names_free(trace->info.types);
@@ -237,16 +221,16 @@ bool trace_has_file(const struct trace *trace, const char *path)
 
 	if (stat(path, &named) != 0)
 		return false;
-	for (size_t i = 0; i < trace->input.descriptors.count; i++)
-		if (fstat(trace->input.descriptors.items[i], &own) == 0 &&
-		    own.st_dev == named.st_dev && own.st_ino == named.st_ino)
+	foreach (fd, &trace->input.descriptors)
+		if (fstat(*fd, &own) == 0 && own.st_dev == named.st_dev &&
+		    own.st_ino == named.st_ino)
 			return true;
 	return false;
 }
 
 bool trace_is_export(const struct trace *trace)
 {
-	return detect_export(&trace->file->source);
+	return detect_export(&trace->parts[0].file.source);
 }
 
 struct audience trace_audience(const struct trace *trace)

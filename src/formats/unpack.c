@@ -1,4 +1,5 @@
-#include "formats/unpack.h"
+/* Compressed files and archives, through libarchive. */
+#include "formats/input.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -6,30 +7,34 @@
 #define NESTING_LIMIT 4
 #define CHUNK_SIZE ((size_t)1 << 16)
 
-/* What libarchive reads from. */
-struct feed {
+/* An archive that is being read. It must stay where it is. */
+struct unpacker {
 	struct source source;
-	uint64_t offset;
 	uint64_t *progress; /* optional; follows the offset */
+	uint64_t offset;
+	struct archive *archive;
+	struct archive_entry *entry;
+	int status; /* of that entry's header */
 	uint8_t chunk[CHUNK_SIZE];
 };
 
-static la_ssize_t feed_read(struct archive *archive, void *data, const void **bytes)
+static la_ssize_t read_chunk(struct archive *archive, void *data, const void **bytes)
 {
-	struct feed *feed = data;
-	size_t size = source_read(&feed->source, feed->offset, feed->chunk, sizeof(feed->chunk));
+	struct unpacker *unpacker = data;
+	size_t size = source_read(&unpacker->source, unpacker->offset, unpacker->chunk, CHUNK_SIZE);
 
 	(void)archive;
-	feed->offset += size;
-	if (feed->progress)
-		*feed->progress = feed->offset;
-	*bytes = feed->chunk;
+	unpacker->offset += size;
+	if (unpacker->progress)
+		*unpacker->progress = unpacker->offset;
+	*bytes = unpacker->chunk;
 	return (la_ssize_t)size;
 }
 
-static struct archive *open_archive(struct feed *feed)
+/* Reads the first header. False if the source is not packed. */
+static bool unpacker_open(struct unpacker *unpacker)
 {
-	struct archive *archive = archive_read_new();
+	struct archive *archive = unpacker->archive = archive_read_new();
 
 	/* Not "all", which would run outside programs on the strength of a file's first bytes. */
 	archive_read_support_filter_gzip(archive);
@@ -43,20 +48,17 @@ static struct archive *open_archive(struct feed *feed)
 	archive_read_support_format_zip_streamable(archive);
 	archive_read_support_format_raw(archive);
 	archive_read_support_format_empty(archive);
-	archive_read_open(archive, feed, NULL, feed_read, NULL);
-	return archive;
+	archive_read_open(archive, unpacker, NULL, read_chunk, NULL);
+	unpacker->status = archive_errno(archive) ?
+				   ARCHIVE_FATAL :
+				   archive_read_next_header(archive, &unpacker->entry);
+	return archive_filter_count(archive) != 1 ||
+	       (archive_format(archive) != ARCHIVE_FORMAT_RAW && unpacker->status != ARCHIVE_EOF);
 }
 
-static int read_first_header(struct archive *archive, struct archive_entry **entry)
+static void unpacker_clear(struct unpacker *unpacker)
 {
-	return archive_errno(archive) ? ARCHIVE_FATAL : archive_read_next_header(archive, entry);
-}
-
-/* `status` is that of the first header. */
-static bool is_plain(struct archive *archive, int status)
-{
-	return archive_filter_count(archive) == 1 &&
-	       (archive_format(archive) == ARCHIVE_FORMAT_RAW || status == ARCHIVE_EOF);
+	archive_read_free(unpacker->archive);
 }
 
 static void note_damage(struct input *input, struct archive *archive)
@@ -73,7 +75,7 @@ static bool unpack_nested(struct input *input, const char *path, struct source s
 static bool unpack_entry(struct input *input, struct archive *archive, const char *path,
 			 unsigned depth, struct error *err)
 {
-	uint8_t *chunk = alloc_zeroed(CHUNK_SIZE, 1);
+	static uint8_t zeroes[CHUNK_SIZE];
 	uint64_t start = input->spool_size;
 	const void *bytes;
 	la_int64_t offset;
@@ -86,12 +88,11 @@ static bool unpack_entry(struct input *input, struct archive *archive, const cha
 		/* The holes of a sparse file. */
 		while (ok && input->spool_size - start < (uint64_t)offset)
 			ok = input_spool(
-				input, chunk,
+				input, zeroes,
 				MIN(CHUNK_SIZE, (uint64_t)offset - (input->spool_size - start)),
 				err);
 		ok = ok && input_spool(input, bytes, size, err);
 	}
-	free(chunk);
 	if (ok && status != ARCHIVE_EOF)
 		note_damage(input, archive);
 	return ok && unpack_nested(input, path, input_spooled_since(input, start), depth + 1, err);
@@ -100,25 +101,18 @@ static bool unpack_entry(struct input *input, struct archive *archive, const cha
 static bool unpack_nested(struct input *input, const char *path, struct source source,
 			  unsigned depth, struct error *err)
 {
-	struct feed *feed = NEW(struct feed);
-	struct archive_entry *entry;
-	struct archive *archive;
-	bool ok = true;
-	int status;
-
-	feed->source = source;
 	/* Only what has been read counts, so that a long file is refused early. */
-	feed->progress = depth ? NULL : &input->packed_size;
-	archive = open_archive(feed);
-	status = read_first_header(archive, &entry);
-	if (is_plain(archive, status)) {
-		ok = input_add_file(input, path, source, err);
-		status = ARCHIVE_EOF;
-	} else if (depth == NESTING_LIMIT) {
-		ok = error_set(err, "is packed more than %d levels deep", NESTING_LIMIT);
-	}
-	while (ok && (status == ARCHIVE_OK || status == ARCHIVE_WARN)) {
+	SCOPED(unpacker) unpacker = { source, depth ? NULL : &input->packed_size };
+
+	if (!unpacker_open(&unpacker))
+		return input_add_file(input, path, source, err);
+	if (depth == NESTING_LIMIT)
+		return error_set(err, "is packed more than %d levels deep", NESTING_LIMIT);
+	while (unpacker.status == ARCHIVE_OK || unpacker.status == ARCHIVE_WARN) {
+		struct archive_entry *entry = unpacker.entry;
 		const char *name = archive_entry_pathname(entry);
+		struct archive *archive = unpacker.archive;
+		bool ok;
 
 		if (archive_format(archive) == ARCHIVE_FORMAT_RAW || !name)
 			name = path;
@@ -129,15 +123,13 @@ static bool unpack_nested(struct input *input, const char *path, struct source s
 		else /* it takes no room, but it does take time */
 			ok = input_may_expand_to(input, (uint64_t)archive_filter_bytes(archive, 0),
 						 err);
-		status = !ok || error_is_set(&input->damage) ?
-				 ARCHIVE_EOF :
-				 archive_read_next_header(archive, &entry);
+		if (!ok || error_is_set(&input->damage))
+			return ok;
+		unpacker.status = archive_read_next_header(archive, &unpacker.entry);
 	}
-	if (ok && status != ARCHIVE_EOF)
-		note_damage(input, archive);
-	archive_read_free(archive);
-	free(feed);
-	return ok;
+	if (unpacker.status != ARCHIVE_EOF)
+		note_damage(input, unpacker.archive);
+	return true;
 }
 
 bool unpack_source(struct input *input, struct source source, struct error *err)
@@ -150,15 +142,7 @@ bool unpack_source(struct input *input, struct source source, struct error *err)
 
 bool unpack_recognises(struct source source)
 {
-	struct feed *feed = NEW(struct feed);
-	struct archive_entry *entry;
-	struct archive *archive;
-	bool is_packed;
+	SCOPED(unpacker) unpacker = { source };
 
-	feed->source = source;
-	archive = open_archive(feed);
-	is_packed = !is_plain(archive, read_first_header(archive, &entry));
-	archive_read_free(archive);
-	free(feed);
-	return is_packed;
+	return unpacker_open(&unpacker);
 }

@@ -1,4 +1,4 @@
-#include "symbols/demangle.h"
+#include "symbols/table.h"
 
 #include <inttypes.h>
 #include <libiberty/demangle.h>

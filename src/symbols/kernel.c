@@ -2,9 +2,6 @@
 
 #include "symbols/table.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 /* A trimmed kallsyms must not lend its last name to everything after it. */
 #define FUNCTION_SIZE_LIMIT (1 << 16)
 
@@ -66,13 +63,12 @@ name_id symbols_name(struct symbols *symbols, uint64_t address)
 {
 	name_id name = map_get(&symbols->named, address);
 	const char *function;
-	char number[24];
 
 	if (name)
 		return name;
 	function = symbol_table_find(&symbols->functions, address, FUNCTION_SIZE_LIMIT);
-	snprintf(number, sizeof(number), "0x%" PRIx64, address);
-	name = names_intern(symbols->names, span_of(function ? function : number));
+	name = function ? names_intern(symbols->names, span_of(function)) :
+			  names_intern_address(symbols->names, address);
 	map_put(&symbols->named, address, name);
 	return name;
 }

@@ -24,3 +24,6 @@ void symbol_table_add_end(struct symbol_table *table, uint64_t address);
  */
 const char *symbol_table_find(struct symbol_table *table, uint64_t address, uint64_t size_limit);
 void symbol_table_clear(struct symbol_table *table);
+
+/* demangle.c: appends the short form of a C++ or Rust symbol, or any other symbol as it is. */
+void demangle(struct text *out, const char *symbol);

@@ -6,7 +6,7 @@
  *   ring SIZE FROM TO    one of what a ring of that size has between the times
  *   watch LIMIT TID      a line for each wait of the thread that a trigger catches
  */
-#include "formats/open.h"
+#include "formats/input.h"
 #include "record/spool.h"
 #include "record/trigger.h"
 

@@ -1,5 +1,5 @@
-#include "formats/android/android.h"
 #include "formats/compression.h"
+#include "formats/format.h"
 
 #define CHUNK_SIZE ((size_t)1 << 16)
 #define MARK_REACH 256
@@ -18,11 +18,10 @@ static size_t stream_offset(struct span head, bool *through_terminal)
 	return (size_t)(rest.start - head.start);
 }
 
-static bool atrace_recognises(const struct input_file *file, struct span head)
+static bool atrace_recognises(struct span head)
 {
 	bool through_terminal;
 
-	(void)file;
 	return stream_offset(head, &through_terminal) != 0;
 }
 
@@ -42,7 +41,7 @@ static bool unwrap_one(struct input *input, struct source *rest, struct error *e
 {
 	struct blob head = source_load(rest, 0, MARK_REACH);
 	bool through_terminal = false;
-	uint64_t offset = stream_offset(span_at(head.bytes, head.size), &through_terminal);
+	uint64_t offset = stream_offset(blob_text(head), &through_terminal);
 	struct inflater inflater = { 0 };
 	uint64_t last_chunk = offset;
 	bool ok = true;

@@ -3,7 +3,7 @@
  * hold the whole document in memory, so it is given only that string, a piece at a time.
  */
 #include "base/text.h"
-#include "formats/android/android.h"
+#include "formats/format.h"
 
 #include <json.h>
 
@@ -12,13 +12,12 @@
 #define RECOGNISED_SIZE 4096
 #define BLANKS " \t\r\n"
 
-static bool chrome_json_recognises(const struct input_file *file, struct span head)
+static bool chrome_json_recognises(struct span head)
 {
 	struct json_tokener *tokener;
 	size_t size;
 	bool is_json;
 
-	(void)file;
 	span_take(&head, "\xef\xbb\xbf");
 	head.start += strspn(head.start, BLANKS);
 	size = MIN(span_length(head), RECOGNISED_SIZE);

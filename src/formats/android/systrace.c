@@ -1,5 +1,5 @@
 /* A systrace page holds its viewer, then blocks of data, of which one or more are ftrace text. */
-#include "formats/android/android.h"
+#include "formats/format.h"
 #include "formats/text/block.h"
 
 #define CHUNK_SIZE ((size_t)1 << 20)
@@ -12,9 +12,8 @@ struct extraction {
 	bool is_string; /* the old form: one JavaScript string */
 };
 
-static bool systrace_recognises(const struct input_file *file, struct span head)
+static bool systrace_recognises(struct span head)
 {
-	(void)file;
 	span_take(&head, "\xef\xbb\xbf");
 	while (!span_is_empty(head) && (is_blank(*head.start) || *head.start == '\n'))
 		head.start++;
@@ -59,7 +58,7 @@ static void take_chunk(struct extraction *state, struct source *page, struct tex
 {
 	struct blob chunk = source_load(page, 0, CHUNK_SIZE);
 	const char *last_newline = memrchr(chunk.bytes, '\n', chunk.size);
-	struct span rest = span_at(chunk.bytes, chunk.size);
+	struct span rest = blob_text(chunk);
 
 	if (last_newline && chunk.size == CHUNK_SIZE)
 		rest.end = last_newline + 1;

@@ -6,24 +6,17 @@
 #define METADATA_SIZE_LIMIT ((uint64_t)64 << 20)
 #define UUID_AND_CHECKSUM_SIZE 20
 
-static const char *base_name(const struct input_file *file)
-{
-	const char *slash = strrchr(file->path, '/');
-
-	return slash ? slash + 1 : file->path;
-}
-
 static bool is_packed(struct span metadata)
 {
 	return span_length(metadata) >= 4 && (load_u32(metadata.start, false) == METADATA_MAGIC ||
 					      load_u32(metadata.start, true) == METADATA_MAGIC);
 }
 
-bool ctf_recognises(const struct input_file *file, struct span head)
+bool ctf_recognises(const char *path, struct span head)
 {
-	if (strcmp(base_name(file), "metadata") == 0)
+	if (strcmp(basename(path), "metadata") == 0)
 		return is_packed(head) || span_starts(head, "\x1e") || span_find(head, "trace");
-	return !*file->path && (is_packed(head) || span_starts(head, "/* CTF 1"));
+	return !*path && (is_packed(head) || span_starts(head, "/* CTF 1"));
 }
 
 /* LTTng cuts its metadata into packets. */
@@ -63,7 +56,7 @@ static bool unpack_metadata(struct span packed, struct text *text, struct error 
 static bool read_metadata(struct ctf_trace *trace, const struct input_file *file, struct error *err)
 {
 	struct blob bytes = source_load(&file->source, 0, METADATA_SIZE_LIMIT);
-	struct span whole = span_at(bytes.bytes, bytes.size);
+	struct span whole = blob_text(bytes);
 	struct schema *schema = NEW(struct schema);
 	struct text unpacked = { 0 };
 	bool ok = file->source.size <= METADATA_SIZE_LIMIT ||
@@ -75,7 +68,7 @@ static bool read_metadata(struct ctf_trace *trace, const struct input_file *file
 		whole = span_of(text_string(&unpacked));
 	}
 	trace->schema = schema;
-	trace->folder = (struct span){ file->path, base_name(file) };
+	trace->folder = input_file_folder(file);
 	ok = ok && (span_starts(whole, "\x1e") ? ctf2_parse : tsdl_parse)(schema, whole, err) &&
 	     ctf_trace_init(trace, schema, err);
 	text_clear(&unpacked);
@@ -112,7 +105,7 @@ static bool add_trace(struct ctf_index *index, const struct input_file *file, st
 static void note_unreadable(struct ctf_index *index, struct input *input,
 			    const struct input_file *file)
 {
-	for (const char *at = base_name(file); (at = strchr(at, '_')); at++) {
+	for (const char *at = basename(file->path); (at = strchr(at, '_')); at++) {
 		struct span rest = span_of(at + 1);
 		int64_t cpu;
 
@@ -186,7 +179,7 @@ static void link_files(struct ctf_index *index)
 	}
 }
 
-void ctf_free_index(void *index)
+void ctf_clear_index(void *index)
 {
 	struct ctf_index *ctf = index;
 
@@ -197,32 +190,29 @@ void ctf_free_index(void *index)
 	free(ctf->traces.items);
 	free(ctf->files.items);
 	free(ctf->unreadable_cpus.items);
-	free(ctf);
 }
 
-void *ctf_scan(struct input *input, const struct input_file *file, struct error *err)
+bool ctf_scan(const struct read_request *request)
 {
-	struct ctf_index *index = NEW(struct ctf_index);
-	bool ok = *file->path || error_set(err, "is only the metadata of a CTF trace; give whylate "
-						"the folder that it is in");
+	struct ctf_index *index = request->index;
+	struct input *input = request->input;
 
+	if (!*request->file->path)
+		return error_set(request->err, "is only the metadata of a CTF trace; give whylate "
+					       "the folder that it is in");
 	index->begin_ns = TIME_LIMIT;
-	for (size_t i = 0; ok && i < input->files.count; i++)
-		if (strcmp(base_name(&input->files.items[i]), "metadata") == 0)
-			ok = add_trace(index, &input->files.items[i], err);
-	for (size_t i = 0; ok && i < input->files.count; i++) {
-		const struct input_file *other = &input->files.items[i];
-		const char *name = base_name(other);
+	foreach (file, &input->files)
+		if (strcmp(basename(file->path), "metadata") == 0 &&
+		    !add_trace(index, file, request->err))
+			return false;
+	foreach (file, &input->files) {
+		const char *name = basename(file->path);
 
-		for (size_t t = 0;
-		     t < index->traces.count && *name != '.' && strcmp(name, "metadata") != 0; t++)
-			if (span_same(index->traces.items[t]->folder,
-				      (struct span){ other->path, name }))
-				add_data_file(index, input, index->traces.items[t], other);
+		foreach (trace, &index->traces)
+			if (*name != '.' && strcmp(name, "metadata") != 0 &&
+			    span_same((*trace)->folder, input_file_folder(file)))
+				add_data_file(index, input, *trace, file);
 	}
 	link_files(index);
-	if (ok)
-		return index;
-	ctf_free_index(index);
-	return NULL;
+	return true;
 }

@@ -26,6 +26,6 @@ struct ctf_index {
 	int64_t begin_ns;
 };
 
-bool ctf_recognises(const struct input_file *file, struct span head);
-void *ctf_scan(struct input *input, const struct input_file *file, struct error *err);
-void ctf_free_index(void *index);
+bool ctf_recognises(const char *path, struct span head);
+bool ctf_scan(const struct read_request *request);
+void ctf_clear_index(void *index);

@@ -54,7 +54,7 @@ bool packet_open(struct packet_reader *reader, const struct ctf_trace *trace, ui
 {
 	struct machine *machine = &reader->machine;
 	struct packet *packet = &reader->packet;
-	uint64_t bits = source_slice(&reader->window.source, offset, UINT64_MAX).size * 8;
+	uint64_t bits = source_from(&reader->window.source, offset).size * 8;
 	uint64_t clock = machine->clock;
 
 	*packet = (struct packet){ .offset = offset, .content_bits = bits };

@@ -1,7 +1,7 @@
 #include "event/merge.h"
-#include "formats/ctf/ctf.h"
 #include "formats/ctf/index.h"
 #include "formats/ctf/record.h"
+#include "formats/format.h"
 
 #include <stdio.h>
 
@@ -297,12 +297,11 @@ static void start_streams(struct ctf_reader *reader)
 	}
 }
 
-static struct reader *ctf_open(const struct read_request *request, struct error *err)
+static struct reader *ctf_open(const struct read_request *request)
 {
 	struct ctf_reader *reader = NEW(struct ctf_reader);
 	const struct ctf_index *index = request->index;
 
-	(void)err;
 	reader->reader.claim = ctf_claim;
 	reader->reader.workers = MIN(request->threads, SERIAL_READER_WORKERS);
 	reader->reader.close = ctf_close;
@@ -318,8 +317,9 @@ static struct reader *ctf_open(const struct read_request *request, struct error 
 	return &reader->reader;
 }
 
-const struct format ctf_format = { .recognises = ctf_recognises,
+const struct format ctf_format = { .recognises_named = ctf_recognises,
 				   .spans_files = true,
 				   .scan = ctf_scan,
-				   .free_index = ctf_free_index,
+				   .index_size = sizeof(struct ctf_index),
+				   .clear_index = ctf_clear_index,
 				   .open = ctf_open };

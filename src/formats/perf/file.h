@@ -2,7 +2,7 @@
 #pragma once
 
 #include "event/runs.h"
-#include "formats/input.h"
+#include "formats/format.h"
 #include "formats/perf/attr.h"
 
 struct perf_file {
@@ -26,6 +26,10 @@ struct perf_file {
 	int64_t last_ns;
 };
 
+/* index.c: the format's `scan` and `clear_index`. */
+bool perf_scan(const struct read_request *request);
+void perf_clear_index(void *index);
+
 /* header.c: reads all but the records, and adds the segment that holds them. */
 bool perf_read_header(struct perf_file *file, struct source source, struct error *err);
 bool perf_starts_at(const struct source *source, uint64_t offset);
@@ -33,7 +37,7 @@ bool perf_starts_at(const struct source *source, uint64_t offset);
 void perf_take_description(struct perf_file *file, uint32_t type, struct cursor body);
 
 /* scan.c: finds the runs of every segment. */
-bool perf_scan_records(struct perf_file *file, struct input *input, struct error *err);
+bool perf_scan_records(const struct read_request *request);
 
 /* The time of a record of a kind that we use, or TIME_NONE for any other. */
 static inline int64_t perf_record_time(const struct perf_attr *attr, const uint8_t *record,

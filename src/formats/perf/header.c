@@ -20,7 +20,7 @@ enum feature {
 
 static struct span take_string(struct cursor *bytes)
 {
-	return cursor_text(bytes, cursor_u32(bytes));
+	return cursor_as_text(cursor_take(bytes, cursor_u32(bytes)));
 }
 
 static void take_event_names(struct perf_file *file, struct cursor bytes)
@@ -70,7 +70,7 @@ void perf_take_description(struct perf_file *file, uint32_t type, struct cursor 
 	} else if (type == RECORD_EVENT_UPDATE && cursor_u64(&body) == UPDATE_NAME) {
 		size_t index = (size_t)map_get(&file->attrs.by_id, cursor_u64(&body)) - 1;
 
-		perf_attrs_name(&file->attrs, index, cursor_text(&body, cursor_left(&body)));
+		perf_attrs_name(&file->attrs, index, cursor_as_text(body));
 	} else if (type == RECORD_THREAD_MAP && cursor_u64(&body) > 0) {
 		/* A recording of whole CPUs has one thread, -1. */
 		file->some_threads_only = (int32_t)cursor_u64(&body) != -1;
@@ -156,7 +156,7 @@ static bool read_sections(struct perf_file *file, struct tape *tape, struct erro
 				 "is cut short or damaged in its header; copy or record it again");
 	/* Perf fills in the size, and adds the features, only when it ends in good order. */
 	if (!data_size || data.size < data_size) {
-		data = source_slice(&tape->window.source, data_offset, UINT64_MAX);
+		data = source_from(&tape->window.source, data_offset);
 		file->cut = true;
 	} else {
 		file->end = tape->offset = data_offset + data_size;
@@ -191,8 +191,7 @@ bool perf_read_header(struct perf_file *file, struct source source, struct error
 		file->piped = tape_uint(&tape, 8) == PIPE_HEADER_SIZE;
 		file->end = file->piped ? PIPE_HEADER_SIZE : 0;
 		if (file->piped)
-			ARRAY_PUSH(&file->segments,
-				   source_slice(&source, PIPE_HEADER_SIZE, UINT64_MAX));
+			ARRAY_PUSH(&file->segments, source_from(&source, PIPE_HEADER_SIZE));
 		else
 			ok = read_sections(file, &tape, err);
 	}

@@ -1,13 +1,12 @@
-#include "formats/perf/index.h"
+#include "formats/perf/file.h"
 
-void perf_free_index(void *index)
+void perf_clear_index(void *index)
 {
 	struct perf_file *file = index;
 
 	perf_attrs_clear(&file->attrs);
 	free(file->segments.items);
 	runs_clear(&file->runs);
-	free(file);
 }
 
 /* perf record --threads puts data.0, data.1 and so on beside `data`. */
@@ -49,18 +48,16 @@ static bool check_contents(const struct perf_file *file, struct error *err)
 	return true;
 }
 
-void *perf_scan(struct input *input, const struct input_file *main_file, struct error *err)
+bool perf_scan(const struct read_request *request)
 {
-	struct perf_file *file = NEW(struct perf_file);
+	struct perf_file *file = request->index;
 
-	if (!perf_read_header(file, main_file->source, err) ||
-	    !add_folder_segments(file, input, main_file, err) ||
-	    !perf_scan_records(file, input, err) || !check_contents(file, err)) {
-		perf_free_index(file);
-		return NULL;
-	}
+	if (!perf_read_header(file, request->file->source, request->err) ||
+	    !add_folder_segments(file, request->input, request->file, request->err) ||
+	    !perf_scan_records(request) || !check_contents(file, request->err))
+		return false;
 	if (file->cut || file->features_cut)
-		error_set_first(&input->damage, "its %s cut short or damaged",
+		error_set_first(&request->input->damage, "its %s cut short or damaged",
 				file->cut ? "records are" : "last sections are");
-	return file;
+	return true;
 }

@@ -1,8 +1,8 @@
 #include "event/catalog.h"
 #include "event/cut.h"
 #include "event/merge.h"
-#include "formats/perf/index.h"
-#include "formats/perf/perf.h"
+#include "formats/format.h"
+#include "formats/perf/file.h"
 #include "formats/perf/side_records.h"
 #include "formats/tracepoint/metadata.h"
 
@@ -44,8 +44,8 @@ static void load_symbols(void *owner, struct symbols *symbols)
 	struct blob kallsyms = source_load(&reader->kallsyms, 0, reader->kallsyms.size);
 	struct blob strings = source_load(&reader->strings, 0, reader->strings.size);
 
-	symbols_add_kallsyms(symbols, span_at(kallsyms.bytes, kallsyms.size));
-	symbols_add_strings(symbols, span_at(strings.bytes, strings.size));
+	symbols_add_kallsyms(symbols, blob_text(kallsyms));
+	symbols_add_strings(symbols, blob_text(strings));
 	free(kallsyms.bytes);
 	free(strings.bytes);
 }
@@ -323,7 +323,7 @@ static void start_streams(struct perf_reader *reader)
 	reader->merge = merge_new(reader->streams, count, sizeof(*reader->streams));
 }
 
-static struct reader *perf_open(const struct read_request *request, struct error *err)
+static struct reader *perf_open(const struct read_request *request)
 {
 	struct perf_reader *reader = NEW(struct perf_reader);
 	const struct perf_file *file = request->index;
@@ -336,7 +336,7 @@ static struct reader *perf_open(const struct read_request *request, struct error
 	reader->info = reader->side.info = request->info;
 	describe(file, request->info);
 	reader->reader.end_offset = file->cut ? 0 : file->end;
-	if (!read_tracing_data(reader, err)) {
+	if (!read_tracing_data(reader, request->err)) {
 		perf_close(&reader->reader);
 		return NULL;
 	}
@@ -359,14 +359,8 @@ static struct reader *perf_open(const struct read_request *request, struct error
 	return &reader->reader;
 }
 
-static bool perf_recognises(const struct input_file *file, struct span head)
-{
-	(void)file;
-	return span_starts(head, "PERFILE2") || span_starts(head, "2ELIFREP") ||
-	       span_starts(head, "PERFFILE");
-}
-
-const struct format perf_format = { .recognises = perf_recognises,
+const struct format perf_format = { .signatures = { "PERFILE2", "2ELIFREP", "PERFFILE" },
 				    .scan = perf_scan,
-				    .free_index = perf_free_index,
+				    .index_size = sizeof(struct perf_file),
+				    .clear_index = perf_clear_index,
 				    .open = perf_open };

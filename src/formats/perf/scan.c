@@ -12,8 +12,7 @@
 
 struct scan {
 	struct perf_file *file;
-	struct input *input;
-	struct error *err;
+	const struct read_request *request;
 	struct window window;
 	uint64_t offset;
 	struct run run; /* under way, if it has a size */
@@ -50,7 +49,7 @@ static bool unpack(struct scan *scan, uint32_t type, struct cursor body)
 		out = (ZSTD_outBuffer){ scan->unpacked, UNPACKED_CHUNK_SIZE, 0 };
 		scan->broken = !scan->zstd ||
 			       ZSTD_isError(ZSTD_decompressStream(scan->zstd, &out, &packed));
-		if (!input_spool(scan->input, scan->unpacked, out.pos, scan->err))
+		if (!input_spool(scan->request->input, scan->unpacked, out.pos, scan->request->err))
 			return false;
 	} while (!scan->broken && (packed.pos < packed.size || out.pos == out.size));
 	return true;
@@ -176,11 +175,11 @@ static bool scan_segment(struct scan *scan, bool nested)
 	struct perf_file *file = scan->file;
 	/* A pipe describes its events as it goes. */
 	bool can_scout = !file->piped && file->attrs.alike && !file->attrs.overwrites &&
-			 scan->input->threads > 1 && !scan->zstd;
+			 scan->request->threads > 1 && !scan->zstd;
 	struct scout_follower follower = { scan, nested, true };
 
 	if (can_scout)
-		scout_file(&file->attrs, scan->window.source, scan->input->threads, take_part,
+		scout_file(&file->attrs, scan->window.source, scan->request->threads, take_part,
 			   &follower);
 	if (!follower.ok || !scan_until(scan, scan->window.source.size, nested))
 		return false;
@@ -209,14 +208,16 @@ static void reverse_runs(struct runs *runs)
 	}
 }
 
-bool perf_scan_records(struct perf_file *file, struct input *input, struct error *err)
+bool perf_scan_records(const struct read_request *request)
 {
+	struct perf_file *file = request->index;
+	struct input *input = request->input;
 	size_t own_segments = file->segments.count;
 	bool ok = true;
 
 	for (uint32_t i = 0; ok && i < file->segments.count; i++) {
 		struct scan scan = {
-			file, input, err, { file->segments.items[i], SCAN_STEP }, .run.segment = i
+			file, request, { file->segments.items[i], SCAN_STEP }, .run.segment = i
 		};
 		uint64_t spool_start = input->spool_size;
 
@@ -229,5 +230,5 @@ bool perf_scan_records(struct perf_file *file, struct input *input, struct error
 	}
 	if (file->attrs.overwrites)
 		reverse_runs(&file->runs);
-	return ok && runs_link(&file->runs, err);
+	return ok && runs_link(&file->runs, request->err);
 }

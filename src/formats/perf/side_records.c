@@ -63,7 +63,7 @@ static size_t decode_other(const struct side_records *side, const struct perf_at
 	if (type == RECORD_FORK)
 		parent_tid = tid_checked((int32_t)cursor_u32(&record));
 	if (type == RECORD_COMM)
-		name = names_intern(side->info->names, cursor_text(&record, cursor_left(&record)));
+		name = names_intern(side->info->names, cursor_as_text(record));
 	*event = event_thread_info(event->time_ns, tid, pid, name);
 	/* Switch records carry no names, so a new thread goes by its parent's. */
 	event->task.old_tid = side->switch_type ? parent_tid : TID_NONE;

@@ -339,7 +339,7 @@ static void read_machine_notes(struct scan *scan)
 	}
 }
 
-void perfetto_free_index(void *index)
+void perfetto_clear_index(void *index)
 {
 	struct perfetto_index *trace = index;
 
@@ -348,18 +348,18 @@ void perfetto_free_index(void *index)
 	free(trace->losses.gaps.items);
 	interned_free(&trace->interned);
 	metadata_free(&trace->metadata);
-	free(trace);
 }
 
-void *perfetto_scan(struct input *input, const struct input_file *file, struct error *err)
+bool perfetto_scan(const struct read_request *request)
 {
-	struct perfetto_index *index = NEW(struct perfetto_index);
-	struct scan scan = { index, input, err, input->spool_size, .coverage = coverage_new() };
+	struct perfetto_index *index = request->index;
+	struct scan scan = { index, request->input, request->err, request->input->spool_size,
+			     .coverage = coverage_new() };
 	bool ok;
 
-	index->segments[0] = scan.windows[0].source = file->source;
+	index->segments[0] = scan.windows[0].source = request->file->source;
 	scan.windows[0].step = scan.windows[1].step = window_step_among(1);
-	ok = scan_file(&scan) && runs_link(&index->runs, err);
+	ok = scan_file(&scan) && runs_link(&index->runs, request->err);
 	end_recording(&scan);
 	if (ok) {
 		read_machine_notes(&scan);
@@ -372,8 +372,5 @@ void *perfetto_scan(struct input *input, const struct input_file *file, struct e
 	coverage_free(scan.coverage);
 	free(scan.sequences.items);
 	free(scan.notes.items);
-	if (ok)
-		return index;
-	perfetto_free_index(index);
-	return NULL;
+	return ok;
 }

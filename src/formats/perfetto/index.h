@@ -25,5 +25,5 @@ struct perfetto_index {
 	bool cut;
 };
 
-void *perfetto_scan(struct input *input, const struct input_file *file, struct error *err);
-void perfetto_free_index(void *index);
+bool perfetto_scan(const struct read_request *request);
+void perfetto_clear_index(void *index);

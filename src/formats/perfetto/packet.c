@@ -18,13 +18,12 @@ static bool is_message(struct cursor bytes)
 	return !bytes.failed;
 }
 
-bool perfetto_recognises(const struct input_file *file, struct span head)
+bool perfetto_recognises(struct span head)
 {
 	struct cursor trace = proto_over(head.start, span_length(head));
 	struct proto_field packet;
 	int packets = 0;
 
-	(void)file;
 	while (packets < PACKETS_TO_RECOGNISE && cursor_left(&trace)) {
 		if (*trace.at != PACKET_KEY)
 			return false;

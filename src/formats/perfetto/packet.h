@@ -23,6 +23,6 @@ struct packet {
 	bool is_damaged;
 };
 
-bool perfetto_recognises(const struct input_file *file, struct span head);
+bool perfetto_recognises(struct span head);
 /* Reads the packet at `offset`, and moves that past it. False at the end, or where it is cut. */
 bool packet_read(struct window *window, uint32_t segment, uint64_t *offset, struct packet *packet);

@@ -1,10 +1,10 @@
 #include "event/cut.h"
 #include "event/merge.h"
 #include "event/reorder.h"
+#include "formats/format.h"
 #include "formats/perfetto/bundle.h"
 #include "formats/perfetto/index.h"
 #include "formats/perfetto/packet.h"
-#include "formats/perfetto/perfetto.h"
 
 #include <stdio.h>
 
@@ -156,13 +156,12 @@ static void describe(struct perfetto_reader *reader)
 	reader->cut_cpus = index->cut || index->losses.lacks_tail ? index->cpus : 0;
 }
 
-static struct reader *perfetto_open(const struct read_request *request, struct error *err)
+static struct reader *perfetto_open(const struct read_request *request)
 {
 	struct perfetto_reader *reader = NEW(struct perfetto_reader);
 	const struct perfetto_index *index = request->index;
 	size_t count = index->runs.firsts.count;
 
-	(void)err;
 	reader->reader.claim = perfetto_claim;
 	reader->reader.workers = MIN(request->threads, SERIAL_READER_WORKERS);
 	reader->reader.close = perfetto_close;
@@ -182,5 +181,6 @@ static struct reader *perfetto_open(const struct read_request *request, struct e
 
 const struct format perfetto_format = { .recognises = perfetto_recognises,
 					.scan = perfetto_scan,
-					.free_index = perfetto_free_index,
+					.index_size = sizeof(struct perfetto_index),
+					.clear_index = perfetto_clear_index,
 					.open = perfetto_open };

@@ -74,7 +74,7 @@ uint64_t block_boundary(const struct source *source, uint64_t offset)
 {
 	for (size_t size = 1024;; size *= 8) {
 		struct blob ahead = source_load(source, offset, size);
-		struct span text = span_at(ahead.bytes, ahead.size);
+		struct span text = blob_text(ahead);
 		const char *found = find_boundary(text);
 		uint64_t boundary;
 
@@ -94,7 +94,7 @@ uint64_t block_boundary(const struct source *source, uint64_t offset)
 static bool has_escaped_names(const struct source *source)
 {
 	struct blob head = source_load(source, 0, 1024);
-	bool found = span_find(span_at(head.bytes, head.size), ESCAPED_NAMES_NOTICE);
+	bool found = span_find(blob_text(head), ESCAPED_NAMES_NOTICE);
 
 	free(head.bytes);
 	return found;

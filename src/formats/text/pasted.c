@@ -2,8 +2,8 @@
  * Trace text as it comes out of a mail, a kernel log or grep -n: with something in front of each
  * line, or with its long lines wrapped. Unwrapping gives the lines as the tracer printed them.
  */
+#include "formats/format.h"
 #include "formats/text/block.h"
-#include "formats/text/text.h"
 
 #define CHUNK_SIZE ((size_t)1 << 20)
 #define EVENTS_TO_JUDGE 64
@@ -212,11 +212,10 @@ static struct pasting judge(struct span head)
 	return pasting;
 }
 
-static bool pasted_recognises(const struct input_file *file, struct span head)
+static bool pasted_recognises(struct span head)
 {
 	struct pasting pasting = judge(head);
 
-	(void)file;
 	return (pasting.has_prefixes || pasting.has_numbers || pasting.width) &&
 	       !span_starts(head, REPAIRED_NOTICE);
 }
@@ -273,7 +272,7 @@ static bool pasted_unwrap(struct input *input, struct source wrapped, struct err
 	for (uint64_t offset = 0; ok && offset < wrapped.size;) {
 		struct blob chunk = source_load(&wrapped, offset, CHUNK_SIZE);
 		const char *last_newline = memrchr(chunk.bytes, '\n', chunk.size);
-		struct span rest = span_at(chunk.bytes, chunk.size);
+		struct span rest = blob_text(chunk);
 
 		if (!offset)
 			repair.pasting = judge(rest);

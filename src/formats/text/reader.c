@@ -1,6 +1,6 @@
 #include "base/workers.h"
+#include "formats/format.h"
 #include "formats/text/recordings.h"
-#include "formats/text/text.h"
 
 #include <stdio.h>
 
@@ -125,11 +125,10 @@ static void text_close(struct reader *base)
 	free(reader);
 }
 
-static struct reader *text_open(const struct read_request *request, struct error *err)
+static struct reader *text_open(const struct read_request *request)
 {
 	struct text_reader *reader = NEW(struct text_reader);
 
-	(void)err;
 	request->info->format = "text";
 	reader->reader.claim = text_claim;
 	reader->reader.decode = text_decode;
@@ -151,9 +150,8 @@ static struct reader *text_open(const struct read_request *request, struct error
 	return &reader->reader;
 }
 
-static bool text_recognises(const struct input_file *file, struct span head)
+static bool text_recognises(struct span head)
 {
-	(void)file;
 	/* Binary formats carry text of their own, but not before their first NUL. */
 	head.end = head.start + strnlen(head.start, span_length(head));
 	while (!span_is_empty(head)) {

@@ -1,4 +1,4 @@
-#include "formats/text/text.h"
+#include "formats/format.h"
 
 #define CHUNK_SIZE ((size_t)1 << 16)
 
@@ -9,11 +9,10 @@ static void to_newlines(struct blob text)
 			text.bytes[i] = '\n';
 }
 
-static bool returns_recognises(const struct input_file *file, struct span head)
+static bool returns_recognises(struct span head)
 {
 	struct span first_line = span_split(&head, '\r');
 
-	(void)file;
 	return !span_is_empty(head) && !memchr(head.start, '\n', span_length(head)) &&
 	       !memchr(first_line.start, '\0', (size_t)(head.end - first_line.start));
 }

@@ -1,15 +1,9 @@
-#include "formats/text/text.h"
+#include "formats/format.h"
 
 #include <errno.h>
 #include <iconv.h>
 
 #define CHUNK_SIZE ((size_t)1 << 16)
-
-static bool utf16_recognises(const struct input_file *file, struct span head)
-{
-	(void)file;
-	return span_starts(head, "\xff\xfe") || span_starts(head, "\xfe\xff");
-}
 
 static bool utf16_unwrap(struct input *input, struct source wrapped, struct error *err)
 {
@@ -41,4 +35,5 @@ static bool utf16_unwrap(struct input *input, struct source wrapped, struct erro
 	return ok;
 }
 
-const struct format utf16_format = { .recognises = utf16_recognises, .unwrap = utf16_unwrap };
+const struct format utf16_format = { .signatures = { "\xff\xfe", "\xfe\xff" },
+				     .unwrap = utf16_unwrap };

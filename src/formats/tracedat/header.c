@@ -13,7 +13,7 @@ static const char latency_advice[] = "holds a latency tracer's text and no event
 
 static struct tape tape_at(const struct dat_file *file, uint64_t offset)
 {
-	return tape_over(source_slice(&file->source, offset, UINT64_MAX), file->swap);
+	return tape_over(source_from(&file->source, offset), file->swap);
 }
 
 /* A tape over a version 7 section, unpacked if need be. */
@@ -42,7 +42,7 @@ static struct tape open_section(struct dat_file *file, struct source from)
 
 static struct tape open_section_at(struct dat_file *file, uint64_t offset)
 {
-	return open_section(file, source_slice(&file->source, offset, UINT64_MAX));
+	return open_section(file, source_from(&file->source, offset));
 }
 
 static void load_part(struct dat_file *file, const struct dat_part *part, struct symbols *symbols,
@@ -53,7 +53,7 @@ static void load_part(struct dat_file *file, const struct dat_part *part, struct
 	struct cursor text =
 		tape_take(&tape, part->is_section ? tape_uint(&tape, 4) : part->source.size);
 
-	add(symbols, cursor_text(&text, cursor_left(&text)));
+	add(symbols, cursor_as_text(text));
 	window_clear(&tape.window);
 }
 
@@ -96,8 +96,7 @@ static bool add_track(struct dat_file *file, uint64_t cpu, struct dat_track trac
 
 static bool take_label(struct tape *tape, const char *label)
 {
-	struct cursor found = tape_take(tape, LABEL_SIZE);
-	bool matches = span_equals(cursor_text(&found, LABEL_SIZE), label);
+	bool matches = span_equals(cursor_as_text(tape_take(tape, LABEL_SIZE)), label);
 
 	if (!matches && !tape->failed)
 		tape->offset -= LABEL_SIZE;
@@ -131,7 +130,7 @@ static void read_v6_clock(struct dat_file *file, struct tape *tape, size_t track
 	struct cursor data = tape_take(tape, tape_uint(tape, 8));
 
 	if (file->tracks.count > tracks_before || !file->info->clock)
-		dat_options_take_clock(file, cursor_text(&data, cursor_left(&data)));
+		dat_options_take_clock(file, cursor_as_text(data));
 	if (!file->tracks.count)
 		file->buffer_clock = NAME_NONE;
 	tape->failed = false;

@@ -64,7 +64,7 @@ void dat_options_take(struct dat_options *options, struct dat_file *file, unsign
 		      struct cursor data)
 {
 	struct cursor copy = data;
-	struct span text = cursor_text(&copy, cursor_left(&copy));
+	struct span text = cursor_as_text(copy);
 
 	if (id >= OPTION_LIMIT)
 		return;

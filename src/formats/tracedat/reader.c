@@ -1,9 +1,9 @@
 /* Decodes and merges the slices that slicer.c cuts. */
 #include "base/workers.h"
 #include "event/merge.h"
+#include "formats/format.h"
 #include "formats/tracedat/header.h"
 #include "formats/tracedat/slicer.h"
-#include "formats/tracedat/tracedat.h"
 
 #define STREAM_EVENTS 96
 
@@ -177,12 +177,12 @@ static uint64_t end_of_tracks(const struct dat_file *file)
 	return end;
 }
 
-static struct reader *dat_open(const struct read_request *request, struct error *err)
+static struct reader *dat_open(const struct read_request *request)
 {
 	struct dat_reader *reader = NEW(struct dat_reader);
 
 	request->info->format = "trace.dat";
-	if (!dat_file_read(&reader->file, request->file->source, request->info, err)) {
+	if (!dat_file_read(&reader->file, request->file->source, request->info, request->err)) {
 		dat_file_clear(&reader->file);
 		free(reader);
 		return NULL;
@@ -196,10 +196,4 @@ static struct reader *dat_open(const struct read_request *request, struct error 
 	return &reader->reader;
 }
 
-static bool dat_recognises(const struct input_file *file, struct span head)
-{
-	(void)file;
-	return span_starts(head, METADATA_SIGNATURE);
-}
-
-const struct format tracedat_format = { .recognises = dat_recognises, .open = dat_open };
+const struct format tracedat_format = { .signatures = { METADATA_SIGNATURE }, .open = dat_open };

@@ -70,7 +70,7 @@ static struct span take_text(struct tape *tape)
 {
 	struct cursor text = tape_take(tape, tape_uint(tape, 8));
 
-	return cursor_text(&text, cursor_left(&text));
+	return cursor_as_text(text);
 }
 
 size_t page_layout_parse(struct page_layout *page, struct span header_page)

@@ -63,8 +63,7 @@ static void read_mappings(struct uftrace_index *index, struct program_run *run, 
 
 	if (!file)
 		error_set_first(&input->damage, "sid-%.40s.map is missing", run->id);
-	for (struct span rest = file ? span_at(text.bytes, text.size) : span_of("");
-	     !span_is_empty(rest);) {
+	for (struct span rest = file ? blob_text(text) : span_of(""); !span_is_empty(rest);) {
 		struct span line = span_split(&rest, '\n');
 		struct mapping mapping = { .opened_by = TID_NONE,
 					   .order = (uint32_t)run->mappings.count };
@@ -166,7 +165,7 @@ static void read_tasks(struct uftrace_index *index, struct input *input)
 		return;
 	}
 	text = source_load(&file->source, 0, MIN(file->source.size, TEXT_SIZE_LIMIT));
-	for (struct span rest = span_at(text.bytes, text.size); !span_is_empty(rest);)
+	for (struct span rest = blob_text(text); !span_is_empty(rest);)
 		take_task_line(index, input, span_split(&rest, '\n'));
 	if (text.size && text.bytes[text.size - 1] != '\n')
 		error_set_first(&input->damage, "task.txt is cut short");
@@ -214,40 +213,34 @@ static int compare_mappings(const void *a, const void *b)
 						   COMPARE(left->order, right->order);
 }
 
-void *uftrace_scan(struct input *input, const struct input_file *info, struct error *err)
+bool uftrace_scan(const struct read_request *request)
 {
 	enum { VERSION_AT = 8, ORDER_AT = 14, FEATURES_AT = 16, ORDER_BIG = 2 };
-	struct span path = span_of(info->path);
+	struct uftrace_index *index = request->index;
+	struct input *input = index->input = request->input;
 	uint8_t header[HEADER_SIZE] = { 0 };
-	struct uftrace_index *index;
-	bool swap;
 
-	source_read(&info->source, 0, header, sizeof(header));
-	swap = (header[ORDER_AT] == ORDER_BIG) != HOST_IS_BIG_ENDIAN;
-	if (input->files.count == 1) {
-		error_set(err, "is one file of a uftrace folder; give whylate the whole folder");
-		return NULL;
-	}
-	if (load_u32(header + VERSION_AT, swap) > NEWEST_VERSION) {
-		error_set(err, "is uftrace data of version %u, which whylate does not read",
-			  load_u32(header + VERSION_AT, swap));
-		return NULL;
-	}
-	index = NEW(struct uftrace_index);
-	*index = (struct uftrace_index){ input,
-					 { path.start, last_part(path).start },
-					 swap,
-					 load_u64(header + FEATURES_AT, swap) &
-						 FEATURE_RELATIVE_SYMBOLS };
+	source_read(&request->file->source, 0, header, sizeof(header));
+	index->swap = (header[ORDER_AT] == ORDER_BIG) != HOST_IS_BIG_ENDIAN;
+	if (input->files.count == 1)
+		return error_set(request->err,
+				 "is one file of a uftrace folder; give whylate the whole folder");
+	if (load_u32(header + VERSION_AT, index->swap) > NEWEST_VERSION)
+		return error_set(request->err,
+				 "is uftrace data of version %u, which whylate does not read",
+				 load_u32(header + VERSION_AT, index->swap));
+	index->folder = input_file_folder(request->file);
+	index->relative_symbols =
+		load_u64(header + FEATURES_AT, index->swap) & FEATURE_RELATIVE_SYMBOLS;
 	read_tasks(index, input);
 	ARRAY_SORT(&index->runs, compare_runs);
-	for (size_t i = 0; i < index->runs.count; i++)
-		ARRAY_SORT(&index->runs.items[i].mappings, compare_mappings);
+	foreach (run, &index->runs)
+		ARRAY_SORT(&run->mappings, compare_mappings);
 	list_record_files(index, input);
-	return index;
+	return true;
 }
 
-void uftrace_free_index(void *data)
+void uftrace_clear_index(void *data)
 {
 	struct uftrace_index *index = data;
 
@@ -266,7 +259,6 @@ void uftrace_free_index(void *data)
 	free(index->tasks.items);
 	free(index->files.items);
 	map_clear(&index->task_positions);
-	free(index);
 }
 
 const struct task *uftrace_task(const struct uftrace_index *index, int32_t tid)

@@ -49,7 +49,7 @@ struct record_file {
 };
 
 struct uftrace_index {
-	const struct input *input;
+	struct input *input;
 	struct span folder;
 	bool swap;
 	bool relative_symbols;
@@ -60,8 +60,8 @@ struct uftrace_index {
 	ARRAY(struct record_file) files;
 };
 
-void *uftrace_scan(struct input *input, const struct input_file *info, struct error *err);
-void uftrace_free_index(void *data);
+bool uftrace_scan(const struct read_request *request);
+void uftrace_clear_index(void *data);
 const struct task *uftrace_task(const struct uftrace_index *index, int32_t tid);
 /* The run that the thread was in at the time, or NULL; and when the next of its process starts. */
 const struct program_run *uftrace_run(const struct uftrace_index *index, int32_t tid,

@@ -53,7 +53,7 @@ static enum fit fit_of(const struct uftrace_index *index, const struct module *m
 		       const struct source *source, bool has_suffix)
 {
 	struct blob head = source_load(source, 0, MIN(source->size, HEADER_LIMIT));
-	struct span rest = span_at(head.bytes, head.size);
+	struct span rest = blob_text(head);
 	struct span build_id = span_of("");
 	struct span path = span_of("");
 	enum fit fit;
@@ -109,7 +109,7 @@ static void load_functions(struct module *module, const struct source *source)
 	struct blob text = source_load(source, 0, MIN(source->size, SYMBOL_FILE_LIMIT));
 	uint64_t highest = 0;
 
-	for (struct span rest = span_at(text.bytes, text.size); !span_is_empty(rest);) {
+	for (struct span rest = blob_text(text); !span_is_empty(rest);) {
 		struct span line = span_split(&rest, '\n');
 		uint64_t address;
 		uint64_t size = 0;

@@ -1,7 +1,7 @@
 #include "event/catalog.h"
 #include "event/merge.h"
+#include "formats/format.h"
 #include "formats/uftrace/index.h"
-#include "formats/uftrace/uftrace.h"
 
 #include <stdio.h>
 
@@ -337,13 +337,12 @@ static void uftrace_close(struct reader *base)
 	free(reader);
 }
 
-static struct reader *uftrace_open(const struct read_request *request, struct error *err)
+static struct reader *uftrace_open(const struct read_request *request)
 {
 	struct uftrace_reader *reader = NEW(struct uftrace_reader);
 	struct uftrace_index *index = request->index;
 	struct trace_info *info = request->info;
 
-	(void)err;
 	reader->reader.claim = uftrace_claim;
 	reader->reader.workers = MIN(request->threads, SERIAL_READER_WORKERS);
 	reader->reader.close = uftrace_close;
@@ -373,14 +372,14 @@ static struct reader *uftrace_open(const struct read_request *request, struct er
 	return &reader->reader;
 }
 
-static bool uftrace_recognises(const struct input_file *file, struct span head)
+static bool uftrace_recognises(struct span head)
 {
-	(void)file;
 	return span_length(head) > 8 && memcmp(head.start, "Ftrace!", 8) == 0;
 }
 
 const struct format uftrace_format = { .recognises = uftrace_recognises,
 				       .folder_mark = "info",
 				       .scan = uftrace_scan,
-				       .free_index = uftrace_free_index,
+				       .index_size = sizeof(struct uftrace_index),
+				       .clear_index = uftrace_clear_index,
 				       .open = uftrace_open };

@@ -1,6 +1,6 @@
 /* Finds the module that held an address at a given time, and the function in it. */
 #include "formats/uftrace/index.h"
-#include "symbols/demangle.h"
+#include "symbols/table.h"
 
 #include <inttypes.h>
 
