@@ -22,6 +22,13 @@ name_id names_intern(struct names *names, struct span text);
 name_id names_intern_address(struct names *names, uint64_t address);
 /* Lives as long as the table. NULL for NAME_NONE. */
 const char *names_text(const struct names *names, name_id id);
+
+/* A copy that lives as long as the table. */
+static inline const char *names_keep(struct names *names, struct span text)
+{
+	return names_text(names, names_intern(names, text));
+}
+
 /* By their text, with NAME_NONE first. */
 int names_compare(const struct names *names, name_id a, name_id b);
 /* One more than the highest id. */

@@ -10,27 +10,17 @@ enum compression { COMPRESSION_NONE, COMPRESSION_ZSTD, COMPRESSION_ZLIB };
 /* Zeroed but for `method`, it is ready. */
 struct decompressor {
 	enum compression method;
+	enum { STREAM_OPEN, STREAM_ENDED, STREAM_BROKEN } state;
 	struct ZSTD_DCtx_s *zstd;
+	z_stream zlib;
 };
 
 /* True if `packed` gives exactly `size` bytes. */
 bool decompress_exactly(struct decompressor *decompressor, const void *packed, size_t packed_size,
 			void *bytes, size_t size);
+/* Unpacks more of a stream of unknown length to the input's temporary file. */
+bool decompressor_spool(struct decompressor *decompressor, struct input *input,
+			struct cursor packed, struct error *err);
+/* Gets ready for another stream. False, with the input's damage set, unless this one was whole. */
+bool decompressor_finish(struct decompressor *decompressor, struct input *input);
 void decompressor_clear(struct decompressor *decompressor);
-
-/* Unpacks a zlib stream of unknown length to the input's temporary file. Zeroed is ready. */
-struct inflater {
-	z_stream stream;
-	int status;
-	bool started;
-};
-
-/* False if the bytes could not be spooled. */
-bool inflater_feed(struct inflater *inflater, struct input *input, struct cursor packed,
-		   struct error *err);
-/* Sets the input's damage unless the stream came to its end. */
-void inflater_finish(struct inflater *inflater, struct input *input);
-
-/* The same for whole zstd frames. `whole` tells whether they were sound and came to their end. */
-bool spool_zstd(struct decompressor *decompressor, struct input *input, struct cursor packed,
-		bool *whole, struct error *err);

@@ -7,6 +7,14 @@
 /* Formats are told apart by this many bytes at the start of a file. */
 #define FORMAT_HEAD_SIZE ((size_t)1 << 20)
 
+/* A kernel's release as a file gives it, cut to the length that uname allows; or NAME_NONE. */
+static inline name_id release_name(struct names *names, struct span release)
+{
+	return span_is_empty(release) || !*release.start ?
+		       NAME_NONE :
+		       names_intern(names, span_head(release, 63));
+}
+
 struct read_request {
 	struct input *input;
 	const struct input_file *file; /* the one that the format recognised */

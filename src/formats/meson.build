@@ -2,6 +2,7 @@ sources += files(
   'compression.c',
   'detect.c',
   'input.c',
+  'merging_reader.c',
   'open.c',
   'source.c',
   'stream.c',

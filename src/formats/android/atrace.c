@@ -7,7 +7,7 @@
 /* Where the zlib stream starts after "TRACE:", or 0. */
 static size_t stream_offset(struct span head, bool *through_terminal)
 {
-	struct span rest = { head.start, head.start + MIN(span_length(head), MARK_REACH) };
+	struct span rest = span_head(head, MARK_REACH);
 
 	if (!span_skip_past(&rest, "TRACE:"))
 		return 0;
@@ -36,39 +36,34 @@ static size_t drop_added_returns(uint8_t *bytes, size_t size)
 	return kept;
 }
 
-/* Unpacks the trace at the start of `rest`, and leaves there any other that follows it. */
-static bool unwrap_one(struct input *input, struct source *rest, struct error *err)
+/* Several traces may follow each other. */
+static bool atrace_unwrap(struct input *input, struct source rest, struct error *err)
 {
-	struct blob head = source_load(rest, 0, MARK_REACH);
-	bool through_terminal = false;
-	uint64_t offset = stream_offset(blob_text(head), &through_terminal);
-	struct inflater inflater = { 0 };
-	uint64_t last_chunk = offset;
-	bool ok = true;
+	SCOPED(decompressor) zlib = { COMPRESSION_ZLIB };
 
-	for (; ok && offset < rest->size && inflater.status == Z_OK; offset += CHUNK_SIZE) {
-		struct blob chunk = source_load(rest, last_chunk = offset, CHUNK_SIZE + 1);
-		size_t size = MIN(chunk.size, CHUNK_SIZE);
+	while (rest.size) {
+		SCOPED(blob) head = source_load(&rest, 0, MARK_REACH);
+		bool through_terminal = false;
+		uint64_t offset = stream_offset(blob_text(head), &through_terminal);
+		uint64_t last_chunk = offset;
 
-		if (through_terminal)
-			size = drop_added_returns(chunk.bytes, size);
-		ok = inflater_feed(&inflater, input, cursor_over(chunk.bytes, size, false), err);
-		free(chunk.bytes);
+		for (; offset < rest.size && zlib.state == STREAM_OPEN; offset += CHUNK_SIZE) {
+			SCOPED(blob)
+			chunk = source_load(&rest, last_chunk = offset, CHUNK_SIZE + 1);
+			size_t size = MIN(chunk.size, CHUNK_SIZE);
+
+			if (through_terminal)
+				size = drop_added_returns(chunk.bytes, size);
+			if (!decompressor_spool(&zlib, input, cursor_over(chunk.bytes, size, false),
+						err))
+				return false;
+		}
+		offset = decompressor_finish(&zlib, input) ?
+				 source_find(&rest, last_chunk, "TRACE:") :
+				 0;
+		rest = source_from(&rest, offset ?: rest.size);
 	}
-	offset = inflater.status == Z_STREAM_END ? source_find(rest, last_chunk, "TRACE:") : 0;
-	*rest = source_slice(rest, offset, offset ? UINT64_MAX : 0);
-	inflater_finish(&inflater, input);
-	free(head.bytes);
-	return ok;
-}
-
-static bool atrace_unwrap(struct input *input, struct source wrapped, struct error *err)
-{
-	bool ok = true;
-
-	while (ok && wrapped.size)
-		ok = unwrap_one(input, &wrapped, err);
-	return ok;
+	return true;
 }
 
 const struct format atrace_format = { .recognises = atrace_recognises, .unwrap = atrace_unwrap };

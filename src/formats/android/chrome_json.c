@@ -66,12 +66,11 @@ static uint64_t find_text(struct source json)
 	char first = 0;
 
 	for (uint64_t offset = 0; !found && offset < json.size; offset += CHUNK_SIZE) {
-		struct blob chunk = source_load(&json, offset, CHUNK_SIZE);
+		SCOPED(blob) chunk = source_load(&json, offset, CHUNK_SIZE);
 
 		for (size_t i = 0; !found && i < chunk.size; i++)
 			if (search_takes(&search, (char)chunk.bytes[i]))
 				found = offset + i + 1;
-		free(chunk.bytes);
 	}
 	/* Chrome writes an empty string where it could not trace the system. */
 	source_read(&json, found, &first, 1);
@@ -106,15 +105,12 @@ static size_t piece_size(struct blob chunk, bool *is_last)
 /* NULL if the piece is not sound. */
 static struct json_object *decode(struct span piece)
 {
-	struct text quoted = { 0 };
-	struct json_object *string;
+	SCOPED(text) quoted = { 0 };
 
 	text_add_char(&quoted, '"');
 	text_add_span(&quoted, piece);
 	text_add_char(&quoted, '"');
-	string = json_tokener_parse(text_string(&quoted));
-	text_clear(&quoted);
-	return string;
+	return json_tokener_parse(text_string(&quoted));
 }
 
 static bool chrome_json_unwrap(struct input *input, struct source wrapped, struct error *err)
@@ -127,12 +123,11 @@ static bool chrome_json_unwrap(struct input *input, struct source wrapped, struc
 		return error_set(err, "is JSON with no ftrace text in systemTraceEvents, the only "
 				      "part of a Chrome JSON trace that whylate reads");
 	while (ok && !is_last) {
-		struct blob chunk = source_load(&wrapped, offset, CHUNK_SIZE);
+		SCOPED(blob) chunk = source_load(&wrapped, offset, CHUNK_SIZE);
 		size_t size = piece_size(chunk, &is_last);
 		struct json_object *string =
 			size || is_last ? decode(span_at(chunk.bytes, size)) : NULL;
 
-		free(chunk.bytes);
 		if (!string) {
 			error_set_first(&input->damage,
 					"its systemTraceEvents is cut short or damaged");

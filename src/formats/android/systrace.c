@@ -2,8 +2,6 @@
 #include "formats/format.h"
 #include "formats/text/block.h"
 
-#define CHUNK_SIZE ((size_t)1 << 20)
-
 enum place { OUTSIDE, BLOCK_START, IN_TRACE, IN_OTHER_BLOCK };
 
 struct extraction {
@@ -56,14 +54,10 @@ static struct span take_line(struct extraction *state, struct span line)
 /* Replaces the text with what the page's next chunk has of the trace, and steps over that chunk. */
 static void take_chunk(struct extraction *state, struct source *page, struct text *text)
 {
-	struct blob chunk = source_load(page, 0, CHUNK_SIZE);
-	const char *last_newline = memrchr(chunk.bytes, '\n', chunk.size);
-	struct span rest = blob_text(chunk);
+	SCOPED(blob) chunk = source_take_lines(page);
 
-	if (last_newline && chunk.size == CHUNK_SIZE)
-		rest.end = last_newline + 1;
-	*page = source_slice(page, chunk.size ? span_length(rest) : page->size, UINT64_MAX);
-	for (text->count = 0; !span_is_empty(rest);) {
+	text->count = 0;
+	for (struct span rest = blob_text(chunk); !span_is_empty(rest);) {
 		struct span whole = span_split(&rest, '\n');
 		struct span line = take_line(state, whole);
 
@@ -71,31 +65,28 @@ static void take_chunk(struct extraction *state, struct source *page, struct tex
 		if (!span_is_empty(line) && (whole.end != rest.end || state->place == OUTSIDE))
 			text_add_char(text, '\n');
 	}
-	free(chunk.bytes);
 }
 
 static bool systrace_holds_trace(struct source page)
 {
 	struct extraction state = { 0 };
-	struct text text = { 0 };
+	SCOPED(text) text = { 0 };
 
 	while (page.size && !state.found)
 		take_chunk(&state, &page, &text);
-	text_clear(&text);
 	return state.found;
 }
 
 static bool systrace_unwrap(struct input *input, struct source wrapped, struct error *err)
 {
 	struct extraction state = { 0 };
-	struct text text = { 0 };
+	SCOPED(text) text = { 0 };
 	bool ok = true;
 
 	while (ok && wrapped.size) {
 		take_chunk(&state, &wrapped, &text);
 		ok = input_spool(input, text.items, text.count, err);
 	}
-	text_clear(&text);
 	if (state.place == IN_TRACE)
 		error_set_first(&input->damage, "the page ends within its trace");
 	return ok && (state.found || error_set(err, "is a web page with no ftrace text in it; "

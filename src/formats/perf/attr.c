@@ -91,38 +91,21 @@ void perf_attrs_add(struct perf_attrs *attrs, struct cursor attr, struct cursor 
 	attrs->overwrites |= parsed.writes_backward;
 	ARRAY_PUSH(&attrs->all, parsed);
 	while (cursor_left(&ids) >= 8)
-		map_put(&attrs->by_id, cursor_u64(&ids), (uint32_t)attrs->all.count);
-}
-
-void perf_attrs_name(struct perf_attrs *attrs, size_t index, struct span name)
-{
-	if (index >= attrs->all.count)
-		return;
-	free(attrs->all.items[index].name);
-	attrs->all.items[index].name = alloc_string(name.start, span_length(name));
-}
-
-void perf_attrs_clear(struct perf_attrs *attrs)
-{
-	for (size_t i = 0; i < attrs->all.count; i++)
-		free(attrs->all.items[i].name);
-	free(attrs->all.items);
-	map_clear(&attrs->by_id);
+		map_put(&attrs->all.index, cursor_u64(&ids), (uint32_t)attrs->all.count);
 }
 
 /* Perf keeps the id in the same place for all its events. */
-const struct perf_attr *perf_attrs_find(const struct perf_attrs *attrs, const uint8_t *record,
-					size_t size, bool is_sample)
+const struct perf_attr *perf_attrs_find(const struct perf_attrs *attrs, struct perf_record record)
 {
 	const struct perf_attr *first = attrs->all.items;
+	bool is_sample = record.type == RECORD_SAMPLE;
 	size_t place = is_sample ? first->sample.id : first->trailer.id;
-	uint32_t found;
+	uint64_t id;
 
-	if (!place || place + 8 > size)
+	if (!place || place + 8 > record.size)
 		return first;
-	found = map_get(&attrs->by_id,
-			load_u64(record + (is_sample ? place : size - place), attrs->swap));
-	return found ? first + (found - 1) : first;
+	id = load_u64(record.bytes + (is_sample ? place : record.size - place), record.swap);
+	return KEYED_FIND(&attrs->all, id) ?: first;
 }
 
 static void skip_counter_values(uint64_t format, struct cursor *sample)
@@ -152,9 +135,7 @@ const struct perf_attr *perf_attrs_uniform(const struct perf_attrs *attrs)
 	const uint64_t needed = SAMPLE_TID | SAMPLE_TIME | SAMPLE_CPU | SAMPLE_RAW;
 	const struct perf_attr *found = NULL;
 
-	for (size_t i = 0; i < attrs->all.count; i++) {
-		const struct perf_attr *attr = &attrs->all.items[i];
-
+	foreach (attr, &attrs->all) {
 		if (attr->type == ATTR_TYPE_SOFTWARE && attr->config == SOFTWARE_DUMMY)
 			continue;
 		found = found ? found : attr;
@@ -169,5 +150,5 @@ const char *perf_attr_usual_name(const struct perf_attr *attr)
 {
 	if (attr->type == 0 && attr->config == 0)
 		return "cycles";
-	return attr->type == 1 && attr->config == 0 ? "cpu-clock" : "sample";
+	return attr->type == ATTR_TYPE_SOFTWARE && attr->config == 0 ? "cpu-clock" : "sample";
 }

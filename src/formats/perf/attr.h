@@ -1,9 +1,8 @@
 /* An event that perf recorded, and where its records keep the few fields that we need. */
 #pragma once
 
-#include "base/alloc.h"
-#include "base/cursor.h"
-#include "base/map.h"
+#include "base/names.h"
+#include "formats/source.h"
 
 #define RECORD_HEADER_SIZE 8
 #define ATTR_TYPE_TRACEPOINT 2
@@ -28,6 +27,50 @@ enum record_type {
 	RECORD_COMPRESSED_2 = 83,
 };
 
+enum {
+	MISC_SWITCH_OUT = 1 << 13,
+	MISC_SWITCH_OUT_PREEMPT = 1 << 14,
+	MISC_LOST_BY_FILTER = 1 << 15
+};
+
+struct perf_record {
+	const uint8_t *bytes;
+	size_t size; /* with its header; 0 if it is cut short or makes no sense */
+	uint32_t type;
+	bool swap;
+};
+
+/* Only its header must be there. */
+static inline struct perf_record perf_record_over(const uint8_t *bytes, bool swap)
+{
+	size_t size = load_u16(bytes + 6, swap);
+
+	return (struct perf_record){ bytes, size < RECORD_HEADER_SIZE ? 0 : size,
+				     load_u32(bytes, swap), swap };
+}
+
+static inline struct perf_record perf_record_at(struct window *window, uint64_t offset, bool swap)
+{
+	const uint8_t *bytes = window_at(window, offset, RECORD_HEADER_SIZE);
+
+	if (bytes)
+		bytes = window_at(window, offset,
+				  MAX(load_u16(bytes + 6, swap), RECORD_HEADER_SIZE));
+	return bytes ? perf_record_over(bytes, swap) : (struct perf_record){ 0 };
+}
+
+/* The flags in its header. */
+static inline uint16_t perf_record_misc(struct perf_record record)
+{
+	return load_u16(record.bytes + 4, record.swap);
+}
+
+static inline struct cursor perf_record_body(struct perf_record record)
+{
+	return cursor_over(record.bytes + RECORD_HEADER_SIZE, record.size - RECORD_HEADER_SIZE,
+			   record.swap);
+}
+
 /* Offsets from the start of a record, or back from its end; 0 for a field that it lacks. */
 struct sample_places {
 	uint16_t tid; /* the pid, then the tid */
@@ -41,8 +84,8 @@ struct perf_attr {
 	uint64_t config;
 	uint64_t sample_type;
 	uint64_t read_format;
-	int32_t clock; /* a clockid_t, or -1 for perf's own */
-	char *name;
+	int32_t clock;	      /* a clockid_t, or -1 for perf's own */
+	const char *name;     /* or NULL */
 	bool writes_backward; /* perf record --overwrite */
 	struct sample_places sample;
 	uint16_t fixed_size;	      /* of a sample, before the parts whose sizes vary */
@@ -51,21 +94,16 @@ struct perf_attr {
 };
 
 struct perf_attrs {
-	ARRAY(struct perf_attr) all;
-	struct map by_id; /* plus one */
-	bool alike;	  /* in the places of their fields */
-	bool overwrites;  /* some keep only their newest records, and write them newest first */
-	bool swap;
+	KEYED_ARRAY(struct perf_attr) all; /* by the ids of their samples */
+	bool alike;			   /* in the places of their fields */
+	bool overwrites; /* some keep only their newest records, and write them newest first */
 };
 
 /* `ids` are those of its samples. */
 void perf_attrs_add(struct perf_attrs *attrs, struct cursor attr, struct cursor ids);
-void perf_attrs_name(struct perf_attrs *attrs, size_t index, struct span name);
-void perf_attrs_clear(struct perf_attrs *attrs);
 
 /* The attr that a record of the kernel's belongs to. There must be one at least. */
-const struct perf_attr *perf_attrs_find(const struct perf_attrs *attrs, const uint8_t *record,
-					size_t size, bool is_sample);
+const struct perf_attr *perf_attrs_find(const struct perf_attrs *attrs, struct perf_record record);
 /* An attr that stands for all, if every sample is a tracepoint's at a fixed place; or NULL. */
 const struct perf_attr *perf_attrs_uniform(const struct perf_attrs *attrs);
 /* The tracepoint record in a sample, or a failed cursor. */

@@ -6,6 +6,7 @@
 #include "formats/perf/attr.h"
 
 struct perf_file {
+	struct names *names;
 	struct perf_attrs attrs;
 	bool swap;
 	bool piped;
@@ -17,12 +18,11 @@ struct perf_file {
 	uint64_t end; /* of the last part that its header names, or of a pipe's records */
 	bool some_threads_only;
 	struct source tracing_data; /* empty if there is none */
-	char kernel[64];
+	name_id kernel;
 	unsigned cpus;
 	uint64_t lost_samples;
 	ARRAY(struct source) segments; /* each is whole records */
 	struct runs runs;
-	uint64_t run_bytes;
 	int64_t last_ns;
 };
 
@@ -34,27 +34,27 @@ void perf_clear_index(void *index);
 bool perf_read_header(struct perf_file *file, struct source source, struct error *err);
 bool perf_starts_at(const struct source *source, uint64_t offset);
 /* Takes a record that describes the recording, as pipe mode has in place of a header. */
-void perf_take_description(struct perf_file *file, uint32_t type, struct cursor body);
+void perf_take_description(struct perf_file *file, struct perf_record record);
 
 /* scan.c: finds the runs of every segment. */
 bool perf_scan_records(const struct read_request *request);
 
 /* The time of a record of a kind that we use, or TIME_NONE for any other. */
-static inline int64_t perf_record_time(const struct perf_attr *attr, const uint8_t *record,
-				       uint32_t type, size_t size, bool swap)
+static inline int64_t perf_record_time(const struct perf_attr *attr, struct perf_record record)
 {
-	uint64_t time;
+	uint32_t type = record.type;
+	uint64_t time = 0;
 
 	if (type == RECORD_SAMPLE) {
-		if (UNLIKELY(size < attr->fixed_size || !attr->sample.time))
+		if (UNLIKELY(record.size < attr->fixed_size || !attr->sample.time))
 			return TIME_NONE;
-		time = load_u64(record + attr->sample.time, swap);
-	} else {
-		if ((type != RECORD_LOST && type != RECORD_COMM && type != RECORD_FORK &&
-		     type != RECORD_SWITCH && type != RECORD_SWITCH_CPU_WIDE) ||
-		    size < (size_t)RECORD_HEADER_SIZE + attr->trailer_size)
-			return TIME_NONE;
-		time = attr->trailer.time ? load_u64(record + size - attr->trailer.time, swap) : 0;
+		time = load_u64(record.bytes + attr->sample.time, record.swap);
+	} else if ((type != RECORD_LOST && type != RECORD_COMM && type != RECORD_FORK &&
+		    type != RECORD_SWITCH && type != RECORD_SWITCH_CPU_WIDE) ||
+		   record.size < (size_t)RECORD_HEADER_SIZE + attr->trailer_size) {
+		return TIME_NONE;
+	} else if (attr->trailer.time) {
+		time = load_u64(record.bytes + record.size - attr->trailer.time, record.swap);
 	}
 	/* What perf writes of threads that are already running has a time of 0 or -1. */
 	return time > TIME_LIMIT ? 0 : (int64_t)time;
@@ -64,16 +64,44 @@ static inline int64_t perf_record_time(const struct perf_attr *attr, const uint8
  * scan.c: the time of a loss whose own is `time_ns`, and whose record ends at `offset`. It moves
  * the window.
  */
-int64_t perf_loss_time(const struct perf_attrs *attrs, struct window *window, uint64_t offset,
+int64_t perf_loss_time(const struct perf_file *file, struct window *window, uint64_t offset,
 		       int64_t time_ns);
 
 /* Some records are followed by data that their size leaves out. */
-static inline uint64_t perf_record_extra(const uint8_t *record, uint32_t type, size_t size,
-					 bool swap)
+static inline uint64_t perf_record_extra(struct perf_record record)
 {
-	if (type == RECORD_TRACING_DATA && size >= 12)
-		return load_u32(record + RECORD_HEADER_SIZE, swap);
-	if (type == RECORD_AUXTRACE && size >= 16)
-		return MIN(load_u64(record + RECORD_HEADER_SIZE, swap), (uint64_t)INT64_MAX / 2);
-	return 0;
+	struct cursor body = perf_record_body(record);
+	uint64_t size;
+
+	if (record.type == RECORD_TRACING_DATA)
+		return cursor_u32(&body);
+	size = record.type == RECORD_AUXTRACE ? cursor_u64(&body) : 0;
+	return MIN(size, (uint64_t)INT64_MAX / 2);
 }
+
+/* Adds records that are in time order to the latest run, or else starts another with them. */
+static inline void runs_extend(struct runs *runs, struct run more, bool starts_run)
+{
+	struct run *last = runs->all.count ? &runs->all.items[runs->all.count - 1] : NULL;
+
+	if (UNLIKELY(starts_run || !last || more.first_ns < last->last_ns ||
+		     more.segment != last->segment)) {
+		ARRAY_PUSH(&runs->all, more);
+		return;
+	}
+	last->last_ns = more.last_ns;
+	last->size = more.offset + more.size - last->offset;
+}
+
+struct scouted_part {
+	uint64_t start;
+	uint64_t end; /* of its last record */
+	struct runs runs;
+};
+
+/* Is given the parts in the order of the file, on any thread. False if it wants no more. */
+typedef bool part_taker(void *owner, struct scouted_part *part);
+
+/* scout.c. The attrs must be alike, and must not change. */
+void scout_file(const struct perf_file *file, struct source source, unsigned threads,
+		part_taker *take, void *owner);

@@ -1,8 +1,6 @@
 #include "formats/perf/file.h"
 #include "formats/tracepoint/metadata.h"
 
-#include <stdio.h>
-
 #define PIPE_HEADER_SIZE 16
 #define SECTION_SIZE 16
 #define FEATURE_BITS 256
@@ -29,49 +27,51 @@ static void take_event_names(struct perf_file *file, struct cursor bytes)
 	uint32_t attr_size = cursor_u32(&bytes);
 
 	for (uint32_t i = 0; i < count && !bytes.failed; i++) {
+		struct span name;
 		uint64_t ids;
 
 		cursor_bytes(&bytes, attr_size);
 		ids = cursor_u32(&bytes);
-		perf_attrs_name(&file->attrs, i, take_string(&bytes));
+		name = take_string(&bytes);
+		if (i < file->attrs.all.count)
+			file->attrs.all.items[i].name = names_keep(file->names, name);
 		cursor_bytes(&bytes, ids * 8);
 	}
 }
 
 static void take_feature(struct perf_file *file, uint64_t feature, struct cursor bytes)
 {
-	struct span release;
-
-	if (feature == FEATURE_OS_RELEASE) {
-		release = take_string(&bytes);
-		snprintf(file->kernel, sizeof(file->kernel), "%.*s", SPAN_ARGS(release));
-	} else if (feature == FEATURE_CPU_COUNT) {
+	if (feature == FEATURE_OS_RELEASE)
+		file->kernel = release_name(file->names, take_string(&bytes));
+	else if (feature == FEATURE_CPU_COUNT)
 		file->cpus = cursor_u32(&bytes);
-	} else if (feature == FEATURE_EVENT_NAMES) {
+	else if (feature == FEATURE_EVENT_NAMES)
 		take_event_names(file, bytes);
-	}
 }
 
-void perf_take_description(struct perf_file *file, uint32_t type, struct cursor body)
+void perf_take_description(struct perf_file *file, struct perf_record record)
 {
+	struct cursor body = perf_record_body(record);
 	struct cursor ahead = body;
 
-	if (type == RECORD_ATTR) {
+	if (record.type == RECORD_ATTR) {
 		uint32_t size;
 
 		cursor_u32(&ahead);
 		size = cursor_u32(&ahead);
 		ahead = cursor_take(&body, size ? size : SMALLEST_ATTR);
 		perf_attrs_add(&file->attrs, ahead, body);
-	} else if (type == RECORD_FEATURE) {
+	} else if (record.type == RECORD_FEATURE) {
 		uint64_t feature = cursor_u64(&body);
 
 		take_feature(file, feature, body);
-	} else if (type == RECORD_EVENT_UPDATE && cursor_u64(&body) == UPDATE_NAME) {
-		size_t index = (size_t)map_get(&file->attrs.by_id, cursor_u64(&body)) - 1;
+	} else if (record.type == RECORD_EVENT_UPDATE && cursor_u64(&body) == UPDATE_NAME) {
+		uint64_t id = cursor_u64(&body);
+		struct perf_attr *attr = KEYED_FIND(&file->attrs.all, id);
 
-		perf_attrs_name(&file->attrs, index, cursor_as_text(body));
-	} else if (type == RECORD_THREAD_MAP && cursor_u64(&body) > 0) {
+		if (attr)
+			attr->name = names_keep(file->names, cursor_as_text(body));
+	} else if (record.type == RECORD_THREAD_MAP && cursor_u64(&body) > 0) {
 		/* A recording of whole CPUs has one thread, -1. */
 		file->some_threads_only = (int32_t)cursor_u64(&body) != -1;
 	}
@@ -87,26 +87,23 @@ static struct source take_section(struct tape *tape)
 	return section;
 }
 
-static void read_attrs(struct perf_file *file, struct tape *header, struct source section,
+/* False if they are cut short. */
+static bool read_attrs(struct perf_file *file, struct source whole, struct source section,
 		       uint64_t entry_size)
 {
-	struct tape tape = tape_over(header->window.source, file->swap);
+	SCOPED(tape) tape = tape_over(whole, file->swap);
 
-	tape.offset = section.start - tape.window.source.start;
+	tape.offset = section.start - whole.start;
 	for (uint64_t left = section.size / entry_size; left && !tape.failed; left--) {
-		struct blob attr =
-			source_load(&tape.window.source, tape.offset, entry_size - SECTION_SIZE);
-		struct tape ids;
+		SCOPED(blob) attr = source_load(&whole, tape.offset, entry_size - SECTION_SIZE);
+		SCOPED(tape) ids;
 
 		tape.offset += entry_size - SECTION_SIZE;
 		ids = tape_over(take_section(&tape), file->swap);
 		perf_attrs_add(&file->attrs, cursor_over(attr.bytes, attr.size, file->swap),
 			       tape_take(&ids, ids.window.source.size));
-		window_clear(&ids.window);
-		free(attr.bytes);
 	}
-	header->failed |= tape.failed;
-	window_clear(&tape.window);
+	return !tape.failed;
 }
 
 /* The bits are an array of longs, and only the ever-present host name tells how long those are. */
@@ -150,7 +147,7 @@ static bool read_sections(struct perf_file *file, struct tape *tape, struct erro
 
 	source_read(&tape->window.source, tape->offset + SECTION_SIZE, features, sizeof(features));
 	if (!tape->failed && entry_size >= SMALLEST_ATTR + SECTION_SIZE && entry_size <= UINT16_MAX)
-		read_attrs(file, tape, attrs, entry_size);
+		tape->failed = !read_attrs(file, tape->window.source, attrs, entry_size);
 	if (tape->failed || !file->attrs.all.count)
 		return error_set(err,
 				 "is cut short or damaged in its header; copy or record it again");
@@ -177,24 +174,18 @@ bool perf_starts_at(const struct source *source, uint64_t offset)
 
 bool perf_read_header(struct perf_file *file, struct source source, struct error *err)
 {
-	struct tape tape = tape_over(source, false);
-	struct cursor magic = tape_take(&tape, 8);
-	bool ok = true;
+	SCOPED(tape) tape = tape_over(source, false);
+	struct span magic = cursor_as_text(tape_take(&tape, 8));
 
-	if (span_equals(span_at(magic.at, cursor_left(&magic)), "PERFFILE")) {
-		ok = error_set(err,
-			       "is in the first perf.data format, of Linux 3.3 and before, which "
-			       "whylate does not read; give it the output of perf script");
-	} else {
-		tape.swap = file->swap = file->attrs.swap =
-			(!magic.failed && *magic.at == '2') != HOST_IS_BIG_ENDIAN;
-		file->piped = tape_uint(&tape, 8) == PIPE_HEADER_SIZE;
-		file->end = file->piped ? PIPE_HEADER_SIZE : 0;
-		if (file->piped)
-			ARRAY_PUSH(&file->segments, source_from(&source, PIPE_HEADER_SIZE));
-		else
-			ok = read_sections(file, &tape, err);
-	}
-	window_clear(&tape.window);
-	return ok;
+	if (span_equals(magic, "PERFFILE"))
+		return error_set(err,
+				 "is in the first perf.data format, of Linux 3.3 and before, which "
+				 "whylate does not read; give it the output of perf script");
+	tape.swap = file->swap = span_starts(magic, "2") != HOST_IS_BIG_ENDIAN;
+	file->piped = tape_uint(&tape, 8) == PIPE_HEADER_SIZE;
+	if (!file->piped)
+		return read_sections(file, &tape, err);
+	file->end = PIPE_HEADER_SIZE;
+	ARRAY_PUSH(&file->segments, source_from(&source, PIPE_HEADER_SIZE));
+	return true;
 }

@@ -4,7 +4,7 @@ void perf_clear_index(void *index)
 {
 	struct perf_file *file = index;
 
-	perf_attrs_clear(&file->attrs);
+	KEYED_CLEAR(&file->attrs.all);
 	free(file->segments.items);
 	runs_clear(&file->runs);
 }
@@ -13,13 +13,13 @@ void perf_clear_index(void *index)
 static bool add_folder_segments(struct perf_file *file, const struct input *input,
 				const struct input_file *main_file, struct error *err)
 {
-	for (size_t i = 0; i < input->files.count; i++) {
-		struct span rest = span_of(input->files.items[i].path);
+	foreach (other, &input->files) {
+		struct span rest = span_of(other->path);
 		int64_t number;
 
 		if (span_take(&rest, main_file->path) && span_take(&rest, ".") &&
 		    span_take_int(&rest, &number) && span_is_empty(rest))
-			ARRAY_PUSH(&file->segments, input->files.items[i].source);
+			ARRAY_PUSH(&file->segments, other->source);
 	}
 	return file->segments.count > 1 || !file->in_folder ||
 	       error_set(err, "is one file of a folder that perf record --threads wrote; give "
@@ -31,9 +31,7 @@ static bool check_contents(const struct perf_file *file, struct error *err)
 	if (!file->attrs.all.count)
 		return error_set(err,
 				 "is cut short before its first event; copy or record it again");
-	for (size_t i = 0; i < file->attrs.all.count; i++) {
-		const struct perf_attr *attr = &file->attrs.all.items[i];
-
+	foreach (attr, &file->attrs.all) {
 		if (attr->type != ATTR_TYPE_TRACEPOINT)
 			continue;
 		if (!file->tracing_data.size)
@@ -52,6 +50,7 @@ bool perf_scan(const struct read_request *request)
 {
 	struct perf_file *file = request->index;
 
+	file->names = request->info->names;
 	if (!perf_read_header(file, request->file->source, request->err) ||
 	    !add_folder_segments(file, request->input, request->file, request->err) ||
 	    !perf_scan_records(request) || !check_contents(file, request->err))

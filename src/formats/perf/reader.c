@@ -1,7 +1,5 @@
 #include "event/catalog.h"
-#include "event/cut.h"
-#include "event/merge.h"
-#include "formats/format.h"
+#include "formats/merging_reader.h"
 #include "formats/perf/file.h"
 #include "formats/perf/side_records.h"
 #include "formats/tracepoint/metadata.h"
@@ -20,39 +18,32 @@ struct run_stream {
 };
 
 struct perf_reader {
-	struct reader reader;
+	struct merging_reader base;
 	const struct perf_file *file;
 	struct trace_info *info;
 	struct decoder *decoder;
 	struct source kallsyms;
 	struct source strings;
-	struct run_stream *streams;
-	struct merge *merge;
 	uint16_t *types; /* by attr, for samples with no tracepoint record */
 	const struct perf_attr *uniform;
-	uint64_t bytes_read;
-	unsigned cpus;
 	struct side_records side;
 	ARRAY(uint64_t) ring_bytes; /* by CPU, of records that were written backward */
-	bool has_ended;
-	struct event_list losses; /* to be given last */
+	struct run_stream streams[];
 };
 
 static void load_symbols(void *owner, struct symbols *symbols)
 {
 	const struct perf_reader *reader = owner;
-	struct blob kallsyms = source_load(&reader->kallsyms, 0, reader->kallsyms.size);
-	struct blob strings = source_load(&reader->strings, 0, reader->strings.size);
+	SCOPED(blob) kallsyms = source_load(&reader->kallsyms, 0, reader->kallsyms.size);
+	SCOPED(blob) strings = source_load(&reader->strings, 0, reader->strings.size);
 
 	symbols_add_kallsyms(symbols, blob_text(kallsyms));
 	symbols_add_strings(symbols, blob_text(strings));
-	free(kallsyms.bytes);
-	free(strings.bytes);
 }
 
 static bool read_tracing_data(struct perf_reader *reader, struct error *err)
 {
-	struct tape tape = tape_over(reader->file->tracing_data, false);
+	SCOPED(tape) tape = tape_over(reader->file->tracing_data, false);
 	struct page_layout unused;
 	struct preamble preamble;
 
@@ -61,12 +52,9 @@ static bool read_tracing_data(struct perf_reader *reader, struct error *err)
 	if (!tape.window.source.size)
 		return true;
 	metadata_read_preamble(&tape, &preamble);
-	metadata_read_headers(&tape, &unused);
-	metadata_read_formats(&tape, reader->decoder);
-	metadata_read_systems(&tape, reader->decoder);
+	metadata_read_events(&tape, &unused, reader->decoder);
 	reader->kallsyms = tape_skip_part(&tape, 4);
 	reader->strings = tape_skip_part(&tape, 4);
-	window_clear(&tape.window);
 	return !tape.failed ||
 	       error_set(
 		       err,
@@ -121,15 +109,17 @@ static inline size_t decode_sample(struct perf_reader *reader, const struct perf
 }
 
 static inline size_t decode_record(struct perf_reader *reader, const struct perf_attr *attr,
-				   struct cursor record, uint32_t type, struct event *event)
+				   struct perf_record record, struct event *event)
 {
-	size_t count = type == RECORD_SAMPLE ?
-			       decode_sample(reader, attr, record, event) :
-			       side_record_decode(&reader->side, attr, record, event);
+	size_t count =
+		record.type == RECORD_SAMPLE ?
+			decode_sample(reader, attr,
+				      cursor_over(record.bytes, record.size, record.swap), event) :
+			side_record_decode(&reader->side, attr, record, event);
 
 	if (UNLIKELY(attr->writes_backward) && count) {
 		ARRAY_EXTEND(&reader->ring_bytes, (size_t)event->cpu + 1);
-		reader->ring_bytes.items[event->cpu] += cursor_left(&record);
+		reader->ring_bytes.items[event->cpu] += record.size;
 	}
 	return count;
 }
@@ -172,37 +162,32 @@ __attribute__((flatten)) static size_t decode_uniform(struct run_stream *stream,
 static size_t decode_some(struct run_stream *stream)
 {
 	struct perf_reader *reader = stream->reader;
-	const struct perf_attrs *attrs = &reader->file->attrs;
-	const bool swap = attrs->swap;
+	const struct perf_file *file = reader->file;
 	size_t count = 0;
 
 	if (reader->uniform && stream->offset - stream->window.offset < stream->window.size)
 		count = decode_uniform(stream, reader->uniform);
 	while (count < STREAM_EVENTS && stream->offset < stream->window.source.size) {
-		const uint8_t *record =
-			window_at(&stream->window, stream->offset, RECORD_HEADER_SIZE);
-		size_t size = record ? load_u16(record + 6, swap) : 0;
+		struct perf_record record =
+			perf_record_at(&stream->window, stream->offset, file->swap);
 		struct event *event = &stream->events[count];
 		const struct perf_attr *attr;
-		uint32_t type;
 
-		if (UNLIKELY(size < RECORD_HEADER_SIZE ||
-			     !(record = window_at(&stream->window, stream->offset, size)))) {
+		if (UNLIKELY(!record.size)) {
 			error_set_first(&reader->info->damage, "it changed while it was read");
 			stream->offset = stream->window.source.size;
 			break;
 		}
-		type = load_u32(record, swap);
-		attr = perf_attrs_find(attrs, record, size, type == RECORD_SAMPLE);
-		event->time_ns = perf_record_time(attr, record, type, size, swap);
-		stream->offset += size;
+		attr = perf_attrs_find(&file->attrs, record);
+		event->time_ns = perf_record_time(attr, record);
+		stream->offset += record.size;
 		if (UNLIKELY(event->time_ns == TIME_NONE)) {
-			stream->offset += perf_record_extra(record, type, size, swap);
+			stream->offset += perf_record_extra(record);
 			continue;
 		}
-		count += decode_record(reader, attr, cursor_over(record, size, swap), type, event);
-		if (UNLIKELY(type == RECORD_LOST))
-			event->time_ns = perf_loss_time(attrs, &stream->window, stream->offset,
+		count += decode_record(reader, attr, record, event);
+		if (UNLIKELY(record.type == RECORD_LOST))
+			event->time_ns = perf_loss_time(file, &stream->window, stream->offset,
 							event->time_ns);
 	}
 	return count;
@@ -217,9 +202,7 @@ static bool refill(struct stream *base)
 	while (!(count = decode_some(stream))) {
 		const struct run *run;
 
-		reader->bytes_read += stream->window.source.size;
-		reader->reader.progress =
-			(float)reader->bytes_read / (float)reader->file->run_bytes;
+		reader->base.work_done += stream->window.source.size;
 		if (!stream->next_run)
 			return false;
 		run = &reader->file->runs.all.items[stream->next_run - 1];
@@ -230,58 +213,37 @@ static bool refill(struct stream *base)
 		stream->next_run = run->next;
 		base->order = run->order;
 	}
-	base->next = stream->events;
-	base->end = stream->events + count;
-	return true;
+	return stream_give(base, stream->events, count);
 }
 
-/* The rings are of one size, so one that is far from as full as another has not wrapped. */
-static void add_overwritten_starts(struct perf_reader *reader)
+static void add_last_losses(struct merging_reader *base)
 {
-	const uint64_t *bytes = reader->ring_bytes.items;
+	const struct perf_reader *reader = (struct perf_reader *)base;
+	int64_t last_ns = reader->file->last_ns;
 	uint64_t most = 0;
 
+	/* The rings are of one size, so one that is far from as full as another has not wrapped. */
+	foreach (bytes, &reader->ring_bytes)
+		most = MAX(most, *bytes);
 	for (size_t cpu = 0; cpu < reader->ring_bytes.count; cpu++)
-		most = MAX(most, bytes[cpu]);
-	for (size_t cpu = 0; cpu < reader->ring_bytes.count; cpu++)
-		if (bytes[cpu] > most / 4)
-			ARRAY_PUSH(&reader->losses, event_loss(reader->file->last_ns, (uint16_t)cpu,
-							       0, LOSS_OF_START, 0));
-}
-
-static bool perf_claim(struct reader *base, struct trace_slice *slice)
-{
-	struct perf_reader *reader = (struct perf_reader *)base;
-	bool is_cut = reader->file->cut || reader->file->lacks_tail;
-	bool has_events = merge_into_slice(reader->merge, slice);
-
-	if (is_cut)
-		reader->cpus =
-			cpus_named_by(slice->events.items, slice->events.count, reader->cpus);
-	if (has_events || reader->has_ended)
-		return has_events;
-	reader->has_ended = true;
-	add_overwritten_starts(reader);
+		if (reader->ring_bytes.items[cpu] > most / 4)
+			ARRAY_PUSH(&base->last,
+				   event_loss(last_ns, (uint16_t)cpu, 0, LOSS_OF_START, 0));
 	/* Each CPU's buffer was last written out at its own time. */
-	for (unsigned cpu = 0; is_cut && cpu < reader->cpus; cpu++)
-		ARRAY_PUSH(&reader->losses,
-			   event_loss(reader->file->last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
-	return slice_take_list(slice, &reader->losses);
+	for (unsigned cpu = 0; base->is_cut && cpu < base->cpus; cpu++)
+		ARRAY_PUSH(&base->last, event_loss(last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
 }
 
 static void perf_close(struct reader *base)
 {
 	struct perf_reader *reader = (struct perf_reader *)base;
 
-	merge_free(reader->merge);
-	for (size_t i = 0; reader->streams && i < reader->file->runs.firsts.count; i++)
+	for (size_t i = 0; i < reader->file->runs.firsts.count; i++)
 		window_clear(&reader->streams[i].window);
-	free(reader->streams);
 	free(reader->types);
-	free(reader->losses.items);
 	free(reader->ring_bytes.items);
 	decoder_free(reader->decoder);
-	free(reader);
+	merging_reader_free(&reader->base);
 }
 
 static const char *clock_name(int32_t clock)
@@ -300,8 +262,7 @@ static void describe(const struct perf_file *file, struct trace_info *info)
 	snprintf(info->variant, sizeof(info->variant), "perf.data%s%s%s",
 		 file->piped ? " (pipe mode)" : "", file->in_folder ? " (folder)" : "",
 		 file->compressed ? " (zstd)" : "");
-	if (file->kernel[0])
-		info->kernel = names_intern(info->names, span_of(file->kernel));
+	info->kernel = file->kernel ?: info->kernel;
 	info->clock =
 		names_intern(info->names, span_of(clock_name(file->attrs.all.items[0].clock)));
 	info->cpus = file->cpus;
@@ -309,35 +270,18 @@ static void describe(const struct perf_file *file, struct trace_info *info)
 	info->stated_losses += file->lost_samples;
 }
 
-static void start_streams(struct perf_reader *reader)
-{
-	size_t count = reader->file->runs.firsts.count;
-
-	reader->streams = alloc_zeroed(count, sizeof(*reader->streams));
-	for (size_t i = 0; i < count; i++) {
-		reader->streams[i].stream.refill = refill;
-		reader->streams[i].reader = reader;
-		reader->streams[i].next_run = reader->file->runs.firsts.items[i];
-		reader->streams[i].window.step = window_step_among(count);
-	}
-	reader->merge = merge_new(reader->streams, count, sizeof(*reader->streams));
-}
-
 static struct reader *perf_open(const struct read_request *request)
 {
-	struct perf_reader *reader = NEW(struct perf_reader);
 	const struct perf_file *file = request->index;
+	size_t count = file->runs.firsts.count;
+	struct perf_reader *reader = NEW_WITH_STREAMS(struct perf_reader, count);
+	struct merging_reader *base = &reader->base;
 
-	reader->reader.claim = perf_claim;
-	reader->reader.workers = MIN(request->threads, SERIAL_READER_WORKERS);
-	reader->reader.close = perf_close;
 	reader->file = file;
-	reader->cpus = MIN(file->cpus, CPU_LIMIT);
 	reader->info = reader->side.info = request->info;
 	describe(file, request->info);
-	reader->reader.end_offset = file->cut ? 0 : file->end;
 	if (!read_tracing_data(reader, request->err)) {
-		perf_close(&reader->reader);
+		perf_close(&base->reader);
 		return NULL;
 	}
 	reader->types = alloc_zeroed(file->attrs.all.count, sizeof(*reader->types));
@@ -355,8 +299,20 @@ static struct reader *perf_open(const struct read_request *request)
 	reader->info->some_threads_only = file->some_threads_only && !reader->side.switch_type;
 	if (!file->swap && !request->info->details && !file->attrs.overwrites)
 		reader->uniform = perf_attrs_uniform(&file->attrs);
-	start_streams(reader);
-	return &reader->reader;
+	for (size_t i = 0; i < count; i++)
+		reader->streams[i] = (struct run_stream){ { .refill = refill },
+							  reader,
+							  file->runs.firsts.items[i],
+							  { .step = window_step_among(count) } };
+	foreach (run, &file->runs.all)
+		base->total_work += run->size;
+	base->end = add_last_losses;
+	base->is_cut = file->cut || file->lacks_tail;
+	base->cpus = MIN(file->cpus, CPU_LIMIT);
+	merging_reader_start(base, merge_new(reader->streams, count, sizeof(*reader->streams)),
+			     request->threads, perf_close);
+	base->reader.end_offset = file->cut ? 0 : file->end;
+	return &base->reader;
 }
 
 const struct format perf_format = { .signatures = { "PERFILE2", "2ELIFREP", "PERFFILE" },

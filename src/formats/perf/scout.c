@@ -1,4 +1,8 @@
-#include "formats/perf/scout.h"
+/*
+ * Threads that go ahead of the scan. Each guesses where a record starts in its part of the file,
+ * and finds the runs from there. The scan uses them only if it comes to that very place.
+ */
+#include "formats/perf/file.h"
 
 #include "base/workers.h"
 
@@ -9,7 +13,7 @@
 #define CONVINCING_SAMPLES 3
 
 struct scouts {
-	const struct perf_attrs *attrs;
+	const struct perf_file *file;
 	struct source source;
 	part_taker *take;
 	void *owner;
@@ -28,50 +32,49 @@ static bool claim(void *owner, size_t slot)
 	return !scouts->is_stopped && scouts->parts[slot].start < scouts->source.size;
 }
 
-static bool starts_samples(const uint8_t *bytes, size_t at, size_t size, bool swap)
+/* Its size is 0 unless it is whole. */
+static inline struct perf_record record_in(struct cursor bytes, size_t at)
+{
+	struct perf_record record = { 0 };
+
+	if (at + RECORD_HEADER_SIZE <= cursor_left(&bytes))
+		record = perf_record_over(bytes.at + at, bytes.swap);
+	return at + record.size <= cursor_left(&bytes) ? record : (struct perf_record){ 0 };
+}
+
+static bool starts_samples(struct cursor bytes, size_t at)
 {
 	for (int i = 0; i < CONVINCING_SAMPLES; i++) {
-		if (at + RECORD_HEADER_SIZE > size || load_u32(bytes + at, swap) != RECORD_SAMPLE ||
-		    load_u16(bytes + at + 6, swap) < RECORD_HEADER_SIZE)
+		struct perf_record record = record_in(bytes, at);
+
+		if (!record.size || record.type != RECORD_SAMPLE)
 			return false;
-		at += load_u16(bytes + at + 6, swap);
+		at += record.size;
 	}
 	return true;
 }
 
 /* It stops at a record that tells the scan more than a time. */
-static size_t find_runs(const struct perf_attrs *attrs, const uint8_t *bytes, size_t at,
-			size_t size, struct scouted_part *part)
+static size_t find_runs(const struct perf_attrs *attrs, struct cursor bytes, size_t at,
+			struct scouted_part *part)
 {
-	const bool swap = attrs->swap;
-	struct run run = { 0 };
-
-	for (size_t length; at < PART_SIZE && at + RECORD_HEADER_SIZE <= size; at += length) {
-		const uint8_t *record = bytes + at;
-		uint32_t type = load_u32(record, swap);
+	for (struct perf_record record; at < PART_SIZE; at += record.size) {
 		const struct perf_attr *attr = attrs->all.items;
 		int64_t time_ns;
 
-		length = load_u16(record + 6, swap);
-		if (length < RECORD_HEADER_SIZE || at + length > size || type == RECORD_LOST ||
-		    type == RECORD_LOST_SAMPLES ||
-		    (type >= RECORD_FIRST_OF_PERF && type != RECORD_FINISHED_ROUND))
+		record = record_in(bytes, at);
+		if (!record.size || record.type == RECORD_LOST ||
+		    record.type == RECORD_LOST_SAMPLES ||
+		    (record.type >= RECORD_FIRST_OF_PERF && record.type != RECORD_FINISHED_ROUND))
 			break;
-		if (UNLIKELY(type != RECORD_SAMPLE))
-			attr = perf_attrs_find(attrs, record, length, false);
-		time_ns = perf_record_time(attr, record, type, length, swap);
-		if (time_ns == TIME_NONE)
-			continue;
-		if (UNLIKELY(!run.size || time_ns < run.last_ns)) {
-			if (run.size)
-				ARRAY_PUSH(&part->runs, run);
-			run = (struct run){ time_ns, .offset = part->start + at };
-		}
-		run.last_ns = time_ns;
-		run.size = part->start + at + length - run.offset;
+		if (UNLIKELY(record.type != RECORD_SAMPLE))
+			attr = perf_attrs_find(attrs, record);
+		time_ns = perf_record_time(attr, record);
+		if (time_ns != TIME_NONE)
+			runs_extend(&part->runs,
+				    (struct run){ time_ns, time_ns, part->start + at, record.size },
+				    false);
 	}
-	if (run.size)
-		ARRAY_PUSH(&part->runs, run);
 	return at;
 }
 
@@ -79,14 +82,15 @@ static void scout(void *owner, size_t slot, unsigned worker)
 {
 	struct scouts *scouts = owner;
 	struct scouted_part *part = &scouts->parts[slot];
-	uint8_t *bytes = scouts->buffers + worker * (PART_SIZE + OVERLAP_SIZE);
-	size_t size = source_read(&scouts->source, part->start, bytes, PART_SIZE + OVERLAP_SIZE);
+	uint8_t *buffer = scouts->buffers + worker * (PART_SIZE + OVERLAP_SIZE);
+	size_t size = source_read(&scouts->source, part->start, buffer, PART_SIZE + OVERLAP_SIZE);
+	struct cursor bytes = cursor_over(buffer, size, scouts->file->swap);
 	size_t first = 0;
 
-	while (first < OVERLAP_SIZE && !starts_samples(bytes, first, size, scouts->attrs->swap))
+	while (first < OVERLAP_SIZE && !starts_samples(bytes, first))
 		first += RECORD_HEADER_SIZE;
-	part->runs.count = 0;
-	part->end = part->start + find_runs(scouts->attrs, bytes, first, size, part);
+	part->runs.all.count = 0;
+	part->end = part->start + find_runs(&scouts->file->attrs, bytes, first, part);
 	part->start += first;
 }
 
@@ -98,17 +102,17 @@ static void hand_over(void *owner, size_t slot)
 		scouts->is_stopped = !scouts->take(scouts->owner, &scouts->parts[slot]);
 }
 
-void scout_file(const struct perf_attrs *attrs, struct source source, unsigned threads,
+void scout_file(const struct perf_file *file, struct source source, unsigned threads,
 		part_taker *take, void *owner)
 {
 	unsigned workers = MIN(threads, SCOUT_LIMIT);
 	struct scouted_part parts[SCOUT_LIMIT * SLOTS_PER_WORKER] = { 0 };
 	struct scouts scouts = {
-		attrs, source, take, owner, alloc_zeroed(workers, PART_SIZE + OVERLAP_SIZE), parts
+		file, source, take, owner, alloc_zeroed(workers, PART_SIZE + OVERLAP_SIZE), parts
 	};
 
 	workers_run(&(struct work_plan){ &scouts, workers, claim, scout, hand_over });
 	for (size_t slot = 0; slot < COUNT_OF(parts); slot++)
-		free(parts[slot].runs.items);
+		runs_clear(&parts[slot].runs);
 	free(scouts.buffers);
 }

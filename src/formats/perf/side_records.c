@@ -3,29 +3,32 @@
 #include "event/catalog.h"
 #include "event/perf_switch.h"
 
-#define MISC_SWITCH_OUT (1 << 13)
-#define MISC_SWITCH_OUT_PREEMPT (1 << 14)
-
-static uint16_t trailer_cpu(const struct perf_attr *attr, struct cursor record)
+static uint16_t trailer_cpu(const struct perf_attr *attr, struct perf_record record)
 {
 	return attr->trailer.cpu ?
-		       cpu_checked(load_u32(record.end - attr->trailer.cpu, record.swap)) :
+		       cpu_checked(load_u32(record.bytes + record.size - attr->trailer.cpu,
+					    record.swap)) :
 		       CPU_NONE;
 }
 
-static size_t decode_switch(const struct side_records *side, const struct perf_attr *attr,
-			    struct cursor record, struct event *event)
+static int32_t take_id(struct cursor *body)
 {
-	const uint8_t *ids = record.end - attr->trailer.tid;
-	struct perf_switch change = { cursor_u32(&record) == RECORD_SWITCH_CPU_WIDE };
-	uint64_t misc = cursor_uint(&record, 2);
+	return tid_checked((int32_t)cursor_u32(body));
+}
+
+static size_t decode_switch(const struct side_records *side, const struct perf_attr *attr,
+			    struct perf_record record, struct event *event)
+{
+	const uint8_t *ids = record.bytes + record.size - attr->trailer.tid;
+	struct perf_switch change = { record.type == RECORD_SWITCH_CPU_WIDE,
+				      perf_record_misc(record) & MISC_SWITCH_OUT,
+				      perf_record_misc(record) & MISC_SWITCH_OUT_PREEMPT };
+	struct cursor body = perf_record_body(record);
 
 	if (!side->switch_type || !attr->trailer.tid)
 		return 0;
-	cursor_bytes(&record, 2 + 4); /* its size, and the other thread's process */
-	change.leaves = misc & MISC_SWITCH_OUT;
-	change.is_preempted = misc & MISC_SWITCH_OUT_PREEMPT;
-	change.other_tid = tid_checked((int32_t)cursor_u32(&record));
+	cursor_u32(&body); /* the other thread's process */
+	change.other_tid = take_id(&body);
 	*event = (struct event){ .time_ns = event->time_ns,
 				 .tid = tid_checked((int32_t)load_u32(ids + 4, record.swap)),
 				 .pid = tid_checked((int32_t)load_u32(ids, record.swap)),
@@ -39,41 +42,32 @@ static size_t decode_switch(const struct side_records *side, const struct perf_a
 	return 2;
 }
 
-static size_t decode_other(const struct side_records *side, const struct perf_attr *attr,
-			   struct cursor record, struct event *event)
+size_t side_record_decode(const struct side_records *side, const struct perf_attr *attr,
+			  struct perf_record record, struct event *event)
 {
-	uint16_t cpu = trailer_cpu(attr, record);
-	int32_t parent_tid = TID_NONE;
-	uint32_t type = cursor_u32(&record);
-	name_id name = NAME_NONE;
+	struct cursor body = perf_record_body(record);
 	int32_t pid;
-	int32_t tid;
 
-	cursor_u32(&record);
-	record.end -= attr->trailer_size;
-	if (type == RECORD_LOST) {
-		cursor_u64(&record); /* the event's id */
-		*event = event_loss(event->time_ns, cpu, 0, LOSS_GAP, cursor_u64(&record));
+	if (record.type >= RECORD_SWITCH)
+		return decode_switch(side, attr, record, event);
+	body.end -= attr->trailer_size;
+	if (record.type == RECORD_LOST) {
+		cursor_u64(&body); /* the event's id */
+		*event = event_loss(event->time_ns, trailer_cpu(attr, record), 0, LOSS_GAP,
+				    cursor_u64(&body));
 		return 1;
 	}
-	pid = tid_checked((int32_t)cursor_u32(&record));
-	if (type == RECORD_FORK)
-		cursor_u32(&record); /* the parent's pid */
-	tid = tid_checked((int32_t)cursor_u32(&record));
-	if (type == RECORD_FORK)
-		parent_tid = tid_checked((int32_t)cursor_u32(&record));
-	if (type == RECORD_COMM)
-		name = names_intern(side->info->names, cursor_as_text(record));
-	*event = event_thread_info(event->time_ns, tid, pid, name);
-	/* Switch records carry no names, so a new thread goes by its parent's. */
-	event->task.old_tid = side->switch_type ? parent_tid : TID_NONE;
-	return !record.failed && tid > 0 && !side->in_namespace;
-}
+	pid = take_id(&body);
+	if (record.type == RECORD_FORK)
+		cursor_u32(&body); /* the parent's pid */
+	*event = event_thread_info(event->time_ns, take_id(&body), pid, NAME_NONE);
+	if (record.type == RECORD_COMM) {
+		event->name = names_intern(side->info->names, cursor_as_text(body));
+	} else {
+		int32_t parent_tid = take_id(&body);
 
-size_t side_record_decode(const struct side_records *side, const struct perf_attr *attr,
-			  struct cursor record, struct event *event)
-{
-	return load_u32(record.at, record.swap) >= RECORD_SWITCH ?
-		       decode_switch(side, attr, record, event) :
-		       decode_other(side, attr, record, event);
+		/* Switch records carry no names, so a new thread goes by its parent's. */
+		event->task.old_tid = side->switch_type ? parent_tid : TID_NONE;
+	}
+	return !body.failed && event->task.tid > 0 && !side->in_namespace;
 }

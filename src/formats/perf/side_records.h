@@ -12,4 +12,4 @@ struct side_records {
 
 /* The event has its time already. Gives the number of events that it made, up to two. */
 size_t side_record_decode(const struct side_records *side, const struct perf_attr *attr,
-			  struct cursor record, struct event *event);
+			  struct perf_record record, struct event *event);

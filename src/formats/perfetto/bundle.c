@@ -1,6 +1,5 @@
-#include "formats/perfetto/bundle.h"
+#include "formats/perfetto/index.h"
 
-#include "event/catalog.h"
 #include "event/marker.h"
 #include "event/task_state.h"
 #include "formats/perfetto/proto.h"
@@ -31,15 +30,10 @@ struct plan {
 struct bundle_decoder {
 	struct trace_info *info;
 	const struct interned *interned;
-	struct numbering numbering; /* of the bundle at hand */
-	struct map plan_positions;  /* plus one, by message_key() */
-	ARRAY(struct plan) plans;
+	struct numbering numbering;	/* of the bundle at hand */
+	KEYED_ARRAY(struct plan) plans; /* by message_key() */
 	ARRAY(name_id) compact_names;
-	struct {
-		uint64_t *items;
-		size_t count;
-		size_t capacity;
-	} columns[COMPACT_FIELD_LIMIT];
+	ARRAY(uint64_t) columns[COMPACT_FIELD_LIMIT];
 	struct message message;
 	struct name_cache cache;
 };
@@ -56,12 +50,9 @@ struct bundle_decoder *bundle_decoder_new(struct trace_info *info, const struct 
 
 void bundle_decoder_free(struct bundle_decoder *decoder)
 {
-	if (!decoder)
-		return;
 	for (size_t i = 0; i < COMPACT_FIELD_LIMIT; i++)
 		free(decoder->columns[i].items);
-	map_clear(&decoder->plan_positions);
-	free(decoder->plans.items);
+	KEYED_CLEAR(&decoder->plans);
 	free(decoder->compact_names.items);
 	free(decoder);
 }
@@ -92,38 +83,33 @@ static void complete_plan(struct bundle_decoder *decoder, struct plan *plan, str
 static struct span read_descriptor(struct plan *plan, struct cursor descriptor)
 {
 	enum { DESCRIPTOR_NAME = 1, DESCRIPTOR_FIELD = 2, FIELD_NAME = 1, FIELD_NUMBER = 3 };
-	struct proto_field event_name = proto_find(descriptor, DESCRIPTOR_NAME);
 	struct proto_field field;
 
-	while (proto_next(&descriptor, &field)) {
-		struct proto_field name = proto_find(field.bytes, FIELD_NAME);
+	for (struct cursor rest = descriptor; proto_next_of(&rest, DESCRIPTOR_FIELD, &field);) {
 		uint64_t number = proto_find(field.bytes, FIELD_NUMBER).number;
 
-		if (field.id != DESCRIPTOR_FIELD || !number || number > MESSAGE_FIELD_LIMIT)
+		if (!number || number > MESSAGE_FIELD_LIMIT)
 			continue;
 		while (plan->name_count < number)
 			plan->names[plan->name_count++] = span_of("");
-		plan->names[number - 1] = proto_text(&name);
+		plan->names[number - 1] = proto_text(proto_find(field.bytes, FIELD_NAME));
 	}
-	return proto_text(&event_name);
+	return proto_text(proto_find(descriptor, DESCRIPTOR_NAME));
 }
 
 static const struct plan *plan_of(struct bundle_decoder *decoder, uint32_t id)
 {
 	uint64_t key = message_key(decoder->numbering, id);
-	uint32_t position = map_get(&decoder->plan_positions, key);
+	struct plan *plan = KEYED_FIND(&decoder->plans, key);
 	const struct ftrace_message *known;
-	struct plan *plan;
 	struct span name;
 	char number[32];
 
-	if (position)
-		return &decoder->plans.items[position - 1];
+	if (plan)
+		return plan;
 	if (decoder->plans.count == TYPE_LIMIT)
 		return &decoder->plans.items[TYPE_LIMIT - 1];
-	ARRAY_PUSH(&decoder->plans, (struct plan){ 0 });
-	map_put(&decoder->plan_positions, key, (uint32_t)decoder->plans.count);
-	plan = &decoder->plans.items[decoder->plans.count - 1];
+	plan = KEYED_ADD(&decoder->plans, key);
 	known = ftrace_message_find(id);
 	for (struct span rest = span_of(known ? known->fields : ""); !span_is_empty(rest);)
 		plan->names[plan->name_count++] = span_split(&rest, ' ');
@@ -156,35 +142,28 @@ static void read_generic(struct bundle_decoder *decoder, struct cursor bytes, st
 	struct proto_field part;
 
 	plan->name_count = 0;
-	while (proto_next(&bytes, &field) && plan->name_count < MESSAGE_FIELD_LIMIT) {
-		if (field.id != GENERIC_FIELD)
-			continue;
+	while (proto_next_of(&bytes, GENERIC_FIELD, &field) &&
+	       plan->name_count < MESSAGE_FIELD_LIMIT) {
 		plan->names[plan->name_count] = span_of("");
 		decoder->message.values[plan->name_count].id = 0;
 		while (proto_next(&field.bytes, &part)) {
 			if (part.id == GENERIC_FIELD_NAME)
-				plan->names[plan->name_count] = proto_text(&part);
+				plan->names[plan->name_count] = proto_text(part);
 			else
 				decoder->message.values[plan->name_count] = part;
 		}
 		plan->name_count++;
 	}
 	decoder->message.count = plan->name_count;
-	complete_plan(decoder, plan, proto_text(&name));
+	complete_plan(decoder, plan, proto_text(name));
 }
 
 static name_id name_in(struct bundle_decoder *decoder, const struct proto_field *field)
 {
-	const char *symbol;
-	char address[24];
-
 	if (field->wire == WIRE_BYTES)
-		return name_cache_text(&decoder->cache, proto_text(field));
-	symbol = interned_symbol(decoder->interned, decoder->numbering, field->number);
-	if (symbol)
-		return names_intern(decoder->info->names, span_of(symbol));
-	snprintf(address, sizeof(address), "0x%" PRIx64, field->number);
-	return names_intern(decoder->info->names, span_of(address));
+		return name_cache_text(&decoder->cache, proto_text(*field));
+	return interned_symbol(decoder->interned, decoder->numbering, field->number) ?:
+		       names_intern_address(decoder->info->names, field->number);
 }
 
 /* Perfetto numbers the pointers of each drain from 1, so a number is unique only with its drain. */
@@ -212,7 +191,7 @@ static void assemble(struct bundle_decoder *decoder, const struct plan *plan, st
 	if (plan->meaning.kind == EVENT_MARKER &&
 	    (size_t)plan->places[ROLE_NAME] < message->count &&
 	    message->values[plan->places[ROLE_NAME]].id) {
-		marker_parse(event, proto_text(&message->values[plan->places[ROLE_NAME]]),
+		marker_parse(event, proto_text(message->values[plan->places[ROLE_NAME]]),
 			     decoder->info->names);
 		return;
 	}
@@ -242,7 +221,7 @@ static struct detail *describe(const struct bundle_decoder *decoder, const struc
 		snprintf(number, sizeof(number), "field_%zu", i + 1);
 		name = i < plan->name_count ? plan->names[i] : span_of(number);
 		if (value->id && value->wire == WIRE_BYTES)
-			detail_add_text(detail, SCOPE_PAYLOAD, name, proto_text(value));
+			detail_add_text(detail, SCOPE_PAYLOAD, name, proto_text(*value));
 		else if (value->id)
 			detail_add_number(detail, SCOPE_PAYLOAD, name,
 					  (int)i == plan->pointer_place ? FORM_HEX : FORM_SIGNED,
@@ -354,8 +333,8 @@ static void decode_compact(struct bundle_decoder *decoder, uint32_t message,
 	}
 }
 
-void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint16_t cpu,
-		   struct numbering numbering, struct event_list *events)
+void bundle_decode(struct bundle_decoder *decoder, struct cursor bytes, struct bundle bundle,
+		   struct event_list *events)
 {
 	static const struct compact_column of_waking[] = { { COMPACT_WAKING_TID, ROLE_TID },
 							   { COMPACT_WAKING_CPU, ROLE_CPU },
@@ -367,12 +346,11 @@ void bundle_decode(struct bundle_decoder *decoder, struct cursor bundle, uint16_
 							   { COMPACT_SWITCH_NAME, ROLE_NAME } };
 	struct proto_field field;
 
-	decoder->numbering = numbering;
+	decoder->numbering = bundle.numbering;
 	/* At equal times, this order is the likeliest: a waking, a plain event, a switch. */
-	read_columns(decoder, proto_find(bundle, BUNDLE_COMPACT).bytes);
-	decode_compact(decoder, MESSAGE_WAKING, COMPACT_WAKING_TIME, of_waking, cpu, events);
-	while (proto_next(&bundle, &field))
-		if (field.id == BUNDLE_EVENT)
-			decode_plain(decoder, field.bytes, cpu, events);
-	decode_compact(decoder, MESSAGE_SWITCH, COMPACT_SWITCH_TIME, of_switch, cpu, events);
+	read_columns(decoder, proto_find(bytes, BUNDLE_COMPACT).bytes);
+	decode_compact(decoder, MESSAGE_WAKING, COMPACT_WAKING_TIME, of_waking, bundle.cpu, events);
+	while (proto_next_of(&bytes, BUNDLE_EVENT, &field))
+		decode_plain(decoder, field.bytes, bundle.cpu, events);
+	decode_compact(decoder, MESSAGE_SWITCH, COMPACT_SWITCH_TIME, of_switch, bundle.cpu, events);
 }

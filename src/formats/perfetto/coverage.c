@@ -9,23 +9,6 @@ struct epoch {
 	bool has_other_cpu;
 };
 
-struct sequence {
-	struct sequence_start start;
-	struct buffer_report buffers;
-	int64_t first_ns;
-	int64_t last_ns;	    /* TIME_NONE without events */
-	int64_t first_drain_end_ns; /* the latest end of any CPU's first bundle */
-	int64_t drain_start_ns;	    /* the end of the latest drain's first bundle */
-	int64_t drained_ns;	    /* the same of the drain before, which reached every CPU */
-	uint16_t cpu;		    /* of the latest bundle */
-	uint32_t first_epoch;
-	uint32_t epoch;
-	bool in_drop;	 /* no event has come since packets were dropped */
-	bool is_flushed; /* none has come since a flush ended */
-	bool has_switches;
-	bool lost_start;
-};
-
 /* One CPU's bundles in one sequence. */
 struct chain {
 	uint32_t sequence;
@@ -44,77 +27,19 @@ struct noted_bundle {
 	uint32_t epoch;
 };
 
-struct coverage {
-	ARRAY(struct sequence) sequences;
-	ARRAY(struct epoch) epochs;
-	ARRAY(struct chain) chains;
-	struct map chain_positions; /* plus one, by chain_key() */
-	ARRAY(struct noted_bundle) bundles;
-	struct losses *losses;
-	unsigned cpus;
-	int64_t cpu_first_ns[CPU_LIMIT]; /* or TIME_LIMIT */
-};
-
 static const struct bundle_claims no_claims = { TIME_NONE, TIME_NONE };
 
-struct coverage *coverage_new(void)
+void coverage_clear(struct coverage *coverage)
 {
-	return NEW(struct coverage);
-}
-
-void coverage_free(struct coverage *coverage)
-{
-	free(coverage->sequences.items);
+	KEYED_CLEAR(&coverage->sequences);
+	KEYED_CLEAR(&coverage->chains);
 	free(coverage->epochs.items);
-	free(coverage->chains.items);
 	free(coverage->bundles.items);
-	map_clear(&coverage->chain_positions);
-	free(coverage);
-}
-
-void coverage_add_sequence(struct coverage *coverage, struct sequence_start start)
-{
-	ARRAY_PUSH(&coverage->sequences,
-		   (struct sequence){ start, .first_ns = TIME_LIMIT, .last_ns = TIME_NONE });
-}
-
-void coverage_add_drop(struct coverage *coverage, uint32_t sequence)
-{
-	coverage->sequences.items[sequence].in_drop = true;
-}
-
-void coverage_add_flush(struct coverage *coverage, uint32_t sequence)
-{
-	coverage->sequences.items[sequence].is_flushed = true;
-}
-
-void coverage_note_switches(struct coverage *coverage, uint32_t sequence)
-{
-	coverage->sequences.items[sequence].has_switches = true;
-}
-
-void coverage_note_buffers(struct coverage *coverage, uint32_t sequence,
-			   struct buffer_report report)
-{
-	coverage->sequences.items[sequence].buffers = report;
 }
 
 static uint64_t chain_key(uint32_t sequence, unsigned cpu)
 {
 	return (uint64_t)sequence << 32 | cpu;
-}
-
-static uint32_t find_chain(struct coverage *coverage, uint32_t sequence, uint16_t cpu)
-{
-	uint32_t position = map_get(&coverage->chain_positions, chain_key(sequence, cpu));
-
-	if (position)
-		return position - 1;
-	ARRAY_PUSH(&coverage->chains, (struct chain){ sequence, cpu, no_claims, TIME_NONE,
-						      .error_after_ns = TIME_NONE });
-	map_put(&coverage->chain_positions, chain_key(sequence, cpu),
-		(uint32_t)coverage->chains.count);
-	return (uint32_t)coverage->chains.count - 1;
 }
 
 /*
@@ -141,13 +66,17 @@ static void extend_epoch(struct coverage *coverage, struct sequence *sequence, u
 		epoch->whole_from_ns = run->last_ns;
 }
 
-void coverage_add_bundle(struct coverage *coverage, uint32_t sequence, uint16_t cpu,
+void coverage_add_bundle(struct coverage *coverage, struct sequence *sequence, uint16_t cpu,
 			 const struct run *run, struct bundle_claims claims)
 {
-	struct sequence *own = &coverage->sequences.items[sequence];
-	uint32_t place = find_chain(coverage, sequence, cpu);
-	struct chain *chain = &coverage->chains.items[place];
+	uint32_t number = (uint32_t)(sequence - coverage->sequences.items);
+	struct chain *chain = KEYED_FIND(&coverage->chains, chain_key(number, cpu));
 
+	if (!chain) {
+		chain = KEYED_ADD(&coverage->chains, chain_key(number, cpu));
+		*chain = (struct chain){ number, cpu, no_claims, TIME_NONE,
+					 .error_after_ns = TIME_NONE };
+	}
 	claims.after_loss |= chain->pending.after_loss;
 	if (!run) {
 		claims.after_loss |= claims.error_ns != TIME_NONE;
@@ -155,16 +84,18 @@ void coverage_add_bundle(struct coverage *coverage, uint32_t sequence, uint16_t 
 		return;
 	}
 	chain->pending = no_claims;
-	if (cpu < own->cpu || own->last_ns == TIME_NONE) {
-		own->drained_ns = own->drain_start_ns;
-		own->drain_start_ns = run->last_ns;
+	if (cpu < sequence->cpu || sequence->last_ns == TIME_NONE) {
+		sequence->drained_ns = sequence->drain_start_ns;
+		sequence->drain_start_ns = run->last_ns;
 	}
-	own->cpu = cpu;
-	extend_epoch(coverage, own, cpu, run);
-	own->in_drop = own->is_flushed = false;
-	own->first_ns = MIN(own->first_ns, run->first_ns);
-	own->last_ns = MAX(own->last_ns, run->last_ns);
-	ARRAY_PUSH(&coverage->bundles, (struct noted_bundle){ claims, place, own->epoch });
+	sequence->cpu = cpu;
+	extend_epoch(coverage, sequence, cpu, run);
+	sequence->in_drop = sequence->is_flushed = false;
+	sequence->first_ns = MIN(sequence->first_ns, run->first_ns);
+	sequence->last_ns = MAX(sequence->last_ns, run->last_ns);
+	ARRAY_PUSH(&coverage->bundles,
+		   (struct noted_bundle){ claims, (uint32_t)(chain - coverage->chains.items),
+					  sequence->epoch });
 }
 
 static void add_loss(struct coverage *coverage, unsigned cpu, int64_t after_ns, uint32_t order,
@@ -185,7 +116,7 @@ static int64_t chain_end(const struct coverage *coverage, const struct chain *ch
 static int64_t missing_at_start(const struct coverage *coverage, const struct sequence *sequence,
 				const struct bundle_claims *claims, uint32_t epoch)
 {
-	bool overwritten = sequence->buffers.overwritten && !sequence->start.says_first;
+	bool overwritten = sequence->buffers.overwritten && !sequence->says_first;
 	bool dropped = sequence->lost_start || epoch != sequence->first_epoch;
 	int64_t end_ns = claims->previous_end_ns;
 
@@ -274,13 +205,13 @@ static void add_absent_cpus(struct coverage *coverage, uint32_t number)
 	const struct sequence *sequence = &coverage->sequences.items[number];
 	int64_t until_ns;
 
-	if (!sequence->has_switches || !sequence->buffers.overwritten || sequence->start.says_first)
+	if (!sequence->has_switches || !sequence->buffers.overwritten || sequence->says_first)
 		return;
 	until_ns = coverage->epochs.items[sequence->first_epoch].whole_from_ns;
 	if (until_ns == TIME_LIMIT)
 		until_ns = sequence->first_drain_end_ns;
 	for (unsigned cpu = 0; cpu < coverage->cpus; cpu++)
-		if (!map_get(&coverage->chain_positions, chain_key(number, cpu)))
+		if (!KEYED_FIND(&coverage->chains, chain_key(number, cpu)))
 			add_loss(coverage, cpu, sequence->first_ns - 1, ORDER_LAST, until_ns);
 }
 
@@ -306,10 +237,11 @@ static bool lacks_tail(const struct sequence *sequence)
 static void join(struct coverage *coverage, const struct sequence *earlier,
 		 const struct sequence *later)
 {
-	bool is_other_recording = later->start.recording != earlier->start.recording;
+	bool is_other_recording =
+		later->state.numbering.recording != earlier->state.numbering.recording;
 	int64_t end_ns = MIN(earlier->last_ns, later->last_ns);
 
-	if (later->first_ns > end_ns && (is_other_recording || later->start.says_dropped))
+	if (later->first_ns > end_ns && (is_other_recording || later->says_dropped))
 		add_to_all_cpus(coverage, end_ns, end_ns, later->first_ns,
 				is_other_recording && earlier->buffers.has_stats &&
 					!lacks_tail(earlier));
@@ -323,9 +255,8 @@ static int compare_sequences(const void *a, const void *b)
 	const struct sequence *left = a;
 	const struct sequence *right = b;
 
-	return left->first_ns != right->first_ns ?
-		       COMPARE(left->first_ns, right->first_ns) :
-		       COMPARE(left->start.recording, right->start.recording);
+	return COMPARE(left->first_ns, right->first_ns) ?:
+		       COMPARE(left->state.numbering.recording, right->state.numbering.recording);
 }
 
 /* Where some sequences have switches, the others' starts and ends do not bound the trace. */
@@ -335,11 +266,9 @@ static void join_sequences(struct coverage *coverage)
 	bool needs_switches = false;
 
 	ARRAY_SORT(&coverage->sequences, compare_sequences);
-	for (size_t i = 0; i < coverage->sequences.count; i++)
-		needs_switches |= coverage->sequences.items[i].has_switches;
-	for (size_t i = 0; i < coverage->sequences.count; i++) {
-		const struct sequence *sequence = &coverage->sequences.items[i];
-
+	foreach (sequence, &coverage->sequences)
+		needs_switches |= sequence->has_switches;
+	foreach (sequence, &coverage->sequences) {
 		if (sequence->last_ns == TIME_NONE || sequence->has_switches != needs_switches)
 			continue;
 		if (latest)
@@ -356,10 +285,9 @@ static int compare_losses(const void *a, const void *b)
 	const struct loss *left = a;
 	const struct loss *right = b;
 
-	if (left->after_ns != right->after_ns)
-		return COMPARE(left->after_ns, right->after_ns);
-	return left->order != right->order ? COMPARE(left->order, right->order) :
-					     COMPARE(left->cpu, right->cpu);
+	return COMPARE(left->after_ns, right->after_ns)	  ?:
+		       COMPARE(left->order, right->order) ?:
+							    COMPARE(left->cpu, right->cpu);
 }
 
 void coverage_find_losses(struct coverage *coverage, struct runs *runs, unsigned cpus,
@@ -374,8 +302,8 @@ void coverage_find_losses(struct coverage *coverage, struct runs *runs, unsigned
 		runs->all.items[i].order = 2 * i + 2;
 		follow_run(coverage, &runs->all.items[i]);
 	}
-	for (size_t i = 0; i < coverage->chains.count; i++)
-		end_chain(coverage, &coverage->chains.items[i]);
+	foreach (chain, &coverage->chains)
+		end_chain(coverage, chain);
 	for (uint32_t i = 0; i < coverage->sequences.count; i++)
 		add_absent_cpus(coverage, i);
 	join_sequences(coverage);

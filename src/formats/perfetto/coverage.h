@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "event/runs.h"
+#include "formats/perfetto/interned.h"
 #include "formats/perfetto/metadata.h"
 
 /* The CPU lacks events from its last one at `after_ns`, and has all that follow `until_ns`. */
@@ -33,28 +33,46 @@ struct bundle_claims {
 	bool after_loss;
 };
 
-struct sequence_start {
-	uint32_t recording;
+/* One that has ftrace data. */
+struct sequence {
+	/* The scan sets these: */
+	struct sequence_state state;
+	uint32_t id;
 	bool says_dropped; /* as the service says of the first packet that it has of a sequence */
 	bool says_first;   /* as the writer says of the first that it wrote */
+	bool in_drop;	   /* no event has come since packets were dropped */
+	bool is_flushed;   /* none has come since a flush ended */
+	bool has_switches;
+	uint64_t damage_seen;
+	struct buffer_report buffers;
+	/* The rest follows from its bundles. */
+	int64_t first_ns;	    /* TIME_LIMIT without events */
+	int64_t last_ns;	    /* TIME_NONE without events */
+	int64_t first_drain_end_ns; /* the latest end of any CPU's first bundle */
+	int64_t drain_start_ns;	    /* the end of the latest drain's first bundle */
+	int64_t drained_ns;	    /* the same of the drain before, which reached every CPU */
+	uint16_t cpu;		    /* of the latest bundle */
+	uint32_t first_epoch;
+	uint32_t epoch;
+	bool lost_start;
 };
 
-struct coverage;
+/* Zeroed is empty. */
+struct coverage {
+	KEYED_ARRAY(struct sequence) sequences; /* the scan adds them, with keys of its own */
+	ARRAY(struct epoch) epochs;
+	KEYED_ARRAY(struct chain) chains;
+	ARRAY(struct noted_bundle) bundles;
+	struct losses *losses;
+	unsigned cpus;
+	int64_t cpu_first_ns[CPU_LIMIT]; /* or TIME_LIMIT */
+};
 
-struct coverage *coverage_new(void);
-void coverage_free(struct coverage *coverage);
-
-/* These follow the file's order. Sequences are numbered from 0 as they are added. */
-void coverage_add_sequence(struct coverage *coverage, struct sequence_start start);
-/* An empty bundle has no run. The flags of the others' runs count up from 0. */
-void coverage_add_bundle(struct coverage *coverage, uint32_t sequence, uint16_t cpu,
+/* In the file's order. An empty bundle has no run. The flags of the others' runs count from 0. */
+void coverage_add_bundle(struct coverage *coverage, struct sequence *sequence, uint16_t cpu,
 			 const struct run *run, struct bundle_claims claims);
-void coverage_add_drop(struct coverage *coverage, uint32_t sequence);
-void coverage_add_flush(struct coverage *coverage, uint32_t sequence);
-void coverage_note_switches(struct coverage *coverage, uint32_t sequence);
-void coverage_note_buffers(struct coverage *coverage, uint32_t sequence,
-			   struct buffer_report report);
 
 /* Takes the runs once they are linked, and gives them the orders that the losses refer to. */
 void coverage_find_losses(struct coverage *coverage, struct runs *runs, unsigned cpus,
 			  struct losses *losses);
+void coverage_clear(struct coverage *coverage);

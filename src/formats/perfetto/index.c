@@ -13,20 +13,11 @@ struct machine_note {
 	uint32_t recording;
 };
 
-/* One that has ftrace data. */
-struct packet_sequence {
-	struct sequence_state state;
-	uint32_t id;
-	bool has_switches;
-	uint64_t damage_seen;
-};
-
 /* Files that were joined with cat make a valid trace, with a recording for each. */
 struct recording {
 	uint32_t number;
 	uint32_t first_sequence;
-	struct map sequences; /* their places plus one, by machine and id */
-	struct map headers;   /* the ids of those that it has had */
+	bool has_had[PACKET_UUID + 1]; /* by the id of a header packet */
 	struct place config;
 	struct place service_stats; /* the latest */
 };
@@ -37,10 +28,9 @@ struct scan {
 	struct error *err;
 	uint64_t spool_start;
 	struct window windows[2]; /* by segment */
-	struct decompressor zstd;
-	struct coverage *coverage;
+	struct decompressor decompressor;
+	struct coverage coverage; /* with the recording's sequences by machine and id */
 	struct recording recording;
-	ARRAY(struct packet_sequence) sequences;
 	ARRAY(struct machine_note) notes;
 	uint32_t machine; /* that the events are of */
 	uint64_t damage;  /* counts the places where packets of any sequence may be missing */
@@ -93,18 +83,15 @@ static void add_damage(struct scan *scan, const char *what)
 	scan->damage++;
 }
 
-static bool add_bundle(struct scan *scan, uint32_t number, const struct packet *packet)
+static bool add_bundle(struct scan *scan, struct sequence *sequence, const struct packet *packet)
 {
-	struct packet_sequence *sequence = &scan->sequences.items[number];
 	struct perfetto_index *index = scan->index;
 	struct bundle_claims claims = { TIME_NONE, TIME_NONE };
 	struct cursor bundle = packet->content.bytes;
-	struct run run = { INT64_MAX,
-			   0,
-			   packet->place.offset,
-			   packet->place.size,
-			   packet->place.segment,
-			   .flags = (uint32_t)index->bundles.count };
+	struct place place = packet->place;
+	struct run run = { INT64_MAX,	  0,
+			   place.offset,  place.size,
+			   place.segment, .flags = (uint32_t)index->bundles.count };
 	bool has_switches = sequence->has_switches;
 	struct proto_field field;
 	uint64_t cpu = 0;
@@ -127,7 +114,7 @@ static bool add_bundle(struct scan *scan, uint32_t number, const struct packet *
 		add_damage(scan, "a bundle of its events is damaged");
 		return true;
 	}
-	coverage_add_bundle(scan->coverage, number, (uint16_t)cpu,
+	coverage_add_bundle(&scan->coverage, sequence, (uint16_t)cpu,
 			    run.first_ns == INT64_MAX ? NULL : &run, claims);
 	if (run.first_ns == INT64_MAX)
 		return true;
@@ -147,14 +134,12 @@ static bool add_bundle(struct scan *scan, uint32_t number, const struct packet *
 }
 
 /* True if packets of the sequence may be missing since it was last asked. */
-static bool note_drop(struct scan *scan, uint32_t number, bool is_stated)
+static bool note_drop(struct scan *scan, struct sequence *sequence, bool is_stated)
 {
-	struct packet_sequence *sequence = &scan->sequences.items[number];
 	bool is_dropped = is_stated || sequence->damage_seen != scan->damage;
 
 	sequence->damage_seen = scan->damage;
-	if (is_dropped)
-		coverage_add_drop(scan->coverage, number);
+	sequence->in_drop |= is_dropped;
 	return is_dropped;
 }
 
@@ -162,37 +147,31 @@ static bool note_drop(struct scan *scan, uint32_t number, bool is_stated)
 static bool follow_sequence(struct scan *scan, const struct packet *packet)
 {
 	uint64_t key = (uint64_t)packet->machine << 32 | packet->sequence_id;
-	uint32_t position = map_get(&scan->recording.sequences, key);
-	bool is_new = !position;
-	struct sequence_state *state;
+	struct sequence *sequence = KEYED_FIND(&scan->coverage.sequences, key);
+	bool is_new = !sequence;
 
 	if (is_new && packet->content.id != PACKET_BUNDLE)
 		return true;
-	if (is_new && scan->sequences.count == SEQUENCE_LIMIT)
+	if (is_new && scan->coverage.sequences.count == SEQUENCE_LIMIT)
 		return error_set(scan->err,
 				 "has more than the limit of %d sequences of ftrace events",
 				 SEQUENCE_LIMIT);
 	if (is_new) {
-		ARRAY_PUSH(
-			&scan->sequences,
-			(struct packet_sequence){ { .numbering.recording = scan->recording.number },
-						  packet->sequence_id });
-		position = (uint32_t)scan->sequences.count;
-		map_put(&scan->recording.sequences, key, position);
-		coverage_add_sequence(scan->coverage,
-				      (struct sequence_start){ scan->recording.number,
-							       packet->after_drop,
-							       packet->is_first });
+		sequence = KEYED_ADD(&scan->coverage.sequences, key);
+		*sequence = (struct sequence){ { .numbering.recording = scan->recording.number },
+					       packet->sequence_id,
+					       packet->after_drop,
+					       packet->is_first,
+					       .first_ns = TIME_LIMIT,
+					       .last_ns = TIME_NONE };
 	}
-	state = &scan->sequences.items[position - 1].state;
 	/* A sequence's first packet always says that it follows a drop. */
-	if (note_drop(scan, position - 1, packet->after_drop && !is_new) || packet->clears_state)
-		interned_clear_state(state);
-	interned_add_symbols(&scan->index->interned, state, packet->interned);
-	if (packet->content.id == PACKET_FTRACE_STATS &&
-	    ftrace_stats_follow_flush(packet->content.bytes))
-		coverage_add_flush(scan->coverage, position - 1);
-	return packet->content.id != PACKET_BUNDLE || add_bundle(scan, position - 1, packet);
+	if (note_drop(scan, sequence, packet->after_drop && !is_new) || packet->clears_state)
+		interned_clear_state(&sequence->state);
+	interned_add_symbols(&scan->index->interned, &sequence->state, packet->interned);
+	sequence->is_flushed |= packet->content.id == PACKET_FTRACE_STATS &&
+				ftrace_stats_follow_flush(packet->content.bytes);
+	return packet->content.id != PACKET_BUNDLE || add_bundle(scan, sequence, packet);
 }
 
 static struct blob load(const struct scan *scan, struct place place)
@@ -203,23 +182,20 @@ static struct blob load(const struct scan *scan, struct place place)
 static void end_recording(struct scan *scan)
 {
 	struct recording *recording = &scan->recording;
-	struct blob config = load(scan, recording->config);
-	struct blob stats = load(scan, recording->service_stats);
+	SCOPED(blob) config = load(scan, recording->config);
+	SCOPED(blob) stats = load(scan, recording->service_stats);
+	uint32_t number = recording->first_sequence;
 
-	for (uint32_t i = recording->first_sequence; i < scan->sequences.count; i++) {
-		note_drop(scan, i, false);
-		if (scan->sequences.items[i].has_switches)
-			coverage_note_switches(scan->coverage, i);
-		coverage_note_buffers(scan->coverage, i,
-				      report_on_buffers(proto_over(config.bytes, config.size),
-							proto_over(stats.bytes, stats.size),
-							scan->sequences.items[i].id));
+	for (; number < scan->coverage.sequences.count; number++) {
+		struct sequence *sequence = &scan->coverage.sequences.items[number];
+
+		note_drop(scan, sequence, false);
+		sequence->buffers =
+			report_on_buffers(proto_over(config.bytes, config.size),
+					  proto_over(stats.bytes, stats.size), sequence->id);
 	}
-	free(config.bytes);
-	free(stats.bytes);
-	map_clear(&recording->sequences);
-	map_clear(&recording->headers);
-	*recording = (struct recording){ recording->number + 1, (uint32_t)scan->sequences.count };
+	map_clear(&scan->coverage.sequences.index);
+	*recording = (struct recording){ recording->number + 1, number };
 }
 
 /* The service writes each of these once, so a second one starts another recording. */
@@ -230,9 +206,9 @@ static void follow_header(struct scan *scan, const struct packet *packet)
 	if (packet->machine ||
 	    (id != PACKET_CONFIG && id != PACKET_UUID && id != PACKET_SYSTEM_INFO))
 		return;
-	if (map_get(&scan->recording.headers, id))
+	if (scan->recording.has_had[id])
 		end_recording(scan);
-	map_put(&scan->recording.headers, id, 1);
+	scan->recording.has_had[id] = true;
 }
 
 static bool take_packet(struct scan *scan, const struct packet *packet)
@@ -262,35 +238,24 @@ static bool next_packet(struct scan *scan, uint32_t segment, uint64_t *offset,
 	return false;
 }
 
-static bool unpack(struct scan *scan, const struct proto_field *packed, bool *whole)
-{
-	struct inflater inflater = { 0 };
-	bool ok;
-
-	if (packed->id == PACKET_ZSTD)
-		return spool_zstd(&scan->zstd, scan->input, packed->bytes, whole, scan->err);
-	ok = inflater_feed(&inflater, scan->input, packed->bytes, scan->err);
-	*whole = inflater.status == Z_STREAM_END;
-	inflater_finish(&inflater, scan->input);
-	return ok;
-}
-
 /* They are taken at once, as what a packet means depends on those before it. */
 static bool take_compressed(struct scan *scan, const struct proto_field *packed)
 {
 	struct source *unpacked = &scan->index->segments[1];
 	uint64_t offset = unpacked->size;
 	struct packet packet;
-	bool whole;
+	bool is_whole;
 
-	if (!unpack(scan, packed, &whole))
+	scan->decompressor.method = packed->id == PACKET_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB;
+	if (!decompressor_spool(&scan->decompressor, scan->input, packed->bytes, scan->err))
 		return false;
+	is_whole = decompressor_finish(&scan->decompressor, scan->input);
 	*unpacked = input_spooled_since(scan->input, scan->spool_start);
 	window_retarget(&scan->windows[1], *unpacked);
 	while (next_packet(scan, 1, &offset, &packet))
 		if (!take_packet(scan, &packet))
 			return false;
-	if (!whole || offset < unpacked->size)
+	if (!is_whole || offset < unpacked->size)
 		add_damage(scan, "it is cut short or damaged within a packet");
 	return true;
 }
@@ -319,23 +284,21 @@ static void read_machine_notes(struct scan *scan)
 	struct metadata *metadata = &scan->index->metadata;
 	uint32_t recording = 0;
 
-	for (size_t i = 0; i < scan->notes.count; i++) {
-		const struct machine_note *note = &scan->notes.items[i];
-		struct blob blob;
+	foreach (note, &scan->notes) {
+		SCOPED(blob) blob = load(scan, note->place);
+		struct cursor message = proto_over(blob.bytes, blob.size);
 
 		if (note->machine != scan->machine)
 			continue;
 		if (note->recording != recording)
 			metadata_start_recording(metadata);
 		recording = note->recording;
-		blob = load(scan, note->place);
 		if (note->id == PACKET_PROCESS_TREE)
-			metadata_add_process_tree(metadata, proto_over(blob.bytes, blob.size));
+			metadata_add_process_tree(metadata, message);
 		else if (note->id == PACKET_SYSTEM_INFO)
-			metadata_add_system_info(metadata, proto_over(blob.bytes, blob.size));
+			metadata_add_system_info(metadata, message);
 		else
-			metadata_add_ftrace_stats(metadata, proto_over(blob.bytes, blob.size));
-		free(blob.bytes);
+			metadata_add_ftrace_stats(metadata, message);
 	}
 }
 
@@ -346,31 +309,30 @@ void perfetto_clear_index(void *index)
 	runs_clear(&trace->runs);
 	free(trace->bundles.items);
 	free(trace->losses.gaps.items);
-	interned_free(&trace->interned);
-	metadata_free(&trace->metadata);
+	interned_clear(&trace->interned);
+	KEYED_CLEAR(&trace->metadata.threads);
 }
 
 bool perfetto_scan(const struct read_request *request)
 {
 	struct perfetto_index *index = request->index;
-	struct scan scan = { index, request->input, request->err, request->input->spool_size,
-			     .coverage = coverage_new() };
+	struct scan scan = { index, request->input, request->err, request->input->spool_size };
 	bool ok;
 
+	index->interned.names = index->metadata.names = request->info->names;
 	index->segments[0] = scan.windows[0].source = request->file->source;
 	scan.windows[0].step = scan.windows[1].step = window_step_among(1);
 	ok = scan_file(&scan) && runs_link(&index->runs, request->err);
 	end_recording(&scan);
 	if (ok) {
 		read_machine_notes(&scan);
-		coverage_find_losses(scan.coverage, &index->runs,
+		coverage_find_losses(&scan.coverage, &index->runs,
 				     MAX(index->cpus, index->metadata.cpus), &index->losses);
 	}
 	window_clear(&scan.windows[0]);
 	window_clear(&scan.windows[1]);
-	decompressor_clear(&scan.zstd);
-	coverage_free(scan.coverage);
-	free(scan.sequences.items);
+	decompressor_clear(&scan.decompressor);
+	coverage_clear(&scan.coverage);
 	free(scan.notes.items);
 	return ok;
 }

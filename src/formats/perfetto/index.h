@@ -1,10 +1,7 @@
 /* Where a Perfetto trace's bundles of events lie, and what its other packets say. */
 #pragma once
 
-#include "formats/format.h"
 #include "formats/perfetto/coverage.h"
-#include "formats/perfetto/interned.h"
-#include "formats/perfetto/metadata.h"
 
 #define SEQUENCE_LIMIT 1024
 
@@ -27,3 +24,12 @@ struct perfetto_index {
 
 bool perfetto_scan(const struct read_request *request);
 void perfetto_clear_index(void *index);
+
+struct bundle_decoder;
+
+/* bundle.c: turns a bundle, which is a batch of one CPU's events, into ours. */
+struct bundle_decoder *bundle_decoder_new(struct trace_info *info, const struct interned *interned);
+void bundle_decoder_free(struct bundle_decoder *decoder);
+/* Adds the events, not in time order. */
+void bundle_decode(struct bundle_decoder *decoder, struct cursor bytes, struct bundle bundle,
+		   struct event_list *events);

@@ -10,13 +10,12 @@ static uint64_t symbol_key(uint32_t table, uint64_t number)
 	return (uint64_t)table << 32 | number;
 }
 
-const char *interned_symbol(const struct interned *interned, struct numbering numbering,
-			    uint64_t number)
+name_id interned_symbol(const struct interned *interned, struct numbering numbering,
+			uint64_t number)
 {
-	uint32_t position =
-		map_get(&interned->symbol_positions, symbol_key(numbering.table, number));
-
-	return position && number <= UINT32_MAX ? interned->symbols.items[position - 1] : NULL;
+	return number <= UINT32_MAX ?
+		       map_get(&interned->symbols, symbol_key(numbering.table, number)) :
+		       NAME_NONE;
 }
 
 void interned_clear_state(struct sequence_state *state)
@@ -30,21 +29,19 @@ void interned_add_symbols(struct interned *interned, struct sequence_state *stat
 {
 	struct proto_field field;
 
-	while (proto_next(&data, &field)) {
+	while (proto_next_of(&data, INTERNED_SYMBOL, &field)) {
 		struct proto_field name = proto_find(field.bytes, SYMBOL_NAME);
 		uint64_t number = proto_find(field.bytes, SYMBOL_NUMBER).number;
 
-		if (field.id != INTERNED_SYMBOL || !name.id || number > UINT32_MAX)
+		if (!name.id || number > UINT32_MAX)
 			continue;
 		/* A number that is given twice belongs to a new table, with or without the flag. */
 		if (interned_symbol(interned, state->numbering, number))
 			interned_clear_state(state);
 		if (!state->numbering.table)
 			state->numbering.table = ++interned->tables;
-		ARRAY_PUSH(&interned->symbols,
-			   alloc_string((const char *)name.bytes.at, cursor_left(&name.bytes)));
-		map_put(&interned->symbol_positions, symbol_key(state->numbering.table, number),
-			(uint32_t)interned->symbols.count);
+		map_put(&interned->symbols, symbol_key(state->numbering.table, number),
+			names_intern(interned->names, proto_text(name)));
 	}
 }
 
@@ -56,21 +53,17 @@ void interned_add_descriptor(struct interned *interned, const struct sequence_st
 	uint64_t key = message_key(state->numbering, (uint32_t)id);
 	size_t size = cursor_left(&bytes);
 
-	if (!size || id > UINT32_MAX || map_get(&interned->descriptor_positions, key))
-		return;
-	ARRAY_PUSH(&interned->descriptors,
-		   (struct blob){ memcpy(alloc_zeroed(size + SOURCE_PADDING, 1), bytes.at, size),
-				  size });
-	map_put(&interned->descriptor_positions, key, (uint32_t)interned->descriptors.count);
+	if (size && id <= UINT32_MAX && !KEYED_FIND(&interned->descriptors, key))
+		*KEYED_ADD(&interned->descriptors, key) = (struct blob){
+			memcpy(alloc_zeroed(size + SOURCE_PADDING, 1), bytes.at, size), size
+		};
 }
 
 struct cursor interned_descriptor(const struct interned *interned, uint64_t key)
 {
-	uint32_t position = map_get(&interned->descriptor_positions, key);
+	const struct blob *found = KEYED_FIND(&interned->descriptors, key);
 
-	return position ? proto_over(interned->descriptors.items[position - 1].bytes,
-				     interned->descriptors.items[position - 1].size) :
-			  proto_over("", 0);
+	return found ? proto_over(found->bytes, found->size) : proto_over("", 0);
 }
 
 /*
@@ -98,14 +91,10 @@ struct numbering interned_number_bundle(struct interned *interned, struct sequen
 	return state->numbering;
 }
 
-void interned_free(struct interned *interned)
+void interned_clear(struct interned *interned)
 {
-	for (size_t i = 0; i < interned->symbols.count; i++)
-		free(interned->symbols.items[i]);
-	for (size_t i = 0; i < interned->descriptors.count; i++)
-		free(interned->descriptors.items[i].bytes);
-	free(interned->symbols.items);
-	free(interned->descriptors.items);
-	map_clear(&interned->symbol_positions);
-	map_clear(&interned->descriptor_positions);
+	foreach (descriptor, &interned->descriptors)
+		blob_clear(descriptor);
+	KEYED_CLEAR(&interned->descriptors);
+	map_clear(&interned->symbols);
 }

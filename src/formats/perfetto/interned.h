@@ -1,8 +1,6 @@
 /* What the numbers in a bundle stand for: kernel functions, other pointers, and types of event. */
 #pragma once
 
-#include "base/alloc.h"
-#include "base/map.h"
 #include "event/runs.h"
 #include "formats/perfetto/schema.h"
 #include "formats/source.h"
@@ -14,12 +12,11 @@ struct numbering {
 	uint32_t drain;	    /* for other pointers */
 };
 
-/* Zeroed is empty. */
+/* Zeroed but for `names`, it is empty. */
 struct interned {
-	ARRAY(char *) symbols;
-	struct map symbol_positions; /* plus one, by table and number */
-	ARRAY(struct blob) descriptors;
-	struct map descriptor_positions; /* plus one, by message_key() */
+	struct names *names;
+	struct map symbols;		      /* their names, by table and number */
+	KEYED_ARRAY(struct blob) descriptors; /* by message_key() */
 	uint32_t tables;
 	uint32_t drains;
 };
@@ -47,10 +44,10 @@ void interned_add_descriptor(struct interned *interned, const struct sequence_st
 /* Takes the sequence's next bundle, after the symbols of its packet. */
 struct numbering interned_number_bundle(struct interned *interned, struct sequence_state *state,
 					uint16_t cpu, const struct run *run);
-void interned_free(struct interned *interned);
+void interned_clear(struct interned *interned);
 
-/* NULL if the trace does not name it. */
-const char *interned_symbol(const struct interned *interned, struct numbering numbering,
-			    uint64_t number);
+/* NAME_NONE if the trace does not name it. */
+name_id interned_symbol(const struct interned *interned, struct numbering numbering,
+			uint64_t number);
 /* A DescriptorProto message, which is empty if the trace has none. */
 struct cursor interned_descriptor(const struct interned *interned, uint64_t key);

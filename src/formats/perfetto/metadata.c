@@ -1,10 +1,7 @@
 #include "formats/perfetto/metadata.h"
 
-#include "event/catalog.h"
 #include "formats/perfetto/proto.h"
 #include "formats/perfetto/schema.h"
-
-#include <stdio.h>
 
 enum { STATS_PHASE = 1, STATS_CPU = 2, PHASE_START = 1, PHASE_END = 2 };
 enum { CPU_NUMBER = 1, CPU_OVERRUN = 3, CPU_COMMIT_OVERRUN = 4, CPU_DROPPED = 8 };
@@ -33,21 +30,19 @@ void metadata_add_process_tree(struct metadata *metadata, struct cursor tree)
 		struct proto_field name = proto_find(field.bytes, THREAD_NAME);
 		struct proto_field pid = proto_find(field.bytes, THREAD_PID);
 		int32_t tid = tid_checked((int64_t)proto_find(field.bytes, THREAD_TID).number);
-		struct listed_thread thread = { tid, tid, NULL };
-		uint32_t known = map_get(&metadata->thread_positions, (uint32_t)tid);
+		struct event *note = KEYED_FIND(&metadata->threads, (uint32_t)tid);
 
 		if ((field.id != TREE_PROCESS && field.id != TREE_THREAD) || tid <= 0)
 			continue;
-		if (field.id == TREE_THREAD)
-			thread.pid = pid.id ? tid_checked((int64_t)pid.number) : TID_NONE;
-		if (!known) {
-			ARRAY_PUSH(&metadata->threads, thread);
-			known = (uint32_t)metadata->threads.count;
-			map_put(&metadata->thread_positions, (uint32_t)tid, known);
+		if (!note) {
+			note = KEYED_ADD(&metadata->threads, (uint32_t)tid);
+			*note = event_thread_info(0, tid, tid, NAME_NONE);
+			if (field.id == TREE_THREAD)
+				note->task.pid =
+					pid.id ? tid_checked((int64_t)pid.number) : TID_NONE;
 		}
-		if (field.id == TREE_THREAD && name.id && !metadata->threads.items[known - 1].name)
-			metadata->threads.items[known - 1].name =
-				alloc_string((const char *)name.bytes.at, cursor_left(&name.bytes));
+		if (field.id == TREE_THREAD && name.id && !note->name)
+			note->name = names_intern(metadata->names, proto_text(name));
 	}
 }
 
@@ -56,8 +51,7 @@ void metadata_add_system_info(struct metadata *metadata, struct cursor info)
 	struct proto_field release =
 		proto_find(proto_find(info, SYSTEM_UTSNAME).bytes, UTSNAME_RELEASE);
 
-	snprintf(metadata->kernel, sizeof(metadata->kernel), "%.*s",
-		 SPAN_ARGS(proto_text(&release)));
+	metadata->kernel = release_name(metadata->names, proto_text(release));
 }
 
 bool ftrace_stats_follow_flush(struct cursor stats)
@@ -72,10 +66,10 @@ void metadata_add_ftrace_stats(struct metadata *metadata, struct cursor stats)
 	struct proto_field field;
 	uint64_t losses = 0;
 
-	while (proto_next(&stats, &field)) {
+	while (proto_next_of(&stats, STATS_CPU, &field)) {
 		uint64_t cpu = proto_find(field.bytes, CPU_NUMBER).number;
 
-		if (field.id != STATS_CPU || cpu >= CPU_LIMIT)
+		if (cpu >= CPU_LIMIT)
 			continue;
 		metadata->cpus = MAX(metadata->cpus, (unsigned)cpu + 1);
 		losses += proto_find(field.bytes, CPU_OVERRUN).number +
@@ -95,28 +89,15 @@ void metadata_start_recording(struct metadata *metadata)
 	metadata->losses_at_start = 0;
 }
 
-void metadata_free(struct metadata *metadata)
-{
-	for (size_t i = 0; i < metadata->threads.count; i++)
-		free(metadata->threads.items[i].name);
-	free(metadata->threads.items);
-	map_clear(&metadata->thread_positions);
-}
-
 /* Every buffer, if the config has none of that name. */
 static uint64_t buffer_named(struct cursor config, struct span name)
 {
 	struct proto_field field;
 
-	for (unsigned number = 0; number < 64 && proto_next(&config, &field);) {
-		struct proto_field own = proto_find(field.bytes, BUFFER_NAME);
-
-		if (field.id != CONFIG_BUFFER)
-			continue;
-		if (span_same(proto_text(&own), name))
+	for (unsigned number = 0; number < 64 && proto_next_of(&config, CONFIG_BUFFER, &field);
+	     number++)
+		if (span_same(proto_text(proto_find(field.bytes, BUFFER_NAME)), name))
 			return BUFFER_BIT(number);
-		number++;
-	}
 	return UINT64_MAX;
 }
 
@@ -126,14 +107,13 @@ static uint64_t buffers_in_config(struct cursor config)
 	struct proto_field field;
 	uint64_t buffers = 0;
 
-	while (buffers != UINT64_MAX && proto_next(&rest, &field)) {
+	while (buffers != UINT64_MAX && proto_next_of(&rest, CONFIG_SOURCE, &field)) {
 		struct cursor source = proto_find(field.bytes, SOURCE_CONFIG).bytes;
-		struct proto_field name = proto_find(source, SOURCE_NAME);
 		struct proto_field buffer = proto_find(source, SOURCE_BUFFER_NAME);
 
-		if (field.id != CONFIG_SOURCE || !span_ends(proto_text(&name), "ftrace"))
+		if (!span_ends(proto_text(proto_find(source, SOURCE_NAME)), "ftrace"))
 			continue;
-		buffers |= buffer.id ? buffer_named(config, proto_text(&buffer)) :
+		buffers |= buffer.id ? buffer_named(config, proto_text(buffer)) :
 				       BUFFER_BIT(proto_find(source, SOURCE_BUFFER).number);
 	}
 	return buffers ? buffers : UINT64_MAX;
@@ -143,11 +123,10 @@ static uint64_t buffers_of(struct cursor config, struct cursor stats, uint32_t s
 {
 	struct proto_field field;
 
-	while (proto_next(&stats, &field)) {
+	while (proto_next_of(&stats, SERVICE_WRITER, &field)) {
 		struct proto_field buffer = proto_find(field.bytes, WRITER_BUFFER);
 
-		if (field.id == SERVICE_WRITER && buffer.id &&
-		    proto_find(field.bytes, WRITER_SEQUENCE).number == sequence_id)
+		if (buffer.id && proto_find(field.bytes, WRITER_SEQUENCE).number == sequence_id)
 			return BUFFER_BIT(buffer.number);
 	}
 	return buffers_in_config(config);

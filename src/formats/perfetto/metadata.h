@@ -1,21 +1,13 @@
 /* What a Perfetto trace says about the machine that it traced, and about its own buffers. */
 #pragma once
 
-#include "base/alloc.h"
-#include "base/cursor.h"
-#include "base/map.h"
+#include "formats/format.h"
 
-struct listed_thread {
-	int32_t tid;
-	int32_t pid;
-	char *name; /* or NULL */
-};
-
-/* Zeroed is empty. */
+/* Zeroed but for `names`, it is empty. */
 struct metadata {
-	ARRAY(struct listed_thread) threads;
-	struct map thread_positions; /* plus one, by tid */
-	char kernel[64];
+	struct names *names;
+	KEYED_ARRAY(struct event) threads; /* a note of each, by its tid */
+	name_id kernel;
 	unsigned cpus;
 	uint64_t kernel_losses;
 	uint64_t earlier_losses;  /* those of them that earlier recordings had */
@@ -27,7 +19,6 @@ void metadata_add_process_tree(struct metadata *metadata, struct cursor tree);
 void metadata_add_system_info(struct metadata *metadata, struct cursor info);
 void metadata_add_ftrace_stats(struct metadata *metadata, struct cursor stats);
 void metadata_start_recording(struct metadata *metadata);
-void metadata_free(struct metadata *metadata);
 
 /* Whether these FtraceStats were written after the kernel's buffers were drained for a flush. */
 bool ftrace_stats_follow_flush(struct cursor stats);

@@ -54,18 +54,26 @@ static inline bool proto_next(struct cursor *message, struct proto_field *field)
 	return !message->failed;
 }
 
+/* The same for the next field with this id. */
+static inline bool proto_next_of(struct cursor *message, uint32_t id, struct proto_field *field)
+{
+	while (proto_next(message, field))
+		if (field->id == id)
+			return true;
+	return false;
+}
+
 /* The first field with this id, or an empty one with an id of 0. */
 static inline struct proto_field proto_find(struct cursor message, uint32_t id)
 {
 	struct proto_field field;
 
-	while (proto_next(&message, &field))
-		if (field.id == id)
-			return field;
-	return (struct proto_field){ .bytes = proto_over(message.at, 0) };
+	return proto_next_of(&message, id, &field) ?
+		       field :
+		       (struct proto_field){ .bytes = proto_over(message.at, 0) };
 }
 
-static inline struct span proto_text(const struct proto_field *field)
+static inline struct span proto_text(struct proto_field field)
 {
-	return span_at(field->bytes.at, cursor_left(&field->bytes));
+	return span_at(field.bytes.at, cursor_left(&field.bytes));
 }

@@ -1,8 +1,5 @@
-#include "event/cut.h"
-#include "event/merge.h"
 #include "event/reorder.h"
-#include "formats/format.h"
-#include "formats/perfetto/bundle.h"
+#include "formats/merging_reader.h"
 #include "formats/perfetto/index.h"
 #include "formats/perfetto/packet.h"
 
@@ -17,34 +14,28 @@ struct bundle_stream {
 };
 
 struct perfetto_reader {
-	struct reader reader;
+	struct merging_reader base;
 	const struct perfetto_index *index;
 	struct trace_info *info;
 	struct bundle_decoder *decoder;
-	struct bundle_stream *streams;
-	struct merge *merge;
 	struct window window;
-	size_t runs_read;
-	unsigned cut_cpus;	 /* that are still to be given a loss */
-	struct event_list first; /* the list of threads */
-	struct event_list last;	 /* where each CPU is cut */
+	struct bundle_stream streams[];
 };
 
 static void decode_run(struct perfetto_reader *reader, const struct run *run,
 		       struct event_list *events)
 {
-	const struct bundle *bundle = &reader->index->bundles.items[run->flags];
 	const uint8_t *bytes;
 
 	window_retarget(&reader->window, reader->index->segments[run->segment]);
 	bytes = window_at(&reader->window, run->offset, run->size);
 	if (bytes)
-		bundle_decode(reader->decoder, proto_over(bytes, run->size), bundle->cpu,
-			      bundle->numbering, events);
+		bundle_decode(reader->decoder, proto_over(bytes, run->size),
+			      reader->index->bundles.items[run->flags], events);
 	else
 		error_set_first(&reader->info->damage, "it became shorter while it was read");
 	events_sort(events->items, events->count);
-	reader->reader.progress = (float)++reader->runs_read / (float)reader->index->runs.all.count;
+	reader->base.work_done++;
 }
 
 static bool refill(struct stream *base)
@@ -61,9 +52,7 @@ static bool refill(struct stream *base)
 		stream->next_run = run->next;
 		base->order = run->order;
 	}
-	base->next = stream->events.items;
-	base->end = base->next + stream->events.count;
-	return true;
+	return stream_give(base, stream->events.items, stream->events.count);
 }
 
 static bool refill_losses(struct stream *base)
@@ -83,100 +72,64 @@ static bool refill_losses(struct stream *base)
 	stream->events.count = 0;
 	ARRAY_PUSH(&stream->events, event);
 	base->order = loss->order;
-	base->next = stream->events.items;
-	base->end = base->next + 1;
-	return true;
+	return stream_give(base, stream->events.items, 1);
 }
 
-static void add_cuts(struct perfetto_reader *reader)
+static void add_cuts(struct merging_reader *base)
 {
-	int64_t last_ns = reader->index->last_ns;
+	const struct perfetto_index *index = ((struct perfetto_reader *)base)->index;
 
-	for (unsigned cpu = 0; cpu < reader->cut_cpus; cpu++) {
+	for (unsigned cpu = 0; base->is_cut && cpu < base->cpus; cpu++) {
 		struct event loss =
-			event_loss(reader->index->losses.drained_ns, (uint16_t)cpu, 0, LOSS_GAP, 0);
+			event_loss(index->losses.drained_ns, (uint16_t)cpu, 0, LOSS_GAP, 0);
 
 		loss.lost.starts_then = true;
 		/* A cut alone would speak of damage to the file, and not of lost events. */
-		if (reader->index->losses.lacks_tail)
-			ARRAY_PUSH(&reader->last, loss);
-		ARRAY_PUSH(&reader->last, event_loss(last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
+		if (index->losses.lacks_tail)
+			ARRAY_PUSH(&base->last, loss);
+		ARRAY_PUSH(&base->last, event_loss(index->last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
 	}
-	reader->cut_cpus = 0;
-}
-
-static bool perfetto_claim(struct reader *base, struct trace_slice *slice)
-{
-	struct perfetto_reader *reader = (struct perfetto_reader *)base;
-
-	if (!slice_take_list(slice, &reader->first) && !merge_into_slice(reader->merge, slice)) {
-		add_cuts(reader);
-		return slice_take_list(slice, &reader->last);
-	}
-	if (reader->cut_cpus)
-		reader->cut_cpus =
-			cpus_named_by(slice->events.items, slice->events.count, reader->cut_cpus);
-	return true;
 }
 
 static void perfetto_close(struct reader *base)
 {
 	struct perfetto_reader *reader = (struct perfetto_reader *)base;
 
-	merge_free(reader->merge);
 	for (size_t i = 0; i <= reader->index->runs.firsts.count; i++)
 		free(reader->streams[i].events.items);
-	free(reader->streams);
-	free(reader->first.items);
-	free(reader->last.items);
 	window_clear(&reader->window);
 	bundle_decoder_free(reader->decoder);
-	free(reader);
-}
-
-static void describe(struct perfetto_reader *reader)
-{
-	const struct perfetto_index *index = reader->index;
-	struct trace_info *info = reader->info;
-
-	info->format = "perfetto";
-	snprintf(info->variant, sizeof(info->variant), "Perfetto trace");
-	if (index->metadata.kernel[0])
-		info->kernel = names_intern(info->names, span_of(index->metadata.kernel));
-	info->stated_losses = index->metadata.kernel_losses;
-	for (size_t i = 0; i < index->metadata.threads.count; i++) {
-		const struct listed_thread *thread = &index->metadata.threads.items[i];
-
-		ARRAY_PUSH(&reader->first,
-			   event_thread_info(
-				   0, thread->tid, thread->pid,
-				   thread->name ? names_intern(info->names, span_of(thread->name)) :
-						  NAME_NONE));
-	}
-	reader->cut_cpus = index->cut || index->losses.lacks_tail ? index->cpus : 0;
+	merging_reader_free(&reader->base);
 }
 
 static struct reader *perfetto_open(const struct read_request *request)
 {
-	struct perfetto_reader *reader = NEW(struct perfetto_reader);
 	const struct perfetto_index *index = request->index;
 	size_t count = index->runs.firsts.count;
+	struct perfetto_reader *reader = NEW_WITH_STREAMS(struct perfetto_reader, count + 1);
+	struct trace_info *info = request->info;
 
-	reader->reader.claim = perfetto_claim;
-	reader->reader.workers = MIN(request->threads, SERIAL_READER_WORKERS);
-	reader->reader.close = perfetto_close;
+	reader->base = (struct merging_reader){ .end = add_cuts,
+						.is_cut = index->cut || index->losses.lacks_tail,
+						.cpus = index->cpus,
+						.total_work = index->runs.all.count };
 	reader->index = index;
-	reader->info = request->info;
-	reader->decoder = bundle_decoder_new(request->info, &index->interned);
-	describe(reader);
-	reader->streams = alloc_zeroed(count + 1, sizeof(*reader->streams));
+	reader->info = info;
+	reader->decoder = bundle_decoder_new(info, &index->interned);
+	info->format = "perfetto";
+	snprintf(info->variant, sizeof(info->variant), "Perfetto trace");
+	info->kernel = index->metadata.kernel;
+	info->stated_losses = index->metadata.kernel_losses;
+	foreach (note, &index->metadata.threads)
+		ARRAY_PUSH(&reader->base.first, *note);
 	for (size_t i = 0; i < count; i++)
 		reader->streams[i] = (struct bundle_stream){ { .refill = refill },
 							     reader,
 							     index->runs.firsts.items[i] };
 	reader->streams[count] = (struct bundle_stream){ { .refill = refill_losses }, reader };
-	reader->merge = merge_new(reader->streams, count + 1, sizeof(*reader->streams));
-	return &reader->reader;
+	return merging_reader_start(&reader->base,
+				    merge_new(reader->streams, count + 1, sizeof(*reader->streams)),
+				    request->threads, perfetto_close);
 }
 
 const struct format perfetto_format = { .recognises = perfetto_recognises,

@@ -1,7 +1,6 @@
 #include "formats/perfetto/writer.h"
 
 #include "base/varint.h"
-#include "event/catalog.h"
 #include "formats/perfetto/proto.h"
 #include "formats/perfetto/schema.h"
 
@@ -12,8 +11,7 @@
 /* Slices go back in time, and must not seem to follow a loss at the end of the events. */
 enum { EVENT_SEQUENCE = 1, SLICE_SEQUENCE = 2 };
 
-/* Messages that every version of the UI has, and whose fields are no addresses. Others are generic.
- */
+/* Messages that every version of the UI has, with no address in them. Others are generic. */
 static const char *const native_events[] = {
 	"print",
 	"sched_switch",
@@ -80,18 +78,17 @@ static void put_bytes(struct text *out, uint32_t id, struct span bytes)
 /* Leaves the message empty. */
 static void put_message(struct text *out, uint32_t id, struct text *message)
 {
-	put_bytes(out, id, span_at(text_string(message), message->count));
+	put_bytes(out, id, text_span(message));
 	message->count = 0;
 }
 
 static void put_packet(struct perfetto_writer *writer, uint32_t id, struct text *content)
 {
-	struct text packet = { 0 };
+	SCOPED(text) packet = { 0 };
 
 	put_message(&packet, id, content);
 	put_number(&packet, PACKET_SEQUENCE, writer->in_slices ? SLICE_SEQUENCE : EVENT_SEQUENCE);
 	put_message(writer->out, TRACE_PACKET, &packet);
-	text_clear(&packet);
 }
 
 struct perfetto_writer *perfetto_writer_new(struct text *out, const struct trace_info *info)
@@ -144,12 +141,12 @@ static void flush(struct perfetto_writer *writer)
 {
 	if (writer->tree.count)
 		put_packet(writer, PACKET_PROCESS_TREE, &writer->tree);
-	for (size_t i = 0; i < writer->held.count; i++) {
-		put_packet(writer, PACKET_BUNDLE, &writer->held.items[i]);
-		text_clear(&writer->held.items[i]);
+	foreach (bundle, &writer->held) {
+		put_packet(writer, PACKET_BUNDLE, bundle);
+		text_clear(bundle);
 	}
-	for (size_t cpu = 0; cpu < writer->cpus.count; cpu++)
-		writer->cpus.items[cpu].open = 0;
+	foreach (cpu, &writer->cpus)
+		cpu->open = 0;
 	writer->held.count = writer->held_size = writer->latest_bundle = 0;
 }
 
@@ -166,18 +163,24 @@ static void put_loss(const struct perfetto_writer *writer, const struct cpu_bund
 		put_number(bundle, BUNDLE_AFTER_LOSS, true);
 }
 
+static struct cpu_bundles *bundles_of(struct perfetto_writer *writer, uint16_t cpu)
+{
+	size_t place = cpu == CPU_NONE ? 0 : cpu;
+
+	ARRAY_EXTEND(&writer->cpus, place + 1);
+	return &writer->cpus.items[place];
+}
+
 static struct text *bundle_for(struct perfetto_writer *writer, uint16_t cpu, int64_t time_ns)
 {
-	struct cpu_bundles *own;
+	struct cpu_bundles *own = bundles_of(writer, cpu);
 
-	ARRAY_EXTEND(&writer->cpus, (size_t)cpu + 1);
-	own = &writer->cpus.items[cpu];
 	writer->first_ns = writer->first_ns ? writer->first_ns : time_ns;
 	if (!own->open || own->after_loss ||
 	    (time_ns == writer->latest_ns && own->open < writer->latest_bundle)) {
 		struct text bundle = { 0 };
 
-		put_number(&bundle, BUNDLE_CPU, cpu);
+		put_number(&bundle, BUNDLE_CPU, own - writer->cpus.items);
 		if (own->after_loss)
 			put_loss(writer, own, time_ns, &bundle);
 		ARRAY_PUSH(&writer->held, bundle);
@@ -188,17 +191,10 @@ static struct text *bundle_for(struct perfetto_writer *writer, uint16_t cpu, int
 	return &writer->held.items[own->open - 1];
 }
 
-static uint16_t cpu_of(uint16_t cpu)
-{
-	return cpu == CPU_NONE ? 0 : cpu;
-}
-
 void perfetto_write_loss(struct perfetto_writer *writer, uint16_t cpu, int64_t end_ns)
 {
-	struct cpu_bundles *own;
+	struct cpu_bundles *own = bundles_of(writer, cpu);
 
-	ARRAY_EXTEND(&writer->cpus, (size_t)cpu_of(cpu) + 1);
-	own = &writer->cpus.items[cpu_of(cpu)];
 	own->after_loss = true;
 	own->loss_end_ns = MAX(own->loss_end_ns, end_ns);
 }
@@ -217,8 +213,7 @@ static void put_event(struct perfetto_writer *writer, const struct event *event,
 		put_number(&writer->part, FTRACE_FLAGS, flags[event->context]);
 	put_message(&writer->part, message, &writer->body);
 	writer->held_size += writer->part.count;
-	put_message(bundle_for(writer, cpu_of(event->cpu), event->time_ns), BUNDLE_EVENT,
-		    &writer->part);
+	put_message(bundle_for(writer, event->cpu, event->time_ns), BUNDLE_EVENT, &writer->part);
 	if (writer->held_size > HELD_SIZE_LIMIT)
 		flush(writer);
 }
@@ -290,8 +285,7 @@ static void put_roles(struct perfetto_writer *writer, const struct shape *shape,
 
 static void put_details(struct perfetto_writer *writer, const struct detail *detail)
 {
-	for (const struct detail_field *field = detail->fields.items;
-	     field < detail->fields.items + detail->fields.count; field++)
+	foreach (field, &detail->fields)
 		if (field->scope == SCOPE_PAYLOAD && field->form != FORM_REAL)
 			put_field(writer, NULL, detail_string(detail, field->name_at),
 				  field->text_at ? detail_string(detail, field->text_at) : NULL,
@@ -354,7 +348,7 @@ static void end_events(struct perfetto_writer *writer)
 void perfetto_write_slice(struct perfetto_writer *writer, const struct event *where,
 			  const char *name)
 {
-	struct text marker = { 0 };
+	SCOPED(text) marker = { 0 };
 
 	if (!writer->in_slices)
 		end_events(writer);
@@ -363,7 +357,6 @@ void perfetto_write_slice(struct perfetto_writer *writer, const struct event *wh
 	if (name)
 		text_printf(&marker, "|%s", name);
 	put_marker(writer, where, text_string(&marker));
-	text_clear(&marker);
 }
 
 void perfetto_writer_close(struct perfetto_writer *writer)

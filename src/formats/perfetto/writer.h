@@ -1,5 +1,4 @@
-/* Events as a trace for Perfetto's UI. It adds whole packets to a text, which the caller may drain.
- */
+/* Events as a trace for Perfetto's UI. It adds whole packets to a text that the caller drains. */
 #pragma once
 
 #include "event/reader.h"

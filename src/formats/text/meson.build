@@ -2,6 +2,7 @@ sources += files(
   'block.c',
   'body.c',
   'describe.c',
+  'encodings.c',
   'graph.c',
   'header.c',
   'header_memo.c',
@@ -9,7 +10,5 @@ sources += files(
   'pasted.c',
   'reader.c',
   'recordings.c',
-  'returns.c',
-  'utf16.c',
   'wording.c',
 )

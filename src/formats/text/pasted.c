@@ -5,7 +5,6 @@
 #include "formats/format.h"
 #include "formats/text/block.h"
 
-#define CHUNK_SIZE ((size_t)1 << 20)
 #define EVENTS_TO_JUDGE 64
 #define FOLDS_TO_JUDGE 3
 #define NARROWEST_FOLD 60
@@ -30,7 +29,7 @@ struct piece {
 static struct span without_quotes(struct span line)
 {
 	struct span rest = line;
-	struct span start = span_at(line.start, MIN(span_length(line), 64));
+	struct span start = span_head(line, 64);
 	int64_t time_ns;
 
 	span_skip_blanks(&rest);
@@ -229,7 +228,7 @@ struct repair {
 };
 
 /* The pieces are joined as they are, with any blanks at the break. */
-static void repair_folded_line(struct repair *repair, struct span whole, bool is_terminated)
+static void repair_folded_line(struct repair *repair, struct span whole)
 {
 	struct span line = without_return(whole);
 	struct loss_notice loss;
@@ -240,10 +239,9 @@ static void repair_folded_line(struct repair *repair, struct span whole, bool is
 		text_add_char(&repair->out, '\n');
 	text_add_span(&repair->out, line);
 	repair->before.length = span_length(line);
-	repair->owes_newline = is_terminated;
 }
 
-static void repair_line(struct repair *repair, struct span whole, bool is_terminated)
+static void repair_line(struct repair *repair, struct span whole)
 {
 	struct span file;
 	struct span line = without_prefix(&repair->pasting, whole, &file);
@@ -261,34 +259,28 @@ static void repair_line(struct repair *repair, struct span whole, bool is_termin
 	repair->before = continues || (repair->pasting.width && is_event(line)) ?
 				 piece_of(line) :
 				 (struct piece){ 0 };
-	repair->owes_newline = is_terminated;
 }
 
 static bool pasted_unwrap(struct input *input, struct source wrapped, struct error *err)
 {
-	struct repair repair = { 0 };
+	SCOPED(blob) head = source_load(&wrapped, 0, LINE_LENGTH_LIMIT);
+	struct repair repair = { judge(blob_text(head)) };
 	bool ok = input_spool(input, REPAIRED_NOTICE, strlen(REPAIRED_NOTICE), err);
 
-	for (uint64_t offset = 0; ok && offset < wrapped.size;) {
-		struct blob chunk = source_load(&wrapped, offset, CHUNK_SIZE);
-		const char *last_newline = memrchr(chunk.bytes, '\n', chunk.size);
-		struct span rest = blob_text(chunk);
+	while (ok && wrapped.size) {
+		SCOPED(blob) chunk = source_take_lines(&wrapped);
 
-		if (!offset)
-			repair.pasting = judge(rest);
-		if (last_newline && chunk.size == CHUNK_SIZE)
-			rest.end = last_newline + 1;
-		offset = chunk.size ? offset + span_length(rest) : wrapped.size;
-		for (repair.out.count = 0; !span_is_empty(rest);) {
+		repair.out.count = 0;
+		for (struct span rest = blob_text(chunk); !span_is_empty(rest);) {
 			struct span whole = span_split(&rest, '\n');
 
-			(repair.pasting.splits_words ? repair_folded_line : repair_line)(
-				&repair, whole, whole.end != rest.end);
+			(repair.pasting.splits_words ? repair_folded_line : repair_line)(&repair,
+											 whole);
+			repair.owes_newline = whole.end != rest.end;
 		}
-		if (offset == wrapped.size && repair.owes_newline)
+		if (!wrapped.size && repair.owes_newline)
 			text_add_char(&repair.out, '\n');
 		ok = input_spool(input, repair.out.items, repair.out.count, err);
-		free(chunk.bytes);
 	}
 	text_clear(&repair.out);
 	text_clear(&repair.file);

@@ -44,6 +44,11 @@ struct span tape_string(struct tape *tape)
 	return string;
 }
 
+struct cursor tape_take_part(struct tape *tape, unsigned size_of_size)
+{
+	return tape_take(tape, tape_uint(tape, size_of_size));
+}
+
 struct source tape_skip_part(struct tape *tape, unsigned size_of_size)
 {
 	uint64_t size = tape_uint(tape, size_of_size);
@@ -66,36 +71,26 @@ void metadata_read_preamble(struct tape *tape, struct preamble *preamble)
 	preamble->page_size = (uint32_t)tape_uint(tape, 4);
 }
 
-static struct span take_text(struct tape *tape)
-{
-	struct cursor text = tape_take(tape, tape_uint(tape, 8));
-
-	return cursor_as_text(text);
-}
-
 size_t page_layout_parse(struct page_layout *page, struct span header_page)
 {
+	SCOPED(layout) layout;
 	const struct field *commit;
 	const struct field *data;
-	struct layout layout;
-	size_t size = 0;
 
 	layout_parse(&layout, header_page);
 	commit = layout_field(&layout, span_of("commit"));
 	data = layout_field(&layout, span_of("data"));
-	if (commit && data && (commit->size == 4 || commit->size == 8) && commit->offset >= 8 &&
-	    data->offset >= commit->offset + commit->size) {
-		*page = (struct page_layout){ commit->offset, commit->size, data->offset };
-		size = (size_t)data->offset + data->size;
-	}
-	layout_clear(&layout);
-	return size;
+	if (!commit || !data || (commit->size != 4 && commit->size != 8) || commit->offset < 8 ||
+	    data->offset < commit->offset + commit->size)
+		return 0;
+	*page = (struct page_layout){ commit->offset, commit->size, data->offset };
+	return (size_t)data->offset + data->size;
 }
 
 void metadata_read_headers(struct tape *tape, struct page_layout *page)
 {
 	tape->failed |= !span_equals(tape_string(tape), "header_page");
-	page_layout_parse(page, take_text(tape));
+	page_layout_parse(page, cursor_as_text(tape_take_part(tape, 8)));
 	tape->failed |= !span_equals(tape_string(tape), "header_event");
 	tape_skip_part(tape, 8);
 }
@@ -103,7 +98,7 @@ void metadata_read_headers(struct tape *tape, struct page_layout *page)
 void metadata_read_formats(struct tape *tape, struct decoder *decoder)
 {
 	for (uint64_t left = tape_uint(tape, 4); left && !tape->failed; left--)
-		decoder_add_format(decoder, take_text(tape));
+		decoder_add_format(decoder, cursor_as_text(tape_take_part(tape, 8)));
 }
 
 void metadata_read_systems(struct tape *tape, struct decoder *decoder)
@@ -116,5 +111,12 @@ void metadata_read_systems(struct tape *tape, struct decoder *decoder)
 
 void metadata_read_cmdlines(struct tape *tape, struct decoder *decoder)
 {
-	decoder_add_cmdlines(decoder, take_text(tape));
+	decoder_add_cmdlines(decoder, cursor_as_text(tape_take_part(tape, 8)));
+}
+
+void metadata_read_events(struct tape *tape, struct page_layout *page, struct decoder *decoder)
+{
+	metadata_read_headers(tape, page);
+	metadata_read_formats(tape, decoder);
+	metadata_read_systems(tape, decoder);
 }

@@ -23,8 +23,15 @@ struct tape tape_over(struct source source, bool swap);
 struct cursor tape_take(struct tape *tape, uint64_t size);
 uint64_t tape_uint(struct tape *tape, unsigned size);
 struct span tape_string(struct tape *tape);
-/* Steps over a part that starts with its size, and gives where it lies. */
+/* A part that starts with its size. */
+struct cursor tape_take_part(struct tape *tape, unsigned size_of_size);
+/* Steps over such a part, and gives where it lies. */
 struct source tape_skip_part(struct tape *tape, unsigned size_of_size);
+
+static inline void tape_clear(struct tape *tape)
+{
+	window_clear(&tape->window);
+}
 
 struct preamble {
 	char version[8];
@@ -49,3 +56,5 @@ void metadata_read_formats(struct tape *tape, struct decoder *decoder);
 /* A count of systems, each with its name and formats. */
 void metadata_read_systems(struct tape *tape, struct decoder *decoder);
 void metadata_read_cmdlines(struct tape *tape, struct decoder *decoder);
+/* The headers, ftrace's formats and the systems, where they follow each other. */
+void metadata_read_events(struct tape *tape, struct page_layout *page, struct decoder *decoder);

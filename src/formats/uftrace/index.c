@@ -9,61 +9,46 @@
 
 struct span uftrace_file_name(const struct uftrace_index *index, const struct input_file *file)
 {
-	struct span path = span_of(file->path);
-	size_t length = span_length(index->folder);
-
-	return span_length(path) >= length &&
-			       span_same(span_at(path.start, length), index->folder) ?
-		       (struct span){ path.start + length, path.end } :
-		       span_of("");
+	return span_same(input_file_folder(file), index->folder) ? span_of(basename(file->path)) :
+								   span_of("");
 }
 
-static const struct input_file *find_file(const struct uftrace_index *index, const char *before,
-					  struct span name, const char *after)
+/* Its descriptor is below 0 if the folder has no such file. */
+static struct source find_file(const struct uftrace_index *index, const char *name)
 {
-	for (size_t i = 0; i < index->input->files.count; i++) {
-		struct span rest = uftrace_file_name(index, &index->input->files.items[i]);
-
-		if (span_take(&rest, before) && span_ends(rest, after) &&
-		    span_same(span_at(rest.start, span_length(rest) - strlen(after)), name))
-			return &index->input->files.items[i];
-	}
-	return NULL;
-}
-
-static struct span last_part(struct span path)
-{
-	while (span_skip_past(&path, "/"))
-		continue;
-	return path;
+	foreach (file, &index->input->files)
+		if (span_equals(uftrace_file_name(index, file), name))
+			return file->source;
+	return (struct source){ -1 };
 }
 
 static uint32_t module_at(struct uftrace_index *index, struct span path, struct span build_id)
 {
-	char *copy;
+	struct module module = { names_keep(index->names, path),
+				 .build_id = names_keep(index->names, build_id) };
 
 	for (uint32_t i = 0; i < index->modules.count; i++)
-		if (span_equals(path, index->modules.items[i].path) &&
-		    span_equals(build_id, index->modules.items[i].build_id))
+		if (index->modules.items[i].path == module.path &&
+		    index->modules.items[i].build_id == module.build_id)
 			return i;
-	copy = alloc_string(path.start, span_length(path));
-	ARRAY_PUSH(&index->modules,
-		   (struct module){ copy, last_part(span_of(copy)).start,
-				    alloc_string(build_id.start, span_length(build_id)) });
+	module.name = basename(module.path);
+	ARRAY_PUSH(&index->modules, module);
 	return (uint32_t)index->modules.count - 1;
 }
 
 /* As /proc/PID/maps. Old versions give each of a file's segments. */
-static void read_mappings(struct uftrace_index *index, struct program_run *run, struct input *input)
+static void read_mappings(struct uftrace_index *index, struct program_run *run)
 {
-	const struct input_file *file = find_file(index, "sid-", span_of(run->id), ".map");
-	struct blob text =
-		file ? source_load(&file->source, 0, MIN(file->source.size, TEXT_SIZE_LIMIT)) :
-		       (struct blob){ 0 };
+	SCOPED(text) name = { 0 };
+	SCOPED(blob) text;
+	struct source file;
 
-	if (!file)
-		error_set_first(&input->damage, "sid-%.40s.map is missing", run->id);
-	for (struct span rest = file ? blob_text(text) : span_of(""); !span_is_empty(rest);) {
+	text_printf(&name, "sid-%s.map", run->id);
+	file = find_file(index, text_string(&name));
+	text = source_load(&file, 0, TEXT_SIZE_LIMIT);
+	if (file.fd < 0)
+		error_set_first(&index->input->damage, "sid-%.40s.map is missing", run->id);
+	for (struct span rest = blob_text(text); !span_is_empty(rest);) {
 		struct span line = span_split(&rest, '\n');
 		struct mapping mapping = { .opened_by = TID_NONE,
 					   .order = (uint32_t)run->mappings.count };
@@ -84,7 +69,6 @@ static void read_mappings(struct uftrace_index *index, struct program_run *run, 
 		else
 			ARRAY_PUSH(&run->mappings, mapping);
 	}
-	free(text.bytes);
 }
 
 static struct span value_of(struct span line, const char *key)
@@ -109,9 +93,7 @@ static void add_library(struct uftrace_index *index, struct span line, int64_t t
 
 	if (!span_take_hex(&base, &mapping.start))
 		return;
-	for (size_t i = 0; i < index->runs.count; i++) {
-		struct program_run *run = &index->runs.items[i];
-
+	foreach (run, &index->runs) {
 		if (!span_equals(value_of(line, " sid="), run->id))
 			continue;
 		mapping.order = (uint32_t)run->mappings.count;
@@ -122,34 +104,31 @@ static void add_library(struct uftrace_index *index, struct span line, int64_t t
 
 static void add_task(struct uftrace_index *index, struct task task)
 {
-	if (task.tid <= 0 || uftrace_task(index, task.tid))
-		return;
-	ARRAY_PUSH(&index->tasks, task);
-	map_put(&index->task_positions, (uint32_t)task.tid, (uint32_t)index->tasks.count);
+	if (task.tid > 0 && !uftrace_task(index, task.tid))
+		*KEYED_ADD(&index->tasks, (uint32_t)task.tid) = task;
 }
 
-static void take_task_line(struct uftrace_index *index, struct input *input, struct span line)
+static void take_task_line(struct uftrace_index *index, struct span line)
 {
-	struct span name = last_part(value_of(line, " exename="));
-	struct span id = value_of(line, " sid=");
+	struct span name = value_of(line, " exename=");
 	int32_t pid = id_of(line, " pid=");
 	int64_t time_ns = 0;
 
 	nanos_parse_decimal(value_of(line, " timestamp="), NS_PER_S, &time_ns);
 	if (span_starts(line, "SESS ")) {
+		name.start = span_through_last(name, '/').end;
 		ARRAY_PUSH(&index->runs,
 			   (struct program_run){ time_ns, pid,
-						 alloc_string(id.start, span_length(id)),
-						 alloc_string(name.start, span_length(name)) });
-		read_mappings(index, &index->runs.items[index->runs.count - 1], input);
+						 names_keep(index->names, value_of(line, " sid=")),
+						 names_intern(index->names, name) });
+		read_mappings(index, &index->runs.items[index->runs.count - 1]);
 	} else if (span_starts(line, "TASK ")) {
 		add_task(index, (struct task){ id_of(line, " tid="), pid, TID_NONE, time_ns });
 	} else if (span_starts(line, "FORK ")) {
 		add_task(index, (struct task){ pid, pid, id_of(line, " ppid="), time_ns });
 		/* The child's own line may have come first. */
 		if (uftrace_task(index, pid))
-			index->tasks.items[map_get(&index->task_positions, (uint32_t)pid) - 1]
-				.parent = id_of(line, " ppid=");
+			uftrace_task(index, pid)->parent = id_of(line, " ppid=");
 	} else if (span_starts(line, "DLOP ")) {
 		add_library(index, line, time_ns);
 	}
@@ -157,45 +136,35 @@ static void take_task_line(struct uftrace_index *index, struct input *input, str
 
 static void read_tasks(struct uftrace_index *index, struct input *input)
 {
-	const struct input_file *file = find_file(index, "", span_of("task"), ".txt");
-	struct blob text;
+	struct source file = find_file(index, "task.txt");
+	SCOPED(blob) text = source_load(&file, 0, TEXT_SIZE_LIMIT);
 
-	if (!file) {
+	if (file.fd < 0)
 		error_set_first(&input->damage, "task.txt is missing");
-		return;
-	}
-	text = source_load(&file->source, 0, MIN(file->source.size, TEXT_SIZE_LIMIT));
 	for (struct span rest = blob_text(text); !span_is_empty(rest);)
-		take_task_line(index, input, span_split(&rest, '\n'));
+		take_task_line(index, span_split(&rest, '\n'));
 	if (text.size && text.bytes[text.size - 1] != '\n')
 		error_set_first(&input->damage, "task.txt is cut short");
-	free(text.bytes);
 }
 
 static void list_record_files(struct uftrace_index *index, struct input *input)
 {
-	for (size_t i = 0; i < input->files.count; i++) {
-		struct span path = span_of(input->files.items[i].path);
-		struct span name = last_part(path);
-		bool is_here = span_same((struct span){ path.start, name.start }, index->folder);
+	foreach (file, &input->files) {
+		struct span name = uftrace_file_name(index, file);
 		bool of_cpu = span_take(&name, "perf-cpu");
-		uint32_t position;
 		int64_t number;
 
-		if (!is_here || !span_take_int(&name, &number) || !span_equals(name, ".dat") ||
+		if (!span_take_int(&name, &number) || !span_equals(name, ".dat") ||
 		    tid_checked(number) == TID_NONE)
 			continue;
-		ARRAY_PUSH(&index->files,
-			   (struct record_file){ &input->files.items[i], (int32_t)number, of_cpu });
-		if (!of_cpu && (position = map_get(&index->task_positions, (uint64_t)number)))
-			index->tasks.items[position - 1].has_file = true;
+		ARRAY_PUSH(&index->files, (struct record_file){ file, (int32_t)number, of_cpu });
+		if (!of_cpu && uftrace_task(index, (int32_t)number))
+			uftrace_task(index, (int32_t)number)->has_file = true;
 	}
-	/* A child that runs nothing traced has no file, but a thread is listed when it first
-	 * records. */
-	for (size_t i = 0; i < index->tasks.count; i++)
-		if (!index->tasks.items[i].has_file && index->tasks.items[i].parent == TID_NONE)
-			error_set_first(&input->damage, "%d.dat is missing",
-					index->tasks.items[i].tid);
+	/* A child that runs nothing traced has no file. A thread is listed once it records. */
+	foreach (task, &index->tasks)
+		if (!task->has_file && task->parent == TID_NONE)
+			error_set_first(&input->damage, "%d.dat is missing", task->tid);
 }
 
 static int compare_runs(const void *a, const void *b)
@@ -209,8 +178,7 @@ static int compare_mappings(const void *a, const void *b)
 	const struct mapping *left = a;
 	const struct mapping *right = b;
 
-	return left->since_ns != right->since_ns ? COMPARE(left->since_ns, right->since_ns) :
-						   COMPARE(left->order, right->order);
+	return COMPARE(left->since_ns, right->since_ns) ?: COMPARE(left->order, right->order);
 }
 
 bool uftrace_scan(const struct read_request *request)
@@ -229,6 +197,7 @@ bool uftrace_scan(const struct read_request *request)
 		return error_set(request->err,
 				 "is uftrace data of version %u, which whylate does not read",
 				 load_u32(header + VERSION_AT, index->swap));
+	index->names = request->info->names;
 	index->folder = input_file_folder(request->file);
 	index->relative_symbols =
 		load_u64(header + FEATURES_AT, index->swap) & FEATURE_RELATIVE_SYMBOLS;
@@ -244,28 +213,19 @@ void uftrace_clear_index(void *data)
 {
 	struct uftrace_index *index = data;
 
-	for (size_t i = 0; i < index->modules.count; i++) {
-		free(index->modules.items[i].path);
-		free(index->modules.items[i].build_id);
-		symbol_table_clear(&index->modules.items[i].functions);
-	}
-	for (size_t i = 0; i < index->runs.count; i++) {
-		free(index->runs.items[i].id);
-		free(index->runs.items[i].name);
-		free(index->runs.items[i].mappings.items);
-	}
+	foreach (module, &index->modules)
+		symbol_table_clear(&module->functions);
+	foreach (run, &index->runs)
+		free(run->mappings.items);
 	free(index->modules.items);
 	free(index->runs.items);
-	free(index->tasks.items);
 	free(index->files.items);
-	map_clear(&index->task_positions);
+	KEYED_CLEAR(&index->tasks);
 }
 
-const struct task *uftrace_task(const struct uftrace_index *index, int32_t tid)
+struct task *uftrace_task(const struct uftrace_index *index, int32_t tid)
 {
-	uint32_t position = map_get(&index->task_positions, (uint32_t)tid);
-
-	return position ? &index->tasks.items[position - 1] : NULL;
+	return KEYED_FIND(&index->tasks, (uint32_t)tid);
 }
 
 const struct program_run *uftrace_run(const struct uftrace_index *index, int32_t tid,
@@ -279,9 +239,7 @@ const struct program_run *uftrace_run(const struct uftrace_index *index, int32_t
 		const struct task *task = uftrace_task(index, tid);
 		int32_t pid = task ? task->pid : tid;
 
-		for (size_t i = 0; i < index->runs.count; i++) {
-			const struct program_run *run = &index->runs.items[i];
-
+		foreach (run, &index->runs) {
 			if (run->pid == pid && run->start_ns <= time_ns)
 				found = run;
 			else if (run->pid == pid && !generation)

@@ -6,9 +6,9 @@
 
 /* A program or library. Its symbols are read when they are first needed. */
 struct module {
-	char *path;
-	const char *name; /* the last part of the path */
-	char *build_id;	  /* empty if it is not known */
+	const char *path;
+	const char *name;     /* the last part of the path */
+	const char *build_id; /* empty if it is not known */
 	bool is_loaded;
 	bool has_symbols;
 	uint64_t end; /* of its last symbol; 0 if that is not known */
@@ -28,8 +28,8 @@ struct mapping {
 struct program_run {
 	int64_t start_ns;
 	int32_t pid;
-	char *id;
-	char *name;
+	const char *id;
+	name_id name;
 	ARRAY(struct mapping) mappings; /* by since_ns */
 	bool has_dlopen;
 };
@@ -50,19 +50,19 @@ struct record_file {
 
 struct uftrace_index {
 	struct input *input;
+	struct names *names; /* which has all the strings */
 	struct span folder;
 	bool swap;
 	bool relative_symbols;
 	ARRAY(struct module) modules;
 	ARRAY(struct program_run) runs; /* by start */
-	ARRAY(struct task) tasks;
-	struct map task_positions; /* plus one, by tid */
+	KEYED_ARRAY(struct task) tasks; /* by tid */
 	ARRAY(struct record_file) files;
 };
 
 bool uftrace_scan(const struct read_request *request);
 void uftrace_clear_index(void *data);
-const struct task *uftrace_task(const struct uftrace_index *index, int32_t tid);
+struct task *uftrace_task(const struct uftrace_index *index, int32_t tid);
 /* The run that the thread was in at the time, or NULL; and when the next of its process starts. */
 const struct program_run *uftrace_run(const struct uftrace_index *index, int32_t tid,
 				      int64_t time_ns, int64_t *until_ns);

@@ -10,8 +10,8 @@ enum fit { FIT_NONE, FIT_AS_COPY, FIT_BY_PATH_END, FIT_BY_NAME, FIT_BY_BUILD_ID,
 
 static bool is_module_path(const struct uftrace_index *index, struct span path)
 {
-	for (size_t i = 0; i < index->modules.count; i++)
-		if (span_equals(path, index->modules.items[i].path))
+	foreach (module, &index->modules)
+		if (span_equals(path, module->path))
 			return true;
 	return false;
 }
@@ -52,11 +52,10 @@ static enum fit fit_of_header(const struct uftrace_index *index, const struct mo
 static enum fit fit_of(const struct uftrace_index *index, const struct module *module,
 		       const struct source *source, bool has_suffix)
 {
-	struct blob head = source_load(source, 0, MIN(source->size, HEADER_LIMIT));
+	SCOPED(blob) head = source_load(source, 0, HEADER_LIMIT);
 	struct span rest = blob_text(head);
 	struct span build_id = span_of("");
 	struct span path = span_of("");
-	enum fit fit;
 
 	while (span_take(&rest, "# ")) {
 		struct span line = span_split(&rest, '\n');
@@ -66,9 +65,7 @@ static enum fit fit_of(const struct uftrace_index *index, const struct module *m
 		else if (span_take(&line, "build-id: "))
 			build_id = line;
 	}
-	fit = fit_of_header(index, module, path, build_id, has_suffix);
-	free(head.bytes);
-	return fit;
+	return fit_of_header(index, module, path, build_id, has_suffix);
 }
 
 /*
@@ -81,8 +78,7 @@ static const struct input_file *find_symbol_file(const struct uftrace_index *ind
 	const struct input_file *found = NULL;
 	enum fit best = FIT_NONE;
 
-	for (size_t i = 0; i < index->input->files.count; i++) {
-		const struct input_file *file = &index->input->files.items[i];
+	foreach (file, &index->input->files) {
 		struct span rest = uftrace_file_name(index, file);
 		bool has_suffix;
 		enum fit fit;
@@ -106,7 +102,7 @@ static const struct input_file *find_symbol_file(const struct uftrace_index *ind
 /* "ADDRESS [SIZE] TYPE NAME", where the type ? marks an end. */
 static void load_functions(struct module *module, const struct source *source)
 {
-	struct blob text = source_load(source, 0, MIN(source->size, SYMBOL_FILE_LIMIT));
+	SCOPED(blob) text = source_load(source, 0, SYMBOL_FILE_LIMIT);
 	uint64_t highest = 0;
 
 	for (struct span rest = blob_text(text); !span_is_empty(rest);) {
@@ -137,7 +133,6 @@ static void load_functions(struct module *module, const struct source *source)
 	}
 	if (highest > module->end)
 		module->end = 0;
-	free(text.bytes);
 }
 
 struct module *uftrace_module(struct uftrace_index *index, uint32_t position)

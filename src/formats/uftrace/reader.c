@@ -1,6 +1,6 @@
 #include "event/catalog.h"
-#include "event/merge.h"
-#include "formats/format.h"
+#include "formats/merging_reader.h"
+#include "formats/perf/attr.h"
 #include "formats/uftrace/index.h"
 
 #include <stdio.h>
@@ -8,13 +8,13 @@
 #define STREAM_EVENTS 192
 #define RECORD_SIZE 16
 #define RECORD_MAGIC 5
+#define TRAILER_SIZE 16
 /* uftrace keeps a call's arguments in 1 KiB, and an event's data in less. */
 #define PAYLOAD_LIMIT 4096
 #define PAUSE_LIMIT_NS (NS_PER_S * 86400 * 30)
 #define RECENT_BITS 10
 
-enum { RECORD_ENTRY, RECORD_EXIT, RECORD_LOST, RECORD_EVENT };
-enum { PERF_COMM = 3, PERF_SWITCH = 14, PERF_SWITCH_OUT = 0x2000, PERF_SWITCH_PREEMPTED = 0x4000 };
+enum { UFTRACE_ENTRY, UFTRACE_EXIT, UFTRACE_LOST, UFTRACE_EVENT };
 
 struct record {
 	uint64_t time;
@@ -48,19 +48,15 @@ struct known_name {
 };
 
 struct uftrace_reader {
-	struct reader reader;
+	struct merging_reader base;
 	struct uftrace_index *index;
 	struct trace_info *info;
-	struct file_stream *streams;
-	struct merge *merge;
-	struct map spaces; /* by run and process */
-	ARRAY(struct known_name) names;
-	struct map name_positions; /* plus one, by name_key() */
+	struct map spaces;		      /* by run and process */
+	KEYED_ARRAY(struct known_name) names; /* by name_key() */
 	struct known_name recent[1 << RECENT_BITS];
-	uint16_t types[RECORD_EVENT + 1];
+	uint16_t types[UFTRACE_EVENT + 1];
 	uint16_t switch_type;
-	uint64_t bytes_read;
-	uint64_t total_bytes;
+	struct file_stream streams[];
 };
 
 static inline struct record record_at(const uint8_t *bytes, bool swap)
@@ -100,7 +96,7 @@ static void skip_payload(struct file_stream *stream, const struct record *before
 
 		if (next.is_sound && next.address &&
 		    next.time - before->time < (uint64_t)PAUSE_LIMIT_NS &&
-		    (next.depth <= before->depth + 1 || before->type == RECORD_EVENT))
+		    (next.depth <= before->depth + 1 || before->type == UFTRACE_EVENT))
 			return;
 	}
 	if (stream->offset >= limit)
@@ -132,16 +128,10 @@ static name_id name_of(struct file_stream *stream, uint64_t address)
 	uint64_t key = name_key(stream->space, address);
 	struct known_name *recent = recent_name(reader, key);
 	struct known_name *known;
-	uint32_t position;
 
 	if (is_name_of(recent, stream->space, address, stream->last_ns))
 		return recent->name;
-	position = map_get(&reader->name_positions, key);
-	if (!position) {
-		ARRAY_PUSH(&reader->names, (struct known_name){ 0 });
-		map_put(&reader->name_positions, key, position = (uint32_t)reader->names.count);
-	}
-	known = &reader->names.items[position - 1];
+	known = KEYED_FIND_OR_ADD(&reader->names, key);
 	if (!is_name_of(known, stream->space, address, stream->last_ns)) {
 		struct timed_name found = uftrace_name(reader->index, stream->run, stream->pid,
 						       address, stream->last_ns, reader->info);
@@ -171,10 +161,8 @@ static struct event enter_run(struct file_stream *stream)
 	stream->run = uftrace_run(reader->index, stream->file->number, stream->last_ns,
 				  &stream->run_until_ns);
 	stream->space = stream->run ? space_of(reader, stream->run, stream->pid) : 0;
-	return event_thread_info(
-		stream->last_ns, stream->file->number, stream->pid,
-		stream->run ? names_intern(reader->info->names, span_of(stream->run->name)) :
-			      NAME_NONE);
+	return event_thread_info(stream->last_ns, stream->file->number, stream->pid,
+				 stream->run ? stream->run->name : NAME_NONE);
 }
 
 static inline void describe_call(const struct file_stream *stream, const struct record *record,
@@ -187,9 +175,9 @@ static inline void describe_call(const struct file_stream *stream, const struct 
 	event->name = name;
 	event->type = stream->reader->types[record->type];
 	event->cpu = CPU_NONE;
-	event->kind = record->type == RECORD_EVENT ? EVENT_OTHER :
-		      record->type == RECORD_EXIT  ? EVENT_CALL_EXIT :
-						     EVENT_CALL_ENTRY;
+	event->kind = record->type == UFTRACE_EVENT ? EVENT_OTHER :
+		      record->type == UFTRACE_EXIT  ? EVENT_CALL_EXIT :
+						      EVENT_CALL_ENTRY;
 	event->context = event->buffer = 0;
 	event->call.duration_ns = TIME_NONE;
 	event->call.depth = (int32_t)record->depth;
@@ -211,14 +199,14 @@ static inline struct event *read_call(struct file_stream *stream, struct event *
 	stream->last_ns = MAX(stream->last_ns, (int64_t)record.time);
 	if (UNLIKELY(stream->last_ns >= stream->run_until_ns))
 		*event++ = enter_run(stream);
-	if (UNLIKELY(record.type == RECORD_LOST)) {
+	if (UNLIKELY(record.type == UFTRACE_LOST)) {
 		*event = event_loss(stream->last_ns, CPU_NONE, 0, LOSS_USER_SPACE, record.address);
 		event->tid = stream->file->number;
 		return event + 1;
 	}
 	record.time = (uint64_t)stream->last_ns;
 	describe_call(stream, &record,
-		      record.type == RECORD_EVENT ? NAME_NONE : name_of(stream, record.address),
+		      record.type == UFTRACE_EVENT ? NAME_NONE : name_of(stream, record.address),
 		      event);
 	if (UNLIKELY(record.has_payload))
 		skip_payload(stream, &record);
@@ -243,7 +231,7 @@ static struct event *read_familiar_calls(struct file_stream *stream, struct even
 		const struct known_name *recent =
 			recent_name(reader, name_key(space, record.address));
 
-		if (!record.is_sound || record.has_payload || record.type > RECORD_EXIT ||
+		if (!record.is_sound || record.has_payload || record.type > UFTRACE_EXIT ||
 		    record.time < last_ns || record.time >= until_ns ||
 		    !is_name_of(recent, space, record.address, (int64_t)record.time))
 			break;
@@ -259,37 +247,41 @@ static struct event *read_familiar_calls(struct file_stream *stream, struct even
 static struct event *read_switch(struct file_stream *stream, struct event *event)
 {
 	const struct uftrace_reader *reader = stream->reader;
-	const uint8_t *bytes = window_at(&stream->window, stream->offset, 8);
-	const bool swap = reader->index->swap;
-	size_t size = bytes ? load_u16(bytes + 6, swap) : 0;
+	struct perf_record record =
+		perf_record_at(&stream->window, stream->offset, reader->index->swap);
+	struct cursor trailer;
+	struct cursor body;
+	int32_t pid;
+	int32_t tid;
 
-	if (size < 24 || !(bytes = window_at(&stream->window, stream->offset, size))) {
+	if (record.size < RECORD_HEADER_SIZE + TRAILER_SIZE) {
 		give_up(stream);
 		return event;
 	}
-	stream->offset += size;
-	stream->last_ns = MAX(stream->last_ns, time_clamped(load_u64(bytes + size - 8, swap)));
-	*event = event_thread_info(stream->last_ns, tid_checked(load_u32(bytes + size - 12, swap)),
-				   tid_checked(load_u32(bytes + size - 16, swap)), NAME_NONE);
-	if (event->task.tid <= 0)
+	stream->offset += record.size;
+	trailer = perf_record_body(record);
+	body = cursor_take(&trailer, cursor_left(&trailer) - TRAILER_SIZE);
+	pid = tid_checked(cursor_u32(&trailer));
+	tid = tid_checked(cursor_u32(&trailer));
+	stream->last_ns = MAX(stream->last_ns, time_clamped(load_u64(trailer.at, trailer.swap)));
+	if (tid <= 0)
 		return event;
-	if (load_u32(bytes, swap) == PERF_COMM && size > 32) {
-		event->task.tid = tid_checked(load_u32(bytes + 12, swap));
-		event->name = names_intern(
-			reader->info->names,
-			span_at(bytes + 16, strnlen((const char *)bytes + 16, size - 32)));
-		return event + (event->task.tid > 0);
+	if (record.type == RECORD_COMM && cursor_left(&body) > 8) {
+		cursor_u32(&body); /* its pid */
+		tid = tid_checked(cursor_u32(&body));
+		*event = event_thread_info(stream->last_ns, tid, pid,
+					   names_intern(reader->info->names, cursor_as_text(body)));
+		return event + (tid > 0);
 	}
-	*event = (struct event){ event->time_ns,
-				 event->task.tid,
-				 event->task.pid,
+	*event = (struct event){ stream->last_ns,
+				 tid,
+				 pid,
 				 .type = reader->switch_type,
 				 .cpu = cpu_checked(stream->file->number),
-				 .kind = EVENT_THREAD_SWITCH,
-				 .thread_switch = { load_u16(bytes + 4, swap) & PERF_SWITCH_OUT,
-						    load_u16(bytes + 4, swap) &
-							    PERF_SWITCH_PREEMPTED } };
-	return event + (load_u32(bytes, swap) == PERF_SWITCH);
+				 .kind = EVENT_THREAD_SWITCH };
+	event->thread_switch.leaves = perf_record_misc(record) & MISC_SWITCH_OUT;
+	event->thread_switch.is_preempted = perf_record_misc(record) & MISC_SWITCH_OUT_PREEMPT;
+	return event + (record.type == RECORD_SWITCH);
 }
 
 static bool refill(struct stream *base)
@@ -311,51 +303,37 @@ static bool refill(struct stream *base)
 			 event < stream->events + STREAM_EVENTS && stream->window.bytes)
 			event = read_familiar_calls(stream, event);
 	}
-	reader->bytes_read += stream->offset - start;
-	reader->reader.progress = (float)reader->bytes_read / (float)MAX(reader->total_bytes, 1);
-	base->next = stream->events;
-	base->end = event;
-	return event > stream->events;
-}
-
-static bool uftrace_claim(struct reader *base, struct trace_slice *slice)
-{
-	return merge_into_slice(((struct uftrace_reader *)base)->merge, slice);
+	reader->base.work_done += stream->offset - start;
+	return stream_give(base, stream->events, (size_t)(event - stream->events));
 }
 
 static void uftrace_close(struct reader *base)
 {
 	struct uftrace_reader *reader = (struct uftrace_reader *)base;
 
-	merge_free(reader->merge);
 	for (size_t i = 0; i < reader->index->files.count; i++)
 		window_clear(&reader->streams[i].window);
-	free(reader->streams);
 	map_clear(&reader->spaces);
-	free(reader->names.items);
-	map_clear(&reader->name_positions);
-	free(reader);
+	KEYED_CLEAR(&reader->names);
+	merging_reader_free(&reader->base);
 }
 
 static struct reader *uftrace_open(const struct read_request *request)
 {
-	struct uftrace_reader *reader = NEW(struct uftrace_reader);
 	struct uftrace_index *index = request->index;
+	size_t count = index->files.count;
+	struct uftrace_reader *reader = NEW_WITH_STREAMS(struct uftrace_reader, count);
 	struct trace_info *info = request->info;
 
-	reader->reader.claim = uftrace_claim;
-	reader->reader.workers = MIN(request->threads, SERIAL_READER_WORKERS);
-	reader->reader.close = uftrace_close;
 	reader->index = index;
 	reader->info = info;
-	reader->types[RECORD_ENTRY] = trace_info_type(info, span_of("func_entry"));
-	reader->types[RECORD_EXIT] = trace_info_type(info, span_of("func_exit"));
-	reader->types[RECORD_EVENT] = trace_info_type(info, span_of("uftrace_event"));
+	reader->types[UFTRACE_ENTRY] = trace_info_type(info, span_of("func_entry"));
+	reader->types[UFTRACE_EXIT] = trace_info_type(info, span_of("func_exit"));
+	reader->types[UFTRACE_EVENT] = trace_info_type(info, span_of("uftrace_event"));
 	reader->switch_type = trace_info_type(info, span_of("context_switch"));
 	info->format = "uftrace";
 	snprintf(info->variant, sizeof(info->variant), "uftrace data");
-	reader->streams = alloc_zeroed(index->files.count, sizeof(*reader->streams));
-	for (size_t i = 0; i < index->files.count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		const struct record_file *file = &index->files.items[i];
 		const struct task *task = uftrace_task(index, file->number);
 
@@ -363,13 +341,13 @@ static struct reader *uftrace_open(const struct read_request *request)
 			(struct file_stream){ { .refill = refill },
 					      reader,
 					      file,
-					      { file->file->source,
-						window_step_among(index->files.count) },
+					      { file->file->source, window_step_among(count) },
 					      .pid = task ? task->pid : TID_NONE };
-		reader->total_bytes += file->file->source.size;
+		reader->base.total_work += file->file->source.size;
 	}
-	reader->merge = merge_new(reader->streams, index->files.count, sizeof(*reader->streams));
-	return &reader->reader;
+	return merging_reader_start(&reader->base,
+				    merge_new(reader->streams, count, sizeof(*reader->streams)),
+				    request->threads, uftrace_close);
 }
 
 static bool uftrace_recognises(struct span head)

@@ -1,8 +1,5 @@
 /* Finds the module that held an address at a given time, and the function in it. */
 #include "formats/uftrace/index.h"
-#include "symbols/table.h"
-
-#include <inttypes.h>
 
 static uint64_t symbol_base(const struct uftrace_index *index, const struct mapping *mapping)
 {
@@ -18,9 +15,9 @@ static uint64_t library_end(struct uftrace_index *index, const struct program_ru
 
 	if (module->end)
 		return symbol_base(index, library) + module->end;
-	for (size_t i = 0; i < run->mappings.count; i++)
-		if (run->mappings.items[i].start > library->start)
-			end = MIN(end, run->mappings.items[i].start);
+	foreach (other, &run->mappings)
+		if (other->start > library->start)
+			end = MIN(end, other->start);
 	return end;
 }
 
@@ -52,8 +49,7 @@ static bool holds(struct uftrace_index *index, const struct program_run *run,
 	return address < mapping->end && is_in_process(index, mapping, pid);
 }
 
-/* uftrace does not record dlclose(), so a library holds an address until another is loaded there.
- */
+/* uftrace does not record dlclose(), so a library stays until another is loaded in its place. */
 static const struct mapping *find_mapping(struct uftrace_index *index,
 					  const struct program_run *run, int32_t pid,
 					  uint64_t address, int64_t time_ns,
@@ -90,7 +86,7 @@ struct timed_name uftrace_name(struct uftrace_index *index, const struct program
 	struct timed_name name = { 0, INT64_MAX };
 	const struct mapping *mapping =
 		run ? find_mapping(index, run, pid, address, time_ns, &name) : NULL;
-	struct text text = { 0 };
+	SCOPED(text) text = { 0 };
 	const char *symbol = NULL;
 
 	if (mapping) {
@@ -103,9 +99,7 @@ struct timed_name uftrace_name(struct uftrace_index *index, const struct program
 	}
 	if (symbol)
 		demangle(&text, symbol);
-	else
-		text_printf(&text, "0x%" PRIx64, address);
-	name.name = names_intern(info->names, span_of(text_string(&text)));
-	text_clear(&text);
+	name.name = symbol ? names_intern(info->names, text_span(&text)) :
+			     names_intern_address(info->names, address);
 	return name;
 }

@@ -1,0 +1,35 @@
+/* The part that all readers share which decode their streams as they merge them, in the claim. */
+#pragma once
+
+#include "event/merge.h"
+
+/* A format's own reader starts with one. */
+struct merging_reader {
+	struct reader reader;
+	struct merge *merge;
+	struct event_list first; /* to be given before the streams' events */
+	struct event_list last;	 /* and after them */
+	/* Optional. Adds to `last` when the streams have ended. */
+	void (*end)(struct merging_reader *reader);
+	bool is_cut; /* then `cpus` is raised to take in every CPU that an event names */
+	unsigned cpus;
+	uint64_t work_done; /* for the progress, in any unit */
+	uint64_t total_work;
+};
+
+/* A zeroed struct that ends in a flexible array `streams`. */
+#define NEW_WITH_STREAMS(type, count) \
+	((type *)alloc_zeroed(1, sizeof(type) + (count) * sizeof(((type *)0)->streams[0])))
+
+/* Takes over the merge. `close` must end with merging_reader_free(). */
+struct reader *merging_reader_start(struct merging_reader *reader, struct merge *merge,
+				    unsigned threads, void (*close)(struct reader *));
+void merging_reader_free(struct merging_reader *reader);
+
+/* The end of a `refill`. */
+static inline bool stream_give(struct stream *stream, const struct event *events, size_t count)
+{
+	stream->next = events;
+	stream->end = events + count;
+	return count > 0;
+}
