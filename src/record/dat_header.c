@@ -1,6 +1,6 @@
 #include "record/dat_header.h"
 
-#include "formats/tracedat/options.h"
+#include "formats/tracedat/file.h"
 
 #include <inttypes.h>
 
@@ -33,11 +33,6 @@ void dat_add_thread_name(struct text *out, int32_t tid, const char *name)
 		text_printf(out, "%d %.*s\n", tid, SPAN_ARGS(first_line));
 }
 
-static struct span all_of(const struct text *text)
-{
-	return span_at(text->count ? text->items : "", text->count);
-}
-
 /* Leaves the text empty. */
 static void add_option(struct text *out, enum dat_option id, struct text *text)
 {
@@ -49,7 +44,7 @@ static void add_option(struct text *out, enum dat_option id, struct text *text)
 static void add_options(struct text *out, const struct description *description,
 			const struct cpu_track *tracks)
 {
-	struct text text = { 0 };
+	SCOPED(text) text = { 0 };
 
 	dat_add_string(out, "options  ");
 	for (unsigned cpu = 0; cpu < description->cpus; cpu++) {
@@ -60,14 +55,13 @@ static void add_options(struct text *out, const struct description *description,
 		add_option(out, OPTION_CPU_STATS, &text);
 	}
 	text_add(&text, PROCESSES_HEADING);
-	text_add_span(&text, all_of(&description->processes));
+	text_add_span(&text, text_span(&description->processes));
 	add_option(out, OPTION_CPU_STATS, &text);
 	text_add(&text, CLOCK_TEXT);
 	add_option(out, OPTION_TRACE_CLOCK, &text);
-	text_add_span(&text, all_of(&description->system));
+	text_add_span(&text, text_span(&description->system));
 	add_option(out, OPTION_UNAME, &text);
 	dat_add_number(out, OPTION_DONE, 2);
-	text_clear(&text);
 }
 
 void dat_header_write(struct text *out, const struct description *description,
@@ -81,10 +75,10 @@ void dat_header_write(struct text *out, const struct description *description,
 	dat_add_number(out, HOST_IS_BIG_ENDIAN, 1);
 	dat_add_number(out, sizeof(long), 1);
 	dat_add_number(out, page_size, 4);
-	text_add_span(out, all_of(&description->formats));
-	dat_add_sized(out, all_of(&description->symbols), 4);
-	dat_add_sized(out, all_of(&description->strings), 4);
-	dat_add_sized(out, all_of(&description->names), 8);
+	text_add_span(out, text_span(&description->formats));
+	dat_add_sized(out, text_span(&description->symbols), 4);
+	dat_add_sized(out, text_span(&description->strings), 4);
+	dat_add_sized(out, text_span(&description->names), 8);
 	dat_add_number(out, description->cpus, 4);
 	add_options(out, description, tracks);
 	dat_add_string(out, "flyrecord");
@@ -105,19 +99,23 @@ static void load_no_symbols(void *owner, struct symbols *symbols)
 	(void)symbols;
 }
 
-struct decoder *description_decoder(const struct description *description, struct trace_info *info)
+void page_decoder_init(struct page_decoder *pages, const struct description *description)
 {
-	struct decoder *decoder =
-		decoder_new(info, false, (struct symbol_loader){ load_no_symbols });
-	struct tape formats = { window_in_memory(description->formats.count) };
+	SCOPED(tape) formats = { window_in_memory(description->formats.count) };
 	struct page_layout layout;
 
+	pages->info = (struct trace_info){ names_new(), names_new(), .cpus = description->cpus };
+	pages->decoder =
+		decoder_new(&pages->info, false, (struct symbol_loader){ load_no_symbols });
 	memcpy(formats.window.bytes, description->formats.items, description->formats.count);
-	metadata_read_headers(&formats, &layout);
-	metadata_read_formats(&formats, decoder);
-	metadata_read_systems(&formats, decoder);
-	window_clear(&formats.window);
-	return decoder;
+	metadata_read_events(&formats, &layout, pages->decoder);
+}
+
+void page_decoder_clear(struct page_decoder *pages)
+{
+	decoder_free(pages->decoder);
+	names_free(pages->info.names);
+	names_free(pages->info.types);
 }
 
 void description_clear(struct description *description)

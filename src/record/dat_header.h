@@ -1,7 +1,6 @@
 /* All of a trace.dat of version 6 that stands before its pages. */
 #pragma once
 
-#include "base/text.h"
 #include "record/page.h"
 
 struct description {
@@ -24,13 +23,19 @@ struct cpu_track {
 	uint64_t dropped; /* after its last page */
 };
 
-/* Its size is whole pages, and does not depend on the tracks, of which there is one for each CPU.
- */
+/* Takes a track for each CPU. Its size is whole pages, and does not depend on the tracks. */
 void dat_header_write(struct text *out, const struct description *description,
 		      const struct cpu_track *tracks);
-/* For its pages. It gives addresses as numbers. */
-struct decoder *description_decoder(const struct description *description, struct trace_info *info);
 void description_clear(struct description *description);
+
+/* Decodes a description's pages, and gives addresses as numbers. It must stay where it is. */
+struct page_decoder {
+	struct trace_info info;
+	struct decoder *decoder;
+};
+
+void page_decoder_init(struct page_decoder *pages, const struct description *description);
+void page_decoder_clear(struct page_decoder *pages);
 
 /* A number of 2, 4 or 8 bytes, and text after its size in so many. */
 void dat_add_number(struct text *out, uint64_t number, size_t size);

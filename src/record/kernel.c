@@ -1,7 +1,6 @@
 #include "record/kernel.h"
 
 #include "base/replacement.h"
-#include "record/kernel_formats.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -47,7 +46,7 @@ static void guard(const char *folder, int watched)
 
 static bool start_guardian(struct kernel *kernel, const char *tracefs, const char *name)
 {
-	struct text folder = { 0 };
+	SCOPED(text) folder = { 0 };
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC) != 0)
@@ -58,7 +57,6 @@ static bool start_guardian(struct kernel *kernel, const char *tracefs, const cha
 		guard(text_string(&folder), ends[0]);
 	close(ends[0]);
 	kernel->guard = ends[1];
-	text_clear(&folder);
 	return kernel->guardian > 0;
 }
 
@@ -106,9 +104,9 @@ static bool set_up(struct kernel *kernel, unsigned cpus, struct error *err)
 	       set(kernel, "trace_clock", "mono", err) && set(kernel, "buffer_size_kb", size, err);
 }
 
-static void open_readers(struct kernel *kernel)
+static void open_readers(struct kernel *kernel, unsigned cpus)
 {
-	for (unsigned cpu = 0; cpu < MIN(sysconf(_SC_NPROCESSORS_CONF), CPU_LIMIT); cpu++) {
+	for (unsigned cpu = 0; cpu < cpus; cpu++) {
 		char file[64];
 
 		snprintf(file, sizeof(file), "per_cpu/cpu%u/trace_pipe_raw", cpu);
@@ -131,7 +129,7 @@ struct kernel *kernel_open(const struct globs *extra, struct description *descri
 		kernel_close(kernel);
 		return NULL;
 	}
-	open_readers(kernel);
+	open_readers(kernel, description->cpus);
 	kernel->page_size = description->form.size;
 	kernel->page = alloc_zeroed(kernel->page_size, 1);
 	return kernel;
@@ -141,9 +139,9 @@ void kernel_close(struct kernel *kernel)
 {
 	if (!kernel)
 		return;
-	for (size_t cpu = 0; cpu < kernel->readers.count; cpu++)
-		if (kernel->readers.items[cpu] >= 0)
-			close(kernel->readers.items[cpu]);
+	foreach (fd, &kernel->readers)
+		if (*fd >= 0)
+			close(*fd);
 	if (kernel->instance) {
 		tracefs_trace_off(kernel->instance);
 		tracefs_instance_destroy(kernel->instance);
@@ -167,10 +165,9 @@ bool kernel_set_tracing(struct kernel *kernel, bool on, struct error *err)
 
 const uint8_t *kernel_read(struct kernel *kernel, unsigned cpu)
 {
-	return read(kernel->readers.items[cpu], kernel->page, kernel->page_size) ==
-			       (ssize_t)kernel->page_size ?
-		       kernel->page :
-		       NULL;
+	ssize_t size = read(kernel->readers.items[cpu], kernel->page, kernel->page_size);
+
+	return size == (ssize_t)kernel->page_size ? kernel->page : NULL;
 }
 
 uint64_t kernel_losses(struct kernel *kernel, unsigned cpu)

@@ -24,3 +24,10 @@ const uint8_t *kernel_read(struct kernel *kernel, unsigned cpu);
 uint64_t kernel_losses(struct kernel *kernel, unsigned cpu);
 /* The time on the trace's clock. */
 int64_t kernel_now(void);
+
+struct tracefs_instance;
+
+/* kernel_formats.c: the part of kernel_open() that chooses the events and copies their formats. */
+bool kernel_formats_enable(struct tracefs_instance *instance, const struct globs *extra,
+			   struct description *description, struct text *unknown,
+			   struct error *err);

@@ -1,4 +1,5 @@
-#include "record/kernel_formats.h"
+/* Chooses an instance's events, and copies what the kernel says of them. */
+#include "record/kernel.h"
 
 #include "event/catalog.h"
 
@@ -11,21 +12,20 @@ struct chooser {
 	const struct globs *extra;
 	bool *matched; /* by extra */
 	bool has_switches;
-	struct text name;
 };
 
 static bool is_wanted(struct chooser *chooser, const char *system, const char *event)
 {
 	const struct catalog_entry *entry = catalog_named(span_of(event));
+	SCOPED(text) name = { 0 };
 	bool wanted = entry && entry->recorded_from && strcmp(entry->recorded_from, system) == 0;
 
-	chooser->name.count = 0;
-	text_printf(&chooser->name, "%s:%s", system, event);
+	text_printf(&name, "%s:%s", system, event);
 	for (size_t i = 0; i < chooser->extra->count; i++) {
 		const char *glob = chooser->extra->items[i];
 
 		if (glob_matches(glob, system) || glob_matches(glob, event) ||
-		    glob_matches(glob, text_string(&chooser->name)))
+		    glob_matches(glob, text_string(&name)))
 			wanted = chooser->matched[i] = true;
 	}
 	return wanted;
@@ -40,13 +40,12 @@ static bool add_file(struct text *out, char *content)
 	return content != NULL;
 }
 
-/* The count of the system's formats, and those. ftrace's own, such as a stack, cannot be enabled.
- */
+/* Adds the system's formats after their count. ftrace's own, such as a stack, cannot be enabled. */
 static uint32_t add_system(struct chooser *chooser, const char *system, struct text *out)
 {
 	char **events = tracefs_system_events(NULL, system);
 	bool is_ftrace = strcmp(system, "ftrace") == 0;
-	struct text formats = { 0 };
+	SCOPED(text) formats = { 0 };
 	uint32_t count = 0;
 
 	for (char **event = events; event && *event; event++) {
@@ -62,8 +61,7 @@ static uint32_t add_system(struct chooser *chooser, const char *system, struct t
 		dat_add_string(out, system);
 	if (count || is_ftrace)
 		dat_add_number(out, count, 4);
-	text_add_span(out, span_at(text_string(&formats), formats.count));
-	text_clear(&formats);
+	text_add_span(out, text_span(&formats));
 	tracefs_list_free(events);
 	return count;
 }
@@ -71,15 +69,14 @@ static uint32_t add_system(struct chooser *chooser, const char *system, struct t
 static void add_systems(struct chooser *chooser, struct text *out)
 {
 	char **systems = tracefs_event_systems(NULL);
-	struct text all = { 0 };
+	SCOPED(text) all = { 0 };
 	uint32_t count = 0;
 
 	add_system(chooser, "ftrace", out);
 	for (char **system = systems; system && *system; system++)
 		count += strcmp(*system, "ftrace") != 0 && add_system(chooser, *system, &all);
 	dat_add_number(out, count, 4);
-	text_add_span(out, span_at(text_string(&all), all.count));
-	text_clear(&all);
+	text_add_span(out, text_span(&all));
 	tracefs_list_free(systems);
 }
 
@@ -131,7 +128,6 @@ bool kernel_formats_enable(struct tracefs_instance *instance, const struct globs
 		if (!chooser.matched[i])
 			text_printf(unknown, "%s\n", extra->items[i]);
 	free(chooser.matched);
-	text_clear(&chooser.name);
 	add_symbols(&description->symbols);
 	strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);
 	text_add(&description->strings, strings ? strings : "");

@@ -1,10 +1,8 @@
 #include "record/page.h"
 
-#include "formats/tracedat/ring_page.h"
-
 #define TIME_EXTEND_SIZE 8
 
-static struct ring_page open_page(const struct page_form *form, const uint8_t *page)
+struct ring_page page_open(const struct page_form *form, const uint8_t *page)
 {
 	struct ring_page opened;
 
@@ -38,7 +36,7 @@ static void set_length(const struct page_form *form, uint8_t *page, size_t lengt
 
 struct page_facts page_examine(const struct page_form *form, const uint8_t *page)
 {
-	struct ring_page opened = open_page(form, page);
+	struct ring_page opened = page_open(form, page);
 	struct page_facts facts = { time_clamped(opened.stamp), time_clamped(opened.stamp),
 				    .follows_loss = opened.lost_before };
 	const uint8_t *end = opened.data.at;
@@ -58,8 +56,8 @@ struct page_facts page_examine(const struct page_form *form, const uint8_t *page
 bool page_join(const struct page_form *form, uint8_t *page, struct page_facts *facts,
 	       const uint8_t *next, const struct page_facts *next_facts)
 {
-	struct ring_page own = open_page(form, page);
-	struct ring_page more = open_page(form, next);
+	struct ring_page own = page_open(form, page);
+	struct ring_page more = page_open(form, next);
 	size_t length = cursor_left(&own.data) + TIME_EXTEND_SIZE + cursor_left(&more.data);
 	uint64_t delta = more.stamp - (uint64_t)facts->last_ns;
 	uint32_t low = (uint32_t)(delta % (1U << RING_DELTA_BITS));
@@ -84,7 +82,7 @@ bool page_join(const struct page_form *form, uint8_t *page, struct page_facts *f
 
 void page_cut(const struct page_form *form, uint8_t *page, int64_t from_ns, int64_t to_ns)
 {
-	struct ring_page opened = open_page(form, page);
+	struct ring_page opened = page_open(form, page);
 	const uint8_t *start = opened.data.at;
 	const uint8_t *end = start;
 	uint64_t stamp = opened.stamp;

@@ -1,8 +1,7 @@
 /* Pages of this machine's ring buffer, joined and cut without knowing what their events mean. */
 #pragma once
 
-#include "base/nanos.h"
-#include "formats/tracepoint/metadata.h"
+#include "formats/tracedat/ring_page.h"
 
 struct page_form {
 	struct page_layout layout;
@@ -17,6 +16,7 @@ struct page_facts {
 	bool is_closed; /* nothing may be added */
 };
 
+struct ring_page page_open(const struct page_form *form, const uint8_t *page);
 struct page_facts page_examine(const struct page_form *form, const uint8_t *page);
 
 /*

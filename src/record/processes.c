@@ -37,8 +37,7 @@ static int compare_threads(const void *a, const void *b)
 	const struct seen_thread *left = a;
 	const struct seen_thread *right = b;
 
-	return left->tid != right->tid ? COMPARE(left->tid, right->tid) :
-					 COMPARE(right->seen_ns, left->seen_ns);
+	return COMPARE(left->tid, right->tid) ?: COMPARE(right->seen_ns, left->seen_ns);
 }
 
 void processes_scan(struct processes *processes, const struct ranges *pids, int64_t now_ns,
@@ -61,22 +60,17 @@ void processes_scan(struct processes *processes, const struct ranges *pids, int6
 	if (all)
 		closedir(all);
 	ARRAY_SORT(&processes->threads, compare_threads);
-	for (size_t i = 0; i < processes->threads.count; i++) {
-		const struct seen_thread *thread = &processes->threads.items[i];
-
+	foreach (thread, &processes->threads)
 		if (thread->seen_ns >= since_ns &&
 		    (!kept || thread->tid != processes->threads.items[kept - 1].tid))
 			processes->threads.items[kept++] = *thread;
-	}
 	processes->threads.count = kept;
 }
 
 void processes_describe(const struct processes *processes, struct description *description)
 {
 	description->names.count = description->processes.count = 0;
-	for (size_t i = 0; i < processes->threads.count; i++) {
-		const struct seen_thread *thread = &processes->threads.items[i];
-
+	foreach (thread, &processes->threads) {
 		dat_add_thread_name(&description->names, thread->tid, thread->name);
 		text_printf(&description->processes, "%d %d\n", thread->tid, thread->pid);
 	}

@@ -143,7 +143,7 @@ static void write_header(struct text *out, const struct ring *ring, struct descr
 int ring_write(const struct ring *ring, int fd, const struct description *description,
 	       int64_t from_ns, int64_t to_ns)
 {
-	struct text bytes = { 0 };
+	SCOPED(text) bytes = { 0 };
 	int failure = 0;
 
 	write_header(&bytes, ring, *description, from_ns, to_ns);
@@ -160,7 +160,5 @@ int ring_write(const struct ring *ring, int fd, const struct description *descri
 			}
 		}
 	}
-	failure = failure ? failure : write_all(fd, bytes.items, bytes.count);
-	text_clear(&bytes);
-	return failure;
+	return failure ?: write_all(fd, bytes.items, bytes.count);
 }

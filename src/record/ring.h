@@ -30,3 +30,17 @@ struct ring_cursor ring_pages(const struct ring *ring, unsigned cpu, int64_t fro
 			      int64_t to_ns);
 /* Copies the next page, without its events outside that time. False at the end. */
 bool ring_copy_page(struct ring_cursor *cursor, uint8_t *copy);
+
+/* ring_source.c: a ring's events between two times, for the model to be fed. */
+struct ring_source {
+	struct event_source events;
+	struct page_decoder pages;
+	const struct ring *ring;
+	const struct description *description;
+	bool with_processes;
+	int64_t from_ns;
+	int64_t to_ns;
+};
+
+/* The caller has set the fields from `ring` on, and clears `pages` afterwards. */
+void ring_source_init(struct ring_source *source);

@@ -1,5 +1,6 @@
 #include "record/spool.h"
 
+#include "base/replacement.h"
 #include "record/thread_names.h"
 
 #include <errno.h>
@@ -36,15 +37,7 @@ static off_t offset_of(const struct spool *spool, size_t slot)
 
 static int write_at(const struct spool *spool, const void *bytes, size_t size, off_t offset)
 {
-	for (size_t done = 0; done < size;) {
-		ssize_t written = pwrite(spool->fd, (const char *)bytes + done, size - done,
-					 offset + (off_t)done);
-
-		if (written < 0)
-			return errno;
-		done += (size_t)written;
-	}
-	return 0;
+	return lseek(spool->fd, offset, SEEK_SET) < 0 ? errno : write_all(spool->fd, bytes, size);
 }
 
 static int write_slot(const struct spool *spool, const uint8_t *chunk, size_t slot)
@@ -68,13 +61,9 @@ struct spool *spool_open(int fd, const struct description *description)
 	struct spool *spool = NEW(struct spool);
 	int failure;
 
-	*spool =
-		(struct spool){ fd,
-				0,
-				description,
-				CHUNK_PAGES * description->form.size,
-				.cpus = alloc_zeroed(description->cpus, sizeof(*spool->cpus)),
-				.tracks = alloc_zeroed(description->cpus, sizeof(*spool->tracks)) };
+	*spool = (struct spool){ fd, 0, description, CHUNK_PAGES * description->form.size };
+	spool->cpus = alloc_zeroed(description->cpus, sizeof(*spool->cpus));
+	spool->tracks = alloc_zeroed(description->cpus, sizeof(*spool->tracks));
 	dat_header_write(&spool->header, description, spool->tracks);
 	spool->slots_start = spool->header.count;
 	failure = write_at(spool, spool->header.items, spool->header.count, 0);
@@ -170,7 +159,7 @@ static int move_chunks(struct spool *spool)
 			uint32_t next = targets[slot];
 
 			failure = read_slot(spool, hands + spool->chunk_size - hand, slot);
-			failure = failure ? failure : write_slot(spool, hands + hand, slot);
+			failure = failure ?: write_slot(spool, hands + hand, slot);
 			hand = spool->chunk_size - hand;
 			targets[slot] = slot;
 			slot = next;
@@ -212,9 +201,9 @@ static void make_room_for_header(struct spool *spool, struct description *named)
 	while ((off_t)spool->header.count > offset_of(spool, spool->header_slots) &&
 	       named->names.count) {
 		size_t size = named->names.count - MIN(named->names.count, named->form.size / 4);
-		const char *newline = memrchr(named->names.items, '\n', size);
 
-		named->names.count = newline ? (size_t)(newline + 1 - named->names.items) : 0;
+		named->names.count =
+			span_length(span_through_last(span_at(named->names.items, size), '\n'));
 		dat_header_write(&spool->header, named, spool->tracks);
 	}
 	free(empty);
@@ -228,12 +217,12 @@ int spool_close(struct spool *spool)
 	named.names = (struct text){ 0 };
 	for (unsigned cpu = 0; cpu < named.cpus && !failure; cpu++)
 		failure = write_slot(spool, spool->cpus[cpu].chunk, cpu);
-	failure = failure ? failure : find_names(spool, &named.names);
+	failure = failure ?: find_names(spool, &named.names);
 	make_room_for_header(spool, &named);
 	place_tracks(spool);
-	failure = failure ? failure : move_chunks(spool);
+	failure = failure ?: move_chunks(spool);
 	dat_header_write(&spool->header, &named, spool->tracks);
-	failure = failure ? failure : write_at(spool, spool->header.items, spool->header.count, 0);
+	failure = failure ?: write_at(spool, spool->header.items, spool->header.count, 0);
 	text_clear(&named.names);
 	spool_free(spool);
 	return failure;

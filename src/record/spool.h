@@ -12,8 +12,7 @@
 
 struct spool;
 
-/* The file must be empty, and the description outlive the spool. NULL, with errno, if there is no
- * room. */
+/* The file must be empty, and the description outlive the spool. Sets errno if it gives NULL. */
 struct spool *spool_open(int fd, const struct description *description);
 /* Gives 0, or the errno that has ended the recording. A page that is not kept counts as dropped. */
 int spool_add(struct spool *spool, unsigned cpu, const uint8_t *page);

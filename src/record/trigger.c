@@ -1,7 +1,6 @@
 #include "record/trigger.h"
 
 #include "query/selection.h"
-#include "record/ring_source.h"
 
 /* To see the switch-out that a wait follows, and with --from timer, the timer's start. */
 #define LEAD_NS (20 * NS_PER_MS)
@@ -70,7 +69,7 @@ static bool search(struct finder *finder, const struct ring *ring, int64_t now_n
 	ok = selection_run(&selection, &finder->analysis, err);
 	selection_clear(&selection);
 	model_free(model);
-	ring_source_clear(&source);
+	page_decoder_clear(&source.pages);
 	return ok;
 }
 

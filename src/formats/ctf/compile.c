@@ -107,12 +107,12 @@ static const struct type *link_source(struct compiler *compiler, uint32_t index)
 			  reference ? reference : "");
 		return NULL;
 	}
-	if (!target->slot && *program->slots_used == SLOT_LIMIT - 1) {
+	if (!target->slot && program->slots_used == SLOT_LIMIT - 1) {
 		error_set(compiler->err, "it has too many lengths and tags in one event");
 		return NULL;
 	}
 	if (!target->slot)
-		target->slot = (uint8_t)(*program->slots_used += 1);
+		target->slot = (uint8_t)++program->slots_used;
 	program->nodes.items[index].source = target->slot;
 	return target->type;
 }

@@ -8,16 +8,12 @@
 struct ctf2 {
 	struct schema *schema;
 	struct error *err;
-	ARRAY(struct member) aliases;
 	bool failed;
 };
 
 static json_object *get(json_object *object, const char *key)
 {
-	json_object *value = NULL;
-
-	json_object_object_get_ex(object, key, &value);
-	return value;
+	return json_object_object_get(object, key);
 }
 
 static const char *text_of(json_object *object, const char *key, const char *otherwise)
@@ -81,8 +77,7 @@ static const char *location_of(struct ctf2 *ctf2, json_object *location)
 		{ "event-record-payload", "event.fields" },
 	};
 	json_object *path = get(location, "path");
-	struct text dotted = { 0 };
-	const char *kept;
+	SCOPED(text) dotted = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(origins); i++)
 		if (strcmp(text_of(location, "origin", ""), origins[i][0]) == 0)
@@ -92,9 +87,7 @@ static const char *location_of(struct ctf2 *ctf2, json_object *location)
 
 		text_printf(&dotted, "%s%s", dotted.count ? "." : "", name ? name : "^");
 	}
-	kept = schema_string(ctf2->schema, span_of(text_string(&dotted)));
-	text_clear(&dotted);
-	return kept;
+	return schema_string(ctf2->schema, text_span(&dotted));
 }
 
 static enum use use_of(json_object *roles)
@@ -215,12 +208,9 @@ static const struct type *read_type(struct ctf2 *ctf2, json_object *json)
 {
 	struct span kind = span_of(text_of(json, "type", ""));
 
-	if (json_object_is_type(json, json_type_string)) {
-		for (size_t i = ctf2->aliases.count; i-- > 0;)
-			if (strcmp(ctf2->aliases.items[i].name, json_object_get_string(json)) == 0)
-				return ctf2->aliases.items[i].type;
-		return refuse(ctf2, "undefined alias", json_object_get_string(json));
-	}
+	if (json_object_is_type(json, json_type_string))
+		return schema_named_type(ctf2->schema, json_object_get_string(json)) ?:
+			       refuse(ctf2, "undefined alias", json_object_get_string(json));
 	if (strcmp(text_of(json, "encoding", "utf-8"), "utf-8") != 0)
 		return refuse(ctf2, "string encoding", text_of(json, "encoding", ""));
 	if (span_starts(kind, "fixed-length-") || span_starts(kind, "variable-length-"))
@@ -280,7 +270,7 @@ static void read_fragment(struct ctf2 *ctf2, json_object *fragment)
 		struct member alias = { kept_text(ctf2, fragment, "name"),
 					read_type(ctf2, get(fragment, "field-class")) };
 
-		ARRAY_PUSH(&ctf2->aliases, alias);
+		ARRAY_PUSH(&schema->named_types, alias);
 	} else if (span_equals(kind, "clock-class")) {
 		json_object *offset = get(fragment, "offset-from-origin");
 
@@ -330,6 +320,5 @@ bool ctf2_parse(struct schema *schema, struct span text, struct error *err)
 		json_tokener_reset(tokener);
 	}
 	json_tokener_free(tokener);
-	free(ctf2.aliases.items);
 	return !ctf2.failed;
 }

@@ -55,25 +55,20 @@ static bool unpack_metadata(struct span packed, struct text *text, struct error 
 
 static bool read_metadata(struct ctf_trace *trace, const struct input_file *file, struct error *err)
 {
-	struct blob bytes = source_load(&file->source, 0, METADATA_SIZE_LIMIT);
+	SCOPED(blob) bytes = source_load(&file->source, 0, METADATA_SIZE_LIMIT);
+	SCOPED(text) unpacked = { 0 };
 	struct span whole = blob_text(bytes);
-	struct schema *schema = NEW(struct schema);
-	struct text unpacked = { 0 };
-	bool ok = file->source.size <= METADATA_SIZE_LIMIT ||
-		  error_set(err, "it is larger than the limit of %d MiB",
-			    (int)(METADATA_SIZE_LIMIT >> 20));
 
-	if (ok && is_packed(whole)) {
-		ok = unpack_metadata(whole, &unpacked, err);
+	if (file->source.size > METADATA_SIZE_LIMIT)
+		return error_set(err, "it is larger than the limit of %d MiB",
+				 (int)(METADATA_SIZE_LIMIT >> 20));
+	if (is_packed(whole)) {
+		if (!unpack_metadata(whole, &unpacked, err))
+			return false;
 		whole = span_of(text_string(&unpacked));
 	}
-	trace->schema = schema;
-	trace->folder = input_file_folder(file);
-	ok = ok && (span_starts(whole, "\x1e") ? ctf2_parse : tsdl_parse)(schema, whole, err) &&
-	     ctf_trace_init(trace, schema, err);
-	text_clear(&unpacked);
-	free(bytes.bytes);
-	return ok || error_set(err, "cannot read %s, as %s", file->path, err->text);
+	return (span_starts(whole, "\x1e") ? ctf2_parse : tsdl_parse)(trace->schema, whole, err) &&
+	       ctf_trace_plan(trace, err);
 }
 
 static const char *uuid_of(const struct ctf_trace *trace)
@@ -86,9 +81,10 @@ static bool add_trace(struct ctf_index *index, const struct input_file *file, st
 {
 	struct ctf_trace *trace = NEW(struct ctf_trace);
 
+	*trace = (struct ctf_trace){ NEW(struct schema), input_file_folder(file) };
 	ARRAY_PUSH(&index->traces, trace);
 	if (!read_metadata(trace, file, err))
-		return false;
+		return error_set(err, "cannot read %s, as %s", file->path, err->text);
 	if (trace->user_space)
 		return true;
 	if (index->kernel &&
@@ -113,7 +109,7 @@ static void note_unreadable(struct ctf_index *index, struct input *input,
 			continue;
 		error_set_first(&input->damage, "%s is cut short or damaged at its start",
 				file->path);
-		ARRAY_PUSH(&index->unreadable_cpus, cpu_checked(cpu));
+		ARRAY_PUSH(&index->cuts, event_loss(0, cpu_checked(cpu), 0, LOSS_CUT, 0));
 		return;
 	}
 }
@@ -121,45 +117,41 @@ static void note_unreadable(struct ctf_index *index, struct input *input,
 static void add_data_file(struct ctf_index *index, struct input *input,
 			  const struct ctf_trace *trace, const struct input_file *file)
 {
-	struct packet_reader *reader = NEW(struct packet_reader);
-	const struct packet *packet = &reader->packet;
+	struct packet_reader reader = { { file->source } };
+	const struct packet *packet = &reader.packet;
 	struct data_file data = { trace, file, .stream_id = -1, .cpu = CPU_NONE };
 
-	reader->window.source = file->source;
-	if (packet_open(reader, trace, 0)) {
+	if (packet_open(&reader, trace, 0)) {
 		data.stream_class = packet->plan->class->id;
 		data.begin_ns = packet->begin_ns;
-		if (packet_has(packet, USE_CPU))
-			data.stream_id = data.cpu = cpu_checked(packet->uses[USE_CPU]);
-		if (packet_has(packet, USE_STREAM_ID))
-			data.stream_id = packet->uses[USE_STREAM_ID];
+		if (use_is_set(&packet->uses, USE_CPU))
+			data.stream_id = data.cpu = cpu_checked(packet->uses.of[USE_CPU]);
+		data.stream_id = use_or(&packet->uses, USE_STREAM_ID, data.stream_id);
 		ARRAY_PUSH(&index->files, data);
 		index->total_bytes += file->source.size;
 		index->begin_ns = MIN(index->begin_ns, data.begin_ns);
 	} else if (file->source.size) {
 		note_unreadable(index, input, file);
 	}
-	window_clear(&reader->window);
-	free(reader);
+	window_clear(&reader.window);
 }
 
 static int compare_buffers(const struct data_file *left, const struct data_file *right)
 {
-	int order = COMPARE(left->trace->user_space, right->trace->user_space);
-
-	order = order ? order : strcmp(uuid_of(left->trace), uuid_of(right->trace));
-	return order ? order : COMPARE(left->stream_class, right->stream_class);
+	return COMPARE(left->trace->user_space, right->trace->user_space)  ?:
+		       strcmp(uuid_of(left->trace), uuid_of(right->trace)) ?:
+		       COMPARE(left->stream_class, right->stream_class);
 }
 
 static int compare_files(const void *a, const void *b)
 {
 	const struct data_file *left = a;
 	const struct data_file *right = b;
-	int order = compare_buffers(left, right);
 
-	order = order ? order : COMPARE(left->stream_id, right->stream_id);
-	order = order ? order : COMPARE(left->begin_ns, right->begin_ns);
-	return order ? order : strverscmp(left->file->path, right->file->path);
+	return compare_buffers(left, right)			  ?:
+		       COMPARE(left->stream_id, right->stream_id) ?:
+		       COMPARE(left->begin_ns, right->begin_ns)	  ?:
+		       strverscmp(left->file->path, right->file->path);
 }
 
 static void link_files(struct ctf_index *index)
@@ -183,13 +175,13 @@ void ctf_clear_index(void *index)
 {
 	struct ctf_index *ctf = index;
 
-	for (size_t i = 0; i < ctf->traces.count; i++) {
-		ctf_trace_clear(ctf->traces.items[i]);
-		free(ctf->traces.items[i]);
+	foreach (trace, &ctf->traces) {
+		ctf_trace_clear(*trace);
+		free(*trace);
 	}
 	free(ctf->traces.items);
 	free(ctf->files.items);
-	free(ctf->unreadable_cpus.items);
+	free(ctf->cuts.items);
 }
 
 bool ctf_scan(const struct read_request *request)

@@ -19,8 +19,7 @@ struct ctf_index {
 	ARRAY(struct ctf_trace *) traces;
 	const struct ctf_trace *kernel; /* one of them, or NULL */
 	ARRAY(struct data_file) files;
-	ARRAY(uint16_t)
-	unreadable_cpus; /* of files without a whole packet header, by their names */
+	struct event_list cuts; /* for files without a whole packet header, by their names */
 	size_t stream_count;
 	uint64_t total_bytes;
 	int64_t begin_ns;

@@ -68,13 +68,10 @@ static void add_path(struct text *path, const struct node *nodes, const struct n
 static struct detail_field *describe(const struct node *nodes, const struct node *node,
 				     struct detail *detail, enum field_form form, int64_t value)
 {
-	struct text path = { 0 };
-	struct detail_field *field;
+	SCOPED(text) path = { 0 };
 
 	add_path(&path, nodes, node);
-	field = detail_add_number(detail, node->scope, span_of(text_string(&path)), form, value);
-	text_clear(&path);
-	return field;
+	return detail_add_number(detail, node->scope, text_span(&path), form, value);
 }
 
 static void describe_real(struct detail_field *field, uint64_t value, unsigned bits)
@@ -86,6 +83,13 @@ static void describe_real(struct detail_field *field, uint64_t value, unsigned b
 	if (bits == 32)
 		field->real = single;
 	field->form = bits == 32 || bits == 64 ? FORM_REAL : FORM_HEX;
+}
+
+static void keep_value(struct machine *machine, const struct node *node, int64_t value)
+{
+	machine->uses.of[node->use] = value;
+	machine->uses.present |= 1U << node->use;
+	role_set(&machine->roles, node->role, value);
 }
 
 static void run_number(const struct node *nodes, const struct node *node, struct machine *machine)
@@ -101,8 +105,7 @@ static void run_number(const struct node *nodes, const struct node *node, struct
 	machine->slots[node->slot] = (int64_t)value;
 	if (node->use == USE_CLOCK)
 		machine_set_clock(machine, value, bits);
-	machine_set(machine, node->use, (int64_t)value);
-	role_set(&machine->roles, node->role, (int64_t)value);
+	keep_value(machine, node, (int64_t)value);
 	if (machine->detail) {
 		struct detail_field *field = describe(nodes, node, machine->detail,
 						      type->is_hex    ? FORM_HEX :
@@ -124,12 +127,8 @@ static void run_text(const struct node *nodes, const struct node *node, struct m
 	if (!bytes)
 		return;
 	text = span_at(bytes, strnlen((const char *)bytes, size));
-	if (node->role || node->use) {
-		name_id name = name_cache_padded(machine->cache, text);
-
-		machine_set(machine, node->use, name);
-		role_set(&machine->roles, node->role, name);
-	}
+	if (node->role || node->use)
+		keep_value(machine, node, name_cache_padded(machine->cache, text));
 	if (machine->detail) {
 		struct detail_field *field = describe(nodes, node, machine->detail, FORM_TEXT, 0);
 

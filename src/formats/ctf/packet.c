@@ -35,15 +35,15 @@ static bool read_header(struct packet_reader *reader, const struct ctf_trace *tr
 {
 	struct machine *machine = &reader->machine;
 
-	machine->uses_present = 0;
-	machine->uses[USE_STREAM_CLASS] = 0;
+	machine->uses.present = 0;
 	if (machine->detail)
 		machine->detail->fields.count = machine->detail->strings.count = 0;
 	program_run(&trace->packet_header, machine);
 	if (machine->failed ||
-	    (machine_has(machine, USE_MAGIC) && (uint32_t)machine->uses[USE_MAGIC] != PACKET_MAGIC))
+	    (uint32_t)use_or(&machine->uses, USE_MAGIC, PACKET_MAGIC) != PACKET_MAGIC)
 		return false;
-	reader->packet.plan = ctf_trace_stream(trace, (uint64_t)machine->uses[USE_STREAM_CLASS]);
+	reader->packet.plan =
+		ctf_trace_stream(trace, (uint64_t)use_or(&machine->uses, USE_STREAM_CLASS, 0));
 	if (!reader->packet.plan)
 		return false;
 	program_run(&reader->packet.plan->packet_context, machine);
@@ -54,30 +54,24 @@ bool packet_open(struct packet_reader *reader, const struct ctf_trace *trace, ui
 {
 	struct machine *machine = &reader->machine;
 	struct packet *packet = &reader->packet;
+	const struct uses *uses = &packet->uses;
 	uint64_t bits = source_from(&reader->window.source, offset).size * 8;
 	uint64_t clock = machine->clock;
 
-	*packet = (struct packet){ .offset = offset, .content_bits = bits };
+	*packet = (struct packet){ .offset = offset, .content_bits = bits, .end_ns = TIME_NONE };
 	for (view(reader, 0, HEADER_REACH); !read_header(reader, trace); machine->clock = clock)
 		if (!packet_see_further(reader, 0))
 			return false;
-	packet->uses_present = machine->uses_present;
-	memcpy(packet->uses, machine->uses, sizeof(packet->uses));
-	if (packet_has(packet, USE_PACKET_BITS))
-		bits = (uint64_t)packet->uses[USE_PACKET_BITS];
-	packet->content_bits = packet_has(packet, USE_CONTENT_BITS) ?
-				       (uint64_t)packet->uses[USE_CONTENT_BITS] :
-				       bits;
-	if (!packet_has(packet, USE_PACKET_BITS))
-		bits = packet->content_bits;
+	packet->uses = machine->uses;
+	/* Either size stands for the other, and without both the packet fills its file. */
+	bits = (uint64_t)use_or(uses, USE_PACKET_BITS,
+				use_or(uses, USE_CONTENT_BITS, (int64_t)bits));
+	packet->content_bits = (uint64_t)use_or(uses, USE_CONTENT_BITS, (int64_t)bits);
 	packet->size = bits / 8 + (bits % 8 != 0);
 	packet->begin_ns = stream_plan_ns(packet->plan, machine->clock);
 	/* A tracer that crashed leaves the end at 0. */
-	packet->end_ns =
-		packet_has(packet, USE_END_CLOCK) &&
-				(uint64_t)packet->uses[USE_END_CLOCK] >= machine->clock ?
-			stream_plan_ns(packet->plan, (uint64_t)packet->uses[USE_END_CLOCK]) :
-			TIME_NONE;
+	if (use_is_set(uses, USE_END_CLOCK) && (uint64_t)uses->of[USE_END_CLOCK] >= machine->clock)
+		packet->end_ns = stream_plan_ns(packet->plan, (uint64_t)uses->of[USE_END_CLOCK]);
 	machine->end = MIN(machine->end, packet->content_bits);
 	return packet->size && packet->content_bits <= bits && machine->at <= packet->content_bits;
 }

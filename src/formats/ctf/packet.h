@@ -11,8 +11,7 @@ struct packet {
 	uint64_t offset; /* in the file */
 	uint64_t content_bits;
 	uint64_t size;
-	uint32_t uses_present;
-	int64_t uses[USE_COUNT];
+	struct uses uses;
 	int64_t begin_ns;
 	int64_t end_ns; /* TIME_NONE if it does not say */
 };
@@ -28,7 +27,13 @@ bool packet_open(struct packet_reader *reader, const struct ctf_trace *trace, ui
 /* After an overrun: goes back to `position` with more bytes in view. False if there are no more. */
 bool packet_see_further(struct packet_reader *reader, uint64_t position);
 
-static inline bool packet_has(const struct packet *packet, enum use use)
-{
-	return packet->uses_present >> use & 1;
-}
+/*
+ * record.c: reads one event record. Fills in all of the event but its buffer, and gives its class;
+ * or NULL, with the machine failed. If the machine has a detail, the event's fields are added to
+ * it.
+ */
+const struct event_class *record_read(struct packet_reader *reader, struct trace_info *info,
+				      struct event *event);
+/* The quick way through the commonest records. It stops at any other, and gives their number. */
+size_t record_read_usual(struct packet_reader *reader, uint8_t buffer, struct event *events,
+			 size_t limit);

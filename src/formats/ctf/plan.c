@@ -29,9 +29,9 @@ static void note_tracer_faults(struct ctf_trace *trace)
 
 static const struct node *node_with_use(const struct program *program, enum use use)
 {
-	for (size_t i = 0; i < program->nodes.count; i++)
-		if (program->nodes.items[i].use == use)
-			return &program->nodes.items[i];
+	foreach (node, &program->nodes)
+		if (node->use == use)
+			return node;
 	return NULL;
 }
 
@@ -73,9 +73,9 @@ static bool find_clock(struct stream_plan *plan, struct error *err)
 	wide_int offset_ns;
 
 	plan->clock = schema->clocks.count ? schema->clocks.items : &nanoseconds;
-	for (size_t i = 0; name && i < schema->clocks.count; i++)
-		if (strcmp(schema->clocks.items[i].name, name) == 0)
-			plan->clock = &schema->clocks.items[i];
+	foreach (clock, &schema->clocks)
+		if (name && strcmp(clock->name, name) == 0)
+			plan->clock = clock;
 	if (!plan->clock->frequency)
 		return error_set(err, "it has a clock with no frequency");
 	offset_ns = (wide_int)plan->clock->offset_s * NS_PER_S +
@@ -84,34 +84,36 @@ static bool find_clock(struct stream_plan *plan, struct error *err)
 	return true;
 }
 
-/* An event may refer to a field of its packet, and is planned only after that has been read. */
-static void keep_fields(struct program *program)
+/*
+ * Compiles a scope that comes before an event's own. It keeps the fields' values, as an event may
+ * refer to one, and is planned only after that has been read.
+ */
+static bool plan_outer_scope(struct program *program, struct program *outer, struct schema *schema,
+			     enum field_scope scope, const struct type *type, struct error *err)
 {
-	for (size_t i = 0; i < program->nodes.count && *program->slots_used < SLOT_LIMIT / 2; i++)
-		if (!program->nodes.items[i].slot &&
-		    program->nodes.items[i].type->kind == TYPE_INTEGER)
-			program->nodes.items[i].slot = (uint8_t)(*program->slots_used += 1);
+	*program = (struct program){ .outer = outer, .slots_used = outer ? outer->slots_used : 0 };
+	if (!program_add(program, schema, scope, type, err))
+		return false;
+	foreach (node, &program->nodes)
+		if (!node->slot && node->type->kind == TYPE_INTEGER &&
+		    program->slots_used < SLOT_LIMIT / 2)
+			node->slot = (uint8_t)++program->slots_used;
+	return true;
 }
 
 static bool plan_stream(struct ctf_trace *trace, struct stream_class *class, struct error *err)
 {
-	struct stream_plan *plan = class->plan = NEW(struct stream_plan);
 	struct schema *schema = trace->schema;
+	struct stream_plan *plan = class->plan = schema_alloc(schema, sizeof(*plan));
 	const struct node *discarded;
 
 	plan->trace = trace;
 	plan->class = class;
-	plan->slots_used = trace->slots_used;
-	plan->packet_context =
-		(struct program){ .outer = &trace->packet_header, .slots_used = &plan->slots_used };
-	plan->event_header =
-		(struct program){ .outer = &plan->packet_context, .slots_used = &plan->slots_used };
-	if (!program_add(&plan->packet_context, schema, SCOPE_PACKET_CONTEXT, class->packet_context,
-			 err) ||
-	    !program_add(&plan->event_header, schema, SCOPE_HEADER, class->event_header, err))
+	if (!plan_outer_scope(&plan->packet_context, &trace->packet_header, schema,
+			      SCOPE_PACKET_CONTEXT, class->packet_context, err) ||
+	    !plan_outer_scope(&plan->event_header, &plan->packet_context, schema, SCOPE_HEADER,
+			      class->event_header, err))
 		return false;
-	keep_fields(&plan->packet_context);
-	keep_fields(&plan->event_header);
 	plan->header_form = header_form_of(&plan->event_header);
 	plan->swap = plan->header_form &&
 		     plan->event_header.nodes.items[1].big_endian != HOST_IS_BIG_ENDIAN;
@@ -120,19 +122,18 @@ static bool plan_stream(struct ctf_trace *trace, struct stream_class *class, str
 	return find_clock(plan, err);
 }
 
-bool ctf_trace_init(struct ctf_trace *trace, struct schema *schema, struct error *err)
+bool ctf_trace_plan(struct ctf_trace *trace, struct error *err)
 {
-	trace->schema = schema;
-	trace->packet_header.slots_used = &trace->slots_used;
+	struct schema *schema = trace->schema;
+
 	note_tracer_faults(trace);
 	if (!schema->streams.count)
 		ARRAY_PUSH(&schema->streams, (struct stream_class){ 0 });
-	if (!program_add(&trace->packet_header, schema, SCOPE_PACKET_HEADER, schema->packet_header,
-			 err))
+	if (!plan_outer_scope(&trace->packet_header, NULL, schema, SCOPE_PACKET_HEADER,
+			      schema->packet_header, err))
 		return false;
-	keep_fields(&trace->packet_header);
-	for (size_t i = 0; i < schema->streams.count; i++)
-		if (!plan_stream(trace, &schema->streams.items[i], err))
+	foreach (class, &schema->streams)
+		if (!plan_stream(trace, class, err))
 			return false;
 	for (uint32_t i = 0; i < schema->events.count; i++) {
 		struct stream_plan *stream =
@@ -146,49 +147,40 @@ bool ctf_trace_init(struct ctf_trace *trace, struct schema *schema, struct error
 
 void ctf_trace_clear(struct ctf_trace *trace)
 {
-	struct schema *schema = trace->schema;
-
-	for (size_t i = 0; schema && i < schema->events.count; i++) {
-		if (schema->events.items[i].plan)
-			free(schema->events.items[i].plan->program.nodes.items);
-		free(schema->events.items[i].plan);
+	foreach (class, &trace->schema->events) {
+		if (class->plan)
+			free(class->plan->program.nodes.items);
+		free(class->plan);
 	}
-	for (size_t i = 0; schema && i < schema->streams.count && schema->streams.items[i].plan;
-	     i++) {
-		struct stream_plan *plan = schema->streams.items[i].plan;
-
-		free(plan->packet_context.nodes.items);
-		free(plan->event_header.nodes.items);
-		map_clear(&plan->events);
-		free(plan->usual);
-		free(plan);
+	foreach (class, &trace->schema->streams) {
+		if (!class->plan)
+			break;
+		free(class->plan->packet_context.nodes.items);
+		free(class->plan->event_header.nodes.items);
+		map_clear(&class->plan->events);
 	}
 	free(trace->packet_header.nodes.items);
-	if (schema)
-		schema_free(schema);
+	schema_free(trace->schema);
 }
 
 struct stream_plan *ctf_trace_stream(const struct ctf_trace *trace, uint64_t id)
 {
-	const struct schema *schema = trace->schema;
-
-	for (size_t i = 0; i < schema->streams.count; i++)
-		if (schema->streams.items[i].id == id || (!id && schema->streams.count == 1))
-			return schema->streams.items[i].plan;
+	foreach (class, &trace->schema->streams)
+		if (class->id == id || (!id && trace->schema->streams.count == 1))
+			return class->plan;
 	return NULL;
 }
 
 static int find_node(const struct program *program, bool in_payload, struct span name, bool text)
 {
-	for (size_t i = 0; i < program->nodes.count; i++) {
-		const struct node *node = &program->nodes.items[i];
+	foreach (node, &program->nodes) {
 		bool is_number =
 			node->type->kind == TYPE_INTEGER || node->type->kind == TYPE_VARINT;
 
 		if (node->parent && !program->nodes.items[node->parent - 1].parent &&
 		    (node->scope == SCOPE_PAYLOAD) == in_payload && span_equals(name, node->name) &&
 		    (text ? node_is_text(node) : is_number))
-			return (int)i;
+			return (int)(node - program->nodes.items);
 	}
 	return -1;
 }
@@ -259,20 +251,17 @@ static bool plan_fixed_layout(struct event_plan *plan)
 {
 	for (uint32_t i = 0; i < plan->program.nodes.count;) {
 		const struct node *node = &plan->program.nodes.items[i];
+		bool swap = node->big_endian != HOST_IS_BIG_ENDIAN;
 		uint64_t size = fixed_size_of(node);
 
 		if (node->type->alignment > 8 || (!size && node->type->kind != TYPE_STRUCT) ||
 		    plan->size + size >= FIXED_SIZE_LIMIT)
 			return false;
 		if ((node->role || node->use) && plan->pick_count < COUNT_OF(plan->picks))
-			plan->picks[plan->pick_count++] =
-				(struct pick){ plan->size,
-					       (uint32_t)size,
-					       node->role,
-					       node->use,
-					       node_is_text(node),
-					       node->type->is_signed,
-					       node->big_endian != HOST_IS_BIG_ENDIAN };
+			plan->picks[plan->pick_count++] = (struct pick){
+				plan->size,	    (uint32_t)size,	   node->role, node->use,
+				node_is_text(node), node->type->is_signed, swap
+			};
 		plan->picked_roles |= ROLE_BIT(node->role);
 		plan->picked_uses |= 1U << node->use;
 		plan->size += (uint32_t)size;
@@ -300,9 +289,8 @@ bool event_plan_make(struct event_class *class, struct stream_plan *stream, stru
 	struct schema *schema = stream->trace->schema;
 	struct program *program = &plan->program;
 
-	plan->slots_used = stream->slots_used;
-	*program =
-		(struct program){ .outer = &stream->event_header, .slots_used = &plan->slots_used };
+	program->outer = &stream->event_header;
+	program->slots_used = program->outer->slots_used;
 	if (!program_add(program, schema, SCOPE_STREAM_CONTEXT, stream->class->event_context,
 			 err) ||
 	    !program_add(program, schema, SCOPE_CONTEXT, class->context, err) ||

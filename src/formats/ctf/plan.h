@@ -9,7 +9,6 @@ struct ctf_trace {
 	struct schema *schema;
 	struct span folder; /* with its slash; empty for the top */
 	struct program packet_header;
-	unsigned slots_used;
 	bool user_space;
 	bool unscaled_wake_prios; /* LTTng before 2.7.1 */
 	bool raw_states;	  /* LTTng before 2.11, roughly, on Linux 4.14 and later */
@@ -25,7 +24,6 @@ struct stream_plan {
 	const struct stream_class *class;
 	struct program packet_context;
 	struct program event_header;
-	unsigned slots_used;
 	enum header_form header_form;
 	bool swap; /* of such a header */
 	const struct clock_class *clock;
@@ -49,7 +47,6 @@ struct pick {
 
 struct event_plan {
 	struct program program; /* contexts and payload */
-	unsigned slots_used;
 	uint16_t type;
 	struct meaning meaning;
 	uint32_t addresses; /* the roles of names that are given as numbers */
@@ -63,8 +60,8 @@ struct event_plan {
 	struct pick by_role[ROLE_COUNT]; /* of a usual one */
 };
 
-/* Takes over the schema. Clear the trace whether or not this succeeds. */
-bool ctf_trace_init(struct ctf_trace *trace, struct schema *schema, struct error *err);
+/* Takes a trace that has its schema. Clear it whether or not this succeeds. */
+bool ctf_trace_plan(struct ctf_trace *trace, struct error *err);
 void ctf_trace_clear(struct ctf_trace *trace);
 /* NULL if the metadata has no such class. */
 struct stream_plan *ctf_trace_stream(const struct ctf_trace *trace, uint64_t id);

@@ -25,7 +25,7 @@ struct node {
 struct program {
 	ARRAY(struct node) nodes;
 	struct program *outer; /* of the scopes that are read before it */
-	unsigned *slots_used;  /* shared with those */
+	unsigned slots_used;   /* by it and by those */
 };
 
 /* Adds one scope. `type` may be NULL. */
@@ -41,6 +41,22 @@ static inline bool node_is_text(const struct node *node)
 		type->element->bits == 8);
 }
 
+/* The values of the fields that tell the reader something. */
+struct uses {
+	uint32_t present;
+	int64_t of[USE_COUNT];
+};
+
+static inline bool use_is_set(const struct uses *uses, enum use use)
+{
+	return uses->present >> use & 1;
+}
+
+static inline int64_t use_or(const struct uses *uses, enum use use, int64_t otherwise)
+{
+	return use_is_set(uses, use) ? uses->of[use] : otherwise;
+}
+
 /* Reads a stream. Positions are in bits from the start of the packet. */
 struct machine {
 	const uint8_t *bytes; /* with SOURCE_PADDING after `end` */
@@ -50,8 +66,7 @@ struct machine {
 	bool overran; /* the end */
 	bool failed;  /* that, or the data makes no sense */
 	uint64_t clock;
-	uint32_t uses_present;
-	int64_t uses[USE_COUNT];
+	struct uses uses;
 	struct role_values roles;
 	struct name_cache *cache;
 	struct detail *detail; /* NULL unless every field is wanted */
@@ -59,17 +74,6 @@ struct machine {
 };
 
 void program_run(const struct program *program, struct machine *machine);
-
-static inline bool machine_has(const struct machine *machine, enum use use)
-{
-	return machine->uses_present >> use & 1;
-}
-
-static inline void machine_set(struct machine *machine, enum use use, int64_t value)
-{
-	machine->uses[use] = value;
-	machine->uses_present |= 1U << use;
-}
 
 /* A timestamp may have only the clock's low bits, which wrap at most once between two. */
 static inline void machine_set_clock(struct machine *machine, uint64_t low_bits, unsigned bits)

@@ -1,7 +1,6 @@
-#include "event/merge.h"
 #include "formats/ctf/index.h"
-#include "formats/ctf/record.h"
-#include "formats/format.h"
+#include "formats/ctf/packet.h"
+#include "formats/merging_reader.h"
 
 #include <stdio.h>
 
@@ -30,14 +29,11 @@ struct ctf_stream {
 };
 
 struct ctf_reader {
-	struct reader reader;
+	struct merging_reader base;
 	const struct ctf_index *index;
 	struct trace_info *info;
-	struct ctf_stream *streams;
-	struct merge *merge;
-	uint64_t bytes_read;
-	struct event_list cuts; /* to be given last */
 	struct name_cache cache;
+	struct ctf_stream streams[];
 };
 
 static void note_loss(struct ctf_stream *stream, uint64_t count, int64_t until_ns)
@@ -66,10 +62,8 @@ static void note_damage(struct ctf_stream *stream)
 static void check_for_losses(struct ctf_stream *stream)
 {
 	const struct packet *packet = &stream->packets.packet;
-	uint64_t sequence =
-		packet_has(packet, USE_SEQUENCE) ? (uint64_t)packet->uses[USE_SEQUENCE] : 0;
-	uint64_t discarded =
-		packet_has(packet, USE_DISCARDED) ? (uint64_t)packet->uses[USE_DISCARDED] : 0;
+	uint64_t sequence = (uint64_t)use_or(&packet->uses, USE_SEQUENCE, 0);
+	uint64_t discarded = (uint64_t)use_or(&packet->uses, USE_DISCARDED, 0);
 	uint64_t rise =
 		(discarded - stream->discarded) & UINT64_MAX >> (64 - packet->plan->discarded_bits);
 
@@ -111,8 +105,7 @@ static bool next_packet(struct ctf_stream *stream)
 	check_for_losses(stream);
 	stream->covered_to_ns = packets->packet.end_ns;
 	stream->next_offset += packets->packet.size;
-	reader->bytes_read += packets->packet.size;
-	reader->reader.progress = (float)reader->bytes_read / (float)reader->index->total_bytes;
+	reader->base.work_done += packets->packet.size;
 	return true;
 }
 
@@ -121,8 +114,7 @@ static void start_detail(struct ctf_stream *stream)
 	const struct detail *packet = &stream->packet_detail;
 	struct detail *detail = detail_pool_take(stream->reader->info->details);
 
-	for (const struct detail_field *field = packet->fields.items;
-	     field && field < packet->fields.items + packet->fields.count; field++) {
+	foreach (field, &packet->fields) {
 		struct span name = span_of(detail_string(packet, field->name_at));
 
 		if (field->form == FORM_TEXT)
@@ -214,16 +206,7 @@ static bool refill(struct stream *base)
 				count += add_stop(stream, &stream->events[count]);
 		}
 	}
-	base->next = stream->events;
-	base->end = stream->events + count;
-	return count > 0;
-}
-
-static bool ctf_claim(struct reader *base, struct trace_slice *slice)
-{
-	struct ctf_reader *reader = (struct ctf_reader *)base;
-
-	return merge_into_slice(reader->merge, slice) || slice_take_list(slice, &reader->cuts);
+	return stream_give(base, stream->events, count);
 }
 
 static void ctf_close(struct reader *base)
@@ -231,7 +214,6 @@ static void ctf_close(struct reader *base)
 	struct ctf_reader *reader = (struct ctf_reader *)base;
 	struct trace_info *info = reader->info;
 
-	merge_free(reader->merge);
 	info->covered_to_ns = TIME_LIMIT;
 	for (size_t i = 0; i < reader->index->stream_count; i++) {
 		struct ctf_stream *stream = &reader->streams[i];
@@ -242,9 +224,7 @@ static void ctf_close(struct reader *base)
 		free(stream->packet_detail.fields.items);
 		text_clear(&stream->packet_detail.strings);
 	}
-	free(reader->streams);
-	free(reader->cuts.items);
-	free(reader);
+	merging_reader_free(&reader->base);
 }
 
 static void describe(const struct ctf_index *index, struct trace_info *info)
@@ -273,10 +253,7 @@ static void start_streams(struct ctf_reader *reader)
 	const struct ctf_index *index = reader->index;
 	struct ctf_stream *stream = NULL;
 
-	reader->streams = alloc_zeroed(index->stream_count, sizeof(*reader->streams));
-	for (size_t i = 0; i < index->files.count; i++) {
-		const struct data_file *file = &index->files.items[i];
-
+	foreach (file, &index->files) {
 		if (!stream || !file->continues) {
 			stream = stream ? stream + 1 : reader->streams;
 			stream->stream.refill = refill;
@@ -299,22 +276,21 @@ static void start_streams(struct ctf_reader *reader)
 
 static struct reader *ctf_open(const struct read_request *request)
 {
-	struct ctf_reader *reader = NEW(struct ctf_reader);
 	const struct ctf_index *index = request->index;
+	size_t count = index->stream_count;
+	struct ctf_reader *reader = NEW_WITH_STREAMS(struct ctf_reader, count);
 
-	reader->reader.claim = ctf_claim;
-	reader->reader.workers = MIN(request->threads, SERIAL_READER_WORKERS);
-	reader->reader.close = ctf_close;
+	reader->base.total_work = index->total_bytes;
 	reader->index = index;
 	reader->info = request->info;
 	reader->cache.names = request->info->names;
 	describe(index, request->info);
-	for (size_t i = 0; i < index->unreadable_cpus.count; i++)
-		ARRAY_PUSH(&reader->cuts,
-			   event_loss(0, index->unreadable_cpus.items[i], 0, LOSS_CUT, 0));
+	foreach (cut, &index->cuts)
+		ARRAY_PUSH(&reader->base.last, *cut);
 	start_streams(reader);
-	reader->merge = merge_new(reader->streams, index->stream_count, sizeof(*reader->streams));
-	return &reader->reader;
+	return merging_reader_start(&reader->base,
+				    merge_new(reader->streams, count, sizeof(*reader->streams)),
+				    request->threads, ctf_close);
 }
 
 const struct format ctf_format = { .recognises_named = ctf_recognises,

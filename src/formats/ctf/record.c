@@ -1,10 +1,8 @@
-#include "formats/ctf/record.h"
+/* Reads the event records of a packet. */
+#include "formats/ctf/packet.h"
 
 #include "event/marker.h"
 #include "event/task_state.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 #define COMPACT_ID_BITS 5
 #define COMPACT_CLOCK_BITS 27
@@ -46,7 +44,7 @@ static inline bool read_short_header(const struct stream_plan *plan, struct mach
 			return false;
 		machine->at += 32;
 	}
-	machine->uses[USE_EVENT_CLASS] = id;
+	machine->uses.of[USE_EVENT_CLASS] = id;
 	machine_set_clock(machine, stamp, clock_bits);
 	return true;
 }
@@ -67,10 +65,10 @@ static inline void read_picks(const struct event_plan *plan, struct machine *mac
 			value = name_cache_padded(
 				machine->cache,
 				span_at(field, strnlen((const char *)field, pick->size)));
-		machine->roles.of[pick->role] = machine->uses[pick->use] = value;
+		machine->roles.of[pick->role] = machine->uses.of[pick->use] = value;
 	}
 	machine->roles.present = plan->picked_roles;
-	machine->uses_present = plan->picked_uses;
+	machine->uses.present = plan->picked_uses;
 	machine->at += (uint64_t)plan->size * 8;
 }
 
@@ -78,16 +76,9 @@ static void name_addresses(uint32_t roles, struct machine *machine)
 {
 	for (; roles; roles &= roles - 1) {
 		int64_t *value = &machine->roles.of[__builtin_ctz(roles)];
-		char address[24];
 
-		snprintf(address, sizeof(address), "0x%" PRIx64, (uint64_t)*value);
-		*value = names_intern(machine->cache->names, span_of(address));
+		*value = names_intern_address(machine->cache->names, (uint64_t)*value);
 	}
-}
-
-static inline int64_t use_or(const struct machine *machine, enum use use, int64_t otherwise)
-{
-	return machine_has(machine, use) ? machine->uses[use] : otherwise;
 }
 
 static inline uint16_t state_of(const struct ctf_trace *trace, int64_t raw)
@@ -99,18 +90,18 @@ static inline uint16_t state_of(const struct ctf_trace *trace, int64_t raw)
 static inline void assemble(const struct packet *packet, const struct event_plan *plan,
 			    struct machine *machine, struct event *event)
 {
+	const struct uses *uses = &machine->uses;
 	int64_t *values = machine->roles.of;
 
 	event->time_ns = stream_plan_ns(packet->plan, machine->clock);
-	event->tid = tid_checked(use_or(machine, USE_TID, TID_NONE));
-	event->pid = tid_checked(use_or(machine, USE_PID, TID_NONE));
-	event->comm = (name_id)use_or(machine, USE_COMM, NAME_NONE);
+	event->tid = tid_checked(use_or(uses, USE_TID, TID_NONE));
+	event->pid = tid_checked(use_or(uses, USE_PID, TID_NONE));
+	event->comm = (name_id)use_or(uses, USE_COMM, NAME_NONE);
 	event->type = plan->type;
-	event->cpu = cpu_checked(packet_has(packet, USE_CPU) ? packet->uses[USE_CPU] :
-							       use_or(machine, USE_CPU, -1));
-	event->context = (uint8_t)(machine_has(machine, USE_FLAGS) ?
-					   context_of_flags((uint64_t)machine->uses[USE_FLAGS]) :
-					   CONTEXT_UNKNOWN);
+	event->cpu = cpu_checked(use_or(&packet->uses, USE_CPU, use_or(uses, USE_CPU, -1)));
+	event->context = CONTEXT_UNKNOWN;
+	if (use_is_set(uses, USE_FLAGS))
+		event->context = (uint8_t)context_of_flags((uint64_t)uses->of[USE_FLAGS]);
 	values[ROLE_PRIO] = (int64_t)((uint64_t)values[ROLE_PRIO] + (uint64_t)plan->prio_shift);
 	if (plan->meaning.kind == EVENT_SWITCH) {
 		values[ROLE_OLD_PRIO] =
@@ -155,7 +146,8 @@ static void note_if_usual(struct stream_plan *stream, uint64_t id, struct event_
 			return;
 	}
 	if (!stream->usual)
-		stream->usual = alloc_zeroed(USUAL_ID_LIMIT, sizeof(struct event_plan *));
+		stream->usual = schema_alloc(stream->trace->schema,
+					     USUAL_ID_LIMIT * sizeof(struct event_plan *));
 	stream->usual[id] = plan;
 }
 
@@ -197,10 +189,10 @@ size_t record_read_usual(struct packet_reader *reader, uint8_t buffer, struct ev
 {
 	const struct stream_plan *stream = reader->packet.plan;
 	struct machine *machine = &reader->machine;
-	const uint16_t cpu = cpu_checked(reader->packet.uses[USE_CPU]);
+	const uint16_t cpu = cpu_checked(reader->packet.uses.of[USE_CPU]);
 	size_t count = 0;
 
-	if (!stream->usual || !packet_has(&reader->packet, USE_CPU))
+	if (!stream->usual || !use_is_set(&reader->packet.uses, USE_CPU))
 		return 0;
 	for (; count < limit; count++) {
 		const uint64_t position = machine->at;
@@ -208,8 +200,8 @@ size_t record_read_usual(struct packet_reader *reader, uint8_t buffer, struct ev
 		const struct event_plan *plan = NULL;
 
 		if (read_short_header(stream, machine) &&
-		    machine->uses[USE_EVENT_CLASS] < USUAL_ID_LIMIT)
-			plan = stream->usual[machine->uses[USE_EVENT_CLASS]];
+		    machine->uses.of[USE_EVENT_CLASS] < USUAL_ID_LIMIT)
+			plan = stream->usual[machine->uses.of[USE_EVENT_CLASS]];
 		events[count].tid = events[count].pid = TID_NONE;
 		events[count].comm = NAME_NONE;
 		events[count].cpu = cpu;
@@ -231,14 +223,14 @@ size_t record_read_usual(struct packet_reader *reader, uint8_t buffer, struct ev
 static struct event_class *class_of(struct stream_plan *stream, struct machine *machine,
 				    struct trace_info *info)
 {
-	uint32_t found = map_get(&stream->events, (uint64_t)machine->uses[USE_EVENT_CLASS]);
-	struct event_class *class = found ? &stream->trace->schema->events.items[found - 1] : NULL;
+	uint64_t id = (uint64_t)machine->uses.of[USE_EVENT_CLASS];
+	struct event_class *class = keyed_find(&stream->events, id,
+					       stream->trace->schema->events.items, sizeof(*class));
 	struct error err;
 
 	if (UNLIKELY(class && !class->plan)) {
 		if (event_plan_make(class, stream, info, &err))
-			note_if_usual(stream, (uint64_t)machine->uses[USE_EVENT_CLASS],
-				      class->plan);
+			note_if_usual(stream, id, class->plan);
 		else
 			error_set_first(&info->damage, "the event %.100s cannot be read, as %s",
 					class->name, err.text);
@@ -256,7 +248,7 @@ const struct event_class *record_read(struct packet_reader *reader, struct trace
 	uint64_t start = machine->at;
 
 	if (!read_short_header(stream, machine)) {
-		machine->uses[USE_EVENT_CLASS] = 0;
+		machine->uses.of[USE_EVENT_CLASS] = 0;
 		program_run(&stream->event_header, machine);
 	}
 	if (machine->failed || !(class = class_of(stream, machine, info)))
@@ -264,7 +256,7 @@ const struct event_class *record_read(struct packet_reader *reader, struct trace
 	if (class->plan->is_fixed && has_whole_bytes(machine, (uint64_t) class->plan->size * 8)) {
 		read_picks(class->plan, machine);
 	} else {
-		machine->roles.present = machine->uses_present = 0;
+		machine->roles.present = machine->uses.present = 0;
 		program_run(&class->plan->program, machine);
 	}
 	machine->failed |= machine->at == start;

@@ -36,8 +36,7 @@ struct member *schema_add_member(struct schema *schema, const struct member ***e
 {
 	struct member *member = schema_alloc(schema, sizeof(*member));
 
-	member->name = name;
-	member->type = type;
+	*member = (struct member){ name, type };
 	**end = member;
 	*end = &member->next;
 	return member;
@@ -46,13 +45,19 @@ struct member *schema_add_member(struct schema *schema, const struct member ***e
 struct type *schema_array(struct schema *schema, const struct type *element, uint64_t length,
 			  const char *reference)
 {
-	struct type *array = schema_type(schema, TYPE_ARRAY);
+	struct type *array = schema_alloc(schema, sizeof(*array));
 
-	array->element = element;
-	array->alignment = element->alignment;
-	array->length = length;
-	array->reference = reference;
+	*array = (struct type){ TYPE_ARRAY, .alignment = element->alignment, .element = element,
+				.length = length, .reference = reference };
 	return array;
+}
+
+const struct type *schema_named_type(const struct schema *schema, const char *name)
+{
+	for (size_t i = schema->named_types.count; i-- > 0;)
+		if (strcmp(schema->named_types.items[i].name, name) == 0)
+			return schema->named_types.items[i].type;
+	return NULL;
 }
 
 const char *schema_text(const struct schema *schema, const char *names)
@@ -76,9 +81,10 @@ int64_t schema_number(const struct schema *schema, const char *name)
 
 void schema_free(struct schema *schema)
 {
-	for (size_t i = 0; i < schema->allocations.count; i++)
-		free(schema->allocations.items[i]);
+	foreach (memory, &schema->allocations)
+		free(*memory);
 	free(schema->allocations.items);
+	free(schema->named_types.items);
 	free(schema->clocks.items);
 	free(schema->streams.items);
 	free(schema->events.items);

@@ -1,9 +1,7 @@
 /* A trace's metadata, the same from either of its languages. */
 #pragma once
 
-#include "base/alloc.h"
 #include "base/error.h"
-#include "base/map.h"
 #include "event/detail.h"
 
 #define TYPE_DEPTH_LIMIT 48
@@ -71,8 +69,7 @@ struct type {
 	const struct member *members;
 	const struct type *element;
 	uint64_t length;
-	const char *reference; /* a dotted path to the field with an array's length or a variant's
-				  tag */
+	const char *reference; /* a dotted path to an array's length or a variant's tag */
 };
 
 struct clock_class {
@@ -106,6 +103,7 @@ struct schema {
 	bool big_endian;
 	const char *uuid;
 	const struct type *packet_header;
+	ARRAY(struct member) named_types; /* such as "unsigned long" or "struct packet_context" */
 	ARRAY(struct clock_class) clocks;
 	ARRAY(struct stream_class) streams;
 	ARRAY(struct event_class) events;
@@ -123,6 +121,9 @@ struct member *schema_add_member(struct schema *schema, const struct member ***e
 				 const char *name, const struct type *type);
 struct type *schema_array(struct schema *schema, const struct type *element, uint64_t length,
 			  const char *reference);
+
+/* The latest of that name, or NULL. */
+const struct type *schema_named_type(const struct schema *schema, const char *name);
 
 /* From the environment: "" and 0 if it is not there. */
 const char *schema_text(const struct schema *schema, const char *names);

@@ -1,5 +1,5 @@
 /* The blocks of CTF 1.8's metadata: trace, env, clock, stream and event. */
-#include "formats/ctf/tsdl_types.h"
+#include "formats/ctf/tsdl.h"
 
 enum block_kind { BLOCK_TRACE, BLOCK_ENV, BLOCK_CLOCK, BLOCK_STREAM, BLOCK_EVENT, BLOCK_CALLSITE };
 
@@ -58,7 +58,7 @@ static void take_block(struct tsdl *tsdl, enum block_kind kind)
 	struct block block = { kind,
 			       { .name = "", .frequency = NS_PER_S },
 			       .event.name = "unnamed" };
-	size_t outer_names = tsdl->names.count;
+	size_t outer_names = tsdl->schema->named_types.count;
 	struct schema *schema = tsdl->schema;
 	struct lexer *lexer = &tsdl->lexer;
 
@@ -76,7 +76,7 @@ static void take_block(struct tsdl *tsdl, enum block_kind kind)
 			assign_value(schema, &block, key, tsdl_take_value(tsdl));
 		}
 	}
-	tsdl->names.count = outer_names;
+	tsdl->schema->named_types.count = outer_names;
 	if (lexer->failed)
 		return;
 	if (kind == BLOCK_CLOCK)
@@ -107,6 +107,5 @@ bool tsdl_parse(struct schema *schema, struct span text, struct error *err)
 			tsdl_take_type(&tsdl);
 		lexer_expect(&tsdl.lexer, ";");
 	}
-	free(tsdl.names.items);
 	return !tsdl.lexer.failed;
 }

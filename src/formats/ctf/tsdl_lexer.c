@@ -1,6 +1,4 @@
-#include "formats/ctf/tsdl_lexer.h"
-
-#include "base/alloc.h"
+#include "formats/ctf/tsdl.h"
 
 struct lexer lexer_over(struct span text, struct error *err)
 {
@@ -19,7 +17,7 @@ void lexer_fail(struct lexer *lexer, const char *complaint)
 	for (const char *at = lexer->whole.start; at < lexer->token.start; at++)
 		line += *at == '\n';
 	error_set(lexer->err, "%s at line %u, near '%.*s'", complaint, line,
-		  (int)MIN(span_length(lexer->token), 40), lexer->token.start);
+		  SPAN_ARGS(span_head(lexer->token, 40)));
 	lexer->failed = true;
 	lexer->rest.start = lexer->rest.end;
 	lexer_advance(lexer);

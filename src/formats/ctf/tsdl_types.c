@@ -1,4 +1,4 @@
-#include "formats/ctf/tsdl_types.h"
+#include "formats/ctf/tsdl.h"
 
 #define NAMED_TYPE_LIMIT 16384
 
@@ -26,19 +26,19 @@ enum byte_order tsdl_byte_order(struct span word)
 
 static void name_type(struct tsdl *tsdl, const char *name, const struct type *type)
 {
-	if (tsdl->names.count == NAMED_TYPE_LIMIT)
+	if (tsdl->schema->named_types.count == NAMED_TYPE_LIMIT)
 		lexer_fail(&tsdl->lexer, "it names too many types");
 	else
-		ARRAY_PUSH(&tsdl->names, (struct named_type){ name, type });
+		ARRAY_PUSH(&tsdl->schema->named_types, (struct member){ name, type });
 }
 
 static const struct type *find_type(struct tsdl *tsdl, const char *name)
 {
-	for (size_t i = tsdl->names.count; i-- > 0;)
-		if (strcmp(tsdl->names.items[i].name, name) == 0)
-			return tsdl->names.items[i].type;
-	lexer_fail(&tsdl->lexer, "it uses a type that it does not define");
-	return schema_type(tsdl->schema, TYPE_STRUCT);
+	const struct type *type = schema_named_type(tsdl->schema, name);
+
+	if (!type)
+		lexer_fail(&tsdl->lexer, "it uses a type that it does not define");
+	return type ?: schema_type(tsdl->schema, TYPE_STRUCT);
 }
 
 static struct type *copy_type(struct tsdl *tsdl, const struct type *type)
@@ -97,8 +97,9 @@ static const struct type *take_basic(struct tsdl *tsdl, enum type_kind kind)
 }
 
 /* One underscore in front only keeps a name from being a keyword. */
-static const char *unescaped_path(struct tsdl *tsdl, struct span path)
+static const char *take_path(struct tsdl *tsdl)
 {
+	struct span path = lexer_take(&tsdl->lexer, TOKEN_WORD);
 	char *plain = schema_alloc(tsdl->schema, span_length(path) + 1);
 	char *to = plain;
 
@@ -121,7 +122,7 @@ static const struct type *take_dimensions(struct tsdl *tsdl, const struct type *
 	if (lexer->kind == TOKEN_NUMBER)
 		length = (uint64_t)lexer_take_number(lexer);
 	else
-		reference = unescaped_path(tsdl, lexer_take(lexer, TOKEN_WORD));
+		reference = take_path(tsdl);
 	lexer_expect(lexer, "]");
 	return schema_array(tsdl->schema, take_dimensions(tsdl, element, depth + 1), length,
 			    reference);
@@ -130,7 +131,7 @@ static const struct type *take_dimensions(struct tsdl *tsdl, const struct type *
 static void take_members(struct tsdl *tsdl, struct type *parent)
 {
 	const struct member **end = &parent->members;
-	size_t outer_names = tsdl->names.count;
+	size_t outer_names = tsdl->schema->named_types.count;
 	struct lexer *lexer = &tsdl->lexer;
 
 	while (lexer_in_block(lexer)) {
@@ -140,7 +141,7 @@ static void take_members(struct tsdl *tsdl, struct type *parent)
 			continue;
 		base = take_specifier(tsdl, true);
 		while (lexer->kind == TOKEN_WORD) {
-			const char *name = unescaped_path(tsdl, lexer_take(lexer, TOKEN_WORD));
+			const char *name = take_path(tsdl);
 
 			schema_add_member(tsdl->schema, &end, name, take_dimensions(tsdl, base, 0));
 			if (parent->kind == TYPE_STRUCT)
@@ -150,22 +151,19 @@ static void take_members(struct tsdl *tsdl, struct type *parent)
 		}
 		lexer_expect(lexer, ";");
 	}
-	tsdl->names.count = outer_names;
+	tsdl->schema->named_types.count = outer_names;
 }
 
 /* "struct name", or NULL if no name follows the keyword. */
 static const char *take_tag(struct tsdl *tsdl, const char *keyword)
 {
-	struct text name = { 0 };
-	const char *kept;
+	SCOPED(text) name = { 0 };
 
 	if (tsdl->lexer.kind != TOKEN_WORD)
 		return NULL;
 	text_printf(&name, "%s %.*s", keyword, SPAN_ARGS(tsdl->lexer.token));
 	lexer_advance(&tsdl->lexer);
-	kept = schema_string(tsdl->schema, span_of(name.items));
-	text_clear(&name);
-	return kept;
+	return schema_string(tsdl->schema, text_span(&name));
 }
 
 static const struct type *take_compound(struct tsdl *tsdl, enum type_kind kind)
@@ -177,7 +175,7 @@ static const struct type *take_compound(struct tsdl *tsdl, enum type_kind kind)
 	bool defines;
 
 	if (lexer_accept(lexer, "<")) {
-		reference = unescaped_path(tsdl, lexer_take(lexer, TOKEN_WORD));
+		reference = take_path(tsdl);
 		lexer_expect(lexer, ">");
 	}
 	defines = lexer_accept(lexer, "{");
@@ -234,8 +232,7 @@ static const struct type *take_enum(struct tsdl *tsdl)
 static const char *take_words(struct tsdl *tsdl, bool before_declarator)
 {
 	struct lexer *lexer = &tsdl->lexer;
-	struct text words = { 0 };
-	const char *kept;
+	SCOPED(text) words = { 0 };
 
 	while (lexer->kind == TOKEN_WORD || span_equals(lexer->token, "*")) {
 		struct lexer ahead = *lexer;
@@ -248,9 +245,7 @@ static const char *take_words(struct tsdl *tsdl, bool before_declarator)
 				    SPAN_ARGS(lexer->token));
 		*lexer = ahead;
 	}
-	kept = schema_string(tsdl->schema, span_of(text_string(&words)));
-	text_clear(&words);
-	return kept;
+	return schema_string(tsdl->schema, text_span(&words));
 }
 
 static const struct type *take_specifier(struct tsdl *tsdl, bool before_declarator)

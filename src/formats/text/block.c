@@ -1,13 +1,9 @@
 #include "formats/text/block.h"
 
-#include "base/text.h"
-#include "event/catalog.h"
 #include "event/reorder.h"
 #include "event/task_state.h"
 #include "formats/text/body.h"
 #include "formats/text/body_memo.h"
-#include "formats/text/describe.h"
-#include "formats/text/graph.h"
 #include "formats/text/header_memo.h"
 
 #include <inttypes.h>
@@ -21,7 +17,7 @@ struct block_parser {
 	struct trace_info *info;
 	struct names *buffers;
 	bool escaped_names;
-	struct body_parser *bodies;
+	struct body_parser bodies;
 	struct name_cache cache;
 	struct header_memo headers;
 	struct body_memo known_bodies;
@@ -73,10 +69,9 @@ static const char *find_boundary(struct span text)
 uint64_t block_boundary(const struct source *source, uint64_t offset)
 {
 	for (size_t size = 1024;; size *= 8) {
-		struct blob ahead = source_load(source, offset, size);
+		SCOPED(blob) ahead = source_load(source, offset, size);
 		struct span text = blob_text(ahead);
 		const char *found = find_boundary(text);
-		uint64_t boundary;
 
 		if (!found && ahead.size < size) {
 			found = text.end;
@@ -84,42 +79,30 @@ uint64_t block_boundary(const struct source *source, uint64_t offset)
 			found = memrchr(text.start, '\n', ahead.size);
 			found = found ? found + 1 : text.end;
 		}
-		boundary = found ? offset + (uint64_t)(found - text.start) : 0;
-		free(ahead.bytes);
-		if (boundary)
-			return MIN(boundary, source->size);
+		if (found)
+			return MIN(offset + (uint64_t)(found - text.start), source->size);
 	}
-}
-
-static bool has_escaped_names(const struct source *source)
-{
-	struct blob head = source_load(source, 0, 1024);
-	bool found = span_find(blob_text(head), ESCAPED_NAMES_NOTICE);
-
-	free(head.bytes);
-	return found;
 }
 
 struct block_parser *block_parser_new(struct source source, struct trace_info *info,
 				      struct names *buffers)
 {
 	struct block_parser *parser = NEW(struct block_parser);
+	SCOPED(blob) head = source_load(&source, 0, 1024);
 
 	parser->window.source = source;
 	parser->info = info;
 	parser->buffers = buffers;
-	parser->escaped_names = has_escaped_names(&source);
+	parser->escaped_names = span_find(blob_text(head), ESCAPED_NAMES_NOTICE);
 	parser->cache.names = info->names;
-	parser->bodies = body_parser_new(info, &parser->cache);
+	parser->bodies = (struct body_parser){ info, &parser->cache };
 	return parser;
 }
 
 void block_parser_free(struct block_parser *parser)
 {
-	if (!parser)
-		return;
 	window_clear(&parser->window);
-	body_parser_free(parser->bodies);
+	body_parser_clear(&parser->bodies);
 	text_clear(&parser->joined);
 	free(parser);
 }
@@ -174,8 +157,8 @@ static bool parse_joined(struct block_parser *parser, const struct line_header *
 		text_add_char(joined, '\n');
 		text_add_span(joined, line);
 		ARRAY_RESERVE(joined, joined->count + SOURCE_PADDING);
-		if (body_parse(parser->bodies, span_at(joined->items, joined->count),
-			       header->dialect, event) == BODY_EVENT) {
+		if (body_parse(&parser->bodies, text_span(joined), header->dialect, event) ==
+		    BODY_EVENT) {
 			parser->rest = rest;
 			return true;
 		}
@@ -215,7 +198,7 @@ static void parse_event(struct block_parser *parser, struct span line,
 	if (header->dialect == DIALECT_GRAPH)
 		event.call.duration_ns = header->duration_ns;
 	header_memo_add(&parser->headers, line, header, &event);
-	result = body_parse(parser->bodies, header->body, header->dialect, &event);
+	result = body_parse(&parser->bodies, header->body, header->dialect, &event);
 	if (result == BODY_UNFINISHED && parse_joined(parser, header, &event))
 		result = BODY_EVENT;
 	if (result == BODY_UNFINISHED || result == BODY_UNKNOWN) {
@@ -260,7 +243,7 @@ static inline bool parse_familiar(struct block_parser *parser, struct span line)
 		return false;
 	body = body_memo_slot(&parser->known_bodies, line);
 	if (!body || !body_memo_recall(body, line, event)) {
-		if (body_parse(parser->bodies, line, known->dialect, event) != BODY_EVENT)
+		if (body_parse(&parser->bodies, line, known->dialect, event) != BODY_EVENT)
 			return false;
 		if (body)
 			body_memo_keep(body, line, event);
@@ -398,9 +381,9 @@ void block_parse(struct block_parser *parser, struct block *block)
 	}
 	end_part(parser);
 	block->names_buffers = names_limit(parser->buffers) > 1;
-	for (size_t i = 0; parser->escaped_names && i < block->events.count; i++) {
-		struct event *event = &block->events.items[i];
-
+	if (!parser->escaped_names)
+		return;
+	foreach (event, &block->events) {
 		event->comm = unescape_name(parser->info->names, event->comm);
 		event->name = unescape_name(parser->info->names, event->name);
 	}

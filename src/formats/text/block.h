@@ -21,7 +21,7 @@ struct block {
 	uint64_t offset;
 	size_t size;
 	/* The rest is the parser's result. */
-	ARRAY(struct event) events;
+	struct event_list events;
 	ARRAY(struct block_part) parts; /* each but the first starts with a header */
 	uint64_t unread_lines;
 	uint64_t perf_switches;

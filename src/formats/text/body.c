@@ -1,13 +1,10 @@
 #include "formats/text/body.h"
 
-#include "base/text.h"
 #include "event/marker.h"
 #include "event/perf_switch.h"
-#include "formats/text/graph.h"
 #include "formats/text/words.h"
 
 #define TYPE_NAME_LIMIT 128
-#define RECENT_BITS 8
 /* Older kernels stamp perf's notice of a loss up to this much after the sample that follows it. */
 #define LOSS_DELAY_LIMIT_NS (200 * NS_PER_US)
 
@@ -21,44 +18,20 @@ struct known_type {
 	struct wording *wordings;
 };
 
-struct body_parser {
-	struct trace_info *info;
-	struct name_cache *cache;
-	struct map by_label;
-	ARRAY(struct known_type) types;
-	uint32_t recent[1 << RECENT_BITS]; /* in `types`, plus one, by how a body starts */
-	struct text scratch;
-};
-
-struct body_parser *body_parser_new(struct trace_info *info, struct name_cache *cache)
-{
-	struct body_parser *parser = NEW(struct body_parser);
-
-	parser->info = info;
-	parser->cache = cache;
-	return parser;
-}
-
 static void forget_types(struct body_parser *parser)
 {
-	while (parser->types.count) {
-		struct known_type *type = &parser->types.items[--parser->types.count];
-
+	foreach (type, &parser->types) {
 		free(type->label);
 		free(type->wordings);
 	}
-	map_clear(&parser->by_label);
+	KEYED_CLEAR(&parser->types);
 	memset(parser->recent, 0, sizeof(parser->recent));
 }
 
-void body_parser_free(struct body_parser *parser)
+void body_parser_clear(struct body_parser *parser)
 {
-	if (!parser)
-		return;
 	forget_types(parser);
-	free(parser->types.items);
 	text_clear(&parser->scratch);
-	free(parser);
 }
 
 static struct known_type *learn_type(struct body_parser *parser, uint64_t key, struct span label)
@@ -76,22 +49,17 @@ static struct known_type *learn_type(struct body_parser *parser, uint64_t key, s
 	}
 	if (parser->types.count == TYPE_LIMIT)
 		forget_types(parser);
-	ARRAY_PUSH(&parser->types, type);
-	map_put(&parser->by_label, key, (uint32_t)parser->types.count);
-	return &parser->types.items[parser->types.count - 1];
+	*KEYED_ADD(&parser->types, key) = type;
+	return KEYED_FIND(&parser->types, key);
 }
 
 static struct known_type *type_of(struct body_parser *parser, struct span label)
 {
 	uint64_t key = hash_bytes(label.start, span_length(label));
-	uint32_t found;
 
-	for (; (found = map_get(&parser->by_label, key)); key++) {
-		struct known_type *type = &parser->types.items[found - 1];
-
+	for (struct known_type *type; (type = KEYED_FIND(&parser->types, key)); key++)
 		if (span_same(span_at(type->label, type->label_length), label))
 			return type;
-	}
 	return learn_type(parser, key, label);
 }
 
@@ -150,7 +118,7 @@ static enum body_result other_event(struct body_parser *parser, const char *pref
 	parser->scratch.count = 0;
 	text_add(&parser->scratch, prefix);
 	text_add_span(&parser->scratch, name);
-	event->type = type_of(parser, span_at(parser->scratch.items, parser->scratch.count))->type;
+	event->type = type_of(parser, text_span(&parser->scratch))->type;
 	event->kind = EVENT_OTHER;
 	return BODY_EVENT;
 }
@@ -200,7 +168,6 @@ static enum body_result parse_perf_record(struct body_parser *parser, struct spa
 static enum body_result parse_unlabelled(struct body_parser *parser, struct span body,
 					 struct event *event)
 {
-	struct span none = span_at(body.start, 0);
 	struct span rest = body;
 	struct span word = span_take_word(&rest);
 
@@ -213,11 +180,11 @@ static enum body_result parse_unlabelled(struct body_parser *parser, struct span
 			return other_event(parser, "sys_exit_", word, event);
 	}
 	if (span_starts(body, "<stack trace>"))
-		return other_event(parser, "kernel_stack", none, event);
+		return other_event(parser, "kernel_stack", span_of(""), event);
 	if (span_starts(body, "<user stack trace>"))
-		return other_event(parser, "user_stack", none, event);
+		return other_event(parser, "user_stack", span_of(""), event);
 	if (span_find(body, " <-") || (!span_is_empty(word) && span_is_empty(rest)))
-		return other_event(parser, "function", none, event);
+		return other_event(parser, "function", span_of(""), event);
 	return BODY_UNKNOWN;
 }
 
@@ -225,7 +192,7 @@ static inline uint32_t *recent_slot(struct body_parser *parser, struct span body
 {
 	uint64_t hash = word_at(body.start) + word_at(body.start + 8) * 31;
 
-	return &parser->recent[(hash * 0x9e3779b97f4a7c15U) >> (64 - RECENT_BITS)];
+	return &parser->recent[(hash * 0x9e3779b97f4a7c15U) >> (64 - RECENT_TYPE_BITS)];
 }
 
 static enum body_result parse_labelled(struct body_parser *parser, struct span body,
@@ -248,7 +215,6 @@ static enum body_result parse_labelled(struct body_parser *parser, struct span b
 static enum body_result parse_graph(struct body_parser *parser, struct span call,
 				    struct event *event)
 {
-	struct span none = span_at(call.start, 0);
 	struct span body = span_trimmed(call);
 
 	if (span_take(&body, "/* ")) {
@@ -258,14 +224,14 @@ static enum body_result parse_graph(struct body_parser *parser, struct span call
 		result = parse_labelled(parser, body, event);
 		if (result != BODY_UNKNOWN && !span_starts(body, "B|") && !span_starts(body, "E|"))
 			return result;
-		other_event(parser, "print", none, event);
+		other_event(parser, "print", span_of(""), event);
 		marker_parse(event, body, parser->info->names);
 		return BODY_EVENT;
 	}
 	if (!span_starts(body, "}") && !span_find(body, "("))
 		return BODY_NOTICE;
-	other_event(parser, span_starts(body, "}") ? "funcgraph_exit" : "funcgraph_entry", none,
-		    event);
+	other_event(parser, span_starts(body, "}") ? "funcgraph_exit" : "funcgraph_entry",
+		    span_of(""), event);
 	graph_parse_call(call, event->call.duration_ns, parser->info->names, event);
 	return BODY_EVENT;
 }

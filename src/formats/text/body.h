@@ -4,8 +4,16 @@
 #include "formats/text/header.h"
 #include "formats/text/wording.h"
 
-/* One thread's memory of the event types it has met. */
-struct body_parser;
+#define RECENT_TYPE_BITS 8
+
+/* One thread's memory of the event types it has met. Zeroed but for the first two, it is ready. */
+struct body_parser {
+	struct trace_info *info;
+	struct name_cache *cache;
+	KEYED_ARRAY(struct known_type) types;	/* by the hash of their label */
+	uint32_t recent[1 << RECENT_TYPE_BITS]; /* in `types`, plus one, by how a body starts */
+	struct text scratch;
+};
 
 enum body_result {
 	BODY_EVENT,
@@ -15,8 +23,7 @@ enum body_result {
 	BODY_UNKNOWN,
 };
 
-struct body_parser *body_parser_new(struct trace_info *info, struct name_cache *cache);
-void body_parser_free(struct body_parser *parser);
+void body_parser_clear(struct body_parser *parser);
 
 /*
  * Completes an event whose header is filled in. SOURCE_PADDING bytes must be readable after the
@@ -24,3 +31,8 @@ void body_parser_free(struct body_parser *parser);
  */
 enum body_result body_parse(struct body_parser *parser, struct span body, enum dialect dialect,
 			    struct event *event);
+
+/* describe.c: the slow path. An event's fields by name, and names that whylate itself escaped. */
+struct detail *describe_line(struct trace_info *info, const struct line_header *header,
+			     const struct event *event);
+name_id unescape_name(struct names *names, name_id name);

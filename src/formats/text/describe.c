@@ -1,4 +1,4 @@
-#include "formats/text/describe.h"
+#include "formats/text/body.h"
 
 #include "event/catalog.h"
 
@@ -74,7 +74,7 @@ struct detail *describe_line(struct trace_info *info, const struct line_header *
 
 name_id unescape_name(struct names *names, name_id name)
 {
-	struct text plain = { 0 };
+	SCOPED(text) plain = { 0 };
 
 	if (!name || !strchr(names_text(names, name), '\\'))
 		return name;
@@ -95,7 +95,5 @@ name_id unescape_name(struct names *names, name_id name)
 		}
 		text_add_char(&plain, (char)byte);
 	}
-	name = names_intern(names, span_of(text_string(&plain)));
-	text_clear(&plain);
-	return name;
+	return names_intern(names, text_span(&plain));
 }

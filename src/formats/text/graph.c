@@ -1,4 +1,4 @@
-#include "formats/text/graph.h"
+#include "formats/text/header.h"
 
 #include "event/catalog.h"
 
@@ -46,8 +46,7 @@ static int32_t tid_at_end(struct span task)
 {
 	int64_t tid;
 
-	while (span_skip_past(&task, "-"))
-		continue;
+	task.start = span_through_last(task, '-').end;
 	return span_take_int(&task, &tid) ? tid_checked(tid) : TID_NONE;
 }
 

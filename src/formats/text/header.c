@@ -5,7 +5,6 @@
 #include "formats/text/header.h"
 
 #include "event/catalog.h"
-#include "formats/text/graph.h"
 
 #define HEADER_LENGTH_LIMIT 256
 #define NAME_WIDTH 16

@@ -5,7 +5,6 @@ sources += files(
   'encodings.c',
   'graph.c',
   'header.c',
-  'header_memo.c',
   'notices.c',
   'pasted.c',
   'reader.c',

@@ -202,8 +202,8 @@ static struct pasting judge(struct span head)
 
 	/* Binary formats carry text of their own, but not before their first NUL. */
 	head.end = head.start + strnlen(head.start, MIN(span_length(head), LINE_LENGTH_LIMIT));
-	if (span_length(head) == LINE_LENGTH_LIMIT && memrchr(head.start, '\n', LINE_LENGTH_LIMIT))
-		head.end = memrchr(head.start, '\n', LINE_LENGTH_LIMIT);
+	if (span_length(head) == LINE_LENGTH_LIMIT)
+		head.end = memrchr(head.start, '\n', LINE_LENGTH_LIMIT) ?: head.end;
 	judge_prefixes(&pasting, head);
 	judge_wrapping(&pasting, head);
 	if (pasting.width && !pasting.has_prefixes && !pasting.has_numbers)

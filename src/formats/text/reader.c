@@ -11,12 +11,10 @@ struct text_reader {
 	struct source source;
 	struct trace_info *info;
 	struct names *buffers;
-	uint64_t claimed;     /* bytes */
-	struct block *blocks; /* by slot */
-	size_t block_count;
-	struct block_parser **parsers; /* by worker */
-	struct reorder *reorder;
-	bool is_delivering; /* the block that has its turn is in `reorder` */
+	uint64_t claimed;		      /* bytes */
+	ARRAY(struct block) blocks;	      /* by slot */
+	ARRAY(struct block_parser *) parsers; /* by worker */
+	bool is_delivering;		      /* the block that has its turn has been added */
 	struct recordings recordings;
 	unsigned dialects;
 	unsigned time_units;
@@ -25,7 +23,7 @@ struct text_reader {
 static bool text_claim(struct reader *base, struct trace_slice *slice)
 {
 	struct text_reader *reader = (struct text_reader *)base;
-	struct block *block = &reader->blocks[slice->slot];
+	struct block *block = &reader->blocks.items[slice->slot];
 
 	if (reader->claimed == reader->source.size)
 		return false;
@@ -40,12 +38,13 @@ static void text_decode(struct reader *base, struct trace_slice *slice, unsigned
 {
 	struct text_reader *reader = (struct text_reader *)base;
 
-	block_parse(reader->parsers[worker], &reader->blocks[slice->slot]);
+	block_parse(reader->parsers.items[worker], &reader->blocks.items[slice->slot]);
 }
 
 static void take_block(struct text_reader *reader, struct block *block)
 {
 	const struct notices *notices = &reader->recordings.notices;
+	bool has_losses;
 
 	reader->dialects |= block->dialects;
 	reader->time_units |= block->time_units;
@@ -53,18 +52,15 @@ static void take_block(struct text_reader *reader, struct block *block)
 	if (error_is_set(&block->damage))
 		error_set_first(&reader->info->damage, "%s", block->damage.text);
 	recordings_add(&reader->recordings, block);
-	reader->info->intact_cpus =
-		notices->overwritten || notices->written_events > notices->kept_events ||
-				reader->recordings.number ?
-			0 :
-			notices->cpus;
+	has_losses = notices->overwritten || notices->written_events > notices->kept_events;
+	reader->info->intact_cpus = has_losses || reader->recordings.number ? 0 : notices->cpus;
 }
 
 /* Lines may be out of order across blocks, so events come out some blocks after their own. */
 static size_t text_deliver(struct reader *base, struct trace_slice *slice, struct event **events)
 {
 	struct text_reader *reader = (struct text_reader *)base;
-	struct block *block = &reader->blocks[slice->slot];
+	struct block *block = &reader->blocks.items[slice->slot];
 	bool is_last = block->offset + block->size == reader->source.size;
 	size_t count;
 
@@ -73,7 +69,7 @@ static size_t text_deliver(struct reader *base, struct trace_slice *slice, struc
 		if (is_last)
 			recordings_end_one(&reader->recordings);
 	}
-	count = reorder_take(reader->reorder, is_last, events);
+	count = reorder_take(reader->recordings.reorder, is_last, events);
 	reader->is_delivering = count > 0;
 	return count;
 }
@@ -112,15 +108,15 @@ static void text_close(struct reader *base)
 	/* A pass that stopped early has not come to the end of its recording. */
 	notices_merge(&reader->recordings.all, &reader->recordings.notices);
 	describe(reader);
-	for (size_t i = 0; i < reader->block_count; i++) {
-		free(reader->blocks[i].events.items);
-		free(reader->blocks[i].parts.items);
+	foreach (block, &reader->blocks) {
+		free(block->events.items);
+		free(block->parts.items);
 	}
-	for (unsigned i = 0; i < reader->reader.workers; i++)
-		block_parser_free(reader->parsers[i]);
-	free(reader->blocks);
-	free(reader->parsers);
-	reorder_free(reader->reorder);
+	foreach (parser, &reader->parsers)
+		block_parser_free(*parser);
+	free(reader->blocks.items);
+	free(reader->parsers.items);
+	reorder_free(reader->recordings.reorder);
 	names_free(reader->buffers);
 	free(reader);
 }
@@ -128,25 +124,19 @@ static void text_close(struct reader *base)
 static struct reader *text_open(const struct read_request *request)
 {
 	struct text_reader *reader = NEW(struct text_reader);
+	struct source source = reader->source = request->file->source;
+	unsigned workers = (unsigned)MIN(request->threads, source.size / BLOCK_SIZE + 1);
 
 	request->info->format = "text";
-	reader->reader.claim = text_claim;
-	reader->reader.decode = text_decode;
-	reader->reader.deliver = text_deliver;
-	reader->reader.close = text_close;
-	reader->source = request->file->source;
+	reader->reader =
+		(struct reader){ text_claim, text_decode, text_deliver, text_close, workers };
 	reader->info = request->info;
 	reader->buffers = names_new();
-	reader->reader.workers =
-		(unsigned)MIN(request->threads, reader->source.size / BLOCK_SIZE + 1);
-	reader->parsers = alloc_zeroed(reader->reader.workers, sizeof(struct block_parser *));
-	for (unsigned i = 0; i < reader->reader.workers; i++)
-		reader->parsers[i] =
-			block_parser_new(reader->source, reader->info, reader->buffers);
-	reader->block_count = (size_t)reader->reader.workers * SLOTS_PER_WORKER;
-	reader->blocks = alloc_zeroed(reader->block_count, sizeof(*reader->blocks));
-	reader->reorder = reorder_new();
-	reader->recordings = (struct recordings){ reader->info, reader->reorder };
+	for (unsigned i = 0; i < workers; i++)
+		ARRAY_PUSH(&reader->parsers,
+			   block_parser_new(source, reader->info, reader->buffers));
+	ARRAY_EXTEND(&reader->blocks, (size_t)workers * SLOTS_PER_WORKER);
+	reader->recordings = (struct recordings){ reader->info, reorder_new() };
 	return &reader->reader;
 }
 

@@ -34,10 +34,10 @@ static struct clock_samples read_samples(struct cursor *option)
 	struct clock_samples samples = { NULL, option->failed ? 0 : count };
 
 	samples.items = alloc_zeroed(samples.count, sizeof(*samples.items));
-	for (size_t i = 0; i < samples.count; i++) {
-		samples.items[i].time = time_clamped((int64_t)cursor_u64(&times));
-		samples.items[i].offset = (int64_t)cursor_u64(&offsets);
-		samples.items[i].scaling = cursor_u64(&scalings);
+	foreach (sample, &samples) {
+		sample->time = time_clamped((int64_t)cursor_u64(&times));
+		sample->offset = (int64_t)cursor_u64(&offsets);
+		sample->scaling = cursor_u64(&scalings);
 	}
 	return samples;
 }
@@ -62,19 +62,17 @@ void dat_clock_read_time_shift(struct dat_clock *clock, struct cursor option)
 		ARRAY_PUSH(&clock->guest_cpus, samples);
 	}
 	/* Newer files go on with the fraction bits; past the end they read as 0. */
-	for (size_t cpu = 0; cpu < clock->guest_cpus.count; cpu++) {
-		struct clock_samples *samples = &clock->guest_cpus.items[cpu];
-
-		for (size_t i = 0; i < samples->count; i++)
-			samples->items[i].fraction_bits = cursor_u64(&option) % 64;
+	foreach (samples, &clock->guest_cpus) {
+		foreach (sample, samples)
+			sample->fraction_bits = cursor_u64(&option) % 64;
 		ARRAY_SORT(samples, compare_samples);
 	}
 }
 
 void dat_clock_clear(struct dat_clock *clock)
 {
-	for (size_t cpu = 0; cpu < clock->guest_cpus.count; cpu++)
-		free(clock->guest_cpus.items[cpu].items);
+	foreach (samples, &clock->guest_cpus)
+		free(samples->items);
 	free(clock->guest_cpus.items);
 }
 

@@ -28,6 +28,50 @@ struct dat_part {
 	bool is_section; /* version 7: it has a header and may be compressed */
 };
 
+/* Both versions share these. */
+enum dat_option {
+	OPTION_DONE = 0,
+	OPTION_DATE = 1,
+	OPTION_CPU_STATS = 2,
+	OPTION_BUFFER = 3,
+	OPTION_TRACE_CLOCK = 4,
+	OPTION_UNAME = 5,
+	OPTION_OFFSET = 7,
+	OPTION_CPU_COUNT = 8,
+	OPTION_TIME_SHIFT = 12,
+	OPTION_TSC2NSEC = 14,
+	/* These give the offsets of version 7's sections. */
+	OPTION_HEADERS = 16,
+	OPTION_FTRACE_FORMATS = 17,
+	OPTION_EVENT_FORMATS = 18,
+	OPTION_KALLSYMS = 19,
+	OPTION_PRINTK = 20,
+	OPTION_CMDLINES = 21,
+	OPTION_TEXT_BUFFER = 22,
+	OPTION_LIMIT
+};
+
+/* The format has no place for threads' processes, so record lists them among the statistics. */
+#define PROCESSES_HEADING "Threads and their processes:\n"
+
+struct dat_cpu_stats {
+	name_id buffer;
+	int64_t cpu;
+	int64_t records; /* still in the buffer, or read from it */
+	int64_t read;
+	int64_t overrun;
+	int64_t dropped;
+};
+
+/* What is gathered from options, to be used once all are read. */
+struct dat_options {
+	bool cut; /* some could not be read */
+	bool seen[OPTION_LIMIT];
+	uint64_t sections[OPTION_LIMIT];
+	name_id stats_buffer;			 /* that the next CPU statistics belong to */
+	KEYED_ARRAY(struct dat_cpu_stats) stats; /* by buffer and CPU */
+};
+
 struct dat_file {
 	struct source source;
 	struct trace_info *info;
@@ -36,6 +80,7 @@ struct dat_file {
 	struct page_layout page;
 	struct decompressor decompressor;
 	struct decoder *decoder;
+	struct dat_options options;
 	struct dat_clock clock;
 	name_id buffer_clock; /* of the latest buffer that has events */
 	struct dat_part kallsyms;
@@ -66,3 +111,19 @@ static inline struct dat_section dat_section_read(struct tape *tape)
 	section.size = tape_uint(tape, 8);
 	return section;
 }
+
+/* header.c. Clear the file whether or not this succeeds. */
+bool dat_file_read(struct dat_file *file, struct source source, struct trace_info *info,
+		   struct error *err);
+void dat_file_clear(struct dat_file *file);
+/* salvage.c. `offset` is that of the first section. */
+void dat_salvage(struct dat_file *file, uint64_t offset);
+
+/* options.c: takes any option but OPTION_BUFFER, whose layout differs by version. */
+void dat_options_take(struct dat_file *file, unsigned id, struct cursor data);
+/* A buffer's own, from "[local] global counter" or a bare name. */
+void dat_options_take_clock(struct dat_file *file, struct span text);
+/* Settles the time unit and gives the tracks their statistics. */
+void dat_options_finish(struct dat_file *file);
+/* Turns lines of a tid and its process into notes. */
+void dat_read_processes(struct event_list *notes, struct span text);

@@ -1,7 +1,5 @@
-#include "formats/tracedat/header.h"
-
-#include "formats/tracedat/options.h"
-#include "formats/tracedat/salvage.h"
+/* Reads all of a trace.dat but its events. */
+#include "formats/tracedat/file.h"
 
 #include <stdio.h>
 
@@ -19,7 +17,7 @@ static struct tape tape_at(const struct dat_file *file, uint64_t offset)
 /* A tape over a version 7 section, unpacked if need be. */
 static struct tape open_section(struct dat_file *file, struct source from)
 {
-	struct tape header = tape_over(from, file->swap);
+	SCOPED(tape) header = tape_over(from, file->swap);
 	struct dat_section section = dat_section_read(&header);
 	struct tape body = tape_over(source_slice(&from, header.offset, section.size), file->swap);
 
@@ -36,25 +34,18 @@ static struct tape open_section(struct dat_file *file, struct source from)
 		}
 	}
 	body.failed = header.failed;
-	window_clear(&header.window);
 	return body;
-}
-
-static struct tape open_section_at(struct dat_file *file, uint64_t offset)
-{
-	return open_section(file, source_from(&file->source, offset));
 }
 
 static void load_part(struct dat_file *file, const struct dat_part *part, struct symbols *symbols,
 		      void (*add)(struct symbols *, struct span))
 {
-	struct tape tape = part->is_section ? open_section(file, part->source) :
-					      tape_over(part->source, file->swap);
-	struct cursor text =
-		tape_take(&tape, part->is_section ? tape_uint(&tape, 4) : part->source.size);
+	SCOPED(tape)
+	tape = part->is_section ? open_section(file, part->source) :
+				  tape_over(part->source, file->swap);
 
-	add(symbols, cursor_as_text(text));
-	window_clear(&tape.window);
+	add(symbols, cursor_as_text(part->is_section ? tape_take_part(&tape, 4) :
+						       tape_take(&tape, part->source.size)));
 }
 
 static void load_symbols(void *owner, struct symbols *symbols)
@@ -103,10 +94,24 @@ static bool take_label(struct tape *tape, const char *label)
 	return matches;
 }
 
+/* It follows the buffer's tracks, though some writers leave it out. */
+static void read_v6_clock(struct dat_file *file, struct tape *tape, size_t tracks_before)
+{
+	struct cursor data = tape_take_part(tape, 8);
+
+	if (file->tracks.count > tracks_before || !file->info->clock)
+		dat_options_take_clock(file, cursor_as_text(data));
+	if (!file->tracks.count)
+		file->buffer_clock = NAME_NONE;
+	tape->failed = false;
+}
+
 /* "flyrecord", then an offset and a size for each CPU. */
 static bool read_v6_tracks(struct dat_file *file, struct tape *tape, uint8_t buffer,
 			   struct error *err)
 {
+	size_t tracks_before = file->tracks.count;
+
 	if (take_label(tape, "latency  "))
 		return error_set(err, "%s", latency_advice);
 	tape->failed |= !take_label(tape, "flyrecord");
@@ -121,46 +126,18 @@ static bool read_v6_tracks(struct dat_file *file, struct tape *tape, uint8_t buf
 		if (!tape->failed && !add_track(file, cpu, track, err))
 			return false;
 	}
+	if (file->options.seen[OPTION_TRACE_CLOCK] && !tape->failed)
+		read_v6_clock(file, tape, tracks_before);
 	return true;
 }
 
-/* It follows the buffer's tracks, though some writers leave it out. */
-static void read_v6_clock(struct dat_file *file, struct tape *tape, size_t tracks_before)
-{
-	struct cursor data = tape_take(tape, tape_uint(tape, 8));
-
-	if (file->tracks.count > tracks_before || !file->info->clock)
-		dat_options_take_clock(file, cursor_as_text(data));
-	if (!file->tracks.count)
-		file->buffer_clock = NAME_NONE;
-	tape->failed = false;
-}
-
-static bool read_v6_instance(struct dat_file *file, uint64_t offset, uint8_t buffer, bool has_clock,
-			     struct error *err)
-{
-	struct tape tape = tape_at(file, offset);
-	size_t tracks_before = file->tracks.count;
-	bool ok = read_v6_tracks(file, &tape, buffer, err);
-
-	if (has_clock && !tape.failed)
-		read_v6_clock(file, &tape, tracks_before);
-	if (tape.failed)
-		error_set_first(&file->info->damage, "it is cut short: a buffer is missing");
-	window_clear(&tape.window);
-	return ok;
-}
-
-static bool read_v6(struct dat_file *file, struct tape *tape, struct dat_options *options,
-		    struct error *err)
+static bool read_v6(struct dat_file *file, struct tape *tape, struct error *err)
 {
 	uint64_t instances[BUFFER_LIMIT] = { 0 };
 	struct cursor data;
 	unsigned id;
 
-	metadata_read_headers(tape, &file->page);
-	metadata_read_formats(tape, file->decoder);
-	metadata_read_systems(tape, file->decoder);
+	metadata_read_events(tape, &file->page, file->decoder);
 	file->kallsyms.source = tape_skip_part(tape, 4);
 	file->strings.source = tape_skip_part(tape, 4);
 	metadata_read_cmdlines(tape, file->decoder);
@@ -168,9 +145,9 @@ static bool read_v6(struct dat_file *file, struct tape *tape, struct dat_options
 	add_buffer(file, span_of(""), err);
 	if (take_label(tape, "options  ")) {
 		while ((id = (unsigned)tape_uint(tape, 2)) != OPTION_DONE) {
-			data = tape_take(tape, tape_uint(tape, 4));
+			data = tape_take_part(tape, 4);
 			if (id != OPTION_BUFFER) {
-				dat_options_take(options, file, id, data);
+				dat_options_take(file, id, data);
 				continue;
 			}
 			instances[file->buffers.count % BUFFER_LIMIT] = cursor_u64(&data);
@@ -180,24 +157,26 @@ static bool read_v6(struct dat_file *file, struct tape *tape, struct dat_options
 	}
 	if (!read_v6_tracks(file, tape, 0, err))
 		return false;
-	if (options->seen[OPTION_TRACE_CLOCK] && !tape->failed)
-		read_v6_clock(file, tape, 0);
-	for (size_t i = 1; i < file->buffers.count && !tape->failed; i++)
-		if (!read_v6_instance(file, instances[i], (uint8_t)i,
-				      options->seen[OPTION_TRACE_CLOCK], err))
+	for (size_t i = 1; i < file->buffers.count && !tape->failed; i++) {
+		SCOPED(tape) instance = tape_at(file, instances[i]);
+
+		if (!read_v6_tracks(file, &instance, (uint8_t)i, err))
 			return false;
+		if (instance.failed)
+			error_set_first(&file->info->damage,
+					"it is cut short: a buffer is missing");
+	}
 	return true;
 }
 
 static bool read_v7_buffer(struct dat_file *file, struct cursor option, struct error *err)
 {
-	struct tape section = tape_at(file, cursor_u64(&option));
+	SCOPED(tape) section = tape_at(file, cursor_u64(&option));
 	struct dat_track track = { .buffer = (uint8_t)file->buffers.count };
 	bool ok = add_buffer(file, cursor_string(&option), err);
 	struct span clock = cursor_string(&option);
 
 	track.compressed = dat_section_read(&section).compressed;
-	window_clear(&section.window);
 	track.page_size = cursor_u32(&option);
 	for (uint32_t left = cursor_u32(&option); ok && left && !option.failed; left--) {
 		uint32_t cpu = cursor_u32(&option);
@@ -212,44 +191,43 @@ static bool read_v7_buffer(struct dat_file *file, struct cursor option, struct e
 }
 
 /* Reads one section of options, and gives the offset of the next, or 0. */
-static bool read_v7_options(struct dat_file *file, struct dat_options *options, uint64_t *offset,
-			    struct error *err)
+static bool read_v7_options(struct dat_file *file, uint64_t *offset, struct error *err)
 {
-	struct tape tape = open_section_at(file, *offset);
-	bool ok = true;
+	SCOPED(tape) tape = open_section(file, source_from(&file->source, *offset));
 
-	*offset = 0;
-	while (ok) {
+	for (;;) {
 		unsigned id = (unsigned)tape_uint(&tape, 2);
-		struct cursor data = tape_take(&tape, tape_uint(&tape, 4));
+		struct cursor data = tape_take_part(&tape, 4);
 
 		if (tape.failed) {
-			options->cut = true;
+			file->options.cut = true;
 			error_set_first(&file->info->damage,
 					"it is cut short or damaged: part of its index is missing");
-			break;
 		}
-		if (id == OPTION_DONE) {
+		if (tape.failed || id == OPTION_DONE) {
 			*offset = cursor_u64(&data);
-			break;
+			return true;
 		}
-		if (id == OPTION_BUFFER)
-			ok = read_v7_buffer(file, data, err);
-		else
-			dat_options_take(options, file, id, data);
+		if (id != OPTION_BUFFER)
+			dat_options_take(file, id, data);
+		else if (!read_v7_buffer(file, data, err))
+			return false;
 	}
-	window_clear(&tape.window);
-	return ok;
 }
 
-static bool read_v7_section(struct dat_file *file, const struct dat_options *options,
-			    enum dat_option id)
+/* Empty if the file has none. */
+static struct source v7_section(const struct dat_file *file, enum dat_option id)
 {
-	struct tape tape;
+	return source_from(&file->source,
+			   file->options.seen[id] ? file->options.sections[id] : UINT64_MAX);
+}
 
-	if (!options->seen[id])
+static bool read_v7_section(struct dat_file *file, enum dat_option id)
+{
+	SCOPED(tape) tape = open_section(file, v7_section(file, id));
+
+	if (!file->options.seen[id])
 		return id != OPTION_HEADERS;
-	tape = open_section_at(file, options->sections[id]);
 	if (id == OPTION_HEADERS)
 		metadata_read_headers(&tape, &file->page);
 	else if (id == OPTION_FTRACE_FORMATS)
@@ -258,16 +236,7 @@ static bool read_v7_section(struct dat_file *file, const struct dat_options *opt
 		metadata_read_systems(&tape, file->decoder);
 	else
 		metadata_read_cmdlines(&tape, file->decoder);
-	window_clear(&tape.window);
 	return !tape.failed;
-}
-
-static struct dat_part v7_part(const struct dat_file *file, const struct dat_options *options,
-			       enum dat_option id)
-{
-	return (struct dat_part){ source_slice(&file->source, options->sections[id],
-					       options->seen[id] ? UINT64_MAX : 0),
-				  true };
 }
 
 static bool read_v7_compression(struct dat_file *file, struct tape *tape, struct error *err)
@@ -290,8 +259,7 @@ static bool read_v7_compression(struct dat_file *file, struct tape *tape, struct
 	return true;
 }
 
-static bool read_v7(struct dat_file *file, struct tape *tape, struct dat_options *options,
-		    struct error *err)
+static bool read_v7(struct dat_file *file, struct tape *tape, struct error *err)
 {
 	uint64_t offset;
 
@@ -299,18 +267,18 @@ static bool read_v7(struct dat_file *file, struct tape *tape, struct dat_options
 		return false;
 	offset = tape_uint(tape, 8);
 	for (int sections = 0; offset && sections < OPTION_SECTION_LIMIT; sections++)
-		if (!read_v7_options(file, options, &offset, err))
+		if (!read_v7_options(file, &offset, err))
 			return false;
-	tape->failed |= !read_v7_section(file, options, OPTION_HEADERS) ||
-			!read_v7_section(file, options, OPTION_FTRACE_FORMATS) ||
-			!read_v7_section(file, options, OPTION_EVENT_FORMATS);
-	if (!tape->failed && options->cut)
-		dat_salvage(file, options, tape->offset);
-	if (!read_v7_section(file, options, OPTION_CMDLINES))
+	tape->failed |= !read_v7_section(file, OPTION_HEADERS) ||
+			!read_v7_section(file, OPTION_FTRACE_FORMATS) ||
+			!read_v7_section(file, OPTION_EVENT_FORMATS);
+	if (!tape->failed && file->options.cut)
+		dat_salvage(file, tape->offset);
+	if (!read_v7_section(file, OPTION_CMDLINES))
 		error_set_first(&file->info->damage, "its list of thread names is damaged");
-	file->kallsyms = v7_part(file, options, OPTION_KALLSYMS);
-	file->strings = v7_part(file, options, OPTION_PRINTK);
-	if (!file->buffers.count && options->seen[OPTION_TEXT_BUFFER])
+	file->kallsyms = (struct dat_part){ v7_section(file, OPTION_KALLSYMS), true };
+	file->strings = (struct dat_part){ v7_section(file, OPTION_PRINTK), true };
+	if (!file->buffers.count && file->options.seen[OPTION_TEXT_BUFFER])
 		return error_set(err, "%s", latency_advice);
 	return true;
 }
@@ -318,8 +286,7 @@ static bool read_v7(struct dat_file *file, struct tape *tape, struct dat_options
 bool dat_file_read(struct dat_file *file, struct source source, struct trace_info *info,
 		   struct error *err)
 {
-	struct tape tape = tape_over(source, false);
-	struct dat_options options = { 0 };
+	SCOPED(tape) tape = tape_over(source, false);
 	bool ok = true;
 
 	*file = (struct dat_file){ .source = source, .info = info };
@@ -328,9 +295,9 @@ bool dat_file_read(struct dat_file *file, struct source source, struct trace_inf
 	file->decoder = decoder_new(info, file->swap, (struct symbol_loader){ load_symbols, file });
 	snprintf(info->variant, sizeof(info->variant), "trace.dat v%s", file->preamble.version);
 	if (strcmp(file->preamble.version, "6") == 0)
-		ok = read_v6(file, &tape, &options, err);
+		ok = read_v6(file, &tape, err);
 	else if (strcmp(file->preamble.version, "7") == 0)
-		ok = read_v7(file, &tape, &options, err);
+		ok = read_v7(file, &tape, err);
 	else if (!tape.failed)
 		ok = error_set(err,
 			       "is a trace.dat of version %s, and whylate reads 6 and 7; "
@@ -339,8 +306,7 @@ bool dat_file_read(struct dat_file *file, struct source source, struct trace_inf
 	if (ok && (tape.failed || !file->page.commit_size))
 		ok = error_set(err, "is cut short or damaged before its first event; "
 				    "copy or record it again");
-	dat_options_finish(&options, file);
-	window_clear(&tape.window);
+	dat_options_finish(file);
 	return ok;
 }
 
@@ -349,6 +315,7 @@ void dat_file_clear(struct dat_file *file)
 	decompressor_clear(&file->decompressor);
 	decoder_free(file->decoder);
 	dat_clock_clear(&file->clock);
+	KEYED_CLEAR(&file->options.stats);
 	free(file->tracks.items);
 	free(file->buffers.items);
 	free(file->threads.items);

@@ -1,4 +1,4 @@
-#include "formats/tracedat/options.h"
+#include "formats/tracedat/file.h"
 
 #include "event/catalog.h"
 
@@ -34,21 +34,27 @@ void dat_read_processes(struct event_list *notes, struct span text)
 				   event_thread_info(0, (int32_t)tid, tid_checked(pid), NAME_NONE));
 }
 
-static void take_cpu_stats(struct dat_options *options, struct dat_file *file, struct span text)
+static uint64_t track_key(name_id buffer, int64_t cpu)
 {
-	struct dat_cpu_stats stats = { .buffer = options->stats_buffer };
+	return (uint64_t)buffer << 32 | (uint32_t)cpu;
+}
+
+static void take_cpu_stats(struct dat_file *file, struct span text)
+{
+	struct dat_cpu_stats stats = { .buffer = file->options.stats_buffer };
 
 	if (span_take(&text, PROCESSES_HEADING)) {
 		dat_read_processes(&file->threads, text);
 	} else if (span_skip_past(&text, "Buffer: ")) {
-		options->stats_buffer = names_intern(file->info->names, span_split(&text, '\n'));
+		file->options.stats_buffer =
+			names_intern(file->info->names, span_split(&text, '\n'));
 	} else if (span_int_after(text, "CPU:", &stats.cpu)) {
 		span_int_after(text, "\nentries:", &stats.records);
 		span_int_after(text, "\nread events:", &stats.read);
 		stats.records = add_saturating(stats.records, stats.read);
 		span_int_after(text, "\noverrun:", &stats.overrun);
 		span_int_after(text, "\ndropped events:", &stats.dropped);
-		ARRAY_PUSH(&options->stats, stats);
+		*KEYED_ADD(&file->options.stats, track_key(stats.buffer, stats.cpu)) = stats;
 	}
 }
 
@@ -60,15 +66,13 @@ static void take_uname(struct dat_file *file, struct span text)
 	file->info->kernel = names_intern(file->info->names, span_split(&text, ' '));
 }
 
-void dat_options_take(struct dat_options *options, struct dat_file *file, unsigned id,
-		      struct cursor data)
+void dat_options_take(struct dat_file *file, unsigned id, struct cursor data)
 {
-	struct cursor copy = data;
-	struct span text = cursor_as_text(copy);
+	struct span text = cursor_as_text(data);
 
 	if (id >= OPTION_LIMIT)
 		return;
-	options->seen[id] = true;
+	file->options.seen[id] = true;
 	switch (id) {
 	case OPTION_DATE:
 		dat_clock_add_offset(&file->clock, text, NS_PER_US);
@@ -83,10 +87,10 @@ void dat_options_take(struct dat_options *options, struct dat_file *file, unsign
 		dat_clock_read_time_shift(&file->clock, data);
 		break;
 	case OPTION_CPU_STATS:
-		take_cpu_stats(options, file, text);
+		take_cpu_stats(file, text);
 		break;
 	case OPTION_TRACE_CLOCK:
-		file->info->clock = clock_in(file, text) ? clock_in(file, text) : file->info->clock;
+		file->info->clock = clock_in(file, text) ?: file->info->clock;
 		break;
 	case OPTION_UNAME:
 		take_uname(file, text);
@@ -99,7 +103,7 @@ void dat_options_take(struct dat_options *options, struct dat_file *file, unsign
 			dat_read_processes(&file->threads, text);
 		break;
 	default:
-		options->sections[id] = cursor_u64(&data);
+		file->options.sections[id] = cursor_u64(&data);
 	}
 }
 
@@ -116,35 +120,20 @@ static enum time_unit unit_of(const struct dat_file *file)
 	return TIME_IN_NS;
 }
 
-static uint64_t track_key(name_id buffer, int64_t cpu)
+void dat_options_finish(struct dat_file *file)
 {
-	return (uint64_t)buffer << 32 | (uint32_t)cpu;
-}
-
-void dat_options_finish(struct dat_options *options, struct dat_file *file)
-{
-	struct map by_track = { 0 };
-
 	file->info->time_unit = unit_of(file);
-	for (uint32_t i = 0; i < options->stats.count; i++)
-		map_put(&by_track,
-			track_key(options->stats.items[i].buffer, options->stats.items[i].cpu),
-			i + 1);
-	for (size_t i = 0; i < file->tracks.count; i++) {
-		struct dat_track *track = &file->tracks.items[i];
-		uint32_t found = map_get(&by_track,
-					 track_key(file->buffers.items[track->buffer], track->cpu));
+	foreach (track, &file->tracks) {
+		uint64_t key = track_key(file->buffers.items[track->buffer], track->cpu);
+		const struct dat_cpu_stats *stats = KEYED_FIND(&file->options.stats, key);
 
-		if (!found)
+		if (!stats)
 			continue;
-		track->overrun = (uint64_t)MAX(options->stats.items[found - 1].overrun, 0);
-		track->dropped = (uint64_t)MAX(options->stats.items[found - 1].dropped, 0);
-		track->read = (uint64_t)MAX(options->stats.items[found - 1].read, 0);
+		track->overrun = (uint64_t)MAX(stats->overrun, 0);
+		track->dropped = (uint64_t)MAX(stats->dropped, 0);
+		track->read = (uint64_t)MAX(stats->read, 0);
 		file->info->stated_losses += track->overrun + track->dropped;
-		/* A buffer that is read while it is full drops events at times that no page marks.
-		 */
+		/* No page marks what a full buffer drops while it is being read. */
 		file->info->has_unmarked_losses |= track->dropped && track->read;
 	}
-	map_clear(&by_track);
-	free(options->stats.items);
 }

@@ -1,8 +1,7 @@
 /* Decodes and merges the slices that slicer.c cuts. */
 #include "base/workers.h"
-#include "event/merge.h"
 #include "formats/format.h"
-#include "formats/tracedat/header.h"
+#include "formats/merging_reader.h"
 #include "formats/tracedat/slicer.h"
 
 #define STREAM_EVENTS 96
@@ -108,9 +107,7 @@ static bool refill(struct stream *base)
 		if (piece->loss.kind == EVENT_LOST)
 			stream->events[count++] = piece->loss;
 	}
-	base->next = stream->events;
-	base->end = stream->events + count;
-	return count > 0;
+	return stream_give(base, stream->events, count);
 }
 
 static bool dat_claim(struct reader *base, struct trace_slice *slice)
@@ -172,8 +169,8 @@ static uint64_t end_of_tracks(const struct dat_file *file)
 {
 	uint64_t end = 0;
 
-	for (size_t i = 0; i < file->tracks.count; i++)
-		end = MAX(end, file->tracks.items[i].offset + file->tracks.items[i].size);
+	foreach (track, &file->tracks)
+		end = MAX(end, track->offset + track->size);
 	return end;
 }
 

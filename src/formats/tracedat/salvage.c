@@ -1,4 +1,8 @@
-#include "formats/tracedat/salvage.h"
+/*
+ * Version 7 writes the index of a buffer after its data, so a file that was cut has lost it. This
+ * finds the sections and each CPU's data again by walking the file.
+ */
+#include "formats/tracedat/file.h"
 
 #include "formats/tracedat/ring_page.h"
 
@@ -45,14 +49,13 @@ static uint64_t measure_pages(const struct dat_file *file, struct tape *tape, in
 }
 
 /* The statistics name the buffers in the file's order. */
-static name_id next_buffer_name(const struct dat_file *file, const struct dat_options *options)
+static name_id next_buffer_name(const struct dat_file *file)
 {
-	for (size_t i = 0; i < options->stats.count; i++) {
-		const struct dat_cpu_stats *stats = &options->stats.items[i];
+	foreach (stats, &file->options.stats) {
 		bool indexed = false;
 
-		for (size_t known = 0; known < file->buffers.count; known++)
-			indexed |= file->buffers.items[known] == stats->buffer;
+		foreach (buffer, &file->buffers)
+			indexed |= *buffer == stats->buffer;
 		if (!indexed && stats->records > 0)
 			return stats->buffer;
 	}
@@ -60,10 +63,9 @@ static name_id next_buffer_name(const struct dat_file *file, const struct dat_op
 }
 
 /* CPUs follow each other at page boundaries, and those with no events take no room. */
-static void salvage_buffer(struct dat_file *file, const struct dat_options *options,
-			   struct tape *tape, bool compressed)
+static void salvage_buffer(struct dat_file *file, struct tape *tape, bool compressed)
 {
-	name_id name = next_buffer_name(file, options);
+	name_id name = next_buffer_name(file);
 	struct dat_track track = { .page_size = file->preamble.page_size,
 				   .buffer = (uint8_t)file->buffers.count,
 				   .compressed = compressed };
@@ -72,8 +74,8 @@ static void salvage_buffer(struct dat_file *file, const struct dat_options *opti
 		return;
 	ARRAY_PUSH(&file->buffers, name);
 	track.offset = tape->offset;
-	for (size_t i = 0; i < options->stats.count && i < DAT_TRACK_LIMIT; i++) {
-		const struct dat_cpu_stats *stats = &options->stats.items[i];
+	for (size_t i = 0; i < file->options.stats.count && i < DAT_TRACK_LIMIT; i++) {
+		const struct dat_cpu_stats *stats = &file->options.stats.items[i];
 
 		if (stats->buffer != name || stats->records <= 0 ||
 		    (uint64_t)stats->cpu >= CPU_LIMIT)
@@ -87,9 +89,9 @@ static void salvage_buffer(struct dat_file *file, const struct dat_options *opti
 	}
 }
 
-void dat_salvage(struct dat_file *file, struct dat_options *options, uint64_t offset)
+void dat_salvage(struct dat_file *file, uint64_t offset)
 {
-	struct tape tape = tape_over(file->source, file->swap);
+	SCOPED(tape) tape = tape_over(file->source, file->swap);
 	size_t buffers = 0;
 
 	for (tape.offset = offset;;) {
@@ -98,12 +100,11 @@ void dat_salvage(struct dat_file *file, struct dat_options *options, uint64_t of
 		if (tape.failed)
 			break;
 		if (section.id == OPTION_BUFFER && ++buffers > file->buffers.count) {
-			salvage_buffer(file, options, &tape, section.compressed);
+			salvage_buffer(file, &tape, section.compressed);
 			break;
 		}
 		if (section.size > file->source.size)
 			break;
 		tape.offset += section.size;
 	}
-	window_clear(&tape.window);
 }

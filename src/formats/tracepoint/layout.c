@@ -77,9 +77,9 @@ void layout_clear(struct layout *layout)
 
 const struct field *layout_field(const struct layout *layout, struct span name)
 {
-	for (size_t i = 0; i < layout->fields.count; i++)
-		if (span_same(layout->fields.items[i].name, name))
-			return &layout->fields.items[i];
+	foreach (field, &layout->fields)
+		if (span_same(field->name, name))
+			return field;
 	return NULL;
 }
 
