@@ -78,7 +78,7 @@ void caller_own(int fd)
 	int64_t gid;
 
 	fchmod(fd, S_IRUSR | S_IWUSR);
-	/* A file system with no owners refuses, and then there is nothing to mend. */
+	/* A file system with no owners refuses, and then there is nothing to change. */
 	if (find_caller(&uid, &gid))
 		(void)!fchown(fd, (uid_t)uid, (gid_t)gid);
 }

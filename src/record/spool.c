@@ -145,27 +145,27 @@ static int read_slot(const struct spool *spool, uint8_t *chunk, size_t slot)
 /* Follows each cycle, so that every chunk is read once and written once. */
 static int move_chunks(struct spool *spool)
 {
-	uint8_t *hands = alloc_resize(NULL, 2, spool->chunk_size);
+	uint8_t *buffers = alloc_resize(NULL, 2, spool->chunk_size);
 	uint32_t *targets = spool->slots.items;
-	size_t hand = 0;
+	size_t held = 0; /* where in them the chunk lies that is being moved */
 	int failure = 0;
 
 	for (uint32_t first = 0; first < spool->slots.count && !failure; first++) {
 		uint32_t slot = targets[first];
 
 		if (slot != first)
-			failure = read_slot(spool, hands + hand, first);
+			failure = read_slot(spool, buffers + held, first);
 		while (!failure && targets[slot] != slot) {
 			uint32_t next = targets[slot];
 
-			failure = read_slot(spool, hands + spool->chunk_size - hand, slot);
-			failure = failure ?: write_slot(spool, hands + hand, slot);
-			hand = spool->chunk_size - hand;
+			failure = read_slot(spool, buffers + spool->chunk_size - held, slot);
+			failure = failure ?: write_slot(spool, buffers + held, slot);
+			held = spool->chunk_size - held;
 			targets[slot] = slot;
 			slot = next;
 		}
 	}
-	free(hands);
+	free(buffers);
 	return failure;
 }
 

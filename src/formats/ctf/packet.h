@@ -28,9 +28,8 @@ bool packet_open(struct packet_reader *reader, const struct ctf_trace *trace, ui
 bool packet_see_further(struct packet_reader *reader, uint64_t position);
 
 /*
- * record.c: reads one event record. Fills in all of the event but its buffer, and gives its class;
- * or NULL, with the machine failed. If the machine has a detail, the event's fields are added to
- * it.
+ * record.c: fills in all of the next event but its buffer, and gives its class; or NULL, with the
+ * machine failed. If the machine has a detail, the event's fields are added to it.
  */
 const struct event_class *record_read(struct packet_reader *reader, struct trace_info *info,
 				      struct event *event);

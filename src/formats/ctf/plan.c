@@ -15,8 +15,8 @@ static void note_tracer_faults(struct ctf_trace *trace)
 	int64_t tracer = VERSION(version_part(schema_number(schema, "tracer_major")),
 				 version_part(schema_number(schema, "tracer_minor")),
 				 version_part(schema_number(schema, "tracer_patchlevel")));
-	bool states_mended = (tracer >= VERSION(2, 9, 15) && tracer < VERSION(2, 10, 0)) ||
-			     tracer >= VERSION(2, 10, 12);
+	bool states_are_fixed = (tracer >= VERSION(2, 9, 15) && tracer < VERSION(2, 10, 0)) ||
+				tracer >= VERSION(2, 10, 12);
 	int64_t major = 0;
 	int64_t minor = 0;
 
@@ -24,7 +24,7 @@ static void note_tracer_faults(struct ctf_trace *trace)
 		span_take_int(&release, &minor);
 	trace->user_space = strcmp(schema_text(schema, "domain"), "ust") == 0;
 	trace->unscaled_wake_prios = tracer && tracer < VERSION(2, 7, 1);
-	trace->raw_states = !states_mended && (major > 4 || (major == 4 && minor >= 14));
+	trace->raw_states = !states_are_fixed && (major > 4 || (major == 4 && minor >= 14));
 }
 
 static const struct node *node_with_use(const struct program *program, enum use use)

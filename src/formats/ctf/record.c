@@ -130,10 +130,10 @@ static bool has_usual_pick(const struct event_plan *plan, enum role role)
 static void note_if_usual(struct stream_plan *stream, uint64_t id, struct event_plan *plan)
 {
 	const uint32_t thread = ROLE_BIT(ROLE_TID) | ROLE_BIT(ROLE_NAME) | ROLE_BIT(ROLE_PRIO);
-	const uint32_t leaver = ROLE_BIT(ROLE_OLD_TID) | ROLE_BIT(ROLE_OLD_NAME) |
-				ROLE_BIT(ROLE_OLD_PRIO) | ROLE_BIT(ROLE_STATE);
+	const uint32_t previous = ROLE_BIT(ROLE_OLD_TID) | ROLE_BIT(ROLE_OLD_NAME) |
+				  ROLE_BIT(ROLE_OLD_PRIO) | ROLE_BIT(ROLE_STATE);
 	enum event_kind kind = plan->meaning.kind;
-	uint32_t roles = thread | (kind == EVENT_SWITCH ? leaver : ROLE_BIT(ROLE_CPU));
+	uint32_t roles = thread | (kind == EVENT_SWITCH ? previous : ROLE_BIT(ROLE_CPU));
 
 	if (id >= USUAL_ID_LIMIT || !plan->is_fixed ||
 	    (kind != EVENT_SWITCH && !event_kind_has_target_cpu(kind)) ||

@@ -93,15 +93,26 @@ static inline void runs_extend(struct runs *runs, struct run more, bool starts_r
 	last->size = more.offset + more.size - last->offset;
 }
 
-struct scouted_part {
+struct scanned_part {
 	uint64_t start;
 	uint64_t end; /* of its last record */
 	struct runs runs;
 };
 
 /* Is given the parts in the order of the file, on any thread. False if it wants no more. */
-typedef bool part_taker(void *owner, struct scouted_part *part);
+typedef bool part_taker(void *owner, struct scanned_part *part);
 
-/* scout.c. The attrs must be alike, and must not change. */
-void scout_file(const struct perf_file *file, struct source source, unsigned threads,
-		part_taker *take, void *owner);
+/* prescan.c. The attrs must be alike, and must not change. */
+void perf_prescan(const struct perf_file *file, struct source source, unsigned threads,
+		  part_taker *take, void *owner);
+
+/* side_records.c: records other than samples, which are losses, names, forks and switches. */
+struct side_records {
+	struct trace_info *info;
+	uint16_t switch_type; /* for switch records; 0 if the tracepoint was recorded */
+	bool in_namespace;    /* so that its notes of threads are of no use */
+};
+
+/* The event has its time already. Gives the number of events that it made, up to two. */
+size_t side_record_decode(const struct side_records *side, const struct perf_attr *attr,
+			  struct perf_record record, struct event *event);

@@ -2,8 +2,8 @@ sources += files(
   'attr.c',
   'header.c',
   'index.c',
+  'prescan.c',
   'reader.c',
   'scan.c',
-  'scout.c',
   'side_records.c',
 )

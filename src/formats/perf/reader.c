@@ -1,7 +1,6 @@
 #include "event/catalog.h"
 #include "formats/merging_reader.h"
 #include "formats/perf/file.h"
-#include "formats/perf/side_records.h"
 #include "formats/tracepoint/metadata.h"
 
 #include <stdio.h>

@@ -87,7 +87,7 @@ static void scan_until(struct scan *scan, uint64_t end)
 	scan->offset = offset;
 }
 
-static bool take_part(void *owner, struct scouted_part *part)
+static bool take_part(void *owner, struct scanned_part *part)
 {
 	struct scan *scan = owner;
 
@@ -111,7 +111,7 @@ static void scan_segment(struct scan *scan)
 	/* A pipe describes its events as it goes. */
 	if (!file->piped && file->attrs.alike && !file->attrs.overwrites &&
 	    scan->request->threads > 1)
-		scout_file(file, *source, scan->request->threads, take_part, scan);
+		perf_prescan(file, *source, scan->request->threads, take_part, scan);
 	scan_until(scan, source->size);
 	is_broken = scan->zstd.state == STREAM_BROKEN;
 	if (file->piped && !scan->is_unpacked)

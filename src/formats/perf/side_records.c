@@ -1,4 +1,5 @@
-#include "formats/perf/side_records.h"
+/* The kernel's records other than samples: losses, threads' names and births, and switches. */
+#include "formats/perf/file.h"
 
 #include "event/catalog.h"
 #include "event/perf_switch.h"

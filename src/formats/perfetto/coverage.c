@@ -98,11 +98,16 @@ void coverage_add_bundle(struct coverage *coverage, struct sequence *sequence, u
 					  sequence->epoch });
 }
 
-static void add_loss(struct coverage *coverage, unsigned cpu, int64_t after_ns, uint32_t order,
-		     int64_t until_ns)
+/* The event is valid until the next is added. */
+static struct event *add_loss(struct coverage *coverage, unsigned cpu, int64_t after_ns,
+			      uint32_t order, int64_t until_ns)
 {
-	ARRAY_PUSH(&coverage->losses->gaps,
-		   (struct loss){ MAX(after_ns, 0), until_ns, order, (uint16_t)cpu });
+	struct loss loss = { event_loss(MAX(after_ns, 0), (uint16_t)cpu, 0, LOSS_GAP, 0), order };
+
+	loss.event.lost.until_ns = until_ns;
+	loss.event.lost.ends_then = true;
+	ARRAY_PUSH(&coverage->losses->gaps, loss);
+	return &coverage->losses->gaps.items[coverage->losses->gaps.count - 1].event;
 }
 
 static int64_t chain_end(const struct coverage *coverage, const struct chain *chain)
@@ -221,9 +226,8 @@ static void add_to_all_cpus(struct coverage *coverage, int64_t logged_by_ns, int
 {
 	for (unsigned cpu = 0; cpu < coverage->cpus; cpu++)
 		if (coverage->cpu_first_ns[cpu] <= logged_by_ns)
-			ARRAY_PUSH(&coverage->losses->gaps,
-				   (struct loss){ MAX(after_ns, 0), until_ns, ORDER_LAST,
-						  (uint16_t)cpu, starts_then });
+			add_loss(coverage, cpu, after_ns, ORDER_LAST, until_ns)->lost.starts_then =
+				starts_then;
 }
 
 static bool lacks_tail(const struct sequence *sequence)
@@ -285,9 +289,9 @@ static int compare_losses(const void *a, const void *b)
 	const struct loss *left = a;
 	const struct loss *right = b;
 
-	return COMPARE(left->after_ns, right->after_ns)	  ?:
-		       COMPARE(left->order, right->order) ?:
-							    COMPARE(left->cpu, right->cpu);
+	return COMPARE(left->event.time_ns, right->event.time_ns) ?:
+		       COMPARE(left->order, right->order)	  ?:
+		       COMPARE(left->event.cpu, right->event.cpu);
 }
 
 void coverage_find_losses(struct coverage *coverage, struct runs *runs, unsigned cpus,

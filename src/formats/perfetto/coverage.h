@@ -10,13 +10,11 @@
 #include "formats/perfetto/interned.h"
 #include "formats/perfetto/metadata.h"
 
-/* The CPU lacks events from its last one at `after_ns`, and has all that follow `until_ns`. */
+/* The CPU lacks events from its last one at the event's time, and has all that follow `until_ns`.
+ */
 struct loss {
-	int64_t after_ns;
-	int64_t until_ns;
+	struct event event;
 	uint32_t order; /* among the runs, for ties */
-	uint16_t cpu;
-	bool starts_then; /* it has all up to `after_ns`, though its last event is earlier */
 };
 
 struct losses {

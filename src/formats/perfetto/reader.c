@@ -60,19 +60,12 @@ static bool refill_losses(struct stream *base)
 	struct bundle_stream *stream = (struct bundle_stream *)base;
 	const struct losses *losses = &stream->reader->index->losses;
 	const struct loss *loss;
-	struct event event;
 
 	if (stream->next_loss == losses->gaps.count)
 		return false;
 	loss = &losses->gaps.items[stream->next_loss++];
-	event = event_loss(loss->after_ns, loss->cpu, 0, LOSS_GAP, 0);
-	event.lost.until_ns = loss->until_ns;
-	event.lost.ends_then = true;
-	event.lost.starts_then = loss->starts_then;
-	stream->events.count = 0;
-	ARRAY_PUSH(&stream->events, event);
 	base->order = loss->order;
-	return stream_give(base, stream->events.items, 1);
+	return stream_give(base, &loss->event, 1);
 }
 
 static void add_cuts(struct merging_reader *base)

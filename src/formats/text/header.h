@@ -8,7 +8,6 @@ enum dialect {
 	DIALECT_LATENCY, /* the kernel's latency-format */
 	DIALECT_PERF,
 	DIALECT_GRAPH,
-	DIALECT_COUNT
 };
 
 struct line_header {

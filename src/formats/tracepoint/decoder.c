@@ -3,7 +3,6 @@
 #include "event/catalog.h"
 #include "event/marker.h"
 #include "formats/tracepoint/layout.h"
-#include "formats/tracepoint/state_bits.h"
 
 #include <pthread.h>
 
@@ -41,7 +40,7 @@ struct plan {
 struct decoder {
 	struct trace_info *info;
 	bool swap;
-	ARRAY(struct plan *) plans;	     /* by id */
+	ARRAY(struct plan *) plans;	    /* by id */
 	struct quick_plan quick_plans[256]; /* by a record's first byte */
 	struct map cmdlines;
 	struct state_bits state_bits;
@@ -163,18 +162,24 @@ static void add_quick_plan(struct decoder *decoder, const struct plan *plan)
 {
 	enum event_kind kind = plan->meaning.kind;
 	const struct field *last = &plan->fields[kind == EVENT_SWITCH ? ROLE_STATE : ROLE_CPU];
-	bool is_usual = kind == EVENT_SWITCH ?
-		names_thread_plainly(plan, ROLE_OLD_TID, ROLE_OLD_NAME, ROLE_OLD_PRIO) && last->size >= 4 :
-		(kind == EVENT_WAKING || kind == EVENT_WAKEUP) && last->size == 4 &&
-			!(plan->roles & ROLE_BIT(ROLE_SUCCESS));
+	bool is_usual =
+		kind == EVENT_SWITCH ?
+			names_thread_plainly(plan, ROLE_OLD_TID, ROLE_OLD_NAME, ROLE_OLD_PRIO) &&
+				last->size >= 4 :
+			(kind == EVENT_WAKING || kind == EVENT_WAKEUP) && last->size == 4 &&
+				!(plan->roles & ROLE_BIT(ROLE_SUCCESS));
 
 	if (is_usual && !decoder->swap && plan->size <= UINT16_MAX &&
 	    names_thread_plainly(plan, ROLE_TID, ROLE_NAME, ROLE_PRIO))
-		decoder->quick_plans[(uint8_t)plan->layout.id] = (struct quick_plan){
-			(uint16_t)plan->layout.id, plan->type, (uint16_t)(MAX(plan->size, COMMON_SIZE) - 1),
-			(uint16_t)plan->fields[ROLE_NAME].offset,
-			(uint16_t)plan->fields[ROLE_OLD_NAME].offset, (uint16_t)last->offset,
-			(uint8_t)last->size, (uint8_t)kind };
+		decoder->quick_plans[(uint8_t)plan->layout.id] =
+			(struct quick_plan){ (uint16_t)plan->layout.id,
+					     plan->type,
+					     (uint16_t)(MAX(plan->size, COMMON_SIZE) - 1),
+					     (uint16_t)plan->fields[ROLE_NAME].offset,
+					     (uint16_t)plan->fields[ROLE_OLD_NAME].offset,
+					     (uint16_t)last->offset,
+					     (uint8_t)last->size,
+					     (uint8_t)kind };
 }
 
 static int find_field(void *owner, struct span name, enum role role)
@@ -322,7 +327,8 @@ static inline bool decode_quickly(struct decoder *decoder, const struct quick_pl
 		event->sched_switch.next_prio = prio;
 		event->sched_switch.prev_prio = prio_checked(word_at(leaver + THREAD_PRIO_AT));
 		event->sched_switch.prev_state = decode_state(
-			decoder, plan->state_size == 8 ? (int64_t)load_u64(last, false) : word_at(last));
+			decoder,
+			plan->state_size == 8 ? (int64_t)load_u64(last, false) : word_at(last));
 		return (tid | event->tid) >= 0;
 	}
 	decode_logger(decoder, record, false, event);
@@ -356,8 +362,8 @@ static void decode_marker(const struct decoder *decoder, struct span bytes, stru
 	marker_parse(event, span_split(&bytes, '\0'), decoder->info->names);
 }
 
-NOINLINE static bool decode_any(struct decoder *decoder, const uint8_t *record,
-						 size_t size, struct event *event)
+NOINLINE static bool decode_any(struct decoder *decoder, const uint8_t *record, size_t size,
+				struct event *event)
 {
 	const struct quick_plan *quick;
 	struct plan *plan;
@@ -395,7 +401,8 @@ NOINLINE static bool decode_any(struct decoder *decoder, const uint8_t *record,
 bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 		    struct event *event)
 {
-	const struct quick_plan *plan = size < sizeof(uint32_t) ? NULL : quick_plan_of(decoder, record, size);
+	const struct quick_plan *plan =
+		size < sizeof(uint32_t) ? NULL : quick_plan_of(decoder, record, size);
 
 	if (UNLIKELY(!plan))
 		return decode_any(decoder, record, size, event);

@@ -46,3 +46,14 @@ static inline int64_t field_integer(const struct field *field, const uint8_t *re
 
 /* The bytes of a field that is not an integer, cut to the record. The field must fit. */
 struct span field_bytes(const struct field *field, const uint8_t *record, size_t size, bool swap);
+
+/* state_bits.c: what the bits of prev_state mean, as sched_switch's own print format tells. */
+struct state_bits {
+	bool known;
+	uint64_t preempted;
+	char letters[16]; /* by bit; 0 where the format names none */
+};
+
+void state_bits_parse(struct state_bits *bits, struct span print_format);
+/* An enum task_state. */
+uint16_t state_bits_decode(const struct state_bits *bits, uint64_t raw);

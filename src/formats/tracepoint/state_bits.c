@@ -1,6 +1,5 @@
-#include "formats/tracepoint/state_bits.h"
+#include "formats/tracepoint/layout.h"
 
-#include "base/alloc.h"
 #include "event/task_state.h"
 
 #define NESTING_LIMIT 32
@@ -26,9 +25,9 @@ static bool take_operand(struct span *text, int depth, uint64_t *value)
 	return true;
 }
 
-static uint64_t apply(char operator, uint64_t left, uint64_t right)
+static uint64_t apply(char symbol, uint64_t left, uint64_t right)
 {
-	switch (operator) {
+	switch (symbol) {
 	case '|':
 		return left | right;
 	case '<':
@@ -47,17 +46,17 @@ static bool take_expression(struct span *text, size_t level, int depth, uint64_t
 	if (!take_expression(text, level + 1, depth, value))
 		return false;
 	for (;;) {
-		const char *operator;
+		const char *symbol;
 		uint64_t right;
 
 		span_skip_blanks(text);
-		operator= text->start;
+		symbol = text->start;
 		if (!span_take(text, operators[level][0]) &&
 		    !(operators[level][1] && span_take(text, operators[level][1])))
 			return true;
 		if (!take_expression(text, level + 1, depth, &right))
 			return false;
-		*value = apply(*operator, * value, right);
+		*value = apply(*symbol, *value, right);
 	}
 }
 

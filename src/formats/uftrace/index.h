@@ -74,13 +74,14 @@ struct span uftrace_file_name(const struct uftrace_index *index, const struct in
 struct module *uftrace_module(struct uftrace_index *index, uint32_t position);
 
 /* What an address meant, and when: another library can be loaded where a closed one was. */
-struct timed_name {
+struct known_name {
+	uint64_t address;
 	int64_t since_ns;
 	int64_t until_ns;
+	uint32_t space; /* numbers its address space */
 	name_id name;
 };
 
-/* symbols.c. The function's name, or else its address. `damage` names a file that is missing. */
-struct timed_name uftrace_name(struct uftrace_index *index, const struct program_run *run,
-			       int32_t pid, uint64_t address, int64_t time_ns,
-			       struct trace_info *info);
+/* symbols.c: fills in the function's name, or else its address. It may set the trace's damage. */
+void uftrace_name(struct uftrace_index *index, const struct program_run *run, int32_t pid,
+		  int64_t time_ns, struct known_name *name, struct error *damage);

@@ -39,14 +39,6 @@ struct file_stream {
 	struct event events[STREAM_EVENTS + 3];
 };
 
-struct known_name {
-	uint64_t address;
-	int64_t since_ns;
-	int64_t until_ns;
-	uint32_t space;
-	name_id name;
-};
-
 struct uftrace_reader {
 	struct merging_reader base;
 	struct uftrace_index *index;
@@ -133,11 +125,9 @@ static name_id name_of(struct file_stream *stream, uint64_t address)
 		return recent->name;
 	known = KEYED_FIND_OR_ADD(&reader->names, key);
 	if (!is_name_of(known, stream->space, address, stream->last_ns)) {
-		struct timed_name found = uftrace_name(reader->index, stream->run, stream->pid,
-						       address, stream->last_ns, reader->info);
-
-		*known = (struct known_name){ address, found.since_ns, found.until_ns,
-					      stream->space, found.name };
+		*known = (struct known_name){ address, 0, INT64_MAX, stream->space };
+		uftrace_name(reader->index, stream->run, stream->pid, stream->last_ns, known,
+			     &reader->info->damage);
 	}
 	*recent = *known;
 	return known->name;

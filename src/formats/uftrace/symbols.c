@@ -52,9 +52,9 @@ static bool holds(struct uftrace_index *index, const struct program_run *run,
 /* uftrace does not record dlclose(), so a library stays until another is loaded in its place. */
 static const struct mapping *find_mapping(struct uftrace_index *index,
 					  const struct program_run *run, int32_t pid,
-					  uint64_t address, int64_t time_ns,
-					  struct timed_name *name)
+					  int64_t time_ns, struct known_name *name)
 {
+	uint64_t address = name->address;
 	struct mapping *mappings = run->mappings.items;
 	size_t high = run->mappings.count;
 	size_t low = 0;
@@ -79,13 +79,10 @@ static const struct mapping *find_mapping(struct uftrace_index *index,
 	return &mappings[low - 1];
 }
 
-struct timed_name uftrace_name(struct uftrace_index *index, const struct program_run *run,
-			       int32_t pid, uint64_t address, int64_t time_ns,
-			       struct trace_info *info)
+void uftrace_name(struct uftrace_index *index, const struct program_run *run, int32_t pid,
+		  int64_t time_ns, struct known_name *name, struct error *damage)
 {
-	struct timed_name name = { 0, INT64_MAX };
-	const struct mapping *mapping =
-		run ? find_mapping(index, run, pid, address, time_ns, &name) : NULL;
+	const struct mapping *mapping = run ? find_mapping(index, run, pid, time_ns, name) : NULL;
 	SCOPED(text) text = { 0 };
 	const char *symbol = NULL;
 
@@ -93,13 +90,12 @@ struct timed_name uftrace_name(struct uftrace_index *index, const struct program
 		struct module *module = uftrace_module(index, mapping->module);
 
 		if (!module->has_symbols)
-			error_set_first(&info->damage, "%.100s.sym is missing", module->name);
+			error_set_first(damage, "%.100s.sym is missing", module->name);
 		symbol = symbol_table_find(&module->functions,
-					   address - symbol_base(index, mapping), UINT64_MAX);
+					   name->address - symbol_base(index, mapping), UINT64_MAX);
 	}
 	if (symbol)
 		demangle(&text, symbol);
-	name.name = symbol ? names_intern(info->names, text_span(&text)) :
-			     names_intern_address(info->names, address);
-	return name;
+	name->name = symbol ? names_intern(index->names, text_span(&text)) :
+			      names_intern_address(index->names, name->address);
 }

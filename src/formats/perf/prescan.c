@@ -8,28 +8,28 @@
 
 #define PART_SIZE ((size_t)256 << 10)
 #define OVERLAP_SIZE ((size_t)4 << 10) /* for the record that crosses into the next part */
-#define SCOUT_LIMIT 16
+#define WORKER_LIMIT 16
 #define RECORD_FINISHED_ROUND 68
 #define CONVINCING_SAMPLES 3
 
-struct scouts {
+struct prescan {
 	const struct perf_file *file;
 	struct source source;
 	part_taker *take;
 	void *owner;
 	uint8_t *buffers;	    /* one for each thread */
-	struct scouted_part *parts; /* by slot */
+	struct scanned_part *parts; /* by slot */
 	uint64_t claimed;
 	_Atomic bool is_stopped;
 };
 
 static bool claim(void *owner, size_t slot)
 {
-	struct scouts *scouts = owner;
+	struct prescan *prescan = owner;
 
-	scouts->parts[slot].start = scouts->claimed;
-	scouts->claimed += PART_SIZE;
-	return !scouts->is_stopped && scouts->parts[slot].start < scouts->source.size;
+	prescan->parts[slot].start = prescan->claimed;
+	prescan->claimed += PART_SIZE;
+	return !prescan->is_stopped && prescan->parts[slot].start < prescan->source.size;
 }
 
 /* Its size is 0 unless it is whole. */
@@ -56,7 +56,7 @@ static bool starts_samples(struct cursor bytes, size_t at)
 
 /* It stops at a record that tells the scan more than a time. */
 static size_t find_runs(const struct perf_attrs *attrs, struct cursor bytes, size_t at,
-			struct scouted_part *part)
+			struct scanned_part *part)
 {
 	for (struct perf_record record; at < PART_SIZE; at += record.size) {
 		const struct perf_attr *attr = attrs->all.items;
@@ -78,41 +78,41 @@ static size_t find_runs(const struct perf_attrs *attrs, struct cursor bytes, siz
 	return at;
 }
 
-static void scout(void *owner, size_t slot, unsigned worker)
+static void scan_part(void *owner, size_t slot, unsigned worker)
 {
-	struct scouts *scouts = owner;
-	struct scouted_part *part = &scouts->parts[slot];
-	uint8_t *buffer = scouts->buffers + worker * (PART_SIZE + OVERLAP_SIZE);
-	size_t size = source_read(&scouts->source, part->start, buffer, PART_SIZE + OVERLAP_SIZE);
-	struct cursor bytes = cursor_over(buffer, size, scouts->file->swap);
+	struct prescan *prescan = owner;
+	struct scanned_part *part = &prescan->parts[slot];
+	uint8_t *buffer = prescan->buffers + worker * (PART_SIZE + OVERLAP_SIZE);
+	size_t size = source_read(&prescan->source, part->start, buffer, PART_SIZE + OVERLAP_SIZE);
+	struct cursor bytes = cursor_over(buffer, size, prescan->file->swap);
 	size_t first = 0;
 
 	while (first < OVERLAP_SIZE && !starts_samples(bytes, first))
 		first += RECORD_HEADER_SIZE;
 	part->runs.all.count = 0;
-	part->end = part->start + find_runs(&scouts->file->attrs, bytes, first, part);
+	part->end = part->start + find_runs(&prescan->file->attrs, bytes, first, part);
 	part->start += first;
 }
 
 static void hand_over(void *owner, size_t slot)
 {
-	struct scouts *scouts = owner;
+	struct prescan *prescan = owner;
 
-	if (!scouts->is_stopped)
-		scouts->is_stopped = !scouts->take(scouts->owner, &scouts->parts[slot]);
+	if (!prescan->is_stopped)
+		prescan->is_stopped = !prescan->take(prescan->owner, &prescan->parts[slot]);
 }
 
-void scout_file(const struct perf_file *file, struct source source, unsigned threads,
-		part_taker *take, void *owner)
+void perf_prescan(const struct perf_file *file, struct source source, unsigned threads,
+		  part_taker *take, void *owner)
 {
-	unsigned workers = MIN(threads, SCOUT_LIMIT);
-	struct scouted_part parts[SCOUT_LIMIT * SLOTS_PER_WORKER] = { 0 };
-	struct scouts scouts = {
+	unsigned workers = MIN(threads, WORKER_LIMIT);
+	struct scanned_part parts[WORKER_LIMIT * SLOTS_PER_WORKER] = { 0 };
+	struct prescan prescan = {
 		file, source, take, owner, alloc_zeroed(workers, PART_SIZE + OVERLAP_SIZE), parts
 	};
 
-	workers_run(&(struct work_plan){ &scouts, workers, claim, scout, hand_over });
+	workers_run(&(struct work_plan){ &prescan, workers, claim, scan_part, hand_over });
 	for (size_t slot = 0; slot < COUNT_OF(parts); slot++)
 		runs_clear(&parts[slot].runs);
-	free(scouts.buffers);
+	free(prescan.buffers);
 }
