@@ -94,20 +94,6 @@ void perf_attrs_add(struct perf_attrs *attrs, struct cursor attr, struct cursor 
 		map_put(&attrs->all.index, cursor_u64(&ids), (uint32_t)attrs->all.count);
 }
 
-/* Perf keeps the id in the same place for all its events. */
-const struct perf_attr *perf_attrs_find(const struct perf_attrs *attrs, struct perf_record record)
-{
-	const struct perf_attr *first = attrs->all.items;
-	bool is_sample = record.type == RECORD_SAMPLE;
-	size_t place = is_sample ? first->sample.id : first->trailer.id;
-	uint64_t id;
-
-	if (!place || place + 8 > record.size)
-		return first;
-	id = load_u64(record.bytes + (is_sample ? place : record.size - place), record.swap);
-	return KEYED_FIND(&attrs->all, id) ?: first;
-}
-
 static void skip_counter_values(uint64_t format, struct cursor *sample)
 {
 	uint64_t count = (format & READ_GROUP) ? cursor_u64(sample) : 1;

@@ -35,28 +35,29 @@ enum {
 
 struct perf_record {
 	const uint8_t *bytes;
-	size_t size; /* with its header; 0 if it is cut short or makes no sense */
+	size_t size; /* with its header */
 	uint32_t type;
 	bool swap;
 };
 
-/* Only its header must be there. */
+/* Takes its header, and checks nothing. */
 static inline struct perf_record perf_record_over(const uint8_t *bytes, bool swap)
 {
-	size_t size = load_u16(bytes + 6, swap);
-
-	return (struct perf_record){ bytes, size < RECORD_HEADER_SIZE ? 0 : size,
-				     load_u32(bytes, swap), swap };
+	return (struct perf_record){ bytes, load_u16(bytes + 6, swap), load_u32(bytes, swap),
+				     swap };
 }
 
+/* Its size is 0 if it is cut short or makes no sense. */
 static inline struct perf_record perf_record_at(struct window *window, uint64_t offset, bool swap)
 {
-	const uint8_t *bytes = window_at(window, offset, RECORD_HEADER_SIZE);
+	const uint8_t *header = window_at(window, offset, RECORD_HEADER_SIZE);
+	struct perf_record record =
+		header ? perf_record_over(header, swap) : (struct perf_record){ 0 };
 
-	if (bytes)
-		bytes = window_at(window, offset,
-				  MAX(load_u16(bytes + 6, swap), RECORD_HEADER_SIZE));
-	return bytes ? perf_record_over(bytes, swap) : (struct perf_record){ 0 };
+	if (UNLIKELY(record.size < RECORD_HEADER_SIZE ||
+		     !(record.bytes = window_at(window, offset, record.size))))
+		return (struct perf_record){ 0 };
+	return record;
 }
 
 /* The flags in its header. */
@@ -102,11 +103,24 @@ struct perf_attrs {
 /* `ids` are those of its samples. */
 void perf_attrs_add(struct perf_attrs *attrs, struct cursor attr, struct cursor ids);
 
-/* The attr that a record of the kernel's belongs to. There must be one at least. */
-const struct perf_attr *perf_attrs_find(const struct perf_attrs *attrs, struct perf_record record);
 /* An attr that stands for all, if every sample is a tracepoint's at a fixed place; or NULL. */
 const struct perf_attr *perf_attrs_uniform(const struct perf_attrs *attrs);
 /* The tracepoint record in a sample, or a failed cursor. */
 struct cursor perf_sample_raw(const struct perf_attr *attr, struct cursor sample);
 /* For an event that the file does not name. */
 const char *perf_attr_usual_name(const struct perf_attr *attr);
+
+/* The attr of a kernel's record, whose id is in one place for all. There must be one at least. */
+static inline const struct perf_attr *perf_attrs_find(const struct perf_attrs *attrs,
+						      struct perf_record record)
+{
+	const struct perf_attr *first = attrs->all.items;
+	bool is_sample = record.type == RECORD_SAMPLE;
+	size_t place = is_sample ? first->sample.id : first->trailer.id;
+	uint64_t id;
+
+	if (!place || place + 8 > record.size)
+		return first;
+	id = load_u64(record.bytes + (is_sample ? place : record.size - place), record.swap);
+	return KEYED_FIND(&attrs->all, id) ?: first;
+}

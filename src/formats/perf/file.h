@@ -79,18 +79,23 @@ static inline uint64_t perf_record_extra(struct perf_record record)
 	return MIN(size, (uint64_t)INT64_MAX / 2);
 }
 
-/* Adds records that are in time order to the latest run, or else starts another with them. */
-static inline void runs_extend(struct runs *runs, struct run more, bool starts_run)
+static inline void run_end(const struct run *run, struct runs *ended)
 {
-	struct run *last = runs->all.count ? &runs->all.items[runs->all.count - 1] : NULL;
+	if (run->size)
+		ARRAY_PUSH(&ended->all, *run);
+}
 
-	if (UNLIKELY(starts_run || !last || more.first_ns < last->last_ns ||
-		     more.segment != last->segment)) {
-		ARRAY_PUSH(&runs->all, more);
-		return;
+/* Adds a record to the run that is under way, if that has a size, or else starts another. */
+static inline void run_extend(struct run *run, struct runs *ended, int64_t time_ns, uint64_t offset,
+			      size_t size, bool starts_run)
+{
+	if (UNLIKELY(starts_run || !run->size || time_ns < run->last_ns)) {
+		run_end(run, ended);
+		run->first_ns = time_ns;
+		run->offset = offset;
 	}
-	last->last_ns = more.last_ns;
-	last->size = more.offset + more.size - last->offset;
+	run->last_ns = time_ns;
+	run->size = offset + size - run->offset;
 }
 
 struct scanned_part {
@@ -100,7 +105,7 @@ struct scanned_part {
 };
 
 /* Is given the parts in the order of the file, on any thread. False if it wants no more. */
-typedef bool part_taker(void *owner, struct scanned_part *part);
+typedef bool part_taker(void *owner, const struct scanned_part *part);
 
 /* prescan.c. The attrs must be alike, and must not change. */
 void perf_prescan(const struct perf_file *file, struct source source, unsigned threads,

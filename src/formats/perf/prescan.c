@@ -32,22 +32,15 @@ static bool claim(void *owner, size_t slot)
 	return !prescan->is_stopped && prescan->parts[slot].start < prescan->source.size;
 }
 
-/* Its size is 0 unless it is whole. */
-static inline struct perf_record record_in(struct cursor bytes, size_t at)
-{
-	struct perf_record record = { 0 };
-
-	if (at + RECORD_HEADER_SIZE <= cursor_left(&bytes))
-		record = perf_record_over(bytes.at + at, bytes.swap);
-	return at + record.size <= cursor_left(&bytes) ? record : (struct perf_record){ 0 };
-}
-
 static bool starts_samples(struct cursor bytes, size_t at)
 {
 	for (int i = 0; i < CONVINCING_SAMPLES; i++) {
-		struct perf_record record = record_in(bytes, at);
+		struct perf_record record;
 
-		if (!record.size || record.type != RECORD_SAMPLE)
+		if (at + RECORD_HEADER_SIZE > cursor_left(&bytes))
+			return false;
+		record = perf_record_over(bytes.at + at, bytes.swap);
+		if (record.size < RECORD_HEADER_SIZE || record.type != RECORD_SAMPLE)
 			return false;
 		at += record.size;
 	}
@@ -58,23 +51,27 @@ static bool starts_samples(struct cursor bytes, size_t at)
 static size_t find_runs(const struct perf_attrs *attrs, struct cursor bytes, size_t at,
 			struct scanned_part *part)
 {
-	for (struct perf_record record; at < PART_SIZE; at += record.size) {
+	const size_t size = cursor_left(&bytes);
+	struct run run = { 0 };
+
+	for (struct perf_record record; at < PART_SIZE && at + RECORD_HEADER_SIZE <= size;
+	     at += record.size) {
 		const struct perf_attr *attr = attrs->all.items;
 		int64_t time_ns;
 
-		record = record_in(bytes, at);
-		if (!record.size || record.type == RECORD_LOST ||
-		    record.type == RECORD_LOST_SAMPLES ||
+		record = perf_record_over(bytes.at + at, bytes.swap);
+		if (record.size < RECORD_HEADER_SIZE || at + record.size > size ||
+		    record.type == RECORD_LOST || record.type == RECORD_LOST_SAMPLES ||
 		    (record.type >= RECORD_FIRST_OF_PERF && record.type != RECORD_FINISHED_ROUND))
 			break;
 		if (UNLIKELY(record.type != RECORD_SAMPLE))
 			attr = perf_attrs_find(attrs, record);
 		time_ns = perf_record_time(attr, record);
 		if (time_ns != TIME_NONE)
-			runs_extend(&part->runs,
-				    (struct run){ time_ns, time_ns, part->start + at, record.size },
-				    false);
+			run_extend(&run, &part->runs, time_ns, part->start + at, record.size,
+				   false);
 	}
+	run_end(&run, &part->runs);
 	return at;
 }
 

@@ -11,8 +11,8 @@ struct scan {
 	struct perf_file *file;
 	const struct read_request *request;
 	struct window window;
-	uint32_t segment;
-	bool is_unpacked; /* that segment is what compressed records held */
+	struct run run;	  /* under way */
+	bool is_unpacked; /* the segment is what compressed records held */
 	bool failed;
 	uint64_t offset;
 	struct decompressor zstd; /* compressed records hold one stream between them */
@@ -79,23 +79,23 @@ static void scan_until(struct scan *scan, uint64_t end)
 		if (UNLIKELY(record.type == RECORD_LOST))
 			time_ns =
 				perf_loss_time(file, &scan->window, offset + record.size, time_ns);
-		runs_extend(&file->runs,
-			    (struct run){ time_ns, time_ns, offset, record.size, scan->segment },
-			    attrs->overwrites);
+		run_extend(&scan->run, &file->runs, time_ns, offset, record.size,
+			   attrs->overwrites);
 		offset += record.size;
 	}
 	scan->offset = offset;
 }
 
-static bool take_part(void *owner, struct scanned_part *part)
+static bool take_part(void *owner, const struct scanned_part *part)
 {
 	struct scan *scan = owner;
 
 	scan_until(scan, part->start);
 	if (scan->offset == part->start) {
 		foreach (run, &part->runs.all) {
-			run->segment = scan->segment;
-			runs_extend(&scan->file->runs, *run, false);
+			run_extend(&scan->run, &scan->file->runs, run->first_ns, run->offset,
+				   run->size, false);
+			scan->run.last_ns = run->last_ns;
 		}
 		scan->offset = part->end;
 	}
@@ -113,6 +113,7 @@ static void scan_segment(struct scan *scan)
 	    scan->request->threads > 1)
 		perf_prescan(file, *source, scan->request->threads, take_part, scan);
 	scan_until(scan, source->size);
+	run_end(&scan->run, &file->runs);
 	is_broken = scan->zstd.state == STREAM_BROKEN;
 	if (file->piped && !scan->is_unpacked)
 		file->end += scan->offset;
@@ -145,10 +146,12 @@ bool perf_scan_records(const struct read_request *request)
 	bool ok = true;
 
 	for (uint32_t i = 0; ok && i < file->segments.count; i++) {
-		struct scan scan = {
-			file, request,		 { file->segments.items[i], SCAN_STEP },
-			i,    i >= own_segments, .zstd.method = COMPRESSION_ZSTD
-		};
+		struct scan scan = { file,
+				     request,
+				     { file->segments.items[i], SCAN_STEP },
+				     { .segment = i },
+				     i >= own_segments,
+				     .zstd.method = COMPRESSION_ZSTD };
 		uint64_t spool_start = input->spool_size;
 
 		scan_segment(&scan);

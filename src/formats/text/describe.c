@@ -74,7 +74,7 @@ struct detail *describe_line(struct trace_info *info, const struct line_header *
 
 name_id unescape_name(struct names *names, name_id name)
 {
-	SCOPED(text) plain = { 0 };
+	struct text plain = { 0 };
 
 	if (!name || !strchr(names_text(names, name), '\\'))
 		return name;
@@ -95,5 +95,7 @@ name_id unescape_name(struct names *names, name_id name)
 		}
 		text_add_char(&plain, (char)byte);
 	}
-	return names_intern(names, text_span(&plain));
+	name = names_intern(names, text_span(&plain));
+	text_clear(&plain);
+	return name;
 }
