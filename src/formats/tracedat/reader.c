@@ -38,7 +38,7 @@ struct dat_reader {
  * checked that each record lies within its piece.
  */
 __attribute__((flatten, noinline)) static size_t decode_short_records(struct track_stream *stream,
-							    size_t count)
+								      size_t count)
 {
 	struct decoder *decoder = stream->worker->decoder;
 	const uint8_t *const end = stream->page.data.end;
