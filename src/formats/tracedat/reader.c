@@ -1,9 +1,8 @@
 /* Decodes and merges the slices that slicer.c cuts. */
 #include "base/workers.h"
-#include "event/merge.h"
-#include "formats/tracedat/header.h"
+#include "formats/format.h"
+#include "formats/merging_reader.h"
 #include "formats/tracedat/slicer.h"
-#include "formats/tracedat/tracedat.h"
 
 #define STREAM_EVENTS 96
 
@@ -108,9 +107,7 @@ static bool refill(struct stream *base)
 		if (piece->loss.kind == EVENT_LOST)
 			stream->events[count++] = piece->loss;
 	}
-	base->next = stream->events;
-	base->end = stream->events + count;
-	return count > 0;
+	return stream_give(base, stream->events, count);
 }
 
 static bool dat_claim(struct reader *base, struct trace_slice *slice)
@@ -173,17 +170,17 @@ static uint64_t end_of_tracks(const struct dat_file *file)
 {
 	uint64_t end = 0;
 
-	for (size_t i = 0; i < file->tracks.count; i++)
-		end = MAX(end, file->tracks.items[i].offset + file->tracks.items[i].size);
+	foreach (track, &file->tracks)
+		end = MAX(end, track->offset + track->size);
 	return end;
 }
 
-static struct reader *dat_open(const struct read_request *request, struct error *err)
+static struct reader *dat_open(const struct read_request *request)
 {
 	struct dat_reader *reader = NEW(struct dat_reader);
 
 	request->info->format = "trace.dat";
-	if (!dat_file_read(&reader->file, request->file->source, request->info, err)) {
+	if (!dat_file_read(&reader->file, request->file->source, request->info, request->err)) {
 		dat_file_clear(&reader->file);
 		free(reader);
 		return NULL;
@@ -197,10 +194,4 @@ static struct reader *dat_open(const struct read_request *request, struct error 
 	return &reader->reader;
 }
 
-static bool dat_recognises(const struct input_file *file, struct span head)
-{
-	(void)file;
-	return span_starts(head, METADATA_SIGNATURE);
-}
-
-const struct format tracedat_format = { .recognises = dat_recognises, .open = dat_open };
+const struct format tracedat_format = { .signatures = { METADATA_SIGNATURE }, .open = dat_open };

@@ -3,7 +3,6 @@
 #include "event/catalog.h"
 #include "event/marker.h"
 #include "formats/tracepoint/layout.h"
-#include "formats/tracepoint/state_bits.h"
 
 #include <pthread.h>
 

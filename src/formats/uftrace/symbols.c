@@ -1,8 +1,5 @@
 /* Finds the module that held an address at a given time, and the function in it. */
 #include "formats/uftrace/index.h"
-#include "symbols/demangle.h"
-
-#include <inttypes.h>
 
 static uint64_t symbol_base(const struct uftrace_index *index, const struct mapping *mapping)
 {
@@ -18,9 +15,9 @@ static uint64_t library_end(struct uftrace_index *index, const struct program_ru
 
 	if (module->end)
 		return symbol_base(index, library) + module->end;
-	for (size_t i = 0; i < run->mappings.count; i++)
-		if (run->mappings.items[i].start > library->start)
-			end = MIN(end, run->mappings.items[i].start);
+	foreach (other, &run->mappings)
+		if (other->start > library->start)
+			end = MIN(end, other->start);
 	return end;
 }
 
@@ -52,13 +49,12 @@ static bool holds(struct uftrace_index *index, const struct program_run *run,
 	return address < mapping->end && is_in_process(index, mapping, pid);
 }
 
-/* uftrace does not record dlclose(), so a library holds an address until another is loaded there.
- */
+/* uftrace does not record dlclose(), so a library stays until another is loaded in its place. */
 static const struct mapping *find_mapping(struct uftrace_index *index,
 					  const struct program_run *run, int32_t pid,
-					  uint64_t address, int64_t time_ns,
-					  struct timed_name *name)
+					  int64_t time_ns, struct known_name *name)
 {
+	uint64_t address = name->address;
 	struct mapping *mappings = run->mappings.items;
 	size_t high = run->mappings.count;
 	size_t low = 0;
@@ -83,29 +79,23 @@ static const struct mapping *find_mapping(struct uftrace_index *index,
 	return &mappings[low - 1];
 }
 
-struct timed_name uftrace_name(struct uftrace_index *index, const struct program_run *run,
-			       int32_t pid, uint64_t address, int64_t time_ns,
-			       struct trace_info *info)
+void uftrace_name(struct uftrace_index *index, const struct program_run *run, int32_t pid,
+		  int64_t time_ns, struct known_name *name, struct error *damage)
 {
-	struct timed_name name = { 0, INT64_MAX };
-	const struct mapping *mapping =
-		run ? find_mapping(index, run, pid, address, time_ns, &name) : NULL;
-	struct text text = { 0 };
+	const struct mapping *mapping = run ? find_mapping(index, run, pid, time_ns, name) : NULL;
+	SCOPED(text) text = { 0 };
 	const char *symbol = NULL;
 
 	if (mapping) {
 		struct module *module = uftrace_module(index, mapping->module);
 
 		if (!module->has_symbols)
-			error_set_first(&info->damage, "%.100s.sym is missing", module->name);
+			error_set_first(damage, "%.100s.sym is missing", module->name);
 		symbol = symbol_table_find(&module->functions,
-					   address - symbol_base(index, mapping), UINT64_MAX);
+					   name->address - symbol_base(index, mapping), UINT64_MAX);
 	}
 	if (symbol)
 		demangle(&text, symbol);
-	else
-		text_printf(&text, "0x%" PRIx64, address);
-	name.name = names_intern(info->names, span_of(text_string(&text)));
-	text_clear(&text);
-	return name;
+	name->name = symbol ? names_intern(index->names, text_span(&text)) :
+			      names_intern_address(index->names, name->address);
 }
