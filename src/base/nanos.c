@@ -63,3 +63,11 @@ bool nanos_parse_duration(struct span text, int64_t *ns)
 		unit_ns = nanos_of_unit(span_trimmed((struct span){ number.end, text.end }));
 	return unit_ns && nanos_parse_decimal(number, unit_ns, ns);
 }
+
+int64_t nanos_of_clock(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}

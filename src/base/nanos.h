@@ -3,6 +3,8 @@
 
 #include "base/span.h"
 
+#include <time.h>
+
 #define NS_PER_US INT64_C(1000)
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_S INT64_C(1000000000)
@@ -27,6 +29,7 @@ static inline int64_t time_clamped(wide_int time_ns)
 	return time_ns > TIME_LIMIT ? TIME_LIMIT : (int64_t)time_ns;
 }
 
+int64_t nanos_of_clock(clockid_t clock);
 /* Nanoseconds in "ns", "us", "µs", "ms", "s", "m" or "h"; 0 for anything else. */
 int64_t nanos_of_unit(struct span unit);
 /* A decimal such as "1.25" in the given unit, rounded to a nanosecond. */

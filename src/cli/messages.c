@@ -4,7 +4,6 @@
 #include "output/escape.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #define PROGRESS_DELAY_NS (500 * NS_PER_MS)
@@ -31,11 +30,8 @@ void message(const char *format, ...)
 
 void progress_show(float done)
 {
-	struct timespec now;
-	int64_t now_ns;
+	int64_t now_ns = nanos_of_clock(CLOCK_MONOTONIC);
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	now_ns = now.tv_sec * NS_PER_S + now.tv_nsec;
 	if (!progress_due_ns)
 		progress_due_ns = isatty(STDERR_FILENO) ? now_ns + PROGRESS_DELAY_NS : INT64_MAX;
 	if (now_ns < progress_due_ns)

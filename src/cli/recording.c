@@ -14,14 +14,6 @@
 #define READ_INTERVAL_NS (50 * NS_PER_MS)
 #define GRACE_STEPS 40
 
-static int64_t cpu_time(void)
-{
-	struct timespec used;
-
-	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-	return used.tv_sec * NS_PER_S + used.tv_nsec;
-}
-
 /* trace.dat, or trace-2.dat. */
 static const char *name_file(struct recording *recording, unsigned number)
 {
@@ -142,7 +134,7 @@ bool recording_start(struct recording *recording, struct error *err)
 	if (!request->question.paths.count)
 		message("%s%s", request->until_ns ? "watching" : "recording",
 			request->duration_ns ? "" : "; Ctrl-C ends it");
-	recording->cpu_before_ns = cpu_time();
+	recording->cpu_before_ns = nanos_of_clock(CLOCK_PROCESS_CPUTIME_ID);
 	recording->start_ns = kernel_now();
 	if (!kernel_set_tracing(recording->kernel, true, err))
 		return false;
@@ -215,8 +207,9 @@ void recording_report(const struct recording *recording, const char *verb, int64
 	text_add(&line, ", with ");
 	units_count_of(&line, recording->lost_events, "event", "events");
 	text_add(&line, " lost; whylate itself used ");
-	units_share(&line, (double)(cpu_time() - recording->cpu_before_ns) /
-				   (double)MAX(kernel_now() - recording->start_ns, 1));
+	units_share(&line,
+		    (double)(nanos_of_clock(CLOCK_PROCESS_CPUTIME_ID) - recording->cpu_before_ns) /
+			    (double)MAX(kernel_now() - recording->start_ns, 1));
 	text_add(&line, " of a CPU");
 	if (recording->command_pid)
 		text_printf(&line, "; the command was --pid %d", recording->command_pid);

@@ -7,7 +7,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #define CHUNK_SIZE ((size_t)1 << 16)
@@ -25,14 +24,6 @@ static void note_interrupt(int number)
 	interrupted = true;
 }
 
-static int64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
 /* False at the end, or with the error set. */
 static bool spool_chunk(struct input *input, int fd, struct error *err)
 {
@@ -47,14 +38,14 @@ static bool spool_chunk(struct input *input, int fd, struct error *err)
 
 static void spool_last_data(struct input *input, int fd, struct error *err)
 {
-	int64_t deadline_ns = now_ns() + WRITER_GRACE_NS;
+	int64_t deadline_ns = nanos_of_clock(CLOCK_MONOTONIC) + WRITER_GRACE_NS;
 	struct pollfd writer = { fd, POLLIN };
 	struct stat status;
 
 	if (fstat(fd, &status) != 0 || !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
 		return;
-	while (now_ns() < deadline_ns && poll(&writer, 1, WRITER_SILENCE_MS) > 0 &&
-	       spool_chunk(input, fd, err))
+	while (nanos_of_clock(CLOCK_MONOTONIC) < deadline_ns &&
+	       poll(&writer, 1, WRITER_SILENCE_MS) > 0 && spool_chunk(input, fd, err))
 		continue;
 }
 

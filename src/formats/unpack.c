@@ -63,10 +63,11 @@ static void unpacker_clear(struct unpacker *unpacker)
 
 static void note_damage(struct input *input, struct archive *archive)
 {
-	const char *cause = archive_error_string(archive);
+	const char *cause = archive_error_string(archive) ?: "cut short";
 
-	error_set_first(&input->damage, "it cannot be unpacked to its end (%s)",
-			cause ? cause : "cut short");
+	/* Some of libarchive's messages end in a newline. */
+	error_set_first(&input->damage, "it cannot be unpacked to its end (%.*s)",
+			(int)strcspn(cause, "\n"), cause);
 }
 
 static bool unpack_nested(struct input *input, const char *path, struct source source,

@@ -192,8 +192,5 @@ uint64_t kernel_losses(struct kernel *kernel, unsigned cpu)
 
 int64_t kernel_now(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
+	return nanos_of_clock(CLOCK_MONOTONIC);
 }

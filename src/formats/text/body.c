@@ -245,6 +245,10 @@ enum body_result body_parse(struct body_parser *parser, struct span body, enum d
 	if (dialect == DIALECT_GRAPH)
 		return parse_graph(parser, body, event);
 	skip_padding(&body);
+	/* A sample's period, or the "(+123)" of trace-cmd report --ts-diff. */
+	if ((dialect == DIALECT_PERF && span_take_int(&body, &period)) ||
+	    (span_starts(body, "(+") && span_skip_past(&body, ")")))
+		span_skip_blanks(&body);
 	recent = *recent_slot(parser, body);
 	if (recent) {
 		struct known_type *type = &parser->types.items[recent - 1];
@@ -255,9 +259,5 @@ enum body_result body_parse(struct body_parser *parser, struct span body, enum d
 			return parse_fields(parser, type,
 					    (struct span){ body.start + length, body.end }, event);
 	}
-	/* A sample's period, or the "(+123)" of trace-cmd report --ts-diff. */
-	if ((dialect == DIALECT_PERF && span_take_int(&body, &period)) ||
-	    (span_starts(body, "(+") && span_skip_past(&body, ")")))
-		span_skip_blanks(&body);
 	return parse_labelled(parser, body, event);
 }
