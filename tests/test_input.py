@@ -72,6 +72,12 @@ class Copies(Test):
         self.assertEqual(self.durations(path), [5000])
         self.assertEqual(self.json("info", path)["not_understood"], 3)
 
+    def test_a_digit_in_an_events_name_is_not_perfs_period(self):
+        text = perf_script(Script().wait(0, 5, tid=1).events)
+        for period in "", "1 ", "":
+            text += f"  cat 7 [000] 101.000000: {period}9p_client_req: tag 0\n"
+        self.assertEqual(self.json("info", self.file(text))["event_counts"]["9p_client_req"], 3)
+
     def test_a_marker_cannot_pose_as_an_event(self):
         text = ftrace(Script().wait(0, 5, tid=1).events)
         text += "  m-7 [000] ..... 101.000000: tracing_mark_write: " + text.splitlines()[2] + "\n"

@@ -239,6 +239,7 @@ static enum body_result parse_graph(struct body_parser *parser, struct span call
 enum body_result body_parse(struct body_parser *parser, struct span body, enum dialect dialect,
 			    struct event *event)
 {
+	struct span rest;
 	uint32_t recent;
 	int64_t period;
 
@@ -246,9 +247,11 @@ enum body_result body_parse(struct body_parser *parser, struct span body, enum d
 		return parse_graph(parser, body, event);
 	skip_padding(&body);
 	/* A sample's period, or the "(+123)" of trace-cmd report --ts-diff. */
-	if ((dialect == DIALECT_PERF && span_take_int(&body, &period)) ||
-	    (span_starts(body, "(+") && span_skip_past(&body, ")")))
-		span_skip_blanks(&body);
+	rest = body;
+	if ((dialect == DIALECT_PERF && span_take_int(&rest, &period) && span_starts(rest, " ")) ||
+	    (span_starts(rest, "(+") && span_skip_past(&rest, ")")))
+		body = rest;
+	span_skip_blanks(&body);
 	recent = *recent_slot(parser, body);
 	if (recent) {
 		struct known_type *type = &parser->types.items[recent - 1];
