@@ -41,8 +41,6 @@ struct checks {
 	uint32_t unmeasured_trace;
 };
 
-#define NO_GROUP UINT32_MAX
-
 struct outcome {
 	int64_t figure; /* TIME_NONE if there are too few intervals for one */
 	bool is_exact;	/* the figure; whether it holds is always exact */

@@ -67,7 +67,7 @@ static void judge(struct pair *pair, const struct comparison *comparison)
 	struct series series[SIDE_COUNT] = { 0 };
 
 	for (size_t side = 0; side < SIDE_COUNT; side++) {
-		bool is_there = pair->groups[side] != GROUP_NONE;
+		bool is_there = pair->groups[side] != NO_GROUP;
 
 		pair->figures[side] =
 			stats_figures(&comparison->stats, &pair->groups[side], is_there);
@@ -125,7 +125,7 @@ static void pair_groups(struct comparison *comparison)
 	qsort_r(order, count, sizeof(*order), compare_names, groups);
 	for (size_t i = 0; i < count; i++) {
 		if (!i || compare_names(&order[i - 1], &order[i], groups))
-			ARRAY_PUSH(&comparison->pairs, (struct pair){ { GROUP_NONE, GROUP_NONE } });
+			ARRAY_PUSH(&comparison->pairs, (struct pair){ { NO_GROUP, NO_GROUP } });
 		comparison->pairs.items[comparison->pairs.count - 1]
 			.groups[groups->keys.items[order[i]].trace] = order[i];
 	}
@@ -154,26 +154,19 @@ static int64_t per_second(int64_t held_ns, const struct member *member)
 static void pair_culprits(struct comparison *comparison, const struct selection *selection)
 {
 	const struct blame *blame = &comparison->blame;
-	struct map positions = { 0 };
 
 	for (size_t i = 0; i < blame->ledger.shares.count; i++) {
 		const struct share *share = &blame->ledger.shares.items[i];
 		uint32_t side = blame->groups.keys.items[share->account].trace;
 		enum actor_kind kind = actor_kind(share->holder);
-		name_id name = kind == ACTOR_THREAD ?
-				       threads_at(model_threads(selection_model(selection, side)),
-						  actor_id(share->holder))
-					       ->comm :
-				       actor_id(share->holder);
-		uint32_t position = map_get(&positions, actor_of(kind, name));
-		struct culprit *culprit;
+		const struct threads *threads = model_threads(selection_model(selection, side));
+		uint32_t id = actor_id(share->holder);
+		name_id name = kind == ACTOR_THREAD ? threads_at(threads, id)->comm : id;
+		struct culprit *culprit =
+			KEYED_FIND_OR_ADD(&comparison->culprits, actor_of(kind, name));
 
-		if (!position) {
-			ARRAY_PUSH(&comparison->culprits, (struct culprit){ kind, name });
-			map_put(&positions, actor_of(kind, name),
-				position = (uint32_t)comparison->culprits.count);
-		}
-		culprit = &comparison->culprits.items[position - 1];
+		culprit->kind = kind;
+		culprit->name = name;
 		culprit->held_ns[side] = add_saturating(culprit->held_ns[side], share->held_ns);
 		culprit->change_ns =
 			per_second(culprit->held_ns[AFTER], &selection->members[AFTER]) -
@@ -183,7 +176,6 @@ static void pair_culprits(struct comparison *comparison, const struct selection 
 		qsort_r(comparison->culprits.items, comparison->culprits.count,
 			sizeof(struct culprit), compare_culprits,
 			model_info(selection->model)->names);
-	map_clear(&positions);
 }
 
 bool comparison_run(struct comparison *comparison, struct selection *selection, unsigned by,
@@ -216,5 +208,5 @@ void comparison_clear(struct comparison *comparison)
 	hist_clear(&comparison->hist);
 	blame_clear(&comparison->blame);
 	free(comparison->pairs.items);
-	free(comparison->culprits.items);
+	KEYED_CLEAR(&comparison->culprits);
 }

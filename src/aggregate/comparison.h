@@ -6,14 +6,11 @@
 #include "aggregate/hist.h"
 #include "aggregate/stats.h"
 
-#define GROUP_NONE UINT32_MAX
-
 struct pair {
-	uint32_t groups[SIDE_COUNT]; /* GROUP_NONE where a trace lacks it */
+	uint32_t groups[SIDE_COUNT]; /* NO_GROUP where a trace lacks it */
 	struct figures figures[SIDE_COUNT];
 	bool max_is_open[SIDE_COUNT]; /* the maximum is the lower bound of an open wait */
-	int64_t change_ns; /* the largest of those in p50, p99 and the maximum; TIME_NONE with one
-			      side */
+	int64_t change_ns; /* the largest in p50, p99 and the maximum; TIME_NONE with one side */
 	enum change change;
 };
 
@@ -30,8 +27,8 @@ struct comparison {
 	ARRAY(struct series) series; /* by the same groups */
 	struct hist hist;	     /* of each trace as a whole */
 	struct blame blame;
-	ARRAY(struct pair) pairs;	/* from the largest change */
-	ARRAY(struct culprit) culprits; /* likewise */
+	ARRAY(struct pair) pairs;	      /* from the largest change */
+	KEYED_ARRAY(struct culprit) culprits; /* likewise */
 };
 
 /* `by` has no thread, process or window. Clear the comparison whether or not it succeeds. */

@@ -1,12 +1,5 @@
 #include "aggregate/hist.h"
 
-static void forget_counts(struct hist *hist)
-{
-	hist->cells.count = 0;
-	map_clear(&hist->cell_positions);
-	ledger_clear(&hist->ledger);
-}
-
 static bool knows_groups(const struct hist *hist)
 {
 	return !hist->options.ratio && !hist->measuring;
@@ -16,7 +9,8 @@ static void hist_reset(struct analysis *analysis)
 {
 	struct hist *hist = (struct hist *)analysis;
 
-	forget_counts(hist);
+	KEYED_CLEAR(&hist->buckets);
+	ledger_clear(&hist->ledger);
 	if (knows_groups(hist))
 		return;
 	groups_clear(&hist->groups);
@@ -37,8 +31,7 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 	struct hist *hist = (struct hist *)analysis;
 	uint32_t group = groups_find(&hist->groups, interval);
 	int64_t length_ns = interval_length(interval);
-	struct hist_cell *cell;
-	uint32_t position;
+	struct bucket *bucket;
 	uint64_t key;
 
 	ARRAY_EXTEND(&hist->by_group, (size_t)group + 1);
@@ -52,18 +45,12 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 	      (hist->options.ratio ?
 		       log_scale_bucket(&hist->log, length_ns) :
 		       linear_scale_bucket(&hist->by_group.items[group].linear, length_ns));
-	position = map_get(&hist->cell_positions, key);
-	if (UNLIKELY(!position)) {
-		ARRAY_PUSH(&hist->cells, (struct hist_cell){ 0 });
-		position = (uint32_t)hist->cells.count;
-		map_put(&hist->cell_positions, key, position);
-	}
-	cell = &hist->cells.items[position - 1];
-	cell->count++;
-	cell->total_ns = add_saturating(cell->total_ns, length_ns);
+	bucket = KEYED_FIND_OR_ADD(&hist->buckets, key);
+	bucket->count++;
+	bucket->total_ns = add_saturating(bucket->total_ns, length_ns);
 	if (analysis->wants_holders)
 		ledger_add(&hist->ledger, model_holders(hist->groups.selection->model),
-			   position - 1, interval->start_ns, route);
+			   (uint32_t)(bucket - hist->buckets.items), interval->start_ns, route);
 }
 
 static void hist_flush(struct analysis *analysis)
@@ -116,15 +103,22 @@ bool hist_run(struct hist *hist, struct selection *selection, unsigned by,
 	if (!selection_run(selection, &hist->analysis, err))
 		return false;
 	ledger_sort(&hist->ledger, selection->model);
+	for (size_t i = 0; i < hist->ledger.shares.count; i++) {
+		const struct share *share = &hist->ledger.shares.items[i];
+		struct bucket *bucket = &hist->buckets.items[share->account];
+
+		if (!bucket->share_count++)
+			bucket->shares = share;
+	}
 	return true;
 }
 
 void hist_clear(struct hist *hist)
 {
-	forget_counts(hist);
+	KEYED_CLEAR(&hist->buckets);
+	ledger_clear(&hist->ledger);
 	groups_clear(&hist->groups);
 	free(hist->by_group.items);
-	free(hist->cells.items);
 	free(hist->log.edges.items);
 }
 
@@ -138,23 +132,18 @@ void hist_range(const struct hist *hist, uint32_t group, uint32_t *first, uint32
 				     own->linear.buckets;
 }
 
+static int64_t edge_of(const struct hist *hist, uint32_t group, uint32_t bucket)
+{
+	return hist->options.ratio ? hist->log.edges.items[bucket] :
+				     linear_scale_edge(&hist->by_group.items[group].linear, bucket);
+}
+
 struct bucket hist_bucket(const struct hist *hist, uint32_t group, uint32_t bucket)
 {
-	const struct linear_scale *linear = &hist->by_group.items[group].linear;
-	uint32_t position = map_get(&hist->cell_positions, (uint64_t)group << 32 | bucket);
-	struct bucket result = { 0 };
+	const struct bucket *found = KEYED_FIND(&hist->buckets, (uint64_t)group << 32 | bucket);
+	struct bucket result = found ? *found : (struct bucket){ 0 };
 
-	if (hist->options.ratio) {
-		result.low_ns = hist->log.edges.items[bucket];
-		result.high_ns = hist->log.edges.items[bucket + 1];
-	} else {
-		result.low_ns = linear_scale_edge(linear, bucket);
-		result.high_ns = linear_scale_edge(linear, bucket + 1);
-	}
-	if (position) {
-		result.count = hist->cells.items[position - 1].count;
-		result.total_ns = hist->cells.items[position - 1].total_ns;
-		result.shares = ledger_account(&hist->ledger, position - 1, &result.share_count);
-	}
+	result.low_ns = edge_of(hist, group, bucket);
+	result.high_ns = edge_of(hist, group, bucket + 1);
 	return result;
 }

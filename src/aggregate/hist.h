@@ -24,9 +24,13 @@ struct hist_group {
 	struct linear_scale linear;
 };
 
-struct hist_cell {
+struct bucket {
+	int64_t low_ns;
+	int64_t high_ns;
 	uint64_t count;
 	int64_t total_ns;
+	const struct share *shares; /* largest first */
+	size_t share_count;
 };
 
 struct hist {
@@ -36,19 +40,9 @@ struct hist {
 	ARRAY(struct hist_group) by_group;
 	struct hist_group overall;
 	struct log_scale log;
-	bool measuring; /* the extremes, for a linear scale */
-	ARRAY(struct hist_cell) cells;
-	struct map cell_positions;
-	struct ledger ledger; /* an account for each cell */
-};
-
-struct bucket {
-	int64_t low_ns;
-	int64_t high_ns;
-	uint64_t count;
-	int64_t total_ns;
-	const struct share *shares; /* largest first */
-	size_t share_count;
+	bool measuring;			    /* the extremes, for a linear scale */
+	KEYED_ARRAY(struct bucket) buckets; /* by group and number, and without their edges */
+	struct ledger ledger;		    /* an account for each of those */
 };
 
 /* With a log scale, the analysis is then ready to be part of another. */

@@ -4,20 +4,12 @@
 
 static inline void charge(struct ledger *ledger, uint32_t account, actor holder, int64_t held_ns)
 {
-	uint64_t key = (uint64_t)account << 32 | holder;
-	uint32_t position;
 	struct share *share;
 
 	if (!held_ns)
 		return;
-	position = map_get(&ledger->share_positions, key);
-	if (UNLIKELY(!position)) {
-		ARRAY_PUSH(&ledger->shares, (struct share){ account, holder, 0 });
-		position = (uint32_t)ledger->shares.count;
-		map_put(&ledger->share_positions, key, position);
-	}
-	share = &ledger->shares.items[position - 1];
-	share->held_ns = add_saturating(share->held_ns, held_ns);
+	share = KEYED_FIND_OR_ADD(&ledger->shares, (uint64_t)account << 32 | holder);
+	*share = (struct share){ account, holder, add_saturating(share->held_ns, held_ns) };
 }
 
 static inline void replay(struct ledger *ledger, uint32_t account, const struct slice *slice,
@@ -30,19 +22,12 @@ static inline void replay(struct ledger *ledger, uint32_t account, const struct 
 static void add_note(struct ledger *ledger, uint32_t account, uint16_t cpu, size_t first,
 		     size_t end)
 {
-	uint64_t key = (uint64_t)account << 16 | cpu;
-	uint32_t position = map_get(&ledger->batch_positions, key);
-	struct blame_batch *batch;
+	struct blame_batch *batch =
+		KEYED_FIND_OR_ADD(&ledger->batches, (uint64_t)account << 16 | cpu);
 
-	if (!position) {
-		ARRAY_PUSH(&ledger->batches, (struct blame_batch){ account, 0, cpu });
-		position = (uint32_t)ledger->batches.count;
-		map_put(&ledger->batch_positions, key, position);
-	}
-	batch = &ledger->batches.items[position - 1];
 	ARRAY_PUSH(&ledger->notes,
 		   (struct ledger_note){ (uint32_t)first, (uint32_t)end, batch->latest });
-	batch->latest = (uint32_t)ledger->notes.count;
+	*batch = (struct blame_batch){ account, (uint32_t)ledger->notes.count, cpu };
 }
 
 static void add_leg(struct ledger *ledger, const struct holders *holders, uint32_t account,
@@ -123,8 +108,8 @@ void ledger_flush(struct ledger *ledger, const struct holders *holders)
 	for (size_t i = 0; i < ledger->batches.count; i++)
 		settle_batch(ledger, &ledger->batches.items[i],
 			     holders->cpus[ledger->batches.items[i].cpu].items);
-	ledger->notes.count = ledger->batches.count = 0;
-	map_clear(&ledger->batch_positions);
+	ledger->notes.count = 0;
+	KEYED_CLEAR(&ledger->batches);
 }
 
 int actors_compare(const struct names *names, actor a, actor b)
@@ -184,11 +169,9 @@ int64_t shares_total(const struct share *shares, size_t count)
 
 void ledger_clear(struct ledger *ledger)
 {
-	free(ledger->shares.items);
+	KEYED_CLEAR(&ledger->shares);
+	KEYED_CLEAR(&ledger->batches);
 	free(ledger->notes.items);
-	free(ledger->batches.items);
 	free(ledger->marks.items);
-	map_clear(&ledger->share_positions);
-	map_clear(&ledger->batch_positions);
 	*ledger = (struct ledger){ 0 };
 }

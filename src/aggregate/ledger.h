@@ -30,11 +30,9 @@ struct blame_batch {
 
 /* Zeroed is empty. */
 struct ledger {
-	ARRAY(struct share) shares;
-	struct map share_positions;
+	KEYED_ARRAY(struct share) shares; /* by account and holder */
 	ARRAY(struct ledger_note) notes;
-	ARRAY(struct blame_batch) batches;
-	struct map batch_positions;
+	KEYED_ARRAY(struct blame_batch) batches; /* by account and CPU */
 	ARRAY(int32_t) marks;
 };
 

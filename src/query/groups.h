@@ -3,6 +3,8 @@
 
 #include "query/selection.h"
 
+#define NO_GROUP UINT32_MAX
+
 /* Parts that are not grouped by are 0. */
 struct group_key {
 	int64_t window;

@@ -24,7 +24,7 @@ static void add_callee(struct analysis *analysis, const struct interval *interva
 	for (struct slow_call *parent = slow->calls.items;
 	     parent < slow->calls.items + slow->calls.count; parent++) {
 		const struct interval *call = &parent->call;
-		uint32_t position;
+		struct callee *callee;
 
 		/* function_graph's durations are from another clock than its times, so ends are
 		 * compared. */
@@ -33,14 +33,10 @@ static void add_callee(struct analysis *analysis, const struct interval *interva
 		    interval->end_ns < call->start_ns || interval->start_ns > call->end_ns ||
 		    (!call->thread && interval->cpu != call->cpu))
 			continue;
-		if (!(position = map_get(&parent->positions, interval->name))) {
-			ARRAY_PUSH(&parent->callees, (struct callee){ interval->name });
-			map_put(&parent->positions, interval->name,
-				position = (uint32_t)parent->callees.count);
-		}
-		parent->callees.items[position - 1].calls++;
-		parent->callees.items[position - 1].total_ns = add_saturating(
-			parent->callees.items[position - 1].total_ns, interval_length(interval));
+		callee = KEYED_FIND_OR_ADD(&parent->callees, interval->name);
+		callee->name = interval->name;
+		callee->calls++;
+		callee->total_ns = add_saturating(callee->total_ns, interval_length(interval));
 	}
 }
 
@@ -105,10 +101,8 @@ bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t
 
 void slow_calls_clear(struct slow_calls *slow)
 {
-	for (size_t i = 0; i < slow->calls.count; i++) {
-		free(slow->calls.items[i].callees.items);
-		map_clear(&slow->calls.items[i].positions);
-	}
+	for (size_t i = 0; i < slow->calls.count; i++)
+		KEYED_CLEAR(&slow->calls.items[i].callees);
 	free(slow->calls.items);
 	history_clear(&slow->history);
 }

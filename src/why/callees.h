@@ -12,8 +12,7 @@ struct callee {
 
 struct slow_call {
 	struct interval call;
-	ARRAY(struct callee) callees; /* from the largest */
-	struct map positions;	      /* plus one, by name */
+	KEYED_ARRAY(struct callee) callees; /* by name, and in the end from the largest */
 };
 
 struct slow_calls {

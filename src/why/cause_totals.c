@@ -13,7 +13,6 @@ struct cause_adder {
 	struct analysis analysis;
 	struct part_taker taker;
 	struct cause_totals *totals;
-	struct map positions[CAUSE_COUNT];
 	ARRAY(struct further_group) further;
 	struct further_group latest;
 	struct wait_pool pool;
@@ -54,20 +53,14 @@ static void add_part(struct part_taker *taker, const struct part *part)
 {
 	struct cause_adder *adder =
 		(struct cause_adder *)((char *)taker - offsetof(struct cause_adder, taker));
-	struct cause_totals *totals = adder->totals;
-	uint64_t key = (uint64_t)adder->pool.group << 32 | part->by;
+	uint32_t group = adder->pool.group;
+	uint64_t key = (group * CAUSE_COUNT + cause_index(part->cause)) << 32 | part->by;
+	struct cause_total *total = KEYED_FIND_OR_ADD(&adder->totals->totals, key);
 	wide_uint length_ns =
 		(wide_uint)(part->end_ns - part->start_ns) * (wide_uint)adder->pool.weight;
-	struct map *positions = &adder->positions[cause_index(part->cause)];
-	uint32_t position = map_get(positions, key);
+	int64_t total_ns = add_saturating(total->total_ns, (int64_t)MIN(length_ns, INT64_MAX));
 
-	if (!position) {
-		ARRAY_PUSH(&totals->totals,
-			   (struct cause_total){ 0, adder->pool.group, part->by, part->cause });
-		map_put(positions, key, position = (uint32_t)totals->totals.count);
-	}
-	totals->totals.items[position - 1].total_ns = add_saturating(
-		totals->totals.items[position - 1].total_ns, (int64_t)MIN(length_ns, INT64_MAX));
+	*total = (struct cause_total){ total_ns, group, part->by, part->cause };
 }
 
 static void add_wait(struct cause_adder *adder, uint32_t thread, const struct segment *wait)
@@ -156,8 +149,6 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 	if (totals->totals.count)
 		qsort_r(totals->totals.items, totals->totals.count, sizeof(struct cause_total),
 			compare_totals, &totals->groups);
-	for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
-		map_clear(&adder.positions[cause]);
 	free(adder.further.items);
 	return ok && history_check(&totals->history, err);
 }
@@ -166,5 +157,5 @@ void cause_totals_clear(struct cause_totals *totals)
 {
 	history_clear(&totals->history);
 	groups_clear(&totals->groups);
-	free(totals->totals.items);
+	KEYED_CLEAR(&totals->totals);
 }

@@ -14,7 +14,7 @@ struct cause_total {
 struct cause_totals {
 	struct history history;
 	struct groups groups;
-	ARRAY(struct cause_total) totals;
+	KEYED_ARRAY(struct cause_total) totals;
 };
 
 /* Runs the selection. Totals are sorted by group, and then from the largest. */

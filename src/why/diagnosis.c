@@ -6,16 +6,11 @@ static void add_part(struct part_taker *taker, const struct part *part)
 {
 	struct diagnosis *diagnosis = (struct diagnosis *)taker;
 	int64_t length_ns = part->end_ns - part->start_ns;
-	struct map *positions = &diagnosis->positions[cause_index(part->cause)];
-	uint64_t key = (uint64_t)part->thread << 33 | (uint64_t)part->waits << 32 | part->by;
-	uint32_t position = map_get(positions, key);
-	struct finding *finding;
+	uint64_t sort = (part->thread * CAUSE_COUNT + cause_index(part->cause)) * 2 + part->waits;
+	struct finding *finding = KEYED_FIND_OR_ADD(&diagnosis->findings, sort << 32 | part->by);
 
-	if (!position) {
-		ARRAY_PUSH(&diagnosis->findings, (struct finding){ *part, part->start_ns });
-		map_put(positions, key, position = (uint32_t)diagnosis->findings.count);
-	}
-	finding = &diagnosis->findings.items[position - 1];
+	if (!finding->parts)
+		*finding = (struct finding){ *part, part->start_ns };
 	finding->on_several_cpus |= part->cpu != finding->longest.cpu;
 	if (length_ns > finding->longest.end_ns - finding->longest.start_ns)
 		finding->longest = *part;
@@ -144,10 +139,8 @@ bool diagnosis_covers(const struct diagnosis *diagnosis, const struct delay *del
 
 void diagnosis_clear(struct diagnosis *diagnosis)
 {
-	free(diagnosis->findings.items);
+	KEYED_CLEAR(&diagnosis->findings);
 	free(diagnosis->idle_cpus.items);
-	for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
-		map_clear(&diagnosis->positions[cause]);
 }
 
 static struct judged_delay judgement_of(const struct diagnosis *diagnosis, int64_t waiting_ns)

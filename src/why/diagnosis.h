@@ -22,9 +22,8 @@ static inline bool finding_is_dense(const struct finding *finding)
 
 struct diagnosis {
 	struct part_taker taker;
-	struct delay delay;		   /* with the waiting that its parts show */
-	ARRAY(struct finding) findings;	   /* by their first parts */
-	struct map positions[CAUSE_COUNT]; /* of those, by thread and culprit */
+	struct delay delay;		      /* with the waiting that its parts show */
+	KEYED_ARRAY(struct finding) findings; /* in the order of their first parts */
 	const struct finding *main; /* the largest of the largest cause; NULL if it has no parts */
 	int64_t cause_ns;	    /* of all with that cause */
 	size_t culprits;	    /* among them */
