@@ -2,20 +2,17 @@
 
 #include <math.h>
 
-static uint32_t find_group(struct checks *checks, const struct interval *interval)
+/* One for each certainty. */
+static struct lengths *lengths_of(const struct checks *checks, uint32_t group, size_t place)
 {
-	size_t group = groups_find(&checks->stats.groups, interval);
-
-	ARRAY_EXTEND(&checks->stats.tallies, group + 1);
-	ARRAY_EXTEND(&checks->evidence, (group + 1) * checks->assertions->count);
-	ARRAY_EXTEND(&checks->longest, group + 1);
-	ARRAY_EXTEND(&checks->open, group + 1);
-	return (uint32_t)group;
+	return &checks->lengths
+			.items[(group * checks->assertions->count + place) * CERTAINTY_COUNT];
 }
 
-static struct evidence *evidence_of(const struct checks *checks, uint32_t group, size_t place)
+static struct offender *offender_of(const struct checks *checks, uint32_t group,
+				    enum certainty certainty)
 {
-	return &checks->evidence.items[group * checks->assertions->count + place];
+	return &checks->offenders.items[(size_t)group * CERTAINTY_COUNT + certainty];
 }
 
 static struct lengths repeated(const struct assertion *assertion, int64_t length_ns, uint64_t count)
@@ -46,52 +43,48 @@ static inline struct lengths joined(struct lengths a, struct lengths b)
 				 a.squares + b.squares };
 }
 
-static void add_length(struct lengths *lengths, const struct assertion *assertion,
-		       int64_t length_ns)
+static inline void add_length(struct checks *checks, const struct interval *interval,
+			      enum certainty certainty, int64_t length_ns)
 {
-	*lengths = joined(*lengths, repeated(assertion, length_ns, 1));
-}
+	const struct assertions *assertions = checks->assertions;
+	uint32_t group = groups_find(&checks->stats.groups, interval);
+	size_t groups = (size_t)group + 1;
+	struct offender *longest;
 
-static void keep_longer(const struct checks *checks, struct offender *offender,
-			const struct interval *interval)
-{
-	if (!offender->is_set || interval_length(interval) > interval_length(&offender->interval))
-		*offender =
+	ARRAY_EXTEND(&checks->stats.tallies, groups);
+	ARRAY_EXTEND(&checks->offenders, groups * CERTAINTY_COUNT);
+	ARRAY_EXTEND(&checks->lengths, groups * assertions->count * CERTAINTY_COUNT);
+	longest = offender_of(checks, group, certainty);
+	if (!longest->is_set || length_ns > interval_length(&longest->interval))
+		*longest =
 			(struct offender){ *interval, checks->stats.groups.selection->trace, true };
+	for (size_t i = 0; i < assertions->count; i++) {
+		struct lengths *sum = &lengths_of(checks, group, i)[certainty];
+
+		*sum = joined(*sum, repeated(&assertions->items[i], length_ns, 1));
+	}
 }
 
 static void checks_add(struct analysis *analysis, const struct interval *interval,
 		       struct route route)
 {
 	struct checks *checks = (struct checks *)analysis;
-	uint32_t group = find_group(checks, interval);
 
+	add_length(checks, interval, MEASURED, interval_length(interval));
 	checks->stats.analysis.add(&checks->stats.analysis, interval, route);
-	keep_longer(checks, &checks->longest.items[group], interval);
-	for (size_t i = 0; i < checks->assertions->count; i++)
-		add_length(&evidence_of(checks, group, i)->measured, &checks->assertions->items[i],
-			   interval_length(interval));
 }
 
 static void checks_add_open(struct analysis *analysis, const struct interval *interval,
 			    struct route route)
 {
-	struct checks *checks = (struct checks *)analysis;
-	uint32_t group;
-
 	(void)route;
-	group = find_group(checks, interval);
-	keep_longer(checks, &checks->open.items[group], interval);
-	for (size_t i = 0; i < checks->assertions->count; i++)
-		add_length(&evidence_of(checks, group, i)->open, &checks->assertions->items[i],
-			   interval_length(interval));
+	add_length((struct checks *)analysis, interval, STILL_OPEN, interval_length(interval));
 }
 
 static void checks_add_unmeasured(struct analysis *analysis, const struct unmeasured *unmeasured)
 {
 	struct checks *checks = (struct checks *)analysis;
 	uint32_t trace = checks->stats.groups.selection->trace;
-	uint32_t group;
 
 	if (unmeasured->is_many) {
 		ARRAY_EXTEND(&checks->hidden, (size_t)trace + 1);
@@ -103,10 +96,7 @@ static void checks_add_unmeasured(struct analysis *analysis, const struct unmeas
 		checks->longest_unmeasured = *unmeasured;
 		checks->unmeasured_trace = trace;
 	}
-	group = find_group(checks, &unmeasured->within);
-	for (size_t i = 0; i < checks->assertions->count; i++)
-		add_length(&evidence_of(checks, group, i)->unmeasured,
-			   &checks->assertions->items[i], unmeasured->longest_ns);
+	add_length(checks, &unmeasured->within, UNMEASURED, unmeasured->longest_ns);
 }
 
 static void checks_reset(struct analysis *analysis)
@@ -114,8 +104,7 @@ static void checks_reset(struct analysis *analysis)
 	struct checks *checks = (struct checks *)analysis;
 
 	stats_clear(&checks->stats);
-	checks->evidence.count = checks->longest.count = checks->open.count = 0;
-	checks->hidden.count = 0;
+	checks->lengths.count = checks->offenders.count = checks->hidden.count = 0;
 	checks->longest_unmeasured.longest_ns = 0;
 }
 
@@ -133,9 +122,8 @@ void checks_init(struct checks *checks, const struct selection *selection, unsig
 void checks_clear(struct checks *checks)
 {
 	stats_clear(&checks->stats);
-	free(checks->evidence.items);
-	free(checks->longest.items);
-	free(checks->open.items);
+	free(checks->lengths.items);
+	free(checks->offenders.items);
 	free(checks->hidden.items);
 }
 
@@ -181,18 +169,15 @@ static bool lengths_hold(const struct assertion *assertion, const struct lengths
 }
 
 /* With the open waits as short as they can be, or for a spread, as near to the mean. */
-static struct lengths least_with_open(const struct assertion *assertion,
-				      const struct evidence *evidence)
+static struct lengths least_with_open(const struct assertion *assertion, struct lengths all,
+				      const struct lengths *open)
 {
-	struct lengths all = evidence->measured;
-
 	if (assertion->measure != MEASURE_STDEV)
-		return joined(all, evidence->open);
-	if (!all.count || evidence->open.max_ns <= all.total_ns / (int64_t)all.count)
+		return joined(all, *open);
+	if (!all.count || open->max_ns <= all.total_ns / (int64_t)all.count)
 		return all;
-	add_length(&all, assertion, evidence->open.max_ns);
-	return joined(all, repeated(assertion, all.total_ns / (int64_t)all.count,
-				    evidence->open.count - 1));
+	all = joined(all, repeated(assertion, open->max_ns, 1));
+	return joined(all, repeated(assertion, all.total_ns / (int64_t)all.count, open->count - 1));
 }
 
 /* Whether the waits of unknown length could change the result, by being long or by being short. */
@@ -241,33 +226,32 @@ static struct outcome measured_outcome(const struct checks *checks, uint32_t gro
 
 struct outcome checks_outcome(const struct checks *checks, uint32_t group, size_t place)
 {
-	static const struct evidence nothing;
-	const struct evidence *evidence =
-		group == NO_GROUP ? &nothing : evidence_of(checks, group, place);
+	static const struct lengths nothing[CERTAINTY_COUNT];
+	const struct lengths *seen = group == NO_GROUP ? nothing : lengths_of(checks, group, place);
 	const struct assertion *assertion = &checks->assertions->items[place];
-	struct outcome outcome = measured_outcome(checks, group, assertion, &evidence->measured);
-	struct lengths with_open = least_with_open(assertion, evidence);
+	struct outcome outcome = measured_outcome(checks, group, assertion, &seen[MEASURED]);
+	struct lengths with_open = least_with_open(assertion, seen[MEASURED], &seen[STILL_OPEN]);
 	int64_t lower_bound = figure_of(assertion, &with_open);
 	enum measure measure = assertion->measure;
 	bool only_grows =
 		measure == MEASURE_COUNT || measure == MEASURE_TOTAL || measure == MEASURE_MAX;
 
 	/* A lower bound can break an upper limit, or meet a lower one. */
-	if (with_open.count > evidence->measured.count && lower_bound > outcome.figure &&
+	if (with_open.count > seen[MEASURED].count && lower_bound > outcome.figure &&
 	    lengths_hold(assertion, &with_open) != assertion->is_upper)
 		outcome = (struct outcome){ lower_bound, true, true, !assertion->is_upper };
-	outcome.could_turn =
-		could_turn(assertion, outcome.at_least ? with_open : evidence->measured,
-			   &evidence->unmeasured, outcome.holds);
+	outcome.could_turn = could_turn(assertion, outcome.at_least ? with_open : seen[MEASURED],
+					&seen[UNMEASURED], outcome.holds);
 	outcome.is_final =
 		!outcome.holds && (assertion->is_upper ? only_grows : measure == MEASURE_MIN);
-	if (!outcome.holds && assertion->is_upper && measure != MEASURE_COUNT && group != NO_GROUP)
-		outcome.offender =
-			outcome.at_least && evidence->open.max_ns > evidence->measured.max_ns ?
-				&checks->open.items[group] :
-				&checks->longest.items[group];
-	if (outcome.offender && !outcome.offender->is_set)
-		outcome.offender = NULL;
+	if (!outcome.holds && assertion->is_upper && measure != MEASURE_COUNT &&
+	    group != NO_GROUP) {
+		bool is_open = outcome.at_least && seen[STILL_OPEN].max_ns > seen[MEASURED].max_ns;
+		const struct offender *longest =
+			offender_of(checks, group, is_open ? STILL_OPEN : MEASURED);
+
+		outcome.offender = longest->is_set ? longest : NULL;
+	}
 	return outcome;
 }
 

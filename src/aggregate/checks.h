@@ -22,21 +22,16 @@ struct lengths {
 	double squares;
 };
 
-/* Of one group, for one assertion. */
-struct evidence {
-	struct lengths measured;
-	struct lengths open;	   /* each at its lower bound */
-	struct lengths unmeasured; /* each at its upper bound */
-};
+/* An open wait counts at its lower bound, and an unmeasured one at its upper bound. */
+enum certainty { MEASURED, STILL_OPEN, UNMEASURED, CERTAINTY_COUNT };
 
 struct checks {
 	struct analysis analysis;
 	const struct assertions *assertions;
 	struct stats stats;
-	ARRAY(struct evidence) evidence; /* by group and assertion */
-	ARRAY(struct offender) longest;	 /* by group */
-	ARRAY(struct offender) open;
-	ARRAY(struct unmeasured) hidden; /* by trace: the gap that can hide the longest interval */
+	ARRAY(struct lengths) lengths;	  /* by group, assertion and certainty */
+	ARRAY(struct offender) offenders; /* by group and certainty */
+	ARRAY(struct unmeasured) hidden;  /* by trace: the gap that can hide the longest interval */
 	struct unmeasured longest_unmeasured; /* with a length of 0 if there is none */
 	uint32_t unmeasured_trace;
 };

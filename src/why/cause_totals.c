@@ -77,11 +77,11 @@ static void add_wait(struct cause_adder *adder, uint32_t thread, const struct se
 		adder->pool.group = (uint32_t)wait->amount;
 		adder->pool.weight = 1;
 		if (segment.kind == SEGMENT_TIMER_LATE)
-			parts_of_late_timer(&evidence, part, &adder->taker);
+			parts_split(&evidence, IN_LATE_TIMER, part, &adder->taker);
 		else if (segment.start_ns == part.start_ns && segment.end_ns == part.end_ns)
 			wait_pool_add(&adder->pool, &segment, thread, (uint32_t)wait->amount);
 		else
-			parts_of_wait(&evidence, part, &adder->taker);
+			parts_split(&evidence, IN_WAIT, part, &adder->taker);
 	}
 }
 

@@ -89,7 +89,7 @@ static void rank(struct delays *delays, const struct delay *delay)
 
 inline struct mark delays_start_of(const struct delays *delays, const struct interval *wait)
 {
-	const struct trail *trail = wakeup_chain_trail(&delays->wakeup_chain, wait->thread);
+	const struct trail *trail = &delays->wakeup_chain.trails.items[wait->thread];
 	int64_t length_ns = interval_length(wait);
 
 	/* An interrupt may have made the wake, so follow an uncertain waker only if it adds 10%. */
@@ -102,22 +102,19 @@ inline struct mark delays_start_of(const struct delays *delays, const struct int
 
 static inline void add_delay(struct delays *delays, const struct interval *wait, bool open)
 {
-	const struct wakeup_chain *wakeup_chain = &delays->wakeup_chain;
-	const int64_t *window_ns = wakeup_chain->window_ns;
+	const struct wakeup_chain *chains = &delays->wakeup_chain;
+	const int64_t *window_ns = chains->window_ns;
 	const struct query *query = delays->query;
 	struct mark start = delays_start_of(delays, wait);
-	struct mark end = wakeup_chain_trail(wakeup_chain, wait->thread)->now;
+	struct mark end = chains->trails.items[wait->thread].now;
 	struct delay delay;
 
 	if (start.time_ns >= window_ns[1] || end.time_ns <= window_ns[0])
 		return;
 	if (UNLIKELY(start.time_ns < window_ns[0]))
-		start = (struct mark){ window_ns[0],
-				       wakeup_chain_total_at(wakeup_chain, wait->thread,
-							     window_ns[0]) };
+		start = wakeup_chain_mark_at(chains, wait->thread, window_ns[0]);
 	if (UNLIKELY(end.time_ns > window_ns[1]))
-		end = (struct mark){ window_ns[1], wakeup_chain_total_at(wakeup_chain, wait->thread,
-									 window_ns[1]) };
+		end = wakeup_chain_mark_at(chains, wait->thread, window_ns[1]);
 	delay = (struct delay){ start.time_ns, end.time_ns, MAX(end.total_ns - start.total_ns, 0),
 				wait->thread, open && end.time_ns == wait->end_ns };
 	if (delay.waiting_ns < query->min_ns ||

@@ -7,9 +7,6 @@ struct part_taker {
 	void (*take)(struct part_taker *taker, const struct part *part);
 };
 
-/* Each splits `whole`, which lies within the evidence's segment and has its times, thread and depth
- * set. */
-void parts_of_wait(const struct evidence *evidence, struct part whole, struct part_taker *taker);
-void parts_of_late_timer(const struct evidence *evidence, struct part whole,
-			 struct part_taker *taker);
-void parts_of_run(const struct evidence *evidence, struct part whole, struct part_taker *taker);
+/* `whole` lies within the evidence's segment, and has its times, thread and depth set. */
+void parts_split(const struct evidence *evidence, enum part_activity activity, struct part whole,
+		 struct part_taker *taker);

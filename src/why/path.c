@@ -86,12 +86,12 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 			return time_ns;
 		join(&walk->joiner, &part);
 	} else if (segment.kind == SEGMENT_TIMER_LATE) {
-		parts_of_late_timer(&evidence, part, &walk->joiner);
+		parts_split(&evidence, IN_LATE_TIMER, part, &walk->joiner);
 	} else if (path_role(segment.kind) == PATH_WAITS) {
-		parts_of_wait(&evidence, part, &walk->joiner);
+		parts_split(&evidence, IN_WAIT, part, &walk->joiner);
 	} else if (path_role(segment.kind) == PATH_RUNS) {
 		if (walk->detail == PATH_OF_ALL)
-			parts_of_run(&evidence, part, &walk->joiner);
+			parts_split(&evidence, IN_RUN, part, &walk->joiner);
 		else
 			take_whole(walk, &evidence, IN_RUN, part);
 	} else if (follow(walk, path_predecessor(visit.thread, segment.who), part.end_ns,

@@ -8,9 +8,9 @@ static void split(struct wait_pool *pool, const struct pooled_wait *wait, int64_
 {
 	pool->group = wait->group;
 	pool->weight = weight;
-	parts_of_wait(&(struct evidence){ pool->history, &wait->segment, PRIO_NONE },
-		      (struct part){ wait->segment.start_ns, wait->segment.end_ns, wait->thread },
-		      pool->taker);
+	parts_split(&(struct evidence){ pool->history, &wait->segment, PRIO_NONE }, IN_WAIT,
+		    (struct part){ wait->segment.start_ns, wait->segment.end_ns, wait->thread },
+		    pool->taker);
 }
 
 static int compare_sorts(const struct pooled_wait *left, const struct pooled_wait *right)

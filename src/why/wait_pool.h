@@ -17,8 +17,8 @@ struct pooled_wait {
 
 struct wait_pool {
 	const struct history *history;
-	struct part_taker
-		*taker; /* gets parts in no order, and right only in `cause`, `by` and times */
+	/* It gets parts in no order, of which only the cause, the culprit and the times hold. */
+	struct part_taker *taker;
 	uint32_t group; /* of the part that it is given */
 	int64_t weight; /* how many waits have that part */
 	ARRAY(struct pooled_wait) waits;

@@ -5,17 +5,12 @@
 
 #define COMPACTION_STEPS 30000
 
-void wakeup_chain_clear(struct wakeup_chain *wakeup_chain)
+void wakeup_chain_clear(struct wakeup_chain *chains)
 {
-	for (size_t id = 0; id < wakeup_chain->trails.count; id++)
-		free(wakeup_chain->trails.items[id].steps.items);
-	free(wakeup_chain->trails.items);
-	*wakeup_chain = (struct wakeup_chain){ wakeup_chain->threads };
-}
-
-const struct trail *wakeup_chain_trail(const struct wakeup_chain *wakeup_chain, uint32_t thread)
-{
-	return &wakeup_chain->trails.items[thread];
+	for (size_t id = 0; id < chains->trails.count; id++)
+		free(chains->trails.items[id].steps.items);
+	free(chains->trails.items);
+	*chains = (struct wakeup_chain){ chains->threads };
 }
 
 /* The first that ends after the time, or NULL. */
@@ -39,25 +34,26 @@ static const struct step *step_after(const struct trail *trail, int64_t time_ns)
 	return &trail->steps.items[low];
 }
 
-int64_t wakeup_chain_total_at(const struct wakeup_chain *wakeup_chain, uint32_t thread,
-			      int64_t time_ns)
+struct mark wakeup_chain_mark_at(const struct wakeup_chain *chains, uint32_t thread,
+				 int64_t time_ns)
 {
 	int64_t total_ns = 0;
 
 	/* A sound trace has no loop of wakers, but any other may. */
-	for (size_t depth = 0; depth < wakeup_chain->trails.count; depth++) {
-		const struct trail *trail = &wakeup_chain->trails.items[thread];
+	for (size_t depth = 0; depth < chains->trails.count; depth++) {
+		const struct trail *trail = &chains->trails.items[thread];
 		const struct step *step = step_after(trail, time_ns);
 
 		if (!step)
-			return total_ns + trail->now.total_ns;
+			return (struct mark){ time_ns, total_ns + trail->now.total_ns };
 		total_ns += step->total_ns;
 		if (time_ns <= step->start_ns || !step->waker)
-			return total_ns + MAX(time_ns - step->start_ns, 0);
+			return (struct mark){ time_ns,
+					      total_ns + MAX(time_ns - step->start_ns, 0) };
 		total_ns -= step->waker_total_ns;
 		thread = step->waker;
 	}
-	return total_ns;
+	return (struct mark){ time_ns, total_ns };
 }
 
 static void compact_trail(struct trail *trail, const int64_t *pins, const int64_t *pins_end)
@@ -87,21 +83,20 @@ static void compact_trail(struct trail *trail, const int64_t *pins, const int64_
 	}
 }
 
-static void compact(struct wakeup_chain *wakeup_chain)
+static void compact(struct wakeup_chain *chains)
 {
 	ARRAY(int64_t) pins = { 0 };
 
-	ARRAY_PUSH(&pins, wakeup_chain->window_ns[0]);
-	ARRAY_PUSH(&pins, wakeup_chain->window_ns[1]);
-	for (uint32_t id = 1; id < wakeup_chain->threads->limit; id++)
-		if (thread_sleeps_since(threads_at(wakeup_chain->threads, id)) != TIME_NONE)
-			ARRAY_PUSH(&pins,
-				   thread_sleeps_since(threads_at(wakeup_chain->threads, id)));
+	ARRAY_PUSH(&pins, chains->window_ns[0]);
+	ARRAY_PUSH(&pins, chains->window_ns[1]);
+	for (uint32_t id = 1; id < chains->threads->limit; id++)
+		if (thread_sleeps_since(threads_at(chains->threads, id)) != TIME_NONE)
+			ARRAY_PUSH(&pins, thread_sleeps_since(threads_at(chains->threads, id)));
 	sort_times(pins.items, pins.count);
-	wakeup_chain->added = wakeup_chain->kept = 0;
-	for (size_t id = 1; id < wakeup_chain->trails.count; id++) {
-		compact_trail(&wakeup_chain->trails.items[id], pins.items, pins.items + pins.count);
-		wakeup_chain->kept += wakeup_chain->trails.items[id].steps.count;
+	chains->added = chains->kept = 0;
+	for (size_t id = 1; id < chains->trails.count; id++) {
+		compact_trail(&chains->trails.items[id], pins.items, pins.items + pins.count);
+		chains->kept += chains->trails.items[id].steps.count;
 	}
 	free(pins.items);
 }
@@ -113,7 +108,7 @@ static inline void begin_chain(struct trail *trail, int64_t time_ns)
 }
 
 /* The thread that made the wake, if the trace shows what it did up to then; or NULL. */
-static struct trail *trail_of_waker(struct wakeup_chain *wakeup_chain, const struct interval *sleep)
+static struct trail *trail_of_waker(struct wakeup_chain *chains, const struct interval *sleep)
 {
 	uint32_t id = path_predecessor(sleep->thread, sleep->waker.who);
 	struct trail *waker;
@@ -121,8 +116,8 @@ static struct trail *trail_of_waker(struct wakeup_chain *wakeup_chain, const str
 
 	if (!id)
 		return NULL;
-	waker = &wakeup_chain->trails.items[id];
-	since_ns = thread_running_since(threads_at(wakeup_chain->threads, id));
+	waker = &chains->trails.items[id];
+	since_ns = thread_running_since(threads_at(chains->threads, id));
 	if (since_ns == TIME_NONE)
 		return NULL;
 	if (since_ns != waker->now.time_ns)
@@ -130,10 +125,9 @@ static struct trail *trail_of_waker(struct wakeup_chain *wakeup_chain, const str
 	return waker;
 }
 
-static void inherit(struct wakeup_chain *wakeup_chain, struct trail *trail,
-		    const struct interval *sleep)
+static void inherit(struct wakeup_chain *chains, struct trail *trail, const struct interval *sleep)
 {
-	const struct trail *waker = trail_of_waker(wakeup_chain, sleep);
+	const struct trail *waker = trail_of_waker(chains, sleep);
 	struct step step = { sleep->start_ns, sleep->end_ns, trail->now.total_ns,
 			     .waker = path_predecessor(sleep->thread, sleep->waker.who) };
 	int64_t inherited_ns;
@@ -148,35 +142,35 @@ static void inherit(struct wakeup_chain *wakeup_chain, struct trail *trail,
 		begin_chain(trail, step.start_ns);
 	} else {
 		step.waker_total_ns =
-			wakeup_chain_total_at(wakeup_chain, step.waker, step.start_ns);
+			wakeup_chain_mark_at(chains, step.waker, step.start_ns).total_ns;
 	}
 	inherited_ns = MIN(waker->now.total_ns - step.waker_total_ns, step.end_ns - step.start_ns);
 	if (inherited_ns <= 0)
 		return;
 	ARRAY_PUSH(&trail->steps, step);
 	trail->now.total_ns += inherited_ns;
-	wakeup_chain->added++;
+	chains->added++;
 }
 
-void wakeup_chain_add(struct wakeup_chain *wakeup_chain, const struct interval *interval)
+void wakeup_chain_add(struct wakeup_chain *chains, const struct interval *interval)
 {
 	struct trail *trail;
 
-	ARRAY_EXTEND(&wakeup_chain->trails, wakeup_chain->threads->limit);
-	trail = &wakeup_chain->trails.items[interval->thread];
+	ARRAY_EXTEND(&chains->trails, chains->threads->limit);
+	trail = &chains->trails.items[interval->thread];
 	if (UNLIKELY(interval->start_ns != trail->now.time_ns))
 		begin_chain(trail, interval->start_ns);
 	if (path_role(interval->kind) == PATH_RUNS) {
 		trail->delay = (struct mark){ interval->end_ns, trail->now.total_ns };
 	} else if (path_role(interval->kind) == PATH_WAITS) {
-		if (UNLIKELY(++wakeup_chain->added >
-			     COMPACTION_STEPS + wakeup_chain->kept + wakeup_chain->trails.count))
-			compact(wakeup_chain);
+		if (UNLIKELY(++chains->added >
+			     COMPACTION_STEPS + chains->kept + chains->trails.count))
+			compact(chains);
 		ARRAY_PUSH(&trail->steps, (struct step){ interval->start_ns, interval->end_ns,
 							 trail->now.total_ns });
 		trail->now.total_ns += interval_length(interval);
 	} else if (interval_length(interval) || actor_kind(interval->waker.who) != ACTOR_THREAD) {
-		inherit(wakeup_chain, trail, interval);
+		inherit(chains, trail, interval);
 	}
 	trail->now.time_ns = interval->end_ns;
 }

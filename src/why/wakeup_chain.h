@@ -42,11 +42,9 @@ struct wakeup_chain {
 	size_t kept;		    /* by it */
 };
 
-void wakeup_chain_clear(struct wakeup_chain *wakeup_chain);
+void wakeup_chain_clear(struct wakeup_chain *chains);
 /* Takes every interval, as it ends. */
-void wakeup_chain_add(struct wakeup_chain *wakeup_chain, const struct interval *interval);
-/* Of the thread's latest wait: where its delay starts, and its total there and at the end. */
-const struct trail *wakeup_chain_trail(const struct wakeup_chain *wakeup_chain, uint32_t thread);
+void wakeup_chain_add(struct wakeup_chain *chains, const struct interval *interval);
 /* The time must be one of those that are kept, and within the thread's chain. */
-int64_t wakeup_chain_total_at(const struct wakeup_chain *wakeup_chain, uint32_t thread,
-			      int64_t time_ns);
+struct mark wakeup_chain_mark_at(const struct wakeup_chain *chains, uint32_t thread,
+				 int64_t time_ns);
