@@ -138,26 +138,6 @@ void ledger_sort(struct ledger *ledger, const struct model *model)
 			compare_shares, model_info(model)->names);
 }
 
-const struct share *ledger_account(const struct ledger *ledger, uint32_t account, size_t *count)
-{
-	const struct share *shares = ledger->shares.items;
-	size_t high = ledger->shares.count;
-	size_t low = 0;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (shares[middle].account < account)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	while (high < ledger->shares.count && shares[high].account == account)
-		high++;
-	*count = high - low;
-	return *count ? shares + low : NULL;
-}
-
 int64_t shares_total(const struct share *shares, size_t count)
 {
 	int64_t total_ns = 0;

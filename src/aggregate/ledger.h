@@ -44,7 +44,5 @@ void ledger_flush(struct ledger *ledger, const struct holders *holders);
 int actors_compare(const struct names *names, actor a, actor b);
 /* Orders the shares by account, and each account's from the largest. No more may be added. */
 void ledger_sort(struct ledger *ledger, const struct model *model);
-/* The first of an account's shares, once sorted, and how many it has. */
-const struct share *ledger_account(const struct ledger *ledger, uint32_t account, size_t *count);
 int64_t shares_total(const struct share *shares, size_t count);
 void ledger_clear(struct ledger *ledger);

@@ -107,3 +107,11 @@ void top_list_sort(struct top_list *list)
 {
 	ARRAY_SORT(list, compare_entries);
 }
+
+struct top_list top_of_group(struct top *top, uint32_t group)
+{
+	if (group >= top->lists.count)
+		return (struct top_list){ 0 };
+	top_list_sort(&top->lists.items[group]);
+	return top->lists.items[group];
+}

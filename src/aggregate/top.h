@@ -31,3 +31,5 @@ void top_init(struct top *top, const struct selection *selection, unsigned by, s
 void top_clear(struct top *top);
 /* Puts the longest first. No more may be added. */
 void top_list_sort(struct top_list *list);
+/* The group's list, sorted likewise. It is empty if there is no such group. */
+struct top_list top_of_group(struct top *top, uint32_t group);

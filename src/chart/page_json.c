@@ -201,13 +201,13 @@ static json_object *delay_entry(struct chart *chart, const struct delay *delay)
 	struct text cause = { 0 };
 	struct text name = { 0 };
 
-	verdict_name(&name, model, delay->thread);
+	text_add(&name, thread_label(model, delay->thread));
 	diagnosis_make(&diagnosis, &chart->delays.history, delay, PATH_OF_WAITING);
 	if (diagnosis.routine) {
 		text_add(&cause, "the wake-up itself");
 	} else if (diagnosis.main) {
 		if (diagnosis.main->longest.depth) {
-			verdict_name(&cause, model, diagnosis.main->longest.thread);
+			text_add(&cause, thread_label(model, diagnosis.main->longest.thread));
 			text_add_char(&cause, ' ');
 		}
 		verdict_describe(&cause, model, diagnosis.main);
@@ -224,7 +224,7 @@ static json_object *interval_entry(struct chart *chart, const struct interval *i
 	text_add(&name, interval->name ? names_text(chart->tracks.names, interval->name) :
 					 interval_kind_name(interval->kind));
 	if (interval->thread)
-		verdict_name(&cause, chart->selection->model, interval->thread);
+		text_add(&cause, thread_label(chart->selection->model, interval->thread));
 	else if (interval->cpu != CPU_NONE)
 		text_printf(&cause, "CPU %u", interval->cpu);
 	return worst_entry(place_of(chart, interval), interval_length(interval), &name, &cause);

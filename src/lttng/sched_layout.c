@@ -74,7 +74,7 @@ static void write_latency(struct layout *layout, const struct interval *interval
 		row.waker = process_of(layout, actor_id(waker.who));
 	} else if (actor_kind(waker.who) >= ACTOR_IRQ) {
 		layout->label.count = 0;
-		actor_describe(&layout->label, layout->model, waker.who, NAME_NONE);
+		text_add(&layout->label, actor_label(layout->model, waker.who, NAME_NONE));
 		row.waker =
 			(struct sched_process){ text_string(&layout->label), TID_NONE, TID_NONE };
 	}

@@ -4,43 +4,64 @@ int32_t actor_tid(const struct model *model, actor who)
 {
 	if (actor_kind(who) == ACTOR_IDLE)
 		return 0;
-	return actor_kind(who) == ACTOR_THREAD ?
-		       threads_at(model_threads(model), actor_id(who))->tid :
-		       TID_NONE;
+	return actor_kind(who) == ACTOR_THREAD ? model_thread(model, actor_id(who))->tid : TID_NONE;
 }
 
 const char *actor_name(const struct model *model, actor who, name_id comm)
 {
 	if (actor_kind(who) == ACTOR_UNKNOWN)
 		return NULL;
-	if (actor_kind(who) == ACTOR_IDLE)
-		return actor_kind_name(ACTOR_IDLE);
 	if (actor_kind(who) == ACTOR_THREAD)
-		return names_text(model_info(model)->names,
-				  comm ? comm :
-					 threads_at(model_threads(model), actor_id(who))->comm);
-	return actor_id(who) ? names_text(model_info(model)->names, actor_id(who)) :
-			       actor_kind_name(actor_kind(who));
+		return model_name(model, comm ? comm : model_thread(model, actor_id(who))->comm);
+	if (actor_kind(who) == ACTOR_IDLE || !actor_id(who))
+		return actor_kind_name(actor_kind(who));
+	return model_name(model, actor_id(who));
 }
 
-void actor_describe(struct text *out, const struct model *model, actor who, name_id comm)
+const char *label_printf(const struct model *model, const char *format, ...)
+{
+	struct text text = { 0 };
+	va_list arguments;
+	name_id label;
+
+	va_start(arguments, format);
+	text_vprintf(&text, format, arguments);
+	va_end(arguments);
+	label = names_intern(model_info(model)->names, span_at(text.items, text.count));
+	text_clear(&text);
+	return model_name(model, label);
+}
+
+const char *actor_label(const struct model *model, actor who, name_id comm)
 {
 	const char *name = actor_name(model, who, comm);
 
 	if (actor_kind(who) == ACTOR_THREAD)
-		text_printf(out, "%s (%d)", name ? name : "?", actor_tid(model, who));
-	else if (actor_kind(who) >= ACTOR_IRQ && actor_id(who))
-		text_printf(out, "%s %s", actor_kind_name(actor_kind(who)), name);
-	else
-		text_add(out, actor_kind_name(actor_kind(who)));
+		return label_printf(model, "%s (%d)", name ? name : "?", actor_tid(model, who));
+	if (actor_kind(who) >= ACTOR_IRQ && actor_id(who))
+		return label_printf(model, "%s %s", actor_kind_name(actor_kind(who)), name);
+	return actor_kind_name(actor_kind(who));
 }
 
-void prio_describe(struct text *out, int prio)
+const char *thread_label(const struct model *model, uint32_t thread)
+{
+	return actor_label(model, actor_of(ACTOR_THREAD, thread), NAME_NONE);
+}
+
+const char *prio_label(const struct model *model, int prio)
 {
 	if (prio < 0)
-		text_add(out, "deadline");
-	else if (prio <= PRIO_REAL_TIME_TOP)
-		text_printf(out, "RT %d", PRIO_REAL_TIME_TOP - prio);
-	else
-		text_printf(out, "nice %d", prio - PRIO_NICE_0);
+		return "deadline";
+	if (prio <= PRIO_REAL_TIME_TOP)
+		return label_printf(model, "RT %d", PRIO_REAL_TIME_TOP - prio);
+	return label_printf(model, "nice %d", prio - PRIO_NICE_0);
+}
+
+const char *holder_label(const struct model *model, actor who, int prio)
+{
+	const char *label = actor_label(model, who, NAME_NONE);
+
+	if (prio == PRIO_NONE || prio == PRIO_NICE_0)
+		return label;
+	return label_printf(model, "%s, %s", label, prio_label(model, prio));
 }

@@ -1,6 +1,6 @@
 #include "output/columns.h"
 
-#include "event/event.h"
+#include "query/fields.h"
 
 struct column *columns_add(struct column *columns, const struct column *more, size_t offset)
 {
@@ -17,18 +17,15 @@ struct column *columns_add(struct column *columns, const struct column *more, si
 	return &columns[first];
 }
 
-static bool is_listed(const struct column *column, const char *keys)
+void column_add(struct column *columns, struct column one)
 {
-	for (struct span rest = span_of(keys); column->key && !span_is_empty(rest);)
-		if (span_equals(span_split(&rest, ' '), column->key))
-			return true;
-	return false;
+	columns_add(columns, (struct column[2]){ one }, 0);
 }
 
 void columns_hide(struct column *columns, const char *keys)
 {
 	for (; columns->size; columns++)
-		if (is_listed(columns, keys))
+		if (columns->key && word_is_among(columns->key, keys))
 			columns->title = NULL;
 }
 
@@ -37,7 +34,7 @@ void columns_drop(struct column *columns, const char *keys)
 	struct column *kept = columns;
 
 	for (; columns->size; columns++)
-		if (!is_listed(columns, keys))
+		if (!columns->key || !word_is_among(columns->key, keys))
 			*kept++ = *columns;
 	while (kept < columns)
 		*kept++ = (struct column){ 0 };
@@ -78,7 +75,6 @@ inline struct cell cell_read(const struct column *column, const void *row)
 	case CELL_COUNT:
 		return number_cell(column, *(const int64_t *)member, (int64_t)COUNT_NONE);
 	case CELL_TEXT:
-	case CELL_JSON:
 		return (struct cell){ column->type, !*(const char *const *)member,
 				      .text = *(const char *const *)member };
 	case CELL_SHARE:

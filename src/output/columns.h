@@ -19,7 +19,6 @@ enum cell_type {
 	CELL_DURATION, /* int64_t, TIME_NONE */
 	CELL_TIME,     /* likewise */
 	CELL_TEXT,     /* const char *, NULL */
-	CELL_JSON,     /* likewise, and it is JSON already */
 	CELL_SHARE,    /* double, SHARE_NONE */
 	CELL_BAR,      /* double */
 	CELL_FLAG,     /* bool */
@@ -27,8 +26,7 @@ enum cell_type {
 	CELL_LIST,     /* struct cell: priorities or CPUs */
 };
 
-/* One value. A row's member may be one, in a column of any type, where a plain value says too
- * little. */
+/* One value. Where a plain value says too little, a row's member may be one of these. */
 struct cell {
 	enum cell_type type;
 	bool missing;
@@ -59,6 +57,7 @@ struct column {
 
 /* Appends the columns of a struct that lies at `offset` in the row. Gives the first of them. */
 struct column *columns_add(struct column *columns, const struct column *more, size_t offset);
+void column_add(struct column *columns, struct column one);
 /* `keys` has spaces between. Hidden columns are for scripts alone; dropped ones are gone. */
 void columns_hide(struct column *columns, const char *keys);
 void columns_drop(struct column *columns, const char *keys);

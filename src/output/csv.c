@@ -1,6 +1,5 @@
-#include "output/csv.h"
-
 #include "output/escape.h"
+#include "output/writers.h"
 
 static void write_cell(struct output *out, struct cell cell)
 {

@@ -5,6 +5,8 @@
 
 /* Control characters and broken UTF-8 become \n, \t or \xNN. */
 void escape_for_terminal(struct text *out, const char *string);
+__attribute__((format(printf, 2, 0))) void escape_vprintf(struct text *out, const char *format,
+							  va_list arguments);
 /* With its quotes. Broken UTF-8 becomes U+FFFD. */
 void escape_for_json(struct text *out, const char *string);
 /* Quoted if need be, and with a leading ' if a spreadsheet would run it. */

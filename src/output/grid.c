@@ -1,7 +1,5 @@
-#include "output/grid.h"
-
 #include "output/escape.h"
-#include "output/units.h"
+#include "output/writers.h"
 
 #include <math.h>
 
@@ -61,7 +59,7 @@ static void write_cell(const struct output *out, struct text *to, const struct c
 		units_edge(to, cell->number, cell->apart_ns);
 		break;
 	case CELL_TIME:
-		output_time(out, to, cell->number);
+		output_time(to, out, cell->number);
 		break;
 	case CELL_TEXT:
 		escape_for_terminal(to, cell->text);
@@ -161,9 +159,10 @@ static void hold_line(struct grid *grid, const struct column *columns, const voi
 	text_add_char(held, '\n');
 }
 
-void grid_note(struct grid *grid, const char *line)
+struct text *grid_note(struct grid *grid)
 {
-	text_printf(&grid->held, "%c%s\n", LINE_NOTE, line);
+	text_add_char(&grid->held, LINE_NOTE);
+	return &grid->held;
 }
 
 void grid_row(struct grid *grid, const struct column *columns, const void *row)
@@ -173,7 +172,7 @@ void grid_row(struct grid *grid, const struct column *columns, const void *row)
 	if (!grid->started ||
 	    strcmp(text_string(&grid->scratch), text_string(&grid->heading)) != 0) {
 		if (grid->started)
-			grid_note(grid, "");
+			text_add_char(grid_note(grid), '\n');
 		if (grid->scratch.count)
 			text_printf(&grid->held, "%c%s\n", LINE_HEADING,
 				    text_string(&grid->scratch));

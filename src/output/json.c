@@ -1,6 +1,5 @@
-#include "output/json.h"
-
 #include "output/escape.h"
+#include "output/writers.h"
 
 static void write_cell(struct text *out, struct cell cell)
 {
@@ -8,8 +7,6 @@ static void write_cell(struct text *out, struct cell cell)
 		text_add(out, "null");
 	} else if (cell.type == CELL_TEXT) {
 		escape_for_json(out, cell.text);
-	} else if (cell.type == CELL_JSON) {
-		text_add(out, cell.text);
 	} else if (cell.type == CELL_LIST) {
 		text_add_char(out, '[');
 		cell_write_plain(out, &cell, ", ");
@@ -19,16 +16,18 @@ static void write_cell(struct text *out, struct cell cell)
 	}
 }
 
-void json_open_object(struct text *out, const struct column *columns, const void *row)
+void json_add_members(struct text *out, const char *before, const struct column *columns,
+		      const void *row)
 {
-	for (const char *separator = "{\""; columns->size; columns++) {
+	for (; columns->size; columns++) {
 		if (!columns->key)
 			continue;
-		text_add(out, separator);
+		text_add(out, before);
+		text_add_char(out, '"');
 		text_add(out, columns->key);
 		text_add(out, "\": ");
 		write_cell(out, cell_read(columns, row));
-		separator = ", \"";
+		before = ", ";
 	}
 }
 

@@ -1,7 +1,6 @@
 #include "output/output.h"
 
 #include "base/replacement.h"
-#include "output/units.h"
 #include "query/moment.h"
 
 #include <unistd.h>
@@ -32,7 +31,7 @@ void output_section(struct output *out, const char *heading)
 	output_heading(out, heading);
 }
 
-void output_time(const struct output *out, struct text *to, int64_t time_ns)
+void output_time(struct text *to, const struct output *out, int64_t time_ns)
 {
 	struct tm calendar;
 

@@ -1,13 +1,23 @@
 /* Standard output, buffered, with a memory of whether it has failed. */
 #pragma once
 
-#include "base/text.h"
+#include "output/units.h"
 
 enum output_format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_JSONL };
+
+/* The state of the table that is being written; see table.h. */
+struct table {
+	const struct column *columns;
+	struct grid *grid;   /* for text */
+	const char *heading; /* until it is written */
+	uint64_t rows;
+	bool is_part;
+};
 
 struct output {
 	struct text text; /* not yet written */
 	enum output_format format;
+	struct table table;
 	bool colour;
 	bool unicode;
 	bool terminal;
@@ -25,8 +35,10 @@ void output_plain(struct output *out);
 void output_heading(struct output *out, const char *heading);
 /* A blank line and a heading. */
 void output_section(struct output *out, const char *heading);
-void output_time(const struct output *out, struct text *to, int64_t time_ns);
+void output_time(struct text *to, const struct output *out, int64_t time_ns);
 void output_flush(struct output *out);
+
+#define TIME_TEXT(out, time_ns) PHRASE(output_time, out, time_ns)
 
 static inline bool output_is_json(const struct output *out)
 {

@@ -21,48 +21,43 @@ static struct span take_phrase(struct span *rest)
 	return phrase;
 }
 
-void paragraph_write(struct text *out, const char *lead, const char *words, size_t width)
+static void wrap(struct text *out, const char *words, bool keeps_phrases, size_t at, size_t indent,
+		 size_t width)
 {
-	const size_t margin = strlen(lead);
-	struct text safe = { 0 };
-	size_t column = margin;
+	bool has_words = false; /* the line */
 
-	escape_for_terminal(&safe, words);
-	text_add(out, lead);
-	for (struct span rest = span_of(text_string(&safe)); !span_is_empty(rest);) {
-		struct span phrase = take_phrase(&rest);
-		size_t length = terminal_width(phrase);
+	for (struct span rest = span_of(words); !span_is_empty(rest);) {
+		struct span piece = keeps_phrases ? take_phrase(&rest) : span_split(&rest, ' ');
+		size_t length = terminal_width(piece);
 
-		if (column > margin && column + 1 + length > width) {
-			text_add_char(out, '\n');
-			text_add_repeated(out, " ", column = margin);
-		} else if (column > margin) {
+		if (has_words && at + 1 + length > width) {
+			text_printf(out, "\n%*s", (int)indent, "");
+			at = indent;
+		} else if (has_words) {
 			text_add_char(out, ' ');
-			column++;
+			at++;
 		}
-		text_add_span(out, phrase);
-		column += length;
+		text_add_span(out, piece);
+		at += length;
+		has_words = !keeps_phrases || at > indent;
 	}
 	text_add_char(out, '\n');
+}
+
+void paragraph_printf(struct text *out, const char *lead, const char *format, ...)
+{
+	struct text safe = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	escape_vprintf(&safe, format, arguments);
+	va_end(arguments);
+	text_add(out, lead);
+	wrap(out, text_string(&safe), true, strlen(lead), strlen(lead), SCREEN_WIDTH);
 	text_clear(&safe);
 }
 
 void text_add_wrapped(struct text *out, const char *words, size_t at, size_t indent, size_t width)
 {
-	bool first = true;
-
-	for (struct span rest = span_of(words); !span_is_empty(rest); first = false) {
-		struct span word = span_split(&rest, ' ');
-
-		if (!first && at + 1 + terminal_width(word) > width) {
-			text_printf(out, "\n%*s", (int)indent, "");
-			at = indent;
-		} else if (!first) {
-			text_add_char(out, ' ');
-			at++;
-		}
-		text_add_span(out, word);
-		at += terminal_width(word);
-	}
-	text_add_char(out, '\n');
+	wrap(out, words, false, at, indent, width);
 }

@@ -4,8 +4,9 @@
 
 #define SCREEN_WIDTH 100
 
-/* Escapes the words for a terminal, and wraps them at `width` with each line under the first's. */
-void paragraph_write(struct text *out, const char *lead, const char *words, size_t width);
+/* Escapes the words for a terminal, and wraps them to the screen, each line under the first's. */
+__attribute__((format(printf, 3, 4))) void paragraph_printf(struct text *out, const char *lead,
+							    const char *format, ...);
 
 /* Adds words from the column `at`, breaking lines to fit `width` and indenting the later ones. */
 void text_add_wrapped(struct text *out, const char *words, size_t at, size_t indent, size_t width);

@@ -1,12 +1,11 @@
 #include "output/table.h"
 
-#include "output/csv.h"
-#include "output/json.h"
+#include "output/escape.h"
 
 void document_open(struct output *out, const struct column *columns, const void *facts)
 {
 	if (output_is_json(out))
-		json_open_object(&out->text, columns, facts);
+		json_add_members(&out->text, "{", columns, facts);
 }
 
 void document_close(struct output *out)
@@ -14,54 +13,73 @@ void document_close(struct output *out)
 	text_add(&out->text, output_is_json(out) ? "}\n" : "");
 }
 
-void table_open(struct table *table, struct output *out, const struct column *columns)
+static void start(struct output *out, struct table table, const char *key)
 {
-	*table = (struct table){ out, columns };
+	out->table = table;
 	if (out->format == FORMAT_TEXT)
-		table->grid = grid_new(out, "");
+		out->table.grid = grid_new(out, table.is_part ? "  " : "");
 	else if (out->format == FORMAT_CSV)
-		csv_write_line(out, columns, NULL);
-	else if (out->format == FORMAT_JSON)
-		text_add(&out->text, ", \"rows\": [");
-}
-
-void table_open_part(struct table *table, struct output *out, const struct column *columns,
-		     const char *key, const char *heading)
-{
-	*table = (struct table){ out, columns, .is_part = true, .heading = heading };
-	if (out->format == FORMAT_TEXT)
-		table->grid = grid_new(out, "  ");
-	else if (out->format == FORMAT_CSV)
-		csv_write_line(out, columns, NULL);
-	else
+		csv_write_line(out, table.columns, NULL);
+	else if (out->format == FORMAT_JSON || table.is_part)
 		text_printf(&out->text, ", \"%s\": [", key);
 }
 
-void table_row(struct table *table, const void *row)
+void table_open(struct output *out, const struct column *columns)
 {
-	struct output *out = table->out;
+	start(out, (struct table){ columns }, "rows");
+}
 
-	if (table->grid) {
-		if (table->heading && !table->rows)
-			output_section(out, table->heading);
-		grid_row(table->grid, table->columns, row);
+void table_open_part(struct output *out, const struct column *columns, const char *key,
+		     const char *heading)
+{
+	start(out, (struct table){ columns, .heading = heading, .is_part = true }, key);
+}
+
+static struct grid *grid_under_heading(struct output *out)
+{
+	if (out->table.heading)
+		output_section(out, out->table.heading);
+	out->table.heading = NULL;
+	return out->table.grid;
+}
+
+void table_row(struct output *out, const void *row)
+{
+	struct table *table = &out->table;
+
+	if (out->format == FORMAT_TEXT) {
+		grid_row(grid_under_heading(out), table->columns, row);
 	} else if (out->format == FORMAT_CSV) {
 		csv_write_line(out, table->columns, row);
 	} else {
 		bool alone = out->format == FORMAT_JSONL && !table->is_part;
 
 		text_add(&out->text, table->rows && !alone ? "," : "");
-		text_add(&out->text, out->format == FORMAT_JSON ? "\n  " : "");
-		json_open_object(&out->text, table->columns, row);
+		json_add_members(&out->text, out->format == FORMAT_JSON ? "\n  {" : "{",
+				 table->columns, row);
 		text_add(&out->text, alone ? "}\n" : "}");
 	}
 	table->rows++;
 	output_drain(out);
 }
 
-void table_close(struct table *table)
+void table_note(struct output *out, const char *format, ...)
 {
-	struct output *out = table->out;
+	struct text *line;
+	va_list arguments;
+
+	if (out->format != FORMAT_TEXT)
+		return;
+	line = grid_note(grid_under_heading(out));
+	va_start(arguments, format);
+	escape_vprintf(line, format, arguments);
+	va_end(arguments);
+	text_add_char(line, '\n');
+}
+
+void table_close(struct output *out)
+{
+	const struct table *table = &out->table;
 
 	grid_free(table->grid);
 	if (out->format == FORMAT_JSON)
@@ -86,39 +104,22 @@ static int compare_keys(const void *a, const void *b)
 	return order ? order : COMPARE(left->index, right->index);
 }
 
-size_t *listing_section(const struct listing *listing, size_t first, size_t *end, const char *sort)
+void table_list(struct output *out, struct listing *listing, size_t first, size_t end)
 {
-	const struct column *by = sort ? columns_find(listing->columns, sort) : NULL;
-	struct sort_key *keys;
-	size_t *order;
-	size_t count;
+	const struct column *by =
+		listing->sort ? columns_find(listing->columns, listing->sort) : NULL;
+	ARRAY(struct sort_key) keys = { 0 };
 
-	*end = listing->section ? first + 1 : listing->count;
-	while (*end < listing->count &&
-	       listing->section(listing->data, *end) == listing->section(listing->data, first))
-		++*end;
-	count = *end - first;
-	order = alloc_zeroed(count, sizeof(*order));
-	keys = alloc_zeroed(sort ? count : 0, sizeof(*keys));
-	for (size_t i = 0; sort && i < count; i++)
-		keys[i] = (struct sort_key){ cell_read(by, listing->row(listing->data, first + i)),
-					     first + i };
-	qsort(keys, sort ? count : 0, sizeof(*keys), compare_keys);
-	for (size_t i = 0; i < count; i++)
-		order[i] = sort ? keys[i].index : first + i;
-	free(keys);
-	return order;
-}
+	for (size_t i = first; by && i < end; i++)
+		ARRAY_PUSH(&keys, (struct sort_key){ cell_read(by, listing->row(listing, i)), i });
+	ARRAY_SORT(&keys, compare_keys);
+	for (size_t i = 0; i < MIN(end - first, listing->limit) && !out->failure; i++) {
+		size_t index = by ? keys.items[i].index : first + i;
 
-void table_list(struct table *table, const struct listing *listing, const char *sort, size_t limit)
-{
-	for (size_t first = 0, end; first < listing->count; first = end) {
-		size_t *order = listing_section(listing, first, &end, sort);
-
-		for (size_t i = 0; i < MIN(end - first, limit) && !table->out->failure; i++)
-			table_row(table, listing->row(listing->data, order[i]));
-		free(order);
-		if (listing->finish_section)
-			listing->finish_section(listing->data, table, first, end);
+		if (listing->write)
+			listing->write(listing, index);
+		else
+			table_row(out, listing->row(listing, index));
 	}
+	free(keys.items);
 }

@@ -98,3 +98,10 @@ void units_share(struct text *out, double share)
 	else
 		text_printf(out, "%.1f%%", MIN(share * 100, 99.9));
 }
+
+const char *phrase_keep(char room[PHRASE_SIZE], struct text words)
+{
+	memcpy(room, words.items, MIN(words.count, PHRASE_SIZE - 1));
+	text_clear(&words);
+	return room;
+}

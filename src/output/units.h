@@ -17,3 +17,19 @@ void units_count(struct text *out, uint64_t count);
 void units_count_of(struct text *out, uint64_t count, const char *one, const char *many);
 /* "12.5%". It shows 0% and 100% only for nothing and for all. */
 void units_share(struct text *out, double share);
+
+#define PHRASE_SIZE 80
+
+/* Moves a few words into `room`, and frees their text. */
+const char *phrase_keep(char room[PHRASE_SIZE], struct text words);
+
+/* What such a function would add, as an argument for printf. It lasts for the statement. */
+#define PHRASE(write, ...)                               \
+	phrase_keep((char[PHRASE_SIZE]){ 0 }, ({         \
+			    struct text phrase = { 0 };  \
+			    write(&phrase, __VA_ARGS__); \
+			    phrase;                      \
+		    }))
+#define DURATION_TEXT(ns) PHRASE(units_duration, ns)
+#define COUNT_TEXT(count) PHRASE(units_count, count)
+#define COUNT_OF_TEXT(count, one, many) PHRASE(units_count_of, count, one, many)

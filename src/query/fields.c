@@ -11,7 +11,7 @@ static struct value name_value(const struct described_event *described, name_id 
 			       .text = names_text(described->info->names, name) };
 }
 
-static bool is_among(const char *name, const char *names)
+bool word_is_among(const char *name, const char *names)
 {
 	for (struct span rest = span_of(names); !span_is_empty(rest);)
 		if (span_equals(span_split(&rest, ' '), name))
@@ -26,7 +26,7 @@ struct value event_name_value(const struct described_event *described)
 
 	if (described->detail->name_at)
 		name.alias = detail_string(described->detail, described->detail->name_at);
-	if (is_among(name.text, "print tracing_mark_write"))
+	if (word_is_among(name.text, "print tracing_mark_write"))
 		return (struct value){ VALUE_TEXT, .text = "print", .alias = "tracing_mark_write" };
 	return name;
 }
@@ -35,17 +35,17 @@ static struct value switch_value(const struct described_event *described, const 
 {
 	const struct event *event = described->event;
 
-	if (is_among(name, "prev_pid prev_tid"))
+	if (word_is_among(name, "prev_pid prev_tid"))
 		return number_value(event->tid, TID_NONE);
-	if (is_among(name, "next_pid next_tid"))
+	if (word_is_among(name, "next_pid next_tid"))
 		return number_value(event->sched_switch.next_tid, TID_NONE);
-	if (is_among(name, "prev_comm next_comm"))
+	if (word_is_among(name, "prev_comm next_comm"))
 		return name_value(described, *name == 'p' ? event->comm : event->name);
-	if (is_among(name, "prev_prio next_prio"))
+	if (word_is_among(name, "prev_prio next_prio"))
 		return number_value(*name == 'p' ? event->sched_switch.prev_prio :
 						   event->sched_switch.next_prio,
 				    PRIO_NONE);
-	if (is_among(name, "prev_state"))
+	if (word_is_among(name, "prev_state"))
 		return number_value(event->sched_switch.prev_state, -1);
 	return (struct value){ VALUE_MISSING };
 }
@@ -61,13 +61,13 @@ static struct value modelled_value(const struct described_event *described, cons
 	if (!event_kind_has_target_cpu(event->kind) && event->kind != EVENT_SET_PRIO && !is_fork &&
 	    event->kind != EVENT_EXIT)
 		return (struct value){ VALUE_MISSING };
-	if (is_among(name, is_fork ? "child_tid child_pid" : "pid tid"))
+	if (word_is_among(name, is_fork ? "child_tid child_pid" : "pid tid"))
 		return number_value(event->task.tid, TID_NONE);
-	if (is_among(name, is_fork ? "child_comm" : "comm"))
+	if (word_is_among(name, is_fork ? "child_comm" : "comm"))
 		return name_value(described, event->name);
-	if (is_among(name, "prio newprio"))
+	if (word_is_among(name, "prio newprio"))
 		return number_value(event->task.prio, PRIO_NONE);
-	if (is_among(name, event->kind == EVENT_MIGRATE ? "dest_cpu" : "target_cpu"))
+	if (word_is_among(name, event->kind == EVENT_MIGRATE ? "dest_cpu" : "target_cpu"))
 		return number_value(event->task.cpu, CPU_NONE);
 	return (struct value){ VALUE_MISSING };
 }
@@ -76,13 +76,13 @@ static struct value context_value(const struct described_event *described, const
 {
 	const struct event *event = described->event;
 
-	if (is_among(name, "cpu_id"))
+	if (word_is_among(name, "cpu_id"))
 		return number_value(event->cpu, CPU_NONE);
-	if (is_among(name, "tid vtid common_pid"))
+	if (word_is_among(name, "tid vtid common_pid"))
 		return number_value(event->tid, TID_NONE);
-	if (is_among(name, "pid vpid"))
+	if (word_is_among(name, "pid vpid"))
 		return number_value(event->pid, TID_NONE);
-	return name_value(described, is_among(name, "procname") ? event->comm : NAME_NONE);
+	return name_value(described, word_is_among(name, "procname") ? event->comm : NAME_NONE);
 }
 
 static struct value recorded_value(const struct detail *detail, enum field_scope scope,

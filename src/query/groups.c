@@ -124,3 +124,13 @@ uint32_t *groups_in_order(const struct groups *groups)
 	qsort_r(order, groups->keys.count, sizeof(*order), compare_numbers, (void *)groups);
 	return order;
 }
+
+size_t groups_end_of_window(const struct groups *groups, const uint32_t *order, size_t first)
+{
+	const struct group_key *keys = groups->keys.items;
+	size_t end = first;
+
+	while (end < groups->keys.count && keys[order[end]].window == keys[order[first]].window)
+		end++;
+	return end;
+}

@@ -66,3 +66,5 @@ int group_keys_compare(const struct groups *groups, const struct group_key *left
 int groups_compare(const struct groups *groups, uint32_t a, uint32_t b);
 /* All group numbers in that order, for the caller to free. */
 uint32_t *groups_in_order(const struct groups *groups);
+/* The place in that order of the first group with a later window than that at `first`. */
+size_t groups_end_of_window(const struct groups *groups, const uint32_t *order, size_t first);

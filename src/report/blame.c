@@ -1,112 +1,162 @@
 #include "report/blame.h"
 
 #include "aggregate/blame.h"
-#include "report/blame_causes.h"
-#include "session/common_columns.h"
+#include "session/document.h"
 #include "session/requirements.h"
-
-struct blame_item {
-	const struct share *share;
-	int64_t group_ns;
-};
+#include "why/answer_rows.h"
+#include "why/cause_totals.h"
 
 struct blame_row {
 	struct group_cells group;
-	struct holder_cells holder;
-	int64_t held_ns;
-	double share;
+	struct cause_cells cause;
 };
 
-static const struct column share_columns[] = {
-	{ "held_ns", "Waited for", CELL_DURATION, AT(blame_row, held_ns) },
-	{ "share", "Share", CELL_SHARE, AT(blame_row, share) },
-	{ NULL, "", CELL_BAR, AT(blame_row, share) },
-	{ 0 },
-};
-
+/* Without --by cause, a total has only its culprit. */
 struct blame_listing {
-	const struct session *session;
-	const struct blame *blame;
-	ARRAY(struct blame_item) rows;
+	struct listing listing;
+	const struct model *model;
+	const struct cause_total *totals;
+	int64_t group_ns; /* of the group at hand */
 	struct blame_row row;
-	struct labels labels;
 };
 
 void blame_columns(const struct question *question, struct column *columns)
 {
-	if (question->by_cause) {
-		blame_causes_columns(question, columns);
-		return;
-	}
 	group_columns(columns, question, question_groups(question, 0), PLACE_IN_HEADING);
-	holder_columns(columns, offsetof(struct blame_row, holder), "Held the CPU");
-	columns_add(columns, share_columns, 0);
+	if (question->by_cause)
+		column_add(columns, (struct column){ "cause", "Cause", CELL_TEXT,
+						     AT(blame_row, cause.name) });
+	holder_columns(columns, offsetof(struct blame_row, cause.by),
+		       question->by_cause ? "By" : "Held the CPU");
+	columns_find(columns, "held_ns")->title = "Waited for";
+	column_add(columns, (struct column){ NULL, "", CELL_BAR, AT(blame_row, cause.by.share) });
 }
 
-static const void *row_at(void *data, size_t index)
+static const void *row_at(struct listing *listing, size_t index)
 {
-	struct blame_listing *listing = data;
-	const struct groups *groups = &listing->blame->groups;
-	const struct share *share = listing->rows.items[index].share;
+	struct blame_listing *blame = (struct blame_listing *)listing;
+	const struct cause_total *total = &blame->totals[index];
+	struct holder_cells *by = &blame->row.cause.by;
 
-	listing->row = (struct blame_row){
-		group_cells(groups, &groups->keys.items[share->account]),
-		holder_cells(listing->session->model, &share->holder, &listing->labels.holder),
-		share->held_ns, share_of(share->held_ns, listing->rows.items[index].group_ns)
-	};
-	return &listing->row;
+	if (total->cause)
+		blame->row.cause = cause_cells(blame->model, total->cause, total->by);
+	else
+		*by = holder_cells(blame->model, total->by);
+	if (total->cause && total->cause->name_culprit && by->name)
+		by->label = label_printf(blame->model, "%s %s", by->kind, by->name);
+	else if (by->kind)
+		by->label = actor_label(blame->model, total->by, NAME_NONE);
+	by->held_ns = total->total_ns;
+	by->share = share_of(total->total_ns, blame->group_ns);
+	return &blame->row;
 }
 
-static uint64_t group_of(void *data, size_t index)
+/* Each cause's sum, from the largest. */
+static void sum_up_causes(struct output *out, const struct cause_total *totals, size_t count)
 {
-	return ((const struct blame_listing *)data)->rows.items[index].share->account;
-}
+	int64_t sums_ns[CAUSE_COUNT] = { 0 };
+	struct text line = { 0 };
 
-static void write_blame(const struct session *session, struct blame *blame)
-{
-	struct blame_listing listing = { .session = session, .blame = blame };
-	struct column columns[COLUMN_LIMIT] = { 0 };
-	uint32_t *order = groups_in_order(&blame->groups);
+	for (size_t i = 0; i < count; i++) {
+		size_t cause = cause_index(totals[i].cause);
 
-	blame_columns(session->question, columns);
-	ledger_sort(&blame->ledger, session->model);
-	for (size_t i = 0; i < blame->groups.keys.count; i++) {
-		size_t count;
-		const struct share *shares = ledger_account(&blame->ledger, order[i], &count);
-		int64_t group_ns = shares_total(shares, count);
-
-		for (size_t rank = 0; rank < count; rank++)
-			ARRAY_PUSH(&listing.rows, (struct blame_item){ &shares[rank], group_ns });
+		sums_ns[cause] = add_saturating(sums_ns[cause], totals[i].total_ns);
 	}
-	session_list(
-		session,
-		&(struct listing){ columns, listing.rows.count, row_at, group_of, NULL, &listing },
-		session->question->sort, session->question->limit);
-	if (session->out->format == FORMAT_TEXT && listing.rows.count &&
+	for (size_t cause; sums_ns[cause = cause_largest(sums_ns)]; sums_ns[cause] = 0)
+		text_printf(&line, "%s%s %s", line.count ? ", " : "", causes[cause]->name,
+			    DURATION_TEXT(sums_ns[cause]));
+	if (line.count)
+		table_note(out, "In all: %s", text_string(&line));
+	text_clear(&line);
+}
+
+/* By group, and then from the largest. */
+static int compare_totals(const void *a, const void *b, void *data)
+{
+	const struct groups *groups = data;
+	const struct cause_total *left = a;
+	const struct cause_total *right = b;
+
+	if (left->group != right->group)
+		return groups_compare(groups, left->group, right->group);
+	if (left->total_ns != right->total_ns)
+		return COMPARE(right->total_ns, left->total_ns);
+	if (left->cause != right->cause)
+		return COMPARE(cause_index(left->cause), cause_index(right->cause));
+	return actors_compare(model_info(groups->selection->model)->names, left->by, right->by);
+}
+
+static void write_totals(const struct session *session, struct groups *groups,
+			 struct cause_total *totals, size_t count)
+{
+	const struct question *question = session->question;
+	struct column columns[COLUMN_LIMIT] = { 0 };
+	struct blame_listing rows = { { columns, row_at, question->sort, question->limit },
+				      session->model,
+				      totals };
+
+	if (count)
+		qsort_r(totals, count, sizeof(*totals), compare_totals, groups);
+	blame_columns(question, columns);
+	session_open_table(session, columns);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		rows.row.group = group_cells(groups, totals[first].group);
+		for (rows.group_ns = 0; end < count && totals[end].group == totals[first].group;
+		     end++)
+			rows.group_ns = add_saturating(rows.group_ns, totals[end].total_ns);
+		table_list(session->out, &rows.listing, first, end);
+		if (question->by_cause)
+			sum_up_causes(session->out, totals + first, end - first);
+	}
+	table_close(session->out);
+}
+
+static bool blame_causes(struct session *session, unsigned by, struct error *err)
+{
+	struct cause_totals found;
+	bool ok = cause_totals_run(&found, session_select(session), by, err) &&
+		  session_check(session, err) && session_check_holders(session, err);
+
+	if (ok)
+		write_totals(session, &found.groups, found.totals.items, found.totals.count);
+	cause_totals_clear(&found);
+	return ok;
+}
+
+static bool blame_holders(struct session *session, unsigned by, struct error *err)
+{
+	ARRAY(struct cause_total) totals = { 0 };
+	struct blame blame;
+	bool ok;
+
+	blame_init(&blame, session_select(session), by);
+	ok = session_analyse(session, &blame.analysis, err) && session_check_holders(session, err);
+	for (size_t i = 0; ok && i < blame.ledger.shares.count; i++) {
+		const struct share *share = &blame.ledger.shares.items[i];
+
+		ARRAY_PUSH(&totals,
+			   (struct cause_total){ share->held_ns, share->account, share->holder });
+	}
+	if (ok)
+		write_totals(session, &blame.groups, totals.items, totals.count);
+	if (totals.count && session->out->format == FORMAT_TEXT &&
 	    !survey_has_interrupts(model_survey(session->model)))
 		text_add(&session->out->text,
 			 "\nInterrupts were not recorded, so their time counts "
 			 "as that of whatever they interrupted.\n");
-	labels_clear(&listing.labels);
-	free(listing.rows.items);
-	free(order);
+	free(totals.items);
+	blame_clear(&blame);
+	return ok;
 }
 
 bool report_blame(struct session *session, struct error *err)
 {
-	struct blame blame;
-	bool ok;
+	unsigned by = question_groups(session->question, 0);
 
 	session->query.kinds &= KINDS_OF_WAITS;
 	if (!session->query.kinds)
 		return error_set(err, "only a wait has holders; blame needs --kind woken, new or "
 				      "preempted");
-	if (session->question->by_cause)
-		return blame_causes_run(session, err);
-	blame_init(&blame, session_select(session), question_groups(session->question, 0));
-	ok = session_analyse(session, &blame.analysis, err) && session_check_holders(session, err);
-	if (ok)
-		write_blame(session, &blame);
-	blame_clear(&blame);
-	return ok;
+	return session->question->by_cause ? blame_causes(session, by, err) :
+					     blame_holders(session, by, err);
 }

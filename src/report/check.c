@@ -1,10 +1,8 @@
 #include "report/check.h"
 
 #include "output/escape.h"
-#include "output/units.h"
 #include "report/check_doubts.h"
-#include "session/common_columns.h"
-#include "session/overview.h"
+#include "session/document.h"
 #include "session/requirements.h"
 #include "why/interval_question.h"
 #include "why/why.h"
@@ -25,11 +23,7 @@ struct check_row {
 	const char *result;
 	const char *measured;
 	uint64_t count;
-	const char *worst_trace;
-	const char *worst_comm;
-	int64_t worst_start_ns;
-	int64_t worst_end_ns;
-	int32_t worst_tid;
+	struct interval_cells worst;
 };
 
 static const struct column outcome_columns[] = {
@@ -40,50 +34,47 @@ static const struct column outcome_columns[] = {
 	{ "limit", NULL, CELL_ID, AT(check_row, assertion.limit) },
 	{ "at_least", NULL, CELL_FLAG, AT(check_row, outcome.at_least) },
 	{ "count", "Count", CELL_COUNT, AT(check_row, count) },
-	{ "worst_trace", NULL, CELL_TEXT, AT(check_row, worst_trace) },
-	{ "worst_tid", NULL, CELL_TID, AT(check_row, worst_tid) },
-	{ "worst_comm", NULL, CELL_TEXT, AT(check_row, worst_comm) },
-	{ "worst_start_ns", NULL, CELL_TIME, AT(check_row, worst_start_ns) },
-	{ "worst_end_ns", NULL, CELL_TIME, AT(check_row, worst_end_ns) },
+	{ "worst_trace", NULL, CELL_TEXT, AT(check_row, worst.trace) },
+	{ "worst_tid", NULL, CELL_TID, AT(check_row, worst.tid) },
+	{ "worst_comm", NULL, CELL_TEXT, AT(check_row, worst.comm) },
+	{ "worst_start_ns", NULL, CELL_TIME, AT(check_row, worst.of.start_ns) },
+	{ "worst_end_ns", NULL, CELL_TIME, AT(check_row, worst.of.end_ns) },
 	{ 0 },
+};
+
+/* Why a trace leaves a limit undecided. */
+struct check_doubt {
+	const char *reason; /* the first, or NULL */
+	bool is_of_every_limit;
 };
 
 struct check_listing {
 	struct session *session;
 	struct checks checks;
 	ARRAY(struct judgement) rows;
-	struct check_row row;
-	struct text figure;
-	struct text *reasons; /* by trace: why it leaves a limit undecided */
-	bool *is_doubtful;    /* by trace: whatever the limit */
+	struct check_doubt *doubts; /* by trace */
 	bool lacks_lengths;
 };
-
-static bool trace_is_in_doubt(struct check_listing *listing, uint32_t trace, size_t place,
-			      bool holds)
-{
-	struct text *reason = &listing->reasons[trace];
-	size_t told = reason->count;
-
-	session_focus(listing->session, trace);
-	if (listing->is_doubtful[trace])
-		return true;
-	if (!doubt_of_limit(listing->session, &listing->checks, place, holds, reason))
-		return false;
-	reason->count = told ? told : reason->count;
-	return true;
-}
 
 /* `key` is NULL for all the traces. */
 static bool is_in_doubt(struct check_listing *listing, const struct group_key *key, size_t place,
 			bool holds)
 {
+	bool is_of_one_trace = key && (listing->checks.stats.groups.by & BY_TRACE);
 	bool is_doubtful = false;
 
-	if (key && (listing->checks.stats.groups.by & BY_TRACE))
-		return trace_is_in_doubt(listing, key->trace, place, holds);
-	for (uint32_t trace = 0; trace < listing->session->count; trace++)
-		is_doubtful |= trace_is_in_doubt(listing, trace, place, holds);
+	for (uint32_t trace = 0; trace < listing->session->count; trace++) {
+		struct check_doubt *doubt = &listing->doubts[trace];
+		const char *reason = doubt->reason;
+
+		if (is_of_one_trace && trace != key->trace)
+			continue;
+		session_focus(listing->session, trace);
+		if (!doubt->is_of_every_limit)
+			reason = doubt_of_limit(listing->session, &listing->checks, place, holds);
+		doubt->reason = doubt->reason ? doubt->reason : reason;
+		is_doubtful |= reason != NULL;
+	}
 	return is_doubtful;
 }
 
@@ -97,8 +88,7 @@ static void judge_group(struct check_listing *listing, uint32_t group)
 					 checks_outcome(&listing->checks, group, place) };
 		const struct outcome *outcome = &row.outcome;
 
-		/* A group with no measured interval is there only for what its other waits decide.
-		 */
+		/* A group with no measured interval has a row only if its other waits matter. */
 		if (key && !stats->tallies.items[group].count && !outcome->at_least &&
 		    !outcome->could_turn)
 			continue;
@@ -122,7 +112,8 @@ static enum result judge(struct check_listing *listing)
 
 	for (uint32_t trace = 0; trace < session->count; trace++) {
 		session_focus(session, trace);
-		listing->is_doubtful[trace] = doubt_of_trace(session, &listing->reasons[trace]);
+		listing->doubts[trace].reason = doubt_of_trace(session);
+		listing->doubts[trace].is_of_every_limit = listing->doubts[trace].reason;
 	}
 	for (size_t i = 0; i < groups->keys.count; i++)
 		judge_group(listing, order[i]);
@@ -138,54 +129,44 @@ static enum result judge(struct check_listing *listing)
 	return worst;
 }
 
-static void add_offender(struct check_row *row, const struct session *session,
-			 const struct offender *offender)
+static const char *describe_figure(const struct model *model, const struct assertion *assertion,
+				   const struct outcome *outcome)
 {
-	const struct member *member = &session->members[offender->trace];
-	const struct interval *interval = &offender->interval;
+	const char *mark = outcome->is_exact ? "" : "~";
 
-	row->worst_trace = member->name;
-	row->worst_start_ns = interval->start_ns;
-	row->worst_end_ns = interval->end_ns;
-	if (interval->threadless)
-		return;
-	row->worst_tid = threads_at(model_threads(member->model), interval->thread)->tid;
-	row->worst_comm = names_text(model_info(member->model)->names, interval->comm);
+	if (outcome->figure == TIME_NONE)
+		return NULL;
+	return label_printf(model, "%s%s", outcome->at_least ? "at least " : mark,
+			    assertion->measure == MEASURE_COUNT ?
+				    COUNT_TEXT((uint64_t)outcome->figure) :
+				    DURATION_TEXT(outcome->figure));
 }
 
-static const void *row_at(void *data, size_t index)
+static void write_row(const struct check_listing *listing, const struct judgement *item)
 {
-	struct check_listing *listing = data;
+	const struct session *session = listing->session;
 	const struct stats *stats = &listing->checks.stats;
-	const struct judgement *item = &listing->rows.items[index];
 	const struct assertion *assertion = &listing->checks.assertions->items[item->assertion];
-	const struct outcome *outcome = &item->outcome;
-	bool has_group = item->group != NO_GROUP;
-
-	listing->figure.count = 0;
-	text_add(&listing->figure, outcome->at_least ? "at least " : outcome->is_exact ? "" : "~");
-	if (assertion->measure == MEASURE_COUNT)
-		units_count(&listing->figure, (uint64_t)outcome->figure);
-	else if (outcome->figure != TIME_NONE)
-		units_duration(&listing->figure, outcome->figure);
-	listing->row = (struct check_row){
-		group_cells(&stats->groups,
-			    has_group ? &stats->groups.keys.items[item->group] : NULL),
+	const struct offender *offender = item->outcome.offender;
+	struct check_row row = {
+		group_cells(&stats->groups, item->group),
 		*assertion,
-		*outcome,
+		item->outcome,
 		result_names[item->result],
-		outcome->figure == TIME_NONE ? NULL : text_string(&listing->figure),
-		has_group ? stats->tallies.items[item->group].count : 0,
-		.worst_start_ns = TIME_NONE,
-		.worst_end_ns = TIME_NONE,
-		.worst_tid = TID_NONE,
+		describe_figure(session->model, assertion, &item->outcome),
+		item->group != NO_GROUP ? stats->tallies.items[item->group].count : 0,
+		{ .tid = TID_NONE, .of = { TIME_NONE, TIME_NONE } },
 	};
-	if (outcome->offender)
-		add_offender(&listing->row, listing->session, outcome->offender);
-	return &listing->row;
+
+	if (offender) {
+		row.worst = interval_cells(session, offender->trace, &offender->interval);
+		row.worst.of = offender->interval;
+		row.worst.comm = offender->interval.threadless ? NULL : row.worst.comm;
+	}
+	table_row(session->out, &row);
 }
 
-static void write_rows(struct check_listing *listing)
+static void write_rows(const struct check_listing *listing)
 {
 	const struct session *session = listing->session;
 	bool has_groups = listing->rows.count && listing->rows.items->group != NO_GROUP;
@@ -197,28 +178,26 @@ static void write_rows(struct check_listing *listing)
 		columns[i].title = NULL;
 	columns_drop(columns_add(columns, outcome_columns, 0),
 		     session->count > 1 ? "" : "worst_trace");
-	session_list(session,
-		     &(struct listing){ columns, listing->rows.count, row_at, .data = listing },
-		     NULL, NO_LIMIT);
+	session_open_table(session, columns);
+	for (size_t i = 0; i < listing->rows.count && !session->out->failure; i++)
+		write_row(listing, &listing->rows.items[i]);
+	table_close(session->out);
 }
 
-static void describe_offender(const struct session *session, const struct offender *offender)
+static void describe_offender(const struct session *session, const struct interval *worst)
 {
-	const struct interval *interval = &offender->interval;
-	const char *name = names_text(model_info(session->model)->names, interval->name);
-	struct text words = { 0 };
+	const char *name = model_name(session->model, worst->name);
+	struct text *out = &session->out->text;
 
-	text_add(&words, "The worst offender: ");
-	units_duration(&words, interval_length(interval));
-	text_printf(&words, ", %s%s%s, up to ", interval_kind_name(interval->kind), name ? " " : "",
-		    name ? name : "");
-	output_time(session->out, &words, interval->end_ns);
-	if (session->count > 1)
-		text_printf(&words, " in %s", session_trace_name(session));
-	text_add_char(&session->out->text, '\n');
-	escape_for_terminal(&session->out->text, text_string(&words));
-	text_add_char(&session->out->text, '\n');
-	text_clear(&words);
+	text_printf(out, "\nThe worst offender: %s, %s%s", DURATION_TEXT(interval_length(worst)),
+		    interval_kind_name(worst->kind), name ? " " : "");
+	escape_for_terminal(out, name ? name : "");
+	text_printf(out, ", up to %s", TIME_TEXT(session->out, worst->end_ns));
+	if (session->count > 1) {
+		text_add(out, " in ");
+		escape_for_terminal(out, session_trace_name(session));
+	}
+	text_add_char(out, '\n');
 }
 
 void check_explain_offender(struct session *session, const struct offender *worst)
@@ -229,11 +208,10 @@ void check_explain_offender(struct session *session, const struct offender *wors
 	bool ok;
 
 	session_focus(session, worst->trace);
-	describe_offender(session, worst);
-	if (!interval_question_init(
-		    &about, session->question, &worst->interval,
-		    threads_at(model_threads(session->model), worst->interval.thread)->tid,
-		    names_text(model_info(session->model)->names, worst->interval.name)))
+	describe_offender(session, &worst->interval);
+	if (!interval_question_init(&about, session->question, &worst->interval,
+				    model_thread(session->model, worst->interval.thread)->tid,
+				    model_name(session->model, worst->interval.name)))
 		return;
 	text_add_char(&session->out->text, '\n');
 	session_borrow(&second, session, &about.question);
@@ -258,35 +236,32 @@ static void find_worst(const struct check_listing *listing, struct check_report 
 	}
 }
 
-static void note_doubts(struct check_listing *listing, struct text *doubts)
+static void note_doubts(struct check_listing *listing, struct text *notes)
 {
 	struct session *session = listing->session;
+	struct check_doubt *unmeasured = &listing->doubts[listing->checks.unmeasured_trace];
 
-	if (listing->lacks_lengths && !listing->reasons[listing->checks.unmeasured_trace].count)
-		doubt_of_unmeasured(session, &listing->checks,
-				    &listing->reasons[listing->checks.unmeasured_trace]);
+	if (listing->lacks_lengths && !unmeasured->reason)
+		unmeasured->reason = doubt_of_unmeasured(session, &listing->checks);
 	for (uint32_t trace = 0; trace < session->count; trace++) {
 		session_focus(session, trace);
-		if (listing->reasons[trace].count)
-			notes_add(doubts, "%s: the check cannot be decided: %s",
-				  session_trace_name(session),
-				  text_string(&listing->reasons[trace]));
+		if (listing->doubts[trace].reason)
+			notes_add(notes, "%s: the check cannot be decided: %s",
+				  session_trace_name(session), listing->doubts[trace].reason);
 	}
-	if (!doubts->count)
+	if (!notes->count)
 		notes_add(
-			doubts,
+			notes,
 			"the check cannot be decided: a group has too few intervals for a figure");
 }
 
 bool report_check(struct session *session, struct check_report *report, struct error *err)
 {
 	const struct question *question = session->question;
-	struct check_listing listing = {
-		session, .reasons = alloc_zeroed(session->count, sizeof(struct text)),
-		.is_doubtful = alloc_zeroed(session->count, sizeof(bool))
-	};
+	struct check_listing listing = { session };
 	bool ok;
 
+	listing.doubts = alloc_zeroed(session->count, sizeof(*listing.doubts));
 	checks_init(&listing.checks, session_select(session), question_groups(question, 0),
 		    &question->assertions);
 	ok = session_analyse(session, &listing.checks.analysis, err);
@@ -298,11 +273,7 @@ bool report_check(struct session *session, struct check_report *report, struct e
 			note_doubts(&listing, &report->doubts);
 	}
 	checks_clear(&listing.checks);
-	for (uint32_t trace = 0; trace < session->count; trace++)
-		text_clear(&listing.reasons[trace]);
-	free(listing.reasons);
-	free(listing.is_doubtful);
+	free(listing.doubts);
 	free(listing.rows.items);
-	text_clear(&listing.figure);
 	return ok;
 }

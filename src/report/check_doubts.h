@@ -1,13 +1,13 @@
-/* Why a trace cannot decide a check. */
+/* Why a trace cannot decide a check. Each gives a label, or NULL if there is no such reason. */
 #pragma once
 
 #include "aggregate/checks.h"
 #include "session/session.h"
 
-/* Adds the reason why the trace in focus cannot decide any limit, if there is one. */
-bool doubt_of_trace(struct session *session, struct text *reason);
+/* Why the trace in focus cannot decide any limit. */
+const char *doubt_of_trace(struct session *session);
 /* Likewise for the limit at `place`, which its intervals keep or break as `holds` says. */
-bool doubt_of_limit(const struct session *session, const struct checks *checks, size_t place,
-		    bool holds, struct text *reason);
-/* Tells of the longest wait whose length is not known, and puts its trace in focus. */
-void doubt_of_unmeasured(struct session *session, const struct checks *checks, struct text *reason);
+const char *doubt_of_limit(const struct session *session, const struct checks *checks, size_t place,
+			   bool holds);
+/* Tells of the longest wait whose length is not known. */
+const char *doubt_of_unmeasured(const struct session *session, const struct checks *checks);

@@ -2,9 +2,7 @@
 
 #include "aggregate/comparison.h"
 #include "output/escape.h"
-#include "output/units.h"
-#include "session/common_columns.h"
-#include "session/overview.h"
+#include "session/document.h"
 #include "session/requirements.h"
 
 #define PAIRS_SHOWN 10
@@ -74,11 +72,9 @@ static const struct column culprit_columns[] = {
 	{ 0 },
 };
 
-struct diff_writer {
-	const struct session *session;
-	const struct comparison *comparison;
-	struct table table;
-	struct text words[2];
+static const struct column length_columns[SIDE_COUNT][2] = {
+	{ { "before_ns", NULL, CELL_DURATION, AT(member, length_ns) } },
+	{ { "after_ns", NULL, CELL_DURATION, AT(member, length_ns) } },
 };
 
 /* Tids differ between runs, so a thread goes by its name. */
@@ -89,166 +85,140 @@ static unsigned grouping(const struct question *question)
 	return (by & BY_THREAD) ? (by & ~(unsigned)BY_THREAD) | BY_COMM : by;
 }
 
-static void write_pair(struct diff_writer *writer, const struct pair *pair)
+static void write_pair(const struct session *session, const struct groups *groups,
+		       const struct pair *pair)
 {
 	static const char *const verdicts[] = { "no clear change", "too few to tell", "better",
 						"worse",	   "mixed",	      "only before",
 						"only after" };
-	const struct groups *groups = &writer->comparison->stats.groups;
-	uint32_t group = MIN(pair->groups[BEFORE], pair->groups[AFTER]);
-	struct pair_row row = { group_cells(groups, &groups->keys.items[group]), *pair,
-				.verdict = verdicts[pair->change] };
+	struct pair_row row = { group_cells(groups, MIN(pair->groups[BEFORE], pair->groups[AFTER])),
+				*pair, .verdict = verdicts[pair->change] };
 
 	for (size_t side = 0; side < SIDE_COUNT; side++) {
-		struct text *words = &writer->words[side];
+		int64_t max_ns = pair->figures[side].max_ns;
 
 		row.sides[side] = figure_cells(pair->figures[side]);
-		row.shown_max[side] = cell_estimate(pair->figures[side].max_ns, true);
-		if (!pair->max_is_open[side])
-			continue;
-		words->count = 0;
-		text_add(words, "at least ");
-		units_duration(words, pair->figures[side].max_ns);
-		row.shown_max[side] = (struct cell){ CELL_TEXT, .text = text_string(words) };
+		row.shown_max[side] = cell_estimate(max_ns, true);
+		if (pair->max_is_open[side])
+			row.shown_max[side] =
+				(struct cell){ CELL_TEXT,
+					       .text = label_printf(session->model, "at least %s",
+								    DURATION_TEXT(max_ns)) };
 	}
-	table_row(&writer->table, &row);
+	table_row(session->out, &row);
 }
 
-static void write_pairs(struct diff_writer *writer, size_t limit)
+static void write_pairs(const struct session *session, const struct comparison *comparison,
+			size_t limit)
 {
-	const struct comparison *comparison = writer->comparison;
+	size_t count = comparison->pairs.count;
 
-	for (size_t i = 0; i < MIN(comparison->pairs.count, limit); i++)
-		write_pair(writer, &comparison->pairs.items[i]);
-	if (writer->table.grid && comparison->pairs.count > limit) {
-		writer->words[0].count = 0;
-		text_add(&writer->words[0], "and ");
-		units_count(&writer->words[0], comparison->pairs.count - limit);
-		text_add(&writer->words[0], " more; --limit shows them");
-		grid_note(writer->table.grid, text_string(&writer->words[0]));
-	}
-	table_close(&writer->table);
+	for (size_t i = 0; i < MIN(count, limit); i++)
+		write_pair(session, &comparison->stats.groups, &comparison->pairs.items[i]);
+	if (count > limit)
+		table_note(session->out, "and %s more; --limit shows them",
+			   COUNT_TEXT(count - limit));
+	table_close(session->out);
 }
 
 /* Each side's bars are shares of its own count, on one scale, and narrow enough for two. */
-static void write_histograms(struct diff_writer *writer)
+static void write_histograms(struct output *out, const struct hist *hist)
 {
-	const struct hist *hist = &writer->comparison->hist;
 	uint32_t first = 0;
 	uint32_t end = 0;
 
 	if (hist->by_group.count)
 		hist_range(hist, 0, &first, &end);
-	table_open_part(&writer->table, writer->session->out, histogram_columns, "histogram",
-			"All of them together");
+	table_open_part(out, histogram_columns, "histogram", "All of them together");
 	for (uint32_t place = first; place < end; place++) {
 		struct bucket edges = hist_bucket(hist, 0, place);
 		struct histogram_row row = { cell_edge(edges.low_ns, edges.high_ns - edges.low_ns),
 					     edges.high_ns };
 
-		for (uint32_t side = 0; side < SIDE_COUNT; side++) {
-			uint32_t group = hist->groups.keys.items->trace == side ? 0 : 1;
-			bool is_there = group < hist->by_group.count;
-			uint64_t count = is_there ? hist_bucket(hist, group, place).count : 0;
+		for (uint32_t group = 0; group < hist->by_group.count; group++) {
+			uint32_t side = hist->groups.keys.items[group].trace;
 
-			row.counts[side] = count;
-			row.bars[side] = share_of(
-				(int64_t)count * 3,
-				is_there ? (int64_t)hist->by_group.items[group].count * 4 : 0);
+			row.counts[side] = hist_bucket(hist, group, place).count;
+			row.bars[side] = share_of((int64_t)row.counts[side] * 3,
+						  (int64_t)hist->by_group.items[group].count * 4);
 		}
-		table_row(&writer->table, &row);
+		table_row(out, &row);
 	}
-	table_close(&writer->table);
+	table_close(out);
 }
 
-static void write_culprits(struct diff_writer *writer, size_t limit)
+static void write_culprits(const struct session *session, const struct comparison *comparison,
+			   size_t limit)
 {
-	const struct comparison *comparison = writer->comparison;
-	struct text *change = &writer->words[0];
-	const struct names *names = model_info(writer->session->model)->names;
+	const struct model *model = session->model;
 
-	table_open_part(&writer->table, writer->session->out, culprit_columns, "culprits",
-			"Who held the CPU meanwhile");
+	table_open_part(session->out, culprit_columns, "culprits", "Who held the CPU meanwhile");
 	for (size_t i = 0; i < MIN(comparison->culprits.count, limit); i++) {
 		const struct culprit *culprit = &comparison->culprits.items[i];
-		const char *name = names_text(names, culprit->name);
-		bool needs_kind = culprit->kind != ACTOR_THREAD || !name;
+		const char *kind = actor_kind_name(culprit->kind);
+		const char *name = model_name(model, culprit->name);
+		struct culprit_row row = { *culprit, name ? name : kind, kind, name };
 
-		writer->words[1].count = 0;
-		text_printf(&writer->words[1], "%s%s%s",
-			    needs_kind ? actor_kind_name(culprit->kind) : "",
-			    needs_kind && name ? " " : "", name ? name : "");
-		change->count = 0;
-		text_add(change, culprit->change_ns > 0 ? "+" : "");
-		if (culprit->change_ns != TIME_NONE)
-			units_duration(change, culprit->change_ns);
-		table_row(&writer->table,
-			  &(struct culprit_row){ *culprit, text_string(&writer->words[1]),
-						 actor_kind_name(culprit->kind), name,
-						 change->count ? text_string(change) : NULL });
+		if (name && culprit->kind != ACTOR_THREAD)
+			row.label = label_printf(model, "%s %s", kind, name);
+		row.change = label_printf(model, "%s%s", culprit->change_ns > 0 ? "+" : "",
+					  DURATION_TEXT(culprit->change_ns));
+		table_row(session->out, &row);
 	}
-	table_close(&writer->table);
+	table_close(session->out);
 }
 
-static void write_sides(const struct session *session)
+static void write_side(const struct session *session, enum side side)
 {
+	const struct subject *subject = session->question->subject;
+	const struct member *member = &session->members[side];
 	struct text *out = &session->out->text;
 
-	for (size_t side = 0; side < SIDE_COUNT; side++) {
-		const struct member *member = &session->members[side];
-
-		text_add(out, side == BEFORE ? "Before: " : "After:  ");
-		escape_for_terminal(out, member->name);
-		text_add(out, ", ");
-		units_count_of(out, member->matched, session->question->subject->one,
-			       session->question->subject->many);
-		text_add(out, " in ");
-		units_duration(out, MAX(member->length_ns, 0));
-		text_add_char(out, '\n');
+	if (session->out->format == FORMAT_JSON) {
+		json_add_members(out, ", ", length_columns[side], member);
+		return;
 	}
+	text_add(out, side == BEFORE ? "Before: " : "After:  ");
+	escape_for_terminal(out, member->name);
+	text_printf(out, ", %s in %s\n",
+		    COUNT_OF_TEXT(member->matched, subject->one, subject->many),
+		    DURATION_TEXT(MAX(member->length_ns, 0)));
 }
 
-static void write_diff(struct diff_writer *writer)
+static void write_diff(const struct session *session, const struct comparison *comparison)
 {
-	const struct session *session = writer->session;
 	const struct question *question = session->question;
 	struct output *out = session->out;
 	bool is_brief = out->format == FORMAT_TEXT && !question->has_limit;
 	struct column columns[COLUMN_LIMIT] = { 0 };
 
-	group_columns(columns, question, writer->comparison->stats.groups.by & ~(unsigned)BY_TRACE,
+	group_columns(columns, question, comparison->stats.groups.by & ~(unsigned)BY_TRACE,
 		      PLACE_IN_COLUMNS);
 	columns_add(columns, pair_columns, 0);
 	if (out->format == FORMAT_CSV || out->format == FORMAT_JSONL) {
-		session_open_table(session, &writer->table, columns);
-		write_pairs(writer, question->limit);
+		table_open(out, columns);
+		write_pairs(session, comparison, question->limit);
 		return;
 	}
-	session_open_document(session, true);
-	if (out->format == FORMAT_TEXT)
-		write_sides(session);
-	table_open_part(&writer->table, out, columns, "rows", "The largest changes");
-	/* With --limit 0, the heading stands over the count of what is left out. */
-	if (out->format == FORMAT_TEXT && writer->comparison->pairs.count && !question->limit)
-		output_section(out, writer->table.heading);
-	write_pairs(writer, is_brief ? PAIRS_SHOWN : question->limit);
-	write_histograms(writer);
-	write_culprits(writer, is_brief ? CULPRITS_SHOWN : question->limit);
+	session_open_document(session);
+	write_side(session, BEFORE);
+	write_side(session, AFTER);
+	table_open_part(out, columns, "rows", "The largest changes");
+	write_pairs(session, comparison, is_brief ? PAIRS_SHOWN : question->limit);
+	write_histograms(out, &comparison->hist);
+	write_culprits(session, comparison, is_brief ? CULPRITS_SHOWN : question->limit);
 	document_close(out);
 }
 
 bool report_diff(struct session *session, struct error *err)
 {
 	struct comparison comparison;
-	struct diff_writer writer = { session, &comparison };
 	bool ok = comparison_run(&comparison, session_select(session), grouping(session->question),
 				 err) &&
 		  session_check(session, err);
 
 	if (ok)
-		write_diff(&writer);
+		write_diff(session, &comparison);
 	comparison_clear(&comparison);
-	text_clear(&writer.words[0]);
-	text_clear(&writer.words[1]);
 	return ok;
 }

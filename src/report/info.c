@@ -68,28 +68,27 @@ static void write_subjects(const struct session *session)
 	text_clear(&names);
 }
 
-static void write_for_people(struct session *session, const struct type_counts *counts)
+static void write_for_people(struct session *session, const struct overview *facts,
+			     const struct type_counts *counts)
 {
-	const struct trace_info *info = model_info(session->model);
 	struct output *out = session->out;
 	struct text missing = { 0 };
-	struct table table;
 
 	overview_write(session);
-	if (info->clock) {
+	if (facts->clock) {
 		text_add(&out->text, "Its clock is ");
-		escape_for_terminal(&out->text, names_text(info->names, info->clock));
+		escape_for_terminal(&out->text, facts->clock);
 		text_add(&out->text, ".\n");
 	}
-	if (model_quality(session->model)->shifted_states)
+	if (facts->quality.shifted_states)
 		text_add(
 			&out->text,
 			"Its kernel logged thread states shifted by one; whylate corrects them.\n");
 	write_subjects(session);
-	table_open_part(&table, out, count_columns, NULL, "Holds");
+	table_open_part(out, count_columns, NULL, "Holds");
 	for (size_t i = 0; i < counts->count; i++)
-		table_row(&table, &counts->items[i]);
-	table_close(&table);
+		table_row(out, &counts->items[i]);
+	table_close(out);
 	caveats_write_missing(session, &missing);
 	if (missing.count)
 		output_section(out, "Lacks");
@@ -125,18 +124,17 @@ bool report_info(struct session *session, struct error *err)
 {
 	struct type_counts counts;
 	struct overview facts;
-	struct table table;
 
 	if (!model_settle(session->model, err))
 		return false;
 	counts = count_types(session->model);
 	facts = overview_of(session);
 	if (session->out->format == FORMAT_TEXT) {
-		write_for_people(session, &counts);
+		write_for_people(session, &facts, &counts);
 	} else if (session->out->format == FORMAT_CSV) {
-		table_open(&table, session->out, overview_columns);
-		table_row(&table, &facts);
-		table_close(&table);
+		table_open(session->out, overview_columns);
+		table_row(session->out, &facts);
+		table_close(session->out);
 	} else {
 		write_json(session, &facts, &counts);
 	}

@@ -1,7 +1,7 @@
 #include "report/log.h"
 
 #include "aggregate/log.h"
-#include "session/common_columns.h"
+#include "session/document.h"
 #include "session/requirements.h"
 
 struct log_row {
@@ -11,8 +11,6 @@ struct log_row {
 
 struct log_writer {
 	struct session *session;
-	struct table table;
-	struct labels labels;
 	int64_t window;
 	size_t rows_in_window;
 };
@@ -26,10 +24,9 @@ static bool write_interval(void *owner, const struct interval *interval, int64_t
 		writer->rows_in_window = 0;
 	writer->window = window;
 	if (writer->rows_in_window++ < session->question->limit)
-		table_row(
-			&writer->table,
-			&(struct log_row){ window_cells(&session->selection, window),
-					   interval_cells(session, 0, interval, &writer->labels) });
+		table_row(session->out,
+			  &(struct log_row){ window_cells(&session->selection, window),
+					     interval_cells(session, 0, interval) });
 	return !session->out->failure;
 }
 
@@ -46,17 +43,15 @@ bool report_log(struct session *session, struct error *err)
 	struct column columns[COLUMN_LIMIT] = { 0 };
 	bool ok;
 
-	/* Rows cannot be taken back, so a first pass finds the gaps and whether there is an answer.
-	 */
+	/* Rows cannot be taken back, so a first pass finds the gaps and any error. */
 	session_select(session);
 	if (!session_analyse(session, &(struct analysis){ .add = ignore }, err))
 		return false;
 	session->quiet = true;
 	window_columns(columns, offsetof(struct log_row, window), &session->query);
 	interval_columns(columns, offsetof(struct log_row, interval), session->question->subject);
-	session_open_table(session, &writer.table, columns);
+	session_open_table(session, columns);
 	ok = log_run(&session->selection, write_interval, &writer, err);
-	table_close(&writer.table);
-	labels_clear(&writer.labels);
+	table_close(session->out);
 	return ok;
 }

@@ -1,6 +1,5 @@
 sources += files(
   'blame.c',
-  'blame_causes.c',
   'check.c',
   'check_doubts.c',
   'diff.c',
@@ -12,7 +11,7 @@ sources += files(
   'stats.c',
   'summary.c',
   'summary_digest.c',
-  'summary_largest.c',
+  'summary_groups.c',
   'summary_next_steps.c',
   'top.c',
 )

@@ -1,6 +1,6 @@
 #include "report/stats.h"
 
-#include "session/common_columns.h"
+#include "session/document.h"
 #include "session/requirements.h"
 
 struct stats_row {
@@ -27,12 +27,10 @@ static const struct column further_columns[] = {
 };
 
 struct stats_listing {
-	const struct question *question;
+	struct listing listing;
 	const struct stats *stats;
 	uint32_t *order;
-	struct figures *figures;
-	bool has_total; /* of all the groups, after their own figures */
-	size_t count;
+	struct figures *figures; /* in that order */
 	struct stats_row row;
 };
 
@@ -72,17 +70,16 @@ void stats_columns(const struct question *question, struct column *columns)
 		columns_drop(further, "pid");
 }
 
-/* With NULL for the key, it is a row of no one group. */
-static struct stats_row row_of(const struct groups *groups, const struct group_key *key,
-			       struct figures figures)
+static struct stats_row row_of(const struct groups *groups, uint32_t group, struct figures figures)
 {
+	const struct group_key *key = group == NO_GROUP ? NULL : &groups->keys.items[group];
 	const struct thread *thread = key && !key->threadless ? groups_thread(groups, key) : NULL;
 	struct delay_tally delays = figures.delays;
 
 	if (model_info(groups->selection->model)->time_unit == TIME_ABSENT)
 		figures.max_at_ns = TIME_NONE;
 	return (struct stats_row){
-		group_cells(groups, key),
+		group_cells(groups, group),
 		figure_cells(figures),
 		groups->selection->members[figures.max_trace].name,
 		delays.count ?
@@ -96,43 +93,30 @@ static struct stats_row row_of(const struct groups *groups, const struct group_k
 	};
 }
 
-static const struct group_key *key_at(const struct stats_listing *listing, size_t index)
+static const void *row_at(struct listing *listing, size_t index)
 {
-	return &listing->stats->groups.keys.items[listing->order[index]];
+	struct stats_listing *rows = (struct stats_listing *)listing;
+
+	rows->row = row_of(&rows->stats->groups, rows->order[index], rows->figures[index]);
+	return &rows->row;
 }
 
-static const void *row_at(void *data, size_t index)
-{
-	struct stats_listing *listing = data;
-
-	listing->row =
-		row_of(&listing->stats->groups, key_at(listing, index), listing->figures[index]);
-	return &listing->row;
-}
-
-static uint64_t window_of(void *data, size_t index)
-{
-	return (uint64_t)key_at(data, index)->window;
-}
-
+/* A total must not add up unlike things. */
 static bool adds_up(kind_set kinds)
 {
 	return !(kinds & KINDS_OF_CALLS) && !((kinds & ~KINDS_OF_WAITS) && (kinds & (kinds - 1)));
 }
 
-/* People get a last row for all the groups together, unless it would add up unlike things. */
-static void add_total(void *data, struct table *table, size_t first, size_t end)
+/* A last row, for people, of all the groups in the window of `member`. */
+static void write_total(struct output *out, const struct groups *groups, uint32_t member,
+			struct figures figures)
 {
-	const struct stats_listing *listing = data;
-	const struct groups *groups = &listing->stats->groups;
+	struct stats_row row = row_of(groups, NO_GROUP, figures);
+	struct group_cells group = group_cells(groups, member);
 	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct column *label = NULL;
-	struct group_cells group;
-	struct stats_row row;
 
-	if (!table->grid || end - first < 2 || !adds_up(listing->question->query.kinds))
-		return;
-	columns_add(columns, table->columns, 0);
+	columns_add(columns, out->table.columns, 0);
 	for (struct column *column = columns; strcmp(column->key, "count") != 0; column++) {
 		column->blank |= !column->heading;
 		if (!column->heading && (!label || column->type == CELL_TEXT))
@@ -142,18 +126,13 @@ static void add_total(void *data, struct table *table, size_t first, size_t end)
 		columns_find(columns, "prios")->blank = true;
 	if (label)
 		*label = (struct column){ NULL, "", CELL_TEXT, AT(stats_row, label) };
-	group = group_cells(groups, key_at(listing, first));
-	row = row_of(groups, NULL,
-		     listing->has_total && end - first == listing->count ?
-			     listing->figures[listing->count] :
-			     stats_figures(listing->stats, listing->order + first, end - first));
 	row.group.trace = groups->by & BY_WINDOW ? group.trace : NULL;
 	row.group.window = group.window;
 	row.label = "all";
-	grid_row(table->grid, columns, &row);
+	grid_row(out->table.grid, columns, &row);
 }
 
-/* Threads go from the worst; states and numbers such as priorities segment in their own order. */
+/* Threads go from the worst; states and numbers such as priorities stay in their own order. */
 static const char *default_sort(const struct question *question)
 {
 	unsigned by = grouping(question);
@@ -167,11 +146,39 @@ static const char *default_sort(const struct question *question)
 	return (by & (BY_PROCESS | BY_THREAD | BY_COMM | BY_NAME)) ? "max_ns" : NULL;
 }
 
+static void write_stats(const struct session *session, const struct stats *stats)
+{
+	const struct question *question = session->question;
+	const char *sort = question->sort ? question->sort : default_sort(question);
+	const size_t count = stats->groups.keys.count;
+	bool has_totals = session->out->format == FORMAT_TEXT && adds_up(question->query.kinds);
+	bool has_windows = stats->groups.by & BY_WINDOW;
+	uint32_t *order = groups_in_order(&stats->groups);
+	struct figures *figures = stats_figures_of_each(stats, order, count,
+							has_totals && !has_windows, question->jobs);
+	struct column columns[COLUMN_LIMIT] = { 0 };
+	struct stats_listing rows = {
+		{ columns, row_at, sort, question->limit }, stats, order, figures
+	};
+
+	stats_columns(question, columns);
+	session_open_table(session, columns);
+	for (size_t first = 0, end; first < count; first = end) {
+		end = groups_end_of_window(&stats->groups, order, first);
+		table_list(session->out, &rows.listing, first, end);
+		if (has_totals && end - first > 1)
+			write_total(session->out, &stats->groups, order[first],
+				    has_windows ? stats_figures(stats, order + first, end - first) :
+						  figures[count]);
+	}
+	table_close(session->out);
+	free(order);
+	free(figures);
+}
+
 bool report_stats(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
-	struct stats_listing listing = { .question = question };
-	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct stats stats;
 	bool ok;
 
@@ -180,26 +187,10 @@ bool report_stats(struct session *session, struct error *err)
 	if (question->all)
 		session->selection.analysis.needed_until = NULL;
 	ok = session_analyse(session, &stats.analysis, err);
-	if (ok) {
-		if (question->all && (grouping(question) & BY_THREAD))
-			stats_add_idle_threads(&stats, &session->selection);
-		stats_columns(question, columns);
-		listing.stats = &stats;
-		listing.count = stats.groups.keys.count;
-		listing.order = groups_in_order(&stats.groups);
-		listing.has_total = session->out->format == FORMAT_TEXT &&
-				    !(stats.groups.by & BY_WINDOW) &&
-				    adds_up(question->query.kinds);
-		listing.figures = stats_figures_of_each(&stats, listing.order, listing.count,
-							listing.has_total, question->jobs);
-		session_list(session,
-			     &(struct listing){ columns, listing.count, row_at, window_of,
-						add_total, &listing },
-			     question->sort ? question->sort : default_sort(question),
-			     question->limit);
-	}
-	free(listing.order);
-	free(listing.figures);
+	if (ok && question->all && (grouping(question) & BY_THREAD))
+		stats_add_idle_threads(&stats, &session->selection);
+	if (ok)
+		write_stats(session, &stats);
 	stats_clear(&stats);
 	return ok;
 }

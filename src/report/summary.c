@@ -1,9 +1,6 @@
 #include "report/summary.h"
 
-#include "output/units.h"
-#include "report/summary_digest.h"
-#include "report/summary_largest.h"
-#include "report/summary_next_steps.h"
+#include "report/summary_parts.h"
 #include "session/overview.h"
 #include "session/requirements.h"
 #include "why/answer_rows.h"
@@ -19,12 +16,6 @@ struct kind_row {
 	const char *kind;
 	const char *title;
 	struct figure_cells figures;
-};
-
-static const struct column kind_columns[] = {
-	{ "kind", NULL, CELL_TEXT, AT(kind_row, kind) },
-	{ NULL, "", CELL_TEXT, AT(kind_row, title) },
-	{ 0 },
 };
 
 struct thread_row {
@@ -47,32 +38,11 @@ static const struct column thread_columns[] = {
 	{ 0 },
 };
 
-struct wait_row {
-	struct interval_cells wait;
-	struct holder_cells holder;
-	int64_t held_ns;
-	double share;
-};
-
-static const struct column held_columns[] = {
-	{ "held_ns", NULL, CELL_DURATION, AT(wait_row, held_ns) },
-	{ NULL, "Share", CELL_SHARE, AT(wait_row, share) },
-	{ NULL, "Held by", CELL_TEXT, AT(wait_row, holder.label) },
-	{ 0 },
-};
-
-struct window_row {
-	struct window_cells window;
-	struct figure_cells figures;
-};
-
 struct summary {
 	struct session *session;
 	struct digest digest;
-	struct labels labels;
 	size_t thread_limit;
-	bool has_worst;
-	struct interval worst; /* the wait that the next steps are about */
+	const struct interval *worst; /* the wait that the next steps are about, or NULL */
 };
 
 static void write_kinds(struct summary *summary)
@@ -91,12 +61,12 @@ static void write_kinds(struct summary *summary)
 	};
 	const struct session *session = summary->session;
 	struct column columns[COLUMN_LIMIT] = { 0 };
-	struct table table;
 
-	columns_add(columns, kind_columns, 0);
+	column_add(columns, (struct column){ "kind", NULL, CELL_TEXT, AT(kind_row, kind) });
+	column_add(columns, (struct column){ NULL, "", CELL_TEXT, AT(kind_row, title) });
 	columns_hide(columns_add(columns, figure_columns, offsetof(struct kind_row, figures)),
 		     "min_ns max_at_ns stdev_ns");
-	table_open_part(&table, session->out, columns, "kinds",
+	table_open_part(session->out, columns, "kinds",
 			session->query.kinds & ~KINDS_OF_WAITS ? "Waits and other states" :
 								 "Waits for a CPU");
 	for (size_t i = 0; i < COUNT_OF(sorts); i++) {
@@ -112,140 +82,96 @@ static void write_kinds(struct summary *summary)
 			row.figures.of.total_ns = TIME_NONE;
 			row.figures.exact.missing = true;
 		}
-		table_row(&table, &row);
+		table_row(session->out, &row);
 	}
-	table_close(&table);
+	table_close(session->out);
 }
 
 static void write_thread_waits(struct summary *summary)
 {
 	const struct session *session = summary->session;
 	struct thread_waits_list waiters = digest_thread_waits(&summary->digest);
-	struct table table;
 
-	table_open_part(&table, session->out, thread_columns, "worst_threads",
+	table_open_part(session->out, thread_columns, "worst_threads",
 			"Threads with the longest waits");
 	for (size_t i = 0; i < MIN(waiters.count, summary->thread_limit); i++) {
-		const struct thread *thread =
-			threads_at(model_threads(session->model), waiters.items[i].thread);
+		const struct thread *thread = model_thread(session->model, waiters.items[i].thread);
 		struct thread_row row = { waiters.items[i],
-					  names_text(model_info(session->model)->names,
-						     thread->comm),
-					  thread->tid, thread->prio };
+					  model_name(session->model, thread->comm), thread->tid,
+					  thread->prio };
 
 		if (!row.waits.wake_ups && !survey_has_wakes(model_survey(session->model)))
 			row.waits.wake_ups = COUNT_NONE;
-		table_row(&table, &row);
+		table_row(session->out, &row);
 	}
-	table_close(&table);
+	table_close(session->out);
 	free(waiters.items);
 }
 
-static void describe_holder(struct summary *summary, const struct top_entry *entry)
+static void wait_columns(const struct session *session, struct column *columns, const char *hidden)
 {
-	const struct model *model = summary->session->model;
-	struct text *label = &summary->labels.holder;
-
-	label->count = 0;
-	actor_describe(label, model, entry->holder, NAME_NONE);
-	if (actor_kind(entry->holder) == ACTOR_IDLE) {
-		text_add(label, " CPU");
-	} else if (entry->holder_prio != PRIO_NONE && entry->holder_prio != PRIO_NICE_0) {
-		text_add(label, ", ");
-		prio_describe(label, entry->holder_prio);
-	}
-}
-
-static void wait_columns(const struct summary *summary, struct column *columns, const char *hidden)
-{
-	interval_columns(columns, offsetof(struct wait_row, wait),
-			 summary->session->question->subject);
+	interval_columns(columns, offsetof(struct top_cells, interval), session->question->subject);
 	columns_hide(columns, hidden);
 	for (size_t i = 0; columns[i].size; i++)
 		columns[i].title = columns[i].key ? columns[i].title : NULL;
-	holder_columns(columns, offsetof(struct wait_row, holder), NULL);
-	columns_add(columns, held_columns, 0);
+	holder_columns(columns, offsetof(struct top_cells, holder), NULL);
+	columns_find(columns, "share")->key = NULL;
+	column_add(columns,
+		   (struct column){ NULL, "Held by", CELL_TEXT, AT(top_cells, holder.label) });
 }
 
-static void write_wait(struct summary *summary, struct table *table, const struct top_entry *entry)
+static void write_wait(const struct session *session, const struct top_entry *entry)
 {
-	struct wait_row row = {
-		interval_cells(summary->session, 0, &entry->interval, &summary->labels),
-		holder_cells(summary->session->model, entry->held_ns ? &entry->holder : NULL, NULL),
-		entry->held_ns,
-		share_of(entry->held_ns, interval_length(&entry->interval)),
-	};
+	struct top_cells row = top_cells(session, entry);
 
-	describe_holder(summary, entry);
-	row.holder.label = entry->held_ns ? text_string(&summary->labels.holder) : NULL;
-	table_row(table, &row);
+	/* Unlike top, it gives 0 where nobody held the CPU. */
+	row.holder.held_ns = entry->held_ns;
+	row.holder.share = share_of(entry->held_ns, row.interval.duration_ns);
+	if (entry->held_ns && actor_kind(entry->holder) == ACTOR_IDLE)
+		row.holder.label = "idle CPU";
+	else if (entry->held_ns)
+		row.holder.label = holder_label(session->model, entry->holder, entry->holder_prio);
+	table_row(session->out, &row);
 }
 
-static void write_worst(struct summary *summary, const struct top_list *wake_ups,
-			const struct top_list *preemptions)
+static void write_worst(struct summary *summary)
 {
+	const struct session *session = summary->session;
+	struct top_list wake_ups = top_of_group(&summary->digest.wake_ups, 0);
+	struct top_list preemptions = top_of_group(&summary->digest.preemptions, 0);
 	struct column columns[COLUMN_LIMIT] = { 0 };
-	struct table table;
 
-	wait_columns(summary, columns, "start_ns prio");
-	table_open_part(&table, summary->session->out, columns, "worst_waits",
+	if (wake_ups.count || preemptions.count)
+		summary->worst =
+			wake_ups.count ? &wake_ups.items->interval : &preemptions.items->interval;
+	wait_columns(session, columns, "start_ns prio");
+	table_open_part(session->out, columns, "worst_waits",
 			"The longest waits, and who held the CPU");
-	for (size_t woken = 0, preempted = 0;
-	     woken + preempted < wake_ups->count + preemptions->count;) {
+	while (wake_ups.count || preemptions.count) {
 		bool woken_next =
-			preempted == preemptions->count ||
-			(woken < wake_ups->count &&
-			 interval_length(&wake_ups->items[woken].interval) >=
-				 interval_length(&preemptions->items[preempted].interval));
+			!preemptions.count ||
+			(wake_ups.count && interval_length(&wake_ups.items->interval) >=
+						   interval_length(&preemptions.items->interval));
+		struct top_list *next = woken_next ? &wake_ups : &preemptions;
 
-		write_wait(summary, &table,
-			   woken_next ? &wake_ups->items[woken++] :
-					&preemptions->items[preempted++]);
+		write_wait(session, next->items++);
+		next->count--;
 	}
-	table_close(&table);
+	table_close(session->out);
 }
 
-static void write_open(struct summary *summary, struct top_list open)
+static void write_open(const struct session *session, struct top_list open)
 {
 	struct column columns[COLUMN_LIMIT] = { 0 };
-	struct table table;
 
-	while (open.count && !interval_length(&open.items[open.count - 1].interval))
-		open.count--;
-	while (open.count > 1 &&
-	       interval_length(&open.items[open.count - 1].interval) < NOTABLE_OPEN_WAIT_NS)
-		open.count--;
-	wait_columns(summary, columns, "end_ns prio");
+	wait_columns(session, columns, "end_ns prio");
 	columns_find(columns, "duration_ns")->title = "At least";
-	table_open_part(&table, summary->session->out, columns, "open_waits",
+	table_open_part(session->out, columns, "open_waits",
 			"Still waiting when the trace ends, so at least this long");
 	for (size_t i = 0; i < open.count; i++)
-		write_wait(summary, &table, &open.items[i]);
-	table_close(&table);
-}
-
-static void write_windows(struct summary *summary)
-{
-	const struct stats *windows = &summary->digest.windows;
-	uint32_t *order = groups_in_order(&windows->groups);
-	struct column columns[COLUMN_LIMIT] = { 0 };
-	struct table table;
-
-	window_columns(columns, offsetof(struct window_row, window), &summary->session->query);
-	for (size_t i = 0; columns[i].size; i++)
-		columns[i].heading = false;
-	columns_add(columns, figure_columns, offsetof(struct window_row, figures));
-	columns_hide(columns, "period_name window_end_ns min_ns stdev_ns p999_ns");
-	table_open_part(&table, summary->session->out, columns, "windows", "Waits in each window");
-	for (size_t i = 0; i < windows->groups.keys.count; i++) {
-		struct window_row row = { window_cells(windows->groups.selection,
-						       windows->groups.keys.items[order[i]].window),
-					  figure_cells(stats_figures(windows, &order[i], 1)) };
-
-		table_row(&table, &row);
-	}
-	table_close(&table);
-	free(order);
+		if (interval_length(&open.items[i].interval) >= (i ? NOTABLE_OPEN_WAIT_NS : 1))
+			write_wait(session, &open.items[i]);
+	table_close(session->out);
 }
 
 static bool is_told(const struct answer *answers, size_t count, const struct delay *delay)
@@ -263,15 +189,14 @@ static void write_verdicts(struct summary *summary)
 	struct delays *delays = &summary->digest.delays;
 	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct answer answers[VERDICTS_SHOWN];
-	struct table table;
 	size_t count = 0;
 
 	delays_sort(delays);
 	if (!model_survey(session->model)->has_cpu_column)
 		delays->worst.count = 0;
 	answer_columns(columns, session);
-	table_open_part(&table, session->out, columns, "verdicts", NULL);
-	if (table.grid && delays->worst.count && summary->thread_limit)
+	table_open_part(session->out, columns, "verdicts", NULL);
+	if (session->out->format == FORMAT_TEXT && delays->worst.count && summary->thread_limit)
 		output_section(session->out,
 			       "The worst delays, with what they inherited from wakers");
 	for (size_t i = 0;
@@ -287,57 +212,32 @@ static void write_verdicts(struct summary *summary)
 			answer_write_verdict(session, answer, "  - ");
 		} else {
 			diagnosis_look_around(&answer->diagnosis, &delays->history);
-			answer_write_row(session, answer, &table);
+			answer_write_row(session, answer);
 		}
 	}
-	table_close(&table);
+	table_close(session->out);
 	while (count)
 		diagnosis_clear(&answers[--count].diagnosis);
-}
-
-static void write_parts(struct summary *summary)
-{
-	struct top_list wake_ups = digest_worst(&summary->digest.worst, KINDS_OF_WAKE_UPS);
-	struct top_list preemptions =
-		digest_worst(&summary->digest.worst, KIND_BIT(KIND_PREEMPTED));
-	struct top_list open = digest_worst(&summary->digest.open, KINDS_OF_WAITS);
-	const struct top_list *telling = wake_ups.count ? &wake_ups : &preemptions;
-
-	write_kinds(summary);
-	if (query_has_windows(&summary->session->query))
-		write_windows(summary);
-	write_thread_waits(summary);
-	write_worst(summary, &wake_ups, &preemptions);
-	write_open(summary, open);
-	write_verdicts(summary);
-	summary->has_worst = telling->count;
-	if (telling->count)
-		summary->worst = telling->items[0].interval;
-	free(wake_ups.items);
-	free(preemptions.items);
-	free(open.items);
 }
 
 /* The subject that was asked for or, beside waits or in their place, all that the trace holds. */
 static bool write_largest(struct session *session, bool with_waits, struct error *err)
 {
 	const struct question *question = session->question;
-	enum largest_form form = with_waits && session->out->format == FORMAT_TEXT ?
-					 LARGEST_AS_SENTENCE :
-					 LARGEST_AS_TABLE;
+	bool is_brief = with_waits && session->out->format == FORMAT_TEXT;
 	size_t limit = LARGEST_SHOWN;
 	bool ok = true;
 
 	if (question->has_limit || session->out->format == FORMAT_CSV)
 		limit = question->limit;
 	if (!subject_is_of_threads(question->subject))
-		return largest_write(session, question->subject, session->query.kinds, form, limit,
-				     err);
+		return largest_write(session, question->subject, session->query.kinds, is_brief,
+				     limit, err);
 	for (const struct subject *subject = &subjects[SUBJECT_CALLS];
 	     ok && subject < subjects + SUBJECT_COUNT; subject++)
 		if (subject_is_held(subject, model_survey(session->model)) &&
 		    (session_has_nanoseconds(session) || subject == &subjects[SUBJECT_CALLS]))
-			ok = largest_write(session, subject, subject->kinds, form, limit, err);
+			ok = largest_write(session, subject, subject->kinds, is_brief, limit, err);
 	return ok;
 }
 
@@ -359,9 +259,16 @@ static bool write_summary(struct summary *summary, bool with_waits, struct error
 		overview_write_json_warnings(session);
 	if (!write_largest(session, with_waits, err))
 		return false;
-	if (with_waits)
-		write_parts(summary);
-	next_steps_write(session, summary->has_worst ? &summary->worst : NULL);
+	if (with_waits) {
+		write_kinds(summary);
+		if (query_has_windows(&session->query))
+			windows_write(session, &summary->digest.windows);
+		write_thread_waits(summary);
+		write_worst(summary);
+		write_open(session, top_of_group(&summary->digest.open, 0));
+		write_verdicts(summary);
+	}
+	next_steps_write(session, summary->worst);
 	document_close(out);
 	return true;
 }
@@ -402,6 +309,5 @@ bool report_summary(struct session *session, struct error *err)
 	}
 	ok = ok && write_summary(&summary, with_waits, err);
 	digest_clear(&summary.digest);
-	labels_clear(&summary.labels);
 	return ok;
 }

@@ -1,4 +1,4 @@
-#include "report/summary_digest.h"
+#include "report/summary_parts.h"
 
 static void digest_reset(struct analysis *analysis)
 {
@@ -18,11 +18,13 @@ static void digest_add(struct analysis *analysis, const struct interval *interva
 		       struct route route)
 {
 	struct digest *digest = (struct digest *)analysis;
+	struct top *worst =
+		interval->kind == KIND_PREEMPTED ? &digest->preemptions : &digest->wake_ups;
 
 	digest->stats.analysis.add(&digest->stats.analysis, interval, route);
 	if (!(KIND_BIT(interval->kind) & KINDS_OF_WAITS))
 		return;
-	digest->worst.analysis.add(&digest->worst.analysis, interval, route);
+	worst->analysis.add(&worst->analysis, interval, route);
 	if (analysis->observer)
 		digest->delays.analysis.add(&digest->delays.analysis, interval, route);
 	if (digest->windows.groups.by)
@@ -52,7 +54,8 @@ void digest_init(struct digest *digest, struct selection *selection, size_t limi
 	digest->delays.one_per_thread = true;
 	stats_init(&digest->stats, selection, BY_THREAD | BY_KIND);
 	stats_init(&digest->windows, selection, BY_WINDOW);
-	top_init(&digest->worst, selection, BY_KIND, limit);
+	top_init(&digest->wake_ups, selection, 0, limit);
+	top_init(&digest->preemptions, selection, 0, limit);
 	top_init(&digest->open, selection, 0, limit);
 }
 
@@ -60,7 +63,8 @@ void digest_clear(struct digest *digest)
 {
 	stats_clear(&digest->stats);
 	stats_clear(&digest->windows);
-	top_clear(&digest->worst);
+	top_clear(&digest->wake_ups);
+	top_clear(&digest->preemptions);
 	top_clear(&digest->open);
 	delays_clear(&digest->delays);
 }
@@ -118,20 +122,4 @@ struct thread_waits_list digest_thread_waits(const struct digest *digest)
 	free(order);
 	ARRAY_SORT(&all, compare_thread_waits);
 	return all;
-}
-
-struct top_list digest_worst(const struct top *top, kind_set kinds)
-{
-	struct top_list worst = { 0 };
-
-	for (size_t group = 0; group < top->lists.count; group++) {
-		const struct top_list *list = &top->lists.items[group];
-
-		for (size_t i = 0; i < list->count; i++)
-			if (KIND_BIT(list->items[i].interval.kind) & kinds)
-				ARRAY_PUSH(&worst, list->items[i]);
-	}
-	top_list_sort(&worst);
-	worst.count = MIN(worst.count, top->limit);
-	return worst;
 }

@@ -1,9 +1,8 @@
-#include "report/summary_next_steps.h"
+#include "report/summary_parts.h"
 
+#include "output/actor_text.h"
 #include "output/escape.h"
-#include "output/json.h"
 #include "output/paragraph.h"
-#include "session/overview.h"
 
 #include <inttypes.h>
 
@@ -80,7 +79,7 @@ void next_steps_write(const struct session *session, const struct interval *wors
 	struct steps steps = { .session = session };
 
 	if (worst) {
-		int tid = threads_at(model_threads(session->model), worst->thread)->tid;
+		int tid = model_thread(session->model, worst->thread)->tid;
 		bool has_cpus = model_survey(session->model)->has_cpu_column;
 
 		if (has_cpus && session->question->origin != FROM_WAKEUP)

@@ -1,10 +1,18 @@
 #include "session/caveats.h"
 
-#include "output/units.h"
+#include "output/actor_text.h"
 #include "session/no_match.h"
-#include "session/open_waits.h"
 
 #define CPUS_NAMED 6
+#define THREADS_NAMED 3
+
+/* A line such as "3 waits left out", unless there are none. */
+static void add_count(struct text *lines, uint64_t count, const char *one, const char *many,
+		      const char *rest)
+{
+	if (count)
+		text_printf(lines, "%s %s\n", COUNT_OF_TEXT(count, one, many), rest);
+}
 
 static void add_lossy_cpus(const struct survey *survey, struct text *lines)
 {
@@ -35,45 +43,38 @@ static void add_losses(const struct session *session, struct text *lines)
 {
 	const struct survey *survey = model_survey(session->model);
 	const struct quality *quality = model_quality(session->model);
+	uint64_t absent = model_info(session->model)->absent_events;
+	const char *left_out = "left out for overlapping a gap in the trace";
 
 	if (survey->lost_events || survey->lost_more) {
-		text_add(lines, survey->lost_more && survey->lost_events ? "at least " : "");
 		if (survey->lost_events)
-			units_count_of(lines, survey->lost_events, "event was", "events were");
+			text_printf(lines, "%s%s lost", survey->lost_more ? "at least " : "",
+				    COUNT_OF_TEXT(survey->lost_events, "event was", "events were"));
 		else
-			text_add(lines, "events were");
-		text_add(lines, " lost");
+			text_add(lines, "events were lost");
 		add_lossy_cpus(survey, lines);
 		text_add(lines, "; record with a larger buffer\n");
 	}
-	if (model_info(session->model)->absent_events) {
-		text_add(lines, "the file lacks ");
-		units_count(lines, model_info(session->model)->absent_events);
-		text_add(lines, " of the events that its header counts; it was cut or filtered\n");
-	}
+	if (absent)
+		text_printf(lines,
+			    "the file lacks %s of the events that its header counts; it was cut or "
+			    "filtered\n",
+			    COUNT_TEXT(absent));
 	if (has_several_recordings(survey))
 		text_add(lines,
 			 "the file holds several recordings, and the time between them is a gap\n");
-	if (quality->unmerged) {
-		units_count_of(lines, quality->unmerged, "event was", "events were");
-		text_add(lines, " passed over, as the buffers are not on one clock; record each "
-				"event in one buffer only\n");
-	}
-	if (survey->late_events) {
-		units_count_of(lines, survey->late_events, "event is", "events are");
-		text_add(lines, " too far out of time order to be used; sort the trace by time\n");
-	}
-	if (quality->left_out || quality->left_out_other) {
-		if (quality->left_out)
-			units_count_of(lines, quality->left_out, "wait", "waits");
-		if (quality->left_out && quality->left_out_other) {
-			text_add(lines, " and ");
-			units_count_of(lines, quality->left_out_other, "other interval",
-				       "other intervals");
-		} else if (quality->left_out_other) {
-			units_count_of(lines, quality->left_out_other, "interval", "intervals");
-		}
-		text_add(lines, " left out for overlapping a gap in the trace\n");
+	add_count(lines, quality->unmerged, "event was", "events were",
+		  "passed over, as the buffers are not on one clock; record each event in one "
+		  "buffer only");
+	add_count(lines, survey->late_events, "event is", "events are",
+		  "too far out of time order to be used; sort the trace by time");
+	if (quality->left_out && quality->left_out_other) {
+		text_printf(lines, "%s and ", COUNT_OF_TEXT(quality->left_out, "wait", "waits"));
+		add_count(lines, quality->left_out_other, "other interval", "other intervals",
+			  left_out);
+	} else {
+		add_count(lines, quality->left_out, "wait", "waits", left_out);
+		add_count(lines, quality->left_out_other, "interval", "intervals", left_out);
 	}
 }
 
@@ -92,32 +93,20 @@ static void add_doubts(const struct session *session, struct text *lines)
 	if (quality->untraced_cpus)
 		text_add(lines, "only some CPUs were traced: waits that may involve the others are "
 				"not shown\n");
-	if (quality->contradictions) {
-		units_count_of(lines, quality->contradictions, "switch contradicts",
-			       "switches contradict");
-		text_add(lines, " the events before (lost or filtered events, or clock skew)\n");
-	}
-	if (quality->unseen_runs) {
-		units_count_of(lines, quality->unseen_runs, "thread was", "threads were");
-		text_add(lines, " woken again with no run between, so events are missing\n");
-	}
-	if (quality->spoiled) {
-		units_count_of(lines, quality->spoiled, "wait", "waits");
-		text_add(lines, " left out, as missing events may hide a run\n");
-	}
-	if (quality->at_edges) {
-		units_count_of(lines, quality->at_edges, "wait", "waits");
-		text_add(lines, " left out, as a CPU's recording starts late or ends early\n");
-	}
-	if (quality->skewed) {
-		units_count_of(lines, quality->skewed, "wake was", "wakes were");
-		text_add(lines, " logged after the switch-in, as the CPUs' clocks disagree; "
-				"record with the clock mono\n");
-	}
-	if (quality->unexplained && survey_has_wakes(model_survey(session->model))) {
-		units_count_of(lines, quality->unexplained, "switch-in has", "switch-ins have");
-		text_add(lines, " no wake-up on record, so those waits are unknown\n");
-	}
+	add_count(lines, quality->contradictions, "switch contradicts", "switches contradict",
+		  "the events before (lost or filtered events, or clock skew)");
+	add_count(lines, quality->unseen_runs, "thread was", "threads were",
+		  "woken again with no run between, so events are missing");
+	add_count(lines, quality->spoiled, "wait", "waits",
+		  "left out, as missing events may hide a run");
+	add_count(lines, quality->at_edges, "wait", "waits",
+		  "left out, as a CPU's recording starts late or ends early");
+	add_count(lines, quality->skewed, "wake was", "wakes were",
+		  "logged after the switch-in, as the CPUs' clocks disagree; record with the clock "
+		  "mono");
+	if (survey_has_wakes(model_survey(session->model)))
+		add_count(lines, quality->unexplained, "switch-in has", "switch-ins have",
+			  "no wake-up on record, so those waits are unknown");
 }
 
 static void add_unknown_processes(const struct session *session, struct text *lines)
@@ -127,17 +116,19 @@ static void add_unknown_processes(const struct session *session, struct text *li
 
 	for (uint32_t id = 1; id < threads->limit; id++)
 		unknown += threads_at(threads, id)->pid == TID_NONE;
-	if (!unknown)
-		return;
-	text_add(lines, "the process of ");
-	units_count_of(lines, unknown, "thread", "threads");
-	text_add(lines, " is not known; record with the ftrace option record-tgid\n");
+	if (unknown)
+		text_printf(lines,
+			    "the process of %s is not known; record with the ftrace option "
+			    "record-tgid\n",
+			    COUNT_OF_TEXT(unknown, "thread", "threads"));
 }
 
 void caveats_write(const struct session *session, struct text *lines)
 {
 	const struct survey *survey = model_survey(session->model);
 	const struct trace_info *info = model_info(session->model);
+	uint64_t unfinished = model_quality(session->model)->unfinished;
+	bool is_text = strcmp(info->format, "text") == 0;
 
 	if (error_is_set(&info->damage))
 		text_printf(lines, "the answer is partial, as %s%s\n", info->damage.text,
@@ -145,24 +136,16 @@ void caveats_write(const struct session *session, struct text *lines)
 				    "" :
 				    "; copy or record the trace again");
 	add_losses(session, lines);
-	if (subject_is_of_threads(session->question->subject)) {
+	if (subject_is_of_threads(session->question->subject))
 		add_doubts(session, lines);
-	} else if (model_quality(session->model)->unfinished) {
-		bool of_calls = session->question->subject == &subjects[SUBJECT_CALLS];
-
-		units_count_of(lines, model_quality(session->model)->unfinished,
-			       of_calls ? "call has" : "handler has",
-			       of_calls ? "calls have" : "handlers have");
-		text_printf(lines, " no %s on record, and so no duration\n",
-			    of_calls ? "entry or no exit" : "exit");
-	}
-	if (info->unread_records) {
-		bool text = strcmp(info->format, "text") == 0;
-
-		units_count_of(lines, info->unread_records, text ? "line was" : "record was",
-			       text ? "lines were" : "records were");
-		text_add(lines, " not understood\n");
-	}
+	else if (session->question->subject == &subjects[SUBJECT_CALLS])
+		add_count(lines, unfinished, "call has", "calls have",
+			  "no entry or no exit on record, and so no duration");
+	else
+		add_count(lines, unfinished, "handler has", "handlers have",
+			  "no exit on record, and so no duration");
+	add_count(lines, info->unread_records, is_text ? "line was" : "record was",
+		  is_text ? "lines were" : "records were", "not understood");
 	if (survey_has(survey, EVENT_SWITCH) && !survey_has_wakes(survey) &&
 	    (session->query.kinds & KINDS_OF_STATES & ~KIND_BIT(KIND_PREEMPTED) &
 	     ~KIND_BIT(KIND_RUNNING)))
@@ -196,6 +179,26 @@ void caveats_write_missing(const struct session *session, struct text *lines)
 			 "thread's\n");
 }
 
+/* No figure includes the chosen waits that are still open when the trace ends. */
+static void describe_open_waits(const struct session *session, struct text *line)
+{
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < session->selection.open_waits.count; i++) {
+		const struct open_wait *open = &session->selection.open_waits.items[i];
+		const struct interval *wait = &open->interval;
+
+		if (open->trace == session->focus && ++count <= THREADS_NAMED)
+			text_printf(line, "%s%s for at least %s",
+				    count > 1 ? ", " : "still waiting when the trace ends: ",
+				    actor_label(session->model,
+						actor_of(ACTOR_THREAD, wait->thread), wait->comm),
+				    DURATION_TEXT(interval_length(wait)));
+	}
+	if (count > THREADS_NAMED)
+		text_printf(line, ", and %s more", COUNT_TEXT(count - THREADS_NAMED));
+}
+
 static void warn(struct session *session, struct span line)
 {
 	bool many = session->count > 1;
@@ -206,7 +209,6 @@ static void warn(struct session *session, struct span line)
 
 void caveats_note(struct session *session)
 {
-	bool many = session->count > 1;
 	struct text lines = { 0 };
 	size_t told;
 
@@ -216,13 +218,14 @@ void caveats_note(struct session *session)
 	if (session->selection.analysis.kinds)
 		no_match_list_names(session, &lines);
 	if (session->selection.analysis.kinds && lines.count == told &&
-	    !(many ? session->members[session->focus].matched : session->selection.matched))
+	    !(session->count > 1 ? session->members[session->focus].matched :
+				   session->selection.matched))
 		no_match_explain(session, &lines);
 	for (struct span rest = span_of(text_string(&lines)); !span_is_empty(rest);)
 		warn(session, span_split(&rest, '\n'));
 	lines.count = 0;
 	if (!session->caveats_shown)
-		open_waits_describe(session, &lines);
+		describe_open_waits(session, &lines);
 	if (lines.count)
 		warn(session, span_of(text_string(&lines)));
 	text_clear(&lines);

@@ -1,15 +1,10 @@
 #include "session/common_columns.h"
 
-static const char *text_of(const struct model *model, name_id name)
-{
-	return names_text(model_info(model)->names, name);
-}
-
 static const struct thread *thread_of(const struct model *model, uint32_t id, bool threadless)
 {
 	static const struct thread nobody = { .tid = TID_NONE, .pid = TID_NONE };
 
-	return threadless ? &nobody : threads_at(model_threads(model), id);
+	return threadless ? &nobody : model_thread(model, id);
 }
 
 unsigned question_groups(const struct question *question, unsigned default_by)
@@ -19,12 +14,6 @@ unsigned question_groups(const struct question *question, unsigned default_by)
 	bool is_of_one_trace = (by & (BY_THREAD | BY_PROCESS | BY_WINDOW)) || question->hist.blame;
 
 	return by | (question->paths.count > 1 && is_of_one_trace ? BY_TRACE : 0);
-}
-
-void labels_clear(struct labels *labels)
-{
-	text_clear(&labels->waker);
-	text_clear(&labels->holder);
 }
 
 void window_columns(struct column *columns, size_t offset, const struct query *query)
@@ -75,20 +64,21 @@ void group_columns(struct column *columns, const struct question *question, unsi
 	};
 
 	for (size_t i = 0; i < COUNT_OF(all); i++) {
-		struct column one[2] = { all[i].column };
+		struct column one = all[i].column;
 
-		one->heading |= placing != PLACE_IN_COLUMNS;
-		one->key = placing == PLACE_IN_HEADING_ONLY ? NULL : one->key;
+		one.heading |= placing != PLACE_IN_COLUMNS;
+		one.key = placing == PLACE_IN_HEADING_ONLY ? NULL : one.key;
 		if ((by & all[i].by) == BY_WINDOW)
 			window_columns(columns, offsetof(struct group_cells, window),
 				       &question->query);
 		else if (by & all[i].by)
-			columns_add(columns, one, 0);
+			column_add(columns, one);
 	}
 }
 
-struct group_cells group_cells(const struct groups *groups, const struct group_key *key)
+struct group_cells group_cells(const struct groups *groups, uint32_t group)
 {
+	const struct group_key *key = group == NO_GROUP ? NULL : &groups->keys.items[group];
 	const struct selection *selection = groups->selection;
 	const struct thread *leader = NULL;
 	const struct thread *thread;
@@ -108,9 +98,9 @@ struct group_cells group_cells(const struct groups *groups, const struct group_k
 		.trace = groups->by & BY_TRACE ? selection->members[key->trace].name : NULL,
 		.window = groups->by & BY_WINDOW ? window_cells(selection, key->window) :
 						   (struct window_cells){ 0 },
-		.process = leader ? text_of(model, leader->comm) : NULL,
-		.comm = text_of(model, groups->by & BY_COMM ? key->comm : thread->comm),
-		.name = text_of(model, key->name),
+		.process = leader ? model_name(model, leader->comm) : NULL,
+		.comm = model_name(model, groups->by & BY_COMM ? key->comm : thread->comm),
+		.name = model_name(model, key->name),
 		.kind = key->kind < KIND_COUNT ? interval_kind_name(key->kind) : NULL,
 		.pid = key->threadless ? TID_NONE : key->pid,
 		.tid = thread->tid,
@@ -123,25 +113,25 @@ void interval_columns(struct column *columns, size_t offset, const struct subjec
 {
 	bool of_threads = subject_is_of_threads(subject);
 	const struct column all[] = {
-		{ "start_ns", "Start", CELL_TIME, AT(interval_cells, start_ns) },
-		{ "end_ns", "End", CELL_TIME, AT(interval_cells, end_ns) },
+		{ "start_ns", "Start", CELL_TIME, AT(interval_cells, of.start_ns) },
+		{ "end_ns", "End", CELL_TIME, AT(interval_cells, of.end_ns) },
 		{ "duration_ns", "Duration", CELL_DURATION, AT(interval_cells, duration_ns) },
 		{ "kind", "Kind", CELL_TEXT, AT(interval_cells, kind) },
 		{ "name", "Name", CELL_TEXT, AT(interval_cells, name) },
 		{ "tid", "TID", CELL_TID, AT(interval_cells, tid) },
 		{ "comm", "Thread", CELL_TEXT, AT(interval_cells, comm) },
-		{ "prio", "Prio", CELL_PRIO, AT(interval_cells, prio) },
-		{ "cpu", "CPU", CELL_CPU, AT(interval_cells, cpu) },
+		{ "prio", "Prio", CELL_PRIO, AT(interval_cells, of.prio) },
+		{ "cpu", "CPU", CELL_CPU, AT(interval_cells, of.cpu) },
 		{ "waker_tid", NULL, CELL_TID, AT(interval_cells, waker_tid) },
 		{ "waker", NULL, CELL_TEXT, AT(interval_cells, waker) },
 		{ "waker_kind", NULL, CELL_TEXT, AT(interval_cells, waker_kind) },
 		{ "waker_certain", NULL, CELL_FLAG, AT(interval_cells, waker_certain) },
 		{ NULL, of_threads ? "Woken by" : NULL, CELL_TEXT,
 		  AT(interval_cells, waker_label) },
-		{ "self_ns", "Self", CELL_DURATION, AT(interval_cells, self_ns) },
+		{ "self_ns", "Self", CELL_DURATION, AT(interval_cells, of.self_ns) },
 		{ "expected_ns", NULL, CELL_DURATION, AT(interval_cells, expected_ns) },
 		{ "predicted_ns", NULL, CELL_DURATION, AT(interval_cells, predicted_ns) },
-		{ "delay_ns", "Delay", CELL_DURATION, AT(interval_cells, delay_ns) },
+		{ "delay_ns", "Delay", CELL_DURATION, AT(interval_cells, of.delay_ns) },
 		{ "pid", NULL, CELL_TID, AT(interval_cells, pid) },
 		{ 0 },
 	};
@@ -160,82 +150,88 @@ void interval_columns(struct column *columns, size_t offset, const struct subjec
 		columns_drop(own, "delay_ns");
 }
 
-/* `label` is NULL if no person will read the row. */
-static void add_waker(struct interval_cells *cells, const struct model *model, struct waker waker,
-		      struct text *label)
+static void add_waker(struct interval_cells *cells, const struct model *model, bool is_for_people)
 {
+	struct waker waker = cells->of.waker;
+
 	if (actor_kind(waker.who) == ACTOR_THREAD && !waker.comm)
-		waker.comm = threads_at(model_threads(model), actor_id(waker.who))->first_comm;
+		waker.comm = model_thread(model, actor_id(waker.who))->first_comm;
 	cells->waker_tid = actor_tid(model, waker.who);
 	cells->waker = actor_name(model, waker.who, waker.comm);
 	cells->waker_kind = waker.who ? actor_kind_name(actor_kind(waker.who)) : NULL;
 	cells->waker_certain = (struct cell){ CELL_FLAG, !waker.who, .number = waker.certain };
-	if (!label || !waker.who)
+	if (!is_for_people || !waker.who)
 		return;
-	label->count = 0;
-	actor_describe(label, model, waker.who, waker.comm);
-	text_add(label, waker.certain ? "" : "?");
-	cells->waker_label = text_string(label);
+	cells->waker_label = actor_label(model, waker.who, waker.comm);
+	if (!waker.certain)
+		cells->waker_label = label_printf(model, "%s?", cells->waker_label);
 }
 
 struct interval_cells interval_cells(const struct session *session, uint32_t trace,
-				     const struct interval *interval, struct labels *labels)
+				     const struct interval *interval)
 {
 	const struct model *model = session->members[trace].model;
 	const struct thread *thread = thread_of(model, interval->thread, interval->threadless);
-	bool timeless = model_info(model)->time_unit == TIME_ABSENT;
-	bool has_forecast = (interval->kind == KIND_IDLE || interval->kind == KIND_MISSED) &&
-			    interval->forecast.known;
 	struct interval_cells cells = {
-		.start_ns = timeless ? TIME_NONE : interval->start_ns,
-		.end_ns = timeless ? TIME_NONE : interval->end_ns,
+		.of = *interval,
 		.duration_ns = interval_length(interval),
-		.self_ns = interval->self_ns,
-		.expected_ns =
-			has_forecast ? interval->forecast.expected_us * NS_PER_US : TIME_NONE,
-		.predicted_ns =
-			has_forecast ? interval->forecast.predicted_us * NS_PER_US : TIME_NONE,
-		.delay_ns = interval->delay_ns,
+		.expected_ns = TIME_NONE,
+		.predicted_ns = TIME_NONE,
+		.trace = session->members[trace].name,
 		.kind = interval_kind_name(interval->kind),
-		.name = text_of(model, interval->name),
-		.comm = text_of(model, interval->comm),
+		.name = model_name(model, interval->name),
+		.comm = model_name(model, interval->comm),
 		.tid = thread->tid,
 		.pid = thread->pid,
-		.prio = interval->prio,
-		.cpu = interval->cpu,
 	};
 
+	if (model_info(model)->time_unit == TIME_ABSENT)
+		cells.of.start_ns = cells.of.end_ns = TIME_NONE;
+	if ((interval->kind == KIND_IDLE || interval->kind == KIND_MISSED) &&
+	    interval->forecast.known) {
+		cells.expected_ns = interval->forecast.expected_us * NS_PER_US;
+		cells.predicted_ns = interval->forecast.predicted_us * NS_PER_US;
+	}
 	if (subject_is_of_threads(session->question->subject))
-		add_waker(&cells, model, interval->waker,
-			  session->out->format == FORMAT_TEXT ? &labels->waker : NULL);
+		add_waker(&cells, model, session->out->format == FORMAT_TEXT);
 	return cells;
 }
 
-void holder_columns(struct column *columns, size_t offset, const char *title)
+struct column *holder_columns(struct column *columns, size_t offset, const char *title)
 {
 	const struct column all[] = {
 		{ "holder", NULL, CELL_TEXT, AT(holder_cells, kind) },
 		{ "by_tid", NULL, CELL_TID, AT(holder_cells, tid) },
 		{ "by_name", NULL, CELL_TEXT, AT(holder_cells, name) },
 		{ NULL, title, CELL_TEXT, AT(holder_cells, label) },
+		{ "held_ns", NULL, CELL_DURATION, AT(holder_cells, held_ns) },
+		{ "share", "Share", CELL_SHARE, AT(holder_cells, share) },
 		{ 0 },
 	};
 
-	columns_add(columns, all, offset);
+	return columns_add(columns, all, offset);
 }
 
-struct holder_cells holder_cells(const struct model *model, const actor *holder, struct text *label)
+struct holder_cells holder_cells(const struct model *model, actor holder)
 {
-	if (!holder)
-		return (struct holder_cells){ .tid = TID_NONE };
-	if (label) {
-		label->count = 0;
-		actor_describe(label, model, *holder, NAME_NONE);
+	return (struct holder_cells){ TIME_NONE, SHARE_NONE, actor_tid(model, holder),
+				      actor_kind_name(actor_kind(holder)),
+				      actor_name(model, holder, NAME_NONE) };
+}
+
+struct top_cells top_cells(const struct session *session, const struct top_entry *entry)
+{
+	const struct model *model = session->members[entry->trace].model;
+	struct top_cells cells = { interval_cells(session, entry->trace, &entry->interval),
+				   NO_HOLDER };
+
+	if (entry->held_ns) {
+		cells.holder = holder_cells(model, entry->holder);
+		cells.holder.held_ns = entry->held_ns;
+		cells.holder.share = share_of(entry->held_ns, cells.interval.duration_ns);
+		cells.holder.label = actor_label(model, entry->holder, NAME_NONE);
 	}
-	return (struct holder_cells){ actor_kind_name(actor_kind(*holder)),
-				      actor_name(model, *holder, NAME_NONE),
-				      label ? text_string(label) : NULL,
-				      actor_tid(model, *holder) };
+	return cells;
 }
 
 const struct column figure_columns[] = {

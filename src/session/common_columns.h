@@ -6,14 +6,6 @@
 #include "output/actor_text.h"
 #include "session/session.h"
 
-/* Text that cells point to. Zeroed is empty. */
-struct labels {
-	struct text waker;
-	struct text holder;
-};
-
-void labels_clear(struct labels *labels);
-
 struct window_cells {
 	int64_t period;
 	struct window_span span;
@@ -47,17 +39,15 @@ unsigned question_groups(const struct question *question, unsigned default_by);
 /* The group comes first in its row. People always see its window in the heading. */
 void group_columns(struct column *columns, const struct question *question, unsigned by,
 		   enum placing placing);
-/* With NULL for the key, all are missing. */
-struct group_cells group_cells(const struct groups *groups, const struct group_key *key);
+/* For NO_GROUP, all are missing. */
+struct group_cells group_cells(const struct groups *groups, uint32_t group);
 
 struct interval_cells {
-	int64_t start_ns;
-	int64_t end_ns;
+	struct interval of;
 	int64_t duration_ns;
-	int64_t self_ns;
 	int64_t expected_ns;
 	int64_t predicted_ns;
-	int64_t delay_ns;
+	const char *trace;
 	const char *kind;
 	const char *name;
 	const char *comm;
@@ -68,26 +58,36 @@ struct interval_cells {
 	int32_t waker_tid;
 	int32_t tid;
 	int32_t pid;
-	int16_t prio;
-	uint16_t cpu;
 };
 
 void interval_columns(struct column *columns, size_t offset, const struct subject *subject);
 struct interval_cells interval_cells(const struct session *session, uint32_t trace,
-				     const struct interval *interval, struct labels *labels);
+				     const struct interval *interval);
 
+/* Who held the CPU, and for how much of some waiting. */
 struct holder_cells {
+	int64_t held_ns;
+	double share;
+	int32_t tid;
 	const char *kind;
 	const char *name;
 	const char *label;
-	int32_t tid;
 };
 
-/* People see one column under `title`, unless that is NULL. */
-void holder_columns(struct column *columns, size_t offset, const char *title);
-/* With NULL for the holder, all are missing. With NULL for the text, the label is. */
-struct holder_cells holder_cells(const struct model *model, const actor *holder,
-				 struct text *label);
+#define NO_HOLDER ((struct holder_cells){ TIME_NONE, SHARE_NONE, TID_NONE })
+
+/* People see the share, and the label under `title` unless that is NULL. */
+struct column *holder_columns(struct column *columns, size_t offset, const char *title);
+/* It leaves the time, the share and the label for the report to set. */
+struct holder_cells holder_cells(const struct model *model, actor holder);
+
+/* One of the longest intervals, with its main holder if it is a wait. */
+struct top_cells {
+	struct interval_cells interval;
+	struct holder_cells holder;
+};
+
+struct top_cells top_cells(const struct session *session, const struct top_entry *entry);
 
 struct figure_cells {
 	struct figures of;

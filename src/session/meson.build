@@ -1,8 +1,8 @@
 sources += files(
   'caveats.c',
   'common_columns.c',
+  'document.c',
   'no_match.c',
-  'open_waits.c',
   'overview.c',
   'requirements.c',
   'session.c',

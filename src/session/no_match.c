@@ -1,7 +1,7 @@
 #include "session/no_match.h"
 
+#include "output/actor_text.h"
 #include "output/escape.h"
-#include "output/units.h"
 #include "query/suggest.h"
 
 #include <inttypes.h>
@@ -27,13 +27,11 @@ static void add_suggestions(struct text *line, const struct suggestions *near,
 static bool was_met(const struct session *session, const struct verdicts *met, const char *glob,
 		    struct suggestions *near)
 {
-	const struct names *names = model_info(session->model)->names;
-
 	for (name_id name = 1; name < met->count; name++) {
-		if (met->items[name] && glob_matches(glob, names_text(names, name)))
+		if (met->items[name] && glob_matches(glob, model_name(session->model, name)))
 			return true;
 		if (met->items[name] && near)
-			suggestions_offer(near, names_text(names, name));
+			suggestions_offer(near, model_name(session->model, name));
 	}
 	return false;
 }
@@ -41,17 +39,18 @@ static bool was_met(const struct session *session, const struct verdicts *met, c
 static bool explain_comm(const struct session *session, const char *glob, struct text *lines)
 {
 	const struct threads *threads = model_threads(session->model);
-	const struct names *names = model_info(session->model)->names;
 	struct suggestions near = { .wanted = glob };
 
 	if (session->count == 1 && was_met(session, &session->selection.comms, glob, NULL))
 		return false;
-	for (uint32_t id = 1; id < threads->limit; id++)
-		if (glob_matches(glob, names_text(names, threads_at(threads, id)->comm)) ||
-		    glob_matches(glob, names_text(names, threads_at(threads, id)->first_comm)))
+	for (uint32_t id = 1; id < threads->limit; id++) {
+		const struct thread *thread = threads_at(threads, id);
+
+		if (glob_matches(glob, model_name(session->model, thread->comm)) ||
+		    glob_matches(glob, model_name(session->model, thread->first_comm)))
 			return false;
-	for (uint32_t id = 1; id < threads->limit; id++)
-		suggestions_offer(&near, names_text(names, threads_at(threads, id)->comm));
+		suggestions_offer(&near, model_name(session->model, thread->comm));
+	}
 	text_add(lines, "no thread matches --comm ");
 	add_quoted(lines, glob);
 	add_suggestions(lines, &near, "; whylate stats --all lists the threads");
@@ -126,49 +125,33 @@ void no_match_list_names(const struct session *session, struct text *lines)
 	explain_globs(session, &query->names, explain_name, lines);
 }
 
-static bool explain_time(const struct session *session, struct text *line)
+void no_match_explain(const struct session *session, struct text *line)
 {
 	const struct survey *survey = model_survey(session->model);
-
-	if (session->count > 1 || (session->selection.begin_ns <= survey->end_ns &&
-				   session->selection.end_ns >= survey->start_ns))
-		return false;
-	text_add(line, "nothing matches --begin and --end, as the trace runs from ");
-	output_time(session->out, line, survey->start_ns);
-	text_add(line, " to ");
-	output_time(session->out, line, survey->end_ns);
-	text_add(line, "; write +1.5s for a time from its start");
-	return true;
-}
-
-static void explain_rest(const struct session *session, struct text *line)
-{
 	const struct subject *subject = session->question->subject;
 	const struct selection *selection = &session->selection;
 
-	if (session->query.names.count && subject_is_of_threads(subject)) {
+	if (session->count == 1 &&
+	    (selection->begin_ns > survey->end_ns || selection->end_ns < survey->start_ns))
 		text_printf(line,
-			    "nothing matches --name, as %s have no name; --comm chooses threads",
+			    "nothing matches --begin and --end, as the trace runs from %s to %s; "
+			    "write +1.5s for a time from its start\n",
+			    TIME_TEXT(session->out, survey->start_ns),
+			    TIME_TEXT(session->out, survey->end_ns));
+	else if (session->query.names.count && subject_is_of_threads(subject))
+		text_printf(line,
+			    "nothing matches --name, as %s have no name; --comm chooses threads\n",
 			    subject->name);
-	} else if (session->query.periods && !selection->periods.all.count) {
-		text_add(line,
-			 "no event begins a --period; whylate events shows their names and fields");
-	} else if (session->count > 1) {
-		text_printf(line, "no %s matches the filters", subject->one);
-	} else if (selection->offered) {
-		text_printf(line, "no %s matches the filters, out of ", subject->one);
-		units_count(line, selection->offered);
-	} else {
-		text_printf(line, "no %s %s", subject->one,
-			    session->query.kinds == subject->kinds ?
-				    "starts and ends within the trace" :
-				    "matches --kind");
-	}
-}
-
-void no_match_explain(const struct session *session, struct text *line)
-{
-	if (!explain_time(session, line))
-		explain_rest(session, line);
-	text_add_char(line, '\n');
+	else if (session->query.periods && !selection->periods.all.count)
+		text_add(line, "no event begins a --period; whylate events shows their names and "
+			       "fields\n");
+	else if (session->count > 1)
+		text_printf(line, "no %s matches the filters\n", subject->one);
+	else if (selection->offered)
+		text_printf(line, "no %s matches the filters, out of %s\n", subject->one,
+			    COUNT_TEXT(selection->offered));
+	else if (session->query.kinds == subject->kinds)
+		text_printf(line, "no %s starts and ends within the trace\n", subject->one);
+	else
+		text_printf(line, "no %s matches --kind\n", subject->one);
 }

@@ -1,9 +1,8 @@
 #include "session/overview.h"
 
+#include "output/actor_text.h"
 #include "output/escape.h"
-#include "output/json.h"
 #include "output/paragraph.h"
-#include "output/units.h"
 #include "session/caveats.h"
 
 #include <sys/stat.h>
@@ -15,17 +14,17 @@ const struct column overview_columns[] = {
 	{ "kernel", NULL, CELL_TEXT, AT(overview, kernel) },
 	{ "clock", NULL, CELL_TEXT, AT(overview, clock) },
 	{ "cpus", NULL, CELL_COUNT, AT(overview, cpus) },
-	{ "start_ns", NULL, CELL_TIME, AT(overview, start_ns) },
-	{ "end_ns", NULL, CELL_TIME, AT(overview, end_ns) },
-	{ "events", NULL, CELL_COUNT, AT(overview, events) },
+	{ "start_ns", NULL, CELL_TIME, AT(overview, survey.start_ns) },
+	{ "end_ns", NULL, CELL_TIME, AT(overview, survey.end_ns) },
+	{ "events", NULL, CELL_COUNT, AT(overview, survey.events) },
 	{ "threads", NULL, CELL_COUNT, AT(overview, threads) },
-	{ "lost_events", NULL, CELL_COUNT, AT(overview, lost_events) },
+	{ "lost_events", NULL, CELL_COUNT, AT(overview, survey.lost_events) },
 	{ "lost_events_exact", NULL, CELL_FLAG, AT(overview, lost_events_exact) },
-	{ "gaps", NULL, CELL_COUNT, AT(overview, gaps) },
+	{ "gaps", NULL, CELL_COUNT, AT(overview, survey.gaps.count) },
 	{ "left_out", NULL, CELL_COUNT, AT(overview, left_out) },
-	{ "contradictions", NULL, CELL_COUNT, AT(overview, contradictions) },
-	{ "wakes_missing", NULL, CELL_COUNT, AT(overview, wakes_missing) },
-	{ "out_of_order", NULL, CELL_COUNT, AT(overview, out_of_order) },
+	{ "contradictions", NULL, CELL_COUNT, AT(overview, quality.contradictions) },
+	{ "wakes_missing", NULL, CELL_COUNT, AT(overview, quality.unexplained) },
+	{ "out_of_order", NULL, CELL_COUNT, AT(overview, survey.late_events) },
 	{ "not_understood", NULL, CELL_COUNT, AT(overview, not_understood) },
 	{ "damaged", NULL, CELL_FLAG, AT(overview, damaged) },
 	{ 0 },
@@ -33,31 +32,27 @@ const struct column overview_columns[] = {
 
 struct overview overview_of(const struct session *session)
 {
-	const struct survey *survey = model_survey(session->model);
-	const struct quality *quality = model_quality(session->model);
-	const struct trace_info *info = model_info(session->model);
-	bool timed = session_has_nanoseconds(session);
-
-	return (struct overview){
+	const struct model *model = session->model;
+	const struct survey *survey = model_survey(model);
+	const struct trace_info *info = model_info(model);
+	struct overview facts = {
+		.survey = *survey,
+		.quality = *model_quality(model),
 		.format = info->format,
 		.variant = info->variant,
-		.kernel = names_text(info->names, info->kernel),
-		.clock = names_text(info->names, info->clock),
+		.kernel = model_name(model, info->kernel),
+		.clock = model_name(model, info->clock),
 		.cpus = survey->cpus ? survey->cpus : COUNT_NONE,
-		.start_ns = timed ? survey->start_ns : TIME_NONE,
-		.end_ns = timed ? survey->end_ns : TIME_NONE,
-		.events = survey->events,
-		.threads = model_threads(session->model)->limit - 1,
-		.lost_events = survey->lost_events,
-		.lost_events_exact = !survey->lost_more,
-		.gaps = survey->gaps.count,
-		.left_out = quality_left_out(quality),
-		.contradictions = quality->contradictions,
-		.wakes_missing = quality->unexplained,
-		.out_of_order = survey->late_events,
+		.threads = model_threads(model)->limit - 1,
+		.left_out = quality_left_out(model_quality(model)),
 		.not_understood = info->unread_records,
+		.lost_events_exact = !survey->lost_more,
 		.damaged = error_is_set(&info->damage),
 	};
+
+	if (!session_has_nanoseconds(session))
+		facts.survey.start_ns = facts.survey.end_ns = TIME_NONE;
+	return facts;
 }
 
 void overview_describe(const struct session *session, struct text *line)
@@ -68,18 +63,13 @@ void overview_describe(const struct session *session, struct text *line)
 	text_add(line, info->variant);
 	if (info->kernel)
 		text_printf(line, ", Linux %s", names_text(info->names, info->kernel));
-	if (survey->cpus) {
-		text_add(line, ", ");
-		units_count_of(line, survey->cpus, "CPU", "CPUs");
-	}
-	text_add(line, ", ");
-	units_count_of(line, survey->events, "event", "events");
-	if (!survey->events || !session_has_nanoseconds(session))
-		return;
-	text_add(line, " in ");
-	units_duration(line, survey->end_ns - survey->start_ns);
-	text_add(line, " from ");
-	output_time(session->out, line, survey->start_ns);
+	if (survey->cpus)
+		text_printf(line, ", %s", COUNT_OF_TEXT(survey->cpus, "CPU", "CPUs"));
+	text_printf(line, ", %s", COUNT_OF_TEXT(survey->events, "event", "events"));
+	if (survey->events && session_has_nanoseconds(session))
+		text_printf(line, " in %s from %s",
+			    DURATION_TEXT(survey->end_ns - survey->start_ns),
+			    TIME_TEXT(session->out, survey->start_ns));
 }
 
 static void write_wrapped(struct output *out, const char *before, const char *words)

@@ -5,21 +5,15 @@
 
 /* For scripts. */
 struct overview {
+	struct survey survey; /* a shallow copy */
+	struct quality quality;
 	const char *format;
 	const char *variant;
 	const char *kernel;
 	const char *clock;
-	int64_t start_ns;
-	int64_t end_ns;
 	uint64_t cpus;
-	uint64_t events;
 	uint64_t threads;
-	uint64_t lost_events;
-	uint64_t gaps;
 	uint64_t left_out;
-	uint64_t contradictions;
-	uint64_t wakes_missing;
-	uint64_t out_of_order;
 	uint64_t not_understood;
 	bool lost_events_exact;
 	bool damaged;

@@ -1,7 +1,5 @@
 #include "session/requirements.h"
 
-#include "session/open_waits.h"
-
 static bool check_each(struct session *session,
 		       bool (*check)(const struct session *, struct error *), struct error *err)
 {
@@ -153,11 +151,6 @@ bool session_check(struct session *session, struct error *err)
 	for (uint32_t trace = 0; trace < session->count; trace++)
 		session->out->time_of_day &=
 			time_is_wall_clock(model_survey(session->members[trace].model)->start_ns);
-	session->open_waits.count = 0;
-	if (session->out->format == FORMAT_JSON && (session->query.kinds & KINDS_OF_WAITS)) {
-		open_waits_write_json(session, &session->open_waits);
-		text_string(&session->open_waits);
-	}
 	return check_each(session, check_events, err) && check_each(session, check_clock, err) &&
 	       check_each(session, check_processes, err) && check_each(session, check_dates, err);
 }

@@ -29,61 +29,6 @@ struct selection *session_select(struct session *session)
 	return &session->selection;
 }
 
-struct facts {
-	uint64_t lost_events;
-	uint64_t left_out;
-	bool damaged;
-	const char *open_waits;
-	int64_t lengths_ns[2];
-};
-
-static const struct column fact_columns[] = {
-	{ "lost_events", NULL, CELL_COUNT, AT(facts, lost_events) },
-	{ "left_out", NULL, CELL_COUNT, AT(facts, left_out) },
-	{ "damaged", NULL, CELL_FLAG, AT(facts, damaged) },
-	{ "open_waits", NULL, CELL_JSON, AT(facts, open_waits) },
-	{ "before_ns", NULL, CELL_DURATION, AT(facts, lengths_ns[0]) },
-	{ "after_ns", NULL, CELL_DURATION, AT(facts, lengths_ns[1]) },
-	{ 0 },
-};
-
-void session_open_document(const struct session *session, bool with_lengths)
-{
-	struct facts facts = { .open_waits = session->open_waits.items };
-	struct column columns[COLUMN_LIMIT] = { 0 };
-
-	for (uint32_t trace = 0; trace < session->count; trace++) {
-		const struct model *model = session->members[trace].model;
-
-		facts.lost_events += model_survey(model)->lost_events;
-		facts.left_out += quality_left_out(model_quality(model));
-		facts.damaged |= error_is_set(&model_info(model)->damage);
-		facts.lengths_ns[trace > 0] = session->members[trace].length_ns;
-	}
-	columns_add(columns, fact_columns, 0);
-	columns_drop(columns, session->open_waits.count ? "" : "open_waits");
-	columns_drop(columns, with_lengths ? "" : "before_ns after_ns");
-	document_open(session->out, columns, &facts);
-}
-
-void session_open_table(const struct session *session, struct table *table,
-			const struct column *columns)
-{
-	if (session->out->format == FORMAT_JSON)
-		session_open_document(session, false);
-	table_open(table, session->out, columns);
-}
-
-void session_list(const struct session *session, const struct listing *listing, const char *sort,
-		  size_t limit)
-{
-	struct table table;
-
-	session_open_table(session, &table, listing->columns);
-	table_list(&table, listing, sort, limit);
-	table_close(&table);
-}
-
 void notes_add(struct text *notes, const char *format, ...)
 {
 	va_list arguments;
@@ -142,7 +87,6 @@ void session_borrow(struct session *session, const struct session *lender,
 void session_close(struct session *session)
 {
 	selection_clear(&session->selection);
-	text_clear(&session->open_waits);
 	text_clear(&session->notes);
 	for (uint32_t trace = 0; trace < session->count; trace++) {
 		model_free(session->members[trace].model);

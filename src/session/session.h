@@ -17,10 +17,9 @@ struct session {
 	struct model *model; /* of that one */
 	struct query query;  /* the question's, which a report may narrow */
 	struct selection selection;
-	struct text open_waits; /* as JSON, once they are known and if that is the format */
-	struct text notes;	/* for the caller to show beside the answer; see notes_add() */
-	bool caveats_shown;	/* on the terminal, as part of the answer */
-	bool quiet;		/* no progress line, as rows are being written */
+	struct text notes;  /* for the caller to show beside the answer; see notes_add() */
+	bool caveats_shown; /* on the terminal, as part of the answer */
+	bool quiet;	    /* no progress line, as rows are being written */
 };
 
 /* Answers the session's question, on its output. */
@@ -39,16 +38,6 @@ void session_close(struct session *session);
 void session_focus(struct session *session, uint32_t trace);
 /* Call it once the query is final. */
 struct selection *session_select(struct session *session);
-
-/* Starts it with what JSON gives beside the rows. The lengths are those of the two traces of a
- * diff. */
-void session_open_document(const struct session *session, bool with_lengths);
-/* Starts the command's table, with those facts. */
-void session_open_table(const struct session *session, struct table *table,
-			const struct column *columns);
-/* The whole of a command's output. */
-void session_list(const struct session *session, const struct listing *listing, const char *sort,
-		  size_t limit);
 
 /* The trace in focus, as messages call it. */
 const char *session_trace_name(const struct session *session);

@@ -1,8 +1,5 @@
-#include "why/advice.h"
-
-#include "output/actor_text.h"
-#include "output/units.h"
-#include "why/verdict.h"
+/* The notes that go with a verdict. Each may be empty. */
+#include "why/answer.h"
 
 #include <inttypes.h>
 
@@ -33,54 +30,45 @@ static void add_idle_cpus(struct text *out, const struct diagnosis *diagnosis)
 		    finding_is_dense(diagnosis->main) ? "meanwhile" : "in its longest such wait");
 }
 
-void advice_circumstances(struct text *out, const struct model *model,
-			  const struct diagnosis *diagnosis)
+/* Queued threads, idle CPUs and priority inheritance. */
+static void add_circumstances(struct text *out, const struct model *model,
+			      const struct diagnosis *diagnosis)
 {
 	const struct part *main = &diagnosis->main->longest;
 
-	if (diagnosis->queued > 1) {
+	if (diagnosis->queued > 1)
 		text_printf(out, "%u threads were queued on CPU %u.", diagnosis->queued, main->cpu);
-	} else if (diagnosis->queued) {
-		text_add(out, "Only ");
-		verdict_name(out, model, main->thread);
-		text_printf(out, " was queued on CPU %u.", main->cpu);
-	}
+	else if (diagnosis->queued)
+		text_printf(out, "Only %s was queued on CPU %u.", thread_label(model, main->thread),
+			    main->cpu);
 	if (diagnosis->idle_cpus.count)
 		add_idle_cpus(out, diagnosis);
-	if (diagnosis->boosted) {
+	if (diagnosis->boosted || main->cause->if_not_boosted)
 		start_sentence(out);
-		text_add(out, "Priority inheritance raised ");
-		verdict_name(out, model, diagnosis->boosted);
-		text_add(out, " to ");
-		prio_describe(out, diagnosis->boosted_prio);
-		text_add_char(out, '.');
-	} else if (main->cause->if_not_boosted) {
-		start_sentence(out);
+	if (diagnosis->boosted)
+		text_printf(out, "Priority inheritance raised %s to %s.",
+			    thread_label(model, diagnosis->boosted),
+			    prio_label(model, diagnosis->boosted_prio));
+	else if (main->cause->if_not_boosted)
 		text_add(out, main->cause->if_not_boosted);
-	}
 }
 
-void advice_recurrence(struct text *out, const struct recurrence *recurrence)
+static void add_recurrence(struct text *out, const struct recurrence *recurrence)
 {
-	if (!recurrence->delays)
-		return;
 	if (recurrence->delays == 1)
-		text_add(out, "It is this thread's only delay of ");
-	else
-		text_printf(out, "%" PRIu64 " of this thread's %" PRIu64 " delays of ",
-			    recurrence->alike, recurrence->delays);
-	units_duration(out, recurrence->floor_ns);
-	text_add(out, " or more");
-	if (recurrence->delays > 1) {
-		text_printf(out, " %s this cause and culprit, ",
-			    recurrence->alike > 1 ? "have" : "has");
-		units_duration(out, recurrence->alike_ns);
-		text_add(out, " in all");
-	}
-	text_add_char(out, '.');
+		text_printf(out, "It is this thread's only delay of %s or more.",
+			    DURATION_TEXT(recurrence->floor_ns));
+	else if (recurrence->delays)
+		text_printf(out,
+			    "%" PRIu64 " of this thread's %" PRIu64
+			    " delays of %s or more %s this cause and culprit, %s in all.",
+			    recurrence->alike, recurrence->delays,
+			    DURATION_TEXT(recurrence->floor_ns),
+			    recurrence->alike > 1 ? "have" : "has",
+			    DURATION_TEXT(recurrence->alike_ns));
 }
 
-void advice_remedy(struct text *out, const struct diagnosis *diagnosis)
+static void add_remedy(struct text *out, const struct diagnosis *diagnosis)
 {
 	const struct part *main = &diagnosis->main->longest;
 
@@ -92,8 +80,7 @@ void advice_remedy(struct text *out, const struct diagnosis *diagnosis)
 
 static bool is_timer(const struct model *model, actor handler)
 {
-	return actor_id(handler) &&
-	       strstr(names_text(model_info(model)->names, actor_id(handler)), "timer");
+	return actor_id(handler) && strstr(model_name(model, actor_id(handler)), "timer");
 }
 
 static void add_wish(struct text *out, bool wanted, const char *events)
@@ -102,7 +89,9 @@ static void add_wish(struct text *out, bool wanted, const char *events)
 		text_printf(out, "%s%s", out->count ? "; " : "To sharpen this, record ", events);
 }
 
-void advice_events(struct text *out, const struct model *model, const struct diagnosis *diagnosis)
+/* The events that would make the answer sharper. */
+static void add_events(struct text *out, const struct model *model,
+		       const struct diagnosis *diagnosis)
 {
 	const struct survey *survey = model_survey(model);
 	const struct part *main = &diagnosis->main->longest;
@@ -129,4 +118,15 @@ void advice_events(struct text *out, const struct model *model, const struct dia
 			 is_timer(model, first->by),
 		 "the hrtimer events, to see whether its timer was late");
 	text_add(out, out->count ? "." : "");
+}
+
+void answer_make_notes(const struct model *model, const struct answer *answer,
+		       struct text notes[NOTE_COUNT])
+{
+	if (answer->diagnosis.routine)
+		return;
+	add_circumstances(&notes[NOTE_CIRCUMSTANCES], model, &answer->diagnosis);
+	add_recurrence(&notes[NOTE_RECURRENCE], &answer->recurrence);
+	add_remedy(&notes[NOTE_REMEDY], &answer->diagnosis);
+	add_events(&notes[NOTE_EVENTS], model, &answer->diagnosis);
 }

@@ -1,11 +1,8 @@
 #include "why/answer.h"
 
 #include "output/paragraph.h"
-#include "output/units.h"
-#include "why/advice.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #define FINDINGS_SHOWN 10
 #define INDENT_LIMIT 5
@@ -26,7 +23,7 @@ void answer_write_verdict(const struct session *session, const struct answer *an
 	struct text verdict = { 0 };
 
 	verdict_write(&verdict, session->model, &answer->diagnosis, answer->mode);
-	paragraph_write(&session->out->text, lead, text_string(&verdict), SCREEN_WIDTH);
+	paragraph_printf(&session->out->text, lead, "%s", text_string(&verdict));
 	text_clear(&verdict);
 }
 
@@ -46,13 +43,11 @@ static bool has_namesake(const struct diagnosis *diagnosis, const struct threads
 static void describe_finding(struct text *what, const struct model *model,
 			     const struct diagnosis *diagnosis, const struct finding *finding)
 {
-	const struct thread *thread = threads_at(model_threads(model), finding->longest.thread);
+	const struct thread *thread = model_thread(model, finding->longest.thread);
+	bool needs_tid = !thread->comm || has_namesake(diagnosis, model_threads(model), thread->id);
 
-	if (!thread->comm || has_namesake(diagnosis, model_threads(model), thread->id))
-		verdict_name(what, model, thread->id);
-	else
-		text_add(what, names_text(model_info(model)->names, thread->comm));
-	text_add_char(what, ' ');
+	text_printf(what, "%s ",
+		    needs_tid ? thread_label(model, thread->id) : model_name(model, thread->comm));
 	verdict_describe(what, model, finding);
 	if (finding->parts > 1)
 		text_printf(what, " (x%" PRIu64 ")", finding->parts);
@@ -99,14 +94,12 @@ void answer_list_lines(const struct session *session, const struct diagnosis *di
 			other_ns += finding->total_ns;
 		}
 	}
-	if (other_parts) {
-		units_count_of(&what, other_parts, "other part", "other parts");
-		take(owner, &(struct answer_line){ NULL, other_ns, text_string(&what) });
-		what.count = 0;
-	}
-	text_add(&what, "in all, up to ");
-	output_time(session->out, &what, delay->end_ns);
-	text_add(&what, delay->open ? ", when the trace ends" : "");
+	if (other_parts)
+		take(owner, &(struct answer_line){
+				    NULL, other_ns,
+				    COUNT_OF_TEXT(other_parts, "other part", "other parts") });
+	text_printf(&what, "in all, up to %s%s", TIME_TEXT(session->out, delay->end_ns),
+		    delay->open ? ", when the trace ends" : "");
 	take(owner,
 	     &(struct answer_line){ NULL, delay->end_ns - delay->start_ns, text_string(&what) });
 	text_clear(&what);
@@ -156,26 +149,15 @@ static void write_timeline(const struct session *session, const struct diagnosis
 	grid_free(timeline.grid);
 }
 
-void answer_make_notes(const struct model *model, const struct answer *answer,
-		       struct text notes[NOTE_COUNT])
-{
-	if (answer->diagnosis.routine)
-		return;
-	advice_circumstances(&notes[NOTE_CIRCUMSTANCES], model, &answer->diagnosis);
-	advice_recurrence(&notes[NOTE_RECURRENCE], &answer->recurrence);
-	advice_remedy(&notes[NOTE_REMEDY], &answer->diagnosis);
-	advice_events(&notes[NOTE_EVENTS], model, &answer->diagnosis);
-}
-
 void answer_write(const struct session *session, const struct answer *answer)
 {
 	struct output *out = session->out;
 	struct text notes[NOTE_COUNT] = { 0 };
-	char lead[32];
 
-	snprintf(lead, sizeof(lead), "%zu. ", answer->number);
 	output_emphasise(out, EMPHASIS_BOLD);
-	answer_write_verdict(session, answer, answer->mode == ASK_WORST ? lead : "");
+	answer_write_verdict(
+		session, answer,
+		answer->mode == ASK_WORST ? PHRASE(text_printf, "%zu. ", answer->number) : "");
 	output_plain(out);
 	text_add_char(&out->text, '\n');
 	write_timeline(session, &answer->diagnosis);
@@ -183,7 +165,7 @@ void answer_write(const struct session *session, const struct answer *answer)
 	answer_make_notes(session->model, answer, notes);
 	for (size_t i = 0; i < NOTE_COUNT; i++) {
 		if (notes[i].count)
-			paragraph_write(&out->text, MARGIN, text_string(&notes[i]), SCREEN_WIDTH);
+			paragraph_printf(&out->text, MARGIN, "%s", text_string(&notes[i]));
 		text_clear(&notes[i]);
 	}
 }

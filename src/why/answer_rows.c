@@ -54,24 +54,21 @@ static const struct column advice_columns[] = {
 
 void cause_columns(struct column *columns, size_t offset)
 {
-	static const struct column name[] = {
-		{ "cause", "Cause", CELL_TEXT, AT(cause_cells, name) },
-		{ 0 },
-	};
+	static const struct column name[2] = { { "cause", NULL, CELL_TEXT,
+						 AT(cause_cells, name) } };
 
 	columns_add(columns, name, offset);
-	holder_columns(columns, offset + offsetof(struct cause_cells, by), "By");
+	columns_drop(holder_columns(columns, offset + offsetof(struct cause_cells, by), NULL),
+		     "held_ns share");
 }
 
-struct cause_cells cause_cells(const struct model *model, const struct cause *cause, actor by,
-			       struct text *text)
+struct cause_cells cause_cells(const struct model *model, const struct cause *cause, actor by)
 {
-	struct cause_cells cells = { cause->name, holder_cells(model, by ? &by : NULL, NULL) };
+	struct cause_cells cells = { cause->name, by ? holder_cells(model, by) : NO_HOLDER };
 
 	if (cause->name_culprit) {
-		text->count = 0;
 		cells.by.tid = TID_NONE;
-		cells.by.name = cause->name_culprit(text, by) ? text_string(text) : NULL;
+		cells.by.name = cause->name_culprit(model, by);
 	}
 	return cells;
 }
@@ -85,26 +82,23 @@ void answer_columns(struct column *columns, const struct session *session)
 	columns_add(columns, advice_columns, 0);
 }
 
-void answer_write_row(const struct session *session, const struct answer *answer,
-		      struct table *table)
+void answer_write_row(const struct session *session, const struct answer *answer)
 {
 	const struct model *model = session->model;
-	const struct threads *threads = model_threads(model);
 	const struct diagnosis *diagnosis = &answer->diagnosis;
 	const struct delay *delay = &diagnosis->delay;
 	const struct part *main = &diagnosis->main->longest;
 	bool counted = answer->recurrence.delays;
 	struct text notes[NOTE_COUNT] = { 0 };
 	struct text verdict = { 0 };
-	struct text label = { 0 };
 	struct answer_row row;
 
 	verdict_write(&verdict, model, diagnosis, answer->mode);
 	answer_make_notes(model, answer, notes);
 	row = (struct answer_row){
 		.delay = *delay,
-		.cause = cause_cells(model, main->cause, diagnosis->routine ? ACTOR_NONE : main->by,
-				     &label),
+		.cause =
+			cause_cells(model, main->cause, diagnosis->routine ? ACTOR_NONE : main->by),
 		.idle_cpus = { CELL_LIST, .number = (int64_t)diagnosis->idle_cpus.count,
 			       .list = diagnosis->idle_cpus.items },
 		.answer = answer->number,
@@ -114,23 +108,21 @@ void answer_write_row(const struct session *session, const struct answer *answer
 		.duration_ns = delay->end_ns - delay->start_ns,
 		.cause_ns = diagnosis->main->total_ns,
 		.verdict = text_string(&verdict),
-		.comm = names_text(model_info(model)->names,
-				   threads_at(threads, delay->thread)->comm),
-		.blocked_in = names_text(model_info(model)->names, main->blocked_in),
+		.comm = model_name(model, model_thread(model, delay->thread)->comm),
+		.blocked_in = model_name(model, main->blocked_in),
 		.remedy = notes[NOTE_REMEDY].count ? text_string(&notes[NOTE_REMEDY]) : NULL,
 		.record = notes[NOTE_EVENTS].count ? text_string(&notes[NOTE_EVENTS]) : NULL,
-		.tid = threads_at(threads, delay->thread)->tid,
-		.waiter_tid = threads_at(threads, main->thread)->tid,
-		.boosted_tid = diagnosis->boosted ? threads_at(threads, diagnosis->boosted)->tid :
+		.tid = model_thread(model, delay->thread)->tid,
+		.waiter_tid = model_thread(model, main->thread)->tid,
+		.boosted_tid = diagnosis->boosted ? model_thread(model, diagnosis->boosted)->tid :
 						    TID_NONE,
 		.routine = diagnosis->routine,
 		.likely = main->likely || main->unsure_waker,
 	};
 	if (session->selection.keeps_later)
 		row.window = window_cells(&session->selection, delay->window);
-	table_row(table, &row);
+	table_row(session->out, &row);
 	for (size_t i = 0; i < NOTE_COUNT; i++)
 		text_clear(&notes[i]);
 	text_clear(&verdict);
-	text_clear(&label);
 }

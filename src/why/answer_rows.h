@@ -10,10 +10,7 @@ struct cause_cells {
 };
 
 void cause_columns(struct column *columns, size_t offset);
-/* The culprit's name may be kept in `text`. Its label is left missing. */
-struct cause_cells cause_cells(const struct model *model, const struct cause *cause, actor by,
-			       struct text *text);
+struct cause_cells cause_cells(const struct model *model, const struct cause *cause, actor by);
 
 void answer_columns(struct column *columns, const struct session *session);
-void answer_write_row(const struct session *session, const struct answer *answer,
-		      struct table *table);
+void answer_write_row(const struct session *session, const struct answer *answer);

@@ -1,21 +1,13 @@
 #include "why/call_answer.h"
 
 #include "output/paragraph.h"
-#include "output/units.h"
 #include "session/common_columns.h"
-
-#include <stdio.h>
 
 #define CALLEES_SHOWN 8
 
 struct call_row {
 	uint64_t answer;
 	struct interval_cells call;
-};
-
-static const struct column number_column[] = {
-	{ "answer", NULL, CELL_COUNT, AT(call_row, answer) },
-	{ 0 },
 };
 
 struct callee_row {
@@ -38,7 +30,7 @@ static const struct column callee_columns[] = {
 
 static const char *name_of(const struct session *session, name_id name)
 {
-	return name ? names_text(model_info(session->model)->names, name) : "?";
+	return name ? model_name(session->model, name) : "?";
 }
 
 static void write_verdict(const struct session *session, const struct slow_call *slow,
@@ -47,25 +39,21 @@ static void write_verdict(const struct session *session, const struct slow_call 
 	const struct interval *call = &slow->call;
 	const struct callee *largest = slow->callees.count ? slow->callees.items : NULL;
 	struct text words = { 0 };
-	char lead[32];
 
-	text_printf(&words, "%s took ", name_of(session, call->name));
-	units_duration(&words, interval_length(call));
-	if (!call->threadless) {
-		text_add(&words, " in ");
-		actor_describe(&words, session->model,
-			       actor_of(call->thread ? ACTOR_THREAD : ACTOR_IDLE, call->thread),
-			       call->comm);
-	}
-	if (largest && largest->total_ns > call->self_ns) {
-		text_add(&words, ", ");
-		units_duration(&words, largest->total_ns);
-		text_printf(&words, " of it in %s", name_of(session, largest->name));
-	}
-	text_add(&words, ".");
-	snprintf(lead, sizeof(lead), "%zu. ", number);
+	text_printf(&words, "%s took %s", name_of(session, call->name),
+		    DURATION_TEXT(interval_length(call)));
+	if (!call->threadless)
+		text_printf(&words, " in %s",
+			    actor_label(session->model,
+					actor_of(call->thread ? ACTOR_THREAD : ACTOR_IDLE,
+						 call->thread),
+					call->comm));
+	if (largest && largest->total_ns > call->self_ns)
+		text_printf(&words, ", %s of it in %s", DURATION_TEXT(largest->total_ns),
+			    name_of(session, largest->name));
 	output_emphasise(session->out, EMPHASIS_BOLD);
-	paragraph_write(&session->out->text, lead, text_string(&words), SCREEN_WIDTH);
+	paragraph_printf(&session->out->text, PHRASE(text_printf, "%zu. ", number), "%s.",
+			 text_string(&words));
 	output_plain(session->out);
 	text_clear(&words);
 }
@@ -110,30 +98,25 @@ void call_answer_write(const struct session *session, const struct slow_call *sl
 
 void call_answer_write_json(const struct session *session, const struct slow_calls *slow)
 {
-	struct labels labels = { 0 };
-	struct column columns[COLUMN_LIMIT] = { 0 };
-	struct table table;
+	struct column columns[COLUMN_LIMIT] = { { "answer", NULL, CELL_COUNT,
+						  AT(call_row, answer) } };
+	struct output *out = session->out;
 
-	columns_add(columns, number_column, 0);
 	interval_columns(columns, offsetof(struct call_row, call), session->question->subject);
-	table_open_part(&table, session->out, columns, "calls", NULL);
-	for (size_t i = 0; i < slow->calls.count; i++) {
-		struct call_row row = {
-			i + 1, interval_cells(session, 0, &slow->calls.items[i].call, &labels)
-		};
-
-		table_row(&table, &row);
-	}
-	table_close(&table);
-	table_open_part(&table, session->out, callee_columns, "callees", NULL);
+	table_open_part(out, columns, "calls", NULL);
+	for (size_t i = 0; i < slow->calls.count; i++)
+		table_row(out,
+			  &(struct call_row){
+				  i + 1, interval_cells(session, 0, &slow->calls.items[i].call) });
+	table_close(out);
+	table_open_part(out, callee_columns, "callees", NULL);
 	for (size_t i = 0; i < slow->calls.count; i++) {
 		for (size_t place = 0; place < slow->calls.items[i].callees.count; place++) {
 			const struct callee *callee = &slow->calls.items[i].callees.items[place];
 			struct callee_row row = { i + 1, name_of(session, callee->name), *callee };
 
-			table_row(&table, &row);
+			table_row(out, &row);
 		}
 	}
-	table_close(&table);
-	labels_clear(&labels);
+	table_close(out);
 }

@@ -52,17 +52,15 @@ static int compare_callees(const void *a, const void *b, void *names)
 static bool find_slowest(struct slow_calls *slow, struct selection *selection, size_t limit,
 			 struct error *err)
 {
+	struct top_list slowest;
 	struct top top;
 	bool ok;
 
 	top_init(&top, selection, 0, limit);
 	ok = selection_run(selection, &top.analysis, err);
-	if (ok && top.lists.count) {
-		top_list_sort(top.lists.items);
-		for (size_t i = 0; i < top.lists.items->count; i++)
-			ARRAY_PUSH(&slow->calls,
-				   (struct slow_call){ top.lists.items->items[i].interval });
-	}
+	slowest = top_of_group(&top, 0);
+	for (size_t i = 0; i < slowest.count; i++)
+		ARRAY_PUSH(&slow->calls, (struct slow_call){ slowest.items[i].interval });
 	top_clear(&top);
 	return ok;
 }

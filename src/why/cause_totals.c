@@ -1,6 +1,5 @@
 #include "why/cause_totals.h"
 
-#include "aggregate/ledger.h"
 #include "why/wait_pool.h"
 
 /* Periods may overlap, so a wait may be in several groups. Its track has the first. */
@@ -107,21 +106,6 @@ static void add_chosen_waits(struct cause_adder *adder, const struct selection *
 	}
 }
 
-static int compare_totals(const void *a, const void *b, void *data)
-{
-	const struct groups *groups = data;
-	const struct cause_total *left = a;
-	const struct cause_total *right = b;
-
-	if (left->group != right->group)
-		return groups_compare(groups, left->group, right->group);
-	if (left->total_ns != right->total_ns)
-		return COMPARE(right->total_ns, left->total_ns);
-	if (left->cause != right->cause)
-		return COMPARE(cause_index(left->cause), cause_index(right->cause));
-	return actors_compare(model_info(groups->selection->model)->names, left->by, right->by);
-}
-
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
 		      struct error *err)
 {
@@ -132,7 +116,6 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 				       .flush = adder_flush },
 				     { add_part },
 				     totals };
-	struct store *store;
 	bool ok;
 
 	*totals = (struct cause_totals){ 0 };
@@ -140,15 +123,11 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 	adder.pool = (struct wait_pool){ &totals->history, &adder.taker };
 	groups_init(&totals->groups, selection, by);
 	ok = selection_run(selection, &adder.analysis, err);
-	store = ok ? totals->history.store : NULL;
-	if (store)
+	if (ok && totals->history.store)
 		add_chosen_waits(&adder, selection);
-	for (size_t i = 0; store && i < adder.further.count; i++)
+	for (size_t i = 0; ok && i < adder.further.count; i++)
 		add_wait(&adder, adder.further.items[i].thread, &adder.further.items[i].wait);
 	wait_pool_flush(&adder.pool);
-	if (totals->totals.count)
-		qsort_r(totals->totals.items, totals->totals.count, sizeof(struct cause_total),
-			compare_totals, &totals->groups);
 	free(adder.further.items);
 	return ok && history_check(&totals->history, err);
 }

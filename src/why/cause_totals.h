@@ -17,7 +17,7 @@ struct cause_totals {
 	KEYED_ARRAY(struct cause_total) totals;
 };
 
-/* Runs the selection. Totals are sorted by group, and then from the largest. */
+/* Runs the selection. Clear the totals whether or not it succeeds. */
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
 		      struct error *err);
 void cause_totals_clear(struct cause_totals *totals);

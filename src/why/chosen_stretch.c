@@ -1,7 +1,7 @@
 #include "why/chosen_stretch.h"
 
+#include "output/actor_text.h"
 #include "why/path.h"
-#include "why/verdict.h"
 
 #define THREADS_NAMED 4
 
@@ -24,10 +24,9 @@ static bool find_thread(struct session *session, const struct history *history,
 				    &segment))
 			continue;
 		stretch->thread = id;
-		if (found++ < THREADS_NAMED) {
-			text_add(&names, names.count ? ", " : "");
-			verdict_name(&names, session->model, id);
-		}
+		if (found++ < THREADS_NAMED)
+			text_printf(&names, "%s%s", names.count ? ", " : "",
+				    thread_label(session->model, id));
 	}
 	if (found > 1)
 		error_set(err,

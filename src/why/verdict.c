@@ -1,6 +1,5 @@
 #include "why/verdict.h"
 
-#include "output/actor_text.h"
 #include "output/units.h"
 
 /* Shares, in tenths, above which a sentence need not mention the rest. */
@@ -10,11 +9,6 @@
 static bool is_share(int64_t part_ns, int64_t whole_ns, int tenths)
 {
 	return part_ns >= whole_ns / 10 * tenths;
-}
-
-void verdict_name(struct text *out, const struct model *model, uint32_t thread)
-{
-	actor_describe(out, model, actor_of(ACTOR_THREAD, thread), NAME_NONE);
 }
 
 static void describe(struct text *out, const struct model *model, const struct finding *finding,
@@ -40,49 +34,43 @@ static void add_span(struct text *out, const struct delay *delay, enum why_mode 
 		text_add(out, " was off the CPU for ");
 	else
 		text_add(out, all_late ? " was " : " was held up for ");
-	text_add(out, delay->open ? "at least " : "");
-	units_duration(out, span_ns);
-	if (all_late) {
+	text_printf(out, "%s%s", delay->open ? "at least " : "", DURATION_TEXT(span_ns));
+	if (all_late)
 		text_add(out, " late");
-	} else if (delay->waiting_ns) {
-		text_add(out, ", with ");
-		units_duration(out, delay->waiting_ns);
-		text_add(out, " of waiting");
-	}
+	else if (delay->waiting_ns)
+		text_printf(out, ", with %s of waiting", DURATION_TEXT(delay->waiting_ns));
 }
 
 static void add_subject(struct text *out, const struct model *model, const struct part *part)
 {
 	const char *hedge = part->unsure_waker ? "likely " : "";
 
-	if (!part->depth) {
+	if (!part->depth)
 		text_add(out, "it ");
-		return;
-	}
-	if (part->depth == 1)
-		text_printf(out, "its %swaker ", hedge);
-	verdict_name(out, model, part->thread);
-	if (part->depth > 1)
-		text_printf(out, ", %s%u wakes before it,", hedge, part->depth);
-	text_add_char(out, ' ');
+	else if (part->depth == 1)
+		text_printf(out, "its %swaker %s ", hedge, thread_label(model, part->thread));
+	else
+		text_printf(out, "%s, %s%u wakes before it, ", thread_label(model, part->thread),
+			    hedge, part->depth);
 }
 
 void verdict_write(struct text *out, const struct model *model, const struct diagnosis *diagnosis,
 		   enum why_mode mode)
 {
 	const struct finding *main = diagnosis->main;
+	const struct delay *delay = &diagnosis->delay;
 
-	verdict_name(out, model, diagnosis->delay.thread);
+	text_add(out, thread_label(model, delay->thread));
 	if (diagnosis->routine) {
-		text_add(out, diagnosis->delay.open ? " was held up for at least " :
-						      " was held up for ");
-		units_duration(out, diagnosis->delay.end_ns - diagnosis->delay.start_ns);
-		text_add(out, ", and nothing is to blame: its ");
-		units_duration(out, diagnosis->delay.waiting_ns);
-		text_add(out, " of waiting went on the wake-up itself.");
+		text_printf(out,
+			    " was held up for %s%s, and nothing is to blame: its %s of waiting "
+			    "went on the wake-up itself.",
+			    delay->open ? "at least " : "",
+			    DURATION_TEXT(delay->end_ns - delay->start_ns),
+			    DURATION_TEXT(delay->waiting_ns));
 		return;
 	}
-	add_span(out, &diagnosis->delay, mode);
+	add_span(out, delay, mode);
 	if (main) {
 		bool stands_out = is_share(main->total_ns, diagnosis->cause_ns, MOST);
 		bool as_one = !stands_out && !diagnosis->several_waiters &&

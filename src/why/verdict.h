@@ -1,7 +1,7 @@
 /* A diagnosis in words. Nothing here is escaped yet. */
 #pragma once
 
-#include "base/text.h"
+#include "output/actor_text.h"
 #include "why/diagnosis.h"
 
 enum why_mode { ASK_WORST, ASK_AT, ASK_PATH };
@@ -11,5 +11,3 @@ void verdict_write(struct text *out, const struct model *model, const struct dia
 		   enum why_mode mode);
 /* What the finding's thread did, such as "waited on CPU 2 behind blocker (194), RT 50". */
 void verdict_describe(struct text *out, const struct model *model, const struct finding *finding);
-/* "stage-b (192)" */
-void verdict_name(struct text *out, const struct model *model, uint32_t thread);

@@ -1,7 +1,7 @@
 #include "why/why.h"
 
 #include "output/paragraph.h"
-#include "output/units.h"
+#include "session/document.h"
 #include "session/requirements.h"
 #include "why/answer_rows.h"
 #include "why/call_answer.h"
@@ -50,32 +50,29 @@ struct why {
 	const struct slow_calls *slow; /* if those are the stretches */
 	struct diagnosis_cache cache;
 	enum why_mode mode;
-	struct table table;
 	size_t number; /* of the answer at hand */
-	struct text label;
 };
 
 static void write_row(struct part_taker *rows, const struct part *part)
 {
 	struct why *why = (struct why *)rows;
 	const struct session *session = why->session;
-	const struct thread *thread = threads_at(model_threads(session->model), part->thread);
-	const struct names *names = model_info(session->model)->names;
+	const struct thread *thread = model_thread(session->model, part->thread);
 	struct part_row row = {
 		window_cells(&session->selection, why->stretches->items[why->number - 1].window),
 		why->number,
 		*part,
 		part->end_ns - part->start_ns,
 		thread->tid,
-		names_text(names, thread->comm),
-		cause_cells(session->model, part->cause, part->by, &why->label),
+		model_name(session->model, thread->comm),
+		cause_cells(session->model, part->cause, part->by),
 		part->depth,
 		part->likely || part->unsure_waker,
-		names_text(names, part->blocked_in),
+		model_name(session->model, part->blocked_in),
 	};
 
 	if (!session->out->failure)
-		table_row(&why->table, &row);
+		table_row(session->out, &row);
 }
 
 static void write_rows(struct why *why)
@@ -83,7 +80,7 @@ static void write_rows(struct why *why)
 	for (why->number = 1; why->number <= why->stretches->count; why->number++)
 		path_walk(why->history, &why->stretches->items[why->number - 1],
 			  why_mode_detail(why->mode), &why->rows);
-	table_close(&why->table);
+	table_close(why->session->out);
 }
 
 static void write_window(const struct session *session, int64_t window)
@@ -121,7 +118,7 @@ static void write_answers(struct why *why)
 				write_window(why->session, stretch->window);
 			answer_write(why->session, &answer);
 		} else {
-			answer_write_row(why->session, &answer, &why->table);
+			answer_write_row(why->session, &answer);
 		}
 		diagnosis_clear(&answer.diagnosis);
 		output_drain(out);
@@ -133,26 +130,18 @@ static void point_to(const struct why *why, const struct delay *other, const cha
 		     bool by_time)
 {
 	const struct delay_list *worst = &why->delays->worst;
-	struct output *out = why->session->out;
+	struct text *out = &why->session->out->text;
 	const struct model *model = why->session->model;
-	struct text words = { 0 };
+	int64_t length_ns = other->end_ns - other->start_ns;
 
-	if (other->end_ns - other->start_ns <= (worst->count ? worst->items[0].waiting_ns : 0))
+	if (length_ns <= (worst->count ? worst->items[0].waiting_ns : 0))
 		return;
-	text_add(&words, "Longer than any of these: ");
-	verdict_name(&words, model, other->thread);
-	text_printf(&words, " %s ", what);
-	units_duration(&words, other->end_ns - other->start_ns);
-	text_add(&words, ". To see it, use:");
-	text_add(&out->text, worst->count ? "\n" : "");
-	paragraph_write(&out->text, "", text_string(&words), SCREEN_WIDTH);
-	text_printf(&out->text, "   --tid %d %s",
-		    threads_at(model_threads(model), other->thread)->tid,
-		    by_time ? "--at " : "--from timer");
-	if (by_time)
-		units_seconds(&out->text, other->start_ns);
-	text_add_char(&out->text, '\n');
-	text_clear(&words);
+	text_add(out, worst->count ? "\n" : "");
+	paragraph_printf(out, "", "Longer than any of these: %s %s %s. To see it, use:",
+			 thread_label(model, other->thread), what, DURATION_TEXT(length_ns));
+	text_printf(out, "   --tid %d %s%s\n", model_thread(model, other->thread)->tid,
+		    by_time ? "--at " : "--from timer",
+		    by_time ? PHRASE(units_seconds, other->start_ns) : "");
 }
 
 static void write_why(struct why *why)
@@ -175,17 +164,17 @@ static void write_why(struct why *why)
 		if (query->tids.count || query->comms.count || query->pids.count)
 			point_to(why, &why->delays->longest_block, "was blocked for", true);
 	} else if (out->format == FORMAT_JSON) {
-		session_open_document(why->session, false);
+		session_open_document(why->session);
 		if (why->slow)
 			call_answer_write_json(why->session, why->slow);
-		table_open_part(&why->table, out, answers, "answers", NULL);
+		table_open_part(out, answers, "answers", NULL);
 		write_answers(why);
-		table_close(&why->table);
-		table_open_part(&why->table, out, parts, "rows", NULL);
+		table_close(out);
+		table_open_part(out, parts, "rows", NULL);
 		write_rows(why);
 		document_close(out);
 	} else {
-		session_open_table(why->session, &why->table, parts);
+		session_open_table(why->session, parts);
 		write_rows(why);
 	}
 }
@@ -239,7 +228,6 @@ static bool explain_calls(struct session *session, struct error *err)
 	ok = ok && history_check(&slow.history, err);
 	slow_calls_clear(&slow);
 	free(stretches.items);
-	text_clear(&why.label);
 	return ok;
 }
 
@@ -267,6 +255,5 @@ bool why_report(struct session *session, struct error *err)
 	ok = ok && history_check(&delays.history, err);
 	delays_clear(&delays);
 	diagnosis_cache_clear(&why.cache);
-	text_clear(&why.label);
 	return ok;
 }

@@ -30,7 +30,7 @@ static void describe(const struct clause *clause)
 	clause_verb(clause, "was blocked");
 	if (clause->part->blocked_in)
 		text_printf(clause->out, " in %s",
-			    names_text(model_info(clause->model)->names, clause->part->blocked_in));
+			    model_name(clause->model, clause->part->blocked_in));
 	clause_waker(clause);
 }
 

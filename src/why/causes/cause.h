@@ -65,14 +65,13 @@ struct cause {
 	bool (*claim)(const struct evidence *evidence, uint32_t thread, struct wait_claim *claim);
 	/* What the thread did, such as "waited 3 ms on CPU 2 behind blocker (194)". */
 	void (*describe)(const struct clause *clause);
-	/* The suggested fix, or a function for one that depends on the case. Optional, as is the
-	 * rest. */
+	/* All from here on is optional. The suggested fix, or a function that chooses one. */
 	const char *remedy;
 	const char *(*choose_remedy)(const struct part *part);
 	/* The events that it needs and the trace lacks, with what they are for; or NULL. */
 	const char *(*missing_events)(const struct survey *survey, const struct part *part);
-	/* For a culprit that is no thread or handler. False if its name is not known. */
-	bool (*name_culprit)(struct text *out, actor by);
+	/* For a culprit that is no thread or handler. A label, or NULL if it is not known. */
+	const char *(*name_culprit)(const struct model *model, actor by);
 	const char *if_not_boosted; /* said if no thread on the path inherited a priority */
 	bool is_contention;	    /* others had the CPU, so its queue and the idle CPUs matter */
 	bool is_wakeup_cost;	    /* every wakeup has some of it */

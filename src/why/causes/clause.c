@@ -1,15 +1,13 @@
 #include "why/causes/clause.h"
 
-#include "output/actor_text.h"
 #include "output/units.h"
 
 void clause_verb(const struct clause *clause, const char *verb)
 {
 	text_add(clause->out, verb);
-	if (clause->length_ns == TIME_NONE)
-		return;
-	text_add(clause->out, strchr(verb, ' ') ? " for " : " ");
-	units_duration(clause->out, clause->length_ns);
+	if (clause->length_ns != TIME_NONE)
+		text_printf(clause->out, " %s%s", strchr(verb, ' ') ? "for " : "",
+			    DURATION_TEXT(clause->length_ns));
 }
 
 void clause_cpu(const struct clause *clause, const char *before)
@@ -24,16 +22,11 @@ void clause_culprit(const struct clause *clause)
 {
 	const struct part *part = clause->part;
 
-	if (actor_kind(part->by) >= ACTOR_IRQ && !actor_id(part->by)) {
+	if (actor_kind(part->by) < ACTOR_IRQ || actor_id(part->by))
+		text_add(clause->out, holder_label(clause->model, part->by, part->by_prio));
+	else
 		text_add(clause->out,
 			 actor_kind(part->by) == ACTOR_IRQ ? "an interrupt" : "a softirq");
-		return;
-	}
-	actor_describe(clause->out, clause->model, part->by, NAME_NONE);
-	if (part->by_prio != PRIO_NONE && part->by_prio != PRIO_NICE_0) {
-		text_add(clause->out, ", ");
-		prio_describe(clause->out, part->by_prio);
-	}
 }
 
 void clause_queueing(const struct clause *clause, const char *link)

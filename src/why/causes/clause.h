@@ -1,6 +1,7 @@
 /* The phrases that the causes' sentences are made of. Nothing here is escaped yet. */
 #pragma once
 
+#include "output/actor_text.h"
 #include "why/causes/cause.h"
 
 /* "waited 3 ms", or "was blocked for 3 ms". */

@@ -1,11 +1,9 @@
 /* The CPU was leaving idle. The culprit's id is the idle state plus one, if that is known. */
 #include "why/causes/clause.h"
 
-static bool name_state(struct text *out, actor by)
+static const char *name_state(const struct model *model, actor by)
 {
-	if (actor_id(by))
-		text_printf(out, "state %u", actor_id(by) - 1);
-	return actor_id(by);
+	return actor_id(by) ? label_printf(model, "state %u", actor_id(by) - 1) : NULL;
 }
 
 static bool matches(const struct evidence *evidence, struct part *part)
@@ -25,8 +23,9 @@ static void describe(const struct clause *clause)
 {
 	clause_verb(clause, "waited");
 	clause_cpu(clause, "for ");
-	text_add(clause->out, actor_id(clause->part->by) ? " to leave idle " : " to leave idle");
-	name_state(clause->out, clause->part->by);
+	text_add(clause->out, " to leave idle");
+	if (actor_id(clause->part->by))
+		text_printf(clause->out, " %s", name_state(clause->model, clause->part->by));
 }
 
 static const char *missing_events(const struct survey *survey, const struct part *part)

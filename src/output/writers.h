@@ -1,0 +1,25 @@
+/* The writer of each format. Reports reach them through table.h. */
+#pragma once
+
+#include "output/columns.h"
+#include "output/output.h"
+
+/* Text is a grid of aligned columns. It holds rows back to fit the columns to them. */
+struct grid *grid_new(struct output *out, const char *indent);
+void grid_row(struct grid *grid, const struct column *columns, const void *row);
+/* Starts a line between rows. The caller adds its words, safe for a terminal, and a newline. */
+struct text *grid_note(struct grid *grid);
+/* Writes what is held back. */
+void grid_free(struct grid *grid);
+/* What the row's heading cells say. */
+void grid_write_heading(const struct output *out, struct text *to, const struct column *columns,
+			const void *row);
+
+/* With NULL for the row, it writes the header. */
+void csv_write_line(struct output *out, const struct column *columns, const void *row);
+
+/* The row's members, after a brace or a comma. The caller closes the object. */
+void json_add_members(struct text *out, const char *before, const struct column *columns,
+		      const void *row);
+/* A further member, with each of the lines as a string. */
+void json_add_lines(struct text *out, const char *key, const char *lines);
