@@ -57,3 +57,9 @@ static inline struct tail tails_at(const struct tails *tails, unsigned bucket)
 		       (struct tail){ 0 } :
 		       tails->items[MAX(bucket, tails->first_bucket) - tails->first_bucket];
 }
+
+/* Durations this many times as long as the others are spikes. */
+#define SPIKE_RATIO 4
+
+/* The greatest length that clearly more of `tails` reach than of `other`; or 0. */
+int64_t excess_length(const struct tails *tails, const struct tails *other);

@@ -1,7 +1,5 @@
 #include "aggregate/change.h"
 
-#include "aggregate/excess.h"
-
 #define FEWEST_FOR_CHANGE 10
 #define FEWEST_FOR_NONE 20
 #define STRIKING_RATIO 2

@@ -1,4 +1,5 @@
-#include "aggregate/excess.h"
+/* Whether one set of durations clearly has more long ones than another. See docs/compare.md. */
+#include "aggregate/block_hist.h"
 
 #include <math.h>
 

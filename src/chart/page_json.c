@@ -4,7 +4,6 @@
 #include "chart/json_values.h"
 #include "output/escape.h"
 #include "session/caveats.h"
-#include "session/no_match.h"
 #include "session/overview.h"
 
 #include <math.h>

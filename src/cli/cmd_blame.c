@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "report/blame.h"
+#include "report/reports.h"
 
 const struct command blame_command = {
 	.name = "blame",

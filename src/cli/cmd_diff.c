@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "report/diff.h"
+#include "report/reports.h"
 
 static bool check_diff(const struct request *request, struct error *err)
 {

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/output_file.h"
-#include "report/export.h"
+#include "report/reports.h"
 
 static bool run_export(struct run *run, struct error *err)
 {

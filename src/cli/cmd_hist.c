@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "report/hist.h"
+#include "report/reports.h"
 
 static bool check_hist(const struct request *request, struct error *err)
 {

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "report/info.h"
+#include "report/reports.h"
 
 const struct command info_command = {
 	.name = "info",

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "report/log.h"
+#include "report/reports.h"
 
 const struct command log_command = {
 	.name = "log",

@@ -2,7 +2,7 @@
 #include "cli/messages.h"
 #include "cli/record_watch.h"
 #include "record/spool.h"
-#include "report/summary.h"
+#include "report/reports.h"
 
 #include <errno.h>
 

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "report/stats.h"
+#include "report/reports.h"
 
 const struct command stats_command = {
 	.name = "stats",

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "report/summary.h"
+#include "report/reports.h"
 
 const struct command summary_command = {
 	.name = "summary",

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "report/top.h"
+#include "report/reports.h"
 
 const struct command top_command = {
 	.name = "top",

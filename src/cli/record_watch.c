@@ -3,7 +3,6 @@
 #include "cli/messages.h"
 #include "output/units.h"
 #include "record/trigger.h"
-#include "why/interval_question.h"
 #include "why/why.h"
 
 #define DEFAULT_KEEP_NS (5 * NS_PER_S)

@@ -1,4 +1,4 @@
-#include "report/blame.h"
+#include "report/reports.h"
 
 #include "aggregate/blame.h"
 #include "session/document.h"

@@ -4,7 +4,6 @@
 #include "report/check_doubts.h"
 #include "session/document.h"
 #include "session/requirements.h"
-#include "why/interval_question.h"
 #include "why/why.h"
 
 static const char *const result_names[] = { "pass", "undecided", "fail" };

@@ -1,7 +1,7 @@
 #include "report/check_doubts.h"
 
 #include "output/actor_text.h"
-#include "session/no_match.h"
+#include "session/caveats.h"
 
 static bool chooses_partly_traced_thread(struct session *session)
 {

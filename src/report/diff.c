@@ -1,4 +1,4 @@
-#include "report/diff.h"
+#include "report/reports.h"
 
 #include "aggregate/comparison.h"
 #include "output/escape.h"

@@ -1,10 +1,9 @@
-#include "report/export.h"
+#include "report/reports.h"
 
 #include "event/task_state.h"
 #include "formats/perfetto/writer.h"
 #include "query/gap_notices.h"
 #include "session/requirements.h"
-#include "session/session.h"
 #include "timeline/call_order.h"
 
 #define DRAIN_SIZE ((size_t)1 << 18)

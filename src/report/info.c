@@ -1,4 +1,4 @@
-#include "report/info.h"
+#include "report/reports.h"
 
 #include "output/escape.h"
 #include "session/caveats.h"

@@ -1,4 +1,4 @@
-#include "report/log.h"
+#include "report/reports.h"
 
 #include "aggregate/log.h"
 #include "session/document.h"

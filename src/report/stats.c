@@ -1,4 +1,4 @@
-#include "report/stats.h"
+#include "report/reports.h"
 
 #include "session/document.h"
 #include "session/requirements.h"

@@ -1,4 +1,4 @@
-#include "report/summary.h"
+#include "report/reports.h"
 
 #include "report/summary_parts.h"
 #include "session/overview.h"

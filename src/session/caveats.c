@@ -1,7 +1,6 @@
 #include "session/caveats.h"
 
 #include "output/actor_text.h"
-#include "session/no_match.h"
 
 #define CPUS_NAMED 6
 #define THREADS_NAMED 3

@@ -1,4 +1,5 @@
-#include "session/no_match.h"
+/* Why a question matched nothing. */
+#include "session/caveats.h"
 
 #include "output/actor_text.h"
 #include "output/escape.h"

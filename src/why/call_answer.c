@@ -1,4 +1,4 @@
-#include "why/call_answer.h"
+#include "why/slow_calls.h"
 
 #include "output/paragraph.h"
 #include "session/common_columns.h"

@@ -1,4 +1,4 @@
-#include "why/interval_question.h"
+#include "why/why.h"
 
 bool interval_question_init(struct interval_question *about, const struct question *asked,
 			    const struct interval *interval, int32_t tid, const char *name)

@@ -4,8 +4,8 @@
 #include "session/document.h"
 #include "session/requirements.h"
 #include "why/answer_rows.h"
-#include "why/call_answer.h"
 #include "why/chosen_stretch.h"
+#include "why/slow_calls.h"
 
 #define DEFAULT_LIMIT 3
 

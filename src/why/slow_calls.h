@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aggregate/top.h"
+#include "session/session.h"
 #include "timeline/history.h"
 
 struct callee {
@@ -24,3 +25,8 @@ struct slow_calls {
 bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t limit,
 		    struct error *err);
 void slow_calls_clear(struct slow_calls *slow);
+
+/* For people: what why --func says of a call before its path. */
+void call_answer_write(const struct session *session, const struct slow_call *slow, size_t number);
+/* For JSON: the members `calls` and `callees`. */
+void call_answer_write_json(const struct session *session, const struct slow_calls *slow);

@@ -1,4 +1,4 @@
-#include "why/callees.h"
+#include "why/slow_calls.h"
 
 struct callee_adder {
 	struct analysis analysis;
