@@ -47,25 +47,20 @@ static struct type_counts count_types(const struct model *model)
 
 static void list_subjects(const struct session *session, struct text *lines)
 {
-	for (const struct subject *subject = subjects; subject < subjects + SUBJECT_COUNT;
-	     subject++)
-		if (session_can_show(session, subject))
-			text_printf(lines, "%s\n", subject->name);
+	for (size_t of = 0; of < SUBJECT_COUNT; of++)
+		if (session_can_show(session, &subjects[of]))
+			text_printf(lines, "%s\n", subjects[of].name);
 }
 
-static void write_subjects(const struct session *session)
+static void write_subjects(const struct session *session, struct text *out)
 {
-	struct text *out = &session->out->text;
-	const char *before = "With --of, it can show: ";
-	struct text names = { 0 };
+	size_t shown = 0;
 
-	list_subjects(session, &names);
-	for (struct span rest = span_of(text_string(&names)); !span_is_empty(rest); before = ", ") {
-		text_add(out, before);
-		text_add_span(out, span_split(&rest, '\n'));
-	}
-	text_add(out, names.count ? ".\n" : "");
-	text_clear(&names);
+	for (size_t of = 0; of < SUBJECT_COUNT; of++)
+		if (session_can_show(session, &subjects[of]))
+			text_printf(out, "%s%s",
+				    shown++ ? ", " : "With --of, it can show: ", subjects[of].name);
+	text_add(out, shown ? ".\n" : "");
 }
 
 static void write_for_people(struct session *session, const struct overview *facts,
@@ -84,7 +79,7 @@ static void write_for_people(struct session *session, const struct overview *fac
 		text_add(
 			&out->text,
 			"Its kernel logged thread states shifted by one; whylate corrects them.\n");
-	write_subjects(session);
+	write_subjects(session, &out->text);
 	table_open_part(out, count_columns, NULL, "Holds");
 	for (size_t i = 0; i < counts->count; i++)
 		table_row(out, &counts->items[i]);

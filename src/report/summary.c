@@ -12,101 +12,12 @@
 /* Some thread is nearly always waiting when a trace ends; beyond the first, only these are news. */
 #define NOTABLE_OPEN_WAIT_NS NS_PER_MS
 
-struct kind_row {
-	const char *kind;
-	const char *title;
-	struct figure_cells figures;
-};
-
-struct thread_row {
-	struct thread_waits waits;
-	const char *comm;
-	int32_t tid;
-	int16_t prio;
-};
-
-static const struct column thread_columns[] = {
-	{ "tid", "TID", CELL_TID, AT(thread_row, tid) },
-	{ "comm", "Thread", CELL_TEXT, AT(thread_row, comm) },
-	{ "prio", "Prio", CELL_PRIO, AT(thread_row, prio) },
-	{ "wake_ups", "Wake-ups", CELL_COUNT, AT(thread_row, waits.wake_ups) },
-	{ "worst_wake_up_ns", "Worst", CELL_DURATION, AT(thread_row, waits.worst_wake_up_ns) },
-	{ "preemptions", "Preemptions", CELL_COUNT, AT(thread_row, waits.preemptions) },
-	{ "worst_preemption_ns", "Worst", CELL_DURATION,
-	  AT(thread_row, waits.worst_preemption_ns) },
-	{ "total_ns", "Waited in all", CELL_DURATION, AT(thread_row, waits.total_ns) },
-	{ 0 },
-};
-
 struct summary {
 	struct session *session;
 	struct digest digest;
 	size_t thread_limit;
 	const struct interval *worst; /* the wait that the next steps are about, or NULL */
 };
-
-static void write_kinds(struct summary *summary)
-{
-	static const struct {
-		const char *key;
-		const char *title;
-		kind_set kinds;
-	} sorts[] = {
-		{ "wake-up", "after a wake-up", KINDS_OF_WAKE_UPS },
-		{ "preempted", "after preemption", KIND_BIT(KIND_PREEMPTED) },
-		{ "running", "running", KIND_BIT(KIND_RUNNING) },
-		{ "sleeping", "sleeping", KIND_BIT(KIND_SLEEPING) },
-		{ "blocked", "blocked", KIND_BIT(KIND_BLOCKED) },
-		{ "stopped", "stopped", KIND_BIT(KIND_STOPPED) },
-	};
-	const struct session *session = summary->session;
-	struct column columns[COLUMN_LIMIT] = { 0 };
-
-	column_add(columns, (struct column){ "kind", NULL, CELL_TEXT, AT(kind_row, kind) });
-	column_add(columns, (struct column){ NULL, "", CELL_TEXT, AT(kind_row, title) });
-	columns_hide(columns_add(columns, figure_columns, offsetof(struct kind_row, figures)),
-		     "min_ns max_at_ns stdev_ns");
-	table_open_part(session->out, columns, "kinds",
-			session->query.kinds & ~KINDS_OF_WAITS ? "Waits and other states" :
-								 "Waits for a CPU");
-	for (size_t i = 0; i < COUNT_OF(sorts); i++) {
-		struct kind_row row = { sorts[i].key, sorts[i].title };
-
-		if (!(sorts[i].kinds & session->query.kinds))
-			continue;
-		row.figures = figure_cells(digest_figures(&summary->digest, sorts[i].kinds));
-		/* Not measured is not the same as none. */
-		if (!row.figures.of.count && sorts[i].kinds == KINDS_OF_WAKE_UPS &&
-		    !survey_has_wakes(model_survey(session->model))) {
-			row.figures.of.count = COUNT_NONE;
-			row.figures.of.total_ns = TIME_NONE;
-			row.figures.exact.missing = true;
-		}
-		table_row(session->out, &row);
-	}
-	table_close(session->out);
-}
-
-static void write_thread_waits(struct summary *summary)
-{
-	const struct session *session = summary->session;
-	struct thread_waits_list waiters = digest_thread_waits(&summary->digest);
-
-	table_open_part(session->out, thread_columns, "worst_threads",
-			"Threads with the longest waits");
-	for (size_t i = 0; i < MIN(waiters.count, summary->thread_limit); i++) {
-		const struct thread *thread = model_thread(session->model, waiters.items[i].thread);
-		struct thread_row row = { waiters.items[i],
-					  model_name(session->model, thread->comm), thread->tid,
-					  thread->prio };
-
-		if (!row.waits.wake_ups && !survey_has_wakes(model_survey(session->model)))
-			row.waits.wake_ups = COUNT_NONE;
-		table_row(session->out, &row);
-	}
-	table_close(session->out);
-	free(waiters.items);
-}
 
 static void wait_columns(const struct session *session, struct column *columns, const char *hidden)
 {
@@ -249,7 +160,7 @@ static bool write_summary(struct summary *summary, bool with_waits, struct error
 
 	if (out->format == FORMAT_CSV) {
 		if (with_waits)
-			write_thread_waits(summary);
+			threads_write(session, &summary->digest.stats, summary->thread_limit);
 		return with_waits || write_largest(session, false, err);
 	}
 	document_open(out, overview_columns, &facts);
@@ -260,10 +171,10 @@ static bool write_summary(struct summary *summary, bool with_waits, struct error
 	if (!write_largest(session, with_waits, err))
 		return false;
 	if (with_waits) {
-		write_kinds(summary);
+		kinds_write(session, &summary->digest.stats);
 		if (query_has_windows(&session->query))
 			windows_write(session, &summary->digest.windows);
-		write_thread_waits(summary);
+		threads_write(session, &summary->digest.stats, summary->thread_limit);
 		write_worst(summary);
 		write_open(session, top_of_group(&summary->digest.open, 0));
 		write_verdicts(summary);

@@ -15,6 +15,143 @@ struct group_row {
 	struct figure_cells figures;
 };
 
+struct kind_row {
+	const char *kind;
+	const char *title;
+	struct figure_cells figures;
+};
+
+/* The waits of one thread. */
+struct thread_row {
+	uint32_t id;
+	const char *comm;
+	int32_t tid;
+	int16_t prio;
+	uint64_t wake_ups;
+	uint64_t preemptions;
+	int64_t worst_wake_up_ns; /* TIME_NONE if it had none */
+	int64_t worst_preemption_ns;
+	int64_t total_ns;
+};
+
+static const struct column thread_columns[] = {
+	{ "tid", "TID", CELL_TID, AT(thread_row, tid) },
+	{ "comm", "Thread", CELL_TEXT, AT(thread_row, comm) },
+	{ "prio", "Prio", CELL_PRIO, AT(thread_row, prio) },
+	{ "wake_ups", "Wake-ups", CELL_COUNT, AT(thread_row, wake_ups) },
+	{ "worst_wake_up_ns", "Worst", CELL_DURATION, AT(thread_row, worst_wake_up_ns) },
+	{ "preemptions", "Preemptions", CELL_COUNT, AT(thread_row, preemptions) },
+	{ "worst_preemption_ns", "Worst", CELL_DURATION, AT(thread_row, worst_preemption_ns) },
+	{ "total_ns", "Waited in all", CELL_DURATION, AT(thread_row, total_ns) },
+	{ 0 },
+};
+
+static struct figures figures_of_kinds(const struct stats *stats, kind_set kinds)
+{
+	ARRAY(uint32_t) chosen = { 0 };
+	struct figures figures;
+
+	for (uint32_t group = 0; group < stats->groups.keys.count; group++)
+		if (KIND_BIT(stats->groups.keys.items[group].kind) & kinds)
+			ARRAY_PUSH(&chosen, group);
+	figures = stats_figures(stats, chosen.items, chosen.count);
+	free(chosen.items);
+	return figures;
+}
+
+void kinds_write(const struct session *session, const struct stats *stats)
+{
+	static const struct {
+		const char *key;
+		const char *title;
+		kind_set kinds;
+	} sorts[] = {
+		{ "wake-up", "after a wake-up", KINDS_OF_WAKE_UPS },
+		{ "preempted", "after preemption", KIND_BIT(KIND_PREEMPTED) },
+		{ "running", "running", KIND_BIT(KIND_RUNNING) },
+		{ "sleeping", "sleeping", KIND_BIT(KIND_SLEEPING) },
+		{ "blocked", "blocked", KIND_BIT(KIND_BLOCKED) },
+		{ "stopped", "stopped", KIND_BIT(KIND_STOPPED) },
+	};
+	struct column columns[COLUMN_LIMIT] = { 0 };
+
+	column_add(columns, (struct column){ "kind", NULL, CELL_TEXT, AT(kind_row, kind) });
+	column_add(columns, (struct column){ NULL, "", CELL_TEXT, AT(kind_row, title) });
+	columns_hide(columns_add(columns, figure_columns, offsetof(struct kind_row, figures)),
+		     "min_ns max_at_ns stdev_ns");
+	table_open_part(session->out, columns, "kinds",
+			session->query.kinds & ~KINDS_OF_WAITS ? "Waits and other states" :
+								 "Waits for a CPU");
+	for (size_t i = 0; i < COUNT_OF(sorts); i++) {
+		struct kind_row row = { sorts[i].key, sorts[i].title };
+
+		if (!(sorts[i].kinds & session->query.kinds))
+			continue;
+		row.figures = figure_cells(figures_of_kinds(stats, sorts[i].kinds));
+		/* Not measured is not the same as none. */
+		if (!row.figures.of.count && sorts[i].kinds == KINDS_OF_WAKE_UPS &&
+		    !survey_has_wakes(model_survey(session->model))) {
+			row.figures.of.count = COUNT_NONE;
+			row.figures.of.total_ns = TIME_NONE;
+			row.figures.exact.missing = true;
+		}
+		table_row(session->out, &row);
+	}
+	table_close(session->out);
+}
+
+static int compare_threads(const void *a, const void *b)
+{
+	const struct thread_row *left = a;
+	const struct thread_row *right = b;
+	int order = COMPARE(MAX(right->worst_wake_up_ns, right->worst_preemption_ns),
+			    MAX(left->worst_wake_up_ns, left->worst_preemption_ns));
+
+	return order ? order : COMPARE(left->id, right->id);
+}
+
+void threads_write(const struct session *session, const struct stats *stats, size_t limit)
+{
+	KEYED_ARRAY(struct thread_row) rows = { 0 };
+
+	for (size_t group = 0; group < stats->groups.keys.count; group++) {
+		const struct group_key *key = &stats->groups.keys.items[group];
+		const struct thread *thread = groups_thread(&stats->groups, key);
+		const struct tally *tally = &stats->tallies.items[group];
+		struct thread_row *row = KEYED_FIND(&rows, key->thread);
+
+		if (!kind_is_in(key->kind, KINDS_OF_WAITS))
+			continue;
+		if (!row) {
+			row = KEYED_ADD(&rows, key->thread);
+			*row = (struct thread_row){
+				key->thread, model_name(session->model, thread->comm),
+				thread->tid, thread->prio,
+				0,	     0,
+				TIME_NONE,   TIME_NONE
+			};
+		}
+		row->total_ns = add_saturating(row->total_ns, tally->total_ns);
+		if (key->kind == KIND_PREEMPTED) {
+			row->preemptions = tally->count;
+			row->worst_preemption_ns = tally->max_ns;
+		} else {
+			row->wake_ups += tally->count;
+			row->worst_wake_up_ns = MAX(row->worst_wake_up_ns, tally->max_ns);
+		}
+	}
+	ARRAY_SORT(&rows, compare_threads);
+	table_open_part(session->out, thread_columns, "worst_threads",
+			"Threads with the longest waits");
+	for (size_t i = 0; i < MIN(rows.count, limit); i++) {
+		if (!rows.items[i].wake_ups && !survey_has_wakes(model_survey(session->model)))
+			rows.items[i].wake_ups = COUNT_NONE;
+		table_row(session->out, &rows.items[i]);
+	}
+	table_close(session->out);
+	KEYED_CLEAR(&rows);
+}
+
 static void write_rows(const struct session *session, const struct stats *stats,
 		       const uint32_t *order, size_t count)
 {

@@ -17,33 +17,15 @@ struct digest {
 	struct delays delays; /* each thread's worst, if the analysis has an observer */
 };
 
-/* A thread's waits. */
-struct thread_waits {
-	uint32_t thread;
-	uint64_t wake_ups;
-	uint64_t preemptions;
-	int64_t worst_wake_up_ns; /* TIME_NONE if it had none */
-	int64_t worst_preemption_ns;
-	int64_t total_ns;
-};
-
-struct thread_waits_list {
-	struct thread_waits *items;
-	size_t count;
-	size_t capacity;
-};
-
 /* `limit` is how many of the worst waits to keep, of each sort. */
 void digest_init(struct digest *digest, struct selection *selection, size_t limit,
 		 bool with_delays);
 void digest_clear(struct digest *digest);
 
-struct figures digest_figures(const struct digest *digest, kind_set kinds);
-/* The threads that waited, with the longest single wait first. The caller frees the items. */
-struct thread_waits_list digest_thread_waits(const struct digest *digest);
-
-/* The figures of each window. */
+/* The figures of each kind of interval, each window, and the threads with the longest waits. */
+void kinds_write(const struct session *session, const struct stats *stats);
 void windows_write(const struct session *session, const struct stats *windows);
+void threads_write(const struct session *session, const struct stats *stats, size_t limit);
 /*
  * The calls, handlers or power states that took the most time, as a table or briefly as a sentence.
  * `kinds` are some of the subject's. It takes a pass of its own.

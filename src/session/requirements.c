@@ -78,12 +78,11 @@ static bool check_events(const struct session *session, struct error *err)
 		return error_set(err,
 				 "has no event that can be read, as %s; copy or record it again",
 				 info->damage.text);
+	if (!subject_is_of_threads(subject) && !subject_is_held(subject, survey))
+		return error_set(err, "has no events that show %s; record %s", subject->many,
+				 subject->events);
 	if (!subject_is_of_threads(subject))
-		return (subject_is_held(subject, survey) ||
-			error_set(err, "has no events that show %s; record %s", subject->many,
-				  subject->events)) &&
-		       (survey->has_cpu_column || subject != &subjects[SUBJECT_IRQS] ||
-			check_cpus(session, err));
+		return subject != &subjects[SUBJECT_IRQS] || check_cpus(session, err);
 	if (!survey_has(survey, EVENT_SWITCH) && survey_count_of(survey, info, "sched_switch"))
 		return error_set(err,
 				 "words sched_switch in a way that whylate does not know; give it "
@@ -106,9 +105,8 @@ static bool check_events(const struct session *session, struct error *err)
 		return error_set(err,
 				 "has no wake-up events, so wake-up latency cannot be measured; "
 				 "record sched_waking and sched_wakeup_new");
-	if ((session->query.cpus.count || (session->query.by & BY_CPU)) && !survey->has_cpu_column)
-		return check_cpus(session, err);
-	return true;
+	return (!session->query.cpus.count && !(session->query.by & BY_CPU)) ||
+	       check_cpus(session, err);
 }
 
 static bool check_processes(const struct session *session, struct error *err)

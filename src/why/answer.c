@@ -1,5 +1,6 @@
 #include "why/answer.h"
 
+#include "base/sort.h"
 #include "output/paragraph.h"
 
 #include <inttypes.h>
@@ -53,11 +54,6 @@ static void describe_finding(struct text *what, const struct model *model,
 		text_printf(what, " (x%" PRIu64 ")", finding->parts);
 }
 
-static int compare_lengths(const void *a, const void *b)
-{
-	return COMPARE(*(const int64_t *)b, *(const int64_t *)a);
-}
-
 /* What a finding must exceed to have a line of its own. */
 static int64_t floor_of_shown(const struct diagnosis *diagnosis)
 {
@@ -67,8 +63,8 @@ static int64_t floor_of_shown(const struct diagnosis *diagnosis)
 
 	for (size_t i = 0; i < count; i++)
 		totals_ns[i] = diagnosis->findings.items[i].total_ns;
-	qsort(totals_ns, count, sizeof(*totals_ns), compare_lengths);
-	floor_ns = count > FINDINGS_SHOWN + 1 ? totals_ns[FINDINGS_SHOWN] : 0;
+	sort_times(totals_ns, count);
+	floor_ns = count > FINDINGS_SHOWN + 1 ? totals_ns[count - 1 - FINDINGS_SHOWN] : 0;
 	free(totals_ns);
 	return floor_ns;
 }
@@ -140,27 +136,21 @@ static void write_line(void *owner, const struct answer_line *line)
 	text_clear(&what);
 }
 
-static void write_timeline(const struct session *session, const struct diagnosis *diagnosis)
-{
-	struct timeline timeline = { grid_new(session->out, MARGIN),
-				     diagnosis->delay.end_ns - diagnosis->delay.start_ns };
-
-	answer_list_lines(session, diagnosis, write_line, &timeline);
-	grid_free(timeline.grid);
-}
-
 void answer_write(const struct session *session, const struct answer *answer)
 {
 	struct output *out = session->out;
+	const struct delay *delay = &answer->diagnosis.delay;
+	struct timeline timeline = { grid_new(out, MARGIN), delay->end_ns - delay->start_ns };
+	const bool is_numbered = answer->mode == ASK_WORST;
 	struct text notes[NOTE_COUNT] = { 0 };
 
 	output_emphasise(out, EMPHASIS_BOLD);
-	answer_write_verdict(
-		session, answer,
-		answer->mode == ASK_WORST ? PHRASE(text_printf, "%zu. ", answer->number) : "");
+	answer_write_verdict(session, answer,
+			     is_numbered ? PHRASE(text_printf, "%zu. ", answer->number) : "");
 	output_plain(out);
 	text_add_char(&out->text, '\n');
-	write_timeline(session, &answer->diagnosis);
+	answer_list_lines(session, &answer->diagnosis, write_line, &timeline);
+	grid_free(timeline.grid);
 	text_add(&out->text, answer->diagnosis.routine ? "" : "\n");
 	answer_make_notes(session->model, answer, notes);
 	for (size_t i = 0; i < NOTE_COUNT; i++) {
