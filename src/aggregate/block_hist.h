@@ -17,8 +17,7 @@
 struct block_hist {
 	uint64_t count;
 	ARRAY(uint16_t) buckets; /* each sample's, while there are few */
-	/* After that, counts by bucket and small block. Those blocks merge in pairs as they fill.
-	 */
+	/* Later, counts by bucket and small block. The blocks merge in pairs as they fill. */
 	uint32_t (*counts)[SMALL_BLOCK_LIMIT];
 	uint16_t first_bucket;
 	uint16_t bucket_count;

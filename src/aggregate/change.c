@@ -94,8 +94,7 @@ enum change change_judge(const struct series series[SIDE_COUNT],
 	slower = excess_ns[AFTER] > excess_ns[BEFORE] ? AFTER : BEFORE;
 	if (excess_ns[!slower] > excess_ns[slower] / NEGLIGIBLE_RATIO)
 		return CHANGE_MIXED;
-	/* A side that ends in a stall cannot be the faster, as nobody knows how long that lasted.
-	 */
+	/* A side that ends in a stall of unknown length cannot be called the faster. */
 	if (!figures[!slower].count ||
 	    is_stall(series[!slower].open_ns, &series[!slower], &figures[!slower]))
 		return CHANGE_TOO_FEW;

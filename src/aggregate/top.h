@@ -10,7 +10,7 @@ struct top_entry {
 	uint32_t trace;
 	actor holder;
 	int16_t holder_prio;
-	int64_t held_ns; /* 0 if it is no wait, or has no length */
+	int64_t held_ns; /* 0 if it is not a wait, or has no length */
 };
 
 struct top_list {

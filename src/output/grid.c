@@ -30,7 +30,7 @@ struct grid *grid_new(struct output *out, const char *indent)
 	return grid;
 }
 
-/* Anything above nothing shows. */
+/* Any share above zero gets a visible bar. */
 static void write_bar(const struct output *out, struct text *to, double share)
 {
 	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };

@@ -110,8 +110,7 @@ struct value event_field_value(const struct described_event *described, enum fie
 
 	if (scope == SCOPE_ANY || scope == SCOPE_PAYLOAD)
 		modelled = modelled_value(described, name);
-	/* In text, a thread's name can look like more fields, and the model's reading is the sure
-	 * one. */
+	/* In text, a thread's name can look like more fields, so trust the model's reading. */
 	if (modelled.kind && (!recorded.kind || described->detail->wording_at))
 		return modelled;
 	return recorded.kind || scope == SCOPE_PAYLOAD ? recorded : context_value(described, name);

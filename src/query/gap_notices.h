@@ -1,5 +1,4 @@
-/* For a copy of a trace's events: where it must say that some are missing, to keep the same gaps.
- */
+/* Tells a copy of a trace where to mark lost events, so that it has the same gaps. */
 #pragma once
 
 #include "model/model.h"

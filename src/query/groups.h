@@ -28,8 +28,7 @@ struct groups {
 	ARRAY(uint32_t) direct; /* plus one, by groups_place(), for the simplest groupings */
 };
 
-/* Of several traces, threads, processes and windows need BY_TRACE.
- * Groups by window too, if the query has windows and `by` has BY_WINDOW. */
+/* BY_WINDOW needs a query with windows. With several traces, it and any ids need BY_TRACE. */
 void groups_init(struct groups *groups, const struct selection *selection, unsigned by);
 /* Forgets all groups, and frees their storage. */
 void groups_clear(struct groups *groups);

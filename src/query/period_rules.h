@@ -1,5 +1,4 @@
-/* The definitions of --period, in the grammar of lttng-analyses: [NAME[(PARENT)]] : BEGIN [: END]
- */
+/* The rules of --period, in the grammar of lttng-analyses: [NAME[(PARENT)]] : BEGIN [: END] */
 #pragma once
 
 #include "query/fields.h"

@@ -43,8 +43,8 @@ const char *doubt_of_trace(struct session *session)
 	return NULL;
 }
 
-/* Something was looked for that is in the trace, so finding no interval is a result. */
-static bool finds_none_rightly(const struct session *session)
+/* The filters name something that is in the trace, so finding no interval is a result. */
+static bool none_is_a_result(const struct session *session)
 {
 	const struct member *member = &session->members[session->focus];
 	const struct query *query = &session->query;
@@ -79,7 +79,7 @@ const char *doubt_of_limit(const struct session *session, const struct checks *c
 	if (gap)
 		return describe_gap(session, &gap->within);
 	if (session->members[session->focus].matched ||
-	    (adds_up && finds_none_rightly(session) &&
+	    (adds_up && none_is_a_result(session) &&
 	     (assertion_allows(assertion, 0) || !session->selection.matched)))
 		return NULL;
 	return "no interval matches";

@@ -7,12 +7,10 @@
 struct event_listing {
 	struct query query; /* with no kinds */
 	size_t limit;
-	/* Optional, and in order. The pass ends after the last, or at the limit. They include their
-	 * ends. */
+	/* Optional, in order, and with their ends. The pass stops after the last. */
 	const struct time_range *stretches;
 	size_t stretch_count;
-	/* Before each event's lines, its time since the last event between two NULs. Nothing is
-	 * flushed. */
+	/* Each event follows its time since the last, between two NULs. Nothing is flushed. */
 	bool with_stamps;
 	uint64_t written;
 };

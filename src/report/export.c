@@ -144,8 +144,7 @@ static void write_event(struct analysis *analysis, const struct described_event 
 	exporter->last_ns = event->time_ns;
 	end_replaced_threads(exporter, event);
 	write_new_name(exporter, described);
-	/* The UI starts a wait only at sched_waking. Whoever logs sched_wakeup need not be the
-	 * waker. */
+	/* The UI needs sched_waking. The thread that logs sched_wakeup may not be the waker. */
 	if (kind == EVENT_WAKEUP && !exporter->has_wakings) {
 		struct event waking = *event;
 

@@ -9,7 +9,7 @@
 #define VERDICTS_SHOWN 3
 #define LARGEST_SHOWN 10
 #define WORST_SHOWN 3 /* of each sort of wait */
-/* Some thread is nearly always waiting when a trace ends; beyond the first, only these are news. */
+/* Some thread is nearly always waiting when a trace ends. After the first, skip shorter waits. */
 #define NOTABLE_OPEN_WAIT_NS NS_PER_MS
 
 struct summary {
@@ -85,7 +85,7 @@ static void write_open(const struct session *session, struct top_list open)
 	table_close(session->out);
 }
 
-static bool is_told(const struct answer *answers, size_t count, const struct delay *delay)
+static bool is_explained(const struct answer *answers, size_t count, const struct delay *delay)
 {
 	for (size_t i = 0; i < count; i++)
 		if (diagnosis_covers(&answers[i].diagnosis, delay))
@@ -114,7 +114,7 @@ static void write_verdicts(struct summary *summary)
 	     i < delays->worst.count && count < MIN(VERDICTS_SHOWN, summary->thread_limit); i++) {
 		struct answer *answer = &answers[count];
 
-		if (is_told(answers, count, &delays->worst.items[i]))
+		if (is_explained(answers, count, &delays->worst.items[i]))
 			continue;
 		*answer = (struct answer){ ++count, ASK_WORST };
 		diagnosis_make(&answer->diagnosis, &delays->history, &delays->worst.items[i],

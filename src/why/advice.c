@@ -83,7 +83,7 @@ static bool is_timer(const struct model *model, actor handler)
 	return actor_id(handler) && strstr(model_name(model, actor_id(handler)), "timer");
 }
 
-static void add_wish(struct text *out, bool wanted, const char *events)
+static void add_missing(struct text *out, bool wanted, const char *events)
 {
 	if (wanted)
 		text_printf(out, "%s%s", out->count ? "; " : "To sharpen this, record ", events);
@@ -102,21 +102,21 @@ static void add_events(struct text *out, const struct model *model,
 
 	if (!survey_has(survey, EVENT_SWITCH))
 		return;
-	add_wish(out,
-		 !survey_has_wakes(survey) ||
-			 (main->unsure_waker && !survey_has(survey, EVENT_WAKING)),
-		 "sched_waking, for wakers");
-	add_wish(out, !survey_has_interrupts(survey) && !main->cause->ignores_interrupts,
-		 "irq and irq_vectors, to tell interrupts from threads");
-	add_wish(out,
-		 main->waits && survey->cpus > 1 && !survey_has(survey, EVENT_MIGRATE) &&
-			 (is_unknown || main->likely || !survey_has(survey, EVENT_WAKEUP)),
-		 "sched_migrate_task, to follow it between CPUs");
-	add_wish(out, for_cause, for_cause);
-	add_wish(out,
-		 !main->depth && first->by_waker && !survey_has_timers(survey) &&
-			 is_timer(model, first->by),
-		 "the hrtimer events, to see whether its timer was late");
+	add_missing(out,
+		    !survey_has_wakes(survey) ||
+			    (main->unsure_waker && !survey_has(survey, EVENT_WAKING)),
+		    "sched_waking, for wakers");
+	add_missing(out, !survey_has_interrupts(survey) && !main->cause->ignores_interrupts,
+		    "irq and irq_vectors, to tell interrupts from threads");
+	add_missing(out,
+		    main->waits && survey->cpus > 1 && !survey_has(survey, EVENT_MIGRATE) &&
+			    (is_unknown || main->likely || !survey_has(survey, EVENT_WAKEUP)),
+		    "sched_migrate_task, to follow it between CPUs");
+	add_missing(out, for_cause, for_cause);
+	add_missing(out,
+		    !main->depth && first->by_waker && !survey_has_timers(survey) &&
+			    is_timer(model, first->by),
+		    "the hrtimer events, to see whether its timer was late");
 	text_add(out, out->count ? "." : "");
 }
 

@@ -84,7 +84,7 @@ static void add_wait(struct cause_adder *adder, uint32_t thread, const struct se
 	}
 }
 
-/* A stretch of time at a go, so that the pool is full of waits that overlap. */
+/* One stretch of time after another, so that the waits in the pool overlap. */
 static void add_chosen_waits(struct cause_adder *adder, const struct selection *selection)
 {
 	const struct survey *survey = model_survey(selection->model);

@@ -42,7 +42,7 @@ static bool find_thread(struct session *session, const struct history *history,
 	return found == 1;
 }
 
-/* Where the user gave no end, the stretch has that of what is known of the thread. */
+/* Without --begin or --end, the stretch reaches as far as the trace shows the thread. */
 static void trim_to_life(const struct query *query, const struct history *history,
 			 struct delay *stretch)
 {

@@ -38,7 +38,7 @@ struct delays {
 	size_t sorted;	  /* how many were left by the latest sort */
 	int64_t floor_ns; /* what a delay must exceed to be among them */
 	struct wait_times latest;
-	/* What is no delay, but may be what the user is after: */
+	/* These are not delays, but may be what the user is looking for. */
 	struct delay latest_timer;
 	struct delay longest_block;
 };

@@ -6,8 +6,8 @@ static void add_part(struct part_taker *taker, const struct part *part)
 {
 	struct diagnosis *diagnosis = (struct diagnosis *)taker;
 	int64_t length_ns = part->end_ns - part->start_ns;
-	uint64_t sort = (part->thread * CAUSE_COUNT + cause_index(part->cause)) * 2 + part->waits;
-	struct finding *finding = KEYED_FIND_OR_ADD(&diagnosis->findings, sort << 32 | part->by);
+	uint64_t key = (part->thread * CAUSE_COUNT + cause_index(part->cause)) * 2 + part->waits;
+	struct finding *finding = KEYED_FIND_OR_ADD(&diagnosis->findings, key << 32 | part->by);
 
 	if (!finding->parts)
 		*finding = (struct finding){ *part, part->start_ns };

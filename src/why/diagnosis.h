@@ -32,7 +32,7 @@ struct diagnosis {
 	bool routine;		    /* its waiting is short, and nearly all of it is that cost */
 	/* From diagnosis_look_around(): */
 	ARRAY(int16_t) idle_cpus; /* for most of the main finding */
-	uint32_t queued;	  /* on its CPU, its own thread among them; 0 if it is no wait */
+	uint32_t queued;	  /* on its CPU, its own thread among them; 0 unless it waits */
 	uint32_t boosted;	  /* a thread on the path that inherited a priority, or 0 */
 	int16_t boosted_prio;
 };
@@ -45,7 +45,7 @@ void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *hi
 bool diagnosis_covers(const struct diagnosis *diagnosis, const struct delay *delay);
 void diagnosis_clear(struct diagnosis *diagnosis);
 
-/* Among a thread's delays that are at least a tenth of one. */
+/* How often a delay recurs, among the thread's delays that are at least a tenth as long. */
 struct recurrence {
 	int64_t floor_ns;
 	uint64_t delays;
@@ -69,7 +69,7 @@ struct diagnosis_cache {
 	ARRAY(struct judged_delays) threads;
 };
 
-/* The history must have kept its peers. */
+/* The history must come from a run with `keeps_peers`; see delays.h. */
 struct recurrence diagnosis_cache_count(struct diagnosis_cache *cache,
 					const struct history *history,
 					const struct diagnosis *diagnosis);

@@ -26,8 +26,7 @@ static void add_callee(struct analysis *analysis, const struct interval *interva
 		const struct interval *call = &parent->call;
 		struct callee *callee;
 
-		/* function_graph's durations are from another clock than its times, so ends are
-		 * compared. */
+		/* function_graph times durations on another clock, so any overlap counts. */
 		if (interval->thread != call->thread || interval->kind != call->kind ||
 		    interval->call.depth != call->call.depth + 1 ||
 		    interval->end_ns < call->start_ns || interval->start_ns > call->end_ns ||

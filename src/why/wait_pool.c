@@ -13,7 +13,7 @@ static void split(struct wait_pool *pool, const struct pooled_wait *wait, int64_
 		    pool->taker);
 }
 
-static int compare_sorts(const struct pooled_wait *left, const struct pooled_wait *right)
+static int compare_queues(const struct pooled_wait *left, const struct pooled_wait *right)
 {
 	if (left->group != right->group)
 		return COMPARE(left->group, right->group);
@@ -25,7 +25,7 @@ static int compare_waits(const void *a, const void *b)
 {
 	const struct pooled_wait *left = a;
 	const struct pooled_wait *right = b;
-	int order = compare_sorts(left, right);
+	int order = compare_queues(left, right);
 
 	return order ? order : COMPARE(left->segment.start_ns, right->segment.start_ns);
 }
@@ -45,7 +45,7 @@ static int64_t end_of_plain_holders(const struct history *history, const struct 
 	return at_ns;
 }
 
-/* The waits are of one sort, by start. */
+/* The waits have one group, priority and CPU, and are sorted by their starts. */
 static void sweep(struct wait_pool *pool, struct pooled_wait *waits, size_t count)
 {
 	int64_t *ends_ns = alloc_resize(NULL, count, sizeof(*ends_ns));
@@ -85,7 +85,7 @@ void wait_pool_flush(struct wait_pool *pool)
 
 	ARRAY_SORT(&pool->waits, compare_waits);
 	for (size_t first = 0, end = 0; first < pool->waits.count; first = end) {
-		while (end < pool->waits.count && compare_sorts(&waits[first], &waits[end]) == 0)
+		while (end < pool->waits.count && compare_queues(&waits[first], &waits[end]) == 0)
 			end++;
 		sweep(pool, waits + first, end - first);
 	}

@@ -125,7 +125,7 @@ static void write_answers(struct why *why)
 	}
 }
 
-/* Time that is no delay, but longer than the worst one. */
+/* Points out time that is not a delay, if it is longer than the worst delay. */
 static void point_to(const struct why *why, const struct delay *other, const char *what,
 		     bool by_time)
 {
