@@ -9,7 +9,7 @@ static void hist_reset(struct analysis *analysis)
 {
 	struct hist *hist = (struct hist *)analysis;
 
-	KEYED_CLEAR(&hist->buckets);
+	KEYED_CLEAR(&hist->cells);
 	ledger_clear(&hist->ledger);
 	if (knows_groups(hist))
 		return;
@@ -31,7 +31,7 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 	struct hist *hist = (struct hist *)analysis;
 	uint32_t group = groups_find(&hist->groups, interval);
 	int64_t length_ns = interval_length(interval);
-	struct bucket *bucket;
+	struct hist_cell *cell;
 	uint64_t key;
 
 	ARRAY_EXTEND(&hist->by_group, (size_t)group + 1);
@@ -45,12 +45,12 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 	      (hist->options.ratio ?
 		       log_scale_bucket(&hist->log, length_ns) :
 		       linear_scale_bucket(&hist->by_group.items[group].linear, length_ns));
-	bucket = KEYED_FIND_OR_ADD(&hist->buckets, key);
-	bucket->count++;
-	bucket->total_ns = add_saturating(bucket->total_ns, length_ns);
+	cell = KEYED_FIND_OR_ADD(&hist->cells, key);
+	cell->count++;
+	cell->total_ns = add_saturating(cell->total_ns, length_ns);
 	if (analysis->wants_holders)
 		ledger_add(&hist->ledger, model_holders(hist->groups.selection->model),
-			   (uint32_t)(bucket - hist->buckets.items), interval->start_ns, route);
+			   (uint32_t)(cell - hist->cells.items), interval->start_ns, route);
 }
 
 static void hist_flush(struct analysis *analysis)
@@ -103,19 +103,18 @@ bool hist_run(struct hist *hist, struct selection *selection, unsigned by,
 	if (!selection_run(selection, &hist->analysis, err))
 		return false;
 	ledger_sort(&hist->ledger, selection->model);
-	for (size_t i = 0; i < hist->ledger.shares.count; i++) {
-		const struct share *share = &hist->ledger.shares.items[i];
-		struct bucket *bucket = &hist->buckets.items[share->account];
+	for (uint32_t i = 0; i < hist->ledger.shares.count; i++) {
+		struct hist_cell *cell = &hist->cells.items[hist->ledger.shares.items[i].account];
 
-		if (!bucket->share_count++)
-			bucket->shares = share;
+		if (!cell->share_count++)
+			cell->first_share = i;
 	}
 	return true;
 }
 
 void hist_clear(struct hist *hist)
 {
-	KEYED_CLEAR(&hist->buckets);
+	KEYED_CLEAR(&hist->cells);
 	ledger_clear(&hist->ledger);
 	groups_clear(&hist->groups);
 	free(hist->by_group.items);
@@ -140,10 +139,15 @@ static int64_t edge_of(const struct hist *hist, uint32_t group, uint32_t bucket)
 
 struct bucket hist_bucket(const struct hist *hist, uint32_t group, uint32_t bucket)
 {
-	const struct bucket *found = KEYED_FIND(&hist->buckets, (uint64_t)group << 32 | bucket);
-	struct bucket result = found ? *found : (struct bucket){ 0 };
+	static const struct hist_cell empty;
+	const struct hist_cell *cell =
+		KEYED_FIND(&hist->cells, (uint64_t)group << 32 | bucket) ?: &empty;
 
-	result.low_ns = edge_of(hist, group, bucket);
-	result.high_ns = edge_of(hist, group, bucket + 1);
-	return result;
+	return (struct bucket){ edge_of(hist, group, bucket),
+				edge_of(hist, group, bucket + 1),
+				cell->count,
+				cell->total_ns,
+				cell->share_count ? hist->ledger.shares.items + cell->first_share :
+						    NULL,
+				cell->share_count };
 }

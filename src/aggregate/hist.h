@@ -33,6 +33,14 @@ struct bucket {
 	size_t share_count;
 };
 
+/* A bucket that is not empty. */
+struct hist_cell {
+	uint64_t count;
+	int64_t total_ns;
+	uint32_t first_share;
+	uint32_t share_count;
+};
+
 struct hist {
 	struct analysis analysis;
 	struct hist_options options;
@@ -40,9 +48,9 @@ struct hist {
 	ARRAY(struct hist_group) by_group;
 	struct hist_group overall;
 	struct log_scale log;
-	bool measuring;			    /* the extremes, for a linear scale */
-	KEYED_ARRAY(struct bucket) buckets; /* by group and number, and without their edges */
-	struct ledger ledger;		    /* an account for each of those */
+	bool measuring;			     /* the extremes, for a linear scale */
+	KEYED_ARRAY(struct hist_cell) cells; /* by group and bucket */
+	struct ledger ledger;		     /* an account for each cell */
 };
 
 /* With a log scale, the analysis is then ready to be part of another. */

@@ -71,22 +71,37 @@ static void sum_up_causes(struct output *out, const struct cause_total *totals, 
 }
 
 /* By group, and then from the largest. */
-static int compare_totals(const void *a, const void *b, void *data)
+static int compare_totals(const void *a, const void *b, void *names)
 {
-	const struct groups *groups = data;
 	const struct cause_total *left = a;
 	const struct cause_total *right = b;
 
 	if (left->group != right->group)
-		return groups_compare(groups, left->group, right->group);
+		return COMPARE(left->group, right->group);
 	if (left->total_ns != right->total_ns)
 		return COMPARE(right->total_ns, left->total_ns);
 	if (left->cause != right->cause)
 		return COMPARE(cause_index(left->cause), cause_index(right->cause));
-	return actors_compare(model_info(groups->selection->model)->names, left->by, right->by);
+	return actors_compare(names, left->by, right->by);
 }
 
-static void write_totals(const struct session *session, struct groups *groups,
+/* Groups are slow to compare, so each total's group is first replaced by its place in `order`. */
+static void sort_totals(const struct groups *groups, const uint32_t *order,
+			struct cause_total *totals, size_t count)
+{
+	uint32_t *places = alloc_zeroed(groups->keys.count, sizeof(*places));
+
+	for (uint32_t place = 0; place < groups->keys.count; place++)
+		places[order[place]] = place;
+	for (size_t i = 0; i < count; i++)
+		totals[i].group = places[totals[i].group];
+	if (count)
+		qsort_r(totals, count, sizeof(*totals), compare_totals,
+			model_info(groups->selection->model)->names);
+	free(places);
+}
+
+static void write_totals(const struct session *session, const struct groups *groups,
 			 struct cause_total *totals, size_t count)
 {
 	const struct question *question = session->question;
@@ -94,13 +109,13 @@ static void write_totals(const struct session *session, struct groups *groups,
 	struct blame_listing rows = { { columns, row_at, question->sort, question->limit },
 				      session->model,
 				      totals };
+	uint32_t *order = groups_in_order(groups);
 
-	if (count)
-		qsort_r(totals, count, sizeof(*totals), compare_totals, groups);
+	sort_totals(groups, order, totals, count);
 	blame_columns(question, columns);
 	session_open_table(session, columns);
 	for (size_t first = 0, end = 0; first < count; first = end) {
-		rows.row.group = group_cells(groups, totals[first].group);
+		rows.row.group = group_cells(groups, order[totals[first].group]);
 		for (rows.group_ns = 0; end < count && totals[end].group == totals[first].group;
 		     end++)
 			rows.group_ns = add_saturating(rows.group_ns, totals[end].total_ns);
@@ -109,6 +124,7 @@ static void write_totals(const struct session *session, struct groups *groups,
 			sum_up_causes(session->out, totals + first, end - first);
 	}
 	table_close(session->out);
+	free(order);
 }
 
 static bool blame_causes(struct session *session, unsigned by, struct error *err)
