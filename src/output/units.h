@@ -23,7 +23,7 @@ void units_share(struct text *out, double share);
 /* Moves a few words into `room`, and frees their text. */
 const char *phrase_keep(char room[PHRASE_SIZE], struct text words);
 
-/* What such a function would add, as an argument for printf. It lasts for the statement. */
+/* The few words that such a function would add, as a string that lasts to the end of the block. */
 #define PHRASE(write, ...)                               \
 	phrase_keep((char[PHRASE_SIZE]){ 0 }, ({         \
 			    struct text phrase = { 0 };  \

@@ -47,7 +47,7 @@ struct check_doubt {
 	bool is_of_every_limit;
 };
 
-struct check_listing {
+struct checker {
 	struct session *session;
 	struct checks checks;
 	ARRAY(struct judgement) rows;
@@ -56,103 +56,101 @@ struct check_listing {
 };
 
 /* `key` is NULL for all the traces. */
-static bool is_in_doubt(struct check_listing *listing, const struct group_key *key, size_t place,
+static bool is_in_doubt(struct checker *checker, const struct group_key *key, size_t place,
 			bool holds)
 {
-	bool is_of_one_trace = key && (listing->checks.stats.groups.by & BY_TRACE);
+	bool is_of_one_trace = key && (checker->checks.stats.groups.by & BY_TRACE);
 	bool is_doubtful = false;
 
-	for (uint32_t trace = 0; trace < listing->session->count; trace++) {
-		struct check_doubt *doubt = &listing->doubts[trace];
+	for (uint32_t trace = 0; trace < checker->session->count; trace++) {
+		struct check_doubt *doubt = &checker->doubts[trace];
 		const char *reason = doubt->reason;
 
 		if (is_of_one_trace && trace != key->trace)
 			continue;
-		session_focus(listing->session, trace);
+		session_focus(checker->session, trace);
 		if (!doubt->is_of_every_limit)
-			reason = doubt_of_limit(listing->session, &listing->checks, place, holds);
+			reason = doubt_of_limit(checker->session, &checker->checks, place, holds);
 		doubt->reason = doubt->reason ? doubt->reason : reason;
 		is_doubtful |= reason != NULL;
 	}
 	return is_doubtful;
 }
 
-static void judge_group(struct check_listing *listing, uint32_t group)
+static void judge_group(struct checker *checker, uint32_t group)
 {
-	const struct stats *stats = &listing->checks.stats;
+	const struct stats *stats = &checker->checks.stats;
 	const struct group_key *key = group == NO_GROUP ? NULL : &stats->groups.keys.items[group];
 
-	for (size_t place = 0; place < listing->checks.assertions->count; place++) {
+	for (size_t place = 0; place < checker->checks.assertions->count; place++) {
 		struct judgement row = { group, place,
-					 checks_outcome(&listing->checks, group, place) };
+					 checks_outcome(&checker->checks, group, place) };
 		const struct outcome *outcome = &row.outcome;
 
 		/* A group with no measured interval has a row only if its other waits matter. */
 		if (key && !stats->tallies.items[group].count && !outcome->at_least &&
 		    !outcome->could_turn)
 			continue;
-		listing->lacks_lengths |= outcome->could_turn;
-		if ((!outcome->is_final && is_in_doubt(listing, key, place, outcome->holds)) ||
+		checker->lacks_lengths |= outcome->could_turn;
+		if ((!outcome->is_final && is_in_doubt(checker, key, place, outcome->holds)) ||
 		    outcome->could_turn || outcome->figure == TIME_NONE)
 			row.result = RESULT_UNDECIDED;
 		else
 			row.result = outcome->holds ? RESULT_PASS : RESULT_FAIL;
 		if (key || row.result != RESULT_UNDECIDED)
-			ARRAY_PUSH(&listing->rows, row);
+			ARRAY_PUSH(&checker->rows, row);
 	}
 }
 
-static enum result judge(struct check_listing *listing)
+static enum result judge(struct checker *checker)
 {
-	const struct groups *groups = &listing->checks.stats.groups;
-	struct session *session = listing->session;
+	const struct groups *groups = &checker->checks.stats.groups;
+	struct session *session = checker->session;
 	uint32_t *order = groups_in_order(groups);
 	enum result worst = RESULT_PASS;
 
 	for (uint32_t trace = 0; trace < session->count; trace++) {
 		session_focus(session, trace);
-		listing->doubts[trace].reason = doubt_of_trace(session);
-		listing->doubts[trace].is_of_every_limit = listing->doubts[trace].reason;
+		checker->doubts[trace].reason = doubt_of_trace(session);
+		checker->doubts[trace].is_of_every_limit = checker->doubts[trace].reason;
 	}
 	for (size_t i = 0; i < groups->keys.count; i++)
-		judge_group(listing, order[i]);
-	if (!listing->rows.count)
-		judge_group(listing, NO_GROUP);
-	for (size_t i = 0; i < listing->rows.count; i++)
-		worst = MAX(worst, listing->rows.items[i].result);
+		judge_group(checker, order[i]);
+	if (!checker->rows.count)
+		judge_group(checker, NO_GROUP);
+	for (size_t i = 0; i < checker->rows.count; i++)
+		worst = MAX(worst, checker->rows.items[i].result);
 	/* Missing events can hide a whole group. */
-	for (size_t place = 0; place < listing->checks.assertions->count; place++)
-		if (worst == RESULT_PASS && is_in_doubt(listing, NULL, place, true))
+	for (size_t place = 0; place < checker->checks.assertions->count; place++)
+		if (worst == RESULT_PASS && is_in_doubt(checker, NULL, place, true))
 			worst = RESULT_UNDECIDED;
 	free(order);
 	return worst;
 }
 
-static const char *describe_figure(const struct model *model, const struct assertion *assertion,
-				   const struct outcome *outcome)
+static void describe_figure(struct text *out, enum measure measure, const struct outcome *outcome)
 {
-	const char *mark = outcome->is_exact ? "" : "~";
-
-	if (outcome->figure == TIME_NONE)
-		return NULL;
-	return label_printf(model, "%s%s", outcome->at_least ? "at least " : mark,
-			    assertion->measure == MEASURE_COUNT ?
-				    COUNT_TEXT((uint64_t)outcome->figure) :
-				    DURATION_TEXT(outcome->figure));
+	text_add(out, outcome->at_least ? "at least " : outcome->is_exact ? "" : "~");
+	if (measure == MEASURE_COUNT)
+		units_count(out, (uint64_t)outcome->figure);
+	else
+		units_duration(out, outcome->figure);
 }
 
-static void write_row(const struct check_listing *listing, const struct judgement *item)
+static void write_row(const struct checker *checker, const struct judgement *item)
 {
-	const struct session *session = listing->session;
-	const struct stats *stats = &listing->checks.stats;
-	const struct assertion *assertion = &listing->checks.assertions->items[item->assertion];
+	const struct session *session = checker->session;
+	const struct stats *stats = &checker->checks.stats;
+	const struct assertion *assertion = &checker->checks.assertions->items[item->assertion];
 	const struct offender *offender = item->outcome.offender;
 	struct check_row row = {
 		group_cells(&stats->groups, item->group),
 		*assertion,
 		item->outcome,
 		result_names[item->result],
-		describe_figure(session->model, assertion, &item->outcome),
+		item->outcome.figure == TIME_NONE ?
+			NULL :
+			PHRASE(describe_figure, assertion->measure, &item->outcome),
 		item->group != NO_GROUP ? stats->tallies.items[item->group].count : 0,
 		{ .tid = TID_NONE, .of = { TIME_NONE, TIME_NONE } },
 	};
@@ -165,21 +163,21 @@ static void write_row(const struct check_listing *listing, const struct judgemen
 	table_row(session->out, &row);
 }
 
-static void write_rows(const struct check_listing *listing)
+static void write_rows(const struct checker *checker)
 {
-	const struct session *session = listing->session;
-	bool has_groups = listing->rows.count && listing->rows.items->group != NO_GROUP;
+	const struct session *session = checker->session;
+	bool has_groups = checker->rows.count && checker->rows.items->group != NO_GROUP;
 	struct column columns[COLUMN_LIMIT] = { 0 };
 
-	group_columns(columns, session->question, listing->checks.stats.groups.by,
+	group_columns(columns, session->question, checker->checks.stats.groups.by,
 		      PLACE_IN_COLUMNS);
 	for (size_t i = 0; !has_groups && columns[i].size; i++)
 		columns[i].title = NULL;
 	columns_drop(columns_add(columns, outcome_columns, 0),
 		     session->count > 1 ? "" : "worst_trace");
 	session_open_table(session, columns);
-	for (size_t i = 0; i < listing->rows.count && !session->out->failure; i++)
-		write_row(listing, &listing->rows.items[i]);
+	for (size_t i = 0; i < checker->rows.count && !session->out->failure; i++)
+		write_row(checker, &checker->rows.items[i]);
 	table_close(session->out);
 }
 
@@ -222,10 +220,10 @@ void check_explain_offender(struct session *session, const struct offender *wors
 			  err.text);
 }
 
-static void find_worst(const struct check_listing *listing, struct check_report *report)
+static void find_worst(const struct checker *checker, struct check_report *report)
 {
-	for (size_t i = 0; i < listing->rows.count; i++) {
-		const struct offender *offender = listing->rows.items[i].outcome.offender;
+	for (size_t i = 0; i < checker->rows.count; i++) {
+		const struct offender *offender = checker->rows.items[i].outcome.offender;
 
 		if (offender &&
 		    (!report->has_offender || interval_length(&offender->interval) >
@@ -235,18 +233,18 @@ static void find_worst(const struct check_listing *listing, struct check_report 
 	}
 }
 
-static void note_doubts(struct check_listing *listing, struct text *notes)
+static void note_doubts(struct checker *checker, struct text *notes)
 {
-	struct session *session = listing->session;
-	struct check_doubt *unmeasured = &listing->doubts[listing->checks.unmeasured_trace];
+	struct session *session = checker->session;
+	struct check_doubt *unmeasured = &checker->doubts[checker->checks.unmeasured_trace];
 
-	if (listing->lacks_lengths && !unmeasured->reason)
-		unmeasured->reason = doubt_of_unmeasured(session, &listing->checks);
+	if (checker->lacks_lengths && !unmeasured->reason)
+		unmeasured->reason = doubt_of_unmeasured(session, &checker->checks);
 	for (uint32_t trace = 0; trace < session->count; trace++) {
 		session_focus(session, trace);
-		if (listing->doubts[trace].reason)
+		if (checker->doubts[trace].reason)
 			notes_add(notes, "%s: the check cannot be decided: %s",
-				  session_trace_name(session), listing->doubts[trace].reason);
+				  session_trace_name(session), checker->doubts[trace].reason);
 	}
 	if (!notes->count)
 		notes_add(
@@ -257,22 +255,22 @@ static void note_doubts(struct check_listing *listing, struct text *notes)
 bool report_check(struct session *session, struct check_report *report, struct error *err)
 {
 	const struct question *question = session->question;
-	struct check_listing listing = { session };
+	struct checker checker = { session };
 	bool ok;
 
-	listing.doubts = alloc_zeroed(session->count, sizeof(*listing.doubts));
-	checks_init(&listing.checks, session_select(session), question_groups(question, 0),
+	checker.doubts = alloc_zeroed(session->count, sizeof(*checker.doubts));
+	checks_init(&checker.checks, session_select(session), question_groups(question, 0),
 		    &question->assertions);
-	ok = session_analyse(session, &listing.checks.analysis, err);
+	ok = session_analyse(session, &checker.checks.analysis, err);
 	if (ok) {
-		report->result = judge(&listing);
-		write_rows(&listing);
-		find_worst(&listing, report);
+		report->result = judge(&checker);
+		write_rows(&checker);
+		find_worst(&checker, report);
 		if (report->result == RESULT_UNDECIDED)
-			note_doubts(&listing, &report->doubts);
+			note_doubts(&checker, &report->doubts);
 	}
-	checks_clear(&listing.checks);
-	free(listing.doubts);
-	free(listing.rows.items);
+	checks_clear(&checker.checks);
+	free(checker.doubts);
+	free(checker.rows.items);
 	return ok;
 }

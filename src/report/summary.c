@@ -12,13 +12,6 @@
 /* Some thread is nearly always waiting when a trace ends. After the first, skip shorter waits. */
 #define NOTABLE_OPEN_WAIT_NS NS_PER_MS
 
-struct summary {
-	struct session *session;
-	struct digest digest;
-	size_t thread_limit;
-	const struct interval *worst; /* the wait that the next steps are about, or NULL */
-};
-
 static void wait_columns(const struct session *session, struct column *columns, const char *hidden)
 {
 	interval_columns(columns, offsetof(struct top_cells, interval), session->question->subject);
@@ -45,16 +38,14 @@ static void write_wait(const struct session *session, const struct top_entry *en
 	table_row(session->out, &row);
 }
 
-static void write_worst(struct summary *summary)
+/* Gives the wait that the next steps are about, or NULL. */
+static const struct top_entry *write_worst(const struct session *session, struct digest *digest)
 {
-	const struct session *session = summary->session;
-	struct top_list wake_ups = top_of_group(&summary->digest.wake_ups, 0);
-	struct top_list preemptions = top_of_group(&summary->digest.preemptions, 0);
+	struct top_list wake_ups = top_of_group(&digest->wake_ups, 0);
+	struct top_list preemptions = top_of_group(&digest->preemptions, 0);
 	struct column columns[COLUMN_LIMIT] = { 0 };
+	const struct top_entry *worst = wake_ups.count ? wake_ups.items : preemptions.items;
 
-	if (wake_ups.count || preemptions.count)
-		summary->worst =
-			wake_ups.count ? &wake_ups.items->interval : &preemptions.items->interval;
 	wait_columns(session, columns, "start_ns prio");
 	table_open_part(session->out, columns, "worst_waits",
 			"The longest waits, and who held the CPU");
@@ -69,6 +60,7 @@ static void write_worst(struct summary *summary)
 		next->count--;
 	}
 	table_close(session->out);
+	return worst;
 }
 
 static void write_open(const struct session *session, struct top_list open)
@@ -94,10 +86,8 @@ static bool is_explained(const struct answer *answers, size_t count, const struc
 }
 
 /* One for each of the worst threads, but none for a delay that lies on the path of another. */
-static void write_verdicts(struct summary *summary)
+static void write_verdicts(const struct session *session, struct delays *delays, size_t limit)
 {
-	const struct session *session = summary->session;
-	struct delays *delays = &summary->digest.delays;
 	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct answer answers[VERDICTS_SHOWN];
 	size_t count = 0;
@@ -107,11 +97,10 @@ static void write_verdicts(struct summary *summary)
 		delays->worst.count = 0;
 	answer_columns(columns, session);
 	table_open_part(session->out, columns, "verdicts", NULL);
-	if (session->out->format == FORMAT_TEXT && delays->worst.count && summary->thread_limit)
+	if (session->out->format == FORMAT_TEXT && delays->worst.count && limit)
 		output_section(session->out,
 			       "The worst delays, with what they inherited from wakers");
-	for (size_t i = 0;
-	     i < delays->worst.count && count < MIN(VERDICTS_SHOWN, summary->thread_limit); i++) {
+	for (size_t i = 0; i < delays->worst.count && count < MIN(VERDICTS_SHOWN, limit); i++) {
 		struct answer *answer = &answers[count];
 
 		if (is_explained(answers, count, &delays->worst.items[i]))
@@ -131,16 +120,21 @@ static void write_verdicts(struct summary *summary)
 		diagnosis_clear(&answers[--count].diagnosis);
 }
 
+/* CSV has room for one table, and by default gives all of it. */
+static size_t limit_of(const struct session *session, size_t shown)
+{
+	return question_limit(session->question,
+			      session->out->format == FORMAT_CSV ? NO_LIMIT : shown);
+}
+
 /* The subject that was asked for or, beside waits or in their place, all that the trace holds. */
 static bool write_largest(struct session *session, bool with_waits, struct error *err)
 {
 	const struct question *question = session->question;
 	bool is_brief = with_waits && session->out->format == FORMAT_TEXT;
-	size_t limit = LARGEST_SHOWN;
+	size_t limit = limit_of(session, LARGEST_SHOWN);
 	bool ok = true;
 
-	if (question->has_limit || session->out->format == FORMAT_CSV)
-		limit = question->limit;
 	if (!subject_is_of_threads(question->subject))
 		return largest_write(session, question->subject, session->query.kinds, is_brief,
 				     limit, err);
@@ -152,15 +146,17 @@ static bool write_largest(struct session *session, bool with_waits, struct error
 	return ok;
 }
 
-static bool write_summary(struct summary *summary, bool with_waits, struct error *err)
+static bool write_summary(struct session *session, struct digest *digest, bool with_waits,
+			  struct error *err)
 {
-	struct session *session = summary->session;
+	const size_t limit = limit_of(session, THREADS_SHOWN);
+	const struct top_entry *worst = NULL;
 	struct output *out = session->out;
 	struct overview facts = overview_of(session);
 
 	if (out->format == FORMAT_CSV) {
 		if (with_waits)
-			threads_write(session, &summary->digest.stats, summary->thread_limit);
+			threads_write(session, &digest->stats, limit);
 		return with_waits || write_largest(session, false, err);
 	}
 	document_open(out, overview_columns, &facts);
@@ -171,15 +167,15 @@ static bool write_summary(struct summary *summary, bool with_waits, struct error
 	if (!write_largest(session, with_waits, err))
 		return false;
 	if (with_waits) {
-		kinds_write(session, &summary->digest.stats);
+		kinds_write(session, &digest->stats);
 		if (query_has_windows(&session->query))
-			windows_write(session, &summary->digest.windows);
-		threads_write(session, &summary->digest.stats, summary->thread_limit);
-		write_worst(summary);
-		write_open(session, top_of_group(&summary->digest.open, 0));
-		write_verdicts(summary);
+			windows_write(session, &digest->windows);
+		threads_write(session, &digest->stats, limit);
+		worst = write_worst(session, digest);
+		write_open(session, top_of_group(&digest->open, 0));
+		write_verdicts(session, &digest->delays, limit);
 	}
-	next_steps_write(session, summary->worst);
+	next_steps_write(session, worst ? &worst->interval : NULL);
 	document_close(out);
 	return true;
 }
@@ -201,24 +197,22 @@ static bool holds_only_others(const struct session *session)
 bool report_summary(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
-	struct summary summary = { .session = session, .thread_limit = question->limit };
+	struct digest digest;
 	bool with_waits = subject_is_of_threads(question->subject);
 	bool ok;
 
-	if (!question->has_limit && session->out->format != FORMAT_CSV)
-		summary.thread_limit = THREADS_SHOWN;
-	digest_init(&summary.digest, session_select(session), question_limit(question, WORST_SHOWN),
+	digest_init(&digest, session_select(session), question_limit(question, WORST_SHOWN),
 		    with_waits && session->out->format != FORMAT_CSV &&
 			    question->origin != FROM_WAKEUP);
-	ok = selection_run(&session->selection, &summary.digest.analysis, err);
+	ok = selection_run(&session->selection, &digest.analysis, err);
 	if (ok && with_waits && holds_only_others(session)) {
 		with_waits = false;
 		session->selection.matched++;
 	} else {
 		ok = ok && session_check(session, err) &&
-		     history_check(&summary.digest.delays.history, err);
+		     history_check(&digest.delays.history, err);
 	}
-	ok = ok && write_summary(&summary, with_waits, err);
-	digest_clear(&summary.digest);
+	ok = ok && write_summary(session, &digest, with_waits, err);
+	digest_clear(&digest);
 	return ok;
 }
