@@ -18,29 +18,44 @@ const char *actor_name(const struct model *model, actor who, name_id comm)
 	return model_name(model, actor_id(who));
 }
 
+/* Frees the text. */
+static const char *label_from(const struct model *model, struct text *text)
+{
+	name_id label = names_intern(model_info(model)->names, span_at(text->items, text->count));
+
+	text_clear(text);
+	return model_name(model, label);
+}
+
 const char *label_printf(const struct model *model, const char *format, ...)
 {
 	struct text text = { 0 };
 	va_list arguments;
-	name_id label;
 
 	va_start(arguments, format);
 	text_vprintf(&text, format, arguments);
 	va_end(arguments);
-	label = names_intern(model_info(model)->names, span_at(text.items, text.count));
-	text_clear(&text);
-	return model_name(model, label);
+	return label_from(model, &text);
 }
 
 const char *actor_label(const struct model *model, actor who, name_id comm)
 {
+	const char *kind = actor_kind_name(actor_kind(who));
 	const char *name = actor_name(model, who, comm);
+	struct text text = { 0 };
 
-	if (actor_kind(who) == ACTOR_THREAD)
-		return label_printf(model, "%s (%d)", name ? name : "?", actor_tid(model, who));
-	if (actor_kind(who) >= ACTOR_IRQ && actor_id(who))
-		return label_printf(model, "%s %s", actor_kind_name(actor_kind(who)), name);
-	return actor_kind_name(actor_kind(who));
+	/* `log` needs one in each row, so this does without printf. */
+	if (actor_kind(who) == ACTOR_THREAD) {
+		text_add(&text, name ? name : "?");
+		text_add(&text, " (");
+		text_add_int(&text, actor_tid(model, who));
+		text_add_char(&text, ')');
+	} else if (actor_kind(who) >= ACTOR_IRQ && actor_id(who)) {
+		text_add(&text, kind);
+		text_add_char(&text, ' ');
+		text_add(&text, name);
+	}
+	return text.count ? label_from(model, &text) : kind;
 }
 
 const char *thread_label(const struct model *model, uint32_t thread)
