@@ -64,6 +64,15 @@ class Holders(Why):
         script.switch(3000, 0, 0, "R", 1)
         self.assertEqual(self.causes(), [("idle-exit", "state 3"), ("irq", "eth0"), ("softirq", "NET_RX")])
 
+    def test_idle_states_are_sorted_by_name_too(self):
+        for start, state, length in [(0, 3, 500), (1000, 1, 100)]:
+            self.script.add(start + 1, 0, "cpu_idle", state=state, cpu_id=0)
+            self.script.waking(start + 10, 1, 1, 0, **IRQ)
+            self.script.add(start + length, 0, "cpu_idle", state=2**32 - 1, cpu_id=0)
+            self.script.switch(start + length, 0, 0, "R", 1).switch(start + 900, 0, 1, "S", 0)
+        rows = self.rows("blame", "--by", "cause", "--sort", "by_name", self.path())
+        self.assertEqual([row["by_name"] for row in rows], ["state 1", "state 3"])
+
     def test_queued_threads_and_idle_cpus(self):
         script = self.script.switch(5, 0, 0, "R", 2).wakeup(10, 0, 1, 0, **IRQ).wakeup(11, 0, 3, 0, **IRQ)
         script.switch(12, 2, 0, "R", 4).switch(900, 0, 2, "S", 1).switch(910, 0, 1, "S", 3)
