@@ -114,7 +114,7 @@ void table_list(struct output *out, struct listing *listing, size_t first, size_
 		ARRAY_PUSH(&keys, (struct sort_key){ cell_read(by, listing->row(listing, i)), i });
 	ARRAY_SORT(&keys, compare_keys);
 	for (size_t i = 0; i < MIN(end - first, listing->limit) && !out->failure; i++) {
-		size_t index = by ? keys.items[i].index : first + i;
+		size_t index = i < keys.count ? keys.items[i].index : first + i;
 
 		if (listing->write)
 			listing->write(listing, index);
