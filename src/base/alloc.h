@@ -9,6 +9,8 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* Keeps a rare path out of a hot loop, whose registers it would take. */
+#define NOINLINE __attribute__((noinline))
 
 /* Both end the program with status 2 when memory runs out. Check sizes from a file first. */
 __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);
@@ -18,6 +20,9 @@ __attribute__((returns_nonnull)) void *alloc_resize(void *memory, size_t count, 
 char *alloc_string(const char *bytes, size_t length);
 
 #define NEW(type) ((type *)alloc_zeroed(1, sizeof(type)))
+
+/* Declares a local `struct type`, for which type_clear() is called when it goes out of scope. */
+#define SCOPED(type) __attribute__((cleanup(type##_clear))) struct type
 
 /* Zeroed is empty. Release with free(array.items). */
 #define ARRAY(type)              \
@@ -55,6 +60,11 @@ __attribute__((returns_nonnull)) void *array_grow(void *items, size_t *capacity,
 	((array)->count > 1 ?                                                                \
 		 qsort((array)->items, (array)->count, sizeof(*(array)->items), (compare)) : \
 		 (void)0)
+
+/* Points `item` at each of the array's items in turn. None may be added meanwhile. */
+#define foreach(item, array)                                       \
+	for (__typeof__(*(array)->items) *(item) = (array)->items; \
+	     (item) && (item) < (array)->items + (array)->count; (item)++)
 
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

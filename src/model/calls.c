@@ -196,8 +196,7 @@ static inline void leave(struct model *model, struct stack *stack, const struct 
 	finish(model, stack, thread, event, &frame, length_ns);
 }
 
-/* Where no depth is given, an exit that names a caller means that its callees were jumped out of.
- */
+/* Without depths, an exit that names a caller means that its callees were jumped out of. */
 static void unwind_to_name(struct model *model, struct stack *stack, name_id name)
 {
 	if (!name || stack->too_deep || !is_open(stack, name, 0))
@@ -278,8 +277,8 @@ static void follow_call(struct model *model, const struct event *event)
 		       event->call.duration_ns);
 }
 
-const struct event *follow_calls_of_thread(struct model *model, const struct event *event,
-					   const struct event *end)
+NOINLINE const struct event *follow_calls_of_thread(struct model *model, const struct event *event,
+						    const struct event *end)
 {
 	const struct thread *thread = calls_of(model)->recent;
 	const int64_t gap_ns = model->coverage.next_ns;

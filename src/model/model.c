@@ -2,7 +2,6 @@
 #include "model/model.h"
 
 #include "model/coverage.h"
-#include "model/early_stop.h"
 
 /* A wait may start when its timer was due, and a CPU that is late for one switches little. */
 #define SLICES_KEPT_FOR_TIMERS 1024
@@ -56,6 +55,7 @@ void model_begin_pass(struct model *model, struct analysis *analysis)
 	memset(&model->analysis, 0, sizeof(*model) - offsetof(struct model, analysis));
 	model->analysis = analysis;
 	model->observer = analysis->observer;
+	model->followed_states = analysis->observer ? KINDS_OF_STATES : analysis->kinds;
 	model->shows_events = analysis->observer && analysis->observer->on_event;
 	trackers_begin_pass(model, kinds);
 	model->holders = analysis->wants_holders ? holders_new() : NULL;
@@ -143,7 +143,8 @@ enum feed_result model_feed(struct model *model, const struct feed *feed, struct
 /* Perf stops one CPU after another, moving to each in turn. That contradicts nothing. */
 static void excuse_stopped_cpus(struct model *model)
 {
-	for (unsigned cpu = 0; cpu < CPU_LIMIT && model->quality.contradictions; cpu++)
+	for (unsigned cpu = 0; cpu < model->survey.cpu_limit && model->quality.contradictions;
+	     cpu++)
 		model->quality.contradictions -= model->cpus[cpu].coverage.last_ns <=
 							 model->cpus[cpu].coverage.deserted_ns &&
 						 model->cpus[cpu].coverage.deserted_ns;

@@ -96,6 +96,7 @@ struct model {
 	bool sees_softirqs;
 	struct map broken_tids; /* of threads that entered or left a CPU unseen */
 	struct analysis *observer;
+	kind_set followed_states; /* by the analysis or the observer */
 	bool has_switch_hooks;
 	void *tracker_states[TRACKER_COUNT];
 	event_handler *handlers[EVENT_KIND_COUNT][HANDLER_LIMIT + 1]; /* each list ends at NULL */
@@ -170,6 +171,11 @@ static inline bool thread_name_starts(const struct model *model, const struct th
 	return thread && thread->comm &&
 	       span_starts(span_of(names_text(model->names, thread->comm)), prefix);
 }
+
+/* early_stop.c: the first is called after each batch. */
+void early_stop_consider(struct model *model);
+/* How many of the events come before the stop. */
+size_t early_stop_cut(const struct early_stop *stop, const struct event *events, size_t count);
 
 /* trace_facts.c: true if the pass that just ended must be made again. */
 bool trace_facts_learn(struct model *model, bool (*has_pid_filter)(struct model *));

@@ -58,6 +58,7 @@ struct activity {
 
 struct thread {
 	uint32_t id; /* counts up from 1; 0 is the idle task */
+	actor actor;
 	int32_t tid;
 	int32_t live_tid; /* the tid that events call it by, which an exec can swap */
 	int32_t pid;	  /* TID_NONE if the trace does not tell */
@@ -103,16 +104,14 @@ static inline struct thread *threads_at(const struct threads *threads, uint32_t 
 	return &threads->chunks.items[id / THREAD_CHUNK][id % THREAD_CHUNK];
 }
 
+struct thread *threads_find_slowly(const struct threads *threads, int32_t tid);
+
 /* The latest thread with this tid, dead or alive; or NULL. */
 static inline struct thread *threads_find(const struct threads *threads, int32_t tid)
 {
 	const struct claim *claim = &threads->recent[(uint32_t)tid % RECENT_TIDS];
-	uint32_t id;
 
-	if (claim->tid == tid)
-		return claim->thread;
-	id = map_get(&threads->by_tid, (uint32_t)tid);
-	return id ? threads_at(threads, id) : NULL;
+	return UNLIKELY(claim->tid != tid) ? threads_find_slowly(threads, tid) : claim->thread;
 }
 
 /* From now on, the tid names this thread. */
@@ -156,9 +155,4 @@ static inline int64_t thread_sleeps_since(const struct thread *thread)
 static inline bool thread_is_off_cpu(const struct thread *thread)
 {
 	return thread->now.phase == PHASE_ASLEEP || thread->now.phase == PHASE_WAITING;
-}
-
-static inline actor thread_actor(const struct thread *thread)
-{
-	return actor_of(thread->id ? ACTOR_THREAD : ACTOR_IDLE, thread->id);
 }

@@ -16,8 +16,8 @@ static void write_cell(struct text *out, struct cell cell)
 	}
 }
 
-void json_add_members(struct text *out, const char *before, const struct column *columns,
-		      const void *row)
+void json_write_members(struct text *out, const char *before, const struct column *columns,
+			const void *row)
 {
 	for (; columns->size; columns++) {
 		if (!columns->key)

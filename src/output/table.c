@@ -5,7 +5,7 @@
 void document_open(struct output *out, const struct column *columns, const void *facts)
 {
 	if (output_is_json(out))
-		json_add_members(&out->text, "{", columns, facts);
+		json_write_members(&out->text, "{", columns, facts);
 }
 
 void document_close(struct output *out)
@@ -55,8 +55,8 @@ void table_row(struct output *out, const void *row)
 		bool alone = out->format == FORMAT_JSONL && !table->is_part;
 
 		text_add(&out->text, table->rows && !alone ? "," : "");
-		json_add_members(&out->text, out->format == FORMAT_JSON ? "\n  {" : "{",
-				 table->columns, row);
+		json_write_members(&out->text, out->format == FORMAT_JSON ? "\n  {" : "{",
+				   table->columns, row);
 		text_add(&out->text, alone ? "}\n" : "}");
 	}
 	table->rows++;

@@ -19,7 +19,7 @@ void grid_write_heading(const struct output *out, struct text *to, const struct 
 void csv_write_line(struct output *out, const struct column *columns, const void *row);
 
 /* The row's members, after a brace or a comma. The caller closes the object. */
-void json_add_members(struct text *out, const char *before, const struct column *columns,
-		      const void *row);
+void json_write_members(struct text *out, const char *before, const struct column *columns,
+			const void *row);
 /* A further member, with each of the lines as a string. */
 void json_add_lines(struct text *out, const char *key, const char *lines);

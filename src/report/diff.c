@@ -175,7 +175,7 @@ static void write_side(const struct session *session, enum side side)
 	struct text *out = &session->out->text;
 
 	if (session->out->format == FORMAT_JSON) {
-		json_add_members(out, ", ", length_columns[side], member);
+		json_write_members(out, ", ", length_columns[side], member);
 		return;
 	}
 	text_add(out, side == BEFORE ? "Before: " : "After:  ");

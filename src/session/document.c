@@ -28,7 +28,7 @@ static void write_open_waits(const struct session *session, struct text *out)
 		const struct open_wait *wait = &selection->open_waits.items[i];
 		struct interval_cells row = interval_cells(session, wait->trace, &wait->interval);
 
-		json_add_members(out, i ? ", {" : "{", columns, &row);
+		json_write_members(out, i ? ", {" : "{", columns, &row);
 		text_add_char(out, '}');
 	}
 	text_add_char(out, ']');

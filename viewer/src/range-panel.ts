@@ -28,7 +28,7 @@ const COLUMNS: [Column, string][] = [
   ["waiting", "Waiting"],
   ["interrupted", "Interrupted"],
   ["blocked", "Blocked"],
-  ["count", "Stays"],
+  ["count", "Segments"],
 ];
 
 /** A flame's deeper tracks lie within its first, and a CPU's handlers have rows of their own. */
@@ -39,14 +39,14 @@ function lineOf(row: Row, totals: (TrackTotals | null)[]): Line {
     figures: { running: 0, waiting: 0, interrupted: 0, blocked: 0, count: 0 },
   };
   const { figures } = line;
-  for (const { number, trackType, place } of row.tracks) {
+  for (const { number, type, place } of row.tracks) {
     const sum = totals[number];
     if (!sum) continue;
     line.exact &&= sum.exact;
-    if (trackType === "interrupted") figures.interrupted = sum.tones[SegmentState.Busy];
-    if (trackType !== row.trackType) continue;
+    if (type === "interrupted") figures.interrupted = sum.tones[SegmentState.Busy];
+    if (type !== row.type) continue;
     figures.count += sum.count;
-    figures.running += place && isStacked(row) && row.trackType !== "spi" ? 0 : sum.tones[SegmentState.Busy];
+    figures.running += place && isStacked(row) && row.type !== "spi" ? 0 : sum.tones[SegmentState.Busy];
     figures.waiting += sum.tones[SegmentState.Woken] + sum.tones[SegmentState.Preempted];
     figures.blocked += sum.tones[SegmentState.Blocked];
   }
@@ -75,10 +75,8 @@ export class RangePanel {
   }
 
   private follow(): void {
-    const {
-      chart,
-      state: { range, search, hidden },
-    } = this.model;
+    const { chart } = this.model;
+    const { range, search, hidden } = this.model.state;
     if (this.filter[0] !== search || this.filter[1] !== hidden) this.showTable();
     this.filter = [search, hidden];
     if (range === this.range) return;
@@ -113,12 +111,11 @@ export class RangePanel {
     if (range !== this.range) return;
     this.lines = rows.groups
       .flatMap((group) => group.rows)
-      .filter(({ trackType }) => trackType !== "queue" && trackType !== "freq")
+      .filter(({ type }) => type !== "queue" && type !== "freq")
       .map((row) => lineOf(row, totals))
       .filter(
         ({ row, figures }) =>
-          figures.running + figures.waiting + figures.blocked ||
-          (row.trackType === "instants" && figures.count),
+          figures.running + figures.waiting + figures.blocked || (row.type === "instants" && figures.count),
       );
     this.showTable();
     part("range").setAttribute("aria-busy", "false");
@@ -126,13 +123,11 @@ export class RangePanel {
 
   private async listEvents(range: Stretch): Promise<void> {
     const { source, chart } = this.model;
-    fill(
-      part("range-events"),
-      hasDetail(chart, range)
-        ? "Reading the trace…"
-        : "This file does not have all the events of this range.",
-    );
-    if (!hasDetail(chart, range)) return;
+    if (!hasDetail(chart, range)) {
+      fill(part("range-events"), "This file does not have all the events of this range.");
+      return;
+    }
+    fill(part("range-events"), "Reading the trace…");
     const lines = (await source.events(range, EVENTS_SHOWN + 1))
       .split("\n")
       .filter((line) => line && !line.startsWith("# ") && line !== "#");

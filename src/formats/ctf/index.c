@@ -6,24 +6,17 @@
 #define METADATA_SIZE_LIMIT ((uint64_t)64 << 20)
 #define UUID_AND_CHECKSUM_SIZE 20
 
-static const char *base_name(const struct input_file *file)
-{
-	const char *slash = strrchr(file->path, '/');
-
-	return slash ? slash + 1 : file->path;
-}
-
 static bool is_packed(struct span metadata)
 {
 	return span_length(metadata) >= 4 && (load_u32(metadata.start, false) == METADATA_MAGIC ||
 					      load_u32(metadata.start, true) == METADATA_MAGIC);
 }
 
-bool ctf_recognises(const struct input_file *file, struct span head)
+bool ctf_recognises(const char *path, struct span head)
 {
-	if (strcmp(base_name(file), "metadata") == 0)
+	if (strcmp(basename(path), "metadata") == 0)
 		return is_packed(head) || span_starts(head, "\x1e") || span_find(head, "trace");
-	return !*file->path && (is_packed(head) || span_starts(head, "/* CTF 1"));
+	return !*path && (is_packed(head) || span_starts(head, "/* CTF 1"));
 }
 
 /* LTTng cuts its metadata into packets. */
@@ -62,25 +55,20 @@ static bool unpack_metadata(struct span packed, struct text *text, struct error 
 
 static bool read_metadata(struct ctf_trace *trace, const struct input_file *file, struct error *err)
 {
-	struct blob bytes = source_load(&file->source, 0, METADATA_SIZE_LIMIT);
-	struct span whole = span_at(bytes.bytes, bytes.size);
-	struct schema *schema = NEW(struct schema);
-	struct text unpacked = { 0 };
-	bool ok = file->source.size <= METADATA_SIZE_LIMIT ||
-		  error_set(err, "it is larger than the limit of %d MiB",
-			    (int)(METADATA_SIZE_LIMIT >> 20));
+	SCOPED(blob) bytes = source_load(&file->source, 0, METADATA_SIZE_LIMIT);
+	SCOPED(text) unpacked = { 0 };
+	struct span whole = blob_text(bytes);
 
-	if (ok && is_packed(whole)) {
-		ok = unpack_metadata(whole, &unpacked, err);
+	if (file->source.size > METADATA_SIZE_LIMIT)
+		return error_set(err, "it is larger than the limit of %d MiB",
+				 (int)(METADATA_SIZE_LIMIT >> 20));
+	if (is_packed(whole)) {
+		if (!unpack_metadata(whole, &unpacked, err))
+			return false;
 		whole = span_of(text_string(&unpacked));
 	}
-	trace->schema = schema;
-	trace->folder = (struct span){ file->path, base_name(file) };
-	ok = ok && (span_starts(whole, "\x1e") ? ctf2_parse : tsdl_parse)(schema, whole, err) &&
-	     ctf_trace_init(trace, schema, err);
-	text_clear(&unpacked);
-	free(bytes.bytes);
-	return ok || error_set(err, "cannot read %s, as %s", file->path, err->text);
+	return (span_starts(whole, "\x1e") ? ctf2_parse : tsdl_parse)(trace->schema, whole, err) &&
+	       ctf_trace_plan(trace, err);
 }
 
 static const char *uuid_of(const struct ctf_trace *trace)
@@ -93,9 +81,10 @@ static bool add_trace(struct ctf_index *index, const struct input_file *file, st
 {
 	struct ctf_trace *trace = NEW(struct ctf_trace);
 
+	*trace = (struct ctf_trace){ NEW(struct schema), input_file_folder(file) };
 	ARRAY_PUSH(&index->traces, trace);
 	if (!read_metadata(trace, file, err))
-		return false;
+		return error_set(err, "cannot read %s, as %s", file->path, err->text);
 	if (trace->user_space)
 		return true;
 	if (index->kernel &&
@@ -112,7 +101,7 @@ static bool add_trace(struct ctf_index *index, const struct input_file *file, st
 static void note_unreadable(struct ctf_index *index, struct input *input,
 			    const struct input_file *file)
 {
-	for (const char *at = base_name(file); (at = strchr(at, '_')); at++) {
+	for (const char *at = basename(file->path); (at = strchr(at, '_')); at++) {
 		struct span rest = span_of(at + 1);
 		int64_t cpu;
 
@@ -120,7 +109,7 @@ static void note_unreadable(struct ctf_index *index, struct input *input,
 			continue;
 		error_set_first(&input->damage, "%s is cut short or damaged at its start",
 				file->path);
-		ARRAY_PUSH(&index->unreadable_cpus, cpu_checked(cpu));
+		ARRAY_PUSH(&index->cuts, event_loss(0, cpu_checked(cpu), 0, LOSS_CUT, 0));
 		return;
 	}
 }
@@ -128,45 +117,41 @@ static void note_unreadable(struct ctf_index *index, struct input *input,
 static void add_data_file(struct ctf_index *index, struct input *input,
 			  const struct ctf_trace *trace, const struct input_file *file)
 {
-	struct packet_reader *reader = NEW(struct packet_reader);
-	const struct packet *packet = &reader->packet;
+	struct packet_reader reader = { { file->source } };
+	const struct packet *packet = &reader.packet;
 	struct data_file data = { trace, file, .stream_id = -1, .cpu = CPU_NONE };
 
-	reader->window.source = file->source;
-	if (packet_open(reader, trace, 0)) {
+	if (packet_open(&reader, trace, 0)) {
 		data.stream_class = packet->plan->class->id;
 		data.begin_ns = packet->begin_ns;
-		if (packet_has(packet, USE_CPU))
-			data.stream_id = data.cpu = cpu_checked(packet->uses[USE_CPU]);
-		if (packet_has(packet, USE_STREAM_ID))
-			data.stream_id = packet->uses[USE_STREAM_ID];
+		if (use_is_set(&packet->uses, USE_CPU))
+			data.stream_id = data.cpu = cpu_checked(packet->uses.of[USE_CPU]);
+		data.stream_id = use_or(&packet->uses, USE_STREAM_ID, data.stream_id);
 		ARRAY_PUSH(&index->files, data);
 		index->total_bytes += file->source.size;
 		index->begin_ns = MIN(index->begin_ns, data.begin_ns);
 	} else if (file->source.size) {
 		note_unreadable(index, input, file);
 	}
-	window_clear(&reader->window);
-	free(reader);
+	window_clear(&reader.window);
 }
 
 static int compare_buffers(const struct data_file *left, const struct data_file *right)
 {
-	int order = COMPARE(left->trace->user_space, right->trace->user_space);
-
-	order = order ? order : strcmp(uuid_of(left->trace), uuid_of(right->trace));
-	return order ? order : COMPARE(left->stream_class, right->stream_class);
+	return COMPARE(left->trace->user_space, right->trace->user_space)  ?:
+		       strcmp(uuid_of(left->trace), uuid_of(right->trace)) ?:
+		       COMPARE(left->stream_class, right->stream_class);
 }
 
 static int compare_files(const void *a, const void *b)
 {
 	const struct data_file *left = a;
 	const struct data_file *right = b;
-	int order = compare_buffers(left, right);
 
-	order = order ? order : COMPARE(left->stream_id, right->stream_id);
-	order = order ? order : COMPARE(left->begin_ns, right->begin_ns);
-	return order ? order : strverscmp(left->file->path, right->file->path);
+	return compare_buffers(left, right)			  ?:
+		       COMPARE(left->stream_id, right->stream_id) ?:
+		       COMPARE(left->begin_ns, right->begin_ns)	  ?:
+		       strverscmp(left->file->path, right->file->path);
 }
 
 static void link_files(struct ctf_index *index)
@@ -186,43 +171,40 @@ static void link_files(struct ctf_index *index)
 	}
 }
 
-void ctf_free_index(void *index)
+void ctf_clear_index(void *index)
 {
 	struct ctf_index *ctf = index;
 
-	for (size_t i = 0; i < ctf->traces.count; i++) {
-		ctf_trace_clear(ctf->traces.items[i]);
-		free(ctf->traces.items[i]);
+	foreach (trace, &ctf->traces) {
+		ctf_trace_clear(*trace);
+		free(*trace);
 	}
 	free(ctf->traces.items);
 	free(ctf->files.items);
-	free(ctf->unreadable_cpus.items);
-	free(ctf);
+	free(ctf->cuts.items);
 }
 
-void *ctf_scan(struct input *input, const struct input_file *file, struct error *err)
+bool ctf_scan(const struct read_request *request)
 {
-	struct ctf_index *index = NEW(struct ctf_index);
-	bool ok = *file->path || error_set(err, "is only the metadata of a CTF trace; give whylate "
-						"the folder that it is in");
+	struct ctf_index *index = request->index;
+	struct input *input = request->input;
 
+	if (!*request->file->path)
+		return error_set(request->err, "is only the metadata of a CTF trace; give whylate "
+					       "the folder that it is in");
 	index->begin_ns = TIME_LIMIT;
-	for (size_t i = 0; ok && i < input->files.count; i++)
-		if (strcmp(base_name(&input->files.items[i]), "metadata") == 0)
-			ok = add_trace(index, &input->files.items[i], err);
-	for (size_t i = 0; ok && i < input->files.count; i++) {
-		const struct input_file *other = &input->files.items[i];
-		const char *name = base_name(other);
+	foreach (file, &input->files)
+		if (strcmp(basename(file->path), "metadata") == 0 &&
+		    !add_trace(index, file, request->err))
+			return false;
+	foreach (file, &input->files) {
+		const char *name = basename(file->path);
 
-		for (size_t t = 0;
-		     t < index->traces.count && *name != '.' && strcmp(name, "metadata") != 0; t++)
-			if (span_same(index->traces.items[t]->folder,
-				      (struct span){ other->path, name }))
-				add_data_file(index, input, index->traces.items[t], other);
+		foreach (trace, &index->traces)
+			if (*name != '.' && strcmp(name, "metadata") != 0 &&
+			    span_same((*trace)->folder, input_file_folder(file)))
+				add_data_file(index, input, *trace, file);
 	}
 	link_files(index);
-	if (ok)
-		return index;
-	ctf_free_index(index);
-	return NULL;
+	return true;
 }

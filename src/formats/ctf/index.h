@@ -19,13 +19,12 @@ struct ctf_index {
 	ARRAY(struct ctf_trace *) traces;
 	const struct ctf_trace *kernel; /* one of them, or NULL */
 	ARRAY(struct data_file) files;
-	ARRAY(uint16_t)
-	unreadable_cpus; /* of files without a whole packet header, by their names */
+	struct event_list cuts; /* for files without a whole packet header, by their names */
 	size_t stream_count;
 	uint64_t total_bytes;
 	int64_t begin_ns;
 };
 
-bool ctf_recognises(const struct input_file *file, struct span head);
-void *ctf_scan(struct input *input, const struct input_file *file, struct error *err);
-void ctf_free_index(void *index);
+bool ctf_recognises(const char *path, struct span head);
+bool ctf_scan(const struct read_request *request);
+void ctf_clear_index(void *index);

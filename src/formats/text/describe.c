@@ -1,4 +1,4 @@
-#include "formats/text/describe.h"
+#include "formats/text/body.h"
 
 #include "event/catalog.h"
 
@@ -95,7 +95,7 @@ name_id unescape_name(struct names *names, name_id name)
 		}
 		text_add_char(&plain, (char)byte);
 	}
-	name = names_intern(names, span_of(text_string(&plain)));
+	name = names_intern(names, text_span(&plain));
 	text_clear(&plain);
 	return name;
 }

@@ -6,9 +6,9 @@
 
 /* A program or library. Its symbols are read when they are first needed. */
 struct module {
-	char *path;
-	const char *name; /* the last part of the path */
-	char *build_id;	  /* empty if it is not known */
+	const char *path;
+	const char *name;     /* the last part of the path */
+	const char *build_id; /* empty if it is not known */
 	bool is_loaded;
 	bool has_symbols;
 	uint64_t end; /* of its last symbol; 0 if that is not known */
@@ -28,8 +28,8 @@ struct mapping {
 struct program_run {
 	int64_t start_ns;
 	int32_t pid;
-	char *id;
-	char *name;
+	const char *id;
+	name_id name;
 	ARRAY(struct mapping) mappings; /* by since_ns */
 	bool has_dlopen;
 };
@@ -49,20 +49,20 @@ struct record_file {
 };
 
 struct uftrace_index {
-	const struct input *input;
+	struct input *input;
+	struct names *names; /* which has all the strings */
 	struct span folder;
 	bool swap;
 	bool relative_symbols;
 	ARRAY(struct module) modules;
 	ARRAY(struct program_run) runs; /* by start */
-	ARRAY(struct task) tasks;
-	struct map task_positions; /* plus one, by tid */
+	KEYED_ARRAY(struct task) tasks; /* by tid */
 	ARRAY(struct record_file) files;
 };
 
-void *uftrace_scan(struct input *input, const struct input_file *info, struct error *err);
-void uftrace_free_index(void *data);
-const struct task *uftrace_task(const struct uftrace_index *index, int32_t tid);
+bool uftrace_scan(const struct read_request *request);
+void uftrace_clear_index(void *data);
+struct task *uftrace_task(const struct uftrace_index *index, int32_t tid);
 /* The run that the thread was in at the time, or NULL; and when the next of its process starts. */
 const struct program_run *uftrace_run(const struct uftrace_index *index, int32_t tid,
 				      int64_t time_ns, int64_t *until_ns);
@@ -74,13 +74,14 @@ struct span uftrace_file_name(const struct uftrace_index *index, const struct in
 struct module *uftrace_module(struct uftrace_index *index, uint32_t position);
 
 /* What an address meant, and when: another library can be loaded where a closed one was. */
-struct timed_name {
+struct known_name {
+	uint64_t address;
 	int64_t since_ns;
 	int64_t until_ns;
+	uint32_t space; /* numbers its address space */
 	name_id name;
 };
 
-/* symbols.c. The function's name, or else its address. `damage` names a file that is missing. */
-struct timed_name uftrace_name(struct uftrace_index *index, const struct program_run *run,
-			       int32_t pid, uint64_t address, int64_t time_ns,
-			       struct trace_info *info);
+/* symbols.c: fills in the function's name, or else its address. It may set the trace's damage. */
+void uftrace_name(struct uftrace_index *index, const struct program_run *run, int32_t pid,
+		  int64_t time_ns, struct known_name *name, struct error *damage);

@@ -113,8 +113,7 @@ void nesting_enter(struct model *model, const struct event *event, const struct 
 	}
 	model->sees_softirqs |= frame->kind == KIND_SOFTIRQ;
 	model->sees_vectors |= event->kind == EVENT_VECTOR_ENTRY;
-	/* An interrupt that has gone on to run softirqs can come again before its exit is logged.
-	 */
+	/* An interrupt that goes on to run softirqs can recur before its exit is logged. */
 	if (same && frame->kind == KIND_IRQ && !frames->items[same - 1].holds_cpu &&
 	    model->cpus[event->cpu].softirq)
 		same = 0;
@@ -172,7 +171,7 @@ void nesting_add_nmi(struct model *model, const struct event *event, struct fram
 	add_to_parent(model, frames_of(model, event->cpu), frame);
 }
 
-void park_handlers(struct model *model, struct cpu *cpu, struct thread *prev)
+NOINLINE void park_handlers(struct model *model, struct cpu *cpu, struct thread *prev)
 {
 	struct nesting *nesting = model->tracker_states[TRACKER_interrupt];
 	struct frames *frames = frames_of(model, cpu_number(model, cpu));
@@ -196,7 +195,7 @@ void park_handlers(struct model *model, struct cpu *cpu, struct thread *prev)
 		update_holder(model, cpu, model->now_ns);
 }
 
-void resume_handlers(struct model *model, struct cpu *cpu, struct thread *next)
+NOINLINE void resume_handlers(struct model *model, struct cpu *cpu, struct thread *next)
 {
 	struct nesting *nesting = model->tracker_states[TRACKER_interrupt];
 	const struct frames *parked = KEYED_FIND_OR_ADD(&nesting->parked, next->id);
