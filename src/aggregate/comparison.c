@@ -155,8 +155,7 @@ static void pair_culprits(struct comparison *comparison, const struct selection 
 {
 	const struct blame *blame = &comparison->blame;
 
-	for (size_t i = 0; i < blame->ledger.shares.count; i++) {
-		const struct share *share = &blame->ledger.shares.items[i];
+	foreach (share, &blame->ledger.shares) {
 		uint32_t side = blame->groups.keys.items[share->account].trace;
 		enum actor_kind kind = actor_kind(share->holder);
 		const struct threads *threads = model_threads(selection_model(selection, side));

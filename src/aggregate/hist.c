@@ -64,8 +64,7 @@ static void choose_linear_scales(struct hist *hist)
 {
 	const struct query *query = hist->groups.selection->query;
 
-	for (size_t i = 0; i < hist->by_group.count; i++) {
-		struct hist_group *group = &hist->by_group.items[i];
+	foreach (group, &hist->by_group) {
 		const struct hist_group *extremes = hist->options.uniform ? &hist->overall : group;
 
 		group->linear = linear_scale_of(

@@ -38,7 +38,7 @@ static void replace_shortest(struct top_list *list, const struct top_entry *entr
 
 static void find_holder(const struct model *model, struct top_entry *entry, struct route route)
 {
-	struct ledger ledger = { 0 };
+	SCOPED(ledger) ledger = { 0 };
 
 	ledger_add(&ledger, model_holders(model), 0, entry->interval.start_ns, route);
 	ledger_flush(&ledger, model_holders(model));
@@ -50,7 +50,6 @@ static void find_holder(const struct model *model, struct top_entry *entry, stru
 	if (actor_kind(entry->holder) == ACTOR_THREAD)
 		entry->holder_prio =
 			threads_at(model_threads(model), actor_id(entry->holder))->prio;
-	ledger_clear(&ledger);
 }
 
 static void top_add(struct analysis *analysis, const struct interval *interval, struct route route)

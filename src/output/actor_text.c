@@ -21,10 +21,10 @@ const char *actor_name(const struct model *model, actor who, name_id comm)
 /* Frees the text. */
 static const char *label_from(const struct model *model, struct text *text)
 {
-	name_id label = names_intern(model_info(model)->names, span_at(text->items, text->count));
+	const char *label = names_keep(model_info(model)->names, text_span(text));
 
 	text_clear(text);
-	return model_name(model, label);
+	return label;
 }
 
 const char *label_printf(const struct model *model, const char *format, ...)

@@ -3,7 +3,7 @@
 
 static void write_cell(struct output *out, struct cell cell)
 {
-	struct text shown = { 0 };
+	SCOPED(text) shown = { 0 };
 
 	if (cell.missing)
 		return;
@@ -14,7 +14,6 @@ static void write_cell(struct output *out, struct cell cell)
 	} else {
 		escape_for_terminal(&shown, cell.text);
 		escape_for_csv(&out->text, text_string(&shown));
-		text_clear(&shown);
 	}
 }
 

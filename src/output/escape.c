@@ -52,11 +52,10 @@ void escape_for_terminal(struct text *out, const char *string)
 
 void escape_vprintf(struct text *out, const char *format, va_list arguments)
 {
-	struct text words = { 0 };
+	SCOPED(text) words = { 0 };
 
 	text_vprintf(&words, format, arguments);
 	escape_for_terminal(out, text_string(&words));
-	text_clear(&words);
 }
 
 void escape_for_json(struct text *out, const char *string)

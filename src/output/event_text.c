@@ -51,7 +51,7 @@ static void add_body(struct text *out, const struct described_event *described)
 	const struct detail *detail = described->detail;
 	const struct detail_field *marker = detail_find(detail, SCOPE_PAYLOAD, "buf");
 	const struct catalog_entry *entry = catalog_of_kind(described->event->kind);
-	struct text fields = { 0 };
+	SCOPED(text) fields = { 0 };
 	struct event_line line = { &fields, described->event, detail, described->info->names,
 				   names_text(described->info->types, described->event->type) };
 
@@ -69,7 +69,6 @@ static void add_body(struct text *out, const struct described_event *described)
 	else if (!fields.count)
 		add_all_fields(&line);
 	add_escaped(out, text_string(&fields));
-	text_clear(&fields);
 }
 
 static void add_buffer(struct text *out, const struct event_style *style, unsigned buffer)
@@ -80,7 +79,7 @@ static void add_buffer(struct text *out, const struct event_style *style, unsign
 
 static void add_task_column(struct text *out, const struct event *event, const struct names *names)
 {
-	struct text name = { 0 };
+	SCOPED(text) name = { 0 };
 
 	if (event->tid > 0 && event->comm)
 		add_escaped(&name, names_text(names, event->comm));
@@ -91,7 +90,6 @@ static void add_task_column(struct text *out, const struct event *event, const s
 		text_printf(out, "(%7d)", event->pid);
 	else
 		text_add(out, "(-------)");
-	text_clear(&name);
 }
 
 void event_text_line(struct text *out, const struct event_style *style,

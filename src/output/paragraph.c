@@ -46,7 +46,7 @@ static void wrap(struct text *out, const char *words, bool keeps_phrases, size_t
 
 void paragraph_printf(struct text *out, const char *lead, const char *format, ...)
 {
-	struct text safe = { 0 };
+	SCOPED(text) safe = { 0 };
 	va_list arguments;
 
 	va_start(arguments, format);
@@ -54,7 +54,6 @@ void paragraph_printf(struct text *out, const char *lead, const char *format, ..
 	va_end(arguments);
 	text_add(out, lead);
 	wrap(out, text_string(&safe), true, strlen(lead), strlen(lead), SCREEN_WIDTH);
-	text_clear(&safe);
 }
 
 void text_add_wrapped(struct text *out, const char *words, size_t at, size_t indent, size_t width)

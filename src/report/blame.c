@@ -55,7 +55,7 @@ static const void *row_at(struct listing *listing, size_t index)
 static void sum_up_causes(struct output *out, const struct cause_total *totals, size_t count)
 {
 	int64_t sums_ns[CAUSE_COUNT] = { 0 };
-	struct text line = { 0 };
+	SCOPED(text) line = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
 		size_t cause = cause_index(totals[i].cause);
@@ -67,7 +67,6 @@ static void sum_up_causes(struct output *out, const struct cause_total *totals, 
 			    DURATION_TEXT(sums_ns[cause]));
 	if (line.count)
 		table_note(out, "In all: %s", text_string(&line));
-	text_clear(&line);
 }
 
 /* By group, and then from the largest. */
@@ -129,20 +128,19 @@ static void write_totals(const struct session *session, const struct groups *gro
 
 static bool blame_causes(struct session *session, unsigned by, struct error *err)
 {
-	struct cause_totals found;
-	bool ok = cause_totals_run(&found, session_select(session), by, err) &&
-		  session_check(session, err) && session_check_holders(session, err);
+	SCOPED(cause_totals) found;
 
-	if (ok)
-		write_totals(session, &found.groups, found.totals.items, found.totals.count);
-	cause_totals_clear(&found);
-	return ok;
+	if (!cause_totals_run(&found, session_select(session), by, err) ||
+	    !session_check(session, err) || !session_check_holders(session, err))
+		return false;
+	write_totals(session, &found.groups, found.totals.items, found.totals.count);
+	return true;
 }
 
 static bool blame_holders(struct session *session, unsigned by, struct error *err)
 {
 	ARRAY(struct cause_total) totals = { 0 };
-	struct blame blame;
+	SCOPED(blame) blame;
 	bool ok;
 
 	blame_init(&blame, session_select(session), by);
@@ -161,7 +159,6 @@ static bool blame_holders(struct session *session, unsigned by, struct error *er
 			 "\nInterrupts were not recorded, so their time counts "
 			 "as that of whatever they interrupted.\n");
 	free(totals.items);
-	blame_clear(&blame);
 	return ok;
 }
 

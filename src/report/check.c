@@ -213,7 +213,7 @@ void check_explain_offender(struct session *session, const struct offender *wors
 	text_add_char(&session->out->text, '\n');
 	session_borrow(&second, session, &about.question);
 	ok = why_report(&second, &err);
-	text_add_span(&session->notes, span_at(text_string(&second.notes), second.notes.count));
+	text_add_span(&session->notes, text_span(&second.notes));
 	session_close(&second);
 	if (!ok)
 		notes_add(&session->notes, "cannot say why, as %s %s", session_trace_name(session),

@@ -19,14 +19,13 @@ static bool chooses_partly_traced_thread(struct session *session)
 const char *doubt_of_trace(struct session *session)
 {
 	const struct trace_info *info = model_info(session->model);
-	struct text lines = { 0 };
+	SCOPED(text) lines = { 0 };
 	const char *unmatched;
 
 	/* The first line, without its advice. */
 	no_match_list_names(session, &lines);
 	unmatched = text_string(&lines);
 	unmatched = label_printf(session->model, "%.*s", (int)strcspn(unmatched, ";\n"), unmatched);
-	text_clear(&lines);
 	if (*unmatched)
 		return unmatched;
 	if (error_is_set(&info->damage))

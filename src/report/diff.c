@@ -212,13 +212,12 @@ static void write_diff(const struct session *session, const struct comparison *c
 
 bool report_diff(struct session *session, struct error *err)
 {
-	struct comparison comparison;
-	bool ok = comparison_run(&comparison, session_select(session), grouping(session->question),
-				 err) &&
-		  session_check(session, err);
+	SCOPED(comparison) comparison;
 
-	if (ok)
-		write_diff(session, &comparison);
-	comparison_clear(&comparison);
-	return ok;
+	if (!comparison_run(&comparison, session_select(session), grouping(session->question),
+			    err) ||
+	    !session_check(session, err))
+		return false;
+	write_diff(session, &comparison);
+	return true;
 }

@@ -185,14 +185,13 @@ static void write_hist(const struct session *session, const struct hist *hist)
 bool report_hist(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
-	struct hist hist;
-	bool ok = hist_run(&hist, session_select(session), question_groups(question, 0),
-			   &question->hist, err) &&
-		  session_check(session, err) &&
-		  (!question->hist.blame || session_check_holders(session, err));
+	SCOPED(hist) hist;
 
-	if (ok)
-		write_hist(session, &hist);
-	hist_clear(&hist);
-	return ok;
+	if (!hist_run(&hist, session_select(session), question_groups(question, 0), &question->hist,
+		      err) ||
+	    !session_check(session, err) ||
+	    (question->hist.blame && !session_check_holders(session, err)))
+		return false;
+	write_hist(session, &hist);
+	return true;
 }

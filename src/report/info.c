@@ -67,7 +67,7 @@ static void write_for_people(struct session *session, const struct overview *fac
 			     const struct type_counts *counts)
 {
 	struct output *out = session->out;
-	struct text missing = { 0 };
+	SCOPED(text) missing = { 0 };
 
 	overview_write(session);
 	if (facts->clock) {
@@ -92,7 +92,6 @@ static void write_for_people(struct session *session, const struct overview *fac
 
 		text_printf(&out->text, "  %.*s\n", SPAN_ARGS(line));
 	}
-	text_clear(&missing);
 }
 
 static void write_json(struct session *session, const struct overview *facts,

@@ -179,18 +179,16 @@ static void write_stats(const struct session *session, const struct stats *stats
 bool report_stats(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
-	struct stats stats;
-	bool ok;
+	SCOPED(stats) stats;
 
 	stats_init(&stats, session_select(session), grouping(question));
 	/* A thread with no interval may first appear after --end. */
 	if (question->all)
 		session->selection.analysis.needed_until = NULL;
-	ok = session_analyse(session, &stats.analysis, err);
-	if (ok && question->all && (grouping(question) & BY_THREAD))
+	if (!session_analyse(session, &stats.analysis, err))
+		return false;
+	if (question->all && (grouping(question) & BY_THREAD))
 		stats_add_idle_threads(&stats, &session->selection);
-	if (ok)
-		write_stats(session, &stats);
-	stats_clear(&stats);
-	return ok;
+	write_stats(session, &stats);
+	return true;
 }

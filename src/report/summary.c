@@ -197,22 +197,18 @@ static bool holds_only_others(const struct session *session)
 bool report_summary(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
-	struct digest digest;
+	SCOPED(digest) digest;
 	bool with_waits = subject_is_of_threads(question->subject);
-	bool ok;
 
 	digest_init(&digest, session_select(session), question_limit(question, WORST_SHOWN),
 		    with_waits && session->out->format != FORMAT_CSV &&
 			    question->origin != FROM_WAKEUP);
-	ok = selection_run(&session->selection, &digest.analysis, err);
-	if (ok && with_waits && holds_only_others(session)) {
-		with_waits = false;
+	if (!selection_run(&session->selection, &digest.analysis, err))
+		return false;
+	if (with_waits && holds_only_others(session)) {
 		session->selection.matched++;
-	} else {
-		ok = ok && session_check(session, err) &&
-		     history_check(&digest.delays.history, err);
+		return write_summary(session, &digest, false, err);
 	}
-	ok = ok && write_summary(session, &digest, with_waits, err);
-	digest_clear(&digest);
-	return ok;
+	return session_check(session, err) && history_check(&digest.delays.history, err) &&
+	       write_summary(session, &digest, with_waits, err);
 }

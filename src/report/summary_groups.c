@@ -246,19 +246,16 @@ bool largest_write(const struct session *session, const struct subject *subject,
 			       .begin = session->query.begin,
 			       .end = session->query.end,
 			       .gmt = session->query.gmt };
-	struct selection selection;
-	struct stats stats;
-	bool ok;
+	SCOPED(selection) selection;
+	SCOPED(stats) stats;
 
 	if (subject == session->question->subject)
 		query = session->query;
 	query.kinds = kinds;
 	selection_init(&selection, session->model, &query);
 	stats_init(&stats, &selection, subject->stats_by);
-	ok = selection_run(&selection, &stats.analysis, err);
-	if (ok)
-		write_largest(session, subject, &stats, is_brief, limit);
-	stats_clear(&stats);
-	selection_clear(&selection);
-	return ok;
+	if (!selection_run(&selection, &stats.analysis, err))
+		return false;
+	write_largest(session, subject, &stats, is_brief, limit);
+	return true;
 }

@@ -66,12 +66,11 @@ static void write_for_people(struct steps *steps)
 
 static void write_json(struct steps *steps)
 {
-	struct text lines = { 0 };
+	SCOPED(text) lines = { 0 };
 
 	for (size_t i = 0; i < steps->count; i++)
 		text_printf(&lines, "%s\n", text_string(&steps->commands[i]));
 	json_add_lines(&steps->session->out->text, "next", text_string(&lines));
-	text_clear(&lines);
 }
 
 void next_steps_write(const struct session *session, const struct interval *worst)

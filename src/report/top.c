@@ -61,14 +61,12 @@ static void write_top(const struct session *session, struct top *top)
 bool report_top(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
-	struct top top;
-	bool ok;
+	SCOPED(top) top;
 
 	top_init(&top, session_select(session), question_groups(question, 0),
 		 question_limit(question, DEFAULT_LIMIT));
-	ok = session_analyse(session, &top.analysis, err);
-	if (ok)
-		write_top(session, &top);
-	top_clear(&top);
-	return ok;
+	if (!session_analyse(session, &top.analysis, err))
+		return false;
+	write_top(session, &top);
+	return true;
 }

@@ -183,8 +183,7 @@ static void describe_open_waits(const struct session *session, struct text *line
 {
 	uint64_t count = 0;
 
-	for (size_t i = 0; i < session->selection.open_waits.count; i++) {
-		const struct open_wait *open = &session->selection.open_waits.items[i];
+	foreach (open, &session->selection.open_waits) {
 		const struct interval *wait = &open->interval;
 
 		if (open->trace == session->focus && ++count <= THREADS_NAMED)
@@ -208,7 +207,7 @@ static void warn(struct session *session, struct span line)
 
 void caveats_note(struct session *session)
 {
-	struct text lines = { 0 };
+	SCOPED(text) lines = { 0 };
 	size_t told;
 
 	if (!session->caveats_shown)
@@ -227,5 +226,4 @@ void caveats_note(struct session *session)
 		describe_open_waits(session, &lines);
 	if (lines.count)
 		warn(session, span_of(text_string(&lines)));
-	text_clear(&lines);
 }

@@ -74,13 +74,12 @@ void overview_describe(const struct session *session, struct text *line)
 
 static void write_wrapped(struct output *out, const char *before, const char *words)
 {
-	struct text shown = { 0 };
+	SCOPED(text) shown = { 0 };
 
 	escape_for_terminal(&shown, words);
 	text_add(&out->text, before);
 	text_add_wrapped(&out->text, text_string(&shown), strlen(before), strlen(before),
 			 SCREEN_WIDTH);
-	text_clear(&shown);
 }
 
 /* Whether the answer's reader sees standard error too, and would get a warning twice. */
@@ -101,7 +100,7 @@ static bool reader_sees_both(const struct output *out)
 void overview_write(struct session *session)
 {
 	struct output *out = session->out;
-	struct text lines = { 0 };
+	SCOPED(text) lines = { 0 };
 
 	overview_describe(session, &lines);
 	write_wrapped(out, "", text_string(&lines));
@@ -117,17 +116,15 @@ void overview_write(struct session *session)
 		output_plain(out);
 	}
 	session->caveats_shown = reader_sees_both(out);
-	text_clear(&lines);
 }
 
 void overview_write_json_lines(const struct session *session, const char *key,
 			       void (*write_lines)(const struct session *, struct text *))
 {
-	struct text lines = { 0 };
+	SCOPED(text) lines = { 0 };
 
 	write_lines(session, &lines);
 	json_add_lines(&session->out->text, key, text_string(&lines));
-	text_clear(&lines);
 }
 
 void overview_write_json_warnings(struct session *session)

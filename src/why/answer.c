@@ -21,11 +21,10 @@ void answer_make(struct answer *answer, const struct history *history, const str
 void answer_write_verdict(const struct session *session, const struct answer *answer,
 			  const char *lead)
 {
-	struct text verdict = { 0 };
+	SCOPED(text) verdict = { 0 };
 
 	verdict_write(&verdict, session->model, &answer->diagnosis, answer->mode);
 	paragraph_printf(&session->out->text, lead, "%s", text_string(&verdict));
-	text_clear(&verdict);
 }
 
 static bool has_namesake(const struct diagnosis *diagnosis, const struct threads *threads,
@@ -74,7 +73,7 @@ void answer_list_lines(const struct session *session, const struct diagnosis *di
 {
 	const struct delay *delay = &diagnosis->delay;
 	int64_t floor_ns = floor_of_shown(diagnosis);
-	struct text what = { 0 };
+	SCOPED(text) what = { 0 };
 	uint64_t other_parts = 0;
 	int64_t other_ns = 0;
 
@@ -98,7 +97,6 @@ void answer_list_lines(const struct session *session, const struct diagnosis *di
 		    delay->open ? ", when the trace ends" : "");
 	take(owner,
 	     &(struct answer_line){ NULL, delay->end_ns - delay->start_ns, text_string(&what) });
-	text_clear(&what);
 }
 
 struct line_row {
@@ -125,7 +123,7 @@ static void write_line(void *owner, const struct answer_line *line)
 {
 	const struct timeline *timeline = owner;
 	const struct finding *finding = line->finding;
-	struct text what = { 0 };
+	SCOPED(text) what = { 0 };
 
 	text_add_repeated(&what, "  ", finding ? MIN(finding->longest.depth, INDENT_LIMIT) : 0);
 	text_add(&what, line->what);
@@ -133,7 +131,6 @@ static void write_line(void *owner, const struct answer_line *line)
 		 &(struct line_row){ finding ? finding->first_ns : TIME_NONE, line->length_ns,
 				     share_of(line->length_ns, timeline->span_ns),
 				     text_string(&what) });
-	text_clear(&what);
 }
 
 void answer_write(const struct session *session, const struct answer *answer)

@@ -90,7 +90,7 @@ void answer_write_row(const struct session *session, const struct answer *answer
 	const struct part *main = &diagnosis->main->longest;
 	bool counted = answer->recurrence.delays;
 	struct text notes[NOTE_COUNT] = { 0 };
-	struct text verdict = { 0 };
+	SCOPED(text) verdict = { 0 };
 	struct answer_row row;
 
 	verdict_write(&verdict, model, diagnosis, answer->mode);
@@ -124,5 +124,4 @@ void answer_write_row(const struct session *session, const struct answer *answer
 	table_row(session->out, &row);
 	for (size_t i = 0; i < NOTE_COUNT; i++)
 		text_clear(&notes[i]);
-	text_clear(&verdict);
 }

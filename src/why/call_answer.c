@@ -38,7 +38,7 @@ static void write_verdict(const struct session *session, const struct slow_call 
 {
 	const struct interval *call = &slow->call;
 	const struct callee *largest = slow->callees.count ? slow->callees.items : NULL;
-	struct text words = { 0 };
+	SCOPED(text) words = { 0 };
 
 	text_printf(&words, "%s took %s", name_of(session, call->name),
 		    DURATION_TEXT(interval_length(call)));
@@ -55,7 +55,6 @@ static void write_verdict(const struct session *session, const struct slow_call 
 	paragraph_printf(&session->out->text, PHRASE(text_printf, "%zu. ", number), "%s.",
 			 text_string(&words));
 	output_plain(session->out);
-	text_clear(&words);
 }
 
 static void write_line(struct grid *grid, const struct interval *call, const struct callee *callee,
@@ -110,13 +109,9 @@ void call_answer_write_json(const struct session *session, const struct slow_cal
 				  i + 1, interval_cells(session, 0, &slow->calls.items[i].call) });
 	table_close(out);
 	table_open_part(out, callee_columns, "callees", NULL);
-	for (size_t i = 0; i < slow->calls.count; i++) {
-		for (size_t place = 0; place < slow->calls.items[i].callees.count; place++) {
-			const struct callee *callee = &slow->calls.items[i].callees.items[place];
-			struct callee_row row = { i + 1, name_of(session, callee->name), *callee };
-
-			table_row(out, &row);
-		}
-	}
+	for (size_t i = 0; i < slow->calls.count; i++)
+		foreach (callee, &slow->calls.items[i].callees)
+			table_row(out, &(struct callee_row){ i + 1, name_of(session, callee->name),
+							     *callee });
 	table_close(out);
 }

@@ -10,7 +10,7 @@ static bool find_thread(struct session *session, const struct history *history,
 			struct delay *stretch, struct error *err)
 {
 	const struct threads *threads = model_threads(session->model);
-	struct text names = { 0 };
+	SCOPED(text) names = { 0 };
 	size_t chosen = 0;
 	size_t found = 0;
 
@@ -29,17 +29,14 @@ static bool find_thread(struct session *session, const struct history *history,
 				    thread_label(session->model, id));
 	}
 	if (found > 1)
-		error_set(err,
-			  "has %zu such threads, among them %.200s; choose one with --tid, or "
-			  "narrow the time",
-			  found, text_string(&names));
-	else if (!found)
-		error_set(err, chosen ? "does not show what that thread did then: it was not yet "
-					"seen, had ended, "
-					"or events were lost" :
-					"has no such thread; whylate stats --all lists them");
-	text_clear(&names);
-	return found == 1;
+		return error_set(err,
+				 "has %zu such threads, among them %.200s; choose one with --tid, "
+				 "or narrow the time",
+				 found, text_string(&names));
+	if (!chosen)
+		return error_set(err, "has no such thread; whylate stats --all lists them");
+	return found || error_set(err, "does not show what that thread did then: it was not yet "
+				       "seen, had ended, or events were lost");
 }
 
 /* Without --begin or --end, the stretch reaches as far as the trace shows the thread. */

@@ -23,18 +23,17 @@ static void add_part(struct part_taker *taker, const struct part *part)
 
 static void find_main(struct diagnosis *diagnosis, bool only_waits)
 {
-	const struct finding *end = diagnosis->findings.items + diagnosis->findings.count;
 	int64_t totals_ns[CAUSE_COUNT] = { 0 };
-	struct map culprits = { 0 };
+	SCOPED(map) culprits = { 0 };
 	uint32_t waiter = 0;
 	size_t largest;
 
-	for (const struct finding *finding = diagnosis->findings.items; finding < end; finding++)
+	foreach (finding, &diagnosis->findings)
 		if (finding->longest.waits || !only_waits)
 			totals_ns[cause_index(finding->longest.cause)] += finding->total_ns;
 	largest = cause_largest(totals_ns);
 	diagnosis->cause_ns = totals_ns[largest];
-	for (const struct finding *finding = diagnosis->findings.items; finding < end; finding++) {
+	foreach (finding, &diagnosis->findings) {
 		if (finding->longest.cause != causes[largest] ||
 		    (only_waits && !finding->longest.waits))
 			continue;
@@ -45,7 +44,6 @@ static void find_main(struct diagnosis *diagnosis, bool only_waits)
 		map_put(&culprits, finding->longest.by, 1);
 	}
 	diagnosis->culprits = culprits.count;
-	map_clear(&culprits);
 }
 
 void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,
@@ -99,8 +97,7 @@ void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *hi
 	if (diagnosis->main && !diagnosis->routine && diagnosis->main->longest.waits &&
 	    diagnosis->main->longest.cause->is_contention)
 		look_at_cpus(diagnosis, history);
-	for (size_t i = 0; i < diagnosis->findings.count; i++) {
-		const struct finding *finding = &diagnosis->findings.items[i];
+	foreach (finding, &diagnosis->findings) {
 		uint32_t thread = finding->longest.thread;
 		int64_t since_ns = diagnosis->delay.start_ns;
 		struct segment segment;
@@ -188,9 +185,7 @@ struct recurrence diagnosis_cache_count(struct diagnosis_cache *cache,
 	judged = &cache->threads.items[diagnosis->delay.thread];
 	if (!judged->floor_ns || recurrence.floor_ns < judged->floor_ns)
 		judge_down_to(judged, history, diagnosis, recurrence.floor_ns);
-	for (size_t i = 0; i < judged->list.count; i++) {
-		const struct judged_delay *other = &judged->list.items[i];
-
+	foreach (other, &judged->list) {
 		if (other->waiting_ns < recurrence.floor_ns)
 			continue;
 		recurrence.delays++;

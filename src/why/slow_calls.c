@@ -21,8 +21,7 @@ static void add_callee(struct analysis *analysis, const struct interval *interva
 	struct slow_calls *slow = ((struct callee_adder *)analysis)->slow;
 
 	(void)route;
-	for (struct slow_call *parent = slow->calls.items;
-	     parent < slow->calls.items + slow->calls.count; parent++) {
+	foreach (parent, &slow->calls) {
 		const struct interval *call = &parent->call;
 		struct callee *callee;
 
@@ -52,7 +51,7 @@ static bool find_slowest(struct slow_calls *slow, struct selection *selection, s
 			 struct error *err)
 {
 	struct top_list slowest;
-	struct top top;
+	SCOPED(top) top;
 	bool ok;
 
 	top_init(&top, selection, 0, limit);
@@ -60,7 +59,6 @@ static bool find_slowest(struct slow_calls *slow, struct selection *selection, s
 	slowest = top_of_group(&top, 0);
 	for (size_t i = 0; i < slowest.count; i++)
 		ARRAY_PUSH(&slow->calls, (struct slow_call){ slowest.items[i].interval });
-	top_clear(&top);
 	return ok;
 }
 
@@ -88,10 +86,9 @@ bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t
 	selection_init(&everything, selection->model, &all);
 	ok = selection_run(&everything, &adder.analysis, err);
 	selection_clear(&everything);
-	for (size_t i = 0; i < slow->calls.count; i++)
-		if (slow->calls.items[i].callees.count)
-			qsort_r(slow->calls.items[i].callees.items,
-				slow->calls.items[i].callees.count, sizeof(struct callee),
+	foreach (call, &slow->calls)
+		if (call->callees.count)
+			qsort_r(call->callees.items, call->callees.count, sizeof(struct callee),
 				compare_callees, model_info(selection->model)->names);
 	return ok;
 }

@@ -85,14 +85,13 @@ static void write_rows(struct why *why)
 
 static void write_window(const struct session *session, int64_t window)
 {
-	struct text heading = { 0 };
+	SCOPED(text) heading = { 0 };
 	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct window_cells cells = window_cells(&session->selection, window);
 
 	window_columns(columns, 0, &session->query);
 	grid_write_heading(session->out, &heading, columns, &cells);
 	output_heading(session->out, text_string(&heading));
-	text_clear(&heading);
 }
 
 static void write_answers(struct why *why)
@@ -204,7 +203,7 @@ static bool choose_delays(struct why *why, struct error *err)
 static bool explain_calls(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
-	struct slow_calls slow;
+	SCOPED(slow_calls) slow;
 	struct delay_list stretches = { 0 };
 	struct why why = { { write_row }, session,	 &slow.history,
 			   &stretches,	  .slow = &slow, .mode = ASK_PATH };
@@ -226,7 +225,6 @@ static bool explain_calls(struct session *session, struct error *err)
 	if (ok)
 		write_why(&why);
 	ok = ok && history_check(&slow.history, err);
-	slow_calls_clear(&slow);
 	free(stretches.items);
 	return ok;
 }
