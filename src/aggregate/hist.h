@@ -24,9 +24,21 @@ struct hist_group {
 	struct linear_scale linear;
 };
 
+struct bucket {
+	int64_t low_ns;
+	int64_t high_ns;
+	uint64_t count;
+	int64_t total_ns;
+	const struct share *shares; /* largest first */
+	size_t share_count;
+};
+
+/* A bucket that is not empty. */
 struct hist_cell {
 	uint64_t count;
 	int64_t total_ns;
+	uint32_t first_share;
+	uint32_t share_count;
 };
 
 struct hist {
@@ -36,19 +48,9 @@ struct hist {
 	ARRAY(struct hist_group) by_group;
 	struct hist_group overall;
 	struct log_scale log;
-	bool measuring; /* the extremes, for a linear scale */
-	ARRAY(struct hist_cell) cells;
-	struct map cell_positions;
-	struct ledger ledger; /* an account for each cell */
-};
-
-struct bucket {
-	int64_t low_ns;
-	int64_t high_ns;
-	uint64_t count;
-	int64_t total_ns;
-	const struct share *shares; /* largest first */
-	size_t share_count;
+	bool measuring;			     /* the extremes, for a linear scale */
+	KEYED_ARRAY(struct hist_cell) cells; /* by group and bucket */
+	struct ledger ledger;		     /* an account for each cell */
 };
 
 /* With a log scale, the analysis is then ready to be part of another. */

@@ -10,7 +10,7 @@ struct top_entry {
 	uint32_t trace;
 	actor holder;
 	int16_t holder_prio;
-	int64_t held_ns; /* 0 if it is no wait, or has no length */
+	int64_t held_ns; /* 0 if it is not a wait, or has no length */
 };
 
 struct top_list {
@@ -31,3 +31,5 @@ void top_init(struct top *top, const struct selection *selection, unsigned by, s
 void top_clear(struct top *top);
 /* Puts the longest first. No more may be added. */
 void top_list_sort(struct top_list *list);
+/* The group's list, sorted likewise. It is empty if there is no such group. */
+struct top_list top_of_group(struct top *top, uint32_t group);

@@ -1,10 +1,9 @@
-#include "output/csv.h"
-
 #include "output/escape.h"
+#include "output/writers.h"
 
 static void write_cell(struct output *out, struct cell cell)
 {
-	struct text shown = { 0 };
+	SCOPED(text) shown = { 0 };
 
 	if (cell.missing)
 		return;
@@ -15,7 +14,6 @@ static void write_cell(struct output *out, struct cell cell)
 	} else {
 		escape_for_terminal(&shown, cell.text);
 		escape_for_csv(&out->text, text_string(&shown));
-		text_clear(&shown);
 	}
 }
 

@@ -50,6 +50,14 @@ void escape_for_terminal(struct text *out, const char *string)
 	}
 }
 
+void escape_vprintf(struct text *out, const char *format, va_list arguments)
+{
+	SCOPED(text) words = { 0 };
+
+	text_vprintf(&words, format, arguments);
+	escape_for_terminal(out, text_string(&words));
+}
+
 void escape_for_json(struct text *out, const char *string)
 {
 	text_add_char(out, '"');

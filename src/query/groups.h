@@ -3,6 +3,8 @@
 
 #include "query/selection.h"
 
+#define NO_GROUP UINT32_MAX
+
 /* Parts that are not grouped by are 0. */
 struct group_key {
 	int64_t window;
@@ -26,8 +28,7 @@ struct groups {
 	ARRAY(uint32_t) direct; /* plus one, by groups_place(), for the simplest groupings */
 };
 
-/* Of several traces, threads, processes and windows need BY_TRACE.
- * Groups by window too, if the query has windows and `by` has BY_WINDOW. */
+/* BY_WINDOW needs a query with windows. With several traces, it and any ids need BY_TRACE. */
 void groups_init(struct groups *groups, const struct selection *selection, unsigned by);
 /* Forgets all groups, and frees their storage. */
 void groups_clear(struct groups *groups);
@@ -64,3 +65,5 @@ int group_keys_compare(const struct groups *groups, const struct group_key *left
 int groups_compare(const struct groups *groups, uint32_t a, uint32_t b);
 /* All group numbers in that order, for the caller to free. */
 uint32_t *groups_in_order(const struct groups *groups);
+/* The place in that order of the first group with a later window than that at `first`. */
+size_t groups_end_of_window(const struct groups *groups, const uint32_t *order, size_t first);

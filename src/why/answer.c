@@ -1,11 +1,9 @@
 #include "why/answer.h"
 
+#include "base/sort.h"
 #include "output/paragraph.h"
-#include "output/units.h"
-#include "why/advice.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #define FINDINGS_SHOWN 10
 #define INDENT_LIMIT 5
@@ -23,11 +21,10 @@ void answer_make(struct answer *answer, const struct history *history, const str
 void answer_write_verdict(const struct session *session, const struct answer *answer,
 			  const char *lead)
 {
-	struct text verdict = { 0 };
+	SCOPED(text) verdict = { 0 };
 
 	verdict_write(&verdict, session->model, &answer->diagnosis, answer->mode);
-	paragraph_write(&session->out->text, lead, text_string(&verdict), SCREEN_WIDTH);
-	text_clear(&verdict);
+	paragraph_printf(&session->out->text, lead, "%s", text_string(&verdict));
 }
 
 static bool has_namesake(const struct diagnosis *diagnosis, const struct threads *threads,
@@ -46,21 +43,14 @@ static bool has_namesake(const struct diagnosis *diagnosis, const struct threads
 static void describe_finding(struct text *what, const struct model *model,
 			     const struct diagnosis *diagnosis, const struct finding *finding)
 {
-	const struct thread *thread = threads_at(model_threads(model), finding->longest.thread);
+	const struct thread *thread = model_thread(model, finding->longest.thread);
+	bool needs_tid = !thread->comm || has_namesake(diagnosis, model_threads(model), thread->id);
 
-	if (!thread->comm || has_namesake(diagnosis, model_threads(model), thread->id))
-		verdict_name(what, model, thread->id);
-	else
-		text_add(what, names_text(model_info(model)->names, thread->comm));
-	text_add_char(what, ' ');
+	text_printf(what, "%s ",
+		    needs_tid ? thread_label(model, thread->id) : model_name(model, thread->comm));
 	verdict_describe(what, model, finding);
 	if (finding->parts > 1)
 		text_printf(what, " (x%" PRIu64 ")", finding->parts);
-}
-
-static int compare_lengths(const void *a, const void *b)
-{
-	return COMPARE(*(const int64_t *)b, *(const int64_t *)a);
 }
 
 /* What a finding must exceed to have a line of its own. */
@@ -72,8 +62,8 @@ static int64_t floor_of_shown(const struct diagnosis *diagnosis)
 
 	for (size_t i = 0; i < count; i++)
 		totals_ns[i] = diagnosis->findings.items[i].total_ns;
-	qsort(totals_ns, count, sizeof(*totals_ns), compare_lengths);
-	floor_ns = count > FINDINGS_SHOWN + 1 ? totals_ns[FINDINGS_SHOWN] : 0;
+	sort_times(totals_ns, count);
+	floor_ns = count > FINDINGS_SHOWN + 1 ? totals_ns[count - 1 - FINDINGS_SHOWN] : 0;
 	free(totals_ns);
 	return floor_ns;
 }
@@ -83,7 +73,7 @@ void answer_list_lines(const struct session *session, const struct diagnosis *di
 {
 	const struct delay *delay = &diagnosis->delay;
 	int64_t floor_ns = floor_of_shown(diagnosis);
-	struct text what = { 0 };
+	SCOPED(text) what = { 0 };
 	uint64_t other_parts = 0;
 	int64_t other_ns = 0;
 
@@ -99,17 +89,14 @@ void answer_list_lines(const struct session *session, const struct diagnosis *di
 			other_ns += finding->total_ns;
 		}
 	}
-	if (other_parts) {
-		units_count_of(&what, other_parts, "other part", "other parts");
-		take(owner, &(struct answer_line){ NULL, other_ns, text_string(&what) });
-		what.count = 0;
-	}
-	text_add(&what, "in all, up to ");
-	output_time(session->out, &what, delay->end_ns);
-	text_add(&what, delay->open ? ", when the trace ends" : "");
+	if (other_parts)
+		take(owner, &(struct answer_line){
+				    NULL, other_ns,
+				    COUNT_OF_TEXT(other_parts, "other part", "other parts") });
+	text_printf(&what, "in all, up to %s%s", TIME_TEXT(session->out, delay->end_ns),
+		    delay->open ? ", when the trace ends" : "");
 	take(owner,
 	     &(struct answer_line){ NULL, delay->end_ns - delay->start_ns, text_string(&what) });
-	text_clear(&what);
 }
 
 struct line_row {
@@ -136,7 +123,7 @@ static void write_line(void *owner, const struct answer_line *line)
 {
 	const struct timeline *timeline = owner;
 	const struct finding *finding = line->finding;
-	struct text what = { 0 };
+	SCOPED(text) what = { 0 };
 
 	text_add_repeated(&what, "  ", finding ? MIN(finding->longest.depth, INDENT_LIMIT) : 0);
 	text_add(&what, line->what);
@@ -144,46 +131,28 @@ static void write_line(void *owner, const struct answer_line *line)
 		 &(struct line_row){ finding ? finding->first_ns : TIME_NONE, line->length_ns,
 				     share_of(line->length_ns, timeline->span_ns),
 				     text_string(&what) });
-	text_clear(&what);
-}
-
-static void write_timeline(const struct session *session, const struct diagnosis *diagnosis)
-{
-	struct timeline timeline = { grid_new(session->out, MARGIN),
-				     diagnosis->delay.end_ns - diagnosis->delay.start_ns };
-
-	answer_list_lines(session, diagnosis, write_line, &timeline);
-	grid_free(timeline.grid);
-}
-
-void answer_make_notes(const struct model *model, const struct answer *answer,
-		       struct text notes[NOTE_COUNT])
-{
-	if (answer->diagnosis.routine)
-		return;
-	advice_circumstances(&notes[NOTE_CIRCUMSTANCES], model, &answer->diagnosis);
-	advice_recurrence(&notes[NOTE_RECURRENCE], &answer->recurrence);
-	advice_remedy(&notes[NOTE_REMEDY], &answer->diagnosis);
-	advice_events(&notes[NOTE_EVENTS], model, &answer->diagnosis);
 }
 
 void answer_write(const struct session *session, const struct answer *answer)
 {
 	struct output *out = session->out;
+	const struct delay *delay = &answer->diagnosis.delay;
+	struct timeline timeline = { grid_new(out, MARGIN), delay->end_ns - delay->start_ns };
+	const bool is_numbered = answer->mode == ASK_WORST;
 	struct text notes[NOTE_COUNT] = { 0 };
-	char lead[32];
 
-	snprintf(lead, sizeof(lead), "%zu. ", answer->number);
 	output_emphasise(out, EMPHASIS_BOLD);
-	answer_write_verdict(session, answer, answer->mode == ASK_WORST ? lead : "");
+	answer_write_verdict(session, answer,
+			     is_numbered ? PHRASE(text_printf, "%zu. ", answer->number) : "");
 	output_plain(out);
 	text_add_char(&out->text, '\n');
-	write_timeline(session, &answer->diagnosis);
+	answer_list_lines(session, &answer->diagnosis, write_line, &timeline);
+	grid_free(timeline.grid);
 	text_add(&out->text, answer->diagnosis.routine ? "" : "\n");
 	answer_make_notes(session->model, answer, notes);
 	for (size_t i = 0; i < NOTE_COUNT; i++) {
 		if (notes[i].count)
-			paragraph_write(&out->text, MARGIN, text_string(&notes[i]), SCREEN_WIDTH);
+			paragraph_printf(&out->text, MARGIN, "%s", text_string(&notes[i]));
 		text_clear(&notes[i]);
 	}
 }

@@ -1,6 +1,5 @@
 #include "why/cause_totals.h"
 
-#include "aggregate/ledger.h"
 #include "why/wait_pool.h"
 
 /* Periods may overlap, so a wait may be in several groups. Its track has the first. */
@@ -13,7 +12,6 @@ struct cause_adder {
 	struct analysis analysis;
 	struct part_taker taker;
 	struct cause_totals *totals;
-	struct map positions[CAUSE_COUNT];
 	ARRAY(struct further_group) further;
 	struct further_group latest;
 	struct wait_pool pool;
@@ -54,20 +52,14 @@ static void add_part(struct part_taker *taker, const struct part *part)
 {
 	struct cause_adder *adder =
 		(struct cause_adder *)((char *)taker - offsetof(struct cause_adder, taker));
-	struct cause_totals *totals = adder->totals;
-	uint64_t key = (uint64_t)adder->pool.group << 32 | part->by;
+	uint32_t group = adder->pool.group;
+	uint64_t key = (group * CAUSE_COUNT + cause_index(part->cause)) << 32 | part->by;
+	struct cause_total *total = KEYED_FIND_OR_ADD(&adder->totals->totals, key);
 	wide_uint length_ns =
 		(wide_uint)(part->end_ns - part->start_ns) * (wide_uint)adder->pool.weight;
-	struct map *positions = &adder->positions[cause_index(part->cause)];
-	uint32_t position = map_get(positions, key);
+	int64_t total_ns = add_saturating(total->total_ns, (int64_t)MIN(length_ns, INT64_MAX));
 
-	if (!position) {
-		ARRAY_PUSH(&totals->totals,
-			   (struct cause_total){ 0, adder->pool.group, part->by, part->cause });
-		map_put(positions, key, position = (uint32_t)totals->totals.count);
-	}
-	totals->totals.items[position - 1].total_ns = add_saturating(
-		totals->totals.items[position - 1].total_ns, (int64_t)MIN(length_ns, INT64_MAX));
+	*total = (struct cause_total){ total_ns, group, part->by, part->cause };
 }
 
 static void add_wait(struct cause_adder *adder, uint32_t thread, const struct segment *wait)
@@ -84,15 +76,15 @@ static void add_wait(struct cause_adder *adder, uint32_t thread, const struct se
 		adder->pool.group = (uint32_t)wait->amount;
 		adder->pool.weight = 1;
 		if (segment.kind == SEGMENT_TIMER_LATE)
-			parts_of_late_timer(&evidence, part, &adder->taker);
+			parts_split(&evidence, IN_LATE_TIMER, part, &adder->taker);
 		else if (segment.start_ns == part.start_ns && segment.end_ns == part.end_ns)
 			wait_pool_add(&adder->pool, &segment, thread, (uint32_t)wait->amount);
 		else
-			parts_of_wait(&evidence, part, &adder->taker);
+			parts_split(&evidence, IN_WAIT, part, &adder->taker);
 	}
 }
 
-/* A stretch of time at a go, so that the pool is full of waits that overlap. */
+/* One stretch of time after another, so that the waits in the pool overlap. */
 static void add_chosen_waits(struct cause_adder *adder, const struct selection *selection)
 {
 	const struct survey *survey = model_survey(selection->model);
@@ -114,21 +106,6 @@ static void add_chosen_waits(struct cause_adder *adder, const struct selection *
 	}
 }
 
-static int compare_totals(const void *a, const void *b, void *data)
-{
-	const struct groups *groups = data;
-	const struct cause_total *left = a;
-	const struct cause_total *right = b;
-
-	if (left->group != right->group)
-		return groups_compare(groups, left->group, right->group);
-	if (left->total_ns != right->total_ns)
-		return COMPARE(right->total_ns, left->total_ns);
-	if (left->cause != right->cause)
-		return COMPARE(cause_index(left->cause), cause_index(right->cause));
-	return actors_compare(model_info(groups->selection->model)->names, left->by, right->by);
-}
-
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
 		      struct error *err)
 {
@@ -139,7 +116,6 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 				       .flush = adder_flush },
 				     { add_part },
 				     totals };
-	struct store *store;
 	bool ok;
 
 	*totals = (struct cause_totals){ 0 };
@@ -147,17 +123,11 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 	adder.pool = (struct wait_pool){ &totals->history, &adder.taker };
 	groups_init(&totals->groups, selection, by);
 	ok = selection_run(selection, &adder.analysis, err);
-	store = ok ? totals->history.store : NULL;
-	if (store)
+	if (ok && totals->history.store)
 		add_chosen_waits(&adder, selection);
-	for (size_t i = 0; store && i < adder.further.count; i++)
+	for (size_t i = 0; ok && i < adder.further.count; i++)
 		add_wait(&adder, adder.further.items[i].thread, &adder.further.items[i].wait);
 	wait_pool_flush(&adder.pool);
-	if (totals->totals.count)
-		qsort_r(totals->totals.items, totals->totals.count, sizeof(struct cause_total),
-			compare_totals, &totals->groups);
-	for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
-		map_clear(&adder.positions[cause]);
 	free(adder.further.items);
 	return ok && history_check(&totals->history, err);
 }
@@ -166,5 +136,5 @@ void cause_totals_clear(struct cause_totals *totals)
 {
 	history_clear(&totals->history);
 	groups_clear(&totals->groups);
-	free(totals->totals.items);
+	KEYED_CLEAR(&totals->totals);
 }

@@ -6,16 +6,11 @@ static void add_part(struct part_taker *taker, const struct part *part)
 {
 	struct diagnosis *diagnosis = (struct diagnosis *)taker;
 	int64_t length_ns = part->end_ns - part->start_ns;
-	struct map *positions = &diagnosis->positions[cause_index(part->cause)];
-	uint64_t key = (uint64_t)part->thread << 33 | (uint64_t)part->waits << 32 | part->by;
-	uint32_t position = map_get(positions, key);
-	struct finding *finding;
+	uint64_t key = (part->thread * CAUSE_COUNT + cause_index(part->cause)) * 2 + part->waits;
+	struct finding *finding = KEYED_FIND_OR_ADD(&diagnosis->findings, key << 32 | part->by);
 
-	if (!position) {
-		ARRAY_PUSH(&diagnosis->findings, (struct finding){ *part, part->start_ns });
-		map_put(positions, key, position = (uint32_t)diagnosis->findings.count);
-	}
-	finding = &diagnosis->findings.items[position - 1];
+	if (!finding->parts)
+		*finding = (struct finding){ *part, part->start_ns };
 	finding->on_several_cpus |= part->cpu != finding->longest.cpu;
 	if (length_ns > finding->longest.end_ns - finding->longest.start_ns)
 		finding->longest = *part;
@@ -28,18 +23,17 @@ static void add_part(struct part_taker *taker, const struct part *part)
 
 static void find_main(struct diagnosis *diagnosis, bool only_waits)
 {
-	const struct finding *end = diagnosis->findings.items + diagnosis->findings.count;
 	int64_t totals_ns[CAUSE_COUNT] = { 0 };
-	struct map culprits = { 0 };
+	SCOPED(map) culprits = { 0 };
 	uint32_t waiter = 0;
 	size_t largest;
 
-	for (const struct finding *finding = diagnosis->findings.items; finding < end; finding++)
+	foreach (finding, &diagnosis->findings)
 		if (finding->longest.waits || !only_waits)
 			totals_ns[cause_index(finding->longest.cause)] += finding->total_ns;
 	largest = cause_largest(totals_ns);
 	diagnosis->cause_ns = totals_ns[largest];
-	for (const struct finding *finding = diagnosis->findings.items; finding < end; finding++) {
+	foreach (finding, &diagnosis->findings) {
 		if (finding->longest.cause != causes[largest] ||
 		    (only_waits && !finding->longest.waits))
 			continue;
@@ -50,7 +44,6 @@ static void find_main(struct diagnosis *diagnosis, bool only_waits)
 		map_put(&culprits, finding->longest.by, 1);
 	}
 	diagnosis->culprits = culprits.count;
-	map_clear(&culprits);
 }
 
 void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,
@@ -104,8 +97,7 @@ void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *hi
 	if (diagnosis->main && !diagnosis->routine && diagnosis->main->longest.waits &&
 	    diagnosis->main->longest.cause->is_contention)
 		look_at_cpus(diagnosis, history);
-	for (size_t i = 0; i < diagnosis->findings.count; i++) {
-		const struct finding *finding = &diagnosis->findings.items[i];
+	foreach (finding, &diagnosis->findings) {
 		uint32_t thread = finding->longest.thread;
 		int64_t since_ns = diagnosis->delay.start_ns;
 		struct segment segment;
@@ -144,10 +136,8 @@ bool diagnosis_covers(const struct diagnosis *diagnosis, const struct delay *del
 
 void diagnosis_clear(struct diagnosis *diagnosis)
 {
-	free(diagnosis->findings.items);
+	KEYED_CLEAR(&diagnosis->findings);
 	free(diagnosis->idle_cpus.items);
-	for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
-		map_clear(&diagnosis->positions[cause]);
 }
 
 static struct judged_delay judgement_of(const struct diagnosis *diagnosis, int64_t waiting_ns)
@@ -195,9 +185,7 @@ struct recurrence diagnosis_cache_count(struct diagnosis_cache *cache,
 	judged = &cache->threads.items[diagnosis->delay.thread];
 	if (!judged->floor_ns || recurrence.floor_ns < judged->floor_ns)
 		judge_down_to(judged, history, diagnosis, recurrence.floor_ns);
-	for (size_t i = 0; i < judged->list.count; i++) {
-		const struct judged_delay *other = &judged->list.items[i];
-
+	foreach (other, &judged->list) {
 		if (other->waiting_ns < recurrence.floor_ns)
 			continue;
 		recurrence.delays++;

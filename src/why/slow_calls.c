@@ -1,4 +1,4 @@
-#include "why/callees.h"
+#include "why/slow_calls.h"
 
 struct callee_adder {
 	struct analysis analysis;
@@ -21,26 +21,20 @@ static void add_callee(struct analysis *analysis, const struct interval *interva
 	struct slow_calls *slow = ((struct callee_adder *)analysis)->slow;
 
 	(void)route;
-	for (struct slow_call *parent = slow->calls.items;
-	     parent < slow->calls.items + slow->calls.count; parent++) {
+	foreach (parent, &slow->calls) {
 		const struct interval *call = &parent->call;
-		uint32_t position;
+		struct callee *callee;
 
-		/* function_graph's durations are from another clock than its times, so ends are
-		 * compared. */
+		/* function_graph times durations on another clock, so any overlap counts. */
 		if (interval->thread != call->thread || interval->kind != call->kind ||
 		    interval->call.depth != call->call.depth + 1 ||
 		    interval->end_ns < call->start_ns || interval->start_ns > call->end_ns ||
 		    (!call->thread && interval->cpu != call->cpu))
 			continue;
-		if (!(position = map_get(&parent->positions, interval->name))) {
-			ARRAY_PUSH(&parent->callees, (struct callee){ interval->name });
-			map_put(&parent->positions, interval->name,
-				position = (uint32_t)parent->callees.count);
-		}
-		parent->callees.items[position - 1].calls++;
-		parent->callees.items[position - 1].total_ns = add_saturating(
-			parent->callees.items[position - 1].total_ns, interval_length(interval));
+		callee = KEYED_FIND_OR_ADD(&parent->callees, interval->name);
+		callee->name = interval->name;
+		callee->calls++;
+		callee->total_ns = add_saturating(callee->total_ns, interval_length(interval));
 	}
 }
 
@@ -56,18 +50,15 @@ static int compare_callees(const void *a, const void *b, void *names)
 static bool find_slowest(struct slow_calls *slow, struct selection *selection, size_t limit,
 			 struct error *err)
 {
-	struct top top;
+	struct top_list slowest;
+	SCOPED(top) top;
 	bool ok;
 
 	top_init(&top, selection, 0, limit);
 	ok = selection_run(selection, &top.analysis, err);
-	if (ok && top.lists.count) {
-		top_list_sort(top.lists.items);
-		for (size_t i = 0; i < top.lists.items->count; i++)
-			ARRAY_PUSH(&slow->calls,
-				   (struct slow_call){ top.lists.items->items[i].interval });
-	}
-	top_clear(&top);
+	slowest = top_of_group(&top, 0);
+	for (size_t i = 0; i < slowest.count; i++)
+		ARRAY_PUSH(&slow->calls, (struct slow_call){ slowest.items[i].interval });
 	return ok;
 }
 
@@ -95,20 +86,17 @@ bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t
 	selection_init(&everything, selection->model, &all);
 	ok = selection_run(&everything, &adder.analysis, err);
 	selection_clear(&everything);
-	for (size_t i = 0; i < slow->calls.count; i++)
-		if (slow->calls.items[i].callees.count)
-			qsort_r(slow->calls.items[i].callees.items,
-				slow->calls.items[i].callees.count, sizeof(struct callee),
+	foreach (call, &slow->calls)
+		if (call->callees.count)
+			qsort_r(call->callees.items, call->callees.count, sizeof(struct callee),
 				compare_callees, model_info(selection->model)->names);
 	return ok;
 }
 
 void slow_calls_clear(struct slow_calls *slow)
 {
-	for (size_t i = 0; i < slow->calls.count; i++) {
-		free(slow->calls.items[i].callees.items);
-		map_clear(&slow->calls.items[i].positions);
-	}
+	for (size_t i = 0; i < slow->calls.count; i++)
+		KEYED_CLEAR(&slow->calls.items[i].callees);
 	free(slow->calls.items);
 	history_clear(&slow->history);
 }
