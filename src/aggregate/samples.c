@@ -190,14 +190,15 @@ static void add_counts(const struct samples *samples, uint64_t *counts)
 static void find_buckets(const struct samples *const *sets, size_t set_count, struct range *ranges)
 {
 	uint64_t *counts = alloc_zeroed(BUCKET_LIMIT, sizeof(*counts));
+	unsigned bucket = 0;
+	uint64_t below = 0;
 
 	for (size_t set = 0; set < set_count; set++)
 		add_counts(sets[set], counts);
 	for (struct range *range = ranges; range < ranges + PERCENTILE_COUNT; range++) {
-		unsigned bucket = 0;
-
-		while (range->index >= counts[bucket] && bucket + 1 < BUCKET_LIMIT)
-			range->index -= counts[bucket++];
+		while (below + counts[bucket] <= range->index && bucket + 1 < BUCKET_LIMIT)
+			below += counts[bucket++];
+		range->index -= below;
 		range->low = start_of(bucket);
 		range->width = (UINT64_C(1) << shift_of(bucket)) - 1;
 	}
@@ -214,7 +215,7 @@ static void gather_value(struct range *ranges, int64_t value)
 /* Most values lie outside the first range and below the others, and take two comparisons. */
 static void gather(const struct samples *samples, struct range *ranges)
 {
-	const int64_t upper_low = MIN(ranges[1].low, ranges[2].low);
+	const int64_t upper_low = ranges[1].low;
 	const uint64_t width = ranges[0].width;
 	const int64_t low = ranges[0].low;
 

@@ -47,7 +47,7 @@ static inline uint64_t nearest_rank(uint64_t total, uint32_t millionths)
 	return (uint64_t)(((wide_uint)total * millionths + MILLION - 1) / MILLION);
 }
 
-/* Nearest-rank percentiles of all the sets together, which hold `total` > 0. True if exact. */
+/* Nearest-rank percentiles, in rising order, of sets that hold `total` > 0. True if exact. */
 bool samples_percentiles(const struct samples *const *sets, size_t set_count, uint64_t total,
 			 const uint32_t millionths[PERCENTILE_COUNT],
 			 int64_t results[PERCENTILE_COUNT]);

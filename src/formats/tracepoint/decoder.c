@@ -43,6 +43,10 @@ struct decoder {
 	ARRAY(struct plan *) plans;	    /* by id */
 	struct quick_plan quick_plans[256]; /* by a record's first byte */
 	struct map cmdlines;
+	struct cmdline {
+		int32_t tid;
+		name_id name;
+	} recent_cmdlines[1024]; /* by the tid's low bits */
 	struct state_bits state_bits;
 	uint16_t states[STATE_TABLE_SIZE];
 	uint8_t contexts[256];
@@ -66,7 +70,8 @@ struct decoder *decoder_new(struct trace_info *info, bool swap, struct symbol_lo
 	decoder->cache.names = info->names;
 	for (unsigned flags = 0; flags < COUNT_OF(decoder->contexts); flags++)
 		decoder->contexts[flags] = (uint8_t)context_of_flags(flags);
-	/* No record finds an empty plan under that id. */
+	/* Other zeroed entries can match nothing as they are. */
+	decoder->recent_cmdlines[0].tid = TID_NONE;
 	decoder->quick_plans[0].id = UINT16_MAX;
 	return decoder;
 }
@@ -285,11 +290,17 @@ static void decode_by_roles(struct decoder *decoder, const struct plan *plan, co
 	event_assemble(event, &plan->meaning, &values);
 }
 
-static inline void decode_logger(const struct decoder *decoder, const uint8_t *record, bool swap,
+static inline void decode_logger(struct decoder *decoder, const uint8_t *record, bool swap,
 				 struct event *event)
 {
-	event->tid = tid_checked((int32_t)load_u32(record + 4, swap));
-	event->comm = map_get(&decoder->cmdlines, (uint64_t)event->tid);
+	int32_t tid = tid_checked((int32_t)load_u32(record + 4, swap));
+	struct cmdline *recent =
+		&decoder->recent_cmdlines[(uint32_t)tid % COUNT_OF(decoder->recent_cmdlines)];
+
+	if (UNLIKELY(recent->tid != tid))
+		*recent = (struct cmdline){ tid, map_get(&decoder->cmdlines, (uint64_t)tid) };
+	event->tid = tid;
+	event->comm = recent->name;
 }
 
 static inline const struct quick_plan *quick_plan_of(const struct decoder *decoder,
