@@ -13,28 +13,29 @@
  */
 #define SLICES_AFTER_STOP ((size_t)READER_WORKER_LIMIT * SLOTS_PER_WORKER)
 
-/* What a slot holds beside its slice. */
-struct slice_work {
+struct slot {
+	struct trace_slice slice;
 	ARRAY(struct census) censuses; /* one for each BATCH_EVENTS of the slice, or none */
 	struct interval_batch batch;
 };
 
+/* The run of one reader. */
 struct engine {
-	struct event_source *source;
+	struct model *model;
+	struct analysis *analysis; /* NULL if the events are only tested for a pid filter */
+	struct error *err;
 	struct reader *reader;
-	struct consumer *consumer;
-	struct trace_slice *slices; /* by slot */
-	struct slice_work *work;    /* likewise */
+	struct slot *slots;
 	size_t claims;
 	_Atomic size_t claim_limit;
 	size_t turns;
-	bool is_stopped;
+	enum feed_result result;
 };
 
-static bool claim(void *owner, size_t slot)
+static bool claim(void *owner, size_t number)
 {
 	struct engine *engine = owner;
-	struct trace_slice *slice = &engine->slices[slot];
+	struct trace_slice *slice = &engine->slots[number].slice;
 	bool has_slice;
 
 	slice->events.count = 0;
@@ -44,110 +45,167 @@ static bool claim(void *owner, size_t slot)
 	return has_slice;
 }
 
-static void prepare(void *owner, size_t slot, unsigned worker)
+static void prepare(void *owner, size_t number, unsigned worker)
 {
 	struct engine *engine = owner;
-	const struct event_list *events = &engine->slices[slot].events;
-	struct slice_work *work = &engine->work[slot];
+	struct slot *slot = &engine->slots[number];
+	const struct event_list *events = &slot->slice.events;
 
 	if (engine->reader->decode)
-		engine->reader->decode(engine->reader, &engine->slices[slot], worker);
-	work->censuses.count = 0;
+		engine->reader->decode(engine->reader, &slot->slice, worker);
+	slot->censuses.count = 0;
 	for (size_t at = 0; !engine->reader->deliver && at < events->count; at += BATCH_EVENTS) {
-		ARRAY_RESERVE(&work->censuses, work->censuses.count + 1);
-		census_take(&work->censuses.items[work->censuses.count++], events->items + at,
+		ARRAY_RESERVE(&slot->censuses, slot->censuses.count + 1);
+		census_take(&slot->censuses.items[slot->censuses.count++], events->items + at,
 			    MIN(events->count - at, BATCH_EVENTS));
 	}
 }
 
-static void give(struct engine *engine, size_t slot, struct event *events, size_t count)
+static bool has_batches(const struct engine *engine)
 {
-	struct slice_work *work = &engine->work[slot];
-	/* A copy, as other threads use the slots that share its cache line. */
-	struct interval_batch batch = work->batch;
-	struct feed feed = { .batch = engine->consumer->after_turn ? &batch : NULL,
-			     .progress = engine->slices[slot].progress };
+	return engine->analysis && engine->analysis->add_batch;
+}
 
-	if (engine->source->adjust)
-		engine->source->adjust(engine->source, events, count);
-	for (size_t at = 0; at < count && !engine->is_stopped; at += BATCH_EVENTS) {
+static void give(struct engine *engine, struct slot *slot, struct event *events, size_t count)
+{
+	struct event_source *source = model_source(engine->model);
+	/* A copy, as other threads use the slots that share its cache line. */
+	struct interval_batch batch = slot->batch;
+	struct feed feed = { .batch = has_batches(engine) ? &batch : NULL,
+			     .progress = slot->slice.progress };
+
+	if (source->adjust)
+		source->adjust(source, events, count);
+	for (size_t at = 0; at < count && engine->result == FEED_MORE; at += BATCH_EVENTS) {
 		feed.events = events + at;
 		feed.count = MIN(count - at, BATCH_EVENTS);
 		feed.census =
-			work->censuses.count ? &work->censuses.items[at / BATCH_EVENTS] : NULL;
-		engine->is_stopped = !engine->consumer->take(engine->consumer, &feed);
+			slot->censuses.count ? &slot->censuses.items[at / BATCH_EVENTS] : NULL;
+		if (engine->analysis)
+			engine->result = model_feed(engine->model, &feed, engine->err);
+		else if (!model_fits_pid_filter(engine->model, feed.events, feed.count))
+			engine->result = FEED_FAILED;
 	}
-	work->batch = batch;
+	slot->batch = batch;
 }
 
-static void take_turn(void *owner, size_t slot)
+static void take_turn(void *owner, size_t number)
 {
 	struct engine *engine = owner;
 	struct reader *reader = engine->reader;
-	struct trace_slice *slice = &engine->slices[slot];
+	struct slot *slot = &engine->slots[number];
 	struct event *events;
 	size_t count;
 
-	if (engine->is_stopped)
+	if (engine->result != FEED_MORE)
 		return;
 	if (!reader->deliver)
-		give(engine, slot, slice->events.items, slice->events.count);
-	while (reader->deliver && !engine->is_stopped &&
-	       (count = reader->deliver(reader, slice, &events)))
+		give(engine, slot, slot->slice.events.items, slot->slice.events.count);
+	while (reader->deliver && engine->result == FEED_MORE &&
+	       (count = reader->deliver(reader, &slot->slice, &events)))
 		give(engine, slot, events, count);
-	if (engine->is_stopped)
+	if (engine->result != FEED_MORE)
 		engine->claim_limit = engine->turns + SLICES_AFTER_STOP;
 	engine->turns++;
 }
 
-static void after_turn(void *owner, size_t slot)
+static void after_turn(void *owner, size_t number)
 {
 	struct engine *engine = owner;
-	struct interval_batch *batch = &engine->work[slot].batch;
+	struct interval_batch *batch = &engine->slots[number].batch;
 
 	if (batch->count)
-		engine->consumer->after_turn(engine->consumer, batch);
+		engine->analysis->add_batch(engine->analysis, batch);
 	batch->count = 0;
 }
 
-/* Closes the reader. False if the consumer stopped it. */
-static bool run_reader(struct event_source *source, struct reader *reader,
-		       struct consumer *consumer)
+/* Closes the reader. */
+static void run_reader(struct engine *engine)
 {
-	size_t slots = (size_t)reader->workers * SLOTS_PER_WORKER;
-	struct engine engine = { source,
-				 reader,
-				 consumer,
-				 alloc_zeroed(slots, sizeof(struct trace_slice)),
-				 alloc_zeroed(slots, sizeof(struct slice_work)),
-				 .claim_limit = SIZE_MAX };
+	unsigned workers = engine->reader->workers;
+	size_t count = (size_t)workers * SLOTS_PER_WORKER;
+	struct slot *slots = engine->slots = alloc_zeroed(count, sizeof(*slots));
 
-	for (size_t slot = 0; slot < slots; slot++) {
-		engine.slices[slot].slot = slot;
-		ARRAY_RESERVE(&engine.slices[slot].events, ROOM_IN_SLICE);
-		ARRAY_RESERVE(&engine.work[slot].batch, ROOM_IN_SLICE);
+	for (size_t i = 0; i < count; i++) {
+		slots[i].slice.slot = i;
+		ARRAY_RESERVE(&slots[i].slice.events, ROOM_IN_SLICE);
+		ARRAY_RESERVE(&slots[i].batch, ROOM_IN_SLICE);
 	}
-	workers_run(&(struct work_plan){ &engine, reader->workers, claim, prepare, take_turn,
-					 consumer->after_turn ? after_turn : NULL });
-	for (size_t slot = 0; slot < slots; slot++) {
-		free(engine.slices[slot].events.items);
-		free(engine.work[slot].censuses.items);
-		free(engine.work[slot].batch.items);
+	workers_run(&(struct work_plan){ engine, workers, claim, prepare, take_turn,
+					 has_batches(engine) ? after_turn : NULL });
+	for (size_t i = 0; i < count; i++) {
+		free(slots[i].slice.events.items);
+		free(slots[i].censuses.items);
+		free(slots[i].batch.items);
 	}
-	free(engine.work);
-	free(engine.slices);
-	reader->close(reader);
-	return !engine.is_stopped;
+	free(slots);
+	engine->reader->close(engine->reader);
 }
 
-bool engine_read(struct event_source *source, bool with_details, struct consumer *consumer,
-		 struct error *err)
+/* False if the trace could not be opened, or was refused. */
+static bool read_trace(struct model *model, struct analysis *analysis, struct error *err)
 {
-	struct reader *reader = source->read(source, with_details, err);
+	struct event_source *source = model_source(model);
+	struct reader *reader = source->read(source, analysis && analysis->wants_details, err);
 
 	if (!reader)
 		return false;
-	while (reader && run_reader(source, reader, consumer))
-		reader = source->read_further ? source->read_further(source) : NULL;
+	do {
+		struct engine engine = { model, analysis, err, reader, .claim_limit = SIZE_MAX };
+
+		run_reader(&engine);
+		if (engine.result != FEED_MORE)
+			return engine.result == FEED_ENOUGH;
+	} while (source->read_further && (reader = source->read_further(source)));
+	return true;
+}
+
+/* The details belong to the latest pass. */
+static void restore_info(struct trace_info *info, struct trace_info earlier)
+{
+	earlier.details = info->details;
+	*info = earlier;
+}
+
+static bool has_pid_filter(struct model *model)
+{
+	struct trace_info finished = *model_info(model);
+	struct error ignored;
+	bool fits = read_trace(model, NULL, &ignored);
+
+	restore_info(model_source(model)->info, finished);
+	return fits;
+}
+
+static bool run_pass(struct model *model, struct analysis *analysis, struct error *err)
+{
+	struct event_source *source = model_source(model);
+	struct trace_info earlier = *source->info;
+	bool ok;
+
+	source->details_from_ns = analysis->details_from_ns - DISORDER_TOLERANCE_NS;
+	model_begin_pass(model, analysis);
+	ok = read_trace(model, analysis, err);
+	model_end_pass(model, ok, has_pid_filter);
+	if (analysis_only_lists(analysis))
+		restore_info(source->info, earlier);
+	return ok;
+}
+
+bool model_settle(struct model *model, struct error *err)
+{
+	struct analysis nowhere = { 0 };
+
+	return model_is_settled(model) || model_run(model, &nowhere, err);
+}
+
+bool model_run(struct model *model, struct analysis *analysis, struct error *err)
+{
+	if ((analysis->wants_processes || analysis->add_event) && !model_settle(model, err))
+		return false;
+	do {
+		if (!run_pass(model, analysis, err))
+			return false;
+	} while (!model_is_settled(model) && !analysis->done);
 	return true;
 }

@@ -1,4 +1,1 @@
-sources += files(
-  'engine.c',
-  'passes.c',
-)
+sources += files('engine.c')

@@ -30,7 +30,7 @@ struct feed {
 
 enum feed_result { FEED_MORE, FEED_ENOUGH, FEED_FAILED };
 
-/* A pass is made of these three, and engine/passes.c makes them. The batches are in time order. */
+/* A pass is made of these three, and engine/engine.c makes them. The batches are in time order. */
 void model_begin_pass(struct model *model, struct analysis *analysis);
 enum feed_result model_feed(struct model *model, const struct feed *feed, struct error *err);
 /* `has_pid_filter` is seldom called. It must give every batch to model_fits_pid_filter(). */

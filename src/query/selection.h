@@ -1,7 +1,7 @@
 /* The analysis that runs the model, and passes on to another what a query chooses. */
 #pragma once
 
-#include "engine/passes.h"
+#include "engine/engine.h"
 #include "query/periods.h"
 #include "query/query.h"
 
