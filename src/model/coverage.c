@@ -3,17 +3,16 @@
 /* Too short, in practice, to move to another CPU, run there and come back. */
 #define ROUND_TRIP_NS (10 * NS_PER_US)
 
+static int64_t start_at(const struct gap_list *gaps, size_t place)
+{
+	return place < gaps->count ? gaps->items[place].start_ns : INT64_MAX;
+}
+
 static void schedule_next(struct model *model)
 {
-	const struct trace_facts *facts = &model->facts;
-	struct coverage *coverage = &model->coverage;
-
-	coverage->next_ns = INT64_MAX;
-	if (coverage->next_gap < facts->gaps.count)
-		coverage->next_ns = facts->gaps.items[coverage->next_gap].start_ns;
-	if (coverage->next_span < facts->unrecorded.count)
-		coverage->next_ns = MIN(coverage->next_ns,
-					facts->unrecorded.items[coverage->next_span].start_ns);
+	model->coverage.next_ns =
+		MIN(start_at(&model->facts.gaps, model->coverage.next_gap),
+		    start_at(&model->facts.unrecorded, model->coverage.next_span));
 }
 
 void coverage_begin(struct model *model)
@@ -46,12 +45,12 @@ static void open_gap(struct model *model, const struct gap *gap)
 	}
 }
 
-static bool is_long(const struct unrecorded_span *span)
+static bool is_long(const struct gap *span)
 {
 	return span->end_ns - span->start_ns > STAGGER_LIMIT_NS;
 }
 
-void coverage_open_span(struct model *model, const struct unrecorded_span *span)
+void coverage_open_span(struct model *model, const struct gap *span)
 {
 	struct cpu_coverage *cpu = &model->cpus[span->cpu].coverage;
 	struct coverage *coverage = &model->coverage;
@@ -83,8 +82,7 @@ void coverage_advance(struct model *model, int64_t time_ns)
 	struct coverage *coverage = &model->coverage;
 
 	for (; coverage->next_ns < time_ns; schedule_next(model)) {
-		if (coverage->next_gap < facts->gaps.count &&
-		    facts->gaps.items[coverage->next_gap].start_ns == coverage->next_ns)
+		if (start_at(&facts->gaps, coverage->next_gap) == coverage->next_ns)
 			open_gap(model, &facts->gaps.items[coverage->next_gap++]);
 		else
 			coverage_open_span(model, &facts->unrecorded.items[coverage->next_span++]);
@@ -176,27 +174,17 @@ bool has_run_before_idle(const struct model *model, const struct activity *now)
 	       model->cpus[now->cpu].coverage.idle_ns > now->queued_ns + STAGGER_LIMIT_NS;
 }
 
-static int64_t first_start_after(const struct unrecorded_spans *spans, int64_t since_ns)
-{
-	int64_t start_ns = INT64_MAX;
-
-	for (size_t i = 0; i < spans->count; i++)
-		if (spans->items[i].end_ns > since_ns)
-			start_ns = MIN(start_ns, spans->items[i].start_ns);
-	return start_ns;
-}
-
 int64_t coverage_known_until(const struct model *model, int64_t since_ns)
 {
-	const struct trace_facts *facts = &model->facts;
-	int64_t until_ns = MIN(first_start_after(&facts->unrecorded, since_ns),
-			       first_start_after(&model->coverage.found, since_ns));
+	const struct gap_list *lists[] = { &model->facts.gaps, &model->facts.unrecorded,
+					   &model->coverage.found };
+	int64_t until_ns = model->coverage.stop_ns;
 
-	for (size_t i = 0; i < facts->gaps.count; i++)
-		if (facts->gaps.items[i].end_ns > since_ns &&
-		    facts->gaps.items[i].kind != LOSS_USER_SPACE)
-			until_ns = MIN(until_ns, facts->gaps.items[i].start_ns);
-	return MIN(until_ns, model->coverage.stop_ns);
+	for (size_t i = 0; i < COUNT_OF(lists); i++)
+		foreach (gap, lists[i])
+			if (gap->end_ns > since_ns && gap->kind != LOSS_USER_SPACE)
+				until_ns = MIN(until_ns, gap->start_ns);
+	return until_ns;
 }
 
 bool sleep_is_in_doubt(const struct model *model, const struct activity *now)
@@ -206,16 +194,21 @@ bool sleep_is_in_doubt(const struct model *model, const struct activity *now)
 		(is_strict(model, now) || doubt_of_cpu(model, now->cpu, now->since_ns)));
 }
 
+static void end_range(struct model *model, struct unmeasured *range)
+{
+	if (range->is_many)
+		model->analysis->add_unmeasured(model->analysis, range);
+	range->is_many = false;
+}
+
 /* Gaps that overlap can together hide an interval that is longer than any one of them. */
 static void add_to_range(struct model *model, struct unmeasured *range, int64_t start_ns,
 			 int64_t end_ns, bool is_unbounded)
 {
 	struct interval *within = &range->within;
 
-	if (range->is_many && start_ns > within->end_ns) {
-		model->analysis->add_unmeasured(model->analysis, range);
-		range->is_many = false;
-	}
+	if (start_ns > within->end_ns)
+		end_range(model, range);
 	if (!range->is_many)
 		*range = (struct unmeasured){ interval_of_nobody(KIND_COUNT, NAME_NONE, CPU_NONE,
 								 start_ns, end_ns),
@@ -225,35 +218,22 @@ static void add_to_range(struct model *model, struct unmeasured *range, int64_t 
 		is_unbounded ? TIME_LIMIT : MAX(range->longest_ns, interval_length(within));
 }
 
-static void report_gaps(struct model *model, struct unmeasured *range)
-{
-	const struct survey *survey = &model->survey;
-
-	/* Events that were lost at either end of the trace may reach any distance beyond it. */
-	for (const struct gap *gap = survey->gaps.items;
-	     gap < survey->gaps.items + survey->gaps.count; gap++)
-		if (gap->kind != LOSS_USER_SPACE || (model->analysis->kinds & KINDS_OF_CALLS))
-			add_to_range(model, range, gap->start_ns - gap->is_at_start, gap->end_ns,
-				     gap->is_at_start || gap->end_ns >= survey->end_ns);
-}
-
 void coverage_report(struct model *model)
 {
-	const struct unrecorded_spans *spans = &model->facts.unrecorded;
 	struct unmeasured range = { 0 };
 
 	if (!model->analysis->add_unmeasured)
 		return;
-	report_gaps(model, &range);
-	if (range.is_many)
-		model->analysis->add_unmeasured(model->analysis, &range);
-	range.is_many = false;
+	/* Events that were lost at either end of the trace may reach any distance beyond it. */
+	foreach (gap, &model->survey.gaps)
+		if (gap->kind != LOSS_USER_SPACE || (model->analysis->kinds & KINDS_OF_CALLS))
+			add_to_range(model, &range, gap->start_ns - gap->is_at_start, gap->end_ns,
+				     gap->is_at_start || gap->end_ns >= model->survey.end_ns);
+	end_range(model, &range);
 	/* A short span at either end is taken to lie outside the recording. */
-	for (const struct unrecorded_span *span = spans->items; span < spans->items + spans->count;
-	     span++)
+	foreach (span, &model->facts.unrecorded)
 		if (span->place == SPAN_IN_MIDDLE ||
 		    (span->place != SPAN_THROUGHOUT && is_long(span) && !span->is_stated))
 			add_to_range(model, &range, span->start_ns, span->end_ns, false);
-	if (range.is_many)
-		model->analysis->add_unmeasured(model->analysis, &range);
+	end_range(model, &range);
 }

@@ -22,7 +22,7 @@
 void coverage_begin(struct model *model);
 /* Opens the gaps and spans that start before then. */
 void coverage_advance(struct model *model, int64_t time_ns);
-void coverage_open_span(struct model *model, const struct unrecorded_span *span);
+void coverage_open_span(struct model *model, const struct gap *span);
 /* For a wait that is, or has been, queued on this CPU. */
 void doubt_queue(const struct model *model, struct activity *now, uint16_t cpu);
 /* The thread has run on this CPU unseen. If that was not yet recorded, it was before it was. */

@@ -1,23 +1,8 @@
 /* What coverage.c and missing.c know of each CPU's recording. See coverage.h. */
 #pragma once
 
+#include "model/survey.h"
 #include "model/threads.h"
-
-enum span_place { SPAN_AT_START, SPAN_IN_MIDDLE, SPAN_AT_END, SPAN_THROUGHOUT };
-
-struct unrecorded_span {
-	int64_t start_ns;
-	int64_t end_ns;
-	uint16_t cpu;
-	uint8_t place;
-	bool is_stated; /* by the recorder, which also does so for a CPU that had gone idle */
-};
-
-struct unrecorded_spans {
-	struct unrecorded_span *items;
-	size_t count;
-	size_t capacity;
-};
 
 /* Zeroed is a CPU that has logged nothing. */
 struct cpu_coverage {
@@ -55,7 +40,7 @@ struct coverage {
 	size_t next_span;
 	int64_t next_ns; /* when the earlier of those two starts */
 	/* What this pass has inferred. */
-	struct unrecorded_spans found;
+	struct gap_list found;
 	int64_t unplaced_ns[2]; /* the two latest signs of missing events that name no CPU */
 	uint64_t wakings;	/* of sleepers */
 	uint64_t paired_wakes;	/* those that their sched_wakeup followed */

@@ -18,25 +18,22 @@ static bool is_inferring(const struct model *model)
 	return !model->facts.knows_coverage && !model->facts.filtered;
 }
 
-static const struct unrecorded_span *add_span(struct model *model, struct cpu *cpu,
-					      enum span_place place, int64_t start_ns,
-					      int64_t end_ns)
+static struct gap *add_span(struct model *model, struct cpu *cpu, enum span_place place,
+			    int64_t start_ns, int64_t end_ns)
 {
-	struct unrecorded_spans *found = &model->coverage.found;
-	uint32_t latest = cpu->coverage.latest_span;
+	struct gap_list *found = &model->coverage.found;
+	struct gap *latest =
+		cpu->coverage.latest_span ? &found->items[cpu->coverage.latest_span - 1] : NULL;
 
 	if (place == SPAN_IN_MIDDLE && latest &&
-	    ((start_ns <= found->items[latest - 1].end_ns &&
-	      end_ns >= found->items[latest - 1].start_ns) ||
+	    ((start_ns <= latest->end_ns && end_ns >= latest->start_ns) ||
 	     found->count >= SPAN_LIMIT)) {
-		found->items[latest - 1].start_ns =
-			MIN(found->items[latest - 1].start_ns, start_ns);
-		found->items[latest - 1].end_ns = MAX(found->items[latest - 1].end_ns, end_ns);
-		return &found->items[latest - 1];
+		latest->start_ns = MIN(latest->start_ns, start_ns);
+		latest->end_ns = MAX(latest->end_ns, end_ns);
+		return latest;
 	}
-	ARRAY_PUSH(found,
-		   (struct unrecorded_span){ start_ns, end_ns, (uint16_t)cpu_number(model, cpu),
-					     (uint8_t)place });
+	ARRAY_PUSH(found, (struct gap){ start_ns, end_ns, cpu_number(model, cpu),
+					.place = (uint8_t)place });
 	if (place == SPAN_IN_MIDDLE)
 		cpu->coverage.latest_span = (uint32_t)found->count;
 	model->coverage.came_too_late |= place == SPAN_IN_MIDDLE || place == SPAN_THROUGHOUT ||
@@ -70,9 +67,8 @@ static void infer_stop(struct model *model, struct cpu *cpu, int64_t suspect_sin
 	}
 	coverage->suspect_since_ns = suspect_since_ns;
 	coverage->stop_seen_ns = model->now_ns;
-	coverage_open_span(model, &(struct unrecorded_span){ coverage->last_ns, coverage->last_ns,
-							     (uint16_t)cpu_number(model, cpu),
-							     SPAN_AT_END });
+	coverage_open_span(model, &(struct gap){ coverage->last_ns, coverage->last_ns,
+						 cpu_number(model, cpu), .place = SPAN_AT_END });
 }
 
 NOINLINE void infer_from_resumption(struct model *model, struct cpu *cpu)
@@ -211,8 +207,7 @@ static void finish_cpu(struct model *model, struct cpu *cpu, bool *some_untraced
 	} else if (coverage->stop_seen_ns || has_likely_stopped(model, coverage)) {
 		add_span(model, cpu, SPAN_AT_END, coverage->last_ns, survey->end_ns);
 	} else if (stop_ns && !coverage->has_stopped) {
-		add_span(model, cpu, SPAN_AT_END, stop_ns, survey->end_ns);
-		model->coverage.found.items[model->coverage.found.count - 1].is_stated = true;
+		add_span(model, cpu, SPAN_AT_END, stop_ns, survey->end_ns)->is_stated = true;
 	}
 }
 
@@ -236,15 +231,6 @@ static void add_untraced_cpus(struct model *model)
 				 model->survey.end_ns);
 }
 
-static int compare_spans(const void *a, const void *b)
-{
-	const struct unrecorded_span *left = a;
-	const struct unrecorded_span *right = b;
-
-	return left->start_ns != right->start_ns ? COMPARE(left->start_ns, right->start_ns) :
-						   COMPARE(left->cpu, right->cpu);
-}
-
 bool infer_finish(struct model *model)
 {
 	struct trace_facts *facts = &model->facts;
@@ -261,8 +247,8 @@ bool infer_finish(struct model *model)
 		add_untraced_cpus(model);
 	if (!model->coverage.came_too_late)
 		return false;
-	ARRAY_SORT(&model->coverage.found, compare_spans);
+	gaps_sort(&model->coverage.found);
 	facts->unrecorded = model->coverage.found;
-	model->coverage.found = (struct unrecorded_spans){ 0 };
+	model->coverage.found = (struct gap_list){ 0 };
 	return facts->knows_coverage = true;
 }

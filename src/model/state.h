@@ -51,13 +51,13 @@ struct cpu {
 /* What earlier passes have taught. */
 struct trace_facts {
 	bool surveyed;
-	ARRAY(struct gap) gaps;
+	struct gap_list gaps;
 	bool shifted_states;
 	bool preemptible_softirqs;
 	bool has_wakings;
 	struct map unpaired_types; /* entries whose exits were not recorded */
 	bool knows_coverage;
-	struct unrecorded_spans unrecorded; /* by start */
+	struct gap_list unrecorded; /* by start */
 	bool has_unmergeable_buffers;
 	bool filter_tested;
 	bool filtered;
@@ -102,9 +102,9 @@ struct model {
 	event_handler *handlers[EVENT_KIND_COUNT][HANDLER_LIMIT + 1]; /* each list ends at NULL */
 };
 
-static inline unsigned cpu_number(const struct model *model, const struct cpu *cpu)
+static inline uint16_t cpu_number(const struct model *model, const struct cpu *cpu)
 {
-	return (unsigned)(cpu - model->cpus);
+	return (uint16_t)(cpu - model->cpus);
 }
 
 /* dispatch.c */

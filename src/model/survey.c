@@ -205,12 +205,11 @@ int64_t survey_cpu_stop(const struct survey *survey, unsigned cpu)
 	int64_t stop_ns = 0;
 
 	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++) {
-		const struct cpu_buffer *cpu_buffer =
-			survey->cpu_buffers[buffer] ? &survey->cpu_buffers[buffer][cpu] : NULL;
+		const struct cpu_buffer *per_cpu = survey->cpu_buffers[buffer];
 
-		if (cpu_buffer && cpu_buffer->has_switches)
+		if (per_cpu && per_cpu[cpu].has_switches)
 			stop_ns = MAX(stop_ns,
-				      cpu_buffer->stop_ns ? cpu_buffer->stop_ns : survey->end_ns);
+				      per_cpu[cpu].stop_ns ? per_cpu[cpu].stop_ns : survey->end_ns);
 	}
 	return stop_ns < survey->end_ns ? stop_ns : 0;
 }
@@ -237,40 +236,45 @@ static bool has_whole_switches(const struct survey *survey, unsigned cpu)
 	return false;
 }
 
-/* `is_whole` is false if the file lacks events, and so cannot show which CPUs were quiet. */
-static void add_lost_starts(struct survey *survey, uint8_t buffer, bool is_whole)
+/*
+ * If the buffer has switches, `extents` gets the time from its first event to its last.
+ * `is_whole` is false if the file lacks events, and so cannot show which CPUs were quiet.
+ */
+static void finish_buffer(struct survey *survey, uint8_t buffer, bool is_whole,
+			  struct gap_list *extents)
 {
-	const struct cpu_buffer *per_cpu = survey->cpu_buffers[buffer];
+	struct cpu_buffer *per_cpu = survey->cpu_buffers[buffer];
+	struct gap extent = { TIME_LIMIT };
+	bool has_switches = false;
 	uint64_t most = 0;
 
-	for (unsigned cpu = 0; cpu <= CPU_NONE; cpu = next_cpu(survey, cpu))
+	for (unsigned cpu = 0; cpu <= CPU_NONE; cpu = next_cpu(survey, cpu)) {
+		/* One cut buffer does not cost another its scheduler events. */
+		if (per_cpu[cpu].in_gap && survey->events &&
+		    !(is_cut(&per_cpu[cpu]) && has_whole_switches(survey, cpu)))
+			close_gap(survey, &per_cpu[cpu], survey->end_ns);
 		most = MAX(most, per_cpu[cpu].events);
+	}
 	for (unsigned cpu = 0; cpu <= CPU_NONE; cpu = next_cpu(survey, cpu)) {
 		bool is_quiet = is_whole && most >= FULL_BUFFER_EVENTS &&
 				per_cpu[cpu].events < most / QUIET_RATIO;
 
-		if (per_cpu[cpu].events &&
-		    (per_cpu[cpu].lost_start || (per_cpu[CPU_NONE].lost_start && !is_quiet)))
-			ARRAY_PUSH(&survey->gaps,
-				   (struct gap){ survey->start_ns, per_cpu[cpu].first_ns,
-						 (uint16_t)cpu, LOSS_GAP, buffer, true });
-	}
-}
-
-static void finish_buffer(struct survey *survey, struct cpu_buffer *per_cpu)
-{
-	for (unsigned cpu = 0; cpu <= CPU_NONE; cpu = next_cpu(survey, cpu)) {
-		struct cpu_buffer *cpu_buffer = &per_cpu[cpu];
-
-		if (cpu < CPU_LIMIT && cpu_buffer->events) {
+		if (!per_cpu[cpu].events)
+			continue;
+		if (cpu < CPU_LIMIT) {
 			survey->cpus = MAX(survey->cpus, cpu + 1);
 			survey->has_cpu_column = true;
 		}
-		/* One cut buffer does not cost another its scheduler events. */
-		if (cpu_buffer->in_gap && survey->events &&
-		    !(is_cut(cpu_buffer) && has_whole_switches(survey, cpu)))
-			close_gap(survey, cpu_buffer, survey->end_ns);
+		if (per_cpu[cpu].lost_start || (per_cpu[CPU_NONE].lost_start && !is_quiet))
+			ARRAY_PUSH(&survey->gaps,
+				   (struct gap){ survey->start_ns, per_cpu[cpu].first_ns,
+						 (uint16_t)cpu, LOSS_GAP, buffer, true });
+		extent.start_ns = MIN(extent.start_ns, per_cpu[cpu].first_ns);
+		extent.end_ns = MAX(extent.end_ns, per_cpu[cpu].last_ns);
+		has_switches |= per_cpu[cpu].has_switches;
 	}
+	if (has_switches)
+		ARRAY_PUSH(extents, extent);
 }
 
 static int compare_gaps(const void *a, const void *b)
@@ -282,26 +286,14 @@ static int compare_gaps(const void *a, const void *b)
 						   COMPARE(left->cpu, right->cpu);
 }
 
-/* From the buffer's first event to its last, if it has switches; otherwise its end is 0. */
-static struct gap extent_of_switches(const struct survey *survey, const struct cpu_buffer *per_cpu)
+void gaps_sort(struct gap_list *gaps)
 {
-	struct gap extent = { TIME_LIMIT };
-	bool has_switches = false;
-
-	for (unsigned cpu = 0; per_cpu && cpu <= CPU_NONE; cpu = next_cpu(survey, cpu)) {
-		if (!per_cpu[cpu].events)
-			continue;
-		extent.start_ns = MIN(extent.start_ns, per_cpu[cpu].first_ns);
-		extent.end_ns = MAX(extent.end_ns, per_cpu[cpu].last_ns);
-		has_switches |= per_cpu[cpu].has_switches;
-	}
-	return has_switches ? extent : (struct gap){ TIME_LIMIT };
+	ARRAY_SORT(gaps, compare_gaps);
 }
 
 static void add_gap_between(struct survey *survey, int64_t start_ns, int64_t end_ns)
 {
-	for (struct gap *gap = survey->gaps.items; gap < survey->gaps.items + survey->gaps.count;
-	     gap++)
+	foreach (gap, &survey->gaps)
 		if (gap->is_at_start && gap->kind == LOSS_GAP && gap->end_ns >= end_ns)
 			gap->start_ns = end_ns;
 	for (unsigned cpu = 0; cpu < MAX(survey->cpus, 1); cpu++)
@@ -312,35 +304,30 @@ static void add_gap_between(struct survey *survey, int64_t start_ns, int64_t end
 }
 
 /* Buffers whose switches follow each other in time are separate recordings. */
-static void add_gaps_between_buffers(struct survey *survey)
+static void add_gaps_between_buffers(struct survey *survey, struct gap_list *extents)
 {
-	struct gap extents[BUFFER_LIMIT];
-	int64_t covered_to_ns;
+	int64_t covered_to_ns = 0;
 
-	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
-		extents[buffer] = extent_of_switches(survey, survey->cpu_buffers[buffer]);
-	qsort(extents, BUFFER_LIMIT, sizeof(*extents), compare_gaps);
-	covered_to_ns = extents[0].end_ns;
-	for (size_t i = 1; i < BUFFER_LIMIT && extents[i].end_ns; i++) {
-		if (extents[i].start_ns > covered_to_ns)
-			add_gap_between(survey, covered_to_ns, extents[i].start_ns);
-		covered_to_ns = MAX(covered_to_ns, extents[i].end_ns);
+	gaps_sort(extents);
+	foreach (extent, extents) {
+		if (extent > extents->items && extent->start_ns > covered_to_ns)
+			add_gap_between(survey, covered_to_ns, extent->start_ns);
+		covered_to_ns = MAX(covered_to_ns, extent->end_ns);
 	}
 }
 
 void survey_finish(struct survey *survey, const struct trace_info *info)
 {
+	struct gap_list extents = { 0 };
+
 	for (size_t kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		survey->events += survey->kind_counts[kind];
 	survey->cpus = MIN(info->cpus, CPU_LIMIT);
-	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++) {
-		if (!survey->cpu_buffers[buffer])
-			continue;
-		finish_buffer(survey, survey->cpu_buffers[buffer]);
-		add_lost_starts(survey, (uint8_t)buffer, !info->absent_events);
-	}
-	if (survey->buffers > 1)
-		add_gaps_between_buffers(survey);
+	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
+		if (survey->cpu_buffers[buffer])
+			finish_buffer(survey, (uint8_t)buffer, !info->absent_events, &extents);
+	add_gaps_between_buffers(survey, &extents);
+	free(extents.items);
 	survey->has_unplaced_losses =
 		info->has_unmarked_losses ||
 		(info->stated_losses > survey->lost_events && !survey->lost_more);
@@ -348,7 +335,7 @@ void survey_finish(struct survey *survey, const struct trace_info *info)
 		survey->lost_events = info->stated_losses;
 		survey->lost_more = false;
 	}
-	ARRAY_SORT(&survey->gaps, compare_gaps);
+	gaps_sort(&survey->gaps);
 }
 
 kind_set survey_kinds(const struct survey *survey)

@@ -7,6 +7,9 @@
 /* An event that is earlier than its predecessor by up to this much is taken as simultaneous. */
 #define DISORDER_TOLERANCE_NS (100 * NS_PER_US)
 
+enum span_place { SPAN_AT_START, SPAN_IN_MIDDLE, SPAN_AT_END, SPAN_THROUGHOUT };
+
+/* A time in which a CPU's events are missing: a stated loss, or a span that missing.c infers. */
 struct gap {
 	int64_t start_ns;
 	int64_t end_ns;
@@ -14,8 +17,17 @@ struct gap {
 	uint8_t kind; /* enum loss_kind */
 	uint8_t buffer;
 	bool is_at_start; /* its events were lost before its buffer's first */
+	uint8_t place;	  /* of a span: enum span_place */
+	bool is_stated;	  /* a span's start is, by a recorder that also does so for an idle CPU */
 	uint64_t lost_events;
 };
+
+struct gap_list {
+	ARRAY(struct gap);
+};
+
+/* By start, and then by CPU. */
+void gaps_sort(struct gap_list *gaps);
 
 /* One buffer on one CPU. */
 struct cpu_buffer {
@@ -45,7 +57,7 @@ struct survey {
 	bool lost_more;				      /* some losses have no count */
 	bool has_unplaced_losses;		      /* that no gap stands for */
 	uint64_t late_events;			      /* too far out of order to be used */
-	ARRAY(struct gap) gaps;			      /* by start, once finished */
+	struct gap_list gaps;			      /* by start, once finished */
 	struct cpu_buffer *cpu_buffers[BUFFER_LIMIT]; /* by buffer, then by CPU */
 };
 

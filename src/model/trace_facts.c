@@ -13,14 +13,14 @@ static bool learn_unpaired_entries(struct model *model)
 {
 	struct names *types = model->source->info->types;
 	name_id limit = MIN(names_limit(types), TYPE_LIMIT);
-	struct text exit_name = { 0 };
+	SCOPED(text) exit_name = { 0 };
 	bool any = false;
 
 	for (name_id type = 1; type < limit; type++) {
 		struct span name = span_of(names_text(types, type));
 
 		if (model->survey.type_counts[type] < UNPAIRED_ENTRY_MINIMUM ||
-		    !span_ends(name, "_entry") || !catalog_find(name, model->names).entry)
+		    !span_ends(name, "_entry") || !catalog_named(name))
 			continue;
 		exit_name.count = 0;
 		text_printf(&exit_name, "%.*sexit", (int)(span_length(name) - strlen("entry")),
@@ -30,7 +30,6 @@ static bool learn_unpaired_entries(struct model *model)
 			any = true;
 		}
 	}
-	text_clear(&exit_name);
 	return any;
 }
 
@@ -40,8 +39,8 @@ static bool learn_survey(struct model *model)
 
 	facts->surveyed = true;
 	facts->has_wakings = survey_has(&model->survey, EVENT_WAKING);
-	for (size_t i = 0; i < model->survey.gaps.count; i++)
-		ARRAY_PUSH(&facts->gaps, model->survey.gaps.items[i]);
+	foreach (gap, &model->survey.gaps)
+		ARRAY_PUSH(&facts->gaps, *gap);
 	return learn_unpaired_entries(model) || facts->gaps.count;
 }
 

@@ -68,7 +68,7 @@ static void correct_base(struct model *model, struct cpu *cpu, actor actual)
 static void find_running(struct model *model, struct thread *thread, struct cpu *cpu,
 			 bool contradicted)
 {
-	uint16_t number = (uint16_t)cpu_number(model, cpu);
+	uint16_t number = cpu_number(model, cpu);
 	struct activity *now = &thread->now;
 	bool held = now->wake_held || (now->phase == PHASE_WAITING && now->awaits_wakeup);
 
