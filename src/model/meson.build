@@ -16,7 +16,6 @@ sources += files(
   'model.c',
   'power/cpus.c',
   'power/devices.c',
-  'power/old_events.c',
   'power/residency.c',
   'sched/lifecycle.c',
   'sched/old_states.c',

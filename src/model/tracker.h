@@ -18,8 +18,7 @@
 	X(call)             \
 	X(handler)          \
 	X(cpu_power)        \
-	X(device)           \
-	X(old_power)
+	X(device)
 
 struct tracker {
 	const struct catalog_entry *events;

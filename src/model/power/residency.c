@@ -4,16 +4,13 @@
 
 name_id power_name(struct model *model, const char *format, ...)
 {
-	struct text text = { 0 };
+	SCOPED(text) text = { 0 };
 	va_list arguments;
-	name_id name;
 
 	va_start(arguments, format);
 	text_vprintf(&text, format, arguments);
 	va_end(arguments);
-	name = names_intern(tracker_names(model), span_of(text_string(&text)));
-	text_clear(&text);
-	return name;
+	return names_intern(tracker_names(model), span_of(text_string(&text)));
 }
 
 void residency_change(struct model *model, struct residency *residency, enum interval_kind kind,
@@ -29,10 +26,4 @@ void residency_change(struct model *model, struct residency *residency, enum int
 	if (residency->name)
 		emit_unless(model, &interval, overlaps_gap);
 	*residency = (struct residency){ interval.end_ns, name };
-}
-
-bool has_power_state(const struct event *event, const struct role_values *values)
-{
-	(void)event;
-	return values->present & ROLE_BIT(ROLE_NUMBER);
 }
