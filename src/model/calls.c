@@ -88,7 +88,7 @@ static struct thread *find_caller(struct model *model, const struct event *event
 
 	if (event->tid == TID_NONE && event_kind_is_graph_call(event->kind))
 		named.tid = caller_of(calls_of(model), NULL, event->cpu)->graph_tid - 1;
-	return calls_of(model)->recent = logging_thread(model, &model->cpus[event->cpu], &named);
+	return calls_of(model)->recent = logging_thread(model, &named);
 }
 
 static void unwind(struct model *model, struct stack *stack, int32_t depth)
@@ -309,25 +309,37 @@ NOINLINE const struct event *follow_calls_of_thread(struct model *model, const s
 	return event;
 }
 
-/* A loss in user space, or function_graph's note of a switch. */
-static void follow_note(struct model *model, const struct event *event)
+/* The thread that a reader's note is about, whichever runs on its CPU; or NULL. */
+static const struct thread *noted_thread(struct model *model, struct event note)
+{
+	note.cpu = CPU_NONE;
+	return note.tid > 0 ? logging_thread(model, &note) : NULL;
+}
+
+/* The calls so far were those of the thread that leaves. */
+static void follow_graph_switch(struct model *model, const struct event *event)
+{
+	const struct thread *thread = noted_thread(model, *event);
+	struct caller *cpu = caller_of(calls_of(model), NULL, event->cpu);
+	struct stack *own = &caller_of(calls_of(model), thread, event->cpu)->stacks[SOURCE_KERNEL];
+	struct stack unnamed = cpu->stacks[SOURCE_KERNEL];
+
+	if (!cpu->graph_tid && !own->count) {
+		cpu->stacks[SOURCE_KERNEL] = *own;
+		*own = unnamed;
+	}
+	cpu->graph_tid = event->task.tid < INT32_MAX ? event->task.tid + 1 : 0;
+}
+
+static void follow_loss(struct model *model, const struct event *event)
 {
 	struct calls *calls = calls_of(model);
-	const struct thread *thread =
-		event->tid > 0 ? logging_thread(model, &model->cpus[CPU_NONE], event) : NULL;
-	struct caller *cpu = caller_of(calls, NULL, event->cpu);
+	const struct thread *thread;
 
-	if (event->kind == EVENT_GRAPH_SWITCH) {
-		/* The calls so far were those of the thread that leaves. */
-		struct stack *own = &caller_of(calls, thread, event->cpu)->stacks[SOURCE_KERNEL];
-		struct stack unnamed = cpu->stacks[SOURCE_KERNEL];
-
-		if (!cpu->graph_tid && !own->count) {
-			cpu->stacks[SOURCE_KERNEL] = *own;
-			*own = unnamed;
-		}
-		cpu->graph_tid = event->task.tid < INT32_MAX ? event->task.tid + 1 : 0;
-	} else if (thread) {
+	if (event->lost.kind != LOSS_USER_SPACE)
+		return;
+	thread = noted_thread(model, *event);
+	if (thread) {
 		struct stack *stack = &caller_of(calls, thread, event->cpu)->stacks[SOURCE_PROGRAM];
 
 		leave_out_unknown(model, KINDS_OF_CALLS, stack->count ? stack->items->start_ns : 0,
@@ -355,12 +367,6 @@ static void finish_calls(struct model *model)
 		    !survey_has(&model->survey, EVENT_SWITCH))
 			model->observer->on_state(model->observer, &last, TIME_NONE);
 	}
-}
-
-static void follow_loss(struct model *model, const struct event *event)
-{
-	if (event->lost.kind == LOSS_USER_SPACE)
-		follow_note(model, event);
 }
 
 static void print_call(const struct event_line *line)
@@ -409,7 +415,7 @@ static const struct catalog_entry events[] = {
 	  .payload = PAYLOAD_NAME_ONLY,
 	  .print = print_own_switch,
 	  .follow = follow_call },
-	{ .kind = EVENT_GRAPH_SWITCH, .follow = follow_note },
+	{ .kind = EVENT_GRAPH_SWITCH, .follow = follow_graph_switch },
 	{ .kind = EVENT_LOST, .follow = follow_loss },
 };
 

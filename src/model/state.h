@@ -161,10 +161,6 @@ void resume_handlers(struct model *model, struct cpu *cpu, struct thread *next);
 const struct event *follow_calls_of_thread(struct model *model, const struct event *event,
 					   const struct event *end);
 
-/* sched/lifecycle.c: the thread that logged the event, or NULL. */
-struct thread *logging_thread(struct model *model, const struct cpu *cpu,
-			      const struct event *event);
-
 static inline bool thread_name_starts(const struct model *model, const struct thread *thread,
 				      const char *prefix)
 {

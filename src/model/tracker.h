@@ -1,6 +1,6 @@
 /*
  * A tracker follows one part of the kernel. Its file declares the events that it needs, and keeps
- * its state to itself. Most trackers know no more of the model than this header shows.
+ * its state to itself. Most trackers know no more of the model than this header and model.h show.
  */
 #pragma once
 
@@ -28,7 +28,6 @@ struct tracker {
 	kind_set detail_kinds; /* those that no value of --of includes by default */
 	bool always_runs;
 	size_t state_size; /* each pass starts with zeroes */
-	void (*begin)(struct model *model);
 	void (*on_switch)(struct model *model, const struct event *event, const struct thread *prev,
 			  const struct thread *next);
 	/* Events of this CPU are missing from here on. */
@@ -55,16 +54,13 @@ kind_set trackers_kinds_of(enum event_kind kind);
 
 /* What a tracker may ask of the model. The state is NULL if the tracker does not run. */
 void *tracker_state(const struct model *model, enum tracker_id tracker);
-int64_t tracker_now(const struct model *model);
 struct names *tracker_names(const struct model *model);
 /* Whether events of any CPU may be missing between then and now. */
 bool tracker_has_gap_since(const struct model *model, int64_t since_ns);
 /* Whether the file lacks the end of some CPU's events from here on. */
 bool tracker_is_cut(const struct model *model);
-/* False for a type of entry whose exits were not recorded. */
-bool tracker_sees_exits(const struct model *model, const struct event *entry);
 /* The thread that logged the event, or NULL. */
-struct thread *tracker_thread(struct model *model, const struct event *event);
+struct thread *logging_thread(struct model *model, const struct event *event);
 
 /* For intervals other than threads' states. One that overlaps a gap is counted and left out. */
 void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap);

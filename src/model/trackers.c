@@ -54,8 +54,6 @@ void trackers_begin_pass(struct model *model, kind_set wanted)
 		model->tracker_states[id] = alloc_zeroed(1, MAX(tracker->state_size, 1));
 		model->has_switch_hooks |= tracker->on_switch != NULL;
 		add_handlers(model, id);
-		if (tracker->begin)
-			tracker->begin(model);
 	}
 }
 
@@ -96,11 +94,6 @@ void *tracker_state(const struct model *model, enum tracker_id tracker)
 	return model->tracker_states[tracker];
 }
 
-int64_t tracker_now(const struct model *model)
-{
-	return model->now_ns;
-}
-
 struct names *tracker_names(const struct model *model)
 {
 	return model->names;
@@ -114,14 +107,4 @@ bool tracker_has_gap_since(const struct model *model, int64_t since_ns)
 bool tracker_is_cut(const struct model *model)
 {
 	return model->coverage.is_cut;
-}
-
-bool tracker_sees_exits(const struct model *model, const struct event *entry)
-{
-	return !map_get(&model->facts.unpaired_types, entry->type);
-}
-
-struct thread *tracker_thread(struct model *model, const struct event *event)
-{
-	return logging_thread(model, &model->cpus[event->cpu], event);
 }

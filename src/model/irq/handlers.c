@@ -1,4 +1,5 @@
-#include "model/irq/handlers.h"
+/* Makes an interval of each run of a handler, and of the time for which it was pending. */
+#include "model/irq/nesting.h"
 
 /* Past this many distinct work items, those that are known to be queued are forgotten. */
 #define WORK_LIMIT (1U << 20)
@@ -17,12 +18,6 @@ struct handlers {
 static struct handlers *state_of(const struct model *model)
 {
 	return tracker_state(model, TRACKER_handler);
-}
-
-static void begin_handlers(struct model *model)
-{
-	state_of(model)->idle_name =
-		names_intern(tracker_names(model), span_of(actor_kind_name(ACTOR_IDLE)));
 }
 
 static void clear_handlers(void *state)
@@ -57,15 +52,19 @@ static name_id plain_name(struct model *model, name_id function)
 static struct interval interval_from(struct model *model, const struct event *event,
 				     enum interval_kind kind, int64_t start_ns, name_id name)
 {
-	const struct thread *thread = tracker_thread(model, event);
+	const struct thread *thread = logging_thread(model, event);
+	name_id *idle_name = &state_of(model)->idle_name;
 	struct interval interval =
 		interval_of_nobody(kind, kind == KIND_IRQ ? name : plain_name(model, name),
-				   event->cpu, start_ns, tracker_now(model));
+				   event->cpu, start_ns, model_now(model));
 
+	if (!*idle_name)
+		*idle_name =
+			names_intern(tracker_names(model), span_of(actor_kind_name(ACTOR_IDLE)));
 	if (thread) {
 		interval.threadless = false;
 		interval.thread = thread->id;
-		interval.comm = thread->id ? thread->comm : state_of(model)->idle_name;
+		interval.comm = thread->id ? thread->comm : *idle_name;
 		interval.prio = thread->prio;
 	}
 	return interval;
@@ -132,7 +131,7 @@ static void follow_raise(struct model *model, const struct event *event)
 	int64_t *pending_ns = event->cpu != CPU_NONE ? raise_of(model, event) : NULL;
 
 	if (pending_ns && !*pending_ns)
-		*pending_ns = tracker_now(model) + 1;
+		*pending_ns = model_now(model) + 1;
 }
 
 /* An item that is pending cannot be queued, so one that seems to be was cancelled. */
@@ -141,7 +140,7 @@ static void follow_queue(struct model *model, const struct event *event)
 	int64_t *pending_ns = event->cpu != CPU_NONE ? queueing_of(state_of(model), event) : NULL;
 
 	if (pending_ns)
-		*pending_ns = tracker_now(model) + 1;
+		*pending_ns = model_now(model) + 1;
 }
 
 static void forget_raises(struct model *model, unsigned cpu)
@@ -165,6 +164,5 @@ const struct tracker handler_tracker = { events,
 					 .kinds = KINDS_OF_IRQS,
 					 .detail_kinds = KINDS_OF_IRQ_DELAYS,
 					 .state_size = sizeof(struct handlers),
-					 .begin = begin_handlers,
 					 .on_gap = forget_raises,
 					 .clear = clear_handlers };

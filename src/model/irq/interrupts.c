@@ -1,6 +1,6 @@
 /* The entries and exits of interrupts and other handlers. */
 #include "event/line.h"
-#include "model/irq/handlers.h"
+#include "model/irq/nesting.h"
 
 static const char *softirq_name(int32_t vector)
 {
@@ -23,7 +23,7 @@ static name_id softirq_name_id(struct model *model, int32_t vector)
 /* An exit's frame has the kind and number of its entry's. */
 static struct frame frame_of(struct model *model, const struct event *event)
 {
-	struct frame frame = { tracker_now(model), 0, TIME_NONE, event->name, .kind = KIND_IRQ };
+	struct frame frame = { model_now(model), 0, TIME_NONE, event->name, .kind = KIND_IRQ };
 
 	switch (event->kind) {
 	case EVENT_IRQ_ENTRY:
@@ -64,7 +64,7 @@ static void follow_entry(struct model *model, const struct event *event)
 {
 	struct frame frame;
 
-	if (event->cpu == CPU_NONE || !tracker_sees_exits(model, event))
+	if (event->cpu == CPU_NONE || !model_pairs_entries(model, event->type))
 		return;
 	frame = frame_of(model, event);
 	if (tracker_state(model, TRACKER_handler))

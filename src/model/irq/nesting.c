@@ -105,7 +105,7 @@ void nesting_enter(struct model *model, const struct event *event, const struct 
 	size_t same = find_frame(frames, frame);
 
 	if (frame->kind == KIND_SOFTIRQ) {
-		struct thread *thread = tracker_thread(model, event);
+		struct thread *thread = logging_thread(model, event);
 
 		model->cpus[event->cpu].softirq_is_own = runs_softirqs(model, thread);
 		if (thread)

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "model/model.h"
 #include "model/tracker.h"
 
 #define FRAME_LIMIT 8
@@ -41,3 +42,8 @@ bool nesting_leave(struct model *model, const struct event *event, struct frame 
 void nesting_add_nmi(struct model *model, const struct event *event, struct frame *frame);
 void nesting_forget(struct model *model, unsigned cpu);
 void nesting_clear(void *state);
+
+/* handlers.c, if its tracker runs. The first gives the time that it was pending, or TIME_NONE. */
+int64_t handler_end_delay(struct model *model, const struct event *event,
+			  const struct frame *frame);
+void handler_emit(struct model *model, const struct event *event, const struct frame *frame);

@@ -48,13 +48,13 @@ static void change_idle(struct model *model, struct cpu_power *power, uint16_t c
 		return;
 	if (power->idle.name) {
 		power->last_idle = interval_of_nobody(KIND_IDLE, power->idle.name, cpu,
-						      power->idle.since_ns, tracker_now(model));
+						      power->idle.since_ns, model_now(model));
 		power->last_idle.forecast = power->forecast;
 		power->forecast.known = false;
 		emit_on_cpu(model, &power->last_idle);
 	}
 	power->idle =
-		(struct residency){ tracker_now(model),
+		(struct residency){ model_now(model),
 				    enters ? idle_name(model, event->idle.state) : NAME_NONE };
 	power->idle_event = event->kind;
 }
@@ -85,7 +85,7 @@ static void follow_power(struct model *model, const struct event *event)
 	ARRAY_EXTEND(&power_of(model)->cpus, (size_t)cpu + 1);
 	power = &power_of(model)->cpus.items[cpu];
 	if (event->kind == EVENT_FREQUENCY)
-		residency_change(model, &power->frequency, KIND_FREQ, cpu, tracker_now(model),
+		residency_change(model, &power->frequency, KIND_FREQ, cpu, model_now(model),
 				 power_name(model, "%d kHz", event->idle.state));
 	else if (event->kind == EVENT_IDLE_MISS)
 		repeat_as_miss(model, power, event);
@@ -100,7 +100,7 @@ static void finish_power(struct model *model)
 {
 	for (size_t cpu = 0; cpu < power_of(model)->cpus.count; cpu++)
 		residency_change(model, &power_of(model)->cpus.items[cpu].frequency, KIND_FREQ,
-				 (uint16_t)cpu, tracker_now(model), NAME_NONE);
+				 (uint16_t)cpu, model_now(model), NAME_NONE);
 }
 
 static bool has_power_state(const struct event *event, const struct role_values *values)

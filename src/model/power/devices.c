@@ -69,7 +69,7 @@ static void take_status(struct model *model, struct device *device, const struct
 	}
 	device->states_its_status = true;
 	device->doubt_ns[1] = 0;
-	set_status(model, device, tracker_now(model),
+	set_status(model, device, model_now(model),
 		   !event->device.label && number < COUNT_OF(by_number) ? by_number[number] :
 									  status);
 }
@@ -95,17 +95,17 @@ static void infer_status(struct model *model, struct device *device, const struc
 		return;
 	settle_doubt(model, device, was_suspended);
 	if (result == RETURNS_ALREADY) {
-		set_status(model, device, tracker_now(model), resumes ? "active" : "suspended");
+		set_status(model, device, model_now(model), resumes ? "active" : "suspended");
 	} else if (attempt->flags & RPM_ASYNC) {
 		return;
 	} else if (resumes) {
 		set_status(model, device, attempt->start_ns, "resuming");
-		set_status(model, device, tracker_now(model), "active");
+		set_status(model, device, model_now(model), "active");
 	} else {
 		device->doubt_ns[0] = attempt->start_ns;
-		device->doubt_ns[1] = tracker_now(model);
+		device->doubt_ns[1] = model_now(model);
 		if (!(attempt->flags & RPM_AUTO) ||
-		    tracker_now(model) - attempt->start_ns >= SURELY_SUSPENDING_NS)
+		    model_now(model) - attempt->start_ns >= SURELY_SUSPENDING_NS)
 			settle_doubt(model, device, true);
 	}
 }
@@ -145,10 +145,10 @@ static void follow_device(struct model *model, const struct event *event)
 		take_return(model, device, event);
 	} else if (event->kind == EVENT_WAKE_LOCK || event->kind == EVENT_WAKE_UNLOCK) {
 		residency_change(model, &device->wake_lock, KIND_WAKELOCK, CPU_NONE,
-				 tracker_now(model),
+				 model_now(model),
 				 event->kind == EVENT_WAKE_LOCK ? event->name : NAME_NONE);
 	} else {
-		residency_change(model, &device->usage, KIND_USAGE, CPU_NONE, tracker_now(model),
+		residency_change(model, &device->usage, KIND_USAGE, CPU_NONE, model_now(model),
 				 power_name(model, "%s usage %d",
 					    names_text(tracker_names(model), event->name),
 					    event->device.usage));
@@ -157,7 +157,7 @@ static void follow_device(struct model *model, const struct event *event)
 		if (device->attempt_count == ATTEMPT_LIMIT)
 			drop_attempt(device, 0);
 		device->attempts[device->attempt_count++] =
-			(struct attempt){ tracker_now(model), event->tid, event->device.number,
+			(struct attempt){ model_now(model), event->tid, event->device.number,
 					  event->kind };
 	}
 }
@@ -168,11 +168,11 @@ static void finish_devices(struct model *model)
 
 	foreach (device, &devices->by_name) {
 		set_status(model, device,
-			   device->doubt_ns[1] ? device->doubt_ns[0] : tracker_now(model), NULL);
-		residency_change(model, &device->usage, KIND_USAGE, CPU_NONE, tracker_now(model),
+			   device->doubt_ns[1] ? device->doubt_ns[0] : model_now(model), NULL);
+		residency_change(model, &device->usage, KIND_USAGE, CPU_NONE, model_now(model),
 				 NAME_NONE);
 		residency_change(model, &device->wake_lock, KIND_WAKELOCK, CPU_NONE,
-				 tracker_now(model), NAME_NONE);
+				 model_now(model), NAME_NONE);
 	}
 }
 

@@ -1,6 +1,7 @@
 /* The time that a CPU or a device spends in one power state. */
 #pragma once
 
+#include "model/model.h"
 #include "model/tracker.h"
 
 /* Zeroed is no state, or one that is not known. */

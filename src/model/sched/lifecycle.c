@@ -95,8 +95,9 @@ struct thread *revive_or_begin_thread(struct model *model, struct thread *found,
 	return begin_thread(model, tid);
 }
 
-struct thread *logging_thread(struct model *model, const struct cpu *cpu, const struct event *event)
+struct thread *logging_thread(struct model *model, const struct event *event)
 {
+	const struct cpu *cpu = &model->cpus[event->cpu];
 	struct thread *thread;
 
 	/* Perf gives a dying thread no tid. */
@@ -206,7 +207,7 @@ static void follow_new_task(struct model *model, const struct event *event)
 
 	if (!event->new_task.tid)
 		return;
-	parent = tracker_thread(model, event);
+	parent = logging_thread(model, event);
 	child = newborn(model, event->new_task.tid, event->name);
 	if (!event->new_task.shares_process) {
 		child->pid = child->tid;

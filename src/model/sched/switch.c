@@ -281,7 +281,7 @@ NOINLINE void guess_current(struct model *model, struct cpu *cpu, const struct e
 {
 	struct thread *thread;
 
-	if (event->kind == EVENT_THREAD_SWITCH || !(thread = logging_thread(model, cpu, event)))
+	if (event->kind == EVENT_THREAD_SWITCH || !(thread = logging_thread(model, event)))
 		return;
 	if (thread->now.phase == PHASE_WAITING && !thread->now.has_run &&
 	    thread->now.kind != KIND_NEW && thread->now.cpu == event->cpu)

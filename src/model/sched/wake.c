@@ -27,7 +27,7 @@ static inline struct waker waker_of(struct model *model, const struct cpu *cpu,
 	if (is_in_expiry(cpu, event) && event->context == CONTEXT_UNKNOWN)
 		return (struct waker){ actor_of(ACTOR_IRQ, NAME_NONE), NAME_NONE, true };
 	if (UNLIKELY(!thread || thread->live_tid != event->tid))
-		thread = logging_thread(model, cpu, event);
+		thread = logging_thread(model, event);
 	if (!thread)
 		return (struct waker){ ACTOR_NONE, NAME_NONE, false };
 	return (struct waker){ thread->actor, thread->named ? thread->comm : NAME_NONE,
