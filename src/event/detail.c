@@ -75,8 +75,8 @@ struct detail_field *detail_add_number(struct detail *detail, enum field_scope s
 				      .form = (uint8_t)form,
 				      .number = number };
 
-	if (detail->fields.count ==
-	    FIELD_LIMIT) /* a vast array: the last field takes each in turn */
+	/* Past the limit, as in a very large array, each field replaces the last. */
+	if (detail->fields.count == FIELD_LIMIT)
 		detail->strings.count = detail->fields.items[--detail->fields.count].name_at;
 	field.name_at = detail_add_string(detail, name);
 	ARRAY_PUSH(&detail->fields, field);
@@ -102,14 +102,11 @@ const struct detail_field *detail_find(const struct detail *detail, enum field_s
 	for (struct span rest = span_of(names); !best && !span_is_empty(rest);) {
 		struct span name = span_split(&rest, ' ');
 
-		for (size_t i = 0; i < detail->fields.count; i++) {
-			const struct detail_field *field = &detail->fields.items[i];
-
+		foreach (field, &detail->fields)
 			if ((scope == SCOPE_ANY || field->scope == scope) &&
 			    (!best || field->scope < best->scope) &&
 			    span_equals(name, detail_string(detail, field->name_at)))
 				best = field;
-		}
 	}
 	return best;
 }

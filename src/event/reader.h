@@ -48,9 +48,7 @@ struct described_event {
 };
 
 struct event_list {
-	struct event *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(struct event);
 };
 
 /* A part of a trace that is small enough for a core's cache. It follows the one before in time. */

@@ -16,9 +16,7 @@ struct frame {
 };
 
 struct stack {
-	struct frame *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(struct frame);
 	size_t too_deep;   /* calls above the limit that have not returned */
 	int64_t nested_ns; /* of a caller that began before the trace */
 };
@@ -32,9 +30,7 @@ struct caller {
 };
 
 struct callers {
-	struct caller *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(struct caller);
 };
 
 struct calls {
@@ -51,9 +47,9 @@ static inline struct calls *calls_of(const struct model *model)
 
 static void callers_clear(struct callers *callers)
 {
-	for (size_t i = 0; i < callers->count; i++)
+	foreach (caller, callers)
 		for (size_t source = 0; source < SOURCE_COUNT; source++)
-			free(callers->items[i].stacks[source].items);
+			free(caller->stacks[source].items);
 	free(callers->items);
 }
 

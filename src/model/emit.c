@@ -172,13 +172,8 @@ void emit_on_cpu(struct model *model, const struct interval *interval)
 
 void end_leg(struct model *model, struct activity *now, int64_t end_ns)
 {
-	if (!model->holders)
-		return;
-	if (UNLIKELY(now->leg_count == now->leg_capacity)) {
-		now->leg_capacity = now->leg_capacity * 2 + 1;
-		now->legs = alloc_resize(now->legs, now->leg_capacity, sizeof(*now->legs));
-	}
-	now->legs[now->leg_count++] = (struct leg){ end_ns, now->cpu };
+	if (model->holders)
+		ARRAY_PUSH(&now->legs, (struct leg){ end_ns, now->cpu });
 }
 
 static inline bool is_sound(const struct model *model, const struct thread *thread)
@@ -206,7 +201,7 @@ NOINLINE static void deliver_wait(struct model *model, struct thread *thread, in
 
 	describe_wait(interval, thread, end_ns, cpu);
 	end_leg(model, now, end_ns);
-	route = (struct route){ now->legs, now->leg_count };
+	route = (struct route){ now->legs.items, now->legs.count };
 	if (model->observer) {
 		bool woken = now->kind == KIND_WOKEN;
 
@@ -265,8 +260,8 @@ static void deliver_known_part(struct model *model, struct thread *thread, int64
 	if (MAX(now->since_ns, now->queued_ns) >= end_ns || end_ns > model->now_ns ||
 	    now->maybe_asleep)
 		return;
-	while (now->leg_count && now->legs[now->leg_count - 1].end_ns > end_ns)
-		now->cpu = now->legs[--now->leg_count].cpu;
+	while (now->legs.count && now->legs.items[now->legs.count - 1].end_ns > end_ns)
+		now->cpu = now->legs.items[--now->legs.count].cpu;
 	deliver_wait(model, thread, end_ns, now->cpu, true);
 }
 
@@ -402,7 +397,7 @@ bool model_wait_so_far(const struct model *model, const struct thread *thread, i
 	if (now->phase != PHASE_WAITING || now->maybe_asleep || !is_sound(model, thread))
 		return false;
 	*since_ns = now->kind == KIND_WOKEN ? MAX(now->wake_ns, now->since_ns) : now->since_ns;
-	*route = (struct route){ now->legs, now->leg_count };
+	*route = (struct route){ now->legs.items, now->legs.count };
 	*cpu = now->cpu;
 	return true;
 }

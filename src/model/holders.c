@@ -4,11 +4,6 @@
 
 #define COMPACTION_SLICES 50000
 
-struct holders *holders_new(void)
-{
-	return NEW(struct holders);
-}
-
 void holders_free(struct holders *holders)
 {
 	for (size_t cpu = 0; holders && cpu <= CPU_LIMIT; cpu++)
@@ -71,21 +66,18 @@ bool holders_want_compaction(const struct holders *holders, size_t threads)
 
 struct compaction {
 	size_t recent;
-	ARRAY(struct slice) totals; /* with a length in place of each start */
-	struct map positions;	    /* in `totals`, plus one, by holder; may be stale */
+	KEYED_ARRAY(struct slice) totals; /* by holder, with a length in place of each start */
 };
 
 static void add_to_totals(struct compaction *compaction, actor holder, int64_t length_ns)
 {
-	uint32_t position = map_get(&compaction->positions, holder);
+	struct slice *total = KEYED_FIND(&compaction->totals, holder);
 
-	if (!position || position > compaction->totals.count ||
-	    compaction->totals.items[position - 1].holder != holder) {
-		ARRAY_PUSH(&compaction->totals, (struct slice){ 0, holder });
-		position = (uint32_t)compaction->totals.count;
-		map_put(&compaction->positions, holder, position);
-	}
-	compaction->totals.items[position - 1].start_ns += length_ns;
+	/* The totals are emptied for each run of slices, but their index is not. */
+	if (!total || total >= compaction->totals.items + compaction->totals.count ||
+	    total->holder != holder)
+		total = KEYED_ADD(&compaction->totals, holder);
+	*total = (struct slice){ total->start_ns + length_ns, holder };
 }
 
 /* A slice with a pin in it stays as it is. Runs of slices between such ones are merged. */
@@ -114,10 +106,9 @@ static void compact_log(struct compaction *compaction, struct slice_log *log, co
 			add_to_totals(compaction, log->items[pinned].holder,
 				      log->items[pinned + 1].start_ns -
 					      log->items[pinned].start_ns);
-		for (size_t i = 0; i < compaction->totals.count; i++) {
-			log->items[to++] =
-				(struct slice){ start_ns, compaction->totals.items[i].holder };
-			start_ns += compaction->totals.items[i].start_ns;
+		foreach (total, &compaction->totals) {
+			log->items[to++] = (struct slice){ start_ns, total->holder };
+			start_ns += total->start_ns;
 		}
 		from = pinned;
 	}
@@ -136,6 +127,5 @@ void holders_compact(struct holders *holders, int64_t *pins, size_t count, size_
 			compact_log(&compaction, &holders->cpus[cpu], pins, pins + count);
 		holders->kept += holders->cpus[cpu].count;
 	}
-	free(compaction.totals.items);
-	map_clear(&compaction.positions);
+	KEYED_CLEAR(&compaction.totals);
 }

@@ -16,18 +16,16 @@ struct slice {
 };
 
 struct slice_log {
-	struct slice *items; /* empty, or starting at time 0 */
-	size_t count;
-	size_t capacity;
+	ARRAY(struct slice); /* empty, or starting at time 0 */
 };
 
+/* Zeroed is empty. */
 struct holders {
 	struct slice_log cpus[CPU_LIMIT + 1];
 	size_t slices; /* since the last compaction */
 	size_t kept;   /* by it */
 };
 
-struct holders *holders_new(void);
 void holders_free(struct holders *holders);
 
 void slice_log_start(struct slice_log *log);

@@ -135,9 +135,7 @@ struct interval {
 
 /* The intervals that end in one slice of a trace, in the order in which the model made them. */
 struct interval_batch {
-	struct interval *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(struct interval);
 };
 
 static inline struct interval interval_of_nobody(enum interval_kind kind, name_id name,

@@ -58,7 +58,7 @@ void model_begin_pass(struct model *model, struct analysis *analysis)
 	model->followed_states = analysis->observer ? KINDS_OF_STATES : analysis->kinds;
 	model->shows_events = analysis->observer && analysis->observer->on_event;
 	trackers_begin_pass(model, kinds);
-	model->holders = analysis->wants_holders ? holders_new() : NULL;
+	model->holders = analysis->wants_holders ? NEW(struct holders) : NULL;
 	model->cpus = alloc_zeroed(CPU_LIMIT + 1, sizeof(*model->cpus));
 	model->idle = threads_at(&model->threads, 0);
 	model->quality.shifted_states = facts->shifted_states;
@@ -81,8 +81,8 @@ static void compact_holders(struct model *model)
 		if (now->phase != PHASE_WAITING && !may_be_waiting(now))
 			continue;
 		ARRAY_PUSH(&pins, now->since_ns);
-		for (uint32_t leg = 0; leg < now->leg_count; leg++)
-			ARRAY_PUSH(&pins, now->legs[leg].end_ns);
+		foreach (leg, &now->legs)
+			ARRAY_PUSH(&pins, leg->end_ns);
 	}
 	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++)
 		if (model->holders->cpus[cpu].count)

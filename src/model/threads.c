@@ -44,7 +44,7 @@ static void remove_all(struct threads *threads)
 	while (threads->limit) {
 		struct thread *thread = threads_at(threads, --threads->limit);
 
-		free(thread->now.legs);
+		free(thread->now.legs.items);
 		free(thread->prios);
 	}
 	map_clear(&threads->by_tid);

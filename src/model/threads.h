@@ -51,9 +51,7 @@ struct activity {
 	bool has_run;
 	bool has_left;
 	bool exiting;
-	uint32_t leg_count;
-	uint32_t leg_capacity;
-	struct leg *legs; /* the finished ones of its wait */
+	ARRAY(struct leg) legs; /* the finished ones of its wait */
 };
 
 struct thread {

@@ -7,9 +7,7 @@
 
 /* Whether each name passes a list of globs, as it is found out. */
 struct verdicts {
-	uint8_t *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(uint8_t);
 };
 
 /* One of several traces that are read in turn into one analysis. They share their names. */

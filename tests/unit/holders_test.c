@@ -17,7 +17,7 @@ static int64_t held_since(const struct slice_log *log, int64_t since_ns, actor h
 
 static void a_starved_thread_does_not_keep_the_log_long(void **state)
 {
-	struct holders *holders = holders_new();
+	struct holders *holders = NEW(struct holders);
 	int64_t pins[] = { 300001, 1234, 0 };
 	int64_t before[2][HOLDERS];
 	uint64_t random = 0;

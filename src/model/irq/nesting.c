@@ -48,8 +48,7 @@ static void sum_up(struct cpu *cpu, const struct frames *frames)
 	cpu->has_handlers = frames->count;
 	cpu->softirq = ACTOR_NONE;
 	cpu->irq_depth = 0;
-	for (const struct frame *frame = frames->items; frame < frames->items + frames->count;
-	     frame++) {
+	foreach (frame, frames) {
 		if (frame->holds_cpu && frame->kind == KIND_IRQ) {
 			cpu->irq = actor_of(ACTOR_IRQ, frame->name);
 			cpu->irq_depth++;

@@ -2,12 +2,15 @@
 #include "event/line.h"
 #include "model/sched/sched.h"
 
-#define NOTE_USED UINT32_MAX
+/* What tracers have said of a tid whose thread has not appeared yet. It serves one lifetime. */
+struct note {
+	bool has_pid;
+	int32_t pid;
+	name_id name;
+};
 
-/* What tracers have said of tids whose threads have not appeared yet. */
 struct notes {
-	struct map pids; /* each plus one */
-	struct map names;
+	KEYED_ARRAY(struct note); /* by tid */
 };
 
 static struct notes *notes_of(const struct model *model)
@@ -17,10 +20,7 @@ static struct notes *notes_of(const struct model *model)
 
 static void clear_notes(void *state)
 {
-	struct notes *notes = state;
-
-	map_clear(&notes->pids);
-	map_clear(&notes->names);
+	KEYED_CLEAR((struct notes *)state);
 }
 
 static bool is_gone(const struct thread *thread)
@@ -31,10 +31,10 @@ static bool is_gone(const struct thread *thread)
 name_id name_of_tid(const struct model *model, int32_t tid)
 {
 	const struct thread *thread = tid > 0 ? threads_find(&model->threads, tid) : NULL;
-	uint32_t noted = tid > 0 ? map_get(&notes_of(model)->names, (uint32_t)tid) : 0;
+	const struct note *note = tid > 0 ? KEYED_FIND(notes_of(model), (uint32_t)tid) : NULL;
 
-	if (noted && noted != NOTE_USED)
-		return noted;
+	if (note && note->name)
+		return note->name;
 	return thread ? thread->comm : NAME_NONE;
 }
 
@@ -43,42 +43,35 @@ static void follow_thread_info(struct model *model, const struct event *event)
 {
 	struct thread *thread = threads_find(&model->threads, event->task.tid);
 	name_id name = event->name ? event->name : name_of_tid(model, event->task.old_tid);
+	struct note *note;
 
 	if (thread && !is_gone(thread) && !thread->now.exiting) {
 		thread->pid = event->task.pid != TID_NONE ? event->task.pid : thread->pid;
 		thread_note_name(thread, name, model->names);
 		return;
 	}
+	note = KEYED_FIND_OR_ADD(notes_of(model), (uint32_t)event->task.tid);
 	if (event->task.pid != TID_NONE)
-		map_put(&notes_of(model)->pids, (uint32_t)event->task.tid,
-			(uint32_t)event->task.pid + 1);
+		*note = (struct note){ true, event->task.pid, note->name };
 	if (name)
-		map_put(&notes_of(model)->names, (uint32_t)event->task.tid, name);
-}
-
-/* Each note serves one lifetime. */
-static uint32_t use_note(struct map *notes, int32_t tid)
-{
-	uint32_t note = map_get(notes, (uint32_t)tid);
-
-	if (note)
-		map_put(notes, (uint32_t)tid, NOTE_USED);
-	return note == NOTE_USED ? 0 : note;
+		note->name = name;
 }
 
 struct thread *begin_thread(struct model *model, int32_t tid)
 {
 	struct thread *thread = threads_find(&model->threads, tid);
-	uint32_t noted_pid = use_note(&notes_of(model)->pids, tid);
+	struct note *note = KEYED_FIND(notes_of(model), (uint32_t)tid);
 
 	if (thread) {
 		abandon_activity(model, thread, true);
 		thread->now.phase = PHASE_DEAD;
 	}
 	thread = threads_add(&model->threads, tid);
-	if (noted_pid)
-		thread->pid = (int32_t)(noted_pid - 1);
-	thread->comm = thread->first_comm = use_note(&notes_of(model)->names, tid);
+	if (note) {
+		thread->pid = note->has_pid ? note->pid : thread->pid;
+		thread->comm = thread->first_comm = note->name;
+		*note = (struct note){ 0 };
+	}
 	thread->partly_traced = map_get(&model->facts.partly_traced_tids, (uint32_t)tid);
 	return thread;
 }

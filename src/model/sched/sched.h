@@ -22,7 +22,7 @@ static inline void begin_wait(struct activity *now, enum interval_kind kind, int
 	now->queued = queued;
 	now->wake_held = now->awaits_wakeup = now->had_waking = now->maybe_asleep = false;
 	now->doubt = DOUBT_NONE;
-	now->leg_count = 0;
+	now->legs.count = 0;
 }
 
 static inline void note_broken(struct model *model, const struct thread *thread)

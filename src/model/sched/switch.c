@@ -52,7 +52,7 @@ static inline void switch_out(struct model *model, struct thread *thread, const 
 	now->since_ns = model->now_ns;
 	now->cpu = event->cpu;
 	now->queued = false;
-	now->leg_count = 0;
+	now->legs.count = 0;
 	now->maybe_dead = leaving == LEAVES_DEAD_OR_ASLEEP;
 }
 
@@ -163,10 +163,10 @@ NOINLINE static void arrive_unusually(struct model *model, struct thread *thread
 
 	now->first_run = now->phase == PHASE_BORN;
 	if (may_be_waiting(now) && model->options.origin != FROM_WAKEUP) {
-		uint32_t legs = now->leg_count;
+		size_t legs = now->legs.count;
 
 		begin_held_wait(model, thread, now->queued ? now->cpu : event->cpu);
-		now->leg_count = legs;
+		now->legs.count = legs;
 	}
 	if (misses_its_wakeup(model, now) || has_moved_unseen(model, now, event->cpu))
 		drop_for_unseen_run(model, thread, now->cpu, false);

@@ -259,7 +259,7 @@ void follow_wakeup(struct model *model, struct cpu *cpu, const struct event *eve
 		now->awaits_wakeup = false;
 		now->queued = true;
 		now->queued_ns = model->now_ns;
-		now->leg_count = 0;
+		now->legs.count = 0;
 		note_queue(model, now, event->task.cpu);
 	} else if (now->phase == PHASE_RUNNING) {
 		if (now->unexplained)
