@@ -158,3 +158,5 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 		    const struct role_values *values);
 /* The other way: the values that would assemble to the event. */
 void event_take_apart(const struct event *event, struct role_values *values);
+/* Makes it a slice's begin or end if the text is atrace's "B|PID|NAME" or "E"; else EVENT_OTHER. */
+void marker_parse(struct event *event, struct span text, struct names *names);

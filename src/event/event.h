@@ -76,7 +76,7 @@ enum event_kind {
 	EVENT_SLICE_END,
 	EVENT_THREAD_SWITCH, /* a thread leaves or takes a CPU, and nothing is said of any other */
 	EVENT_GRAPH_SWITCH,  /* not an event of the trace: whose calls follow on this CPU */
-	EVENT_MARKER,	     /* only in the catalog; see marker.h */
+	EVENT_MARKER,	     /* only in the catalog; see marker_parse() */
 	EVENT_FIRST_UNNAMED
 };
 

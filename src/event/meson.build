@@ -1,7 +1,6 @@
 sources += files(
   'catalog.c',
   'detail.c',
-  'marker.c',
   'merge.c',
   'payload.c',
   'reorder.c',

@@ -4,6 +4,16 @@
 #include "event/reader.h"
 #include "model/interval.h"
 
+enum wait_origin { FROM_WAKING, FROM_WAKEUP, FROM_TIMER };
+
+/* What the caller of the model chooses. */
+struct model_options {
+	enum wait_origin origin;
+	/* Optional; called now and then during a pass. */
+	void (*progress)(void *owner, float done);
+	void *owner;
+};
+
 struct wait_times {
 	int64_t due_ns; /* of the timer that woke it, or TIME_NONE */
 	int64_t woken_ns;

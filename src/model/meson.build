@@ -18,7 +18,6 @@ sources += files(
   'power/devices.c',
   'power/residency.c',
   'sched/lifecycle.c',
-  'sched/old_states.c',
   'sched/switch.c',
   'sched/wake.c',
   'survey.c',

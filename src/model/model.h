@@ -9,7 +9,6 @@
 
 #include "model/analysis.h"
 #include "model/holders.h"
-#include "model/options.h"
 #include "model/quality.h"
 #include "model/survey.h"
 #include "model/threads.h"

@@ -4,7 +4,6 @@
 #include "model/analysis.h"
 #include "model/coverage_state.h"
 #include "model/holders.h"
-#include "model/options.h"
 #include "model/quality.h"
 #include "model/survey.h"
 #include "model/tracker.h"

@@ -1,7 +1,6 @@
 /* Reads the event records of a packet. */
 #include "formats/ctf/packet.h"
 
-#include "event/marker.h"
 #include "event/task_state.h"
 
 #define COMPACT_ID_BITS 5

@@ -1,6 +1,5 @@
 #include "formats/perfetto/index.h"
 
-#include "event/marker.h"
 #include "event/task_state.h"
 #include "formats/perfetto/proto.h"
 #include "formats/perfetto/schema.h"

@@ -1,6 +1,5 @@
 #include "formats/text/body.h"
 
-#include "event/marker.h"
 #include "event/perf_switch.h"
 #include "formats/text/words.h"
 

@@ -1,7 +1,6 @@
 #include "formats/tracepoint/decoder.h"
 
 #include "event/catalog.h"
-#include "event/marker.h"
 #include "formats/tracepoint/layout.h"
 
 #include <pthread.h>
