@@ -32,7 +32,6 @@ enum event_kind {
 	EVENT_FORK,
 	EVENT_NEW_TASK,
 	EVENT_RENAME,
-	EVENT_EXEC,
 	EVENT_EXIT,
 	EVENT_THREAD_INFO, /* a tracer's own note of a thread's name or process */
 	EVENT_IRQ_ENTRY,   /* a device's handler */

@@ -23,7 +23,7 @@ struct wait_times {
 };
 
 /* Any thread of one class runs ahead of all of the next. */
-enum sched_class { CLASS_DEADLINE, CLASS_REAL_TIME, CLASS_NORMAL, CLASS_IDLE };
+enum sched_class { CLASS_DEADLINE, CLASS_REAL_TIME, CLASS_NORMAL };
 
 static inline enum sched_class class_of_prio(int prio)
 {

@@ -22,8 +22,7 @@ void change_prio(struct model *model, struct thread *thread, int16_t prio, enum 
 		thread->unboosted_ns = model->now_ns;
 		return;
 	}
-	/* No event logs a change of policy. It is dated so as to explain the scheduler's choices.
-	 */
+	/* No event logs a change of policy. It is dated to explain the scheduler's choices. */
 	if (shown_by != EVENT_SET_PRIO &&
 	    thread->now.phase == (rises ? PHASE_RUNNING : PHASE_WAITING))
 		since_ns = thread->now.since_ns;

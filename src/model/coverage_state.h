@@ -16,7 +16,7 @@ struct cpu_coverage {
 	int64_t unrecorded_until_ns;
 	/* The rest is evidence, for missing.c. */
 	int64_t departure_ns; /* when a waiting thread last left for another CPU */
-	/* If a stopped CPU logs again, its span. A start of TIME_NONE means that there is none. */
+	/* If a stopped CPU logs again, its span. A start of INT64_MAX means that there is none. */
 	int64_t suspect_since_ns;
 	int64_t suspect_until_ns;
 	int64_t idle_ns; /* when it last left the idle task */

@@ -22,8 +22,7 @@ static bool seems_whole_so_far(const struct model *model)
 	       model->coverage.stop_ns == INT64_MAX && survey_has_wakes(survey);
 }
 
-/* A CPU that starts late may have lost its oldest events, which some files say only at their end.
- */
+/* A CPU that starts late may have lost its oldest events. Some files say so only at the end. */
 static bool every_cpu_covers(const struct model *model, int64_t until_ns)
 {
 	unsigned cpus =

@@ -375,13 +375,8 @@ void abandon_activity(struct model *model, struct thread *thread, bool spoiled)
 	if (now->phase == PHASE_WAITING) {
 		drop_wait(model, thread, spoiled);
 	} else if (now->phase == PHASE_RUNNING && model->cpus[now->cpu].current == thread) {
-		struct cpu *cpu = &model->cpus[now->cpu];
-
-		cpu->current = NULL;
-		if (model->holders)
-			holders_correct(model->holders, now->cpu, cpu->base_since_ns, cpu->base,
-					ACTOR_NONE);
-		cpu->base = ACTOR_NONE;
+		model->cpus[now->cpu].current = NULL;
+		correct_base(model, &model->cpus[now->cpu], ACTOR_NONE);
 	}
 	now->phase = PHASE_UNSEEN;
 	now->over_by_ns = 0;

@@ -59,10 +59,7 @@ static void infer_stop(struct model *model, struct cpu *cpu, int64_t suspect_sin
 
 	coverage->suspect_until_ns = MAX(coverage->suspect_until_ns, suspect_until_ns);
 	if (coverage->has_stopped) {
-		if (coverage->suspect_since_ns == TIME_NONE ||
-		    (suspect_since_ns != TIME_NONE &&
-		     suspect_since_ns < coverage->suspect_since_ns))
-			coverage->suspect_since_ns = suspect_since_ns;
+		coverage->suspect_since_ns = MIN(coverage->suspect_since_ns, suspect_since_ns);
 		return;
 	}
 	coverage->suspect_since_ns = suspect_since_ns;
@@ -77,7 +74,7 @@ NOINLINE void infer_from_resumption(struct model *model, struct cpu *cpu)
 
 	if (!is_inferring(model) || !coverage->stop_seen_ns)
 		return;
-	if (coverage->suspect_since_ns != TIME_NONE)
+	if (coverage->suspect_since_ns != INT64_MAX)
 		add_span(model, cpu, SPAN_IN_MIDDLE, coverage->suspect_since_ns,
 			 MIN(coverage->suspect_until_ns, model->now_ns));
 	model->coverage.came_too_late = true;
@@ -147,7 +144,7 @@ bool infer_from_unseen_run(struct model *model, struct thread *thread, uint16_t 
 	/* A filter may have kept out the switches of a thread that was never seen in one. */
 	is_sure &= now->has_run;
 	if (coverage->last_ns < model->now_ns)
-		infer_stop(model, cpu, is_sure ? now->since_ns : TIME_NONE, model->now_ns);
+		infer_stop(model, cpu, is_sure ? now->since_ns : INT64_MAX, model->now_ns);
 	else if (is_sure)
 		add_span(model, cpu, SPAN_IN_MIDDLE, now->since_ns, model->now_ns);
 	return true;

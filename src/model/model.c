@@ -92,15 +92,6 @@ static void compact_holders(struct model *model)
 	free(pins.items);
 }
 
-static bool begin(struct analysis *analysis, int64_t start_ns, struct error *err)
-{
-	if (analysis->begin && !analysis->begin(analysis, start_ns, err))
-		return false;
-	if (analysis->reset)
-		analysis->reset(analysis);
-	return true;
-}
-
 /* False if the analysis refuses the trace. */
 static bool take_events(struct model *model, const struct event *events, size_t count,
 			const struct census *census, struct error *err)
@@ -113,9 +104,12 @@ static bool take_events(struct model *model, const struct event *events, size_t 
 	model->outdated |= !model->facts.surveyed && model->survey.gaps.count;
 	if (model->outdated)
 		return true;
-	if (!had_begun && model->survey.start_ns != TIME_NONE &&
-	    !begin(analysis, model->survey.start_ns, err))
-		return false;
+	if (!had_begun && model->survey.start_ns != TIME_NONE) {
+		if (analysis->begin && !analysis->begin(analysis, model->survey.start_ns, err))
+			return false;
+		if (analysis->reset)
+			analysis->reset(analysis);
+	}
 	if (model->shows_events)
 		model->observer->on_events(model->observer, events, count);
 	follow_batch(model, events, count);
@@ -143,11 +137,13 @@ enum feed_result model_feed(struct model *model, const struct feed *feed, struct
 /* Perf stops one CPU after another, moving to each in turn. That contradicts nothing. */
 static void excuse_stopped_cpus(struct model *model)
 {
-	for (unsigned cpu = 0; cpu < model->survey.cpu_limit && model->quality.contradictions;
-	     cpu++)
-		model->quality.contradictions -= model->cpus[cpu].coverage.last_ns <=
-							 model->cpus[cpu].coverage.deserted_ns &&
-						 model->cpus[cpu].coverage.deserted_ns;
+	for (unsigned number = 0; number < model->survey.cpu_limit; number++) {
+		const struct cpu_coverage *cpu = &model->cpus[number].coverage;
+
+		if (model->quality.contradictions && cpu->deserted_ns &&
+		    cpu->last_ns <= cpu->deserted_ns)
+			model->quality.contradictions--;
+	}
 }
 
 void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(struct model *))

@@ -152,6 +152,8 @@ void forget_cpu(struct model *model, struct cpu *cpu, int64_t time_ns);
 
 /* irq/nesting.c: brings the log of holders and the CPU's interrupt time up to date. */
 void update_holder(struct model *model, struct cpu *cpu, int64_t time_ns);
+/* Since the CPU's last switch, `actual` has run wherever no handler did. */
+void correct_base(struct model *model, struct cpu *cpu, actor actual);
 /* A switch ends open handlers, apart from those that leave and return with their thread. */
 void park_handlers(struct model *model, struct cpu *cpu, struct thread *prev);
 void resume_handlers(struct model *model, struct cpu *cpu, struct thread *next);

@@ -69,8 +69,7 @@ struct thread {
 	int16_t prio;
 	uint8_t prio_count;
 	int16_t *prios;	      /* each that it had, in order of appearance */
-	int64_t unboosted_ns; /* when a boost ended, if no event has yet shown the priority after it
-			       */
+	int64_t unboosted_ns; /* when a boost ended, until an event shows the new priority */
 	struct activity now;
 };
 

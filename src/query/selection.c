@@ -16,17 +16,13 @@ static bool name_passes(const struct selection *selection, const struct globs *g
 	return verdicts->items[name] == VERDICT_PASSES;
 }
 
-bool query_has_process_of(const struct query *query, const struct thread *thread)
-{
-	return ranges_allow(&query->pids, thread_process(thread));
-}
-
 static bool thread_passes(struct selection *selection, const struct thread *thread, name_id comm)
 {
 	const struct query *query = selection->query;
 
 	return name_passes(selection, &query->comms, &selection->comms, comm) &&
-	       ranges_allow(&query->tids, thread->tid) && query_has_process_of(query, thread);
+	       ranges_allow(&query->tids, thread->tid) &&
+	       ranges_allow(&query->pids, thread_process(thread));
 }
 
 bool selection_has_thread(struct selection *selection, const struct thread *thread)

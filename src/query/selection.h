@@ -66,7 +66,6 @@ bool selection_run(struct selection *selection, struct analysis *target, struct 
 void selection_stop(struct selection *selection);
 /* Whether the filters on tid, pid and name choose the thread, by its last name. */
 bool selection_has_thread(struct selection *selection, const struct thread *thread);
-bool query_has_process_of(const struct query *query, const struct thread *thread);
 
 static inline const struct model *selection_model(const struct selection *selection, uint32_t trace)
 {

@@ -29,6 +29,14 @@ void update_holder(struct model *model, struct cpu *cpu, int64_t time_ns)
 		holders_set(model->holders, cpu_number(model, cpu), time_ns, holder);
 }
 
+void correct_base(struct model *model, struct cpu *cpu, actor actual)
+{
+	if (model->holders && cpu_number(model, cpu) != CPU_NONE)
+		holders_correct(model->holders, cpu_number(model, cpu), cpu->base_since_ns,
+				cpu->base, actual);
+	cpu->base = actual;
+}
+
 static bool runs_softirqs(const struct model *model, const struct thread *thread)
 {
 	return thread_name_starts(model, thread, "ksoftirqd/") ||

@@ -309,7 +309,7 @@ static const struct catalog_entry events[] = {
 			"oldcomm={text} newcomm={name} oom_score_adj={int}$" },
 	  .perfetto = { 236, .fields = "pid oldcomm newcomm oom_score_adj" },
 	  .recorded_from = "task", .print = print_rename, .follow = follow_task },
-	{ "sched_process_exec", EVENT_EXEC, PAYLOAD_TASK,
+	{ "sched_process_exec", .payload = PAYLOAD_TASK,
 	  .fields = { { ROLE_TID, "tid pid" }, { ROLE_OLD_TID, "old_tid old_pid" } },
 	  .wordings = { "{text} pid={tid} old_pid={old_tid}$" },
 	  .perfetto = { 237, .fields = "filename pid old_pid" }, .recorded_from = "sched",

@@ -111,14 +111,6 @@ static inline void switch_out(struct model *model, struct thread *thread, const 
 	now->maybe_dead = leaving == LEAVES_DEAD_OR_ASLEEP;
 }
 
-static void correct_base(struct model *model, struct cpu *cpu, actor actual)
-{
-	if (model->holders && cpu_number(model, cpu) != CPU_NONE)
-		holders_correct(model->holders, cpu_number(model, cpu), cpu->base_since_ns,
-				cpu->base, actual);
-	cpu->base = actual;
-}
-
 /* It was on this CPU all along, so what looked like its wake-up was a wake of a running thread. */
 static void find_running(struct model *model, struct thread *thread, struct cpu *cpu,
 			 bool contradicted)

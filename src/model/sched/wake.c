@@ -151,8 +151,7 @@ static bool wake_ends_wait(struct model *model, struct thread *thread, const str
 		now->had_waking |= event->kind == EVENT_WAKING;
 		return false;
 	}
-	/* The kernel logs no wake of a woken thread. sched_waking names the CPU that it last ran
-	 * on. */
+	/* The kernel logs no wake of a woken thread. sched_waking names its last CPU. */
 	drop_for_unseen_run(model, thread, event->kind == EVENT_WAKING ? event->task.cpu : now->cpu,
 			    true);
 	return true;
@@ -273,10 +272,13 @@ void follow_wakeup(struct model *model, struct cpu *cpu, const struct event *eve
 	}
 }
 
-static void follow_wakeup_new(struct model *model, struct cpu *cpu, const struct event *event)
+static void follow_wakeup_new(struct model *model, const struct event *event)
 {
+	if (!count_scheduler_event(&model->cpus[event->cpu], event))
+		return;
+
 	struct thread *thread = threads_find(&model->threads, event->task.tid);
-	struct waker waker = waker_of(model, cpu, event);
+	struct waker waker = waker_of(model, &model->cpus[event->cpu], event);
 
 	if (thread && thread->now.phase == PHASE_RUNNING && thread->now.first_run &&
 	    model->now_ns - thread->now.since_ns <= SKEW_LIMIT_NS) {
@@ -294,16 +296,19 @@ static void follow_wakeup_new(struct model *model, struct cpu *cpu, const struct
 }
 
 /* Without sched_wakeup, only its place in the trace tells a waker's choice of CPU from a move. */
-static bool is_placement(const struct model *model, const struct cpu *cpu,
-			 const struct activity *now, const struct event *event)
+static bool is_placement(const struct model *model, const struct activity *now,
+			 const struct event *event)
 {
 	return !now->queued && event->cpu == now->wake_cpu &&
-	       cpu->scheduler_events == now->wake_order + 1 &&
+	       model->cpus[event->cpu].scheduler_events == now->wake_order + 1 &&
 	       model->now_ns - MAX(now->since_ns, now->wake_ns) <= PLACEMENT_LIMIT_NS;
 }
 
-static void follow_migrate(struct model *model, struct cpu *cpu, const struct event *event)
+static void follow_migrate(struct model *model, const struct event *event)
 {
+	if (!count_scheduler_event(&model->cpus[event->cpu], event))
+		return;
+
 	struct activity *now = &subject_of(model, event, EVENT_MIGRATE)->now;
 
 	model->coverage.sees_migrations = true;
@@ -311,7 +316,7 @@ static void follow_migrate(struct model *model, struct cpu *cpu, const struct ev
 	/* A sleeper can be moved too, since 6.12, and the event does not make it runnable. */
 	if (now->phase != PHASE_WAITING && !may_be_waiting(now))
 		return;
-	if (!is_placement(model, cpu, now, event)) {
+	if (!is_placement(model, now, event)) {
 		end_leg(model, now, model->now_ns);
 		model->cpus[now->cpu].coverage.departure_ns = model->now_ns;
 		doubt_queue(model, now, now->cpu);
@@ -319,15 +324,6 @@ static void follow_migrate(struct model *model, struct cpu *cpu, const struct ev
 	}
 	now->queued = true;
 	note_queue(model, now, event->task.cpu);
-}
-
-static void follow_other_wake(struct model *model, const struct event *event)
-{
-	struct cpu *cpu = &model->cpus[event->cpu];
-
-	if (count_scheduler_event(cpu, event))
-		(event->kind == EVENT_MIGRATE ? follow_migrate : follow_wakeup_new)(model, cpu,
-										    event);
 }
 
 static void print_wake(const struct event_line *line)
@@ -367,7 +363,7 @@ static const struct catalog_entry events[] = {
 	/* dispatch.c calls the handlers of these two itself. */
 	{ "sched_waking", EVENT_WAKING, WAKE(20) },
 	{ "sched_wakeup", EVENT_WAKEUP, WAKE(17) },
-	{ "sched_wakeup_new", EVENT_WAKEUP_NEW, WAKE(114), .follow = follow_other_wake },
+	{ "sched_wakeup_new", EVENT_WAKEUP_NEW, WAKE(114), .follow = follow_wakeup_new },
 	/* Android adds a load before the CPUs. */
 	{ "sched_migrate_task", EVENT_MIGRATE, PAYLOAD_TASK,
 	  .fields = { { ROLE_TID, "tid pid" },
@@ -378,7 +374,7 @@ static const struct catalog_entry events[] = {
 			"comm={name} pid={tid} prio={prio} {text}orig_cpu={int} dest_cpu={cpu}",
 			"task {name}:{tid} [{prio}] from: {int}  to: {cpu}" },
 	  .perfetto = { 491, .fields = "comm pid prio orig_cpu dest_cpu" },
-	  .recorded_from = "sched", .print = print_wake, .follow = follow_other_wake },
+	  .recorded_from = "sched", .print = print_wake, .follow = follow_migrate },
 };
 
 const struct tracker wake_tracker = { events, COUNT_OF(events) };
