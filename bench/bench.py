@@ -6,34 +6,26 @@ import statistics
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 from measure import ROOT, WORK, prepare, resident_megabytes, run
 
 ROUNDS = int(os.environ.get("ROUNDS", "7"))
 
-
-@dataclass
-class Race:
-    trace: str
-    ours: str
-    peer: str
-
-
+# The trace, our command, and the peer's.
 RACES = [
-    Race("trace.dat", "stats", "trace-cmd report --profile -i"),
-    Race("report.txt", "stats", "grep -c sched_switch"),
-    Race("perf.data", "stats", "perf sched timehist -s -i"),
-    Race("lttng", "stats", "babeltrace2 -o dummy"),
-    Race("uftrace.data", "stats --of calls", "uftrace report --no-pager -d"),
+    ("trace.dat", "stats", "trace-cmd report --profile -i"),
+    ("report.txt", "stats", "grep -c sched_switch"),
+    ("perf.data", "stats", "perf sched timehist -s -i"),
+    ("lttng", "stats", "babeltrace2 -o dummy"),
+    ("uftrace.data", "stats --of calls", "uftrace report --no-pager -d"),
     # Two cores against one, and the first second against the whole.
-    Race("trace.dat", "stats --jobs 2", "whylate stats --jobs 1"),
-    Race("trace.dat", "stats --end +1s", "whylate stats"),
-    Race("trace.dat", "blame", "whylate stats"),
-    Race("trace.dat", "hist --blame", "whylate stats"),
-    Race("trace.dat", "why", "whylate stats"),
-    Race("trace.dat", "summary", "whylate stats"),
+    ("trace.dat", "stats --jobs 2", "whylate stats --jobs 1"),
+    ("trace.dat", "stats --end +1s", "whylate stats"),
+    ("trace.dat", "blame", "whylate stats"),
+    ("trace.dat", "hist --blame", "whylate stats"),
+    ("trace.dat", "why", "whylate stats"),
+    ("trace.dat", "summary", "whylate stats"),
 ]
 
 
@@ -54,15 +46,15 @@ def main() -> None:
     print(f"Median of {ROUNDS} rounds, each running both, with a warm cache on {os.cpu_count()} cores.\n")
     print(f"{'Trace':14}{'whylate':18}{'ms':>6}{'MB':>5}  {'Peer':32}{'ms':>6}{'Peer/ours':>11}"
           f"{'Read ms':>9}")
-    for race in RACES:
-        trace = str(WORK / race.trace)
-        ours = [program, *race.ours.split(), trace]
-        peer = [program if word == "whylate" else word for word in race.peer.split()] + [trace]
+    for name, words, peer_words in RACES:
+        trace = str(WORK / name)
+        ours = [program, *words.split(), trace]
+        peer = [program if word == "whylate" else word for word in peer_words.split()] + [trace]
         times = [(run(ours), run(peer), read(Path(trace))) for _ in range(ROUNDS + 1)][1:]
         our_ms, peer_ms, read_ms = (statistics.median(side) * 1000 for side in zip(*times))
         print(
-            f"{race.trace:14}{race.ours:18}{our_ms:6.0f}{resident_megabytes(ours):5.0f}  "
-            f"{race.peer:32}{peer_ms:6.0f}{peer_ms / our_ms:11.2f}{read_ms:9.0f}"
+            f"{name:14}{words:18}{our_ms:6.0f}{resident_megabytes(ours):5.0f}  "
+            f"{peer_words:32}{peer_ms:6.0f}{peer_ms / our_ms:11.2f}{read_ms:9.0f}"
         )
     print(flush=True)
     traces = [str(WORK / name) for name in ("trace.dat", "trace-x10.dat")]
