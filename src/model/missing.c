@@ -22,15 +22,16 @@ static struct gap *add_span(struct model *model, struct cpu *cpu, enum span_plac
 			    int64_t start_ns, int64_t end_ns)
 {
 	struct gap_list *found = &model->coverage.found;
-	struct gap *latest =
-		cpu->coverage.latest_span ? &found->items[cpu->coverage.latest_span - 1] : NULL;
 
-	if (place == SPAN_IN_MIDDLE && latest &&
-	    ((start_ns <= latest->end_ns && end_ns >= latest->start_ns) ||
-	     found->count >= SPAN_LIMIT)) {
-		latest->start_ns = MIN(latest->start_ns, start_ns);
-		latest->end_ns = MAX(latest->end_ns, end_ns);
-		return latest;
+	if (place == SPAN_IN_MIDDLE && cpu->coverage.latest_span) {
+		struct gap *latest = &found->items[cpu->coverage.latest_span - 1];
+
+		if ((start_ns <= latest->end_ns && end_ns >= latest->start_ns) ||
+		    found->count >= SPAN_LIMIT) {
+			latest->start_ns = MIN(latest->start_ns, start_ns);
+			latest->end_ns = MAX(latest->end_ns, end_ns);
+			return latest;
+		}
 	}
 	ARRAY_PUSH(found, (struct gap){ start_ns, end_ns, cpu_number(model, cpu),
 					.place = (uint8_t)place });
