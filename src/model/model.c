@@ -58,7 +58,7 @@ void model_begin_pass(struct model *model, struct analysis *analysis)
 	model->followed_states = analysis->observer ? KINDS_OF_STATES : analysis->kinds;
 	model->shows_events = analysis->observer && analysis->observer->on_event;
 	trackers_begin_pass(model, kinds);
-	model->holders = analysis->wants_holders ? holders_new() : NULL;
+	model->holders = analysis->wants_holders ? NEW(struct holders) : NULL;
 	model->cpus = alloc_zeroed(CPU_LIMIT + 1, sizeof(*model->cpus));
 	model->idle = threads_at(&model->threads, 0);
 	model->quality.shifted_states = facts->shifted_states;
@@ -81,8 +81,8 @@ static void compact_holders(struct model *model)
 		if (now->phase != PHASE_WAITING && !may_be_waiting(now))
 			continue;
 		ARRAY_PUSH(&pins, now->since_ns);
-		for (uint32_t leg = 0; leg < now->leg_count; leg++)
-			ARRAY_PUSH(&pins, now->legs[leg].end_ns);
+		foreach (leg, &now->legs)
+			ARRAY_PUSH(&pins, leg->end_ns);
 	}
 	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++)
 		if (model->holders->cpus[cpu].count)
@@ -90,15 +90,6 @@ static void compact_holders(struct model *model)
 	holders_compact(model->holders, pins.items, pins.count,
 			model->options.origin == FROM_TIMER ? SLICES_KEPT_FOR_TIMERS : 0);
 	free(pins.items);
-}
-
-static bool begin(struct analysis *analysis, int64_t start_ns, struct error *err)
-{
-	if (analysis->begin && !analysis->begin(analysis, start_ns, err))
-		return false;
-	if (analysis->reset)
-		analysis->reset(analysis);
-	return true;
 }
 
 /* False if the analysis refuses the trace. */
@@ -113,9 +104,12 @@ static bool take_events(struct model *model, const struct event *events, size_t 
 	model->outdated |= !model->facts.surveyed && model->survey.gaps.count;
 	if (model->outdated)
 		return true;
-	if (!had_begun && model->survey.start_ns != TIME_NONE &&
-	    !begin(analysis, model->survey.start_ns, err))
-		return false;
+	if (!had_begun && model->survey.start_ns != TIME_NONE) {
+		if (analysis->begin && !analysis->begin(analysis, model->survey.start_ns, err))
+			return false;
+		if (analysis->reset)
+			analysis->reset(analysis);
+	}
 	if (model->shows_events)
 		model->observer->on_events(model->observer, events, count);
 	follow_batch(model, events, count);
@@ -143,11 +137,13 @@ enum feed_result model_feed(struct model *model, const struct feed *feed, struct
 /* Perf stops one CPU after another, moving to each in turn. That contradicts nothing. */
 static void excuse_stopped_cpus(struct model *model)
 {
-	for (unsigned cpu = 0; cpu < model->survey.cpu_limit && model->quality.contradictions;
-	     cpu++)
-		model->quality.contradictions -= model->cpus[cpu].coverage.last_ns <=
-							 model->cpus[cpu].coverage.deserted_ns &&
-						 model->cpus[cpu].coverage.deserted_ns;
+	for (unsigned number = 0; number < model->survey.cpu_limit; number++) {
+		const struct cpu_coverage *cpu = &model->cpus[number].coverage;
+
+		if (model->quality.contradictions && cpu->deserted_ns &&
+		    cpu->last_ns <= cpu->deserted_ns)
+			model->quality.contradictions--;
+	}
 }
 
 void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(struct model *))

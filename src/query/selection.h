@@ -1,15 +1,13 @@
 /* The analysis that runs the model, and passes on to another what a query chooses. */
 #pragma once
 
-#include "engine/passes.h"
+#include "engine/engine.h"
 #include "query/periods.h"
 #include "query/query.h"
 
 /* Whether each name passes a list of globs, as it is found out. */
 struct verdicts {
-	uint8_t *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(uint8_t);
 };
 
 /* One of several traces that are read in turn into one analysis. They share their names. */
@@ -68,7 +66,6 @@ bool selection_run(struct selection *selection, struct analysis *target, struct 
 void selection_stop(struct selection *selection);
 /* Whether the filters on tid, pid and name choose the thread, by its last name. */
 bool selection_has_thread(struct selection *selection, const struct thread *thread);
-bool query_has_process_of(const struct query *query, const struct thread *thread);
 
 static inline const struct model *selection_model(const struct selection *selection, uint32_t trace)
 {

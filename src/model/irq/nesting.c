@@ -29,6 +29,14 @@ void update_holder(struct model *model, struct cpu *cpu, int64_t time_ns)
 		holders_set(model->holders, cpu_number(model, cpu), time_ns, holder);
 }
 
+void correct_base(struct model *model, struct cpu *cpu, actor actual)
+{
+	if (model->holders && cpu_number(model, cpu) != CPU_NONE)
+		holders_correct(model->holders, cpu_number(model, cpu), cpu->base_since_ns,
+				cpu->base, actual);
+	cpu->base = actual;
+}
+
 static bool runs_softirqs(const struct model *model, const struct thread *thread)
 {
 	return thread_name_starts(model, thread, "ksoftirqd/") ||
@@ -48,8 +56,7 @@ static void sum_up(struct cpu *cpu, const struct frames *frames)
 	cpu->has_handlers = frames->count;
 	cpu->softirq = ACTOR_NONE;
 	cpu->irq_depth = 0;
-	for (const struct frame *frame = frames->items; frame < frames->items + frames->count;
-	     frame++) {
+	foreach (frame, frames) {
 		if (frame->holds_cpu && frame->kind == KIND_IRQ) {
 			cpu->irq = actor_of(ACTOR_IRQ, frame->name);
 			cpu->irq_depth++;
@@ -105,7 +112,7 @@ void nesting_enter(struct model *model, const struct event *event, const struct 
 	size_t same = find_frame(frames, frame);
 
 	if (frame->kind == KIND_SOFTIRQ) {
-		struct thread *thread = tracker_thread(model, event);
+		struct thread *thread = logging_thread(model, event);
 
 		model->cpus[event->cpu].softirq_is_own = runs_softirqs(model, thread);
 		if (thread)

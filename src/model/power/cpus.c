@@ -48,13 +48,13 @@ static void change_idle(struct model *model, struct cpu_power *power, uint16_t c
 		return;
 	if (power->idle.name) {
 		power->last_idle = interval_of_nobody(KIND_IDLE, power->idle.name, cpu,
-						      power->idle.since_ns, tracker_now(model));
+						      power->idle.since_ns, model_now(model));
 		power->last_idle.forecast = power->forecast;
 		power->forecast.known = false;
 		emit_on_cpu(model, &power->last_idle);
 	}
 	power->idle =
-		(struct residency){ tracker_now(model),
+		(struct residency){ model_now(model),
 				    enters ? idle_name(model, event->idle.state) : NAME_NONE };
 	power->idle_event = event->kind;
 }
@@ -85,7 +85,7 @@ static void follow_power(struct model *model, const struct event *event)
 	ARRAY_EXTEND(&power_of(model)->cpus, (size_t)cpu + 1);
 	power = &power_of(model)->cpus.items[cpu];
 	if (event->kind == EVENT_FREQUENCY)
-		residency_change(model, &power->frequency, KIND_FREQ, cpu, tracker_now(model),
+		residency_change(model, &power->frequency, KIND_FREQ, cpu, model_now(model),
 				 power_name(model, "%d kHz", event->idle.state));
 	else if (event->kind == EVENT_IDLE_MISS)
 		repeat_as_miss(model, power, event);
@@ -100,31 +100,58 @@ static void finish_power(struct model *model)
 {
 	for (size_t cpu = 0; cpu < power_of(model)->cpus.count; cpu++)
 		residency_change(model, &power_of(model)->cpus.items[cpu].frequency, KIND_FREQ,
-				 (uint16_t)cpu, tracker_now(model), NAME_NONE);
+				 (uint16_t)cpu, model_now(model), NAME_NONE);
 }
 
+static bool has_power_state(const struct event *event, const struct role_values *values)
+{
+	(void)event;
+	return values->present & ROLE_BIT(ROLE_NUMBER);
+}
+
+static bool enters_c_state(const struct event *event, const struct role_values *values)
+{
+	enum { POWER_C_STATE = 1 };
+
+	(void)values;
+	return event->idle.detail == POWER_C_STATE;
+}
+
+#define STATE_FIELDS                     \
+	{ ROLE_NUMBER, "state" },        \
+	{                                \
+		ROLE_CPU, "cpu_id", true \
+	}
+#define OLD_WORDINGS \
+	"type={duration} state={number} cpu_id={cpu}", "type={duration} state={number}$"
+
 static const struct catalog_entry events[] = {
-	{ "cpu_idle", EVENT_IDLE, PAYLOAD_IDLE,
-	  .fields = { { ROLE_NUMBER, "state" }, { ROLE_CPU, "cpu_id", true } },
+	{ "cpu_idle", EVENT_IDLE, PAYLOAD_IDLE, .fields = { STATE_FIELDS },
 	  .wordings = { "state={number} cpu_id={cpu}" },
 	  .perfetto = { 13, .fields = "state cpu_id" }, .recorded_from = "power",
 	  .accepts = has_power_state, .follow = follow_power },
-	{ "cpu_frequency", EVENT_FREQUENCY, PAYLOAD_IDLE,
-	  .fields = { { ROLE_NUMBER, "state" }, { ROLE_CPU, "cpu_id", true } },
+	{ "cpu_frequency", EVENT_FREQUENCY, PAYLOAD_IDLE, .fields = { STATE_FIELDS },
 	  .wordings = { "state={number} cpu_id={cpu}" },
 	  .perfetto = { 11, .fields = "state cpu_id" }, .recorded_from = "power",
 	  .accepts = has_power_state, .follow = follow_power },
 	{ "cpu_idle_miss", EVENT_IDLE_MISS, PAYLOAD_IDLE,
-	  .fields = { { ROLE_NUMBER, "state" },
-		      { ROLE_CPU, "cpu_id", true },
-		      { ROLE_DURATION, "below" } },
+	  .fields = { STATE_FIELDS, { ROLE_DURATION, "below" } },
 	  .wordings = { "cpu_id={cpu} state={number} type={name}$",
 			"cpu_id={cpu} state={number} below={duration}" },
 	  .accepts = has_power_state, .follow = follow_power },
-	/* old_events.c declares these. */
-	{ .kind = EVENT_OLD_IDLE_ENTRY, .follow = follow_power },
-	{ .kind = EVENT_OLD_IDLE_EXIT, .follow = follow_power },
-	{ .kind = EVENT_IDLE_FORECAST, .follow = follow_power },
+	/* Only old and patched kernels have the rest. */
+	{ "power_start", EVENT_OLD_IDLE_ENTRY, PAYLOAD_IDLE,
+	  .fields = { STATE_FIELDS, { ROLE_DURATION, "type" } }, .wordings = { OLD_WORDINGS },
+	  .accepts = enters_c_state, .follow = follow_power },
+	{ "power_end", EVENT_OLD_IDLE_EXIT, PAYLOAD_IDLE,
+	  .fields = { { ROLE_CPU, "cpu_id", true } }, .wordings = { "cpu_id={cpu}", ANY_WORDING },
+	  .follow = follow_power },
+	{ "power_frequency", EVENT_FREQUENCY, PAYLOAD_IDLE, .fields = { STATE_FIELDS },
+	  .wordings = { OLD_WORDINGS }, .accepts = has_power_state, .follow = follow_power },
+	{ "menu_select", EVENT_IDLE_FORECAST, PAYLOAD_IDLE,
+	  .fields = { { ROLE_NUMBER, "expected" }, { ROLE_DURATION, "predicted" } },
+	  .wordings = { "expected:{number} predicted {duration}" }, .accepts = has_power_state,
+	  .follow = follow_power },
 };
 
 const struct tracker cpu_power_tracker = { events,

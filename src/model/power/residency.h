@@ -1,6 +1,7 @@
 /* The time that a CPU or a device spends in one power state. */
 #pragma once
 
+#include "model/model.h"
 #include "model/tracker.h"
 
 /* Zeroed is no state, or one that is not known. */
@@ -14,6 +15,3 @@ void residency_change(struct model *model, struct residency *residency, enum int
 		      uint16_t cpu, int64_t time_ns, name_id name);
 __attribute__((format(printf, 2, 3))) name_id power_name(struct model *model, const char *format,
 							 ...);
-
-/* For a declaration's `accepts`. */
-bool has_power_state(const struct event *event, const struct role_values *values);

@@ -3,6 +3,61 @@
 #include "event/task_state.h"
 #include "model/sched/sched.h"
 
+/* What a switch's prev_state says of the thread that leaves. */
+enum leaving {
+	LEAVES_RUNNABLE,
+	LEAVES_RUNNABLE_OR_ASLEEP,
+	LEAVES_ASLEEP,
+	LEAVES_BLOCKED,
+	LEAVES_STOPPED,
+	LEAVES_DEAD,
+	LEAVES_DEAD_OR_ASLEEP,
+};
+
+/* Only kernel threads sleep in state I, and these are the ones that do it all day. */
+static bool is_kernel_worker(const struct model *model, const struct thread *thread)
+{
+	return thread_name_starts(model, thread, "kworker/") ||
+	       thread_name_starts(model, thread, "rcu_");
+}
+
+/* Linux 4.14.64 to 4.19.8 logged each state as the next bit up, which made I and R+ the same. */
+static enum leaving leaving_of_shifted(unsigned state)
+{
+	switch (state & ~(unsigned)STATE_UNSURE) {
+	case STATE_SLEEPING:
+		return LEAVES_RUNNABLE;
+	case STATE_BLOCKED:
+	case STATE_IDLE:
+		return LEAVES_ASLEEP;
+	case STATE_STOPPED:
+		return LEAVES_BLOCKED;
+	case STATE_TRACED:
+		return LEAVES_STOPPED;
+	case STATE_DEAD:
+	case STATE_ZOMBIE:
+		return LEAVES_DEAD_OR_ASLEEP; /* t and X, which libtraceevent swaps */
+	case STATE_PARKED:
+		return LEAVES_DEAD;
+	default:
+		return LEAVES_RUNNABLE_OR_ASLEEP;
+	}
+}
+
+/*
+ * Linux 4.14.0 to 4.14.63 logged an index: 3 is T, 5 X, 6 Z, 7 P, 8 I. No mask is 3, 5, 6 or 7.
+ * False unless the kernel has shown itself to log an index, and the state may be one.
+ */
+static bool leaving_of_index(struct model *model, const struct thread *thread, unsigned state,
+			     enum leaving *leaving)
+{
+	if (state == 3 || (state >= 5 && state <= 7) ||
+	    (state == STATE_TRACED && is_kernel_worker(model, thread)))
+		model->index_states = true;
+	*leaving = state <= 4 ? LEAVES_STOPPED : state <= 6 ? LEAVES_DEAD : LEAVES_ASLEEP;
+	return model->index_states && state >= 3 && state <= 8;
+}
+
 static enum leaving leaving_of_rare(struct model *model, const struct thread *thread,
 				    unsigned state)
 {
@@ -52,23 +107,15 @@ static inline void switch_out(struct model *model, struct thread *thread, const 
 	now->since_ns = model->now_ns;
 	now->cpu = event->cpu;
 	now->queued = false;
-	now->leg_count = 0;
+	now->legs.count = 0;
 	now->maybe_dead = leaving == LEAVES_DEAD_OR_ASLEEP;
-}
-
-static void correct_base(struct model *model, struct cpu *cpu, actor actual)
-{
-	if (model->holders && cpu_number(model, cpu) != CPU_NONE)
-		holders_correct(model->holders, cpu_number(model, cpu), cpu->base_since_ns,
-				cpu->base, actual);
-	cpu->base = actual;
 }
 
 /* It was on this CPU all along, so what looked like its wake-up was a wake of a running thread. */
 static void find_running(struct model *model, struct thread *thread, struct cpu *cpu,
 			 bool contradicted)
 {
-	uint16_t number = (uint16_t)cpu_number(model, cpu);
+	uint16_t number = cpu_number(model, cpu);
 	struct activity *now = &thread->now;
 	bool held = now->wake_held || (now->phase == PHASE_WAITING && now->awaits_wakeup);
 
@@ -163,10 +210,10 @@ NOINLINE static void arrive_unusually(struct model *model, struct thread *thread
 
 	now->first_run = now->phase == PHASE_BORN;
 	if (may_be_waiting(now) && model->options.origin != FROM_WAKEUP) {
-		uint32_t legs = now->leg_count;
+		size_t legs = now->legs.count;
 
 		begin_held_wait(model, thread, now->queued ? now->cpu : event->cpu);
-		now->leg_count = legs;
+		now->legs.count = legs;
 	}
 	if (misses_its_wakeup(model, now) || has_moved_unseen(model, now, event->cpu))
 		drop_for_unseen_run(model, thread, now->cpu, false);
@@ -281,7 +328,7 @@ NOINLINE void guess_current(struct model *model, struct cpu *cpu, const struct e
 {
 	struct thread *thread;
 
-	if (event->kind == EVENT_THREAD_SWITCH || !(thread = logging_thread(model, cpu, event)))
+	if (event->kind == EVENT_THREAD_SWITCH || !(thread = logging_thread(model, event)))
 		return;
 	if (thread->now.phase == PHASE_WAITING && !thread->now.has_run &&
 	    thread->now.kind != KIND_NEW && thread->now.cpu == event->cpu)
