@@ -18,7 +18,8 @@
 	X(call)             \
 	X(handler)          \
 	X(cpu_power)        \
-	X(device)
+	X(device)           \
+	X(old_power)
 
 struct tracker {
 	const struct catalog_entry *events;

@@ -103,55 +103,28 @@ static void finish_power(struct model *model)
 				 (uint16_t)cpu, model_now(model), NAME_NONE);
 }
 
-static bool has_power_state(const struct event *event, const struct role_values *values)
-{
-	(void)event;
-	return values->present & ROLE_BIT(ROLE_NUMBER);
-}
-
-static bool enters_c_state(const struct event *event, const struct role_values *values)
-{
-	enum { POWER_C_STATE = 1 };
-
-	(void)values;
-	return event->idle.detail == POWER_C_STATE;
-}
-
-#define STATE_FIELDS                     \
-	{ ROLE_NUMBER, "state" },        \
-	{                                \
-		ROLE_CPU, "cpu_id", true \
-	}
-#define OLD_WORDINGS \
-	"type={duration} state={number} cpu_id={cpu}", "type={duration} state={number}$"
-
 static const struct catalog_entry events[] = {
-	{ "cpu_idle", EVENT_IDLE, PAYLOAD_IDLE, .fields = { STATE_FIELDS },
+	{ "cpu_idle", EVENT_IDLE, PAYLOAD_IDLE,
+	  .fields = { { ROLE_NUMBER, "state" }, { ROLE_CPU, "cpu_id", true } },
 	  .wordings = { "state={number} cpu_id={cpu}" },
 	  .perfetto = { 13, .fields = "state cpu_id" }, .recorded_from = "power",
 	  .accepts = has_power_state, .follow = follow_power },
-	{ "cpu_frequency", EVENT_FREQUENCY, PAYLOAD_IDLE, .fields = { STATE_FIELDS },
+	{ "cpu_frequency", EVENT_FREQUENCY, PAYLOAD_IDLE,
+	  .fields = { { ROLE_NUMBER, "state" }, { ROLE_CPU, "cpu_id", true } },
 	  .wordings = { "state={number} cpu_id={cpu}" },
 	  .perfetto = { 11, .fields = "state cpu_id" }, .recorded_from = "power",
 	  .accepts = has_power_state, .follow = follow_power },
 	{ "cpu_idle_miss", EVENT_IDLE_MISS, PAYLOAD_IDLE,
-	  .fields = { STATE_FIELDS, { ROLE_DURATION, "below" } },
+	  .fields = { { ROLE_NUMBER, "state" },
+		      { ROLE_CPU, "cpu_id", true },
+		      { ROLE_DURATION, "below" } },
 	  .wordings = { "cpu_id={cpu} state={number} type={name}$",
 			"cpu_id={cpu} state={number} below={duration}" },
 	  .accepts = has_power_state, .follow = follow_power },
-	/* Only old and patched kernels have the rest. */
-	{ "power_start", EVENT_OLD_IDLE_ENTRY, PAYLOAD_IDLE,
-	  .fields = { STATE_FIELDS, { ROLE_DURATION, "type" } }, .wordings = { OLD_WORDINGS },
-	  .accepts = enters_c_state, .follow = follow_power },
-	{ "power_end", EVENT_OLD_IDLE_EXIT, PAYLOAD_IDLE,
-	  .fields = { { ROLE_CPU, "cpu_id", true } }, .wordings = { "cpu_id={cpu}", ANY_WORDING },
-	  .follow = follow_power },
-	{ "power_frequency", EVENT_FREQUENCY, PAYLOAD_IDLE, .fields = { STATE_FIELDS },
-	  .wordings = { OLD_WORDINGS }, .accepts = has_power_state, .follow = follow_power },
-	{ "menu_select", EVENT_IDLE_FORECAST, PAYLOAD_IDLE,
-	  .fields = { { ROLE_NUMBER, "expected" }, { ROLE_DURATION, "predicted" } },
-	  .wordings = { "expected:{number} predicted {duration}" }, .accepts = has_power_state,
-	  .follow = follow_power },
+	/* old_events.c declares these. */
+	{ .kind = EVENT_OLD_IDLE_ENTRY, .follow = follow_power },
+	{ .kind = EVENT_OLD_IDLE_EXIT, .follow = follow_power },
+	{ .kind = EVENT_IDLE_FORECAST, .follow = follow_power },
 };
 
 const struct tracker cpu_power_tracker = { events,

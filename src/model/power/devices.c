@@ -2,7 +2,6 @@
 #include "model/power/residency.h"
 
 #include <ctype.h>
-#include <stdio.h>
 
 enum { RPM_ASYNC = 1, RPM_AUTO = 8 };
 enum { RETURNS_DONE, RETURNS_ALREADY };
@@ -61,11 +60,12 @@ static void take_status(struct model *model, struct device *device, const struct
 
 	if (event->device.label) {
 		struct span label = span_of(names_text(tracker_names(model), event->device.label));
+		size_t length = 0;
 
 		span_take(&label, "RPM_");
-		snprintf(status, sizeof(status), "%s", label.start);
-		for (char *letter = status; *letter; letter++)
-			*letter = (char)tolower((unsigned char)*letter);
+		for (; length < MIN(span_length(label), sizeof(status) - 1); length++)
+			status[length] = (char)tolower((unsigned char)label.start[length]);
+		status[length] = '\0';
 	}
 	device->states_its_status = true;
 	device->doubt_ns[1] = 0;
@@ -166,7 +166,9 @@ static void finish_devices(struct model *model)
 {
 	struct devices *devices = tracker_state(model, TRACKER_device);
 
-	foreach (device, &devices->by_name) {
+	for (size_t i = 0; i < devices->by_name.count; i++) {
+		struct device *device = &devices->by_name.items[i];
+
 		set_status(model, device,
 			   device->doubt_ns[1] ? device->doubt_ns[0] : model_now(model), NULL);
 		residency_change(model, &device->usage, KIND_USAGE, CPU_NONE, model_now(model),
@@ -184,9 +186,6 @@ static void finish_devices(struct model *model)
 		.wordings = { "{name} flags-{hex_number} cnt-{duration}",            \
 			      "name={name} flags={number} usage_count={duration}" }, \
 		.follow = follow_device
-#define WAKE_LOCK(...)                                                                    \
-	PAYLOAD_DEVICE, .fields = { { ROLE_NAME, "name" } }, .wordings = { __VA_ARGS__ }, \
-			.follow = follow_device
 
 static const struct catalog_entry events[] = {
 	{ "rpm_status", EVENT_DEVICE_STATUS, PAYLOAD_DEVICE,
@@ -201,21 +200,14 @@ static const struct catalog_entry events[] = {
 	  .fields = { { ROLE_NAME, "name" }, { ROLE_NUMBER, "ret" } },
 	  .wordings = { "name={name} ip={text} ret={number}", "{text}:{name} ret={number}$" },
 	  .follow = follow_device },
-	{ "wakeup_source_activate", EVENT_WAKE_LOCK,
-	  WAKE_LOCK("name={name} state={text}$", "{name} state={text}$"),
-	  .perfetto = { 404, .fields = "name state" } },
-	{ "wakeup_source_deactivate", EVENT_WAKE_UNLOCK,
-	  WAKE_LOCK("name={name} state={text}$", "{name} state={text}$"),
-	  .perfetto = { 405, .fields = "name state" } },
-	/* Only old and patched kernels have the rest. */
-	{ "wakelock_lock", EVENT_WAKE_LOCK, WAKE_LOCK("name={name} type={int}", "name={name}$") },
-	{ "wakelock_unlock", EVENT_WAKE_UNLOCK, WAKE_LOCK("name={name}$") },
-	{ "runtime_pm_status", EVENT_DEVICE_STATUS, PAYLOAD_DEVICE,
-	  .fields = { { ROLE_NAME, "dev devname" }, { ROLE_NUMBER, "status" } },
-	  .wordings = { "{text}dev={name} status={old_name}$" }, .follow = follow_device },
-	{ "runtime_pm_usage", EVENT_DEVICE_USAGE, PAYLOAD_DEVICE,
-	  .fields = { { ROLE_NAME, "dev devname" }, { ROLE_DURATION, "usage" } },
-	  .wordings = { "{text}dev={name} usage={duration}" }, .follow = follow_device },
+	{ "wakeup_source_activate", EVENT_WAKE_LOCK, PAYLOAD_DEVICE,
+	  .fields = { { ROLE_NAME, "name" } },
+	  .wordings = { "name={name} state={text}$", "{name} state={text}$" },
+	  .perfetto = { 404, .fields = "name state" }, .follow = follow_device },
+	{ "wakeup_source_deactivate", EVENT_WAKE_UNLOCK, PAYLOAD_DEVICE,
+	  .fields = { { ROLE_NAME, "name" } },
+	  .wordings = { "name={name} state={text}$", "{name} state={text}$" },
+	  .perfetto = { 405, .fields = "name state" }, .follow = follow_device },
 };
 
 const struct tracker device_tracker = { events,

@@ -10,7 +10,7 @@ name_id power_name(struct model *model, const char *format, ...)
 	va_start(arguments, format);
 	text_vprintf(&text, format, arguments);
 	va_end(arguments);
-	return names_intern(tracker_names(model), span_of(text_string(&text)));
+	return names_intern(tracker_names(model), text_span(&text));
 }
 
 void residency_change(struct model *model, struct residency *residency, enum interval_kind kind,
@@ -26,4 +26,10 @@ void residency_change(struct model *model, struct residency *residency, enum int
 	if (residency->name)
 		emit_unless(model, &interval, overlaps_gap);
 	*residency = (struct residency){ interval.end_ns, name };
+}
+
+bool has_power_state(const struct event *event, const struct role_values *values)
+{
+	(void)event;
+	return values->present & ROLE_BIT(ROLE_NUMBER);
 }

@@ -3,61 +3,6 @@
 #include "event/task_state.h"
 #include "model/sched/sched.h"
 
-/* What a switch's prev_state says of the thread that leaves. */
-enum leaving {
-	LEAVES_RUNNABLE,
-	LEAVES_RUNNABLE_OR_ASLEEP,
-	LEAVES_ASLEEP,
-	LEAVES_BLOCKED,
-	LEAVES_STOPPED,
-	LEAVES_DEAD,
-	LEAVES_DEAD_OR_ASLEEP,
-};
-
-/* Only kernel threads sleep in state I, and these are the ones that do it all day. */
-static bool is_kernel_worker(const struct model *model, const struct thread *thread)
-{
-	return thread_name_starts(model, thread, "kworker/") ||
-	       thread_name_starts(model, thread, "rcu_");
-}
-
-/* Linux 4.14.64 to 4.19.8 logged each state as the next bit up, which made I and R+ the same. */
-static enum leaving leaving_of_shifted(unsigned state)
-{
-	switch (state & ~(unsigned)STATE_UNSURE) {
-	case STATE_SLEEPING:
-		return LEAVES_RUNNABLE;
-	case STATE_BLOCKED:
-	case STATE_IDLE:
-		return LEAVES_ASLEEP;
-	case STATE_STOPPED:
-		return LEAVES_BLOCKED;
-	case STATE_TRACED:
-		return LEAVES_STOPPED;
-	case STATE_DEAD:
-	case STATE_ZOMBIE:
-		return LEAVES_DEAD_OR_ASLEEP; /* t and X, which libtraceevent swaps */
-	case STATE_PARKED:
-		return LEAVES_DEAD;
-	default:
-		return LEAVES_RUNNABLE_OR_ASLEEP;
-	}
-}
-
-/*
- * Linux 4.14.0 to 4.14.63 logged an index: 3 is T, 5 X, 6 Z, 7 P, 8 I. No mask is 3, 5, 6 or 7.
- * False unless the kernel has shown itself to log an index, and the state may be one.
- */
-static bool leaving_of_index(struct model *model, const struct thread *thread, unsigned state,
-			     enum leaving *leaving)
-{
-	if (state == 3 || (state >= 5 && state <= 7) ||
-	    (state == STATE_TRACED && is_kernel_worker(model, thread)))
-		model->index_states = true;
-	*leaving = state <= 4 ? LEAVES_STOPPED : state <= 6 ? LEAVES_DEAD : LEAVES_ASLEEP;
-	return model->index_states && state >= 3 && state <= 8;
-}
-
 static enum leaving leaving_of_rare(struct model *model, const struct thread *thread,
 				    unsigned state)
 {
