@@ -93,20 +93,15 @@ void dat_header_write(struct text *out, const struct description *description,
 	ARRAY_EXTEND(out, size);
 }
 
-static void load_no_symbols(void *owner, struct symbols *symbols)
-{
-	(void)owner;
-	(void)symbols;
-}
-
 void page_decoder_init(struct page_decoder *pages, const struct description *description)
 {
 	SCOPED(tape) formats = { window_in_memory(description->formats.count) };
+	static struct symbol_sources none;
 	struct page_layout layout;
 
 	pages->info = (struct trace_info){ names_new(), names_new(), .cpus = description->cpus };
-	pages->decoder =
-		decoder_new(&pages->info, false, (struct symbol_loader){ load_no_symbols });
+	pages->decoder = decoder_new(&pages->info, false,
+				     (struct symbol_loader){ metadata_load_symbols, &none });
 	memcpy(formats.window.bytes, description->formats.items, description->formats.count);
 	metadata_read_events(&formats, &layout, pages->decoder);
 }

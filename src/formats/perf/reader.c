@@ -21,8 +21,7 @@ struct perf_reader {
 	const struct perf_file *file;
 	struct trace_info *info;
 	struct decoder *decoder;
-	struct source kallsyms;
-	struct source strings;
+	struct symbol_sources symbols;
 	uint16_t *types; /* by attr, for samples with no tracepoint record */
 	const struct perf_attr *uniform;
 	struct side_records side;
@@ -30,30 +29,19 @@ struct perf_reader {
 	struct run_stream streams[];
 };
 
-static void load_symbols(void *owner, struct symbols *symbols)
-{
-	const struct perf_reader *reader = owner;
-	SCOPED(blob) kallsyms = source_load(&reader->kallsyms, 0, reader->kallsyms.size);
-	SCOPED(blob) strings = source_load(&reader->strings, 0, reader->strings.size);
-
-	symbols_add_kallsyms(symbols, blob_text(kallsyms));
-	symbols_add_strings(symbols, blob_text(strings));
-}
-
 static bool read_tracing_data(struct perf_reader *reader, struct error *err)
 {
 	SCOPED(tape) tape = tape_over(reader->file->tracing_data, false);
 	struct page_layout unused;
 	struct preamble preamble;
 
-	reader->decoder = decoder_new(reader->info, reader->file->swap,
-				      (struct symbol_loader){ load_symbols, reader });
+	reader->decoder =
+		decoder_new(reader->info, reader->file->swap,
+			    (struct symbol_loader){ metadata_load_symbols, &reader->symbols });
 	if (!tape.window.source.size)
 		return true;
 	metadata_read_preamble(&tape, &preamble);
-	metadata_read_events(&tape, &unused, reader->decoder);
-	reader->kallsyms = tape_skip_part(&tape, 4);
-	reader->strings = tape_skip_part(&tape, 4);
+	reader->symbols = metadata_read_events(&tape, &unused, reader->decoder);
 	return !tape.failed ||
 	       error_set(
 		       err,

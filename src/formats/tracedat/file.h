@@ -17,15 +17,8 @@ struct dat_track {
 	uint16_t cpu;
 	uint8_t buffer;
 	bool compressed;
-	uint64_t overrun; /* the kernel's count of overwritten events */
-	uint64_t dropped; /* and of those refused by a full buffer that may not overwrite */
+	uint64_t dropped; /* the kernel's count of events that a full buffer refused */
 	uint64_t read;	  /* and of those that the recorder took out */
-};
-
-/* A part of the file that is read only if it is needed. */
-struct dat_part {
-	struct source source;
-	bool is_section; /* version 7: it has a header and may be compressed */
 };
 
 /* Both versions share these. */
@@ -82,9 +75,8 @@ struct dat_file {
 	struct decoder *decoder;
 	struct dat_options options;
 	struct dat_clock clock;
-	name_id buffer_clock; /* of the latest buffer that has events */
-	struct dat_part kallsyms;
-	struct dat_part strings;
+	name_id buffer_clock;	       /* of the latest buffer that has events */
+	struct symbol_sources symbols; /* of version 6 */
 	ARRAY(struct dat_track) tracks;
 	ARRAY(name_id) buffers;
 	struct event_list threads; /* notes of their processes */

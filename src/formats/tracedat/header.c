@@ -15,11 +15,12 @@ static struct tape tape_at(const struct dat_file *file, uint64_t offset)
 }
 
 /* A tape over a version 7 section, unpacked if need be. */
-static struct tape open_section(struct dat_file *file, struct source from)
+static struct tape open_section(struct dat_file *file, uint64_t offset)
 {
-	SCOPED(tape) header = tape_over(from, file->swap);
+	SCOPED(tape) header = tape_at(file, offset);
 	struct dat_section section = dat_section_read(&header);
-	struct tape body = tape_over(source_slice(&from, header.offset, section.size), file->swap);
+	struct tape body = tape_over(
+		source_slice(&header.window.source, header.offset, section.size), file->swap);
 
 	if (section.compressed) {
 		uint64_t packed_size = tape_uint(&header, 4);
@@ -37,23 +38,25 @@ static struct tape open_section(struct dat_file *file, struct source from)
 	return body;
 }
 
-static void load_part(struct dat_file *file, const struct dat_part *part, struct symbols *symbols,
-		      void (*add)(struct symbols *, struct span))
+/* It has failed if the file has none. */
+static struct tape open_listed_section(struct dat_file *file, enum dat_option id)
 {
-	SCOPED(tape)
-	tape = part->is_section ? open_section(file, part->source) :
-				  tape_over(part->source, file->swap);
-
-	add(symbols, cursor_as_text(part->is_section ? tape_take_part(&tape, 4) :
-						       tape_take(&tape, part->source.size)));
+	return open_section(file, file->options.seen[id] ? file->options.sections[id] : UINT64_MAX);
 }
 
 static void load_symbols(void *owner, struct symbols *symbols)
 {
 	struct dat_file *file = owner;
 
-	load_part(file, &file->kallsyms, symbols, symbols_add_kallsyms);
-	load_part(file, &file->strings, symbols, symbols_add_strings);
+	if (strcmp(file->preamble.version, "6") == 0) {
+		metadata_load_symbols(&file->symbols, symbols);
+		return;
+	}
+	SCOPED(tape) kallsyms = open_listed_section(file, OPTION_KALLSYMS);
+	SCOPED(tape) strings = open_listed_section(file, OPTION_PRINTK);
+
+	symbols_add_kallsyms(symbols, cursor_as_text(tape_take_part(&kallsyms, 4)));
+	symbols_add_strings(symbols, cursor_as_text(tape_take_part(&strings, 4)));
 }
 
 /* The top buffer has no name. */
@@ -134,26 +137,23 @@ static bool read_v6_tracks(struct dat_file *file, struct tape *tape, uint8_t buf
 static bool read_v6(struct dat_file *file, struct tape *tape, struct error *err)
 {
 	uint64_t instances[BUFFER_LIMIT] = { 0 };
-	struct cursor data;
-	unsigned id;
 
-	metadata_read_events(tape, &file->page, file->decoder);
-	file->kallsyms.source = tape_skip_part(tape, 4);
-	file->strings.source = tape_skip_part(tape, 4);
+	file->symbols = metadata_read_events(tape, &file->page, file->decoder);
 	metadata_read_cmdlines(tape, file->decoder);
 	file->info->cpus = (unsigned)tape_uint(tape, 4);
 	add_buffer(file, span_of(""), err);
-	if (take_label(tape, "options  ")) {
-		while ((id = (unsigned)tape_uint(tape, 2)) != OPTION_DONE) {
-			data = tape_take_part(tape, 4);
-			if (id != OPTION_BUFFER) {
-				dat_options_take(file, id, data);
-				continue;
-			}
-			instances[file->buffers.count % BUFFER_LIMIT] = cursor_u64(&data);
-			if (!add_buffer(file, cursor_string(&data), err))
-				return false;
+	bool has_options = take_label(tape, "options  ");
+
+	for (unsigned id; has_options && (id = (unsigned)tape_uint(tape, 2)) != OPTION_DONE;) {
+		struct cursor data = tape_take_part(tape, 4);
+
+		if (id != OPTION_BUFFER) {
+			dat_options_take(file, id, data);
+			continue;
 		}
+		instances[file->buffers.count % BUFFER_LIMIT] = cursor_u64(&data);
+		if (!add_buffer(file, cursor_string(&data), err))
+			return false;
 	}
 	if (!read_v6_tracks(file, tape, 0, err))
 		return false;
@@ -193,7 +193,7 @@ static bool read_v7_buffer(struct dat_file *file, struct cursor option, struct e
 /* Reads one section of options, and gives the offset of the next, or 0. */
 static bool read_v7_options(struct dat_file *file, uint64_t *offset, struct error *err)
 {
-	SCOPED(tape) tape = open_section(file, source_from(&file->source, *offset));
+	SCOPED(tape) tape = open_section(file, *offset);
 
 	for (;;) {
 		unsigned id = (unsigned)tape_uint(&tape, 2);
@@ -215,16 +215,9 @@ static bool read_v7_options(struct dat_file *file, uint64_t *offset, struct erro
 	}
 }
 
-/* Empty if the file has none. */
-static struct source v7_section(const struct dat_file *file, enum dat_option id)
-{
-	return source_from(&file->source,
-			   file->options.seen[id] ? file->options.sections[id] : UINT64_MAX);
-}
-
 static bool read_v7_section(struct dat_file *file, enum dat_option id)
 {
-	SCOPED(tape) tape = open_section(file, v7_section(file, id));
+	SCOPED(tape) tape = open_listed_section(file, id);
 
 	if (!file->options.seen[id])
 		return id != OPTION_HEADERS;
@@ -276,8 +269,6 @@ static bool read_v7(struct dat_file *file, struct tape *tape, struct error *err)
 		dat_salvage(file, tape->offset);
 	if (!read_v7_section(file, OPTION_CMDLINES))
 		error_set_first(&file->info->damage, "its list of thread names is damaged");
-	file->kallsyms = (struct dat_part){ v7_section(file, OPTION_KALLSYMS), true };
-	file->strings = (struct dat_part){ v7_section(file, OPTION_PRINTK), true };
 	if (!file->buffers.count && file->options.seen[OPTION_TEXT_BUFFER])
 		return error_set(err, "%s", latency_advice);
 	return true;

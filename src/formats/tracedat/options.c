@@ -129,10 +129,9 @@ void dat_options_finish(struct dat_file *file)
 
 		if (!stats)
 			continue;
-		track->overrun = (uint64_t)MAX(stats->overrun, 0);
 		track->dropped = (uint64_t)MAX(stats->dropped, 0);
 		track->read = (uint64_t)MAX(stats->read, 0);
-		file->info->stated_losses += track->overrun + track->dropped;
+		file->info->stated_losses += (uint64_t)MAX(stats->overrun, 0) + track->dropped;
 		/* No page marks what a full buffer drops while it is being read. */
 		file->info->has_unmarked_losses |= track->dropped && track->read;
 	}

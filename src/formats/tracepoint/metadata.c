@@ -49,7 +49,8 @@ struct cursor tape_take_part(struct tape *tape, unsigned size_of_size)
 	return tape_take(tape, tape_uint(tape, size_of_size));
 }
 
-struct source tape_skip_part(struct tape *tape, unsigned size_of_size)
+/* Steps over a part that starts with its size, and gives where it lies. */
+static struct source tape_skip_part(struct tape *tape, unsigned size_of_size)
 {
 	uint64_t size = tape_uint(tape, size_of_size);
 	struct source part = source_slice(&tape->window.source, tape->offset, size);
@@ -114,9 +115,23 @@ void metadata_read_cmdlines(struct tape *tape, struct decoder *decoder)
 	decoder_add_cmdlines(decoder, cursor_as_text(tape_take_part(tape, 8)));
 }
 
-void metadata_read_events(struct tape *tape, struct page_layout *page, struct decoder *decoder)
+void metadata_load_symbols(void *owner, struct symbols *symbols)
+{
+	const struct symbol_sources *sources = owner;
+	SCOPED(blob) kallsyms = source_load(&sources->kallsyms, 0, METADATA_PART_LIMIT);
+	SCOPED(blob) strings = source_load(&sources->strings, 0, METADATA_PART_LIMIT);
+
+	symbols_add_kallsyms(symbols, blob_text(kallsyms));
+	symbols_add_strings(symbols, blob_text(strings));
+}
+
+struct symbol_sources metadata_read_events(struct tape *tape, struct page_layout *page,
+					   struct decoder *decoder)
 {
 	metadata_read_headers(tape, page);
 	metadata_read_formats(tape, decoder);
 	metadata_read_systems(tape, decoder);
+	struct source kallsyms = tape_skip_part(tape, 4);
+
+	return (struct symbol_sources){ kallsyms, tape_skip_part(tape, 4) };
 }

@@ -25,8 +25,6 @@ uint64_t tape_uint(struct tape *tape, unsigned size);
 struct span tape_string(struct tape *tape);
 /* A part that starts with its size. */
 struct cursor tape_take_part(struct tape *tape, unsigned size_of_size);
-/* Steps over such a part, and gives where it lies. */
-struct source tape_skip_part(struct tape *tape, unsigned size_of_size);
 
 static inline void tape_clear(struct tape *tape)
 {
@@ -56,5 +54,15 @@ void metadata_read_formats(struct tape *tape, struct decoder *decoder);
 /* A count of systems, each with its name and formats. */
 void metadata_read_systems(struct tape *tape, struct decoder *decoder);
 void metadata_read_cmdlines(struct tape *tape, struct decoder *decoder);
-/* The headers, ftrace's formats and the systems, where they follow each other. */
-void metadata_read_events(struct tape *tape, struct page_layout *page, struct decoder *decoder);
+
+/* Where kallsyms and the printk formats lie. They are read only if they are needed. */
+struct symbol_sources {
+	struct source kallsyms;
+	struct source strings;
+};
+
+/* A `symbol_loader`, whose owner is a struct symbol_sources. */
+void metadata_load_symbols(void *owner, struct symbols *symbols);
+/* The headers, ftrace's formats, the systems and the symbols, where they follow each other. */
+struct symbol_sources metadata_read_events(struct tape *tape, struct page_layout *page,
+					   struct decoder *decoder);
