@@ -1,13 +1,14 @@
 #include "formats/perfetto/index.h"
 
 #include "formats/compression.h"
-#include "formats/perfetto/packet.h"
+
+#define CUT_PACKET "it is cut short or damaged within a packet"
 
 enum { ERROR_TIME = 1, ERROR_STATUS = 2, STATUS_INVALID_PAGE_HEADER = 4 };
 
 /* A packet about a machine. It is read at the end, if the events are of that machine. */
 struct machine_note {
-	struct place place;
+	struct source place;
 	uint32_t id;
 	uint32_t machine;
 	uint32_t recording;
@@ -18,16 +19,15 @@ struct recording {
 	uint32_t number;
 	uint32_t first_sequence;
 	bool has_had[PACKET_UUID + 1]; /* by the id of a header packet */
-	struct place config;
-	struct place service_stats; /* the latest */
+	struct source config;
+	struct source service_stats; /* the latest */
 };
 
 struct scan {
 	struct perfetto_index *index;
 	struct input *input;
 	struct error *err;
-	uint64_t spool_start;
-	struct window windows[2]; /* by segment */
+	struct window unpacked; /* over what the latest compressed packet held */
 	struct decompressor decompressor;
 	struct coverage coverage; /* with the recording's sequences by machine and id */
 	struct recording recording;
@@ -88,10 +88,10 @@ static bool add_bundle(struct scan *scan, struct sequence *sequence, const struc
 	struct perfetto_index *index = scan->index;
 	struct bundle_claims claims = { TIME_NONE, TIME_NONE };
 	struct cursor bundle = packet->content.bytes;
-	struct place place = packet->place;
-	struct run run = { INT64_MAX,	  0,
-			   place.offset,  place.size,
-			   place.segment, .flags = (uint32_t)index->bundles.count };
+	struct source place = packet->place;
+	struct run run = { INT64_MAX,	       0,
+			   place.start,	       place.size,
+			   (uint32_t)place.fd, .flags = (uint32_t)index->bundles.count };
 	bool has_switches = sequence->has_switches;
 	struct proto_field field;
 	uint64_t cpu = 0;
@@ -174,16 +174,11 @@ static bool follow_sequence(struct scan *scan, const struct packet *packet)
 	return packet->content.id != PACKET_BUNDLE || add_bundle(scan, sequence, packet);
 }
 
-static struct blob load(const struct scan *scan, struct place place)
-{
-	return source_load(&scan->index->segments[place.segment], place.offset, place.size);
-}
-
 static void end_recording(struct scan *scan)
 {
 	struct recording *recording = &scan->recording;
-	SCOPED(blob) config = load(scan, recording->config);
-	SCOPED(blob) stats = load(scan, recording->service_stats);
+	SCOPED(blob) config = source_load(&recording->config, 0, SIZE_MAX);
+	SCOPED(blob) stats = source_load(&recording->service_stats, 0, SIZE_MAX);
 	uint32_t number = recording->first_sequence;
 
 	for (; number < scan->coverage.sequences.count; number++) {
@@ -226,56 +221,43 @@ static bool take_packet(struct scan *scan, const struct packet *packet)
 	return follow_sequence(scan, packet);
 }
 
-/* Passes over damaged packets. */
-static bool next_packet(struct scan *scan, uint32_t segment, uint64_t *offset,
-			struct packet *packet)
-{
-	while (packet_read(&scan->windows[segment], segment, offset, packet)) {
-		if (!packet->is_damaged)
-			return true;
-		add_damage(scan, "one of its packets is damaged");
-	}
-	return false;
-}
+static bool take_packets(struct scan *scan, struct window *window, bool *is_cut);
 
 /* They are taken at once, as what a packet means depends on those before it. */
 static bool take_compressed(struct scan *scan, const struct proto_field *packed)
 {
-	struct source *unpacked = &scan->index->segments[1];
-	uint64_t offset = unpacked->size;
-	struct packet packet;
-	bool is_whole;
+	uint64_t start = scan->input->spool_size;
+	bool is_cut;
 
 	scan->decompressor.method = packed->id == PACKET_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB;
 	if (!decompressor_spool(&scan->decompressor, scan->input, packed->bytes, scan->err))
 		return false;
-	is_whole = decompressor_finish(&scan->decompressor, scan->input);
-	*unpacked = input_spooled_since(scan->input, scan->spool_start);
-	window_retarget(&scan->windows[1], *unpacked);
-	while (next_packet(scan, 1, &offset, &packet))
-		if (!take_packet(scan, &packet))
-			return false;
-	if (!is_whole || offset < unpacked->size)
-		add_damage(scan, "it is cut short or damaged within a packet");
+	bool is_whole = decompressor_finish(&scan->decompressor, scan->input);
+
+	window_retarget(&scan->unpacked, input_spooled_since(scan->input, start));
+	if (!take_packets(scan, &scan->unpacked, &is_cut))
+		return false;
+	if (!is_whole || is_cut)
+		add_damage(scan, CUT_PACKET);
 	return true;
 }
 
-static bool scan_file(struct scan *scan)
+static bool take_packets(struct scan *scan, struct window *window, bool *is_cut)
 {
-	struct packet packet;
 	uint64_t offset = 0;
 
-	while (next_packet(scan, 0, &offset, &packet)) {
+	for (struct packet packet; packet_read(window, &offset, &packet);) {
 		bool is_packed =
-			packet.content.id == PACKET_DEFLATED || packet.content.id == PACKET_ZSTD;
+			window != &scan->unpacked &&
+			(packet.content.id == PACKET_DEFLATED || packet.content.id == PACKET_ZSTD);
 
-		if (!(is_packed ? take_compressed(scan, &packet.content) :
-				  take_packet(scan, &packet)))
+		if (packet.is_damaged)
+			add_damage(scan, "one of its packets is damaged");
+		else if (!(is_packed ? take_compressed(scan, &packet.content) :
+				       take_packet(scan, &packet)))
 			return false;
 	}
-	scan->index->cut = offset < scan->index->segments[0].size;
-	if (scan->index->cut)
-		error_set_first(&scan->input->damage, "it is cut short or damaged within a packet");
+	*is_cut = offset < window->source.size;
 	return true;
 }
 
@@ -285,7 +267,7 @@ static void read_machine_notes(struct scan *scan)
 	uint32_t recording = 0;
 
 	foreach (note, &scan->notes) {
-		SCOPED(blob) blob = load(scan, note->place);
+		SCOPED(blob) blob = source_load(&note->place, 0, SIZE_MAX);
 		struct cursor message = proto_over(blob.bytes, blob.size);
 
 		if (note->machine != scan->machine)
@@ -316,21 +298,21 @@ void perfetto_clear_index(void *index)
 bool perfetto_scan(const struct read_request *request)
 {
 	struct perfetto_index *index = request->index;
-	struct scan scan = { index, request->input, request->err, request->input->spool_size };
-	bool ok;
+	SCOPED(window) file = { request->file->source, window_step_among(1) };
+	struct scan scan = { index, request->input, request->err, { .step = file.step } };
 
 	index->interned.names = index->metadata.names = request->info->names;
-	index->segments[0] = scan.windows[0].source = request->file->source;
-	scan.windows[0].step = scan.windows[1].step = window_step_among(1);
-	ok = scan_file(&scan) && runs_link(&index->runs, request->err);
+	bool ok = take_packets(&scan, &file, &index->cut) && runs_link(&index->runs, request->err);
+
+	if (index->cut)
+		error_set_first(&scan.input->damage, CUT_PACKET);
 	end_recording(&scan);
 	if (ok) {
 		read_machine_notes(&scan);
 		coverage_find_losses(&scan.coverage, &index->runs,
 				     MAX(index->cpus, index->metadata.cpus), &index->losses);
 	}
-	window_clear(&scan.windows[0]);
-	window_clear(&scan.windows[1]);
+	window_clear(&scan.unpacked);
 	decompressor_clear(&scan.decompressor);
 	coverage_clear(&scan.coverage);
 	free(scan.notes.items);

@@ -2,8 +2,26 @@
 #pragma once
 
 #include "formats/perfetto/coverage.h"
+#include "formats/perfetto/proto.h"
 
 #define SEQUENCE_LIMIT 1024
+
+struct packet {
+	struct proto_field content; /* the one of its messages that we read, if it has one */
+	struct source place;	    /* of that */
+	struct cursor interned;
+	uint32_t sequence_id;
+	uint32_t machine;
+	bool after_drop;
+	bool is_first;
+	bool clears_state;
+	bool is_damaged;
+};
+
+/* packet.c */
+bool perfetto_recognises(struct span head);
+/* Reads the packet at `offset`, and moves that past it. False at the end, or where it is cut. */
+bool packet_read(struct window *window, uint64_t *offset, struct packet *packet);
 
 struct bundle {
 	struct numbering numbering;
@@ -11,8 +29,9 @@ struct bundle {
 };
 
 struct perfetto_index {
-	struct source segments[2]; /* the file, and its compressed packets unpacked */
-	struct runs runs;	   /* each is a bundle, and its flags are its place in `bundles` */
+	/* Each is a bundle. Its segment is a descriptor, and its flags are its place in `bundles`.
+	 */
+	struct runs runs;
 	ARRAY(struct bundle) bundles;
 	struct interned interned;
 	struct metadata metadata;
@@ -24,8 +43,6 @@ struct perfetto_index {
 
 bool perfetto_scan(const struct read_request *request);
 void perfetto_clear_index(void *index);
-
-struct bundle_decoder;
 
 /* bundle.c: turns a bundle, which is a batch of one CPU's events, into ours. */
 struct bundle_decoder *bundle_decoder_new(struct trace_info *info, const struct interned *interned);

@@ -1,6 +1,5 @@
-#include "formats/perfetto/packet.h"
-
-#include "formats/perfetto/schema.h"
+/* The packets of a Perfetto trace, as far as we read them. */
+#include "formats/perfetto/index.h"
 
 #define PACKET_KEY (TRACE_PACKET << 3 | WIRE_BYTES)
 #define PACKET_SIZE_LIMIT ((uint64_t)256 << 20)
@@ -38,55 +37,39 @@ bool perfetto_recognises(struct span head)
 }
 
 /* `place` is where its bytes lie. */
-static void parse_packet(struct packet *packet, struct cursor bytes, struct place place)
+static void parse_packet(struct packet *packet, struct cursor bytes, struct source place)
 {
 	const uint8_t *start = bytes.at;
-	struct proto_field field;
 
 	*packet = (struct packet){ .interned = proto_over(start, 0) };
-	while (proto_next(&bytes, &field)) {
-		switch (field.id) {
-		case PACKET_BUNDLE:
-		case PACKET_PROCESS_TREE:
-		case PACKET_CONFIG:
-		case PACKET_FTRACE_STATS:
-		case PACKET_SERVICE_STATS:
-		case PACKET_SYSTEM_INFO:
-		case PACKET_DEFLATED:
-		case PACKET_UUID:
-		case PACKET_ZSTD:
+	for (struct proto_field field; proto_next(&bytes, &field);) {
+		uint32_t id = field.id;
+
+		if (id == PACKET_BUNDLE || id == PACKET_PROCESS_TREE || id == PACKET_CONFIG ||
+		    id == PACKET_FTRACE_STATS || id == PACKET_SERVICE_STATS ||
+		    id == PACKET_SYSTEM_INFO || id == PACKET_DEFLATED || id == PACKET_UUID ||
+		    id == PACKET_ZSTD) {
 			packet->content = field;
-			packet->place =
-				(struct place){ place.offset + (uint64_t)(field.bytes.at - start),
-						cursor_left(&field.bytes), place.segment };
-			break;
-		case PACKET_INTERNED:
+			packet->place = source_slice(&place, (uint64_t)(field.bytes.at - start),
+						     cursor_left(&field.bytes));
+		} else if (id == PACKET_INTERNED) {
 			packet->interned = field.bytes;
-			break;
-		case PACKET_SEQUENCE:
+		} else if (id == PACKET_SEQUENCE) {
 			packet->sequence_id = (uint32_t)field.number;
-			break;
-		case PACKET_MACHINE:
+		} else if (id == PACKET_MACHINE) {
 			packet->machine = (uint32_t)field.number;
-			break;
-		case PACKET_AFTER_DROP:
+		} else if (id == PACKET_AFTER_DROP) {
 			packet->after_drop = field.number;
-			break;
-		case PACKET_FIRST_ON_SEQUENCE:
+		} else if (id == PACKET_FIRST_ON_SEQUENCE) {
 			packet->is_first = field.number;
-			break;
-		case PACKET_SEQUENCE_FLAGS:
-		case PACKET_STATE_CLEARED:
+		} else if (id == PACKET_SEQUENCE_FLAGS || id == PACKET_STATE_CLEARED) {
 			packet->clears_state |= field.number & FLAG_STATE_CLEARED;
-			break;
-		default:
-			break;
 		}
 	}
 	packet->is_damaged = bytes.failed;
 }
 
-bool packet_read(struct window *window, uint32_t segment, uint64_t *offset, struct packet *packet)
+bool packet_read(struct window *window, uint64_t *offset, struct packet *packet)
 {
 	size_t reach = source_slice(&window->source, *offset, PACKET_PREFIX_LIMIT).size;
 	const uint8_t *bytes = reach ? window_at(window, *offset, reach) : NULL;
@@ -99,6 +82,6 @@ bool packet_read(struct window *window, uint32_t segment, uint64_t *offset, stru
 	    !(bytes = window_at(window, body, size)))
 		return false;
 	*offset = body + size;
-	parse_packet(packet, proto_over(bytes, size), (struct place){ body, size, segment });
+	parse_packet(packet, proto_over(bytes, size), source_slice(&window->source, body, size));
 	return true;
 }

@@ -1,7 +1,6 @@
 #include "event/reorder.h"
 #include "formats/merging_reader.h"
 #include "formats/perfetto/index.h"
-#include "formats/perfetto/packet.h"
 
 #include <stdio.h>
 
@@ -25,10 +24,10 @@ struct perfetto_reader {
 static void decode_run(struct perfetto_reader *reader, const struct run *run,
 		       struct event_list *events)
 {
-	const uint8_t *bytes;
+	window_retarget(&reader->window,
+			(struct source){ (int)run->segment, run->offset, run->size });
+	const uint8_t *bytes = window_at(&reader->window, 0, run->size);
 
-	window_retarget(&reader->window, reader->index->segments[run->segment]);
-	bytes = window_at(&reader->window, run->offset, run->size);
 	if (bytes)
 		bundle_decode(reader->decoder, proto_over(bytes, run->size),
 			      reader->index->bundles.items[run->flags], events);

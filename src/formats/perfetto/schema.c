@@ -80,15 +80,3 @@ const struct ftrace_message *ftrace_message_find(uint32_t id)
 			return &messages[i];
 	return NULL;
 }
-
-const struct ftrace_message *ftrace_message_named(const char *name)
-{
-	const struct catalog_entry *entry = catalog_named(span_of(name));
-
-	if (entry)
-		return entry->perfetto.id ? &entry->perfetto : NULL;
-	for (size_t i = 0; i < COUNT_OF(messages); i++)
-		if (strcmp(messages[i].name, name) == 0)
-			return &messages[i];
-	return NULL;
-}

@@ -63,8 +63,7 @@ enum compact_field {
 	COMPACT_FIELD_LIMIT
 };
 
-enum { MESSAGE_SWITCH = 4, MESSAGE_WAKING = 20 };
+enum { MESSAGE_PRINT = 3, MESSAGE_SWITCH = 4, MESSAGE_WAKING = 20, MESSAGE_PROCESS_FREE = 240 };
 
 /* NULL for an event that we know only by its number. */
 const struct ftrace_message *ftrace_message_find(uint32_t id);
-const struct ftrace_message *ftrace_message_named(const char *name);

@@ -218,13 +218,13 @@ static void put_event(struct perfetto_writer *writer, const struct event *event,
 		flush(writer);
 }
 
-static struct shape shape_of(const struct perfetto_writer *writer, const char *name)
+static struct shape shape_of(const char *name)
 {
-	struct shape shape = { catalog_find(span_of(name), writer->info->names).entry, NULL, true };
+	struct shape shape = { catalog_named(span_of(name)), NULL, true };
 
-	for (size_t i = 0; i < COUNT_OF(native_events); i++)
+	for (size_t i = 0; shape.entry && i < COUNT_OF(native_events); i++)
 		if (strcmp(name, native_events[i]) == 0)
-			shape.message = ftrace_message_named(name);
+			shape.message = &shape.entry->perfetto;
 	return shape;
 }
 
@@ -294,20 +294,16 @@ static void put_details(struct perfetto_writer *writer, const struct detail *det
 
 static void put_marker(struct perfetto_writer *writer, const struct event *event, const char *text)
 {
-	const struct ftrace_message *print = ftrace_message_named("print");
-
-	put_field(writer, print, "buf", text, 0);
-	put_event(writer, event, print->id);
+	put_field(writer, ftrace_message_find(MESSAGE_PRINT), "buf", text, 0);
+	put_event(writer, event, MESSAGE_PRINT);
 }
 
 void perfetto_write_thread_end(struct perfetto_writer *writer, const struct event *where,
 			       int32_t tid)
 {
-	const struct ftrace_message *freed = ftrace_message_named("sched_process_free");
-
-	put_field(writer, freed, "pid", NULL, tid);
+	put_field(writer, ftrace_message_find(MESSAGE_PROCESS_FREE), "pid", NULL, tid);
 	put_event(writer, &(struct event){ where->time_ns, TID_NONE, .cpu = where->cpu },
-		  freed->id);
+		  MESSAGE_PROCESS_FREE);
 }
 
 void perfetto_write_event(struct perfetto_writer *writer, const struct event *event,
@@ -319,8 +315,8 @@ void perfetto_write_event(struct perfetto_writer *writer, const struct event *ev
 
 	ARRAY_EXTEND(&writer->shapes, (size_t)event->type + 1);
 	if (!as && !writer->shapes.items[event->type].known)
-		writer->shapes.items[event->type] = shape_of(writer, name);
-	shape = as ? shape_of(writer, as) : writer->shapes.items[event->type];
+		writer->shapes.items[event->type] = shape_of(name);
+	shape = as ? shape_of(as) : writer->shapes.items[event->type];
 	if (shape.entry && shape.entry->kind == EVENT_MARKER && marker && marker->text_at) {
 		put_marker(writer, event, detail_string(detail, marker->text_at));
 		return;
