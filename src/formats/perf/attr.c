@@ -132,8 +132,10 @@ const struct perf_attr *perf_attrs_uniform(const struct perf_attrs *attrs)
 	return found;
 }
 
-const char *perf_attr_usual_name(const struct perf_attr *attr)
+const char *perf_attr_name(const struct perf_attr *attr)
 {
+	if (attr->name)
+		return attr->name;
 	if (attr->type == 0 && attr->config == 0)
 		return "cycles";
 	return attr->type == ATTR_TYPE_SOFTWARE && attr->config == 0 ? "cpu-clock" : "sample";

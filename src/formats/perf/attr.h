@@ -107,8 +107,8 @@ void perf_attrs_add(struct perf_attrs *attrs, struct cursor attr, struct cursor 
 const struct perf_attr *perf_attrs_uniform(const struct perf_attrs *attrs);
 /* The tracepoint record in a sample, or a failed cursor. */
 struct cursor perf_sample_raw(const struct perf_attr *attr, struct cursor sample);
-/* For an event that the file does not name. */
-const char *perf_attr_usual_name(const struct perf_attr *attr);
+/* As the file names it, or else as perf usually does. */
+const char *perf_attr_name(const struct perf_attr *attr);
 
 /* The attr of a kernel's record, whose id is in one place for all. There must be one at least. */
 static inline const struct perf_attr *perf_attrs_find(const struct perf_attrs *attrs,

@@ -79,38 +79,6 @@ static inline uint64_t perf_record_extra(struct perf_record record)
 	return MIN(size, (uint64_t)INT64_MAX / 2);
 }
 
-static inline void run_end(const struct run *run, struct runs *ended)
-{
-	if (run->size)
-		ARRAY_PUSH(&ended->all, *run);
-}
-
-/* Adds a record to the run that is under way, if that has a size, or else starts another. */
-static inline void run_extend(struct run *run, struct runs *ended, int64_t time_ns, uint64_t offset,
-			      size_t size, bool starts_run)
-{
-	if (UNLIKELY(starts_run || !run->size || time_ns < run->last_ns)) {
-		run_end(run, ended);
-		run->first_ns = time_ns;
-		run->offset = offset;
-	}
-	run->last_ns = time_ns;
-	run->size = offset + size - run->offset;
-}
-
-struct scanned_part {
-	uint64_t start;
-	uint64_t end; /* of its last record */
-	struct runs runs;
-};
-
-/* Is given the parts in the order of the file, on any thread. False if it wants no more. */
-typedef bool part_taker(void *owner, const struct scanned_part *part);
-
-/* prescan.c. The attrs must be alike, and must not change. */
-void perf_prescan(const struct perf_file *file, struct source source, unsigned threads,
-		  part_taker *take, void *owner);
-
 /* side_records.c: records other than samples, which are losses, names, forks and switches. */
 struct side_records {
 	struct trace_info *info;

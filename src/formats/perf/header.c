@@ -120,19 +120,18 @@ static bool has_feature(const uint8_t *bits, unsigned feature, bool swap)
 static void read_features(struct perf_file *file, struct tape *tape, const uint8_t *bits)
 {
 	for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
-		struct tape body;
-
 		if (!has_feature(bits, feature, file->swap))
 			continue;
+		struct source section = take_section(tape);
+		SCOPED(tape) body = tape_over(section, file->swap);
+
 		file->in_folder |= feature == FEATURE_FOLDER;
-		body = tape_over(take_section(tape), file->swap);
-		file->end = MAX(file->end, body.window.source.start + body.window.source.size -
-						   tape->window.source.start);
+		file->end =
+			MAX(file->end, section.start + section.size - tape->window.source.start);
 		if (feature == FEATURE_TRACING_DATA)
-			file->tracing_data = body.window.source;
+			file->tracing_data = section;
 		else if (feature <= FEATURE_EVENT_NAMES && !tape->failed)
-			take_feature(file, feature, tape_take(&body, body.window.source.size));
-		window_clear(&body.window);
+			take_feature(file, feature, tape_take(&body, section.size));
 	}
 }
 

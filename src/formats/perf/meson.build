@@ -2,7 +2,6 @@ sources += files(
   'attr.c',
   'header.c',
   'index.c',
-  'prescan.c',
   'reader.c',
   'scan.c',
   'side_records.c',

@@ -272,14 +272,9 @@ static struct reader *perf_open(const struct read_request *request)
 		return NULL;
 	}
 	reader->types = alloc_zeroed(file->attrs.all.count, sizeof(*reader->types));
-	for (size_t i = 0; i < file->attrs.all.count; i++) {
-		const struct perf_attr *attr = &file->attrs.all.items[i];
-
-		reader->types[i] = trace_info_type(
-			reader->info,
-			catalog_bare_name(
-				span_of(attr->name ? attr->name : perf_attr_usual_name(attr))));
-	}
+	foreach (attr, &file->attrs.all)
+		reader->types[attr - file->attrs.all.items] = trace_info_type(
+			reader->info, catalog_bare_name(span_of(perf_attr_name(attr))));
 	if (!decoder_has_format(reader->decoder, "sched_switch"))
 		reader->side.switch_type = trace_info_type(reader->info, span_of("sched_switch"));
 	reader->info->keeps_only_newest = file->attrs.overwrites;

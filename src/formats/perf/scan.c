@@ -1,11 +1,26 @@
 /*
  * Perf writes each CPU's buffer in turn, so the file is a series of runs in time order. This finds
  * them by their times alone, as perf's own marks of rounds do not always hold.
+ *
+ * Threads go ahead of the scan. Each guesses where a record starts in its part of the file, and
+ * finds the runs from there. The scan uses them only if it comes to that very place.
  */
+#include "base/workers.h"
 #include "formats/compression.h"
 #include "formats/perf/file.h"
 
 #define SCAN_STEP ((size_t)256 << 10)
+#define PART_SIZE ((size_t)256 << 10)
+#define OVERLAP_SIZE ((size_t)4 << 10) /* for the record that crosses into the next part */
+#define WORKER_LIMIT 16
+#define RECORD_FINISHED_ROUND 68
+#define CONVINCING_SAMPLES 3
+
+struct scanned_part {
+	uint64_t start;
+	uint64_t end; /* of its last record */
+	struct runs runs;
+};
 
 struct scan {
 	struct perf_file *file;
@@ -16,7 +31,31 @@ struct scan {
 	bool failed;
 	uint64_t offset;
 	struct decompressor zstd; /* compressed records hold one stream between them */
+	/* For the threads that go ahead: */
+	uint8_t *buffers;					    /* one for each */
+	struct scanned_part parts[WORKER_LIMIT * SLOTS_PER_WORKER]; /* by slot */
+	uint64_t claimed;
+	_Atomic bool is_stopped;
 };
+
+static inline void run_end(const struct run *run, struct runs *ended)
+{
+	if (run->size)
+		ARRAY_PUSH(&ended->all, *run);
+}
+
+/* Adds a record to the run that is under way, if that has a size, or else starts another. */
+static inline void run_extend(struct run *run, struct runs *ended, int64_t time_ns, uint64_t offset,
+			      size_t size, bool starts_run)
+{
+	if (UNLIKELY(starts_run || !run->size || time_ns < run->last_ns)) {
+		run_end(run, ended);
+		run->first_ns = time_ns;
+		run->offset = offset;
+	}
+	run->last_ns = time_ns;
+	run->size = offset + size - run->offset;
+}
 
 static void take_other(struct scan *scan, struct perf_record record, uint64_t offset)
 {
@@ -86,10 +125,82 @@ static void scan_until(struct scan *scan, uint64_t end)
 	scan->offset = offset;
 }
 
-static bool take_part(void *owner, const struct scanned_part *part)
+static bool claim(void *owner, size_t slot)
 {
 	struct scan *scan = owner;
 
+	scan->parts[slot].start = scan->claimed;
+	scan->claimed += PART_SIZE;
+	return !scan->is_stopped && scan->parts[slot].start < scan->window.source.size;
+}
+
+static bool starts_samples(struct cursor bytes, size_t at)
+{
+	for (int i = 0; i < CONVINCING_SAMPLES; i++) {
+		struct perf_record record;
+
+		if (at + RECORD_HEADER_SIZE > cursor_left(&bytes))
+			return false;
+		record = perf_record_over(bytes.at + at, bytes.swap);
+		if (record.size < RECORD_HEADER_SIZE || record.type != RECORD_SAMPLE)
+			return false;
+		at += record.size;
+	}
+	return true;
+}
+
+/* It stops at a record that tells the scan more than a time. */
+static size_t find_runs(const struct perf_attrs *attrs, struct cursor bytes, size_t at,
+			struct scanned_part *part)
+{
+	const size_t size = cursor_left(&bytes);
+	struct run run = { 0 };
+
+	for (struct perf_record record; at < PART_SIZE && at + RECORD_HEADER_SIZE <= size;
+	     at += record.size) {
+		const struct perf_attr *attr = attrs->all.items;
+		int64_t time_ns;
+
+		record = perf_record_over(bytes.at + at, bytes.swap);
+		if (record.size < RECORD_HEADER_SIZE || at + record.size > size ||
+		    record.type == RECORD_LOST || record.type == RECORD_LOST_SAMPLES ||
+		    (record.type >= RECORD_FIRST_OF_PERF && record.type != RECORD_FINISHED_ROUND))
+			break;
+		if (UNLIKELY(record.type != RECORD_SAMPLE))
+			attr = perf_attrs_find(attrs, record);
+		time_ns = perf_record_time(attr, record);
+		if (time_ns != TIME_NONE)
+			run_extend(&run, &part->runs, time_ns, part->start + at, record.size,
+				   false);
+	}
+	run_end(&run, &part->runs);
+	return at;
+}
+
+static void scan_part(void *owner, size_t slot, unsigned worker)
+{
+	struct scan *scan = owner;
+	struct scanned_part *part = &scan->parts[slot];
+	uint8_t *buffer = scan->buffers + worker * (PART_SIZE + OVERLAP_SIZE);
+	size_t size =
+		source_read(&scan->window.source, part->start, buffer, PART_SIZE + OVERLAP_SIZE);
+	struct cursor bytes = cursor_over(buffer, size, scan->file->swap);
+	size_t first = 0;
+
+	while (first < OVERLAP_SIZE && !starts_samples(bytes, first))
+		first += RECORD_HEADER_SIZE;
+	part->runs.all.count = 0;
+	part->end = part->start + find_runs(&scan->file->attrs, bytes, first, part);
+	part->start += first;
+}
+
+static void take_part(void *owner, size_t slot)
+{
+	struct scan *scan = owner;
+	const struct scanned_part *part = &scan->parts[slot];
+
+	if (scan->is_stopped)
+		return;
 	scan_until(scan, part->start);
 	if (scan->offset == part->start) {
 		foreach (run, &part->runs.all) {
@@ -99,7 +210,17 @@ static bool take_part(void *owner, const struct scanned_part *part)
 		}
 		scan->offset = part->end;
 	}
-	return !scan->failed && !scan->zstd.zstd;
+	scan->is_stopped = scan->failed || scan->zstd.zstd;
+}
+
+/* The attrs must be alike, and must not change. */
+static void scan_in_parts(struct scan *scan, unsigned workers)
+{
+	scan->buffers = alloc_zeroed(workers, PART_SIZE + OVERLAP_SIZE);
+	workers_run(&(struct work_plan){ scan, workers, claim, scan_part, take_part });
+	for (size_t slot = 0; slot < COUNT_OF(scan->parts); slot++)
+		runs_clear(&scan->parts[slot].runs);
+	free(scan->buffers);
 }
 
 static void scan_segment(struct scan *scan)
@@ -111,7 +232,7 @@ static void scan_segment(struct scan *scan)
 	/* A pipe describes its events as it goes. */
 	if (!file->piped && file->attrs.alike && !file->attrs.overwrites &&
 	    scan->request->threads > 1)
-		perf_prescan(file, *source, scan->request->threads, take_part, scan);
+		scan_in_parts(scan, MIN(scan->request->threads, WORKER_LIMIT));
 	scan_until(scan, source->size);
 	run_end(&scan->run, &file->runs);
 	is_broken = scan->zstd.state == STREAM_BROKEN;
