@@ -14,15 +14,3 @@ bool error_set(struct error *err, const char *format, ...)
 	*err = fresh;
 	return false;
 }
-
-bool error_set_first(struct error *err, const char *format, ...)
-{
-	va_list arguments;
-
-	if (error_is_set(err))
-		return false;
-	va_start(arguments, format);
-	vsnprintf(err->text, sizeof(err->text), format, arguments);
-	va_end(arguments);
-	return false;
-}

@@ -7,11 +7,10 @@ struct error {
 	char text[640];
 };
 
-/* Both return false, so that a function can fail with `return error_set(...)`. */
+/* Returns false, so that a function can fail with `return error_set(...)`. */
 __attribute__((format(printf, 2, 3))) bool error_set(struct error *err, const char *format, ...);
-/* Keeps an earlier message: the first damage in a file is the cause of the rest. */
-__attribute__((format(printf, 2, 3))) bool error_set_first(struct error *err, const char *format,
-							   ...);
+/* The same, but keeps an earlier message: the first damage in a file is the cause of the rest. */
+#define error_set_first(err, ...) (error_is_set(err) ? false : error_set(err, __VA_ARGS__))
 
 static inline bool error_is_set(const struct error *err)
 {

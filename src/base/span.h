@@ -185,6 +185,13 @@ static inline bool span_take_hex(struct span *span, uint64_t *value)
 	return true;
 }
 
+/* Takes a decimal number, or a hexadecimal one after 0x. */
+static inline bool span_take_number(struct span *span, uint64_t *value)
+{
+	return span_starts(*span, "0x") ? span_take_hex(span, value) :
+					  span_take_int(span, (int64_t *)value);
+}
+
 /* The number after the first `label`, such as 12 for "size:" in "size: 12;". */
 static inline bool span_int_after(struct span span, const char *label, int64_t *value)
 {

@@ -35,8 +35,7 @@ static void note_folder(struct input *input, const char *path)
 
 static bool open_directory(struct input *input, const char *path, struct error *err)
 {
-	char *roots[] = { alloc_string(path, strlen(path)), NULL };
-	FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
+	FTS *walk = fts_open((char *[]){ (char *)path, NULL }, FTS_LOGICAL | FTS_NOCHDIR, NULL);
 	bool ok = walk || error_set(err, "%s", strerror(errno));
 	const FTSENT *entry;
 
@@ -51,7 +50,6 @@ static bool open_directory(struct input *input, const char *path, struct error *
 	}
 	if (walk)
 		fts_close(walk);
-	free(roots[0]);
 	return ok;
 }
 

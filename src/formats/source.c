@@ -18,11 +18,10 @@ size_t source_read(const struct source *source, uint64_t offset, void *buffer, s
 	size_t done = 0;
 
 	while (done < part.size) {
-		ssize_t got = pread(part.fd, (char *)buffer + done, part.size - done,
-				    (off_t)(part.start + done));
+		ssize_t got =
+			TEMP_FAILURE_RETRY(pread(part.fd, (char *)buffer + done, part.size - done,
+						 (off_t)(part.start + done)));
 
-		if (got < 0 && errno == EINTR)
-			continue;
 		if (got <= 0)
 			break;
 		done += (size_t)got;

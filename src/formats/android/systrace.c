@@ -24,7 +24,6 @@ static struct span take_line(struct extraction *state, struct span line)
 {
 	struct span none = span_at(line.start, 0);
 	struct span rest = span_trimmed(line);
-	struct line_header header;
 	const char *end;
 
 	if (state->place == OUTSIDE) {
@@ -41,10 +40,9 @@ static struct span take_line(struct extraction *state, struct span line)
 		end = rest.end - (span_ends(rest, "\\n\";") ? 4 : 2);
 	line.end = end ? MAX(end, line.start) : line.end;
 	if (state->place == BLOCK_START && !span_is_empty(span_trimmed(line)))
-		state->place =
-			*line.start == '#' || line_header_parse(line_cleaned(line), &header) ?
-				IN_TRACE :
-				IN_OTHER_BLOCK;
+		state->place = *line.start == '#' || line_is_event(line_cleaned(line)) ?
+				       IN_TRACE :
+				       IN_OTHER_BLOCK;
 	state->found |= state->place == IN_TRACE;
 	line = state->place == IN_TRACE ? line : none;
 	state->place = end ? OUTSIDE : state->place;

@@ -55,10 +55,9 @@ static const char *find_boundary(struct span text)
 	while (memchr(text.start, '\n', span_length(text))) {
 		const char *start = text.start;
 		struct span line = line_cleaned(span_split(&text, '\n'));
-		struct line_header header;
 		struct loss_notice loss;
 
-		if (may_follow && line_header_parse(line, &header))
+		if (may_follow && line_is_event(line))
 			return start;
 		may_follow = (span_is_empty(line) || span_length(line) >= SHORT_NAME_SIZE) &&
 			     !loss_notice_parse(line, &loss);
@@ -150,9 +149,8 @@ static bool parse_joined(struct block_parser *parser, const struct line_header *
 	text_add_span(joined, header->body);
 	for (int lines = 0; lines < JOINED_LINE_LIMIT && !span_is_empty(rest); lines++) {
 		struct span line = line_cleaned(span_split(&rest, '\n'));
-		struct line_header next;
 
-		if (line_header_parse(line, &next))
+		if (line_is_event(line))
 			break;
 		text_add_char(joined, '\n');
 		text_add_span(joined, line);

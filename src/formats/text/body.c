@@ -18,7 +18,7 @@ struct known_type {
 	struct wording *wordings;
 };
 
-static void forget_types(struct body_parser *parser)
+void body_parser_clear(struct body_parser *parser)
 {
 	foreach (type, &parser->types) {
 		free(type->label);
@@ -26,11 +26,6 @@ static void forget_types(struct body_parser *parser)
 	}
 	KEYED_CLEAR(&parser->types);
 	memset(parser->recent, 0, sizeof(parser->recent));
-}
-
-void body_parser_clear(struct body_parser *parser)
-{
-	forget_types(parser);
 	text_clear(&parser->scratch);
 }
 
@@ -48,7 +43,7 @@ static struct known_type *learn_type(struct body_parser *parser, uint64_t key, s
 		type.wording_count = wordings_of(name, type.wordings);
 	}
 	if (parser->types.count == TYPE_LIMIT)
-		forget_types(parser);
+		body_parser_clear(parser);
 	*KEYED_ADD(&parser->types, key) = type;
 	return KEYED_FIND(&parser->types, key);
 }

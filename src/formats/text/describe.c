@@ -5,19 +5,16 @@
 static void add_field(struct detail *detail, struct span name, struct span value)
 {
 	struct span rest = value;
-	int64_t number;
+	uint64_t number;
 
 	/* "runtime=5 [ns]" is a number too. */
-	if (span_starts(rest, "0x") ? span_take_hex(&rest, (uint64_t *)&number) :
-				      span_take_int(&rest, &number)) {
-		if (span_is_empty(rest) || span_starts(rest, " [") || span_equals(rest, ",")) {
-			detail_add_number(detail, SCOPE_PAYLOAD, name,
-					  span_starts(value, "0x") ? FORM_HEX : FORM_SIGNED,
-					  number);
-			return;
-		}
-	}
-	detail_add_text(detail, SCOPE_PAYLOAD, name, value);
+	if (span_take_number(&rest, &number) &&
+	    (span_is_empty(rest) || span_starts(rest, " [") || span_equals(rest, ",")))
+		detail_add_number(detail, SCOPE_PAYLOAD, name,
+				  span_starts(value, "0x") ? FORM_HEX : FORM_SIGNED,
+				  (int64_t)number);
+	else
+		detail_add_text(detail, SCOPE_PAYLOAD, name, value);
 }
 
 /* A value runs up to the next word that has an equals sign. */
@@ -74,7 +71,7 @@ struct detail *describe_line(struct trace_info *info, const struct line_header *
 
 name_id unescape_name(struct names *names, name_id name)
 {
-	struct text plain = { 0 };
+	SCOPED(text) plain = { 0 };
 
 	if (!name || !strchr(names_text(names, name), '\\'))
 		return name;
@@ -95,7 +92,5 @@ name_id unescape_name(struct names *names, name_id name)
 		}
 		text_add_char(&plain, (char)byte);
 	}
-	name = names_intern(names, text_span(&plain));
-	text_clear(&plain);
-	return name;
+	return names_intern(names, text_span(&plain));
 }

@@ -27,6 +27,13 @@ struct line_header {
 
 bool line_header_parse(struct span line, struct line_header *header);
 
+static inline bool line_is_event(struct span line)
+{
+	struct line_header header;
+
+	return line_header_parse(line, &header);
+}
+
 /* Takes "SECONDS.FRACTION". */
 static inline bool take_seconds(struct span *text, int64_t *time_ns)
 {

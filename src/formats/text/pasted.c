@@ -77,13 +77,6 @@ static bool take_line_number(struct span *line, int64_t *number, struct span *fi
 	return false;
 }
 
-static bool is_event(struct span line)
-{
-	struct line_header header;
-
-	return line_header_parse(line, &header);
-}
-
 static struct piece piece_of(struct span line)
 {
 	return (struct piece){ span_length(line), span_ends(line, ":") };
@@ -98,7 +91,8 @@ static bool continues_wrapped(struct span line, struct piece before, size_t widt
 	return before.length && before.length / 2 <= width && !span_is_empty(rest) &&
 	       (before.ends_in_label ||
 		before.length + 1 + span_length(span_split(&rest, ' ')) + WIDTH_SLACK > width) &&
-	       !is_event(line) && !loss_notice_parse(line, &loss) && !notices_take(&ignored, line);
+	       !line_is_event(line) && !loss_notice_parse(line, &loss) &&
+	       !notices_take(&ignored, line);
 }
 
 static struct span without_prefix(const struct pasting *pasting, struct span line,
@@ -127,9 +121,9 @@ static void judge_prefixes(struct pasting *pasting, struct span head)
 		struct span line = unquoted;
 		int64_t number = 0;
 		struct span file;
-		bool has_number = take_line_number(&line, &number, &file) && is_event(line);
+		bool has_number = take_line_number(&line, &number, &file) && line_is_event(line);
 
-		if (!has_number && !is_event(unquoted))
+		if (!has_number && !line_is_event(unquoted))
 			continue;
 		events++;
 		pasting->has_prefixes |= unquoted.start != whole.start;
@@ -159,7 +153,7 @@ static void judge_wrapping(struct pasting *pasting, struct span head)
 
 		breaks += continues_wrapped(line, before, width) &&
 			  (span_find(line, "=") || span_find(line, "]"));
-		before = is_event(line) ? piece_of(line) : (struct piece){ 0 };
+		before = line_is_event(line) ? piece_of(line) : (struct piece){ 0 };
 	}
 	/* One such line may be the mail's own text. */
 	pasting->width = breaks > 1 ? width : 0;
@@ -189,7 +183,7 @@ static void judge_folding(struct pasting *pasting, struct span head)
 			breaks += !ends_in_label;
 			width = length_before;
 		}
-		length_before = is_event(line) ? span_length(line) : 0;
+		length_before = line_is_event(line) ? span_length(line) : 0;
 		ends_in_label = span_ends(line, ":");
 	}
 	if (breaks >= FOLDS_TO_JUDGE && width >= NARROWEST_FOLD && pasting->width <= width)
@@ -234,7 +228,7 @@ static void repair_folded_line(struct repair *repair, struct span whole)
 	struct loss_notice loss;
 
 	if (repair->owes_newline &&
-	    (repair->before.length != repair->pasting.width || is_event(line) ||
+	    (repair->before.length != repair->pasting.width || line_is_event(line) ||
 	     loss_notice_parse(line, &loss) || span_starts(line, "#")))
 		text_add_char(&repair->out, '\n');
 	text_add_span(&repair->out, line);
@@ -256,7 +250,7 @@ static void repair_line(struct repair *repair, struct span whole)
 		text_add_span(&repair->file, file);
 	}
 	text_add_span(&repair->out, continues ? span_trimmed(line) : line);
-	repair->before = continues || (repair->pasting.width && is_event(line)) ?
+	repair->before = continues || (repair->pasting.width && line_is_event(line)) ?
 				 piece_of(line) :
 				 (struct piece){ 0 };
 }

@@ -146,9 +146,8 @@ static bool text_recognises(struct span head)
 	head.end = head.start + strnlen(head.start, span_length(head));
 	while (!span_is_empty(head)) {
 		struct span line = line_cleaned(span_split(&head, '\n'));
-		struct line_header header;
 
-		if (span_starts(line, "# tracer: ") || line_header_parse(line, &header))
+		if (span_starts(line, "# tracer: ") || line_is_event(line))
 			return true;
 	}
 	return false;

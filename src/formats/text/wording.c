@@ -83,8 +83,7 @@ static bool take_state(struct span *text, int64_t *state)
 	struct span word = { text->start, text->start };
 	uint64_t raw;
 
-	if (span_starts(*text, "0x") ? span_take_hex(text, &raw) :
-				       span_take_int(text, (int64_t *)&raw)) {
+	if (span_take_number(text, &raw)) {
 		*state = task_state_of_number(raw);
 		return true;
 	}

@@ -7,12 +7,8 @@
 void dat_clock_add_offset(struct dat_clock *clock, struct span text, int64_t unit_ns)
 {
 	uint64_t value = 0;
-	int64_t decimal;
 
-	if (span_starts(text, "0x"))
-		span_take_hex(&text, &value);
-	else if (span_take_int(&text, &decimal))
-		value = (uint64_t)decimal;
+	span_take_number(&text, &value);
 	clock->offset_ns = (int64_t)((uint64_t)clock->offset_ns + value * (uint64_t)unit_ns);
 	clock->adjusts = true;
 }

@@ -7,24 +7,6 @@
 /* The constant expressions in print formats use these operators, loosest first. */
 static const char *const operators[][2] = { { "|" }, { "<<" }, { "+", "-" } };
 
-static bool take_expression(struct span *text, size_t level, int depth, uint64_t *value);
-
-static bool take_operand(struct span *text, int depth, uint64_t *value)
-{
-	int64_t decimal;
-
-	span_skip_blanks(text);
-	if (span_take(text, "("))
-		return depth < NESTING_LIMIT && take_expression(text, 0, depth + 1, value) &&
-		       span_take(text, ")");
-	if (span_starts(*text, "0x"))
-		return span_take_hex(text, value);
-	if (!span_take_int(text, &decimal))
-		return false;
-	*value = (uint64_t)decimal;
-	return true;
-}
-
 static uint64_t apply(char symbol, uint64_t left, uint64_t right)
 {
 	switch (symbol) {
@@ -41,8 +23,13 @@ static uint64_t apply(char symbol, uint64_t left, uint64_t right)
 
 static bool take_expression(struct span *text, size_t level, int depth, uint64_t *value)
 {
-	if (level == COUNT_OF(operators))
-		return take_operand(text, depth, value);
+	if (level == COUNT_OF(operators)) {
+		span_skip_blanks(text);
+		if (!span_take(text, "("))
+			return span_take_number(text, value);
+		return depth < NESTING_LIMIT && take_expression(text, 0, depth + 1, value) &&
+		       span_take(text, ")");
+	}
 	if (!take_expression(text, level + 1, depth, value))
 		return false;
 	for (;;) {
