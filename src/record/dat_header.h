@@ -44,3 +44,17 @@ void dat_add_sized(struct text *out, struct span text, size_t size_of_size);
 void dat_add_thread_name(struct text *out, int32_t tid, const char *name);
 /* With its NUL. */
 void dat_add_string(struct text *out, const char *string);
+
+/*
+ * thread_names.c: a trace.dat lists one name for each thread, which trace-cmd shows on all of its
+ * events. As in the kernel's saved_cmdlines, that must be its last. Only the events know it, as the
+ * thread may be gone.
+ */
+struct thread_names;
+
+/* The description must outlive it. */
+struct thread_names *thread_names_new(const struct description *description);
+/* In any order. Events after `to_ns` are passed over. */
+void thread_names_add_page(struct thread_names *names, const uint8_t *page, int64_t to_ns);
+/* Frees it. Gives "TID NAME" lines: the threads in the events, then the description's others. */
+struct text thread_names_close(struct thread_names *names);

@@ -1,7 +1,6 @@
 #include "record/ring.h"
 
 #include "base/replacement.h"
-#include "record/thread_names.h"
 
 #define WRITE_SIZE ((size_t)1 << 18)
 

@@ -1,7 +1,6 @@
 #include "record/spool.h"
 
 #include "base/replacement.h"
-#include "record/thread_names.h"
 
 #include <errno.h>
 #include <unistd.h>

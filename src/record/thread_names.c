@@ -1,4 +1,4 @@
-#include "record/thread_names.h"
+#include "record/dat_header.h"
 
 struct last_name {
 	int64_t time_ns;

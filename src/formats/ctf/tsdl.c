@@ -28,7 +28,7 @@ static void assign_type(struct schema *schema, struct block *block, struct span 
 }
 
 static void assign_value(struct schema *schema, struct block *block, struct span key,
-			 struct tsdl_value value)
+			 struct token value)
 {
 	if (block->kind == BLOCK_ENV && value.kind == TOKEN_NUMBER)
 		detail_add_number(&schema->environment, SCOPE_PAYLOAD, key, FORM_SIGNED,
@@ -68,12 +68,12 @@ static void take_block(struct tsdl *tsdl, enum block_kind kind)
 
 		if (tsdl_take_alias(tsdl))
 			continue;
-		key = lexer_take(lexer, TOKEN_WORD);
+		key = lexer_take(lexer, TOKEN_WORD).text;
 		if (lexer_accept(lexer, ":=")) {
-			assign_type(schema, &block, key, tsdl_take_type(tsdl));
+			assign_type(schema, &block, key, tsdl_take_type(tsdl, false));
 			lexer_expect(lexer, ";");
 		} else {
-			assign_value(schema, &block, key, tsdl_take_value(tsdl));
+			assign_value(schema, &block, key, lexer_take_value(&tsdl->lexer));
 		}
 	}
 	tsdl->schema->named_types.count = outer_names;
@@ -91,10 +91,11 @@ bool tsdl_parse(struct schema *schema, struct span text, struct error *err)
 {
 	static const char *const keywords[] = { "trace",  "env",   "clock",
 						"stream", "event", "callsite" };
-	struct tsdl tsdl = { lexer_over(text, err), schema };
+	struct tsdl tsdl = { { text, text, err }, schema };
 
+	lexer_advance(&tsdl.lexer);
 	schema->version = 1;
-	while (tsdl.lexer.kind != TOKEN_END) {
+	while (tsdl.lexer.token.kind != TOKEN_END) {
 		size_t kind = 0;
 
 		if (tsdl_take_alias(&tsdl))
@@ -104,7 +105,7 @@ bool tsdl_parse(struct schema *schema, struct span text, struct error *err)
 		if (kind < COUNT_OF(keywords))
 			take_block(&tsdl, (enum block_kind)kind);
 		else
-			tsdl_take_type(&tsdl);
+			tsdl_take_type(&tsdl, false);
 		lexer_expect(&tsdl.lexer, ";");
 	}
 	return !tsdl.lexer.failed;

@@ -1,23 +1,15 @@
 #include "formats/ctf/tsdl.h"
 
-struct lexer lexer_over(struct span text, struct error *err)
-{
-	struct lexer lexer = { .whole = text, .rest = text, .err = err };
-
-	lexer_advance(&lexer);
-	return lexer;
-}
-
 void lexer_fail(struct lexer *lexer, const char *complaint)
 {
 	unsigned line = 1;
 
 	if (lexer->failed)
 		return;
-	for (const char *at = lexer->whole.start; at < lexer->token.start; at++)
+	for (const char *at = lexer->whole.start; at < lexer->token.text.start; at++)
 		line += *at == '\n';
 	error_set(lexer->err, "%s at line %u, near '%.*s'", complaint, line,
-		  SPAN_ARGS(span_head(lexer->token, 40)));
+		  SPAN_ARGS(span_head(lexer->token.text, 40)));
 	lexer->failed = true;
 	lexer->rest.start = lexer->rest.end;
 	lexer_advance(lexer);
@@ -46,8 +38,8 @@ static void take_number(struct lexer *lexer)
 	char *end;
 	uint64_t magnitude = strtoull(lexer->rest.start, &end, 0);
 
-	lexer->kind = TOKEN_NUMBER;
-	lexer->number = (int64_t)(negative ? -magnitude : magnitude);
+	lexer->token.kind = TOKEN_NUMBER;
+	lexer->token.number = (int64_t)(negative ? -magnitude : magnitude);
 	lexer->rest.start = end;
 	span_take_word(&lexer->rest); /* a suffix such as ULL */
 }
@@ -56,11 +48,11 @@ static void take_string(struct lexer *lexer)
 {
 	struct span *rest = &lexer->rest;
 
-	lexer->kind = TOKEN_STRING;
-	lexer->token.start = ++rest->start;
+	lexer->token.kind = TOKEN_STRING;
+	lexer->token.text.start = ++rest->start;
 	while (!span_is_empty(*rest) && *rest->start != '"')
 		rest->start += *rest->start == '\\' && span_length(*rest) > 1 ? 2 : 1;
-	lexer->token.end = rest->start;
+	lexer->token.text.end = rest->start;
 	span_take(rest, "\"");
 }
 
@@ -69,30 +61,30 @@ void lexer_advance(struct lexer *lexer)
 	struct span *rest = &lexer->rest;
 
 	skip_space(rest);
-	lexer->token.start = rest->start;
+	lexer->token = (struct token){ .text.start = rest->start };
 	if (span_is_empty(*rest)) {
-		lexer->kind = TOKEN_END;
+		lexer->token.kind = TOKEN_END;
 	} else if (*rest->start == '"') {
 		take_string(lexer);
 		return;
 	} else if (is_digit(rest->start[*rest->start == '-' || *rest->start == '+'])) {
 		take_number(lexer);
 	} else if (is_word(*rest->start)) {
-		lexer->kind = TOKEN_WORD;
+		lexer->token.kind = TOKEN_WORD;
 		do
 			span_take_word(rest);
 		while (!span_starts(*rest, "..") && span_take(rest, "."));
 	} else {
-		lexer->kind = TOKEN_MARK;
+		lexer->token.kind = TOKEN_MARK;
 		if (!span_take(rest, ":=") && !span_take(rest, "..."))
 			rest->start++;
 	}
-	lexer->token.end = rest->start;
+	lexer->token.text.end = rest->start;
 }
 
 bool lexer_accept(struct lexer *lexer, const char *token)
 {
-	bool found = lexer->kind != TOKEN_STRING && span_equals(lexer->token, token);
+	bool found = lexer->token.kind != TOKEN_STRING && span_equals(lexer->token.text, token);
 
 	if (found)
 		lexer_advance(lexer);
@@ -105,27 +97,28 @@ void lexer_expect(struct lexer *lexer, const char *token)
 		lexer_fail(lexer, "it is cut short or malformed");
 }
 
-struct span lexer_take(struct lexer *lexer, enum token_kind kind)
+struct token lexer_take(struct lexer *lexer, enum token_kind kind)
 {
-	struct span token = lexer->token;
+	struct token token = lexer->token;
 
-	if (lexer->kind != kind)
+	if (token.kind != kind)
 		lexer_fail(lexer, "it is cut short or malformed");
 	lexer_advance(lexer);
 	return token;
 }
 
-int64_t lexer_take_number(struct lexer *lexer)
+struct token lexer_take_value(struct lexer *lexer)
 {
-	int64_t number = lexer->number;
+	lexer_expect(lexer, "=");
+	struct token value = lexer_take(lexer, lexer->token.kind);
 
-	lexer_take(lexer, TOKEN_NUMBER);
-	return number;
+	lexer_expect(lexer, ";");
+	return value;
 }
 
 bool lexer_in_block(struct lexer *lexer)
 {
-	if (lexer->kind == TOKEN_END)
+	if (lexer->token.kind == TOKEN_END)
 		lexer_expect(lexer, "}");
 	return !lexer->failed && !lexer_accept(lexer, "}");
 }

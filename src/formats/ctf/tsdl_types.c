@@ -2,21 +2,6 @@
 
 #define NAMED_TYPE_LIMIT 16384
 
-static const struct type *take_specifier(struct tsdl *tsdl, bool before_declarator);
-
-struct tsdl_value tsdl_take_value(struct tsdl *tsdl)
-{
-	struct lexer *lexer = &tsdl->lexer;
-	struct tsdl_value value;
-
-	lexer_expect(lexer, "=");
-	value = (struct tsdl_value){ lexer->kind, lexer->token,
-				     lexer->kind == TOKEN_NUMBER ? lexer->number : 0 };
-	lexer_advance(lexer);
-	lexer_expect(lexer, ";");
-	return value;
-}
-
 enum byte_order tsdl_byte_order(struct span word)
 {
 	if (span_equals(word, "le"))
@@ -56,8 +41,8 @@ static unsigned checked_alignment(struct tsdl *tsdl, int64_t bits)
 
 static void take_attribute(struct tsdl *tsdl, struct type *type, bool *aligned)
 {
-	struct span key = lexer_take(&tsdl->lexer, TOKEN_WORD);
-	struct tsdl_value value = tsdl_take_value(tsdl);
+	struct span key = lexer_take(&tsdl->lexer, TOKEN_WORD).text;
+	struct token value = lexer_take_value(&tsdl->lexer);
 
 	if (span_equals(key, "size") || span_equals(key, "exp_dig") ||
 	    span_equals(key, "mant_dig")) {
@@ -99,7 +84,7 @@ static const struct type *take_basic(struct tsdl *tsdl, enum type_kind kind)
 /* One underscore in front only keeps a name from being a keyword. */
 static const char *take_path(struct tsdl *tsdl)
 {
-	struct span path = lexer_take(&tsdl->lexer, TOKEN_WORD);
+	struct span path = lexer_take(&tsdl->lexer, TOKEN_WORD).text;
 	char *plain = schema_alloc(tsdl->schema, span_length(path) + 1);
 	char *to = plain;
 
@@ -119,8 +104,8 @@ static const struct type *take_dimensions(struct tsdl *tsdl, const struct type *
 
 	if (depth == TYPE_DEPTH_LIMIT || !lexer_accept(lexer, "["))
 		return element;
-	if (lexer->kind == TOKEN_NUMBER)
-		length = (uint64_t)lexer_take_number(lexer);
+	if (lexer->token.kind == TOKEN_NUMBER)
+		length = (uint64_t)lexer_take(lexer, TOKEN_NUMBER).number;
 	else
 		reference = take_path(tsdl);
 	lexer_expect(lexer, "]");
@@ -139,8 +124,8 @@ static void take_members(struct tsdl *tsdl, struct type *parent)
 
 		if (tsdl_take_alias(tsdl))
 			continue;
-		base = take_specifier(tsdl, true);
-		while (lexer->kind == TOKEN_WORD) {
+		base = tsdl_take_type(tsdl, true);
+		while (lexer->token.kind == TOKEN_WORD) {
 			const char *name = take_path(tsdl);
 
 			schema_add_member(tsdl->schema, &end, name, take_dimensions(tsdl, base, 0));
@@ -159,9 +144,9 @@ static const char *take_tag(struct tsdl *tsdl, const char *keyword)
 {
 	SCOPED(text) name = { 0 };
 
-	if (tsdl->lexer.kind != TOKEN_WORD)
+	if (tsdl->lexer.token.kind != TOKEN_WORD)
 		return NULL;
-	text_printf(&name, "%s %.*s", keyword, SPAN_ARGS(tsdl->lexer.token));
+	text_printf(&name, "%s %.*s", keyword, SPAN_ARGS(tsdl->lexer.token.text));
 	lexer_advance(&tsdl->lexer);
 	return schema_string(tsdl->schema, text_span(&name));
 }
@@ -189,7 +174,7 @@ static const struct type *take_compound(struct tsdl *tsdl, enum type_kind kind)
 		unsigned alignment;
 
 		lexer_expect(lexer, "(");
-		alignment = checked_alignment(tsdl, lexer_take_number(lexer));
+		alignment = checked_alignment(tsdl, lexer_take(lexer, TOKEN_NUMBER).number);
 		type->alignment = MAX(type->alignment, alignment);
 		lexer_expect(lexer, ")");
 	}
@@ -206,17 +191,21 @@ static const struct type *take_enum(struct tsdl *tsdl)
 	uint64_t next = 0;
 
 	if (lexer_accept(lexer, ":"))
-		type = copy_type(tsdl, take_specifier(tsdl, false));
-	else if (name && !span_equals(lexer->token, "{"))
+		type = copy_type(tsdl, tsdl_take_type(tsdl, false));
+	else if (name && !span_equals(lexer->token.text, "{"))
 		return find_type(tsdl, name);
 	else
 		type = copy_type(tsdl, find_type(tsdl, "int"));
 	lexer_expect(lexer, "{");
 	while (lexer_in_block(lexer)) {
 		struct span label =
-			lexer_take(lexer, lexer->kind == TOKEN_STRING ? TOKEN_STRING : TOKEN_WORD);
-		int64_t low = lexer_accept(lexer, "=") ? lexer_take_number(lexer) : (int64_t)next;
-		int64_t high = lexer_accept(lexer, "...") ? lexer_take_number(lexer) : low;
+			lexer_take(lexer,
+				   lexer->token.kind == TOKEN_STRING ? TOKEN_STRING : TOKEN_WORD)
+				.text;
+		int64_t low = lexer_accept(lexer, "=") ? lexer_take(lexer, TOKEN_NUMBER).number :
+							 (int64_t)next;
+		int64_t high =
+			lexer_accept(lexer, "...") ? lexer_take(lexer, TOKEN_NUMBER).number : low;
 
 		type->mappings = schema_mapping(tsdl->schema, schema_string(tsdl->schema, label),
 						low, high, type->mappings);
@@ -234,21 +223,22 @@ static const char *take_words(struct tsdl *tsdl, bool before_declarator)
 	struct lexer *lexer = &tsdl->lexer;
 	SCOPED(text) words = { 0 };
 
-	while (lexer->kind == TOKEN_WORD || span_equals(lexer->token, "*")) {
+	while (lexer->token.kind == TOKEN_WORD || span_equals(lexer->token.text, "*")) {
 		struct lexer ahead = *lexer;
 
 		lexer_advance(&ahead);
-		if (before_declarator && ahead.kind != TOKEN_WORD && !span_equals(ahead.token, "*"))
+		if (before_declarator && ahead.token.kind != TOKEN_WORD &&
+		    !span_equals(ahead.token.text, "*"))
 			break;
-		if (!span_equals(lexer->token, "const"))
+		if (!span_equals(lexer->token.text, "const"))
 			text_printf(&words, "%s%.*s", words.count ? " " : "",
-				    SPAN_ARGS(lexer->token));
+				    SPAN_ARGS(lexer->token.text));
 		*lexer = ahead;
 	}
 	return schema_string(tsdl->schema, text_span(&words));
 }
 
-static const struct type *take_specifier(struct tsdl *tsdl, bool before_declarator)
+const struct type *tsdl_take_type(struct tsdl *tsdl, bool before_declarator)
 {
 	struct lexer *lexer = &tsdl->lexer;
 	const struct type *type;
@@ -274,11 +264,6 @@ static const struct type *take_specifier(struct tsdl *tsdl, bool before_declarat
 	return type;
 }
 
-const struct type *tsdl_take_type(struct tsdl *tsdl)
-{
-	return take_specifier(tsdl, false);
-}
-
 bool tsdl_take_alias(struct tsdl *tsdl)
 {
 	struct lexer *lexer = &tsdl->lexer;
@@ -286,12 +271,12 @@ bool tsdl_take_alias(struct tsdl *tsdl)
 	const char *name;
 
 	if (lexer_accept(lexer, "typealias")) {
-		type = take_dimensions(tsdl, tsdl_take_type(tsdl), 0);
+		type = take_dimensions(tsdl, tsdl_take_type(tsdl, false), 0);
 		lexer_expect(lexer, ":=");
 		name = take_words(tsdl, false);
 	} else if (lexer_accept(lexer, "typedef")) {
-		type = take_specifier(tsdl, true);
-		name = schema_string(tsdl->schema, lexer_take(lexer, TOKEN_WORD));
+		type = tsdl_take_type(tsdl, true);
+		name = schema_string(tsdl->schema, lexer_take(lexer, TOKEN_WORD).text);
 		type = take_dimensions(tsdl, type, 0);
 	} else {
 		return false;

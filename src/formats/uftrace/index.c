@@ -13,13 +13,14 @@ struct span uftrace_file_name(const struct uftrace_index *index, const struct in
 								   span_of("");
 }
 
-/* Its descriptor is below 0 if the folder has no such file. */
-static struct source find_file(const struct uftrace_index *index, const char *name)
+/* If the folder has no such file, the text is empty and the input damaged. */
+static struct blob load_text(const struct uftrace_index *index, const char *name)
 {
 	foreach (file, &index->input->files)
 		if (span_equals(uftrace_file_name(index, file), name))
-			return file->source;
-	return (struct source){ -1 };
+			return source_load(&file->source, 0, TEXT_SIZE_LIMIT);
+	error_set_first(&index->input->damage, "%.100s is missing", name);
+	return source_load(&(struct source){ 0 }, 0, 0);
 }
 
 static uint32_t module_at(struct uftrace_index *index, struct span path, struct span build_id)
@@ -40,14 +41,10 @@ static uint32_t module_at(struct uftrace_index *index, struct span path, struct 
 static void read_mappings(struct uftrace_index *index, struct program_run *run)
 {
 	SCOPED(text) name = { 0 };
-	SCOPED(blob) text;
-	struct source file;
 
 	text_printf(&name, "sid-%s.map", run->id);
-	file = find_file(index, text_string(&name));
-	text = source_load(&file, 0, TEXT_SIZE_LIMIT);
-	if (file.fd < 0)
-		error_set_first(&index->input->damage, "sid-%.40s.map is missing", run->id);
+	SCOPED(blob) text = load_text(index, text_string(&name));
+
 	for (struct span rest = blob_text(text); !span_is_empty(rest);) {
 		struct span line = span_split(&rest, '\n');
 		struct mapping mapping = { .opened_by = TID_NONE,
@@ -136,11 +133,8 @@ static void take_task_line(struct uftrace_index *index, struct span line)
 
 static void read_tasks(struct uftrace_index *index, struct input *input)
 {
-	struct source file = find_file(index, "task.txt");
-	SCOPED(blob) text = source_load(&file, 0, TEXT_SIZE_LIMIT);
+	SCOPED(blob) text = load_text(index, "task.txt");
 
-	if (file.fd < 0)
-		error_set_first(&input->damage, "task.txt is missing");
 	for (struct span rest = blob_text(text); !span_is_empty(rest);)
 		take_task_line(index, span_split(&rest, '\n'));
 	if (text.size && text.bytes[text.size - 1] != '\n')

@@ -27,27 +27,6 @@ static bool is_end_of(struct span relative, struct span path)
 	return true;
 }
 
-static enum fit fit_of_header(const struct uftrace_index *index, const struct module *module,
-			      struct span path, struct span build_id, bool has_suffix)
-{
-	bool has_both_ids = !span_is_empty(build_id) && module->build_id[0];
-
-	if (has_both_ids && !span_equals(build_id, module->build_id))
-		return FIT_NONE;
-	if (span_equals(path, module->path))
-		return FIT_BY_PATH;
-	if (has_both_ids)
-		return FIT_BY_BUILD_ID;
-	if (!has_suffix)
-		return is_module_path(index, path) ? FIT_NONE : FIT_BY_NAME;
-	/* A module gets no file of its own if one with its build ID has taken NAME-XXXX.sym. */
-	if (span_is_empty(build_id))
-		return FIT_NONE;
-	return is_end_of(path, span_of(module->path)) || is_end_of(span_of(module->path), path) ?
-		       FIT_BY_PATH_END :
-		       FIT_AS_COPY;
-}
-
 /* Comments at the top of a symbol file say what it was made from, except in old versions. */
 static enum fit fit_of(const struct uftrace_index *index, const struct module *module,
 		       const struct source *source, bool has_suffix)
@@ -65,7 +44,22 @@ static enum fit fit_of(const struct uftrace_index *index, const struct module *m
 		else if (span_take(&line, "build-id: "))
 			build_id = line;
 	}
-	return fit_of_header(index, module, path, build_id, has_suffix);
+	bool has_both_ids = !span_is_empty(build_id) && module->build_id[0];
+
+	if (has_both_ids && !span_equals(build_id, module->build_id))
+		return FIT_NONE;
+	if (span_equals(path, module->path))
+		return FIT_BY_PATH;
+	if (has_both_ids)
+		return FIT_BY_BUILD_ID;
+	if (!has_suffix)
+		return is_module_path(index, path) ? FIT_NONE : FIT_BY_NAME;
+	/* A module gets no file of its own if one with its build ID has taken NAME-XXXX.sym. */
+	if (span_is_empty(build_id))
+		return FIT_NONE;
+	return is_end_of(path, span_of(module->path)) || is_end_of(span_of(module->path), path) ?
+		       FIT_BY_PATH_END :
+		       FIT_AS_COPY;
 }
 
 /*
