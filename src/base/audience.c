@@ -14,13 +14,12 @@ static bool has_access_list(int fd)
 static struct audience audience_of(int fd)
 {
 	struct stat status;
-	bool is_folder;
 
 	/* What comes through a pipe or from a device may be anyone's secret. */
 	if (fstat(fd, &status) != 0 || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) ||
 	    has_access_list(fd))
 		return (struct audience){ AUDIENCE_OWNER };
-	is_folder = S_ISDIR(status.st_mode);
+	bool is_folder = S_ISDIR(status.st_mode);
 	if (!(status.st_mode & (is_folder ? S_IXGRP : S_IRGRP)))
 		return (struct audience){ AUDIENCE_OWNER };
 	if (!(status.st_mode & (is_folder ? S_IXOTH : S_IROTH)))

@@ -53,11 +53,10 @@ static name_id add(struct names *names, uint64_t hash, struct span text)
 
 name_id names_intern(struct names *names, struct span text)
 {
-	uint64_t hash;
 	name_id id;
 
 	text.end = text.start + strnlen(text.start, span_length(text));
-	hash = hash_bytes(text.start, span_length(text));
+	uint64_t hash = hash_bytes(text.start, span_length(text));
 	pthread_mutex_lock(&names->lock);
 	/* Two names with one hash take neighbouring keys. */
 	while ((id = map_get(&names->by_hash, hash)) && !span_equals(text, names_text(names, id)))

@@ -72,11 +72,10 @@ static inline name_id name_cache_padded(struct name_cache *cache, struct span te
 {
 	static const uint8_t keep[2 * SHORT_NAME_SIZE] = { 255, 255, 255, 255, 255, 255, 255, 255,
 							   255, 255, 255, 255, 255, 255, 255, 255 };
-	const uint8_t *mask;
 
 	if (span_length(text) > SHORT_NAME_SIZE)
 		return names_intern(cache->names, text);
-	mask = keep + SHORT_NAME_SIZE - span_length(text);
+	const uint8_t *mask = keep + SHORT_NAME_SIZE - span_length(text);
 	return name_cache_words(cache, load_u64(text.start, false) & load_u64(mask, false),
 				load_u64(text.start + 8, false) & load_u64(mask + 8, false));
 }

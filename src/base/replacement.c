@@ -47,13 +47,12 @@ static bool refuse(const struct replacement *file, int number, struct error *err
 static int create_beside(const char *path, const struct stat *old, struct audience audience)
 {
 	mode_t mask = umask(0);
-	int fd;
 
 	umask(mask);
 	watch_exits();
 	snprintf(temporary, sizeof(temporary), "%.*s.whylate-XXXXXX", (int)(basename(path) - path),
 		 path);
-	fd = mkostemp(temporary, O_CLOEXEC);
+	int fd = mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0)
 		*temporary = '\0';
 	else
@@ -113,14 +112,12 @@ void replacement_write(struct replacement *file, const void *bytes, size_t size)
 
 bool replacement_commit(struct replacement *file, struct error *err)
 {
-	bool ok;
-
 	if (!file->failure && file->path &&
 	    (fsync(file->fd) != 0 || rename(temporary, file->path) != 0))
 		file->failure = errno;
 	/* As with any answer, a reader that has had enough is no failure. */
-	ok = !file->failure || (file->is_standard_output && file->failure == EPIPE) ||
-	     refuse(file, file->failure, err);
+	bool ok = !file->failure || (file->is_standard_output && file->failure == EPIPE) ||
+		  refuse(file, file->failure, err);
 	if (ok)
 		*temporary = '\0';
 	replacement_abandon(file);

@@ -25,10 +25,9 @@ static const char *temporary_folder(void)
 static bool create(int *fd)
 {
 	char path[4096];
-	int made;
 
 	snprintf(path, sizeof(path), "%s/whylate-XXXXXX", temporary_folder());
-	made = mkostemp(path, O_CLOEXEC);
+	int made = mkostemp(path, O_CLOEXEC);
 	if (made < 0)
 		return false;
 	unlink(path);
@@ -49,12 +48,11 @@ bool scratch_append(int *fd, const void *bytes, size_t size, struct error *err)
 bool scratch_has_room(uint64_t used, uint64_t size, struct error *err)
 {
 	struct statvfs disk;
-	uint64_t free_size;
 
 	/* Some file systems state no size. */
 	if (statvfs(temporary_folder(), &disk) != 0 || !disk.f_blocks)
 		return true;
-	free_size = (uint64_t)disk.f_bavail * disk.f_frsize;
+	uint64_t free_size = (uint64_t)disk.f_bavail * disk.f_frsize;
 	return size + MIN((used + free_size) / 10, RESERVE_LIMIT) <= free_size ||
 	       error_set(err,
 			 "needs a temporary copy that would fill %s, which has %.0f MiB free; "

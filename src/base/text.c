@@ -29,10 +29,9 @@ void text_add_int(struct text *text, int64_t value)
 void text_vprintf(struct text *text, const char *format, va_list arguments)
 {
 	va_list again;
-	size_t length;
 
 	va_copy(again, arguments);
-	length = (size_t)vsnprintf(NULL, 0, format, again);
+	size_t length = (size_t)vsnprintf(NULL, 0, format, again);
 	va_end(again);
 	ARRAY_RESERVE(text, text->count + length + 1);
 	vsnprintf(text->items + text->count, length + 1, format, arguments);

@@ -184,12 +184,11 @@ static bool is_in_trace_folder(const char *path)
 enum file_content detect_content(const char *path)
 {
 	struct input_file file = { (char[]){ "" }, open_regular(path) };
-	const struct format *format;
 	enum file_content content;
 
 	if (file.source.fd < 0)
 		return file.source.size ? CONTENT_UNREADABLE : CONTENT_OTHER;
-	format = detect_format(&file);
+	const struct format *format = detect_format(&file);
 	if (format == &systrace_format && !format->holds_trace(file.source))
 		content = CONTENT_PAGE;
 	else if (detect_export(&file.source))

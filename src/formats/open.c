@@ -65,7 +65,6 @@ static int compare_paths(const void *a, const void *b)
 static bool open_descriptor(struct input *input, int fd, const char *path, struct error *err)
 {
 	struct stat status;
-	uint64_t start;
 
 	if (fstat(fd, &status) != 0)
 		return error_set(err, "%s", strerror(errno));
@@ -77,7 +76,7 @@ static bool open_descriptor(struct input *input, int fd, const char *path, struc
 	if (!S_ISREG(status.st_mode) || status.st_size == 0)
 		return stream_spool(input, fd, err) &&
 		       unpack_source(input, input_spooled_since(input, 0), err);
-	start = (uint64_t)MIN(lseek(fd, 0, SEEK_CUR), status.st_size);
+	uint64_t start = (uint64_t)MIN(lseek(fd, 0, SEEK_CUR), status.st_size);
 	return unpack_source(input, (struct source){ fd, start, (uint64_t)status.st_size - start },
 			     err);
 }

@@ -119,7 +119,6 @@ static struct reader *read_further(struct event_source *source)
 {
 	struct trace *trace = (struct trace *)source;
 	struct part *part = &trace->parts[++trace->place];
-	struct reader *reader;
 	struct error err;
 
 	if (!trace->further_offset)
@@ -133,7 +132,7 @@ static struct reader *read_further(struct event_source *source)
 	part->file = (struct input_file){ part[-1].file.path, source_from(&part[-1].file.source,
 									  trace->further_offset) };
 	part->file.format = detect_format(&part->file);
-	reader = scan_once(trace, part, &err) ? open_part(trace, part, &err) : NULL;
+	struct reader *reader = scan_once(trace, part, &err) ? open_part(trace, part, &err) : NULL;
 	if (!reader)
 		error_set_first(&trace->info.damage, "a further trace in it %.400s", err.text);
 	else if (error_is_set(&trace->input.damage))
@@ -159,7 +158,6 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 {
 	struct trace *trace = (struct trace *)source;
 	struct trace_info *info = &trace->info;
-	struct reader *reader;
 
 	detail_pool_free(info->details);
 	*info = (struct trace_info){ info->names, info->types,
@@ -167,7 +165,7 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 				     .damage = trace->input.damage };
 	info->details_from_ns = trace->options.cycles_per_second ? 0 : source->details_from_ns;
 	trace->place = trace->first_buffer = trace->buffers = 0;
-	reader = open_part(trace, trace->parts, err);
+	struct reader *reader = open_part(trace, trace->parts, err);
 	if (!info->stated_losses && !info->keeps_only_newest && !error_is_set(&info->damage) &&
 	    !trace->further_offset)
 		info->intact_cpus = info->cpus;
@@ -177,15 +175,14 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 struct trace *trace_open(const char *path, const struct trace_options *options, struct error *err)
 {
 	struct trace *trace = NEW(struct trace);
-	bool ok;
 
 	trace->events = (struct event_source){ start_pass, read_further, adjust, &trace->info };
 	trace->options = *options;
 	trace->info.names = options->names;
 	trace->info.types = names_new();
-	ok = input_open(&trace->input, path, err) &&
-	     find_first_part(&trace->input, trace->parts, err) &&
-	     scan_once(trace, trace->parts, err);
+	bool ok = input_open(&trace->input, path, err) &&
+		  find_first_part(&trace->input, trace->parts, err) &&
+		  scan_once(trace, trace->parts, err);
 	/* It is the cause of any cut that was found. */
 	if (trace->input.interrupted)
 		error_set(&trace->input.damage, INTERRUPTION);

@@ -27,13 +27,12 @@ static bool find_caller(int64_t *uid, int64_t *gid)
 
 static bool become_caller(void)
 {
-	const struct passwd *user;
 	int64_t uid;
 	int64_t gid;
 
 	if (!find_caller(&uid, &gid))
 		return true;
-	user = getpwuid((uid_t)uid);
+	const struct passwd *user = getpwuid((uid_t)uid);
 	if (user) {
 		setenv("HOME", user->pw_dir, true);
 		setenv("USER", user->pw_name, true);

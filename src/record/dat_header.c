@@ -68,7 +68,6 @@ void dat_header_write(struct text *out, const struct description *description,
 		      const struct cpu_track *tracks)
 {
 	size_t page_size = description->form.size;
-	size_t size;
 
 	out->count = 0;
 	dat_add_string(out, METADATA_SIGNATURE "6");
@@ -82,8 +81,8 @@ void dat_header_write(struct text *out, const struct description *description,
 	dat_add_number(out, description->cpus, 4);
 	add_options(out, description, tracks);
 	dat_add_string(out, "flyrecord");
-	size = out->count + 2 * sizeof(uint64_t) * description->cpus + sizeof(uint64_t) +
-	       strlen(CLOCK_TEXT);
+	size_t size = out->count + 2 * sizeof(uint64_t) * description->cpus + sizeof(uint64_t) +
+		      strlen(CLOCK_TEXT);
 	size += page_size - 1 - (size - 1) % page_size;
 	for (unsigned cpu = 0; cpu < description->cpus; cpu++) {
 		dat_add_number(out, size + tracks[cpu].offset, 8);

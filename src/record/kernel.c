@@ -176,10 +176,9 @@ uint64_t kernel_losses(struct kernel *kernel, unsigned cpu)
 					      "\ndropped events:" };
 	uint64_t losses = 0;
 	char file[64];
-	char *stats;
 
 	snprintf(file, sizeof(file), "per_cpu/cpu%u/stats", cpu);
-	stats = tracefs_instance_file_read(kernel->instance, file, NULL);
+	char *stats = tracefs_instance_file_read(kernel->instance, file, NULL);
 	for (size_t i = 0; stats && i < COUNT_OF(counts); i++) {
 		int64_t count = 0;
 

@@ -118,7 +118,6 @@ bool kernel_formats_enable(struct tracefs_instance *instance, const struct globs
 {
 	struct chooser chooser = { instance, extra };
 	struct utsname system;
-	char *strings;
 
 	if (!add_headers(instance, description))
 		return error_set(err, "cannot read how this kernel lays out its trace buffer");
@@ -129,7 +128,7 @@ bool kernel_formats_enable(struct tracefs_instance *instance, const struct globs
 			text_printf(unknown, "%s\n", extra->items[i]);
 	free(chooser.matched);
 	add_symbols(&description->symbols);
-	strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);
+	char *strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);
 	text_add(&description->strings, strings ? strings : "");
 	free(strings);
 	if (uname(&system) == 0)

@@ -21,10 +21,9 @@ static int next_number(DIR *folder)
 static void add_thread(struct processes *processes, DIR *tasks, struct seen_thread thread)
 {
 	char path[32];
-	int fd;
 
 	snprintf(path, sizeof(path), "%d/comm", thread.tid);
-	fd = openat(dirfd(tasks), path, O_RDONLY | O_CLOEXEC);
+	int fd = openat(dirfd(tasks), path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return;
 	if (read(fd, thread.name, sizeof(thread.name) - 1) >= 0)

@@ -58,14 +58,13 @@ static void spool_free(struct spool *spool)
 struct spool *spool_open(int fd, const struct description *description)
 {
 	struct spool *spool = NEW(struct spool);
-	int failure;
 
 	*spool = (struct spool){ fd, 0, description, CHUNK_PAGES * description->form.size };
 	spool->cpus = alloc_zeroed(description->cpus, sizeof(*spool->cpus));
 	spool->tracks = alloc_zeroed(description->cpus, sizeof(*spool->tracks));
 	dat_header_write(&spool->header, description, spool->tracks);
 	spool->slots_start = spool->header.count;
-	failure = write_at(spool, spool->header.items, spool->header.count, 0);
+	int failure = write_at(spool, spool->header.items, spool->header.count, 0);
 	for (unsigned cpu = 0; cpu < description->cpus && !failure; cpu++) {
 		spool->cpus[cpu].chunk = alloc_zeroed(spool->chunk_size, 1);
 		ARRAY_PUSH(&spool->slots, cpu);

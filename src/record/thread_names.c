@@ -23,11 +23,9 @@ struct thread_names *thread_names_new(const struct description *description)
 
 static void note_name(struct thread_names *names, struct last_name seen)
 {
-	struct last_name *known;
-
 	if (seen.tid <= 0 || !seen.name)
 		return;
-	known = KEYED_FIND_OR_ADD(&names->threads, (uint64_t)seen.tid);
+	struct last_name *known = KEYED_FIND_OR_ADD(&names->threads, (uint64_t)seen.tid);
 	if (seen.time_ns >= known->time_ns)
 		*known = seen;
 }

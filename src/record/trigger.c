@@ -60,13 +60,12 @@ static bool search(struct finder *finder, const struct ring *ring, int64_t now_n
 				      .to_ns = now_ns };
 	struct selection selection;
 	struct model *model;
-	bool ok;
 
 	ring_source_init(&source);
 	finder->model = model =
 		model_new(&source.events, &(struct model_options){ trigger->origin });
 	selection_init(&selection, model, trigger->query);
-	ok = selection_run(&selection, &finder->analysis, err);
+	bool ok = selection_run(&selection, &finder->analysis, err);
 	selection_clear(&selection);
 	model_free(model);
 	page_decoder_clear(&source.pages);

@@ -62,11 +62,10 @@ void symbols_add_strings(struct symbols *symbols, struct span printk_formats)
 name_id symbols_name(struct symbols *symbols, uint64_t address)
 {
 	name_id name = map_get(&symbols->named, address);
-	const char *function;
 
 	if (name)
 		return name;
-	function = symbol_table_find(&symbols->functions, address, FUNCTION_SIZE_LIMIT);
+	const char *function = symbol_table_find(&symbols->functions, address, FUNCTION_SIZE_LIMIT);
 	name = function ? names_intern(symbols->names, span_of(function)) :
 			  names_intern_address(symbols->names, address);
 	map_put(&symbols->named, address, name);

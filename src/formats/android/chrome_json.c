@@ -14,20 +14,16 @@
 
 static bool chrome_json_recognises(struct span head)
 {
-	struct json_tokener *tokener;
-	size_t size;
-	bool is_json;
-
 	span_take(&head, "\xef\xbb\xbf");
 	head.start += strspn(head.start, BLANKS);
-	size = MIN(span_length(head), RECOGNISED_SIZE);
+	size_t size = MIN(span_length(head), RECOGNISED_SIZE);
 	if ((*head.start != '{' && *head.start != '[') || memchr(head.start, '\0', size))
 		return false;
-	tokener = json_tokener_new();
+	struct json_tokener *tokener = json_tokener_new();
 	json_object_put(json_tokener_parse_ex(tokener, head.start, (int)size));
-	is_json = json_tokener_get_error(tokener) == json_tokener_continue ||
-		  (json_tokener_get_error(tokener) == json_tokener_success &&
-		   json_tokener_get_parse_end(tokener) == size);
+	bool is_json = json_tokener_get_error(tokener) == json_tokener_continue ||
+		       (json_tokener_get_error(tokener) == json_tokener_success &&
+			json_tokener_get_parse_end(tokener) == size);
 	json_tokener_free(tokener);
 	return is_json;
 }

@@ -24,7 +24,6 @@ static struct span take_line(struct extraction *state, struct span line)
 {
 	struct span none = span_at(line.start, 0);
 	struct span rest = span_trimmed(line);
-	const char *end;
 
 	if (state->place == OUTSIDE) {
 		state->is_string = span_take(&rest, "var linuxPerfData = \"");
@@ -35,7 +34,7 @@ static struct span take_line(struct extraction *state, struct span line)
 		span_take(&rest, "\\");
 		line = rest;
 	}
-	end = span_ends(rest, "</script>") ? rest.end - strlen("</script>") : NULL;
+	const char *end = span_ends(rest, "</script>") ? rest.end - strlen("</script>") : NULL;
 	if (state->is_string && span_ends(rest, "\";"))
 		end = rest.end - (span_ends(rest, "\\n\";") ? 4 : 2);
 	line.end = end ? MAX(end, line.start) : line.end;

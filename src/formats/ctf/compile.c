@@ -59,11 +59,10 @@ static struct node *find_in_scopes(struct program *program, struct span path,
 	for (; program; program = program->outer) {
 		for (uint32_t root = (uint32_t)program->nodes.count; root-- > 0;) {
 			const struct node *node = &program->nodes.items[root];
-			uint32_t found;
 
 			if (node->parent || (scope != SCOPE_ANY && node->scope != scope))
 				continue;
-			found = find_below(program, root, path);
+			uint32_t found = find_below(program, root, path);
 			if (found != NOT_FOUND)
 				return &program->nodes.items[found];
 		}
@@ -83,12 +82,10 @@ static struct node *resolve(struct program *program, uint32_t from, struct span 
 		skipped++;
 	for (uint32_t parent = program->nodes.items[from].parent; parent;
 	     parent = program->nodes.items[parent - 1].parent) {
-		uint32_t found;
-
 		if (program->nodes.items[parent - 1].type->kind != TYPE_STRUCT ||
 		    (skipped && skipped--))
 			continue;
-		found = find_below(program, parent - 1, path);
+		uint32_t found = find_below(program, parent - 1, path);
 		if (found != NOT_FOUND && found != from)
 			return &program->nodes.items[found];
 	}

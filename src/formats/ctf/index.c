@@ -28,19 +28,15 @@ static bool unpack_metadata(struct span packed, struct text *text, struct error 
 	while (cursor_left(&rest)) {
 		struct cursor header = rest;
 		bool has_magic = cursor_u32(&header) == METADATA_MAGIC;
-		size_t content_size;
-		size_t packet_size;
-		size_t header_size;
-		const uint8_t *schemes;
 
 		cursor_bytes(&header, UUID_AND_CHECKSUM_SIZE);
-		content_size = cursor_u32(&header) / 8;
-		packet_size = cursor_u32(&header) / 8;
-		schemes = cursor_bytes(&header, 3);
+		size_t content_size = cursor_u32(&header) / 8;
+		size_t packet_size = cursor_u32(&header) / 8;
+		const uint8_t *schemes = cursor_bytes(&header, 3);
 		if (cursor_u8(&header) == 2)
 			cursor_bytes(&header, 7); /* CTF 2 has a longer header */
 		cursor_u8(&header);
-		header_size = (size_t)(header.at - rest.at);
+		size_t header_size = (size_t)(header.at - rest.at);
 		if (!has_magic || header.failed || content_size < header_size ||
 		    packet_size < content_size || content_size > cursor_left(&rest))
 			return error_set(err, "it is cut short or damaged");

@@ -7,15 +7,13 @@ static void run_node(const struct node *nodes, uint32_t index, struct machine *m
 /* The first byte of the next `bits`, or NULL if they are not there. */
 static inline const uint8_t *advance(struct machine *machine, uint64_t bits)
 {
-	const uint8_t *bytes;
-
 	if (machine->failed)
 		return NULL;
 	if (machine->at > machine->end || bits > machine->end - machine->at) {
 		machine->failed = machine->overran = true;
 		return NULL;
 	}
-	bytes = machine->bytes + (machine->at - machine->first) / 8;
+	const uint8_t *bytes = machine->bytes + (machine->at - machine->first) / 8;
 	machine->at += bits;
 	return bytes;
 }
@@ -122,11 +120,10 @@ static void run_text(const struct node *nodes, const struct node *node, struct m
 		     uint64_t size)
 {
 	const uint8_t *bytes = advance(machine, MIN(size, UINT64_MAX / 8) * 8);
-	struct span text;
 
 	if (!bytes)
 		return;
-	text = span_at(bytes, strnlen((const char *)bytes, size));
+	struct span text = span_at(bytes, strnlen((const char *)bytes, size));
 	if (node->role || node->use)
 		keep_value(machine, node, name_cache_padded(machine->cache, text));
 	if (machine->detail) {

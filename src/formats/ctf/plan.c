@@ -45,7 +45,6 @@ static bool is_field(const struct node *node, enum use use, unsigned bits)
 static enum header_form header_form_of(const struct program *header)
 {
 	const struct node *nodes = header->nodes.items;
-	const struct mapping *short_ids;
 
 	if (header->nodes.count < 6 || nodes[0].type->alignment != 8 ||
 	    nodes[2].type->kind != TYPE_VARIANT || nodes[2].end != header->nodes.count ||
@@ -54,7 +53,7 @@ static enum header_form header_form_of(const struct program *header)
 	    nodes[3].type->alignment != nodes[4].type->alignment ||
 	    nodes[1].big_endian != nodes[4].big_endian)
 		return HEADER_OTHER;
-	short_ids = nodes[3].chosen_by;
+	const struct mapping *short_ids = nodes[3].chosen_by;
 	if (!short_ids || short_ids->low)
 		return HEADER_OTHER;
 	if (is_field(&nodes[1], USE_EVENT_CLASS, 5) && is_field(&nodes[4], USE_CLOCK, 27))
@@ -70,7 +69,6 @@ static bool find_clock(struct stream_plan *plan, struct error *err)
 	const struct node *stamp = node_with_use(&plan->event_header, USE_CLOCK);
 	const struct schema *schema = plan->trace->schema;
 	const char *name = stamp && stamp->type->clock ? stamp->type->clock : plan->class->clock;
-	wide_int offset_ns;
 
 	plan->clock = schema->clocks.count ? schema->clocks.items : &nanoseconds;
 	foreach (clock, &schema->clocks)
@@ -78,8 +76,9 @@ static bool find_clock(struct stream_plan *plan, struct error *err)
 			plan->clock = clock;
 	if (!plan->clock->frequency)
 		return error_set(err, "it has a clock with no frequency");
-	offset_ns = (wide_int)plan->clock->offset_s * NS_PER_S +
-		    (wide_int)plan->clock->offset_cycles * NS_PER_S / plan->clock->frequency;
+	wide_int offset_ns =
+		(wide_int)plan->clock->offset_s * NS_PER_S +
+		(wide_int)plan->clock->offset_cycles * NS_PER_S / plan->clock->frequency;
 	plan->offset_ns = offset_ns < 0 ? -time_clamped(-offset_ns) : time_clamped(offset_ns);
 	return true;
 }
@@ -105,7 +104,6 @@ static bool plan_stream(struct ctf_trace *trace, struct stream_class *class, str
 {
 	struct schema *schema = trace->schema;
 	struct stream_plan *plan = class->plan = schema_alloc(schema, sizeof(*plan));
-	const struct node *discarded;
 
 	plan->trace = trace;
 	plan->class = class;
@@ -117,7 +115,7 @@ static bool plan_stream(struct ctf_trace *trace, struct stream_class *class, str
 	plan->header_form = header_form_of(&plan->event_header);
 	plan->swap = plan->header_form &&
 		     plan->event_header.nodes.items[1].big_endian != HOST_IS_BIG_ENDIAN;
-	discarded = node_with_use(&plan->packet_context, USE_DISCARDED);
+	const struct node *discarded = node_with_use(&plan->packet_context, USE_DISCARDED);
 	plan->discarded_bits = discarded ? MIN(discarded->type->bits, 64) : 64;
 	return find_clock(plan, err);
 }

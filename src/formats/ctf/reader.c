@@ -134,12 +134,11 @@ static inline size_t read_record(struct ctf_stream *stream, struct event *event)
 	bool after_loss = stream->loss.kind == EVENT_LOST;
 	const uint64_t position = machine->at;
 	const uint64_t clock = machine->clock;
-	const struct event_class *class;
 
 	if (UNLIKELY(info->details))
 		start_detail(stream);
 	event += after_loss;
-	class = record_read(&stream->packets, info, event);
+	const struct event_class *class = record_read(&stream->packets, info, event);
 	if (UNLIKELY(!class)) {
 		machine->clock = clock;
 		if (machine->detail)
@@ -233,11 +232,10 @@ static void describe(const struct ctf_index *index, struct trace_info *info)
 		(index->kernel ? index->kernel : index->traces.items[0])->schema;
 	const char *release = schema_text(schema, "kernel_release release");
 	const char *tracer = schema_text(schema, "tracer_name");
-	int length;
 
 	info->format = "ctf";
-	length = snprintf(info->variant, sizeof(info->variant), "CTF %s",
-			  schema->version == 2 ? "2" : "1.8");
+	int length = snprintf(info->variant, sizeof(info->variant), "CTF %s",
+			      schema->version == 2 ? "2" : "1.8");
 	if (span_starts(span_of(tracer), "lttng"))
 		snprintf(info->variant + length, sizeof(info->variant) - (size_t)length,
 			 " from LTTng %d.%d", (int)schema_number(schema, "tracer_major"),

@@ -64,11 +64,9 @@ static void take_block(struct tsdl *tsdl, enum block_kind kind)
 
 	lexer_expect(lexer, "{");
 	while (lexer_in_block(lexer)) {
-		struct span key;
-
 		if (tsdl_take_alias(tsdl))
 			continue;
-		key = lexer_take(lexer, TOKEN_WORD).text;
+		struct span key = lexer_take(lexer, TOKEN_WORD).text;
 		if (lexer_accept(lexer, ":=")) {
 			assign_type(schema, &block, key, tsdl_take_type(tsdl, false));
 			lexer_expect(lexer, ";");

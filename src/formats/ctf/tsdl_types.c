@@ -120,11 +120,9 @@ static void take_members(struct tsdl *tsdl, struct type *parent)
 	struct lexer *lexer = &tsdl->lexer;
 
 	while (lexer_in_block(lexer)) {
-		const struct type *base;
-
 		if (tsdl_take_alias(tsdl))
 			continue;
-		base = tsdl_take_type(tsdl, true);
+		const struct type *base = tsdl_take_type(tsdl, true);
 		while (lexer->token.kind == TOKEN_WORD) {
 			const char *name = take_path(tsdl);
 
@@ -156,16 +154,14 @@ static const struct type *take_compound(struct tsdl *tsdl, enum type_kind kind)
 	const char *name = take_tag(tsdl, kind == TYPE_STRUCT ? "struct" : "variant");
 	struct lexer *lexer = &tsdl->lexer;
 	const char *reference = NULL;
-	struct type *type;
-	bool defines;
 
 	if (lexer_accept(lexer, "<")) {
 		reference = take_path(tsdl);
 		lexer_expect(lexer, ">");
 	}
-	defines = lexer_accept(lexer, "{");
-	type = defines ? schema_type(tsdl->schema, kind) :
-			 copy_type(tsdl, find_type(tsdl, name ? name : ""));
+	bool defines = lexer_accept(lexer, "{");
+	struct type *type = defines ? schema_type(tsdl->schema, kind) :
+				      copy_type(tsdl, find_type(tsdl, name ? name : ""));
 	if (defines)
 		take_members(tsdl, type);
 	type->reference = reference ? reference : type->reference;

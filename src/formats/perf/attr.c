@@ -59,14 +59,13 @@ static struct perf_attr parse_attr(struct cursor bytes)
 	};
 	struct cursor clock = bytes;
 	struct perf_attr attr = { .type = cursor_u32(&bytes), .clock = -1 };
-	uint64_t flags;
 
 	cursor_u32(&bytes); /* its size */
 	attr.config = cursor_u64(&bytes);
 	cursor_u64(&bytes); /* the period */
 	attr.sample_type = cursor_u64(&bytes);
 	attr.read_format = cursor_u64(&bytes);
-	flags = cursor_u64(&bytes);
+	uint64_t flags = cursor_u64(&bytes);
 	attr.writes_backward = has_flag(flags, FLAG_WRITE_BACKWARD, bytes.swap);
 	attr.fixed_size =
 		place_fields(&attr.sample, attr.sample_type, sample_order, RECORD_HEADER_SIZE);

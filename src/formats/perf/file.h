@@ -71,11 +71,10 @@ int64_t perf_loss_time(const struct perf_file *file, struct window *window, uint
 static inline uint64_t perf_record_extra(struct perf_record record)
 {
 	struct cursor body = perf_record_body(record);
-	uint64_t size;
 
 	if (record.type == RECORD_TRACING_DATA)
 		return cursor_u32(&body);
-	size = record.type == RECORD_AUXTRACE ? cursor_u64(&body) : 0;
+	uint64_t size = record.type == RECORD_AUXTRACE ? cursor_u64(&body) : 0;
 	return MIN(size, (uint64_t)INT64_MAX / 2);
 }
 

@@ -27,12 +27,9 @@ static void take_event_names(struct perf_file *file, struct cursor bytes)
 	uint32_t attr_size = cursor_u32(&bytes);
 
 	for (uint32_t i = 0; i < count && !bytes.failed; i++) {
-		struct span name;
-		uint64_t ids;
-
 		cursor_bytes(&bytes, attr_size);
-		ids = cursor_u32(&bytes);
-		name = take_string(&bytes);
+		uint64_t ids = cursor_u32(&bytes);
+		struct span name = take_string(&bytes);
 		if (i < file->attrs.all.count)
 			file->attrs.all.items[i].name = names_keep(file->names, name);
 		cursor_bytes(&bytes, ids * 8);
@@ -55,10 +52,8 @@ void perf_take_description(struct perf_file *file, struct perf_record record)
 	struct cursor ahead = body;
 
 	if (record.type == RECORD_ATTR) {
-		uint32_t size;
-
 		cursor_u32(&ahead);
-		size = cursor_u32(&ahead);
+		uint32_t size = cursor_u32(&ahead);
 		ahead = cursor_take(&body, size ? size : SMALLEST_ATTR);
 		perf_attrs_add(&file->attrs, ahead, body);
 	} else if (record.type == RECORD_FEATURE) {
@@ -96,10 +91,9 @@ static bool read_attrs(struct perf_file *file, struct source whole, struct sourc
 	tape.offset = section.start - whole.start;
 	for (uint64_t left = section.size / entry_size; left && !tape.failed; left--) {
 		SCOPED(blob) attr = source_load(&whole, tape.offset, entry_size - SECTION_SIZE);
-		SCOPED(tape) ids;
 
 		tape.offset += entry_size - SECTION_SIZE;
-		ids = tape_over(take_section(&tape), file->swap);
+		SCOPED(tape) ids = tape_over(take_section(&tape), file->swap);
 		perf_attrs_add(&file->attrs, cursor_over(attr.bytes, attr.size, file->swap),
 			       tape_take(&ids, ids.window.source.size));
 	}

@@ -158,14 +158,13 @@ static size_t decode_some(struct run_stream *stream)
 		struct perf_record record =
 			perf_record_at(&stream->window, stream->offset, file->swap);
 		struct event *event = &stream->events[count];
-		const struct perf_attr *attr;
 
 		if (UNLIKELY(!record.size)) {
 			error_set_first(&reader->info->damage, "it changed while it was read");
 			stream->offset = stream->window.source.size;
 			break;
 		}
-		attr = perf_attrs_find(&file->attrs, record);
+		const struct perf_attr *attr = perf_attrs_find(&file->attrs, record);
 		event->time_ns = perf_record_time(attr, record);
 		stream->offset += record.size;
 		if (UNLIKELY(event->time_ns == TIME_NONE)) {
@@ -187,12 +186,10 @@ static bool refill(struct stream *base)
 	size_t count;
 
 	while (!(count = decode_some(stream))) {
-		const struct run *run;
-
 		reader->base.work_done += stream->window.source.size;
 		if (!stream->next_run)
 			return false;
-		run = &reader->file->runs.all.items[stream->next_run - 1];
+		const struct run *run = &reader->file->runs.all.items[stream->next_run - 1];
 		window_retarget(&stream->window,
 				source_slice(&reader->file->segments.items[run->segment],
 					     run->offset, run->size));

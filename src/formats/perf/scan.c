@@ -83,11 +83,10 @@ int64_t perf_loss_time(const struct perf_file *file, struct window *window, uint
 		       int64_t time_ns)
 {
 	struct perf_record next = perf_record_at(window, offset, file->swap);
-	int64_t next_ns;
 
 	if (file->attrs.overwrites || !next.size)
 		return time_ns;
-	next_ns = perf_record_time(perf_attrs_find(&file->attrs, next), next);
+	int64_t next_ns = perf_record_time(perf_attrs_find(&file->attrs, next), next);
 	return next_ns > 0 ? MIN(time_ns, next_ns) : time_ns;
 }
 
@@ -137,11 +136,9 @@ static bool claim(void *owner, size_t slot)
 static bool starts_samples(struct cursor bytes, size_t at)
 {
 	for (int i = 0; i < CONVINCING_SAMPLES; i++) {
-		struct perf_record record;
-
 		if (at + RECORD_HEADER_SIZE > cursor_left(&bytes))
 			return false;
-		record = perf_record_over(bytes.at + at, bytes.swap);
+		struct perf_record record = perf_record_over(bytes.at + at, bytes.swap);
 		if (record.size < RECORD_HEADER_SIZE || record.type != RECORD_SAMPLE)
 			return false;
 		at += record.size;
@@ -159,7 +156,6 @@ static size_t find_runs(const struct perf_attrs *attrs, struct cursor bytes, siz
 	for (struct perf_record record; at < PART_SIZE && at + RECORD_HEADER_SIZE <= size;
 	     at += record.size) {
 		const struct perf_attr *attr = attrs->all.items;
-		int64_t time_ns;
 
 		record = perf_record_over(bytes.at + at, bytes.swap);
 		if (record.size < RECORD_HEADER_SIZE || at + record.size > size ||
@@ -168,7 +164,7 @@ static size_t find_runs(const struct perf_attrs *attrs, struct cursor bytes, siz
 			break;
 		if (UNLIKELY(record.type != RECORD_SAMPLE))
 			attr = perf_attrs_find(attrs, record);
-		time_ns = perf_record_time(attr, record);
+		int64_t time_ns = perf_record_time(attr, record);
 		if (time_ns != TIME_NONE)
 			run_extend(&run, &part->runs, time_ns, part->start + at, record.size,
 				   false);
@@ -227,7 +223,6 @@ static void scan_segment(struct scan *scan)
 {
 	const struct source *source = &scan->window.source;
 	struct perf_file *file = scan->file;
-	bool is_broken;
 
 	/* A pipe describes its events as it goes. */
 	if (!file->piped && file->attrs.alike && !file->attrs.overwrites &&
@@ -235,7 +230,7 @@ static void scan_segment(struct scan *scan)
 		scan_in_parts(scan, MIN(scan->request->threads, WORKER_LIMIT));
 	scan_until(scan, source->size);
 	run_end(&scan->run, &file->runs);
-	is_broken = scan->zstd.state == STREAM_BROKEN;
+	bool is_broken = scan->zstd.state == STREAM_BROKEN;
 	if (file->piped && !scan->is_unpacked)
 		file->end += scan->offset;
 	if (scan->offset == source->size && !is_broken)

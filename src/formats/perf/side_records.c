@@ -47,7 +47,6 @@ size_t side_record_decode(const struct side_records *side, const struct perf_att
 			  struct perf_record record, struct event *event)
 {
 	struct cursor body = perf_record_body(record);
-	int32_t pid;
 
 	if (record.type >= RECORD_SWITCH)
 		return decode_switch(side, attr, record, event);
@@ -58,7 +57,7 @@ size_t side_record_decode(const struct side_records *side, const struct perf_att
 				    cursor_u64(&body));
 		return 1;
 	}
-	pid = take_id(&body);
+	int32_t pid = take_id(&body);
 	if (record.type == RECORD_FORK)
 		cursor_u32(&body); /* the parent's pid */
 	*event = event_thread_info(event->time_ns, take_id(&body), pid, NAME_NONE);

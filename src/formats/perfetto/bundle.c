@@ -101,8 +101,6 @@ static const struct plan *plan_of(struct bundle_decoder *decoder, uint32_t id)
 {
 	uint64_t key = message_key(decoder->numbering, id);
 	struct plan *plan = KEYED_FIND(&decoder->plans, key);
-	const struct ftrace_message *known;
-	struct span name;
 	char number[32];
 
 	if (plan)
@@ -110,11 +108,12 @@ static const struct plan *plan_of(struct bundle_decoder *decoder, uint32_t id)
 	if (decoder->plans.count == TYPE_LIMIT)
 		return &decoder->plans.items[TYPE_LIMIT - 1];
 	plan = KEYED_ADD(&decoder->plans, key);
-	known = ftrace_message_find(id);
+	const struct ftrace_message *known = ftrace_message_find(id);
 	for (struct span rest = span_of(known ? known->fields : ""); !span_is_empty(rest);)
 		plan->names[plan->name_count++] = span_split(&rest, ' ');
-	name = known ? span_of(known->name) :
-		       read_descriptor(plan, interned_descriptor(decoder->interned, key));
+	struct span name =
+		known ? span_of(known->name) :
+			read_descriptor(plan, interned_descriptor(decoder->interned, key));
 	snprintf(number, sizeof(number), "ftrace_event_%" PRIu32, id);
 	complete_plan(decoder, plan, span_is_empty(name) ? span_of(number) : name);
 	return plan;
@@ -122,10 +121,8 @@ static const struct plan *plan_of(struct bundle_decoder *decoder, uint32_t id)
 
 static void read_message(struct message *message, struct cursor bytes)
 {
-	struct proto_field field;
-
 	message->count = 0;
-	while (proto_next(&bytes, &field)) {
+	for (struct proto_field field; proto_next(&bytes, &field);) {
 		if (field.id > MESSAGE_FIELD_LIMIT)
 			continue;
 		while (message->count < field.id)
@@ -139,14 +136,13 @@ static void read_generic(struct bundle_decoder *decoder, struct cursor bytes, st
 {
 	struct proto_field name = proto_find(bytes, GENERIC_NAME);
 	struct proto_field field;
-	struct proto_field part;
 
 	plan->name_count = 0;
 	while (proto_next_of(&bytes, GENERIC_FIELD, &field) &&
 	       plan->name_count < MESSAGE_FIELD_LIMIT) {
 		plan->names[plan->name_count] = span_of("");
 		decoder->message.values[plan->name_count].id = 0;
-		while (proto_next(&field.bytes, &part)) {
+		for (struct proto_field part; proto_next(&field.bytes, &part);) {
 			if (part.id == GENERIC_FIELD_NAME)
 				plan->names[plan->name_count] = proto_text(part);
 			else
@@ -170,11 +166,9 @@ static name_id name_in(struct bundle_decoder *decoder, const struct proto_field 
 static void make_pointer_unique(struct bundle_decoder *decoder, const struct plan *plan,
 				bool is_generic)
 {
-	struct proto_field *pointer;
-
 	if ((size_t)plan->pointer_place >= decoder->message.count)
 		return;
-	pointer = &decoder->message.values[plan->pointer_place];
+	struct proto_field *pointer = &decoder->message.values[plan->pointer_place];
 	/* Its generic events give that number as unsigned. Ours give a real address, as signed. */
 	if (!pointer->id || (is_generic && pointer->id == GENERIC_FIELD_INT))
 		return;
@@ -216,10 +210,9 @@ static struct detail *describe(const struct bundle_decoder *decoder, const struc
 	for (size_t i = 0; i < decoder->message.count; i++) {
 		const struct proto_field *value = &decoder->message.values[i];
 		char number[32];
-		struct span name;
 
 		snprintf(number, sizeof(number), "field_%zu", i + 1);
-		name = i < plan->name_count ? plan->names[i] : span_of(number);
+		struct span name = i < plan->name_count ? plan->names[i] : span_of(number);
 		if (value->id && value->wire == WIRE_BYTES)
 			detail_add_text(detail, SCOPE_PAYLOAD, name, proto_text(*value));
 		else if (value->id)
@@ -245,11 +238,10 @@ static void decode_plain(struct bundle_decoder *decoder, struct cursor bytes, ui
 {
 	struct event event = { .tid = TID_NONE, .pid = TID_NONE, .cpu = cpu };
 	struct proto_field body = { 0 };
-	struct proto_field field;
 	const struct plan *plan;
 	struct plan generic;
 
-	while (proto_next(&bytes, &field)) {
+	for (struct proto_field field; proto_next(&bytes, &field);) {
 		if (field.id == FTRACE_TIME)
 			event.time_ns = time_clamped(field.number);
 		else if (field.id == FTRACE_TID)
@@ -277,12 +269,10 @@ static void decode_plain(struct bundle_decoder *decoder, struct cursor bytes, ui
 
 static void read_columns(struct bundle_decoder *decoder, struct cursor compact)
 {
-	struct proto_field field;
-
 	decoder->compact_names.count = 0;
 	for (size_t i = 0; i < COMPACT_FIELD_LIMIT; i++)
 		decoder->columns[i].count = 0;
-	while (proto_next(&compact, &field)) {
+	for (struct proto_field field; proto_next(&compact, &field);) {
 		if (field.id == COMPACT_NAMES) {
 			ARRAY_PUSH(&decoder->compact_names, name_in(decoder, &field));
 		} else if (field.id < COMPACT_FIELD_LIMIT) {
@@ -344,13 +334,12 @@ void bundle_decode(struct bundle_decoder *decoder, struct cursor bytes, struct b
 							   { COMPACT_SWITCH_STATE, ROLE_STATE },
 							   { COMPACT_SWITCH_PRIO, ROLE_PRIO },
 							   { COMPACT_SWITCH_NAME, ROLE_NAME } };
-	struct proto_field field;
 
 	decoder->numbering = bundle.numbering;
 	/* At equal times, this order is the likeliest: a waking, a plain event, a switch. */
 	read_columns(decoder, proto_find(bytes, BUNDLE_COMPACT).bytes);
 	decode_compact(decoder, MESSAGE_WAKING, COMPACT_WAKING_TIME, of_waking, bundle.cpu, events);
-	while (proto_next_of(&bytes, BUNDLE_EVENT, &field))
+	for (struct proto_field field; proto_next_of(&bytes, BUNDLE_EVENT, &field);)
 		decode_plain(decoder, field.bytes, bundle.cpu, events);
 	decode_compact(decoder, MESSAGE_SWITCH, COMPACT_SWITCH_TIME, of_switch, bundle.cpu, events);
 }

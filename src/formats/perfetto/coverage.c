@@ -49,8 +49,6 @@ static uint64_t chain_key(uint32_t sequence, unsigned cpu)
 static void extend_epoch(struct coverage *coverage, struct sequence *sequence, uint16_t cpu,
 			 const struct run *run)
 {
-	struct epoch *epoch;
-
 	if (sequence->in_drop || sequence->last_ns == TIME_NONE) {
 		sequence->epoch = (uint32_t)coverage->epochs.count;
 		ARRAY_PUSH(&coverage->epochs, (struct epoch){ TIME_LIMIT, cpu });
@@ -59,7 +57,7 @@ static void extend_epoch(struct coverage *coverage, struct sequence *sequence, u
 		sequence->first_epoch = sequence->epoch;
 		sequence->lost_start = sequence->in_drop;
 	}
-	epoch = &coverage->epochs.items[sequence->epoch];
+	struct epoch *epoch = &coverage->epochs.items[sequence->epoch];
 	if (cpu != epoch->first_cpu)
 		epoch->has_other_cpu = true;
 	else if (epoch->has_other_cpu && epoch->whole_from_ns == TIME_LIMIT)
@@ -208,11 +206,10 @@ static void end_chain(struct coverage *coverage, struct chain *chain)
 static void add_absent_cpus(struct coverage *coverage, uint32_t number)
 {
 	const struct sequence *sequence = &coverage->sequences.items[number];
-	int64_t until_ns;
 
 	if (!sequence->has_switches || !sequence->buffers.overwritten || sequence->says_first)
 		return;
-	until_ns = coverage->epochs.items[sequence->first_epoch].whole_from_ns;
+	int64_t until_ns = coverage->epochs.items[sequence->first_epoch].whole_from_ns;
 	if (until_ns == TIME_LIMIT)
 		until_ns = sequence->first_drain_end_ns;
 	for (unsigned cpu = 0; cpu < coverage->cpus; cpu++)

@@ -46,9 +46,8 @@ static void widen(struct run *run, uint64_t time)
 static bool measure_compact(struct run *run, struct cursor compact)
 {
 	uint64_t times[COMPACT_FIELD_LIMIT] = { 0 };
-	struct proto_field field;
 
-	while (proto_next(&compact, &field)) {
+	for (struct proto_field field; proto_next(&compact, &field);) {
 		if (field.id != COMPACT_SWITCH_TIME && field.id != COMPACT_WAKING_TIME)
 			continue;
 		if (field.wire == WIRE_VARINT)
@@ -93,10 +92,9 @@ static bool add_bundle(struct scan *scan, struct sequence *sequence, const struc
 			   place.start,	       place.size,
 			   (uint32_t)place.fd, .flags = (uint32_t)index->bundles.count };
 	bool has_switches = sequence->has_switches;
-	struct proto_field field;
 	uint64_t cpu = 0;
 
-	while (proto_next(&bundle, &field)) {
+	for (struct proto_field field; proto_next(&bundle, &field);) {
 		if (field.id == BUNDLE_EVENT) {
 			widen(&run, proto_find(field.bytes, FTRACE_TIME).number);
 			has_switches = has_switches || proto_find(field.bytes, MESSAGE_SWITCH).id;

@@ -27,9 +27,7 @@ void interned_clear_state(struct sequence_state *state)
 void interned_add_symbols(struct interned *interned, struct sequence_state *state,
 			  struct cursor data)
 {
-	struct proto_field field;
-
-	while (proto_next_of(&data, INTERNED_SYMBOL, &field)) {
+	for (struct proto_field field; proto_next_of(&data, INTERNED_SYMBOL, &field);) {
 		struct proto_field name = proto_find(field.bytes, SYMBOL_NAME);
 		uint64_t number = proto_find(field.bytes, SYMBOL_NUMBER).number;
 

@@ -24,9 +24,7 @@ enum {
 
 void metadata_add_process_tree(struct metadata *metadata, struct cursor tree)
 {
-	struct proto_field field;
-
-	while (proto_next(&tree, &field)) {
+	for (struct proto_field field; proto_next(&tree, &field);) {
 		struct proto_field name = proto_find(field.bytes, THREAD_NAME);
 		struct proto_field pid = proto_find(field.bytes, THREAD_PID);
 		int32_t tid = tid_checked((int64_t)proto_find(field.bytes, THREAD_TID).number);
@@ -63,10 +61,9 @@ bool ftrace_stats_follow_flush(struct cursor stats)
 void metadata_add_ftrace_stats(struct metadata *metadata, struct cursor stats)
 {
 	bool at_start = proto_find(stats, STATS_PHASE).number == PHASE_START;
-	struct proto_field field;
 	uint64_t losses = 0;
 
-	while (proto_next_of(&stats, STATS_CPU, &field)) {
+	for (struct proto_field field; proto_next_of(&stats, STATS_CPU, &field);) {
 		uint64_t cpu = proto_find(field.bytes, CPU_NUMBER).number;
 
 		if (cpu >= CPU_LIMIT)
@@ -121,9 +118,7 @@ static uint64_t buffers_in_config(struct cursor config)
 
 static uint64_t buffers_of(struct cursor config, struct cursor stats, uint32_t sequence_id)
 {
-	struct proto_field field;
-
-	while (proto_next_of(&stats, SERVICE_WRITER, &field)) {
+	for (struct proto_field field; proto_next_of(&stats, SERVICE_WRITER, &field);) {
 		struct proto_field buffer = proto_find(field.bytes, WRITER_BUFFER);
 
 		if (buffer.id && proto_find(field.bytes, WRITER_SEQUENCE).number == sequence_id)
@@ -134,9 +129,7 @@ static uint64_t buffers_of(struct cursor config, struct cursor stats, uint32_t s
 
 static void add_buffer_stats(struct buffer_report *report, struct cursor buffer)
 {
-	struct proto_field field;
-
-	while (proto_next(&buffer, &field)) {
+	for (struct proto_field field; proto_next(&buffer, &field);) {
 		if (!field.number)
 			continue;
 		report->overwritten |= field.id == BUFFER_CHUNKS_OVERWRITTEN ||
@@ -153,10 +146,9 @@ struct buffer_report report_on_buffers(struct cursor config, struct cursor stats
 {
 	uint64_t buffers = buffers_of(config, stats, sequence_id);
 	struct buffer_report report = { .is_certain = buffers != UINT64_MAX };
-	struct proto_field field;
 	size_t number = 0;
 
-	while (proto_next(&stats, &field)) {
+	for (struct proto_field field; proto_next(&stats, &field);) {
 		report.unfinished |=
 			field.id == SERVICE_FINAL_FLUSH && field.number == FLUSH_FAILED;
 		if (field.id != SERVICE_BUFFER)

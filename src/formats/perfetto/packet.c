@@ -10,9 +10,7 @@ enum { FLAG_STATE_CLEARED = 1 };
 
 static bool is_message(struct cursor bytes)
 {
-	struct proto_field field;
-
-	while (proto_next(&bytes, &field))
+	for (struct proto_field field; proto_next(&bytes, &field);)
 		continue;
 	return !bytes.failed;
 }

@@ -35,11 +35,9 @@ static inline uint64_t proto_varint(struct cursor *cursor)
 /* False at the end of the message, or where it fails. */
 static inline bool proto_next(struct cursor *message, struct proto_field *field)
 {
-	uint64_t key;
-
 	if (!cursor_left(message))
 		return false;
-	key = proto_varint(message);
+	uint64_t key = proto_varint(message);
 	*field = (struct proto_field){ (uint32_t)(key >> 3), (enum wire_type)(key & 7), 0,
 				       proto_over(message->at, 0) };
 	if (field->wire == WIRE_VARINT)

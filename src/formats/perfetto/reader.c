@@ -58,11 +58,10 @@ static bool refill_losses(struct stream *base)
 {
 	struct bundle_stream *stream = (struct bundle_stream *)base;
 	const struct losses *losses = &stream->reader->index->losses;
-	const struct loss *loss;
 
 	if (stream->next_loss == losses->gaps.count)
 		return false;
-	loss = &losses->gaps.items[stream->next_loss++];
+	const struct loss *loss = &losses->gaps.items[stream->next_loss++];
 	base->order = loss->order;
 	return stream_give(base, &loss->event, 1);
 }

@@ -311,12 +311,11 @@ void perfetto_write_event(struct perfetto_writer *writer, const struct event *ev
 {
 	const char *name = as ? as : names_text(writer->info->types, event->type);
 	const struct detail_field *marker = detail_find(detail, SCOPE_PAYLOAD, "buf");
-	struct shape shape;
 
 	ARRAY_EXTEND(&writer->shapes, (size_t)event->type + 1);
 	if (!as && !writer->shapes.items[event->type].known)
 		writer->shapes.items[event->type] = shape_of(name);
-	shape = as ? shape_of(as) : writer->shapes.items[event->type];
+	struct shape shape = as ? shape_of(as) : writer->shapes.items[event->type];
 	if (shape.entry && shape.entry->kind == EVENT_MARKER && marker && marker->text_at) {
 		put_marker(writer, event, detail_string(detail, marker->text_at));
 		return;

@@ -108,11 +108,9 @@ void block_parser_free(struct block_parser *parser)
 
 static uint8_t buffer_of(struct block_parser *parser, struct span name)
 {
-	name_id id;
-
 	if (span_is_empty(name))
 		return 0;
-	id = names_intern(parser->buffers, name);
+	name_id id = names_intern(parser->buffers, name);
 	return (uint8_t)MIN(id, PERF_SWITCH_BUFFER - 1);
 }
 
@@ -230,16 +228,13 @@ static void parse_event(struct block_parser *parser, struct span line,
 static inline bool parse_familiar(struct block_parser *parser, struct span line)
 {
 	struct block *block = parser->block;
-	const struct header_memo_entry *known;
-	struct body_memo_entry *body;
-	struct event *event;
 
 	ARRAY_RESERVE(&block->events, block->events.count + 1);
-	event = &block->events.items[block->events.count];
-	known = header_memo_find(&parser->headers, &line, event);
+	struct event *event = &block->events.items[block->events.count];
+	const struct header_memo_entry *known = header_memo_find(&parser->headers, &line, event);
 	if (!known)
 		return false;
-	body = body_memo_slot(&parser->known_bodies, line);
+	struct body_memo_entry *body = body_memo_slot(&parser->known_bodies, line);
 	if (!body || !body_memo_recall(body, line, event)) {
 		if (body_parse(&parser->bodies, line, known->dialect, event) != BODY_EVENT)
 			return false;
@@ -282,12 +277,11 @@ static bool looks_like_cut_header(struct span line)
 static void note_frame(struct block_parser *parser, struct span line)
 {
 	struct block *block = parser->block;
-	struct event last;
 	uint64_t address;
 
 	if (!block->events.count || parser->untimed_losses)
 		return;
-	last = block->events.items[block->events.count - 1];
+	struct event last = block->events.items[block->events.count - 1];
 	span_skip_blanks(&line);
 	if (last.kind == EVENT_SWITCH && (last.sched_switch.prev_state & STATE_BLOCKED) ?
 		    !span_take_hex(&line, &address) || !span_take(&line, " ") :

@@ -195,13 +195,12 @@ static enum body_result parse_labelled(struct body_parser *parser, struct span b
 {
 	struct span fields = body;
 	struct span label = span_split(&fields, ' ');
-	struct known_type *type;
 
 	if (!span_ends(label, ":") || span_length(label) > TYPE_NAME_LIMIT ||
 	    span_length(label) < 2 || span_starts(label, "PERF_RECORD_") ||
 	    (span_starts(label, "sys_") && memchr(label.start, '(', span_length(label))))
 		return parse_unlabelled(parser, body, event);
-	type = type_of(parser, label);
+	struct known_type *type = type_of(parser, label);
 	*recent_slot(parser, body) = (uint32_t)(type - parser->types.items) + 1;
 	return parse_fields(parser, type, fields, event);
 }
@@ -213,10 +212,8 @@ static enum body_result parse_graph(struct body_parser *parser, struct span call
 	struct span body = span_trimmed(call);
 
 	if (span_take(&body, "/* ")) {
-		enum body_result result;
-
 		body.end -= span_ends(body, " */") ? strlen(" */") : 0;
-		result = parse_labelled(parser, body, event);
+		enum body_result result = parse_labelled(parser, body, event);
 		if (result != BODY_UNKNOWN && !span_starts(body, "B|") && !span_starts(body, "E|"))
 			return result;
 		other_event(parser, "print", span_of(""), event);
@@ -234,7 +231,6 @@ static enum body_result parse_graph(struct body_parser *parser, struct span call
 enum body_result body_parse(struct body_parser *parser, struct span body, enum dialect dialect,
 			    struct event *event)
 {
-	uint32_t recent;
 	int64_t period;
 
 	if (dialect == DIALECT_GRAPH)
@@ -244,7 +240,7 @@ enum body_result body_parse(struct body_parser *parser, struct span body, enum d
 	if ((dialect == DIALECT_PERF && span_take_int(&body, &period)) ||
 	    (span_starts(body, "(+") && span_skip_past(&body, ")")))
 		span_skip_blanks(&body);
-	recent = *recent_slot(parser, body);
+	uint32_t recent = *recent_slot(parser, body);
 	if (recent) {
 		struct known_type *type = &parser->types.items[recent - 1];
 		size_t length = type->label_length;

@@ -34,11 +34,10 @@ static inline uint64_t body_memo_mix(const char *at, uint64_t salt)
 static inline struct body_memo_entry *body_memo_slot(struct body_memo *memo, struct span body)
 {
 	uint64_t salt = 0xa0761d6478bd642fU;
-	uint64_t hash;
 
 	if (span_length(body) - BODY_MEMO_SHORTEST > BODY_MEMO_LONGEST - BODY_MEMO_SHORTEST)
 		return NULL;
-	hash = body_memo_mix(body.end - 16, salt);
+	uint64_t hash = body_memo_mix(body.end - 16, salt);
 	for (const char *at = body.start; at < body.end - 16; at += 16)
 		hash += body_memo_mix(at, salt += 0x9e3779b97f4a7c15U);
 	return &memo->entries[hash & ((1 << BODY_MEMO_BITS) - 1)];

@@ -94,11 +94,10 @@ static bool drop_time(struct span *text, struct line_header *header)
 static bool drop_cpu(struct span *text, struct line_header *header, size_t *name_width)
 {
 	struct span before = *text;
-	struct span flags;
 
 	while (!span_is_empty(before) && is_flag(before.end[-1]))
 		before.end--;
-	flags = (struct span){ before.end, text->end };
+	struct span flags = { before.end, text->end };
 	span_trim_end(&before);
 	if (drop_char(&before, ']')) {
 		/* A name such as "pool [3]" in front of perf's tid. */
@@ -179,8 +178,6 @@ static void take_name(struct span text, size_t width, struct line_header *header
 static bool parse_columns(struct span text, struct line_header *header)
 {
 	size_t name_width = NAME_WIDTH;
-	const char *before_cpu;
-	bool has_cpu_column;
 	int64_t tid;
 
 	if (!drop_time(&text, header))
@@ -188,10 +185,10 @@ static bool parse_columns(struct span text, struct line_header *header)
 	/* Old trace-cmd leaves no space between the CPU and a long time. */
 	if (!drop_blanks(&text) && !span_ends(text, "]") && !span_is_empty(text))
 		return false;
-	before_cpu = text.end;
+	const char *before_cpu = text.end;
 	if (!drop_cpu(&text, header, &name_width))
 		return false;
-	has_cpu_column = text.end != before_cpu;
+	bool has_cpu_column = text.end != before_cpu;
 	span_trim_end(&text);
 	drop_tgid(&text, header);
 	if (!drop_number(&text, &tid)) {
@@ -236,14 +233,13 @@ static struct line_header blank_header(struct span line)
 /* "30.578771 |   3)   window-151   |  d.s3. | + 20.373 us   |  mutex_unlock();" */
 static bool parse_graph_columns(struct span line, struct line_header *header)
 {
-	struct span timed;
 	int64_t tid;
 
 	*header = blank_header(line);
 	header->dialect = DIALECT_GRAPH;
 	header->duration_ns = TIME_NONE;
 	span_skip_blanks(&line);
-	timed = line;
+	struct span timed = line;
 	if (take_seconds(&timed, &header->time_ns) && span_take(&timed, " |"))
 		line = span_trimmed(timed);
 	else

@@ -39,13 +39,12 @@ static inline bool take_seconds(struct span *text, int64_t *time_ns)
 {
 	static const int64_t ns_per_digit[] = { 0,     100000000, 10000000, 1000000, 100000,
 						10000, 1000,	  100,	    10,	     1 };
-	const char *fraction_start;
 	int64_t fraction;
 	int64_t seconds;
 
 	if (!span_take_int(text, &seconds) || !span_take(text, "."))
 		return false;
-	fraction_start = text->start;
+	const char *fraction_start = text->start;
 	if (!span_take_int(text, &fraction) || text->start - fraction_start > 9 || fraction < 0 ||
 	    seconds < 0 || seconds >= TIME_LIMIT / NS_PER_S)
 		return false;

@@ -61,16 +61,14 @@ static inline const struct header_memo_entry *
 header_memo_find(struct header_memo *memo, struct span *line, struct event *event)
 {
 	size_t colon = memo->prefix_length + memo->second_digits + 1 + memo->fraction_digits;
-	const struct header_memo_entry *entry;
-	const char *point;
 	int64_t fraction;
 	int64_t seconds;
 
 	if (!memo->prefix_length || span_length(*line) < colon + 2 || line->start[colon] != ':' ||
 	    line->start[colon + 1] != ' ')
 		return NULL;
-	entry = header_memo_slot(memo, line->start);
-	point = line->start + memo->prefix_length + memo->second_digits;
+	const struct header_memo_entry *entry = header_memo_slot(memo, line->start);
+	const char *point = line->start + memo->prefix_length + memo->second_digits;
 	if (entry->length != memo->prefix_length ||
 	    !same_words(entry->prefix, line->start, entry->length) || *point != '.' ||
 	    !fixed_digits(point - memo->second_digits, memo->second_digits, &seconds) ||
@@ -93,14 +91,11 @@ static inline void header_memo_add(struct header_memo *memo, struct span line,
 				   const struct line_header *header, const struct event *event)
 {
 	struct span time = { header->time_start, header->body.start - 1 };
-	struct header_memo_entry *entry;
-	struct span seconds;
-	size_t length;
 
 	if (!header->time_start || event->cpu == CPU_NONE)
 		return;
-	length = (size_t)(header->time_start - line.start);
-	seconds = span_split(&time, '.');
+	size_t length = (size_t)(header->time_start - line.start);
+	struct span seconds = span_split(&time, '.');
 	if (length < 8 || length > MEMO_PREFIX_LIMIT || span_length(seconds) > 16)
 		return;
 	memo->prefix_length = length;
@@ -109,7 +104,7 @@ static inline void header_memo_add(struct header_memo *memo, struct span line,
 	memo->ns_per_fraction = 1;
 	for (size_t digit = memo->fraction_digits; digit < 9; digit++)
 		memo->ns_per_fraction *= 10;
-	entry = header_memo_slot(memo, line.start);
+	struct header_memo_entry *entry = header_memo_slot(memo, line.start);
 	*entry = (struct header_memo_entry){ .tid = event->tid,
 					     .pid = event->pid,
 					     .comm = event->comm,

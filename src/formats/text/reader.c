@@ -44,7 +44,6 @@ static void text_decode(struct reader *base, struct trace_slice *slice, unsigned
 static void take_block(struct text_reader *reader, struct block *block)
 {
 	const struct notices *notices = &reader->recordings.notices;
-	bool has_losses;
 
 	reader->dialects |= block->dialects;
 	reader->time_units |= block->time_units;
@@ -52,7 +51,7 @@ static void take_block(struct text_reader *reader, struct block *block)
 	if (error_is_set(&block->damage))
 		error_set_first(&reader->info->damage, "%s", block->damage.text);
 	recordings_add(&reader->recordings, block);
-	has_losses = notices->overwritten || notices->written_events > notices->kept_events;
+	bool has_losses = notices->overwritten || notices->written_events > notices->kept_events;
 	reader->info->intact_cpus = has_losses || reader->recordings.number ? 0 : notices->cpus;
 }
 
@@ -62,14 +61,13 @@ static size_t text_deliver(struct reader *base, struct trace_slice *slice, struc
 	struct text_reader *reader = (struct text_reader *)base;
 	struct block *block = &reader->blocks.items[slice->slot];
 	bool is_last = block->offset + block->size == reader->source.size;
-	size_t count;
 
 	if (!reader->is_delivering) {
 		take_block(reader, block);
 		if (is_last)
 			recordings_end_one(&reader->recordings);
 	}
-	count = reorder_take(reader->recordings.reorder, is_last, events);
+	size_t count = reorder_take(reader->recordings.reorder, is_last, events);
 	reader->is_delivering = count > 0;
 	return count;
 }

@@ -46,12 +46,10 @@ static int compare_samples(const void *a, const void *b)
 
 void dat_clock_read_time_shift(struct dat_clock *clock, struct cursor option)
 {
-	uint32_t cpus;
-
 	cursor_u64(&option); /* the host's trace id */
 	clock->interpolates = cursor_u32(&option) & FLAG_INTERPOLATE;
 	clock->adjusts = true;
-	cpus = cursor_u32(&option);
+	uint32_t cpus = cursor_u32(&option);
 	while (clock->guest_cpus.count < MIN(cpus, CPU_LIMIT) && !option.failed) {
 		struct clock_samples samples = read_samples(&option);
 
@@ -76,7 +74,6 @@ static int64_t on_host_clock(const struct dat_clock *clock, const struct clock_s
 			     int64_t time)
 {
 	const struct clock_sample *from = samples->items;
-	wide_int offset;
 
 	if (samples->count == 1)
 		return time_clamped((wide_int)time + from->offset);
@@ -84,7 +81,7 @@ static int64_t on_host_clock(const struct dat_clock *clock, const struct clock_s
 	for (size_t pairs = samples->count - 1; pairs > 1; pairs -= pairs / 2)
 		if (from[pairs / 2].time <= time)
 			from += pairs / 2;
-	offset = from->offset;
+	wide_int offset = from->offset;
 	if (clock->interpolates && from[1].time > from->time) {
 		int64_t apart = from[1].time - from->time;
 

@@ -254,11 +254,9 @@ static bool read_v7_compression(struct dat_file *file, struct tape *tape, struct
 
 static bool read_v7(struct dat_file *file, struct tape *tape, struct error *err)
 {
-	uint64_t offset;
-
 	if (!read_v7_compression(file, tape, err))
 		return false;
-	offset = tape_uint(tape, 8);
+	uint64_t offset = tape_uint(tape, 8);
 	for (int sections = 0; offset && sections < OPTION_SECTION_LIMIT; sections++)
 		if (!read_v7_options(file, &offset, err))
 			return false;

@@ -62,10 +62,8 @@ static struct source tape_skip_part(struct tape *tape, unsigned size_of_size)
 
 void metadata_read_preamble(struct tape *tape, struct preamble *preamble)
 {
-	struct span version;
-
 	tape_take(tape, strlen(METADATA_SIGNATURE));
-	version = tape_string(tape);
+	struct span version = tape_string(tape);
 	snprintf(preamble->version, sizeof(preamble->version), "%.*s", SPAN_ARGS(version));
 	tape->swap = (tape_uint(tape, 1) != 0) != HOST_IS_BIG_ENDIAN;
 	tape_uint(tape, 1); /* the size of the recorder's long, which need not be the kernel's */
@@ -75,12 +73,10 @@ void metadata_read_preamble(struct tape *tape, struct preamble *preamble)
 size_t page_layout_parse(struct page_layout *page, struct span header_page)
 {
 	SCOPED(layout) layout;
-	const struct field *commit;
-	const struct field *data;
 
 	layout_parse(&layout, header_page);
-	commit = layout_field(&layout, span_of("commit"));
-	data = layout_field(&layout, span_of("data"));
+	const struct field *commit = layout_field(&layout, span_of("commit"));
+	const struct field *data = layout_field(&layout, span_of("data"));
 	if (!commit || !data || (commit->size != 4 && commit->size != 8) || commit->offset < 8 ||
 	    data->offset < commit->offset + commit->size)
 		return 0;

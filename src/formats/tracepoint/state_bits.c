@@ -33,11 +33,10 @@ static bool take_expression(struct span *text, size_t level, int depth, uint64_t
 	if (!take_expression(text, level + 1, depth, value))
 		return false;
 	for (;;) {
-		const char *symbol;
 		uint64_t right;
 
 		span_skip_blanks(text);
-		symbol = text->start;
+		const char *symbol = text->start;
 		if (!span_take(text, operators[level][0]) &&
 		    !(operators[level][1] && span_take(text, operators[level][1])))
 			return true;
@@ -74,7 +73,6 @@ uint16_t state_bits_decode(const struct state_bits *bits, uint64_t raw)
 {
 	char letters[sizeof(bits->letters)];
 	size_t count = 0;
-	int state;
 
 	if (raw & bits->preempted)
 		return STATE_PREEMPTED;
@@ -84,6 +82,6 @@ uint16_t state_bits_decode(const struct state_bits *bits, uint64_t raw)
 			letters[count++] =
 				(char)(bits->letters[bit] == 'x' ? 'X' : bits->letters[bit]);
 	}
-	state = task_state_of_letters(span_at(letters, count));
+	int state = task_state_of_letters(span_at(letters, count));
 	return state < 0 ? task_state_of_number(raw) : (uint16_t)state;
 }

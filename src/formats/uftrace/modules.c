@@ -74,15 +74,13 @@ static const struct input_file *find_symbol_file(const struct uftrace_index *ind
 
 	foreach (file, &index->input->files) {
 		struct span rest = uftrace_file_name(index, file);
-		bool has_suffix;
-		enum fit fit;
 
 		if (!span_take(&rest, module->name) || !span_ends(rest, ".sym"))
 			continue;
-		has_suffix = span_take(&rest, "-");
+		bool has_suffix = span_take(&rest, "-");
 		if (span_length(rest) != strlen(".sym") + (has_suffix ? SUFFIX_DIGITS : 0))
 			continue;
-		fit = fit_of(index, module, &file->source, has_suffix);
+		enum fit fit = fit_of(index, module, &file->source, has_suffix);
 		if (fit > best) {
 			best = fit;
 			found = file;
@@ -103,20 +101,18 @@ static void load_functions(struct module *module, const struct source *source)
 		struct span line = span_split(&rest, '\n');
 		uint64_t address;
 		uint64_t size = 0;
-		struct span type;
-		bool is_end;
 
 		if (line.end == rest.end || !span_take_hex(&line, &address) ||
 		    !span_take(&line, " "))
 			continue;
-		type = span_split(&line, ' ');
+		struct span type = span_split(&line, ' ');
 		if (span_length(type) > 1) {
 			span_take_hex(&type, &size);
 			type = span_split(&line, ' ');
 		}
 		line = span_split(&line, '\t');
-		is_end = span_equals(type, "?") || span_starts(line, "__sym_end") ||
-			 span_starts(line, "__dynsym_end");
+		bool is_end = span_equals(type, "?") || span_starts(line, "__sym_end") ||
+			      span_starts(line, "__dynsym_end");
 		if (is_end)
 			symbol_table_add_end(&module->functions, address);
 		else

@@ -119,11 +119,10 @@ static name_id name_of(struct file_stream *stream, uint64_t address)
 	struct uftrace_reader *reader = stream->reader;
 	uint64_t key = name_key(stream->space, address);
 	struct known_name *recent = recent_name(reader, key);
-	struct known_name *known;
 
 	if (is_name_of(recent, stream->space, address, stream->last_ns))
 		return recent->name;
-	known = KEYED_FIND_OR_ADD(&reader->names, key);
+	struct known_name *known = KEYED_FIND_OR_ADD(&reader->names, key);
 	if (!is_name_of(known, stream->space, address, stream->last_ns)) {
 		*known = (struct known_name){ address, 0, INT64_MAX, stream->space };
 		uftrace_name(reader->index, stream->run, stream->pid, stream->last_ns, known,
@@ -239,20 +238,16 @@ static struct event *read_switch(struct file_stream *stream, struct event *event
 	const struct uftrace_reader *reader = stream->reader;
 	struct perf_record record =
 		perf_record_at(&stream->window, stream->offset, reader->index->swap);
-	struct cursor trailer;
-	struct cursor body;
-	int32_t pid;
-	int32_t tid;
 
 	if (record.size < RECORD_HEADER_SIZE + TRAILER_SIZE) {
 		give_up(stream);
 		return event;
 	}
 	stream->offset += record.size;
-	trailer = perf_record_body(record);
-	body = cursor_take(&trailer, cursor_left(&trailer) - TRAILER_SIZE);
-	pid = tid_checked(cursor_u32(&trailer));
-	tid = tid_checked(cursor_u32(&trailer));
+	struct cursor trailer = perf_record_body(record);
+	struct cursor body = cursor_take(&trailer, cursor_left(&trailer) - TRAILER_SIZE);
+	int32_t pid = tid_checked(cursor_u32(&trailer));
+	int32_t tid = tid_checked(cursor_u32(&trailer));
 	stream->last_ns = MAX(stream->last_ns, time_clamped(load_u64(trailer.at, trailer.swap)));
 	if (tid <= 0)
 		return event;
