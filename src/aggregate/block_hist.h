@@ -17,8 +17,7 @@
 struct block_hist {
 	uint64_t count;
 	ARRAY(uint16_t) buckets; /* each sample's, while there are few */
-	/* After that, counts by bucket and small block. Those blocks merge in pairs as they fill.
-	 */
+	/* Later, counts by bucket and small block. The blocks merge in pairs as they fill. */
 	uint32_t (*counts)[SMALL_BLOCK_LIMIT];
 	uint16_t first_bucket;
 	uint16_t bucket_count;
@@ -57,3 +56,9 @@ static inline struct tail tails_at(const struct tails *tails, unsigned bucket)
 		       (struct tail){ 0 } :
 		       tails->items[MAX(bucket, tails->first_bucket) - tails->first_bucket];
 }
+
+/* Durations this many times as long as the others are spikes. */
+#define SPIKE_RATIO 4
+
+/* The greatest length that clearly more of `tails` reach than of `other`; or 0. */
+int64_t excess_length(const struct tails *tails, const struct tails *other);

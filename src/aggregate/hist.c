@@ -1,12 +1,5 @@
 #include "aggregate/hist.h"
 
-static void forget_counts(struct hist *hist)
-{
-	hist->cells.count = 0;
-	map_clear(&hist->cell_positions);
-	ledger_clear(&hist->ledger);
-}
-
 static bool knows_groups(const struct hist *hist)
 {
 	return !hist->options.ratio && !hist->measuring;
@@ -16,7 +9,8 @@ static void hist_reset(struct analysis *analysis)
 {
 	struct hist *hist = (struct hist *)analysis;
 
-	forget_counts(hist);
+	KEYED_CLEAR(&hist->cells);
+	ledger_clear(&hist->ledger);
 	if (knows_groups(hist))
 		return;
 	groups_clear(&hist->groups);
@@ -38,7 +32,6 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 	uint32_t group = groups_find(&hist->groups, interval);
 	int64_t length_ns = interval_length(interval);
 	struct hist_cell *cell;
-	uint32_t position;
 	uint64_t key;
 
 	ARRAY_EXTEND(&hist->by_group, (size_t)group + 1);
@@ -52,18 +45,12 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 	      (hist->options.ratio ?
 		       log_scale_bucket(&hist->log, length_ns) :
 		       linear_scale_bucket(&hist->by_group.items[group].linear, length_ns));
-	position = map_get(&hist->cell_positions, key);
-	if (UNLIKELY(!position)) {
-		ARRAY_PUSH(&hist->cells, (struct hist_cell){ 0 });
-		position = (uint32_t)hist->cells.count;
-		map_put(&hist->cell_positions, key, position);
-	}
-	cell = &hist->cells.items[position - 1];
+	cell = KEYED_FIND_OR_ADD(&hist->cells, key);
 	cell->count++;
 	cell->total_ns = add_saturating(cell->total_ns, length_ns);
 	if (analysis->wants_holders)
 		ledger_add(&hist->ledger, model_holders(hist->groups.selection->model),
-			   position - 1, interval->start_ns, route);
+			   (uint32_t)(cell - hist->cells.items), interval->start_ns, route);
 }
 
 static void hist_flush(struct analysis *analysis)
@@ -77,8 +64,7 @@ static void choose_linear_scales(struct hist *hist)
 {
 	const struct query *query = hist->groups.selection->query;
 
-	for (size_t i = 0; i < hist->by_group.count; i++) {
-		struct hist_group *group = &hist->by_group.items[i];
+	foreach (group, &hist->by_group) {
 		const struct hist_group *extremes = hist->options.uniform ? &hist->overall : group;
 
 		group->linear = linear_scale_of(
@@ -116,15 +102,21 @@ bool hist_run(struct hist *hist, struct selection *selection, unsigned by,
 	if (!selection_run(selection, &hist->analysis, err))
 		return false;
 	ledger_sort(&hist->ledger, selection->model);
+	for (uint32_t i = 0; i < hist->ledger.shares.count; i++) {
+		struct hist_cell *cell = &hist->cells.items[hist->ledger.shares.items[i].account];
+
+		if (!cell->share_count++)
+			cell->first_share = i;
+	}
 	return true;
 }
 
 void hist_clear(struct hist *hist)
 {
-	forget_counts(hist);
+	KEYED_CLEAR(&hist->cells);
+	ledger_clear(&hist->ledger);
 	groups_clear(&hist->groups);
 	free(hist->by_group.items);
-	free(hist->cells.items);
 	free(hist->log.edges.items);
 }
 
@@ -138,23 +130,23 @@ void hist_range(const struct hist *hist, uint32_t group, uint32_t *first, uint32
 				     own->linear.buckets;
 }
 
+static int64_t edge_of(const struct hist *hist, uint32_t group, uint32_t bucket)
+{
+	return hist->options.ratio ? hist->log.edges.items[bucket] :
+				     linear_scale_edge(&hist->by_group.items[group].linear, bucket);
+}
+
 struct bucket hist_bucket(const struct hist *hist, uint32_t group, uint32_t bucket)
 {
-	const struct linear_scale *linear = &hist->by_group.items[group].linear;
-	uint32_t position = map_get(&hist->cell_positions, (uint64_t)group << 32 | bucket);
-	struct bucket result = { 0 };
+	static const struct hist_cell empty;
+	const struct hist_cell *cell =
+		KEYED_FIND(&hist->cells, (uint64_t)group << 32 | bucket) ?: &empty;
 
-	if (hist->options.ratio) {
-		result.low_ns = hist->log.edges.items[bucket];
-		result.high_ns = hist->log.edges.items[bucket + 1];
-	} else {
-		result.low_ns = linear_scale_edge(linear, bucket);
-		result.high_ns = linear_scale_edge(linear, bucket + 1);
-	}
-	if (position) {
-		result.count = hist->cells.items[position - 1].count;
-		result.total_ns = hist->cells.items[position - 1].total_ns;
-		result.shares = ledger_account(&hist->ledger, position - 1, &result.share_count);
-	}
-	return result;
+	return (struct bucket){ edge_of(hist, group, bucket),
+				edge_of(hist, group, bucket + 1),
+				cell->count,
+				cell->total_ns,
+				cell->share_count ? hist->ledger.shares.items + cell->first_share :
+						    NULL,
+				cell->share_count };
 }

@@ -3,7 +3,6 @@
 #include "chart/page.h"
 #include "output/escape.h"
 #include "session/caveats.h"
-#include "session/no_match.h"
 #include "session/overview.h"
 
 #include <math.h>
@@ -182,7 +181,7 @@ static void describe_cause(struct text *out, const struct history *history,
 		text_add(out, "the wake-up itself");
 	} else if (diagnosis.main) {
 		if (diagnosis.main->longest.depth) {
-			verdict_name(out, history->model, diagnosis.main->longest.thread);
+			text_add(out, thread_label(history->model, diagnosis.main->longest.thread));
 			text_add_char(out, ' ');
 		}
 		verdict_describe(out, history->model, diagnosis.main);
@@ -200,13 +199,13 @@ static json_object *worst_entry(struct chart *chart, size_t rank)
 
 	if (chart->of_waits) {
 		length_ns = chart->delays.worst.items[rank].waiting_ns;
-		verdict_name(&name, model, interval->thread);
+		text_add(&name, thread_label(model, interval->thread));
 		describe_cause(&cause, &chart->delays.history, &chart->delays.worst.items[rank]);
 	} else {
 		text_add(&name, interval->name ? names_text(chart->tracks.names, interval->name) :
 						 interval_kind_name(interval->kind));
 		if (interval->thread)
-			verdict_name(&cause, model, interval->thread);
+			text_add(&cause, thread_label(model, interval->thread));
 		else if (interval->cpu != CPU_NONE)
 			text_printf(&cause, "CPU %u", interval->cpu);
 	}

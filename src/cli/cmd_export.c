@@ -1,5 +1,5 @@
 #include "cli/run.h"
-#include "report/export.h"
+#include "report/reports.h"
 
 static bool run_export(struct run *run, struct error *err)
 {

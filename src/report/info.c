@@ -1,4 +1,4 @@
-#include "report/info.h"
+#include "report/reports.h"
 
 #include "output/escape.h"
 #include "session/caveats.h"
@@ -47,49 +47,43 @@ static struct type_counts count_types(const struct model *model)
 
 static void list_subjects(const struct session *session, struct text *lines)
 {
-	for (const struct subject *subject = subjects; subject < subjects + SUBJECT_COUNT;
-	     subject++)
-		if (session_can_show(session, subject))
-			text_printf(lines, "%s\n", subject->name);
+	for (size_t of = 0; of < SUBJECT_COUNT; of++)
+		if (session_can_show(session, &subjects[of]))
+			text_printf(lines, "%s\n", subjects[of].name);
 }
 
-static void write_subjects(const struct session *session)
+static void write_subjects(const struct session *session, struct text *out)
 {
-	struct text *out = &session->out->text;
-	const char *before = "With --of, it can show: ";
-	struct text names = { 0 };
+	size_t shown = 0;
 
-	list_subjects(session, &names);
-	for (struct span rest = span_of(text_string(&names)); !span_is_empty(rest); before = ", ") {
-		text_add(out, before);
-		text_add_span(out, span_split(&rest, '\n'));
-	}
-	text_add(out, names.count ? ".\n" : "");
-	text_clear(&names);
+	for (size_t of = 0; of < SUBJECT_COUNT; of++)
+		if (session_can_show(session, &subjects[of]))
+			text_printf(out, "%s%s",
+				    shown++ ? ", " : "With --of, it can show: ", subjects[of].name);
+	text_add(out, shown ? ".\n" : "");
 }
 
-static void write_for_people(struct session *session, const struct type_counts *counts)
+static void write_for_people(struct session *session, const struct overview *facts,
+			     const struct type_counts *counts)
 {
-	const struct trace_info *info = model_info(session->model);
 	struct output *out = session->out;
-	struct text missing = { 0 };
-	struct table table;
+	SCOPED(text) missing = { 0 };
 
 	overview_write(session);
-	if (info->clock) {
+	if (facts->clock) {
 		text_add(&out->text, "Its clock is ");
-		escape_for_terminal(&out->text, names_text(info->names, info->clock));
+		escape_for_terminal(&out->text, facts->clock);
 		text_add(&out->text, ".\n");
 	}
-	if (model_quality(session->model)->shifted_states)
+	if (facts->quality.shifted_states)
 		text_add(
 			&out->text,
 			"Its kernel logged thread states shifted by one; whylate corrects them.\n");
-	write_subjects(session);
-	table_open_part(&table, out, count_columns, NULL, "Holds");
+	write_subjects(session, &out->text);
+	table_open_part(out, count_columns, NULL, "Holds");
 	for (size_t i = 0; i < counts->count; i++)
-		table_row(&table, &counts->items[i]);
-	table_close(&table);
+		table_row(out, &counts->items[i]);
+	table_close(out);
 	caveats_write_missing(session, &missing);
 	if (missing.count)
 		output_section(out, "Lacks");
@@ -98,7 +92,6 @@ static void write_for_people(struct session *session, const struct type_counts *
 
 		text_printf(&out->text, "  %.*s\n", SPAN_ARGS(line));
 	}
-	text_clear(&missing);
 }
 
 static void write_json(struct session *session, const struct overview *facts,
@@ -125,18 +118,17 @@ bool report_info(struct session *session, struct error *err)
 {
 	struct type_counts counts;
 	struct overview facts;
-	struct table table;
 
 	if (!model_settle(session->model, err))
 		return false;
 	counts = count_types(session->model);
 	facts = overview_of(session);
 	if (session->out->format == FORMAT_TEXT) {
-		write_for_people(session, &counts);
+		write_for_people(session, &facts, &counts);
 	} else if (session->out->format == FORMAT_CSV) {
-		table_open(&table, session->out, overview_columns);
-		table_row(&table, &facts);
-		table_close(&table);
+		table_open(session->out, overview_columns);
+		table_row(session->out, &facts);
+		table_close(session->out);
 	} else {
 		write_json(session, &facts, &counts);
 	}

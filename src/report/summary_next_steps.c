@@ -1,9 +1,8 @@
-#include "report/summary_next_steps.h"
+#include "report/summary_parts.h"
 
+#include "output/actor_text.h"
 #include "output/escape.h"
-#include "output/json.h"
 #include "output/paragraph.h"
-#include "session/overview.h"
 
 #include <inttypes.h>
 
@@ -67,12 +66,11 @@ static void write_for_people(struct steps *steps)
 
 static void write_json(struct steps *steps)
 {
-	struct text lines = { 0 };
+	SCOPED(text) lines = { 0 };
 
 	for (size_t i = 0; i < steps->count; i++)
 		text_printf(&lines, "%s\n", text_string(&steps->commands[i]));
 	json_add_lines(&steps->session->out->text, "next", text_string(&lines));
-	text_clear(&lines);
 }
 
 void next_steps_write(const struct session *session, const struct interval *worst)
@@ -80,7 +78,7 @@ void next_steps_write(const struct session *session, const struct interval *wors
 	struct steps steps = { .session = session };
 
 	if (worst) {
-		int tid = threads_at(model_threads(session->model), worst->thread)->tid;
+		int tid = model_thread(session->model, worst->thread)->tid;
 		bool has_cpus = model_survey(session->model)->has_cpu_column;
 
 		if (has_cpus && session->question->origin != FROM_WAKEUP)

@@ -1,0 +1,261 @@
+/* The parts of a summary that have a row of figures for each group. */
+#include "report/summary_parts.h"
+
+#include "output/paragraph.h"
+#include "session/common_columns.h"
+
+static const char *const headings[SUBJECT_COUNT] = {
+	[SUBJECT_CALLS] = "Calls that took the most time",
+	[SUBJECT_IRQS] = "Handlers that took the most time",
+	[SUBJECT_POWER] = "Power states with the most time"
+};
+
+struct group_row {
+	struct group_cells group;
+	struct figure_cells figures;
+};
+
+struct kind_row {
+	const char *kind;
+	const char *title;
+	struct figure_cells figures;
+};
+
+/* The waits of one thread. */
+struct thread_row {
+	uint32_t id;
+	const char *comm;
+	int32_t tid;
+	int16_t prio;
+	uint64_t wake_ups;
+	uint64_t preemptions;
+	int64_t worst_wake_up_ns; /* TIME_NONE if it had none */
+	int64_t worst_preemption_ns;
+	int64_t total_ns;
+};
+
+static const struct column thread_columns[] = {
+	{ "tid", "TID", CELL_TID, AT(thread_row, tid) },
+	{ "comm", "Thread", CELL_TEXT, AT(thread_row, comm) },
+	{ "prio", "Prio", CELL_PRIO, AT(thread_row, prio) },
+	{ "wake_ups", "Wake-ups", CELL_COUNT, AT(thread_row, wake_ups) },
+	{ "worst_wake_up_ns", "Worst", CELL_DURATION, AT(thread_row, worst_wake_up_ns) },
+	{ "preemptions", "Preemptions", CELL_COUNT, AT(thread_row, preemptions) },
+	{ "worst_preemption_ns", "Worst", CELL_DURATION, AT(thread_row, worst_preemption_ns) },
+	{ "total_ns", "Waited in all", CELL_DURATION, AT(thread_row, total_ns) },
+	{ 0 },
+};
+
+static struct figures figures_of_kinds(const struct stats *stats, kind_set kinds)
+{
+	ARRAY(uint32_t) chosen = { 0 };
+	struct figures figures;
+
+	for (uint32_t group = 0; group < stats->groups.keys.count; group++)
+		if (KIND_BIT(stats->groups.keys.items[group].kind) & kinds)
+			ARRAY_PUSH(&chosen, group);
+	figures = stats_figures(stats, chosen.items, chosen.count);
+	free(chosen.items);
+	return figures;
+}
+
+void kinds_write(const struct session *session, const struct stats *stats)
+{
+	static const struct {
+		const char *key;
+		const char *title;
+		kind_set kinds;
+	} sorts[] = {
+		{ "wake-up", "after a wake-up", KINDS_OF_WAKE_UPS },
+		{ "preempted", "after preemption", KIND_BIT(KIND_PREEMPTED) },
+		{ "running", "running", KIND_BIT(KIND_RUNNING) },
+		{ "sleeping", "sleeping", KIND_BIT(KIND_SLEEPING) },
+		{ "blocked", "blocked", KIND_BIT(KIND_BLOCKED) },
+		{ "stopped", "stopped", KIND_BIT(KIND_STOPPED) },
+	};
+	struct column columns[COLUMN_LIMIT] = { 0 };
+
+	column_add(columns, (struct column){ "kind", NULL, CELL_TEXT, AT(kind_row, kind) });
+	column_add(columns, (struct column){ NULL, "", CELL_TEXT, AT(kind_row, title) });
+	columns_hide(columns_add(columns, figure_columns, offsetof(struct kind_row, figures)),
+		     "min_ns max_at_ns stdev_ns");
+	table_open_part(session->out, columns, "kinds",
+			session->query.kinds & ~KINDS_OF_WAITS ? "Waits and other states" :
+								 "Waits for a CPU");
+	for (size_t i = 0; i < COUNT_OF(sorts); i++) {
+		struct kind_row row = { sorts[i].key, sorts[i].title };
+
+		if (!(sorts[i].kinds & session->query.kinds))
+			continue;
+		row.figures = figure_cells(figures_of_kinds(stats, sorts[i].kinds));
+		/* Not measured is not the same as none. */
+		if (!row.figures.of.count && sorts[i].kinds == KINDS_OF_WAKE_UPS &&
+		    !survey_has_wakes(model_survey(session->model))) {
+			row.figures.of.count = COUNT_NONE;
+			row.figures.of.total_ns = TIME_NONE;
+			row.figures.exact.missing = true;
+		}
+		table_row(session->out, &row);
+	}
+	table_close(session->out);
+}
+
+static int compare_threads(const void *a, const void *b)
+{
+	const struct thread_row *left = a;
+	const struct thread_row *right = b;
+	int order = COMPARE(MAX(right->worst_wake_up_ns, right->worst_preemption_ns),
+			    MAX(left->worst_wake_up_ns, left->worst_preemption_ns));
+
+	return order ? order : COMPARE(left->id, right->id);
+}
+
+void threads_write(const struct session *session, const struct stats *stats, size_t limit)
+{
+	KEYED_ARRAY(struct thread_row) rows = { 0 };
+
+	for (size_t group = 0; group < stats->groups.keys.count; group++) {
+		const struct group_key *key = &stats->groups.keys.items[group];
+		const struct thread *thread = groups_thread(&stats->groups, key);
+		const struct tally *tally = &stats->tallies.items[group];
+		struct thread_row *row = KEYED_FIND(&rows, key->thread);
+
+		if (!kind_is_in(key->kind, KINDS_OF_WAITS))
+			continue;
+		if (!row) {
+			row = KEYED_ADD(&rows, key->thread);
+			*row = (struct thread_row){
+				key->thread, model_name(session->model, thread->comm),
+				thread->tid, thread->prio,
+				0,	     0,
+				TIME_NONE,   TIME_NONE
+			};
+		}
+		row->total_ns = add_saturating(row->total_ns, tally->total_ns);
+		if (key->kind == KIND_PREEMPTED) {
+			row->preemptions = tally->count;
+			row->worst_preemption_ns = tally->max_ns;
+		} else {
+			row->wake_ups += tally->count;
+			row->worst_wake_up_ns = MAX(row->worst_wake_up_ns, tally->max_ns);
+		}
+	}
+	ARRAY_SORT(&rows, compare_threads);
+	table_open_part(session->out, thread_columns, "worst_threads",
+			"Threads with the longest waits");
+	for (size_t i = 0; i < MIN(rows.count, limit); i++) {
+		if (!rows.items[i].wake_ups && !survey_has_wakes(model_survey(session->model)))
+			rows.items[i].wake_ups = COUNT_NONE;
+		table_row(session->out, &rows.items[i]);
+	}
+	table_close(session->out);
+	KEYED_CLEAR(&rows);
+}
+
+static void write_rows(const struct session *session, const struct stats *stats,
+		       const uint32_t *order, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct group_row row = { group_cells(&stats->groups, order[i]),
+					 figure_cells(stats_figures(stats, &order[i], 1)) };
+
+		if (model_info(session->model)->time_unit == TIME_ABSENT)
+			row.figures.of.max_at_ns = TIME_NONE;
+		table_row(session->out, &row);
+	}
+	table_close(session->out);
+}
+
+void windows_write(const struct session *session, const struct stats *windows)
+{
+	uint32_t *order = groups_in_order(&windows->groups);
+	struct column columns[COLUMN_LIMIT] = { 0 };
+
+	group_columns(columns, session->question, BY_WINDOW, PLACE_IN_COLUMNS);
+	for (size_t i = 0; columns[i].size; i++)
+		columns[i].heading = false;
+	columns_add(columns, figure_columns, offsetof(struct group_row, figures));
+	columns_hide(columns, "period_name window_end_ns min_ns stdev_ns p999_ns");
+	table_open_part(session->out, columns, "windows", "Waits in each window");
+	write_rows(session, windows, order, windows->groups.keys.count);
+	free(order);
+}
+
+/* Recursion counts once. */
+static int64_t total_of(const struct tally *tally)
+{
+	return tally->outer_ns ? tally->outer_ns : tally->total_ns;
+}
+
+static int compare_totals(const void *a, const void *b, void *data)
+{
+	const struct stats *stats = data;
+	uint32_t left = *(const uint32_t *)a;
+	uint32_t right = *(const uint32_t *)b;
+	int order = COMPARE(total_of(&stats->tallies.items[right]),
+			    total_of(&stats->tallies.items[left]));
+
+	return order ? order : groups_compare(&stats->groups, left, right);
+}
+
+static void write_sentence(const struct session *session, const struct subject *subject,
+			   const struct stats *stats, uint32_t group)
+{
+	const struct tally *tally = &stats->tallies.items[group];
+	struct group_cells cells = group_cells(&stats->groups, group);
+	bool by_kind = stats->groups.by & BY_KIND;
+
+	paragraph_printf(&session->out->text, "",
+			 "Of %s, the most time went to %s%s%s: %s in all, at most %s at once.",
+			 subject->name, by_kind ? cells.kind : "", by_kind ? " " : "",
+			 cells.name ? cells.name : "?", DURATION_TEXT(total_of(tally)),
+			 DURATION_TEXT(tally->max_ns));
+}
+
+static void write_largest(const struct session *session, const struct subject *subject,
+			  struct stats *stats, bool is_brief, size_t limit)
+{
+	size_t count = stats->groups.keys.count;
+	uint32_t *order = groups_in_order(&stats->groups);
+	struct column columns[COLUMN_LIMIT] = { 0 };
+
+	qsort_r(order, count, sizeof(*order), compare_totals, stats);
+	group_columns(columns, session->question, stats->groups.by, PLACE_IN_COLUMNS);
+	columns_add(columns, figure_columns, offsetof(struct group_row, figures));
+	if (subject->kinds & KINDS_OF_CALLS)
+		*columns_find(columns, "min_ns") =
+			(struct column){ "outer_ns", "Outer", CELL_DURATION,
+					 AT(group_row, figures.of.outer_ns) };
+	columns_drop(columns, "min_ns stdev_ns p50_ns p99_ns p999_ns percentiles_exact");
+	if (!is_brief) {
+		table_open_part(session->out, columns, subject->name, headings[subject - subjects]);
+		write_rows(session, stats, order, MIN(count, limit));
+	} else if (count) {
+		write_sentence(session, subject, stats, order[0]);
+	}
+	free(order);
+}
+
+bool largest_write(const struct session *session, const struct subject *subject, kind_set kinds,
+		   bool is_brief, size_t limit, struct error *err)
+{
+	/* What chooses among waits says nothing of these, but for its time and CPUs. */
+	struct query query = { .cpus = session->query.cpus,
+			       .min_ns = TIME_NONE,
+			       .max_ns = TIME_NONE,
+			       .begin = session->query.begin,
+			       .end = session->query.end,
+			       .gmt = session->query.gmt };
+	SCOPED(selection) selection;
+	SCOPED(stats) stats;
+
+	if (subject == session->question->subject)
+		query = session->query;
+	query.kinds = kinds;
+	selection_init(&selection, session->model, &query);
+	stats_init(&stats, &selection, subject->stats_by);
+	if (!selection_run(&selection, &stats.analysis, err))
+		return false;
+	write_largest(session, subject, &stats, is_brief, limit);
+	return true;
+}
