@@ -52,7 +52,7 @@ static bool save(struct watch *watch, int64_t now_ns, struct error *err)
 
 	if (watch->caught++ && !recording_open_file(recording, watch->caught, err))
 		return false;
-	recording_note_threads(recording, &(struct ranges){ 0 }, from_ns - NS_PER_S);
+	processes_scan(&recording->description, &(struct ranges){ 0 }, from_ns - NS_PER_S);
 	recording->file.failure = ring_write(watch->ring, recording->file.fd,
 					     &recording->description, from_ns, now_ns);
 	if (!recording_commit_file(recording, err))
@@ -72,8 +72,8 @@ static bool look(struct watch *watch, int64_t now_ns, bool is_last, struct error
 	enum look_result result;
 
 	if (watch->query.pids.count)
-		recording_note_threads(watch->recording, &watch->query.pids,
-				       ring_start(watch->ring) - NS_PER_S);
+		processes_scan(&watch->recording->description, &watch->query.pids,
+			       ring_start(watch->ring) - NS_PER_S);
 	do {
 		result = trigger_look(&watch->trigger, watch->ring, now_ns, is_last, err);
 		if (result == LOOK_FAILED || (result == LOOK_CAUGHT && !save(watch, now_ns, err)))

@@ -82,13 +82,6 @@ static void add_command_line(const struct request *request, struct error *err)
 	text_clear(&line);
 }
 
-void recording_note_threads(struct recording *recording, const struct ranges *pids,
-			    int64_t since_ns)
-{
-	processes_scan(&recording->processes, pids, kernel_now(), since_ns);
-	processes_describe(&recording->processes, &recording->description);
-}
-
 bool recording_open(struct recording *recording, struct error *err)
 {
 	static const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD };
@@ -123,7 +116,7 @@ bool recording_open(struct recording *recording, struct error *err)
 	}
 	text_clear(&unknown);
 	if (recording->kernel)
-		recording_note_threads(recording, &(struct ranges){ 0 }, 0);
+		processes_scan(&recording->description, &(struct ranges){ 0 }, 0);
 	return recording->kernel;
 }
 
@@ -223,7 +216,6 @@ void recording_close(struct recording *recording)
 	recording->kernel = NULL;
 	replacement_abandon(&recording->file);
 	description_clear(&recording->description);
-	processes_clear(&recording->processes);
 	for (int step = 0; recording->child && !has_ended(recording, true) && step < GRACE_STEPS;
 	     step++)
 		nanosleep(&(struct timespec){ 0, READ_INTERVAL_NS }, NULL);

@@ -4,7 +4,6 @@
 #include "base/replacement.h"
 #include "cli/request.h"
 #include "record/kernel.h"
-#include "record/processes.h"
 
 #include <signal.h>
 
@@ -12,7 +11,6 @@ struct recording {
 	const struct request *request;
 	struct output *out;
 	struct description description;
-	struct processes processes;
 	struct kernel *kernel;
 	struct replacement file;
 	struct text path; /* of that */
@@ -28,9 +26,6 @@ typedef bool page_taker(void *owner, unsigned cpu, const uint8_t *page);
 
 /* Refuses a name that is taken. Close the recording whether or not this succeeds. */
 bool recording_open(struct recording *recording, struct error *err);
-/* Brings the description up to date with the threads of these processes. */
-void recording_note_threads(struct recording *recording, const struct ranges *pids,
-			    int64_t since_ns);
 /* Turns tracing on, and starts the command. */
 bool recording_start(struct recording *recording, struct error *err);
 /* Waits for more events. False when it is time to stop. */

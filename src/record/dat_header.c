@@ -117,7 +117,9 @@ void description_clear(struct description *description)
 	text_clear(&description->formats);
 	text_clear(&description->symbols);
 	text_clear(&description->strings);
+	free(description->threads.items);
 	text_clear(&description->names);
 	text_clear(&description->processes);
 	text_clear(&description->system);
+	*description = (struct description){ description->form, description->cpus };
 }

@@ -3,12 +3,21 @@
 
 #include "record/page.h"
 
+/* /proc is scanned now and then, as a process may end before its events are looked at. */
+struct seen_thread {
+	int64_t seen_ns;
+	int32_t tid;
+	int32_t pid;
+	char name[SHORT_NAME_SIZE];
+};
+
 struct description {
 	struct page_form form;
 	unsigned cpus;
-	struct text formats;   /* from header_page to the last event's, as the file has them */
-	struct text symbols;   /* as in kallsyms */
-	struct text strings;   /* as in printk_formats */
+	struct text formats; /* from header_page to the last event's, as the file has them */
+	struct text symbols; /* as in kallsyms */
+	struct text strings; /* as in printk_formats */
+	ARRAY(struct seen_thread) threads;
 	struct text names;     /* "TID NAME" lines */
 	struct text processes; /* "TID PID" lines */
 	struct text system;    /* as uname gives it */

@@ -25,6 +25,12 @@ uint64_t kernel_losses(struct kernel *kernel, unsigned cpu);
 /* The time on the trace's clock. */
 int64_t kernel_now(void);
 
+/*
+ * processes.c: adds the threads that now live in these processes to the description, and forgets
+ * those last seen before `since_ns`.
+ */
+void processes_scan(struct description *description, const struct ranges *pids, int64_t since_ns);
+
 struct tracefs_instance;
 
 /* kernel_formats.c: the part of kernel_open() that chooses the events and copies their formats. */

@@ -1,4 +1,5 @@
-#include "record/processes.h"
+/* The threads that /proc has shown lately. */
+#include "record/kernel.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -18,7 +19,7 @@ static int next_number(DIR *folder)
 	return 0;
 }
 
-static void add_thread(struct processes *processes, DIR *tasks, struct seen_thread thread)
+static void add_thread(struct description *description, DIR *tasks, struct seen_thread thread)
 {
 	char path[32];
 
@@ -27,7 +28,7 @@ static void add_thread(struct processes *processes, DIR *tasks, struct seen_thre
 	if (fd < 0)
 		return;
 	if (read(fd, thread.name, sizeof(thread.name) - 1) >= 0)
-		ARRAY_PUSH(&processes->threads, thread);
+		ARRAY_PUSH(&description->threads, thread);
 	close(fd);
 }
 
@@ -39,9 +40,9 @@ static int compare_threads(const void *a, const void *b)
 	return COMPARE(left->tid, right->tid) ?: COMPARE(right->seen_ns, left->seen_ns);
 }
 
-void processes_scan(struct processes *processes, const struct ranges *pids, int64_t now_ns,
-		    int64_t since_ns)
+void processes_scan(struct description *description, const struct ranges *pids, int64_t since_ns)
 {
+	int64_t now_ns = kernel_now();
 	DIR *all = opendir("/proc");
 	size_t kept = 0;
 
@@ -53,30 +54,20 @@ void processes_scan(struct processes *processes, const struct ranges *pids, int6
 		if (!ranges_allow(pids, pid) || !(tasks = opendir(path)))
 			continue;
 		for (int tid; (tid = next_number(tasks));)
-			add_thread(processes, tasks, (struct seen_thread){ now_ns, tid, pid });
+			add_thread(description, tasks, (struct seen_thread){ now_ns, tid, pid });
 		closedir(tasks);
 	}
 	if (all)
 		closedir(all);
-	ARRAY_SORT(&processes->threads, compare_threads);
-	foreach (thread, &processes->threads)
-		if (thread->seen_ns >= since_ns &&
-		    (!kept || thread->tid != processes->threads.items[kept - 1].tid))
-			processes->threads.items[kept++] = *thread;
-	processes->threads.count = kept;
-}
-
-void processes_describe(const struct processes *processes, struct description *description)
-{
+	ARRAY_SORT(&description->threads, compare_threads);
 	description->names.count = description->processes.count = 0;
-	foreach (thread, &processes->threads) {
+	foreach (thread, &description->threads) {
+		if (thread->seen_ns < since_ns ||
+		    (kept && thread->tid == description->threads.items[kept - 1].tid))
+			continue;
+		description->threads.items[kept++] = *thread;
 		dat_add_thread_name(&description->names, thread->tid, thread->name);
 		text_printf(&description->processes, "%d %d\n", thread->tid, thread->pid);
 	}
-}
-
-void processes_clear(struct processes *processes)
-{
-	free(processes->threads.items);
-	*processes = (struct processes){ 0 };
+	description->threads.count = kept;
 }

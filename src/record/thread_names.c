@@ -55,20 +55,14 @@ void thread_names_add_page(struct thread_names *names, const uint8_t *page, int6
 
 struct text thread_names_close(struct thread_names *names)
 {
-	struct span rest = text_span(&names->description->names);
 	struct text lines = { 0 };
 
 	foreach (thread, &names->threads)
 		dat_add_thread_name(&lines, thread->tid,
 				    names_text(names->pages.info.names, thread->name));
-	while (!span_is_empty(rest)) {
-		struct span line = span_split(&rest, '\n');
-		struct span number = line;
-		int64_t tid;
-
-		if (span_take_int(&number, &tid) && !KEYED_FIND(&names->threads, (uint64_t)tid))
-			text_printf(&lines, "%.*s\n", SPAN_ARGS(line));
-	}
+	foreach (thread, &names->description->threads)
+		if (!KEYED_FIND(&names->threads, (uint64_t)thread->tid))
+			dat_add_thread_name(&lines, thread->tid, thread->name);
 	page_decoder_clear(&names->pages);
 	KEYED_CLEAR(&names->threads);
 	free(names);

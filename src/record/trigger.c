@@ -59,11 +59,10 @@ static bool search(struct finder *finder, const struct ring *ring, int64_t now_n
 				      .from_ns = trigger_reach(trigger),
 				      .to_ns = now_ns };
 	struct selection selection;
-	struct model *model;
 
 	ring_source_init(&source);
-	finder->model = model =
-		model_new(&source.events, &(struct model_options){ trigger->origin });
+	struct model *model = model_new(&source.events, &(struct model_options){ trigger->origin });
+	finder->model = model;
 	selection_init(&selection, model, trigger->query);
 	bool ok = selection_run(&selection, &finder->analysis, err);
 	selection_clear(&selection);
