@@ -156,7 +156,6 @@ static struct type *read_array(struct ctf2 *ctf2, json_object *json, struct span
 {
 	json_object *location = get(json, "length-field-location");
 	const struct type *element;
-	struct type *array;
 
 	if (span_ends(kind, "array")) {
 		element = read_type(ctf2, get(json, "element-field-class"));
@@ -167,7 +166,8 @@ static struct type *read_array(struct ctf2 *ctf2, json_object *json, struct span
 		byte->is_character = span_ends(kind, "string");
 		element = byte;
 	}
-	array = schema_array(ctf2->schema, element, (uint64_t)bits_of(get(json, "length")),
+	struct type *array =
+		schema_array(ctf2->schema, element, (uint64_t)bits_of(get(json, "length")),
 			     location ? location_of(ctf2, location) : NULL);
 	raise_alignment(ctf2, array, get(json, "minimum-alignment"));
 	return array;

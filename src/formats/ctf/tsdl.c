@@ -60,22 +60,21 @@ static void take_block(struct tsdl *tsdl, enum block_kind kind)
 			       .event.name = "unnamed" };
 	size_t outer_names = tsdl->schema->named_types.count;
 	struct schema *schema = tsdl->schema;
-	struct lexer *lexer = &tsdl->lexer;
 
-	lexer_expect(lexer, "{");
-	while (lexer_in_block(lexer)) {
+	tsdl_expect(tsdl, "{");
+	while (tsdl_in_block(tsdl)) {
 		if (tsdl_take_alias(tsdl))
 			continue;
-		struct span key = lexer_take(lexer, TOKEN_WORD).text;
-		if (lexer_accept(lexer, ":=")) {
+		struct span key = tsdl_take(tsdl, TOKEN_WORD).text;
+		if (tsdl_accept(tsdl, ":=")) {
 			assign_type(schema, &block, key, tsdl_take_type(tsdl, false));
-			lexer_expect(lexer, ";");
+			tsdl_expect(tsdl, ";");
 		} else {
-			assign_value(schema, &block, key, lexer_take_value(&tsdl->lexer));
+			assign_value(schema, &block, key, tsdl_take_value(tsdl));
 		}
 	}
 	tsdl->schema->named_types.count = outer_names;
-	if (lexer->failed)
+	if (tsdl->failed)
 		return;
 	if (kind == BLOCK_CLOCK)
 		ARRAY_PUSH(&schema->clocks, block.clock);
@@ -89,22 +88,22 @@ bool tsdl_parse(struct schema *schema, struct span text, struct error *err)
 {
 	static const char *const keywords[] = { "trace",  "env",   "clock",
 						"stream", "event", "callsite" };
-	struct tsdl tsdl = { { text, text, err }, schema };
+	struct tsdl tsdl = { schema, text, text, err };
 
-	lexer_advance(&tsdl.lexer);
+	tsdl_advance(&tsdl);
 	schema->version = 1;
-	while (tsdl.lexer.token.kind != TOKEN_END) {
+	while (tsdl.token.kind != TOKEN_END) {
 		size_t kind = 0;
 
 		if (tsdl_take_alias(&tsdl))
 			continue;
-		while (kind < COUNT_OF(keywords) && !lexer_accept(&tsdl.lexer, keywords[kind]))
+		while (kind < COUNT_OF(keywords) && !tsdl_accept(&tsdl, keywords[kind]))
 			kind++;
 		if (kind < COUNT_OF(keywords))
 			take_block(&tsdl, (enum block_kind)kind);
 		else
 			tsdl_take_type(&tsdl, false);
-		lexer_expect(&tsdl.lexer, ";");
+		tsdl_expect(&tsdl, ";");
 	}
-	return !tsdl.lexer.failed;
+	return !tsdl.failed;
 }

@@ -12,31 +12,28 @@ struct token {
 };
 
 /* Failure is sticky, and then every token is the end. */
-struct lexer {
+struct tsdl {
+	struct schema *schema;
 	struct span whole;
 	struct span rest;
 	struct error *err;
-	struct token token; /* the next, once lexer_advance() has been called */
+	struct token token; /* the next, once tsdl_advance() has been called */
+	unsigned depth;	    /* of the type that is being read */
 	bool failed;
 };
 
-void lexer_advance(struct lexer *lexer);
+/* tsdl_lexer.c */
+void tsdl_advance(struct tsdl *tsdl);
 /* Steps over this word or mark if it is next. */
-bool lexer_accept(struct lexer *lexer, const char *token);
-void lexer_expect(struct lexer *lexer, const char *token);
+bool tsdl_accept(struct tsdl *tsdl, const char *token);
+void tsdl_expect(struct tsdl *tsdl, const char *token);
 /* Takes any token of this kind. */
-struct token lexer_take(struct lexer *lexer, enum token_kind kind);
+struct token tsdl_take(struct tsdl *tsdl, enum token_kind kind);
 /* The right-hand side of "key = value;". */
-struct token lexer_take_value(struct lexer *lexer);
+struct token tsdl_take_value(struct tsdl *tsdl);
 /* Inside braces: false once it has stepped over the closing one, or has failed. */
-bool lexer_in_block(struct lexer *lexer);
-void lexer_fail(struct lexer *lexer, const char *complaint);
-
-struct tsdl {
-	struct lexer lexer;
-	struct schema *schema;
-	unsigned depth;
-};
+bool tsdl_in_block(struct tsdl *tsdl);
+void tsdl_fail(struct tsdl *tsdl, const char *complaint);
 
 /* tsdl_types.c. After a failure, this gives a type of no use. */
 const struct type *tsdl_take_type(struct tsdl *tsdl, bool before_declarator);

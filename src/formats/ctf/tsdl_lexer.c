@@ -1,18 +1,18 @@
 #include "formats/ctf/tsdl.h"
 
-void lexer_fail(struct lexer *lexer, const char *complaint)
+void tsdl_fail(struct tsdl *tsdl, const char *complaint)
 {
 	unsigned line = 1;
 
-	if (lexer->failed)
+	if (tsdl->failed)
 		return;
-	for (const char *at = lexer->whole.start; at < lexer->token.text.start; at++)
+	for (const char *at = tsdl->whole.start; at < tsdl->token.text.start; at++)
 		line += *at == '\n';
-	error_set(lexer->err, "%s at line %u, near '%.*s'", complaint, line,
-		  SPAN_ARGS(span_head(lexer->token.text, 40)));
-	lexer->failed = true;
-	lexer->rest.start = lexer->rest.end;
-	lexer_advance(lexer);
+	error_set(tsdl->err, "%s at line %u, near '%.*s'", complaint, line,
+		  SPAN_ARGS(span_head(tsdl->token.text, 40)));
+	tsdl->failed = true;
+	tsdl->rest.start = tsdl->rest.end;
+	tsdl_advance(tsdl);
 }
 
 static void skip_space(struct span *rest)
@@ -32,93 +32,93 @@ static void skip_space(struct span *rest)
 }
 
 /* The text is followed by a NUL. */
-static void take_number(struct lexer *lexer)
+static void take_number(struct tsdl *tsdl)
 {
-	bool negative = span_take(&lexer->rest, "-");
+	bool negative = span_take(&tsdl->rest, "-");
 	char *end;
-	uint64_t magnitude = strtoull(lexer->rest.start, &end, 0);
+	uint64_t magnitude = strtoull(tsdl->rest.start, &end, 0);
 
-	lexer->token.kind = TOKEN_NUMBER;
-	lexer->token.number = (int64_t)(negative ? -magnitude : magnitude);
-	lexer->rest.start = end;
-	span_take_word(&lexer->rest); /* a suffix such as ULL */
+	tsdl->token.kind = TOKEN_NUMBER;
+	tsdl->token.number = (int64_t)(negative ? -magnitude : magnitude);
+	tsdl->rest.start = end;
+	span_take_word(&tsdl->rest); /* a suffix such as ULL */
 }
 
-static void take_string(struct lexer *lexer)
+static void take_string(struct tsdl *tsdl)
 {
-	struct span *rest = &lexer->rest;
+	struct span *rest = &tsdl->rest;
 
-	lexer->token.kind = TOKEN_STRING;
-	lexer->token.text.start = ++rest->start;
+	tsdl->token.kind = TOKEN_STRING;
+	tsdl->token.text.start = ++rest->start;
 	while (!span_is_empty(*rest) && *rest->start != '"')
 		rest->start += *rest->start == '\\' && span_length(*rest) > 1 ? 2 : 1;
-	lexer->token.text.end = rest->start;
+	tsdl->token.text.end = rest->start;
 	span_take(rest, "\"");
 }
 
-void lexer_advance(struct lexer *lexer)
+void tsdl_advance(struct tsdl *tsdl)
 {
-	struct span *rest = &lexer->rest;
+	struct span *rest = &tsdl->rest;
 
 	skip_space(rest);
-	lexer->token = (struct token){ .text.start = rest->start };
+	tsdl->token = (struct token){ .text.start = rest->start };
 	if (span_is_empty(*rest)) {
-		lexer->token.kind = TOKEN_END;
+		tsdl->token.kind = TOKEN_END;
 	} else if (*rest->start == '"') {
-		take_string(lexer);
+		take_string(tsdl);
 		return;
 	} else if (is_digit(rest->start[*rest->start == '-' || *rest->start == '+'])) {
-		take_number(lexer);
+		take_number(tsdl);
 	} else if (is_word(*rest->start)) {
-		lexer->token.kind = TOKEN_WORD;
+		tsdl->token.kind = TOKEN_WORD;
 		do
 			span_take_word(rest);
 		while (!span_starts(*rest, "..") && span_take(rest, "."));
 	} else {
-		lexer->token.kind = TOKEN_MARK;
+		tsdl->token.kind = TOKEN_MARK;
 		if (!span_take(rest, ":=") && !span_take(rest, "..."))
 			rest->start++;
 	}
-	lexer->token.text.end = rest->start;
+	tsdl->token.text.end = rest->start;
 }
 
-bool lexer_accept(struct lexer *lexer, const char *token)
+bool tsdl_accept(struct tsdl *tsdl, const char *token)
 {
-	bool found = lexer->token.kind != TOKEN_STRING && span_equals(lexer->token.text, token);
+	bool found = tsdl->token.kind != TOKEN_STRING && span_equals(tsdl->token.text, token);
 
 	if (found)
-		lexer_advance(lexer);
+		tsdl_advance(tsdl);
 	return found;
 }
 
-void lexer_expect(struct lexer *lexer, const char *token)
+void tsdl_expect(struct tsdl *tsdl, const char *token)
 {
-	if (!lexer_accept(lexer, token))
-		lexer_fail(lexer, "it is cut short or malformed");
+	if (!tsdl_accept(tsdl, token))
+		tsdl_fail(tsdl, "it is cut short or malformed");
 }
 
-struct token lexer_take(struct lexer *lexer, enum token_kind kind)
+struct token tsdl_take(struct tsdl *tsdl, enum token_kind kind)
 {
-	struct token token = lexer->token;
+	struct token token = tsdl->token;
 
 	if (token.kind != kind)
-		lexer_fail(lexer, "it is cut short or malformed");
-	lexer_advance(lexer);
+		tsdl_fail(tsdl, "it is cut short or malformed");
+	tsdl_advance(tsdl);
 	return token;
 }
 
-struct token lexer_take_value(struct lexer *lexer)
+struct token tsdl_take_value(struct tsdl *tsdl)
 {
-	lexer_expect(lexer, "=");
-	struct token value = lexer_take(lexer, lexer->token.kind);
+	tsdl_expect(tsdl, "=");
+	struct token value = tsdl_take(tsdl, tsdl->token.kind);
 
-	lexer_expect(lexer, ";");
+	tsdl_expect(tsdl, ";");
 	return value;
 }
 
-bool lexer_in_block(struct lexer *lexer)
+bool tsdl_in_block(struct tsdl *tsdl)
 {
-	if (lexer->token.kind == TOKEN_END)
-		lexer_expect(lexer, "}");
-	return !lexer->failed && !lexer_accept(lexer, "}");
+	if (tsdl->token.kind == TOKEN_END)
+		tsdl_expect(tsdl, "}");
+	return !tsdl->failed && !tsdl_accept(tsdl, "}");
 }

@@ -12,7 +12,7 @@ enum byte_order tsdl_byte_order(struct span word)
 static void name_type(struct tsdl *tsdl, const char *name, const struct type *type)
 {
 	if (tsdl->schema->named_types.count == NAMED_TYPE_LIMIT)
-		lexer_fail(&tsdl->lexer, "it names too many types");
+		tsdl_fail(tsdl, "it names too many types");
 	else
 		ARRAY_PUSH(&tsdl->schema->named_types, (struct member){ name, type });
 }
@@ -22,7 +22,7 @@ static const struct type *find_type(struct tsdl *tsdl, const char *name)
 	const struct type *type = schema_named_type(tsdl->schema, name);
 
 	if (!type)
-		lexer_fail(&tsdl->lexer, "it uses a type that it does not define");
+		tsdl_fail(tsdl, "it uses a type that it does not define");
 	return type ?: schema_type(tsdl->schema, TYPE_STRUCT);
 }
 
@@ -35,14 +35,14 @@ static unsigned checked_alignment(struct tsdl *tsdl, int64_t bits)
 {
 	if (is_valid_alignment(bits))
 		return (unsigned)bits;
-	lexer_fail(&tsdl->lexer, "it has a bad alignment");
+	tsdl_fail(tsdl, "it has a bad alignment");
 	return 1;
 }
 
 static void take_attribute(struct tsdl *tsdl, struct type *type, bool *aligned)
 {
-	struct span key = lexer_take(&tsdl->lexer, TOKEN_WORD).text;
-	struct token value = lexer_take_value(&tsdl->lexer);
+	struct span key = tsdl_take(tsdl, TOKEN_WORD).text;
+	struct token value = tsdl_take_value(tsdl);
 
 	if (span_equals(key, "size") || span_equals(key, "exp_dig") ||
 	    span_equals(key, "mant_dig")) {
@@ -71,20 +71,20 @@ static const struct type *take_basic(struct tsdl *tsdl, enum type_kind kind)
 	struct type *type = schema_type(tsdl->schema, kind);
 	bool aligned = kind == TYPE_STRING;
 
-	if (lexer_accept(&tsdl->lexer, "{"))
-		while (lexer_in_block(&tsdl->lexer))
+	if (tsdl_accept(tsdl, "{"))
+		while (tsdl_in_block(tsdl))
 			take_attribute(tsdl, type, &aligned);
 	if (!aligned)
 		type->alignment = type->bits % 8 ? 1 : 8;
 	if (kind != TYPE_STRING && !type->bits)
-		lexer_fail(&tsdl->lexer, "it has a number with no size");
+		tsdl_fail(tsdl, "it has a number with no size");
 	return type;
 }
 
 /* One underscore in front only keeps a name from being a keyword. */
 static const char *take_path(struct tsdl *tsdl)
 {
-	struct span path = lexer_take(&tsdl->lexer, TOKEN_WORD).text;
+	struct span path = tsdl_take(tsdl, TOKEN_WORD).text;
 	char *plain = schema_alloc(tsdl->schema, span_length(path) + 1);
 	char *to = plain;
 
@@ -98,17 +98,16 @@ static const char *take_path(struct tsdl *tsdl)
 static const struct type *take_dimensions(struct tsdl *tsdl, const struct type *element,
 					  unsigned depth)
 {
-	struct lexer *lexer = &tsdl->lexer;
 	const char *reference = NULL;
 	uint64_t length = 0;
 
-	if (depth == TYPE_DEPTH_LIMIT || !lexer_accept(lexer, "["))
+	if (depth == TYPE_DEPTH_LIMIT || !tsdl_accept(tsdl, "["))
 		return element;
-	if (lexer->token.kind == TOKEN_NUMBER)
-		length = (uint64_t)lexer_take(lexer, TOKEN_NUMBER).number;
+	if (tsdl->token.kind == TOKEN_NUMBER)
+		length = (uint64_t)tsdl_take(tsdl, TOKEN_NUMBER).number;
 	else
 		reference = take_path(tsdl);
-	lexer_expect(lexer, "]");
+	tsdl_expect(tsdl, "]");
 	return schema_array(tsdl->schema, take_dimensions(tsdl, element, depth + 1), length,
 			    reference);
 }
@@ -117,22 +116,21 @@ static void take_members(struct tsdl *tsdl, struct type *parent)
 {
 	const struct member **end = &parent->members;
 	size_t outer_names = tsdl->schema->named_types.count;
-	struct lexer *lexer = &tsdl->lexer;
 
-	while (lexer_in_block(lexer)) {
+	while (tsdl_in_block(tsdl)) {
 		if (tsdl_take_alias(tsdl))
 			continue;
 		const struct type *base = tsdl_take_type(tsdl, true);
-		while (lexer->token.kind == TOKEN_WORD) {
+		while (tsdl->token.kind == TOKEN_WORD) {
 			const char *name = take_path(tsdl);
 
 			schema_add_member(tsdl->schema, &end, name, take_dimensions(tsdl, base, 0));
 			if (parent->kind == TYPE_STRUCT)
 				parent->alignment = MAX(parent->alignment, base->alignment);
-			if (!lexer_accept(lexer, ","))
+			if (!tsdl_accept(tsdl, ","))
 				break;
 		}
-		lexer_expect(lexer, ";");
+		tsdl_expect(tsdl, ";");
 	}
 	tsdl->schema->named_types.count = outer_names;
 }
@@ -142,37 +140,34 @@ static const char *take_tag(struct tsdl *tsdl, const char *keyword)
 {
 	SCOPED(text) name = { 0 };
 
-	if (tsdl->lexer.token.kind != TOKEN_WORD)
+	if (tsdl->token.kind != TOKEN_WORD)
 		return NULL;
-	text_printf(&name, "%s %.*s", keyword, SPAN_ARGS(tsdl->lexer.token.text));
-	lexer_advance(&tsdl->lexer);
+	text_printf(&name, "%s %.*s", keyword, SPAN_ARGS(tsdl->token.text));
+	tsdl_advance(tsdl);
 	return schema_string(tsdl->schema, text_span(&name));
 }
 
 static const struct type *take_compound(struct tsdl *tsdl, enum type_kind kind)
 {
 	const char *name = take_tag(tsdl, kind == TYPE_STRUCT ? "struct" : "variant");
-	struct lexer *lexer = &tsdl->lexer;
 	const char *reference = NULL;
 
-	if (lexer_accept(lexer, "<")) {
+	if (tsdl_accept(tsdl, "<")) {
 		reference = take_path(tsdl);
-		lexer_expect(lexer, ">");
+		tsdl_expect(tsdl, ">");
 	}
-	bool defines = lexer_accept(lexer, "{");
+	bool defines = tsdl_accept(tsdl, "{");
 	struct type *type = defines ? schema_type(tsdl->schema, kind) :
 				      copy_type(tsdl, find_type(tsdl, name ? name : ""));
 	if (defines)
 		take_members(tsdl, type);
 	type->reference = reference ? reference : type->reference;
-	if (kind == TYPE_STRUCT && span_starts(span_trimmed(lexer->rest), "(") &&
-	    lexer_accept(lexer, "align")) {
-		unsigned alignment;
-
-		lexer_expect(lexer, "(");
-		alignment = checked_alignment(tsdl, lexer_take(lexer, TOKEN_NUMBER).number);
+	if (kind == TYPE_STRUCT && span_starts(span_trimmed(tsdl->rest), "(") &&
+	    tsdl_accept(tsdl, "align")) {
+		tsdl_expect(tsdl, "(");
+		unsigned alignment = checked_alignment(tsdl, tsdl_take(tsdl, TOKEN_NUMBER).number);
 		type->alignment = MAX(type->alignment, alignment);
-		lexer_expect(lexer, ")");
+		tsdl_expect(tsdl, ")");
 	}
 	if (defines && name)
 		name_type(tsdl, name, type);
@@ -182,31 +177,30 @@ static const struct type *take_compound(struct tsdl *tsdl, enum type_kind kind)
 static const struct type *take_enum(struct tsdl *tsdl)
 {
 	const char *name = take_tag(tsdl, "enum");
-	struct lexer *lexer = &tsdl->lexer;
 	struct type *type;
 	uint64_t next = 0;
 
-	if (lexer_accept(lexer, ":"))
+	if (tsdl_accept(tsdl, ":"))
 		type = copy_type(tsdl, tsdl_take_type(tsdl, false));
-	else if (name && !span_equals(lexer->token.text, "{"))
+	else if (name && !span_equals(tsdl->token.text, "{"))
 		return find_type(tsdl, name);
 	else
 		type = copy_type(tsdl, find_type(tsdl, "int"));
-	lexer_expect(lexer, "{");
-	while (lexer_in_block(lexer)) {
+	tsdl_expect(tsdl, "{");
+	while (tsdl_in_block(tsdl)) {
 		struct span label =
-			lexer_take(lexer,
-				   lexer->token.kind == TOKEN_STRING ? TOKEN_STRING : TOKEN_WORD)
+			tsdl_take(tsdl,
+				  tsdl->token.kind == TOKEN_STRING ? TOKEN_STRING : TOKEN_WORD)
 				.text;
-		int64_t low = lexer_accept(lexer, "=") ? lexer_take(lexer, TOKEN_NUMBER).number :
-							 (int64_t)next;
+		int64_t low = tsdl_accept(tsdl, "=") ? tsdl_take(tsdl, TOKEN_NUMBER).number :
+						       (int64_t)next;
 		int64_t high =
-			lexer_accept(lexer, "...") ? lexer_take(lexer, TOKEN_NUMBER).number : low;
+			tsdl_accept(tsdl, "...") ? tsdl_take(tsdl, TOKEN_NUMBER).number : low;
 
 		type->mappings = schema_mapping(tsdl->schema, schema_string(tsdl->schema, label),
 						low, high, type->mappings);
 		next = (uint64_t)high + 1;
-		lexer_accept(lexer, ",");
+		tsdl_accept(tsdl, ",");
 	}
 	if (name)
 		name_type(tsdl, name, type);
@@ -216,43 +210,41 @@ static const struct type *take_enum(struct tsdl *tsdl)
 /* Words such as "unsigned long". Before a declarator, the last word is not one of them. */
 static const char *take_words(struct tsdl *tsdl, bool before_declarator)
 {
-	struct lexer *lexer = &tsdl->lexer;
 	SCOPED(text) words = { 0 };
 
-	while (lexer->token.kind == TOKEN_WORD || span_equals(lexer->token.text, "*")) {
-		struct lexer ahead = *lexer;
+	while (tsdl->token.kind == TOKEN_WORD || span_equals(tsdl->token.text, "*")) {
+		struct tsdl ahead = *tsdl;
 
-		lexer_advance(&ahead);
+		tsdl_advance(&ahead);
 		if (before_declarator && ahead.token.kind != TOKEN_WORD &&
 		    !span_equals(ahead.token.text, "*"))
 			break;
-		if (!span_equals(lexer->token.text, "const"))
+		if (!span_equals(tsdl->token.text, "const"))
 			text_printf(&words, "%s%.*s", words.count ? " " : "",
-				    SPAN_ARGS(lexer->token.text));
-		*lexer = ahead;
+				    SPAN_ARGS(tsdl->token.text));
+		*tsdl = ahead;
 	}
 	return schema_string(tsdl->schema, text_span(&words));
 }
 
 const struct type *tsdl_take_type(struct tsdl *tsdl, bool before_declarator)
 {
-	struct lexer *lexer = &tsdl->lexer;
 	const struct type *type;
 
 	if (++tsdl->depth > TYPE_DEPTH_LIMIT)
-		lexer_fail(lexer, "its types are nested too deeply");
-	lexer_accept(lexer, "const");
-	if (lexer_accept(lexer, "integer"))
+		tsdl_fail(tsdl, "its types are nested too deeply");
+	tsdl_accept(tsdl, "const");
+	if (tsdl_accept(tsdl, "integer"))
 		type = take_basic(tsdl, TYPE_INTEGER);
-	else if (lexer_accept(lexer, "floating_point"))
+	else if (tsdl_accept(tsdl, "floating_point"))
 		type = take_basic(tsdl, TYPE_REAL);
-	else if (lexer_accept(lexer, "string"))
+	else if (tsdl_accept(tsdl, "string"))
 		type = take_basic(tsdl, TYPE_STRING);
-	else if (lexer_accept(lexer, "struct"))
+	else if (tsdl_accept(tsdl, "struct"))
 		type = take_compound(tsdl, TYPE_STRUCT);
-	else if (lexer_accept(lexer, "variant"))
+	else if (tsdl_accept(tsdl, "variant"))
 		type = take_compound(tsdl, TYPE_VARIANT);
-	else if (lexer_accept(lexer, "enum"))
+	else if (tsdl_accept(tsdl, "enum"))
 		type = take_enum(tsdl);
 	else
 		type = find_type(tsdl, take_words(tsdl, before_declarator));
@@ -262,22 +254,21 @@ const struct type *tsdl_take_type(struct tsdl *tsdl, bool before_declarator)
 
 bool tsdl_take_alias(struct tsdl *tsdl)
 {
-	struct lexer *lexer = &tsdl->lexer;
 	const struct type *type;
 	const char *name;
 
-	if (lexer_accept(lexer, "typealias")) {
+	if (tsdl_accept(tsdl, "typealias")) {
 		type = take_dimensions(tsdl, tsdl_take_type(tsdl, false), 0);
-		lexer_expect(lexer, ":=");
+		tsdl_expect(tsdl, ":=");
 		name = take_words(tsdl, false);
-	} else if (lexer_accept(lexer, "typedef")) {
+	} else if (tsdl_accept(tsdl, "typedef")) {
 		type = tsdl_take_type(tsdl, true);
-		name = schema_string(tsdl->schema, lexer_take(lexer, TOKEN_WORD).text);
+		name = schema_string(tsdl->schema, tsdl_take(tsdl, TOKEN_WORD).text);
 		type = take_dimensions(tsdl, type, 0);
 	} else {
 		return false;
 	}
 	name_type(tsdl, name, type);
-	lexer_expect(lexer, ";");
+	tsdl_expect(tsdl, ";");
 	return true;
 }
