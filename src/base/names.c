@@ -92,9 +92,8 @@ name_id names_limit(struct names *names)
 	return names->limit;
 }
 
-__attribute__((noinline)) name_id name_cache_fill(struct name_cache *cache,
-						  struct name_cache_entry *entry, uint64_t low,
-						  uint64_t sum)
+NOINLINE name_id name_cache_fill(struct name_cache *cache, struct name_cache_entry *entry,
+				 uint64_t low, uint64_t sum)
 {
 	uint64_t words[] = { low, sum - low - 1 };
 

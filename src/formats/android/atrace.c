@@ -48,8 +48,8 @@ static bool atrace_unwrap(struct input *input, struct source rest, struct error 
 		uint64_t last_chunk = offset;
 
 		for (; offset < rest.size && zlib.state == STREAM_OPEN; offset += CHUNK_SIZE) {
-			SCOPED(blob)
-			chunk = source_load(&rest, last_chunk = offset, CHUNK_SIZE + 1);
+			last_chunk = offset;
+			SCOPED(blob) chunk = source_load(&rest, offset, CHUNK_SIZE + 1);
 			size_t size = MIN(chunk.size, CHUNK_SIZE);
 
 			if (through_terminal)

@@ -82,22 +82,19 @@ static struct source take_section(struct tape *tape)
 	return section;
 }
 
-/* False if they are cut short. */
-static bool read_attrs(struct perf_file *file, struct source whole, struct source section,
+static void read_attrs(struct perf_file *file, struct tape *tape, struct source section,
 		       uint64_t entry_size)
 {
-	SCOPED(tape) tape = tape_over(whole, file->swap);
+	tape->offset = section.start - tape->window.source.start;
+	for (uint64_t left = section.size / entry_size; left && !tape->failed; left--) {
+		SCOPED(blob)
+		attr = source_load(&tape->window.source, tape->offset, entry_size - SECTION_SIZE);
 
-	tape.offset = section.start - whole.start;
-	for (uint64_t left = section.size / entry_size; left && !tape.failed; left--) {
-		SCOPED(blob) attr = source_load(&whole, tape.offset, entry_size - SECTION_SIZE);
-
-		tape.offset += entry_size - SECTION_SIZE;
-		SCOPED(tape) ids = tape_over(take_section(&tape), file->swap);
+		tape->offset += entry_size - SECTION_SIZE;
+		SCOPED(tape) ids = tape_over(take_section(tape), file->swap);
 		perf_attrs_add(&file->attrs, cursor_over(attr.bytes, attr.size, file->swap),
 			       tape_take(&ids, ids.window.source.size));
 	}
-	return !tape.failed;
 }
 
 /* The bits are an array of longs, and only the ever-present host name tells how long those are. */
@@ -140,7 +137,7 @@ static bool read_sections(struct perf_file *file, struct tape *tape, struct erro
 
 	source_read(&tape->window.source, tape->offset + SECTION_SIZE, features, sizeof(features));
 	if (!tape->failed && entry_size >= SMALLEST_ATTR + SECTION_SIZE && entry_size <= UINT16_MAX)
-		tape->failed = !read_attrs(file, tape->window.source, attrs, entry_size);
+		read_attrs(file, tape, attrs, entry_size);
 	if (tape->failed || !file->attrs.all.count)
 		return error_set(err,
 				 "is cut short or damaged in its header; copy or record it again");

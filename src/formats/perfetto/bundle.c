@@ -2,8 +2,6 @@
 
 #include "event/marker.h"
 #include "event/task_state.h"
-#include "formats/perfetto/proto.h"
-#include "formats/perfetto/schema.h"
 
 #include <inttypes.h>
 #include <stdio.h>

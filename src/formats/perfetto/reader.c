@@ -42,11 +42,10 @@ static bool refill(struct stream *base)
 	struct bundle_stream *stream = (struct bundle_stream *)base;
 
 	for (stream->events.count = 0; !stream->events.count;) {
-		const struct run *run;
-
 		if (!stream->next_run)
 			return false;
-		run = &stream->reader->index->runs.all.items[stream->next_run - 1];
+		const struct run *run =
+			&stream->reader->index->runs.all.items[stream->next_run - 1];
 		decode_run(stream->reader, run, &stream->events);
 		stream->next_run = run->next;
 		base->order = run->order;

@@ -1,7 +1,5 @@
 #include "formats/text/body.h"
 
-#include "event/catalog.h"
-
 static void add_field(struct detail *detail, struct span name, struct span value)
 {
 	struct span rest = value;

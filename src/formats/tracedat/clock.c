@@ -50,11 +50,8 @@ void dat_clock_read_time_shift(struct dat_clock *clock, struct cursor option)
 	clock->interpolates = cursor_u32(&option) & FLAG_INTERPOLATE;
 	clock->adjusts = true;
 	uint32_t cpus = cursor_u32(&option);
-	while (clock->guest_cpus.count < MIN(cpus, CPU_LIMIT) && !option.failed) {
-		struct clock_samples samples = read_samples(&option);
-
-		ARRAY_PUSH(&clock->guest_cpus, samples);
-	}
+	while (clock->guest_cpus.count < MIN(cpus, CPU_LIMIT) && !option.failed)
+		ARRAY_PUSH(&clock->guest_cpus, read_samples(&option));
 	/* Newer files go on with the fraction bits; past the end they read as 0. */
 	foreach (samples, &clock->guest_cpus) {
 		foreach (sample, samples)

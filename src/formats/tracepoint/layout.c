@@ -27,11 +27,9 @@ static void parse_field(struct layout *layout, struct span line)
 	    offset < 0 || offset > OFFSET_LIMIT || size < 0 || size > OFFSET_LIMIT ||
 	    layout->fields.count == FIELD_LIMIT)
 		return;
-	if (span_ends(declaration, "]")) {
-		const char *bracket = memrchr(declaration.start, '[', span_length(declaration));
-
-		field.name.end = bracket ? bracket : declaration.end;
-	}
+	if (span_ends(declaration, "]"))
+		field.name.end = memrchr(declaration.start, '[', span_length(declaration)) ?:
+					 declaration.end;
 	field.name.start = field.name.end;
 	while (field.name.start > declaration.start && is_word(field.name.start[-1]))
 		field.name.start--;

@@ -26,13 +26,12 @@ static struct blob load_text(const struct uftrace_index *index, const char *name
 static uint32_t module_at(struct uftrace_index *index, struct span path, struct span build_id)
 {
 	struct module module = { names_keep(index->names, path),
-				 .build_id = names_keep(index->names, build_id) };
+				 names_keep(index->names, build_id) };
 
 	for (uint32_t i = 0; i < index->modules.count; i++)
 		if (index->modules.items[i].path == module.path &&
 		    index->modules.items[i].build_id == module.build_id)
 			return i;
-	module.name = basename(module.path);
 	ARRAY_PUSH(&index->modules, module);
 	return (uint32_t)index->modules.count - 1;
 }

@@ -7,7 +7,6 @@
 /* A program or library. Its symbols are read when they are first needed. */
 struct module {
 	const char *path;
-	const char *name;     /* the last part of the path */
 	const char *build_id; /* empty if it is not known */
 	bool is_loaded;
 	bool has_symbols;

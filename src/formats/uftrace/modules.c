@@ -75,7 +75,7 @@ static const struct input_file *find_symbol_file(const struct uftrace_index *ind
 	foreach (file, &index->input->files) {
 		struct span rest = uftrace_file_name(index, file);
 
-		if (!span_take(&rest, module->name) || !span_ends(rest, ".sym"))
+		if (!span_take(&rest, basename(module->path)) || !span_ends(rest, ".sym"))
 			continue;
 		bool has_suffix = span_take(&rest, "-");
 		if (span_length(rest) != strlen(".sym") + (has_suffix ? SUFFIX_DIGITS : 0))

@@ -90,7 +90,7 @@ void uftrace_name(struct uftrace_index *index, const struct program_run *run, in
 		struct module *module = uftrace_module(index, mapping->module);
 
 		if (!module->has_symbols)
-			error_set_first(damage, "%.100s.sym is missing", module->name);
+			error_set_first(damage, "%.100s.sym is missing", basename(module->path));
 		symbol = symbol_table_find(&module->functions,
 					   name->address - symbol_base(index, mapping), UINT64_MAX);
 	}
