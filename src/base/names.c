@@ -53,11 +53,10 @@ static name_id add(struct names *names, uint64_t hash, struct span text)
 
 name_id names_intern(struct names *names, struct span text)
 {
-	uint64_t hash;
 	name_id id;
 
 	text.end = text.start + strnlen(text.start, span_length(text));
-	hash = hash_bytes(text.start, span_length(text));
+	uint64_t hash = hash_bytes(text.start, span_length(text));
 	pthread_mutex_lock(&names->lock);
 	/* Two names with one hash take neighbouring keys. */
 	while ((id = map_get(&names->by_hash, hash)) && !span_equals(text, names_text(names, id)))
@@ -93,9 +92,8 @@ name_id names_limit(struct names *names)
 	return names->limit;
 }
 
-__attribute__((noinline)) name_id name_cache_fill(struct name_cache *cache,
-						  struct name_cache_entry *entry, uint64_t low,
-						  uint64_t sum)
+NOINLINE name_id name_cache_fill(struct name_cache *cache, struct name_cache_entry *entry,
+				 uint64_t low, uint64_t sum)
 {
 	uint64_t words[] = { low, sum - low - 1 };
 

@@ -35,8 +35,7 @@ static void note_folder(struct input *input, const char *path)
 
 static bool open_directory(struct input *input, const char *path, struct error *err)
 {
-	char *roots[] = { alloc_string(path, strlen(path)), NULL };
-	FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
+	FTS *walk = fts_open((char *[]){ (char *)path, NULL }, FTS_LOGICAL | FTS_NOCHDIR, NULL);
 	bool ok = walk || error_set(err, "%s", strerror(errno));
 	const FTSENT *entry;
 
@@ -51,7 +50,6 @@ static bool open_directory(struct input *input, const char *path, struct error *
 	}
 	if (walk)
 		fts_close(walk);
-	free(roots[0]);
 	return ok;
 }
 
@@ -67,7 +65,6 @@ static int compare_paths(const void *a, const void *b)
 static bool open_descriptor(struct input *input, int fd, const char *path, struct error *err)
 {
 	struct stat status;
-	uint64_t start;
 
 	if (fstat(fd, &status) != 0)
 		return error_set(err, "%s", strerror(errno));
@@ -79,7 +76,7 @@ static bool open_descriptor(struct input *input, int fd, const char *path, struc
 	if (!S_ISREG(status.st_mode) || status.st_size == 0)
 		return stream_spool(input, fd, err) &&
 		       unpack_source(input, input_spooled_since(input, 0), err);
-	start = (uint64_t)MIN(lseek(fd, 0, SEEK_CUR), status.st_size);
+	uint64_t start = (uint64_t)MIN(lseek(fd, 0, SEEK_CUR), status.st_size);
 	return unpack_source(input, (struct source){ fd, start, (uint64_t)status.st_size - start },
 			     err);
 }

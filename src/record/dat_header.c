@@ -68,7 +68,6 @@ void dat_header_write(struct text *out, const struct description *description,
 		      const struct cpu_track *tracks)
 {
 	size_t page_size = description->form.size;
-	size_t size;
 
 	out->count = 0;
 	dat_add_string(out, METADATA_SIGNATURE "6");
@@ -82,8 +81,8 @@ void dat_header_write(struct text *out, const struct description *description,
 	dat_add_number(out, description->cpus, 4);
 	add_options(out, description, tracks);
 	dat_add_string(out, "flyrecord");
-	size = out->count + 2 * sizeof(uint64_t) * description->cpus + sizeof(uint64_t) +
-	       strlen(CLOCK_TEXT);
+	size_t size = out->count + 2 * sizeof(uint64_t) * description->cpus + sizeof(uint64_t) +
+		      strlen(CLOCK_TEXT);
 	size += page_size - 1 - (size - 1) % page_size;
 	for (unsigned cpu = 0; cpu < description->cpus; cpu++) {
 		dat_add_number(out, size + tracks[cpu].offset, 8);
@@ -93,20 +92,15 @@ void dat_header_write(struct text *out, const struct description *description,
 	ARRAY_EXTEND(out, size);
 }
 
-static void load_no_symbols(void *owner, struct symbols *symbols)
-{
-	(void)owner;
-	(void)symbols;
-}
-
 void page_decoder_init(struct page_decoder *pages, const struct description *description)
 {
 	SCOPED(tape) formats = { window_in_memory(description->formats.count) };
+	static struct symbol_sources none;
 	struct page_layout layout;
 
 	pages->info = (struct trace_info){ names_new(), names_new(), .cpus = description->cpus };
-	pages->decoder =
-		decoder_new(&pages->info, false, (struct symbol_loader){ load_no_symbols });
+	pages->decoder = decoder_new(&pages->info, false,
+				     (struct symbol_loader){ metadata_load_symbols, &none });
 	memcpy(formats.window.bytes, description->formats.items, description->formats.count);
 	metadata_read_events(&formats, &layout, pages->decoder);
 }
@@ -123,7 +117,9 @@ void description_clear(struct description *description)
 	text_clear(&description->formats);
 	text_clear(&description->symbols);
 	text_clear(&description->strings);
+	free(description->threads.items);
 	text_clear(&description->names);
 	text_clear(&description->processes);
 	text_clear(&description->system);
+	*description = (struct description){ description->form, description->cpus };
 }

@@ -3,12 +3,21 @@
 
 #include "record/page.h"
 
+/* /proc is scanned now and then, as a process may end before its events are looked at. */
+struct seen_thread {
+	int64_t seen_ns;
+	int32_t tid;
+	int32_t pid;
+	char name[SHORT_NAME_SIZE];
+};
+
 struct description {
 	struct page_form form;
 	unsigned cpus;
-	struct text formats;   /* from header_page to the last event's, as the file has them */
-	struct text symbols;   /* as in kallsyms */
-	struct text strings;   /* as in printk_formats */
+	struct text formats; /* from header_page to the last event's, as the file has them */
+	struct text symbols; /* as in kallsyms */
+	struct text strings; /* as in printk_formats */
+	ARRAY(struct seen_thread) threads;
 	struct text names;     /* "TID NAME" lines */
 	struct text processes; /* "TID PID" lines */
 	struct text system;    /* as uname gives it */
@@ -44,3 +53,17 @@ void dat_add_sized(struct text *out, struct span text, size_t size_of_size);
 void dat_add_thread_name(struct text *out, int32_t tid, const char *name);
 /* With its NUL. */
 void dat_add_string(struct text *out, const char *string);
+
+/*
+ * thread_names.c: a trace.dat lists one name for each thread, which trace-cmd shows on all of its
+ * events. As in the kernel's saved_cmdlines, that must be its last. Only the events know it, as the
+ * thread may be gone.
+ */
+struct thread_names;
+
+/* The description must outlive it. */
+struct thread_names *thread_names_new(const struct description *description);
+/* In any order. Events after `to_ns` are passed over. */
+void thread_names_add_page(struct thread_names *names, const uint8_t *page, int64_t to_ns);
+/* Frees it. Gives "TID NAME" lines: the threads in the events, then the description's others. */
+struct text thread_names_close(struct thread_names *names);

@@ -24,8 +24,6 @@ static struct span take_line(struct extraction *state, struct span line)
 {
 	struct span none = span_at(line.start, 0);
 	struct span rest = span_trimmed(line);
-	struct line_header header;
-	const char *end;
 
 	if (state->place == OUTSIDE) {
 		state->is_string = span_take(&rest, "var linuxPerfData = \"");
@@ -36,15 +34,14 @@ static struct span take_line(struct extraction *state, struct span line)
 		span_take(&rest, "\\");
 		line = rest;
 	}
-	end = span_ends(rest, "</script>") ? rest.end - strlen("</script>") : NULL;
+	const char *end = span_ends(rest, "</script>") ? rest.end - strlen("</script>") : NULL;
 	if (state->is_string && span_ends(rest, "\";"))
 		end = rest.end - (span_ends(rest, "\\n\";") ? 4 : 2);
 	line.end = end ? MAX(end, line.start) : line.end;
 	if (state->place == BLOCK_START && !span_is_empty(span_trimmed(line)))
-		state->place =
-			*line.start == '#' || line_header_parse(line_cleaned(line), &header) ?
-				IN_TRACE :
-				IN_OTHER_BLOCK;
+		state->place = *line.start == '#' || line_is_event(line_cleaned(line)) ?
+				       IN_TRACE :
+				       IN_OTHER_BLOCK;
 	state->found |= state->place == IN_TRACE;
 	line = state->place == IN_TRACE ? line : none;
 	state->place = end ? OUTSIDE : state->place;

@@ -28,7 +28,7 @@ static void assign_type(struct schema *schema, struct block *block, struct span 
 }
 
 static void assign_value(struct schema *schema, struct block *block, struct span key,
-			 struct tsdl_value value)
+			 struct token value)
 {
 	if (block->kind == BLOCK_ENV && value.kind == TOKEN_NUMBER)
 		detail_add_number(&schema->environment, SCOPE_PAYLOAD, key, FORM_SIGNED,
@@ -60,24 +60,21 @@ static void take_block(struct tsdl *tsdl, enum block_kind kind)
 			       .event.name = "unnamed" };
 	size_t outer_names = tsdl->schema->named_types.count;
 	struct schema *schema = tsdl->schema;
-	struct lexer *lexer = &tsdl->lexer;
 
-	lexer_expect(lexer, "{");
-	while (lexer_in_block(lexer)) {
-		struct span key;
-
+	tsdl_expect(tsdl, "{");
+	while (tsdl_in_block(tsdl)) {
 		if (tsdl_take_alias(tsdl))
 			continue;
-		key = lexer_take(lexer, TOKEN_WORD);
-		if (lexer_accept(lexer, ":=")) {
-			assign_type(schema, &block, key, tsdl_take_type(tsdl));
-			lexer_expect(lexer, ";");
+		struct span key = tsdl_take(tsdl, TOKEN_WORD).text;
+		if (tsdl_accept(tsdl, ":=")) {
+			assign_type(schema, &block, key, tsdl_take_type(tsdl, false));
+			tsdl_expect(tsdl, ";");
 		} else {
 			assign_value(schema, &block, key, tsdl_take_value(tsdl));
 		}
 	}
 	tsdl->schema->named_types.count = outer_names;
-	if (lexer->failed)
+	if (tsdl->failed)
 		return;
 	if (kind == BLOCK_CLOCK)
 		ARRAY_PUSH(&schema->clocks, block.clock);
@@ -91,21 +88,22 @@ bool tsdl_parse(struct schema *schema, struct span text, struct error *err)
 {
 	static const char *const keywords[] = { "trace",  "env",   "clock",
 						"stream", "event", "callsite" };
-	struct tsdl tsdl = { lexer_over(text, err), schema };
+	struct tsdl tsdl = { schema, text, text, err };
 
+	tsdl_advance(&tsdl);
 	schema->version = 1;
-	while (tsdl.lexer.kind != TOKEN_END) {
+	while (tsdl.token.kind != TOKEN_END) {
 		size_t kind = 0;
 
 		if (tsdl_take_alias(&tsdl))
 			continue;
-		while (kind < COUNT_OF(keywords) && !lexer_accept(&tsdl.lexer, keywords[kind]))
+		while (kind < COUNT_OF(keywords) && !tsdl_accept(&tsdl, keywords[kind]))
 			kind++;
 		if (kind < COUNT_OF(keywords))
 			take_block(&tsdl, (enum block_kind)kind);
 		else
-			tsdl_take_type(&tsdl);
-		lexer_expect(&tsdl.lexer, ";");
+			tsdl_take_type(&tsdl, false);
+		tsdl_expect(&tsdl, ";");
 	}
-	return !tsdl.lexer.failed;
+	return !tsdl.failed;
 }

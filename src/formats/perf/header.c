@@ -27,12 +27,9 @@ static void take_event_names(struct perf_file *file, struct cursor bytes)
 	uint32_t attr_size = cursor_u32(&bytes);
 
 	for (uint32_t i = 0; i < count && !bytes.failed; i++) {
-		struct span name;
-		uint64_t ids;
-
 		cursor_bytes(&bytes, attr_size);
-		ids = cursor_u32(&bytes);
-		name = take_string(&bytes);
+		uint64_t ids = cursor_u32(&bytes);
+		struct span name = take_string(&bytes);
 		if (i < file->attrs.all.count)
 			file->attrs.all.items[i].name = names_keep(file->names, name);
 		cursor_bytes(&bytes, ids * 8);
@@ -55,10 +52,8 @@ void perf_take_description(struct perf_file *file, struct perf_record record)
 	struct cursor ahead = body;
 
 	if (record.type == RECORD_ATTR) {
-		uint32_t size;
-
 		cursor_u32(&ahead);
-		size = cursor_u32(&ahead);
+		uint32_t size = cursor_u32(&ahead);
 		ahead = cursor_take(&body, size ? size : SMALLEST_ATTR);
 		perf_attrs_add(&file->attrs, ahead, body);
 	} else if (record.type == RECORD_FEATURE) {
@@ -87,23 +82,19 @@ static struct source take_section(struct tape *tape)
 	return section;
 }
 
-/* False if they are cut short. */
-static bool read_attrs(struct perf_file *file, struct source whole, struct source section,
+static void read_attrs(struct perf_file *file, struct tape *tape, struct source section,
 		       uint64_t entry_size)
 {
-	SCOPED(tape) tape = tape_over(whole, file->swap);
+	tape->offset = section.start - tape->window.source.start;
+	for (uint64_t left = section.size / entry_size; left && !tape->failed; left--) {
+		SCOPED(blob)
+		attr = source_load(&tape->window.source, tape->offset, entry_size - SECTION_SIZE);
 
-	tape.offset = section.start - whole.start;
-	for (uint64_t left = section.size / entry_size; left && !tape.failed; left--) {
-		SCOPED(blob) attr = source_load(&whole, tape.offset, entry_size - SECTION_SIZE);
-		SCOPED(tape) ids;
-
-		tape.offset += entry_size - SECTION_SIZE;
-		ids = tape_over(take_section(&tape), file->swap);
+		tape->offset += entry_size - SECTION_SIZE;
+		SCOPED(tape) ids = tape_over(take_section(tape), file->swap);
 		perf_attrs_add(&file->attrs, cursor_over(attr.bytes, attr.size, file->swap),
 			       tape_take(&ids, ids.window.source.size));
 	}
-	return !tape.failed;
 }
 
 /* The bits are an array of longs, and only the ever-present host name tells how long those are. */
@@ -120,19 +111,18 @@ static bool has_feature(const uint8_t *bits, unsigned feature, bool swap)
 static void read_features(struct perf_file *file, struct tape *tape, const uint8_t *bits)
 {
 	for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
-		struct tape body;
-
 		if (!has_feature(bits, feature, file->swap))
 			continue;
+		struct source section = take_section(tape);
+		SCOPED(tape) body = tape_over(section, file->swap);
+
 		file->in_folder |= feature == FEATURE_FOLDER;
-		body = tape_over(take_section(tape), file->swap);
-		file->end = MAX(file->end, body.window.source.start + body.window.source.size -
-						   tape->window.source.start);
+		file->end =
+			MAX(file->end, section.start + section.size - tape->window.source.start);
 		if (feature == FEATURE_TRACING_DATA)
-			file->tracing_data = body.window.source;
+			file->tracing_data = section;
 		else if (feature <= FEATURE_EVENT_NAMES && !tape->failed)
-			take_feature(file, feature, tape_take(&body, body.window.source.size));
-		window_clear(&body.window);
+			take_feature(file, feature, tape_take(&body, section.size));
 	}
 }
 
@@ -147,7 +137,7 @@ static bool read_sections(struct perf_file *file, struct tape *tape, struct erro
 
 	source_read(&tape->window.source, tape->offset + SECTION_SIZE, features, sizeof(features));
 	if (!tape->failed && entry_size >= SMALLEST_ATTR + SECTION_SIZE && entry_size <= UINT16_MAX)
-		tape->failed = !read_attrs(file, tape->window.source, attrs, entry_size);
+		read_attrs(file, tape, attrs, entry_size);
 	if (tape->failed || !file->attrs.all.count)
 		return error_set(err,
 				 "is cut short or damaged in its header; copy or record it again");

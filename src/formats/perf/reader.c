@@ -21,8 +21,7 @@ struct perf_reader {
 	const struct perf_file *file;
 	struct trace_info *info;
 	struct decoder *decoder;
-	struct source kallsyms;
-	struct source strings;
+	struct symbol_sources symbols;
 	uint16_t *types; /* by attr, for samples with no tracepoint record */
 	const struct perf_attr *uniform;
 	struct side_records side;
@@ -30,30 +29,19 @@ struct perf_reader {
 	struct run_stream streams[];
 };
 
-static void load_symbols(void *owner, struct symbols *symbols)
-{
-	const struct perf_reader *reader = owner;
-	SCOPED(blob) kallsyms = source_load(&reader->kallsyms, 0, reader->kallsyms.size);
-	SCOPED(blob) strings = source_load(&reader->strings, 0, reader->strings.size);
-
-	symbols_add_kallsyms(symbols, blob_text(kallsyms));
-	symbols_add_strings(symbols, blob_text(strings));
-}
-
 static bool read_tracing_data(struct perf_reader *reader, struct error *err)
 {
 	SCOPED(tape) tape = tape_over(reader->file->tracing_data, false);
 	struct page_layout unused;
 	struct preamble preamble;
 
-	reader->decoder = decoder_new(reader->info, reader->file->swap,
-				      (struct symbol_loader){ load_symbols, reader });
+	reader->decoder =
+		decoder_new(reader->info, reader->file->swap,
+			    (struct symbol_loader){ metadata_load_symbols, &reader->symbols });
 	if (!tape.window.source.size)
 		return true;
 	metadata_read_preamble(&tape, &preamble);
-	metadata_read_events(&tape, &unused, reader->decoder);
-	reader->kallsyms = tape_skip_part(&tape, 4);
-	reader->strings = tape_skip_part(&tape, 4);
+	reader->symbols = metadata_read_events(&tape, &unused, reader->decoder);
 	return !tape.failed ||
 	       error_set(
 		       err,
@@ -170,14 +158,13 @@ static size_t decode_some(struct run_stream *stream)
 		struct perf_record record =
 			perf_record_at(&stream->window, stream->offset, file->swap);
 		struct event *event = &stream->events[count];
-		const struct perf_attr *attr;
 
 		if (UNLIKELY(!record.size)) {
 			error_set_first(&reader->info->damage, "it changed while it was read");
 			stream->offset = stream->window.source.size;
 			break;
 		}
-		attr = perf_attrs_find(&file->attrs, record);
+		const struct perf_attr *attr = perf_attrs_find(&file->attrs, record);
 		event->time_ns = perf_record_time(attr, record);
 		stream->offset += record.size;
 		if (UNLIKELY(event->time_ns == TIME_NONE)) {
@@ -199,12 +186,10 @@ static bool refill(struct stream *base)
 	size_t count;
 
 	while (!(count = decode_some(stream))) {
-		const struct run *run;
-
 		reader->base.work_done += stream->window.source.size;
 		if (!stream->next_run)
 			return false;
-		run = &reader->file->runs.all.items[stream->next_run - 1];
+		const struct run *run = &reader->file->runs.all.items[stream->next_run - 1];
 		window_retarget(&stream->window,
 				source_slice(&reader->file->segments.items[run->segment],
 					     run->offset, run->size));
@@ -284,14 +269,9 @@ static struct reader *perf_open(const struct read_request *request)
 		return NULL;
 	}
 	reader->types = alloc_zeroed(file->attrs.all.count, sizeof(*reader->types));
-	for (size_t i = 0; i < file->attrs.all.count; i++) {
-		const struct perf_attr *attr = &file->attrs.all.items[i];
-
-		reader->types[i] = trace_info_type(
-			reader->info,
-			catalog_bare_name(
-				span_of(attr->name ? attr->name : perf_attr_usual_name(attr))));
-	}
+	foreach (attr, &file->attrs.all)
+		reader->types[attr - file->attrs.all.items] = trace_info_type(
+			reader->info, catalog_bare_name(span_of(perf_attr_name(attr))));
 	if (!decoder_has_format(reader->decoder, "sched_switch"))
 		reader->side.switch_type = trace_info_type(reader->info, span_of("sched_switch"));
 	reader->info->keeps_only_newest = file->attrs.overwrites;

@@ -1,7 +1,6 @@
 #include "event/reorder.h"
 #include "formats/merging_reader.h"
 #include "formats/perfetto/index.h"
-#include "formats/perfetto/packet.h"
 
 #include <stdio.h>
 
@@ -25,10 +24,10 @@ struct perfetto_reader {
 static void decode_run(struct perfetto_reader *reader, const struct run *run,
 		       struct event_list *events)
 {
-	const uint8_t *bytes;
+	window_retarget(&reader->window,
+			(struct source){ (int)run->segment, run->offset, run->size });
+	const uint8_t *bytes = window_at(&reader->window, 0, run->size);
 
-	window_retarget(&reader->window, reader->index->segments[run->segment]);
-	bytes = window_at(&reader->window, run->offset, run->size);
 	if (bytes)
 		bundle_decode(reader->decoder, proto_over(bytes, run->size),
 			      reader->index->bundles.items[run->flags], events);
@@ -43,11 +42,10 @@ static bool refill(struct stream *base)
 	struct bundle_stream *stream = (struct bundle_stream *)base;
 
 	for (stream->events.count = 0; !stream->events.count;) {
-		const struct run *run;
-
 		if (!stream->next_run)
 			return false;
-		run = &stream->reader->index->runs.all.items[stream->next_run - 1];
+		const struct run *run =
+			&stream->reader->index->runs.all.items[stream->next_run - 1];
 		decode_run(stream->reader, run, &stream->events);
 		stream->next_run = run->next;
 		base->order = run->order;
@@ -59,11 +57,10 @@ static bool refill_losses(struct stream *base)
 {
 	struct bundle_stream *stream = (struct bundle_stream *)base;
 	const struct losses *losses = &stream->reader->index->losses;
-	const struct loss *loss;
 
 	if (stream->next_loss == losses->gaps.count)
 		return false;
-	loss = &losses->gaps.items[stream->next_loss++];
+	const struct loss *loss = &losses->gaps.items[stream->next_loss++];
 	base->order = loss->order;
 	return stream_give(base, &loss->event, 1);
 }

@@ -17,7 +17,7 @@ struct known_type {
 	struct wording *wordings;
 };
 
-static void forget_types(struct body_parser *parser)
+void body_parser_clear(struct body_parser *parser)
 {
 	foreach (type, &parser->types) {
 		free(type->label);
@@ -25,11 +25,6 @@ static void forget_types(struct body_parser *parser)
 	}
 	KEYED_CLEAR(&parser->types);
 	memset(parser->recent, 0, sizeof(parser->recent));
-}
-
-void body_parser_clear(struct body_parser *parser)
-{
-	forget_types(parser);
 	text_clear(&parser->scratch);
 }
 
@@ -47,7 +42,7 @@ static struct known_type *learn_type(struct body_parser *parser, uint64_t key, s
 		type.wording_count = wordings_of(name, type.wordings);
 	}
 	if (parser->types.count == TYPE_LIMIT)
-		forget_types(parser);
+		body_parser_clear(parser);
 	*KEYED_ADD(&parser->types, key) = type;
 	return KEYED_FIND(&parser->types, key);
 }
@@ -199,13 +194,12 @@ static enum body_result parse_labelled(struct body_parser *parser, struct span b
 {
 	struct span fields = body;
 	struct span label = span_split(&fields, ' ');
-	struct known_type *type;
 
 	if (!span_ends(label, ":") || span_length(label) > TYPE_NAME_LIMIT ||
 	    span_length(label) < 2 || span_starts(label, "PERF_RECORD_") ||
 	    (span_starts(label, "sys_") && memchr(label.start, '(', span_length(label))))
 		return parse_unlabelled(parser, body, event);
-	type = type_of(parser, label);
+	struct known_type *type = type_of(parser, label);
 	*recent_slot(parser, body) = (uint32_t)(type - parser->types.items) + 1;
 	return parse_fields(parser, type, fields, event);
 }
@@ -217,10 +211,8 @@ static enum body_result parse_graph(struct body_parser *parser, struct span call
 	struct span body = span_trimmed(call);
 
 	if (span_take(&body, "/* ")) {
-		enum body_result result;
-
 		body.end -= span_ends(body, " */") ? strlen(" */") : 0;
-		result = parse_labelled(parser, body, event);
+		enum body_result result = parse_labelled(parser, body, event);
 		if (result != BODY_UNKNOWN && !span_starts(body, "B|") && !span_starts(body, "E|"))
 			return result;
 		other_event(parser, "print", span_of(""), event);
@@ -238,20 +230,18 @@ static enum body_result parse_graph(struct body_parser *parser, struct span call
 enum body_result body_parse(struct body_parser *parser, struct span body, enum dialect dialect,
 			    struct event *event)
 {
-	struct span rest;
-	uint32_t recent;
 	int64_t period;
 
 	if (dialect == DIALECT_GRAPH)
 		return parse_graph(parser, body, event);
 	skip_padding(&body);
 	/* A sample's period, or the "(+123)" of trace-cmd report --ts-diff. */
-	rest = body;
+	struct span rest = body;
 	if ((dialect == DIALECT_PERF && span_take_int(&rest, &period) && span_starts(rest, " ")) ||
 	    (span_starts(rest, "(+") && span_skip_past(&rest, ")")))
 		body = rest;
 	span_skip_blanks(&body);
-	recent = *recent_slot(parser, body);
+	uint32_t recent = *recent_slot(parser, body);
 	if (recent) {
 		struct known_type *type = &parser->types.items[recent - 1];
 		size_t length = type->label_length;

@@ -7,12 +7,8 @@
 void dat_clock_add_offset(struct dat_clock *clock, struct span text, int64_t unit_ns)
 {
 	uint64_t value = 0;
-	int64_t decimal;
 
-	if (span_starts(text, "0x"))
-		span_take_hex(&text, &value);
-	else if (span_take_int(&text, &decimal))
-		value = (uint64_t)decimal;
+	span_take_number(&text, &value);
 	clock->offset_ns = (int64_t)((uint64_t)clock->offset_ns + value * (uint64_t)unit_ns);
 	clock->adjusts = true;
 }
@@ -50,17 +46,12 @@ static int compare_samples(const void *a, const void *b)
 
 void dat_clock_read_time_shift(struct dat_clock *clock, struct cursor option)
 {
-	uint32_t cpus;
-
 	cursor_u64(&option); /* the host's trace id */
 	clock->interpolates = cursor_u32(&option) & FLAG_INTERPOLATE;
 	clock->adjusts = true;
-	cpus = cursor_u32(&option);
-	while (clock->guest_cpus.count < MIN(cpus, CPU_LIMIT) && !option.failed) {
-		struct clock_samples samples = read_samples(&option);
-
-		ARRAY_PUSH(&clock->guest_cpus, samples);
-	}
+	uint32_t cpus = cursor_u32(&option);
+	while (clock->guest_cpus.count < MIN(cpus, CPU_LIMIT) && !option.failed)
+		ARRAY_PUSH(&clock->guest_cpus, read_samples(&option));
 	/* Newer files go on with the fraction bits; past the end they read as 0. */
 	foreach (samples, &clock->guest_cpus) {
 		foreach (sample, samples)
@@ -80,7 +71,6 @@ static int64_t on_host_clock(const struct dat_clock *clock, const struct clock_s
 			     int64_t time)
 {
 	const struct clock_sample *from = samples->items;
-	wide_int offset;
 
 	if (samples->count == 1)
 		return time_clamped((wide_int)time + from->offset);
@@ -88,7 +78,7 @@ static int64_t on_host_clock(const struct dat_clock *clock, const struct clock_s
 	for (size_t pairs = samples->count - 1; pairs > 1; pairs -= pairs / 2)
 		if (from[pairs / 2].time <= time)
 			from += pairs / 2;
-	offset = from->offset;
+	wide_int offset = from->offset;
 	if (clock->interpolates && from[1].time > from->time) {
 		int64_t apart = from[1].time - from->time;
 

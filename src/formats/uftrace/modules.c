@@ -27,9 +27,23 @@ static bool is_end_of(struct span relative, struct span path)
 	return true;
 }
 
-static enum fit fit_of_header(const struct uftrace_index *index, const struct module *module,
-			      struct span path, struct span build_id, bool has_suffix)
+/* Comments at the top of a symbol file say what it was made from, except in old versions. */
+static enum fit fit_of(const struct uftrace_index *index, const struct module *module,
+		       const struct source *source, bool has_suffix)
 {
+	SCOPED(blob) head = source_load(source, 0, HEADER_LIMIT);
+	struct span rest = blob_text(head);
+	struct span build_id = span_of("");
+	struct span path = span_of("");
+
+	while (span_take(&rest, "# ")) {
+		struct span line = span_split(&rest, '\n');
+
+		if (span_take(&line, "path name: "))
+			path = line;
+		else if (span_take(&line, "build-id: "))
+			build_id = line;
+	}
 	bool has_both_ids = !span_is_empty(build_id) && module->build_id[0];
 
 	if (has_both_ids && !span_equals(build_id, module->build_id))
@@ -48,26 +62,6 @@ static enum fit fit_of_header(const struct uftrace_index *index, const struct mo
 		       FIT_AS_COPY;
 }
 
-/* Comments at the top of a symbol file say what it was made from, except in old versions. */
-static enum fit fit_of(const struct uftrace_index *index, const struct module *module,
-		       const struct source *source, bool has_suffix)
-{
-	SCOPED(blob) head = source_load(source, 0, HEADER_LIMIT);
-	struct span rest = blob_text(head);
-	struct span build_id = span_of("");
-	struct span path = span_of("");
-
-	while (span_take(&rest, "# ")) {
-		struct span line = span_split(&rest, '\n');
-
-		if (span_take(&line, "path name: "))
-			path = line;
-		else if (span_take(&line, "build-id: "))
-			build_id = line;
-	}
-	return fit_of_header(index, module, path, build_id, has_suffix);
-}
-
 /*
  * The first module of a name has NAME.sym, and the others NAME-XXXX.sym. XXXX starts the build ID,
  * which task.txt does not give for a library from dlopen(), so the files' own headers decide.
@@ -80,15 +74,13 @@ static const struct input_file *find_symbol_file(const struct uftrace_index *ind
 
 	foreach (file, &index->input->files) {
 		struct span rest = uftrace_file_name(index, file);
-		bool has_suffix;
-		enum fit fit;
 
-		if (!span_take(&rest, module->name) || !span_ends(rest, ".sym"))
+		if (!span_take(&rest, basename(module->path)) || !span_ends(rest, ".sym"))
 			continue;
-		has_suffix = span_take(&rest, "-");
+		bool has_suffix = span_take(&rest, "-");
 		if (span_length(rest) != strlen(".sym") + (has_suffix ? SUFFIX_DIGITS : 0))
 			continue;
-		fit = fit_of(index, module, &file->source, has_suffix);
+		enum fit fit = fit_of(index, module, &file->source, has_suffix);
 		if (fit > best) {
 			best = fit;
 			found = file;
@@ -109,20 +101,18 @@ static void load_functions(struct module *module, const struct source *source)
 		struct span line = span_split(&rest, '\n');
 		uint64_t address;
 		uint64_t size = 0;
-		struct span type;
-		bool is_end;
 
 		if (line.end == rest.end || !span_take_hex(&line, &address) ||
 		    !span_take(&line, " "))
 			continue;
-		type = span_split(&line, ' ');
+		struct span type = span_split(&line, ' ');
 		if (span_length(type) > 1) {
 			span_take_hex(&type, &size);
 			type = span_split(&line, ' ');
 		}
 		line = span_split(&line, '\t');
-		is_end = span_equals(type, "?") || span_starts(line, "__sym_end") ||
-			 span_starts(line, "__dynsym_end");
+		bool is_end = span_equals(type, "?") || span_starts(line, "__sym_end") ||
+			      span_starts(line, "__dynsym_end");
 		if (is_end)
 			symbol_table_add_end(&module->functions, address);
 		else
