@@ -1,6 +1,7 @@
 /* A limit of check, such as p99<200us. */
 #pragma once
 
+#include "base/alloc.h"
 #include "base/error.h"
 #include "base/nanos.h"
 
@@ -24,9 +25,7 @@ struct assertion {
 };
 
 struct assertions {
-	struct assertion *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(struct assertion);
 };
 
 /* The text must outlive the assertion. */

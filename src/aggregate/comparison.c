@@ -104,10 +104,9 @@ static int compare_pairs(const void *a, const void *b)
 {
 	const struct pair *left = a;
 	const struct pair *right = b;
-	int order = COMPARE(left->change_ns == TIME_NONE, right->change_ns == TIME_NONE);
 
-	order = order ? order : COMPARE(weight_of(right), weight_of(left));
-	return order ? order :
+	return COMPARE(left->change_ns == TIME_NONE, right->change_ns == TIME_NONE) ?:
+		       COMPARE(weight_of(right), weight_of(left))		    ?:
 		       COMPARE(MIN(left->groups[BEFORE], left->groups[AFTER]),
 			       MIN(right->groups[BEFORE], right->groups[AFTER]));
 }
@@ -129,10 +128,9 @@ static void pair_groups(struct comparison *comparison)
 		comparison->pairs.items[comparison->pairs.count - 1]
 			.groups[groups->keys.items[order[i]].trace] = order[i];
 	}
-	for (size_t i = 0; i < comparison->pairs.count; i++)
-		judge(&comparison->pairs.items[i], comparison);
+	foreach (pair, &comparison->pairs)
+		judge(pair, comparison);
 	ARRAY_SORT(&comparison->pairs, compare_pairs);
-	free(order);
 }
 
 static int compare_culprits(const void *a, const void *b, void *names)
@@ -140,10 +138,9 @@ static int compare_culprits(const void *a, const void *b, void *names)
 	const struct culprit *left = a;
 	const struct culprit *right = b;
 
-	if (llabs(left->change_ns) != llabs(right->change_ns))
-		return COMPARE(llabs(right->change_ns), llabs(left->change_ns));
-	return left->kind != right->kind ? COMPARE(left->kind, right->kind) :
-					   names_compare(names, left->name, right->name);
+	return COMPARE(llabs(right->change_ns), llabs(left->change_ns)) ?:
+		       COMPARE(left->kind, right->kind)			?:
+		       names_compare(names, left->name, right->name);
 }
 
 static int64_t per_second(int64_t held_ns, const struct member *member)
@@ -201,8 +198,8 @@ bool comparison_run(struct comparison *comparison, struct selection *selection, 
 void comparison_clear(struct comparison *comparison)
 {
 	stats_clear(&comparison->stats);
-	for (size_t i = 0; i < comparison->series.count; i++)
-		block_hist_clear(&comparison->series.items[i].lengths);
+	foreach (series, &comparison->series)
+		block_hist_clear(&series->lengths);
 	free(comparison->series.items);
 	hist_clear(&comparison->hist);
 	blame_clear(&comparison->blame);

@@ -120,14 +120,17 @@ void hist_clear(struct hist *hist)
 	free(hist->log.edges.items);
 }
 
-void hist_range(const struct hist *hist, uint32_t group, uint32_t *first, uint32_t *end)
+struct bucket_range hist_range(const struct hist *hist, uint32_t group)
 {
+	if (group >= hist->by_group.count)
+		return (struct bucket_range){ 0 };
 	const struct hist_group *own = &hist->by_group.items[group];
 	const struct hist_group *extremes = hist->options.uniform ? &hist->overall : own;
 
-	*first = hist->options.ratio ? log_scale_bucket(&hist->log, extremes->min_ns) : 0;
-	*end = hist->options.ratio ? log_scale_bucket(&hist->log, extremes->max_ns) + 1 :
-				     own->linear.buckets;
+	if (!hist->options.ratio)
+		return (struct bucket_range){ 0, own->linear.buckets };
+	return (struct bucket_range){ log_scale_bucket(&hist->log, extremes->min_ns),
+				      log_scale_bucket(&hist->log, extremes->max_ns) + 1 };
 }
 
 static int64_t edge_of(const struct hist *hist, uint32_t group, uint32_t bucket)

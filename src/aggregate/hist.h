@@ -61,6 +61,11 @@ bool hist_run(struct hist *hist, struct selection *selection, unsigned by,
 	      const struct hist_options *options, struct error *err);
 void hist_clear(struct hist *hist);
 
-/* The buckets to show for a group are those from `first` up to `end`. */
-void hist_range(const struct hist *hist, uint32_t group, uint32_t *first, uint32_t *end);
+struct bucket_range {
+	uint32_t first;
+	uint32_t end;
+};
+
+/* The buckets to show for a group; none if there is no such group. */
+struct bucket_range hist_range(const struct hist *hist, uint32_t group);
 struct bucket hist_bucket(const struct hist *hist, uint32_t group, uint32_t bucket);

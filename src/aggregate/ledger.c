@@ -105,9 +105,8 @@ static void settle_batch(struct ledger *ledger, const struct blame_batch *batch,
 
 void ledger_flush(struct ledger *ledger, const struct holders *holders)
 {
-	for (size_t i = 0; i < ledger->batches.count; i++)
-		settle_batch(ledger, &ledger->batches.items[i],
-			     holders->cpus[ledger->batches.items[i].cpu].items);
+	foreach (batch, &ledger->batches)
+		settle_batch(ledger, batch, holders->cpus[batch->cpu].items);
 	ledger->notes.count = 0;
 	KEYED_CLEAR(&ledger->batches);
 }
@@ -124,11 +123,9 @@ static int compare_shares(const void *a, const void *b, void *names)
 	const struct share *left = a;
 	const struct share *right = b;
 
-	if (left->account != right->account)
-		return COMPARE(left->account, right->account);
-	if (left->held_ns != right->held_ns)
-		return COMPARE(right->held_ns, left->held_ns);
-	return actors_compare(names, left->holder, right->holder);
+	return COMPARE(left->account, right->account)	      ?:
+		       COMPARE(right->held_ns, left->held_ns) ?:
+		       actors_compare(names, left->holder, right->holder);
 }
 
 void ledger_sort(struct ledger *ledger, const struct model *model)

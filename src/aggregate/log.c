@@ -62,8 +62,7 @@ static int compare_entries(const void *a, const void *b)
 	const struct entry *left = a;
 	const struct entry *right = b;
 
-	return left->window != right->window ? COMPARE(left->window, right->window) :
-					       COMPARE(left->order, right->order);
+	return COMPARE(left->window, right->window) ?: COMPARE(left->order, right->order);
 }
 
 bool log_run(struct selection *selection, log_taker *take, void *owner, struct error *err)

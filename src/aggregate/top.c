@@ -4,11 +4,9 @@ static int compare_entries(const void *a, const void *b)
 {
 	const struct top_entry *left = a;
 	const struct top_entry *right = b;
-	int64_t left_ns = interval_length(&left->interval);
-	int64_t right_ns = interval_length(&right->interval);
 
-	return left_ns != right_ns ? COMPARE(right_ns, left_ns) :
-				     COMPARE(left->order, right->order);
+	return COMPARE(interval_length(&right->interval), interval_length(&left->interval)) ?:
+		       COMPARE(left->order, right->order);
 }
 
 static void push(struct top_list *list, const struct top_entry *entry)
@@ -95,22 +93,17 @@ void top_init(struct top *top, const struct selection *selection, unsigned by, s
 
 void top_clear(struct top *top)
 {
-	for (size_t i = 0; i < top->lists.count; i++)
-		free(top->lists.items[i].items);
+	foreach (list, &top->lists)
+		free(list->items);
 	free(top->lists.items);
 	memset(&top->lists, 0, sizeof(top->lists));
 	groups_clear(&top->groups);
-}
-
-void top_list_sort(struct top_list *list)
-{
-	ARRAY_SORT(list, compare_entries);
 }
 
 struct top_list top_of_group(struct top *top, uint32_t group)
 {
 	if (group >= top->lists.count)
 		return (struct top_list){ 0 };
-	top_list_sort(&top->lists.items[group]);
+	ARRAY_SORT(&top->lists.items[group], compare_entries);
 	return top->lists.items[group];
 }

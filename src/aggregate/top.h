@@ -14,9 +14,7 @@ struct top_entry {
 };
 
 struct top_list {
-	struct top_entry *items; /* a heap with the shortest on top, until it is sorted */
-	size_t count;
-	size_t capacity;
+	ARRAY(struct top_entry); /* a heap with the shortest on top, until it is sorted */
 };
 
 struct top {
@@ -29,7 +27,5 @@ struct top {
 
 void top_init(struct top *top, const struct selection *selection, unsigned by, size_t limit);
 void top_clear(struct top *top);
-/* Puts the longest first. No more may be added. */
-void top_list_sort(struct top_list *list);
-/* The group's list, sorted likewise. It is empty if there is no such group. */
+/* With the longest first, or empty if there is no such group. No more may be added. */
 struct top_list top_of_group(struct top *top, uint32_t group);

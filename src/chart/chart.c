@@ -14,7 +14,7 @@ static void on_state(struct analysis *analysis, const struct interval *interval,
 {
 	struct chart *chart = (struct chart *)analysis;
 
-	chart->delays.analysis.on_state(&chart->delays.analysis, interval, due_ns);
+	chart->of_delays->on_state(chart->of_delays, interval, due_ns);
 	chart_add_state(&chart->tracks, interval, CPU_NONE);
 }
 
@@ -24,7 +24,7 @@ static void on_wait(struct analysis *analysis, const struct interval *interval, 
 	struct chart *chart = (struct chart *)analysis;
 	int64_t delay_start_ns;
 
-	chart->delays.analysis.on_wait(&chart->delays.analysis, interval, route, times);
+	chart->of_delays->on_wait(chart->of_delays, interval, route, times);
 	chart_add_state(&chart->tracks, interval, times->wake_cpu);
 	queues_add(&chart->queues, times->woken_ns, route);
 	delay_start_ns = delays_start_of(&chart->delays, interval).time_ns;
@@ -35,7 +35,7 @@ static void on_wait(struct analysis *analysis, const struct interval *interval, 
 
 static void on_clue(struct analysis *analysis, const struct clue *clue)
 {
-	history_add_clue(&((struct chart *)analysis)->delays.history, clue);
+	history_on_clue(((struct chart *)analysis)->of_delays, clue);
 }
 
 static void on_other(struct analysis *analysis, const struct interval *interval)
@@ -99,7 +99,7 @@ static void chart_add(struct analysis *analysis, const struct interval *interval
 	struct chart *chart = (struct chart *)analysis;
 	const struct query *asked = chart->delays.query;
 	int64_t length_ns = interval_length(interval);
-	struct analysis *ranking = chart->of_waits ? &chart->delays.analysis : &chart->top.analysis;
+	struct analysis *ranking = chart->of_waits ? chart->of_delays : &chart->top.analysis;
 
 	ranking->add(ranking, interval, route);
 	/* For the delays' sake, the selection has let more waits through. */
@@ -116,7 +116,7 @@ static void chart_add_open(struct analysis *analysis, const struct interval *int
 
 	step->longest_ns = MAX(step->longest_ns, interval_length(interval));
 	if (chart->of_waits)
-		chart->delays.analysis.add_open(&chart->delays.analysis, interval, route);
+		chart->of_delays->add_open(chart->of_delays, interval, route);
 }
 
 static void chart_flush(struct analysis *analysis)
@@ -124,7 +124,7 @@ static void chart_flush(struct analysis *analysis)
 	struct chart *chart = (struct chart *)analysis;
 	const struct model *model = chart->selection->model;
 
-	history_add_holders(&chart->delays.history);
+	history_flush(chart->of_delays);
 	if (model_now(model) < chart->whole.end_ns)
 		queues_flush(&chart->queues, model, false, &chart->tracks);
 }
@@ -133,7 +133,7 @@ static void chart_reset(struct analysis *analysis)
 {
 	struct chart *chart = (struct chart *)analysis;
 
-	chart->delays.analysis.reset(&chart->delays.analysis);
+	chart->of_delays->reset(chart->of_delays);
 	chart_tracks_restart(&chart->tracks);
 }
 
@@ -167,6 +167,7 @@ struct chart *chart_new(struct selection *selection, const struct query *asked, 
 	chart->step_ns = (survey->end_ns - survey->start_ns) / OVERVIEW_STEPS + 1;
 	delays_init(&chart->delays, selection, asked, limit);
 	chart->delays.keeps_peers = true;
+	chart->of_delays = &chart->delays.history.analysis;
 	if (chart->of_waits)
 		delays_take_over_limits(selection, query);
 	top_init(&chart->top, selection, 0, limit);
@@ -182,18 +183,14 @@ bool chart_check(const struct chart *chart, struct error *err)
 
 static void list_worst(struct chart *chart)
 {
-	struct top_list *longest =
-		chart->top.lists.count ? chart->top.lists.items : &(struct top_list){ 0 };
-	const struct delay_list *delays = &chart->delays.worst;
+	struct top_list longest = top_of_group(&chart->top, 0);
 
 	delays_sort(&chart->delays);
-	top_list_sort(longest);
-	for (size_t i = 0; i < delays->count; i++)
-		ARRAY_PUSH(&chart->worst,
-			   (struct interval){ delays->items[i].start_ns, delays->items[i].end_ns,
-					      .thread = delays->items[i].thread });
-	for (size_t i = 0; i < longest->count; i++)
-		ARRAY_PUSH(&chart->worst, longest->items[i].interval);
+	foreach (delay, &chart->delays.worst)
+		ARRAY_PUSH(&chart->worst, (struct interval){ delay->start_ns, delay->end_ns,
+							     .thread = delay->thread });
+	foreach (entry, &longest)
+		ARRAY_PUSH(&chart->worst, entry->interval);
 }
 
 bool chart_run(struct chart *chart, struct error *err)
@@ -310,8 +307,8 @@ bool chart_delay_at(const struct chart *chart, uint32_t thread, int64_t time_ns,
 
 static bool comes_before(const struct spike *spike, const struct spike *other, bool backward)
 {
-	int order = spike->start_ns != other->start_ns ? COMPARE(spike->start_ns, other->start_ns) :
-							 COMPARE(spike->track, other->track);
+	int order =
+		COMPARE(spike->start_ns, other->start_ns) ?: COMPARE(spike->track, other->track);
 
 	return backward ? order > 0 : order < 0;
 }

@@ -21,7 +21,8 @@ struct chart {
 	struct analysis analysis;
 	struct selection *selection;
 	bool of_waits;
-	struct delays delays;	      /* ranks waits */
+	struct delays delays; /* ranks waits */
+	struct analysis *of_delays;
 	struct top top;		      /* ranks all else */
 	ARRAY(struct interval) worst; /* from either, after the run; a delay is given as a wait */
 	struct hist hist;

@@ -12,9 +12,7 @@ struct opening {
 };
 
 struct openings {
-	struct opening *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(struct opening);
 };
 
 /* Zeroed but for the pointers, it is empty. */

@@ -122,7 +122,7 @@ static void give_events(struct call *call)
 {
 	struct viewer *viewer = call->owner;
 	struct time_range stretch = stretch_of(call);
-	struct event_listing listing = { .query = { .min_ns = TIME_NONE, .max_ns = TIME_NONE },
+	struct event_listing listing = { .query = { ANY_LENGTH },
 					 .limit = (size_t)number_of(call, "limit", 0, INT64_MAX),
 					 .stretches = &stretch,
 					 .stretch_count = 1 };

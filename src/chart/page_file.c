@@ -158,10 +158,9 @@ static int compare_candidates(const void *a, const void *b)
 	const struct candidate *left = a;
 	const struct candidate *right = b;
 
-	if (left->length_ns != right->length_ns)
-		return COMPARE(right->length_ns, left->length_ns);
-	return left->end_ns != right->end_ns ? COMPARE(left->end_ns, right->end_ns) :
-					       COMPARE(left->thread, right->thread);
+	return COMPARE(right->length_ns, left->length_ns)   ?:
+		       COMPARE(left->end_ns, right->end_ns) ?:
+							      COMPARE(left->thread, right->thread);
 }
 
 static void add_answer(struct file_writer *writer, uint32_t thread, int64_t start_ns,
@@ -221,7 +220,7 @@ static void write_answers(struct file_writer *writer)
 static bool write_events(struct file_writer *writer, struct error *err)
 {
 	struct session *session = writer->viewer->session;
-	struct event_listing listing = { .query = { .min_ns = TIME_NONE, .max_ns = TIME_NONE },
+	struct event_listing listing = { .query = { ANY_LENGTH },
 					 .limit = NO_LIMIT,
 					 .stretches = writer->stretches,
 					 .stretch_count = writer->grain.exact_count,

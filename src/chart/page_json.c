@@ -153,12 +153,9 @@ static json_object *place_of(struct chart *chart, const struct interval *interva
 
 static void add_histogram(json_object *list, struct chart *chart)
 {
-	uint32_t first = 0;
-	uint32_t end = 0;
+	struct bucket_range range = hist_range(&chart->hist, 0);
 
-	if (chart->hist.by_group.count)
-		hist_range(&chart->hist, 0, &first, &end);
-	for (uint32_t i = first; i < end; i++) {
+	for (uint32_t i = range.first; i < range.end; i++) {
 		struct bucket bucket = hist_bucket(&chart->hist, 0, i);
 		json_object *longest =
 			bucket.count ? place_of(chart, &chart->longest.items[i]) : NULL;

@@ -5,8 +5,7 @@ static bool run_lttng(struct run *run, struct error *err)
 {
 	struct session *session = &run->session;
 	const struct lttng_options *asked = &run->request->lttng;
-	struct lttng_report report = { session, asked };
-	bool ok;
+	SCOPED(lttng_report) report = { session, asked };
 
 	session->query.kinds = KINDS_OF_WAKE_UPS;
 	session->quiet = asked->mi ? !asked->output_progress || asked->test_compatibility :
@@ -15,11 +14,9 @@ static bool run_lttng(struct run *run, struct error *err)
 		return false;
 	if (asked->test_compatibility)
 		return true;
-	ok = lttng_report_gather(&report, err);
+	bool ok = lttng_report_gather(&report, err);
 	run_end_progress(run);
-	ok = ok && lttng_report_write(&report, err);
-	lttng_report_clear(&report);
-	return ok;
+	return ok && lttng_report_write(&report, err);
 }
 
 const struct command lttng_command = {

@@ -8,7 +8,7 @@ static bool parse_time(struct span text, struct moment *moment, struct error *er
 	bool ok = true;
 
 	if (span_take_int(&text, &ns) && span_is_empty(text))
-		*moment = (struct moment){ MOMENT_ON_TRACE_CLOCK, time_clamped(ns) };
+		*moment = moment_at(time_clamped(ns));
 	else if (!moment_parse(whole, moment) || moment->kind < MOMENT_TIME_OF_DAY)
 		ok = error_set(
 			err,
@@ -61,9 +61,11 @@ static bool take_procname(struct request *request, const char *value, struct err
 
 static bool take_limit(struct request *request, const char *value, struct error *err)
 {
-	request->question.has_limit = true;
-	request->question.limit = NO_LIMIT;
-	return strcmp(value, "unlimited") == 0 || option_take_limit(request, value, err);
+	int64_t limit = INT64_MAX;
+	bool ok = strcmp(value, "unlimited") == 0 || value_count(value, 0, INT64_MAX, &limit, err);
+
+	request->question.limit = (size_t)limit;
+	return ok;
 }
 
 static bool take_refresh(struct request *request, const char *value, struct error *err)

@@ -5,7 +5,8 @@
 #define UNITS "ns|us|ms|s|m"
 #define GROUPS "thread|process|comm|name|kind|prio|cpu|trace|total|cause"
 #define CATCH_LIMIT 10000
-#define WEIGHTS "count|time"
+
+_Static_assert(sizeof(size_t) == sizeof(int64_t), "--limit is taken as a large count");
 
 static bool take_of(struct request *request, const char *value, struct error *err)
 {
@@ -28,18 +29,17 @@ static bool take_func(struct request *request, const char *value, struct error *
 static bool take_kind(struct request *request, const char *value, struct error *err)
 {
 	struct span rest = span_of(value);
-	struct text choices = { 0 };
+	SCOPED(text) choices = { 0 };
 	unsigned kind;
-	bool ok;
 
 	for (kind = 0; kind < KIND_COUNT; kind++)
 		text_printf(&choices, "%s%s", kind ? "|" : "", interval_kind_name(kind));
 	do {
-		ok = value_choice(span_trimmed(span_split(&rest, ',')), choices.items, &kind, err);
+		if (!value_choice(span_trimmed(span_split(&rest, ',')), choices.items, &kind, err))
+			return false;
 		request->question.query.kinds |= KIND_BIT(kind);
-	} while (ok && !span_is_empty(rest));
-	text_clear(&choices);
-	return ok;
+	} while (!span_is_empty(rest));
+	return true;
 }
 
 bool option_take_period(struct request *request, const char *value, struct error *err)
@@ -66,16 +66,6 @@ static bool take_by(struct request *request, const char *value, struct error *er
 	return true;
 }
 
-bool option_take_limit(struct request *request, const char *value, struct error *err)
-{
-	int64_t limit = 0;
-	bool ok = value_count(value, 0, INT64_MAX, &limit, err);
-
-	request->question.limit = (size_t)limit;
-	request->question.has_limit = true;
-	return ok;
-}
-
 static bool take_scale(struct request *request, const char *value, struct error *err)
 {
 	int64_t *ratio = &request->question.hist.ratio;
@@ -95,20 +85,6 @@ static bool take_unit(struct request *request, const char *value, struct error *
 {
 	request->question.hist.unit_ns = nanos_of_unit(span_of(value));
 	return request->question.hist.unit_ns || error_set(err, "takes " UNITS);
-}
-
-static bool take_weight(struct request *request, const char *value, struct error *err)
-{
-	unsigned position;
-	bool ok = value_choice(span_of(value), WEIGHTS, &position, err);
-
-	request->question.weigh_time = position == 1;
-	return ok;
-}
-
-static bool take_clock_hz(struct request *request, const char *value, struct error *err)
-{
-	return value_count(value, 1, INT64_MAX, &request->question.cycles_per_second, err);
 }
 
 static bool take_assert(struct request *request, const char *value, struct error *err)
@@ -207,7 +183,7 @@ const struct option options[] = {
 	  "order by a column of the CSV output; counts and durations go from the largest",
 	  SETS(ARG_TEXT, question.sort) },
 	{ "limit", "N", OPTIONS_LIMIT, "at most N rows in each table; for hist, N groups",
-	  option_take_limit },
+	  SETS(ARG_LARGE_COUNT, question.limit) },
 	{ "all", NULL, OPTIONS_STATS, "also list threads that have no interval",
 	  SETS(ARG_FLAG, question.all) },
 
@@ -221,8 +197,8 @@ const struct option options[] = {
 	  SETS(ARG_COUNT, question.hist.buckets), .least = 1, .most = LINEAR_BUCKET_LIMIT },
 	{ "uniform", NULL, OPTIONS_HIST, "the same edges for all groups",
 	  SETS(ARG_FLAG, question.hist.uniform) },
-	{ "weight", WEIGHTS, OPTIONS_HIST, "bars by number (the default) or by summed time",
-	  take_weight },
+	{ "weight", "count|time", OPTIONS_HIST, "bars by number (the default) or by summed time",
+	  SETS(ARG_CHOICE, question.weight) },
 
 	{ "assert", "LIMIT", OPTIONS_CHECK,
 	  "such as 'p99<200us' or 'count>=100': count, total, min, avg, max, stdev or a "
@@ -250,7 +226,8 @@ const struct option options[] = {
 	{ "format", "text|csv|json|jsonl", OPTIONS_GENERAL, "the form of the output (text)",
 	  SETS(ARG_CHOICE, format) },
 	{ "clock-hz", "N", OPTIONS_GENERAL,
-	  "the frequency of a trace clock that counts cycles, such as x86-tsc", take_clock_hz },
+	  "the frequency of a trace clock that counts cycles, such as x86-tsc",
+	  SETS(ARG_LARGE_COUNT, question.cycles_per_second), .least = 1 },
 	{ "jobs", "N", OPTIONS_GENERAL, "threads to read with; the output is the same for any",
 	  SETS(ARG_COUNT, question.jobs), .least = 1, .most = JOB_LIMIT },
 	{ "help", NULL, OPTIONS_GENERAL, "show help and exit", SETS(ARG_FLAG, help) },

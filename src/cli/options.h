@@ -34,6 +34,7 @@ enum argument_type {
 	ARG_FLAG,	  /* bool */
 	ARG_TEXT,	  /* const char * */
 	ARG_COUNT,	  /* unsigned, from `least` to `most` */
+	ARG_LARGE_COUNT,  /* 64 bits, from `least` up */
 	ARG_CHOICE,	  /* an enum, in the order of the words of `argument` */
 	ARG_DURATION,	  /* int64_t */
 	ARG_LENGTH,	  /* likewise, above 0 */
@@ -66,8 +67,7 @@ extern const struct option lttng_options[];
 
 /* The next option in any of the sets, starting from NULL; or NULL after the last. */
 const struct option *option_next(unsigned sets, const struct option *option);
-/* These serve lttng-sched as well. */
-bool option_take_limit(struct request *request, const char *value, struct error *err);
+/* It serves lttng-sched as well. */
 bool option_take_period(struct request *request, const char *value, struct error *err);
 
 /* values.c. An error says what a good value looks like. */

@@ -243,7 +243,7 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 	*request = (struct request){
 		.words = argv,
 		.question = { .subject = subjects,
-			      .query = { .min_ns = TIME_NONE, .max_ns = TIME_NONE },
+			      .query = { ANY_LENGTH },
 			      .limit = NO_LIMIT,
 			      .hist = HIST_DEFAULTS,
 			      .jobs = default_jobs() },

@@ -75,6 +75,8 @@ bool value_take(const struct option *option, struct request *request, const char
 			return false;
 		*(unsigned *)member = (unsigned)count;
 		break;
+	case ARG_LARGE_COUNT:
+		return value_count(value, option->least, INT64_MAX, member, err);
 	case ARG_CHOICE:
 		return value_choice(span_of(value), option->argument, member, err);
 	case ARG_DURATION:

@@ -65,7 +65,7 @@ void prio_history_init(struct prio_history *history, const struct selection *sel
 
 void prio_history_clear(struct prio_history *history)
 {
-	for (size_t i = 0; i < history->by_thread.count; i++)
-		free(history->by_thread.items[i].items);
+	foreach (list, &history->by_thread)
+		free(list->items);
 	free(history->by_thread.items);
 }

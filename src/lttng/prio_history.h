@@ -9,9 +9,7 @@ struct prio_use {
 };
 
 struct prio_list {
-	struct prio_use *items; /* in order of appearance */
-	size_t count;
-	size_t capacity;
+	ARRAY(struct prio_use); /* in order of appearance */
 	int16_t latest;
 };
 

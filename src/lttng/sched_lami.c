@@ -228,7 +228,7 @@ static void write_freq_data(struct sched_writer *writer, const struct sched_freq
 
 static void write_freqs(struct sched_writer *writer, const struct sched_freq *freqs, size_t count)
 {
-	struct text columns = { 0 };
+	SCOPED(text) columns = { 0 };
 
 	if (writer->series && *freqs->label) {
 		text_add(&columns, EDGE_COLUMNS);
@@ -237,7 +237,6 @@ static void write_freqs(struct sched_writer *writer, const struct sched_freq *fr
 		add_class(open_result(writer), "Scheduling latencies frequency distributions",
 			  text_string(&columns));
 		write_freq_data(writer, freqs, count);
-		text_clear(&columns);
 		return;
 	}
 	for (size_t i = 0; i < count; i++) {

@@ -5,42 +5,29 @@
 
 #include <stdio.h>
 
-/* An analysis's groups in order, and how many of them have been written. */
-struct progress {
-	const struct groups *groups;
-	uint32_t *order;
-	size_t done;
-};
-
 struct layout {
 	struct lttng_report *report;
 	const struct model *model;
 	struct sched_writer writer;
-	struct progress stats[GROUPINGS];
-	struct progress freqs[GROUPINGS];
-	struct progress top;
+	/* How many groups of each analysis have been written, in their order. */
+	size_t stats_done[GROUPINGS];
+	size_t freqs_done[GROUPINGS];
+	size_t top_done;
 	int64_t window; /* the one that is open; -1 before the first */
 	size_t limit;	/* for tables other than the top */
 	size_t log_rows;
-	struct text label;
 };
 
-static struct progress progress_of(const struct groups *groups)
-{
-	return (struct progress){ groups, groups_in_order(groups), 0 };
-}
-
 /* The window's groups, which then count as written. */
-static uint32_t *take_groups(struct progress *progress, int64_t window, size_t *count)
+static uint32_t *take_groups(struct groups *groups, size_t *done, int64_t window, size_t *count)
 {
-	const struct groups *groups = progress->groups;
-	size_t first = progress->done;
+	uint32_t *next = (groups->order ?: groups_in_order(groups)) + *done;
 
-	while (progress->done < groups->keys.count &&
-	       groups->keys.items[progress->order[progress->done]].window == window)
-		progress->done++;
-	*count = progress->done - first;
-	return progress->order + first;
+	*count = *done < groups->keys.count && groups->keys.items[*next].window == window ?
+			 groups_end_of_window(groups, *done) - *done :
+			 0;
+	*done += *count;
+	return next;
 }
 
 static void open_table(struct layout *layout, enum sched_table table)
@@ -58,10 +45,10 @@ static void close_table(struct layout *layout)
 /* As in lttng-analyses, every table has a thread's last name. */
 static struct sched_process process_of(const struct model *model, uint32_t id)
 {
-	const struct thread *thread = threads_at(model_threads(model), id);
-	const char *name = names_text(model_info(model)->names, thread->comm);
+	const struct thread *thread = model_thread(model, id);
 
-	return (struct sched_process){ name ? name : "", thread->tid, thread->pid };
+	return (struct sched_process){ model_name(model, thread->comm) ?: "", thread->tid,
+				       thread->pid };
 }
 
 static void write_latency(struct layout *layout, const struct interval *interval)
@@ -71,34 +58,28 @@ static void write_latency(struct layout *layout, const struct interval *interval
 				     process_of(layout->model, interval->thread) };
 	struct waker waker = interval->waker;
 
-	if (actor_kind(waker.who) == ACTOR_THREAD) {
+	if (actor_kind(waker.who) == ACTOR_THREAD)
 		row.waker = process_of(layout->model, actor_id(waker.who));
-	} else if (actor_kind(waker.who) >= ACTOR_IRQ) {
-		layout->label.count = 0;
-		text_add(&layout->label, actor_label(layout->model, waker.who, NAME_NONE));
+	else if (actor_kind(waker.who) >= ACTOR_IRQ)
 		row.waker =
-			(struct sched_process){ text_string(&layout->label), TID_NONE, TID_NONE };
-	}
+			(struct sched_process){ actor_label(layout->model, waker.who, NAME_NONE),
+						TID_NONE, TID_NONE };
 	layout->writer.form->latency(&layout->writer, &row);
 	output_drain(layout->writer.out);
 }
 
-static const char *prios_of(struct layout *layout, uint32_t thread)
+static void describe_prios(struct text *out, const struct prio_history *history, uint32_t thread)
 {
-	const struct prio_history *history = &layout->report->history;
-	const struct prio_list *list =
-		thread < history->by_thread.count ? &history->by_thread.items[thread] : NULL;
-
-	layout->label.count = 0;
-	text_add_char(&layout->label, '[');
-	for (size_t i = 0; list && i < list->count; i++) {
-		text_printf(&layout->label, "%s%d", i ? ", " : "",
-			    list->items[i].prio - PRIO_LTTNG_SHIFT);
-		if (list->items[i].times > 1)
-			text_printf(&layout->label, " (%u times)", list->items[i].times);
+	text_add_char(out, '[');
+	if (thread < history->by_thread.count) {
+		foreach (use, &history->by_thread.items[thread]) {
+			text_printf(out, "%s%d", out->count > 1 ? ", " : "",
+				    use->prio - PRIO_LTTNG_SHIFT);
+			if (use->times > 1)
+				text_printf(out, " (%u times)", use->times);
+		}
 	}
-	text_add_char(&layout->label, ']');
-	return text_string(&layout->label);
+	text_add_char(out, ']');
 }
 
 static int compare_by_name(const void *a, const void *b, void *data)
@@ -107,17 +88,16 @@ static int compare_by_name(const void *a, const void *b, void *data)
 	const struct model *model = groups->selection->model;
 	uint32_t left = *(const uint32_t *)a;
 	uint32_t right = *(const uint32_t *)b;
-	int order = strcasecmp(process_of(model, groups->keys.items[left].thread).name,
-			       process_of(model, groups->keys.items[right].thread).name);
 
-	return order ? order : COMPARE(left, right);
+	return strcasecmp(process_of(model, groups->keys.items[left].thread).name, process_of(model, groups->keys.items[right].thread).name) ?: COMPARE(left, right);
 }
 
 static void write_stats(struct layout *layout, size_t grouping)
 {
-	const struct stats *stats = &layout->report->stats[grouping];
+	struct stats *stats = &layout->report->stats[grouping];
 	size_t count;
-	uint32_t *groups = take_groups(&layout->stats[grouping], layout->window, &count);
+	uint32_t *groups =
+		take_groups(&stats->groups, &layout->stats_done[grouping], layout->window, &count);
 
 	if (!count && !grouping && layout->report->has_total_stats) {
 		open_table(layout, TABLE_TOTAL);
@@ -127,15 +107,16 @@ static void write_stats(struct layout *layout, size_t grouping)
 	if (!count || !layout->limit)
 		return;
 	if (stats->groups.by & BY_THREAD)
-		qsort_r(groups, count, sizeof(*groups), compare_by_name, (void *)&stats->groups);
+		qsort_r(groups, count, sizeof(*groups), compare_by_name, &stats->groups);
 	open_table(layout, (enum sched_table)(TABLE_TOTAL + grouping));
 	for (size_t i = 0; i < MIN(count, layout->limit); i++) {
 		const struct group_key *key = &stats->groups.keys.items[groups[i]];
+		SCOPED(text) prios = { 0 };
+
+		describe_prios(&prios, &layout->report->history, key->thread);
 		struct sched_stats row = { stats_figures(stats, &groups[i], 1),
 					   process_of(layout->model, key->thread),
-					   key->prio - PRIO_LTTNG_SHIFT,
-					   prios_of(layout, key->thread) };
-
+					   key->prio - PRIO_LTTNG_SHIFT, text_string(&prios) };
 		row.wakee.pid = TID_NONE;
 		layout->writer.form->stats(&layout->writer, &row);
 	}
@@ -144,9 +125,10 @@ static void write_stats(struct layout *layout, size_t grouping)
 
 static void write_freqs(struct layout *layout, size_t grouping)
 {
-	const struct hist *hist = &layout->report->freqs[grouping];
+	struct hist *hist = &layout->report->freqs[grouping];
 	size_t count;
-	const uint32_t *groups = take_groups(&layout->freqs[grouping], layout->window, &count);
+	const uint32_t *groups =
+		take_groups(&hist->groups, &layout->freqs_done[grouping], layout->window, &count);
 	struct sched_freq *freqs = alloc_zeroed(count, sizeof(*freqs));
 
 	for (size_t i = 0; i < count; i++) {
@@ -168,19 +150,20 @@ static void write_freqs(struct layout *layout, size_t grouping)
 
 static void close_window(struct layout *layout)
 {
+	struct top *top = &layout->report->top;
 	size_t count;
-	const uint32_t *group = take_groups(&layout->top, layout->window, &count);
-	struct top_list *list = count ? &layout->report->top.lists.items[*group] : NULL;
+	const uint32_t *group =
+		take_groups(&top->groups, &layout->top_done, layout->window, &count);
+	struct top_list list = top_of_group(top, count ? *group : NO_GROUP);
 
 	if (layout->log_rows)
 		close_table(layout);
 	layout->log_rows = 0;
-	if (!list || !list->count)
+	if (!list.count)
 		return;
-	top_list_sort(list);
 	open_table(layout, TABLE_TOP);
-	for (size_t i = 0; i < list->count; i++)
-		write_latency(layout, &list->items[i].interval);
+	foreach (entry, &list)
+		write_latency(layout, &entry->interval);
 	close_table(layout);
 }
 
@@ -245,26 +228,15 @@ bool lttng_report_write(struct lttng_report *report, struct error *err)
 		{ session->out, report->options->mi ? &sched_lami_form : &sched_text_form,
 		  !times_share_date(report->start_ns, report->end_ns, session->query.gmt),
 		  report->options->series },
-		.top = progress_of(&report->top.groups),
 		.window = -1,
 		.limit = report->options->mi ? session->question->limit : NO_LIMIT
 	};
-	bool ok;
+	bool ok =
+		!report->options->log || log_run(&session->selection, write_log_row, &layout, err);
 
-	for (size_t grouping = 0; grouping < GROUPINGS; grouping++) {
-		layout.stats[grouping] = progress_of(&report->stats[grouping].groups);
-		layout.freqs[grouping] = progress_of(&report->freqs[grouping].groups);
-	}
-	ok = !report->options->log || log_run(&session->selection, write_log_row, &layout, err);
 	advance_to(&layout, last_window(report));
 	close_window(&layout);
 	if (layout.writer.form->finish)
 		layout.writer.form->finish(&layout.writer);
-	for (size_t grouping = 0; grouping < GROUPINGS; grouping++) {
-		free(layout.stats[grouping].order);
-		free(layout.freqs[grouping].order);
-	}
-	free(layout.top.order);
-	text_clear(&layout.label);
 	return ok;
 }

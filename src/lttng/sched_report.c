@@ -2,11 +2,6 @@
 
 #define DEFAULT_LIMIT 10
 
-static struct moment moment_at(int64_t time_ns)
-{
-	return (struct moment){ MOMENT_ON_TRACE_CLOCK, time_ns };
-}
-
 /* As lttng-analyses does, keeps to the time that all streams cover. */
 static bool choose_range(struct session *session, const struct lttng_options *options,
 			 struct error *err)
@@ -106,13 +101,10 @@ void lttng_report_clear(struct lttng_report *report)
 {
 	prio_history_clear(&report->history);
 	for (size_t i = 0; i < GROUPINGS; i++) {
-		if (report->stats[i].groups.selection)
-			stats_clear(&report->stats[i]);
-		if (report->freqs[i].groups.selection)
-			hist_clear(&report->freqs[i]);
+		stats_clear(&report->stats[i]);
+		hist_clear(&report->freqs[i]);
 	}
-	if (report->top.groups.selection)
-		top_clear(&report->top);
+	top_clear(&report->top);
 }
 
 bool lttng_report_gather(struct lttng_report *report, struct error *err)

@@ -99,9 +99,8 @@ static int compare_keys(const void *a, const void *b)
 {
 	const struct sort_key *left = a;
 	const struct sort_key *right = b;
-	int order = cell_compare(&left->cell, &right->cell);
 
-	return order ? order : COMPARE(left->index, right->index);
+	return cell_compare(&left->cell, &right->cell) ?: COMPARE(left->index, right->index);
 }
 
 void table_list(struct output *out, struct listing *listing, size_t first, size_t end)

@@ -2,10 +2,9 @@
 
 void groups_init(struct groups *groups, const struct selection *selection, unsigned by)
 {
-	*groups = (struct groups){ .selection = selection,
-				   .by = query_has_windows(selection->query) ?
-						 by :
-						 by & ~(unsigned)BY_WINDOW };
+	*groups = (struct groups){ selection, by };
+	if (!query_has_windows(selection->query))
+		groups->by &= ~(unsigned)BY_WINDOW;
 }
 
 void groups_clear(struct groups *groups)
@@ -14,7 +13,8 @@ void groups_clear(struct groups *groups)
 	free(groups->recent.items);
 	free(groups->direct.items);
 	map_clear(&groups->by_hash);
-	groups_init(groups, groups->selection, groups->by);
+	free(groups->order);
+	*groups = (struct groups){ groups->selection, groups->by };
 }
 
 static struct group_key key_of(const struct groups *groups, const struct interval *interval)
@@ -115,19 +115,19 @@ static int compare_numbers(const void *a, const void *b, void *groups)
 	return groups_compare(groups, *(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-uint32_t *groups_in_order(const struct groups *groups)
+uint32_t *groups_in_order(struct groups *groups)
 {
-	uint32_t *order = alloc_zeroed(groups->keys.count, sizeof(*order));
-
+	groups->order = alloc_resize(groups->order, groups->keys.count, sizeof(*groups->order));
 	for (uint32_t i = 0; i < groups->keys.count; i++)
-		order[i] = i;
-	qsort_r(order, groups->keys.count, sizeof(*order), compare_numbers, (void *)groups);
-	return order;
+		groups->order[i] = i;
+	qsort_r(groups->order, groups->keys.count, sizeof(*groups->order), compare_numbers, groups);
+	return groups->order;
 }
 
-size_t groups_end_of_window(const struct groups *groups, const uint32_t *order, size_t first)
+size_t groups_end_of_window(const struct groups *groups, size_t first)
 {
 	const struct group_key *keys = groups->keys.items;
+	const uint32_t *order = groups->order;
 	size_t end = first;
 
 	while (end < groups->keys.count && keys[order[end]].window == keys[order[first]].window)

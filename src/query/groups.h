@@ -26,6 +26,7 @@ struct groups {
 	struct map by_hash;
 	ARRAY(uint32_t) recent; /* each thread's latest group, plus one */
 	ARRAY(uint32_t) direct; /* plus one, by groups_place(), for the simplest groupings */
+	uint32_t *order;	/* see groups_in_order() */
 };
 
 /* BY_WINDOW needs a query with windows. With several traces, it and any ids need BY_TRACE. */
@@ -63,7 +64,7 @@ static inline const struct thread *groups_thread(const struct groups *groups,
 int group_keys_compare(const struct groups *groups, const struct group_key *left,
 		       const struct group_key *right);
 int groups_compare(const struct groups *groups, uint32_t a, uint32_t b);
-/* All group numbers in that order, for the caller to free. */
-uint32_t *groups_in_order(const struct groups *groups);
+/* All group numbers in that order, which the groups keep. The caller may rearrange them. */
+uint32_t *groups_in_order(struct groups *groups);
 /* The place in that order of the first group with a later window than that at `first`. */
-size_t groups_end_of_window(const struct groups *groups, const uint32_t *order, size_t first);
+size_t groups_end_of_window(const struct groups *groups, size_t first);

@@ -21,6 +21,11 @@ struct moment {
 	bool on_any_clock; /* take the trace's clock to count from 1970, whatever it reads */
 };
 
+static inline struct moment moment_at(int64_t time_ns)
+{
+	return (struct moment){ MOMENT_ON_TRACE_CLOCK, time_ns };
+}
+
 bool moment_parse(const char *text, struct moment *moment);
 /* Leaves `time_ns` alone for MOMENT_NONE. */
 bool moment_resolve(const struct moment *moment, int64_t start_ns, bool gmt, int64_t *time_ns,

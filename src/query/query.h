@@ -12,15 +12,11 @@ struct range {
 
 /* An empty list lets everything through. */
 struct ranges {
-	struct range *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(struct range);
 };
 
 struct globs {
-	char **items;
-	size_t count;
-	size_t capacity;
+	ARRAY(char *);
 };
 
 enum group_by {
@@ -54,6 +50,9 @@ struct query {
 	struct period_rules *periods; /* in place of such windows; or NULL */
 	unsigned by;		      /* enum group_by, without BY_WINDOW */
 };
+
+/* In a query's initialiser. */
+#define ANY_LENGTH .min_ns = TIME_NONE, .max_ns = TIME_NONE
 
 static inline bool query_has_windows(const struct query *query)
 {

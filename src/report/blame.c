@@ -75,13 +75,10 @@ static int compare_totals(const void *a, const void *b, void *names)
 	const struct cause_total *left = a;
 	const struct cause_total *right = b;
 
-	if (left->group != right->group)
-		return COMPARE(left->group, right->group);
-	if (left->total_ns != right->total_ns)
-		return COMPARE(right->total_ns, left->total_ns);
-	if (left->cause != right->cause)
-		return COMPARE(cause_index(left->cause), cause_index(right->cause));
-	return actors_compare(names, left->by, right->by);
+	return COMPARE(left->group, right->group)				    ?:
+		       COMPARE(right->total_ns, left->total_ns)			    ?:
+		       COMPARE(cause_index(left->cause), cause_index(right->cause)) ?:
+		       actors_compare(names, left->by, right->by);
 }
 
 /* Groups are slow to compare, so each total's group is first replaced by its place in `order`. */
@@ -100,7 +97,7 @@ static void sort_totals(const struct groups *groups, const uint32_t *order,
 	free(places);
 }
 
-static void write_totals(const struct session *session, const struct groups *groups,
+static void write_totals(const struct session *session, struct groups *groups,
 			 struct cause_total *totals, size_t count)
 {
 	const struct question *question = session->question;
@@ -123,7 +120,6 @@ static void write_totals(const struct session *session, const struct groups *gro
 			sum_up_causes(session->out, totals + first, end - first);
 	}
 	table_close(session->out);
-	free(order);
 }
 
 static bool blame_causes(struct session *session, unsigned by, struct error *err)
@@ -141,25 +137,21 @@ static bool blame_holders(struct session *session, unsigned by, struct error *er
 {
 	ARRAY(struct cause_total) totals = { 0 };
 	SCOPED(blame) blame;
-	bool ok;
 
 	blame_init(&blame, session_select(session), by);
-	ok = session_analyse(session, &blame.analysis, err) && session_check_holders(session, err);
-	for (size_t i = 0; ok && i < blame.ledger.shares.count; i++) {
-		const struct share *share = &blame.ledger.shares.items[i];
-
+	if (!session_analyse(session, &blame.analysis, err) || !session_check_holders(session, err))
+		return false;
+	foreach (share, &blame.ledger.shares)
 		ARRAY_PUSH(&totals,
 			   (struct cause_total){ share->held_ns, share->account, share->holder });
-	}
-	if (ok)
-		write_totals(session, &blame.groups, totals.items, totals.count);
+	write_totals(session, &blame.groups, totals.items, totals.count);
 	if (totals.count && session->out->format == FORMAT_TEXT &&
 	    !survey_has_interrupts(model_survey(session->model)))
 		text_add(&session->out->text,
 			 "\nInterrupts were not recorded, so their time counts "
 			 "as that of whatever they interrupted.\n");
 	free(totals.items);
-	return ok;
+	return true;
 }
 
 bool report_blame(struct session *session, struct error *err)

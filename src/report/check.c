@@ -104,7 +104,7 @@ static void judge_group(struct checker *checker, uint32_t group)
 
 static enum result judge(struct checker *checker)
 {
-	const struct groups *groups = &checker->checks.stats.groups;
+	struct groups *groups = &checker->checks.stats.groups;
 	struct session *session = checker->session;
 	uint32_t *order = groups_in_order(groups);
 	enum result worst = RESULT_PASS;
@@ -124,7 +124,6 @@ static enum result judge(struct checker *checker)
 	for (size_t place = 0; place < checker->checks.assertions->count; place++)
 		if (worst == RESULT_PASS && is_in_doubt(checker, NULL, place, true))
 			worst = RESULT_UNDECIDED;
-	free(order);
 	return worst;
 }
 

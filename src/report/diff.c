@@ -124,13 +124,10 @@ static void write_pairs(const struct session *session, const struct comparison *
 /* Each side's bars are shares of its own count, on one scale, and narrow enough for two. */
 static void write_histograms(struct output *out, const struct hist *hist)
 {
-	uint32_t first = 0;
-	uint32_t end = 0;
+	struct bucket_range range = hist_range(hist, 0);
 
-	if (hist->by_group.count)
-		hist_range(hist, 0, &first, &end);
 	table_open_part(out, histogram_columns, "histogram", "All of them together");
-	for (uint32_t place = first; place < end; place++) {
+	for (uint32_t place = range.first; place < range.end; place++) {
 		struct bucket edges = hist_bucket(hist, 0, place);
 		struct histogram_row row = { cell_edge(edges.low_ns, edges.high_ns - edges.low_ns),
 					     edges.high_ns };
@@ -189,7 +186,7 @@ static void write_diff(const struct session *session, const struct comparison *c
 {
 	const struct question *question = session->question;
 	struct output *out = session->out;
-	bool is_brief = out->format == FORMAT_TEXT && !question->has_limit;
+	bool is_brief = out->format == FORMAT_TEXT && question->limit == NO_LIMIT;
 	struct column columns[COLUMN_LIMIT] = { 0 };
 
 	group_columns(columns, question, comparison->stats.groups.by & ~(unsigned)BY_TRACE,

@@ -113,8 +113,7 @@ bool event_listing_write(struct event_listing *listing, const struct session *se
 	bool ok;
 
 	if (listing->stretches)
-		listing->query.begin =
-			(struct moment){ MOMENT_ON_TRACE_CLOCK, listing->stretches->start_ns };
+		listing->query.begin = moment_at(listing->stretches->start_ns);
 	gap_notices_init(&writer.notices, session->model, write_gap, &writer);
 	writer.style.in_cycles = !session_has_nanoseconds(session);
 	writer.style.with_buffers = survey->buffers > 1 && writer.notices.left;

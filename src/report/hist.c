@@ -35,7 +35,6 @@ struct hist_listing {
 	struct listing listing;
 	const struct session *session;
 	const struct hist *hist;
-	const uint32_t *order;
 	struct group_row row;
 };
 
@@ -53,7 +52,7 @@ static void bucket_columns(const struct question *question, struct column *colum
 		{ "count", "Count", CELL_COUNT, AT(bucket_row, bucket.count) },
 		{ "total_ns", NULL, CELL_DURATION, AT(bucket_row, bucket.total_ns) },
 		{ NULL, "Total", CELL_DURATION, AT(bucket_row, shown_ns), .blank = true },
-		{ NULL, question->weigh_time ? "Of time" : "Of all", CELL_SHARE,
+		{ NULL, question->weight == WEIGH_TIME ? "Of time" : "Of all", CELL_SHARE,
 		  AT(bucket_row, of_all), .blank = true },
 		{ NULL, "", CELL_BAR, AT(bucket_row, of_heaviest) },
 		{ 0 },
@@ -68,7 +67,7 @@ static void bucket_columns(const struct question *question, struct column *colum
 
 static int64_t weight_of(const struct question *question, uint64_t count, int64_t total_ns)
 {
-	return question->weigh_time ? total_ns : (int64_t)count;
+	return question->weight == WEIGH_TIME ? total_ns : (int64_t)count;
 }
 
 /* Scripts get a row for each holder. */
@@ -105,7 +104,7 @@ static void write_share_notes(struct output *out, const struct model *model,
 static const void *group_at(struct listing *listing, size_t index)
 {
 	struct hist_listing *groups = (struct hist_listing *)listing;
-	uint32_t group = groups->order[index];
+	uint32_t group = groups->hist->groups.order[index];
 
 	groups->row = (struct group_row){ group_cells(&groups->hist->groups, group),
 					  groups->hist->by_group.items[group] };
@@ -116,7 +115,7 @@ static void write_group(struct listing *listing, size_t index)
 {
 	const struct hist_listing *groups = (const struct hist_listing *)listing;
 	const struct hist *hist = groups->hist;
-	const uint32_t group = groups->order[index];
+	const uint32_t group = groups->hist->groups.order[index];
 	const struct hist_group *whole = &hist->by_group.items[group];
 	const struct question *question = groups->session->question;
 	const struct model *model =
@@ -124,16 +123,14 @@ static void write_group(struct listing *listing, size_t index)
 	const int64_t whole_weight = weight_of(question, whole->count, whole->total_ns);
 	struct output *out = groups->session->out;
 	int64_t heaviest = 0;
-	uint32_t first;
-	uint32_t end;
+	struct bucket_range range = hist_range(hist, group);
 
-	hist_range(hist, group, &first, &end);
-	for (uint32_t i = first; i < end; i++) {
+	for (uint32_t i = range.first; i < range.end; i++) {
 		struct bucket bucket = hist_bucket(hist, group, i);
 
 		heaviest = MAX(heaviest, weight_of(question, bucket.count, bucket.total_ns));
 	}
-	for (uint32_t i = first; i < end; i++) {
+	for (uint32_t i = range.first; i < range.end; i++) {
 		struct bucket bucket = hist_bucket(hist, group, i);
 		int64_t weight = weight_of(question, bucket.count, bucket.total_ns);
 		struct bucket_row row = {
@@ -159,39 +156,30 @@ static void write_group(struct listing *listing, size_t index)
 		   DURATION_TEXT(whole->total_ns), DURATION_TEXT(whole->max_ns));
 }
 
-static void write_hist(const struct session *session, const struct hist *hist)
-{
-	const struct question *question = session->question;
-	uint32_t *order = groups_in_order(&hist->groups);
-	struct column sorted_by[COLUMN_LIMIT] = { 0 };
-	struct column columns[COLUMN_LIMIT] = { 0 };
-	struct hist_listing groups = { { sorted_by, group_at, question->sort, question->limit,
-					 write_group },
-				       session,
-				       hist,
-				       order };
-
-	hist_columns(question, sorted_by);
-	bucket_columns(question, columns);
-	session_open_table(session, columns);
-	for (size_t first = 0, end; first < hist->groups.keys.count; first = end) {
-		end = groups_end_of_window(&hist->groups, order, first);
-		table_list(session->out, &groups.listing, first, end);
-	}
-	table_close(session->out);
-	free(order);
-}
-
 bool report_hist(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
+	struct column sorted_by[COLUMN_LIMIT] = { 0 };
+	struct column columns[COLUMN_LIMIT] = { 0 };
 	SCOPED(hist) hist;
+	struct hist_listing groups = { { sorted_by, group_at, question->sort, question->limit,
+					 write_group },
+				       session,
+				       &hist };
 
 	if (!hist_run(&hist, session_select(session), question_groups(question, 0), &question->hist,
 		      err) ||
 	    !session_check(session, err) ||
 	    (question->hist.blame && !session_check_holders(session, err)))
 		return false;
-	write_hist(session, &hist);
+	hist_columns(question, sorted_by);
+	bucket_columns(question, columns);
+	session_open_table(session, columns);
+	groups_in_order(&hist.groups);
+	for (size_t first = 0, end; first < hist.groups.keys.count; first = end) {
+		end = groups_end_of_window(&hist.groups, first);
+		table_list(session->out, &groups.listing, first, end);
+	}
+	table_close(session->out);
 	return true;
 }

@@ -17,9 +17,7 @@ static const struct column count_columns[] = {
 };
 
 struct type_counts {
-	struct type_count *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(struct type_count);
 };
 
 static int compare_counts(const void *a, const void *b)
@@ -27,8 +25,7 @@ static int compare_counts(const void *a, const void *b)
 	const struct type_count *left = a;
 	const struct type_count *right = b;
 
-	return left->count != right->count ? COMPARE(right->count, left->count) :
-					     strcmp(left->name, right->name);
+	return COMPARE(right->count, left->count) ?: strcmp(left->name, right->name);
 }
 
 static struct type_counts count_types(const struct model *model)

@@ -29,8 +29,7 @@ static const struct column further_columns[] = {
 struct stats_listing {
 	struct listing listing;
 	const struct stats *stats;
-	uint32_t *order;
-	struct figures *figures; /* in that order */
+	struct figures *figures; /* in the order of the groups */
 	struct stats_row row;
 };
 
@@ -97,7 +96,8 @@ static const void *row_at(struct listing *listing, size_t index)
 {
 	struct stats_listing *rows = (struct stats_listing *)listing;
 
-	rows->row = row_of(&rows->stats->groups, rows->order[index], rows->figures[index]);
+	rows->row = row_of(&rows->stats->groups, rows->stats->groups.order[index],
+			   rows->figures[index]);
 	return &rows->row;
 }
 
@@ -146,7 +146,7 @@ static const char *default_sort(const struct question *question)
 	return (by & (BY_PROCESS | BY_THREAD | BY_COMM | BY_NAME)) ? "max_ns" : NULL;
 }
 
-static void write_stats(const struct session *session, const struct stats *stats)
+static void write_stats(const struct session *session, struct stats *stats)
 {
 	const struct question *question = session->question;
 	const char *sort = question->sort ? question->sort : default_sort(question);
@@ -157,14 +157,12 @@ static void write_stats(const struct session *session, const struct stats *stats
 	struct figures *figures = stats_figures_of_each(stats, order, count,
 							has_totals && !has_windows, question->jobs);
 	struct column columns[COLUMN_LIMIT] = { 0 };
-	struct stats_listing rows = {
-		{ columns, row_at, sort, question->limit }, stats, order, figures
-	};
+	struct stats_listing rows = { { columns, row_at, sort, question->limit }, stats, figures };
 
 	stats_columns(question, columns);
 	session_open_table(session, columns);
 	for (size_t first = 0, end; first < count; first = end) {
-		end = groups_end_of_window(&stats->groups, order, first);
+		end = groups_end_of_window(&stats->groups, first);
 		table_list(session->out, &rows.listing, first, end);
 		if (has_totals && end - first > 1)
 			write_total(session->out, &stats->groups, order[first],
@@ -172,7 +170,6 @@ static void write_stats(const struct session *session, const struct stats *stats
 						  figures[count]);
 	}
 	table_close(session->out);
-	free(order);
 	free(figures);
 }
 

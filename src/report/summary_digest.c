@@ -6,12 +6,12 @@ static void digest_reset(struct analysis *analysis)
 
 	digest_clear(digest);
 	if (analysis->observer)
-		digest->delays.analysis.reset(&digest->delays.analysis);
+		analysis->observer->reset(analysis->observer);
 }
 
 static void digest_flush(struct analysis *analysis)
 {
-	history_add_holders(&((struct digest *)analysis)->delays.history);
+	history_flush(&((struct digest *)analysis)->delays.history.analysis);
 }
 
 static void digest_add(struct analysis *analysis, const struct interval *interval,
@@ -26,7 +26,7 @@ static void digest_add(struct analysis *analysis, const struct interval *interva
 		return;
 	worst->analysis.add(&worst->analysis, interval, route);
 	if (analysis->observer)
-		digest->delays.analysis.add(&digest->delays.analysis, interval, route);
+		analysis->observer->add(analysis->observer, interval, route);
 	if (digest->windows.groups.by)
 		digest->windows.analysis.add(&digest->windows.analysis, interval, route);
 }
@@ -38,7 +38,7 @@ static void digest_add_open(struct analysis *analysis, const struct interval *in
 
 	digest->open.analysis.add(&digest->open.analysis, interval, route);
 	if (analysis->observer)
-		digest->delays.analysis.add_open(&digest->delays.analysis, interval, route);
+		analysis->observer->add_open(analysis->observer, interval, route);
 }
 
 void digest_init(struct digest *digest, struct selection *selection, size_t limit, bool with_delays)
@@ -49,7 +49,8 @@ void digest_init(struct digest *digest, struct selection *selection, size_t limi
 				   .add = digest_add,
 				   .add_open = digest_add_open,
 				   .flush = digest_flush,
-				   .observer = with_delays ? &digest->delays.analysis : NULL };
+				   .observer =
+					   with_delays ? &digest->delays.history.analysis : NULL };
 	delays_init(&digest->delays, selection, selection->query, SIZE_MAX);
 	digest->delays.one_per_thread = true;
 	stats_init(&digest->stats, selection, BY_THREAD | BY_KIND);

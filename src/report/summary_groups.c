@@ -73,10 +73,9 @@ void kinds_write(const struct session *session, const struct stats *stats)
 		{ "blocked", "blocked", KIND_BIT(KIND_BLOCKED) },
 		{ "stopped", "stopped", KIND_BIT(KIND_STOPPED) },
 	};
-	struct column columns[COLUMN_LIMIT] = { 0 };
+	struct column columns[COLUMN_LIMIT] = { { "kind", NULL, CELL_TEXT, AT(kind_row, kind) },
+						{ NULL, "", CELL_TEXT, AT(kind_row, title) } };
 
-	column_add(columns, (struct column){ "kind", NULL, CELL_TEXT, AT(kind_row, kind) });
-	column_add(columns, (struct column){ NULL, "", CELL_TEXT, AT(kind_row, title) });
 	columns_hide(columns_add(columns, figure_columns, offsetof(struct kind_row, figures)),
 		     "min_ns max_at_ns stdev_ns");
 	table_open_part(session->out, columns, "kinds",
@@ -104,10 +103,9 @@ static int compare_threads(const void *a, const void *b)
 {
 	const struct thread_row *left = a;
 	const struct thread_row *right = b;
-	int order = COMPARE(MAX(right->worst_wake_up_ns, right->worst_preemption_ns),
-			    MAX(left->worst_wake_up_ns, left->worst_preemption_ns));
 
-	return order ? order : COMPARE(left->id, right->id);
+	return COMPARE(MAX(right->worst_wake_up_ns, right->worst_preemption_ns), MAX(left->worst_wake_up_ns, left->worst_preemption_ns)) ?:
+		       COMPARE(left->id, right->id);
 }
 
 void threads_write(const struct session *session, const struct stats *stats, size_t limit)
@@ -118,18 +116,15 @@ void threads_write(const struct session *session, const struct stats *stats, siz
 		const struct group_key *key = &stats->groups.keys.items[group];
 		const struct thread *thread = groups_thread(&stats->groups, key);
 		const struct tally *tally = &stats->tallies.items[group];
+		const char *comm = model_name(session->model, thread->comm);
 		struct thread_row *row = KEYED_FIND(&rows, key->thread);
 
 		if (!kind_is_in(key->kind, KINDS_OF_WAITS))
 			continue;
 		if (!row) {
 			row = KEYED_ADD(&rows, key->thread);
-			*row = (struct thread_row){
-				key->thread, model_name(session->model, thread->comm),
-				thread->tid, thread->prio,
-				0,	     0,
-				TIME_NONE,   TIME_NONE
-			};
+			*row = (struct thread_row){ key->thread, comm, thread->tid, thread->prio };
+			row->worst_wake_up_ns = row->worst_preemption_ns = TIME_NONE;
 		}
 		row->total_ns = add_saturating(row->total_ns, tally->total_ns);
 		if (key->kind == KIND_PREEMPTED) {
@@ -152,12 +147,12 @@ void threads_write(const struct session *session, const struct stats *stats, siz
 	KEYED_CLEAR(&rows);
 }
 
-static void write_rows(const struct session *session, const struct stats *stats,
-		       const uint32_t *order, size_t count)
+static void write_rows(const struct session *session, const struct stats *stats, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		struct group_row row = { group_cells(&stats->groups, order[i]),
-					 figure_cells(stats_figures(stats, &order[i], 1)) };
+		const uint32_t *group = &stats->groups.order[i];
+		struct group_row row = { group_cells(&stats->groups, *group),
+					 figure_cells(stats_figures(stats, group, 1)) };
 
 		if (model_info(session->model)->time_unit == TIME_ABSENT)
 			row.figures.of.max_at_ns = TIME_NONE;
@@ -166,9 +161,8 @@ static void write_rows(const struct session *session, const struct stats *stats,
 	table_close(session->out);
 }
 
-void windows_write(const struct session *session, const struct stats *windows)
+void windows_write(const struct session *session, struct stats *windows)
 {
-	uint32_t *order = groups_in_order(&windows->groups);
 	struct column columns[COLUMN_LIMIT] = { 0 };
 
 	group_columns(columns, session->question, BY_WINDOW, PLACE_IN_COLUMNS);
@@ -177,8 +171,8 @@ void windows_write(const struct session *session, const struct stats *windows)
 	columns_add(columns, figure_columns, offsetof(struct group_row, figures));
 	columns_hide(columns, "period_name window_end_ns min_ns stdev_ns p999_ns");
 	table_open_part(session->out, columns, "windows", "Waits in each window");
-	write_rows(session, windows, order, windows->groups.keys.count);
-	free(order);
+	groups_in_order(&windows->groups);
+	write_rows(session, windows, windows->groups.keys.count);
 }
 
 /* Recursion counts once. */
@@ -192,10 +186,9 @@ static int compare_totals(const void *a, const void *b, void *data)
 	const struct stats *stats = data;
 	uint32_t left = *(const uint32_t *)a;
 	uint32_t right = *(const uint32_t *)b;
-	int order = COMPARE(total_of(&stats->tallies.items[right]),
-			    total_of(&stats->tallies.items[left]));
 
-	return order ? order : groups_compare(&stats->groups, left, right);
+	return COMPARE(total_of(&stats->tallies.items[right]), total_of(&stats->tallies.items[left])) ?:
+		       groups_compare(&stats->groups, left, right);
 }
 
 static void write_sentence(const struct session *session, const struct subject *subject,
@@ -229,11 +222,10 @@ static void write_largest(const struct session *session, const struct subject *s
 	columns_drop(columns, "min_ns stdev_ns p50_ns p99_ns p999_ns percentiles_exact");
 	if (!is_brief) {
 		table_open_part(session->out, columns, subject->name, headings[subject - subjects]);
-		write_rows(session, stats, order, MIN(count, limit));
+		write_rows(session, stats, MIN(count, limit));
 	} else if (count) {
 		write_sentence(session, subject, stats, order[0]);
 	}
-	free(order);
 }
 
 bool largest_write(const struct session *session, const struct subject *subject, kind_set kinds,
@@ -241,8 +233,7 @@ bool largest_write(const struct session *session, const struct subject *subject,
 {
 	/* What chooses among waits says nothing of these, but for its time and CPUs. */
 	struct query query = { .cpus = session->query.cpus,
-			       .min_ns = TIME_NONE,
-			       .max_ns = TIME_NONE,
+			       ANY_LENGTH,
 			       .begin = session->query.begin,
 			       .end = session->query.end,
 			       .gmt = session->query.gmt };

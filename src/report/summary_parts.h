@@ -24,7 +24,7 @@ void digest_clear(struct digest *digest);
 
 /* The figures of each kind of interval, each window, and the threads with the longest waits. */
 void kinds_write(const struct session *session, const struct stats *stats);
-void windows_write(const struct session *session, const struct stats *windows);
+void windows_write(const struct session *session, struct stats *windows);
 void threads_write(const struct session *session, const struct stats *stats, size_t limit);
 /*
  * The calls, handlers or power states that took the most time, as a table or briefly as a sentence.

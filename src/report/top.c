@@ -40,33 +40,25 @@ static const void *row_at(struct listing *listing, size_t index)
 	return &top->row;
 }
 
-static void write_top(const struct session *session, struct top *top)
-{
-	struct column columns[COLUMN_LIMIT] = { 0 };
-	struct top_listing rows = { { columns, row_at, session->question->sort, NO_LIMIT },
-				    session };
-	uint32_t *order = groups_in_order(&top->groups);
-
-	top_columns(session->question, columns);
-	session_open_table(session, columns);
-	for (size_t i = 0; i < top->groups.keys.count; i++) {
-		rows.row.group = group_cells(&top->groups, order[i]);
-		rows.list = top_of_group(top, order[i]);
-		table_list(session->out, &rows.listing, 0, rows.list.count);
-	}
-	table_close(session->out);
-	free(order);
-}
-
 bool report_top(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
+	struct column columns[COLUMN_LIMIT] = { 0 };
+	struct top_listing rows = { { columns, row_at, question->sort, NO_LIMIT }, session };
 	SCOPED(top) top;
 
 	top_init(&top, session_select(session), question_groups(question, 0),
 		 question_limit(question, DEFAULT_LIMIT));
 	if (!session_analyse(session, &top.analysis, err))
 		return false;
-	write_top(session, &top);
+	top_columns(question, columns);
+	session_open_table(session, columns);
+	const uint32_t *order = groups_in_order(&top.groups);
+	for (size_t i = 0; i < top.groups.keys.count; i++) {
+		rows.row.group = group_cells(&top.groups, order[i]);
+		rows.list = top_of_group(&top, order[i]);
+		table_list(session->out, &rows.listing, 0, rows.list.count);
+	}
+	table_close(session->out);
 	return true;
 }

@@ -13,21 +13,20 @@ struct question {
 	struct query query;
 	struct moment at;
 	const char *sort;
-	size_t limit;
+	size_t limit; /* NO_LIMIT if none was given */
 	struct hist_options hist;
 	int64_t cycles_per_second;
 	struct assertions assertions;
 	enum wait_origin origin;
+	enum { WEIGH_COUNT, WEIGH_TIME } weight;
 	unsigned jobs;
 	bool has_by;
 	bool by_cause;
 	bool whole_path;
-	bool has_limit;
 	bool all;
-	bool weigh_time;
 };
 
 static inline size_t question_limit(const struct question *question, size_t by_default)
 {
-	return question->has_limit ? question->limit : by_default;
+	return question->limit != NO_LIMIT ? question->limit : by_default;
 }

@@ -7,11 +7,13 @@ void history_clear(struct history *history)
 	store_free(history->store);
 	free(history->copied_ns.items);
 	free(history->idle_states.items);
-	history_init(history, history->model);
+	*history = (struct history){ history->analysis, history->model };
 }
 
-void history_restart(struct history *history)
+void history_reset(struct analysis *analysis)
 {
+	struct history *history = (struct history *)analysis;
+
 	history_clear(history);
 	history->store = store_new(TRACK_SORT_COUNT);
 }
@@ -21,18 +23,19 @@ static inline uint8_t flags_of(struct waker waker)
 	return waker.who && !waker.certain ? SEGMENT_UNSURE_WAKER : 0;
 }
 
-void history_add_state(struct history *history, const struct interval *interval, int64_t due_ns)
+void history_on_state(struct analysis *analysis, const struct interval *interval, int64_t due_ns)
 {
-	store_add(history->store, TRACK_STATES, interval->thread,
+	store_add(((struct history *)analysis)->store, TRACK_STATES, interval->thread,
 		  &(struct segment){ interval->start_ns,
 				     due_ns != TIME_NONE ? due_ns : interval->end_ns, 0,
 				     interval->waker.who, interval->cpu, interval->kind,
 				     flags_of(interval->waker) });
 }
 
-void history_add_wait(struct history *history, const struct interval *interval, struct route route,
-		      const struct wait_times *times)
+void history_on_wait(struct analysis *analysis, const struct interval *interval, struct route route,
+		     const struct wait_times *times)
 {
+	struct history *history = (struct history *)analysis;
 	struct segment segment = { .end_ns = times->woken_ns,
 				   .who = interval->kind == KIND_NEW ? interval->waker.who : 0,
 				   .kind = interval->kind };
@@ -66,12 +69,13 @@ static void change_idle_state(struct history *history, const struct clue *clue)
 	*state = (struct segment){ clue->time_ns, clue->value >= 0, .who = (uint32_t)clue->value };
 }
 
-void history_add_clue(struct history *history, const struct clue *clue)
+void history_on_clue(struct analysis *analysis, const struct clue *clue)
 {
 	static const enum track_sort sorts[] = { [CLUE_PRIO] = TRACK_PRIOS,
 						 [CLUE_BOOST] = TRACK_BOOSTS,
 						 [CLUE_BLOCKED_IN] = TRACK_BLOCKED_IN,
 						 [CLUE_THROTTLE_TIMER] = TRACK_THROTTLE_TIMERS };
+	struct history *history = (struct history *)analysis;
 	struct segment segment = { clue->time_ns, clue->time_ns + 1, .who = (uint32_t)clue->value };
 
 	if (clue->kind == CLUE_IDLE_STATE) {
@@ -98,8 +102,10 @@ static void copy_log(struct history *history, unsigned cpu, const struct slice_l
 	history->copied_ns.items[cpu] = now_ns;
 }
 
-void history_add_holders(struct history *history)
+void history_flush(struct analysis *analysis)
 {
+	struct history *history = (struct history *)analysis;
+
 	const struct holders *holders = model_holders(history->model);
 
 	for (unsigned cpu = 0; history->store && cpu < CPU_LIMIT; cpu++)
@@ -107,25 +113,14 @@ void history_add_holders(struct history *history)
 			copy_log(history, cpu, &holders->cpus[cpu]);
 }
 
-static void on_state(struct analysis *analysis, const struct interval *interval, int64_t due_ns)
-{
-	history_add_state((struct history *)analysis, interval, due_ns);
-}
-
-static void on_wait(struct analysis *analysis, const struct interval *interval, struct route route,
-		    const struct wait_times *times)
-{
-	history_add_wait((struct history *)analysis, interval, route, times);
-}
-
-static void on_clue(struct analysis *analysis, const struct clue *clue)
-{
-	history_add_clue((struct history *)analysis, clue);
-}
-
 void history_init(struct history *history, const struct model *model)
 {
-	*history =
-		(struct history){ { .on_state = on_state, .on_wait = on_wait, .on_clue = on_clue },
-				  model };
+	*history = (struct history){ { .wants_holders = true,
+				       .reset = history_reset,
+				       .flush = history_flush,
+				       .observer = &history->analysis,
+				       .on_state = history_on_state,
+				       .on_wait = history_on_wait,
+				       .on_clue = history_on_clue },
+				     model };
 }

@@ -31,8 +31,9 @@ enum segment_flag {
 	SEGMENT_RACED = 8,    /* as in struct wait_times */
 };
 
+/* An analysis that starts with a history sets `add`, and may replace the other callbacks. */
 struct history {
-	struct analysis observer; /* that writes it */
+	struct analysis analysis;
 	const struct model *model;
 	struct store *store;
 	ARRAY(int64_t) copied_ns;	   /* by CPU: how far its holders are in the store */
@@ -40,17 +41,15 @@ struct history {
 };
 
 void history_init(struct history *history, const struct model *model);
-/* Makes it empty, and ready for a pass. */
-void history_restart(struct history *history);
 void history_clear(struct history *history);
 
-/* For another observer to pass on what it is told. */
-void history_add_state(struct history *history, const struct interval *interval, int64_t due_ns);
-void history_add_wait(struct history *history, const struct interval *interval, struct route route,
-		      const struct wait_times *times);
-void history_add_clue(struct history *history, const struct clue *clue);
-/* As an analysis is flushed. */
-void history_add_holders(struct history *history);
+/* Its callbacks, for those that replace them to pass on to. `analysis` is the history's. */
+void history_reset(struct analysis *analysis);
+void history_on_state(struct analysis *analysis, const struct interval *interval, int64_t due_ns);
+void history_on_wait(struct analysis *analysis, const struct interval *interval, struct route route,
+		     const struct wait_times *times);
+void history_on_clue(struct analysis *analysis, const struct clue *clue);
+void history_flush(struct analysis *analysis);
 
 /* The segment at the time. In a hole, it gives false and an empty segment up to the next one. */
 static inline bool history_at(const struct history *history, enum track_sort sort, uint32_t id,

@@ -37,9 +37,7 @@ struct unpacked {
 };
 
 struct packed_tracks {
-	struct packed_track *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(struct packed_track);
 };
 
 struct store {

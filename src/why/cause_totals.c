@@ -9,7 +9,7 @@ struct further_group {
 };
 
 struct cause_adder {
-	struct analysis analysis;
+	struct history history;
 	struct part_taker taker;
 	struct cause_totals *totals;
 	ARRAY(struct further_group) further;
@@ -21,7 +21,7 @@ static void adder_reset(struct analysis *analysis)
 {
 	struct cause_adder *adder = (struct cause_adder *)analysis;
 
-	history_restart(&adder->totals->history);
+	history_reset(analysis);
 	groups_clear(&adder->totals->groups);
 	adder->further.count = 0;
 	adder->latest.thread = 0;
@@ -39,13 +39,8 @@ static void adder_add(struct analysis *analysis, const struct interval *interval
 	if (entry.thread == adder->latest.thread && entry.wait.end_ns == adder->latest.wait.end_ns)
 		ARRAY_PUSH(&adder->further, entry);
 	else
-		store_add(adder->totals->history.store, TRACK_CHOSEN, entry.thread, &entry.wait);
+		store_add(adder->history.store, TRACK_CHOSEN, entry.thread, &entry.wait);
 	adder->latest = entry;
-}
-
-static void adder_flush(struct analysis *analysis)
-{
-	history_add_holders(&((struct cause_adder *)analysis)->totals->history);
 }
 
 static void add_part(struct part_taker *taker, const struct part *part)
@@ -64,7 +59,7 @@ static void add_part(struct part_taker *taker, const struct part *part)
 
 static void add_wait(struct cause_adder *adder, uint32_t thread, const struct segment *wait)
 {
-	const struct history *history = &adder->totals->history;
+	const struct history *history = &adder->history;
 	struct part part = { wait->start_ns, .thread = thread };
 	struct segment segment;
 	const struct evidence evidence = { history, &segment, PRIO_NONE };
@@ -90,7 +85,7 @@ static void add_chosen_waits(struct cause_adder *adder, const struct selection *
 	const struct survey *survey = model_survey(selection->model);
 	const int64_t stretches = (int64_t)(selection->matched / WAIT_POOL_LIMIT) + 1;
 	const int64_t step_ns = (survey->end_ns - survey->start_ns) / stretches;
-	struct store *store = adder->totals->history.store;
+	struct store *store = adder->history.store;
 	int64_t after_ns = 0;
 
 	for (int64_t i = 1; i <= stretches; i++) {
@@ -109,32 +104,29 @@ static void add_chosen_waits(struct cause_adder *adder, const struct selection *
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
 		      struct error *err)
 {
-	struct cause_adder adder = { { .wants_holders = true,
-				       .observer = &totals->history.observer,
-				       .reset = adder_reset,
-				       .add = adder_add,
-				       .flush = adder_flush },
-				     { add_part },
-				     totals };
-	bool ok;
+	struct cause_adder adder = { .taker = { add_part },
+				     totals,
+				     .pool = { &adder.history, &adder.taker } };
 
 	*totals = (struct cause_totals){ 0 };
-	history_init(&totals->history, selection->model);
-	adder.pool = (struct wait_pool){ &totals->history, &adder.taker };
 	groups_init(&totals->groups, selection, by);
-	ok = selection_run(selection, &adder.analysis, err);
-	if (ok && totals->history.store)
+	history_init(&adder.history, selection->model);
+	adder.history.analysis.reset = adder_reset;
+	adder.history.analysis.add = adder_add;
+	bool ok = selection_run(selection, &adder.history.analysis, err);
+	if (ok && adder.history.store)
 		add_chosen_waits(&adder, selection);
 	for (size_t i = 0; ok && i < adder.further.count; i++)
 		add_wait(&adder, adder.further.items[i].thread, &adder.further.items[i].wait);
 	wait_pool_flush(&adder.pool);
 	free(adder.further.items);
-	return ok && history_check(&totals->history, err);
+	ok = ok && history_check(&adder.history, err);
+	history_clear(&adder.history);
+	return ok;
 }
 
 void cause_totals_clear(struct cause_totals *totals)
 {
-	history_clear(&totals->history);
 	groups_clear(&totals->groups);
 	KEYED_CLEAR(&totals->totals);
 }

@@ -12,7 +12,6 @@ struct cause_total {
 };
 
 struct cause_totals {
-	struct history history;
 	struct groups groups;
 	KEYED_ARRAY(struct cause_total) totals;
 };

@@ -16,7 +16,7 @@ static void on_state(struct analysis *analysis, const struct interval *interval,
 {
 	struct delays *delays = (struct delays *)analysis;
 
-	history_add_state(&delays->history, interval, due_ns);
+	history_on_state(analysis, interval, due_ns);
 	wakeup_chain_add(&delays->wakeup_chain, interval);
 	if (UNLIKELY(interval->kind == KIND_BLOCKED) &&
 	    selection_has_thread(delays->selection,
@@ -30,14 +30,9 @@ static void on_wait(struct analysis *analysis, const struct interval *interval, 
 {
 	struct delays *delays = (struct delays *)analysis;
 
-	history_add_wait(&delays->history, interval, route, times);
+	history_on_wait(analysis, interval, route, times);
 	wakeup_chain_add(&delays->wakeup_chain, interval);
 	delays->latest = *times;
-}
-
-static void on_clue(struct analysis *analysis, const struct clue *clue)
-{
-	history_add_clue(&((struct delays *)analysis)->history, clue);
 }
 
 static int compare_delays(const void *a, const void *b)
@@ -45,12 +40,10 @@ static int compare_delays(const void *a, const void *b)
 	const struct delay *left = a;
 	const struct delay *right = b;
 
-	if (left->window != right->window)
-		return COMPARE(left->window, right->window);
-	if (left->waiting_ns != right->waiting_ns)
-		return COMPARE(right->waiting_ns, left->waiting_ns);
-	return left->end_ns != right->end_ns ? COMPARE(left->end_ns, right->end_ns) :
-					       COMPARE(left->thread, right->thread);
+	return COMPARE(left->window, right->window)		    ?:
+		       COMPARE(right->waiting_ns, left->waiting_ns) ?:
+		       COMPARE(left->end_ns, right->end_ns)	    ?:
+		       COMPARE(left->thread, right->thread);
 }
 
 void delays_sort(struct delays *delays)
@@ -145,11 +138,6 @@ static void delays_add_open(struct analysis *analysis, const struct interval *in
 	add_delay((struct delays *)analysis, interval, true);
 }
 
-static void delays_flush(struct analysis *analysis)
-{
-	history_add_holders(&((struct delays *)analysis)->history);
-}
-
 void delays_clear(struct delays *delays)
 {
 	history_clear(&delays->history);
@@ -166,7 +154,7 @@ static void delays_reset(struct analysis *analysis)
 	struct delays *delays = (struct delays *)analysis;
 
 	delays_clear(delays);
-	history_restart(&delays->history);
+	history_reset(analysis);
 	delays->wakeup_chain.window_ns[0] = delays->selection->begin_ns;
 	delays->wakeup_chain.window_ns[1] = delays->selection->clip_ns;
 }
@@ -174,20 +162,18 @@ static void delays_reset(struct analysis *analysis)
 void delays_init(struct delays *delays, struct selection *selection, const struct query *query,
 		 size_t limit)
 {
-	*delays = (struct delays){ .analysis = { .wants_holders = true,
-						 .observer = &delays->analysis,
-						 .on_state = on_state,
-						 .on_wait = on_wait,
-						 .on_clue = on_clue,
-						 .reset = delays_reset,
-						 .add = delays_add,
-						 .add_open = delays_add_open,
-						 .flush = delays_flush },
-				   .selection = selection,
+	struct analysis *analysis = &delays->history.analysis;
+
+	*delays = (struct delays){ .selection = selection,
 				   .query = query,
 				   .limit = limit,
 				   .wakeup_chain = { model_threads(selection->model) } };
 	history_init(&delays->history, selection->model);
+	analysis->on_state = on_state;
+	analysis->on_wait = on_wait;
+	analysis->reset = delays_reset;
+	analysis->add = delays_add;
+	analysis->add_open = delays_add_open;
 }
 
 void delays_take_over_limits(struct selection *selection, struct query *query)

@@ -18,13 +18,11 @@ struct delay {
 };
 
 struct delay_list {
-	struct delay *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(struct delay);
 };
 
 struct delays {
-	struct analysis analysis;
+	struct history history;
 	struct selection *selection;
 	/* Its times and lengths are applied here, to whole delays, so the selection need not. */
 	const struct query *query;
@@ -32,7 +30,6 @@ struct delays {
 	bool one_per_thread;
 	/* Those within RECURRENCE_RATIO of the worst go in TRACK_CHOSEN, with their waiting. */
 	bool keeps_peers;
-	struct history history;
 	struct wakeup_chain wakeup_chain;
 	struct delay_list worst;
 	size_t sorted;	  /* how many were left by the latest sort */

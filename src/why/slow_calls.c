@@ -1,27 +1,10 @@
 #include "why/slow_calls.h"
 
-struct callee_adder {
-	struct analysis analysis;
-	struct slow_calls *slow;
-};
-
-static void start_history(struct analysis *analysis)
-{
-	history_restart(&((struct callee_adder *)analysis)->slow->history);
-}
-
-static void flush_history(struct analysis *analysis)
-{
-	history_add_holders(&((struct callee_adder *)analysis)->slow->history);
-}
-
 static void add_callee(struct analysis *analysis, const struct interval *interval,
 		       struct route route)
 {
-	struct slow_calls *slow = ((struct callee_adder *)analysis)->slow;
-
 	(void)route;
-	foreach (parent, &slow->calls) {
+	foreach (parent, &((struct slow_calls *)analysis)->calls) {
 		const struct interval *call = &parent->call;
 		struct callee *callee;
 
@@ -43,60 +26,40 @@ static int compare_callees(const void *a, const void *b, void *names)
 	const struct callee *left = a;
 	const struct callee *right = b;
 
-	return left->total_ns != right->total_ns ? COMPARE(right->total_ns, left->total_ns) :
-						   names_compare(names, left->name, right->name);
-}
-
-static bool find_slowest(struct slow_calls *slow, struct selection *selection, size_t limit,
-			 struct error *err)
-{
-	struct top_list slowest;
-	SCOPED(top) top;
-	bool ok;
-
-	top_init(&top, selection, 0, limit);
-	ok = selection_run(selection, &top.analysis, err);
-	slowest = top_of_group(&top, 0);
-	for (size_t i = 0; i < slowest.count; i++)
-		ARRAY_PUSH(&slow->calls, (struct slow_call){ slowest.items[i].interval });
-	return ok;
+	return COMPARE(right->total_ns, left->total_ns) ?:
+		       names_compare(names, left->name, right->name);
 }
 
 bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t limit,
 		    struct error *err)
 {
-	const struct query all = { .kinds = KINDS_OF_CALLS,
-				   .min_ns = TIME_NONE,
-				   .max_ns = TIME_NONE };
-	struct callee_adder adder = { { .wants_holders = true,
-					.observer = &slow->history.observer,
-					.reset = start_history,
-					.add = add_callee,
-					.flush = flush_history },
-				      slow };
-	struct selection everything;
-	bool ok;
+	const struct query all = { .kinds = KINDS_OF_CALLS, ANY_LENGTH };
+	SCOPED(selection) everything;
+	SCOPED(top) top;
 
 	*slow = (struct slow_calls){ 0 };
 	history_init(&slow->history, selection->model);
-	if (!find_slowest(slow, selection, limit, err))
-		return false;
-	if (!slow->calls.count)
-		return true;
+	slow->history.analysis.add = add_callee;
 	selection_init(&everything, selection->model, &all);
-	ok = selection_run(&everything, &adder.analysis, err);
-	selection_clear(&everything);
+	top_init(&top, selection, 0, limit);
+	if (!selection_run(selection, &top.analysis, err))
+		return false;
+	struct top_list slowest = top_of_group(&top, 0);
+	foreach (entry, &slowest)
+		ARRAY_PUSH(&slow->calls, (struct slow_call){ entry->interval });
+	if (slow->calls.count && !selection_run(&everything, &slow->history.analysis, err))
+		return false;
 	foreach (call, &slow->calls)
 		if (call->callees.count)
 			qsort_r(call->callees.items, call->callees.count, sizeof(struct callee),
 				compare_callees, model_info(selection->model)->names);
-	return ok;
+	return true;
 }
 
 void slow_calls_clear(struct slow_calls *slow)
 {
-	for (size_t i = 0; i < slow->calls.count; i++)
-		KEYED_CLEAR(&slow->calls.items[i].callees);
+	foreach (call, &slow->calls)
+		KEYED_CLEAR(&call->callees);
 	free(slow->calls.items);
 	history_clear(&slow->history);
 }

@@ -15,19 +15,18 @@ static void split(struct wait_pool *pool, const struct pooled_wait *wait, int64_
 
 static int compare_queues(const struct pooled_wait *left, const struct pooled_wait *right)
 {
-	if (left->group != right->group)
-		return COMPARE(left->group, right->group);
-	return left->prio != right->prio ? COMPARE(left->prio, right->prio) :
-					   COMPARE(left->segment.cpu, right->segment.cpu);
+	return COMPARE(left->group, right->group)	?:
+		       COMPARE(left->prio, right->prio) ?:
+		       COMPARE(left->segment.cpu, right->segment.cpu);
 }
 
 static int compare_waits(const void *a, const void *b)
 {
 	const struct pooled_wait *left = a;
 	const struct pooled_wait *right = b;
-	int order = compare_queues(left, right);
 
-	return order ? order : COMPARE(left->segment.start_ns, right->segment.start_ns);
+	return compare_queues(left, right) ?:
+					     COMPARE(left->segment.start_ns, right->segment.start_ns);
 }
 
 /* Under an idle CPU or a change of priority, the cause depends on when each wait began. */

@@ -245,7 +245,7 @@ bool why_report(struct session *session, struct error *err)
 	delays_take_over_limits(&session->selection, &session->query);
 	delays.keeps_peers = why.mode == ASK_WORST && (session->out->format == FORMAT_TEXT ||
 						       session->out->format == FORMAT_JSON);
-	ok = session_analyse(session, &delays.analysis, err) &&
+	ok = session_analyse(session, &delays.history.analysis, err) &&
 	     session_check_holders(session, err) && history_check(&delays.history, err) &&
 	     choose_delays(&why, err);
 	if (ok)

@@ -66,7 +66,7 @@ static void watch(const struct description *description, struct ring *ring, int6
 		  int64_t tid)
 {
 	struct query query = { KINDS_OF_WAITS,
-			       { &(struct range){ tid, tid }, 1 },
+			       { .items = &(struct range){ tid, tid }, .count = 1 },
 			       .min_ns = limit_ns,
 			       .max_ns = TIME_NONE };
 	struct trigger trigger = { &query, FROM_WAKING, PATIENCE_NS, description };
