@@ -1,5 +1,5 @@
 /* write-reference man|bash|zsh|fish: prints the manual page or completions, for the build. */
-#include "cli/help.h"
+#include "cli/commands.h"
 
 int main(int argc, char **argv)
 {

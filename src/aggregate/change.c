@@ -47,16 +47,15 @@ static int64_t stall_of(const struct series *series, const struct figures *figur
 /* Finds for each side the greatest length that it clearly has more of. */
 static void find_excess(const struct series *series, int64_t *excess_ns)
 {
-	struct tails tails[SIDE_COUNT];
-
 	if (MIN(series[BEFORE].lengths.count, series[AFTER].lengths.count) < FEWEST_FOR_CHANGE)
 		return;
-	for (size_t side = 0; side < SIDE_COUNT; side++)
-		tails[side] = block_hist_tails(&series[side].lengths);
-	for (size_t side = 0; side < SIDE_COUNT; side++)
-		excess_ns[side] = excess_length(&tails[side], &tails[!side]);
-	for (size_t side = 0; side < SIDE_COUNT; side++)
-		free(tails[side].items);
+	struct tails before = block_hist_tails(&series[BEFORE].lengths);
+	struct tails after = block_hist_tails(&series[AFTER].lengths);
+
+	excess_ns[BEFORE] = excess_length(&before, &after);
+	excess_ns[AFTER] = excess_length(&after, &before);
+	free(before.items);
+	free(after.items);
 }
 
 /* The maximum of a heavy tail varies more, so that needs a greater ratio. */

@@ -1,5 +1,7 @@
 #include "chart/chart.h"
 
+#include "output/actor_text.h"
+
 static struct overview_step *step_at(struct chart *chart, int64_t time_ns)
 {
 	int64_t offset_ns = time_ns - chart->whole.start_ns;
@@ -137,11 +139,28 @@ static void chart_reset(struct analysis *analysis)
 	chart_tracks_restart(&chart->tracks);
 }
 
-struct chart *chart_new(struct selection *selection, const struct query *asked, struct query *query,
-			size_t limit)
+bool chart_check(const struct chart *chart, struct error *err)
+{
+	return history_check(&chart->delays.history, err) &&
+	       tracks_check(chart->tracks.tracks, err);
+}
+
+static void list_worst(struct chart *chart)
+{
+	struct top_list longest = top_of_group(&chart->top, 0);
+
+	delays_sort(&chart->delays);
+	foreach (delay, &chart->delays.worst)
+		ARRAY_PUSH(&chart->worst, (struct interval){ delay->start_ns, delay->end_ns,
+							     .thread = delay->thread });
+	foreach (entry, &longest)
+		ARRAY_PUSH(&chart->worst, entry->interval);
+}
+
+bool chart_make(struct chart *chart, struct selection *selection, const struct query *asked,
+		struct query *query, size_t limit, struct error *err)
 {
 	const struct survey *survey = model_survey(selection->model);
-	struct chart *chart = NEW(struct chart);
 
 	chart->analysis =
 		(struct analysis){ .wants_holders = true,
@@ -172,32 +191,10 @@ struct chart *chart_new(struct selection *selection, const struct query *asked, 
 		delays_take_over_limits(selection, query);
 	top_init(&chart->top, selection, 0, limit);
 	hist_init(&chart->hist, selection, 0, &HIST_DEFAULTS);
-	return chart;
-}
 
-bool chart_check(const struct chart *chart, struct error *err)
-{
-	return history_check(&chart->delays.history, err) &&
-	       tracks_check(chart->tracks.tracks, err);
-}
-
-static void list_worst(struct chart *chart)
-{
-	struct top_list longest = top_of_group(&chart->top, 0);
-
-	delays_sort(&chart->delays);
-	foreach (delay, &chart->delays.worst)
-		ARRAY_PUSH(&chart->worst, (struct interval){ delay->start_ns, delay->end_ns,
-							     .thread = delay->thread });
-	foreach (entry, &longest)
-		ARRAY_PUSH(&chart->worst, entry->interval);
-}
-
-bool chart_run(struct chart *chart, struct error *err)
-{
-	if (!selection_run(chart->selection, &chart->analysis, err))
+	if (!selection_run(selection, &chart->analysis, err))
 		return false;
-	queues_flush(&chart->queues, chart->selection->model, true, &chart->tracks);
+	queues_flush(&chart->queues, selection->model, true, &chart->tracks);
 	queues_clear(&chart->queues);
 	chart_events_finish(&chart->events);
 	chart_add_cpus(&chart->tracks, &chart->delays.history);
@@ -207,10 +204,8 @@ bool chart_run(struct chart *chart, struct error *err)
 	return chart_check(chart, err);
 }
 
-void chart_free(struct chart *chart)
+void chart_clear(struct chart *chart)
 {
-	if (!chart)
-		return;
 	delays_clear(&chart->delays);
 	top_clear(&chart->top);
 	hist_clear(&chart->hist);
@@ -220,7 +215,6 @@ void chart_free(struct chart *chart)
 	free(chart->worst.items);
 	free(chart->longest.items);
 	free(chart->quiet_ns);
-	free(chart);
 }
 
 struct load_meter {
@@ -300,8 +294,7 @@ bool chart_delay_at(const struct chart *chart, uint32_t thread, int64_t time_ns,
 		wait.start_ns = inherited.start_ns;
 	*delay = (struct delay){ wait.start_ns, wait.end_ns, 0, thread,
 				 wait.end_ns == chart->whole.end_ns &&
-					 thread_is_off_cpu(threads_at(model_threads(history->model),
-								      thread)) };
+					 thread_is_off_cpu(model_thread(history->model, thread)) };
 	return true;
 }
 

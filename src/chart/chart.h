@@ -39,14 +39,13 @@ struct chart {
 
 /*
  * `asked` is the user's query, and `query` the selection's copy of it. The model must be settled.
- * Free the chart whether or not this succeeds.
+ * The chart starts zeroed. Clear it whether or not this succeeds.
  */
-struct chart *chart_new(struct selection *selection, const struct query *asked, struct query *query,
-			size_t limit);
-bool chart_run(struct chart *chart, struct error *err);
+bool chart_make(struct chart *chart, struct selection *selection, const struct query *asked,
+		struct query *query, size_t limit, struct error *err);
 /* False if a temporary file has failed. */
 bool chart_check(const struct chart *chart, struct error *err);
-void chart_free(struct chart *chart);
+void chart_clear(struct chart *chart);
 
 /*
  * For each step, from 0 to 1: how busy the CPUs were, and then it is true; or else how dense the

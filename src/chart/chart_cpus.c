@@ -86,9 +86,9 @@ void queues_flush(struct queues *queues, const struct model *model, bool ends,
 
 void queues_clear(struct queues *queues)
 {
-	for (size_t cpu = 0; cpu < queues->cpus.count; cpu++) {
-		free(queues->cpus.items[cpu].joins.items);
-		free(queues->cpus.items[cpu].leaves.items);
+	foreach (changes, &queues->cpus) {
+		free(changes->joins.items);
+		free(changes->leaves.items);
 	}
 	free(queues->cpus.items);
 	*queues = (struct queues){ 0 };

@@ -1,6 +1,7 @@
 #include "chart/chart_events.h"
 
 #include "model/tracker.h"
+#include "output/units.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -71,13 +72,13 @@ static void end_attempt(struct chart_events *events, label_id device, const stru
 {
 	for (size_t place = events->attempts.count; place-- > 0;) {
 		struct opening attempt = events->attempts.items[place];
-		char words[48];
 
 		if (attempt.row != device || attempt.owner != event->tid)
 			continue;
 		take_opening(&events->attempts, place);
-		snprintf(words, sizeof(words), "%s = %d", catalog_of_kind(attempt.kind)->event,
-			 event->device.number);
+		const char *words =
+			PHRASE(text_printf, "%s = %d", catalog_of_kind(attempt.kind)->event,
+			       event->device.number);
 		chart_put_apart(
 			events->chart, (struct track_key){ device, .type = TRACK_TYPE_CALLBACK },
 			(struct segment){ attempt.start_ns, event->time_ns, 0,

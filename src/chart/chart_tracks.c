@@ -2,18 +2,12 @@
 
 #define PLACE_LIMIT 1024
 
-const char *track_type_name(enum track_type type)
-{
-	static const char *const names[TRACK_TYPE_COUNT] = {
-		"cpu",	     "cpuSoftirq", "cpuIrq",	"queue",    "idle",    "freq",
-		"residency", "expected",   "predicted", "cpuCalls", "states",  "interrupted",
-		"functions", "slices",	   "irq",	"softirq",  "tasklet", "nmi",
-		"timer",     "work",	   "raised",	"queued",   "status",  "usage",
-		"callback",  "wakelock",   "spi",	"instants",
-	};
-
-	return names[type];
-}
+const char *const track_type_names[TRACK_TYPE_COUNT] = {
+	"cpu",	    "cpuSoftirq", "cpuIrq",   "queue",	  "idle",	 "freq",      "residency",
+	"expected", "predicted",  "cpuCalls", "states",	  "interrupted", "functions", "slices",
+	"irq",	    "softirq",	  "tasklet",  "nmi",	  "timer",	 "work",      "raised",
+	"queued",   "status",	  "usage",    "callback", "wakelock",	 "spi",	      "instants",
+};
 
 void chart_tracks_clear(struct chart_tracks *chart)
 {

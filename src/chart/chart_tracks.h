@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/model.h"
-#include "timeline/track_queries.h"
+#include "timeline/tracks.h"
 
 /* Unless it is said, a track has no subject or name, and a segment no `who`. */
 enum track_type {
@@ -60,7 +60,7 @@ struct chart_tracks {
 	ARRAY(label_id) by_name;
 };
 
-const char *track_type_name(enum track_type type);
+extern const char *const track_type_names[TRACK_TYPE_COUNT];
 
 /* Makes it empty, and ready for a pass. */
 void chart_tracks_restart(struct chart_tracks *chart);

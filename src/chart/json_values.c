@@ -22,13 +22,10 @@ json_object *json_numbers(const int64_t *numbers, size_t count)
 
 json_object *json_words(const char *words)
 {
-	struct text shown = { 0 };
-	json_object *string;
+	SCOPED(text) shown = { 0 };
 
 	escape_for_terminal(&shown, words ? words : "");
-	string = json_object_new_string(text_string(&shown));
-	text_clear(&shown);
-	return string;
+	return json_object_new_string(text_string(&shown));
 }
 
 json_object *json_take_words(struct text *words)

@@ -66,35 +66,27 @@ static void write_path(struct answer_writer *writer, const struct history *histo
 {
 	uint64_t parts = 0;
 
-	for (size_t i = 0; i < writer->diagnosis->findings.count; i++)
-		parts += writer->diagnosis->findings.items[i].parts;
+	foreach (finding, &writer->diagnosis->findings)
+		parts += finding->parts;
 	writer->is_long = parts > PARTS_DRAWN;
-	writer->parts = json_object_new_array();
-	writer->wakes = json_object_new_array();
 	path_walk(history, &writer->diagnosis->delay, detail, &writer->taker);
 }
 
-static json_object *notes_of(const struct model *model, const struct answer *answer)
+static json_object *notes_of(struct answer *answer)
 {
 	json_object *list = json_object_new_array();
-	struct text notes[NOTE_COUNT] = { 0 };
 
-	answer_make_notes(model, answer, notes);
-	for (size_t i = 0; i < NOTE_COUNT; i++) {
-		if (notes[i].count)
-			json_object_array_add(list, json_words(text_string(&notes[i])));
-		text_clear(&notes[i]);
-	}
+	for (size_t i = 0; i < NOTE_COUNT; i++)
+		if (answer->notes[i].count)
+			json_object_array_add(list, json_take_words(&answer->notes[i]));
 	return list;
 }
 
 static const struct delay *find_ranked(const struct chart *chart, uint32_t thread, int64_t end_ns)
 {
-	const struct delay_list *worst = &chart->delays.worst;
-
-	for (size_t i = 0; i < worst->count; i++)
-		if (worst->items[i].thread == thread && worst->items[i].end_ns == end_ns)
-			return &worst->items[i];
+	foreach (delay, &chart->delays.worst)
+		if (delay->thread == thread && delay->end_ns == end_ns)
+			return delay;
 	return NULL;
 }
 
@@ -102,13 +94,12 @@ void page_write_answer(struct text *out, struct viewer *viewer, uint32_t thread,
 		       int64_t time_ns)
 {
 	static const char *const questions[] = { "delay", "at", "path" };
-	const struct chart *chart = viewer->chart;
+	const struct chart *chart = &viewer->chart;
 	const struct history *history = &chart->delays.history;
 	const struct delay *ranked = find_ranked(chart, thread, time_ns + 1);
-	struct answer answer = { .mode = ASK_WORST };
+	SCOPED(answer) answer = { .mode = ASK_WORST };
 	struct answer_writer writer = { { write_part }, chart->whole.start_ns, &answer.diagnosis };
 	struct delay delay = { start_ns, time_ns + 1, .thread = thread };
-	struct text verdict = { 0 };
 
 	if (start_ns != TIME_NONE)
 		answer.mode = ASK_PATH;
@@ -123,15 +114,14 @@ void page_write_answer(struct text *out, struct viewer *viewer, uint32_t thread,
 	}
 	answer_make(&answer, history, &delay, ranked ? &viewer->cache : NULL);
 	writer.lines = json_object_new_array();
+	writer.parts = json_object_new_array();
+	writer.wakes = json_object_new_array();
 	answer_list_lines(viewer->session, &answer.diagnosis, write_line, &writer);
 	write_path(&writer, history, why_mode_detail(answer.mode));
-	verdict_write(&verdict, history->model, &answer.diagnosis, answer.mode);
 	json_finish(out, JSON_ADD(json_stretch(writer.origin_ns, delay.start_ns, delay.end_ns),
 				  { "question", json_words(questions[answer.mode]) },
 				  { "thread", json_int(thread) },
-				  { "verdict", json_take_words(&verdict) },
-				  { "notes", notes_of(history->model, &answer) },
-				  { "lines", writer.lines }, { "parts", writer.parts },
-				  { "wakes", writer.wakes }));
-	diagnosis_clear(&answer.diagnosis);
+				  { "verdict", json_take_words(&answer.verdict) },
+				  { "notes", notes_of(&answer) }, { "lines", writer.lines },
+				  { "parts", writer.parts }, { "wakes", writer.wakes }));
 }

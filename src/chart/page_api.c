@@ -8,7 +8,7 @@
 
 static struct chart *chart_of(const struct call *call)
 {
-	return ((struct viewer *)call->owner)->chart;
+	return &((struct viewer *)call->owner)->chart;
 }
 
 static int64_t number_of(struct call *call, const char *name, int64_t least, int64_t most)
@@ -162,6 +162,6 @@ void page_api_handle(struct call *call)
 		call->type = routes[i].type;
 		routes[i].give(call);
 		if (!call->pipe)
-			chart_check(viewer->chart, &call->failure);
+			chart_check(&viewer->chart, &call->failure);
 	}
 }

@@ -127,17 +127,11 @@ static void choose_grain(struct file_writer *writer)
 			surround_worst(chart, writer->detailed_events, writer->stretches);
 }
 
-struct candidate {
-	int64_t length_ns;
-	int64_t end_ns;
-	uint32_t thread;
-};
-
 /* The waits and blocks that the file has one by one. */
 struct candidates {
 	struct piece_taker taker;
 	uint32_t thread;
-	ARRAY(struct candidate) all;
+	struct delay_list all;
 };
 
 static void add_candidate(struct piece_taker *taker, const struct segment *segment,
@@ -148,19 +142,9 @@ static void add_candidate(struct piece_taker *taker, const struct segment *segme
 	(void)node;
 	if (segment && (segment->kind == SEGMENT_STATE_BLOCKED ||
 			summary_node_of(segment, LONGEST_WAIT).longest_length_ns))
-		ARRAY_PUSH(&candidates->all,
-			   (struct candidate){ segment->end_ns - segment->start_ns, segment->end_ns,
-					       candidates->thread });
-}
-
-static int compare_candidates(const void *a, const void *b)
-{
-	const struct candidate *left = a;
-	const struct candidate *right = b;
-
-	return COMPARE(right->length_ns, left->length_ns)   ?:
-		       COMPARE(left->end_ns, right->end_ns) ?:
-							      COMPARE(left->thread, right->thread);
+		ARRAY_PUSH(&candidates->all, (struct delay){ segment->start_ns, segment->end_ns,
+							     segment->end_ns - segment->start_ns,
+							     candidates->thread });
 }
 
 static void add_answer(struct file_writer *writer, uint32_t thread, int64_t start_ns,
@@ -192,10 +176,10 @@ static void write_answers(struct file_writer *writer)
 	const struct store *store = chart->delays.history.store;
 	uint64_t work_limit;
 
-	for (size_t i = 0; i < chart->worst.count; i++)
-		add_listed(writer, &chart->worst.items[i]);
-	for (size_t i = 0; i < chart->longest.count; i++)
-		add_listed(writer, &chart->longest.items[i]);
+	foreach (interval, &chart->worst)
+		add_listed(writer, interval);
+	foreach (interval, &chart->longest)
+		add_listed(writer, interval);
 	text_add(&writer->chunk, writer->chunk.count ? "}" : "{}");
 	write_chunk(writer, "listed");
 	for (uint32_t track = 0; track < chart->tracks.keys.count; track++) {
@@ -205,7 +189,7 @@ static void write_answers(struct file_writer *writer)
 					  (struct time_range){ 0, INT64_MAX }, &writer->grain,
 					  &candidates.taker);
 	}
-	ARRAY_SORT(&candidates.all, compare_candidates);
+	ARRAY_SORT(&candidates.all, delays_compare);
 	work_limit = store_work(store) + ANSWER_WORK;
 	for (size_t i = 0; i < MIN(candidates.all.count, ANSWER_LIMIT) &&
 			   writer->chunk.count < ANSWER_BYTES && store_work(store) < work_limit;
@@ -254,7 +238,7 @@ bool page_write_file(struct viewer *viewer, struct replacement *file, struct err
 {
 	struct session *session = viewer->session;
 	double events = (double)model_survey(session->model)->events;
-	struct file_writer writer = { viewer, viewer->chart,
+	struct file_writer writer = { viewer, &viewer->chart,
 				      .detailed_events =
 					      events > EVENTS_WORTH_TRYING ? DETAILED_EVENTS : 0 };
 	bool ok = write_elements(&writer, err);
@@ -267,7 +251,7 @@ bool page_write_file(struct viewer *viewer, struct replacement *file, struct err
 		notes_add(&session->notes,
 			  "the file has full detail only around the worst %s; --begin and --end "
 			  "choose another stretch",
-			  viewer->chart->of_waits ? "delays" : session->question->subject->many);
+			  viewer->chart.of_waits ? "delays" : session->question->subject->many);
 	if (ok) {
 		replacement_write(file, page_head, strlen(page_head));
 		replacement_write(file, writer.elements.items, writer.elements.count);

@@ -2,71 +2,52 @@
 #include "chart/json_values.h"
 #include "chart/page.h"
 #include "output/escape.h"
+#include "output/paragraph.h"
 #include "session/caveats.h"
 #include "session/overview.h"
 
+#include <libgen.h>
 #include <math.h>
 
 #define PER_MILLE 1000
 
-/* Its folder is left out, as a page may be passed on. The caller frees it. */
-static char *title_of(const char *path)
-{
-	struct span name = span_of(path);
-	const char *slash;
-
-	while (span_length(name) > 1 && span_ends(name, "/"))
-		name.end--;
-	slash = memrchr(name.start, '/', span_length(name));
-	name.start = slash ? slash + 1 : name.start;
-	return alloc_string(name.start, span_length(name));
-}
-
 static json_object *warnings_of(const struct session *session)
 {
 	json_object *warnings = json_object_new_array();
-	struct text lines = { 0 };
+	SCOPED(text) lines = { 0 };
 
 	caveats_write(session, &lines);
 	if (!session->selection.matched)
 		no_match_explain(session, &lines);
-	text_string(&lines);
-	for (char *line = lines.items, *end; (end = strchr(line, '\n')); line = end + 1) {
-		*end = '\0';
-		json_object_array_add(warnings, json_words(line));
-	}
-	text_clear(&lines);
+	foreach_line(line, &lines) json_object_array_add(warnings, json_words(line));
 	return warnings;
 }
 
 static json_object *about_trace(const struct session *session, struct time_range whole)
 {
-	char *title = title_of(session->members->name);
-	struct text argument = { 0 };
-	struct text origin = { 0 };
+	SCOPED(text) path = { 0 };
+	SCOPED(text) argument = { 0 };
 	struct text about = { 0 };
 	json_object *window = NULL;
-	json_object *all;
 
+	/* Its folder is left out, as a page may be passed on. */
+	text_add(&path, session->members->name);
+	const char *title = basename((char *)text_string(&path));
 	escape_for_shell(&argument, title);
 	overview_describe(session, &about);
-	text_add_int(&origin, whole.start_ns);
 	if (session->query.begin.kind || session->query.end.kind)
 		window = json_stretch(whole.start_ns,
 				      MAX(session->selection.begin_ns, whole.start_ns),
 				      MIN(session->selection.clip_ns, whole.end_ns));
-	all = JSON_OBJECT(
+	return JSON_OBJECT(
 		{ "title", json_words(strcmp(title, "-") == 0 ? "standard input" : title) },
 		{ "argument", json_object_new_string(text_string(&argument)) },
 		{ "about", json_take_words(&about) }, { "warnings", warnings_of(session) },
-		{ "origin", json_take_words(&origin) },
+		{ "origin", json_words(PHRASE(text_add_int, whole.start_ns)) },
 		{ "length", json_int(whole.end_ns - whole.start_ns) },
 		{ "subject", json_words(session->question->subject->many) },
 		{ "fromTimer", json_object_new_boolean(session->question->origin == FROM_TIMER) },
 		{ "window", window });
-	text_clear(&argument);
-	free(title);
-	return all;
 }
 
 static json_object *add_array(json_object *object, const char *key)
@@ -97,7 +78,7 @@ static void add_tracks(json_object *all, struct chart *chart)
 		json_object *entry = JSON_NUMBERS(
 			0, key->subject, key->state ? key->state : key->place, whole->longest_who);
 
-		json_object_array_put_idx(entry, 0, json_words(track_type_name(key->type)));
+		json_object_array_put_idx(entry, 0, json_words(track_type_names[key->type]));
 		json_object_array_add(list, entry);
 		if (key->type == TRACK_TYPE_STATES)
 			longest_wait_ns = MAX(longest_wait_ns, (int64_t)whole->longest_length_ns);
@@ -105,9 +86,8 @@ static void add_tracks(json_object *all, struct chart *chart)
 	JSON_ADD(all, { "longestWait", json_int(longest_wait_ns) });
 	list = add_array(all, "labels");
 	json_object_array_add(list, json_words(""));
-	for (size_t i = 0; i < tracks->labels.count; i++)
-		json_object_array_add(
-			list, json_words(names_text(tracks->names, tracks->labels.items[i])));
+	foreach (name, &tracks->labels)
+		json_object_array_add(list, json_words(names_text(tracks->names, *name)));
 }
 
 static void add_gaps(json_object *list, const struct chart *chart)
@@ -171,19 +151,17 @@ static void add_histogram(json_object *list, struct chart *chart)
 static void describe_cause(struct text *out, const struct history *history,
 			   const struct delay *delay)
 {
-	struct diagnosis diagnosis;
+	SCOPED(diagnosis) diagnosis;
 
 	diagnosis_make(&diagnosis, history, delay, PATH_OF_WAITING);
 	if (diagnosis.routine) {
 		text_add(out, "the wake-up itself");
 	} else if (diagnosis.main) {
-		if (diagnosis.main->longest.depth) {
-			text_add(out, thread_label(history->model, diagnosis.main->longest.thread));
-			text_add_char(out, ' ');
-		}
+		if (diagnosis.main->longest.depth)
+			text_printf(out, "%s ",
+				    thread_label(history->model, diagnosis.main->longest.thread));
 		verdict_describe(out, history->model, diagnosis.main);
 	}
-	diagnosis_clear(&diagnosis);
 }
 
 static json_object *worst_entry(struct chart *chart, size_t rank)
@@ -199,8 +177,8 @@ static json_object *worst_entry(struct chart *chart, size_t rank)
 		text_add(&name, thread_label(model, interval->thread));
 		describe_cause(&cause, &chart->delays.history, &chart->delays.worst.items[rank]);
 	} else {
-		text_add(&name, interval->name ? names_text(chart->tracks.names, interval->name) :
-						 interval_kind_name(interval->kind));
+		text_add(&name,
+			 model_name(model, interval->name) ?: interval_kind_name(interval->kind));
 		if (interval->thread)
 			text_add(&cause, thread_label(model, interval->thread));
 		else if (interval->cpu != CPU_NONE)
@@ -212,7 +190,7 @@ static json_object *worst_entry(struct chart *chart, size_t rank)
 
 void page_write_chart(struct text *out, struct viewer *viewer, const struct grain *detail)
 {
-	struct chart *chart = viewer->chart;
+	struct chart *chart = &viewer->chart;
 	json_object *all = about_trace(viewer->session, chart->whole);
 	json_object *list = add_array(all, "worst");
 

@@ -59,6 +59,6 @@ void page_write_pieces(struct text *out, struct chart *chart, uint32_t track,
 
 	track_list_pieces(chart->tracks.tracks, track, stretch, grain, &writer.taker);
 	text_add_varint(out, writer.bytes.count);
-	text_add_span(out, span_at(text_string(&writer.bytes), writer.bytes.count));
+	text_add_span(out, text_span(&writer.bytes));
 	text_clear(&writer.bytes);
 }

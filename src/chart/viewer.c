@@ -1,7 +1,5 @@
 #include "chart/viewer.h"
 
-#include "session/requirements.h"
-
 #define DEFAULT_LIMIT 20
 
 /* A trace with no switches opens on what it does hold, or on its events alone. */
@@ -52,10 +50,9 @@ bool viewer_make_chart(struct viewer *viewer, struct error *err)
 {
 	struct session *session = viewer->session;
 
-	viewer->chart = chart_new(&session->selection, &viewer->question.query, &session->query,
-				  question_limit(&viewer->question, DEFAULT_LIMIT));
 	session->out->time_of_day = false;
-	return chart_run(viewer->chart, err);
+	return chart_make(&viewer->chart, &session->selection, &viewer->question.query,
+			  &session->query, question_limit(&viewer->question, DEFAULT_LIMIT), err);
 }
 
 void viewer_init(struct viewer *viewer, struct session *session)
@@ -68,6 +65,6 @@ void viewer_init(struct viewer *viewer, struct session *session)
 void viewer_clear(struct viewer *viewer)
 {
 	diagnosis_cache_clear(&viewer->cache);
-	chart_free(viewer->chart);
+	chart_clear(&viewer->chart);
 	viewer->session->question = viewer->asked;
 }

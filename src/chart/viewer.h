@@ -11,7 +11,7 @@ struct viewer {
 	struct session *session;
 	const struct question *asked;
 	struct question question; /* the same, with a subject that the trace holds */
-	struct chart *chart;
+	struct chart chart;
 	struct diagnosis_cache cache;
 	pthread_mutex_t unready; /* held while the chart is being made */
 	struct error failure;	 /* to make it */

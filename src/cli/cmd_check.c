@@ -14,7 +14,7 @@ static bool run_check(struct run *run, struct error *err)
 	run->status = statuses[report.result];
 	run_conclude(run);
 	message_notes(&report.doubts);
-	if (report.has_offender && run->session.out->format == FORMAT_TEXT)
+	if (report.worst.is_set && run->session.out->format == FORMAT_TEXT)
 		check_explain_offender(&run->session, &report.worst);
 	return true;
 }

@@ -1,5 +1,4 @@
 #include "cli/run.h"
-#include "session/requirements.h"
 
 static bool run_lttng(struct run *run, struct error *err)
 {

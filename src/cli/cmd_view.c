@@ -38,13 +38,10 @@ static bool write_file(struct run *run, struct viewer *viewer, struct error *err
 
 static bool run_view(struct run *run, struct error *err)
 {
-	struct viewer viewer;
-	bool ok;
+	SCOPED(viewer) viewer;
 
 	viewer_init(&viewer, &run->session);
-	ok = run->request->output ? write_file(run, &viewer, err) : serve(run, &viewer, err);
-	viewer_clear(&viewer);
-	return ok;
+	return run->request->output ? write_file(run, &viewer, err) : serve(run, &viewer, err);
 }
 
 static bool check_view(const struct request *request, struct error *err)

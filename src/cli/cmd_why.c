@@ -1,15 +1,12 @@
 #include "cli/commands.h"
 #include "why/why.h"
 
-static bool check_stretch(const struct request *request, struct error *err)
+static bool check_stretch(const struct question *question, struct error *err)
 {
-	const struct query *query = &request->question.query;
-	const char *option = request->question.at.kind ? "--at" : "--path";
+	const struct query *query = &question->query;
+	const char *option = question->at.kind ? "--at" : "--path";
 
-	if (!request->question.at.kind && !request->question.whole_path)
-		return true;
-	if (request->question.at.kind &&
-	    (request->question.whole_path || query->begin.kind || query->end.kind))
+	if (question->at.kind && (question->whole_path || query->begin.kind || query->end.kind))
 		return error_set(
 			err, "--at is one moment; for a stretch, use --begin, --end and --path");
 	if (!query->tids.count && !query->comms.count && !query->pids.count)
@@ -41,7 +38,7 @@ static bool check_why(const struct request *request, struct error *err)
 	if ((of_calls || of_stretch) && query_has_windows(&request->question.query))
 		return error_set(err, "--every and --period choose among delays, so they do not go "
 				      "with calls, --at or --path");
-	return check_stretch(request, err);
+	return !of_stretch || check_stretch(&request->question, err);
 }
 
 const struct command why_command = {

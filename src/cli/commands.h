@@ -36,3 +36,13 @@ const struct command *command_find(const char *name);
 
 /* Refuses a start of waits from which no waker can be followed. */
 bool command_check_origin(const struct request *request, struct error *err);
+
+/* help.c and completions.c, which work from the tables of commands and options. */
+
+/* For one command, or with NULL for the whole program. */
+void help_write(struct output *out, const struct command *command);
+/* In roff. */
+void manual_write(struct text *out);
+void completions_write_bash(struct text *out);
+void completions_write_zsh(struct text *out);
+void completions_write_fish(struct text *out);

@@ -1,5 +1,5 @@
 /* Completions for bash, zsh and fish. */
-#include "cli/help.h"
+#include "cli/commands.h"
 
 /* With spaces between. False if its value is no choice among words. */
 static bool add_choices(struct text *out, const char *before, const struct option *option,

@@ -14,18 +14,14 @@ static bool progress_visible;
 
 void message(const char *format, ...)
 {
-	struct text words = { 0 };
-	struct text line = { 0 };
+	SCOPED(text) line = { 0 };
 	va_list arguments;
 
 	va_start(arguments, format);
-	text_vprintf(&words, format, arguments);
+	escape_vprintf(&line, format, arguments);
 	va_end(arguments);
-	escape_for_terminal(&line, text_string(&words));
 	progress_hide();
 	fprintf(stderr, "whylate: %s\n", text_string(&line));
-	text_clear(&words);
-	text_clear(&line);
 }
 
 void progress_show(float done)

@@ -157,8 +157,8 @@ static bool check_options_apply(const struct parser *parser, struct error *err)
 {
 	const struct command *command = parser->request->command;
 
-	for (size_t i = 0; i < parser->used.count; i++) {
-		const struct option *option = parser->used.items[i];
+	foreach (used, &parser->used) {
+		const struct option *option = *used;
 		const struct command *const *other = commands;
 
 		if (command->option_sets & option->set)
@@ -191,7 +191,7 @@ static bool settle_kinds(struct question *question, struct error *err)
 static bool check_sort(const struct request *request, struct error *err)
 {
 	struct column columns[COLUMN_LIMIT] = { 0 };
-	struct text keys = { 0 };
+	SCOPED(text) keys = { 0 };
 
 	request->command->columns(&request->question, columns);
 	if (columns_find(columns, request->question.sort))
@@ -199,9 +199,8 @@ static bool check_sort(const struct request *request, struct error *err)
 	for (size_t i = 0; columns[i].size; i++)
 		if (columns[i].key)
 			text_printf(&keys, "%s%s", keys.count ? "|" : "", columns[i].key);
-	error_set(err, "--sort takes %s, not '%.100s'", text_string(&keys), request->question.sort);
-	text_clear(&keys);
-	return false;
+	return error_set(err, "--sort takes %s, not '%.100s'", text_string(&keys),
+			 request->question.sort);
 }
 
 static bool complete(struct parser *parser, struct error *err)

@@ -1,6 +1,6 @@
 #include "cli/program.h"
 
-#include "cli/help.h"
+#include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/run.h"
 

@@ -31,15 +31,10 @@ static bool keep_page(void *ring, unsigned cpu, const uint8_t *page)
 static void announce(const struct watch *watch, int64_t from_ns)
 {
 	const struct interval *wait = &watch->trigger.wait;
-	struct text line = { 0 };
 
-	text_printf(&line, "thread %d waited ", watch->trigger.tid);
-	units_duration(&line, interval_length(wait));
-	text_printf(&line, "; %s has that and the ", watch->recording->path.items);
-	units_duration(&line, MAX(wait->start_ns - from_ns, 0));
-	text_add(&line, " before it");
-	message("%s", text_string(&line));
-	text_clear(&line);
+	message("thread %d waited %s; %s has that and the %s before it", watch->trigger.tid,
+		DURATION_TEXT(interval_length(wait)), watch->recording->path.items,
+		DURATION_TEXT(MAX(wait->start_ns - from_ns, 0)));
 }
 
 static bool save(struct watch *watch, int64_t now_ns, struct error *err)

@@ -3,6 +3,7 @@
 #include "cli/messages.h"
 #include "cli/run.h"
 #include "output/escape.h"
+#include "output/paragraph.h"
 #include "output/units.h"
 #include "record/caller.h"
 
@@ -71,7 +72,7 @@ bool recording_commit_file(struct recording *recording, struct error *err)
 
 static void add_command_line(const struct request *request, struct error *err)
 {
-	struct text line = { 0 };
+	SCOPED(text) line = { 0 };
 
 	text_add(&line, err->text);
 	for (char *const *word = request->words; *word; word++) {
@@ -79,7 +80,6 @@ static void add_command_line(const struct request *request, struct error *err)
 		escape_for_shell(&line, *word);
 	}
 	error_set(err, "%s", text_string(&line));
-	text_clear(&line);
 }
 
 void recording_note_threads(struct recording *recording, const struct ranges *pids,
@@ -93,7 +93,7 @@ bool recording_open(struct recording *recording, struct error *err)
 {
 	static const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD };
 	const struct request *request = recording->request;
-	struct text unknown = { 0 };
+	SCOPED(text) unknown = { 0 };
 	unsigned first = request->catches > 1;
 
 	sigemptyset(&recording->signals);
@@ -116,12 +116,7 @@ bool recording_open(struct recording *recording, struct error *err)
 					&unknown, err);
 	if (!recording->kernel && strcmp(err->text, NEEDS_PRIVILEGE) == 0)
 		add_command_line(request, err);
-	for (struct span rest = span_of(text_string(&unknown)); !span_is_empty(rest);) {
-		struct span glob = span_split(&rest, '\n');
-
-		message("this kernel has no event %.*s, so it is skipped", SPAN_ARGS(glob));
-	}
-	text_clear(&unknown);
+	foreach_line(glob, &unknown) message("this kernel has no event %s, so it is skipped", glob);
 	if (recording->kernel)
 		recording_note_threads(recording, &(struct ranges){ 0 }, 0);
 	return recording->kernel;
@@ -199,22 +194,14 @@ void recording_stop(struct recording *recording)
 
 void recording_report(const struct recording *recording, const char *verb, int64_t end_ns)
 {
-	int64_t length_ns = MAX(end_ns - recording->start_ns, 1);
-	struct text line = { 0 };
+	int64_t used_ns = nanos_of_clock(CLOCK_PROCESS_CPUTIME_ID) - recording->cpu_before_ns;
+	pid_t pid = recording->command_pid;
 
-	text_printf(&line, "%s for ", verb);
-	units_duration(&line, length_ns);
-	text_add(&line, ", with ");
-	units_count_of(&line, recording->lost_events, "event", "events");
-	text_add(&line, " lost; whylate itself used ");
-	units_share(&line,
-		    (double)(nanos_of_clock(CLOCK_PROCESS_CPUTIME_ID) - recording->cpu_before_ns) /
-			    (double)MAX(kernel_now() - recording->start_ns, 1));
-	text_add(&line, " of a CPU");
-	if (recording->command_pid)
-		text_printf(&line, "; the command was --pid %d", recording->command_pid);
-	message("%s", text_string(&line));
-	text_clear(&line);
+	message("%s for %s, with %s lost; whylate itself used %s of a CPU%s", verb,
+		DURATION_TEXT(MAX(end_ns - recording->start_ns, 1)),
+		COUNT_OF_TEXT(recording->lost_events, "event", "events"),
+		PHRASE(units_share, share_of(used_ns, MAX(kernel_now() - recording->start_ns, 1))),
+		pid ? PHRASE(text_printf, "; the command was --pid %d", pid) : "");
 }
 
 void recording_close(struct recording *recording)

@@ -63,7 +63,7 @@ void lami_write_metadata(struct text *out)
 		      "\"sched\", \"stats\", \"freq\", \"top\", \"log\"], \"table-classes\": {");
 	for (size_t table = 0; table < COUNT_OF(classes); table++) {
 		text_printf(out, "\"%s\": ", classes[table].name);
-		add_class(out, sched_table_title((enum sched_table)table), classes[table].columns);
+		add_class(out, sched_table_titles[table], classes[table].columns);
 		text_add(out, ", ");
 	}
 	text_add(out, "\"freq\": ");

@@ -63,7 +63,7 @@ struct sched_form {
 extern const struct sched_form sched_text_form;
 extern const struct sched_form sched_lami_form;
 
-const char *sched_table_title(enum sched_table table);
+extern const char *const sched_table_titles[];
 double sched_freq_edge(const struct sched_freq *freq, size_t bucket);
 
 static inline uint64_t sched_freq_count(const struct sched_freq *freq, size_t bucket)

@@ -8,15 +8,10 @@
 #define RULE_WIDTH 80
 #define STATS_HEADINGS "   Count           Min           Avg           Max         Stdev"
 
-const char *sched_table_title(enum sched_table table)
-{
-	static const char *const titles[] = { "Scheduling log", "Scheduling top",
-					      "Scheduling latency stats (total)",
-					      "Scheduling latency stats (per-TID)",
-					      "Scheduling latency stats (per-prio)" };
-
-	return titles[table];
-}
+const char *const sched_table_titles[] = { "Scheduling log", "Scheduling top",
+					   "Scheduling latency stats (total)",
+					   "Scheduling latency stats (per-TID)",
+					   "Scheduling latency stats (per-prio)" };
 
 double sched_freq_edge(const struct sched_freq *freq, size_t bucket)
 {
@@ -54,7 +49,7 @@ static void open_table(struct sched_writer *writer)
 {
 	struct text *out = &writer->out->text;
 
-	text_printf(out, "\n%s%s\n", sched_table_title(writer->table),
+	text_printf(out, "\n%s%s\n", sched_table_titles[writer->table],
 		    writer->table > TABLE_TOP ? " (us)" : "");
 	if (writer->table <= TABLE_TOP)
 		text_printf(out, "%-20s %-19s %15s %10s  %3s   %-25s  %-25s\n", "Wakeup", "Switch",

@@ -34,9 +34,9 @@ static bool is_safe_to_show(wchar_t c)
 	return iswprint((wint_t)c) && !reorders;
 }
 
-void escape_for_terminal(struct text *out, const char *string)
+void escape_span_for_terminal(struct text *out, struct span rest)
 {
-	for (struct span rest = span_of(string); !span_is_empty(rest);) {
+	while (!span_is_empty(rest)) {
 		wchar_t character;
 		struct span bytes = take_character(&rest, &character);
 
@@ -48,6 +48,11 @@ void escape_for_terminal(struct text *out, const char *string)
 			for (const char *at = bytes.start; at < bytes.end; at++)
 				text_printf(out, "\\x%02x", (unsigned char)*at);
 	}
+}
+
+void escape_for_terminal(struct text *out, const char *string)
+{
+	escape_span_for_terminal(out, span_of(string));
 }
 
 void escape_vprintf(struct text *out, const char *format, va_list arguments)

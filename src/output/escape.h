@@ -5,6 +5,7 @@
 
 /* Control characters and broken UTF-8 become \n, \t or \xNN. */
 void escape_for_terminal(struct text *out, const char *string);
+void escape_span_for_terminal(struct text *out, struct span rest);
 __attribute__((format(printf, 2, 0))) void escape_vprintf(struct text *out, const char *format,
 							  va_list arguments);
 /* With its quotes. Broken UTF-8 becomes U+FFFD. */

@@ -16,34 +16,21 @@ static void add_escaped(struct text *out, const char *name)
 {
 	for (struct span rest = span_of(name); !span_is_empty(rest);) {
 		struct span part = span_split(&rest, '\\');
-		char *piece = alloc_string(part.start, span_length(part));
 
-		escape_for_terminal(out, piece);
+		escape_span_for_terminal(out, part);
 		text_add(out, part.end != rest.start ? "\\\\" : "");
-		free(piece);
 	}
 }
 
 static void add_all_fields(const struct event_line *line)
 {
-	const struct detail *detail = line->detail;
+	foreach (field, &line->detail->fields) {
+		struct span name = span_of(detail_string(line->detail, field->name_at));
 
-	for (size_t i = 0; i < detail->fields.count; i++) {
-		struct span name = span_of(detail_string(detail, detail->fields.items[i].name_at));
-
-		if (detail->fields.items[i].scope == SCOPE_PAYLOAD &&
-		    !span_starts(name, "common_") && !span_starts(name, "perf_"))
-			line_add_field(line, &detail->fields.items[i]);
+		if (field->scope == SCOPE_PAYLOAD && !span_starts(name, "common_") &&
+		    !span_starts(name, "perf_"))
+			line_add_field(line, field);
 	}
-}
-
-static void add_marker(struct text *out, const char *text)
-{
-	size_t length = strlen(text);
-	char *line = alloc_string(text, length - (length && text[length - 1] == '\n'));
-
-	escape_for_terminal(out, line);
-	free(line);
 }
 
 static void add_body(struct text *out, const struct described_event *described)
@@ -56,8 +43,11 @@ static void add_body(struct text *out, const struct described_event *described)
 				   names_text(described->info->types, described->event->type) };
 
 	if (strcmp(line.type, "print") == 0 && marker && marker->text_at) {
+		struct span words = span_of(detail_string(detail, marker->text_at));
+
+		words.end -= span_ends(words, "\n");
 		text_add(out, "tracing_mark_write: ");
-		add_marker(out, detail_string(detail, marker->text_at));
+		escape_span_for_terminal(out, words);
 		return;
 	}
 	escape_for_terminal(out, line.type);

@@ -1,4 +1,5 @@
 #include "output/escape.h"
+#include "output/paragraph.h"
 #include "output/writers.h"
 
 static void write_cell(struct text *out, struct cell cell)
@@ -31,16 +32,13 @@ void json_write_members(struct text *out, const char *before, const struct colum
 	}
 }
 
-void json_add_lines(struct text *out, const char *key, const char *lines)
+void json_add_lines(struct text *out, const char *key, struct text *lines)
 {
 	text_printf(out, ", \"%s\": [", key);
-	for (struct span rest = span_of(lines); !span_is_empty(rest);) {
-		struct span line = span_split(&rest, '\n');
-		char *string = alloc_string(line.start, span_length(line));
-
-		text_add(out, line.start == lines ? "" : ", ");
-		escape_for_json(out, string);
-		free(string);
+	foreach_line(line, lines)
+	{
+		text_add(out, line == lines->items ? "" : ", ");
+		escape_for_json(out, line);
 	}
 	text_add_char(out, ']');
 }

@@ -4,6 +4,11 @@
 
 #define SCREEN_WIDTH 100
 
+/* Cuts a text into its lines, and points `line` at each that is not empty. */
+#define foreach_line(line, text)                               \
+	for (char *uncut = (char *)text_string(text), *(line); \
+	     ((line) = strtok_r(uncut, "\n", &uncut));)
+
 /* Escapes the words for a terminal, and wraps them to the screen, each line under the first's. */
 __attribute__((format(printf, 3, 4))) void paragraph_printf(struct text *out, const char *lead,
 							    const char *format, ...);

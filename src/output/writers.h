@@ -21,5 +21,5 @@ void csv_write_line(struct output *out, const struct column *columns, const void
 /* The row's members, after a brace or a comma. The caller closes the object. */
 void json_write_members(struct text *out, const char *before, const struct column *columns,
 			const void *row);
-/* A further member, with each of the lines as a string. */
-void json_add_lines(struct text *out, const char *key, const char *lines);
+/* A further member, with each of the lines as a string. It cuts them apart. */
+void json_add_lines(struct text *out, const char *key, struct text *lines);

@@ -151,8 +151,8 @@ void periods_observe(struct periods *periods, const struct described_event *even
 
 void periods_close_all(struct periods *periods)
 {
-	for (size_t i = 0; i < periods->open.count; i++)
-		close_period(&periods->all.items[periods->open.items[i]]);
+	foreach (index, &periods->open)
+		close_period(&periods->all.items[*index]);
 	periods->open.count = 0;
 }
 

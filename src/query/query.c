@@ -4,8 +4,8 @@
 
 bool ranges_allow(const struct ranges *ranges, int64_t value)
 {
-	for (size_t i = 0; i < ranges->count; i++)
-		if (value >= ranges->items[i].low && value <= ranges->items[i].high)
+	foreach (range, ranges)
+		if (value >= range->low && value <= range->high)
 			return true;
 	return !ranges->count;
 }
@@ -17,8 +17,8 @@ bool glob_matches(const char *glob, const char *name)
 
 bool globs_allow(const struct globs *globs, const char *name)
 {
-	for (size_t i = 0; i < globs->count; i++)
-		if (glob_matches(globs->items[i], name))
+	foreach (glob, globs)
+		if (glob_matches(*glob, name))
 			return true;
 	return !globs->count;
 }

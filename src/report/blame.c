@@ -1,9 +1,8 @@
 #include "report/reports.h"
 
 #include "aggregate/blame.h"
-#include "session/document.h"
-#include "session/requirements.h"
-#include "why/answer_rows.h"
+#include "session/common_columns.h"
+#include "why/answer.h"
 #include "why/cause_totals.h"
 
 struct blame_row {

@@ -1,9 +1,7 @@
 #include "report/check.h"
 
 #include "output/escape.h"
-#include "report/check_doubts.h"
-#include "session/document.h"
-#include "session/requirements.h"
+#include "session/common_columns.h"
 #include "why/why.h"
 
 static const char *const result_names[] = { "pass", "undecided", "fail" };
@@ -118,8 +116,8 @@ static enum result judge(struct checker *checker)
 		judge_group(checker, order[i]);
 	if (!checker->rows.count)
 		judge_group(checker, NO_GROUP);
-	for (size_t i = 0; i < checker->rows.count; i++)
-		worst = MAX(worst, checker->rows.items[i].result);
+	foreach (row, &checker->rows)
+		worst = MAX(worst, row->result);
 	/* Missing events can hide a whole group. */
 	for (size_t place = 0; place < checker->checks.assertions->count; place++)
 		if (worst == RESULT_PASS && is_in_doubt(checker, NULL, place, true))
@@ -201,7 +199,6 @@ void check_explain_offender(struct session *session, const struct offender *wors
 	struct interval_question about;
 	struct session second;
 	struct error err;
-	bool ok;
 
 	session_focus(session, worst->trace);
 	describe_offender(session, &worst->interval);
@@ -211,7 +208,7 @@ void check_explain_offender(struct session *session, const struct offender *wors
 		return;
 	text_add_char(&session->out->text, '\n');
 	session_borrow(&second, session, &about.question);
-	ok = why_report(&second, &err);
+	bool ok = why_report(&second, &err);
 	text_add_span(&session->notes, text_span(&second.notes));
 	session_close(&second);
 	if (!ok)
@@ -219,16 +216,14 @@ void check_explain_offender(struct session *session, const struct offender *wors
 			  err.text);
 }
 
-static void find_worst(const struct checker *checker, struct check_report *report)
+static void find_worst(const struct checker *checker, struct offender *worst)
 {
-	for (size_t i = 0; i < checker->rows.count; i++) {
-		const struct offender *offender = checker->rows.items[i].outcome.offender;
+	foreach (row, &checker->rows) {
+		const struct offender *offender = row->outcome.offender;
 
-		if (offender &&
-		    (!report->has_offender || interval_length(&offender->interval) >
-						      interval_length(&report->worst.interval)))
-			report->worst = *offender;
-		report->has_offender |= offender != NULL;
+		if (offender && (!worst->is_set || interval_length(&offender->interval) >
+							   interval_length(&worst->interval)))
+			*worst = *offender;
 	}
 }
 
@@ -264,7 +259,7 @@ bool report_check(struct session *session, struct check_report *report, struct e
 	if (ok) {
 		report->result = judge(&checker);
 		write_rows(&checker);
-		find_worst(&checker, report);
+		find_worst(&checker, &report->worst);
 		if (report->result == RESULT_UNDECIDED)
 			note_doubts(&checker, &report->doubts);
 	}

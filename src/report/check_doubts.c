@@ -1,4 +1,4 @@
-#include "report/check_doubts.h"
+#include "report/check.h"
 
 #include "output/actor_text.h"
 #include "session/caveats.h"
@@ -20,14 +20,12 @@ const char *doubt_of_trace(struct session *session)
 {
 	const struct trace_info *info = model_info(session->model);
 	SCOPED(text) lines = { 0 };
-	const char *unmatched;
 
 	/* The first line, without its advice. */
 	no_match_list_names(session, &lines);
-	unmatched = text_string(&lines);
-	unmatched = label_printf(session->model, "%.*s", (int)strcspn(unmatched, ";\n"), unmatched);
+	const char *unmatched = text_string(&lines);
 	if (*unmatched)
-		return unmatched;
+		return names_keep(info->names, span_at(unmatched, strcspn(unmatched, ";\n")));
 	if (error_is_set(&info->damage))
 		return "the file is cut or damaged";
 	if (info->absent_events)

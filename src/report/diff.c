@@ -2,8 +2,7 @@
 
 #include "aggregate/comparison.h"
 #include "output/escape.h"
-#include "session/document.h"
-#include "session/requirements.h"
+#include "session/common_columns.h"
 
 #define PAIRS_SHOWN 10
 #define CULPRITS_SHOWN 6
@@ -70,11 +69,6 @@ static const struct column culprit_columns[] = {
 	{ "change_ns_per_s", NULL, CELL_DURATION, AT(culprit_row, culprit.change_ns) },
 	{ NULL, "Change in each second", CELL_TEXT, AT(culprit_row, change) },
 	{ 0 },
-};
-
-static const struct column length_columns[SIDE_COUNT][2] = {
-	{ { "before_ns", NULL, CELL_DURATION, AT(member, length_ns) } },
-	{ { "after_ns", NULL, CELL_DURATION, AT(member, length_ns) } },
 };
 
 /* Tids differ between runs, so a thread goes by its name. */
@@ -172,7 +166,8 @@ static void write_side(const struct session *session, enum side side)
 	struct text *out = &session->out->text;
 
 	if (session->out->format == FORMAT_JSON) {
-		json_write_members(out, ", ", length_columns[side], member);
+		text_add(out, side == BEFORE ? ", \"before_ns\": " : ", \"after_ns\": ");
+		text_add_int(out, member->length_ns);
 		return;
 	}
 	text_add(out, side == BEFORE ? "Before: " : "After:  ");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "session/session.h"
-#include "timeline/track_queries.h"
+#include "timeline/tracks.h"
 
 struct event_listing {
 	struct query query; /* with no kinds */

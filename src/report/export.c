@@ -2,8 +2,8 @@
 
 #include "event/task_state.h"
 #include "formats/perfetto/writer.h"
+#include "output/actor_text.h"
 #include "query/gap_notices.h"
-#include "session/requirements.h"
 #include "timeline/call_order.h"
 
 #define DRAIN_SIZE ((size_t)1 << 18)
@@ -15,7 +15,6 @@ enum tid_use { TID_UNIQUE = 1, TID_FIRST_AHEAD, TID_TAKEN, TID_FREED };
 
 struct exporter {
 	struct analysis analysis;
-	struct call_taker slices;
 	struct session *session;
 	struct replacement *file;
 	struct text bytes;
@@ -175,14 +174,11 @@ static void keep_call(struct analysis *analysis, const struct interval *interval
 		call_order_add(&exporter->calls, &call);
 }
 
-static void write_slice(struct call_taker *taker, uint32_t id, const struct segment *call,
-			bool ends)
+static void write_slice(void *owner, uint32_t id, const struct segment *call, bool ends)
 {
-	struct exporter *exporter =
-		(struct exporter *)((char *)taker - offsetof(struct exporter, slices));
-	const struct model *model = exporter->session->model;
-	const struct thread *thread = threads_at(model_threads(model), id);
-	const char *name = call->who ? names_text(model_info(model)->names, call->who) : "?";
+	struct exporter *exporter = owner;
+	const struct thread *thread = model_thread(exporter->session->model, id);
+	const char *name = model_name(exporter->session->model, call->who) ?: "?";
 
 	perfetto_write_slice(exporter->writer,
 			     &(struct event){ ends ? call->end_ns : call->start_ns, thread->tid,
@@ -214,20 +210,19 @@ static void list_threads(struct exporter *exporter)
 static bool write_trace(struct exporter *exporter, struct error *err)
 {
 	struct session *session = exporter->session;
-	const struct trace_info *info = model_info(session->model);
-	bool ok;
 
 	exporter->has_wakings = survey_has(model_survey(session->model), EVENT_WAKING);
-	exporter->writer = perfetto_writer_new(&exporter->bytes, info);
+	exporter->writer = perfetto_writer_new(&exporter->bytes, model_info(session->model));
 	gap_notices_init(&exporter->notices, session->model, write_gap, exporter);
 	list_threads(exporter);
 	session->query.kinds = KIND_BIT(KIND_FUNCTION);
 	session_select(session)->keeps_later = true;
-	ok = selection_run(&session->selection, &exporter->analysis, err) &&
-	     (exporter->written ||
-	      error_set(err, "has no event in that time; whylate info gives its start and end"));
+	bool ok =
+		selection_run(&session->selection, &exporter->analysis, err) &&
+		(exporter->written ||
+		 error_set(err, "has no event in that time; whylate info gives its start and end"));
 	gap_notices_give(&exporter->notices, NULL, exporter->last_ns);
-	ok = ok && call_order_give(&exporter->calls, &exporter->slices, err);
+	ok = ok && call_order_give(&exporter->calls, write_slice, exporter, err);
 	perfetto_writer_close(exporter->writer);
 	drain(exporter, 1);
 	session->selection.matched += exporter->written;
@@ -237,10 +232,7 @@ static bool write_trace(struct exporter *exporter, struct error *err)
 bool report_export(struct session *session, struct replacement *file, struct error *err)
 {
 	struct exporter exporter = {
-		{ .wants_details = true, .add_event = write_event, .add = keep_call },
-		{ write_slice },
-		session,
-		file
+		{ .wants_details = true, .add_event = write_event, .add = keep_call }, session, file
 	};
 	bool ok = model_settle(session->model, err) && session_check_times(session, err) &&
 		  (!survey_has(model_survey(session->model), EVENT_SWITCH) ||

@@ -1,7 +1,6 @@
 #include "report/reports.h"
 
-#include "session/document.h"
-#include "session/requirements.h"
+#include "session/common_columns.h"
 
 #define HOLDERS_SHOWN 4
 

@@ -1,9 +1,9 @@
 #include "report/reports.h"
 
 #include "output/escape.h"
+#include "output/paragraph.h"
 #include "session/caveats.h"
 #include "session/overview.h"
-#include "session/requirements.h"
 
 struct type_count {
 	const char *name;
@@ -78,17 +78,13 @@ static void write_for_people(struct session *session, const struct overview *fac
 			"Its kernel logged thread states shifted by one; whylate corrects them.\n");
 	write_subjects(session, &out->text);
 	table_open_part(out, count_columns, NULL, "Holds");
-	for (size_t i = 0; i < counts->count; i++)
-		table_row(out, &counts->items[i]);
+	foreach (count, counts)
+		table_row(out, count);
 	table_close(out);
 	caveats_write_missing(session, &missing);
 	if (missing.count)
 		output_section(out, "Lacks");
-	for (struct span rest = span_of(text_string(&missing)); !span_is_empty(rest);) {
-		struct span line = span_split(&rest, '\n');
-
-		text_printf(&out->text, "  %.*s\n", SPAN_ARGS(line));
-	}
+	foreach_line(line, &missing) text_printf(&out->text, "  %s\n", line);
 }
 
 static void write_json(struct session *session, const struct overview *facts,
@@ -98,11 +94,11 @@ static void write_json(struct session *session, const struct overview *facts,
 
 	document_open(session->out, overview_columns, facts);
 	text_add(out, ", \"event_counts\": {");
-	for (size_t i = 0; i < counts->count; i++) {
-		text_add(out, i ? ", " : "");
-		escape_for_json(out, counts->items[i].name);
+	foreach (count, counts) {
+		text_add(out, count > counts->items ? ", " : "");
+		escape_for_json(out, count->name);
 		text_add(out, ": ");
-		text_add_int(out, (int64_t)counts->items[i].count);
+		text_add_int(out, (int64_t)count->count);
 	}
 	text_add_char(out, '}');
 	overview_write_json_warnings(session);

@@ -1,8 +1,7 @@
 #include "report/reports.h"
 
 #include "aggregate/log.h"
-#include "session/document.h"
-#include "session/requirements.h"
+#include "session/common_columns.h"
 
 struct log_row {
 	struct window_cells window;

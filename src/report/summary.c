@@ -1,9 +1,9 @@
 #include "report/reports.h"
 
+#include "output/paragraph.h"
 #include "report/summary_parts.h"
 #include "session/overview.h"
-#include "session/requirements.h"
-#include "why/answer_rows.h"
+#include "why/answer.h"
 
 #define THREADS_SHOWN 5
 #define VERDICTS_SHOWN 3
@@ -101,23 +101,26 @@ static void write_verdicts(const struct session *session, struct delays *delays,
 		output_section(session->out,
 			       "The worst delays, with what they inherited from wakers");
 	for (size_t i = 0; i < delays->worst.count && count < MIN(VERDICTS_SHOWN, limit); i++) {
+		const struct delay *delay = &delays->worst.items[i];
 		struct answer *answer = &answers[count];
 
-		if (is_explained(answers, count, &delays->worst.items[i]))
+		if (is_explained(answers, count, delay))
 			continue;
 		*answer = (struct answer){ ++count, ASK_WORST };
-		diagnosis_make(&answer->diagnosis, &delays->history, &delays->worst.items[i],
-			       PATH_OF_WAITING);
 		if (session->out->format == FORMAT_TEXT) {
-			answer_write_verdict(session, answer, "  - ");
+			diagnosis_make(&answer->diagnosis, &delays->history, delay,
+				       PATH_OF_WAITING);
+			verdict_write(answer, session->model);
+			paragraph_printf(&session->out->text, "  - ", "%s",
+					 text_string(&answer->verdict));
 		} else {
-			diagnosis_look_around(&answer->diagnosis, &delays->history);
+			answer_make(answer, &delays->history, delay, NULL);
 			answer_write_row(session, answer);
 		}
 	}
 	table_close(session->out);
 	while (count)
-		diagnosis_clear(&answers[--count].diagnosis);
+		answer_clear(&answers[--count]);
 }
 
 /* CSV has room for one table, and by default gives all of it. */
@@ -133,17 +136,17 @@ static bool write_largest(struct session *session, bool with_waits, struct error
 	const struct question *question = session->question;
 	bool is_brief = with_waits && session->out->format == FORMAT_TEXT;
 	size_t limit = limit_of(session, LARGEST_SHOWN);
-	bool ok = true;
 
 	if (!subject_is_of_threads(question->subject))
 		return largest_write(session, question->subject, session->query.kinds, is_brief,
 				     limit, err);
 	for (const struct subject *subject = &subjects[SUBJECT_CALLS];
-	     ok && subject < subjects + SUBJECT_COUNT; subject++)
+	     subject < subjects + SUBJECT_COUNT; subject++)
 		if (subject_is_held(subject, model_survey(session->model)) &&
-		    (session_has_nanoseconds(session) || subject == &subjects[SUBJECT_CALLS]))
-			ok = largest_write(session, subject, subject->kinds, is_brief, limit, err);
-	return ok;
+		    (session_has_nanoseconds(session) || subject == &subjects[SUBJECT_CALLS]) &&
+		    !largest_write(session, subject, subject->kinds, is_brief, limit, err))
+			return false;
+	return true;
 }
 
 static bool write_summary(struct session *session, struct digest *digest, bool with_waits,

@@ -70,7 +70,7 @@ static void write_json(struct steps *steps)
 
 	for (size_t i = 0; i < steps->count; i++)
 		text_printf(&lines, "%s\n", text_string(&steps->commands[i]));
-	json_add_lines(&steps->session->out->text, "next", text_string(&lines));
+	json_add_lines(&steps->session->out->text, "next", &lines);
 }
 
 void next_steps_write(const struct session *session, const struct interval *worst)

@@ -1,6 +1,7 @@
 #include "session/caveats.h"
 
 #include "output/actor_text.h"
+#include "output/paragraph.h"
 
 #define CPUS_NAMED 6
 #define THREADS_NAMED 3
@@ -15,25 +16,23 @@ static void add_count(struct text *lines, uint64_t count, const char *one, const
 
 static void add_lossy_cpus(const struct survey *survey, struct text *lines)
 {
-	bool *lossy = alloc_zeroed(CPU_LIMIT + 1, sizeof(bool));
+	bool lossy[CPU_LIMIT + 1] = { false };
 	unsigned named = 0;
 
-	for (size_t i = 0; i < survey->gaps.count; i++)
-		lossy[survey->gaps.items[i].cpu] |= survey->gaps.items[i].kind != LOSS_CUT &&
-						    survey->gaps.items[i].kind != LOSS_BETWEEN;
+	foreach (gap, &survey->gaps)
+		lossy[gap->cpu] |= gap->kind != LOSS_CUT && gap->kind != LOSS_BETWEEN;
 	for (unsigned cpu = 0; cpu < CPU_LIMIT && named <= CPUS_NAMED; cpu++) {
 		if (lossy[cpu] && ++named > CPUS_NAMED)
 			text_add(lines, " and more");
 		else if (lossy[cpu])
 			text_printf(lines, "%s%u", named == 1 ? " on CPU " : ", ", cpu);
 	}
-	free(lossy);
 }
 
 static bool has_several_recordings(const struct survey *survey)
 {
-	for (size_t i = 0; i < survey->gaps.count; i++)
-		if (survey->gaps.items[i].kind == LOSS_BETWEEN)
+	foreach (gap, &survey->gaps)
+		if (gap->kind == LOSS_BETWEEN)
 			return true;
 	return false;
 }
@@ -197,12 +196,12 @@ static void describe_open_waits(const struct session *session, struct text *line
 		text_printf(line, ", and %s more", COUNT_TEXT(count - THREADS_NAMED));
 }
 
-static void warn(struct session *session, struct span line)
+static void warn(struct session *session, const char *line)
 {
 	bool many = session->count > 1;
 
-	notes_add(&session->notes, "%s%s%.*s", many ? session_trace_name(session) : "",
-		  many ? ": " : "", SPAN_ARGS(line));
+	notes_add(&session->notes, "%s%s%s", many ? session_trace_name(session) : "",
+		  many ? ": " : "", line);
 }
 
 void caveats_note(struct session *session)
@@ -219,11 +218,10 @@ void caveats_note(struct session *session)
 	    !(session->count > 1 ? session->members[session->focus].matched :
 				   session->selection.matched))
 		no_match_explain(session, &lines);
-	for (struct span rest = span_of(text_string(&lines)); !span_is_empty(rest);)
-		warn(session, span_split(&rest, '\n'));
+	foreach_line(line, &lines) warn(session, line);
 	lines.count = 0;
 	if (!session->caveats_shown)
 		describe_open_waits(session, &lines);
 	if (lines.count)
-		warn(session, span_of(text_string(&lines)));
+		warn(session, text_string(&lines));
 }

@@ -1,4 +1,5 @@
-#include "session/document.h"
+/* The start of a report for scripts: what JSON gives beside the rows. */
+#include "session/common_columns.h"
 
 struct facts {
 	uint64_t lost_events;
@@ -24,11 +25,11 @@ static void write_open_waits(const struct session *session, struct text *out)
 			   (struct column){ "trace", NULL, CELL_TEXT, AT(interval_cells, trace) });
 	interval_columns(columns, 0, session->question->subject);
 	text_add(out, ", \"open_waits\": [");
-	for (size_t i = 0; i < selection->open_waits.count; i++) {
-		const struct open_wait *wait = &selection->open_waits.items[i];
+	foreach (wait, &selection->open_waits) {
 		struct interval_cells row = interval_cells(session, wait->trace, &wait->interval);
 
-		json_write_members(out, i ? ", {" : "{", columns, &row);
+		json_write_members(out, wait > selection->open_waits.items ? ", {" : "{", columns,
+				   &row);
 		text_add_char(out, '}');
 	}
 	text_add_char(out, ']');

@@ -119,10 +119,10 @@ void no_match_list_names(const struct session *session, struct text *lines)
 	const struct query *query = &session->query;
 
 	explain_globs(session, &query->comms, explain_comm, lines);
-	for (size_t i = 0; i < query->tids.count; i++)
-		explain_ids(session, &query->tids.items[i], false, lines);
-	for (size_t i = 0; i < query->pids.count; i++)
-		explain_ids(session, &query->pids.items[i], true, lines);
+	foreach (range, &query->tids)
+		explain_ids(session, range, false, lines);
+	foreach (range, &query->pids)
+		explain_ids(session, range, true, lines);
 	explain_globs(session, &query->names, explain_name, lines);
 }
 

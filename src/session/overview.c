@@ -62,7 +62,7 @@ void overview_describe(const struct session *session, struct text *line)
 
 	text_add(line, info->variant);
 	if (info->kernel)
-		text_printf(line, ", Linux %s", names_text(info->names, info->kernel));
+		text_printf(line, ", Linux %s", model_name(session->model, info->kernel));
 	if (survey->cpus)
 		text_printf(line, ", %s", COUNT_OF_TEXT(survey->cpus, "CPU", "CPUs"));
 	text_printf(line, ", %s", COUNT_OF_TEXT(survey->events, "event", "events"));
@@ -106,11 +106,10 @@ void overview_write(struct session *session)
 	write_wrapped(out, "", text_string(&lines));
 	lines.count = 0;
 	caveats_write(session, &lines);
-	text_string(&lines);
 	if (!lines.count)
 		text_add(&out->text, "The trace shows no sign of lost events or damage.\n");
-	for (char *line = lines.items, *end; (end = strchr(line, '\n')); line = end + 1) {
-		*end = '\0';
+	foreach_line(line, &lines)
+	{
 		output_emphasise(out, EMPHASIS_WARNING);
 		write_wrapped(out, "Warning: ", line);
 		output_plain(out);
@@ -124,7 +123,7 @@ void overview_write_json_lines(const struct session *session, const char *key,
 	SCOPED(text) lines = { 0 };
 
 	write_lines(session, &lines);
-	json_add_lines(&session->out->text, key, text_string(&lines));
+	json_add_lines(&session->out->text, key, &lines);
 }
 
 void overview_write_json_warnings(struct session *session)

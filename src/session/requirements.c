@@ -1,4 +1,5 @@
-#include "session/requirements.h"
+/* Whether the traces hold what the question needs. */
+#include "session/session.h"
 
 static bool check_each(struct session *session,
 		       bool (*check)(const struct session *, struct error *), struct error *err)

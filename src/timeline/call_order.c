@@ -41,7 +41,7 @@ static void advance(struct call_order *order, struct level *level)
 }
 
 /* A caller may be missing, as one that never returned is, so a callee is found by its time. */
-static void give_thread(struct call_order *order, uint32_t thread, struct call_taker *taker)
+static void give_thread(struct call_order *order, uint32_t thread, call_taker *take, void *owner)
 {
 	uint32_t depths = order->depths.items[thread];
 	struct level *levels = alloc_zeroed((size_t)depths + 1, sizeof(*levels));
@@ -65,7 +65,7 @@ static void give_thread(struct call_order *order, uint32_t thread, struct call_t
 			level->is_open = level->call.start_ns <= level[1].soonest_ns;
 			if (level->is_open) {
 				now_ns = level->call.start_ns = MAX(level->call.start_ns, now_ns);
-				taker->take(taker, thread, &level->call, false);
+				take(owner, thread, &level->call, false);
 			}
 			level[1].bound_ns = level->is_open ?
 						    MIN(level->call.end_ns, level->bound_ns) :
@@ -78,7 +78,7 @@ static void give_thread(struct call_order *order, uint32_t thread, struct call_t
 			struct segment call = level->call;
 
 			now_ns = call.end_ns = MAX(MIN(call.end_ns, level->bound_ns), now_ns);
-			taker->take(taker, thread, &call, true);
+			take(owner, thread, &call, true);
 			advance(order, level);
 		}
 		level->soonest_ns = MIN(level->call.start_ns, level[1].soonest_ns);
@@ -86,10 +86,10 @@ static void give_thread(struct call_order *order, uint32_t thread, struct call_t
 	free(levels);
 }
 
-bool call_order_give(struct call_order *order, struct call_taker *taker, struct error *err)
+bool call_order_give(struct call_order *order, call_taker *take, void *owner, struct error *err)
 {
 	for (uint32_t thread = 0; thread < order->depths.count; thread++)
-		give_thread(order, thread, taker);
+		give_thread(order, thread, take, owner);
 	return !order->store || store_check(order->store, err);
 }
 

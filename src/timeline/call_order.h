@@ -11,13 +11,10 @@ struct call_order {
 	ARRAY(uint32_t) depths; /* by thread: how many */
 };
 
-struct call_taker {
-	/* Is given each call at its start and at its end, nested. `who` is the call's name. */
-	void (*take)(struct call_taker *taker, uint32_t thread, const struct segment *call,
-		     bool ends);
-};
+/* Is given each call at its start and at its end, nested. `who` is the call's name. */
+typedef void call_taker(void *owner, uint32_t thread, const struct segment *call, bool ends);
 
 /* One with no length is given a nanosecond. */
 void call_order_add(struct call_order *order, const struct interval *call);
-bool call_order_give(struct call_order *order, struct call_taker *taker, struct error *err);
+bool call_order_give(struct call_order *order, call_taker *take, void *owner, struct error *err);
 void call_order_clear(struct call_order *order);

@@ -66,9 +66,9 @@ void store_free(struct store *store)
 		return;
 	for (struct packed_tracks *sort = store->sorts; sort < store->sorts + store->sort_count;
 	     sort++) {
-		for (size_t id = 0; id < sort->count; id++) {
-			free(sort->items[id].open.items);
-			free(sort->items[id].blocks.items);
+		foreach (track, sort) {
+			free(track->open.items);
+			free(track->blocks.items);
 		}
 		free(sort->items);
 	}

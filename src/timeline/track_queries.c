@@ -1,4 +1,4 @@
-#include "timeline/track_queries.h"
+#include "timeline/tracks.h"
 
 #include "base/alloc.h"
 

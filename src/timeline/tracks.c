@@ -107,8 +107,7 @@ void tracks_free(struct tracks *tracks)
 {
 	if (!tracks)
 		return;
-	for (struct track *track = tracks->all.items; track < tracks->all.items + tracks->all.count;
-	     track++) {
+	foreach (track, &tracks->all) {
 		for (size_t level = 0; level < track->level_count; level++) {
 			free(track->levels[level].pages.items);
 			free(track->levels[level].last.items);

@@ -120,13 +120,12 @@ static void add_events(struct text *out, const struct model *model,
 	text_add(out, out->count ? "." : "");
 }
 
-void answer_make_notes(const struct model *model, const struct answer *answer,
-		       struct text notes[NOTE_COUNT])
+void answer_make_notes(struct answer *answer, const struct model *model)
 {
 	if (answer->diagnosis.routine)
 		return;
-	add_circumstances(&notes[NOTE_CIRCUMSTANCES], model, &answer->diagnosis);
-	add_recurrence(&notes[NOTE_RECURRENCE], &answer->recurrence);
-	add_remedy(&notes[NOTE_REMEDY], &answer->diagnosis);
-	add_events(&notes[NOTE_EVENTS], model, &answer->diagnosis);
+	add_circumstances(&answer->notes[NOTE_CIRCUMSTANCES], model, &answer->diagnosis);
+	add_recurrence(&answer->notes[NOTE_RECURRENCE], &answer->recurrence);
+	add_remedy(&answer->notes[NOTE_REMEDY], &answer->diagnosis);
+	add_events(&answer->notes[NOTE_EVENTS], model, &answer->diagnosis);
 }

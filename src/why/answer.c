@@ -16,27 +16,25 @@ void answer_make(struct answer *answer, const struct history *history, const str
 	diagnosis_look_around(&answer->diagnosis, history);
 	if (cache && answer->mode == ASK_WORST)
 		answer->recurrence = diagnosis_cache_count(cache, history, &answer->diagnosis);
+	verdict_write(answer, history->model);
+	answer_make_notes(answer, history->model);
 }
 
-void answer_write_verdict(const struct session *session, const struct answer *answer,
-			  const char *lead)
+void answer_clear(struct answer *answer)
 {
-	SCOPED(text) verdict = { 0 };
-
-	verdict_write(&verdict, session->model, &answer->diagnosis, answer->mode);
-	paragraph_printf(&session->out->text, lead, "%s", text_string(&verdict));
+	diagnosis_clear(&answer->diagnosis);
+	text_clear(&answer->verdict);
+	for (size_t i = 0; i < NOTE_COUNT; i++)
+		text_clear(&answer->notes[i]);
 }
 
-static bool has_namesake(const struct diagnosis *diagnosis, const struct threads *threads,
-			 uint32_t id)
+static bool has_namesake(const struct diagnosis *diagnosis, const struct model *model,
+			 const struct thread *thread)
 {
-	for (size_t i = 0; i < diagnosis->findings.count; i++) {
-		uint32_t other = diagnosis->findings.items[i].longest.thread;
-
-		if (other != id &&
-		    threads_at(threads, other)->comm == threads_at(threads, id)->comm)
+	foreach (other, &diagnosis->findings)
+		if (other->longest.thread != thread->id &&
+		    model_thread(model, other->longest.thread)->comm == thread->comm)
 			return true;
-	}
 	return false;
 }
 
@@ -44,7 +42,7 @@ static void describe_finding(struct text *what, const struct model *model,
 			     const struct diagnosis *diagnosis, const struct finding *finding)
 {
 	const struct thread *thread = model_thread(model, finding->longest.thread);
-	bool needs_tid = !thread->comm || has_namesake(diagnosis, model_threads(model), thread->id);
+	bool needs_tid = !thread->comm || has_namesake(diagnosis, model, thread);
 
 	text_printf(what, "%s ",
 		    needs_tid ? thread_label(model, thread->id) : model_name(model, thread->comm));
@@ -72,13 +70,13 @@ void answer_list_lines(const struct session *session, const struct diagnosis *di
 		       line_taker *take, void *owner)
 {
 	const struct delay *delay = &diagnosis->delay;
+	const char *end = TIME_TEXT(session->out, delay->end_ns);
 	int64_t floor_ns = floor_of_shown(diagnosis);
-	SCOPED(text) what = { 0 };
 	uint64_t other_parts = 0;
 	int64_t other_ns = 0;
 
-	for (size_t i = 0; i < diagnosis->findings.count; i++, what.count = 0) {
-		const struct finding *finding = &diagnosis->findings.items[i];
+	foreach (finding, &diagnosis->findings) {
+		SCOPED(text) what = { 0 };
 
 		if (finding->total_ns > floor_ns || finding == diagnosis->main) {
 			describe_finding(&what, session->model, diagnosis, finding);
@@ -93,10 +91,9 @@ void answer_list_lines(const struct session *session, const struct diagnosis *di
 		take(owner, &(struct answer_line){
 				    NULL, other_ns,
 				    COUNT_OF_TEXT(other_parts, "other part", "other parts") });
-	text_printf(&what, "in all, up to %s%s", TIME_TEXT(session->out, delay->end_ns),
-		    delay->open ? ", when the trace ends" : "");
-	take(owner,
-	     &(struct answer_line){ NULL, delay->end_ns - delay->start_ns, text_string(&what) });
+	take(owner, &(struct answer_line){ NULL, delay->end_ns - delay->start_ns,
+					   PHRASE(text_printf, "in all, up to %s%s", end,
+						  delay->open ? ", when the trace ends" : "") });
 }
 
 struct line_row {
@@ -133,26 +130,22 @@ static void write_line(void *owner, const struct answer_line *line)
 				     text_string(&what) });
 }
 
-void answer_write(const struct session *session, const struct answer *answer)
+void answer_write(const struct session *session, struct answer *answer)
 {
 	struct output *out = session->out;
 	const struct delay *delay = &answer->diagnosis.delay;
 	struct timeline timeline = { grid_new(out, MARGIN), delay->end_ns - delay->start_ns };
-	const bool is_numbered = answer->mode == ASK_WORST;
-	struct text notes[NOTE_COUNT] = { 0 };
+	const char *lead =
+		answer->mode == ASK_WORST ? PHRASE(text_printf, "%zu. ", answer->number) : "";
 
 	output_emphasise(out, EMPHASIS_BOLD);
-	answer_write_verdict(session, answer,
-			     is_numbered ? PHRASE(text_printf, "%zu. ", answer->number) : "");
+	paragraph_printf(&out->text, lead, "%s", text_string(&answer->verdict));
 	output_plain(out);
 	text_add_char(&out->text, '\n');
 	answer_list_lines(session, &answer->diagnosis, write_line, &timeline);
 	grid_free(timeline.grid);
 	text_add(&out->text, answer->diagnosis.routine ? "" : "\n");
-	answer_make_notes(session->model, answer, notes);
-	for (size_t i = 0; i < NOTE_COUNT; i++) {
-		if (notes[i].count)
-			paragraph_printf(&out->text, MARGIN, "%s", text_string(&notes[i]));
-		text_clear(&notes[i]);
-	}
+	for (size_t i = 0; i < NOTE_COUNT; i++)
+		if (answer->notes[i].count)
+			paragraph_printf(&out->text, MARGIN, "%s", text_string(&answer->notes[i]));
 }

@@ -1,4 +1,4 @@
-#include "why/answer_rows.h"
+#include "why/answer.h"
 
 struct answer_row {
 	struct window_cells window;
@@ -82,20 +82,15 @@ void answer_columns(struct column *columns, const struct session *session)
 	columns_add(columns, advice_columns, 0);
 }
 
-void answer_write_row(const struct session *session, const struct answer *answer)
+void answer_write_row(const struct session *session, struct answer *answer)
 {
 	const struct model *model = session->model;
 	const struct diagnosis *diagnosis = &answer->diagnosis;
 	const struct delay *delay = &diagnosis->delay;
 	const struct part *main = &diagnosis->main->longest;
 	bool counted = answer->recurrence.delays;
-	struct text notes[NOTE_COUNT] = { 0 };
-	SCOPED(text) verdict = { 0 };
-	struct answer_row row;
-
-	verdict_write(&verdict, model, diagnosis, answer->mode);
-	answer_make_notes(model, answer, notes);
-	row = (struct answer_row){
+	struct text *notes = answer->notes;
+	struct answer_row row = {
 		.delay = *delay,
 		.cause =
 			cause_cells(model, main->cause, diagnosis->routine ? ACTOR_NONE : main->by),
@@ -107,7 +102,7 @@ void answer_write_row(const struct session *session, const struct answer *answer
 		.recurrences = counted ? answer->recurrence.alike : COUNT_NONE,
 		.duration_ns = delay->end_ns - delay->start_ns,
 		.cause_ns = diagnosis->main->total_ns,
-		.verdict = text_string(&verdict),
+		.verdict = text_string(&answer->verdict),
 		.comm = model_name(model, model_thread(model, delay->thread)->comm),
 		.blocked_in = model_name(model, main->blocked_in),
 		.remedy = notes[NOTE_REMEDY].count ? text_string(&notes[NOTE_REMEDY]) : NULL,
@@ -119,9 +114,8 @@ void answer_write_row(const struct session *session, const struct answer *answer
 		.routine = diagnosis->routine,
 		.likely = main->likely || main->unsure_waker,
 	};
+
 	if (session->selection.keeps_later)
 		row.window = window_cells(&session->selection, delay->window);
 	table_row(session->out, &row);
-	for (size_t i = 0; i < NOTE_COUNT; i++)
-		text_clear(&notes[i]);
 }

@@ -1,4 +1,4 @@
-#include "why/chosen_stretch.h"
+#include "why/why.h"
 
 #include "output/actor_text.h"
 #include "why/path.h"

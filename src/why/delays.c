@@ -35,7 +35,7 @@ static void on_wait(struct analysis *analysis, const struct interval *interval, 
 	delays->latest = *times;
 }
 
-static int compare_delays(const void *a, const void *b)
+int delays_compare(const void *a, const void *b)
 {
 	const struct delay *left = a;
 	const struct delay *right = b;
@@ -51,7 +51,7 @@ void delays_sort(struct delays *delays)
 	struct delay_list *worst = &delays->worst;
 	size_t kept = 0;
 
-	ARRAY_SORT(worst, compare_delays);
+	ARRAY_SORT(worst, delays_compare);
 	for (size_t i = 0; delays->limit && i < worst->count; i++) {
 		bool window_is_full =
 			kept >= delays->limit &&

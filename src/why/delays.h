@@ -44,7 +44,9 @@ void delays_init(struct delays *delays, struct selection *selection, const struc
 		 size_t limit);
 /* Where the delay starts that ends with the wait, which the observer has just been told. */
 struct mark delays_start_of(const struct delays *delays, const struct interval *wait);
-/* After the run: by window, with the worst first. */
+/* For qsort(): by window, with the worst first. */
+int delays_compare(const void *a, const void *b);
+/* After the run. */
 void delays_sort(struct delays *delays);
 void delays_clear(struct delays *delays);
 /*

@@ -128,8 +128,8 @@ bool diagnosis_covers(const struct diagnosis *diagnosis, const struct delay *del
 
 	if (overlap_ns <= (delay->end_ns - delay->start_ns) / 2)
 		return false;
-	for (size_t i = 0; i < diagnosis->findings.count; i++)
-		if (diagnosis->findings.items[i].longest.thread == delay->thread)
+	foreach (finding, &diagnosis->findings)
+		if (finding->longest.thread == delay->thread)
 			return true;
 	return false;
 }
@@ -155,20 +155,18 @@ static void judge_down_to(struct judged_delays *judged, const struct history *hi
 
 	for (struct segment segment = { 0 };
 	     store_find(history->store, TRACK_CHOSEN, thread, segment.end_ns, &segment);) {
-		struct diagnosis other;
+		bool is_known = segment.end_ns == known->delay.end_ns;
+		SCOPED(diagnosis) other = { 0 };
 
 		if (segment.amount < floor_ns ||
 		    (judged->floor_ns && segment.amount >= judged->floor_ns))
 			continue;
-		if (segment.end_ns == known->delay.end_ns) {
-			ARRAY_PUSH(&judged->list, judgement_of(known, segment.amount));
-			continue;
-		}
-		diagnosis_make(&other, history,
-			       &(struct delay){ segment.start_ns, segment.end_ns, 0, thread },
-			       PATH_OF_WAITING);
-		ARRAY_PUSH(&judged->list, judgement_of(&other, segment.amount));
-		diagnosis_clear(&other);
+		if (!is_known)
+			diagnosis_make(
+				&other, history,
+				&(struct delay){ segment.start_ns, segment.end_ns, 0, thread },
+				PATH_OF_WAITING);
+		ARRAY_PUSH(&judged->list, judgement_of(is_known ? known : &other, segment.amount));
 	}
 	judged->floor_ns = floor_ns;
 }
@@ -199,7 +197,7 @@ struct recurrence diagnosis_cache_count(struct diagnosis_cache *cache,
 
 void diagnosis_cache_clear(struct diagnosis_cache *cache)
 {
-	for (size_t i = 0; i < cache->threads.count; i++)
-		free(cache->threads.items[i].list.items);
+	foreach (judged, &cache->threads)
+		free(judged->list.items);
 	free(cache->threads.items);
 }

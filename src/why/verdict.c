@@ -1,6 +1,4 @@
-#include "why/verdict.h"
-
-#include "output/units.h"
+#include "why/answer.h"
 
 /* Shares, in tenths, above which a sentence need not mention the rest. */
 #define NEARLY_ALL 8
@@ -54,11 +52,12 @@ static void add_subject(struct text *out, const struct model *model, const struc
 			    hedge, part->depth);
 }
 
-void verdict_write(struct text *out, const struct model *model, const struct diagnosis *diagnosis,
-		   enum why_mode mode)
+void verdict_write(struct answer *answer, const struct model *model)
 {
+	const struct diagnosis *diagnosis = &answer->diagnosis;
 	const struct finding *main = diagnosis->main;
 	const struct delay *delay = &diagnosis->delay;
+	struct text *out = &answer->verdict;
 
 	text_add(out, thread_label(model, delay->thread));
 	if (diagnosis->routine) {
@@ -70,7 +69,7 @@ void verdict_write(struct text *out, const struct model *model, const struct dia
 			    DURATION_TEXT(delay->waiting_ns));
 		return;
 	}
-	add_span(out, delay, mode);
+	add_span(out, delay, answer->mode);
 	if (main) {
 		bool stands_out = is_share(main->total_ns, diagnosis->cause_ns, MOST);
 		bool as_one = !stands_out && !diagnosis->several_waiters &&

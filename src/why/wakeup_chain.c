@@ -7,8 +7,8 @@
 
 void wakeup_chain_clear(struct wakeup_chain *chains)
 {
-	for (size_t id = 0; id < chains->trails.count; id++)
-		free(chains->trails.items[id].steps.items);
+	foreach (trail, &chains->trails)
+		free(trail->steps.items);
 	free(chains->trails.items);
 	*chains = (struct wakeup_chain){ chains->threads };
 }

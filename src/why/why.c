@@ -1,10 +1,7 @@
 #include "why/why.h"
 
 #include "output/paragraph.h"
-#include "session/document.h"
-#include "session/requirements.h"
-#include "why/answer_rows.h"
-#include "why/chosen_stretch.h"
+#include "why/answer.h"
 #include "why/slow_calls.h"
 
 #define DEFAULT_LIMIT 3
@@ -48,7 +45,6 @@ struct why {
 	const struct delay_list *stretches;
 	struct delays *delays;	       /* NULL for calls */
 	const struct slow_calls *slow; /* if those are the stretches */
-	struct diagnosis_cache cache;
 	enum why_mode mode;
 	size_t number; /* of the answer at hand */
 };
@@ -96,12 +92,12 @@ static void write_window(const struct session *session, int64_t window)
 
 static void write_answers(struct why *why)
 {
-	const struct history *history = why->history;
 	struct output *out = why->session->out;
+	SCOPED(diagnosis_cache) cache = { 0 };
 
 	for (size_t i = 0; i < why->stretches->count && !out->failure; i++) {
 		const struct delay *stretch = &why->stretches->items[i];
-		struct answer answer = { i + 1, why->mode };
+		SCOPED(answer) answer = { i + 1, why->mode };
 
 		if (why->slow && out->format == FORMAT_TEXT) {
 			text_add(&out->text, i ? "\n" : "");
@@ -109,7 +105,7 @@ static void write_answers(struct why *why)
 		}
 		if (stretch->start_ns == stretch->end_ns)
 			continue;
-		answer_make(&answer, history, stretch, &why->cache);
+		answer_make(&answer, why->history, stretch, &cache);
 		if (out->format == FORMAT_TEXT) {
 			text_add(&out->text, i || why->slow ? "\n" : "");
 			if (query_has_windows(&why->session->query) &&
@@ -119,7 +115,6 @@ static void write_answers(struct why *why)
 		} else {
 			answer_write_row(why->session, &answer);
 		}
-		diagnosis_clear(&answer.diagnosis);
 		output_drain(out);
 	}
 }
@@ -202,19 +197,17 @@ static bool choose_delays(struct why *why, struct error *err)
 /* A call's path is empty where the trace has no switches, no times or no thread for it. */
 static bool explain_calls(struct session *session, struct error *err)
 {
-	const struct question *question = session->question;
+	const struct survey *survey = model_survey(session->model);
 	SCOPED(slow_calls) slow;
 	struct delay_list stretches = { 0 };
-	struct why why = { { write_row }, session,	 &slow.history,
-			   &stretches,	  .slow = &slow, .mode = ASK_PATH };
-	bool ok = slow_calls_run(&slow, session_select(session),
-				 question_limit(question, DEFAULT_LIMIT), err) &&
-		  session_check(session, err) && session_check_times(session, err) &&
-		  history_check(&slow.history, err);
 
-	for (size_t i = 0; ok && i < slow.calls.count; i++) {
-		const struct survey *survey = model_survey(session->model);
-		const struct interval *call = &slow.calls.items[i].call;
+	if (!slow_calls_run(&slow, session_select(session),
+			    question_limit(session->question, DEFAULT_LIMIT), err) ||
+	    !session_check(session, err) || !session_check_times(session, err) ||
+	    !history_check(&slow.history, err))
+		return false;
+	foreach (entry, &slow.calls) {
+		const struct interval *call = &entry->call;
 		bool has_path = call->thread && (survey_has(survey, EVENT_SWITCH) ||
 						 survey_has(survey, EVENT_THREAD_SWITCH));
 
@@ -222,22 +215,22 @@ static bool explain_calls(struct session *session, struct error *err)
 			   (struct delay){ call->start_ns, has_path ? call->end_ns : call->start_ns,
 					   0, call->thread });
 	}
-	if (ok)
-		write_why(&why);
-	ok = ok && history_check(&slow.history, err);
+	write_why(&(struct why){ { write_row },
+				 session,
+				 &slow.history,
+				 &stretches,
+				 .slow = &slow,
+				 .mode = ASK_PATH });
 	free(stretches.items);
-	return ok;
+	return history_check(&slow.history, err);
 }
 
-bool why_report(struct session *session, struct error *err)
+static bool explain_delays(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
-	struct delays delays;
+	SCOPED(delays) delays;
 	struct why why = { { write_row }, session, &delays.history, &delays.worst, &delays };
-	bool ok;
 
-	if (question->subject == &subjects[SUBJECT_CALLS])
-		return explain_calls(session, err);
 	if (question->at.kind || question->whole_path)
 		why.mode = question->at.kind ? ASK_AT : ASK_PATH;
 	delays_init(&delays, session_select(session), &question->query,
@@ -245,13 +238,17 @@ bool why_report(struct session *session, struct error *err)
 	delays_take_over_limits(&session->selection, &session->query);
 	delays.keeps_peers = why.mode == ASK_WORST && (session->out->format == FORMAT_TEXT ||
 						       session->out->format == FORMAT_JSON);
-	ok = session_analyse(session, &delays.history.analysis, err) &&
-	     session_check_holders(session, err) && history_check(&delays.history, err) &&
-	     choose_delays(&why, err);
-	if (ok)
-		write_why(&why);
-	ok = ok && history_check(&delays.history, err);
-	delays_clear(&delays);
-	diagnosis_cache_clear(&why.cache);
-	return ok;
+	if (!session_analyse(session, &delays.history.analysis, err) ||
+	    !session_check_holders(session, err) || !history_check(&delays.history, err) ||
+	    !choose_delays(&why, err))
+		return false;
+	write_why(&why);
+	return history_check(&delays.history, err);
+}
+
+bool why_report(struct session *session, struct error *err)
+{
+	return session->question->subject == &subjects[SUBJECT_CALLS] ?
+		       explain_calls(session, err) :
+		       explain_delays(session, err);
 }

@@ -2,8 +2,12 @@
 #pragma once
 
 #include "session/session.h"
+#include "why/delays.h"
 
 bool why_report(struct session *session, struct error *err);
+/* chosen_stretch.c: the stretch of one thread that --at or --path asks about. */
+bool stretch_find(struct session *session, const struct delays *delays, struct delay *stretch,
+		  struct error *err);
 
 /*
  * The question about one wait, sleep or call, as `check` and the flight recorder ask it. It points
