@@ -129,12 +129,11 @@ static double drift_of(const struct tails *tails, uint64_t (*counts)[BLOCK_COUNT
 	for (unsigned i = 1; i < tails->end_bucket - tails->first_bucket; i++) {
 		double low = (double)block_hist_bucket_low(tails->first_bucket + i);
 		double count = tails->items[i].count;
-		double step;
 
 		if (count < CLIPPED_SHARE * all || count > (1 - CLIPPED_SHARE) * all)
 			continue;
-		step = log(low /
-			   (double)MAX(block_hist_bucket_low(tails->first_bucket + i - 1), 1));
+		double step = log(
+			low / (double)MAX(block_hist_bucket_low(tails->first_bucket + i - 1), 1));
 		squares += count * step * (2 * level + step);
 		level += step;
 		sum += count * step;

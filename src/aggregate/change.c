@@ -23,11 +23,10 @@ static int64_t longest_of(const struct series *series, const struct figures *fig
  */
 static bool is_stall(int64_t length_ns, const struct series *series, const struct figures *figures)
 {
-	int64_t period_ns;
-
 	if (!figures->count || length_ns < SHORTEST_STALL_NS)
 		return false;
-	period_ns = (series->last_end_ns - series->first_start_ns) / (int64_t)figures->count;
+	int64_t period_ns =
+		(series->last_end_ns - series->first_start_ns) / (int64_t)figures->count;
 	return length_ns / STALL_RATIO > figures->max_ns &&
 	       length_ns / STALL_PERIODS >= MIN(period_ns, LONGEST_PERIOD_NS);
 }
@@ -81,7 +80,6 @@ enum change change_judge(const struct series series[SIDE_COUNT],
 			 const struct figures figures[SIDE_COUNT], bool of_waits)
 {
 	int64_t excess_ns[SIDE_COUNT] = { 0 };
-	size_t slower;
 
 	if (!series[BEFORE].lengths.count || !series[AFTER].lengths.count)
 		return series[BEFORE].lengths.count ? CHANGE_GONE : CHANGE_NEW;
@@ -90,7 +88,7 @@ enum change change_judge(const struct series series[SIDE_COUNT],
 		excess_ns[side] = MAX(excess_ns[side], stall_of(series, figures, side));
 	if (!excess_ns[BEFORE] && !excess_ns[AFTER])
 		return has_too_few(series, figures) ? CHANGE_TOO_FEW : CHANGE_NONE;
-	slower = excess_ns[AFTER] > excess_ns[BEFORE] ? AFTER : BEFORE;
+	size_t slower = excess_ns[AFTER] > excess_ns[BEFORE] ? AFTER : BEFORE;
 	if (excess_ns[!slower] > excess_ns[slower] / NEGLIGIBLE_RATIO)
 		return CHANGE_MIXED;
 	/* A side that ends in a stall of unknown length cannot be called the faster. */

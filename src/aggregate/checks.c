@@ -49,12 +49,11 @@ static inline void add_length(struct checks *checks, const struct interval *inte
 	const struct assertions *assertions = checks->assertions;
 	uint32_t group = groups_find(&checks->stats.groups, interval);
 	size_t groups = (size_t)group + 1;
-	struct offender *longest;
 
 	ARRAY_EXTEND(&checks->stats.tallies, groups);
 	ARRAY_EXTEND(&checks->offenders, groups * CERTAINTY_COUNT);
 	ARRAY_EXTEND(&checks->lengths, groups * assertions->count * CERTAINTY_COUNT);
-	longest = offender_of(checks, group, certainty);
+	struct offender *longest = offender_of(checks, group, certainty);
 	if (!longest->is_set || length_ns > interval_length(&longest->interval))
 		*longest =
 			(struct offender){ *interval, checks->stats.groups.selection->trace, true };

@@ -5,10 +5,9 @@ static void comparison_add(struct analysis *analysis, const struct interval *int
 {
 	struct comparison *comparison = (struct comparison *)analysis;
 	uint32_t group = groups_find(&comparison->stats.groups, interval);
-	struct series *series;
 
 	ARRAY_EXTEND(&comparison->series, (size_t)group + 1);
-	series = &comparison->series.items[group];
+	struct series *series = &comparison->series.items[group];
 	if (!series->lengths.count)
 		series->first_start_ns = interval->start_ns;
 	series->last_end_ns = interval->end_ns;
@@ -26,13 +25,11 @@ static void comparison_add_open(struct analysis *analysis, const struct interval
 	struct comparison *comparison = (struct comparison *)analysis;
 	uint32_t group = groups_find(&comparison->stats.groups, interval);
 	int64_t length_ns = interval_length(interval);
-	const struct tally *tally;
-	struct series *series;
 
 	ARRAY_EXTEND(&comparison->series, (size_t)group + 1);
 	ARRAY_EXTEND(&comparison->stats.tallies, (size_t)group + 1);
-	series = &comparison->series.items[group];
-	tally = &comparison->stats.tallies.items[group];
+	struct series *series = &comparison->series.items[group];
+	const struct tally *tally = &comparison->stats.tallies.items[group];
 	if (tally->count ? length_ns <= tally->max_ns : length_ns < SHORTEST_STALL_NS)
 		return;
 	series->open_ns = MAX(series->open_ns, length_ns);
@@ -50,11 +47,9 @@ static void comparison_flush(struct analysis *analysis)
 
 static int64_t largest_change(const struct figures *before, const struct figures *after)
 {
-	int64_t change_ns;
-
 	if (before->max_ns == TIME_NONE || after->max_ns == TIME_NONE)
 		return TIME_NONE;
-	change_ns = after->max_ns - before->max_ns;
+	int64_t change_ns = after->max_ns - before->max_ns;
 	for (enum percentile p = P50; before->count && after->count && p <= P99; p++)
 		if (llabs(after->percentiles_ns[p] - before->percentiles_ns[p]) > llabs(change_ns))
 			change_ns = after->percentiles_ns[p] - before->percentiles_ns[p];

@@ -31,8 +31,6 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 	struct hist *hist = (struct hist *)analysis;
 	uint32_t group = groups_find(&hist->groups, interval);
 	int64_t length_ns = interval_length(interval);
-	struct hist_cell *cell;
-	uint64_t key;
 
 	ARRAY_EXTEND(&hist->by_group, (size_t)group + 1);
 	if (!knows_groups(hist)) {
@@ -41,11 +39,12 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 	}
 	if (hist->measuring)
 		return;
-	key = (uint64_t)group << 32 |
-	      (hist->options.ratio ?
-		       log_scale_bucket(&hist->log, length_ns) :
-		       linear_scale_bucket(&hist->by_group.items[group].linear, length_ns));
-	cell = KEYED_FIND_OR_ADD(&hist->cells, key);
+	uint64_t key =
+		(uint64_t)group << 32 |
+		(hist->options.ratio ?
+			 log_scale_bucket(&hist->log, length_ns) :
+			 linear_scale_bucket(&hist->by_group.items[group].linear, length_ns));
+	struct hist_cell *cell = KEYED_FIND_OR_ADD(&hist->cells, key);
 	cell->count++;
 	cell->total_ns = add_saturating(cell->total_ns, length_ns);
 	if (analysis->wants_holders)

@@ -4,11 +4,9 @@
 
 static inline void charge(struct ledger *ledger, uint32_t account, actor holder, int64_t held_ns)
 {
-	struct share *share;
-
 	if (!held_ns)
 		return;
-	share = KEYED_FIND_OR_ADD(&ledger->shares, (uint64_t)account << 32 | holder);
+	struct share *share = KEYED_FIND_OR_ADD(&ledger->shares, (uint64_t)account << 32 | holder);
 	*share = (struct share){ account, holder, add_saturating(share->held_ns, held_ns) };
 }
 
@@ -34,15 +32,13 @@ static void add_leg(struct ledger *ledger, const struct holders *holders, uint32
 		    int64_t start_ns, const struct leg *leg)
 {
 	const struct slice_log *log = &holders->cpus[leg->cpu];
-	size_t first;
-	size_t last;
 
 	if (!log->count) {
 		charge(ledger, account, ACTOR_NONE, leg->end_ns - start_ns);
 		return;
 	}
-	first = slice_log_find(log, start_ns);
-	last = slice_log_find(log, leg->end_ns);
+	size_t first = slice_log_find(log, start_ns);
+	size_t last = slice_log_find(log, leg->end_ns);
 	if (first == last) {
 		charge(ledger, account, log->items[first].holder, leg->end_ns - start_ns);
 		return;

@@ -68,13 +68,12 @@ static int compare_entries(const void *a, const void *b)
 bool log_run(struct selection *selection, log_taker *take, void *owner, struct error *err)
 {
 	struct log *log = NEW(struct log);
-	bool ok;
 
 	log->analysis.add = log_add;
 	log->take = take;
 	log->owner = owner;
 	log->selection = selection;
-	ok = selection_run(selection, &log->analysis, err);
+	bool ok = selection_run(selection, &log->analysis, err);
 	while (ok && log->head < log->tail)
 		release_oldest(log);
 	ARRAY_SORT(&log->in_periods, compare_entries);

@@ -11,7 +11,6 @@ struct power {
 
 static bool multiply(struct power *power, uint64_t ratio)
 {
-	wide_uint whole;
 	uint64_t carry = 0;
 	bool inexact = false;
 
@@ -22,7 +21,7 @@ static bool multiply(struct power *power, uint64_t ratio)
 		inexact |= power->fraction.items[i] != 0;
 		carry /= RATIO_DENOMINATOR;
 	}
-	whole = power->whole * ratio + carry;
+	wide_uint whole = power->whole * ratio + carry;
 	power->fraction.items[0] = (uint32_t)(whole % RATIO_DENOMINATOR);
 	power->whole = whole / RATIO_DENOMINATOR;
 	return inexact || power->fraction.items[0];

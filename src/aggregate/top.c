@@ -54,19 +54,17 @@ static void top_add(struct analysis *analysis, const struct interval *interval, 
 {
 	struct top *top = (struct top *)analysis;
 	uint32_t group = groups_find(&top->groups, interval);
-	struct top_entry entry;
-	struct top_list *list;
 
 	ARRAY_EXTEND(&top->lists, (size_t)group + 1);
-	list = &top->lists.items[group];
+	struct top_list *list = &top->lists.items[group];
 	if (list->count == top->limit &&
 	    (!list->count ||
 	     interval_length(interval) <= interval_length(&list->items[0].interval)))
 		return;
-	entry = (struct top_entry){ .interval = *interval,
-				    .order = top->arrivals++,
-				    .trace = top->groups.selection->trace,
-				    .holder_prio = PRIO_NONE };
+	struct top_entry entry = (struct top_entry){ .interval = *interval,
+						     .order = top->arrivals++,
+						     .trace = top->groups.selection->trace,
+						     .holder_prio = PRIO_NONE };
 	if (route.count)
 		find_holder(top->groups.selection->model, &entry, route);
 	if (list->count < top->limit)

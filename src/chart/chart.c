@@ -24,12 +24,11 @@ static void on_wait(struct analysis *analysis, const struct interval *interval, 
 		    const struct wait_times *times)
 {
 	struct chart *chart = (struct chart *)analysis;
-	int64_t delay_start_ns;
 
 	chart->of_delays->on_wait(chart->of_delays, interval, route, times);
 	chart_add_state(&chart->tracks, interval, times->wake_cpu);
 	queues_add(&chart->queues, times->woken_ns, route);
-	delay_start_ns = delays_start_of(&chart->delays, interval).time_ns;
+	int64_t delay_start_ns = delays_start_of(&chart->delays, interval).time_ns;
 	if (delay_start_ns != interval->start_ns)
 		store_add(chart->delays.history.store, TRACK_DELAYS, interval->thread,
 			  &(struct segment){ delay_start_ns, interval->end_ns });

@@ -72,11 +72,11 @@ void queues_flush(struct queues *queues, const struct model *model, bool ends,
 		add_open_waits(queues, model);
 	for (uint32_t cpu = 0; cpu < queues->cpus.count; cpu++) {
 		struct queue_changes *changes = &queues->cpus.items[cpu];
-		uint32_t track;
 
 		if (!changes->joins.count && !changes->latest.who)
 			continue;
-		track = chart_track(chart, (struct track_key){ cpu, .type = TRACK_TYPE_QUEUE });
+		uint32_t track =
+			chart_track(chart, (struct track_key){ cpu, .type = TRACK_TYPE_QUEUE });
 		put_lengths(changes, chart->tracks, track);
 		if (ends)
 			tracks_put(chart->tracks, track, &changes->latest);

@@ -38,10 +38,8 @@ static void put_instant(struct chart_events *events, label_id label)
 
 static void add_instant(struct chart_events *events, label_id label, const struct event *event)
 {
-	struct segment *latest;
-
 	ARRAY_EXTEND(&events->instants, (size_t)label + 1);
-	latest = &events->instants.items[label];
+	struct segment *latest = &events->instants.items[label];
 	if (latest->who && latest->start_ns == event->time_ns) {
 		latest->who++;
 		return;
@@ -146,7 +144,6 @@ static bool add_spi(struct chart_events *events, struct span type, const struct 
 	struct span wording = span_of(detail_string(detail, detail->wording_at));
 	struct span unit = span_split(&type, '_');
 	char name[96];
-	label_id row;
 
 	if (!span_equals(type, "start") && !span_equals(type, "done") && !span_equals(type, "stop"))
 		return false;
@@ -156,7 +153,7 @@ static bool add_spi(struct chart_events *events, struct span type, const struct 
 			 chip->number, SPAN_ARGS(unit));
 	else
 		snprintf(name, sizeof(name), "%.*s %.*ss", SPAN_ARGS(wording), SPAN_ARGS(unit));
-	row = chart_label_of_text(events->chart, span_of(name));
+	label_id row = chart_label_of_text(events->chart, span_of(name));
 	if (span_equals(type, "start"))
 		add_opening(&events->transfers,
 			    (struct opening){ event->time_ns, row, (int32_t)row });

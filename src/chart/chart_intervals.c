@@ -70,7 +70,6 @@ void chart_add_state(struct chart_tracks *chart, const struct interval *interval
 	struct segment segment = { interval->start_ns, interval->end_ns, .cpu = interval->cpu,
 				   .kind = states[interval->kind] };
 	actor waker = interval->waker.who;
-	uint32_t *track;
 
 	if (!kind_is_in(interval->kind, KINDS_OF_SLEEPS))
 		segment.flags = flags_of_prio(interval->prio);
@@ -84,7 +83,7 @@ void chart_add_state(struct chart_tracks *chart, const struct interval *interval
 				 !interval->waker.certain;
 	}
 	ARRAY_EXTEND(&chart->state_tracks, (size_t)interval->thread + 1);
-	track = &chart->state_tracks.items[interval->thread];
+	uint32_t *track = &chart->state_tracks.items[interval->thread];
 	if (UNLIKELY(!*track))
 		*track = chart_track(chart, chart_key_of(chart, interval)) + 1;
 	tracks_put(chart->tracks, *track - 1, &segment);

@@ -53,11 +53,10 @@ static int64_t reach(const struct chart *chart, int64_t time_ns, double events, 
 		int64_t step = offset_ns / chart->step_ns;
 		int64_t room_ns = direction < 0 ? offset_ns % chart->step_ns + 1 :
 						  chart->step_ns - offset_ns % chart->step_ns;
-		double density;
 
 		if (offset_ns < 0 || step >= OVERVIEW_STEPS)
 			break;
-		density = (double)chart->steps[step].events / (double)chart->step_ns;
+		double density = (double)chart->steps[step].events / (double)chart->step_ns;
 		if (density * (double)room_ns > events)
 			return time_ns + direction * (int64_t)(events / density);
 		events -= density * (double)room_ns;
@@ -174,7 +173,6 @@ static void write_answers(struct file_writer *writer)
 	struct chart *chart = writer->chart;
 	struct candidates candidates = { { add_candidate } };
 	const struct store *store = chart->delays.history.store;
-	uint64_t work_limit;
 
 	foreach (interval, &chart->worst)
 		add_listed(writer, interval);
@@ -190,7 +188,7 @@ static void write_answers(struct file_writer *writer)
 					  &candidates.taker);
 	}
 	ARRAY_SORT(&candidates.all, delays_compare);
-	work_limit = store_work(store) + ANSWER_WORK;
+	uint64_t work_limit = store_work(store) + ANSWER_WORK;
 	for (size_t i = 0; i < MIN(candidates.all.count, ANSWER_LIMIT) &&
 			   writer->chunk.count < ANSWER_BYTES && store_work(store) < work_limit;
 	     i++)

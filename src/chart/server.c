@@ -78,7 +78,6 @@ static enum MHD_Result send_reply(struct call *call, unsigned status, const char
 		call->pipe ? MHD_create_response_from_pipe(call->pipe) :
 			     MHD_create_response_from_buffer(call->body.count, call->body.items,
 							     MHD_RESPMEM_MUST_FREE);
-	enum MHD_Result result;
 
 	if (!response)
 		return MHD_NO;
@@ -89,7 +88,7 @@ static enum MHD_Result send_reply(struct call *call, unsigned status, const char
 	MHD_add_response_header(response, "Content-Security-Policy", "frame-ancestors 'none'");
 	if (location)
 		MHD_add_response_header(response, "Location", location);
-	result = MHD_queue_response(call->connection, status, response);
+	enum MHD_Result result = MHD_queue_response(call->connection, status, response);
 	MHD_destroy_response(response);
 	return result;
 }
@@ -127,7 +126,6 @@ static enum MHD_Result take_call(void *owner, struct MHD_Connection *connection,
 {
 	struct server *server = owner;
 	struct call call = { connection, path, server->owner };
-	enum MHD_Result result;
 
 	(void)version;
 	(void)upload;
@@ -142,7 +140,7 @@ static enum MHD_Result take_call(void *owner, struct MHD_Connection *connection,
 		return MHD_YES;
 	}
 	pthread_mutex_lock(&server->lock);
-	result = answer(server, &call);
+	enum MHD_Result result = answer(server, &call);
 	pthread_mutex_unlock(&server->lock);
 	return result;
 }

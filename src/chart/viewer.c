@@ -30,11 +30,10 @@ bool viewer_check_trace(struct viewer *viewer, struct error *err)
 	const struct query *query = &viewer->question.query;
 	int64_t begin_ns = 0;
 	int64_t end_ns = INT64_MAX;
-	bool has_subject;
 
 	if (!model_settle(session->model, err))
 		return false;
-	has_subject = choose_subject(session, &viewer->question);
+	bool has_subject = choose_subject(session, &viewer->question);
 	session_select(session);
 	if ((has_subject && !session_check(session, err)) || !session_check_times(session, err) ||
 	    !moment_resolve(&query->begin, survey->start_ns, query->gmt, &begin_ns, err) ||

@@ -22,20 +22,17 @@ static bool spool_page(void *owner, unsigned cpu, const uint8_t *page)
 static enum status record_all(struct recording *recording, struct error *err)
 {
 	struct spooling spooling = { spool_open(recording->file.fd, &recording->description) };
-	enum status status;
-	int64_t end_ns;
-	bool ok;
 
 	if (!spooling.spool) {
 		recording->file.failure = errno;
 		replacement_commit(&recording->file, err);
 		return STATUS_FAILED;
 	}
-	ok = recording_start(recording, err);
+	bool ok = recording_start(recording, err);
 	while (ok && recording_wait(recording) && recording_drain(recording, spool_page, &spooling))
 		continue;
 	recording_stop(recording);
-	end_ns = kernel_now();
+	int64_t end_ns = kernel_now();
 	recording_drain(recording, spool_page, &spooling);
 	for (unsigned cpu = 0; cpu < recording->description.cpus; cpu++) {
 		struct cpu_track *track = spool_track(spooling.spool, cpu);
@@ -52,7 +49,8 @@ static enum status record_all(struct recording *recording, struct error *err)
 			"before",
 			recording->path.items, strerror(spooling.failure));
 	recording_close(recording);
-	status = recording_analyse(recording, recording->request->question, report_summary);
+	enum status status =
+		recording_analyse(recording, recording->request->question, report_summary);
 	return spooling.failure ? STATUS_PARTIAL : status;
 }
 

@@ -65,11 +65,9 @@ static void write_options(struct output *out, unsigned sets)
 	const char *title = NULL;
 
 	for (const struct option *option = NULL; (option = option_next(sets, option));) {
-		size_t start;
-
 		if (title != title_of(option->set))
 			output_section(out, title = title_of(option->set));
-		start = out->text.count;
+		size_t start = out->text.count;
 		text_printf(&out->text, "  --%s%s%s", option->name, option->argument ? " " : "",
 			    option->argument ? option->argument : "");
 		add_in_column(&out->text, start, OPTION_COLUMN, option->help);

@@ -175,13 +175,12 @@ static bool settle_kinds(struct question *question, struct error *err)
 {
 	const struct subject *subject = question->subject;
 	kind_set foreign = question->query.kinds & ~(subject->kinds | subject->extra_kinds);
-	enum interval_kind kind;
 
 	if (!question->query.kinds)
 		question->query.kinds = subject->kinds;
 	if (!foreign)
 		return true;
-	kind = (enum interval_kind)__builtin_ctz(foreign);
+	enum interval_kind kind = (enum interval_kind)__builtin_ctz(foreign);
 	subject = subjects;
 	while (!kind_is_in(kind, subject->kinds | subject->extra_kinds))
 		subject++;

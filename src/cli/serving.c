@@ -86,13 +86,12 @@ bool view_start_serving(struct viewer *viewer, struct server *server, bool with_
 			struct error *err)
 {
 	struct output *out = viewer->session->out;
-	bool ok;
 
 	viewer->start_listing = list_in_child;
 	signal(SIGCHLD, SIG_IGN);
 	pthread_mutex_lock(&viewer->unready);
 	mask_endings(SIG_BLOCK); /* for the server's threads */
-	ok = server_start(server, page_api_handle, viewer, err);
+	bool ok = server_start(server, page_api_handle, viewer, err);
 	mask_endings(SIG_UNBLOCK);
 	if (!ok)
 		return false;

@@ -40,7 +40,6 @@ static bool follow_priorities(struct lttng_report *report, struct error *err)
 	const struct query *asked = &session->question->query;
 	const struct prio_history *history = &report->history;
 	int64_t trace_end_ns = model_survey(session->model)->end_ns;
-	bool any;
 
 	/* This pass has no use for windows, and finds the range in which they are counted. */
 	session->query.every_ns = 0;
@@ -48,7 +47,7 @@ static bool follow_priorities(struct lttng_report *report, struct error *err)
 	if (!selection_run(&session->selection, &report->history.analysis, err))
 		return false;
 	session->query.every_ns = asked->every_ns;
-	any = history->first_ns != TIME_NONE;
+	bool any = history->first_ns != TIME_NONE;
 	report->start_ns =
 		asked->begin.kind || !any ? session->selection.begin_ns : history->first_ns;
 	report->end_ns = asked->end.kind || !any ? MIN(session->selection.end_ns, trace_end_ns) :

@@ -67,14 +67,13 @@ static void open_table(struct sched_writer *writer)
 static void add_process(struct text *out, const struct sched_process *process)
 {
 	size_t start = out->count;
-	size_t width;
 
 	escape_for_terminal(out, process->name ? process->name : "Unknown");
 	if (process->name && process->tid != TID_NONE)
 		text_printf(out, " (%d)", process->tid);
 	else
 		text_add(out, " (N/A)");
-	width = terminal_width(span_at(out->items + start, out->count - start));
+	size_t width = terminal_width(span_at(out->items + start, out->count - start));
 	text_add_repeated(out, " ", PROCESS_WIDTH - MIN(width, PROCESS_WIDTH));
 }
 

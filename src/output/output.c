@@ -33,13 +33,11 @@ void output_section(struct output *out, const char *heading)
 
 void output_time(struct text *to, const struct output *out, int64_t time_ns)
 {
-	struct tm calendar;
-
 	if (!out->time_of_day) {
 		units_short_seconds(to, time_ns);
 		return;
 	}
-	calendar = time_calendar(time_ns, out->gmt);
+	struct tm calendar = time_calendar(time_ns, out->gmt);
 	text_printf(to, "%02d:%02d:%02d.%06d", calendar.tm_hour, calendar.tm_min, calendar.tm_sec,
 		    (int)(time_ns % NS_PER_S / NS_PER_US));
 }

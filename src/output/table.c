@@ -65,12 +65,11 @@ void table_row(struct output *out, const void *row)
 
 void table_note(struct output *out, const char *format, ...)
 {
-	struct text *line;
 	va_list arguments;
 
 	if (out->format != FORMAT_TEXT)
 		return;
-	line = grid_note(grid_under_heading(out));
+	struct text *line = grid_note(grid_under_heading(out));
 	va_start(arguments, format);
 	escape_vprintf(line, format, arguments);
 	va_end(arguments);

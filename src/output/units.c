@@ -55,10 +55,8 @@ void units_edge(struct text *out, int64_t ns, int64_t apart_ns)
 
 static void add_seconds(struct text *out, int64_t value, int64_t per_second)
 {
-	size_t point;
-
 	text_add_int(out, value / per_second);
-	point = out->count;
+	size_t point = out->count;
 	text_add_int(out, per_second + value % per_second);
 	out->items[point] = '.';
 }

@@ -51,18 +51,17 @@ static bool is_group(const struct groups *groups, uint32_t found, const struct g
 uint32_t groups_find_slowly(struct groups *groups, const struct interval *interval)
 {
 	struct group_key key = key_of(groups, interval);
-	uint64_t hash;
-	uint32_t found;
 
 	ARRAY_EXTEND(&groups->recent, (size_t)interval->thread + 1);
-	found = groups->recent.items[interval->thread];
+	uint32_t found = groups->recent.items[interval->thread];
 	if (found && is_group(groups, found, &key))
 		return found - 1;
-	hash = hash_u64((uint64_t)key.window << 32 ^ key.thread) ^
-	       hash_u64(((uint64_t)key.comm << 32 | key.name) + 1) * 3 ^
-	       ((uint64_t)(uint32_t)key.pid << 32 | (uint32_t)(uint16_t)key.prio << 16 | key.cpu) *
-		       31 ^
-	       (uint64_t)key.kind << 58 ^ hash_u64(key.trace) * 5;
+	uint64_t hash =
+		hash_u64((uint64_t)key.window << 32 ^ key.thread) ^
+		hash_u64(((uint64_t)key.comm << 32 | key.name) + 1) * 3 ^
+		((uint64_t)(uint32_t)key.pid << 32 | (uint32_t)(uint16_t)key.prio << 16 | key.cpu) *
+			31 ^
+		(uint64_t)key.kind << 58 ^ hash_u64(key.trace) * 5;
 	while ((found = map_get(&groups->by_hash, hash)) && !is_group(groups, found, &key))
 		hash++;
 	if (!found) {

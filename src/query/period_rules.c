@@ -29,10 +29,8 @@ static bool accept(struct parser *parser, const char *token)
 
 static char *take_name(struct parser *parser, bool dotted)
 {
-	const char *start;
-
 	accept(parser, "");
-	start = parser->rest.start;
+	const char *start = parser->rest.start;
 	while (!span_is_empty(span_take_word(&parser->rest)) && dotted &&
 	       span_take(&parser->rest, "."))
 		continue;
@@ -143,11 +141,10 @@ static struct test *take_joined(struct parser *parser, enum test_kind kind)
 bool period_rules_add(struct period_rules *rules, const char *definition, struct error *err)
 {
 	struct parser parser = { span_of(definition), err };
-	struct period_rule *rule;
 
 	if (rules->count == PERIOD_RULE_LIMIT)
 		return error_set(err, "can be given at most %d times", PERIOD_RULE_LIMIT);
-	rule = &rules->all[rules->count++];
+	struct period_rule *rule = &rules->all[rules->count++];
 	rule->name = take_name(&parser, false);
 	if (accept(&parser, "(") &&
 	    (!(rule->parent_name = take_name(&parser, false)) || !accept(&parser, ")")))

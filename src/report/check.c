@@ -250,12 +250,11 @@ bool report_check(struct session *session, struct check_report *report, struct e
 {
 	const struct question *question = session->question;
 	struct checker checker = { session };
-	bool ok;
 
 	checker.doubts = alloc_zeroed(session->count, sizeof(*checker.doubts));
 	checks_init(&checker.checks, session_select(session), question_groups(question, 0),
 		    &question->assertions);
-	ok = session_analyse(session, &checker.checks.analysis, err);
+	bool ok = session_analyse(session, &checker.checks.analysis, err);
 	if (ok) {
 		report->result = judge(&checker);
 		write_rows(&checker);

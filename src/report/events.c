@@ -110,7 +110,6 @@ bool event_listing_write(struct event_listing *listing, const struct session *se
 				       .listing = listing,
 				       .out = out,
 				       .last_ns = survey->start_ns };
-	bool ok;
 
 	if (listing->stretches)
 		listing->query.begin = moment_at(listing->stretches->start_ns);
@@ -119,7 +118,7 @@ bool event_listing_write(struct event_listing *listing, const struct session *se
 	writer.style.with_buffers = survey->buffers > 1 && writer.notices.left;
 	event_text_header(&out->text, survey->cpus);
 	selection_init(&writer.selection, session->model, &listing->query);
-	ok = selection_run(&writer.selection, &writer.analysis, err);
+	bool ok = selection_run(&writer.selection, &writer.analysis, err);
 	if (ok && listing->written)
 		gap_notices_give(&writer.notices, NULL, writer.last_ns);
 	selection_clear(&writer.selection);

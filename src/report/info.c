@@ -109,13 +109,10 @@ static void write_json(struct session *session, const struct overview *facts,
 
 bool report_info(struct session *session, struct error *err)
 {
-	struct type_counts counts;
-	struct overview facts;
-
 	if (!model_settle(session->model, err))
 		return false;
-	counts = count_types(session->model);
-	facts = overview_of(session);
+	struct type_counts counts = count_types(session->model);
+	struct overview facts = overview_of(session);
 	if (session->out->format == FORMAT_TEXT) {
 		write_for_people(session, &facts, &counts);
 	} else if (session->out->format == FORMAT_CSV) {

@@ -40,7 +40,6 @@ bool report_log(struct session *session, struct error *err)
 {
 	struct log_writer writer = { .session = session };
 	struct column columns[COLUMN_LIMIT] = { 0 };
-	bool ok;
 
 	/* Rows cannot be taken back, so a first pass finds the gaps and any error. */
 	session_select(session);
@@ -50,7 +49,7 @@ bool report_log(struct session *session, struct error *err)
 	window_columns(columns, offsetof(struct log_row, window), &session->query);
 	interval_columns(columns, offsetof(struct log_row, interval), session->question->subject);
 	session_open_table(session, columns);
-	ok = log_run(&session->selection, write_interval, &writer, err);
+	bool ok = log_run(&session->selection, write_interval, &writer, err);
 	table_close(session->out);
 	return ok;
 }

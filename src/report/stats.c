@@ -41,11 +41,10 @@ void stats_columns(const struct question *question, struct column *columns)
 {
 	const struct subject *subject = question->subject;
 	unsigned by = grouping(question);
-	struct column *further;
 
 	group_columns(columns, question, by, PLACE_IN_COLUMNS);
 	columns_add(columns, figure_columns, offsetof(struct stats_row, figures));
-	further = columns_add(columns, further_columns, 0);
+	struct column *further = columns_add(columns, further_columns, 0);
 	if (question->paths.count < 2 || (by & BY_TRACE))
 		columns_drop(further, "max_in");
 	if (subject == &subjects[SUBJECT_CALLS])

@@ -207,11 +207,10 @@ static void warn(struct session *session, const char *line)
 void caveats_note(struct session *session)
 {
 	SCOPED(text) lines = { 0 };
-	size_t told;
 
 	if (!session->caveats_shown)
 		caveats_write(session, &lines);
-	told = lines.count;
+	size_t told = lines.count;
 	if (session->selection.analysis.kinds)
 		no_match_list_names(session, &lines);
 	if (session->selection.analysis.kinds && lines.count == told &&

@@ -81,8 +81,6 @@ struct group_cells group_cells(const struct groups *groups, uint32_t group)
 	const struct group_key *key = group == NO_GROUP ? NULL : &groups->keys.items[group];
 	const struct selection *selection = groups->selection;
 	const struct thread *leader = NULL;
-	const struct thread *thread;
-	const struct model *model;
 
 	if (!key)
 		return (struct group_cells){ .window = { TIME_NONE, { TIME_NONE, TIME_NONE } },
@@ -90,8 +88,8 @@ struct group_cells group_cells(const struct groups *groups, uint32_t group)
 					     .tid = TID_NONE,
 					     .prio = PRIO_NONE,
 					     .cpu = CPU_NONE };
-	model = selection_model(selection, key->trace);
-	thread = thread_of(model, key->thread, key->threadless);
+	const struct model *model = selection_model(selection, key->trace);
+	const struct thread *thread = thread_of(model, key->thread, key->threadless);
 	if (groups->by & BY_PROCESS)
 		leader = threads_find(model_threads(model), key->pid);
 	return (struct group_cells){

@@ -9,7 +9,6 @@ void call_order_add(struct call_order *order, const struct interval *call)
 {
 	uint64_t key = key_of(call->thread, call->call.depth);
 	uint32_t track = map_get(&order->tracks, key);
-	int64_t end_ns;
 
 	if (!order->store)
 		order->store = store_new(1);
@@ -19,7 +18,7 @@ void call_order_add(struct call_order *order, const struct interval *call)
 		order->depths.items[call->thread] =
 			MAX(order->depths.items[call->thread], call->call.depth + 1);
 	}
-	end_ns = MAX(call->start_ns, store_end(order->store, 0, track)) + 1;
+	int64_t end_ns = MAX(call->start_ns, store_end(order->store, 0, track)) + 1;
 	store_add(order->store, 0, track,
 		  &(struct segment){ call->start_ns, MAX(call->end_ns, end_ns), 0, call->name,
 				     call->cpu });

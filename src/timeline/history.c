@@ -58,10 +58,8 @@ void history_on_wait(struct analysis *analysis, const struct interval *interval,
 
 static void change_idle_state(struct history *history, const struct clue *clue)
 {
-	struct segment *state;
-
 	ARRAY_EXTEND(&history->idle_states, (size_t)clue->subject + 1);
-	state = &history->idle_states.items[clue->subject];
+	struct segment *state = &history->idle_states.items[clue->subject];
 	if (state->end_ns) {
 		state->end_ns = clue->time_ns;
 		store_add(history->store, TRACK_IDLE_STATES, clue->subject, state);

@@ -178,15 +178,13 @@ inline void store_add(struct store *store, unsigned sort, uint32_t id,
 		      const struct segment *segment)
 {
 	struct packed_tracks *tracks = &store->sorts[sort];
-	struct packed_track *track;
-	uint8_t *bytes;
 
 	ARRAY_EXTEND(tracks, (size_t)id + 1);
-	track = &tracks->items[id];
+	struct packed_track *track = &tracks->items[id];
 	if (segment->end_ns <= MAX(segment->start_ns, track->end_ns))
 		return;
 	ARRAY_RESERVE(&track->open, track->open.count + SEGMENT_SIZE_LIMIT);
-	bytes = track->open.items;
+	uint8_t *bytes = track->open.items;
 	track->open.count =
 		(size_t)(pack(bytes + track->open.count, segment, track->end_ns, track->cpu) -
 			 bytes);
@@ -206,11 +204,10 @@ static void unpack(struct unpacked *into, const uint8_t *at, size_t size)
 		struct segment *segment = &into->segments[into->count];
 		uint8_t head = *at++;
 		int64_t length_ns = (int64_t)take_varint(&at);
-		uint32_t who;
 
 		segment->start_ns = time_ns + ((head & HAS_GAP) ? (int64_t)take_varint(&at) : 0);
 		segment->end_ns = time_ns = segment->start_ns + length_ns;
-		who = (head & HAS_WHO) ? (uint32_t)take_varint(&at) : 0;
+		uint32_t who = (head & HAS_WHO) ? (uint32_t)take_varint(&at) : 0;
 		segment->who = who >> 3 | who << 29;
 		segment->amount = (head & HAS_AMOUNT) ? (int64_t)take_varint(&at) : 0;
 		segment->cpu = cpu = (head & HAS_CPU) ? (uint16_t)take_varint(&at) : cpu;
@@ -224,7 +221,6 @@ static bool load(struct store *store, const struct packed_track *track, int64_t 
 {
 	uint8_t bytes[BLOCK_SEGMENTS * SEGMENT_SIZE_LIMIT];
 	size_t high = track->blocks.count;
-	const struct block *block;
 	size_t low = 0;
 
 	while (low < high) {
@@ -242,7 +238,7 @@ static bool load(struct store *store, const struct packed_track *track, int64_t 
 		unpack(into, track->open.items, track->open.count);
 		return true;
 	}
-	block = &track->blocks.items[low];
+	const struct block *block = &track->blocks.items[low];
 	if (!store_read(store, block->offset, bytes, block->size)) {
 		into->track = NULL;
 		return false;
@@ -260,17 +256,14 @@ int64_t store_end(const struct store *store, unsigned sort, uint32_t id)
 inline size_t store_find_run(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
 			     const struct segment **segments)
 {
-	const struct packed_track *track;
-	struct unpacked *block;
-
 	time_ns = MAX(time_ns, 0);
 	if (store_end(store, sort, id) <= time_ns)
 		return 0;
 	store->work++;
 	if (UNLIKELY(!store->cache))
 		store->cache = alloc_zeroed(CACHE_SLOTS, sizeof(*store->cache));
-	track = &store->sorts[sort].items[id];
-	block = &store->cache[(id + sort * (CACHE_SLOTS / 8 + 7)) % CACHE_SLOTS];
+	const struct packed_track *track = &store->sorts[sort].items[id];
+	struct unpacked *block = &store->cache[(id + sort * (CACHE_SLOTS / 8 + 7)) % CACHE_SLOTS];
 	if ((block->track != track || time_ns < block->after_ns ||
 	     time_ns >= block->segments[block->count - 1].end_ns) &&
 	    !load(store, track, time_ns, block))

@@ -81,11 +81,10 @@ static bool add_node(struct track_walker *walker, const struct summary_node *nod
 static void add_segment(struct track_walker *walker, const struct segment *segment)
 {
 	struct segment clipped = *segment;
-	struct summary_node node;
 
 	clipped.start_ns = MAX(segment->start_ns, walker->stretch.start_ns);
 	clipped.end_ns = MIN(segment->end_ns, walker->stretch.end_ns);
-	node = summary_node_of(&clipped, walker->rule);
+	struct summary_node node = summary_node_of(&clipped, walker->rule);
 	add_node(walker, &node);
 }
 

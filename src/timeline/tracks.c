@@ -221,11 +221,10 @@ static const struct summary_node *node_at(struct tracks *tracks, const struct tr
 {
 	const struct level *level = &track->levels[height];
 	struct page *page = &tracks->cache[height];
-	uint64_t offset;
 
 	if (place / PAGE_NODES == level->pages.count)
 		return &level->last.items[place % PAGE_NODES];
-	offset = level->pages.items[place / PAGE_NODES];
+	uint64_t offset = level->pages.items[place / PAGE_NODES];
 	if (tracks->cached[height] != offset + sizeof(*page) &&
 	    !store_read(tracks->store, offset, page, sizeof(*page)))
 		return NULL;
@@ -256,7 +255,6 @@ static void walk_node(struct tracks *tracks, uint32_t number, const struct summa
 {
 	const struct track *track = &tracks->all.items[number];
 	size_t first = place * NODES_PER_NODE;
-	size_t count;
 
 	if (!node || node->end_ns <= walker->stretch.start_ns ||
 	    node->start_ns >= walker->stretch.end_ns || walker->take_node(walker, node))
@@ -265,7 +263,7 @@ static void walk_node(struct tracks *tracks, uint32_t number, const struct summa
 		walk_segments(tracks, number, node, walker);
 		return;
 	}
-	count = MIN(level_size(&track->levels[height - 1]) - first, NODES_PER_NODE);
+	size_t count = MIN(level_size(&track->levels[height - 1]) - first, NODES_PER_NODE);
 	for (size_t i = 0; i < count && !walker->done; i++) {
 		size_t child = first + (walker->backward ? count - 1 - i : i);
 

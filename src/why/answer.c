@@ -56,12 +56,11 @@ static int64_t floor_of_shown(const struct diagnosis *diagnosis)
 {
 	size_t count = diagnosis->findings.count;
 	int64_t *totals_ns = alloc_zeroed(count, sizeof(*totals_ns));
-	int64_t floor_ns;
 
 	for (size_t i = 0; i < count; i++)
 		totals_ns[i] = diagnosis->findings.items[i].total_ns;
 	sort_times(totals_ns, count);
-	floor_ns = count > FINDINGS_SHOWN + 1 ? totals_ns[count - 1 - FINDINGS_SHOWN] : 0;
+	int64_t floor_ns = count > FINDINGS_SHOWN + 1 ? totals_ns[count - 1 - FINDINGS_SHOWN] : 0;
 	free(totals_ns);
 	return floor_ns;
 }

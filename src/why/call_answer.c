@@ -73,11 +73,10 @@ void call_answer_write(const struct session *session, const struct slow_call *sl
 	const struct interval *call = &slow->call;
 	struct callee rest = { .total_ns = interval_length(call) - call->self_ns };
 	struct callee others = { 0 };
-	struct grid *grid;
 
 	write_verdict(session, slow, number);
 	text_add_char(&session->out->text, '\n');
-	grid = grid_new(session->out, "   ");
+	struct grid *grid = grid_new(session->out, "   ");
 	for (size_t i = 0; i < slow->callees.count; i++) {
 		const struct callee *callee = &slow->callees.items[i];
 

@@ -100,7 +100,6 @@ static inline void add_delay(struct delays *delays, const struct interval *wait,
 	const struct query *query = delays->query;
 	struct mark start = delays_start_of(delays, wait);
 	struct mark end = chains->trails.items[wait->thread].now;
-	struct delay delay;
 
 	if (start.time_ns >= window_ns[1] || end.time_ns <= window_ns[0])
 		return;
@@ -108,7 +107,8 @@ static inline void add_delay(struct delays *delays, const struct interval *wait,
 		start = wakeup_chain_mark_at(chains, wait->thread, window_ns[0]);
 	if (UNLIKELY(end.time_ns > window_ns[1]))
 		end = wakeup_chain_mark_at(chains, wait->thread, window_ns[1]);
-	delay = (struct delay){ start.time_ns, end.time_ns, MAX(end.total_ns - start.total_ns, 0),
+	struct delay delay =
+		(struct delay){ start.time_ns, end.time_ns, MAX(end.total_ns - start.total_ns, 0),
 				wait->thread, open && end.time_ns == wait->end_ns };
 	if (delay.waiting_ns < query->min_ns ||
 	    (query->max_ns != TIME_NONE && delay.waiting_ns > query->max_ns))

@@ -26,12 +26,11 @@ static void find_main(struct diagnosis *diagnosis, bool only_waits)
 	int64_t totals_ns[CAUSE_COUNT] = { 0 };
 	SCOPED(map) culprits = { 0 };
 	uint32_t waiter = 0;
-	size_t largest;
 
 	foreach (finding, &diagnosis->findings)
 		if (finding->longest.waits || !only_waits)
 			totals_ns[cause_index(finding->longest.cause)] += finding->total_ns;
-	largest = cause_largest(totals_ns);
+	size_t largest = cause_largest(totals_ns);
 	diagnosis->cause_ns = totals_ns[largest];
 	foreach (finding, &diagnosis->findings) {
 		if (finding->longest.cause != causes[largest] ||
@@ -177,10 +176,9 @@ struct recurrence diagnosis_cache_count(struct diagnosis_cache *cache,
 {
 	struct recurrence recurrence = { MAX(diagnosis->delay.waiting_ns / RECURRENCE_RATIO, 1) };
 	struct judged_delay own = judgement_of(diagnosis, 0);
-	struct judged_delays *judged;
 
 	ARRAY_EXTEND(&cache->threads, (size_t)diagnosis->delay.thread + 1);
-	judged = &cache->threads.items[diagnosis->delay.thread];
+	struct judged_delays *judged = &cache->threads.items[diagnosis->delay.thread];
 	if (!judged->floor_ns || recurrence.floor_ns < judged->floor_ns)
 		judge_down_to(judged, history, diagnosis, recurrence.floor_ns);
 	foreach (other, &judged->list) {

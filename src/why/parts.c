@@ -16,10 +16,9 @@ static inline void take_holder(const struct evidence *evidence, enum part_activi
 {
 	const struct history *history = evidence->history;
 	struct segment slice;
-	bool is_handler;
 
 	history_at(history, TRACK_HOLDERS, part->cpu, part->start_ns, &slice);
-	is_handler = actor_kind(slice.who) >= ACTOR_IRQ;
+	bool is_handler = actor_kind(slice.who) >= ACTOR_IRQ;
 	part->end_ns = MIN(slice.end_ns, end_ns);
 	part->by = activity != IN_RUN || is_handler ? slice.who : ACTOR_NONE;
 	part->by_prio = PRIO_NONE;

@@ -6,7 +6,6 @@ static void add_callee(struct analysis *analysis, const struct interval *interva
 	(void)route;
 	foreach (parent, &((struct slow_calls *)analysis)->calls) {
 		const struct interval *call = &parent->call;
-		struct callee *callee;
 
 		/* function_graph times durations on another clock, so any overlap counts. */
 		if (interval->thread != call->thread || interval->kind != call->kind ||
@@ -14,7 +13,7 @@ static void add_callee(struct analysis *analysis, const struct interval *interva
 		    interval->end_ns < call->start_ns || interval->start_ns > call->end_ns ||
 		    (!call->thread && interval->cpu != call->cpu))
 			continue;
-		callee = KEYED_FIND_OR_ADD(&parent->callees, interval->name);
+		struct callee *callee = KEYED_FIND_OR_ADD(&parent->callees, interval->name);
 		callee->name = interval->name;
 		callee->calls++;
 		callee->total_ns = add_saturating(callee->total_ns, interval_length(interval));

@@ -111,13 +111,11 @@ static inline void begin_chain(struct trail *trail, int64_t time_ns)
 static struct trail *trail_of_waker(struct wakeup_chain *chains, const struct interval *sleep)
 {
 	uint32_t id = path_predecessor(sleep->thread, sleep->waker.who);
-	struct trail *waker;
-	int64_t since_ns;
 
 	if (!id)
 		return NULL;
-	waker = &chains->trails.items[id];
-	since_ns = thread_running_since(threads_at(chains->threads, id));
+	struct trail *waker = &chains->trails.items[id];
+	int64_t since_ns = thread_running_since(threads_at(chains->threads, id));
 	if (since_ns == TIME_NONE)
 		return NULL;
 	if (since_ns != waker->now.time_ns)
@@ -130,7 +128,6 @@ static void inherit(struct wakeup_chain *chains, struct trail *trail, const stru
 	const struct trail *waker = trail_of_waker(chains, sleep);
 	struct step step = { sleep->start_ns, sleep->end_ns, trail->now.total_ns,
 			     .waker = path_predecessor(sleep->thread, sleep->waker.who) };
-	int64_t inherited_ns;
 
 	if (!waker || waker->chain.time_ns > sleep->end_ns) {
 		begin_chain(trail, sleep->end_ns);
@@ -144,7 +141,8 @@ static void inherit(struct wakeup_chain *chains, struct trail *trail, const stru
 		step.waker_total_ns =
 			wakeup_chain_mark_at(chains, step.waker, step.start_ns).total_ns;
 	}
-	inherited_ns = MIN(waker->now.total_ns - step.waker_total_ns, step.end_ns - step.start_ns);
+	int64_t inherited_ns =
+		MIN(waker->now.total_ns - step.waker_total_ns, step.end_ns - step.start_ns);
 	if (inherited_ns <= 0)
 		return;
 	ARRAY_PUSH(&trail->steps, step);
@@ -154,10 +152,8 @@ static void inherit(struct wakeup_chain *chains, struct trail *trail, const stru
 
 void wakeup_chain_add(struct wakeup_chain *chains, const struct interval *interval)
 {
-	struct trail *trail;
-
 	ARRAY_EXTEND(&chains->trails, chains->threads->limit);
-	trail = &chains->trails.items[interval->thread];
+	struct trail *trail = &chains->trails.items[interval->thread];
 	if (UNLIKELY(interval->start_ns != trail->now.time_ns))
 		begin_chain(trail, interval->start_ns);
 	if (path_role(interval->kind) == PATH_RUNS) {
