@@ -3,7 +3,6 @@
 #include "chart/page.h"
 #include "output/escape.h"
 #include "output/paragraph.h"
-#include "session/caveats.h"
 #include "session/overview.h"
 
 #include <libgen.h>

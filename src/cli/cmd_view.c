@@ -1,8 +1,7 @@
 #include "chart/page.h"
 #include "cli/run.h"
-#include "cli/serving.h"
 
-static bool make_chart(struct run *run, struct viewer *viewer, struct error *err)
+bool view_make_chart(struct run *run, struct viewer *viewer, struct error *err)
 {
 	if (!viewer_make_chart(viewer, err))
 		return false;
@@ -11,25 +10,11 @@ static bool make_chart(struct run *run, struct viewer *viewer, struct error *err
 	return true;
 }
 
-static bool serve(struct run *run, struct viewer *viewer, struct error *err)
-{
-	struct server *server = server_open(run->request->port, err);
-	bool ok = run_blame_output(run, server) && viewer_check_trace(viewer, err) &&
-		  view_start_serving(viewer, server, !run->request->no_browser, err);
-
-	if (ok) {
-		ok = make_chart(run, viewer, err);
-		view_serve(viewer, ok ? NULL : err);
-	}
-	server_close(server);
-	return ok;
-}
-
 static bool write_file(struct run *run, struct viewer *viewer, struct error *err)
 {
 	struct replacement file = { 0 };
 	bool ok = output_file_open(run, &file, err) && viewer_check_trace(viewer, err) &&
-		  make_chart(run, viewer, err) && page_write_file(viewer, &file, err) &&
+		  view_make_chart(run, viewer, err) && page_write_file(viewer, &file, err) &&
 		  run_blame_output(run, replacement_commit(&file, err));
 
 	replacement_abandon(&file);
@@ -41,7 +26,7 @@ static bool run_view(struct run *run, struct error *err)
 	SCOPED(viewer) viewer;
 
 	viewer_init(&viewer, &run->session);
-	return run->request->output ? write_file(run, &viewer, err) : serve(run, &viewer, err);
+	return run->request->output ? write_file(run, &viewer, err) : view_serve(run, &viewer, err);
 }
 
 static bool check_view(const struct request *request, struct error *err)

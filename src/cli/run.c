@@ -1,7 +1,6 @@
 #include "cli/run.h"
 
 #include "cli/messages.h"
-#include "session/caveats.h"
 
 void report_failure(const struct request *request, struct output *out, const char *words)
 {

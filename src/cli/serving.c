@@ -1,7 +1,7 @@
-#include "cli/serving.h"
-
+/* Serves the timechart: prints its address, opens a browser, and waits for Ctrl-C. */
 #include "chart/page.h"
 #include "cli/messages.h"
+#include "cli/run.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -82,8 +82,9 @@ static sigset_t mask_endings(int how)
 	return endings;
 }
 
-bool view_start_serving(struct viewer *viewer, struct server *server, bool with_browser,
-			struct error *err)
+/* The page waits for its data until `unready` is unlocked. */
+static bool start_serving(struct viewer *viewer, struct server *server, bool with_browser,
+			  struct error *err)
 {
 	struct output *out = viewer->session->out;
 
@@ -104,16 +105,24 @@ bool view_start_serving(struct viewer *viewer, struct server *server, bool with_
 	return true;
 }
 
-void view_serve(struct viewer *viewer, const struct error *failure)
+bool view_serve(struct run *run, struct viewer *viewer, struct error *err)
 {
-	sigset_t endings = mask_endings(SIG_BLOCK);
-	int ending;
+	struct server *server = server_open(run->request->port, err);
+	bool ok = run_blame_output(run, server) && viewer_check_trace(viewer, err) &&
+		  start_serving(viewer, server, !run->request->no_browser, err);
 
-	if (failure)
-		viewer->failure = *failure;
-	pthread_mutex_unlock(&viewer->unready);
-	if (!failure)
-		sigwait(&endings, &ending);
-	/* A second one need not wait for a long listing of events to end. */
-	mask_endings(SIG_UNBLOCK);
+	if (ok) {
+		ok = view_make_chart(run, viewer, err);
+		sigset_t endings = mask_endings(SIG_BLOCK);
+
+		if (!ok)
+			viewer->failure = *err;
+		pthread_mutex_unlock(&viewer->unready);
+		if (ok)
+			sigwait(&endings, &(int){ 0 });
+		/* A second one need not wait for a long listing of events to end. */
+		mask_endings(SIG_UNBLOCK);
+	}
+	server_close(server);
+	return ok;
 }

@@ -69,7 +69,7 @@ static bool check_windows(const struct lttng_report *report, struct error *err)
 			 WINDOW_LIMIT);
 }
 
-static bool gather(struct lttng_report *report, struct error *err)
+bool lttng_report_gather(struct lttng_report *report, struct error *err)
 {
 	const struct question *question = report->session->question;
 	const struct lttng_options *asked = report->options;
@@ -81,19 +81,24 @@ static bool gather(struct lttng_report *report, struct error *err)
 	struct hist_options scale = { .buckets = question->hist.buckets,
 				      .uniform = question->hist.uniform || asked->series };
 	bool wants_stats = asked->stats || !(asked->freq || asked->log || asked->top);
-	bool ok = true;
+
+	if (!choose_range(report->session, asked, err) || !follow_priorities(report, err) ||
+	    !check_windows(report, err))
+		return false;
 
 	report->has_total_stats = wants_stats && asked->total;
 	for (size_t i = 0; i < GROUPINGS; i++) {
 		stats_init(&report->stats[i], selection, by[i]);
-		if (ok && wanted[i] && wants_stats)
-			ok = selection_run(selection, &report->stats[i].analysis, err);
-		if (ok && wanted[i] && asked->freq)
-			ok = hist_run(&report->freqs[i], selection, by[i], &scale, err);
+		if (wanted[i] && wants_stats &&
+		    !selection_run(selection, &report->stats[i].analysis, err))
+			return false;
+		if (wanted[i] && asked->freq &&
+		    !hist_run(&report->freqs[i], selection, by[i], &scale, err))
+			return false;
 	}
 	top_init(&report->top, selection, BY_WINDOW, question_limit(question, DEFAULT_LIMIT));
 	report->top.analysis.wants_holders = false;
-	return ok && (!asked->top || selection_run(selection, &report->top.analysis, err));
+	return !asked->top || selection_run(selection, &report->top.analysis, err);
 }
 
 void lttng_report_clear(struct lttng_report *report)
@@ -104,10 +109,4 @@ void lttng_report_clear(struct lttng_report *report)
 		hist_clear(&report->freqs[i]);
 	}
 	top_clear(&report->top);
-}
-
-bool lttng_report_gather(struct lttng_report *report, struct error *err)
-{
-	return choose_range(report->session, report->options, err) &&
-	       follow_priorities(report, err) && check_windows(report, err) && gather(report, err);
 }

@@ -2,6 +2,7 @@
 #include "output/escape.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #define PROCESS_WIDTH 25
 #define BAR_WIDTH 72
@@ -123,12 +124,10 @@ static void write_stats(struct sched_writer *writer, const struct sched_stats *r
 static void write_freq(struct text *out, const struct sched_freq *freq)
 {
 	uint64_t most = 1;
-	int digits = 1;
 
 	for (size_t i = 0; i < freq->scale.buckets; i++)
 		most = MAX(most, sched_freq_count(freq, i));
-	for (uint64_t left = most; left >= 10; left /= 10)
-		digits++;
+	int digits = snprintf(NULL, 0, "%" PRIu64, most);
 	text_printf(out, "Scheduling latency frequency distribution - %s (µs)\n",
 		    *freq->label ? freq->label : "Total");
 	text_add_repeated(out, "#", RULE_WIDTH);

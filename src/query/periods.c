@@ -80,7 +80,7 @@ static void open_period(struct periods *periods, const struct period_rule *rule,
 			const struct described_event *event)
 {
 	int64_t now_ns = event->event->time_ns;
-	struct period period = { rule, now_ns, now_ns, parent, true };
+	struct period period = { rule, now_ns, now_ns, parent };
 
 	periods->overflowed |= periods->open.count == OPEN_PERIOD_LIMIT;
 	if (periods->overflowed)
@@ -102,7 +102,7 @@ static void close_period(struct period *period)
 		free((void *)period->captures[i].alias);
 	}
 	free(period->captures);
-	period->open = false;
+	period->captures = NULL;
 }
 
 static const struct period *period_at(const struct periods *periods, size_t number)
@@ -119,7 +119,7 @@ static void close_matching(struct periods *periods, const struct described_event
 		struct situation now = { event, period, period_at(periods, period->parent) };
 
 		period->end_ns = event->event->time_ns;
-		if ((now.parent && !now.parent->open) ||
+		if ((now.parent && !now.parent->captures) ||
 		    passes(period->rule->end ? period->rule->end : period->rule->begin, &now))
 			close_period(period);
 		else

@@ -8,10 +8,9 @@
 struct period {
 	const struct period_rule *rule;
 	int64_t start_ns;
-	int64_t end_ns; /* its closing event's, or the last event's */
-	size_t parent;	/* its index plus one */
-	bool open;
-	struct value *captures; /* while it is open */
+	int64_t end_ns;		/* its closing event's, or the last event's */
+	size_t parent;		/* its index plus one */
+	struct value *captures; /* NULL once it is closed */
 };
 
 /* Zeroed but for `rules`, it is empty. */

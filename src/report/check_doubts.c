@@ -1,7 +1,6 @@
 #include "report/check.h"
 
 #include "output/actor_text.h"
-#include "session/caveats.h"
 
 static bool chooses_partly_traced_thread(struct session *session)
 {

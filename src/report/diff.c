@@ -91,7 +91,7 @@ static void write_pair(const struct session *session, const struct groups *group
 	for (size_t side = 0; side < SIDE_COUNT; side++) {
 		int64_t max_ns = pair->figures[side].max_ns;
 
-		row.sides[side] = figure_cells(pair->figures[side]);
+		row.sides[side] = figure_cells(session->model, pair->figures[side]);
 		row.shown_max[side] = cell_estimate(max_ns, true);
 		if (pair->max_is_open[side])
 			row.shown_max[side] =

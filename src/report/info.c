@@ -2,7 +2,6 @@
 
 #include "output/escape.h"
 #include "output/paragraph.h"
-#include "session/caveats.h"
 #include "session/overview.h"
 
 struct type_count {

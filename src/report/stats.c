@@ -73,11 +73,9 @@ static struct stats_row row_of(const struct groups *groups, uint32_t group, stru
 	const struct thread *thread = key && !key->threadless ? groups_thread(groups, key) : NULL;
 	struct delay_tally delays = figures.delays;
 
-	if (model_info(groups->selection->model)->time_unit == TIME_ABSENT)
-		figures.max_at_ns = TIME_NONE;
 	return (struct stats_row){
 		group_cells(groups, group),
-		figure_cells(figures),
+		figure_cells(groups->selection->model, figures),
 		groups->selection->members[figures.max_trace].name,
 		delays.count ?
 			(int64_t)(((uint64_t)delays.total_ns + delays.count / 2) / delays.count) :

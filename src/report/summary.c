@@ -192,9 +192,7 @@ static bool holds_only_others(const struct session *session)
 		return session->out->format != FORMAT_CSV && survey_has(survey, EVENT_GRAPH_ENTRY);
 	return session->out->format != FORMAT_CSV && session_has_nanoseconds(session) &&
 	       !survey_count_of(survey, model_info(session->model), "sched_switch") &&
-	       (subject_is_held(&subjects[SUBJECT_CALLS], survey) ||
-		subject_is_held(&subjects[SUBJECT_IRQS], survey) ||
-		subject_is_held(&subjects[SUBJECT_POWER], survey));
+	       (survey_kinds(survey) & (KINDS_OF_CALLS | KINDS_OF_IRQS | KINDS_OF_POWER));
 }
 
 bool report_summary(struct session *session, struct error *err)

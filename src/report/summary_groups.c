@@ -85,7 +85,7 @@ void kinds_write(const struct session *session, const struct stats *stats)
 
 		if (!(sorts[i].kinds & session->query.kinds))
 			continue;
-		row.figures = figure_cells(figures_of_kinds(stats, sorts[i].kinds));
+		row.figures = figure_cells(session->model, figures_of_kinds(stats, sorts[i].kinds));
 		/* Not measured is not the same as none. */
 		if (!row.figures.of.count && sorts[i].kinds == KINDS_OF_WAKE_UPS &&
 		    !survey_has_wakes(model_survey(session->model))) {
@@ -151,10 +151,9 @@ static void write_rows(const struct session *session, const struct stats *stats,
 	for (size_t i = 0; i < count; i++) {
 		const uint32_t *group = &stats->groups.order[i];
 		struct group_row row = { group_cells(&stats->groups, *group),
-					 figure_cells(stats_figures(stats, group, 1)) };
+					 figure_cells(session->model,
+						      stats_figures(stats, group, 1)) };
 
-		if (model_info(session->model)->time_unit == TIME_ABSENT)
-			row.figures.of.max_at_ns = TIME_NONE;
 		table_row(session->out, &row);
 	}
 	table_close(session->out);

@@ -1,4 +1,5 @@
-#include "session/caveats.h"
+/* What a reader must know before trusting an answer. */
+#include "session/session.h"
 
 #include "output/actor_text.h"
 #include "output/paragraph.h"

@@ -247,10 +247,12 @@ const struct column figure_columns[] = {
 	{ 0 },
 };
 
-struct figure_cells figure_cells(struct figures figures)
+struct figure_cells figure_cells(const struct model *model, struct figures figures)
 {
 	struct figure_cells cells = { figures, .exact = { CELL_FLAG, .number = figures.exact } };
 
+	if (model_info(model)->time_unit == TIME_ABSENT)
+		cells.of.max_at_ns = TIME_NONE;
 	for (size_t i = 0; i < PERCENTILE_COUNT; i++)
 		cells.percentiles[i] = cell_estimate(figures.percentiles_ns[i], figures.exact);
 	return cells;

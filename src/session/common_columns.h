@@ -96,4 +96,4 @@ struct figure_cells {
 };
 
 extern const struct column figure_columns[];
-struct figure_cells figure_cells(struct figures figures);
+struct figure_cells figure_cells(const struct model *model, struct figures figures);

@@ -1,5 +1,5 @@
 /* Why a question matched nothing. */
-#include "session/caveats.h"
+#include "session/session.h"
 
 #include "output/actor_text.h"
 #include "output/escape.h"

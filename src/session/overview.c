@@ -3,7 +3,6 @@
 #include "output/actor_text.h"
 #include "output/escape.h"
 #include "output/paragraph.h"
-#include "session/caveats.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -60,3 +60,17 @@ bool session_check_holders(struct session *session, struct error *err);
 void session_open_document(const struct session *session);
 /* Starts a report that is one table. */
 void session_open_table(const struct session *session, const struct column *columns);
+
+/* caveats.c and no_match.c. */
+
+/* Adds a line for each thing that is wrong with the trace. */
+void caveats_write(const struct session *session, struct text *lines);
+/* Adds a line for each kind of event that would sharpen the answers, and how to record it. */
+void caveats_write_missing(const struct session *session, struct text *lines);
+/* After a report: adds to the session's notes the caveats, and why nothing matched if so. */
+void caveats_note(struct session *session);
+
+/* A line for each name or id in the filters that nothing in the trace in focus has. */
+void no_match_list_names(const struct session *session, struct text *lines);
+/* One line on why no interval matched, when every name did. */
+void no_match_explain(const struct session *session, struct text *line);

@@ -11,7 +11,7 @@ void call_order_add(struct call_order *order, const struct interval *call)
 	uint32_t track = map_get(&order->tracks, key);
 
 	if (!order->store)
-		order->store = store_new(1);
+		order->store = store_new();
 	if (!track) {
 		map_put(&order->tracks, key, track = (uint32_t)order->tracks.count + 1);
 		ARRAY_EXTEND(&order->depths, (size_t)call->thread + 1);

@@ -1,6 +1,7 @@
 #include "timeline/history.h"
 
 _Static_assert(SEGMENT_TIMER_LATE < SEGMENT_KIND_LIMIT, "a segment's kind has three bits");
+_Static_assert(TRACK_SORT_COUNT <= STORE_SORT_LIMIT, "a store has room for each sort");
 
 void history_clear(struct history *history)
 {
@@ -15,7 +16,7 @@ void history_reset(struct analysis *analysis)
 	struct history *history = (struct history *)analysis;
 
 	history_clear(history);
-	history->store = store_new(TRACK_SORT_COUNT);
+	history->store = store_new();
 }
 
 static inline uint8_t flags_of(struct waker waker)

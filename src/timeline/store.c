@@ -36,13 +36,8 @@ struct unpacked {
 	struct segment segments[BLOCK_SEGMENTS];
 };
 
-struct packed_tracks {
-	ARRAY(struct packed_track);
-};
-
 struct store {
-	struct packed_tracks *sorts;
-	unsigned sort_count;
+	ARRAY(struct packed_track) sorts[STORE_SORT_LIMIT];
 	int fd;
 	uint64_t written;
 	struct text pending; /* what comes after that */
@@ -51,30 +46,24 @@ struct store {
 	struct unpacked *cache; /* NULL until the first search */
 };
 
-struct store *store_new(unsigned sorts)
+struct store *store_new(void)
 {
-	struct store *store = NEW(struct store);
-
-	store->sorts = alloc_zeroed(sorts, sizeof(*store->sorts));
-	store->sort_count = sorts;
-	return store;
+	return NEW(struct store);
 }
 
 void store_free(struct store *store)
 {
 	if (!store)
 		return;
-	for (struct packed_tracks *sort = store->sorts; sort < store->sorts + store->sort_count;
-	     sort++) {
-		foreach (track, sort) {
+	for (size_t sort = 0; sort < STORE_SORT_LIMIT; sort++) {
+		foreach (track, &store->sorts[sort]) {
 			free(track->open.items);
 			free(track->blocks.items);
 		}
-		free(sort->items);
+		free(store->sorts[sort].items);
 	}
 	if (store->fd)
 		close(store->fd);
-	free(store->sorts);
 	free(store->pending.items);
 	free(store->cache);
 	free(store);
@@ -177,10 +166,8 @@ static inline uint8_t *pack(uint8_t *head, const struct segment *restrict segmen
 inline void store_add(struct store *store, unsigned sort, uint32_t id,
 		      const struct segment *segment)
 {
-	struct packed_tracks *tracks = &store->sorts[sort];
-
-	ARRAY_EXTEND(tracks, (size_t)id + 1);
-	struct packed_track *track = &tracks->items[id];
+	ARRAY_EXTEND(&store->sorts[sort], (size_t)id + 1);
+	struct packed_track *track = &store->sorts[sort].items[id];
 	if (segment->end_ns <= MAX(segment->start_ns, track->end_ns))
 		return;
 	ARRAY_RESERVE(&track->open, track->open.count + SEGMENT_SIZE_LIMIT);

@@ -8,6 +8,7 @@
 #include "base/nanos.h"
 
 #define SEGMENT_KIND_LIMIT 8
+#define STORE_SORT_LIMIT 16
 #define STORE_RUN_SEGMENTS 64
 
 /* What the members after the times mean depends on the sort of track. */
@@ -23,8 +24,8 @@ struct segment {
 
 struct store;
 
-/* A track is a sort below `sorts` and an id. Ids should be dense. */
-struct store *store_new(unsigned sorts);
+/* A track is a sort below STORE_SORT_LIMIT and an id. Ids should be dense. */
+struct store *store_new(void);
 void store_free(struct store *store);
 /* The segment is cut to start after the track's last. One with no length is not kept. None may be
  * added after a search. */

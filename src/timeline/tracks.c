@@ -99,7 +99,7 @@ struct tracks *tracks_new(void)
 {
 	struct tracks *tracks = NEW(struct tracks);
 
-	tracks->store = store_new(1);
+	tracks->store = store_new();
 	return tracks;
 }
 
