@@ -9,29 +9,18 @@ static int compare_entries(const void *a, const void *b)
 		       COMPARE(left->order, right->order);
 }
 
-static void push(struct top_list *list, const struct top_entry *entry)
+/* Puts the entry at that place in the heap, or as far below it as it belongs. */
+static void sift_down(struct top_list *list, size_t at, struct top_entry entry)
 {
-	size_t at = list->count;
-
-	ARRAY_PUSH(list, *entry);
-	for (; at && compare_entries(entry, &list->items[(at - 1) / 2]) > 0; at = (at - 1) / 2)
-		list->items[at] = list->items[(at - 1) / 2];
-	list->items[at] = *entry;
-}
-
-static void replace_shortest(struct top_list *list, const struct top_entry *entry)
-{
-	size_t at = 0;
-
-	for (size_t child = 1; child < list->count; at = child, child = 2 * at + 1) {
+	for (size_t child = 2 * at + 1; child < list->count; at = child, child = 2 * at + 1) {
 		if (child + 1 < list->count &&
 		    compare_entries(&list->items[child + 1], &list->items[child]) > 0)
 			child++;
-		if (compare_entries(&list->items[child], entry) < 0)
+		if (compare_entries(&list->items[child], &entry) < 0)
 			break;
 		list->items[at] = list->items[child];
 	}
-	list->items[at] = *entry;
+	list->items[at] = entry;
 }
 
 static void find_holder(const struct model *model, struct top_entry *entry, struct route route)
@@ -67,10 +56,13 @@ static void top_add(struct analysis *analysis, const struct interval *interval, 
 						     .holder_prio = PRIO_NONE };
 	if (route.count)
 		find_holder(top->groups.selection->model, &entry, route);
-	if (list->count < top->limit)
-		push(list, &entry);
-	else
-		replace_shortest(list, &entry);
+	if (list->count == top->limit) {
+		sift_down(list, 0, entry);
+		return;
+	}
+	ARRAY_PUSH(list, entry);
+	for (size_t at = list->count / 2; list->count == top->limit && at--;)
+		sift_down(list, at, list->items[at]);
 }
 
 static void top_reset(struct analysis *analysis)

@@ -14,7 +14,8 @@ struct top_entry {
 };
 
 struct top_list {
-	ARRAY(struct top_entry); /* a heap with the shortest on top, until it is sorted */
+	ARRAY(struct top_entry); /* once full, a heap with the shortest on top, until it is sorted
+				  */
 };
 
 struct top {

@@ -6,8 +6,7 @@
 
 #include "aggregate/hist.h"
 #include "aggregate/top.h"
-#include "chart/chart_cpus.h"
-#include "chart/chart_events.h"
+#include "chart/chart_tracks.h"
 #include "why/delays.h"
 
 #define OVERVIEW_STEPS 2048

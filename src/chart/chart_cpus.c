@@ -1,4 +1,4 @@
-#include "chart/chart_cpus.h"
+#include "chart/chart_tracks.h"
 
 #include "base/sort.h"
 

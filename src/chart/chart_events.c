@@ -1,4 +1,4 @@
-#include "chart/chart_events.h"
+#include "chart/chart_tracks.h"
 
 #include "model/tracker.h"
 #include "output/units.h"

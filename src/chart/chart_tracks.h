@@ -1,7 +1,7 @@
 /* The tracks of a timechart: what each shows, and of what. The page gathers them into rows. */
 #pragma once
 
-#include "model/model.h"
+#include "timeline/history.h"
 #include "timeline/tracks.h"
 
 /* Unless it is said, a track has no subject or name, and a segment no `who`. */
@@ -87,3 +87,59 @@ void chart_add_state(struct chart_tracks *chart, const struct interval *interval
 		     uint16_t wake_cpu);
 /* A handler's run, a power state or a call. `caller` is the thread that took a wake lock. */
 void chart_add_other(struct chart_tracks *chart, const struct interval *interval, uint32_t caller);
+
+/* chart_cpus.c: the tracks that no interval gives: what ran on each CPU, and how many waited. */
+
+/* Waits arrive by their ends, so each CPU's changes are gathered and sorted a batch at a time. */
+struct queue_changes {
+	ARRAY(int64_t) joins;
+	ARRAY(int64_t) leaves;
+	struct segment latest; /* which the next batch may lengthen */
+};
+
+/* Zeroed is empty. */
+struct queues {
+	ARRAY(struct queue_changes) cpus;
+	int64_t flushed_ns;
+};
+
+void queues_add(struct queues *queues, int64_t start_ns, struct route route);
+/* Brings the tracks up to the model's time, with the waits that are under way unless it `ends`. */
+void queues_flush(struct queues *queues, const struct model *model, bool ends,
+		  struct chart_tracks *chart);
+void queues_clear(struct queues *queues);
+
+/* After the pass. */
+void chart_add_cpus(struct chart_tracks *chart, const struct history *history);
+
+/* chart_events.c: the tracks of events that make no interval. */
+
+/* Something that has begun, and has yet to meet the event that ends it. */
+struct opening {
+	int64_t start_ns;
+	label_id row;
+	int32_t owner; /* what its end must match */
+	uint8_t kind;  /* of its event */
+};
+
+struct openings {
+	ARRAY(struct opening);
+};
+
+/* Zeroed but for the pointers, it is empty. */
+struct chart_events {
+	struct chart_tracks *chart;
+	const struct model *model;
+	ARRAY(label_id) type_labels;
+	ARRAY(struct segment) instants; /* by label: the latest, which more may fall on */
+	struct openings attempts;
+	struct openings transfers;
+	KEYED_ARRAY(uint32_t) lock_callers; /* threads, by the wake lock's name */
+};
+
+/* Whether the trace has events whose fields are needed. The model must be settled. */
+bool chart_events_want_details(const struct model *model);
+void chart_events_add(struct chart_events *events, const struct event *event,
+		      const struct detail *detail);
+void chart_events_finish(struct chart_events *events);
+void chart_events_clear(struct chart_events *events);

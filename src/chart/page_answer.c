@@ -10,7 +10,7 @@ struct answer_writer {
 	struct part_taker taker;
 	int64_t origin_ns;
 	const struct diagnosis *diagnosis;
-	bool is_long;
+	uint64_t part_count;
 	json_object *lines;
 	json_object *parts;
 	json_object *wakes; /* the latest ones, in a ring */
@@ -53,23 +53,12 @@ static void write_part(struct part_taker *taker, const struct part *part)
 					  JSON_NUMBERS(part->start_ns - writer->origin_ns,
 						       writer->latest.thread, part->thread));
 	writer->latest = *part;
-	if (!writer->is_long ||
+	if (writer->part_count <= PARTS_DRAWN ||
 	    part->end_ns - part->start_ns > (delay->end_ns - delay->start_ns) / PARTS_DRAWN)
 		json_object_array_add(writer->parts,
 				      JSON_NUMBERS(part->start_ns - writer->origin_ns,
 						   part->end_ns - writer->origin_ns, part->thread,
 						   culprit_of(part), part->cpu, part->waits));
-}
-
-static void write_path(struct answer_writer *writer, const struct history *history,
-		       enum path_detail detail)
-{
-	uint64_t parts = 0;
-
-	foreach (finding, &writer->diagnosis->findings)
-		parts += finding->parts;
-	writer->is_long = parts > PARTS_DRAWN;
-	path_walk(history, &writer->diagnosis->delay, detail, &writer->taker);
 }
 
 static json_object *notes_of(struct answer *answer)
@@ -117,7 +106,9 @@ void page_write_answer(struct text *out, struct viewer *viewer, uint32_t thread,
 	writer.parts = json_object_new_array();
 	writer.wakes = json_object_new_array();
 	answer_list_lines(viewer->session, &answer.diagnosis, write_line, &writer);
-	write_path(&writer, history, why_mode_detail(answer.mode));
+	foreach (finding, &answer.diagnosis.findings)
+		writer.part_count += finding->parts;
+	path_walk(history, &answer.diagnosis.delay, why_mode_detail(answer.mode), &writer.taker);
 	json_finish(out, JSON_ADD(json_stretch(writer.origin_ns, delay.start_ns, delay.end_ns),
 				  { "question", json_words(questions[answer.mode]) },
 				  { "thread", json_int(thread) },

@@ -1,4 +1,4 @@
-#include "lttng/prio_history.h"
+#include "lttng/sched_report.h"
 
 static void note(struct prio_list *list, int16_t prio)
 {

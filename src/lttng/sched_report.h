@@ -2,7 +2,6 @@
 #pragma once
 
 #include "aggregate/top.h"
-#include "lttng/prio_history.h"
 #include "lttng/sched_tables.h"
 #include "session/session.h"
 
@@ -27,6 +26,28 @@ struct lttng_options {
 	bool no_progress;
 	bool ignored;
 };
+
+struct prio_use {
+	int16_t prio;
+	uint32_t times;
+};
+
+struct prio_list {
+	ARRAY(struct prio_use); /* in order of appearance */
+	int16_t latest;
+};
+
+/* The priorities that each thread took on, from its first part in a chosen wait. */
+struct prio_history {
+	struct analysis analysis;
+	const struct threads *threads;
+	ARRAY(struct prio_list) by_thread;
+	int64_t first_ns; /* of the events that it saw; TIME_NONE if there were none */
+	int64_t last_ns;
+};
+
+void prio_history_init(struct prio_history *history, const struct selection *selection);
+void prio_history_clear(struct prio_history *history);
 
 struct lttng_report {
 	struct session *session;

@@ -63,6 +63,15 @@ void escape_vprintf(struct text *out, const char *format, va_list arguments)
 	escape_for_terminal(out, text_string(&words));
 }
 
+void escape_printf(struct text *out, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	escape_vprintf(out, format, arguments);
+	va_end(arguments);
+}
+
 void escape_for_json(struct text *out, const char *string)
 {
 	text_add_char(out, '"');

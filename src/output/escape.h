@@ -8,6 +8,7 @@ void escape_for_terminal(struct text *out, const char *string);
 void escape_span_for_terminal(struct text *out, struct span rest);
 __attribute__((format(printf, 2, 0))) void escape_vprintf(struct text *out, const char *format,
 							  va_list arguments);
+__attribute__((format(printf, 2, 3))) void escape_printf(struct text *out, const char *format, ...);
 /* With its quotes. Broken UTF-8 becomes U+FFFD. */
 void escape_for_json(struct text *out, const char *string);
 /* Quoted if need be, and with a leading ' if a spreadsheet would run it. */

@@ -183,14 +183,13 @@ static void describe_offender(const struct session *session, const struct interv
 	const char *name = model_name(session->model, worst->name);
 	struct text *out = &session->out->text;
 
-	text_printf(out, "\nThe worst offender: %s, %s%s", DURATION_TEXT(interval_length(worst)),
-		    interval_kind_name(worst->kind), name ? " " : "");
-	escape_for_terminal(out, name ? name : "");
+	text_printf(out, "\nThe worst offender: %s, %s", DURATION_TEXT(interval_length(worst)),
+		    interval_kind_name(worst->kind));
+	if (name)
+		escape_printf(out, " %s", name);
 	text_printf(out, ", up to %s", TIME_TEXT(session->out, worst->end_ns));
-	if (session->count > 1) {
-		text_add(out, " in ");
-		escape_for_terminal(out, session_trace_name(session));
-	}
+	if (session->count > 1)
+		escape_printf(out, " in %s", session_trace_name(session));
 	text_add_char(out, '\n');
 }
 

@@ -67,9 +67,8 @@ static void write_for_people(struct session *session, const struct overview *fac
 
 	overview_write(session);
 	if (facts->clock) {
-		text_add(&out->text, "Its clock is ");
-		escape_for_terminal(&out->text, facts->clock);
-		text_add(&out->text, ".\n");
+		escape_printf(&out->text, "Its clock is %s.", facts->clock);
+		text_add_char(&out->text, '\n');
 	}
 	if (facts->quality.shifted_states)
 		text_add(

@@ -7,19 +7,12 @@
 
 #include <inttypes.h>
 
-static void add_quoted(struct text *line, const char *name)
-{
-	text_add_char(line, '\'');
-	escape_for_terminal(line, name);
-	text_add_char(line, '\'');
-}
-
 static void add_suggestions(struct text *line, const struct suggestions *near,
 			    const char *otherwise)
 {
 	for (size_t i = 0; i < near->count; i++) {
 		text_add(line, !i ? "; did you mean " : i + 1 < near->count ? ", " : " or ");
-		add_quoted(line, near->names[i]);
+		escape_printf(line, "'%s'", near->names[i]);
 	}
 	text_add(line, near->count ? "?" : otherwise);
 }
@@ -52,8 +45,7 @@ static bool explain_comm(const struct session *session, const char *glob, struct
 			return false;
 		suggestions_offer(&near, model_name(session->model, thread->comm));
 	}
-	text_add(lines, "no thread matches --comm ");
-	add_quoted(lines, glob);
+	escape_printf(lines, "no thread matches --comm '%s'", glob);
 	add_suggestions(lines, &near, "; whylate stats --all lists the threads");
 	return true;
 }
@@ -66,8 +58,7 @@ static bool explain_name(const struct session *session, const char *glob, struct
 	if (session->selection.names.count <= 1 ||
 	    was_met(session, &session->selection.names, glob, &near))
 		return false;
-	text_printf(lines, "no %s is named ", session->question->subject->one);
-	add_quoted(lines, glob);
+	escape_printf(lines, "no %s is named '%s'", session->question->subject->one, glob);
 	add_suggestions(lines, &near, "; whylate stats with --of lists the names");
 	return true;
 }
