@@ -18,7 +18,8 @@ static json_object *warnings_of(const struct session *session)
 	caveats_write(session, &lines);
 	if (!session->selection.matched)
 		no_match_explain(session, &lines);
-	foreach_line(line, &lines) json_object_array_add(warnings, json_words(line));
+	for (const char *line = NULL; (line = text_next_line(&lines, line));)
+		json_object_array_add(warnings, json_words(line));
 	return warnings;
 }
 

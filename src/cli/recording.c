@@ -116,7 +116,8 @@ bool recording_open(struct recording *recording, struct error *err)
 					&unknown, err);
 	if (!recording->kernel && strcmp(err->text, NEEDS_PRIVILEGE) == 0)
 		add_command_line(request, err);
-	foreach_line(glob, &unknown) message("this kernel has no event %s, so it is skipped", glob);
+	for (const char *glob = NULL; (glob = text_next_line(&unknown, glob));)
+		message("this kernel has no event %s, so it is skipped", glob);
 	if (recording->kernel)
 		recording_note_threads(recording, &(struct ranges){ 0 }, 0);
 	return recording->kernel;

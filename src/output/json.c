@@ -35,8 +35,7 @@ void json_write_members(struct text *out, const char *before, const struct colum
 void json_add_lines(struct text *out, const char *key, struct text *lines)
 {
 	text_printf(out, ", \"%s\": [", key);
-	foreach_line(line, lines)
-	{
+	for (const char *line = NULL; (line = text_next_line(lines, line));) {
 		text_add(out, line == lines->items ? "" : ", ");
 		escape_for_json(out, line);
 	}

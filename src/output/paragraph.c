@@ -60,3 +60,12 @@ void text_add_wrapped(struct text *out, const char *words, size_t at, size_t ind
 {
 	wrap(out, words, false, at, indent, width);
 }
+
+const char *text_next_line(struct text *text, const char *line)
+{
+	line = line ? line + strlen(line) + 1 : text_string(text);
+	if (line >= text->items + text->count)
+		return NULL;
+	*strchrnul(line, '\n') = '\0';
+	return line;
+}

@@ -4,10 +4,8 @@
 
 #define SCREEN_WIDTH 100
 
-/* Cuts a text into its lines, and points `line` at each that is not empty. */
-#define foreach_line(line, text)                               \
-	for (char *uncut = (char *)text_string(text), *(line); \
-	     ((line) = strtok_r(uncut, "\n", &uncut));)
+/* Cuts a text into its lines. Gives the next one, starting from NULL; or NULL after the last. */
+const char *text_next_line(struct text *text, const char *line);
 
 /* Escapes the words for a terminal, and wraps them to the screen, each line under the first's. */
 __attribute__((format(printf, 3, 4))) void paragraph_printf(struct text *out, const char *lead,

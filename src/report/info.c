@@ -82,7 +82,8 @@ static void write_for_people(struct session *session, const struct overview *fac
 	caveats_write_missing(session, &missing);
 	if (missing.count)
 		output_section(out, "Lacks");
-	foreach_line(line, &missing) text_printf(&out->text, "  %s\n", line);
+	for (const char *line = NULL; (line = text_next_line(&missing, line));)
+		text_printf(&out->text, "  %s\n", line);
 }
 
 static void write_json(struct session *session, const struct overview *facts,

@@ -218,7 +218,8 @@ void caveats_note(struct session *session)
 	    !(session->count > 1 ? session->members[session->focus].matched :
 				   session->selection.matched))
 		no_match_explain(session, &lines);
-	foreach_line(line, &lines) warn(session, line);
+	for (const char *line = NULL; (line = text_next_line(&lines, line));)
+		warn(session, line);
 	lines.count = 0;
 	if (!session->caveats_shown)
 		describe_open_waits(session, &lines);

@@ -107,8 +107,7 @@ void overview_write(struct session *session)
 	caveats_write(session, &lines);
 	if (!lines.count)
 		text_add(&out->text, "The trace shows no sign of lost events or damage.\n");
-	foreach_line(line, &lines)
-	{
+	for (const char *line = NULL; (line = text_next_line(&lines, line));) {
 		output_emphasise(out, EMPHASIS_WARNING);
 		write_wrapped(out, "Warning: ", line);
 		output_plain(out);
