@@ -23,11 +23,10 @@ static int64_t longest_of(const struct series *series, const struct figures *fig
  */
 static bool is_stall(int64_t length_ns, const struct series *series, const struct figures *figures)
 {
-	int64_t period_ns;
-
 	if (!figures->count || length_ns < SHORTEST_STALL_NS)
 		return false;
-	period_ns = (series->last_end_ns - series->first_start_ns) / (int64_t)figures->count;
+	int64_t period_ns =
+		(series->last_end_ns - series->first_start_ns) / (int64_t)figures->count;
 	return length_ns / STALL_RATIO > figures->max_ns &&
 	       length_ns / STALL_PERIODS >= MIN(period_ns, LONGEST_PERIOD_NS);
 }
@@ -47,16 +46,15 @@ static int64_t stall_of(const struct series *series, const struct figures *figur
 /* Finds for each side the greatest length that it clearly has more of. */
 static void find_excess(const struct series *series, int64_t *excess_ns)
 {
-	struct tails tails[SIDE_COUNT];
-
 	if (MIN(series[BEFORE].lengths.count, series[AFTER].lengths.count) < FEWEST_FOR_CHANGE)
 		return;
-	for (size_t side = 0; side < SIDE_COUNT; side++)
-		tails[side] = block_hist_tails(&series[side].lengths);
-	for (size_t side = 0; side < SIDE_COUNT; side++)
-		excess_ns[side] = excess_length(&tails[side], &tails[!side]);
-	for (size_t side = 0; side < SIDE_COUNT; side++)
-		free(tails[side].items);
+	struct tails before = block_hist_tails(&series[BEFORE].lengths);
+	struct tails after = block_hist_tails(&series[AFTER].lengths);
+
+	excess_ns[BEFORE] = excess_length(&before, &after);
+	excess_ns[AFTER] = excess_length(&after, &before);
+	free(before.items);
+	free(after.items);
 }
 
 /* The maximum of a heavy tail varies more, so that needs a greater ratio. */
@@ -82,7 +80,6 @@ enum change change_judge(const struct series series[SIDE_COUNT],
 			 const struct figures figures[SIDE_COUNT], bool of_waits)
 {
 	int64_t excess_ns[SIDE_COUNT] = { 0 };
-	size_t slower;
 
 	if (!series[BEFORE].lengths.count || !series[AFTER].lengths.count)
 		return series[BEFORE].lengths.count ? CHANGE_GONE : CHANGE_NEW;
@@ -91,7 +88,7 @@ enum change change_judge(const struct series series[SIDE_COUNT],
 		excess_ns[side] = MAX(excess_ns[side], stall_of(series, figures, side));
 	if (!excess_ns[BEFORE] && !excess_ns[AFTER])
 		return has_too_few(series, figures) ? CHANGE_TOO_FEW : CHANGE_NONE;
-	slower = excess_ns[AFTER] > excess_ns[BEFORE] ? AFTER : BEFORE;
+	size_t slower = excess_ns[AFTER] > excess_ns[BEFORE] ? AFTER : BEFORE;
 	if (excess_ns[!slower] > excess_ns[slower] / NEGLIGIBLE_RATIO)
 		return CHANGE_MIXED;
 	/* A side that ends in a stall of unknown length cannot be called the faster. */

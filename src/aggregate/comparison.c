@@ -5,10 +5,9 @@ static void comparison_add(struct analysis *analysis, const struct interval *int
 {
 	struct comparison *comparison = (struct comparison *)analysis;
 	uint32_t group = groups_find(&comparison->stats.groups, interval);
-	struct series *series;
 
 	ARRAY_EXTEND(&comparison->series, (size_t)group + 1);
-	series = &comparison->series.items[group];
+	struct series *series = &comparison->series.items[group];
 	if (!series->lengths.count)
 		series->first_start_ns = interval->start_ns;
 	series->last_end_ns = interval->end_ns;
@@ -26,13 +25,11 @@ static void comparison_add_open(struct analysis *analysis, const struct interval
 	struct comparison *comparison = (struct comparison *)analysis;
 	uint32_t group = groups_find(&comparison->stats.groups, interval);
 	int64_t length_ns = interval_length(interval);
-	const struct tally *tally;
-	struct series *series;
 
 	ARRAY_EXTEND(&comparison->series, (size_t)group + 1);
 	ARRAY_EXTEND(&comparison->stats.tallies, (size_t)group + 1);
-	series = &comparison->series.items[group];
-	tally = &comparison->stats.tallies.items[group];
+	struct series *series = &comparison->series.items[group];
+	const struct tally *tally = &comparison->stats.tallies.items[group];
 	if (tally->count ? length_ns <= tally->max_ns : length_ns < SHORTEST_STALL_NS)
 		return;
 	series->open_ns = MAX(series->open_ns, length_ns);
@@ -50,11 +47,9 @@ static void comparison_flush(struct analysis *analysis)
 
 static int64_t largest_change(const struct figures *before, const struct figures *after)
 {
-	int64_t change_ns;
-
 	if (before->max_ns == TIME_NONE || after->max_ns == TIME_NONE)
 		return TIME_NONE;
-	change_ns = after->max_ns - before->max_ns;
+	int64_t change_ns = after->max_ns - before->max_ns;
 	for (enum percentile p = P50; before->count && after->count && p <= P99; p++)
 		if (llabs(after->percentiles_ns[p] - before->percentiles_ns[p]) > llabs(change_ns))
 			change_ns = after->percentiles_ns[p] - before->percentiles_ns[p];
@@ -104,10 +99,9 @@ static int compare_pairs(const void *a, const void *b)
 {
 	const struct pair *left = a;
 	const struct pair *right = b;
-	int order = COMPARE(left->change_ns == TIME_NONE, right->change_ns == TIME_NONE);
 
-	order = order ? order : COMPARE(weight_of(right), weight_of(left));
-	return order ? order :
+	return COMPARE(left->change_ns == TIME_NONE, right->change_ns == TIME_NONE) ?:
+		       COMPARE(weight_of(right), weight_of(left))		    ?:
 		       COMPARE(MIN(left->groups[BEFORE], left->groups[AFTER]),
 			       MIN(right->groups[BEFORE], right->groups[AFTER]));
 }
@@ -129,10 +123,9 @@ static void pair_groups(struct comparison *comparison)
 		comparison->pairs.items[comparison->pairs.count - 1]
 			.groups[groups->keys.items[order[i]].trace] = order[i];
 	}
-	for (size_t i = 0; i < comparison->pairs.count; i++)
-		judge(&comparison->pairs.items[i], comparison);
+	foreach (pair, &comparison->pairs)
+		judge(pair, comparison);
 	ARRAY_SORT(&comparison->pairs, compare_pairs);
-	free(order);
 }
 
 static int compare_culprits(const void *a, const void *b, void *names)
@@ -140,10 +133,9 @@ static int compare_culprits(const void *a, const void *b, void *names)
 	const struct culprit *left = a;
 	const struct culprit *right = b;
 
-	if (llabs(left->change_ns) != llabs(right->change_ns))
-		return COMPARE(llabs(right->change_ns), llabs(left->change_ns));
-	return left->kind != right->kind ? COMPARE(left->kind, right->kind) :
-					   names_compare(names, left->name, right->name);
+	return COMPARE(llabs(right->change_ns), llabs(left->change_ns)) ?:
+		       COMPARE(left->kind, right->kind)			?:
+		       names_compare(names, left->name, right->name);
 }
 
 static int64_t per_second(int64_t held_ns, const struct member *member)
@@ -201,8 +193,8 @@ bool comparison_run(struct comparison *comparison, struct selection *selection, 
 void comparison_clear(struct comparison *comparison)
 {
 	stats_clear(&comparison->stats);
-	for (size_t i = 0; i < comparison->series.count; i++)
-		block_hist_clear(&comparison->series.items[i].lengths);
+	foreach (series, &comparison->series)
+		block_hist_clear(&series->lengths);
 	free(comparison->series.items);
 	hist_clear(&comparison->hist);
 	blame_clear(&comparison->blame);

@@ -31,8 +31,6 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 	struct hist *hist = (struct hist *)analysis;
 	uint32_t group = groups_find(&hist->groups, interval);
 	int64_t length_ns = interval_length(interval);
-	struct hist_cell *cell;
-	uint64_t key;
 
 	ARRAY_EXTEND(&hist->by_group, (size_t)group + 1);
 	if (!knows_groups(hist)) {
@@ -41,11 +39,12 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 	}
 	if (hist->measuring)
 		return;
-	key = (uint64_t)group << 32 |
-	      (hist->options.ratio ?
-		       log_scale_bucket(&hist->log, length_ns) :
-		       linear_scale_bucket(&hist->by_group.items[group].linear, length_ns));
-	cell = KEYED_FIND_OR_ADD(&hist->cells, key);
+	uint64_t key =
+		(uint64_t)group << 32 |
+		(hist->options.ratio ?
+			 log_scale_bucket(&hist->log, length_ns) :
+			 linear_scale_bucket(&hist->by_group.items[group].linear, length_ns));
+	struct hist_cell *cell = KEYED_FIND_OR_ADD(&hist->cells, key);
 	cell->count++;
 	cell->total_ns = add_saturating(cell->total_ns, length_ns);
 	if (analysis->wants_holders)
@@ -120,14 +119,17 @@ void hist_clear(struct hist *hist)
 	free(hist->log.edges.items);
 }
 
-void hist_range(const struct hist *hist, uint32_t group, uint32_t *first, uint32_t *end)
+struct bucket_range hist_range(const struct hist *hist, uint32_t group)
 {
+	if (group >= hist->by_group.count)
+		return (struct bucket_range){ 0 };
 	const struct hist_group *own = &hist->by_group.items[group];
 	const struct hist_group *extremes = hist->options.uniform ? &hist->overall : own;
 
-	*first = hist->options.ratio ? log_scale_bucket(&hist->log, extremes->min_ns) : 0;
-	*end = hist->options.ratio ? log_scale_bucket(&hist->log, extremes->max_ns) + 1 :
-				     own->linear.buckets;
+	if (!hist->options.ratio)
+		return (struct bucket_range){ 0, own->linear.buckets };
+	return (struct bucket_range){ log_scale_bucket(&hist->log, extremes->min_ns),
+				      log_scale_bucket(&hist->log, extremes->max_ns) + 1 };
 }
 
 static int64_t edge_of(const struct hist *hist, uint32_t group, uint32_t bucket)

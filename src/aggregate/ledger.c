@@ -4,11 +4,9 @@
 
 static inline void charge(struct ledger *ledger, uint32_t account, actor holder, int64_t held_ns)
 {
-	struct share *share;
-
 	if (!held_ns)
 		return;
-	share = KEYED_FIND_OR_ADD(&ledger->shares, (uint64_t)account << 32 | holder);
+	struct share *share = KEYED_FIND_OR_ADD(&ledger->shares, (uint64_t)account << 32 | holder);
 	*share = (struct share){ account, holder, add_saturating(share->held_ns, held_ns) };
 }
 
@@ -34,15 +32,13 @@ static void add_leg(struct ledger *ledger, const struct holders *holders, uint32
 		    int64_t start_ns, const struct leg *leg)
 {
 	const struct slice_log *log = &holders->cpus[leg->cpu];
-	size_t first;
-	size_t last;
 
 	if (!log->count) {
 		charge(ledger, account, ACTOR_NONE, leg->end_ns - start_ns);
 		return;
 	}
-	first = slice_log_find(log, start_ns);
-	last = slice_log_find(log, leg->end_ns);
+	size_t first = slice_log_find(log, start_ns);
+	size_t last = slice_log_find(log, leg->end_ns);
 	if (first == last) {
 		charge(ledger, account, log->items[first].holder, leg->end_ns - start_ns);
 		return;
@@ -105,9 +101,8 @@ static void settle_batch(struct ledger *ledger, const struct blame_batch *batch,
 
 void ledger_flush(struct ledger *ledger, const struct holders *holders)
 {
-	for (size_t i = 0; i < ledger->batches.count; i++)
-		settle_batch(ledger, &ledger->batches.items[i],
-			     holders->cpus[ledger->batches.items[i].cpu].items);
+	foreach (batch, &ledger->batches)
+		settle_batch(ledger, batch, holders->cpus[batch->cpu].items);
 	ledger->notes.count = 0;
 	KEYED_CLEAR(&ledger->batches);
 }
@@ -124,11 +119,9 @@ static int compare_shares(const void *a, const void *b, void *names)
 	const struct share *left = a;
 	const struct share *right = b;
 
-	if (left->account != right->account)
-		return COMPARE(left->account, right->account);
-	if (left->held_ns != right->held_ns)
-		return COMPARE(right->held_ns, left->held_ns);
-	return actors_compare(names, left->holder, right->holder);
+	return COMPARE(left->account, right->account)	      ?:
+		       COMPARE(right->held_ns, left->held_ns) ?:
+		       actors_compare(names, left->holder, right->holder);
 }
 
 void ledger_sort(struct ledger *ledger, const struct model *model)

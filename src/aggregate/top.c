@@ -4,36 +4,23 @@ static int compare_entries(const void *a, const void *b)
 {
 	const struct top_entry *left = a;
 	const struct top_entry *right = b;
-	int64_t left_ns = interval_length(&left->interval);
-	int64_t right_ns = interval_length(&right->interval);
 
-	return left_ns != right_ns ? COMPARE(right_ns, left_ns) :
-				     COMPARE(left->order, right->order);
+	return COMPARE(interval_length(&right->interval), interval_length(&left->interval)) ?:
+		       COMPARE(left->order, right->order);
 }
 
-static void push(struct top_list *list, const struct top_entry *entry)
+/* Puts the entry at that place in the heap, or as far below it as it belongs. */
+static void sift_down(struct top_list *list, size_t at, struct top_entry entry)
 {
-	size_t at = list->count;
-
-	ARRAY_PUSH(list, *entry);
-	for (; at && compare_entries(entry, &list->items[(at - 1) / 2]) > 0; at = (at - 1) / 2)
-		list->items[at] = list->items[(at - 1) / 2];
-	list->items[at] = *entry;
-}
-
-static void replace_shortest(struct top_list *list, const struct top_entry *entry)
-{
-	size_t at = 0;
-
-	for (size_t child = 1; child < list->count; at = child, child = 2 * at + 1) {
+	for (size_t child = 2 * at + 1; child < list->count; at = child, child = 2 * at + 1) {
 		if (child + 1 < list->count &&
 		    compare_entries(&list->items[child + 1], &list->items[child]) > 0)
 			child++;
-		if (compare_entries(&list->items[child], entry) < 0)
+		if (compare_entries(&list->items[child], &entry) < 0)
 			break;
 		list->items[at] = list->items[child];
 	}
-	list->items[at] = *entry;
+	list->items[at] = entry;
 }
 
 static void find_holder(const struct model *model, struct top_entry *entry, struct route route)
@@ -56,25 +43,26 @@ static void top_add(struct analysis *analysis, const struct interval *interval, 
 {
 	struct top *top = (struct top *)analysis;
 	uint32_t group = groups_find(&top->groups, interval);
-	struct top_entry entry;
-	struct top_list *list;
 
 	ARRAY_EXTEND(&top->lists, (size_t)group + 1);
-	list = &top->lists.items[group];
+	struct top_list *list = &top->lists.items[group];
 	if (list->count == top->limit &&
 	    (!list->count ||
 	     interval_length(interval) <= interval_length(&list->items[0].interval)))
 		return;
-	entry = (struct top_entry){ .interval = *interval,
-				    .order = top->arrivals++,
-				    .trace = top->groups.selection->trace,
-				    .holder_prio = PRIO_NONE };
+	struct top_entry entry = (struct top_entry){ .interval = *interval,
+						     .order = top->arrivals++,
+						     .trace = top->groups.selection->trace,
+						     .holder_prio = PRIO_NONE };
 	if (route.count)
 		find_holder(top->groups.selection->model, &entry, route);
-	if (list->count < top->limit)
-		push(list, &entry);
-	else
-		replace_shortest(list, &entry);
+	if (list->count == top->limit) {
+		sift_down(list, 0, entry);
+		return;
+	}
+	ARRAY_PUSH(list, entry);
+	for (size_t at = list->count / 2; list->count == top->limit && at--;)
+		sift_down(list, at, list->items[at]);
 }
 
 static void top_reset(struct analysis *analysis)
@@ -95,22 +83,17 @@ void top_init(struct top *top, const struct selection *selection, unsigned by, s
 
 void top_clear(struct top *top)
 {
-	for (size_t i = 0; i < top->lists.count; i++)
-		free(top->lists.items[i].items);
+	foreach (list, &top->lists)
+		free(list->items);
 	free(top->lists.items);
 	memset(&top->lists, 0, sizeof(top->lists));
 	groups_clear(&top->groups);
-}
-
-void top_list_sort(struct top_list *list)
-{
-	ARRAY_SORT(list, compare_entries);
 }
 
 struct top_list top_of_group(struct top *top, uint32_t group)
 {
 	if (group >= top->lists.count)
 		return (struct top_list){ 0 };
-	top_list_sort(&top->lists.items[group]);
+	ARRAY_SORT(&top->lists.items[group], compare_entries);
 	return top->lists.items[group];
 }

@@ -1,4 +1,4 @@
-#include "chart/chart_cpus.h"
+#include "chart/chart_tracks.h"
 
 #include "base/sort.h"
 
@@ -72,11 +72,11 @@ void queues_flush(struct queues *queues, const struct model *model, bool ends,
 		add_open_waits(queues, model);
 	for (uint32_t cpu = 0; cpu < queues->cpus.count; cpu++) {
 		struct queue_changes *changes = &queues->cpus.items[cpu];
-		uint32_t track;
 
 		if (!changes->joins.count && !changes->latest.who)
 			continue;
-		track = chart_track(chart, (struct track_key){ cpu, .type = TRACK_TYPE_QUEUE });
+		uint32_t track =
+			chart_track(chart, (struct track_key){ cpu, .type = TRACK_TYPE_QUEUE });
 		put_lengths(changes, chart->tracks, track);
 		if (ends)
 			tracks_put(chart->tracks, track, &changes->latest);
@@ -86,9 +86,9 @@ void queues_flush(struct queues *queues, const struct model *model, bool ends,
 
 void queues_clear(struct queues *queues)
 {
-	for (size_t cpu = 0; cpu < queues->cpus.count; cpu++) {
-		free(queues->cpus.items[cpu].joins.items);
-		free(queues->cpus.items[cpu].leaves.items);
+	foreach (changes, &queues->cpus) {
+		free(changes->joins.items);
+		free(changes->leaves.items);
 	}
 	free(queues->cpus.items);
 	*queues = (struct queues){ 0 };

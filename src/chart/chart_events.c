@@ -1,6 +1,7 @@
-#include "chart/chart_events.h"
+#include "chart/chart_tracks.h"
 
 #include "model/tracker.h"
+#include "output/units.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -37,10 +38,8 @@ static void put_instant(struct chart_events *events, label_id label)
 
 static void add_instant(struct chart_events *events, label_id label, const struct event *event)
 {
-	struct segment *latest;
-
 	ARRAY_EXTEND(&events->instants, (size_t)label + 1);
-	latest = &events->instants.items[label];
+	struct segment *latest = &events->instants.items[label];
 	if (latest->who && latest->start_ns == event->time_ns) {
 		latest->who++;
 		return;
@@ -71,13 +70,13 @@ static void end_attempt(struct chart_events *events, label_id device, const stru
 {
 	for (size_t place = events->attempts.count; place-- > 0;) {
 		struct opening attempt = events->attempts.items[place];
-		char words[48];
 
 		if (attempt.row != device || attempt.owner != event->tid)
 			continue;
 		take_opening(&events->attempts, place);
-		snprintf(words, sizeof(words), "%s = %d", catalog_of_kind(attempt.kind)->event,
-			 event->device.number);
+		const char *words =
+			PHRASE(text_printf, "%s = %d", catalog_of_kind(attempt.kind)->event,
+			       event->device.number);
 		chart_put_apart(
 			events->chart, (struct track_key){ device, .type = TRACK_TYPE_CALLBACK },
 			(struct segment){ attempt.start_ns, event->time_ns, 0,
@@ -145,7 +144,6 @@ static bool add_spi(struct chart_events *events, struct span type, const struct 
 	struct span wording = span_of(detail_string(detail, detail->wording_at));
 	struct span unit = span_split(&type, '_');
 	char name[96];
-	label_id row;
 
 	if (!span_equals(type, "start") && !span_equals(type, "done") && !span_equals(type, "stop"))
 		return false;
@@ -155,7 +153,7 @@ static bool add_spi(struct chart_events *events, struct span type, const struct 
 			 chip->number, SPAN_ARGS(unit));
 	else
 		snprintf(name, sizeof(name), "%.*s %.*ss", SPAN_ARGS(wording), SPAN_ARGS(unit));
-	row = chart_label_of_text(events->chart, span_of(name));
+	label_id row = chart_label_of_text(events->chart, span_of(name));
 	if (span_equals(type, "start"))
 		add_opening(&events->transfers,
 			    (struct opening){ event->time_ns, row, (int32_t)row });

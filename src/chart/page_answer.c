@@ -10,7 +10,7 @@ struct answer_writer {
 	struct part_taker taker;
 	int64_t origin_ns;
 	const struct diagnosis *diagnosis;
-	bool is_long;
+	uint64_t part_count;
 	json_object *lines;
 	json_object *parts;
 	json_object *wakes; /* the latest ones, in a ring */
@@ -53,7 +53,7 @@ static void write_part(struct part_taker *taker, const struct part *part)
 					  JSON_NUMBERS(part->start_ns - writer->origin_ns,
 						       writer->latest.thread, part->thread));
 	writer->latest = *part;
-	if (!writer->is_long ||
+	if (writer->part_count <= PARTS_DRAWN ||
 	    part->end_ns - part->start_ns > (delay->end_ns - delay->start_ns) / PARTS_DRAWN)
 		json_object_array_add(writer->parts,
 				      JSON_NUMBERS(part->start_ns - writer->origin_ns,
@@ -61,40 +61,21 @@ static void write_part(struct part_taker *taker, const struct part *part)
 						   culprit_of(part), part->cpu, part->waits));
 }
 
-static void write_path(struct answer_writer *writer, const struct history *history,
-		       enum path_detail detail)
-{
-	uint64_t parts = 0;
-
-	for (size_t i = 0; i < writer->diagnosis->findings.count; i++)
-		parts += writer->diagnosis->findings.items[i].parts;
-	writer->is_long = parts > PARTS_DRAWN;
-	writer->parts = json_object_new_array();
-	writer->wakes = json_object_new_array();
-	path_walk(history, &writer->diagnosis->delay, detail, &writer->taker);
-}
-
-static json_object *notes_of(const struct model *model, const struct answer *answer)
+static json_object *notes_of(struct answer *answer)
 {
 	json_object *list = json_object_new_array();
-	struct text notes[NOTE_COUNT] = { 0 };
 
-	answer_make_notes(model, answer, notes);
-	for (size_t i = 0; i < NOTE_COUNT; i++) {
-		if (notes[i].count)
-			json_object_array_add(list, json_words(text_string(&notes[i])));
-		text_clear(&notes[i]);
-	}
+	for (size_t i = 0; i < NOTE_COUNT; i++)
+		if (answer->notes[i].count)
+			json_object_array_add(list, json_take_words(&answer->notes[i]));
 	return list;
 }
 
 static const struct delay *find_ranked(const struct chart *chart, uint32_t thread, int64_t end_ns)
 {
-	const struct delay_list *worst = &chart->delays.worst;
-
-	for (size_t i = 0; i < worst->count; i++)
-		if (worst->items[i].thread == thread && worst->items[i].end_ns == end_ns)
-			return &worst->items[i];
+	foreach (delay, &chart->delays.worst)
+		if (delay->thread == thread && delay->end_ns == end_ns)
+			return delay;
 	return NULL;
 }
 
@@ -102,13 +83,12 @@ void page_write_answer(struct text *out, struct viewer *viewer, uint32_t thread,
 		       int64_t time_ns)
 {
 	static const char *const questions[] = { "delay", "at", "path" };
-	const struct chart *chart = viewer->chart;
+	const struct chart *chart = &viewer->chart;
 	const struct history *history = &chart->delays.history;
 	const struct delay *ranked = find_ranked(chart, thread, time_ns + 1);
-	struct answer answer = { .mode = ASK_WORST };
+	SCOPED(answer) answer = { .mode = ASK_WORST };
 	struct answer_writer writer = { { write_part }, chart->whole.start_ns, &answer.diagnosis };
 	struct delay delay = { start_ns, time_ns + 1, .thread = thread };
-	struct text verdict = { 0 };
 
 	if (start_ns != TIME_NONE)
 		answer.mode = ASK_PATH;
@@ -123,15 +103,16 @@ void page_write_answer(struct text *out, struct viewer *viewer, uint32_t thread,
 	}
 	answer_make(&answer, history, &delay, ranked ? &viewer->cache : NULL);
 	writer.lines = json_object_new_array();
+	writer.parts = json_object_new_array();
+	writer.wakes = json_object_new_array();
 	answer_list_lines(viewer->session, &answer.diagnosis, write_line, &writer);
-	write_path(&writer, history, why_mode_detail(answer.mode));
-	verdict_write(&verdict, history->model, &answer.diagnosis, answer.mode);
+	foreach (finding, &answer.diagnosis.findings)
+		writer.part_count += finding->parts;
+	path_walk(history, &answer.diagnosis.delay, why_mode_detail(answer.mode), &writer.taker);
 	json_finish(out, JSON_ADD(json_stretch(writer.origin_ns, delay.start_ns, delay.end_ns),
 				  { "question", json_words(questions[answer.mode]) },
 				  { "thread", json_int(thread) },
-				  { "verdict", json_take_words(&verdict) },
-				  { "notes", notes_of(history->model, &answer) },
-				  { "lines", writer.lines }, { "parts", writer.parts },
-				  { "wakes", writer.wakes }));
-	diagnosis_clear(&answer.diagnosis);
+				  { "verdict", json_take_words(&answer.verdict) },
+				  { "notes", notes_of(&answer) }, { "lines", writer.lines },
+				  { "parts", writer.parts }, { "wakes", writer.wakes }));
 }

@@ -8,7 +8,7 @@
 
 static struct chart *chart_of(const struct call *call)
 {
-	return ((struct viewer *)call->owner)->chart;
+	return &((struct viewer *)call->owner)->chart;
 }
 
 static int64_t number_of(struct call *call, const char *name, int64_t least, int64_t most)
@@ -122,7 +122,7 @@ static void give_events(struct call *call)
 {
 	struct viewer *viewer = call->owner;
 	struct time_range stretch = stretch_of(call);
-	struct event_listing listing = { .query = { .min_ns = TIME_NONE, .max_ns = TIME_NONE },
+	struct event_listing listing = { .query = { ANY_LENGTH },
 					 .limit = (size_t)number_of(call, "limit", 0, INT64_MAX),
 					 .stretches = &stretch,
 					 .stretch_count = 1 };
@@ -162,6 +162,6 @@ void page_api_handle(struct call *call)
 		call->type = routes[i].type;
 		routes[i].give(call);
 		if (!call->pipe)
-			chart_check(viewer->chart, &call->failure);
+			chart_check(&viewer->chart, &call->failure);
 	}
 }

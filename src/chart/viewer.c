@@ -1,7 +1,5 @@
 #include "chart/viewer.h"
 
-#include "session/requirements.h"
-
 #define DEFAULT_LIMIT 20
 
 /* A trace with no switches opens on what it does hold, or on its events alone. */
@@ -32,11 +30,10 @@ bool viewer_check_trace(struct viewer *viewer, struct error *err)
 	const struct query *query = &viewer->question.query;
 	int64_t begin_ns = 0;
 	int64_t end_ns = INT64_MAX;
-	bool has_subject;
 
 	if (!model_settle(session->model, err))
 		return false;
-	has_subject = choose_subject(session, &viewer->question);
+	bool has_subject = choose_subject(session, &viewer->question);
 	session_select(session);
 	if ((has_subject && !session_check(session, err)) || !session_check_times(session, err) ||
 	    !moment_resolve(&query->begin, survey->start_ns, query->gmt, &begin_ns, err) ||
@@ -52,10 +49,9 @@ bool viewer_make_chart(struct viewer *viewer, struct error *err)
 {
 	struct session *session = viewer->session;
 
-	viewer->chart = chart_new(&session->selection, &viewer->question.query, &session->query,
-				  question_limit(&viewer->question, DEFAULT_LIMIT));
 	session->out->time_of_day = false;
-	return chart_run(viewer->chart, err);
+	return chart_make(&viewer->chart, &session->selection, &viewer->question.query,
+			  &session->query, question_limit(&viewer->question, DEFAULT_LIMIT), err);
 }
 
 void viewer_init(struct viewer *viewer, struct session *session)
@@ -68,6 +64,6 @@ void viewer_init(struct viewer *viewer, struct session *session)
 void viewer_clear(struct viewer *viewer)
 {
 	diagnosis_cache_clear(&viewer->cache);
-	chart_free(viewer->chart);
+	chart_clear(&viewer->chart);
 	viewer->session->question = viewer->asked;
 }

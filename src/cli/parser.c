@@ -157,8 +157,8 @@ static bool check_options_apply(const struct parser *parser, struct error *err)
 {
 	const struct command *command = parser->request->command;
 
-	for (size_t i = 0; i < parser->used.count; i++) {
-		const struct option *option = parser->used.items[i];
+	foreach (used, &parser->used) {
+		const struct option *option = *used;
 		const struct command *const *other = commands;
 
 		if (command->option_sets & option->set)
@@ -175,13 +175,12 @@ static bool settle_kinds(struct question *question, struct error *err)
 {
 	const struct subject *subject = question->subject;
 	kind_set foreign = question->query.kinds & ~(subject->kinds | subject->extra_kinds);
-	enum interval_kind kind;
 
 	if (!question->query.kinds)
 		question->query.kinds = subject->kinds;
 	if (!foreign)
 		return true;
-	kind = (enum interval_kind)__builtin_ctz(foreign);
+	enum interval_kind kind = (enum interval_kind)__builtin_ctz(foreign);
 	subject = subjects;
 	while (!kind_is_in(kind, subject->kinds | subject->extra_kinds))
 		subject++;
@@ -191,7 +190,7 @@ static bool settle_kinds(struct question *question, struct error *err)
 static bool check_sort(const struct request *request, struct error *err)
 {
 	struct column columns[COLUMN_LIMIT] = { 0 };
-	struct text keys = { 0 };
+	SCOPED(text) keys = { 0 };
 
 	request->command->columns(&request->question, columns);
 	if (columns_find(columns, request->question.sort))
@@ -199,9 +198,8 @@ static bool check_sort(const struct request *request, struct error *err)
 	for (size_t i = 0; columns[i].size; i++)
 		if (columns[i].key)
 			text_printf(&keys, "%s%s", keys.count ? "|" : "", columns[i].key);
-	error_set(err, "--sort takes %s, not '%.100s'", text_string(&keys), request->question.sort);
-	text_clear(&keys);
-	return false;
+	return error_set(err, "--sort takes %s, not '%.100s'", text_string(&keys),
+			 request->question.sort);
 }
 
 static bool complete(struct parser *parser, struct error *err)
@@ -243,7 +241,7 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 	*request = (struct request){
 		.words = argv,
 		.question = { .subject = subjects,
-			      .query = { .min_ns = TIME_NONE, .max_ns = TIME_NONE },
+			      .query = { ANY_LENGTH },
 			      .limit = NO_LIMIT,
 			      .hist = HIST_DEFAULTS,
 			      .jobs = default_jobs() },

@@ -2,11 +2,6 @@
 
 #define DEFAULT_LIMIT 10
 
-static struct moment moment_at(int64_t time_ns)
-{
-	return (struct moment){ MOMENT_ON_TRACE_CLOCK, time_ns };
-}
-
 /* As lttng-analyses does, keeps to the time that all streams cover. */
 static bool choose_range(struct session *session, const struct lttng_options *options,
 			 struct error *err)
@@ -45,7 +40,6 @@ static bool follow_priorities(struct lttng_report *report, struct error *err)
 	const struct query *asked = &session->question->query;
 	const struct prio_history *history = &report->history;
 	int64_t trace_end_ns = model_survey(session->model)->end_ns;
-	bool any;
 
 	/* This pass has no use for windows, and finds the range in which they are counted. */
 	session->query.every_ns = 0;
@@ -53,7 +47,7 @@ static bool follow_priorities(struct lttng_report *report, struct error *err)
 	if (!selection_run(&session->selection, &report->history.analysis, err))
 		return false;
 	session->query.every_ns = asked->every_ns;
-	any = history->first_ns != TIME_NONE;
+	bool any = history->first_ns != TIME_NONE;
 	report->start_ns =
 		asked->begin.kind || !any ? session->selection.begin_ns : history->first_ns;
 	report->end_ns = asked->end.kind || !any ? MIN(session->selection.end_ns, trace_end_ns) :
@@ -75,7 +69,7 @@ static bool check_windows(const struct lttng_report *report, struct error *err)
 			 WINDOW_LIMIT);
 }
 
-static bool gather(struct lttng_report *report, struct error *err)
+bool lttng_report_gather(struct lttng_report *report, struct error *err)
 {
 	const struct question *question = report->session->question;
 	const struct lttng_options *asked = report->options;
@@ -87,36 +81,32 @@ static bool gather(struct lttng_report *report, struct error *err)
 	struct hist_options scale = { .buckets = question->hist.buckets,
 				      .uniform = question->hist.uniform || asked->series };
 	bool wants_stats = asked->stats || !(asked->freq || asked->log || asked->top);
-	bool ok = true;
+
+	if (!choose_range(report->session, asked, err) || !follow_priorities(report, err) ||
+	    !check_windows(report, err))
+		return false;
 
 	report->has_total_stats = wants_stats && asked->total;
 	for (size_t i = 0; i < GROUPINGS; i++) {
 		stats_init(&report->stats[i], selection, by[i]);
-		if (ok && wanted[i] && wants_stats)
-			ok = selection_run(selection, &report->stats[i].analysis, err);
-		if (ok && wanted[i] && asked->freq)
-			ok = hist_run(&report->freqs[i], selection, by[i], &scale, err);
+		if (wanted[i] && wants_stats &&
+		    !selection_run(selection, &report->stats[i].analysis, err))
+			return false;
+		if (wanted[i] && asked->freq &&
+		    !hist_run(&report->freqs[i], selection, by[i], &scale, err))
+			return false;
 	}
 	top_init(&report->top, selection, BY_WINDOW, question_limit(question, DEFAULT_LIMIT));
 	report->top.analysis.wants_holders = false;
-	return ok && (!asked->top || selection_run(selection, &report->top.analysis, err));
+	return !asked->top || selection_run(selection, &report->top.analysis, err);
 }
 
 void lttng_report_clear(struct lttng_report *report)
 {
 	prio_history_clear(&report->history);
 	for (size_t i = 0; i < GROUPINGS; i++) {
-		if (report->stats[i].groups.selection)
-			stats_clear(&report->stats[i]);
-		if (report->freqs[i].groups.selection)
-			hist_clear(&report->freqs[i]);
+		stats_clear(&report->stats[i]);
+		hist_clear(&report->freqs[i]);
 	}
-	if (report->top.groups.selection)
-		top_clear(&report->top);
-}
-
-bool lttng_report_gather(struct lttng_report *report, struct error *err)
-{
-	return choose_range(report->session, report->options, err) &&
-	       follow_priorities(report, err) && check_windows(report, err) && gather(report, err);
+	top_clear(&report->top);
 }

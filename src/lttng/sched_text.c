@@ -2,21 +2,17 @@
 #include "output/escape.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #define PROCESS_WIDTH 25
 #define BAR_WIDTH 72
 #define RULE_WIDTH 80
 #define STATS_HEADINGS "   Count           Min           Avg           Max         Stdev"
 
-const char *sched_table_title(enum sched_table table)
-{
-	static const char *const titles[] = { "Scheduling log", "Scheduling top",
-					      "Scheduling latency stats (total)",
-					      "Scheduling latency stats (per-TID)",
-					      "Scheduling latency stats (per-prio)" };
-
-	return titles[table];
-}
+const char *const sched_table_titles[] = { "Scheduling log", "Scheduling top",
+					   "Scheduling latency stats (total)",
+					   "Scheduling latency stats (per-TID)",
+					   "Scheduling latency stats (per-prio)" };
 
 double sched_freq_edge(const struct sched_freq *freq, size_t bucket)
 {
@@ -54,7 +50,7 @@ static void open_table(struct sched_writer *writer)
 {
 	struct text *out = &writer->out->text;
 
-	text_printf(out, "\n%s%s\n", sched_table_title(writer->table),
+	text_printf(out, "\n%s%s\n", sched_table_titles[writer->table],
 		    writer->table > TABLE_TOP ? " (us)" : "");
 	if (writer->table <= TABLE_TOP)
 		text_printf(out, "%-20s %-19s %15s %10s  %3s   %-25s  %-25s\n", "Wakeup", "Switch",
@@ -72,14 +68,13 @@ static void open_table(struct sched_writer *writer)
 static void add_process(struct text *out, const struct sched_process *process)
 {
 	size_t start = out->count;
-	size_t width;
 
 	escape_for_terminal(out, process->name ? process->name : "Unknown");
 	if (process->name && process->tid != TID_NONE)
 		text_printf(out, " (%d)", process->tid);
 	else
 		text_add(out, " (N/A)");
-	width = terminal_width(span_at(out->items + start, out->count - start));
+	size_t width = terminal_width(span_at(out->items + start, out->count - start));
 	text_add_repeated(out, " ", PROCESS_WIDTH - MIN(width, PROCESS_WIDTH));
 }
 
@@ -129,12 +124,10 @@ static void write_stats(struct sched_writer *writer, const struct sched_stats *r
 static void write_freq(struct text *out, const struct sched_freq *freq)
 {
 	uint64_t most = 1;
-	int digits = 1;
 
 	for (size_t i = 0; i < freq->scale.buckets; i++)
 		most = MAX(most, sched_freq_count(freq, i));
-	for (uint64_t left = most; left >= 10; left /= 10)
-		digits++;
+	int digits = snprintf(NULL, 0, "%" PRIu64, most);
 	text_printf(out, "Scheduling latency frequency distribution - %s (µs)\n",
 		    *freq->label ? freq->label : "Total");
 	text_add_repeated(out, "#", RULE_WIDTH);

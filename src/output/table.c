@@ -65,12 +65,11 @@ void table_row(struct output *out, const void *row)
 
 void table_note(struct output *out, const char *format, ...)
 {
-	struct text *line;
 	va_list arguments;
 
 	if (out->format != FORMAT_TEXT)
 		return;
-	line = grid_note(grid_under_heading(out));
+	struct text *line = grid_note(grid_under_heading(out));
 	va_start(arguments, format);
 	escape_vprintf(line, format, arguments);
 	va_end(arguments);
@@ -99,9 +98,8 @@ static int compare_keys(const void *a, const void *b)
 {
 	const struct sort_key *left = a;
 	const struct sort_key *right = b;
-	int order = cell_compare(&left->cell, &right->cell);
 
-	return order ? order : COMPARE(left->index, right->index);
+	return cell_compare(&left->cell, &right->cell) ?: COMPARE(left->index, right->index);
 }
 
 void table_list(struct output *out, struct listing *listing, size_t first, size_t end)

@@ -1,9 +1,7 @@
 #include "report/check.h"
 
 #include "output/escape.h"
-#include "report/check_doubts.h"
-#include "session/document.h"
-#include "session/requirements.h"
+#include "session/common_columns.h"
 #include "why/why.h"
 
 static const char *const result_names[] = { "pass", "undecided", "fail" };
@@ -104,7 +102,7 @@ static void judge_group(struct checker *checker, uint32_t group)
 
 static enum result judge(struct checker *checker)
 {
-	const struct groups *groups = &checker->checks.stats.groups;
+	struct groups *groups = &checker->checks.stats.groups;
 	struct session *session = checker->session;
 	uint32_t *order = groups_in_order(groups);
 	enum result worst = RESULT_PASS;
@@ -118,13 +116,12 @@ static enum result judge(struct checker *checker)
 		judge_group(checker, order[i]);
 	if (!checker->rows.count)
 		judge_group(checker, NO_GROUP);
-	for (size_t i = 0; i < checker->rows.count; i++)
-		worst = MAX(worst, checker->rows.items[i].result);
+	foreach (row, &checker->rows)
+		worst = MAX(worst, row->result);
 	/* Missing events can hide a whole group. */
 	for (size_t place = 0; place < checker->checks.assertions->count; place++)
 		if (worst == RESULT_PASS && is_in_doubt(checker, NULL, place, true))
 			worst = RESULT_UNDECIDED;
-	free(order);
 	return worst;
 }
 
@@ -186,14 +183,13 @@ static void describe_offender(const struct session *session, const struct interv
 	const char *name = model_name(session->model, worst->name);
 	struct text *out = &session->out->text;
 
-	text_printf(out, "\nThe worst offender: %s, %s%s", DURATION_TEXT(interval_length(worst)),
-		    interval_kind_name(worst->kind), name ? " " : "");
-	escape_for_terminal(out, name ? name : "");
+	text_printf(out, "\nThe worst offender: %s, %s", DURATION_TEXT(interval_length(worst)),
+		    interval_kind_name(worst->kind));
+	if (name)
+		escape_printf(out, " %s", name);
 	text_printf(out, ", up to %s", TIME_TEXT(session->out, worst->end_ns));
-	if (session->count > 1) {
-		text_add(out, " in ");
-		escape_for_terminal(out, session_trace_name(session));
-	}
+	if (session->count > 1)
+		escape_printf(out, " in %s", session_trace_name(session));
 	text_add_char(out, '\n');
 }
 
@@ -202,7 +198,6 @@ void check_explain_offender(struct session *session, const struct offender *wors
 	struct interval_question about;
 	struct session second;
 	struct error err;
-	bool ok;
 
 	session_focus(session, worst->trace);
 	describe_offender(session, &worst->interval);
@@ -212,7 +207,7 @@ void check_explain_offender(struct session *session, const struct offender *wors
 		return;
 	text_add_char(&session->out->text, '\n');
 	session_borrow(&second, session, &about.question);
-	ok = why_report(&second, &err);
+	bool ok = why_report(&second, &err);
 	text_add_span(&session->notes, text_span(&second.notes));
 	session_close(&second);
 	if (!ok)
@@ -220,16 +215,14 @@ void check_explain_offender(struct session *session, const struct offender *wors
 			  err.text);
 }
 
-static void find_worst(const struct checker *checker, struct check_report *report)
+static void find_worst(const struct checker *checker, struct offender *worst)
 {
-	for (size_t i = 0; i < checker->rows.count; i++) {
-		const struct offender *offender = checker->rows.items[i].outcome.offender;
+	foreach (row, &checker->rows) {
+		const struct offender *offender = row->outcome.offender;
 
-		if (offender &&
-		    (!report->has_offender || interval_length(&offender->interval) >
-						      interval_length(&report->worst.interval)))
-			report->worst = *offender;
-		report->has_offender |= offender != NULL;
+		if (offender && (!worst->is_set || interval_length(&offender->interval) >
+							   interval_length(&worst->interval)))
+			*worst = *offender;
 	}
 }
 
@@ -256,16 +249,15 @@ bool report_check(struct session *session, struct check_report *report, struct e
 {
 	const struct question *question = session->question;
 	struct checker checker = { session };
-	bool ok;
 
 	checker.doubts = alloc_zeroed(session->count, sizeof(*checker.doubts));
 	checks_init(&checker.checks, session_select(session), question_groups(question, 0),
 		    &question->assertions);
-	ok = session_analyse(session, &checker.checks.analysis, err);
+	bool ok = session_analyse(session, &checker.checks.analysis, err);
 	if (ok) {
 		report->result = judge(&checker);
 		write_rows(&checker);
-		find_worst(&checker, report);
+		find_worst(&checker, &report->worst);
 		if (report->result == RESULT_UNDECIDED)
 			note_doubts(&checker, &report->doubts);
 	}

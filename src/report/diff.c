@@ -2,8 +2,7 @@
 
 #include "aggregate/comparison.h"
 #include "output/escape.h"
-#include "session/document.h"
-#include "session/requirements.h"
+#include "session/common_columns.h"
 
 #define PAIRS_SHOWN 10
 #define CULPRITS_SHOWN 6
@@ -72,11 +71,6 @@ static const struct column culprit_columns[] = {
 	{ 0 },
 };
 
-static const struct column length_columns[SIDE_COUNT][2] = {
-	{ { "before_ns", NULL, CELL_DURATION, AT(member, length_ns) } },
-	{ { "after_ns", NULL, CELL_DURATION, AT(member, length_ns) } },
-};
-
 /* Tids differ between runs, so a thread goes by its name. */
 static unsigned grouping(const struct question *question)
 {
@@ -97,7 +91,7 @@ static void write_pair(const struct session *session, const struct groups *group
 	for (size_t side = 0; side < SIDE_COUNT; side++) {
 		int64_t max_ns = pair->figures[side].max_ns;
 
-		row.sides[side] = figure_cells(pair->figures[side]);
+		row.sides[side] = figure_cells(session->model, pair->figures[side]);
 		row.shown_max[side] = cell_estimate(max_ns, true);
 		if (pair->max_is_open[side])
 			row.shown_max[side] =
@@ -124,13 +118,10 @@ static void write_pairs(const struct session *session, const struct comparison *
 /* Each side's bars are shares of its own count, on one scale, and narrow enough for two. */
 static void write_histograms(struct output *out, const struct hist *hist)
 {
-	uint32_t first = 0;
-	uint32_t end = 0;
+	struct bucket_range range = hist_range(hist, 0);
 
-	if (hist->by_group.count)
-		hist_range(hist, 0, &first, &end);
 	table_open_part(out, histogram_columns, "histogram", "All of them together");
-	for (uint32_t place = first; place < end; place++) {
+	for (uint32_t place = range.first; place < range.end; place++) {
 		struct bucket edges = hist_bucket(hist, 0, place);
 		struct histogram_row row = { cell_edge(edges.low_ns, edges.high_ns - edges.low_ns),
 					     edges.high_ns };
@@ -175,7 +166,8 @@ static void write_side(const struct session *session, enum side side)
 	struct text *out = &session->out->text;
 
 	if (session->out->format == FORMAT_JSON) {
-		json_write_members(out, ", ", length_columns[side], member);
+		text_add(out, side == BEFORE ? ", \"before_ns\": " : ", \"after_ns\": ");
+		text_add_int(out, member->length_ns);
 		return;
 	}
 	text_add(out, side == BEFORE ? "Before: " : "After:  ");
@@ -189,7 +181,7 @@ static void write_diff(const struct session *session, const struct comparison *c
 {
 	const struct question *question = session->question;
 	struct output *out = session->out;
-	bool is_brief = out->format == FORMAT_TEXT && !question->has_limit;
+	bool is_brief = out->format == FORMAT_TEXT && question->limit == NO_LIMIT;
 	struct column columns[COLUMN_LIMIT] = { 0 };
 
 	group_columns(columns, question, comparison->stats.groups.by & ~(unsigned)BY_TRACE,

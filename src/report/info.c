@@ -1,9 +1,8 @@
 #include "report/reports.h"
 
 #include "output/escape.h"
-#include "session/caveats.h"
+#include "output/paragraph.h"
 #include "session/overview.h"
-#include "session/requirements.h"
 
 struct type_count {
 	const char *name;
@@ -17,9 +16,7 @@ static const struct column count_columns[] = {
 };
 
 struct type_counts {
-	struct type_count *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(struct type_count);
 };
 
 static int compare_counts(const void *a, const void *b)
@@ -27,8 +24,7 @@ static int compare_counts(const void *a, const void *b)
 	const struct type_count *left = a;
 	const struct type_count *right = b;
 
-	return left->count != right->count ? COMPARE(right->count, left->count) :
-					     strcmp(left->name, right->name);
+	return COMPARE(right->count, left->count) ?: strcmp(left->name, right->name);
 }
 
 static struct type_counts count_types(const struct model *model)
@@ -71,9 +67,8 @@ static void write_for_people(struct session *session, const struct overview *fac
 
 	overview_write(session);
 	if (facts->clock) {
-		text_add(&out->text, "Its clock is ");
-		escape_for_terminal(&out->text, facts->clock);
-		text_add(&out->text, ".\n");
+		escape_printf(&out->text, "Its clock is %s.", facts->clock);
+		text_add_char(&out->text, '\n');
 	}
 	if (facts->quality.shifted_states)
 		text_add(
@@ -81,17 +76,14 @@ static void write_for_people(struct session *session, const struct overview *fac
 			"Its kernel logged thread states shifted by one; whylate corrects them.\n");
 	write_subjects(session, &out->text);
 	table_open_part(out, count_columns, NULL, "Holds");
-	for (size_t i = 0; i < counts->count; i++)
-		table_row(out, &counts->items[i]);
+	foreach (count, counts)
+		table_row(out, count);
 	table_close(out);
 	caveats_write_missing(session, &missing);
 	if (missing.count)
 		output_section(out, "Lacks");
-	for (struct span rest = span_of(text_string(&missing)); !span_is_empty(rest);) {
-		struct span line = span_split(&rest, '\n');
-
-		text_printf(&out->text, "  %.*s\n", SPAN_ARGS(line));
-	}
+	for (const char *line = NULL; (line = text_next_line(&missing, line));)
+		text_printf(&out->text, "  %s\n", line);
 }
 
 static void write_json(struct session *session, const struct overview *facts,
@@ -101,11 +93,11 @@ static void write_json(struct session *session, const struct overview *facts,
 
 	document_open(session->out, overview_columns, facts);
 	text_add(out, ", \"event_counts\": {");
-	for (size_t i = 0; i < counts->count; i++) {
-		text_add(out, i ? ", " : "");
-		escape_for_json(out, counts->items[i].name);
+	foreach (count, counts) {
+		text_add(out, count > counts->items ? ", " : "");
+		escape_for_json(out, count->name);
 		text_add(out, ": ");
-		text_add_int(out, (int64_t)counts->items[i].count);
+		text_add_int(out, (int64_t)count->count);
 	}
 	text_add_char(out, '}');
 	overview_write_json_warnings(session);
@@ -116,13 +108,10 @@ static void write_json(struct session *session, const struct overview *facts,
 
 bool report_info(struct session *session, struct error *err)
 {
-	struct type_counts counts;
-	struct overview facts;
-
 	if (!model_settle(session->model, err))
 		return false;
-	counts = count_types(session->model);
-	facts = overview_of(session);
+	struct type_counts counts = count_types(session->model);
+	struct overview facts = overview_of(session);
 	if (session->out->format == FORMAT_TEXT) {
 		write_for_people(session, &facts, &counts);
 	} else if (session->out->format == FORMAT_CSV) {

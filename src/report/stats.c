@@ -1,7 +1,6 @@
 #include "report/reports.h"
 
-#include "session/document.h"
-#include "session/requirements.h"
+#include "session/common_columns.h"
 
 struct stats_row {
 	struct group_cells group;
@@ -29,8 +28,7 @@ static const struct column further_columns[] = {
 struct stats_listing {
 	struct listing listing;
 	const struct stats *stats;
-	uint32_t *order;
-	struct figures *figures; /* in that order */
+	struct figures *figures; /* in the order of the groups */
 	struct stats_row row;
 };
 
@@ -43,11 +41,10 @@ void stats_columns(const struct question *question, struct column *columns)
 {
 	const struct subject *subject = question->subject;
 	unsigned by = grouping(question);
-	struct column *further;
 
 	group_columns(columns, question, by, PLACE_IN_COLUMNS);
 	columns_add(columns, figure_columns, offsetof(struct stats_row, figures));
-	further = columns_add(columns, further_columns, 0);
+	struct column *further = columns_add(columns, further_columns, 0);
 	if (question->paths.count < 2 || (by & BY_TRACE))
 		columns_drop(further, "max_in");
 	if (subject == &subjects[SUBJECT_CALLS])
@@ -76,11 +73,9 @@ static struct stats_row row_of(const struct groups *groups, uint32_t group, stru
 	const struct thread *thread = key && !key->threadless ? groups_thread(groups, key) : NULL;
 	struct delay_tally delays = figures.delays;
 
-	if (model_info(groups->selection->model)->time_unit == TIME_ABSENT)
-		figures.max_at_ns = TIME_NONE;
 	return (struct stats_row){
 		group_cells(groups, group),
-		figure_cells(figures),
+		figure_cells(groups->selection->model, figures),
 		groups->selection->members[figures.max_trace].name,
 		delays.count ?
 			(int64_t)(((uint64_t)delays.total_ns + delays.count / 2) / delays.count) :
@@ -97,7 +92,8 @@ static const void *row_at(struct listing *listing, size_t index)
 {
 	struct stats_listing *rows = (struct stats_listing *)listing;
 
-	rows->row = row_of(&rows->stats->groups, rows->order[index], rows->figures[index]);
+	rows->row = row_of(&rows->stats->groups, rows->stats->groups.order[index],
+			   rows->figures[index]);
 	return &rows->row;
 }
 
@@ -146,7 +142,7 @@ static const char *default_sort(const struct question *question)
 	return (by & (BY_PROCESS | BY_THREAD | BY_COMM | BY_NAME)) ? "max_ns" : NULL;
 }
 
-static void write_stats(const struct session *session, const struct stats *stats)
+static void write_stats(const struct session *session, struct stats *stats)
 {
 	const struct question *question = session->question;
 	const char *sort = question->sort ? question->sort : default_sort(question);
@@ -157,14 +153,12 @@ static void write_stats(const struct session *session, const struct stats *stats
 	struct figures *figures = stats_figures_of_each(stats, order, count,
 							has_totals && !has_windows, question->jobs);
 	struct column columns[COLUMN_LIMIT] = { 0 };
-	struct stats_listing rows = {
-		{ columns, row_at, sort, question->limit }, stats, order, figures
-	};
+	struct stats_listing rows = { { columns, row_at, sort, question->limit }, stats, figures };
 
 	stats_columns(question, columns);
 	session_open_table(session, columns);
 	for (size_t first = 0, end; first < count; first = end) {
-		end = groups_end_of_window(&stats->groups, order, first);
+		end = groups_end_of_window(&stats->groups, first);
 		table_list(session->out, &rows.listing, first, end);
 		if (has_totals && end - first > 1)
 			write_total(session->out, &stats->groups, order[first],
@@ -172,7 +166,6 @@ static void write_stats(const struct session *session, const struct stats *stats
 						  figures[count]);
 	}
 	table_close(session->out);
-	free(order);
 	free(figures);
 }
 

@@ -1,5 +1,5 @@
 /* Why a question matched nothing. */
-#include "session/caveats.h"
+#include "session/session.h"
 
 #include "output/actor_text.h"
 #include "output/escape.h"
@@ -7,19 +7,12 @@
 
 #include <inttypes.h>
 
-static void add_quoted(struct text *line, const char *name)
-{
-	text_add_char(line, '\'');
-	escape_for_terminal(line, name);
-	text_add_char(line, '\'');
-}
-
 static void add_suggestions(struct text *line, const struct suggestions *near,
 			    const char *otherwise)
 {
 	for (size_t i = 0; i < near->count; i++) {
 		text_add(line, !i ? "; did you mean " : i + 1 < near->count ? ", " : " or ");
-		add_quoted(line, near->names[i]);
+		escape_printf(line, "'%s'", near->names[i]);
 	}
 	text_add(line, near->count ? "?" : otherwise);
 }
@@ -52,8 +45,7 @@ static bool explain_comm(const struct session *session, const char *glob, struct
 			return false;
 		suggestions_offer(&near, model_name(session->model, thread->comm));
 	}
-	text_add(lines, "no thread matches --comm ");
-	add_quoted(lines, glob);
+	escape_printf(lines, "no thread matches --comm '%s'", glob);
 	add_suggestions(lines, &near, "; whylate stats --all lists the threads");
 	return true;
 }
@@ -66,8 +58,7 @@ static bool explain_name(const struct session *session, const char *glob, struct
 	if (session->selection.names.count <= 1 ||
 	    was_met(session, &session->selection.names, glob, &near))
 		return false;
-	text_printf(lines, "no %s is named ", session->question->subject->one);
-	add_quoted(lines, glob);
+	escape_printf(lines, "no %s is named '%s'", session->question->subject->one, glob);
 	add_suggestions(lines, &near, "; whylate stats with --of lists the names");
 	return true;
 }
@@ -119,10 +110,10 @@ void no_match_list_names(const struct session *session, struct text *lines)
 	const struct query *query = &session->query;
 
 	explain_globs(session, &query->comms, explain_comm, lines);
-	for (size_t i = 0; i < query->tids.count; i++)
-		explain_ids(session, &query->tids.items[i], false, lines);
-	for (size_t i = 0; i < query->pids.count; i++)
-		explain_ids(session, &query->pids.items[i], true, lines);
+	foreach (range, &query->tids)
+		explain_ids(session, range, false, lines);
+	foreach (range, &query->pids)
+		explain_ids(session, range, true, lines);
 	explain_globs(session, &query->names, explain_name, lines);
 }
 

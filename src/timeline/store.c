@@ -36,15 +36,8 @@ struct unpacked {
 	struct segment segments[BLOCK_SEGMENTS];
 };
 
-struct packed_tracks {
-	struct packed_track *items;
-	size_t count;
-	size_t capacity;
-};
-
 struct store {
-	struct packed_tracks *sorts;
-	unsigned sort_count;
+	ARRAY(struct packed_track) sorts[STORE_SORT_LIMIT];
 	int fd;
 	uint64_t written;
 	struct text pending; /* what comes after that */
@@ -53,30 +46,24 @@ struct store {
 	struct unpacked *cache; /* NULL until the first search */
 };
 
-struct store *store_new(unsigned sorts)
+struct store *store_new(void)
 {
-	struct store *store = NEW(struct store);
-
-	store->sorts = alloc_zeroed(sorts, sizeof(*store->sorts));
-	store->sort_count = sorts;
-	return store;
+	return NEW(struct store);
 }
 
 void store_free(struct store *store)
 {
 	if (!store)
 		return;
-	for (struct packed_tracks *sort = store->sorts; sort < store->sorts + store->sort_count;
-	     sort++) {
-		for (size_t id = 0; id < sort->count; id++) {
-			free(sort->items[id].open.items);
-			free(sort->items[id].blocks.items);
+	for (size_t sort = 0; sort < STORE_SORT_LIMIT; sort++) {
+		foreach (track, &store->sorts[sort]) {
+			free(track->open.items);
+			free(track->blocks.items);
 		}
-		free(sort->items);
+		free(store->sorts[sort].items);
 	}
 	if (store->fd)
 		close(store->fd);
-	free(store->sorts);
 	free(store->pending.items);
 	free(store->cache);
 	free(store);
@@ -179,16 +166,12 @@ static inline uint8_t *pack(uint8_t *head, const struct segment *restrict segmen
 inline void store_add(struct store *store, unsigned sort, uint32_t id,
 		      const struct segment *segment)
 {
-	struct packed_tracks *tracks = &store->sorts[sort];
-	struct packed_track *track;
-	uint8_t *bytes;
-
-	ARRAY_EXTEND(tracks, (size_t)id + 1);
-	track = &tracks->items[id];
+	ARRAY_EXTEND(&store->sorts[sort], (size_t)id + 1);
+	struct packed_track *track = &store->sorts[sort].items[id];
 	if (segment->end_ns <= MAX(segment->start_ns, track->end_ns))
 		return;
 	ARRAY_RESERVE(&track->open, track->open.count + SEGMENT_SIZE_LIMIT);
-	bytes = track->open.items;
+	uint8_t *bytes = track->open.items;
 	track->open.count =
 		(size_t)(pack(bytes + track->open.count, segment, track->end_ns, track->cpu) -
 			 bytes);
@@ -208,11 +191,10 @@ static void unpack(struct unpacked *into, const uint8_t *at, size_t size)
 		struct segment *segment = &into->segments[into->count];
 		uint8_t head = *at++;
 		int64_t length_ns = (int64_t)take_varint(&at);
-		uint32_t who;
 
 		segment->start_ns = time_ns + ((head & HAS_GAP) ? (int64_t)take_varint(&at) : 0);
 		segment->end_ns = time_ns = segment->start_ns + length_ns;
-		who = (head & HAS_WHO) ? (uint32_t)take_varint(&at) : 0;
+		uint32_t who = (head & HAS_WHO) ? (uint32_t)take_varint(&at) : 0;
 		segment->who = who >> 3 | who << 29;
 		segment->amount = (head & HAS_AMOUNT) ? (int64_t)take_varint(&at) : 0;
 		segment->cpu = cpu = (head & HAS_CPU) ? (uint16_t)take_varint(&at) : cpu;
@@ -226,7 +208,6 @@ static bool load(struct store *store, const struct packed_track *track, int64_t 
 {
 	uint8_t bytes[BLOCK_SEGMENTS * SEGMENT_SIZE_LIMIT];
 	size_t high = track->blocks.count;
-	const struct block *block;
 	size_t low = 0;
 
 	while (low < high) {
@@ -244,7 +225,7 @@ static bool load(struct store *store, const struct packed_track *track, int64_t 
 		unpack(into, track->open.items, track->open.count);
 		return true;
 	}
-	block = &track->blocks.items[low];
+	const struct block *block = &track->blocks.items[low];
 	if (!store_read(store, block->offset, bytes, block->size)) {
 		into->track = NULL;
 		return false;
@@ -262,17 +243,14 @@ int64_t store_end(const struct store *store, unsigned sort, uint32_t id)
 inline size_t store_find_run(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
 			     const struct segment **segments)
 {
-	const struct packed_track *track;
-	struct unpacked *block;
-
 	time_ns = MAX(time_ns, 0);
 	if (store_end(store, sort, id) <= time_ns)
 		return 0;
 	store->work++;
 	if (UNLIKELY(!store->cache))
 		store->cache = alloc_zeroed(CACHE_SLOTS, sizeof(*store->cache));
-	track = &store->sorts[sort].items[id];
-	block = &store->cache[(id + sort * (CACHE_SLOTS / 8 + 7)) % CACHE_SLOTS];
+	const struct packed_track *track = &store->sorts[sort].items[id];
+	struct unpacked *block = &store->cache[(id + sort * (CACHE_SLOTS / 8 + 7)) % CACHE_SLOTS];
 	if ((block->track != track || time_ns < block->after_ns ||
 	     time_ns >= block->segments[block->count - 1].end_ns) &&
 	    !load(store, track, time_ns, block))

@@ -99,7 +99,7 @@ struct tracks *tracks_new(void)
 {
 	struct tracks *tracks = NEW(struct tracks);
 
-	tracks->store = store_new(1);
+	tracks->store = store_new();
 	return tracks;
 }
 
@@ -107,8 +107,7 @@ void tracks_free(struct tracks *tracks)
 {
 	if (!tracks)
 		return;
-	for (struct track *track = tracks->all.items; track < tracks->all.items + tracks->all.count;
-	     track++) {
+	foreach (track, &tracks->all) {
 		for (size_t level = 0; level < track->level_count; level++) {
 			free(track->levels[level].pages.items);
 			free(track->levels[level].last.items);
@@ -222,11 +221,10 @@ static const struct summary_node *node_at(struct tracks *tracks, const struct tr
 {
 	const struct level *level = &track->levels[height];
 	struct page *page = &tracks->cache[height];
-	uint64_t offset;
 
 	if (place / PAGE_NODES == level->pages.count)
 		return &level->last.items[place % PAGE_NODES];
-	offset = level->pages.items[place / PAGE_NODES];
+	uint64_t offset = level->pages.items[place / PAGE_NODES];
 	if (tracks->cached[height] != offset + sizeof(*page) &&
 	    !store_read(tracks->store, offset, page, sizeof(*page)))
 		return NULL;
@@ -257,7 +255,6 @@ static void walk_node(struct tracks *tracks, uint32_t number, const struct summa
 {
 	const struct track *track = &tracks->all.items[number];
 	size_t first = place * NODES_PER_NODE;
-	size_t count;
 
 	if (!node || node->end_ns <= walker->stretch.start_ns ||
 	    node->start_ns >= walker->stretch.end_ns || walker->take_node(walker, node))
@@ -266,7 +263,7 @@ static void walk_node(struct tracks *tracks, uint32_t number, const struct summa
 		walk_segments(tracks, number, node, walker);
 		return;
 	}
-	count = MIN(level_size(&track->levels[height - 1]) - first, NODES_PER_NODE);
+	size_t count = MIN(level_size(&track->levels[height - 1]) - first, NODES_PER_NODE);
 	for (size_t i = 0; i < count && !walker->done; i++) {
 		size_t child = first + (walker->backward ? count - 1 - i : i);
 

@@ -18,13 +18,11 @@ struct delay {
 };
 
 struct delay_list {
-	struct delay *items;
-	size_t count;
-	size_t capacity;
+	ARRAY(struct delay);
 };
 
 struct delays {
-	struct analysis analysis;
+	struct history history;
 	struct selection *selection;
 	/* Its times and lengths are applied here, to whole delays, so the selection need not. */
 	const struct query *query;
@@ -32,7 +30,6 @@ struct delays {
 	bool one_per_thread;
 	/* Those within RECURRENCE_RATIO of the worst go in TRACK_CHOSEN, with their waiting. */
 	bool keeps_peers;
-	struct history history;
 	struct wakeup_chain wakeup_chain;
 	struct delay_list worst;
 	size_t sorted;	  /* how many were left by the latest sort */
@@ -47,7 +44,9 @@ void delays_init(struct delays *delays, struct selection *selection, const struc
 		 size_t limit);
 /* Where the delay starts that ends with the wait, which the observer has just been told. */
 struct mark delays_start_of(const struct delays *delays, const struct interval *wait);
-/* After the run: by window, with the worst first. */
+/* For qsort(): by window, with the worst first. */
+int delays_compare(const void *a, const void *b);
+/* After the run. */
 void delays_sort(struct delays *delays);
 void delays_clear(struct delays *delays);
 /*
