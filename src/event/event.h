@@ -197,6 +197,8 @@ struct event {
 };
 
 _Static_assert(sizeof(struct event) == 48, "events are copied by the million");
+_Static_assert(offsetof(struct event, buffer) - offsetof(struct event, type) < 8,
+	       "see census_take()");
 
 /* A switch's fields say who leaves, which its header may not: perf gives a dying thread no tid. */
 static inline void event_set_leaver(struct event *event, int32_t tid, name_id comm)

@@ -113,25 +113,30 @@ static void add_unusual(struct survey *survey, struct cpu_buffer *cpu_buffer,
 
 void census_take(struct census *restrict census, const struct event *events, size_t count)
 {
-	const uint8_t buffer = events->buffer;
-	unsigned numbers = 0;
-	uint8_t other_buffers = 0;
-	int64_t steps = 0;
+	/* An event's type, CPU and buffer lie in one word. These are the bits of any, and of all.
+	 */
+	const size_t word_at = offsetof(struct event, type);
+	uint64_t any_bits = 0;
+	uint64_t all_bits = UINT64_MAX;
+	struct event any;
+	struct event all;
 	int64_t now = 0;
 
 	*census = (struct census){ 0 };
-	/* The loop has no branch, and what would spoil the counts is tested after it. */
 	for (const struct event *event = events; event < events + count; event++) {
-		numbers |= event->type | event->cpu;
-		other_buffers |= event->buffer ^ buffer;
-		steps |= event->time_ns - now;
+		if (UNLIKELY(event->time_ns < now))
+			return;
 		now = event->time_ns;
+		any_bits |= load_u64((const char *)event + word_at, false);
+		all_bits &= load_u64((const char *)event + word_at, false);
 		census->types[event->type % CENSUS_LIMIT]++;
 		census->kinds[event->kind]++;
 		census->cpu_events[event->cpu % CENSUS_LIMIT]++;
 		census->cpu_lasts[event->cpu % CENSUS_LIMIT] = event;
 	}
-	if (numbers < CENSUS_LIMIT && !other_buffers && steps >= 0 && !census->types[0])
+	memcpy((char *)&any + word_at, &any_bits, sizeof(any_bits));
+	memcpy((char *)&all + word_at, &all_bits, sizeof(all_bits));
+	if ((any.type | any.cpu) < CENSUS_LIMIT && any.buffer == all.buffer && !census->types[0])
 		census->events = count;
 }
 
