@@ -24,7 +24,12 @@ class EarlyStop(Test):
         self.assertEqual(columns(self.rows("stats", END, path), "tid", "count", "max_ns"),
                          [(10, 100, 5000), (11, 99, 5000)])
         self.assertEqual(self.json("check", END, "--assert=max<1ms", path)["lost_events"], 7)
-        self.assertIn("7 events", self.run_whylate("events", END, path).err)
+        for options in [END], ["--limit=3"], ["--limit=3", "--begin=+1s"]:
+            self.assertEqual(self.run_whylate("events", *options, path).err, "")
+            self.assertEqual(self.run_whylate("events", *options, path).out,
+                             self.run_whylate("events", *options, "--cpu=0,1", "--pid=0-99", path).out)
+        for options in ["--limit=3", "--cpu=1"], [f"--limit={10 * ROUNDS}"]:
+            self.assertIn("7 events", self.run_whylate("events", *options, path).err)
 
     def test_a_wait_that_is_open_at_the_end_is_followed(self):
         trace = Script().switch(0, 1, 0, "R", 3).wakeup(50, 1, 2, 1)

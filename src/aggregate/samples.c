@@ -172,6 +172,7 @@ struct range {
 	uint64_t width;
 	uint64_t index;
 	ARRAY(int64_t) members;
+	uint32_t *repeats; /* of each value instead, if the range has more members than values */
 };
 
 static void add_counts(const struct samples *samples, uint64_t *counts)
@@ -187,7 +188,8 @@ static void add_counts(const struct samples *samples, uint64_t *counts)
 }
 
 /* Narrows each range, which held every value, to one bucket. */
-static void find_buckets(const struct samples *const *sets, size_t set_count, struct range *ranges)
+static void find_buckets(const struct samples *const *sets, size_t set_count, bool is_exact,
+			 struct range *ranges)
 {
 	uint64_t *counts = alloc_zeroed(BUCKET_LIMIT, sizeof(*counts));
 	unsigned bucket = 0;
@@ -201,15 +203,33 @@ static void find_buckets(const struct samples *const *sets, size_t set_count, st
 		range->index -= below;
 		range->low = start_of(bucket);
 		range->width = (UINT64_C(1) << shift_of(bucket)) - 1;
+		if (is_exact && counts[bucket] > range->width)
+			range->repeats = alloc_zeroed(range->width + 1, sizeof(uint32_t));
 	}
 	free(counts);
 }
 
 static void gather_value(struct range *ranges, int64_t value)
 {
-	for (struct range *range = ranges; range < ranges + PERCENTILE_COUNT; range++)
-		if ((uint64_t)(value - range->low) <= range->width)
+	for (struct range *range = ranges; range < ranges + PERCENTILE_COUNT; range++) {
+		if ((uint64_t)(value - range->low) > range->width)
+			continue;
+		if (range->repeats)
+			range->repeats[value - range->low]++;
+		else
 			ARRAY_PUSH(&range->members, value);
+	}
+}
+
+static int64_t select_from(struct range *range)
+{
+	int64_t offset = 0;
+
+	if (!range->repeats)
+		return select_value(range->members.items, range->members.count, range->index);
+	while (range->index >= range->repeats[offset])
+		range->index -= range->repeats[offset++];
+	return range->low + offset;
 }
 
 /* Most values lie outside the first range and below the others, and take two comparisons. */
@@ -240,16 +260,16 @@ bool samples_percentiles(const struct samples *const *sets, size_t set_count, ui
 	for (size_t t = 0; t < PERCENTILE_COUNT; t++)
 		ranges[t] = (struct range){ 0, INT64_MAX, nearest_rank(total, millionths[t]) - 1 };
 	if (total >= FEW_VALUES || !is_exact)
-		find_buckets(sets, set_count, ranges);
+		find_buckets(sets, set_count, is_exact, ranges);
 	for (size_t set = 0; is_exact && set < set_count; set++)
 		gather(sets[set], ranges);
 	for (size_t t = 0; t < PERCENTILE_COUNT; t++) {
-		const struct range *range = &ranges[t];
+		struct range *range = &ranges[t];
 
-		results[t] = is_exact ? select_value(range->members.items, range->members.count,
-						     range->index) :
+		results[t] = is_exact ? select_from(range) :
 					range->low + (int64_t)((range->width + 1) / 2);
 		free(range->members.items);
+		free(range->repeats);
 	}
 	return is_exact;
 }

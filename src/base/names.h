@@ -42,8 +42,7 @@ struct name_cache {
 	struct names *names;
 	struct name_cache_entry {
 		uint64_t low;
-		uint64_t
-			sum; /* of both words and 1, so that a zeroed entry is not the empty name */
+		uint64_t sum; /* of both words and 1, so that "" matches no zeroed entry */
 		name_id id;
 	} entries[1024];
 };

@@ -89,7 +89,7 @@ struct analysis {
 	/* The holders of the waits so far are about to be forgotten. */
 	void (*flush)(struct analysis *analysis);
 	/* The time after which it needs no interval, or 0. See early_stop.c. */
-	int64_t (*needed_until)(const struct analysis *analysis);
+	int64_t (*needed_until)(struct analysis *analysis);
 
 	/*
 	 * The analysis itself, or a part of it, whose callbacks below are told all that the model

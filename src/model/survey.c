@@ -168,6 +168,7 @@ static bool add_census(struct survey *survey, const struct event *events,
 		survey->type_counts[type] += census->types[type];
 	for (unsigned kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		survey->kind_counts[kind] += census->kinds[kind];
+	survey->events += census->events;
 	survey->end_ns = events[census->events - 1].time_ns;
 	return true;
 }
@@ -191,6 +192,7 @@ void survey_add(struct survey *survey, const struct event *events, size_t count,
 		cpu_buffer = cpu_buffer_of(survey, event);
 		survey->type_counts[event->type]++;
 		survey->kind_counts[event->kind]++;
+		survey->events++;
 		if (UNLIKELY(event->time_ns + DISORDER_TOLERANCE_NS < now)) {
 			add_late_event(survey, cpu_buffer, event);
 			continue;
@@ -325,8 +327,6 @@ void survey_finish(struct survey *survey, const struct trace_info *info)
 {
 	struct gap_list extents = { 0 };
 
-	for (size_t kind = 0; kind < EVENT_KIND_COUNT; kind++)
-		survey->events += survey->kind_counts[kind];
 	survey->cpus = MIN(info->cpus, CPU_LIMIT);
 	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
 		if (survey->cpu_buffers[buffer])

@@ -59,7 +59,7 @@ static bool passes(struct selection *selection, const struct interval *interval,
  * The whole trace is needed for a verdict, a timeline, intervals other than threads' states, and
  * the advice on why nothing matched.
  */
-static int64_t needed_until(const struct analysis *analysis)
+static int64_t needed_until(struct analysis *analysis)
 {
 	const struct selection *selection = (const struct selection *)analysis;
 

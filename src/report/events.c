@@ -126,13 +126,53 @@ bool event_listing_write(struct event_listing *listing, const struct session *se
 	return ok;
 }
 
+/* The pass that learns the gaps and processes for a listing. It stops where the listing will. */
+struct first_pass {
+	struct analysis analysis;
+	const struct session *session;
+	int64_t begin_ns;
+	int64_t end_ns;
+	uint64_t events_before; /* at least those before --begin */
+};
+
+static bool begin_first_pass(struct analysis *analysis, int64_t start_ns, struct error *err)
+{
+	struct first_pass *pass = (struct first_pass *)analysis;
+	const struct query *query = &pass->session->query;
+
+	return moment_resolve(&query->begin, start_ns, query->gmt, &pass->begin_ns, err) &&
+	       moment_resolve(&query->end, start_ns, query->gmt, &pass->end_ns, err);
+}
+
+static int64_t listed_until(struct analysis *analysis)
+{
+	struct first_pass *pass = (struct first_pass *)analysis;
+	const struct query *query = &pass->session->query;
+	uint64_t events = model_survey(pass->session->model)->events;
+	int64_t now_ns = model_now(pass->session->model);
+
+	/* Under a filter, only the listing itself can tell when it has enough. */
+	if (now_ns < pass->begin_ns || query->tids.count || query->comms.count ||
+	    query->cpus.count || query->events.count)
+		return pass->end_ns;
+	pass->events_before = pass->events_before ?: events;
+	if (events - pass->events_before >= pass->session->question->limit)
+		pass->end_ns = MIN(pass->end_ns ?: now_ns, now_ns);
+	return pass->end_ns;
+}
+
 bool report_events(struct session *session, struct error *err)
 {
 	struct event_listing listing = { session->query, session->question->limit };
+	struct first_pass first = { { .begin = begin_first_pass, .needed_until = listed_until },
+				    session };
 
 	if (session->out->format != FORMAT_TEXT)
 		return error_set(err, "events prints only ftrace text; leave out --format");
-	if (!model_settle(session->model, err))
+	/* A thread's process may show only at the end of the trace. */
+	if (session->query.pids.count)
+		first.analysis.needed_until = NULL;
+	if (!model_run(session->model, &first.analysis, err))
 		return false;
 	session->quiet = true;
 	session->query.kinds = listing.query.kinds = 0;

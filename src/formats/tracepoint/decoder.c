@@ -18,7 +18,7 @@ struct quick_plan {
 	uint16_t type;
 	uint16_t short_size; /* the largest record that is too short */
 	uint16_t subject;
-	uint16_t leaver;
+	uint16_t prev;
 	uint16_t state_or_cpu;
 	uint8_t state_size;
 	uint8_t kind;
@@ -176,14 +176,15 @@ static void add_quick_plan(struct decoder *decoder, const struct plan *plan)
 	if (is_usual && !decoder->swap && plan->size <= UINT16_MAX &&
 	    names_thread_plainly(plan, ROLE_TID, ROLE_NAME, ROLE_PRIO))
 		decoder->quick_plans[(uint8_t)plan->layout.id] =
-			(struct quick_plan){ (uint16_t)plan->layout.id,
-					     plan->type,
-					     (uint16_t)(MAX(plan->size, COMMON_SIZE) - 1),
-					     (uint16_t)plan->fields[ROLE_NAME].offset,
-					     (uint16_t)plan->fields[ROLE_OLD_NAME].offset,
-					     (uint16_t)last->offset,
-					     (uint8_t)last->size,
-					     (uint8_t)kind };
+			(struct quick_plan){ .id = (uint16_t)plan->layout.id,
+					     .type = plan->type,
+					     .kind = (uint8_t)kind,
+					     .short_size =
+						     (uint16_t)(MAX(plan->size, COMMON_SIZE) - 1),
+					     .subject = (uint16_t)plan->fields[ROLE_NAME].offset,
+					     .prev = (uint16_t)plan->fields[ROLE_OLD_NAME].offset,
+					     .state_or_cpu = (uint16_t)last->offset,
+					     .state_size = (uint8_t)last->size };
 }
 
 static int find_field(void *owner, struct span name, enum role role)
@@ -289,8 +290,8 @@ static void decode_by_roles(struct decoder *decoder, const struct plan *plan, co
 	event_assemble(event, &plan->meaning, &values);
 }
 
-static inline void decode_logger(struct decoder *decoder, const uint8_t *record, bool swap,
-				 struct event *event)
+static inline void decode_current(struct decoder *decoder, const uint8_t *record, bool swap,
+				  struct event *event)
 {
 	int32_t tid = tid_checked((int32_t)load_u32(record + 4, swap));
 	struct cmdline *recent =
@@ -329,19 +330,19 @@ static inline bool decode_quickly(struct decoder *decoder, const struct quick_pl
 	event->pid = TID_NONE;
 	event->name = name_cache_field(&decoder->cache, subject);
 	if (plan->kind == EVENT_SWITCH) {
-		const uint8_t *leaver = record + plan->leaver;
+		const uint8_t *prev = record + plan->prev;
 
-		event->tid = word_at(leaver + THREAD_TID_AT);
-		event->comm = name_cache_field(&decoder->cache, leaver);
+		event->tid = word_at(prev + THREAD_TID_AT);
+		event->comm = name_cache_field(&decoder->cache, prev);
 		event->sched_switch.next_tid = tid;
 		event->sched_switch.next_prio = prio;
-		event->sched_switch.prev_prio = prio_checked(word_at(leaver + THREAD_PRIO_AT));
+		event->sched_switch.prev_prio = prio_checked(word_at(prev + THREAD_PRIO_AT));
 		event->sched_switch.prev_state = decode_state(
 			decoder,
 			plan->state_size == 8 ? (int64_t)load_u64(last, false) : word_at(last));
 		return (tid | event->tid) >= 0;
 	}
-	decode_logger(decoder, record, false, event);
+	decode_current(decoder, record, false, event);
 	event->task.tid = tid;
 	event->task.old_tid = event->task.pid = TID_NONE;
 	event->task.prio = prio;
@@ -394,7 +395,7 @@ NOINLINE static bool decode_any(struct decoder *decoder, const uint8_t *record, 
 	event->type = plan->type;
 	event->context = decoder->contexts[record[2]];
 	event->pid = TID_NONE;
-	decode_logger(decoder, record, decoder->swap, event);
+	decode_current(decoder, record, decoder->swap, event);
 	if (UNLIKELY(plan->is_stack))
 		decode_stack(decoder, &plan->fields[ROLE_NAME], record, size, event);
 	else if (UNLIKELY(plan->meaning.kind == EVENT_MARKER) &&
