@@ -34,29 +34,22 @@ def run_test(job):
     return ("skipped" if result.skipped else "passed"), ""
 
 
-def run_unit_tests(program, counts):
-    result = subprocess.run(
-        [program], capture_output=True, text=True, env={**os.environ, "CMOCKA_MESSAGE_OUTPUT": "TAP"}
-    )
-    count_results(program, result, counts)
-
-
-def count_results(what, result, counts):
+def run_tap(words, counts, cwd=None, **env):
+    """Runs tests that report in the Test Anything Protocol."""
+    result = subprocess.run(words, capture_output=True, text=True, cwd=cwd, env={**os.environ, **env})
     failed = len(re.findall(r"^not ok \d", result.stdout, re.M))
     counts["passed"] += len(re.findall(r"^ok \d", result.stdout, re.M))
     counts["failed"] += max(failed, result.returncode != 0)
     if result.returncode:
-        print(f"FAILED: {what}\n{result.stdout}{result.stderr}")
+        print(f"FAILED: {words[-1]}\n{result.stdout}{result.stderr}")
 
 
 def run_page_tests(build, counts):
     viewer = HERE.parent / "viewer"
-    if not (viewer / "node_modules").is_dir() and not os.environ.get("CI"):
+    if (viewer / "node_modules").is_dir() or os.environ.get("CI"):
+        run_tap(["node", "--test-reporter=tap", "tests/page.js"], counts, viewer, WHYLATE=build / "whylate")
+    else:
         counts["skipped"] += 1
-        return
-    result = subprocess.run(["node", "--test-reporter=tap", "tests/page.js"], cwd=viewer, text=True,
-                            capture_output=True, env={**os.environ, "WHYLATE": str(build / "whylate")})
-    count_results("the page", result, counts)
 
 
 def main():
@@ -82,7 +75,7 @@ def main():
     for build in arguments.builds:
         for program in sorted(build.glob("tests/unit/*-test")):
             if arguments.k in program.name:
-                run_unit_tests(program, counts)
+                run_tap([program], counts, CMOCKA_MESSAGE_OUTPUT="TAP")
     if arguments.k in "page":
         run_page_tests(arguments.builds[-1], counts)
     if counts["skipped"]:

@@ -173,20 +173,10 @@ class FromUftrace(Calls):
 class FromMarkers(Calls):
     def frame(self):
         """It takes 1000, of which 700 are in layout, where it waits 500 behind thread 2."""
-        def mark(time, text):
-            script.add(time, 0, "print", ip=1, buf=text)
-
-        script = Script().switch(0, 0, 0, "R", 1)
-        mark(5, "E|1")
-        mark(10, "B|1|frame")
-        mark(100, "B|1|lay out")
-        mark(110, "C|1|counter|5")
-        script.switch(200, 0, 1, "R", 2)
-        mark(300, "B|2|other")
-        script.switch(700, 0, 2, "S", 1)
-        mark(800, "E")
-        mark(1010, "E|1")
-        return script.switch(1100, 0, 1, "S", 0).events
+        script = Script().switch(0, 0, 0, "R", 1).mark(5, "E|1").mark(10, "B|1|frame")
+        script.mark(100, "B|1|lay out").mark(110, "C|1|counter|5")
+        script.switch(200, 0, 1, "R", 2).mark(300, "B|2|other").switch(700, 0, 2, "S", 1)
+        return script.mark(800, "E").mark(1010, "E|1").switch(1100, 0, 1, "S", 0).events
 
     def test_slices_nest_by_thread_in_every_format(self):
         events = self.frame()
@@ -238,9 +228,6 @@ class FromFunctionGraph(Calls):
 
 @needs_shared
 class Recorded(Test):
-    def directories(self):
-        return [*FUNCS.glob("uftrace*.data"), INCUBATOR / "uftrace-ls"]
-
     def uftrace(self, command, source):
         copy = self.folder / source.name
         if not copy.exists():
@@ -249,7 +236,7 @@ class Recorded(Test):
 
     @needs("uftrace")
     def test_uftrace_report(self):
-        for path in self.directories():
+        for path in [*FUNCS.glob("uftrace*.data"), INCUBATOR / "uftrace-ls"]:
             ours = {row["name"]: row for row in self.rows("stats", "--of", "calls", path)}
             theirs = re.findall(r"([\d.]+) +(\w?s) +([\d.]+) +(\w?s) +(\d+)  (?!linux:|<)(.*)",
                                 self.uftrace("report", path))

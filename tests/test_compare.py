@@ -57,16 +57,15 @@ class Check(Test):
         self.check(0, path, "max<1s", options=["--end", "+50us"])
 
     def test_a_thread_that_still_waits_can_break_a_maximum(self):
-        script = waiting([5]).switch(20, 0, 0, "R", 2).wakeup(100, 0, 1, 0)
-        path = self.file(script.add(1100, 0, "tick", n=1))
+        path = self.starved(finished=1)
         self.check(0, path, "max<=1ms", "p50<10us", options=["--comm", "audio"])
         self.assertEqual(columns(self.check(1, path, "max<1ms"), "value", "at_least"), [(1_000_000, True)])
         self.check(1, path, "max<1ms", options=["--begin", "+50us"])
         self.assertIn("at least 1.00 ms late", self.text("check", "--assert=max<1ms", path, status=1))
 
-    def starved(self):
-        """Three waits of 5, and one that has lasted 1,000 at the end."""
-        script = waiting([5] * 3).switch(90, 0, 0, "R", 2).wakeup(100, 0, 1, 0)
+    def starved(self, finished=3):
+        """So many waits of 5, and one that has lasted 1,000 at the end."""
+        script = waiting([5] * finished).switch(90, 0, 0, "R", 2).wakeup(100, 0, 1, 0)
         return self.file(script.add(1100, 0, "tick", n=1))
 
     def test_an_open_wait_counts_wherever_its_lower_bound_decides(self):
@@ -145,10 +144,8 @@ class Check(Test):
         self.check(0, path, "max<1ms", options=["--tid", 1, "--kind", "preempted"])
 
     def test_a_slow_call_is_explained(self):
-        script = Script().switch(0, 0, 0, "R", 1).add(1, 0, "print", buf="B|1|draw")
-        script.add(901, 0, "print", buf="E|1")
-        text = self.text("check", "--func=draw", "--assert=max<1us", self.file(Dat(script.events).v6()),
-                         status=1)
+        events = Script().switch(0, 0, 0, "R", 1).mark(1, "B|1|draw").mark(901, "E|1").events
+        text = self.text("check", "--func=draw", "--assert=max<1us", self.file(Dat(events).v6()), status=1)
         self.assertIn("draw took 900 us", text)
 
     def test_a_bad_limit_is_refused(self):

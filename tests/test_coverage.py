@@ -152,8 +152,7 @@ class Stated(CoverageTest):
         second = Script().switch(9000, 0, 1, "R", 2).switch(9006, 0, 2, "R", 1)
         path = self.file(ftrace(first.events) + ftrace(second.events), "both")
         self.assertEqual(self.waits(self.text("events", path)), [(1, 4), (1, 6)])
-        self.run_whylate("export", "-o", self.folder / "out", path)
-        self.assertEqual(self.waits((self.folder / "out").read_bytes()), [(1, 4), (1, 6)])
+        self.assertEqual(self.waits(self.export(path).read_bytes()), [(1, 4), (1, 6)])
 
     def test_joined_files_of_two_formats(self):
         first, second = Script().wait(0, 5, tid=1).events, Script().wait(9000, 7, tid=1).events

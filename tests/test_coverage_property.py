@@ -7,21 +7,7 @@ from support import (Dat, Perf, Simulation, Test, atrace, columns, ctf_folder, d
 
 SEEDS = range(8)
 CPUS = 3
-WRITERS = {
-    "ftrace": ftrace,
-    "report": report,
-    "perf_script": perf_script,
-    "dat": lambda events: Dat(events).v7(),
-    "perf": perf_file,
-    "ctf": ctf_folder,
-    "perfetto": perfetto,
-}
-
-
-def schedule(seed, **how):
-    # After missing events, a wake of a thread that is not asleep looks like any other.
-    return Simulation(seed, steps=2500, cpus=CPUS, threads=10, without=["wake_awake", "race"],
-                      opening_switches=True, **how)
+WRITERS = ftrace, report, perf_script, lambda events: Dat(events).v7(), perf_file, ctf_folder, perfetto
 
 
 def time_at(simulation, share):
@@ -61,7 +47,9 @@ class Losses(Test):
 
     def schedules(self):
         for seed in SEEDS:
-            simulation = schedule(seed)
+            # After missing events, a wake of a thread that is not asleep looks like any other.
+            simulation = Simulation(seed, steps=2500, cpus=CPUS, threads=10, without=["wake_awake", "race"],
+                                    opening_switches=True)
             self.spans = simulation.spans + [thread.span for thread in simulation.threads if thread.span]
             self.seed, self.waits = seed, simulation.waits
             yield seed, simulation
@@ -87,9 +75,9 @@ class Losses(Test):
     def test_a_full_buffer(self):
         for seed, simulation in self.schedules():
             events, start, end = with_hole(simulation, seed)
-            for name, write in WRITERS.items():
+            for write in WRITERS:
                 # LTTng only says in which packet it lost events.
-                self.check(write(events), start, end, 0.8 if name == "ctf" else 1)
+                self.check(write(events), start, end, 0.8 if write is ctf_folder else 1)
 
     def test_an_older_kernel_stamps_perfs_loss_after_the_next_sample(self):
         for seed, simulation in self.schedules():
@@ -104,15 +92,15 @@ class Losses(Test):
     def test_a_cpu_that_starts_late_and_nothing_says_so(self):
         for seed, simulation in self.schedules():
             events, whole_from = newest(simulation, {seed % CPUS: time_at(simulation, 0.2)})
-            for name in "ftrace", "report", "perf_script", "dat", "perf", "perfetto":
-                self.check(WRITERS[name](events), 0, whole_from, 0.97)
+            for write in set(WRITERS) - {ctf_folder}:
+                self.check(write(events), 0, whole_from, 0.97)
 
     def test_a_cpu_that_stops_early_and_nothing_says_so(self):
         for seed, simulation in self.schedules():
             stop = time_at(simulation, 0.7)
             events = [event for event in simulation.events if event.cpu != seed % CPUS or event.time < stop]
             last = max(event.time for event in events if event.cpu == seed % CPUS)
-            for write in WRITERS.values():
+            for write in WRITERS:
                 self.check(write(events), last, 2**63)
 
     def test_a_second_trace_appended(self):

@@ -7,7 +7,6 @@ import random
 import struct
 import subprocess
 import tarfile
-import unittest
 
 from support import (ENTRY, EXAMPLE, EXIT, Ctf, Dat, Perf, Script, Simulation, Test, Uftrace, add_tests,
                      atrace, columns, ctf_folder, dat_file, ftrace, limited, perfetto, program, report,
@@ -200,7 +199,6 @@ class FailedWrites(Test):
             self.assertEqual((list(self.folder.iterdir()), good.read_text()), ([good], "good"))
         self.assert_refused("too large", "-", input=EXAMPLE.read_bytes(), preexec_fn=small_disk)
 
-    @unittest.skipUnless(os.path.exists("/dev/full"), "no /dev/full")
     def test_no_report_is_silently_short(self):
         with open("/dev/full", "wb") as full:
             for command in "summary why stats top hist blame info events --help".split():

@@ -48,10 +48,6 @@ def names_in_perfetto(path):
 
 
 class Export(Test):
-    def export(self, path, *options):
-        self.run_whylate("export", "-o", self.folder / "out.pftrace", *options, path)
-        return self.folder / "out.pftrace"
-
     def assert_same(self, path, subject="waits", names=WAIT):
         before, after = (columns(self.rows("log", "--of", subject, each), *names)
                          for each in (path, self.export(path)))

@@ -7,7 +7,6 @@ import signal
 import struct
 import subprocess
 import termios
-import time
 import zlib
 from pathlib import Path
 
@@ -24,14 +23,8 @@ def catches_interrupt(process):
 
 
 class Interrupt(Test):
-    def wait_until(self, condition):
-        deadline = time.monotonic() + 30
-        while not condition():
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.001)
-
-    def start(self, data, command="log", path="-", disposition=signal.SIG_DFL):
-        """Gives the process and its open pipe, once it has read the data."""
+    def interrupt(self, data, command="log", path="-", disposition=signal.SIG_DFL, by=signal.SIGINT):
+        """Sends the signal once the process has read the data. Gives the process and its open pipe."""
         process = subprocess.Popen([program(), command, "--format", "json", path], stdin=subprocess.PIPE,
                                    stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0,
                                    preexec_fn=lambda: signal.signal(signal.SIGINT, disposition))
@@ -40,6 +33,7 @@ class Interrupt(Test):
         pipe = process.stdin if path == "-" else self.enterContext(open(path, "wb", buffering=0))
         pipe.write(data)
         self.wait_until(lambda: fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)) == struct.pack("i", 0))
+        process.send_signal(by)
         return process, pipe
 
     def answer(self, process, status=3):
@@ -56,21 +50,18 @@ class Interrupt(Test):
         for data in TEXT, Perf(EVENTS).pipe(), packer.compress(TEXT) + packer.flush():
             for writer_ends in False, True:
                 with self.subTest(data[:10], writer_ends=writer_ends):
-                    process, pipe = self.start(data)
-                    process.send_signal(signal.SIGINT)
+                    process, pipe = self.interrupt(data)
                     if writer_ends:
                         pipe.close()
                     self.assert_both_waits(process)
 
     def test_a_named_pipe(self):
         os.mkfifo(self.folder / "fifo")
-        process, _ = self.start(TEXT, path=self.folder / "fifo")
-        process.send_signal(signal.SIGINT)
+        process, _ = self.interrupt(TEXT, path=self.folder / "fifo")
         self.assert_both_waits(process)
 
     def test_what_the_writer_adds_as_it_ends_is_kept(self):
-        process, pipe = self.start(TEXT[:200])
-        process.send_signal(signal.SIGSTOP)
+        process, pipe = self.interrupt(TEXT[:200], by=signal.SIGSTOP)
         process.send_signal(signal.SIGINT)
         pipe.write(TEXT[200:])
         process.send_signal(signal.SIGCONT)
@@ -79,26 +70,22 @@ class Interrupt(Test):
     def test_a_cut_line_gives_no_event(self):
         line = ftrace(Script().wakeup(40, 0, 3, 12).events, header="").encode()
         self.assertTrue(line.endswith(b"target_cpu=012\n"))
-        process, _ = self.start(TEXT + line[:-2], "info")
-        process.send_signal(signal.SIGINT)
+        process, _ = self.interrupt(TEXT + line[:-2], "info")
         self.assertEqual(columns([self.answer(process)], "events", "not_understood"), [(len(EVENTS), 0)])
 
     def test_too_little_to_answer(self):
-        process, _ = self.start(b"#")
-        process.send_signal(signal.SIGINT)
+        process, _ = self.interrupt(b"#")
         self.assertEqual(self.answer(process, status=2), b"")
 
     def test_a_second_one_ends_the_program(self):
         """It cannot finish, as no one reads its long answer."""
-        process, _ = self.start(ftrace(Script().take_turns(2000).events).encode())
-        process.send_signal(signal.SIGINT)
+        process, _ = self.interrupt(ftrace(Script().take_turns(2000).events).encode())
         self.wait_until(lambda: not catches_interrupt(process))
         self.assertIsNone(process.poll())
         process.send_signal(signal.SIGINT)
         self.assertEqual(process.wait(30), -signal.SIGINT)
 
     def test_a_background_job_still_ignores_it(self):
-        process, pipe = self.start(TEXT, disposition=signal.SIG_IGN)
-        process.send_signal(signal.SIGINT)
+        process, pipe = self.interrupt(TEXT, disposition=signal.SIG_IGN)
         pipe.close()
         self.assert_both_waits(process, status=0)

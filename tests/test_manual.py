@@ -3,11 +3,13 @@
 import os
 import re
 import shlex
+import shutil
+import socket
 import subprocess
 from pathlib import Path
 
-from support import ROOT, Test, needs, peer, program
-from support.examples import lay_out_examples, run_example
+from support import ROOT, Script, Test, Uftrace, needs, peer, perfetto, program
+from support.server import Server
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -23,7 +25,31 @@ class Reference(Test):
 
 class Examples(Reference):
     def setUp(self):
-        lay_out_examples(self)
+        """The files that examples name."""
+        for name, source in ("trace", "before"), ("before", "before"), ("after", "after"):
+            shutil.copy(ROOT / "examples" / f"{source}.dat", self.folder / f"{name}.dat")
+        (self.folder / "tests").symlink_to(ROOT / "tests")
+        self.file(Uftrace(["read"]).call(0, 5, 0, "read").folder(), "uftrace.data")
+        frame = Script().switch(0, 0, 0, "R", 1).mark(1, "B|1|frame").mark(9, "E|1")
+        self.file(perfetto(frame.events), "android.pftrace")
+
+    def run_example(self, words):
+        """Gives its output."""
+        if words[0] == "record":
+            # Only its options are read: it must never run here.
+            return self.text("record", "--help", *words[1:])
+        if words[0] == "view" and "-o" not in words:
+            if "--port" in words:
+                with socket.create_server(("127.0.0.1", 0)) as free:
+                    words[words.index("--port") + 1] = free.getsockname()[1]
+            server = Server(self, *words, cwd=self.folder)
+            self.assertTrue(server.chart()["tracks"])
+            self.assertEqual(server.stop(), 0)
+            return ""
+        result = self.run_whylate(*words, cwd=self.folder, status=(0, 1) if words[0] == "check" else 0,
+                                  env={"LC_ALL": "C.UTF-8"})
+        self.assertTrue(result.out or "-o" in words or "matches" in result.err, words)
+        return result.out
 
     def test_help_fits_and_its_examples_run(self):
         for command in self.commands():
@@ -33,7 +59,7 @@ class Examples(Reference):
             self.assertTrue(examples, command)
             for example in examples:
                 if "<" not in example.replace("'p99<", "").replace("'max<", ""):
-                    run_example(self, shlex.split(example.split(" >")[0].replace("812", "118")))
+                    self.run_example(shlex.split(example.split(" >")[0].replace("812", "118")))
 
     def run_line(self, line):
         words = shlex.split(re.split(r" {2,}", line)[0])
@@ -41,9 +67,9 @@ class Examples(Reference):
         if words[0] == "sqlite3":
             return peer(*words, cwd=self.folder)
         if words[-1].startswith(">"):
-            self.file(run_example(self, words[1:-1]), words[-1][1:])
+            self.file(self.run_example(words[1:-1]), words[-1][1:])
             return ""
-        return run_example(self, words[1:])
+        return self.run_example(words[1:])
 
     @needs("sqlite3")
     def test_the_docs_examples_run_and_print_what_they_show(self):

@@ -219,10 +219,8 @@ class Pointers(Perfetto):
 
     def delays(self, *contents):
         path = self.file(packets(*contents))
-        self.run_whylate("export", "-o", self.folder / "exported", path)
-        self.file(self.text("events", path), "text")
-        found = [[row["duration_ns"] // 1000 for row in self.rows("log", *QUEUED, self.folder / name)]
-                 for name in ("trace", "exported", "text")]
+        found = [[length // 1000 for length in self.durations(*QUEUED, form)]
+                 for form in (path, self.export(path), self.file(self.text("events", path), "text"))]
         self.assertEqual(found[1:], found[:1] * 2)
         return found[0]
 

@@ -5,11 +5,11 @@ import re
 from support import LAB, Test, columns, needs_shared
 
 SCENARIOS = ["hog", "hog-6.12", "chain", "throttle", "lifecycle", "control-names", "instances"]
+# The files of one ftrace buffer; the first is a trace.dat.
+FTRACE_FORMS = "trace*.dat", "graph.dat", "tracefs*", "report*", "graph-[ar]*"
 
 
-def ftrace_forms(scenario):
-    """The files of one ftrace buffer; the first is a trace.dat."""
-    patterns = "trace*.dat", "graph.dat", "tracefs*", "report*", "graph-[ar]*"
+def files_of(scenario, *patterns):
     return [path for pattern in patterns for path in sorted((LAB / scenario).glob(pattern))]
 
 
@@ -39,7 +39,7 @@ class Lab(Test):
                 self.assertAlmostEqual(ours[key] + origin, theirs[key], delta=0 if fine else 1500)
 
     def test_all_forms_of_one_buffer_give_the_same_waits(self):
-        groups = [ftrace_forms(scenario) for scenario in [*SCENARIOS, "irq", "funcs"]]
+        groups = [files_of(scenario, *FTRACE_FORMS) for scenario in [*SCENARIOS, "irq", "funcs"]]
         for name in "overwritten", "dropped":
             texts = [LAB / "lost" / f"{name}-{form}.txt" for form in ("report", "tracefs")]
             groups.append([LAB / "lost" / f"{name}.dat", *filter(lambda p: p.exists(), texts)])
@@ -53,7 +53,7 @@ class Lab(Test):
 
     def test_whole_recordings_raise_no_doubt(self):
         for scenario in [*SCENARIOS, "irq", "funcs"]:
-            for path in [*ftrace_forms(scenario), *(LAB / scenario).glob("perf-script*")]:
+            for path in files_of(scenario, *FTRACE_FORMS, "perf-script*"):
                 info = self.json("info", path)
                 marker_lines = int(scenario == "lifecycle" and path.name[:4] in ("repo", "trac")
                                    and path.suffix == ".txt")
@@ -75,7 +75,7 @@ class Lab(Test):
 
     def test_timeslices_and_totals_are_the_kernels(self):
         for scenario in SCENARIOS[:-1]:  # the last is on another clock
-            for thread, waits in self.lives(scenario, ftrace_forms(scenario)[0]):
+            for thread, waits in self.lives(scenario, files_of(scenario, *FTRACE_FORMS)[0]):
                 total = sum(columns(waits, "duration_ns"))
                 with self.subTest(scenario, tid=thread["tid"]):
                     self.assertEqual(len(waits), thread["slices"])
@@ -87,7 +87,7 @@ class Lab(Test):
 
     def test_every_name_is_right(self):
         for scenario in "lifecycle", "control-names":
-            for path in [*ftrace_forms(scenario), LAB / scenario / "perf-script-ns.txt"]:
+            for path in [*files_of(scenario, *FTRACE_FORMS), LAB / scenario / "perf-script-ns.txt"]:
                 names = columns(self.rows("stats", path), "tid", "comm")
                 for thread in schedstat(scenario):
                     last_name = thread["name"].replace("pre-exec", "sleep")
@@ -100,14 +100,20 @@ class Lab(Test):
              (219, "first-owner"), (219, "second-owner")],
         )
 
-    def test_blame_names_each_planted_hog(self):
+    def assert_hogs_are_named(self, *patterns):
         planted = [("hog", "victim", "rt-hog"), ("hog", "cfs-hog-a", "cfs-hog-b"),
                    ("hog-6.12", "victim", "rt-hog"), ("instances", "victim", "rt-hog"),
                    ("chain", "stage-b", "blocker"), ("chain", "pi-low", "pi-mid"),
                    ("throttle", "capped", "idle")]
         for scenario, victim, hog in planted:
-            for path in [*ftrace_forms(scenario), *(LAB / scenario).glob("perf-script-ns.txt")]:
+            for path in files_of(scenario, *patterns):
                 self.assertEqual(self.rows("blame", "--comm", victim, path)[0]["by_name"], hog, path)
+
+    def test_blame_names_each_planted_hog(self):
+        self.assert_hogs_are_named(*FTRACE_FORMS, "perf-script-ns.txt")
+
+    def test_perf_and_lttng_name_the_same_culprit(self):
+        self.assert_hogs_are_named("perf*.data", "lttng")
 
     def test_a_softirq_on_an_idle_cpu_is_not_idleness(self):
         window = "--begin", "39.3793", "--end", "39.3795"

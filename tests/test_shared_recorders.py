@@ -18,14 +18,6 @@ class Recorders(Test):
         for script in scripts:
             self.assertEqual(self.waits(script.with_name("perf.data")), self.waits(script), script)
 
-    def test_all_name_the_same_culprit(self):
-        planted = [("hog", "victim", "rt-hog"), ("hog-6.12", "victim", "rt-hog"),
-                   ("chain", "stage-b", "blocker"), ("chain", "pi-low", "pi-mid"),
-                   ("throttle", "capped", "idle")]
-        for scenario, victim, hog in planted:
-            for path in [*(LAB / scenario).glob("perf*.data"), *(LAB / scenario).glob("lttng")]:
-                self.assertEqual(self.rows("blame", "--comm", victim, path)[0]["by_name"], hog, path)
-
     def test_losses_are_the_recorders_own_counts(self):
         for name, lost in ("perf.data", 11650), ("lttng", 10481):
             info = self.json("info", LAB / "lost" / name)

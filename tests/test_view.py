@@ -7,7 +7,6 @@ import random
 import signal
 import socket
 import subprocess
-import time
 from collections import Counter, defaultdict
 from urllib.parse import urlsplit
 
@@ -41,20 +40,16 @@ class RandomSchedules(Test):
                 with self.subTest(name):
                     getattr(self, name)()
 
-    def spans(self):
-        return [span for span in self.simulation.spans if span.end is not None]
-
     def stretch(self, longest):
         """It keeps off the trace's ends, where some intervals are open."""
         start = self.random.randrange(self.chart["length"] // 4, self.chart["length"] // 2)
         return start, start + self.random.randrange(1, longest)
 
     def check_a_range_has_the_clipped_time_of_each_state(self):
-        spans = self.spans()
         for longest in 10**4, 10**6, 10**8, self.chart["length"] // 4:
             start, end = self.stretch(min(longest, self.chart["length"] // 4))
             expected, found = Counter(), Counter()
-            for span in spans:
+            for span in self.simulation.spans:
                 if TONES[span.kind] <= 2:
                     overlap = min(span.end - self.origin, end) - max(span.start - self.origin, start)
                     expected[span.thread.tid, TONES[span.kind]] += max(overlap, 0)
@@ -73,8 +68,7 @@ class RandomSchedules(Test):
         self.assertEqual(found, sum(span.interrupted for span in self.simulation.spans))
 
     def check_run_queues_hold_as_many_as_wait(self):
-        waits = [span for span in self.spans() if span.is_wait]
-        starts, ends = (sorted(getattr(span, side) - self.origin for span in waits)
+        starts, ends = (sorted(getattr(span, side) - self.origin for span in self.simulation.waits)
                         for side in ("start", "end"))
         for _ in range(300):
             moment = self.stretch(2)[0]
@@ -86,8 +80,8 @@ class RandomSchedules(Test):
         track = max(self.tids, key=lambda track: len(
             self.server.get("pieces", tracks=track, start=0, end=10**18, step=0)))
         life = self.server.pieces(track)
-        waits = [(span.start - self.origin, span.end - span.start) for span in self.spans()
-                 if span.is_wait and span.thread.tid == self.tids[track]]
+        waits = [(span.start - self.origin, span.end - span.start) for span in self.simulation.waits
+                 if span.thread.tid == self.tids[track]]
         for pixels in 3, 40:
             pieces = self.server.pieces(track, step=(life[-1].end - life[0].start) // pixels)
             self.assertLessEqual(len(pieces), 2 * pixels + 1)
@@ -98,7 +92,7 @@ class RandomSchedules(Test):
                 self.assertEqual(node.longest[1] if node.longest else 0, max(within, default=0))
 
     def check_spikes_come_in_order_both_ways(self):
-        waits = [span for span in self.spans() if span.is_wait]
+        waits = self.simulation.waits
         limit = sorted(span.end - span.start for span in waits)[-400]
         moment = self.stretch(2)[0]
         long = sorted(span.start - self.origin for span in waits if span.end - span.start >= limit)
@@ -217,9 +211,7 @@ class Guards(Test):
         browser = self.file(f'#!/bin/sh\ncd {self.folder} && echo "$1" >t && mv t opened\n', "browser")
         browser.chmod(0o755)
         server = Server(self, "view", EXAMPLE, env={"BROWSER": str(browser)})
-        for _ in range(1000):
-            if not (self.folder / "opened").exists():
-                time.sleep(0.02)
+        self.wait_until((self.folder / "opened").exists)
         ticket = urlsplit((self.folder / "opened").read_text().strip()).path
         self.assertNotEqual(ticket, server.address.path)
         self.assertEqual(server.call(ticket).getheader("Location"), server.address.path)
@@ -255,8 +247,7 @@ class Files(Test):
         trace = self.file(Dat(Simulation(1, steps=40_000).events).v6())
         with subprocess.Popen([program(), "view", "-o", self.folder / "page.html", trace],
                               stderr=subprocess.DEVNULL) as process:
-            while process.poll() is None and len(os.listdir(self.folder)) < 2:
-                time.sleep(0.001)
+            self.wait_until(lambda: process.poll() is not None or len(os.listdir(self.folder)) > 1)
             self.assertEqual(len(os.listdir(self.folder)), 2)
             process.send_signal(signal.SIGINT)
         self.assertIn(process.returncode, (0, -signal.SIGINT))

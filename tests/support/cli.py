@@ -9,6 +9,7 @@ import resource
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -121,6 +122,16 @@ class Test(unittest.TestCase):
     def wait_times(self, *arguments, **how):
         """As Simulation.wait_times has them."""
         return columns(self.rows("log", *arguments, **how), "start_ns", "end_ns", "tid")
+
+    def export(self, path, *options):
+        self.run_whylate("export", "-o", self.folder / "out.pftrace", *options, path)
+        return self.folder / "out.pftrace"
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 30
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.001)
 
     def assert_refused(self, words, *arguments, **how):
         """Status 2, no output, and one line that has the words."""

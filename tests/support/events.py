@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 STATE_BITS = {"R": 0, "S": 1, "D": 2, "T": 4, "t": 8, "X": 16, "Z": 32, "P": 64, "I": 128}
 STATE_BITS["R+"] = 256
 SOFTIRQS = "HI TIMER NET_TX NET_RX BLOCK IRQ_POLL TASKLET SCHED HRTIMER RCU".split()
+CONTEXT_FLAGS = {"task": 0x01, "irq": 0x09, "softirq": 0x11}
 ORIGIN = 100 * 10**9
 
 
@@ -20,6 +21,11 @@ class Event:
     pid: int = 0
     context: str = "task"  # or "irq", "softirq"
     lost_before: int = 0
+
+    def raw_fields(self):
+        """With prev_state as a number."""
+        return {key: STATE_BITS.get(value, value) if key == "prev_state" else value
+                for key, value in self.fields.items()}
 
 
 class Script:
@@ -86,6 +92,9 @@ class Script:
 
     def end_timer(self, time, cpu):
         return self.add(time, cpu, "hrtimer_expire_exit", context="irq", hrtimer=0xABC0)
+
+    def mark(self, time, text):
+        return self.add(time, 0, "print", ip=1, buf=text)
 
     def lose(self, cpu, count):
         """Before the CPU's next event."""

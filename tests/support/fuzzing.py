@@ -2,6 +2,7 @@
 
 import re
 from collections import namedtuple
+from functools import partial
 
 from . import write_android, write_dat, write_text
 from .cli import ROOT
@@ -42,13 +43,13 @@ def as_content(data):
 
 
 def of_every_kind():
-    script = Script().wait(0, 5, tid=1).switch(6, 0, 0, "R", 1).add(7, 0, "print", ip=1, buf="B|1|frame")
+    script = Script().wait(0, 5, tid=1).switch(6, 0, 0, "R", 1).mark(7, "B|1|frame")
     script.add(8, 0, "softirq_raise", vec=3).add(10, 0, "softirq_entry", vec=3)
     script.add(20, 0, "irq_handler_entry", irq=5, name="eth0").add(25, 0, "irq_handler_exit", irq=5, ret=1)
     script.add(50, 0, "softirq_exit", vec=3).add(51, 1, "cpu_idle", state=1, cpu_id=1)
     script.add(52, 0, "cpu_frequency", state=800000, cpu_id=0).add(53, 1, "cpu_idle", state=-1, cpu_id=1)
     script.add(54, 0, "workqueue_execute_start", work=16, function=32).start_timer(55, 0, 70)
-    script.add(56, 0, "workqueue_execute_end", work=16, function=32).add(57, 0, "print", ip=1, buf="E")
+    script.add(56, 0, "workqueue_execute_end", work=16, function=32).mark(57, "E")
     return script.switch(58, 0, 1, "D", 0).lose(1, 3).wait(60, 5, tid=2, cpu=1).events
 
 
@@ -57,14 +58,11 @@ def schedules():
 
 
 def trace_dat():
-    machines = [Machine(), Machine(">", 4)]
     shift = Machine().pack("QIII6Q", 1, 1, 1, 2, 10**9, 10**9 + 8000, 100, 900, 1, 1)
     options = [(write_dat.TIME_SHIFT, shift), (write_dat.DATE, b"0x10\0"),
                (write_dat.TSC2NSEC, Machine().pack("IIQ", 256, 10, 5))]
-    for events, machine in zip(schedules(), machines):
-        def dat(**more):
-            return Dat(events, kallsyms="00000020 t work_fn\n", strings='0x10 : "why"\n', **more)
-
+    for events, machine in zip(schedules(), [Machine(), Machine(">", 4)]):
+        dat = partial(Dat, events, kallsyms="00000020 t work_fn\n", strings='0x10 : "why"\n')
         yield from (dat(machine=machine).v6(), dat(options=options).v7(), dat().v7("zstd"),
                     dat(buffer_of=lambda event: "a" * event.cpu).v6())
 

@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 from collections import namedtuple
+from contextlib import closing
 from urllib.parse import urlencode, urlsplit
 
 from .cli import program
@@ -56,14 +57,11 @@ class Server:
         test.assertTrue(self.address.port, "no address")
 
     def call(self, path, method="GET", **headers):
-        connection = http.client.HTTPConnection("127.0.0.1", self.address.port, timeout=100)
-        try:
+        with closing(http.client.HTTPConnection("127.0.0.1", self.address.port, timeout=100)) as connection:
             connection.request(method, path, headers=headers)
             response = connection.getresponse()
             response.body = response.read()
             return response
-        finally:
-            connection.close()
 
     def get(self, path, **arguments):
         response = self.call(f"{self.address.path}{path}?{urlencode(arguments)}")

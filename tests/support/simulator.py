@@ -13,6 +13,7 @@ NAMES = ["audio", "a b", "x:1 [120] S", "pid=1 x", "a ==> b", "[br] [001]", "das
          "żółć", "# hash", "12345", "kworker/0:1", "q\"u,o'te\\", "<idle>"]
 DEVICES = {27: "eth0", 31: "nvme0q1"}
 SLEEPS = {"S": "sleeping", "I": "sleeping", "D": "blocked", "T": "stopped"}
+DOING_AT_FIRST = {"woken": "waking", "new": "queued", "preempted": "queued", "running": "running"}
 
 
 @dataclass(eq=False)
@@ -22,9 +23,8 @@ class Thread:
     comm: str
     prio: int
     cpu: int
-    doing: str = "asleep"  # or waking, queued, running, racing, dead
+    doing: str = "asleep"  # or waking, queued, running
     span: object = None
-    waker: tuple = None
 
 
 @dataclass
@@ -60,9 +60,7 @@ class Simulation:
         self.handlers = [[] for _ in self.cpus]
         self.events, self.spans, self.free_tids = [], [], []
         self.next_tid = 100
-        self.threads = []
-        for _ in range(threads or self.random.randint(2, 14)):
-            self.threads.append(self.make_thread(None))
+        self.threads = [self.make_thread(None) for _ in range(threads or self.random.randint(2, 14))]
         for cpu in self.cpus:
             self.log(cpu, "cpu_idle", state=1, cpu_id=cpu)
             if opening_switches:
@@ -140,6 +138,7 @@ class Simulation:
             span.end, span.comm, span.prio, span.cpu = self.now, thread.comm, thread.prio, cpu
             self.spans.append(span)
         thread.span = Span(thread, kind, self.now, **more) if kind else None
+        thread.doing = DOING_AT_FIRST.get(kind, "asleep")
 
     def log_move(self, on, thread):
         dest = self.random.choice(self.cpus)
@@ -150,7 +149,6 @@ class Simulation:
         if thread := self.pick("asleep"):
             self.log_about(cpu, "sched_waking", thread, target_cpu=thread.cpu)
             self.begin(thread, "woken", waker=self.holder(cpu))
-            thread.doing = "waking"
             if self.random.random() < 0.3:
                 self.log_move(cpu, thread)
 
@@ -176,7 +174,6 @@ class Simulation:
             self.advance(5000)
             self.switch(thread.cpu, "S")
             self.begin(thread, "woken", waker=waker)
-            thread.doing = "waking"
             self.advance(5000)
             self.log_about(cpu, "sched_wakeup", thread, target_cpu=thread.cpu)
             thread.doing, thread.span.queued_at = "queued", self.now
@@ -207,7 +204,6 @@ class Simulation:
             self.leave(prev, cpu, state)
         if to:
             self.begin(to, "running", cpu)
-            to.doing = "running"
         self.current[cpu] = to
 
     def leave(self, thread, cpu, state):
@@ -217,10 +213,8 @@ class Simulation:
             self.free_tids.append(thread.tid)
         elif state in SLEEPS:
             self.begin(thread, SLEEPS[state], cpu)
-            thread.doing = "asleep"
         else:
             self.begin(thread, "preempted", cpu, queued_at=self.now)
-            thread.doing = "queued"
 
     def change(self, cpu):
         thread = self.current[cpu]
@@ -252,7 +246,6 @@ class Simulation:
         self.log_about(cpu, "sched_wakeup_new", child, target_cpu=child.cpu)
         self.threads.append(child)
         self.begin(child, "new", waker=("thread", parent), queued_at=self.now)
-        child.doing = "queued"
 
     def interrupt(self, cpu):
         stack = self.handlers[cpu]

@@ -3,11 +3,10 @@
 import struct
 from dataclasses import dataclass
 
-from .events import STATE_BITS
+from .events import CONTEXT_FLAGS
 from .write_text import system_of
 
 SIGNATURE = b"\x17\x08\x44tracing"
-CONTEXT_FLAGS = {"task": 0x01, "irq": 0x09, "softirq": 0x11}
 LONGS = {"prev_state", "clone_flags"}
 POINTERS = {"handler", "reason", "function", "hrtimer", "timer", "work", "tasklet", "func", "ip"}
 WIDE = {"delta_ns", "now", "expires", "softexpires"}
@@ -78,9 +77,9 @@ class Tracepoints:
         number, fields, size = self.layouts[event.name]
         data = bytearray(pack("HBBi", number, CONTEXT_FLAGS[event.context], 2, event.tid))
         data += bytes(size - len(data))
+        values = event.raw_fields()
         for key, declaration, offset, width in fields:
-            value = event.fields[key]
-            value = STATE_BITS.get(value, value) if key == "prev_state" else value
+            value = values[key]
             if isinstance(value, int):
                 raw = pack("Q" if width == 8 else "I", value % 2 ** (8 * width))
             elif declaration.startswith("__data_loc"):

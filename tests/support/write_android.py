@@ -5,7 +5,7 @@ import zlib
 from dataclasses import dataclass
 
 from .compress import zstd
-from .events import STATE_BITS
+from .events import CONTEXT_FLAGS
 
 WAKE = "comm pid prio success target_cpu"
 MESSAGES = {
@@ -22,7 +22,6 @@ MESSAGES = {
     "sched_pi_setprio": (353, "comm newprio oldprio pid"),
 }
 GENERIC = 327
-FLAGS = {"task": 0x01, "irq": 0x09, "softirq": 0x11}
 EVENTS_PER_BUNDLE = 30
 
 
@@ -42,19 +41,16 @@ def field(number, value):
     return varint(number << 3 | 2) + varint(len(data)) + data
 
 
-def values_of(event):
-    return {key: STATE_BITS[value] if key == "prev_state" else value for key, value in event.fields.items()}
-
-
 def ftrace_event(event):
+    fields, flags = event.raw_fields().items(), CONTEXT_FLAGS[event.context]
     if event.name in MESSAGES:
         number, names = MESSAGES[event.name]
-        body = b"".join(field(names.split().index(key) + 1, value) for key, value in values_of(event).items())
+        body = b"".join(field(names.split().index(key) + 1, value) for key, value in fields)
     else:
         number, body = GENERIC, field(1, event.name)
-        for key, value in event.fields.items():
+        for key, value in fields:
             body += field(2, field(1, key) + field(4 if isinstance(value, int) else 3, value))
-    return field(1, event.time) + field(2, event.tid) + field(5, FLAGS[event.context]) + field(number, body)
+    return field(1, event.time) + field(2, event.tid) + field(5, flags) + field(number, body)
 
 
 def compact_sched(events):
@@ -65,7 +61,7 @@ def compact_sched(events):
     for name, layout in layouts.items():
         rows, last = [], 0
         for event in (event for event in events if event.name == name):
-            rows.append({**values_of(event), "delta": event.time - last, "flags": FLAGS[event.context]})
+            rows.append(dict(event.raw_fields(), delta=event.time - last, flags=CONTEXT_FLAGS[event.context]))
             last = event.time
         for number, key in layout.items():
             column = (names.index(row[key]) if "comm" in key else row[key] for row in rows)

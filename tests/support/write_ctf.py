@@ -1,9 +1,8 @@
 """Events as LTTng's kernel tracer writes them, in CTF 1.8 or CTF 2: a dict of files."""
 
 import json
-import struct
 
-from .events import STATE_BITS
+from .tracepoints import Machine
 
 RENAMED = {"softirq_entry": "irq_softirq_entry", "softirq_exit": "irq_softirq_exit",
            "local_timer_entry": "x86_irq_vectors_local_timer_entry",
@@ -25,11 +24,8 @@ ENVIRONMENT = {"domain": "kernel", "sysname": "Linux", "kernel_release": "6.1.0"
 
 def lttng_fields(event):
     """LTTng says tid for pid, and counts priorities from -100."""
-    fields = {}
-    for key, value in event.fields.items():
-        value = STATE_BITS[value] if key == "prev_state" else value
-        fields[key.replace("pid", "tid")] = value - 100 if key.endswith("prio") else value
-    return fields
+    return {key.replace("pid", "tid"): value - 100 if key.endswith("prio") else value
+            for key, value in event.raw_fields().items()}
 
 
 def sort_of(key, value):
@@ -41,16 +37,13 @@ def sort_of(key, value):
 class Ctf:
     def __init__(self, events, order="<", large=False, offset=0, packets_per_file=None, user=False):
         self.events, self.order, self.offset, self.user = events, order, offset, user
-        self.packets_per_file = packets_per_file
+        self.pack, self.packets_per_file = Machine(order).pack, packets_per_file
         self.id_bits, self.time_bits = (16, 32) if large else (5, 27)
         self.environment = {"domain": "ust", "tracer_name": "lttng-ust"} if user else ENVIRONMENT
         self.types = {}
         for event in events:
             # Some ids do not fit the compact header.
             self.types.setdefault(event.name, (len(self.types) * 4, lttng_fields(event)))
-
-    def pack(self, form, *values):
-        return struct.pack(self.order + form, *values)
 
     def header(self, number, time, last):
         extended, big = 2**self.id_bits - 1, self.order == ">"
@@ -190,8 +183,8 @@ class Ctf:
             data += (self.pack("I16xIII5B", 0x75D11D57, 0, *sizes, 0, 0, 0, 1, 8) + part).ljust(1024, b"\0")
         return data
 
-    def files(self, metadata, folder=None):
-        folder = folder or ("ust/uid/0/64-bit" if self.user else "kernel")
+    def files(self, metadata):
+        folder = "ust/uid/0/64-bit" if self.user else "kernel"
         return {f"{folder}/{name}": data for name, data in {**self.streams(), "metadata": metadata}.items()}
 
     def v1(self, packets=True):

@@ -1,6 +1,6 @@
 """Events in the text dialects, after the tools' own print formats."""
 
-from .events import SOFTIRQS, STATE_BITS
+from .events import SOFTIRQS
 
 FLAGS = {"task": "d..2.", "irq": "d.h3.", "softirq": "d.s3."}
 RT_FLAGS = {"task": "d.L.211", "irq": "dN.h3..", "softirq": "d..s3.1"}
@@ -36,9 +36,7 @@ def kernel_wording(event):
 
 
 def raw_wording(event):
-    fields = dict(event.fields)
-    if "prev_state" in fields:
-        fields["prev_state"] = STATE_BITS.get(fields["prev_state"], fields["prev_state"])
+    fields = event.raw_fields()
     if "clone_flags" in fields:
         fields["clone_flags"] = hex(fields["clone_flags"])
     return " " + pairs(fields)

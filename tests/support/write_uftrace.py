@@ -1,27 +1,24 @@
 """A uftrace directory, as a dict of files. Times are microseconds."""
 
-import struct
 from collections import Counter
+
+from .tracepoints import Machine
 
 ORIGIN = 50 * 10**9
 ENTRY, EXIT, LOST = 0, 1, 2
 
 
-def seconds(time):
-    return f"{(ORIGIN + time * 1000) / 10**9:.9f}"
-
-
 class Uftrace:
     def __init__(self, functions, order="<", sizes=False):
         """With `sizes`, symbols have sizes and no mark at their end."""
-        self.sizes, self.sessions = sizes, Counter()
+        self.sizes, self.sessions, self.pack = sizes, Counter(), Machine(order).pack
         self.order, self.files, self.tasks, self.addresses = order, {}, "", {}
         self.files["info"] = b"Ftrace!\0" + self.pack("IHBBQQQ", 4, 40, 1 + (order == ">"), 2, 0x63, 0, 0)
-        self.session(0, 10, "app", functions)
-        self.tasks += f"TASK timestamp={seconds(0)} tid=10 pid=10\n"
+        self.session(0, 10, "app", functions).thread(0, 10)
 
-    def pack(self, form, *values):
-        return struct.pack(self.order + form, *values)
+    def add_task_line(self, kind, time, rest):
+        self.tasks += f"{kind} timestamp={(ORIGIN + time * 1000) / 10**9:.9f} {rest}\n"
+        return self
 
     def module(self, path, base, functions, build_id):
         """As in uftrace, a second module of one name gets a suffix, and no file if that is taken too."""
@@ -42,22 +39,17 @@ class Uftrace:
         self.module(path, 0x400000, functions, build_id)
         self.files[f"sid-{sid}.map"] = (f"00400000-00410000 r-xp 00000000 00:00 0    {path}"
                                         + (f" build-id:{build_id}\n" if build_id else "\n"))
-        self.tasks += f'SESS timestamp={seconds(time)} pid={pid} sid={sid} exename="{path}"\n'
-        return self
+        return self.add_task_line("SESS", time, f'pid={pid} sid={sid} exename="{path}"')
 
     def dlopen(self, time, name, functions, folder="/lib", build_id="", base=0x7F000000, tid=10):
         self.module(f"{folder}/{name}", base, functions, build_id)
-        self.tasks += (f"DLOP timestamp={seconds(time)} tid={tid} sid=app1 base={base:x} "
-                       f'libname="{folder}/{name}"\n')
-        return self
+        return self.add_task_line("DLOP", time, f'tid={tid} sid=app1 base={base:x} libname="{folder}/{name}"')
 
     def thread(self, time, tid):
-        self.tasks += f"TASK timestamp={seconds(time)} tid={tid} pid=10\n"
-        return self
+        return self.add_task_line("TASK", time, f"tid={tid} pid=10")
 
     def fork(self, time, pid):
-        self.tasks += f"FORK timestamp={seconds(time)} pid={pid} ppid=10\n"
-        return self
+        return self.add_task_line("FORK", time, f"pid={pid} ppid=10")
 
     def append(self, name, data):
         self.files[name] = self.files.get(name, b"") + data

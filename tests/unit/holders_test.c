@@ -40,11 +40,4 @@ static void a_starved_thread_does_not_keep_the_log_long(void **state)
 	holders_free(holders);
 }
 
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_starved_thread_does_not_keep_the_log_long),
-	};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
-}
+RUN_TESTS(cmocka_unit_test(a_starved_thread_does_not_keep_the_log_long))

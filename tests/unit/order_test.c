@@ -43,11 +43,4 @@ static void overlapping_batches_come_out_in_stable_order(void **state)
 	reorder_free(reorder);
 }
 
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(overlapping_batches_come_out_in_stable_order),
-	};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
-}
+RUN_TESTS(cmocka_unit_test(overlapping_batches_come_out_in_stable_order))
