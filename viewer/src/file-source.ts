@@ -1,7 +1,7 @@
 // Reads the chunks that the page holds when it is a file (src/chart/page_file.c).
 import { type Answer, type Chart, type Place, type Stretch, parseChart } from "./chart";
 import { type Piece, SegmentState, Varints, piecesIn, readPieces, toneOf } from "./pieces";
-import type { TrackTotals, Limits, Question, Source } from "./source";
+import type { TrackTotals, Limits, Position, Question, Source } from "./source";
 import { spikesOf } from "./track-types";
 
 type Answers = Record<string, Answer | null | undefined>;
@@ -79,8 +79,8 @@ export class FileSource implements Source {
     return Promise.resolve(this.chart.tracks.map(({ number }) => this.trackTotals(number, stretch)));
   }
 
-  spikes(limits: Limits, after: { start: number; track: number }, backward: boolean): Promise<Place[]> {
-    const order = (a: typeof after, b: typeof after): number =>
+  spikes(limits: Limits, after: Position, backward: boolean): Promise<Place[]> {
+    const order = (a: Position, b: Position): number =>
       (a.start - b.start || a.track - b.track) * (backward ? -1 : 1);
     const spikes: Place[] = [];
     for (const track of this.chart.tracks)

@@ -3,7 +3,7 @@ import { type Chart, type Track, NO_CPU, type Place, threadName } from "./chart"
 import { element, fill, part } from "./dom";
 import { bandsOf } from "./layout";
 import { SEGMENT_STATE_NAMES, lengthOf, nameOf, startOf } from "./track-types";
-import { Actor, type Piece, SegmentState, isWait, longestOf, piecesIn, toneOf } from "./pieces";
+import { type Piece, SegmentState, isWait, longestOf, piecesIn, toneOf } from "./pieces";
 import { type Scene, timeAt } from "./scene";
 import { count, duration, seconds, share } from "./units";
 
@@ -49,14 +49,10 @@ export function placeOf({ track, piece }: Hit): Place {
   return { track: track.number, start: piece.summary ? start : startOf(track, piece), end };
 }
 
-function wakerOf(chart: Chart, piece: Piece): string {
-  const name =
-    piece.actor === Actor.Thread
-      ? threadName(chart, piece.who)
-      : piece.actor === Actor.Idle
-        ? "idle"
-        : `${piece.actor === Actor.Irq ? "irq" : "softirq"} ${chart.labels[piece.who]}`.trim();
-  return piece.amount % 2 ? `${name}?` : name;
+function wakerOf(chart: Chart, { actor, who, amount }: Piece): string {
+  const label = actor === "idle" ? "" : chart.labels[who];
+  const name = actor === "thread" ? threadName(chart, who) : `${actor} ${label}`.trim();
+  return amount % 2 ? `${name}?` : name;
 }
 
 function prioOf(piece: Piece): string {
@@ -77,7 +73,7 @@ function segmentFacts(chart: Chart, { track, piece }: Hit): [string, string][] {
     ["To", piece.state !== SegmentState.Instant && seconds(chart.origin, piece.end)],
     ["CPU", hasCpu && String(piece.cpu)],
     ["Priority", hasPrio && piece.flags !== NO_PRIO && prioOf(piece)],
-    ["Woken by", ofThread && piece.actor !== Actor.Unknown && wakerOf(chart, piece)],
+    ["Woken by", ofThread && piece.actor !== "unknown" && wakerOf(chart, piece)],
     ["Taken by", track.type === "wakelock" && piece.who > 0 && threadName(chart, piece.who)],
     ["Thread", isInstant && piece.amount > 0 && threadName(chart, piece.amount)],
   ];

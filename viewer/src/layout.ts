@@ -26,6 +26,7 @@ export interface Layout {
   pinned: Entry[];
   entries: Entry[];
   pinnedHeight: number;
+  /** With the pinned ones. */
   height: number;
   roles: Map<Row, Role>;
 }
@@ -82,7 +83,7 @@ function focusOn(model: Model): { rows: Row[]; roles: Map<Row, Role> } {
   const chosen = rows.byTrack[state.chosen.track];
   if (!answer) return { rows: rows.ofThread.get(chosen.thread) ?? [chosen], roles };
   const parts = answer.lines.flatMap(({ part, length }) => (part ? { ...part, length } : []));
-  const largest = parts.find(({ main }) => main)?.length ?? 0;
+  const { length: largest = 0, culprit: mainCulprit } = parts.find(({ main }) => main) ?? {};
   const waits = parts
     .filter((part) => part.waits && part.length >= largest * NOTABLE)
     .sort((a, b) => b.length - a.length);
@@ -92,7 +93,6 @@ function focusOn(model: Model): { rows: Row[]; roles: Map<Row, Role> } {
   for (const { culprit, main } of waits)
     if (culprit && culprit !== answer.thread && (main || !threads.has(culprit)))
       threads.set(culprit, "culprit");
-  const mainCulprit = parts.find(({ main }) => main)?.culprit;
   const shown = [...threads]
     .filter(([thread], place) => place < FOCUS_THREADS || thread === mainCulprit)
     .flatMap(([thread, role]) => {
@@ -170,13 +170,8 @@ export function layOut(model: Model, activity: Uint8Array | null, room: number):
     "pinned",
   );
   const scale = state.fits ? fittingScale([...pinned, ...entries], room) : state.scale;
-  return {
-    pinned,
-    entries,
-    pinnedHeight: stack(pinned, scale),
-    height: stack(entries, scale),
-    roles: focus.roles,
-  };
+  const pinnedHeight = stack(pinned, scale);
+  return { pinned, entries, pinnedHeight, height: pinnedHeight + stack(entries, scale), roles: focus.roles };
 }
 
 /** Those on the screen, with tops counted from its own. Pinned ones lie on top, and so come last. */

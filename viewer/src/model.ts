@@ -59,11 +59,7 @@ export class Model {
   }
 
   goTo({ track, start, end }: Place): void {
-    this.jump({
-      chosen: { track, start, end },
-      view: viewAround(this.chart, { start, end }, 0.4),
-      scroll: 0,
-    });
+    this.jump({ chosen: { track, start, end }, view: viewAround(this.chart, { start, end }), scroll: 0 });
   }
 
   zoomTo(stretch: Stretch): void {

@@ -1,7 +1,7 @@
 // What lies over the rows: the chosen segment and its answer, wake arrows, and the range.
 import { type Track, type Stretch } from "./chart";
 import { type Entry, bandsOf } from "./layout";
-import { Actor, type Piece, SegmentState, firstAfter, piecesIn, toneOf } from "./pieces";
+import { type Piece, SegmentState, firstAfter, piecesIn, toneOf } from "./pieces";
 import type { Row } from "./rows";
 import { type Scene, xOf } from "./scene";
 import { duration } from "./units";
@@ -10,43 +10,78 @@ const ARROW_LIMIT = 3000;
 const THINNEST_FRAME = 5;
 
 type Context = CanvasRenderingContext2D;
-/** By type and label. */
-type Handlers = Map<string, Row>;
 
 function mainRow(rows: Map<number, Row[]>, key: number): Row | undefined {
   return rows.get(key)?.at(0);
 }
 
-/** Where rows are, on the screen or off it. */
-class Places {
+/** Adds arrows to the context's path. They may start at rows that are off the screen. */
+class Arrows {
   private readonly middles = new Map<string, number>();
+  /** By type and label. */
+  private readonly handlers = new Map<string, Row>();
 
-  constructor({ layout, model }: Scene) {
+  constructor(
+    private readonly context: Context,
+    private readonly scene: Scene,
+  ) {
+    const { layout, model } = scene;
     for (const { key, top, height } of layout.entries)
       this.middles.set(key, top + height / 2 + layout.pinnedHeight - model.state.scroll);
     for (const { key, top, height } of layout.pinned) this.middles.set(key, top + height / 2);
+    for (const { type, subject, number } of model.chart.tracks)
+      if (type.endsWith("irq")) this.handlers.set(`${type} ${subject}`, model.rows.byTrack[number]);
   }
 
   /** A row may be shown more than once: this is the one that goes with the entry. */
-  near(entry: Entry, row: Row | undefined): number | undefined {
-    return (
-      row &&
-      (this.middles.get(`${entry.section} ${row.id}`) ??
-        (entry.section === "focus" ? undefined : this.middles.get(`all ${row.id}`)))
-    );
+  private middleNear({ section }: Entry, row: Row): number | undefined {
+    const own = this.middles.get(`${section} ${row.id}`);
+    return section === "focus" ? own : (own ?? this.middles.get(`all ${row.id}`));
   }
-}
 
-function traceArrow(context: Context, x: number, from: number, entry: Entry): void {
-  const direction = from < entry.top ? 1 : -1;
-  const tip = entry.top + entry.height / 2 - direction * (entry.height / 2 - 3);
-  context.moveTo(x - 3, from);
-  context.lineTo(x + 3, from);
-  context.moveTo(x, from);
-  context.lineTo(x, tip);
-  context.moveTo(x - 3.5, tip - direction * 6);
-  context.lineTo(x, tip);
-  context.lineTo(x + 3.5, tip - direction * 6);
+  /** From the first of the rows that is laid out. Gives whether one is. */
+  trace(time: number, rows: (Row | undefined)[], entry: Entry): boolean {
+    const { context } = this;
+    const from = rows.map((row) => row && this.middleNear(entry, row)).find((y) => y !== undefined);
+    if (from === undefined) return false;
+    const x = Math.round(xOf(this.scene, time)) + 0.5;
+    const direction = from < entry.top ? 1 : -1;
+    const tip = entry.top + entry.height / 2 - direction * (entry.height / 2 - 3);
+    context.moveTo(x - 3, from);
+    context.lineTo(x + 3, from);
+    context.moveTo(x, from);
+    context.lineTo(x, tip);
+    context.moveTo(x - 3.5, tip - direction * 6);
+    context.lineTo(x, tip);
+    context.lineTo(x + 3.5, tip - direction * 6);
+    return true;
+  }
+
+  /** The rows that may stand for whoever started the segment, the best first. */
+  private wakerRows({ type }: Track, { actor, who, cpu, amount, state }: Piece): (Row | undefined)[] {
+    const { ofThread, ofCpu } = this.scene.model.rows;
+    if (type === "wakelock") return [mainRow(ofThread, who)];
+    if (type === "raised") return [mainRow(ofCpu, cpu)];
+    if (type !== "states" || toneOf(state) !== SegmentState.Woken || actor === "unknown") return [];
+    if (actor === "thread") return [mainRow(ofThread, who)];
+    // Such a wait may start before its wake.
+    if (this.scene.model.chart.fromTimer) return [];
+    return [mainRow(ofCpu, Math.floor(amount / 2)), this.handlers.get(`${actor} ${who}`)];
+  }
+
+  traceWakes(wanted: (track: Track, piece: Piece) => boolean): void {
+    const { view } = this.scene.model.state;
+    let left = ARROW_LIMIT;
+    for (const entry of this.scene.entries) {
+      for (const { track } of bandsOf(entry)) {
+        for (const piece of piecesIn(this.scene.piecesOf(track.number), view)) {
+          if (piece.summary || piece.start < view.start || !wanted(track, piece)) continue;
+          if (this.trace(piece.start, this.wakerRows(track, piece), entry)) left--;
+          if (!left) return;
+        }
+      }
+    }
+  }
 }
 
 /** With a margin in the paper's colour, so that it shows on any bar. */
@@ -58,50 +93,6 @@ function stroke(context: Context, scene: Scene, colour: string, width: number): 
   context.strokeStyle = colour;
   context.lineWidth = width;
   context.stroke();
-}
-
-/** The rows that may stand for whoever started the segment, the best first. */
-function wakerRows(scene: Scene, handlers: Handlers, track: Track, piece: Piece): (Row | undefined)[] {
-  const { ofThread, ofCpu } = scene.model.rows;
-  if (track.type === "wakelock") return [mainRow(ofThread, piece.who)];
-  if (track.type === "raised") return [mainRow(ofCpu, piece.cpu)];
-  if (track.type !== "states" || toneOf(piece.state) !== SegmentState.Woken || piece.actor === Actor.Unknown)
-    return [];
-  if (piece.actor === Actor.Thread) return [mainRow(ofThread, piece.who)];
-  // Such a wait may start before its wake.
-  if (scene.model.chart.fromTimer) return [];
-  return [
-    mainRow(ofCpu, Math.floor(piece.amount / 2)),
-    handlers.get(`${piece.actor === Actor.Irq ? "irq" : "softirq"} ${piece.who}`),
-  ];
-}
-
-function traceWakes(
-  context: Context,
-  scene: Scene,
-  places: Places,
-  wanted: (track: Track, piece: Piece) => boolean,
-): void {
-  const { chart, rows, state } = scene.model;
-  const handlers = new Map(
-    chart.tracks
-      .filter(({ type }) => type.endsWith("irq"))
-      .map((track) => [`${track.type} ${track.subject}`, rows.byTrack[track.number]]),
-  );
-  let left = ARROW_LIMIT;
-  for (const entry of scene.entries) {
-    for (const { track } of bandsOf(entry)) {
-      for (const piece of piecesIn(scene.piecesOf(track.number), state.view)) {
-        if (piece.summary || piece.start < state.view.start || !wanted(track, piece)) continue;
-        const from = wakerRows(scene, handlers, track, piece)
-          .map((row) => places.near(entry, row))
-          .find((y) => y !== undefined);
-        if (from === undefined) continue;
-        traceArrow(context, Math.round(xOf(scene, piece.start)) + 0.5, from, entry);
-        if (!--left) return;
-      }
-    }
-  }
 }
 
 function traceBox(context: Context, scene: Scene, stretch: Stretch, top: number, height: number): void {
@@ -120,7 +111,7 @@ function joinNear(scene: Scene, stretches: Stretch[]): Stretch[] {
   return joined.filter(({ start, end }) => xOf(scene, end) - xOf(scene, start) >= THINNEST_FRAME);
 }
 
-function drawAnswer(context: Context, scene: Scene, places: Places): void {
+function drawAnswer(context: Context, scene: Scene, arrows: Arrows): void {
   const { answer, rows } = scene.model;
   if (!answer) return;
   context.beginPath();
@@ -136,15 +127,13 @@ function drawAnswer(context: Context, scene: Scene, places: Places): void {
   stroke(context, scene, scene.palette.ink.css, 1.5);
   context.beginPath();
   for (const entry of scene.entries) {
-    for (const [time, from, to] of entry.row?.type === "states" ? answer.wakes : []) {
-      const y = to === entry.row?.thread ? places.near(entry, mainRow(rows.ofThread, from)) : undefined;
-      if (y !== undefined) traceArrow(context, Math.round(xOf(scene, time)) + 0.5, y, entry);
-    }
+    for (const [time, from, to] of entry.row?.type === "states" ? answer.wakes : [])
+      if (to === entry.row?.thread) arrows.trace(time, [mainRow(rows.ofThread, from)], entry);
   }
   const first = answer.parts.at(0);
   const isFirst = (track: Track, piece: Piece): boolean =>
     track.type === "states" && track.subject === first?.[2] && piece.start === first[0];
-  traceWakes(context, scene, places, isFirst);
+  arrows.traceWakes(isFirst);
   stroke(context, scene, scene.palette.ink.css, 1.5);
 }
 
@@ -202,13 +191,13 @@ export function paintMarks(context: Context, scene: Scene): void {
   const { state, answer } = scene.model;
   drawChosen(context, scene);
   if (state.arrows || answer) {
-    const places = new Places(scene);
+    const arrows = new Arrows(context, scene);
     context.beginPath();
-    if (state.arrows) traceWakes(context, scene, places, () => true);
+    if (state.arrows) arrows.traceWakes(() => true);
     context.strokeStyle = `${scene.palette.ink.css}aa`;
     context.lineWidth = 1;
     context.stroke();
-    drawAnswer(context, scene, places);
+    drawAnswer(context, scene, arrows);
   }
   drawRange(context, scene, scene.height);
 }

@@ -87,7 +87,7 @@ export function paintRows(context: CanvasRenderingContext2D, scene: Scene): void
   const masks = new Map<number, Uint8Array>();
   const pinnedBottom = Math.round(layout.pinnedHeight * devicePixelRatio);
   const isUncovered = (box: Box): boolean => box.top >= pinnedBottom;
-  const rowsBottom = layout.pinnedHeight + layout.height - model.state.scroll;
+  const rowsBottom = layout.height - model.state.scroll;
   raster.fill(0, width, Math.floor(rowsBottom * devicePixelRatio), height, palette.paper);
   for (const entry of scene.entries) {
     if (entry === layout.pinned.at(0)) {

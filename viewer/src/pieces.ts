@@ -18,7 +18,7 @@ export const TONE_COUNT = 5;
 const { Busy, Woken, Preempted, Asleep, Blocked } = SegmentState;
 const TONES = [Busy, Woken, Preempted, Asleep, Blocked, Woken, Asleep, Busy];
 
-export const Actor = { Unknown: 0, Thread: 1, Idle: 2, Irq: 3, Softirq: 4 };
+const ACTORS = ["unknown", "thread", "idle", "irq", "softirq"] as const;
 
 export interface Totals {
   count: number;
@@ -33,7 +33,7 @@ export interface SummaryNode extends Totals {
 export interface Piece extends Stretch {
   state: SegmentState;
   who: number;
-  actor: number;
+  actor: (typeof ACTORS)[number];
   cpu: number;
   amount: number;
   flags: number;
@@ -102,7 +102,8 @@ export function readPieces(bytes: Uint8Array): Piece[] {
     const amount = head & HAS_MORE ? input.next() : 0;
     const flags = head & HAS_MORE ? input.next() : 0;
     const summary = head & IS_SUMMARY ? readSummaryNode(input, start) : null;
-    pieces.push({ start, end, state: head & 7, who: who >>> 3, actor: who & 7, cpu, amount, flags, summary });
+    const actor = ACTORS[who & 7];
+    pieces.push({ start, end, state: head & 7, who: who >>> 3, actor, cpu, amount, flags, summary });
   }
   return pieces;
 }

@@ -11,13 +11,6 @@ const LOWEST_TEXT = 11;
 
 let shown = new Map<string, HTMLElement>();
 
-function button(text: string, title: string, action: () => void): HTMLElement {
-  const made = element("button", "", text);
-  made.title = title;
-  made.addEventListener("click", action);
-  return made;
-}
-
 function headingLabel(
   model: Model,
   { name, count: rows, place, closed }: NonNullable<Entry["heading"]>,
@@ -36,8 +29,11 @@ function headingLabel(
 
 function rowLabel({ model, layout }: Scene, entry: Entry, row: Row): HTMLElement {
   const role = layout.roles.get(row);
-  const flip = (name: "pinned" | "hidden" | "squeezed") => (): void => {
-    model.jump({ [name]: toggle(model.state[name], row.id) });
+  const button = (text: string, title: string, set: "pinned" | "hidden" | "squeezed"): HTMLElement => {
+    const made = element("button", "", text);
+    made.title = title;
+    made.addEventListener("click", () => model.jump({ [set]: toggle(model.state[set], row.id) }));
+    return made;
   };
   const label = element(
     "div",
@@ -49,13 +45,9 @@ function rowLabel({ model, layout }: Scene, entry: Entry, row: Row): HTMLElement
       "span",
       "tools",
       isStacked(row) &&
-        button(
-          model.state.squeezed.has(row.id) ? "expand" : "collapse",
-          "Thin or full tracks",
-          flip("squeezed"),
-        ),
-      button(model.state.pinned.has(row.id) ? "unpin" : "pin", "Keep it at the top", flip("pinned")),
-      entry.section !== "pinned" && button("hide", "The Rows menu shows it again", flip("hidden")),
+        button(model.state.squeezed.has(row.id) ? "expand" : "collapse", "Thin or full tracks", "squeezed"),
+      button(model.state.pinned.has(row.id) ? "unpin" : "pin", "Keep it at the top", "pinned"),
+      entry.section !== "pinned" && button("hide", "The Rows menu shows it again", "hidden"),
     ),
   );
   label.title = row.fullName;

@@ -1,7 +1,7 @@
 // Asks the program (src/chart/page_api.c).
 import { type Answer, type Chart, type Place, type Stretch, parseChart } from "./chart";
 import { type Piece, Varints, readPieces } from "./pieces";
-import type { TrackTotals, Limits, Question, Source } from "./source";
+import type { TrackTotals, Limits, Position, Question, Source } from "./source";
 
 const TRACKS_PER_CALL = 500;
 
@@ -37,14 +37,11 @@ export class ServerSource implements Source {
   }
 
   async pieces(tracks: number[], stretch: Stretch, step: number): Promise<Piece[][]> {
+    const given = { ...wholeNumbers(stretch), step: Math.floor(step) };
     const all: Piece[][] = [];
     while (all.length < tracks.length) {
       const some = tracks.slice(all.length, all.length + TRACKS_PER_CALL);
-      const input = await callForNumbers("pieces", {
-        ...wholeNumbers(stretch),
-        step: Math.floor(step),
-        tracks: some,
-      });
+      const input = await callForNumbers("pieces", { ...given, tracks: some });
       all.push(...some.map(() => readPieces(input.section())));
     }
     return all;
@@ -62,17 +59,12 @@ export class ServerSource implements Source {
     });
   }
 
-  async spikes(limits: Limits, after: { start: number; track: number }, backward: boolean): Promise<Place[]> {
-    const input = await callForNumbers("spikes", {
-      ...limits,
-      start: after.start,
-      track: after.track,
-      backward: Number(backward),
-    });
+  async spikes(limits: Limits, { start, track }: Position, backward: boolean): Promise<Place[]> {
+    const input = await callForNumbers("spikes", { ...limits, start, track, backward: Number(backward) });
     const spikes: Place[] = [];
     while (!input.done) {
-      const [track, start] = [input.next(), input.next()];
-      spikes.push({ track, start, end: start + input.next() });
+      const spike = { track: input.next(), start: input.next() };
+      spikes.push({ ...spike, end: spike.start + input.next() });
     }
     return spikes;
   }

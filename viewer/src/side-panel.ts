@@ -15,18 +15,14 @@ export function durationCell(ns: number, prefix = ""): HTMLElement {
 }
 
 /** What gives the same answer in a terminal. */
-function commandFor(
-  { chart }: Model,
-  thread: number,
-  asked: Pick<Answer, "question" | "start" | "end">,
-): string {
+function commandFor({ chart }: Model, asked: Pick<Answer, "thread" | "question" | "start" | "end">): string {
   const [start, end] = [asked.start, asked.end].map((time) => seconds(chart.origin, time));
   const options = {
     at: `--at ${start}`,
     path: `--path --begin ${start} --end ${end}`,
     delay: `--begin ${start} --end ${end} --limit 1`,
   };
-  return `whylate why --tid ${chart.threads[thread].tid} ${options[asked.question]}${chart.fromTimer ? " --from timer" : ""} ${chart.argument}`;
+  return `whylate why --tid ${chart.threads[asked.thread].tid} ${options[asked.question]}${chart.fromTimer ? " --from timer" : ""} ${chart.argument}`;
 }
 
 function answerLine(model: Model, answer: Answer, { length, what, part: found }: AnswerLine): HTMLElement {
@@ -41,7 +37,7 @@ function answerLine(model: Model, answer: Answer, { length, what, part: found }:
   if (!found) return line;
   words.style.paddingLeft = `${8 + 8 * Math.min(found.depth, INDENT_LIMIT)}px`;
   words.title = `From ${seconds(model.chart.origin, found.start)}`;
-  return actsOnClick(line, () => model.jump({ view: viewAround(model.chart, found, 0.4), scroll: 0 }));
+  return actsOnClick(line, () => model.jump({ view: viewAround(model.chart, found), scroll: 0 }));
 }
 
 function answerParts(model: Model, answer: Answer): HTMLElement[] {
@@ -50,7 +46,7 @@ function answerParts(model: Model, answer: Answer): HTMLElement[] {
     element("p", "verdict", answer.verdict),
     element("div", "parts scrolls", element("table", "", element("tbody", "", ...lines))),
     ...answer.notes.map((note) => element("p", "", note)),
-    element("code", "", commandFor(model, answer.thread, answer)),
+    element("code", "", commandFor(model, answer)),
   ];
 }
 
@@ -65,7 +61,7 @@ function chosenParts(model: Model, chosen: Place): HTMLElement[] {
   if (!question) return parts;
   const asked = { ...chosen, question: question.start === undefined ? "at" : "path" } as const;
   const hint = element("p", "", "This file explains only the longest waits. With the trace at hand, ask:");
-  return [...parts, hint, element("code", "", commandFor(model, row.thread, asked))];
+  return [...parts, hint, element("code", "", commandFor(model, { ...asked, thread: row.thread }))];
 }
 
 function showAnswer(model: Model): void {

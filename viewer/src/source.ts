@@ -6,6 +6,9 @@ export interface Limits {
   handlers: number;
 }
 
+/** Spikes are in the order of their starts, and then of their tracks. */
+export type Position = Pick<Place, "start" | "track">;
+
 export interface Question {
   thread: number;
   at: number;
@@ -26,8 +29,8 @@ export interface Source {
   activity(stretch: Stretch): Promise<Uint8Array>;
   /** By track, clipped to the stretch. */
   totals(stretch: Stretch): Promise<(TrackTotals | null)[]>;
-  /** Some of the next that are over their limit, in the order of starts and then of tracks. */
-  spikes(limits: Limits, after: { start: number; track: number }, backward: boolean): Promise<Place[]>;
+  /** Some of the next that are over their limit. */
+  spikes(limits: Limits, after: Position, backward: boolean): Promise<Place[]>;
   /** Undefined if a file does not have it. */
   answer(question: Question): Promise<Answer | null | undefined>;
   events(stretch: Stretch, limit: number): Promise<string>;

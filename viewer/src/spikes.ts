@@ -2,11 +2,12 @@
 import type { Place } from "./chart";
 import { fill, part } from "./dom";
 import type { Model } from "./model";
+import type { Position } from "./source";
 
 const LAST_TRACK = 2 ** 32 - 1;
 
 /** From the chosen one if that is in view, and else from the view's edge. */
-function origin(model: Model, backward: boolean): { start: number; track: number } {
+function origin(model: Model, backward: boolean): Position {
   const { chosen, view } = model.state;
   if (chosen && chosen.end > view.start && chosen.start < view.end) return chosen;
   return backward
@@ -16,7 +17,7 @@ function origin(model: Model, backward: boolean): { start: number; track: number
 
 async function step(model: Model, backward: boolean): Promise<void> {
   const passes = model.rowFilter();
-  for (let after: { start: number; track: number } | undefined = origin(model, backward); after;) {
+  for (let after: Position | undefined = origin(model, backward); after;) {
     const spikes: Place[] = await model.source.spikes(model.state.limits, after, backward);
     const next = spikes.find(({ track }) => passes(model.rows.byTrack[track]));
     if (next) {

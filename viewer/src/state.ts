@@ -41,7 +41,7 @@ export function keepInTrace(chart: Chart, view: Stretch): Stretch {
 }
 
 /** With room on each side, as a share of its length. */
-export function viewAround(chart: Chart, stretch: Stretch, room: number): Stretch {
+export function viewAround(chart: Chart, stretch: Stretch, room = 0.4): Stretch {
   const margin = (stretch.end - stretch.start) * room;
   return keepInTrace(chart, { start: stretch.start - margin, end: stretch.end + margin });
 }
@@ -59,7 +59,7 @@ export function firstState(chart: Chart): State {
     roundDown(Math.min(worst?.length ?? Infinity, chart.longestWait) / 2),
     LEAST_FIRST_LIMIT,
   );
-  const view = worst ? viewAround(chart, worst, 0.4) : wholeView(chart);
+  const view = worst ? viewAround(chart, worst) : wholeView(chart);
   return {
     view: chart.window ? viewAround(chart, chart.window, 0) : view,
     range: null,
@@ -79,7 +79,7 @@ export function firstState(chart: Chart): State {
   };
 }
 
-const SETS = ["pinned", "hidden", "squeezed", "toggled"] as const;
+export const SETS = ["pinned", "hidden", "squeezed", "toggled"] as const;
 const FLAGS = ["arrows", "showsQuiet", "fits"] as const;
 
 export function addressOf(state: State): string {

@@ -10,7 +10,8 @@ import { readPalette } from "./palette";
 import type { Piece } from "./pieces";
 import { showRowLabels } from "./row-labels";
 import type { Scene } from "./scene";
-import { duration } from "./units";
+import { SETS } from "./state";
+import { clamp, duration } from "./units";
 
 interface Fetched extends Stretch {
   step: number;
@@ -22,6 +23,8 @@ const MARGIN = 0.15;
 const KEPT_TRACKS = 600;
 /** Rows do not come and go until a gesture has paused this long. */
 const PAUSE_MS = 180;
+/** The choices on which the layout depends. */
+const LAYOUT_CHOICES = ["chosen", "search", ...SETS, "hiddenTypes", "showsQuiet", "fits", "scale"] as const;
 
 export class Timechart {
   scene: Scene;
@@ -112,32 +115,16 @@ export class Timechart {
   private updateLayout(height: number): void {
     const { model, layout: before, anchorY } = this;
     const { state } = model;
-    const inputs = [
-      this.activity,
-      model.answer,
-      height,
-      state.chosen,
-      state.search,
-      state.pinned,
-      state.hidden,
-      state.squeezed,
-      state.toggled,
-      state.hiddenTypes,
-      state.showsQuiet,
-      state.fits,
-      state.scale,
-    ];
+    const inputs = [this.activity, model.answer, height, ...LAYOUT_CHOICES.map((name) => state[name])];
     if (inputs.every((input, place) => input === this.layoutInputs[place])) return;
     this.layoutInputs = inputs;
     this.layout = layOut(model, this.activity, height);
     if (anchorY === null) return;
     const tops = new Map(this.layout.entries.map(({ key, top }) => [key, top + this.layout.pinnedHeight]));
-    for (const { key, top } of onScreen(before, state.scroll, height).filter(
-      (entry) => entry.top + entry.height > anchorY && entry.section !== "pinned",
-    )) {
-      const now = tops.get(key);
-      if (now === undefined) continue;
-      state.scroll = now - top;
+    for (const entry of onScreen(before, state.scroll, height)) {
+      const now = tops.get(entry.key);
+      if (now === undefined || entry.top + entry.height <= anchorY) continue;
+      state.scroll = now - entry.top;
       break;
     }
   }
@@ -148,10 +135,7 @@ export class Timechart {
     this.updateLayout(height);
     const { layout } = this;
     if (this.activity && !model.awaitsAnswer)
-      model.state.scroll = Math.max(
-        Math.min(model.state.scroll, layout.pinnedHeight + layout.height - height),
-        0,
-      );
+      model.state.scroll = clamp(model.state.scroll, 0, layout.height - height);
     return {
       model,
       palette,
@@ -174,8 +158,7 @@ export class Timechart {
     const { state } = this.model;
     const context = sharpContext(byId("canvas", HTMLCanvasElement), scene.width, scene.height);
     part("screen").style.height = `${scene.height}px`;
-    part("sheet").style.height =
-      `${Math.max(scene.layout.pinnedHeight + scene.layout.height, scene.height)}px`;
+    part("sheet").style.height = `${Math.max(scene.layout.height, scene.height)}px`;
     if (Math.abs(this.scroller.scrollTop - state.scroll) >= 1) this.scroller.scrollTop = state.scroll;
     paintRows(context, scene);
     paintMarks(context, scene);

@@ -11,9 +11,11 @@ import {
 import type { Colour, Palette } from "./palette";
 import { type Piece, SegmentState, isWait, longestOf, toneOf } from "./pieces";
 import type { Limits } from "./source";
-import { duration, frequency } from "./units";
+import { clamp, duration } from "./units";
 
 const HANDLER_TRACK_TYPES: readonly TrackType[] = ["irq", "softirq", "tasklet", "nmi", "timer", "work"];
+/** Their segments' `who` is a label. */
+const LABELLED = [...CALL_TRACK_TYPES, "cpuIrq", "cpuSoftirq", "interrupted", "status", "callback"];
 
 export const SEGMENT_STATE_NAMES = [
   "running",
@@ -52,27 +54,15 @@ export function colourer(chart: Chart, palette: Palette, type: TrackType): (piec
     predicted: depths[2],
     instants: palette.instant,
   };
-  switch (type) {
-    case "states":
-      return (piece) => tones[toneOf(piece.state)];
-    case "cpu":
-    case "functions":
-    case "slices":
-    case "cpuCalls":
-    case "callback":
-      return (piece) => series[(piece.who * 3) % series.length];
-    case "idle":
-      return (piece) => depths[Math.min(piece.who, depths.length - 1)];
-    case "usage":
-      return (piece) =>
-        piece.who ? depths[Math.min(Math.max(piece.who - 2, 0), depths.length - 1)] : palette.spike;
-    case "status":
-      return (piece) => statusColour(palette, chart.labels[piece.who]);
-    default: {
-      const colour = plain[type] ?? palette.power;
-      return () => colour;
-    }
-  }
+  const depth = (level: number): Colour => depths[clamp(level, 0, depths.length - 1)];
+  if (type === "states") return (piece) => tones[toneOf(piece.state)];
+  if (type === "idle") return (piece) => depth(piece.who);
+  if (type === "usage") return (piece) => (piece.who ? depth(piece.who - 2) : palette.spike);
+  if (type === "status") return (piece) => statusColour(palette, chart.labels[piece.who]);
+  if (type === "cpu" || type === "callback" || CALL_TRACK_TYPES.includes(type))
+    return (piece) => series[(piece.who * 3) % series.length];
+  const colour = plain[type] ?? palette.power;
+  return () => colour;
 }
 
 /** A segment's own start: a call's may have been cut where it overlapped the one before. */
@@ -107,22 +97,13 @@ export function nameOf(chart: Chart, track: Track, piece: Piece): string {
     case "queue":
       return `${piece.who} waiting`;
     case "freq":
-      return frequency(piece.who);
+      return `${piece.who / 1000} MHz`;
     case "idle":
       return `state ${piece.who}`;
     case "usage":
       return piece.who ? `usage ${piece.who - 1}` : "usage below 0";
-    case "cpuIrq":
-    case "cpuSoftirq":
-    case "interrupted":
-    case "functions":
-    case "slices":
-    case "cpuCalls":
-    case "status":
-    case "callback":
-      return chart.labels[piece.who] || "unnamed";
     default:
-      return "";
+      return LABELLED.includes(track.type) ? chart.labels[piece.who] || "unnamed" : "";
   }
 }
 

@@ -44,10 +44,6 @@ export function share(part: number, whole: number): string {
   return percent <= 0 || percent >= 100 ? `${percent.toFixed(0)}%` : `${Math.min(percent, 99.9).toFixed(1)}%`;
 }
 
-export function frequency(kilohertz: number): string {
-  return `${kilohertz / 1000} MHz`;
-}
-
 /** The greatest of 1, 2, 5, 10 and so on that is at most the number. */
 export function roundDown(number: number): number {
   const power = 10 ** Math.floor(Math.log10(Math.max(number, 1)));

@@ -24,8 +24,9 @@ class Driver {
     await this.rest();
   }
 
-  /** The address follows once a run of changes has ended. */
-  async rest() {
+  /** Waits out the move, as the address follows only once a run of changes has ended. */
+  async rest(move) {
+    await move;
     await this.page.waitForTimeout(350);
     await settled(this.page);
   }
@@ -34,10 +35,15 @@ class Driver {
     return new URLSearchParams(new URL(this.page.url()).hash.slice(1)).get(name)?.split(",").map(Number);
   }
 
-  async point(time, rowName, within = ".label.all") {
+  viewLength() {
+    const [start, end] = this.numbers("view");
+    return end - start;
+  }
+
+  async point(time, rowName) {
     const [start, end] = this.numbers("view");
     const canvas = await this.page.locator("#canvas").boundingBox();
-    const row = await this.page.locator(`${within}[title="${rowName}"]`).boundingBox();
+    const row = await this.page.locator(`.label.all[title="${rowName}"]`).boundingBox();
     return [canvas.x + ((time - start) / (end - start)) * canvas.width, row.y + row.height / 3];
   }
 
@@ -45,13 +51,11 @@ class Driver {
     await this.page.mouse.move(...from);
     await this.page.mouse.down(options);
     await this.page.mouse.move(...to, { steps: 3 });
-    await this.page.mouse.up(options);
-    await this.rest();
+    await this.rest(this.page.mouse.up(options));
   }
 
   async show(address) {
-    await this.page.evaluate((hash) => (location.hash = hash), address);
-    await this.rest();
+    await this.rest(this.page.evaluate((hash) => (location.hash = hash), address));
   }
 
   /** Each cell's exact figure, or else its text. */
@@ -104,16 +108,10 @@ async function visit(way, words, use, options = {}) {
   const address = server?.address ?? pathToFileURL(file).href;
   const page = await browser.newPage({ viewport: { width: 1500, height: 1100 }, ...options });
   const faults = [];
-  page.on(
-    "console",
-    (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()),
-  );
+  const isOwn = (url) => url.startsWith(address) || /^(data|blob):/.test(url);
+  page.on("console", (line) => ["error", "warning"].includes(line.type()) && faults.push(line.text()));
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on(
-    "request",
-    (request) =>
-      request.url().startsWith(address) || /^(data|blob):/.test(request.url()) || faults.push(request.url()),
-  );
+  page.on("request", (request) => isOwn(request.url()) || faults.push(request.url()));
   try {
     await page.goto(address);
     await settled(page);
@@ -160,40 +158,33 @@ function takingTurns(turns, longer) {
   return lines;
 }
 
+const LEG_5 = ["--comm", "leg-5", RELAY];
 const origin = json("info", RELAY).start_ns;
 
-await bothWays(
-  "it opens on the worst delay, as why tells it",
-  ["--comm", "leg-5", RELAY],
-  async (user, page) => {
-    const { answers, rows } = json("why", "--comm", "leg-5", "--limit", 20, RELAY);
-    const [start, end] = user.numbers("view");
-    assert.equal(await page.textContent(".verdict"), answers[0].verdict);
-    assert.ok(
-      start < answers[0].start_ns - origin &&
-        answers[0].end_ns - origin < end &&
-        end - start < 2 * answers[0].duration_ns,
-    );
-    const parts = await user.cells(".parts tr");
-    assert.equal(parts.pop()[0], answers[0].duration_ns);
-    assert.equal(
-      parts.reduce((sum, [length]) => sum + length, 0),
-      answers[0].duration_ns,
-    );
-    assert.deepEqual(await user.names(".label.focus:has(.culprit)"), [
-      `${answers[0].by_name} (${answers[0].by_tid})`,
-    ]);
-    for (const { comm, tid } of rows.filter(({ answer }) => answer === 1))
-      assert.ok((await user.names(".label.focus")).includes(`${comm} (${tid})`));
-    assert.deepEqual(
-      (await user.cells("#worst tr")).map(([length]) => length),
-      answers.map((answer) => answer.waiting_ns),
-    );
-    await page.locator("#worst tr").nth(2).click();
-    await user.rest();
-    assert.equal(await page.textContent(".verdict"), answers[2].verdict);
-  },
-);
+await bothWays("it opens on the worst delay, as why tells it", LEG_5, async (user, page) => {
+  const { answers, rows } = json("why", "--limit", 20, ...LEG_5);
+  const [start, end] = user.numbers("view");
+  assert.equal(await page.textContent(".verdict"), answers[0].verdict);
+  assert.ok(start < answers[0].start_ns - origin && answers[0].end_ns - origin < end);
+  assert.ok(user.viewLength() < 2 * answers[0].duration_ns);
+  const parts = await user.cells(".parts tr");
+  assert.equal(parts.pop()[0], answers[0].duration_ns);
+  assert.equal(
+    parts.reduce((sum, [length]) => sum + length, 0),
+    answers[0].duration_ns,
+  );
+  assert.deepEqual(await user.names(".label.focus:has(.culprit)"), [
+    `${answers[0].by_name} (${answers[0].by_tid})`,
+  ]);
+  for (const { comm, tid } of rows.filter(({ answer }) => answer === 1))
+    assert.ok((await user.names(".label.focus")).includes(`${comm} (${tid})`));
+  assert.deepEqual(
+    (await user.cells("#worst tr")).map(([length]) => length),
+    answers.map((answer) => answer.waiting_ns),
+  );
+  await user.rest(page.locator("#worst tr").nth(2).click());
+  assert.equal(await page.textContent(".verdict"), answers[2].verdict);
+});
 
 await bothWays("the histogram is hist's, and a bar leads to its longest", [RELAY], async (user, page) => {
   const buckets = json("hist", RELAY).rows;
@@ -204,8 +195,7 @@ await bothWays("the histogram is hist's, and a bar leads to its longest", [RELAY
   );
   const place = buckets.findIndex(({ count }) => count > 10);
   const [longest] = json("top", "--max", `${buckets[place].high_ns - 1}ns`, RELAY).rows;
-  await page.locator("#histogram tr").nth(place).click();
-  await user.rest();
+  await user.rest(page.locator("#histogram tr").nth(place).click());
   assert.deepEqual(user.numbers("chosen").slice(1), [longest.start_ns - origin, longest.end_ns - origin]);
   assert.ok((await page.textContent(".verdict")).startsWith(`${longest.comm} (${longest.tid})`));
 });
@@ -223,8 +213,7 @@ await bothWays("a wait has details, and a click explains it", [RELAY], async (us
     `${wait.waker} (${wait.waker_tid})`,
   ])
     assert.ok(tip.includes(fact), tip);
-  await page.mouse.click(...middle);
-  await user.rest();
+  await user.rest(page.mouse.click(...middle));
   const command = (await page.textContent("#answer code")).split(" ").slice(1, -1);
   const [answer] = json(...command, RELAY).answers;
   assert.deepEqual([await page.textContent(".verdict"), answer.end_ns], [answer.verdict, wait.end_ns]);
@@ -233,20 +222,17 @@ await bothWays("a wait has details, and a click explains it", [RELAY], async (us
 
 await bothWays("it zooms to nanoseconds and pans, and Back undoes each", [RELAY], async (user, page) => {
   const first = user.numbers("view");
-  const length = () => user.numbers("view")[1] - user.numbers("view")[0];
-  const time = first[0] + length() / 4;
+  const time = first[0] + user.viewLength() / 4;
   const before = await user.point(time, "CPU 0");
   await page.mouse.move(...before);
-  await page.mouse.wheel(0, -300);
-  await user.rest();
-  assert.ok(length() < (first[1] - first[0]) / 2);
+  await user.rest(page.mouse.wheel(0, -300));
+  assert.ok(user.viewLength() < (first[1] - first[0]) / 2);
   assert.ok(Math.abs((await user.point(time, "CPU 0"))[0] - before[0]) < 1.5);
   const zoomed = user.numbers("view");
   await user.drag(before, [before[0] + 200, before[1]]);
   assert.ok(Math.abs((await user.point(time, "CPU 0"))[0] - before[0] - 200) < 2);
   for (const view of [zoomed, first]) {
-    await page.goBack();
-    await user.rest();
+    await user.rest(page.goBack());
     assert.deepEqual(user.numbers("view"), view);
   }
   await user.press("d");
@@ -254,7 +240,7 @@ await bothWays("it zooms to nanoseconds and pans, and Back undoes each", [RELAY]
   await user.press(...Array(70).fill("w"));
   assert.equal(await page.textContent("#view-length"), "10 ns in view");
   await user.press("0");
-  assert.ok(length() >= json("info", RELAY).end_ns - origin);
+  assert.ok(user.viewLength() >= json("info", RELAY).end_ns - origin);
   await user.press("?");
   assert.ok(await page.isVisible("#help >> text=zoom in"));
 });
@@ -263,23 +249,17 @@ await bothWays(
   "a range has each row's time and its events, and saves as a trace",
   [RELAY],
   async (user, page) => {
-    const [left, right] = user.numbers("view");
-    await user.drag(
-      await user.point(left + (right - left) * 0.3, "CPU 0"),
-      await user.point(left + (right - left) * 0.9, "CPU 0"),
-      { button: "right" },
-    );
+    const along = (share) => user.point(user.numbers("view")[0] + user.viewLength() * share, "CPU 0");
+    await user.drag(await along(0.3), await along(0.9), { button: "right" });
     const [start, end] = user.numbers("range").map((time) => time + origin);
     const expected = new Map();
     for (const row of json("log", "--of", "states", "--comm", "leg-*,bully", RELAY).rows) {
       const overlap = Math.min(row.end_ns, end) - Math.max(row.start_ns, start);
       const column = { running: 0, woken: 1, preempted: 1 }[row.kind];
       const name = `${row.comm} (${row.tid})`;
-      if (overlap > 0 && column !== undefined)
-        expected.set(
-          name,
-          (expected.get(name) ?? [0, 0]).map((sum, i) => sum + (i === column ? overlap : 0)),
-        );
+      if (overlap <= 0 || column === undefined) continue;
+      if (!expected.has(name)) expected.set(name, [0, 0]);
+      expected.get(name)[column] += overlap;
     }
     const table = await user.cells("#range-table tbody tr");
     assert.ok(expected.size > 3);
@@ -297,13 +277,12 @@ await bothWays(
       Math.max(...table.map((row) => row[3] || 0)),
     );
     const events = whylate("events", "--begin", seconds(start), "--end", seconds(end), RELAY);
-    await page.click("#tab-events");
-    await user.rest();
+    await user.rest(page.click("#tab-events"));
     assert.equal(await page.textContent("#range-events"), events.replace(/^#.*\n/gm, "").trimEnd());
     const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
     assert.equal(readFileSync(await download.path(), "utf8"), events);
     await user.press("f");
-    assert.ok(user.numbers("view")[1] - user.numbers("view")[0] < (end - start) * 1.2);
+    assert.ok(user.viewLength() < (end - start) * 1.2);
   },
 );
 
@@ -313,12 +292,10 @@ await bothWays(
   async (user, page) => {
     const tool = async (title, text) => {
       await page.hover(`.label.all[title^="${title}"]`);
-      await page.click(`.label.all[title^="${title}"] >> text="${text}"`);
-      await user.rest();
+      await user.rest(page.click(`.label.all[title^="${title}"] >> text="${text}"`));
     };
     const lively = await user.names();
-    await page.fill("#search", "^leg-[24]");
-    await user.rest();
+    await user.rest(page.fill("#search", "^leg-[24]"));
     assert.deepEqual(
       (await user.names()).map((name) => name.slice(0, 5)),
       ["leg-2", "leg-4"],
@@ -326,8 +303,7 @@ await bothWays(
     await tool("leg-2", "pin");
     await tool("leg-4", "hide");
     await page.fill("#search", "");
-    await page.click(".label.heading >> text=CPUs");
-    await user.rest();
+    await user.rest(page.click(".label.heading >> text=CPUs"));
     await page.reload();
     await settled(page);
     assert.deepEqual(
@@ -336,8 +312,7 @@ await bothWays(
     );
     assert.match((await user.names(".label.pinned")).join(), /^leg-2 \(\d+\)$/);
     await page.click("#rows-menu summary");
-    await page.uncheck("#hides-quiet");
-    await user.rest();
+    await user.rest(page.uncheck("#hides-quiet"));
     assert.ok((await user.names()).some((name) => !lively.includes(name)));
   },
 );
@@ -361,8 +336,7 @@ await bothWays(
       ["running", "preempted"],
     );
     await page.fill("#limit-waits", "80us");
-    await page.press("#limit-waits", "Enter");
-    await user.rest();
+    await user.rest(page.press("#limit-waits", "Enter"));
     assert.ok((await at(300e6)).includes("spike"));
     for (const [key, length] of [
       ["n", 150],
