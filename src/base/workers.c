@@ -68,12 +68,11 @@ static void unlock_and_wake(struct team *team)
 static void claim_and_work(struct team *team, size_t slot, unsigned worker)
 {
 	const struct work_plan *plan = team->plan;
-	bool has_job;
 
 	team->is_claiming = true;
 	team->states[slot] = SLOT_BUSY;
 	unlock_and_wake(team);
-	has_job = plan->claim(plan->owner, slot);
+	bool has_job = plan->claim(plan->owner, slot);
 	pthread_mutex_lock(&team->lock);
 	team->is_claiming = false;
 	team->is_exhausted = !has_job;

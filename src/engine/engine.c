@@ -36,11 +36,10 @@ static bool claim(void *owner, size_t number)
 {
 	struct engine *engine = owner;
 	struct trace_slice *slice = &engine->slots[number].slice;
-	bool has_slice;
 
 	slice->events.count = 0;
-	has_slice = engine->claims++ < engine->claim_limit &&
-		    engine->reader->claim(engine->reader, slice);
+	bool has_slice = engine->claims++ < engine->claim_limit &&
+			 engine->reader->claim(engine->reader, slice);
 	slice->progress = engine->reader->progress;
 	return has_slice;
 }
@@ -181,11 +180,10 @@ static bool run_pass(struct model *model, struct analysis *analysis, struct erro
 {
 	struct event_source *source = model_source(model);
 	struct trace_info earlier = *source->info;
-	bool ok;
 
 	source->details_from_ns = analysis->details_from_ns - DISORDER_TOLERANCE_NS;
 	model_begin_pass(model, analysis);
-	ok = read_trace(model, analysis, err);
+	bool ok = read_trace(model, analysis, err);
 	model_end_pass(model, ok, has_pid_filter);
 	if (analysis_only_lists(analysis))
 		restore_info(source->info, earlier);

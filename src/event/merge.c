@@ -114,10 +114,9 @@ bool merge_into_slice(struct merge *merge, struct trace_slice *slice)
 {
 	struct event_list *events = &slice->events;
 	size_t room = SLICE_EVENTS - events->count % SLICE_EVENTS;
-	size_t count;
 
 	ARRAY_RESERVE(events, events->count + room);
-	count = merge_take(merge, events->items + events->count, room);
+	size_t count = merge_take(merge, events->items + events->count, room);
 	events->count += count;
 	return count > 0;
 }

@@ -62,7 +62,6 @@ static void grow(struct reorder *reorder)
 void reorder_add(struct reorder *reorder, const struct event *events, size_t count)
 {
 	size_t old = reorder->tail;
-	size_t first_part;
 
 	while (reorder->tail - reorder->head + count > reorder->mask)
 		grow(reorder);
@@ -82,7 +81,7 @@ void reorder_add(struct reorder *reorder, const struct event *events, size_t cou
 	}
 	if (!count)
 		return;
-	first_part = MIN(count, reorder->mask + 1 - (old & reorder->mask));
+	size_t first_part = MIN(count, reorder->mask + 1 - (old & reorder->mask));
 	memcpy(&reorder->ring[old & reorder->mask], events, first_part * sizeof(*events));
 	memcpy(reorder->ring, events + first_part, (count - first_part) * sizeof(*events));
 }

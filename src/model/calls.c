@@ -100,15 +100,13 @@ static inline uint64_t bit_of(name_id name)
 
 static inline void enter(struct model *model, struct stack *stack, const struct event *event)
 {
-	struct frame *frame;
-
 	if (UNLIKELY(stack->count == DEPTH_LIMIT)) {
 		stack->too_deep++;
 		model->quality.unfinished++;
 		return;
 	}
 	ARRAY_RESERVE(stack, stack->count + 1);
-	frame = &stack->items[stack->count++];
+	struct frame *frame = &stack->items[stack->count++];
 	frame->start_ns = model->now_ns;
 	frame->nested_ns = 0;
 	frame->name_bits = bit_of(event->name) | (stack->count > 1 ? frame[-1].name_bits : 0);
@@ -249,7 +247,6 @@ static void follow_call(struct model *model, const struct event *event)
 	enum event_kind kind = event->kind;
 	bool enters =
 		kind == EVENT_CALL_ENTRY || kind == EVENT_GRAPH_ENTRY || kind == EVENT_SLICE_BEGIN;
-	struct stack *stack;
 
 	if (UNLIKELY(!thread || thread->live_tid != event->tid || thread->now.phase == PHASE_DEAD ||
 		     event->cpu != CPU_NONE))
@@ -258,7 +255,8 @@ static void follow_call(struct model *model, const struct event *event)
 		follow_own_switch(model, thread, event);
 		return;
 	}
-	stack = &caller_of(calls_of(model), thread, event->cpu)->stacks[source_of(kind)];
+	struct stack *stack =
+		&caller_of(calls_of(model), thread, event->cpu)->stacks[source_of(kind)];
 	if (event->call.depth != DEPTH_NONE)
 		unwind(model, stack, event->call.depth + !enters);
 	else if (!enters)
@@ -279,11 +277,10 @@ NOINLINE const struct event *follow_calls_of_thread(struct model *model, const s
 	const struct thread *thread = calls_of(model)->recent;
 	const int64_t gap_ns = model->coverage.next_ns;
 	const int32_t tid = event[-1].tid;
-	struct stack *stack;
 
 	if (!thread || !thread->id || thread->live_tid != tid)
 		return event;
-	stack = &caller_of(calls_of(model), thread, CPU_NONE)->stacks[SOURCE_PROGRAM];
+	struct stack *stack = &caller_of(calls_of(model), thread, CPU_NONE)->stacks[SOURCE_PROGRAM];
 	for (; event < end && event->tid == tid && event->cpu == CPU_NONE && stack->count &&
 	       !stack->too_deep && event->time_ns >= model->now_ns && event->time_ns <= gap_ns &&
 	       event->call.duration_ns == TIME_NONE;
@@ -330,11 +327,10 @@ static void follow_graph_switch(struct model *model, const struct event *event)
 static void follow_loss(struct model *model, const struct event *event)
 {
 	struct calls *calls = calls_of(model);
-	const struct thread *thread;
 
 	if (event->lost.kind != LOSS_USER_SPACE)
 		return;
-	thread = noted_thread(model, *event);
+	const struct thread *thread = noted_thread(model, *event);
 	if (thread) {
 		struct stack *stack = &caller_of(calls, thread, event->cpu)->stacks[SOURCE_PROGRAM];
 

@@ -49,8 +49,6 @@ static bool match_recent(struct recent_events *recent, const struct event *event
 bool is_duplicate(struct model *model, struct cpu *cpu, const struct event *event)
 {
 	uint64_t giver = UINT64_C(1) << event->buffer % 64;
-	struct recent_events *recent;
-	bool is_from_first;
 
 	/* Each traced program has buffers of its own. */
 	if (event->kind == EVENT_OTHER || event->kind == EVENT_CALL_ENTRY ||
@@ -58,10 +56,10 @@ bool is_duplicate(struct model *model, struct cpu *cpu, const struct event *even
 		return false;
 	if (!cpu->recent)
 		cpu->recent = NEW(struct recent_events);
-	recent = cpu->recent;
+	struct recent_events *recent = cpu->recent;
 	if (!recent->first_buffers[event->kind])
 		recent->first_buffers[event->kind] = event->buffer + 1U;
-	is_from_first = recent->first_buffers[event->kind] == event->buffer + 1U;
+	bool is_from_first = recent->first_buffers[event->kind] == event->buffer + 1U;
 	recent->is_shared[event->kind] |= !is_from_first;
 	model->has_merged_switches |= !is_from_first && event->kind == EVENT_SWITCH;
 	if (model->facts.has_unmergeable_buffers) {

@@ -95,7 +95,6 @@ void leave_out_unknown(struct model *model, kind_set kinds, int64_t since_ns, si
 void emit_running(struct model *model, struct thread *thread, const struct cpu *cpu)
 {
 	struct interval spare;
-	struct interval *interval;
 
 	if (!is_followed(model, KIND_RUNNING) || thread->partly_traced)
 		return;
@@ -103,7 +102,7 @@ void emit_running(struct model *model, struct thread *thread, const struct cpu *
 		leave_out_activity(model, thread);
 		return;
 	}
-	interval = place_interval(model, &spare);
+	struct interval *interval = place_interval(model, &spare);
 	describe(interval, thread, model->now_ns);
 	interval->self_ns -= cpu->interrupted_ns - thread->now.interrupted_before_ns;
 	deliver_state(model, interval, TIME_NONE);
@@ -113,13 +112,12 @@ NOINLINE static void deliver_sleep(struct model *model, struct thread *thread, i
 				   bool woken)
 {
 	struct interval spare;
-	struct interval *interval;
 
 	if (sleep_is_in_doubt(model, &thread->now)) {
 		leave_out_activity(model, thread);
 		return;
 	}
-	interval = place_interval(model, &spare);
+	struct interval *interval = place_interval(model, &spare);
 	describe(interval, thread, end_ns);
 	if (woken)
 		interval->waker = thread->now.waker;

@@ -91,12 +91,11 @@ static void compact_log(struct compaction *compaction, struct slice_log *log, co
 	from = MIN(from, old);
 	while (from < log->count) {
 		size_t pinned = from + 1;
-		int64_t start_ns;
 
 		log->items[to++] = log->items[from++];
 		if (from == log->count)
 			break;
-		start_ns = log->items[from].start_ns;
+		int64_t start_ns = log->items[from].start_ns;
 		while (pins < pins_end && *pins < start_ns)
 			pins++;
 		compaction->totals.count = 0;

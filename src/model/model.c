@@ -122,10 +122,9 @@ static bool take_events(struct model *model, const struct event *events, size_t 
 enum feed_result model_feed(struct model *model, const struct feed *feed, struct error *err)
 {
 	size_t wanted = early_stop_cut(&model->early_stop, feed->events, feed->count);
-	bool ok;
 
 	model->batch = feed->batch;
-	ok = take_events(model, feed->events, wanted, feed->census, err);
+	bool ok = take_events(model, feed->events, wanted, feed->census, err);
 	model->batch = NULL;
 	if (model->options.progress)
 		model->options.progress(model->options.owner, feed->progress);

@@ -180,15 +180,13 @@ void survey_add(struct survey *survey, const struct event *events, size_t count,
 	if (census && count && census->events == count && add_census(survey, events, census))
 		return;
 	for (const struct event *event = events; event < events + count; event++) {
-		struct cpu_buffer *cpu_buffer;
-
 		if (UNLIKELY(!event->type)) {
 			if (event->kind == EVENT_LOST &&
 			    (event->lost.kind != LOSS_STOP || survey->cpu_buffers[event->buffer]))
 				add_loss(survey, cpu_buffer_of(survey, event), event);
 			continue;
 		}
-		cpu_buffer = cpu_buffer_of(survey, event);
+		struct cpu_buffer *cpu_buffer = cpu_buffer_of(survey, event);
 		survey->type_counts[event->type]++;
 		survey->kind_counts[event->kind]++;
 		if (UNLIKELY(event->time_ns + DISORDER_TOLERANCE_NS < now)) {

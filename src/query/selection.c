@@ -331,8 +331,6 @@ static int compare_open_waits(const void *a, const void *b)
 
 bool selection_run(struct selection *selection, struct analysis *target, struct error *err)
 {
-	bool ok;
-
 	selection->target = target;
 	selection->analysis.wants_holders = target->wants_holders;
 	selection->analysis.observer = target->observer;
@@ -343,8 +341,8 @@ bool selection_run(struct selection *selection, struct analysis *target, struct 
 		target->add_event || selection->query->periods ? add_event : NULL;
 	if (selection->query->begin.kind == MOMENT_ON_TRACE_CLOCK && !target->observer)
 		selection->analysis.details_from_ns = selection->query->begin.ns;
-	ok = selection->members ? run_members(selection, err) :
-				  model_run(selection->model, &selection->analysis, err);
+	bool ok = selection->members ? run_members(selection, err) :
+				       model_run(selection->model, &selection->analysis, err);
 	ARRAY_SORT(&selection->open_waits, compare_open_waits);
 	return ok &&
 	       (selection->windows <= WINDOW_LIMIT ||
@@ -367,7 +365,6 @@ void selection_stop(struct selection *selection)
 struct window_span selection_window(const struct selection *selection, int64_t window)
 {
 	int64_t every_ns = selection->query->every_ns;
-	const struct period *period;
 
 	if ((size_t)window >= selection->periods.all.count) {
 		int64_t trace = selection->member_count > 1 ?
@@ -380,6 +377,6 @@ struct window_span selection_window(const struct selection *selection, int64_t w
 
 		return (struct window_span){ start_ns, add_saturating(start_ns, every_ns) };
 	}
-	period = &selection->periods.all.items[window];
+	const struct period *period = &selection->periods.all.items[window];
 	return (struct window_span){ period->start_ns, period->end_ns, period->rule->name };
 }

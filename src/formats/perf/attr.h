@@ -117,10 +117,10 @@ static inline const struct perf_attr *perf_attrs_find(const struct perf_attrs *a
 	const struct perf_attr *first = attrs->all.items;
 	bool is_sample = record.type == RECORD_SAMPLE;
 	size_t place = is_sample ? first->sample.id : first->trailer.id;
-	uint64_t id;
 
 	if (!place || place + 8 > record.size)
 		return first;
-	id = load_u64(record.bytes + (is_sample ? place : record.size - place), record.swap);
+	uint64_t id =
+		load_u64(record.bytes + (is_sample ? place : record.size - place), record.swap);
 	return KEYED_FIND(&attrs->all, id) ?: first;
 }

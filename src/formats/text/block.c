@@ -187,14 +187,14 @@ static void parse_event(struct block_parser *parser, struct span line,
 			       .cpu = cpu_checked(header->cpu),
 			       .context = (uint8_t)header->context,
 			       .buffer = buffer_of(parser, header->buffer) };
-	enum body_result result;
 
 	if (header->comm.start)
 		event.comm = name_cache_padded(&parser->cache, header->comm);
 	if (header->dialect == DIALECT_GRAPH)
 		event.call.duration_ns = header->duration_ns;
 	header_memo_add(&parser->headers, line, header, &event);
-	result = body_parse(&parser->bodies, header->body, header->dialect, &event);
+	enum body_result result =
+		body_parse(&parser->bodies, header->body, header->dialect, &event);
 	if (result == BODY_UNFINISHED && parse_joined(parser, header, &event))
 		result = BODY_EVENT;
 	if (result == BODY_UNFINISHED || result == BODY_UNKNOWN) {

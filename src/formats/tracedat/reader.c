@@ -89,7 +89,6 @@ static bool refill(struct stream *base)
 	size_t count = 0;
 
 	while (count < STREAM_EVENTS) {
-		const struct piece *piece;
 		const uint8_t *record;
 		size_t size;
 
@@ -101,7 +100,7 @@ static bool refill(struct stream *base)
 		}
 		if (!stream->next_piece)
 			break;
-		piece = &stream->pieces[stream->next_piece - 1];
+		const struct piece *piece = &stream->pieces[stream->next_piece - 1];
 		stream->next_piece = piece->next;
 		stream->page = piece->records;
 		if (piece->loss.kind == EVENT_LOST)
@@ -126,7 +125,6 @@ static void dat_decode(struct reader *base, struct trace_slice *slice, unsigned 
 	struct dat_reader *reader = (struct dat_reader *)base;
 	const struct dat_slice *cut = &reader->slices[slice->slot];
 	struct dat_worker *worker = &reader->workers[index];
-	struct merge *merge;
 
 	if (!worker->decoder)
 		worker->decoder = decoder_for_thread(reader->file.decoder);
@@ -143,7 +141,8 @@ static void dat_decode(struct reader *base, struct trace_slice *slice, unsigned 
 		stream->next_piece = cut->chains.items[i].first;
 		stream->page = (struct ring_page){ 0 };
 	}
-	merge = merge_new(worker->streams.items, cut->chains.count, sizeof(struct track_stream));
+	struct merge *merge =
+		merge_new(worker->streams.items, cut->chains.count, sizeof(struct track_stream));
 	while (merge_into_slice(merge, slice))
 		continue;
 	merge_free(merge);

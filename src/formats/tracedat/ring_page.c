@@ -5,14 +5,11 @@
 
 void ring_page_open(struct ring_page *page, struct cursor bytes, const struct page_layout *layout)
 {
-	uint64_t commit;
-	uint64_t length;
-
 	*page = (struct ring_page){ .stamp = cursor_u64(&bytes) };
 	cursor_bytes(&bytes, layout->commit_offset - sizeof(uint64_t));
-	commit = cursor_uint(&bytes, layout->commit_size);
+	uint64_t commit = cursor_uint(&bytes, layout->commit_size);
 	cursor_bytes(&bytes, layout->data_offset - layout->commit_offset - layout->commit_size);
-	length = commit & LENGTH_MASK;
+	uint64_t length = commit & LENGTH_MASK;
 	page->damaged = bytes.failed || length > cursor_left(&bytes);
 	page->data = cursor_take(&bytes, MIN(length, cursor_left(&bytes)));
 	page->lost_before = commit & RING_LOST_EVENTS;
@@ -33,13 +30,11 @@ static void set_stamp(struct ring_page *page, uint64_t low_bits)
 bool ring_page_take_special(struct ring_page *page, unsigned type, uint32_t delta,
 			    const uint8_t **record, size_t *size)
 {
-	uint64_t word;
-
 	if (type == RING_PADDING && !delta) {
 		page->data.at = page->data.end;
 		return false;
 	}
-	word = cursor_u32(&page->data);
+	uint64_t word = cursor_u32(&page->data);
 	if (type == RING_TIME_EXTEND) {
 		page->stamp += (word << RING_DELTA_BITS) + delta;
 		return false;

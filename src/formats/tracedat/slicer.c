@@ -143,14 +143,11 @@ static void add_final_losses(struct track_cursor *cursor)
 
 static void open_page(struct track_cursor *cursor, struct cursor bytes)
 {
-	struct ring_page end;
-	struct walk walk;
-
 	ring_page_open(&cursor->page, bytes, &cursor->pages.file->page);
 	cursor->loss_pending |= cursor->page.lost_before;
 	cursor->loss_count += cursor->page.lost_count;
-	end = cursor->page;
-	walk = walk_until(cursor, &end, INT64_MAX);
+	struct ring_page end = cursor->page;
+	struct walk walk = walk_until(cursor, &end, INT64_MAX);
 	cursor->page.data.end = end.data.at;
 	cursor->page_is_damaged = walk.is_damaged;
 	cursor->records += walk.records;

@@ -84,11 +84,9 @@ void handler_emit(struct model *model, const struct event *event, const struct f
 static int64_t end_delay(struct model *model, const struct event *event, enum interval_kind kind,
 			 int64_t *pending_ns, name_id name)
 {
-	struct interval interval;
-
 	if (!pending_ns || !*pending_ns)
 		return TIME_NONE;
-	interval = interval_from(model, event, kind, *pending_ns - 1, name);
+	struct interval interval = interval_from(model, event, kind, *pending_ns - 1, name);
 	*pending_ns = 0;
 	/* Work can be queued and run on any CPU. */
 	if (kind == KIND_QUEUED && tracker_has_gap_since(model, interval.start_ns))

@@ -62,11 +62,9 @@ static struct frame frame_of(struct model *model, const struct event *event)
 
 static void follow_entry(struct model *model, const struct event *event)
 {
-	struct frame frame;
-
 	if (event->cpu == CPU_NONE || !model_pairs_entries(model, event->type))
 		return;
-	frame = frame_of(model, event);
+	struct frame frame = frame_of(model, event);
 	if (tracker_state(model, TRACKER_handler))
 		frame.delay_ns = handler_end_delay(model, event, &frame);
 	nesting_enter(model, event, &frame);
@@ -74,11 +72,9 @@ static void follow_entry(struct model *model, const struct event *event)
 
 static void follow_exit(struct model *model, const struct event *event)
 {
-	struct frame frame;
-
 	if (event->cpu == CPU_NONE)
 		return;
-	frame = frame_of(model, event);
+	struct frame frame = frame_of(model, event);
 	if (event->kind == EVENT_NMI)
 		nesting_add_nmi(model, event, &frame);
 	else if (!nesting_leave(model, event, &frame))

@@ -164,10 +164,9 @@ void nesting_add_nmi(struct model *model, const struct event *event, struct fram
 {
 	struct cpu *cpu = &model->cpus[event->cpu];
 	actor nmi = actor_of(ACTOR_IRQ, event->name);
-	int64_t start_ns;
 
 	frame->start_ns = MAX(model->now_ns - event->handler.duration_ns, 0);
-	start_ns = MAX(frame->start_ns, MAX(cpu->base_since_ns, cpu->interrupted_since_ns));
+	int64_t start_ns = MAX(frame->start_ns, MAX(cpu->base_since_ns, cpu->interrupted_since_ns));
 	if (!cpu->interrupted) {
 		cpu->interrupted_thread = cpu->current ? cpu->current->id : 0;
 		add_interruption(model, cpu, nmi, start_ns, model->now_ns);

@@ -77,13 +77,12 @@ static void repeat_as_miss(struct model *model, struct cpu_power *power, const s
 
 static void follow_power(struct model *model, const struct event *event)
 {
-	struct cpu_power *power;
 	uint16_t cpu = event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu;
 
 	if (cpu == CPU_NONE)
 		return;
 	ARRAY_EXTEND(&power_of(model)->cpus, (size_t)cpu + 1);
-	power = &power_of(model)->cpus.items[cpu];
+	struct cpu_power *power = &power_of(model)->cpus.items[cpu];
 	if (event->kind == EVENT_FREQUENCY)
 		residency_change(model, &power->frequency, KIND_FREQ, cpu, model_now(model),
 				 power_name(model, "%d kHz", event->idle.state));

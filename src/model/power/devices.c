@@ -133,11 +133,10 @@ static void take_return(struct model *model, struct device *device, const struct
 static void follow_device(struct model *model, const struct event *event)
 {
 	struct devices *devices = tracker_state(model, TRACKER_device);
-	struct device *device;
 
 	if (!event->name)
 		return;
-	device = KEYED_FIND_OR_ADD(&devices->by_name, event->name);
+	struct device *device = KEYED_FIND_OR_ADD(&devices->by_name, event->name);
 	device->name = event->name;
 	if (event->kind == EVENT_DEVICE_STATUS) {
 		take_status(model, device, event);

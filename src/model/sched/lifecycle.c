@@ -43,14 +43,13 @@ static void follow_thread_info(struct model *model, const struct event *event)
 {
 	struct thread *thread = threads_find(&model->threads, event->task.tid);
 	name_id name = event->name ? event->name : name_of_tid(model, event->task.old_tid);
-	struct note *note;
 
 	if (thread && !is_gone(thread) && !thread->now.exiting) {
 		thread->pid = event->task.pid != TID_NONE ? event->task.pid : thread->pid;
 		thread_note_name(thread, name, model->names);
 		return;
 	}
-	note = KEYED_FIND_OR_ADD(notes_of(model), (uint32_t)event->task.tid);
+	struct note *note = KEYED_FIND_OR_ADD(notes_of(model), (uint32_t)event->task.tid);
 	if (event->task.pid != TID_NONE)
 		*note = (struct note){ true, event->task.pid, note->name };
 	if (name)
@@ -91,14 +90,13 @@ struct thread *revive_or_begin_thread(struct model *model, struct thread *found,
 struct thread *logging_thread(struct model *model, const struct event *event)
 {
 	const struct cpu *cpu = &model->cpus[event->cpu];
-	struct thread *thread;
 
 	/* Perf gives a dying thread no tid. */
 	if (event->tid == TID_NONE || (cpu->current && cpu->current->live_tid == event->tid))
 		return cpu->current;
 	if (!event->tid)
 		return model->idle;
-	thread = threads_find(&model->threads, event->tid);
+	struct thread *thread = threads_find(&model->threads, event->tid);
 	if (!thread)
 		thread = begin_thread(model, event->tid);
 	/* In an exec, lines bear the dead leader's tid before any event says why. */
@@ -168,14 +166,13 @@ void detect_exec_swap(struct model *model, struct cpu *cpu, const struct event *
 static void follow_exec(struct model *model, const struct event *event)
 {
 	struct thread *runner = threads_find(&model->threads, event->task.old_tid);
-	struct thread *thread;
 
 	if (!count_scheduler_event(&model->cpus[event->cpu], event))
 		return;
 	if (event->task.old_tid != event->task.tid && runner && runner->live_tid == runner->tid &&
 	    !is_gone(runner))
 		swap_tids(model, runner, event->task.tid);
-	thread = threads_find(&model->threads, event->task.tid);
+	struct thread *thread = threads_find(&model->threads, event->task.tid);
 	if (thread && !is_gone(thread))
 		thread->pid = event->task.tid;
 }
@@ -195,13 +192,10 @@ static struct thread *newborn(struct model *model, int32_t tid, name_id comm)
 
 static void follow_new_task(struct model *model, const struct event *event)
 {
-	const struct thread *parent;
-	struct thread *child;
-
 	if (!event->new_task.tid)
 		return;
-	parent = logging_thread(model, event);
-	child = newborn(model, event->new_task.tid, event->name);
+	const struct thread *parent = logging_thread(model, event);
+	struct thread *child = newborn(model, event->new_task.tid, event->name);
 	if (!event->new_task.shares_process) {
 		child->pid = child->tid;
 	} else if (parent && parent->id) {

@@ -80,7 +80,6 @@ static void find_running(struct model *model, struct thread *thread, struct cpu 
 NOINLINE static struct thread *identify_leaver(struct model *model, struct cpu *cpu,
 					       const struct event *event, bool *contradicted)
 {
-	struct thread *assumed;
 	struct thread *prev = model->idle;
 
 	/* Perfetto's compact switches do not name it, so the CPU's previous switch must. */
@@ -97,7 +96,7 @@ NOINLINE static struct thread *identify_leaver(struct model *model, struct cpu *
 					 LEAVES_DEAD);
 		prev = named_thread(model, event->tid, event->comm);
 	}
-	assumed = cpu->current;
+	struct thread *assumed = cpu->current;
 	if (prev == assumed || (event->cpu == CPU_NONE && prev->now.phase == PHASE_RUNNING))
 		return prev;
 	infer_from_switch_out(model, cpu, prev);
