@@ -4,14 +4,17 @@
 
 static bool take_measure(struct assertion *assertion, struct span word)
 {
-	static const char *const names[] = { "count", "total", "min", "avg", "max", "stdev" };
+	static const char *const names[] = {
+		[MEASURE_COUNT] = "count", [MEASURE_TOTAL] = "total", [MEASURE_MIN] = "min",
+		[MEASURE_AVG] = "avg",	   [MEASURE_MAX] = "max",     [MEASURE_STDEV] = "stdev",
+	};
 	int64_t millionths;
 
 	if (span_ends(word, "_ns"))
 		word.end -= strlen("_ns");
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		assertion->measure = (enum measure)i;
-		if (span_equals(word, names[i]))
+		if (names[i] && span_equals(word, names[i]))
 			return true;
 	}
 	assertion->measure = MEASURE_PERCENTILE;

@@ -50,8 +50,9 @@ static int64_t largest_change(const struct figures *before, const struct figures
 	if (before->max_ns == TIME_NONE || after->max_ns == TIME_NONE)
 		return TIME_NONE;
 	int64_t change_ns = after->max_ns - before->max_ns;
-	for (enum percentile p = P50; before->count && after->count && p <= P99; p++)
-		if (llabs(after->percentiles_ns[p] - before->percentiles_ns[p]) > llabs(change_ns))
+	for (enum percentile p = 0; before->count && after->count && p < PERCENTILE_COUNT; p++)
+		if (p != P999 &&
+		    llabs(after->percentiles_ns[p] - before->percentiles_ns[p]) > llabs(change_ns))
 			change_ns = after->percentiles_ns[p] - before->percentiles_ns[p];
 	return change_ns;
 }

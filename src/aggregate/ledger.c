@@ -109,7 +109,7 @@ void ledger_flush(struct ledger *ledger, const struct holders *holders)
 
 int actors_compare(const struct names *names, actor a, actor b)
 {
-	return actor_kind(a) == actor_kind(b) && actor_kind(a) >= ACTOR_IRQ ?
+	return actor_kind(a) == actor_kind(b) && actor_is_handler(a) ?
 		       names_compare(names, actor_id(a), actor_id(b)) :
 		       COMPARE(a, b);
 }

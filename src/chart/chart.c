@@ -340,14 +340,15 @@ static size_t find_in_track(struct chart *chart, const struct spike_search *sear
 size_t chart_find_spikes(struct chart *chart, const struct spike_search *search,
 			 struct spike *spikes, size_t limit)
 {
+	static const bool has_spikes[TRACK_TYPE_COUNT] = {
+		[TRACK_TYPE_STATES] = true,  [TRACK_TYPE_IRQ] = true, [TRACK_TYPE_SOFTIRQ] = true,
+		[TRACK_TYPE_TASKLET] = true, [TRACK_TYPE_NMI] = true, [TRACK_TYPE_TIMER] = true,
+		[TRACK_TYPE_WORK] = true,
+	};
 	size_t count = 0;
 
-	for (uint32_t track = 0; track < chart->tracks.keys.count; track++) {
-		enum track_type type = chart->tracks.keys.items[track].type;
-
-		if (type == TRACK_TYPE_STATES ||
-		    (type >= TRACK_TYPE_IRQ && type <= TRACK_TYPE_WORK))
+	for (uint32_t track = 0; track < chart->tracks.keys.count; track++)
+		if (has_spikes[chart->tracks.keys.items[track].type])
 			count = find_in_track(chart, search, track, spikes, count, limit);
-	}
 	return count;
 }

@@ -127,7 +127,7 @@ static void add_cpu(struct chart_tracks *chart, const struct history *history, u
 
 	for (bool more = true; more;) {
 		more = store_find(history->store, TRACK_HOLDERS, cpu, slice.end_ns, &slice);
-		if (more && (slice.who == holder || actor_kind(slice.who) >= ACTOR_IRQ)) {
+		if (more && (slice.who == holder || actor_is_handler(slice.who))) {
 			held.end_ns = slice.end_ns;
 			continue;
 		}

@@ -74,7 +74,7 @@ void chart_add_state(struct chart_tracks *chart, const struct interval *interval
 	if (!kind_is_in(interval->kind, KINDS_OF_SLEEPS))
 		segment.flags = flags_of_prio(interval->prio);
 	if (kind_is_in(interval->kind, KINDS_OF_WAKE_UPS) && waker) {
-		bool is_handler = actor_kind(waker) >= ACTOR_IRQ;
+		bool is_handler = actor_is_handler(waker);
 
 		segment.who = is_handler ? actor_of(actor_kind(waker),
 						    chart_label(chart, actor_id(waker))) :

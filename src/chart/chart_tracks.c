@@ -3,10 +3,34 @@
 #define PLACE_LIMIT 1024
 
 const char *const track_type_names[TRACK_TYPE_COUNT] = {
-	"cpu",	    "cpuSoftirq", "cpuIrq",   "queue",	  "idle",	 "freq",      "residency",
-	"expected", "predicted",  "cpuCalls", "states",	  "interrupted", "functions", "slices",
-	"irq",	    "softirq",	  "tasklet",  "nmi",	  "timer",	 "work",      "raised",
-	"queued",   "status",	  "usage",    "callback", "wakelock",	 "spi",	      "instants",
+	[TRACK_TYPE_CPU] = "cpu",
+	[TRACK_TYPE_CPU_SOFTIRQ] = "cpuSoftirq",
+	[TRACK_TYPE_CPU_IRQ] = "cpuIrq",
+	[TRACK_TYPE_QUEUE] = "queue",
+	[TRACK_TYPE_IDLE] = "idle",
+	[TRACK_TYPE_FREQ] = "freq",
+	[TRACK_TYPE_RESIDENCY] = "residency",
+	[TRACK_TYPE_EXPECTED] = "expected",
+	[TRACK_TYPE_PREDICTED] = "predicted",
+	[TRACK_TYPE_CPU_CALLS] = "cpuCalls",
+	[TRACK_TYPE_STATES] = "states",
+	[TRACK_TYPE_INTERRUPTED] = "interrupted",
+	[TRACK_TYPE_FUNCTIONS] = "functions",
+	[TRACK_TYPE_SLICES] = "slices",
+	[TRACK_TYPE_IRQ] = "irq",
+	[TRACK_TYPE_SOFTIRQ] = "softirq",
+	[TRACK_TYPE_TASKLET] = "tasklet",
+	[TRACK_TYPE_NMI] = "nmi",
+	[TRACK_TYPE_TIMER] = "timer",
+	[TRACK_TYPE_WORK] = "work",
+	[TRACK_TYPE_RAISED] = "raised",
+	[TRACK_TYPE_QUEUED] = "queued",
+	[TRACK_TYPE_STATUS] = "status",
+	[TRACK_TYPE_USAGE] = "usage",
+	[TRACK_TYPE_CALLBACK] = "callback",
+	[TRACK_TYPE_WAKELOCK] = "wakelock",
+	[TRACK_TYPE_SPI] = "spi",
+	[TRACK_TYPE_INSTANTS] = "instants",
 };
 
 void chart_tracks_clear(struct chart_tracks *chart)

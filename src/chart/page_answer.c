@@ -82,7 +82,9 @@ static const struct delay *find_ranked(const struct chart *chart, uint32_t threa
 void page_write_answer(struct text *out, struct viewer *viewer, uint32_t thread, int64_t start_ns,
 		       int64_t time_ns)
 {
-	static const char *const questions[] = { "delay", "at", "path" };
+	static const char *const questions[] = {
+		[ASK_WORST] = "delay", [ASK_AT] = "at", [ASK_PATH] = "path"
+	};
 	const struct chart *chart = &viewer->chart;
 	const struct history *history = &chart->delays.history;
 	const struct delay *ranked = find_ranked(chart, thread, time_ns + 1);

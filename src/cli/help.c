@@ -92,8 +92,10 @@ static void write_overview(struct output *out)
 
 void help_write(struct output *out, const struct command *command)
 {
-	static const char *const operands[] = { "TRACE", "TRACE...", "BEFORE AFTER",
-						"[-- COMMAND...]" };
+	static const char *const operands[] = { [ONE_TRACE] = "TRACE",
+						[MANY_TRACES] = "TRACE...",
+						[TWO_TRACES] = "BEFORE AFTER",
+						[NO_TRACE] = "[-- COMMAND...]" };
 
 	if (!command) {
 		write_overview(out);

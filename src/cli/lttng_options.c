@@ -9,7 +9,7 @@ static bool parse_time(struct span text, struct moment *moment, struct error *er
 
 	if (span_take_int(&text, &ns) && span_is_empty(text))
 		*moment = moment_at(time_clamped(ns));
-	else if (!moment_parse(whole, moment) || moment->kind < MOMENT_TIME_OF_DAY)
+	else if (!moment_parse(whole, moment) || !moment_is_on_wall_clock(moment))
 		ok = error_set(
 			err,
 			"needs HH:MM:SS[.ns], YYYY-MM-DD HH:MM:SS[.ns] or nanoseconds since 1970");

@@ -24,7 +24,8 @@ static inline int64_t line_number(const struct event_line *line, const char *nam
 {
 	const struct detail_field *field = detail_find(line->detail, SCOPE_PAYLOAD, names);
 
-	return field && field->form < FORM_REAL ? field->number : otherwise;
+	return field && field->form != FORM_REAL && field->form != FORM_TEXT ? field->number :
+									       otherwise;
 }
 
 static inline const char *line_text(const struct event_line *line, const char *names)

@@ -60,7 +60,7 @@ static void write_latency(struct layout *layout, const struct interval *interval
 
 	if (actor_kind(waker.who) == ACTOR_THREAD)
 		row.waker = process_of(layout->model, actor_id(waker.who));
-	else if (actor_kind(waker.who) >= ACTOR_IRQ)
+	else if (actor_is_handler(waker.who))
 		row.waker =
 			(struct sched_process){ actor_label(layout->model, waker.who, NAME_NONE),
 						TID_NONE, TID_NONE };
@@ -94,6 +94,8 @@ static int compare_by_name(const void *a, const void *b, void *data)
 
 static void write_stats(struct layout *layout, size_t grouping)
 {
+	static const enum sched_table tables[GROUPINGS] = { TABLE_TOTAL, TABLE_PER_TID,
+							    TABLE_PER_PRIO };
 	struct stats *stats = &layout->report->stats[grouping];
 	size_t count;
 	uint32_t *groups =
@@ -108,7 +110,7 @@ static void write_stats(struct layout *layout, size_t grouping)
 		return;
 	if (stats->groups.by & BY_THREAD)
 		qsort_r(groups, count, sizeof(*groups), compare_by_name, &stats->groups);
-	open_table(layout, (enum sched_table)(TABLE_TOTAL + grouping));
+	open_table(layout, tables[grouping]);
 	for (size_t i = 0; i < MIN(count, layout->limit); i++) {
 		const struct group_key *key = &stats->groups.keys.items[groups[i]];
 		SCOPED(text) prios = { 0 };

@@ -9,10 +9,13 @@
 #define RULE_WIDTH 80
 #define STATS_HEADINGS "   Count           Min           Avg           Max         Stdev"
 
-const char *const sched_table_titles[] = { "Scheduling log", "Scheduling top",
-					   "Scheduling latency stats (total)",
-					   "Scheduling latency stats (per-TID)",
-					   "Scheduling latency stats (per-prio)" };
+const char *const sched_table_titles[] = {
+	[TABLE_LOG] = "Scheduling log",
+	[TABLE_TOP] = "Scheduling top",
+	[TABLE_TOTAL] = "Scheduling latency stats (total)",
+	[TABLE_PER_TID] = "Scheduling latency stats (per-TID)",
+	[TABLE_PER_PRIO] = "Scheduling latency stats (per-prio)",
+};
 
 double sched_freq_edge(const struct sched_freq *freq, size_t bucket)
 {
@@ -49,10 +52,10 @@ static void open_window(struct sched_writer *writer)
 static void open_table(struct sched_writer *writer)
 {
 	struct text *out = &writer->out->text;
+	bool lists_waits = writer->table == TABLE_LOG || writer->table == TABLE_TOP;
 
-	text_printf(out, "\n%s%s\n", sched_table_titles[writer->table],
-		    writer->table > TABLE_TOP ? " (us)" : "");
-	if (writer->table <= TABLE_TOP)
+	text_printf(out, "\n%s%s\n", sched_table_titles[writer->table], lists_waits ? "" : " (us)");
+	if (lists_waits)
 		text_printf(out, "%-20s %-19s %15s %10s  %3s   %-25s  %-25s\n", "Wakeup", "Switch",
 			    "Latency (us)", "Priority", "CPU", "Wakee", "Waker");
 	else if (writer->table == TABLE_TOTAL)

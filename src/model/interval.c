@@ -33,7 +33,10 @@ const char *interval_kind_name(enum interval_kind kind)
 
 const char *actor_kind_name(enum actor_kind kind)
 {
-	static const char *const names[] = { "unknown", "thread", "idle", "irq", "softirq" };
+	static const char *const names[] = {
+		[ACTOR_UNKNOWN] = "unknown", [ACTOR_THREAD] = "thread",	  [ACTOR_IDLE] = "idle",
+		[ACTOR_IRQ] = "irq",	     [ACTOR_SOFTIRQ] = "softirq",
+	};
 
 	return names[kind];
 }

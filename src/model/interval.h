@@ -77,6 +77,11 @@ static inline enum actor_kind actor_kind(actor who)
 	return (enum actor_kind)(who >> ACTOR_ID_BITS);
 }
 
+static inline bool actor_is_handler(actor who)
+{
+	return actor_kind(who) == ACTOR_IRQ || actor_kind(who) == ACTOR_SOFTIRQ;
+}
+
 static inline uint32_t actor_id(actor who)
 {
 	return who & ((1U << ACTOR_ID_BITS) - 1);

@@ -50,7 +50,7 @@ const char *actor_label(const struct model *model, actor who, name_id comm)
 		text_add(&text, " (");
 		text_add_int(&text, actor_tid(model, who));
 		text_add_char(&text, ')');
-	} else if (actor_kind(who) >= ACTOR_IRQ && actor_id(who)) {
+	} else if (actor_is_handler(who) && actor_id(who)) {
 		text_add(&text, kind);
 		text_add_char(&text, ' ');
 		text_add(&text, name);

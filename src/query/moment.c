@@ -48,7 +48,7 @@ bool moment_resolve(const struct moment *moment, int64_t start_ns, bool gmt, int
 
 	if (moment->kind == MOMENT_NONE)
 		return true;
-	if (moment->kind <= MOMENT_AFTER_START) {
+	if (!moment_is_on_wall_clock(moment)) {
 		*time_ns = moment->ns + (moment->kind == MOMENT_AFTER_START ? start_ns : 0);
 		return true;
 	}

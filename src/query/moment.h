@@ -39,3 +39,8 @@ static inline bool time_is_wall_clock(int64_t time_ns)
 
 struct tm time_calendar(int64_t time_ns, bool gmt);
 bool times_share_date(int64_t first_ns, int64_t second_ns, bool gmt);
+
+static inline bool moment_is_on_wall_clock(const struct moment *moment)
+{
+	return moment->kind == MOMENT_TIME_OF_DAY || moment->kind == MOMENT_DATE_AND_TIME;
+}

@@ -57,14 +57,18 @@ static char *take_string(struct parser *parser)
 
 static void take_field(struct parser *parser, struct operand *operand)
 {
-	static const char *const scopes[] = { "$payload.", "$ctx.",	"$stream_ctx.",
-					      "$header.",  "$pkt_ctx.", "$pkt_header." };
+	static const char *const scopes[] = {
+		[SCOPE_PAYLOAD] = "$payload.",		 [SCOPE_CONTEXT] = "$ctx.",
+		[SCOPE_STREAM_CONTEXT] = "$stream_ctx.", [SCOPE_HEADER] = "$header.",
+		[SCOPE_PACKET_CONTEXT] = "$pkt_ctx.",	 [SCOPE_PACKET_HEADER] = "$pkt_header.",
+	};
 
 	if (accept(parser, "$name"))
 		return;
-	operand->scope = SCOPE_PAYLOAD;
-	while (operand->scope < SCOPE_ANY && !accept(parser, scopes[operand->scope]))
-		operand->scope++;
+	operand->scope = SCOPE_ANY;
+	for (size_t i = 0; i < COUNT_OF(scopes) && operand->scope == SCOPE_ANY; i++)
+		if (scopes[i] && accept(parser, scopes[i]))
+			operand->scope = (enum field_scope)i;
 	operand->text = take_name(parser, true);
 	if (!operand->text)
 		expected(parser, "a field or $name");
@@ -97,9 +101,23 @@ static void take_operand(struct parser *parser, struct operand *operand)
 
 static struct test *take_joined(struct parser *parser, enum test_kind kind);
 
+static enum test_kind take_operator(struct parser *parser)
+{
+	if (accept(parser, "<"))
+		return span_take(&parser->rest, "=") ? TEST_AT_MOST : TEST_LESS;
+	if (accept(parser, ">"))
+		return span_take(&parser->rest, "=") ? TEST_AT_LEAST : TEST_MORE;
+	if (accept(parser, "!="))
+		return TEST_UNEQUAL;
+	if (accept(parser, "=*"))
+		return TEST_MATCHES;
+	if (!accept(parser, "=="))
+		expected(parser, "a comparison such as ==");
+	return TEST_EQUAL;
+}
+
 static struct test *take_simple(struct parser *parser)
 {
-	static const char *const operators[] = { "==", "!=", "=*", "<=", ">=", "<", ">" };
 	struct test *test;
 
 	if (++parser->depth > NESTING_LIMIT)
@@ -115,10 +133,7 @@ static struct test *take_simple(struct parser *parser)
 	} else {
 		test = NEW(struct test);
 		take_operand(parser, &test->left);
-		while (test->kind < COUNT_OF(operators) && !accept(parser, operators[test->kind]))
-			test->kind++;
-		if (test->kind == COUNT_OF(operators))
-			expected(parser, "a comparison such as ==");
+		test->kind = take_operator(parser);
 		take_operand(parser, &test->right);
 	}
 	parser->depth--;
@@ -164,7 +179,7 @@ static bool link_operand(struct period_rule *rule, struct operand *operand, bool
 {
 	struct period_rule *owner = operand->source == FROM_PARENT ? rule->parent : rule;
 
-	if (operand->source < FROM_BEGIN)
+	if (operand->source == FROM_CONSTANT || operand->source == FROM_EVENT)
 		return true;
 	if (!owner)
 		return error_set(err, "--period uses $parent in a period that has none");

@@ -62,7 +62,7 @@ static bool passes(const struct test *test, const struct situation *now)
 	if (test->kind == TEST_UNEQUAL)
 		return !compares(TEST_EQUAL, value_of(&test->left, now),
 				 value_of(&test->right, now));
-	if (test->kind < TEST_NOT)
+	if (test->kind != TEST_ALL && test->kind != TEST_ANY)
 		return compares(test->kind, value_of(&test->left, now),
 				value_of(&test->right, now));
 	for (const struct test *part = test->first; part; part = part->next)

@@ -3,12 +3,14 @@
 #include "query/query.h"
 
 const struct subject subjects[SUBJECT_COUNT] = {
-	{ "waits", "wait", "waits", KINDS_OF_WAITS, 0, BY_THREAD },
-	{ "states", "interval", "intervals", KINDS_OF_STATES, 0, BY_THREAD | BY_KIND },
-	{ "calls", "call", "calls", KINDS_OF_CALLS, 0, BY_NAME,
-	  "with uftrace or function_graph, or mark slices as atrace does" },
-	{ "irqs", "handler's run", "runs of handlers", KINDS_OF_IRQS, KINDS_OF_IRQ_DELAYS,
-	  BY_NAME | BY_KIND, "the groups irq, irq_vectors, timer and workqueue" },
-	{ "power", "power state", "power states", KINDS_OF_POWER, KINDS_OF_POWER_DETAILS,
-	  BY_NAME | BY_KIND, "the groups power and rpm" },
+	[SUBJECT_WAITS] = { "waits", "wait", "waits", KINDS_OF_WAITS, 0, BY_THREAD },
+	[SUBJECT_STATES] = { "states", "interval", "intervals", KINDS_OF_STATES, 0,
+			     BY_THREAD | BY_KIND },
+	[SUBJECT_CALLS] = { "calls", "call", "calls", KINDS_OF_CALLS, 0, BY_NAME,
+			    "with uftrace or function_graph, or mark slices as atrace does" },
+	[SUBJECT_IRQS] = { "irqs", "handler's run", "runs of handlers", KINDS_OF_IRQS,
+			   KINDS_OF_IRQ_DELAYS, BY_NAME | BY_KIND,
+			   "the groups irq, irq_vectors, timer and workqueue" },
+	[SUBJECT_POWER] = { "power", "power state", "power states", KINDS_OF_POWER,
+			    KINDS_OF_POWER_DETAILS, BY_NAME | BY_KIND, "the groups power and rpm" },
 };

@@ -4,7 +4,9 @@
 #include "session/common_columns.h"
 #include "why/why.h"
 
-static const char *const result_names[] = { "pass", "undecided", "fail" };
+static const char *const result_names[] = {
+	[RESULT_PASS] = "pass", [RESULT_UNDECIDED] = "undecided", [RESULT_FAIL] = "fail"
+};
 
 struct judgement {
 	uint32_t group;

@@ -82,9 +82,12 @@ static unsigned grouping(const struct question *question)
 static void write_pair(const struct session *session, const struct groups *groups,
 		       const struct pair *pair)
 {
-	static const char *const verdicts[] = { "no clear change", "too few to tell", "better",
-						"worse",	   "mixed",	      "only before",
-						"only after" };
+	static const char *const verdicts[] = {
+		[CHANGE_NONE] = "no clear change", [CHANGE_TOO_FEW] = "too few to tell",
+		[CHANGE_BETTER] = "better",	   [CHANGE_WORSE] = "worse",
+		[CHANGE_MIXED] = "mixed",	   [CHANGE_GONE] = "only before",
+		[CHANGE_NEW] = "only after",
+	};
 	struct pair_row row = { group_cells(groups, MIN(pair->groups[BEFORE], pair->groups[AFTER])),
 				*pair, .verdict = verdicts[pair->change] };
 

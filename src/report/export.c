@@ -114,7 +114,7 @@ static void end_replaced_threads(struct exporter *exporter, const struct event *
 
 		if (use == TID_TAKEN && tid != exporter->announced_tid)
 			end_thread(exporter, event, tid);
-		if (use > TID_UNIQUE)
+		if (use && use != TID_UNIQUE)
 			map_put(&exporter->tid_uses, (uint32_t)tid, TID_TAKEN);
 	}
 	exporter->announced_tid = event->kind == EVENT_NEW_TASK ? event->new_task.tid : TID_NONE;
@@ -122,9 +122,11 @@ static void end_replaced_threads(struct exporter *exporter, const struct event *
 
 static void end_dead_thread(struct exporter *exporter, const struct event *event)
 {
-	if (event->kind == EVENT_SWITCH &&
-	    (event->sched_switch.prev_state & (STATE_DEAD | STATE_ZOMBIE)) &&
-	    map_get(&exporter->tid_uses, (uint32_t)event->tid) > TID_UNIQUE)
+	if (event->kind != EVENT_SWITCH ||
+	    !(event->sched_switch.prev_state & (STATE_DEAD | STATE_ZOMBIE)))
+		return;
+	enum tid_use use = map_get(&exporter->tid_uses, (uint32_t)event->tid);
+	if (use && use != TID_UNIQUE)
 		end_thread(exporter, event, event->tid);
 }
 

@@ -95,9 +95,9 @@ void next_steps_write(const struct session *session, const struct interval *wors
 		if (subject_is_held(&subjects[SUBJECT_CALLS], survey) &&
 		    session_has_nanoseconds(session))
 			add_step(&steps, "the slowest calls, taken apart", "why --of calls");
-		for (size_t of = SUBJECT_CALLS; of < SUBJECT_COUNT && steps.count + 1 < STEP_LIMIT;
-		     of++)
-			if (subject_is_held(&subjects[of], survey) &&
+		for (size_t of = 0; of < SUBJECT_COUNT && steps.count + 1 < STEP_LIMIT; of++)
+			if (!subject_is_of_threads(&subjects[of]) &&
+			    subject_is_held(&subjects[of], survey) &&
 			    (of == SUBJECT_CALLS || session_has_nanoseconds(session)))
 				add_step(&steps, "figures for each name", "stats --of %s",
 					 subjects[of].name);

@@ -35,7 +35,7 @@ struct tracks {
 static inline bool has_longer(const struct summary_node *node, const struct summary_node *other,
 			      enum longest_rule rule)
 {
-	if (rule >= LONGEST_BY_VALUE && other->longest_length_ns)
+	if ((rule == LONGEST_BY_VALUE || rule == LONGEST_BY_COUNT) && other->longest_length_ns)
 		return node->longest_who > other->longest_who;
 	return node->longest_length_ns > other->longest_length_ns;
 }
@@ -60,10 +60,16 @@ inline void summary_node_add(struct summary_node *node, const struct summary_nod
 static inline void summary_node_add_segment(struct summary_node *node,
 					    const struct segment *segment, enum longest_rule rule)
 {
-	static const uint8_t tones[] = { SEGMENT_STATE_BUSY,	  SEGMENT_STATE_WOKEN,
-					 SEGMENT_STATE_PREEMPTED, SEGMENT_STATE_ASLEEP,
-					 SEGMENT_STATE_BLOCKED,	  SEGMENT_STATE_WOKEN,
-					 SEGMENT_STATE_ASLEEP,	  SEGMENT_STATE_BUSY };
+	static const uint8_t tones[] = {
+		[SEGMENT_STATE_BUSY] = SEGMENT_STATE_BUSY,
+		[SEGMENT_STATE_WOKEN] = SEGMENT_STATE_WOKEN,
+		[SEGMENT_STATE_PREEMPTED] = SEGMENT_STATE_PREEMPTED,
+		[SEGMENT_STATE_ASLEEP] = SEGMENT_STATE_ASLEEP,
+		[SEGMENT_STATE_BLOCKED] = SEGMENT_STATE_BLOCKED,
+		[SEGMENT_STATE_NEW] = SEGMENT_STATE_WOKEN,
+		[SEGMENT_STATE_STOPPED] = SEGMENT_STATE_ASLEEP,
+		[SEGMENT_STATE_INSTANT] = SEGMENT_STATE_BUSY,
+	};
 	int64_t length_ns = segment->end_ns - segment->start_ns;
 	unsigned tone = tones[segment->kind];
 	bool is_longest = (uint64_t)length_ns > node->longest_length_ns;

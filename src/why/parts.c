@@ -18,7 +18,7 @@ static inline void take_holder(const struct evidence *evidence, enum part_activi
 	struct segment slice;
 
 	history_at(history, TRACK_HOLDERS, part->cpu, part->start_ns, &slice);
-	bool is_handler = actor_kind(slice.who) >= ACTOR_IRQ;
+	bool is_handler = actor_is_handler(slice.who);
 	part->end_ns = MIN(slice.end_ns, end_ns);
 	part->by = activity != IN_RUN || is_handler ? slice.who : ACTOR_NONE;
 	part->by_prio = PRIO_NONE;

@@ -154,7 +154,7 @@ static void run_array(const struct node *nodes, uint32_t index, struct machine *
 		run_text(nodes, node, machine, length);
 		return;
 	}
-	if (element->kind <= TYPE_REAL && element->bits % element->alignment == 0 && !detail) {
+	if (type_is_fixed_number(element) && element->bits % element->alignment == 0 && !detail) {
 		advance(machine, MIN(length, UINT32_MAX) * element->bits);
 		return;
 	}

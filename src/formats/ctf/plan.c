@@ -237,7 +237,7 @@ static uint64_t fixed_size_of(const struct node *node)
 	const struct type *type = node->type;
 	const struct type *number = type->kind == TYPE_ARRAY ? type->element : type;
 
-	if (number->kind > TYPE_REAL || number->bits % 8 || type->reference)
+	if (!type_is_fixed_number(number) || number->bits % 8 || type->reference)
 		return 0;
 	if (type->kind == TYPE_ARRAY)
 		return MIN(type->length, FIXED_SIZE_LIMIT) * (number->bits / 8);

@@ -134,3 +134,8 @@ bool is_valid_alignment(int64_t bits);
 
 bool tsdl_parse(struct schema *schema, struct span text, struct error *err);
 bool ctf2_parse(struct schema *schema, struct span text, struct error *err);
+
+static inline bool type_is_fixed_number(const struct type *type)
+{
+	return type->kind == TYPE_INTEGER || type->kind == TYPE_REAL;
+}

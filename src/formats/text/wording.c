@@ -141,7 +141,7 @@ bool wording_match(const struct wording *wording, struct span text, struct name_
 
 		if (matches) {
 			text.start += step->length;
-			if (step->capture >= CAPTURE_TEXT) {
+			if (step->capture == CAPTURE_TEXT || step->capture == CAPTURE_REST) {
 				const char *end = step->capture == CAPTURE_REST ?
 							  text.end :
 							  find_nearby(text.start, text.end,
@@ -151,7 +151,8 @@ bool wording_match(const struct wording *wording, struct span text, struct name_
 				choices[count] = (struct choice){ step, { text.start, end } };
 				count += matches;
 				text.start = end;
-			} else if (step->capture >= CAPTURE_INT) {
+			} else if (step->capture != CAPTURE_END &&
+				   step->capture != CAPTURE_WORD_END) {
 				matches = take_value(step, &text, &values->of[step->role]);
 			} else if (span_is_empty(text) ||
 				   (step->capture == CAPTURE_WORD_END && *text.start == ' ')) {

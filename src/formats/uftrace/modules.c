@@ -84,7 +84,7 @@ static const struct input_file *find_symbol_file(const struct uftrace_index *ind
 		if (fit > best) {
 			best = fit;
 			found = file;
-		} else if (fit == best && fit < FIT_BY_NAME) {
+		} else if (fit == best && (fit == FIT_AS_COPY || fit == FIT_BY_PATH_END)) {
 			found = NULL;
 		}
 	}

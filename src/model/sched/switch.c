@@ -42,7 +42,7 @@ static inline void switch_out(struct model *model, struct thread *thread, const 
 
 	now->has_run = true;
 	now->unexplained = now->first_run = false;
-	if (leaving <= LEAVES_RUNNABLE_OR_ASLEEP) {
+	if (leaving == LEAVES_RUNNABLE || leaving == LEAVES_RUNNABLE_OR_ASLEEP) {
 		begin_wait(now, KIND_PREEMPTED, model->now_ns, event->cpu, true);
 		now->maybe_asleep = leaving == LEAVES_RUNNABLE_OR_ASLEEP;
 		return;
@@ -91,9 +91,10 @@ NOINLINE static struct thread *identify_leaver(struct model *model, struct cpu *
 		return prev;
 	}
 	if (event->tid) {
+		enum leaving leaving = leaving_of(model, NULL, event->sched_switch.prev_state);
+
 		detect_exec_swap(model, cpu, event,
-				 leaving_of(model, NULL, event->sched_switch.prev_state) >=
-					 LEAVES_DEAD);
+				 leaving == LEAVES_DEAD || leaving == LEAVES_DEAD_OR_ASLEEP);
 		prev = named_thread(model, event->tid, event->comm);
 	}
 	struct thread *assumed = cpu->current;

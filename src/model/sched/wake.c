@@ -14,7 +14,7 @@ static inline struct waker waker_of(struct model *model, const struct cpu *cpu,
 {
 	const struct thread *thread = cpu->current;
 
-	if (event->context >= CONTEXT_IRQ || cpu->irq_depth) {
+	if (event->context == CONTEXT_IRQ || event->context == CONTEXT_NMI || cpu->irq_depth) {
 		bool named = cpu->irq_depth && event->context != CONTEXT_NMI;
 
 		return (struct waker){ named ? cpu->irq : actor_of(ACTOR_IRQ, NAME_NONE), NAME_NONE,
@@ -285,7 +285,8 @@ static void follow_wakeup_new(struct model *model, const struct event *event)
 		model->quality.skewed++;
 		return;
 	}
-	if (!thread || thread->now.has_run || thread->now.phase > PHASE_BORN)
+	if (!thread || thread->now.has_run ||
+	    (thread->now.phase != PHASE_UNSEEN && thread->now.phase != PHASE_BORN))
 		begin_thread(model, event->task.tid);
 	thread = subject_of(model, event, EVENT_WAKEUP_NEW);
 	thread->now.waker = waker;

@@ -22,7 +22,7 @@ void clause_culprit(const struct clause *clause)
 {
 	const struct part *part = clause->part;
 
-	if (actor_kind(part->by) < ACTOR_IRQ || actor_id(part->by))
+	if (!actor_is_handler(part->by) || actor_id(part->by))
 		text_add(clause->out, holder_label(clause->model, part->by, part->by_prio));
 	else
 		text_add(clause->out,

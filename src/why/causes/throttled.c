@@ -43,7 +43,7 @@ static bool find_throttling(const struct history *history, const struct segment 
 			passed_over |=
 				picked && picked != slice.who && at_ns > queued_ns + QUEUEING_NS;
 		}
-		picked = actor_kind(slice.who) >= ACTOR_IRQ ? picked : slice.who;
+		picked = actor_is_handler(slice.who) ? picked : slice.who;
 	}
 	if (lower_ns < PASSED_OVER_NS)
 		return false;
