@@ -26,15 +26,7 @@ size_t slice_log_find(const struct slice_log *log, int64_t time_ns)
 		high = low;
 		low -= MIN(step, low);
 	}
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (log->items[middle].start_ns <= time_ns)
-			low = middle;
-		else
-			high = middle;
-	}
-	return low;
+	return FIRST_WHERE(i, low + 1, high, log->items[i].start_ns > time_ns) - 1;
 }
 
 void holders_correct(struct holders *holders, unsigned cpu, int64_t since_ns, actor assumed,

@@ -1,5 +1,7 @@
 #include "symbols/table.h"
 
+#include "base/sort.h"
+
 void symbol_table_add(struct symbol_table *table, uint64_t address, struct span name)
 {
 	if (!table->text.count)
@@ -31,20 +33,11 @@ static int compare_symbols(const void *a, const void *b)
 const char *symbol_table_find(struct symbol_table *table, uint64_t address, uint64_t size_limit)
 {
 	const struct symbol *symbols = table->symbols.items;
-	size_t high = table->symbols.count;
-	size_t low = 0;
 
 	if (!table->is_sorted)
 		ARRAY_SORT(&table->symbols, compare_symbols);
 	table->is_sorted = true;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (symbols[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = FIRST_WHERE(i, 0, table->symbols.count, symbols[i].address > address);
 	if (!low || !symbols[low - 1].name_at || address - symbols[low - 1].address >= size_limit)
 		return NULL;
 	return table->text.items + symbols[low - 1].name_at;

@@ -1,6 +1,7 @@
 #include "timeline/store.h"
 
 #include "base/scratch.h"
+#include "base/sort.h"
 #include "base/text.h"
 
 #include <endian.h>
@@ -207,17 +208,9 @@ static bool load(struct store *store, const struct packed_track *track, int64_t 
 		 struct unpacked *into)
 {
 	uint8_t bytes[BLOCK_SEGMENTS * SEGMENT_SIZE_LIMIT];
-	size_t high = track->blocks.count;
-	size_t low = 0;
+	size_t low =
+		FIRST_WHERE(i, 0, track->blocks.count, track->blocks.items[i].end_ns > time_ns);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (track->blocks.items[middle].end_ns > time_ns)
-			high = middle;
-		else
-			low = middle + 1;
-	}
 	store->work += BLOCK_SEGMENTS / 8;
 	into->track = track;
 	into->after_ns = low ? track->blocks.items[low - 1].end_ns : 0;

@@ -16,22 +16,14 @@ void wakeup_chain_clear(struct wakeup_chain *chains)
 /* The first that ends after the time, or NULL. */
 static const struct step *step_after(const struct trail *trail, int64_t time_ns)
 {
-	size_t high = trail->steps.count;
-	size_t low = 0;
+	const struct step *steps = trail->steps.items;
+	size_t count = trail->steps.count;
 
-	if (!high || trail->steps.items[high - 1].end_ns <= time_ns)
+	if (!count || steps[count - 1].end_ns <= time_ns)
 		return NULL;
-	if (high > 1 && trail->steps.items[high - 2].end_ns <= time_ns)
-		low = high - 1;
-	for (high--; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (trail->steps.items[middle].end_ns > time_ns)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return &trail->steps.items[low];
+	if (count > 1 && steps[count - 2].end_ns <= time_ns)
+		return &steps[count - 1];
+	return &steps[FIRST_WHERE(i, 0, count - 1, steps[i].end_ns > time_ns)];
 }
 
 struct mark wakeup_chain_mark_at(const struct wakeup_chain *chains, uint32_t thread,
@@ -66,14 +58,7 @@ static void compact_trail(struct trail *trail, const int64_t *pins, const int64_
 		if (*pins >= end_ns)
 			continue;
 		trail->steps.items[kept++] = trail->steps.items[i];
-		for (const int64_t *high = pins_end; pins < high;) {
-			const int64_t *middle = pins + (high - pins) / 2;
-
-			if (*middle < end_ns)
-				pins = middle + 1;
-			else
-				high = middle;
-		}
+		pins += FIRST_WHERE(pin, 0, (size_t)(pins_end - pins), pins[pin] >= end_ns);
 	}
 	trail->steps.count = kept;
 	if (trail->steps.capacity > 2 * kept + 16) {

@@ -1,4 +1,5 @@
 /* Finds the module that held an address at a given time, and the function in it. */
+#include "base/sort.h"
 #include "formats/uftrace/index.h"
 
 static uint64_t symbol_base(const struct uftrace_index *index, const struct mapping *mapping)
@@ -56,17 +57,9 @@ static const struct mapping *find_mapping(struct uftrace_index *index,
 {
 	uint64_t address = name->address;
 	struct mapping *mappings = run->mappings.items;
-	size_t high = run->mappings.count;
-	size_t low = 0;
+	size_t high = FIRST_WHERE(i, 0, run->mappings.count, mappings[i].since_ns > time_ns);
+	size_t low = high;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (mappings[middle].since_ns <= time_ns)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	while (high < run->mappings.count && !holds(index, run, &mappings[high], pid, address))
 		high++;
 	if (high < run->mappings.count)
