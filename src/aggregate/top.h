@@ -14,8 +14,8 @@ struct top_entry {
 };
 
 struct top_list {
-	ARRAY(struct top_entry); /* once full, a heap with the shortest on top, until it is sorted
-				  */
+	/* Once full, a heap with the shortest on top, until it is sorted. */
+	ARRAY(struct top_entry);
 };
 
 struct top {

@@ -50,6 +50,15 @@ static size_t unpack_zstd(struct decompressor *decompressor, struct cursor *pack
 	return out.pos;
 }
 
+/* Once the packed bytes are used up, more can be held back only if the last chunk was full. */
+static bool has_more_to_give(const struct decompressor *decompressor, const struct cursor *packed,
+			     size_t last_size)
+{
+	if (cursor_left(packed))
+		return decompressor->state != STREAM_BROKEN;
+	return decompressor->state == STREAM_OPEN && last_size == CHUNK_SIZE;
+}
+
 bool decompressor_spool(struct decompressor *decompressor, struct input *input,
 			struct cursor packed, struct error *err)
 {
@@ -63,8 +72,7 @@ bool decompressor_spool(struct decompressor *decompressor, struct input *input,
 		size = (is_zstd ? unpack_zstd : unpack_zlib)(decompressor, &packed, chunk);
 		if (!input_spool(input, chunk, size, err))
 			return false;
-	} while (cursor_left(&packed) ? decompressor->state != STREAM_BROKEN :
-					decompressor->state == STREAM_OPEN && size == CHUNK_SIZE);
+	} while (has_more_to_give(decompressor, &packed, size));
 	return true;
 }
 

@@ -57,9 +57,9 @@ static int compare_paths(const void *a, const void *b)
 {
 	const struct input_file *left = a;
 	const struct input_file *right = b;
+	int by_path = strverscmp(left->path, right->path);
 
-	return strverscmp(left->path, right->path) ?:
-						     COMPARE(left->source.start, right->source.start);
+	return by_path ?: COMPARE(left->source.start, right->source.start);
 }
 
 static bool open_descriptor(struct input *input, int fd, const char *path, struct error *err)

@@ -88,8 +88,10 @@ static int compare_by_name(const void *a, const void *b, void *data)
 	const struct model *model = groups->selection->model;
 	uint32_t left = *(const uint32_t *)a;
 	uint32_t right = *(const uint32_t *)b;
+	const char *left_name = process_of(model, groups->keys.items[left].thread).name;
+	const char *right_name = process_of(model, groups->keys.items[right].thread).name;
 
-	return strcasecmp(process_of(model, groups->keys.items[left].thread).name, process_of(model, groups->keys.items[right].thread).name) ?: COMPARE(left, right);
+	return strcasecmp(left_name, right_name) ?: COMPARE(left, right);
 }
 
 static void write_stats(struct layout *layout, size_t grouping)

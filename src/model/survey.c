@@ -113,8 +113,7 @@ static void add_unusual(struct survey *survey, struct cpu_buffer *cpu_buffer,
 
 void census_take(struct census *restrict census, const struct event *events, size_t count)
 {
-	/* An event's type, CPU and buffer lie in one word. These are the bits of any, and of all.
-	 */
+	/* An event's type, CPU and buffer lie in one word. These are the bits of any and of all. */
 	const size_t word_at = offsetof(struct event, type);
 	uint64_t any_bits = 0;
 	uint64_t all_bits = UINT64_MAX;

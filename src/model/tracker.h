@@ -1,6 +1,7 @@
 /*
  * A tracker follows one part of the kernel. Its file declares the events that it needs, and keeps
- * its state to itself. Most trackers know no more of the model than this header and model.h show.
+ * its state to itself. Those in power/ know no more of the model than this header and model.h
+ * show. The others also use the state of its core, in state.h.
  */
 #pragma once
 

@@ -34,10 +34,11 @@ struct grid *grid_new(struct output *out, const char *indent)
 static void write_bar(const struct output *out, struct text *to, double share)
 {
 	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
-	size_t steps = (size_t)ceil(share * BAR_WIDTH * (out->unicode ? 8 : 1));
+	size_t steps_per_cell = out->unicode ? COUNT_OF(eighths) : 1;
+	size_t steps = (size_t)ceil(share * BAR_WIDTH * (double)steps_per_cell);
 
-	text_add_repeated(to, out->unicode ? "█" : "#", out->unicode ? steps / 8 : steps);
-	text_add(to, eighths[out->unicode ? steps % 8 : 0]);
+	text_add_repeated(to, out->unicode ? "█" : "#", steps / steps_per_cell);
+	text_add(to, eighths[steps % steps_per_cell]);
 }
 
 static void write_cell(const struct output *out, struct text *to, const struct cell *cell)

@@ -105,6 +105,11 @@ static void close_period(struct period *period)
 	period->captures = NULL;
 }
 
+static bool is_closed(const struct period *period)
+{
+	return !period->captures;
+}
+
 static const struct period *period_at(const struct periods *periods, size_t number)
 {
 	return number ? &periods->all.items[number - 1] : NULL;
@@ -119,7 +124,7 @@ static void close_matching(struct periods *periods, const struct described_event
 		struct situation now = { event, period, period_at(periods, period->parent) };
 
 		period->end_ns = event->event->time_ns;
-		if ((now.parent && !now.parent->captures) ||
+		if ((now.parent && is_closed(now.parent)) ||
 		    passes(period->rule->end ? period->rule->end : period->rule->begin, &now))
 			close_period(period);
 		else

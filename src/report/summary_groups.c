@@ -102,9 +102,10 @@ static int compare_threads(const void *a, const void *b)
 {
 	const struct thread_row *left = a;
 	const struct thread_row *right = b;
+	int64_t left_ns = MAX(left->worst_wake_up_ns, left->worst_preemption_ns);
+	int64_t right_ns = MAX(right->worst_wake_up_ns, right->worst_preemption_ns);
 
-	return COMPARE(MAX(right->worst_wake_up_ns, right->worst_preemption_ns), MAX(left->worst_wake_up_ns, left->worst_preemption_ns)) ?:
-		       COMPARE(left->id, right->id);
+	return COMPARE(right_ns, left_ns) ?: COMPARE(left->id, right->id);
 }
 
 void threads_write(const struct session *session, const struct stats *stats, size_t limit)
@@ -184,9 +185,10 @@ static int compare_totals(const void *a, const void *b, void *data)
 	const struct stats *stats = data;
 	uint32_t left = *(const uint32_t *)a;
 	uint32_t right = *(const uint32_t *)b;
+	const struct tally *tallies = stats->tallies.items;
+	int by_total = COMPARE(total_of(&tallies[right]), total_of(&tallies[left]));
 
-	return COMPARE(total_of(&stats->tallies.items[right]), total_of(&stats->tallies.items[left])) ?:
-		       groups_compare(&stats->groups, left, right);
+	return by_total ?: groups_compare(&stats->groups, left, right);
 }
 
 static void write_sentence(const struct session *session, const struct subject *subject,

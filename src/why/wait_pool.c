@@ -24,9 +24,9 @@ static int compare_waits(const void *a, const void *b)
 {
 	const struct pooled_wait *left = a;
 	const struct pooled_wait *right = b;
+	int by_queue = compare_queues(left, right);
 
-	return compare_queues(left, right) ?:
-					     COMPARE(left->segment.start_ns, right->segment.start_ns);
+	return by_queue ?: COMPARE(left->segment.start_ns, right->segment.start_ns);
 }
 
 /* Under an idle CPU or a change of priority, the cause depends on when each wait began. */

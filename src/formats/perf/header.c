@@ -85,12 +85,13 @@ static struct source take_section(struct tape *tape)
 static void read_attrs(struct perf_file *file, struct tape *tape, struct source section,
 		       uint64_t entry_size)
 {
+	const uint64_t attr_size = entry_size - SECTION_SIZE;
+
 	tape->offset = section.start - tape->window.source.start;
 	for (uint64_t left = section.size / entry_size; left && !tape->failed; left--) {
-		SCOPED(blob)
-		attr = source_load(&tape->window.source, tape->offset, entry_size - SECTION_SIZE);
+		SCOPED(blob) attr = source_load(&tape->window.source, tape->offset, attr_size);
 
-		tape->offset += entry_size - SECTION_SIZE;
+		tape->offset += attr_size;
 		SCOPED(tape) ids = tape_over(take_section(tape), file->swap);
 		perf_attrs_add(&file->attrs, cursor_over(attr.bytes, attr.size, file->swap),
 			       tape_take(&ids, ids.window.source.size));

@@ -10,8 +10,7 @@
 #include "formats/perfetto/interned.h"
 #include "formats/perfetto/metadata.h"
 
-/* The CPU lacks events from its last one at the event's time, and has all that follow `until_ns`.
- */
+/* The CPU lacks events from its last one at the event's time, and has all after `until_ns`. */
 struct loss {
 	struct event event;
 	uint32_t order; /* among the runs, for ties */

@@ -29,8 +29,7 @@ struct bundle {
 };
 
 struct perfetto_index {
-	/* Each is a bundle. Its segment is a descriptor, and its flags are its place in `bundles`.
-	 */
+	/* Each is a bundle. Its segment is a descriptor; its flags are its place in `bundles`. */
 	struct runs runs;
 	ARRAY(struct bundle) bundles;
 	struct interned interned;

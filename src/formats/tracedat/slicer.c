@@ -148,6 +148,7 @@ static void open_page(struct track_cursor *cursor, struct cursor bytes)
 	cursor->loss_count += cursor->page.lost_count;
 	struct ring_page end = cursor->page;
 	struct walk walk = walk_until(cursor, &end, INT64_MAX);
+	/* The page ends with its last whole record. reader.c relies on that, and checks no size. */
 	cursor->page.data.end = end.data.at;
 	cursor->page_is_damaged = walk.is_damaged;
 	cursor->records += walk.records;
