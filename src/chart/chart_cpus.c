@@ -19,14 +19,12 @@ void queues_add(struct queues *queues, int64_t start_ns, struct route route)
 
 static void add_open_waits(struct queues *queues, const struct model *model)
 {
-	const struct threads *threads = model_threads(model);
-
-	for (uint32_t id = 1; id < threads->limit; id++) {
+	foreach_thread (thread, model_threads(model)) {
 		struct route route;
 		int64_t since_ns;
 		uint16_t cpu;
 
-		if (!model_wait_so_far(model, threads_at(threads, id), &since_ns, &route, &cpu))
+		if (!model_wait_so_far(model, thread, &since_ns, &route, &cpu))
 			continue;
 		queues_add(queues, since_ns, route);
 		if (route.count)

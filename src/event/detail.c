@@ -22,10 +22,10 @@ void detail_pool_free(struct detail_pool *pool)
 {
 	if (!pool)
 		return;
-	for (size_t i = 0; i < pool->all.count; i++) {
-		free(pool->all.items[i]->fields.items);
-		text_clear(&pool->all.items[i]->strings);
-		free(pool->all.items[i]);
+	foreach (detail, &pool->all) {
+		free((*detail)->fields.items);
+		text_clear(&(*detail)->strings);
+		free(*detail);
 	}
 	free(pool->all.items);
 	free(pool->spare.items);

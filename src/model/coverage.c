@@ -158,8 +158,8 @@ static bool was_never_queued(const struct model *model, const struct activity *n
 
 void stop_unanswering_cpus(struct model *model)
 {
-	for (uint32_t id = 1; id < model->threads.limit; id++) {
-		const struct activity *now = &threads_at(&model->threads, id)->now;
+	foreach_thread (thread, &model->threads) {
+		const struct activity *now = &thread->now;
 		const struct cpu_coverage *cpu = &model->cpus[now->cpu].coverage;
 
 		if (was_never_queued(model, now) && cpu->has_logged &&

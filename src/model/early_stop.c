@@ -41,8 +41,8 @@ static bool every_cpu_covers(const struct model *model, int64_t until_ns)
 
 static bool has_open_wait_from(const struct model *model, int64_t until_ns)
 {
-	for (uint32_t id = 1; id < model->threads.limit; id++) {
-		const struct activity *now = &threads_at(&model->threads, id)->now;
+	foreach_thread (thread, &model->threads) {
+		const struct activity *now = &thread->now;
 
 		if ((now->phase == PHASE_WAITING || may_be_waiting(now)) &&
 		    now->since_ns <= until_ns)

@@ -349,9 +349,7 @@ static bool is_open_state(const struct model *model, const struct thread *thread
 void emit_open_intervals(struct model *model)
 {
 	stop_unanswering_cpus(model);
-	for (uint32_t id = 1; id < model->threads.limit; id++) {
-		struct thread *thread = threads_at(&model->threads, id);
-
+	foreach_thread (thread, &model->threads) {
 		if (thread->now.phase == PHASE_WAITING) {
 			emit_open_wait(model, thread);
 			continue;

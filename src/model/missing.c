@@ -217,8 +217,8 @@ static void add_untraced_cpus(struct model *model)
 	for (unsigned number = 0; number < model->coverage.cpu_limit; number++)
 		if (model->cpus[number].coverage.woken_twice)
 			cpus = MAX(cpus, number + 1);
-	for (uint32_t id = 1; id < model->threads.limit; id++) {
-		const struct activity *now = &threads_at(&model->threads, id)->now;
+	foreach_thread (thread, &model->threads) {
+		const struct activity *now = &thread->now;
 
 		if (now->phase == PHASE_WAITING && now->cpu != CPU_NONE)
 			cpus = MAX(cpus, now->cpu + 1U);
@@ -237,8 +237,8 @@ bool infer_finish(struct model *model)
 
 	if (facts->knows_coverage || facts->only_switch_outs)
 		return false;
-	for (uint32_t id = 1; id < model->threads.limit; id++)
-		infer_from_open_wait(model, threads_at(&model->threads, id));
+	foreach_thread (thread, &model->threads)
+		infer_from_open_wait(model, thread);
 	for (struct cpu *cpu = model->cpus; cpu < model->cpus + cpus; cpu++)
 		finish_cpu(model, cpu, &some_untraced);
 	if (some_untraced)

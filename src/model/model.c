@@ -75,8 +75,8 @@ static void compact_holders(struct model *model)
 	if (model->analysis->flush)
 		model->analysis->flush(model->analysis);
 	ARRAY_PUSH(&pins, model->now_ns);
-	for (uint32_t id = 1; id < model->threads.limit; id++) {
-		const struct activity *now = &threads_at(&model->threads, id)->now;
+	foreach_thread (thread, &model->threads) {
+		const struct activity *now = &thread->now;
 
 		if (now->phase != PHASE_WAITING && !may_be_waiting(now))
 			continue;

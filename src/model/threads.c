@@ -72,19 +72,16 @@ void threads_finish(struct threads *threads)
 		if (thread->sibling && threads_at(threads, thread->sibling)->pid == TID_NONE)
 			threads_at(threads, thread->sibling)->pid = thread->pid;
 	}
-	for (uint32_t id = 1; id < threads->limit; id++) {
-		struct thread *thread = threads_at(threads, id);
-
+	foreach_thread (thread, threads)
 		if (thread->sibling && thread->pid == TID_NONE)
 			thread->pid = threads_at(threads, thread->sibling)->pid;
-	}
 }
 
 void threads_clear(struct threads *threads)
 {
 	remove_all(threads);
-	for (size_t i = 0; i < threads->chunks.count; i++)
-		free(threads->chunks.items[i]);
+	foreach (chunk, &threads->chunks)
+		free(*chunk);
 	free(threads->chunks.items);
 	free(threads->foreseen.items);
 }

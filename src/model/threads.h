@@ -101,6 +101,16 @@ static inline struct thread *threads_at(const struct threads *threads, uint32_t 
 	return &threads->chunks.items[id / THREAD_CHUNK][id % THREAD_CHUNK];
 }
 
+static inline struct thread *threads_after(const struct threads *threads, uint32_t id)
+{
+	return id + 1 < threads->limit ? threads_at(threads, id + 1) : NULL;
+}
+
+/* Points `each` at each thread but the idle task, in order of id. */
+#define foreach_thread(each, threads)                                    \
+	for (struct thread * (each) = threads_after(threads, 0); (each); \
+	     (each) = threads_after(threads, (each)->id))
+
 struct thread *threads_find_slowly(const struct threads *threads, int32_t tid);
 
 /* The latest thread with this tid, dead or alive; or NULL. */

@@ -97,10 +97,9 @@ static bool learn_only_switch_outs(struct model *model)
 	if (facts->filtered || model->idle_switch_outs ||
 	    !(has_many_contradictions(model, 4) || model->source->info->some_threads_only))
 		return false;
-	for (uint32_t id = 1; id < model->threads.limit; id++)
-		if (!threads_at(&model->threads, id)->now.has_left)
-			map_put(&facts->partly_traced_tids,
-				(uint32_t)threads_at(&model->threads, id)->tid, 1);
+	foreach_thread (thread, &model->threads)
+		if (!thread->now.has_left)
+			map_put(&facts->partly_traced_tids, (uint32_t)thread->tid, 1);
 	facts->filtered = facts->only_switch_outs = facts->filter_tested = true;
 	return true;
 }

@@ -4,13 +4,10 @@
 
 static bool chooses_partly_traced_thread(struct session *session)
 {
-	const struct threads *threads = model_threads(session->model);
-
 	if (!subject_is_of_threads(session->question->subject))
 		return false;
-	for (uint32_t id = 1; id < threads->limit; id++)
-		if (threads_at(threads, id)->partly_traced &&
-		    selection_has_thread(&session->selection, threads_at(threads, id)))
+	foreach_thread (thread, model_threads(session->model))
+		if (thread->partly_traced && selection_has_thread(&session->selection, thread))
 			return true;
 	return false;
 }

@@ -192,11 +192,9 @@ static void write_slice(void *owner, uint32_t id, const struct segment *call, bo
 /* The list has no times, so it can speak only of the first thread that has each tid. */
 static void list_threads(struct exporter *exporter)
 {
-	const struct threads *threads = model_threads(exporter->session->model);
 	const struct names *names = model_info(exporter->session->model)->names;
 
-	for (uint32_t id = 1; id < threads->limit; id++) {
-		const struct thread *thread = threads_at(threads, id);
+	foreach_thread (thread, model_threads(exporter->session->model)) {
 		bool is_reused = map_get(&exporter->tid_uses, (uint32_t)thread->tid);
 
 		map_put(&exporter->tid_uses, (uint32_t)thread->tid,

@@ -113,8 +113,8 @@ static void add_unknown_processes(const struct session *session, struct text *li
 	const struct threads *threads = model_threads(session->model);
 	uint64_t unknown = 0;
 
-	for (uint32_t id = 1; id < threads->limit; id++)
-		unknown += threads_at(threads, id)->pid == TID_NONE;
+	foreach_thread (thread, threads)
+		unknown += thread->pid == TID_NONE;
 	if (unknown)
 		text_printf(lines,
 			    "the process of %s is not known; record with the ftrace option "

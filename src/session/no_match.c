@@ -32,14 +32,11 @@ static bool was_met(const struct session *session, const struct verdicts *met, c
 
 static bool explain_comm(const struct session *session, const char *glob, struct text *lines)
 {
-	const struct threads *threads = model_threads(session->model);
 	struct suggestions near = { .wanted = glob };
 
 	if (session->count == 1 && was_met(session, &session->selection.comms, glob, NULL))
 		return false;
-	for (uint32_t id = 1; id < threads->limit; id++) {
-		const struct thread *thread = threads_at(threads, id);
-
+	foreach_thread (thread, model_threads(session->model)) {
 		if (glob_matches(glob, model_name(session->model, thread->comm)) ||
 		    glob_matches(glob, model_name(session->model, thread->first_comm)))
 			return false;
@@ -88,8 +85,7 @@ static void explain_ids(const struct session *session, const struct range *range
 {
 	const struct threads *threads = model_threads(session->model);
 
-	for (uint32_t id = 1; id < threads->limit; id++) {
-		const struct thread *thread = threads_at(threads, id);
+	foreach_thread (thread, threads) {
 		int32_t number = of_processes ? thread_process(thread) : thread->tid;
 
 		if (number >= range->low && number <= range->high)

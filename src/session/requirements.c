@@ -112,12 +112,10 @@ static bool check_events(const struct session *session, struct error *err)
 
 static bool check_processes(const struct session *session, struct error *err)
 {
-	const struct threads *threads = model_threads(session->model);
-
 	if (!session->selection.analysis.wants_processes)
 		return true;
-	for (uint32_t id = 1; id < threads->limit; id++)
-		if (threads_at(threads, id)->pid != TID_NONE || threads_at(threads, id)->sibling)
+	foreach_thread (thread, model_threads(session->model))
+		if (thread->pid != TID_NONE || thread->sibling)
 			return true;
 	return error_set(err,
 			 "does not tell which process a thread is in; use --tid or --comm, or "

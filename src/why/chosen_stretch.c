@@ -14,19 +14,19 @@ static bool find_thread(struct session *session, const struct history *history,
 	size_t chosen = 0;
 	size_t found = 0;
 
-	for (uint32_t id = 1; id < threads->limit; id++) {
+	foreach_thread (thread, threads) {
 		struct segment segment;
 
-		if (!selection_has_thread(&session->selection, threads_at(threads, id)))
+		if (!selection_has_thread(&session->selection, thread))
 			continue;
 		chosen++;
-		if (!history_within(history, TRACK_STATES, id, stretch->start_ns, stretch->end_ns,
-				    &segment))
+		if (!history_within(history, TRACK_STATES, thread->id, stretch->start_ns,
+				    stretch->end_ns, &segment))
 			continue;
-		stretch->thread = id;
+		stretch->thread = thread->id;
 		if (found++ < THREADS_NAMED)
 			text_printf(&names, "%s%s", names.count ? ", " : "",
-				    thread_label(session->model, id));
+				    thread_label(session->model, thread->id));
 	}
 	if (found > 1)
 		return error_set(err,

@@ -74,9 +74,9 @@ static void compact(struct wakeup_chain *chains)
 
 	ARRAY_PUSH(&pins, chains->window_ns[0]);
 	ARRAY_PUSH(&pins, chains->window_ns[1]);
-	for (uint32_t id = 1; id < chains->threads->limit; id++)
-		if (thread_sleeps_since(threads_at(chains->threads, id)) != TIME_NONE)
-			ARRAY_PUSH(&pins, thread_sleeps_since(threads_at(chains->threads, id)));
+	foreach_thread (thread, chains->threads)
+		if (thread_sleeps_since(thread) != TIME_NONE)
+			ARRAY_PUSH(&pins, thread_sleeps_since(thread));
 	sort_times(pins.items, pins.count);
 	chains->added = chains->kept = 0;
 	for (size_t id = 1; id < chains->trails.count; id++) {

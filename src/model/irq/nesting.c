@@ -214,8 +214,8 @@ NOINLINE void resume_handlers(struct model *model, struct cpu *cpu, struct threa
 		frames->items[frames->count - 1].nested_ns += model->now_ns - parked->parked_ns;
 	}
 	/* The model may have lost track of the thread since it left. */
-	for (size_t i = 0; i < frames->count; i++)
-		frames->items[i].holds_cpu &= next->now.left_in_softirq;
+	foreach (frame, frames)
+		frame->holds_cpu &= next->now.left_in_softirq;
 	cpu->softirq_is_own = runs_softirqs(model, next);
 	next->now.has_parked_handlers = false;
 	next->now.left_in_softirq &= !model->facts.preemptible_softirqs;

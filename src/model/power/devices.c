@@ -165,9 +165,7 @@ static void finish_devices(struct model *model)
 {
 	struct devices *devices = tracker_state(model, TRACKER_device);
 
-	for (size_t i = 0; i < devices->by_name.count; i++) {
-		struct device *device = &devices->by_name.items[i];
-
+	foreach (device, &devices->by_name) {
 		set_status(model, device,
 			   device->doubt_ns[1] ? device->doubt_ns[0] : model_now(model), NULL);
 		residency_change(model, &device->usage, KIND_USAGE, CPU_NONE, model_now(model),
