@@ -67,7 +67,7 @@ static int compare_entries(const void *a, const void *b)
 
 bool log_run(struct selection *selection, log_taker *take, void *owner, struct error *err)
 {
-	struct log *log = NEW(struct log);
+	AUTO_FREE struct log *log = NEW(struct log);
 
 	log->analysis.add = log_add;
 	log->take = take;
@@ -80,6 +80,5 @@ bool log_run(struct selection *selection, log_taker *take, void *owner, struct e
 	for (size_t i = 0; ok && i < log->in_periods.count; i++)
 		pass_on(log, &log->in_periods.items[i]);
 	free(log->in_periods.items);
-	free(log);
 	return ok;
 }

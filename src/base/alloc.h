@@ -24,7 +24,18 @@ char *alloc_string(const char *bytes, size_t length);
 /* Declares a local `struct type`, for which type_clear() is called when it goes out of scope. */
 #define SCOPED(type) __attribute__((cleanup(type##_clear))) struct type
 
-/* Zeroed is empty. Release with free(array.items). */
+/* Marks a local pointer or ARRAY, whose memory is freed when it goes out of scope. */
+#define AUTO_FREE __attribute__((cleanup(free_local)))
+
+static inline void free_local(const void *local)
+{
+	void *memory;
+
+	memcpy(&memory, local, sizeof(memory));
+	free(memory);
+}
+
+/* Zeroed is empty. Release with free(array.items). AUTO_FREE needs `items` to come first. */
 #define ARRAY(type)              \
 	struct {                 \
 		type *items;     \

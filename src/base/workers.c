@@ -150,7 +150,7 @@ static void *worker_main(void *argument)
 
 void workers_run(const struct work_plan *plan)
 {
-	struct worker *workers = alloc_zeroed(plan->workers, sizeof(*workers));
+	AUTO_FREE struct worker *workers = alloc_zeroed(plan->workers, sizeof(*workers));
 	struct team team = { plan, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
 			     (size_t)plan->workers * SLOTS_PER_WORKER };
 	unsigned started = 1;
@@ -168,5 +168,4 @@ void workers_run(const struct work_plan *plan)
 		pthread_join(workers[started].thread, NULL);
 	free(team.states);
 	free(team.queue);
-	free(workers);
 }

@@ -32,7 +32,7 @@ struct file_writer {
 static void write_chunk(struct file_writer *writer, const char *name)
 {
 	uLongf size = compressBound(writer->chunk.count);
-	uint8_t *packed = alloc_resize(NULL, size, 1);
+	AUTO_FREE uint8_t *packed = alloc_resize(NULL, size, 1);
 	struct text *out = &writer->elements;
 
 	compress(packed, &size, (const Bytef *)text_string(&writer->chunk), writer->chunk.count);
@@ -42,7 +42,6 @@ static void write_chunk(struct file_writer *writer, const char *name)
 		(size_t)b64_ntop(packed, size, out->items + out->count, out->capacity - out->count);
 	text_add(out, "</script>\n");
 	text_clear(&writer->chunk);
-	free(packed);
 }
 
 /* The time from which, or up to which, the trace has about so many events before the given one. */

@@ -3,19 +3,17 @@
 
 static bool parse_time(struct span text, struct moment *moment, struct error *err)
 {
-	char *whole = alloc_string(text.start, span_length(text));
+	AUTO_FREE char *whole = alloc_string(text.start, span_length(text));
 	int64_t ns;
-	bool ok = true;
 
 	if (span_take_int(&text, &ns) && span_is_empty(text))
 		*moment = moment_at(time_clamped(ns));
 	else if (!moment_parse(whole, moment) || !moment_is_on_wall_clock(moment))
-		ok = error_set(
+		return error_set(
 			err,
 			"needs HH:MM:SS[.ns], YYYY-MM-DD HH:MM:SS[.ns] or nanoseconds since 1970");
 	moment->on_any_clock = true;
-	free(whole);
-	return ok;
+	return true;
 }
 
 static bool take_begin(struct request *request, const char *value, struct error *err)

@@ -28,12 +28,11 @@ static unsigned default_jobs(void)
 static bool refuse_option(const struct option *table, struct span name, const char *word,
 			  struct error *err)
 {
-	char *wanted = alloc_string(name.start, span_length(name));
+	AUTO_FREE char *wanted = alloc_string(name.start, span_length(name));
 	struct suggestions near = { .wanted = wanted };
 
 	for (const struct option *option = table; option->name; option++)
 		suggestions_offer(&near, option->name);
-	free(wanted);
 	if (span_starts(name, "period-"))
 		return error_set(err, "%s is a deprecated flag of lttng-analyses; use --period",
 				 word);

@@ -41,7 +41,7 @@ int whylate_main(int argc, char **argv)
 {
 	struct output out = open_output();
 	enum status status = STATUS_DONE;
-	struct request request;
+	SCOPED(request) request;
 	struct error err;
 
 	signal(SIGPIPE, SIG_IGN);
@@ -71,6 +71,5 @@ int whylate_main(int argc, char **argv)
 		status = STATUS_FAILED;
 	}
 	text_clear(&out.text);
-	request_clear(&request);
 	return (int)status;
 }

@@ -11,7 +11,6 @@ void events_sort(struct event *events, size_t count)
 {
 	size_t left = count / 2;
 	size_t right = left;
-	struct event *spare;
 	size_t ordered = 1;
 
 	while (ordered < count && events[ordered - 1].time_ns <= events[ordered].time_ns)
@@ -20,7 +19,7 @@ void events_sort(struct event *events, size_t count)
 		return;
 	events_sort(events, left);
 	events_sort(events + left, count - left);
-	spare = alloc_resize(NULL, left, sizeof(*spare));
+	AUTO_FREE struct event *spare = alloc_resize(NULL, left, sizeof(*spare));
 	memcpy(spare, events, left * sizeof(*spare));
 	for (size_t from = 0, to = 0; from < left; to++) {
 		if (right < count && events[right].time_ns < spare[from].time_ns)
@@ -28,7 +27,6 @@ void events_sort(struct event *events, size_t count)
 		else
 			events[to] = spare[from++];
 	}
-	free(spare);
 }
 
 struct reorder *reorder_new(void)

@@ -27,7 +27,7 @@ static void sift(struct run **ends, size_t count, size_t at)
 
 bool runs_link(struct runs *runs, struct error *err)
 {
-	ARRAY(struct run *) ends = { 0 };
+	AUTO_FREE ARRAY(struct run *) ends = { 0 };
 
 	for (uint32_t i = 0; i < runs->all.count; i++)
 		runs->all.items[i].order = i;
@@ -48,7 +48,6 @@ bool runs_link(struct runs *runs, struct error *err)
 			sift(ends.items, ends.count, ends.count - 1);
 		}
 	}
-	free(ends.items);
 	return runs->firsts.count <= RUN_STREAM_LIMIT ||
 	       error_set(err, "has more than the limit of %d overlapping runs of events",
 			 RUN_STREAM_LIMIT);

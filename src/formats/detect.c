@@ -158,7 +158,7 @@ static bool is_in_trace_folder(const char *path)
 		      { "../metadata", &ctf_format }, /* for the files in index/ */
 		      { "info", &uftrace_format },
 		      { "data", &perf_format } };
-	char *real_path = realpath(path, NULL);
+	AUTO_FREE char *real_path = realpath(path, NULL);
 	struct span folder = span_through_last(span_of(real_path ?: path), '/');
 	SCOPED(text) head_path = { 0 };
 	bool found = false;
@@ -177,7 +177,6 @@ static bool is_in_trace_folder(const char *path)
 		found = detect_format(&head) == heads[i].format;
 		close(head.source.fd);
 	}
-	free(real_path);
 	return found;
 }
 

@@ -133,7 +133,7 @@ static void write_freqs(struct layout *layout, size_t grouping)
 	size_t count;
 	const uint32_t *groups =
 		take_groups(&hist->groups, &layout->freqs_done[grouping], layout->window, &count);
-	struct sched_freq *freqs = alloc_zeroed(count, sizeof(*freqs));
+	AUTO_FREE struct sched_freq *freqs = alloc_zeroed(count, sizeof(*freqs));
 
 	for (size_t i = 0; i < count; i++) {
 		const struct group_key *key = &hist->groups.keys.items[groups[i]];
@@ -149,7 +149,6 @@ static void write_freqs(struct layout *layout, size_t grouping)
 	}
 	if (count)
 		layout->writer.form->freqs(&layout->writer, freqs, count);
-	free(freqs);
 }
 
 static void close_window(struct layout *layout)

@@ -70,7 +70,7 @@ void model_begin_pass(struct model *model, struct analysis *analysis)
 /* The log must still answer for every open wait, and for each CPU since its last switch. */
 static void compact_holders(struct model *model)
 {
-	ARRAY(int64_t) pins = { 0 };
+	AUTO_FREE ARRAY(int64_t) pins = { 0 };
 
 	if (model->analysis->flush)
 		model->analysis->flush(model->analysis);
@@ -89,7 +89,6 @@ static void compact_holders(struct model *model)
 			ARRAY_PUSH(&pins, model->cpus[cpu].base_since_ns);
 	holders_compact(model->holders, pins.items, pins.count,
 			model->options.origin == FROM_TIMER ? SLICES_KEPT_FOR_TIMERS : 0);
-	free(pins.items);
 }
 
 /* False if the analysis refuses the trace. */

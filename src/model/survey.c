@@ -320,7 +320,7 @@ static void add_gaps_between_buffers(struct survey *survey, struct gap_list *ext
 
 void survey_finish(struct survey *survey, const struct trace_info *info)
 {
-	struct gap_list extents = { 0 };
+	AUTO_FREE struct gap_list extents = { 0 };
 
 	for (size_t kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		survey->events += survey->kind_counts[kind];
@@ -329,7 +329,6 @@ void survey_finish(struct survey *survey, const struct trace_info *info)
 		if (survey->cpu_buffers[buffer])
 			finish_buffer(survey, (uint8_t)buffer, !info->absent_events, &extents);
 	add_gaps_between_buffers(survey, &extents);
-	free(extents.items);
 	survey->has_unplaced_losses =
 		info->has_unmarked_losses ||
 		(info->stated_losses > survey->lost_events && !survey->lost_more);

@@ -106,7 +106,7 @@ void table_list(struct output *out, struct listing *listing, size_t first, size_
 {
 	const struct column *by =
 		listing->sort ? columns_find(listing->columns, listing->sort) : NULL;
-	ARRAY(struct sort_key) keys = { 0 };
+	AUTO_FREE ARRAY(struct sort_key) keys = { 0 };
 
 	for (size_t i = first; by && i < end; i++)
 		ARRAY_PUSH(&keys, (struct sort_key){ cell_read(by, listing->row(listing, i)), i });
@@ -119,5 +119,4 @@ void table_list(struct output *out, struct listing *listing, size_t first, size_
 		else
 			table_row(out, listing->row(listing, index));
 	}
-	free(keys.items);
 }

@@ -178,14 +178,13 @@ uint64_t kernel_losses(struct kernel *kernel, unsigned cpu)
 	char file[64];
 
 	snprintf(file, sizeof(file), "per_cpu/cpu%u/stats", cpu);
-	char *stats = tracefs_instance_file_read(kernel->instance, file, NULL);
+	AUTO_FREE char *stats = tracefs_instance_file_read(kernel->instance, file, NULL);
 	for (size_t i = 0; stats && i < COUNT_OF(counts); i++) {
 		int64_t count = 0;
 
 		span_int_after(span_of(stats), counts[i], &count);
 		losses += (uint64_t)count;
 	}
-	free(stats);
 	return losses;
 }
 

@@ -98,7 +98,7 @@ static bool add_headers(struct tracefs_instance *instance, struct description *d
 static void add_symbols(struct text *out)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");
-	char *line = NULL;
+	AUTO_FREE char *line = NULL;
 	size_t size = 0;
 
 	while (file && getline(&line, &size, file) > 0) {
@@ -108,7 +108,6 @@ static void add_symbols(struct text *out)
 		    !span_starts(span_of(type + 2), " __pfx_"))
 			text_add(out, line);
 	}
-	free(line);
 	if (file)
 		fclose(file);
 }
@@ -128,9 +127,8 @@ bool kernel_formats_enable(struct tracefs_instance *instance, const struct globs
 			text_printf(unknown, "%s\n", extra->items[i]);
 	free(chooser.matched);
 	add_symbols(&description->symbols);
-	char *strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);
+	AUTO_FREE char *strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);
 	text_add(&description->strings, strings ? strings : "");
-	free(strings);
 	if (uname(&system) == 0)
 		text_printf(&description->system, "%s %s %s %s", system.sysname, system.nodename,
 			    system.release, system.machine);

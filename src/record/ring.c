@@ -122,7 +122,7 @@ bool ring_copy_page(struct ring_cursor *cursor, uint8_t *copy)
 static void write_header(struct text *out, const struct ring *ring, struct description description,
 			 int64_t from_ns, int64_t to_ns)
 {
-	struct cpu_track *tracks = alloc_zeroed(ring->cpus, sizeof(*tracks));
+	AUTO_FREE struct cpu_track *tracks = alloc_zeroed(ring->cpus, sizeof(*tracks));
 	struct thread_names *names = thread_names_new(&description);
 
 	for (unsigned cpu = 0; cpu < ring->cpus; cpu++) {
@@ -136,7 +136,6 @@ static void write_header(struct text *out, const struct ring *ring, struct descr
 	description.names = thread_names_close(names);
 	dat_header_write(out, &description, tracks);
 	text_clear(&description.names);
-	free(tracks);
 }
 
 int ring_write(const struct ring *ring, int fd, const struct description *description,

@@ -115,7 +115,7 @@ struct cpu_track *spool_track(struct spool *spool, unsigned cpu)
 static void place_tracks(struct spool *spool)
 {
 	unsigned cpus = spool->description->cpus;
-	uint32_t *next = alloc_zeroed(cpus, sizeof(*next));
+	AUTO_FREE uint32_t *next = alloc_zeroed(cpus, sizeof(*next));
 	size_t chunks = spool->slots.count;
 
 	for (uint32_t cpu = 0, first = spool->header_slots; cpu < cpus;
@@ -130,7 +130,6 @@ static void place_tracks(struct spool *spool)
 		spool->slots.items[slot] = next[spool->slots.items[slot]]++;
 	for (uint32_t slot = 0; slot < spool->header_slots; slot++)
 		ARRAY_PUSH(&spool->slots, slot);
-	free(next);
 }
 
 static int read_slot(const struct spool *spool, uint8_t *chunk, size_t slot)
@@ -143,7 +142,7 @@ static int read_slot(const struct spool *spool, uint8_t *chunk, size_t slot)
 /* Follows each cycle, so that every chunk is read once and written once. */
 static int move_chunks(struct spool *spool)
 {
-	uint8_t *buffers = alloc_resize(NULL, 2, spool->chunk_size);
+	AUTO_FREE uint8_t *buffers = alloc_resize(NULL, 2, spool->chunk_size);
 	uint32_t *targets = spool->slots.items;
 	size_t held = 0; /* where in them the chunk lies that is being moved */
 	int failure = 0;
@@ -163,14 +162,13 @@ static int move_chunks(struct spool *spool)
 			slot = next;
 		}
 	}
-	free(buffers);
 	return failure;
 }
 
 static int find_names(const struct spool *spool, struct text *lines)
 {
 	struct thread_names *names = thread_names_new(spool->description);
-	uint8_t *chunk = alloc_zeroed(spool->chunk_size, 1);
+	AUTO_FREE uint8_t *chunk = alloc_zeroed(spool->chunk_size, 1);
 	int failure = 0;
 
 	for (size_t slot = 0; slot < spool->slots.count && !failure; slot++) {
@@ -183,14 +181,13 @@ static int find_names(const struct spool *spool, struct text *lines)
 					      TIME_LIMIT);
 	}
 	*lines = thread_names_close(names);
-	free(chunk);
 	return failure;
 }
 
 /* Adds empty slots at the end for a header that has grown. A full disk costs the last names. */
 static void make_room_for_header(struct spool *spool, struct description *named)
 {
-	uint8_t *empty = alloc_zeroed(spool->chunk_size, 1);
+	AUTO_FREE uint8_t *empty = alloc_zeroed(spool->chunk_size, 1);
 
 	dat_header_write(&spool->header, named, spool->tracks);
 	while ((off_t)spool->header.count > offset_of(spool, spool->header_slots) &&
@@ -204,7 +201,6 @@ static void make_room_for_header(struct spool *spool, struct description *named)
 			span_length(span_through_last(span_at(named->names.items, size), '\n'));
 		dat_header_write(&spool->header, named, spool->tracks);
 	}
-	free(empty);
 }
 
 int spool_close(struct spool *spool)

@@ -84,7 +84,7 @@ static int compare_totals(const void *a, const void *b, void *names)
 static void sort_totals(const struct groups *groups, const uint32_t *order,
 			struct cause_total *totals, size_t count)
 {
-	uint32_t *places = alloc_zeroed(groups->keys.count, sizeof(*places));
+	AUTO_FREE uint32_t *places = alloc_zeroed(groups->keys.count, sizeof(*places));
 
 	for (uint32_t place = 0; place < groups->keys.count; place++)
 		places[order[place]] = place;
@@ -93,7 +93,6 @@ static void sort_totals(const struct groups *groups, const uint32_t *order,
 	if (count)
 		qsort_r(totals, count, sizeof(*totals), compare_totals,
 			model_info(groups->selection->model)->names);
-	free(places);
 }
 
 static void write_totals(const struct session *session, struct groups *groups,
@@ -134,7 +133,7 @@ static bool blame_causes(struct session *session, unsigned by, struct error *err
 
 static bool blame_holders(struct session *session, unsigned by, struct error *err)
 {
-	ARRAY(struct cause_total) totals = { 0 };
+	AUTO_FREE ARRAY(struct cause_total) totals = { 0 };
 	SCOPED(blame) blame;
 
 	blame_init(&blame, session_select(session), by);
@@ -149,7 +148,6 @@ static bool blame_holders(struct session *session, unsigned by, struct error *er
 		text_add(&session->out->text,
 			 "\nInterrupts were not recorded, so their time counts "
 			 "as that of whatever they interrupted.\n");
-	free(totals.items);
 	return true;
 }
 

@@ -110,7 +110,7 @@ bool report_info(struct session *session, struct error *err)
 {
 	if (!model_settle(session->model, err))
 		return false;
-	struct type_counts counts = count_types(session->model);
+	AUTO_FREE struct type_counts counts = count_types(session->model);
 	struct overview facts = overview_of(session);
 	if (session->out->format == FORMAT_TEXT) {
 		write_for_people(session, &facts, &counts);
@@ -121,6 +121,5 @@ bool report_info(struct session *session, struct error *err)
 	} else {
 		write_json(session, &facts, &counts);
 	}
-	free(counts.items);
 	return true;
 }

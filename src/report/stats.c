@@ -150,8 +150,8 @@ static void write_stats(const struct session *session, struct stats *stats)
 	bool has_totals = session->out->format == FORMAT_TEXT && adds_up(question->query.kinds);
 	bool has_windows = stats->groups.by & BY_WINDOW;
 	uint32_t *order = groups_in_order(&stats->groups);
-	struct figures *figures = stats_figures_of_each(stats, order, count,
-							has_totals && !has_windows, question->jobs);
+	AUTO_FREE struct figures *figures = stats_figures_of_each(
+		stats, order, count, has_totals && !has_windows, question->jobs);
 	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct stats_listing rows = { { columns, row_at, sort, question->limit }, stats, figures };
 
@@ -166,7 +166,6 @@ static void write_stats(const struct session *session, struct stats *stats)
 						  figures[count]);
 	}
 	table_close(session->out);
-	free(figures);
 }
 
 bool report_stats(struct session *session, struct error *err)

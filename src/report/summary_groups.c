@@ -48,14 +48,12 @@ static const struct column thread_columns[] = {
 
 static struct figures figures_of_kinds(const struct stats *stats, kind_set kinds)
 {
-	ARRAY(uint32_t) chosen = { 0 };
+	AUTO_FREE ARRAY(uint32_t) chosen = { 0 };
 
 	for (uint32_t group = 0; group < stats->groups.keys.count; group++)
 		if (KIND_BIT(stats->groups.keys.items[group].kind) & kinds)
 			ARRAY_PUSH(&chosen, group);
-	struct figures figures = stats_figures(stats, chosen.items, chosen.count);
-	free(chosen.items);
-	return figures;
+	return stats_figures(stats, chosen.items, chosen.count);
 }
 
 void kinds_write(const struct session *session, const struct stats *stats)

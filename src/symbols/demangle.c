@@ -33,13 +33,11 @@ static void add_simplified(struct text *out, struct span name)
 void demangle(struct text *out, const char *symbol)
 {
 	bool is_mangled = symbol[0] == '_' && strlen(symbol) <= MANGLED_LENGTH_LIMIT;
-	char *rust = is_mangled ? rust_demangle(symbol, 0) : NULL;
-	char *cxx = is_mangled && !rust ? cplus_demangle_v3(symbol, 0) : NULL;
+	AUTO_FREE char *rust = is_mangled ? rust_demangle(symbol, 0) : NULL;
+	AUTO_FREE char *cxx = is_mangled && !rust ? cplus_demangle_v3(symbol, 0) : NULL;
 
 	if (cxx)
 		add_simplified(out, span_of(cxx));
 	else
 		text_add(out, rust ? rust : symbol);
-	free(rust);
-	free(cxx);
 }

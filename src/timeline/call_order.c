@@ -43,7 +43,7 @@ static void advance(struct call_order *order, struct level *level)
 static void give_thread(struct call_order *order, uint32_t thread, call_taker *take, void *owner)
 {
 	uint32_t depths = order->depths.items[thread];
-	struct level *levels = alloc_zeroed((size_t)depths + 1, sizeof(*levels));
+	AUTO_FREE struct level *levels = alloc_zeroed((size_t)depths + 1, sizeof(*levels));
 	int64_t now_ns = 0;
 	uint32_t depth = 0;
 
@@ -82,7 +82,6 @@ static void give_thread(struct call_order *order, uint32_t thread, call_taker *t
 		}
 		level->soonest_ns = MIN(level->call.start_ns, level[1].soonest_ns);
 	}
-	free(levels);
 }
 
 bool call_order_give(struct call_order *order, call_taker *take, void *owner, struct error *err)

@@ -55,14 +55,12 @@ static void describe_finding(struct text *what, const struct model *model,
 static int64_t floor_of_shown(const struct diagnosis *diagnosis)
 {
 	size_t count = diagnosis->findings.count;
-	int64_t *totals_ns = alloc_zeroed(count, sizeof(*totals_ns));
+	AUTO_FREE int64_t *totals_ns = alloc_zeroed(count, sizeof(*totals_ns));
 
 	for (size_t i = 0; i < count; i++)
 		totals_ns[i] = diagnosis->findings.items[i].total_ns;
 	sort_times(totals_ns, count);
-	int64_t floor_ns = count > FINDINGS_SHOWN + 1 ? totals_ns[count - 1 - FINDINGS_SHOWN] : 0;
-	free(totals_ns);
-	return floor_ns;
+	return count > FINDINGS_SHOWN + 1 ? totals_ns[count - 1 - FINDINGS_SHOWN] : 0;
 }
 
 void answer_list_lines(const struct session *session, const struct diagnosis *diagnosis,

@@ -47,7 +47,7 @@ static int64_t end_of_plain_holders(const struct history *history, const struct 
 /* The waits have one group, priority and CPU, and are sorted by their starts. */
 static void sweep(struct wait_pool *pool, struct pooled_wait *waits, size_t count)
 {
-	int64_t *ends_ns = alloc_resize(NULL, count, sizeof(*ends_ns));
+	AUTO_FREE int64_t *ends_ns = alloc_resize(NULL, count, sizeof(*ends_ns));
 	struct pooled_wait stretch = waits[0];
 	int64_t plain_until_ns = 0;
 	size_t kept = 0;
@@ -75,7 +75,6 @@ static void sweep(struct wait_pool *pool, struct pooled_wait *waits, size_t coun
 		started += starts;
 		ended += !starts;
 	}
-	free(ends_ns);
 }
 
 void wait_pool_flush(struct wait_pool *pool)

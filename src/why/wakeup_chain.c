@@ -70,7 +70,7 @@ static void compact_trail(struct trail *trail, const int64_t *pins, const int64_
 
 static void compact(struct wakeup_chain *chains)
 {
-	ARRAY(int64_t) pins = { 0 };
+	AUTO_FREE ARRAY(int64_t) pins = { 0 };
 
 	ARRAY_PUSH(&pins, chains->window_ns[0]);
 	ARRAY_PUSH(&pins, chains->window_ns[1]);
@@ -83,7 +83,6 @@ static void compact(struct wakeup_chain *chains)
 		compact_trail(&chains->trails.items[id], pins.items, pins.items + pins.count);
 		chains->kept += chains->trails.items[id].steps.count;
 	}
-	free(pins.items);
 }
 
 static inline void begin_chain(struct trail *trail, int64_t time_ns)

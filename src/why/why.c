@@ -199,7 +199,7 @@ static bool explain_calls(struct session *session, struct error *err)
 {
 	const struct survey *survey = model_survey(session->model);
 	SCOPED(slow_calls) slow;
-	struct delay_list stretches = { 0 };
+	AUTO_FREE struct delay_list stretches = { 0 };
 
 	if (!slow_calls_run(&slow, session_select(session),
 			    question_limit(session->question, DEFAULT_LIMIT), err) ||
@@ -221,7 +221,6 @@ static bool explain_calls(struct session *session, struct error *err)
 				 &stretches,
 				 .slow = &slow,
 				 .mode = ASK_PATH });
-	free(stretches.items);
 	return history_check(&slow.history, err);
 }
 
