@@ -5,7 +5,6 @@
 #pragma once
 
 #include "base/alloc.h"
-#include "base/nanos.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -4,7 +4,6 @@
 #include "aggregate/blame.h"
 #include "aggregate/change.h"
 #include "aggregate/hist.h"
-#include "aggregate/stats.h"
 
 struct pair {
 	uint32_t groups[SIDE_COUNT]; /* NO_GROUP where a trace lacks it */

@@ -1,6 +1,5 @@
 /* The chunks that viewer/src/file-source.ts reads: each is deflated, in base64. */
 #include "chart/page.h"
-#include "report/events.h"
 
 #include <inttypes.h>
 #include <resolv.h>

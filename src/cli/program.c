@@ -1,6 +1,5 @@
 #include "cli/program.h"
 
-#include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/run.h"
 

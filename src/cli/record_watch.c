@@ -1,7 +1,6 @@
 /* record --until: the flight recorder. */
 #include "cli/messages.h"
 #include "cli/recording.h"
-#include "output/units.h"
 #include "record/trigger.h"
 #include "why/why.h"
 

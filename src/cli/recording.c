@@ -4,12 +4,10 @@
 #include "cli/run.h"
 #include "output/escape.h"
 #include "output/paragraph.h"
-#include "output/units.h"
 #include "record/caller.h"
 
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define DEFAULT_NAME "trace.dat"
 #define READ_INTERVAL_NS (50 * NS_PER_MS)

@@ -2,7 +2,6 @@
  * Two buffers may record the same events, or different ones, or some of each. A tracepoint writes
  * to one buffer right after the other, so a copy is among its CPU's last few events.
  */
-#include "event/catalog.h"
 #include "model/state.h"
 
 #define RECENT_EVENTS 16

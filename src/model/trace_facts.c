@@ -1,6 +1,4 @@
 /* Decides, after a pass, whether it showed something that the pass itself should have known. */
-#include "base/text.h"
-#include "event/catalog.h"
 #include "model/coverage.h"
 #include "model/model.h"
 

@@ -1,7 +1,6 @@
 /* Threads, handlers and priorities in words. Nothing here is escaped yet. */
 #pragma once
 
-#include "base/text.h"
 #include "model/model.h"
 
 /* NULL for NAME_NONE. */

@@ -4,8 +4,6 @@
 #include "base/nanos.h"
 #include "base/text.h"
 
-#include <stddef.h>
-
 #define COUNT_NONE UINT64_MAX
 #define SHARE_NONE (-1.0)
 

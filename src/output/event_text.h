@@ -2,7 +2,6 @@
 #pragma once
 
 #include "model/survey.h"
-#include "query/fields.h"
 
 struct event_style {
 	bool in_cycles;

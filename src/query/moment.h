@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "base/nanos.h"
 
-#include <time.h>
-
 enum moment_kind {
 	MOMENT_NONE,
 	MOMENT_ON_TRACE_CLOCK, /* 31.267 */

@@ -1,7 +1,6 @@
 /* The values of --of, and whether a trace has what each needs. */
 #pragma once
 
-#include "model/interval.h"
 #include "model/survey.h"
 
 struct subject {

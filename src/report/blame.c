@@ -1,7 +1,6 @@
 #include "report/reports.h"
 
 #include "aggregate/blame.h"
-#include "session/common_columns.h"
 #include "why/answer.h"
 #include "why/cause_totals.h"
 

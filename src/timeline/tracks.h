@@ -10,8 +10,6 @@
 
 #include "timeline/store.h"
 
-#include <stddef.h>
-
 /* A segment's kind. The first TONE_COUNT are the tones, in which time is added up. */
 enum segment_state {
 	SEGMENT_STATE_BUSY,

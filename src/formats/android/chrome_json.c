@@ -2,7 +2,6 @@
  * Chrome's JSON trace, in which Chrome and systrace put ftrace text as one string. json-c would
  * hold the whole document in memory, so it is given only that string, a piece at a time.
  */
-#include "base/text.h"
 #include "formats/format.h"
 
 #include <json.h>

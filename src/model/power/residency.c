@@ -1,7 +1,5 @@
 #include "model/power/residency.h"
 
-#include "base/text.h"
-
 name_id power_name(struct model *model, const char *format, ...)
 {
 	SCOPED(text) text = { 0 };

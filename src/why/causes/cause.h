@@ -1,7 +1,6 @@
 /* Each cause has a file in this folder and a line in list.h. docs/why.md has the rules. */
 #pragma once
 
-#include "base/text.h"
 #include "timeline/history.h"
 
 /* A piece of a critical path that has one thread, cause and culprit. */
