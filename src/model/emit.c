@@ -195,11 +195,10 @@ NOINLINE static void deliver_wait(struct model *model, struct thread *thread, in
 	struct activity *now = &thread->now;
 	struct interval spare;
 	struct interval *interval = place_interval(model, &spare);
-	struct route route;
 
 	describe_wait(interval, thread, end_ns, cpu);
 	end_leg(model, now, end_ns);
-	route = (struct route){ now->legs.items, now->legs.count };
+	struct route route = (struct route){ now->legs.items, now->legs.count };
 	if (model->observer) {
 		bool woken = now->kind == KIND_WOKEN;
 

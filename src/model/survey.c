@@ -86,14 +86,12 @@ static void add_loss(struct survey *survey, struct cpu_buffer *cpu_buffer,
 static void add_late_event(struct survey *survey, struct cpu_buffer *cpu_buffer,
 			   const struct event *event)
 {
-	struct gap *gap;
-
 	if (!cpu_buffer->late_gap) {
 		ARRAY_PUSH(&survey->gaps,
 			   (struct gap){ TIME_LIMIT, 0, event->cpu, LOSS_GAP, event->buffer });
 		cpu_buffer->late_gap = (uint32_t)survey->gaps.count;
 	}
-	gap = &survey->gaps.items[cpu_buffer->late_gap - 1];
+	struct gap *gap = &survey->gaps.items[cpu_buffer->late_gap - 1];
 	gap->start_ns = MIN(gap->start_ns, event->time_ns - 1);
 	gap->end_ns = MAX(gap->end_ns, event->time_ns + 1);
 	survey->late_events++;

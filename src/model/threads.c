@@ -16,12 +16,11 @@ void threads_claim(struct threads *threads, int32_t tid, struct thread *thread)
 struct thread *threads_add(struct threads *threads, int32_t tid)
 {
 	uint32_t id = threads->limit++;
-	struct thread *thread;
 
 	if (id / THREAD_CHUNK == threads->chunks.count)
 		ARRAY_PUSH(&threads->chunks,
 			   alloc_resize(NULL, THREAD_CHUNK, sizeof(struct thread)));
-	thread = threads_at(threads, id);
+	struct thread *thread = threads_at(threads, id);
 	*thread = (struct thread){ .id = id,
 				   .actor = actor_of(id ? ACTOR_THREAD : ACTOR_IDLE, id),
 				   .tid = tid,

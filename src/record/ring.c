@@ -69,7 +69,6 @@ void ring_add(struct ring *ring, unsigned cpu, const uint8_t *page)
 {
 	struct page_facts facts = page_examine(&ring->form, page);
 	struct page_list *list = &ring->lists[cpu];
-	struct kept_page *kept;
 
 	if (list->oldest &&
 	    page_join(&ring->form, list->latest->bytes, &list->latest->facts, page, &facts))
@@ -77,7 +76,7 @@ void ring_add(struct ring *ring, unsigned cpu, const uint8_t *page)
 	if (!ring->room)
 		forget_oldest(ring);
 	ring->room--;
-	kept = alloc_resize(NULL, 1, sizeof(*kept) + ring->form.size);
+	struct kept_page *kept = alloc_resize(NULL, 1, sizeof(*kept) + ring->form.size);
 	*kept = (struct kept_page){ NULL, facts };
 	memcpy(kept->bytes, page, ring->form.size);
 	*(list->oldest ? &list->latest->next : &list->oldest) = kept;

@@ -110,10 +110,9 @@ static void add_doubts(const struct session *session, struct text *lines)
 
 static void add_unknown_processes(const struct session *session, struct text *lines)
 {
-	const struct threads *threads = model_threads(session->model);
 	uint64_t unknown = 0;
 
-	foreach_thread (thread, threads)
+	foreach_thread (thread, model_threads(session->model))
 		unknown += thread->pid == TID_NONE;
 	if (unknown)
 		text_printf(lines,

@@ -95,6 +95,5 @@ void session_close(struct session *session)
 	}
 	free(session->members);
 	free(session->traces);
-	if (session->names)
-		names_free(session->names);
+	names_free(session->names);
 }

@@ -9,12 +9,11 @@
 static bool find_thread(struct session *session, const struct history *history,
 			struct delay *stretch, struct error *err)
 {
-	const struct threads *threads = model_threads(session->model);
 	SCOPED(text) names = { 0 };
 	size_t chosen = 0;
 	size_t found = 0;
 
-	foreach_thread (thread, threads) {
+	foreach_thread (thread, model_threads(session->model)) {
 		struct segment segment;
 
 		if (!selection_has_thread(&session->selection, thread))

@@ -207,16 +207,14 @@ static void follow_new_task(struct model *model, const struct event *event)
 static void follow_task(struct model *model, const struct event *event)
 {
 	struct cpu *cpu = &model->cpus[event->cpu];
-	struct thread *thread;
 
 	if (!count_scheduler_event(cpu, event))
 		return;
 	if (event->kind == EVENT_RENAME && event->task.tid == event->tid)
 		detect_exec_swap(model, cpu, event, false);
-	if (event->kind == EVENT_FORK)
-		thread = newborn(model, event->task.tid, event->name);
-	else
-		thread = named_thread(model, event->task.tid, event->name);
+	struct thread *thread = event->kind == EVENT_FORK ?
+					newborn(model, event->task.tid, event->name) :
+					named_thread(model, event->task.tid, event->name);
 	if (event->task.pid != TID_NONE)
 		thread->pid = event->task.pid;
 	note_prio(model, thread, event->task.prio, event->kind);
