@@ -68,12 +68,11 @@ static void unlock_and_wake(struct team *team)
 static void claim_and_work(struct team *team, size_t slot, unsigned worker)
 {
 	const struct work_plan *plan = team->plan;
-	bool has_job;
 
 	team->is_claiming = true;
 	team->states[slot] = SLOT_BUSY;
 	unlock_and_wake(team);
-	has_job = plan->claim(plan->owner, slot);
+	bool has_job = plan->claim(plan->owner, slot);
 	pthread_mutex_lock(&team->lock);
 	team->is_claiming = false;
 	team->is_exhausted = !has_job;
@@ -151,7 +150,7 @@ static void *worker_main(void *argument)
 
 void workers_run(const struct work_plan *plan)
 {
-	struct worker *workers = alloc_zeroed(plan->workers, sizeof(*workers));
+	AUTO_FREE struct worker *workers = alloc_zeroed(plan->workers, sizeof(*workers));
 	struct team team = { plan, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
 			     (size_t)plan->workers * SLOTS_PER_WORKER };
 	unsigned started = 1;
@@ -169,5 +168,4 @@ void workers_run(const struct work_plan *plan)
 		pthread_join(workers[started].thread, NULL);
 	free(team.states);
 	free(team.queue);
-	free(workers);
 }

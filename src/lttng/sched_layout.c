@@ -60,7 +60,7 @@ static void write_latency(struct layout *layout, const struct interval *interval
 
 	if (actor_kind(waker.who) == ACTOR_THREAD)
 		row.waker = process_of(layout->model, actor_id(waker.who));
-	else if (actor_kind(waker.who) >= ACTOR_IRQ)
+	else if (actor_is_handler(waker.who))
 		row.waker =
 			(struct sched_process){ actor_label(layout->model, waker.who, NAME_NONE),
 						TID_NONE, TID_NONE };
@@ -88,12 +88,16 @@ static int compare_by_name(const void *a, const void *b, void *data)
 	const struct model *model = groups->selection->model;
 	uint32_t left = *(const uint32_t *)a;
 	uint32_t right = *(const uint32_t *)b;
+	const char *left_name = process_of(model, groups->keys.items[left].thread).name;
+	const char *right_name = process_of(model, groups->keys.items[right].thread).name;
 
-	return strcasecmp(process_of(model, groups->keys.items[left].thread).name, process_of(model, groups->keys.items[right].thread).name) ?: COMPARE(left, right);
+	return strcasecmp(left_name, right_name) ?: COMPARE(left, right);
 }
 
 static void write_stats(struct layout *layout, size_t grouping)
 {
+	static const enum sched_table tables[GROUPINGS] = { TABLE_TOTAL, TABLE_PER_TID,
+							    TABLE_PER_PRIO };
 	struct stats *stats = &layout->report->stats[grouping];
 	size_t count;
 	uint32_t *groups =
@@ -108,7 +112,7 @@ static void write_stats(struct layout *layout, size_t grouping)
 		return;
 	if (stats->groups.by & BY_THREAD)
 		qsort_r(groups, count, sizeof(*groups), compare_by_name, &stats->groups);
-	open_table(layout, (enum sched_table)(TABLE_TOTAL + grouping));
+	open_table(layout, tables[grouping]);
 	for (size_t i = 0; i < MIN(count, layout->limit); i++) {
 		const struct group_key *key = &stats->groups.keys.items[groups[i]];
 		SCOPED(text) prios = { 0 };
@@ -129,7 +133,7 @@ static void write_freqs(struct layout *layout, size_t grouping)
 	size_t count;
 	const uint32_t *groups =
 		take_groups(&hist->groups, &layout->freqs_done[grouping], layout->window, &count);
-	struct sched_freq *freqs = alloc_zeroed(count, sizeof(*freqs));
+	AUTO_FREE struct sched_freq *freqs = alloc_zeroed(count, sizeof(*freqs));
 
 	for (size_t i = 0; i < count; i++) {
 		const struct group_key *key = &hist->groups.keys.items[groups[i]];
@@ -145,7 +149,6 @@ static void write_freqs(struct layout *layout, size_t grouping)
 	}
 	if (count)
 		layout->writer.form->freqs(&layout->writer, freqs, count);
-	free(freqs);
 }
 
 static void close_window(struct layout *layout)

@@ -2,7 +2,6 @@
  * Two buffers may record the same events, or different ones, or some of each. A tracepoint writes
  * to one buffer right after the other, so a copy is among its CPU's last few events.
  */
-#include "event/catalog.h"
 #include "model/state.h"
 
 #define RECENT_EVENTS 16
@@ -49,8 +48,6 @@ static bool match_recent(struct recent_events *recent, const struct event *event
 bool is_duplicate(struct model *model, struct cpu *cpu, const struct event *event)
 {
 	uint64_t giver = UINT64_C(1) << event->buffer % 64;
-	struct recent_events *recent;
-	bool is_from_first;
 
 	/* Each traced program has buffers of its own. */
 	if (event->kind == EVENT_OTHER || event->kind == EVENT_CALL_ENTRY ||
@@ -58,10 +55,10 @@ bool is_duplicate(struct model *model, struct cpu *cpu, const struct event *even
 		return false;
 	if (!cpu->recent)
 		cpu->recent = NEW(struct recent_events);
-	recent = cpu->recent;
+	struct recent_events *recent = cpu->recent;
 	if (!recent->first_buffers[event->kind])
 		recent->first_buffers[event->kind] = event->buffer + 1U;
-	is_from_first = recent->first_buffers[event->kind] == event->buffer + 1U;
+	bool is_from_first = recent->first_buffers[event->kind] == event->buffer + 1U;
 	recent->is_shared[event->kind] |= !is_from_first;
 	model->has_merged_switches |= !is_from_first && event->kind == EVENT_SWITCH;
 	if (model->facts.has_unmergeable_buffers) {

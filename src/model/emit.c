@@ -95,7 +95,6 @@ void leave_out_unknown(struct model *model, kind_set kinds, int64_t since_ns, si
 void emit_running(struct model *model, struct thread *thread, const struct cpu *cpu)
 {
 	struct interval spare;
-	struct interval *interval;
 
 	if (!is_followed(model, KIND_RUNNING) || thread->partly_traced)
 		return;
@@ -103,7 +102,7 @@ void emit_running(struct model *model, struct thread *thread, const struct cpu *
 		leave_out_activity(model, thread);
 		return;
 	}
-	interval = place_interval(model, &spare);
+	struct interval *interval = place_interval(model, &spare);
 	describe(interval, thread, model->now_ns);
 	interval->self_ns -= cpu->interrupted_ns - thread->now.interrupted_before_ns;
 	deliver_state(model, interval, TIME_NONE);
@@ -113,13 +112,12 @@ NOINLINE static void deliver_sleep(struct model *model, struct thread *thread, i
 				   bool woken)
 {
 	struct interval spare;
-	struct interval *interval;
 
 	if (sleep_is_in_doubt(model, &thread->now)) {
 		leave_out_activity(model, thread);
 		return;
 	}
-	interval = place_interval(model, &spare);
+	struct interval *interval = place_interval(model, &spare);
 	describe(interval, thread, end_ns);
 	if (woken)
 		interval->waker = thread->now.waker;
@@ -197,11 +195,10 @@ NOINLINE static void deliver_wait(struct model *model, struct thread *thread, in
 	struct activity *now = &thread->now;
 	struct interval spare;
 	struct interval *interval = place_interval(model, &spare);
-	struct route route;
 
 	describe_wait(interval, thread, end_ns, cpu);
 	end_leg(model, now, end_ns);
-	route = (struct route){ now->legs.items, now->legs.count };
+	struct route route = (struct route){ now->legs.items, now->legs.count };
 	if (model->observer) {
 		bool woken = now->kind == KIND_WOKEN;
 
@@ -351,9 +348,7 @@ static bool is_open_state(const struct model *model, const struct thread *thread
 void emit_open_intervals(struct model *model)
 {
 	stop_unanswering_cpus(model);
-	for (uint32_t id = 1; id < model->threads.limit; id++) {
-		struct thread *thread = threads_at(&model->threads, id);
-
+	foreach_thread (thread, &model->threads) {
 		if (thread->now.phase == PHASE_WAITING) {
 			emit_open_wait(model, thread);
 			continue;

@@ -26,15 +26,7 @@ size_t slice_log_find(const struct slice_log *log, int64_t time_ns)
 		high = low;
 		low -= MIN(step, low);
 	}
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (log->items[middle].start_ns <= time_ns)
-			low = middle;
-		else
-			high = middle;
-	}
-	return low;
+	return FIRST_WHERE(i, low + 1, high, log->items[i].start_ns > time_ns) - 1;
 }
 
 void holders_correct(struct holders *holders, unsigned cpu, int64_t since_ns, actor assumed,
@@ -91,12 +83,11 @@ static void compact_log(struct compaction *compaction, struct slice_log *log, co
 	from = MIN(from, old);
 	while (from < log->count) {
 		size_t pinned = from + 1;
-		int64_t start_ns;
 
 		log->items[to++] = log->items[from++];
 		if (from == log->count)
 			break;
-		start_ns = log->items[from].start_ns;
+		int64_t start_ns = log->items[from].start_ns;
 		while (pins < pins_end && *pins < start_ns)
 			pins++;
 		compaction->totals.count = 0;

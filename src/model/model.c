@@ -70,13 +70,13 @@ void model_begin_pass(struct model *model, struct analysis *analysis)
 /* The log must still answer for every open wait, and for each CPU since its last switch. */
 static void compact_holders(struct model *model)
 {
-	ARRAY(int64_t) pins = { 0 };
+	AUTO_FREE ARRAY(int64_t) pins = { 0 };
 
 	if (model->analysis->flush)
 		model->analysis->flush(model->analysis);
 	ARRAY_PUSH(&pins, model->now_ns);
-	for (uint32_t id = 1; id < model->threads.limit; id++) {
-		const struct activity *now = &threads_at(&model->threads, id)->now;
+	foreach_thread (thread, &model->threads) {
+		const struct activity *now = &thread->now;
 
 		if (now->phase != PHASE_WAITING && !may_be_waiting(now))
 			continue;
@@ -89,7 +89,6 @@ static void compact_holders(struct model *model)
 			ARRAY_PUSH(&pins, model->cpus[cpu].base_since_ns);
 	holders_compact(model->holders, pins.items, pins.count,
 			model->options.origin == FROM_TIMER ? SLICES_KEPT_FOR_TIMERS : 0);
-	free(pins.items);
 }
 
 /* False if the analysis refuses the trace. */
@@ -122,10 +121,9 @@ static bool take_events(struct model *model, const struct event *events, size_t 
 enum feed_result model_feed(struct model *model, const struct feed *feed, struct error *err)
 {
 	size_t wanted = early_stop_cut(&model->early_stop, feed->events, feed->count);
-	bool ok;
 
 	model->batch = feed->batch;
-	ok = take_events(model, feed->events, wanted, feed->census, err);
+	bool ok = take_events(model, feed->events, wanted, feed->census, err);
 	model->batch = NULL;
 	if (model->options.progress)
 		model->options.progress(model->options.owner, feed->progress);

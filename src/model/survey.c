@@ -86,14 +86,12 @@ static void add_loss(struct survey *survey, struct cpu_buffer *cpu_buffer,
 static void add_late_event(struct survey *survey, struct cpu_buffer *cpu_buffer,
 			   const struct event *event)
 {
-	struct gap *gap;
-
 	if (!cpu_buffer->late_gap) {
 		ARRAY_PUSH(&survey->gaps,
 			   (struct gap){ TIME_LIMIT, 0, event->cpu, LOSS_GAP, event->buffer });
 		cpu_buffer->late_gap = (uint32_t)survey->gaps.count;
 	}
-	gap = &survey->gaps.items[cpu_buffer->late_gap - 1];
+	struct gap *gap = &survey->gaps.items[cpu_buffer->late_gap - 1];
 	gap->start_ns = MIN(gap->start_ns, event->time_ns - 1);
 	gap->end_ns = MAX(gap->end_ns, event->time_ns + 1);
 	survey->late_events++;
@@ -113,8 +111,7 @@ static void add_unusual(struct survey *survey, struct cpu_buffer *cpu_buffer,
 
 void census_take(struct census *restrict census, const struct event *events, size_t count)
 {
-	/* An event's type, CPU and buffer lie in one word. These are the bits of any, and of all.
-	 */
+	/* An event's type, CPU and buffer lie in one word. These are the bits of any and of all. */
 	const size_t word_at = offsetof(struct event, type);
 	uint64_t any_bits = 0;
 	uint64_t all_bits = UINT64_MAX;
@@ -181,15 +178,13 @@ void survey_add(struct survey *survey, const struct event *events, size_t count,
 	if (census && count && census->events == count && add_census(survey, events, census))
 		return;
 	for (const struct event *event = events; event < events + count; event++) {
-		struct cpu_buffer *cpu_buffer;
-
 		if (UNLIKELY(!event->type)) {
 			if (event->kind == EVENT_LOST &&
 			    (event->lost.kind != LOSS_STOP || survey->cpu_buffers[event->buffer]))
 				add_loss(survey, cpu_buffer_of(survey, event), event);
 			continue;
 		}
-		cpu_buffer = cpu_buffer_of(survey, event);
+		struct cpu_buffer *cpu_buffer = cpu_buffer_of(survey, event);
 		survey->type_counts[event->type]++;
 		survey->kind_counts[event->kind]++;
 		survey->events++;
@@ -325,14 +320,13 @@ static void add_gaps_between_buffers(struct survey *survey, struct gap_list *ext
 
 void survey_finish(struct survey *survey, const struct trace_info *info)
 {
-	struct gap_list extents = { 0 };
+	AUTO_FREE struct gap_list extents = { 0 };
 
 	survey->cpus = MIN(info->cpus, CPU_LIMIT);
 	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
 		if (survey->cpu_buffers[buffer])
 			finish_buffer(survey, (uint8_t)buffer, !info->absent_events, &extents);
 	add_gaps_between_buffers(survey, &extents);
-	free(extents.items);
 	survey->has_unplaced_losses =
 		info->has_unmarked_losses ||
 		(info->stated_losses > survey->lost_events && !survey->lost_more);

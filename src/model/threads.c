@@ -16,12 +16,11 @@ void threads_claim(struct threads *threads, int32_t tid, struct thread *thread)
 struct thread *threads_add(struct threads *threads, int32_t tid)
 {
 	uint32_t id = threads->limit++;
-	struct thread *thread;
 
 	if (id / THREAD_CHUNK == threads->chunks.count)
 		ARRAY_PUSH(&threads->chunks,
 			   alloc_resize(NULL, THREAD_CHUNK, sizeof(struct thread)));
-	thread = threads_at(threads, id);
+	struct thread *thread = threads_at(threads, id);
 	*thread = (struct thread){ .id = id,
 				   .actor = actor_of(id ? ACTOR_THREAD : ACTOR_IDLE, id),
 				   .tid = tid,
@@ -72,19 +71,16 @@ void threads_finish(struct threads *threads)
 		if (thread->sibling && threads_at(threads, thread->sibling)->pid == TID_NONE)
 			threads_at(threads, thread->sibling)->pid = thread->pid;
 	}
-	for (uint32_t id = 1; id < threads->limit; id++) {
-		struct thread *thread = threads_at(threads, id);
-
+	foreach_thread (thread, threads)
 		if (thread->sibling && thread->pid == TID_NONE)
 			thread->pid = threads_at(threads, thread->sibling)->pid;
-	}
 }
 
 void threads_clear(struct threads *threads)
 {
 	remove_all(threads);
-	for (size_t i = 0; i < threads->chunks.count; i++)
-		free(threads->chunks.items[i]);
+	foreach (chunk, &threads->chunks)
+		free(*chunk);
 	free(threads->chunks.items);
 	free(threads->foreseen.items);
 }

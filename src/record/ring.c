@@ -69,7 +69,6 @@ void ring_add(struct ring *ring, unsigned cpu, const uint8_t *page)
 {
 	struct page_facts facts = page_examine(&ring->form, page);
 	struct page_list *list = &ring->lists[cpu];
-	struct kept_page *kept;
 
 	if (list->oldest &&
 	    page_join(&ring->form, list->latest->bytes, &list->latest->facts, page, &facts))
@@ -77,7 +76,7 @@ void ring_add(struct ring *ring, unsigned cpu, const uint8_t *page)
 	if (!ring->room)
 		forget_oldest(ring);
 	ring->room--;
-	kept = alloc_resize(NULL, 1, sizeof(*kept) + ring->form.size);
+	struct kept_page *kept = alloc_resize(NULL, 1, sizeof(*kept) + ring->form.size);
 	*kept = (struct kept_page){ NULL, facts };
 	memcpy(kept->bytes, page, ring->form.size);
 	*(list->oldest ? &list->latest->next : &list->oldest) = kept;
@@ -122,7 +121,7 @@ bool ring_copy_page(struct ring_cursor *cursor, uint8_t *copy)
 static void write_header(struct text *out, const struct ring *ring, struct description description,
 			 int64_t from_ns, int64_t to_ns)
 {
-	struct cpu_track *tracks = alloc_zeroed(ring->cpus, sizeof(*tracks));
+	AUTO_FREE struct cpu_track *tracks = alloc_zeroed(ring->cpus, sizeof(*tracks));
 	struct thread_names *names = thread_names_new(&description);
 
 	for (unsigned cpu = 0; cpu < ring->cpus; cpu++) {
@@ -136,7 +135,6 @@ static void write_header(struct text *out, const struct ring *ring, struct descr
 	description.names = thread_names_close(names);
 	dat_header_write(out, &description, tracks);
 	text_clear(&description.names);
-	free(tracks);
 }
 
 int ring_write(const struct ring *ring, int fd, const struct description *description,

@@ -133,11 +133,10 @@ static void take_return(struct model *model, struct device *device, const struct
 static void follow_device(struct model *model, const struct event *event)
 {
 	struct devices *devices = tracker_state(model, TRACKER_device);
-	struct device *device;
 
 	if (!event->name)
 		return;
-	device = KEYED_FIND_OR_ADD(&devices->by_name, event->name);
+	struct device *device = KEYED_FIND_OR_ADD(&devices->by_name, event->name);
 	device->name = event->name;
 	if (event->kind == EVENT_DEVICE_STATUS) {
 		take_status(model, device, event);
@@ -166,9 +165,7 @@ static void finish_devices(struct model *model)
 {
 	struct devices *devices = tracker_state(model, TRACKER_device);
 
-	for (size_t i = 0; i < devices->by_name.count; i++) {
-		struct device *device = &devices->by_name.items[i];
-
+	foreach (device, &devices->by_name) {
 		set_status(model, device,
 			   device->doubt_ns[1] ? device->doubt_ns[0] : model_now(model), NULL);
 		residency_change(model, &device->usage, KIND_USAGE, CPU_NONE, model_now(model),

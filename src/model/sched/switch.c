@@ -42,7 +42,7 @@ static inline void switch_out(struct model *model, struct thread *thread, const 
 
 	now->has_run = true;
 	now->unexplained = now->first_run = false;
-	if (leaving <= LEAVES_RUNNABLE_OR_ASLEEP) {
+	if (leaving == LEAVES_RUNNABLE || leaving == LEAVES_RUNNABLE_OR_ASLEEP) {
 		begin_wait(now, KIND_PREEMPTED, model->now_ns, event->cpu, true);
 		now->maybe_asleep = leaving == LEAVES_RUNNABLE_OR_ASLEEP;
 		return;
@@ -80,7 +80,6 @@ static void find_running(struct model *model, struct thread *thread, struct cpu 
 NOINLINE static struct thread *identify_leaver(struct model *model, struct cpu *cpu,
 					       const struct event *event, bool *contradicted)
 {
-	struct thread *assumed;
 	struct thread *prev = model->idle;
 
 	/* Perfetto's compact switches do not name it, so the CPU's previous switch must. */
@@ -92,12 +91,13 @@ NOINLINE static struct thread *identify_leaver(struct model *model, struct cpu *
 		return prev;
 	}
 	if (event->tid) {
+		enum leaving leaving = leaving_of(model, NULL, event->sched_switch.prev_state);
+
 		detect_exec_swap(model, cpu, event,
-				 leaving_of(model, NULL, event->sched_switch.prev_state) >=
-					 LEAVES_DEAD);
+				 leaving == LEAVES_DEAD || leaving == LEAVES_DEAD_OR_ASLEEP);
 		prev = named_thread(model, event->tid, event->comm);
 	}
-	assumed = cpu->current;
+	struct thread *assumed = cpu->current;
 	if (prev == assumed || (event->cpu == CPU_NONE && prev->now.phase == PHASE_RUNNING))
 		return prev;
 	infer_from_switch_out(model, cpu, prev);
