@@ -1,6 +1,6 @@
 #include "aggregate/assertion.h"
 
-#include "aggregate/samples.h"
+#include "aggregate/percentiles.h"
 
 static bool take_measure(struct assertion *assertion, struct span word)
 {

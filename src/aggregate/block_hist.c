@@ -1,5 +1,7 @@
 #include "aggregate/block_hist.h"
 
+#include "aggregate/log_buckets.h"
+
 #include <math.h>
 
 #define FRACTION_BITS 5
@@ -14,17 +16,12 @@
 
 unsigned block_hist_bucket(int64_t length_ns)
 {
-	unsigned shift =
-		63 - FRACTION_BITS - (unsigned)__builtin_clzll((uint64_t)length_ns | PER_OCTAVE);
-
-	return shift * PER_OCTAVE + (unsigned)(length_ns >> shift);
+	return log_bucket(length_ns, FRACTION_BITS);
 }
 
 int64_t block_hist_bucket_low(unsigned bucket)
 {
-	unsigned shift = MAX(bucket / PER_OCTAVE, 1) - 1;
-
-	return (int64_t)(bucket - shift * PER_OCTAVE) << shift;
+	return log_bucket_low(bucket, FRACTION_BITS);
 }
 
 /* The range grows by whole octaves, so the counts are seldom copied. */

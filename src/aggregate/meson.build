@@ -9,7 +9,7 @@ sources += files(
   'hist.c',
   'ledger.c',
   'log.c',
-  'samples.c',
+  'percentiles.c',
   'scale.c',
   'stats.c',
   'top.c',

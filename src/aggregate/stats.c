@@ -28,7 +28,7 @@ static void add_delays(struct delay_tally *sum, struct delay_tally more)
 }
 
 /* What only calls and handlers have. */
-NOINLINE static void add_particulars(struct tally *tally, const struct interval *interval)
+NOINLINE static void add_call_or_irq(struct tally *tally, const struct interval *interval)
 {
 	if (kind_is_in(interval->kind, KINDS_OF_CALLS) && !interval->call.is_recursive)
 		tally->outer_ns = add_saturating(tally->outer_ns, interval_length(interval));
@@ -42,10 +42,9 @@ __attribute__((always_inline)) static inline void tally_interval(struct stats *s
 {
 	size_t group = groups_find(&stats->groups, interval);
 	int64_t length_ns = interval_length(interval);
-	struct tally *tally;
 
 	ARRAY_EXTEND(&stats->tallies, group + 1);
-	tally = &stats->tallies.items[group];
+	struct tally *tally = &stats->tallies.items[group];
 	if (UNLIKELY(length_ns > tally->max_ns) || UNLIKELY(!tally->count)) {
 		tally->max_ns = length_ns;
 		tally->max_at_ns = interval->end_ns;
@@ -58,7 +57,7 @@ __attribute__((always_inline)) static inline void tally_interval(struct stats *s
 	tally->squares += (wide_uint)(uint64_t)length_ns * (uint64_t)length_ns;
 	samples_add(&tally->samples, length_ns);
 	if (!kind_is_in(interval->kind, KINDS_OF_STATES))
-		add_particulars(tally, interval);
+		add_call_or_irq(tally, interval);
 	if (UNLIKELY(++tally->count == WORTH_CONDENSING) && stats->count > EXACT_PERCENTILE_LIMIT)
 		samples_condense(&tally->samples);
 }
@@ -108,24 +107,22 @@ void stats_clear(struct stats *stats)
 static void add_idle_threads(struct groups *groups, struct selection *selection)
 {
 	const struct threads *threads = model_threads(selection->model);
-	bool *has_group = alloc_zeroed(threads->limit, sizeof(bool));
+	AUTO_FREE bool *has_group = alloc_zeroed(threads->limit, sizeof(bool));
 
-	for (size_t i = 0; i < groups->keys.count; i++)
-		if (groups->keys.items[i].trace == selection->trace)
-			has_group[groups->keys.items[i].thread] = true;
-	for (uint32_t id = 1; id < threads->limit; id++) {
-		const struct thread *thread = threads_at(threads, id);
+	foreach (key, &groups->keys)
+		if (key->trace == selection->trace)
+			has_group[key->thread] = true;
+	foreach_thread (thread, threads) {
 		struct interval none = { .end_ns = selection->first_window_ns,
-					 .thread = id,
+					 .thread = thread->id,
 					 .comm = thread->comm,
 					 .prio = PRIO_NONE,
 					 .cpu = CPU_NONE,
 					 .kind = KIND_COUNT };
 
-		if (!has_group[id] && selection_has_thread(selection, thread))
+		if (!has_group[thread->id] && selection_has_thread(selection, thread))
 			groups_find(groups, &none);
 	}
-	free(has_group);
 }
 
 void stats_add_idle_threads(struct stats *stats, struct selection *selection)
@@ -171,7 +168,7 @@ static void add_tally(struct tally *sum, const struct tally *tally)
 
 struct figures stats_figures(const struct stats *stats, const uint32_t *groups, size_t count)
 {
-	const struct samples **sets = alloc_zeroed(count, sizeof(struct samples *));
+	AUTO_FREE const struct samples **sets = alloc_zeroed(count, sizeof(struct samples *));
 	struct figures figures = { .min_ns = TIME_NONE,
 				   .avg_ns = TIME_NONE,
 				   .max_ns = TIME_NONE,
@@ -206,7 +203,6 @@ struct figures stats_figures(const struct stats *stats, const uint32_t *groups, 
 			figures.percentiles_ns[i] =
 				MIN(MAX(figures.percentiles_ns[i], sum.min_ns), sum.max_ns);
 	}
-	free(sets);
 	return figures;
 }
 

@@ -1,7 +1,7 @@
 /* Count, sum, extremes, spread and percentiles for each group. */
 #pragma once
 
-#include "aggregate/samples.h"
+#include "aggregate/percentiles.h"
 #include "query/groups.h"
 
 #define EXACT_PERCENTILE_LIMIT 2000000

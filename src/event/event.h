@@ -201,7 +201,7 @@ _Static_assert(offsetof(struct event, buffer) - offsetof(struct event, type) < 8
 	       "see census_take()");
 
 /* A switch's fields say who leaves, which its header may not: perf gives a dying thread no tid. */
-static inline void event_set_leaver(struct event *event, int32_t tid, name_id comm)
+static inline void event_set_prev(struct event *event, int32_t tid, name_id comm)
 {
 	event->pid = tid == event->tid ? event->pid : TID_NONE;
 	event->tid = tid;

@@ -26,7 +26,7 @@ static inline bool perf_switch_assemble(struct event *event, struct perf_switch 
 		event->sched_switch.next_tid = event->tid;
 		event->sched_switch.prev_state = STATE_SLEEPING;
 		event->name = event->comm;
-		event_set_leaver(event, TID_NONE, NAME_NONE);
+		event_set_prev(event, TID_NONE, NAME_NONE);
 	}
 	return event->tid != TID_NONE || event->sched_switch.next_tid != TID_NONE;
 }

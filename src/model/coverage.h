@@ -2,9 +2,9 @@
  * When each CPU was being recorded, and so which intervals can be trusted.
  *
  * A recorder states some of its losses. Those are the survey's gaps, and coverage.c opens each as
- * the pass reaches it. Other missing events show only in the events around them, and missing.c
- * infers an unrecorded span from those. A CPU that logs nothing is no such sign: it may be idle,
- * or held by one thread while others starve.
+ * the pass reaches it. Other missing events show only in the events around them, and
+ * inferred_gaps.c infers an unrecorded span from those. A CPU that logs nothing is no such sign: it
+ * may be idle, or held by one thread while others starve.
  */
 #pragma once
 
@@ -43,11 +43,11 @@ bool sleep_is_in_doubt(const struct model *model, const struct activity *now);
 /* Tells the analysis of the times that may hide whole intervals. */
 void coverage_report(struct model *model);
 
-/* missing.c: what each kind of contradiction says about coverage. */
+/* inferred_gaps.c: what each kind of contradiction says about coverage. */
 /* `prev` leaves the CPU, and no switch had brought it there. */
 void infer_from_switch_out(struct model *model, struct cpu *cpu, const struct thread *prev);
 /* The thread turns up elsewhere, and no switch had taken it off its CPU. */
-void infer_from_desertion(struct model *model, const struct thread *thread);
+void infer_from_run_elsewhere(struct model *model, const struct thread *thread);
 /*
  * The waiting thread has run on that CPU, or unless `is_sure`, perhaps on another. False if it may
  * just have been on it all along.

@@ -2,8 +2,8 @@
  * Decides where a pass may stop if its analysis needs nothing after some time.
  *
  * Later events can change what is known of earlier ones: a gap shows only with the event after it,
- * and missing.c infers spans that reach back to a CPU's last switch or to the start of an open
- * wait. So the pass goes on until every CPU has switched since that time, and every wait from
+ * and inferred_gaps.c infers spans that reach back to a CPU's last switch or to the start of an
+ * open wait. So the pass goes on until every CPU has switched since that time, and every wait from
  * before it has ended. A trace that has shown any sign of missing events is read whole.
  */
 #include "model/coverage.h"

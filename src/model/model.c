@@ -138,8 +138,8 @@ static void excuse_stopped_cpus(struct model *model)
 	for (unsigned number = 0; number < model->survey.cpu_limit; number++) {
 		const struct cpu_coverage *cpu = &model->cpus[number].coverage;
 
-		if (model->quality.contradictions && cpu->deserted_ns &&
-		    cpu->last_ns <= cpu->deserted_ns)
+		if (model->quality.contradictions && cpu->elsewhere_ns &&
+		    cpu->last_ns <= cpu->elsewhere_ns)
 			model->quality.contradictions--;
 	}
 }

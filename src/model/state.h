@@ -34,14 +34,14 @@ struct cpu_coverage {
 	int64_t first_ns;
 	int64_t gap_end_ns; /* of the latest gap or span that has started */
 	int64_t unrecorded_until_ns;
-	/* The rest is evidence, for missing.c. */
+	/* The rest is evidence, for inferred_gaps.c. */
 	int64_t departure_ns; /* when a waiting thread last left for another CPU */
 	/* If a stopped CPU logs again, its span. A start of INT64_MAX means that there is none. */
 	int64_t suspect_since_ns;
 	int64_t suspect_until_ns;
 	int64_t idle_ns; /* when it last left the idle task */
 	int64_t stop_seen_ns;
-	int64_t deserted_ns;	    /* when its thread was switched in elsewhere */
+	int64_t elsewhere_ns;	    /* when its thread was switched in elsewhere */
 	uint32_t latest_span;	    /* plus one */
 	bool ran_unseen;	    /* a thread did, before this CPU's first switch */
 	struct thread *woken_twice; /* likewise, unless this one has been on it all along */

@@ -26,7 +26,7 @@ uint64_t kernel_losses(struct kernel *kernel, unsigned cpu);
 int64_t kernel_now(void);
 
 /*
- * processes.c: adds the threads that now live in these processes to the description, and forgets
+ * proc_scan.c: adds the threads that now live in these processes to the description, and forgets
  * those last seen before `since_ns`.
  */
 void processes_scan(struct description *description, const struct ranges *pids, int64_t since_ns);

@@ -4,7 +4,7 @@ sources += files(
   'kernel.c',
   'kernel_formats.c',
   'page.c',
-  'processes.c',
+  'proc_scan.c',
   'ring.c',
   'ring_source.c',
   'spool.c',

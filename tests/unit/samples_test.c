@@ -1,4 +1,4 @@
-#include "aggregate/samples.h"
+#include "aggregate/percentiles.h"
 #include "unit.h"
 
 #define COUNT 50000
@@ -64,12 +64,5 @@ static void exact_percentiles_are_those_of_a_sort(void **state)
 	}
 }
 
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(exact_percentiles_are_those_of_a_sort),
-		cmocka_unit_test(condensed_percentiles_are_within_half_a_percent),
-	};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
-}
+RUN_TESTS(cmocka_unit_test(exact_percentiles_are_those_of_a_sort),
+	  cmocka_unit_test(condensed_percentiles_are_within_half_a_percent))

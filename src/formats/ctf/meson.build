@@ -2,7 +2,7 @@ sources += files(
   'compile.c',
   'ctf2.c',
   'index.c',
-  'machine.c',
+  'interpreter.c',
   'packet.c',
   'plan.c',
   'reader.c',

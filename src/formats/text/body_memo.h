@@ -57,7 +57,7 @@ static inline bool body_memo_recall(const struct body_memo_entry *entry, struct 
 		event->task = entry->event.task;
 		return true;
 	}
-	event_set_leaver(event, entry->event.tid, entry->event.comm);
+	event_set_prev(event, entry->event.tid, entry->event.comm);
 	event->sched_switch = entry->event.sched_switch;
 	return true;
 }

@@ -77,8 +77,8 @@ static void find_running(struct model *model, struct thread *thread, struct cpu 
 }
 
 /* The thread that leaves is not the one that the CPU's last switch brought in. */
-NOINLINE static struct thread *identify_leaver(struct model *model, struct cpu *cpu,
-					       const struct event *event, bool *contradicted)
+NOINLINE static struct thread *identify_prev(struct model *model, struct cpu *cpu,
+					     const struct event *event, bool *contradicted)
 {
 	struct thread *prev = model->idle;
 
@@ -212,7 +212,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 	if (UNLIKELY(!prev || prev->live_tid != event->tid)) {
 		bool is_contradiction = false;
 
-		prev = identify_leaver(model, cpu, event, &is_contradiction);
+		prev = identify_prev(model, cpu, event, &is_contradiction);
 		contradicted = is_contradiction && !model->facts.filtered;
 	}
 	cpu->coverage.has_switched = true;
@@ -238,10 +238,10 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		note_prio(model, next, event->sched_switch.next_prio, EVENT_SWITCH);
 		if (UNLIKELY(next->now.phase == PHASE_RUNNING)) {
 			note_broken(model, next);
-			infer_from_desertion(model, next);
+			infer_from_run_elsewhere(model, next);
 			if (!contradicted && next->now.cpu != event->cpu &&
 			    model->now_ns > model->coverage.gap_end_ns)
-				model->cpus[next->now.cpu].coverage.deserted_ns = model->now_ns;
+				model->cpus[next->now.cpu].coverage.elsewhere_ns = model->now_ns;
 			contradicted = !model->facts.filtered;
 			abandon_activity(model, next, true);
 		} else if (UNLIKELY(contradicted)) {

@@ -83,7 +83,7 @@ NOINLINE void infer_from_resumption(struct model *model, struct cpu *cpu)
 	coverage->stop_seen_ns = coverage->suspect_until_ns = 0;
 }
 
-void infer_from_desertion(struct model *model, const struct thread *thread)
+void infer_from_run_elsewhere(struct model *model, const struct thread *thread)
 {
 	struct cpu *cpu = &model->cpus[thread->now.cpu];
 
@@ -100,7 +100,7 @@ void infer_from_switch_out(struct model *model, struct cpu *cpu, const struct th
 	if (!is_inferring(model) || cpu_number(model, cpu) == CPU_NONE)
 		return;
 	if (ran_elsewhere)
-		infer_from_desertion(model, prev);
+		infer_from_run_elsewhere(model, prev);
 	if (cpu->current)
 		add_span(model, cpu, SPAN_IN_MIDDLE, cpu->base_since_ns, model->now_ns);
 	else if (coverage->has_switched || coverage->gap_end_ns)

@@ -16,7 +16,7 @@ struct samples {
 	struct value_block *blocks; /* the newest first */
 	uint32_t *next;		    /* the free part of the newest */
 	uint32_t *end;
-	ARRAY(int64_t) lengthy; /* those above 4.29 s */
+	ARRAY(int64_t) long_ones; /* those above 4.29 s */
 	uint32_t *buckets;
 	uint16_t first_bucket;
 	uint16_t bucket_count;

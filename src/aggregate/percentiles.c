@@ -1,10 +1,10 @@
-#include "aggregate/samples.h"
+#include "aggregate/percentiles.h"
 
+#include "aggregate/log_buckets.h"
 #include "base/map.h"
 
 #define FRACTION_BITS 7
-#define PER_OCTAVE (1U << FRACTION_BITS)
-#define BUCKET_LIMIT ((size_t)(64 - FRACTION_BITS) * PER_OCTAVE)
+#define BUCKET_LIMIT ((size_t)(64 - FRACTION_BITS) << FRACTION_BITS)
 #define BUCKET_STEP 32U
 /* Below this many, selecting at once is cheaper than counting by bucket first. */
 #define FEW_VALUES 512
@@ -24,35 +24,16 @@ static const uint32_t *end_of(const struct samples *samples, const struct value_
 	return block == samples->blocks ? samples->next : block->values + block->size;
 }
 
-static inline unsigned bucket_of(int64_t value)
-{
-	unsigned shift =
-		63 - FRACTION_BITS - (unsigned)__builtin_clzll((uint64_t)value | PER_OCTAVE);
-
-	return shift * PER_OCTAVE + (unsigned)(value >> shift);
-}
-
-static unsigned shift_of(unsigned bucket)
-{
-	return MAX(bucket / PER_OCTAVE, 1) - 1;
-}
-
-static int64_t start_of(unsigned bucket)
-{
-	return (int64_t)(bucket - shift_of(bucket) * PER_OCTAVE) << shift_of(bucket);
-}
-
 NOINLINE static void widen(struct samples *samples, unsigned bucket)
 {
 	unsigned first = bucket / BUCKET_STEP * BUCKET_STEP;
 	unsigned end = first + BUCKET_STEP;
-	uint32_t *buckets;
 
 	if (samples->buckets) {
 		first = MIN(first, samples->first_bucket);
 		end = MAX(end, (unsigned)samples->first_bucket + samples->bucket_count);
 	}
-	buckets = alloc_zeroed(end - first, sizeof(*buckets));
+	uint32_t *buckets = alloc_zeroed(end - first, sizeof(*buckets));
 	if (samples->buckets)
 		memcpy(buckets + (samples->first_bucket - first), samples->buckets,
 		       samples->bucket_count * sizeof(*buckets));
@@ -64,7 +45,7 @@ NOINLINE static void widen(struct samples *samples, unsigned bucket)
 
 static inline void count_value(struct samples *samples, int64_t value)
 {
-	unsigned bucket = bucket_of(value);
+	unsigned bucket = log_bucket(value, FRACTION_BITS);
 
 	if (UNLIKELY(bucket - samples->first_bucket >= samples->bucket_count))
 		widen(samples, bucket);
@@ -96,7 +77,7 @@ void samples_add_slowly(struct samples *samples, int64_t value)
 	if (samples->is_condensed) {
 		count_value(samples, value);
 	} else if ((uint64_t)value > UINT32_MAX) {
-		ARRAY_PUSH(&samples->lengthy, value);
+		ARRAY_PUSH(&samples->long_ones, value);
 	} else {
 		add_block(samples);
 		*samples->next++ = (uint32_t)value;
@@ -105,26 +86,24 @@ void samples_add_slowly(struct samples *samples, int64_t value)
 
 void samples_condense(struct samples *samples)
 {
-	struct samples condensed = { .is_condensed = true };
-
 	for (struct value_block *block = samples->blocks; block; block = block->older)
 		if (!block->is_counted)
 			count_block(samples, block);
-	for (size_t i = 0; i < samples->lengthy.count; i++)
-		count_value(samples, samples->lengthy.items[i]);
-	condensed.buckets = samples->buckets;
-	condensed.first_bucket = samples->first_bucket;
-	condensed.bucket_count = samples->bucket_count;
-	samples->buckets = NULL;
-	samples_clear(samples);
-	*samples = condensed;
+	for (size_t i = 0; i < samples->long_ones.count; i++)
+		count_value(samples, samples->long_ones.items[i]);
+	struct samples values = { samples->blocks, .long_ones = samples->long_ones };
+
+	samples_clear(&values);
+	*samples = (struct samples){
+		.buckets = samples->buckets, samples->first_bucket, samples->bucket_count, true
+	};
 }
 
 void samples_clear(struct samples *samples)
 {
 	for (struct value_block *block; (block = samples->blocks); free(block))
 		samples->blocks = block->older;
-	free(samples->lengthy.items);
+	free(samples->long_ones.items);
 	free(samples->buckets);
 }
 
@@ -180,9 +159,9 @@ static void add_counts(const struct samples *samples, uint64_t *counts)
 	for (const struct value_block *block = samples->blocks; block; block = block->older)
 		for (const uint32_t *at = block->values, *end = end_of(samples, block);
 		     !block->is_counted && at < end; at++)
-			counts[bucket_of(*at)]++;
-	for (size_t i = 0; i < samples->lengthy.count; i++)
-		counts[bucket_of(samples->lengthy.items[i])]++;
+			counts[log_bucket(*at, FRACTION_BITS)]++;
+	for (size_t i = 0; i < samples->long_ones.count; i++)
+		counts[log_bucket(samples->long_ones.items[i], FRACTION_BITS)]++;
 	for (size_t i = 0; i < samples->bucket_count; i++)
 		counts[samples->first_bucket + i] += samples->buckets[i];
 }
@@ -191,7 +170,7 @@ static void add_counts(const struct samples *samples, uint64_t *counts)
 static void find_buckets(const struct samples *const *sets, size_t set_count, bool is_exact,
 			 struct range *ranges)
 {
-	uint64_t *counts = alloc_zeroed(BUCKET_LIMIT, sizeof(*counts));
+	AUTO_FREE uint64_t *counts = alloc_zeroed(BUCKET_LIMIT, sizeof(*counts));
 	unsigned bucket = 0;
 	uint64_t below = 0;
 
@@ -201,12 +180,11 @@ static void find_buckets(const struct samples *const *sets, size_t set_count, bo
 		while (below + counts[bucket] <= range->index && bucket + 1 < BUCKET_LIMIT)
 			below += counts[bucket++];
 		range->index -= below;
-		range->low = start_of(bucket);
-		range->width = (UINT64_C(1) << shift_of(bucket)) - 1;
+		range->low = log_bucket_low(bucket, FRACTION_BITS);
+		range->width = (uint64_t)log_bucket_width(bucket, FRACTION_BITS) - 1;
 		if (is_exact && counts[bucket] > range->width)
 			range->repeats = alloc_zeroed(range->width + 1, sizeof(uint32_t));
 	}
-	free(counts);
 }
 
 static void gather_value(struct range *ranges, int64_t value)
@@ -244,8 +222,8 @@ static void gather(const struct samples *samples, struct range *ranges)
 		     at++)
 			if (UNLIKELY((uint64_t)(*at - low) <= width || *at >= upper_low))
 				gather_value(ranges, *at);
-	for (size_t i = 0; i < samples->lengthy.count; i++)
-		gather_value(ranges, samples->lengthy.items[i]);
+	for (size_t i = 0; i < samples->long_ones.count; i++)
+		gather_value(ranges, samples->long_ones.items[i]);
 }
 
 bool samples_percentiles(const struct samples *const *sets, size_t set_count, uint64_t total,
