@@ -9,8 +9,7 @@
 
 enum span_place { SPAN_AT_START, SPAN_IN_MIDDLE, SPAN_AT_END, SPAN_THROUGHOUT };
 
-/* A time in which a CPU's events are missing: a stated loss, or a span that inferred_gaps.c infers.
- */
+/* A time in which a CPU's events are missing, as its recorder states or inferred_gaps.c finds. */
 struct gap {
 	int64_t start_ns;
 	int64_t end_ns;
