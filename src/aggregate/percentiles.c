@@ -3,6 +3,8 @@
 #include "aggregate/log_buckets.h"
 #include "base/map.h"
 
+#include <assert.h>
+
 #define FRACTION_BITS 7
 #define BUCKET_LIMIT ((size_t)(64 - FRACTION_BITS) << FRACTION_BITS)
 #define BUCKET_STEP 32U
@@ -127,6 +129,7 @@ static int64_t select_value(int64_t *values, size_t count, size_t index)
 {
 	uint64_t random = count;
 
+	assert(index < count && values);
 	while (count > 1) {
 		int64_t pivot = values[(random = hash_u64(random + 1)) % count];
 		size_t below = move_to_front(values, count, pivot - 1);

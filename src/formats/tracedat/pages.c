@@ -66,16 +66,12 @@ static void replace_block(struct pages *pages, struct page_store *store)
 
 static bool unpack_chunk(struct pages *pages, struct page_store *store)
 {
-	const uint8_t *bytes;
-	uint32_t packed_size;
-	uint32_t size;
-
 	window_retarget(&store->packed, source_of(pages));
-	bytes = window_at(&store->packed, pages->offset, 2 * WORD_SIZE);
+	const uint8_t *bytes = window_at(&store->packed, pages->offset, 2 * WORD_SIZE);
 	if (!bytes)
 		return false;
-	packed_size = load_u32(bytes, pages->file->swap);
-	size = load_u32(bytes + WORD_SIZE, pages->file->swap);
+	uint32_t packed_size = load_u32(bytes, pages->file->swap);
+	uint32_t size = load_u32(bytes + WORD_SIZE, pages->file->swap);
 	if (MAX(packed_size, size) > size_limit(pages->file))
 		return false;
 	bytes = window_at(&store->packed, pages->offset + 2 * WORD_SIZE, packed_size);

@@ -112,10 +112,9 @@ void decoder_free(struct decoder *decoder)
 void decoder_add_format(struct decoder *decoder, struct span text)
 {
 	struct layout layout;
-	size_t id;
 
 	layout_parse(&layout, text);
-	id = (size_t)layout.id;
+	size_t id = (size_t)layout.id;
 	if (id >= ID_LIMIT || (id < decoder->plans.count && decoder->plans.items[id])) {
 		layout_clear(&layout);
 		return;
@@ -376,19 +375,16 @@ static void decode_marker(const struct decoder *decoder, struct span bytes, stru
 NOINLINE static bool decode_any(struct decoder *decoder, const uint8_t *record, size_t size,
 				struct event *event)
 {
-	const struct quick_plan *quick;
-	struct plan *plan;
-	uint16_t id;
-
 	if (size < COMMON_SIZE)
 		return false;
-	id = load_u16(record, decoder->swap);
-	plan = id < decoder->plans.count ? decoder->plans.items[id] : NULL;
+	uint16_t id = load_u16(record, decoder->swap);
+	struct plan *plan = id < decoder->plans.count ? decoder->plans.items[id] : NULL;
 	if (!plan)
 		return false;
 	if (UNLIKELY(!plan->ready))
 		prepare(decoder, plan);
-	if ((quick = quick_plan_of(decoder, record, size)))
+	const struct quick_plan *quick = quick_plan_of(decoder, record, size);
+	if (quick)
 		return decode_quickly(decoder, quick, record, event);
 	if (size < plan->size)
 		return false;
@@ -436,12 +432,10 @@ static void describe_field(struct decoder *decoder, const struct field *field,
 			   const uint8_t *record, size_t size, struct detail *detail)
 {
 	bool pointer = span_ends(field->type, "*") || holds_address(field);
-	struct detail_field *added;
-	struct text digits = { 0 };
-	struct span bytes;
+	SCOPED(text) digits = { 0 };
 
 	if (field->shape == FIELD_INTEGER) {
-		added = detail_add_number(
+		struct detail_field *added = detail_add_number(
 			detail, span_starts(field->name, "common_") ? SCOPE_HEADER : SCOPE_PAYLOAD,
 			field->name,
 			pointer		 ? FORM_HEX :
@@ -455,14 +449,13 @@ static void describe_field(struct decoder *decoder, const struct field *field,
 						   decode_name(decoder, field, record, size))));
 		return;
 	}
-	bytes = field_bytes(field, record, size, decoder->swap);
+	struct span bytes = field_bytes(field, record, size, decoder->swap);
 	if (!span_starts(field->type, "char") && !span_find(field->type, "_loc char")) {
 		for (const char *at = bytes.start; at < bytes.end; at++)
 			text_printf(&digits, "%02x", (unsigned char)*at);
 		bytes = span_of(text_string(&digits));
 	}
 	detail_add_text(detail, SCOPE_PAYLOAD, field->name, bytes);
-	text_clear(&digits);
 }
 
 struct detail *decoder_describe(struct decoder *decoder, const uint8_t *record, size_t size)
