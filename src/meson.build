@@ -21,6 +21,7 @@ foreach folder : [
   'query',
   'record',
   'report',
+  'rounds',
   'session',
   'symbols',
   'timeline',

@@ -31,6 +31,11 @@ struct assertions {
 /* The text must outlive the assertion. */
 bool assertion_parse(struct assertion *assertion, const char *text, struct error *err);
 
+static inline struct assertion assertion_of_deadline(int64_t deadline_ns)
+{
+	return (struct assertion){ "max<=deadline", MEASURE_MAX, 0, true, true, deadline_ns };
+}
+
 static inline bool assertion_allows(const struct assertion *assertion, int64_t figure)
 {
 	if (figure == assertion->limit)

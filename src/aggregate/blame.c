@@ -10,8 +10,8 @@ static void blame_add(struct analysis *analysis, const struct interval *interval
 {
 	struct blame *blame = (struct blame *)analysis;
 
-	ledger_add(&blame->ledger, model_holders(blame->groups.selection->model),
-		   groups_find(&blame->groups, interval), interval->start_ns, route);
+	ledger_add(&blame->ledger, blame->groups.selection, groups_find(&blame->groups, interval),
+		   interval, route);
 }
 
 static void blame_flush(struct analysis *analysis)

@@ -14,7 +14,7 @@ static void comparison_add(struct analysis *analysis, const struct interval *int
 	block_hist_add(&series->lengths, interval_length(interval));
 	comparison->stats.analysis.add(&comparison->stats.analysis, interval, route);
 	comparison->hist.analysis.add(&comparison->hist.analysis, interval, route);
-	if (route.count)
+	if (kind_is_in(interval->kind, KINDS_WITH_HOLDERS))
 		comparison->blame.analysis.add(&comparison->blame.analysis, interval, route);
 }
 
@@ -30,11 +30,12 @@ static void comparison_add_open(struct analysis *analysis, const struct interval
 	ARRAY_EXTEND(&comparison->stats.tallies, (size_t)group + 1);
 	struct series *series = &comparison->series.items[group];
 	const struct tally *tally = &comparison->stats.tallies.items[group];
-	if (tally->count ? length_ns <= tally->max_ns : length_ns < SHORTEST_STALL_NS)
+	if ((tally->count ? length_ns <= tally->max_ns : length_ns < SHORTEST_STALL_NS) ||
+	    (kind_is_in(interval->kind, KINDS_OF_ROUNDS) && !interval->round.is_late))
 		return;
 	series->open_ns = MAX(series->open_ns, length_ns);
 	block_hist_add(&series->lengths, length_ns);
-	if (route.count)
+	if (kind_is_in(interval->kind, KINDS_WITH_HOLDERS))
 		comparison->blame.analysis.add(&comparison->blame.analysis, interval, route);
 }
 
@@ -70,7 +71,7 @@ static void judge(struct pair *pair, const struct comparison *comparison)
 		if (is_there)
 			series[side] = comparison->series.items[pair->groups[side]];
 	}
-	pair->change = change_judge(series, pair->figures, !(kinds & ~KINDS_OF_WAITS));
+	pair->change = change_judge(series, pair->figures, !(kinds & ~KINDS_WITH_HOLDERS));
 	for (size_t side = 0; side < SIDE_COUNT; side++) {
 		pair->max_is_open[side] = series[side].open_ns;
 		if (pair->max_is_open[side])
@@ -176,7 +177,7 @@ bool comparison_run(struct comparison *comparison, struct selection *selection, 
 	struct hist_options whole = HIST_DEFAULTS;
 
 	*comparison =
-		(struct comparison){ { .wants_holders = selection->query->kinds & KINDS_OF_WAITS,
+		(struct comparison){ { .wants_holders = selection->query->kinds & KINDS_WITH_HOLDERS,
 				       .add = comparison_add,
 				       .add_open = comparison_add_open,
 				       .flush = comparison_flush } };

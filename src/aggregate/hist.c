@@ -48,8 +48,8 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 	cell->count++;
 	cell->total_ns = add_saturating(cell->total_ns, length_ns);
 	if (analysis->wants_holders)
-		ledger_add(&hist->ledger, model_holders(hist->groups.selection->model),
-			   (uint32_t)(cell - hist->cells.items), interval->start_ns, route);
+		ledger_add(&hist->ledger, hist->groups.selection,
+			   (uint32_t)(cell - hist->cells.items), interval, route);
 }
 
 static void hist_flush(struct analysis *analysis)

@@ -52,11 +52,34 @@ static void add_leg(struct ledger *ledger, const struct holders *holders, uint32
 		replay(ledger, account, log->items + first + 1, log->items + last);
 }
 
-void ledger_add(struct ledger *ledger, const struct holders *holders, uint32_t account,
-		int64_t start_ns, struct route route)
+static void add_waits_of_round(struct ledger *ledger, const struct history *history,
+			       uint32_t account, const struct interval *round)
 {
+	struct segment state;
+	struct segment slice;
+
+	for (int64_t at_ns = round->start_ns; at_ns < round->end_ns;) {
+		bool waits = history_at(history, TRACK_STATES, round->thread, at_ns, &state) &&
+			     segment_is_wait(&state);
+		int64_t end_ns = MIN(state.end_ns, round->end_ns);
+
+		for (; waits && at_ns < end_ns; at_ns = slice.end_ns) {
+			history_at(history, TRACK_HOLDERS, state.cpu, at_ns, &slice);
+			charge(ledger, account, slice.who, MIN(slice.end_ns, end_ns) - at_ns);
+		}
+		at_ns = end_ns;
+	}
+}
+
+void ledger_add(struct ledger *ledger, const struct selection *selection, uint32_t account,
+		const struct interval *interval, struct route route)
+{
+	int64_t start_ns = interval->start_ns;
+
+	if (UNLIKELY(kind_is_in(interval->kind, KINDS_OF_ROUNDS)))
+		add_waits_of_round(ledger, &selection->rounds->history, account, interval);
 	for (size_t i = 0; i < route.count; i++) {
-		add_leg(ledger, holders, account, start_ns, &route.legs[i]);
+		add_leg(ledger, model_holders(selection->model), account, start_ns, &route.legs[i]);
 		start_ns = route.legs[i].end_ns;
 	}
 }

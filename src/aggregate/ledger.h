@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "model/model.h"
+#include "query/selection.h"
 
 struct share {
 	uint32_t account;
@@ -36,8 +36,9 @@ struct ledger {
 	ARRAY(int32_t) marks;
 };
 
-void ledger_add(struct ledger *ledger, const struct holders *holders, uint32_t account,
-		int64_t start_ns, struct route route);
+/* Charges a wait, or the waits within a round, while the selection delivers it. */
+void ledger_add(struct ledger *ledger, const struct selection *selection, uint32_t account,
+		const struct interval *interval, struct route route);
 /* Must come before the holders are compacted, and before the shares are read. */
 void ledger_flush(struct ledger *ledger, const struct holders *holders);
 /* Orders handlers by their names, because name ids depend on thread timing. */

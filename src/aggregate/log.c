@@ -35,7 +35,7 @@ static void release_oldest(struct log *log)
 	struct entry *oldest = &log->ring[log->head % RING_SIZE];
 
 	oldest->order = log->head++;
-	if (log->selection->query->periods)
+	if (query_has_period_windows(log->selection->query))
 		ARRAY_PUSH(&log->in_periods, *oldest);
 	else
 		pass_on(log, oldest);

@@ -1,7 +1,7 @@
 #include "aggregate/percentiles.h"
 
 #include "aggregate/log_buckets.h"
-#include "base/map.h"
+#include "base/sort.h"
 
 #include <assert.h>
 
@@ -107,45 +107,6 @@ void samples_clear(struct samples *samples)
 		samples->blocks = block->older;
 	free(samples->long_ones.items);
 	free(samples->buckets);
-}
-
-/* Those up to the limit. It has no branch, as half of them would be mispredicted. */
-static size_t move_to_front(int64_t *values, size_t count, int64_t limit)
-{
-	size_t moved = 0;
-
-	for (size_t at = 0; at < count; at++) {
-		int64_t value = values[at];
-
-		values[at] = values[moved];
-		values[moved] = value;
-		moved += value <= limit;
-	}
-	return moved;
-}
-
-/* The value that would be at `index` if they were sorted. Reorders them. */
-static int64_t select_value(int64_t *values, size_t count, size_t index)
-{
-	uint64_t random = count;
-
-	assert(index < count && values);
-	while (count > 1) {
-		int64_t pivot = values[(random = hash_u64(random + 1)) % count];
-		size_t below = move_to_front(values, count, pivot - 1);
-
-		if (index < below) {
-			count = below;
-			continue;
-		}
-		/* Only a pivot that is the least could keep equal values together for ever. */
-		if (!below && index < (below = move_to_front(values, count, pivot)))
-			return pivot;
-		values += below;
-		count -= below;
-		index -= below;
-	}
-	return values[0];
 }
 
 /* The values from `low` to `low + width`, among which a percentile is the one at `index`. */

@@ -27,9 +27,10 @@ static void add_delays(struct delay_tally *sum, struct delay_tally more)
 	sum->max_ns = MAX(sum->max_ns, more.max_ns);
 }
 
-/* What only calls and handlers have. */
-NOINLINE static void add_call_or_irq(struct tally *tally, const struct interval *interval)
+/* What only rounds, calls and handlers have. */
+NOINLINE static void add_particulars(struct tally *tally, const struct interval *interval)
 {
+	tally->late += kind_is_in(interval->kind, KINDS_OF_ROUNDS) && interval->round.is_late;
 	if (kind_is_in(interval->kind, KINDS_OF_CALLS) && !interval->call.is_recursive)
 		tally->outer_ns = add_saturating(tally->outer_ns, interval_length(interval));
 	if (kind_is_in(interval->kind, KINDS_OF_IRQS) && interval->delay_ns != TIME_NONE)
@@ -57,7 +58,7 @@ __attribute__((always_inline)) static inline void tally_interval(struct stats *s
 	tally->squares += (wide_uint)(uint64_t)length_ns * (uint64_t)length_ns;
 	samples_add(&tally->samples, length_ns);
 	if (!kind_is_in(interval->kind, KINDS_OF_STATES))
-		add_call_or_irq(tally, interval);
+		add_particulars(tally, interval);
 	if (UNLIKELY(++tally->count == WORTH_CONDENSING) && stats->count > EXACT_PERCENTILE_LIMIT)
 		samples_condense(&tally->samples);
 }
@@ -163,6 +164,7 @@ static void add_tally(struct tally *sum, const struct tally *tally)
 	sum->self_ns = add_saturating(sum->self_ns, tally->self_ns);
 	sum->outer_ns = add_saturating(sum->outer_ns, tally->outer_ns);
 	sum->squares += tally->squares;
+	sum->late += tally->late;
 	add_delays(&sum->delays, tally->delays);
 }
 
@@ -188,6 +190,7 @@ struct figures stats_figures(const struct stats *stats, const uint32_t *groups, 
 		figures.self_ns = sum.self_ns;
 		figures.outer_ns = sum.outer_ns;
 		figures.delays = sum.delays;
+		figures.late = sum.late;
 		figures.min_ns = sum.min_ns;
 		figures.avg_ns = (int64_t)(((uint64_t)sum.total_ns + sum.count / 2) / sum.count);
 		figures.max_ns = sum.max_ns;

@@ -22,6 +22,7 @@ struct tally {
 	int64_t min_ns;
 	int64_t max_ns;
 	int64_t max_at_ns; /* the end of the first that long */
+	uint64_t late;	   /* rounds */
 	uint32_t max_trace;
 	struct samples samples;
 	struct delay_tally delays;
@@ -47,6 +48,7 @@ struct figures {
 	int64_t stdev_ns;
 	int64_t percentiles_ns[PERCENTILE_COUNT];
 	struct delay_tally delays;
+	uint64_t late;
 	uint32_t max_trace;
 	double exact_stdev_ns; /* not rounded */
 	bool exact;	       /* the percentiles */

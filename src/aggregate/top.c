@@ -23,11 +23,13 @@ static void sift_down(struct top_list *list, size_t at, struct top_entry entry)
 	list->items[at] = entry;
 }
 
-static void find_holder(const struct model *model, struct top_entry *entry, struct route route)
+static void find_holder(const struct selection *selection, struct top_entry *entry,
+			struct route route)
 {
+	const struct model *model = selection->model;
 	SCOPED(ledger) ledger = { 0 };
 
-	ledger_add(&ledger, model_holders(model), 0, entry->interval.start_ns, route);
+	ledger_add(&ledger, selection, 0, &entry->interval, route);
 	ledger_flush(&ledger, model_holders(model));
 	ledger_sort(&ledger, model);
 	if (ledger.shares.count) {
@@ -54,8 +56,8 @@ static void top_add(struct analysis *analysis, const struct interval *interval, 
 						     .order = top->arrivals++,
 						     .trace = top->groups.selection->trace,
 						     .holder_prio = PRIO_NONE };
-	if (route.count)
-		find_holder(top->groups.selection->model, &entry, route);
+	if (analysis->wants_holders && kind_is_in(interval->kind, KINDS_WITH_HOLDERS))
+		find_holder(top->groups.selection, &entry, route);
 	if (list->count == top->limit) {
 		sift_down(list, 0, entry);
 		return;
@@ -73,7 +75,7 @@ static void top_reset(struct analysis *analysis)
 void top_init(struct top *top, const struct selection *selection, unsigned by, size_t limit)
 {
 	*top = (struct top){ .analysis = { .wants_holders =
-						   selection->query->kinds & KINDS_OF_WAITS,
+						   selection->query->kinds & KINDS_WITH_HOLDERS,
 					   .add_batch = analysis_add_each,
 					   .reset = top_reset,
 					   .add = top_add },

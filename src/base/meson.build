@@ -6,6 +6,7 @@ sources += files(
   'names.c',
   'nanos.c',
   'replacement.c',
+  'sample.c',
   'scratch.c',
   'sort.c',
   'text.c',

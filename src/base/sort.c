@@ -1,7 +1,8 @@
 #include "base/sort.h"
 
-#include "base/alloc.h"
+#include "base/map.h"
 
+#include <assert.h>
 #include <stdbool.h>
 
 #define DIGIT_BITS 11
@@ -59,4 +60,42 @@ void sort_times(int64_t *times, size_t count)
 	if (pass % 2)
 		memcpy(times, sides[1], count * sizeof(*times));
 	free(sides[1]);
+}
+
+/* Those up to the limit. It has no branch, as half of them would be mispredicted. */
+static size_t move_to_front(int64_t *values, size_t count, int64_t limit)
+{
+	size_t moved = 0;
+
+	for (size_t at = 0; at < count; at++) {
+		int64_t value = values[at];
+
+		values[at] = values[moved];
+		values[moved] = value;
+		moved += value <= limit;
+	}
+	return moved;
+}
+
+int64_t select_value(int64_t *values, size_t count, size_t index)
+{
+	uint64_t random = count;
+
+	assert(index < count && values);
+	while (count > 1) {
+		int64_t pivot = values[(random = hash_u64(random + 1)) % count];
+		size_t below = move_to_front(values, count, pivot - 1);
+
+		if (index < below) {
+			count = below;
+			continue;
+		}
+		/* Only a pivot that is the least could keep equal values together for ever. */
+		if (!below && index < (below = move_to_front(values, count, pivot)))
+			return pivot;
+		values += below;
+		count -= below;
+		index -= below;
+	}
+	return values[0];
 }

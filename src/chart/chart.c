@@ -12,11 +12,12 @@ static struct overview_step *step_at(struct chart *chart, int64_t time_ns)
 	return &chart->steps[chart->latest_step];
 }
 
-static void on_state(struct analysis *analysis, const struct interval *interval, int64_t due_ns)
+static void on_state(struct analysis *analysis, const struct interval *interval,
+		     const struct wake_origin *origin)
 {
 	struct chart *chart = (struct chart *)analysis;
 
-	chart->of_delays->on_state(chart->of_delays, interval, due_ns);
+	chart->of_delays->on_state(chart->of_delays, interval, origin);
 	chart_add_state(&chart->tracks, interval, CPU_NONE);
 }
 

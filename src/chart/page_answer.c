@@ -26,18 +26,18 @@ static uint32_t culprit_of(const struct part *part)
 static void write_line(void *owner, const struct answer_line *line)
 {
 	struct answer_writer *writer = owner;
-	const struct finding *finding = line->finding;
+	const struct part_total *total = line->total;
 	json_object *part = NULL;
 
-	if (finding)
+	if (total)
 		part = JSON_ADD(
-			json_stretch(writer->origin_ns, finding->first_ns, finding->last_ns),
-			{ "depth", json_int(finding->longest.depth) },
-			{ "thread", json_int(finding->longest.thread) },
-			{ "culprit", json_int(culprit_of(&finding->longest)) },
-			{ "cpu", json_int(finding->longest.cpu) },
-			{ "waits", json_object_new_boolean(finding->longest.waits) },
-			{ "main", json_object_new_boolean(finding == writer->diagnosis->main) });
+			json_stretch(writer->origin_ns, total->first_ns, total->last_ns),
+			{ "depth", json_int(total->longest.depth) },
+			{ "thread", json_int(total->longest.thread) },
+			{ "culprit", json_int(culprit_of(&total->longest)) },
+			{ "cpu", json_int(total->longest.cpu) },
+			{ "waits", json_object_new_boolean(total->longest.waits) },
+			{ "main", json_object_new_boolean(total == writer->diagnosis->main) });
 	json_object_array_add(writer->lines,
 			      JSON_OBJECT({ "length", json_int(line->length_ns) },
 					  { "what", json_words(line->what) }, { "part", part }));
@@ -108,8 +108,8 @@ void page_write_answer(struct text *out, struct viewer *viewer, uint32_t thread,
 	writer.parts = json_object_new_array();
 	writer.wakes = json_object_new_array();
 	answer_list_lines(viewer->session, &answer.diagnosis, write_line, &writer);
-	foreach (finding, &answer.diagnosis.findings)
-		writer.part_count += finding->parts;
+	foreach (total, &answer.diagnosis.totals)
+		writer.part_count += total->parts;
 	path_walk(history, &answer.diagnosis.delay, why_mode_detail(answer.mode), &writer.taker);
 	json_finish(out, JSON_ADD(json_stretch(writer.origin_ns, delay.start_ns, delay.end_ns),
 				  { "question", json_words(questions[answer.mode]) },

@@ -22,7 +22,7 @@ static bool run_check(struct run *run, struct error *err)
 static bool check_check(const struct request *request, struct error *err)
 {
 	return request->question.assertions.count ||
-	       error_set(err, "give a limit, such as --assert 'p99<200us'");
+	       error_set(err, "give a limit, such as --assert 'p99<200us' or --deadline 5ms");
 }
 
 const struct command check_command = {

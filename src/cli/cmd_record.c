@@ -84,6 +84,8 @@ static bool check_record(const struct request *request, struct error *err)
 	if (request->question.subject != subjects || request->question.query.names.count)
 		return error_set(
 			err, "--until watches waits, so --of, --name and --func do not go with it");
+	if (request->question.query.deadline_ns)
+		return error_set(err, "--until watches waits, so --deadline does not go with it");
 	if (request->question.query.min_ns != TIME_NONE ||
 	    request->question.query.max_ns != TIME_NONE)
 		return error_set(err,
@@ -105,6 +107,7 @@ const struct command record_command = {
 	.option_sets = OPTIONS_INTERVALS | OPTIONS_THREADS | OPTIONS_FILTERS | OPTIONS_EVENTS |
 		       OPTIONS_OUTPUT | OPTIONS_RECORD | OPTIONS_GENERAL,
 	.operands = NO_TRACE,
+	.rounds = ROUNDS_BESIDE_WAITS,
 	.check = check_record,
 	.run_alone = run_record,
 };

@@ -9,7 +9,7 @@ static bool check_stretch(const struct question *question, struct error *err)
 	if (question->at.kind && (question->whole_path || query->begin.kind || query->end.kind))
 		return error_set(
 			err, "--at is one moment; for a stretch, use --begin, --end and --path");
-	if (!query->tids.count && !query->comms.count && !query->pids.count)
+	if (!query_names_threads(query))
 		return error_set(err, "%s needs a thread; name it with --tid or --comm", option);
 	if (query->cpus.count || query->prios.count || query->names.count ||
 	    query->min_ns != TIME_NONE || query->max_ns != TIME_NONE ||
@@ -24,14 +24,17 @@ static bool check_stretch(const struct question *question, struct error *err)
 static bool check_why(const struct request *request, struct error *err)
 {
 	bool of_calls = request->question.subject == &subjects[SUBJECT_CALLS];
+	bool of_rounds = request->question.subject == &subjects[SUBJECT_ROUNDS];
 	bool of_stretch = request->question.at.kind || request->question.whole_path;
 
 	if (!command_check_origin(request, err))
 		return false;
-	if (!of_calls && request->question.subject != subjects)
-		return error_set(
-			err,
-			"why explains waits and calls; for all states of a stretch, use --path");
+	if (!of_calls && !of_rounds && request->question.subject != subjects)
+		return error_set(err, "why explains rounds, waits and calls; for all states of a "
+				      "stretch, use --path");
+	if (of_rounds && of_stretch)
+		return error_set(err, "--at and --path choose the stretch themselves, so they do "
+				      "not go with rounds");
 	if (of_calls && of_stretch)
 		return error_set(
 			err, "--at and --path are about a thread, so they do not go with calls");
@@ -43,15 +46,18 @@ static bool check_why(const struct request *request, struct error *err)
 
 const struct command why_command = {
 	.name = "why",
-	.answers = "the worst delays, taken apart",
-	.description = "Names the cause of the worst delays (3, or --limit). A delay is a thread's "
-		       "own wait, and the waiting along its chain of wakers while it slept. --min "
-		       "and --max test that waiting, and --begin and --end clip it.",
+	.answers = "what was late, taken apart",
+	.description =
+		"Finds the rounds of work that took far longer than usual for their thread, and "
+		"gives the cause and culprit of the most important (3, or --limit). With --tid, "
+		"--pid or --comm it explains the worst round even if none was late. --of waits ranks "
+		"by waiting for a CPU instead: a thread's own, and that along its chain of wakers.",
 	.examples = { { "why --comm audio trace.dat", "why audio was late" },
 		      { "why --comm audio --at +0.72s trace.dat", "what kept it off the CPU then" },
 		      { "why --comm audio --path --begin +0.5s --end +0.6s trace.dat",
 			"one whole frame" } },
 	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_WHY,
+	.rounds = ROUNDS_BY_DEFAULT,
 	.check = check_why,
 	.report = why_report,
 };

@@ -12,6 +12,9 @@ struct example {
 
 enum operands { ONE_TRACE, MANY_TRACES, TWO_TRACES, NO_TRACE };
 
+/* What a command does with rounds if --of is not given. */
+enum rounds_use { ROUNDS_IF_ASKED, ROUNDS_BY_DEFAULT, ROUNDS_BESIDE_WAITS };
+
 struct command {
 	const char *name;
 	const char *answers;
@@ -19,6 +22,7 @@ struct command {
 	struct example examples[4];
 	unsigned option_sets;
 	enum operands operands;
+	enum rounds_use rounds;
 	/* Optional: adds the columns that --sort can name. */
 	void (*columns)(const struct question *question, struct column *columns);
 	/* Optional: refuses options that do not go together. */

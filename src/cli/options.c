@@ -1,7 +1,8 @@
 #include "cli/options.h"
 
 #define JOB_LIMIT 64
-#define SUBJECTS "waits|states|calls|irqs|power"
+#define SUBJECTS "waits|states|rounds|calls|irqs|power"
+#define ORIGINS "waking|wakeup|timer"
 #define UNITS "ns|us|ms|s|m"
 #define GROUPS "thread|process|comm|name|kind|prio|cpu|trace|total|cause"
 #define CATCH_LIMIT 10000
@@ -15,6 +16,17 @@ static bool take_of(struct request *request, const char *value, struct error *er
 	if (!value_choice(span_of(value), SUBJECTS, &position, err))
 		return false;
 	request->question.subject = &subjects[position];
+	return true;
+}
+
+static bool take_from(struct request *request, const char *value, struct error *err)
+{
+	unsigned position;
+
+	if (!value_choice(span_of(value), ORIGINS, &position, err))
+		return false;
+	request->question.origin = position;
+	request->has_origin = true;
 	return true;
 }
 
@@ -118,20 +130,27 @@ static bool take_output(struct request *request, const char *value, struct error
 
 const struct option options[] = {
 	{ "of", SUBJECTS, OPTIONS_INTERVALS,
-	  "waits for a CPU (the default), every state of a thread's life, calls and marked slices, "
-	  "runs of interrupt and other handlers, or power states",
+	  "waits for a CPU (the default, but for why), every state of a thread's life, its rounds of "
+	  "work, calls and marked slices, runs of interrupt and other handlers, or power states",
 	  take_of },
-	{ "from", "waking|wakeup|timer", OPTIONS_INTERVALS,
+	{ "from", ORIGINS, OPTIONS_INTERVALS,
 	  "start a woken wait at sched_waking (the default), at sched_wakeup as schedstat does, or "
 	  "when its timer was due as cyclictest does",
-	  SETS(ARG_CHOICE, question.origin) },
+	  take_from },
+	{ "deadline", "DURATION", OPTIONS_INTERVALS,
+	  "a round is late if it takes longer than this, whatever is usual for its thread",
+	  SETS(ARG_LENGTH, question.query.deadline_ns) },
 
 	{ "tid", "LIST", OPTIONS_THREADS, "thread ids, such as 812,900-910",
 	  SETS(ARG_RANGES, question.query.tids) },
 	{ "pid", "LIST", OPTIONS_THREADS, "process ids", SETS(ARG_RANGES, question.query.pids) },
 	{ "comm", "GLOBS", OPTIONS_THREADS, "thread names, such as 'audio*,mixer'",
 	  SETS(ARG_GLOBS, question.query.comms) },
-	{ "name", "GLOBS", OPTIONS_FILTERS, "names of functions, slices, handlers or power states",
+	{ "exclude", "GLOBS", OPTIONS_THREADS, "thread names to leave out, such as 'kworker/*'",
+	  SETS(ARG_GLOBS, question.query.excluded) },
+	{ "name", "GLOBS", OPTIONS_FILTERS,
+	  "names of functions, slices, handlers or power states; for rounds, the slices that are "
+	  "the rounds",
 	  SETS(ARG_GLOBS, question.query.names) },
 	{ "func", "GLOBS", OPTIONS_FILTERS,
 	  "calls of these functions or slices: --of calls --name GLOBS", take_func },
@@ -141,7 +160,7 @@ const struct option options[] = {
 	  SETS(ARG_RANGES, question.query.prios) },
 	{ "kind", "LIST", OPTIONS_FILTERS,
 	  "of waits: woken, new, preempted; of states also running, sleeping, blocked, stopped; of "
-	  "calls: function, slice; of irqs: irq, softirq, tasklet, nmi, timer, work, raised, "
+	  "rounds: periodic, event; of calls: function, slice; of irqs: irq, softirq, tasklet, nmi, timer, work, raised, "
 	  "queued; of power: idle, freq, device, wakelock, usage, missed",
 	  take_kind },
 	{ "min", "DURATION", OPTIONS_FILTERS, "at least this long, such as 250us",
@@ -172,7 +191,8 @@ const struct option options[] = {
 
 	{ "period", "DEFINITION", OPTIONS_WINDOWS,
 	  "a report for each stretch between two matching events, such as "
-	  "'job : $evt.$name == \"start\" : $evt.$name == \"done\"'",
+	  "'job : $evt.$name == \"start\" : $evt.$name == \"done\"'; for rounds, each such "
+	  "stretch is a round",
 	  option_take_period },
 
 	{ "by", "LIST", OPTIONS_GROUPS,

@@ -170,6 +170,25 @@ static bool check_options_apply(const struct parser *parser, struct error *err)
 	return true;
 }
 
+/* Without --of, the question is about waits unless the command or an option says otherwise. */
+static bool settle_subject(struct request *request, struct error *err)
+{
+	struct question *question = &request->question;
+	const struct subject *rounds = &subjects[SUBJECT_ROUNDS];
+	bool is_of_waits = request->has_origin || question->at.kind || question->whole_path ||
+			   (question->query.kinds & ~KINDS_OF_ROUNDS);
+	bool has_findings = request->command->rounds == ROUNDS_BESIDE_WAITS;
+
+	if (!question->subject && !is_of_waits && !has_findings &&
+	    (request->command->rounds == ROUNDS_BY_DEFAULT || question->query.deadline_ns))
+		question->subject = rounds;
+	if (!question->subject)
+		question->subject = &subjects[SUBJECT_WAITS];
+	return !question->query.deadline_ns || question->subject == rounds ||
+	       (has_findings && subject_is_of_threads(question->subject)) ||
+	       error_set(err, "--deadline judges rounds, so it needs --of rounds");
+}
+
 static bool settle_kinds(struct question *question, struct error *err)
 {
 	const struct subject *subject = question->subject;
@@ -209,7 +228,8 @@ static bool complete(struct parser *parser, struct error *err)
 
 	if (!request->command)
 		request->command = commands[0];
-	if (!check_options_apply(parser, err) || !settle_kinds(question, err))
+	if (!check_options_apply(parser, err) || !settle_subject(request, err) ||
+	    !settle_kinds(question, err))
 		return false;
 	if (query->max_ns != TIME_NONE && query->min_ns > query->max_ns)
 		return error_set(err, "--min is above --max");
@@ -222,6 +242,9 @@ static bool complete(struct parser *parser, struct error *err)
 		return error_set(err, "--buckets needs --scale linear");
 	if (!question->hist.buckets)
 		question->hist.buckets = DEFAULT_LINEAR_BUCKETS;
+	if (query->deadline_ns && (request->command->option_sets & OPTIONS_CHECK) &&
+	    !question->assertions.count)
+		ARRAY_PUSH(&question->assertions, assertion_of_deadline(query->deadline_ns));
 	if (question->by_cause && strcmp(request->command->name, "blame") != 0)
 		return error_set(err, "only blame takes --by cause, as one wait can have several");
 	if (request->command->check && !request->command->check(request, err))
@@ -239,8 +262,7 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 
 	*request = (struct request){
 		.words = argv,
-		.question = { .subject = subjects,
-			      .query = { ANY_LENGTH },
+		.question = { .query = { ANY_LENGTH },
 			      .limit = NO_LIMIT,
 			      .hist = HIST_DEFAULTS,
 			      .jobs = default_jobs() },

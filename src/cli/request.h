@@ -22,6 +22,7 @@ struct request {
 	enum output_format format;
 	unsigned port;
 	unsigned catches;
+	bool has_origin;
 	bool no_browser;
 	bool force;
 	bool help;

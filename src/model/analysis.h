@@ -15,7 +15,7 @@ struct model_options {
 };
 
 struct wait_times {
-	int64_t due_ns; /* of the timer that woke it, or TIME_NONE */
+	struct wake_origin origin;
 	int64_t woken_ns;
 	int64_t queued_ns; /* as far as the trace tells */
 	uint16_t wake_cpu;
@@ -38,6 +38,8 @@ enum clue_kind {
 	CLUE_BLOCKED_IN,     /* the thread's latest sleep is in the function named `value` */
 	CLUE_IDLE_STATE,     /* the CPU enters the state `value`, or leaves it if that is below 0 */
 	CLUE_THROTTLE_TIMER, /* a timer lets throttled threads of the subject class run */
+	CLUE_LOCK_CALL,	     /* the thread is in a system call that takes a lock, if `value` is 1 */
+	CLUE_SLICE,	     /* the thread begins the slice named `value`, or ends one if that is 0 */
 };
 
 struct clue {
@@ -97,9 +99,9 @@ struct analysis {
 	 * begins or ends in, cut to the trace. They run within the turn, each time before `add`.
 	 */
 	struct analysis *observer;
-	/* An observer needs these three. `due_ns` is of a timer that ended a sleep, if any. */
+	/* An observer needs these three. Only a sleep has an origin. */
 	void (*on_state)(struct analysis *analysis, const struct interval *interval,
-			 int64_t due_ns);
+			 const struct wake_origin *origin);
 	void (*on_wait)(struct analysis *analysis, const struct interval *interval,
 			struct route route, const struct wait_times *times);
 	void (*on_clue)(struct analysis *analysis, const struct clue *clue);

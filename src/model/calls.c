@@ -232,7 +232,7 @@ static void follow_own_switch(struct model *model, const struct thread *thread,
 	interval.thread = thread ? thread->id : 0;
 	if (model->observer && interval.thread && caller->switched_ns &&
 	    caller->is_off_cpu != event->thread_switch.leaves)
-		model->observer->on_state(model->observer, &interval, TIME_NONE);
+		model->observer->on_state(model->observer, &interval, &NO_WAKE_ORIGIN);
 	if (event->thread_switch.leaves)
 		calls_switch(model, event, thread, NULL);
 	else
@@ -357,7 +357,7 @@ static void finish_calls(struct model *model)
 		last.thread = id;
 		if (model->observer && caller->switched_ns && !caller->is_off_cpu &&
 		    !survey_has(&model->survey, EVENT_SWITCH))
-			model->observer->on_state(model->observer, &last, TIME_NONE);
+			model->observer->on_state(model->observer, &last, &NO_WAKE_ORIGIN);
 	}
 }
 

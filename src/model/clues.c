@@ -61,10 +61,25 @@ static void follow_blocked_reason(struct model *model, const struct event *event
 /* A switch's stack is logged just after it, in the name of the thread that left. */
 static void follow_stack(struct model *model, const struct event *event)
 {
-	const struct thread *thread = threads_find(&model->threads, event->tid);
+	struct thread *thread = threads_find(&model->threads, event->tid);
 
-	if (thread && thread_is_off_cpu(thread) && thread != model->cpus[event->cpu].current)
-		tell_function(model, thread, event->name);
+	if (!thread || !thread_is_off_cpu(thread) || thread == model->cpus[event->cpu].current)
+		return;
+	tell_function(model, thread, event->name);
+	if (thread->now.phase == PHASE_ASLEEP &&
+	    strstr(names_text(model->names, event->name), "nanosleep"))
+		thread->now.timeout_ns = TIMEOUT_AT_ANY_TIME;
+}
+
+static void follow_slice(struct model *model, const struct event *event)
+{
+	const struct thread *thread = model->observer ? logging_thread(model, event) : NULL;
+
+	if (thread && thread->id)
+		tell(model, CLUE_SLICE, thread->id, model->now_ns,
+		     event->kind == EVENT_SLICE_END ?
+			     0 :
+			     (int32_t)(event->name ?: names_intern(model->names, span_of("?"))));
 }
 
 static void print_blocked_reason(const struct event_line *line)
@@ -80,6 +95,8 @@ static const struct catalog_entry events[] = {
 	  .perfetto = { 18, .fields = "pid caller io_wait" }, .recorded_from = "sched",
 	  .print = print_blocked_reason, .follow = follow_blocked_reason },
 	{ .kind = EVENT_STACK, .payload = PAYLOAD_NAME_ONLY, .follow = follow_stack },
+	{ .kind = EVENT_SLICE_BEGIN, .payload = PAYLOAD_CALL, .follow = follow_slice },
+	{ .kind = EVENT_SLICE_END, .payload = PAYLOAD_CALL, .follow = follow_slice },
 	{ .kind = EVENT_IDLE, .follow = follow_idle },
 };
 

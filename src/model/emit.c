@@ -37,10 +37,10 @@ static inline void deliver(struct model *model, const struct interval *interval,
 }
 
 static inline void deliver_state(struct model *model, const struct interval *interval,
-				 int64_t due_ns)
+				 const struct wake_origin *origin)
 {
 	if (model->observer)
-		model->observer->on_state(model->observer, interval, due_ns);
+		model->observer->on_state(model->observer, interval, origin);
 	deliver(model, interval, (struct route){ 0 });
 }
 
@@ -105,7 +105,7 @@ void emit_running(struct model *model, struct thread *thread, const struct cpu *
 	struct interval *interval = place_interval(model, &spare);
 	describe(interval, thread, model->now_ns);
 	interval->self_ns -= cpu->interrupted_ns - thread->now.interrupted_before_ns;
-	deliver_state(model, interval, TIME_NONE);
+	deliver_state(model, interval, &NO_WAKE_ORIGIN);
 }
 
 NOINLINE static void deliver_sleep(struct model *model, struct thread *thread, int64_t end_ns,
@@ -121,7 +121,7 @@ NOINLINE static void deliver_sleep(struct model *model, struct thread *thread, i
 	describe(interval, thread, end_ns);
 	if (woken)
 		interval->waker = thread->now.waker;
-	deliver_state(model, interval, woken ? thread->now.due_ns : TIME_NONE);
+	deliver_state(model, interval, woken ? &thread->now.origin : &NO_WAKE_ORIGIN);
 }
 
 void emit_sleep(struct model *model, struct thread *thread, int64_t end_ns, bool woken)
@@ -144,7 +144,7 @@ void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns
 	    model->coverage.gap_end_ns || model->coverage.blind_until_ns ||
 	    model->coverage.is_cut || thread->now.since_ns || model->facts.filtered)
 		return;
-	model->observer->on_state(model->observer, &interval, TIME_NONE);
+	model->observer->on_state(model->observer, &interval, &thread->now.origin);
 }
 
 void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap)
@@ -205,7 +205,7 @@ NOINLINE static void deliver_wait(struct model *model, struct thread *thread, in
 		model->observer->on_wait(
 			model->observer, interval, route,
 			&(struct wait_times){
-				woken ? now->due_ns : TIME_NONE,
+				woken ? now->origin : NO_WAKE_ORIGIN,
 				woken ? now->wake_ns : now->since_ns, now->queued_ns, now->wake_cpu,
 				!woken && now->wake_ns &&
 					now->wake_ns > now->since_ns - WAKE_RACE_NS });
@@ -358,7 +358,7 @@ void emit_open_intervals(struct model *model)
 			struct interval interval;
 
 			describe(&interval, thread, model->now_ns);
-			model->observer->on_state(model->observer, &interval, TIME_NONE);
+			model->observer->on_state(model->observer, &interval, &NO_WAKE_ORIGIN);
 		}
 	}
 }

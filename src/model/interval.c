@@ -26,6 +26,8 @@ const char *interval_kind_name(enum interval_kind kind)
 		[KIND_MISSED] = "missed",
 		[KIND_FUNCTION] = "function",
 		[KIND_SLICE] = "slice",
+		[KIND_PERIODIC] = "periodic",
+		[KIND_EVENT] = "event",
 	};
 
 	return names[kind];

@@ -27,6 +27,8 @@ enum interval_kind {
 	KIND_MISSED, /* an idle state was the wrong one */
 	KIND_FUNCTION,
 	KIND_SLICE,
+	KIND_PERIODIC, /* a round that the thread's own timer began */
+	KIND_EVENT,    /* any other round */
 	KIND_COUNT
 };
 
@@ -46,6 +48,9 @@ typedef uint32_t kind_set;
 	 KIND_BIT(KIND_WAKELOCK))
 #define KINDS_OF_POWER_DETAILS (KIND_BIT(KIND_USAGE) | KIND_BIT(KIND_MISSED))
 #define KINDS_OF_CALLS (KIND_BIT(KIND_FUNCTION) | KIND_BIT(KIND_SLICE))
+#define KINDS_OF_ROUNDS (KIND_BIT(KIND_PERIODIC) | KIND_BIT(KIND_EVENT))
+/* Those in which a thread can wait for a CPU. */
+#define KINDS_WITH_HOLDERS (KINDS_OF_WAITS | KINDS_OF_ROUNDS)
 /* Those whose `delay_ns` has a meaning. */
 #define KINDS_WITH_DELAY (KINDS_OF_STATES | KINDS_OF_IRQS | KINDS_OF_IRQ_DELAYS)
 
@@ -95,6 +100,19 @@ struct waker {
 	bool certain;
 };
 
+/* What lay behind the wake that ended a sleep, beyond the waker that logged it. */
+struct wake_origin {
+	int64_t due_ns;	 /* when its timer was due or its softirq was raised, or TIME_NONE */
+	uint32_t raiser; /* the thread whose own softirq made the wake, or 0 */
+	bool raiser_is_guessed;
+	bool is_softirq;  /* `due_ns` is a softirq's */
+	bool is_deferred; /* ksoftirqd ran that softirq */
+	bool is_timer;	  /* a timer made the wake */
+	bool had_timeout; /* the sleeper had started a timer */
+};
+
+#define NO_WAKE_ORIGIN ((struct wake_origin){ TIME_NONE })
+
 /* A part of a wait that was spent in one CPU's queue. It starts where the one before ends. */
 struct leg {
 	int64_t end_ns;
@@ -130,6 +148,10 @@ struct interval {
 			uint32_t depth;
 			bool is_recursive; /* it lies within a call of the same function */
 		} call;
+		struct {
+			uint64_t usual_ns : 63;
+			bool is_late : 1;
+		} round;
 	};
 	int16_t prio;
 	uint16_t cpu;

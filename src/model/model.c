@@ -209,6 +209,11 @@ const struct trace_info *model_info(const struct model *model)
 	return model->source->info;
 }
 
+bool model_preempts_softirqs(const struct model *model)
+{
+	return model->facts.preemptible_softirqs;
+}
+
 int64_t model_now(const struct model *model)
 {
 	return model->now_ns;

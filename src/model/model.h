@@ -50,6 +50,10 @@ const struct threads *model_threads(const struct model *model);
 const struct survey *model_survey(const struct model *model);
 const struct quality *model_quality(const struct model *model);
 const struct trace_info *model_info(const struct model *model);
+/* Whether the kernel has shown that its softirqs can be preempted, as on PREEMPT_RT. */
+bool model_preempts_softirqs(const struct model *model);
+/* Whether it exists to run them. The thread may be NULL. */
+bool thread_runs_softirqs(const struct model *model, const struct thread *thread);
 /* The time that the pass has got to. */
 int64_t model_now(const struct model *model);
 /* NULL unless the analysis wants holders. Valid during a pass. */

@@ -24,6 +24,13 @@ struct expiry {
 	uint16_t type;
 };
 
+/* Who raised a softirq. Zeroed is not known. */
+struct softirq_raise {
+	int64_t raised_ns; /* plus one */
+	int64_t since_ns;  /* when the interrupt that raised it came, or else the raise */
+	uint32_t thread;   /* that raised it for its own work, or 0 */
+};
+
 /* When a CPU was being recorded; see coverage.h. Zeroed is one that has logged nothing. */
 struct cpu_coverage {
 	int64_t last_ns;
@@ -88,6 +95,7 @@ struct cpu {
 	int64_t interrupted_since_ns;
 	int64_t interrupted_ns; /* in all */
 	struct expiry expiry;
+	struct softirq_raise raise; /* of the latest softirq that began */
 	struct recent_events *recent; /* only if the trace has several buffers */
 };
 
@@ -201,6 +209,9 @@ void correct_base(struct model *model, struct cpu *cpu, actor actual);
 /* A switch ends open handlers, apart from those that leave and return with their thread. */
 void park_handlers(struct model *model, struct cpu *cpu, struct thread *prev);
 void resume_handlers(struct model *model, struct cpu *cpu, struct thread *next);
+
+/* irq/softirq_raises.c: what lies behind a wake that the CPU's current softirq makes. */
+struct wake_origin origin_in_softirq(const struct model *model, const struct cpu *cpu);
 
 /* calls.c: follows the well-nested calls of the same thread quickly, and gives the next event. */
 const struct event *follow_calls_of_thread(struct model *model, const struct event *event,

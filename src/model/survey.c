@@ -339,7 +339,7 @@ void survey_finish(struct survey *survey, const struct trace_info *info)
 
 kind_set survey_kinds(const struct survey *survey)
 {
-	kind_set kinds = survey_has(survey, EVENT_SWITCH) ? KINDS_OF_STATES : 0;
+	kind_set kinds = survey_has(survey, EVENT_SWITCH) ? KINDS_OF_STATES | KINDS_OF_ROUNDS : 0;
 
 	/* The tracker of calls follows a thread's own switches, but those alone make no call. */
 	for (unsigned kind = 0; kind < EVENT_KIND_COUNT; kind++)

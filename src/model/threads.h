@@ -20,6 +20,9 @@ enum doubt {
 	DOUBT_MISSING,	   /* events are missing, and the recorder did not say so */
 };
 
+/* Its stack shows a sleep that only a timer or a signal ends. */
+#define TIMEOUT_AT_ANY_TIME (-1)
+
 /* What a thread is doing. Only the model reads this. */
 struct activity {
 	int64_t since_ns;	       /* unseen: when its last known interval began, or 0 */
@@ -28,6 +31,8 @@ struct activity {
 	int64_t queued_ns;  /* waiting: when it was on a queue at the latest */
 	int64_t over_by_ns; /* a wait that ended unseen had ended by then; or 0 */
 	int64_t due_ns;	    /* of the timer that made the wake, or TIME_NONE */
+	int64_t timeout_ns; /* of the timer that it started since its last wake, or 0 */
+	struct wake_origin origin; /* only for an observer */
 	struct waker waker;
 	uint32_t wake_order; /* the count of scheduler events on the waker's CPU */
 	uint16_t cpu;	     /* where it runs, is queued, or last ran */
@@ -62,6 +67,7 @@ struct thread {
 	int32_t pid;	  /* TID_NONE if the trace does not tell */
 	int32_t founder;  /* the tid of the oldest thread that is known to share its process */
 	uint32_t sibling; /* the id of the thread of its process that made it, or 0 */
+	uint32_t parent;  /* the id of the thread that made it, or 0 */
 	name_id comm;	  /* the latest */
 	name_id first_comm;
 	bool named; /* by an event's fields, not just by a line's task column */
@@ -157,6 +163,24 @@ static inline int64_t thread_sleeps_since(const struct thread *thread)
 	return thread->now.phase == PHASE_ASLEEP || thread->now.maybe_asleep ?
 		       thread->now.since_ns :
 		       TIME_NONE;
+}
+
+/* Likewise, since when it has been in an interruptible sleep. */
+static inline int64_t thread_idles_since(const struct thread *thread)
+{
+	return thread->now.phase == PHASE_ASLEEP && thread->now.kind == KIND_SLEEPING ?
+		       thread->now.since_ns :
+		       TIME_NONE;
+}
+
+static inline bool thread_has_ended_at(const struct thread *thread, int64_t time_ns)
+{
+	return thread->now.phase == PHASE_DEAD && thread->now.since_ns == time_ns;
+}
+
+static inline bool thread_is_exiting(const struct thread *thread)
+{
+	return thread->now.exiting || thread->now.phase == PHASE_DEAD;
 }
 
 static inline bool thread_is_off_cpu(const struct thread *thread)

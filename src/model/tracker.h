@@ -13,9 +13,11 @@
 	X(switch)           \
 	X(wake)             \
 	X(lifecycle)        \
+	X(softirq_raise)    \
 	X(interrupt)        \
 	X(timer)            \
 	X(clue)             \
+	X(lock_call)        \
 	X(call)             \
 	X(handler)          \
 	X(cpu_power)        \

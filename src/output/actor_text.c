@@ -72,6 +72,15 @@ const char *prio_label(const struct model *model, int prio)
 	return label_printf(model, "nice %d", prio - PRIO_NICE_0);
 }
 
+const char *prio_words(const struct model *model, int prio)
+{
+	if (prio < 0)
+		return "the deadline policy";
+	if (prio <= PRIO_REAL_TIME_TOP)
+		return label_printf(model, "real-time priority %d", PRIO_REAL_TIME_TOP - prio);
+	return prio_label(model, prio);
+}
+
 const char *holder_label(const struct model *model, actor who, int prio)
 {
 	const char *label = actor_label(model, who, NAME_NONE);

@@ -30,5 +30,7 @@ const char *actor_label(const struct model *model, actor who, name_id comm);
 const char *thread_label(const struct model *model, uint32_t thread);
 /* "FIFO 50" cannot be told from "RR 50", so it is "RT 50"; also "nice -5" and "deadline". */
 const char *prio_label(const struct model *model, int prio);
+/* The same for a sentence: "real-time priority 50", "nice -5" and "the deadline policy". */
+const char *prio_words(const struct model *model, int prio);
 /* "rt-hog (198), RT 50". The default priority is left out. */
 const char *holder_label(const struct model *model, actor who, int prio);

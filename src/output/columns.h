@@ -22,6 +22,8 @@ enum cell_type {
 	CELL_FLAG,     /* bool */
 	CELL_EDGE,     /* struct cell: a duration that must be told from its neighbour */
 	CELL_LIST,     /* struct cell: priorities or CPUs */
+	CELL_TIDS,     /* struct cell: a list, only for JSON */
+	CELL_TEXTS,    /* likewise */
 };
 
 /* One value. Where a plain value says too little, a row's member may be one of these. */
@@ -35,6 +37,8 @@ struct cell {
 		double share;
 		int64_t apart_ns;
 		const int16_t *list;
+		const int32_t *tids;
+		const char *const *texts;
 	};
 };
 

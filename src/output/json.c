@@ -12,6 +12,16 @@ static void write_cell(struct text *out, struct cell cell)
 		text_add_char(out, '[');
 		cell_write_plain(out, &cell, ", ");
 		text_add_char(out, ']');
+	} else if (cell.type == CELL_TIDS || cell.type == CELL_TEXTS) {
+		text_add_char(out, '[');
+		for (int64_t i = 0; i < cell.number; i++) {
+			text_add(out, i ? ", " : "");
+			if (cell.type == CELL_TIDS)
+				text_add_int(out, cell.tids[i]);
+			else
+				escape_for_json(out, cell.texts[i]);
+		}
+		text_add_char(out, ']');
 	} else {
 		cell_write_plain(out, &cell, NULL);
 	}

@@ -7,6 +7,7 @@ sources += files(
   'periods.c',
   'query.c',
   'selection.c',
+  'selection_rounds.c',
   'subjects.c',
   'suggest.c',
 )

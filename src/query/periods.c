@@ -80,7 +80,10 @@ static void open_period(struct periods *periods, const struct period_rule *rule,
 			const struct described_event *event)
 {
 	int64_t now_ns = event->event->time_ns;
-	struct period period = { rule, now_ns, now_ns, parent };
+	bool is_wake = event_kind_is_wake(event->event->kind);
+	struct period period = { rule,	 now_ns, now_ns,
+				 parent, is_wake ? event->event->task.tid : event->event->tid,
+				 is_wake };
 
 	periods->overflowed |= periods->open.count == OPEN_PERIOD_LIMIT;
 	if (periods->overflowed)
@@ -125,10 +128,13 @@ static void close_matching(struct periods *periods, const struct described_event
 
 		period->end_ns = event->event->time_ns;
 		if ((now.parent && is_closed(now.parent)) ||
-		    passes(period->rule->end ? period->rule->end : period->rule->begin, &now))
+		    passes(period->rule->end ? period->rule->end : period->rule->begin, &now)) {
 			close_period(period);
-		else
+			if (!period->began_at_wake && event->event->tid > 0 && period->rule->end)
+				period->tid = event->event->tid;
+		} else {
 			periods->open.items[kept++] = periods->open.items[i];
+		}
 	}
 	periods->open.count = kept;
 }

@@ -10,6 +10,8 @@ struct period {
 	int64_t start_ns;
 	int64_t end_ns;		/* its closing event's, or the last event's */
 	size_t parent;		/* its index plus one */
+	int32_t tid;		/* whose round it is, if rounds are asked for */
+	bool began_at_wake;	/* of that thread */
 	struct value *captures; /* NULL once it is closed */
 };
 

@@ -37,6 +37,7 @@ void query_clear(struct query *query)
 	free(query->cpus.items);
 	free(query->prios.items);
 	globs_clear(&query->comms);
+	globs_clear(&query->excluded);
 	globs_clear(&query->names);
 	globs_clear(&query->events);
 	if (query->periods)

@@ -38,6 +38,7 @@ struct query {
 	struct ranges cpus;
 	struct ranges prios;
 	struct globs comms;
+	struct globs excluded; /* names of threads */
 	struct globs names;
 	struct globs events; /* for the events themselves */
 	int64_t earliest_start_ns;
@@ -46,6 +47,7 @@ struct query {
 	struct moment begin;
 	struct moment end;
 	bool gmt;
+	int64_t deadline_ns;	      /* of a round, or 0 */
 	int64_t every_ns;	      /* 0 for one window */
 	struct period_rules *periods; /* in place of such windows; or NULL */
 	unsigned by;		      /* enum group_by, without BY_WINDOW */
@@ -54,9 +56,21 @@ struct query {
 /* In a query's initialiser. */
 #define ANY_LENGTH .min_ns = TIME_NONE, .max_ns = TIME_NONE
 
+/* In a question about rounds, the periods are the rounds themselves. */
+static inline bool query_has_period_windows(const struct query *query)
+{
+	return query->periods && !(query->kinds & KINDS_OF_ROUNDS);
+}
+
 static inline bool query_has_windows(const struct query *query)
 {
-	return query->every_ns || query->periods;
+	return query->every_ns || query_has_period_windows(query);
+}
+
+/* Whether it asks for some threads by their ids or names. */
+static inline bool query_names_threads(const struct query *query)
+{
+	return query->tids.count || query->pids.count || query->comms.count;
 }
 
 bool ranges_allow(const struct ranges *ranges, int64_t value);

@@ -21,6 +21,8 @@ static bool thread_passes(struct selection *selection, const struct thread *thre
 	const struct query *query = selection->query;
 
 	return name_passes(selection, &query->comms, &selection->comms, comm) &&
+	       !(query->excluded.count &&
+		 name_passes(selection, &query->excluded, &selection->excluded, comm)) &&
 	       ranges_allow(&query->tids, thread->tid) &&
 	       ranges_allow(&query->pids, thread_process(thread));
 }
@@ -30,7 +32,12 @@ bool selection_has_thread(struct selection *selection, const struct thread *thre
 	return thread_passes(selection, thread, thread->comm);
 }
 
-static bool passes(struct selection *selection, const struct interval *interval, bool open)
+bool selection_has_name(struct selection *selection, name_id name)
+{
+	return name_passes(selection, &selection->query->names, &selection->names, name);
+}
+
+bool selection_has_interval(struct selection *selection, const struct interval *interval, bool open)
 {
 	const struct query *query = selection->query;
 	int64_t length_ns = interval_length(interval);
@@ -40,13 +47,13 @@ static bool passes(struct selection *selection, const struct interval *interval,
 	    (open ? interval->start_ns : interval->end_ns) > selection->end_ns ||
 	    interval->start_ns < query->earliest_start_ns)
 		return false;
-	if (interval->threadless && (query->tids.count || query->pids.count || query->comms.count))
+	if (interval->threadless && query_names_threads(query))
 		return false;
 	if (!thread_passes(selection, threads_at(model_threads(selection->model), interval->thread),
 			   interval->comm) ||
 	    !ranges_allow(&query->cpus, interval->cpu) ||
 	    !ranges_allow(&query->prios, interval->prio) ||
-	    !name_passes(selection, &query->names, &selection->names, interval->name))
+	    !selection_has_name(selection, interval->name))
 		return false;
 	if (length_ns >= query->min_ns &&
 	    (query->max_ns == TIME_NONE || length_ns <= query->max_ns))
@@ -92,6 +99,8 @@ static void reset(struct analysis *analysis)
 {
 	struct selection *selection = (struct selection *)analysis;
 
+	if (selection->rounds && analysis->observer == &selection->rounds->history.analysis)
+		analysis->observer->reset(analysis->observer);
 	if (selection->trace) {
 		periods_close_all(&selection->periods);
 		return;
@@ -109,7 +118,7 @@ static void add(struct analysis *analysis, const struct interval *interval, stru
 	struct selection *selection = (struct selection *)analysis;
 
 	selection->offered++;
-	if (selection->narrows && !passes(selection, interval, false))
+	if (selection->narrows && !selection_has_interval(selection, interval, false))
 		return;
 	selection->matched++;
 	selection->target->add(selection->target, interval, route);
@@ -160,7 +169,7 @@ static void add_for_periods(struct analysis *analysis, const struct interval *in
 	struct selection *selection = (struct selection *)analysis;
 
 	selection->offered++;
-	if (!selection->periods.open.count || !passes(selection, interval, false))
+	if (!selection->periods.open.count || !selection_has_interval(selection, interval, false))
 		return;
 	selection->matched++;
 	for (size_t i = 0; i < selection->periods.open.count; i++) {
@@ -176,7 +185,9 @@ static void add_event(struct analysis *analysis, const struct described_event *d
 
 	/* Events come in order, and the pass before this one has learned all else. */
 	analysis->done |= event->time_ns > selection->end_ns && analysis_only_lists(analysis);
-	if (event->time_ns < selection->begin_ns || event->time_ns > selection->end_ns)
+	/* A round belongs to the time of its end, so its period may begin before --begin. */
+	if ((event->time_ns < selection->begin_ns || event->time_ns > selection->end_ns) &&
+	    !(selection->query->periods && (analysis->kinds & KINDS_OF_ROUNDS)))
 		return;
 	if (selection->query->periods) {
 		periods_observe(&selection->periods, described);
@@ -190,15 +201,19 @@ static void add_open(struct analysis *analysis, const struct interval *interval,
 {
 	struct selection *selection = (struct selection *)analysis;
 
-	if (!passes(selection, interval, true))
+	if (!selection_has_interval(selection, interval, true))
 		return;
-	if (interval_length(interval))
+	/* Most threads that are not asleep are in a round, which is no news unless it is late. */
+	if (kind_is_in(interval->kind, KINDS_OF_ROUNDS) ? interval->round.is_late :
+							  interval_length(interval) > 0)
 		ARRAY_PUSH(&selection->open_waits,
 			   (struct open_wait){ *interval, selection->trace });
 	if (!selection->target->add_open)
 		return;
-	if (!selection->query->periods)
+	if (!query_has_period_windows(selection->query)) {
 		selection->target->add_open(selection->target, interval, route);
+		return;
+	}
 	for (size_t i = 0; i < selection->periods.open.count; i++) {
 		selection->period = selection->periods.open.items[i];
 		selection->target->add_open(selection->target, interval, route);
@@ -216,7 +231,7 @@ static bool may_match(struct selection *selection, const struct interval *interv
 							   interval->thread))) &&
 	       (interval->prio == PRIO_NONE || ranges_allow(&query->prios, interval->prio)) &&
 	       (!interval->name ||
-		name_passes(selection, &query->names, &selection->names, interval->name));
+		selection_has_name(selection, interval->name));
 }
 
 static void leave_out(struct analysis *analysis, const struct interval *interval)
@@ -254,6 +269,8 @@ static void flush(struct analysis *analysis)
 {
 	struct analysis *target = ((struct selection *)analysis)->target;
 
+	if (analysis->observer != target->observer && analysis->observer->flush)
+		analysis->observer->flush(analysis->observer);
 	if (target->flush)
 		target->flush(target);
 }
@@ -265,7 +282,7 @@ void selection_init(struct selection *selection, struct model *model, const stru
 			      .wants_processes = query->pids.count || (query->by & BY_PROCESS),
 			      .begin = begin_pass,
 			      .reset = reset,
-			      .add = query->periods  ? add_for_periods :
+			      .add = query_has_period_windows(query) ? add_for_periods :
 				     query->every_ns ? add_for_windows :
 						       add,
 			      .add_open = add_open,
@@ -275,8 +292,8 @@ void selection_init(struct selection *selection, struct model *model, const stru
 		.model = model,
 		.query = query,
 		.periods = { query->periods },
-		.narrows = query->tids.count || query->pids.count || query->cpus.count ||
-			   query->prios.count || query->comms.count || query->names.count ||
+		.narrows = query_names_threads(query) || query->excluded.count ||
+			   query->cpus.count || query->prios.count || query->names.count ||
 			   query->min_ns != TIME_NONE || query->max_ns != TIME_NONE ||
 			   query->begin.kind || query->end.kind,
 	};
@@ -287,7 +304,16 @@ void selection_clear(struct selection *selection)
 	periods_clear(&selection->periods);
 	free(selection->open_waits.items);
 	free(selection->comms.items);
+	free(selection->excluded.items);
 	free(selection->names.items);
+	rounds_free(selection->rounds);
+}
+
+static bool run_model(struct selection *selection, struct error *err)
+{
+	return selection->finds_rounds || (selection->query->kinds & KINDS_OF_ROUNDS) ?
+		       selection_run_with_rounds(selection, err) :
+		       model_run(selection->model, &selection->analysis, err);
 }
 
 /* An analysis cannot give back what one of several traces added, so each is settled first. */
@@ -303,7 +329,7 @@ static bool run_members(struct selection *selection, struct error *err)
 		selection->model = member->model;
 		selection->has_failed =
 			(selection->member_count > 1 && !model_settle(member->model, err)) ||
-			!model_run(member->model, &selection->analysis, err);
+			!run_model(selection, err);
 		if (selection->has_failed)
 			return false;
 		member->first_window_ns = selection->first_window_ns;
@@ -341,8 +367,7 @@ bool selection_run(struct selection *selection, struct analysis *target, struct 
 		target->add_event || selection->query->periods ? add_event : NULL;
 	if (selection->query->begin.kind == MOMENT_ON_TRACE_CLOCK && !target->observer)
 		selection->analysis.details_from_ns = selection->query->begin.ns;
-	bool ok = selection->members ? run_members(selection, err) :
-				       model_run(selection->model, &selection->analysis, err);
+	bool ok = selection->members ? run_members(selection, err) : run_model(selection, err);
 	ARRAY_SORT(&selection->open_waits, compare_open_waits);
 	return ok &&
 	       (selection->windows <= WINDOW_LIMIT ||

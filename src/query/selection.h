@@ -4,6 +4,7 @@
 #include "engine/engine.h"
 #include "query/periods.h"
 #include "query/query.h"
+#include "rounds/rounds.h"
 
 /* Whether each name passes a list of globs, as it is found out. */
 struct verdicts {
@@ -39,7 +40,9 @@ struct selection {
 	const struct query *query;
 	struct analysis *target; /* that gets what is chosen */
 	bool keeps_later;	 /* than --end, for an analysis that clips */
+	bool finds_rounds;	 /* even if the query asks for other intervals */
 	/* Once a pass has begun: */
+	struct rounds *rounds; /* of the latest trace, if any were looked for */
 	int64_t begin_ns;
 	int64_t end_ns;
 	int64_t clip_ns; /* --end itself */
@@ -56,6 +59,7 @@ struct selection {
 	bool has_failed;		    /* in the trace that was being read */
 	bool narrows;			    /* by more than kind */
 	struct verdicts comms;
+	struct verdicts excluded;
 	struct verdicts names;
 };
 
@@ -66,6 +70,13 @@ bool selection_run(struct selection *selection, struct analysis *target, struct 
 void selection_stop(struct selection *selection);
 /* Whether the filters on tid, pid and name choose the thread, by its last name. */
 bool selection_has_thread(struct selection *selection, const struct thread *thread);
+/* Whether all filters choose it but for the kind. An open one may end after --end. */
+bool selection_has_interval(struct selection *selection, const struct interval *interval,
+			    bool open);
+bool selection_has_name(struct selection *selection, name_id name);
+
+/* selection_rounds.c: model_run() for a selection that needs the trace's rounds. */
+bool selection_run_with_rounds(struct selection *selection, struct error *err);
 
 static inline const struct model *selection_model(const struct selection *selection, uint32_t trace)
 {

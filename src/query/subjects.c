@@ -6,6 +6,7 @@ const struct subject subjects[SUBJECT_COUNT] = {
 	[SUBJECT_WAITS] = { "waits", "wait", "waits", KINDS_OF_WAITS, 0, BY_THREAD },
 	[SUBJECT_STATES] = { "states", "interval", "intervals", KINDS_OF_STATES, 0,
 			     BY_THREAD | BY_KIND },
+	[SUBJECT_ROUNDS] = { "rounds", "round", "rounds", KINDS_OF_ROUNDS, 0, BY_THREAD },
 	[SUBJECT_CALLS] = { "calls", "call", "calls", KINDS_OF_CALLS, 0, BY_NAME,
 			    "with uftrace or function_graph, or mark slices as atrace does" },
 	[SUBJECT_IRQS] = { "irqs", "handler's run", "runs of handlers", KINDS_OF_IRQS,

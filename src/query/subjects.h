@@ -13,13 +13,13 @@ struct subject {
 	const char *events; /* to record, if the trace has none */
 };
 
-enum { SUBJECT_WAITS, SUBJECT_STATES, SUBJECT_CALLS, SUBJECT_IRQS, SUBJECT_POWER, SUBJECT_COUNT };
+enum { SUBJECT_WAITS, SUBJECT_STATES, SUBJECT_ROUNDS, SUBJECT_CALLS, SUBJECT_IRQS, SUBJECT_POWER, SUBJECT_COUNT };
 
 extern const struct subject subjects[SUBJECT_COUNT];
 
 static inline bool subject_is_of_threads(const struct subject *subject)
 {
-	return subject->kinds & KINDS_OF_STATES;
+	return subject->kinds & (KINDS_OF_STATES | KINDS_OF_ROUNDS);
 }
 
 static inline bool subject_is_held(const struct subject *subject, const struct survey *survey)

@@ -154,7 +154,7 @@ bool report_blame(struct session *session, struct error *err)
 {
 	unsigned by = question_groups(session->question, 0);
 
-	session->query.kinds &= KINDS_OF_WAITS;
+	session->query.kinds &= KINDS_WITH_HOLDERS;
 	if (!session->query.kinds)
 		return error_set(err, "only a wait has holders; blame needs --kind woken, new or "
 				      "preempted");

@@ -44,7 +44,7 @@ static bool none_is_a_result(const struct session *session)
 
 	return member->matched_but_for_length ||
 	       (subject_is_of_threads(session->question->subject) &&
-		(query->tids.count || query->pids.count || query->comms.count) &&
+		query_names_threads(query) &&
 		!query->cpus.count && !query->prios.count && !query->names.count &&
 		!query->periods && member->length_ns > 0);
 }

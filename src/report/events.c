@@ -36,7 +36,7 @@ static bool is_chosen(struct selection *selection, const struct event *event)
 	    !globs_allow(&query->events,
 			 names_text(model_info(selection->model)->types, event->type)))
 		return false;
-	if (!query->tids.count && !query->pids.count && !query->comms.count)
+	if (!query_names_threads(query) && !query->excluded.count)
 		return true;
 	if (event->kind == EVENT_SWITCH)
 		subject = event->sched_switch.next_tid;
@@ -152,7 +152,7 @@ static int64_t listed_until(struct analysis *analysis)
 	int64_t now_ns = model_now(pass->session->model);
 
 	/* Under a filter, only the listing itself can tell when it has enough. */
-	if (now_ns < pass->begin_ns || query->tids.count || query->comms.count ||
+	if (now_ns < pass->begin_ns || query_names_threads(query) || query->excluded.count ||
 	    query->cpus.count || query->events.count)
 		return pass->end_ns;
 	pass->events_before = pass->events_before ?: events;

@@ -20,6 +20,8 @@ static const struct column further_columns[] = {
 	{ "delay_count", NULL, CELL_COUNT, AT(stats_row, figures.of.delays.count) },
 	{ "delay_avg_ns", NULL, CELL_DURATION, AT(stats_row, delay_avg_ns) },
 	{ "delay_max_ns", "Max delay", CELL_DURATION, AT(stats_row, delay_max_ns) },
+	{ "usual_ns", NULL, CELL_DURATION, AT(stats_row, figures.percentiles[0]) },
+	{ "late", "Late", CELL_COUNT, AT(stats_row, figures.of.late) },
 	{ "prios", "Prios", CELL_LIST, AT(stats_row, prios) },
 	{ "pid", NULL, CELL_TID, AT(stats_row, pid) },
 	{ 0 },
@@ -55,6 +57,10 @@ void stats_columns(const struct question *question, struct column *columns)
 		columns_hide(columns, "min_ns max_at_ns stdev_ns p50_ns p999_ns");
 	else
 		columns_drop(further, "delay_count delay_avg_ns delay_max_ns");
+	if (subject == &subjects[SUBJECT_ROUNDS])
+		columns_hide(columns, "stdev_ns");
+	else
+		columns_drop(further, "usual_ns late");
 	if (subject == &subjects[SUBJECT_POWER])
 		columns_hide(columns, "stdev_ns p999_ns max_at_ns");
 	if (subject->kinds & KIND_BIT(KIND_RUNNING))

@@ -6,7 +6,7 @@
 #include "why/answer.h"
 
 #define THREADS_SHOWN 5
-#define VERDICTS_SHOWN 3
+#define FINDINGS_SHOWN 3
 #define LARGEST_SHOWN 10
 #define WORST_SHOWN 3 /* of each sort of wait */
 /* Some thread is nearly always waiting when a trace ends. After the first, skip shorter waits. */
@@ -14,7 +14,10 @@
 
 static void wait_columns(const struct session *session, struct column *columns, const char *hidden)
 {
-	interval_columns(columns, offsetof(struct top_cells, interval), session->question->subject);
+	const struct subject *subject = session->question->subject;
+
+	interval_columns(columns, offsetof(struct top_cells, interval),
+			 subject == &subjects[SUBJECT_ROUNDS] ? &subjects[SUBJECT_WAITS] : subject);
 	columns_hide(columns, hidden);
 	for (size_t i = 0; columns[i].size; i++)
 		columns[i].title = columns[i].key ? columns[i].title : NULL;
@@ -77,50 +80,47 @@ static void write_open(const struct session *session, struct top_list open)
 	table_close(session->out);
 }
 
-static bool is_explained(const struct answer *answers, size_t count, const struct delay *delay)
+static void write_finding(const struct session *session, struct answer *answer)
 {
-	for (size_t i = 0; i < count; i++)
-		if (diagnosis_covers(&answers[i].diagnosis, delay))
-			return true;
-	return false;
+	struct text *victims = &answer->notes[NOTE_VICTIMS];
+
+	output_emphasise(session->out, EMPHASIS_BOLD);
+	answer_write_verdict(session, answer, PHRASE(text_printf, "%zu. ", answer->number));
+	output_plain(session->out);
+	if (victims->count)
+		paragraph_printf(&session->out->text, "   ", "%s", text_string(victims));
 }
 
-/* One for each of the worst threads, but none for a delay that lies on the path of another. */
-static void write_verdicts(const struct session *session, struct delays *delays, size_t limit)
+/* Gives the id of the first one's thread, or 0. */
+static uint32_t write_findings(struct session *session, size_t limit)
 {
+	struct selection *selection = &session->selection;
 	struct column columns[COLUMN_LIMIT] = { 0 };
-	struct answer answers[VERDICTS_SHOWN];
-	size_t count = 0;
+	struct output *out = session->out;
+	SCOPED(findings) findings = { 0 };
+	SCOPED(text) none = { 0 };
+	bool can_tell = limit && model_survey(session->model)->has_cpu_column;
 
-	delays_sort(delays);
-	if (!model_survey(session->model)->has_cpu_column)
-		delays->worst.count = 0;
-	answer_columns(columns, session);
-	table_open_part(session->out, columns, "verdicts", NULL);
-	if (session->out->format == FORMAT_TEXT && delays->worst.count && limit)
-		output_section(session->out,
-			       "The worst delays, with what they inherited from wakers");
-	for (size_t i = 0; i < delays->worst.count && count < MIN(VERDICTS_SHOWN, limit); i++) {
-		const struct delay *delay = &delays->worst.items[i];
-		struct answer *answer = &answers[count];
+	if (can_tell)
+		findings_make(&findings, selection, MIN(FINDINGS_SHOWN, limit), false);
+	answer_columns(columns, session, ASK_ROUNDS);
+	table_open_part(out, columns, "verdicts", NULL);
+	text_add(&out->text, can_tell && out->format == FORMAT_TEXT ? "\n" : "");
+	for (size_t i = 0; i < findings.count; i++) {
+		SCOPED(answer) answer = { i + 1 };
 
-		if (is_explained(answers, count, delay))
-			continue;
-		*answer = (struct answer){ ++count, ASK_WORST };
-		if (session->out->format == FORMAT_TEXT) {
-			diagnosis_make(&answer->diagnosis, &delays->history, delay,
-				       PATH_OF_WAITING);
-			verdict_write(answer, session->model);
-			paragraph_printf(&session->out->text, "  - ", "%s",
-					 text_string(&answer->verdict));
-		} else {
-			answer_make(answer, &delays->history, delay, NULL);
-			answer_write_row(session, answer);
-		}
+		answer_make_of_finding(&answer, &selection->rounds->history, &findings.items[i]);
+		if (out->format == FORMAT_TEXT)
+			write_finding(session, &answer);
+		else
+			answer_write_row(session, &answer);
 	}
-	table_close(session->out);
-	while (count)
-		answer_clear(&answers[--count]);
+	table_close(out);
+	if (can_tell && !findings.count && out->format == FORMAT_TEXT) {
+		findings_describe_none(&none, &findings, &session->query);
+		paragraph_printf(&out->text, "", "%s", text_string(&none));
+	}
+	return findings.count ? findings.items->round.thread : 0;
 }
 
 /* CSV has room for one table, and by default gives all of it. */
@@ -130,21 +130,21 @@ static size_t limit_of(const struct session *session, size_t shown)
 			      session->out->format == FORMAT_CSV ? NO_LIMIT : shown);
 }
 
-/* The subject that was asked for or, beside waits or in their place, all that the trace holds. */
+/* The subject that was asked for or, for scripts or in place of waits, all that the trace holds. */
 static bool write_largest(struct session *session, bool with_waits, struct error *err)
 {
 	const struct question *question = session->question;
-	bool is_brief = with_waits && session->out->format == FORMAT_TEXT;
 	size_t limit = limit_of(session, LARGEST_SHOWN);
 
 	if (!subject_is_of_threads(question->subject))
-		return largest_write(session, question->subject, session->query.kinds, is_brief,
-				     limit, err);
+		return largest_write(session, question->subject, session->query.kinds, limit, err);
+	if (with_waits && session->out->format == FORMAT_TEXT)
+		return true;
 	for (const struct subject *subject = &subjects[SUBJECT_CALLS];
 	     subject < subjects + SUBJECT_COUNT; subject++)
 		if (subject_is_held(subject, model_survey(session->model)) &&
 		    (session_has_nanoseconds(session) || subject == &subjects[SUBJECT_CALLS]) &&
-		    !largest_write(session, subject, subject->kinds, is_brief, limit, err))
+		    !largest_write(session, subject, subject->kinds, limit, err))
 			return false;
 	return true;
 }
@@ -153,13 +153,13 @@ static bool write_summary(struct session *session, struct digest *digest, bool w
 			  struct error *err)
 {
 	const size_t limit = limit_of(session, THREADS_SHOWN);
-	const struct top_entry *worst = NULL;
+	struct next_thread next = { 0 };
 	struct output *out = session->out;
 	struct overview facts = overview_of(session);
 
 	if (out->format == FORMAT_CSV) {
 		if (with_waits)
-			threads_write(session, &digest->stats, limit);
+			threads_write(session, digest, limit);
 		return with_waits || write_largest(session, false, err);
 	}
 	document_open(out, overview_columns, &facts);
@@ -170,17 +170,19 @@ static bool write_summary(struct session *session, struct digest *digest, bool w
 	if (!write_largest(session, with_waits, err))
 		return false;
 	if (with_waits) {
+		next.id = write_findings(session, limit);
+		next.was_late = next.id;
 		kinds_write(session, &digest->stats);
 		if (query_has_windows(&session->query))
 			windows_write(session, &digest->windows);
-		threads_write(session, &digest->stats, limit);
-		worst = write_worst(session, digest);
+		threads_write(session, digest, limit);
+		const struct top_entry *worst = write_worst(session, digest);
 		write_open(session, top_of_group(&digest->open, 0));
-		write_verdicts(session, &digest->delays, limit);
+		next.id = next.id || !worst ? next.id : worst->interval.thread;
 	}
-	next_steps_write(session, worst ? &worst->interval : NULL);
+	next_steps_write(session, next);
 	document_close(out);
-	return true;
+	return !session->selection.rounds || rounds_check(session->selection.rounds, err);
 }
 
 /* A trace with no switches may still show calls, handlers or power states. */
@@ -201,15 +203,16 @@ bool report_summary(struct session *session, struct error *err)
 	SCOPED(digest) digest;
 	bool with_waits = subject_is_of_threads(question->subject);
 
-	digest_init(&digest, session_select(session), question_limit(question, WORST_SHOWN),
-		    with_waits && session->out->format != FORMAT_CSV &&
-			    question->origin != FROM_WAKEUP);
+	/* Findings are about rounds in any case, and the tables about waits. */
+	if (session->query.kinds & KINDS_OF_ROUNDS)
+		session->query.kinds = KINDS_OF_WAITS;
+	digest_init(&digest, session_select(session), question_limit(question, WORST_SHOWN));
+	session->selection.finds_rounds = with_waits && session->out->format != FORMAT_CSV;
 	if (!selection_run(&session->selection, &digest.analysis, err))
 		return false;
 	if (with_waits && holds_only_others(session)) {
 		session->selection.matched++;
 		return write_summary(session, &digest, false, err);
 	}
-	return session_check(session, err) && history_check(&digest.delays.history, err) &&
-	       write_summary(session, &digest, with_waits, err);
+	return session_check(session, err) && write_summary(session, &digest, with_waits, err);
 }

@@ -2,16 +2,7 @@
 
 static void digest_reset(struct analysis *analysis)
 {
-	struct digest *digest = (struct digest *)analysis;
-
-	digest_clear(digest);
-	if (analysis->observer)
-		analysis->observer->reset(analysis->observer);
-}
-
-static void digest_flush(struct analysis *analysis)
-{
-	history_flush(&((struct digest *)analysis)->delays.history.analysis);
+	digest_clear((struct digest *)analysis);
 }
 
 static void digest_add(struct analysis *analysis, const struct interval *interval,
@@ -25,8 +16,10 @@ static void digest_add(struct analysis *analysis, const struct interval *interva
 	if (!(KIND_BIT(interval->kind) & KINDS_OF_WAITS))
 		return;
 	worst->analysis.add(&worst->analysis, interval, route);
-	if (analysis->observer)
-		analysis->observer->add(analysis->observer, interval, route);
+	ARRAY_EXTEND(&digest->worst, (size_t)interval->thread + 1);
+	if (interval_length(interval) >= digest->worst.items[interval->thread].length_ns)
+		digest->worst.items[interval->thread] =
+			(struct worst_wait){ interval_length(interval) + 1, interval->prio };
 	if (digest->windows.groups.by)
 		digest->windows.analysis.add(&digest->windows.analysis, interval, route);
 }
@@ -36,23 +29,16 @@ static void digest_add_open(struct analysis *analysis, const struct interval *in
 {
 	struct digest *digest = (struct digest *)analysis;
 
-	digest->open.analysis.add(&digest->open.analysis, interval, route);
-	if (analysis->observer)
-		analysis->observer->add_open(analysis->observer, interval, route);
+	if (kind_is_in(interval->kind, KINDS_OF_WAITS))
+		digest->open.analysis.add(&digest->open.analysis, interval, route);
 }
 
-void digest_init(struct digest *digest, struct selection *selection, size_t limit, bool with_delays)
+void digest_init(struct digest *digest, struct selection *selection, size_t limit)
 {
-	digest->analysis =
-		(struct analysis){ .wants_holders = true,
-				   .reset = digest_reset,
-				   .add = digest_add,
-				   .add_open = digest_add_open,
-				   .flush = digest_flush,
-				   .observer =
-					   with_delays ? &digest->delays.history.analysis : NULL };
-	delays_init(&digest->delays, selection, selection->query, SIZE_MAX);
-	digest->delays.one_per_thread = true;
+	*digest = (struct digest){ { .wants_holders = true,
+				     .reset = digest_reset,
+				     .add = digest_add,
+				     .add_open = digest_add_open } };
 	stats_init(&digest->stats, selection, BY_THREAD | BY_KIND);
 	stats_init(&digest->windows, selection, BY_WINDOW);
 	top_init(&digest->wake_ups, selection, 0, limit);
@@ -67,5 +53,6 @@ void digest_clear(struct digest *digest)
 	top_clear(&digest->wake_ups);
 	top_clear(&digest->preemptions);
 	top_clear(&digest->open);
-	delays_clear(&digest->delays);
+	free(digest->worst.items);
+	memset(&digest->worst, 0, sizeof(digest->worst));
 }

@@ -1,7 +1,6 @@
 /* The parts of a summary that have a row of figures for each group. */
 #include "report/summary_parts.h"
 
-#include "output/paragraph.h"
 #include "session/common_columns.h"
 
 static const char *const headings[SUBJECT_COUNT] = {
@@ -26,7 +25,7 @@ struct thread_row {
 	uint32_t id;
 	const char *comm;
 	int32_t tid;
-	int16_t prio;
+	int16_t prio; /* in its worst wait */
 	uint64_t wake_ups;
 	uint64_t preemptions;
 	int64_t worst_wake_up_ns; /* TIME_NONE if it had none */
@@ -106,8 +105,9 @@ static int compare_threads(const void *a, const void *b)
 	return COMPARE(right_ns, left_ns) ?: COMPARE(left->id, right->id);
 }
 
-void threads_write(const struct session *session, const struct stats *stats, size_t limit)
+void threads_write(const struct session *session, const struct digest *digest, size_t limit)
 {
+	const struct stats *stats = &digest->stats;
 	KEYED_ARRAY(struct thread_row) rows = { 0 };
 
 	for (size_t group = 0; group < stats->groups.keys.count; group++) {
@@ -121,7 +121,8 @@ void threads_write(const struct session *session, const struct stats *stats, siz
 			continue;
 		if (!row) {
 			row = KEYED_ADD(&rows, key->thread);
-			*row = (struct thread_row){ key->thread, comm, thread->tid, thread->prio };
+			*row = (struct thread_row){ key->thread, comm, thread->tid,
+						    digest->worst.items[key->thread].prio };
 			row->worst_wake_up_ns = row->worst_preemption_ns = TIME_NONE;
 		}
 		row->total_ns = add_saturating(row->total_ns, tally->total_ns);
@@ -189,22 +190,8 @@ static int compare_totals(const void *a, const void *b, void *data)
 	return by_total ?: groups_compare(&stats->groups, left, right);
 }
 
-static void write_sentence(const struct session *session, const struct subject *subject,
-			   const struct stats *stats, uint32_t group)
-{
-	const struct tally *tally = &stats->tallies.items[group];
-	struct group_cells cells = group_cells(&stats->groups, group);
-	bool by_kind = stats->groups.by & BY_KIND;
-
-	paragraph_printf(&session->out->text, "",
-			 "Of %s, the most time went to %s%s%s: %s in all, at most %s at once.",
-			 subject->name, by_kind ? cells.kind : "", by_kind ? " " : "",
-			 cells.name ? cells.name : "?", DURATION_TEXT(total_of(tally)),
-			 DURATION_TEXT(tally->max_ns));
-}
-
 static void write_largest(const struct session *session, const struct subject *subject,
-			  struct stats *stats, bool is_brief, size_t limit)
+			  struct stats *stats, size_t limit)
 {
 	size_t count = stats->groups.keys.count;
 	uint32_t *order = groups_in_order(&stats->groups);
@@ -218,16 +205,12 @@ static void write_largest(const struct session *session, const struct subject *s
 			(struct column){ "outer_ns", "Outer", CELL_DURATION,
 					 AT(group_row, figures.of.outer_ns) };
 	columns_drop(columns, "min_ns stdev_ns p50_ns p99_ns p999_ns percentiles_exact");
-	if (!is_brief) {
-		table_open_part(session->out, columns, subject->name, headings[subject - subjects]);
-		write_rows(session, stats, MIN(count, limit));
-	} else if (count) {
-		write_sentence(session, subject, stats, order[0]);
-	}
+	table_open_part(session->out, columns, subject->name, headings[subject - subjects]);
+	write_rows(session, stats, MIN(count, limit));
 }
 
 bool largest_write(const struct session *session, const struct subject *subject, kind_set kinds,
-		   bool is_brief, size_t limit, struct error *err)
+		   size_t limit, struct error *err)
 {
 	/* What chooses among waits says nothing of these, but for its time and CPUs. */
 	struct query query = { .cpus = session->query.cpus,
@@ -245,6 +228,6 @@ bool largest_write(const struct session *session, const struct subject *subject,
 	stats_init(&stats, &selection, subject->stats_by);
 	if (!selection_run(&selection, &stats.analysis, err))
 		return false;
-	write_largest(session, subject, &stats, is_brief, limit);
+	write_largest(session, subject, &stats, limit);
 	return true;
 }

@@ -10,10 +10,19 @@
 
 struct steps {
 	const struct session *session;
+	bool is_of_rounds;
 	size_t count;
 	struct text commands[STEP_LIMIT];
 	const char *purposes[STEP_LIMIT];
 };
+
+static void add_rounds_options(struct text *command, const struct query *query)
+{
+	if (query->deadline_ns % NS_PER_US)
+		text_printf(command, " --deadline %" PRId64 "ns", query->deadline_ns);
+	else if (query->deadline_ns)
+		text_printf(command, " --deadline %" PRId64 "us", query->deadline_ns / NS_PER_US);
+}
 
 /* Each command keeps the options that change what the trace means. */
 __attribute__((format(printf, 3, 4))) static void add_step(struct steps *steps, const char *purpose,
@@ -28,7 +37,9 @@ __attribute__((format(printf, 3, 4))) static void add_step(struct steps *steps, 
 	va_start(arguments, format);
 	text_vprintf(command, format, arguments);
 	va_end(arguments);
-	if (question->origin != FROM_WAKING && strcmp(format, "info") != 0)
+	if (steps->is_of_rounds)
+		add_rounds_options(command, &question->query);
+	else if (question->origin != FROM_WAKING && strcmp(format, "info") != 0)
 		text_add(command,
 			 question->origin == FROM_TIMER ? " --from timer" : " --from wakeup");
 	if (question->cycles_per_second)
@@ -73,16 +84,20 @@ static void write_json(struct steps *steps)
 	json_add_lines(&steps->session->out->text, "next", &lines);
 }
 
-void next_steps_write(const struct session *session, const struct interval *worst)
+void next_steps_write(const struct session *session, struct next_thread thread)
 {
-	struct steps steps = { .session = session };
+	struct steps steps = { session, thread.was_late };
+	int tid = model_thread(session->model, thread.id)->tid;
 
-	if (worst) {
-		int tid = model_thread(session->model, worst->thread)->tid;
+	if (thread.was_late) {
+		add_step(&steps, "its late rounds, taken apart", "why --tid %d", tid);
+		add_step(&steps, "how long its rounds take", "hist --of rounds --tid %d", tid);
+		add_step(&steps, "figures for every thread's rounds", "stats --of rounds");
+	} else if (thread.id) {
 		bool has_cpus = model_survey(session->model)->has_cpu_column;
 
 		if (has_cpus && session->question->origin != FROM_WAKEUP)
-			add_step(&steps, "its worst delays, taken apart", "why --tid %d", tid);
+			add_step(&steps, "its worst delays, taken apart", "why --of waits --tid %d", tid);
 		else
 			add_step(&steps, "its worst waits, and who woke it", "top --tid %d", tid);
 		if (has_cpus)

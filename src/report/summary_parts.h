@@ -4,7 +4,11 @@
 #include "aggregate/stats.h"
 #include "aggregate/top.h"
 #include "session/session.h"
-#include "why/delays.h"
+
+struct worst_wait {
+	int64_t length_ns; /* plus one */
+	int16_t prio;
+};
 
 /* All that it needs to know of the waits, gathered in one pass. */
 struct digest {
@@ -13,24 +17,30 @@ struct digest {
 	struct stats windows; /* of the waits, if the query has windows */
 	struct top wake_ups;  /* the longest waits of each sort */
 	struct top preemptions;
-	struct top open;      /* that the trace ends in */
-	struct delays delays; /* each thread's worst, if the analysis has an observer */
+	struct top open; /* that the trace ends in */
+	ARRAY(struct worst_wait) worst; /* by thread */
 };
 
 /* `limit` is how many of the worst waits to keep, of each sort. */
-void digest_init(struct digest *digest, struct selection *selection, size_t limit,
-		 bool with_delays);
+void digest_init(struct digest *digest, struct selection *selection, size_t limit);
 void digest_clear(struct digest *digest);
 
 /* The figures of each kind of interval, each window, and the threads with the longest waits. */
 void kinds_write(const struct session *session, const struct stats *stats);
 void windows_write(const struct session *session, struct stats *windows);
-void threads_write(const struct session *session, const struct stats *stats, size_t limit);
+void threads_write(const struct session *session, const struct digest *digest, size_t limit);
 /*
- * The calls, handlers or power states that took the most time, as a table or briefly as a sentence.
- * `kinds` are some of the subject's. It takes a pass of its own.
+ * The calls, handlers or power states that took the most time. `kinds` are some of the subject's.
+ * It takes a pass of its own.
  */
 bool largest_write(const struct session *session, const struct subject *subject, kind_set kinds,
-		   bool is_brief, size_t limit, struct error *err);
-/* The last part: commands that look into this wait, which may be NULL. */
-void next_steps_write(const struct session *session, const struct interval *worst);
+		   size_t limit, struct error *err);
+
+/* The thread that the next steps are about. Zeroed is none. */
+struct next_thread {
+	uint32_t id;
+	bool was_late;
+};
+
+/* The last part: commands that look further. */
+void next_steps_write(const struct session *session, struct next_thread thread);

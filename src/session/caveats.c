@@ -187,7 +187,10 @@ static void describe_open_waits(const struct session *session, struct text *line
 
 		if (open->trace == session->focus && ++count <= THREADS_NAMED)
 			text_printf(line, "%s%s for at least %s",
-				    count > 1 ? ", " : "still waiting when the trace ends: ",
+				    count > 1 ? ", " :
+				    kind_is_in(wait->kind, KINDS_OF_ROUNDS) ?
+						"still in a late round when the trace ends: " :
+						"still waiting when the trace ends: ",
 				    actor_label(session->model,
 						actor_of(ACTOR_THREAD, wait->thread), wait->comm),
 				    DURATION_TEXT(interval_length(wait)));

@@ -131,6 +131,8 @@ void interval_columns(struct column *columns, size_t offset, const struct subjec
 		{ "predicted_ns", NULL, CELL_DURATION, AT(interval_cells, predicted_ns) },
 		{ "delay_ns", "Delay", CELL_DURATION, AT(interval_cells, of.delay_ns) },
 		{ "pid", NULL, CELL_TID, AT(interval_cells, pid) },
+		{ "usual_ns", "Usual", CELL_DURATION, AT(interval_cells, usual_ns) },
+		{ "late", "Late", CELL_FLAG, AT(interval_cells, late) },
 		{ 0 },
 	};
 	struct column *own = columns_add(columns, all, offset);
@@ -146,6 +148,8 @@ void interval_columns(struct column *columns, size_t offset, const struct subjec
 		columns_drop(own, "expected_ns predicted_ns");
 	if (subject != &subjects[SUBJECT_IRQS])
 		columns_drop(own, "delay_ns");
+	if (subject != &subjects[SUBJECT_ROUNDS])
+		columns_drop(own, "usual_ns late");
 }
 
 static void add_waker(struct interval_cells *cells, const struct model *model, bool is_for_people)
@@ -189,6 +193,11 @@ struct interval_cells interval_cells(const struct session *session, uint32_t tra
 	    interval->forecast.known) {
 		cells.expected_ns = interval->forecast.expected_us * NS_PER_US;
 		cells.predicted_ns = interval->forecast.predicted_us * NS_PER_US;
+	}
+	if (kind_is_in(interval->kind, KINDS_OF_ROUNDS)) {
+		cells.usual_ns = interval->round.usual_ns ? (int64_t)interval->round.usual_ns :
+							    TIME_NONE;
+		cells.late = interval->round.is_late;
 	}
 	if (subject_is_of_threads(session->question->subject))
 		add_waker(&cells, model, session->out->format == FORMAT_TEXT);

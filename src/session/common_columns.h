@@ -45,6 +45,8 @@ struct group_cells group_cells(const struct groups *groups, uint32_t group);
 struct interval_cells {
 	struct interval of;
 	int64_t duration_ns;
+	int64_t usual_ns;
+	bool late;
 	int64_t expected_ns;
 	int64_t predicted_ns;
 	const char *trace;

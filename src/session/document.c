@@ -49,7 +49,7 @@ void session_open_document(const struct session *session)
 		facts.damaged |= error_is_set(&model_info(model)->damage);
 	}
 	document_open(session->out, fact_columns, &facts);
-	if (session->query.kinds & KINDS_OF_WAITS)
+	if (session->query.kinds & KINDS_WITH_HOLDERS)
 		write_open_waits(session, &session->out->text);
 }
 

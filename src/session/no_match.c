@@ -126,7 +126,11 @@ void no_match_explain(const struct session *session, struct text *line)
 			    "write +1.5s for a time from its start\n",
 			    TIME_TEXT(session->out, survey->start_ns),
 			    TIME_TEXT(session->out, survey->end_ns));
-	else if (session->query.names.count && subject_is_of_threads(subject))
+	else if (session->query.names.count && subject == &subjects[SUBJECT_ROUNDS] &&
+		 !selection->offered)
+		text_add(line, "nothing matches --name, as the trace has no such slices to take as "
+			       "rounds; --comm chooses threads\n");
+	else if (session->query.names.count && (subject->kinds & KINDS_OF_STATES))
 		text_printf(line,
 			    "nothing matches --name, as %s have no name; --comm chooses threads\n",
 			    subject->name);

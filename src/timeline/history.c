@@ -1,6 +1,6 @@
 #include "timeline/history.h"
 
-_Static_assert(SEGMENT_TIMER_LATE < SEGMENT_KIND_LIMIT, "a segment's kind has three bits");
+_Static_assert(SEGMENT_DUE < SEGMENT_KIND_LIMIT, "a segment's kind has three bits");
 _Static_assert(TRACK_SORT_COUNT <= STORE_SORT_LIMIT, "a store has room for each sort");
 
 void history_clear(struct history *history)
@@ -19,18 +19,12 @@ void history_reset(struct analysis *analysis)
 	history->store = store_new();
 }
 
-static inline uint8_t flags_of(struct waker waker)
+void history_on_state(struct analysis *analysis, const struct interval *interval,
+		      const struct wake_origin *origin)
 {
-	return waker.who && !waker.certain ? SEGMENT_UNSURE_WAKER : 0;
-}
+	struct segment segment = segment_of_state(interval, origin);
 
-void history_on_state(struct analysis *analysis, const struct interval *interval, int64_t due_ns)
-{
-	store_add(((struct history *)analysis)->store, TRACK_STATES, interval->thread,
-		  &(struct segment){ interval->start_ns,
-				     due_ns != TIME_NONE ? due_ns : interval->end_ns, 0,
-				     interval->waker.who, interval->cpu, interval->kind,
-				     flags_of(interval->waker) });
+	store_add(((struct history *)analysis)->store, TRACK_STATES, interval->thread, &segment);
 }
 
 void history_on_wait(struct analysis *analysis, const struct interval *interval, struct route route,
@@ -41,10 +35,15 @@ void history_on_wait(struct analysis *analysis, const struct interval *interval,
 				   .who = interval->kind == KIND_NEW ? interval->waker.who : 0,
 				   .kind = interval->kind };
 
-	if (times->due_ns != TIME_NONE)
+	if (times->origin.due_ns != TIME_NONE)
 		store_add(history->store, TRACK_STATES, interval->thread,
-			  &(struct segment){ times->due_ns, times->woken_ns, .cpu = times->wake_cpu,
-					     .kind = SEGMENT_TIMER_LATE });
+			  &(struct segment){
+				  times->origin.due_ns, times->woken_ns, .cpu = times->wake_cpu,
+				  .kind = SEGMENT_DUE,
+				  .flags = !times->origin.is_softirq ? 0 :
+					   times->origin.is_deferred ?
+								       SEGMENT_SOFTIRQ | SEGMENT_DEFERRED :
+								       SEGMENT_SOFTIRQ });
 	for (size_t i = 0; i < route.count; i++) {
 		segment.start_ns = segment.end_ns;
 		segment.end_ns = route.legs[i].end_ns;
@@ -77,6 +76,8 @@ void history_on_clue(struct analysis *analysis, const struct clue *clue)
 	struct history *history = (struct history *)analysis;
 	struct segment segment = { clue->time_ns, clue->time_ns + 1, .who = (uint32_t)clue->value };
 
+	if (clue->kind == CLUE_LOCK_CALL || clue->kind == CLUE_SLICE)
+		return;
 	if (clue->kind == CLUE_IDLE_STATE) {
 		change_idle_state(history, clue);
 		return;

@@ -10,6 +10,8 @@ enum track_sort {
 	TRACK_PRIOS,
 	TRACK_BOOSTS,
 	TRACK_BLOCKED_IN,
+	TRACK_NAMES,  /* that it had until the segment's end */
+	TRACK_CHAINS, /* the chain of wakes that brought it work, where that was held up */
 	TRACK_CHOSEN, /* these two are for an analysis's own use */
 	TRACK_DELAYS,
 	/* By CPU. `who` is the holder, or the idle state. */
@@ -20,15 +22,17 @@ enum track_sort {
 	TRACK_SORT_COUNT
 };
 
-/* The end of a sleep, from when its timer was due. `cpu` is the timer's. */
-#define SEGMENT_TIMER_LATE (KIND_STOPPED + 1)
+/* The end of a sleep, from when its timer or softirq was due. `cpu` is where that then ran. */
+#define SEGMENT_DUE (KIND_STOPPED + 1)
 
 /* A wait's `amount` is how much of it passed before the thread was on a queue. */
 enum segment_flag {
-	SEGMENT_UNSURE_WAKER = 1,
-	SEGMENT_MIGRATED = 2, /* it goes on with a wait that began in another queue */
-	SEGMENT_ASTRAY = 4,   /* the thread left this queue unseen */
-	SEGMENT_RACED = 8,    /* as in struct wait_times */
+	SEGMENT_UNSURE_WAKER = 1, /* a sleep's other flags are the analysis's own */
+	SEGMENT_MIGRATED = 2,	  /* it goes on with a wait that began in another queue */
+	SEGMENT_ASTRAY = 4,	  /* the thread left this queue unseen */
+	SEGMENT_RACED = 8,	  /* as in struct wait_times */
+	SEGMENT_SOFTIRQ = 16,	  /* what was due is a softirq */
+	SEGMENT_DEFERRED = 32,	  /* which ksoftirqd ran */
 };
 
 /* An analysis that starts with a history sets `add`, and may replace the other callbacks. */
@@ -45,11 +49,35 @@ void history_clear(struct history *history);
 
 /* Its callbacks, for those that replace them to pass on to. `analysis` is the history's. */
 void history_reset(struct analysis *analysis);
-void history_on_state(struct analysis *analysis, const struct interval *interval, int64_t due_ns);
+void history_on_state(struct analysis *analysis, const struct interval *interval,
+		      const struct wake_origin *origin);
 void history_on_wait(struct analysis *analysis, const struct interval *interval, struct route route,
 		     const struct wait_times *times);
 void history_on_clue(struct analysis *analysis, const struct clue *clue);
 void history_flush(struct analysis *analysis);
+
+/* Whose wake it was: the work of a softirq that a thread raised itself is that thread's. */
+static inline struct waker waker_at_origin(struct waker logged, const struct wake_origin *origin)
+{
+	return origin->raiser && !origin->raiser_is_guessed ?
+		       (struct waker){ actor_of(ACTOR_THREAD, origin->raiser), NAME_NONE, true } :
+		       logged;
+}
+
+/* What history_on_state() writes down. */
+static inline struct segment segment_of_state(const struct interval *interval,
+					      const struct wake_origin *origin)
+{
+	struct waker waker = waker_at_origin(interval->waker, origin);
+
+	return (struct segment){ interval->start_ns,
+				 origin->due_ns != TIME_NONE ? origin->due_ns : interval->end_ns,
+				 0,
+				 waker.who,
+				 interval->cpu,
+				 interval->kind,
+				 waker.who && !waker.certain ? SEGMENT_UNSURE_WAKER : 0 };
+}
 
 /* The segment at the time. In a hole, it gives false and an empty segment up to the next one. */
 static inline bool history_at(const struct history *history, enum track_sort sort, uint32_t id,
@@ -86,6 +114,11 @@ static inline int16_t history_prio(const struct history *history, uint32_t id, i
 static inline bool segment_is_wait(const struct segment *segment)
 {
 	return KIND_BIT(segment->kind) & KINDS_OF_WAITS;
+}
+
+static inline bool segment_is_sleep(const struct segment *segment)
+{
+	return KIND_BIT(segment->kind) & KINDS_OF_SLEEPS;
 }
 
 /* As store_check(). A history that no pass has written is sound. */

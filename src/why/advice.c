@@ -1,6 +1,8 @@
 /* The notes that go with a verdict. Each may be empty. */
 #include "why/answer.h"
 
+#include "rounds/roles.h"
+
 #include <inttypes.h>
 
 #define CPUS_NAMED 8
@@ -27,7 +29,7 @@ static void add_idle_cpus(struct text *out, const struct diagnosis *diagnosis)
 			    diagnosis->idle_cpus.items[i]);
 	text_printf(out, " %s mostly idle %s, so check its affinity, which no trace shows.",
 		    count > 1 ? "were" : "was",
-		    finding_is_dense(diagnosis->main) ? "meanwhile" : "in its longest such wait");
+		    part_total_is_dense(diagnosis->main) ? "meanwhile" : "in its longest such wait");
 }
 
 /* Queued threads, idle CPUs and priority inheritance. */
@@ -41,7 +43,8 @@ static void add_circumstances(struct text *out, const struct model *model,
 	else if (diagnosis->queued)
 		text_printf(out, "Only %s was queued on CPU %u.", thread_label(model, main->thread),
 			    main->cpu);
-	if (diagnosis->idle_cpus.count)
+	if (diagnosis->idle_cpus.count && !main->pending &&
+	    !thread_is_per_cpu(model, model_thread(model, main->thread)))
 		add_idle_cpus(out, diagnosis);
 	if (diagnosis->boosted || main->cause->if_not_boosted)
 		start_sentence(out);
@@ -68,14 +71,14 @@ static void add_recurrence(struct text *out, const struct recurrence *recurrence
 			    DURATION_TEXT(recurrence->alike_ns));
 }
 
-static void add_remedy(struct text *out, const struct diagnosis *diagnosis)
+static void add_remedy(struct text *out, const struct model *model,
+		       const struct diagnosis *diagnosis)
 {
 	const struct part *main = &diagnosis->main->longest;
+	const char *remedy = main->cause->choose_remedy ? main->cause->choose_remedy(model, main) :
+							  main->cause->remedy;
 
-	if (main->cause->choose_remedy)
-		text_add(out, main->cause->choose_remedy(main));
-	else if (main->cause->remedy)
-		text_add(out, main->cause->remedy);
+	text_add(out, remedy ?: "");
 }
 
 static bool is_timer(const struct model *model, actor handler)
@@ -95,7 +98,7 @@ static void add_events(struct text *out, const struct model *model,
 {
 	const struct survey *survey = model_survey(model);
 	const struct part *main = &diagnosis->main->longest;
-	const struct part *first = &diagnosis->findings.items[0].longest;
+	const struct part *first = &diagnosis->totals.items[0].longest;
 	bool is_unknown = main->cause == &unknown_cause;
 	const char *for_cause =
 		main->cause->missing_events ? main->cause->missing_events(survey, main) : NULL;
@@ -126,6 +129,6 @@ void answer_make_notes(struct answer *answer, const struct model *model)
 		return;
 	add_circumstances(&answer->notes[NOTE_CIRCUMSTANCES], model, &answer->diagnosis);
 	add_recurrence(&answer->notes[NOTE_RECURRENCE], &answer->recurrence);
-	add_remedy(&answer->notes[NOTE_REMEDY], &answer->diagnosis);
+	add_remedy(&answer->notes[NOTE_REMEDY], model, &answer->diagnosis);
 	add_events(&answer->notes[NOTE_EVENTS], model, &answer->diagnosis);
 }

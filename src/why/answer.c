@@ -3,9 +3,9 @@
 #include "base/sort.h"
 #include "output/paragraph.h"
 
-#include <inttypes.h>
-
-#define FINDINGS_SHOWN 10
+#define TOTALS_SHOWN 10
+/* The rest of a cause has a line if it is one part in this many of the whole. */
+#define LEAST_SHARE_SHOWN 40
 #define INDENT_LIMIT 5
 #define MARGIN "   "
 
@@ -20,6 +20,19 @@ void answer_make(struct answer *answer, const struct history *history, const str
 	answer_make_notes(answer, history->model);
 }
 
+void answer_make_of_finding(struct answer *answer, const struct history *history,
+			    struct finding *finding)
+{
+	answer->mode = ASK_ROUNDS;
+	answer->finding = finding;
+	answer->diagnosis = finding->diagnosis;
+	finding->diagnosis = (struct diagnosis){ 0 };
+	diagnosis_look_around(&answer->diagnosis, history);
+	finding_put_in_words(answer, history->model);
+	if (!finding->routine)
+		answer_make_notes(answer, history->model);
+}
+
 void answer_clear(struct answer *answer)
 {
 	diagnosis_clear(&answer->diagnosis);
@@ -31,64 +44,96 @@ void answer_clear(struct answer *answer)
 static bool has_namesake(const struct diagnosis *diagnosis, const struct model *model,
 			 const struct thread *thread)
 {
-	foreach (other, &diagnosis->findings)
+	foreach (other, &diagnosis->totals)
 		if (other->longest.thread != thread->id &&
 		    model_thread(model, other->longest.thread)->comm == thread->comm)
 			return true;
 	return false;
 }
 
-static void describe_finding(struct text *what, const struct model *model,
-			     const struct diagnosis *diagnosis, const struct finding *finding)
+static void describe_total(struct text *what, const struct model *model,
+			     const struct diagnosis *diagnosis, const struct part_total *total)
 {
-	const struct thread *thread = model_thread(model, finding->longest.thread);
+	const struct thread *thread = model_thread(model, total->longest.thread);
 	bool needs_tid = !thread->comm || has_namesake(diagnosis, model, thread);
 
 	text_printf(what, "%s ",
 		    needs_tid ? thread_label(model, thread->id) : model_name(model, thread->comm));
-	verdict_describe(what, model, finding);
-	if (finding->parts > 1)
-		text_printf(what, " (x%" PRIu64 ")", finding->parts);
+	verdict_describe(what, model, total);
+	if (total->parts > 1)
+		text_printf(what, " (total of %s parts)", COUNT_TEXT(total->parts));
 }
 
-/* What a finding must exceed to have a line of its own. */
+/* What a total must exceed to have a line of its own. */
 static int64_t floor_of_shown(const struct diagnosis *diagnosis)
 {
-	size_t count = diagnosis->findings.count;
+	size_t count = diagnosis->totals.count;
 	AUTO_FREE int64_t *totals_ns = alloc_zeroed(count, sizeof(*totals_ns));
 
 	for (size_t i = 0; i < count; i++)
-		totals_ns[i] = diagnosis->findings.items[i].total_ns;
+		totals_ns[i] = diagnosis->totals.items[i].total_ns;
 	sort_times(totals_ns, count);
-	return count > FINDINGS_SHOWN + 1 ? totals_ns[count - 1 - FINDINGS_SHOWN] : 0;
+	return count > TOTALS_SHOWN + 1 ? totals_ns[count - 1 - TOTALS_SHOWN] : 0;
+}
+
+/* Totals that have no line of their own. */
+struct rest {
+	uint64_t parts;
+	int64_t total_ns;
+	int64_t usual_ns;
+};
+
+static void add_to_rest(struct rest *rest, struct rest more)
+{
+	rest->parts += more.parts;
+	rest->total_ns += more.total_ns;
+	rest->usual_ns += more.usual_ns;
+}
+
+static void list_rest(const struct diagnosis *diagnosis, const struct rest *rest, const char *gist,
+		      line_taker *take, void *owner)
+{
+	SCOPED(text) what = { 0 };
+
+	text_printf(&what, "%s%s%s", COUNT_OF_TEXT(rest->parts, "other part", "other parts"),
+		    *gist ? " " : "", gist);
+	if (rest->parts)
+		take(owner, &(struct answer_line){ NULL, rest->total_ns,
+						   diagnosis->usual_ns ? rest->usual_ns : TIME_NONE,
+						   text_string(&what) });
 }
 
 void answer_list_lines(const struct session *session, const struct diagnosis *diagnosis,
 		       line_taker *take, void *owner)
 {
 	const struct delay *delay = &diagnosis->delay;
+	const int64_t span_ns = delay->end_ns - delay->start_ns;
 	const char *end = TIME_TEXT(session->out, delay->end_ns);
 	int64_t floor_ns = floor_of_shown(diagnosis);
-	uint64_t other_parts = 0;
-	int64_t other_ns = 0;
+	struct rest by_cause[CAUSE_COUNT] = { 0 };
+	struct rest small = { 0 };
 
-	foreach (finding, &diagnosis->findings) {
+	foreach (total, &diagnosis->totals) {
 		SCOPED(text) what = { 0 };
 
-		if (finding->total_ns > floor_ns || finding == diagnosis->main) {
-			describe_finding(&what, session->model, diagnosis, finding);
-			take(owner, &(struct answer_line){ finding, finding->total_ns,
-							   text_string(&what) });
-		} else {
-			other_parts += finding->parts;
-			other_ns += finding->total_ns;
+		if (total->total_ns <= floor_ns && total != diagnosis->main) {
+			add_to_rest(&by_cause[cause_index(total->longest.cause)],
+				    (struct rest){ total->parts, total->total_ns, total->usual_ns });
+			continue;
 		}
+		describe_total(&what, session->model, diagnosis, total);
+		take(owner, &(struct answer_line){ total, total->total_ns,
+						   diagnosis->usual_ns ? total->usual_ns : TIME_NONE,
+						   text_string(&what) });
 	}
-	if (other_parts)
-		take(owner, &(struct answer_line){
-				    NULL, other_ns,
-				    COUNT_OF_TEXT(other_parts, "other part", "other parts") });
-	take(owner, &(struct answer_line){ NULL, delay->end_ns - delay->start_ns,
+	for (size_t i = 0; i < CAUSE_COUNT; i++)
+		if (by_cause[i].total_ns > span_ns / LEAST_SHARE_SHOWN)
+			list_rest(diagnosis, &by_cause[i], causes[i]->gist, take, owner);
+		else
+			add_to_rest(&small, by_cause[i]);
+	list_rest(diagnosis, &small, "", take, owner);
+	take(owner, &(struct answer_line){ NULL, span_ns,
+					   diagnosis->usual_ns ?: TIME_NONE,
 					   PHRASE(text_printf, "in all, up to %s%s", end,
 						  delay->open ? ", when the trace ends" : "") });
 }
@@ -97,6 +142,7 @@ struct line_row {
 	int64_t from_ns;
 	int64_t length_ns;
 	double share;
+	int64_t usual_ns;
 	const char *what;
 };
 
@@ -104,6 +150,7 @@ static const struct column line_columns[] = {
 	{ NULL, "From", CELL_TIME, AT(line_row, from_ns), .blank = true },
 	{ NULL, "Time", CELL_DURATION, AT(line_row, length_ns) },
 	{ NULL, "Share", CELL_SHARE, AT(line_row, share) },
+	{ "usual_ns", "Usually", CELL_DURATION, AT(line_row, usual_ns) },
 	{ NULL, "", CELL_TEXT, AT(line_row, what) },
 	{ 0 },
 };
@@ -111,20 +158,36 @@ static const struct column line_columns[] = {
 struct timeline {
 	struct grid *grid;
 	int64_t span_ns;
+	struct column columns[COLUMN_LIMIT];
 };
 
 static void write_line(void *owner, const struct answer_line *line)
 {
 	const struct timeline *timeline = owner;
-	const struct finding *finding = line->finding;
+	const struct part_total *total = line->total;
 	SCOPED(text) what = { 0 };
 
-	text_add_repeated(&what, "  ", finding ? MIN(finding->longest.depth, INDENT_LIMIT) : 0);
+	text_add_repeated(&what, "  ", total ? MIN(total->longest.depth, INDENT_LIMIT) : 0);
 	text_add(&what, line->what);
-	grid_row(timeline->grid, line_columns,
-		 &(struct line_row){ finding ? finding->first_ns : TIME_NONE, line->length_ns,
+	grid_row(timeline->grid, timeline->columns,
+		 &(struct line_row){ total ? total->first_ns : TIME_NONE, line->length_ns,
 				     share_of(line->length_ns, timeline->span_ns),
+				     line->usual_ns ?: TIME_NONE,
 				     text_string(&what) });
+}
+
+void answer_write_verdict(const struct session *session, struct answer *answer, const char *lead)
+{
+	struct text *out = &session->out->text;
+	const char *verdict = text_string(&answer->verdict);
+
+	if (answer->cause_at) {
+		paragraph_printf(out, lead, "%.*s", (int)answer->cause_at - 1, verdict);
+		paragraph_printf(out, PHRASE(text_add_repeated, " ", strlen(lead)), "%s",
+				 verdict + answer->cause_at);
+	} else {
+		paragraph_printf(out, lead, "%s", verdict);
+	}
 }
 
 void answer_write(const struct session *session, struct answer *answer)
@@ -132,17 +195,22 @@ void answer_write(const struct session *session, struct answer *answer)
 	struct output *out = session->out;
 	const struct delay *delay = &answer->diagnosis.delay;
 	struct timeline timeline = { grid_new(out, MARGIN), delay->end_ns - delay->start_ns };
-	const char *lead =
-		answer->mode == ASK_WORST ? PHRASE(text_printf, "%zu. ", answer->number) : "";
+	bool is_ranked = answer->mode == ASK_WORST || answer->mode == ASK_ROUNDS;
+	size_t notes = 0;
 
+	columns_drop(columns_add(timeline.columns, line_columns, 0),
+		     answer->diagnosis.usual_ns ? "" : "usual_ns");
 	output_emphasise(out, EMPHASIS_BOLD);
-	paragraph_printf(&out->text, lead, "%s", text_string(&answer->verdict));
+	answer_write_verdict(session, answer,
+			     is_ranked ? PHRASE(text_printf, "%zu. ", answer->number) : "");
 	output_plain(out);
 	text_add_char(&out->text, '\n');
 	answer_list_lines(session, &answer->diagnosis, write_line, &timeline);
 	grid_free(timeline.grid);
-	text_add(&out->text, answer->diagnosis.routine ? "" : "\n");
-	for (size_t i = 0; i < NOTE_COUNT; i++)
-		if (answer->notes[i].count)
-			paragraph_printf(&out->text, MARGIN, "%s", text_string(&answer->notes[i]));
+	for (size_t i = 0; i < NOTE_COUNT; i++) {
+		if (!answer->notes[i].count)
+			continue;
+		text_add(&out->text, notes++ ? "" : "\n");
+		paragraph_printf(&out->text, MARGIN, "%s", text_string(&answer->notes[i]));
+	}
 }

@@ -2,23 +2,28 @@
 #pragma once
 
 #include "session/common_columns.h"
-#include "why/diagnosis.h"
+#include "why/findings.h"
 
-enum why_mode { ASK_WORST, ASK_AT, ASK_PATH };
-enum { NOTE_CIRCUMSTANCES, NOTE_RECURRENCE, NOTE_REMEDY, NOTE_EVENTS, NOTE_COUNT };
+enum why_mode { ASK_WORST, ASK_AT, ASK_PATH, ASK_ROUNDS };
+enum { NOTE_VICTIMS, NOTE_CIRCUMSTANCES, NOTE_RECURRENCE, NOTE_REMEDY, NOTE_EVENTS, NOTE_COUNT };
 
 struct answer {
 	size_t number;
 	enum why_mode mode;
+	const struct finding *finding; /* with ASK_ROUNDS */
 	struct diagnosis diagnosis;
 	struct recurrence recurrence; /* with no delays, if it was not counted */
 	struct text verdict;
+	size_t cause_at; /* where a finding's verdict goes on from the lateness to the cause */
 	struct text notes[NOTE_COUNT];
 };
 
 /* Diagnoses the delay, and puts that in words. With a cache, it counts how often it recurs. */
 void answer_make(struct answer *answer, const struct history *history, const struct delay *delay,
 		 struct diagnosis_cache *cache);
+/* The same for a finding, which must outlive the answer. It takes over the diagnosis. */
+void answer_make_of_finding(struct answer *answer, const struct history *history,
+			    struct finding *finding);
 void answer_clear(struct answer *answer);
 
 static inline enum path_detail why_mode_detail(enum why_mode mode)
@@ -28,29 +33,43 @@ static inline enum path_detail why_mode_detail(enum why_mode mode)
 
 /* A line of the timeline. Its words are not escaped yet. */
 struct answer_line {
-	const struct finding *finding; /* NULL for the rest, and for the total */
+	const struct part_total *total; /* NULL for the rest, and for the sum */
 	int64_t length_ns;
+	int64_t usual_ns; /* TIME_NONE unless it was compared with a usual round */
 	const char *what;
 };
 
 typedef void line_taker(void *owner, const struct answer_line *line);
 
-/* The largest findings from the oldest, then the rest as one, then the total. */
+/* The largest totals from the oldest, then the rest by cause, then the sum. */
 void answer_list_lines(const struct session *session, const struct diagnosis *diagnosis,
 		       line_taker *take, void *owner);
 
 /* advice.c: sets the notes of an answer that has its diagnosis. */
 void answer_make_notes(struct answer *answer, const struct model *model);
 
-/* For people: the verdict, the timeline and the advice. */
+/* For people: the verdict alone, and the verdict with the timeline and the advice. */
+void answer_write_verdict(const struct session *session, struct answer *answer, const char *lead);
 void answer_write(const struct session *session, struct answer *answer);
 
 /* verdict.c: a diagnosis in words. Nothing here is escaped yet. */
 
-/* One sentence. */
 void verdict_write(struct answer *answer, const struct model *model);
-/* What the finding's thread did, such as "waited on CPU 2 behind blocker (194), RT 50". */
-void verdict_describe(struct text *out, const struct model *model, const struct finding *finding);
+/* What the total's thread did, such as "waited for CPU 2 while blocker (194), RT 50, ran". */
+void verdict_describe(struct text *out, const struct model *model, const struct part_total *total);
+
+/* The main cause, for a sentence that has named its thread. */
+void verdict_add_cause(struct text *out, const struct model *model,
+		       const struct diagnosis *diagnosis);
+
+/* Whether that is only the largest of several threads' parts with this cause. */
+bool verdict_is_of_many_parts(const struct diagnosis *diagnosis);
+
+/* finding_words.c: sets a finding's verdict and its notes on victims and recurrence. */
+void finding_put_in_words(struct answer *answer, const struct model *model);
+/* The sentence that stands in for findings if there are none. */
+void findings_describe_none(struct text *out, const struct findings *findings,
+			    const struct query *query);
 
 /* answer_rows.c: answers and their causes as rows, for scripts. */
 
@@ -62,5 +81,5 @@ struct cause_cells {
 void cause_columns(struct column *columns, size_t offset);
 struct cause_cells cause_cells(const struct model *model, const struct cause *cause, actor by);
 
-void answer_columns(struct column *columns, const struct session *session);
+void answer_columns(struct column *columns, const struct session *session, enum why_mode mode);
 void answer_write_row(const struct session *session, struct answer *answer);

@@ -1,5 +1,34 @@
 #include "why/answer.h"
 
+struct finding_cells {
+	int64_t usual_ns;
+	uint64_t rounds;
+	uint64_t late_rounds;
+	struct cell also_late;
+	struct cell functions;
+	const char *via;
+	const char *detail;
+	const char *resource;
+	const char *culprit;
+	int32_t culprit_tid;
+	int16_t prio;
+};
+
+static const struct column finding_columns[] = {
+	{ "usual_ns", NULL, CELL_DURATION, AT(finding_cells, usual_ns) },
+	{ "rounds", NULL, CELL_COUNT, AT(finding_cells, rounds) },
+	{ "late_rounds", NULL, CELL_COUNT, AT(finding_cells, late_rounds) },
+	{ "prio", NULL, CELL_PRIO, AT(finding_cells, prio) },
+	{ "also_late", NULL, CELL_TIDS, AT(finding_cells, also_late) },
+	{ "via", NULL, CELL_TEXT, AT(finding_cells, via) },
+	{ "detail", NULL, CELL_TEXT, AT(finding_cells, detail) },
+	{ "resource", NULL, CELL_TEXT, AT(finding_cells, resource) },
+	{ "culprit_tid", NULL, CELL_TID, AT(finding_cells, culprit_tid) },
+	{ "culprit", NULL, CELL_TEXT, AT(finding_cells, culprit) },
+	{ "functions", NULL, CELL_TEXTS, AT(finding_cells, functions) },
+	{ 0 },
+};
+
 struct answer_row {
 	struct window_cells window;
 	struct delay delay;
@@ -21,6 +50,7 @@ struct answer_row {
 	int32_t boosted_tid;
 	bool routine;
 	bool likely;
+	struct finding_cells finding;
 };
 
 static const struct column delay_columns[] = {
@@ -73,13 +103,47 @@ struct cause_cells cause_cells(const struct model *model, const struct cause *ca
 	return cells;
 }
 
-void answer_columns(struct column *columns, const struct session *session)
+void answer_columns(struct column *columns, const struct session *session, enum why_mode mode)
 {
-	if (session->selection.keeps_later)
+	if (session->answers_have_windows)
 		window_columns(columns, offsetof(struct answer_row, window), &session->query);
 	columns_add(columns, delay_columns, 0);
 	cause_columns(columns, offsetof(struct answer_row, cause));
 	columns_add(columns, advice_columns, 0);
+	if (mode == ASK_ROUNDS)
+		columns_add(columns, finding_columns, offsetof(struct answer_row, finding));
+}
+
+/* `tids` has room for the other victims. */
+static void add_finding(struct answer_row *row, const struct model *model,
+			const struct answer *answer, int32_t *tids)
+{
+	static const char *const vias[] = { [VIA_LOCK] = "lock",
+					    [VIA_PIPE] = "pipe",
+					    [VIA_REPLY] = "reply",
+					    [VIA_WAKE] = "wake" };
+	const struct finding *finding = answer->finding;
+	const struct part *main = &answer->diagnosis.main->longest;
+	actor culprit = finding->routine ? ACTOR_NONE : diagnosis_culprit(&answer->diagnosis);
+
+	for (size_t i = 0; i < finding->also_late.count; i++)
+		tids[i] = model_thread(model, finding->also_late.items[i])->tid;
+	row->routine = finding->routine;
+	row->similar_delays = finding->all_late_rounds;
+	row->recurrences = finding->late_rounds;
+	row->finding = (struct finding_cells){
+		.usual_ns = finding->baseline.rounds ? finding->baseline.usual_ns : TIME_NONE,
+		.rounds = finding_rounds(finding),
+		.late_rounds = finding->late_rounds,
+		.also_late = { CELL_TIDS, .number = (int64_t)finding->also_late.count, .tids = tids },
+		.functions = { CELL_TEXTS, .number = row->blocked_in != NULL,
+			       .texts = &row->blocked_in },
+		.via = vias[finding->via],
+		.detail = main->cause->detail ? main->cause->detail(main) : NULL,
+		.culprit = actor_name(model, culprit, NAME_NONE),
+		.culprit_tid = actor_tid(model, culprit),
+		.prio = finding->prio,
+	};
 }
 
 void answer_write_row(const struct session *session, struct answer *answer)
@@ -114,8 +178,12 @@ void answer_write_row(const struct session *session, struct answer *answer)
 		.routine = diagnosis->routine,
 		.likely = main->likely || main->unsure_waker,
 	};
+	AUTO_FREE int32_t *tids =
+		alloc_zeroed(answer->finding ? answer->finding->also_late.count : 0, sizeof(*tids));
 
-	if (session->selection.keeps_later)
+	if (answer->finding)
+		add_finding(&row, model, answer, tids);
+	if (session->answers_have_windows)
 		row.window = window_cells(&session->selection, delay->window);
 	table_row(session->out, &row);
 }

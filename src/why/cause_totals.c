@@ -1,5 +1,6 @@
 #include "why/cause_totals.h"
 
+#include "why/path.h"
 #include "why/wait_pool.h"
 
 /* Periods may overlap, so a wait may be in several groups. Its track has the first. */
@@ -70,7 +71,7 @@ static void add_wait(struct cause_adder *adder, uint32_t thread, const struct se
 		part.end_ns = MIN(segment.end_ns, wait->end_ns);
 		adder->pool.group = (uint32_t)wait->amount;
 		adder->pool.weight = 1;
-		if (segment.kind == SEGMENT_TIMER_LATE)
+		if (segment.kind == SEGMENT_DUE)
 			parts_split(&evidence, IN_LATE_TIMER, part, &adder->taker);
 		else if (segment.start_ns == part.start_ns && segment.end_ns == part.end_ns)
 			wait_pool_add(&adder->pool, &segment, thread, (uint32_t)wait->amount);
@@ -101,6 +102,24 @@ static void add_chosen_waits(struct cause_adder *adder, const struct selection *
 	}
 }
 
+static void forget_groups(struct analysis *analysis)
+{
+	groups_clear(&((struct cause_adder *)analysis)->totals->groups);
+}
+
+/* All of a round's critical path counts. The selection has the history. */
+static void add_round(struct analysis *analysis, const struct interval *round, struct route route)
+{
+	struct cause_adder *adder = (struct cause_adder *)analysis;
+
+	(void)route;
+	adder->pool.group = groups_find(&adder->totals->groups, round);
+	adder->pool.weight = 1;
+	path_walk(&adder->totals->groups.selection->rounds->history,
+		  &(struct delay){ round->start_ns, round->end_ns, .thread = round->thread },
+		  PATH_OF_ALL, &adder->taker);
+}
+
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
 		      struct error *err)
 {
@@ -110,6 +129,12 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 
 	*totals = (struct cause_totals){ 0 };
 	groups_init(&totals->groups, selection, by);
+	if (selection->query->kinds & KINDS_OF_ROUNDS) {
+		adder.history.analysis = (struct analysis){ .wants_holders = true,
+							    .reset = forget_groups,
+							    .add = add_round };
+		return selection_run(selection, &adder.history.analysis, err);
+	}
 	history_init(&adder.history, selection->model);
 	adder.history.analysis.reset = adder_reset;
 	adder.history.analysis.add = adder_add;

@@ -12,12 +12,15 @@ static void keep_longer(const struct delays *delays, struct delay *longest, uint
 		*longest = (struct delay){ start_ns, end_ns, .thread = thread };
 }
 
-static void on_state(struct analysis *analysis, const struct interval *interval, int64_t due_ns)
+static void on_state(struct analysis *analysis, const struct interval *interval,
+		     const struct wake_origin *origin)
 {
 	struct delays *delays = (struct delays *)analysis;
 
-	history_on_state(analysis, interval, due_ns);
-	wakeup_chain_add(&delays->wakeup_chain, interval);
+	history_on_state(analysis, interval, origin);
+	wakeup_chain_add(&delays->wakeup_chain, interval,
+			 origin->is_softirq ? interval->waker.who :
+					      waker_at_origin(interval->waker, origin).who);
 	if (UNLIKELY(interval->kind == KIND_BLOCKED) &&
 	    selection_has_thread(delays->selection,
 				 threads_at(delays->wakeup_chain.threads, interval->thread)))
@@ -31,7 +34,7 @@ static void on_wait(struct analysis *analysis, const struct interval *interval, 
 	struct delays *delays = (struct delays *)analysis;
 
 	history_on_wait(analysis, interval, route, times);
-	wakeup_chain_add(&delays->wakeup_chain, interval);
+	wakeup_chain_add(&delays->wakeup_chain, interval, ACTOR_NONE);
 	delays->latest = *times;
 }
 
@@ -69,11 +72,7 @@ static void rank(struct delays *delays, const struct delay *delay)
 {
 	struct delay_list *worst = &delays->worst;
 
-	if (delays->one_per_thread) {
-		ARRAY_EXTEND(worst, (size_t)delay->thread + 1);
-		if (delay->waiting_ns > worst->items[delay->thread].waiting_ns)
-			worst->items[delay->thread] = *delay;
-	} else if (delay->waiting_ns > delays->floor_ns) {
+	if (delay->waiting_ns > delays->floor_ns) {
 		ARRAY_PUSH(worst, *delay);
 		if (worst->count > SPARE_DELAYS && worst->count / 2 > delays->sorted)
 			delays_sort(delays);
@@ -113,14 +112,15 @@ static inline void add_delay(struct delays *delays, const struct interval *wait,
 	if (delay.waiting_ns < query->min_ns ||
 	    (query->max_ns != TIME_NONE && delay.waiting_ns > query->max_ns))
 		return;
-	if (UNLIKELY(delays->latest.due_ns != TIME_NONE) && delays->latest.due_ns < wait->start_ns)
-		keep_longer(delays, &delays->latest_timer, wait->thread, delays->latest.due_ns,
+	const struct wake_origin *origin = &delays->latest.origin;
+	if (UNLIKELY(origin->due_ns != TIME_NONE) && !origin->is_softirq &&
+	    origin->due_ns < wait->start_ns)
+		keep_longer(delays, &delays->latest_timer, wait->thread, origin->due_ns,
 			    wait->start_ns);
 	if (delays->keeps_peers && delay.waiting_ns >= delays->floor_ns / RECURRENCE_RATIO)
 		store_add(delays->history.store, TRACK_CHOSEN, delay.thread,
 			  &(struct segment){ delay.start_ns, delay.end_ns, delay.waiting_ns });
-	if (!delays->one_per_thread)
-		delay.window = selection_window_of(delays->selection, wait);
+	delay.window = selection_window_of(delays->selection, wait);
 	rank(delays, &delay);
 }
 

@@ -27,7 +27,6 @@ struct delays {
 	/* Its times and lengths are applied here, to whole delays, so the selection need not. */
 	const struct query *query;
 	size_t limit; /* for each window */
-	bool one_per_thread;
 	/* Those within RECURRENCE_RATIO of the worst go in TRACK_CHOSEN, with their waiting. */
 	bool keeps_peers;
 	struct wakeup_chain wakeup_chain;

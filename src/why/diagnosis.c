@@ -6,43 +6,99 @@ static void add_part(struct part_taker *taker, const struct part *part)
 {
 	struct diagnosis *diagnosis = (struct diagnosis *)taker;
 	int64_t length_ns = part->end_ns - part->start_ns;
-	uint64_t key = (part->thread * CAUSE_COUNT + cause_index(part->cause)) * 2 + part->waits;
-	struct finding *finding = KEYED_FIND_OR_ADD(&diagnosis->findings, key << 32 | part->by);
+	uint64_t key = 
+		(part->thread * CAUSE_COUNT + cause_index(part->cause)) * 3 + part->waits + part->pending;
+	struct part_total *total = KEYED_FIND_OR_ADD(&diagnosis->totals, key << 32 | part->by);
 
-	if (!finding->parts)
-		*finding = (struct finding){ *part, part->start_ns };
-	finding->on_several_cpus |= part->cpu != finding->longest.cpu;
-	if (length_ns > finding->longest.end_ns - finding->longest.start_ns)
-		finding->longest = *part;
-	finding->last_ns = part->end_ns;
-	finding->total_ns += length_ns;
-	finding->parts++;
+	if (!total->parts)
+		*total = (struct part_total){ *part, part->start_ns };
+	total->on_several_cpus |= part->cpu != total->longest.cpu;
+	if (length_ns > total->longest.end_ns - total->longest.start_ns)
+		total->longest = *part;
+	total->last_ns = part->end_ns;
+	total->total_ns += length_ns;
+	total->parts++;
 	diagnosis->delay.waiting_ns += part->waits ? length_ns : 0;
 	diagnosis->wake_cost_ns += part->by_waker || part->cause->is_wakeup_cost ? length_ns : 0;
 }
 
+static int64_t excess_of(const struct part_total *total)
+{
+	return total->total_ns - total->usual_ns;
+}
+
 static void find_main(struct diagnosis *diagnosis, bool only_waits)
 {
-	int64_t totals_ns[CAUSE_COUNT] = { 0 };
+	int64_t excesses_ns[CAUSE_COUNT] = { 0 };
 	SCOPED(map) culprits = { 0 };
 	uint32_t waiter = 0;
 
-	foreach (finding, &diagnosis->findings)
-		if (finding->longest.waits || !only_waits)
-			totals_ns[cause_index(finding->longest.cause)] += finding->total_ns;
-	size_t largest = cause_largest(totals_ns);
-	diagnosis->cause_ns = totals_ns[largest];
-	foreach (finding, &diagnosis->findings) {
-		if (finding->longest.cause != causes[largest] ||
-		    (only_waits && !finding->longest.waits))
+	/* The 1 makes the largest a cause that has a part, even if none has any excess. */
+	foreach (total, &diagnosis->totals)
+		if (total->longest.waits || !only_waits)
+			excesses_ns[cause_index(total->longest.cause)] += MAX(excess_of(total), 1);
+	const struct cause *largest = causes[cause_largest(excesses_ns)];
+	diagnosis->main = NULL;
+	diagnosis->cause_ns = 0;
+	diagnosis->several_waiters = false;
+	foreach (total, &diagnosis->totals) {
+		if (total->longest.cause != largest || (only_waits && !total->longest.waits))
 			continue;
-		if (!diagnosis->main || finding->total_ns > diagnosis->main->total_ns)
-			diagnosis->main = finding;
-		diagnosis->several_waiters |= waiter && waiter != finding->longest.thread;
-		waiter = finding->longest.thread;
-		map_put(&culprits, finding->longest.by, 1);
+		if (!diagnosis->main || excess_of(total) > excess_of(diagnosis->main))
+			diagnosis->main = total;
+		diagnosis->cause_ns += total->total_ns;
+		diagnosis->several_waiters |= waiter && waiter != total->longest.thread;
+		waiter = total->longest.thread;
+		map_put(&culprits, total->longest.by, 1);
 	}
 	diagnosis->culprits = culprits.count;
+}
+
+struct job {
+	int64_t usual_ns;
+	int64_t now_ns;
+};
+
+/* Threads of one name do the same job, and who holds a CPU differs from round to round. */
+static uint64_t job_of(const struct model *model, const struct part *part)
+{
+	name_id comm = threads_at(model_threads(model), part->thread)->comm;
+
+	return ((uint64_t)comm * CAUSE_COUNT + cause_index(part->cause)) * 2 + (part->depth > 0);
+}
+
+void diagnosis_compare(struct diagnosis *diagnosis, const struct model *model,
+		       const struct diagnosis *usual)
+{
+	KEYED_ARRAY(struct job) jobs = { 0 };
+
+	foreach (total, &usual->totals)
+		KEYED_FIND_OR_ADD(&jobs, job_of(model, &total->longest))->usual_ns += total->total_ns;
+	foreach (total, &diagnosis->totals)
+		KEYED_FIND_OR_ADD(&jobs, job_of(model, &total->longest))->now_ns += total->total_ns;
+	foreach (total, &diagnosis->totals) {
+		const struct job *job = KEYED_FIND(&jobs, job_of(model, &total->longest));
+
+		total->usual_ns = (int64_t)((wide_int)job->usual_ns * total->total_ns / job->now_ns);
+	}
+	KEYED_CLEAR(&jobs);
+	diagnosis->usual_ns = usual->delay.end_ns - usual->delay.start_ns;
+	find_main(diagnosis, false);
+}
+
+void diagnosis_prefer_waits(struct diagnosis *diagnosis)
+{
+	find_main(diagnosis, diagnosis->delay.waiting_ns);
+}
+
+actor diagnosis_culprit(const struct diagnosis *diagnosis)
+{
+	const struct part *part = &diagnosis->main->longest;
+	bool is_by_other = actor_kind(part->by) == ACTOR_THREAD || actor_is_handler(part->by);
+
+	if (part->waits || part->interrupted || actor_kind(part->by) == ACTOR_THREAD)
+		return is_by_other ? part->by : ACTOR_NONE;
+	return part->cause == &unknown_cause ? ACTOR_NONE : actor_of(ACTOR_THREAD, part->thread);
 }
 
 void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,
@@ -51,7 +107,7 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,
 	*diagnosis = (struct diagnosis){ { add_part }, *delay };
 	diagnosis->delay.waiting_ns = 0;
 	path_walk(history, delay, detail, &diagnosis->taker);
-	if (diagnosis->findings.count)
+	if (diagnosis->totals.count)
 		find_main(diagnosis, detail == PATH_OF_WAITING && diagnosis->delay.waiting_ns);
 	diagnosis->routine = detail == PATH_OF_WAITING &&
 			     diagnosis->delay.waiting_ns < ROUTINE_LIMIT_NS &&
@@ -75,9 +131,9 @@ static bool was_mostly_idle(const struct history *history, unsigned cpu, int64_t
 
 static void look_at_cpus(struct diagnosis *diagnosis, const struct history *history)
 {
-	const struct finding *main = diagnosis->main;
+	const struct part_total *main = diagnosis->main;
 	const struct part *part = &main->longest;
-	bool is_dense = finding_is_dense(main);
+	bool is_dense = part_total_is_dense(main);
 	int64_t middle_ns = part->start_ns + (part->end_ns - part->start_ns) / 2;
 	struct segment segment;
 
@@ -96,8 +152,8 @@ void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *hi
 	if (diagnosis->main && !diagnosis->routine && diagnosis->main->longest.waits &&
 	    diagnosis->main->longest.cause->is_contention)
 		look_at_cpus(diagnosis, history);
-	foreach (finding, &diagnosis->findings) {
-		uint32_t thread = finding->longest.thread;
+	foreach (total, &diagnosis->totals) {
+		uint32_t thread = total->longest.thread;
 		int64_t since_ns = diagnosis->delay.start_ns;
 		struct segment segment;
 
@@ -106,7 +162,7 @@ void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *hi
 			       &segment) &&
 		    segment.kind == KIND_RUNNING)
 			since_ns = segment.start_ns;
-		for (; history_within(history, TRACK_BOOSTS, thread, since_ns, finding->last_ns,
+		for (; history_within(history, TRACK_BOOSTS, thread, since_ns, total->last_ns,
 				      &segment);
 		     since_ns = segment.end_ns) {
 			if (history_prio(history, thread,
@@ -120,22 +176,9 @@ void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *hi
 	}
 }
 
-bool diagnosis_covers(const struct diagnosis *diagnosis, const struct delay *delay)
-{
-	int64_t overlap_ns = MIN(delay->end_ns, diagnosis->delay.end_ns) -
-			     MAX(delay->start_ns, diagnosis->delay.start_ns);
-
-	if (overlap_ns <= (delay->end_ns - delay->start_ns) / 2)
-		return false;
-	foreach (finding, &diagnosis->findings)
-		if (finding->longest.thread == delay->thread)
-			return true;
-	return false;
-}
-
 void diagnosis_clear(struct diagnosis *diagnosis)
 {
-	KEYED_CLEAR(&diagnosis->findings);
+	KEYED_CLEAR(&diagnosis->totals);
 	free(diagnosis->idle_cpus.items);
 }
 

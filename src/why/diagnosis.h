@@ -4,34 +4,36 @@
 #include "why/path.h"
 
 /* The parts that have one thread, cause and culprit. */
-struct finding {
+struct part_total {
 	struct part longest;
 	int64_t first_ns;
 	int64_t last_ns;
 	int64_t total_ns;
+	int64_t usual_ns; /* how much of that a usual round has too */
 	uint64_t parts;
 	bool on_several_cpus;
 };
 
 /* Whether its parts are near enough to be taken as one stretch. */
-static inline bool finding_is_dense(const struct finding *finding)
+static inline bool part_total_is_dense(const struct part_total *total)
 {
-	return !finding->on_several_cpus &&
-	       finding->total_ns >= (finding->last_ns - finding->first_ns) / 2;
+	return !total->on_several_cpus &&
+	       total->total_ns >= (total->last_ns - total->first_ns) / 2;
 }
 
 struct diagnosis {
 	struct part_taker taker;
 	struct delay delay;		      /* with the waiting that its parts show */
-	KEYED_ARRAY(struct finding) findings; /* in the order of their first parts */
-	const struct finding *main; /* the largest of the largest cause; NULL if it has no parts */
+	KEYED_ARRAY(struct part_total) totals; /* in the order of their first parts */
+	const struct part_total *main; /* the largest of the largest cause; NULL if it has no parts */
 	int64_t cause_ns;	    /* of all with that cause */
 	size_t culprits;	    /* among them */
 	bool several_waiters;	    /* likewise */
 	int64_t wake_cost_ns;	    /* in handlers that made a wake, and in leaving idle */
+	int64_t usual_ns;	    /* the length of the round that it was compared with, or 0 */
 	bool routine;		    /* its waiting is short, and nearly all of it is that cost */
 	/* From diagnosis_look_around(): */
-	ARRAY(int16_t) idle_cpus; /* for most of the main finding */
+	ARRAY(int16_t) idle_cpus; /* for most of the main total */
 	uint32_t queued;	  /* on its CPU, its own thread among them; 0 unless it waits */
 	uint32_t boosted;	  /* a thread on the path that inherited a priority, or 0 */
 	int16_t boosted_prio;
@@ -40,9 +42,14 @@ struct diagnosis {
 /* With PATH_OF_WAITING, only a wait can be the main cause. */
 void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,
 		    const struct delay *delay, enum path_detail detail);
+/* Makes the main cause the one that takes the most time beyond that of the usual round. */
+void diagnosis_compare(struct diagnosis *diagnosis, const struct model *model,
+		       const struct diagnosis *usual);
+/* Makes it the largest among the waits, if there are any. */
+void diagnosis_prefer_waits(struct diagnosis *diagnosis);
+/* Whom to go to, or ACTOR_NONE. It must have a main cause. */
+actor diagnosis_culprit(const struct diagnosis *diagnosis);
 void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *history);
-/* Whether the delay is one that the diagnosis has already passed through. */
-bool diagnosis_covers(const struct diagnosis *diagnosis, const struct delay *delay);
 void diagnosis_clear(struct diagnosis *diagnosis);
 
 /* How often a delay recurs, among the thread's delays that are at least a tenth as long. */

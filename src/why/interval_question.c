@@ -17,7 +17,7 @@ bool interval_question_init(struct interval_question *about, const struct questi
 		.limit = 1,
 		.jobs = asked->jobs,
 		.cycles_per_second = asked->cycles_per_second,
-		.whole_path = kind & KINDS_OF_STATES & ~KINDS_OF_WAITS,
+		.whole_path = kind & (KINDS_OF_STATES | KINDS_OF_ROUNDS) & ~KINDS_OF_WAITS,
 	};
 	if (kind & KINDS_OF_CALLS) {
 		query->kinds = kind;
@@ -26,5 +26,5 @@ bool interval_question_init(struct interval_question *about, const struct questi
 		query->begin = query->end;
 	}
 	return interval->thread && interval_length(interval) &&
-	       (kind & (KINDS_OF_STATES | KINDS_OF_CALLS));
+	       (kind & (KINDS_OF_STATES | KINDS_OF_ROUNDS | KINDS_OF_CALLS));
 }

@@ -7,7 +7,7 @@ static bool made_the_wake(const struct history *history, const struct segment *w
 
 	return part->start_ns == wait->start_ns && wait->kind == KIND_WOKEN &&
 	       history_at(history, TRACK_STATES, part->thread, wait->start_ns - 1, &sleep) &&
-	       (sleep.kind == SEGMENT_TIMER_LATE ? sleep.cpu == wait->cpu : sleep.who == part->by);
+	       (sleep.kind == SEGMENT_DUE ? sleep.cpu == wait->cpu : sleep.who == part->by);
 }
 
 /* Makes the part the stretch of one holder, from its start up to `end_ns` at most. */
@@ -29,15 +29,33 @@ static inline void take_holder(const struct evidence *evidence, enum part_activi
 			 made_the_wake(history, evidence->segment, part);
 }
 
+/*
+ * ksoftirqd is a normal thread. Any other softirq runs ahead of all threads, unless one has
+ * disabled it.
+ */
+static void take_pending(const struct evidence *evidence, struct part *part)
+{
+	const struct model *model = evidence->history->model;
+
+	part->prio = (evidence->segment->flags & SEGMENT_DEFERRED) ? PRIO_NICE_0 : PRIO_NONE + 1;
+	if (actor_kind(part->by) == ACTOR_THREAD &&
+	    thread_runs_softirqs(model, threads_at(model_threads(model), actor_id(part->by)))) {
+		part->by = actor_of(ACTOR_SOFTIRQ, NAME_NONE);
+		part->by_prio = PRIO_NONE;
+	}
+}
+
 void parts_split(const struct evidence *evidence, enum part_activity activity, struct part whole,
 		 struct part_taker *taker)
 {
 	const struct history *history = evidence->history;
 	struct wait_claim claim = { 0 };
+	const bool pending = activity == IN_WAIT && evidence->segment->kind == SEGMENT_DUE;
 	const struct cause *claimant =
-		activity == IN_WAIT ? cause_find_claim(evidence, whole.thread, &claim) : NULL;
+		activity == IN_WAIT && !pending ? cause_find_claim(evidence, whole.thread, &claim) : NULL;
 
 	whole.cpu = evidence->segment->cpu;
+	whole.pending = pending;
 	whole.waits = activity != IN_RUN;
 	for (struct part part; whole.start_ns < whole.end_ns; whole.start_ns = part.end_ns) {
 		part = whole;
@@ -52,6 +70,8 @@ void parts_split(const struct evidence *evidence, enum part_activity activity, s
 				part.start_ns < claim.start_ns ? claim.start_ns : INT64_MAX;
 
 			take_holder(evidence, activity, &part, MIN(until_ns, whole.end_ns));
+			if (pending)
+				take_pending(evidence, &part);
 			cause_recognise(evidence, activity, &part);
 		}
 		taker->take(taker, &part);

@@ -26,7 +26,8 @@ static void join(struct part_taker *joiner, const struct part *part)
 
 	if (part->thread == held->thread && part->cause == held->cause && part->by == held->by &&
 	    part->cpu == held->cpu && part->likely == held->likely && part->waits == held->waits &&
-	    part->blocked_in == held->blocked_in && part->depth == held->depth) {
+	    part->blocked_in == held->blocked_in && part->depth == held->depth &&
+	    part->pending == held->pending) {
 		held->end_ns = part->end_ns;
 		return;
 	}
@@ -81,12 +82,12 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 		/* Before its birth, the path is its parent's. */
 		if (history_at(history, TRACK_STATES, visit.thread, segment.end_ns, &segment) &&
 		    segment.kind == KIND_NEW &&
-		    follow(walk, path_predecessor(visit.thread, segment.who), part.end_ns,
+		    follow(walk, path_predecessor(visit.thread, segment.kind, segment.who), part.end_ns,
 			   visit.unsure))
 			return time_ns;
 		join(&walk->joiner, &part);
-	} else if (segment.kind == SEGMENT_TIMER_LATE) {
-		parts_split(&evidence, IN_LATE_TIMER, part, &walk->joiner);
+	} else if (segment.kind == SEGMENT_DUE) {
+		parts_split(&evidence, (segment.flags & SEGMENT_SOFTIRQ) ? IN_WAIT : IN_LATE_TIMER, part, &walk->joiner);
 	} else if (path_role(segment.kind) == PATH_WAITS) {
 		parts_split(&evidence, IN_WAIT, part, &walk->joiner);
 	} else if (path_role(segment.kind) == PATH_RUNS) {
@@ -94,7 +95,7 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 			parts_split(&evidence, IN_RUN, part, &walk->joiner);
 		else
 			take_whole(walk, &evidence, IN_RUN, part);
-	} else if (follow(walk, path_predecessor(visit.thread, segment.who), part.end_ns,
+	} else if (follow(walk, path_predecessor(visit.thread, segment.kind, segment.who), part.end_ns,
 			  visit.unsure || (segment.flags & SEGMENT_UNSURE_WAKER))) {
 		return time_ns;
 	} else {

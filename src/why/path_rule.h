@@ -16,9 +16,13 @@ static inline enum path_role path_role(enum interval_kind kind)
 	return KIND_BIT(kind) & KINDS_OF_WAITS ? PATH_WAITS : PATH_SLEEPS;
 }
 
-/* The thread whose path the sleeper takes over, or 0 if the path starts at this wake. */
-static inline uint32_t path_predecessor(uint32_t sleeper, actor waker)
+/*
+ * The thread whose path the sleeper takes over, or 0 if the path starts at this wake. A stopped
+ * thread does not wait for the work of whoever lets it go on.
+ */
+static inline uint32_t path_predecessor(uint32_t sleeper, enum interval_kind sleep, actor waker)
 {
-	return actor_kind(waker) == ACTOR_THREAD && actor_id(waker) != sleeper ? actor_id(waker) :
-										 0;
+	bool is_other_thread = actor_kind(waker) == ACTOR_THREAD && actor_id(waker) != sleeper;
+
+	return is_other_thread && sleep != KIND_STOPPED ? actor_id(waker) : 0;
 }

@@ -9,16 +9,16 @@ static bool is_share(int64_t part_ns, int64_t whole_ns, int tenths)
 	return part_ns >= whole_ns / 10 * tenths;
 }
 
-static void describe(struct text *out, const struct model *model, const struct finding *finding,
+static void describe(struct text *out, const struct model *model, const struct part_total *total,
 		     int64_t length_ns, size_t others)
 {
-	finding->longest.cause->describe(&(struct clause){
-		out, model, &finding->longest, finding->on_several_cpus, length_ns, others });
+	total->longest.cause->describe(&(struct clause){
+		out, model, &total->longest, total->on_several_cpus, length_ns, others });
 }
 
-void verdict_describe(struct text *out, const struct model *model, const struct finding *finding)
+void verdict_describe(struct text *out, const struct model *model, const struct part_total *total)
 {
-	describe(out, model, finding, TIME_NONE, 0);
+	describe(out, model, total, TIME_NONE, 0);
 }
 
 static void add_span(struct text *out, const struct delay *delay, enum why_mode mode)
@@ -52,10 +52,37 @@ static void add_subject(struct text *out, const struct model *model, const struc
 			    hedge, part->depth);
 }
 
+static bool stands_out(const struct diagnosis *diagnosis)
+{
+	return is_share(diagnosis->main->total_ns, diagnosis->cause_ns, MOST);
+}
+
+/* One thread waited behind many, which the sentence can add up. */
+static bool is_told_as_one(const struct diagnosis *diagnosis)
+{
+	return !stands_out(diagnosis) && !diagnosis->several_waiters &&
+	       diagnosis->main->longest.cause->is_contention;
+}
+
+void verdict_add_cause(struct text *out, const struct model *model,
+		       const struct diagnosis *diagnosis)
+{
+	bool as_one = is_told_as_one(diagnosis);
+
+	describe(out, model, diagnosis->main,
+		 as_one ? diagnosis->cause_ns : diagnosis->main->total_ns,
+		 as_one ? diagnosis->culprits - 1 : 0);
+}
+
+bool verdict_is_of_many_parts(const struct diagnosis *diagnosis)
+{
+	return !stands_out(diagnosis) && !is_told_as_one(diagnosis);
+}
+
 void verdict_write(struct answer *answer, const struct model *model)
 {
 	const struct diagnosis *diagnosis = &answer->diagnosis;
-	const struct finding *main = diagnosis->main;
+	const struct part_total *main = diagnosis->main;
 	const struct delay *delay = &diagnosis->delay;
 	struct text *out = &answer->verdict;
 
@@ -71,14 +98,10 @@ void verdict_write(struct answer *answer, const struct model *model)
 	}
 	add_span(out, delay, answer->mode);
 	if (main) {
-		bool stands_out = is_share(main->total_ns, diagnosis->cause_ns, MOST);
-		bool as_one = !stands_out && !diagnosis->several_waiters &&
-			      main->longest.cause->is_contention;
-
-		text_add(out, stands_out || as_one ? ": " : ", in many parts; above all, ");
+		text_add(out, verdict_is_of_many_parts(diagnosis) ? ", in many parts; above all, " :
+								    ": ");
 		add_subject(out, model, &main->longest);
-		describe(out, model, main, as_one ? diagnosis->cause_ns : main->total_ns,
-			 as_one ? diagnosis->culprits - 1 : 0);
+		verdict_add_cause(out, model, diagnosis);
 	}
 	text_add_char(out, '.');
 }

@@ -92,10 +92,8 @@ static inline void begin_chain(struct trail *trail, int64_t time_ns)
 }
 
 /* The thread that made the wake, if the trace shows what it did up to then; or NULL. */
-static struct trail *trail_of_waker(struct wakeup_chain *chains, const struct interval *sleep)
+static struct trail *trail_of_waker(struct wakeup_chain *chains, uint32_t id)
 {
-	uint32_t id = path_predecessor(sleep->thread, sleep->waker.who);
-
 	if (!id)
 		return NULL;
 	struct trail *waker = &chains->trails.items[id];
@@ -107,11 +105,12 @@ static struct trail *trail_of_waker(struct wakeup_chain *chains, const struct in
 	return waker;
 }
 
-static void inherit(struct wakeup_chain *chains, struct trail *trail, const struct interval *sleep)
+static void inherit(struct wakeup_chain *chains, struct trail *trail, const struct interval *sleep,
+		    actor who)
 {
-	const struct trail *waker = trail_of_waker(chains, sleep);
 	struct step step = { sleep->start_ns, sleep->end_ns, trail->now.total_ns,
-			     .waker = path_predecessor(sleep->thread, sleep->waker.who) };
+			     .waker = path_predecessor(sleep->thread, sleep->kind, who) };
+	const struct trail *waker = trail_of_waker(chains, step.waker);
 
 	if (!waker || waker->chain.time_ns > sleep->end_ns) {
 		begin_chain(trail, sleep->end_ns);
@@ -134,7 +133,7 @@ static void inherit(struct wakeup_chain *chains, struct trail *trail, const stru
 	chains->added++;
 }
 
-void wakeup_chain_add(struct wakeup_chain *chains, const struct interval *interval)
+void wakeup_chain_add(struct wakeup_chain *chains, const struct interval *interval, actor waker)
 {
 	ARRAY_EXTEND(&chains->trails, chains->threads->limit);
 	struct trail *trail = &chains->trails.items[interval->thread];
@@ -149,8 +148,8 @@ void wakeup_chain_add(struct wakeup_chain *chains, const struct interval *interv
 		ARRAY_PUSH(&trail->steps, (struct step){ interval->start_ns, interval->end_ns,
 							 trail->now.total_ns });
 		trail->now.total_ns += interval_length(interval);
-	} else if (interval_length(interval) || actor_kind(interval->waker.who) != ACTOR_THREAD) {
-		inherit(chains, trail, interval);
+	} else if (interval_length(interval) || actor_kind(waker) != ACTOR_THREAD) {
+		inherit(chains, trail, interval, waker);
 	}
 	trail->now.time_ns = interval->end_ns;
 }

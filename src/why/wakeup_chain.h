@@ -43,8 +43,8 @@ struct wakeup_chain {
 };
 
 void wakeup_chain_clear(struct wakeup_chain *chains);
-/* Takes every interval, as it ends. */
-void wakeup_chain_add(struct wakeup_chain *chains, const struct interval *interval);
+/* Takes every interval, as it ends. `waker` is for a sleep. */
+void wakeup_chain_add(struct wakeup_chain *chains, const struct interval *interval, actor waker);
 /* The time must be one of those that are kept, and within the thread's chain. */
 struct mark wakeup_chain_mark_at(const struct wakeup_chain *chains, uint32_t thread,
 				 int64_t time_ns);

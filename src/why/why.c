@@ -44,6 +44,7 @@ struct why {
 	const struct history *history;
 	const struct delay_list *stretches;
 	struct delays *delays;	       /* NULL for calls */
+	struct findings *findings;     /* if the stretches are theirs */
 	const struct slow_calls *slow; /* if those are the stretches */
 	enum why_mode mode;
 	size_t number; /* of the answer at hand */
@@ -105,7 +106,10 @@ static void write_answers(struct why *why)
 		}
 		if (stretch->start_ns == stretch->end_ns)
 			continue;
-		answer_make(&answer, why->history, stretch, &cache);
+		if (why->findings)
+			answer_make_of_finding(&answer, why->history, &why->findings->items[i]);
+		else
+			answer_make(&answer, why->history, stretch, &cache);
 		if (out->format == FORMAT_TEXT) {
 			text_add(&out->text, i || why->slow ? "\n" : "");
 			if (query_has_windows(&why->session->query) &&
@@ -145,7 +149,8 @@ static void write_why(struct why *why)
 	struct column answers[COLUMN_LIMIT] = { 0 };
 	struct column parts[COLUMN_LIMIT] = { 0 };
 
-	answer_columns(answers, why->session);
+	why->session->answers_have_windows = !why->slow;
+	answer_columns(answers, why->session, why->mode);
 	window_columns(parts, offsetof(struct part_row, window), query);
 	columns_add(parts, part_columns, 0);
 	cause_columns(parts, offsetof(struct part_row, cause));
@@ -155,7 +160,7 @@ static void write_why(struct why *why)
 		if (why->mode != ASK_WORST)
 			return;
 		point_to(why, &why->delays->latest_timer, "slept past its timer by", false);
-		if (query->tids.count || query->comms.count || query->pids.count)
+		if (query_names_threads(query))
 			point_to(why, &why->delays->longest_block, "was blocked for", true);
 	} else if (out->format == FORMAT_JSON) {
 		session_open_document(why->session);
@@ -245,9 +250,58 @@ static bool explain_delays(struct session *session, struct error *err)
 	return history_check(&delays.history, err);
 }
 
+/* A round that a period states is in that period's window. */
+static int64_t window_of(const struct selection *selection, const struct finding *finding)
+{
+	foreach (period, &selection->periods.all)
+		if (period->start_ns == finding->round.start_ns &&
+		    period->end_ns == finding->round.end_ns)
+			return period - selection->periods.all.items;
+	return finding->window;
+}
+
+static bool explain_rounds(struct session *session, struct error *err)
+{
+	struct selection *selection = session_select(session);
+	AUTO_FREE struct delay_list stretches = { 0 };
+	SCOPED(findings) findings = { 0 };
+	SCOPED(text) none = { 0 };
+
+	if (!session_analyse(session, &(struct analysis){ .wants_holders = true }, err) ||
+	    !session_check_holders(session, err))
+		return false;
+	findings_make(&findings, selection, question_limit(session->question, DEFAULT_LIMIT), true);
+	selection->matched += findings.count + findings.rounds;
+	foreach (finding, &findings) {
+		finding->diagnosis.delay.window = window_of(selection, finding);
+		ARRAY_PUSH(&stretches, finding->diagnosis.delay);
+	}
+	write_why(&(struct why){ { write_row },
+				 session,
+				 &selection->rounds->history,
+				 &stretches,
+				 .findings = &findings,
+				 .mode = ASK_ROUNDS });
+	if (!findings.count && session->out->format == FORMAT_TEXT &&
+	    session->question->limit && (selection->matched || !query_names_threads(&session->query))) {
+		findings_describe_none(&none, &findings, &session->query);
+		paragraph_printf(&session->out->text, "", "%s", text_string(&none));
+		text_add(&session->out->text, "For the longest waits for a CPU, add --of waits.\n");
+		selection->matched++;
+	}
+	if (findings.is_cut_short)
+		notes_add(&session->notes,
+			  "the search for further findings was cut short, as the trace has very many "
+			  "late rounds; narrow it with --comm, --exclude, --begin or --end");
+	return rounds_check(selection->rounds, err);
+}
+
 bool why_report(struct session *session, struct error *err)
 {
-	return session->question->subject == &subjects[SUBJECT_CALLS] ?
-		       explain_calls(session, err) :
-		       explain_delays(session, err);
+	const struct subject *subject = session->question->subject;
+
+	if (subject == &subjects[SUBJECT_ROUNDS])
+		return explain_rounds(session, err);
+	return subject == &subjects[SUBJECT_CALLS] ? explain_calls(session, err) :
+						     explain_delays(session, err);
 }

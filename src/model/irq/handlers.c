@@ -4,12 +4,7 @@
 /* Past this many distinct work items, those that are known to be queued are forgotten. */
 #define WORK_LIMIT (1U << 20)
 
-struct raises {
-	int64_t raised_ns[SOFTIRQ_VECTORS]; /* plus one */
-};
-
 struct handlers {
-	ARRAY(struct raises) cpus;
 	KEYED_ARRAY(int64_t) queued_ns; /* plus one, by the work item's address */
 	struct map plain_names;
 	name_id idle_name;
@@ -24,15 +19,8 @@ static void clear_handlers(void *state)
 {
 	struct handlers *handlers = state;
 
-	free(handlers->cpus.items);
 	KEYED_CLEAR(&handlers->queued_ns);
 	map_clear(&handlers->plain_names);
-}
-
-static struct raises *raises_of(struct model *model, unsigned cpu)
-{
-	ARRAY_EXTEND(&state_of(model)->cpus, (size_t)cpu + 1);
-	return &state_of(model)->cpus.items[cpu];
 }
 
 /* Tools add an offset, a size or a module to a function's name. */
@@ -95,13 +83,6 @@ static int64_t end_delay(struct model *model, const struct event *event, enum in
 	return interval_length(&interval);
 }
 
-static int64_t *raise_of(struct model *model, const struct event *event)
-{
-	uint32_t vector = (uint32_t)event->handler.number;
-
-	return vector < SOFTIRQ_VECTORS ? &raises_of(model, event->cpu)->raised_ns[vector] : NULL;
-}
-
 static int64_t *queueing_of(struct handlers *handlers, const struct event *event)
 {
 	int64_t *queued_ns = KEYED_FIND(&handlers->queued_ns, event->timer.id);
@@ -116,20 +97,13 @@ static int64_t *queueing_of(struct handlers *handlers, const struct event *event
 int64_t handler_end_delay(struct model *model, const struct event *event, const struct frame *frame)
 {
 	if (frame->kind == KIND_SOFTIRQ)
-		return end_delay(model, event, KIND_RAISED, raise_of(model, event), frame->name);
+		return end_delay(model, event, KIND_RAISED,
+				 &(int64_t){ softirq_raised_at(model, event->cpu) + 1 },
+				 frame->name);
 	if (frame->kind == KIND_WORK)
 		return end_delay(model, event, KIND_QUEUED, queueing_of(state_of(model), event),
 				 frame->name);
 	return TIME_NONE;
-}
-
-/* Several raises can give one run, which is late from the first. */
-static void follow_raise(struct model *model, const struct event *event)
-{
-	int64_t *pending_ns = event->cpu != CPU_NONE ? raise_of(model, event) : NULL;
-
-	if (pending_ns && !*pending_ns)
-		*pending_ns = model_now(model) + 1;
 }
 
 /* An item that is pending cannot be queued, so one that seems to be was cancelled. */
@@ -141,15 +115,7 @@ static void follow_queue(struct model *model, const struct event *event)
 		*pending_ns = model_now(model) + 1;
 }
 
-static void forget_raises(struct model *model, unsigned cpu)
-{
-	*raises_of(model, cpu) = (struct raises){ 0 };
-}
-
 static const struct catalog_entry events[] = {
-	{ "softirq_raise", .payload = PAYLOAD_HANDLER, .fields = { { ROLE_NUMBER, "vec" } },
-	  .wordings = { "vec={number}" }, .perfetto = { 26, .fields = "vec" },
-	  .recorded_from = "irq", .follow = follow_raise },
 	{ "workqueue_queue_work", EVENT_WORK_QUEUE, PAYLOAD_NUMBERS,
 	  .fields = { { ROLE_NUMBER, "work" } },
 	  .wordings = { "work struct={hex_number}", "work={hex_number}", ANY_WORDING },
@@ -162,5 +128,4 @@ const struct tracker handler_tracker = { events,
 					 .kinds = KINDS_OF_IRQS,
 					 .detail_kinds = KINDS_OF_IRQ_DELAYS,
 					 .state_size = sizeof(struct handlers),
-					 .on_gap = forget_raises,
 					 .clear = clear_handlers };

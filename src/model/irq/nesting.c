@@ -37,7 +37,7 @@ void correct_base(struct model *model, struct cpu *cpu, actor actual)
 	cpu->base = actual;
 }
 
-static bool runs_softirqs(const struct model *model, const struct thread *thread)
+bool thread_runs_softirqs(const struct model *model, const struct thread *thread)
 {
 	return thread_name_starts(model, thread, "ksoftirqd/") ||
 	       thread_name_starts(model, thread, "ktimers/");
@@ -114,7 +114,7 @@ void nesting_enter(struct model *model, const struct event *event, const struct 
 	if (frame->kind == KIND_SOFTIRQ) {
 		struct thread *thread = logging_thread(model, event);
 
-		model->cpus[event->cpu].softirq_is_own = runs_softirqs(model, thread);
+		model->cpus[event->cpu].softirq_is_own = thread_runs_softirqs(model, thread);
 		if (thread)
 			thread->now.left_in_softirq = false;
 	}
@@ -216,11 +216,21 @@ NOINLINE void resume_handlers(struct model *model, struct cpu *cpu, struct threa
 	/* The model may have lost track of the thread since it left. */
 	foreach (frame, frames)
 		frame->holds_cpu &= next->now.left_in_softirq;
-	cpu->softirq_is_own = runs_softirqs(model, next);
+	cpu->softirq_is_own = thread_runs_softirqs(model, next);
 	next->now.has_parked_handlers = false;
 	next->now.left_in_softirq &= !model->facts.preemptible_softirqs;
 	sum_up(cpu, frames);
 	update_holder(model, cpu, model->now_ns);
+}
+
+int64_t nesting_interrupted_since(const struct model *model, unsigned cpu)
+{
+	const struct frames *frames = frames_of(model, cpu);
+
+	foreach (frame, frames)
+		if (frame->holds_cpu && frame->kind == KIND_IRQ)
+			return frame->start_ns;
+	return model->now_ns;
 }
 
 void nesting_forget(struct model *model, unsigned cpu)

@@ -40,8 +40,13 @@ void nesting_enter(struct model *model, const struct event *event, const struct 
 bool nesting_leave(struct model *model, const struct event *event, struct frame *frame);
 /* An NMI is logged only at its end. */
 void nesting_add_nmi(struct model *model, const struct event *event, struct frame *frame);
+/* When the CPU's outermost interrupt came, or the present if it is in none. */
+int64_t nesting_interrupted_since(const struct model *model, unsigned cpu);
 void nesting_forget(struct model *model, unsigned cpu);
 void nesting_clear(void *state);
+
+/* softirq_raises.c: when the CPU's latest softirq was raised, or -1. */
+int64_t softirq_raised_at(const struct model *model, unsigned cpu);
 
 /* handlers.c, if its tracker runs. The first gives the time that it was pending, or TIME_NONE. */
 int64_t handler_end_delay(struct model *model, const struct event *event,

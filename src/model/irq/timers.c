@@ -20,10 +20,21 @@ static void forget_timers(struct model *model, unsigned cpu)
 	clear_timers(tracker_state(model, TRACKER_timer));
 }
 
+/* A timer that a thread starts outside any handler is, as a rule, the timeout of its next sleep. */
+static void note_timeout(struct model *model, const struct event *event)
+{
+	const struct cpu *cpu = &model->cpus[event->cpu];
+
+	if (cpu->current && !cpu->irq_depth && !cpu->softirq &&
+	    (event->context == CONTEXT_TASK || event->context == CONTEXT_UNKNOWN))
+		cpu->current->now.timeout_ns = MAX(event->timer.clock_ns, 1);
+}
+
 static void follow_start(struct model *model, const struct event *event)
 {
 	struct timers *timers = tracker_state(model, TRACKER_timer);
 
+	note_timeout(model, event);
 	if (!model->observer && model->options.origin != FROM_TIMER)
 		return;
 	if (timers->dues.count == TIMER_LIMIT && !KEYED_FIND(&timers->dues, event->timer.id))

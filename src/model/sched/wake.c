@@ -8,6 +8,8 @@
 #define COPY_LIMIT_NS NS_PER_US
 /* A waker that picks another CPU does so within this, with interrupts off. */
 #define PLACEMENT_LIMIT_NS (250 * NS_PER_US)
+/* A wake that comes this soon after the sleeper's timeout is taken to be the timer's. */
+#define TIMEOUT_LIMIT_NS NS_PER_MS
 
 static inline struct waker waker_of(struct model *model, const struct cpu *cpu,
 				    const struct event *event)
@@ -60,6 +62,46 @@ static inline int64_t take_due(const struct model *model, struct cpu *cpu,
 	return cpu->expiry.due_ns;
 }
 
+/* Without flags or interrupt events, a timer's wake is logged as the interrupted thread's. */
+static bool has_timed_out(const struct model *model, const struct activity *now)
+{
+	return !now->waker.certain && !survey_has(&model->survey, EVENT_TIMER_ENTRY) &&
+	       (now->timeout_ns == TIMEOUT_AT_ANY_TIME ||
+		(model->now_ns >= now->timeout_ns &&
+		 model->now_ns - now->timeout_ns <= TIMEOUT_LIMIT_NS));
+}
+
+static inline void note_waker(struct model *model, struct cpu *cpu, struct activity *now,
+			      const struct event *event, struct waker waker)
+{
+	now->waker = waker;
+	now->wake_cpu = event->cpu;
+	if (model->observer) {
+		now->origin = actor_kind(waker.who) == ACTOR_SOFTIRQ ?
+				      origin_in_softirq(model, cpu) :
+				      NO_WAKE_ORIGIN;
+		now->origin.is_timer = is_in_expiry(cpu, event);
+		now->origin.had_timeout = now->timeout_ns;
+	}
+	now->due_ns = take_due(model, cpu, event);
+	if (UNLIKELY(now->timeout_ns) && has_timed_out(model, now)) {
+		now->waker = (struct waker){ actor_of(ACTOR_IRQ, NAME_NONE), NAME_NONE, true };
+		now->origin.is_timer = true;
+	}
+	now->timeout_ns = 0;
+}
+
+/* A timer's due time says more than the softirq that ran it. Neither lies before the sleep. */
+static void settle_origin(struct activity *now, int64_t woken_ns)
+{
+	struct wake_origin *origin = &now->origin;
+
+	origin->is_softirq &= now->due_ns == TIME_NONE && now->phase == PHASE_ASLEEP;
+	origin->due_ns = origin->is_softirq ? MIN(MAX(origin->due_ns, now->since_ns), woken_ns) :
+					      now->due_ns;
+	origin->raiser = origin->is_timer ? 0 : origin->raiser;
+}
+
 static inline struct thread *subject_of(struct model *model, const struct event *event,
 					enum event_kind kind)
 {
@@ -92,6 +134,7 @@ static bool take_as_skewed(struct model *model, struct thread *thread, const str
 	begin_wait(now, KIND_WOKEN, running.since_ns, running.cpu, true);
 	now->wake_ns = running.since_ns;
 	now->due_ns = TIME_NONE;
+	now->origin = NO_WAKE_ORIGIN;
 	emit_wait(model, thread, running.since_ns, running.cpu);
 	now->phase = PHASE_RUNNING;
 	now->kind = KIND_RUNNING;
@@ -172,6 +215,8 @@ static inline void begin_woken_wait(struct model *model, struct thread *thread, 
 		if (now->due_ns != TIME_NONE && model->options.origin == FROM_TIMER)
 			start_ns = now->due_ns;
 	}
+	if (model->observer)
+		settle_origin(now, woken_ns);
 	if (now->phase == PHASE_ASLEEP)
 		emit_sleep(model, thread, start_ns, true);
 	else if (UNLIKELY(model->observer))
@@ -202,11 +247,9 @@ void follow_waking(struct model *model, struct cpu *cpu, const struct event *eve
 	    model->options.origin != FROM_WAKEUP && take_as_skewed(model, thread, event, waker))
 		return;
 	/* A wake can reach a thread before it has left its CPU. What follows tells if it sleeps. */
-	now->waker = waker;
+	note_waker(model, cpu, now, event, waker);
 	now->wake_ns = model->now_ns;
-	now->due_ns = take_due(model, cpu, event);
 	now->wake_held = true;
-	now->wake_cpu = event->cpu;
 	now->wake_order = cpu->scheduler_events;
 	if (now->phase == PHASE_RUNNING || now->phase == PHASE_WAITING ||
 	    model->options.origin == FROM_WAKEUP)
@@ -228,11 +271,8 @@ NOINLINE static void wake_sleeper(struct model *model, struct cpu *cpu, struct t
 		now->queued_ns = model->now_ns;
 		return;
 	}
-	if (!held) {
-		now->waker = waker_of_wakeup(model, cpu, event);
-		now->due_ns = take_due(model, cpu, event);
-		now->wake_cpu = event->cpu;
-	}
+	if (!held)
+		note_waker(model, cpu, now, event, waker_of_wakeup(model, cpu, event));
 	begin_woken_wait(model, thread, model->now_ns, event->task.cpu, true);
 	if (held || !model->facts.has_wakings || model->options.origin == FROM_WAKEUP)
 		return;
@@ -292,6 +332,7 @@ static void follow_wakeup_new(struct model *model, const struct event *event)
 	thread->now.waker = waker;
 	/* Only its parent can wake a new thread. */
 	thread->now.waker.certain = true;
+	thread->parent = actor_kind(waker.who) == ACTOR_THREAD ? actor_id(waker.who) : 0;
 	begin_wait(&thread->now, KIND_NEW, model->now_ns, event->task.cpu, true);
 	note_queue(model, &thread->now, event->task.cpu);
 }

@@ -9,7 +9,7 @@ static name_id place_of_block(const struct history *history, uint32_t thread,
 	struct segment segment;
 
 	while (history_at(history, TRACK_STATES, thread, end_ns, &segment) &&
-	       (segment_is_wait(&segment) || segment.kind == SEGMENT_TIMER_LATE))
+	       (segment_is_wait(&segment) || segment.kind == SEGMENT_DUE))
 		end_ns = segment.end_ns;
 	return history_within(history, TRACK_BLOCKED_IN, thread, sleep->start_ns, end_ns + 1,
 			      &segment) ?
@@ -42,9 +42,11 @@ static const char *missing_events(const struct survey *survey, const struct part
 
 const struct cause blocked_cause = {
 	.name = "blocked",
+	.gist = "blocked",
 	.during = IN_SLEEP,
 	.matches = matches,
 	.describe = describe,
 	.remedy = "Take the I/O or the kernel lock off this path, or speed up what it waits for.",
 	.missing_events = missing_events,
+	.strikes_many = true,
 };

@@ -20,6 +20,8 @@ struct part {
 	bool unsure_waker; /* the path came here through one */
 	bool by_waker;	   /* the handler that made the wake is still running */
 	bool interrupted;  /* it was on its CPU, under a handler */
+	bool pending;	   /* what waited is the softirq that then woke it */
+	bool frozen;	   /* the freezer stopped it */
 };
 
 /* What a thread does during a part. */
@@ -56,17 +58,20 @@ struct clause {
 
 struct cause {
 	const char *name;
+	const char *gist; /* of many parts, as in "behind higher priorities" */
 	/* It is recognised during these activities: always, or where `matches` says so. */
 	unsigned during;
 	/* If it matches, it may add to the part. */
 	bool (*matches)(const struct evidence *evidence, struct part *part);
 	/* In place of both, for a cause that only the whole of a thread's wait shows. */
 	bool (*claim)(const struct evidence *evidence, uint32_t thread, struct wait_claim *claim);
-	/* What the thread did, such as "waited 3 ms on CPU 2 behind blocker (194)". */
+	/* What the thread did, such as "waited 3 ms for CPU 2 while blocker (194) ran". */
 	void (*describe)(const struct clause *clause);
 	/* All from here on is optional. The suggested fix, or a function that chooses one. */
 	const char *remedy;
-	const char *(*choose_remedy)(const struct part *part);
+	const char *(*choose_remedy)(const struct model *model, const struct part *part);
+	/* What refines the cause, for scripts; or NULL. */
+	const char *(*detail)(const struct part *part);
 	/* The events that it needs and the trace lacks, with what they are for; or NULL. */
 	const char *(*missing_events)(const struct survey *survey, const struct part *part);
 	/* For a culprit that is no thread or handler. A label, or NULL if it is not known. */
@@ -74,6 +79,7 @@ struct cause {
 	const char *if_not_boosted; /* said if no thread on the path inherited a priority */
 	bool is_contention;	    /* others had the CPU, so its queue and the idle CPUs matter */
 	bool is_wakeup_cost;	    /* every wakeup has some of it */
+	bool strikes_many;	    /* threads that it delays at the same time share one incident */
 	bool ignores_interrupts;    /* so their events would not sharpen it */
 };
 

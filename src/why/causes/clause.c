@@ -29,23 +29,36 @@ void clause_culprit(const struct clause *clause)
 			 actor_kind(part->by) == ACTOR_IRQ ? "an interrupt" : "a softirq");
 }
 
-void clause_queueing(const struct clause *clause, const char *link)
+/* "blocker (194), real-time priority 50," in a sentence, and with "RT 50" in a table. */
+static void add_holder(const struct clause *clause, const char *after_prio)
 {
-	clause_verb(clause, clause->part->interrupted ? "was interrupted" : "waited");
-	clause_cpu(clause, "on ");
-	text_add(clause->out, link);
-	if (clause->other_culprits)
-		text_printf(clause->out, "%zu %s, chiefly ", clause->other_culprits + 1,
-			    actor_kind(clause->part->by) == ACTOR_THREAD ? "threads" : "handlers");
-	clause_culprit(clause);
+	const struct part *part = clause->part;
+
+	if (actor_kind(part->by) != ACTOR_THREAD || part->by_prio == PRIO_NONE ||
+	    part->by_prio == PRIO_NICE_0)
+		clause_culprit(clause);
+	else
+		text_printf(clause->out, "%s, %s%s", thread_label(clause->model, actor_id(part->by)),
+			    (clause->length_ns == TIME_NONE ? prio_label :
+							      prio_words)(clause->model, part->by_prio),
+			    after_prio);
 }
 
 void clause_behind_culprit(const struct clause *clause)
 {
-	if (actor_kind(clause->part->by) == ACTOR_THREAD)
-		clause_queueing(clause, " behind ");
-	else
-		clause_queueing(clause, clause->part->interrupted ? " by " : " during ");
+	const struct part *part = clause->part;
+
+	clause_verb(clause, part->interrupted ? "was interrupted" : "waited");
+	if (part->pending)
+		text_add(clause->out, " for a softirq that was pending");
+	clause_cpu(clause, part->interrupted || part->pending ? "on " : "for ");
+	text_add(clause->out, part->interrupted ? " by " : " while ");
+	if (clause->other_culprits)
+		text_printf(clause->out, "%zu %s%s, chiefly ", clause->other_culprits + 1,
+			    actor_kind(part->by) == ACTOR_THREAD ? "threads" : "handlers",
+			    part->interrupted ? "" : " ran");
+	add_holder(clause, clause->other_culprits ? "" : ",");
+	text_add(clause->out, part->interrupted || clause->other_culprits ? "" : " ran");
 }
 
 void clause_waker(const struct clause *clause)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "output/actor_text.h"
+#include "rounds/roles.h"
 #include "why/causes/cause.h"
 
 /* "waited 3 ms", or "was blocked for 3 ms". */
@@ -10,9 +11,7 @@ void clause_verb(const struct clause *clause, const char *verb);
 void clause_cpu(const struct clause *clause, const char *before);
 /* "blocker (194), RT 50" */
 void clause_culprit(const struct clause *clause);
-/* "waited 3 ms on CPU 2", the link, and the culprits. */
-void clause_queueing(const struct clause *clause, const char *link);
-/* The same, with the link that suits a thread or a handler. */
+/* "waited 3 ms for CPU 2 while blocker (194) ran" */
 void clause_behind_culprit(const struct clause *clause);
 /* ", until woken by" and the culprit, if there is one. */
 void clause_waker(const struct clause *clause);

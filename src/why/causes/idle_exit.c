@@ -1,6 +1,9 @@
 /* The CPU was leaving idle. The culprit's id is the idle state plus one, if that is known. */
 #include "why/causes/clause.h"
 
+/* Even the shallowest idle states may take this long to leave. */
+#define SHALLOW_EXIT_NS (20 * NS_PER_US)
+
 static const char *name_state(const struct model *model, actor by)
 {
 	return actor_id(by) ? label_printf(model, "state %u", actor_id(by) - 1) : NULL;
@@ -34,13 +37,22 @@ static const char *missing_events(const struct survey *survey, const struct part
 	return survey_has(survey, EVENT_IDLE) ? NULL : "cpu_idle, for the idle state";
 }
 
+static const char *choose_remedy(const struct model *model, const struct part *part)
+{
+	(void)model;
+	if (part->end_ns - part->start_ns < SHALLOW_EXIT_NS)
+		return NULL;
+	return "No thread is to blame: limit idle states (/dev/cpu_dma_latency), or look at a "
+	       "guest's host.";
+}
+
 const struct cause idle_exit_cause = {
 	.name = "idle-exit",
+	.gist = "while CPUs left idle",
 	.during = IN_WAIT,
 	.matches = matches,
 	.describe = describe,
-	.remedy = "No thread is to blame: limit idle states (/dev/cpu_dma_latency), or look at a "
-		  "guest's host.",
+	.choose_remedy = choose_remedy,
 	.missing_events = missing_events,
 	.name_culprit = name_state,
 	.is_wakeup_cost = true,

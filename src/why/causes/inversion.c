@@ -17,6 +17,7 @@ static void describe(const struct clause *clause)
 
 const struct cause inversion_cause = {
 	.name = "inversion",
+	.gist = "in priority inversions",
 	.during = IN_WAIT,
 	.matches = matches,
 	.describe = describe,

@@ -1,4 +1,4 @@
-/* The causes. No other file names one, apart from `unknown`, which stands for none. */
+/* The causes. Only why/relevance.c tells one from another; `unknown` stands for none. */
 #pragma once
 
 #include "why/causes/cause.h"
@@ -18,6 +18,7 @@
 	X(running) \
 	X(sleeping) \
 	X(blocked) \
+	X(stopped) \
 	X(unknown)
 /* clang-format on */
 

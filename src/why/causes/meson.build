@@ -11,6 +11,7 @@ sources += files(
   'shared.c',
   'sleeping.c',
   'softirq.c',
+  'stopped.c',
   'throttled.c',
   'timer_late.c',
   'unknown.c',

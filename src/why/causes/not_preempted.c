@@ -10,15 +10,29 @@ static bool matches(const struct evidence *evidence, struct part *part)
 static void describe(const struct clause *clause)
 {
 	clause_behind_culprit(clause);
-	text_add(clause->out, ", which it outranks");
+	if (!clause->part->pending)
+		text_add(clause->out, clause->length_ns == TIME_NONE ?
+					      " (not preempted)" :
+					      ", although it outranks that thread");
+}
+
+static const char *choose_remedy(const struct model *model, const struct part *part)
+{
+	if (part->pending)
+		return "The holder had softirqs disabled: find that code in the kernel.";
+	if (kernel_is_preempt_rt(model))
+		return "The holder had preemption or interrupts disabled: find that code with the "
+		       "preemptirqsoff or timerlat tracer.";
+	return "The holder was in kernel code that cannot be preempted: try preempt=full or "
+	       "PREEMPT_RT.";
 }
 
 const struct cause not_preempted_cause = {
 	.name = "not-preempted",
+	.gist = "behind threads that were not preempted",
 	.during = IN_WAIT,
 	.matches = matches,
 	.describe = describe,
-	.remedy = "The holder was in kernel code that cannot be preempted: try preempt=full or "
-		  "PREEMPT_RT.",
+	.choose_remedy = choose_remedy,
 	.is_contention = true,
 };

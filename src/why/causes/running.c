@@ -15,6 +15,7 @@ static void describe(const struct clause *clause)
 
 const struct cause running_cause = {
 	.name = "running",
+	.gist = "running",
 	.during = IN_RUN,
 	.matches = matches,
 	.describe = describe,

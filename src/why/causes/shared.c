@@ -7,16 +7,25 @@ static bool matches(const struct evidence *evidence, struct part *part)
 	return actor_kind(part->by) == ACTOR_THREAD && !part_has_strict_priorities(part);
 }
 
-static void describe(const struct clause *clause)
+static const char *choose_remedy(const struct model *model, const struct part *part)
 {
-	clause_queueing(clause, " for its turn after ");
+	if (part->pending || thread_is_per_cpu(model, model_thread(model, part->thread)))
+		return "Move other work off that CPU, or lower its priority.";
+	if (class_of_prio(part->prio) == CLASS_DEADLINE)
+		return "The earlier deadline runs first: shorten the holder's runtime, or give the "
+		       "two CPUs of their own.";
+	if (class_of_prio(part->prio) == CLASS_REAL_TIME)
+		return "Real-time threads of equal priority do not preempt each other: lower the "
+		       "holder's, or pin them to different CPUs.";
+	return "Give the waiter a higher priority or a CPU of its own, or spread the load.";
 }
 
 const struct cause shared_cause = {
 	.name = "shared",
+	.gist = "while equal threads ran",
 	.during = IN_WAIT,
 	.matches = matches,
-	.describe = describe,
-	.remedy = "Give the waiter a higher priority or a CPU of its own, or spread the load.",
+	.describe = clause_behind_culprit,
+	.choose_remedy = choose_remedy,
 	.is_contention = true,
 };

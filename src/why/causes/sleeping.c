@@ -9,6 +9,7 @@ static void describe(const struct clause *clause)
 
 const struct cause sleeping_cause = {
 	.name = "sleeping",
+	.gist = "asleep",
 	.during = IN_SLEEP,
 	.describe = describe,
 	.remedy = "It slept as it asked to: look at what it was waiting for.",

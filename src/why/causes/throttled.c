@@ -69,7 +69,29 @@ static bool claim(const struct evidence *evidence, uint32_t thread, struct wait_
 		       found);
 }
 
-static const char *choose_remedy(const struct part *part)
+/* A CPU that preempts a thread and then idles has passed it over, however briefly. */
+static bool matches(const struct evidence *evidence, struct part *part)
+{
+	const struct segment *wait = evidence->segment;
+	struct segment next;
+
+	if (actor_kind(part->by) != ACTOR_IDLE || wait->kind != KIND_PREEMPTED ||
+	    (wait->flags & (SEGMENT_MIGRATED | SEGMENT_RACED | SEGMENT_ASTRAY)) ||
+	    !history_at(evidence->history, TRACK_STATES, part->thread, wait->end_ns, &next) ||
+	    next.kind != KIND_RUNNING)
+		return false;
+	part->by = ACTOR_NONE;
+	part->likely = true;
+	return true;
+}
+
+/* No budget runs out and returns within a millisecond. */
+static bool is_brief(const struct part *part)
+{
+	return part->end_ns - part->start_ns < PASSED_OVER_NS;
+}
+
+static const char *choose_remedy(const struct model *model, const struct part *part)
 {
 	static const char *const by_class[] = {
 		[CLASS_DEADLINE] = "Raise its deadline runtime, or have it do less in each period.",
@@ -78,11 +100,22 @@ static const char *choose_remedy(const struct part *part)
 		[CLASS_NORMAL] = "Check nr_throttled in its cgroup's cpu.stat, and raise cpu.max.",
 	};
 
+	(void)model;
+	if (is_brief(part))
+		return "The scheduler left the CPU idle although the thread could run: look at what "
+		       "preempted it each time.";
 	return by_class[class_of_prio(part->prio)];
 }
 
 static void describe(const struct clause *clause)
 {
+	if (is_brief(clause->part)) {
+		clause_verb(clause, "was passed over");
+		text_add(clause->out, ", preempted and runnable while");
+		clause_cpu(clause, "");
+		text_add(clause->out, " idled");
+		return;
+	}
 	clause_verb(clause, clause->part->likely ? "was likely throttled" : "was throttled");
 	text_add(clause->out, ", runnable while");
 	clause_cpu(clause, "");
@@ -92,16 +125,20 @@ static void describe(const struct clause *clause)
 
 static const char *missing_events(const struct survey *survey, const struct part *part)
 {
-	return part->likely && !survey_has(survey, EVENT_TIMER_ENTRY) ?
+	return part->likely && !is_brief(part) && !survey_has(survey, EVENT_TIMER_ENTRY) ?
 		       "hrtimer_expire_entry, which can prove throttling" :
 		       NULL;
 }
 
 const struct cause throttled_cause = {
 	.name = "throttled",
+	.gist = "throttled",
+	.during = IN_WAIT,
+	.matches = matches,
 	.describe = describe,
 	.missing_events = missing_events,
 	.claim = claim,
 	.choose_remedy = choose_remedy,
 	.ignores_interrupts = true,
+	.strikes_many = true,
 };

@@ -18,8 +18,10 @@ static void describe(const struct clause *clause)
 
 const struct cause timer_late_cause = {
 	.name = "timer-late",
+	.gist = "past timers",
 	.during = IN_LATE_TIMER,
 	.describe = describe,
 	.remedy = "Look for interrupts left off, timer slack, deep idle, firmware or a stalled "
 		  "virtual CPU.",
+	.strikes_many = true,
 };

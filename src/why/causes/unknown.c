@@ -16,6 +16,7 @@ static const char *missing_events(const struct survey *survey, const struct part
 
 const struct cause unknown_cause = {
 	.name = "unknown",
+	.gist = "not shown by the trace",
 	.describe = describe,
 	.missing_events = missing_events,
 };

@@ -1,0 +1,118 @@
+/*
+ * How each thread sleeps and who wakes it, noted as the trace streams by. Each sleep goes into the
+ * history with what showed at its wake, and rounds/sleeps.h judges it once the habits are known.
+ */
+#pragma once
+
+#include "timeline/history.h"
+
+#define CALLER_LIMIT 3
+#define SOURCE_LIMIT 4
+
+/* The strongest sign of what a sleep was for. It lies in the top bits of the segment's flags. */
+enum sleep_sign {
+	SIGN_NONE,
+	SIGN_TIMER,
+	SIGN_CHILD,    /* the end of a thread, or a child's exec, woke it */
+	SIGN_ASKED,    /* it had just woken a thread of its waker's name */
+	SIGN_EXCHANGE, /* it was the last to wake its waker */
+	SIGN_REPLY,    /* its waker was working on its request */
+	SIGN_LOCK, /* for a stopped thread: the freezer holds it */
+	SIGN_PIPE, /* a full pipe or socket */
+};
+
+#define SIGN_SHIFT 5
+
+/* Beside SEGMENT_UNSURE_WAKER. A sleep's `amount` is the name of the thread that woke it. */
+enum sleep_flag {
+	SLEEP_WAKER_WAS_BUSY = 2, /* from before the sleep began */
+	SLEEP_POLLS = 4,	  /* it had a timeout, or its stack is that of an event loop */
+	SLEEP_IN_SLICE = 8,
+	SLEEP_HAS_CHAIN = 16, /* TRACK_CHAINS has a segment that ends with it */
+};
+
+/* The wakes that a thread got from timers, from one handler, or from threads of one name. */
+struct wake_source {
+	actor key;
+	uint32_t sleeps;
+	uint32_t replies;
+	uint32_t beats; /* wakes that came about as long after the last as that did */
+	int64_t beats_ns;
+	int64_t slept_ns;
+	int64_t last_ns;
+	int64_t gap_ns;
+	uint32_t chains;
+	uint32_t chain_octaves; /* the sum of the logarithms of their lengths */
+};
+
+struct habits {
+	int64_t end_ns;		 /* of its latest interval */
+	int64_t busy_since_ns;	 /* its critical path has had no idle sleep since then */
+	int64_t chain_start_ns;	 /* of the chain of wakes that brought its present work */
+	int64_t chain_waited_ns; /* for CPUs, along that */
+	uint32_t callers[CALLER_LIMIT]; /* whose request it works on, from the nearest */
+	uint32_t last_waker;
+	name_id asked; /* the thread that it has woken since its own wake */
+	name_id comm;
+	uint32_t slice_depth;
+	uint8_t site;
+	uint32_t sleeps;
+	uint32_t exchanges; /* sleeps with SIGN_EXCHANGE or SIGN_REPLY */
+	uint32_t sleeps_in_slices;
+	int64_t first_wake_ns;
+	struct wake_source sources[SOURCE_LIMIT]; /* the commonest */
+};
+
+/* Zeroed but for `history`, it is empty. */
+struct habit_tracker {
+	struct history *history;
+	ARRAY(struct habits) threads;
+	ARRAY(uint8_t) name_classes; /* what each function's or handler's name means, plus one */
+};
+
+static inline struct habits *habits_of(struct habit_tracker *tracker, uint32_t thread)
+{
+	ARRAY_EXTEND(&tracker->threads, (size_t)model_threads(tracker->history->model)->limit);
+	return &tracker->threads.items[thread];
+}
+
+/* These stand in for the history's callbacks, and write to it. */
+void habits_on_state(struct habit_tracker *tracker, const struct interval *interval,
+		     const struct wake_origin *origin);
+void habits_on_wait(struct habit_tracker *tracker, const struct interval *interval,
+		    struct route route, const struct wait_times *times);
+void habits_on_clue(struct habit_tracker *tracker, const struct clue *clue);
+void habit_tracker_clear(struct habit_tracker *tracker);
+
+static inline enum sleep_sign sleep_sign(const struct segment *sleep)
+{
+	return sleep->flags >> SIGN_SHIFT;
+}
+
+/* An interrupt that the trace does not name is most often the timer's. */
+#define SOURCE_OF_TIMERS actor_of(ACTOR_IRQ, NAME_NONE)
+
+static inline actor sleep_source_key(const struct segment *sleep)
+{
+	if (sleep_sign(sleep) == SIGN_TIMER || actor_kind(sleep->who) == ACTOR_IDLE || !sleep->who)
+		return SOURCE_OF_TIMERS;
+	return actor_kind(sleep->who) == ACTOR_THREAD ?
+		       actor_of(ACTOR_THREAD, (uint32_t)sleep->amount) :
+		       sleep->who;
+}
+
+static inline const struct wake_source *habits_source(const struct habits *habits, actor key)
+{
+	for (size_t i = 0; i < SOURCE_LIMIT; i++)
+		if (habits->sources[i].key == key)
+			return &habits->sources[i];
+	return NULL;
+}
+
+/* Fewer sleeps than this show no habit. */
+#define SLEEPS_OF_A_HABIT 4
+
+static inline bool source_replies(const struct wake_source *source)
+{
+	return source && source->sleeps >= SLEEPS_OF_A_HABIT && source->replies > source->sleeps / 2;
+}

@@ -1,0 +1,66 @@
+#include "rounds/lateness.h"
+
+/* A round is far longer than usual from this many times the upper quartile. */
+#define FAR_RATIO 4
+/* A real-time thread is late well within its period, from this many times its usual round. */
+#define REAL_TIME_RATIO 10
+/* With no baseline to go by, the least waiting that is worth a word. */
+#define NOTABLE_WAIT_NS NS_PER_MS
+#define NOTABLE_REAL_TIME_WAIT_NS (100 * NS_PER_US)
+
+/* An excerpt was cut out because it shows something, so less is asked of it. */
+static bool is_starved(const struct lateness_rule *rule, const struct round *round,
+		       enum sched_class class)
+{
+	int64_t length_ns = round_length(round);
+	bool is_normal = class == CLASS_NORMAL;
+
+	if (rule->is_excerpt)
+		return round->waiting_ns >=
+		       MAX(length_ns / 3, is_normal ? NOTABLE_WAIT_NS : NOTABLE_REAL_TIME_WAIT_NS);
+	return round->waiting_ns >= (is_normal ? MAX(length_ns / 10 * 9, NOTICEABLE_NS) :
+						 MAX(length_ns / 2, NOTABLE_WAIT_NS));
+}
+
+static bool is_far_longer(const struct baseline *baseline, const struct round *round,
+			  enum sched_class class)
+{
+	int64_t length_ns = round_length(round);
+	int64_t excess_ns = length_ns - baseline->usual_ns;
+	int64_t beat_ns = baseline_beat(baseline);
+
+	if ((round->flags & ROUND_ONE_OFF) && round->waiting_ns < excess_ns / 4 * 3)
+		return false;
+	if (baseline->is_steady && excess_ns >= baseline->period_ns &&
+	    length_ns / 2 >= baseline->upper_ns)
+		return true;
+	return length_ns / FAR_RATIO >= baseline->upper_ns &&
+	       (excess_ns >= beat_ns / 2 ||
+		(class != CLASS_NORMAL && excess_ns / REAL_TIME_RATIO >= baseline->usual_ns));
+}
+
+/* A thread that is late in most rounds has no clean baseline, but its waiting still shows. */
+static bool is_mostly_waiting(const struct baseline *baseline, const struct round *round)
+{
+	return round->waiting_ns >= MAX(round_length(round) / 4 * 3, baseline_beat(baseline) / 2) &&
+	       (round->is_periodic || round->waiting_ns >= NOTABLE_WAIT_NS);
+}
+
+int64_t lateness_floor(const struct lateness_rule *rule, const struct baseline *baseline)
+{
+	if (rule->deadline_ns)
+		return rule->deadline_ns;
+	if (!baseline_is_known(baseline))
+		return NOTABLE_REAL_TIME_WAIT_NS - 1;
+	return MIN(baseline->upper_ns, baseline_beat(baseline) / 2 - 1);
+}
+
+bool round_is_late(const struct lateness_rule *rule, const struct baseline *baseline,
+		   const struct round *round, enum sched_class class)
+{
+	if (rule->deadline_ns)
+		return round_length(round) > rule->deadline_ns;
+	if (!baseline_is_known(baseline))
+		return is_starved(rule, round, class);
+	return is_far_longer(baseline, round, class) || is_mostly_waiting(baseline, round);
+}

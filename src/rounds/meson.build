@@ -1,0 +1,11 @@
+sources += files(
+  'habits.c',
+  'lateness.c',
+  'replay.c',
+  'roles.c',
+  'round.c',
+  'rounds.c',
+  'sites.c',
+  'sleeps.c',
+  'split.c',
+)

@@ -1,0 +1,61 @@
+#include "rounds/rounds.h"
+
+/* Each thread's next round, with the earliest end on top. */
+struct heap {
+	ARRAY(struct round_cursor);
+};
+
+static bool comes_first(const struct round_cursor *a, const struct round_cursor *b)
+{
+	return (COMPARE(a->round.end_ns, b->round.end_ns) ?: COMPARE(a->thread, b->thread)) < 0;
+}
+
+static void sift_down(struct heap *heap, size_t at)
+{
+	struct round_cursor moved = heap->items[at];
+
+	for (size_t child = 2 * at + 1; child < heap->count; at = child, child = 2 * at + 1) {
+		child += child + 1 < heap->count &&
+			 comes_first(&heap->items[child + 1], &heap->items[child]);
+		if (comes_first(&moved, &heap->items[child]))
+			break;
+		heap->items[at] = heap->items[child];
+	}
+	heap->items[at] = moved;
+}
+
+/* A round that the trace shows only in part is excluded from statistics. */
+static void deliver(const struct rounds *rounds, const struct round *round,
+		    struct analysis *analysis)
+{
+	struct interval interval = rounds_interval(rounds, round);
+
+	if (!kind_is_in(interval.kind, analysis->kinds))
+		return;
+	if (!(round->flags & ROUND_INCOMPLETE))
+		analysis->add(analysis, &interval, (struct route){ 0 });
+	else if (round->flags & ROUND_OPEN)
+		analysis->add_open(analysis, &interval, (struct route){ 0 });
+	else if ((round->flags & ROUND_CUT) && model_survey(rounds->history.model)->gaps.count)
+		analysis->leave_out(analysis, &interval);
+}
+
+void rounds_replay(const struct rounds *rounds, struct analysis *analysis)
+{
+	AUTO_FREE struct heap heap = { 0 };
+
+	for (uint32_t id = 1; id < rounds->baselines.count; id++) {
+		struct round_cursor cursor = { id };
+
+		if (rounds_next(rounds, &cursor, -1))
+			ARRAY_PUSH(&heap, cursor);
+	}
+	for (size_t at = heap.count / 2; at--;)
+		sift_down(&heap, at);
+	while (heap.count && !analysis->done) {
+		deliver(rounds, &heap.items->round, analysis);
+		if (!rounds_next(rounds, heap.items, -1))
+			*heap.items = heap.items[--heap.count];
+		sift_down(&heap, 0);
+	}
+}

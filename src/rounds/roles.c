@@ -1,0 +1,79 @@
+#include "rounds/roles.h"
+
+#include <fnmatch.h>
+
+/* Deeper than this, a chain of parents is not followed. */
+#define ANCESTOR_LIMIT 64
+
+static const char *const per_cpu_names[] = {
+	"migration/[0-9]*", "ksoftirqd/[0-9]*", "ktimers/[0-9]*",   "ktimersoftd/[0-9]*",
+	"kworker/[0-9]*",   "rcuc/[0-9]*",	"cpuhp/[0-9]*",	    "watchdog/[0-9]*",
+	"idle_inject/*",    "irq_work/[0-9]*",	"posixcputmr/*",    "backlog_napi/*",
+	"timerlat/[0-9]*",  "osnoise/[0-9]*",	NULL,
+};
+
+static const char *const housekeeping_names[] = {
+	"kworker/*",	"migration/*", "ksoftirqd/*", "ktimers*/*",    "rcu_*",
+	"rcu[a-z]/*",	"rcuo[a-z]/*", "cpuhp/*",     "watchdog/*",    "watchdogd",
+	"idle_inject/*", "irq_work/*", "kthreadd",    "kswapd*",       "kcompactd*",
+	"khugepaged",	"khungtaskd",  "ksmd",	      "kauditd",       "oom_reaper",
+	"jbd2/*",	"xfsaild/*",   "ext4lazyinit", "flush-*",      "sugov:*",
+	"kschedfreq:*", "cfinteractive", "core_ctl/*", "posixcputmr/*", "pr/*",
+	"psimon",	"events/*",    NULL,
+};
+
+static const char *const tracer_names[] = {
+	"whylate",   "trace-cmd", "perf",	"perf-exec", "lttng*",	   "traced",
+	"traced_*",  "perfetto",  "tracebox",	"atrace",    "simpleperf", "uftrace",
+	"rtla",	     "bpftrace",  NULL,
+};
+
+static bool is_named(const struct model *model, name_id name, const char *const *patterns)
+{
+	const char *text = names_text(model_info(model)->names, name);
+
+	while (text && *patterns && 
+	       ((**patterns != *text && **patterns != '*') || fnmatch(*patterns, text, 0) != 0))
+		patterns++;
+	return text && *patterns;
+}
+
+bool thread_is_housekeeping(const struct model *model, const struct thread *thread)
+{
+	return is_named(model, thread->comm, housekeeping_names);
+}
+
+bool thread_is_per_cpu(const struct model *model, const struct thread *thread)
+{
+	return is_named(model, thread->comm, per_cpu_names);
+}
+
+bool thread_is_tracer(const struct model *model, const struct thread *thread)
+{
+	return is_named(model, thread->comm, tracer_names);
+}
+
+/* A tracer forks, and the child has the tracer's name until it runs the command. */
+bool thread_is_of_traced_command(const struct model *model, const struct thread *thread)
+{
+	for (unsigned i = 0; i < ANCESTOR_LIMIT && !thread_is_tracer(model, thread); i++) {
+		if (is_named(model, thread->first_comm, tracer_names))
+			return true;
+		if (!thread->parent)
+			break;
+		thread = threads_at(model_threads(model), thread->parent);
+	}
+	return false;
+}
+
+bool kernel_is_preempt_rt(const struct model *model)
+{
+	static const char *const releases[] = { "*-rt", "*[-.+]rt[-.0-9]*", "*-realtime*", NULL };
+	static const char *const own_threads[] = { "ktimers/*", "ktimersoftd/*", NULL };
+
+	foreach_thread (thread, model_threads(model))
+		if (is_named(model, thread->comm, own_threads))
+			return true;
+	return model_preempts_softirqs(model) ||
+	       is_named(model, model_info(model)->kernel, releases);
+}

@@ -1,0 +1,14 @@
+/* What a thread is for, as far as the names that Linux and its tracers give their threads tell. */
+#pragma once
+
+#include "model/model.h"
+
+/* It does the kernel's background work, which nobody waits for at a set time. */
+bool thread_is_housekeeping(const struct model *model, const struct thread *thread);
+/* The kernel binds it to one CPU. */
+bool thread_is_per_cpu(const struct model *model, const struct thread *thread);
+bool thread_is_tracer(const struct model *model, const struct thread *thread);
+/* It is the command that a tracer was told to run, or descends from that. */
+bool thread_is_of_traced_command(const struct model *model, const struct thread *thread);
+
+bool kernel_is_preempt_rt(const struct model *model);

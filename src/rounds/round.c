@@ -1,0 +1,52 @@
+#include "rounds/round.h"
+
+/*
+ * A track's segments cannot overlap, but stated rounds can. So such a segment only marks the end,
+ * with the length as its `amount`. Where ends coincide, `cpu` is how far the mark had to move.
+ */
+inline void round_store(struct store *store, enum round_track track, const struct round *round)
+{
+	struct segment segment = { round->start_ns, round->end_ns,	round->waiting_ns,
+				   round->waker,    round->cpu,		round->is_periodic,
+				   round->flags };
+
+	if (UNLIKELY(round->flags & ROUND_STATED)) {
+		segment.end_ns = MAX(round->end_ns, store_end(store, track, round->thread) + 1);
+		segment.start_ns = segment.end_ns - 1;
+		segment.amount = round_length(round);
+		segment.who = round->name;
+		segment.cpu = (uint16_t)(segment.end_ns - round->end_ns);
+	}
+	store_add(store, track, round->thread, &segment);
+}
+
+inline struct round round_of_segment(const struct history *history, uint32_t thread,
+				     const struct segment *segment)
+{
+	if (!(segment->flags & ROUND_STATED))
+		return (struct round){ segment->start_ns, segment->end_ns, segment->amount, thread,
+				       segment->who,	  NAME_NONE,	   segment->cpu,    segment->flags,
+				       segment->kind };
+	int64_t end_ns = segment->end_ns - segment->cpu;
+	struct own_time own = own_time_of(history, thread, end_ns - segment->amount, end_ns);
+	return (struct round){ end_ns - segment->amount, end_ns,  own.waiting_ns, thread, ACTOR_NONE,
+			       segment->who,		 own.cpu, segment->flags };
+}
+
+struct own_time own_time_of(const struct history *history, uint32_t thread, int64_t start_ns,
+			    int64_t end_ns)
+{
+	struct own_time own = { .cpu = CPU_NONE };
+
+	for (struct segment state; history_within(history, TRACK_STATES, thread, start_ns, end_ns,
+						  &state) &&
+				   start_ns < end_ns;
+	     start_ns = state.end_ns) {
+		int64_t length_ns = MIN(state.end_ns, end_ns) - MAX(state.start_ns, start_ns);
+
+		own.waiting_ns += segment_is_waiting(&state) ? length_ns : 0;
+		own.running_ns += state.kind == KIND_RUNNING ? length_ns : 0;
+		own.cpu = state.kind == KIND_RUNNING ? state.cpu : own.cpu;
+	}
+	return own;
+}

@@ -1,0 +1,115 @@
+#include "why/findings.h"
+
+#include "rounds/sleeps.h"
+#include "why/path_rule.h"
+
+static void diagnose(struct diagnosis *diagnosis, const struct rounds *rounds, uint32_t thread,
+		     int64_t start_ns, int64_t end_ns, bool open)
+{
+	diagnosis_make(diagnosis, &rounds->history,
+		       &(struct delay){ start_ns, end_ns, .thread = thread, .open = open },
+		       PATH_OF_ALL);
+}
+
+static enum via via_of(const struct rounds *rounds, const struct round *round,
+		       const struct segment *sleep)
+{
+	struct rhythm rhythm = rhythm_of(&rounds->habits.threads.items[round->thread]);
+
+	if (sleep_sign(sleep) == SIGN_LOCK)
+		return VIA_LOCK;
+	if (sleep_sign(sleep) == SIGN_PIPE)
+		return VIA_PIPE;
+	return sleep->kind == KIND_SLEEPING && sleep_awaits_reply(&rhythm, sleep) ? VIA_REPLY :
+										    VIA_WAKE;
+}
+
+void finding_init(struct finding *finding, const struct rounds *rounds, const struct round *round)
+{
+	const struct baseline *baseline = &rounds->baselines.items[round->thread];
+	struct diagnosis *diagnosis = &finding->diagnosis;
+	struct segment sleep;
+
+	*finding = (struct finding){ *round, *baseline, .deadline_ns = rounds->rule.deadline_ns,
+				     .prio = rounds_prio(rounds, round) };
+	diagnose(diagnosis, rounds, round->thread, round->start_ns, round->end_ns,
+		 round->flags & ROUND_OPEN);
+	/* A round that is not much longer than usual is explained by all of its time. */
+	if (baseline_is_known(baseline) &&
+	    round_length(round) - baseline->usual_ns > baseline->usual_ns / 4) {
+		SCOPED(diagnosis) usual;
+
+		diagnose(&usual, rounds, round->thread, baseline->usual_end_ns - baseline->usual_ns,
+			 baseline->usual_end_ns, false);
+		diagnosis_compare(diagnosis, rounds->history.model, &usual);
+	} else if (!baseline_is_known(baseline) && !finding->deadline_ns &&
+		   rounds_is_late(rounds, round)) {
+		diagnosis_prefer_waits(diagnosis);
+	}
+	const struct part *main = &diagnosis->main->longest;
+	if (main->depth &&
+	    history_at(&rounds->history, TRACK_STATES, round->thread, main->start_ns, &sleep)) {
+		finding->via = via_of(rounds, round, &sleep);
+		finding->via_thread = path_predecessor(round->thread, sleep.kind, sleep.who);
+	} else if (main->depth) {
+		finding->via = VIA_WAKE;
+	}
+}
+
+static bool is_crowd(const struct diagnosis *diagnosis)
+{
+	return diagnosis->main->longest.cause->is_contention && diagnosis->culprits > 1 &&
+	       diagnosis->main->total_ns < diagnosis->cause_ns / 2;
+}
+
+/* A program that is started for each job is the same culprit each time. */
+static bool is_same_program(const struct model *model, actor a, actor b)
+{
+	if (actor_kind(a) != ACTOR_THREAD || actor_kind(b) != ACTOR_THREAD)
+		return false;
+	const struct thread *left = threads_at(model_threads(model), actor_id(a));
+	const struct thread *right = threads_at(model_threads(model), actor_id(b));
+	return left->comm == right->comm && left->parent && right->parent &&
+	       (thread_is_exiting(left) || thread_is_exiting(right));
+}
+
+static bool overlap(const struct round *a, const struct round *b)
+{
+	return a->start_ns < b->end_ns && b->start_ns < a->end_ns;
+}
+
+bool finding_is_like(const struct finding *finding, const struct model *model,
+		     const struct finding *other)
+{
+	const struct cause *cause = finding->diagnosis.main->longest.cause;
+	actor culprit = diagnosis_culprit(&finding->diagnosis);
+	actor other_culprit = diagnosis_culprit(&other->diagnosis);
+	bool is_same_victim = finding->round.thread == other->round.thread;
+
+	if (cause != other->diagnosis.main->longest.cause)
+		return false;
+	if (is_crowd(&finding->diagnosis) && is_crowd(&other->diagnosis) &&
+	    (is_same_victim || overlap(&finding->round, &other->round)))
+		return true;
+	foreach (incident, &finding->incidents)
+		if (cause->strikes_many && !is_same_victim && overlap(incident, &other->round) &&
+		    finding->diagnosis.main->longest.by == other->diagnosis.main->longest.by)
+			return true;
+	return (culprit == other_culprit && (culprit || is_same_victim)) ||
+	       is_same_program(model, culprit, other_culprit);
+}
+
+void finding_add_victim(struct finding *finding, uint32_t thread)
+{
+	if (thread == finding->round.thread ||
+	    actor_of(ACTOR_THREAD, thread) == diagnosis_culprit(&finding->diagnosis))
+		return;
+	ARRAY_PUSH(&finding->also_late, thread);
+}
+
+void finding_clear(struct finding *finding)
+{
+	diagnosis_clear(&finding->diagnosis);
+	free(finding->incidents.items);
+	free(finding->also_late.items);
+}

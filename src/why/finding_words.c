@@ -1,0 +1,162 @@
+/* A finding in plain sentences. Nothing here is escaped yet. */
+#include "why/answer.h"
+
+#define VICTIMS_NAMED 3
+/* The usual time of the main cause is worth a mention from one part in this many. */
+#define NOTABLE_USUAL 10
+
+static const char *at_least(const struct finding *finding)
+{
+	return (finding->round.flags & ROUND_INCOMPLETE) ? "at least " : "";
+}
+
+static void add_routine(struct text *out, const struct finding *finding)
+{
+	const char *length = DURATION_TEXT(round_length(&finding->round));
+
+	if (finding->deadline_ns || baseline_is_known(&finding->baseline))
+		text_printf(out, " was not late in any of its %s: the longest took %s%s",
+			    COUNT_OF_TEXT(finding->baseline.rounds, "round", "rounds"),
+			    at_least(finding), length);
+	else
+		text_printf(out, " has too few rounds to tell what is usual: the longest took %s%s",
+			    at_least(finding), length);
+}
+
+static void add_lateness(struct text *out, const struct finding *finding)
+{
+	const struct round *round = &finding->round;
+	const char *length = DURATION_TEXT(round_length(round));
+
+	if (finding->routine) {
+		add_routine(out, finding);
+	} else if (round->flags & ROUND_IS_WAIT) {
+		text_printf(out, " was starved of CPU time for %s%s",
+			    finding->late_rounds > 1 ? "up to " : "", length);
+		if (finding->late_rounds > 1)
+			text_printf(out, ", %s times", COUNT_TEXT(finding->late_rounds));
+	} else if (!baseline_is_known(&finding->baseline) && !finding->deadline_ns) {
+		text_printf(out, " was late: %s of a round of %s%s went on waiting",
+			    DURATION_TEXT(round->waiting_ns), at_least(finding), length);
+	} else {
+		if (finding->deadline_ns)
+			text_printf(out, " missed the deadline of %s",
+				    DURATION_TEXT(finding->deadline_ns));
+		text_printf(out, "%s in %s%s of %s: %s%s", finding->deadline_ns ? "" : " was late",
+			    finding->unexplained ? "at least " : "", COUNT_TEXT(finding->late_rounds),
+			    COUNT_OF_TEXT(finding_rounds(finding), "round", "rounds"),
+			    *at_least(finding) || finding->late_rounds == 1 ? at_least(finding) :
+									      "up to ",
+			    length);
+	}
+	if (baseline_is_known(&finding->baseline))
+		text_printf(out, ", usually %s", DURATION_TEXT(finding->baseline.usual_ns));
+	text_add(out, ". ");
+}
+
+/* How the path got from the victim to the thread of the main cause. */
+static void add_dependence(struct text *out, const struct model *model,
+			   const struct finding *finding, const struct part *main)
+{
+	static const char *const links[][2] = {
+		[VIA_LOCK] = { "for a lock that ", " held" },
+		[VIA_PIPE] = { "for room in a pipe or socket that ", " reads" },
+		[VIA_REPLY] = { "for a reply from ", "" },
+		[VIA_WAKE] = { "for ", "" },
+	};
+	uint32_t next = finding->via_thread ?: main->thread;
+
+	text_printf(out, "It %swaited %s%s%s", main->unsure_waker ? "likely " : "",
+		    links[finding->via][0], thread_label(model, next), links[finding->via][1]);
+	if (next != main->thread)
+		text_printf(out, ", which in turn waited for %s", thread_label(model, main->thread));
+	text_add(out, ". ");
+}
+
+static void add_cause(struct text *out, const struct model *model, const struct answer *answer)
+{
+	const struct diagnosis *diagnosis = &answer->diagnosis;
+	const struct part_total *main = diagnosis->main;
+	bool is_one_of_many = verdict_is_of_many_parts(diagnosis);
+
+	if (main->longest.depth)
+		add_dependence(out, model, answer->finding, &main->longest);
+	if (is_one_of_many)
+		text_add(out, "Above all, ");
+	text_printf(out, "%s ",
+		    main->longest.depth ? thread_label(model, main->longest.thread) :
+		    is_one_of_many	? "it" :
+					  "It");
+	verdict_add_cause(out, model, diagnosis);
+	if (main->usual_ns > main->total_ns / NOTABLE_USUAL)
+		text_printf(out, ", against %s in a usual round", DURATION_TEXT(main->usual_ns));
+	text_add_char(out, '.');
+}
+
+static void add_victims(struct text *out, const struct model *model, const struct finding *finding)
+{
+	size_t count = finding->also_late.count;
+	size_t named = count > VICTIMS_NAMED ? VICTIMS_NAMED - 1 : count;
+
+	if (finding->prio != PRIO_NONE && finding->prio != PRIO_NICE_0)
+		text_printf(out, "%s had %s.%s", thread_label(model, finding->round.thread),
+			    prio_words(model, finding->prio), count ? " " : "");
+	for (size_t i = 0; i < named; i++)
+		text_printf(out, "%s%s",
+			    !i		  ? "Also late: " :
+			    i + 1 < count ? ", " :
+					    " and ",
+			    thread_label(model, finding->also_late.items[i]));
+	if (count > named)
+		text_printf(out, " and %s more threads", COUNT_TEXT(count - named));
+	text_add(out, count ? "." : "");
+}
+
+static void add_other_rounds(struct text *out, const struct finding *finding)
+{
+	uint64_t others = finding->all_late_rounds - finding->late_rounds - finding->unexplained;
+
+	if (others)
+		text_printf(out, "It was late in %s for other reasons.",
+			    COUNT_OF_TEXT(others, "more round", "more rounds"));
+	if (finding->unexplained)
+		text_printf(out,
+			    "%sThe causes of %s were not looked for; narrow the time with --begin "
+			    "and --end to see them.",
+			    others ? " " : "",
+			    COUNT_OF_TEXT(finding->unexplained, "more late round",
+					  "more late rounds"));
+}
+
+void finding_put_in_words(struct answer *answer, const struct model *model)
+{
+	const struct finding *finding = answer->finding;
+
+	text_add(&answer->verdict, thread_label(model, finding->round.thread));
+	add_lateness(&answer->verdict, finding);
+	answer->cause_at = answer->verdict.count;
+	add_cause(&answer->verdict, model, answer);
+	if (finding->routine)
+		return;
+	add_victims(&answer->notes[NOTE_VICTIMS], model, finding);
+	add_other_rounds(&answer->notes[NOTE_RECURRENCE], finding);
+}
+
+void findings_describe_none(struct text *out, const struct findings *findings,
+			    const struct query *query)
+{
+	if (query->deadline_ns)
+		text_printf(out, "No round missed the deadline of %s",
+			    DURATION_TEXT(query->deadline_ns));
+	else
+		text_add(out, "Nothing was unusually late");
+	if (!findings->rounds) {
+		text_add(out, ", but the trace shows no whole round of work to judge.");
+		return;
+	}
+	text_printf(out, ", in %s of %s", COUNT_OF_TEXT(findings->rounds, "round", "rounds"),
+		    COUNT_OF_TEXT(findings->threads, "thread", "threads"));
+	text_add(out, findings->baselines || query->deadline_ns ?
+			      "." :
+			      ", but none has enough rounds to tell what is usual.");
+}

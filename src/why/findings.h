@@ -1,0 +1,71 @@
+/* Late rounds, grouped by cause and culprit. Each group is told by the worst of its rounds. */
+#pragma once
+
+#include "why/diagnosis.h"
+
+/* How the victim depended on the next thread of the path. */
+enum via { VIA_NOBODY, VIA_LOCK, VIA_PIPE, VIA_REPLY, VIA_WAKE };
+
+struct finding {
+	struct round round;
+	struct baseline baseline;
+	struct diagnosis diagnosis;
+	int64_t deadline_ns;
+	int64_t window;
+	enum via via;
+	uint32_t via_thread;
+	int16_t prio; /* that the victim had then */
+	bool routine; /* no round was late, and this is the worst */
+	/* The victim's late rounds: */
+	uint64_t late_rounds;	  /* that belong to this finding */
+	uint64_t incomplete;	  /* those of them that the trace shows only in part */
+	uint64_t all_late_rounds; /* whatever their cause */
+	uint64_t unexplained;	  /* that would have taken too long to diagnose */
+	ARRAY(struct round) incidents; /* the worst of the first sort */
+	ARRAY(uint32_t) also_late;
+};
+
+/* How many rounds the victim had. A late one counts even if the trace shows it only in part. */
+static inline uint64_t finding_rounds(const struct finding *finding)
+{
+	return finding->baseline.rounds + finding->incomplete;
+}
+
+/* Zeroed is empty. */
+struct findings {
+	ARRAY(struct finding); /* by window, from the most important */
+	uint64_t threads;      /* that were looked at, and have a whole round */
+	uint64_t rounds;       /* of those */
+	uint64_t baselines;    /* how many of them have enough rounds for a usual one */
+	bool is_cut_short;     /* some late rounds would have taken too long to diagnose */
+};
+
+/*
+ * After a run that found the rounds. `limit` is for each window. With `explains_routine`, threads
+ * that the query names get a finding even if none of their rounds was late.
+ */
+void findings_make(struct findings *findings, struct selection *selection, size_t limit,
+		   bool explains_routine);
+void findings_clear(struct findings *findings);
+
+/* finding.c: one finding. */
+
+void finding_init(struct finding *finding, const struct rounds *rounds, const struct round *round);
+/* Whether the two have the same cause and culprit. */
+bool finding_is_like(const struct finding *finding, const struct model *model,
+		     const struct finding *other);
+void finding_add_victim(struct finding *finding, uint32_t thread);
+void finding_clear(struct finding *finding);
+
+/* incident.c: whether one thing held up both rounds, or the second is what held up the first. */
+enum relation { UNRELATED, SHARES_INCIDENT, CAUSES_INCIDENT };
+
+enum relation incident_relation(const struct history *history, const struct round *round,
+				const struct round *other);
+
+/* relevance.c: what the owner of a machine would want to know. */
+
+/* For ranking. It is 0 for a round that is worth telling only if its thread is asked for. */
+double round_importance(const struct rounds *rounds, const struct round *round, bool is_asked_for);
+/* Whether its lateness is more than how Linux and programs always behave. */
+bool finding_matters(const struct finding *finding, const struct rounds *rounds);

@@ -1,0 +1,118 @@
+/* Which late rounds are worth telling, and in which order. docs/rounds.md gives the reasons. */
+#include "rounds/roles.h"
+#include "why/findings.h"
+
+/* From this priority on, a thread has been told to give way. */
+#define PRIO_BATCH (PRIO_NICE_0 + 10)
+/* How much less a round counts if it is its own work, or was made late by another's. */
+#define SECOND_HAND_WEIGHT 0.25
+#define BACKGROUND_WEIGHT 1e-4
+#define COMMAND_WEIGHT 1e9
+
+static int64_t excess_of(const struct baseline *baseline, const struct round *round)
+{
+	return baseline_is_known(baseline) ? round_length(round) - baseline->usual_ns :
+					     round->waiting_ns;
+}
+
+/* The culprit's own burst is as long as the victim's delay, so time alone cannot rank them. */
+static double periods_missed(const struct baseline *baseline, const struct round *round)
+{
+	return (double)excess_of(baseline, round) / (double)baseline_beat(baseline);
+}
+
+static double weight_of_prio(int prio)
+{
+	if (class_of_prio(prio) != CLASS_NORMAL)
+		return 4;
+	if (prio == PRIO_NONE || prio == PRIO_NICE_0)
+		return 1;
+	return prio < PRIO_NICE_0 ? 2 : prio < PRIO_BATCH ? 0.75 : BACKGROUND_WEIGHT;
+}
+
+double round_importance(const struct rounds *rounds, const struct round *round, bool is_asked_for)
+{
+	const struct model *model = rounds->history.model;
+	const struct thread *thread = threads_at(model_threads(model), round->thread);
+	const struct baseline *baseline = &rounds->baselines.items[round->thread];
+	int64_t deadline_ns = rounds->rule.deadline_ns;
+	int16_t prio = rounds_prio(rounds, round);
+	double importance = deadline_ns ? (double)round_length(round) / (double)deadline_ns :
+					  periods_missed(baseline, round);
+	bool is_told_anyway = is_asked_for || deadline_ns || rounds->rule.is_excerpt;
+
+	if (thread_is_tracer(model, thread) && !is_asked_for)
+		return 0;
+	if (thread_is_housekeeping(model, thread)) {
+		if (!is_told_anyway && round->waiting_ns < NOTICEABLE_NS)
+			return 0;
+		return MIN(importance, 1) * BACKGROUND_WEIGHT + (double)round_length(round) * 1e-18;
+	}
+	if (!is_told_anyway && (prio >= PRIO_BATCH || (round->flags & ROUND_INHERITED)))
+		return 0;
+	importance *= weight_of_prio(prio);
+	if (!is_asked_for &&
+	    ((round->flags & ROUND_INHERITED) ||
+	     (round->waiting_ns < round_length(round) / 2 &&
+	      own_time_of(&rounds->history, round->thread, round->start_ns, round->end_ns)
+			      .running_ns > round_length(round) / 2)))
+		importance *= SECOND_HAND_WEIGHT;
+	return importance * (thread_is_of_traced_command(model, thread) ? COMMAND_WEIGHT : 1);
+}
+
+/* A command that was started for this round has no usual duration to exceed. */
+static bool is_launched_in(const struct rounds *rounds, uint32_t id, const struct round *round)
+{
+	const struct thread *thread = threads_at(model_threads(rounds->history.model), id);
+	struct segment first;
+
+	return !thread->sibling && thread->comm != thread->first_comm &&
+	       store_find(rounds->history.store, TRACK_STATES, id, 0, &first) &&
+	       first.kind == KIND_NEW && first.start_ns >= round->start_ns;
+}
+
+static int64_t own_running(const struct finding *finding)
+{
+	foreach (total, &finding->diagnosis.totals)
+		if (total->longest.cause == &running_cause && !total->longest.depth)
+			return total->total_ns;
+	return 0;
+}
+
+/* Normal threads take turns, so only one that gets far less than its share is a victim. */
+static bool is_unfair(const struct finding *finding, double periods)
+{
+	int64_t length_ns = round_length(&finding->round);
+
+	return periods >= 2 && length_ns / 8 >= finding->baseline.usual_ns &&
+	       own_running(finding) < length_ns / 4;
+}
+
+bool finding_matters(const struct finding *finding, const struct rounds *rounds)
+{
+	const struct part *main = &finding->diagnosis.main->longest;
+	const struct cause *cause = main->cause;
+	const struct round *round = &finding->round;
+	double periods = periods_missed(&finding->baseline, round);
+	bool is_real_time = class_of_prio(finding->prio) != CLASS_NORMAL;
+
+	if (finding->deadline_ns || (round->flags & ROUND_STATED))
+		return true;
+	if (cause == &unknown_cause && !main->waits)
+		return false;
+	if (!baseline_is_known(&finding->baseline))
+		return round->waiting_ns >= NS_PER_MS ||
+		       finding->diagnosis.wake_cost_ns < round->waiting_ns / 4 * 3;
+	if (!main->waits && is_launched_in(rounds, main->thread, round))
+		return false;
+	if (cause == &running_cause && !main->depth)
+		return finding->baseline.is_steady && periods >= 2;
+	if (cause == &sleeping_cause && (round->flags & ROUND_OPEN))
+		return false;
+	if (cause == &shared_cause && !is_real_time)
+		return is_unfair(finding, periods);
+	if (cause == &outranked_cause || cause == &inversion_cause || cause == &throttled_cause ||
+	    cause == &stopped_cause || finding->via == VIA_LOCK)
+		return true;
+	return periods >= 1 || (is_real_time && main->waits);
+}
