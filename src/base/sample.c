@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 
-struct sampled sample_quartile(const struct sample *sample, unsigned quarters)
+size_t sample_quartile(const struct sample *sample, unsigned quarters)
 {
 	int64_t lengths[SAMPLE_LIMIT];
 	size_t place = 0;
@@ -13,5 +13,5 @@ struct sampled sample_quartile(const struct sample *sample, unsigned quarters)
 		select_value(lengths, sample->count, (sample->count * quarters + 3) / 4 - 1);
 	while (sample->items[place].length_ns != length_ns)
 		place++;
-	return sample->items[place];
+	return place;
 }

@@ -8,7 +8,6 @@
 struct sampled {
 	int64_t length_ns;
 	int64_t end_ns;
-	uint32_t owner;
 };
 
 /* Zeroed is empty. Release with free(sample.items). */
@@ -17,17 +16,19 @@ struct sample {
 	uint64_t seen;
 };
 
-static inline void sample_add(struct sample *sample, struct sampled item)
+/* Gives the item's place, which is SAMPLE_LIMIT or more if it was not kept. */
+static inline size_t sample_add(struct sample *sample, struct sampled item)
 {
 	if (sample->seen++ < SAMPLE_LIMIT) {
 		ARRAY_PUSH(sample, item);
-		return;
+		return sample->count - 1;
 	}
 	/* The choice depends only on the count, so every run gives the same sample. */
 	uint64_t place = (hash_u64(hash_u64(sample->seen)) >> 32) * sample->seen >> 32;
 	if (place < SAMPLE_LIMIT)
 		sample->items[place] = item;
+	return place;
 }
 
-/* The item at that many quarters of the way from the shortest to the longest. It must have one. */
-struct sampled sample_quartile(const struct sample *sample, unsigned quarters);
+/* The place of the item that many quarters of the way from the shortest. It must have one. */
+size_t sample_quartile(const struct sample *sample, unsigned quarters);

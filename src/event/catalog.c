@@ -113,3 +113,38 @@ bool catalog_is_telling_frame(struct span function)
 			return false;
 	return !span_is_empty(function) && !strchr("0<[", *function.start);
 }
+
+enum event_context catalog_context_of_frame(struct span function)
+{
+	static const struct {
+		const char *start;
+		enum event_context context;
+	} frames[] = {
+		{ "hrtimer_wakeup", CONTEXT_IRQ },
+		{ "hrtimer_interrupt", CONTEXT_IRQ },
+		{ "handle_irq_event", CONTEXT_IRQ },
+		{ "generic_handle_", CONTEXT_IRQ },
+		{ "do_IRQ", CONTEXT_IRQ },
+		{ "common_interrupt", CONTEXT_IRQ },
+		{ "smp_apic_timer_interrupt", CONTEXT_IRQ },
+		{ "smp_call_function_single_interrupt", CONTEXT_IRQ },
+		{ "smp_reschedule_interrupt", CONTEXT_IRQ },
+		{ "smp_irq_work_interrupt", CONTEXT_IRQ },
+		{ "sysvec_", CONTEXT_IRQ },
+		{ "asm_sysvec_", CONTEXT_IRQ },
+		{ "gic_handle_irq", CONTEXT_IRQ },
+		{ "process_timeout", CONTEXT_SOFTIRQ },
+		{ "run_timer_softirq", CONTEXT_SOFTIRQ },
+		{ "__do_softirq", CONTEXT_SOFTIRQ },
+		{ "__softirqentry_text_start", CONTEXT_SOFTIRQ },
+		{ "handle_softirqs", CONTEXT_SOFTIRQ },
+		{ "do_syscall_64", CONTEXT_TASK },
+		{ "el0_svc", CONTEXT_TASK },
+		{ "ret_from_fork", CONTEXT_TASK },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(frames); i++)
+		if (span_starts(function, frames[i].start))
+			return frames[i].context;
+	return CONTEXT_UNKNOWN;
+}

@@ -126,6 +126,8 @@ bool catalog_bind(const struct catalog_entry *entry,
 struct meaning catalog_find(struct span bare_name, struct names *names);
 /* Whether a frame of a switch's stack tells why the thread sleeps, and not just that it does. */
 bool catalog_is_telling_frame(struct span function);
+/* The context that a frame proves, if those within it prove none; or CONTEXT_UNKNOWN. */
+enum event_context catalog_context_of_frame(struct span function);
 
 static inline void role_set(struct role_values *values, enum role role, int64_t value)
 {

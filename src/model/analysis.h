@@ -59,7 +59,7 @@ struct unmeasured {
 /* Intervals come nearly in the order of their ends. All is optional, but `kinds` needs `add`. */
 struct analysis {
 	kind_set kinds;	      /* that it wants; a selection sets them from its query */
-	bool wants_holders;   /* model_holders() and routes */
+	bool wants_holders;   /* model_holders() and routes, which an observer always gets */
 	bool wants_processes; /* every thread's pid from its first interval on */
 	bool wants_details;
 	int64_t details_from_ns; /* an earlier event may come with another's */

@@ -170,7 +170,7 @@ void emit_on_cpu(struct model *model, const struct interval *interval)
 
 void end_leg(struct model *model, struct activity *now, int64_t end_ns)
 {
-	if (model->holders)
+	if (model->holders || model->observer)
 		ARRAY_PUSH(&now->legs, (struct leg){ end_ns, now->cpu });
 }
 

@@ -105,6 +105,7 @@ static inline struct wake_source *count_sleep(struct habits *habits, const struc
 	source->last_ns = sleep->end_ns;
 	source->slept_ns += sleep->end_ns - sleep->start_ns;
 	source->sleeps++;
+	source->from_busy += (sleep->flags & SLEEP_WAKER_WAS_BUSY) != 0;
 	source->replies += sleep_sign(sleep) == SIGN_REPLY;
 	habits->first_wake_ns = habits->sleeps++ ? habits->first_wake_ns : sleep->end_ns;
 	habits->exchanges += sleep_sign(sleep) == SIGN_REPLY || sleep_sign(sleep) == SIGN_EXCHANGE;
@@ -184,6 +185,14 @@ static inline void pass_request(struct habits *habits, struct habits *waker,
 	waker->asked = to->comm;
 }
 
+/* Where the wake may be an interrupt's, only a thread of the same process is a likely waker. */
+static inline bool is_credible(const struct segment *sleep, const struct thread *by,
+			       const struct thread *sleeper)
+{
+	return !(sleep->flags & SEGMENT_UNSURE_WAKER) || sleep_sign(sleep) != SIGN_NONE ||
+	       thread_process(by) == thread_process(sleeper);
+}
+
 /* `is_guess`: a softirq made the wake on top of that thread, and no event says who raised it. */
 static inline void wake_by_thread(struct habit_tracker *tracker, uint32_t thread,
 				  struct segment *sleep, const struct thread *by, bool is_guess)
@@ -206,6 +215,13 @@ static inline void wake_by_thread(struct habit_tracker *tracker, uint32_t thread
 	}
 	sleep->amount = by->comm;
 	sleep->flags |= (uint8_t)(sign << SIGN_SHIFT);
+	if (!is_credible(sleep, by, thread_at(tracker, thread))) {
+		count_sleep(habits, sleep);
+		begin_chain(habits, sleep->end_ns);
+		pass_request(habits, waker, by, thread_at(tracker, thread));
+		habits->last_waker = by->id;
+		return;
+	}
 	if (was_busy && (by->parent != thread || by->sibling))
 		sleep->flags |= SLEEP_WAKER_WAS_BUSY;
 	struct wake_source *source = count_sleep(habits, sleep);

@@ -36,6 +36,7 @@ struct wake_source {
 	actor key;
 	uint32_t sleeps;
 	uint32_t replies;
+	uint32_t from_busy; /* sleeps with SLEEP_WAKER_WAS_BUSY */
 	uint32_t beats; /* wakes that came about as long after the last as that did */
 	int64_t beats_ns;
 	int64_t slept_ns;
@@ -87,6 +88,13 @@ void habit_tracker_clear(struct habit_tracker *tracker);
 static inline enum sleep_sign sleep_sign(const struct segment *sleep)
 {
 	return sleep->flags >> SIGN_SHIFT;
+}
+
+/* Nothing links the thread that logged the wake to the sleeper, and it may be an interrupt's. */
+static inline bool sleep_has_chance_waker(const struct segment *sleep)
+{
+	return (sleep->flags & SEGMENT_UNSURE_WAKER) && sleep_sign(sleep) == SIGN_NONE &&
+	       !(sleep->flags & SLEEP_WAKER_WAS_BUSY);
 }
 
 /* An interrupt that the trace does not name is most often the timer's. */

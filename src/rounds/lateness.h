@@ -15,6 +15,7 @@ struct baseline {
 	int64_t upper_ns;     /* the upper quartile */
 	int64_t period_ns;    /* of its beat, or else the mean time between rounds */
 	bool is_steady;
+	bool is_regular; /* it hardly ever leaves its beat */
 	int64_t longest_ns;
 };
 

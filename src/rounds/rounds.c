@@ -109,7 +109,7 @@ static void sample_stated(struct rounds *rounds, uint32_t thread, struct sample 
 static void find_baseline(struct baseline *baseline, const struct sample *sample,
 			  const struct rhythm *rhythm)
 {
-	struct sampled median = sample_quartile(sample, 2);
+	struct sampled median = sample->items[sample_quartile(sample, 2)];
 	int64_t first_ns = INT64_MAX;
 	int64_t last_ns = 0;
 
@@ -120,8 +120,9 @@ static void find_baseline(struct baseline *baseline, const struct sample *sample
 	baseline->rounds = sample->seen;
 	baseline->usual_ns = median.length_ns;
 	baseline->usual_end_ns = median.end_ns;
-	baseline->upper_ns = sample_quartile(sample, 3).length_ns;
+	baseline->upper_ns = sample->items[sample_quartile(sample, 3)].length_ns;
 	baseline->is_steady = rhythm->beat;
+	baseline->is_regular = rhythm->beat && rhythm->beat->beats + 2 >= sample->seen / 5 * 4;
 	baseline->period_ns = rhythm->beat ?
 				      rhythm->period_ns :
 				      (last_ns - first_ns) / (int64_t)MAX(sample->seen - 1, 1);

@@ -7,10 +7,14 @@ static bool is_nearly_all(uint32_t part, uint32_t whole)
 	return whole > BEATS_OF_A_RHYTHM && part >= whole - whole / 20 - 1;
 }
 
-/* Bursts are even too, so the even gaps must also fill half of the thread's time. */
+/*
+ * Bursts are even too, so the even gaps must also fill half of the thread's time. So is the output
+ * of a producer that never pauses, but no clock lies behind that.
+ */
 static bool is_steady(const struct habits *habits, const struct wake_source *source)
 {
 	return source->beats >= BEATS_OF_A_RHYTHM && source->beats >= (source->sleeps - 2) / 3 * 2 &&
+	       source->from_busy <= source->sleeps / 2 &&
 	       source->beats_ns >= (source->last_ns - habits->first_wake_ns) / 2;
 }
 
@@ -48,7 +52,8 @@ inline bool sleep_awaits_reply(const struct rhythm *rhythm, const struct segment
 	if (!source || source->sleeps < SLEEPS_OF_A_HABIT)
 		return sign == SIGN_REPLY;
 	return source_replies(source) &&
-	       (sign == SIGN_REPLY || sign == SIGN_EXCHANGE || sign == SIGN_ASKED ||
+	       (sign == SIGN_REPLY || sign == SIGN_EXCHANGE ||
+		(sign == SIGN_ASKED && !(sleep->flags & SEGMENT_UNSURE_WAKER)) ||
 		(sleep->flags & SLEEP_WAKER_WAS_BUSY));
 }
 

@@ -117,7 +117,7 @@ static void add_round(struct analysis *analysis, const struct interval *round, s
 	adder->pool.weight = 1;
 	path_walk(&adder->totals->groups.selection->rounds->history,
 		  &(struct delay){ round->start_ns, round->end_ns, .thread = round->thread },
-		  PATH_OF_ALL, &adder->taker);
+		  PATH_OF_ROUND, &adder->taker);
 }
 
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,

@@ -30,8 +30,6 @@ static int64_t excess_of(const struct part_total *total)
 static void find_main(struct diagnosis *diagnosis, bool only_waits)
 {
 	int64_t excesses_ns[CAUSE_COUNT] = { 0 };
-	SCOPED(map) culprits = { 0 };
-	uint32_t waiter = 0;
 
 	/* The 1 makes the largest a cause that has a part, even if none has any excess. */
 	foreach (total, &diagnosis->totals)
@@ -40,18 +38,25 @@ static void find_main(struct diagnosis *diagnosis, bool only_waits)
 	const struct cause *largest = causes[cause_largest(excesses_ns)];
 	diagnosis->main = NULL;
 	diagnosis->cause_ns = 0;
-	diagnosis->several_waiters = false;
 	foreach (total, &diagnosis->totals) {
 		if (total->longest.cause != largest || (only_waits && !total->longest.waits))
 			continue;
 		if (!diagnosis->main || excess_of(total) > excess_of(diagnosis->main))
 			diagnosis->main = total;
 		diagnosis->cause_ns += total->total_ns;
-		diagnosis->several_waiters |= waiter && waiter != total->longest.thread;
-		waiter = total->longest.thread;
-		map_put(&culprits, total->longest.by, 1);
 	}
-	diagnosis->culprits = culprits.count;
+	diagnosis->thread_ns = 0;
+	diagnosis->culprits = 0;
+	foreach (total, &diagnosis->totals) {
+		const struct part *part = &total->longest;
+		const struct part *main = &diagnosis->main->longest;
+
+		if (part->cause != largest || part->thread != main->thread ||
+		    part->waits != main->waits || part->pending != main->pending)
+			continue;
+		diagnosis->thread_ns += total->total_ns;
+		diagnosis->culprits++;
+	}
 }
 
 struct job {

@@ -27,8 +27,8 @@ struct diagnosis {
 	KEYED_ARRAY(struct part_total) totals; /* in the order of their first parts */
 	const struct part_total *main; /* the largest of the largest cause; NULL if it has no parts */
 	int64_t cause_ns;	    /* of all with that cause */
-	size_t culprits;	    /* among them */
-	bool several_waiters;	    /* likewise */
+	int64_t thread_ns;	    /* of those of them that are the main one's thread's */
+	size_t culprits;	    /* among these */
 	int64_t wake_cost_ns;	    /* in handlers that made a wake, and in leaving idle */
 	int64_t usual_ns;	    /* the length of the round that it was compared with, or 0 */
 	bool routine;		    /* its waiting is short, and nearly all of it is that cost */
@@ -38,6 +38,13 @@ struct diagnosis {
 	uint32_t boosted;	  /* a thread on the path that inherited a priority, or 0 */
 	int16_t boosted_prio;
 };
+
+/* Many held the CPU, and none of them for half of the time. */
+static inline bool diagnosis_blames_crowd(const struct diagnosis *diagnosis)
+{
+	return diagnosis->main->longest.cause->is_contention &&
+	       diagnosis->main->total_ns < diagnosis->cause_ns / 2;
+}
 
 /* With PATH_OF_WAITING, only a wait can be the main cause. */
 void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,

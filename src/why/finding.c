@@ -8,7 +8,7 @@ static void diagnose(struct diagnosis *diagnosis, const struct rounds *rounds, u
 {
 	diagnosis_make(diagnosis, &rounds->history,
 		       &(struct delay){ start_ns, end_ns, .thread = thread, .open = open },
-		       PATH_OF_ALL);
+		       PATH_OF_ROUND);
 }
 
 static enum via via_of(const struct rounds *rounds, const struct round *round,
@@ -47,19 +47,12 @@ void finding_init(struct finding *finding, const struct rounds *rounds, const st
 		diagnosis_prefer_waits(diagnosis);
 	}
 	const struct part *main = &diagnosis->main->longest;
-	if (main->depth &&
-	    history_at(&rounds->history, TRACK_STATES, round->thread, main->start_ns, &sleep)) {
+	history_at(&rounds->history, TRACK_STATES, round->thread, main->start_ns, &sleep);
+	finding->in_slice = segment_is_sleep(&sleep) && (sleep.flags & SLEEP_IN_SLICE);
+	if (main->depth) {
 		finding->via = via_of(rounds, round, &sleep);
 		finding->via_thread = path_predecessor(round->thread, sleep.kind, sleep.who);
-	} else if (main->depth) {
-		finding->via = VIA_WAKE;
 	}
-}
-
-static bool is_crowd(const struct diagnosis *diagnosis)
-{
-	return diagnosis->main->longest.cause->is_contention && diagnosis->culprits > 1 &&
-	       diagnosis->main->total_ns < diagnosis->cause_ns / 2;
 }
 
 /* A program that is started for each job is the same culprit each time. */
@@ -69,7 +62,7 @@ static bool is_same_program(const struct model *model, actor a, actor b)
 		return false;
 	const struct thread *left = threads_at(model_threads(model), actor_id(a));
 	const struct thread *right = threads_at(model_threads(model), actor_id(b));
-	return left->comm == right->comm && left->parent && right->parent &&
+	return left->comm == right->comm &&
 	       (thread_is_exiting(left) || thread_is_exiting(right));
 }
 
@@ -88,7 +81,7 @@ bool finding_is_like(const struct finding *finding, const struct model *model,
 
 	if (cause != other->diagnosis.main->longest.cause)
 		return false;
-	if (is_crowd(&finding->diagnosis) && is_crowd(&other->diagnosis) &&
+	if (diagnosis_blames_crowd(&finding->diagnosis) && diagnosis_blames_crowd(&other->diagnosis) &&
 	    (is_same_victim || overlap(&finding->round, &other->round)))
 		return true;
 	foreach (incident, &finding->incidents)
@@ -101,10 +94,11 @@ bool finding_is_like(const struct finding *finding, const struct model *model,
 
 void finding_add_victim(struct finding *finding, uint32_t thread)
 {
-	if (thread == finding->round.thread ||
-	    actor_of(ACTOR_THREAD, thread) == diagnosis_culprit(&finding->diagnosis))
-		return;
-	ARRAY_PUSH(&finding->also_late, thread);
+	bool is_culprit = actor_of(ACTOR_THREAD, thread) == diagnosis_culprit(&finding->diagnosis);
+
+	if (thread != finding->round.thread &&
+	    (!is_culprit || finding->diagnosis.main->longest.cause->is_contention))
+		ARRAY_PUSH(&finding->also_late, thread);
 }
 
 void finding_clear(struct finding *finding)

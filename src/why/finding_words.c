@@ -35,9 +35,8 @@ static void add_lateness(struct text *out, const struct finding *finding)
 			    finding->late_rounds > 1 ? "up to " : "", length);
 		if (finding->late_rounds > 1)
 			text_printf(out, ", %s times", COUNT_TEXT(finding->late_rounds));
-	} else if (!baseline_is_known(&finding->baseline) && !finding->deadline_ns) {
-		text_printf(out, " was late: %s of a round of %s%s went on waiting",
-			    DURATION_TEXT(round->waiting_ns), at_least(finding), length);
+	} else if (finding_rounds(finding) == 1 && !finding->deadline_ns) {
+		text_printf(out, " was late in its only round: %s%s", at_least(finding), length);
 	} else {
 		if (finding->deadline_ns)
 			text_printf(out, " missed the deadline of %s",
@@ -51,6 +50,8 @@ static void add_lateness(struct text *out, const struct finding *finding)
 	}
 	if (baseline_is_known(&finding->baseline))
 		text_printf(out, ", usually %s", DURATION_TEXT(finding->baseline.usual_ns));
+	else if (!finding->routine && !finding->deadline_ns && !(round->flags & ROUND_IS_WAIT))
+		text_printf(out, ", with %s of waiting", DURATION_TEXT(round->waiting_ns));
 	text_add(out, ". ");
 }
 
@@ -66,8 +67,12 @@ static void add_dependence(struct text *out, const struct model *model,
 	};
 	uint32_t next = finding->via_thread ?: main->thread;
 
-	text_printf(out, "It %swaited %s%s%s", main->unsure_waker ? "likely " : "",
-		    links[finding->via][0], thread_label(model, next), links[finding->via][1]);
+	if ((finding->round.flags & ROUND_INHERITED) && finding->via == VIA_WAKE)
+		text_printf(out, "Its work came late from %s", thread_label(model, next));
+	else
+		text_printf(out, "It %swaited %s%s%s", main->unsure_waker ? "likely " : "",
+			    links[finding->via][0], thread_label(model, next),
+			    links[finding->via][1]);
 	if (next != main->thread)
 		text_printf(out, ", which in turn waited for %s", thread_label(model, main->thread));
 	text_add(out, ". ");

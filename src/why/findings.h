@@ -15,6 +15,7 @@ struct finding {
 	enum via via;
 	uint32_t via_thread;
 	int16_t prio; /* that the victim had then */
+	bool in_slice; /* the main cause fell in a sleep within a marked slice */
 	bool routine; /* no round was late, and this is the worst */
 	/* The victim's late rounds: */
 	uint64_t late_rounds;	  /* that belong to this finding */

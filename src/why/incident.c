@@ -47,9 +47,9 @@ enum relation incident_relation(const struct history *history, const struct roun
 	if (!are_linked && ours.thread != theirs.thread &&
 	    !(wants_cpu(&ours) && wants_cpu(&theirs) && ours.state.cpu == theirs.state.cpu))
 		return UNRELATED;
-	/* A thread that shares its CPU with the victim is running half of the time. */
-	if (theirs.thread == other->thread && theirs.state.kind == KIND_RUNNING &&
-	    other->waiting_ns < round_length(other) / 2)
+	/* Two threads that share a CPU hold each other up. */
+	if (theirs.thread == other->thread && theirs.state.kind != SEGMENT_DUE &&
+	    !segment_is_sleep(&theirs.state) && other->waiting_ns < round_length(other) / 3)
 		return CAUSES_INCIDENT;
 	return SHARES_INCIDENT;
 }

@@ -3,6 +3,7 @@ sources += files(
   'answer.c',
   'answer_rows.c',
   'call_answer.c',
+  'call_tree.c',
   'cause_totals.c',
   'chosen_stretch.c',
   'delays.c',

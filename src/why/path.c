@@ -1,5 +1,6 @@
 #include "why/path.h"
 
+#include "rounds/habits.h"
 #include "why/path_rule.h"
 
 /* A thread that is followed up to the end of the sleep of the one before it. */
@@ -91,10 +92,13 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 	} else if (path_role(segment.kind) == PATH_WAITS) {
 		parts_split(&evidence, IN_WAIT, part, &walk->joiner);
 	} else if (path_role(segment.kind) == PATH_RUNS) {
-		if (walk->detail == PATH_OF_ALL)
+		if (walk->detail != PATH_OF_WAITING)
 			parts_split(&evidence, IN_RUN, part, &walk->joiner);
 		else
 			take_whole(walk, &evidence, IN_RUN, part);
+	} else if (walk->detail == PATH_OF_ROUND && sleep_has_chance_waker(&segment)) {
+		segment.who = ACTOR_NONE;
+		take_whole(walk, &evidence, IN_SLEEP, part);
 	} else if (follow(walk, path_predecessor(visit.thread, segment.kind, segment.who), part.end_ns,
 			  visit.unsure || (segment.flags & SEGMENT_UNSURE_WAKER))) {
 		return time_ns;

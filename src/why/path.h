@@ -7,6 +7,7 @@
 enum path_detail {
 	PATH_OF_WAITING, /* a thread that runs just runs, as when delays are ranked */
 	PATH_OF_ALL,	 /* the handlers that interrupt it are parts too */
+	PATH_OF_ROUND,	 /* the same, but a waker that may be there by chance is not followed */
 };
 
 /* Gives parts that tile the stretch, oldest first. Neighbours that are alike are joined. */

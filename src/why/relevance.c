@@ -6,6 +6,9 @@
 #define PRIO_BATCH (PRIO_NICE_0 + 10)
 /* How much less a round counts if it is its own work, or was made late by another's. */
 #define SECOND_HAND_WEIGHT 0.25
+/* The fair scheduler's usual time slice, and the longest time in which all get a turn. */
+#define TIME_SLICE_NS (3 * NS_PER_MS)
+#define FAIR_PERIOD_NS (24 * NS_PER_MS)
 #define BACKGROUND_WEIGHT 1e-4
 #define COMMAND_WEIGHT 1e9
 
@@ -18,7 +21,9 @@ static int64_t excess_of(const struct baseline *baseline, const struct round *ro
 /* The culprit's own burst is as long as the victim's delay, so time alone cannot rank them. */
 static double periods_missed(const struct baseline *baseline, const struct round *round)
 {
-	return (double)excess_of(baseline, round) / (double)baseline_beat(baseline);
+	double periods = (double)excess_of(baseline, round) / (double)baseline_beat(baseline);
+
+	return baseline_is_known(baseline) || periods < 1 ? periods : 2 - 1 / periods;
 }
 
 static double weight_of_prio(int prio)
@@ -44,7 +49,10 @@ double round_importance(const struct rounds *rounds, const struct round *round, 
 	if (thread_is_tracer(model, thread) && !is_asked_for)
 		return 0;
 	if (thread_is_housekeeping(model, thread)) {
-		if (!is_told_anyway && round->waiting_ns < NOTICEABLE_NS)
+		if (!is_asked_for && !deadline_ns &&
+		    round->waiting_ns < (!rounds->rule.is_excerpt		? NOTICEABLE_NS :
+					 class_of_prio(prio) == CLASS_NORMAL ? TIME_SLICE_NS :
+									       0))
 			return 0;
 		return MIN(importance, 1) * BACKGROUND_WEIGHT + (double)round_length(round) * 1e-18;
 	}
@@ -84,16 +92,50 @@ static bool is_unfair(const struct finding *finding, double periods)
 {
 	int64_t length_ns = round_length(&finding->round);
 
-	return periods >= 2 && length_ns / 8 >= finding->baseline.usual_ns &&
-	       own_running(finding) < length_ns / 4;
+	return periods >= 1.5 && length_ns / 8 >= finding->baseline.usual_ns &&
+	       own_running(finding) < length_ns / 4 &&
+	       (finding->baseline.is_regular || finding->diagnosis.cause_ns >= FAIR_PERIOD_NS);
+}
+
+static bool matters_without_baseline(const struct finding *finding, bool is_excerpt)
+{
+	const struct diagnosis *diagnosis = &finding->diagnosis;
+	int64_t waiting_ns = finding->round.waiting_ns;
+
+	if (diagnosis->main->longest.cause != &shared_cause ||
+	    class_of_prio(finding->prio) != CLASS_NORMAL)
+		return waiting_ns >= NS_PER_MS || diagnosis->wake_cost_ns < waiting_ns / 4 * 3;
+	/* Each job of a parallel build waits for all the others. */
+	return is_excerpt ? waiting_ns >= TIME_SLICE_NS : !diagnosis_blames_crowd(diagnosis);
+}
+
+/* Sleeping is what threads do, so it is to blame only where the round is sure to go on. */
+static bool is_sleep_within_job(const struct finding *finding)
+{
+	const struct part *main = &finding->diagnosis.main->longest;
+
+	return !(finding->round.flags & ROUND_OPEN) && !main->unsure_waker &&
+	       (finding->via != VIA_WAKE || finding->in_slice) &&
+	       (main->depth || finding->in_slice);
+}
+
+/* Some drivers' threads idle in state D, so it takes a waker, a place or a missed beat. */
+static bool is_block_telling(const struct finding *finding)
+{
+	const struct part *main = &finding->diagnosis.main->longest;
+
+	return main->by || main->blocked_in || main->depth ||
+	       (finding->baseline.is_regular && finding->baseline.period_ns < NOTICEABLE_NS);
 }
 
 bool finding_matters(const struct finding *finding, const struct rounds *rounds)
 {
-	const struct part *main = &finding->diagnosis.main->longest;
+	const struct diagnosis *diagnosis = &finding->diagnosis;
+	const struct part *main = &diagnosis->main->longest;
 	const struct cause *cause = main->cause;
 	const struct round *round = &finding->round;
-	double periods = periods_missed(&finding->baseline, round);
+	int64_t excess_ns = diagnosis->cause_ns - diagnosis->main->usual_ns;
+	double periods = (double)excess_ns / (double)baseline_beat(&finding->baseline);
 	bool is_real_time = class_of_prio(finding->prio) != CLASS_NORMAL;
 
 	if (finding->deadline_ns || (round->flags & ROUND_STATED))
@@ -101,13 +143,16 @@ bool finding_matters(const struct finding *finding, const struct rounds *rounds)
 	if (cause == &unknown_cause && !main->waits)
 		return false;
 	if (!baseline_is_known(&finding->baseline))
-		return round->waiting_ns >= NS_PER_MS ||
-		       finding->diagnosis.wake_cost_ns < round->waiting_ns / 4 * 3;
-	if (!main->waits && is_launched_in(rounds, main->thread, round))
+		return matters_without_baseline(finding, rounds->rule.is_excerpt);
+	if ((!main->waits && is_launched_in(rounds, main->thread, round)) ||
+	    (cause == &sleeping_cause && !is_sleep_within_job(finding)) ||
+	    (cause == &blocked_cause && !is_block_telling(finding)))
 		return false;
 	if (cause == &running_cause && !main->depth)
-		return finding->baseline.is_steady && periods >= 2;
-	if (cause == &sleeping_cause && (round->flags & ROUND_OPEN))
+		return finding->baseline.is_regular && periods >= 2;
+	/* Without a beat there is none to miss, so the delay must hold up several jobs. */
+	if (!is_real_time && !finding->baseline.is_regular && periods < 2 &&
+	    excess_ns < FAIR_PERIOD_NS)
 		return false;
 	if (cause == &shared_cause && !is_real_time)
 		return is_unfair(finding, periods);

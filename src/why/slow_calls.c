@@ -1,32 +1,70 @@
 #include "why/slow_calls.h"
 
+#include "base/sample.h"
+
+/* Fewer calls have no usual one. */
+#define CALLS_OF_A_BASELINE 3
+
+struct namesakes {
+	struct sample sample;
+	ARRAY(struct interval) calls; /* at the same places as in the sample */
+};
+
+/* Samples the calls that have the names of the slow ones. */
+struct sampler {
+	struct analysis analysis;
+	KEYED_ARRAY(struct namesakes) names;
+};
+
+static void add_to_sample(struct analysis *analysis, const struct interval *interval,
+			  struct route route)
+{
+	struct namesakes *namesakes =
+		KEYED_FIND(&((struct sampler *)analysis)->names, interval->name);
+
+	(void)route;
+	if (!namesakes)
+		return;
+	size_t place = sample_add(&namesakes->sample,
+				  (struct sampled){ interval_length(interval), interval->end_ns });
+	ARRAY_EXTEND(&namesakes->calls, namesakes->sample.count);
+	if (place < SAMPLE_LIMIT)
+		namesakes->calls.items[place] = *interval;
+}
+
+static bool find_usual_calls(struct slow_calls *slow, struct selection *everything,
+			     struct error *err)
+{
+	struct sampler sampler = { { .add = add_to_sample } };
+
+	foreach (call, &slow->calls)
+		(void)KEYED_FIND_OR_ADD(&sampler.names, call->tree.call.name);
+	bool ok = selection_run(everything, &sampler.analysis, err);
+	foreach (call, &slow->calls) {
+		const struct namesakes *namesakes = KEYED_FIND(&sampler.names, call->tree.call.name);
+
+		call->calls = namesakes->sample.seen;
+		call->has_usual = call->calls >= CALLS_OF_A_BASELINE;
+		if (call->has_usual)
+			call->usual.call = namesakes->calls.items[sample_quartile(&namesakes->sample, 2)];
+	}
+	foreach (namesakes, &sampler.names) {
+		free(namesakes->sample.items);
+		free(namesakes->calls.items);
+	}
+	KEYED_CLEAR(&sampler.names);
+	return ok;
+}
+
 static void add_callee(struct analysis *analysis, const struct interval *interval,
 		       struct route route)
 {
 	(void)route;
-	foreach (parent, &((struct slow_calls *)analysis)->calls) {
-		const struct interval *call = &parent->call;
-
-		/* function_graph times durations on another clock, so any overlap counts. */
-		if (interval->thread != call->thread || interval->kind != call->kind ||
-		    interval->call.depth != call->call.depth + 1 ||
-		    interval->end_ns < call->start_ns || interval->start_ns > call->end_ns ||
-		    (!call->thread && interval->cpu != call->cpu))
-			continue;
-		struct callee *callee = KEYED_FIND_OR_ADD(&parent->callees, interval->name);
-		callee->name = interval->name;
-		callee->calls++;
-		callee->total_ns = add_saturating(callee->total_ns, interval_length(interval));
+	foreach (call, &((struct slow_calls *)analysis)->calls) {
+		call_tree_add(&call->tree, interval);
+		if (call->has_usual)
+			call_tree_add(&call->usual, interval);
 	}
-}
-
-static int compare_callees(const void *a, const void *b, void *names)
-{
-	const struct callee *left = a;
-	const struct callee *right = b;
-
-	return COMPARE(right->total_ns, left->total_ns) ?:
-		       names_compare(names, left->name, right->name);
 }
 
 bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t limit,
@@ -45,20 +83,17 @@ bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t
 		return false;
 	struct top_list slowest = top_of_group(&top, 0);
 	foreach (entry, &slowest)
-		ARRAY_PUSH(&slow->calls, (struct slow_call){ entry->interval });
-	if (slow->calls.count && !selection_run(&everything, &slow->history.analysis, err))
-		return false;
-	foreach (call, &slow->calls)
-		if (call->callees.count)
-			qsort_r(call->callees.items, call->callees.count, sizeof(struct callee),
-				compare_callees, model_info(selection->model)->names);
-	return true;
+		ARRAY_PUSH(&slow->calls, (struct slow_call){ { entry->interval } });
+	return !slow->calls.count || (find_usual_calls(slow, &everything, err) &&
+				      selection_run(&everything, &slow->history.analysis, err));
 }
 
 void slow_calls_clear(struct slow_calls *slow)
 {
-	foreach (call, &slow->calls)
-		KEYED_CLEAR(&call->callees);
+	foreach (call, &slow->calls) {
+		call_tree_clear(&call->tree);
+		call_tree_clear(&call->usual);
+	}
 	free(slow->calls.items);
 	history_clear(&slow->history);
 }

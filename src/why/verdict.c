@@ -60,7 +60,7 @@ static bool stands_out(const struct diagnosis *diagnosis)
 /* One thread waited behind many, which the sentence can add up. */
 static bool is_told_as_one(const struct diagnosis *diagnosis)
 {
-	return !stands_out(diagnosis) && !diagnosis->several_waiters &&
+	return !stands_out(diagnosis) && is_share(diagnosis->thread_ns, diagnosis->cause_ns, MOST) &&
 	       diagnosis->main->longest.cause->is_contention;
 }
 
@@ -70,7 +70,7 @@ void verdict_add_cause(struct text *out, const struct model *model,
 	bool as_one = is_told_as_one(diagnosis);
 
 	describe(out, model, diagnosis->main,
-		 as_one ? diagnosis->cause_ns : diagnosis->main->total_ns,
+		 as_one ? diagnosis->thread_ns : diagnosis->main->total_ns,
 		 as_one ? diagnosis->culprits - 1 : 0);
 }
 

@@ -212,7 +212,7 @@ static bool explain_calls(struct session *session, struct error *err)
 	    !history_check(&slow.history, err))
 		return false;
 	foreach (entry, &slow.calls) {
-		const struct interval *call = &entry->call;
+		const struct interval *call = &entry->tree.call;
 		bool has_path = call->thread && (survey_has(survey, EVENT_SWITCH) ||
 						 survey_has(survey, EVENT_THREAD_SWITCH));
 

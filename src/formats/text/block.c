@@ -273,27 +273,42 @@ static bool looks_like_cut_header(struct span line)
 	return span_starts(line, "  ") || span_int_after(line, " [", &number);
 }
 
-/* Of the stack after a blocked thread's switch, or after ftrace's event for one, keeps a frame. */
+/* Takes a line of a stack, as perf script or ftrace prints it, up to its function. */
+static bool take_frame(struct span *line, bool follows_ftrace_event)
+{
+	uint64_t address;
+
+	span_skip_blanks(line);
+	if (follows_ftrace_event ? !span_take(line, "=> ") :
+				   !span_take_hex(line, &address) || !span_take(line, " "))
+		return false;
+	*line = span_take_word(line);
+	return true;
+}
+
+/* A sleep's stack gives the function that slept. A wake's tells what the CPU was in. */
 static void note_frame(struct block_parser *parser, struct span line)
 {
 	struct block *block = parser->block;
-	uint64_t address;
 
 	if (!block->events.count || parser->untimed_losses)
 		return;
-	struct event last = block->events.items[block->events.count - 1];
-	span_skip_blanks(&line);
-	if (last.kind == EVENT_SWITCH && (last.sched_switch.prev_state & STATE_BLOCKED) ?
-		    !span_take_hex(&line, &address) || !span_take(&line, " ") :
-		    last.kind != EVENT_OTHER || !span_take(&line, "=> "))
+	struct event *last = &block->events.items[block->events.count - 1];
+	if (event_kind_is_wake(last->kind)) {
+		if (last->context == CONTEXT_UNKNOWN && take_frame(&line, false))
+			last->context = (uint8_t)catalog_context_of_frame(line);
 		return;
-	line = span_take_word(&line);
-	if (!catalog_is_telling_frame(line))
+	}
+	bool sleeps = last->kind == EVENT_SWITCH &&
+		      (last->sched_switch.prev_state & (STATE_BLOCKED | STATE_SLEEPING));
+	if ((!sleeps && last->kind != EVENT_OTHER) || !take_frame(&line, !sleeps) ||
+	    !catalog_is_telling_frame(line))
 		return;
-	last.type = 0;
-	last.kind = EVENT_STACK;
-	last.name = names_intern(parser->info->names, line);
-	ARRAY_PUSH(&block->events, last);
+	struct event stack = *last;
+	stack.type = 0;
+	stack.kind = EVENT_STACK;
+	stack.name = names_intern(parser->info->names, line);
+	ARRAY_PUSH(&block->events, stack);
 }
 
 static void end_part(struct block_parser *parser)

@@ -35,7 +35,7 @@ static inline void note_broken(struct model *model, const struct thread *thread)
 static inline bool is_in_expiry(const struct cpu *cpu, const struct event *event)
 {
 	return UNLIKELY(cpu->expiry.open) && cpu->expiry.irq_depth == cpu->irq_depth &&
-	       cpu->expiry.context == event->context;
+	       (cpu->expiry.context == event->context || cpu->expiry.context == CONTEXT_UNKNOWN);
 }
 
 /* What a switch's prev_state says of the thread that leaves. */
