@@ -195,6 +195,31 @@ class FromMarkers(Calls):
         self.assertIn("frame took 1.00 ms in t1 (1), 700 us of it in lay out",
                       self.text("why", "--func", "frame", path))
 
+    def nested_calls(self, slow):
+        """Nine calls of job, which calls load, which calls parse and then hash. Times are microseconds."""
+        data = Uftrace(["job", "load", "parse", "hash", "draw"])
+        for number in range(9):
+            parse, hashing = slow if number == 4 else (1000, 1000)
+            start = (number + 1) * 10**6
+            end = start + 20 + parse + hashing
+            data.record(start, ENTRY, 0, "job").record(start + 10, ENTRY, 1, "load")
+            data.call(start + 10, start + 10 + parse, 2, "parse").call(start + 10 + parse, end - 10, 2, "hash")
+            data.record(end, EXIT, 1, "load").call(end, end + 50_000, 1, "draw")
+            data.record(end + 50_000, EXIT, 0, "job")
+        return self.file(data.folder())
+
+    def test_why_descends_along_what_is_slower_than_usual(self):
+        """draw is the largest callee, but it is no slower than in any other call."""
+        for slow, place in ((41_000, 1000), "parse"), ((21_000, 21_000), "load"):
+            path = self.nested_calls(slow)
+            result = self.json("why", "--func", "job", "--limit", 1, path)
+            self.assertEqual(columns(result["calls"], "usual_ns", "spent_in"), [(52_010_000, place)])
+            self.assertEqual(columns(result["callees"], "name", "usual_ns"),
+                             [("draw", 50_000_000), ("load", 2_020_000)])
+            self.assertIn(("parse", slow[0] * 1000, 1_000_000, 2),
+                          columns(result["deeper_callees"], "name", "total_ns", "usual_ns", "depth"))
+            self.assertIn(f"of it in {place}", self.text("why", "--func", "job", "--limit", 1, path))
+
     def test_a_very_deep_stack_does_no_harm(self):
         depth, line = 70_000, "  t-1 [000] 1.{:06}: tracing_mark_write: {}\n".format
         text = "".join(line(time, "B|1|f" if time < depth else "E") for time in range(2 * depth))

@@ -21,7 +21,7 @@ class Check(Test):
 
     def test_a_failure_comes_with_why_for_the_worst(self):
         text = self.text("check", "--assert", "p99<1ms", "--comm", "victim", EXAMPLE, status=1)
-        self.assertIn(self.text("why", "--comm", "victim", "--limit", 1, EXAMPLE).splitlines()[0], text)
+        self.assertIn(self.text("why", "--of", "waits", "--comm", "victim", EXAMPLE).splitlines()[0], text)
         self.assertEqual(self.text("check", "--assert", "p99<1ms", "--comm", "victim", "-",
                                    input=EXAMPLE.read_bytes(), status=1), text)
 

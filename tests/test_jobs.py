@@ -5,7 +5,8 @@ import re
 from support import (Dat, Script, Simulation, Test, Uftrace, add_tests, columns, ctf_folder, ftrace,
                      perf_file, perfetto)
 
-COMMANDS = ["summary", "why", "stats", "hist --blame", "blame --by cause", "events", "events --end +1ms"]
+COMMANDS = ["summary", "why", "why --of waits", "stats", "hist --blame", "blame --by cause", "events",
+            "events --end +1ms"]
 
 
 def schedule():

@@ -73,8 +73,8 @@ class Windows(Test):
                                header="").replace("0.000000", "%d.000000").splitlines(True)
         both = first + second
         path = self.file("".join(both % (time, time + 1) for time in range(2, 1_000_100, 2)))
-        for command in "stats", "top", "why":
-            self.assert_refused("limit of 1000000 windows; give --every", command, "--every", "1ns", path)
+        for command in ["stats"], ["top"], ["why", "--of", "waits"]:
+            self.assert_refused("limit of 1000000 windows; give --every", *command, "--every", "1ns", path)
         self.assertEqual(len(self.rows("stats", "--by", "total", "--every", "1000000s", path)), 2)
 
     def test_windows_of_one_trace_do_not_run_into_the_next(self):

@@ -20,8 +20,12 @@ class Subjects(Test):
         for command in "summary", "stats", "top", "log", "hist":
             self.assertTrue(self.text(command, "--of", subject, path))
             self.assertTrue(self.csv(command, "--of", subject, path))
-        self.assert_refused("only a wait", "blame", "--of", subject, path)
-        self.assert_refused("only a wait", "hist", "--blame", "--of", subject, path)
+        if subject != "rounds":
+            self.assert_refused("only a wait", "blame", "--of", subject, path)
+            self.assert_refused("only a wait", "hist", "--blame", "--of", subject, path)
+
+    def test_rounds(self):
+        self.check("rounds", HEALTHY)
 
     def test_irqs(self):
         self.check("irqs", HEALTHY)

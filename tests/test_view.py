@@ -103,7 +103,7 @@ class RandomSchedules(Test):
             self.assertEqual(list(varints(spikes))[1::3], expected[:64])
 
     def check_a_wait_is_explained_as_why_explains_it(self):
-        ranked = self.json("why", "--limit", 20, self.path)["answers"]
+        ranked = self.json("why", "--of", "waits", "--limit", 20, self.path)["answers"]
         self.assertEqual([(entry["end"] + self.origin, entry["length"]) for entry in self.chart["worst"]],
                          columns(ranked, "end_ns", "waiting_ns"))
         waits = [(track, piece) for track in self.tids
@@ -113,7 +113,7 @@ class RandomSchedules(Test):
             answer = json.loads(self.server.get("answer", thread=self.ids[track], at=wait.start))
             begin, end = (f"{(self.origin + answer[side]) // 10**9}.{(self.origin + answer[side]) % 10**9:09}"
                           for side in ("start", "end"))
-            own = self.json("why", "--tid", self.tids[track], "--begin", begin, "--end", end,
+            own = self.json("why", "--of=waits", "--tid", self.tids[track], "--begin", begin, "--end", end,
                             self.path)["answers"][0]
             self.assertEqual((answer["verdict"], answer["end"]), (own["verdict"], wait.end))
 

@@ -21,12 +21,12 @@ class Why(Test):
         return self.file(self.script)
 
     def parts(self, *options, tid=1):
-        rows = self.rows("why", "--tid", tid, "--limit", 1, *options, self.path())
+        rows = self.rows("why", "--of", "waits", "--tid", tid, "--limit", 1, *options, self.path())
         return [((row["start_ns"] - ORIGIN) // 1000, row["duration_ns"] // 1000, row["tid"], row["cause"],
                  row["by_name"]) for row in rows]
 
     def answer(self, *options):
-        return self.json("why", "--tid", 1, *options, self.path())["answers"][0]
+        return self.json("why", "--of", "waits", "--tid", 1, *options, self.path())["answers"][0]
 
     def causes(self):
         return [part[3:] for part in self.parts()]
@@ -81,7 +81,7 @@ class Holders(Why):
     def test_starvation_shows_as_at_least(self):
         self.script.switch(5, 0, 0, "R", 2).waking(10, 0, 1, 0, **IRQ).add(9010, 1, "tick", n=1)
         self.assertIn("at least 9.00 ms late", self.answer()["verdict"])
-        self.assertIn("at least 9.00 ms late", self.text(self.path()))
+        self.assertIn("only round: at least 9.00 ms", self.text(self.path()))
 
 
 class Throttling(Why):
@@ -138,8 +138,8 @@ class Chains(Why):
         self.assertEqual(self.parts(), [(100, 5000, 2, "outranked", "t3"), (5100, 200, 2, "running", None),
                                         (5300, 10, 1, "idle-exit", None)])
         self.assertEqual(self.answer()["verdict"],
-                         "t1 (1) was 5.21 ms late: its waker t2 (2) waited 5.00 ms on CPU 1 "
-                         "behind t3 (3), RT 50.")
+                         "t1 (1) was 5.21 ms late: its waker t2 (2) waited 5.00 ms for CPU 1 "
+                         "while t3 (3), real-time priority 50, ran.")
 
     def test_or_at_the_switch_out_if_that_is_later(self):
         self.script = Script().switch(0, 1, 2, "R", 3).switch(1000, 0, 1, "S", 0).switch(3000, 1, 3, "S", 2)
@@ -186,7 +186,8 @@ class Chains(Why):
 
     def test_an_unsure_waker_is_hedged_and_not_followed_for_nothing(self):
         self.held_up_waker().switch(6000, 0, 0, "R", 3).waking(7000, 0, 1, 0).switch(7900, 0, 3, "S", 1)
-        first, second = self.json("why", "--tid", 1, self.file(Ctf(self.script.events).v1()))["answers"]
+        path = self.file(Ctf(self.script.events).v1())
+        first, second = self.json("why", "--of", "waits", "--tid", 1, path)["answers"]
         self.assertIn("its likely waker", first["verdict"])
         self.assertEqual(second["duration_ns"], 900_000)
 
@@ -282,7 +283,7 @@ class Timers(Why):
         self.assertEqual(self.parts("--from", "timer"),
                          [(1000, 3010, 1, "timer-late", "t2"), (4010, 90, 1, "shared", "t2")])
         self.assertEqual(self.parts(), [(4010, 90, 1, "shared", "t2")])
-        self.assertIn("past its timer by 3.01 ms", self.text("why", "--tid", 1, self.path()))
+        self.assertIn("past its timer by 3.01 ms", self.text("why", "--of", "waits", "--tid", 1, self.path()))
         self.assertEqual([part[3] for part in self.parts("--at", at(500))],
                          ["sleeping", "timer-late", "shared"])
         rows = self.rows("blame", "--from", "timer", "--tid", 1, self.path())
@@ -293,7 +294,8 @@ class Windows(Why):
     def test_each_window_has_its_own_worst(self):
         for start, length in (100, 30), (200, 50), (1100, 20), (1300, 10), (3100, 5):
             self.script.wait(start, length, 1)
-        options = ["why", "--tid", 1, "--limit", 1, "--begin", at(0), "--every", "1ms", self.path()]
+        options = ["why", "--of", "waits", "--tid", 1, "--limit", 1, "--begin", at(0), "--every", "1ms",
+                   self.path()]
         answers = self.json(*options)["answers"]
         self.assertEqual([(answer["window_start_ns"] - ORIGIN, answer["duration_ns"]) for answer in answers],
                          [(0, 50_000), (1_000_000, 20_000), (3_000_000, 5_000)])
@@ -301,7 +303,8 @@ class Windows(Why):
 
     def test_periods_choose_the_delays_that_end_in_them(self):
         self.script.wait(100, 50, 1).add(190, 1, "begin", n=1).wait(200, 30, 1).add(300, 1, "end", n=1)
-        rows = self.rows("why", "--period", ': $evt.$name == "begin" : $evt.$name == "end"', self.path())
+        rows = self.rows("why", "--of", "waits", "--period", ': $evt.$name == "begin" : $evt.$name == "end"',
+                         self.path())
         self.assertEqual(columns(rows, "period", "duration_ns"), [(1, 30_000)])
 
 

@@ -68,7 +68,7 @@ class Property(Test):
 
     def check(self, simulation, limit, begin=0):
         window = ["--begin", f"{begin // 10**9}.{begin % 10**9:09}"] * bool(begin)
-        result = self.json("why", "--limit", limit, *window, self.file(Dat(simulation.events).v6()))
+        result = self.json("why", "--of=waits", "--limit", limit, *window, self.file(Dat(simulation.events).v6()))
         found = columns(result["answers"], "waiting_ns", "end_ns", "tid", "start_ns")
         self.assertEqual(columns(result["answers"], "waiting_ns"),
                          sorted((d[0] for d in found), reverse=True))
@@ -106,8 +106,9 @@ class Property(Test):
             events = [dataclasses.replace(e, tid=chance.choice(tids), context="task")
                       if e.name == "sched_waking" else e for e in events]
             path = self.file(ftrace(events))
-            result = self.json("why", "--limit", 1000, path)
-            self.assert_tiles(result["rows"], result["answers"])
+            for options in ["--deadline", "1us"], ["--of", "waits"]:
+                result = self.json("why", *options, "--limit", 1000, path)
+                self.assert_tiles(result["rows"], result["answers"])
             first = result["answers"][0]
             begin, end = (f"{first[key] / 10**9:.6f}" for key in ("start_ns", "end_ns"))
             result = self.json("why", "--path", "--tid", first["tid"], "--begin", begin, "--end", end, path)

@@ -7,7 +7,7 @@ MS = 10**6
 
 class Recorded(Test):
     def first(self, path, victim, *options):
-        return self.json("why", "--comm", victim, *options, path)["answers"][0]
+        return self.json("why", "--of", "waits", "--comm", victim, *options, path)["answers"][0]
 
     def assert_cause(self, answer, cause, culprit):
         self.assertEqual((answer["cause"], answer["by_name"]), (cause, culprit), answer["verdict"])
@@ -35,24 +35,26 @@ class Planted(Recorded):
         self.assertIn(answer["by_name"], ("worker-b", "worker-c"))
 
     def test_a_chain_of_five(self):
-        result = self.json("why", "--comm", "leg-5", "--limit", 1, TRACES / "relay.dat")
+        result = self.json("why", "--of", "waits", "--comm", "leg-5", "--limit", 1, TRACES / "relay.dat")
         self.assert_cause(result["answers"][0], "outranked", "bully")
         self.assertEqual(list(dict.fromkeys(columns(result["rows"], "comm"))),
                          [f"leg-{n}" for n in range(1, 6)])
         self.assertEqual(result["answers"][0]["recurrences"], 4)
-        told = columns(self.json("summary", TRACES / "relay.dat")["verdicts"], "comm")
-        self.assertEqual([name for name in told if name.startswith("leg")], ["leg-5"])
+        finding, = self.json("summary", TRACES / "relay.dat")["verdicts"]
+        self.assertEqual((finding["comm"], finding["culprit"], finding["late_rounds"]), ("leg-2", "bully", 4))
+        self.assertEqual(finding["also_late"][:3], [finding["tid"] + n for n in (1, 2, 3)])
 
     def test_a_sleep_on_a_disk_that_takes_20_ms(self):
-        options = self.text("why", "--comm", "reader", TRACES / "disk.dat").splitlines()[-1].split()
+        options = self.text("why", "--of=waits", "--comm=reader", TRACES / "disk.dat").splitlines()[-1].split()
         answer = self.json("why", *options, TRACES / "disk.dat")["answers"][0]
         self.assertEqual((answer["cause"], answer["blocked_in"]), ("blocked", "submit_bio_wait"))
         self.assertRegex(answer["by_name"], "^virtio")
         self.assertAlmostEqual(answer["cause_ns"], 21 * MS, delta=2 * MS)
 
     def test_a_healthy_thread_has_no_culprit(self):
-        answers = self.json("why", "--comm", "ticker", TRACES / "healthy.dat")["answers"]
+        answers = self.json("why", "--of", "waits", "--comm", "ticker", TRACES / "healthy.dat")["answers"]
         self.assertEqual(columns(answers, "routine", "by_name"), [(True, None)] * 3)
+        self.assertEqual(self.json("summary", TRACES / "healthy.dat")["verdicts"], [])
 
     def test_on_a_pipe(self):
         text = self.text("why", "-", input=EXAMPLE.read_bytes())
@@ -92,7 +94,8 @@ class Lab(Recorded):
     def test_both_stalls_of_cyclictest(self):
         for name in "trace.dat", "perf.data", "lttng":
             path = LAB / "irq" / name
-            self.assert_cause(self.json("why", "--tid", 202, path)["answers"][0], "softirq", "TIMER")
+            self.assert_cause(self.json("why", "--of=waits", "--tid=202", path)["answers"][0], "softirq",
+                              "TIMER")
             answers = self.json("why", "--tid", 202, "--from", "timer", path)["answers"]
             self.assert_cause(answers[0], "timer-late", "dd")
 

@@ -71,7 +71,8 @@ bool selection_run_with_rounds(struct selection *selection, struct error *err)
 		return false;
 	state_periods(selection, first_period);
 	rounds_finish(rounds);
-	if ((query->kinds & KINDS_OF_ROUNDS) && selection->target->add)
-		rounds_replay(rounds, &selection->analysis);
+	if (query->kinds & KINDS_OF_ROUNDS)
+		(selection->target->add ? rounds_replay : rounds_replay_open)(rounds,
+									      &selection->analysis);
 	return rounds_check(rounds, err);
 }

@@ -46,7 +46,8 @@ bool report_log(struct session *session, struct error *err)
 	if (!session_analyse(session, &(struct analysis){ .add = ignore }, err))
 		return false;
 	session->quiet = true;
-	window_columns(columns, offsetof(struct log_row, window), &session->query);
+	if (query_has_windows(&session->query))
+		window_columns(columns, offsetof(struct log_row, window), &session->query);
 	interval_columns(columns, offsetof(struct log_row, interval), session->question->subject);
 	session_open_table(session, columns);
 	bool ok = log_run(&session->selection, write_interval, &writer, err);

@@ -105,7 +105,8 @@ static inline struct wake_source *count_sleep(struct habits *habits, const struc
 	source->last_ns = sleep->end_ns;
 	source->slept_ns += sleep->end_ns - sleep->start_ns;
 	source->sleeps++;
-	source->from_busy += (sleep->flags & SLEEP_WAKER_WAS_BUSY) != 0;
+	source->from_busy += (sleep->flags & SLEEP_WAKER_WAS_BUSY) && sleep->amount;
+	source->timed += sleep_sign(sleep) == SIGN_TIMER || (sleep->flags & SLEEP_POLLS);
 	source->replies += sleep_sign(sleep) == SIGN_REPLY;
 	habits->first_wake_ns = habits->sleeps++ ? habits->first_wake_ns : sleep->end_ns;
 	habits->exchanges += sleep_sign(sleep) == SIGN_REPLY || sleep_sign(sleep) == SIGN_EXCHANGE;
@@ -185,45 +186,48 @@ static inline void pass_request(struct habits *habits, struct habits *waker,
 	waker->asked = to->comm;
 }
 
-/* Where the wake may be an interrupt's, only a thread of the same process is a likely waker. */
-static inline bool is_credible(const struct segment *sleep, const struct thread *by,
-			       const struct thread *sleeper)
+/*
+ * Whether the wake can be taken as that thread's. `is_guess`: a softirq made it on top of the
+ * thread, and no event says who raised that.
+ */
+static inline bool is_linked(const struct habits *habits, const struct segment *sleep,
+			     enum sleep_sign sign, const struct thread *by,
+			     const struct thread *sleeper, bool is_guess)
 {
-	return !(sleep->flags & SEGMENT_UNSURE_WAKER) || sleep_sign(sleep) != SIGN_NONE ||
+	if (UNLIKELY(is_guess))
+		return sign == SIGN_REPLY ||
+		       source_replies(habits_source(habits, actor_of(ACTOR_THREAD, by->comm)));
+	return !(sleep->flags & SEGMENT_UNSURE_WAKER) || (sign != SIGN_NONE && sign != SIGN_ASKED) ||
 	       thread_process(by) == thread_process(sleeper);
 }
 
-/* `is_guess`: a softirq made the wake on top of that thread, and no event says who raised it. */
 static inline void wake_by_thread(struct habit_tracker *tracker, uint32_t thread,
-				  struct segment *sleep, const struct thread *by, bool is_guess)
+				  struct segment *sleep, const struct thread *by)
 {
 	struct habits *habits = &tracker->threads.items[thread];
 	struct habits *waker = habits_of_waker(tracker, by, sleep->end_ns);
 	enum sleep_sign sign = sign_of_waker(habits, thread, sleep, by, waker);
+	bool is_guess = actor_kind(sleep->who) != ACTOR_THREAD;
 	bool was_busy = waker->busy_since_ns <= sleep->start_ns;
+	bool linked = is_linked(habits, sleep, sign, by, thread_at(tracker, thread), is_guess);
 
-	if (UNLIKELY(is_guess)) {
-		if (sign != SIGN_REPLY &&
-		    !source_replies(habits_source(habits, actor_of(ACTOR_THREAD, by->comm)))) {
-			count_sleep(habits, sleep);
+	if (was_busy && (by->parent != thread || by->sibling) && (linked || !is_guess))
+		sleep->flags |= SLEEP_WAKER_WAS_BUSY;
+	if (UNLIKELY(!linked)) {
+		count_sleep(habits, sleep);
+		if (!is_surely_held_up(sleep)) {
 			begin_chain(habits, sleep->end_ns);
 			pass_request(habits, waker, by, thread_at(tracker, thread));
-			return;
 		}
-		sleep->who = by->actor;
-		sleep->flags |= SEGMENT_UNSURE_WAKER;
-	}
-	sleep->amount = by->comm;
-	sleep->flags |= (uint8_t)(sign << SIGN_SHIFT);
-	if (!is_credible(sleep, by, thread_at(tracker, thread))) {
-		count_sleep(habits, sleep);
-		begin_chain(habits, sleep->end_ns);
-		pass_request(habits, waker, by, thread_at(tracker, thread));
 		habits->last_waker = by->id;
 		return;
 	}
-	if (was_busy && (by->parent != thread || by->sibling))
-		sleep->flags |= SLEEP_WAKER_WAS_BUSY;
+	if (UNLIKELY(is_guess)) {
+		sleep->who = by->actor;
+		sleep->flags |= SEGMENT_UNSURE_WAKER;
+	}
+	sleep->amount = by->comm ?: 1;
+	sleep->flags |= (uint8_t)(sign << SIGN_SHIFT);
 	struct wake_source *source = count_sleep(habits, sleep);
 	habits->last_waker = by->id;
 	habits->busy_since_ns = was_busy ? habits->busy_since_ns : waker->busy_since_ns;
@@ -272,8 +276,7 @@ static inline void note_sleep(struct habit_tracker *tracker, const struct interv
 		sleep->flags |= SIGN_LOCK << SIGN_SHIFT;
 	}
 	if (by && by != interval->thread && !origin->is_timer && sleep->kind != KIND_STOPPED)
-		wake_by_thread(tracker, interval->thread, sleep, thread_at(tracker, by),
-			       actor_kind(sleep->who) != ACTOR_THREAD);
+		wake_by_thread(tracker, interval->thread, sleep, thread_at(tracker, by));
 	else
 		wake_by_handler(tracker, habits, sleep, origin);
 	habits->site = SITE_UNKNOWN;

@@ -23,7 +23,7 @@ enum sleep_sign {
 
 #define SIGN_SHIFT 5
 
-/* Beside SEGMENT_UNSURE_WAKER. A sleep's `amount` is the name of the thread that woke it. */
+/* Beside SEGMENT_UNSURE_WAKER. A sleep's `amount` is its waking thread's name, if linked. */
 enum sleep_flag {
 	SLEEP_WAKER_WAS_BUSY = 2, /* from before the sleep began */
 	SLEEP_POLLS = 4,	  /* it had a timeout, or its stack is that of an event loop */
@@ -37,6 +37,7 @@ struct wake_source {
 	uint32_t sleeps;
 	uint32_t replies;
 	uint32_t from_busy; /* sleeps with SLEEP_WAKER_WAS_BUSY */
+	uint32_t timed;	    /* sleeps with a timeout, or that a timer ended */
 	uint32_t beats; /* wakes that came about as long after the last as that did */
 	int64_t beats_ns;
 	int64_t slept_ns;
@@ -91,10 +92,9 @@ static inline enum sleep_sign sleep_sign(const struct segment *sleep)
 }
 
 /* Nothing links the thread that logged the wake to the sleeper, and it may be an interrupt's. */
-static inline bool sleep_has_chance_waker(const struct segment *sleep)
+static inline bool sleep_has_unlinked_waker(const struct segment *sleep)
 {
-	return (sleep->flags & SEGMENT_UNSURE_WAKER) && sleep_sign(sleep) == SIGN_NONE &&
-	       !(sleep->flags & SLEEP_WAKER_WAS_BUSY);
+	return (sleep->flags & SEGMENT_UNSURE_WAKER) && !sleep->amount;
 }
 
 /* An interrupt that the trace does not name is most often the timer's. */
@@ -102,7 +102,8 @@ static inline bool sleep_has_chance_waker(const struct segment *sleep)
 
 static inline actor sleep_source_key(const struct segment *sleep)
 {
-	if (sleep_sign(sleep) == SIGN_TIMER || actor_kind(sleep->who) == ACTOR_IDLE || !sleep->who)
+	if (sleep_sign(sleep) == SIGN_TIMER || sleep_has_unlinked_waker(sleep) || !sleep->who ||
+	    actor_kind(sleep->who) == ACTOR_IDLE)
 		return SOURCE_OF_TIMERS;
 	return actor_kind(sleep->who) == ACTOR_THREAD ?
 		       actor_of(ACTOR_THREAD, (uint32_t)sleep->amount) :

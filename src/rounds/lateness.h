@@ -36,6 +36,13 @@ static inline int64_t baseline_beat(const struct baseline *baseline)
 					     NOTICEABLE_NS;
 }
 
+/* False also if the round is mostly waiting and the usual one is about as long: both are late. */
+static inline bool round_has_clean_baseline(const struct baseline *baseline, const struct round *round)
+{
+	return baseline_is_known(baseline) && (round->waiting_ns < round_length(round) / 4 * 3 ||
+					       baseline->usual_ns < round_length(round) / 3);
+}
+
 /* No round of the thread is late unless it is longer than this. */
 int64_t lateness_floor(const struct lateness_rule *rule, const struct baseline *baseline);
 bool round_is_late(const struct lateness_rule *rule, const struct baseline *baseline,

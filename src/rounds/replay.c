@@ -59,3 +59,14 @@ void rounds_replay(const struct rounds *rounds, struct analysis *analysis)
 		sift_down(&heap, 0);
 	}
 }
+
+void rounds_replay_open(const struct rounds *rounds, struct analysis *analysis)
+{
+	int64_t end_ns = model_survey(rounds->history.model)->end_ns;
+
+	for (uint32_t id = 1; id < rounds->baselines.count; id++)
+		for (struct round_cursor at = { id, TRACK_OF_ROUNDS, end_ns - 1 };
+		     rounds_next(rounds, &at, -1);)
+			if (at.round.flags & ROUND_OPEN)
+				deliver(rounds, &at.round, analysis);
+}

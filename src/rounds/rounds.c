@@ -106,6 +106,17 @@ static void sample_stated(struct rounds *rounds, uint32_t thread, struct sample 
 	}
 }
 
+/* A long burst is even too, so a beat must be a timer's, or last for much of the trace. */
+static bool is_regular(const struct rhythm *rhythm, uint64_t rounds)
+{
+	const struct survey *survey = model_survey(rhythm->history->model);
+	const struct wake_source *beat = rhythm->beat;
+
+	return beat->beats + 2 >= rounds / 5 * 4 &&
+	       (beat->timed > beat->sleeps / 2 ||
+		beat->beats_ns >= (survey->end_ns - survey->start_ns) / 4);
+}
+
 static void find_baseline(struct baseline *baseline, const struct sample *sample,
 			  const struct rhythm *rhythm)
 {
@@ -122,7 +133,7 @@ static void find_baseline(struct baseline *baseline, const struct sample *sample
 	baseline->usual_end_ns = median.end_ns;
 	baseline->upper_ns = sample->items[sample_quartile(sample, 3)].length_ns;
 	baseline->is_steady = rhythm->beat;
-	baseline->is_regular = rhythm->beat && rhythm->beat->beats + 2 >= sample->seen / 5 * 4;
+	baseline->is_regular = rhythm->beat && is_regular(rhythm, sample->seen);
 	baseline->period_ns = rhythm->beat ?
 				      rhythm->period_ns :
 				      (last_ns - first_ns) / (int64_t)MAX(sample->seen - 1, 1);
@@ -145,7 +156,7 @@ void rounds_finish(struct rounds *rounds)
 		if (rounds->are_stated) {
 			sample_stated(rounds, id, &sample);
 		} else {
-			rhythm = rhythm_of(habits_of(&rounds->habits, id));
+			rhythm = rhythm_of(&rounds->history, habits_of(&rounds->habits, id));
 			rounds_split(rounds, id, &sample);
 		}
 		if (sample.count)

@@ -56,3 +56,5 @@ void rounds_split(struct rounds *rounds, uint32_t thread, struct sample *sample)
 
 /* replay.c: gives the analysis all rounds in the order of their ends, as the model would. */
 void rounds_replay(const struct rounds *rounds, struct analysis *analysis);
+/* The same, for those that the trace ends in alone. */
+void rounds_replay_open(const struct rounds *rounds, struct analysis *analysis);

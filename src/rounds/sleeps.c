@@ -1,6 +1,7 @@
 #include "rounds/sleeps.h"
 
 #define BEATS_OF_A_RHYTHM 6
+#define SOON_AFTER 32 /* a sleep's end, as one part in this many of its length */
 
 static bool is_nearly_all(uint32_t part, uint32_t whole)
 {
@@ -18,9 +19,10 @@ static bool is_steady(const struct habits *habits, const struct wake_source *sou
 	       source->beats_ns >= (source->last_ns - habits->first_wake_ns) / 2;
 }
 
-struct rhythm rhythm_of(const struct habits *habits)
+struct rhythm rhythm_of(const struct history *history, const struct habits *habits)
 {
 	struct rhythm rhythm = {
+		history,
 		habits,
 		.is_closed_loop = is_nearly_all(habits->exchanges, habits->sleeps),
 		.marks_its_work = !is_nearly_all(habits->sleeps_in_slices, habits->sleeps),
@@ -51,10 +53,24 @@ inline bool sleep_awaits_reply(const struct rhythm *rhythm, const struct segment
 		return true;
 	if (!source || source->sleeps < SLEEPS_OF_A_HABIT)
 		return sign == SIGN_REPLY;
-	return source_replies(source) &&
-	       (sign == SIGN_REPLY || sign == SIGN_EXCHANGE ||
-		(sign == SIGN_ASKED && !(sleep->flags & SEGMENT_UNSURE_WAKER)) ||
+	return source_replies(source) && !sleep_has_unlinked_waker(sleep) &&
+	       (sign == SIGN_REPLY || sign == SIGN_EXCHANGE || sign == SIGN_ASKED ||
 		(sleep->flags & SLEEP_WAKER_WAS_BUSY));
+}
+
+/* An interrupt is unlikely to come just as a long burst of another thread ends. */
+bool sleep_has_chance_waker(const struct history *history, const struct segment *sleep)
+{
+	int64_t soon_ns = sleep->end_ns + (sleep->end_ns - sleep->start_ns) / SOON_AFTER;
+	struct segment state = { .end_ns = sleep->end_ns };
+
+	if (!sleep_has_unlinked_waker(sleep))
+		return false;
+	while ((sleep->flags & SLEEP_WAKER_WAS_BUSY) && state.end_ns < soon_ns &&
+	       history_at(history, TRACK_STATES, actor_id(sleep->who), state.end_ns, &state))
+		if (state.kind == KIND_SLEEPING)
+			return false;
+	return true;
 }
 
 /* A short sleep that comes in nearly every period, as for a device's answer, is part of the job. */
@@ -70,7 +86,12 @@ static bool breaks_beat(const struct rhythm *rhythm, const struct segment *sleep
 {
 	actor key = sleep_source_key(sleep);
 
-	return rhythm->beat && key != rhythm->beat->key && !(sleep->flags & SLEEP_POLLS) &&
+	if (!rhythm->beat || (sleep->flags & SLEEP_POLLS))
+		return false;
+	if (sleep_has_unlinked_waker(sleep))
+		return sleep->end_ns - sleep->start_ns > 2 * rhythm->period_ns &&
+		       !sleep_has_chance_waker(rhythm->history, sleep);
+	return key != rhythm->beat->key &&
 	       ((sleep->flags & SLEEP_WAKER_WAS_BUSY) ||
 		(sleep->who && is_part_of_job(rhythm, habits_source(rhythm->habits, key))));
 }

@@ -14,6 +14,7 @@ enum sleep_role {
 
 /* What a thread's habits come to, once the whole trace is known. */
 struct rhythm {
+	const struct history *history;
 	const struct habits *habits;
 	const struct wake_source *beat; /* that wakes it steadily, or NULL */
 	int64_t period_ns;		/* of that */
@@ -21,7 +22,9 @@ struct rhythm {
 	bool marks_its_work;		/* with slices, outside which it idles */
 };
 
-struct rhythm rhythm_of(const struct habits *habits);
+struct rhythm rhythm_of(const struct history *history, const struct habits *habits);
 enum sleep_role sleep_role(const struct rhythm *rhythm, const struct segment *sleep);
 /* Whether the sleep, which holds up a round, is one for a reply. */
 bool sleep_awaits_reply(const struct rhythm *rhythm, const struct segment *sleep);
+/* Whether an interrupt probably made the wake, and the thread that logged it is there by chance. */
+bool sleep_has_chance_waker(const struct history *history, const struct segment *sleep);

@@ -110,7 +110,7 @@ void rounds_split(struct rounds *rounds, uint32_t thread, struct sample *sample)
 {
 	struct splitter splitter = { rounds,
 				     sample,
-				     rhythm_of(habits_of(&rounds->habits, thread)),
+				     rhythm_of(&rounds->history, habits_of(&rounds->habits, thread)),
 				     { .end_ns = TIME_NONE, .thread = thread } };
 	struct segment segments[STORE_RUN_SEGMENTS];
 	const struct segment *found;

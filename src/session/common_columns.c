@@ -29,14 +29,14 @@ void window_columns(struct column *columns, size_t offset, const struct query *q
 		{ 0 },
 	};
 
-	if (query_has_windows(query))
+	if (query->every_ns || query->periods)
 		columns_drop(columns_add(columns, all, offset),
 			     query->periods ? "" : "period period_name");
 }
 
 struct window_cells window_cells(const struct selection *selection, int64_t window)
 {
-	if (!query_has_windows(selection->query))
+	if (!selection->query->every_ns && !selection->query->periods)
 		return (struct window_cells){ 0 };
 	return (struct window_cells){ window + 1, selection_window(selection, window) };
 }

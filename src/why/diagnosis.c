@@ -36,6 +36,7 @@ static void find_main(struct diagnosis *diagnosis, bool only_waits)
 		if (total->longest.waits || !only_waits)
 			excesses_ns[cause_index(total->longest.cause)] += MAX(excess_of(total), 1);
 	const struct cause *largest = causes[cause_largest(excesses_ns)];
+	diagnosis->excess_ns = excesses_ns[cause_index(largest)];
 	diagnosis->main = NULL;
 	diagnosis->cause_ns = 0;
 	foreach (total, &diagnosis->totals) {

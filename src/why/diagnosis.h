@@ -27,6 +27,7 @@ struct diagnosis {
 	KEYED_ARRAY(struct part_total) totals; /* in the order of their first parts */
 	const struct part_total *main; /* the largest of the largest cause; NULL if it has no parts */
 	int64_t cause_ns;	    /* of all with that cause */
+	int64_t excess_ns;	    /* the same, beyond the usual */
 	int64_t thread_ns;	    /* of those of them that are the main one's thread's */
 	size_t culprits;	    /* among these */
 	int64_t wake_cost_ns;	    /* in handlers that made a wake, and in leaving idle */

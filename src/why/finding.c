@@ -14,7 +14,7 @@ static void diagnose(struct diagnosis *diagnosis, const struct rounds *rounds, u
 static enum via via_of(const struct rounds *rounds, const struct round *round,
 		       const struct segment *sleep)
 {
-	struct rhythm rhythm = rhythm_of(&rounds->habits.threads.items[round->thread]);
+	struct rhythm rhythm = rhythm_of(&rounds->history, &rounds->habits.threads.items[round->thread]);
 
 	if (sleep_sign(sleep) == SIGN_LOCK)
 		return VIA_LOCK;
@@ -35,14 +35,14 @@ void finding_init(struct finding *finding, const struct rounds *rounds, const st
 	diagnose(diagnosis, rounds, round->thread, round->start_ns, round->end_ns,
 		 round->flags & ROUND_OPEN);
 	/* A round that is not much longer than usual is explained by all of its time. */
-	if (baseline_is_known(baseline) &&
+	if (round_has_clean_baseline(baseline, round) &&
 	    round_length(round) - baseline->usual_ns > baseline->usual_ns / 4) {
 		SCOPED(diagnosis) usual;
 
 		diagnose(&usual, rounds, round->thread, baseline->usual_end_ns - baseline->usual_ns,
 			 baseline->usual_end_ns, false);
 		diagnosis_compare(diagnosis, rounds->history.model, &usual);
-	} else if (!baseline_is_known(baseline) && !finding->deadline_ns &&
+	} else if (!round_has_clean_baseline(baseline, round) && !finding->deadline_ns &&
 		   rounds_is_late(rounds, round)) {
 		diagnosis_prefer_waits(diagnosis);
 	}

@@ -33,15 +33,19 @@ static uint64_t work_done(const struct finder *finder)
 	return store_work(finder->rounds->history.store) + store_work(finder->rounds->store);
 }
 
+/* The summary's windows are for its table of waits. */
+static bool has_windows(const struct query *query)
+{
+	return query->every_ns && (query->kinds & KINDS_OF_ROUNDS);
+}
+
 /* A round that reaches into the chosen time is chosen, as the user may point at its middle. */
 static bool is_chosen(const struct finder *finder, const struct round *round, int64_t *window)
 {
 	const struct query *query = finder->selection->query;
 	struct interval interval = rounds_interval(finder->rounds, round);
 
-	*window = query->every_ns && (query->kinds & KINDS_OF_ROUNDS) ?
-			  selection_window_of(finder->selection, &interval) :
-			  0;
+	*window = has_windows(query) ? selection_window_of(finder->selection, &interval) : 0;
 	return (!(query->kinds & KINDS_OF_ROUNDS) || kind_is_in(interval.kind, query->kinds)) &&
 	       selection_has_interval(finder->selection, &interval, true);
 }
@@ -146,10 +150,14 @@ static void add_incident(struct finding *finding, const struct round *round)
 static void count_recurrences(const struct finder *finder, struct finding *finding)
 {
 	uint64_t work_limit = work_done(finder) + WORK_OF_A_STEP;
-	int64_t window;
+	struct round_cursor at = { finding->round.thread, (finding->round.flags & ROUND_IS_WAIT) ?
+								  TRACK_OF_LONG_WAITS :
+								  TRACK_OF_ROUNDS };
+	int64_t window = 0;
 
-	for (struct round_cursor at = late_rounds_of(finder->rounds, finding->round.thread);
-	     next_late(finder->rounds, &at);) {
+	if (has_windows(finder->selection->query))
+		at.after_ns = selection_window(finder->selection, finding->window).start_ns - 1;
+	while (window <= finding->window && next_late(finder->rounds, &at)) {
 		if (!is_chosen(finder, &at.round, &window) || window != finding->window)
 			continue;
 		finding->all_late_rounds++;

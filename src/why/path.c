@@ -1,6 +1,6 @@
 #include "why/path.h"
 
-#include "rounds/habits.h"
+#include "rounds/sleeps.h"
 #include "why/path_rule.h"
 
 /* A thread that is followed up to the end of the sleep of the one before it. */
@@ -96,7 +96,7 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 			parts_split(&evidence, IN_RUN, part, &walk->joiner);
 		else
 			take_whole(walk, &evidence, IN_RUN, part);
-	} else if (walk->detail == PATH_OF_ROUND && sleep_has_chance_waker(&segment)) {
+	} else if (walk->detail == PATH_OF_ROUND && sleep_has_chance_waker(history, &segment)) {
 		segment.who = ACTOR_NONE;
 		take_whole(walk, &evidence, IN_SLEEP, part);
 	} else if (follow(walk, path_predecessor(visit.thread, segment.kind, segment.who), part.end_ns,

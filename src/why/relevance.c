@@ -14,7 +14,7 @@
 
 static int64_t excess_of(const struct baseline *baseline, const struct round *round)
 {
-	return baseline_is_known(baseline) ? round_length(round) - baseline->usual_ns :
+	return round_has_clean_baseline(baseline, round) ? round_length(round) - baseline->usual_ns :
 					     round->waiting_ns;
 }
 
@@ -44,7 +44,6 @@ double round_importance(const struct rounds *rounds, const struct round *round, 
 	int16_t prio = rounds_prio(rounds, round);
 	double importance = deadline_ns ? (double)round_length(round) / (double)deadline_ns :
 					  periods_missed(baseline, round);
-	bool is_told_anyway = is_asked_for || deadline_ns || rounds->rule.is_excerpt;
 
 	if (thread_is_tracer(model, thread) && !is_asked_for)
 		return 0;
@@ -56,7 +55,8 @@ double round_importance(const struct rounds *rounds, const struct round *round, 
 			return 0;
 		return MIN(importance, 1) * BACKGROUND_WEIGHT + (double)round_length(round) * 1e-18;
 	}
-	if (!is_told_anyway && (prio >= PRIO_BATCH || (round->flags & ROUND_INHERITED)))
+	if (!is_asked_for && !deadline_ns &&
+	    (prio >= PRIO_BATCH || (round->flags & ROUND_INHERITED)))
 		return 0;
 	importance *= weight_of_prio(prio);
 	if (!is_asked_for &&
@@ -114,9 +114,8 @@ static bool is_sleep_within_job(const struct finding *finding)
 {
 	const struct part *main = &finding->diagnosis.main->longest;
 
-	return !(finding->round.flags & ROUND_OPEN) && !main->unsure_waker &&
-	       (finding->via != VIA_WAKE || finding->in_slice) &&
-	       (main->depth || finding->in_slice);
+	return !(finding->round.flags & ROUND_OPEN) &&
+	       (finding->in_slice || (main->depth && finding->via != VIA_WAKE));
 }
 
 /* Some drivers' threads idle in state D, so it takes a waker, a place or a missed beat. */
@@ -134,7 +133,7 @@ bool finding_matters(const struct finding *finding, const struct rounds *rounds)
 	const struct part *main = &diagnosis->main->longest;
 	const struct cause *cause = main->cause;
 	const struct round *round = &finding->round;
-	int64_t excess_ns = diagnosis->cause_ns - diagnosis->main->usual_ns;
+	int64_t excess_ns = diagnosis->excess_ns;
 	double periods = (double)excess_ns / (double)baseline_beat(&finding->baseline);
 	bool is_real_time = class_of_prio(finding->prio) != CLASS_NORMAL;
 
@@ -151,8 +150,8 @@ bool finding_matters(const struct finding *finding, const struct rounds *rounds)
 	if (cause == &running_cause && !main->depth)
 		return finding->baseline.is_regular && periods >= 2;
 	/* Without a beat there is none to miss, so the delay must hold up several jobs. */
-	if (!is_real_time && !finding->baseline.is_regular && periods < 2 &&
-	    excess_ns < FAIR_PERIOD_NS)
+	if (!is_real_time && !finding->baseline.is_regular && excess_ns < FAIR_PERIOD_NS &&
+	    (periods < 2 || (main->waits && excess_ns < TIME_SLICE_NS)))
 		return false;
 	if (cause == &shared_cause && !is_real_time)
 		return is_unfair(finding, periods);

@@ -4,6 +4,7 @@ from .cli import (EXAMPLE, FAULTS, LAB, PUBLIC, ROOT, SHARED, TRACES, Test, add_
                   needs, needs_shared, peer, program)
 from .compress import tarred, zipped, zstd
 from .events import ORIGIN, Script, waiting
+from .scenes import Scene
 from .simulator import Simulation
 from .tracepoints import Machine
 from .write_android import atrace, perfetto, systrace

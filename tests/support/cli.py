@@ -14,6 +14,7 @@ import unittest
 from pathlib import Path
 
 from .events import Script
+from .scenes import Scene
 from .simulator import Simulation
 from .write_text import ftrace
 
@@ -79,6 +80,8 @@ class Test(unittest.TestCase):
             for inner, data in content.items():
                 self.file(data, f"{name}/{inner}")
             return path
+        if isinstance(content, Scene):
+            content = ftrace(content.in_order(), digits=9)
         if isinstance(content, (Script, Simulation)):
             content = ftrace(content.events)
         if isinstance(content, str):

@@ -20,6 +20,7 @@ Target = namedtuple("Target", "seeds commands")
 
 ON_TRACES = [
     "summary FILE", "events FILE", "why FILE", "why --from timer FILE",
+    "blame --of rounds --by cause FILE", "top --of rounds --name * FILE", "why --period :1==1 FILE",
     "info --format json FILE",
     "hist --blame FILE", "stats --of states --by cpu FILE", "blame --by cause FILE",
     "why --of calls FILE", "log --of irqs --format csv FILE", "stats --of power FILE",

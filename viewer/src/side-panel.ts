@@ -20,7 +20,7 @@ function commandFor({ chart }: Model, asked: Pick<Answer, "thread" | "question" 
   const options = {
     at: `--at ${start}`,
     path: `--path --begin ${start} --end ${end}`,
-    delay: `--begin ${start} --end ${end} --limit 1`,
+    delay: `--of waits --begin ${start} --end ${end} --limit 1`,
   };
   return `whylate why --tid ${chart.threads[asked.thread].tid} ${options[asked.question]}${chart.fromTimer ? " --from timer" : ""} ${chart.argument}`;
 }

@@ -162,7 +162,7 @@ const LEG_5 = ["--comm", "leg-5", RELAY];
 const origin = json("info", RELAY).start_ns;
 
 await bothWays("it opens on the worst delay, as why tells it", LEG_5, async (user, page) => {
-  const { answers, rows } = json("why", "--limit", 20, ...LEG_5);
+  const { answers, rows } = json("why", "--of", "waits", "--limit", 20, ...LEG_5);
   const [start, end] = user.numbers("view");
   assert.equal(await page.textContent(".verdict"), answers[0].verdict);
   assert.ok(start < answers[0].start_ns - origin && answers[0].end_ns - origin < end);

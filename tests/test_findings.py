@@ -1,0 +1,161 @@
+"""Each rule of docs/rounds.md for what is told, and the advice. Times are microseconds."""
+
+from support import ORIGIN, Scene, Test, columns
+
+
+class Findings(Test):
+    def verdicts(self, scene, *options):
+        path = self.file(scene)
+        verdicts = self.json("summary", *options, path)["verdicts"]
+        if not options:
+            answers = self.json("why", path)["answers"]
+            self.assertEqual(columns(verdicts, "verdict"), columns(answers, "verdict"))
+        return verdicts
+
+    def hogged(self, late=(7,), delay=2500, prios=(), names=()):
+        """Thread 1 works for 100 in every 1,000, and thread 2 keeps it off CPU 0 in the late rounds."""
+        scene = Scene(prios={2: 49, **dict(prios)}, names=names)
+        scene.beat(1, 0, 1000, 100, 40, skip=[n + lost for n in late for lost in range(delay // 1000 + 1)])
+        for number in late:
+            scene.job_behind(number * 1000, delay + number, 100, 1, 0, 2)
+        return scene
+
+
+class Telling(Findings):
+    def test_a_finding_has_its_worst_round_and_how_often_it_recurred(self):
+        finding, = self.verdicts(self.hogged(late=(7, 20, 30), names={1: "audio", 2: "indexer"}))
+        self.assertEqual(finding["verdict"],
+                         "audio (1) was late in 3 of 34 rounds: up to 2.63 ms, usually 100 us. "
+                         "It waited 2.53 ms for CPU 0 while indexer (2), real-time priority 50, ran.")
+        self.assertEqual([finding[key] for key in ("usual_ns", "rounds", "late_rounds", "culprit_tid", "via")],
+                         [100_000, 34, 3, 2, None])
+        self.assertEqual((finding["start_ns"] - ORIGIN, finding["end_ns"] - ORIGIN), (30_000_000, 32_630_000))
+
+    def test_nothing_is_said_in_one_line(self):
+        path = self.file(self.hogged(late=()))
+        self.assertEqual(self.json("why", path)["answers"], [])
+        for command in "summary", "why":
+            self.assertIn("Nothing was unusually late, in 40 rounds of 1 thread.\n", self.text(command, path))
+        answer, = self.json("why", "--tid", 1, path)["answers"]
+        self.assertEqual((answer["routine"], answer["duration_ns"]), (True, 100_000))
+        self.assertEqual(self.verdicts(self.hogged(late=()), "--tid", 1), [])
+
+    def test_one_incident_is_told_once(self):
+        """Threads 1 and 3 wait behind one burst of 2, whose own round is late too."""
+        scene = Scene(prios={1: 59, 2: 49}).beat(1, 0, 1000, 100, 40, skip=range(20, 26))
+        scene.beat(3, 0, 1000, 100, 40, skip=range(20, 26), start=200)
+        scene.beat(2, 0, 1000, 100, 40, skip=range(19, 26), start=900)
+        scene.wake(19_900, 2, 0).switch(19_910, 0, 0, "R", 2)
+        scene.waking(20_000, 0, 1, 0, by=2, context="irq").waking(20_200, 0, 3, 0, by=2, context="irq")
+        scene.switch(25_500, 0, 2, "S", 1).switch(25_600, 0, 1, "S", 3).switch(25_700, 0, 3, "S", 0)
+        self.assertEqual(columns(self.verdicts(scene), "tid", "also_late", "culprit_tid"), [(1, [3], 2)])
+
+    def test_each_cause_is_a_finding_of_its_own(self):
+        scene = Scene(prios={2: 49}).beat(1, 0, 1000, 100, 40, skip=(7, 8, 9, 20, 21, 22, 23))
+        scene.job_behind(7000, 2500, 100, 1, 0, 2).job(20_000, 100, 1, 0, state="T").job(23_400, 100, 1, 0)
+        self.assertEqual(columns(self.verdicts(scene), "cause", "detail", "late_rounds"),
+                         [("stopped", "signal", 1), ("outranked", None, 1)])
+
+    def test_the_cause_is_what_took_the_time_beyond_the_usual(self):
+        """It runs for longer than it waits, but it always runs that long."""
+        scene = Scene(prios={2: 49}).beat(1, 0, 10_000, 6000, 20, skip=(7,)).job_behind(70_000, 3500, 6000, 1, 0, 2)
+        finding, = self.verdicts(scene, "--deadline", "8ms")
+        self.assertEqual((finding["cause"], finding["cause_ns"]), ("outranked", 3_500_000))
+        self.assertRegex(self.text("why", "--deadline", "8ms", self.file(scene)), r"6.00 ms +63.2% +5.40 ms +t1 ran")
+
+    def test_many_short_parts_add_up(self):
+        scene = Scene().beat(1, 0, 1000, 100, 40, skip=range(7, 12)).job(7000, 400, 1, 0, state="D")
+        for start in range(7500, 11_000, 110):
+            scene.job(start, 10, 1, 0, state="D")
+        finding, = self.verdicts(scene.job(11_020, 10, 1, 0))
+        self.assertEqual((finding["cause"], finding["cause_ns"]), ("blocked", 33 * 100_000))
+
+    def test_the_table_leaves_little_to_other_parts(self):
+        scene = Scene().wake(0, 1, 0)
+        for turn in range(100):
+            scene.switch(turn * 100, 0, turn and 9 + turn, "S" if turn else "R", 10 + turn)
+        text = self.text("why", self.file(scene.switch(10_000, 0, 109, "S", 1).switch(10_010, 0, 1, "S", 0)))
+        self.assertIn("while 100 threads ran", text)
+        self.assertRegex(text, r"9\d.\d% +\d+ other parts while equal threads ran")
+
+    def test_a_thread_that_is_always_late_is_judged_by_its_waiting(self):
+        scene = Scene(prios={2: 49})
+        for start in range(0, 100_000, 5000):
+            scene.job_behind(start, 4000, 100, 1, 0, 2)
+        self.assertEqual(columns(self.verdicts(scene), "tid", "late_rounds"), [(1, 20)])
+
+    def test_a_thread_that_never_sleeps_can_be_starved(self):
+        scene = Scene(prios={2: 49}).beat(3, 1, 100_000, 100, 20).switch(0, 0, 0, "R", 1)
+        scene.switch(900_000, 0, 1, "R", 2).switch(1_200_000, 0, 2, "S", 1)
+        self.assertEqual(columns(self.verdicts(scene), "tid", "duration_ns", "culprit_tid"), [(1, 300_000_000, 2)])
+
+    def test_a_thread_that_a_cpu_preempts_and_then_leaves_idle_is_passed_over(self):
+        scene = Scene(prios={1: 97, 2: 0})
+        for start in range(0, 4000, 400):
+            scene.switch(start, 0, 0, "R", 1).switch(start + 5, 0, 1, "R", 2).switch(start + 13, 0, 2, "S", 0)
+        finding, = self.verdicts(scene.run(4000, 4005, 1, 0))
+        self.assertEqual((finding["cause"], finding["cause_ns"], finding["likely"]), ("throttled", 3_870_000, True))
+
+    def test_each_window_has_its_own(self):
+        answers = self.json("why", "--every", "15ms", self.file(self.hogged(late=(3, 7, 35))))["answers"]
+        self.assertEqual([(answer["window_start_ns"] - ORIGIN, answer["late_rounds"]) for answer in answers],
+                         [(0, 2), (30_000_000, 1)])
+
+    def test_the_priority_is_that_of_the_time(self):
+        scene = self.hogged(prios={1: 59})
+        scene.prios[1] = 9
+        summary = self.json(self.file(scene.job(50_000, 100, 1, 0)))
+        self.assertEqual((summary["verdicts"][0]["prio"], summary["worst_threads"][0]["prio"]), (59, 59))
+
+
+class Ranking(Findings):
+    def test_who_is_no_victim_unless_asked_for(self):
+        for how in {"names": {1: "trace-cmd"}}, {"names": {1: "kworker/0:1"}}, {"prios": {1: 139}}:
+            self.assertEqual(self.verdicts(self.hogged(**how)), [], how)
+            self.assertEqual(columns(self.verdicts(self.hogged(**how), "--tid", 1), "tid"), [1])
+
+    def test_a_tracer_can_be_the_culprit(self):
+        self.assertEqual(columns(self.verdicts(self.hogged(names={2: "perf"})), "culprit"), ["perf"])
+
+    def two_victims(self, **how):
+        """Thread 3 is late by more milliseconds than thread 1, but by fewer of its periods."""
+        scene = self.hogged(delay=4500, **how)
+        scene.prios[4] = 49
+        return scene.beat(3, 1, 4000, 100, 20, skip=(5, 6), start=100).job_behind(20_100, 7000, 100, 3, 1, 4)
+
+    def test_by_periods_missed_and_by_priority(self):
+        self.assertEqual(columns(self.verdicts(self.two_victims()), "tid"), [1, 3])
+        self.assertEqual(columns(self.verdicts(self.two_victims(prios={3: 80})), "tid"), [3, 1])
+
+    def test_the_recorded_command_comes_first(self):
+        scene = self.two_victims(names={9: "whylate"})
+        scene.switch(-100, 1, 0, "R", 9).add(-90, 1, "sched_wakeup_new", comm="whylate", pid=8, prio=120, target_cpu=1)
+        scene.switch(-80, 1, 9, "S", 8).wakeup_new(-70, 1, 3, 1).switch(-60, 1, 8, "S", 3).switch(-50, 1, 3, "S", 0)
+        self.assertEqual(columns(self.verdicts(scene), "tid"), [3, 1])
+
+
+class Advice(Findings):
+    def text_of(self, scene):
+        return " ".join(self.text("why", "--tid", 1, self.file(scene.job(50_000, 10, 7, 1))).split())
+
+    def test_no_higher_priority_where_there_is_none(self):
+        self.assertIn("Raise the waiter's priority", self.text_of(self.hogged()))
+        for prios in {1: 0, 2: 0}, {1: 10, 2: 0}, {1: 0, 2: -1}:
+            self.assertNotRegex(self.text_of(self.hogged(prios=prios)), "Raise|higher priority")
+
+    def test_no_affinity_for_a_thread_that_has_none_to_change(self):
+        for name, hinted in ("audio", True), ("ksoftirqd/0", False):
+            scene = self.hogged(names={1: name}).job(0, 10, 7, 1)
+            text = self.text_of(scene)
+            self.assertEqual(("affinity" in text, "pin them" in text), (hinted, hinted), text)
+
+    def test_no_preempt_rt_on_preempt_rt(self):
+        for name, advised in ("t7", True), ("ktimers/1", False):
+            text = self.text_of(self.hogged(prios={1: 10, 2: 120}, names={7: name}))
+            self.assertEqual("PREEMPT_RT" in text, advised, text)
+
+    def test_no_tuning_of_idle_states_for_a_quick_exit(self):
+        for exit_us, advised in (2, False), (300, True):
+            scene = Scene().wake(0, 1, 0).run(exit_us, exit_us + 1, 1, 0)
+            answer, = self.json("why", "--deadline", "1us", self.file(scene))["answers"]
+            self.assertEqual((answer["cause"], answer["remedy"] is not None), ("idle-exit", advised))
