@@ -48,9 +48,7 @@ static void top_add(struct analysis *analysis, const struct interval *interval, 
 
 	ARRAY_EXTEND(&top->lists, (size_t)group + 1);
 	struct top_list *list = &top->lists.items[group];
-	if (list->count == top->limit &&
-	    (!list->count ||
-	     interval_length(interval) <= interval_length(&list->items[0].interval)))
+	if (!top_may_take(top, group, interval))
 		return;
 	struct top_entry entry = (struct top_entry){ .interval = *interval,
 						     .order = top->arrivals++,

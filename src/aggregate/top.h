@@ -30,3 +30,12 @@ void top_init(struct top *top, const struct selection *selection, unsigned by, s
 void top_clear(struct top *top);
 /* With the longest first, or empty if there is no such group. No more may be added. */
 struct top_list top_of_group(struct top *top, uint32_t group);
+
+static inline bool top_may_take(const struct top *top, uint32_t group,
+				const struct interval *interval)
+{
+	const struct top_list *list = group < top->lists.count ? &top->lists.items[group] : NULL;
+
+	return !list || list->count < top->limit ||
+	       (list->count && interval_length(interval) > interval_length(&list->items->interval));
+}

@@ -12,6 +12,10 @@
 
 /* A job keeps its data in a slot, which is a number below the count of workers times this. */
 #define SLOTS_PER_WORKER 4
+/* Data that different workers write should lie this far apart. */
+#define CACHE_LINE_SIZE 64
+#define JOB_LIMIT 64
+#define SLOT_LIMIT ((size_t)JOB_LIMIT * SLOTS_PER_WORKER)
 
 struct work_plan {
 	void *owner;

@@ -31,7 +31,7 @@ static void on_wait(struct analysis *analysis, const struct interval *interval, 
 	queues_add(&chart->queues, times->woken_ns, route);
 	int64_t delay_start_ns = delays_start_of(&chart->delays, interval).time_ns;
 	if (delay_start_ns != interval->start_ns)
-		store_add(chart->delays.history.store, TRACK_DELAYS, interval->thread,
+		store_add_in_turn(chart->delays.history.store, TRACK_DELAYS, interval->thread,
 			  &(struct segment){ delay_start_ns, interval->end_ns });
 }
 

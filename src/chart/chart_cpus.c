@@ -124,7 +124,7 @@ static void add_cpu(struct chart_tracks *chart, const struct history *history, u
 	const struct gap *gaps_end = gap_count ? gap + gap_count : gap;
 
 	for (bool more = true; more;) {
-		more = store_find(history->store, TRACK_HOLDERS, cpu, slice.end_ns, &slice);
+		more = store_find(history->holders, TRACK_HOLDERS, cpu, slice.end_ns, &slice);
 		if (more && (slice.who == holder || actor_is_handler(slice.who))) {
 			held.end_ns = slice.end_ns;
 			continue;

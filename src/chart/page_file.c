@@ -170,7 +170,6 @@ static void write_answers(struct file_writer *writer)
 {
 	struct chart *chart = writer->chart;
 	struct candidates candidates = { { add_candidate } };
-	const struct store *store = chart->delays.history.store;
 
 	foreach (interval, &chart->worst)
 		add_listed(writer, interval);
@@ -186,9 +185,9 @@ static void write_answers(struct file_writer *writer)
 					  &candidates.taker);
 	}
 	ARRAY_SORT(&candidates.all, delays_compare);
-	uint64_t work_limit = store_work(store) + ANSWER_WORK;
+	uint64_t work_limit = history_work(&chart->delays.history) + ANSWER_WORK;
 	for (size_t i = 0; i < MIN(candidates.all.count, ANSWER_LIMIT) &&
-			   writer->chunk.count < ANSWER_BYTES && store_work(store) < work_limit;
+			   writer->chunk.count < ANSWER_BYTES && history_work(&chart->delays.history) < work_limit;
 	     i++)
 		add_answer(writer, candidates.all.items[i].thread, TIME_NONE,
 			   candidates.all.items[i].end_ns);

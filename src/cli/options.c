@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
-#define JOB_LIMIT 64
+#include "base/workers.h"
+
 #define SUBJECTS "waits|states|rounds|calls|irqs|power"
 #define ORIGINS "waking|wakeup|timer"
 #define UNITS "ns|us|ms|s|m"

@@ -17,6 +17,7 @@ struct slot {
 	struct trace_slice slice;
 	ARRAY(struct census) censuses; /* one for each BATCH_EVENTS of the slice, or none */
 	struct interval_batch batch;
+	bool has_backlog; /* the analysis has left work for after the turn */
 };
 
 /* The run of one reader. */
@@ -65,6 +66,11 @@ static bool has_batches(const struct engine *engine)
 	return engine->analysis && engine->analysis->add_batch;
 }
 
+static bool has_backlogs(const struct analysis *analysis)
+{
+	return analysis && analysis->begin_turn;
+}
+
 static void give(struct engine *engine, struct slot *slot, struct event *events, size_t count)
 {
 	struct event_source *source = model_source(engine->model);
@@ -98,11 +104,14 @@ static void take_turn(void *owner, size_t number)
 
 	if (engine->result != FEED_MORE)
 		return;
+	if (has_backlogs(engine->analysis))
+		engine->analysis->begin_turn(engine->analysis, number);
 	if (!reader->deliver)
 		give(engine, slot, slot->slice.events.items, slot->slice.events.count);
 	while (reader->deliver && engine->result == FEED_MORE &&
 	       (count = reader->deliver(reader, &slot->slice, &events)))
 		give(engine, slot, events, count);
+	slot->has_backlog = has_backlogs(engine->analysis) && model_has_begun(engine->model);
 	if (engine->result != FEED_MORE)
 		engine->claim_limit = engine->turns + SLICES_AFTER_STOP;
 	engine->turns++;
@@ -116,6 +125,9 @@ static void after_turn(void *owner, size_t number)
 	if (batch->count)
 		engine->analysis->add_batch(engine->analysis, batch);
 	batch->count = 0;
+	if (engine->slots[number].has_backlog)
+		engine->analysis->after_turn(engine->analysis, number);
+	engine->slots[number].has_backlog = false;
 }
 
 /* Closes the reader. */
@@ -131,7 +143,7 @@ static void run_reader(struct engine *engine)
 		ARRAY_RESERVE(&slots[i].batch, ROOM_IN_SLICE);
 	}
 	workers_run(&(struct work_plan){ engine, workers, claim, prepare, take_turn,
-					 has_batches(engine) ? after_turn : NULL });
+					 has_batches(engine) || has_backlogs(engine->analysis) ? after_turn : NULL });
 	for (size_t i = 0; i < count; i++) {
 		free(slots[i].slice.events.items);
 		free(slots[i].censuses.items);
@@ -184,7 +196,11 @@ static bool run_pass(struct model *model, struct analysis *analysis, struct erro
 	source->details_from_ns = analysis->details_from_ns - DISORDER_TOLERANCE_NS;
 	model_begin_pass(model, analysis);
 	bool ok = read_trace(model, analysis, err);
+	if (has_backlogs(analysis))
+		analysis->begin_turn(analysis, 0);
 	model_end_pass(model, ok, has_pid_filter);
+	if (has_backlogs(analysis) && model_has_begun(model))
+		analysis->after_turn(analysis, 0);
 	if (analysis_only_lists(analysis))
 		restore_info(source->info, earlier);
 	return ok;

@@ -12,6 +12,7 @@ struct model_options {
 	/* Optional; called now and then during a pass. */
 	void (*progress)(void *owner, float done);
 	void *owner;
+	unsigned jobs; /* for work after a pass */
 };
 
 struct wait_times {
@@ -76,6 +77,13 @@ struct analysis {
 	 * so it must not use what they change. It is not for an analysis that wants holders.
 	 */
 	void (*add_batch)(struct analysis *analysis, const struct interval_batch *batch);
+	/*
+	 * For an analysis that needs the turn, but leaves some of its work for later. It keeps that
+	 * by the slot of base/workers.h, and does it in the second, under the terms of `add_batch`.
+	 * The end of the pass counts as a turn. The second is not called before `reset`.
+	 */
+	void (*begin_turn)(struct analysis *analysis, size_t slot);
+	void (*after_turn)(struct analysis *analysis, size_t slot);
 	/* A wait that is still open where the recording ends. */
 	void (*add_open)(struct analysis *analysis, const struct interval *interval,
 			 struct route route);

@@ -108,6 +108,7 @@ static bool take_events(struct model *model, const struct event *events, size_t 
 			return false;
 		if (analysis->reset)
 			analysis->reset(analysis);
+		model->has_begun = true;
 	}
 	if (model->shows_events)
 		model->observer->on_events(model->observer, events, count);
@@ -168,9 +169,19 @@ void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(s
 	free_pass(model);
 }
 
+bool model_has_begun(const struct model *model)
+{
+	return model->has_begun;
+}
+
 bool model_is_settled(const struct model *model)
 {
 	return model->settled;
+}
+
+unsigned model_jobs(const struct model *model)
+{
+	return model->options.jobs;
 }
 
 struct event_source *model_source(const struct model *model)

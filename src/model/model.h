@@ -35,8 +35,11 @@ enum feed_result model_feed(struct model *model, const struct feed *feed, struct
 /* `has_pid_filter` is seldom called. It must give every batch to model_fits_pid_filter(). */
 void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(struct model *));
 bool model_fits_pid_filter(const struct model *model, const struct event *events, size_t count);
+/* Whether the analysis has been reset in this pass. */
+bool model_has_begun(const struct model *model);
 /* Whether the latest pass taught nothing new, so that its intervals stand. */
 bool model_is_settled(const struct model *model);
+unsigned model_jobs(const struct model *model);
 struct event_source *model_source(const struct model *model);
 
 /* By start. The model must be settled. */

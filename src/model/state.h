@@ -137,6 +137,7 @@ struct model {
 	int64_t now_ns;
 	struct coverage coverage;
 	struct detail *detail; /* of the event at hand */
+	bool has_begun;
 	bool index_states;
 	bool has_merged_switches; /* from more than one buffer */
 	uint64_t idle_switch_outs;

@@ -95,11 +95,19 @@ static bool begin_pass(struct analysis *analysis, int64_t start_ns, struct error
 	return true;
 }
 
+/* The observer that finds rounds, if this pass has it. It is an analysis beside the target. */
+static struct analysis *own_observer(const struct selection *selection)
+{
+	struct analysis *observer = selection->analysis.observer;
+
+	return observer != selection->target->observer ? observer : NULL;
+}
+
 static void reset(struct analysis *analysis)
 {
 	struct selection *selection = (struct selection *)analysis;
 
-	if (selection->rounds && analysis->observer == &selection->rounds->history.analysis)
+	if (own_observer(selection))
 		analysis->observer->reset(analysis->observer);
 	if (selection->trace) {
 		periods_close_all(&selection->periods);
@@ -268,11 +276,34 @@ static void add_unmeasured(struct analysis *analysis, const struct unmeasured *u
 static void flush(struct analysis *analysis)
 {
 	struct analysis *target = ((struct selection *)analysis)->target;
+	struct analysis *own = own_observer((struct selection *)analysis);
 
-	if (analysis->observer != target->observer && analysis->observer->flush)
-		analysis->observer->flush(analysis->observer);
+	if (own && own->flush)
+		own->flush(own);
 	if (target->flush)
 		target->flush(target);
+}
+
+static void begin_turn(struct analysis *analysis, size_t slot)
+{
+	struct analysis *target = ((struct selection *)analysis)->target;
+	struct analysis *own = own_observer((struct selection *)analysis);
+
+	if (own)
+		own->begin_turn(own, slot);
+	if (target->begin_turn)
+		target->begin_turn(target, slot);
+}
+
+static void after_turn(struct analysis *analysis, size_t slot)
+{
+	struct analysis *target = ((struct selection *)analysis)->target;
+	struct analysis *own = own_observer((struct selection *)analysis);
+
+	if (own)
+		own->after_turn(own, slot);
+	if (target->after_turn)
+		target->after_turn(target, slot);
 }
 
 void selection_init(struct selection *selection, struct model *model, const struct query *query)
@@ -288,6 +319,7 @@ void selection_init(struct selection *selection, struct model *model, const stru
 			      .add_open = add_open,
 			      .leave_out = leave_out,
 			      .flush = flush,
+			      .after_turn = after_turn,
 			      .needed_until = needed_until },
 		.model = model,
 		.query = query,
@@ -311,8 +343,10 @@ void selection_clear(struct selection *selection)
 
 static bool run_model(struct selection *selection, struct error *err)
 {
-	return selection->finds_rounds || (selection->query->kinds & KINDS_OF_ROUNDS) ?
-		       selection_run_with_rounds(selection, err) :
+	bool needs_rounds = selection->finds_rounds || (selection->query->kinds & KINDS_OF_ROUNDS);
+
+	selection->analysis.begin_turn = needs_rounds || selection->target->begin_turn ? begin_turn : NULL;
+	return needs_rounds ? selection_run_with_rounds(selection, err) :
 		       model_run(selection->model, &selection->analysis, err);
 }
 

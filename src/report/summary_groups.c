@@ -20,7 +20,6 @@ struct kind_row {
 	struct figure_cells figures;
 };
 
-/* The waits of one thread. */
 struct thread_row {
 	uint32_t id;
 	const char *comm;
@@ -107,32 +106,20 @@ static int compare_threads(const void *a, const void *b)
 
 void threads_write(const struct session *session, const struct digest *digest, size_t limit)
 {
-	const struct stats *stats = &digest->stats;
-	KEYED_ARRAY(struct thread_row) rows = { 0 };
+	AUTO_FREE ARRAY(struct thread_row) rows = { 0 };
 
-	for (size_t group = 0; group < stats->groups.keys.count; group++) {
-		const struct group_key *key = &stats->groups.keys.items[group];
-		const struct thread *thread = groups_thread(&stats->groups, key);
-		const struct tally *tally = &stats->tallies.items[group];
-		const char *comm = model_name(session->model, thread->comm);
-		struct thread_row *row = KEYED_FIND(&rows, key->thread);
+	for (uint32_t id = 1; id < digest->threads.count; id++) {
+		const struct thread_waits *waits = &digest->threads.items[id];
+		const struct thread *thread = model_thread(session->model, id);
 
-		if (!kind_is_in(key->kind, KINDS_OF_WAITS))
-			continue;
-		if (!row) {
-			row = KEYED_ADD(&rows, key->thread);
-			*row = (struct thread_row){ key->thread, comm, thread->tid,
-						    digest->worst.items[key->thread].prio };
-			row->worst_wake_up_ns = row->worst_preemption_ns = TIME_NONE;
-		}
-		row->total_ns = add_saturating(row->total_ns, tally->total_ns);
-		if (key->kind == KIND_PREEMPTED) {
-			row->preemptions = tally->count;
-			row->worst_preemption_ns = tally->max_ns;
-		} else {
-			row->wake_ups += tally->count;
-			row->worst_wake_up_ns = MAX(row->worst_wake_up_ns, tally->max_ns);
-		}
+		if (waits->counts[0] || waits->counts[1])
+			ARRAY_PUSH(&rows, (struct thread_row){
+						  id, model_name(session->model, thread->comm),
+						  thread->tid, waits->prio, waits->counts[0],
+						  waits->counts[1],
+						  waits->counts[0] ? waits->worst_ns[0] : TIME_NONE,
+						  waits->counts[1] ? waits->worst_ns[1] : TIME_NONE,
+						  waits->total_ns });
 	}
 	ARRAY_SORT(&rows, compare_threads);
 	table_open_part(session->out, thread_columns, "worst_threads",
@@ -143,7 +130,6 @@ void threads_write(const struct session *session, const struct digest *digest, s
 		table_row(session->out, &rows.items[i]);
 	}
 	table_close(session->out);
-	KEYED_CLEAR(&rows);
 }
 
 static void write_rows(const struct session *session, const struct stats *stats, size_t count)

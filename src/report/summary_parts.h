@@ -5,20 +5,23 @@
 #include "aggregate/top.h"
 #include "session/session.h"
 
-struct worst_wait {
-	int64_t length_ns; /* plus one */
-	int16_t prio;
+/* The waits of one thread. Each array has those after a wake-up, then those after preemption. */
+struct thread_waits {
+	uint64_t counts[2];
+	int64_t worst_ns[2];
+	int64_t total_ns;
+	int16_t prio; /* in its worst wait */
 };
 
 /* All that it needs to know of the waits, gathered in one pass. */
 struct digest {
 	struct analysis analysis;
-	struct stats stats;   /* by thread and kind */
+	struct stats stats;   /* by kind */
 	struct stats windows; /* of the waits, if the query has windows */
 	struct top wake_ups;  /* the longest waits of each sort */
 	struct top preemptions;
 	struct top open; /* that the trace ends in */
-	ARRAY(struct worst_wait) worst; /* by thread */
+	ARRAY(struct thread_waits) threads;
 };
 
 /* `limit` is how many of the worst waits to keep, of each sort. */

@@ -1,35 +1,10 @@
 #include "rounds/habits.h"
 
 #include "rounds/roles.h"
-#include "rounds/sites.h"
 
 /* A chain is held up if it takes eight times its usual, or is this much waiting and little else. */
 #define HELD_UP_OCTAVES 3
 #define HELD_UP_WAITING_NS NS_PER_MS
-
-void habit_tracker_clear(struct habit_tracker *tracker)
-{
-	free(tracker->threads.items);
-	free(tracker->name_classes.items);
-	*tracker = (struct habit_tracker){ tracker->history };
-}
-
-static const struct thread *thread_at(const struct habit_tracker *tracker, uint32_t id)
-{
-	return threads_at(model_threads(tracker->history->model), id);
-}
-
-/* A name is either a function's or a handler's, so one table remembers both. */
-static inline unsigned class_of_name(struct habit_tracker *tracker, name_id name,
-				     unsigned (*classify)(const char *name))
-{
-	ARRAY_EXTEND(&tracker->name_classes, (size_t)name + 1);
-	uint8_t *class = &tracker->name_classes.items[name];
-	if (UNLIKELY(!*class))
-		*class = (uint8_t)(1 + classify(names_text(
-					       model_info(tracker->history->model)->names, name)));
-	return *class - 1U;
-}
 
 static inline void begin_chain(struct habits *habits, int64_t time_ns)
 {
@@ -44,7 +19,7 @@ static inline struct habits *resume(struct habit_tracker *tracker, uint32_t thre
 {
 	struct habits *habits = habits_of(tracker, thread);
 
-	if (UNLIKELY(habits->end_ns != start_ns)) {
+	if (UNLIKELY(habits->end_ns < start_ns)) {
 		begin_chain(habits, start_ns);
 		habits->last_waker = 0;
 	}
@@ -53,15 +28,14 @@ static inline struct habits *resume(struct habit_tracker *tracker, uint32_t thre
 }
 
 static inline struct habits *habits_of_waker(struct habit_tracker *tracker,
-					     const struct thread *waker, int64_t wake_ns)
+					     const struct waker_facts *by, int64_t wake_ns)
 {
-	int64_t since_ns = thread_running_since(waker);
+	int64_t since_ns = by->running_since_ns == TIME_NONE ? wake_ns : by->running_since_ns;
 
 	/* A softirq may do a thread's work after the thread has left its CPU. */
-	if (since_ns == TIME_NONE && tracker->threads.items[waker->id].end_ns)
-		return &tracker->threads.items[waker->id];
-	since_ns = since_ns == TIME_NONE ? wake_ns : since_ns;
-	return resume(tracker, waker->id, since_ns, since_ns);
+	if (by->running_since_ns == TIME_NONE && habits_of(tracker, by->id)->end_ns)
+		return habits_of(tracker, by->id);
+	return resume(tracker, by->id, since_ns, since_ns);
 }
 
 /* A request is answered once, and that ends any that were made for it. */
@@ -110,13 +84,13 @@ static inline struct wake_source *count_sleep(struct habits *habits, const struc
 	source->replies += sleep_sign(sleep) == SIGN_REPLY;
 	habits->first_wake_ns = habits->sleeps++ ? habits->first_wake_ns : sleep->end_ns;
 	habits->exchanges += sleep_sign(sleep) == SIGN_REPLY || sleep_sign(sleep) == SIGN_EXCHANGE;
-	habits->sleeps_in_slices += habits->slice_depth > 0;
+	habits->sleeps_in_slices += (sleep->flags & SLEEP_IN_SLICE) != 0;
 	return source;
 }
 
 /* The thread has been given work by one whose own work began while it slept. */
-static void join_chain(struct habit_tracker *tracker, uint32_t thread, const struct habits *waker,
-		       struct wake_source *source, struct segment *sleep)
+static void join_chain(struct habit_tracker *tracker, uint32_t thread, name_id comm,
+		       const struct habits *waker, struct wake_source *source, struct segment *sleep)
 {
 	struct habits *habits = &tracker->threads.items[thread];
 	int64_t length_ns = sleep->end_ns - waker->chain_start_ns;
@@ -132,7 +106,7 @@ static void join_chain(struct habit_tracker *tracker, uint32_t thread, const str
 	if (!is_long && waker->chain_waited_ns < MAX(length_ns / 4 * 3, HELD_UP_WAITING_NS))
 		return;
 	/* The kernel's helpers have no work until they are woken. */
-	if (thread_is_housekeeping(tracker->history->model, thread_at(tracker, thread)))
+	if (name_is_of_housekeeping(tracker->history->model, comm))
 		return;
 	sleep->flags |= SLEEP_HAS_CHAIN;
 	store_add(tracker->history->store, TRACK_CHAINS, thread,
@@ -140,28 +114,20 @@ static void join_chain(struct habit_tracker *tracker, uint32_t thread, const str
 				     MIN(waker->chain_waited_ns, length_ns) });
 }
 
-static inline enum sleep_sign sign_of_site(const struct habits *habits)
-{
-	static const uint8_t signs[] = { [SITE_CHILD] = SIGN_CHILD,
-					 [SITE_LOCK] = SIGN_LOCK,
-					 [SITE_PIPE] = SIGN_PIPE,
-					 [SITE_FREEZER] = SIGN_NONE };
-
-	return signs[habits->site];
-}
-
 static inline enum sleep_sign sign_of_waker(const struct habits *habits, uint32_t thread,
-					    const struct segment *sleep, const struct thread *by,
-					    struct habits *waker)
+					    const struct segment *sleep,
+					    const struct waker_facts *by, struct habits *waker)
 {
 	bool replies = take_caller(waker, thread);
 
-	if (sign_of_site(habits))
-		return sign_of_site(habits);
+	if (sleep_sign(sleep))
+		return sleep_sign(sleep);
+	if (UNLIKELY(by->is_exiting))
+		return sleep->kind == KIND_SLEEPING || by->is_child ? SIGN_CHILD : SIGN_NONE;
 	/* After vfork, a parent is in state D until its child calls exec. */
-	if (UNLIKELY(thread_is_exiting(by)) ||
-	    (sleep->kind == KIND_BLOCKED && by->parent == thread && !by->sibling && !waker->sleeps))
-		return sleep->kind == KIND_SLEEPING || by->parent == thread ? SIGN_CHILD : SIGN_NONE;
+	if (UNLIKELY(sleep->kind == KIND_BLOCKED) && by->is_child && !by->is_own_thread &&
+	    !waker->sleeps)
+		return SIGN_CHILD;
 	if (replies)
 		return SIGN_REPLY;
 	if (waker->last_waker == thread)
@@ -178,79 +144,80 @@ static inline bool is_surely_held_up(const struct segment *sleep)
 }
 
 static inline void pass_request(struct habits *habits, struct habits *waker,
-				const struct thread *by, const struct thread *to)
+				const struct waker_facts *by)
 {
 	for (size_t i = CALLER_LIMIT - 1; i > 0; i--)
 		habits->callers[i] = waker->callers[i - 1];
 	habits->callers[0] = by->id;
-	waker->asked = to->comm;
+	waker->asked = by->sleeper_comm;
 }
 
-/*
- * Whether the wake can be taken as that thread's. `is_guess`: a softirq made it on top of the
- * thread, and no event says who raised that.
- */
-static inline bool is_linked(const struct habits *habits, const struct segment *sleep,
-			     enum sleep_sign sign, const struct thread *by,
-			     const struct thread *sleeper, bool is_guess)
+/* A softirq made the wake on top of that thread, and no event says who raised the softirq. */
+static inline bool is_guess(const struct segment *sleep)
 {
-	if (UNLIKELY(is_guess))
+	return actor_kind(sleep->who) != ACTOR_THREAD;
+}
+
+/* Whether the wake can be taken as that thread's. */
+static inline bool is_linked(const struct habits *habits, const struct segment *sleep,
+			     enum sleep_sign sign, const struct waker_facts *by)
+{
+	if (UNLIKELY(is_guess(sleep)))
 		return sign == SIGN_REPLY ||
 		       source_replies(habits_source(habits, actor_of(ACTOR_THREAD, by->comm)));
-	return !(sleep->flags & SEGMENT_UNSURE_WAKER) || (sign != SIGN_NONE && sign != SIGN_ASKED) ||
-	       thread_process(by) == thread_process(sleeper);
+	return !(sleep->flags & SEGMENT_UNSURE_WAKER) || by->is_own_thread ||
+	       (sign != SIGN_NONE && sign != SIGN_ASKED);
+}
+
+NOINLINE static void wake_by_unlinked(struct habits *habits, struct habits *waker,
+				      const struct segment *sleep, const struct waker_facts *by)
+{
+	count_sleep(habits, sleep);
+	/* Two threads on one CPU interrupt each other, and at times that looks like a reply. */
+	if (!is_guess(sleep))
+		find_source(habits, actor_of(ACTOR_THREAD, by->comm))->sleeps++;
+	if (is_surely_held_up(sleep))
+		return;
+	begin_chain(habits, sleep->end_ns);
+	pass_request(habits, waker, by);
 }
 
 static inline void wake_by_thread(struct habit_tracker *tracker, uint32_t thread,
-				  struct segment *sleep, const struct thread *by)
+				  struct segment *sleep, const struct waker_facts *by)
 {
-	struct habits *habits = &tracker->threads.items[thread];
 	struct habits *waker = habits_of_waker(tracker, by, sleep->end_ns);
+	struct habits *habits = &tracker->threads.items[thread];
 	enum sleep_sign sign = sign_of_waker(habits, thread, sleep, by, waker);
-	bool is_guess = actor_kind(sleep->who) != ACTOR_THREAD;
 	bool was_busy = waker->busy_since_ns <= sleep->start_ns;
-	bool linked = is_linked(habits, sleep, sign, by, thread_at(tracker, thread), is_guess);
+	bool linked = is_linked(habits, sleep, sign, by);
 
-	if (was_busy && (by->parent != thread || by->sibling) && (linked || !is_guess))
+	habits->last_waker = by->id;
+	if (was_busy && (!by->is_child || by->is_own_thread) && (linked || !is_guess(sleep)))
 		sleep->flags |= SLEEP_WAKER_WAS_BUSY;
 	if (UNLIKELY(!linked)) {
-		count_sleep(habits, sleep);
-		if (!is_surely_held_up(sleep)) {
-			begin_chain(habits, sleep->end_ns);
-			pass_request(habits, waker, by, thread_at(tracker, thread));
-		}
-		habits->last_waker = by->id;
+		wake_by_unlinked(habits, waker, sleep, by);
 		return;
 	}
-	if (UNLIKELY(is_guess)) {
-		sleep->who = by->actor;
+	if (UNLIKELY(is_guess(sleep))) {
+		sleep->who = actor_of(ACTOR_THREAD, by->id);
 		sleep->flags |= SEGMENT_UNSURE_WAKER;
 	}
 	sleep->amount = by->comm ?: 1;
 	sleep->flags |= (uint8_t)(sign << SIGN_SHIFT);
 	struct wake_source *source = count_sleep(habits, sleep);
-	habits->last_waker = by->id;
 	habits->busy_since_ns = was_busy ? habits->busy_since_ns : waker->busy_since_ns;
 	if (is_surely_held_up(sleep))
 		return;
-	pass_request(habits, waker, by, thread_at(tracker, thread));
+	pass_request(habits, waker, by);
 	habits->chain_start_ns = sleep->end_ns;
 	habits->chain_waited_ns = 0;
 	if (waker->chain_start_ns > sleep->start_ns && waker->chain_start_ns < sleep->end_ns &&
 	    !(sleep->flags & SEGMENT_UNSURE_WAKER) && sign != SIGN_CHILD)
-		join_chain(tracker, thread, waker, source, sleep);
+		join_chain(tracker, thread, by->sleeper_comm, waker, source, sleep);
 }
 
-static inline void wake_by_handler(struct habit_tracker *tracker, struct habits *habits,
-				   struct segment *sleep, const struct wake_origin *origin)
+static inline void wake_by_handler(struct habits *habits, const struct segment *sleep)
 {
-	enum sleep_sign sign = sign_of_site(habits);
-
-	if (!sign && (origin->is_timer ||
-		      (actor_is_handler(sleep->who) && actor_id(sleep->who) &&
-		       class_of_name(tracker, actor_id(sleep->who), handler_runs_timers))))
-		sign = SIGN_TIMER;
-	sleep->flags |= (uint8_t)(sign << SIGN_SHIFT);
 	count_sleep(habits, sleep);
 	if (is_surely_held_up(sleep))
 		return;
@@ -258,79 +225,34 @@ static inline void wake_by_handler(struct habit_tracker *tracker, struct habits 
 	habits->last_waker = 0;
 }
 
-static inline void note_sleep(struct habit_tracker *tracker, const struct interval *interval,
-			      const struct wake_origin *origin, struct segment *sleep)
+/* A server may hand each request to a new thread. */
+static void inherit_callers(struct habit_tracker *tracker, uint32_t thread, uint32_t parent)
 {
-	struct habits *habits = &tracker->threads.items[interval->thread];
-	uint32_t by = actor_kind(sleep->who) == ACTOR_THREAD ? actor_id(sleep->who) : origin->raiser;
+	const struct habits *from = habits_of(tracker, parent);
 
-	/* A timer that was due before the thread slept must leave a trace of the sleep. */
-	if (origin->due_ns != TIME_NONE && sleep->end_ns == sleep->start_ns)
-		sleep->end_ns++;
-	if (origin->had_timeout || habits->site == SITE_POLL)
-		sleep->flags |= SLEEP_POLLS;
-	if (habits->slice_depth)
-		sleep->flags |= SLEEP_IN_SLICE;
-	if (UNLIKELY(habits->site == SITE_FREEZER) && sleep->kind != KIND_STOPPED) {
-		sleep->kind = KIND_STOPPED;
-		sleep->flags |= SIGN_LOCK << SIGN_SHIFT;
-	}
-	if (by && by != interval->thread && !origin->is_timer && sleep->kind != KIND_STOPPED)
-		wake_by_thread(tracker, interval->thread, sleep, thread_at(tracker, by));
-	else
-		wake_by_handler(tracker, habits, sleep, origin);
-	habits->site = SITE_UNKNOWN;
-	habits->asked = NAME_NONE;
+	memmove(tracker->threads.items[thread].callers, from->callers, sizeof(from->callers));
 }
 
-void habits_on_state(struct habit_tracker *tracker, const struct interval *interval,
-		     const struct wake_origin *origin)
+void habits_follow(struct habit_tracker *tracker, struct backlog backlog,
+		   const struct waker_facts *wakers)
 {
-	struct habits *habits =
-		resume(tracker, interval->thread, interval->start_ns, interval->end_ns);
-	struct segment segment = segment_of_state(interval, origin);
-	struct store *store = tracker->history->store;
+	foreach (addition, &backlog) {
+		struct segment *state = &addition->segment;
 
-	if (interval->kind != KIND_RUNNING) {
-		note_sleep(tracker, interval, origin, &segment);
-	} else if (UNLIKELY(interval->comm != habits->comm)) {
-		if (habits->comm)
-			store_add(store, TRACK_NAMES, interval->thread,
-				  &(struct segment){ 0, interval->start_ns, .who = habits->comm });
-		habits->comm = interval->comm;
-	}
-	store_add(store, TRACK_STATES, interval->thread, &segment);
-}
-
-void habits_on_wait(struct habit_tracker *tracker, const struct interval *interval,
-		    struct route route, const struct wait_times *times)
-{
-	struct habits *habits =
-		resume(tracker, interval->thread, interval->start_ns, interval->end_ns);
-
-	history_on_wait(&tracker->history->analysis, interval, route, times);
-	habits->chain_waited_ns += interval_length(interval);
-	/* A server may hand each request to a new thread. */
-	if (UNLIKELY(interval->kind == KIND_NEW) && actor_kind(interval->waker.who) == ACTOR_THREAD)
-		memmove(habits->callers,
-			tracker->threads.items[actor_id(interval->waker.who)].callers,
-			sizeof(habits->callers));
-}
-
-void habits_on_clue(struct habit_tracker *tracker, const struct clue *clue)
-{
-	history_on_clue(&tracker->history->analysis, clue);
-	if (clue->kind == CLUE_LOCK_CALL) {
-		habits_of(tracker, clue->subject)->site = clue->value ? SITE_LOCK : SITE_UNKNOWN;
-	} else if (clue->kind == CLUE_SLICE) {
-		uint32_t *depth = &habits_of(tracker, clue->subject)->slice_depth;
-
-		*depth = clue->value ? *depth + 1 : *depth - (*depth > 0);
-	} else if (clue->kind == CLUE_BLOCKED_IN &&
-		   thread_sleeps_since(thread_at(tracker, clue->subject)) != TIME_NONE) {
-		unsigned site = class_of_name(tracker, (name_id)clue->value, site_of_function);
-
-		if (site != SITE_UNKNOWN)
-			habits_of(tracker, clue->subject)->site = (uint8_t)site;
+		if (UNLIKELY(addition->sort != TRACK_STATES))
+			continue;
+		struct habits *habits = resume(tracker, addition->id, state->start_ns, state->end_ns);
+		if (segment_is_sleep(state)) {
+			if (wakers->id)
+				wake_by_thread(tracker, addition->id, state, wakers);
+			else
+				wake_by_handler(habits, state);
+			tracker->threads.items[addition->id].asked = NAME_NONE;
+			wakers++;
+		} else if (segment_is_wait(state)) {
+			habits->chain_waited_ns += state->end_ns - state->start_ns;
+			if (UNLIKELY(actor_kind(state->who) == ACTOR_THREAD))
+				inherit_callers(tracker, addition->id, actor_id(state->who));
+		}
 	}
 }

@@ -1,35 +1,13 @@
 /*
- * How each thread sleeps and who wakes it, noted as the trace streams by. Each sleep goes into the
- * history with what showed at its wake, and rounds/sleeps.h judges it once the habits are known.
+ * How each thread sleeps and who wakes it. This follows the history as it is written, after each
+ * turn, and notes in each sleep how the sleeper and its waker were linked.
  */
 #pragma once
 
-#include "timeline/history.h"
+#include "rounds/signs.h"
 
 #define CALLER_LIMIT 3
 #define SOURCE_LIMIT 4
-
-/* The strongest sign of what a sleep was for. It lies in the top bits of the segment's flags. */
-enum sleep_sign {
-	SIGN_NONE,
-	SIGN_TIMER,
-	SIGN_CHILD,    /* the end of a thread, or a child's exec, woke it */
-	SIGN_ASKED,    /* it had just woken a thread of its waker's name */
-	SIGN_EXCHANGE, /* it was the last to wake its waker */
-	SIGN_REPLY,    /* its waker was working on its request */
-	SIGN_LOCK, /* for a stopped thread: the freezer holds it */
-	SIGN_PIPE, /* a full pipe or socket */
-};
-
-#define SIGN_SHIFT 5
-
-/* Beside SEGMENT_UNSURE_WAKER. A sleep's `amount` is its waking thread's name, if linked. */
-enum sleep_flag {
-	SLEEP_WAKER_WAS_BUSY = 2, /* from before the sleep began */
-	SLEEP_POLLS = 4,	  /* it had a timeout, or its stack is that of an event loop */
-	SLEEP_IN_SLICE = 8,
-	SLEEP_HAS_CHAIN = 16, /* TRACK_CHAINS has a segment that ends with it */
-};
 
 /* The wakes that a thread got from timers, from one handler, or from threads of one name. */
 struct wake_source {
@@ -55,9 +33,6 @@ struct habits {
 	uint32_t callers[CALLER_LIMIT]; /* whose request it works on, from the nearest */
 	uint32_t last_waker;
 	name_id asked; /* the thread that it has woken since its own wake */
-	name_id comm;
-	uint32_t slice_depth;
-	uint8_t site;
 	uint32_t sleeps;
 	uint32_t exchanges; /* sleeps with SIGN_EXCHANGE or SIGN_REPLY */
 	uint32_t sleeps_in_slices;
@@ -65,31 +40,21 @@ struct habits {
 	struct wake_source sources[SOURCE_LIMIT]; /* the commonest */
 };
 
-/* Zeroed but for `history`, it is empty. */
+/* Zeroed but for `history`, it is empty. Release with free(threads.items). */
 struct habit_tracker {
 	struct history *history;
 	ARRAY(struct habits) threads;
-	ARRAY(uint8_t) name_classes; /* what each function's or handler's name means, plus one */
 };
 
 static inline struct habits *habits_of(struct habit_tracker *tracker, uint32_t thread)
 {
-	ARRAY_EXTEND(&tracker->threads, (size_t)model_threads(tracker->history->model)->limit);
+	ARRAY_EXTEND(&tracker->threads, (size_t)thread + 1);
 	return &tracker->threads.items[thread];
 }
 
-/* These stand in for the history's callbacks, and write to it. */
-void habits_on_state(struct habit_tracker *tracker, const struct interval *interval,
-		     const struct wake_origin *origin);
-void habits_on_wait(struct habit_tracker *tracker, const struct interval *interval,
-		    struct route route, const struct wait_times *times);
-void habits_on_clue(struct habit_tracker *tracker, const struct clue *clue);
-void habit_tracker_clear(struct habit_tracker *tracker);
-
-static inline enum sleep_sign sleep_sign(const struct segment *sleep)
-{
-	return sleep->flags >> SIGN_SHIFT;
-}
+/* `wakers` has an item for each sleep in the backlog. */
+void habits_follow(struct habit_tracker *tracker, struct backlog backlog,
+		   const struct waker_facts *wakers);
 
 /* Nothing links the thread that logged the wake to the sleeper, and it may be an interrupt's. */
 static inline bool sleep_has_unlinked_waker(const struct segment *sleep)

@@ -8,6 +8,41 @@
 #define NOTABLE_WAIT_NS NS_PER_MS
 #define NOTABLE_REAL_TIME_WAIT_NS (100 * NS_PER_US)
 
+/* A long burst is even too, so a beat must be a timer's, or last for much of the trace. */
+static bool is_regular(const struct rhythm *rhythm, uint64_t rounds)
+{
+	const struct survey *survey = model_survey(rhythm->history->model);
+	const struct wake_source *beat = rhythm->beat;
+
+	return beat->beats + 2 >= rounds / 5 * 4 &&
+	       (beat->timed > beat->sleeps / 2 ||
+		beat->beats_ns >= (survey->end_ns - survey->start_ns) / 4);
+}
+
+void baseline_find(struct baseline *baseline, const struct sample *sample,
+			  const struct rhythm *rhythm)
+{
+	int64_t first_ns = INT64_MAX;
+	int64_t last_ns = 0;
+
+	if (!sample->count)
+		return;
+	struct sampled median = sample->items[sample_quartile(sample, 2)];
+	foreach (round, sample) {
+		first_ns = MIN(first_ns, round->end_ns);
+		last_ns = MAX(last_ns, round->end_ns);
+	}
+	baseline->rounds = sample->seen;
+	baseline->usual_ns = median.length_ns;
+	baseline->usual_end_ns = median.end_ns;
+	baseline->upper_ns = sample->items[sample_quartile(sample, 3)].length_ns;
+	baseline->is_steady = rhythm->beat;
+	baseline->is_regular = rhythm->beat && is_regular(rhythm, sample->seen);
+	baseline->period_ns = rhythm->beat ?
+				      rhythm->period_ns :
+				      (last_ns - first_ns) / (int64_t)MAX(sample->seen - 1, 1);
+}
+
 /* An excerpt was cut out because it shows something, so less is asked of it. */
 static bool is_starved(const struct lateness_rule *rule, const struct round *round,
 		       enum sched_class class)

@@ -1,7 +1,9 @@
 /* What is usual for a thread, and whether one of its rounds is late. docs/rounds.md says why. */
 #pragma once
 
+#include "base/sample.h"
 #include "rounds/round.h"
+#include "rounds/sleeps.h"
 
 /* A thread with fewer whole rounds has no usual one to compare with. */
 #define ROUNDS_OF_A_BASELINE 8
@@ -23,6 +25,10 @@ struct lateness_rule {
 	int64_t deadline_ns; /* if not 0, it replaces all else */
 	bool is_excerpt;     /* no thread of the trace has a baseline */
 };
+
+/* From a sample of the whole rounds. It leaves `longest_ns` as it is. */
+void baseline_find(struct baseline *baseline, const struct sample *sample,
+		   const struct rhythm *rhythm);
 
 static inline bool baseline_is_known(const struct baseline *baseline)
 {

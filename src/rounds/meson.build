@@ -5,6 +5,7 @@ sources += files(
   'roles.c',
   'round.c',
   'rounds.c',
+  'signs.c',
   'sites.c',
   'sleeps.c',
   'split.c',

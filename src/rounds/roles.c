@@ -38,9 +38,14 @@ static bool is_named(const struct model *model, name_id name, const char *const 
 	return text && *patterns;
 }
 
+bool name_is_of_housekeeping(const struct model *model, name_id comm)
+{
+	return is_named(model, comm, housekeeping_names);
+}
+
 bool thread_is_housekeeping(const struct model *model, const struct thread *thread)
 {
-	return is_named(model, thread->comm, housekeeping_names);
+	return name_is_of_housekeeping(model, thread->comm);
 }
 
 bool thread_is_per_cpu(const struct model *model, const struct thread *thread)

@@ -5,6 +5,8 @@
 
 /* It does the kernel's background work, which nobody waits for at a set time. */
 bool thread_is_housekeeping(const struct model *model, const struct thread *thread);
+/* The same by a name alone, which may be asked outside the turn. */
+bool name_is_of_housekeeping(const struct model *model, name_id comm);
 /* The kernel binds it to one CPU. */
 bool thread_is_per_cpu(const struct model *model, const struct thread *thread);
 bool thread_is_tracer(const struct model *model, const struct thread *thread);

@@ -33,7 +33,13 @@ static inline int64_t round_length(const struct round *round)
 	return round->end_ns - round->start_ns;
 }
 
-enum round_track { TRACK_OF_ROUNDS, TRACK_OF_LONG_WAITS };
+#define LONGEST_ROUNDS_KEPT 16
+
+enum round_track {
+	TRACK_OF_ROUNDS,
+	TRACK_OF_LONGEST, /* of those, if the thread has more, to spare a search through them all */
+	TRACK_OF_LONG_WAITS,
+};
 
 /* A thread's rounds must come in the order of their ends. Only stated ones may overlap. */
 void round_store(struct store *store, enum round_track track, const struct round *round);

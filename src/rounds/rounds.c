@@ -1,12 +1,11 @@
 #include "rounds/rounds.h"
 
-#include "base/sample.h"
 #include "model/tracker.h"
-#include "rounds/sleeps.h"
 
 static void forget(struct rounds *rounds)
 {
-	habit_tracker_clear(&rounds->habits);
+	signs_clear(&rounds->signs);
+	rounds->habits.threads.count = 0;
 	store_free(rounds->store);
 	rounds->slices.count = rounds->baselines.count = 0;
 }
@@ -23,13 +22,17 @@ static void reset(struct analysis *analysis)
 static void on_state(struct analysis *analysis, const struct interval *interval,
 		     const struct wake_origin *origin)
 {
-	habits_on_state(&((struct rounds *)analysis)->habits, interval, origin);
+	signs_on_state(&((struct rounds *)analysis)->signs, interval, origin);
 }
 
-static void on_wait(struct analysis *analysis, const struct interval *interval, struct route route,
-		    const struct wait_times *times)
+static void after_turn(struct analysis *analysis, size_t slot)
 {
-	habits_on_wait(&((struct rounds *)analysis)->habits, interval, route, times);
+	struct rounds *rounds = (struct rounds *)analysis;
+
+	habits_follow(&rounds->habits, store_backlog(rounds->history.store, slot),
+		      rounds->signs.wakers[slot].items);
+	rounds->signs.wakers[slot].count = 0;
+	store_after_turn(rounds->history.store, slot);
 }
 
 static void end_slice(struct rounds *rounds, uint32_t thread, int64_t end_ns, uint8_t flags)
@@ -44,7 +47,7 @@ static void end_slice(struct rounds *rounds, uint32_t thread, int64_t end_ns, ui
 
 static void follow_slice(struct rounds *rounds, const struct clue *clue)
 {
-	uint32_t depth = habits_of(&rounds->habits, clue->subject)->slice_depth;
+	uint32_t depth = signs_of(&rounds->signs, clue->subject)->slice_depth;
 
 	ARRAY_EXTEND(&rounds->slices, (size_t)clue->subject + 1);
 	struct open_slice *slice = &rounds->slices.items[clue->subject];
@@ -61,7 +64,7 @@ static void on_clue(struct analysis *analysis, const struct clue *clue)
 {
 	struct rounds *rounds = (struct rounds *)analysis;
 
-	habits_on_clue(&rounds->habits, clue);
+	signs_on_clue(&rounds->signs, clue);
 	if (clue->kind == CLUE_SLICE && rounds->states_round)
 		follow_slice(rounds, clue);
 }
@@ -72,12 +75,12 @@ struct rounds *rounds_new(const struct model *model, bool with_holders)
 	struct analysis *analysis = &rounds->history.analysis;
 
 	history_init(&rounds->history, model);
-	rounds->habits.history = &rounds->history;
+	rounds->signs.history = rounds->habits.history = &rounds->history;
 	analysis->wants_holders = with_holders;
 	analysis->flush = with_holders ? history_flush : NULL;
 	analysis->reset = reset;
 	analysis->on_state = on_state;
-	analysis->on_wait = on_wait;
+	analysis->after_turn = after_turn;
 	analysis->on_clue = on_clue;
 	reset(analysis);
 	return rounds;
@@ -89,78 +92,41 @@ void rounds_free(struct rounds *rounds)
 		return;
 	forget(rounds);
 	history_clear(&rounds->history);
+	free(rounds->habits.threads.items);
 	free(rounds->slices.items);
 	free(rounds->baselines.items);
 	free(rounds);
 }
 
-static void sample_stated(struct rounds *rounds, uint32_t thread, struct sample *sample)
+static void find_stated_baseline(struct rounds *rounds, uint32_t thread)
 {
 	struct baseline *baseline = &rounds->baselines.items[thread];
+	AUTO_FREE struct sample sample = { 0 };
 
 	for (struct round_cursor at = { thread }; rounds_next(rounds, &at, -1);) {
 		baseline->longest_ns = MAX(baseline->longest_ns, round_length(&at.round));
 		if (!(at.round.flags & ROUND_INCOMPLETE))
-			sample_add(sample,
+			sample_add(&sample,
 				   (struct sampled){ round_length(&at.round), at.round.end_ns });
 	}
-}
-
-/* A long burst is even too, so a beat must be a timer's, or last for much of the trace. */
-static bool is_regular(const struct rhythm *rhythm, uint64_t rounds)
-{
-	const struct survey *survey = model_survey(rhythm->history->model);
-	const struct wake_source *beat = rhythm->beat;
-
-	return beat->beats + 2 >= rounds / 5 * 4 &&
-	       (beat->timed > beat->sleeps / 2 ||
-		beat->beats_ns >= (survey->end_ns - survey->start_ns) / 4);
-}
-
-static void find_baseline(struct baseline *baseline, const struct sample *sample,
-			  const struct rhythm *rhythm)
-{
-	struct sampled median = sample->items[sample_quartile(sample, 2)];
-	int64_t first_ns = INT64_MAX;
-	int64_t last_ns = 0;
-
-	foreach (round, sample) {
-		first_ns = MIN(first_ns, round->end_ns);
-		last_ns = MAX(last_ns, round->end_ns);
-	}
-	baseline->rounds = sample->seen;
-	baseline->usual_ns = median.length_ns;
-	baseline->usual_end_ns = median.end_ns;
-	baseline->upper_ns = sample->items[sample_quartile(sample, 3)].length_ns;
-	baseline->is_steady = rhythm->beat;
-	baseline->is_regular = rhythm->beat && is_regular(rhythm, sample->seen);
-	baseline->period_ns = rhythm->beat ?
-				      rhythm->period_ns :
-				      (last_ns - first_ns) / (int64_t)MAX(sample->seen - 1, 1);
+	baseline_find(baseline, &sample, &(struct rhythm){ 0 });
 }
 
 void rounds_finish(struct rounds *rounds)
 {
 	const struct model *model = rounds->history.model;
-	AUTO_FREE struct sample sample = { 0 };
 
 	for (uint32_t id = 1; id < rounds->slices.count; id++)
 		if (rounds->slices.items[id].depth)
 			end_slice(rounds, id, model_survey(model)->end_ns, ROUND_OPEN);
+	ARRAY_EXTEND(&rounds->habits.threads, (size_t)model_threads(model)->limit);
 	ARRAY_EXTEND(&rounds->baselines, (size_t)model_threads(model)->limit);
+	if (!rounds->are_stated)
+		rounds_split(rounds);
 	rounds->rule.is_excerpt = true;
 	for (uint32_t id = 1; id < rounds->baselines.count; id++) {
-		struct rhythm rhythm = { 0 };
-
-		sample.count = sample.seen = 0;
-		if (rounds->are_stated) {
-			sample_stated(rounds, id, &sample);
-		} else {
-			rhythm = rhythm_of(&rounds->history, habits_of(&rounds->habits, id));
-			rounds_split(rounds, id, &sample);
-		}
-		if (sample.count)
-			find_baseline(&rounds->baselines.items[id], &sample, &rhythm);
+		if (rounds->are_stated)
+			find_stated_baseline(rounds, id);
 		rounds->rule.is_excerpt &= !baseline_is_known(&rounds->baselines.items[id]);
 	}
 }

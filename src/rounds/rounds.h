@@ -16,6 +16,7 @@ struct open_slice {
 
 struct rounds {
 	struct history history;
+	struct signs signs;
 	struct habit_tracker habits;
 	struct lateness_rule rule;
 	bool are_stated; /* by the user, so none is looked for */
@@ -50,9 +51,8 @@ int16_t rounds_prio(const struct rounds *rounds, const struct round *round);
 bool rounds_is_late(const struct rounds *rounds, const struct round *round);
 struct interval rounds_interval(const struct rounds *rounds, const struct round *round);
 
-/* split.c: stores the rounds of one thread, and gives each whole one to the sample. */
-struct sample;
-void rounds_split(struct rounds *rounds, uint32_t thread, struct sample *sample);
+/* split.c: stores every thread's rounds, and finds its baseline. */
+void rounds_split(struct rounds *rounds);
 
 /* replay.c: gives the analysis all rounds in the order of their ends, as the model would. */
 void rounds_replay(const struct rounds *rounds, struct analysis *analysis);

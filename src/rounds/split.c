@@ -1,27 +1,43 @@
 /* Splits a thread's history into rounds, at its idle sleeps. */
-#include "base/sample.h"
 #include "rounds/rounds.h"
-#include "rounds/sleeps.h"
 
 struct splitter {
 	struct rounds *rounds;
-	struct sample *sample;
+	struct sample sample;
 	struct rhythm rhythm;
 	struct round round; /* the one under way, up to its end so far */
 	bool has_round;
+	struct round longest[LONGEST_ROUNDS_KEPT]; /* in order of time */
+	size_t longest_count;
+	size_t shortest; /* of those */
 };
+
+NOINLINE static void keep_among_longest(struct splitter *splitter)
+{
+	struct round *kept = splitter->longest;
+
+	if (splitter->longest_count == LONGEST_ROUNDS_KEPT)
+		memmove(&kept[splitter->shortest], &kept[splitter->shortest + 1],
+			(--splitter->longest_count - splitter->shortest) * sizeof(*kept));
+	kept[splitter->longest_count++] = splitter->round;
+	splitter->shortest = 0;
+	for (size_t i = 1; i < splitter->longest_count; i++)
+		if (round_length(&kept[i]) <= round_length(&kept[splitter->shortest]))
+			splitter->shortest = i;
+}
 
 static inline void end_round(struct splitter *splitter, uint8_t flags)
 {
 	struct round *round = &splitter->round;
-	int64_t *longest_ns = &splitter->rounds->baselines.items[round->thread].longest_ns;
 
 	if (splitter->has_round) {
 		round->flags |= flags;
 		round_store(splitter->rounds->store, TRACK_OF_ROUNDS, round);
-		*longest_ns = MAX(*longest_ns, round_length(round));
+		if (splitter->longest_count < LONGEST_ROUNDS_KEPT ||
+		    round_length(round) > round_length(&splitter->longest[splitter->shortest]))
+			keep_among_longest(splitter);
 		if (!(round->flags & ROUND_INCOMPLETE))
-			sample_add(splitter->sample,
+			sample_add(&splitter->sample,
 				   (struct sampled){ round_length(round), round->end_ns });
 	}
 	splitter->has_round = false;
@@ -106,21 +122,43 @@ static uint8_t flags_at_end(const struct model *model, const struct round *round
 	return round->end_ns == model_survey(model)->end_ns ? ROUND_OPEN : ROUND_CUT;
 }
 
-void rounds_split(struct rounds *rounds, uint32_t thread, struct sample *sample)
+static void end_thread(struct splitter *splitter)
 {
-	struct splitter splitter = { rounds,
-				     sample,
-				     rhythm_of(&rounds->history, habits_of(&rounds->habits, thread)),
-				     { .end_ns = TIME_NONE, .thread = thread } };
-	struct segment segments[STORE_RUN_SEGMENTS];
-	const struct segment *found;
+	struct rounds *rounds = splitter->rounds;
 
-	/* Looking up a chain is a search too, which would replace the run. */
-	for (size_t count; (count = store_find_run(rounds->history.store, TRACK_STATES, thread,
-						   splitter.round.end_ns, &found));) {
-		memcpy(segments, found, count * sizeof(*found));
-		for (size_t i = 0; i < count; i++)
-			take_segment(&splitter, &segments[i]);
+	if (!splitter->round.thread)
+		return;
+	end_round(splitter, flags_at_end(rounds->history.model, &splitter->round));
+	struct baseline *baseline = &rounds->baselines.items[splitter->round.thread];
+	baseline_find(baseline, &splitter->sample, &splitter->rhythm);
+	for (size_t i = 0; i < splitter->longest_count; i++) {
+		baseline->longest_ns = MAX(baseline->longest_ns, round_length(&splitter->longest[i]));
+		if (splitter->sample.seen > LONGEST_ROUNDS_KEPT)
+			round_store(rounds->store, TRACK_OF_LONGEST, &splitter->longest[i]);
 	}
-	end_round(&splitter, flags_at_end(rounds->history.model, &splitter.round));
+	splitter->sample.count = splitter->sample.seen = splitter->longest_count = 0;
+}
+
+static void take_segments(void *owner, uint32_t thread, const struct segment *segments, size_t count)
+{
+	struct splitter *splitter = owner;
+	struct rounds *rounds = splitter->rounds;
+
+	if (thread != splitter->round.thread) {
+		end_thread(splitter);
+		splitter->rhythm = rhythm_of(&rounds->history, habits_of(&rounds->habits, thread));
+		splitter->round = (struct round){ .end_ns = TIME_NONE, .thread = thread };
+	}
+	for (size_t i = 0; i < count; i++)
+		take_segment(splitter, &segments[i]);
+}
+
+void rounds_split(struct rounds *rounds)
+{
+	struct splitter splitter = { rounds };
+
+	store_scan(rounds->history.store, TRACK_STATES, model_jobs(rounds->history.model),
+		   take_segments, &splitter);
+	end_thread(&splitter);
+	free(splitter.sample.items);
 }

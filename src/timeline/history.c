@@ -6,9 +6,10 @@ _Static_assert(TRACK_SORT_COUNT <= STORE_SORT_LIMIT, "a store has room for each 
 void history_clear(struct history *history)
 {
 	store_free(history->store);
+	store_free(history->holders);
 	free(history->copied_ns.items);
 	free(history->idle_states.items);
-	*history = (struct history){ history->analysis, history->model };
+	*history = (struct history){ history->analysis, history->model, history->turn };
 }
 
 void history_reset(struct analysis *analysis)
@@ -17,6 +18,9 @@ void history_reset(struct analysis *analysis)
 
 	history_clear(history);
 	history->store = store_new();
+	history->holders = store_new();
+	if (history->turn)
+		store_begin_turn(history->store, history->turn - 1);
 }
 
 void history_on_state(struct analysis *analysis, const struct interval *interval,
@@ -24,7 +28,7 @@ void history_on_state(struct analysis *analysis, const struct interval *interval
 {
 	struct segment segment = segment_of_state(interval, origin);
 
-	store_add(((struct history *)analysis)->store, TRACK_STATES, interval->thread, &segment);
+	store_add_in_turn(((struct history *)analysis)->store, TRACK_STATES, interval->thread, &segment);
 }
 
 void history_on_wait(struct analysis *analysis, const struct interval *interval, struct route route,
@@ -36,7 +40,7 @@ void history_on_wait(struct analysis *analysis, const struct interval *interval,
 				   .kind = interval->kind };
 
 	if (times->origin.due_ns != TIME_NONE)
-		store_add(history->store, TRACK_STATES, interval->thread,
+		store_add_in_turn(history->store, TRACK_STATES, interval->thread,
 			  &(struct segment){
 				  times->origin.due_ns, times->woken_ns, .cpu = times->wake_cpu,
 				  .kind = SEGMENT_DUE,
@@ -52,7 +56,7 @@ void history_on_wait(struct analysis *analysis, const struct interval *interval,
 		segment.flags =
 			(i ? SEGMENT_MIGRATED : 0) | (times->raced ? SEGMENT_RACED : 0) |
 			(i + 1 == route.count && segment.cpu != interval->cpu ? SEGMENT_ASTRAY : 0);
-		store_add(history->store, TRACK_STATES, interval->thread, &segment);
+		store_add_in_turn(history->store, TRACK_STATES, interval->thread, &segment);
 	}
 }
 
@@ -62,7 +66,7 @@ static void change_idle_state(struct history *history, const struct clue *clue)
 	struct segment *state = &history->idle_states.items[clue->subject];
 	if (state->end_ns) {
 		state->end_ns = clue->time_ns;
-		store_add(history->store, TRACK_IDLE_STATES, clue->subject, state);
+		store_add_in_turn(history->store, TRACK_IDLE_STATES, clue->subject, state);
 	}
 	*state = (struct segment){ clue->time_ns, clue->value >= 0, .who = (uint32_t)clue->value };
 }
@@ -84,7 +88,7 @@ void history_on_clue(struct analysis *analysis, const struct clue *clue)
 	}
 	if (clue->kind == CLUE_PRIO)
 		segment = (struct segment){ 0, clue->time_ns, .who = (uint16_t)clue->value };
-	store_add(history->store, sorts[clue->kind], clue->subject, &segment);
+	store_add_in_turn(history->store, sorts[clue->kind], clue->subject, &segment);
 }
 
 /* A CPU's last slice is copied as far as it has got, and the rest of it the next time. */
@@ -95,7 +99,7 @@ static void copy_log(struct history *history, unsigned cpu, const struct slice_l
 	ARRAY_EXTEND(&history->copied_ns, (size_t)cpu + 1);
 	for (size_t i = slice_log_find(log, history->copied_ns.items[cpu]); i < log->count; i++)
 		store_add(
-			history->store, TRACK_HOLDERS, cpu,
+			history->holders, TRACK_HOLDERS, cpu,
 			&(struct segment){ log->items[i].start_ns,
 					   i + 1 < log->count ? log->items[i + 1].start_ns : now_ns,
 					   .who = log->items[i].holder });
@@ -113,10 +117,26 @@ void history_flush(struct analysis *analysis)
 			copy_log(history, cpu, &holders->cpus[cpu]);
 }
 
+void history_begin_turn(struct analysis *analysis, size_t slot)
+{
+	struct history *history = (struct history *)analysis;
+
+	history->turn = slot + 1;
+	if (history->store)
+		store_begin_turn(history->store, slot);
+}
+
+static void after_turn(struct analysis *analysis, size_t slot)
+{
+	store_after_turn(((struct history *)analysis)->store, slot);
+}
+
 void history_init(struct history *history, const struct model *model)
 {
 	*history = (struct history){ { .wants_holders = true,
 				       .reset = history_reset,
+				       .begin_turn = history_begin_turn,
+				       .after_turn = after_turn,
 				       .flush = history_flush,
 				       .observer = &history->analysis,
 				       .on_state = history_on_state,

@@ -39,7 +39,9 @@ enum segment_flag {
 struct history {
 	struct analysis analysis;
 	const struct model *model;
-	struct store *store;
+	size_t turn;			   /* its slot plus one, if `begin_turn` is passed on */
+	struct store *store;		   /* all tracks but the holders'; see store_add_in_turn() */
+	struct store *holders;		   /* which come in bulk */
 	ARRAY(int64_t) copied_ns;	   /* by CPU: how far its holders are in the store */
 	ARRAY(struct segment) idle_states; /* by CPU: the one that it is in, if that has an end */
 };
@@ -54,6 +56,7 @@ void history_on_state(struct analysis *analysis, const struct interval *interval
 void history_on_wait(struct analysis *analysis, const struct interval *interval, struct route route,
 		     const struct wait_times *times);
 void history_on_clue(struct analysis *analysis, const struct clue *clue);
+void history_begin_turn(struct analysis *analysis, size_t slot);
 void history_flush(struct analysis *analysis);
 
 /* Whose wake it was: the work of a softirq that a thread raised itself is that thread's. */
@@ -83,7 +86,7 @@ static inline struct segment segment_of_state(const struct interval *interval,
 static inline bool history_at(const struct history *history, enum track_sort sort, uint32_t id,
 			      int64_t time_ns, struct segment *segment)
 {
-	bool found = store_find(history->store, sort, id, time_ns, segment);
+	bool found = store_find(sort == TRACK_HOLDERS ? history->holders : history->store, sort, id, time_ns, segment);
 
 	if (found && segment->start_ns <= time_ns)
 		return true;
@@ -121,8 +124,15 @@ static inline bool segment_is_sleep(const struct segment *segment)
 	return KIND_BIT(segment->kind) & KINDS_OF_SLEEPS;
 }
 
+/* As store_work(). */
+static inline uint64_t history_work(const struct history *history)
+{
+	return store_work(history->store) + store_work(history->holders);
+}
+
 /* As store_check(). A history that no pass has written is sound. */
 static inline bool history_check(const struct history *history, struct error *err)
 {
-	return !history->store || store_check(history->store, err);
+	return !history->store ||
+	       (store_check(history->store, err) && store_check(history->holders, err));
 }

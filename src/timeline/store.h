@@ -1,9 +1,10 @@
 /*
- * Tracks of segments, each in time order, that can be searched by time. They are packed in blocks
- * of varints, which go to a temporary file once there are many.
+ * Tracks of segments, each in time order, that can be searched by time. They are packed in blocks,
+ * which go to a temporary file once there are many.
  */
 #pragma once
 
+#include "base/alloc.h"
 #include "base/error.h"
 #include "base/nanos.h"
 
@@ -30,6 +31,33 @@ void store_free(struct store *store);
 /* The segment is cut to start after the track's last. One with no length is not kept. None may be
  * added after a search. */
 void store_add(struct store *store, unsigned sort, uint32_t id, const struct segment *segment);
+
+struct addition {
+	struct segment segment;
+	uint32_t id;
+	uint32_t sort;
+};
+
+struct backlog {
+	ARRAY(struct addition);
+};
+
+/*
+ * For an analysis that has the hooks `begin_turn` and `after_turn`. Once a turn has begun, the first
+ * of these only notes its segment, and store_add() is for after the turn alone.
+ */
+void store_add_in_turn(struct store *store, unsigned sort, uint32_t id,
+		       const struct segment *segment);
+void store_begin_turn(struct store *store, size_t slot);
+/* What that turn has noted. It may be changed until store_after_turn() packs it. */
+struct backlog store_backlog(const struct store *store, size_t slot);
+void store_after_turn(struct store *store, size_t slot);
+
+typedef void segment_taker(void *owner, uint32_t id, const struct segment *segments, size_t count);
+
+/* Gives all segments of that sort, by id and then by time. `take` may search the store. */
+void store_scan(struct store *store, unsigned sort, unsigned jobs, segment_taker *take,
+		void *owner);
 /* The track's first segment that ends after the time. Searching forward is quickest. */
 bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
 		struct segment *segment);

@@ -40,7 +40,7 @@ static void adder_add(struct analysis *analysis, const struct interval *interval
 	if (entry.thread == adder->latest.thread && entry.wait.end_ns == adder->latest.wait.end_ns)
 		ARRAY_PUSH(&adder->further, entry);
 	else
-		store_add(adder->history.store, TRACK_CHOSEN, entry.thread, &entry.wait);
+		store_add_in_turn(adder->history.store, TRACK_CHOSEN, entry.thread, &entry.wait);
 	adder->latest = entry;
 }
 

@@ -2,15 +2,13 @@
 
 #include "rounds/roles.h"
 
-/* Of each thread in each window, only the worst rounds can lead a finding. */
-#define CANDIDATES_OF_A_THREAD 16
 /* Other victims are looked for in this many of a finding's rounds. */
 #define INCIDENTS_KEPT 16
 /*
  * The searching of the history that one step may take, in store_work()'s measure. A round of a
  * thread on a crowded CPU can have a million parts.
  */
-#define WORK_OF_A_STEP 300000
+#define WORK_OF_A_STEP 100000
 
 struct candidate {
 	struct round round;
@@ -30,7 +28,7 @@ struct finder {
 
 static uint64_t work_done(const struct finder *finder)
 {
-	return store_work(finder->rounds->history.store) + store_work(finder->rounds->store);
+	return history_work(&finder->rounds->history) + store_work(finder->rounds->store);
 }
 
 /* The summary's windows are for its table of waits. */
@@ -72,10 +70,10 @@ static struct round_cursor late_rounds_of(const struct rounds *rounds, uint32_t 
 	return (struct round_cursor){ thread, by_waits ? TRACK_OF_LONG_WAITS : TRACK_OF_ROUNDS };
 }
 
-/* `first` is the place of the thread's first candidate in this window. */
+/* Only a thread's worst rounds can lead a finding. `first` is its first in this window. */
 static void keep_if_long(struct finder *finder, size_t first, struct candidate candidate)
 {
-	if (finder->candidates.count - first < CANDIDATES_OF_A_THREAD) {
+	if (finder->candidates.count - first < LONGEST_ROUNDS_KEPT) {
 		ARRAY_PUSH(&finder->candidates, candidate);
 		return;
 	}
@@ -87,14 +85,27 @@ static void keep_if_long(struct finder *finder, size_t first, struct candidate c
 		*shortest = candidate;
 }
 
+/* Whether it could choose some of a thread's late rounds, and not its longest. */
+static bool chooses_among_rounds(const struct query *query)
+{
+	kind_set kinds = query->kinds & KINDS_OF_ROUNDS;
+
+	return has_windows(query) || query->begin.kind || query->end.kind || query->cpus.count ||
+	       query->prios.count || query->comms.count || query->excluded.count ||
+	       query->max_ns != TIME_NONE || (kinds && kinds != KINDS_OF_ROUNDS);
+}
+
 static void gather_thread(struct finder *finder, uint32_t thread)
 {
 	size_t first = finder->candidates.count;
 	bool is_late = false;
 	int64_t window;
+	struct round_cursor at = late_rounds_of(finder->rounds, thread);
 
-	for (struct round_cursor at = late_rounds_of(finder->rounds, thread);
-	     next_late(finder->rounds, &at);) {
+	if (!chooses_among_rounds(finder->selection->query) && at.track == TRACK_OF_ROUNDS &&
+	    store_end(finder->rounds->store, TRACK_OF_LONGEST, thread))
+		at.track = TRACK_OF_LONGEST;
+	while (next_late(finder->rounds, &at)) {
 		is_late = true;
 		if (!is_chosen(finder, &at.round, &window))
 			continue;

@@ -71,28 +71,34 @@ static bool has_timed_out(const struct model *model, const struct activity *now)
 		 model->now_ns - now->timeout_ns <= TIMEOUT_LIMIT_NS));
 }
 
-static inline void note_waker(struct model *model, struct cpu *cpu, struct activity *now,
-			      const struct event *event, struct waker waker)
+NOINLINE static void note_origin(const struct model *model, const struct cpu *cpu,
+				 struct activity *now, const struct event *event)
 {
-	now->waker = waker;
-	now->wake_cpu = event->cpu;
-	if (model->observer) {
-		now->origin = actor_kind(waker.who) == ACTOR_SOFTIRQ ?
-				      origin_in_softirq(model, cpu) :
-				      NO_WAKE_ORIGIN;
-		now->origin.is_timer = is_in_expiry(cpu, event);
-		now->origin.had_timeout = now->timeout_ns;
-	}
-	now->due_ns = take_due(model, cpu, event);
-	if (UNLIKELY(now->timeout_ns) && has_timed_out(model, now)) {
+	now->origin = actor_kind(now->waker.who) == ACTOR_SOFTIRQ ? origin_in_softirq(model, cpu) :
+								    NO_WAKE_ORIGIN;
+	now->origin.is_timer = is_in_expiry(cpu, event);
+	now->origin.had_timeout = now->timeout_ns;
+	if (now->timeout_ns && has_timed_out(model, now)) {
 		now->waker = (struct waker){ actor_of(ACTOR_IRQ, NAME_NONE), NAME_NONE, true };
 		now->origin.is_timer = true;
 	}
 	now->timeout_ns = 0;
 }
 
+__attribute__((always_inline)) static inline void note_waker(struct model *model, struct cpu *cpu,
+							     struct activity *now,
+							     const struct event *event,
+							     struct waker waker)
+{
+	now->waker = waker;
+	now->wake_cpu = event->cpu;
+	if (UNLIKELY(now->timeout_ns || model->observer))
+		note_origin(model, cpu, now, event);
+	now->due_ns = take_due(model, cpu, event);
+}
+
 /* A timer's due time says more than the softirq that ran it. Neither lies before the sleep. */
-static void settle_origin(struct activity *now, int64_t woken_ns)
+NOINLINE static void settle_origin(struct activity *now, int64_t woken_ns)
 {
 	struct wake_origin *origin = &now->origin;
 
@@ -200,7 +206,7 @@ static bool wake_ends_wait(struct model *model, struct thread *thread, const str
 	return true;
 }
 
-static inline void begin_woken_wait(struct model *model, struct thread *thread, int64_t start_ns,
+__attribute__((always_inline)) static inline void begin_woken_wait(struct model *model, struct thread *thread, int64_t start_ns,
 				    uint16_t cpu, bool queued)
 {
 	struct activity *now = &thread->now;
@@ -215,7 +221,7 @@ static inline void begin_woken_wait(struct model *model, struct thread *thread, 
 		if (now->due_ns != TIME_NONE && model->options.origin == FROM_TIMER)
 			start_ns = now->due_ns;
 	}
-	if (model->observer)
+	if (UNLIKELY(model->observer))
 		settle_origin(now, woken_ns);
 	if (now->phase == PHASE_ASLEEP)
 		emit_sleep(model, thread, start_ns, true);

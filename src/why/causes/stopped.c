@@ -1,5 +1,5 @@
 /* A signal or the freezer kept the thread from running. The culprit let it go on. */
-#include "rounds/habits.h"
+#include "rounds/signs.h"
 #include "why/causes/clause.h"
 
 static bool matches(const struct evidence *evidence, struct part *part)
