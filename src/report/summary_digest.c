@@ -5,10 +5,10 @@ static void digest_reset(struct analysis *analysis)
 	digest_clear((struct digest *)analysis);
 }
 
-static inline void add_to_thread(struct digest *digest, const struct interval *wait)
+static inline void add_to_thread(struct digest *digest, const struct noted_interval *wait)
 {
 	bool sort = wait->kind == KIND_PREEMPTED;
-	int64_t length_ns = interval_length(wait);
+	int64_t length_ns = wait->length_ns;
 
 	ARRAY_EXTEND(&digest->threads, (size_t)wait->thread + 1);
 	struct thread_waits *waits = &digest->threads.items[wait->thread];
@@ -28,12 +28,13 @@ static void digest_add(struct analysis *analysis, const struct interval *interva
 	struct top *worst =
 		interval->kind == KIND_PREEMPTED ? &digest->preemptions : &digest->wake_ups;
 
-	digest->stats.analysis.add(&digest->stats.analysis, interval, route);
+	ARRAY_PUSH(&digest->noted[digest->slot],
+		   (struct noted_interval){ interval_length(interval), interval->end_ns,
+					    interval->thread, interval->prio, interval->kind });
 	if (!(KIND_BIT(interval->kind) & KINDS_OF_WAITS))
 		return;
 	if (top_may_take(worst, 0, interval))
 		worst->analysis.add(&worst->analysis, interval, route);
-	add_to_thread(digest, interval);
 	if (digest->windows.groups.by)
 		digest->windows.analysis.add(&digest->windows.analysis, interval, route);
 }
@@ -47,11 +48,34 @@ static void digest_add_open(struct analysis *analysis, const struct interval *in
 		digest->open.analysis.add(&digest->open.analysis, interval, route);
 }
 
+static void begin_turn(struct analysis *analysis, size_t slot)
+{
+	((struct digest *)analysis)->slot = slot;
+}
+
+static void after_turn(struct analysis *analysis, size_t slot)
+{
+	struct digest *digest = (struct digest *)analysis;
+	struct interval interval = { 0 };
+
+	foreach (noted, &digest->noted[slot]) {
+		interval.start_ns = noted->end_ns - noted->length_ns;
+		interval.end_ns = noted->end_ns;
+		interval.kind = noted->kind;
+		digest->stats.analysis.add(&digest->stats.analysis, &interval, (struct route){ 0 });
+		if (kind_is_in(noted->kind, KINDS_OF_WAITS))
+			add_to_thread(digest, noted);
+	}
+	digest->noted[slot].count = 0;
+}
+
 void digest_init(struct digest *digest, struct selection *selection, size_t limit)
 {
 	*digest = (struct digest){ { .wants_holders = true,
 				     .reset = digest_reset,
 				     .add = digest_add,
+				     .begin_turn = begin_turn,
+				     .after_turn = after_turn,
 				     .add_open = digest_add_open } };
 	stats_init(&digest->stats, selection, BY_KIND);
 	stats_init(&digest->windows, selection, BY_WINDOW);
@@ -67,6 +91,9 @@ void digest_clear(struct digest *digest)
 	top_clear(&digest->wake_ups);
 	top_clear(&digest->preemptions);
 	top_clear(&digest->open);
+	for (size_t slot = 0; slot < SLOT_LIMIT; slot++)
+		free(digest->noted[slot].items);
+	memset(digest->noted, 0, sizeof(digest->noted));
 	free(digest->threads.items);
 	memset(&digest->threads, 0, sizeof(digest->threads));
 }

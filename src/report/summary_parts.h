@@ -3,6 +3,7 @@
 
 #include "aggregate/stats.h"
 #include "aggregate/top.h"
+#include "base/workers.h"
 #include "session/session.h"
 
 /* The waits of one thread. Each array has those after a wake-up, then those after preemption. */
@@ -11,6 +12,20 @@ struct thread_waits {
 	int64_t worst_ns[2];
 	int64_t total_ns;
 	int16_t prio; /* in its worst wait */
+};
+
+/* What the figures need of an interval. They are added up after the turn. */
+struct noted_interval {
+	int64_t length_ns;
+	int64_t end_ns;
+	uint32_t thread;
+	int16_t prio;
+	uint8_t kind;
+};
+
+struct noted_intervals {
+	ARRAY(struct noted_interval);
+	char apart[CACHE_LINE_SIZE];
 };
 
 /* All that it needs to know of the waits, gathered in one pass. */
@@ -22,6 +37,8 @@ struct digest {
 	struct top preemptions;
 	struct top open; /* that the trace ends in */
 	ARRAY(struct thread_waits) threads;
+	size_t slot; /* of the turn under way */
+	struct noted_intervals noted[SLOT_LIMIT];
 };
 
 /* `limit` is how many of the worst waits to keep, of each sort. */

@@ -32,7 +32,7 @@ static void after_turn(struct analysis *analysis, size_t slot)
 	habits_follow(&rounds->habits, store_backlog(rounds->history.store, slot),
 		      rounds->signs.wakers[slot].items);
 	rounds->signs.wakers[slot].count = 0;
-	store_after_turn(rounds->history.store, slot);
+	history_after_turn(analysis, slot);
 }
 
 static void end_slice(struct rounds *rounds, uint32_t thread, int64_t end_ns, uint8_t flags)

@@ -3,6 +3,9 @@
 _Static_assert(SEGMENT_DUE < SEGMENT_KIND_LIMIT, "a segment's kind has three bits");
 _Static_assert(TRACK_SORT_COUNT <= STORE_SORT_LIMIT, "a store has room for each sort");
 
+/* In place of a start. That slice's holder is the CPU that those before it are of. */
+#define END_OF_COPY TIME_NONE
+
 void history_clear(struct history *history)
 {
 	store_free(history->store);
@@ -91,19 +94,46 @@ void history_on_clue(struct analysis *analysis, const struct clue *clue)
 	store_add_in_turn(history->store, sorts[clue->kind], clue->subject, &segment);
 }
 
+/* Each slice lasts until the next, so the last only marks the end. */
+static void pack_slices(struct history *history, unsigned cpu, const struct slice *slices,
+			size_t count)
+{
+	for (size_t i = 0; i + 1 < count; i++)
+		store_add(history->holders, TRACK_HOLDERS, cpu,
+			  &(struct segment){ slices[i].start_ns, slices[i + 1].start_ns,
+					     .who = slices[i].holder });
+}
+
+static void pack_copies(struct history *history, size_t slot)
+{
+	struct slice_log copies = history->copies[slot];
+
+	for (size_t first = 0, end = 0; first < copies.count; first = ++end) {
+		while (copies.items[end].start_ns != END_OF_COPY)
+			end++;
+		pack_slices(history, copies.items[end].holder, copies.items + first, end - first);
+	}
+	free(copies.items);
+	history->copies[slot] = (struct slice_log){ 0 };
+}
+
 /* A CPU's last slice is copied as far as it has got, and the rest of it the next time. */
 static void copy_log(struct history *history, unsigned cpu, const struct slice_log *log)
 {
+	struct slice_log *copies = &history->copies[history->turn ? history->turn - 1 : 0];
 	int64_t now_ns = model_now(history->model);
 
 	ARRAY_EXTEND(&history->copied_ns, (size_t)cpu + 1);
-	for (size_t i = slice_log_find(log, history->copied_ns.items[cpu]); i < log->count; i++)
-		store_add(
-			history->holders, TRACK_HOLDERS, cpu,
-			&(struct segment){ log->items[i].start_ns,
-					   i + 1 < log->count ? log->items[i + 1].start_ns : now_ns,
-					   .who = log->items[i].holder });
+	size_t first = slice_log_find(log, history->copied_ns.items[cpu]);
+	ARRAY_RESERVE(copies, copies->count + log->count - first);
+	memcpy(copies->items + copies->count, log->items + first,
+	       (log->count - first) * sizeof(*log->items));
+	copies->count += log->count - first;
+	ARRAY_PUSH(copies, (struct slice){ now_ns });
+	ARRAY_PUSH(copies, (struct slice){ END_OF_COPY, cpu });
 	history->copied_ns.items[cpu] = now_ns;
+	if (!history->turn)
+		pack_copies(history, 0);
 }
 
 void history_flush(struct analysis *analysis)
@@ -126,9 +156,12 @@ void history_begin_turn(struct analysis *analysis, size_t slot)
 		store_begin_turn(history->store, slot);
 }
 
-static void after_turn(struct analysis *analysis, size_t slot)
+void history_after_turn(struct analysis *analysis, size_t slot)
 {
-	store_after_turn(((struct history *)analysis)->store, slot);
+	struct history *history = (struct history *)analysis;
+
+	store_after_turn(history->store, slot);
+	pack_copies(history, slot);
 }
 
 void history_init(struct history *history, const struct model *model)
@@ -136,7 +169,7 @@ void history_init(struct history *history, const struct model *model)
 	*history = (struct history){ { .wants_holders = true,
 				       .reset = history_reset,
 				       .begin_turn = history_begin_turn,
-				       .after_turn = after_turn,
+				       .after_turn = history_after_turn,
 				       .flush = history_flush,
 				       .observer = &history->analysis,
 				       .on_state = history_on_state,

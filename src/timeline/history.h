@@ -1,6 +1,7 @@
 /* What every thread and CPU did, written down during a pass and searched by time after it. */
 #pragma once
 
+#include "base/workers.h"
 #include "model/model.h"
 #include "timeline/store.h"
 
@@ -44,6 +45,7 @@ struct history {
 	struct store *holders;		   /* which come in bulk */
 	ARRAY(int64_t) copied_ns;	   /* by CPU: how far its holders are in the store */
 	ARRAY(struct segment) idle_states; /* by CPU: the one that it is in, if that has an end */
+	struct slice_log copies[SLOT_LIMIT]; /* of holders, to be packed after the turn */
 };
 
 void history_init(struct history *history, const struct model *model);
@@ -57,6 +59,7 @@ void history_on_wait(struct analysis *analysis, const struct interval *interval,
 		     const struct wait_times *times);
 void history_on_clue(struct analysis *analysis, const struct clue *clue);
 void history_begin_turn(struct analysis *analysis, size_t slot);
+void history_after_turn(struct analysis *analysis, size_t slot);
 void history_flush(struct analysis *analysis);
 
 /* Whose wake it was: the work of a softirq that a thread raised itself is that thread's. */
