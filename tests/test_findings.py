@@ -79,15 +79,28 @@ class Telling(Findings):
         self.assertRegex(text, r"9\d.\d% +\d+ other parts while equal threads ran")
 
     def test_a_thread_that_is_always_late_is_judged_by_its_waiting(self):
-        scene = Scene(prios={2: 49})
-        for start in range(0, 100_000, 5000):
-            scene.job_behind(start, 4000, 100, 1, 0, 2)
-        self.assertEqual(columns(self.verdicts(scene), "tid", "late_rounds"), [(1, 20)])
+        for holder, cause in (49, "outranked"), (120, "shared"):
+            scene = Scene(prios={2: holder})
+            for start in range(0, 100_000, 5000):
+                scene.job_behind(start, 4000, 100, 1, 0, 2)
+            self.assertEqual(columns(self.verdicts(scene), "tid", "late_rounds", "cause"), [(1, 20, cause)])
 
     def test_a_thread_that_never_sleeps_can_be_starved(self):
         scene = Scene(prios={2: 49}).beat(3, 1, 100_000, 100, 20).switch(0, 0, 0, "R", 1)
         scene.switch(900_000, 0, 1, "R", 2).switch(1_200_000, 0, 2, "S", 1)
         self.assertEqual(columns(self.verdicts(scene), "tid", "duration_ns", "culprit_tid"), [(1, 300_000_000, 2)])
+
+    def test_so_can_one_that_a_quota_stops_for_less_each_time(self):
+        scene = Scene().beat(3, 1, 100_000, 100, 20)
+        for start in range(0, 2_000_000, 100_000):
+            scene.run(start, start + 25_000, 1, 0, "R")
+        self.assertEqual(columns(self.verdicts(scene), "tid", "cause"), [(1, "throttled")])
+
+    def test_an_inversion_shows_in_an_excerpt(self):
+        scene = Scene(prios={1: 19, 3: 59}).switch(0, 1, 0, "R", 2).switch(50, 1, 2, "R", 3).job(60, 40, 1, 0)
+        scene.switch(9000, 1, 3, "S", 2).job(9100, 40, 1, 0, by=(2, 1)).switch(9110, 1, 2, "S", 0)
+        self.assertEqual(columns(self.verdicts(scene), "tid", "cause", "culprit_tid", "also_late"),
+                         [(1, "inversion", 3, [2])])
 
     def test_a_thread_that_a_cpu_preempts_and_then_leaves_idle_is_passed_over(self):
         scene = Scene(prios={1: 97, 2: 0})

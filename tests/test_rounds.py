@@ -119,6 +119,10 @@ class Replies(Rounds):
         answer, = self.json("why", "--tid", 1, self.file(scene))["answers"]
         self.assertEqual([answer[key] for key in ("duration_ns", "culprit_tid", "likely")], [5_300_000, 2, True])
 
+    def test_a_server_that_has_answered_is_idle_though_its_next_client_is_busy(self):
+        scene = self.calls().job(5210, 600, 3, 2).job(5800, 50, 2, 1, by=(3, 2))
+        self.assertEqual(self.rounds(scene, tid=2)[5:7], [(5090, 110), (5800, 50)])
+
     def test_in_a_closed_loop_each_reply_ends_a_round(self):
         scene = Scene().job(0, 100, 1, 0)
         for start in range(0, 8000, 200):

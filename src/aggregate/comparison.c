@@ -176,11 +176,11 @@ bool comparison_run(struct comparison *comparison, struct selection *selection, 
 {
 	struct hist_options whole = HIST_DEFAULTS;
 
-	*comparison =
-		(struct comparison){ { .wants_holders = selection->query->kinds & KINDS_WITH_HOLDERS,
-				       .add = comparison_add,
-				       .add_open = comparison_add_open,
-				       .flush = comparison_flush } };
+	*comparison = (struct comparison){ { .wants_holders =
+						     selection->query->kinds & KINDS_WITH_HOLDERS,
+					     .add = comparison_add,
+					     .add_open = comparison_add_open,
+					     .flush = comparison_flush } };
 	whole.uniform = true;
 	stats_init(&comparison->stats, selection, by | BY_TRACE);
 	hist_init(&comparison->hist, selection, BY_TRACE, &whole);

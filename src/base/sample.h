@@ -8,6 +8,7 @@
 struct sampled {
 	int64_t length_ns;
 	int64_t end_ns;
+	int64_t waiting_ns; /* within it, if that matters */
 };
 
 /* Zeroed is empty. Release with free(sample.items). */

@@ -32,7 +32,7 @@ static void on_wait(struct analysis *analysis, const struct interval *interval, 
 	int64_t delay_start_ns = delays_start_of(&chart->delays, interval).time_ns;
 	if (delay_start_ns != interval->start_ns)
 		store_add_in_turn(chart->delays.history.store, TRACK_DELAYS, interval->thread,
-			  &(struct segment){ delay_start_ns, interval->end_ns });
+				  &(struct segment){ delay_start_ns, interval->end_ns });
 }
 
 static void on_clue(struct analysis *analysis, const struct clue *clue)

@@ -186,8 +186,9 @@ static void write_answers(struct file_writer *writer)
 	}
 	ARRAY_SORT(&candidates.all, delays_compare);
 	uint64_t work_limit = history_work(&chart->delays.history) + ANSWER_WORK;
-	for (size_t i = 0; i < MIN(candidates.all.count, ANSWER_LIMIT) &&
-			   writer->chunk.count < ANSWER_BYTES && history_work(&chart->delays.history) < work_limit;
+	for (size_t i = 0;
+	     i < MIN(candidates.all.count, ANSWER_LIMIT) && writer->chunk.count < ANSWER_BYTES &&
+	     history_work(&chart->delays.history) < work_limit;
 	     i++)
 		add_answer(writer, candidates.all.items[i].thread, TIME_NONE,
 			   candidates.all.items[i].end_ns);

@@ -3,7 +3,8 @@
 
 static bool check_hist(const struct request *request, struct error *err)
 {
-	return !request->question.hist.blame || (request->question.query.kinds & KINDS_WITH_HOLDERS) ||
+	return !request->question.hist.blame ||
+	       (request->question.query.kinds & KINDS_WITH_HOLDERS) ||
 	       error_set(err, "only a wait has holders, so --blame needs waits or rounds");
 }
 

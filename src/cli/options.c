@@ -131,7 +131,8 @@ static bool take_output(struct request *request, const char *value, struct error
 
 const struct option options[] = {
 	{ "of", SUBJECTS, OPTIONS_INTERVALS,
-	  "waits for a CPU (the default, but for why), every state of a thread's life, its rounds of "
+	  "waits for a CPU (the default, but for why), every state of a thread's life, its rounds "
+	  "of "
 	  "work, calls and marked slices, runs of interrupt and other handlers, or power states",
 	  take_of },
 	{ "from", ORIGINS, OPTIONS_INTERVALS,
@@ -161,7 +162,8 @@ const struct option options[] = {
 	  SETS(ARG_RANGES, question.query.prios) },
 	{ "kind", "LIST", OPTIONS_FILTERS,
 	  "of waits: woken, new, preempted; of states also running, sleeping, blocked, stopped; of "
-	  "rounds: periodic, event; of calls: function, slice; of irqs: irq, softirq, tasklet, nmi, timer, work, raised, "
+	  "rounds: periodic, event; of calls: function, slice; of irqs: irq, softirq, tasklet, "
+	  "nmi, timer, work, raised, "
 	  "queued; of power: idle, freq, device, wakelock, usage, missed",
 	  take_kind },
 	{ "min", "DURATION", OPTIONS_FILTERS, "at least this long, such as 250us",

@@ -142,8 +142,9 @@ static void run_reader(struct engine *engine)
 		ARRAY_RESERVE(&slots[i].slice.events, ROOM_IN_SLICE);
 		ARRAY_RESERVE(&slots[i].batch, ROOM_IN_SLICE);
 	}
-	workers_run(&(struct work_plan){ engine, workers, claim, prepare, take_turn,
-					 has_batches(engine) || has_backlogs(engine->analysis) ? after_turn : NULL });
+	workers_run(&(struct work_plan){
+		engine, workers, claim, prepare, take_turn,
+		has_batches(engine) || has_backlogs(engine->analysis) ? after_turn : NULL });
 	for (size_t i = 0; i < count; i++) {
 		free(slots[i].slice.events.items);
 		free(slots[i].censuses.items);

@@ -40,7 +40,7 @@ enum clue_kind {
 	CLUE_IDLE_STATE,     /* the CPU enters the state `value`, or leaves it if that is below 0 */
 	CLUE_THROTTLE_TIMER, /* a timer lets throttled threads of the subject class run */
 	CLUE_LOCK_CALL,	     /* the thread is in a system call that takes a lock, if `value` is 1 */
-	CLUE_SLICE,	     /* the thread begins the slice named `value`, or ends one if that is 0 */
+	CLUE_SLICE, /* the thread begins the slice named `value`, or ends one if that is 0 */
 };
 
 struct clue {

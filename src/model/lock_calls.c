@@ -11,9 +11,9 @@ static void tell(struct model *model, const struct event *event, bool takes_lock
 	const struct thread *thread = model->observer ? logging_thread(model, event) : NULL;
 
 	if (thread && thread->id)
-		model->observer->on_clue(model->observer,
-					 &(struct clue){ CLUE_LOCK_CALL, thread->id, model->now_ns,
-							 takes_lock });
+		model->observer->on_clue(
+			model->observer,
+			&(struct clue){ CLUE_LOCK_CALL, thread->id, model->now_ns, takes_lock });
 }
 
 /* Condition variables and semaphores use futexes too, and idle threads sleep in those. */

@@ -95,7 +95,7 @@ struct cpu {
 	int64_t interrupted_since_ns;
 	int64_t interrupted_ns; /* in all */
 	struct expiry expiry;
-	struct softirq_raise raise; /* of the latest softirq that began */
+	struct softirq_raise raise;   /* of the latest softirq that began */
 	struct recent_events *recent; /* only if the trace has several buffers */
 };
 

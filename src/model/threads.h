@@ -28,10 +28,10 @@ struct activity {
 	int64_t since_ns;	       /* unseen: when its last known interval began, or 0 */
 	int64_t interrupted_before_ns; /* running: its CPU's total at the switch-in */
 	int64_t wake_ns;
-	int64_t queued_ns;  /* waiting: when it was on a queue at the latest */
-	int64_t over_by_ns; /* a wait that ended unseen had ended by then; or 0 */
-	int64_t due_ns;	    /* of the timer that made the wake, or TIME_NONE */
-	int64_t timeout_ns; /* of the timer that it started since its last wake, or 0 */
+	int64_t queued_ns;	   /* waiting: when it was on a queue at the latest */
+	int64_t over_by_ns;	   /* a wait that ended unseen had ended by then; or 0 */
+	int64_t due_ns;		   /* of the timer that made the wake, or TIME_NONE */
+	int64_t timeout_ns;	   /* of the timer that it started since its last wake, or 0 */
 	struct wake_origin origin; /* only for an observer */
 	struct waker waker;
 	uint32_t wake_order; /* the count of scheduler events on the waker's CPU */

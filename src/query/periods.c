@@ -81,8 +81,11 @@ static void open_period(struct periods *periods, const struct period_rule *rule,
 {
 	int64_t now_ns = event->event->time_ns;
 	bool is_wake = event_kind_is_wake(event->event->kind);
-	struct period period = { rule,	 now_ns, now_ns,
-				 parent, is_wake ? event->event->task.tid : event->event->tid,
+	struct period period = { rule,
+				 now_ns,
+				 now_ns,
+				 parent,
+				 is_wake ? event->event->task.tid : event->event->tid,
 				 is_wake };
 
 	periods->overflowed |= periods->open.count == OPEN_PERIOD_LIMIT;

@@ -238,8 +238,7 @@ static bool may_match(struct selection *selection, const struct interval *interv
 		selection_has_thread(selection, threads_at(model_threads(selection->model),
 							   interval->thread))) &&
 	       (interval->prio == PRIO_NONE || ranges_allow(&query->prios, interval->prio)) &&
-	       (!interval->name ||
-		selection_has_name(selection, interval->name));
+	       (!interval->name || selection_has_name(selection, interval->name));
 }
 
 static void leave_out(struct analysis *analysis, const struct interval *interval)
@@ -314,8 +313,8 @@ void selection_init(struct selection *selection, struct model *model, const stru
 			      .begin = begin_pass,
 			      .reset = reset,
 			      .add = query_has_period_windows(query) ? add_for_periods :
-				     query->every_ns ? add_for_windows :
-						       add,
+				     query->every_ns		     ? add_for_windows :
+								       add,
 			      .add_open = add_open,
 			      .leave_out = leave_out,
 			      .flush = flush,
@@ -345,9 +344,10 @@ static bool run_model(struct selection *selection, struct error *err)
 {
 	bool needs_rounds = selection->finds_rounds || (selection->query->kinds & KINDS_OF_ROUNDS);
 
-	selection->analysis.begin_turn = needs_rounds || selection->target->begin_turn ? begin_turn : NULL;
+	selection->analysis.begin_turn =
+		needs_rounds || selection->target->begin_turn ? begin_turn : NULL;
 	return needs_rounds ? selection_run_with_rounds(selection, err) :
-		       model_run(selection->model, &selection->analysis, err);
+			      model_run(selection->model, &selection->analysis, err);
 }
 
 /* An analysis cannot give back what one of several traces added, so each is settled first. */

@@ -11,8 +11,9 @@ static int compare_ends(const void *a, const void *b)
 	const struct round *left = a;
 	const struct round *right = b;
 
-	return COMPARE(left->end_ns, right->end_ns) ?: COMPARE(left->start_ns, right->start_ns) ?:
-		       COMPARE(left->name, right->name);
+	return COMPARE(left->end_ns, right->end_ns)		?:
+		       COMPARE(left->start_ns, right->start_ns) ?:
+								  COMPARE(left->name, right->name);
 }
 
 /* `first` is the place of this trace's first period. */

@@ -13,7 +13,15 @@ struct subject {
 	const char *events; /* to record, if the trace has none */
 };
 
-enum { SUBJECT_WAITS, SUBJECT_STATES, SUBJECT_ROUNDS, SUBJECT_CALLS, SUBJECT_IRQS, SUBJECT_POWER, SUBJECT_COUNT };
+enum {
+	SUBJECT_WAITS,
+	SUBJECT_STATES,
+	SUBJECT_ROUNDS,
+	SUBJECT_CALLS,
+	SUBJECT_IRQS,
+	SUBJECT_POWER,
+	SUBJECT_COUNT
+};
 
 extern const struct subject subjects[SUBJECT_COUNT];
 

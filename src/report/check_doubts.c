@@ -43,8 +43,7 @@ static bool none_is_a_result(const struct session *session)
 	const struct query *query = &session->query;
 
 	return member->matched_but_for_length ||
-	       (subject_is_of_threads(session->question->subject) &&
-		query_names_threads(query) &&
+	       (subject_is_of_threads(session->question->subject) && query_names_threads(query) &&
 		!query->cpus.count && !query->prios.count && !query->names.count &&
 		!query->periods && member->length_ns > 0);
 }

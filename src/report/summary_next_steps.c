@@ -97,7 +97,8 @@ void next_steps_write(const struct session *session, struct next_thread thread)
 		bool has_cpus = model_survey(session->model)->has_cpu_column;
 
 		if (has_cpus && session->question->origin != FROM_WAKEUP)
-			add_step(&steps, "its worst delays, taken apart", "why --of waits --tid %d", tid);
+			add_step(&steps, "its worst delays, taken apart", "why --of waits --tid %d",
+				 tid);
 		else
 			add_step(&steps, "its worst waits, and who woke it", "top --tid %d", tid);
 		if (has_cpus)

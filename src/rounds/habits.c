@@ -2,7 +2,7 @@
 
 #include "rounds/roles.h"
 
-/* A chain is held up if it takes eight times its usual, or is this much waiting and little else. */
+/* A chain is held up if a steady one takes eight times its usual, or if it is mostly waiting. */
 #define HELD_UP_OCTAVES 3
 #define HELD_UP_WAITING_NS NS_PER_MS
 
@@ -10,6 +10,7 @@ static inline void begin_chain(struct habits *habits, int64_t time_ns)
 {
 	habits->busy_since_ns = habits->chain_start_ns = time_ns;
 	habits->chain_waited_ns = 0;
+	habits->has_asked = habits->has_answered = false;
 	memset(habits->callers, 0, sizeof(habits->callers));
 }
 
@@ -88,38 +89,73 @@ static inline struct wake_source *count_sleep(struct habits *habits, const struc
 	return source;
 }
 
-/* The thread has been given work by one whose own work began while it slept. */
-static void join_chain(struct habit_tracker *tracker, uint32_t thread, name_id comm,
-		       const struct habits *waker, struct wake_source *source, struct segment *sleep)
+static inline bool is_surely_held_up(const struct segment *sleep)
 {
-	struct habits *habits = &tracker->threads.items[thread];
-	int64_t length_ns = sleep->end_ns - waker->chain_start_ns;
-	unsigned octave = 63 - (unsigned)__builtin_clzll((uint64_t)length_ns | 1);
-	bool is_long = source->chains >= SLEEPS_OF_A_HABIT &&
-		       (uint64_t)octave * source->chains >
-			       source->chain_octaves + (uint64_t)HELD_UP_OCTAVES * source->chains;
+	enum sleep_sign sign = sleep_sign(sleep);
 
-	habits->chain_start_ns = waker->chain_start_ns;
-	habits->chain_waited_ns = waker->chain_waited_ns;
-	source->chains++;
-	source->chain_octaves += octave;
-	if (!is_long && waker->chain_waited_ns < MAX(length_ns / 4 * 3, HELD_UP_WAITING_NS))
-		return;
-	/* The kernel's helpers have no work until they are woken. */
+	return sign != SIGN_CHILD && (sleep->kind != KIND_SLEEPING || sign == SIGN_REPLY ||
+				      sign == SIGN_LOCK || sign == SIGN_PIPE);
+}
+
+/* The kernel's helpers have no work until they are woken. */
+NOINLINE static void note_held_up_chain(struct habit_tracker *tracker, uint32_t thread,
+					name_id comm, struct segment *sleep, int64_t start_ns,
+					int64_t waited_ns)
+{
 	if (name_is_of_housekeeping(tracker->history->model, comm))
 		return;
 	sleep->flags |= SLEEP_HAS_CHAIN;
 	store_add(tracker->history->store, TRACK_CHAINS, thread,
-		  &(struct segment){ waker->chain_start_ns, sleep->end_ns,
-				     MIN(waker->chain_waited_ns, length_ns) });
+		  &(struct segment){ start_ns, sleep->end_ns,
+				     MIN(waited_ns, sleep->end_ns - start_ns) });
+}
+
+/* Whether a steady source's chain takes far longer than usual. It counts this one. */
+static inline bool is_long_chain(struct wake_source *source, int64_t length_ns)
+{
+	unsigned octave = 63 - (unsigned)__builtin_clzll((uint64_t)length_ns | 1);
+	bool is_long = source->chains >= SLEEPS_OF_A_HABIT &&
+		       source->beats >= source->sleeps / 3 * 2 &&
+		       (uint64_t)octave * source->chains >
+			       source->chain_octaves + (uint64_t)HELD_UP_OCTAVES * source->chains;
+
+	source->chains++;
+	source->chain_octaves += octave;
+	return is_long;
+}
+
+/* The thread takes over the part of its waker's chain that lies within its sleep. */
+static inline void join_chain(struct habit_tracker *tracker, uint32_t thread, name_id comm,
+			      const struct habits *waker, struct wake_source *source,
+			      struct segment *sleep)
+{
+	struct habits *habits = &tracker->threads.items[thread];
+	int64_t start_ns = MAX(waker->chain_start_ns, sleep->start_ns);
+	int64_t length_ns = sleep->end_ns - start_ns;
+	/* At least, as the rest may have come before the sleep. */
+	int64_t waited_ns = MAX(waker->chain_waited_ns - (start_ns - waker->chain_start_ns), 0);
+	bool brings_work = start_ns > sleep->start_ns && !is_surely_held_up(sleep);
+	bool is_held_up = waited_ns >= MAX(length_ns / 4 * 3, HELD_UP_WAITING_NS);
+
+	if (length_ns <= 0)
+		return;
+	if (is_surely_held_up(sleep)) {
+		habits->chain_waited_ns += waited_ns;
+	} else if (brings_work || is_held_up) {
+		habits->chain_start_ns = start_ns;
+		habits->chain_waited_ns = waited_ns;
+	}
+	if ((brings_work && is_long_chain(source, length_ns)) || UNLIKELY(is_held_up))
+		note_held_up_chain(tracker, thread, comm, sleep, start_ns, waited_ns);
 }
 
 static inline enum sleep_sign sign_of_waker(const struct habits *habits, uint32_t thread,
 					    const struct segment *sleep,
 					    const struct waker_facts *by, struct habits *waker)
 {
-	bool replies = take_caller(waker, thread);
+	bool replies = take_caller(waker, thread) && habits->has_asked;
 
+	waker->has_answered |= replies;
 	if (sleep_sign(sleep))
 		return sleep_sign(sleep);
 	if (UNLIKELY(by->is_exiting))
@@ -135,21 +171,15 @@ static inline enum sleep_sign sign_of_waker(const struct habits *habits, uint32_
 	return habits->asked == by->comm ? SIGN_ASKED : SIGN_NONE;
 }
 
-static inline bool is_surely_held_up(const struct segment *sleep)
-{
-	enum sleep_sign sign = sleep_sign(sleep);
-
-	return sign != SIGN_CHILD && (sleep->kind != KIND_SLEEPING || sign == SIGN_REPLY ||
-				      sign == SIGN_LOCK || sign == SIGN_PIPE);
-}
-
 static inline void pass_request(struct habits *habits, struct habits *waker,
 				const struct waker_facts *by)
 {
 	for (size_t i = CALLER_LIMIT - 1; i > 0; i--)
 		habits->callers[i] = waker->callers[i - 1];
 	habits->callers[0] = by->id;
+	habits->has_asked = habits->has_answered = false;
 	waker->asked = by->sleeper_comm;
+	waker->has_asked = true;
 }
 
 /* A softirq made the wake on top of that thread, and no event says who raised the softirq. */
@@ -192,7 +222,9 @@ static inline void wake_by_thread(struct habit_tracker *tracker, uint32_t thread
 	bool linked = is_linked(habits, sleep, sign, by);
 
 	habits->last_waker = by->id;
-	if (was_busy && (!by->is_child || by->is_own_thread) && (linked || !is_guess(sleep)))
+	/* A server that has answered waits for its next client, however busy that is. */
+	if (was_busy && !habits->has_answered && (!by->is_child || by->is_own_thread) &&
+	    (linked || !is_guess(sleep)))
 		sleep->flags |= SLEEP_WAKER_WAS_BUSY;
 	if (UNLIKELY(!linked)) {
 		wake_by_unlinked(habits, waker, sleep, by);
@@ -206,13 +238,12 @@ static inline void wake_by_thread(struct habit_tracker *tracker, uint32_t thread
 	sleep->flags |= (uint8_t)(sign << SIGN_SHIFT);
 	struct wake_source *source = count_sleep(habits, sleep);
 	habits->busy_since_ns = was_busy ? habits->busy_since_ns : waker->busy_since_ns;
-	if (is_surely_held_up(sleep))
-		return;
-	pass_request(habits, waker, by);
-	habits->chain_start_ns = sleep->end_ns;
-	habits->chain_waited_ns = 0;
-	if (waker->chain_start_ns > sleep->start_ns && waker->chain_start_ns < sleep->end_ns &&
-	    !(sleep->flags & SEGMENT_UNSURE_WAKER) && sign != SIGN_CHILD)
+	if (!is_surely_held_up(sleep)) {
+		pass_request(habits, waker, by);
+		habits->chain_start_ns = sleep->end_ns;
+		habits->chain_waited_ns = 0;
+	}
+	if (!(sleep->flags & SEGMENT_UNSURE_WAKER) && sign != SIGN_CHILD)
 		join_chain(tracker, thread, by->sleeper_comm, waker, source, sleep);
 }
 
@@ -241,7 +272,8 @@ void habits_follow(struct habit_tracker *tracker, struct backlog backlog,
 
 		if (UNLIKELY(addition->sort != TRACK_STATES))
 			continue;
-		struct habits *habits = resume(tracker, addition->id, state->start_ns, state->end_ns);
+		struct habits *habits =
+			resume(tracker, addition->id, state->start_ns, state->end_ns);
 		if (segment_is_sleep(state)) {
 			if (wakers->id)
 				wake_by_thread(tracker, addition->id, state, wakers);

@@ -16,7 +16,7 @@ struct wake_source {
 	uint32_t replies;
 	uint32_t from_busy; /* sleeps with SLEEP_WAKER_WAS_BUSY */
 	uint32_t timed;	    /* sleeps with a timeout, or that a timer ended */
-	uint32_t beats; /* wakes that came about as long after the last as that did */
+	uint32_t beats;	    /* wakes that came about as long after the last as that did */
 	int64_t beats_ns;
 	int64_t slept_ns;
 	int64_t last_ns;
@@ -26,13 +26,15 @@ struct wake_source {
 };
 
 struct habits {
-	int64_t end_ns;		 /* of its latest interval */
-	int64_t busy_since_ns;	 /* its critical path has had no idle sleep since then */
-	int64_t chain_start_ns;	 /* of the chain of wakes that brought its present work */
-	int64_t chain_waited_ns; /* for CPUs, along that */
+	int64_t end_ns;			/* of its latest interval */
+	int64_t busy_since_ns;		/* its critical path has had no idle sleep since then */
+	int64_t chain_start_ns;		/* of the chain of wakes that brought its present work */
+	int64_t chain_waited_ns;	/* for CPUs, along that */
 	uint32_t callers[CALLER_LIMIT]; /* whose request it works on, from the nearest */
 	uint32_t last_waker;
-	name_id asked; /* the thread that it has woken since its own wake */
+	name_id asked;	   /* the thread that it has woken since its own wake */
+	bool has_asked;	   /* anyone, since it was last given work */
+	bool has_answered; /* the request that it was last given */
 	uint32_t sleeps;
 	uint32_t exchanges; /* sleeps with SIGN_EXCHANGE or SIGN_REPLY */
 	uint32_t sleeps_in_slices;
@@ -88,5 +90,6 @@ static inline const struct wake_source *habits_source(const struct habits *habit
 
 static inline bool source_replies(const struct wake_source *source)
 {
-	return source && source->sleeps >= SLEEPS_OF_A_HABIT && source->replies > source->sleeps / 2;
+	return source && source->sleeps >= SLEEPS_OF_A_HABIT &&
+	       source->replies > source->sleeps / 2;
 }

@@ -20,7 +20,7 @@ static bool is_regular(const struct rhythm *rhythm, uint64_t rounds)
 }
 
 void baseline_find(struct baseline *baseline, const struct sample *sample,
-			  const struct rhythm *rhythm)
+		   const struct rhythm *rhythm)
 {
 	int64_t first_ns = INT64_MAX;
 	int64_t last_ns = 0;
@@ -34,6 +34,7 @@ void baseline_find(struct baseline *baseline, const struct sample *sample,
 	}
 	baseline->rounds = sample->seen;
 	baseline->usual_ns = median.length_ns;
+	baseline->usually_waits = median.waiting_ns >= median.length_ns / 4 * 3;
 	baseline->usual_end_ns = median.end_ns;
 	baseline->upper_ns = sample->items[sample_quartile(sample, 3)].length_ns;
 	baseline->is_steady = rhythm->beat;
@@ -53,8 +54,7 @@ static bool is_starved(const struct lateness_rule *rule, const struct round *rou
 	if (rule->is_excerpt)
 		return round->waiting_ns >=
 		       MAX(length_ns / 3, is_normal ? NOTABLE_WAIT_NS : NOTABLE_REAL_TIME_WAIT_NS);
-	return round->waiting_ns >= (is_normal ? MAX(length_ns / 10 * 9, NOTICEABLE_NS) :
-						 MAX(length_ns / 2, NOTABLE_WAIT_NS));
+	return round->waiting_ns >= MAX(length_ns / 2, is_normal ? NOTICEABLE_NS : NOTABLE_WAIT_NS);
 }
 
 static bool is_far_longer(const struct baseline *baseline, const struct round *round,

@@ -16,6 +16,7 @@ struct baseline {
 	int64_t usual_end_ns; /* of a round of that length */
 	int64_t upper_ns;     /* the upper quartile */
 	int64_t period_ns;    /* of its beat, or else the mean time between rounds */
+	bool usually_waits;   /* that round is mostly waiting */
 	bool is_steady;
 	bool is_regular; /* it hardly ever leaves its beat */
 	int64_t longest_ns;
@@ -42,11 +43,13 @@ static inline int64_t baseline_beat(const struct baseline *baseline)
 					     NOTICEABLE_NS;
 }
 
-/* False also if the round is mostly waiting and the usual one is about as long: both are late. */
-static inline bool round_has_clean_baseline(const struct baseline *baseline, const struct round *round)
+/* False also if both the round and the usual one are mostly waiting, and about as long. */
+static inline bool round_has_clean_baseline(const struct baseline *baseline,
+					    const struct round *round)
 {
-	return baseline_is_known(baseline) && (round->waiting_ns < round_length(round) / 4 * 3 ||
-					       baseline->usual_ns < round_length(round) / 3);
+	return baseline_is_known(baseline) &&
+	       (!baseline->usually_waits || round->waiting_ns < round_length(round) / 4 * 3 ||
+		baseline->usual_ns < round_length(round) / 3);
 }
 
 /* No round of the thread is late unless it is longer than this. */

@@ -6,33 +6,34 @@
 #define ANCESTOR_LIMIT 64
 
 static const char *const per_cpu_names[] = {
-	"migration/[0-9]*", "ksoftirqd/[0-9]*", "ktimers/[0-9]*",   "ktimersoftd/[0-9]*",
-	"kworker/[0-9]*",   "rcuc/[0-9]*",	"cpuhp/[0-9]*",	    "watchdog/[0-9]*",
-	"idle_inject/*",    "irq_work/[0-9]*",	"posixcputmr/*",    "backlog_napi/*",
-	"timerlat/[0-9]*",  "osnoise/[0-9]*",	NULL,
+	"migration/[0-9]*",   "ksoftirqd/[0-9]*", "ktimers/[0-9]*",
+	"ktimersoftd/[0-9]*", "kworker/[0-9]*",	  "rcuc/[0-9]*",
+	"cpuhp/[0-9]*",	      "watchdog/[0-9]*",  "idle_inject/*",
+	"irq_work/[0-9]*",    "posixcputmr/*",	  "backlog_napi/*",
+	"timerlat/[0-9]*",    "osnoise/[0-9]*",	  NULL,
 };
 
 static const char *const housekeeping_names[] = {
-	"kworker/*",	"migration/*", "ksoftirqd/*", "ktimers*/*",    "rcu_*",
-	"rcu[a-z]/*",	"rcuo[a-z]/*", "cpuhp/*",     "watchdog/*",    "watchdogd",
-	"idle_inject/*", "irq_work/*", "kthreadd",    "kswapd*",       "kcompactd*",
-	"khugepaged",	"khungtaskd",  "ksmd",	      "kauditd",       "oom_reaper",
-	"jbd2/*",	"xfsaild/*",   "ext4lazyinit", "flush-*",      "sugov:*",
-	"kschedfreq:*", "cfinteractive", "core_ctl/*", "posixcputmr/*", "pr/*",
-	"psimon",	"events/*",    NULL,
+	"kworker/*",	 "migration/*",	  "ksoftirqd/*",  "ktimers*/*",	   "rcu_*",
+	"rcu[a-z]/*",	 "rcuo[a-z]/*",	  "cpuhp/*",	  "watchdog/*",	   "watchdogd",
+	"idle_inject/*", "irq_work/*",	  "kthreadd",	  "kswapd*",	   "kcompactd*",
+	"khugepaged",	 "khungtaskd",	  "ksmd",	  "kauditd",	   "oom_reaper",
+	"jbd2/*",	 "xfsaild/*",	  "ext4lazyinit", "flush-*",	   "sugov:*",
+	"kschedfreq:*",	 "cfinteractive", "core_ctl/*",	  "posixcputmr/*", "pr/*",
+	"psimon",	 "events/*",	  NULL,
 };
 
 static const char *const tracer_names[] = {
-	"whylate",   "trace-cmd", "perf",	"perf-exec", "lttng*",	   "traced",
-	"traced_*",  "perfetto",  "tracebox",	"atrace",    "simpleperf", "uftrace",
-	"rtla",	     "bpftrace",  NULL,
+	"whylate",    "trace-cmd", "perf",     "perf-exec", "lttng*",
+	"traced",     "traced_*",  "perfetto", "tracebox",  "atrace",
+	"simpleperf", "uftrace",   "rtla",     "bpftrace",  NULL,
 };
 
 static bool is_named(const struct model *model, name_id name, const char *const *patterns)
 {
 	const char *text = names_text(model_info(model)->names, name);
 
-	while (text && *patterns && 
+	while (text && *patterns &&
 	       ((**patterns != *text && **patterns != '*') || fnmatch(*patterns, text, 0) != 0))
 		patterns++;
 	return text && *patterns;

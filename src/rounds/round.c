@@ -6,8 +6,8 @@
  */
 inline void round_store(struct store *store, enum round_track track, const struct round *round)
 {
-	struct segment segment = { round->start_ns, round->end_ns,	round->waiting_ns,
-				   round->waker,    round->cpu,		round->is_periodic,
+	struct segment segment = { round->start_ns, round->end_ns, round->waiting_ns,
+				   round->waker,    round->cpu,	   round->is_periodic,
 				   round->flags };
 
 	if (UNLIKELY(round->flags & ROUND_STATED)) {
@@ -24,13 +24,21 @@ inline struct round round_of_segment(const struct history *history, uint32_t thr
 				     const struct segment *segment)
 {
 	if (!(segment->flags & ROUND_STATED))
-		return (struct round){ segment->start_ns, segment->end_ns, segment->amount, thread,
-				       segment->who,	  NAME_NONE,	   segment->cpu,    segment->flags,
+		return (struct round){ segment->start_ns, segment->end_ns,
+				       segment->amount,	  thread,
+				       segment->who,	  NAME_NONE,
+				       segment->cpu,	  segment->flags,
 				       segment->kind };
 	int64_t end_ns = segment->end_ns - segment->cpu;
 	struct own_time own = own_time_of(history, thread, end_ns - segment->amount, end_ns);
-	return (struct round){ end_ns - segment->amount, end_ns,  own.waiting_ns, thread, ACTOR_NONE,
-			       segment->who,		 own.cpu, segment->flags };
+	return (struct round){ end_ns - segment->amount,
+			       end_ns,
+			       own.waiting_ns,
+			       thread,
+			       ACTOR_NONE,
+			       segment->who,
+			       own.cpu,
+			       segment->flags };
 }
 
 struct own_time own_time_of(const struct history *history, uint32_t thread, int64_t start_ns,
@@ -38,9 +46,9 @@ struct own_time own_time_of(const struct history *history, uint32_t thread, int6
 {
 	struct own_time own = { .cpu = CPU_NONE };
 
-	for (struct segment state; history_within(history, TRACK_STATES, thread, start_ns, end_ns,
-						  &state) &&
-				   start_ns < end_ns;
+	for (struct segment state;
+	     history_within(history, TRACK_STATES, thread, start_ns, end_ns, &state) &&
+	     start_ns < end_ns;
 	     start_ns = state.end_ns) {
 		int64_t length_ns = MIN(state.end_ns, end_ns) - MAX(state.start_ns, start_ns);
 

@@ -53,8 +53,9 @@ static void follow_slice(struct rounds *rounds, const struct clue *clue)
 	struct open_slice *slice = &rounds->slices.items[clue->subject];
 	if (depth < slice->depth)
 		end_slice(rounds, clue->subject, clue->time_ns,
-			  tracker_has_gap_since(rounds->history.model, slice->start_ns) ? ROUND_CUT :
-											  0);
+			  tracker_has_gap_since(rounds->history.model, slice->start_ns) ?
+				  ROUND_CUT :
+				  0);
 	else if (clue->value && !slice->depth &&
 		 rounds->states_round(rounds->owner, (name_id)clue->value))
 		*slice = (struct open_slice){ clue->time_ns, (name_id)clue->value, depth };
@@ -107,7 +108,8 @@ static void find_stated_baseline(struct rounds *rounds, uint32_t thread)
 		baseline->longest_ns = MAX(baseline->longest_ns, round_length(&at.round));
 		if (!(at.round.flags & ROUND_INCOMPLETE))
 			sample_add(&sample,
-				   (struct sampled){ round_length(&at.round), at.round.end_ns });
+				   (struct sampled){ round_length(&at.round), at.round.end_ns,
+						     at.round.waiting_ns });
 	}
 	baseline_find(baseline, &sample, &(struct rhythm){ 0 });
 }

@@ -74,9 +74,9 @@ NOINLINE static void note_sleep(struct signs *signs, const struct interval *inte
 	own->site = SITE_UNKNOWN;
 	struct waker_list *wakers = &signs->wakers[signs->history->turn - 1];
 	ARRAY_PUSH(wakers, by && by != interval->thread && sign != SIGN_TIMER &&
-						   sleep.kind != KIND_STOPPED ?
-					   facts_of(signs, interval, by) :
-					   (struct waker_facts){ 0 });
+					   sleep.kind != KIND_STOPPED ?
+				   facts_of(signs, interval, by) :
+				   (struct waker_facts){ 0 });
 	store_add_in_turn(signs->history->store, TRACK_STATES, interval->thread, &sleep);
 }
 

@@ -15,8 +15,8 @@ enum sleep_sign {
 	SIGN_ASKED,    /* it had just woken a thread of its waker's name */
 	SIGN_EXCHANGE, /* it was the last to wake its waker */
 	SIGN_REPLY,    /* its waker was working on its request */
-	SIGN_LOCK, /* for a stopped thread: the freezer holds it */
-	SIGN_PIPE, /* a full pipe or socket */
+	SIGN_LOCK,     /* for a stopped thread: the freezer holds it */
+	SIGN_PIPE,     /* a full pipe or socket */
 };
 
 #define SIGN_SHIFT 5

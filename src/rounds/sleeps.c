@@ -14,7 +14,8 @@ static bool is_nearly_all(uint32_t part, uint32_t whole)
  */
 static bool is_steady(const struct habits *habits, const struct wake_source *source)
 {
-	return source->beats >= BEATS_OF_A_RHYTHM && source->beats >= (source->sleeps - 2) / 3 * 2 &&
+	return source->beats >= BEATS_OF_A_RHYTHM &&
+	       source->beats >= (source->sleeps - 2) / 3 * 2 &&
 	       source->from_busy <= source->sleeps / 2 &&
 	       source->beats_ns >= (source->last_ns - habits->first_wake_ns) / 2;
 }
@@ -59,18 +60,21 @@ inline bool sleep_awaits_reply(const struct rhythm *rhythm, const struct segment
 }
 
 /* An interrupt is unlikely to come just as a long burst of another thread ends. */
-bool sleep_has_chance_waker(const struct history *history, const struct segment *sleep)
+static bool ends_with_wakers_burst(const struct history *history, const struct segment *sleep)
 {
 	int64_t soon_ns = sleep->end_ns + (sleep->end_ns - sleep->start_ns) / SOON_AFTER;
 	struct segment state = { .end_ns = sleep->end_ns };
 
-	if (!sleep_has_unlinked_waker(sleep))
-		return false;
 	while ((sleep->flags & SLEEP_WAKER_WAS_BUSY) && state.end_ns < soon_ns &&
 	       history_at(history, TRACK_STATES, actor_id(sleep->who), state.end_ns, &state))
 		if (state.kind == KIND_SLEEPING)
-			return false;
-	return true;
+			return true;
+	return false;
+}
+
+bool sleep_has_chance_waker(const struct history *history, const struct segment *sleep)
+{
+	return sleep_has_unlinked_waker(sleep) && !ends_with_wakers_burst(history, sleep);
 }
 
 /* A short sleep that comes in nearly every period, as for a device's answer, is part of the job. */
@@ -88,9 +92,10 @@ static bool breaks_beat(const struct rhythm *rhythm, const struct segment *sleep
 
 	if (!rhythm->beat || (sleep->flags & SLEEP_POLLS))
 		return false;
-	if (sleep_has_unlinked_waker(sleep))
-		return sleep->end_ns - sleep->start_ns > 2 * rhythm->period_ns &&
-		       !sleep_has_chance_waker(rhythm->history, sleep);
+	if (sleep->flags & SEGMENT_UNSURE_WAKER)
+		return (key != rhythm->beat->key || sleep_has_unlinked_waker(sleep)) &&
+		       sleep->end_ns - sleep->start_ns > 2 * rhythm->period_ns &&
+		       ends_with_wakers_burst(rhythm->history, sleep);
 	return key != rhythm->beat->key &&
 	       ((sleep->flags & SLEEP_WAKER_WAS_BUSY) ||
 		(sleep->who && is_part_of_job(rhythm, habits_source(rhythm->habits, key))));

@@ -38,7 +38,8 @@ static inline void end_round(struct splitter *splitter, uint8_t flags)
 			keep_among_longest(splitter);
 		if (!(round->flags & ROUND_INCOMPLETE))
 			sample_add(&splitter->sample,
-				   (struct sampled){ round_length(round), round->end_ns });
+				   (struct sampled){ round_length(round), round->end_ns,
+						     round->waiting_ns });
 	}
 	splitter->has_round = false;
 }
@@ -49,7 +50,17 @@ static inline void expect_round(struct splitter *splitter, int64_t start_ns, uin
 					  .cpu = CPU_NONE, .flags = flags };
 }
 
-static inline void expect_round_after(struct splitter *splitter, const struct segment *sleep)
+/* The chain of wakes that ended the sleep, if that was held up. */
+static inline bool find_chain(const struct splitter *splitter, const struct segment *sleep,
+			      struct segment *chain)
+{
+	return UNLIKELY(sleep->flags & SLEEP_HAS_CHAIN) &&
+	       history_at(&splitter->rounds->history, TRACK_CHAINS, splitter->round.thread,
+			  sleep->end_ns - 1, chain);
+}
+
+static inline void expect_round_after(struct splitter *splitter, const struct segment *sleep,
+				      bool was_idle)
 {
 	struct round *round = &splitter->round;
 	const struct wake_source *beat = splitter->rhythm.beat;
@@ -58,12 +69,10 @@ static inline void expect_round_after(struct splitter *splitter, const struct se
 	expect_round(splitter, sleep->end_ns,
 		     (sleep->flags & SEGMENT_UNSURE_WAKER) ? ROUND_UNSURE_WAKER : 0);
 	round->waker = sleep->who;
-	round->is_periodic = sleep_sign(sleep) == SIGN_TIMER ||
-			     (beat && beat->key == SOURCE_OF_TIMERS &&
-			      sleep_source_key(sleep) == SOURCE_OF_TIMERS);
-	if (UNLIKELY(sleep->flags & SLEEP_HAS_CHAIN) &&
-	    history_at(&splitter->rounds->history, TRACK_CHAINS, round->thread, sleep->end_ns - 1,
-		       &chain)) {
+	round->is_periodic =
+		sleep_sign(sleep) == SIGN_TIMER || (beat && beat->key == SOURCE_OF_TIMERS &&
+						    sleep_source_key(sleep) == SOURCE_OF_TIMERS);
+	if (was_idle && find_chain(splitter, sleep, &chain)) {
 		round->start_ns = chain.start_ns;
 		round->waiting_ns = chain.amount;
 		round->flags |= ROUND_INHERITED;
@@ -92,7 +101,11 @@ static inline void take_segment(struct splitter *splitter, const struct segment 
 	if (segment->kind == KIND_RUNNING) {
 		round->cpu = segment->cpu;
 	} else if (segment_is_sleep(segment)) {
+		struct segment chain;
+
 		role = sleep_role(&splitter->rhythm, segment);
+		if (role != SLEEP_IS_IDLE && find_chain(splitter, segment, &chain))
+			round->waiting_ns += chain.amount;
 	} else if (segment_is_waiting(segment)) {
 		round->waiting_ns += length_ns;
 		if (UNLIKELY(length_ns >= NOTICEABLE_NS))
@@ -107,7 +120,7 @@ static inline void take_segment(struct splitter *splitter, const struct segment 
 	}
 	if (role != SLEEP_HOLDS_UP) {
 		end_round(splitter, 0);
-		expect_round_after(splitter, segment);
+		expect_round_after(splitter, segment, role == SLEEP_IS_IDLE);
 	}
 }
 
@@ -132,14 +145,16 @@ static void end_thread(struct splitter *splitter)
 	struct baseline *baseline = &rounds->baselines.items[splitter->round.thread];
 	baseline_find(baseline, &splitter->sample, &splitter->rhythm);
 	for (size_t i = 0; i < splitter->longest_count; i++) {
-		baseline->longest_ns = MAX(baseline->longest_ns, round_length(&splitter->longest[i]));
+		baseline->longest_ns =
+			MAX(baseline->longest_ns, round_length(&splitter->longest[i]));
 		if (splitter->sample.seen > LONGEST_ROUNDS_KEPT)
 			round_store(rounds->store, TRACK_OF_LONGEST, &splitter->longest[i]);
 	}
 	splitter->sample.count = splitter->sample.seen = splitter->longest_count = 0;
 }
 
-static void take_segments(void *owner, uint32_t thread, const struct segment *segments, size_t count)
+static void take_segments(void *owner, uint32_t thread, const struct segment *segments,
+			  size_t count)
 {
 	struct splitter *splitter = owner;
 	struct rounds *rounds = splitter->rounds;

@@ -195,8 +195,8 @@ struct interval_cells interval_cells(const struct session *session, uint32_t tra
 		cells.predicted_ns = interval->forecast.predicted_us * NS_PER_US;
 	}
 	if (kind_is_in(interval->kind, KINDS_OF_ROUNDS)) {
-		cells.usual_ns = interval->round.usual_ns ? (int64_t)interval->round.usual_ns :
-							    TIME_NONE;
+		cells.usual_ns =
+			interval->round.usual_ns ? (int64_t)interval->round.usual_ns : TIME_NONE;
 		cells.late = interval->round.is_late;
 	}
 	if (subject_is_of_threads(session->question->subject))

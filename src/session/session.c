@@ -42,10 +42,10 @@ void notes_add(struct text *notes, const char *format, ...)
 static void add_trace(struct session *session, struct trace *trace)
 {
 	session->traces[session->count] = trace;
-	session->members[session->count++].model = model_new(
-		trace_events(trace),
-		&(struct model_options){ session->question->origin, session->progress, session,
-				 session->question->jobs });
+	session->members[session->count++].model =
+		model_new(trace_events(trace),
+			  &(struct model_options){ session->question->origin, session->progress,
+						   session, session->question->jobs });
 }
 
 static void prepare(struct session *session, size_t traces)

@@ -17,10 +17,10 @@ struct session {
 	struct model *model; /* of that one */
 	struct query query;  /* the question's, which a report may narrow */
 	struct selection selection;
-	struct text notes;  /* for the caller to show beside the answer; see notes_add() */
+	struct text notes;	   /* for the caller to show beside the answer; see notes_add() */
 	bool answers_have_windows; /* as why's do, but not the summary's */
-	bool caveats_shown; /* on the terminal, as part of the answer */
-	bool quiet;	    /* no progress line, as rows are being written */
+	bool caveats_shown;	   /* on the terminal, as part of the answer */
+	bool quiet;		   /* no progress line, as rows are being written */
 };
 
 /* Answers the session's question, on its output. */

@@ -31,7 +31,8 @@ void history_on_state(struct analysis *analysis, const struct interval *interval
 {
 	struct segment segment = segment_of_state(interval, origin);
 
-	store_add_in_turn(((struct history *)analysis)->store, TRACK_STATES, interval->thread, &segment);
+	store_add_in_turn(((struct history *)analysis)->store, TRACK_STATES, interval->thread,
+			  &segment);
 }
 
 void history_on_wait(struct analysis *analysis, const struct interval *interval, struct route route,
@@ -43,14 +44,15 @@ void history_on_wait(struct analysis *analysis, const struct interval *interval,
 				   .kind = interval->kind };
 
 	if (times->origin.due_ns != TIME_NONE)
-		store_add_in_turn(history->store, TRACK_STATES, interval->thread,
-			  &(struct segment){
-				  times->origin.due_ns, times->woken_ns, .cpu = times->wake_cpu,
-				  .kind = SEGMENT_DUE,
-				  .flags = !times->origin.is_softirq ? 0 :
-					   times->origin.is_deferred ?
-								       SEGMENT_SOFTIRQ | SEGMENT_DEFERRED :
-								       SEGMENT_SOFTIRQ });
+		store_add_in_turn(
+			history->store, TRACK_STATES, interval->thread,
+			&(struct segment){ times->origin.due_ns, times->woken_ns,
+					   .cpu = times->wake_cpu, .kind = SEGMENT_DUE,
+					   .flags = !times->origin.is_softirq ?
+							    0 :
+						    times->origin.is_deferred ?
+							    SEGMENT_SOFTIRQ | SEGMENT_DEFERRED :
+							    SEGMENT_SOFTIRQ });
 	for (size_t i = 0; i < route.count; i++) {
 		segment.start_ns = segment.end_ns;
 		segment.end_ns = route.legs[i].end_ns;

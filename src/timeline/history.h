@@ -40,11 +40,11 @@ enum segment_flag {
 struct history {
 	struct analysis analysis;
 	const struct model *model;
-	size_t turn;			   /* its slot plus one, if `begin_turn` is passed on */
-	struct store *store;		   /* all tracks but the holders'; see store_add_in_turn() */
-	struct store *holders;		   /* which come in bulk */
-	ARRAY(int64_t) copied_ns;	   /* by CPU: how far its holders are in the store */
-	ARRAY(struct segment) idle_states; /* by CPU: the one that it is in, if that has an end */
+	size_t turn;		  /* its slot plus one, if `begin_turn` is passed on */
+	struct store *store;	  /* all tracks but the holders'; see store_add_in_turn() */
+	struct store *holders;	  /* which come in bulk */
+	ARRAY(int64_t) copied_ns; /* by CPU: how far its holders are in the store */
+	ARRAY(struct segment) idle_states;   /* by CPU: the one that it is in, if that has an end */
 	struct slice_log copies[SLOT_LIMIT]; /* of holders, to be packed after the turn */
 };
 
@@ -89,7 +89,8 @@ static inline struct segment segment_of_state(const struct interval *interval,
 static inline bool history_at(const struct history *history, enum track_sort sort, uint32_t id,
 			      int64_t time_ns, struct segment *segment)
 {
-	bool found = store_find(sort == TRACK_HOLDERS ? history->holders : history->store, sort, id, time_ns, segment);
+	bool found = store_find(sort == TRACK_HOLDERS ? history->holders : history->store, sort, id,
+				time_ns, segment);
 
 	if (found && segment->start_ns <= time_ns)
 		return true;

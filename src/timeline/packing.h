@@ -42,8 +42,11 @@ static inline uint8_t *put_member(uint8_t *at, uint64_t value, unsigned size)
 
 static inline uint64_t take_member(const uint8_t **at, unsigned size)
 {
-	static const uint64_t masks[] = { 0,	      0xff,	    0xffff,	    0xffffff,  0xffffffff,
-					  0xffffffffff, 0xffffffffffff, 0xffffffffffffff, UINT64_MAX };
+	static const uint64_t masks[] = {
+		0,	    0xff,	  0xffff,	  0xffffff,
+		0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff,
+		UINT64_MAX
+	};
 	uint64_t value;
 
 	memcpy(&value, *at, sizeof(value));
@@ -51,18 +54,22 @@ static inline uint64_t take_member(const uint8_t **at, unsigned size)
 	return le64toh(value) & masks[size];
 }
 
-/* Gives its end. `after_ns` and `cpu` are those of the segment before, or 0 for `cpu` in a new block. */
+/* Gives its end. `after_ns` and `cpu` are those of the segment before, or 0 for `cpu` in a new
+ * block. */
 static inline uint8_t *pack(uint8_t *head, const struct segment *restrict segment, int64_t after_ns,
 			    uint16_t cpu)
 {
 	uint64_t gap_ns = (uint64_t)MAX(segment->start_ns - after_ns, 0);
 	uint64_t length_ns = (uint64_t)(segment->end_ns - after_ns) - gap_ns;
-	uint32_t who = segment->who << 3 | segment->who >> 29; /* an actor's kind is in its top bits */
+	uint32_t who =
+		segment->who << 3 | segment->who >> 29; /* an actor's kind is in its top bits */
 	unsigned moved = segment->cpu ^ cpu;
-	unsigned length_code = (length_ns > UINT16_MAX) + (length_ns >> 24 != 0) + (length_ns > UINT32_MAX);
+	unsigned length_code =
+		(length_ns > UINT16_MAX) + (length_ns >> 24 != 0) + (length_ns > UINT32_MAX);
 	unsigned who_code = (who != 0) + (who > UINT16_MAX);
 	unsigned codes = segment->kind | length_code << AT_LENGTH | who_code << AT_WHO;
-	uint8_t *at = put_member(put_member(head + 2, length_ns, size_of_length(length_code)), who, 2 * who_code);
+	uint8_t *at = put_member(put_member(head + 2, length_ns, size_of_length(length_code)), who,
+				 2 * who_code);
 
 	if (gap_ns | (uint64_t)segment->amount | moved | segment->flags) {
 		unsigned gap_code = code_of(gap_ns);
@@ -91,7 +98,8 @@ static inline uint32_t unpack(struct segment *into, const uint8_t *at, size_t si
 	for (; at < end && count < BLOCK_SEGMENTS; count++) {
 		struct segment *segment = &into[count];
 		unsigned head = (unsigned)take_member(&at, 2);
-		int64_t length_ns = (int64_t)take_member(&at, size_of_length(head >> AT_LENGTH & 3));
+		int64_t length_ns =
+			(int64_t)take_member(&at, size_of_length(head >> AT_LENGTH & 3));
 		uint32_t who = (uint32_t)take_member(&at, 2 * (head >> AT_WHO & 3));
 
 		segment->amount = 0;

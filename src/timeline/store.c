@@ -103,8 +103,8 @@ NOINLINE static void close_block(struct store *store, struct packed_track *track
 	track->open.count = track->open_at = 0;
 }
 
-__attribute__((always_inline)) static inline void add_now(struct store *store, unsigned sort, uint32_t id,
-			   const struct segment *segment)
+__attribute__((always_inline)) static inline void
+add_now(struct store *store, unsigned sort, uint32_t id, const struct segment *segment)
 {
 	ARRAY_EXTEND(&store->sorts[sort], (size_t)id + 1);
 	struct packed_track *track = &store->sorts[sort].items[id];
@@ -134,9 +134,8 @@ NOINLINE static void add_undeferred(struct store *store, unsigned sort, uint32_t
 	add_now(store, sort, id, &segment);
 }
 
-__attribute__((always_inline)) inline void store_add_in_turn(struct store *store, unsigned sort,
-							     uint32_t id,
-							     const struct segment *segment)
+__attribute__((always_inline)) inline void
+store_add_in_turn(struct store *store, unsigned sort, uint32_t id, const struct segment *segment)
 {
 	if (store->backlog)
 		ARRAY_PUSH(store->backlog, (struct addition){ *segment, id, sort });

@@ -43,8 +43,8 @@ struct backlog {
 };
 
 /*
- * For an analysis that has the hooks `begin_turn` and `after_turn`. Once a turn has begun, the first
- * of these only notes its segment, and store_add() is for after the turn alone.
+ * For an analysis that has the hooks `begin_turn` and `after_turn`. Once a turn has begun, the
+ * first of these only notes its segment, and store_add() is for after the turn alone.
  */
 void store_add_in_turn(struct store *store, unsigned sort, uint32_t id,
 		       const struct segment *segment);

@@ -75,12 +75,13 @@ static inline int64_t end_before(const struct packed_track *track, size_t block)
 }
 
 /* Of a block that is still in `open`, which may be the one after the last. */
-static inline uint32_t unpack_open(const struct packed_track *track, size_t number, struct segment *into)
+static inline uint32_t unpack_open(const struct packed_track *track, size_t number,
+				   struct segment *into)
 {
-	struct block block = number < track->blocks.count ?
-				     track->blocks.items[number] :
-				     (struct block){ 0, track->open_at,
-						     track->open.count - track->open_at };
+	struct block block =
+		number < track->blocks.count ?
+			track->blocks.items[number] :
+			(struct block){ 0, track->open_at, track->open.count - track->open_at };
 
 	return block.size ? unpack(into, track->open.items + block.offset, block.size,
 				   end_before(track, number)) :

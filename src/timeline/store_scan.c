@@ -86,13 +86,18 @@ static void take_turn(void *owner, size_t slot)
 		store_fail_to_read(scan->store);
 	for (size_t i = 0; i < job->count && !job->has_failed; i++)
 		if (job->counts[i])
-			scan->take(scan->owner, job->places[i].id, job->segments[i], job->counts[i]);
+			scan->take(scan->owner, job->places[i].id, job->segments[i],
+				   job->counts[i]);
 }
 
 void store_scan(struct store *store, unsigned sort, unsigned jobs, segment_taker *take, void *owner)
 {
 	unsigned workers = store->written && jobs > 1 ? SCAN_WORKERS : 1;
-	struct scan scan = { store, store->sorts[sort].items, store->sorts[sort].count, take, owner,
+	struct scan scan = { store,
+			     store->sorts[sort].items,
+			     store->sorts[sort].count,
+			     take,
+			     owner,
 			     .jobs = alloc_zeroed((size_t)workers * SLOTS_PER_WORKER,
 						  sizeof(struct job)) };
 

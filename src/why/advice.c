@@ -29,7 +29,8 @@ static void add_idle_cpus(struct text *out, const struct diagnosis *diagnosis)
 			    diagnosis->idle_cpus.items[i]);
 	text_printf(out, " %s mostly idle %s, so check its affinity, which no trace shows.",
 		    count > 1 ? "were" : "was",
-		    part_total_is_dense(diagnosis->main) ? "meanwhile" : "in its longest such wait");
+		    part_total_is_dense(diagnosis->main) ? "meanwhile" :
+							   "in its longest such wait");
 }
 
 /* Queued threads, idle CPUs and priority inheritance. */

@@ -52,7 +52,7 @@ static bool has_namesake(const struct diagnosis *diagnosis, const struct model *
 }
 
 static void describe_total(struct text *what, const struct model *model,
-			     const struct diagnosis *diagnosis, const struct part_total *total)
+			   const struct diagnosis *diagnosis, const struct part_total *total)
 {
 	const struct thread *thread = model_thread(model, total->longest.thread);
 	bool needs_tid = !thread->comm || has_namesake(diagnosis, model, thread);
@@ -117,14 +117,16 @@ void answer_list_lines(const struct session *session, const struct diagnosis *di
 		SCOPED(text) what = { 0 };
 
 		if (total->total_ns <= floor_ns && total != diagnosis->main) {
-			add_to_rest(&by_cause[cause_index(total->longest.cause)],
-				    (struct rest){ total->parts, total->total_ns, total->usual_ns });
+			add_to_rest(
+				&by_cause[cause_index(total->longest.cause)],
+				(struct rest){ total->parts, total->total_ns, total->usual_ns });
 			continue;
 		}
 		describe_total(&what, session->model, diagnosis, total);
-		take(owner, &(struct answer_line){ total, total->total_ns,
-						   diagnosis->usual_ns ? total->usual_ns : TIME_NONE,
-						   text_string(&what) });
+		take(owner,
+		     &(struct answer_line){ total, total->total_ns,
+					    diagnosis->usual_ns ? total->usual_ns : TIME_NONE,
+					    text_string(&what) });
 	}
 	for (size_t i = 0; i < CAUSE_COUNT; i++)
 		if (by_cause[i].total_ns > span_ns / LEAST_SHARE_SHOWN)
@@ -132,8 +134,7 @@ void answer_list_lines(const struct session *session, const struct diagnosis *di
 		else
 			add_to_rest(&small, by_cause[i]);
 	list_rest(diagnosis, &small, "", take, owner);
-	take(owner, &(struct answer_line){ NULL, span_ns,
-					   diagnosis->usual_ns ?: TIME_NONE,
+	take(owner, &(struct answer_line){ NULL, span_ns, diagnosis->usual_ns ?: TIME_NONE,
 					   PHRASE(text_printf, "in all, up to %s%s", end,
 						  delay->open ? ", when the trace ends" : "") });
 }
@@ -172,8 +173,7 @@ static void write_line(void *owner, const struct answer_line *line)
 	grid_row(timeline->grid, timeline->columns,
 		 &(struct line_row){ total ? total->first_ns : TIME_NONE, line->length_ns,
 				     share_of(line->length_ns, timeline->span_ns),
-				     line->usual_ns ?: TIME_NONE,
-				     text_string(&what) });
+				     line->usual_ns ?: TIME_NONE, text_string(&what) });
 }
 
 void answer_write_verdict(const struct session *session, struct answer *answer, const char *lead)

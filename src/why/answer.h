@@ -28,7 +28,9 @@ void answer_clear(struct answer *answer);
 
 static inline enum path_detail why_mode_detail(enum why_mode mode)
 {
-	return mode == ASK_WORST ? PATH_OF_WAITING : mode == ASK_ROUNDS ? PATH_OF_ROUND : PATH_OF_ALL;
+	return mode == ASK_WORST  ? PATH_OF_WAITING :
+	       mode == ASK_ROUNDS ? PATH_OF_ROUND :
+				    PATH_OF_ALL;
 }
 
 /* A line of the timeline. Its words are not escaped yet. */

@@ -118,10 +118,9 @@ void answer_columns(struct column *columns, const struct session *session, enum 
 static void add_finding(struct answer_row *row, const struct model *model,
 			const struct answer *answer, int32_t *tids)
 {
-	static const char *const vias[] = { [VIA_LOCK] = "lock",
-					    [VIA_PIPE] = "pipe",
-					    [VIA_REPLY] = "reply",
-					    [VIA_WAKE] = "wake" };
+	static const char *const vias[] = {
+		[VIA_LOCK] = "lock", [VIA_PIPE] = "pipe", [VIA_REPLY] = "reply", [VIA_WAKE] = "wake"
+	};
 	const struct finding *finding = answer->finding;
 	const struct part *main = &answer->diagnosis.main->longest;
 	actor culprit = finding->routine ? ACTOR_NONE : diagnosis_culprit(&answer->diagnosis);
@@ -135,7 +134,8 @@ static void add_finding(struct answer_row *row, const struct model *model,
 		.usual_ns = finding->baseline.rounds ? finding->baseline.usual_ns : TIME_NONE,
 		.rounds = finding_rounds(finding),
 		.late_rounds = finding->late_rounds,
-		.also_late = { CELL_TIDS, .number = (int64_t)finding->also_late.count, .tids = tids },
+		.also_late = { CELL_TIDS, .number = (int64_t)finding->also_late.count,
+			       .tids = tids },
 		.functions = { CELL_TEXTS, .number = row->blocked_in != NULL,
 			       .texts = &row->blocked_in },
 		.via = vias[finding->via],

@@ -259,8 +259,7 @@ static void write_callee_rows(const struct session *session, const struct place 
 }
 
 /* `callees` has each call's own, and `deeper_callees` those of the rest of its chain. */
-static void write_callees(const struct session *session, const struct slow_calls *slow,
-			  bool deeper)
+static void write_callees(const struct session *session, const struct slow_calls *slow, bool deeper)
 {
 	table_open_part(session->out, callee_columns, deeper ? "deeper_callees" : "callees", NULL);
 	for (size_t i = 0; i < slow->calls.count; i++) {

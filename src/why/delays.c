@@ -118,8 +118,9 @@ static inline void add_delay(struct delays *delays, const struct interval *wait,
 		keep_longer(delays, &delays->latest_timer, wait->thread, origin->due_ns,
 			    wait->start_ns);
 	if (delays->keeps_peers && delay.waiting_ns >= delays->floor_ns / RECURRENCE_RATIO)
-		store_add_in_turn(delays->history.store, TRACK_CHOSEN, delay.thread,
-			  &(struct segment){ delay.start_ns, delay.end_ns, delay.waiting_ns });
+		store_add_in_turn(
+			delays->history.store, TRACK_CHOSEN, delay.thread,
+			&(struct segment){ delay.start_ns, delay.end_ns, delay.waiting_ns });
 	delay.window = selection_window_of(delays->selection, wait);
 	rank(delays, &delay);
 }

@@ -6,8 +6,8 @@ static void add_part(struct part_taker *taker, const struct part *part)
 {
 	struct diagnosis *diagnosis = (struct diagnosis *)taker;
 	int64_t length_ns = part->end_ns - part->start_ns;
-	uint64_t key = 
-		(part->thread * CAUSE_COUNT + cause_index(part->cause)) * 3 + part->waits + part->pending;
+	uint64_t key = (part->thread * CAUSE_COUNT + cause_index(part->cause)) * 3 + part->waits +
+		       part->pending;
 	struct part_total *total = KEYED_FIND_OR_ADD(&diagnosis->totals, key << 32 | part->by);
 
 	if (!total->parts)
@@ -79,13 +79,15 @@ void diagnosis_compare(struct diagnosis *diagnosis, const struct model *model,
 	KEYED_ARRAY(struct job) jobs = { 0 };
 
 	foreach (total, &usual->totals)
-		KEYED_FIND_OR_ADD(&jobs, job_of(model, &total->longest))->usual_ns += total->total_ns;
+		KEYED_FIND_OR_ADD(&jobs, job_of(model, &total->longest))->usual_ns +=
+			total->total_ns;
 	foreach (total, &diagnosis->totals)
 		KEYED_FIND_OR_ADD(&jobs, job_of(model, &total->longest))->now_ns += total->total_ns;
 	foreach (total, &diagnosis->totals) {
 		const struct job *job = KEYED_FIND(&jobs, job_of(model, &total->longest));
 
-		total->usual_ns = (int64_t)((wide_int)job->usual_ns * total->total_ns / job->now_ns);
+		total->usual_ns =
+			(int64_t)((wide_int)job->usual_ns * total->total_ns / job->now_ns);
 	}
 	KEYED_CLEAR(&jobs);
 	diagnosis->usual_ns = usual->delay.end_ns - usual->delay.start_ns;

@@ -17,22 +17,22 @@ struct part_total {
 /* Whether its parts are near enough to be taken as one stretch. */
 static inline bool part_total_is_dense(const struct part_total *total)
 {
-	return !total->on_several_cpus &&
-	       total->total_ns >= (total->last_ns - total->first_ns) / 2;
+	return !total->on_several_cpus && total->total_ns >= (total->last_ns - total->first_ns) / 2;
 }
 
 struct diagnosis {
 	struct part_taker taker;
-	struct delay delay;		      /* with the waiting that its parts show */
+	struct delay delay;		       /* with the waiting that its parts show */
 	KEYED_ARRAY(struct part_total) totals; /* in the order of their first parts */
-	const struct part_total *main; /* the largest of the largest cause; NULL if it has no parts */
-	int64_t cause_ns;	    /* of all with that cause */
-	int64_t excess_ns;	    /* the same, beyond the usual */
-	int64_t thread_ns;	    /* of those of them that are the main one's thread's */
-	size_t culprits;	    /* among these */
-	int64_t wake_cost_ns;	    /* in handlers that made a wake, and in leaving idle */
-	int64_t usual_ns;	    /* the length of the round that it was compared with, or 0 */
-	bool routine;		    /* its waiting is short, and nearly all of it is that cost */
+	const struct part_total
+		*main;	      /* the largest of the largest cause; NULL if it has no parts */
+	int64_t cause_ns;     /* of all with that cause */
+	int64_t excess_ns;    /* the same, beyond the usual */
+	int64_t thread_ns;    /* of those of them that are the main one's thread's */
+	size_t culprits;      /* among these */
+	int64_t wake_cost_ns; /* in handlers that made a wake, and in leaving idle */
+	int64_t usual_ns;     /* the length of the round that it was compared with, or 0 */
+	bool routine;	      /* its waiting is short, and nearly all of it is that cost */
 	/* From diagnosis_look_around(): */
 	ARRAY(int16_t) idle_cpus; /* for most of the main total */
 	uint32_t queued;	  /* on its CPU, its own thread among them; 0 unless it waits */

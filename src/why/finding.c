@@ -14,7 +14,8 @@ static void diagnose(struct diagnosis *diagnosis, const struct rounds *rounds, u
 static enum via via_of(const struct rounds *rounds, const struct round *round,
 		       const struct segment *sleep)
 {
-	struct rhythm rhythm = rhythm_of(&rounds->history, &rounds->habits.threads.items[round->thread]);
+	struct rhythm rhythm =
+		rhythm_of(&rounds->history, &rounds->habits.threads.items[round->thread]);
 
 	if (sleep_sign(sleep) == SIGN_LOCK)
 		return VIA_LOCK;
@@ -62,8 +63,7 @@ static bool is_same_program(const struct model *model, actor a, actor b)
 		return false;
 	const struct thread *left = threads_at(model_threads(model), actor_id(a));
 	const struct thread *right = threads_at(model_threads(model), actor_id(b));
-	return left->comm == right->comm &&
-	       (thread_is_exiting(left) || thread_is_exiting(right));
+	return left->comm == right->comm && (thread_is_exiting(left) || thread_is_exiting(right));
 }
 
 static bool overlap(const struct round *a, const struct round *b)
@@ -81,7 +81,8 @@ bool finding_is_like(const struct finding *finding, const struct model *model,
 
 	if (cause != other->diagnosis.main->longest.cause)
 		return false;
-	if (diagnosis_blames_crowd(&finding->diagnosis) && diagnosis_blames_crowd(&other->diagnosis) &&
+	if (diagnosis_blames_crowd(&finding->diagnosis) &&
+	    diagnosis_blames_crowd(&other->diagnosis) &&
 	    (is_same_victim || overlap(&finding->round, &other->round)))
 		return true;
 	foreach (incident, &finding->incidents)

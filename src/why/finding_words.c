@@ -42,7 +42,8 @@ static void add_lateness(struct text *out, const struct finding *finding)
 			text_printf(out, " missed the deadline of %s",
 				    DURATION_TEXT(finding->deadline_ns));
 		text_printf(out, "%s in %s%s of %s: %s%s", finding->deadline_ns ? "" : " was late",
-			    finding->unexplained ? "at least " : "", COUNT_TEXT(finding->late_rounds),
+			    finding->unexplained ? "at least " : "",
+			    COUNT_TEXT(finding->late_rounds),
 			    COUNT_OF_TEXT(finding_rounds(finding), "round", "rounds"),
 			    *at_least(finding) || finding->late_rounds == 1 ? at_least(finding) :
 									      "up to ",
@@ -74,7 +75,8 @@ static void add_dependence(struct text *out, const struct model *model,
 			    links[finding->via][0], thread_label(model, next),
 			    links[finding->via][1]);
 	if (next != main->thread)
-		text_printf(out, ", which in turn waited for %s", thread_label(model, main->thread));
+		text_printf(out, ", which in turn waited for %s",
+			    thread_label(model, main->thread));
 	text_add(out, ". ");
 }
 
@@ -125,12 +127,12 @@ static void add_other_rounds(struct text *out, const struct finding *finding)
 		text_printf(out, "It was late in %s for other reasons.",
 			    COUNT_OF_TEXT(others, "more round", "more rounds"));
 	if (finding->unexplained)
-		text_printf(out,
-			    "%sThe causes of %s were not looked for; narrow the time with --begin "
-			    "and --end to see them.",
-			    others ? " " : "",
-			    COUNT_OF_TEXT(finding->unexplained, "more late round",
-					  "more late rounds"));
+		text_printf(
+			out,
+			"%sThe causes of %s were not looked for; narrow the time with --begin "
+			"and --end to see them.",
+			others ? " " : "",
+			COUNT_OF_TEXT(finding->unexplained, "more late round", "more late rounds"));
 }
 
 void finding_put_in_words(struct answer *answer, const struct model *model)
@@ -150,6 +152,12 @@ void finding_put_in_words(struct answer *answer, const struct model *model)
 void findings_describe_none(struct text *out, const struct findings *findings,
 			    const struct query *query)
 {
+	if (findings->is_cut_short) {
+		text_add(out, "So many rounds were slow that only the worst were looked into, and "
+			      "those were no more than ordinary. To look further, choose threads "
+			      "with --comm or a time with --begin and --end.");
+		return;
+	}
 	if (query->deadline_ns)
 		text_printf(out, "No round missed the deadline of %s",
 			    DURATION_TEXT(query->deadline_ns));

@@ -62,10 +62,9 @@ static bool next_late(const struct rounds *rounds, struct round_cursor *at)
 static struct round_cursor late_rounds_of(const struct rounds *rounds, uint32_t thread)
 {
 	struct round_cursor at = { thread };
-	bool by_waits = !baseline_is_known(&rounds->baselines.items[thread]) &&
-			!rounds->rule.deadline_ns &&
-			store_end(rounds->store, TRACK_OF_LONG_WAITS, thread) &&
-			!next_late(rounds, &at);
+	bool by_waits =
+		!baseline_is_known(&rounds->baselines.items[thread]) && !rounds->rule.deadline_ns &&
+		store_end(rounds->store, TRACK_OF_LONG_WAITS, thread) && !next_late(rounds, &at);
 
 	return (struct round_cursor){ thread, by_waits ? TRACK_OF_LONG_WAITS : TRACK_OF_ROUNDS };
 }
@@ -79,7 +78,8 @@ static void keep_if_long(struct finder *finder, size_t first, struct candidate c
 	}
 	struct candidate *shortest = finder->candidates.items + first;
 	for (size_t i = first; i < finder->candidates.count; i++)
-		if (round_length(&finder->candidates.items[i].round) < round_length(&shortest->round))
+		if (round_length(&finder->candidates.items[i].round) <
+		    round_length(&shortest->round))
 			shortest = &finder->candidates.items[i];
 	if (round_length(&candidate.round) > round_length(&shortest->round))
 		*shortest = candidate;
@@ -114,7 +114,8 @@ static void gather_thread(struct finder *finder, uint32_t thread)
 			first = finder->candidates.count;
 		keep_if_long(finder, first, (struct candidate){ at.round, window });
 	}
-	if (is_late && !thread_is_tracer(finder->model, threads_at(model_threads(finder->model), thread)))
+	if (is_late &&
+	    !thread_is_tracer(finder->model, threads_at(model_threads(finder->model), thread)))
 		ARRAY_PUSH(&finder->late_threads, thread);
 }
 
@@ -123,8 +124,8 @@ static int compare_candidates(const void *a, const void *b)
 	const struct candidate *left = a;
 	const struct candidate *right = b;
 
-	return COMPARE(left->window, right->window)		      ?:
-		       COMPARE(right->importance, left->importance)   ?:
+	return COMPARE(left->window, right->window)			?:
+		       COMPARE(right->importance, left->importance)	?:
 		       COMPARE(left->round.end_ns, right->round.end_ns) ?:
 		       COMPARE(left->round.thread, right->round.thread);
 }
@@ -225,7 +226,8 @@ static bool is_told_by(const struct finder *finder, const struct finding *findin
 	foreach (incident, &finding->incidents)
 		if (incident->thread == round->thread ?
 			    incident->end_ns == round->end_ns :
-			    incident_relation(&finder->rounds->history, incident, round) != UNRELATED)
+			    incident_relation(&finder->rounds->history, incident, round) !=
+				    UNRELATED)
 			return true;
 	return false;
 }
@@ -257,10 +259,12 @@ static void consider(struct finder *finder, size_t first, const struct candidate
 	ARRAY_PUSH(findings, finding);
 }
 
-/* Once a window has a finding, the search for the next is bounded. */
+/* The search for a first finding may grow with the trace, and that for each further one may not. */
 static void choose(struct finder *finder, size_t limit)
 {
 	struct findings *findings = finder->findings;
+	uint64_t first_limit = work_done(finder) + (uint64_t)10 * WORK_OF_A_STEP +
+			       model_survey(finder->model)->events;
 	uint64_t work_limit = 0;
 	size_t first = 0;
 
@@ -271,7 +275,8 @@ static void choose(struct finder *finder, size_t limit)
 			first = count;
 		if (candidate->importance <= 0 || count - first >= limit)
 			continue;
-		if (count > first && work_done(finder) > work_limit) {
+		if (work_done(finder) >
+		    (count > first ? work_limit : MAX(first_limit, work_limit))) {
 			findings->is_cut_short = true;
 			continue;
 		}
@@ -321,7 +326,7 @@ static int compare_victims(const void *a, const void *b, void *model)
 	const struct thread *right = threads_at(model_threads(model), *(const uint32_t *)b);
 
 	return COMPARE(thread_is_housekeeping(model, left), thread_is_housekeeping(model, right)) ?:
-		       COMPARE(left->tid, right->tid) ?:
+		       COMPARE(left->tid, right->tid)						  ?:
 		       COMPARE(left->id, right->id);
 }
 

@@ -14,14 +14,14 @@ struct finding {
 	int64_t window;
 	enum via via;
 	uint32_t via_thread;
-	int16_t prio; /* that the victim had then */
+	int16_t prio;  /* that the victim had then */
 	bool in_slice; /* the main cause fell in a sleep within a marked slice */
-	bool routine; /* no round was late, and this is the worst */
+	bool routine;  /* no round was late, and this is the worst */
 	/* The victim's late rounds: */
-	uint64_t late_rounds;	  /* that belong to this finding */
-	uint64_t incomplete;	  /* those of them that the trace shows only in part */
-	uint64_t all_late_rounds; /* whatever their cause */
-	uint64_t unexplained;	  /* that would have taken too long to diagnose */
+	uint64_t late_rounds;	       /* that belong to this finding */
+	uint64_t incomplete;	       /* those of them that the trace shows only in part */
+	uint64_t all_late_rounds;      /* whatever their cause */
+	uint64_t unexplained;	       /* that would have taken too long to diagnose */
 	ARRAY(struct round) incidents; /* the worst of the first sort */
 	ARRAY(uint32_t) also_late;
 };

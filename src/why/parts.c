@@ -51,8 +51,9 @@ void parts_split(const struct evidence *evidence, enum part_activity activity, s
 	const struct history *history = evidence->history;
 	struct wait_claim claim = { 0 };
 	const bool pending = activity == IN_WAIT && evidence->segment->kind == SEGMENT_DUE;
-	const struct cause *claimant =
-		activity == IN_WAIT && !pending ? cause_find_claim(evidence, whole.thread, &claim) : NULL;
+	const struct cause *claimant = activity == IN_WAIT && !pending ?
+					       cause_find_claim(evidence, whole.thread, &claim) :
+					       NULL;
 
 	whole.cpu = evidence->segment->cpu;
 	whole.pending = pending;

@@ -83,12 +83,13 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 		/* Before its birth, the path is its parent's. */
 		if (history_at(history, TRACK_STATES, visit.thread, segment.end_ns, &segment) &&
 		    segment.kind == KIND_NEW &&
-		    follow(walk, path_predecessor(visit.thread, segment.kind, segment.who), part.end_ns,
-			   visit.unsure))
+		    follow(walk, path_predecessor(visit.thread, segment.kind, segment.who),
+			   part.end_ns, visit.unsure))
 			return time_ns;
 		join(&walk->joiner, &part);
 	} else if (segment.kind == SEGMENT_DUE) {
-		parts_split(&evidence, (segment.flags & SEGMENT_SOFTIRQ) ? IN_WAIT : IN_LATE_TIMER, part, &walk->joiner);
+		parts_split(&evidence, (segment.flags & SEGMENT_SOFTIRQ) ? IN_WAIT : IN_LATE_TIMER,
+			    part, &walk->joiner);
 	} else if (path_role(segment.kind) == PATH_WAITS) {
 		parts_split(&evidence, IN_WAIT, part, &walk->joiner);
 	} else if (path_role(segment.kind) == PATH_RUNS) {
@@ -99,8 +100,8 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 	} else if (walk->detail == PATH_OF_ROUND && sleep_has_chance_waker(history, &segment)) {
 		segment.who = ACTOR_NONE;
 		take_whole(walk, &evidence, IN_SLEEP, part);
-	} else if (follow(walk, path_predecessor(visit.thread, segment.kind, segment.who), part.end_ns,
-			  visit.unsure || (segment.flags & SEGMENT_UNSURE_WAKER))) {
+	} else if (follow(walk, path_predecessor(visit.thread, segment.kind, segment.who),
+			  part.end_ns, visit.unsure || (segment.flags & SEGMENT_UNSURE_WAKER))) {
 		return time_ns;
 	} else {
 		take_whole(walk, &evidence, IN_SLEEP, part);

@@ -14,8 +14,9 @@
 
 static int64_t excess_of(const struct baseline *baseline, const struct round *round)
 {
-	return round_has_clean_baseline(baseline, round) ? round_length(round) - baseline->usual_ns :
-					     round->waiting_ns;
+	return round_has_clean_baseline(baseline, round) ?
+		       round_length(round) - baseline->usual_ns :
+		       round->waiting_ns;
 }
 
 /* The culprit's own burst is as long as the victim's delay, so time alone cannot rank them. */
@@ -49,18 +50,20 @@ double round_importance(const struct rounds *rounds, const struct round *round, 
 		return 0;
 	if (thread_is_housekeeping(model, thread)) {
 		if (!is_asked_for && !deadline_ns &&
-		    round->waiting_ns < (!rounds->rule.is_excerpt		? NOTICEABLE_NS :
+		    round->waiting_ns < (!rounds->rule.is_excerpt	     ? NOTICEABLE_NS :
 					 class_of_prio(prio) == CLASS_NORMAL ? TIME_SLICE_NS :
 									       0))
 			return 0;
 		return MIN(importance, 1) * BACKGROUND_WEIGHT + (double)round_length(round) * 1e-18;
 	}
-	if (!is_asked_for && !deadline_ns &&
-	    (prio >= PRIO_BATCH || (round->flags & ROUND_INHERITED)))
+	/* With few rounds, a lock that it waited for looks like work that came late. */
+	bool is_second_hand = (round->flags & ROUND_INHERITED) &&
+			      (baseline_is_known(baseline) || class_of_prio(prio) == CLASS_NORMAL);
+	if (!is_asked_for && !deadline_ns && (prio >= PRIO_BATCH || is_second_hand))
 		return 0;
 	importance *= weight_of_prio(prio);
 	if (!is_asked_for &&
-	    ((round->flags & ROUND_INHERITED) ||
+	    (is_second_hand ||
 	     (round->waiting_ns < round_length(round) / 2 &&
 	      own_time_of(&rounds->history, round->thread, round->start_ns, round->end_ns)
 			      .running_ns > round_length(round) / 2)))
@@ -92,6 +95,9 @@ static bool is_unfair(const struct finding *finding, double periods)
 {
 	int64_t length_ns = round_length(&finding->round);
 
+	if (!round_has_clean_baseline(&finding->baseline, &finding->round))
+		return finding->baseline.is_regular ||
+		       finding->diagnosis.cause_ns >= FAIR_PERIOD_NS;
 	return periods >= 1.5 && length_ns / 8 >= finding->baseline.usual_ns &&
 	       own_running(finding) < length_ns / 4 &&
 	       (finding->baseline.is_regular || finding->diagnosis.cause_ns >= FAIR_PERIOD_NS);
@@ -106,7 +112,9 @@ static bool matters_without_baseline(const struct finding *finding, bool is_exce
 	    class_of_prio(finding->prio) != CLASS_NORMAL)
 		return waiting_ns >= NS_PER_MS || diagnosis->wake_cost_ns < waiting_ns / 4 * 3;
 	/* Each job of a parallel build waits for all the others. */
-	return is_excerpt ? waiting_ns >= TIME_SLICE_NS : !diagnosis_blames_crowd(diagnosis);
+	return is_excerpt ? waiting_ns >= TIME_SLICE_NS :
+			    waiting_ns >= round_length(&finding->round) / 10 * 9 &&
+				    !diagnosis_blames_crowd(diagnosis);
 }
 
 /* Sleeping is what threads do, so it is to blame only where the round is sure to go on. */
@@ -115,7 +123,7 @@ static bool is_sleep_within_job(const struct finding *finding)
 	const struct part *main = &finding->diagnosis.main->longest;
 
 	return !(finding->round.flags & ROUND_OPEN) &&
-	       (finding->in_slice || (main->depth && finding->via != VIA_WAKE));
+	       (finding->in_slice || (main->depth && main->by && finding->via != VIA_WAKE));
 }
 
 /* Some drivers' threads idle in state D, so it takes a waker, a place or a missed beat. */

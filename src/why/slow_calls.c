@@ -41,12 +41,14 @@ static bool find_usual_calls(struct slow_calls *slow, struct selection *everythi
 		(void)KEYED_FIND_OR_ADD(&sampler.names, call->tree.call.name);
 	bool ok = selection_run(everything, &sampler.analysis, err);
 	foreach (call, &slow->calls) {
-		const struct namesakes *namesakes = KEYED_FIND(&sampler.names, call->tree.call.name);
+		const struct namesakes *namesakes =
+			KEYED_FIND(&sampler.names, call->tree.call.name);
 
 		call->calls = namesakes->sample.seen;
 		call->has_usual = call->calls >= CALLS_OF_A_BASELINE;
 		if (call->has_usual)
-			call->usual.call = namesakes->calls.items[sample_quartile(&namesakes->sample, 2)];
+			call->usual.call =
+				namesakes->calls.items[sample_quartile(&namesakes->sample, 2)];
 	}
 	foreach (namesakes, &sampler.names) {
 		free(namesakes->sample.items);

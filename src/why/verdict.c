@@ -60,7 +60,8 @@ static bool stands_out(const struct diagnosis *diagnosis)
 /* One thread waited behind many, which the sentence can add up. */
 static bool is_told_as_one(const struct diagnosis *diagnosis)
 {
-	return !stands_out(diagnosis) && is_share(diagnosis->thread_ns, diagnosis->cause_ns, MOST) &&
+	return !stands_out(diagnosis) &&
+	       is_share(diagnosis->thread_ns, diagnosis->cause_ns, MOST) &&
 	       diagnosis->main->longest.cause->is_contention;
 }
 

@@ -282,17 +282,18 @@ static bool explain_rounds(struct session *session, struct error *err)
 				 &stretches,
 				 .findings = &findings,
 				 .mode = ASK_ROUNDS });
-	if (!findings.count && session->out->format == FORMAT_TEXT &&
-	    session->question->limit && (selection->matched || !query_names_threads(&session->query))) {
+	if (!findings.count && session->out->format == FORMAT_TEXT && session->question->limit &&
+	    (selection->matched || !query_names_threads(&session->query))) {
 		findings_describe_none(&none, &findings, &session->query);
 		paragraph_printf(&session->out->text, "", "%s", text_string(&none));
 		text_add(&session->out->text, "For the longest waits for a CPU, add --of waits.\n");
 		selection->matched++;
 	}
-	if (findings.is_cut_short)
-		notes_add(&session->notes,
-			  "the search for further findings was cut short, as the trace has very many "
-			  "late rounds; narrow it with --comm, --exclude, --begin or --end");
+	if (findings.is_cut_short && (findings.count || session->out->format != FORMAT_TEXT))
+		notes_add(
+			&session->notes,
+			"the search for further findings was cut short, as the trace has very many "
+			"late rounds; narrow it with --comm, --exclude, --begin or --end");
 	return rounds_check(selection->rounds, err);
 }
 

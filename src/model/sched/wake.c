@@ -206,8 +206,10 @@ static bool wake_ends_wait(struct model *model, struct thread *thread, const str
 	return true;
 }
 
-__attribute__((always_inline)) static inline void begin_woken_wait(struct model *model, struct thread *thread, int64_t start_ns,
-				    uint16_t cpu, bool queued)
+__attribute__((always_inline)) static inline void begin_woken_wait(struct model *model,
+								   struct thread *thread,
+								   int64_t start_ns, uint16_t cpu,
+								   bool queued)
 {
 	struct activity *now = &thread->now;
 	int64_t woken_ns = start_ns;

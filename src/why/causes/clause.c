@@ -38,9 +38,10 @@ static void add_holder(const struct clause *clause, const char *after_prio)
 	    part->by_prio == PRIO_NICE_0)
 		clause_culprit(clause);
 	else
-		text_printf(clause->out, "%s, %s%s", thread_label(clause->model, actor_id(part->by)),
-			    (clause->length_ns == TIME_NONE ? prio_label :
-							      prio_words)(clause->model, part->by_prio),
+		text_printf(clause->out, "%s, %s%s",
+			    thread_label(clause->model, actor_id(part->by)),
+			    (clause->length_ns == TIME_NONE ? prio_label : prio_words)(
+				    clause->model, part->by_prio),
 			    after_prio);
 }
 

@@ -12,7 +12,8 @@ static const char *choose_remedy(const struct model *model, const struct part *p
 {
 	if (part->pending || thread_is_per_cpu(model, model_thread(model, part->thread)))
 		return "Move the holder to another CPU, or shorten its bursts.";
-	if (part->by_prio < 0 || thread_is_housekeeping(model, model_thread(model, actor_id(part->by))))
+	if (part->by_prio < 0 ||
+	    thread_is_housekeeping(model, model_thread(model, actor_id(part->by))))
 		return "Pin the waiter to another CPU, or give the holder less to do.";
 	if (part->by_prio == 0)
 		return "Lower the holder's priority, pin them to different CPUs, or shorten the "

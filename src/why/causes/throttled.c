@@ -102,7 +102,8 @@ static const char *choose_remedy(const struct model *model, const struct part *p
 
 	(void)model;
 	if (is_brief(part))
-		return "The scheduler left the CPU idle although the thread could run: look at what "
+		return "The scheduler left the CPU idle although the thread could run: look at "
+		       "what "
 		       "preempted it each time.";
 	return by_class[class_of_prio(part->prio)];
 }
