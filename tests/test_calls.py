@@ -203,7 +203,8 @@ class FromMarkers(Calls):
             start = (number + 1) * 10**6
             end = start + 20 + parse + hashing
             data.record(start, ENTRY, 0, "job").record(start + 10, ENTRY, 1, "load")
-            data.call(start + 10, start + 10 + parse, 2, "parse").call(start + 10 + parse, end - 10, 2, "hash")
+            data.call(start + 10, start + 10 + parse, 2, "parse").call(start + 10 + parse, end - 10, 2,
+                                                                       "hash")
             data.record(end, EXIT, 1, "load").call(end, end + 50_000, 1, "draw")
             data.record(end + 50_000, EXIT, 0, "job")
         return self.file(data.folder())
@@ -213,9 +214,9 @@ class FromMarkers(Calls):
         for slow, place in ((41_000, 1000), "parse"), ((21_000, 21_000), "load"):
             path = self.nested_calls(slow)
             result = self.json("why", "--func", "job", "--limit", 1, path)
-            self.assertEqual(columns(result["calls"], "usual_ns", "spent_in"), [(52_010_000, place)])
+            self.assertEqual(columns(result["calls"], "usual_ns", "spent_in"), [(52_020_000, place)])
             self.assertEqual(columns(result["callees"], "name", "usual_ns"),
-                             [("draw", 50_000_000), ("load", 2_020_000)])
+                             [("draw", 50_000_000), ("load", 2_010_000)])
             self.assertIn(("parse", slow[0] * 1000, 1_000_000, 2),
                           columns(result["deeper_callees"], "name", "total_ns", "usual_ns", "depth"))
             self.assertIn(f"of it in {place}", self.text("why", "--func", "job", "--limit", 1, path))

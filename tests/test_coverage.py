@@ -239,7 +239,8 @@ class OpenWaits(Test):
         trace = Script().wait(0, 5, tid=1).switch(10, 0, 0, "R", 2).wakeup(20, 0, 1, 0)
         path = self.file(trace.add(900_020, 1, "cpu_idle", state=1, cpu_id=1))
         for command in ("stats", "top", "hist", "blame", "blame --by cause", "log", "why", "summary",
-                        "why --of waits", "stats --of rounds", "check --assert max<1s", f"diff {path}", "stats --of states"):
+                        "why --of waits", "stats --of rounds", "check --assert max<1s", f"diff {path}",
+                        "stats --of states"):
             answer = self.json(*command.split(), path)
             longest = columns(answer["open_waits"], "tid", "duration_ns")[0]
             self.assertEqual(longest, (1, 900_000_000), command)

@@ -27,7 +27,8 @@ class Telling(Findings):
         self.assertEqual(finding["verdict"],
                          "audio (1) was late in 3 of 34 rounds: up to 2.63 ms, usually 100 us. "
                          "It waited 2.53 ms for CPU 0 while indexer (2), real-time priority 50, ran.")
-        self.assertEqual([finding[key] for key in ("usual_ns", "rounds", "late_rounds", "culprit_tid", "via")],
+        self.assertEqual([finding[key]
+                          for key in ("usual_ns", "rounds", "late_rounds", "culprit_tid", "via")],
                          [100_000, 34, 3, 2, None])
         self.assertEqual((finding["start_ns"] - ORIGIN, finding["end_ns"] - ORIGIN), (30_000_000, 32_630_000))
 
@@ -58,10 +59,12 @@ class Telling(Findings):
 
     def test_the_cause_is_what_took_the_time_beyond_the_usual(self):
         """It runs for longer than it waits, but it always runs that long."""
-        scene = Scene(prios={2: 49}).beat(1, 0, 10_000, 6000, 20, skip=(7,)).job_behind(70_000, 3500, 6000, 1, 0, 2)
+        scene = Scene(prios={2: 49}).beat(1, 0, 10_000, 6000, 20, skip=(7,)).job_behind(70_000, 3500, 6000,
+                                                                                        1, 0, 2)
         finding, = self.verdicts(scene, "--deadline", "8ms")
         self.assertEqual((finding["cause"], finding["cause_ns"]), ("outranked", 3_500_000))
-        self.assertRegex(self.text("why", "--deadline", "8ms", self.file(scene)), r"6.00 ms +63.2% +5.40 ms +t1 ran")
+        self.assertRegex(self.text("why", "--deadline", "8ms", self.file(scene)),
+                         r"6.00 ms +63.2% +5.40 ms +t1 ran")
 
     def test_many_short_parts_add_up(self):
         scene = Scene().beat(1, 0, 1000, 100, 40, skip=range(7, 12)).job(7000, 400, 1, 0, state="D")
@@ -88,7 +91,8 @@ class Telling(Findings):
     def test_a_thread_that_never_sleeps_can_be_starved(self):
         scene = Scene(prios={2: 49}).beat(3, 1, 100_000, 100, 20).switch(0, 0, 0, "R", 1)
         scene.switch(900_000, 0, 1, "R", 2).switch(1_200_000, 0, 2, "S", 1)
-        self.assertEqual(columns(self.verdicts(scene), "tid", "duration_ns", "culprit_tid"), [(1, 300_000_000, 2)])
+        self.assertEqual(columns(self.verdicts(scene), "tid", "duration_ns", "culprit_tid"),
+                         [(1, 300_000_000, 2)])
 
     def test_so_can_one_that_a_quota_stops_for_less_each_time(self):
         scene = Scene().beat(3, 1, 100_000, 100, 20)
@@ -107,7 +111,8 @@ class Telling(Findings):
         for start in range(0, 4000, 400):
             scene.switch(start, 0, 0, "R", 1).switch(start + 5, 0, 1, "R", 2).switch(start + 13, 0, 2, "S", 0)
         finding, = self.verdicts(scene.run(4000, 4005, 1, 0))
-        self.assertEqual((finding["cause"], finding["cause_ns"], finding["likely"]), ("throttled", 3_870_000, True))
+        self.assertEqual((finding["cause"], finding["cause_ns"], finding["likely"]),
+                         ("throttled", 3_870_000, True))
 
     def test_each_window_has_its_own(self):
         answers = self.json("why", "--every", "15ms", self.file(self.hogged(late=(3, 7, 35))))["answers"]
@@ -142,8 +147,10 @@ class Ranking(Findings):
 
     def test_the_recorded_command_comes_first(self):
         scene = self.two_victims(names={9: "whylate"})
-        scene.switch(-100, 1, 0, "R", 9).add(-90, 1, "sched_wakeup_new", comm="whylate", pid=8, prio=120, target_cpu=1)
-        scene.switch(-80, 1, 9, "S", 8).wakeup_new(-70, 1, 3, 1).switch(-60, 1, 8, "S", 3).switch(-50, 1, 3, "S", 0)
+        scene.switch(-100, 1, 0, "R", 9).add(-90, 1, "sched_wakeup_new", comm="whylate", pid=8, prio=120,
+                                             target_cpu=1)
+        scene.switch(-80, 1, 9, "S", 8).wakeup_new(-70, 1, 3, 1).switch(-60, 1, 8, "S", 3).switch(-50, 1, 3,
+                                                                                                  "S", 0)
         self.assertEqual(columns(self.verdicts(scene), "tid"), [3, 1])
 
 

@@ -33,11 +33,13 @@ class Story:
         slow = self.chance.randrange(5, self.rounds - 12) if fault else None
         number = 0
         while number < self.rounds:
-            start, length = (number + self.chance.uniform(0, 0.2) * is_served) * self.period, self.periods(.04, .08)
+            start = (number + self.chance.uniform(0, 0.2) * is_served) * self.period
+            length = self.periods(.04, .08)
             extra = self.periods(3, 8) if number == slow else 0
             if is_served:
                 scene.job(start - length / 2, length, CLIENT, 1)
-            end = self.add_round(start, length, (CLIENT, 1) if is_served else None, fault if extra else None, extra)
+            end = self.add_round(start, length, (CLIENT, 1) if is_served else None, fault if extra else None,
+                                 extra)
             if calls:
                 end = self.add_call(end, length, extra if fault == "server" else 0)
             self.planted = (scene.ns(start), scene.ns(end)) if extra else self.planted
@@ -78,7 +80,8 @@ class Story:
         for time in self.times(3, 9):
             worker, handed = tid + self.chance.randint(1, 3), time + self.period / 20
             self.scene.wake(time, tid, cpu).switch(time + self.period / 100, cpu, 0, "R", tid)
-            self.scene.wake(handed, worker, cpu, (tid, cpu)).switch(handed + self.period / 100, cpu, tid, "S", worker)
+            self.scene.wake(handed, worker, cpu, (tid, cpu)).switch(handed + self.period / 100, cpu, tid,
+                                                                    "S", worker)
             self.scene.switch(handed + self.periods(0.1, 2), cpu, worker, "S", 0)
 
     def add_batch(self, tid, cpu):
@@ -87,11 +90,13 @@ class Story:
         for number, time in enumerate(self.times(2, 3)):
             if number < 12:
                 self.scene.job(time, self.periods(0.1, 0.2), tid, cpu)
-        self.scene.job_behind(max(self.end, 40 * self.period), 12 * self.period, self.period, tid, cpu, tid + 1)
+        self.scene.job_behind(max(self.end, 40 * self.period), 12 * self.period, self.period, tid, cpu,
+                              tid + 1)
 
     def add_bursts(self, tid, cpu):
         for time in self.times(5, 15):
-            self.scene.beat(tid, cpu, self.period / 10, self.period / 50, self.chance.randint(3, 30), start=time)
+            self.scene.beat(tid, cpu, self.period / 10, self.period / 50, self.chance.randint(3, 30),
+                            start=time)
 
     def add_sensor(self, tid, cpu):
         """It keeps a beat, rightly stops, and is started again by another thread."""
@@ -103,7 +108,8 @@ class Story:
         for number, time in enumerate(self.times(5, 6)):
             child, ends = 1000 + number, time + self.periods(0.5, 4)
             self.scene.job(time, self.period / 10, tid, cpu)
-            self.scene.about(time + self.period / 20, cpu, "sched_wakeup_new", child, by=tid, target_cpu=cpu + 10)
+            self.scene.about(time + self.period / 20, cpu, "sched_wakeup_new", child, by=tid,
+                             target_cpu=cpu + 10)
             self.scene.run(time + self.period / 10, ends + self.period / 50, child, cpu + 10, "X")
             self.scene.job(ends, self.period / 10, tid, cpu, (child, cpu + 10))
 

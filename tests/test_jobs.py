@@ -4,6 +4,7 @@ import re
 
 from support import (Dat, Script, Simulation, Test, Uftrace, add_tests, columns, ctf_folder, ftrace,
                      perf_file, perfetto)
+from support.scenes import Scene
 
 COMMANDS = ["summary", "why", "why --of waits", "stats", "hist --blame", "blame --by cause", "events",
             "events --end +1ms"]
@@ -53,6 +54,16 @@ class Jobs(Test):
         for content in Dat(script.events).v6(), Dat(script.events).v7("zstd"):
             listing = self.text("events", "--jobs", 7, self.file(content))
             self.assertTrue(re.findall(r" n=(\d+)", listing) == expected)
+
+    def test_rounds_of_a_history_that_outgrows_memory(self):
+        """Past 1 MiB it goes to a file, which several threads then scan."""
+        count, late = 40_000, 31_000
+        scene = Scene().beat(1, 0, 1000, 100, count, skip=range(late, late + 6)).beat(2, 1, 1000, 90, count)
+        scene.job_behind(late * 1000, 5000, 100, 1, 0, holder=3)
+        path = self.file(Dat(scene.in_order()).v6())
+        self.check(path.read_bytes(), ["summary", "stats --of rounds", "top --of rounds"])
+        answers = self.json("why", "--jobs", 2, path)["answers"]
+        self.assertEqual(columns(answers, "tid", "rounds", "culprit_tid"), [(1, count - 5, 3)])
 
     def test_uftrace(self):
         data = Uftrace(["f", "g"]).fork(0, 11)

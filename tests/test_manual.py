@@ -28,7 +28,8 @@ class Examples(Reference):
         """The files that examples name."""
         for name, source in ("trace", "before"), ("before", "before"), ("after", "after"):
             shutil.copy(ROOT / "examples" / f"{source}.dat", self.folder / f"{name}.dat")
-        (self.folder / "tests").symlink_to(ROOT / "tests")
+        for name in "tests", "examples":
+            (self.folder / name).symlink_to(ROOT / name)
         self.file(Uftrace(["read"]).call(0, 5, 0, "read").folder(), "uftrace.data")
         frame = Script().switch(0, 0, 0, "R", 1).mark(1, "B|1|frame").mark(9, "E|1")
         self.file(perfetto(frame.events), "android.pftrace")

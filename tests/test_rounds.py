@@ -23,7 +23,8 @@ class Sleeps(Rounds):
         self.assertEqual(self.rounds(Scene().beat(1, 0, 1000, 100, 3)), [(0, 100), (1000, 100), (2000, 100)])
 
     def test_it_starts_when_the_timer_was_due(self):
-        scene = Scene().wake(0, 1, 0).switch(10, 0, 0, "R", 1).start_timer(90, 0, 1000).switch(100, 0, 1, "S", 0)
+        scene = Scene().wake(0, 1, 0).switch(10, 0, 0, "R", 1).start_timer(90, 0, 1000).switch(100, 0, 1,
+                                                                                               "S", 0)
         scene.expire_timer(1300, 0).job(1301, 100, 1, 0).end_timer(1302, 0)
         self.assertEqual(self.rounds(scene, "--kind", "periodic"), [(1000, 401)])
 
@@ -117,7 +118,8 @@ class Replies(Rounds):
         scene = self.calls(think=5000, softirq=True)
         scene.events = [event for event in scene.events if event.name.startswith("sched_")]
         answer, = self.json("why", "--tid", 1, self.file(scene))["answers"]
-        self.assertEqual([answer[key] for key in ("duration_ns", "culprit_tid", "likely")], [5_300_000, 2, True])
+        self.assertEqual([answer[key] for key in ("duration_ns", "culprit_tid", "likely")],
+                         [5_300_000, 2, True])
 
     def test_a_server_that_has_answered_is_idle_though_its_next_client_is_busy(self):
         scene = self.calls().job(5210, 600, 3, 2).job(5800, 50, 2, 1, by=(3, 2))
@@ -138,28 +140,34 @@ class Origins(Rounds):
             scene.job_behind(start, delay, 100, 2, 1, holder=3).job(start + delay + 90, 50, 1, 0, by=(2, 1))
         self.assertEqual(self.rounds(scene)[6:8], [(60_100, 50), (70_000, 5140)])
         scene.names[1] = "kworker/0:1"
-        self.assertEqual(self.rounds(ftrace(scene.in_order()).replace("=t1 ", "=kworker/0:1 "))[7], (75_090, 50))
+        self.assertEqual(self.rounds(ftrace(scene.in_order()).replace("=t1 ", "=kworker/0:1 "))[7],
+                         (75_090, 50))
 
     def test_a_pending_softirq_goes_back_to_its_interrupt(self):
         irq, soft = {"by": 0, "context": "irq"}, {"by": 0, "context": "softirq"}
-        scene = Scene(prios={1: 10}).job(0, 10, 1, 0).add(1000, 0, "irq_handler_entry", irq=5, name="snd", **irq)
+        scene = Scene(prios={1: 10}).job(0, 10, 1, 0).add(1000, 0, "irq_handler_entry", irq=5, name="snd",
+                                                          **irq)
         scene.add(1003, 0, "softirq_raise", vec=TASKLET, **irq).add(1005, 0, "irq_handler_exit", irq=5, ret=1)
         for start, end, vector in (1005, 4005, NET_RX), (4005, 4020, TASKLET):
-            scene.add(start, 0, "softirq_entry", vec=vector, **soft).add(end, 0, "softirq_exit", vec=vector, **soft)
+            scene.add(start, 0, "softirq_entry", vec=vector, **soft).add(end, 0, "softirq_exit", vec=vector,
+                                                                         **soft)
         scene.waking(4010, 0, 1, 0, **soft).run(4020, 4100, 1, 0)
         self.assertEqual(self.rounds(scene)[1], (1000, 3100))
         answer, = self.json("why", self.file(scene))["answers"]
-        self.assertEqual([answer[key] for key in ("cause", "culprit", "cause_ns")], ["softirq", "NET_RX", 3_000_000])
+        self.assertEqual([answer[key] for key in ("cause", "culprit", "cause_ns")],
+                         ["softirq", "NET_RX", 3_000_000])
 
     def waker_over_busy_thread(self, write):
         """Without flags, the wake of thread 1 is logged in the name of thread 2."""
-        scene = Scene().wake(0, 1, 0).switch(10, 0, 0, "R", 1).start_timer(90, 0, 1000).switch(100, 0, 1, "S", 2)
+        scene = Scene().wake(0, 1, 0).switch(10, 0, 0, "R", 1).start_timer(90, 0, 1000).switch(100, 0, 1,
+                                                                                               "S", 2)
         scene.waking(1050, 0, 1, 0).switch(1060, 0, 2, "R", 1)
         return self.rows("log", "--tid", 1, self.file(write(scene.events)))[-1]["waker_kind"]
 
     def test_a_wake_at_the_sleepers_timeout_is_the_timers(self):
         self.assertEqual(self.waker_over_busy_thread(lambda events: Ctf(events).v1()), "irq")
-        self.assertEqual(self.waker_over_busy_thread(lambda events: Ctf(events[:2] + events[3:]).v1()), "thread")
+        self.assertEqual(self.waker_over_busy_thread(lambda events: Ctf(events[:2] + events[3:]).v1()),
+                         "thread")
 
     def test_so_is_one_whose_stack_or_whose_sleepers_stack_shows_a_timer(self):
         def stack_after(place, *names):
@@ -178,7 +186,8 @@ class Stated(Rounds):
         """Thread 1 never sleeps. Its jobs take 100, but the sixth takes 700."""
         scene = Scene().switch(0, 0, 0, "R", 1)
         for number in range(1, 12):
-            scene.add(number * 1000, 0, "begin", n=1).add(number * 1000 + (700 if number == 6 else 100), 0, "end", n=1)
+            scene.add(number * 1000, 0, "begin", n=1).add(number * 1000 + (700 if number == 6 else 100), 0,
+                                                          "end", n=1)
         return scene.switch(12_000, 0, 1, "S", 0)
 
     def check(self, trace, *options):
@@ -186,7 +195,8 @@ class Stated(Rounds):
         rows = self.rows("log", "--of", "rounds", *options, path)
         self.assertEqual(columns(rows, "name", "duration_ns", "late")[4:6],
                          [("job", 100_000, False), ("job", 700_000, True)])
-        self.assertEqual(columns(self.rows("stats", "--of", "rounds", *options, path), "tid", "count"), [(1, 11)])
+        self.assertEqual(columns(self.rows("stats", "--of", "rounds", *options, path), "tid", "count"),
+                         [(1, 11)])
         answer, = self.json("why", *options, path)["answers"]
         self.assertEqual((answer["start_ns"] - ORIGIN, answer["cause"]), (6_000_000, "running"))
         return answer
@@ -208,7 +218,8 @@ class Stated(Rounds):
 
 class Views(Rounds):
     def setUp(self):
-        scene = Scene(prios={2: 49}).beat(1, 0, 1000, 100, 20, skip=(7, 8, 9)).job_behind(7000, 2500, 100, 1, 0, 2)
+        scene = Scene(prios={2: 49}).beat(1, 0, 1000, 100, 20, skip=(7, 8, 9)).job_behind(7000, 2500, 100, 1,
+                                                                                          0, 2)
         self.path = self.file(scene, "late")
 
     def test_usual_and_late(self):
@@ -227,7 +238,8 @@ class Views(Rounds):
                          [("outranked", 2_500_000), ("running", 100_000)])
 
     def test_check_and_diff(self):
-        self.assertIn("while t2 (2)", self.text("check", "--deadline", "1ms", "--tid", 1, self.path, status=1))
+        self.assertIn("while t2 (2)",
+                      self.text("check", "--deadline", "1ms", "--tid", 1, self.path, status=1))
         self.run_whylate("check", "--of", "rounds", "--assert", "p50<=100us", "--tid", 1, self.path)
         healthy = self.file(Scene().beat(1, 0, 1000, 100, 20))
         row = self.rows("diff", "--of", "rounds", "--comm", "t1", self.path, healthy)[0]

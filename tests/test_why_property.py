@@ -68,7 +68,8 @@ class Property(Test):
 
     def check(self, simulation, limit, begin=0):
         window = ["--begin", f"{begin // 10**9}.{begin % 10**9:09}"] * bool(begin)
-        result = self.json("why", "--of=waits", "--limit", limit, *window, self.file(Dat(simulation.events).v6()))
+        result = self.json("why", "--of=waits", "--limit", limit, *window,
+                           self.file(Dat(simulation.events).v6()))
         found = columns(result["answers"], "waiting_ns", "end_ns", "tid", "start_ns")
         self.assertEqual(columns(result["answers"], "waiting_ns"),
                          sorted((d[0] for d in found), reverse=True))

@@ -45,7 +45,8 @@ class Planted(Recorded):
         self.assertEqual(finding["also_late"][:3], [finding["tid"] + n for n in (1, 2, 3)])
 
     def test_a_sleep_on_a_disk_that_takes_20_ms(self):
-        options = self.text("why", "--of=waits", "--comm=reader", TRACES / "disk.dat").splitlines()[-1].split()
+        options = self.text("why", "--of=waits", "--comm=reader",
+                            TRACES / "disk.dat").splitlines()[-1].split()
         answer = self.json("why", *options, TRACES / "disk.dat")["answers"][0]
         self.assertEqual((answer["cause"], answer["blocked_in"]), ("blocked", "submit_bio_wait"))
         self.assertRegex(answer["by_name"], "^virtio")

@@ -35,8 +35,7 @@ unsigned site_of_function(const char *name)
 		{ "sock_alloc_send_pskb*", SITE_PIPE },
 		{ "sk_stream_wait_memory*", SITE_PIPE },
 		{ "unix_wait_for_peer*", SITE_PIPE },
-		/* The first is inlined into the second, which sleeps for nothing else in state S.
-		 */
+		/* The first is inlined into the second, which has no other sleep in state S. */
 		{ "do_freezer_trap*", SITE_FREEZER },
 		{ "get_signal", SITE_FREEZER },
 	};

@@ -5,8 +5,7 @@
  */
 #pragma once
 
-#include "base/alloc.h"
-#include "timeline/store.h"
+#include "timeline/segment.h"
 
 #include <endian.h>
 
@@ -54,8 +53,7 @@ static inline uint64_t take_member(const uint8_t **at, unsigned size)
 	return le64toh(value) & masks[size];
 }
 
-/* Gives its end. `after_ns` and `cpu` are those of the segment before, or 0 for `cpu` in a new
- * block. */
+/* Gives its end. `after_ns` and `cpu` are the last segment's, but `cpu` is 0 in a new block. */
 static inline uint8_t *pack(uint8_t *head, const struct segment *restrict segment, int64_t after_ns,
 			    uint16_t cpu)
 {

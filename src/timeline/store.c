@@ -1,3 +1,5 @@
+#include "timeline/store.h"
+
 #include "base/scratch.h"
 #include "base/sort.h"
 #include "timeline/store_parts.h"

@@ -4,24 +4,9 @@
  */
 #pragma once
 
-#include "base/alloc.h"
 #include "base/error.h"
 #include "base/nanos.h"
-
-#define SEGMENT_KIND_LIMIT 8
-#define STORE_SORT_LIMIT 16
-#define STORE_RUN_SEGMENTS 64
-
-/* What the members after the times mean depends on the sort of track. */
-struct segment {
-	int64_t start_ns;
-	int64_t end_ns;
-	int64_t amount; /* not below 0 */
-	uint32_t who;
-	uint16_t cpu;
-	uint8_t kind;
-	uint8_t flags;
-};
+#include "timeline/segment.h"
 
 struct store;
 
@@ -31,16 +16,6 @@ void store_free(struct store *store);
 /* The segment is cut to start after the track's last. One with no length is not kept. None may be
  * added after a search. */
 void store_add(struct store *store, unsigned sort, uint32_t id, const struct segment *segment);
-
-struct addition {
-	struct segment segment;
-	uint32_t id;
-	uint32_t sort;
-};
-
-struct backlog {
-	ARRAY(struct addition);
-};
 
 /*
  * For an analysis that has the hooks `begin_turn` and `after_turn`. Once a turn has begun, the

@@ -1,6 +1,7 @@
 /* What store.c and store_scan.c share. */
 #pragma once
 
+#include "base/error.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "timeline/packing.h"

@@ -1,4 +1,5 @@
 /* Goes through all tracks of one sort. Workers read and unpack blocks ahead of their turn. */
+#include "timeline/store.h"
 #include "timeline/store_parts.h"
 
 #define BLOCKS_OF_A_JOB 128

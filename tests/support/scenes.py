@@ -26,7 +26,8 @@ class Scene(Script):
         """The same after `delay`, during which the holder has the CPU."""
         self.wake(time - length / 10, holder, cpu).switch(time - length / 20, cpu, 0, "R", holder)
         self.waking(time, cpu, tid, cpu, by=holder, context="irq")
-        return self.switch(time + delay, cpu, holder, "S", tid).switch(time + delay + length, cpu, tid, "S", 0)
+        return self.switch(time + delay, cpu, holder, "S", tid).switch(time + delay + length, cpu, tid, "S",
+                                                                       0)
 
     def beat(self, tid, cpu, period, length, count, skip=(), start=0):
         for number in range(count):
