@@ -160,7 +160,7 @@ static void describe_cause(struct text *out, const struct history *history,
 		if (diagnosis.main->longest.depth)
 			text_printf(out, "%s ",
 				    thread_label(history->model, diagnosis.main->longest.thread));
-		verdict_describe(out, history->model, diagnosis.main);
+		verdict_describe(out, history->model, diagnosis.main, 0);
 	}
 }
 

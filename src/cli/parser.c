@@ -179,7 +179,7 @@ static bool settle_subject(struct request *request, struct error *err)
 			   (question->query.kinds & ~KINDS_OF_ROUNDS);
 	bool has_findings = request->command->rounds == ROUNDS_BESIDE_WAITS;
 
-	if (!question->subject && !is_of_waits && !has_findings &&
+	if (!question->subject && !is_of_waits && (!has_findings || question->query.kinds) &&
 	    (request->command->rounds == ROUNDS_BY_DEFAULT || question->query.deadline_ns))
 		question->subject = rounds;
 	if (!question->subject)

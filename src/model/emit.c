@@ -222,7 +222,8 @@ static void show_unmeasured(struct model *model, const struct thread *thread, in
 	struct unmeasured wait = { .longest_ns = longest_ns };
 	const struct activity *now = &thread->now;
 
-	if (!model->analysis->add_unmeasured || !(model->analysis->kinds & KINDS_OF_WAITS))
+	if (!model->analysis->add_unmeasured ||
+	    !(model->analysis->kinds & (KINDS_OF_WAITS | KINDS_OF_ROUNDS)))
 		return;
 	describe(&wait.within, thread, until_ns);
 	wait.within.start_ns = since_ns;

@@ -46,7 +46,7 @@ const char *actor_label(const struct model *model, actor who, name_id comm)
 
 	/* `log` needs one in each row, so this does without printf. */
 	if (actor_kind(who) == ACTOR_THREAD) {
-		text_add(&text, name ? name : "?");
+		text_add(&text, name && *name ? name : "?");
 		text_add(&text, " (");
 		text_add_int(&text, actor_tid(model, who));
 		text_add_char(&text, ')');

@@ -33,6 +33,7 @@ enum group_by {
 
 struct query {
 	kind_set kinds;
+	kind_set round_kinds; /* for findings, if `kinds` is for tables of waits beside them */
 	struct ranges tids;
 	struct ranges pids;
 	struct ranges cpus;

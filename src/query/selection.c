@@ -16,14 +16,19 @@ static bool name_passes(const struct selection *selection, const struct globs *g
 	return verdicts->items[name] == VERDICT_PASSES;
 }
 
+bool selection_excludes(struct selection *selection, name_id comm)
+{
+	const struct globs *excluded = &selection->query->excluded;
+
+	return excluded->count && name_passes(selection, excluded, &selection->excluded, comm);
+}
+
 static bool thread_passes(struct selection *selection, const struct thread *thread, name_id comm)
 {
 	const struct query *query = selection->query;
 
 	return name_passes(selection, &query->comms, &selection->comms, comm) &&
-	       !(query->excluded.count &&
-		 name_passes(selection, &query->excluded, &selection->excluded, comm)) &&
-	       ranges_allow(&query->tids, thread->tid) &&
+	       !selection_excludes(selection, comm) && ranges_allow(&query->tids, thread->tid) &&
 	       ranges_allow(&query->pids, thread_process(thread));
 }
 
@@ -109,6 +114,7 @@ static void reset(struct analysis *analysis)
 
 	if (own_observer(selection))
 		analysis->observer->reset(analysis->observer);
+	selection->unmeasured.count = 0;
 	if (selection->trace) {
 		periods_close_all(&selection->periods);
 		return;
@@ -212,8 +218,10 @@ static void add_open(struct analysis *analysis, const struct interval *interval,
 	if (!selection_has_interval(selection, interval, true))
 		return;
 	/* Most threads that are not asleep are in a round, which is no news unless it is late. */
-	if (kind_is_in(interval->kind, KINDS_OF_ROUNDS) ? interval->round.is_late :
-							  interval_length(interval) > 0)
+	if (kind_is_in(interval->kind, KINDS_OF_ROUNDS) ?
+		    interval->round.is_late &&
+			    interval->end_ns == model_survey(selection->model)->end_ns :
+		    interval_length(interval) > 0)
 		ARRAY_PUSH(&selection->open_waits,
 			   (struct open_wait){ *interval, selection->trace });
 	if (!selection->target->add_open)
@@ -254,8 +262,14 @@ static void add_unmeasured(struct analysis *analysis, const struct unmeasured *u
 	const struct query *query = selection->query;
 	struct unmeasured chosen = *unmeasured;
 	struct interval *within = &chosen.within;
+	bool is_in_round = (query->kinds & KINDS_OF_ROUNDS) && !chosen.is_many;
 
-	if (within->kind == KIND_COUNT)
+	/* A stated round has its own bounds, whatever waits lie in it. */
+	if (is_in_round && selection->rounds->are_stated)
+		return;
+	if (is_in_round && may_match(selection, within))
+		selection_note_unmeasured(selection, &chosen);
+	if (within->kind == KIND_COUNT || is_in_round)
 		within->kind = (uint8_t)__builtin_ctz(query->kinds);
 	if (query->max_ns != TIME_NONE)
 		chosen.longest_ns = MIN(chosen.longest_ns, query->max_ns);
@@ -334,6 +348,7 @@ void selection_clear(struct selection *selection)
 {
 	periods_clear(&selection->periods);
 	free(selection->open_waits.items);
+	free(selection->unmeasured.items);
 	free(selection->comms.items);
 	free(selection->excluded.items);
 	free(selection->names.items);

@@ -42,7 +42,8 @@ struct selection {
 	bool keeps_later;	 /* than --end, for an analysis that clips */
 	bool finds_rounds;	 /* even if the query asks for other intervals */
 	/* Once a pass has begun: */
-	struct rounds *rounds; /* of the latest trace, if any were looked for */
+	ARRAY(struct unmeasured) unmeasured; /* for rounds: each thread's longest such wait */
+	struct rounds *rounds;		     /* of the latest trace, if any were looked for */
 	int64_t begin_ns;
 	int64_t end_ns;
 	int64_t clip_ns; /* --end itself */
@@ -69,6 +70,7 @@ bool selection_run(struct selection *selection, struct analysis *target, struct 
 /* Ends the run early. */
 void selection_stop(struct selection *selection);
 /* Whether the filters on tid, pid and name choose the thread, by its last name. */
+bool selection_excludes(struct selection *selection, name_id comm);
 bool selection_has_thread(struct selection *selection, const struct thread *thread);
 /* Whether all filters choose it but for the kind. An open one may end after --end. */
 bool selection_has_interval(struct selection *selection, const struct interval *interval,
@@ -77,6 +79,7 @@ bool selection_has_name(struct selection *selection, name_id name);
 
 /* selection_rounds.c: model_run() for a selection that needs the trace's rounds. */
 bool selection_run_with_rounds(struct selection *selection, struct error *err);
+void selection_note_unmeasured(struct selection *selection, const struct unmeasured *wait);
 
 static inline const struct model *selection_model(const struct selection *selection, uint32_t trace)
 {

@@ -16,6 +16,14 @@ static int compare_ends(const void *a, const void *b)
 								  COMPARE(left->name, right->name);
 }
 
+static bool spans_gap(const struct model *model, const struct period *period)
+{
+	foreach (gap, &model_survey(model)->gaps)
+		if (gap->start_ns < period->end_ns && gap->end_ns > period->start_ns)
+			return true;
+	return false;
+}
+
 /* `first` is the place of this trace's first period. */
 static void state_periods(struct selection *selection, size_t first)
 {
@@ -36,11 +44,37 @@ static void state_periods(struct selection *selection, size_t first)
 								       span_of(name)) :
 							  NAME_NONE,
 					   .flags = ROUND_STATED |
-						    (period->captures ? ROUND_OPEN : 0) });
+						    (period->captures ? ROUND_OPEN : 0) |
+						    (spans_gap(model, period) ? ROUND_CUT : 0) });
 	}
 	ARRAY_SORT(&stated, compare_ends);
 	foreach (round, &stated)
 		round_store(selection->rounds->store, TRACK_OF_ROUNDS, round);
+}
+
+void selection_note_unmeasured(struct selection *selection, const struct unmeasured *wait)
+{
+	ARRAY_EXTEND(&selection->unmeasured, (size_t)wait->within.thread + 1);
+	if (wait->longest_ns > selection->unmeasured.items[wait->within.thread].longest_ns)
+		selection->unmeasured.items[wait->within.thread] = *wait;
+}
+
+/* The round that such a wait lies in may be as long as the wait and the parts on either side. */
+static void bound_unmeasured_rounds(struct selection *selection)
+{
+	for (size_t id = 1; id < selection->unmeasured.count; id++) {
+		struct unmeasured round = selection->unmeasured.items[id];
+		struct round_cursor at = { (uint32_t)id, TRACK_OF_ROUNDS,
+					   round.within.start_ns - 1 };
+
+		if (!round.longest_ns)
+			continue;
+		while (rounds_next(selection->rounds, &at, -1) &&
+		       at.round.start_ns <= round.within.end_ns)
+			if (at.round.end_ns > round.within.start_ns || (at.round.flags & ROUND_CUT))
+				round.longest_ns += round_length(&at.round);
+		selection->analysis.add_unmeasured(&selection->analysis, &round);
+	}
 }
 
 /* The model has one observer, so an analysis that has its own needs a pass after this one. */
@@ -72,6 +106,7 @@ bool selection_run_with_rounds(struct selection *selection, struct error *err)
 		return false;
 	state_periods(selection, first_period);
 	rounds_finish(rounds);
+	bound_unmeasured_rounds(selection);
 	if (query->kinds & KINDS_OF_ROUNDS)
 		(selection->target->add ? rounds_replay : rounds_replay_open)(rounds,
 									      &selection->analysis);

@@ -9,6 +9,9 @@
 #define FINDINGS_SHOWN 3
 #define LARGEST_SHOWN 10
 #define WORST_SHOWN 3 /* of each sort of wait */
+/* Several findings leave less of the screen for the tables. */
+#define THREADS_AFTER_FINDINGS 3
+#define WORST_AFTER_FINDINGS 2
 /* Some thread is nearly always waiting when a trace ends. After the first, skip shorter waits. */
 #define NOTABLE_OPEN_WAIT_NS NS_PER_MS
 
@@ -42,13 +45,16 @@ static void write_wait(const struct session *session, const struct top_entry *en
 }
 
 /* Gives the wait that the next steps are about, or NULL. */
-static const struct top_entry *write_worst(const struct session *session, struct digest *digest)
+static const struct top_entry *write_worst(const struct session *session, struct digest *digest,
+					   size_t limit)
 {
 	struct top_list wake_ups = top_of_group(&digest->wake_ups, 0);
 	struct top_list preemptions = top_of_group(&digest->preemptions, 0);
 	struct column columns[COLUMN_LIMIT] = { 0 };
 	const struct top_entry *worst = wake_ups.count ? wake_ups.items : preemptions.items;
 
+	wake_ups.count = MIN(wake_ups.count, limit);
+	preemptions.count = MIN(preemptions.count, limit);
 	wait_columns(session, columns, "start_ns prio");
 	table_open_part(session->out, columns, "worst_waits",
 			"The longest waits, and who held the CPU");
@@ -66,7 +72,7 @@ static const struct top_entry *write_worst(const struct session *session, struct
 	return worst;
 }
 
-static void write_open(const struct session *session, struct top_list open)
+static void write_open(const struct session *session, struct top_list open, size_t limit)
 {
 	struct column columns[COLUMN_LIMIT] = { 0 };
 
@@ -74,7 +80,7 @@ static void write_open(const struct session *session, struct top_list open)
 	columns_find(columns, "duration_ns")->title = "At least";
 	table_open_part(session->out, columns, "open_waits",
 			"Still waiting when the trace ends, so at least this long");
-	for (size_t i = 0; i < open.count; i++)
+	for (size_t i = 0; i < MIN(open.count, limit); i++)
 		if (interval_length(&open.items[i].interval) >= (i ? NOTABLE_OPEN_WAIT_NS : 1))
 			write_wait(session, &open.items[i]);
 	table_close(session->out);
@@ -91,8 +97,8 @@ static void write_finding(const struct session *session, struct answer *answer)
 		paragraph_printf(&session->out->text, "   ", "%s", text_string(victims));
 }
 
-/* Gives the id of the first one's thread, or 0. */
-static uint32_t write_findings(struct session *session, size_t limit)
+/* Gives their number. */
+static size_t write_findings(struct session *session, size_t limit, struct next_thread *first)
 {
 	struct selection *selection = &session->selection;
 	struct column columns[COLUMN_LIMIT] = { 0 };
@@ -117,10 +123,13 @@ static uint32_t write_findings(struct session *session, size_t limit)
 	}
 	table_close(out);
 	if (can_tell && !findings.count && out->format == FORMAT_TEXT) {
-		findings_describe_none(&none, &findings, &session->query);
+		findings_describe_none(&none, session->model, &findings, &session->query);
 		paragraph_printf(&out->text, "", "%s", text_string(&none));
 	}
-	return findings.count ? findings.items->round.thread : 0;
+	findings_note_cut(session, &findings);
+	if (findings.count)
+		*first = (struct next_thread){ findings.items->round.thread, .was_late = true };
+	return findings.count;
 }
 
 /* CSV has room for one table, and by default gives all of it. */
@@ -170,14 +179,21 @@ static bool write_summary(struct session *session, struct digest *digest, bool w
 	if (!write_largest(session, with_waits, err))
 		return false;
 	if (with_waits) {
-		next.id = write_findings(session, limit);
-		next.was_late = next.id;
+		bool is_tight = write_findings(session, limit, &next) > 1 &&
+				out->format == FORMAT_TEXT &&
+				question_limit(session->question, 0) == 0;
+
+		if (session->query.round_kinds &&
+		    !largest_write(session, &subjects[SUBJECT_ROUNDS], session->query.round_kinds,
+				   limit, err))
+			return false;
 		kinds_write(session, &digest->stats);
 		if (query_has_windows(&session->query))
 			windows_write(session, &digest->windows);
-		threads_write(session, digest, limit);
-		const struct top_entry *worst = write_worst(session, digest);
-		write_open(session, top_of_group(&digest->open, 0));
+		threads_write(session, digest, is_tight ? THREADS_AFTER_FINDINGS : limit);
+		const struct top_entry *worst =
+			write_worst(session, digest, is_tight ? WORST_AFTER_FINDINGS : NO_LIMIT);
+		write_open(session, top_of_group(&digest->open, 0), is_tight ? 1 : NO_LIMIT);
 		next.id = next.id || !worst ? next.id : worst->interval.thread;
 	}
 	next_steps_write(session, next);
@@ -204,7 +220,8 @@ bool report_summary(struct session *session, struct error *err)
 	bool with_waits = subject_is_of_threads(question->subject);
 
 	/* Findings are about rounds in any case, and the tables about waits. */
-	if (session->query.kinds & KINDS_OF_ROUNDS)
+	session->query.round_kinds = session->query.kinds & KINDS_OF_ROUNDS;
+	if (session->query.round_kinds)
 		session->query.kinds = KINDS_OF_WAITS;
 	digest_init(&digest, session_select(session), question_limit(question, WORST_SHOWN));
 	session->selection.finds_rounds = with_waits && session->out->format != FORMAT_CSV;

@@ -4,6 +4,7 @@
 #include "session/common_columns.h"
 
 static const char *const headings[SUBJECT_COUNT] = {
+	[SUBJECT_ROUNDS] = "Threads with the most time in rounds",
 	[SUBJECT_CALLS] = "Calls that took the most time",
 	[SUBJECT_IRQS] = "Handlers that took the most time",
 	[SUBJECT_POWER] = "Power states with the most time"

@@ -24,7 +24,7 @@ static void sift_down(struct heap *heap, size_t at)
 	heap->items[at] = moved;
 }
 
-/* A round that the trace shows only in part is excluded from statistics. */
+/* Statistics exclude a round that the trace shows only in part, but it is a lower bound. */
 static void deliver(const struct rounds *rounds, const struct round *round,
 		    struct analysis *analysis)
 {
@@ -34,9 +34,9 @@ static void deliver(const struct rounds *rounds, const struct round *round,
 		return;
 	if (!(round->flags & ROUND_INCOMPLETE))
 		analysis->add(analysis, &interval, (struct route){ 0 });
-	else if (round->flags & ROUND_OPEN)
+	else if (round_is_lower_bound(round))
 		analysis->add_open(analysis, &interval, (struct route){ 0 });
-	else if ((round->flags & ROUND_CUT) && model_survey(rounds->history.model)->gaps.count)
+	if ((round->flags & ROUND_CUT) && model_survey(rounds->history.model)->gaps.count)
 		analysis->leave_out(analysis, &interval);
 }
 

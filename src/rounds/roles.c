@@ -14,13 +14,45 @@ static const char *const per_cpu_names[] = {
 };
 
 static const char *const housekeeping_names[] = {
-	"kworker/*",	 "migration/*",	  "ksoftirqd/*",  "ktimers*/*",	   "rcu_*",
-	"rcu[a-z]/*",	 "rcuo[a-z]/*",	  "cpuhp/*",	  "watchdog/*",	   "watchdogd",
-	"idle_inject/*", "irq_work/*",	  "kthreadd",	  "kswapd*",	   "kcompactd*",
-	"khugepaged",	 "khungtaskd",	  "ksmd",	  "kauditd",	   "oom_reaper",
-	"jbd2/*",	 "xfsaild/*",	  "ext4lazyinit", "flush-*",	   "sugov:*",
-	"kschedfreq:*",	 "cfinteractive", "core_ctl/*",	  "posixcputmr/*", "pr/*",
-	"psimon",	 "events/*",	  NULL,
+	"kworker/*",
+	"migration/[0-9]*",
+	"ksoftirqd/*",
+	"ktimers*/[0-9]*",
+	"rcu_preempt",
+	"rcu_sched",
+	"rcu_bh",
+	"rcu_tasks*",
+	"rcu_exp_*",
+	"rcu_*gp",
+	"rcu[a-z]/[0-9]*",
+	"rcuo[a-z]/[0-9]*",
+	"cpuhp/*",
+	"watchdog/[0-9]*",
+	"watchdogd",
+	"idle_inject/*",
+	"irq_work/*",
+	"kthreadd",
+	"kswapd[0-9]*",
+	"kcompactd*",
+	"khugepaged",
+	"khungtaskd",
+	"ksmd",
+	"kauditd",
+	"oom_reaper",
+	"jbd2/*",
+	"xfsaild/*",
+	"ext4lazyinit",
+	"flush-[0-9]*:*",
+	"sugov:*",
+	"kschedfreq:*",
+	"cfinteractive",
+	"core_ctl/*",
+	"posixcputmr/*",
+	"pr/tty*",
+	"pr/legacy",
+	"psimon",
+	"events/[0-9]*",
+	NULL,
 };
 
 static const char *const tracer_names[] = {
@@ -70,6 +102,15 @@ bool thread_is_of_traced_command(const struct model *model, const struct thread 
 		thread = threads_at(model_threads(model), thread->parent);
 	}
 	return false;
+}
+
+bool thread_descends_from(const struct threads *threads, const struct thread *thread,
+			  uint32_t ancestor)
+{
+	for (unsigned i = 0; i < ANCESTOR_LIMIT && thread->parent && thread->parent != ancestor;
+	     i++)
+		thread = threads_at(threads, thread->parent);
+	return thread->parent == ancestor;
 }
 
 bool kernel_is_preempt_rt(const struct model *model)

@@ -33,6 +33,12 @@ static inline int64_t round_length(const struct round *round)
 	return round->end_ns - round->start_ns;
 }
 
+/* Lost events may join the start of one stated round to the end of another. */
+static inline bool round_is_lower_bound(const struct round *round)
+{
+	return !(round->flags & ROUND_STATED) || !(round->flags & ROUND_CUT);
+}
+
 #define LONGEST_ROUNDS_KEPT 16
 
 enum round_track {

@@ -167,7 +167,8 @@ bool rounds_is_late(const struct rounds *rounds, const struct round *round)
 {
 	const struct baseline *baseline = &rounds->baselines.items[round->thread];
 
-	return round_length(round) > lateness_floor(&rounds->rule, baseline) &&
+	return round_is_lower_bound(round) &&
+	       round_length(round) > lateness_floor(&rounds->rule, baseline) &&
 	       round_is_late(&rounds->rule, baseline, round,
 			     class_of_prio(rounds_prio(rounds, round)));
 }

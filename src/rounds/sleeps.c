@@ -1,7 +1,10 @@
 #include "rounds/sleeps.h"
 
 #define BEATS_OF_A_RHYTHM 6
-#define SOON_AFTER 32 /* a sleep's end, as one part in this many of its length */
+/* A waker is done if it sleeps within this many states, and runs one part in so many of the sleep.
+ */
+#define STATES_AFTER 4
+#define SOON_AFTER 32
 
 static bool is_nearly_all(uint32_t part, uint32_t whole)
 {
@@ -34,11 +37,39 @@ struct rhythm rhythm_of(const struct history *history, const struct habits *habi
 		if (source->sleeps >= SLEEPS_OF_A_HABIT && !source_replies(source) &&
 		    (!rhythm.beat || source->slept_ns > rhythm.beat->slept_ns))
 			rhythm.beat = source;
-	if (rhythm.beat && is_steady(habits, rhythm.beat))
+	/* A closed loop sets its own pace, so it has no beat to miss. */
+	if (rhythm.beat && !rhythm.is_closed_loop && is_steady(habits, rhythm.beat))
 		rhythm.period_ns = rhythm.beat->beats_ns / rhythm.beat->beats;
 	else
 		rhythm.beat = NULL;
 	return rhythm;
+}
+
+/* An interrupt is unlikely to come just as the thread that it interrupts is done. */
+static bool ends_wakers_work(const struct history *history, const struct segment *sleep)
+{
+	int64_t left_ns = (sleep->end_ns - sleep->start_ns) / SOON_AFTER;
+	struct segment state = { .end_ns = sleep->end_ns };
+
+	for (unsigned i = 0; i < STATES_AFTER && left_ns > 0; i++) {
+		if (!history_at(history, TRACK_STATES, actor_id(sleep->who), state.end_ns, &state))
+			return false;
+		if (segment_is_sleep(&state))
+			return state.kind == KIND_SLEEPING;
+		if (state.kind == KIND_RUNNING)
+			left_ns -= state.end_ns - MAX(state.start_ns, sleep->end_ns);
+	}
+	return false;
+}
+
+/* A thread that a timer wakes meets all sorts of threads on the CPU that the timer interrupts. */
+static bool is_wake_by_choice(const struct rhythm *rhythm, const struct segment *sleep)
+{
+	const struct wake_source *timers = habits_source(rhythm->habits, SOURCE_OF_TIMERS);
+
+	return !(sleep->flags & SEGMENT_UNSURE_WAKER) ||
+	       (!(timers && timers->beats > rhythm->habits->sleeps / 3) &&
+		ends_wakers_work(rhythm->history, sleep));
 }
 
 /*
@@ -53,23 +84,15 @@ inline bool sleep_awaits_reply(const struct rhythm *rhythm, const struct segment
 	if (rhythm->is_closed_loop && (sign == SIGN_REPLY || sign == SIGN_EXCHANGE))
 		return true;
 	if (!source || source->sleeps < SLEEPS_OF_A_HABIT)
-		return sign == SIGN_REPLY;
+		return sign == SIGN_REPLY && is_wake_by_choice(rhythm, sleep);
 	return source_replies(source) && !sleep_has_unlinked_waker(sleep) &&
 	       (sign == SIGN_REPLY || sign == SIGN_EXCHANGE || sign == SIGN_ASKED ||
 		(sleep->flags & SLEEP_WAKER_WAS_BUSY));
 }
 
-/* An interrupt is unlikely to come just as a long burst of another thread ends. */
 static bool ends_with_wakers_burst(const struct history *history, const struct segment *sleep)
 {
-	int64_t soon_ns = sleep->end_ns + (sleep->end_ns - sleep->start_ns) / SOON_AFTER;
-	struct segment state = { .end_ns = sleep->end_ns };
-
-	while ((sleep->flags & SLEEP_WAKER_WAS_BUSY) && state.end_ns < soon_ns &&
-	       history_at(history, TRACK_STATES, actor_id(sleep->who), state.end_ns, &state))
-		if (state.kind == KIND_SLEEPING)
-			return true;
-	return false;
+	return (sleep->flags & SLEEP_WAKER_WAS_BUSY) && ends_wakers_work(history, sleep);
 }
 
 bool sleep_has_chance_waker(const struct history *history, const struct segment *sleep)

@@ -38,10 +38,12 @@ static void add_circumstances(struct text *out, const struct model *model,
 			      const struct diagnosis *diagnosis)
 {
 	const struct part *main = &diagnosis->main->longest;
+	bool is_dense = part_total_is_dense(diagnosis->main);
 
 	if (diagnosis->queued > 1)
-		text_printf(out, "%u threads were queued on CPU %u.", diagnosis->queued, main->cpu);
-	else if (diagnosis->queued)
+		text_printf(out, "%u threads were queued on CPU %u%s.", diagnosis->queued,
+			    main->cpu, is_dense ? "" : " in its longest such wait");
+	else if (diagnosis->queued && is_dense)
 		text_printf(out, "Only %s was queued on CPU %u.", thread_label(model, main->thread),
 			    main->cpu);
 	if (diagnosis->idle_cpus.count && !main->pending &&
@@ -72,6 +74,19 @@ static void add_recurrence(struct text *out, const struct recurrence *recurrence
 			    DURATION_TEXT(recurrence->alike_ns));
 }
 
+/* A client that its own server preempts would only wait for the reply instead. */
+static bool needs_holder(const struct diagnosis *diagnosis)
+{
+	const struct part *main = &diagnosis->main->longest;
+
+	foreach (total, &diagnosis->totals)
+		if (total->longest.depth == main->depth + 1 && main->cause == &shared_cause &&
+		    total->last_ns > main->end_ns && !diagnosis_blames_crowd(diagnosis) &&
+		    actor_of(ACTOR_THREAD, total->longest.thread) == main->by)
+			return true;
+	return false;
+}
+
 static void add_remedy(struct text *out, const struct model *model,
 		       const struct diagnosis *diagnosis)
 {
@@ -79,7 +94,13 @@ static void add_remedy(struct text *out, const struct model *model,
 	const char *remedy = main->cause->choose_remedy ? main->cause->choose_remedy(model, main) :
 							  main->cause->remedy;
 
-	text_add(out, remedy ?: "");
+	if (needs_holder(diagnosis))
+		text_printf(out,
+			    "It then waited for %s itself, so a higher priority would not help: "
+			    "profile that thread.",
+			    thread_label(model, actor_id(main->by)));
+	else
+		text_add(out, remedy ?: "");
 }
 
 static bool is_timer(const struct model *model, actor handler)

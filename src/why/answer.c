@@ -52,14 +52,15 @@ static bool has_namesake(const struct diagnosis *diagnosis, const struct model *
 }
 
 static void describe_total(struct text *what, const struct model *model,
-			   const struct diagnosis *diagnosis, const struct part_total *total)
+			   const struct diagnosis *diagnosis, const struct part_total *total,
+			   size_t other_culprits)
 {
 	const struct thread *thread = model_thread(model, total->longest.thread);
-	bool needs_tid = !thread->comm || has_namesake(diagnosis, model, thread);
+	const char *name = model_name(model, thread->comm);
+	bool needs_tid = !name || !*name || has_namesake(diagnosis, model, thread);
 
-	text_printf(what, "%s ",
-		    needs_tid ? thread_label(model, thread->id) : model_name(model, thread->comm));
-	verdict_describe(what, model, total);
+	text_printf(what, "%s ", needs_tid ? thread_label(model, thread->id) : name);
+	verdict_describe(what, model, total, other_culprits);
 	if (total->parts > 1)
 		text_printf(what, " (total of %s parts)", COUNT_TEXT(total->parts));
 }
@@ -78,34 +79,71 @@ static int64_t floor_of_shown(const struct diagnosis *diagnosis)
 
 /* Totals that have no line of their own. */
 struct rest {
-	uint64_t parts;
-	int64_t total_ns;
-	int64_t usual_ns;
+	struct part_total sum; /* with the longest part of the largest */
+	int64_t largest_ns;
+	size_t count;
+	bool is_mixed; /* they are not all one thread's waits */
 };
 
-static void add_to_rest(struct rest *rest, struct rest more)
+static void add_to_rest(struct rest *rest, const struct part_total *total)
 {
-	rest->parts += more.parts;
-	rest->total_ns += more.total_ns;
-	rest->usual_ns += more.usual_ns;
+	const struct part *part = &total->longest;
+	struct part_total *sum = &rest->sum;
+
+	if (!rest->count++)
+		*sum = (struct part_total){ *part, total->first_ns };
+	rest->is_mixed |= part->thread != sum->longest.thread || !part->waits || part->pending ||
+			  !part->cause->is_contention;
+	sum->on_several_cpus |= total->on_several_cpus || part->cpu != sum->longest.cpu;
+	if (total->total_ns > rest->largest_ns) {
+		rest->largest_ns = total->total_ns;
+		sum->longest = *part;
+	}
+	sum->parts += total->parts;
+	sum->total_ns += total->total_ns;
+	sum->usual_ns += total->usual_ns;
 }
 
-static void list_rest(const struct diagnosis *diagnosis, const struct rest *rest, const char *gist,
-		      line_taker *take, void *owner)
+struct lister {
+	const struct model *model;
+	const struct diagnosis *diagnosis;
+	line_taker *take;
+	void *owner;
+};
+
+static void list_line(const struct lister *lister, const struct part_total *total, bool has_place,
+		      struct text *what)
+{
+	lister->take(
+		lister->owner,
+		&(struct answer_line){ has_place ? total : NULL, total->total_ns,
+				       lister->diagnosis->usual_ns ? total->usual_ns : TIME_NONE,
+				       text_string(what) });
+}
+
+static void list_total(const struct lister *lister, const struct part_total *total,
+		       size_t other_culprits)
 {
 	SCOPED(text) what = { 0 };
 
-	text_printf(&what, "%s%s%s", COUNT_OF_TEXT(rest->parts, "other part", "other parts"),
+	describe_total(&what, lister->model, lister->diagnosis, total, other_culprits);
+	list_line(lister, total, true, &what);
+}
+
+static void list_rest(const struct lister *lister, const struct rest *rest, const char *gist)
+{
+	SCOPED(text) what = { 0 };
+
+	text_printf(&what, "%s%s%s", COUNT_OF_TEXT(rest->sum.parts, "other part", "other parts"),
 		    *gist ? " " : "", gist);
-	if (rest->parts)
-		take(owner, &(struct answer_line){ NULL, rest->total_ns,
-						   diagnosis->usual_ns ? rest->usual_ns : TIME_NONE,
-						   text_string(&what) });
+	if (rest->count)
+		list_line(lister, &rest->sum, false, &what);
 }
 
 void answer_list_lines(const struct session *session, const struct diagnosis *diagnosis,
 		       line_taker *take, void *owner)
 {
+	const struct lister lister = { session->model, diagnosis, take, owner };
 	const struct delay *delay = &diagnosis->delay;
 	const int64_t span_ns = delay->end_ns - delay->start_ns;
 	const char *end = TIME_TEXT(session->out, delay->end_ns);
@@ -113,27 +151,22 @@ void answer_list_lines(const struct session *session, const struct diagnosis *di
 	struct rest by_cause[CAUSE_COUNT] = { 0 };
 	struct rest small = { 0 };
 
-	foreach (total, &diagnosis->totals) {
-		SCOPED(text) what = { 0 };
-
-		if (total->total_ns <= floor_ns && total != diagnosis->main) {
-			add_to_rest(
-				&by_cause[cause_index(total->longest.cause)],
-				(struct rest){ total->parts, total->total_ns, total->usual_ns });
-			continue;
-		}
-		describe_total(&what, session->model, diagnosis, total);
-		take(owner,
-		     &(struct answer_line){ total, total->total_ns,
-					    diagnosis->usual_ns ? total->usual_ns : TIME_NONE,
-					    text_string(&what) });
-	}
-	for (size_t i = 0; i < CAUSE_COUNT; i++)
-		if (by_cause[i].total_ns > span_ns / LEAST_SHARE_SHOWN)
-			list_rest(diagnosis, &by_cause[i], causes[i]->gist, take, owner);
+	foreach (total, &diagnosis->totals)
+		if (total->total_ns <= floor_ns && total != diagnosis->main)
+			add_to_rest(&by_cause[cause_index(total->longest.cause)], total);
 		else
-			add_to_rest(&small, by_cause[i]);
-	list_rest(diagnosis, &small, "", take, owner);
+			list_total(&lister, total, 0);
+	for (const struct rest *rest = by_cause; rest < by_cause + CAUSE_COUNT; rest++) {
+		if (!rest->count)
+			continue;
+		if (rest->sum.total_ns <= span_ns / LEAST_SHARE_SHOWN)
+			add_to_rest(&small, &rest->sum);
+		else if (rest->is_mixed && rest->count > 1)
+			list_rest(&lister, rest, rest->sum.longest.cause->gist);
+		else
+			list_total(&lister, &rest->sum, rest->count - 1);
+	}
+	list_rest(&lister, &small, "");
 	take(owner, &(struct answer_line){ NULL, span_ns, diagnosis->usual_ns ?: TIME_NONE,
 					   PHRASE(text_printf, "in all, up to %s%s", end,
 						  delay->open ? ", when the trace ends" : "") });

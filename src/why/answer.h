@@ -58,7 +58,10 @@ void answer_write(const struct session *session, struct answer *answer);
 
 void verdict_write(struct answer *answer, const struct model *model);
 /* What the total's thread did, such as "waited for CPU 2 while blocker (194), RT 50, ran". */
-void verdict_describe(struct text *out, const struct model *model, const struct part_total *total);
+void verdict_describe(struct text *out, const struct model *model, const struct part_total *total,
+		      size_t other_culprits);
+/* The same for a sentence, with its length. */
+void verdict_add_total(struct text *out, const struct model *model, const struct part_total *total);
 
 /* The main cause, for a sentence that has named its thread. */
 void verdict_add_cause(struct text *out, const struct model *model,
@@ -69,9 +72,11 @@ bool verdict_is_of_many_parts(const struct diagnosis *diagnosis);
 
 /* finding_words.c: sets a finding's verdict and its notes on victims and recurrence. */
 void finding_put_in_words(struct answer *answer, const struct model *model);
+/* Warns if the search was cut short, unless the next sentence says so. */
+void findings_note_cut(struct session *session, const struct findings *findings);
 /* The sentence that stands in for findings if there are none. */
-void findings_describe_none(struct text *out, const struct findings *findings,
-			    const struct query *query);
+void findings_describe_none(struct text *out, const struct model *model,
+			    const struct findings *findings, const struct query *query);
 
 /* answer_rows.c: answers and their causes as rows, for scripts. */
 

@@ -48,6 +48,7 @@ static void find_main(struct diagnosis *diagnosis, bool only_waits)
 	}
 	diagnosis->thread_ns = 0;
 	diagnosis->culprits = 0;
+	diagnosis->on_several_cpus = false;
 	foreach (total, &diagnosis->totals) {
 		const struct part *part = &total->longest;
 		const struct part *main = &diagnosis->main->longest;
@@ -57,6 +58,7 @@ static void find_main(struct diagnosis *diagnosis, bool only_waits)
 			continue;
 		diagnosis->thread_ns += total->total_ns;
 		diagnosis->culprits++;
+		diagnosis->on_several_cpus |= total->on_several_cpus || part->cpu != main->cpu;
 	}
 }
 

@@ -30,6 +30,7 @@ struct diagnosis {
 	int64_t excess_ns;    /* the same, beyond the usual */
 	int64_t thread_ns;    /* of those of them that are the main one's thread's */
 	size_t culprits;      /* among these */
+	bool on_several_cpus; /* these */
 	int64_t wake_cost_ns; /* in handlers that made a wake, and in leaving idle */
 	int64_t usual_ns;     /* the length of the round that it was compared with, or 0 */
 	bool routine;	      /* its waiting is short, and nearly all of it is that cost */

@@ -1,5 +1,6 @@
 #include "why/findings.h"
 
+#include "rounds/roles.h"
 #include "rounds/sleeps.h"
 #include "why/path_rule.h"
 
@@ -66,6 +67,23 @@ static bool is_same_program(const struct model *model, actor a, actor b)
 	return left->comm == right->comm && (thread_is_exiting(left) || thread_is_exiting(right));
 }
 
+static const char *name_of(const struct model *model, uint32_t thread)
+{
+	return names_text(model_info(model)->names, threads_at(model_threads(model), thread)->comm) ?:
+		       "";
+}
+
+/* The workers of a pool have one name but for a number, and any of them may hold its lock. */
+static bool is_same_pool(const struct model *model, const struct part *a, const struct part *b)
+{
+	const char *left = name_of(model, a->thread);
+	const char *right = name_of(model, b->thread);
+	size_t length = strcspn(left, "0123456789");
+
+	return a->depth && b->depth && !a->waits && length &&
+	       strcspn(right, "0123456789") == length && strncmp(left, right, length) == 0;
+}
+
 static bool overlap(const struct round *a, const struct round *b)
 {
 	return a->start_ns < b->end_ns && b->start_ns < a->end_ns;
@@ -85,8 +103,12 @@ bool finding_is_like(const struct finding *finding, const struct model *model,
 	    diagnosis_blames_crowd(&other->diagnosis) &&
 	    (is_same_victim || overlap(&finding->round, &other->round)))
 		return true;
+	if (is_same_victim && finding->via == VIA_LOCK && other->via == VIA_LOCK &&
+	    is_same_pool(model, &finding->diagnosis.main->longest, &other->diagnosis.main->longest))
+		return true;
 	foreach (incident, &finding->incidents)
-		if (cause->strikes_many && !is_same_victim && overlap(incident, &other->round) &&
+		if (cause->strikes_many && !is_same_victim &&
+		    overlap(&incident->round, &other->round) &&
 		    finding->diagnosis.main->longest.by == other->diagnosis.main->longest.by)
 			return true;
 	return (culprit == other_culprit && (culprit || is_same_victim)) ||
@@ -95,11 +117,47 @@ bool finding_is_like(const struct finding *finding, const struct model *model,
 
 void finding_add_victim(struct finding *finding, uint32_t thread)
 {
-	bool is_culprit = actor_of(ACTOR_THREAD, thread) == diagnosis_culprit(&finding->diagnosis);
-
 	if (thread != finding->round.thread &&
-	    (!is_culprit || finding->diagnosis.main->longest.cause->is_contention))
+	    actor_of(ACTOR_THREAD, thread) != diagnosis_culprit(&finding->diagnosis))
 		ARRAY_PUSH(&finding->also_late, thread);
+}
+
+struct victim {
+	int rank;
+	int32_t tid;
+	uint32_t id;
+};
+
+static int compare_victims(const void *a, const void *b)
+{
+	const struct victim *left = a;
+	const struct victim *right = b;
+
+	return COMPARE(left->rank, right->rank)	      ?:
+		       COMPARE(left->tid, right->tid) ?:
+							COMPARE(left->id, right->id);
+}
+
+void finding_sort_victims(struct finding *finding, const struct history *history)
+{
+	AUTO_FREE ARRAY(struct victim) victims = { 0 };
+
+	foreach (id, &finding->also_late) {
+		const struct thread *thread = threads_at(model_threads(history->model), *id);
+		int prio = history_prio(history, *id, finding->round.end_ns);
+
+		prio = prio == PRIO_NONE ? PRIO_NICE_0 : prio;
+		ARRAY_PUSH(&victims,
+			   (struct victim){ thread_is_housekeeping(history->model, thread) ?
+						    INT16_MAX :
+						    prio,
+					    thread->tid, *id });
+	}
+	ARRAY_SORT(&victims, compare_victims);
+	finding->also_late.count = 0;
+	foreach (victim, &victims)
+		if (victim == victims.items || victim->id != victim[-1].id)
+			ARRAY_PUSH(&finding->also_late, victim->id);
 }
 
 void finding_clear(struct finding *finding)

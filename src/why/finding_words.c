@@ -16,7 +16,9 @@ static void add_routine(struct text *out, const struct finding *finding)
 
 	if (finding->deadline_ns || baseline_is_known(&finding->baseline))
 		text_printf(out, " was not late in any of its %s: the longest took %s%s",
-			    COUNT_OF_TEXT(finding->baseline.rounds, "round", "rounds"),
+			    finding->is_narrowed ?
+				    "chosen rounds" :
+				    COUNT_OF_TEXT(finding->baseline.rounds, "round", "rounds"),
 			    at_least(finding), length);
 	else
 		text_printf(out, " has too few rounds to tell what is usual: the longest took %s%s",
@@ -51,7 +53,8 @@ static void add_lateness(struct text *out, const struct finding *finding)
 	}
 	if (baseline_is_known(&finding->baseline))
 		text_printf(out, ", usually %s", DURATION_TEXT(finding->baseline.usual_ns));
-	else if (!finding->routine && !finding->deadline_ns && !(round->flags & ROUND_IS_WAIT))
+	else if (!finding->routine && !finding->deadline_ns &&
+		 round->waiting_ns < round_length(round) / 10 * 9)
 		text_printf(out, ", with %s of waiting", DURATION_TEXT(round->waiting_ns));
 	text_add(out, ". ");
 }
@@ -75,9 +78,29 @@ static void add_dependence(struct text *out, const struct model *model,
 			    links[finding->via][0], thread_label(model, next),
 			    links[finding->via][1]);
 	if (next != main->thread)
-		text_printf(out, ", which in turn waited for %s",
-			    thread_label(model, main->thread));
+		text_printf(out, ", and that thread depended on %s%s",
+			    thread_label(model, main->thread),
+			    main->depth > 2 ? " through others" : "");
 	text_add(out, ". ");
+}
+
+/* The table's largest line must not go unmentioned, though another cause has more in all. */
+static void add_larger_part(struct text *out, const struct model *model,
+			    const struct diagnosis *diagnosis)
+{
+	const struct part_total *largest = diagnosis->main;
+
+	foreach (total, &diagnosis->totals)
+		if (total->total_ns - total->usual_ns > largest->total_ns - largest->usual_ns)
+			largest = total;
+	if (largest->longest.cause == diagnosis->main->longest.cause)
+		return;
+	text_printf(out, " %s also ",
+		    largest->longest.depth || diagnosis->main->longest.depth ?
+			    thread_label(model, largest->longest.thread) :
+			    "It");
+	verdict_add_total(out, model, largest);
+	text_add_char(out, '.');
 }
 
 static void add_cause(struct text *out, const struct model *model, const struct answer *answer)
@@ -98,6 +121,7 @@ static void add_cause(struct text *out, const struct model *model, const struct 
 	if (main->usual_ns > main->total_ns / NOTABLE_USUAL)
 		text_printf(out, ", against %s in a usual round", DURATION_TEXT(main->usual_ns));
 	text_add_char(out, '.');
+	add_larger_part(out, model, diagnosis);
 }
 
 static void add_victims(struct text *out, const struct model *model, const struct finding *finding)
@@ -124,8 +148,9 @@ static void add_other_rounds(struct text *out, const struct finding *finding)
 	uint64_t others = finding->all_late_rounds - finding->late_rounds - finding->unexplained;
 
 	if (others)
-		text_printf(out, "It was late in %s for other reasons.",
-			    COUNT_OF_TEXT(others, "more round", "more rounds"));
+		text_printf(out, "It was late in %s in all; %s had other causes or culprits.",
+			    COUNT_OF_TEXT(finding->all_late_rounds, "round", "rounds"),
+			    COUNT_TEXT(others));
 	if (finding->unexplained)
 		text_printf(
 			out,
@@ -149,8 +174,17 @@ void finding_put_in_words(struct answer *answer, const struct model *model)
 	add_other_rounds(&answer->notes[NOTE_RECURRENCE], finding);
 }
 
-void findings_describe_none(struct text *out, const struct findings *findings,
-			    const struct query *query)
+void findings_note_cut(struct session *session, const struct findings *findings)
+{
+	if (findings->is_cut_short && (findings->count || session->out->format != FORMAT_TEXT))
+		notes_add(
+			&session->notes,
+			"the search for further findings was cut short, as the trace has very many "
+			"late rounds; narrow it with --comm, --exclude, --begin or --end");
+}
+
+void findings_describe_none(struct text *out, const struct model *model,
+			    const struct findings *findings, const struct query *query)
 {
 	if (findings->is_cut_short) {
 		text_add(out, "So many rounds were slow that only the worst were looked into, and "
@@ -158,18 +192,26 @@ void findings_describe_none(struct text *out, const struct findings *findings,
 			      "with --comm or a time with --begin and --end.");
 		return;
 	}
+	if (!findings->rounds) {
+		text_add(out,
+			 "The trace shows no whole round of work, so nothing can be called late.");
+		return;
+	}
 	if (query->deadline_ns)
 		text_printf(out, "No round missed the deadline of %s",
 			    DURATION_TEXT(query->deadline_ns));
 	else
-		text_add(out, "Nothing was unusually late");
-	if (!findings->rounds) {
-		text_add(out, ", but the trace shows no whole round of work to judge.");
-		return;
-	}
-	text_printf(out, ", in %s of %s", COUNT_OF_TEXT(findings->rounds, "round", "rounds"),
-		    COUNT_OF_TEXT(findings->threads, "thread", "threads"));
-	text_add(out, findings->baselines || query->deadline_ns ?
-			      "." :
-			      ", but none has enough rounds to tell what is usual.");
+		text_add(out, findings->baselines ? "Nothing was unusually late" :
+						    "The trace is too short to tell what is usual. "
+						    "Nothing waited long");
+	if (findings->is_narrowed)
+		text_add(out, ", among the rounds that the filters choose.");
+	else
+		text_printf(out, ", in %s of %s.",
+			    COUNT_OF_TEXT(findings->rounds, "round", "rounds"),
+			    COUNT_OF_TEXT(findings->threads, "thread", "threads"));
+	if (findings->unjudged && findings->baselines && !query->deadline_ns)
+		text_printf(out, " %s has too few rounds to judge; its longest took %s.",
+			    thread_label(model, findings->unjudged),
+			    DURATION_TEXT(findings->unjudged_ns));
 }

@@ -23,7 +23,8 @@ struct finder {
 	const struct model *model;
 	bool is_asked_for; /* the query names its threads */
 	ARRAY(struct candidate) candidates;
-	ARRAY(uint32_t) late_threads; /* whatever the filters */
+	ARRAY(uint32_t) late_threads; /* whatever the filters, but for --exclude */
+	ARRAY(uint32_t) often_late;   /* those that may have more late rounds than candidates */
 };
 
 static uint64_t work_done(const struct finder *finder)
@@ -37,6 +38,11 @@ static bool has_windows(const struct query *query)
 	return query->every_ns && (query->kinds & KINDS_OF_ROUNDS);
 }
 
+static kind_set kinds_of(const struct query *query)
+{
+	return ((query->kinds | query->round_kinds) & KINDS_OF_ROUNDS) ?: KINDS_OF_ROUNDS;
+}
+
 /* A round that reaches into the chosen time is chosen, as the user may point at its middle. */
 static bool is_chosen(const struct finder *finder, const struct round *round, int64_t *window)
 {
@@ -44,7 +50,7 @@ static bool is_chosen(const struct finder *finder, const struct round *round, in
 	struct interval interval = rounds_interval(finder->rounds, round);
 
 	*window = has_windows(query) ? selection_window_of(finder->selection, &interval) : 0;
-	return (!(query->kinds & KINDS_OF_ROUNDS) || kind_is_in(interval.kind, query->kinds)) &&
+	return kind_is_in(interval.kind, kinds_of(query)) &&
 	       selection_has_interval(finder->selection, &interval, true);
 }
 
@@ -85,14 +91,18 @@ static void keep_if_long(struct finder *finder, size_t first, struct candidate c
 		*shortest = candidate;
 }
 
-/* Whether it could choose some of a thread's late rounds, and not its longest. */
+static bool narrows_rounds(const struct query *query)
+{
+	return query->begin.kind || query->end.kind || query->cpus.count || query->prios.count ||
+	       query->min_ns != TIME_NONE || query->max_ns != TIME_NONE ||
+	       kinds_of(query) != KINDS_OF_ROUNDS;
+}
+
+/* Whether it could choose some of a thread's late rounds, and not its longest. Names can change. */
 static bool chooses_among_rounds(const struct query *query)
 {
-	kind_set kinds = query->kinds & KINDS_OF_ROUNDS;
-
-	return has_windows(query) || query->begin.kind || query->end.kind || query->cpus.count ||
-	       query->prios.count || query->comms.count || query->excluded.count ||
-	       query->max_ns != TIME_NONE || (kinds && kinds != KINDS_OF_ROUNDS);
+	return narrows_rounds(query) || has_windows(query) || query->comms.count ||
+	       query->excluded.count;
 }
 
 static void gather_thread(struct finder *finder, uint32_t thread)
@@ -114,9 +124,12 @@ static void gather_thread(struct finder *finder, uint32_t thread)
 			first = finder->candidates.count;
 		keep_if_long(finder, first, (struct candidate){ at.round, window });
 	}
-	if (is_late &&
-	    !thread_is_tracer(finder->model, threads_at(model_threads(finder->model), thread)))
+	const struct thread *late = threads_at(model_threads(finder->model), thread);
+	if (is_late && !thread_is_tracer(finder->model, late) &&
+	    !selection_excludes(finder->selection, late->comm))
 		ARRAY_PUSH(&finder->late_threads, thread);
+	if (finder->candidates.count - first == LONGEST_ROUNDS_KEPT)
+		ARRAY_PUSH(&finder->often_late, thread);
 }
 
 static int compare_candidates(const void *a, const void *b)
@@ -130,6 +143,32 @@ static int compare_candidates(const void *a, const void *b)
 		       COMPARE(left->round.thread, right->round.thread);
 }
 
+static void rank_candidates(struct finder *finder)
+{
+	foreach (candidate, &finder->candidates)
+		candidate->importance =
+			round_importance(finder->rounds, &candidate->round, finder->is_asked_for);
+	ARRAY_SORT(&finder->candidates, compare_candidates);
+}
+
+static void count_thread(const struct finder *finder, const struct thread *thread,
+			 const struct baseline *baseline)
+{
+	struct findings *findings = finder->findings;
+
+	if (thread_is_tracer(finder->model, thread) && !finder->is_asked_for)
+		return;
+	findings->threads += baseline->rounds > 0;
+	findings->rounds += baseline->rounds;
+	findings->baselines += baseline_is_known(baseline);
+	if (!baseline_is_known(baseline) &&
+	    baseline->longest_ns > MAX(findings->unjudged_ns, NOTICEABLE_NS) &&
+	    !thread_is_housekeeping(finder->model, thread)) {
+		findings->unjudged = thread->id;
+		findings->unjudged_ns = baseline->longest_ns;
+	}
+}
+
 static void gather(struct finder *finder)
 {
 	const struct rounds *rounds = finder->rounds;
@@ -137,26 +176,42 @@ static void gather(struct finder *finder)
 	foreach_thread (thread, model_threads(finder->model)) {
 		const struct baseline *baseline = &rounds->baselines.items[thread->id];
 
-		if (baseline->rounds && selection_has_thread(finder->selection, thread)) {
-			finder->findings->threads++;
-			finder->findings->rounds += baseline->rounds;
-			finder->findings->baselines += baseline_is_known(baseline);
-		}
+		if (baseline->longest_ns && selection_has_thread(finder->selection, thread))
+			count_thread(finder, thread, baseline);
 		if (baseline->longest_ns > lateness_floor(&rounds->rule, baseline))
 			gather_thread(finder, thread->id);
 	}
-	foreach (candidate, &finder->candidates)
-		candidate->importance =
-			round_importance(rounds, &candidate->round, finder->is_asked_for);
-	ARRAY_SORT(&finder->candidates, compare_candidates);
+	rank_candidates(finder);
 }
 
-static void add_incident(struct finding *finding, const struct round *round)
+/* A thread's longest rounds may all be harmless, or have one cause, and hide its others. */
+static void gather_more(struct finder *finder)
 {
+	uint64_t work_limit = work_done(finder) + WORK_OF_A_STEP;
+	int64_t window;
+
+	finder->candidates.count = 0;
+	foreach (thread, &finder->often_late)
+		for (struct round_cursor at = late_rounds_of(finder->rounds, *thread);
+		     work_done(finder) < work_limit && next_late(finder->rounds, &at);)
+			if (is_chosen(finder, &at.round, &window))
+				ARRAY_PUSH(&finder->candidates, (struct candidate){ at.round });
+	rank_candidates(finder);
+}
+
+static void add_incident(struct finding *finding, const struct finding *like)
+{
+	const struct part_total *main = like->diagnosis.main;
+	struct incident incident = { like->round, like->round };
+
+	if (main->longest.end_ns - main->longest.start_ns > like->diagnosis.cause_ns / 2) {
+		incident.core.start_ns = main->longest.start_ns;
+		incident.core.end_ns = main->longest.end_ns;
+	}
 	finding->late_rounds++;
-	finding->incomplete += (round->flags & (ROUND_INCOMPLETE | ROUND_IS_WAIT)) != 0;
+	finding->incomplete += (like->round.flags & (ROUND_INCOMPLETE | ROUND_IS_WAIT)) != 0;
 	if (finding->incidents.count < INCIDENTS_KEPT)
-		ARRAY_PUSH(&finding->incidents, *round);
+		ARRAY_PUSH(&finding->incidents, incident);
 }
 
 static void count_recurrences(const struct finder *finder, struct finding *finding)
@@ -183,7 +238,7 @@ static void count_recurrences(const struct finder *finder, struct finding *findi
 		SCOPED(finding) other;
 		finding_init(&other, finder->rounds, &at.round);
 		if (finding_is_like(finding, finder->model, &other))
-			add_incident(finding, &at.round);
+			add_incident(finding, &other);
 	}
 }
 
@@ -210,7 +265,7 @@ static void find_other_victims(const struct finder *finder, struct finding *find
 		for (size_t i = 0; i < finder->late_threads.count; i++) {
 			uint32_t thread = finder->late_threads.items[i];
 
-			if (!is_found[i] && was_late_with(finder, incident, thread)) {
+			if (!is_found[i] && was_late_with(finder, &incident->core, thread)) {
 				is_found[i] = true;
 				finding_add_victim(finding, thread);
 			}
@@ -224,9 +279,9 @@ static bool is_told_by(const struct finder *finder, const struct finding *findin
 		       const struct round *round)
 {
 	foreach (incident, &finding->incidents)
-		if (incident->thread == round->thread ?
-			    incident->end_ns == round->end_ns :
-			    incident_relation(&finder->rounds->history, incident, round) !=
+		if (incident->round.thread == round->thread ?
+			    incident->round.end_ns == round->end_ns :
+			    incident_relation(&finder->rounds->history, &incident->round, round) !=
 				    UNRELATED)
 			return true;
 	return false;
@@ -253,7 +308,8 @@ static void consider(struct finder *finder, size_t first, const struct candidate
 		return;
 	}
 	finding.window = candidate->window;
-	add_incident(&finding, &finding.round);
+	finding.importance = candidate->importance;
+	add_incident(&finding, &finding);
 	count_recurrences(finder, &finding);
 	find_other_victims(finder, &finding);
 	ARRAY_PUSH(findings, finding);
@@ -286,6 +342,26 @@ static void choose(struct finder *finder, size_t limit)
 	}
 }
 
+static int compare_findings(const void *a, const void *b)
+{
+	const struct finding *left = a;
+	const struct finding *right = b;
+
+	return compare_candidates(&(struct candidate){ left->round, 0, left->importance },
+				  &(struct candidate){ right->round, 0, right->importance });
+}
+
+static void choose_more(struct finder *finder, size_t limit)
+{
+	gather_more(finder);
+	uint64_t work_limit = work_done(finder) + WORK_OF_A_STEP;
+	foreach (candidate, &finder->candidates)
+		if (candidate->importance > 0 && finder->findings->count < limit &&
+		    work_done(finder) < work_limit)
+			consider(finder, 0, candidate);
+	ARRAY_SORT(finder->findings, compare_findings);
+}
+
 /* A round that the trace shows whole says more than a longer one that it does not. */
 static bool is_worse(const struct round *round, const struct round *than)
 {
@@ -307,7 +383,8 @@ static void explain_routine(struct finder *finder)
 	foreach_thread (thread, model_threads(finder->model))
 		for (struct round_cursor at = { thread->id };
 		     rounds_next(finder->rounds, &at, round_length(&worst) / 4);)
-			if (is_worse(&at.round, &worst) && is_chosen(finder, &at.round, &window)) {
+			if (round_is_lower_bound(&at.round) && is_worse(&at.round, &worst) &&
+			    is_chosen(finder, &at.round, &window)) {
 				worst = at.round;
 				worst_window = window;
 			}
@@ -315,33 +392,9 @@ static void explain_routine(struct finder *finder)
 		return;
 	finding_init(&finding, finder->rounds, &worst);
 	finding.routine = true;
+	finding.is_narrowed = finder->findings->is_narrowed;
 	finding.window = worst_window;
 	ARRAY_PUSH(finder->findings, finding);
-}
-
-/* From the threads that do real work to the kernel's helpers, each once. */
-static int compare_victims(const void *a, const void *b, void *model)
-{
-	const struct thread *left = threads_at(model_threads(model), *(const uint32_t *)a);
-	const struct thread *right = threads_at(model_threads(model), *(const uint32_t *)b);
-
-	return COMPARE(thread_is_housekeeping(model, left), thread_is_housekeeping(model, right)) ?:
-		       COMPARE(left->tid, right->tid)						  ?:
-		       COMPARE(left->id, right->id);
-}
-
-static void sort_victims(struct finding *finding, const struct model *model)
-{
-	uint32_t *victims = finding->also_late.items;
-	size_t kept = 0;
-
-	if (finding->also_late.count > 1)
-		qsort_r(victims, finding->also_late.count, sizeof(*victims), compare_victims,
-			(void *)model);
-	for (size_t i = 0; i < finding->also_late.count; i++)
-		if (!kept || victims[kept - 1] != victims[i])
-			victims[kept++] = victims[i];
-	finding->also_late.count = kept;
 }
 
 void findings_make(struct findings *findings, struct selection *selection, size_t limit,
@@ -350,14 +403,18 @@ void findings_make(struct findings *findings, struct selection *selection, size_
 	struct finder finder = { findings, selection, selection->rounds, selection->model,
 				 query_names_threads(selection->query) };
 
+	findings->is_narrowed = narrows_rounds(selection->query);
 	gather(&finder);
 	choose(&finder, limit);
+	if (findings->count < limit && !findings->is_cut_short && !has_windows(selection->query))
+		choose_more(&finder, limit);
 	if (!findings->count && limit && explains_routine && finder.is_asked_for)
 		explain_routine(&finder);
 	foreach (finding, findings)
-		sort_victims(finding, finder.model);
+		finding_sort_victims(finding, &finder.rounds->history);
 	free(finder.candidates.items);
 	free(finder.late_threads.items);
+	free(finder.often_late.items);
 }
 
 void findings_clear(struct findings *findings)

@@ -6,6 +6,11 @@
 /* How the victim depended on the next thread of the path. */
 enum via { VIA_NOBODY, VIA_LOCK, VIA_PIPE, VIA_REPLY, VIA_WAKE };
 
+struct incident {
+	struct round round;
+	struct round core; /* the stretch of it in which the main cause struck */
+};
+
 struct finding {
 	struct round round;
 	struct baseline baseline;
@@ -14,15 +19,17 @@ struct finding {
 	int64_t window;
 	enum via via;
 	uint32_t via_thread;
-	int16_t prio;  /* that the victim had then */
-	bool in_slice; /* the main cause fell in a sleep within a marked slice */
-	bool routine;  /* no round was late, and this is the worst */
+	int16_t prio;	  /* that the victim had then */
+	bool in_slice;	  /* the main cause fell in a sleep within a marked slice */
+	bool is_narrowed; /* the filters choose only some of its thread's rounds */
+	double importance;
+	bool routine; /* no round was late, and this is the worst */
 	/* The victim's late rounds: */
-	uint64_t late_rounds;	       /* that belong to this finding */
-	uint64_t incomplete;	       /* those of them that the trace shows only in part */
-	uint64_t all_late_rounds;      /* whatever their cause */
-	uint64_t unexplained;	       /* that would have taken too long to diagnose */
-	ARRAY(struct round) incidents; /* the worst of the first sort */
+	uint64_t late_rounds;		  /* that belong to this finding */
+	uint64_t incomplete;		  /* those of them that the trace shows only in part */
+	uint64_t all_late_rounds;	  /* whatever their cause */
+	uint64_t unexplained;		  /* that would have taken too long to diagnose */
+	ARRAY(struct incident) incidents; /* some of the first sort, from the worst */
 	ARRAY(uint32_t) also_late;
 };
 
@@ -38,7 +45,10 @@ struct findings {
 	uint64_t threads;      /* that were looked at, and have a whole round */
 	uint64_t rounds;       /* of those */
 	uint64_t baselines;    /* how many of them have enough rounds for a usual one */
-	bool is_cut_short;     /* some late rounds would have taken too long to diagnose */
+	uint32_t unjudged;     /* of the others, the one with the longest round, if that is long */
+	int64_t unjudged_ns;
+	bool is_narrowed;  /* the filters choose only some of those rounds */
+	bool is_cut_short; /* some late rounds would have taken too long to diagnose */
 };
 
 /*
@@ -56,6 +66,8 @@ void finding_init(struct finding *finding, const struct rounds *rounds, const st
 bool finding_is_like(const struct finding *finding, const struct model *model,
 		     const struct finding *other);
 void finding_add_victim(struct finding *finding, uint32_t thread);
+/* From the highest priority down, with the kernel's helpers last, and each once. */
+void finding_sort_victims(struct finding *finding, const struct history *history);
 void finding_clear(struct finding *finding);
 
 /* incident.c: whether one thing held up both rounds, or the second is what held up the first. */

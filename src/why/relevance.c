@@ -9,6 +9,8 @@
 /* The fair scheduler's usual time slice, and the longest time in which all get a turn. */
 #define TIME_SLICE_NS (3 * NS_PER_MS)
 #define FAIR_PERIOD_NS (24 * NS_PER_MS)
+/* Requests differ, so up to this many times the usual work is no surprise. */
+#define SPREAD_OF_WORK 10
 #define BACKGROUND_WEIGHT 1e-4
 #define COMMAND_WEIGHT 1e9
 
@@ -82,6 +84,16 @@ static bool is_launched_in(const struct rounds *rounds, uint32_t id, const struc
 	       first.kind == KIND_NEW && first.start_ns >= round->start_ns;
 }
 
+/* A launcher, such as make, is meant to give way to the commands that it starts. */
+static bool is_launched_by(const struct rounds *rounds, uint32_t id, uint32_t launcher)
+{
+	const struct threads *threads = model_threads(rounds->history.model);
+	const struct thread *thread = threads_at(threads, id);
+
+	return !thread->sibling && thread->comm != thread->first_comm &&
+	       thread_descends_from(threads, thread, launcher);
+}
+
 static int64_t own_running(const struct finding *finding)
 {
 	foreach (total, &finding->diagnosis.totals)
@@ -112,9 +124,14 @@ static bool matters_without_baseline(const struct finding *finding, bool is_exce
 	    class_of_prio(finding->prio) != CLASS_NORMAL)
 		return waiting_ns >= NS_PER_MS || diagnosis->wake_cost_ns < waiting_ns / 4 * 3;
 	/* Each job of a parallel build waits for all the others. */
-	return is_excerpt ? waiting_ns >= TIME_SLICE_NS :
-			    waiting_ns >= round_length(&finding->round) / 10 * 9 &&
-				    !diagnosis_blames_crowd(diagnosis);
+	if (!is_excerpt)
+		return waiting_ns >= round_length(&finding->round) / 10 * 9 &&
+		       !diagnosis_blames_crowd(diagnosis);
+	/* A thread that was preempted, or is one of many, waits for its turn. */
+	return waiting_ns >=
+	       ((finding->round.flags & ROUND_UNSEEN_START) || diagnosis_blames_crowd(diagnosis) ?
+			FAIR_PERIOD_NS :
+			TIME_SLICE_NS);
 }
 
 /* Sleeping is what threads do, so it is to blame only where the round is sure to go on. */
@@ -122,8 +139,9 @@ static bool is_sleep_within_job(const struct finding *finding)
 {
 	const struct part *main = &finding->diagnosis.main->longest;
 
-	return !(finding->round.flags & ROUND_OPEN) &&
-	       (finding->in_slice || (main->depth && main->by && finding->via != VIA_WAKE));
+	return main->on_lock ||
+	       (!(finding->round.flags & ROUND_OPEN) &&
+		(finding->in_slice || (main->depth && main->by && finding->via != VIA_WAKE)));
 }
 
 /* Some drivers' threads idle in state D, so it takes a waker, a place or a missed beat. */
@@ -149,6 +167,8 @@ bool finding_matters(const struct finding *finding, const struct rounds *rounds)
 		return true;
 	if (cause == &unknown_cause && !main->waits)
 		return false;
+	if (cause == &shared_cause && is_launched_by(rounds, actor_id(main->by), round->thread))
+		return false;
 	if (!baseline_is_known(&finding->baseline))
 		return matters_without_baseline(finding, rounds->rule.is_excerpt);
 	if ((!main->waits && is_launched_in(rounds, main->thread, round)) ||
@@ -159,12 +179,14 @@ bool finding_matters(const struct finding *finding, const struct rounds *rounds)
 		return finding->baseline.is_regular && periods >= 2;
 	/* Without a beat there is none to miss, so the delay must hold up several jobs. */
 	if (!is_real_time && !finding->baseline.is_regular && excess_ns < FAIR_PERIOD_NS &&
-	    (periods < 2 || (main->waits && excess_ns < TIME_SLICE_NS)))
+	    (periods < 2 ||
+	     (main->waits ? excess_ns < TIME_SLICE_NS :
+			    excess_ns / SPREAD_OF_WORK < finding->baseline.usual_ns)))
 		return false;
 	if (cause == &shared_cause && !is_real_time)
 		return is_unfair(finding, periods);
 	if (cause == &outranked_cause || cause == &inversion_cause || cause == &throttled_cause ||
-	    cause == &stopped_cause || finding->via == VIA_LOCK)
+	    cause == &stopped_cause || finding->via == VIA_LOCK || main->on_lock)
 		return true;
 	return periods >= 1 || (is_real_time && main->waits);
 }

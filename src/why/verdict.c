@@ -9,16 +9,29 @@ static bool is_share(int64_t part_ns, int64_t whole_ns, int tenths)
 	return part_ns >= whole_ns / 10 * tenths;
 }
 
-static void describe(struct text *out, const struct model *model, const struct part_total *total,
-		     int64_t length_ns, size_t others)
+static struct clause clause_of(struct text *out, const struct model *model,
+			       const struct part_total *total)
 {
-	total->longest.cause->describe(&(struct clause){
-		out, model, &total->longest, total->on_several_cpus, length_ns, others });
+	return (struct clause){ out, model, &total->longest, total->on_several_cpus, TIME_NONE };
 }
 
-void verdict_describe(struct text *out, const struct model *model, const struct part_total *total)
+void verdict_describe(struct text *out, const struct model *model, const struct part_total *total,
+		      size_t other_culprits)
 {
-	describe(out, model, total, TIME_NONE, 0);
+	struct clause clause = clause_of(out, model, total);
+
+	clause.other_culprits = other_culprits;
+	clause.is_rest = true;
+	total->longest.cause->describe(&clause);
+}
+
+void verdict_add_total(struct text *out, const struct model *model, const struct part_total *total)
+{
+	struct clause clause = clause_of(out, model, total);
+
+	clause.length_ns = total->total_ns;
+	clause.parts = total->parts;
+	total->longest.cause->describe(&clause);
 }
 
 static void add_span(struct text *out, const struct delay *delay, enum why_mode mode)
@@ -68,11 +81,16 @@ static bool is_told_as_one(const struct diagnosis *diagnosis)
 void verdict_add_cause(struct text *out, const struct model *model,
 		       const struct diagnosis *diagnosis)
 {
-	bool as_one = is_told_as_one(diagnosis);
+	struct clause clause = clause_of(out, model, diagnosis->main);
 
-	describe(out, model, diagnosis->main,
-		 as_one ? diagnosis->thread_ns : diagnosis->main->total_ns,
-		 as_one ? diagnosis->culprits - 1 : 0);
+	if (!is_told_as_one(diagnosis)) {
+		verdict_add_total(out, model, diagnosis->main);
+		return;
+	}
+	clause.length_ns = diagnosis->thread_ns;
+	clause.other_culprits = diagnosis->culprits - 1;
+	clause.on_several_cpus = diagnosis->on_several_cpus;
+	diagnosis->main->longest.cause->describe(&clause);
 }
 
 bool verdict_is_of_many_parts(const struct diagnosis *diagnosis)

@@ -283,17 +283,14 @@ static bool explain_rounds(struct session *session, struct error *err)
 				 .findings = &findings,
 				 .mode = ASK_ROUNDS });
 	if (!findings.count && session->out->format == FORMAT_TEXT && session->question->limit &&
-	    (selection->matched || !query_names_threads(&session->query))) {
-		findings_describe_none(&none, &findings, &session->query);
+	    (selection->matched ||
+	     !(query_names_threads(&session->query) || selection->rounds->are_stated))) {
+		findings_describe_none(&none, session->model, &findings, &session->query);
 		paragraph_printf(&session->out->text, "", "%s", text_string(&none));
 		text_add(&session->out->text, "For the longest waits for a CPU, add --of waits.\n");
 		selection->matched++;
 	}
-	if (findings.is_cut_short && (findings.count || session->out->format != FORMAT_TEXT))
-		notes_add(
-			&session->notes,
-			"the search for further findings was cut short, as the trace has very many "
-			"late rounds; narrow it with --comm, --exclude, --begin or --end");
+	findings_note_cut(session, &findings);
 	return rounds_check(selection->rounds, err);
 }
 

@@ -27,7 +27,7 @@ static bool matches(const struct evidence *evidence, struct part *part)
 
 static void describe(const struct clause *clause)
 {
-	clause_verb(clause, "was blocked");
+	clause_verb_times(clause, "was blocked");
 	if (clause->part->blocked_in)
 		text_printf(clause->out, " in %s",
 			    model_name(clause->model, clause->part->blocked_in));

@@ -21,6 +21,7 @@ struct part {
 	bool by_waker;	   /* the handler that made the wake is still running */
 	bool interrupted;  /* it was on its CPU, under a handler */
 	bool pending;	   /* what waited is the softirq that then woke it */
+	bool on_lock;	   /* it slept for one, and no thread ended that */
 	bool frozen;	   /* the freezer stopped it */
 };
 
@@ -54,6 +55,8 @@ struct clause {
 	bool on_several_cpus;
 	int64_t length_ns; /* TIME_NONE to leave it out */
 	size_t other_culprits;
+	uint64_t parts; /* 0 to leave it out */
+	bool is_rest;	/* of the culprits, after those that have been named */
 };
 
 struct cause {
@@ -76,6 +79,8 @@ struct cause {
 	const char *(*missing_events)(const struct survey *survey, const struct part *part);
 	/* For a culprit that is no thread or handler. A label, or NULL if it is not known. */
 	const char *(*name_culprit)(const struct model *model, actor by);
+	/* What many threads are called that hold a CPU in this way. */
+	const char *(*name_holders)(const struct part *part);
 	const char *if_not_boosted; /* said if no thread on the path inherited a priority */
 	bool is_contention;	    /* others had the CPU, so its queue and the idle CPUs matter */
 	bool is_wakeup_cost;	    /* every wakeup has some of it */

@@ -10,10 +10,20 @@ void clause_verb(const struct clause *clause, const char *verb)
 			    DURATION_TEXT(clause->length_ns));
 }
 
+void clause_verb_times(const struct clause *clause, const char *verb)
+{
+	if (clause->parts < 2)
+		clause_verb(clause, verb);
+	else
+		text_printf(clause->out, "%s %s times, for %s in all", verb,
+			    COUNT_TEXT(clause->parts), DURATION_TEXT(clause->length_ns));
+}
+
 void clause_cpu(const struct clause *clause, const char *before)
 {
 	if (clause->on_several_cpus)
-		text_printf(clause->out, " %sseveral CPUs", before);
+		text_printf(clause->out, " %s%s", before,
+			    strcmp(before, "for ") == 0 ? "a CPU" : "several CPUs");
 	else if (clause->part->cpu != CPU_NONE)
 		text_printf(clause->out, " %sCPU %u", before, clause->part->cpu);
 }
@@ -45,6 +55,13 @@ static void add_holder(const struct clause *clause, const char *after_prio)
 			    after_prio);
 }
 
+static const char *name_of_holders(const struct part *part)
+{
+	if (part->cause->name_holders)
+		return part->cause->name_holders(part);
+	return actor_kind(part->by) == ACTOR_THREAD ? "threads" : "handlers";
+}
+
 void clause_behind_culprit(const struct clause *clause)
 {
 	const struct part *part = clause->part;
@@ -55,8 +72,8 @@ void clause_behind_culprit(const struct clause *clause)
 	clause_cpu(clause, part->interrupted || part->pending ? "on " : "for ");
 	text_add(clause->out, part->interrupted ? " by " : " while ");
 	if (clause->other_culprits)
-		text_printf(clause->out, "%zu %s%s, chiefly ", clause->other_culprits + 1,
-			    actor_kind(part->by) == ACTOR_THREAD ? "threads" : "handlers",
+		text_printf(clause->out, "%zu %s%s%s, chiefly ", clause->other_culprits + 1,
+			    clause->is_rest ? "more " : "", name_of_holders(part),
 			    part->interrupted ? "" : " ran");
 	add_holder(clause, clause->other_culprits ? "" : ",");
 	text_add(clause->out, part->interrupted || clause->other_culprits ? "" : " ran");

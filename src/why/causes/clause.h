@@ -7,6 +7,8 @@
 
 /* "waited 3 ms", or "was blocked for 3 ms". */
 void clause_verb(const struct clause *clause, const char *verb);
+/* The same, or "slept 4 times, for 3 ms in all". */
+void clause_verb_times(const struct clause *clause, const char *verb);
 /* " on CPU 2", where `before` is "on ". */
 void clause_cpu(const struct clause *clause, const char *before);
 /* "blocker (194), RT 50" */

@@ -21,8 +21,8 @@ const struct cause inversion_cause = {
 	.during = IN_WAIT,
 	.matches = matches,
 	.describe = describe,
-	.remedy =
-		"Use a lock with priority inheritance (PTHREAD_PRIO_INHERIT), or raise the waker.",
+	.remedy = "Raise the waker's priority or, if it holds a lock, use one with priority "
+		  "inheritance (PTHREAD_PRIO_INHERIT).",
 	.if_not_boosted = "It did not inherit the victim's priority.",
 	.is_contention = true,
 };

@@ -1,4 +1,4 @@
-/* The causes. Only why/relevance.c tells one from another; `unknown` stands for none. */
+/* The causes. Only relevance.c and advice.c tell one from another; `unknown` stands for none. */
 #pragma once
 
 #include "why/causes/cause.h"

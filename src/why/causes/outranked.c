@@ -22,6 +22,12 @@ static const char *choose_remedy(const struct model *model, const struct part *p
 	       "shorten the holder's bursts.";
 }
 
+static const char *name_holders(const struct part *part)
+{
+	(void)part;
+	return "threads of higher priority";
+}
+
 const struct cause outranked_cause = {
 	.name = "outranked",
 	.gist = "behind threads of higher priority",
@@ -29,5 +35,6 @@ const struct cause outranked_cause = {
 	.matches = matches,
 	.describe = clause_behind_culprit,
 	.choose_remedy = choose_remedy,
+	.name_holders = name_holders,
 	.is_contention = true,
 };

@@ -13,11 +13,17 @@ static void describe(const struct clause *clause)
 	clause_cpu(clause, "on ");
 }
 
+static const char *choose_remedy(const struct model *model, const struct part *part)
+{
+	return label_printf(model, "Profile %s, to see which code took that long.",
+			    thread_label(model, part->thread));
+}
+
 const struct cause running_cause = {
 	.name = "running",
 	.gist = "running",
 	.during = IN_RUN,
 	.matches = matches,
 	.describe = describe,
-	.remedy = "The time went on work: profile the thread that ran.",
+	.choose_remedy = choose_remedy,
 };

@@ -20,12 +20,19 @@ static const char *choose_remedy(const struct model *model, const struct part *p
 	return "Give the waiter a higher priority or a CPU of its own, or spread the load.";
 }
 
+static const char *name_holders(const struct part *part)
+{
+	return class_of_prio(part->prio) == CLASS_NORMAL ? "normal threads" :
+							   "threads of equal priority";
+}
+
 const struct cause shared_cause = {
 	.name = "shared",
-	.gist = "while equal threads ran",
+	.gist = "behind threads of the same class",
 	.during = IN_WAIT,
 	.matches = matches,
 	.describe = clause_behind_culprit,
 	.choose_remedy = choose_remedy,
+	.name_holders = name_holders,
 	.is_contention = true,
 };
