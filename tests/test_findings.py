@@ -1,6 +1,8 @@
 """Each rule of docs/rounds.md for what is told, and the advice. Times are microseconds."""
 
-from support import ORIGIN, Scene, Test, columns
+import random
+
+from support import ORIGIN, Scene, Test, columns, ftrace
 
 
 class Findings(Test):
@@ -73,14 +75,6 @@ class Telling(Findings):
         finding, = self.verdicts(scene.job(11_020, 10, 1, 0))
         self.assertEqual((finding["cause"], finding["cause_ns"]), ("blocked", 33 * 100_000))
 
-    def test_the_table_leaves_little_to_other_parts(self):
-        scene = Scene().wake(0, 1, 0)
-        for turn in range(100):
-            scene.switch(turn * 100, 0, turn and 9 + turn, "S" if turn else "R", 10 + turn)
-        text = self.text("why", self.file(scene.switch(10_000, 0, 109, "S", 1).switch(10_010, 0, 1, "S", 0)))
-        self.assertIn("while 100 threads ran", text)
-        self.assertRegex(text, r"9\d.\d% +\d+ other parts while equal threads ran")
-
     def test_a_thread_that_is_always_late_is_judged_by_its_waiting(self):
         for holder, cause in (49, "outranked"), (120, "shared"):
             scene = Scene(prios={2: holder})
@@ -152,6 +146,75 @@ class Ranking(Findings):
         scene.switch(-80, 1, 9, "S", 8).wakeup_new(-70, 1, 3, 1).switch(-60, 1, 8, "S", 3).switch(-50, 1, 3,
                                                                                                   "S", 0)
         self.assertEqual(columns(self.verdicts(scene), "tid"), [3, 1])
+
+
+class Searching(Findings):
+    def test_a_threads_longest_rounds_do_not_hide_its_others(self):
+        """Twenty long jobs of its own are no finding, and twenty waits behind 2 are only one."""
+        for holder, culprits in (None, [3]), (2, [2, 3]):
+            scene = Scene(prios={2: 10, 3: 10})
+            for number in range(200):
+                if number == 107:
+                    scene.job_behind(number * 50_000, 40_000, 100, 1, 0, 3)
+                elif number % 10 == 3 and holder:
+                    scene.job_behind(number * 50_000, 45_000, 100, 1, 0, holder)
+                else:
+                    scene.job(number * 50_000, 45_000 if number % 10 == 3 else 100, 1, 0)
+            self.assertEqual(columns(self.verdicts(scene), "culprit_tid"), culprits)
+
+    def test_a_lock_that_is_never_released(self):
+        scene = Scene().beat(1, 0, 1000, 100, 20).beat(2, 1, 1000, 100, 70, start=300)
+        text = ftrace(scene.add(19_090, 0, "sys_enter_futex", by=1, call=0).in_order())
+        finding, = self.verdicts(text.replace("call=0", "uaddr: 0x10, op: 0x80, val: 0x2, utime: 0x0"))
+        self.assertIn("at least 50.4 ms, usually 100 us. It slept on a lock for 50.3 ms.", finding["verdict"])
+
+    def test_a_closed_loop_has_no_beat_to_miss(self):
+        chance, time = random.Random(1), 18
+        scene = Scene().job(0, 20, 1, 0)
+        for _ in range(2000):
+            length = round(50 * chance.lognormvariate(0, 0.5))
+            scene.wake(time, 2, 1, by=(1, 0)).run(time + 3, time + length + 5, 2, 1)
+            time += length + 3
+            scene.wake(time, 1, 0, by=(2, 1)).run(time + 3, time + 15, 1, 0)
+            time += 13
+        self.assertEqual(self.verdicts(scene), [])
+
+    def test_a_name_that_only_resembles_a_kernel_helpers(self):
+        for name, told in ("flush-8:0", []), ("flush-worker", [1]), ("events/net", [1]), ("rcu_test", [1]):
+            self.assertEqual(columns(self.verdicts(self.hogged(names={1: name})), "tid"), told)
+
+
+class Wording(Findings):
+    def crowded(self):
+        """Thread 1 waits 1,000 behind each of 30 normal threads, and then 9,000 behind a real-time one."""
+        scene = Scene(prios={2: 49}).beat(1, 0, 10_000, 100, 30, skip=range(10, 14))
+        scene.switch(99_990, 0, 0, "R", 10).waking(100_000, 0, 1, 0, by=10, context="irq")
+        for number, tid in enumerate(range(10, 40), 1):
+            scene.switch(100_000 + number * 1000, 0, tid, "S", tid + 1 if tid < 39 else 2)
+        return scene.switch(139_000, 0, 2, "S", 1).switch(139_100, 0, 1, "S", 0)
+
+    def test_the_tables_largest_line_is_in_the_verdict(self):
+        finding, = self.verdicts(self.crowded())
+        self.assertIn("It waited 30.0 ms for CPU 0 while 30 normal threads ran, chiefly t10 (10). "
+                      "It also waited 9.00 ms for CPU 0 while t2 (2), real-time priority 50, ran.",
+                      finding["verdict"])
+
+    def test_a_crowd_is_not_left_in_other_parts(self):
+        self.assertRegex(self.text("why", self.file(self.crowded())),
+                         r"29.0 ms .* while 29 more normal threads ran")
+
+    def test_filters_limit_what_is_claimed(self):
+        path = self.file(self.hogged(late=(20,)))
+        self.assertIn("not late in any of its chosen rounds",
+                      self.text("why", "--tid", 1, "--end", "+10ms", path))
+        self.assertIn("among the rounds that the filters choose",
+                      self.text("why", "--deadline", "1ms", "--min", "20ms", path))
+        self.assertIn("no such slices", self.run_whylate("why", "--name", "job", path).err)
+
+    def test_a_busy_thread_that_cannot_be_judged_is_named(self):
+        scene = Scene().beat(1, 0, 10_000, 100, 40).job(0, 300_000, 2, 1)
+        self.assertIn("t2 (2) has too few rounds to judge; its longest took 300 ms.",
+                      " ".join(self.text(self.file(scene)).split()))
 
 
 class Advice(Findings):

@@ -249,6 +249,28 @@ class Views(Rounds):
         scene = Scene().beat(1, 0, 1000, 100, 9).job(9000, 100, 1, 0, state="D").job(50_000, 10, 2, 0)
         self.run_whylate("check", "--deadline", "1ms", "--tid", 1, self.file(scene), status=1)
 
+    def check_deadline(self, scene, *options, status):
+        self.run_whylate("check", "--deadline", "1ms", "--tid", 1, *options, self.file(scene), status=status)
+
+    def test_so_does_one_that_the_trace_begins_in(self):
+        for length, status in (500, 0), (5000, 1):
+            scene = Scene().switch(0, 0, 1, "R", 3).switch(length, 0, 3, "S", 1)
+            scene.switch(length + 100, 0, 1, "S", 0).beat(1, 0, 1000, 100, 20, start=6000)
+            self.check_deadline(scene, status=status)
+
+    def test_a_missing_wake_leaves_a_check_undecided_if_the_round_can_have_been_too_long(self):
+        """The wake came after 19,100, so the round that runs for 300 can have begun then."""
+        for start, status in (19_700, 0), (19_900, 3):
+            scene = Scene().beat(1, 0, 1000, 100, 20).run(start, start + 300, 1, 0)
+            self.check_deadline(scene.beat(1, 0, 1000, 100, 20, start=30_000), status=status)
+
+    def test_lost_events_may_join_two_stated_rounds(self):
+        scene = Scene().beat(1, 0, 1000, 100, 10).add(9020, 0, "begin", by=1).lose(0, 40)
+        scene.beat(1, 0, 1000, 100, 10, start=20_000).add(20_050, 0, "end", by=1)
+        period = "--period", 'job : $evt.$name == "begin" : $evt.$name == "end"'
+        self.check_deadline(scene, *period, status=3)
+        self.assertEqual(self.json("why", "--deadline", "1ms", *period, self.file(scene))["answers"], [])
+
     def test_exclude(self):
         for command in "stats", "log", "top":
             for subject in "waits", "rounds":

@@ -32,7 +32,7 @@ class Paths:
                 waiting += time - start
             elif span.kind != "running":
                 sort, waker = life[index + 1].waker
-                if sort != "thread":
+                if sort != "thread" or span.kind == "stopped":
                     break
                 if start < time:
                     running = bisect.bisect_left(self.starts[waker], time) - 1

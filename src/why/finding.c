@@ -115,10 +115,15 @@ bool finding_is_like(const struct finding *finding, const struct model *model,
 	       is_same_program(model, culprit, other_culprit);
 }
 
+/* The culprit is a victim too only where the two take turns on a CPU, about evenly. */
 void finding_add_victim(struct finding *finding, uint32_t thread)
 {
+	const struct diagnosis *diagnosis = &finding->diagnosis;
+	bool take_turns = diagnosis->main->longest.cause->is_contention &&
+			  diagnosis->cause_ns < round_length(&finding->round) / 3 * 2;
+
 	if (thread != finding->round.thread &&
-	    actor_of(ACTOR_THREAD, thread) != diagnosis_culprit(&finding->diagnosis))
+	    (take_turns || actor_of(ACTOR_THREAD, thread) != diagnosis_culprit(diagnosis)))
 		ARRAY_PUSH(&finding->also_late, thread);
 }
 
