@@ -27,6 +27,25 @@ static int64_t excess_of(const struct part_total *total)
 	return total->total_ns - total->usual_ns;
 }
 
+static void add_up_main_thread(struct diagnosis *diagnosis)
+{
+	const struct part *main = &diagnosis->main->longest;
+
+	diagnosis->thread_ns = 0;
+	diagnosis->culprits = 0;
+	diagnosis->on_several_cpus = false;
+	foreach (total, &diagnosis->totals) {
+		const struct part *part = &total->longest;
+
+		if (part->cause != main->cause || part->thread != main->thread ||
+		    part->waits != main->waits || part->pending != main->pending)
+			continue;
+		diagnosis->thread_ns += total->total_ns;
+		diagnosis->culprits++;
+		diagnosis->on_several_cpus |= total->on_several_cpus || part->cpu != main->cpu;
+	}
+}
+
 static void find_main(struct diagnosis *diagnosis, bool only_waits)
 {
 	int64_t excesses_ns[CAUSE_COUNT] = { 0 };
@@ -46,20 +65,8 @@ static void find_main(struct diagnosis *diagnosis, bool only_waits)
 			diagnosis->main = total;
 		diagnosis->cause_ns += total->total_ns;
 	}
-	diagnosis->thread_ns = 0;
-	diagnosis->culprits = 0;
-	diagnosis->on_several_cpus = false;
-	foreach (total, &diagnosis->totals) {
-		const struct part *part = &total->longest;
-		const struct part *main = &diagnosis->main->longest;
-
-		if (part->cause != largest || part->thread != main->thread ||
-		    part->waits != main->waits || part->pending != main->pending)
-			continue;
-		diagnosis->thread_ns += total->total_ns;
-		diagnosis->culprits++;
-		diagnosis->on_several_cpus |= total->on_several_cpus || part->cpu != main->cpu;
-	}
+	if (diagnosis->main)
+		add_up_main_thread(diagnosis);
 }
 
 struct job {
