@@ -76,3 +76,40 @@ size_t ring_page_skip_short(struct ring_page *page, uint64_t limit)
 	page->stamp = stamp;
 	return count;
 }
+
+size_t ring_pages_skip_short(struct ring_page pages[RING_PAGES_IN_STEP])
+{
+	const uint8_t *at[RING_PAGES_IN_STEP];
+	uint64_t stamps[RING_PAGES_IN_STEP];
+	size_t count = 0;
+
+	for (size_t i = 0; i < RING_PAGES_IN_STEP; i++) {
+		if (!ring_page_has_quick_way(&pages[i]))
+			return 0;
+		at[i] = pages[i].data.at;
+		stamps[i] = pages[i].stamp;
+	}
+	for (;; count++) {
+		uint32_t headers[RING_PAGES_IN_STEP];
+
+#pragma GCC unroll 4
+		for (size_t i = 0; i < RING_PAGES_IN_STEP; i++) {
+			if (pages[i].data.end - at[i] < 4 + 4 * RING_LONGEST_SHORT_RECORD)
+				goto stop;
+			headers[i] = load_u32(at[i], false);
+			if (!ring_is_short(headers[i]))
+				goto stop;
+		}
+#pragma GCC unroll 4
+		for (size_t i = 0; i < RING_PAGES_IN_STEP; i++) {
+			stamps[i] += headers[i] >> 5;
+			at[i] += 4 + ring_short_size(headers[i]);
+		}
+	}
+stop:
+	for (size_t i = 0; i < RING_PAGES_IN_STEP; i++) {
+		pages[i].data.at = at[i];
+		pages[i].stamp = stamps[i];
+	}
+	return count;
+}

@@ -71,6 +71,15 @@ static inline bool ring_page_has_quick_way(const struct ring_page *page)
 /* Steps over short records that are stamped before the limit, and gives their number. */
 size_t ring_page_skip_short(struct ring_page *page, uint64_t limit);
 
+#define RING_PAGES_IN_STEP 4
+
+/*
+ * The same for several pages at once, until one of them has no short record next. Each step in a
+ * page waits for the load before it, so this takes little longer than for one. Gives the number
+ * of records that each page has moved past.
+ */
+size_t ring_pages_skip_short(struct ring_page pages[RING_PAGES_IN_STEP]);
+
 static inline bool ring_page_failed(const struct ring_page *page)
 {
 	return page->damaged || page->data.failed;

@@ -13,7 +13,11 @@ struct track_cursor {
 	struct slicer *slicer;
 	struct pages pages;
 	struct ring_page page; /* the records that are in no slice yet */
-	int64_t first_ns;      /* of the page */
+	/* The next few pages of the block, each moved past its first `skipped` records. */
+	struct ring_page ahead[RING_PAGES_IN_STEP];
+	size_t pages_ahead;
+	size_t skipped;
+	int64_t first_ns; /* of the page */
 	int64_t last_ns;
 	bool page_is_damaged;
 	bool loss_pending; /* before the next record */
@@ -141,13 +145,50 @@ static void add_final_losses(struct track_cursor *cursor)
 	}
 }
 
+/* Starts the walks through this page and the next few together, if the block has them. */
+static void look_ahead(struct track_cursor *cursor)
+{
+	const struct pages *pages = &cursor->pages;
+	struct cursor rest = pages->rest;
+
+	if (pages->file->clock.adjusts ||
+	    cursor_left(&rest) / (RING_PAGES_IN_STEP - 1) < pages->track->page_size)
+		return;
+	cursor->ahead[0] = cursor->page;
+	for (size_t i = 1; i < RING_PAGES_IN_STEP; i++)
+		ring_page_open(&cursor->ahead[i], cursor_take(&rest, pages->track->page_size),
+			       &pages->file->page);
+	cursor->skipped = ring_pages_skip_short(cursor->ahead);
+	cursor->pages_ahead = RING_PAGES_IN_STEP;
+}
+
+/* Sets `end` to the page past its last record. */
+static struct walk walk_page(struct track_cursor *cursor, struct ring_page *end)
+{
+	if (!cursor->pages_ahead)
+		look_ahead(cursor);
+	size_t skipped = cursor->pages_ahead ? cursor->skipped : 0;
+	*end = cursor->pages_ahead ? cursor->ahead[RING_PAGES_IN_STEP - cursor->pages_ahead--] :
+				     cursor->page;
+	int64_t reached_ns = (int64_t)end->stamp;
+	struct walk walk = walk_until(cursor, end, INT64_MAX);
+	if (!skipped)
+		return walk;
+	walk.first_ns =
+		(int64_t)(cursor->page.stamp + (load_u32(cursor->page.data.at, false) >> 5));
+	walk.last_ns = walk.records ? walk.last_ns : reached_ns;
+	walk.latest_ns = MAX(walk.latest_ns, reached_ns);
+	walk.records += skipped;
+	return walk;
+}
+
 static void open_page(struct track_cursor *cursor, struct cursor bytes)
 {
 	ring_page_open(&cursor->page, bytes, &cursor->pages.file->page);
 	cursor->loss_pending |= cursor->page.lost_before;
 	cursor->loss_count += cursor->page.lost_count;
-	struct ring_page end = cursor->page;
-	struct walk walk = walk_until(cursor, &end, INT64_MAX);
+	struct ring_page end;
+	struct walk walk = walk_page(cursor, &end);
 	/* The page ends with its last whole record. reader.c relies on that, and checks no size. */
 	cursor->page.data.end = end.data.at;
 	cursor->page_is_damaged = walk.is_damaged;
