@@ -33,7 +33,6 @@ enum group_by {
 
 struct query {
 	kind_set kinds;
-	kind_set round_kinds; /* for findings, if `kinds` is for tables of waits beside them */
 	struct ranges tids;
 	struct ranges pids;
 	struct ranges cpus;
@@ -48,8 +47,9 @@ struct query {
 	struct moment begin;
 	struct moment end;
 	bool gmt;
-	int64_t deadline_ns;	      /* of a round, or 0 */
-	int64_t every_ns;	      /* 0 for one window */
+	int64_t deadline_ns;  /* of a round, or 0 */
+	kind_set round_kinds; /* for findings, if `kinds` is for tables of waits beside them */
+	int64_t every_ns;     /* 0 for one window */
 	struct period_rules *periods; /* in place of such windows; or NULL */
 	unsigned by;		      /* enum group_by, without BY_WINDOW */
 };
