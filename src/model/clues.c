@@ -2,8 +2,8 @@
 #include "event/line.h"
 #include "model/sched/sched.h"
 
-static void tell(struct model *model, enum clue_kind kind, uint32_t subject, int64_t time_ns,
-		 int32_t value)
+void tell_clue(const struct model *model, enum clue_kind kind, uint32_t subject, int64_t time_ns,
+	       int32_t value)
 {
 	if (model->observer)
 		model->observer->on_clue(model->observer,
@@ -30,9 +30,9 @@ void change_prio(struct model *model, struct thread *thread, int16_t prio, enum 
 		since_ns = thread->unboosted_ns;
 	thread->unboosted_ns = 0;
 	if (thread->prio != PRIO_NONE)
-		tell(model, CLUE_PRIO, thread->id, since_ns, thread->prio);
+		tell_clue(model, CLUE_PRIO, thread->id, since_ns, thread->prio);
 	if (rises && shown_by == EVENT_SET_PRIO)
-		tell(model, CLUE_BOOST, thread->id, since_ns, prio);
+		tell_clue(model, CLUE_BOOST, thread->id, since_ns, prio);
 	thread_add_prio(thread, prio);
 }
 
@@ -43,14 +43,15 @@ static void tell_function(struct model *model, const struct thread *thread, name
 	struct span name = span_split(&rest, '+');
 
 	if (model->observer && thread && !span_is_empty(name) && !is_digit(*name.start))
-		tell(model, CLUE_BLOCKED_IN, thread->id, model->now_ns,
-		     (int32_t)names_intern(model->names, name));
+		tell_clue(model, CLUE_BLOCKED_IN, thread->id, model->now_ns,
+			  (int32_t)names_intern(model->names, name));
 }
 
 static void follow_idle(struct model *model, const struct event *event)
 {
-	tell(model, CLUE_IDLE_STATE, event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu,
-	     model->now_ns, event->idle.state);
+	tell_clue(model, CLUE_IDLE_STATE,
+		  event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu, model->now_ns,
+		  event->idle.state);
 }
 
 static void follow_blocked_reason(struct model *model, const struct event *event)
@@ -71,15 +72,22 @@ static void follow_stack(struct model *model, const struct event *event)
 		thread->now.timeout_ns = TIMEOUT_AT_ANY_TIME;
 }
 
-static void follow_slice(struct model *model, const struct event *event)
+void tell_clue_of_logger(struct model *model, const struct event *event, enum clue_kind kind,
+			 int32_t value)
 {
 	const struct thread *thread = model->observer ? logging_thread(model, event) : NULL;
 
 	if (thread && thread->id)
-		tell(model, CLUE_SLICE, thread->id, model->now_ns,
-		     event->kind == EVENT_SLICE_END ?
-			     0 :
-			     (int32_t)(event->name ?: names_intern(model->names, span_of("?"))));
+		tell_clue(model, kind, thread->id, model->now_ns, value);
+}
+
+static void follow_slice(struct model *model, const struct event *event)
+{
+	name_id name = NAME_NONE;
+
+	if (model->observer && event->kind == EVENT_SLICE_BEGIN)
+		name = event->name ?: names_intern(model->names, span_of("?"));
+	tell_clue_of_logger(model, event, CLUE_SLICE, (int32_t)name);
 }
 
 static void print_blocked_reason(const struct event_line *line)

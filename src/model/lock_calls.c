@@ -6,34 +6,25 @@ enum { FUTEX_WAIT = 0, FUTEX_LOCK_PI = 6, FUTEX_LOCK_PI2 = 13 };
 /* What the word of a mutex holds while it has waiters, in glibc and bionic. */
 #define MUTEX_CONTENDED 2
 
-static void tell(struct model *model, const struct event *event, bool takes_lock)
-{
-	const struct thread *thread = model->observer ? logging_thread(model, event) : NULL;
-
-	if (thread && thread->id)
-		model->observer->on_clue(
-			model->observer,
-			&(struct clue){ CLUE_LOCK_CALL, thread->id, model->now_ns, takes_lock });
-}
-
 /* Condition variables and semaphores use futexes too, and idle threads sleep in those. */
 static void follow_futex(struct model *model, const struct event *event)
 {
 	int64_t command = event->numbers.first & FUTEX_COMMAND_MASK;
 
-	tell(model, event,
-	     command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2 ||
-		     (command == FUTEX_WAIT && (uint32_t)event->numbers.second == MUTEX_CONTENDED));
+	tell_clue_of_logger(model, event, CLUE_LOCK_CALL,
+			    command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2 ||
+				    (command == FUTEX_WAIT &&
+				     (uint32_t)event->numbers.second == MUTEX_CONTENDED));
 }
 
 static void follow_flock(struct model *model, const struct event *event)
 {
-	tell(model, event, true);
+	tell_clue_of_logger(model, event, CLUE_LOCK_CALL, true);
 }
 
 static void follow_return(struct model *model, const struct event *event)
 {
-	tell(model, event, false);
+	tell_clue_of_logger(model, event, CLUE_LOCK_CALL, false);
 }
 
 #define FUTEX_FIELDS .fields = { { ROLE_NUMBER, "op" }, { ROLE_DURATION, "val" } }

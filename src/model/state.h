@@ -233,3 +233,9 @@ size_t early_stop_cut(const struct early_stop *stop, const struct event *events,
 /* trace_facts.c: true if the pass that just ended must be made again. */
 bool trace_facts_learn(struct model *model, bool (*has_pid_filter)(struct model *));
 void trace_facts_clear(struct trace_facts *facts);
+
+/* clues.c: both do nothing without an observer. The second is about whoever logged the event. */
+void tell_clue(const struct model *model, enum clue_kind kind, uint32_t subject, int64_t time_ns,
+	       int32_t value);
+void tell_clue_of_logger(struct model *model, const struct event *event, enum clue_kind kind,
+			 int32_t value);

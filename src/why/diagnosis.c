@@ -1,5 +1,7 @@
 #include "why/diagnosis.h"
 
+#include "output/actor_text.h"
+
 #define ROUTINE_LIMIT_NS NS_PER_MS
 
 static void add_part(struct part_taker *taker, const struct part *part)
@@ -77,7 +79,7 @@ struct job {
 /* Threads of one name do the same job, and who holds a CPU differs from round to round. */
 static uint64_t job_of(const struct model *model, const struct part *part)
 {
-	name_id comm = threads_at(model_threads(model), part->thread)->comm;
+	name_id comm = model_thread(model, part->thread)->comm;
 
 	return ((uint64_t)comm * CAUSE_COUNT + cause_index(part->cause)) * 2 + (part->depth > 0);
 }

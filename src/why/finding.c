@@ -1,5 +1,6 @@
 #include "why/findings.h"
 
+#include "output/actor_text.h"
 #include "rounds/roles.h"
 #include "rounds/sleeps.h"
 #include "why/path_rule.h"
@@ -62,15 +63,14 @@ static bool is_same_program(const struct model *model, actor a, actor b)
 {
 	if (actor_kind(a) != ACTOR_THREAD || actor_kind(b) != ACTOR_THREAD)
 		return false;
-	const struct thread *left = threads_at(model_threads(model), actor_id(a));
-	const struct thread *right = threads_at(model_threads(model), actor_id(b));
+	const struct thread *left = model_thread(model, actor_id(a));
+	const struct thread *right = model_thread(model, actor_id(b));
 	return left->comm == right->comm && (thread_is_exiting(left) || thread_is_exiting(right));
 }
 
 static const char *name_of(const struct model *model, uint32_t thread)
 {
-	return names_text(model_info(model)->names, threads_at(model_threads(model), thread)->comm) ?:
-		       "";
+	return model_name(model, model_thread(model, thread)->comm) ?: "";
 }
 
 /* The workers of a pool have one name but for a number, and any of them may hold its lock. */
@@ -148,7 +148,7 @@ void finding_sort_victims(struct finding *finding, const struct history *history
 	AUTO_FREE ARRAY(struct victim) victims = { 0 };
 
 	foreach (id, &finding->also_late) {
-		const struct thread *thread = threads_at(model_threads(history->model), *id);
+		const struct thread *thread = model_thread(history->model, *id);
 		int prio = history_prio(history, *id, finding->round.end_ns);
 
 		prio = prio == PRIO_NONE ? PRIO_NICE_0 : prio;

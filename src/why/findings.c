@@ -1,5 +1,6 @@
 #include "why/findings.h"
 
+#include "output/actor_text.h"
 #include "rounds/roles.h"
 
 /* Other victims are looked for in this many of a finding's rounds. */
@@ -75,7 +76,7 @@ static struct round_cursor late_rounds_of(const struct rounds *rounds, uint32_t 
 	return (struct round_cursor){ thread, by_waits ? TRACK_OF_LONG_WAITS : TRACK_OF_ROUNDS };
 }
 
-/* Only a thread's worst rounds can lead a finding. `first` is its first in this window. */
+/* A thread's longest rounds are looked at first. `first` is its first in this window. */
 static void keep_if_long(struct finder *finder, size_t first, struct candidate candidate)
 {
 	if (finder->candidates.count - first < LONGEST_ROUNDS_KEPT) {
@@ -124,7 +125,7 @@ static void gather_thread(struct finder *finder, uint32_t thread)
 			first = finder->candidates.count;
 		keep_if_long(finder, first, (struct candidate){ at.round, window });
 	}
-	const struct thread *late = threads_at(model_threads(finder->model), thread);
+	const struct thread *late = model_thread(finder->model, thread);
 	if (is_late && !thread_is_tracer(finder->model, late) &&
 	    !selection_excludes(finder->selection, late->comm))
 		ARRAY_PUSH(&finder->late_threads, thread);

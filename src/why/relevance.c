@@ -1,4 +1,5 @@
 /* Which late rounds are worth telling, and in which order. docs/rounds.md gives the reasons. */
+#include "output/actor_text.h"
 #include "rounds/roles.h"
 #include "why/findings.h"
 
@@ -41,7 +42,7 @@ static double weight_of_prio(int prio)
 double round_importance(const struct rounds *rounds, const struct round *round, bool is_asked_for)
 {
 	const struct model *model = rounds->history.model;
-	const struct thread *thread = threads_at(model_threads(model), round->thread);
+	const struct thread *thread = model_thread(model, round->thread);
 	const struct baseline *baseline = &rounds->baselines.items[round->thread];
 	int64_t deadline_ns = rounds->rule.deadline_ns;
 	int16_t prio = rounds_prio(rounds, round);
@@ -73,13 +74,19 @@ double round_importance(const struct rounds *rounds, const struct round *round, 
 	return importance * (thread_is_of_traced_command(model, thread) ? COMMAND_WEIGHT : 1);
 }
 
+/* A process of its own, which has run another program since its fork. */
+static bool is_command(const struct thread *thread)
+{
+	return !thread->sibling && thread->comm != thread->first_comm;
+}
+
 /* A command that was started for this round has no usual duration to exceed. */
 static bool is_launched_in(const struct rounds *rounds, uint32_t id, const struct round *round)
 {
-	const struct thread *thread = threads_at(model_threads(rounds->history.model), id);
+	const struct thread *thread = model_thread(rounds->history.model, id);
 	struct segment first;
 
-	return !thread->sibling && thread->comm != thread->first_comm &&
+	return is_command(thread) &&
 	       store_find(rounds->history.store, TRACK_STATES, id, 0, &first) &&
 	       first.kind == KIND_NEW && first.start_ns >= round->start_ns;
 }
@@ -90,8 +97,7 @@ static bool is_launched_by(const struct rounds *rounds, uint32_t id, uint32_t la
 	const struct threads *threads = model_threads(rounds->history.model);
 	const struct thread *thread = threads_at(threads, id);
 
-	return !thread->sibling && thread->comm != thread->first_comm &&
-	       thread_descends_from(threads, thread, launcher);
+	return is_command(thread) && thread_descends_from(threads, thread, launcher);
 }
 
 static int64_t own_running(const struct finding *finding)

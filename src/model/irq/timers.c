@@ -65,9 +65,7 @@ static void tell_end_of_throttling(const struct model *model, name_id function)
 
 	for (uint32_t class = 0; class < COUNT_OF(callbacks); class ++)
 		if (span_starts(span_of(names_text(model->names, function)), callbacks[class]))
-			model->observer->on_clue(
-				model->observer,
-				&(struct clue){ CLUE_THROTTLE_TIMER, class, model->now_ns });
+			tell_clue(model, CLUE_THROTTLE_TIMER, class, model->now_ns, 0);
 }
 
 static void follow_expiry(struct model *model, const struct event *event)
