@@ -32,7 +32,8 @@ const struct command check_command = {
 		"Holds the chosen intervals, or each group of them, to every --assert, and "
 		"tells why the worst offender was late. It exits with 0 if all hold and 1 if "
 		"one does not. It exits with 3 if missing events could hide a violation, if a "
-		"name in a filter matches nothing, or if there is no interval to judge.",
+		"name in a filter matches nothing, or if there is no interval to judge. With "
+		"--deadline and no --assert, no round may be longer than that.",
 	.examples = { { "check --assert 'p99<50ms' --assert 'max<1s' --comm audio trace.dat",
 			"two limits on one thread" },
 		      { "check --assert 'max<1s' --prio 0-98 --by thread trace.dat",

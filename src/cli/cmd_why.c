@@ -51,8 +51,8 @@ const struct command why_command = {
 		"Finds the rounds of work that took far longer than usual for their thread, and "
 		"gives the cause and culprit of the most important (3, or --limit). With --tid, "
 		"--pid or --comm it explains the worst round even if none was late. --of waits "
-		"ranks "
-		"by waiting for a CPU instead: a thread's own, and that along its chain of wakers.",
+		"ranks by waiting for a CPU instead: a thread's own, and that along its chain of "
+		"wakers.",
 	.examples = { { "why --comm audio trace.dat", "why audio was late" },
 		      { "why --comm audio --at +0.72s trace.dat", "what kept it off the CPU then" },
 		      { "why --comm audio --path --begin +0.5s --end +0.6s trace.dat",

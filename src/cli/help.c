@@ -7,7 +7,7 @@
 #define EXAMPLE_COLUMN 56
 
 static const char introduction[] =
-	"whylate shows which threads waited for a CPU, for how long, and behind whom. TRACE is a "
+	"whylate finds the threads that were late in a trace, and tells why. TRACE is a "
 	"trace.dat, a perf.data, an LTTng or uftrace folder, a Perfetto or systrace file, or the "
 	"text of ftrace, trace-cmd, perf or atrace. It may be compressed or archived, and - is "
 	"standard input.";

@@ -132,8 +132,7 @@ static bool take_output(struct request *request, const char *value, struct error
 const struct option options[] = {
 	{ "of", SUBJECTS, OPTIONS_INTERVALS,
 	  "waits for a CPU (the default, but for why), every state of a thread's life, its rounds "
-	  "of "
-	  "work, calls and marked slices, runs of interrupt and other handlers, or power states",
+	  "of work, calls and marked slices, runs of interrupt and other handlers, or power states",
 	  take_of },
 	{ "from", ORIGINS, OPTIONS_INTERVALS,
 	  "start a woken wait at sched_waking (the default), at sched_wakeup as schedstat does, or "
