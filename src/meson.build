@@ -33,7 +33,10 @@ endforeach
 libraries = [
   dependency('json-c'),
   dependency('libarchive'),
+  dependency('libdw', include_type: 'system'),
+  dependency('libelf', include_type: 'system'),
   dependency('libmicrohttpd'),
+  dependency('libseccomp'),
   dependency('libtracefs', include_type: 'system'),
   dependency('libzstd'),
   dependency('threads'),

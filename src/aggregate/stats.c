@@ -27,7 +27,7 @@ static void add_delays(struct delay_tally *sum, struct delay_tally more)
 	sum->max_ns = MAX(sum->max_ns, more.max_ns);
 }
 
-/* What only rounds, calls and handlers have. */
+/* What only rounds, calls, handlers and requests have. */
 NOINLINE static void add_particulars(struct tally *tally, const struct interval *interval)
 {
 	tally->late += kind_is_in(interval->kind, KINDS_OF_ROUNDS) && interval->round.is_late;
@@ -36,6 +36,11 @@ NOINLINE static void add_particulars(struct tally *tally, const struct interval 
 	if (kind_is_in(interval->kind, KINDS_OF_IRQS) && interval->delay_ns != TIME_NONE)
 		add_delays(&tally->delays,
 			   (struct delay_tally){ 1, interval->delay_ns, interval->delay_ns });
+	if (interval->kind == KIND_REQUEST) {
+		int64_t queued_ns = interval_length(interval) - interval->self_ns;
+
+		add_delays(&tally->delays, (struct delay_tally){ 1, queued_ns, queued_ns });
+	}
 }
 
 __attribute__((always_inline)) static inline void tally_interval(struct stats *stats,

@@ -59,3 +59,18 @@ void text_clear(struct text *text)
 	free(text->items);
 	*text = (struct text){ 0 };
 }
+
+bool text_add_file(struct text *text, const char *path)
+{
+	FILE *file = fopen(path, "re");
+	AUTO_FREE char *content = NULL;
+	size_t room = 0;
+
+	if (!file)
+		return false;
+	bool has_text = getdelim(&content, &room, '\0', file) > 0;
+	if (has_text)
+		text_add(text, content);
+	fclose(file);
+	return has_text;
+}

@@ -41,6 +41,8 @@ void text_add_int(struct text *text, int64_t value);
 __attribute__((format(printf, 2, 3))) void text_printf(struct text *text, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void text_vprintf(struct text *text, const char *format,
 							va_list arguments);
+/* Appends a text file, up to any NUL. False if it is empty or cannot be read. */
+bool text_add_file(struct text *text, const char *path);
 /* Terminated, and valid until the text next changes. */
 const char *text_string(struct text *text);
 /* Frees the storage and leaves an empty text. */

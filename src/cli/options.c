@@ -2,10 +2,13 @@
 
 #include "base/workers.h"
 
-#define SUBJECTS "waits|states|rounds|calls|irqs|power"
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SUBJECTS "waits|states|rounds|calls|irqs|power|syscalls|disk|locks"
 #define ORIGINS "waking|wakeup|timer"
 #define UNITS "ns|us|ms|s|m"
-#define GROUPS "thread|process|comm|name|kind|prio|cpu|trace|total|cause"
+#define GROUPS "thread|process|comm|name|kind|prio|cpu|stack|trace|total|cause"
 #define CATCH_LIMIT 10000
 
 _Static_assert(sizeof(size_t) == sizeof(int64_t), "--limit is taken as a large count");
@@ -65,7 +68,7 @@ bool option_take_period(struct request *request, const char *value, struct error
 static bool take_by(struct request *request, const char *value, struct error *err)
 {
 	static const unsigned bits[] = { BY_THREAD, BY_PROCESS, BY_COMM,  BY_NAME, BY_KIND,
-					 BY_PRIO,   BY_CPU,	BY_TRACE, 0,	   0 };
+					 BY_PRIO,   BY_CPU,	BY_STACK, BY_TRACE, 0,	   0 };
 	struct span rest = span_of(value);
 	unsigned position;
 
@@ -129,10 +132,28 @@ static bool take_output(struct request *request, const char *value, struct error
 	return *value || error_set(err, "needs the name of a file");
 }
 
+static bool take_symfs(struct request *request, const char *value, struct error *err)
+{
+	struct stat status;
+
+	request->question.symbol_paths.symfs = value;
+	return (stat(value, &status) == 0 && S_ISDIR(status.st_mode)) ||
+	       error_set(err, "takes a folder, and %.200s is none", value);
+}
+
+static bool take_kallsyms(struct request *request, const char *value, struct error *err)
+{
+	struct stat status;
+
+	request->question.symbol_paths.kallsyms = value;
+	return (stat(value, &status) == 0 && S_ISREG(status.st_mode) && access(value, R_OK) == 0) ||
+	       error_set(err, "takes a copy of /proc/kallsyms, and %.200s is no file that can be read", value);
+}
+
 const struct option options[] = {
 	{ "of", SUBJECTS, OPTIONS_INTERVALS,
 	  "waits for a CPU (the default, but for why), every state of a thread's life, its rounds "
-	  "of work, calls and marked slices, runs of interrupt and other handlers, or power states",
+	  "of work, calls and marked slices, runs of interrupt and other handlers, power states, system calls, requests to disks, or waits for locks",
 	  take_of },
 	{ "from", ORIGINS, OPTIONS_INTERVALS,
 	  "start a woken wait at sched_waking (the default), at sched_wakeup as schedstat does, or "
@@ -150,7 +171,7 @@ const struct option options[] = {
 	{ "exclude", "GLOBS", OPTIONS_THREADS, "thread names to leave out, such as 'kworker/*'",
 	  SETS(ARG_GLOBS, question.query.excluded) },
 	{ "name", "GLOBS", OPTIONS_FILTERS,
-	  "names of functions, slices, handlers or power states; for rounds, the slices that are "
+	  "names of functions, slices, handlers, power states, system calls, disks or locks; for rounds, the slices that are "
 	  "the rounds",
 	  SETS(ARG_GLOBS, question.query.names) },
 	{ "func", "GLOBS", OPTIONS_FILTERS,
@@ -162,8 +183,7 @@ const struct option options[] = {
 	{ "kind", "LIST", OPTIONS_FILTERS,
 	  "of waits: woken, new, preempted; of states also running, sleeping, blocked, stopped; of "
 	  "rounds: periodic, event; of calls: function, slice; of irqs: irq, softirq, tasklet, "
-	  "nmi, timer, work, raised, "
-	  "queued; of power: idle, freq, device, wakelock, usage, missed",
+	  "nmi, timer, work, raised, queued; of power: idle, freq, device, wakelock, usage, missed; of locks: futex, kernel, file",
 	  take_kind },
 	{ "min", "DURATION", OPTIONS_FILTERS, "at least this long, such as 250us",
 	  SETS(ARG_DURATION, question.query.min_ns) },
@@ -198,7 +218,7 @@ const struct option options[] = {
 	  option_take_period },
 
 	{ "by", "LIST", OPTIONS_GROUPS,
-	  "group by thread, process, comm, name, kind, prio, cpu, trace, or total; for blame, also "
+	  "group by thread, process, comm, name, kind, prio, cpu, stack, trace, or total; for blame, also "
 	  "cause",
 	  take_by, .choices = GROUPS },
 	{ "sort", "COLUMN", OPTIONS_ORDER,
@@ -250,6 +270,11 @@ const struct option options[] = {
 	{ "clock-hz", "N", OPTIONS_GENERAL,
 	  "the frequency of a trace clock that counts cycles, such as x86-tsc",
 	  SETS(ARG_LARGE_COUNT, question.cycles_per_second), .least = 1 },
+	{ "symfs", "DIR", OPTIONS_GENERAL,
+	  "a folder with the traced machine's programs and libraries, to name the code in stacks",
+	  take_symfs },
+	{ "kallsyms", "FILE", OPTIONS_GENERAL,
+	  "the traced kernel's /proc/kallsyms, for a trace that has no copy", take_kallsyms },
 	{ "jobs", "N", OPTIONS_GENERAL, "threads to read with; the output is the same for any",
 	  SETS(ARG_COUNT, question.jobs), .least = 1, .most = JOB_LIMIT },
 	{ "help", NULL, OPTIONS_GENERAL, "show help and exit", SETS(ARG_FLAG, help) },

@@ -31,10 +31,15 @@ const struct catalog_entry *catalog_of_kind(enum event_kind kind)
 
 const struct catalog_entry *catalog_named(struct span bare_name)
 {
-	for (size_t i = 0; i < entry_count; i++)
-		if (entries[i].event && span_equals(bare_name, entries[i].event))
-			return &entries[i];
-	return NULL;
+	const struct catalog_entry *family = NULL;
+
+	for (const struct catalog_entry *entry = entries; entry < entries + entry_count; entry++) {
+		if (entry->event && span_equals(bare_name, entry->event))
+			return entry;
+		if (entry->is_prefix && span_starts(bare_name, entry->event))
+			family = entry;
+	}
+	return family;
 }
 
 const struct catalog_entry *catalog_of_perfetto_id(uint32_t id)
@@ -51,6 +56,8 @@ struct meaning catalog_find(struct span bare_name, struct names *names)
 
 	if (!entry)
 		return (struct meaning){ NULL, EVENT_OTHER, NAME_NONE };
+	if (entry->is_prefix && span_take(&bare_name, entry->event))
+		return (struct meaning){ entry, entry->kind, names_intern(names, bare_name) };
 	return (struct meaning){ entry, entry->kind,
 				 entry->subject ? names_intern(names, span_of(entry->subject)) :
 						  NAME_NONE };

@@ -24,6 +24,9 @@ enum role {
 	ROLE_NUMBER,
 	ROLE_DURATION, /* or any second number */
 	ROLE_SINCE,    /* to be taken from that, for a duration */
+	ROLE_CODE,     /* flags, or a command */
+	ROLE_DEVICE,
+	ROLE_MAJOR, /* if the device is only its minor number */
 	ROLE_COUNT
 };
 
@@ -57,6 +60,9 @@ enum payload {
 	PAYLOAD_IDLE,
 	PAYLOAD_DEVICE,
 	PAYLOAD_CALL,
+	PAYLOAD_TIMER_START,
+	PAYLOAD_RESOURCE,
+	PAYLOAD_SYSCALL,
 	PAYLOAD_MARKER, /* none: the reader gives the text to marker_parse() */
 };
 
@@ -87,8 +93,14 @@ struct catalog_entry {
 	 * for each value. A wording that ends in $ takes no further fields.
 	 */
 	const char *wordings[WORDING_LIMIT];
+	const char *flag_words; /* for {flags}, as in "READ=2 WRITE=4" */
 	struct ftrace_message perfetto;
+	/* It stands for all events whose names start so, and the rest of a name is its subject. */
+	bool is_prefix;
+	bool has_more_fields;	   /* than these roles, which `export` is to keep */
 	const char *recorded_from; /* its system in tracefs, if `record` takes it by default */
+	bool is_not_light;	   /* `record --light` leaves it out */
+	const char *record_filter; /* in the kernel's syntax */
 	/* Optional. An event that this rejects is only counted. */
 	bool (*accepts)(const struct event *event, const struct role_values *values);
 	/* For `events`. If this is missing or prints nothing, all fields are printed. */

@@ -1,8 +1,8 @@
 /* The one record that every format is read into. */
 #pragma once
 
-#include "base/names.h"
 #include "base/nanos.h"
+#include "symbols/stacks.h"
 
 #define CPU_LIMIT 8192
 #define CPU_NONE CPU_LIMIT /* the trace does not say; arrays by CPU have a slot for it */
@@ -12,6 +12,7 @@
 #define DEPTH_NONE (-1)
 #define PRIO_NONE INT16_MIN
 #define PRIO_REAL_TIME_TOP 99 /* less the real-time priority; deadline threads are below 0 */
+#define PRIO_STOP_CLASS (-2) /* ours: the kernel logs its threads as real-time ones */
 #define PRIO_NICE_0 120
 #define PRIO_LTTNG_SHIFT 100 /* LTTng logs the kernel's less this */
 
@@ -66,7 +67,19 @@ enum event_kind {
 	EVENT_WAKE_LOCK,
 	EVENT_WAKE_UNLOCK,
 	EVENT_BLOCKED_REASON, /* names the function in which a thread was blocked */
-	EVENT_STACK,	      /* names the function that called the scheduler */
+	EVENT_STACK,	      /* of the thread, at the event before */
+	EVENT_SAMPLE,	      /* of what a CPU runs; its stack follows */
+	EVENT_CGROUP,	      /* not an event of the trace: names the thread's cgroup */
+	EVENT_SYSCALL_ENTRY,  /* of the call that the event's own name ends in */
+	EVENT_SYSCALL_EXIT,
+	EVENT_FUTEX_ENTRY,
+	EVENT_FUTEX_EXIT,
+	EVENT_FLOCK_ENTRY,
+	EVENT_FLOCK_EXIT,
+	EVENT_RAW_SYSCALL_ENTRY, /* of any call, by its number */
+	EVENT_RAW_SYSCALL_EXIT,
+	EVENT_DISK_COMPLETE,
+	EVENT_SIGNAL,
 	EVENT_CALL_ENTRY,     /* in a program */
 	EVENT_CALL_EXIT,
 	EVENT_GRAPH_ENTRY, /* in the kernel; with a duration, a whole call */
@@ -128,7 +141,10 @@ struct event {
 	int32_t tid;   /* the current thread, or TID_NONE; for a switch, the one that leaves */
 	int32_t pid;   /* its process, or TID_NONE */
 	name_id comm;  /* its name: exact for a switch, otherwise a hint that may be stale or cut */
-	name_id name;  /* the name of the event's subject: a thread or a handler */
+	union {
+		name_id name;	   /* the name of the event's subject: a thread or a handler */
+		uint32_t slack_us; /* in its place, for EVENT_TIMER_START */
+	};
 	uint16_t type; /* in trace_info.types; 0 for a record that does not count as an event */
 	uint16_t cpu;
 	uint8_t kind;
@@ -181,6 +197,23 @@ struct event {
 			int32_t depth;
 			uint32_t identity; /* tells functions of one name apart; or 0 */
 		} call;
+		/* A request to a disk, or a lock. */
+		struct {
+			uint64_t id;	/* a sector, an address or an inode */
+			uint32_t code;	/* a device, as the kernel packs it; or flags */
+			int32_t amount; /* of sectors; or a result */
+		} resource;
+		/* The first three arguments are kept as futex takes them. */
+		struct {
+			uint64_t address;
+			uint32_t value;
+			uint16_t command;
+			uint16_t number;
+		} syscall;
+		struct {
+			stack_id id;
+			bool is_user; /* it is only that part of a stack */
+		} stack;
 		struct {
 			bool leaves;
 			bool is_preempted;
@@ -232,6 +265,16 @@ static inline struct event event_thread_info(int64_t time_ns, int32_t tid, int32
 			       .kind = EVENT_THREAD_INFO,
 			       .task = { tid, TID_NONE, pid, PRIO_NONE, CPU_NONE } };
 }
+
+/* A record that goes with an event of the trace, and is not counted as one. */
+static inline struct event event_note(const struct event *event, enum event_kind kind)
+{
+	return (struct event){ event->time_ns,	    event->tid,		 event->pid,
+			       event->comm,	    .cpu = event->cpu,	 .kind = (uint8_t)kind,
+			       .context = event->context, .buffer = event->buffer };
+}
+
+#define DEVICE_MINOR_BITS 20
 
 /* The kernel's common_flags. */
 static inline enum event_context context_of_flags(uint64_t flags)

@@ -1,6 +1,7 @@
 sources += files(
   'catalog.c',
   'detail.c',
+  'machine.c',
   'merge.c',
   'payload.c',
   'reorder.c',

@@ -39,6 +39,33 @@ static void assemble_call(struct event *event, const struct role_values *values)
 	event->call.depth = depth >= 0 && depth < INT32_MAX ? (int32_t)depth : DEPTH_NONE;
 }
 
+static void assemble_timer_start(struct event *event, const struct role_values *values)
+{
+	event->timer.id = (uint64_t)role_get(values, ROLE_NUMBER, 0);
+	event->timer.clock_ns = role_get(values, ROLE_DURATION, 0);
+	wide_int slack_ns = (wide_int)role_get(values, ROLE_SINCE, 0) - event->timer.clock_ns;
+	event->slack_us = (uint32_t)MIN(MAX(slack_ns / NS_PER_US, 0), UINT32_MAX);
+}
+
+static void assemble_resource(struct event *event, const struct role_values *values)
+{
+	event->resource.id = (uint64_t)role_get(values, ROLE_NUMBER, 0);
+	event->resource.amount = (int32_t)role_get(values, ROLE_DURATION, 0);
+	event->resource.code =
+		(uint32_t)role_get(values, ROLE_DEVICE, role_get(values, ROLE_CODE, 0)) |
+		(uint32_t)role_get(values, ROLE_MAJOR, 0) << DEVICE_MINOR_BITS;
+}
+
+static void assemble_syscall(struct event *event, const struct role_values *values)
+{
+	uint64_t number = (uint64_t)role_get(values, ROLE_SINCE, -1);
+
+	event->syscall.address = (uint64_t)role_get(values, ROLE_NUMBER, 0);
+	event->syscall.command = (uint16_t)role_get(values, ROLE_CODE, -1);
+	event->syscall.value = (uint32_t)role_get(values, ROLE_DURATION, 0);
+	event->syscall.number = (uint16_t)MIN(number, UINT16_MAX);
+}
+
 void event_assemble(struct event *event, const struct meaning *meaning,
 		    const struct role_values *values)
 {
@@ -81,6 +108,15 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 		break;
 	case PAYLOAD_CALL:
 		assemble_call(event, values);
+		break;
+	case PAYLOAD_TIMER_START:
+		assemble_timer_start(event, values);
+		break;
+	case PAYLOAD_RESOURCE:
+		assemble_resource(event, values);
+		break;
+	case PAYLOAD_SYSCALL:
+		assemble_syscall(event, values);
 		break;
 	case PAYLOAD_MARKER:
 		event->kind = EVENT_OTHER;
@@ -161,6 +197,25 @@ void event_take_apart(const struct event *event, struct role_values *values)
 	case PAYLOAD_HANDLER:
 		role_set(values, ROLE_NUMBER, event->handler.number);
 		role_set(values, ROLE_DURATION, event->handler.duration_ns);
+		break;
+	case PAYLOAD_TIMER_START:
+		values->present = 0;
+		role_set(values, ROLE_NUMBER, (int64_t)event->timer.id);
+		role_set(values, ROLE_DURATION, event->timer.clock_ns);
+		role_set(values, ROLE_SINCE,
+			 add_saturating(event->timer.clock_ns, event->slack_us * NS_PER_US));
+		break;
+	case PAYLOAD_RESOURCE:
+		role_set(values, ROLE_NUMBER, (int64_t)event->resource.id);
+		role_set(values, ROLE_DURATION, event->resource.amount);
+		role_set(values, ROLE_DEVICE, event->resource.code);
+		role_set(values, ROLE_CODE, event->resource.code);
+		break;
+	case PAYLOAD_SYSCALL:
+		role_set(values, ROLE_NUMBER, (int64_t)event->syscall.address);
+		role_set(values, ROLE_DURATION, event->syscall.value);
+		set_unless(values, ROLE_CODE, event->syscall.command, UINT16_MAX);
+		set_unless(values, ROLE_SINCE, event->syscall.number, UINT16_MAX);
 		break;
 	case PAYLOAD_NUMBERS:
 		role_set(values, ROLE_NUMBER, event->numbers.first);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "event/detail.h"
+#include "event/machine.h"
 
 enum time_unit {
 	TIME_IN_NS,
@@ -18,11 +19,15 @@ enum time_unit {
 struct trace_info {
 	struct names *names;
 	struct names *types;	     /* bare event names, such as sched_switch */
+	struct stacks *stacks;	     /* NULL for a source that has none to give */
+	struct machine_facts *machine;     /* likewise; it is filled in before the first event */
 	struct detail_pool *details; /* NULL unless this pass wants them */
+	bool wants_stacks;	     /* if not, a reader may leave them out */
 	int64_t details_from_ns;     /* earlier events may go without */
 	const char *format;	     /* for scripts */
 	char variant[64];	     /* for people */
 	name_id kernel;
+	name_id architecture; /* as uname gives it; safe to read in a turn */
 	name_id clock;
 	enum time_unit time_unit;
 	unsigned cpus;	      /* as the file states, or 0 */
@@ -88,7 +93,8 @@ struct event_source {
 	/* Optional. Changes a reader's events in their turn, whatever their format. */
 	void (*adjust)(struct event_source *source, struct event *events, size_t count);
 	struct trace_info *info; /* each pass fills it in afresh */
-	int64_t details_from_ns; /* for the next pass */
+	int64_t details_from_ns; /* these two are for the next pass */
+	bool wants_stacks;
 };
 
 /* Moves the events of a list into an empty slice. False if there were none. */

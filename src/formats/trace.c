@@ -19,6 +19,7 @@ struct trace {
 	struct input input;
 	struct part parts[PART_LIMIT];
 	struct trace_info info;
+	struct machine_facts machine;
 	struct trace_options options;
 	/* Of the part that is being read. Each gets buffers of its own. */
 	size_t place;
@@ -160,8 +161,8 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 	struct trace_info *info = &trace->info;
 
 	detail_pool_free(info->details);
-	*info = (struct trace_info){ info->names, info->types,
-				     with_details ? detail_pool_new() : NULL,
+	*info = (struct trace_info){ info->names, info->types, info->stacks, info->machine,
+				     with_details ? detail_pool_new() : NULL, source->wants_stacks,
 				     .damage = trace->input.damage };
 	info->details_from_ns = trace->options.cycles_per_second ? 0 : source->details_from_ns;
 	trace->place = trace->first_buffer = trace->buffers = 0;
@@ -180,6 +181,9 @@ struct trace *trace_open(const char *path, const struct trace_options *options, 
 	trace->options = *options;
 	trace->info.names = options->names;
 	trace->info.types = names_new();
+	trace->info.stacks = stacks_new(options->names, options->symbol_paths);
+	trace->info.machine = &trace->machine;
+	trace->machine.names = options->names;
 	bool ok = input_open(&trace->input, path, err) &&
 		  find_first_part(&trace->input, trace->parts, err) &&
 		  scan_once(trace, trace->parts, err);
@@ -202,6 +206,8 @@ void trace_close(struct trace *trace)
 		drop_index(&trace->parts[i]);
 	detail_pool_free(trace->info.details);
 	input_close(&trace->input);
+	stacks_free(trace->info.stacks);
+	map_clear(&trace->machine.values);
 	names_free(trace->info.types);
 	free(trace);
 }

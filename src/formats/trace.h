@@ -13,6 +13,7 @@ struct trace_options {
 	unsigned threads;
 	struct names *names;	   /* which must outlive the trace */
 	int64_t cycles_per_second; /* for a trace that counts cycles; otherwise 0 */
+	struct symbol_paths symbol_paths;
 };
 
 struct trace *trace_open(const char *path, const struct trace_options *options, struct error *err);

@@ -33,21 +33,59 @@ static inline enum sched_class class_of_prio(int prio)
 	return prio < 0 ? CLASS_DEADLINE : CLASS_REAL_TIME;
 }
 
+enum lock_type {
+	LOCK_FUTEX,
+	LOCK_PI_FUTEX,
+	LOCK_CONDITION, /* any other wait on a futex, which need not be for a lock */
+	LOCK_MUTEX,
+	LOCK_RWSEM,
+	LOCK_RT_MUTEX,
+	LOCK_FILE,
+	LOCK_OTHER,
+};
+
+enum stall_type { STALL_RECLAIM, STALL_CGROUP_RECLAIM, STALL_COMPACTION };
+
+/* Each says what its subject is, and what else it has. A disk or a lock has a dense number. */
 enum clue_kind {
-	CLUE_PRIO,	     /* the thread had the priority `value` until now */
-	CLUE_BOOST,	     /* the thread inherits the priority `value` */
-	CLUE_BLOCKED_IN,     /* the thread's latest sleep is in the function named `value` */
-	CLUE_IDLE_STATE,     /* the CPU enters the state `value`, or leaves it if that is below 0 */
-	CLUE_THROTTLE_TIMER, /* a timer lets throttled threads of the subject class run */
-	CLUE_LOCK_CALL,	     /* the thread is in a system call that takes a lock, if `value` is 1 */
-	CLUE_SLICE, /* the thread begins the slice named `value`, or ends one if that is 0 */
+	/* Of a thread: */
+	CLUE_PRIO,	 /* it had the priority `value` until now */
+	CLUE_BOOST,	 /* it inherits the priority `value` */
+	CLUE_BLOCKED_IN, /* its latest sleep is in the function named `value` */
+	CLUE_STACK,	 /* it has left its CPU with the stack `value` */
+	CLUE_LOCK_CALL,	 /* its next sleep is for a lock, if `value` is 1 */
+	CLUE_LOCK_WAIT,	 /* it waited for the lock named `value`, of number `amount` and a type */
+	CLUE_SYSCALL,	 /* it was in the system call named `value` */
+	CLUE_STALL,	 /* it had to make memory free, in the way that the type says */
+	CLUE_DISK_WAKE,	 /* a request ends its sleep, on the disk named `value`, of number `amount` */
+	CLUE_THAW,	 /* its sleep was a freeze, by the thread `value`, of the cgroup `amount` */
+	CLUE_SLICE,	 /* it begins the slice named `value`, or ends one if that is 0 */
+	/* Of a CPU: */
+	CLUE_IDLE_STATE, /* it enters the state `value`, or leaves it if that is below 0 */
+	CLUE_SAMPLE,	 /* the thread `amount` had the stack `value`; type 1 is at another event */
+	CLUE_CALLBACK,	 /* it ran the timer function `value`, whose slack was `amount` */
+	CLUE_IRQ_BURST,	 /* all its events bore the flag of an interrupt */
+	/* Of a class: the timer with the hash `value` lets its throttled threads run. */
+	CLUE_THROTTLE_TIMER,
+	/* Of a lock: the thread `value` wakes one of its waiters. */
+	CLUE_RELEASE,
+	/* Of a disk, for each request that ends, and at the same time: */
+	CLUE_REQUEST, /* the thread `value` queued it `amount` ago, with an operation as its type */
+	CLUE_SERVICE, /* its `value` sectors were in service for `amount` */
+	/* Of the machine, which is subject 0: */
+	CLUE_STOP_SIGNAL, /* the thread `value` sends one to the thread `amount` */
+	CLUE_PAUSE,	  /* none of its CPUs ran */
+	CLUE_KIND_COUNT
 };
 
 struct clue {
 	enum clue_kind kind;
-	uint32_t subject; /* a thread's id, a CPU or a class */
+	uint32_t subject;
 	int64_t time_ns;
 	int32_t value;
+	uint8_t type;
+	int64_t amount;
+	int64_t length_ns; /* of the stretch that ends at the time; 0 for a moment */
 };
 
 /* An interval that the trace may have hidden, or that it does not show whole. */
@@ -62,6 +100,7 @@ struct analysis {
 	kind_set kinds;	      /* that it wants; a selection sets them from its query */
 	bool wants_holders;   /* model_holders() and routes, which an observer always gets */
 	bool wants_processes; /* every thread's pid from its first interval on */
+	bool wants_stacks;    /* in its intervals; an observer always gets them */
 	bool wants_details;
 	int64_t details_from_ns; /* an earlier event may come with another's */
 	bool done;		 /* set it to end the pass early */
@@ -115,7 +154,7 @@ struct analysis {
 	void (*on_clue)(struct analysis *analysis, const struct clue *clue);
 	/* A handler's run, a power state or a call. */
 	void (*on_other)(struct analysis *analysis, const struct interval *interval);
-	kind_set other_kinds; /* that are worth following for that */
+	kind_set other_kinds; /* that it is to be given */
 	/* A stretch in which a running thread's CPU was in one handler. */
 	void (*on_interruption)(struct analysis *analysis, uint32_t thread, actor handler,
 				int64_t start_ns, int64_t end_ns);

@@ -2,12 +2,10 @@
 #include "event/line.h"
 #include "model/sched/sched.h"
 
-void tell_clue(const struct model *model, enum clue_kind kind, uint32_t subject, int64_t time_ns,
-	       int32_t value)
+void tell_clue(const struct model *model, struct clue clue)
 {
 	if (model->observer)
-		model->observer->on_clue(model->observer,
-					 &(struct clue){ kind, subject, time_ns, value });
+		model->observer->on_clue(model->observer, &clue);
 }
 
 void change_prio(struct model *model, struct thread *thread, int16_t prio, enum event_kind shown_by)
@@ -30,46 +28,33 @@ void change_prio(struct model *model, struct thread *thread, int16_t prio, enum 
 		since_ns = thread->unboosted_ns;
 	thread->unboosted_ns = 0;
 	if (thread->prio != PRIO_NONE)
-		tell_clue(model, CLUE_PRIO, thread->id, since_ns, thread->prio);
+		tell_clue(model, (struct clue){ CLUE_PRIO, thread->id, since_ns, thread->prio });
 	if (rises && shown_by == EVENT_SET_PRIO)
-		tell_clue(model, CLUE_BOOST, thread->id, since_ns, prio);
+		tell_clue(model, (struct clue){ CLUE_BOOST, thread->id, since_ns, prio });
 	thread_add_prio(thread, prio);
 }
 
 /* Without its offset. An address alone tells the user nothing. */
-static void tell_function(struct model *model, const struct thread *thread, name_id function)
+void tell_function(struct model *model, const struct thread *thread, name_id function)
 {
 	struct span rest = span_of(function ? names_text(model->names, function) : "");
 	struct span name = span_split(&rest, '+');
 
 	if (model->observer && thread && !span_is_empty(name) && !is_digit(*name.start))
-		tell_clue(model, CLUE_BLOCKED_IN, thread->id, model->now_ns,
-			  (int32_t)names_intern(model->names, name));
+		tell_clue(model, (struct clue){ CLUE_BLOCKED_IN, thread->id, model->now_ns,
+			  (int32_t)names_intern(model->names, name) });
 }
 
 static void follow_idle(struct model *model, const struct event *event)
 {
-	tell_clue(model, CLUE_IDLE_STATE,
+	tell_clue(model, (struct clue){ CLUE_IDLE_STATE,
 		  event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu, model->now_ns,
-		  event->idle.state);
+		  event->idle.state });
 }
 
 static void follow_blocked_reason(struct model *model, const struct event *event)
 {
 	tell_function(model, threads_find(&model->threads, event->task.tid), event->name);
-}
-
-/* A switch's stack is logged just after it, in the name of the thread that left. */
-static void follow_stack(struct model *model, const struct event *event)
-{
-	struct thread *thread = threads_find(&model->threads, event->tid);
-
-	if (!thread || !thread_is_off_cpu(thread) || thread == model->cpus[event->cpu].current)
-		return;
-	tell_function(model, thread, event->name);
-	if (thread->now.phase == PHASE_ASLEEP &&
-	    strstr(names_text(model->names, event->name), "nanosleep"))
-		thread->now.timeout_ns = TIMEOUT_AT_ANY_TIME;
 }
 
 void tell_clue_of_logger(struct model *model, const struct event *event, enum clue_kind kind,
@@ -78,7 +63,7 @@ void tell_clue_of_logger(struct model *model, const struct event *event, enum cl
 	const struct thread *thread = model->observer ? logging_thread(model, event) : NULL;
 
 	if (thread && thread->id)
-		tell_clue(model, kind, thread->id, model->now_ns, value);
+		tell_clue(model, (struct clue){ kind, thread->id, model->now_ns, value });
 }
 
 static void follow_slice(struct model *model, const struct event *event)
@@ -102,7 +87,6 @@ static const struct catalog_entry events[] = {
 	  .wordings = { "pid={tid} {text}caller={name}$" },
 	  .perfetto = { 18, .fields = "pid caller io_wait" }, .recorded_from = "sched",
 	  .print = print_blocked_reason, .follow = follow_blocked_reason },
-	{ .kind = EVENT_STACK, .payload = PAYLOAD_NAME_ONLY, .follow = follow_stack },
 	{ .kind = EVENT_SLICE_BEGIN, .payload = PAYLOAD_CALL, .follow = follow_slice },
 	{ .kind = EVENT_SLICE_END, .payload = PAYLOAD_CALL, .follow = follow_slice },
 	{ .kind = EVENT_IDLE, .follow = follow_idle },

@@ -61,7 +61,7 @@ static inline void describe(struct interval *interval, const struct thread *thre
 	interval->kind = now->kind;
 	interval->delay_ns = TIME_NONE;
 	interval->threadless = false;
-	interval->context = (struct interval_context){ 0 };
+	interval->context = (struct interval_context){ now->stack };
 }
 
 static void show_left_out(struct model *model, const struct interval *interval)
@@ -147,9 +147,25 @@ void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns
 	model->observer->on_state(model->observer, &interval, &thread->now.origin);
 }
 
+struct interval interval_of_thread(const struct model *model, const struct thread *thread,
+				   enum interval_kind kind, name_id name, int64_t start_ns)
+{
+	struct interval interval =
+		interval_of_nobody(kind, name, thread->now.cpu, start_ns, model->now_ns);
+
+	interval.threadless = false;
+	interval.thread = thread->id;
+	interval.comm = thread->comm;
+	interval.prio = thread->prio;
+	if (thread_has_left_since(thread, start_ns))
+		interval.context.stack = thread->now.stack;
+	return interval;
+}
+
 void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap)
 {
-	if (UNLIKELY(model->observer) && model->observer->on_other && !overlaps_gap)
+	if (UNLIKELY(model->observer) && kind_is_in(interval->kind, model->observer->other_kinds) &&
+	    !overlaps_gap)
 		model->observer->on_other(model->observer, interval);
 	if (!is_wanted(model, interval->kind))
 		return;
@@ -160,6 +176,13 @@ void emit_unless(struct model *model, const struct interval *interval, bool over
 		ARRAY_PUSH(model->batch, *interval);
 	else
 		model->analysis->add(model->analysis, interval, (struct route){ 0 });
+}
+
+void emit_unfinished(struct model *model, const struct interval *interval)
+{
+	if (model->analysis->add_open && is_wanted(model, interval->kind) &&
+	    !tracker_has_gap_since(model, interval->start_ns) && !tracker_is_cut(model))
+		model->analysis->add_open(model->analysis, interval, (struct route){ 0 });
 }
 
 void emit_on_cpu(struct model *model, const struct interval *interval)

@@ -28,6 +28,11 @@ const char *interval_kind_name(enum interval_kind kind)
 		[KIND_SLICE] = "slice",
 		[KIND_PERIODIC] = "periodic",
 		[KIND_EVENT] = "event",
+		[KIND_SYSCALL] = "syscall",
+		[KIND_REQUEST] = "request",
+		[KIND_FUTEX] = "futex",
+		[KIND_KERNEL_LOCK] = "kernel",
+		[KIND_FILE_LOCK] = "file",
 	};
 
 	return names[kind];

@@ -29,10 +29,15 @@ enum interval_kind {
 	KIND_SLICE,
 	KIND_PERIODIC, /* a round that the thread's own timer began */
 	KIND_EVENT,    /* any other round */
+	KIND_SYSCALL,
+	KIND_REQUEST, /* to a disk */
+	KIND_FUTEX,   /* these three are waits for locks */
+	KIND_KERNEL_LOCK,
+	KIND_FILE_LOCK,
 	KIND_COUNT
 };
 
-typedef uint32_t kind_set;
+typedef uint64_t kind_set;
 
 #define KIND_BIT(kind) ((kind_set)1 << (kind))
 #define KINDS_OF_WAKE_UPS (KIND_BIT(KIND_WOKEN) | KIND_BIT(KIND_NEW))
@@ -49,6 +54,9 @@ typedef uint32_t kind_set;
 #define KINDS_OF_POWER_DETAILS (KIND_BIT(KIND_USAGE) | KIND_BIT(KIND_MISSED))
 #define KINDS_OF_CALLS (KIND_BIT(KIND_FUNCTION) | KIND_BIT(KIND_SLICE))
 #define KINDS_OF_ROUNDS (KIND_BIT(KIND_PERIODIC) | KIND_BIT(KIND_EVENT))
+#define KINDS_OF_LOCKS (KIND_BIT(KIND_FUTEX) | KIND_BIT(KIND_KERNEL_LOCK) | KIND_BIT(KIND_FILE_LOCK))
+/* What a thread asks of the kernel. */
+#define KINDS_OF_SERVICES (KIND_BIT(KIND_SYSCALL) | KIND_BIT(KIND_REQUEST) | KINDS_OF_LOCKS)
 /* Those in which a thread can wait for a CPU. */
 #define KINDS_WITH_HOLDERS (KINDS_OF_WAITS | KINDS_OF_ROUNDS)
 /* Those whose `delay_ns` has a meaning. */
@@ -126,17 +134,20 @@ struct idle_forecast {
 	bool known : 1;
 };
 
-/* Where in the code an interval began, and what it waited for. Zeroed is not known. */
+#define SECTOR_SIZE 512
+
+enum disk_operation { DISK_OTHER, DISK_READ, DISK_WRITE, DISK_FLUSH, DISK_DISCARD };
+
+/* Where in the code an interval began, and whom it waited for. Zeroed is not known. */
 struct interval_context {
-	uint32_t stack;	  /* interned */
-	name_id resource; /* a lock, a device or a cgroup */
-	uint32_t owner;	  /* the id of the thread that held the resource */
+	stack_id stack;
+	uint32_t owner; /* the id of the thread that released the lock */
 };
 
 struct interval {
 	int64_t start_ns;
 	int64_t end_ns;
-	int64_t self_ns; /* less the handlers within it, and for a handler any time off the CPU */
+	int64_t self_ns; /* less the handlers within it, and any time off the CPU or queued */
 	uint32_t thread; /* its id */
 	name_id comm;
 	name_id name;
@@ -152,6 +163,10 @@ struct interval {
 			uint64_t usual_ns : 63;
 			bool is_late : 1;
 		} round;
+		struct {
+			uint32_t sectors;
+			uint8_t operation; /* enum disk_operation */
+		} request;
 	};
 	int16_t prio;
 	uint16_t cpu;

@@ -110,6 +110,8 @@ static bool take_events(struct model *model, const struct event *events, size_t 
 			analysis->reset(analysis);
 		model->has_begun = true;
 	}
+	if (model->observer)
+		pauses_find_silences(model, events, count);
 	if (model->shows_events)
 		model->observer->on_events(model->observer, events, count);
 	follow_batch(model, events, count);

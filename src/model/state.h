@@ -22,6 +22,9 @@ struct expiry {
 	uint8_t irq_depth;
 	uint8_t context;
 	uint16_t type;
+	int64_t since_ns; /* the rest is only for an observer */
+	name_id function;
+	uint32_t slack_us;
 };
 
 /* Who raised a softirq. Zeroed is not known. */
@@ -95,6 +98,8 @@ struct cpu {
 	int64_t interrupted_since_ns;
 	int64_t interrupted_ns; /* in all */
 	struct expiry expiry;
+	int64_t flagged_ns;	      /* of the latest wake that only its flags put in an interrupt */
+	uint32_t flagged_order;	      /* `scheduler_events` then */
 	struct softirq_raise raise;   /* of the latest softirq that began */
 	struct recent_events *recent; /* only if the trace has several buffers */
 };
@@ -149,7 +154,8 @@ struct model {
 	struct map broken_tids; /* of threads that entered or left a CPU unseen */
 	struct analysis *observer;
 	kind_set followed_states; /* by the analysis or the observer */
-	bool has_switch_hooks;
+	uint32_t switch_hooks; /* both have a bit for each tracker whose hook is called */
+	uint32_t wake_hooks;
 	void *tracker_states[TRACKER_COUNT];
 	event_handler *handlers[EVENT_KIND_COUNT][HANDLER_LIMIT + 1]; /* each list ends at NULL */
 };
@@ -165,6 +171,7 @@ void follow_batch(struct model *model, const struct event *events, size_t count)
 /* trackers.c */
 void trackers_on_switch(struct model *model, const struct event *event, const struct thread *prev,
 			const struct thread *next);
+void trackers_on_wake(struct model *model, const struct event *event, const struct thread *thread);
 void trackers_on_gap(struct model *model, unsigned cpu);
 
 /* emit.c: intervals end here. */
@@ -235,7 +242,19 @@ bool trace_facts_learn(struct model *model, bool (*has_pid_filter)(struct model 
 void trace_facts_clear(struct trace_facts *facts);
 
 /* clues.c: both do nothing without an observer. The second is about whoever logged the event. */
-void tell_clue(const struct model *model, enum clue_kind kind, uint32_t subject, int64_t time_ns,
-	       int32_t value);
+void tell_clue(const struct model *model, struct clue clue);
 void tell_clue_of_logger(struct model *model, const struct event *event, enum clue_kind kind,
 			 int32_t value);
+/* A sleep is in this function, if that is a name. */
+void tell_function(struct model *model, const struct thread *thread, name_id function);
+
+/* locks.c: whether the thread has begun to wait for a lock. */
+bool lock_is_awaited(const struct model *model, const struct thread *thread);
+
+/* syscalls.c: the name that the call of this number has on the traced machine. */
+name_id syscall_name(struct model *model, uint16_t number);
+
+/* pauses.c. The first is given each batch before it is followed, if there is an observer. */
+void pauses_find_silences(struct model *model, const struct event *events, size_t count);
+/* A timer of the CPU fires now, though it had to by then. */
+void pauses_note_overdue(struct model *model, uint16_t cpu, int64_t due_ns);

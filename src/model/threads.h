@@ -34,6 +34,7 @@ struct activity {
 	int64_t timeout_ns;	   /* of the timer that it started since its last wake, or 0 */
 	struct wake_origin origin; /* only for an observer */
 	struct waker waker;
+	stack_id stack;	     /* at which it last left a CPU */
 	uint32_t wake_order; /* the count of scheduler events on the waker's CPU */
 	uint16_t cpu;	     /* where it runs, is queued, or last ran */
 	uint16_t wake_cpu;
@@ -70,6 +71,7 @@ struct thread {
 	uint32_t parent;  /* the id of the thread that made it, or 0 */
 	name_id comm;	  /* the latest */
 	name_id first_comm;
+	name_id cgroup; /* the latest that an event has shown; only for an observer */
 	bool named; /* by an event's fields, not just by a line's task column */
 	bool partly_traced;
 	int16_t prio;
@@ -171,6 +173,12 @@ static inline int64_t thread_idles_since(const struct thread *thread)
 	return thread->now.phase == PHASE_ASLEEP && thread->now.kind == KIND_SLEEPING ?
 		       thread->now.since_ns :
 		       TIME_NONE;
+}
+
+/* Whether it has been off its CPU at any time since then. */
+static inline bool thread_has_left_since(const struct thread *thread, int64_t time_ns)
+{
+	return thread->now.phase != PHASE_RUNNING || thread->now.since_ns > time_ns;
 }
 
 static inline bool thread_has_ended_at(const struct thread *thread, int64_t time_ns)

@@ -13,11 +13,19 @@
 	X(switch)           \
 	X(wake)             \
 	X(lifecycle)        \
+	X(boost)            \
 	X(softirq_raise)    \
 	X(interrupt)        \
 	X(timer)            \
 	X(clue)             \
-	X(lock_call)        \
+	X(stack)            \
+	X(syscall)          \
+	X(lock)             \
+	X(disk)             \
+	X(memory)           \
+	X(stop)             \
+	X(cgroup)           \
+	X(pause)            \
 	X(call)             \
 	X(handler)          \
 	X(cpu_power)        \
@@ -31,9 +39,13 @@ struct tracker {
 	kind_set kinds;
 	kind_set detail_kinds; /* those that no value of --of includes by default */
 	bool always_runs;
+	bool gives_clues; /* it runs for an observer too; without `kinds`, only for one */
+	bool hooks_on_demand; /* on_switch and on_wake wait for tracker_demand_hooks() */
 	size_t state_size; /* each pass starts with zeroes */
 	void (*on_switch)(struct model *model, const struct event *event, const struct thread *prev,
 			  const struct thread *next);
+	/* Only with an observer. The thread's waker is set, and its sleep has not yet ended. */
+	void (*on_wake)(struct model *model, const struct event *event, const struct thread *thread);
 	/* Events of this CPU are missing from here on. */
 	void (*on_gap)(struct model *model, unsigned cpu);
 	/* The trace has ended, in a pass whose results count. */
@@ -58,6 +70,7 @@ kind_set trackers_kinds_of(enum event_kind kind);
 
 /* What a tracker may ask of the model. The state is NULL if the tracker does not run. */
 void *tracker_state(const struct model *model, enum tracker_id tracker);
+void tracker_demand_hooks(struct model *model, enum tracker_id tracker);
 struct names *tracker_names(const struct model *model);
 /* Whether events of any CPU may be missing between then and now. */
 bool tracker_has_gap_since(const struct model *model, int64_t since_ns);
@@ -66,9 +79,15 @@ bool tracker_is_cut(const struct model *model);
 /* The thread that logged the event, or NULL. */
 struct thread *logging_thread(struct model *model, const struct event *event);
 
+/* Its name, priority and stack are those that the thread has now. */
+struct interval interval_of_thread(const struct model *model, const struct thread *thread,
+				   enum interval_kind kind, name_id name, int64_t start_ns);
+
 /* For intervals other than threads' states. One that overlaps a gap is counted and left out. */
 void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap);
-/* The same, where only the gaps of the interval's own CPU matter. */
+/* One that is still open when the trace ends. */
+void emit_unfinished(struct model *model, const struct interval *interval);
+/* The same as emit_unless(), where only the gaps of the interval's own CPU matter. */
 void emit_on_cpu(struct model *model, const struct interval *interval);
 /* Counts intervals that a gap has cut off, of which no more is known. */
 void leave_out_unknown(struct model *model, kind_set kinds, int64_t since_ns, size_t count);

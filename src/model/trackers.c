@@ -43,16 +43,31 @@ static void add_handlers(struct model *model, size_t id)
 	}
 }
 
+_Static_assert(TRACKER_COUNT <= 32, "the masks of hooks have a bit for each tracker");
+
+void tracker_demand_hooks(struct model *model, enum tracker_id tracker)
+{
+	model->switch_hooks |= (uint32_t)(trackers[tracker]->on_switch != NULL) << tracker;
+	model->wake_hooks |= (uint32_t)(trackers[tracker]->on_wake != NULL) << tracker;
+}
+
+static bool is_needed(const struct model *model, const struct tracker *tracker, kind_set wanted)
+{
+	if (tracker->always_runs || (wanted & (tracker->kinds | tracker->detail_kinds)))
+		return true;
+	return tracker->gives_clues ? model->observer != NULL : !tracker->kinds;
+}
+
 void trackers_begin_pass(struct model *model, kind_set wanted)
 {
 	for (size_t id = 0; id < TRACKER_COUNT; id++) {
 		const struct tracker *tracker = trackers[id];
 
-		if (tracker->kinds && !tracker->always_runs &&
-		    !(wanted & (tracker->kinds | tracker->detail_kinds)))
+		if (!is_needed(model, tracker, wanted))
 			continue;
 		model->tracker_states[id] = alloc_zeroed(1, MAX(tracker->state_size, 1));
-		model->has_switch_hooks |= tracker->on_switch != NULL;
+		if (!tracker->hooks_on_demand)
+			tracker_demand_hooks(model, id);
 		add_handlers(model, id);
 	}
 }
@@ -60,9 +75,15 @@ void trackers_begin_pass(struct model *model, kind_set wanted)
 NOINLINE void trackers_on_switch(struct model *model, const struct event *event,
 				 const struct thread *prev, const struct thread *next)
 {
-	for (size_t id = 0; id < TRACKER_COUNT; id++)
-		if (model->tracker_states[id] && trackers[id]->on_switch)
-			trackers[id]->on_switch(model, event, prev, next);
+	for (uint32_t left = model->switch_hooks; left; left &= left - 1)
+		trackers[__builtin_ctz(left)]->on_switch(model, event, prev, next);
+}
+
+NOINLINE void trackers_on_wake(struct model *model, const struct event *event,
+			       const struct thread *thread)
+{
+	for (uint32_t left = model->wake_hooks; left; left &= left - 1)
+		trackers[__builtin_ctz(left)]->on_wake(model, event, thread);
 }
 
 void trackers_on_gap(struct model *model, unsigned cpu)

@@ -66,7 +66,7 @@ const char *thread_label(const struct model *model, uint32_t thread)
 const char *prio_label(const struct model *model, int prio)
 {
 	if (prio < 0)
-		return "deadline";
+		return prio == PRIO_STOP_CLASS ? "stop class" : "deadline";
 	if (prio <= PRIO_REAL_TIME_TOP)
 		return label_printf(model, "RT %d", PRIO_REAL_TIME_TOP - prio);
 	return label_printf(model, "nice %d", prio - PRIO_NICE_0);
@@ -75,7 +75,7 @@ const char *prio_label(const struct model *model, int prio)
 const char *prio_words(const struct model *model, int prio)
 {
 	if (prio < 0)
-		return "the deadline policy";
+		return prio == PRIO_STOP_CLASS ? "of the stop class" : "the deadline policy";
 	if (prio <= PRIO_REAL_TIME_TOP)
 		return label_printf(model, "real-time priority %d", PRIO_REAL_TIME_TOP - prio);
 	return prio_label(model, prio);

@@ -55,7 +55,7 @@ struct column {
 
 #define AT(row, member) offsetof(struct row, member), sizeof(__typeof__(((struct row *)0)->member))
 /* Room for a list that is put together from others. */
-#define COLUMN_LIMIT 48
+#define COLUMN_LIMIT 56
 
 /* Appends the columns of a struct that lies at `offset` in the row. Gives the first of them. */
 struct column *columns_add(struct column *columns, const struct column *more, size_t offset);

@@ -103,3 +103,15 @@ const char *phrase_keep(char room[PHRASE_SIZE], struct text words)
 	text_clear(&words);
 	return room;
 }
+
+void units_bytes(struct text *out, uint64_t bytes)
+{
+	static const char *const units[] = { "B", "kB", "MB", "GB", "TB" };
+	double number = (double)bytes;
+	size_t unit = 0;
+
+	for (; number >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
+		number /= 1000;
+	text_printf(out, "%.*f %s", !unit || number >= 99.95 ? 0 : number >= 9.995 ? 1 : 2, number,
+		    units[unit]);
+}

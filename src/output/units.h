@@ -13,6 +13,8 @@ void units_seconds(struct text *out, int64_t ns);
 void units_short_seconds(struct text *out, int64_t ns);
 /* "1,620,627" */
 void units_count(struct text *out, uint64_t count);
+/* "512 B", "38.0 MB", in powers of 1,000. */
+void units_bytes(struct text *out, uint64_t bytes);
 /* "1 wait", "2 waits" */
 void units_count_of(struct text *out, uint64_t count, const char *one, const char *many);
 /* "12.5%". It shows 0% and 100% only for nothing and for all. */

@@ -31,6 +31,7 @@ static struct group_key key_of(const struct groups *groups, const struct interva
 			       0,
 		.comm = (by & BY_COMM) ? interval->comm : 0,
 		.name = (by & BY_NAME) ? interval->name : 0,
+		.stack = (by & BY_STACK) ? stacks_folded(model_info(selection->model)->stacks, interval->context.stack) : 0,
 		.prio = (int16_t)((by & BY_PRIO) ? interval->prio : 0),
 		.cpu = (by & BY_CPU) ? interval->cpu : 0,
 		.kind = (by & BY_KIND) ? interval->kind : 0,
@@ -44,7 +45,7 @@ static bool is_group(const struct groups *groups, uint32_t found, const struct g
 
 	return known->window == key->window && known->trace == key->trace &&
 	       known->thread == key->thread && known->pid == key->pid && known->comm == key->comm &&
-	       known->name == key->name && known->prio == key->prio && known->cpu == key->cpu &&
+	       known->name == key->name && known->stack == key->stack && known->prio == key->prio && known->cpu == key->cpu &&
 	       known->kind == key->kind && known->threadless == key->threadless;
 }
 
@@ -61,7 +62,7 @@ uint32_t groups_find_slowly(struct groups *groups, const struct interval *interv
 		hash_u64(((uint64_t)key.comm << 32 | key.name) + 1) * 3 ^
 		((uint64_t)(uint32_t)key.pid << 32 | (uint32_t)(uint16_t)key.prio << 16 | key.cpu) *
 			31 ^
-		(uint64_t)key.kind << 58 ^ hash_u64(key.trace) * 5;
+		(uint64_t)key.kind << 58 ^ hash_u64((uint64_t)key.stack << 32 | key.trace) * 5;
 	while ((found = map_get(&groups->by_hash, hash)) && !is_group(groups, found, &key))
 		hash++;
 	if (!found) {
@@ -93,6 +94,7 @@ int group_keys_compare(const struct groups *groups, const struct group_key *left
 		COMPARE(left->thread, right->thread),
 		names_compare(names, left->comm, right->comm),
 		names_compare(names, left->name, right->name),
+		names_compare(names, left->stack, right->stack),
 		COMPARE(left->kind, right->kind),
 		COMPARE(left->prio, right->prio),
 		COMPARE(left->cpu, right->cpu),

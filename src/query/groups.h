@@ -13,6 +13,7 @@ struct group_key {
 	int32_t pid;
 	name_id comm;
 	name_id name;
+	name_id stack; /* folded, as stacks that differ only in their offsets are one group */
 	int16_t prio;
 	uint16_t cpu;
 	uint16_t kind;

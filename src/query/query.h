@@ -29,6 +29,7 @@ enum group_by {
 	BY_CPU = 1 << 6,
 	BY_WINDOW = 1 << 7,
 	BY_TRACE = 1 << 8,
+	BY_STACK = 1 << 9,
 };
 
 struct query {

@@ -14,4 +14,11 @@ const struct subject subjects[SUBJECT_COUNT] = {
 			   "the groups irq, irq_vectors, timer and workqueue" },
 	[SUBJECT_POWER] = { "power", "power state", "power states", KINDS_OF_POWER,
 			    KINDS_OF_POWER_DETAILS, BY_NAME | BY_KIND, "the groups power and rpm" },
+	[SUBJECT_SYSCALLS] = { "syscalls", "system call", "system calls", KIND_BIT(KIND_SYSCALL), 0,
+			       BY_NAME, "the group syscalls or raw_syscalls" },
+	[SUBJECT_DISK] = { "disk", "request to a disk", "requests to disks", KIND_BIT(KIND_REQUEST), 0,
+			   BY_NAME, "block_bio_queue, block_rq_issue and block_rq_complete" },
+	[SUBJECT_LOCKS] = { "locks", "wait for a lock", "waits for locks", KINDS_OF_LOCKS, 0,
+			    BY_NAME | BY_KIND,
+			    "sys_enter_futex and sys_exit_futex, or the groups lock and filelock" },
 };

@@ -46,7 +46,7 @@ static bool is_chosen(struct selection *selection, const struct event *event)
 		 event->kind != EVENT_BLOCKED_REASON)
 		subject = event->task.tid;
 	return thread_is_chosen(selection, event->tid, event->pid, event->comm) ||
-	       thread_is_chosen(selection, subject, TID_NONE, event->name);
+	       (subject != TID_NONE && thread_is_chosen(selection, subject, TID_NONE, event->name));
 }
 
 static void write_gap(void *owner, const struct gap *gap)

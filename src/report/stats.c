@@ -53,7 +53,7 @@ void stats_columns(const struct question *question, struct column *columns)
 		columns_hide(columns, "max_at_ns stdev_ns p50_ns p999_ns");
 	else
 		columns_drop(further, "outer_ns");
-	if (subject == &subjects[SUBJECT_IRQS])
+	if (subject == &subjects[SUBJECT_IRQS] || subject == &subjects[SUBJECT_DISK])
 		columns_hide(columns, "min_ns max_at_ns stdev_ns p50_ns p999_ns");
 	else
 		columns_drop(further, "delay_count delay_avg_ns delay_max_ns");

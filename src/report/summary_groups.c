@@ -7,7 +7,10 @@ static const char *const headings[SUBJECT_COUNT] = {
 	[SUBJECT_ROUNDS] = "Threads with the most time in rounds",
 	[SUBJECT_CALLS] = "Calls that took the most time",
 	[SUBJECT_IRQS] = "Handlers that took the most time",
-	[SUBJECT_POWER] = "Power states with the most time"
+	[SUBJECT_POWER] = "Power states with the most time",
+	[SUBJECT_SYSCALLS] = "System calls that took the most time",
+	[SUBJECT_DISK] = "Disks with the most time in requests",
+	[SUBJECT_LOCKS] = "Locks with the most waiting"
 };
 
 struct group_row {

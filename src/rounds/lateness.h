@@ -9,6 +9,8 @@
 #define ROUNDS_OF_A_BASELINE 8
 /* Anyone notices a delay this long, however seldom the thread has work. */
 #define NOTICEABLE_NS (100 * NS_PER_MS)
+/* A real-time thread that hardly sleeps expects to lose its CPU for far less than this. */
+#define LONG_REAL_TIME_WAIT_NS (20 * NS_PER_MS)
 
 struct baseline {
 	uint64_t rounds; /* whole ones, as in all figures here but the last */

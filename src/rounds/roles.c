@@ -122,5 +122,49 @@ bool kernel_is_preempt_rt(const struct model *model)
 		if (is_named(model, thread->comm, own_threads))
 			return true;
 	return model_preempts_softirqs(model) ||
+	       strstr(machine_fact(model_info(model)->machine, "kernel version") ?: "", "PREEMPT_RT") ||
 	       is_named(model, model_info(model)->kernel, releases);
+}
+
+bool thread_is_stopper(const struct model *model, const struct thread *thread)
+{
+	return is_named(model, thread->comm, (const char *const[]){ "migration/[0-9]*", NULL });
+}
+
+/* Below 0 if its release is an earlier one, and 0 if it is not known. */
+static int compare_release(const struct model *model, int major, int minor)
+{
+	const struct trace_info *info = model_info(model);
+	struct span release = span_of(names_text(info->names, info->kernel) ?: "");
+	int64_t own[2];
+
+	if (!span_take_int(&release, &own[0]) || !span_take(&release, ".") ||
+	    !span_take_int(&release, &own[1]))
+		return 0;
+	return (COMPARE(own[0], major) ?: COMPARE(own[1], minor)) ?: 1;
+}
+
+bool kernel_is_before(const struct model *model, int major, int minor)
+{
+	return compare_release(model, major, minor) < 0;
+}
+
+bool kernel_is_at_least(const struct model *model, int major, int minor)
+{
+	return compare_release(model, major, minor) > 0;
+}
+
+const char *thread_cgroup(const struct model *model, const struct thread *thread)
+{
+	const struct trace_info *info = model_info(model);
+
+	for (unsigned depth = 0; thread->id && depth < ANCESTOR_LIMIT; depth++) {
+		const char *path = machine_fact(info->machine, "thread %d cgroup", thread->tid) ?:
+					   names_text(info->names, thread->cgroup);
+
+		if (path)
+			return path;
+		thread = threads_at(model_threads(model), thread->parent);
+	}
+	return NULL;
 }

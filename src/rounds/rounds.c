@@ -173,6 +173,17 @@ bool rounds_is_late(const struct rounds *rounds, const struct round *round)
 			     class_of_prio(rounds_prio(rounds, round)));
 }
 
+/* That of the sleep in which its thread waited for work. */
+static stack_id stack_before(const struct history *history, const struct round *round)
+{
+	struct segment sleep;
+
+	return store_end(history->store, TRACK_STACKS, round->thread) &&
+			       history_at(history, TRACK_STATES, round->thread, round->start_ns - 1, &sleep) ?
+		       history_stack(history, round->thread, &sleep) :
+		       STACK_NONE;
+}
+
 struct interval rounds_interval(const struct rounds *rounds, const struct round *round)
 {
 	const struct thread *thread =
@@ -195,5 +206,6 @@ struct interval rounds_interval(const struct rounds *rounds, const struct round 
 		.prio = rounds_prio(rounds, round),
 		.cpu = round->cpu,
 		.kind = round->is_periodic ? KIND_PERIODIC : KIND_EVENT,
+		.context.stack = stack_before(&rounds->history, round),
 	};
 }

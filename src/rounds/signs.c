@@ -110,6 +110,8 @@ void signs_on_clue(struct signs *signs, const struct clue *clue)
 	history_on_clue(&signs->history->analysis, clue);
 	if (clue->kind == CLUE_LOCK_CALL) {
 		signs_of(signs, clue->subject)->site = clue->value ? SITE_LOCK : SITE_UNKNOWN;
+	} else if (clue->kind == CLUE_THAW) {
+		signs_of(signs, clue->subject)->site = SITE_FREEZER;
 	} else if (clue->kind == CLUE_SLICE) {
 		uint32_t *depth = &signs_of(signs, clue->subject)->slice_depth;
 

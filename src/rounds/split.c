@@ -90,6 +90,13 @@ static void find_thread_again(struct splitter *splitter, const struct segment *s
 	splitter->round.waker = segment->kind == KIND_NEW ? segment->who : ACTOR_NONE;
 }
 
+NOINLINE static bool is_long_wait(const struct splitter *splitter, const struct segment *wait)
+{
+	return wait->end_ns - wait->start_ns >= NOTICEABLE_NS ||
+	       class_of_prio(history_prio(&splitter->rounds->history, splitter->round.thread,
+					  wait->start_ns)) != CLASS_NORMAL;
+}
+
 static inline void take_segment(struct splitter *splitter, const struct segment *segment)
 {
 	struct round *round = &splitter->round;
@@ -108,7 +115,7 @@ static inline void take_segment(struct splitter *splitter, const struct segment 
 			round->waiting_ns += chain.amount;
 	} else if (segment_is_waiting(segment)) {
 		round->waiting_ns += length_ns;
-		if (UNLIKELY(length_ns >= NOTICEABLE_NS))
+		if (UNLIKELY(length_ns >= LONG_REAL_TIME_WAIT_NS) && is_long_wait(splitter, segment))
 			round_store(splitter->rounds->store, TRACK_OF_LONG_WAITS,
 				    &(struct round){ segment->start_ns, segment->end_ns, length_ns,
 						     round->thread, .cpu = segment->cpu,

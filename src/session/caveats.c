@@ -207,6 +207,21 @@ static void warn(struct session *session, const char *line)
 		  many ? ": " : "", line);
 }
 
+static void warn_of_unnamed_code(struct session *session)
+{
+	struct stacks *stacks = model_info(session->model)->stacks;
+
+	for (int mismatched = 1; mismatched >= 0; mismatched--) {
+		SCOPED(text) line = { 0 };
+
+		modules_describe_failures(stacks_modules(stacks), mismatched, &line);
+		if (line.count)
+			warn(session, text_string(&line));
+	}
+	if (stacks_lack_kernel_names(stacks))
+		warn(session, "stacks show some of the kernel's functions as addresses; give --kallsyms a copy of the traced machine's /proc/kallsyms");
+}
+
 void caveats_note(struct session *session)
 {
 	SCOPED(text) lines = { 0 };
@@ -227,4 +242,5 @@ void caveats_note(struct session *session)
 		describe_open_waits(session, &lines);
 	if (lines.count)
 		warn(session, text_string(&lines));
+	warn_of_unnamed_code(session);
 }

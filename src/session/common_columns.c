@@ -61,6 +61,7 @@ void group_columns(struct column *columns, const struct question *question, unsi
 		{ BY_KIND, { "kind", "Kind", CELL_TEXT, AT(group_cells, kind) } },
 		{ BY_PRIO, { "prio", "Prio", CELL_PRIO, AT(group_cells, prio) } },
 		{ BY_CPU, { "cpu", "CPU", CELL_CPU, AT(group_cells, cpu) } },
+		{ BY_STACK, { "stack", "Stack", CELL_TEXT, AT(group_cells, stack) } },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(all); i++) {
@@ -99,6 +100,7 @@ struct group_cells group_cells(const struct groups *groups, uint32_t group)
 		.process = leader ? model_name(model, leader->comm) : NULL,
 		.comm = model_name(model, groups->by & BY_COMM ? key->comm : thread->comm),
 		.name = model_name(model, key->name),
+		.stack = model_name(model, key->stack),
 		.kind = key->kind < KIND_COUNT ? interval_kind_name(key->kind) : NULL,
 		.pid = key->threadless ? TID_NONE : key->pid,
 		.tid = thread->tid,
@@ -133,6 +135,14 @@ void interval_columns(struct column *columns, size_t offset, const struct subjec
 		{ "pid", NULL, CELL_TID, AT(interval_cells, pid) },
 		{ "usual_ns", "Usual", CELL_DURATION, AT(interval_cells, usual_ns) },
 		{ "late", "Late", CELL_FLAG, AT(interval_cells, late) },
+		{ "queued_ns", "Queued", CELL_DURATION, AT(interval_cells, queued_ns) },
+		{ "service_ns", "In service", CELL_DURATION, AT(interval_cells, of.self_ns) },
+		{ "operation", "Operation", CELL_TEXT, AT(interval_cells, operation) },
+		{ "bytes", "Bytes", CELL_COUNT, AT(interval_cells, bytes) },
+		{ "owner_tid", NULL, CELL_TID, AT(interval_cells, owner_tid) },
+		{ "owner", NULL, CELL_TEXT, AT(interval_cells, owner) },
+		{ NULL, subject == &subjects[SUBJECT_LOCKS] ? "Released by" : NULL, CELL_TEXT,
+		  AT(interval_cells, owner_label) },
 		{ 0 },
 	};
 	struct column *own = columns_add(columns, all, offset);
@@ -150,6 +160,10 @@ void interval_columns(struct column *columns, size_t offset, const struct subjec
 		columns_drop(own, "delay_ns");
 	if (subject != &subjects[SUBJECT_ROUNDS])
 		columns_drop(own, "usual_ns late");
+	if (subject != &subjects[SUBJECT_DISK])
+		columns_drop(own, "queued_ns service_ns operation bytes");
+	if (subject != &subjects[SUBJECT_LOCKS])
+		columns_drop(own, "owner_tid owner");
 }
 
 static void add_waker(struct interval_cells *cells, const struct model *model, bool is_for_people)
@@ -167,6 +181,25 @@ static void add_waker(struct interval_cells *cells, const struct model *model, b
 	cells->waker_label = actor_label(model, waker.who, waker.comm);
 	if (!waker.certain)
 		cells->waker_label = label_printf(model, "%s?", cells->waker_label);
+}
+
+static void add_service(struct interval_cells *cells, const struct model *model)
+{
+	static const char *const operations[] = { [DISK_READ] = "read",
+						  [DISK_WRITE] = "write",
+						  [DISK_FLUSH] = "flush",
+						  [DISK_DISCARD] = "discard" };
+	const struct interval *interval = &cells->of;
+	uint32_t owner = interval->context.owner;
+
+	if (interval->kind == KIND_REQUEST) {
+		cells->queued_ns = cells->duration_ns - interval->self_ns;
+		cells->bytes = (uint64_t)interval->request.sectors * SECTOR_SIZE;
+		cells->operation = operations[interval->request.operation];
+	}
+	cells->owner_tid = thread_of(model, owner, !owner)->tid;
+	cells->owner = model_name(model, thread_of(model, owner, !owner)->comm);
+	cells->owner_label = owner ? thread_label(model, owner) : NULL;
 }
 
 struct interval_cells interval_cells(const struct session *session, uint32_t trace,
@@ -199,6 +232,8 @@ struct interval_cells interval_cells(const struct session *session, uint32_t tra
 			interval->round.usual_ns ? (int64_t)interval->round.usual_ns : TIME_NONE;
 		cells.late = interval->round.is_late;
 	}
+	if (kind_is_in(interval->kind, KINDS_OF_SERVICES))
+		add_service(&cells, model);
 	if (subject_is_of_threads(session->question->subject))
 		add_waker(&cells, model, session->out->format == FORMAT_TEXT);
 	return cells;

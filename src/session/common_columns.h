@@ -21,6 +21,7 @@ struct group_cells {
 	const char *process;
 	const char *comm;
 	const char *name;
+	const char *stack;
 	const char *kind;
 	int32_t pid;
 	int32_t tid;
@@ -49,6 +50,12 @@ struct interval_cells {
 	bool late;
 	int64_t expected_ns;
 	int64_t predicted_ns;
+	int64_t queued_ns;
+	uint64_t bytes;
+	const char *operation;
+	const char *owner;
+	const char *owner_label;
+	int32_t owner_tid;
 	const char *trace;
 	const char *kind;
 	const char *name;

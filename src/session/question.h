@@ -16,6 +16,7 @@ struct question {
 	size_t limit; /* NO_LIMIT if none was given */
 	struct hist_options hist;
 	int64_t cycles_per_second;
+	struct symbol_paths symbol_paths;
 	struct assertions assertions;
 	enum wait_origin origin;
 	enum { WEIGH_COUNT, WEIGH_TIME } weight;

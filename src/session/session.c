@@ -59,7 +59,7 @@ bool session_open(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
 	struct trace_options reading = { question->jobs, session->names = names_new(),
-					 question->cycles_per_second };
+					 question->cycles_per_second, question->symbol_paths };
 
 	prepare(session, question->paths.count);
 	for (; session->count < question->paths.count; session->focus++) {

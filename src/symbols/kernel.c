@@ -2,6 +2,8 @@
 
 #include "symbols/table.h"
 
+#include <stdio.h>
+
 /* A trimmed kallsyms must not lend its last name to everything after it. */
 #define FUNCTION_SIZE_LIMIT (1 << 16)
 
@@ -28,20 +30,58 @@ void symbols_free(struct symbols *symbols)
 	free(symbols);
 }
 
-/* "ffffffff81000000 T _stext", with "\t[module]" after a module's */
-void symbols_add_kallsyms(struct symbols *symbols, struct span text)
+/* Takes "ffffffff81000000 T _stext", and leaves "[module]" if it is a module's. */
+static bool take_symbol(struct span *line, uint64_t *address, struct span *name)
+{
+	/* Hidden addresses read as 0, and ARM has $-named markers inside functions. */
+	if (!span_take_hex(line, address) || !*address || span_length(*line) < 4 ||
+	    line->start[3] == '$')
+		return false;
+	line->start += 3;
+	*name = span_trimmed(span_split(line, '\t'));
+	return true;
+}
+
+static void add_moved(struct symbols *symbols, struct span text, uint64_t distance)
 {
 	while (!span_is_empty(text)) {
 		struct span line = span_split(&text, '\n');
+		struct span name;
 		uint64_t address;
 
-		/* Hidden addresses read as 0, and ARM has $-named markers inside functions. */
-		if (!span_take_hex(&line, &address) || !address || span_length(line) < 4 ||
-		    line.start[3] == '$')
-			continue;
-		line.start += 3;
-		symbol_table_add(&symbols->functions, address, span_split(&line, '\t'));
+		if (take_symbol(&line, &address, &name) && (!distance || span_is_empty(line)))
+			symbol_table_add(&symbols->functions, address + distance, name);
 	}
+}
+
+void symbols_add_kallsyms(struct symbols *symbols, struct span text)
+{
+	add_moved(symbols, text, 0);
+}
+
+static uint64_t address_in(struct span text, const char *symbol)
+{
+	while (symbol && !span_is_empty(text)) {
+		struct span line = span_split(&text, '\n');
+		struct span name;
+		uint64_t address;
+
+		if (take_symbol(&line, &address, &name) && span_equals(name, symbol))
+			return address;
+	}
+	return 0;
+}
+
+void symbols_add_file(struct symbols *symbols, const char *path, struct kernel_anchor anchor,
+		      bool may_move)
+{
+	SCOPED(text) text = { 0 };
+
+	if (!path || symbols->functions.symbols.count || !text_add_file(&text, path))
+		return;
+	uint64_t own = address_in(text_span(&text), names_text(symbols->names, anchor.name));
+	if (may_move || (own && own == anchor.address))
+		add_moved(symbols, text_span(&text), own && anchor.address ? anchor.address - own : 0);
 }
 
 /* 0xffffffc000a1b2c3 : "Rescheduling interrupts" */
@@ -70,4 +110,17 @@ name_id symbols_name(struct symbols *symbols, uint64_t address)
 			  names_intern_address(symbols->names, address);
 	map_put(&symbols->named, address, name);
 	return name;
+}
+
+bool kernel_runs_build(const char *build_id)
+{
+	FILE *notes = fopen("/sys/kernel/notes", "re");
+	SCOPED(text) digits = { 0 };
+
+	if (!notes)
+		return false;
+	for (int byte; (byte = fgetc(notes)) != EOF;)
+		text_printf(&digits, "%02x", byte);
+	fclose(notes);
+	return strstr(text_string(&digits), build_id) != NULL;
 }

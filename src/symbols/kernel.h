@@ -10,5 +10,21 @@ void symbols_free(struct symbols *symbols);
 /* Both copy the text. */
 void symbols_add_kallsyms(struct symbols *symbols, struct span text);
 void symbols_add_strings(struct symbols *symbols, struct span printk_formats);
+
+/* A symbol whose address the trace states. Zeroed is none. */
+struct kernel_anchor {
+	name_id name;
+	uint64_t address;
+};
+
+/*
+ * Reads a copy of kallsyms, unless there are functions already. If it is from another boot, the
+ * anchor moves it: that is allowed only with `may_move`, and leaves out the modules.
+ */
+void symbols_add_file(struct symbols *symbols, const char *path, struct kernel_anchor anchor,
+		      bool may_move);
 /* The constant string at the address, or the function around it, or else the number in hex. */
 name_id symbols_name(struct symbols *symbols, uint64_t address);
+
+/* Whether this machine's kernel has the build id, which is in hexadecimal. */
+bool kernel_runs_build(const char *build_id);

@@ -1,5 +1,11 @@
 sources += files(
+  'binary.c',
   'demangle.c',
   'kernel.c',
+  'module_files.c',
+  'modules.c',
+  'spaces.c',
+  'stacks.c',
   'table.c',
+  'unwind.c',
 )

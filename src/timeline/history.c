@@ -78,12 +78,29 @@ static void change_idle_state(struct history *history, const struct clue *clue)
 
 void history_on_clue(struct analysis *analysis, const struct clue *clue)
 {
-	static const enum track_sort sorts[] = { [CLUE_PRIO] = TRACK_PRIOS,
-						 [CLUE_BOOST] = TRACK_BOOSTS,
-						 [CLUE_BLOCKED_IN] = TRACK_BLOCKED_IN,
-						 [CLUE_THROTTLE_TIMER] = TRACK_THROTTLE_TIMERS };
+	static const enum track_sort sorts[CLUE_KIND_COUNT] = {
+		[CLUE_PRIO] = TRACK_PRIOS,
+		[CLUE_BOOST] = TRACK_BOOSTS,
+		[CLUE_BLOCKED_IN] = TRACK_BLOCKED_IN,
+		[CLUE_STACK] = TRACK_STACKS,
+		[CLUE_LOCK_WAIT] = TRACK_LOCK_WAITS,
+		[CLUE_SYSCALL] = TRACK_SYSCALLS,
+		[CLUE_STALL] = TRACK_STALLS,
+		[CLUE_DISK_WAKE] = TRACK_DISK_WAKES,
+		[CLUE_THAW] = TRACK_THAWS,
+		[CLUE_SAMPLE] = TRACK_SAMPLES,
+		[CLUE_CALLBACK] = TRACK_CALLBACKS,
+		[CLUE_IRQ_BURST] = TRACK_IRQ_BURSTS,
+		[CLUE_THROTTLE_TIMER] = TRACK_THROTTLE_TIMERS,
+		[CLUE_RELEASE] = TRACK_RELEASES,
+		[CLUE_REQUEST] = TRACK_REQUESTS,
+		[CLUE_SERVICE] = TRACK_SERVICES,
+		[CLUE_STOP_SIGNAL] = TRACK_STOP_SIGNALS,
+		[CLUE_PAUSE] = TRACK_PAUSES,
+	};
 	struct history *history = (struct history *)analysis;
-	struct segment segment = { clue->time_ns, clue->time_ns + 1, .who = (uint32_t)clue->value };
+	struct segment segment = { clue->time_ns - clue->length_ns, clue->time_ns + !clue->length_ns,
+				   clue->amount, (uint32_t)clue->value, .kind = clue->type };
 
 	if (clue->kind == CLUE_LOCK_CALL || clue->kind == CLUE_SLICE)
 		return;
@@ -178,4 +195,38 @@ void history_init(struct history *history, const struct model *model)
 				       .on_wait = history_on_wait,
 				       .on_clue = history_on_clue },
 				     model };
+}
+
+/* A timer or a softirq that was due, and each queue that a wait was in, has a segment of its own. */
+#define SEGMENTS_OF_A_STAY 8
+
+stack_id history_stack(const struct history *history, uint32_t thread, const struct segment *state)
+{
+	int64_t start_ns = state->start_ns;
+	stack_id stack = STACK_NONE;
+	struct segment found;
+
+	if (!store_end(history->store, TRACK_STACKS, thread))
+		return STACK_NONE;
+	for (unsigned i = 0; i < SEGMENTS_OF_A_STAY && !segment_is_sleep(state) && start_ns &&
+			     history_at(history, TRACK_STATES, thread, start_ns - 1, &found) &&
+			     found.kind != KIND_RUNNING;
+	     i++)
+		start_ns = found.start_ns;
+	for (; history_within(history, TRACK_STACKS, thread, start_ns, state->end_ns, &found);
+	     start_ns = found.end_ns)
+		stack = found.who;
+	return stack;
+}
+
+bool history_at_wake(const struct history *history, enum track_sort sort, uint32_t thread,
+		     const struct segment *sleep, struct segment *clue)
+{
+	int64_t woken_ns = sleep->end_ns;
+
+	if (store_end(history->store, sort, thread) <= woken_ns)
+		return false;
+	if (history_at(history, TRACK_STATES, thread, woken_ns, clue) && clue->kind == SEGMENT_DUE)
+		woken_ns = clue->end_ns;
+	return history_within(history, sort, thread, sleep->end_ns, woken_ns + 1, clue);
 }

@@ -5,12 +5,19 @@
 #include "model/model.h"
 #include "timeline/store.h"
 
+/* A clue of model/analysis.h becomes a segment, with its value as `who` and its type as `kind`. */
 enum track_sort {
 	/* By thread. A wait has a segment for each queue that it was on. */
 	TRACK_STATES, /* `kind` is an interval's, and `who` the waker */
 	TRACK_PRIOS,
 	TRACK_BOOSTS,
 	TRACK_BLOCKED_IN,
+	TRACK_STACKS,
+	TRACK_LOCK_WAITS,
+	TRACK_SYSCALLS,
+	TRACK_STALLS,
+	TRACK_DISK_WAKES,
+	TRACK_THAWS,
 	TRACK_NAMES,  /* that it had until the segment's end */
 	TRACK_CHAINS, /* the chain of wakes that brought it work, where that was held up */
 	TRACK_CHOSEN, /* these two are for an analysis's own use */
@@ -18,8 +25,17 @@ enum track_sort {
 	/* By CPU. `who` is the holder, or the idle state. */
 	TRACK_HOLDERS,
 	TRACK_IDLE_STATES,
+	TRACK_SAMPLES,
+	TRACK_CALLBACKS,
+	TRACK_IRQ_BURSTS,
 	/* By class. */
 	TRACK_THROTTLE_TIMERS,
+	/* By lock, by disk, and for the machine. */
+	TRACK_RELEASES,
+	TRACK_REQUESTS,
+	TRACK_SERVICES,
+	TRACK_STOP_SIGNALS,
+	TRACK_PAUSES,
 	TRACK_SORT_COUNT
 };
 
@@ -117,6 +133,13 @@ static inline int16_t history_prio(const struct history *history, uint32_t id, i
 		return (int16_t)segment.who;
 	return thread->prio;
 }
+
+/* The stack that the thread had when it left its CPU for this state, or for a sleep before it. */
+stack_id history_stack(const struct history *history, uint32_t thread, const struct segment *state);
+
+/* A clue that was given at the wake which ended the sleep. */
+bool history_at_wake(const struct history *history, enum track_sort sort, uint32_t thread,
+		     const struct segment *sleep, struct segment *clue);
 
 static inline bool segment_is_wait(const struct segment *segment)
 {

@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 
 #define SEGMENT_KIND_LIMIT 8
-#define STORE_SORT_LIMIT 16
+#define STORE_SORT_LIMIT 32
 #define STORE_RUN_SEGMENTS 64
 
 /* What the members after the times mean depends on the sort of track. */

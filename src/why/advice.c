@@ -2,6 +2,7 @@
 #include "why/answer.h"
 
 #include "rounds/roles.h"
+#include "why/code.h"
 
 #include <inttypes.h>
 
@@ -12,8 +13,29 @@ static void start_sentence(struct text *out)
 	text_add(out, out->count ? " " : "");
 }
 
-static void add_idle_cpus(struct text *out, const struct diagnosis *diagnosis)
+/* The list is as in "0-3,8". */
+static bool allows_any(const char *list, const struct diagnosis *diagnosis)
 {
+	for (struct span rest = span_of(list); !span_is_empty(rest);) {
+		struct span range = span_split(&rest, ',');
+		int64_t low = 0;
+
+		span_take_int(&range, &low);
+		int64_t high = low;
+		if (span_take(&range, "-"))
+			span_take_int(&range, &high);
+		foreach (cpu, &diagnosis->idle_cpus)
+			if (*cpu >= low && *cpu <= high)
+				return true;
+	}
+	return false;
+}
+
+static void add_idle_cpus(struct text *out, const struct model *model,
+			  const struct diagnosis *diagnosis)
+{
+	const char *allowed = machine_fact(model_info(model)->machine, "thread %d cpus",
+					   model_thread(model, diagnosis->main->longest.thread)->tid);
 	size_t count = diagnosis->idle_cpus.count;
 
 	start_sentence(out);
@@ -27,10 +49,16 @@ static void add_idle_cpus(struct text *out, const struct diagnosis *diagnosis)
 			    i + 1 < count ? ", " :
 					    " and ",
 			    diagnosis->idle_cpus.items[i]);
-	text_printf(out, " %s mostly idle %s, so check its affinity, which no trace shows.",
+	text_printf(out, " %s mostly idle %s, ",
 		    count > 1 ? "were" : "was",
 		    part_total_is_dense(diagnosis->main) ? "meanwhile" :
 							   "in its longest such wait");
+	if (!allowed)
+		text_add(out, "so check its affinity, which this trace does not show.");
+	else if (allows_any(allowed, diagnosis))
+		text_printf(out, "and its affinity (%s) is not what kept it from there.", allowed);
+	else
+		text_printf(out, "but its affinity allows only CPU%s %s.", strpbrk(allowed, ",-") ? "s" : "", allowed);
 }
 
 /* Queued threads, idle CPUs and priority inheritance. */
@@ -40,6 +68,7 @@ static void add_circumstances(struct text *out, const struct model *model,
 	const struct part *main = &diagnosis->main->longest;
 	bool is_dense = part_total_is_dense(diagnosis->main);
 
+	text_add(out, diagnosis->insight.note ?: "");
 	if (diagnosis->queued > 1)
 		text_printf(out, "%u threads were queued on CPU %u%s.", diagnosis->queued,
 			    main->cpu, is_dense ? "" : " in its longest such wait");
@@ -48,7 +77,7 @@ static void add_circumstances(struct text *out, const struct model *model,
 			    main->cpu);
 	if (diagnosis->idle_cpus.count && !main->pending &&
 	    !thread_is_per_cpu(model, model_thread(model, main->thread)))
-		add_idle_cpus(out, diagnosis);
+		add_idle_cpus(out, model, diagnosis);
 	if (diagnosis->boosted || main->cause->if_not_boosted)
 		start_sentence(out);
 	if (diagnosis->boosted)
@@ -87,20 +116,68 @@ static bool needs_holder(const struct diagnosis *diagnosis)
 	return false;
 }
 
-static void add_remedy(struct text *out, const struct model *model,
-		       const struct diagnosis *diagnosis)
+/* What to do about a thread that was busy while the victim needed it; or NULL. */
+static const char *remedy_for_link(const struct model *model, const struct answer *answer)
 {
-	const struct part *main = &diagnosis->main->longest;
-	const char *remedy = main->cause->choose_remedy ? main->cause->choose_remedy(model, main) :
-							  main->cause->remedy;
+	const struct finding *finding = answer->finding;
+	const char *busy = thread_label(model, answer->diagnosis.main->longest.thread);
 
-	if (needs_holder(diagnosis))
+	if (!finding || finding->via == VIA_NOBODY)
+		return NULL;
+	if (finding->via == VIA_PIPE)
+		return label_printf(model, "Have %s read on while it works, or make the buffer larger (F_SETPIPE_SZ, SO_SNDBUF).", busy);
+	if (finding->via != VIA_LOCK || (answer->diagnosis.main->longest.depth > 1 && !finding->lock.owners))
+		return NULL;
+	if (finding->lock.type >= LOCK_MUTEX && finding->lock.type <= LOCK_RT_MUTEX)
+		return label_printf(model, "The kernel holds that lock through a whole call: have %s make smaller ones, or stop sharing the file or the address space.", busy);
+	return label_printf(model, "Have %s do that work without the lock, or split the lock.", busy);
+}
+
+static void add_remedy(struct text *out, const struct model *model, const struct answer *answer)
+{
+	const struct diagnosis *diagnosis = &answer->diagnosis;
+	const struct part *main = &diagnosis->main->longest;
+	const char *for_link = main->waits || main->interrupted ? NULL : remedy_for_link(model, answer);
+	const char *remedy = diagnosis->insight.remedy;
+
+	if (needs_holder(diagnosis)) {
 		text_printf(out,
 			    "It then waited for %s itself, so a higher priority would not help: "
 			    "profile that thread.",
 			    thread_label(model, actor_id(main->by)));
-	else
-		text_add(out, remedy ?: "");
+		return;
+	}
+	if (!remedy && !for_link && main->cause == &running_cause && diagnosis->code.culprit)
+		remedy = "Make that code faster, or take it off this path.";
+	if (!remedy && !for_link)
+		remedy = main->cause->choose_remedy ? main->cause->choose_remedy(model, main) :
+						      main->cause->remedy;
+	text_printf(out, "%s%s%s", for_link ?: "", for_link && remedy ? " " : "", remedy ?: "");
+}
+
+static void add_stack(struct text *out, const struct model *model, const char *whose,
+		      const char *verb, stack_id stack)
+{
+	SCOPED(text) frames = { 0 };
+
+	code_add_stack(&frames, model, stack);
+	if (frames.count)
+		text_printf(out, "%s %s in: %s", whose, verb, text_string(&frames));
+}
+
+static void add_stacks(struct answer *answer, const struct model *model)
+{
+	const struct diagnosis *diagnosis = &answer->diagnosis;
+	const struct code *code = &diagnosis->code;
+	bool is_of_crowd = diagnosis_blames_crowd(diagnosis) && !actor_is_handler(diagnosis->main->longest.by);
+
+	add_stack(&answer->notes[NOTE_STUCK_STACK], model, thread_label(model, diagnosis->delay.thread),
+		  "slept", code->stuck);
+	add_stack(&answer->notes[NOTE_LAST_STACK], model,
+		  thread_label(model, diagnosis->main->longest.thread), "slept", code->last);
+	add_stack(&answer->notes[NOTE_CULPRIT_STACK], model,
+		  is_of_crowd ? "The holders" : actor_label(model, diagnosis_culprit(diagnosis), NAME_NONE),
+		  code->culprit_slept ? "slept" : "ran", code->culprit);
 }
 
 static bool is_timer(const struct model *model, actor handler)
@@ -122,8 +199,9 @@ static void add_events(struct text *out, const struct model *model,
 	const struct part *main = &diagnosis->main->longest;
 	const struct part *first = &diagnosis->totals.items[0].longest;
 	bool is_unknown = main->cause == &unknown_cause;
-	const char *for_cause =
-		main->cause->missing_events ? main->cause->missing_events(survey, main) : NULL;
+	const char *for_cause = main->cause->missing_events && !diagnosis->insight.is_proved ?
+					main->cause->missing_events(survey, main) :
+					NULL;
 
 	if (!survey_has(survey, EVENT_SWITCH))
 		return;
@@ -138,6 +216,7 @@ static void add_events(struct text *out, const struct model *model,
 			    (is_unknown || main->likely || !survey_has(survey, EVENT_WAKEUP)),
 		    "sched_migrate_task, to follow it between CPUs");
 	add_missing(out, for_cause, for_cause);
+	add_missing(out, diagnosis->insight.missing_events, diagnosis->insight.missing_events);
 	add_missing(out,
 		    !main->depth && first->by_waker && !survey_has_timers(survey) &&
 			    is_timer(model, first->by),
@@ -149,8 +228,11 @@ void answer_make_notes(struct answer *answer, const struct model *model)
 {
 	if (answer->diagnosis.routine)
 		return;
+	add_stacks(answer, model);
+	if (answer->finding && answer->finding->routine)
+		return;
 	add_circumstances(&answer->notes[NOTE_CIRCUMSTANCES], model, &answer->diagnosis);
 	add_recurrence(&answer->notes[NOTE_RECURRENCE], &answer->recurrence);
-	add_remedy(&answer->notes[NOTE_REMEDY], model, &answer->diagnosis);
+	add_remedy(&answer->notes[NOTE_REMEDY], model, answer);
 	add_events(&answer->notes[NOTE_EVENTS], model, &answer->diagnosis);
 }

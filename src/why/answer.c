@@ -2,6 +2,8 @@
 
 #include "base/sort.h"
 #include "output/paragraph.h"
+#include "why/code.h"
+#include "why/details/detail.h"
 
 #define TOTALS_SHOWN 10
 /* The rest of a cause has a line if it is one part in this many of the whole. */
@@ -13,6 +15,8 @@ void answer_make(struct answer *answer, const struct history *history, const str
 		 struct diagnosis_cache *cache)
 {
 	diagnosis_make(&answer->diagnosis, history, delay, why_mode_detail(answer->mode));
+	details_examine(&answer->diagnosis, history);
+	code_find(&answer->diagnosis, history);
 	diagnosis_look_around(&answer->diagnosis, history);
 	if (cache && answer->mode == ASK_WORST)
 		answer->recurrence = diagnosis_cache_count(cache, history, &answer->diagnosis);
@@ -27,10 +31,10 @@ void answer_make_of_finding(struct answer *answer, const struct history *history
 	answer->finding = finding;
 	answer->diagnosis = finding->diagnosis;
 	finding->diagnosis = (struct diagnosis){ 0 };
+	code_find(&answer->diagnosis, history);
 	diagnosis_look_around(&answer->diagnosis, history);
 	finding_put_in_words(answer, history->model);
-	if (!finding->routine)
-		answer_make_notes(answer, history->model);
+	answer_make_notes(answer, history->model);
 }
 
 void answer_clear(struct answer *answer)

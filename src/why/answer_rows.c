@@ -1,4 +1,5 @@
 #include "why/answer.h"
+#include "why/code.h"
 
 struct finding_cells {
 	int64_t usual_ns;
@@ -9,6 +10,9 @@ struct finding_cells {
 	const char *via;
 	const char *detail;
 	const char *resource;
+	const char *lock;
+	const char *stack;
+	const char *culprit_stack;
 	const char *culprit;
 	int32_t culprit_tid;
 	int16_t prio;
@@ -21,11 +25,18 @@ static const struct column finding_columns[] = {
 	{ "prio", NULL, CELL_PRIO, AT(finding_cells, prio) },
 	{ "also_late", NULL, CELL_TIDS, AT(finding_cells, also_late) },
 	{ "via", NULL, CELL_TEXT, AT(finding_cells, via) },
+	{ "lock", NULL, CELL_TEXT, AT(finding_cells, lock) },
+	{ 0 },
+};
+
+static const struct column insight_columns[] = {
 	{ "detail", NULL, CELL_TEXT, AT(finding_cells, detail) },
 	{ "resource", NULL, CELL_TEXT, AT(finding_cells, resource) },
 	{ "culprit_tid", NULL, CELL_TID, AT(finding_cells, culprit_tid) },
 	{ "culprit", NULL, CELL_TEXT, AT(finding_cells, culprit) },
 	{ "functions", NULL, CELL_TEXTS, AT(finding_cells, functions) },
+	{ "stack", NULL, CELL_TEXT, AT(finding_cells, stack) },
+	{ "culprit_stack", NULL, CELL_TEXT, AT(finding_cells, culprit_stack) },
 	{ 0 },
 };
 
@@ -112,6 +123,7 @@ void answer_columns(struct column *columns, const struct session *session, enum 
 	columns_add(columns, advice_columns, 0);
 	if (mode == ASK_ROUNDS)
 		columns_add(columns, finding_columns, offsetof(struct answer_row, finding));
+	columns_add(columns, insight_columns, offsetof(struct answer_row, finding));
 }
 
 /* `tids` has room for the other victims. */
@@ -122,8 +134,6 @@ static void add_finding(struct answer_row *row, const struct model *model,
 		[VIA_LOCK] = "lock", [VIA_PIPE] = "pipe", [VIA_REPLY] = "reply", [VIA_WAKE] = "wake"
 	};
 	const struct finding *finding = answer->finding;
-	const struct part *main = &answer->diagnosis.main->longest;
-	actor culprit = finding->routine ? ACTOR_NONE : diagnosis_culprit(&answer->diagnosis);
 
 	for (size_t i = 0; i < finding->also_late.count; i++)
 		tids[i] = model_thread(model, finding->also_late.items[i])->tid;
@@ -136,14 +146,31 @@ static void add_finding(struct answer_row *row, const struct model *model,
 		.late_rounds = finding->late_rounds,
 		.also_late = { CELL_TIDS, .number = (int64_t)finding->also_late.count,
 			       .tids = tids },
-		.functions = { CELL_TEXTS, .number = row->blocked_in != NULL,
-			       .texts = &row->blocked_in },
 		.via = vias[finding->via],
-		.detail = main->cause->detail ? main->cause->detail(main) : NULL,
-		.culprit = actor_name(model, culprit, NAME_NONE),
-		.culprit_tid = actor_tid(model, culprit),
+		.lock = model_name(model, finding->lock.name),
 		.prio = finding->prio,
 	};
+}
+
+static void add_insight(struct answer_row *row, const struct model *model,
+			const struct diagnosis *diagnosis, struct function_list *functions)
+{
+	struct stacks *stacks = model_info(model)->stacks;
+	const struct code *code = &diagnosis->code;
+	actor culprit = row->routine ? ACTOR_NONE : diagnosis_culprit(diagnosis);
+	struct finding_cells *cells = &row->finding;
+
+	code_list_functions(code, model, functions);
+	if (row->blocked_in && !code->last)
+		ARRAY_PUSH(functions, row->blocked_in);
+	cells->functions = (struct cell){ CELL_TEXTS, .number = (int64_t)functions->count,
+					  .texts = functions->items };
+	cells->detail = diagnosis->insight.detail;
+	cells->resource = diagnosis->insight.resource ?: cells->lock;
+	cells->culprit = actor_name(model, culprit, NAME_NONE);
+	cells->culprit_tid = actor_tid(model, culprit);
+	cells->stack = model_name(model, stacks_folded(stacks, code->stuck ?: code->last));
+	cells->culprit_stack = model_name(model, stacks_folded(stacks, code->culprit));
 }
 
 void answer_write_row(const struct session *session, struct answer *answer)
@@ -176,13 +203,15 @@ void answer_write_row(const struct session *session, struct answer *answer)
 		.boosted_tid = diagnosis->boosted ? model_thread(model, diagnosis->boosted)->tid :
 						    TID_NONE,
 		.routine = diagnosis->routine,
-		.likely = main->likely || main->unsure_waker,
+		.likely = diagnosis_is_likely(diagnosis),
 	};
 	AUTO_FREE int32_t *tids =
 		alloc_zeroed(answer->finding ? answer->finding->also_late.count : 0, sizeof(*tids));
 
 	if (answer->finding)
 		add_finding(&row, model, answer, tids);
+	AUTO_FREE struct function_list functions = { 0 };
+	add_insight(&row, model, diagnosis, &functions);
 	if (session->answers_have_windows)
 		row.window = window_cells(&session->selection, delay->window);
 	table_row(session->out, &row);

@@ -9,7 +9,7 @@ static void add_part(struct part_taker *taker, const struct part *part)
 	struct diagnosis *diagnosis = (struct diagnosis *)taker;
 	int64_t length_ns = part->end_ns - part->start_ns;
 	uint64_t key = (part->thread * CAUSE_COUNT + cause_index(part->cause)) * 3 + part->waits +
-		       part->pending;
+		       part->pending + part->reclaims;
 	struct part_total *total = KEYED_FIND_OR_ADD(&diagnosis->totals, key << 32 | part->by);
 
 	if (!total->parts)
@@ -48,6 +48,22 @@ static void add_up_main_thread(struct diagnosis *diagnosis)
 	}
 }
 
+static void choose_main(struct diagnosis *diagnosis, const struct cause *cause, bool only_waits)
+{
+	diagnosis->main = NULL;
+	diagnosis->cause_ns = diagnosis->excess_ns = 0;
+	foreach (total, &diagnosis->totals) {
+		if (total->longest.cause != cause || (only_waits && !total->longest.waits))
+			continue;
+		if (!diagnosis->main || excess_of(total) > excess_of(diagnosis->main))
+			diagnosis->main = total;
+		diagnosis->cause_ns += total->total_ns;
+		diagnosis->excess_ns += MAX(excess_of(total), 1);
+	}
+	if (diagnosis->main)
+		add_up_main_thread(diagnosis);
+}
+
 static void find_main(struct diagnosis *diagnosis, bool only_waits)
 {
 	int64_t excesses_ns[CAUSE_COUNT] = { 0 };
@@ -56,19 +72,28 @@ static void find_main(struct diagnosis *diagnosis, bool only_waits)
 	foreach (total, &diagnosis->totals)
 		if (total->longest.waits || !only_waits)
 			excesses_ns[cause_index(total->longest.cause)] += MAX(excess_of(total), 1);
-	const struct cause *largest = causes[cause_largest(excesses_ns)];
-	diagnosis->excess_ns = excesses_ns[cause_index(largest)];
-	diagnosis->main = NULL;
-	diagnosis->cause_ns = 0;
-	foreach (total, &diagnosis->totals) {
-		if (total->longest.cause != largest || (only_waits && !total->longest.waits))
-			continue;
-		if (!diagnosis->main || excess_of(total) > excess_of(diagnosis->main))
-			diagnosis->main = total;
-		diagnosis->cause_ns += total->total_ns;
-	}
-	if (diagnosis->main)
-		add_up_main_thread(diagnosis);
+	choose_main(diagnosis, causes[cause_largest(excesses_ns)], only_waits);
+}
+
+void diagnosis_prefer(struct diagnosis *diagnosis, const struct cause *cause)
+{
+	choose_main(diagnosis, cause, false);
+}
+
+void diagnosis_extend(struct diagnosis *diagnosis, const struct history *history, int64_t start_ns,
+		      int64_t end_ns)
+{
+	path_walk(history, &(struct delay){ start_ns, end_ns, .thread = diagnosis->delay.thread },
+		  diagnosis->detail, &diagnosis->taker);
+	find_main(diagnosis, false);
+}
+
+bool diagnosis_is_likely(const struct diagnosis *diagnosis)
+{
+	const struct part *main = &diagnosis->main->longest;
+
+	return main->unsure_waker || diagnosis->insight.is_likely ||
+	       (main->likely && !diagnosis->insight.is_proved);
 }
 
 struct job {
@@ -115,15 +140,17 @@ actor diagnosis_culprit(const struct diagnosis *diagnosis)
 	const struct part *part = &diagnosis->main->longest;
 	bool is_by_other = actor_kind(part->by) == ACTOR_THREAD || actor_is_handler(part->by);
 
+	if (diagnosis->insight.names_culprit)
+		return diagnosis->insight.culprit;
 	if (part->waits || part->interrupted || actor_kind(part->by) == ACTOR_THREAD)
 		return is_by_other ? part->by : ACTOR_NONE;
-	return part->cause == &unknown_cause ? ACTOR_NONE : actor_of(ACTOR_THREAD, part->thread);
+	return part->cause->blames_nobody ? ACTOR_NONE : actor_of(ACTOR_THREAD, part->thread);
 }
 
 void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,
 		    const struct delay *delay, enum path_detail detail)
 {
-	*diagnosis = (struct diagnosis){ { add_part }, *delay };
+	*diagnosis = (struct diagnosis){ { add_part }, *delay, .detail = detail };
 	diagnosis->delay.waiting_ns = 0;
 	path_walk(history, delay, detail, &diagnosis->taker);
 	if (diagnosis->totals.count)

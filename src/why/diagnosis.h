@@ -20,6 +20,35 @@ static inline bool part_total_is_dense(const struct part_total *total)
 	return !total->on_several_cpus && total->total_ns >= (total->last_ns - total->first_ns) / 2;
 }
 
+/* What a closer look at the main cause has found; see details/detail.h. All of it is optional. */
+struct insight {
+	const char *detail;
+	const char *resource;
+	const char *activity; /* such as "writing to disk vdc"; it stands in for the cause's words */
+	int64_t activity_ns;
+	const char *sentence; /* to follow the cause's */
+	const char *note;     /* for why, but not for the summary */
+	const char *remedy;
+	const char *missing_events;
+	bool names_culprit;
+	actor culprit;
+	int64_t harm_start_ns; /* when the culprit ran to this effect, if not during the main parts */
+	int64_t harm_end_ns;
+	bool is_likely;
+	bool is_proved; /* though the parts only suggest their cause */
+};
+
+/* Where in the code the threads were. Each member may be missing. */
+struct code {
+	stack_id stuck;	     /* the victim's, while it depended on another */
+	name_id stuck_call;  /* the system call that it was in */
+	stack_id last;	     /* that of the sleep which is the main part */
+	name_id last_call;
+	stack_id culprit;    /* that the culprit mostly ran or, failing that, slept in */
+	bool culprit_slept;
+	name_id callback;    /* the timer function that a handler mostly ran */
+};
+
 struct diagnosis {
 	struct part_taker taker;
 	struct delay delay;		       /* with the waiting that its parts show */
@@ -34,6 +63,9 @@ struct diagnosis {
 	int64_t wake_cost_ns; /* in handlers that made a wake, and in leaving idle */
 	int64_t usual_ns;     /* the length of the round that it was compared with, or 0 */
 	bool routine;	      /* its waiting is short, and nearly all of it is that cost */
+	enum path_detail detail;
+	struct insight insight; /* from details_examine() */
+	struct code code;	/* from code_find() */
 	/* From diagnosis_look_around(): */
 	ARRAY(int16_t) idle_cpus; /* for most of the main total */
 	uint32_t queued;	  /* on its CPU, its own thread among them; 0 unless it waits */
@@ -56,6 +88,12 @@ void diagnosis_compare(struct diagnosis *diagnosis, const struct model *model,
 		       const struct diagnosis *usual);
 /* Makes it the largest among the waits, if there are any. */
 void diagnosis_prefer_waits(struct diagnosis *diagnosis);
+/* The same, among the parts with this cause. It must have some. */
+void diagnosis_prefer(struct diagnosis *diagnosis, const struct cause *cause);
+/* Adds the parts of a further stretch of the thread. */
+void diagnosis_extend(struct diagnosis *diagnosis, const struct history *history, int64_t start_ns, int64_t end_ns);
+/* Whether the events only suggest the main cause. */
+bool diagnosis_is_likely(const struct diagnosis *diagnosis);
 /* Whom to go to, or ACTOR_NONE. It must have a main cause. */
 actor diagnosis_culprit(const struct diagnosis *diagnosis);
 void diagnosis_look_around(struct diagnosis *diagnosis, const struct history *history);

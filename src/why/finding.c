@@ -3,6 +3,8 @@
 #include "output/actor_text.h"
 #include "rounds/roles.h"
 #include "rounds/sleeps.h"
+#include "why/details/detail.h"
+#include "why/lock_owners.h"
 #include "why/path_rule.h"
 
 static void diagnose(struct diagnosis *diagnosis, const struct rounds *rounds, uint32_t thread,
@@ -27,6 +29,43 @@ static enum via via_of(const struct rounds *rounds, const struct round *round,
 										    VIA_WAKE;
 }
 
+static bool awaits(const struct history *history, uint32_t thread, const struct part_total *total,
+		   name_id lock)
+{
+	struct segment wait;
+
+	return history_at(history, TRACK_LOCK_WAITS, thread, total->longest.start_ns, &wait) &&
+	       wait.who == lock;
+}
+
+/* Without process ids, the path goes from each owner to the one that it had waited for. */
+static void find_lock(struct finding *finding, const struct history *history,
+		      const struct segment *sleep)
+{
+	const struct diagnosis *diagnosis = &finding->diagnosis;
+	const struct round *round = &finding->round;
+	int64_t time_ns = diagnosis->main->longest.start_ns;
+	struct map owners = { 0 };
+	struct segment wait;
+
+	if (!history_at(history, TRACK_LOCK_WAITS, round->thread, time_ns, &wait))
+		return;
+	uint32_t owner = lock_owner_at(history, round->thread, sleep, time_ns, round->end_ns).thread;
+	if (wait.kind == LOCK_CONDITION && !owner)
+		return;
+	finding->via = VIA_LOCK;
+	finding->via_thread = owner ?: finding->via_thread;
+	finding->lock = (struct awaited_lock){ wait.who, wait.kind };
+	foreach (total, &diagnosis->totals)
+		if (total->longest.cause == &running_cause && total->longest.depth &&
+		    awaits(history, round->thread, total, wait.who) &&
+		    (total->longest.depth == 1 || awaits(history, finding->via_thread, total, wait.who)))
+			map_put(&owners, total->longest.thread, 1);
+	if (map_get(&owners, diagnosis->main->longest.thread))
+		finding->lock.owners = (uint32_t)owners.count;
+	map_clear(&owners);
+}
+
 void finding_init(struct finding *finding, const struct rounds *rounds, const struct round *round)
 {
 	const struct baseline *baseline = &rounds->baselines.items[round->thread];
@@ -48,13 +87,17 @@ void finding_init(struct finding *finding, const struct rounds *rounds, const st
 	} else if (!round_has_clean_baseline(baseline, round) && !finding->deadline_ns &&
 		   rounds_is_late(rounds, round)) {
 		diagnosis_prefer_waits(diagnosis);
+	} else if (!baseline_is_known(baseline)) {
+		finding_find_main_call(finding, &rounds->history);
 	}
+	details_examine(diagnosis, &rounds->history);
 	const struct part *main = &diagnosis->main->longest;
 	history_at(&rounds->history, TRACK_STATES, round->thread, main->start_ns, &sleep);
 	finding->in_slice = segment_is_sleep(&sleep) && (sleep.flags & SLEEP_IN_SLICE);
 	if (main->depth) {
 		finding->via = via_of(rounds, round, &sleep);
 		finding->via_thread = path_predecessor(round->thread, sleep.kind, sleep.who);
+		find_lock(finding, &rounds->history, &sleep);
 	}
 }
 
@@ -98,6 +141,8 @@ bool finding_is_like(const struct finding *finding, const struct model *model,
 	bool is_same_victim = finding->round.thread == other->round.thread;
 
 	if (cause != other->diagnosis.main->longest.cause)
+		return false;
+	if (finding->diagnosis.insight.detail != other->diagnosis.insight.detail && !cause->is_contention)
 		return false;
 	if (diagnosis_blames_crowd(&finding->diagnosis) &&
 	    diagnosis_blames_crowd(&other->diagnosis) &&

@@ -1,5 +1,7 @@
 /* A finding in plain sentences. Nothing here is escaped yet. */
 #include "why/answer.h"
+#include "why/code.h"
+#include "why/lock_owners.h"
 
 #define VICTIMS_NAMED 3
 /* The usual time of the main cause is worth a mention from one part in this many. */
@@ -32,6 +34,9 @@ static void add_lateness(struct text *out, const struct finding *finding)
 
 	if (finding->routine) {
 		add_routine(out, finding);
+	} else if (finding->is_unjudged) {
+		text_printf(out, " was held up by others in a round of %s%s. ", at_least(finding), length);
+		return;
 	} else if (round->flags & ROUND_IS_WAIT) {
 		text_printf(out, " was starved of CPU time for %s%s",
 			    finding->late_rounds > 1 ? "up to " : "", length);
@@ -59,24 +64,43 @@ static void add_lateness(struct text *out, const struct finding *finding)
 	text_add(out, ". ");
 }
 
-/* How the path got from the victim to the thread of the main cause. */
-static void add_dependence(struct text *out, const struct model *model,
-			   const struct finding *finding, const struct part *main)
+static void add_link(struct text *out, const struct model *model, const struct finding *finding,
+		     const char *next)
 {
 	static const char *const links[][2] = {
-		[VIA_LOCK] = { "for a lock that ", " held" },
 		[VIA_PIPE] = { "for room in a pipe or socket that ", " reads" },
 		[VIA_REPLY] = { "for a reply from ", "" },
 		[VIA_WAKE] = { "for ", "" },
 	};
-	uint32_t next = finding->via_thread ?: main->thread;
+	const char *lock = lock_type_words(finding->lock.name ? finding->lock.type : LOCK_OTHER);
 
-	if ((finding->round.flags & ROUND_INHERITED) && finding->via == VIA_WAKE)
-		text_printf(out, "Its work came late from %s", thread_label(model, next));
+	if (finding->via != VIA_LOCK)
+		text_printf(out, "%s%s%s", links[finding->via][0], next, links[finding->via][1]);
+	else if (finding->lock.owners > 1)
+		text_printf(out, "for %s that %u threads held in turn", lock, finding->lock.owners);
+	else if (finding->lock.name && finding->lock.type == LOCK_FILE)
+		text_printf(out, "for the lock of %s, which %s held", model_name(model, finding->lock.name), next);
 	else
+		text_printf(out, "for %s that %s held", lock, next);
+}
+
+/* How the path got from the victim to the thread of the main cause. */
+static void add_dependence(struct text *out, const struct model *model, const struct answer *answer)
+{
+	const struct finding *finding = answer->finding;
+	const struct part *main = &answer->diagnosis.main->longest;
+	const struct code *code = &answer->diagnosis.code;
+	uint32_t next = finding->via_thread && !finding->lock.owners ? finding->via_thread : main->thread;
+	const char *place = code_place_of_sleep(model, code->stuck,
+						finding->call.name ? NAME_NONE : code->stuck_call);
+
+	if ((finding->round.flags & ROUND_INHERITED) && finding->via == VIA_WAKE) {
+		text_printf(out, "Its work came late from %s", thread_label(model, next));
+	} else {
 		text_printf(out, "It %swaited %s%s%s", main->unsure_waker ? "likely " : "",
-			    links[finding->via][0], thread_label(model, next),
-			    links[finding->via][1]);
+			    place ? "in " : "", place ?: "", !place ? "" : strchr(place, ',') ? ", " : " ");
+		add_link(out, model, finding, thread_label(model, next));
+	}
 	if (next != main->thread)
 		text_printf(out, ", and that thread depended on %s%s",
 			    thread_label(model, main->thread),
@@ -107,10 +131,14 @@ static void add_cause(struct text *out, const struct model *model, const struct 
 {
 	const struct diagnosis *diagnosis = &answer->diagnosis;
 	const struct part_total *main = diagnosis->main;
+	const struct main_call *call = &answer->finding->call;
 	bool is_one_of_many = verdict_is_of_many_parts(diagnosis);
 
+	if (call->name)
+		text_printf(out, "It spent %s in %s of %s. ", DURATION_TEXT(call->total_ns),
+			    COUNT_OF_TEXT(call->count, "call", "calls"), model_name(model, call->name));
 	if (main->longest.depth)
-		add_dependence(out, model, answer->finding, &main->longest);
+		add_dependence(out, model, answer);
 	if (is_one_of_many)
 		text_add(out, "Above all, ");
 	text_printf(out, "%s ",
@@ -121,6 +149,7 @@ static void add_cause(struct text *out, const struct model *model, const struct 
 	if (main->usual_ns > main->total_ns / NOTABLE_USUAL)
 		text_printf(out, ", against %s in a usual round", DURATION_TEXT(main->usual_ns));
 	text_add_char(out, '.');
+	verdict_add_insight(out, model, diagnosis);
 	add_larger_part(out, model, diagnosis);
 }
 

@@ -363,6 +363,31 @@ static void choose_more(struct finder *finder, size_t limit)
 	ARRAY_SORT(finder->findings, compare_findings);
 }
 
+static void consider_unjudged(struct finder *finder, size_t limit)
+{
+	const struct rounds *rounds = finder->rounds;
+	uint64_t work_limit = work_done(finder) + WORK_OF_A_STEP + model_survey(finder->model)->events;
+	struct finding finding;
+	int64_t window;
+
+	foreach_thread (thread, model_threads(finder->model)) {
+		const struct baseline *baseline = &rounds->baselines.items[thread->id];
+		struct round_cursor at = { thread->id };
+
+		if (finder->findings->count >= limit || work_done(finder) > work_limit)
+			return;
+		if (baseline_is_known(baseline) || baseline->longest_ns < NOTICEABLE_NS ||
+		    !rounds_next(rounds, &at, baseline->longest_ns - 1) ||
+		    !is_chosen(finder, &at.round, &window) || rounds_is_late(rounds, &at.round) ||
+		    (!finder->is_asked_for && !thread_may_be_victim(rounds, &at.round)) ||
+		    !finding_init_if_disk_bound(&finding, rounds, &at.round))
+			continue;
+		add_incident(&finding, &finding);
+		finding.all_late_rounds = 1;
+		ARRAY_PUSH(finder->findings, finding);
+	}
+}
+
 /* A round that the trace shows whole says more than a longer one that it does not. */
 static bool is_worse(const struct round *round, const struct round *than)
 {
@@ -409,6 +434,9 @@ void findings_make(struct findings *findings, struct selection *selection, size_
 	choose(&finder, limit);
 	if (findings->count < limit && !findings->is_cut_short && !has_windows(selection->query))
 		choose_more(&finder, limit);
+	if (survey_has(model_survey(finder.model), EVENT_DISK_COMPLETE) && !finder.rounds->rule.deadline_ns &&
+	    !finder.rounds->are_stated && !has_windows(selection->query))
+		consider_unjudged(&finder, limit);
 	if (!findings->count && limit && explains_routine && finder.is_asked_for)
 		explain_routine(&finder);
 	foreach (finding, findings)

@@ -11,6 +11,20 @@ struct incident {
 	struct round core; /* the stretch of it in which the main cause struck */
 };
 
+/* The lock that the victim waited for. Zeroed is none that the trace names. */
+struct awaited_lock {
+	name_id name;
+	enum lock_type type;
+	uint32_t owners; /* that held it in turn, the main part's thread among them; or 0 */
+};
+
+/* The system call in which the victim spent most of a round that has no usual one. */
+struct main_call {
+	name_id name;
+	uint64_t count;
+	int64_t total_ns;
+};
+
 struct finding {
 	struct round round;
 	struct baseline baseline;
@@ -19,11 +33,14 @@ struct finding {
 	int64_t window;
 	enum via via;
 	uint32_t via_thread;
+	struct awaited_lock lock;
+	struct main_call call;
 	int16_t prio;	  /* that the victim had then */
 	bool in_slice;	  /* the main cause fell in a sleep within a marked slice */
 	bool is_narrowed; /* the filters choose only some of its thread's rounds */
 	double importance;
 	bool routine; /* no round was late, and this is the worst */
+	bool is_unjudged; /* nothing shows that the round is late, but others held it up */
 	/* The victim's late rounds: */
 	uint64_t late_rounds;		  /* that belong to this finding */
 	uint64_t incomplete;		  /* those of them that the trace shows only in part */
@@ -70,6 +87,14 @@ void finding_add_victim(struct finding *finding, uint32_t thread);
 void finding_sort_victims(struct finding *finding, const struct history *history);
 void finding_clear(struct finding *finding);
 
+/* unjudged.c: for threads that have too few rounds to show what is usual. */
+
+/* If one system call takes most of the round, the main cause is the one within its calls. */
+void finding_find_main_call(struct finding *finding, const struct history *history);
+/* Whether the round mostly waited for a disk that another thread filled. Then this sets it. */
+bool finding_init_if_disk_bound(struct finding *finding, const struct rounds *rounds,
+				const struct round *round);
+
 /* incident.c: whether one thing held up both rounds, or the second is what held up the first. */
 enum relation { UNRELATED, SHARES_INCIDENT, CAUSES_INCIDENT };
 
@@ -82,3 +107,5 @@ enum relation incident_relation(const struct history *history, const struct roun
 double round_importance(const struct rounds *rounds, const struct round *round, bool is_asked_for);
 /* Whether its lateness is more than how Linux and programs always behave. */
 bool finding_matters(const struct finding *finding, const struct rounds *rounds);
+/* False for the tracer, the kernel's helpers and niced batch work. */
+bool thread_may_be_victim(const struct rounds *rounds, const struct round *round);

@@ -1,5 +1,7 @@
 #include "why/parts.h"
 
+#include "rounds/roles.h"
+
 static bool made_the_wake(const struct history *history, const struct segment *wait,
 			  const struct part *part)
 {
@@ -24,6 +26,9 @@ static inline void take_holder(const struct evidence *evidence, enum part_activi
 	part->by_prio = PRIO_NONE;
 	if (actor_kind(part->by) == ACTOR_THREAD)
 		part->by_prio = history_prio(history, actor_id(part->by), part->start_ns);
+	if (UNLIKELY(!part->by_prio) &&
+	    thread_is_stopper(history->model, threads_at(model_threads(history->model), actor_id(part->by))))
+		part->by_prio = PRIO_STOP_CLASS;
 	part->interrupted = is_handler && activity == IN_RUN;
 	part->by_waker = is_handler && activity == IN_WAIT &&
 			 made_the_wake(history, evidence->segment, part);
@@ -49,28 +54,28 @@ void parts_split(const struct evidence *evidence, enum part_activity activity, s
 		 struct part_taker *taker)
 {
 	const struct history *history = evidence->history;
-	struct wait_claim claim = { 0 };
 	const bool pending = activity == IN_WAIT && evidence->segment->kind == SEGMENT_DUE;
-	const struct cause *claimant = activity == IN_WAIT && !pending ?
-					       cause_find_claim(evidence, whole.thread, &claim) :
-					       NULL;
+	const struct cause *claimant = NULL;
+	struct claim_on_time claim = { 0 };
 
 	whole.cpu = evidence->segment->cpu;
 	whole.pending = pending;
 	whole.waits = activity != IN_RUN;
 	for (struct part part; whole.start_ns < whole.end_ns; whole.start_ns = part.end_ns) {
+		if (whole.start_ns >= claim.end_ns)
+			claimant = cause_find_claim(evidence, pending ? IN_LATE_TIMER : activity,
+						    &whole, &claim);
 		part = whole;
 		if (activity == IN_WAIT)
 			part.prio = history_prio(history, part.thread, part.start_ns);
-		if (part.start_ns >= claim.start_ns && part.start_ns < claim.end_ns) {
+		if (part.start_ns >= claim.start_ns) {
 			part.end_ns = MIN(claim.end_ns, whole.end_ns);
 			part.cause = claimant;
+			part.by = claim.by;
 			part.likely = claim.likely && !claim.undecided;
+			part.reclaims = claimant == &blocked_cause;
 		} else {
-			int64_t until_ns =
-				part.start_ns < claim.start_ns ? claim.start_ns : INT64_MAX;
-
-			take_holder(evidence, activity, &part, MIN(until_ns, whole.end_ns));
+			take_holder(evidence, activity, &part, MIN(claim.start_ns, whole.end_ns));
 			if (pending)
 				take_pending(evidence, &part);
 			cause_recognise(evidence, activity, &part);

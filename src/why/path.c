@@ -1,6 +1,7 @@
 #include "why/path.h"
 
 #include "rounds/sleeps.h"
+#include "why/lock_owners.h"
 #include "why/path_rule.h"
 
 /* A thread that is followed up to the end of the sleep of the one before it. */
@@ -28,7 +29,8 @@ static void join(struct part_taker *joiner, const struct part *part)
 	if (part->thread == held->thread && part->cause == held->cause && part->by == held->by &&
 	    part->cpu == held->cpu && part->likely == held->likely && part->waits == held->waits &&
 	    part->blocked_in == held->blocked_in && part->depth == held->depth &&
-	    part->pending == held->pending) {
+	    part->pending == held->pending && part->disk_name == held->disk_name &&
+	    part->reclaims == held->reclaims) {
 		held->end_ns = part->end_ns;
 		return;
 	}
@@ -58,6 +60,41 @@ static void take_whole(struct walk *walk, const struct evidence *evidence,
 	part.cpu = activity == IN_RUN ? segment->cpu : CPU_NONE;
 	cause_recognise(evidence, activity, &part);
 	join(&walk->joiner, &part);
+}
+
+/* A thread that completes a disk's requests is in the way only while it does not sleep. */
+static bool awaits_disk(const struct history *history, struct part *part, struct segment *sleep)
+{
+	uint32_t completer = path_predecessor(part->thread, sleep->kind, sleep->who);
+	struct segment found;
+
+	if (!completer || !history_at_wake(history, TRACK_DISK_WAKES, part->thread, sleep, &found))
+		return false;
+	bool is_known = history_at(history, TRACK_STATES, completer, part->start_ns, &found);
+	part->end_ns = MIN(part->end_ns, found.end_ns);
+	if (is_known && !segment_is_sleep(&found))
+		return false;
+	sleep->who = ACTOR_NONE;
+	return true;
+}
+
+/* False if no other thread's path stands for the part, which may have been made shorter. */
+static bool follow_sleep(struct walk *walk, const struct visit *visit, struct part *part,
+			 struct segment *sleep)
+{
+	const struct history *history = walk->history;
+	struct lock_owner owner =
+		lock_owner_at(history, visit->thread, sleep, part->start_ns, visit->end_ns);
+
+	if (owner.thread && follow(walk, owner.thread, MIN(part->end_ns, owner.until_ns), visit->unsure))
+		return true;
+	if (walk->detail == PATH_OF_ROUND && sleep_has_chance_waker(history, sleep)) {
+		sleep->who = ACTOR_NONE;
+		return false;
+	}
+	return !awaits_disk(history, part, sleep) &&
+	       follow(walk, path_predecessor(visit->thread, sleep->kind, sleep->who), part->end_ns,
+		      visit->unsure || (sleep->flags & SEGMENT_UNSURE_WAKER));
 }
 
 /* Goes on from the time with the latest visit, and gives the time that it has got to. */
@@ -97,11 +134,7 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 			parts_split(&evidence, IN_RUN, part, &walk->joiner);
 		else
 			take_whole(walk, &evidence, IN_RUN, part);
-	} else if (walk->detail == PATH_OF_ROUND && sleep_has_chance_waker(history, &segment)) {
-		segment.who = ACTOR_NONE;
-		take_whole(walk, &evidence, IN_SLEEP, part);
-	} else if (follow(walk, path_predecessor(visit.thread, segment.kind, segment.who),
-			  part.end_ns, visit.unsure || (segment.flags & SEGMENT_UNSURE_WAKER))) {
+	} else if (follow_sleep(walk, &visit, &part, &segment)) {
 		return time_ns;
 	} else {
 		take_whole(walk, &evidence, IN_SLEEP, part);

@@ -74,6 +74,15 @@ double round_importance(const struct rounds *rounds, const struct round *round, 
 	return importance * (thread_is_of_traced_command(model, thread) ? COMMAND_WEIGHT : 1);
 }
 
+bool thread_may_be_victim(const struct rounds *rounds, const struct round *round)
+{
+	const struct model *model = rounds->history.model;
+	const struct thread *thread = model_thread(model, round->thread);
+
+	return !thread_is_tracer(model, thread) && !thread_is_housekeeping(model, thread) &&
+	       rounds_prio(rounds, round) < PRIO_BATCH;
+}
+
 /* A process of its own, which has run another program since its fork. */
 static bool is_command(const struct thread *thread)
 {
@@ -155,7 +164,7 @@ static bool is_block_telling(const struct finding *finding)
 {
 	const struct part *main = &finding->diagnosis.main->longest;
 
-	return main->by || main->blocked_in || main->depth ||
+	return main->by || main->blocked_in || main->depth || finding->diagnosis.insight.detail ||
 	       (finding->baseline.is_regular && finding->baseline.period_ns < NOTICEABLE_NS);
 }
 

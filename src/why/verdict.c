@@ -1,5 +1,7 @@
 #include "why/answer.h"
 
+#include "why/code.h"
+
 /* Shares, in tenths, above which a sentence need not mention the rest. */
 #define NEARLY_ALL 8
 #define MOST 6
@@ -78,13 +80,61 @@ static bool is_told_as_one(const struct diagnosis *diagnosis)
 	       diagnosis->main->longest.cause->is_contention;
 }
 
+/* Whether the culprit's code is that of the main part's own thread, in that part. */
+static bool runs_own_code(const struct diagnosis *diagnosis)
+{
+	const struct part *main = &diagnosis->main->longest;
+
+	return !main->waits && !main->interrupted && main->cpu != CPU_NONE;
+}
+
+/* Where the main part's thread was, or NULL. */
+static const char *own_place(const struct model *model, const struct diagnosis *diagnosis)
+{
+	const struct code *code = &diagnosis->code;
+
+	return runs_own_code(diagnosis) ? code_place_of_culprit(model, code) :
+					  code_place_of_sleep(model, code->last, code->last_call);
+}
+
+static void add_activity(struct text *out, const struct model *model,
+			 const struct diagnosis *diagnosis)
+{
+	const char *place = own_place(model, diagnosis);
+
+	text_printf(out, "spent %s%s%s%s %s", DURATION_TEXT(diagnosis->insight.activity_ns),
+		    place ? " in " : "", place ?: "", place ? "," : "", diagnosis->insight.activity);
+}
+
+void verdict_add_insight(struct text *out, const struct model *model,
+			 const struct diagnosis *diagnosis)
+{
+	const char *place = runs_own_code(diagnosis) ? NULL : code_place_of_culprit(model, &diagnosis->code);
+	bool is_of_crowd = diagnosis_blames_crowd(diagnosis) && !actor_is_handler(diagnosis->main->longest.by);
+
+	if (diagnosis->insight.sentence)
+		text_printf(out, " %s", diagnosis->insight.sentence);
+	if (place)
+		text_printf(out, " %s %s in %s.",
+			    is_of_crowd ? "They" : actor_label(model, diagnosis_culprit(diagnosis), NAME_NONE),
+			    is_of_crowd ? "were mostly" : diagnosis->code.culprit_slept ? "was then" : "was mostly", place);
+}
+
 void verdict_add_cause(struct text *out, const struct model *model,
 		       const struct diagnosis *diagnosis)
 {
 	struct clause clause = clause_of(out, model, diagnosis->main);
 
+	if (diagnosis->insight.activity) {
+		add_activity(out, model, diagnosis);
+		return;
+	}
 	if (!is_told_as_one(diagnosis)) {
+		const char *place = own_place(model, diagnosis);
+
 		verdict_add_total(out, model, diagnosis->main);
+		if (place)
+			text_printf(out, ", %sin %s", runs_own_code(diagnosis) ? "mostly " : "", place);
 		return;
 	}
 	clause.length_ns = diagnosis->thread_ns;
@@ -95,7 +145,7 @@ void verdict_add_cause(struct text *out, const struct model *model,
 
 bool verdict_is_of_many_parts(const struct diagnosis *diagnosis)
 {
-	return !stands_out(diagnosis) && !is_told_as_one(diagnosis);
+	return !stands_out(diagnosis) && !is_told_as_one(diagnosis) && !diagnosis->insight.activity;
 }
 
 void verdict_write(struct answer *answer, const struct model *model)
@@ -123,4 +173,6 @@ void verdict_write(struct answer *answer, const struct model *model)
 		verdict_add_cause(out, model, diagnosis);
 	}
 	text_add_char(out, '.');
+	if (main)
+		verdict_add_insight(out, model, diagnosis);
 }

@@ -242,6 +242,7 @@ static void describe(const struct ctf_index *index, struct trace_info *info)
 			 (int)schema_number(schema, "tracer_minor"));
 	if (*release)
 		info->kernel = names_intern(info->names, span_of(release));
+	info->architecture = release_name(info->names, span_of(schema_text(schema, "machine")));
 	if (schema->clocks.count)
 		info->clock = names_intern(info->names, span_of(schema->clocks.items[0].name));
 }

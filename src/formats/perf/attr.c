@@ -12,14 +12,27 @@ enum {
 	SAMPLE_PERIOD = 1 << 8,
 	SAMPLE_STREAM_ID = 1 << 9,
 	SAMPLE_RAW = 1 << 10,
+	SAMPLE_BRANCHES = 1 << 11,
+	SAMPLE_USER_REGISTERS = 1 << 12,
+	SAMPLE_USER_STACK = 1 << 13,
+	SAMPLE_WEIGHT = 1 << 14,
+	SAMPLE_DATA_SOURCE = 1 << 15,
 	SAMPLE_IDENTIFIER = 1 << 16,
+	SAMPLE_TRANSACTION = 1 << 17,
+	SAMPLE_INTERRUPT_REGISTERS = 1 << 18,
+	SAMPLE_PHYSICAL_ADDRESS = 1 << 19,
+	SAMPLE_CGROUP = 1 << 21,
+	SAMPLE_WEIGHT_STRUCT = 1 << 24,
 };
 
 enum { READ_TIMES = 3, READ_ID = 4, READ_GROUP = 8, READ_LOST = 16 };
 enum { ATTR_TYPE_SOFTWARE = 1, SOFTWARE_DUMMY = 9 };
 enum { FLAG_SAMPLE_ID_ALL = 18, FLAG_USE_CLOCKID = 25, FLAG_WRITE_BACKWARD = 27 };
 
-#define CLOCKID_OFFSET 92
+enum { BRANCH_INDEX = 1 << 17, BRANCH_COUNTERS = 1 << 19 };
+enum { REGISTERS_OF_64_BITS = 2 };
+
+#define BRANCH_TYPE_OFFSET 72
 
 /* Gives each field that is there eight bytes, in this order. Returns the offset after the last. */
 static uint16_t place_fields(struct sample_places *places, uint64_t sample_type,
@@ -32,6 +45,8 @@ static uint16_t place_fields(struct sample_places *places, uint64_t sample_type,
 			places->tid = offset;
 		else if (*order == SAMPLE_TIME)
 			places->time = offset;
+		else if (*order == SAMPLE_IP)
+			places->ip = offset;
 		else if (*order == SAMPLE_CPU)
 			places->cpu = offset;
 		else if ((*order == SAMPLE_ID || *order == SAMPLE_IDENTIFIER) && !places->id)
@@ -57,7 +72,7 @@ static struct perf_attr parse_attr(struct cursor bytes)
 		SAMPLE_IDENTIFIER, SAMPLE_CPU, SAMPLE_STREAM_ID, SAMPLE_ID, SAMPLE_TIME,
 		SAMPLE_TID,	   0
 	};
-	struct cursor clock = bytes;
+	struct cursor later = bytes;
 	struct perf_attr attr = { .type = cursor_u32(&bytes), .clock = -1 };
 
 	cursor_u32(&bytes); /* its size */
@@ -72,8 +87,13 @@ static struct perf_attr parse_attr(struct cursor bytes)
 	if (has_flag(flags, FLAG_SAMPLE_ID_ALL, bytes.swap))
 		attr.trailer_size =
 			place_fields(&attr.trailer, attr.sample_type, trailer_order, 8) - 8;
-	if (has_flag(flags, FLAG_USE_CLOCKID, bytes.swap) && cursor_bytes(&clock, CLOCKID_OFFSET))
-		attr.clock = (int32_t)cursor_u32(&clock);
+	cursor_bytes(&later, BRANCH_TYPE_OFFSET);
+	attr.branch_type = cursor_u64(&later);
+	attr.user_registers = cursor_u64(&later);
+	cursor_u32(&later); /* the size of a user stack */
+	int32_t clock = (int32_t)cursor_u32(&later);
+	attr.clock = has_flag(flags, FLAG_USE_CLOCKID, bytes.swap) ? clock : -1;
+	attr.interrupt_registers = cursor_u64(&later);
 	return attr;
 }
 
@@ -102,17 +122,76 @@ static void skip_counter_values(uint64_t format, struct cursor *sample)
 				  (uint64_t)__builtin_popcountll(format & READ_TIMES)));
 }
 
+/* Steps over all that comes before the tracepoint's record. */
+static inline struct cursor take_call_chain(const struct perf_attr *attr, struct cursor *sample)
+{
+	cursor_bytes(sample, attr->fixed_size);
+	if (UNLIKELY(attr->sample_type & SAMPLE_READ))
+		skip_counter_values(attr->read_format, sample);
+	uint64_t frames = (attr->sample_type & SAMPLE_CALLCHAIN) ? cursor_u64(sample) : 0;
+	return cursor_take(sample, 8 * MIN(frames, UINT16_MAX));
+}
+
 struct cursor perf_sample_raw(const struct perf_attr *attr, struct cursor sample)
 {
-	cursor_bytes(&sample, (attr->sample_type & SAMPLE_RAW) ? attr->fixed_size : UINT64_MAX);
-	if (UNLIKELY(attr->sample_type & SAMPLE_READ))
-		skip_counter_values(attr->read_format, &sample);
-	if (attr->sample_type & SAMPLE_CALLCHAIN) {
-		uint64_t frames = cursor_u64(&sample);
+	take_call_chain(attr, &sample);
+	return cursor_take(&sample,
+			   (attr->sample_type & SAMPLE_RAW) ? cursor_u32(&sample) : UINT64_MAX);
+}
 
-		cursor_bytes(&sample, 8 * MIN(frames, UINT16_MAX));
-	}
-	return cursor_take(&sample, cursor_u32(&sample));
+static void skip_branches(uint64_t type, struct cursor *sample)
+{
+	uint64_t count = cursor_u64(sample);
+
+	cursor_bytes(sample, MIN(count, UINT16_MAX) * ((type & BRANCH_COUNTERS) ? 32 : 24) +
+				     ((type & BRANCH_INDEX) ? 8 : 0));
+}
+
+static struct cursor take_registers(uint64_t mask, struct cursor *sample)
+{
+	uint64_t form = cursor_u64(sample);
+	struct cursor registers =
+		cursor_take(sample, form ? 8 * (uint64_t)__builtin_popcountll(mask) : 0);
+
+	registers.end = form == REGISTERS_OF_64_BITS ? registers.end : registers.at;
+	return registers;
+}
+
+/* Its room is followed by the size that was really copied. */
+static struct cursor take_user_stack(struct cursor *sample)
+{
+	struct cursor room = cursor_take(sample, cursor_u64(sample));
+
+	return cursor_take(&room, cursor_left(&room) ? cursor_u64(sample) : 0);
+}
+
+struct sample_context perf_sample_context(const struct perf_attr *attr, struct cursor sample)
+{
+	const uint64_t type = attr->sample_type;
+	struct sample_context context = { take_call_chain(attr, &sample) };
+
+	if (!(type & (SAMPLE_USER_STACK | SAMPLE_CGROUP)))
+		return context;
+	cursor_bytes(&sample, (type & SAMPLE_RAW) ? cursor_u32(&sample) : 0);
+	if (type & SAMPLE_BRANCHES)
+		skip_branches(attr->branch_type, &sample);
+	if (type & SAMPLE_USER_REGISTERS)
+		context.registers = take_registers(attr->user_registers, &sample);
+	if (type & SAMPLE_USER_STACK)
+		context.user_stack = take_user_stack(&sample);
+	cursor_bytes(&sample, 8 * (uint64_t)__builtin_popcountll(
+					  type & (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT |
+						  SAMPLE_DATA_SOURCE | SAMPLE_TRANSACTION)));
+	if (type & SAMPLE_INTERRUPT_REGISTERS)
+		take_registers(attr->interrupt_registers, &sample);
+	cursor_bytes(&sample, (type & SAMPLE_PHYSICAL_ADDRESS) ? 8 : 0);
+	context.cgroup = (type & SAMPLE_CGROUP) ? cursor_u64(&sample) : 0;
+	return context;
+}
+
+bool perf_attr_has_context(const struct perf_attr *attr)
+{
+	return attr->sample_type & (SAMPLE_CALLCHAIN | SAMPLE_USER_STACK | SAMPLE_CGROUP);
 }
 
 const struct perf_attr *perf_attrs_uniform(const struct perf_attrs *attrs)

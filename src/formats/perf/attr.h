@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/names.h"
+#include "base/nanos.h"
 #include "formats/source.h"
 
 #define RECORD_HEADER_SIZE 8
@@ -9,16 +10,20 @@
 #define PERF_ATTR_LIMIT 65536
 
 enum record_type {
+	RECORD_MMAP = 1,
 	RECORD_LOST = 2,
 	RECORD_COMM = 3,
 	RECORD_FORK = 7,
 	RECORD_SAMPLE = 9,
+	RECORD_MMAP2 = 10,
 	RECORD_LOST_SAMPLES = 13,
 	RECORD_SWITCH = 14,
 	RECORD_SWITCH_CPU_WIDE = 15,
+	RECORD_CGROUP = 19,
 	RECORD_FIRST_OF_PERF = 64, /* from here on perf writes them, not the kernel */
 	RECORD_ATTR = 64,
 	RECORD_TRACING_DATA = 66,
+	RECORD_BUILD_ID = 67,
 	RECORD_AUXTRACE = 71,
 	RECORD_THREAD_MAP = 73,
 	RECORD_EVENT_UPDATE = 78,
@@ -28,6 +33,9 @@ enum record_type {
 };
 
 enum {
+	MISC_MODE_MASK = 7,
+	MISC_IN_KERNEL = 1,
+	MISC_IN_USER = 2,
 	MISC_SWITCH_OUT = 1 << 13,
 	MISC_SWITCH_OUT_PREEMPT = 1 << 14,
 	MISC_LOST_BY_FILTER = 1 << 15
@@ -78,6 +86,7 @@ struct sample_places {
 	uint16_t time;
 	uint16_t cpu;
 	uint16_t id;
+	uint16_t ip;
 };
 
 struct perf_attr {
@@ -85,6 +94,9 @@ struct perf_attr {
 	uint64_t config;
 	uint64_t sample_type;
 	uint64_t read_format;
+	uint64_t branch_type;
+	uint64_t user_registers; /* both are masks */
+	uint64_t interrupt_registers;
 	int32_t clock;	      /* a clockid_t, or -1 for perf's own */
 	const char *name;     /* or NULL */
 	bool writes_backward; /* perf record --overwrite */
@@ -107,8 +119,30 @@ void perf_attrs_add(struct perf_attrs *attrs, struct cursor attr, struct cursor 
 const struct perf_attr *perf_attrs_uniform(const struct perf_attrs *attrs);
 /* The tracepoint record in a sample, or a failed cursor. */
 struct cursor perf_sample_raw(const struct perf_attr *attr, struct cursor sample);
+
+/* What a sample says of its thread. Each part that it lacks is empty. */
+struct sample_context {
+	struct cursor call_chain;
+	struct cursor registers; /* of a 64-bit process */
+	struct cursor user_stack;
+	uint64_t cgroup;
+};
+
+struct sample_context perf_sample_context(const struct perf_attr *attr, struct cursor sample);
+/* Whether its samples can have any of that. */
+bool perf_attr_has_context(const struct perf_attr *attr);
 /* As the file names it, or else as perf usually does. */
 const char *perf_attr_name(const struct perf_attr *attr);
+
+/* What perf writes of threads that are already running has a time of 0 or -1, and gives 0. */
+static inline int64_t perf_trailer_time(const struct perf_attr *attr, struct perf_record record)
+{
+	uint64_t time = attr->trailer.time && attr->trailer.time <= record.size ?
+				load_u64(record.bytes + record.size - attr->trailer.time, record.swap) :
+				0;
+
+	return time > TIME_LIMIT ? 0 : (int64_t)time;
+}
 
 /* The attr of a kernel's record, whose id is in one place for all. There must be one at least. */
 static inline const struct perf_attr *perf_attrs_find(const struct perf_attrs *attrs,

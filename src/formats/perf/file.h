@@ -4,6 +4,7 @@
 #include "event/runs.h"
 #include "formats/format.h"
 #include "formats/perf/attr.h"
+#include "formats/perf/maps.h"
 
 struct perf_file {
 	struct names *names;
@@ -19,6 +20,8 @@ struct perf_file {
 	bool some_threads_only;
 	struct source tracing_data; /* empty if there is none */
 	name_id kernel;
+	name_id architecture;
+	struct perf_maps maps;
 	unsigned cpus;
 	uint64_t lost_samples;
 	ARRAY(struct source) segments; /* each is whole records */
@@ -53,10 +56,9 @@ static inline int64_t perf_record_time(const struct perf_attr *attr, struct perf
 		    type != RECORD_SWITCH && type != RECORD_SWITCH_CPU_WIDE) ||
 		   record.size < (size_t)RECORD_HEADER_SIZE + attr->trailer_size) {
 		return TIME_NONE;
-	} else if (attr->trailer.time) {
-		time = load_u64(record.bytes + record.size - attr->trailer.time, record.swap);
+	} else {
+		return perf_trailer_time(attr, record);
 	}
-	/* What perf writes of threads that are already running has a time of 0 or -1. */
 	return time > TIME_LIMIT ? 0 : (int64_t)time;
 }
 

@@ -9,8 +9,10 @@
 
 enum feature {
 	FEATURE_TRACING_DATA = 1,
+	FEATURE_BUILD_IDS = 2,
 	FEATURE_HOSTNAME = 3,
 	FEATURE_OS_RELEASE = 4,
+	FEATURE_ARCHITECTURE = 6,
 	FEATURE_CPU_COUNT = 7,
 	FEATURE_EVENT_NAMES = 12,
 	FEATURE_FOLDER = 24,
@@ -40,6 +42,10 @@ static void take_feature(struct perf_file *file, uint64_t feature, struct cursor
 {
 	if (feature == FEATURE_OS_RELEASE)
 		file->kernel = release_name(file->names, take_string(&bytes));
+	else if (feature == FEATURE_ARCHITECTURE)
+		file->architecture = release_name(file->names, take_string(&bytes));
+	else if (feature == FEATURE_BUILD_IDS)
+		perf_maps_take_build_ids(&file->maps, bytes);
 	else if (feature == FEATURE_CPU_COUNT)
 		file->cpus = cursor_u32(&bytes);
 	else if (feature == FEATURE_EVENT_NAMES)

@@ -7,6 +7,7 @@ void perf_clear_index(void *index)
 	KEYED_CLEAR(&file->attrs.all);
 	free(file->segments.items);
 	runs_clear(&file->runs);
+	perf_maps_clear(&file->maps);
 }
 
 /* perf record --threads puts data.0, data.1 and so on beside `data`. */
@@ -50,7 +51,7 @@ bool perf_scan(const struct read_request *request)
 {
 	struct perf_file *file = request->index;
 
-	file->names = request->info->names;
+	file->names = file->maps.names = request->info->names;
 	if (!perf_read_header(file, request->file->source, request->err) ||
 	    !add_folder_segments(file, request->input, request->file, request->err) ||
 	    !perf_scan_records(request) || !check_contents(file, request->err))

@@ -1,7 +1,9 @@
 sources += files(
   'attr.c',
+  'contexts.c',
   'header.c',
   'index.c',
+  'maps.c',
   'reader.c',
   'scan.c',
   'side_records.c',

@@ -1,9 +1,10 @@
 #include "event/catalog.h"
 #include "formats/merging_reader.h"
-#include "formats/perf/file.h"
+#include "formats/perf/contexts.h"
 #include "formats/tracepoint/metadata.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #define STREAM_EVENTS 96
 
@@ -13,7 +14,7 @@ struct run_stream {
 	uint32_t next_run; /* plus one */
 	struct window window;
 	uint64_t offset; /* in the run, which is the window's source */
-	struct event events[STREAM_EVENTS + 1];
+	struct event events[STREAM_EVENTS + 1 + CONTEXT_NOTE_LIMIT];
 };
 
 struct perf_reader {
@@ -22,12 +23,22 @@ struct perf_reader {
 	struct trace_info *info;
 	struct decoder *decoder;
 	struct symbol_sources symbols;
-	uint16_t *types; /* by attr, for samples with no tracepoint record */
+	struct event *samples; /* by attr: the type and kind of one with no tracepoint record */
+	struct context_reader *contexts; /* NULL unless stacks are wanted */
 	const struct perf_attr *uniform;
 	struct side_records side;
 	ARRAY(uint64_t) ring_bytes; /* by CPU, of records that were written backward */
 	struct run_stream streams[];
 };
+
+static void load_symbols(void *owner, struct symbols *symbols)
+{
+	struct perf_reader *reader = owner;
+
+	metadata_load_symbols(&reader->symbols, symbols);
+	perf_maps_load_kernel(&reader->file->maps,
+			      modules_paths(stacks_modules(reader->info->stacks)).kallsyms, symbols);
+}
 
 static bool read_tracing_data(struct perf_reader *reader, struct error *err)
 {
@@ -37,7 +48,7 @@ static bool read_tracing_data(struct perf_reader *reader, struct error *err)
 
 	reader->decoder =
 		decoder_new(reader->info, reader->file->swap,
-			    (struct symbol_loader){ metadata_load_symbols, &reader->symbols });
+			    (struct symbol_loader){ load_symbols, reader });
 	if (!tape.window.source.size)
 		return true;
 	metadata_read_preamble(&tape, &preamble);
@@ -74,12 +85,14 @@ static inline size_t decode_sample(struct perf_reader *reader, const struct perf
 	event->buffer = 0;
 	raw.failed |= attr->type != ATTR_TYPE_TRACEPOINT;
 	if (raw.failed) {
-		*event =
-			(struct event){ .time_ns = event->time_ns,
-					.tid = tid_checked(tid),
-					.pid = TID_NONE,
-					.type = reader->types[attr - reader->file->attrs.all.items],
-					.cpu = event->cpu };
+		const struct event *like = &reader->samples[attr - reader->file->attrs.all.items];
+
+		*event = (struct event){ .time_ns = event->time_ns,
+					 .tid = tid_checked(tid),
+					 .pid = TID_NONE,
+					 .type = like->type,
+					 .cpu = event->cpu,
+					 .kind = like->kind };
 	} else if (UNLIKELY(!decoder_decode(reader->decoder, raw.at, cursor_left(&raw), event))) {
 		reader->info->unread_records++;
 		return 0;
@@ -104,6 +117,9 @@ static inline size_t decode_record(struct perf_reader *reader, const struct perf
 				      cursor_over(record.bytes, record.size, record.swap), event) :
 			side_record_decode(&reader->side, attr, record, event);
 
+	if (reader->contexts && count && record.type == RECORD_SAMPLE)
+		count += context_reader_note(reader->contexts, attr, record, &event[count - 1],
+					     &event[count]);
 	if (UNLIKELY(attr->writes_backward) && count) {
 		ARRAY_EXTEND(&reader->ring_bytes, (size_t)event->cpu + 1);
 		reader->ring_bytes.items[event->cpu] += record.size;
@@ -224,7 +240,8 @@ static void perf_close(struct reader *base)
 
 	for (size_t i = 0; i < reader->file->runs.firsts.count; i++)
 		window_clear(&reader->streams[i].window);
-	free(reader->types);
+	free(reader->samples);
+	context_reader_free(reader->contexts);
 	free(reader->ring_bytes.items);
 	decoder_free(reader->decoder);
 	merging_reader_free(&reader->base);
@@ -247,11 +264,47 @@ static void describe(const struct perf_file *file, struct trace_info *info)
 		 file->piped ? " (pipe mode)" : "", file->in_folder ? " (folder)" : "",
 		 file->compressed ? " (zstd)" : "");
 	info->kernel = file->kernel ?: info->kernel;
+	info->architecture = file->architecture;
 	info->clock =
 		names_intern(info->names, span_of(clock_name(file->attrs.all.items[0].clock)));
 	info->cpus = file->cpus;
 	/* These count again what the LOST records count, so they only raise the total. */
 	info->stated_losses += file->lost_samples;
+}
+
+static void prepare_samples(struct perf_reader *reader)
+{
+	const struct perf_attrs *attrs = &reader->file->attrs;
+
+	reader->samples = alloc_zeroed(attrs->all.count, sizeof(*reader->samples));
+	foreach (attr, &attrs->all) {
+		struct span name = catalog_bare_name(span_of(perf_attr_name(attr)));
+		const struct catalog_entry *entry = catalog_named(name);
+
+		reader->samples[attr - attrs->all.items] = (struct event){
+			.type = trace_info_type(reader->info, name),
+			.kind = entry && entry->kind == EVENT_SAMPLE ? EVENT_SAMPLE : EVENT_OTHER
+		};
+	}
+}
+
+static void prepare_contexts(struct perf_reader *reader, const struct read_request *request)
+{
+	struct perf_file *file = request->index;
+	bool has_contexts = false;
+	struct stat status;
+
+	foreach (attr, &file->attrs.all)
+		has_contexts |= perf_attr_has_context(attr) ||
+				reader->samples[attr - file->attrs.all.items].kind == EVENT_SAMPLE;
+	if (!has_contexts)
+		return;
+	perf_maps_settle(&file->maps, stacks_modules(reader->info->stacks),
+			 fstat(request->file->source.fd, &status) == 0 ? status.st_mtime : 0);
+	reader->contexts = NEW(struct context_reader);
+	reader->contexts->file = file;
+	reader->contexts->stacks = reader->info->stacks;
+	reader->contexts->decoder = reader->decoder;
 }
 
 static struct reader *perf_open(const struct read_request *request)
@@ -268,15 +321,14 @@ static struct reader *perf_open(const struct read_request *request)
 		perf_close(&base->reader);
 		return NULL;
 	}
-	reader->types = alloc_zeroed(file->attrs.all.count, sizeof(*reader->types));
-	foreach (attr, &file->attrs.all)
-		reader->types[attr - file->attrs.all.items] = trace_info_type(
-			reader->info, catalog_bare_name(span_of(perf_attr_name(attr))));
+	prepare_samples(reader);
+	if (request->info->wants_stacks)
+		prepare_contexts(reader, request);
 	if (!decoder_has_format(reader->decoder, "sched_switch"))
 		reader->side.switch_type = trace_info_type(reader->info, span_of("sched_switch"));
 	reader->info->keeps_only_newest = file->attrs.overwrites;
 	reader->info->some_threads_only = file->some_threads_only && !reader->side.switch_type;
-	if (!file->swap && !request->info->details && !file->attrs.overwrites)
+	if (!file->swap && !request->info->details && !file->attrs.overwrites && !reader->contexts)
 		reader->uniform = perf_attrs_uniform(&file->attrs);
 	for (size_t i = 0; i < count; i++)
 		reader->streams[i] = (struct run_stream){ { .refill = refill },

@@ -20,6 +20,7 @@ struct scanned_part {
 	uint64_t start;
 	uint64_t end; /* of its last record */
 	struct runs runs;
+	ARRAY(uint64_t) map_records; /* their offsets */
 };
 
 struct scan {
@@ -90,6 +91,12 @@ int64_t perf_loss_time(const struct perf_file *file, struct window *window, uint
 	return next_ns > 0 ? MIN(time_ns, next_ns) : time_ns;
 }
 
+static void take_map_record(struct perf_file *file, struct perf_record record)
+{
+	if (file->attrs.all.count && record.size)
+		perf_maps_take(&file->maps, perf_attrs_find(&file->attrs, record), record);
+}
+
 /* Takes the records that start before `end`, or up to one that is cut. */
 static void scan_until(struct scan *scan, uint64_t end)
 {
@@ -105,6 +112,8 @@ static void scan_until(struct scan *scan, uint64_t end)
 		if (!record.size || (UNLIKELY(record.type > UINT16_MAX) &&
 				     perf_starts_at(&scan->window.source, offset)))
 			break;
+		if (UNLIKELY(perf_record_changes_maps(record)))
+			take_map_record(file, record);
 		if (attrs->alike && record.type == RECORD_SAMPLE)
 			time_ns = perf_record_time(attrs->all.items, record);
 		else if (attrs->all.count && record.type < RECORD_FIRST_OF_PERF)
@@ -162,8 +171,11 @@ static size_t find_runs(const struct perf_attrs *attrs, struct cursor bytes, siz
 		    record.type == RECORD_LOST || record.type == RECORD_LOST_SAMPLES ||
 		    (record.type >= RECORD_FIRST_OF_PERF && record.type != RECORD_FINISHED_ROUND))
 			break;
-		if (UNLIKELY(record.type != RECORD_SAMPLE))
+		if (UNLIKELY(record.type != RECORD_SAMPLE)) {
 			attr = perf_attrs_find(attrs, record);
+			if (perf_record_changes_maps(record))
+				ARRAY_PUSH(&part->map_records, part->start + at);
+		}
 		int64_t time_ns = perf_record_time(attr, record);
 		if (time_ns != TIME_NONE)
 			run_extend(&run, &part->runs, time_ns, part->start + at, record.size,
@@ -185,7 +197,7 @@ static void scan_part(void *owner, size_t slot, unsigned worker)
 
 	while (first < OVERLAP_SIZE && !starts_samples(bytes, first))
 		first += RECORD_HEADER_SIZE;
-	part->runs.all.count = 0;
+	part->runs.all.count = part->map_records.count = 0;
 	part->end = part->start + find_runs(&scan->file->attrs, bytes, first, part);
 	part->start += first;
 }
@@ -204,6 +216,9 @@ static void take_part(void *owner, size_t slot)
 				   run->size, false);
 			scan->run.last_ns = run->last_ns;
 		}
+		foreach (offset, &part->map_records)
+			take_map_record(scan->file,
+					perf_record_at(&scan->window, *offset, scan->file->swap));
 		scan->offset = part->end;
 	}
 	scan->is_stopped = scan->failed || scan->zstd.zstd;
@@ -214,8 +229,10 @@ static void scan_in_parts(struct scan *scan, unsigned workers)
 {
 	scan->buffers = alloc_zeroed(workers, PART_SIZE + OVERLAP_SIZE);
 	workers_run(&(struct work_plan){ scan, workers, claim, scan_part, take_part });
-	for (size_t slot = 0; slot < COUNT_OF(scan->parts); slot++)
+	for (size_t slot = 0; slot < COUNT_OF(scan->parts); slot++) {
 		runs_clear(&scan->parts[slot].runs);
+		free(scan->parts[slot].map_records.items);
+	}
 	free(scan->buffers);
 }
 

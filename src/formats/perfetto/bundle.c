@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/sysmacros.h>
 
 #define MESSAGE_FIELD_LIMIT 32
 /* No kernel object lies this low, and no drain has this many pointers. */
@@ -116,15 +117,20 @@ static const struct plan *plan_of(struct bundle_decoder *decoder, uint32_t id)
 	return plan;
 }
 
+/* The values of a repeated field take the places after it. */
 static void read_message(struct message *message, struct cursor bytes)
 {
+	uint32_t last_id = 0;
+
 	message->count = 0;
-	for (struct proto_field field; proto_next(&bytes, &field);) {
-		if (field.id > MESSAGE_FIELD_LIMIT)
+	for (struct proto_field field; proto_next(&bytes, &field); last_id = field.id) {
+		size_t place = field.id == last_id ? message->count : field.id - 1;
+
+		if (place >= MESSAGE_FIELD_LIMIT)
 			continue;
-		while (message->count < field.id)
+		while (message->count <= place)
 			message->values[message->count++].id = 0;
-		message->values[field.id - 1] = field;
+		message->values[place] = field;
 	}
 }
 
@@ -171,6 +177,18 @@ static void make_pointer_unique(struct bundle_decoder *decoder, const struct pla
 		return;
 	if (pointer->number && pointer->number < POINTER_INDEX_LIMIT)
 		pointer->number |= (uint64_t)decoder->numbering.drain << 32;
+}
+
+/* Perfetto packs a device's numbers as the C library does. Our own generic events are signed. */
+static void repack_device(struct bundle_decoder *decoder, const struct plan *plan, bool is_generic)
+{
+	if (plan->meaning.kind == EVENT_OTHER ||
+	    (size_t)plan->places[ROLE_DEVICE] >= decoder->message.count)
+		return;
+	struct proto_field *device = &decoder->message.values[plan->places[ROLE_DEVICE]];
+	if (device->id && !(is_generic && device->id == GENERIC_FIELD_INT))
+		device->number =
+			(uint64_t)major(device->number) << DEVICE_MINOR_BITS | minor(device->number);
 }
 
 static void assemble(struct bundle_decoder *decoder, const struct plan *plan, struct event *event)
@@ -260,6 +278,7 @@ static void decode_plain(struct bundle_decoder *decoder, struct cursor bytes, ui
 		plan = plan_of(decoder, body.id);
 	}
 	make_pointer_unique(decoder, plan, plan == &generic);
+	repack_device(decoder, plan, plan == &generic);
 	assemble(decoder, plan, &event);
 	add_event(decoder, plan, event, events);
 }

@@ -31,6 +31,7 @@ struct scan {
 	struct decompressor decompressor;
 	struct coverage coverage; /* with the recording's sequences by machine and id */
 	struct recording recording;
+	struct sample_reader samples;
 	ARRAY(struct machine_note) notes;
 	uint32_t machine; /* that the events are of */
 	uint64_t damage;  /* counts the places where packets of any sequence may be missing */
@@ -216,6 +217,11 @@ static bool take_packet(struct scan *scan, const struct packet *packet)
 	else if (id == PACKET_PROCESS_TREE || id == PACKET_SYSTEM_INFO || id == PACKET_FTRACE_STATS)
 		ARRAY_PUSH(&scan->notes, (struct machine_note){ packet->place, id, packet->machine,
 								scan->recording.number });
+	if (id == PACKET_CLOCKS)
+		sample_reader_take_clocks(&scan->samples, packet->content.bytes);
+	else if (!packet->machine && (id == PACKET_SAMPLE || (!id && (packet->has_defaults || packet->clears_state || cursor_left(&packet->interned)))))
+		sample_reader_take(&scan->samples, packet->sequence_id, packet->clears_state,
+				   packet->whole);
 	return follow_sequence(scan, packet);
 }
 
@@ -288,6 +294,7 @@ void perfetto_clear_index(void *index)
 
 	runs_clear(&trace->runs);
 	free(trace->bundles.items);
+	free(trace->samples.items);
 	free(trace->losses.gaps.items);
 	interned_clear(&trace->interned);
 	KEYED_CLEAR(&trace->metadata.threads);
@@ -300,6 +307,7 @@ bool perfetto_scan(const struct read_request *request)
 	struct scan scan = { index, request->input, request->err, { .step = file.step } };
 
 	index->interned.names = index->metadata.names = request->info->names;
+	scan.samples.info = request->info;
 	bool ok = take_packets(&scan, &file, &index->cut) && runs_link(&index->runs, request->err);
 
 	if (index->cut)
@@ -310,6 +318,7 @@ bool perfetto_scan(const struct read_request *request)
 		coverage_find_losses(&scan.coverage, &index->runs,
 				     MAX(index->cpus, index->metadata.cpus), &index->losses);
 	}
+	index->samples = sample_reader_finish(&scan.samples);
 	window_clear(&scan.unpacked);
 	decompressor_clear(&scan.decompressor);
 	coverage_clear(&scan.coverage);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/perfetto/coverage.h"
-#include "formats/perfetto/proto.h"
+#include "formats/perfetto/samples.h"
 
 #define SEQUENCE_LIMIT 1024
 
@@ -10,6 +10,8 @@ struct packet {
 	struct proto_field content; /* the one of its messages that we read, if it has one */
 	struct source place;	    /* of that */
 	struct cursor interned;
+	struct cursor whole;
+	bool has_defaults;
 	uint32_t sequence_id;
 	uint32_t machine;
 	bool after_drop;
@@ -35,6 +37,7 @@ struct perfetto_index {
 	struct interned interned;
 	struct metadata metadata;
 	struct losses losses;
+	struct sample_list samples;
 	unsigned cpus;
 	int64_t last_ns;
 	bool cut;

@@ -6,6 +6,7 @@ sources += files(
   'metadata.c',
   'packet.c',
   'reader.c',
+  'samples.c',
   'schema.c',
   'writer.c',
 )

@@ -46,10 +46,12 @@ void metadata_add_process_tree(struct metadata *metadata, struct cursor tree)
 
 void metadata_add_system_info(struct metadata *metadata, struct cursor info)
 {
-	struct proto_field release =
-		proto_find(proto_find(info, SYSTEM_UTSNAME).bytes, UTSNAME_RELEASE);
+	struct cursor utsname = proto_find(info, SYSTEM_UTSNAME).bytes;
 
-	metadata->kernel = release_name(metadata->names, proto_text(release));
+	metadata->kernel =
+		release_name(metadata->names, proto_text(proto_find(utsname, UTSNAME_RELEASE)));
+	metadata->architecture =
+		release_name(metadata->names, proto_text(proto_find(utsname, UTSNAME_MACHINE)));
 }
 
 bool ftrace_stats_follow_flush(struct cursor stats)

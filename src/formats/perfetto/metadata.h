@@ -8,6 +8,7 @@ struct metadata {
 	struct names *names;
 	KEYED_ARRAY(struct event) threads; /* a note of each, by its tid */
 	name_id kernel;
+	name_id architecture;
 	unsigned cpus;
 	uint64_t kernel_losses;
 	uint64_t earlier_losses;  /* those of them that earlier recordings had */

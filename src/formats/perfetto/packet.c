@@ -39,19 +39,21 @@ static void parse_packet(struct packet *packet, struct cursor bytes, struct sour
 {
 	const uint8_t *start = bytes.at;
 
-	*packet = (struct packet){ .interned = proto_over(start, 0) };
+	*packet = (struct packet){ .interned = proto_over(start, 0), .whole = bytes };
 	for (struct proto_field field; proto_next(&bytes, &field);) {
 		uint32_t id = field.id;
 
 		if (id == PACKET_BUNDLE || id == PACKET_PROCESS_TREE || id == PACKET_CONFIG ||
 		    id == PACKET_FTRACE_STATS || id == PACKET_SERVICE_STATS ||
 		    id == PACKET_SYSTEM_INFO || id == PACKET_DEFLATED || id == PACKET_UUID ||
-		    id == PACKET_ZSTD) {
+		    id == PACKET_ZSTD || id == PACKET_SAMPLE || id == PACKET_CLOCKS) {
 			packet->content = field;
 			packet->place = source_slice(&place, (uint64_t)(field.bytes.at - start),
 						     cursor_left(&field.bytes));
 		} else if (id == PACKET_INTERNED) {
 			packet->interned = field.bytes;
+		} else if (id == PACKET_DEFAULTS) {
+			packet->has_defaults = true;
 		} else if (id == PACKET_SEQUENCE) {
 			packet->sequence_id = (uint32_t)field.number;
 		} else if (id == PACKET_MACHINE) {

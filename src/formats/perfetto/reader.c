@@ -8,7 +8,7 @@ struct bundle_stream {
 	struct stream stream;
 	struct perfetto_reader *reader;
 	uint32_t next_run; /* plus one */
-	size_t next_loss;  /* in the last stream, which has the losses and no runs */
+	size_t next_item;  /* in the last two streams, which have the losses and the samples */
 	struct event_list events;
 };
 
@@ -58,11 +58,37 @@ static bool refill_losses(struct stream *base)
 	struct bundle_stream *stream = (struct bundle_stream *)base;
 	const struct losses *losses = &stream->reader->index->losses;
 
-	if (stream->next_loss == losses->gaps.count)
+	if (stream->next_item == losses->gaps.count)
 		return false;
-	const struct loss *loss = &losses->gaps.items[stream->next_loss++];
+	const struct loss *loss = &losses->gaps.items[stream->next_item++];
 	base->order = loss->order;
 	return stream_give(base, &loss->event, 1);
+}
+
+static bool refill_samples(struct stream *base)
+{
+	struct bundle_stream *stream = (struct bundle_stream *)base;
+	const struct sample_list *samples = &stream->reader->index->samples;
+	struct trace_info *info = stream->reader->info;
+
+	if (stream->next_item == samples->count)
+		return false;
+	const struct callstack_sample *sample = &samples->items[stream->next_item++];
+	struct event event = { sample->time_ns,	   sample->tid,		sample->pid,
+			       .cpu = sample->cpu, .kind = EVENT_SAMPLE };
+	stream->events.count = 0;
+	if (!sample->is_of_tracepoint) {
+		event.type = trace_info_type(info, span_of("cpu_sample"));
+		ARRAY_EXTEND(&stream->events, info->details ? 2U : 1U);
+		stream->events.items[0] = event;
+		if (info->details)
+			event_prepend_detail(stream->events.items, detail_pool_take(info->details));
+	}
+	event = event_note(&event, EVENT_STACK);
+	event.stack.id = sample->stack;
+	ARRAY_PUSH(&stream->events, event);
+	base->order = UINT32_MAX;
+	return stream_give(base, stream->events.items, stream->events.count);
 }
 
 static void add_cuts(struct merging_reader *base)
@@ -85,7 +111,7 @@ static void perfetto_close(struct reader *base)
 {
 	struct perfetto_reader *reader = (struct perfetto_reader *)base;
 
-	for (size_t i = 0; i <= reader->index->runs.firsts.count; i++)
+	for (size_t i = 0; i < reader->index->runs.firsts.count + 2; i++)
 		free(reader->streams[i].events.items);
 	window_clear(&reader->window);
 	bundle_decoder_free(reader->decoder);
@@ -96,7 +122,7 @@ static struct reader *perfetto_open(const struct read_request *request)
 {
 	const struct perfetto_index *index = request->index;
 	size_t count = index->runs.firsts.count;
-	struct perfetto_reader *reader = NEW_WITH_STREAMS(struct perfetto_reader, count + 1);
+	struct perfetto_reader *reader = NEW_WITH_STREAMS(struct perfetto_reader, count + 2);
 	struct trace_info *info = request->info;
 
 	reader->base = (struct merging_reader){ .end = add_cuts,
@@ -109,6 +135,7 @@ static struct reader *perfetto_open(const struct read_request *request)
 	info->format = "perfetto";
 	snprintf(info->variant, sizeof(info->variant), "Perfetto trace");
 	info->kernel = index->metadata.kernel;
+	info->architecture = index->metadata.architecture;
 	info->stated_losses = index->metadata.kernel_losses;
 	foreach (note, &index->metadata.threads)
 		ARRAY_PUSH(&reader->base.first, *note);
@@ -117,8 +144,9 @@ static struct reader *perfetto_open(const struct read_request *request)
 							     reader,
 							     index->runs.firsts.items[i] };
 	reader->streams[count] = (struct bundle_stream){ { .refill = refill_losses }, reader };
+	reader->streams[count + 1] = (struct bundle_stream){ { .refill = refill_samples }, reader };
 	return merging_reader_start(&reader->base,
-				    merge_new(reader->streams, count + 1, sizeof(*reader->streams)),
+				    merge_new(reader->streams, count + 2, sizeof(*reader->streams)),
 				    request->threads, perfetto_close);
 }
 

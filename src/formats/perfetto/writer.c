@@ -283,10 +283,22 @@ static void put_roles(struct perfetto_writer *writer, const struct shape *shape,
 		put_field(writer, shape->message, "ret", NULL, 1);
 }
 
-static void put_details(struct perfetto_writer *writer, const struct detail *detail)
+static bool has_role(const struct catalog_entry *entry, const char *name)
+{
+	for (size_t i = 0; entry && entry->fields[i].role; i++)
+		for (struct span rest = span_of(entry->fields[i].names); !span_is_empty(rest);)
+			if (span_equals(span_split(&rest, ' '), name))
+				return true;
+	return false;
+}
+
+/* But for those that have a role in the entry, which may be NULL. */
+static void put_details(struct perfetto_writer *writer, const struct detail *detail,
+			const struct catalog_entry *entry)
 {
 	foreach (field, &detail->fields)
-		if (field->scope == SCOPE_PAYLOAD && field->form != FORM_REAL)
+		if (field->scope == SCOPE_PAYLOAD && field->form != FORM_REAL &&
+		    !has_role(entry, detail_string(detail, field->name_at)))
 			put_field(writer, NULL, detail_string(detail, field->name_at),
 				  field->text_at ? detail_string(detail, field->text_at) : NULL,
 				  field->number);
@@ -326,8 +338,8 @@ void perfetto_write_event(struct perfetto_writer *writer, const struct event *ev
 		put_bytes(&writer->body, GENERIC_NAME, span_of(name));
 	if (shape.entry)
 		put_roles(writer, &shape, event);
-	else
-		put_details(writer, detail);
+	if (!shape.entry || shape.entry->has_more_fields)
+		put_details(writer, detail, shape.entry);
 	put_event(writer, event, shape.message ? shape.message->id : FTRACE_GENERIC);
 }
 

@@ -1,9 +1,9 @@
 #include "formats/text/block.h"
 
 #include "event/reorder.h"
-#include "event/task_state.h"
 #include "formats/text/body.h"
 #include "formats/text/body_memo.h"
+#include "formats/text/frames.h"
 #include "formats/text/header_memo.h"
 
 #include <inttypes.h>
@@ -29,6 +29,12 @@ struct block_parser {
 	size_t untimed_losses; /* the last events, which wait for the time of the next */
 	int64_t last_ns;
 	struct block_part part;
+	bool is_in_user_stack;
+	struct frame_list frames; /* of the last event */
+	struct known_frame {
+		uint64_t hash; /* of its line */
+		struct stack_frame frame;
+	} known_frames[1024];
 };
 
 struct span line_cleaned(struct span line)
@@ -177,6 +183,31 @@ static void note_cut_line(struct block_parser *parser)
 	error_set_first(&parser->block->damage, "it ends in the middle of a line");
 }
 
+static void add_frame(struct block_parser *parser, struct span line)
+{
+	const struct event_list *events = &parser->block->events;
+	uint16_t type = events->count ? events->items[events->count - 1].type : 0;
+
+	if (!type || parser->untimed_losses)
+		return;
+	if (!parser->frames.count)
+		parser->is_in_user_stack =
+			strcmp(names_text(parser->info->types, type), "user_stack") == 0;
+	uint64_t hash = hash_bytes(line.start, span_length(line)) + parser->is_in_user_stack;
+	struct known_frame *known = &parser->known_frames[hash % COUNT_OF(parser->known_frames)];
+	if (known->hash != hash || !known->frame.place)
+		*known = (struct known_frame){ hash, frame_parse(line, parser->is_in_user_stack,
+								 parser->info) };
+	frame_list_add(&parser->frames, known->frame.module, known->frame.place);
+}
+
+/* Without call chains, perf script prints a sample's one frame on its line. */
+static void add_own_frame(struct block_parser *parser, struct span body)
+{
+	if (span_skip_past(&body, ": ") && line_is_frame(body))
+		add_frame(parser, body);
+}
+
 static void parse_event(struct block_parser *parser, struct span line,
 			const struct line_header *header, bool unterminated)
 {
@@ -222,6 +253,8 @@ static void parse_event(struct block_parser *parser, struct span line,
 		keep_event(parser, header->dialect, header->time_unit);
 	}
 	keep_event(parser, header->dialect, header->time_unit);
+	if (event.kind == EVENT_SAMPLE)
+		add_own_frame(parser, header->body);
 }
 
 /* The quick way, for a whole event whose header has been seen before. */
@@ -236,7 +269,8 @@ static inline bool parse_familiar(struct block_parser *parser, struct span line)
 		return false;
 	struct body_memo_entry *body = body_memo_slot(&parser->known_bodies, line);
 	if (!body || !body_memo_recall(body, line, event)) {
-		if (body_parse(&parser->bodies, line, known->dialect, event) != BODY_EVENT)
+		if (body_parse(&parser->bodies, line, known->dialect, event) != BODY_EVENT ||
+		    event->kind == EVENT_SAMPLE)
 			return false;
 		if (body)
 			body_memo_keep(body, line, event);
@@ -273,42 +307,22 @@ static bool looks_like_cut_header(struct span line)
 	return span_starts(line, "  ") || span_int_after(line, " [", &number);
 }
 
-/* Takes a line of a stack, as perf script or ftrace prints it, up to its function. */
-static bool take_frame(struct span *line, bool follows_ftrace_event)
+/* A wake's stack tells what the CPU was in, where no flags do. */
+static void end_stack(struct block_parser *parser)
 {
-	uint64_t address;
+	struct event_list *events = &parser->block->events;
+	struct event *last = &events->items[events->count - 1];
+	const struct frame_list *frames = &parser->frames;
+	struct event note = event_note(last, EVENT_STACK);
 
-	span_skip_blanks(line);
-	if (follows_ftrace_event ? !span_take(line, "=> ") :
-				   !span_take_hex(line, &address) || !span_take(line, " "))
-		return false;
-	*line = span_take_word(line);
-	return true;
-}
-
-/* A sleep's stack gives the function that slept. A wake's tells what the CPU was in. */
-static void note_frame(struct block_parser *parser, struct span line)
-{
-	struct block *block = parser->block;
-
-	if (!block->events.count || parser->untimed_losses)
-		return;
-	struct event *last = &block->events.items[block->events.count - 1];
-	if (event_kind_is_wake(last->kind)) {
-		if (last->context == CONTEXT_UNKNOWN && take_frame(&line, false))
-			last->context = (uint8_t)catalog_context_of_frame(line);
-		return;
-	}
-	bool sleeps = last->kind == EVENT_SWITCH &&
-		      (last->sched_switch.prev_state & (STATE_BLOCKED | STATE_SLEEPING));
-	if ((!sleeps && last->kind != EVENT_OTHER) || !take_frame(&line, !sleeps) ||
-	    !catalog_is_telling_frame(line))
-		return;
-	struct event stack = *last;
-	stack.type = 0;
-	stack.kind = EVENT_STACK;
-	stack.name = names_intern(parser->info->names, line);
-	ARRAY_PUSH(&block->events, stack);
+	for (size_t i = 0; i < frames->count && event_kind_is_wake(last->kind) && !last->context; i++)
+		if (frames->items[i].module == NAMED_IN_KERNEL)
+			last->context = (uint8_t)catalog_context_of_frame(span_of(
+				names_text(parser->info->names, (name_id)frames->items[i].place)));
+	note.stack.id = stacks_intern(parser->info->stacks, STACK_NONE, frames);
+	note.stack.is_user = parser->is_in_user_stack;
+	ARRAY_PUSH(events, note);
+	parser->frames.count = 0;
 }
 
 static void end_part(struct block_parser *parser)
@@ -339,9 +353,10 @@ static void parse_other(struct block_parser *parser, struct span line, bool unte
 	} else if (graph_parse_switch(line, parser->last_ns, &note)) {
 		if (!parser->untimed_losses)
 			ARRAY_PUSH(&block->events, note);
-	} else if (notices_take(&parser->part.notices, line)) {
-		note_frame(parser, line);
-	} else if (!starts_next_header(parser, line) && !follows_name(parser)) {
+	} else if (line_is_frame(line)) {
+		add_frame(parser, line);
+	} else if (!notices_take(&parser->part.notices, line) && !starts_next_header(parser, line) &&
+		   !follows_name(parser)) {
 		block->unread_lines++;
 		if (unterminated && looks_like_cut_header(line))
 			note_cut_line(parser);
@@ -356,6 +371,17 @@ static void parse_unfamiliar(struct block_parser *parser, struct span line, bool
 		parse_event(parser, line, &header, unterminated);
 	else
 		parse_other(parser, line, unterminated);
+}
+
+/* A thread's name can pass for an address, as "dd" does. */
+NOINLINE static bool continues_stack(struct block_parser *parser, struct span line)
+{
+	if (!line_is_frame(line) || (*line.start != '\t' && line_is_event(line))) {
+		end_stack(parser);
+		return false;
+	}
+	add_frame(parser, line);
+	return true;
 }
 
 void block_parse(struct block_parser *parser, struct block *block)
@@ -378,7 +404,8 @@ void block_parse(struct block_parser *parser, struct block *block)
 		struct span line = line_cleaned(whole);
 		bool unterminated = last && whole.end == parser->rest.end;
 
-		if (span_is_empty(line))
+		if (span_is_empty(line) ||
+		    (UNLIKELY(parser->frames.count) && continues_stack(parser, line)))
 			continue;
 		if (span_length(line) > LINE_LENGTH_LIMIT)
 			block->unread_lines++;
@@ -386,12 +413,15 @@ void block_parse(struct block_parser *parser, struct block *block)
 			parse_unfamiliar(parser, line, unterminated);
 		parser->previous = line;
 	}
+	if (parser->frames.count)
+		end_stack(parser);
 	end_part(parser);
 	block->names_buffers = names_limit(parser->buffers) > 1;
 	if (!parser->escaped_names)
 		return;
 	foreach (event, &block->events) {
 		event->comm = unescape_name(parser->info->names, event->comm);
-		event->name = unescape_name(parser->info->names, event->name);
+		if (event->kind != EVENT_TIMER_START)
+			event->name = unescape_name(parser->info->names, event->name);
 	}
 }

@@ -106,13 +106,19 @@ static inline enum body_result parse_fields(struct body_parser *parser, struct k
 	return BODY_EVENT;
 }
 
-static enum body_result other_event(struct body_parser *parser, const char *prefix,
-				    struct span name, struct event *event)
+static struct known_type *type_with_prefix(struct body_parser *parser, const char *prefix,
+					   struct span name)
 {
 	parser->scratch.count = 0;
 	text_add(&parser->scratch, prefix);
 	text_add_span(&parser->scratch, name);
-	event->type = type_of(parser, text_span(&parser->scratch))->type;
+	return type_of(parser, text_span(&parser->scratch));
+}
+
+static enum body_result other_event(struct body_parser *parser, const char *name,
+				    struct event *event)
+{
+	event->type = type_of(parser, span_of(name))->type;
 	event->kind = EVENT_OTHER;
 	return BODY_EVENT;
 }
@@ -168,17 +174,19 @@ static enum body_result parse_unlabelled(struct body_parser *parser, struct span
 	if (span_starts(body, "PERF_RECORD_"))
 		return parse_perf_record(parser, body, event);
 	if (span_length(word) < TYPE_NAME_LIMIT && span_take(&word, "sys_")) {
-		if (span_starts(rest, "("))
-			return other_event(parser, "sys_enter_", word, event);
-		if (span_starts(rest, " -> "))
-			return other_event(parser, "sys_exit_", word, event);
+		if (span_take(&rest, "("))
+			return parse_fields(parser, type_with_prefix(parser, "sys_enter_", word),
+					    rest, event);
+		if (span_take(&rest, " -> "))
+			return parse_fields(parser, type_with_prefix(parser, "sys_exit_", word), rest,
+					    event);
 	}
 	if (span_starts(body, "<stack trace>"))
-		return other_event(parser, "kernel_stack", span_of(""), event);
+		return other_event(parser, "kernel_stack", event);
 	if (span_starts(body, "<user stack trace>"))
-		return other_event(parser, "user_stack", span_of(""), event);
+		return other_event(parser, "user_stack", event);
 	if (span_find(body, " <-") || (!span_is_empty(word) && span_is_empty(rest)))
-		return other_event(parser, "function", span_of(""), event);
+		return other_event(parser, "function", event);
 	return BODY_UNKNOWN;
 }
 
@@ -215,14 +223,13 @@ static enum body_result parse_graph(struct body_parser *parser, struct span call
 		enum body_result result = parse_labelled(parser, body, event);
 		if (result != BODY_UNKNOWN && !span_starts(body, "B|") && !span_starts(body, "E|"))
 			return result;
-		other_event(parser, "print", span_of(""), event);
+		other_event(parser, "print", event);
 		marker_parse(event, body, parser->info->names);
 		return BODY_EVENT;
 	}
 	if (!span_starts(body, "}") && !span_find(body, "("))
 		return BODY_NOTICE;
-	other_event(parser, span_starts(body, "}") ? "funcgraph_exit" : "funcgraph_entry",
-		    span_of(""), event);
+	other_event(parser, span_starts(body, "}") ? "funcgraph_exit" : "funcgraph_entry", event);
 	graph_parse_call(call, event->call.duration_ns, parser->info->names, event);
 	return BODY_EVENT;
 }

@@ -3,6 +3,7 @@ sources += files(
   'body.c',
   'describe.c',
   'encodings.c',
+  'frames.c',
   'graph.c',
   'header.c',
   'notices.c',

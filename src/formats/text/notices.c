@@ -54,17 +54,6 @@ static void take_comment(struct notices *notices, struct span line)
 		notices->overwritten = true;
 }
 
-/* Perf's "ffffffffa7cd7cfe schedule+0x3e (vmlinux)", or ftrace's "=> schedule". */
-static bool is_stack_frame(struct span line)
-{
-	uint64_t address;
-
-	if (span_starts(line, "=> "))
-		return true;
-	return span_take_hex(&line, &address) &&
-	       (span_is_empty(line) || (*line.start == ' ' && span_ends(line, ")")));
-}
-
 static bool is_rule(struct span line)
 {
 	while (span_take(&line, "-"))
@@ -96,7 +85,7 @@ bool notices_take(struct notices *notices, struct span line)
 		notices->from_trace_cmd = true;
 		return true;
 	}
-	return is_rule(line) || is_stack_frame(line) || (tabbed && span_find(line, "+0x")) ||
+	return is_rule(line) || (tabbed && span_find(line, "+0x")) ||
 	       span_starts(line, "version = ") || span_equals(line, "TRACE:") ||
 	       span_starts(line, "capturing trace") ||
 	       (span_starts(line, "CPU ") && span_ends(line, " is empty"));

@@ -1,4 +1,4 @@
-/* The lines of a text trace that are not events: its header, loss notices and call stacks. */
+/* The lines of a text trace that are not events: its header and loss notices. */
 #pragma once
 
 #include "event/reader.h"

@@ -27,6 +27,14 @@ static const struct {
 	{ "text", CAPTURE_TEXT, ROLE_NONE },
 	{ "hex_since", CAPTURE_HEX, ROLE_SINCE },
 	{ "hex_duration", CAPTURE_HEX, ROLE_DURATION },
+	{ "since", CAPTURE_INT, ROLE_SINCE },
+	{ "code", CAPTURE_INT, ROLE_CODE },
+	{ "hex_code", CAPTURE_HEX, ROLE_CODE },
+	{ "flags", CAPTURE_FLAGS, ROLE_CODE },
+	{ "device", CAPTURE_INT, ROLE_DEVICE },
+	{ "hex_device", CAPTURE_HEX, ROLE_DEVICE },
+	{ "major", CAPTURE_INT, ROLE_MAJOR },
+	{ "hex_major", CAPTURE_HEX, ROLE_MAJOR },
 };
 
 static void compile(struct span text, struct wording *wording)
@@ -62,8 +70,10 @@ size_t wordings_of(struct span event, struct wording wordings[WORDING_LIMIT])
 	const struct catalog_entry *entry = catalog_named(event);
 	size_t count = 0;
 
-	for (; entry && count < WORDING_LIMIT && entry->wordings[count]; count++)
+	for (; entry && count < WORDING_LIMIT && entry->wordings[count]; count++) {
 		compile(span_of(entry->wordings[count]), &wordings[count]);
+		wordings[count].flag_words = entry->flag_words;
+	}
 	return count;
 }
 
@@ -92,6 +102,25 @@ static bool take_state(struct span *text, int64_t *state)
 	text->start = word.end;
 	*state = task_state_of_letters(word);
 	return *state >= 0;
+}
+
+/* "READ|WRITE", or nothing. A word that the list lacks counts as 0. */
+NOINLINE static int64_t take_flags(struct span *text, const char *flag_words)
+{
+	int64_t flags = 0;
+
+	do {
+		struct span word = span_take_word(text);
+		int64_t value;
+
+		for (struct span rest = span_of(flag_words); !span_is_empty(rest);) {
+			struct span pair = span_split(&rest, ' ');
+
+			if (span_same(span_split(&pair, '='), word) && span_take_int(&pair, &value))
+				flags |= value;
+		}
+	} while (span_take(text, "|"));
+	return flags;
 }
 
 /* Text that was captured, and can be made longer if what follows it does not match. */
@@ -151,6 +180,8 @@ bool wording_match(const struct wording *wording, struct span text, struct name_
 				choices[count] = (struct choice){ step, { text.start, end } };
 				count += matches;
 				text.start = end;
+			} else if (UNLIKELY(step->capture == CAPTURE_FLAGS)) {
+				values->of[step->role] = take_flags(&text, wording->flag_words);
 			} else if (step->capture != CAPTURE_END &&
 				   step->capture != CAPTURE_WORD_END) {
 				matches = take_value(step, &text, &values->of[step->role]);

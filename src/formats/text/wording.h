@@ -11,6 +11,7 @@ enum capture {
 	CAPTURE_INT,
 	CAPTURE_HEX,
 	CAPTURE_STATE,
+	CAPTURE_FLAGS,
 	CAPTURE_TEXT, /* as little as lets the rest match */
 	CAPTURE_REST,
 };
@@ -27,6 +28,7 @@ struct wording_step {
 struct wording {
 	struct wording_step steps[WORDING_STEP_LIMIT];
 	uint32_t roles;
+	const char *flag_words;
 };
 
 /* Compiles the wordings of the event, and gives their number. */

@@ -31,6 +31,7 @@ enum dat_option {
 	OPTION_UNAME = 5,
 	OPTION_OFFSET = 7,
 	OPTION_CPU_COUNT = 8,
+	OPTION_PROCESS_MAPS = 10,
 	OPTION_TIME_SHIFT = 12,
 	OPTION_TSC2NSEC = 14,
 	/* These give the offsets of version 7's sections. */
@@ -44,8 +45,10 @@ enum dat_option {
 	OPTION_LIMIT
 };
 
-/* The format has no place for threads' processes, so record lists them among the statistics. */
+/* The format has no place for these, so record lists them among the statistics. */
 #define PROCESSES_HEADING "Threads and their processes:\n"
+#define FACTS_HEADING "Facts about the machine:\n"
+#define CODE_HEADING "The code in user stacks:\n"
 
 struct dat_cpu_stats {
 	name_id buffer;
@@ -80,6 +83,7 @@ struct dat_file {
 	ARRAY(struct dat_track) tracks;
 	ARRAY(name_id) buffers;
 	struct event_list threads; /* notes of their processes */
+	struct spaces spaces;
 };
 
 static inline bool dat_page_size_is_sound(const struct dat_file *file, uint32_t page_size)
@@ -119,3 +123,7 @@ void dat_options_take_clock(struct dat_file *file, struct span text);
 void dat_options_finish(struct dat_file *file);
 /* Turns lines of a tid and its process into notes. */
 void dat_read_processes(struct event_list *notes, struct span text);
+
+/* user_code.c: what addresses in user stacks mean, as record and trace-cmd --proc-map save it. */
+void dat_read_code(struct spaces *spaces, const struct trace_info *info, struct span text);
+void dat_read_process_map(struct spaces *spaces, const struct trace_info *info, struct span text);

@@ -282,6 +282,7 @@ bool dat_file_read(struct dat_file *file, struct source source, struct trace_inf
 	metadata_read_preamble(&tape, &file->preamble);
 	file->swap = tape.swap;
 	file->decoder = decoder_new(info, file->swap, (struct symbol_loader){ load_symbols, file });
+	decoder_set_spaces(file->decoder, &file->spaces);
 	snprintf(info->variant, sizeof(info->variant), "trace.dat v%s", file->preamble.version);
 	if (strcmp(file->preamble.version, "6") == 0)
 		ok = read_v6(file, &tape, err);
@@ -303,6 +304,7 @@ void dat_file_clear(struct dat_file *file)
 {
 	decompressor_clear(&file->decompressor);
 	decoder_free(file->decoder);
+	spaces_clear(&file->spaces);
 	dat_clock_clear(&file->clock);
 	KEYED_CLEAR(&file->options.stats);
 	free(file->tracks.items);

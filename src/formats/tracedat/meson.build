@@ -7,4 +7,5 @@ sources += files(
   'ring_page.c',
   'salvage.c',
   'slicer.c',
+  'user_code.c',
 )

@@ -45,6 +45,11 @@ static void take_cpu_stats(struct dat_file *file, struct span text)
 
 	if (span_take(&text, PROCESSES_HEADING)) {
 		dat_read_processes(&file->threads, text);
+	} else if (span_take(&text, FACTS_HEADING)) {
+		machine_add_facts(file->info->machine, text);
+	} else if (span_take(&text, CODE_HEADING)) {
+		if (file->info->wants_stacks)
+			dat_read_code(&file->spaces, file->info, text);
 	} else if (span_skip_past(&text, "Buffer: ")) {
 		file->options.stats_buffer =
 			names_intern(file->info->names, span_split(&text, '\n'));
@@ -64,6 +69,7 @@ static void take_uname(struct dat_file *file, struct span text)
 	span_split(&text, ' ');
 	span_split(&text, ' ');
 	file->info->kernel = names_intern(file->info->names, span_split(&text, ' '));
+	file->info->architecture = names_intern(file->info->names, span_trimmed(text));
 }
 
 void dat_options_take(struct dat_file *file, unsigned id, struct cursor data)
@@ -91,6 +97,9 @@ void dat_options_take(struct dat_file *file, unsigned id, struct cursor data)
 		break;
 	case OPTION_TRACE_CLOCK:
 		file->info->clock = clock_in(file, text) ?: file->info->clock;
+		break;
+	case OPTION_PROCESS_MAPS:
+		dat_read_process_map(&file->spaces, file->info, text);
 		break;
 	case OPTION_UNAME:
 		take_uname(file, text);

@@ -30,6 +30,7 @@ struct plan {
 	bool ready;
 	uint16_t type;
 	bool is_stack;
+	const struct field *stack_pid; /* of a user stack, or else NULL */
 	struct meaning meaning;
 	uint32_t size;	/* that a record needs for the fields below */
 	uint32_t roles; /* which of them the event has */
@@ -54,6 +55,8 @@ struct decoder {
 	struct symbol_loader loader;
 	struct symbols *symbols;
 	struct map address_names; /* spares the lock */
+	const struct spaces *spaces;
+	struct stack_cache *stack_cache; /* made when it is first needed */
 	struct name_cache cache;
 };
 
@@ -81,6 +84,7 @@ struct decoder *decoder_for_thread(struct decoder *original)
 
 	decoder->original = original;
 	decoder->cmdlines = original->cmdlines;
+	decoder->spaces = original->spaces;
 	ARRAY_EXTEND(&decoder->plans, original->plans.count);
 	for (size_t id = 0; id < original->plans.count; id++) {
 		if (!original->plans.items[id])
@@ -106,7 +110,13 @@ void decoder_free(struct decoder *decoder)
 	map_clear(&decoder->address_names);
 	pthread_mutex_destroy(&decoder->symbols_lock);
 	symbols_free(decoder->symbols);
+	free(decoder->stack_cache);
 	free(decoder);
+}
+
+void decoder_set_spaces(struct decoder *decoder, const struct spaces *spaces)
+{
+	decoder->spaces = spaces;
 }
 
 void decoder_add_format(struct decoder *decoder, struct span text)
@@ -186,11 +196,20 @@ static void add_quick_plan(struct decoder *decoder, const struct plan *plan)
 					     .state_size = (uint8_t)last->size };
 }
 
+/* The fields of a layout, and after them those that are elements of its arrays. */
+struct binding {
+	const struct layout *layout;
+	struct field elements[ROLE_COUNT];
+};
+
 static int find_field(void *owner, struct span name, enum role role)
 {
-	const struct layout *layout = owner;
+	struct binding *binding = owner;
+	const struct layout *layout = binding->layout;
 	const struct field *field = layout_field(layout, name);
 
+	if (!field && layout_element(layout, name, &binding->elements[role]))
+		return (int)(layout->fields.count + role);
 	if (!field || (field->shape != FIELD_INTEGER && !(ROLE_BIT(role) & ROLES_OF_TEXT)))
 		return -1;
 	return (int)(field - layout->fields.items);
@@ -198,18 +217,35 @@ static int find_field(void *owner, struct span name, enum role role)
 
 static bool bind_fields(struct plan *plan)
 {
+	struct binding binding = { &plan->layout };
 	int places[ROLE_COUNT];
 
-	if (!catalog_bind(plan->meaning.entry, find_field, &plan->layout, places))
+	if (!catalog_bind(plan->meaning.entry, find_field, &binding, places))
 		return false;
 	for (int role = 0; role < ROLE_COUNT; role++) {
 		if (places[role] < 0)
 			continue;
-		plan->fields[role] = plan->layout.fields.items[places[role]];
+		plan->fields[role] = (size_t)places[role] < plan->layout.fields.count ?
+					     plan->layout.fields.items[places[role]] :
+					     binding.elements[role];
 		plan->roles |= ROLE_BIT(role);
 		plan->size = MAX(plan->size, plan->fields[role].offset + plan->fields[role].size);
 	}
 	return true;
+}
+
+static void prepare_stack(struct plan *plan)
+{
+	const struct field *frames = layout_field(&plan->layout, span_of("caller"));
+	const struct field *pid = layout_field(&plan->layout, span_of("tgid"));
+
+	if (pid && pid->shape == FIELD_INTEGER && span_equals(plan->layout.name, "user_stack")) {
+		plan->stack_pid = pid;
+		plan->size = pid->offset + pid->size;
+	}
+	plan->is_stack = frames && (plan->stack_pid || span_equals(plan->layout.name, "kernel_stack"));
+	if (plan->is_stack)
+		plan->fields[ROLE_NAME] = *frames;
 }
 
 static void prepare(struct decoder *decoder, struct plan *plan)
@@ -222,11 +258,7 @@ static void prepare(struct decoder *decoder, struct plan *plan)
 		plan->roles = plan->size = 0;
 	}
 	add_quick_plan(decoder, plan);
-	if (span_equals(plan->layout.name, "kernel_stack") &&
-	    layout_field(&plan->layout, span_of("caller"))) {
-		plan->is_stack = true;
-		plan->fields[ROLE_NAME] = *layout_field(&plan->layout, span_of("caller"));
-	}
+	prepare_stack(plan);
 	if (plan->meaning.kind == EVENT_SWITCH) {
 		state_bits_parse(&decoder->state_bits, plan->layout.print_format);
 		for (unsigned raw = 0; raw < STATE_TABLE_SIZE; raw++)
@@ -241,7 +273,7 @@ static inline uint16_t decode_state(const struct decoder *decoder, int64_t raw)
 	return state_bits_decode(&decoder->state_bits, (uint64_t)raw);
 }
 
-static name_id name_of_address(struct decoder *decoder, uint64_t address)
+name_id decoder_name_of_address(struct decoder *decoder, uint64_t address)
 {
 	struct decoder *original = decoder->original;
 	name_id name = map_get(&decoder->address_names, address);
@@ -252,6 +284,11 @@ static name_id name_of_address(struct decoder *decoder, uint64_t address)
 	if (!original->symbols) {
 		original->symbols = symbols_new(decoder->info->names);
 		decoder->loader.load(decoder->loader.owner, original->symbols);
+		if (decoder->info->stacks)
+			symbols_add_file(
+				original->symbols,
+				modules_paths(stacks_modules(decoder->info->stacks)).kallsyms,
+				(struct kernel_anchor){ 0 }, true);
 	}
 	name = symbols_name(original->symbols, address);
 	pthread_mutex_unlock(&original->symbols_lock);
@@ -263,7 +300,7 @@ static name_id decode_name(struct decoder *decoder, const struct field *field,
 			   const uint8_t *record, size_t size)
 {
 	if (field->shape == FIELD_INTEGER)
-		return name_of_address(decoder,
+		return decoder_name_of_address(decoder,
 				       (uint64_t)load_int(record + field->offset, field->size,
 							  false, decoder->swap));
 	return name_cache_text(&decoder->cache, field_bytes(field, record, size, decoder->swap));
@@ -349,22 +386,54 @@ static inline bool decode_quickly(struct decoder *decoder, const struct quick_pl
 	return tid >= 0;
 }
 
+/* A list that is shorter than its room ends at 0 or, on old kernels, at all ones. */
+static stack_id intern_stack(struct decoder *decoder, struct cursor addresses, unsigned width,
+			     struct user_address *user)
+{
+	struct stacks *stacks = decoder->info->stacks;
+	struct frame_list frames;
+
+	for (frames.count = 0; cursor_left(&addresses) >= width;) {
+		uint64_t address = cursor_uint(&addresses, width);
+
+		if (!address || address == UINT64_MAX >> (64 - 8 * width))
+			break;
+		if (user)
+			frame_list_add_user(&frames, stacks, user, address);
+		else
+			frame_list_add(&frames, NAMED_IN_KERNEL,
+				       decoder_name_of_address(decoder, address));
+	}
+	return stacks_intern(stacks, STACK_NONE, &frames);
+}
+
 /* The frames run to the end of the record, whatever the format says, and are aligned as longs. */
-static void decode_stack(struct decoder *decoder, const struct field *frames, const uint8_t *record,
+static void decode_stack(struct decoder *decoder, const struct plan *plan, const uint8_t *record,
 			 size_t size, struct event *event)
 {
-	size_t width = frames->offset % 8 ? 4 : 8;
+	size_t start = MIN(plan->fields[ROLE_NAME].offset, size);
+	struct user_address user = { decoder->spaces };
 
-	event->kind = EVENT_OTHER;
-	for (size_t at = frames->offset; at + width <= size; at += width) {
-		event->name = name_of_address(
-			decoder, (uint64_t)load_int(record + at, width, false, decoder->swap));
-		if (event->name && catalog_is_telling_frame(span_of(
-					   names_text(decoder->info->names, event->name)))) {
-			event->kind = EVENT_STACK;
-			return;
-		}
-	}
+	event->kind = EVENT_STACK;
+	event->name = NAME_NONE;
+	event->stack.id = STACK_NONE;
+	event->stack.is_user = plan->stack_pid;
+	if (!decoder->info->wants_stacks)
+		return;
+	if (plan->stack_pid)
+		user.pid = tid_checked(field_integer(plan->stack_pid, record, decoder->swap));
+	if (plan->stack_pid && user.spaces)
+		user.space = spaces_at(user.spaces, user.pid, event->time_ns);
+	if (!decoder->stack_cache)
+		decoder->stack_cache = NEW(struct stack_cache);
+	struct stack_cache_entry *known =
+		stack_cache_find(decoder->stack_cache, span_at(record + start, size - start),
+				 (uint64_t)user.space << 32 | (uint32_t)user.pid);
+	if (!known->stack)
+		known->stack = intern_stack(
+			decoder, cursor_over(record + start, size - start, decoder->swap),
+			start % 8 ? 4 : 8, plan->stack_pid ? &user : NULL);
+	event->stack.id = known->stack;
 }
 
 static void decode_marker(const struct decoder *decoder, struct span bytes, struct event *event)
@@ -393,7 +462,7 @@ NOINLINE static bool decode_any(struct decoder *decoder, const uint8_t *record, 
 	event->pid = TID_NONE;
 	decode_current(decoder, record, decoder->swap, event);
 	if (UNLIKELY(plan->is_stack))
-		decode_stack(decoder, &plan->fields[ROLE_NAME], record, size, event);
+		decode_stack(decoder, plan, record, size, event);
 	else if (UNLIKELY(plan->meaning.kind == EVENT_MARKER) &&
 		 plan->fields[ROLE_NAME].shape != FIELD_INTEGER)
 		decode_marker(decoder,

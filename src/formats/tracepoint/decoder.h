@@ -16,6 +16,8 @@ struct decoder *decoder_new(struct trace_info *info, bool swap, struct symbol_lo
 /* One for another thread. The original must outlive it, and must not decode or be added to. */
 struct decoder *decoder_for_thread(struct decoder *original);
 void decoder_free(struct decoder *decoder);
+/* For user stacks. They must outlive it. */
+void decoder_set_spaces(struct decoder *decoder, const struct spaces *spaces);
 /* Takes the text of one `format` file. */
 void decoder_add_format(struct decoder *decoder, struct span text);
 bool decoder_has_format(const struct decoder *decoder, const char *event);
@@ -23,10 +25,12 @@ bool decoder_has_format(const struct decoder *decoder, const char *event);
 void decoder_add_cmdlines(struct decoder *decoder, struct span text);
 
 /*
- * Fills in all of the event but its time, CPU and buffer. False if the record is of no known type
+ * Fills in all of the event but its time, which must be set, and its CPU and buffer. False if the record is of no known type
  * or too short for its type.
  */
 bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 		    struct event *event);
 /* All the fields of a record that has been decoded. */
 struct detail *decoder_describe(struct decoder *decoder, const uint8_t *record, size_t size);
+/* The kernel function or constant string there, or else the number in hex. */
+name_id decoder_name_of_address(struct decoder *decoder, uint64_t address);

@@ -95,3 +95,16 @@ struct span field_bytes(const struct field *field, const uint8_t *record, size_t
 	offset = MIN(offset, size);
 	return span_at(record + offset, MIN(length, size - offset));
 }
+
+bool layout_element(const struct layout *layout, struct span name, struct field *element)
+{
+	const struct field *array = layout_field(layout, span_split(&name, '['));
+	int64_t index;
+
+	if (!array || array->shape != FIELD_ARRAY || !span_take_int(&name, &index))
+		return false;
+	uint32_t size = array->offset % 8 ? 4 : 8;
+	*element = (struct field){ array->name, array->type, array->offset + (uint32_t)index * size,
+				   size };
+	return (uint64_t)index < array->size / size;
+}

@@ -32,6 +32,8 @@ struct layout {
 void layout_parse(struct layout *layout, struct span text);
 void layout_clear(struct layout *layout);
 const struct field *layout_field(const struct layout *layout, struct span name);
+/* For a name such as "args[1]", in an array of longs. */
+bool layout_element(const struct layout *layout, struct span name, struct field *element);
 
 static inline bool field_fits(const struct field *field, size_t record_size)
 {

@@ -5,8 +5,13 @@
 /* Timers lie on stacks, so their addresses are few. Past this, those known are forgotten. */
 #define TIMER_LIMIT (1U << 20)
 
+struct started_timer {
+	int64_t due_ns; /* on its own clock, or TIME_NONE once it has fired */
+	uint32_t slack_us;
+};
+
 struct timers {
-	KEYED_ARRAY(int64_t) dues; /* by address, each on its timer's own clock */
+	KEYED_ARRAY(struct started_timer) dues; /* by address */
 };
 
 static void clear_timers(void *state)
@@ -39,33 +44,46 @@ static void follow_start(struct model *model, const struct event *event)
 		return;
 	if (timers->dues.count == TIMER_LIMIT && !KEYED_FIND(&timers->dues, event->timer.id))
 		clear_timers(timers);
-	*KEYED_FIND_OR_ADD(&timers->dues, event->timer.id) = MAX(event->timer.clock_ns, 0);
+	*KEYED_FIND_OR_ADD(&timers->dues, event->timer.id) =
+		(struct started_timer){ MAX(event->timer.clock_ns, 0), event->slack_us };
 }
 
 /* The event's `now` ties the timer's clock to the trace's. */
-static int64_t take_due_time(struct model *model, const struct event *event)
+static struct started_timer take_timer(struct model *model, const struct event *event)
 {
 	struct timers *timers = tracker_state(model, TRACKER_timer);
-	int64_t *noted_ns = KEYED_FIND(&timers->dues, event->timer.id);
-	int64_t due_ns = noted_ns ? *noted_ns : TIME_NONE;
+	struct started_timer *noted = KEYED_FIND(&timers->dues, event->timer.id);
 
-	if (due_ns == TIME_NONE)
-		return TIME_NONE;
-	*noted_ns = TIME_NONE;
-	if (event->timer.clock_ns <= due_ns)
-		return model->now_ns;
-	return MAX(model->now_ns - (event->timer.clock_ns - due_ns), 0);
+	if (!noted || noted->due_ns == TIME_NONE)
+		return (struct started_timer){ TIME_NONE };
+	int64_t late_ns = event->timer.clock_ns > noted->due_ns ? event->timer.clock_ns - noted->due_ns : 0;
+	noted->due_ns = TIME_NONE;
+	return (struct started_timer){ MAX(model->now_ns - late_ns, 0), noted->slack_us };
 }
 
-static void tell_end_of_throttling(const struct model *model, name_id function)
+static void tell_end_of_throttling(const struct model *model, const struct event *event)
 {
 	static const char *const callbacks[] = { [CLASS_DEADLINE] = "dl_task_timer",
 						 [CLASS_REAL_TIME] = "sched_rt_period_timer",
 						 [CLASS_NORMAL] = "sched_cfs_" };
 
 	for (uint32_t class = 0; class < COUNT_OF(callbacks); class ++)
-		if (span_starts(span_of(names_text(model->names, function)), callbacks[class]))
-			tell_clue(model, CLUE_THROTTLE_TIMER, class, model->now_ns, 0);
+		if (span_starts(span_of(names_text(model->names, event->name)), callbacks[class]))
+			tell_clue(model, (struct clue){ CLUE_THROTTLE_TIMER, class, model->now_ns,
+							(int32_t)hash_u64(event->timer.id) });
+}
+
+static void end_expiry(const struct model *model, struct cpu *cpu)
+{
+	struct expiry *expiry = &cpu->expiry;
+
+	if (expiry->since_ns)
+		tell_clue(model, (struct clue){ CLUE_CALLBACK, cpu_number(model, cpu),
+						MAX(model->now_ns, expiry->since_ns + 1),
+						(int32_t)expiry->function,
+						.amount = expiry->slack_us * NS_PER_US,
+						MAX(model->now_ns - expiry->since_ns, 1) });
+	expiry->since_ns = 0;
 }
 
 static void follow_expiry(struct model *model, const struct event *event)
@@ -73,12 +91,17 @@ static void follow_expiry(struct model *model, const struct event *event)
 	struct cpu *cpu = &model->cpus[event->cpu];
 
 	cpu->expiry.open = false;
+	if (event->kind == EVENT_TIMER_EXIT)
+		end_expiry(model, cpu);
 	if (event->kind == EVENT_TIMER_EXIT || event->cpu == CPU_NONE)
 		return;
-	cpu->expiry = (struct expiry){ take_due_time(model, event), true, cpu->irq_depth,
-				       event->context, event->type };
+	struct started_timer timer = take_timer(model, event);
+	cpu->expiry = (struct expiry){ timer.due_ns, true,	    cpu->irq_depth, event->context,
+				       event->type,  model->now_ns, event->name,    timer.slack_us };
 	if (model->observer && event->name)
-		tell_end_of_throttling(model, event->name);
+		tell_end_of_throttling(model, event);
+	if (model->observer && timer.due_ns != TIME_NONE)
+		pauses_note_overdue(model, event->cpu, timer.due_ns + timer.slack_us * NS_PER_US);
 }
 
 static bool has_address(const struct event *event, const struct role_values *values)
@@ -112,9 +135,9 @@ static void print_expiry(const struct event_line *line)
 }
 
 static const struct catalog_entry events[] = {
-	{ "hrtimer_start", EVENT_TIMER_START, PAYLOAD_NUMBERS,
-	  .fields = { { ROLE_NUMBER, "hrtimer" }, { ROLE_DURATION, "softexpires" } },
-	  .wordings = { "hrtimer={hex_number} {text}softexpires={duration}", ANY_WORDING },
+	{ "hrtimer_start", EVENT_TIMER_START, PAYLOAD_TIMER_START,
+	  .fields = { { ROLE_NUMBER, "hrtimer" }, { ROLE_DURATION, "softexpires" }, { ROLE_SINCE, "expires", true } },
+	  .wordings = { "hrtimer={hex_number} {text}expires={since} softexpires={duration}", "hrtimer={hex_number} {text}softexpires={duration}", ANY_WORDING },
 	  .perfetto = { 551, .fields = "hrtimer function expires softexpires mode" },
 	  .recorded_from = "timer", .accepts = has_address, .print = print_start,
 	  .follow = follow_start },

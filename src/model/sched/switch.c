@@ -251,7 +251,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 	}
 	if (UNLIKELY(contradicted))
 		model->quality.contradictions += model->now_ns > model->coverage.gap_end_ns;
-	if (UNLIKELY(model->has_switch_hooks))
+	if (UNLIKELY(model->switch_hooks))
 		trackers_on_switch(model, event, prev, next);
 	if (UNLIKELY(event->cpu == CPU_NONE))
 		return;

@@ -10,6 +10,10 @@
 #define PLACEMENT_LIMIT_NS (250 * NS_PER_US)
 /* A wake that comes this soon after the sleeper's timeout is taken to be the timer's. */
 #define TIMEOUT_LIMIT_NS NS_PER_MS
+/* Interrupts that make wakes this close together leave the thread below them no time to speak of. */
+#define BURST_GAP_NS (50 * NS_PER_US)
+/* sched_waking, sched_migrate_task and sched_wakeup. */
+#define EVENTS_OF_A_WAKE 3
 
 static inline struct waker waker_of(struct model *model, const struct cpu *cpu,
 				    const struct event *event)
@@ -71,9 +75,24 @@ static bool has_timed_out(const struct model *model, const struct activity *now)
 		 model->now_ns - now->timeout_ns <= TIMEOUT_LIMIT_NS));
 }
 
-NOINLINE static void note_origin(const struct model *model, const struct cpu *cpu,
-				 struct activity *now, const struct event *event)
+/* Without interrupt events, only the flags of one wake after another show a burst of them. */
+static void note_flagged_wake(const struct model *model, struct cpu *cpu, const struct event *event)
 {
+	int64_t gap_ns = model->now_ns - cpu->flagged_ns;
+
+	if (cpu->scheduler_events - cpu->flagged_order <= EVENTS_OF_A_WAKE && gap_ns &&
+	    gap_ns <= BURST_GAP_NS && cpu->base_since_ns <= cpu->flagged_ns)
+		tell_clue(model, (struct clue){ CLUE_IRQ_BURST, event->cpu, model->now_ns,
+						.length_ns = gap_ns });
+	cpu->flagged_ns = model->now_ns;
+	cpu->flagged_order = cpu->scheduler_events;
+}
+
+NOINLINE static void note_origin(struct model *model, struct cpu *cpu, struct thread *thread,
+				 const struct event *event)
+{
+	struct activity *now = &thread->now;
+
 	now->origin = actor_kind(now->waker.who) == ACTOR_SOFTIRQ ? origin_in_softirq(model, cpu) :
 								    NO_WAKE_ORIGIN;
 	now->origin.is_timer = is_in_expiry(cpu, event);
@@ -83,17 +102,23 @@ NOINLINE static void note_origin(const struct model *model, const struct cpu *cp
 		now->origin.is_timer = true;
 	}
 	now->timeout_ns = 0;
+	if (UNLIKELY(event->context == CONTEXT_IRQ && !cpu->irq_depth))
+		note_flagged_wake(model, cpu, event);
+	if (UNLIKELY(model->wake_hooks) && model->observer)
+		trackers_on_wake(model, event, thread);
 }
 
 __attribute__((always_inline)) static inline void note_waker(struct model *model, struct cpu *cpu,
-							     struct activity *now,
+							     struct thread *thread,
 							     const struct event *event,
 							     struct waker waker)
 {
+	struct activity *now = &thread->now;
+
 	now->waker = waker;
 	now->wake_cpu = event->cpu;
 	if (UNLIKELY(now->timeout_ns || model->observer))
-		note_origin(model, cpu, now, event);
+		note_origin(model, cpu, thread, event);
 	now->due_ns = take_due(model, cpu, event);
 }
 
@@ -255,7 +280,7 @@ void follow_waking(struct model *model, struct cpu *cpu, const struct event *eve
 	    model->options.origin != FROM_WAKEUP && take_as_skewed(model, thread, event, waker))
 		return;
 	/* A wake can reach a thread before it has left its CPU. What follows tells if it sleeps. */
-	note_waker(model, cpu, now, event, waker);
+	note_waker(model, cpu, thread, event, waker);
 	now->wake_ns = model->now_ns;
 	now->wake_held = true;
 	now->wake_order = cpu->scheduler_events;
@@ -280,7 +305,7 @@ NOINLINE static void wake_sleeper(struct model *model, struct cpu *cpu, struct t
 		return;
 	}
 	if (!held)
-		note_waker(model, cpu, now, event, waker_of_wakeup(model, cpu, event));
+		note_waker(model, cpu, thread, event, waker_of_wakeup(model, cpu, event));
 	begin_woken_wait(model, thread, model->now_ns, event->task.cpu, true);
 	if (held || !model->facts.has_wakings || model->options.origin == FROM_WAKEUP)
 		return;

@@ -11,6 +11,8 @@ struct part {
 	uint32_t depth; /* how many wakers it is from the victim */
 	actor by;	/* the culprit: who held the CPU, or ended the sleep */
 	name_id blocked_in;
+	name_id disk_name; /* of the disk that ended the sleep, which has this number */
+	uint32_t disk;
 	const struct cause *cause;
 	int16_t prio;
 	int16_t by_prio;
@@ -23,6 +25,8 @@ struct part {
 	bool pending;	   /* what waited is the softirq that then woke it */
 	bool on_lock;	   /* it slept for one, and no thread ended that */
 	bool frozen;	   /* the freezer stopped it */
+	bool reclaims;	   /* it ran, but only to make memory free */
+	bool ran_elsewhere; /* its CPU stayed idle */
 };
 
 /* What a thread does during a part. */
@@ -39,12 +43,13 @@ struct evidence {
 	int16_t victim_prio;	       /* of the thread that the path leads to */
 };
 
-/* The piece of a wait that one cause explains, whoever held the CPU. */
-struct wait_claim {
+/* The piece of a segment that one cause explains, whoever held the CPU. */
+struct claim_on_time {
 	int64_t start_ns;
 	int64_t end_ns;
 	bool likely;
 	bool undecided; /* the trace fits another story as well, so the cause is unknown */
+	actor by;
 };
 
 /* What a sentence is to say of a thread's parts that have one cause. */
@@ -66,15 +71,15 @@ struct cause {
 	unsigned during;
 	/* If it matches, it may add to the part. */
 	bool (*matches)(const struct evidence *evidence, struct part *part);
-	/* In place of both, for a cause that only the whole of a thread's wait shows. */
-	bool (*claim)(const struct evidence *evidence, uint32_t thread, struct wait_claim *claim);
+	/* For what the holders do not show. It gives its first piece that ends after `rest` starts. */
+	unsigned claims_during;
+	bool (*claim)(const struct evidence *evidence, const struct part *rest,
+		      struct claim_on_time *claim);
 	/* What the thread did, such as "waited 3 ms for CPU 2 while blocker (194) ran". */
 	void (*describe)(const struct clause *clause);
 	/* All from here on is optional. The suggested fix, or a function that chooses one. */
 	const char *remedy;
 	const char *(*choose_remedy)(const struct model *model, const struct part *part);
-	/* What refines the cause, for scripts; or NULL. */
-	const char *(*detail)(const struct part *part);
 	/* The events that it needs and the trace lacks, with what they are for; or NULL. */
 	const char *(*missing_events)(const struct survey *survey, const struct part *part);
 	/* For a culprit that is no thread or handler. A label, or NULL if it is not known. */
@@ -85,6 +90,7 @@ struct cause {
 	bool is_contention;	    /* others had the CPU, so its queue and the idle CPUs matter */
 	bool is_wakeup_cost;	    /* every wakeup has some of it */
 	bool strikes_many;	    /* threads that it delays at the same time share one incident */
+	bool blames_nobody;
 	bool ignores_interrupts;    /* so their events would not sharpen it */
 };
 
@@ -93,4 +99,31 @@ static inline bool part_has_strict_priorities(const struct part *part)
 {
 	return part->prio != PRIO_NONE && part->by_prio != PRIO_NONE &&
 	       part->prio != part->by_prio && MIN(part->prio, part->by_prio) <= PRIO_REAL_TIME_TOP;
+}
+
+/* Claims the next segment of that track, if it starts within `rest`. */
+static inline bool claim_from_track(const struct evidence *evidence, enum track_sort sort,
+				    uint32_t id, const struct part *rest, struct claim_on_time *claim)
+{
+	struct segment found;
+
+	if (!history_within(evidence->history, sort, id, rest->start_ns, rest->end_ns, &found))
+		return false;
+	*claim = (struct claim_on_time){ found.start_ns, found.end_ns };
+	return true;
+}
+
+static inline bool wait_ends_in_migration(const struct history *history, uint32_t thread,
+					  const struct segment *wait)
+{
+	struct segment next;
+
+	return history_at(history, TRACK_STATES, thread, wait->end_ns, &next) &&
+	       segment_is_wait(&next) && (next.flags & SEGMENT_MIGRATED) && next.cpu != wait->cpu;
+}
+
+/* No budget runs out and returns within a millisecond. */
+static inline bool throttling_is_brief(const struct part *part)
+{
+	return part->end_ns - part->start_ns < NS_PER_MS;
 }

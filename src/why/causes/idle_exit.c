@@ -16,6 +16,8 @@ static bool matches(const struct evidence *evidence, struct part *part)
 
 	if (actor_kind(part->by) != ACTOR_IDLE || (wait->flags & SEGMENT_ASTRAY))
 		return false;
+	part->ran_elsewhere = wait_ends_in_migration(evidence->history, part->thread, wait) &&
+			      part->end_ns == wait->end_ns;
 	if (history_within(evidence->history, TRACK_IDLE_STATES, wait->cpu, wait->start_ns,
 			   wait->end_ns, &state))
 		part->by = actor_of(ACTOR_IDLE, (uint16_t)state.who + 1U);
@@ -29,6 +31,8 @@ static void describe(const struct clause *clause)
 	text_add(clause->out, " to leave idle");
 	if (actor_id(clause->part->by))
 		text_printf(clause->out, " %s", name_state(clause->model, clause->part->by));
+	if (clause->part->ran_elsewhere)
+		text_add(clause->out, ", which it never did, and then ran on another CPU");
 }
 
 static const char *missing_events(const struct survey *survey, const struct part *part)
@@ -42,6 +46,8 @@ static const char *choose_remedy(const struct model *model, const struct part *p
 	(void)model;
 	if (part->end_ns - part->start_ns < SHALLOW_EXIT_NS)
 		return NULL;
+	if (part->ran_elsewhere)
+		return "The scheduler queued the thread and did not wake that CPU: if a sched_ext scheduler is loaded, check that it kicks idle CPUs.";
 	return "No thread is to blame: limit idle states (/dev/cpu_dma_latency), or look at a "
 	       "guest's host.";
 }

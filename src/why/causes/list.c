@@ -38,13 +38,26 @@ void cause_recognise(const struct evidence *evidence, enum part_activity activit
 	part->by = ACTOR_NONE;
 }
 
-const struct cause *cause_find_claim(const struct evidence *evidence, uint32_t thread,
-				     struct wait_claim *claim)
+const struct cause *cause_find_claim(const struct evidence *evidence, enum part_activity activity,
+				     const struct part *rest, struct claim_on_time *first)
 {
+	const struct cause *claimant = NULL;
+	struct claim_on_time claim;
+
+	*first = (struct claim_on_time){ INT64_MAX, INT64_MAX };
 #pragma GCC unroll 64
-	for (size_t left = CAUSE_COUNT; left > 0; left--)
-		if (causes[left - 1]->claim && causes[left - 1]->claim(evidence, thread, claim))
-			return claim->undecided ? &unknown_cause : causes[left - 1];
-	*claim = (struct wait_claim){ 0 };
-	return NULL;
+	for (size_t left = CAUSE_COUNT; left > 0; left--) {
+		const struct cause *cause = causes[left - 1];
+
+		if (!(cause->claims_during & activity) || !cause->claim(evidence, rest, &claim) ||
+		    claim.end_ns <= rest->start_ns)
+			continue;
+		claim.start_ns = MAX(claim.start_ns, rest->start_ns);
+		if (claim.start_ns >= first->start_ns)
+			continue;
+		claim.end_ns = MIN(claim.end_ns, first->start_ns);
+		*first = claim;
+		claimant = claim.undecided ? &unknown_cause : cause;
+	}
+	return claimant;
 }

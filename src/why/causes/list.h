@@ -1,4 +1,4 @@
-/* The causes. Only relevance.c and advice.c tell one from another; `unknown` stands for none. */
+/* The causes. Only relevance.c, advice.c and details/ tell one from another; `unknown` stands for none. */
 #pragma once
 
 #include "why/causes/cause.h"
@@ -19,6 +19,7 @@
 	X(sleeping) \
 	X(blocked) \
 	X(stopped) \
+	X(paused) \
 	X(unknown)
 /* clang-format on */
 
@@ -37,6 +38,6 @@ size_t cause_largest(const int64_t totals_ns[CAUSE_COUNT]);
 /* Sets the part's cause. If none matches, it is unknown and has no culprit. */
 void cause_recognise(const struct evidence *evidence, enum part_activity activity,
 		     struct part *part);
-/* The cause that claims a piece of the thread's wait, or NULL. */
-const struct cause *cause_find_claim(const struct evidence *evidence, uint32_t thread,
-				     struct wait_claim *claim);
+/* The cause that claims the earliest piece of `rest`. Without one, that piece never starts. */
+const struct cause *cause_find_claim(const struct evidence *evidence, enum part_activity activity,
+				     const struct part *rest, struct claim_on_time *claim);

@@ -7,6 +7,8 @@ sources += files(
   'list.c',
   'not_preempted.c',
   'outranked.c',
+  'paused.c',
+  'quota_timers.c',
   'running.c',
   'shared.c',
   'sleeping.c',

@@ -22,11 +22,6 @@ static const char *choose_remedy(const struct model *model, const struct part *p
 			      "Find what sends it SIGSTOP, or which debugger stops it.";
 }
 
-static const char *detail(const struct part *part)
-{
-	return part->frozen ? "freezer" : "signal";
-}
-
 const struct cause stopped_cause = {
 	.name = "stopped",
 	.gist = "stopped",
@@ -34,7 +29,6 @@ const struct cause stopped_cause = {
 	.matches = matches,
 	.describe = describe,
 	.choose_remedy = choose_remedy,
-	.detail = detail,
 	.strikes_many = true,
 	.ignores_interrupts = true,
 };

@@ -1,5 +1,6 @@
 /* The thread had used up its budget: a cgroup's quota, or its real-time or deadline runtime. */
 #include "why/causes/clause.h"
+#include "why/causes/quota_timers.h"
 
 /* A CPU may pick another while the waker is still queueing the thread. */
 #define QUEUEING_NS (250 * NS_PER_US)
@@ -20,7 +21,7 @@ static inline bool is_of_lower_class(const struct history *history, actor holder
 
 /* The scheduler never picks a lower class, or idles, while a thread is free to run. */
 static bool find_throttling(const struct history *history, const struct segment *wait,
-			    enum sched_class class, struct wait_claim *found)
+			    enum sched_class class, struct claim_on_time *found)
 {
 	const struct survey *survey = model_survey(history->model);
 	const int64_t queued_ns = wait->start_ns + wait->amount;
@@ -50,23 +51,37 @@ static bool find_throttling(const struct history *history, const struct segment 
 	found->likely = !history_within(history, TRACK_THROTTLE_TIMERS, class,
 					MAX(found->end_ns - RELEASE_NS, wait->start_ns),
 					wait->end_ns, &slice);
-	if (handed_over || !found->likely || idle_ns >= IDLE_EXIT_LIMIT_NS)
+	/* A period timer fires for every group that has a quota, so alone it proves nothing. */
+	if (handed_over || (!found->likely && class != CLASS_NORMAL) || idle_ns >= IDLE_EXIT_LIMIT_NS)
 		return true;
 	/* Without migrations on record, it may as well have been in another CPU's queue. */
-	found->undecided = survey->cpus > 1 && !survey_has(survey, EVENT_MIGRATE);
+	found->undecided = found->likely && survey->cpus > 1 && !survey_has(survey, EVENT_MIGRATE);
 	return passed_over;
 }
 
-static bool claim(const struct evidence *evidence, uint32_t thread, struct wait_claim *found)
+static bool claim(const struct evidence *evidence, const struct part *rest,
+		  struct claim_on_time *found)
 {
+	const struct history *history = evidence->history;
 	const struct segment *wait = evidence->segment;
+	struct quota_release release;
 
-	*found = (struct wait_claim){ 0 };
-	return !(wait->flags & SEGMENT_ASTRAY) && wait->end_ns - wait->start_ns >= PASSED_OVER_NS &&
-	       find_throttling(
-		       evidence->history, wait,
-		       class_of_prio(history_prio(evidence->history, thread, wait->start_ns)),
-		       found);
+	if ((wait->flags & SEGMENT_ASTRAY) || wait->end_ns - wait->start_ns < PASSED_OVER_NS)
+		return false;
+	enum sched_class class = class_of_prio(history_prio(history, rest->thread, wait->start_ns));
+	*found = (struct claim_on_time){ 0 };
+	bool is_passed_over = find_throttling(history, wait, class, found);
+	if (class != CLASS_NORMAL)
+		return is_passed_over;
+	/* The load balancer leaves a throttled thread where it is. */
+	if (found->likely && wait_ends_in_migration(history, rest->thread, wait))
+		return false;
+	if (!quota_find_release(history, rest->thread, wait, &release) || !release.is_telling)
+		return is_passed_over;
+	*found = (struct claim_on_time){ wait->start_ns + wait->amount,
+					 MAX(release.time_ns, is_passed_over ? found->end_ns : 0),
+					 !release.is_proved && (!is_passed_over || found->likely) };
+	return true;
 }
 
 /* A CPU that preempts a thread and then idles has passed it over, however briefly. */
@@ -85,32 +100,9 @@ static bool matches(const struct evidence *evidence, struct part *part)
 	return true;
 }
 
-/* No budget runs out and returns within a millisecond. */
-static bool is_brief(const struct part *part)
-{
-	return part->end_ns - part->start_ns < PASSED_OVER_NS;
-}
-
-static const char *choose_remedy(const struct model *model, const struct part *part)
-{
-	static const char *const by_class[] = {
-		[CLASS_DEADLINE] = "Raise its deadline runtime, or have it do less in each period.",
-		[CLASS_REAL_TIME] =
-			"Let it sleep now and then, or raise kernel.sched_rt_runtime_us.",
-		[CLASS_NORMAL] = "Check nr_throttled in its cgroup's cpu.stat, and raise cpu.max.",
-	};
-
-	(void)model;
-	if (is_brief(part))
-		return "The scheduler left the CPU idle although the thread could run: look at "
-		       "what "
-		       "preempted it each time.";
-	return by_class[class_of_prio(part->prio)];
-}
-
 static void describe(const struct clause *clause)
 {
-	if (is_brief(clause->part)) {
+	if (throttling_is_brief(clause->part)) {
 		clause_verb(clause, "was passed over");
 		text_add(clause->out, ", preempted and runnable while");
 		clause_cpu(clause, "");
@@ -120,13 +112,12 @@ static void describe(const struct clause *clause)
 	clause_verb(clause, clause->part->likely ? "was likely throttled" : "was throttled");
 	text_add(clause->out, ", runnable while");
 	clause_cpu(clause, "");
-	text_add(clause->out,
-		 class_of_prio(clause->part->prio) == CLASS_NORMAL ? " idled" : " passed it over");
+	text_add(clause->out, " passed it over");
 }
 
 static const char *missing_events(const struct survey *survey, const struct part *part)
 {
-	return part->likely && !is_brief(part) && !survey_has(survey, EVENT_TIMER_ENTRY) ?
+	return part->likely && !throttling_is_brief(part) && !survey_has(survey, EVENT_TIMER_ENTRY) ?
 		       "hrtimer_expire_entry, which can prove throttling" :
 		       NULL;
 }
@@ -138,8 +129,10 @@ const struct cause throttled_cause = {
 	.matches = matches,
 	.describe = describe,
 	.missing_events = missing_events,
+	.claims_during = IN_WAIT,
 	.claim = claim,
-	.choose_remedy = choose_remedy,
+	/* Each budget has its own, in details/. */
+	.remedy = "The scheduler left the CPU idle although the thread could run: look at what preempted it each time.",
 	.ignores_interrupts = true,
 	.strikes_many = true,
 };

@@ -19,4 +19,5 @@ const struct cause unknown_cause = {
 	.gist = "not shown by the trace",
 	.describe = describe,
 	.missing_events = missing_events,
+	.blames_nobody = true,
 };

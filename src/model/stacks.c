@@ -1,0 +1,200 @@
+/* Gives stacks to the sleeps and waits that they were logged at, and passes samples on. */
+#include "model/state.h"
+
+/* ftrace logs the kernel's part of a stack and the user's as two events, within this time. */
+#define PARTS_WITHIN_NS NS_PER_MS
+
+/* The latest stack of a CPU. Zeroed is none. */
+struct logged_stack {
+	const struct thread *thread;
+	int64_t time_ns;
+	uint32_t scheduler_events; /* of the CPU, then */
+	stack_id kernel;
+	stack_id user;
+	enum { AT_OTHER_EVENT, AT_SAMPLE, AT_SWITCH, BEFORE_SWITCH } occasion;
+};
+
+/* What a stack's kernel frames say. */
+struct stack_facts {
+	name_id telling_function;
+	bool is_in_scheduler;
+	bool is_nanosleep;
+};
+
+struct stack_state {
+	ARRAY(struct logged_stack) cpus;
+	struct map joined;			/* by the two parts */
+	KEYED_ARRAY(struct stack_facts) facts; /* by stack */
+};
+
+static struct logged_stack *latest_of(struct model *model, uint16_t cpu)
+{
+	struct stack_state *tracker = tracker_state(model, TRACKER_stack);
+
+	ARRAY_EXTEND(&tracker->cpus, (size_t)cpu + 1);
+	return &tracker->cpus.items[cpu];
+}
+
+static void clear_tracker(void *state)
+{
+	struct stack_state *tracker = state;
+
+	free(tracker->cpus.items);
+	map_clear(&tracker->joined);
+	KEYED_CLEAR(&tracker->facts);
+}
+
+static stack_id whole_of(struct model *model, const struct logged_stack *logged)
+{
+	struct stack_state *tracker = tracker_state(model, TRACKER_stack);
+	uint64_t key = (uint64_t)logged->user << 32 | logged->kernel;
+
+	if (!logged->user || !logged->kernel)
+		return logged->user | logged->kernel;
+	if (!map_get(&tracker->joined, key))
+		map_put(&tracker->joined, key,
+			stacks_join(model->source->info->stacks, logged->user, logged->kernel));
+	return map_get(&tracker->joined, key);
+}
+
+static struct stack_facts facts_of(struct model *model, stack_id stack)
+{
+	struct stack_state *tracker = tracker_state(model, TRACKER_stack);
+	struct stack_facts *facts = KEYED_FIND(&tracker->facts, stack);
+
+	if (facts)
+		return *facts;
+	facts = KEYED_ADD(&tracker->facts, stack);
+	for (const struct stack_frame *frame; stack && !facts->telling_function;
+	     stack = frame->caller) {
+		frame = stacks_frame(model->source->info->stacks, stack);
+		if (frame->module != NAMED_IN_KERNEL)
+			break;
+		struct span name = span_of(names_text(model->names, (name_id)frame->place));
+		facts->is_in_scheduler |= span_ends(name, "_sched_switch");
+		if (catalog_is_telling_frame(name)) {
+			facts->telling_function = (name_id)frame->place;
+			facts->is_nanosleep = span_find(name, "nanosleep");
+		}
+	}
+	return *facts;
+}
+
+static void tell_sample(struct model *model, uint16_t cpu, const struct logged_stack *logged)
+{
+	stack_id stack = logged->occasion <= AT_SAMPLE ? whole_of(model, logged) : STACK_NONE;
+
+	if (stack)
+		tell_clue(model, (struct clue){ CLUE_SAMPLE, cpu, logged->time_ns, (int32_t)stack,
+						logged->occasion != AT_SAMPLE, logged->thread->id });
+}
+
+/* A second part gives a second clue, which must come after the first. */
+static void give_to_thread(struct model *model, struct thread *thread,
+			   const struct logged_stack *logged, bool is_further)
+{
+	thread->now.stack = whole_of(model, logged);
+	tell_clue(model, (struct clue){ CLUE_STACK, thread->id, model->now_ns + is_further,
+					(int32_t)thread->now.stack });
+}
+
+static void begin_stack(struct model *model, const struct event *event, const struct thread *thread)
+{
+	struct logged_stack *latest = latest_of(model, event->cpu);
+
+	tell_sample(model, event->cpu, latest);
+	*latest = (struct logged_stack){ thread, model->now_ns,
+					 model->cpus[event->cpu].scheduler_events };
+}
+
+static void follow_sample(struct model *model, const struct event *event)
+{
+	const struct thread *thread = model->observer ? logging_thread(model, event) : NULL;
+
+	if (!thread)
+		return;
+	begin_stack(model, event, thread);
+	latest_of(model, event->cpu)->occasion = AT_SAMPLE;
+}
+
+static bool continues(const struct model *model, const struct event *event,
+		      const struct logged_stack *latest, const struct thread *thread)
+{
+	return latest->thread == thread && !(event->stack.is_user ? latest->user : latest->kernel) &&
+	       latest->scheduler_events == model->cpus[event->cpu].scheduler_events &&
+	       event->time_ns - latest->time_ns <= PARTS_WITHIN_NS;
+}
+
+/* A switch's stack is logged just after it, in the name of the thread that left. */
+static void follow_stack(struct model *model, const struct event *event)
+{
+	struct thread *thread = event->tid ? threads_find(&model->threads, event->tid) : model->idle;
+	struct logged_stack *latest = latest_of(model, event->cpu);
+
+	if (!thread || !event->stack.id)
+		return;
+	tracker_demand_hooks(model, TRACKER_stack);
+	if (!continues(model, event, latest, thread))
+		begin_stack(model, event, thread);
+	*(event->stack.is_user ? &latest->user : &latest->kernel) = event->stack.id;
+	if (latest->occasion == AT_SAMPLE || !thread->id)
+		return;
+	struct stack_facts facts = facts_of(model, event->stack.id);
+	if (!thread_is_off_cpu(thread) || thread == model->cpus[event->cpu].current) {
+		if (facts.is_in_scheduler || lock_is_awaited(model, thread))
+			latest->occasion = BEFORE_SWITCH;
+		return;
+	}
+	latest->occasion = AT_SWITCH;
+	give_to_thread(model, thread, latest, thread->now.stack);
+	tell_function(model, thread, facts.telling_function);
+	if (thread->now.phase == PHASE_ASLEEP && facts.is_nanosleep)
+		thread->now.timeout_ns = TIMEOUT_AT_ANY_TIME;
+}
+
+static void on_switch(struct model *model, const struct event *event, const struct thread *prev,
+		      const struct thread *next)
+{
+	struct logged_stack *latest = latest_of(model, event->cpu);
+	struct thread *thread = threads_at(&model->threads, prev->id);
+
+	(void)next;
+	thread->now.stack = STACK_NONE;
+	if (latest->occasion != BEFORE_SWITCH)
+		return;
+	if (latest->thread == prev &&
+	    (lock_is_awaited(model, prev) || facts_of(model, latest->kernel).is_in_scheduler))
+		give_to_thread(model, thread, latest, false);
+	*latest = (struct logged_stack){ 0 };
+}
+
+static void finish(struct model *model)
+{
+	const struct stack_state *tracker = tracker_state(model, TRACKER_stack);
+
+	foreach (latest, &tracker->cpus)
+		tell_sample(model, (uint16_t)(latest - tracker->cpus.items), latest);
+}
+
+#define SAMPLE EVENT_SAMPLE, PAYLOAD_NAME_ONLY, .has_more_fields = true, .follow = follow_sample
+
+static const struct catalog_entry events[] = {
+	{ .kind = EVENT_STACK, .payload = PAYLOAD_NAME_ONLY, .follow = follow_stack },
+	{ "cpu_sample", SAMPLE },
+	/* perf's, which may have terms after their names. */
+	{ "cpu-clock", SAMPLE, .is_prefix = true },
+	{ "task-clock", SAMPLE, .is_prefix = true },
+	{ "cycles", SAMPLE, .is_prefix = true },
+	{ "cpu-cycles", SAMPLE, .is_prefix = true },
+	{ "cpu/cycles", SAMPLE, .is_prefix = true },
+	{ "cpu_core/cycles", SAMPLE, .is_prefix = true },
+	{ "cpu_atom/cycles", SAMPLE, .is_prefix = true },
+};
+
+const struct tracker stack_tracker = { events,
+				       COUNT_OF(events),
+				       .hooks_on_demand = true,
+				       .state_size = sizeof(struct stack_state),
+				       .on_switch = on_switch,
+				       .finish = finish,
+				       .clear = clear_tracker };

@@ -1,0 +1,43 @@
+/* What each process had mapped, and when. Zeroed is empty. */
+#pragma once
+
+#include "base/map.h"
+
+#include <stdbool.h>
+
+/* In a mapping that only hides an older one. */
+#define MODULE_ANONYMOUS UINT32_MAX
+
+struct code_mapping {
+	uint64_t start;
+	uint64_t end;
+	uint64_t offset; /* of its start, in the module */
+	uint32_t module;
+};
+
+/* An address space, for as long as no address in it changes its meaning. */
+struct space {
+	uint32_t parent; /* whose mappings it has too, unless its own hide them; or 0 */
+	int32_t pid;
+	int64_t since_ns;
+	ARRAY(struct code_mapping) mappings; /* by address */
+};
+
+struct process_spaces {
+	ARRAY(uint32_t); /* by time */
+};
+
+struct spaces {
+	ARRAY(struct space) all; /* by id, less one */
+	KEYED_ARRAY(struct process_spaces) processes;
+};
+
+/* These must come in time order. An exec starts a space with a `parent_pid` of 0. */
+void spaces_start(struct spaces *spaces, int32_t pid, int32_t parent_pid, int64_t time_ns);
+void spaces_map(struct spaces *spaces, int32_t pid, int64_t time_ns, struct code_mapping mapping);
+void spaces_clear(struct spaces *spaces);
+
+/* Its id, or 0 if nothing is known of the process. */
+uint32_t spaces_at(const struct spaces *spaces, int32_t pid, int64_t time_ns);
+/* NULL if no file is mapped there. */
+const struct code_mapping *spaces_find(const struct spaces *spaces, uint32_t space, uint64_t address);

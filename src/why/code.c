@@ -1,0 +1,208 @@
+#include "why/code.h"
+
+/* A stack is told as far in as one sample in this many has it. */
+#define LEAST_SHARE 3
+
+struct counted_stack {
+	stack_id stack;
+	uint64_t count;
+	ARRAY(stack_id) callers; /* itself first; they are taken off from the outermost */
+};
+
+struct profile {
+	struct part_taker taker;
+	const struct history *history;
+	const struct diagnosis *diagnosis;
+	/* By stack: samples, and then stacks of other events, which count if there is no sample. */
+	KEYED_ARRAY(struct counted_stack) stacks[2];
+	KEYED_ARRAY(int64_t) callbacks_ns; /* by function */
+	int64_t held_ns;
+	name_id callback; /* with the most time */
+};
+
+static void profile_clear(struct profile *profile)
+{
+	for (size_t i = 0; i < COUNT_OF(profile->stacks); i++) {
+		foreach (counted, &profile->stacks[i])
+			free(counted->callers.items);
+		KEYED_CLEAR(&profile->stacks[i]);
+	}
+	KEYED_CLEAR(&profile->callbacks_ns);
+}
+
+/* Of any thread, if that is 0. */
+static void add_samples(struct profile *profile, uint16_t cpu, uint32_t thread, int64_t start_ns,
+			int64_t end_ns)
+{
+	for (struct segment sample; history_within(profile->history, TRACK_SAMPLES, cpu, start_ns, end_ns, &sample);
+	     start_ns = sample.end_ns) {
+		if (thread && sample.amount != thread)
+			continue;
+		struct counted_stack *counted = KEYED_FIND_OR_ADD(&profile->stacks[sample.kind != 0], sample.who);
+		counted->stack = sample.who;
+		counted->count++;
+	}
+}
+
+static void add_runs(struct profile *profile, uint32_t thread, int64_t start_ns, int64_t end_ns)
+{
+	for (struct segment state;
+	     start_ns < end_ns &&
+	     history_within(profile->history, TRACK_STATES, thread, start_ns, end_ns, &state);
+	     start_ns = state.end_ns)
+		if (state.kind == KIND_RUNNING)
+			add_samples(profile, state.cpu, thread, MAX(state.start_ns, start_ns),
+				    MIN(state.end_ns, end_ns));
+}
+
+static void add_callbacks(struct profile *profile, const struct part *part)
+{
+	struct segment run = { .end_ns = part->start_ns };
+
+	while (history_within(profile->history, TRACK_CALLBACKS, part->cpu, run.end_ns, part->end_ns, &run)) {
+		int64_t *own_ns = KEYED_FIND_OR_ADD(&profile->callbacks_ns, run.who);
+
+		*own_ns += MIN(run.end_ns, part->end_ns) - MAX(run.start_ns, part->start_ns);
+		if (!profile->callback || *own_ns > *KEYED_FIND(&profile->callbacks_ns, profile->callback))
+			profile->callback = run.who;
+	}
+}
+
+/* The interrupt that takes a sample is a part of its own, so a thread's samples lie between its. */
+static void take_part(struct part_taker *taker, const struct part *part)
+{
+	struct profile *profile = (struct profile *)taker;
+	const struct part *main = &profile->diagnosis->main->longest;
+	uint32_t holder = main->waits ? actor_id(main->by) : main->thread;
+
+	if (part->thread != main->thread || part->cpu == CPU_NONE || part->waits != main->waits)
+		return;
+	if (actor_is_handler(main->by)) {
+		if (part->by != main->by &&
+		    (actor_kind(main->by) != ACTOR_SOFTIRQ || actor_kind(part->by) != ACTOR_IRQ))
+			return;
+		add_samples(profile, part->cpu, 0, part->start_ns, part->end_ns);
+		add_callbacks(profile, part);
+		profile->held_ns += part->end_ns - part->start_ns;
+	} else if (part->cause == main->cause || actor_kind(part->by) == ACTOR_IRQ) {
+		add_samples(profile, part->cpu, diagnosis_blames_crowd(profile->diagnosis) ? 0 : holder,
+			    part->start_ns, part->end_ns);
+	}
+}
+
+static stack_id outermost_of(const struct counted_stack *counted)
+{
+	return counted->callers.count ? counted->callers.items[counted->callers.count - 1] : STACK_NONE;
+}
+
+/* The function that most of the stacks have as their outermost. Ties go to the earliest stack. */
+static name_id heaviest_function(struct stacks *stacks, const struct counted_stack *counted,
+				 size_t count, uint64_t *most)
+{
+	KEYED_ARRAY(uint64_t) counts = { 0 };
+	name_id heaviest = NAME_NONE;
+
+	*most = 0;
+	for (const struct counted_stack *each = counted; each < counted + count; each++) {
+		if (!outermost_of(each))
+			continue;
+		name_id function = stacks_function(stacks, outermost_of(each));
+		uint64_t *own = KEYED_FIND_OR_ADD(&counts, function);
+		*own += each->count;
+		heaviest = *own > *most ? function : heaviest;
+		*most = MAX(*most, *own);
+	}
+	KEYED_CLEAR(&counts);
+	return heaviest;
+}
+
+/* Goes down the tree of functions by the heaviest branch, while that is heavy enough. */
+static stack_id commonest_stack(struct stacks *stacks, struct counted_stack *counted, size_t count)
+{
+	stack_id commonest = STACK_NONE;
+	uint64_t total = 0;
+	uint64_t most;
+
+	for (struct counted_stack *each = counted; each < counted + count; each++) {
+		total += each->count;
+		for (stack_id at = each->stack; at; at = stacks_frame(stacks, at)->caller)
+			ARRAY_PUSH(&each->callers, at);
+	}
+	for (name_id function; (function = heaviest_function(stacks, counted, count, &most)) &&
+			       most * LEAST_SHARE >= total;) {
+		uint64_t largest = 0;
+
+		for (struct counted_stack *each = counted; each < counted + count; each++) {
+			if (!outermost_of(each) || stacks_function(stacks, outermost_of(each)) != function) {
+				each->callers.count = 0;
+				continue;
+			}
+			commonest = each->count > largest ? outermost_of(each) : commonest;
+			largest = MAX(largest, each->count);
+			each->callers.count--;
+		}
+	}
+	return commonest;
+}
+
+/* The stack of another event says where the thread was only as far as its own code. */
+static stack_id user_part_of(const struct stacks *stacks, stack_id stack)
+{
+	while (stack && stacks_frame(stacks, stack)->module == NAMED_IN_KERNEL)
+		stack = stacks_frame(stacks, stack)->caller;
+	return stack;
+}
+
+static void find_sleep(const struct history *history, uint32_t thread, int64_t time_ns,
+		       stack_id *stack, name_id *call)
+{
+	struct segment found;
+
+	if (!history_at(history, TRACK_STATES, thread, time_ns, &found) || !segment_is_sleep(&found))
+		return;
+	*stack = history_stack(history, thread, &found);
+	if (call && history_at(history, TRACK_SYSCALLS, thread, time_ns, &found))
+		*call = found.who;
+}
+
+static void find_culprit(struct diagnosis *diagnosis, const struct history *history, int64_t time_ns)
+{
+	struct stacks *stacks = model_info(history->model)->stacks;
+	const struct part *main = &diagnosis->main->longest;
+	const struct insight *insight = &diagnosis->insight;
+	SCOPED(profile) profile = { { take_part }, history, diagnosis };
+	actor culprit = diagnosis_culprit(diagnosis);
+	uint32_t thread = actor_kind(culprit) == ACTOR_THREAD ? actor_id(culprit) : 0;
+	struct code *code = &diagnosis->code;
+
+	if (insight->harm_end_ns)
+		add_runs(&profile, thread, insight->harm_start_ns, insight->harm_end_ns);
+	else if (main->cpu != CPU_NONE && culprit && (main->by || !main->waits))
+		path_walk(history, &diagnosis->delay, diagnosis->detail, &profile.taker);
+	else if (thread && thread != main->thread)
+		find_sleep(history, thread, time_ns, &code->culprit, NULL);
+	code->culprit_slept = code->culprit;
+	if (profile.callback && *KEYED_FIND(&profile.callbacks_ns, profile.callback) > profile.held_ns / 2) {
+		code->callback = profile.callback;
+		return;
+	}
+	if (profile.stacks[0].count)
+		code->culprit = commonest_stack(stacks, profile.stacks[0].items, profile.stacks[0].count);
+	else if (profile.stacks[1].count && thread)
+		code->culprit = user_part_of(
+			stacks, commonest_stack(stacks, profile.stacks[1].items, profile.stacks[1].count));
+}
+
+void code_find(struct diagnosis *diagnosis, const struct history *history)
+{
+	if (!diagnosis->main || diagnosis->routine || !model_info(history->model)->stacks)
+		return;
+	const struct part *main = &diagnosis->main->longest;
+	int64_t time_ns = main->start_ns + (main->end_ns - main->start_ns) / 2;
+	struct code *code = &diagnosis->code;
+
+	if (main->depth)
+		find_sleep(history, diagnosis->delay.thread, time_ns, &code->stuck, &code->stuck_call);
+	find_sleep(history, main->thread, time_ns, &code->last, &code->last_call);
+	find_culprit(diagnosis, history, time_ns);
+}
