@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""embed_page.py HTML STYLE SCRIPT: prints the C source of src/chart/page.h's arrays."""
+"""embed_page.py NAME HTML STYLE SCRIPT: prints the C source of the arrays NAME_head and NAME_tail."""
 
 import base64
 import hashlib
@@ -12,12 +12,12 @@ def array(name: str, text: str) -> str:
 
 
 def main() -> None:
-    html, style, script = (Path(name).read_text(encoding="utf-8") for name in sys.argv[1:])
+    name, *paths = sys.argv[1:]
+    html, style, script = (Path(path).read_text(encoding="utf-8") for path in paths)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     head, tail = html.split("<!--data-->")
-    print('#include "chart/page.h"')
-    print(array("page_head", head.replace("SCRIPT_HASH", digest).replace("/*style*/", style)))
-    print(array("page_tail", tail.replace("/*script*/", script)))
+    print(array(f"{name}_head", head.replace("SCRIPT_HASH", digest).replace("/*style*/", style)))
+    print(array(f"{name}_tail", tail.replace("/*script*/", script)))
 
 
 if __name__ == "__main__":

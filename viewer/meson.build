@@ -2,6 +2,9 @@ scripts = files(
   'src/chart.ts',
   'src/dom.ts',
   'src/file-source.ts',
+  'src/flame-graph.ts',
+  'src/flame-main.ts',
+  'src/flame-tree.ts',
   'src/gestures.ts',
   'src/hover.ts',
   'src/keys.ts',
@@ -30,9 +33,16 @@ scripts = files(
   'src/units.ts',
 )
 
-script = custom_target('script', input: 'src/main.ts', output: 'viewer.js', depend_files: scripts,
-                       command: [find_program('esbuild'), '@INPUT@', '--bundle', '--minify',
-                                 '--target=es2022', '--log-level=warning', '--outfile=@OUTPUT@'])
-
-page = custom_target('page', input: ['index.html', 'style.css', script], output: 'page.c',
-                     command: [find_program('../tools/embed_page.py'), '@INPUT@'], capture: true)
+page = []
+foreach name, parts : {
+  'page': ['src/main.ts', 'index.html', 'style.css'],
+  'flame': ['src/flame-main.ts', 'flame.html', 'flame.css'],
+}
+  script = custom_target(name + '-script', input: parts[0], output: name + '.js',
+                         depend_files: scripts,
+                         command: [find_program('esbuild'), '@INPUT@', '--bundle', '--minify',
+                                   '--target=es2022', '--log-level=warning', '--outfile=@OUTPUT@'])
+  page += custom_target(name, input: [parts[1], parts[2], script], output: name + '.c',
+                        command: [find_program('../tools/embed_page.py'), name, '@INPUT@'],
+                        capture: true)
+endforeach

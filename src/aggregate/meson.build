@@ -6,6 +6,7 @@ sources += files(
   'checks.c',
   'comparison.c',
   'excess.c',
+  'flame.c',
   'hist.c',
   'ledger.c',
   'log.c',

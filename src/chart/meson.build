@@ -4,6 +4,7 @@ sources += files(
   'chart_events.c',
   'chart_intervals.c',
   'chart_tracks.c',
+  'flame_page.c',
   'json_values.c',
   'page_answer.c',
   'page_api.c',

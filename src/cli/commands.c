@@ -8,6 +8,7 @@ extern const struct command top_command;
 extern const struct command log_command;
 extern const struct command hist_command;
 extern const struct command blame_command;
+extern const struct command flame_command;
 extern const struct command events_command;
 extern const struct command view_command;
 extern const struct command record_command;
@@ -19,7 +20,7 @@ extern const struct command lttng_command;
 const struct command *const commands[] = {
 	&summary_command, &why_command,	   &info_command,   &stats_command,
 	&top_command,	  &log_command,	   &hist_command,   &blame_command,
-	&events_command,  &view_command,   &record_command, &diff_command,
+	&flame_command, &events_command,  &view_command,   &record_command, &diff_command,
 	&check_command,	  &export_command, &lttng_command,  NULL,
 };
 

@@ -23,6 +23,7 @@ struct command {
 	unsigned option_sets;
 	enum operands operands;
 	enum rounds_use rounds;
+	bool shows_stacks; /* so it is about all states by default, and can fold its output */
 	/* Optional: adds the columns that --sort can name. */
 	void (*columns)(const struct question *question, struct column *columns);
 	/* Optional: refuses options that do not go together. */

@@ -4,6 +4,7 @@ sources += files(
   'cmd_diff.c',
   'cmd_events.c',
   'cmd_export.c',
+  'cmd_flame.c',
   'cmd_hist.c',
   'cmd_info.c',
   'cmd_log.c',

@@ -152,7 +152,7 @@ static bool take_kallsyms(struct request *request, const char *value, struct err
 
 const struct option options[] = {
 	{ "of", SUBJECTS, OPTIONS_INTERVALS,
-	  "waits for a CPU (the default, but for why), every state of a thread's life, its rounds "
+	  "waits for a CPU (the default, but for why and flame), every state of a thread's life, its rounds "
 	  "of work, calls and marked slices, runs of interrupt and other handlers, power states, system calls, requests to disks, or waits for locks",
 	  take_of },
 	{ "from", ORIGINS, OPTIONS_INTERVALS,
@@ -265,7 +265,7 @@ const struct option options[] = {
 	{ "no-browser", NULL, OPTIONS_SERVER, "only print the address",
 	  SETS(ARG_FLAG, no_browser) },
 
-	{ "format", "text|csv|json|jsonl", OPTIONS_GENERAL, "the form of the output (text)",
+	{ "format", "text|csv|json|jsonl|folded", OPTIONS_GENERAL, "the form of the output (text); folded is for flame",
 	  SETS(ARG_CHOICE, format) },
 	{ "clock-hz", "N", OPTIONS_GENERAL,
 	  "the frequency of a trace clock that counts cycles, such as x86-tsc",

@@ -183,7 +183,7 @@ static bool settle_subject(struct request *request, struct error *err)
 	    (request->command->rounds == ROUNDS_BY_DEFAULT || question->query.deadline_ns))
 		question->subject = rounds;
 	if (!question->subject)
-		question->subject = &subjects[SUBJECT_WAITS];
+		question->subject = &subjects[request->command->shows_stacks ? SUBJECT_STATES : SUBJECT_WAITS];
 	return !question->query.deadline_ns || question->subject == rounds ||
 	       (has_findings && subject_is_of_threads(question->subject)) ||
 	       error_set(err, "--deadline judges rounds, so it needs --of rounds");
@@ -228,6 +228,8 @@ static bool complete(struct parser *parser, struct error *err)
 
 	if (!request->command)
 		request->command = commands[0];
+	if (request->format == FORMAT_FOLDED && !request->command->shows_stacks)
+		return error_set(err, "--format folded is for flame");
 	if (!check_options_apply(parser, err) || !settle_subject(request, err) ||
 	    !settle_kinds(question, err))
 		return false;

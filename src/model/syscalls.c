@@ -3,8 +3,6 @@
 
 #include <seccomp.h>
 
-/* A call that neither sleeps nor lasts this long explains no delay. */
-#define NOTABLE_CALL_NS (100 * NS_PER_US)
 #define NUMBER_UNKNOWN UINT16_MAX
 
 struct open_call {
@@ -93,8 +91,7 @@ static void tell_call(const struct model *model, const struct thread *thread,
 {
 	int64_t length_ns = model->now_ns - call->since_ns;
 
-	if (!tracker_has_gap_since(model, call->since_ns) &&
-	    (length_ns >= NOTABLE_CALL_NS || thread_has_left_since(thread, call->since_ns)))
+	if (!tracker_has_gap_since(model, call->since_ns))
 		tell_clue(model, (struct clue){ CLUE_SYSCALL, thread->id, model->now_ns,
 						(int32_t)call->name, .length_ns = length_ns });
 }

@@ -3,7 +3,7 @@
 
 #include "output/units.h"
 
-enum output_format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_JSONL };
+enum output_format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_JSONL, FORMAT_FOLDED /* for flame */ };
 
 /* The state of the table that is being written; see table.h. */
 struct table {

@@ -5,6 +5,7 @@ sources += files(
   'diff.c',
   'events.c',
   'export.c',
+  'flame.c',
   'hist.c',
   'info.c',
   'log.c',

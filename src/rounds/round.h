@@ -19,7 +19,7 @@ enum round_flag {
 struct round {
 	int64_t start_ns;
 	int64_t end_ns;
-	int64_t waiting_ns; /* for a CPU or a softirq; also its wakers', where they were held up */
+	int64_t waiting_ns; /* for a CPU, a softirq or, if real-time, a lock; also its wakers' */
 	uint32_t thread;
 	actor waker;
 	name_id name;

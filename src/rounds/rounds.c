@@ -186,19 +186,12 @@ static stack_id stack_before(const struct history *history, const struct round *
 
 struct interval rounds_interval(const struct rounds *rounds, const struct round *round)
 {
-	const struct thread *thread =
-		threads_at(model_threads(rounds->history.model), round->thread);
-	struct segment renamed;
-
 	return (struct interval){
 		round->start_ns,
 		round->end_ns,
 		round_length(round),
 		round->thread,
-		store_find(rounds->history.store, TRACK_NAMES, round->thread, round->end_ns - 1,
-			   &renamed) ?
-			renamed.who :
-			thread->comm,
+		history_comm(&rounds->history, round->thread, round->end_ns - 1),
 		round->name,
 		{ round->waker, .certain = !(round->flags & ROUND_UNSURE_WAKER) },
 		.round = { (uint64_t)rounds->baselines.items[round->thread].usual_ns,

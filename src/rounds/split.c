@@ -90,11 +90,10 @@ static void find_thread_again(struct splitter *splitter, const struct segment *s
 	splitter->round.waker = segment->kind == KIND_NEW ? segment->who : ACTOR_NONE;
 }
 
-NOINLINE static bool is_long_wait(const struct splitter *splitter, const struct segment *wait)
+NOINLINE static bool is_real_time(const struct splitter *splitter, const struct segment *segment)
 {
-	return wait->end_ns - wait->start_ns >= NOTICEABLE_NS ||
-	       class_of_prio(history_prio(&splitter->rounds->history, splitter->round.thread,
-					  wait->start_ns)) != CLASS_NORMAL;
+	return class_of_prio(history_prio(&splitter->rounds->history, splitter->round.thread,
+					  segment->start_ns)) != CLASS_NORMAL;
 }
 
 static inline void take_segment(struct splitter *splitter, const struct segment *segment)
@@ -113,9 +112,11 @@ static inline void take_segment(struct splitter *splitter, const struct segment 
 		role = sleep_role(&splitter->rhythm, segment);
 		if (role != SLEEP_IS_IDLE && find_chain(splitter, segment, &chain))
 			round->waiting_ns += chain.amount;
+		else if (UNLIKELY(sleep_sign(segment) == SIGN_LOCK) && is_real_time(splitter, segment))
+			round->waiting_ns += length_ns;
 	} else if (segment_is_waiting(segment)) {
 		round->waiting_ns += length_ns;
-		if (UNLIKELY(length_ns >= LONG_REAL_TIME_WAIT_NS) && is_long_wait(splitter, segment))
+		if (UNLIKELY(length_ns >= LONG_REAL_TIME_WAIT_NS) && (length_ns >= NOTICEABLE_NS || is_real_time(splitter, segment)))
 			round_store(splitter->rounds->store, TRACK_OF_LONG_WAITS,
 				    &(struct round){ segment->start_ns, segment->end_ns, length_ns,
 						     round->thread, .cpu = segment->cpu,

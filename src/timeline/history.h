@@ -134,6 +134,16 @@ static inline int16_t history_prio(const struct history *history, uint32_t id, i
 	return thread->prio;
 }
 
+/* Only the history of rounds/rounds.h has a thread's earlier names. */
+static inline name_id history_comm(const struct history *history, uint32_t id, int64_t time_ns)
+{
+	struct segment renamed;
+
+	return store_find(history->store, TRACK_NAMES, id, time_ns, &renamed) ?
+		       renamed.who :
+		       threads_at(model_threads(history->model), id)->comm;
+}
+
 /* The stack that the thread had when it left its CPU for this state, or for a sleep before it. */
 stack_id history_stack(const struct history *history, uint32_t thread, const struct segment *state);
 

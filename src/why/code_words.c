@@ -130,5 +130,8 @@ void code_add_stack(struct text *out, const struct model *model, stack_id stack)
 			continue;
 		text_printf(out, "%s%s", separator, *count > FRAMES_SHOWN ? "..." : function_of(model, stack));
 		separator = " < ";
+		/* Frame pointers lead astray from there on. */
+		if (strcmp(function_of(model, stack), "main") == 0)
+			return;
 	}
 }

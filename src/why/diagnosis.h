@@ -30,6 +30,7 @@ struct insight {
 	const char *note;     /* for why, but not for the summary */
 	const char *remedy;
 	const char *missing_events;
+	uint32_t other_user; /* of the resource, who used it more than the path did */
 	bool names_culprit;
 	actor culprit;
 	int64_t harm_start_ns; /* when the culprit ran to this effect, if not during the main parts */

@@ -85,7 +85,7 @@ void finding_init(struct finding *finding, const struct rounds *rounds, const st
 			 baseline->usual_end_ns, false);
 		diagnosis_compare(diagnosis, rounds->history.model, &usual);
 	} else if (!round_has_clean_baseline(baseline, round) && !finding->deadline_ns &&
-		   rounds_is_late(rounds, round)) {
+		   rounds_is_late(rounds, round) && diagnosis->delay.waiting_ns >= round->waiting_ns / 2) {
 		diagnosis_prefer_waits(diagnosis);
 	} else if (!baseline_is_known(baseline)) {
 		finding_find_main_call(finding, &rounds->history);

@@ -35,7 +35,7 @@ static void add_lateness(struct text *out, const struct finding *finding)
 	if (finding->routine) {
 		add_routine(out, finding);
 	} else if (finding->is_unjudged) {
-		text_printf(out, " was held up by others in a round of %s%s. ", at_least(finding), length);
+		text_printf(out, " was held up by a disk for much of a round of %s%s. ", at_least(finding), length);
 		return;
 	} else if (round->flags & ROUND_IS_WAIT) {
 		text_printf(out, " was starved of CPU time for %s%s",

@@ -40,7 +40,7 @@ struct finding {
 	bool is_narrowed; /* the filters choose only some of its thread's rounds */
 	double importance;
 	bool routine; /* no round was late, and this is the worst */
-	bool is_unjudged; /* nothing shows that the round is late, but others held it up */
+	bool is_unjudged; /* nothing shows that the round is late, but it shared a disk */
 	/* The victim's late rounds: */
 	uint64_t late_rounds;		  /* that belong to this finding */
 	uint64_t incomplete;		  /* those of them that the trace shows only in part */
@@ -91,7 +91,7 @@ void finding_clear(struct finding *finding);
 
 /* If one system call takes most of the round, the main cause is the one within its calls. */
 void finding_find_main_call(struct finding *finding, const struct history *history);
-/* Whether the round mostly waited for a disk that another thread filled. Then this sets it. */
+/* Whether the round mostly waited for a disk that another thread used more. Then this sets it. */
 bool finding_init_if_disk_bound(struct finding *finding, const struct rounds *rounds,
 				const struct round *round);
 

@@ -1,4 +1,6 @@
 /* A batch job has one long round. All its time counts, and its own work is no news. */
+#include "output/actor_text.h"
+#include "rounds/roles.h"
 #include "why/findings.h"
 
 static struct main_call longest_call(const struct history *history, const struct round *round)
@@ -50,8 +52,11 @@ bool finding_init_if_disk_bound(struct finding *finding, const struct rounds *ro
 		return false;
 	finding_init(finding, rounds, round);
 	const struct diagnosis *diagnosis = &finding->diagnosis;
-	const struct part *main = &diagnosis->main->longest;
-	if (main->disk_name && diagnosis_culprit(diagnosis) != actor_of(ACTOR_THREAD, main->thread) &&
+	const struct model *model = rounds->history.model;
+	uint32_t other = diagnosis->insight.other_user;
+	/* The kernel may only be writing back what this very thread has written. */
+	if (other && !thread_is_housekeeping(model, model_thread(model, other)) &&
+	    !thread_is_tracer(model, model_thread(model, other)) &&
 	    MAX(finding->call.total_ns, diagnosis->insight.activity_ns) > round_length(round) / 2) {
 		finding->is_unjudged = true;
 		return true;

@@ -5,6 +5,7 @@
 struct load {
 	uint32_t thread;
 	uint64_t bytes;
+	uint64_t written;
 };
 
 /* The requests that ended while the path slept on the disk. */
@@ -46,46 +47,59 @@ static void add_request(struct disk_use *use, const struct segment *request,
 	} else if (request->who) {
 		struct load *load = KEYED_FIND_OR_ADD(&use->others, request->who);
 
-		*load = (struct load){ request->who, load->bytes + bytes };
+		*load = (struct load){ request->who, load->bytes + bytes, load->written + (request->kind == DISK_WRITE ? bytes : 0) };
 		use->other_bytes += bytes;
 	}
 }
 
-static void take_part(struct part_taker *taker, const struct part *part)
+static void add_requests(struct disk_use *use, int64_t start_ns, int64_t end_ns)
 {
-	struct disk_use *use = (struct disk_use *)taker;
 	const struct history *history = use->inquiry->history;
 	const struct part *main = use->inquiry->part;
 	struct segment request;
 	struct segment service;
 
-	if (part->cause != &blocked_cause || part->disk_name != main->disk_name ||
-	    (!main->disk_name && (part->thread != main->thread || part->blocked_in != main->blocked_in)))
-		return;
-	use->blocked_ns += part->end_ns - part->start_ns;
-	use->sleeps++;
-	use->told_ns = MAX(use->told_ns, part->start_ns);
-	/* A completion's softirq counts as the end of the sleep from when it was raised. */
-	int64_t until_ns = history_within(history, TRACK_DISK_WAKES, part->thread, part->end_ns,
-					  part->end_ns + NS_PER_MS, &request) ?
-				   request.end_ns :
-				   part->end_ns;
-	for (; main->disk_name &&
-	       history_within(history, TRACK_REQUESTS, main->disk, use->told_ns, until_ns, &request) &&
-	       history_at(history, TRACK_SERVICES, main->disk, request.start_ns, &service);
+	for (use->told_ns = MAX(use->told_ns, start_ns);
+	     main->disk_name &&
+	     history_within(history, TRACK_REQUESTS, main->disk, use->told_ns, end_ns, &request) &&
+	     history_at(history, TRACK_SERVICES, main->disk, request.start_ns, &service);
 	     use->told_ns = request.end_ns)
 		add_request(use, &request, &service);
 }
 
+static void take_part(struct part_taker *taker, const struct part *part)
+{
+	struct disk_use *use = (struct disk_use *)taker;
+	const struct part *main = use->inquiry->part;
+	struct segment wake;
+
+	if (part->cause != &blocked_cause || part->disk_name != main->disk_name || part->thread != main->thread ||
+	    (!main->disk_name && part->blocked_in != main->blocked_in))
+		return;
+	use->blocked_ns += part->end_ns - part->start_ns;
+	use->sleeps++;
+	/* A completion's softirq counts as the end of the sleep from when it was raised. */
+	add_requests(use, part->start_ns,
+		     history_within(use->inquiry->history, TRACK_DISK_WAKES, part->thread, part->end_ns,
+				    part->end_ns + NS_PER_MS, &wake) ?
+			     wake.end_ns :
+			     part->end_ns);
+}
+
+static void disk_use_init(struct disk_use *use, const struct inquiry *inquiry)
+{
+	*use = (struct disk_use){ { take_part }, inquiry };
+	map_put(&use->on_path, inquiry->diagnosis->delay.thread, 1);
+	/* Over many sleeps, the path brushes against every user of a shared journal. */
+	foreach (total, &inquiry->diagnosis->totals)
+		if (total->total_ns >= inquiry->diagnosis->main->total_ns / 10)
+			map_put(&use->on_path, total->longest.thread, 1);
+}
+
 static void measure(struct disk_use *use, const struct inquiry *inquiry)
 {
-	const struct diagnosis *diagnosis = inquiry->diagnosis;
-
-	*use = (struct disk_use){ { take_part }, inquiry };
-	map_put(&use->on_path, diagnosis->delay.thread, 1);
-	foreach (total, &diagnosis->totals)
-		map_put(&use->on_path, total->longest.thread, 1);
-	path_walk(inquiry->history, &diagnosis->delay, diagnosis->detail, &use->taker);
+	disk_use_init(use, inquiry);
+	path_walk(inquiry->history, &inquiry->diagnosis->delay, inquiry->diagnosis->detail, &use->taker);
 }
 
 /* The thread that had most of its bytes ahead, if others had more than the path itself. */
@@ -96,6 +110,23 @@ static const struct load *heaviest_other(const struct disk_use *use)
 	foreach (load, &use->others)
 		heaviest = !heaviest || load->bytes > heaviest->bytes ? load : heaviest;
 	return use->other_bytes > use->own.bytes ? heaviest : NULL;
+}
+
+/* One that was not ahead in the queue can still have filled the device's cache or the journal. */
+static void mention_other_user(const struct inquiry *inquiry, struct insight *insight)
+{
+	SCOPED(disk_use) use;
+
+	disk_use_init(&use, inquiry);
+	add_requests(&use, inquiry->diagnosis->delay.start_ns, inquiry->diagnosis->delay.end_ns);
+	const struct load *other = heaviest_other(&use);
+	if (!other)
+		return;
+	insight->other_user = other->thread;
+	insight->sentence = label_printf(inquiry->model, "%s also %s that disk in that time: %s, against %s for this work.",
+					 thread_label(inquiry->model, other->thread),
+					 other->written > other->bytes / 2 ? "wrote to" : "read from",
+					 PHRASE(units_bytes, other->bytes), PHRASE(units_bytes, use.own.bytes));
 }
 
 /* Appends the disk and who was ahead on it, and gives the insight what follows from those. */
@@ -114,6 +145,10 @@ static void describe_use(const struct disk_use *use, struct text *words, struct 
 	insight->activity = label_printf(model, "%s", text_string(words));
 	insight->activity_ns = use->blocked_ns;
 	insight_blame(insight, other ? other->thread : use->inquiry->part->thread);
+	if (other)
+		insight->other_user = other->thread;
+	else
+		mention_other_user(use->inquiry, insight);
 	if (use->own.count)
 		insight->note = label_printf(model, "The %s that it waited for spent %s queued and %s in service.",
 					     COUNT_OF_TEXT(use->own.count, "request", "requests"),

@@ -1,0 +1,41 @@
+#include "chart/flame_page.h"
+
+#include "output/escape.h"
+
+#include <inttypes.h>
+
+/* No text can end the script element that it stands in. */
+static void add_string(struct text *out, const char *string)
+{
+	SCOPED(text) quoted = { 0 };
+
+	escape_for_json(&quoted, string);
+	foreach (at, &quoted) {
+		if (*at == '<')
+			text_add(out, "\\u003c");
+		else
+			text_add_char(out, *at);
+	}
+}
+
+void flame_page_write(const struct flame *flame, const struct session *session, struct replacement *file)
+{
+	SCOPED(text) page = { 0 };
+	SCOPED(text) frames = { 0 };
+
+	text_add(&page, flame_head);
+	text_add(&page, "<script id=\"data\" type=\"application/json\">{\"title\":");
+	add_string(&page, basename(session_trace_name(session)));
+	text_add(&page, ",\"rows\":[");
+	foreach (row, &flame->rows) {
+		text_printf(&page, "%s[%" PRId64 ",\"%s\",", row == flame->rows.items ? "" : ",\n",
+			    row->total_ns, flame_state_name(row));
+		frames.count = 0;
+		flame_add_folded(&frames, session->model, row);
+		add_string(&page, text_string(&frames));
+		text_add_char(&page, ']');
+	}
+	text_add(&page, "]}</script>");
+	text_add(&page, flame_tail);
+	file->failure = write_all(file->fd, page.items, page.count);
+}
