@@ -25,7 +25,7 @@ USES: dict[str, list[str]] = {
     "report": ["why"],
     "chart": ["report"],
     "lttng": ["session"],
-    "record": ["query", "formats"],
+    "record": ["why"],
     "cli": ["chart", "lttng", "record"],
 }
 

@@ -50,7 +50,7 @@ static void reset(struct analysis *analysis)
 
 void flame_init(struct flame *flame, struct selection *selection)
 {
-	*flame = (struct flame){ { .reset = reset, .add = add_interval, .add_open = add_interval },
+	*flame = (struct flame){ { .reset = reset, .add = add_interval, .add_open = add_interval, .wants_open_states = true },
 				 selection,
 				 store_new() };
 	selection->finds_rounds = true; /* for their history */

@@ -149,6 +149,16 @@ static inline struct span span_take_word(struct span *span)
 	return (struct span){ start, span->start };
 }
 
+/* Takes what stands between the next blanks. */
+static inline struct span span_take_field(struct span *span)
+{
+	span_skip_blanks(span);
+	const char *start = span->start;
+	while (span->start < span->end && !is_blank(*span->start))
+		span->start++;
+	return (struct span){ start, span->start };
+}
+
 /* Takes a decimal number with an optional minus. One that overflows is not a number. */
 static inline bool span_take_int(struct span *span, int64_t *value)
 {

@@ -119,9 +119,14 @@ static bool take_until(struct request *request, const char *value, struct error 
 	struct span subject = span_trimmed(span_split(&rest, '>'));
 	bool allows_equal = span_take(&rest, "=");
 
-	if (!span_equals(subject, "wait") ||
-	    !nanos_parse_duration(span_trimmed(rest), &request->until_ns) || !request->until_ns)
-		return error_set(err, "takes a limit such as 'wait>10ms', in quotes for the shell");
+	request->until_ns = 0;
+	request->until = span_equals(subject, "wait") ? KINDS_OF_WAITS :
+			 span_equals(subject, "blocked") ? KIND_BIT(KIND_BLOCKED) :
+			 span_equals(subject, "round") || strcmp(value, "late") == 0 ? KINDS_OF_ROUNDS : 0;
+	if (strcmp(value, "late") == 0)
+		return true;
+	if (!request->until || !nanos_parse_duration(span_trimmed(rest), &request->until_ns) || !request->until_ns)
+		return error_set(err, "takes late, or a limit such as 'wait>10ms', 'round>20ms' or 'blocked>1s', in quotes for the shell");
 	request->until_ns += !allows_equal;
 	return true;
 }
@@ -250,11 +255,13 @@ const struct option options[] = {
 	{ "duration", "DURATION", OPTIONS_RECORD, "stop after this long",
 	  SETS(ARG_LENGTH, duration_ns) },
 	{ "until", "LIMIT", OPTIONS_RECORD,
-	  "keep nothing until a chosen thread waits so long, as in 'wait>10ms'", take_until },
-	{ "count", "N", OPTIONS_RECORD, "catch N such waits, in numbered files",
+	  "keep nothing until a chosen thread meets it: late, 'wait>10ms', 'round>20ms' or 'blocked>1s'", take_until },
+	{ "count", "N", OPTIONS_RECORD, "catch N of those, in numbered files",
 	  SETS(ARG_COUNT, catches), .least = 1, .most = CATCH_LIMIT },
-	{ "keep", "DURATION", OPTIONS_RECORD, "how much to save before such a wait (5s)",
+	{ "keep", "DURATION", OPTIONS_RECORD, "how much to save before each (5s)",
 	  SETS(ARG_LENGTH, keep_ns) },
+	{ "stacks", NULL, OPTIONS_RECORD, "also take a stack at every switch and wake", SETS(ARG_FLAG, all_stacks) },
+	{ "light", NULL, OPTIONS_RECORD, "only the scheduler, interrupts and timers, with no stacks", SETS(ARG_FLAG, light) },
 	{ "force", NULL, OPTIONS_RECORD, "replace a file that exists", SETS(ARG_FLAG, force) },
 
 	{ "output", "FILE", OPTIONS_OUTPUT,

@@ -27,11 +27,18 @@ static bool keep_page(void *ring, unsigned cpu, const uint8_t *page)
 	return true;
 }
 
+static const char *deed_of(const struct request *request)
+{
+	if (request->until == KINDS_OF_ROUNDS)
+		return request->until_ns ? "had a round of" : "was late, in a round of";
+	return request->until == KINDS_OF_WAITS ? "waited" : "was blocked for";
+}
+
 static void announce(const struct watch *watch, int64_t from_ns)
 {
 	const struct interval *wait = &watch->trigger.wait;
 
-	message("thread %d waited %s; %s has that and the %s before it", watch->trigger.tid,
+	message("thread %d %s %s; %s has that and the %s before it", watch->trigger.tid, deed_of(watch->recording->request),
 		DURATION_TEXT(interval_length(wait)), watch->recording->path.items,
 		DURATION_TEXT(MAX(wait->start_ns - from_ns, 0)));
 }
@@ -46,7 +53,8 @@ static bool save(struct watch *watch, int64_t now_ns, struct error *err)
 
 	if (watch->caught++ && !recording_open_file(recording, watch->caught, err))
 		return false;
-	processes_scan(&recording->description, &(struct ranges){ 0 }, from_ns - NS_PER_S);
+	kernel_describe_threads(recording->kernel, from_ns - NS_PER_S);
+	kernel_describe_code(recording->kernel, from_ns);
 	recording->file.failure = ring_write(watch->ring, recording->file.fd,
 					     &recording->description, from_ns, now_ns);
 	if (!recording_commit_file(recording, err))
@@ -54,6 +62,12 @@ static bool save(struct watch *watch, int64_t now_ns, struct error *err)
 	announce(watch, from_ns);
 	interval_question_init(&about, &request->question, &watch->trigger.wait, watch->trigger.tid,
 			       NULL);
+	if (request->until == KINDS_OF_ROUNDS) {
+		about.question.subject = &subjects[SUBJECT_ROUNDS];
+		about.question.whole_path = false;
+		about.question.query.kinds = KINDS_OF_ROUNDS;
+		about.question.query.deadline_ns = watch->query.deadline_ns;
+	}
 	if (watch->caught > 1 && request->format == FORMAT_TEXT)
 		text_add_char(&recording->out->text, '\n');
 	if (recording_analyse(recording, about.question, why_report) != STATUS_DONE)
@@ -73,7 +87,8 @@ static bool look(struct watch *watch, int64_t now_ns, bool is_last, struct error
 		if (result == LOOK_FAILED || (result == LOOK_CAUGHT && !save(watch, now_ns, err)))
 			return false;
 	} while (result == LOOK_CAUGHT && watch->caught < watch->recording->request->catches);
-	ring_forget_before(watch->ring, trigger_reach(&watch->trigger) - watch->keep_ns);
+	ring_forget_before(watch->ring, trigger_reach(&watch->trigger) - (watch->trigger.lead_ns ? 0 : watch->keep_ns));
+	watch->recording->kept_since_ns = ring_start(watch->ring) - NS_PER_S;
 	return true;
 }
 
@@ -88,17 +103,22 @@ enum status record_watch(struct recording *recording, struct error *err)
 	bool ok = recording_start(recording, err);
 	int64_t now_ns = recording->start_ns;
 
-	watch.query.min_ns = request->until_ns;
+	/* Only a stretch of many rounds shows where one ends, and what is usual. */
+	int64_t lead_ns = request->until == KINDS_OF_ROUNDS ? MAX(watch.keep_ns, NS_PER_S) : 0;
+	int64_t look_interval_ns = MAX(LOOK_INTERVAL_NS, MAX(request->until_ns, lead_ns) / 2);
+
+	watch.query.min_ns = request->until_ns ?: TIME_NONE;
+	if (request->until != KINDS_OF_WAITS)
+		watch.query.kinds = request->until;
 	watch.trigger = (struct trigger){ &watch.query, request->question.origin, PATIENCE_NS,
-					  &recording->description, now_ns };
+					  &recording->description, now_ns, .lead_ns = lead_ns };
 	for (bool goes_on = true; ok && goes_on && watch.caught < MAX(request->catches, 1);) {
 		goes_on = recording_wait(recording);
 		if (!goes_on)
 			recording_stop(recording);
 		now_ns = kernel_now() - (goes_on ? SETTLING_NS : 0);
 		recording_drain(recording, keep_page, watch.ring);
-		if (!goes_on || now_ns - watch.trigger.looked_ns >=
-					MAX(LOOK_INTERVAL_NS, request->until_ns / 2))
+		if (!goes_on || now_ns - watch.trigger.looked_ns >= look_interval_ns)
 			ok = look(&watch, now_ns, !goes_on, err);
 	}
 	recording_stop(recording);
@@ -107,8 +127,9 @@ enum status record_watch(struct recording *recording, struct error *err)
 		return STATUS_FAILED;
 	for (unsigned cpu = 0; cpu < recording->description.cpus; cpu++)
 		recording->lost_events += kernel_losses(recording->kernel, cpu);
-	recording_report(recording, "watched", now_ns);
+	recording_report(recording, "watched");
 	if (!watch.caught)
-		message("no chosen thread was seen to wait that long, so no file was written");
+		message("no chosen thread was seen to %s, so no file was written",
+			!request->until_ns ? "be late" : request->until == KINDS_OF_WAITS ? "wait that long" : "take that long");
 	return watch.status;
 }

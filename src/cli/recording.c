@@ -84,7 +84,7 @@ bool recording_open(struct recording *recording, struct error *err)
 {
 	static const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD };
 	const struct request *request = recording->request;
-	SCOPED(text) unknown = { 0 };
+	SCOPED(text) notes = { 0 };
 	unsigned first = request->catches > 1;
 
 	sigemptyset(&recording->signals);
@@ -103,14 +103,14 @@ bool recording_open(struct recording *recording, struct error *err)
 			return false;
 	if (!recording_open_file(recording, first, err))
 		return false;
-	recording->kernel = kernel_open(&request->question.query.events, &recording->description,
-					&unknown, err);
+	caller_raise_file_limit();
+	recording->kernel = kernel_open((struct kernel_order){ &request->question.query.events,
+				request->light ? EVIDENCE_LIGHT : request->all_stacks ? EVIDENCE_ALL_STACKS : EVIDENCE_USUAL },
+					&recording->description, &notes, err);
 	if (!recording->kernel && strcmp(err->text, NEEDS_PRIVILEGE) == 0)
 		add_command_line(request, err);
-	for (const char *glob = NULL; (glob = text_next_line(&unknown, glob));)
-		message("this kernel has no event %s, so it is skipped", glob);
-	if (recording->kernel)
-		processes_scan(&recording->description, &(struct ranges){ 0 }, 0);
+	for (const char *note = NULL; (note = text_next_line(&notes, note));)
+		message("%s", note);
 	return recording->kernel;
 }
 
@@ -119,12 +119,12 @@ bool recording_start(struct recording *recording, struct error *err)
 	const struct request *request = recording->request;
 
 	if (!request->question.paths.count)
-		message("%s%s", request->until_ns ? "watching" : "recording",
+		message("%s%s", request->until ? "watching" : "recording",
 			request->duration_ns ? "" : "; Ctrl-C ends it");
-	recording->cpu_before_ns = nanos_of_clock(CLOCK_PROCESS_CPUTIME_ID);
-	recording->start_ns = kernel_now();
 	if (!kernel_set_tracing(recording->kernel, true, err))
 		return false;
+	recording->cpu_before_ns = nanos_of_clock(CLOCK_PROCESS_CPUTIME_ID);
+	recording->start_ns = kernel_now();
 	if (request->question.paths.count)
 		recording->command_pid = recording->child =
 			caller_run((char *const *)request->question.paths.items, err);
@@ -165,6 +165,7 @@ bool recording_drain(struct recording *recording, page_taker *take, void *owner)
 	int64_t now_ns = kernel_now();
 	bool ok = true;
 
+	kernel_refresh(recording->kernel, recording->kept_since_ns);
 	for (unsigned cpu = 0; cpu < recording->description.cpus; cpu++) {
 		for (const uint8_t *page; (page = kernel_read(recording->kernel, cpu));) {
 			ok &= take(owner, cpu, page);
@@ -179,21 +180,28 @@ void recording_stop(struct recording *recording)
 {
 	struct error ignored;
 
+	if (recording->end_ns)
+		return;
 	kernel_set_tracing(recording->kernel, false, &ignored);
+	recording->end_ns = kernel_now();
+	kernel_describe_threads(recording->kernel, recording->kept_since_ns);
 	if (recording->child)
 		kill(recording->child, SIGTERM);
 }
 
-void recording_report(const struct recording *recording, const char *verb, int64_t end_ns)
+void recording_report(const struct recording *recording, const char *verb)
 {
 	int64_t used_ns = nanos_of_clock(CLOCK_PROCESS_CPUTIME_ID) - recording->cpu_before_ns;
 	pid_t pid = recording->command_pid;
 
 	message("%s for %s, with %s lost; whylate itself used %s of a CPU%s", verb,
-		DURATION_TEXT(MAX(end_ns - recording->start_ns, 1)),
+		DURATION_TEXT(MAX(recording->end_ns - recording->start_ns, 1)),
 		COUNT_OF_TEXT(recording->lost_events, "event", "events"),
 		PHRASE(units_share, share_of(used_ns, MAX(kernel_now() - recording->start_ns, 1))),
 		pid ? PHRASE(text_printf, "; the command was --pid %d", pid) : "");
+	if (kernel_lost_stacks(recording->kernel))
+		message("%s lost, as they came faster than they could be read",
+			COUNT_OF_TEXT(kernel_lost_stacks(recording->kernel), "stack was", "stacks were"));
 }
 
 void recording_close(struct recording *recording)

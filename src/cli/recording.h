@@ -18,6 +18,8 @@ struct recording {
 	pid_t child; /* 0 once it has ended */
 	pid_t command_pid;
 	int64_t start_ns;
+	int64_t end_ns;	       /* once it has stopped */
+	int64_t kept_since_ns; /* nothing earlier will be saved */
 	int64_t cpu_before_ns;
 	uint64_t lost_events;
 };
@@ -32,10 +34,10 @@ bool recording_start(struct recording *recording, struct error *err);
 bool recording_wait(struct recording *recording);
 /* Passes on what the kernel has. False if the taker has refused a page. */
 bool recording_drain(struct recording *recording, page_taker *take, void *owner);
-/* Turns tracing off, and ends the command. */
+/* Turns tracing off, takes a last look at the threads, and ends the command. */
 void recording_stop(struct recording *recording);
 /* How long it took, what was lost and what it cost. */
-void recording_report(const struct recording *recording, const char *verb, int64_t end_ns);
+void recording_report(const struct recording *recording, const char *verb);
 /* From here on, a signal ends the program. */
 void recording_close(struct recording *recording);
 

@@ -16,7 +16,8 @@ struct request {
 	struct question question; /* for record, `paths` is its command, with NULL after it */
 	const char *output;
 	int64_t duration_ns;
-	int64_t until_ns; /* the least wait that counts */
+	kind_set until;	  /* the intervals that record watches, or 0 */
+	int64_t until_ns; /* the least length that counts; 0 for rounds that are late */
 	int64_t keep_ns;
 	struct lttng_options lttng;
 	enum output_format format;
@@ -25,6 +26,8 @@ struct request {
 	bool has_origin;
 	bool no_browser;
 	bool force;
+	bool light;
+	bool all_stacks;
 	bool help;
 	bool mi_version;
 	bool version;

@@ -44,6 +44,12 @@ enum lock_type {
 	LOCK_OTHER,
 };
 
+/* Whether a waiter spins in the kernel for as long as the owner is on a CPU. */
+static inline bool lock_type_spins(enum lock_type type)
+{
+	return type == LOCK_PI_FUTEX || type == LOCK_MUTEX || type == LOCK_RWSEM || type == LOCK_RT_MUTEX;
+}
+
 enum stall_type { STALL_RECLAIM, STALL_CGROUP_RECLAIM, STALL_COMPACTION };
 
 /* Each says what its subject is, and what else it has. A disk or a lock has a dense number. */
@@ -98,6 +104,7 @@ struct unmeasured {
 /* Intervals come nearly in the order of their ends. All is optional, but `kinds` needs `add`. */
 struct analysis {
 	kind_set kinds;	      /* that it wants; a selection sets them from its query */
+	bool wants_open_states; /* add_open() also gets the sleeps and runs that the trace ends in */
 	bool wants_holders;   /* model_holders() and routes, which an observer always gets */
 	bool wants_processes; /* every thread's pid from its first interval on */
 	bool wants_stacks;    /* in its intervals; an observer always gets them */

@@ -378,12 +378,14 @@ void emit_open_intervals(struct model *model)
 			continue;
 		}
 		emit_hidden_open_wait(model, thread);
-		if (model->observer && is_open_state(model, thread)) {
-			struct interval interval;
-
-			describe(&interval, thread, model->now_ns);
+		if (!is_open_state(model, thread))
+			continue;
+		struct interval interval;
+		describe(&interval, thread, model->now_ns);
+		if (model->observer)
 			model->observer->on_state(model->observer, &interval, &NO_WAKE_ORIGIN);
-		}
+		if (model->analysis->wants_open_states)
+			emit_unfinished(model, &interval);
 	}
 }
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #define FUTEX_COMMAND_MASK 127
-enum { FUTEX_WAIT = 0, FUTEX_LOCK_PI = 6, FUTEX_WAIT_BITSET = 9, FUTEX_LOCK_PI2 = 13 };
+enum { FUTEX_WAIT = 0, FUTEX_LOCK_PI = 6, FUTEX_UNLOCK_PI = 7, FUTEX_WAIT_BITSET = 9, FUTEX_LOCK_PI2 = 13 };
 /* What the word of a mutex holds while it has waiters, in glibc and bionic. */
 #define MUTEX_CONTENDED 2
 /* The result of an attempt on a file lock after which the thread sleeps. */
@@ -12,6 +12,7 @@ enum { FUTEX_WAIT = 0, FUTEX_LOCK_PI = 6, FUTEX_WAIT_BITSET = 9, FUTEX_LOCK_PI2 
 enum { SPINS = 1, FOR_READING = 2, FOR_WRITING = 4, IS_RT = 8, IS_PER_CPU = 16, IS_MUTEX = 32 };
 /* A thread, a softirq, an interrupt and an NMI can each spin at once on one CPU. */
 #define SPIN_LIMIT 4
+#define BRIEF_SPIN_NS (20 * NS_PER_US)
 
 /* Zeroed is none. */
 struct lock_wait {
@@ -114,7 +115,7 @@ static struct interval interval_of(const struct model *model, const struct threa
 static void tell_wait(const struct model *model, const struct thread *thread,
 		      const struct lock_wait *wait)
 {
-	if (thread_has_left_since(thread, wait->since_ns) &&
+	if ((thread_has_left_since(thread, wait->since_ns) || (lock_type_spins(wait->type) && model->now_ns - wait->since_ns > BRIEF_SPIN_NS)) &&
 	    !tracker_has_gap_since(model, wait->since_ns))
 		tell_clue(model, (struct clue){ CLUE_LOCK_WAIT, thread->id, model->now_ns,
 						(int32_t)wait->name, wait->type, wait->number,
@@ -150,6 +151,15 @@ static const struct thread *caller_of(struct model *model, const struct event *e
 	return thread && thread->id ? thread : NULL;
 }
 
+/* A waiter that spins is not woken, so only this call shows who had the lock. */
+static void tell_unlock(struct model *model, const struct event *event, const struct thread *thread)
+{
+	struct lock_wait lock = { .type = LOCK_PI_FUTEX };
+
+	identify(model, &lock, event->syscall.address, (uint32_t)thread_process(thread));
+	tell_clue(model, (struct clue){ CLUE_RELEASE, lock.number, model->now_ns, (int32_t)thread->id });
+}
+
 /* Condition variables and semaphores use futexes too, and idle threads sleep in those. */
 static void follow_futex(struct model *model, const struct event *event)
 {
@@ -165,6 +175,8 @@ static void follow_futex(struct model *model, const struct event *event)
 		return;
 	struct lock_wait *wait = &locks_of(model, thread)->in_call;
 	wait->is_open = false;
+	if (command == FUTEX_UNLOCK_PI && model->observer)
+		tell_unlock(model, event, thread);
 	if (!is_pi && !is_mutex &&
 	    !(model->observer && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET)))
 		return;
@@ -351,12 +363,13 @@ static const struct catalog_entry events[] = {
 	{ .kind = EVENT_RAW_SYSCALL_EXIT, .follow = follow_return },
 	{ "flock_lock_inode", FILE_LOCK },
 	{ "posix_lock_inode", FILE_LOCK },
+	/* Spinlocks and rwlocks are too busy to record. */
 	{ "contention_begin", LOCK_EVENT("lock"),
 	  .fields = { { ROLE_NUMBER, "lock_addr" }, { ROLE_CODE, "flags" } },
 	  .wordings = { "{hex_number} (flags={flags}){text}$", "lock_addr={hex_number} flags={code}",
 			ANY_WORDING },
 	  .flag_words = "SPIN=1 READ=2 WRITE=4 RT=8 PERCPU=16 MUTEX=32",
-	  .record_filter = "!(flags & 1)", .follow = follow_contention },
+	  .record_filter = "flags != 1 && flags != 3 && flags != 5", .follow = follow_contention },
 	{ "contention_end", LOCK_EVENT("lock"), .fields = { { ROLE_NUMBER, "lock_addr" } },
 	  .wordings = { "{hex_number} (ret={text}$", "lock_addr={hex_number}", ANY_WORDING },
 	  .follow = follow_contention_end },

@@ -221,7 +221,8 @@ static void add_open(struct analysis *analysis, const struct interval *interval,
 	if (kind_is_in(interval->kind, KINDS_OF_ROUNDS) ?
 		    interval->round.is_late &&
 			    interval->end_ns == model_survey(selection->model)->end_ns :
-		    interval_length(interval) > 0)
+		    interval_length(interval) > 0 &&
+			    !kind_is_in(interval->kind, KINDS_OF_STATES & ~KINDS_OF_WAITS))
 		ARRAY_PUSH(&selection->open_waits,
 			   (struct open_wait){ *interval, selection->trace });
 	if (!selection->target->add_open)
@@ -409,6 +410,7 @@ bool selection_run(struct selection *selection, struct analysis *target, struct 
 {
 	selection->target = target;
 	selection->analysis.wants_holders = target->wants_holders;
+	selection->analysis.wants_open_states = target->wants_open_states;
 	selection->analysis.observer = target->observer;
 	selection->analysis.add_batch = can_run_after_turn(selection) ? add_batch : NULL;
 	selection->analysis.add_unmeasured = target->add_unmeasured ? add_unmeasured : NULL;

@@ -8,6 +8,7 @@
 #include <pwd.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -43,6 +44,14 @@ static bool become_caller(void)
 }
 
 /* The pipe closes at the exec, or else carries the reason why there was none. */
+static struct rlimit file_limit;
+
+void caller_raise_file_limit(void)
+{
+	if (getrlimit(RLIMIT_NOFILE, &file_limit) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ file_limit.rlim_max, file_limit.rlim_max });
+}
+
 pid_t caller_run(char *const *words, struct error *err)
 {
 	int failure = 0;
@@ -58,6 +67,8 @@ pid_t caller_run(char *const *words, struct error *err)
 		sigprocmask(SIG_SETMASK, &none, NULL);
 		signal(SIGPIPE, SIG_DFL);
 		signal(SIGXFSZ, SIG_DFL);
+		if (file_limit.rlim_max)
+			setrlimit(RLIMIT_NOFILE, &file_limit);
 		if (become_caller())
 			execvp(words[0], words);
 		failure = errno;

@@ -41,6 +41,17 @@ static void add_option(struct text *out, enum dat_option id, struct text *text)
 	text->count = 0;
 }
 
+/* Other tools show the text of this option as it is, and need not know what it means. */
+static void add_section(struct text *out, const char *heading, const struct text *lines)
+{
+	SCOPED(text) text = { 0 };
+
+	text_add(&text, heading);
+	text_add_span(&text, text_span(lines));
+	if (lines->count)
+		add_option(out, OPTION_CPU_STATS, &text);
+}
+
 static void add_options(struct text *out, const struct description *description,
 			const struct cpu_track *tracks)
 {
@@ -54,9 +65,9 @@ static void add_options(struct text *out, const struct description *description,
 			    cpu, tracks[cpu].overwritten, tracks[cpu].dropped, tracks[cpu].events);
 		add_option(out, OPTION_CPU_STATS, &text);
 	}
-	text_add(&text, PROCESSES_HEADING);
-	text_add_span(&text, text_span(&description->processes));
-	add_option(out, OPTION_CPU_STATS, &text);
+	add_section(out, PROCESSES_HEADING, &description->processes);
+	add_section(out, FACTS_HEADING, &description->facts);
+	add_section(out, CODE_HEADING, &description->code);
 	text_add(&text, CLOCK_TEXT);
 	add_option(out, OPTION_TRACE_CLOCK, &text);
 	text_add_span(&text, text_span(&description->system));
@@ -121,5 +132,7 @@ void description_clear(struct description *description)
 	text_clear(&description->names);
 	text_clear(&description->processes);
 	text_clear(&description->system);
+	text_clear(&description->facts);
+	text_clear(&description->code);
 	*description = (struct description){ description->form, description->cpus };
 }

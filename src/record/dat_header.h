@@ -21,6 +21,9 @@ struct description {
 	struct text names;     /* "TID NAME" lines */
 	struct text processes; /* "TID PID" lines */
 	struct text system;    /* as uname gives it */
+	struct text facts;     /* docs/record.md has the lines of these two */
+	struct text code;
+	uint16_t sample_id; /* of the event that stands before the stack of a running thread */
 };
 
 /* Where one CPU's pages lie after the header, and what is missing from them. */

@@ -1,6 +1,7 @@
 #include "record/kernel.h"
 
 #include "base/replacement.h"
+#include "record/stack_log.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,14 +15,23 @@
 #define BUFFER_KB 8192
 #define ALL_BUFFERS_KB (512 * 1024)
 #define REMOVAL_TRIES 100
+/* A stack with no later event is held back this long, as one may be on its way into the buffer. */
+#define STACK_DELAY_NS (100 * NS_PER_MS)
 
 struct kernel {
 	struct tracefs_instance *instance;
 	int guard; /* a pipe that the guardian waits on */
 	pid_t guardian;
 	ARRAY(int) readers; /* by CPU; -1 for one that is not there */
-	size_t page_size;
+	struct description *description;
 	uint8_t *page;
+	bool is_tracing;
+	struct facts *facts; /* NULL if the ids in /proc are not the trace's */
+	int64_t since_ns;
+	/* These are set if stacks are taken: */
+	struct stack_log *stacks;
+	struct weaver *weavers; /* by CPU */
+	int64_t collected_ns;
 };
 
 /* It outlives a crash or a SIGKILL. The instance is busy until the kernel has closed our files. */
@@ -116,22 +126,43 @@ static void open_readers(struct kernel *kernel, unsigned cpus)
 	}
 }
 
-struct kernel *kernel_open(const struct globs *extra, struct description *description,
-			   struct text *unknown, struct error *err)
+/* perf's probes are added after ftrace's, so that each stack follows its event. */
+static void open_stacks(struct kernel *kernel, enum evidence evidence, struct text *notes)
+{
+	const struct description *description = kernel->description;
+	struct error err = { "this runs in a pid namespace; record on the host instead" };
+
+	if (kernel->facts)
+		kernel->stacks = stack_log_open(description, evidence == EVIDENCE_ALL_STACKS, &err);
+	if (!kernel->stacks) {
+		text_printf(notes, "no stacks are recorded, as %s\n", err.text);
+		return;
+	}
+	kernel->weavers = alloc_zeroed(description->cpus, sizeof(*kernel->weavers));
+	for (unsigned cpu = 0; cpu < description->cpus; cpu++)
+		kernel->weavers[cpu].maker.form = &description->form;
+}
+
+struct kernel *kernel_open(struct kernel_order order, struct description *description,
+			   struct text *notes, struct error *err)
 {
 	struct kernel *kernel = NEW(struct kernel);
 	bool ok = make_instance(kernel, err);
 
+	kernel->description = description;
 	description->cpus = (unsigned)MIN(MAX(sysconf(_SC_NPROCESSORS_CONF), 1), CPU_LIMIT);
 	ok = ok && set_up(kernel, description->cpus, err) &&
-	     kernel_formats_enable(kernel->instance, extra, description, unknown, err);
+	     kernel_formats_enable(kernel->instance, order, description, notes, err);
 	if (!ok) {
 		kernel_close(kernel);
 		return NULL;
 	}
 	open_readers(kernel, description->cpus);
-	kernel->page_size = description->form.size;
-	kernel->page = alloc_zeroed(kernel->page_size, 1);
+	kernel->page = alloc_zeroed(description->form.size, 1);
+	kernel->facts = proc_has_kernel_ids() ? facts_new() : NULL;
+	if (order.evidence != EVIDENCE_LIGHT)
+		open_stacks(kernel, order.evidence, notes);
+	kernel_describe_threads(kernel, 0);
 	return kernel;
 }
 
@@ -139,6 +170,11 @@ void kernel_close(struct kernel *kernel)
 {
 	if (!kernel)
 		return;
+	stack_log_close(kernel->stacks);
+	for (unsigned cpu = 0; kernel->weavers && cpu < kernel->description->cpus; cpu++)
+		weaver_clear(&kernel->weavers[cpu]);
+	free(kernel->weavers);
+	facts_free(kernel->facts);
 	foreach (fd, &kernel->readers)
 		if (*fd >= 0)
 			close(*fd);
@@ -160,14 +196,70 @@ void kernel_close(struct kernel *kernel)
 
 bool kernel_set_tracing(struct kernel *kernel, bool on, struct error *err)
 {
+	if (kernel->stacks)
+		stack_log_set_enabled(kernel->stacks, on);
+	kernel->is_tracing = on;
 	return set(kernel, "tracing_on", on ? "1" : "0", err);
+}
+
+static void collect_stacks(struct kernel *kernel)
+{
+	kernel->collected_ns = stack_log_collect(kernel->stacks, kernel->weavers, kernel->facts, kernel->since_ns);
+}
+
+void kernel_refresh(struct kernel *kernel, int64_t since_ns)
+{
+	kernel->since_ns = since_ns;
+	if (kernel->stacks)
+		collect_stacks(kernel);
+	if (kernel->facts)
+		facts_update(kernel->facts, since_ns);
+}
+
+static const uint8_t *read_page(struct kernel *kernel, unsigned cpu)
+{
+	size_t size = kernel->description->form.size;
+
+	return read(kernel->readers.items[cpu], kernel->page, size) == (ssize_t)size ? kernel->page : NULL;
 }
 
 const uint8_t *kernel_read(struct kernel *kernel, unsigned cpu)
 {
-	ssize_t size = read(kernel->readers.items[cpu], kernel->page, kernel->page_size);
+	const uint8_t *page;
 
-	return size == (ssize_t)kernel->page_size ? kernel->page : NULL;
+	if (!kernel->stacks)
+		return read_page(kernel, cpu);
+	struct weaver *weaver = &kernel->weavers[cpu];
+	while (!(page = weaver_next_page(weaver))) {
+		if (!read_page(kernel, cpu)) {
+			weaver_flush(weaver, kernel->collected_ns - (kernel->is_tracing ? STACK_DELAY_NS : 0));
+			return weaver_next_page(weaver);
+		}
+		if (page_examine(&kernel->description->form, kernel->page).last_ns > kernel->collected_ns)
+			collect_stacks(kernel);
+		weaver_add_page(weaver, kernel->page);
+	}
+	return page;
+}
+
+uint64_t kernel_lost_stacks(const struct kernel *kernel)
+{
+	return kernel->stacks ? stack_log_losses(kernel->stacks) : 0;
+}
+
+void kernel_describe_threads(struct kernel *kernel, int64_t since_ns)
+{
+	processes_scan(kernel->description, &(struct ranges){ 0 }, since_ns);
+	if (!kernel->facts)
+		return;
+	facts_examine_all(kernel->facts, kernel->description);
+	facts_describe(kernel->facts, kernel->description->cpus, &kernel->description->facts);
+}
+
+void kernel_describe_code(struct kernel *kernel, int64_t since_ns)
+{
+	if (kernel->stacks)
+		stack_log_describe(kernel->stacks, since_ns, &kernel->description->code);
 }
 
 uint64_t kernel_losses(struct kernel *kernel, unsigned cpu)
@@ -186,9 +278,4 @@ uint64_t kernel_losses(struct kernel *kernel, unsigned cpu)
 		losses += (uint64_t)count;
 	}
 	return losses;
-}
-
-int64_t kernel_now(void)
-{
-	return nanos_of_clock(CLOCK_MONOTONIC);
 }

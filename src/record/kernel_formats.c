@@ -10,25 +10,34 @@
 struct chooser {
 	struct tracefs_instance *instance;
 	const struct globs *extra;
+	bool is_light;
+	int64_t highest_id;
 	bool *matched; /* by extra */
 	bool has_switches;
 };
 
-static bool is_wanted(struct chooser *chooser, const char *system, const char *event)
+/* An event that the user names is taken whole, with no filter. */
+static bool enable_if_wanted(struct chooser *chooser, const char *system, const char *event)
 {
 	const struct catalog_entry *entry = catalog_named(span_of(event));
 	SCOPED(text) name = { 0 };
-	bool wanted = entry && entry->recorded_from && strcmp(entry->recorded_from, system) == 0;
+	bool wanted = entry && entry->recorded_from && strcmp(entry->recorded_from, system) == 0 &&
+		      !(chooser->is_light && entry->is_not_light);
+	const char *filter = wanted ? entry->record_filter : NULL;
 
 	text_printf(&name, "%s:%s", system, event);
 	for (size_t i = 0; i < chooser->extra->count; i++) {
 		const char *glob = chooser->extra->items[i];
 
 		if (glob_matches(glob, system) || glob_matches(glob, event) ||
-		    glob_matches(glob, text_string(&name)))
+		    glob_matches(glob, text_string(&name))) {
 			wanted = chooser->matched[i] = true;
+			filter = NULL;
+		}
 	}
-	return wanted;
+	if (filter)
+		tracefs_event_file_write(chooser->instance, system, event, "filter", filter);
+	return wanted && tracefs_event_file_write(chooser->instance, system, event, "enable", "1") > 0;
 }
 
 /* Takes text that the library has read. */
@@ -49,13 +58,15 @@ static uint32_t add_system(struct chooser *chooser, const char *system, struct t
 	uint32_t count = 0;
 
 	for (char **event = events; event && *event; event++) {
-		if (!is_ftrace && (!is_wanted(chooser, system, *event) ||
-				   tracefs_event_file_write(chooser->instance, system, *event,
-							    "enable", "1") <= 0))
+		if (!is_ftrace && !enable_if_wanted(chooser, system, *event))
 			continue;
+		char *format = tracefs_event_file_read(NULL, system, *event, "format", NULL);
+		int64_t id = 0;
+
+		span_int_after(span_of(format ?: ""), "\nID:", &id);
+		chooser->highest_id = MAX(chooser->highest_id, id);
 		chooser->has_switches |= strcmp(*event, "sched_switch") == 0;
-		count += add_file(&formats,
-				  tracefs_event_file_read(NULL, system, *event, "format", NULL));
+		count += add_file(&formats, format);
 	}
 	if (count && !is_ftrace)
 		dat_add_string(out, system);
@@ -66,8 +77,27 @@ static uint32_t add_system(struct chooser *chooser, const char *system, struct t
 	return count;
 }
 
-static void add_systems(struct chooser *chooser, struct text *out)
+/* A system of our own, with the event that says that a stack is a sample. */
+static void add_own_system(uint16_t id, struct text *out)
 {
+	SCOPED(text) format = { 0 };
+
+	text_printf(&format,
+		    "name: cpu_sample\nID: %u\nformat:\n"
+		    "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+		    "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+		    "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
+		    "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n\n"
+		    "print fmt: \"at the tick\"\n",
+		    id);
+	dat_add_string(out, "whylate");
+	dat_add_number(out, 1, 4);
+	dat_add_sized(out, text_span(&format), 8);
+}
+
+static void add_systems(struct chooser *chooser, struct description *description)
+{
+	struct text *out = &description->formats;
 	char **systems = tracefs_event_systems(NULL);
 	SCOPED(text) all = { 0 };
 	uint32_t count = 0;
@@ -75,7 +105,10 @@ static void add_systems(struct chooser *chooser, struct text *out)
 	add_system(chooser, "ftrace", out);
 	for (char **system = systems; system && *system; system++)
 		count += strcmp(*system, "ftrace") != 0 && add_system(chooser, *system, &all);
-	dat_add_number(out, count, 4);
+	description->sample_id = (uint16_t)(chooser->highest_id + 1);
+	if (!chooser->is_light)
+		add_own_system(description->sample_id, &all);
+	dat_add_number(out, count + !chooser->is_light, 4);
 	text_add_span(out, text_span(&all));
 	tracefs_list_free(systems);
 }
@@ -112,19 +145,20 @@ static void add_symbols(struct text *out)
 		fclose(file);
 }
 
-bool kernel_formats_enable(struct tracefs_instance *instance, const struct globs *extra,
-			   struct description *description, struct text *unknown, struct error *err)
+bool kernel_formats_enable(struct tracefs_instance *instance, struct kernel_order order,
+			   struct description *description, struct text *notes, struct error *err)
 {
-	struct chooser chooser = { instance, extra };
+	const struct globs *extra = order.extra;
+	struct chooser chooser = { instance, extra, order.evidence == EVIDENCE_LIGHT };
 	struct utsname system;
 
 	if (!add_headers(instance, description))
 		return error_set(err, "cannot read how this kernel lays out its trace buffer");
 	chooser.matched = alloc_zeroed(extra->count, sizeof(bool));
-	add_systems(&chooser, &description->formats);
+	add_systems(&chooser, description);
 	for (size_t i = 0; i < extra->count; i++)
 		if (!chooser.matched[i])
-			text_printf(unknown, "%s\n", extra->items[i]);
+			text_printf(notes, "this kernel has no event %s, so it is skipped\n", extra->items[i]);
 	free(chooser.matched);
 	add_symbols(&description->symbols);
 	AUTO_FREE char *strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);

@@ -28,3 +28,21 @@ bool page_join(const struct page_form *form, uint8_t *page, struct page_facts *f
 
 /* Keeps the events from one time up to another, inclusive. A loss is kept if it may lie between. */
 void page_cut(const struct page_form *form, uint8_t *page, int64_t from_ns, int64_t to_ns);
+
+/* Fills pages with records. Zeroed but for `form`, it is empty. */
+struct page_maker {
+	const struct page_form *form;
+	struct text pages; /* whole ones, and then the one that is being filled */
+	size_t length;	   /* of that one's data; 0 if there is none */
+	uint64_t stamp;	   /* of the latest record */
+	struct ring_page loss;
+};
+
+/* A record that is earlier than the one before takes that one's time. Its size is a multiple of 4. */
+void page_maker_add(struct page_maker *maker, uint64_t stamp, const uint8_t *record, size_t size);
+/* Ends the page that is being filled. */
+void page_maker_flush(struct page_maker *maker);
+/* The next record follows the loss that this page does. */
+void page_maker_add_loss(struct page_maker *maker, const struct ring_page *page);
+/* How many bytes of `pages` are whole pages. */
+size_t page_maker_ready(const struct page_maker *maker);

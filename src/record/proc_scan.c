@@ -1,13 +1,13 @@
-/* The threads that /proc has shown lately. */
-#include "record/kernel.h"
+#include "record/proc_scan.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/* The next entry that is a number, or 0. */
-static int next_number(DIR *folder)
+#define FIRST_PID_NAMESPACE 0xeffffffc /* the kernel's PROC_PID_INIT_INO */
+
+int proc_next_id(DIR *folder)
 {
 	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
 		struct span name = span_of(entry->d_name);
@@ -17,6 +17,28 @@ static int next_number(DIR *folder)
 			return (int)number;
 	}
 	return 0;
+}
+
+struct span proc_read(struct text *buffer, const char *path_format, ...)
+{
+	SCOPED(text) path = { 0 };
+	va_list arguments;
+
+	va_start(arguments, path_format);
+	text_vprintf(&path, path_format, arguments);
+	va_end(arguments);
+	buffer->count = 0;
+	text_add_file(buffer, text_string(&path));
+	struct span content = span_of(text_string(buffer));
+	content.end -= span_ends(content, "\n");
+	return span_trimmed(content);
+}
+
+bool proc_has_kernel_ids(void)
+{
+	struct stat status;
+
+	return stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == FIRST_PID_NAMESPACE;
 }
 
 static void add_thread(struct description *description, DIR *tasks, struct seen_thread thread)
@@ -46,14 +68,14 @@ void processes_scan(struct description *description, const struct ranges *pids, 
 	DIR *all = opendir("/proc");
 	size_t kept = 0;
 
-	for (int pid; (pid = next_number(all));) {
+	for (int pid; (pid = proc_next_id(all));) {
 		char path[32];
 		DIR *tasks;
 
 		snprintf(path, sizeof(path), "/proc/%d/task", pid);
 		if (!ranges_allow(pids, pid) || !(tasks = opendir(path)))
 			continue;
-		for (int tid; (tid = next_number(tasks));)
+		for (int tid; (tid = proc_next_id(tasks));)
 			add_thread(description, tasks, (struct seen_thread){ now_ns, tid, pid });
 		closedir(tasks);
 	}

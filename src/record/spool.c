@@ -184,22 +184,28 @@ static int find_names(const struct spool *spool, struct text *lines)
 	return failure;
 }
 
-/* Adds empty slots at the end for a header that has grown. A full disk costs the last names. */
+/* Adds empty slots at the end for a header that has grown. A full disk costs the last lines. */
 static void make_room_for_header(struct spool *spool, struct description *named)
 {
+	struct text *const optional[] = { &named->code, &named->facts, &named->processes, &named->names };
 	AUTO_FREE uint8_t *empty = alloc_zeroed(spool->chunk_size, 1);
 
 	dat_header_write(&spool->header, named, spool->tracks);
 	while ((off_t)spool->header.count > offset_of(spool, spool->header_slots) &&
 	       write_slot(spool, empty, spool->slots.count + spool->header_slots) == 0)
 		spool->header_slots++;
-	while ((off_t)spool->header.count > offset_of(spool, spool->header_slots) &&
-	       named->names.count) {
-		size_t size = named->names.count - MIN(named->names.count, named->form.size / 4);
+	size_t room = (size_t)offset_of(spool, spool->header_slots);
+	for (size_t i = 0; i < COUNT_OF(optional); i++) {
+		struct text *lines = optional[i];
 
-		named->names.count =
-			span_length(span_through_last(span_at(named->names.items, size), '\n'));
-		dat_header_write(&spool->header, named, spool->tracks);
+		while (spool->header.count > room && lines->count) {
+			/* The header's size is rounded up to a page. */
+			size_t excess = spool->header.count - room - named->form.size * 3 / 4;
+
+			lines->count = span_length(span_through_last(
+				span_at(lines->items, lines->count - MIN(lines->count, excess)), '\n'));
+			dat_header_write(&spool->header, named, spool->tracks);
+		}
 	}
 }
 

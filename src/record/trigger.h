@@ -1,5 +1,5 @@
 /*
- * Finds a long wait among a ring's latest events.
+ * Finds a long wait, block or round, or a late round, among a ring's latest events.
  *
  * Each look feeds the latest pages to a fresh model, so a wait is what it is for every other
  * command, and no state grows. Looks overlap by the limit. So the first part of a long wait lies
@@ -13,7 +13,7 @@
 
 /* Zeroed but for the first four, it has seen nothing. */
 struct trigger {
-	const struct query *query; /* its least length is the limit */
+	const struct query *query; /* its least length is the limit; with none, rounds are judged */
 	enum wait_origin origin;
 	int64_t patience_ns; /* with a wait that does not end */
 	const struct description *description;
@@ -22,6 +22,7 @@ struct trigger {
 	bool is_open;		/* the wait below is still being watched */
 	struct interval wait;
 	int32_t tid;
+	int64_t lead_ns; /* optional: how much each look must see of what came before */
 };
 
 enum look_result { LOOK_FAILED, LOOK_NOTHING, LOOK_CAUGHT };

@@ -165,6 +165,20 @@ static void find_sleep(const struct history *history, uint32_t thread, int64_t t
 		*call = found.who;
 }
 
+/* Where a thread was that spun for a lock, by a sample of it. */
+static void find_spin(const struct history *history, uint32_t thread, int64_t time_ns, stack_id *stack)
+{
+	struct segment sample;
+	struct segment wait;
+	struct segment run;
+
+	if (history_at(history, TRACK_STATES, thread, time_ns, &run) && run.kind == KIND_RUNNING &&
+	    history_at(history, TRACK_LOCK_WAITS, thread, time_ns, &wait) &&
+	    history_within(history, TRACK_SAMPLES, run.cpu, MAX(run.start_ns, wait.start_ns),
+			   MIN(run.end_ns, wait.end_ns), &sample) && sample.amount == thread)
+		*stack = sample.who;
+}
+
 static void find_culprit(struct diagnosis *diagnosis, const struct history *history, int64_t time_ns)
 {
 	struct stacks *stacks = model_info(history->model)->stacks;
@@ -201,8 +215,10 @@ void code_find(struct diagnosis *diagnosis, const struct history *history)
 	int64_t time_ns = main->start_ns + (main->end_ns - main->start_ns) / 2;
 	struct code *code = &diagnosis->code;
 
-	if (main->depth)
+	if (main->depth) {
 		find_sleep(history, diagnosis->delay.thread, time_ns, &code->stuck, &code->stuck_call);
+		find_spin(history, diagnosis->delay.thread, time_ns, &code->stuck);
+	}
 	find_sleep(history, main->thread, time_ns, &code->last, &code->last_call);
 	find_culprit(diagnosis, history, time_ns);
 }

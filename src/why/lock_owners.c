@@ -22,7 +22,8 @@ static int64_t end_of_polling(const struct history *history, uint32_t waiter, st
 struct lock_owner lock_owner_at(const struct history *history, uint32_t waiter,
 				const struct segment *sleep, int64_t time_ns, int64_t by_ns)
 {
-	bool timed_out = sleep_sign(sleep) == SIGN_TIMER || actor_is_handler(sleep->who);
+	bool spins = sleep->kind == KIND_RUNNING;
+	bool timed_out = !spins && (sleep_sign(sleep) == SIGN_TIMER || actor_is_handler(sleep->who));
 	struct segment release;
 	struct segment wait;
 
@@ -32,7 +33,7 @@ struct lock_owner lock_owner_at(const struct history *history, uint32_t waiter,
 	    (wait.kind == LOCK_CONDITION && !timed_out) ||
 	    !store_find(history->store, TRACK_RELEASES, (uint32_t)wait.amount, time_ns + 1, &release))
 		return (struct lock_owner){ 0 };
-	if (release.start_ns > (timed_out ? end_of_polling(history, waiter, wait, by_ns) : sleep->end_ns))
+	if (release.start_ns > (timed_out ? end_of_polling(history, waiter, wait, by_ns) : spins ? wait.end_ns : sleep->end_ns))
 		return (struct lock_owner){ 0 };
 	return (struct lock_owner){ release.who, release.start_ns };
 }

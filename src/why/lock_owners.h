@@ -8,7 +8,7 @@ struct lock_owner {
 	int64_t until_ns;
 };
 
-/* A waiter that polls for the lock must have got it by `by_ns`. */
+/* `sleep` is a run if the waiter spins. One that polls for the lock must have got it by `by_ns`. */
 struct lock_owner lock_owner_at(const struct history *history, uint32_t waiter,
 				const struct segment *sleep, int64_t time_ns, int64_t by_ns);
 /* "a mutex", "a file lock" */

@@ -97,6 +97,30 @@ static bool follow_sleep(struct walk *walk, const struct visit *visit, struct pa
 		      visit->unsure || (sleep->flags & SEGMENT_UNSURE_WAKER));
 }
 
+/* The same for a run. A thread that spins for a lock waits for its owner, as one that sleeps does. */
+static bool follow_spin(struct walk *walk, const struct visit *visit, struct part *part,
+			const struct segment *run)
+{
+	const struct history *history = walk->history;
+	struct segment wait = { .end_ns = part->start_ns };
+
+	if (store_end(history->store, TRACK_LOCK_WAITS, visit->thread) <= part->start_ns)
+		return false;
+	while (history_within(history, TRACK_LOCK_WAITS, visit->thread, wait.end_ns, part->end_ns, &wait)) {
+		int64_t from_ns = MAX(wait.start_ns, part->start_ns);
+		struct lock_owner owner = lock_type_spins(wait.kind) ?
+			lock_owner_at(history, visit->thread, run, from_ns, visit->end_ns) : (struct lock_owner){ 0 };
+
+		if (!owner.thread)
+			continue;
+		if (from_ns == part->start_ns)
+			return follow(walk, owner.thread, MIN(part->end_ns, owner.until_ns), visit->unsure);
+		part->end_ns = from_ns;
+		break;
+	}
+	return false;
+}
+
 /* Goes on from the time with the latest visit, and gives the time that it has got to. */
 static int64_t advance(struct walk *walk, int64_t time_ns)
 {
@@ -130,10 +154,12 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 	} else if (path_role(segment.kind) == PATH_WAITS) {
 		parts_split(&evidence, IN_WAIT, part, &walk->joiner);
 	} else if (path_role(segment.kind) == PATH_RUNS) {
-		if (walk->detail != PATH_OF_WAITING)
-			parts_split(&evidence, IN_RUN, part, &walk->joiner);
-		else
+		if (walk->detail == PATH_OF_WAITING)
 			take_whole(walk, &evidence, IN_RUN, part);
+		else if (follow_spin(walk, &visit, &part, &segment))
+			return time_ns;
+		else
+			parts_split(&evidence, IN_RUN, part, &walk->joiner);
 	} else if (follow_sleep(walk, &visit, &part, &segment)) {
 		return time_ns;
 	} else {

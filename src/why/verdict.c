@@ -134,7 +134,8 @@ void verdict_add_cause(struct text *out, const struct model *model,
 
 		verdict_add_total(out, model, diagnosis->main);
 		if (place)
-			text_printf(out, ", %sin %s", runs_own_code(diagnosis) ? "mostly " : "", place);
+			text_printf(out, "%s in %s", runs_own_code(diagnosis) ? ", mostly" :
+				    diagnosis->main->longest.by ? "; it was" : ",", place);
 		return;
 	}
 	clause.length_ns = diagnosis->thread_ns;

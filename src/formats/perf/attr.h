@@ -9,6 +9,11 @@
 #define ATTR_TYPE_TRACEPOINT 2
 #define PERF_ATTR_LIMIT 65536
 
+/* A call chain has these among its addresses, to say what the following ones are of. */
+#define FIRST_CHAIN_MARK ((uint64_t)-4095)
+#define MARK_OF_KERNEL ((uint64_t)-128)
+#define MARK_OF_USER ((uint64_t)-512)
+
 enum record_type {
 	RECORD_MMAP = 1,
 	RECORD_LOST = 2,

@@ -2,59 +2,22 @@
 
 #include "event/catalog.h"
 
-/* A call chain has these among its addresses, to say what the following ones are of. */
-#define FIRST_CHAIN_MARK ((uint64_t)-4095)
-#define MARK_OF_KERNEL ((uint64_t)-128)
-#define MARK_OF_USER ((uint64_t)-512)
-
-/* perf's numbers for a machine's registers. */
-struct register_numbers {
-	const char *architecture;
-	unsigned count;
-	uint8_t by_dwarf_number[UNWIND_REGISTER_LIMIT];
-	uint8_t pc;
-	uint8_t sp;
-};
-
-static const struct register_numbers register_numbers[] = {
-	{ "x86_64", 17, { 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8 }, 8, 7 },
-	{ "aarch64",
-	  32,
-	  { 0,	1,  2,	3,  4,	5,  6,	7,  8,	9,  10, 11, 12, 13, 14, 15,
-	    16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31 },
-	  32,
-	  31 },
-};
-
-static uint64_t register_of(struct cursor registers, uint64_t mask, unsigned number)
-{
-	cursor_bytes(&registers,
-		     8 * (uint64_t)__builtin_popcountll(mask & ((UINT64_C(1) << number) - 1)));
-	return (mask >> number & 1) ? cursor_u64(&registers) : 0;
-}
-
 static void unwind(struct context_reader *reader, uint64_t mask,
 		   const struct sample_context *context, struct user_address user,
 		   struct frame_list *frames)
 {
-	const char *architecture = names_text(reader->file->names, reader->file->architecture);
-	const struct register_numbers *numbers = register_numbers;
+	struct address_list addresses;
+	struct stack_copy copy;
 
-	while (architecture && numbers < register_numbers + COUNT_OF(register_numbers) &&
-	       strcmp(numbers->architecture, architecture) != 0)
-		numbers++;
-	if (!architecture || numbers == register_numbers + COUNT_OF(register_numbers))
+	if (!stack_copy_init(&copy, names_text(reader->file->names, reader->file->architecture), mask,
+			     context->registers, context->user_stack))
 		return;
-	struct stack_copy copy = { .register_count = numbers->count,
-				   .pc = register_of(context->registers, mask, numbers->pc),
-				   .sp = register_of(context->registers, mask, numbers->sp),
-				   .bytes = span_at(context->user_stack.at,
-						    cursor_left(&context->user_stack)) };
-	for (unsigned i = 0; i < numbers->count; i++)
-		copy.registers[i] = register_of(context->registers, mask, numbers->by_dwarf_number[i]);
 	if (!reader->unwinder)
-		reader->unwinder = unwinder_new(reader->stacks);
-	unwinder_walk(reader->unwinder, user, &copy, frames);
+		reader->unwinder = unwinder_new(stacks_modules(reader->stacks));
+	if (!unwinder_recall(reader->unwinder, user.space, &copy, &addresses))
+		unwinder_walk(reader->unwinder, user, &copy, &addresses);
+	for (size_t i = 0; i < addresses.count; i++)
+		frame_list_add_user(frames, reader->stacks, &user, addresses.items[i]);
 }
 
 /* `mark` is that of the chain's first addresses. A hypervisor's and a guest's are left out. */

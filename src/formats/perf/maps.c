@@ -108,6 +108,30 @@ static void take_mapping(struct perf_maps *maps, struct perf_record record,
 	}
 }
 
+/* "START-END r-xp OFFSET MAJOR:MINOR INODE PATH" */
+void perf_maps_take_listing(struct perf_maps *maps, int32_t pid, int64_t time_ns, struct span lines)
+{
+	while (!span_is_empty(lines)) {
+		struct span line = span_split(&lines, '\n');
+		struct space_change change = { time_ns, maps->changes.count, pid };
+		struct code_mapping *mapping = &change.mapping;
+
+		if (!span_take_hex(&line, &mapping->start) || !span_take(&line, "-") ||
+		    !span_take_hex(&line, &mapping->end) || !span_take(&line, " ") ||
+		    !span_find(span_split(&line, ' '), "x") || !span_take_hex(&line, &mapping->offset) ||
+		    !span_take(&line, " ") || !span_skip_past(&line, " ") ||
+		    !span_take_number(&line, &change.file.inode))
+			continue;
+		line = span_trimmed(line);
+		if (span_is_empty(line) || is_anonymous(line))
+			continue;
+		change.file.path = names_intern(maps->names, line);
+		change.file.code_offset = mapping->offset;
+		change.file.code_size = mapping->end - mapping->start;
+		ARRAY_PUSH(&maps->changes, change);
+	}
+}
+
 void perf_maps_take(struct perf_maps *maps, const struct perf_attr *attr, struct perf_record record)
 {
 	struct cursor body = perf_record_body(record);

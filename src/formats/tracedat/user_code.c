@@ -38,6 +38,9 @@ void dat_read_code(struct spaces *spaces, const struct trace_info *info, struct 
 
 		if (span_take(&line, "file ")) {
 			read_module(&modules, info, line);
+		} else if (span_take(&line, "generated ") && take_numbers(&line, numbers, 1)) {
+			ARRAY_PUSH(&modules, modules_add(stacks_modules(info->stacks),
+				&(struct module_identity){ .jit_pid = tid_checked((int64_t)numbers[0]) }));
 		} else if (span_take(&line, "function ")) {
 			if (!take_numbers(&line, numbers, OFFSET + 1) ||
 			    numbers[MODULE] >= modules.count)

@@ -1,0 +1,294 @@
+#include "record/stack_log.h"
+
+#include "record/proc_scan.h"
+#include "record/sampler.h"
+#include "record/user_code.h"
+
+#include <sys/utsname.h>
+#include <tracefs.h>
+
+#define BUFFER_SIZE ((size_t)4 << 20)
+#define LARGE_BUFFER_SIZE ((size_t)32 << 20)
+#define ALL_BUFFERS_SIZE ((size_t)256 << 20)
+#define FRAME_LIMIT 127
+#define USER_STACK_FRAMES 8 /* that the kernel's own records have, and that other tools read */
+/* Unwinding gets a twentieth of a CPU. Past that, stacks follow frame pointers alone. */
+#define UNWINDING_SHARE 20
+#define UNWINDING_BURST_NS (250 * NS_PER_MS)
+
+enum { AT_BLOCK, AT_FUTEX, AT_FLOCK, AT_POSIX_LOCK, AT_TICK, AT_OTHER_SWITCH, AT_WAKE, PROBE_COUNT };
+
+struct stack_log {
+	struct sampler *sampler;
+	struct user_code *code;
+	struct utsname system;
+	uint16_t kernel_stack_id;
+	uint16_t user_stack_id;
+	uint16_t sample_id;
+	ARRAY(struct range) entries; /* the kernel's functions that an interrupt starts in */
+	struct text records;
+	int64_t start_ns; /* of the recording */
+	int64_t collected_ns;
+	int64_t budget_ns; /* for unwinding */
+	uint64_t losses;
+};
+
+/* The kernel's kernel_stack and user_stack, of which cpu_sample has the first four fields. */
+struct stack_record {
+	uint16_t id;
+	uint8_t flags;
+	uint8_t preempt_count;
+	int32_t tid;
+	int32_t count_or_pid;
+	unsigned long frames[FRAME_LIMIT];
+};
+
+struct sample {
+	struct weaver *weaver;
+	int64_t time_ns;
+	int32_t pid;
+	int32_t tid;
+	size_t probe;
+	struct sample_context context;
+};
+
+static bool starts_with_any(struct span name, const char *const *starts)
+{
+	while (*starts && !span_starts(name, *starts))
+		starts++;
+	return *starts;
+}
+
+/* Sampling at the tick costs no interrupt, and leaves an idle or nohz_full CPU alone. */
+static void study_symbols(struct stack_log *log, struct span lines, struct text *tick_filter)
+{
+	static const char *const ticks[] = { "tick_sched_timer", "tick_nohz_highres_handler", "tick_nohz_handler", NULL };
+	static const char *const entries[] = { "asm_sysvec_", "asm_common_interrupt", "apic_timer_interrupt",
+					       "el1h_64_irq", "el0t_64_irq", "el1_irq", "el0_irq", "__irq_svc",
+					       "__irq_usr", "handle_exception", NULL };
+	bool is_in_entry = false;
+
+	text_add(tick_filter, "common_pid != 0 && (function == 0");
+	for (uint64_t address; !span_is_empty(lines);) {
+		struct span line = span_split(&lines, '\n');
+
+		if (!span_take_hex(&line, &address) || span_is_empty(span_take_field(&line)))
+			continue;
+		struct span name = span_take_field(&line);
+		if (is_in_entry)
+			log->entries.items[log->entries.count - 1].high = (int64_t)address;
+		is_in_entry = starts_with_any(name, entries) && !span_ends(name, "_handler");
+		if (is_in_entry)
+			ARRAY_PUSH(&log->entries, (struct range){ (int64_t)address, (int64_t)address });
+		if (starts_with_any(name, ticks))
+			text_printf(tick_filter, " || function == %#llx", (unsigned long long)address);
+	}
+	text_add_char(tick_filter, ')');
+}
+
+static uint16_t id_of_ftrace_event(const char *event)
+{
+	AUTO_FREE char *format = tracefs_event_file_read(NULL, "ftrace", event, "format", NULL);
+	int64_t id = 0;
+
+	span_int_after(span_of(format ?: ""), "ID:", &id);
+	return (uint16_t)id;
+}
+
+struct stack_log *stack_log_open(const struct description *description, bool at_every_switch,
+				 struct error *err)
+{
+	struct stack_log *log = NEW(struct stack_log);
+	SCOPED(text) tick_filter = { 0 };
+
+	study_symbols(log, text_span(&description->symbols), &tick_filter);
+	const struct probe probes[PROBE_COUNT] = {
+		/* The states are D and T. */
+		[AT_BLOCK] = { "sched", "sched_switch", "prev_state & 6", true },
+		[AT_TICK] = { "timer", "hrtimer_expire_entry", text_string(&tick_filter), true },
+		/* A contended mutex holds 2. The operations are FUTEX_LOCK_PI and FUTEX_LOCK_PI2. */
+		[AT_FUTEX] = { "syscalls", "sys_enter_futex", "val == 2 || op == 6 || op == 134 || op == 13 || op == 141", true },
+		/* The result is FILE_LOCK_DEFERRED. */
+		[AT_FLOCK] = { "filelock", "flock_lock_inode", "ret == 1", true },
+		[AT_POSIX_LOCK] = { "filelock", "posix_lock_inode", "ret == 1", true },
+		[AT_OTHER_SWITCH] = { "sched", "sched_switch", "prev_pid != 0 && !(prev_state & 6)", true },
+		[AT_WAKE] = { "sched", "sched_waking", "common_pid != 0" },
+	};
+	log->sampler = sampler_open(probes, at_every_switch ? PROBE_COUNT : AT_OTHER_SWITCH, description->cpus,
+				    MIN(at_every_switch ? LARGE_BUFFER_SIZE : BUFFER_SIZE, ALL_BUFFERS_SIZE / description->cpus), err);
+	if (!log->sampler) {
+		stack_log_close(log);
+		return NULL;
+	}
+	uname(&log->system);
+	log->kernel_stack_id = id_of_ftrace_event("kernel_stack");
+	log->user_stack_id = id_of_ftrace_event("user_stack");
+	log->sample_id = description->sample_id;
+	return log;
+}
+
+void stack_log_close(struct stack_log *log)
+{
+	if (!log)
+		return;
+	sampler_close(log->sampler);
+	if (log->code)
+		user_code_free(log->code);
+	free(log->entries.items);
+	text_clear(&log->records);
+	free(log);
+}
+
+/* /proc is read once perf reports changes, so that no mapping falls between the two. */
+void stack_log_set_enabled(struct stack_log *log, bool on)
+{
+	sampler_set_enabled(log->sampler, on);
+	if (log->code)
+		return;
+	log->code = user_code_new();
+	log->start_ns = kernel_now();
+}
+
+static void take_chain(struct cursor chain, uint64_t wanted_mark, struct address_list *addresses)
+{
+	addresses->count = 0;
+	for (uint64_t mark = 0; cursor_left(&chain) && addresses->count < FRAME_LIMIT;) {
+		uint64_t address = cursor_u64(&chain);
+
+		if (address >= FIRST_CHAIN_MARK)
+			mark = address;
+		else if (address && mark == wanted_mark)
+			addresses->items[addresses->count++] = address;
+	}
+}
+
+static void add_stack(const struct sample *sample, struct stack_record *record,
+		      const uint64_t *addresses, size_t count, size_t least_count)
+{
+	for (size_t i = 0; i < MAX(count, least_count); i++)
+		record->frames[i] = i < count ? addresses[i] : 0;
+	if (count)
+		weaver_add_record(sample->weaver, sample->time_ns, record,
+				  offsetof(struct stack_record, frames) + MAX(count, least_count) * sizeof(long));
+}
+
+/* The frames of the tick itself are left out. */
+static void add_kernel_stack(const struct stack_log *log, const struct sample *sample)
+{
+	struct address_list chain;
+	size_t first = 0;
+
+	take_chain(sample->context.call_chain, MARK_OF_KERNEL, &chain);
+	for (size_t i = 0; sample->probe == AT_TICK && !first && i < chain.count; i++)
+		foreach (entry, &log->entries)
+			if ((int64_t)chain.items[i] > entry->low && (int64_t)chain.items[i] <= entry->high)
+				first = i + 1;
+	first = sample->probe == AT_TICK && !first ? chain.count : first;
+	struct stack_record record = { log->kernel_stack_id, .tid = sample->tid, (int32_t)(chain.count - first) };
+	add_stack(sample, &record, chain.items + first, chain.count - first, 0);
+}
+
+/* Where the copy of the stack ends, frame pointers may lead further. */
+static void unwind(struct stack_log *log, const struct sample *sample, struct address_list *chain)
+{
+	/* Half of the budget is kept for the stacks of blocked threads. */
+	bool may_walk = log->budget_ns > (sample->probe >= AT_TICK ? UNWINDING_BURST_NS / 2 : 0);
+	struct address_list unwound;
+	struct stack_copy copy;
+	size_t next = 1;
+
+	if (!stack_copy_init(&copy, log->system.machine, sampler_attr(log->sampler)->user_registers,
+			     sample->context.registers, sample->context.user_stack))
+		return;
+	log->budget_ns -= user_code_unwind(log->code, sample->pid, sample->time_ns, &copy, may_walk, &unwound);
+	if (unwound.count < 2)
+		return;
+	while (next < chain->count && chain->items[next++] != unwound.items[unwound.count - 1])
+		continue;
+	while (next < chain->count && unwound.count < FRAME_LIMIT)
+		unwound.items[unwound.count++] = chain->items[next++];
+	chain->count = MIN(unwound.count, FRAME_LIMIT);
+	memcpy(chain->items, unwound.items, chain->count * sizeof(*chain->items));
+}
+
+static void add_user_stack(struct stack_log *log, const struct sample *sample)
+{
+	struct stack_record record = { log->user_stack_id, .tid = sample->tid, sample->pid };
+	struct address_list chain;
+
+	take_chain(sample->context.call_chain, MARK_OF_USER, &chain);
+	if (cursor_left(&sample->context.user_stack) && cursor_left(&sample->context.registers))
+		unwind(log, sample, &chain);
+	user_code_note(log->code, sample->pid, sample->time_ns, &chain);
+	add_stack(sample, &record, chain.items, chain.count, USER_STACK_FRAMES);
+}
+
+static void add_sample(struct stack_log *log, struct perf_record record, struct weaver *weavers)
+{
+	const struct perf_attr *attr = sampler_attr(log->sampler);
+	struct sample sample = { &weavers[load_u32(record.bytes + attr->sample.cpu, false)],
+				 time_clamped(load_u64(record.bytes + attr->sample.time, false)),
+				 (int32_t)load_u32(record.bytes + attr->sample.tid, false),
+				 (int32_t)load_u32(record.bytes + attr->sample.tid + 4, false),
+				 sampler_probe_of(log->sampler, record),
+				 perf_sample_context(attr, cursor_over(record.bytes, record.size, false)) };
+
+	/* A thread that has been reaped has no id in perf. */
+	if (sample.tid <= 0 || sample.time_ns < log->start_ns)
+		return;
+	if (sample.probe == AT_TICK)
+		weaver_add_record(sample.weaver, sample.time_ns, &(struct stack_record){ log->sample_id, .tid = sample.tid },
+				  offsetof(struct stack_record, count_or_pid));
+	add_kernel_stack(log, &sample);
+	add_user_stack(log, &sample);
+}
+
+static void take_other(struct stack_log *log, struct perf_record record, struct facts *facts)
+{
+	const struct perf_attr *attr = sampler_attr(log->sampler);
+	struct cursor body = perf_record_body(record);
+
+	cursor_u64(&body); /* a loss's id; a fork's two processes */
+	if (record.type == RECORD_LOST)
+		log->losses += cursor_u64(&body);
+	else if (record.type == RECORD_FORK)
+		facts_note_birth(facts, (int32_t)cursor_u32(&body), perf_trailer_time(attr, record));
+	if (perf_record_changes_maps(record))
+		user_code_take(log->code, attr, record);
+}
+
+int64_t stack_log_collect(struct stack_log *log, struct weaver *weavers, struct facts *facts,
+			  int64_t since_ns)
+{
+	int64_t now_ns = kernel_now();
+
+	log->budget_ns = MIN(log->budget_ns + (now_ns - log->collected_ns) / UNWINDING_SHARE, UNWINDING_BURST_NS);
+	log->collected_ns = now_ns;
+	log->records.count = 0;
+	sampler_read(log->sampler, now_ns, &log->records);
+	/* A sample needs the mappings that were made on other CPUs, so those come first. */
+	for (int pass = 0; pass < 2; pass++) {
+		for (size_t at = 0; at < log->records.count;) {
+			struct perf_record record = perf_record_over((uint8_t *)log->records.items + at, false);
+
+			at += record.size;
+			if (!pass && record.type != RECORD_SAMPLE)
+				take_other(log, record, facts);
+			else if (pass && record.type == RECORD_SAMPLE)
+				add_sample(log, record, weavers);
+		}
+		user_code_settle(log->code);
+	}
+	user_code_tidy(log->code, now_ns, since_ns);
+	return now_ns;
+}
+
+void stack_log_describe(struct stack_log *log, int64_t since_ns, struct text *out)
+{
+	user_code_describe(log->code, since_ns, out);
+}
+
+uint64_t stack_log_losses(const struct stack_log *log)
+{
+	return log->losses;
+}
