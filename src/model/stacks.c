@@ -89,12 +89,14 @@ static void tell_sample(struct model *model, uint16_t cpu, const struct logged_s
 						logged->occasion != AT_SAMPLE, logged->thread->id });
 }
 
-/* A second part gives a second clue, which must come after the first. */
+/* A stack may replace one from before the switch, and its second part its first. Clues must not tie. */
 static void give_to_thread(struct model *model, struct thread *thread,
-			   const struct logged_stack *logged, bool is_further)
+			   const struct logged_stack *logged)
 {
+	int64_t step_ns = (thread->now.stack != STACK_NONE) * (1 + (logged->user && logged->kernel));
+
 	thread->now.stack = whole_of(model, logged);
-	tell_clue(model, (struct clue){ CLUE_STACK, thread->id, model->now_ns + is_further,
+	tell_clue(model, (struct clue){ CLUE_STACK, thread->id, model->now_ns + step_ns,
 					(int32_t)thread->now.stack });
 }
 
@@ -146,7 +148,7 @@ static void follow_stack(struct model *model, const struct event *event)
 		return;
 	}
 	latest->occasion = AT_SWITCH;
-	give_to_thread(model, thread, latest, thread->now.stack);
+	give_to_thread(model, thread, latest);
 	tell_function(model, thread, facts.telling_function);
 	if (thread->now.phase == PHASE_ASLEEP && facts.is_nanosleep)
 		thread->now.timeout_ns = TIMEOUT_AT_ANY_TIME;
@@ -164,7 +166,7 @@ static void on_switch(struct model *model, const struct event *event, const stru
 		return;
 	if (latest->thread == prev &&
 	    (lock_is_awaited(model, prev) || facts_of(model, latest->kernel).is_in_scheduler))
-		give_to_thread(model, thread, latest, false);
+		give_to_thread(model, thread, latest);
 	*latest = (struct logged_stack){ 0 };
 }
 

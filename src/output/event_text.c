@@ -33,6 +33,22 @@ static void add_all_fields(const struct event_line *line)
 	}
 }
 
+/* As ftrace prints it, with a line for each frame. */
+static void add_stack(struct text *out, const struct event *event, const struct trace_info *info)
+{
+	text_add(out, event->stack.is_user ? "<user stack trace>" : "<stack trace>");
+	for (stack_id at = event->stack.id; at; at = stacks_frame(info->stacks, at)->caller) {
+		const char *name = names_text(info->names, stacks_function(info->stacks, at));
+
+		text_add(out, "\n => ");
+		if (is_digit(*name) || strstr(name, "+0x"))
+			text_printf(out, "<%016" PRIx64 ">", is_digit(*name) ? (uint64_t)strtoull(name, NULL, 16) :
+									       stacks_frame(info->stacks, at)->place);
+		else
+			escape_for_terminal(out, name);
+	}
+}
+
 static void add_body(struct text *out, const struct described_event *described)
 {
 	const struct detail *detail = described->detail;
@@ -42,6 +58,10 @@ static void add_body(struct text *out, const struct described_event *described)
 	struct event_line line = { &fields, described->event, detail, described->info->names,
 				   names_text(described->info->types, described->event->type) };
 
+	if (described->event->kind == EVENT_STACK) {
+		add_stack(out, described->event, described->info);
+		return;
+	}
 	if (strcmp(line.type, "print") == 0 && marker && marker->text_at) {
 		struct span words = span_of(detail_string(detail, marker->text_at));
 

@@ -409,6 +409,7 @@ static int compare_open_waits(const void *a, const void *b)
 bool selection_run(struct selection *selection, struct analysis *target, struct error *err)
 {
 	selection->target = target;
+	selection->analysis.wants_stacks |= target->wants_stacks;
 	selection->analysis.wants_holders = target->wants_holders;
 	selection->analysis.wants_open_states = target->wants_open_states;
 	selection->analysis.observer = target->observer;

@@ -1,5 +1,6 @@
 #include "record/stack_log.h"
 
+#include "formats/tracepoint/layout.h"
 #include "record/proc_scan.h"
 #include "record/sampler.h"
 #include "record/user_code.h"
@@ -11,6 +12,8 @@
 #define LARGE_BUFFER_SIZE ((size_t)32 << 20)
 #define ALL_BUFFERS_SIZE ((size_t)256 << 20)
 #define FRAME_LIMIT 127
+#define TID_OFFSET 4 /* in every record */
+#define HEAD_LIMIT 32
 #define USER_STACK_FRAMES 8 /* that the kernel's own records have, and that other tools read */
 /* Unwinding gets a twentieth of a CPU. Past that, stacks follow frame pointers alone. */
 #define UNWINDING_SHARE 20
@@ -18,29 +21,26 @@
 
 enum { AT_BLOCK, AT_FUTEX, AT_FLOCK, AT_POSIX_LOCK, AT_TICK, AT_OTHER_SWITCH, AT_WAKE, PROBE_COUNT };
 
+/* Where the kernel's kernel_stack or user_stack has its fields. PREEMPT_RT has moved them. */
+struct stack_form {
+	uint16_t id;
+	uint32_t number_offset; /* of the count of frames, or of the process */
+	uint32_t frames_offset;
+};
+
 struct stack_log {
 	struct sampler *sampler;
 	struct user_code *code;
 	struct utsname system;
-	uint16_t kernel_stack_id;
-	uint16_t user_stack_id;
+	struct stack_form kernel_form;
+	struct stack_form user_form;
 	uint16_t sample_id;
-	ARRAY(struct range) entries; /* the kernel's functions that an interrupt starts in */
+	struct ranges entries; /* the kernel's functions that an interrupt starts in */
 	struct text records;
 	int64_t start_ns; /* of the recording */
 	int64_t collected_ns;
 	int64_t budget_ns; /* for unwinding */
 	uint64_t losses;
-};
-
-/* The kernel's kernel_stack and user_stack, of which cpu_sample has the first four fields. */
-struct stack_record {
-	uint16_t id;
-	uint8_t flags;
-	uint8_t preempt_count;
-	int32_t tid;
-	int32_t count_or_pid;
-	unsigned long frames[FRAME_LIMIT];
 };
 
 struct sample {
@@ -86,13 +86,18 @@ static void study_symbols(struct stack_log *log, struct span lines, struct text 
 	text_add_char(tick_filter, ')');
 }
 
-static uint16_t id_of_ftrace_event(const char *event)
+/* Its id is 0 if the kernel has no such event. */
+static struct stack_form form_of(const char *event, const char *number_name)
 {
 	AUTO_FREE char *format = tracefs_event_file_read(NULL, "ftrace", event, "format", NULL);
-	int64_t id = 0;
+	SCOPED(layout) layout = { 0 };
 
-	span_int_after(span_of(format ?: ""), "ID:", &id);
-	return (uint16_t)id;
+	layout_parse(&layout, span_of(format ?: ""));
+	const struct field *number = layout_field(&layout, span_of(number_name));
+	const struct field *frames = layout_field(&layout, span_of("caller"));
+	if (!number || !frames || number->offset >= frames->offset || frames->offset > HEAD_LIMIT)
+		return (struct stack_form){ 0 };
+	return (struct stack_form){ (uint16_t)layout.id, number->offset, frames->offset };
 }
 
 struct stack_log *stack_log_open(const struct description *description, bool at_every_switch,
@@ -121,8 +126,8 @@ struct stack_log *stack_log_open(const struct description *description, bool at_
 		return NULL;
 	}
 	uname(&log->system);
-	log->kernel_stack_id = id_of_ftrace_event("kernel_stack");
-	log->user_stack_id = id_of_ftrace_event("user_stack");
+	log->kernel_form = form_of("kernel_stack", "size");
+	log->user_form = form_of("user_stack", "tgid");
 	log->sample_id = description->sample_id;
 	return log;
 }
@@ -162,14 +167,21 @@ static void take_chain(struct cursor chain, uint64_t wanted_mark, struct address
 	}
 }
 
-static void add_stack(const struct sample *sample, struct stack_record *record,
-		      const uint64_t *addresses, size_t count, size_t least_count)
+/* Frames past `count` are zero. */
+static void add_record(const struct sample *sample, struct stack_form form, int32_t number,
+		       const uint64_t *addresses, size_t count, size_t room)
 {
-	for (size_t i = 0; i < MAX(count, least_count); i++)
-		record->frames[i] = i < count ? addresses[i] : 0;
-	if (count)
-		weaver_add_record(sample->weaver, sample->time_ns, record,
-				  offsetof(struct stack_record, frames) + MAX(count, least_count) * sizeof(long));
+	uint8_t record[HEAD_LIMIT + FRAME_LIMIT * sizeof(long)];
+	size_t size = form.frames_offset + room * sizeof(long);
+
+	memset(record, 0, size);
+	memcpy(record + form.number_offset, &number, sizeof(number));
+	memcpy(record, &form.id, sizeof(form.id));
+	memcpy(record + TID_OFFSET, &sample->tid, sizeof(sample->tid));
+	for (size_t i = 0; i < count; i++)
+		memcpy(record + form.frames_offset + i * sizeof(long), &(unsigned long){ addresses[i] }, sizeof(long));
+	if (form.id)
+		weaver_add_record(sample->weaver, sample->time_ns, record, size);
 }
 
 /* The frames of the tick itself are left out. */
@@ -184,8 +196,9 @@ static void add_kernel_stack(const struct stack_log *log, const struct sample *s
 			if ((int64_t)chain.items[i] > entry->low && (int64_t)chain.items[i] <= entry->high)
 				first = i + 1;
 	first = sample->probe == AT_TICK && !first ? chain.count : first;
-	struct stack_record record = { log->kernel_stack_id, .tid = sample->tid, (int32_t)(chain.count - first) };
-	add_stack(sample, &record, chain.items + first, chain.count - first, 0);
+	size_t count = chain.count - first;
+	if (count)
+		add_record(sample, log->kernel_form, (int32_t)count, chain.items + first, count, count);
 }
 
 /* Where the copy of the stack ends, frame pointers may lead further. */
@@ -213,14 +226,14 @@ static void unwind(struct stack_log *log, const struct sample *sample, struct ad
 
 static void add_user_stack(struct stack_log *log, const struct sample *sample)
 {
-	struct stack_record record = { log->user_stack_id, .tid = sample->tid, sample->pid };
 	struct address_list chain;
 
 	take_chain(sample->context.call_chain, MARK_OF_USER, &chain);
 	if (cursor_left(&sample->context.user_stack) && cursor_left(&sample->context.registers))
 		unwind(log, sample, &chain);
 	user_code_note(log->code, sample->pid, sample->time_ns, &chain);
-	add_stack(sample, &record, chain.items, chain.count, USER_STACK_FRAMES);
+	if (chain.count)
+		add_record(sample, log->user_form, sample->pid, chain.items, chain.count, MAX(chain.count, USER_STACK_FRAMES));
 }
 
 static void add_sample(struct stack_log *log, struct perf_record record, struct weaver *weavers)
@@ -237,8 +250,7 @@ static void add_sample(struct stack_log *log, struct perf_record record, struct 
 	if (sample.tid <= 0 || sample.time_ns < log->start_ns)
 		return;
 	if (sample.probe == AT_TICK)
-		weaver_add_record(sample.weaver, sample.time_ns, &(struct stack_record){ log->sample_id, .tid = sample.tid },
-				  offsetof(struct stack_record, count_or_pid));
+		add_record(&sample, (struct stack_form){ log->sample_id, 0, MAX(log->kernel_form.number_offset, 2 * TID_OFFSET) }, 0, NULL, 0, 0);
 	add_kernel_stack(log, &sample);
 	add_user_stack(log, &sample);
 }

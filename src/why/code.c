@@ -1,5 +1,7 @@
 #include "why/code.h"
 
+#include "why/spins.h"
+
 /* A stack is told as far in as one sample in this many has it. */
 #define LEAST_SHARE 3
 
@@ -169,13 +171,11 @@ static void find_sleep(const struct history *history, uint32_t thread, int64_t t
 static void find_spin(const struct history *history, uint32_t thread, int64_t time_ns, stack_id *stack)
 {
 	struct segment sample;
-	struct segment wait;
 	struct segment run;
 
 	if (history_at(history, TRACK_STATES, thread, time_ns, &run) && run.kind == KIND_RUNNING &&
-	    history_at(history, TRACK_LOCK_WAITS, thread, time_ns, &wait) &&
-	    history_within(history, TRACK_SAMPLES, run.cpu, MAX(run.start_ns, wait.start_ns),
-			   MIN(run.end_ns, wait.end_ns), &sample) && sample.amount == thread)
+	    history_within(history, TRACK_SAMPLES, run.cpu, time_ns, run.end_ns, &sample) &&
+	    sample.amount == thread && stack_is_spinning(history->model, sample.who))
 		*stack = sample.who;
 }
 

@@ -97,6 +97,11 @@ void finding_init(struct finding *finding, const struct rounds *rounds, const st
 	if (main->depth) {
 		finding->via = via_of(rounds, round, &sleep);
 		finding->via_thread = path_predecessor(round->thread, sleep.kind, sleep.who);
+		/* The path leaves a running thread only where that spins for a lock. */
+		if (sleep.kind == KIND_RUNNING) {
+			finding->via = VIA_LOCK;
+			finding->via_thread = 0;
+		}
 		find_lock(finding, &rounds->history, &sleep);
 	}
 }

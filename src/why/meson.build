@@ -29,6 +29,7 @@ sources += files(
   'path.c',
   'relevance.c',
   'slow_calls.c',
+  'spins.c',
   'unjudged.c',
   'verdict.c',
   'wait_pool.c',

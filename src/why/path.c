@@ -3,6 +3,7 @@
 #include "rounds/sleeps.h"
 #include "why/lock_owners.h"
 #include "why/path_rule.h"
+#include "why/spins.h"
 
 /* A thread that is followed up to the end of the sleep of the one before it. */
 struct visit {
@@ -121,6 +122,16 @@ static bool follow_spin(struct walk *walk, const struct visit *visit, struct par
 	return false;
 }
 
+static bool follow_sampled_spin(struct walk *walk, const struct visit *visit, struct part *part,
+				const struct segment *run)
+{
+	struct spin spin = spin_find(walk->history, visit->thread, run->cpu, part->start_ns, part->end_ns);
+
+	if (spin.owner && spin.start_ns > part->start_ns)
+		part->end_ns = spin.start_ns;
+	return spin.start_ns == part->start_ns && follow(walk, spin.owner, spin.end_ns, true);
+}
+
 /* Goes on from the time with the latest visit, and gives the time that it has got to. */
 static int64_t advance(struct walk *walk, int64_t time_ns)
 {
@@ -156,7 +167,7 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 	} else if (path_role(segment.kind) == PATH_RUNS) {
 		if (walk->detail == PATH_OF_WAITING)
 			take_whole(walk, &evidence, IN_RUN, part);
-		else if (follow_spin(walk, &visit, &part, &segment))
+		else if (follow_spin(walk, &visit, &part, &segment) || follow_sampled_spin(walk, &visit, &part, &segment))
 			return time_ns;
 		else
 			parts_split(&evidence, IN_RUN, part, &walk->joiner);

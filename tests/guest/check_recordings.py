@@ -1,46 +1,14 @@
-#!/usr/bin/env python3
-"""check_recordings.py PROGRAM: runs `recordings` on each kernel in QEMU, and judges what it leaves."""
+"""Judges what the script `recordings` leaves: record in each way of using it."""
 
 import json
-import os
 import re
-import shutil
-import subprocess
-import sys
-import unittest
-from collections import Counter
-from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-sys.path.insert(0, str(HERE.parent))
-from support import ROOT, Test, columns, peer  # noqa: E402
-
-KERNELS = {"6.1": "linux-image-amd64", "6.12": "linux-image-6.12-amd64"}
+from guest import GuestTest
+from support import columns, peer
 
 
-class Recordings(Test):
-    results = None
-    kernel = None
-
-    def read(self, name):
-        return (self.results / name).read_text()
-
-    def ran(self, name, status=0):
-        """Gives its standard error."""
-        self.assertEqual(int(self.read(f"{name}.status")), status, self.read(f"{name}.err"))
-        return self.read(f"{name}.err")
-
-    def assert_sound(self, name, lossless=True):
-        """trace-cmd reads it, with the same events at the same times."""
-        path = self.results / name
-        report = subprocess.run(["trace-cmd", "report", "-t", "-i", path], capture_output=True, check=True)
-        line = r"\[(\d+)\] (?:\S+ )? *(\d+\.\d{9}): (\w+):"
-        theirs = Counter(re.findall(line, report.stdout.decode()))
-        self.assertGreater(len(theirs), 20)
-        self.assertEqual(Counter(re.findall(line, self.text("events", path))), theirs)
-        self.assertEqual(report.stderr, b"")
-        if lossless:
-            self.assertEqual(self.json("info", path)["warnings"], [])
+class Recordings(GuestTest):
+    script = "recordings"
 
     def test_it_is_that_kernel(self):
         self.assertTrue(self.read("kernel").startswith(self.kernel + "."))
@@ -150,22 +118,3 @@ class Recordings(Test):
         self.assertGreater(self.json("info", self.results / "full.dat")["lost_events"], 0)
         self.assertIn("No space left on device", self.ran("no-room", 2))
         self.assertEqual(self.read("small.files").split(), ["filler", "full.dat"])
-
-
-def main():
-    os.environ["WHYLATE"] = program = str(Path(sys.argv[1]).resolve())
-    passed = failed = 0
-    for Recordings.kernel, package in KERNELS.items():
-        Recordings.results = ROOT / "build" / "guest" / f"results-{Recordings.kernel}"
-        shutil.rmtree(Recordings.results, ignore_errors=True)
-        subprocess.run([HERE / "boot", package, HERE / "recordings", Recordings.results, program,
-                        "/usr/bin/perf", "/usr/bin/setpriv"], check=True)
-        result = unittest.TextTestRunner().run(unittest.defaultTestLoader.loadTestsFromTestCase(Recordings))
-        failed += len(result.failures + result.errors)
-        passed += result.testsRun - len(result.failures + result.errors)
-    print(f"{passed} passed, {failed} failed")
-    return failed > 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
