@@ -30,7 +30,8 @@ static bool is_about_states(const struct flame *flame)
 	return flame->selection->query->kinds & KINDS_OF_STATES;
 }
 
-static void add_interval(struct analysis *analysis, const struct interval *interval, struct route route)
+static void add_interval(struct analysis *analysis, const struct interval *interval,
+			 struct route route)
 {
 	struct flame *flame = (struct flame *)analysis;
 
@@ -50,7 +51,10 @@ static void reset(struct analysis *analysis)
 
 void flame_init(struct flame *flame, struct selection *selection)
 {
-	*flame = (struct flame){ { .reset = reset, .add = add_interval, .add_open = add_interval, .wants_open_states = true },
+	*flame = (struct flame){ { .reset = reset,
+				   .add = add_interval,
+				   .add_open = add_interval,
+				   .wants_open_states = true },
 				 selection,
 				 store_new() };
 	selection->finds_rounds = true; /* for their history */
@@ -59,7 +63,8 @@ void flame_init(struct flame *flame, struct selection *selection)
 static void add_time(struct flame *flame, name_id comm, enum interval_kind kind, stack_id stack,
 		     int64_t time_ns)
 {
-	struct flame_row own = { comm, stacks_folded(model_info(flame->selection->model)->stacks, stack),
+	struct flame_row own = { comm,
+				 stacks_folded(model_info(flame->selection->model)->stacks, stack),
 				 stack, kind_is_in(kind, KINDS_OF_WAITS) ? KIND_WOKEN : kind };
 	uint64_t key = hash_u64((uint64_t)comm << 32 | own.folded) + own.kind;
 	struct flame_row *row = KEYED_FIND(&flame->rows, key);
@@ -91,8 +96,8 @@ static void share_running_time(struct thread_time *own)
 static void add_run(struct thread_time *own, const struct interval *run)
 {
 	own->running_ns += interval_length(run);
-	for (struct segment sample = { .end_ns = run->start_ns };
-	     history_within(own->history, TRACK_SAMPLES, run->cpu, sample.end_ns, run->end_ns, &sample);) {
+	for (struct segment sample = { .end_ns = run->start_ns }; history_within(
+		     own->history, TRACK_SAMPLES, run->cpu, sample.end_ns, run->end_ns, &sample);) {
 		if (sample.kind || sample.amount != own->thread)
 			continue;
 		struct sample_count *each = KEYED_FIND_OR_ADD(&own->stacks, sample.who);
@@ -124,7 +129,9 @@ static void add_stretch(struct thread_time *own, int64_t start_ns, int64_t end_n
 	const struct history *history = own->history;
 	enum interval_kind sleep_kind = KIND_SLEEPING;
 
-	for (struct segment state; start_ns < end_ns && history_within(history, TRACK_STATES, own->thread, start_ns, end_ns, &state);
+	for (struct segment state;
+	     start_ns < end_ns &&
+	     history_within(history, TRACK_STATES, own->thread, start_ns, end_ns, &state);
 	     start_ns = state.end_ns) {
 		struct interval interval = interval_at(history, own->thread, &state);
 
@@ -144,7 +151,8 @@ static void add_stretch(struct thread_time *own, int64_t start_ns, int64_t end_n
 			add_run(own, &interval);
 		else
 			add_time(own->flame, own->comm, interval.kind,
-				 history_stack(history, own->thread, &state), interval_length(&interval));
+				 history_stack(history, own->thread, &state),
+				 interval_length(&interval));
 	}
 }
 
@@ -154,17 +162,20 @@ static void add_thread(struct flame *flame, const struct history *history, uint3
 
 	if (is_about_states(flame))
 		add_stretch(&own, MAX(flame->selection->begin_ns, 0), flame->selection->clip_ns);
-	for (struct segment chosen = { 0 }; store_find(flame->chosen, 0, thread, chosen.end_ns, &chosen);)
+	for (struct segment chosen = { 0 };
+	     store_find(flame->chosen, 0, thread, chosen.end_ns, &chosen);)
 		add_stretch(&own, chosen.start_ns, chosen.end_ns);
 	share_running_time(&own);
 }
 
 /* Calls `take` for the samples of every CPU, until it gives false. */
 static void scan_samples(const struct history *history, void *owner,
-			 bool (*take)(void *owner, const struct history *history, const struct segment *sample))
+			 bool (*take)(void *owner, const struct history *history,
+				      const struct segment *sample))
 {
 	for (unsigned cpu = 0; cpu <= CPU_NONE; cpu++) {
-		for (struct segment sample = { 0 }; store_find(history->store, TRACK_SAMPLES, cpu, sample.end_ns, &sample);) {
+		for (struct segment sample = { 0 };
+		     store_find(history->store, TRACK_SAMPLES, cpu, sample.end_ns, &sample);) {
 			sample.cpu = (uint16_t)cpu;
 			if (!sample.kind && sample.amount && !take(owner, history, &sample))
 				return;
@@ -194,7 +205,8 @@ static bool measure_gap(void *owner, const struct history *history, const struct
 }
 
 /* Where no switch shows that the thread ran, a sample stands for one period. */
-static bool add_lone_sample(void *owner, const struct history *history, const struct segment *sample)
+static bool add_lone_sample(void *owner, const struct history *history,
+			    const struct segment *sample)
 {
 	const struct sampling *sampling = owner;
 	uint32_t thread = (uint32_t)sample->amount;
@@ -224,8 +236,10 @@ static int compare_rows(const void *a, const void *b, void *names)
 	const struct flame_row *left = a;
 	const struct flame_row *right = b;
 
-	return COMPARE(right->total_ns, left->total_ns) ?: names_compare(names, left->comm, right->comm) ?:
-	       names_compare(names, left->folded, right->folded) ?: COMPARE(left->kind, right->kind);
+	return COMPARE(right->total_ns, left->total_ns)			 ?:
+		       names_compare(names, left->comm, right->comm)	 ?:
+		       names_compare(names, left->folded, right->folded) ?:
+		       COMPARE(left->kind, right->kind);
 }
 
 bool flame_finish(struct flame *flame, struct error *err)
@@ -238,8 +252,8 @@ bool flame_finish(struct flame *flame, struct error *err)
 	if (kind_is_in(KIND_RUNNING, flame->selection->query->kinds))
 		add_lone_samples(flame, &rounds->history);
 	if (flame->rows.count)
-		qsort_r(flame->rows.items, flame->rows.count, sizeof(*flame->rows.items), compare_rows,
-			model_info(model)->names);
+		qsort_r(flame->rows.items, flame->rows.count, sizeof(*flame->rows.items),
+			compare_rows, model_info(model)->names);
 	flame->selection->matched += flame->rows.count;
 	return rounds_check(rounds, err) && store_check(flame->chosen, err);
 }

@@ -80,15 +80,15 @@ static inline void *keyed_find(const struct map *index, uint64_t key, void *item
 	(free((array)->items), map_clear(&(array)->index), (void)memset(array, 0, sizeof(*(array))))
 
 /* Drops the items for which the condition fails. Both expressions may use `item`. */
-#define KEYED_KEEP(item, array, key, condition)                                    \
-	do {                                                                       \
-		size_t kept_ = 0;                                                  \
-		map_clear(&(array)->index);                                        \
-		foreach (item, array) {                                            \
-			if (!(condition))                                          \
-				continue;                                          \
-			map_put(&(array)->index, key, (uint32_t)kept_ + 1);        \
-			(array)->items[kept_++] = *(item);                         \
-		}                                                                  \
-		(array)->count = kept_;                                            \
+#define KEYED_KEEP(item, array, key, condition)                             \
+	do {                                                                \
+		size_t kept_ = 0;                                           \
+		map_clear(&(array)->index);                                 \
+		foreach (item, array) {                                     \
+			if (!(condition))                                   \
+				continue;                                   \
+			map_put(&(array)->index, key, (uint32_t)kept_ + 1); \
+			(array)->items[kept_++] = *(item);                  \
+		}                                                           \
+		(array)->count = kept_;                                     \
 	} while (0)

@@ -170,7 +170,9 @@ bool chart_make(struct chart *chart, struct selection *selection, const struct q
 				   .on_wait = on_wait,
 				   .on_clue = on_clue,
 				   .on_other = on_other,
-				   .other_kinds = (survey_kinds(survey) | KINDS_OF_IRQ_DELAYS | KINDS_OF_POWER_DETAILS) & ~KINDS_OF_SERVICES,
+				   .other_kinds = (survey_kinds(survey) | KINDS_OF_IRQ_DELAYS |
+						   KINDS_OF_POWER_DETAILS) &
+						  ~KINDS_OF_SERVICES,
 				   .on_interruption = on_interruption,
 				   .on_events = on_events,
 				   .on_event = on_event,

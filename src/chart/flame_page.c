@@ -18,7 +18,8 @@ static void add_string(struct text *out, const char *string)
 	}
 }
 
-void flame_page_write(const struct flame *flame, const struct session *session, struct replacement *file)
+void flame_page_write(const struct flame *flame, const struct session *session,
+		      struct replacement *file)
 {
 	SCOPED(text) page = { 0 };
 	SCOPED(text) frames = { 0 };

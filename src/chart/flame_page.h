@@ -9,4 +9,5 @@ extern const char flame_head[];
 extern const char flame_tail[];
 
 /* A failure is left in the file. */
-void flame_page_write(const struct flame *flame, const struct session *session, struct replacement *file);
+void flame_page_write(const struct flame *flame, const struct session *session,
+		      struct replacement *file);

@@ -21,23 +21,33 @@ static bool run_flame(struct run *run, struct error *err)
 
 static bool check_flame(const struct request *request, struct error *err)
 {
-	const kind_set of_threads = KINDS_OF_STATES | KINDS_OF_ROUNDS | KINDS_OF_LOCKS | KIND_BIT(KIND_SYSCALL);
+	const kind_set of_threads =
+		KINDS_OF_STATES | KINDS_OF_ROUNDS | KINDS_OF_LOCKS | KIND_BIT(KIND_SYSCALL);
 
-	if (request->output && (request->format != FORMAT_TEXT || request->question.limit != NO_LIMIT))
-		return error_set(err, "-o writes a page with all stacks; leave out --format and --limit");
+	if (request->output &&
+	    (request->format != FORMAT_TEXT || request->question.limit != NO_LIMIT))
+		return error_set(
+			err, "-o writes a page with all stacks; leave out --format and --limit");
 	if (request->has_origin)
 		return error_set(err, "flame counts a sleep until its wake; leave out --from");
 	return !(request->question.query.kinds & ~of_threads) ||
-	       error_set(err, "flame shows a thread's own time, so --of takes states, waits, rounds, syscalls or locks");
+	       error_set(err, "flame shows a thread's own time, so --of takes states, waits, "
+			      "rounds, syscalls or locks");
 }
 
 const struct command flame_command = {
 	.name = "flame",
 	.answers = "time by stack, on and off the CPU",
-	.description = "Adds up the chosen threads' time by stack: asleep or waiting by the stack at which they left the CPU, and running by their samples. With --of rounds, syscalls or locks it takes only the time within those. -o writes an interactive flame graph as one HTML file, and --format folded prints lines for other tools.",
+	.description =
+		"Adds up the chosen threads' time by stack: asleep or waiting by the stack at "
+		"which they left the CPU, and running by their samples. With --of rounds, syscalls "
+		"or locks it takes only the time within those. -o writes an interactive flame "
+		"graph as one HTML file, and --format folded prints lines for other tools.",
 	.examples = { { "flame -o flame.html --comm audio trace.dat", "where audio's time went" },
-		      { "flame --of rounds --min 10ms --comm audio trace.dat", "only in its long rounds" },
-		      { "flame --kind running --format folded perf.data", "a CPU profile, for other tools" } },
+		      { "flame --of rounds --min 10ms --comm audio trace.dat",
+			"only in its long rounds" },
+		      { "flame --kind running --format folded perf.data",
+			"a CPU profile, for other tools" } },
 	.option_sets = (OPTIONS_OF_VIEWS & ~OPTIONS_WINDOWS) | OPTIONS_OUTPUT,
 	.shows_stacks = true,
 	.check = check_flame,

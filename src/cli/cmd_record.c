@@ -62,7 +62,7 @@ static enum status run_record(const struct request *request, struct output *out)
 
 	if (recording_open(&recording, &err))
 		status = request->until ? record_watch(&recording, &err) :
-					     record_all(&recording, &err);
+					  record_all(&recording, &err);
 	recording_close(&recording);
 	if (error_is_set(&err))
 		message("%s", err.text);
@@ -85,15 +85,21 @@ static bool check_record(const struct request *request, struct error *err)
 		return true;
 	if (request->question.subject != subjects || request->question.query.names.count)
 		return error_set(
-			err, "--until says what to watch, so --of, --name and --func do not go with it");
+			err,
+			"--until says what to watch, so --of, --name and --func do not go with it");
 	if (request->question.query.deadline_ns && request->until_ns)
-		return error_set(err, "--deadline says which rounds are late, so it goes only with --until late");
+		return error_set(
+			err,
+			"--deadline says which rounds are late, so it goes only with --until late");
 	if (request->question.query.min_ns != TIME_NONE ||
 	    request->question.query.max_ns != TIME_NONE)
 		return error_set(err,
 				 "--until gives the length, so --min and --max do not go with it");
-	if (request->until != KINDS_OF_WAITS && (request->has_origin || request->question.query.kinds != KINDS_OF_WAITS))
-		return error_set(err, "--from and --kind choose waits, so they go only with --until 'wait>...'");
+	if (request->until != KINDS_OF_WAITS &&
+	    (request->has_origin || request->question.query.kinds != KINDS_OF_WAITS))
+		return error_set(
+			err,
+			"--from and --kind choose waits, so they go only with --until 'wait>...'");
 	return command_check_origin(request, err);
 }
 
@@ -102,7 +108,8 @@ const struct command record_command = {
 	.answers = "a new trace, or the seconds that led up to a spike",
 	.description = "Records what why needs, while COMMAND runs, for --duration or until "
 		       "Ctrl-C, and prints the summary. With --until it watches in memory instead, "
-		       "and when a chosen thread is late, or waits that long, saves what led up to it and says "
+		       "and when a chosen thread is late, or waits that long, saves what led up to "
+		       "it and says "
 		       "why. It needs root; under sudo, COMMAND runs as you. The whole machine is "
 		       "recorded, whatever the filters.",
 	.examples = { { "record -- ./player song.wav", "record a program, and sum it up" },

@@ -18,10 +18,12 @@ extern const struct command export_command;
 extern const struct command lttng_command;
 
 const struct command *const commands[] = {
-	&summary_command, &why_command,	   &info_command,   &stats_command,
-	&top_command,	  &log_command,	   &hist_command,   &blame_command,
-	&flame_command, &events_command,  &view_command,   &record_command, &diff_command,
-	&check_command,	  &export_command, &lttng_command,  NULL,
+	&summary_command, &why_command,	  &info_command,
+	&stats_command,	  &top_command,	  &log_command,
+	&hist_command,	  &blame_command, &flame_command,
+	&events_command,  &view_command,  &record_command,
+	&diff_command,	  &check_command, &export_command,
+	&lttng_command,	  NULL,
 };
 
 const struct command *command_find(const char *name)

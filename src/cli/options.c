@@ -67,8 +67,8 @@ bool option_take_period(struct request *request, const char *value, struct error
 
 static bool take_by(struct request *request, const char *value, struct error *err)
 {
-	static const unsigned bits[] = { BY_THREAD, BY_PROCESS, BY_COMM,  BY_NAME, BY_KIND,
-					 BY_PRIO,   BY_CPU,	BY_STACK, BY_TRACE, 0,	   0 };
+	static const unsigned bits[] = { BY_THREAD, BY_PROCESS, BY_COMM,  BY_NAME, BY_KIND, BY_PRIO,
+					 BY_CPU,    BY_STACK,	BY_TRACE, 0,	   0 };
 	struct span rest = span_of(value);
 	unsigned position;
 
@@ -120,13 +120,17 @@ static bool take_until(struct request *request, const char *value, struct error 
 	bool allows_equal = span_take(&rest, "=");
 
 	request->until_ns = 0;
-	request->until = span_equals(subject, "wait") ? KINDS_OF_WAITS :
+	request->until = span_equals(subject, "wait")	 ? KINDS_OF_WAITS :
 			 span_equals(subject, "blocked") ? KIND_BIT(KIND_BLOCKED) :
-			 span_equals(subject, "round") || strcmp(value, "late") == 0 ? KINDS_OF_ROUNDS : 0;
+			 span_equals(subject, "round") || strcmp(value, "late") == 0 ?
+							   KINDS_OF_ROUNDS :
+							   0;
 	if (strcmp(value, "late") == 0)
 		return true;
-	if (!request->until || !nanos_parse_duration(span_trimmed(rest), &request->until_ns) || !request->until_ns)
-		return error_set(err, "takes late, or a limit such as 'wait>10ms', 'round>20ms' or 'blocked>1s', in quotes for the shell");
+	if (!request->until || !nanos_parse_duration(span_trimmed(rest), &request->until_ns) ||
+	    !request->until_ns)
+		return error_set(err, "takes late, or a limit such as 'wait>10ms', 'round>20ms' or "
+				      "'blocked>1s', in quotes for the shell");
 	request->until_ns += !allows_equal;
 	return true;
 }
@@ -152,13 +156,17 @@ static bool take_kallsyms(struct request *request, const char *value, struct err
 
 	request->question.symbol_paths.kallsyms = value;
 	return (stat(value, &status) == 0 && S_ISREG(status.st_mode) && access(value, R_OK) == 0) ||
-	       error_set(err, "takes a copy of /proc/kallsyms, and %.200s is no file that can be read", value);
+	       error_set(err,
+			 "takes a copy of /proc/kallsyms, and %.200s is no file that can be read",
+			 value);
 }
 
 const struct option options[] = {
 	{ "of", SUBJECTS, OPTIONS_INTERVALS,
-	  "waits for a CPU (the default, but for why and flame), every state of a thread's life, its rounds "
-	  "of work, calls and marked slices, runs of interrupt and other handlers, power states, system calls, requests to disks, or waits for locks",
+	  "waits for a CPU (the default, but for why and flame), every state of a thread's life, "
+	  "its rounds "
+	  "of work, calls and marked slices, runs of interrupt and other handlers, power states, "
+	  "system calls, requests to disks, or waits for locks",
 	  take_of },
 	{ "from", ORIGINS, OPTIONS_INTERVALS,
 	  "start a woken wait at sched_waking (the default), at sched_wakeup as schedstat does, or "
@@ -176,7 +184,8 @@ const struct option options[] = {
 	{ "exclude", "GLOBS", OPTIONS_THREADS, "thread names to leave out, such as 'kworker/*'",
 	  SETS(ARG_GLOBS, question.query.excluded) },
 	{ "name", "GLOBS", OPTIONS_FILTERS,
-	  "names of functions, slices, handlers, power states, system calls, disks or locks; for rounds, the slices that are "
+	  "names of functions, slices, handlers, power states, system calls, disks or locks; for "
+	  "rounds, the slices that are "
 	  "the rounds",
 	  SETS(ARG_GLOBS, question.query.names) },
 	{ "func", "GLOBS", OPTIONS_FILTERS,
@@ -188,7 +197,8 @@ const struct option options[] = {
 	{ "kind", "LIST", OPTIONS_FILTERS,
 	  "of waits: woken, new, preempted; of states also running, sleeping, blocked, stopped; of "
 	  "rounds: periodic, event; of calls: function, slice; of irqs: irq, softirq, tasklet, "
-	  "nmi, timer, work, raised, queued; of power: idle, freq, device, wakelock, usage, missed; of locks: futex, kernel, file",
+	  "nmi, timer, work, raised, queued; of power: idle, freq, device, wakelock, usage, "
+	  "missed; of locks: futex, kernel, file",
 	  take_kind },
 	{ "min", "DURATION", OPTIONS_FILTERS, "at least this long, such as 250us",
 	  SETS(ARG_DURATION, question.query.min_ns) },
@@ -223,7 +233,8 @@ const struct option options[] = {
 	  option_take_period },
 
 	{ "by", "LIST", OPTIONS_GROUPS,
-	  "group by thread, process, comm, name, kind, prio, cpu, stack, trace, or total; for blame, also "
+	  "group by thread, process, comm, name, kind, prio, cpu, stack, trace, or total; for "
+	  "blame, also "
 	  "cause",
 	  take_by, .choices = GROUPS },
 	{ "sort", "COLUMN", OPTIONS_ORDER,
@@ -255,13 +266,17 @@ const struct option options[] = {
 	{ "duration", "DURATION", OPTIONS_RECORD, "stop after this long",
 	  SETS(ARG_LENGTH, duration_ns) },
 	{ "until", "LIMIT", OPTIONS_RECORD,
-	  "keep nothing until a chosen thread meets it: late, 'wait>10ms', 'round>20ms' or 'blocked>1s'", take_until },
+	  "keep nothing until a chosen thread meets it: late, 'wait>10ms', 'round>20ms' or "
+	  "'blocked>1s'",
+	  take_until },
 	{ "count", "N", OPTIONS_RECORD, "catch N of those, in numbered files",
 	  SETS(ARG_COUNT, catches), .least = 1, .most = CATCH_LIMIT },
 	{ "keep", "DURATION", OPTIONS_RECORD, "how much to save before each (5s)",
 	  SETS(ARG_LENGTH, keep_ns) },
-	{ "stacks", NULL, OPTIONS_RECORD, "also take a stack at every switch and wake", SETS(ARG_FLAG, all_stacks) },
-	{ "light", NULL, OPTIONS_RECORD, "only the scheduler, interrupts and timers, with no stacks", SETS(ARG_FLAG, light) },
+	{ "stacks", NULL, OPTIONS_RECORD, "also take a stack at every switch and wake",
+	  SETS(ARG_FLAG, all_stacks) },
+	{ "light", NULL, OPTIONS_RECORD,
+	  "only the scheduler, interrupts and timers, with no stacks", SETS(ARG_FLAG, light) },
 	{ "force", NULL, OPTIONS_RECORD, "replace a file that exists", SETS(ARG_FLAG, force) },
 
 	{ "output", "FILE", OPTIONS_OUTPUT,
@@ -272,8 +287,8 @@ const struct option options[] = {
 	{ "no-browser", NULL, OPTIONS_SERVER, "only print the address",
 	  SETS(ARG_FLAG, no_browser) },
 
-	{ "format", "text|csv|json|jsonl|folded", OPTIONS_GENERAL, "the form of the output (text); folded is for flame",
-	  SETS(ARG_CHOICE, format) },
+	{ "format", "text|csv|json|jsonl|folded", OPTIONS_GENERAL,
+	  "the form of the output (text); folded is for flame", SETS(ARG_CHOICE, format) },
 	{ "clock-hz", "N", OPTIONS_GENERAL,
 	  "the frequency of a trace clock that counts cycles, such as x86-tsc",
 	  SETS(ARG_LARGE_COUNT, question.cycles_per_second), .least = 1 },

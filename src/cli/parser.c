@@ -183,7 +183,8 @@ static bool settle_subject(struct request *request, struct error *err)
 	    (request->command->rounds == ROUNDS_BY_DEFAULT || question->query.deadline_ns))
 		question->subject = rounds;
 	if (!question->subject)
-		question->subject = &subjects[request->command->shows_stacks ? SUBJECT_STATES : SUBJECT_WAITS];
+		question->subject =
+			&subjects[request->command->shows_stacks ? SUBJECT_STATES : SUBJECT_WAITS];
 	return !question->query.deadline_ns || question->subject == rounds ||
 	       (has_findings && subject_is_of_threads(question->subject)) ||
 	       error_set(err, "--deadline judges rounds, so it needs --of rounds");

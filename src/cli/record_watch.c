@@ -38,9 +38,9 @@ static void announce(const struct watch *watch, int64_t from_ns)
 {
 	const struct interval *wait = &watch->trigger.wait;
 
-	message("thread %d %s %s; %s has that and the %s before it", watch->trigger.tid, deed_of(watch->recording->request),
-		DURATION_TEXT(interval_length(wait)), watch->recording->path.items,
-		DURATION_TEXT(MAX(wait->start_ns - from_ns, 0)));
+	message("thread %d %s %s; %s has that and the %s before it", watch->trigger.tid,
+		deed_of(watch->recording->request), DURATION_TEXT(interval_length(wait)),
+		watch->recording->path.items, DURATION_TEXT(MAX(wait->start_ns - from_ns, 0)));
 }
 
 static bool save(struct watch *watch, int64_t now_ns, struct error *err)
@@ -87,7 +87,8 @@ static bool look(struct watch *watch, int64_t now_ns, bool is_last, struct error
 		if (result == LOOK_FAILED || (result == LOOK_CAUGHT && !save(watch, now_ns, err)))
 			return false;
 	} while (result == LOOK_CAUGHT && watch->caught < watch->recording->request->catches);
-	ring_forget_before(watch->ring, trigger_reach(&watch->trigger) - (watch->trigger.lead_ns ? 0 : watch->keep_ns));
+	ring_forget_before(watch->ring, trigger_reach(&watch->trigger) -
+						(watch->trigger.lead_ns ? 0 : watch->keep_ns));
 	watch->recording->kept_since_ns = ring_start(watch->ring) - NS_PER_S;
 	return true;
 }
@@ -110,8 +111,9 @@ enum status record_watch(struct recording *recording, struct error *err)
 	watch.query.min_ns = request->until_ns ?: TIME_NONE;
 	if (request->until != KINDS_OF_WAITS)
 		watch.query.kinds = request->until;
-	watch.trigger = (struct trigger){ &watch.query, request->question.origin, PATIENCE_NS,
-					  &recording->description, now_ns, .lead_ns = lead_ns };
+	watch.trigger = (struct trigger){ &watch.query, request->question.origin,
+					  PATIENCE_NS,	&recording->description,
+					  now_ns,	.lead_ns = lead_ns };
 	for (bool goes_on = true; ok && goes_on && watch.caught < MAX(request->catches, 1);) {
 		goes_on = recording_wait(recording);
 		if (!goes_on)
@@ -130,6 +132,8 @@ enum status record_watch(struct recording *recording, struct error *err)
 	recording_report(recording, "watched");
 	if (!watch.caught)
 		message("no chosen thread was seen to %s, so no file was written",
-			!request->until_ns ? "be late" : request->until == KINDS_OF_WAITS ? "wait that long" : "take that long");
+			!request->until_ns		 ? "be late" :
+			request->until == KINDS_OF_WAITS ? "wait that long" :
+							   "take that long");
 	return watch.status;
 }

@@ -104,9 +104,12 @@ bool recording_open(struct recording *recording, struct error *err)
 	if (!recording_open_file(recording, first, err))
 		return false;
 	caller_raise_file_limit();
-	recording->kernel = kernel_open((struct kernel_order){ &request->question.query.events,
-				request->light ? EVIDENCE_LIGHT : request->all_stacks ? EVIDENCE_ALL_STACKS : EVIDENCE_USUAL },
-					&recording->description, &notes, err);
+	recording->kernel =
+		kernel_open((struct kernel_order){ &request->question.query.events,
+						   request->light      ? EVIDENCE_LIGHT :
+						   request->all_stacks ? EVIDENCE_ALL_STACKS :
+									 EVIDENCE_USUAL },
+			    &recording->description, &notes, err);
 	if (!recording->kernel && strcmp(err->text, NEEDS_PRIVILEGE) == 0)
 		add_command_line(request, err);
 	for (const char *note = NULL; (note = text_next_line(&notes, note));)
@@ -201,7 +204,8 @@ void recording_report(const struct recording *recording, const char *verb)
 		pid ? PHRASE(text_printf, "; the command was --pid %d", pid) : "");
 	if (kernel_lost_stacks(recording->kernel))
 		message("%s lost, as they came faster than they could be read",
-			COUNT_OF_TEXT(kernel_lost_stacks(recording->kernel), "stack was", "stacks were"));
+			COUNT_OF_TEXT(kernel_lost_stacks(recording->kernel), "stack was",
+				      "stacks were"));
 }
 
 void recording_close(struct recording *recording)

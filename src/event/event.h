@@ -12,7 +12,7 @@
 #define DEPTH_NONE (-1)
 #define PRIO_NONE INT16_MIN
 #define PRIO_REAL_TIME_TOP 99 /* less the real-time priority; deadline threads are below 0 */
-#define PRIO_STOP_CLASS (-2) /* ours: the kernel logs its threads as real-time ones */
+#define PRIO_STOP_CLASS (-2)  /* ours: the kernel logs its threads as real-time ones */
 #define PRIO_NICE_0 120
 #define PRIO_LTTNG_SHIFT 100 /* LTTng logs the kernel's less this */
 
@@ -80,7 +80,7 @@ enum event_kind {
 	EVENT_RAW_SYSCALL_EXIT,
 	EVENT_DISK_COMPLETE,
 	EVENT_SIGNAL,
-	EVENT_CALL_ENTRY,     /* in a program */
+	EVENT_CALL_ENTRY, /* in a program */
 	EVENT_CALL_EXIT,
 	EVENT_GRAPH_ENTRY, /* in the kernel; with a duration, a whole call */
 	EVENT_GRAPH_EXIT,
@@ -138,9 +138,9 @@ enum loss_kind {
 
 struct event {
 	int64_t time_ns;
-	int32_t tid;   /* the current thread, or TID_NONE; for a switch, the one that leaves */
-	int32_t pid;   /* its process, or TID_NONE */
-	name_id comm;  /* its name: exact for a switch, otherwise a hint that may be stale or cut */
+	int32_t tid;  /* the current thread, or TID_NONE; for a switch, the one that leaves */
+	int32_t pid;  /* its process, or TID_NONE */
+	name_id comm; /* its name: exact for a switch, otherwise a hint that may be stale or cut */
 	union {
 		name_id name;	   /* the name of the event's subject: a thread or a handler */
 		uint32_t slack_us; /* in its place, for EVENT_TIMER_START */
@@ -269,9 +269,14 @@ static inline struct event event_thread_info(int64_t time_ns, int32_t tid, int32
 /* A record that goes with an event of the trace, and is not counted as one. */
 static inline struct event event_note(const struct event *event, enum event_kind kind)
 {
-	return (struct event){ event->time_ns,	    event->tid,		 event->pid,
-			       event->comm,	    .cpu = event->cpu,	 .kind = (uint8_t)kind,
-			       .context = event->context, .buffer = event->buffer };
+	return (struct event){ event->time_ns,
+			       event->tid,
+			       event->pid,
+			       event->comm,
+			       .cpu = event->cpu,
+			       .kind = (uint8_t)kind,
+			       .context = event->context,
+			       .buffer = event->buffer };
 }
 
 #define DEVICE_MINOR_BITS 20

@@ -23,5 +23,6 @@ const char *machine_fact(const struct machine_facts *machine, const char *key_fo
 	va_start(arguments, key_format);
 	text_vprintf(&key, key_format, arguments);
 	va_end(arguments);
-	return names_text(machine->names, map_get(&machine->values, hash_bytes(key.items, key.count)));
+	return names_text(machine->names,
+			  map_get(&machine->values, hash_bytes(key.items, key.count)));
 }

@@ -18,14 +18,14 @@ enum time_unit {
  */
 struct trace_info {
 	struct names *names;
-	struct names *types;	     /* bare event names, such as sched_switch */
-	struct stacks *stacks;	     /* NULL for a source that has none to give */
-	struct machine_facts *machine;     /* likewise; it is filled in before the first event */
-	struct detail_pool *details; /* NULL unless this pass wants them */
-	bool wants_stacks;	     /* if not, a reader may leave them out */
-	int64_t details_from_ns;     /* earlier events may go without */
-	const char *format;	     /* for scripts */
-	char variant[64];	     /* for people */
+	struct names *types;	       /* bare event names, such as sched_switch */
+	struct stacks *stacks;	       /* NULL for a source that has none to give */
+	struct machine_facts *machine; /* likewise; it is filled in before the first event */
+	struct detail_pool *details;   /* NULL unless this pass wants them */
+	bool wants_stacks;	       /* if not, a reader may leave them out */
+	int64_t details_from_ns;       /* earlier events may go without */
+	const char *format;	       /* for scripts */
+	char variant[64];	       /* for people */
 	name_id kernel;
 	name_id architecture; /* as uname gives it; safe to read in a turn */
 	name_id clock;

@@ -161,8 +161,12 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 	struct trace_info *info = &trace->info;
 
 	detail_pool_free(info->details);
-	*info = (struct trace_info){ info->names, info->types, info->stacks, info->machine,
-				     with_details ? detail_pool_new() : NULL, source->wants_stacks,
+	*info = (struct trace_info){ info->names,
+				     info->types,
+				     info->stacks,
+				     info->machine,
+				     with_details ? detail_pool_new() : NULL,
+				     source->wants_stacks,
 				     .damage = trace->input.damage };
 	info->details_from_ns = trace->options.cycles_per_second ? 0 : source->details_from_ns;
 	trace->place = trace->first_buffer = trace->buffers = 0;

@@ -47,7 +47,8 @@ enum lock_type {
 /* Whether a waiter spins in the kernel for as long as the owner is on a CPU. */
 static inline bool lock_type_spins(enum lock_type type)
 {
-	return type == LOCK_PI_FUTEX || type == LOCK_MUTEX || type == LOCK_RWSEM || type == LOCK_RT_MUTEX;
+	return type == LOCK_PI_FUTEX || type == LOCK_MUTEX || type == LOCK_RWSEM ||
+	       type == LOCK_RT_MUTEX;
 }
 
 enum stall_type { STALL_RECLAIM, STALL_CGROUP_RECLAIM, STALL_COMPACTION };
@@ -63,7 +64,8 @@ enum clue_kind {
 	CLUE_LOCK_WAIT,	 /* it waited for the lock named `value`, of number `amount` and a type */
 	CLUE_SYSCALL,	 /* it was in the system call named `value` */
 	CLUE_STALL,	 /* it had to make memory free, in the way that the type says */
-	CLUE_DISK_WAKE,	 /* a request ends its sleep, on the disk named `value`, of number `amount` */
+	CLUE_DISK_WAKE,	 /* a request ends its sleep, on the disk named `value`, of number `amount`
+			  */
 	CLUE_THAW,	 /* its sleep was a freeze, by the thread `value`, of the cgroup `amount` */
 	CLUE_SLICE,	 /* it begins the slice named `value`, or ends one if that is 0 */
 	/* Of a CPU: */
@@ -103,11 +105,12 @@ struct unmeasured {
 
 /* Intervals come nearly in the order of their ends. All is optional, but `kinds` needs `add`. */
 struct analysis {
-	kind_set kinds;	      /* that it wants; a selection sets them from its query */
-	bool wants_open_states; /* add_open() also gets the sleeps and runs that the trace ends in */
-	bool wants_holders;   /* model_holders() and routes, which an observer always gets */
-	bool wants_processes; /* every thread's pid from its first interval on */
-	bool wants_stacks;    /* in its intervals; an observer always gets them */
+	kind_set kinds;		/* that it wants; a selection sets them from its query */
+	bool wants_open_states; /* add_open() also gets the sleeps and runs that the trace ends in
+				 */
+	bool wants_holders;	/* model_holders() and routes, which an observer always gets */
+	bool wants_processes;	/* every thread's pid from its first interval on */
+	bool wants_stacks;	/* in its intervals; an observer always gets them */
 	bool wants_details;
 	int64_t details_from_ns; /* an earlier event may come with another's */
 	bool done;		 /* set it to end the pass early */

@@ -21,7 +21,9 @@ static void follow_attach(struct model *model, const struct event *event)
 static const struct catalog_entry events[] = {
 	{ .kind = EVENT_CGROUP, .payload = PAYLOAD_NAME_ONLY, .follow = follow_note },
 	{ "cgroup_attach_task",
-	  .fields = { { ROLE_DURATION, "dst_root" }, { ROLE_NUMBER, "pid" }, { ROLE_NAME, "dst_path" } },
+	  .fields = { { ROLE_DURATION, "dst_root" },
+		      { ROLE_NUMBER, "pid" },
+		      { ROLE_NAME, "dst_path" } },
 	  .wordings = { "dst_root={duration} {text}dst_path={name} pid={number}",
 			"dst_root={duration} {text}pid={number} dst_path={name} comm={text}$",
 			ANY_WORDING },

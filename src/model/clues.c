@@ -42,14 +42,14 @@ void tell_function(struct model *model, const struct thread *thread, name_id fun
 
 	if (model->observer && thread && !span_is_empty(name) && !is_digit(*name.start))
 		tell_clue(model, (struct clue){ CLUE_BLOCKED_IN, thread->id, model->now_ns,
-			  (int32_t)names_intern(model->names, name) });
+						(int32_t)names_intern(model->names, name) });
 }
 
 static void follow_idle(struct model *model, const struct event *event)
 {
 	tell_clue(model, (struct clue){ CLUE_IDLE_STATE,
-		  event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu, model->now_ns,
-		  event->idle.state });
+					event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu,
+					model->now_ns, event->idle.state });
 }
 
 static void follow_blocked_reason(struct model *model, const struct event *event)

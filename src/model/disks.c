@@ -78,7 +78,8 @@ static struct disk *disk_of(struct model *model, uint32_t device)
 		return disk;
 	text_printf(&numbers, "%u:%u", device >> DEVICE_MINOR_BITS,
 		    device % (1U << DEVICE_MINOR_BITS));
-	const char *name = machine_fact(model->source->info->machine, "disk %s", text_string(&numbers));
+	const char *name =
+		machine_fact(model->source->info->machine, "disk %s", text_string(&numbers));
 	disk->name = names_intern(model->names, name ? span_of(name) : text_span(&numbers));
 	return disk;
 }
@@ -133,7 +134,8 @@ static void follow_bio(struct model *model, const struct event *event)
 	*bio_slot(disks, bio.device, bio.sector, !bio.sectors) = bio;
 }
 
-static struct transfer take_bio(struct disks *disks, const struct transfer *request, uint64_t sector)
+static struct transfer take_bio(struct disks *disks, const struct transfer *request,
+				uint64_t sector)
 {
 	struct transfer *slot = bio_slot(disks, request->device, sector, !request->sectors);
 	struct transfer bio = *slot;
@@ -149,7 +151,8 @@ static struct transfer take_bio(struct disks *disks, const struct transfer *requ
 static struct transfer *find_large_bio(struct disks *disks, const struct transfer *request)
 {
 	for (size_t age = 1; age <= MIN(disks->large_count, LARGE_BIOS_KEPT); age++) {
-		struct transfer *bio = &disks->large_bios[(disks->large_count - age) % LARGE_BIOS_KEPT];
+		struct transfer *bio =
+			&disks->large_bios[(disks->large_count - age) % LARGE_BIOS_KEPT];
 
 		if (bio->device == request->device && bio->done < bio->sectors &&
 		    request->sector - bio->sector < bio->sectors)
@@ -163,7 +166,8 @@ static bool inherit_from_bios(struct model *model, struct transfer *request)
 {
 	struct disks *disks = tracker_state(model, TRACKER_disk);
 	struct transfer oldest = take_bio(disks, request, request->sector);
-	struct transfer *large = oldest.is_used || !request->sectors ? NULL : find_large_bio(disks, request);
+	struct transfer *large =
+		oldest.is_used || !request->sectors ? NULL : find_large_bio(disks, request);
 	uint64_t covered = oldest.sectors;
 
 	if (large) {
@@ -257,8 +261,9 @@ static struct transfer *find_issued(struct disk *disk, const struct event *event
 		struct transfer *request = &disk->requests.items[i];
 
 		if (request->issued_ns != TIME_NONE &&
-		    (event->resource.amount ? request->sectors && request->sector + request->done == sector :
-					      !request->sectors && (!sector || sector == UINT64_MAX)))
+		    (event->resource.amount ?
+			     request->sectors && request->sector + request->done == sector :
+			     !request->sectors && (!sector || sector == UINT64_MAX)))
 			return request;
 	}
 	return NULL;
@@ -278,8 +283,8 @@ static void follow_requeue(struct model *model, const struct event *event)
 static struct interval interval_of(const struct model *model, const struct disk *disk,
 				   const struct transfer *request, uint16_t cpu)
 {
-	struct interval interval =
-		interval_of_nobody(KIND_REQUEST, disk->name, cpu, request->queued_ns, model->now_ns);
+	struct interval interval = interval_of_nobody(KIND_REQUEST, disk->name, cpu,
+						      request->queued_ns, model->now_ns);
 
 	interval.self_ns = request->issued_ns == TIME_NONE ? 0 : model->now_ns - request->issued_ns;
 	interval.request.sectors = request->sectors;
@@ -297,10 +302,12 @@ static void tell_request(const struct model *model, struct disk *disk, uint32_t 
 			 const struct interval *request)
 {
 	disk->told_ns = MAX(disk->told_ns + 1, model->now_ns);
-	tell_clue(model, (struct clue){ CLUE_REQUEST, number, disk->told_ns, (int32_t)request->thread,
-					request->request.operation, interval_length(request) });
-	tell_clue(model, (struct clue){ CLUE_SERVICE, number, disk->told_ns,
-					(int32_t)request->request.sectors, .amount = request->self_ns });
+	tell_clue(model,
+		  (struct clue){ CLUE_REQUEST, number, disk->told_ns, (int32_t)request->thread,
+				 request->request.operation, interval_length(request) });
+	tell_clue(model,
+		  (struct clue){ CLUE_SERVICE, number, disk->told_ns,
+				 (int32_t)request->request.sectors, .amount = request->self_ns });
 }
 
 static actor handler_of(const struct cpu *cpu)
@@ -316,8 +323,8 @@ static void follow_complete(struct model *model, const struct event *event)
 	struct transfer *request = find_issued(disk, event);
 
 	ARRAY_EXTEND(&disks->cpus, (size_t)event->cpu + 1);
-	disks->cpus.items[event->cpu] =
-		(struct completion){ model->now_ns, number + 1, handler_of(&model->cpus[event->cpu]) };
+	disks->cpus.items[event->cpu] = (struct completion){ model->now_ns, number + 1,
+							     handler_of(&model->cpus[event->cpu]) };
 	tracker_demand_hooks(model, TRACKER_disk);
 	if (!request)
 		return;
@@ -372,21 +379,22 @@ static bool has_device(const struct event *event, const struct role_values *valu
 }
 
 /* The wordings are the kernel's, for requests and for bios, and then those of `events`. */
-#define BLOCK_EVENT(perfetto_id, perfetto_fields)                                                \
-	.payload = PAYLOAD_RESOURCE,                                                             \
-	.fields = { { ROLE_DEVICE, "dev" },                                                      \
-		    { ROLE_NUMBER, "sector" },                                                   \
-		    { ROLE_DURATION, "nr_sector" },                                              \
-		    { ROLE_NAME, "rwbs", true } },                                               \
-	.wordings = { "{major},{device} {name} {text}) {number} + {duration}",                   \
-		      "{major},{device} {name} {text}) 18446744073709551615 + 0",                \
-		      "{major},{device} {name} {number} + {duration}",                           \
-		      "dev={device} sector={number} nr_sector={duration} {text}rwbs={name} {text}$", \
-		      "dev={device} sector={number} nr_sector={duration} {text}rwbs={name}$",    \
-		      "dev={device} sector=18446744073709551615",                                \
-		      ANY_WORDING },                                                             \
-	.perfetto = { perfetto_id, .fields = "dev sector nr_sector " perfetto_fields },          \
-	.has_more_fields = true, .recorded_from = "block", .is_not_light = true,                 \
+#define BLOCK_EVENT(perfetto_id, perfetto_fields)                                             \
+	.payload = PAYLOAD_RESOURCE,                                                          \
+	.fields = { { ROLE_DEVICE, "dev" },                                                   \
+		    { ROLE_NUMBER, "sector" },                                                \
+		    { ROLE_DURATION, "nr_sector" },                                           \
+		    { ROLE_NAME, "rwbs", true } },                                            \
+	.wordings = { "{major},{device} {name} {text}) {number} + {duration}",                \
+		      "{major},{device} {name} {text}) 18446744073709551615 + 0",             \
+		      "{major},{device} {name} {number} + {duration}",                        \
+		      "dev={device} sector={number} nr_sector={duration} {text}rwbs={name} "  \
+		      "{text}$",                                                              \
+		      "dev={device} sector={number} nr_sector={duration} {text}rwbs={name}$", \
+		      "dev={device} sector=18446744073709551615",                             \
+		      ANY_WORDING },                                                          \
+	.perfetto = { perfetto_id, .fields = "dev sector nr_sector " perfetto_fields },       \
+	.has_more_fields = true, .recorded_from = "block", .is_not_light = true,              \
 	.accepts = has_device
 
 static const struct catalog_entry events[] = {

@@ -4,7 +4,13 @@
 #include <inttypes.h>
 
 #define FUTEX_COMMAND_MASK 127
-enum { FUTEX_WAIT = 0, FUTEX_LOCK_PI = 6, FUTEX_UNLOCK_PI = 7, FUTEX_WAIT_BITSET = 9, FUTEX_LOCK_PI2 = 13 };
+enum {
+	FUTEX_WAIT = 0,
+	FUTEX_LOCK_PI = 6,
+	FUTEX_UNLOCK_PI = 7,
+	FUTEX_WAIT_BITSET = 9,
+	FUTEX_LOCK_PI2 = 13
+};
 /* What the word of a mutex holds while it has waiters, in glibc and bionic. */
 #define MUTEX_CONTENDED 2
 /* The result of an attempt on a file lock after which the thread sleeps. */
@@ -61,7 +67,9 @@ static struct thread_locks *locks_of(const struct model *model, const struct thr
 
 static struct lock_wait *innermost_of(struct thread_locks *own)
 {
-	return own->in_kernel.is_open ? &own->in_kernel : own->in_call.is_open ? &own->in_call : NULL;
+	return own->in_kernel.is_open ? &own->in_kernel :
+	       own->in_call.is_open   ? &own->in_call :
+					NULL;
 }
 
 bool lock_is_awaited(const struct model *model, const struct thread *thread)
@@ -101,10 +109,11 @@ static void begin_wait(struct model *model, const struct event *event, struct lo
 static struct interval interval_of(const struct model *model, const struct thread *thread,
 				   const struct lock_wait *wait)
 {
-	enum interval_kind kind = wait->type == LOCK_FILE	  ? KIND_FILE_LOCK :
+	enum interval_kind kind = wait->type == LOCK_FILE      ? KIND_FILE_LOCK :
 				  wait->type <= LOCK_CONDITION ? KIND_FUTEX :
 								 KIND_KERNEL_LOCK;
-	struct interval interval = interval_of_thread(model, thread, kind, wait->name, wait->since_ns);
+	struct interval interval =
+		interval_of_thread(model, thread, kind, wait->name, wait->since_ns);
 
 	if (thread->now.phase == PHASE_RUNNING && thread->now.wake_ns >= wait->since_ns &&
 	    actor_kind(thread->now.waker.who) == ACTOR_THREAD)
@@ -115,7 +124,8 @@ static struct interval interval_of(const struct model *model, const struct threa
 static void tell_wait(const struct model *model, const struct thread *thread,
 		      const struct lock_wait *wait)
 {
-	if ((thread_has_left_since(thread, wait->since_ns) || (lock_type_spins(wait->type) && model->now_ns - wait->since_ns > BRIEF_SPIN_NS)) &&
+	if ((thread_has_left_since(thread, wait->since_ns) ||
+	     (lock_type_spins(wait->type) && model->now_ns - wait->since_ns > BRIEF_SPIN_NS)) &&
 	    !tracker_has_gap_since(model, wait->since_ns))
 		tell_clue(model, (struct clue){ CLUE_LOCK_WAIT, thread->id, model->now_ns,
 						(int32_t)wait->name, wait->type, wait->number,
@@ -157,7 +167,8 @@ static void tell_unlock(struct model *model, const struct event *event, const st
 	struct lock_wait lock = { .type = LOCK_PI_FUTEX };
 
 	identify(model, &lock, event->syscall.address, (uint32_t)thread_process(thread));
-	tell_clue(model, (struct clue){ CLUE_RELEASE, lock.number, model->now_ns, (int32_t)thread->id });
+	tell_clue(model,
+		  (struct clue){ CLUE_RELEASE, lock.number, model->now_ns, (int32_t)thread->id });
 }
 
 /* Condition variables and semaphores use futexes too, and idle threads sleep in those. */
@@ -180,7 +191,10 @@ static void follow_futex(struct model *model, const struct event *event)
 	if (!is_pi && !is_mutex &&
 	    !(model->observer && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET)))
 		return;
-	begin_wait(model, event, wait, is_pi ? LOCK_PI_FUTEX : is_mutex ? LOCK_FUTEX : LOCK_CONDITION);
+	begin_wait(model, event, wait,
+		   is_pi    ? LOCK_PI_FUTEX :
+		   is_mutex ? LOCK_FUTEX :
+			      LOCK_CONDITION);
 	identify(model, wait, event->syscall.address, (uint32_t)thread_process(thread));
 }
 
@@ -284,8 +298,8 @@ static void follow_contention_end(struct model *model, const struct event *event
 	for (struct lock_wait *spin = waits; thread && spin < waits + SPIN_LIMIT; spin++) {
 		if (!spin->is_open || spin->id != event->resource.id)
 			continue;
-		struct interval interval =
-			interval_of_thread(model, thread, KIND_KERNEL_LOCK, spin->name, spin->since_ns);
+		struct interval interval = interval_of_thread(model, thread, KIND_KERNEL_LOCK,
+							      spin->name, spin->since_ns);
 		interval.cpu = event->cpu;
 		interval.context.stack = STACK_NONE;
 		emit_on_cpu(model, &interval);
@@ -345,13 +359,15 @@ static bool has_id(const struct event *event, const struct role_values *values)
 	return event->resource.id != 0;
 }
 
-#define LOCK_EVENT(system)                                                          \
+#define LOCK_EVENT(system)                                                               \
 	.payload = PAYLOAD_RESOURCE, .has_more_fields = true, .recorded_from = (system), \
 	.is_not_light = true, .accepts = has_id
-#define FILE_LOCK                                                                                  \
-	.fields = { { ROLE_NUMBER, "i_ino" }, { ROLE_DEVICE, "s_dev" }, { ROLE_DURATION, "ret" } }, \
-	.wordings = { "{text}dev={hex_major}:{hex_device} ino={hex_number} {text}ret={duration}",  \
-		      "{text}i_ino={number} s_dev={device} {text}ret={duration}", ANY_WORDING },   \
+#define FILE_LOCK                                                                                 \
+	.fields = { { ROLE_NUMBER, "i_ino" },                                                     \
+		    { ROLE_DEVICE, "s_dev" },                                                     \
+		    { ROLE_DURATION, "ret" } },                                                   \
+	.wordings = { "{text}dev={hex_major}:{hex_device} ino={hex_number} {text}ret={duration}", \
+		      "{text}i_ino={number} s_dev={device} {text}ret={duration}", ANY_WORDING },  \
 	LOCK_EVENT("filelock"), .follow = follow_file_lock
 
 static const struct catalog_entry events[] = {
@@ -366,8 +382,8 @@ static const struct catalog_entry events[] = {
 	/* Spinlocks and rwlocks are too busy to record. */
 	{ "contention_begin", LOCK_EVENT("lock"),
 	  .fields = { { ROLE_NUMBER, "lock_addr" }, { ROLE_CODE, "flags" } },
-	  .wordings = { "{hex_number} (flags={flags}){text}$", "lock_addr={hex_number} flags={code}",
-			ANY_WORDING },
+	  .wordings = { "{hex_number} (flags={flags}){text}$",
+			"lock_addr={hex_number} flags={code}", ANY_WORDING },
 	  .flag_words = "SPIN=1 READ=2 WRITE=4 RT=8 PERCPU=16 MUTEX=32",
 	  .record_filter = "flags != 1 && flags != 3 && flags != 5", .follow = follow_contention },
 	{ "contention_end", LOCK_EVENT("lock"), .fields = { { ROLE_NUMBER, "lock_addr" } },

@@ -28,9 +28,9 @@ static void follow_edge(struct model *model, const struct event *event, enum sta
 	struct open_stall *stall = &stalls->threads.items[thread->id];
 	if (!begins && stall->is_open && stall->type == type &&
 	    !tracker_has_gap_since(model, stall->since_ns))
-		tell_clue(model, (struct clue){ CLUE_STALL, thread->id, model->now_ns,
-						.type = stall->type,
-						.length_ns = model->now_ns - stall->since_ns });
+		tell_clue(model,
+			  (struct clue){ CLUE_STALL, thread->id, model->now_ns, .type = stall->type,
+					 .length_ns = model->now_ns - stall->since_ns });
 	*stall = (struct open_stall){ model->now_ns, (uint8_t)type, begins };
 }
 
@@ -48,7 +48,7 @@ DEFINE_EDGES(reclaim, STALL_RECLAIM)
 DEFINE_EDGES(cgroup_reclaim, STALL_CGROUP_RECLAIM)
 DEFINE_EDGES(compaction, STALL_COMPACTION)
 
-#define STALL_EVENT(system, handler)                                                          \
+#define STALL_EVENT(system, handler)                                                      \
 	.payload = PAYLOAD_NAME_ONLY, .has_more_fields = true, .recorded_from = (system), \
 	.is_not_light = true, .follow = (handler)
 
@@ -66,4 +66,5 @@ static const struct catalog_entry events[] = {
 };
 
 const struct tracker memory_tracker = { events, COUNT_OF(events), .gives_clues = true,
-					.state_size = sizeof(struct stalls), .clear = clear_stalls };
+					.state_size = sizeof(struct stalls),
+					.clear = clear_stalls };

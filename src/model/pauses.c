@@ -31,7 +31,8 @@ static void look_between(struct pauses *pauses, const struct event *events, size
 		if (!event->type)
 			continue;
 		if (pauses->last_ns && event->time_ns - pauses->last_ns >= SHORTEST_PAUSE_NS)
-			ARRAY_PUSH(&pauses->silences, (struct silence){ pauses->last_ns, event->time_ns });
+			ARRAY_PUSH(&pauses->silences,
+				   (struct silence){ pauses->last_ns, event->time_ns });
 		pauses->last_ns = MAX(pauses->last_ns, event->time_ns);
 	}
 }
@@ -42,7 +43,8 @@ void pauses_find_silences(struct model *model, const struct event *events, size_
 	size_t kept = MIN(pauses->silences.count, 2);
 
 	for (size_t i = 0; i < kept; i++)
-		pauses->silences.items[i] = pauses->silences.items[pauses->silences.count - kept + i];
+		pauses->silences.items[i] =
+			pauses->silences.items[pauses->silences.count - kept + i];
 	pauses->silences.count = kept;
 	for (size_t at = 0; at < count; at += SEARCH_STEP) {
 		size_t step = MIN(count - at, SEARCH_STEP);

@@ -23,7 +23,7 @@ struct stack_facts {
 
 struct stack_state {
 	ARRAY(struct logged_stack) cpus;
-	struct map joined;			/* by the two parts */
+	struct map joined;		       /* by the two parts */
 	KEYED_ARRAY(struct stack_facts) facts; /* by stack */
 };
 
@@ -85,15 +85,18 @@ static void tell_sample(struct model *model, uint16_t cpu, const struct logged_s
 	stack_id stack = logged->occasion <= AT_SAMPLE ? whole_of(model, logged) : STACK_NONE;
 
 	if (stack)
-		tell_clue(model, (struct clue){ CLUE_SAMPLE, cpu, logged->time_ns, (int32_t)stack,
-						logged->occasion != AT_SAMPLE, logged->thread->id });
+		tell_clue(model,
+			  (struct clue){ CLUE_SAMPLE, cpu, logged->time_ns, (int32_t)stack,
+					 logged->occasion != AT_SAMPLE, logged->thread->id });
 }
 
-/* A stack may replace one from before the switch, and its second part its first. Clues must not tie. */
+/* A stack may replace one from before the switch, and its second part its first. Clues must not
+ * tie. */
 static void give_to_thread(struct model *model, struct thread *thread,
 			   const struct logged_stack *logged)
 {
-	int64_t step_ns = (thread->now.stack != STACK_NONE) * (1 + (logged->user && logged->kernel));
+	int64_t step_ns =
+		(thread->now.stack != STACK_NONE) * (1 + (logged->user && logged->kernel));
 
 	thread->now.stack = whole_of(model, logged);
 	tell_clue(model, (struct clue){ CLUE_STACK, thread->id, model->now_ns + step_ns,
@@ -122,7 +125,8 @@ static void follow_sample(struct model *model, const struct event *event)
 static bool continues(const struct model *model, const struct event *event,
 		      const struct logged_stack *latest, const struct thread *thread)
 {
-	return latest->thread == thread && !(event->stack.is_user ? latest->user : latest->kernel) &&
+	return latest->thread == thread &&
+	       !(event->stack.is_user ? latest->user : latest->kernel) &&
 	       latest->scheduler_events == model->cpus[event->cpu].scheduler_events &&
 	       event->time_ns - latest->time_ns <= PARTS_WITHIN_NS;
 }
@@ -130,7 +134,8 @@ static bool continues(const struct model *model, const struct event *event,
 /* A switch's stack is logged just after it, in the name of the thread that left. */
 static void follow_stack(struct model *model, const struct event *event)
 {
-	struct thread *thread = event->tid ? threads_find(&model->threads, event->tid) : model->idle;
+	struct thread *thread =
+		event->tid ? threads_find(&model->threads, event->tid) : model->idle;
 	struct logged_stack *latest = latest_of(model, event->cpu);
 
 	if (!thread || !event->stack.id)

@@ -98,9 +98,9 @@ struct cpu {
 	int64_t interrupted_since_ns;
 	int64_t interrupted_ns; /* in all */
 	struct expiry expiry;
-	int64_t flagged_ns;	      /* of the latest wake that only its flags put in an interrupt */
-	uint32_t flagged_order;	      /* `scheduler_events` then */
-	struct softirq_raise raise;   /* of the latest softirq that began */
+	int64_t flagged_ns;	    /* of the latest wake that only its flags put in an interrupt */
+	uint32_t flagged_order;	    /* `scheduler_events` then */
+	struct softirq_raise raise; /* of the latest softirq that began */
 	struct recent_events *recent; /* only if the trace has several buffers */
 };
 
@@ -154,7 +154,7 @@ struct model {
 	struct map broken_tids; /* of threads that entered or left a CPU unseen */
 	struct analysis *observer;
 	kind_set followed_states; /* by the analysis or the observer */
-	uint32_t switch_hooks; /* both have a bit for each tracker whose hook is called */
+	uint32_t switch_hooks;	  /* both have a bit for each tracker whose hook is called */
 	uint32_t wake_hooks;
 	void *tracker_states[TRACKER_COUNT];
 	event_handler *handlers[EVENT_KIND_COUNT][HANDLER_LIMIT + 1]; /* each list ends at NULL */

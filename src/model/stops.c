@@ -32,10 +32,12 @@ static void follow_signal(struct model *model, const struct event *event)
 	    event->context > CONTEXT_TASK)
 		return;
 	const struct thread *sender = logging_thread(model, event);
-	const struct thread *target = threads_find(&model->threads, tid_checked(event->numbers.second));
+	const struct thread *target =
+		threads_find(&model->threads, tid_checked(event->numbers.second));
 	if (sender && sender->id)
-		tell_clue(model, (struct clue){ CLUE_STOP_SIGNAL, 0, model->now_ns, (int32_t)sender->id,
-						.amount = target ? target->id : 0 });
+		tell_clue(model,
+			  (struct clue){ CLUE_STOP_SIGNAL, 0, model->now_ns, (int32_t)sender->id,
+					 .amount = target ? target->id : 0 });
 }
 
 static void follow_freeze(struct model *model, const struct event *event)
@@ -75,9 +77,9 @@ static void on_wake(struct model *model, const struct event *event, const struct
 					.amount = stops->cgroup });
 }
 
-#define FREEZER_EVENT                                                                        \
-	.payload = PAYLOAD_NAME_ONLY, .fields = { { ROLE_NAME, "path" } },                   \
-	.wordings = { "{text}path={name}$", ANY_WORDING }, .has_more_fields = true,          \
+#define FREEZER_EVENT                                                               \
+	.payload = PAYLOAD_NAME_ONLY, .fields = { { ROLE_NAME, "path" } },          \
+	.wordings = { "{text}path={name}$", ANY_WORDING }, .has_more_fields = true, \
 	.recorded_from = "cgroup", .is_not_light = true
 
 static const struct catalog_entry events[] = {

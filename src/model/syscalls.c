@@ -134,53 +134,61 @@ static void finish(struct model *model)
 	}
 }
 
-#define FUTEX_WORDS                                                                           \
-	"FUTEX_WAKE=1 FUTEX_REQUEUE=3 FUTEX_CMP_REQUEUE=4 FUTEX_WAKE_OP=5 FUTEX_LOCK_PI=6 "   \
-	"FUTEX_UNLOCK_PI=7 FUTEX_TRYLOCK_PI=8 FUTEX_WAIT_BITSET=9 FUTEX_WAKE_BITSET=10 "      \
+#define FUTEX_WORDS                                                                         \
+	"FUTEX_WAKE=1 FUTEX_REQUEUE=3 FUTEX_CMP_REQUEUE=4 FUTEX_WAKE_OP=5 FUTEX_LOCK_PI=6 " \
+	"FUTEX_UNLOCK_PI=7 FUTEX_TRYLOCK_PI=8 FUTEX_WAIT_BITSET=9 FUTEX_WAKE_BITSET=10 "    \
 	"FUTEX_WAIT_REQUEUE_PI=11 FUTEX_CMP_REQUEUE_PI=12 FUTEX_LOCK_PI2=13"
 #define ENTRY .has_more_fields = true, .follow = follow_entry
 #define EXIT .has_more_fields = true, .follow = follow_exit
 #define RECORDED .recorded_from = "syscalls", .is_not_light = true
 /* The wordings are those of the kernel and perf, of trace-cmd, and of `events`. */
-#define FUTEX_ENTRY                                                                            \
-	EVENT_FUTEX_ENTRY, PAYLOAD_SYSCALL,                                                    \
-		.fields = { { ROLE_NUMBER, "uaddr", true },                                    \
-			    { ROLE_CODE, "op", true },                                         \
-			    { ROLE_DURATION, "val", true } },                                  \
-		.subject = "futex",                                                            \
+#define FUTEX_ENTRY                                                                                \
+	EVENT_FUTEX_ENTRY, PAYLOAD_SYSCALL,                                                        \
+		.fields = { { ROLE_NUMBER, "uaddr", true },                                        \
+			    { ROLE_CODE, "op", true },                                             \
+			    { ROLE_DURATION, "val", true } },                                      \
+		.subject = "futex",                                                                \
 		.wordings = { "uaddr: {hex_number}, op: {hex_code}, val: {hex_duration}, {text}$", \
-			      "op={flags} uaddr={hex_number} val={hex_duration}",              \
-			      "op={flags} uaddr={hex_number} utime={text}$",                   \
-			      "{text}uaddr=0x{hex_number} op={code} val={duration}",           \
-			      "{text}uaddr={number} op={code} val={duration}", ANY_WORDING },  \
+			      "op={flags} uaddr={hex_number} val={hex_duration}",                  \
+			      "op={flags} uaddr={hex_number} utime={text}$",                       \
+			      "{text}uaddr=0x{hex_number} op={code} val={duration}",               \
+			      "{text}uaddr={number} op={code} val={duration}",                     \
+			      ANY_WORDING },                                                       \
 		.flag_words = FUTEX_WORDS, ENTRY
 
 static const struct catalog_entry events[] = {
 	{ "sys_enter_", EVENT_SYSCALL_ENTRY, PAYLOAD_NAME_ONLY, .is_prefix = true, ENTRY },
 	{ "sys_exit_", EVENT_SYSCALL_EXIT, PAYLOAD_NAME_ONLY, .is_prefix = true, EXIT },
 	{ "sys_enter_futex", FUTEX_ENTRY, RECORDED },
-	{ "sys_exit_futex", EVENT_FUTEX_EXIT, PAYLOAD_NAME_ONLY, .subject = "futex", EXIT, RECORDED },
+	{ "sys_exit_futex", EVENT_FUTEX_EXIT, PAYLOAD_NAME_ONLY, .subject = "futex", EXIT,
+	  RECORDED },
 	{ "sys_enter_flock", EVENT_FLOCK_ENTRY, PAYLOAD_NAME_ONLY, .subject = "flock", ENTRY },
 	{ "sys_exit_flock", EVENT_FLOCK_EXIT, PAYLOAD_NAME_ONLY, .subject = "flock", EXIT },
-	{ "sys_enter_fsync", EVENT_SYSCALL_ENTRY, PAYLOAD_NAME_ONLY, .subject = "fsync", ENTRY, RECORDED },
-	{ "sys_exit_fsync", EVENT_SYSCALL_EXIT, PAYLOAD_NAME_ONLY, .subject = "fsync", EXIT, RECORDED },
-	{ "sys_enter_fdatasync", EVENT_SYSCALL_ENTRY, PAYLOAD_NAME_ONLY, .subject = "fdatasync", ENTRY, RECORDED },
-	{ "sys_exit_fdatasync", EVENT_SYSCALL_EXIT, PAYLOAD_NAME_ONLY, .subject = "fdatasync", EXIT, RECORDED },
+	{ "sys_enter_fsync", EVENT_SYSCALL_ENTRY, PAYLOAD_NAME_ONLY, .subject = "fsync", ENTRY,
+	  RECORDED },
+	{ "sys_exit_fsync", EVENT_SYSCALL_EXIT, PAYLOAD_NAME_ONLY, .subject = "fsync", EXIT,
+	  RECORDED },
+	{ "sys_enter_fdatasync", EVENT_SYSCALL_ENTRY, PAYLOAD_NAME_ONLY, .subject = "fdatasync",
+	  ENTRY, RECORDED },
+	{ "sys_exit_fdatasync", EVENT_SYSCALL_EXIT, PAYLOAD_NAME_ONLY, .subject = "fdatasync", EXIT,
+	  RECORDED },
 	{ "sys_enter", EVENT_RAW_SYSCALL_ENTRY, PAYLOAD_SYSCALL,
 	  .fields = { { ROLE_SINCE, "id" },
 		      { ROLE_NUMBER, "args[0]", true },
 		      { ROLE_CODE, "args[1]", true },
 		      { ROLE_DURATION, "args[2]", true } },
-	  .wordings = { "NR {since} ({hex_number}, {hex_code}, {hex_duration}, {text}$", "id={since}",
-			ANY_WORDING },
-	  .perfetto = { 329, .fields = "id args[0] args[1] args[2] args[3] args[4] args[5]" }, ENTRY },
+	  .wordings = { "NR {since} ({hex_number}, {hex_code}, {hex_duration}, {text}$",
+			"id={since}", ANY_WORDING },
+	  .perfetto = { 329, .fields = "id args[0] args[1] args[2] args[3] args[4] args[5]" },
+	  ENTRY },
 	{ "sys_exit", EVENT_RAW_SYSCALL_EXIT, PAYLOAD_SYSCALL, .fields = { { ROLE_SINCE, "id" } },
 	  .wordings = { "NR {since}", "id={since}", ANY_WORDING },
 	  .perfetto = { 330, .fields = "id ret" }, EXIT },
 	/* LTTng's names. */
 	{ "syscall_entry_", EVENT_SYSCALL_ENTRY, PAYLOAD_NAME_ONLY, .is_prefix = true, ENTRY },
 	{ "syscall_exit_", EVENT_SYSCALL_EXIT, PAYLOAD_NAME_ONLY, .is_prefix = true, EXIT },
-	{ "compat_syscall_entry_", EVENT_SYSCALL_ENTRY, PAYLOAD_NAME_ONLY, .is_prefix = true, ENTRY },
+	{ "compat_syscall_entry_", EVENT_SYSCALL_ENTRY, PAYLOAD_NAME_ONLY, .is_prefix = true,
+	  ENTRY },
 	{ "compat_syscall_exit_", EVENT_SYSCALL_EXIT, PAYLOAD_NAME_ONLY, .is_prefix = true, EXIT },
 	{ "syscall_entry_futex", FUTEX_ENTRY },
 	{ "syscall_exit_futex", EVENT_FUTEX_EXIT, PAYLOAD_NAME_ONLY, .subject = "futex", EXIT },

@@ -72,7 +72,7 @@ struct thread {
 	name_id comm;	  /* the latest */
 	name_id first_comm;
 	name_id cgroup; /* the latest that an event has shown; only for an observer */
-	bool named; /* by an event's fields, not just by a line's task column */
+	bool named;	/* by an event's fields, not just by a line's task column */
 	bool partly_traced;
 	int16_t prio;
 	uint8_t prio_count;

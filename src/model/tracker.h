@@ -39,13 +39,14 @@ struct tracker {
 	kind_set kinds;
 	kind_set detail_kinds; /* those that no value of --of includes by default */
 	bool always_runs;
-	bool gives_clues; /* it runs for an observer too; without `kinds`, only for one */
+	bool gives_clues;     /* it runs for an observer too; without `kinds`, only for one */
 	bool hooks_on_demand; /* on_switch and on_wake wait for tracker_demand_hooks() */
-	size_t state_size; /* each pass starts with zeroes */
+	size_t state_size;    /* each pass starts with zeroes */
 	void (*on_switch)(struct model *model, const struct event *event, const struct thread *prev,
 			  const struct thread *next);
 	/* Only with an observer. The thread's waker is set, and its sleep has not yet ended. */
-	void (*on_wake)(struct model *model, const struct event *event, const struct thread *thread);
+	void (*on_wake)(struct model *model, const struct event *event,
+			const struct thread *thread);
 	/* Events of this CPU are missing from here on. */
 	void (*on_gap)(struct model *model, unsigned cpu);
 	/* The trace has ended, in a pass whose results count. */

@@ -42,8 +42,9 @@ static void add_stack(struct text *out, const struct event *event, const struct 
 
 		text_add(out, "\n => ");
 		if (is_digit(*name) || strstr(name, "+0x"))
-			text_printf(out, "<%016" PRIx64 ">", is_digit(*name) ? (uint64_t)strtoull(name, NULL, 16) :
-									       stacks_frame(info->stacks, at)->place);
+			text_printf(out, "<%016" PRIx64 ">",
+				    is_digit(*name) ? (uint64_t)strtoull(name, NULL, 16) :
+						      stacks_frame(info->stacks, at)->place);
 		else
 			escape_for_terminal(out, name);
 	}

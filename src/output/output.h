@@ -3,7 +3,13 @@
 
 #include "output/units.h"
 
-enum output_format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_JSONL, FORMAT_FOLDED /* for flame */ };
+enum output_format {
+	FORMAT_TEXT,
+	FORMAT_CSV,
+	FORMAT_JSON,
+	FORMAT_JSONL,
+	FORMAT_FOLDED /* for flame */
+};
 
 /* The state of the table that is being written; see table.h. */
 struct table {

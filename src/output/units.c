@@ -112,6 +112,9 @@ void units_bytes(struct text *out, uint64_t bytes)
 
 	for (; number >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
 		number /= 1000;
-	text_printf(out, "%.*f %s", !unit || number >= 99.95 ? 0 : number >= 9.995 ? 1 : 2, number,
-		    units[unit]);
+	text_printf(out, "%.*f %s",
+		    !unit || number >= 99.95 ? 0 :
+		    number >= 9.995	     ? 1 :
+					       2,
+		    number, units[unit]);
 }

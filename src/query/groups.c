@@ -31,7 +31,9 @@ static struct group_key key_of(const struct groups *groups, const struct interva
 			       0,
 		.comm = (by & BY_COMM) ? interval->comm : 0,
 		.name = (by & BY_NAME) ? interval->name : 0,
-		.stack = (by & BY_STACK) ? stacks_folded(model_info(selection->model)->stacks, interval->context.stack) : 0,
+		.stack = (by & BY_STACK) ? stacks_folded(model_info(selection->model)->stacks,
+							 interval->context.stack) :
+					   0,
 		.prio = (int16_t)((by & BY_PRIO) ? interval->prio : 0),
 		.cpu = (by & BY_CPU) ? interval->cpu : 0,
 		.kind = (by & BY_KIND) ? interval->kind : 0,
@@ -45,8 +47,9 @@ static bool is_group(const struct groups *groups, uint32_t found, const struct g
 
 	return known->window == key->window && known->trace == key->trace &&
 	       known->thread == key->thread && known->pid == key->pid && known->comm == key->comm &&
-	       known->name == key->name && known->stack == key->stack && known->prio == key->prio && known->cpu == key->cpu &&
-	       known->kind == key->kind && known->threadless == key->threadless;
+	       known->name == key->name && known->stack == key->stack && known->prio == key->prio &&
+	       known->cpu == key->cpu && known->kind == key->kind &&
+	       known->threadless == key->threadless;
 }
 
 uint32_t groups_find_slowly(struct groups *groups, const struct interval *interval)

@@ -49,7 +49,8 @@ static struct rlimit file_limit;
 void caller_raise_file_limit(void)
 {
 	if (getrlimit(RLIMIT_NOFILE, &file_limit) == 0)
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ file_limit.rlim_max, file_limit.rlim_max });
+		setrlimit(RLIMIT_NOFILE,
+			  &(struct rlimit){ file_limit.rlim_max, file_limit.rlim_max });
 }
 
 pid_t caller_run(char *const *words, struct error *err)

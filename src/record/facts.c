@@ -53,9 +53,12 @@ struct facts *facts_new(void)
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
 
 	facts->names = names_new();
-	for (const struct mntent *mount; mounts && !facts->is_first_version && (mount = getmntent(mounts));) {
-		facts->is_first_version = strcmp(mount->mnt_type, "cgroup") == 0 && hasmntopt(mount, "cpu");
-		if (facts->is_first_version || (!facts->cgroup_root && strcmp(mount->mnt_type, "cgroup2") == 0))
+	for (const struct mntent *mount;
+	     mounts && !facts->is_first_version && (mount = getmntent(mounts));) {
+		facts->is_first_version =
+			strcmp(mount->mnt_type, "cgroup") == 0 && hasmntopt(mount, "cpu");
+		if (facts->is_first_version ||
+		    (!facts->cgroup_root && strcmp(mount->mnt_type, "cgroup2") == 0))
 			facts->cgroup_root = names_keep(facts->names, span_of(mount->mnt_dir));
 	}
 	if (mounts)
@@ -100,9 +103,13 @@ static name_id read_limit(struct facts *facts, struct span path, int limit)
 
 	if (!facts->is_first_version)
 		return name_unless_empty(facts, read_control(facts, path, limit_names[limit]));
-	int64_t number = limit == MEMORY_HIGH ? 0 : read_number(facts, path, limit == QUOTA ? "cpu.cfs_quota_us" : "cpu.shares");
+	int64_t number = limit == MEMORY_HIGH ?
+				 0 :
+				 read_number(facts, path,
+					     limit == QUOTA ? "cpu.cfs_quota_us" : "cpu.shares");
 	if (number > 0 && limit == QUOTA)
-		text_printf(&value, "%" PRId64 " %" PRId64, number, read_number(facts, path, "cpu.cfs_period_us"));
+		text_printf(&value, "%" PRId64 " %" PRId64, number,
+			    read_number(facts, path, "cpu.cfs_period_us"));
 	else if (number > 0)
 		text_add_int(&value, MAX((number * 100 + 512) / 1024, 1));
 	return name_unless_empty(facts, text_span(&value));
@@ -111,7 +118,8 @@ static name_id read_limit(struct facts *facts, struct span path, int limit)
 /* The limits of those above it hold for it too. */
 static void examine_cgroup(struct facts *facts, struct span path)
 {
-	for (; span_length(path) > 1; path = span_through_last(path, '/'), path.end -= !span_is_empty(path)) {
+	for (; span_length(path) > 1;
+	     path = span_through_last(path, '/'), path.end -= !span_is_empty(path)) {
 		name_id name = names_intern(facts->names, path);
 		struct cgroup_facts *cgroup = KEYED_FIND_OR_ADD(&facts->cgroups, name);
 
@@ -120,14 +128,16 @@ static void examine_cgroup(struct facts *facts, struct span path)
 		cgroup->path = name;
 		cgroup->visit = facts->visit;
 		for (int limit = 0; limit < LIMIT_COUNT; limit++)
-			cgroup->limits[limit] = read_limit(facts, path, limit) ?: cgroup->limits[limit];
+			cgroup->limits[limit] =
+				read_limit(facts, path, limit) ?: cgroup->limits[limit];
 	}
 }
 
 /* Lines of "ID:CONTROLLERS:PATH". The second version's has no controllers. */
 static name_id cgroup_of(struct facts *facts, int32_t tid)
 {
-	for (struct span lines = proc_read(&facts->buffer, "/proc/%d/cgroup", tid); !span_is_empty(lines);) {
+	for (struct span lines = proc_read(&facts->buffer, "/proc/%d/cgroup", tid);
+	     !span_is_empty(lines);) {
 		struct span line = span_split(&lines, '\n');
 
 		span_split(&line, ':');
@@ -186,7 +196,8 @@ void facts_update(struct facts *facts, int64_t since_ns)
 		if (young->due_ns <= now_ns && !lives(young->tid))
 			continue;
 		if (young->due_ns <= now_ns && looks++ < LOOKS_AT_ONCE) {
-			if (!examine_thread(facts, young->tid) || now_ns - young->born_ns > YOUTH_NS)
+			if (!examine_thread(facts, young->tid) ||
+			    now_ns - young->born_ns > YOUTH_NS)
 				continue;
 			young->due_ns = now_ns + (now_ns - young->born_ns) / 2;
 		}
@@ -198,7 +209,8 @@ void facts_update(struct facts *facts, int64_t since_ns)
 	foreach (thread, &facts->threads)
 		if (!thread->gone_ns && !lives(thread->tid))
 			thread->gone_ns = now_ns;
-	KEYED_KEEP(thread, &facts->threads, (uint32_t)thread->tid, !thread->gone_ns || thread->gone_ns >= since_ns);
+	KEYED_KEEP(thread, &facts->threads, (uint32_t)thread->tid,
+		   !thread->gone_ns || thread->gone_ns >= since_ns);
 	facts->tidy_count = facts->threads.count + facts->threads.count / 2 + FEW_THREADS;
 }
 
@@ -220,10 +232,15 @@ static void describe_machine(unsigned cpus, struct text *out)
 	SCOPED(text) buffer = { 0 };
 
 	add_fact(out, proc_read(&buffer, "/proc/sys/kernel/version"), "kernel version");
-	add_fact(out, proc_read(&buffer, "/proc/sys/kernel/sched_rt_runtime_us"), "sysctl kernel.sched_rt_runtime_us");
+	add_fact(out, proc_read(&buffer, "/proc/sys/kernel/sched_rt_runtime_us"),
+		 "sysctl kernel.sched_rt_runtime_us");
 	for (unsigned cpu = 0; cpu < cpus; cpu++) {
-		add_fact(out, proc_read(&buffer, "/sys/devices/system/cpu/cpu%u/cpu_capacity", cpu), "cpu %u capacity", cpu);
-		add_fact(out, proc_read(&buffer, "/sys/devices/system/cpu/cpu%u/cpufreq/cpuinfo_max_freq", cpu), "cpu %u max_khz", cpu);
+		add_fact(out, proc_read(&buffer, "/sys/devices/system/cpu/cpu%u/cpu_capacity", cpu),
+			 "cpu %u capacity", cpu);
+		add_fact(out,
+			 proc_read(&buffer,
+				   "/sys/devices/system/cpu/cpu%u/cpufreq/cpuinfo_max_freq", cpu),
+			 "cpu %u max_khz", cpu);
 	}
 	/* "MAJOR MINOR NAME", and then counts. */
 	for (struct span lines = proc_read(&buffer, "/proc/diskstats"); !span_is_empty(lines);) {
@@ -231,7 +248,8 @@ static void describe_machine(unsigned cpus, struct text *out)
 		struct span major = span_take_field(&line);
 		struct span minor = span_take_field(&line);
 
-		add_fact(out, span_take_field(&line), "disk %.*s:%.*s", SPAN_ARGS(major), SPAN_ARGS(minor));
+		add_fact(out, span_take_field(&line), "disk %.*s:%.*s", SPAN_ARGS(major),
+			 SPAN_ARGS(minor));
 	}
 }
 

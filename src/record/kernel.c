@@ -204,7 +204,8 @@ bool kernel_set_tracing(struct kernel *kernel, bool on, struct error *err)
 
 static void collect_stacks(struct kernel *kernel)
 {
-	kernel->collected_ns = stack_log_collect(kernel->stacks, kernel->weavers, kernel->facts, kernel->since_ns);
+	kernel->collected_ns =
+		stack_log_collect(kernel->stacks, kernel->weavers, kernel->facts, kernel->since_ns);
 }
 
 void kernel_refresh(struct kernel *kernel, int64_t since_ns)
@@ -220,7 +221,9 @@ static const uint8_t *read_page(struct kernel *kernel, unsigned cpu)
 {
 	size_t size = kernel->description->form.size;
 
-	return read(kernel->readers.items[cpu], kernel->page, size) == (ssize_t)size ? kernel->page : NULL;
+	return read(kernel->readers.items[cpu], kernel->page, size) == (ssize_t)size ?
+		       kernel->page :
+		       NULL;
 }
 
 const uint8_t *kernel_read(struct kernel *kernel, unsigned cpu)
@@ -232,10 +235,12 @@ const uint8_t *kernel_read(struct kernel *kernel, unsigned cpu)
 	struct weaver *weaver = &kernel->weavers[cpu];
 	while (!(page = weaver_next_page(weaver))) {
 		if (!read_page(kernel, cpu)) {
-			weaver_flush(weaver, kernel->collected_ns - (kernel->is_tracing ? STACK_DELAY_NS : 0));
+			weaver_flush(weaver, kernel->collected_ns -
+						     (kernel->is_tracing ? STACK_DELAY_NS : 0));
 			return weaver_next_page(weaver);
 		}
-		if (page_examine(&kernel->description->form, kernel->page).last_ns > kernel->collected_ns)
+		if (page_examine(&kernel->description->form, kernel->page).last_ns >
+		    kernel->collected_ns)
 			collect_stacks(kernel);
 		weaver_add_page(weaver, kernel->page);
 	}

@@ -16,8 +16,9 @@ struct kernel;
 
 /*
  * Enables the usual events and the extra ones, with tracing off, and fills in the description,
- * which must outlive it. `notes` gets a line for each thing that cannot be recorded. A child process
- * removes the instance if this one dies. After NEEDS_PRIVILEGE, the caller adds its own words.
+ * which must outlive it. `notes` gets a line for each thing that cannot be recorded. A child
+ * process removes the instance if this one dies. After NEEDS_PRIVILEGE, the caller adds its own
+ * words.
  */
 struct kernel *kernel_open(struct kernel_order order, struct description *description,
 			   struct text *notes, struct error *err);

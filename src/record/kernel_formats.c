@@ -37,7 +37,8 @@ static bool enable_if_wanted(struct chooser *chooser, const char *system, const 
 	}
 	if (filter)
 		tracefs_event_file_write(chooser->instance, system, event, "filter", filter);
-	return wanted && tracefs_event_file_write(chooser->instance, system, event, "enable", "1") > 0;
+	return wanted &&
+	       tracefs_event_file_write(chooser->instance, system, event, "enable", "1") > 0;
 }
 
 /* Takes text that the library has read. */
@@ -158,7 +159,8 @@ bool kernel_formats_enable(struct tracefs_instance *instance, struct kernel_orde
 	add_systems(&chooser, description);
 	for (size_t i = 0; i < extra->count; i++)
 		if (!chooser.matched[i])
-			text_printf(notes, "this kernel has no event %s, so it is skipped\n", extra->items[i]);
+			text_printf(notes, "this kernel has no event %s, so it is skipped\n",
+				    extra->items[i]);
 	free(chooser.matched);
 	add_symbols(&description->symbols);
 	AUTO_FREE char *strings = tracefs_instance_file_read(NULL, "printk_formats", NULL);

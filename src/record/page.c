@@ -142,7 +142,8 @@ void page_maker_add(struct page_maker *maker, uint64_t stamp, const uint8_t *rec
 
 	stamp = MAX(stamp, maker->stamp);
 	if (form->layout.data_offset + maker->length + TIME_EXTEND_SIZE + header_size + size +
-		    form->layout.commit_size > form->size)
+		    form->layout.commit_size >
+	    form->size)
 		page_maker_flush(maker);
 	if (!maker->length) {
 		ARRAY_EXTEND(&maker->pages, maker->pages.count + form->size);

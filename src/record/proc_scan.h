@@ -15,7 +15,8 @@ static inline int64_t kernel_now(void)
 /* The next entry that is a number, or 0. The folder may be NULL. */
 int proc_next_id(DIR *folder);
 /* The file's text without blanks around it, which lies in `buffer`. It is empty on failure. */
-__attribute__((format(printf, 2, 3))) struct span proc_read(struct text *buffer, const char *path_format, ...);
+__attribute__((format(printf, 2, 3))) struct span proc_read(struct text *buffer,
+							    const char *path_format, ...);
 /* False in a pid namespace, where /proc and perf give other ids than ftrace does. */
 bool proc_has_kernel_ids(void);
 

@@ -56,7 +56,8 @@ static struct perf_event_attr attr_of(const struct probe *probe, bool is_first)
 		.clockid = CLOCK_MONOTONIC,
 		.sample_regs_user = registers,
 		.sample_stack_user = probe->copies_stack ? STACK_COPY_SIZE : 0,
-		/* We read by the clock, so the kernel need hardly ever raise an interrupt to wake us. */
+		/* We read by the clock, so the kernel need hardly ever raise an interrupt to wake
+		   us. */
 		.watermark = 1,
 		.wakeup_watermark = UINT32_MAX,
 	};
@@ -111,7 +112,8 @@ static bool open_probe(struct sampler *sampler, const struct probe *probe, size_
 		map_put(&sampler->probes, id, (uint32_t)place + 1);
 	}
 	if (!place)
-		perf_attrs_add(&sampler->attrs, cursor_over(&attr, sizeof(attr), false), (struct cursor){ 0 });
+		perf_attrs_add(&sampler->attrs, cursor_over(&attr, sizeof(attr), false),
+			       (struct cursor){ 0 });
 	return attr.config;
 }
 
@@ -141,7 +143,8 @@ void sampler_close(struct sampler *sampler)
 		return;
 	for (unsigned cpu = 0; cpu < sampler->cpus; cpu++)
 		if (sampler->buffers[cpu].head)
-			munmap(sampler->buffers[cpu].head, sampler->page_size + sampler->buffer_size);
+			munmap(sampler->buffers[cpu].head,
+			       sampler->page_size + sampler->buffer_size);
 	foreach (fd, &sampler->fds)
 		close(*fd);
 	free(sampler->fds.items);
@@ -173,9 +176,11 @@ static void read_buffer(const struct sampler *sampler, struct perf_event_mmap_pa
 		size = perf_record_over(data + at, false).size;
 		text_add_span(records, span_at(data + at, MIN(size, sampler->buffer_size - at)));
 		text_add_span(records, span_at(data, size - (records->count - start)));
-		struct perf_record record = perf_record_over((uint8_t *)records->items + start, false);
-		if ((record.type == RECORD_SAMPLE ? time_clamped(load_u64(record.bytes + attr->sample.time, false)) :
-						    perf_trailer_time(attr, record)) > until_ns) {
+		struct perf_record record =
+			perf_record_over((uint8_t *)records->items + start, false);
+		if ((record.type == RECORD_SAMPLE ?
+			     time_clamped(load_u64(record.bytes + attr->sample.time, false)) :
+			     perf_trailer_time(attr, record)) > until_ns) {
 			records->count = start;
 			break;
 		}
@@ -197,5 +202,7 @@ const struct perf_attr *sampler_attr(const struct sampler *sampler)
 
 size_t sampler_probe_of(const struct sampler *sampler, struct perf_record sample)
 {
-	return map_get(&sampler->probes, load_u64(sample.bytes + sampler_attr(sampler)->sample.id, false)) - 1;
+	return map_get(&sampler->probes,
+		       load_u64(sample.bytes + sampler_attr(sampler)->sample.id, false)) -
+	       1;
 }

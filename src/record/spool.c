@@ -187,7 +187,8 @@ static int find_names(const struct spool *spool, struct text *lines)
 /* Adds empty slots at the end for a header that has grown. A full disk costs the last lines. */
 static void make_room_for_header(struct spool *spool, struct description *named)
 {
-	struct text *const optional[] = { &named->code, &named->facts, &named->processes, &named->names };
+	struct text *const optional[] = { &named->code, &named->facts, &named->processes,
+					  &named->names };
 	AUTO_FREE uint8_t *empty = alloc_zeroed(spool->chunk_size, 1);
 
 	dat_header_write(&spool->header, named, spool->tracks);
@@ -203,7 +204,8 @@ static void make_room_for_header(struct spool *spool, struct description *named)
 			size_t excess = spool->header.count - room - named->form.size * 3 / 4;
 
 			lines->count = span_length(span_through_last(
-				span_at(lines->items, lines->count - MIN(lines->count, excess)), '\n'));
+				span_at(lines->items, lines->count - MIN(lines->count, excess)),
+				'\n'));
 			dat_header_write(&spool->header, named, spool->tracks);
 		}
 	}

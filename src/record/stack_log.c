@@ -19,7 +19,16 @@
 #define UNWINDING_SHARE 20
 #define UNWINDING_BURST_NS (250 * NS_PER_MS)
 
-enum { AT_BLOCK, AT_FUTEX, AT_FLOCK, AT_POSIX_LOCK, AT_TICK, AT_OTHER_SWITCH, AT_WAKE, PROBE_COUNT };
+enum {
+	AT_BLOCK,
+	AT_FUTEX,
+	AT_FLOCK,
+	AT_POSIX_LOCK,
+	AT_TICK,
+	AT_OTHER_SWITCH,
+	AT_WAKE,
+	PROBE_COUNT
+};
 
 /* Where the kernel's kernel_stack or user_stack has its fields. PREEMPT_RT has moved them. */
 struct stack_form {
@@ -62,10 +71,19 @@ static bool starts_with_any(struct span name, const char *const *starts)
 /* Sampling at the tick costs no interrupt, and leaves an idle or nohz_full CPU alone. */
 static void study_symbols(struct stack_log *log, struct span lines, struct text *tick_filter)
 {
-	static const char *const ticks[] = { "tick_sched_timer", "tick_nohz_highres_handler", "tick_nohz_handler", NULL };
-	static const char *const entries[] = { "asm_sysvec_", "asm_common_interrupt", "apic_timer_interrupt",
-					       "el1h_64_irq", "el0t_64_irq", "el1_irq", "el0_irq", "__irq_svc",
-					       "__irq_usr", "handle_exception", NULL };
+	static const char *const ticks[] = { "tick_sched_timer", "tick_nohz_highres_handler",
+					     "tick_nohz_handler", NULL };
+	static const char *const entries[] = { "asm_sysvec_",
+					       "asm_common_interrupt",
+					       "apic_timer_interrupt",
+					       "el1h_64_irq",
+					       "el0t_64_irq",
+					       "el1_irq",
+					       "el0_irq",
+					       "__irq_svc",
+					       "__irq_usr",
+					       "handle_exception",
+					       NULL };
 	bool is_in_entry = false;
 
 	text_add(tick_filter, "common_pid != 0 && (function == 0");
@@ -79,9 +97,11 @@ static void study_symbols(struct stack_log *log, struct span lines, struct text 
 			log->entries.items[log->entries.count - 1].high = (int64_t)address;
 		is_in_entry = starts_with_any(name, entries) && !span_ends(name, "_handler");
 		if (is_in_entry)
-			ARRAY_PUSH(&log->entries, (struct range){ (int64_t)address, (int64_t)address });
+			ARRAY_PUSH(&log->entries,
+				   (struct range){ (int64_t)address, (int64_t)address });
 		if (starts_with_any(name, ticks))
-			text_printf(tick_filter, " || function == %#llx", (unsigned long long)address);
+			text_printf(tick_filter, " || function == %#llx",
+				    (unsigned long long)address);
 	}
 	text_add_char(tick_filter, ')');
 }
@@ -111,16 +131,22 @@ struct stack_log *stack_log_open(const struct description *description, bool at_
 		/* The states are D and T. */
 		[AT_BLOCK] = { "sched", "sched_switch", "prev_state & 6", true },
 		[AT_TICK] = { "timer", "hrtimer_expire_entry", text_string(&tick_filter), true },
-		/* A contended mutex holds 2. The operations are FUTEX_LOCK_PI and FUTEX_LOCK_PI2. */
-		[AT_FUTEX] = { "syscalls", "sys_enter_futex", "val == 2 || op == 6 || op == 134 || op == 13 || op == 141", true },
+		/* A contended mutex holds 2. The operations are FUTEX_LOCK_PI and FUTEX_LOCK_PI2.
+		 */
+		[AT_FUTEX] = { "syscalls", "sys_enter_futex",
+			       "val == 2 || op == 6 || op == 134 || op == 13 || op == 141", true },
 		/* The result is FILE_LOCK_DEFERRED. */
 		[AT_FLOCK] = { "filelock", "flock_lock_inode", "ret == 1", true },
 		[AT_POSIX_LOCK] = { "filelock", "posix_lock_inode", "ret == 1", true },
-		[AT_OTHER_SWITCH] = { "sched", "sched_switch", "prev_pid != 0 && !(prev_state & 6)", true },
+		[AT_OTHER_SWITCH] = { "sched", "sched_switch", "prev_pid != 0 && !(prev_state & 6)",
+				      true },
 		[AT_WAKE] = { "sched", "sched_waking", "common_pid != 0" },
 	};
-	log->sampler = sampler_open(probes, at_every_switch ? PROBE_COUNT : AT_OTHER_SWITCH, description->cpus,
-				    MIN(at_every_switch ? LARGE_BUFFER_SIZE : BUFFER_SIZE, ALL_BUFFERS_SIZE / description->cpus), err);
+	log->sampler = sampler_open(probes, at_every_switch ? PROBE_COUNT : AT_OTHER_SWITCH,
+				    description->cpus,
+				    MIN(at_every_switch ? LARGE_BUFFER_SIZE : BUFFER_SIZE,
+					ALL_BUFFERS_SIZE / description->cpus),
+				    err);
 	if (!log->sampler) {
 		stack_log_close(log);
 		return NULL;
@@ -179,7 +205,8 @@ static void add_record(const struct sample *sample, struct stack_form form, int3
 	memcpy(record, &form.id, sizeof(form.id));
 	memcpy(record + TID_OFFSET, &sample->tid, sizeof(sample->tid));
 	for (size_t i = 0; i < count; i++)
-		memcpy(record + form.frames_offset + i * sizeof(long), &(unsigned long){ addresses[i] }, sizeof(long));
+		memcpy(record + form.frames_offset + i * sizeof(long),
+		       &(unsigned long){ addresses[i] }, sizeof(long));
 	if (form.id)
 		weaver_add_record(sample->weaver, sample->time_ns, record, size);
 }
@@ -193,12 +220,14 @@ static void add_kernel_stack(const struct stack_log *log, const struct sample *s
 	take_chain(sample->context.call_chain, MARK_OF_KERNEL, &chain);
 	for (size_t i = 0; sample->probe == AT_TICK && !first && i < chain.count; i++)
 		foreach (entry, &log->entries)
-			if ((int64_t)chain.items[i] > entry->low && (int64_t)chain.items[i] <= entry->high)
+			if ((int64_t)chain.items[i] > entry->low &&
+			    (int64_t)chain.items[i] <= entry->high)
 				first = i + 1;
 	first = sample->probe == AT_TICK && !first ? chain.count : first;
 	size_t count = chain.count - first;
 	if (count)
-		add_record(sample, log->kernel_form, (int32_t)count, chain.items + first, count, count);
+		add_record(sample, log->kernel_form, (int32_t)count, chain.items + first, count,
+			   count);
 }
 
 /* Where the copy of the stack ends, frame pointers may lead further. */
@@ -213,7 +242,8 @@ static void unwind(struct stack_log *log, const struct sample *sample, struct ad
 	if (!stack_copy_init(&copy, log->system.machine, sampler_attr(log->sampler)->user_registers,
 			     sample->context.registers, sample->context.user_stack))
 		return;
-	log->budget_ns -= user_code_unwind(log->code, sample->pid, sample->time_ns, &copy, may_walk, &unwound);
+	log->budget_ns -= user_code_unwind(log->code, sample->pid, sample->time_ns, &copy, may_walk,
+					   &unwound);
 	if (unwound.count < 2)
 		return;
 	while (next < chain->count && chain->items[next++] != unwound.items[unwound.count - 1])
@@ -233,7 +263,8 @@ static void add_user_stack(struct stack_log *log, const struct sample *sample)
 		unwind(log, sample, &chain);
 	user_code_note(log->code, sample->pid, sample->time_ns, &chain);
 	if (chain.count)
-		add_record(sample, log->user_form, sample->pid, chain.items, chain.count, MAX(chain.count, USER_STACK_FRAMES));
+		add_record(sample, log->user_form, sample->pid, chain.items, chain.count,
+			   MAX(chain.count, USER_STACK_FRAMES));
 }
 
 static void add_sample(struct stack_log *log, struct perf_record record, struct weaver *weavers)
@@ -244,13 +275,18 @@ static void add_sample(struct stack_log *log, struct perf_record record, struct 
 				 (int32_t)load_u32(record.bytes + attr->sample.tid, false),
 				 (int32_t)load_u32(record.bytes + attr->sample.tid + 4, false),
 				 sampler_probe_of(log->sampler, record),
-				 perf_sample_context(attr, cursor_over(record.bytes, record.size, false)) };
+				 perf_sample_context(
+					 attr, cursor_over(record.bytes, record.size, false)) };
 
 	/* A thread that has been reaped has no id in perf. */
 	if (sample.tid <= 0 || sample.time_ns < log->start_ns)
 		return;
 	if (sample.probe == AT_TICK)
-		add_record(&sample, (struct stack_form){ log->sample_id, 0, MAX(log->kernel_form.number_offset, 2 * TID_OFFSET) }, 0, NULL, 0, 0);
+		add_record(
+			&sample,
+			(struct stack_form){ log->sample_id, 0,
+					     MAX(log->kernel_form.number_offset, 2 * TID_OFFSET) },
+			0, NULL, 0, 0);
 	add_kernel_stack(log, &sample);
 	add_user_stack(log, &sample);
 }
@@ -264,7 +300,8 @@ static void take_other(struct stack_log *log, struct perf_record record, struct 
 	if (record.type == RECORD_LOST)
 		log->losses += cursor_u64(&body);
 	else if (record.type == RECORD_FORK)
-		facts_note_birth(facts, (int32_t)cursor_u32(&body), perf_trailer_time(attr, record));
+		facts_note_birth(facts, (int32_t)cursor_u32(&body),
+				 perf_trailer_time(attr, record));
 	if (perf_record_changes_maps(record))
 		user_code_take(log->code, attr, record);
 }
@@ -274,14 +311,16 @@ int64_t stack_log_collect(struct stack_log *log, struct weaver *weavers, struct 
 {
 	int64_t now_ns = kernel_now();
 
-	log->budget_ns = MIN(log->budget_ns + (now_ns - log->collected_ns) / UNWINDING_SHARE, UNWINDING_BURST_NS);
+	log->budget_ns = MIN(log->budget_ns + (now_ns - log->collected_ns) / UNWINDING_SHARE,
+			     UNWINDING_BURST_NS);
 	log->collected_ns = now_ns;
 	log->records.count = 0;
 	sampler_read(log->sampler, now_ns, &log->records);
 	/* A sample needs the mappings that were made on other CPUs, so those come first. */
 	for (int pass = 0; pass < 2; pass++) {
 		for (size_t at = 0; at < log->records.count;) {
-			struct perf_record record = perf_record_over((uint8_t *)log->records.items + at, false);
+			struct perf_record record =
+				perf_record_over((uint8_t *)log->records.items + at, false);
 
 			at += record.size;
 			if (!pass && record.type != RECORD_SAMPLE)

@@ -114,7 +114,10 @@ int64_t trigger_reach(const struct trigger *trigger)
 enum look_result trigger_look(struct trigger *trigger, const struct ring *ring, int64_t now_ns,
 			      bool is_last, struct error *err)
 {
-	struct finder finder = { { .reset = forget, .add = take_ended, .add_open = take_open, .wants_open_states = true },
+	struct finder finder = { { .reset = forget,
+				   .add = take_ended,
+				   .add_open = take_open,
+				   .wants_open_states = true },
 				 trigger };
 
 	if (!search(&finder, ring, now_ns, err))
@@ -127,9 +130,8 @@ enum look_result trigger_look(struct trigger *trigger, const struct ring *ring, 
 		trigger->wait = finder.wait;
 		trigger->tid = finder.tid;
 	}
-	trigger->is_open =
-		finder.tid && finder.is_open && !is_last &&
-		interval_length(&finder.wait) < limit_of(trigger) + trigger->patience_ns;
+	trigger->is_open = finder.tid && finder.is_open && !is_last &&
+			   interval_length(&finder.wait) < limit_of(trigger) + trigger->patience_ns;
 	if (trigger->is_open)
 		return LOOK_NOTHING;
 	/* Another long wait may follow, so the next look starts where this one ended. */

@@ -82,7 +82,8 @@ static void scan_mappings(struct user_code *code, int64_t time_ns)
 	DIR *all = opendir("/proc");
 
 	for (int pid; (pid = proc_next_id(all));)
-		perf_maps_take_listing(&code->maps, pid, time_ns, proc_read(&lines, "/proc/%d/maps", pid));
+		perf_maps_take_listing(&code->maps, pid, time_ns,
+				       proc_read(&lines, "/proc/%d/maps", pid));
 	if (all)
 		closedir(all);
 	user_code_settle(code);
@@ -132,7 +133,8 @@ void user_code_tidy(struct user_code *code, int64_t now_ns, int64_t since_ns)
 }
 
 int64_t user_code_unwind(struct user_code *code, int32_t pid, int64_t time_ns,
-			 const struct stack_copy *copy, bool may_walk, struct address_list *addresses)
+			 const struct stack_copy *copy, bool may_walk,
+			 struct address_list *addresses)
 {
 	const struct spaces *spaces = &code->maps.spaces;
 	struct user_address user = { spaces, spaces_at(spaces, pid, time_ns), pid };
@@ -176,8 +178,10 @@ void user_code_note(struct user_code *code, int32_t pid, int64_t time_ns,
 		int64_t since_ns = spaces->all.items[space - 1].since_ns;
 		uint64_t key = key_of(mapping->start, (uint64_t)since_ns, (uint32_t)pid);
 		struct used_mapping *used = KEYED_FIND_OR_ADD(&code->mappings, key);
-		*used = (struct used_mapping){ key, MAX(time_ns, used->last_ns), since_ns, pid, *mapping };
-		note_place(code, (struct used_place){ 0, time_ns, address - mapping->start + mapping->offset,
+		*used = (struct used_mapping){ key, MAX(time_ns, used->last_ns), since_ns, pid,
+					       *mapping };
+		note_place(code, (struct used_place){ 0, time_ns,
+						      address - mapping->start + mapping->offset,
 						      mapping->module });
 	}
 }
@@ -205,7 +209,8 @@ static uint32_t number_of(struct lister *lister, uint32_t module)
 	if (identity.jit_pid) {
 		text_printf(lister->out, "generated %x\n", identity.jit_pid);
 	} else {
-		text_printf(lister->out, "file %s ", names_text(lister->code->maps.names, identity.build_id) ?: "-");
+		text_printf(lister->out, "file %s ",
+			    names_text(lister->code->maps.names, identity.build_id) ?: "-");
 		add_name(lister, identity.path, '\n');
 	}
 	map_put(&lister->numbers, module, (uint32_t)lister->numbers.count + 1);
@@ -215,8 +220,11 @@ static uint32_t number_of(struct lister *lister, uint32_t module)
 static void list_function(struct lister *lister, const struct used_place *place)
 {
 	struct modules *modules = lister->code->modules;
-	uint32_t module = place->jit_pid ? modules_add(modules, &(struct module_identity){ .jit_pid = place->jit_pid }) :
-					   place->module;
+	uint32_t module =
+		place->jit_pid ?
+			modules_add(modules,
+				    &(struct module_identity){ .jit_pid = place->jit_pid }) :
+			place->module;
 	name_id name = modules_function(modules, module, place->offset);
 
 	if (!name)
@@ -229,7 +237,8 @@ static void list_function(struct lister *lister, const struct used_place *place)
 
 static int compare_starts(const void *a, const void *b)
 {
-	return COMPARE(((const struct used_mapping *)a)->since_ns, ((const struct used_mapping *)b)->since_ns);
+	return COMPARE(((const struct used_mapping *)a)->since_ns,
+		       ((const struct used_mapping *)b)->since_ns);
 }
 
 void user_code_describe(struct user_code *code, int64_t since_ns, struct text *out)
@@ -245,9 +254,9 @@ void user_code_describe(struct user_code *code, int64_t since_ns, struct text *o
 	foreach (used, &mappings) {
 		uint32_t number = number_of(&lister, used->mapping.module);
 
-		text_printf(out, "map %x %" PRIx64 " %" PRIx64 " %" PRIx64 " %x %" PRIx64 "\n", number,
-			    used->mapping.offset, used->mapping.start, used->mapping.end, used->pid,
-			    used->since_ns);
+		text_printf(out, "map %x %" PRIx64 " %" PRIx64 " %" PRIx64 " %x %" PRIx64 "\n",
+			    number, used->mapping.offset, used->mapping.start, used->mapping.end,
+			    used->pid, used->since_ns);
 	}
 	foreach (place, &code->places)
 		if (place->last_ns >= since_ns)

@@ -19,7 +19,8 @@ static void release_before(struct weaver *weaver, uint64_t stamp, bool is_kept)
 {
 	for (struct waiting_record header; weaver->released < weaver->waiting.count;
 	     weaver->released += sizeof(header) + header.size) {
-		uint8_t *record = (uint8_t *)weaver->waiting.items + weaver->released + sizeof(header);
+		uint8_t *record =
+			(uint8_t *)weaver->waiting.items + weaver->released + sizeof(header);
 
 		memcpy(&header, record - sizeof(header), sizeof(header));
 		if (header.stamp >= stamp)

@@ -106,7 +106,8 @@ bool event_listing_write(struct event_listing *listing, const struct session *se
 {
 	const struct survey *survey = model_survey(session->model);
 	struct event_writer writer = { .analysis = { .add_event = write_event,
-						     .wants_details = true, .wants_stacks = true },
+						     .wants_details = true,
+						     .wants_stacks = true },
 				       .listing = listing,
 				       .out = out,
 				       .last_ns = survey->start_ns };

@@ -43,13 +43,15 @@ bool flame_run(struct flame *flame, struct session *session, struct error *err)
 	bool has_stacks = false;
 
 	flame_init(flame, session_select(session));
-	if (!selection_run(&session->selection, &flame->analysis, err) || !check_trace(session, err) ||
-	    !flame_finish(flame, err))
+	if (!selection_run(&session->selection, &flame->analysis, err) ||
+	    !check_trace(session, err) || !flame_finish(flame, err))
 		return false;
 	foreach (row, &flame->rows)
 		has_stacks |= row->stack != STACK_NONE;
 	if (flame->rows.count && !has_stacks)
-		notes_add(&session->notes, "the trace has no stacks for that time, so only threads and their states are shown; record with whylate record --stacks, or with perf's -g");
+		notes_add(&session->notes,
+			  "the trace has no stacks for that time, so only threads and their states "
+			  "are shown; record with whylate record --stacks, or with perf's -g");
 	return true;
 }
 
@@ -86,7 +88,8 @@ static void write_row(const struct session *session, const struct flame_row *row
 		code_add_stack(&frames, session->model, row->stack);
 	table_row(session->out,
 		  &(struct flame_cells){ row->total_ns, share_of(row->total_ns, whole_ns),
-					 model_name(session->model, row->comm), flame_state_name(row),
+					 model_name(session->model, row->comm),
+					 flame_state_name(row),
 					 model_name(session->model, row->folded),
 					 frames.count ? text_string(&frames) : NULL });
 }
@@ -95,7 +98,8 @@ void flame_write(const struct flame *flame, struct session *session)
 {
 	struct output *out = session->out;
 	size_t count = MIN(flame->rows.count,
-			   question_limit(session->question, out->format == FORMAT_TEXT ? ROWS_FOR_PEOPLE : NO_LIMIT));
+			   question_limit(session->question,
+					  out->format == FORMAT_TEXT ? ROWS_FOR_PEOPLE : NO_LIMIT));
 	int64_t whole_ns = 0;
 
 	foreach (row, &flame->rows)

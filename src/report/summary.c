@@ -210,7 +210,8 @@ static bool holds_only_others(const struct session *session)
 		return session->out->format != FORMAT_CSV && survey_has(survey, EVENT_GRAPH_ENTRY);
 	return session->out->format != FORMAT_CSV && session_has_nanoseconds(session) &&
 	       !survey_count_of(survey, model_info(session->model), "sched_switch") &&
-	       (survey_kinds(survey) & (KINDS_OF_CALLS | KINDS_OF_IRQS | KINDS_OF_POWER | KINDS_OF_SERVICES));
+	       (survey_kinds(survey) &
+		(KINDS_OF_CALLS | KINDS_OF_IRQS | KINDS_OF_POWER | KINDS_OF_SERVICES));
 }
 
 bool report_summary(struct session *session, struct error *err)

@@ -122,7 +122,8 @@ bool kernel_is_preempt_rt(const struct model *model)
 		if (is_named(model, thread->comm, own_threads))
 			return true;
 	return model_preempts_softirqs(model) ||
-	       strstr(machine_fact(model_info(model)->machine, "kernel version") ?: "", "PREEMPT_RT") ||
+	       strstr(machine_fact(model_info(model)->machine, "kernel version") ?: "",
+		      "PREEMPT_RT") ||
 	       is_named(model, model_info(model)->kernel, releases);
 }
 

@@ -179,7 +179,8 @@ static stack_id stack_before(const struct history *history, const struct round *
 	struct segment sleep;
 
 	return store_end(history->store, TRACK_STACKS, round->thread) &&
-			       history_at(history, TRACK_STATES, round->thread, round->start_ns - 1, &sleep) ?
+			       history_at(history, TRACK_STATES, round->thread, round->start_ns - 1,
+					  &sleep) ?
 		       history_stack(history, round->thread, &sleep) :
 		       STACK_NONE;
 }

@@ -112,11 +112,13 @@ static inline void take_segment(struct splitter *splitter, const struct segment 
 		role = sleep_role(&splitter->rhythm, segment);
 		if (role != SLEEP_IS_IDLE && find_chain(splitter, segment, &chain))
 			round->waiting_ns += chain.amount;
-		else if (UNLIKELY(sleep_sign(segment) == SIGN_LOCK) && is_real_time(splitter, segment))
+		else if (UNLIKELY(sleep_sign(segment) == SIGN_LOCK) &&
+			 is_real_time(splitter, segment))
 			round->waiting_ns += length_ns;
 	} else if (segment_is_waiting(segment)) {
 		round->waiting_ns += length_ns;
-		if (UNLIKELY(length_ns >= LONG_REAL_TIME_WAIT_NS) && (length_ns >= NOTICEABLE_NS || is_real_time(splitter, segment)))
+		if (UNLIKELY(length_ns >= LONG_REAL_TIME_WAIT_NS) &&
+		    (length_ns >= NOTICEABLE_NS || is_real_time(splitter, segment)))
 			round_store(splitter->rounds->store, TRACK_OF_LONG_WAITS,
 				    &(struct round){ segment->start_ns, segment->end_ns, length_ns,
 						     round->thread, .cpu = segment->cpu,

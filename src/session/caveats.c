@@ -219,7 +219,8 @@ static void warn_of_unnamed_code(struct session *session)
 			warn(session, text_string(&line));
 	}
 	if (stacks_lack_kernel_names(stacks))
-		warn(session, "stacks show some of the kernel's functions as addresses; give --kallsyms a copy of the traced machine's /proc/kallsyms");
+		warn(session, "stacks show some of the kernel's functions as addresses; give "
+			      "--kallsyms a copy of the traced machine's /proc/kallsyms");
 }
 
 void caveats_note(struct session *session)

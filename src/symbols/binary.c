@@ -197,7 +197,8 @@ static void read_symbols(struct binary *binary)
 
 		if (function != found.items && function[-1].symbol.st_value == symbol->st_value)
 			continue;
-		while (next < found.items + found.count && next->symbol.st_value == symbol->st_value)
+		while (next < found.items + found.count &&
+		       next->symbol.st_value == symbol->st_value)
 			next++;
 		symbol_table_add(&binary->symbols, symbol->st_value,
 				 span_at(function->name, strcspn(function->name, "@")));

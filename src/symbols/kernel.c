@@ -81,7 +81,8 @@ void symbols_add_file(struct symbols *symbols, const char *path, struct kernel_a
 		return;
 	uint64_t own = address_in(text_span(&text), names_text(symbols->names, anchor.name));
 	if (may_move || (own && own == anchor.address))
-		add_moved(symbols, text_span(&text), own && anchor.address ? anchor.address - own : 0);
+		add_moved(symbols, text_span(&text),
+			  own && anchor.address ? anchor.address - own : 0);
 }
 
 /* 0xffffffc000a1b2c3 : "Rescheduling interrupts" */

@@ -45,10 +45,9 @@ static bool is_traced_file(const struct search *search, const struct binary *bin
 	if (identity->code_size &&
 	    !binary_fits_mapping(binary, identity->code_offset, identity->code_size))
 		return false;
-	return is_vouched_for ||
-	       (identity->code_size && stat(path, &status) == 0 &&
-		(!identity->inode || identity->inode == status.st_ino) &&
-		(!identity->written_s || status.st_mtime <= identity->written_s));
+	return is_vouched_for || (identity->code_size && stat(path, &status) == 0 &&
+				  (!identity->inode || identity->inode == status.st_ino) &&
+				  (!identity->written_s || status.st_mtime <= identity->written_s));
 }
 
 static void try_file(const struct search *search, const char *path, bool is_vouched_for)

@@ -207,9 +207,9 @@ void modules_describe_failures(struct modules *modules, bool mismatched, struct 
 
 bool path_is_of_runtime(struct span path)
 {
-	static const char *const starts[] = { "libc.so",   "libc-",	"libpthread", "librt.so",
-					      "ld-",	   "libstdc++", "libc++",     "libgcc_s",
-					      "libm.so",   "libm-",	"[vdso]" };
+	static const char *const starts[] = { "libc.so", "libc-",     "libpthread", "librt.so",
+					      "ld-",	 "libstdc++", "libc++",	    "libgcc_s",
+					      "libm.so", "libm-",     "[vdso]" };
 
 	path.start = span_through_last(path, '/').end;
 	for (size_t i = 0; i < COUNT_OF(starts); i++)

@@ -24,8 +24,8 @@ static size_t place_of(const struct space *space, uint64_t address)
 }
 
 /* The newest mapping that reaches into the range. */
-static const struct code_mapping *find_within(const struct spaces *spaces, uint32_t id, uint64_t start,
-					 uint64_t end)
+static const struct code_mapping *find_within(const struct spaces *spaces, uint32_t id,
+					      uint64_t start, uint64_t end)
 {
 	for (unsigned depth = 0; id && depth < ANCESTOR_LIMIT; depth++) {
 		const struct space *space = &spaces->all.items[id - 1];
@@ -38,7 +38,8 @@ static const struct code_mapping *find_within(const struct spaces *spaces, uint3
 	return NULL;
 }
 
-const struct code_mapping *spaces_find(const struct spaces *spaces, uint32_t space, uint64_t address)
+const struct code_mapping *spaces_find(const struct spaces *spaces, uint32_t space,
+				       uint64_t address)
 {
 	const struct code_mapping *mapping = find_within(spaces, space, address, address + 1);
 
@@ -64,9 +65,10 @@ void spaces_map(struct spaces *spaces, int32_t pid, int64_t time_ns, struct code
 	uint32_t id = spaces_at(spaces, pid, time_ns);
 	const struct code_mapping *old = find_within(spaces, id, mapping.start, mapping.end);
 	bool is_anonymous = mapping.module == MODULE_ANONYMOUS;
-	bool is_known = old && old->module == mapping.module && old->start <= mapping.start &&
-			old->end >= mapping.end &&
-			(is_anonymous || old->start - old->offset == mapping.start - mapping.offset);
+	bool is_known =
+		old && old->module == mapping.module && old->start <= mapping.start &&
+		old->end >= mapping.end &&
+		(is_anonymous || old->start - old->offset == mapping.start - mapping.offset);
 
 	if (mapping.start >= mapping.end || is_known || (is_anonymous && !old))
 		return;

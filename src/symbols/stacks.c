@@ -151,7 +151,8 @@ bool stacks_is_uninformative(struct stacks *stacks, stack_id stack)
 	const struct stack_frame *frame = stacks_frame(stacks, stack);
 
 	if (is_named(frame))
-		return frame->module == NAMED_IN_RUNTIME || is_address(stacks, (name_id)frame->place);
+		return frame->module == NAMED_IN_RUNTIME ||
+		       is_address(stacks, (name_id)frame->place);
 	name_id path = modules_identity(stacks->modules, frame->module).path;
 	return !modules_function(stacks->modules, frame->module, frame->place) ||
 	       (path && path_is_of_runtime(span_of(names_text(stacks->names, path))));

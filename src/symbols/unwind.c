@@ -120,7 +120,9 @@ static uint64_t word_at(const struct stack_copy *copy, uint32_t place)
 	if (place < UNWIND_REGISTER_LIMIT)
 		return copy->registers[place];
 	place -= UNWIND_REGISTER_LIMIT;
-	return place + sizeof(uint64_t) <= span_length(copy->bytes) ? load_u64(copy->bytes.start + place, false) : 0;
+	return place + sizeof(uint64_t) <= span_length(copy->bytes) ?
+		       load_u64(copy->bytes.start + place, false) :
+		       0;
 }
 
 static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *owner)
@@ -148,7 +150,8 @@ static bool set_registers(Dwfl_Thread *thread, void *owner)
 /* Files are opened only when a walk comes to them. */
 static void report_file_at(const struct unwinder *unwinder, uint64_t pc)
 {
-	const struct code_mapping *mapping = spaces_find(unwinder->user.spaces, unwinder->user.space, pc);
+	const struct code_mapping *mapping =
+		spaces_find(unwinder->user.spaces, unwinder->user.space, pc);
 	uint64_t address;
 
 	if (!mapping || dwfl_addrmodule(unwinder->dwfl, pc))
@@ -210,7 +213,8 @@ static struct space_session *session_of(struct unwinder *unwinder, uint32_t spac
 static struct known_walk *known_walk_of(struct unwinder *unwinder, uint32_t space,
 					const struct stack_copy *copy, uint64_t *key)
 {
-	*key = hash_u64(hash_u64(hash_u64(copy->pc) ^ copy->sp) + space + (span_length(copy->bytes) << 32));
+	*key = hash_u64(hash_u64(hash_u64(copy->pc) ^ copy->sp) + space +
+			(span_length(copy->bytes) << 32));
 	return &unwinder->known[*key % KNOWN_WALKS];
 }
 
@@ -233,7 +237,8 @@ bool unwinder_recall(struct unwinder *unwinder, uint32_t space, const struct sta
 static void remember(struct unwinder *unwinder, const struct address_list *addresses)
 {
 	struct known_walk *found = &unwinder->found;
-	struct known_walk *known = known_walk_of(unwinder, unwinder->user.space, unwinder->copy, &found->key);
+	struct known_walk *known =
+		known_walk_of(unwinder, unwinder->user.space, unwinder->copy, &found->key);
 
 	if (addresses->count > KNOWN_DEPTH)
 		return;

@@ -99,8 +99,9 @@ void history_on_clue(struct analysis *analysis, const struct clue *clue)
 		[CLUE_PAUSE] = TRACK_PAUSES,
 	};
 	struct history *history = (struct history *)analysis;
-	struct segment segment = { clue->time_ns - clue->length_ns, clue->time_ns + !clue->length_ns,
-				   clue->amount, (uint32_t)clue->value, .kind = clue->type };
+	struct segment segment = { clue->time_ns - clue->length_ns,
+				   clue->time_ns + !clue->length_ns, clue->amount,
+				   (uint32_t)clue->value, .kind = clue->type };
 
 	if (clue->kind == CLUE_LOCK_CALL || clue->kind == CLUE_SLICE)
 		return;
@@ -197,7 +198,8 @@ void history_init(struct history *history, const struct model *model)
 				     model };
 }
 
-/* A timer or a softirq that was due, and each queue that a wait was in, has a segment of its own. */
+/* A timer or a softirq that was due, and each queue that a wait was in, has a segment of its own.
+ */
 #define SEGMENTS_OF_A_STAY 8
 
 stack_id history_stack(const struct history *history, uint32_t thread, const struct segment *state)

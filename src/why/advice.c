@@ -34,8 +34,9 @@ static bool allows_any(const char *list, const struct diagnosis *diagnosis)
 static void add_idle_cpus(struct text *out, const struct model *model,
 			  const struct diagnosis *diagnosis)
 {
-	const char *allowed = machine_fact(model_info(model)->machine, "thread %d cpus",
-					   model_thread(model, diagnosis->main->longest.thread)->tid);
+	const char *allowed =
+		machine_fact(model_info(model)->machine, "thread %d cpus",
+			     model_thread(model, diagnosis->main->longest.thread)->tid);
 	size_t count = diagnosis->idle_cpus.count;
 
 	start_sentence(out);
@@ -49,8 +50,7 @@ static void add_idle_cpus(struct text *out, const struct model *model,
 			    i + 1 < count ? ", " :
 					    " and ",
 			    diagnosis->idle_cpus.items[i]);
-	text_printf(out, " %s mostly idle %s, ",
-		    count > 1 ? "were" : "was",
+	text_printf(out, " %s mostly idle %s, ", count > 1 ? "were" : "was",
 		    part_total_is_dense(diagnosis->main) ? "meanwhile" :
 							   "in its longest such wait");
 	if (!allowed)
@@ -58,7 +58,8 @@ static void add_idle_cpus(struct text *out, const struct model *model,
 	else if (allows_any(allowed, diagnosis))
 		text_printf(out, "and its affinity (%s) is not what kept it from there.", allowed);
 	else
-		text_printf(out, "but its affinity allows only CPU%s %s.", strpbrk(allowed, ",-") ? "s" : "", allowed);
+		text_printf(out, "but its affinity allows only CPU%s %s.",
+			    strpbrk(allowed, ",-") ? "s" : "", allowed);
 }
 
 /* Queued threads, idle CPUs and priority inheritance. */
@@ -125,19 +126,28 @@ static const char *remedy_for_link(const struct model *model, const struct answe
 	if (!finding || finding->via == VIA_NOBODY)
 		return NULL;
 	if (finding->via == VIA_PIPE)
-		return label_printf(model, "Have %s read on while it works, or make the buffer larger (F_SETPIPE_SZ, SO_SNDBUF).", busy);
-	if (finding->via != VIA_LOCK || (answer->diagnosis.main->longest.depth > 1 && !finding->lock.owners))
+		return label_printf(model,
+				    "Have %s read on while it works, or make the buffer larger "
+				    "(F_SETPIPE_SZ, SO_SNDBUF).",
+				    busy);
+	if (finding->via != VIA_LOCK ||
+	    (answer->diagnosis.main->longest.depth > 1 && !finding->lock.owners))
 		return NULL;
 	if (finding->lock.type >= LOCK_MUTEX && finding->lock.type <= LOCK_RT_MUTEX)
-		return label_printf(model, "The kernel holds that lock through a whole call: have %s make smaller ones, or stop sharing the file or the address space.", busy);
-	return label_printf(model, "Have %s do that work without the lock, or split the lock.", busy);
+		return label_printf(model,
+				    "The kernel holds that lock through a whole call: have %s make "
+				    "smaller ones, or stop sharing the file or the address space.",
+				    busy);
+	return label_printf(model, "Have %s do that work without the lock, or split the lock.",
+			    busy);
 }
 
 static void add_remedy(struct text *out, const struct model *model, const struct answer *answer)
 {
 	const struct diagnosis *diagnosis = &answer->diagnosis;
 	const struct part *main = &diagnosis->main->longest;
-	const char *for_link = main->waits || main->interrupted ? NULL : remedy_for_link(model, answer);
+	const char *for_link =
+		main->waits || main->interrupted ? NULL : remedy_for_link(model, answer);
 	const char *remedy = diagnosis->insight.remedy;
 
 	if (needs_holder(diagnosis)) {
@@ -169,14 +179,16 @@ static void add_stacks(struct answer *answer, const struct model *model)
 {
 	const struct diagnosis *diagnosis = &answer->diagnosis;
 	const struct code *code = &diagnosis->code;
-	bool is_of_crowd = diagnosis_blames_crowd(diagnosis) && !actor_is_handler(diagnosis->main->longest.by);
+	bool is_of_crowd =
+		diagnosis_blames_crowd(diagnosis) && !actor_is_handler(diagnosis->main->longest.by);
 
-	add_stack(&answer->notes[NOTE_STUCK_STACK], model, thread_label(model, diagnosis->delay.thread),
-		  "slept", code->stuck);
+	add_stack(&answer->notes[NOTE_STUCK_STACK], model,
+		  thread_label(model, diagnosis->delay.thread), "slept", code->stuck);
 	add_stack(&answer->notes[NOTE_LAST_STACK], model,
 		  thread_label(model, diagnosis->main->longest.thread), "slept", code->last);
 	add_stack(&answer->notes[NOTE_CULPRIT_STACK], model,
-		  is_of_crowd ? "The holders" : actor_label(model, diagnosis_culprit(diagnosis), NAME_NONE),
+		  is_of_crowd ? "The holders" :
+				actor_label(model, diagnosis_culprit(diagnosis), NAME_NONE),
 		  code->culprit_slept ? "slept" : "ran", code->culprit);
 }
 

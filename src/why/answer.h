@@ -5,7 +5,17 @@
 #include "why/findings.h"
 
 enum why_mode { ASK_WORST, ASK_AT, ASK_PATH, ASK_ROUNDS };
-enum { NOTE_STUCK_STACK, NOTE_LAST_STACK, NOTE_CULPRIT_STACK, NOTE_VICTIMS, NOTE_CIRCUMSTANCES, NOTE_RECURRENCE, NOTE_REMEDY, NOTE_EVENTS, NOTE_COUNT };
+enum {
+	NOTE_STUCK_STACK,
+	NOTE_LAST_STACK,
+	NOTE_CULPRIT_STACK,
+	NOTE_VICTIMS,
+	NOTE_CIRCUMSTANCES,
+	NOTE_RECURRENCE,
+	NOTE_REMEDY,
+	NOTE_EVENTS,
+	NOTE_COUNT
+};
 
 struct answer {
 	size_t number;
@@ -68,7 +78,8 @@ void verdict_add_cause(struct text *out, const struct model *model,
 		       const struct diagnosis *diagnosis);
 
 /* What a closer look has found, and the code, in sentences that follow that one. */
-void verdict_add_insight(struct text *out, const struct model *model, const struct diagnosis *diagnosis);
+void verdict_add_insight(struct text *out, const struct model *model,
+			 const struct diagnosis *diagnosis);
 
 /* Whether that is only the largest of several threads' parts with this cause. */
 bool verdict_is_of_many_parts(const struct diagnosis *diagnosis);

@@ -1,7 +1,5 @@
 #include "why/code.h"
 
-#include "why/spins.h"
-
 /* A stack is told as far in as one sample in this many has it. */
 #define LEAST_SHARE 3
 
@@ -36,11 +34,13 @@ static void profile_clear(struct profile *profile)
 static void add_samples(struct profile *profile, uint16_t cpu, uint32_t thread, int64_t start_ns,
 			int64_t end_ns)
 {
-	for (struct segment sample; history_within(profile->history, TRACK_SAMPLES, cpu, start_ns, end_ns, &sample);
+	for (struct segment sample;
+	     history_within(profile->history, TRACK_SAMPLES, cpu, start_ns, end_ns, &sample);
 	     start_ns = sample.end_ns) {
 		if (thread && sample.amount != thread)
 			continue;
-		struct counted_stack *counted = KEYED_FIND_OR_ADD(&profile->stacks[sample.kind != 0], sample.who);
+		struct counted_stack *counted =
+			KEYED_FIND_OR_ADD(&profile->stacks[sample.kind != 0], sample.who);
 		counted->stack = sample.who;
 		counted->count++;
 	}
@@ -61,11 +61,13 @@ static void add_callbacks(struct profile *profile, const struct part *part)
 {
 	struct segment run = { .end_ns = part->start_ns };
 
-	while (history_within(profile->history, TRACK_CALLBACKS, part->cpu, run.end_ns, part->end_ns, &run)) {
+	while (history_within(profile->history, TRACK_CALLBACKS, part->cpu, run.end_ns,
+			      part->end_ns, &run)) {
 		int64_t *own_ns = KEYED_FIND_OR_ADD(&profile->callbacks_ns, run.who);
 
 		*own_ns += MIN(run.end_ns, part->end_ns) - MAX(run.start_ns, part->start_ns);
-		if (!profile->callback || *own_ns > *KEYED_FIND(&profile->callbacks_ns, profile->callback))
+		if (!profile->callback ||
+		    *own_ns > *KEYED_FIND(&profile->callbacks_ns, profile->callback))
 			profile->callback = run.who;
 	}
 }
@@ -87,14 +89,16 @@ static void take_part(struct part_taker *taker, const struct part *part)
 		add_callbacks(profile, part);
 		profile->held_ns += part->end_ns - part->start_ns;
 	} else if (part->cause == main->cause || actor_kind(part->by) == ACTOR_IRQ) {
-		add_samples(profile, part->cpu, diagnosis_blames_crowd(profile->diagnosis) ? 0 : holder,
-			    part->start_ns, part->end_ns);
+		add_samples(profile, part->cpu,
+			    diagnosis_blames_crowd(profile->diagnosis) ? 0 : holder, part->start_ns,
+			    part->end_ns);
 	}
 }
 
 static stack_id outermost_of(const struct counted_stack *counted)
 {
-	return counted->callers.count ? counted->callers.items[counted->callers.count - 1] : STACK_NONE;
+	return counted->callers.count ? counted->callers.items[counted->callers.count - 1] :
+					STACK_NONE;
 }
 
 /* The function that most of the stacks have as their outermost. Ties go to the earliest stack. */
@@ -135,7 +139,8 @@ static stack_id commonest_stack(struct stacks *stacks, struct counted_stack *cou
 		uint64_t largest = 0;
 
 		for (struct counted_stack *each = counted; each < counted + count; each++) {
-			if (!outermost_of(each) || stacks_function(stacks, outermost_of(each)) != function) {
+			if (!outermost_of(each) ||
+			    stacks_function(stacks, outermost_of(each)) != function) {
 				each->callers.count = 0;
 				continue;
 			}
@@ -160,7 +165,8 @@ static void find_sleep(const struct history *history, uint32_t thread, int64_t t
 {
 	struct segment found;
 
-	if (!history_at(history, TRACK_STATES, thread, time_ns, &found) || !segment_is_sleep(&found))
+	if (!history_at(history, TRACK_STATES, thread, time_ns, &found) ||
+	    !segment_is_sleep(&found))
 		return;
 	*stack = history_stack(history, thread, &found);
 	if (call && history_at(history, TRACK_SYSCALLS, thread, time_ns, &found))
@@ -168,18 +174,20 @@ static void find_sleep(const struct history *history, uint32_t thread, int64_t t
 }
 
 /* Where a thread was that spun for a lock, by a sample of it. */
-static void find_spin(const struct history *history, uint32_t thread, int64_t time_ns, stack_id *stack)
+static void find_spin(const struct history *history, uint32_t thread, int64_t time_ns,
+		      stack_id *stack)
 {
 	struct segment sample;
 	struct segment run;
 
 	if (history_at(history, TRACK_STATES, thread, time_ns, &run) && run.kind == KIND_RUNNING &&
 	    history_within(history, TRACK_SAMPLES, run.cpu, time_ns, run.end_ns, &sample) &&
-	    sample.amount == thread && stack_is_spinning(history->model, sample.who))
+	    sample.amount == thread)
 		*stack = sample.who;
 }
 
-static void find_culprit(struct diagnosis *diagnosis, const struct history *history, int64_t time_ns)
+static void find_culprit(struct diagnosis *diagnosis, const struct history *history,
+			 int64_t time_ns)
 {
 	struct stacks *stacks = model_info(history->model)->stacks;
 	const struct part *main = &diagnosis->main->longest;
@@ -196,15 +204,18 @@ static void find_culprit(struct diagnosis *diagnosis, const struct history *hist
 	else if (thread && thread != main->thread)
 		find_sleep(history, thread, time_ns, &code->culprit, NULL);
 	code->culprit_slept = code->culprit;
-	if (profile.callback && *KEYED_FIND(&profile.callbacks_ns, profile.callback) > profile.held_ns / 2) {
+	if (profile.callback &&
+	    *KEYED_FIND(&profile.callbacks_ns, profile.callback) > profile.held_ns / 2) {
 		code->callback = profile.callback;
 		return;
 	}
 	if (profile.stacks[0].count)
-		code->culprit = commonest_stack(stacks, profile.stacks[0].items, profile.stacks[0].count);
+		code->culprit =
+			commonest_stack(stacks, profile.stacks[0].items, profile.stacks[0].count);
 	else if (profile.stacks[1].count && thread)
-		code->culprit = user_part_of(
-			stacks, commonest_stack(stacks, profile.stacks[1].items, profile.stacks[1].count));
+		code->culprit =
+			user_part_of(stacks, commonest_stack(stacks, profile.stacks[1].items,
+							     profile.stacks[1].count));
 }
 
 void code_find(struct diagnosis *diagnosis, const struct history *history)
@@ -216,7 +227,8 @@ void code_find(struct diagnosis *diagnosis, const struct history *history)
 	struct code *code = &diagnosis->code;
 
 	if (main->depth) {
-		find_sleep(history, diagnosis->delay.thread, time_ns, &code->stuck, &code->stuck_call);
+		find_sleep(history, diagnosis->delay.thread, time_ns, &code->stuck,
+			   &code->stuck_call);
 		find_spin(history, diagnosis->delay.thread, time_ns, &code->stuck);
 	}
 	find_sleep(history, main->thread, time_ns, &code->last, &code->last_call);

@@ -73,11 +73,14 @@ static stack_id own_frame_of(const struct model *model, stack_id stack)
 		if (is_in_kernel(model, stack) || stacks_is_uninformative(stacks_of(model), stack))
 			continue;
 		struct span name = span_of(function_of(model, stack));
-		if (span_starts(name, "__") || span_starts(name, "std::") || span_starts(name, "pthread_"))
+		if (span_starts(name, "__") || span_starts(name, "std::") ||
+		    span_starts(name, "pthread_"))
 			continue;
 		if (stacks_source(stacks_of(model), stack))
-			return without_line && stacks_frame(stacks_of(model), without_line)->module !=
-						       stacks_frame(stacks_of(model), stack)->module ?
+			return without_line && stacks_frame(stacks_of(model), without_line)
+							       ->module !=
+						       stacks_frame(stacks_of(model), stack)
+							       ->module ?
 				       without_line :
 				       stack;
 		without_line = without_line ?: stack;
@@ -94,7 +97,8 @@ static const char *place_of(const struct model *model, const char *inner, stack_
 	if (!own || (inner && strcmp(inner, function_of(model, own)) == 0))
 		return inner;
 	return label_printf(model, "%s%s%s%s%s%s", inner ?: "", inner ? ", called from " : "",
-			    function_of(model, own), source ? " (" : "", source ?: "", source ? ")" : "");
+			    function_of(model, own), source ? " (" : "", source ?: "",
+			    source ? ")" : "");
 }
 
 const char *code_place_of_sleep(const struct model *model, stack_id stack, name_id call)
@@ -107,18 +111,27 @@ const char *code_place_of_sleep(const struct model *model, stack_id stack, name_
 
 const char *code_place_of_culprit(const struct model *model, const struct code *code)
 {
-	const char *inner = code->culprit && !code->culprit_slept && is_in_kernel(model, code->culprit) ?
-				    function_of(model, code->culprit) :
-				    NULL;
+	const char *inner =
+		code->culprit && !code->culprit_slept && is_in_kernel(model, code->culprit) ?
+			function_of(model, code->culprit) :
+			NULL;
 
 	if (code->callback)
-		return is_digit(*model_name(model, code->callback)) ? NULL : model_name(model, code->callback);
+		return is_digit(*model_name(model, code->callback)) ?
+			       NULL :
+			       model_name(model, code->callback);
 	return place_of(model, inner && !is_digit(*inner) ? inner : NULL, code->culprit);
 }
 
 void code_add_stack(struct text *out, const struct model *model, stack_id stack)
 {
-	static const char *const glue[] = { "entry_SYSCALL", "do_syscall_64", "x64_sys_call", "el0_svc", "el0t_64_sync", "invoke_syscall", NULL };
+	static const char *const glue[] = { "entry_SYSCALL",
+					    "do_syscall_64",
+					    "x64_sys_call",
+					    "el0_svc",
+					    "el0t_64_sync",
+					    "invoke_syscall",
+					    NULL };
 	size_t shown[2] = { 0 };
 	const char *separator = "";
 
@@ -128,7 +141,8 @@ void code_add_stack(struct text *out, const struct model *model, stack_id stack)
 		if ((is_in_kernel(model, stack) && has_any(function_of(model, stack), glue)) ||
 		    ++*count > FRAMES_SHOWN + 1)
 			continue;
-		text_printf(out, "%s%s", separator, *count > FRAMES_SHOWN ? "..." : function_of(model, stack));
+		text_printf(out, "%s%s", separator,
+			    *count > FRAMES_SHOWN ? "..." : function_of(model, stack));
 		separator = " < ";
 		/* Frame pointers lead astray from there on. */
 		if (strcmp(function_of(model, stack), "main") == 0)

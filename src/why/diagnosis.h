@@ -24,7 +24,8 @@ static inline bool part_total_is_dense(const struct part_total *total)
 struct insight {
 	const char *detail;
 	const char *resource;
-	const char *activity; /* such as "writing to disk vdc"; it stands in for the cause's words */
+	const char
+		*activity; /* such as "writing to disk vdc"; it stands in for the cause's words */
 	int64_t activity_ns;
 	const char *sentence; /* to follow the cause's */
 	const char *note;     /* for why, but not for the summary */
@@ -33,7 +34,8 @@ struct insight {
 	uint32_t other_user; /* of the resource, who used it more than the path did */
 	bool names_culprit;
 	actor culprit;
-	int64_t harm_start_ns; /* when the culprit ran to this effect, if not during the main parts */
+	int64_t harm_start_ns; /* when the culprit ran to this effect, if not during the main parts
+				*/
 	int64_t harm_end_ns;
 	bool is_likely;
 	bool is_proved; /* though the parts only suggest their cause */
@@ -41,13 +43,13 @@ struct insight {
 
 /* Where in the code the threads were. Each member may be missing. */
 struct code {
-	stack_id stuck;	     /* the victim's, while it depended on another */
-	name_id stuck_call;  /* the system call that it was in */
-	stack_id last;	     /* that of the sleep which is the main part */
+	stack_id stuck;	    /* the victim's, while it depended on another */
+	name_id stuck_call; /* the system call that it was in */
+	stack_id last;	    /* that of the sleep which is the main part */
 	name_id last_call;
-	stack_id culprit;    /* that the culprit mostly ran or, failing that, slept in */
+	stack_id culprit; /* that the culprit mostly ran or, failing that, slept in */
 	bool culprit_slept;
-	name_id callback;    /* the timer function that a handler mostly ran */
+	name_id callback; /* the timer function that a handler mostly ran */
 };
 
 struct diagnosis {
@@ -92,7 +94,8 @@ void diagnosis_prefer_waits(struct diagnosis *diagnosis);
 /* The same, among the parts with this cause. It must have some. */
 void diagnosis_prefer(struct diagnosis *diagnosis, const struct cause *cause);
 /* Adds the parts of a further stretch of the thread. */
-void diagnosis_extend(struct diagnosis *diagnosis, const struct history *history, int64_t start_ns, int64_t end_ns);
+void diagnosis_extend(struct diagnosis *diagnosis, const struct history *history, int64_t start_ns,
+		      int64_t end_ns);
 /* Whether the events only suggest the main cause. */
 bool diagnosis_is_likely(const struct diagnosis *diagnosis);
 /* Whom to go to, or ACTOR_NONE. It must have a main cause. */

@@ -50,7 +50,8 @@ static void find_lock(struct finding *finding, const struct history *history,
 
 	if (!history_at(history, TRACK_LOCK_WAITS, round->thread, time_ns, &wait))
 		return;
-	uint32_t owner = lock_owner_at(history, round->thread, sleep, time_ns, round->end_ns).thread;
+	uint32_t owner =
+		lock_owner_at(history, round->thread, sleep, time_ns, round->end_ns).thread;
 	if (wait.kind == LOCK_CONDITION && !owner)
 		return;
 	finding->via = VIA_LOCK;
@@ -59,7 +60,8 @@ static void find_lock(struct finding *finding, const struct history *history,
 	foreach (total, &diagnosis->totals)
 		if (total->longest.cause == &running_cause && total->longest.depth &&
 		    awaits(history, round->thread, total, wait.who) &&
-		    (total->longest.depth == 1 || awaits(history, finding->via_thread, total, wait.who)))
+		    (total->longest.depth == 1 ||
+		     awaits(history, finding->via_thread, total, wait.who)))
 			map_put(&owners, total->longest.thread, 1);
 	if (map_get(&owners, diagnosis->main->longest.thread))
 		finding->lock.owners = (uint32_t)owners.count;
@@ -85,7 +87,8 @@ void finding_init(struct finding *finding, const struct rounds *rounds, const st
 			 baseline->usual_end_ns, false);
 		diagnosis_compare(diagnosis, rounds->history.model, &usual);
 	} else if (!round_has_clean_baseline(baseline, round) && !finding->deadline_ns &&
-		   rounds_is_late(rounds, round) && diagnosis->delay.waiting_ns >= round->waiting_ns / 2) {
+		   rounds_is_late(rounds, round) &&
+		   diagnosis->delay.waiting_ns >= round->waiting_ns / 2) {
 		diagnosis_prefer_waits(diagnosis);
 	} else if (!baseline_is_known(baseline)) {
 		finding_find_main_call(finding, &rounds->history);
@@ -147,7 +150,8 @@ bool finding_is_like(const struct finding *finding, const struct model *model,
 
 	if (cause != other->diagnosis.main->longest.cause)
 		return false;
-	if (finding->diagnosis.insight.detail != other->diagnosis.insight.detail && !cause->is_contention)
+	if (finding->diagnosis.insight.detail != other->diagnosis.insight.detail &&
+	    !cause->is_contention)
 		return false;
 	if (diagnosis_blames_crowd(&finding->diagnosis) &&
 	    diagnosis_blames_crowd(&other->diagnosis) &&

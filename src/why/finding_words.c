@@ -35,7 +35,8 @@ static void add_lateness(struct text *out, const struct finding *finding)
 	if (finding->routine) {
 		add_routine(out, finding);
 	} else if (finding->is_unjudged) {
-		text_printf(out, " was held up by a disk for much of a round of %s%s. ", at_least(finding), length);
+		text_printf(out, " was held up by a disk for much of a round of %s%s. ",
+			    at_least(finding), length);
 		return;
 	} else if (round->flags & ROUND_IS_WAIT) {
 		text_printf(out, " was starved of CPU time for %s%s",
@@ -79,7 +80,8 @@ static void add_link(struct text *out, const struct model *model, const struct f
 	else if (finding->lock.owners > 1)
 		text_printf(out, "for %s that %u threads held in turn", lock, finding->lock.owners);
 	else if (finding->lock.name && finding->lock.type == LOCK_FILE)
-		text_printf(out, "for the lock of %s, which %s held", model_name(model, finding->lock.name), next);
+		text_printf(out, "for the lock of %s, which %s held",
+			    model_name(model, finding->lock.name), next);
 	else
 		text_printf(out, "for %s that %s held", lock, next);
 }
@@ -90,7 +92,8 @@ static void add_dependence(struct text *out, const struct model *model, const st
 	const struct finding *finding = answer->finding;
 	const struct part *main = &answer->diagnosis.main->longest;
 	const struct code *code = &answer->diagnosis.code;
-	uint32_t next = finding->via_thread && !finding->lock.owners ? finding->via_thread : main->thread;
+	uint32_t next =
+		finding->via_thread && !finding->lock.owners ? finding->via_thread : main->thread;
 	const char *place = code_place_of_sleep(model, code->stuck,
 						finding->call.name ? NAME_NONE : code->stuck_call);
 
@@ -98,7 +101,10 @@ static void add_dependence(struct text *out, const struct model *model, const st
 		text_printf(out, "Its work came late from %s", thread_label(model, next));
 	} else {
 		text_printf(out, "It %swaited %s%s%s", main->unsure_waker ? "likely " : "",
-			    place ? "in " : "", place ?: "", !place ? "" : strchr(place, ',') ? ", " : " ");
+			    place ? "in " : "", place ?: "",
+			    !place	       ? "" :
+			    strchr(place, ',') ? ", " :
+						 " ");
 		add_link(out, model, finding, thread_label(model, next));
 	}
 	if (next != main->thread)
@@ -136,7 +142,8 @@ static void add_cause(struct text *out, const struct model *model, const struct 
 
 	if (call->name)
 		text_printf(out, "It spent %s in %s of %s. ", DURATION_TEXT(call->total_ns),
-			    COUNT_OF_TEXT(call->count, "call", "calls"), model_name(model, call->name));
+			    COUNT_OF_TEXT(call->count, "call", "calls"),
+			    model_name(model, call->name));
 	if (main->longest.depth)
 		add_dependence(out, model, answer);
 	if (is_one_of_many)

@@ -366,7 +366,8 @@ static void choose_more(struct finder *finder, size_t limit)
 static void consider_unjudged(struct finder *finder, size_t limit)
 {
 	const struct rounds *rounds = finder->rounds;
-	uint64_t work_limit = work_done(finder) + WORK_OF_A_STEP + model_survey(finder->model)->events;
+	uint64_t work_limit =
+		work_done(finder) + WORK_OF_A_STEP + model_survey(finder->model)->events;
 	struct finding finding;
 	int64_t window;
 
@@ -434,8 +435,9 @@ void findings_make(struct findings *findings, struct selection *selection, size_
 	choose(&finder, limit);
 	if (findings->count < limit && !findings->is_cut_short && !has_windows(selection->query))
 		choose_more(&finder, limit);
-	if (survey_has(model_survey(finder.model), EVENT_DISK_COMPLETE) && !finder.rounds->rule.deadline_ns &&
-	    !finder.rounds->are_stated && !has_windows(selection->query))
+	if (survey_has(model_survey(finder.model), EVENT_DISK_COMPLETE) &&
+	    !finder.rounds->rule.deadline_ns && !finder.rounds->are_stated &&
+	    !has_windows(selection->query))
 		consider_unjudged(&finder, limit);
 	if (!findings->count && limit && explains_routine && finder.is_asked_for)
 		explain_routine(&finder);

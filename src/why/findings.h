@@ -39,7 +39,7 @@ struct finding {
 	bool in_slice;	  /* the main cause fell in a sleep within a marked slice */
 	bool is_narrowed; /* the filters choose only some of its thread's rounds */
 	double importance;
-	bool routine; /* no round was late, and this is the worst */
+	bool routine;	  /* no round was late, and this is the worst */
 	bool is_unjudged; /* nothing shows that the round is late, but it shared a disk */
 	/* The victim's late rounds: */
 	uint64_t late_rounds;		  /* that belong to this finding */

@@ -10,10 +10,11 @@ static int64_t end_of_polling(const struct history *history, uint32_t waiter, st
 {
 	struct segment next;
 
-	for (unsigned i = 0; i < POLL_LIMIT && wait.end_ns < by_ns &&
-			     history_within(history, TRACK_LOCK_WAITS, waiter, wait.end_ns,
-					    wait.end_ns + (wait.end_ns - wait.start_ns) / 2, &next) &&
-			     next.amount == wait.amount;
+	for (unsigned i = 0;
+	     i < POLL_LIMIT && wait.end_ns < by_ns &&
+	     history_within(history, TRACK_LOCK_WAITS, waiter, wait.end_ns,
+			    wait.end_ns + (wait.end_ns - wait.start_ns) / 2, &next) &&
+	     next.amount == wait.amount;
 	     i++)
 		wait = next;
 	return MIN(wait.end_ns, by_ns);
@@ -23,7 +24,8 @@ struct lock_owner lock_owner_at(const struct history *history, uint32_t waiter,
 				const struct segment *sleep, int64_t time_ns, int64_t by_ns)
 {
 	bool spins = sleep->kind == KIND_RUNNING;
-	bool timed_out = !spins && (sleep_sign(sleep) == SIGN_TIMER || actor_is_handler(sleep->who));
+	bool timed_out =
+		!spins && (sleep_sign(sleep) == SIGN_TIMER || actor_is_handler(sleep->who));
 	struct segment release;
 	struct segment wait;
 
@@ -31,9 +33,12 @@ struct lock_owner lock_owner_at(const struct history *history, uint32_t waiter,
 	    sleep->kind == KIND_STOPPED ||
 	    !history_at(history, TRACK_LOCK_WAITS, waiter, time_ns, &wait) || !wait.amount ||
 	    (wait.kind == LOCK_CONDITION && !timed_out) ||
-	    !store_find(history->store, TRACK_RELEASES, (uint32_t)wait.amount, time_ns + 1, &release))
+	    !store_find(history->store, TRACK_RELEASES, (uint32_t)wait.amount, time_ns + 1,
+			&release))
 		return (struct lock_owner){ 0 };
-	if (release.start_ns > (timed_out ? end_of_polling(history, waiter, wait, by_ns) : spins ? wait.end_ns : sleep->end_ns))
+	if (release.start_ns > (timed_out ? end_of_polling(history, waiter, wait, by_ns) :
+				spins	  ? wait.end_ns :
+					    sleep->end_ns))
 		return (struct lock_owner){ 0 };
 	return (struct lock_owner){ release.who, release.start_ns };
 }
@@ -41,10 +46,14 @@ struct lock_owner lock_owner_at(const struct history *history, uint32_t waiter,
 const char *lock_type_words(enum lock_type type)
 {
 	static const char *const words[] = {
-		[LOCK_FUTEX] = "a mutex",	   [LOCK_PI_FUTEX] = "a mutex with priority inheritance",
-		[LOCK_CONDITION] = "a futex",	   [LOCK_MUTEX] = "a kernel mutex",
-		[LOCK_RWSEM] = "a kernel rwsem",   [LOCK_RT_MUTEX] = "an rt_mutex",
-		[LOCK_FILE] = "a file lock",	   [LOCK_OTHER] = "a lock",
+		[LOCK_FUTEX] = "a mutex",
+		[LOCK_PI_FUTEX] = "a mutex with priority inheritance",
+		[LOCK_CONDITION] = "a futex",
+		[LOCK_MUTEX] = "a kernel mutex",
+		[LOCK_RWSEM] = "a kernel rwsem",
+		[LOCK_RT_MUTEX] = "an rt_mutex",
+		[LOCK_FILE] = "a file lock",
+		[LOCK_OTHER] = "a lock",
 	};
 
 	return words[type];

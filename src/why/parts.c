@@ -27,7 +27,8 @@ static inline void take_holder(const struct evidence *evidence, enum part_activi
 	if (actor_kind(part->by) == ACTOR_THREAD)
 		part->by_prio = history_prio(history, actor_id(part->by), part->start_ns);
 	if (UNLIKELY(!part->by_prio) &&
-	    thread_is_stopper(history->model, threads_at(model_threads(history->model), actor_id(part->by))))
+	    thread_is_stopper(history->model,
+			      threads_at(model_threads(history->model), actor_id(part->by))))
 		part->by_prio = PRIO_STOP_CLASS;
 	part->interrupted = is_handler && activity == IN_RUN;
 	part->by_waker = is_handler && activity == IN_WAIT &&

@@ -87,7 +87,8 @@ static bool follow_sleep(struct walk *walk, const struct visit *visit, struct pa
 	struct lock_owner owner =
 		lock_owner_at(history, visit->thread, sleep, part->start_ns, visit->end_ns);
 
-	if (owner.thread && follow(walk, owner.thread, MIN(part->end_ns, owner.until_ns), visit->unsure))
+	if (owner.thread &&
+	    follow(walk, owner.thread, MIN(part->end_ns, owner.until_ns), visit->unsure))
 		return true;
 	if (walk->detail == PATH_OF_ROUND && sleep_has_chance_waker(history, sleep)) {
 		sleep->who = ACTOR_NONE;
@@ -98,7 +99,8 @@ static bool follow_sleep(struct walk *walk, const struct visit *visit, struct pa
 		      visit->unsure || (sleep->flags & SEGMENT_UNSURE_WAKER));
 }
 
-/* The same for a run. A thread that spins for a lock waits for its owner, as one that sleeps does. */
+/* The same for a run. A thread that spins for a lock waits for its owner, as one that sleeps does.
+ */
 static bool follow_spin(struct walk *walk, const struct visit *visit, struct part *part,
 			const struct segment *run)
 {
@@ -107,15 +109,19 @@ static bool follow_spin(struct walk *walk, const struct visit *visit, struct par
 
 	if (store_end(history->store, TRACK_LOCK_WAITS, visit->thread) <= part->start_ns)
 		return false;
-	while (history_within(history, TRACK_LOCK_WAITS, visit->thread, wait.end_ns, part->end_ns, &wait)) {
+	while (history_within(history, TRACK_LOCK_WAITS, visit->thread, wait.end_ns, part->end_ns,
+			      &wait)) {
 		int64_t from_ns = MAX(wait.start_ns, part->start_ns);
-		struct lock_owner owner = lock_type_spins(wait.kind) ?
-			lock_owner_at(history, visit->thread, run, from_ns, visit->end_ns) : (struct lock_owner){ 0 };
+		struct lock_owner owner =
+			lock_type_spins(wait.kind) ?
+				lock_owner_at(history, visit->thread, run, from_ns, visit->end_ns) :
+				(struct lock_owner){ 0 };
 
 		if (!owner.thread)
 			continue;
 		if (from_ns == part->start_ns)
-			return follow(walk, owner.thread, MIN(part->end_ns, owner.until_ns), visit->unsure);
+			return follow(walk, owner.thread, MIN(part->end_ns, owner.until_ns),
+				      visit->unsure);
 		part->end_ns = from_ns;
 		break;
 	}
@@ -125,7 +131,8 @@ static bool follow_spin(struct walk *walk, const struct visit *visit, struct par
 static bool follow_sampled_spin(struct walk *walk, const struct visit *visit, struct part *part,
 				const struct segment *run)
 {
-	struct spin spin = spin_find(walk->history, visit->thread, run->cpu, part->start_ns, part->end_ns);
+	struct spin spin =
+		spin_find(walk->history, visit->thread, run->cpu, part->start_ns, part->end_ns);
 
 	if (spin.owner && spin.start_ns > part->start_ns)
 		part->end_ns = spin.start_ns;
@@ -167,7 +174,8 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 	} else if (path_role(segment.kind) == PATH_RUNS) {
 		if (walk->detail == PATH_OF_WAITING)
 			take_whole(walk, &evidence, IN_RUN, part);
-		else if (follow_spin(walk, &visit, &part, &segment) || follow_sampled_spin(walk, &visit, &part, &segment))
+		else if (follow_spin(walk, &visit, &part, &segment) ||
+			 follow_sampled_spin(walk, &visit, &part, &segment))
 			return time_ns;
 		else
 			parts_split(&evidence, IN_RUN, part, &walk->joiner);

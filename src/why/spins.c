@@ -1,6 +1,6 @@
 #include "why/spins.h"
 
-bool stack_is_spinning(const struct model *model, stack_id stack)
+static bool stack_is_spinning(const struct model *model, stack_id stack)
 {
 	const struct trace_info *info = model_info(model);
 	const struct stack_frame *frame = stack ? stacks_frame(info->stacks, stack) : NULL;
@@ -8,7 +8,8 @@ bool stack_is_spinning(const struct model *model, stack_id stack)
 	if (!frame || frame->module != NAMED_IN_KERNEL)
 		return false;
 	struct span name = span_of(names_text(info->names, (name_id)frame->place));
-	return span_find(name, "_spin_on_owner") || span_find(name, "_optimistic_spin") || span_equals(name, "osq_lock");
+	return span_find(name, "_spin_on_owner") || span_find(name, "_optimistic_spin") ||
+	       span_equals(name, "osq_lock");
 }
 
 /* The one other thread that ran in the kernel from its start to its end, and did not spin too. */
@@ -22,10 +23,13 @@ static uint32_t owner_of(const struct history *history, uint16_t own_cpu, const 
 		struct segment run;
 
 		if (cpu == own_cpu ||
-		    !history_within(history, TRACK_SAMPLES, cpu, spin->start_ns, spin->end_ns, &sample) ||
+		    !history_within(history, TRACK_SAMPLES, cpu, spin->start_ns, spin->end_ns,
+				    &sample) ||
 		    !sample.amount || stack_is_spinning(model, sample.who) ||
-		    stacks_frame(model_info(model)->stacks, sample.who)->module != NAMED_IN_KERNEL ||
-		    !history_at(history, TRACK_STATES, (uint32_t)sample.amount, spin->start_ns, &run) ||
+		    stacks_frame(model_info(model)->stacks, sample.who)->module !=
+			    NAMED_IN_KERNEL ||
+		    !history_at(history, TRACK_STATES, (uint32_t)sample.amount, spin->start_ns,
+				&run) ||
 		    run.kind != KIND_RUNNING || run.end_ns < spin->end_ns)
 			continue;
 		if (owner)
@@ -35,8 +39,8 @@ static uint32_t owner_of(const struct history *history, uint16_t own_cpu, const 
 	return owner;
 }
 
-struct spin spin_find(const struct history *history, uint32_t thread, uint16_t cpu, int64_t start_ns,
-		      int64_t end_ns)
+struct spin spin_find(const struct history *history, uint32_t thread, uint16_t cpu,
+		      int64_t start_ns, int64_t end_ns)
 {
 	struct segment sample = { .end_ns = start_ns };
 	struct spin spin = { 0 };
@@ -45,8 +49,10 @@ struct spin spin_find(const struct history *history, uint32_t thread, uint16_t c
 	if (store_end(history->store, TRACK_SAMPLES, cpu) <= start_ns)
 		return spin;
 	for (bool goes_on = true; goes_on;) {
-		goes_on = history_within(history, TRACK_SAMPLES, cpu, sample.end_ns, end_ns, &sample);
-		if (goes_on && sample.amount == thread && stack_is_spinning(history->model, sample.who)) {
+		goes_on =
+			history_within(history, TRACK_SAMPLES, cpu, sample.end_ns, end_ns, &sample);
+		if (goes_on && sample.amount == thread &&
+		    stack_is_spinning(history->model, sample.who)) {
 			spin.start_ns = samples++ ? spin.start_ns : sample.start_ns;
 			spin.end_ns = sample.end_ns;
 			continue;

@@ -13,7 +13,5 @@ struct spin {
 };
 
 /* The first one in that part of a run whose owner can be told. */
-struct spin spin_find(const struct history *history, uint32_t thread, uint16_t cpu, int64_t start_ns,
-		      int64_t end_ns);
-/* Whether a sample with this stack was taken in such a spin. */
-bool stack_is_spinning(const struct model *model, stack_id stack);
+struct spin spin_find(const struct history *history, uint32_t thread, uint16_t cpu,
+		      int64_t start_ns, int64_t end_ns);

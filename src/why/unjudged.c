@@ -8,8 +8,8 @@ static struct main_call longest_call(const struct history *history, const struct
 	KEYED_ARRAY(struct main_call) calls = { 0 };
 	struct main_call longest = { 0 };
 
-	for (struct segment call = { .end_ns = round->start_ns };
-	     history_within(history, TRACK_SYSCALLS, round->thread, call.end_ns, round->end_ns, &call);) {
+	for (struct segment call = { .end_ns = round->start_ns }; history_within(
+		     history, TRACK_SYSCALLS, round->thread, call.end_ns, round->end_ns, &call);) {
 		struct main_call *own = KEYED_FIND_OR_ADD(&calls, call.who);
 
 		*own = (struct main_call){ call.who, own->count + 1,
@@ -30,8 +30,8 @@ void finding_find_main_call(struct finding *finding, const struct history *histo
 	diagnosis_make(&within, history, &(struct delay){ .thread = round->thread }, PATH_OF_ROUND);
 	if (longest.total_ns <= round_length(round) / 2)
 		return;
-	for (struct segment call = { .end_ns = round->start_ns };
-	     history_within(history, TRACK_SYSCALLS, round->thread, call.end_ns, round->end_ns, &call);)
+	for (struct segment call = { .end_ns = round->start_ns }; history_within(
+		     history, TRACK_SYSCALLS, round->thread, call.end_ns, round->end_ns, &call);)
 		if (call.who == longest.name)
 			diagnosis_extend(&within, history, MAX(call.start_ns, round->start_ns),
 					 MIN(call.end_ns, round->end_ns));

@@ -103,21 +103,29 @@ static void add_activity(struct text *out, const struct model *model,
 	const char *place = own_place(model, diagnosis);
 
 	text_printf(out, "spent %s%s%s%s %s", DURATION_TEXT(diagnosis->insight.activity_ns),
-		    place ? " in " : "", place ?: "", place ? "," : "", diagnosis->insight.activity);
+		    place ? " in " : "", place ?: "", place ? "," : "",
+		    diagnosis->insight.activity);
 }
 
 void verdict_add_insight(struct text *out, const struct model *model,
 			 const struct diagnosis *diagnosis)
 {
-	const char *place = runs_own_code(diagnosis) ? NULL : code_place_of_culprit(model, &diagnosis->code);
-	bool is_of_crowd = diagnosis_blames_crowd(diagnosis) && !actor_is_handler(diagnosis->main->longest.by);
+	const char *place =
+		runs_own_code(diagnosis) ? NULL : code_place_of_culprit(model, &diagnosis->code);
+	bool is_of_crowd =
+		diagnosis_blames_crowd(diagnosis) && !actor_is_handler(diagnosis->main->longest.by);
 
 	if (diagnosis->insight.sentence)
 		text_printf(out, " %s", diagnosis->insight.sentence);
 	if (place)
 		text_printf(out, " %s %s in %s.",
-			    is_of_crowd ? "They" : actor_label(model, diagnosis_culprit(diagnosis), NAME_NONE),
-			    is_of_crowd ? "were mostly" : diagnosis->code.culprit_slept ? "was then" : "was mostly", place);
+			    is_of_crowd ?
+				    "They" :
+				    actor_label(model, diagnosis_culprit(diagnosis), NAME_NONE),
+			    is_of_crowd			  ? "were mostly" :
+			    diagnosis->code.culprit_slept ? "was then" :
+							    "was mostly",
+			    place);
 }
 
 void verdict_add_cause(struct text *out, const struct model *model,
@@ -134,8 +142,11 @@ void verdict_add_cause(struct text *out, const struct model *model,
 
 		verdict_add_total(out, model, diagnosis->main);
 		if (place)
-			text_printf(out, "%s in %s", runs_own_code(diagnosis) ? ", mostly" :
-				    diagnosis->main->longest.by ? "; it was" : ",", place);
+			text_printf(out, "%s in %s",
+				    runs_own_code(diagnosis)	? ", mostly" :
+				    diagnosis->main->longest.by ? "; it was" :
+								  ",",
+				    place);
 		return;
 	}
 	clause.length_ns = diagnosis->thread_ns;

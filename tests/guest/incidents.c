@@ -92,7 +92,8 @@ static void become(const char *name, int cpu, int prio)
 	CPU_SET(cpu, &cpus);
 	prctl(PR_SET_NAME, name);
 	check(!sched_setaffinity(0, sizeof(cpus), &cpus), "affinity");
-	check(!sched_setscheduler(0, prio ? SCHED_FIFO : SCHED_OTHER, &(struct sched_param){ prio }),
+	check(!sched_setscheduler(0, prio ? SCHED_FIFO : SCHED_OTHER,
+				  &(struct sched_param){ prio }),
 	      "policy");
 }
 
@@ -300,7 +301,8 @@ static void run_victim(void)
 	else if (!fork())
 		exit(run_culprit(NULL) != NULL);
 	become("victim", VICTIM_CPU, kind->victim_prio);
-	for (int64_t due = start; due < start + LENGTH; due += (now() - due) / PERIOD * PERIOD + PERIOD) {
+	for (int64_t due = start; due < start + LENGTH;
+	     due += (now() - due) / PERIOD * PERIOD + PERIOD) {
 		sleep_until(due);
 		spin(MS / 2);
 		if (kind->round)

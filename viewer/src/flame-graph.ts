@@ -22,7 +22,11 @@ export function drawFlame(host: HTMLElement, view: FlameView): void {
   function addFrame(node: FlameNode, depth: number, left: number, width: number): HTMLElement {
     const frame = element("button", `frame ${mainState(node)}`, node.name);
     frame.classList.toggle("found", node.parent !== null && view.matches(node.name));
-    Object.assign(frame.style, { top: `${depth * ROW_HEIGHT}px`, left: `${left * 100}%`, width: `${width * 100}%` });
+    Object.assign(frame.style, {
+      top: `${depth * ROW_HEIGHT}px`,
+      left: `${left * 100}%`,
+      width: `${width * 100}%`,
+    });
     frame.addEventListener("click", () => view.onChoose(node));
     for (const event of ["pointerenter", "focus"]) frame.addEventListener(event, () => view.onPoint(node));
     rows = Math.max(rows, depth + 1);

@@ -20,14 +20,20 @@ function matches(name: string): boolean {
 
 function describe(node: FlameNode): void {
   const states = [...node.byState].map(([state, time]) => `${duration(time)} ${state}`).join(", ");
-  fill(part("pointed"), `${node.name}: ${duration(node.total)}, ${share(node.total, root.total)} of all (${states})`);
+  fill(
+    part("pointed"),
+    `${node.name}: ${duration(node.total)}, ${share(node.total, root.total)} of all (${states})`,
+  );
 }
 
 function draw(node: FlameNode): void {
   focus = node;
   drawFlame(part("graph"), { focus, matches, onChoose: draw, onPoint: describe });
   const found = timeMatching(root, matches);
-  fill(part("found"), search.value && (found ? `${duration(found)}, ${share(found, root.total)} of all` : "no match"));
+  fill(
+    part("found"),
+    search.value && (found ? `${duration(found)}, ${share(found, root.total)} of all` : "no match"),
+  );
   fill(part("pointed"), root.total ? HINT : "There is no time to show.");
 }
 
@@ -54,7 +60,10 @@ function stateSwitch(state: FlameState, time: number): HTMLElement {
 
 document.title = `${title} - whylate flame`;
 fill(part("title"), title);
-fill(part("states"), ...STATES.map((state) => root.byState.has(state) && stateSwitch(state, root.byState.get(state) ?? 0)));
+fill(
+  part("states"),
+  ...STATES.map((state) => root.byState.has(state) && stateSwitch(state, root.byState.get(state) ?? 0)),
+);
 search.addEventListener("input", () => draw(focus));
 addEventListener("resize", () => draw(focus));
 addEventListener("keydown", (event) => {

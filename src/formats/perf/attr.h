@@ -142,9 +142,10 @@ const char *perf_attr_name(const struct perf_attr *attr);
 /* What perf writes of threads that are already running has a time of 0 or -1, and gives 0. */
 static inline int64_t perf_trailer_time(const struct perf_attr *attr, struct perf_record record)
 {
-	uint64_t time = attr->trailer.time && attr->trailer.time <= record.size ?
-				load_u64(record.bytes + record.size - attr->trailer.time, record.swap) :
-				0;
+	uint64_t time =
+		attr->trailer.time && attr->trailer.time <= record.size ?
+			load_u64(record.bytes + record.size - attr->trailer.time, record.swap) :
+			0;
 
 	return time > TIME_LIMIT ? 0 : (int64_t)time;
 }

@@ -9,8 +9,8 @@ static void unwind(struct context_reader *reader, uint64_t mask,
 	struct address_list addresses;
 	struct stack_copy copy;
 
-	if (!stack_copy_init(&copy, names_text(reader->file->names, reader->file->architecture), mask,
-			     context->registers, context->user_stack))
+	if (!stack_copy_init(&copy, names_text(reader->file->names, reader->file->architecture),
+			     mask, context->registers, context->user_stack))
 		return;
 	if (!reader->unwinder)
 		reader->unwinder = unwinder_new(stacks_modules(reader->stacks));
@@ -54,7 +54,8 @@ static stack_id stack_of(struct context_reader *reader, const struct perf_attr *
 		return STACK_NONE;
 	/* In a pid namespace, this is not the event's, but it is the one that mappings have. */
 	if (attr->sample.tid)
-		user.pid = tid_checked((int32_t)load_u32(sample.bytes + attr->sample.tid, sample.swap));
+		user.pid = tid_checked(
+			(int32_t)load_u32(sample.bytes + attr->sample.tid, sample.swap));
 	user.space = spaces_at(spaces, user.pid, event->time_ns);
 	struct stack_cache_entry *known =
 		has_copy ? &(struct stack_cache_entry){ 0 } :

@@ -118,9 +118,9 @@ void perf_maps_take_listing(struct perf_maps *maps, int32_t pid, int64_t time_ns
 
 		if (!span_take_hex(&line, &mapping->start) || !span_take(&line, "-") ||
 		    !span_take_hex(&line, &mapping->end) || !span_take(&line, " ") ||
-		    !span_find(span_split(&line, ' '), "x") || !span_take_hex(&line, &mapping->offset) ||
-		    !span_take(&line, " ") || !span_skip_past(&line, " ") ||
-		    !span_take_number(&line, &change.file.inode))
+		    !span_find(span_split(&line, ' '), "x") ||
+		    !span_take_hex(&line, &mapping->offset) || !span_take(&line, " ") ||
+		    !span_skip_past(&line, " ") || !span_take_number(&line, &change.file.inode))
 			continue;
 		line = span_trimmed(line);
 		if (span_is_empty(line) || is_anonymous(line))
@@ -172,7 +172,8 @@ void perf_maps_settle(struct perf_maps *maps, struct modules *modules, int64_t w
 		struct module_identity *file = &change->file;
 
 		if (!change->mapping.end) {
-			spaces_start(&maps->spaces, change->pid, change->parent_pid, change->time_ns);
+			spaces_start(&maps->spaces, change->pid, change->parent_pid,
+				     change->time_ns);
 			continue;
 		}
 		file->build_id = file->build_id ?: map_get(&maps->build_ids, file->path);

@@ -34,9 +34,11 @@ static inline bool perf_record_changes_maps(struct perf_record record)
 	       record.type == RECORD_CGROUP || record.type == RECORD_BUILD_ID;
 }
 
-void perf_maps_take(struct perf_maps *maps, const struct perf_attr *attr, struct perf_record record);
+void perf_maps_take(struct perf_maps *maps, const struct perf_attr *attr,
+		    struct perf_record record);
 /* Takes a process's /proc/PID/maps. */
-void perf_maps_take_listing(struct perf_maps *maps, int32_t pid, int64_t time_ns, struct span lines);
+void perf_maps_take_listing(struct perf_maps *maps, int32_t pid, int64_t time_ns,
+			    struct span lines);
 /* The header's section of them. */
 void perf_maps_take_build_ids(struct perf_maps *maps, struct cursor section);
 /* Turns the changes into `spaces`. `written_s` is when the file was. */

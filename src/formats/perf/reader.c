@@ -37,7 +37,8 @@ static void load_symbols(void *owner, struct symbols *symbols)
 
 	metadata_load_symbols(&reader->symbols, symbols);
 	perf_maps_load_kernel(&reader->file->maps,
-			      modules_paths(stacks_modules(reader->info->stacks)).kallsyms, symbols);
+			      modules_paths(stacks_modules(reader->info->stacks)).kallsyms,
+			      symbols);
 }
 
 static bool read_tracing_data(struct perf_reader *reader, struct error *err)
@@ -46,9 +47,8 @@ static bool read_tracing_data(struct perf_reader *reader, struct error *err)
 	struct page_layout unused;
 	struct preamble preamble;
 
-	reader->decoder =
-		decoder_new(reader->info, reader->file->swap,
-			    (struct symbol_loader){ load_symbols, reader });
+	reader->decoder = decoder_new(reader->info, reader->file->swap,
+				      (struct symbol_loader){ load_symbols, reader });
 	if (!tape.window.source.size)
 		return true;
 	metadata_read_preamble(&tape, &preamble);

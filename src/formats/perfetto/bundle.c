@@ -187,8 +187,8 @@ static void repack_device(struct bundle_decoder *decoder, const struct plan *pla
 		return;
 	struct proto_field *device = &decoder->message.values[plan->places[ROLE_DEVICE]];
 	if (device->id && !(is_generic && device->id == GENERIC_FIELD_INT))
-		device->number =
-			(uint64_t)major(device->number) << DEVICE_MINOR_BITS | minor(device->number);
+		device->number = (uint64_t)major(device->number) << DEVICE_MINOR_BITS |
+				 minor(device->number);
 }
 
 static void assemble(struct bundle_decoder *decoder, const struct plan *plan, struct event *event)

@@ -219,7 +219,9 @@ static bool take_packet(struct scan *scan, const struct packet *packet)
 								scan->recording.number });
 	if (id == PACKET_CLOCKS)
 		sample_reader_take_clocks(&scan->samples, packet->content.bytes);
-	else if (!packet->machine && (id == PACKET_SAMPLE || (!id && (packet->has_defaults || packet->clears_state || cursor_left(&packet->interned)))))
+	else if (!packet->machine &&
+		 (id == PACKET_SAMPLE || (!id && (packet->has_defaults || packet->clears_state ||
+						  cursor_left(&packet->interned)))))
 		sample_reader_take(&scan->samples, packet->sequence_id, packet->clears_state,
 				   packet->whole);
 	return follow_sequence(scan, packet);

@@ -74,8 +74,8 @@ static bool refill_samples(struct stream *base)
 	if (stream->next_item == samples->count)
 		return false;
 	const struct callstack_sample *sample = &samples->items[stream->next_item++];
-	struct event event = { sample->time_ns,	   sample->tid,		sample->pid,
-			       .cpu = sample->cpu, .kind = EVENT_SAMPLE };
+	struct event event = { sample->time_ns, sample->tid, sample->pid, .cpu = sample->cpu,
+			       .kind = EVENT_SAMPLE };
 	stream->events.count = 0;
 	if (!sample->is_of_tracepoint) {
 		event.type = trace_info_type(info, span_of("cpu_sample"));

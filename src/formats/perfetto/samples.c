@@ -97,11 +97,10 @@ static struct module_identity read_mapping(const struct sample_reader *reader,
 	for (uint64_t part; path.count < PATH_MAX && next_number(&parts, &part);)
 		text_printf(&path, "/%s",
 			    names_text(names, id_of(sequence, INTERNED_PATH_PART, part)) ?: "");
-	return (struct module_identity){
-		names_intern(names, text_span(&path)),
-		id_of(sequence, INTERNED_BUILD_ID, proto_find(mapping, MAPPING_BUILD_ID).number),
-		FROM_ZERO
-	};
+	return (struct module_identity){ names_intern(names, text_span(&path)),
+					 id_of(sequence, INTERNED_BUILD_ID,
+					       proto_find(mapping, MAPPING_BUILD_ID).number),
+					 FROM_ZERO };
 }
 
 static struct stack_frame read_frame(const struct sample_reader *reader,
@@ -116,8 +115,9 @@ static struct stack_frame read_frame(const struct sample_reader *reader,
 	SCOPED(text) plain = { 0 };
 
 	if (!name && file && !is_in_kernel)
-		return (struct stack_frame){ address,
-					     modules_add(stacks_modules(reader->info->stacks), file) };
+		return (struct stack_frame){
+			address, modules_add(stacks_modules(reader->info->stacks), file)
+		};
 	if (name)
 		demangle(&plain, names_text(reader->info->names, name));
 	return (struct stack_frame){ name ? names_intern(reader->info->names, text_span(&plain)) :
@@ -136,7 +136,8 @@ static stack_id read_callstack(const struct sample_reader *reader,
 	struct frame_list one;
 	uint64_t number;
 
-	for (size_t depth = 0; depth < STACK_DEPTH_LIMIT && next_number(&numbers, &number); depth++) {
+	for (size_t depth = 0; depth < STACK_DEPTH_LIMIT && next_number(&numbers, &number);
+	     depth++) {
 		const struct stack_frame *frame = KEYED_FIND(&sequence->frames, number);
 
 		one.count = 0;
@@ -153,13 +154,15 @@ static void take_entry(const struct sample_reader *reader, struct sample_sequenc
 	uint64_t number = proto_find(entry, ENTRY_NUMBER).number;
 
 	if (table == INTERNED_MAPPING) {
-		*KEYED_FIND_OR_ADD(&sequence->mappings, number) = read_mapping(reader, sequence, entry);
+		*KEYED_FIND_OR_ADD(&sequence->mappings, number) =
+			read_mapping(reader, sequence, entry);
 	} else if (table == INTERNED_FRAME) {
 		*KEYED_FIND_OR_ADD(&sequence->frames, number) = read_frame(reader, sequence, entry);
 	} else {
-		uint32_t id = table == INTERNED_CALLSTACK ?
-				      read_callstack(reader, sequence, entry) :
-				      read_text(reader, table, proto_text(proto_find(entry, ENTRY_TEXT)));
+		uint32_t id =
+			table == INTERNED_CALLSTACK ?
+				read_callstack(reader, sequence, entry) :
+				read_text(reader, table, proto_text(proto_find(entry, ENTRY_TEXT)));
 
 		if (id)
 			map_put(&sequence->ids, entry_key(table, number), id);
@@ -170,8 +173,10 @@ static void take_interned(const struct sample_reader *reader, struct sample_sequ
 			  struct cursor data)
 {
 	/* Each may refer to those before it. */
-	static const unsigned tables[] = { INTERNED_FUNCTION, INTERNED_BUILD_ID, INTERNED_PATH_PART,
-					   INTERNED_MAPPING,  INTERNED_FRAME,	 INTERNED_CALLSTACK };
+	static const unsigned tables[] = {
+		INTERNED_FUNCTION, INTERNED_BUILD_ID, INTERNED_PATH_PART,
+		INTERNED_MAPPING,  INTERNED_FRAME,    INTERNED_CALLSTACK
+	};
 	struct proto_field entry;
 
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
@@ -199,20 +204,23 @@ void sample_reader_take(struct sample_reader *reader, uint32_t sequence_id, bool
 		sample_sequence_clear(sequence);
 	if (defaults.id) {
 		struct cursor timebase =
-			proto_find(proto_find(defaults.bytes, DEFAULTS_SAMPLE).bytes, DEFAULTS_TIMEBASE)
+			proto_find(proto_find(defaults.bytes, DEFAULTS_SAMPLE).bytes,
+				   DEFAULTS_TIMEBASE)
 				.bytes;
 
 		sequence->clock = clock_of(defaults.bytes, CLOCK_BOOT);
 		sequence->is_of_tracepoint = proto_find(timebase, TIMEBASE_TRACEPOINT).id;
 	}
 	take_interned(reader, sequence, proto_find(packet, PACKET_INTERNED).bytes);
-	stack_id stack = id_of(sequence, INTERNED_CALLSTACK, proto_find(sample, SAMPLE_CALLSTACK).number);
+	stack_id stack =
+		id_of(sequence, INTERNED_CALLSTACK, proto_find(sample, SAMPLE_CALLSTACK).number);
 	if (stack && cursor_left(&sample))
 		ARRAY_PUSH(&reader->samples,
 			   (struct callstack_sample){
 				   time_clamped(proto_find(packet, PACKET_TIME).number),
 				   tid_checked((int64_t)proto_find(sample, SAMPLE_TID).number),
-				   tid_checked((int64_t)proto_find(sample, SAMPLE_PID).number), stack,
+				   tid_checked((int64_t)proto_find(sample, SAMPLE_PID).number),
+				   stack,
 				   cpu_checked((int64_t)proto_find(sample, SAMPLE_CPU).number),
 				   clock_of(packet, sequence->clock), sequence->is_of_tracepoint });
 }
@@ -247,7 +255,8 @@ struct sample_list sample_reader_finish(struct sample_reader *reader)
 		sample_sequence_clear(sequence);
 	KEYED_CLEAR(&reader->sequences);
 	foreach (sample, &reader->samples)
-		sample->time_ns = time_clamped((wide_int)sample->time_ns + reader->to_boot_ns[sample->clock]);
+		sample->time_ns =
+			time_clamped((wide_int)sample->time_ns + reader->to_boot_ns[sample->clock]);
 	ARRAY_SORT(&reader->samples, compare_samples);
 	return reader->samples;
 }

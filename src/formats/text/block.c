@@ -315,7 +315,8 @@ static void end_stack(struct block_parser *parser)
 	const struct frame_list *frames = &parser->frames;
 	struct event note = event_note(last, EVENT_STACK);
 
-	for (size_t i = 0; i < frames->count && event_kind_is_wake(last->kind) && !last->context; i++)
+	for (size_t i = 0; i < frames->count && event_kind_is_wake(last->kind) && !last->context;
+	     i++)
 		if (frames->items[i].module == NAMED_IN_KERNEL)
 			last->context = (uint8_t)catalog_context_of_frame(span_of(
 				names_text(parser->info->names, (name_id)frames->items[i].place)));
@@ -355,8 +356,8 @@ static void parse_other(struct block_parser *parser, struct span line, bool unte
 			ARRAY_PUSH(&block->events, note);
 	} else if (line_is_frame(line)) {
 		add_frame(parser, line);
-	} else if (!notices_take(&parser->part.notices, line) && !starts_next_header(parser, line) &&
-		   !follows_name(parser)) {
+	} else if (!notices_take(&parser->part.notices, line) &&
+		   !starts_next_header(parser, line) && !follows_name(parser)) {
 		block->unread_lines++;
 		if (unterminated && looks_like_cut_header(line))
 			note_cut_line(parser);

@@ -178,8 +178,8 @@ static enum body_result parse_unlabelled(struct body_parser *parser, struct span
 			return parse_fields(parser, type_with_prefix(parser, "sys_enter_", word),
 					    rest, event);
 		if (span_take(&rest, " -> "))
-			return parse_fields(parser, type_with_prefix(parser, "sys_exit_", word), rest,
-					    event);
+			return parse_fields(parser, type_with_prefix(parser, "sys_exit_", word),
+					    rest, event);
 	}
 	if (span_starts(body, "<stack trace>"))
 		return other_event(parser, "kernel_stack", event);

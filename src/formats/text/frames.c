@@ -77,6 +77,7 @@ struct stack_frame frame_parse(struct span line, bool is_user, const struct trac
 	rest = line;
 	if ((span_take(&rest, "<") || span_take(&rest, "(")) && span_take_hex(&rest, &address))
 		return (struct stack_frame){ names_intern_address(info->names, address), module };
-	return (struct stack_frame){ names_intern(info->names, without_offset(span_split(&line, ' '))),
-				     module };
+	return (struct stack_frame){
+		names_intern(info->names, without_offset(span_split(&line, ' '))), module
+	};
 }

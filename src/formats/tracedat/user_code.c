@@ -10,7 +10,8 @@ struct module_numbers {
 static bool take_numbers(struct span *line, uint64_t *numbers, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (!span_take_hex(line, &numbers[i]) || !(span_is_empty(*line) || span_take(line, " ")))
+		if (!span_take_hex(line, &numbers[i]) ||
+		    !(span_is_empty(*line) || span_take(line, " ")))
 			return false;
 	return true;
 }
@@ -39,8 +40,11 @@ void dat_read_code(struct spaces *spaces, const struct trace_info *info, struct 
 		if (span_take(&line, "file ")) {
 			read_module(&modules, info, line);
 		} else if (span_take(&line, "generated ") && take_numbers(&line, numbers, 1)) {
-			ARRAY_PUSH(&modules, modules_add(stacks_modules(info->stacks),
-				&(struct module_identity){ .jit_pid = tid_checked((int64_t)numbers[0]) }));
+			ARRAY_PUSH(
+				&modules,
+				modules_add(stacks_modules(info->stacks),
+					    &(struct module_identity){
+						    .jit_pid = tid_checked((int64_t)numbers[0]) }));
 		} else if (span_take(&line, "function ")) {
 			if (!take_numbers(&line, numbers, OFFSET + 1) ||
 			    numbers[MODULE] >= modules.count)
@@ -53,8 +57,9 @@ void dat_read_code(struct spaces *spaces, const struct trace_info *info, struct 
 			   numbers[MODULE] < modules.count) {
 			spaces_map(spaces, tid_checked((int64_t)numbers[PID]),
 				   time_clamped(numbers[SINCE]),
-				   (struct code_mapping){ numbers[START], numbers[END], numbers[OFFSET],
-						     modules.items[numbers[MODULE]] });
+				   (struct code_mapping){ numbers[START], numbers[END],
+							  numbers[OFFSET],
+							  modules.items[numbers[MODULE]] });
 		}
 	}
 }
@@ -78,7 +83,8 @@ void dat_read_process_map(struct spaces *spaces, const struct trace_info *info, 
 		loaded_at = path == identity.path ? loaded_at : range[0];
 		identity.path = path;
 		spaces_map(spaces, tid_checked((int64_t)pid), 0,
-			   (struct code_mapping){ range[0], range[1], range[0] - loaded_at,
-					     modules_add(stacks_modules(info->stacks), &identity) });
+			   (struct code_mapping){
+				   range[0], range[1], range[0] - loaded_at,
+				   modules_add(stacks_modules(info->stacks), &identity) });
 	}
 }

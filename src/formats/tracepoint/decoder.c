@@ -243,7 +243,8 @@ static void prepare_stack(struct plan *plan)
 		plan->stack_pid = pid;
 		plan->size = pid->offset + pid->size;
 	}
-	plan->is_stack = frames && (plan->stack_pid || span_equals(plan->layout.name, "kernel_stack"));
+	plan->is_stack =
+		frames && (plan->stack_pid || span_equals(plan->layout.name, "kernel_stack"));
 	if (plan->is_stack)
 		plan->fields[ROLE_NAME] = *frames;
 }
@@ -300,9 +301,9 @@ static name_id decode_name(struct decoder *decoder, const struct field *field,
 			   const uint8_t *record, size_t size)
 {
 	if (field->shape == FIELD_INTEGER)
-		return decoder_name_of_address(decoder,
-				       (uint64_t)load_int(record + field->offset, field->size,
-							  false, decoder->swap));
+		return decoder_name_of_address(decoder, (uint64_t)load_int(record + field->offset,
+									   field->size, false,
+									   decoder->swap));
 	return name_cache_text(&decoder->cache, field_bytes(field, record, size, decoder->swap));
 }
 

@@ -25,8 +25,8 @@ bool decoder_has_format(const struct decoder *decoder, const char *event);
 void decoder_add_cmdlines(struct decoder *decoder, struct span text);
 
 /*
- * Fills in all of the event but its time, which must be set, and its CPU and buffer. False if the record is of no known type
- * or too short for its type.
+ * Fills in all of the event but its time, which must be set, and its CPU and buffer. False if the
+ * record is of no known type or too short for its type.
  */
 bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 		    struct event *event);

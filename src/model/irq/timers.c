@@ -56,7 +56,8 @@ static struct started_timer take_timer(struct model *model, const struct event *
 
 	if (!noted || noted->due_ns == TIME_NONE)
 		return (struct started_timer){ TIME_NONE };
-	int64_t late_ns = event->timer.clock_ns > noted->due_ns ? event->timer.clock_ns - noted->due_ns : 0;
+	int64_t late_ns =
+		event->timer.clock_ns > noted->due_ns ? event->timer.clock_ns - noted->due_ns : 0;
 	noted->due_ns = TIME_NONE;
 	return (struct started_timer){ MAX(model->now_ns - late_ns, 0), noted->slack_us };
 }
@@ -96,8 +97,9 @@ static void follow_expiry(struct model *model, const struct event *event)
 	if (event->kind == EVENT_TIMER_EXIT || event->cpu == CPU_NONE)
 		return;
 	struct started_timer timer = take_timer(model, event);
-	cpu->expiry = (struct expiry){ timer.due_ns, true,	    cpu->irq_depth, event->context,
-				       event->type,  model->now_ns, event->name,    timer.slack_us };
+	cpu->expiry =
+		(struct expiry){ timer.due_ns, true,	      cpu->irq_depth, event->context,
+				 event->type,  model->now_ns, event->name,    timer.slack_us };
 	if (model->observer && event->name)
 		tell_end_of_throttling(model, event);
 	if (model->observer && timer.due_ns != TIME_NONE)
@@ -136,8 +138,11 @@ static void print_expiry(const struct event_line *line)
 
 static const struct catalog_entry events[] = {
 	{ "hrtimer_start", EVENT_TIMER_START, PAYLOAD_TIMER_START,
-	  .fields = { { ROLE_NUMBER, "hrtimer" }, { ROLE_DURATION, "softexpires" }, { ROLE_SINCE, "expires", true } },
-	  .wordings = { "hrtimer={hex_number} {text}expires={since} softexpires={duration}", "hrtimer={hex_number} {text}softexpires={duration}", ANY_WORDING },
+	  .fields = { { ROLE_NUMBER, "hrtimer" },
+		      { ROLE_DURATION, "softexpires" },
+		      { ROLE_SINCE, "expires", true } },
+	  .wordings = { "hrtimer={hex_number} {text}expires={since} softexpires={duration}",
+			"hrtimer={hex_number} {text}softexpires={duration}", ANY_WORDING },
 	  .perfetto = { 551, .fields = "hrtimer function expires softexpires mode" },
 	  .recorded_from = "timer", .accepts = has_address, .print = print_start,
 	  .follow = follow_start },

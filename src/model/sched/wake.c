@@ -10,7 +10,8 @@
 #define PLACEMENT_LIMIT_NS (250 * NS_PER_US)
 /* A wake that comes this soon after the sleeper's timeout is taken to be the timer's. */
 #define TIMEOUT_LIMIT_NS NS_PER_MS
-/* Interrupts that make wakes this close together leave the thread below them no time to speak of. */
+/* Interrupts that make wakes this close together leave the thread below them no time to speak of.
+ */
 #define BURST_GAP_NS (50 * NS_PER_US)
 /* sched_waking, sched_migrate_task and sched_wakeup. */
 #define EVENTS_OF_A_WAKE 3

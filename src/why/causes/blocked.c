@@ -1,4 +1,5 @@
-/* The thread was in uninterruptible sleep (state D), and no thread woke it; or it had to make memory free. */
+/* The thread was in uninterruptible sleep (state D), and no thread woke it; or it had to make
+ * memory free. */
 #include "why/causes/clause.h"
 
 /* A stack is logged as the sleep starts, and sched_blocked_reason during the wait after it. */
@@ -22,7 +23,8 @@ static bool matches(const struct evidence *evidence, struct part *part)
 {
 	struct segment wake;
 
-	if (history_at_wake(evidence->history, TRACK_DISK_WAKES, part->thread, evidence->segment, &wake) &&
+	if (history_at_wake(evidence->history, TRACK_DISK_WAKES, part->thread, evidence->segment,
+			    &wake) &&
 	    (evidence->segment->kind == KIND_BLOCKED || part->depth)) {
 		part->disk_name = wake.who;
 		part->disk = (uint32_t)wake.amount;
@@ -53,7 +55,8 @@ static void describe(const struct clause *clause)
 		text_printf(clause->out, "%s in %s", clause->parts > 1 ? "," : "",
 			    model_name(clause->model, part->blocked_in));
 	if (part->disk_name)
-		text_printf(clause->out, ", on disk %s", model_name(clause->model, part->disk_name));
+		text_printf(clause->out, ", on disk %s",
+			    model_name(clause->model, part->disk_name));
 	else
 		clause_waker(clause);
 }
@@ -61,7 +64,9 @@ static void describe(const struct clause *clause)
 static const char *missing_events(const struct survey *survey, const struct part *part)
 {
 	(void)survey;
-	return part->blocked_in || part->reclaims ? NULL : "stacks on sched_switch, to see where it was blocked";
+	return part->blocked_in || part->reclaims ?
+		       NULL :
+		       "stacks on sched_switch, to see where it was blocked";
 }
 
 const struct cause blocked_cause = {

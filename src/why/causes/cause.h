@@ -17,15 +17,15 @@ struct part {
 	int16_t prio;
 	int16_t by_prio;
 	uint16_t cpu;
-	bool waits;	   /* for a CPU */
-	bool likely;	   /* the cause is not proved */
-	bool unsure_waker; /* the path came here through one */
-	bool by_waker;	   /* the handler that made the wake is still running */
-	bool interrupted;  /* it was on its CPU, under a handler */
-	bool pending;	   /* what waited is the softirq that then woke it */
-	bool on_lock;	   /* it slept for one, and no thread ended that */
-	bool frozen;	   /* the freezer stopped it */
-	bool reclaims;	   /* it ran, but only to make memory free */
+	bool waits;	    /* for a CPU */
+	bool likely;	    /* the cause is not proved */
+	bool unsure_waker;  /* the path came here through one */
+	bool by_waker;	    /* the handler that made the wake is still running */
+	bool interrupted;   /* it was on its CPU, under a handler */
+	bool pending;	    /* what waited is the softirq that then woke it */
+	bool on_lock;	    /* it slept for one, and no thread ended that */
+	bool frozen;	    /* the freezer stopped it */
+	bool reclaims;	    /* it ran, but only to make memory free */
 	bool ran_elsewhere; /* its CPU stayed idle */
 };
 
@@ -71,7 +71,8 @@ struct cause {
 	unsigned during;
 	/* If it matches, it may add to the part. */
 	bool (*matches)(const struct evidence *evidence, struct part *part);
-	/* For what the holders do not show. It gives its first piece that ends after `rest` starts. */
+	/* For what the holders do not show. It gives its first piece that ends after `rest` starts.
+	 */
 	unsigned claims_during;
 	bool (*claim)(const struct evidence *evidence, const struct part *rest,
 		      struct claim_on_time *claim);
@@ -91,7 +92,7 @@ struct cause {
 	bool is_wakeup_cost;	    /* every wakeup has some of it */
 	bool strikes_many;	    /* threads that it delays at the same time share one incident */
 	bool blames_nobody;
-	bool ignores_interrupts;    /* so their events would not sharpen it */
+	bool ignores_interrupts; /* so their events would not sharpen it */
 };
 
 /* Whether a thread held the CPU, and the scheduler put one of the two strictly before the other. */
@@ -103,7 +104,8 @@ static inline bool part_has_strict_priorities(const struct part *part)
 
 /* Claims the next segment of that track, if it starts within `rest`. */
 static inline bool claim_from_track(const struct evidence *evidence, enum track_sort sort,
-				    uint32_t id, const struct part *rest, struct claim_on_time *claim)
+				    uint32_t id, const struct part *rest,
+				    struct claim_on_time *claim)
 {
 	struct segment found;
 

@@ -47,7 +47,8 @@ static const char *choose_remedy(const struct model *model, const struct part *p
 	if (part->end_ns - part->start_ns < SHALLOW_EXIT_NS)
 		return NULL;
 	if (part->ran_elsewhere)
-		return "The scheduler queued the thread and did not wake that CPU: if a sched_ext scheduler is loaded, check that it kicks idle CPUs.";
+		return "The scheduler queued the thread and did not wake that CPU: if a sched_ext "
+		       "scheduler is loaded, check that it kicks idle CPUs.";
 	return "No thread is to blame: limit idle states (/dev/cpu_dma_latency), or look at a "
 	       "guest's host.";
 }

@@ -24,7 +24,8 @@ static const char *choose_remedy(const struct model *model, const struct part *p
 		return "The holder had preemption or interrupts disabled: find that code with the "
 		       "preemptirqsoff or timerlat tracer.";
 	if (kernel_is_before(model, 5, 12))
-		return "The holder was in kernel code that cannot be preempted: build the kernel with CONFIG_PREEMPT or PREEMPT_RT.";
+		return "The holder was in kernel code that cannot be preempted: build the kernel "
+		       "with CONFIG_PREEMPT or PREEMPT_RT.";
 	return "The holder was in kernel code that cannot be preempted: try preempt=full or "
 	       "PREEMPT_RT.";
 }

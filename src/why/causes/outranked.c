@@ -11,7 +11,8 @@ static bool matches(const struct evidence *evidence, struct part *part)
 static const char *choose_remedy(const struct model *model, const struct part *part)
 {
 	if (part->by_prio == PRIO_STOP_CLASS)
-		return "Nothing preempts the stop class: find what asks for it, such as a change of affinity, CPU hotplug or stop_machine().";
+		return "Nothing preempts the stop class: find what asks for it, such as a change "
+		       "of affinity, CPU hotplug or stop_machine().";
 	if (part->pending || thread_is_per_cpu(model, model_thread(model, part->thread)))
 		return "Move the holder to another CPU, or shorten its bursts.";
 	if (part->by_prio < 0 ||

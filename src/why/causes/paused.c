@@ -19,7 +19,8 @@ const struct cause paused_cause = {
 	.claims_during = IN_WAIT | IN_LATE_TIMER | IN_RUN,
 	.claim = claim,
 	.describe = describe,
-	.remedy = "Look outside this kernel: at the host of a virtual machine (its load, snapshots and "
+	.remedy = "Look outside this kernel: at the host of a virtual machine (its load, snapshots "
+		  "and "
 		  "migrations), or at the firmware (SMIs, which the hwlat tracer finds).",
 	.strikes_many = true,
 	.blames_nobody = true,

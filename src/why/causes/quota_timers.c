@@ -2,7 +2,8 @@
 
 #include "rounds/roles.h"
 
-/* A released thread does not preempt: it runs after the holder's slice, at one of the next ticks. */
+/* A released thread does not preempt: it runs after the holder's slice, at one of the next ticks.
+ */
 #define RELEASE_LIMIT_NS (12 * NS_PER_MS)
 /* The fair scheduler gives an equal its turn sooner than this. */
 #define LONG_WAIT_NS (10 * NS_PER_MS)
@@ -18,8 +19,8 @@ static enum outcome outcome_of(const struct history *history, uint32_t thread, i
 {
 	struct segment wait;
 
-	if (!history_at(history, TRACK_STATES, thread, timer_ns, &wait) || !segment_is_wait(&wait) ||
-	    timer_ns - wait.start_ns < LONG_WAIT_NS)
+	if (!history_at(history, TRACK_STATES, thread, timer_ns, &wait) ||
+	    !segment_is_wait(&wait) || timer_ns - wait.start_ns < LONG_WAIT_NS)
 		return WAS_NOT_WAITING;
 	return wait.end_ns - timer_ns <= MIN(RELEASE_LIMIT_NS, (timer_ns - wait.start_ns) / 2) ?
 		       WAS_RELEASED :
@@ -83,9 +84,10 @@ static unsigned count_releases(const struct history *history, uint32_t thread,
 	unsigned counts[WAS_RELEASED + 1] = { 0 };
 
 	*earlier_ns = timer->start_ns - LONGEST_PERIOD_NS;
-	for (unsigned i = 0; i < FIRING_LIMIT &&
-			     history_within(history, TRACK_THROTTLE_TIMERS, CLASS_NORMAL, firing.end_ns,
-					    timer->start_ns + SURROUNDINGS_NS, &firing);
+	for (unsigned i = 0;
+	     i < FIRING_LIMIT &&
+	     history_within(history, TRACK_THROTTLE_TIMERS, CLASS_NORMAL, firing.end_ns,
+			    timer->start_ns + SURROUNDINGS_NS, &firing);
 	     i++) {
 		if (firing.who != timer->who)
 			continue;
@@ -105,9 +107,9 @@ bool quota_find_release(const struct history *history, uint32_t thread, const st
 	struct span limited;
 
 	*release = (struct quota_release){ 0 };
-	for (unsigned i = 0; i < CANDIDATE_LIMIT &&
-			     history_within(history, TRACK_THROTTLE_TIMERS, CLASS_NORMAL, timer.end_ns,
-					    wait->end_ns, &timer);
+	for (unsigned i = 0;
+	     i < CANDIDATE_LIMIT && history_within(history, TRACK_THROTTLE_TIMERS, CLASS_NORMAL,
+						   timer.end_ns, wait->end_ns, &timer);
 	     i++) {
 		int64_t earlier_ns = timer.start_ns - LONGEST_PERIOD_NS;
 		unsigned count = quota_releases(history, thread, timer.start_ns) ?
@@ -120,7 +122,8 @@ bool quota_find_release(const struct history *history, uint32_t thread, const st
 	}
 	if (!most || !has_lasting_holder(history, wait))
 		return release->time_ns;
-	bool has_quota = quota_of_cgroup(history->model, thread_cgroup(history->model, own), &limited);
+	bool has_quota =
+		quota_of_cgroup(history->model, thread_cgroup(history->model, own), &limited);
 	unsigned signs = most + has_quota;
 	if (signs < 3)
 		signs += has_released_fellow(history, own, release->time_ns);

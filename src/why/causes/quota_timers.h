@@ -1,4 +1,5 @@
-/* Whether a cgroup's period timer is what ended a wait. On a busy CPU, nothing else shows a quota. */
+/* Whether a cgroup's period timer is what ended a wait. On a busy CPU, nothing else shows a quota.
+ */
 #pragma once
 
 #include "timeline/history.h"

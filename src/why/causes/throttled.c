@@ -52,7 +52,8 @@ static bool find_throttling(const struct history *history, const struct segment 
 					MAX(found->end_ns - RELEASE_NS, wait->start_ns),
 					wait->end_ns, &slice);
 	/* A period timer fires for every group that has a quota, so alone it proves nothing. */
-	if (handed_over || (!found->likely && class != CLASS_NORMAL) || idle_ns >= IDLE_EXIT_LIMIT_NS)
+	if (handed_over || (!found->likely && class != CLASS_NORMAL) ||
+	    idle_ns >= IDLE_EXIT_LIMIT_NS)
 		return true;
 	/* Without migrations on record, it may as well have been in another CPU's queue. */
 	found->undecided = found->likely && survey->cpus > 1 && !survey_has(survey, EVENT_MIGRATE);
@@ -117,7 +118,8 @@ static void describe(const struct clause *clause)
 
 static const char *missing_events(const struct survey *survey, const struct part *part)
 {
-	return part->likely && !throttling_is_brief(part) && !survey_has(survey, EVENT_TIMER_ENTRY) ?
+	return part->likely && !throttling_is_brief(part) &&
+			       !survey_has(survey, EVENT_TIMER_ENTRY) ?
 		       "hrtimer_expire_entry, which can prove throttling" :
 		       NULL;
 }
@@ -132,7 +134,8 @@ const struct cause throttled_cause = {
 	.claims_during = IN_WAIT,
 	.claim = claim,
 	/* Each budget has its own, in details/. */
-	.remedy = "The scheduler left the CPU idle although the thread could run: look at what preempted it each time.",
+	.remedy = "The scheduler left the CPU idle although the thread could run: look at what "
+		  "preempted it each time.",
 	.ignores_interrupts = true,
 	.strikes_many = true,
 };

@@ -37,9 +37,10 @@ static bool matches_any(const char *name, const char *const *patterns)
 bool inquiry_stack_has(const struct inquiry *inquiry, const char *const *patterns)
 {
 	const struct stacks *stacks = model_info(inquiry->model)->stacks;
-	stack_id stack = segment_is_sleep(&inquiry->state) ?
-				 history_stack(inquiry->history, inquiry->part->thread, &inquiry->state) :
-				 STACK_NONE;
+	stack_id stack =
+		segment_is_sleep(&inquiry->state) ?
+			history_stack(inquiry->history, inquiry->part->thread, &inquiry->state) :
+			STACK_NONE;
 
 	for (const struct stack_frame *frame; stack; stack = frame->caller) {
 		frame = stacks_frame(stacks, stack);

@@ -30,7 +30,7 @@ struct inquiry {
 	const struct history *history;
 	const struct model *model;
 	const struct diagnosis *diagnosis;
-	const struct part *part; /* the main one */
+	const struct part *part;     /* the main one */
 	const struct thread *thread; /* that part's */
 	struct segment state;	     /* that it lies in */
 };

@@ -41,13 +41,15 @@ static void add_request(struct disk_use *use, const struct segment *request,
 	if (map_get(&use->on_path, request->who)) {
 		use->own.bytes += bytes;
 		use->own.by_operation[MIN(request->kind, DISK_DISCARD)]++;
-		use->own.queued_ns = add_saturating(use->own.queued_ns, request->amount - service->amount);
+		use->own.queued_ns =
+			add_saturating(use->own.queued_ns, request->amount - service->amount);
 		use->own.service_ns = add_saturating(use->own.service_ns, service->amount);
 		use->own.count++;
 	} else if (request->who) {
 		struct load *load = KEYED_FIND_OR_ADD(&use->others, request->who);
 
-		*load = (struct load){ request->who, load->bytes + bytes, load->written + (request->kind == DISK_WRITE ? bytes : 0) };
+		*load = (struct load){ request->who, load->bytes + bytes,
+				       load->written + (request->kind == DISK_WRITE ? bytes : 0) };
 		use->other_bytes += bytes;
 	}
 }
@@ -73,15 +75,16 @@ static void take_part(struct part_taker *taker, const struct part *part)
 	const struct part *main = use->inquiry->part;
 	struct segment wake;
 
-	if (part->cause != &blocked_cause || part->disk_name != main->disk_name || part->thread != main->thread ||
+	if (part->cause != &blocked_cause || part->disk_name != main->disk_name ||
+	    part->thread != main->thread ||
 	    (!main->disk_name && part->blocked_in != main->blocked_in))
 		return;
 	use->blocked_ns += part->end_ns - part->start_ns;
 	use->sleeps++;
 	/* A completion's softirq counts as the end of the sleep from when it was raised. */
 	add_requests(use, part->start_ns,
-		     history_within(use->inquiry->history, TRACK_DISK_WAKES, part->thread, part->end_ns,
-				    part->end_ns + NS_PER_MS, &wake) ?
+		     history_within(use->inquiry->history, TRACK_DISK_WAKES, part->thread,
+				    part->end_ns, part->end_ns + NS_PER_MS, &wake) ?
 			     wake.end_ns :
 			     part->end_ns);
 }
@@ -99,7 +102,8 @@ static void disk_use_init(struct disk_use *use, const struct inquiry *inquiry)
 static void measure(struct disk_use *use, const struct inquiry *inquiry)
 {
 	disk_use_init(use, inquiry);
-	path_walk(inquiry->history, &inquiry->diagnosis->delay, inquiry->diagnosis->detail, &use->taker);
+	path_walk(inquiry->history, &inquiry->diagnosis->delay, inquiry->diagnosis->detail,
+		  &use->taker);
 }
 
 /* The thread that had most of its bytes ahead, if others had more than the path itself. */
@@ -123,10 +127,11 @@ static void mention_other_user(const struct inquiry *inquiry, struct insight *in
 	if (!other)
 		return;
 	insight->other_user = other->thread;
-	insight->sentence = label_printf(inquiry->model, "%s also %s that disk in that time: %s, against %s for this work.",
-					 thread_label(inquiry->model, other->thread),
-					 other->written > other->bytes / 2 ? "wrote to" : "read from",
-					 PHRASE(units_bytes, other->bytes), PHRASE(units_bytes, use.own.bytes));
+	insight->sentence = label_printf(
+		inquiry->model, "%s also %s that disk in that time: %s, against %s for this work.",
+		thread_label(inquiry->model, other->thread),
+		other->written > other->bytes / 2 ? "wrote to" : "read from",
+		PHRASE(units_bytes, other->bytes), PHRASE(units_bytes, use.own.bytes));
 }
 
 /* Appends the disk and who was ahead on it, and gives the insight what follows from those. */
@@ -141,7 +146,8 @@ static void describe_use(const struct disk_use *use, struct text *words, struct 
 		text_printf(words, " behind %s from %s", PHRASE(units_bytes, other->bytes),
 			    thread_label(model, other->thread));
 	if (other && other->bytes < use->other_bytes / 4 * 3)
-		text_printf(words, " and %s from others", PHRASE(units_bytes, use->other_bytes - other->bytes));
+		text_printf(words, " and %s from others",
+			    PHRASE(units_bytes, use->other_bytes - other->bytes));
 	insight->activity = label_printf(model, "%s", text_string(words));
 	insight->activity_ns = use->blocked_ns;
 	insight_blame(insight, other ? other->thread : use->inquiry->part->thread);
@@ -150,23 +156,27 @@ static void describe_use(const struct disk_use *use, struct text *words, struct 
 	else
 		mention_other_user(use->inquiry, insight);
 	if (use->own.count)
-		insight->note = label_printf(model, "The %s that it waited for spent %s queued and %s in service.",
-					     COUNT_OF_TEXT(use->own.count, "request", "requests"),
-					     DURATION_TEXT(use->own.queued_ns),
-					     DURATION_TEXT(use->own.service_ns));
+		insight->note = label_printf(
+			model, "The %s that it waited for spent %s queued and %s in service.",
+			COUNT_OF_TEXT(use->own.count, "request", "requests"),
+			DURATION_TEXT(use->own.queued_ns), DURATION_TEXT(use->own.service_ns));
 	if (!insight->resource)
-		insight->missing_events = "block_bio_queue, block_rq_issue and block_rq_complete, for the disk and its other users";
+		insight->missing_events = "block_bio_queue, block_rq_issue and block_rq_complete, "
+					  "for the disk and its other users";
 }
 
 /* Without block events, a stack proves it, and the name of the waking interrupt suggests it. */
 static bool waits_for_disk(const struct inquiry *inquiry, struct insight *insight)
 {
-	static const char *const handlers[] = { "BLOCK", "nvme", "-req.", "ahci", "ata_",
+	static const char *const handlers[] = { "BLOCK", "nvme",   "-req.",   "ahci",	"ata_",
 						"mmc",	 "ufshcd", "mpt3sas", "megasas" };
 	const struct part *part = inquiry->part;
-	const char *waker = actor_is_handler(part->by) ? model_name(inquiry->model, actor_id(part->by)) : NULL;
+	const char *waker =
+		actor_is_handler(part->by) ? model_name(inquiry->model, actor_id(part->by)) : NULL;
 
-	if (part->disk_name || inquiry_stack_has(inquiry, (const char *const[]){ "*io_schedule*", "balance_dirty_pages*", NULL }))
+	if (part->disk_name ||
+	    inquiry_stack_has(inquiry, (const char *const[]){ "*io_schedule*",
+							      "balance_dirty_pages*", NULL }))
 		return true;
 	for (size_t i = 0; waker && i < COUNT_OF(handlers); i++)
 		insight->is_likely |= strstr(waker, handlers[i]) != NULL;
@@ -175,7 +185,8 @@ static bool waits_for_disk(const struct inquiry *inquiry, struct insight *insigh
 
 static bool examine_fault(const struct inquiry *inquiry, struct insight *insight)
 {
-	static const char *const faults[] = { "*filemap_fault*", "do_swap_page", "*do_fault", "*handle_mm_fault", NULL };
+	static const char *const faults[] = { "*filemap_fault*", "do_swap_page", "*do_fault",
+					      "*handle_mm_fault", NULL };
 	SCOPED(text) words = { 0 };
 
 	if (!inquiry_stack_has(inquiry, faults) || !waits_for_disk(inquiry, insight))
@@ -185,9 +196,11 @@ static bool examine_fault(const struct inquiry *inquiry, struct insight *insight
 	text_printf(&words, "in %s, reading from ",
 		    COUNT_OF_TEXT(use.sleeps, "major page fault", "major page faults"));
 	describe_use(&use, &words, insight);
-	insight->remedy = inquiry_stack_has(inquiry, (const char *const[]){ "do_swap_page", NULL }) ?
-				  "Lock its memory (mlockall), so that none is swapped out." :
-				  "Read those pages beforehand and keep them in memory: MAP_POPULATE, and mlock or mlockall.";
+	insight->remedy =
+		inquiry_stack_has(inquiry, (const char *const[]){ "do_swap_page", NULL }) ?
+			"Lock its memory (mlockall), so that none is swapped out." :
+			"Read those pages beforehand and keep them in memory: MAP_POPULATE, and "
+			"mlock or mlockall.";
 	return true;
 }
 
@@ -199,7 +212,8 @@ static const char *verb_of(const struct disk_use *use, const struct insight *ins
 		return "likely waiting for ";
 	if (counts[DISK_READ] && counts[DISK_READ] == use->own.count)
 		return "reading from ";
-	return counts[DISK_WRITE] + counts[DISK_FLUSH] > counts[DISK_READ] ? "writing to " : "waiting for ";
+	return counts[DISK_WRITE] + counts[DISK_FLUSH] > counts[DISK_READ] ? "writing to " :
+									     "waiting for ";
 }
 
 static const char *choose_remedy(const struct inquiry *inquiry, const struct load *other)
@@ -207,11 +221,14 @@ static const char *choose_remedy(const struct inquiry *inquiry, const struct loa
 	const struct model *model = inquiry->model;
 
 	if (inquiry_stack_has(inquiry, (const char *const[]){ "balance_dirty_pages*", NULL }))
-		return "It writes faster than the disk does: write less, or do the writing in another thread.";
+		return "It writes faster than the disk does: write less, or do the writing in "
+		       "another thread.";
 	if (!other)
-		return "Take the I/O off this path, as with a thread of its own, or use a faster disk.";
+		return "Take the I/O off this path, as with a thread of its own, or use a faster "
+		       "disk.";
 	if (thread_is_housekeeping(model, model_thread(model, other->thread)))
-		return "That is writeback of dirty pages: make its bursts smaller with vm.dirty_background_bytes, or give the writer another disk.";
+		return "That is writeback of dirty pages: make its bursts smaller with "
+		       "vm.dirty_background_bytes, or give the writer another disk.";
 	return label_printf(model, "Move %s to another disk, or limit it with its cgroup's %s.",
 			    thread_label(model, other->thread),
 			    kernel_is_before(model, 4, 19) ? "blkio.throttle.write_bps_device" :

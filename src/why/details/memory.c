@@ -6,12 +6,13 @@
 
 static void describe_high(const struct inquiry *inquiry, struct insight *insight)
 {
-	const char *limit = machine_fact(model_info(inquiry->model)->machine, "cgroup %s memory.high",
-					 insight->resource ?: "");
+	const char *limit = machine_fact(model_info(inquiry->model)->machine,
+					 "cgroup %s memory.high", insight->resource ?: "");
 
-	insight->activity = label_printf(inquiry->model, "%sheld back because %s%s was above memory.high",
-					 insight->is_likely ? "likely " : "",
-					 insight->resource ? "cgroup " : "its cgroup", insight->resource ?: "");
+	insight->activity =
+		label_printf(inquiry->model, "%sheld back because %s%s was above memory.high",
+			     insight->is_likely ? "likely " : "",
+			     insight->resource ? "cgroup " : "its cgroup", insight->resource ?: "");
 	insight->remedy = label_printf(
 		inquiry->model, "Raise the cgroup's memory.high%s%s%s, or have it use less memory.",
 		limit ? " (now " : "", limit ?: "", limit ? " bytes)" : "");
@@ -24,21 +25,26 @@ static void describe_stall(const struct inquiry *inquiry, enum stall_type type,
 {
 	if (type == STALL_CGROUP_RECLAIM) {
 		insight->activity = "reclaiming memory, as its cgroup was at its limit";
-		insight->remedy = "Raise the cgroup's memory.max and memory.high, or have it use less memory.";
+		insight->remedy = "Raise the cgroup's memory.max and memory.high, or have it use "
+				  "less memory.";
 		return;
 	}
 	insight->resource = NULL;
 	if (type == STALL_COMPACTION) {
 		insight->activity = "compacting memory";
 		insight->remedy = kernel_is_before(inquiry->model, 4, 6) ?
-					  "Set transparent_hugepage/defrag to never, or allocate the memory beforehand." :
-					  "Set transparent_hugepage/defrag to defer, or allocate the memory beforehand.";
+					  "Set transparent_hugepage/defrag to never, or allocate "
+					  "the memory beforehand." :
+					  "Set transparent_hugepage/defrag to defer, or allocate "
+					  "the memory beforehand.";
 		return;
 	}
 	insight->activity = "in direct reclaim, as the machine was short of free memory";
 	insight->remedy = kernel_is_before(inquiry->model, 4, 6) ?
-				  "Allocate and lock the memory beforehand (mlockall), or raise vm.min_free_kbytes." :
-				  "Allocate and lock the memory beforehand (mlockall), or raise vm.watermark_scale_factor.";
+				  "Allocate and lock the memory beforehand (mlockall), or raise "
+				  "vm.min_free_kbytes." :
+				  "Allocate and lock the memory beforehand (mlockall), or raise "
+				  "vm.watermark_scale_factor.";
 }
 
 static bool examine(const struct inquiry *inquiry, struct insight *insight)
@@ -49,16 +55,22 @@ static bool examine(const struct inquiry *inquiry, struct insight *insight)
 	insight->activity_ns = inquiry->diagnosis->thread_ns;
 	insight->resource = thread_cgroup(inquiry->model, inquiry->thread);
 	insight_blame(insight, part->thread);
-	if (inquiry_stack_has(inquiry, (const char *const[]){ "*mem_cgroup_handle_over_high*", NULL }) &&
+	if (inquiry_stack_has(inquiry,
+			      (const char *const[]){ "*mem_cgroup_handle_over_high*", NULL }) &&
 	    !inquiry_stack_has(inquiry, (const char *const[]){ "try_to_free_*", NULL })) {
 		describe_high(inquiry, insight);
-	} else if (history_at(inquiry->history, TRACK_STALLS, part->thread, part->start_ns, &stall)) {
+	} else if (history_at(inquiry->history, TRACK_STALLS, part->thread, part->start_ns,
+			      &stall)) {
 		describe_stall(inquiry, stall.kind, insight);
-	} else if (inquiry_stack_has(inquiry, (const char *const[]){ "try_to_free_mem_cgroup*", NULL })) {
+	} else if (inquiry_stack_has(inquiry,
+				     (const char *const[]){ "try_to_free_mem_cgroup*", NULL })) {
 		describe_stall(inquiry, STALL_CGROUP_RECLAIM, insight);
-	} else if (inquiry_stack_has(inquiry, (const char *const[]){ "try_to_compact_pages", NULL })) {
+	} else if (inquiry_stack_has(inquiry,
+				     (const char *const[]){ "try_to_compact_pages", NULL })) {
 		describe_stall(inquiry, STALL_COMPACTION, insight);
-	} else if (inquiry_stack_has(inquiry, (const char *const[]){ "try_to_free_pages", "reclaim_throttle", "throttle_direct_reclaim", NULL })) {
+	} else if (inquiry_stack_has(inquiry,
+				     (const char *const[]){ "try_to_free_pages", "reclaim_throttle",
+							    "throttle_direct_reclaim", NULL })) {
 		describe_stall(inquiry, STALL_RECLAIM, insight);
 	} else {
 		insight->is_likely = true;

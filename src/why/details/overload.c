@@ -19,10 +19,12 @@ static struct ancestor find_launcher(const struct inquiry *inquiry)
 	struct ancestor nearest = { 0 };
 
 	foreach (total, &inquiry->diagnosis->totals) {
-		if (total->longest.cause != &shared_cause || total->longest.thread != inquiry->part->thread)
+		if (total->longest.cause != &shared_cause ||
+		    total->longest.thread != inquiry->part->thread)
 			continue;
 		uint32_t id = threads_at(threads, actor_id(total->longest.by))->parent;
-		for (unsigned i = 0; id && i < GENERATION_LIMIT; i++, id = threads_at(threads, id)->parent) {
+		for (unsigned i = 0; id && i < GENERATION_LIMIT;
+		     i++, id = threads_at(threads, id)->parent) {
 			struct ancestor *ancestor = KEYED_FIND_OR_ADD(&ancestors, id);
 
 			*ancestor = (struct ancestor){ id, ancestor->descendants + 1,
@@ -32,7 +34,8 @@ static struct ancestor find_launcher(const struct inquiry *inquiry)
 	foreach (ancestor, &ancestors)
 		if (ancestor->held_ns > inquiry->diagnosis->thread_ns / 3 * 2 &&
 		    (!nearest.thread ||
-		     thread_descends_from(threads, threads_at(threads, ancestor->thread), nearest.thread)))
+		     thread_descends_from(threads, threads_at(threads, ancestor->thread),
+					  nearest.thread)))
 			nearest = *ancestor;
 	KEYED_CLEAR(&ancestors);
 	return nearest.thread && !thread_descends_from(threads, inquiry->thread, nearest.thread) ?
@@ -44,18 +47,21 @@ static bool examine(const struct inquiry *inquiry, struct insight *insight)
 {
 	const struct model *model = inquiry->model;
 
-	if (!diagnosis_blames_crowd(inquiry->diagnosis) || inquiry->diagnosis->culprits < SMALLEST_CROWD)
+	if (!diagnosis_blames_crowd(inquiry->diagnosis) ||
+	    inquiry->diagnosis->culprits < SMALLEST_CROWD)
 		return false;
 	struct ancestor launcher = find_launcher(inquiry);
 	if (!launcher.thread)
 		return true;
 	insight_blame(insight, launcher.thread);
-	insight->sentence = label_printf(model, "%s had launched %u of them.",
-					 thread_label(model, launcher.thread), launcher.descendants);
+	insight->sentence =
+		label_printf(model, "%s had launched %u of them.",
+			     thread_label(model, launcher.thread), launcher.descendants);
 	if (class_of_prio(inquiry->part->prio) == CLASS_NORMAL)
-		insight->remedy = label_printf(
-			model, "Have %s run fewer jobs at once, or run it with nice or in a cgroup of its own.",
-			thread_label(model, launcher.thread));
+		insight->remedy = label_printf(model,
+					       "Have %s run fewer jobs at once, or run it with "
+					       "nice or in a cgroup of its own.",
+					       thread_label(model, launcher.thread));
 	return true;
 }
 

@@ -32,11 +32,13 @@ static uint32_t find_spender(const struct inquiry *inquiry, struct span cgroup, 
 
 	*most_ns = 0;
 	foreach_thread (other, model_threads(inquiry->model)) {
-		if (store_end(inquiry->history->store, TRACK_STATES, other->id) <= insight->harm_start_ns ||
+		if (store_end(inquiry->history->store, TRACK_STATES, other->id) <=
+			    insight->harm_start_ns ||
 		    !shares_quota(inquiry, other, cgroup, timer_ns))
 			continue;
 		int64_t own_ns = own_time_of(inquiry->history, other->id, insight->harm_start_ns,
-					     insight->harm_end_ns).running_ns;
+					     insight->harm_end_ns)
+					 .running_ns;
 		spender = own_ns > *most_ns ? other->id : spender;
 		*most_ns = MAX(*most_ns, own_ns);
 	}
@@ -70,7 +72,8 @@ static const char *choose_remedy(const struct inquiry *inquiry, uint32_t spender
 	if (!is_old && kernel_is_at_least(model, 5, 14))
 		text_add(&words, " or cpu.max.burst");
 	if (spender && spender != inquiry->thread->id)
-		text_printf(&words, ", or have %s run less or in another cgroup", thread_label(model, spender));
+		text_printf(&words, ", or have %s run less or in another cgroup",
+			    thread_label(model, spender));
 	return label_printf(model, "%s.", text_string(&words));
 }
 
@@ -88,21 +91,24 @@ static bool examine(const struct inquiry *inquiry, struct insight *insight)
 	const char *limit = quota_of_cgroup(model, path, &cgroup);
 	if (!limit)
 		cgroup = span_of(path && path[1] ? path : "");
-	bool has_timer = quota_find_release(inquiry->history, part->thread, &inquiry->state, &release);
+	bool has_timer =
+		quota_find_release(inquiry->history, part->thread, &inquiry->state, &release);
 	/* A short wait for the timer tells nothing of its period. */
 	insight->harm_start_ns = has_timer && release.time_ns - release.period_start_ns < NS_PER_S ?
 					 release.period_start_ns :
-					 MIN(part->end_ns - DEFAULT_PERIOD_NS, part->start_ns - DEFAULT_PERIOD_NS / 2);
+					 MIN(part->end_ns - DEFAULT_PERIOD_NS,
+					     part->start_ns - DEFAULT_PERIOD_NS / 2);
 	insight->harm_end_ns = part->end_ns;
 	uint32_t spender = find_spender(inquiry, cgroup, release.time_ns, insight, &spent_ns);
 	insight_blame(insight, spender);
 	if (!span_is_empty(cgroup))
 		insight->resource = label_printf(model, "%.*s", SPAN_ARGS(cgroup));
 	if (spender)
-		insight->sentence = label_printf(
-			model, "%s had %sspent %s of the CPU quota of %s%s.", thread_label(model, spender),
-			part->likely ? "likely " : "", DURATION_TEXT(spent_ns),
-			insight->resource ?: "its cgroup", describe_limit(model, limit));
+		insight->sentence =
+			label_printf(model, "%s had %sspent %s of the CPU quota of %s%s.",
+				     thread_label(model, spender), part->likely ? "likely " : "",
+				     DURATION_TEXT(spent_ns), insight->resource ?: "its cgroup",
+				     describe_limit(model, limit));
 	insight->remedy = choose_remedy(inquiry, spender, part->likely);
 	if (part->likely && survey_has(model_survey(model), EVENT_TIMER_ENTRY) && !limit)
 		insight->missing_events = "with whylate record, which saves each cgroup's quota";

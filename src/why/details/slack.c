@@ -12,14 +12,17 @@ static bool examine(const struct inquiry *inquiry, struct insight *insight)
 		return false;
 	insight_blame(insight, 0);
 	insight->activity_ns = inquiry->diagnosis->thread_ns;
-	insight->activity = label_printf(inquiry->model, "asleep past its timer, which had %s of slack",
-					 DURATION_TEXT(callback.amount));
-	insight->remedy = label_printf(
-		inquiry->model,
-		"Lower its timer slack, with PR_SET_TIMERSLACK%s, or give it a real-time policy, which has none.",
-		kernel_is_before(inquiry->model, 4, 6) ?
-			"" :
-			label_printf(inquiry->model, " or /proc/%d/timerslack_ns", inquiry->thread->tid));
+	insight->activity =
+		label_printf(inquiry->model, "asleep past its timer, which had %s of slack",
+			     DURATION_TEXT(callback.amount));
+	insight->remedy =
+		label_printf(inquiry->model,
+			     "Lower its timer slack, with PR_SET_TIMERSLACK%s, or give it a "
+			     "real-time policy, which has none.",
+			     kernel_is_before(inquiry->model, 4, 6) ?
+				     "" :
+				     label_printf(inquiry->model, " or /proc/%d/timerslack_ns",
+						  inquiry->thread->tid));
 	return true;
 }
 

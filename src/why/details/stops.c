@@ -10,7 +10,8 @@ static bool examine_freezer(const struct inquiry *inquiry, struct insight *insig
 	struct segment thaw;
 
 	insight->resource = thread_cgroup(model, inquiry->thread);
-	if (!history_at_wake(inquiry->history, TRACK_THAWS, inquiry->part->thread, &inquiry->state, &thaw) ||
+	if (!history_at_wake(inquiry->history, TRACK_THAWS, inquiry->part->thread, &inquiry->state,
+			     &thaw) ||
 	    !thaw.who) {
 		insight->missing_events = "cgroup_freeze and cgroup_unfreeze, for who freezes it";
 		return inquiry->part->frozen;
@@ -19,8 +20,10 @@ static bool examine_freezer(const struct inquiry *inquiry, struct insight *insig
 	insight_blame(insight, thaw.who);
 	insight->sentence = label_printf(model, "%s had frozen the cgroup %s.",
 					 thread_label(model, thaw.who), insight->resource ?: "");
-	insight->remedy = label_printf(model, "Find why %s writes to cgroup.freeze, or move the thread out of that cgroup.",
-				       thread_label(model, thaw.who));
+	insight->remedy = label_printf(
+		model,
+		"Find why %s writes to cgroup.freeze, or move the thread out of that cgroup.",
+		thread_label(model, thaw.who));
 	return true;
 }
 
@@ -31,11 +34,13 @@ static uint32_t find_sender(const struct inquiry *inquiry)
 	struct segment signal = { .end_ns = stopped_ns - DELIVERY_LIMIT_NS };
 	uint32_t sender = 0;
 
-	while (history_within(inquiry->history, TRACK_STOP_SIGNALS, 0, signal.end_ns, stopped_ns + 1, &signal)) {
+	while (history_within(inquiry->history, TRACK_STOP_SIGNALS, 0, signal.end_ns,
+			      stopped_ns + 1, &signal)) {
 		const struct thread *target = model_thread(inquiry->model, (uint32_t)signal.amount);
 
 		if (thread_process(target) == thread_process(inquiry->thread) ||
-		    (actor_of(ACTOR_THREAD, signal.who) == inquiry->part->by && target->pid == TID_NONE))
+		    (actor_of(ACTOR_THREAD, signal.who) == inquiry->part->by &&
+		     target->pid == TID_NONE))
 			sender = signal.who;
 	}
 	return sender;
@@ -52,7 +57,9 @@ static bool examine_signal(const struct inquiry *inquiry, struct insight *insigh
 	insight_blame(insight, sender);
 	insight->sentence = label_printf(inquiry->model, "%s had sent the signal that stopped it.",
 					 thread_label(inquiry->model, sender));
-	insight->remedy = label_printf(inquiry->model, "Find why %s sends that signal; to limit a program's CPU use, cpu.max pauses it for less long.",
+	insight->remedy = label_printf(inquiry->model,
+				       "Find why %s sends that signal; to limit a program's CPU "
+				       "use, cpu.max pauses it for less long.",
 				       thread_label(inquiry->model, sender));
 	return true;
 }
