@@ -7,8 +7,9 @@ import re
 import struct
 import subprocess
 from collections import defaultdict
+from dataclasses import replace
 
-from support import ROOT, Dat, Script, Simulation, Test, columns, limited, needs, peer
+from support import ROOT, Dat, Scene, Script, Simulation, Test, columns, limited, needs, peer
 from support.write_dat import Ring
 
 REPLAY = ROOT / "build-sanitize" / "tests" / "unit" / "replay"
@@ -156,7 +157,7 @@ class Trigger(Replay):
         for time in range(0, end, 10):
             script.wait(time * 1000, 7000, 2, cpu=1)
         script.events.sort(key=lambda event: event.time)
-        lines = self.replay(script.events, 250 * MS, "watch", limit * MS, 1).read_text().splitlines()
+        lines = self.replay(script.events, 250 * MS, "wait", limit * MS, 1).read_text().splitlines()
         return [((int(start) - script.origin) // MS, (int(stop) - int(start)) // MS)
                 for start, stop in map(str.split, lines)]
 
@@ -174,10 +175,47 @@ class Trigger(Replay):
         self.assertTrue(2050 <= length <= 2300, length)
 
 
+class OtherTriggers(Replay):
+    def catches(self, scene, mode, limit):
+        lines = self.replay(scene.in_order(), 250 * MS, mode, limit, 1).read_text().splitlines()
+        return [tuple((int(time) - scene.origin) / MS for time in line.split()) for line in lines]
+
+    def held_up(self):
+        """Thread 1 works every 10 ms, and is blocked for 85 ms in the rounds at 1.2 s and at 2.45 s."""
+        scene = Scene().beat(1, 0, 10_000, 500, 400, skip=[*range(120, 129), *range(245, 254)])
+        for start in 1_200_000, 2_450_000:
+            scene.job(start, 1000, 1, 0, state="D").job(start + 86_000, 1000, 1, 0)
+        return scene
+
+    def test_a_long_or_late_round_is_caught_once_and_whole(self):
+        for limit in 50 * MS, -1:
+            self.assertEqual(self.catches(self.held_up(), "round", limit), [(1200, 1287), (2450, 2537)])
+        self.assertEqual(self.catches(self.held_up(), "round", 90 * MS), [])
+        self.assertEqual(self.catches(Scene().beat(1, 0, 10_000, 500, 400), "round", -1), [])
+
+    def test_a_block_is_caught_even_if_it_never_ends(self):
+        self.assertEqual(self.catches(self.held_up(), "blocked", 50 * MS), [(1201, 1286), (2451, 2536)])
+        scene = Scene().beat(2, 1, 10_000, 500, 400).job(100_000, 1000, 1, 0, state="D")
+        self.assertEqual([start for start, _ in self.catches(scene, "blocked", 600 * MS)], [101])
+
+
+class Weaver(Replay):
+    def test_added_records_stand_among_the_kernels_in_time(self):
+        """The long name makes records that need a word for their size, and the gap a time extension."""
+        for step, name in (7001, "a"), (70 * MS + 1, "a" * 200):
+            script = Script().add(0, 0, "own", name=name).take_turns(3000)
+            events = script.wait(script.end() + step * 9 // 1000 + 400_000 * (step > MS), 2, tid=1).events
+            first, last = events[0].time, -(-events[-1].time // MS) * MS
+            added = [replace(events[0], time=time) for time in range((first // step + 1) * step, last + 1, step)]
+            self.assertEqual(self.events(self.replay(events, MS, "weave", step)),
+                             self.events_of(sorted(events + added, key=lambda event: event.time)))
+
+
 class Usage(Test):
     def test_a_bad_value_is_refused(self):
         """--help keeps a mistake in the parser from starting a recording."""
         for arguments, words in [(["--until", "10ms"], "'wait>10ms'"),
                                  (["--until", "wait>10"], "'wait>10ms'"),
+                                 (["--until", "late>1s"], "takes late"),
                                  (["--duration", "0s"], "above 0"), (["--count", "0"], "from 1")]:
             self.assert_refused(words, "record", "--help", *arguments)

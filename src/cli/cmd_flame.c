@@ -46,7 +46,7 @@ const struct command flame_command = {
 	.examples = { { "flame -o flame.html --comm audio trace.dat", "where audio's time went" },
 		      { "flame --of rounds --min 10ms --comm audio trace.dat",
 			"only in its long rounds" },
-		      { "flame --kind running --format folded perf.data",
+		      { "flame --kind running --format folded trace.dat",
 			"a CPU profile, for other tools" } },
 	.option_sets = (OPTIONS_OF_VIEWS & ~OPTIONS_WINDOWS) | OPTIONS_OUTPUT,
 	.shows_stacks = true,

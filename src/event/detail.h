@@ -69,6 +69,7 @@ static inline void event_prepend_detail(struct event *event, struct detail *deta
 {
 	event[1] = *event;
 	event->kind = EVENT_DETAIL;
+	event->name = NAME_NONE;
 	event->type = 0;
 	event->detail = detail;
 }

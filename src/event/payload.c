@@ -124,8 +124,11 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 	case PAYLOAD_NAME_ONLY:
 		break;
 	}
-	if (UNLIKELY(entry->accepts) && !entry->accepts(event, values))
+	if (UNLIKELY(entry->accepts) && !entry->accepts(event, values)) {
 		event->kind = EVENT_OTHER;
+		/* The payload may have used its place. */
+		event->name = (name_id)role_get(values, ROLE_NAME, meaning->name);
+	}
 }
 
 void marker_parse(struct event *event, struct span text, struct names *names)

@@ -161,12 +161,18 @@ static const struct thread *caller_of(struct model *model, const struct event *e
 	return thread && thread->id ? thread : NULL;
 }
 
+/* No wake ties a waiter that spins to the owner, so there the address alone may have to. */
+static uint32_t scope_of_futex(const struct thread *thread, enum lock_type type)
+{
+	return type == LOCK_PI_FUTEX && thread->pid == TID_NONE ? 0 : (uint32_t)thread_process(thread);
+}
+
 /* A waiter that spins is not woken, so only this call shows who had the lock. */
 static void tell_unlock(struct model *model, const struct event *event, const struct thread *thread)
 {
 	struct lock_wait lock = { .type = LOCK_PI_FUTEX };
 
-	identify(model, &lock, event->syscall.address, (uint32_t)thread_process(thread));
+	identify(model, &lock, event->syscall.address, scope_of_futex(thread, LOCK_PI_FUTEX));
 	tell_clue(model,
 		  (struct clue){ CLUE_RELEASE, lock.number, model->now_ns, (int32_t)thread->id });
 }
@@ -195,7 +201,7 @@ static void follow_futex(struct model *model, const struct event *event)
 		   is_pi    ? LOCK_PI_FUTEX :
 		   is_mutex ? LOCK_FUTEX :
 			      LOCK_CONDITION);
-	identify(model, wait, event->syscall.address, (uint32_t)thread_process(thread));
+	identify(model, wait, event->syscall.address, scope_of_futex(thread, wait->type));
 }
 
 static void follow_flock(struct model *model, const struct event *event)

@@ -93,6 +93,17 @@ class Script:
     def end_timer(self, time, cpu):
         return self.add(time, cpu, "hrtimer_expire_exit", context="irq", hrtimer=0xABC0)
 
+    def say(self, time, cpu, event, wording, **how):
+        """For text only: an event as the kernel words it."""
+        return self.add(time, cpu, event, wording=wording, **how)
+
+    def stack(self, time, cpu, tid, kernel="", user=""):
+        """For ftrace text only. Each part is its functions, from the innermost."""
+        for heading, functions in ("<stack trace>", kernel), ("<user stack trace>", user):
+            if functions:
+                self.say(time, cpu, heading, "".join(f"\n => {name}" for name in functions.split()), by=tid)
+        return self
+
     def mark(self, time, text):
         return self.add(time, 0, "print", ip=1, buf=text)
 

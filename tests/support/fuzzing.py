@@ -1,12 +1,15 @@
 """The fuzzer's targets: what each starts from, and the command lines that it runs."""
 
 import re
+import tempfile
 from collections import namedtuple
 from functools import partial
+from pathlib import Path
 
 from . import write_android, write_dat, write_text
 from .cli import ROOT
 from .events import Script
+from .programs import PID, Mapping, Program, SampledPerf, stacked_dat
 from .simulator import Simulation
 from .tracepoints import Machine
 from .write_ctf import Ctf
@@ -26,6 +29,8 @@ ON_TRACES = [
     "why --of calls FILE", "log --of irqs --format csv FILE", "stats --of power FILE",
     "export -o /dev/null FILE", "view -o /dev/null FILE", "top --of calls --period :1==1 FILE",
 ]
+ON_STACKS = ["flame FILE", "flame -o /dev/null FILE", "stats --of states --by stack FILE", "why --comm * FILE",
+             "events FILE", "log --of disk FILE", "top --of locks FILE", "hist --of syscalls FILE"]
 
 
 def as_bytes(content):
@@ -118,6 +123,34 @@ def uftrace():
         yield data.record(30, EXIT, 0, "main").folder()
 
 
+def stacks():
+    """Stacks, mappings, saved names and the events of locks and disks, in each format that has them."""
+    mappings = [Mapping(0x1000, 0x2000, 0, 5, "/no/prices"), Mapping(0x1800, 0x3000, 0, 0, "//anon")]
+    yield SampledPerf(mappings, [0x1010, 0x1801, 0x2801], build_id="ab" * 20).file()
+    yield stacked_dat([0x1010, 0x9001], f"file ab12 /no/prices\nmap 0 0 1000 2000 {PID} 0\ngenerated {PID}\n"
+                      "function 0 10 update\tprices.c:8\nfunction 1 9000 run\t\n",
+                      f"thread {PID} cpus\t0-1,3\nthread {PID} cgroup\t/a/b\ncgroup /a cpu.max\t100 1000\n")
+    script = Script().switch(0, 0, 0, "R", 1).switch(0, 1, 0, "R", 2)
+    script.add(1, 0, "sys_enter_futex", uaddr=16, op=128, val=2).add(2, 0, "contention_begin", lock_addr=32, flags=4)
+    script.add(3, 1, "block_rq_issue", dev=8 << 20, sector=0, nr_sector=8, rwbs="W").switch(4, 0, 1, "D", 0)
+    script.add(5, 1, "block_rq_complete", dev=8 << 20, sector=0, nr_sector=8, rwbs="W").waking(6, 1, 1, 0)
+    script.switch(7, 0, 0, "R", 1).add(8, 0, "contention_end", lock_addr=32).add(9, 0, "sys_exit_futex", ret=0)
+    yield from (Dat(script.events).v6(), Perf(script.events, stacks=True).file(),
+                write_text.perf_script(script.events, stacks=True))
+    script.switch(10, 0, 1, "D", 0).stack(10, 0, 1, "schedule io_schedule", "<00401000> /no/prices[+0x10]")
+    yield write_text.ftrace(script.events)
+
+
+def binaries():
+    """Folders for --symfs, with a trace in each."""
+    with tempfile.TemporaryDirectory() as folder:
+        program = Program(Path(folder) / "prices")
+        files = {"prices": program.path.read_bytes()}
+    for how in {}, {"program": program}:
+        trace = SampledPerf(program.mappings[:1], program.chain, path="/prices", **how).file()
+        yield {"perf.data": trace, **files}
+
+
 def option_values():
     return [
         'job : $evt.$name == "sched_waking" : $evt.next_pid == $begin.$evt.pid',
@@ -135,5 +168,8 @@ SMALL_TRACE = ROOT / "tests" / "cases" / "rt-flags" / "trace.txt"
 FORMATS = [trace_dat, perf_data, ctf, perfetto, text, uftrace]
 TARGETS = {
     **{seeds.__name__: Target(seeds, ON_TRACES) for seeds in FORMATS},
+    "stacks": Target(stacks, ON_STACKS),
+    "binaries": Target(binaries, [f"why --tid {PID} --path --symfs FILE folder/perf.data",
+                                  "flame --symfs FILE folder/perf.data"]),
     "options": Target(option_values, [f"{words} TEXT {SMALL_TRACE}" for words in TAKING_VALUES]),
 }

@@ -8,7 +8,8 @@ from .write_text import system_of
 
 SIGNATURE = b"\x17\x08\x44tracing"
 LONGS = {"prev_state", "clone_flags"}
-POINTERS = {"handler", "reason", "function", "hrtimer", "timer", "work", "tasklet", "func", "ip"}
+POINTERS = {"handler", "reason", "function", "hrtimer", "timer", "work", "tasklet", "func", "ip",
+            "lock_addr", "uaddr"}
 WIDE = {"delta_ns", "now", "expires", "softexpires"}
 MODERN_STATES = (
     '(REC->prev_state & ((((0x00 | 0x01 | 0x02 | 0x04 | 0x08 | 0x10 | 0x20 | 0x40) + 1) << 1) - 1)) ? '
@@ -48,6 +49,8 @@ class Tracepoints:
             if key in LONGS or key in POINTERS:
                 size = self.machine.long_size
                 declaration = f"long {key}" if key in LONGS else f"void * {key}"
+            elif isinstance(value, list):
+                size, declaration = 8, f"unsigned long {key}[]"
             elif isinstance(value, int):
                 size, declaration = (8, f"s64 {key}") if key in WIDE else (4, f"int {key}")
             elif "comm" in key and (not self.machine.dynamic_names or "switch" in event.name):
@@ -82,6 +85,8 @@ class Tracepoints:
             value = values[key]
             if isinstance(value, int):
                 raw = pack("Q" if width == 8 else "I", value % 2 ** (8 * width))
+            elif isinstance(value, list):
+                raw = pack("Q" * len(value), *value)
             elif declaration.startswith("__data_loc"):
                 text = value.encode(errors="surrogateescape") + b"\0"
                 raw = pack("I", len(text) << 16 | len(data))

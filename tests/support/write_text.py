@@ -7,7 +7,7 @@ RT_FLAGS = {"task": "d.L.211", "irq": "dN.h3..", "softirq": "d..s3.1"}
 PLUGIN_LETTERS = {"R+": "R", "I": "W", "P": "x", "X": "Z", "Z": "X"}
 FORMS = {"target_cpu": "{:03}", "clone_flags": "{:x}", "ret": "handled", "hrtimer": "{:x}"}
 SYSTEMS = {"sched": "sched", "task": "task", "irq": "irq", "softirq": "irq", "cpu": "power",
-           "hrtimer": "timer", "print": "ftrace"}
+           "hrtimer": "timer", "print": "ftrace", "block": "block", "sys": "syscalls", "contention": "lock"}
 
 
 def system_of(event_name):
@@ -20,6 +20,8 @@ def pairs(fields):
 
 def kernel_wording(event):
     fields = dict(event.fields)
+    if "wording" in fields:
+        return fields["wording"]
     if event.name == "sched_switch":
         items = list(fields.items())
         return f"{pairs(dict(items[:4]))} ==> {pairs(dict(items[4:]))}"
@@ -70,7 +72,7 @@ def ftrace(events, flags=FLAGS, tgid=False, digits=6, header="# tracer: nop\n#\n
         lines.append(
             f"{column(event.comm, 16)}-{event.tid:<7} {process}[{event.cpu:03}] "
             f"{flags[event.context] if flags else ''} {seconds(event.time, digits)}: "
-            f"{event.name}: {kernel_wording(event)}\n"
+            f"{event.name}{'' if event.name.startswith('<') else ': '}{kernel_wording(event)}\n"
         )
     return "".join(lines)
 

@@ -4,11 +4,15 @@
  *
  *   spool                a trace.dat of them all, on standard output, which must be a file
  *   ring SIZE FROM TO    one of what a ring of that size has between the times
- *   watch LIMIT TID      a line for each wait of the thread that a trigger catches
+ *   weave STEP           as spool, with a copy of each CPU's first record at each multiple of STEP
+ *   wait LIMIT TID       a line for each wait of the thread that a trigger catches
+ *   blocked LIMIT TID    the same for its blocks
+ *   round LIMIT TID      the same for its rounds, or with a limit of -1 for its late rounds
  */
 #include "formats/input.h"
 #include "record/spool.h"
 #include "record/trigger.h"
+#include "record/weaver.h"
 
 #include <err.h>
 #include <inttypes.h>
@@ -50,6 +54,42 @@ static int spool_all(const struct description *description)
 	return spool_close(spool) ? 2 : failure ? 3 : 0;
 }
 
+/* Of one CPU. */
+static int weave_all(const struct description *description, int64_t step_ns)
+{
+	struct spool *spool = spool_open(STDOUT_FILENO, description);
+	SCOPED(weaver) weaver = { { &description->form } };
+	SCOPED(text) record = { 0 };
+	int64_t next_ns = 0;
+
+	while (spool && read_page()) {
+		struct ring_page opened = page_open(&description->form, reading.page);
+		const uint8_t *first;
+		size_t size;
+
+		if (!record.count && ring_page_next(&opened, &first, &size)) {
+			text_add_span(&record, span_at(first, size));
+			next_ns = ((int64_t)opened.stamp / step_ns + 1) * step_ns;
+		}
+		for (; next_ns <= reading.time_ns; next_ns += step_ns)
+			weaver_add_record(&weaver, next_ns, record.items, record.count);
+		weaver_add_page(&weaver, reading.page);
+		for (const uint8_t *page; (page = weaver_next_page(&weaver));)
+			spool_add(spool, 0, page);
+	}
+	weaver_flush(&weaver, TIME_LIMIT);
+	for (const uint8_t *page; spool && (page = weaver_next_page(&weaver));)
+		spool_add(spool, 0, page);
+	return !spool || spool_close(spool) ? 2 : 0;
+}
+
+static kind_set kinds_of(const char *mode)
+{
+	if (strcmp(mode, "round") == 0)
+		return KINDS_OF_ROUNDS;
+	return strcmp(mode, "blocked") == 0 ? KIND_BIT(KIND_BLOCKED) : KINDS_OF_WAITS;
+}
+
 static void look(struct trigger *trigger, struct ring *ring, int64_t now_ns, bool is_last)
 {
 	struct error failure;
@@ -62,14 +102,14 @@ static void look(struct trigger *trigger, struct ring *ring, int64_t now_ns, boo
 	ring_forget_before(ring, trigger_reach(trigger));
 }
 
-static void watch(const struct description *description, struct ring *ring, int64_t limit_ns,
+static void watch(const struct description *description, struct ring *ring, kind_set kinds, int64_t limit_ns,
 		  int64_t tid)
 {
-	struct query query = { KINDS_OF_WAITS,
+	struct query query = { kinds,
 			       { .items = &(struct range){ tid, tid }, .count = 1 },
-			       .min_ns = limit_ns,
+			       .min_ns = limit_ns < 0 ? TIME_NONE : limit_ns,
 			       .max_ns = TIME_NONE };
-	struct trigger trigger = { &query, FROM_WAKING, PATIENCE_NS, description };
+	struct trigger trigger = { &query, FROM_WAKING, PATIENCE_NS, description, .lead_ns = kinds == KINDS_OF_ROUNDS ? NS_PER_S : 0 };
 	int64_t now_ns = 0;
 
 	for (; read_page(); now_ns = reading.time_ns) {
@@ -101,8 +141,10 @@ int main(int argc, char **argv)
 			argc == 7 ? (size_t)number(argv[4]) : ROOMY);
 	if (strcmp(argv[3], "spool") == 0) {
 		status = spool_all(&description);
-	} else if (strcmp(argv[3], "watch") == 0) {
-		watch(&description, ring, number(argv[4]), number(argv[5]));
+	} else if (strcmp(argv[3], "weave") == 0) {
+		status = weave_all(&description, number(argv[4]));
+	} else if (argc == 6) {
+		watch(&description, ring, kinds_of(argv[3]), number(argv[4]), number(argv[5]));
 	} else {
 		while (read_page())
 			ring_add(ring, (unsigned)reading.cpu, reading.page);

@@ -1,0 +1,125 @@
+"""The causes in docs/causes.md that go beyond the scheduler. Times are microseconds."""
+
+from support import Scene, Test, columns
+
+MUTEX = "uaddr: 1000, op: {:x}, val: 2, utime: 0, uaddr2: 0, val3: 0"
+START, END = 200_000, 290_000
+
+
+class Causes(Test):
+    def late(self, **how):
+        """Thread 1 works every 10 ms on CPU 0. The test tells the round at START, which ends near END."""
+        scene = Scene(**how).beat(1, 0, 10_000, 500, 60, skip=range(20, 30))
+        return scene.wake(START, 1, 0).switch(START + 50, 0, 0, "R", 1)
+
+    def sleep(self, scene, state, by=None, kernel="", user=""):
+        scene.switch(START + 200, 0, 1, state, 0).stack(START + 200, 0, 1, kernel, user)
+        return scene.wake(END, 1, 0, by).switch(END + 50, 0, 0, "R", 1)
+
+    def answer(self, scene, *expected):
+        """`expected` are the cause, detail, via and culprit."""
+        answer = self.json("why", "--tid=1", self.file(scene.switch(END + 400, 0, 1, "S", 0)))["answers"][0]
+        self.assertEqual(columns([answer], "cause", "detail", "via", "culprit_tid"), [expected], answer["verdict"])
+        self.assertFalse(answer["routine"])
+        return answer
+
+    def sample(self, scene, cpu, tid, kernel="", user=""):
+        for time in range(START + 1000, END, 4000):
+            scene.say(time, cpu, "cpu_sample", "at the tick", by=tid).stack(time, cpu, tid, kernel, user)
+
+
+class Locks(Causes):
+    def futex(self, scene, time, cpu, tid, operation):
+        return scene.say(time, cpu, "sys_enter_futex", MUTEX.format(operation), by=tid)
+
+    def returned(self, scene, time=END + 60, cpu=0, tid=1):
+        return scene.say(time, cpu, "sys_exit_futex", "0x0", by=tid)
+
+    def test_a_mutex_leads_to_its_owners_code(self):
+        scene = self.futex(self.late().run(START - 100, END + 9, 2, 1), START + 100, 0, 1, 128)
+        self.sample(scene, 1, 2, user="save_snapshot main")
+        self.sleep(scene, "S", (2, 1), "schedule futex_wait", "pthread_mutex_lock update_prices")
+        answer = self.answer(self.returned(scene), "running", None, "lock", 2)
+        self.assertIn("It waited in update_prices for a mutex that t2 (2) held.", answer["verdict"])
+        self.assertIn("mostly in save_snapshot", answer["verdict"])
+        self.assertEqual(answer["resource"], "0x1000")
+
+    def test_a_waiter_that_spins_is_not_its_own_culprit(self):
+        scene = self.futex(self.late().run(START - 100, END + 9, 2, 1), START + 100, 0, 1, 134)
+        self.answer(self.returned(self.futex(scene, END, 1, 2, 135)), "running", None, "lock", 2)
+
+    def test_samples_show_a_spin_and_suggest_the_owner(self):
+        scene = self.late().run(START - 100, END + 9, 2, 1)
+        self.sample(scene, 0, 1, "rwsem_spin_on_owner down_write", "append")
+        self.sample(scene, 1, 2, "copy_page vfs_write", "dump")
+        self.assertTrue(self.answer(scene, "running", None, "lock", 2)["likely"])
+
+    def test_two_possible_owners_name_none(self):
+        scene = self.late().run(START - 100, END + 9, 2, 1).run(START - 100, END + 9, 3, 2)
+        self.sample(scene, 0, 1, "rwsem_spin_on_owner down_write")
+        for cpu in 1, 2:
+            self.sample(scene, cpu, cpu + 1, "copy_page vfs_write")
+        self.assertIn("rwsem_spin_on_owner", self.answer(scene, "running", None, None, 1)["verdict"])
+
+    def test_a_full_pipe(self):
+        scene = self.sleep(self.late().run(START - 100, END + 9, 2, 1), "S", (2, 1), "schedule pipe_write")
+        self.answer(scene, "running", None, "pipe", 2)
+
+
+class Resources(Causes):
+    def request(self, scene, start, end, tid, cpu, sector, sectors):
+        scene.say(start, cpu, "block_rq_issue", f"8,0 W 0 () {sector} + {sectors} [t]", by=tid)
+        scene.say(end, 0, "block_rq_complete", f"8,0 W () {sector} + {sectors} [0]", by=0, context="irq")
+
+    def test_a_disk_names_who_was_ahead(self):
+        scene = self.late().run(START - 100, START, 2, 1, "D")
+        self.request(scene, START - 50, END - 1000, 2, 1, 4096, 20_000)
+        self.request(scene, START + 100, END - 1, 1, 0, 0, 8)
+        answer = self.answer(self.sleep(scene, "D"), "blocked", "disk", None, 2)
+        self.assertIn("writing to disk 8:0 behind 10.2 MB from t2 (2)", answer["verdict"])
+        self.assertEqual((answer["resource"], answer["likely"]), ("8:0", False))
+
+    def test_a_major_fault(self):
+        self.answer(self.sleep(self.late(), "D", kernel="io_schedule folio_wait_bit filemap_fault"),
+                    "blocked", "page-fault", None, 1)
+
+    def test_memory_high(self):
+        scene = self.sleep(self.late(), "D", kernel="schedule_timeout mem_cgroup_handle_over_high")
+        self.assertIn("memory.high", self.answer(scene, "blocked", "memory", None, 1)["remedy"])
+
+    def test_reclaim_and_compaction_are_not_its_own_work(self):
+        for event, words in ("mm_vmscan_direct_reclaim", "direct reclaim"), ("mm_compaction", "compacting"):
+            scene = self.late().say(START + 100, 0, f"{event}_begin", "order=0", by=1)
+            answer = self.answer(scene.say(END, 0, f"{event}_end", "n=1", by=1), "blocked", "memory", None, 1)
+            self.assertIn(words, answer["verdict"])
+
+
+class Stops(Causes):
+    def test_a_signal_is_its_senders(self):
+        scene = self.late().run(START, START + 150, 2, 1).run(END - 9, END + 9, 3, 1)
+        scene.say(START + 100, 1, "signal_generate", "sig=19 errno=0 code=0 comm=t1 pid=1 grp=1 res=0", by=2)
+        self.answer(self.sleep(scene, "T", (3, 1)), "stopped", "signal", None, 2)
+
+    def overdue(self, silence, cpus):
+        """Thread 1 runs until END, but for a silence before that. Each CPU has a timer due in it."""
+        scene = self.late()
+        for time in range(START + 1000, END - silence + 1, 1000):
+            scene.say(time, 0, "other_event", "")
+        for cpu in cpus:
+            due = scene.ns(END - silence + 100)
+            scene.add(START, cpu, "hrtimer_start", hrtimer=16 + cpu, function="f", expires=due, softexpires=due)
+            scene.add(END + cpu, cpu, "hrtimer_expire_entry", context="irq", hrtimer=16 + cpu, function="f",
+                      now=scene.ns(END + cpu))
+            scene.add(END + cpu + 1, cpu, "hrtimer_expire_exit", context="irq", hrtimer=16 + cpu)
+        return scene
+
+    def test_a_pause_needs_a_long_silence_and_two_overdue_cpus(self):
+        self.answer(self.overdue(80_000, [0, 1]), "paused", None, None, None)
+        self.answer(self.overdue(80_000, [0]), "running", None, None, 1)
+        rows = self.json("why", "--tid=1", self.file(self.overdue(9000, [0, 1]).switch(END + 400, 0, 1, "S", 0)))
+        self.assertNotIn("paused", columns(rows["rows"], "cause"))
+
+    def test_a_timer_with_no_address_is_only_counted(self):
+        text = self.text("events", self.file(self.late().say(
+            START + 60, 0, "hrtimer_start", "hrtimer=0 function=f expires=90000000 softexpires=0")))
+        self.assertEqual(self.text("events", self.file(text)), text)
