@@ -43,6 +43,9 @@ def prepare() -> None:
     if not (WORK / "trace-x10.dat").exists():
         repeat_dat(WORK / "trace.dat", WORK / "partial", 10, RECORDING_NS)
         (WORK / "partial").rename(WORK / "trace-x10.dat")
+    if not (WORK / "stacks" / "kallsyms").exists():
+        subprocess.run([ROOT / "tests/guest/boot", "linux-image-amd64", ROOT / "bench/record-stacks",
+                        WORK / "stacks", "/usr/bin/perf"], check=True)
     make("report.txt", ["trace-cmd", "report", "-t", "-i", str(WORK / "trace.dat")])
 
 

@@ -92,8 +92,9 @@ add_tests(Cuts, lambda test, write, how: test.check(write(schedule()), **how), {
 class Mutations(Test):
     def run_on(self, data, command):
         """Whether it was answered. Otherwise it must be refused with a message."""
-        words = {"FILE": self.file(as_content(data)), "TEXT": os.fsdecode(data.partition(b"\0")[0])}
-        result = self.run_whylate(*(words.get(word, word) for word in command.split()), status=(0, 1, 2, 3))
+        words = {"FILE": self.file(as_content(data), "folder"), "TEXT": os.fsdecode(data.partition(b"\0")[0])}
+        result = self.run_whylate(*(words.get(word, word) for word in command.split()), status=(0, 1, 2, 3),
+                                  cwd=self.folder)
         if result.returncode == 2:
             self.assertRegex(result.err, r"(?m)^whylate: \S", command)
         return result.returncode != 2 and bool(result.out or result.err)

@@ -24,6 +24,12 @@ class Flame(Test):
             "api;main;parse": 20, "api;main;render": 20, f"{read};[blocked]": 100,
             f"{read};[runnable]": 10, "api;main;idle;[sleeping]": 50})
 
+    def test_a_sample_stands_for_two_periods_at_most(self):
+        script = stacked().wakeup(300, 0, 1, 0).switch(300, 0, 0, "R", 1).switch(1300, 0, 1, "S", 0)
+        rows = self.rows("flame", "--kind=running", "--comm=api", self.file(script))
+        self.assertEqual(columns(rows, "stack", "total_ns"),
+                         [(None, 960_000), ("main;parse", 40_000), ("main;render", 40_000)])
+
     def test_filters_choose_the_time(self):
         self.assertEqual(sum(self.folded("--kind=running").values()), 40)
         self.assertEqual(list(self.folded("--min=60us").values()), [100])

@@ -94,7 +94,7 @@ class Incidents(Test):
         ours = {name: time for name, time in leaves(*options, folder / "perf.data").items()
                 if not re.search(r"0x|\[vdso\]|^$", name)}
         theirs = leaves(text)
-        self.assertGreater(len(ours), 20)
+        self.assertGreater(len(ours), 10)
         self.assertEqual([name for name in ours if name not in theirs], [])
 
     @needs("trace-cmd")

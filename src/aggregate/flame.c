@@ -76,14 +76,16 @@ static void add_time(struct flame *flame, name_id comm, enum interval_kind kind,
 	row->total_ns = add_saturating(row->total_ns, time_ns);
 }
 
+/* A thread that runs between the samples, in step with them, must not pass for its few sampled moments. */
 static void share_running_time(struct thread_time *own)
 {
+	wide_int sampled_ns = own->flame->period_ns ? MIN(own->running_ns, (wide_int)own->samples * own->flame->period_ns * 2) : own->running_ns;
 	int64_t given_ns = 0;
 	uint64_t samples = 0;
 
 	foreach (each, &own->stacks) {
 		samples += each->count;
-		int64_t until_ns = (int64_t)((wide_int)own->running_ns * samples / own->samples);
+		int64_t until_ns = (int64_t)(sampled_ns * samples / own->samples);
 		add_time(own->flame, own->comm, KIND_RUNNING, each->stack, until_ns - given_ns);
 		given_ns = until_ns;
 	}
@@ -184,11 +186,9 @@ static void scan_samples(const struct history *history, void *owner,
 }
 
 struct sampling {
-	struct flame *flame;
 	ARRAY(int64_t) last_ns; /* by thread */
 	int64_t gaps_ns[GAPS_MEASURED];
 	size_t gaps;
-	int64_t period_ns;
 };
 
 static bool measure_gap(void *owner, const struct history *history, const struct segment *sample)
@@ -208,27 +208,26 @@ static bool measure_gap(void *owner, const struct history *history, const struct
 static bool add_lone_sample(void *owner, const struct history *history,
 			    const struct segment *sample)
 {
-	const struct sampling *sampling = owner;
+	struct flame *flame = owner;
 	uint32_t thread = (uint32_t)sample->amount;
 	struct interval run = interval_at(history, thread, sample);
 	struct segment state;
 
 	run.kind = KIND_RUNNING;
 	if (!history_at(history, TRACK_STATES, thread, sample->start_ns, &state) &&
-	    is_chosen(sampling->flame, &run))
-		add_time(sampling->flame, run.comm, KIND_RUNNING, sample->who, sampling->period_ns);
+	    is_chosen(flame, &run))
+		add_time(flame, run.comm, KIND_RUNNING, sample->who, flame->period_ns);
 	return true;
 }
 
-static void add_lone_samples(struct flame *flame, const struct history *history)
+static int64_t period_of_samples(const struct history *history)
 {
-	struct sampling sampling = { flame };
+	struct sampling sampling = { 0 };
 
 	scan_samples(history, &sampling, measure_gap);
 	sort_times(sampling.gaps_ns, sampling.gaps);
-	sampling.period_ns = sampling.gaps_ns[sampling.gaps / 2];
-	scan_samples(history, &sampling, add_lone_sample);
 	free(sampling.last_ns.items);
+	return sampling.gaps_ns[sampling.gaps / 2];
 }
 
 static int compare_rows(const void *a, const void *b, void *names)
@@ -247,10 +246,11 @@ bool flame_finish(struct flame *flame, struct error *err)
 	const struct model *model = flame->selection->model;
 	const struct rounds *rounds = flame->selection->rounds;
 
+	flame->period_ns = period_of_samples(&rounds->history);
 	foreach_thread (thread, model_threads(model))
 		add_thread(flame, &rounds->history, thread->id);
 	if (kind_is_in(KIND_RUNNING, flame->selection->query->kinds))
-		add_lone_samples(flame, &rounds->history);
+		scan_samples(&rounds->history, flame, add_lone_sample);
 	if (flame->rows.count)
 		qsort_r(flame->rows.items, flame->rows.count, sizeof(*flame->rows.items),
 			compare_rows, model_info(model)->names);

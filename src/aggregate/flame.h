@@ -16,6 +16,7 @@ struct flame {
 	struct selection *selection;
 	struct store *chosen; /* by thread, unless the query is about states */
 	KEYED_ARRAY(struct flame_row) rows;
+	int64_t period_ns; /* of the samples, or 0 */
 };
 
 void flame_init(struct flame *flame, struct selection *selection);

@@ -415,5 +415,36 @@ for (const name of SHARED ? ["lifecycle", "control-names"] : []) {
   await bothWays(`the names of ${name} stay text`, [trace], (user, page) => checkNames(trace, user, page));
 }
 
+await test("a flame graph zooms, searches and leaves states out", async () => {
+  const stack = (time, ...names) => [time, 0, `<user stack trace>${names.map((name) => `\n => ${name}`).join("")}`];
+  const trace = writeTrace("stacks.txt", [
+    [0, 0, switching(0, "R", 1)],
+    [10, 0, switching(1, "D", 0)],
+    stack(10, "load<b>", "main"),
+    [70, 0, switching(0, "R", 1)],
+    [80, 0, switching(1, "S", 0)],
+    stack(80, "idle", "main"),
+    [100, 0, switching(0, "R", 1)],
+  ]);
+  const file = join(folder, "flame.html");
+  whylate("flame", "-o", file, trace);
+  const page = await browser.newPage();
+  await page.goto(pathToFileURL(file).href);
+  const frame = (name) => page.getByRole("button", { name, exact: true });
+  const share = async (name) =>
+    Math.round((100 * (await frame(name).boundingBox()).width) / (await frame("one").boundingBox()).width);
+
+  assert.deepEqual([await share("main"), await share("idle")], [80, 20]);
+  await page.fill("#search", "idle");
+  assert.match(await page.textContent("#found"), /^20\.0 us, 20\.0% of all/);
+  await frame("main").click();
+  assert.equal(await share("idle"), 25);
+  await page.keyboard.press("Escape");
+  await page.uncheck("input[name=blocked]");
+  assert.equal(await share("idle"), 50);
+  assert.equal(await page.locator("body b").count(), 0);
+  await page.close();
+});
+
 await browser.close();
 rmSync(folder, { recursive: true });

@@ -1,4 +1,4 @@
-/* Each cause has a file in this folder and a line in list.h. docs/why.md has the rules. */
+/* Each cause has a file in this folder and a line in list.h. docs/causes.md has the rules. */
 #pragma once
 
 #include "timeline/history.h"

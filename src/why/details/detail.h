@@ -1,6 +1,6 @@
 /*
  * A detail refines one cause. Unlike a cause, it is looked for only once the main cause is known.
- * Each has a file in this folder and a line in the list below. docs/why.md has the rules.
+ * Each has a file in this folder and a line in the list below. docs/causes.md has the rules.
  */
 #pragma once
 
