@@ -76,10 +76,14 @@ static void add_time(struct flame *flame, name_id comm, enum interval_kind kind,
 	row->total_ns = add_saturating(row->total_ns, time_ns);
 }
 
-/* A thread that runs between the samples, in step with them, must not pass for its few sampled moments. */
+/* A thread that runs between the samples, in step with them, must not pass for its few sampled
+ * moments. */
 static void share_running_time(struct thread_time *own)
 {
-	wide_int sampled_ns = own->flame->period_ns ? MIN(own->running_ns, (wide_int)own->samples * own->flame->period_ns * 2) : own->running_ns;
+	wide_int sampled_ns =
+		own->flame->period_ns ?
+			MIN(own->running_ns, (wide_int)own->samples * own->flame->period_ns * 2) :
+			own->running_ns;
 	int64_t given_ns = 0;
 	uint64_t samples = 0;
 

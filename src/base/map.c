@@ -4,8 +4,20 @@ uint64_t hash_bytes(const void *bytes, size_t length)
 {
 	const uint8_t *at = bytes;
 	uint64_t hash = length;
+	uint64_t lanes[] = { 1, 2, 3, 4 };
 	uint64_t word;
 
+	/* Four chains, so that one multiplication need not wait for another. */
+	if (length >= 2 * sizeof(lanes)) {
+		for (; length >= sizeof(lanes); length -= sizeof(lanes)) {
+			for (size_t i = 0; i < COUNT_OF(lanes); i++, at += sizeof(word)) {
+				memcpy(&word, at, sizeof(word));
+				lanes[i] = hash_u64(lanes[i] ^ word);
+			}
+		}
+		for (size_t i = 0; i < COUNT_OF(lanes); i++)
+			hash = hash_u64(hash ^ lanes[i]);
+	}
 	for (; length >= sizeof(word); length -= sizeof(word), at += sizeof(word)) {
 		memcpy(&word, at, sizeof(word));
 		hash = hash_u64(hash ^ word);

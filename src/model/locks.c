@@ -164,7 +164,8 @@ static const struct thread *caller_of(struct model *model, const struct event *e
 /* No wake ties a waiter that spins to the owner, so there the address alone may have to. */
 static uint32_t scope_of_futex(const struct thread *thread, enum lock_type type)
 {
-	return type == LOCK_PI_FUTEX && thread->pid == TID_NONE ? 0 : (uint32_t)thread_process(thread);
+	return type == LOCK_PI_FUTEX && thread->pid == TID_NONE ? 0 :
+								  (uint32_t)thread_process(thread);
 }
 
 /* A waiter that spins is not woken, so only this call shows who had the lock. */

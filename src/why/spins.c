@@ -51,6 +51,8 @@ struct spin spin_find(const struct history *history, uint32_t thread, uint16_t c
 	for (bool goes_on = true; goes_on;) {
 		goes_on =
 			history_within(history, TRACK_SAMPLES, cpu, sample.end_ns, end_ns, &sample);
+		if (goes_on && sample.kind)
+			continue;
 		if (goes_on && sample.amount == thread &&
 		    stack_is_spinning(history->model, sample.who)) {
 			spin.start_ns = samples++ ? spin.start_ns : sample.start_ns;

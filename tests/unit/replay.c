@@ -102,14 +102,15 @@ static void look(struct trigger *trigger, struct ring *ring, int64_t now_ns, boo
 	ring_forget_before(ring, trigger_reach(trigger));
 }
 
-static void watch(const struct description *description, struct ring *ring, kind_set kinds, int64_t limit_ns,
-		  int64_t tid)
+static void watch(const struct description *description, struct ring *ring, kind_set kinds,
+		  int64_t limit_ns, int64_t tid)
 {
 	struct query query = { kinds,
 			       { .items = &(struct range){ tid, tid }, .count = 1 },
 			       .min_ns = limit_ns < 0 ? TIME_NONE : limit_ns,
 			       .max_ns = TIME_NONE };
-	struct trigger trigger = { &query, FROM_WAKING, PATIENCE_NS, description, .lead_ns = kinds == KINDS_OF_ROUNDS ? NS_PER_S : 0 };
+	struct trigger trigger = { &query, FROM_WAKING, PATIENCE_NS, description,
+				   .lead_ns = kinds == KINDS_OF_ROUNDS ? NS_PER_S : 0 };
 	int64_t now_ns = 0;
 
 	for (; read_page(); now_ns = reading.time_ns) {

@@ -416,7 +416,11 @@ for (const name of SHARED ? ["lifecycle", "control-names"] : []) {
 }
 
 await test("a flame graph zooms, searches and leaves states out", async () => {
-  const stack = (time, ...names) => [time, 0, `<user stack trace>${names.map((name) => `\n => ${name}`).join("")}`];
+  const stack = (time, ...names) => [
+    time,
+    0,
+    `<user stack trace>${names.map((name) => `\n => ${name}`).join("")}`,
+  ];
   const trace = writeTrace("stacks.txt", [
     [0, 0, switching(0, "R", 1)],
     [10, 0, switching(1, "D", 0)],

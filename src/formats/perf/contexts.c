@@ -2,6 +2,8 @@
 
 #include "event/catalog.h"
 
+#define STAND_IN_PERIOD_NS (500 * NS_PER_US)
+
 static void unwind(struct context_reader *reader, uint64_t mask,
 		   const struct sample_context *context, struct user_address user,
 		   struct frame_list *frames)
@@ -76,15 +78,32 @@ static stack_id stack_of(struct context_reader *reader, const struct perf_attr *
 	return known->stack = stacks_intern(reader->stacks, STACK_NONE, &frames);
 }
 
+/* The stack of a wake or an unknown event only stands in for a sample, so a few will do. */
+static bool needs_stack(struct context_reader *reader, const struct event *event)
+{
+	if (event->kind == EVENT_SAMPLE)
+		return true;
+	if (event->tid <= 0 || (event->kind != EVENT_OTHER && !event_kind_is_wake(event->kind)))
+		return event->tid > 0;
+	ARRAY_EXTEND(&reader->sampled_ns, (size_t)event->cpu + 1);
+	int64_t *sampled_ns = &reader->sampled_ns.items[event->cpu];
+	if (event->time_ns >= *sampled_ns && event->time_ns - *sampled_ns < STAND_IN_PERIOD_NS)
+		return false;
+	*sampled_ns = event->time_ns;
+	return true;
+}
+
 size_t context_reader_note(struct context_reader *reader, const struct perf_attr *attr,
 			   struct perf_record sample, const struct event *event,
 			   struct event *notes)
 {
+	bool has_stack = needs_stack(reader, event);
+
+	if (!has_stack && !reader->file->maps.cgroups.count)
+		return 0;
 	struct sample_context context =
 		perf_sample_context(attr, cursor_over(sample.bytes, sample.size, sample.swap));
-	stack_id stack = event->tid > 0 || event->kind == EVENT_SAMPLE ?
-				 stack_of(reader, attr, sample, &context, event) :
-				 STACK_NONE;
+	stack_id stack = has_stack ? stack_of(reader, attr, sample, &context, event) : STACK_NONE;
 	name_id cgroup = map_get(&reader->file->maps.cgroups, context.cgroup);
 	size_t count = 0;
 
@@ -106,5 +125,6 @@ void context_reader_free(struct context_reader *reader)
 		return;
 	unwinder_free(reader->unwinder);
 	map_clear(&reader->cgroups);
+	free(reader->sampled_ns.items);
 	free(reader);
 }

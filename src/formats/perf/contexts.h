@@ -13,7 +13,8 @@ struct context_reader {
 	struct stacks *stacks;
 	struct decoder *decoder;
 	struct unwinder *unwinder;
-	struct map cgroups; /* the latest that was noted, by tid */
+	struct map cgroups;	   /* the latest that was noted, by tid */
+	ARRAY(int64_t) sampled_ns; /* by CPU: when a stack last stood in for a sample */
 	struct stack_cache cache;
 };
 

@@ -11,11 +11,14 @@ static bool claim(const struct evidence *evidence, const struct part *rest,
 		  struct claim_on_time *found)
 {
 	for (struct part later = *rest; later.start_ns < later.end_ns &&
-	     claim_from_track(evidence, TRACK_PAUSES, 0, &later, found); later.start_ns = found->end_ns) {
+					claim_from_track(evidence, TRACK_PAUSES, 0, &later, found);
+	     later.start_ns = found->end_ns) {
 		struct segment holder;
 
-		history_at(evidence->history, TRACK_HOLDERS, rest->cpu, MAX(found->start_ns, rest->start_ns), &holder);
-		if (found->end_ns - found->start_ns >= SURE_PAUSE_NS || actor_kind(holder.who) == ACTOR_IDLE)
+		history_at(evidence->history, TRACK_HOLDERS, rest->cpu,
+			   MAX(found->start_ns, rest->start_ns), &holder);
+		if (found->end_ns - found->start_ns >= SURE_PAUSE_NS ||
+		    actor_kind(holder.who) == ACTOR_IDLE)
 			return true;
 	}
 	return false;
