@@ -1,6 +1,6 @@
 """The causes in docs/causes.md that go beyond the scheduler. Times are microseconds."""
 
-from support import Scene, Test, columns
+from support import Dat, Scene, Test, columns
 
 MUTEX = "uaddr: 1000, op: {:x}, val: 2, utime: 0, uaddr2: 0, val3: 0"
 START, END = 200_000, 290_000
@@ -19,7 +19,8 @@ class Causes(Test):
     def answer(self, scene, *expected):
         """`expected` are the cause, detail, via and culprit."""
         answer = self.json("why", "--tid=1", self.file(scene.switch(END + 400, 0, 1, "S", 0)))["answers"][0]
-        self.assertEqual(columns([answer], "cause", "detail", "via", "culprit_tid"), [expected], answer["verdict"])
+        self.assertEqual(columns([answer], "cause", "detail", "via", "culprit_tid"), [expected],
+                         answer["verdict"])
         self.assertFalse(answer["routine"])
         return answer
 
@@ -94,6 +95,21 @@ class Resources(Causes):
             self.assertIn(words, answer["verdict"])
 
 
+class Weights(Causes):
+    def test_weights_are_compared_where_the_cgroups_part(self):
+        for own, other, weights, detail in [("/low/job", "/high/job", (1, 100), "weight"),
+                                            ("/low/job", "/", (1, 100), "weight"),
+                                            ("/low/job", "/high/job", (100, 100), None)]:
+            scene = Scene().beat(1, 0, 10_000, 500, 60, skip=range(20, 30))
+            scene.job_behind(START, END - START, 400, 1, 0, holder=2)
+            facts = (f"Facts about the machine:\nthread 1 cgroup\t{own}\nthread 2 cgroup\t{other}\n"
+                     "cgroup /low cpu.weight\t{}\ncgroup /high cpu.weight\t{}\n".format(*weights)
+                     + "cgroup /low/job cpu.weight\t50\ncgroup /high/job cpu.weight\t100\n\0")
+            trace = self.file(Dat(scene.in_order(), options=[(2, facts.encode())]).v6())
+            self.assertEqual(columns(self.json("why", "--tid=1", trace)["answers"], "detail", "likely"),
+                             [(detail, False)])
+
+
 class Stops(Causes):
     def test_a_signal_is_its_senders(self):
         scene = self.late().run(START, START + 150, 2, 1).run(END - 9, END + 9, 3, 1)
@@ -107,7 +123,8 @@ class Stops(Causes):
             scene.say(time, 0, "other_event", "")
         for cpu in cpus:
             due = scene.ns(END - silence + 100)
-            scene.add(START, cpu, "hrtimer_start", hrtimer=16 + cpu, function="f", expires=due, softexpires=due)
+            scene.add(START, cpu, "hrtimer_start", hrtimer=16 + cpu, function="f", expires=due,
+                      softexpires=due)
             scene.add(END + cpu, cpu, "hrtimer_expire_entry", context="irq", hrtimer=16 + cpu, function="f",
                       now=scene.ns(END + cpu))
             scene.add(END + cpu + 1, cpu, "hrtimer_expire_exit", context="irq", hrtimer=16 + cpu)
@@ -116,7 +133,8 @@ class Stops(Causes):
     def test_a_pause_needs_a_long_silence_and_two_overdue_cpus(self):
         self.answer(self.overdue(80_000, [0, 1]), "paused", None, None, None)
         self.answer(self.overdue(80_000, [0]), "running", None, None, 1)
-        rows = self.json("why", "--tid=1", self.file(self.overdue(9000, [0, 1]).switch(END + 400, 0, 1, "S", 0)))
+        rows = self.json("why", "--tid=1",
+                         self.file(self.overdue(9000, [0, 1]).switch(END + 400, 0, 1, "S", 0)))
         self.assertNotIn("paused", columns(rows["rows"], "cause"))
 
     def test_a_timer_with_no_address_is_only_counted(self):

@@ -1,6 +1,6 @@
 """Stacks in text, --by stack, and whylate flame. Times are microseconds."""
 
-from support import Script, Test, columns, perf_script
+from support import Script, Test, columns, ftrace, perf_script
 
 
 def stacked():
@@ -15,7 +15,8 @@ def stacked():
 
 class Flame(Test):
     def folded(self, *options):
-        lines = self.text("flame", "--format=folded", "--comm=api", *options, self.file(stacked())).splitlines()
+        lines = self.text("flame", "--format=folded", "--comm=api", *options,
+                          self.file(stacked())).splitlines()
         return {stack: int(time) / 1000 for stack, time in (line.rsplit(" ", 1) for line in lines)}
 
     def test_all_of_a_threads_time_is_under_its_stacks(self):
@@ -48,6 +49,16 @@ class ByStack(Test):
         rows = self.rows("stats", "--of=states", "--kind=blocked", "--by=stack", self.file(stacked()))
         self.assertEqual(columns(rows, "stack", "total_ns"),
                          [("main;load;vfs_read;io_schedule;__schedule", 100_000)])
+
+    def test_padding_is_no_frame_and_events_text_reads_back(self):
+        script = Script()
+        for time in range(0, 900, 10):
+            script.switch(time, 0, 0, "R", 1).switch(time + 1, 0, 1, "D", 0)
+            script.stack(time + 1, 0, 1, "io_schedule", "<0000000000401000> <0000000000000000>")
+        text = self.text("events", self.file(script)).partition("#P:")[0] + ftrace(script.events, header="")
+        rows = self.rows("stats", "--of=states", "--kind=blocked", "--by=stack", self.file(text),
+                         env={"MALLOC_PERTURB_": "165"})
+        self.assertEqual(columns(rows, "stack", "count"), [("0x401000;io_schedule", 89)])
 
     def test_perf_scripts_call_chains(self):
         script = Script().switch(0, 0, 0, "R", 1).switch(1, 0, 1, "D", 0).wait(9, 1, tid=1)

@@ -206,7 +206,8 @@ class Weaver(Replay):
             script = Script().add(0, 0, "own", name=name).take_turns(3000)
             events = script.wait(script.end() + step * 9 // 1000 + 400_000 * (step > MS), 2, tid=1).events
             first, last = events[0].time, -(-events[-1].time // MS) * MS
-            added = [replace(events[0], time=time) for time in range((first // step + 1) * step, last + 1, step)]
+            added = [replace(events[0], time=time)
+                     for time in range((first // step + 1) * step, last + 1, step)]
             self.assertEqual(self.events(self.replay(events, MS, "weave", step)),
                              self.events_of(sorted(events + added, key=lambda event: event.time)))
 

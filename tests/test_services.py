@@ -1,6 +1,6 @@
 """--of syscalls, disk and locks. Times are microseconds."""
 
-from support import ORIGIN, Dat, Perf, Script, Test, columns, ftrace, perf_script
+from support import ORIGIN, Dat, Perf, Script, Test, columns, ctf_folder, ftrace, perf_script
 
 DEVICE = 8 << 20 | 16
 
@@ -33,7 +33,12 @@ class Calls(Services):
 
     def test_the_kernels_own_wording(self):
         text = ftrace(running(1).say(5, 0, "sys_read", "(fd: 3)").say(9, 0, "sys_read", " -> 0x1").events)
-        self.assertEqual(self.intervals(text.replace("sys_read: ", "sys_read"), "syscalls"), [(1, "read", 5, 4)])
+        self.assertEqual(self.intervals(text.replace("sys_read: ", "sys_read"), "syscalls"),
+                         [(1, "read", 5, 4)])
+
+    def test_old_lttngs_exits_have_no_name(self):
+        script = running(1).add(5, 0, "sys_read", fd=3).add(9, 0, "exit_syscall", ret=0)
+        self.assertEqual(self.intervals(ctf_folder(script.events), "syscalls"), [(1, "read", 5, 4)])
 
     def test_a_call_over_lost_events_is_left_out(self):
         script = running(1).add(5, 0, "sys_enter_read", fd=3).lose(0, 9).add(50, 0, "sys_exit_read", ret=0)
@@ -43,7 +48,8 @@ class Calls(Services):
 
 class Disks(Services):
     def block(self, script, time, event, sector, sectors=8, **how):
-        return script.add(time, 0, f"block_{event}", dev=DEVICE, sector=sector, nr_sector=sectors, rwbs="W", **how)
+        return script.add(time, 0, f"block_{event}", dev=DEVICE, sector=sector, nr_sector=sectors, rwbs="W",
+                          **how)
 
     def test_a_request_is_its_submitters_from_when_it_was_queued(self):
         script = running(1)
@@ -66,6 +72,15 @@ class Disks(Services):
         self.run_whylate("check", "--of=disk", "--assert=max<20us", self.file(script), status=1)
         self.run_whylate("check", "--of=disk", "--assert=max<30us", self.file(script))
 
+    def test_neither_a_retry_nor_a_flush_without_an_end_stays_open(self):
+        script = running(1)
+        for time, event, sector, sectors in [(1, "issue", 0, 0), (10, "issue", 64, 8), (20, "issue", 64, 8),
+                                             (50, "complete", 64, 8)]:
+            self.block(script, time, f"rq_{event}", sector, sectors)
+        self.assertEqual(self.intervals(script.wait(9000, 1, tid=2, cpu=1), "disk", "service_ns"),
+                         [(1, "8:16", 10, 40, 30_000)])
+        self.run_whylate("check", "--of=disk", "--assert=max<1ms", self.file(script))
+
     def test_a_recording_names_the_disk(self):
         script = self.block(self.block(running(1), 1, "rq_issue", 0), 3, "rq_complete", 0)
         trace = Dat(script.events, options=[(2, b"Facts about the machine:\ndisk 8:16\tsdb\n\0")]).v6()
@@ -78,12 +93,22 @@ class Locks(Services):
 
     def test_a_mutex_is_a_lock_and_a_condition_variable_is_not(self):
         script = running(1, 2)
-        for start, operation, value in (10, 128, 2), (100, 137, 0), (200, 134, 0):
+        for start, operation, value in (10, 128, 2), (100, 137, 0), (200, 134, 0), (300, 137, 2):
             script.add(start, 0, "sys_enter_futex", uaddr=0x1000, op=operation, val=value)
             self.blocked(script, start + 1, start + 30).add(start + 31, 0, "sys_exit_futex", ret=0)
         for trace in self.forms(script):
             self.assertEqual(self.intervals(trace, "locks", "kind"),
-                             [(1, "0x1000", 10, 31, "futex"), (1, "0x1000", 200, 31, "futex")])
+                             [(1, "0x1000", start, 31, "futex") for start in (10, 200, 300)])
+
+    def test_a_stack_tells_a_condition_variable_that_looks_like_a_mutex(self):
+        script = running(1, 2)
+        for start, user in (10, "__timedwait_cp pthread_cond_wait idle"), (100, "pthread_mutex_lock work"):
+            script.add(start, 0, "sys_enter_futex", uaddr=4096, op=128, val=2).stack(start, 0, 1, user=user)
+            self.blocked(script, start + 1, start + 30).add(start + 31, 0, "sys_exit_futex", ret=0)
+        self.assertEqual(self.intervals(script, "locks"), [(1, "0x1000", 100, 31)])
+        rows = self.rows("stats", "--of=syscalls", "--by=stack", "--sort=stack", self.file(script))
+        self.assertEqual(columns(rows, "stack"),
+                         ["idle;pthread_cond_wait;__timedwait_cp", "work;pthread_mutex_lock"])
 
     def test_a_kernel_mutex_counts_from_when_it_began_to_spin(self):
         script = running(1, 2).say(10, 0, "contention_begin", "00000000c0ffee00 (flags=SPIN|MUTEX)")

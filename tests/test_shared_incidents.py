@@ -56,7 +56,8 @@ class Incidents(Test):
 
     def test_sqlite_waits_in_fdatasync_for_a_disk_that_dd_writes(self):
         finding = self.first(INCIDENTS / "recorded" / "sqlite.dat.zst")
-        self.assertEqual(columns([finding], "tid", "cause", "detail", "culprit"), [(704, "blocked", "disk", "dd")])
+        self.assertEqual(columns([finding], "tid", "cause", "detail", "culprit"),
+                         [(704, "blocked", "disk", "dd")])
         self.assertIn("fdatasync", finding["verdict"])
 
     def test_the_wrong_causes_of_the_faults(self):
@@ -65,8 +66,10 @@ class Incidents(Test):
             ("irq-burst-flags-only.txt", "", ("irq", None), "interrupt", "PREEMPT_RT"),
             ("other-cgroups-timer.txt", "--tid 7", ("idle-exit", None), "idle", "throttled"),
             ("scx-idle-not-kicked.txt", "", ("idle-exit", None), "another CPU", "cpu.max"),
-            ("fair-server.txt", "--tid 7", ("throttled", "fair-server"), "fair_server", "sched_rt_runtime_us"),
-            ("rt-throttle-by-lower.txt", "--comm control", ("throttled", "rt-budget"), "poller", "Let it sleep"),
+            ("fair-server.txt", "--tid 7", ("throttled", "fair-server"), "fair_server",
+             "sched_rt_runtime_us"),
+            ("rt-throttle-by-lower.txt", "--comm control", ("throttled", "rt-budget"), "poller",
+             "Let it sleep"),
             ("stop-class.dat", "--tid 7", ("outranked", None), "stop class", "preempt=full"),
             ("equal-rt-prio.txt", "", ("shared", None), "ower", "higher priority"),
         ]:
@@ -100,12 +103,13 @@ class Incidents(Test):
     @needs("trace-cmd")
     def test_time_in_service_is_from_issue_to_completion(self):
         path, issued, expected = INCIDENTS / "made" / "disk-fsync" / "trace.dat", {}, []
-        for time, event, request in re.findall(r" (\d+\.\d{9}): block_rq_(issue|complete): .* (\d+ \+ [1-9]\d*) ",
-                                               peer("trace-cmd", "report", "-t", "-i", path)):
+        line = r" (\d+\.\d{9}): block_rq_(issue|complete): .* (\d+ \+ [1-9]\d*) "
+        for time, event, request in re.findall(line, peer("trace-cmd", "report", "-t", "-i", path)):
             if event == "issue":
                 issued[request] = int(time.replace(".", ""))
             elif request in issued:
                 expected.append((issued.pop(request), int(time.replace(".", ""))))
-        found = {(row["start_ns"] + row["queued_ns"], row["end_ns"]) for row in self.rows("log", "--of=disk", path)}
+        found = {(row["start_ns"] + row["queued_ns"], row["end_ns"])
+                 for row in self.rows("log", "--of=disk", path)}
         self.assertGreater(len(expected), 50)
         self.assertLessEqual(set(expected), found)

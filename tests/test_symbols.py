@@ -77,7 +77,8 @@ class Binaries(Symbols):
 
     def test_a_stripped_file_gets_its_names_from_its_debug_file(self):
         build_id = self.program.build_id
-        options = self.symfs(self.program.path, f"/usr/lib/debug/.build-id/{build_id[:2]}/{build_id[2:]}.debug")
+        options = self.symfs(self.program.path,
+                             f"/usr/lib/debug/.build-id/{build_id[:2]}/{build_id[2:]}.debug")
         subprocess.run(["strip", self.program.path], check=True)
         self.symfs(self.program.path)
         self.assertEqual(self.stack(self.trace(path=ELSEWHERE, build_id=build_id), *options)[0][-3:], CALLS)

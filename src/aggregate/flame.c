@@ -200,8 +200,9 @@ static bool measure_gap(void *owner, const struct history *history, const struct
 	struct sampling *sampling = owner;
 
 	(void)history;
-	ARRAY_EXTEND(&sampling->last_ns, (size_t)sample->amount + 1);
-	int64_t *last_ns = &sampling->last_ns.items[sample->amount];
+	uint32_t thread = (uint32_t)sample->amount;
+	ARRAY_EXTEND(&sampling->last_ns, (size_t)thread + 1);
+	int64_t *last_ns = &sampling->last_ns.items[thread];
 	if (*last_ns && *last_ns < sample->start_ns)
 		sampling->gaps_ns[sampling->gaps++] = sample->start_ns - *last_ns;
 	*last_ns = sample->start_ns;

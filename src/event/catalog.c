@@ -36,7 +36,7 @@ const struct catalog_entry *catalog_named(struct span bare_name)
 	for (const struct catalog_entry *entry = entries; entry < entries + entry_count; entry++) {
 		if (entry->event && span_equals(bare_name, entry->event))
 			return entry;
-		if (entry->is_prefix && span_starts(bare_name, entry->event))
+		if (entry->event && entry->is_prefix && span_starts(bare_name, entry->event))
 			family = entry;
 	}
 	return family;

@@ -98,8 +98,8 @@ struct catalog_entry {
 	/* It stands for all events whose names start so, and the rest of a name is its subject. */
 	bool is_prefix;
 	bool has_more_fields;	   /* than these roles, which `export` is to keep */
-	const char *recorded_from; /* its system in tracefs, if `record` takes it by default */
 	bool is_not_light;	   /* `record --light` leaves it out */
+	const char *recorded_from; /* its system in tracefs, if `record` takes it by default */
 	const char *record_filter; /* in the kernel's syntax */
 	/* Optional. An event that this rejects is only counted. */
 	bool (*accepts)(const struct event *event, const struct role_values *values);

@@ -72,6 +72,7 @@ enum event_kind {
 	EVENT_CGROUP,	      /* not an event of the trace: names the thread's cgroup */
 	EVENT_SYSCALL_ENTRY,  /* of the call that the event's own name ends in */
 	EVENT_SYSCALL_EXIT,
+	EVENT_ANY_SYSCALL_EXIT, /* it does not say of which */
 	EVENT_FUTEX_ENTRY,
 	EVENT_FUTEX_EXIT,
 	EVENT_FLOCK_ENTRY,

@@ -28,6 +28,7 @@ struct disk {
 	ARRAY(struct transfer) requests; /* from the oldest */
 	size_t first;			 /* the ones before it are over */
 	size_t queued;			 /* how many are not issued */
+	int64_t overtaken_ns;		 /* the latest issue of a request that has completed */
 	int64_t told_ns;		 /* each clue needs a time of its own */
 };
 
@@ -228,30 +229,6 @@ static void follow_insert(struct model *model, const struct event *event)
 	add_request(disk, request);
 }
 
-/* While requests are queued, they can grow at either end, and be merged with each other. */
-static void follow_issue(struct model *model, const struct event *event)
-{
-	struct disk *disk = disk_of(model, event->resource.code);
-	struct transfer request = transfer_of(model, event);
-
-	inherit_from_bios(model, &request);
-	for (size_t i = disk->first; disk->queued && i < disk->requests.count; i++) {
-		struct transfer *part = &disk->requests.items[i];
-
-		if (part->issued_ns != TIME_NONE || !part->sectors != !request.sectors ||
-		    part->sector - request.sector >= MAX(request.sectors, 1))
-			continue;
-		if (part->queued_ns <= request.queued_ns) {
-			request.queued_ns = part->queued_ns;
-			request.thread = part->thread;
-			request.comm = part->comm;
-		}
-		remove_request(disk, part);
-	}
-	request.issued_ns = model->now_ns;
-	add_request(disk, request);
-}
-
 /* A write that needed a flush is completed a second time, with its sector and no size. */
 static struct transfer *find_issued(struct disk *disk, const struct event *event)
 {
@@ -267,6 +244,37 @@ static struct transfer *find_issued(struct disk *disk, const struct event *event
 			return request;
 	}
 	return NULL;
+}
+
+/* While requests are queued, they can grow at either end, and be merged with each other. */
+static void follow_issue(struct model *model, const struct event *event)
+{
+	struct disk *disk = disk_of(model, event->resource.code);
+	struct transfer request = transfer_of(model, event);
+
+	bool is_new = inherit_from_bios(model, &request);
+	for (size_t i = disk->first; disk->queued && i < disk->requests.count; i++) {
+		struct transfer *part = &disk->requests.items[i];
+
+		if (part->issued_ns != TIME_NONE || !part->sectors != !request.sectors ||
+		    part->sector - request.sector >= MAX(request.sectors, 1))
+			continue;
+		if (part->queued_ns <= request.queued_ns) {
+			request.queued_ns = part->queued_ns;
+			request.thread = part->thread;
+			request.comm = part->comm;
+		}
+		remove_request(disk, part);
+		is_new = true;
+	}
+	request.issued_ns = model->now_ns;
+	struct transfer *earlier = is_new || !request.sectors ? NULL : find_issued(disk, event);
+	/* A driver that is busy may leave a request to be issued again, with no event between. */
+	if (earlier && earlier->sectors == request.sectors &&
+	    earlier->operation == request.operation)
+		earlier->issued_ns = model->now_ns;
+	else
+		add_request(disk, request);
 }
 
 static void follow_requeue(struct model *model, const struct event *event)
@@ -334,6 +342,7 @@ static void follow_complete(struct model *model, const struct event *event)
 	struct interval interval = interval_of(model, disk, request, event->cpu);
 	emit_unless(model, &interval, tracker_has_gap_since(model, request->queued_ns));
 	tell_request(model, disk, number, &interval);
+	disk->overtaken_ns = MAX(disk->overtaken_ns, request->issued_ns);
 	remove_request(disk, request);
 }
 
@@ -362,10 +371,12 @@ static void finish(struct model *model)
 
 	foreach (disk, &disks->all) {
 		for (size_t i = disk->first; disk->told_ns && i < disk->requests.count; i++) {
-			struct interval interval =
-				interval_of(model, disk, &disk->requests.items[i], CPU_NONE);
+			const struct transfer *request = &disk->requests.items[i];
+			struct interval interval = interval_of(model, disk, request, CPU_NONE);
 
-			if (!interval.threadless)
+			/* Old kernels log no completion for a flush that is a step of a write. */
+			if (!interval.threadless &&
+			    (request->sectors || request->queued_ns > disk->overtaken_ns))
 				emit_unfinished(model, &interval);
 		}
 	}
@@ -378,23 +389,23 @@ static bool has_device(const struct event *event, const struct role_values *valu
 	return event->resource.code && event->resource.amount >= 0;
 }
 
+#define WORDING_OF_EVENTS "dev={device} sector={number} nr_sector={duration} {text}rwbs={name}"
 /* The wordings are the kernel's, for requests and for bios, and then those of `events`. */
-#define BLOCK_EVENT(perfetto_id, perfetto_fields)                                             \
-	.payload = PAYLOAD_RESOURCE,                                                          \
-	.fields = { { ROLE_DEVICE, "dev" },                                                   \
-		    { ROLE_NUMBER, "sector" },                                                \
-		    { ROLE_DURATION, "nr_sector" },                                           \
-		    { ROLE_NAME, "rwbs", true } },                                            \
-	.wordings = { "{major},{device} {name} {text}) {number} + {duration}",                \
-		      "{major},{device} {name} {text}) 18446744073709551615 + 0",             \
-		      "{major},{device} {name} {number} + {duration}",                        \
-		      "dev={device} sector={number} nr_sector={duration} {text}rwbs={name} "  \
-		      "{text}$",                                                              \
-		      "dev={device} sector={number} nr_sector={duration} {text}rwbs={name}$", \
-		      "dev={device} sector=18446744073709551615",                             \
-		      ANY_WORDING },                                                          \
-	.perfetto = { perfetto_id, .fields = "dev sector nr_sector " perfetto_fields },       \
-	.has_more_fields = true, .recorded_from = "block", .is_not_light = true,              \
+#define BLOCK_EVENT(perfetto_id, perfetto_fields)                                       \
+	.payload = PAYLOAD_RESOURCE,                                                    \
+	.fields = { { ROLE_DEVICE, "dev" },                                             \
+		    { ROLE_NUMBER, "sector" },                                          \
+		    { ROLE_DURATION, "nr_sector" },                                     \
+		    { ROLE_NAME, "rwbs", true } },                                      \
+	.wordings = { "{major},{device} {name} {text}) {number} + {duration}",          \
+		      "{major},{device} {name} {text}) 18446744073709551615 + 0",       \
+		      "{major},{device} {name} {number} + {duration}",                  \
+		      (WORDING_OF_EVENTS " {text}$"),                                   \
+		      (WORDING_OF_EVENTS "$"),                                          \
+		      "dev={device} sector=18446744073709551615",                       \
+		      ANY_WORDING },                                                    \
+	.perfetto = { perfetto_id, .fields = "dev sector nr_sector " perfetto_fields }, \
+	.has_more_fields = true, .recorded_from = "block", .is_not_light = true,        \
 	.accepts = has_device
 
 static const struct catalog_entry events[] = {

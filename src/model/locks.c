@@ -11,7 +11,7 @@ enum {
 	FUTEX_WAIT_BITSET = 9,
 	FUTEX_LOCK_PI2 = 13
 };
-/* What the word of a mutex holds while it has waiters, in glibc and bionic. */
+/* What the word of a mutex holds while it has waiters, in glibc, bionic and Rust. */
 #define MUTEX_CONTENDED 2
 /* The result of an attempt on a file lock after which the thread sleeps. */
 #define FILE_LOCK_DEFERRED 1
@@ -75,6 +75,17 @@ static struct lock_wait *innermost_of(struct thread_locks *own)
 bool lock_is_awaited(const struct model *model, const struct thread *thread)
 {
 	return tracker_state(model, TRACKER_lock) && innermost_of(locks_of(model, thread));
+}
+
+void lock_deny(struct model *model, const struct thread *thread)
+{
+	struct lock_wait *wait =
+		tracker_state(model, TRACKER_lock) ? &locks_of(model, thread)->in_call : NULL;
+
+	if (!wait || !wait->is_open || wait->type != LOCK_FUTEX)
+		return;
+	wait->type = LOCK_CONDITION;
+	tell_clue(model, (struct clue){ CLUE_LOCK_CALL, thread->id, model->now_ns, false });
 }
 
 /* An address means a futex only within its process, and an inode a file only on its device. */
@@ -184,10 +195,11 @@ static void follow_futex(struct model *model, const struct event *event)
 	const struct thread *thread = caller_of(model, event);
 	unsigned command = event->syscall.command & FUTEX_COMMAND_MASK;
 	bool is_pi = command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2;
+	bool is_wait = command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET;
 	/* musl's mutexes and glibc's robust ones mark their waiters with the top bit. */
-	bool is_mutex = command == FUTEX_WAIT &&
-			(event->syscall.value == MUTEX_CONTENDED ||
-			 (event->syscall.value > (1U << 31) && event->syscall.value < 3U << 30));
+	bool is_mutex = (is_wait && event->syscall.value == MUTEX_CONTENDED) ||
+			(command == FUTEX_WAIT && event->syscall.value > (1U << 31) &&
+			 event->syscall.value < 3U << 30);
 
 	if (!thread)
 		return;
@@ -195,8 +207,7 @@ static void follow_futex(struct model *model, const struct event *event)
 	wait->is_open = false;
 	if (command == FUTEX_UNLOCK_PI && model->observer)
 		tell_unlock(model, event, thread);
-	if (!is_pi && !is_mutex &&
-	    !(model->observer && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET)))
+	if (!is_pi && !is_mutex && !(model->observer && is_wait))
 		return;
 	begin_wait(model, event, wait,
 		   is_pi    ? LOCK_PI_FUTEX :
@@ -384,6 +395,7 @@ static const struct catalog_entry events[] = {
 	{ .kind = EVENT_FLOCK_EXIT, .follow = follow_return },
 	{ .kind = EVENT_RAW_SYSCALL_ENTRY, .follow = follow_raw_entry },
 	{ .kind = EVENT_RAW_SYSCALL_EXIT, .follow = follow_return },
+	{ .kind = EVENT_ANY_SYSCALL_EXIT, .follow = follow_return },
 	{ "flock_lock_inode", FILE_LOCK },
 	{ "posix_lock_inode", FILE_LOCK },
 	/* Spinlocks and rwlocks are too busy to record. */

@@ -112,7 +112,7 @@ static bool take_events(struct model *model, const struct event *events, size_t 
 	}
 	if (model->observer)
 		pauses_find_silences(model, events, count);
-	if (model->shows_events)
+	if (model->observer && model->shows_events)
 		model->observer->on_events(model->observer, events, count);
 	follow_batch(model, events, count);
 	if (model->holders && holders_want_compaction(model->holders, model->threads.limit))

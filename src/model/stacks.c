@@ -3,6 +3,7 @@
 
 /* ftrace logs the kernel's part of a stack and the user's as two events, within this time. */
 #define PARTS_WITHIN_NS NS_PER_MS
+#define RUNTIME_FRAMES 6 /* between a function of the C library and its system call */
 
 /* The latest stack of a CPU. Zeroed is none. */
 struct logged_stack {
@@ -14,11 +15,13 @@ struct logged_stack {
 	enum { AT_OTHER_EVENT, AT_SAMPLE, AT_SWITCH, BEFORE_SWITCH } occasion;
 };
 
-/* What a stack's kernel frames say. */
+/* What a stack's frames say. */
 struct stack_facts {
 	name_id telling_function;
 	bool is_in_scheduler;
 	bool is_nanosleep;
+	bool has_user_facts;
+	bool is_condition_wait;
 };
 
 struct stack_state {
@@ -80,6 +83,29 @@ static struct stack_facts facts_of(struct model *model, stack_id stack)
 	return *facts;
 }
 
+static bool is_in_condition_wait(struct model *model, stack_id stack)
+{
+	struct stack_state *tracker = tracker_state(model, TRACKER_stack);
+	struct stack_facts *facts = KEYED_FIND(&tracker->facts, stack);
+	struct stacks *stacks = model->source->info->stacks;
+
+	/* Only here are a program's frames named within the turn, so it is done once. */
+	for (unsigned depth = 0; !facts->has_user_facts && stack && depth < RUNTIME_FRAMES;
+	     stack = stacks_frame(stacks, stack)->caller) {
+		if (stacks_frame(stacks, stack)->module == NAMED_IN_KERNEL)
+			continue;
+		struct span name =
+			span_of(names_text(model->names, stacks_function(stacks, stack)));
+		/* On its way out, such a wait takes the mutex again. */
+		if (span_find(name, "mutex") || span_find(name, "lock_wait"))
+			break;
+		facts->is_condition_wait |= span_find(name, "pthread_cond_") != NULL;
+		depth++;
+	}
+	facts->has_user_facts = true;
+	return facts->is_condition_wait;
+}
+
 static void tell_sample(struct model *model, uint16_t cpu, const struct logged_stack *logged)
 {
 	stack_id stack = logged->occasion <= AT_SAMPLE ? whole_of(model, logged) : STACK_NONE;
@@ -95,8 +121,7 @@ static void tell_sample(struct model *model, uint16_t cpu, const struct logged_s
 static void give_to_thread(struct model *model, struct thread *thread,
 			   const struct logged_stack *logged)
 {
-	int64_t step_ns =
-		(thread->now.stack != STACK_NONE) * (1 + (logged->user && logged->kernel));
+	int64_t step_ns = !thread->now.stack ? 0 : logged->user && logged->kernel ? 2 : 1;
 
 	thread->now.stack = whole_of(model, logged);
 	tell_clue(model, (struct clue){ CLUE_STACK, thread->id, model->now_ns + step_ns,
@@ -147,6 +172,8 @@ static void follow_stack(struct model *model, const struct event *event)
 	if (latest->occasion == AT_SAMPLE || !thread->id)
 		return;
 	struct stack_facts facts = facts_of(model, event->stack.id);
+	if (lock_is_awaited(model, thread) && is_in_condition_wait(model, event->stack.id))
+		lock_deny(model, thread);
 	if (!thread_is_off_cpu(thread) || thread == model->cpus[event->cpu].current) {
 		if (facts.is_in_scheduler || lock_is_awaited(model, thread))
 			latest->occasion = BEFORE_SWITCH;

@@ -250,6 +250,8 @@ void tell_function(struct model *model, const struct thread *thread, name_id fun
 
 /* locks.c: whether the thread has begun to wait for a lock. */
 bool lock_is_awaited(const struct model *model, const struct thread *thread);
+/* Its stack shows that it waits on a condition variable. musl's look like a mutex. */
+void lock_deny(struct model *model, const struct thread *thread);
 
 /* syscalls.c: the name that the call of this number has on the traced machine. */
 name_id syscall_name(struct model *model, uint16_t number);

@@ -101,6 +101,8 @@ static bool is_exit_of(struct model *model, const struct event *event, const str
 {
 	bool is_raw = event->kind == EVENT_RAW_SYSCALL_EXIT;
 
+	if (event->kind == EVENT_ANY_SYSCALL_EXIT)
+		return true;
 	if (is_raw != call->is_raw || (is_raw && event->syscall.number == NUMBER_UNKNOWN))
 		return is_raw;
 	return call->name == (is_raw ? syscall_name(model, event->syscall.number) : event->name);
@@ -157,6 +159,10 @@ static void finish(struct model *model)
 		.flag_words = FUTEX_WORDS, ENTRY
 
 static const struct catalog_entry events[] = {
+	/* Up to LTTng 2.5. A longer prefix that follows takes precedence. */
+	{ "sys_", EVENT_SYSCALL_ENTRY, PAYLOAD_NAME_ONLY, .is_prefix = true, ENTRY },
+	{ "sys_futex", FUTEX_ENTRY },
+	{ "exit_syscall", EVENT_ANY_SYSCALL_EXIT, PAYLOAD_NAME_ONLY, EXIT },
 	{ "sys_enter_", EVENT_SYSCALL_ENTRY, PAYLOAD_NAME_ONLY, .is_prefix = true, ENTRY },
 	{ "sys_exit_", EVENT_SYSCALL_EXIT, PAYLOAD_NAME_ONLY, .is_prefix = true, EXIT },
 	{ "sys_enter_futex", FUTEX_ENTRY, RECORDED },

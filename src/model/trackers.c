@@ -60,6 +60,8 @@ static bool is_needed(const struct model *model, const struct tracker *tracker, 
 
 void trackers_begin_pass(struct model *model, kind_set wanted)
 {
+	/* The stack of a sleep on a lock may be logged at the call, before the switch. */
+	wanted |= model->analysis->wants_stacks ? KIND_BIT(KIND_FUTEX) : 0;
 	for (size_t id = 0; id < TRACKER_COUNT; id++) {
 		const struct tracker *tracker = trackers[id];
 

@@ -325,7 +325,8 @@ void selection_init(struct selection *selection, struct model *model, const stru
 	*selection = (struct selection){
 		.analysis = { .kinds = query->kinds,
 			      .wants_processes = query->pids.count || (query->by & BY_PROCESS),
-			      .wants_stacks = query->by & BY_STACK,
+			      .wants_stacks = (query->by & BY_STACK) ||
+					      kind_is_in(KIND_FUTEX, query->kinds),
 			      .begin = begin_pass,
 			      .reset = reset,
 			      .add = query_has_period_windows(query) ? add_for_periods :

@@ -43,6 +43,7 @@ struct facts {
 	ARRAY(struct young_thread) young;
 	KEYED_ARRAY(struct cgroup_facts) cgroups;
 	uint64_t visit;
+	uint64_t tidy_visit;
 	size_t tidy_count;
 	struct text buffer;
 };
@@ -211,6 +212,10 @@ void facts_update(struct facts *facts, int64_t since_ns)
 			thread->gone_ns = now_ns;
 	KEYED_KEEP(thread, &facts->threads, (uint32_t)thread->tid,
 		   !thread->gone_ns || thread->gone_ns >= since_ns);
+	/* A cgroup that is still in use is read again before a file is saved. */
+	KEYED_KEEP(cgroup, &facts->cgroups, cgroup->path,
+		   !since_ns || cgroup->visit >= facts->tidy_visit);
+	facts->tidy_visit = facts->visit;
 	facts->tidy_count = facts->threads.count + facts->threads.count / 2 + FEW_THREADS;
 }
 

@@ -5,6 +5,7 @@ sources += files(
   'kernel.c',
   'kernel_formats.c',
   'page.c',
+  'probes.c',
   'proc_scan.c',
   'ring.c',
   'ring_source.c',

@@ -1,16 +1,13 @@
 #include "record/stack_log.h"
 
 #include "formats/tracepoint/layout.h"
+#include "record/probes.h"
 #include "record/proc_scan.h"
-#include "record/sampler.h"
 #include "record/user_code.h"
 
 #include <sys/utsname.h>
 #include <tracefs.h>
 
-#define BUFFER_SIZE ((size_t)4 << 20)
-#define LARGE_BUFFER_SIZE ((size_t)32 << 20)
-#define ALL_BUFFERS_SIZE ((size_t)256 << 20)
 #define FRAME_LIMIT 127
 #define TID_OFFSET 4 /* in every record */
 #define HEAD_LIMIT 32
@@ -18,17 +15,6 @@
 /* Unwinding gets a twentieth of a CPU. Past that, stacks follow frame pointers alone. */
 #define UNWINDING_SHARE 20
 #define UNWINDING_BURST_NS (250 * NS_PER_MS)
-
-enum {
-	AT_BLOCK,
-	AT_FUTEX,
-	AT_FLOCK,
-	AT_POSIX_LOCK,
-	AT_TICK,
-	AT_OTHER_SWITCH,
-	AT_WAKE,
-	PROBE_COUNT
-};
 
 /* Where the kernel's kernel_stack or user_stack has its fields. PREEMPT_RT has moved them. */
 struct stack_form {
@@ -61,51 +47,6 @@ struct sample {
 	struct sample_context context;
 };
 
-static bool starts_with_any(struct span name, const char *const *starts)
-{
-	while (*starts && !span_starts(name, *starts))
-		starts++;
-	return *starts;
-}
-
-/* Sampling at the tick costs no interrupt, and leaves an idle or nohz_full CPU alone. */
-static void study_symbols(struct stack_log *log, struct span lines, struct text *tick_filter)
-{
-	static const char *const ticks[] = { "tick_sched_timer", "tick_nohz_highres_handler",
-					     "tick_nohz_handler", NULL };
-	static const char *const entries[] = { "asm_sysvec_",
-					       "asm_common_interrupt",
-					       "apic_timer_interrupt",
-					       "el1h_64_irq",
-					       "el0t_64_irq",
-					       "el1_irq",
-					       "el0_irq",
-					       "__irq_svc",
-					       "__irq_usr",
-					       "handle_exception",
-					       NULL };
-	bool is_in_entry = false;
-
-	text_add(tick_filter, "common_pid != 0 && (function == 0");
-	for (uint64_t address; !span_is_empty(lines);) {
-		struct span line = span_split(&lines, '\n');
-
-		if (!span_take_hex(&line, &address) || span_is_empty(span_take_field(&line)))
-			continue;
-		struct span name = span_take_field(&line);
-		if (is_in_entry)
-			log->entries.items[log->entries.count - 1].high = (int64_t)address;
-		is_in_entry = starts_with_any(name, entries) && !span_ends(name, "_handler");
-		if (is_in_entry)
-			ARRAY_PUSH(&log->entries,
-				   (struct range){ (int64_t)address, (int64_t)address });
-		if (starts_with_any(name, ticks))
-			text_printf(tick_filter, " || function == %#llx",
-				    (unsigned long long)address);
-	}
-	text_add_char(tick_filter, ')');
-}
-
 /* Its id is 0 if the kernel has no such event. */
 static struct stack_form form_of(const char *event, const char *number_name)
 {
@@ -124,29 +65,8 @@ struct stack_log *stack_log_open(const struct description *description, bool at_
 				 struct error *err)
 {
 	struct stack_log *log = NEW(struct stack_log);
-	SCOPED(text) tick_filter = { 0 };
 
-	study_symbols(log, text_span(&description->symbols), &tick_filter);
-	const struct probe probes[PROBE_COUNT] = {
-		/* The states are D and T. */
-		[AT_BLOCK] = { "sched", "sched_switch", "prev_state & 6", true },
-		[AT_TICK] = { "timer", "hrtimer_expire_entry", text_string(&tick_filter), true },
-		/* A contended mutex holds 2. The operations are FUTEX_LOCK_PI and FUTEX_LOCK_PI2.
-		 */
-		[AT_FUTEX] = { "syscalls", "sys_enter_futex",
-			       "val == 2 || op == 6 || op == 134 || op == 13 || op == 141", true },
-		/* The result is FILE_LOCK_DEFERRED. */
-		[AT_FLOCK] = { "filelock", "flock_lock_inode", "ret == 1", true },
-		[AT_POSIX_LOCK] = { "filelock", "posix_lock_inode", "ret == 1", true },
-		[AT_OTHER_SWITCH] = { "sched", "sched_switch", "prev_pid != 0 && !(prev_state & 6)",
-				      true },
-		[AT_WAKE] = { "sched", "sched_waking", "common_pid != 0" },
-	};
-	log->sampler = sampler_open(probes, at_every_switch ? PROBE_COUNT : AT_OTHER_SWITCH,
-				    description->cpus,
-				    MIN(at_every_switch ? LARGE_BUFFER_SIZE : BUFFER_SIZE,
-					ALL_BUFFERS_SIZE / description->cpus),
-				    err);
+	log->sampler = probes_open(description, at_every_switch, &log->entries, err);
 	if (!log->sampler) {
 		stack_log_close(log);
 		return NULL;
@@ -246,8 +166,11 @@ static void unwind(struct stack_log *log, const struct sample *sample, struct ad
 					   &unwound);
 	if (unwound.count < 2)
 		return;
-	while (next < chain->count && chain->items[next++] != unwound.items[unwound.count - 1])
-		continue;
+	/* In a recursion, the last address has come before. */
+	for (size_t i = 1; i < unwound.count; i++)
+		while (unwound.items[i] == unwound.items[unwound.count - 1] &&
+		       next < chain->count && chain->items[next++] != unwound.items[i])
+			continue;
 	while (next < chain->count && unwound.count < FRAME_LIMIT)
 		unwound.items[unwound.count++] = chain->items[next++];
 	chain->count = MIN(unwound.count, FRAME_LIMIT);

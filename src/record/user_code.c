@@ -8,6 +8,7 @@
 #include <time.h>
 
 #define SPACE_LIMIT 32768
+#define TIDY_INTERVAL_NS (5 * NS_PER_S)
 
 /* An instruction in a file or, if it has a `jit_pid`, in no file. */
 struct used_place {
@@ -33,7 +34,7 @@ struct user_code {
 	struct map roots; /* a link to each of them in /proc, by its device and inode */
 	KEYED_ARRAY(struct used_place) places;
 	KEYED_ARRAY(struct used_mapping) mappings;
-	size_t tidy_count; /* of places and mappings, at which the old ones go */
+	int64_t tidied_ns;
 	size_t space_limit;
 };
 
@@ -125,11 +126,16 @@ void user_code_tidy(struct user_code *code, int64_t now_ns, int64_t since_ns)
 		spaces_clear(&code->maps.spaces);
 		scan_mappings(code, now_ns);
 	}
-	if (code->places.count + code->mappings.count < code->tidy_count)
+	if (since_ns - code->tidied_ns < TIDY_INTERVAL_NS)
 		return;
+	code->tidied_ns = since_ns;
 	KEYED_KEEP(place, &code->places, place->key, place->last_ns >= since_ns);
 	KEYED_KEEP(used, &code->mappings, used->key, used->last_ns >= since_ns);
-	code->tidy_count = 2 * (code->places.count + code->mappings.count) + SPACE_LIMIT;
+	struct map needed = { 0 };
+	foreach (used, &code->mappings)
+		map_put(&needed, used->mapping.module, 1);
+	modules_close_others(code->modules, &needed);
+	map_clear(&needed);
 }
 
 int64_t user_code_unwind(struct user_code *code, int32_t pid, int64_t time_ns,
@@ -189,7 +195,8 @@ void user_code_note(struct user_code *code, int32_t pid, int64_t time_ns,
 struct lister {
 	struct user_code *code;
 	struct text *out;
-	struct map numbers; /* of the modules in the text, plus one */
+	struct map generated; /* those modules, plus one, by process */
+	struct map numbers;   /* of the modules in the text, plus one */
 };
 
 /* A line end in a name would start a line of its own. */
@@ -217,14 +224,34 @@ static uint32_t number_of(struct lister *lister, uint32_t module)
 	return (uint32_t)lister->numbers.count - 1;
 }
 
+/* Once the process is gone, it is taken to have been the command, which runs as sudo's caller. */
+static uint32_t owner_of(int32_t pid)
+{
+	struct stat status;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d", pid);
+	return stat(path, &status) == 0 ? status.st_uid :
+					  (uint32_t)strtoul(getenv("SUDO_UID") ?: "0", NULL, 10);
+}
+
+static uint32_t module_of(struct lister *lister, const struct used_place *place)
+{
+	uint32_t known = map_get(&lister->generated, (uint32_t)place->jit_pid);
+
+	if (!place->jit_pid || known)
+		return known ? known - 1 : place->module;
+	known = modules_add(lister->code->modules,
+			    &(struct module_identity){ .jit_pid = place->jit_pid,
+						       .jit_owner = owner_of(place->jit_pid) });
+	map_put(&lister->generated, (uint32_t)place->jit_pid, known + 1);
+	return known;
+}
+
 static void list_function(struct lister *lister, const struct used_place *place)
 {
 	struct modules *modules = lister->code->modules;
-	uint32_t module =
-		place->jit_pid ?
-			modules_add(modules,
-				    &(struct module_identity){ .jit_pid = place->jit_pid }) :
-			place->module;
+	uint32_t module = module_of(lister, place);
 	name_id name = modules_function(modules, module, place->offset);
 
 	if (!name)
@@ -262,4 +289,5 @@ void user_code_describe(struct user_code *code, int64_t since_ns, struct text *o
 		if (place->last_ns >= since_ns)
 			list_function(&lister, place);
 	map_clear(&lister.numbers);
+	map_clear(&lister.generated);
 }

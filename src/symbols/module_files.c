@@ -99,8 +99,10 @@ static void find_debug_file(const struct module_file *file, const char *root)
 	try_debug_file(file->binary, &path);
 }
 
-/* Lines of "START SIZE NAME". As anyone can write to /tmp, it must be ours or root's. */
-static bool read_generated(struct symbol_table *table, const char *root, int32_t pid)
+/* Lines of "START SIZE NAME". As anyone can write to /tmp, it must be ours, root's or the owner's.
+ */
+static bool read_generated(struct symbol_table *table, const char *root,
+			   const struct module_identity *identity)
 {
 	SCOPED(text) path = { 0 };
 	AUTO_FREE char *line = NULL;
@@ -109,13 +111,19 @@ static bool read_generated(struct symbol_table *table, const char *root, int32_t
 	uint64_t start;
 	uint64_t size;
 
-	text_printf(&path, "%s/tmp/perf-%d.map", root, pid);
-	FILE *file = lstat(text_string(&path), &status) == 0 && S_ISREG(status.st_mode) &&
-				     (*root || !status.st_uid || status.st_uid == geteuid()) ?
-			     fopen(text_string(&path), "re") :
-			     NULL;
+	text_printf(&path, "%s/tmp/perf-%d.map", root, identity->jit_pid);
+	int fd = lstat(text_string(&path), &status) == 0 && S_ISREG(status.st_mode) ?
+			 open(text_string(&path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) :
+			 -1;
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 	if (!file)
 		return false;
+	if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) ||
+	    !(*root || !status.st_uid || status.st_uid == geteuid() ||
+	      status.st_uid == identity->jit_owner)) {
+		fclose(file);
+		return false;
+	}
 	while (getline(&line, &room, file) > 0) {
 		struct span rest = span_trimmed(span_at(line, strcspn(line, "\n")));
 
@@ -138,8 +146,8 @@ void module_file_find(struct module_file *file, const struct module_identity *id
 	const char *path = names_text(names, identity->path);
 	SCOPED(text) place = { 0 };
 
-	if (identity->jit_pid && !read_generated(&file->generated, root, identity->jit_pid))
-		read_generated(&file->generated, "", identity->jit_pid);
+	if (identity->jit_pid && !read_generated(&file->generated, root, identity))
+		read_generated(&file->generated, "", identity);
 	if (!path || *path == '[')
 		return;
 	file->failure = FILE_MISSING;
@@ -149,6 +157,8 @@ void module_file_find(struct module_file *file, const struct module_identity *id
 	text_printf(&place, "%s/%s", root, basename(path));
 	if (symfs)
 		try_file(&search, text_string(&place), true);
+	if (identity->link)
+		try_file(&search, names_text(names, identity->link), false);
 	if (*root && (!symfs || *search.build_id))
 		try_file(&search, path, false);
 	place.count = 0;

@@ -1,8 +1,24 @@
 /* Looks for the file of a module where perf would, and checks that it is the traced one. */
 #pragma once
 
-#include "symbols/modules.h"
+#include "base/names.h"
+#include "symbols/binary.h"
 #include "symbols/table.h"
+
+/* What a trace says of a file. Zeroes stand for what it does not. */
+struct module_identity {
+	name_id path;
+	name_id build_id; /* in hexadecimal */
+	enum offset_base base;
+	int32_t jit_pid;    /* it is no file, but the code that this process generated */
+	uint32_t jit_owner; /* a further user whose list of that code is trusted */
+	uint64_t inode;
+	uint64_t code_offset; /* of its executable mapping */
+	uint64_t code_size;
+	int64_t written_s; /* when the trace was, as a time of day */
+	name_id root;	   /* a folder that the path is tried in first */
+	name_id link;	   /* to the file, if it has been deleted */
+};
 
 /* Zeroed is empty. */
 struct module_file {

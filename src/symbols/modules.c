@@ -1,7 +1,5 @@
 #include "symbols/modules.h"
 
-#include "symbols/module_files.h"
-
 #include <inttypes.h>
 #include <pthread.h>
 
@@ -173,6 +171,19 @@ const char *modules_locate(struct modules *modules, uint32_t module, uint64_t of
 	const char *path = find_address(modules, own, offset, address) ? own->file.path : NULL;
 	pthread_mutex_unlock(&modules->lock);
 	return path;
+}
+
+void modules_close_others(struct modules *modules, const struct map *kept)
+{
+	pthread_mutex_lock(&modules->lock);
+	foreach (module, &modules->all) {
+		if (!module->was_sought || map_get(kept, (uint64_t)(module - modules->all.items)))
+			continue;
+		module_file_clear(&module->file);
+		KEYED_CLEAR(&module->functions);
+		*module = (struct module){ module->identity };
+	}
+	pthread_mutex_unlock(&modules->lock);
 }
 
 static int compare_paths(const void *a, const void *b)

@@ -4,26 +4,13 @@
  */
 #pragma once
 
-#include "base/names.h"
-#include "symbols/binary.h"
+#include "base/map.h"
+#include "symbols/module_files.h"
 
 /* Both are optional, and mean what they do for perf. */
 struct symbol_paths {
 	const char *symfs;
 	const char *kallsyms;
-};
-
-/* What a trace says of a file. Zeroes stand for what it does not. */
-struct module_identity {
-	name_id path;
-	name_id build_id; /* in hexadecimal */
-	enum offset_base base;
-	int32_t jit_pid; /* it is no file, but the code that this process generated */
-	uint64_t inode;
-	uint64_t code_offset; /* of its executable mapping */
-	uint64_t code_size;
-	int64_t written_s; /* when the trace was, as a time of day */
-	name_id root;	   /* a folder that the path is tried in first */
 };
 
 struct modules;
@@ -48,6 +35,10 @@ name_id modules_address(struct modules *modules, uint32_t module, uint64_t offse
 /* The path of its file, and the address that the file has for the offset; or NULL. */
 const char *modules_locate(struct modules *modules, uint32_t module, uint64_t offset,
 			   uint64_t *address);
+
+/* Closes the files of those that the map lacks, and forgets their functions until they are needed.
+ */
+void modules_close_others(struct modules *modules, const struct map *kept);
 
 /* Appends a sentence on the files that were needed and did not match, or were not found. */
 void modules_describe_failures(struct modules *modules, bool mismatched, struct text *out);

@@ -175,7 +175,7 @@ name_id stacks_folded(struct stacks *stacks, stack_id stack)
 
 		/* Java's names hold semicolons. */
 		for (; *name; name++)
-			text_add_char(&text, *name == ';' ? ':' : *name);
+			text_add_char(&text, (char)(*name == ';' ? ':' : *name));
 		text_add(&text, left > 1 ? ";" : "");
 	}
 	folded = names_intern(stacks->names, text_span(&text));

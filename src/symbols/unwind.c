@@ -268,7 +268,7 @@ void unwinder_walk(struct unwinder *unwinder, struct user_address user,
 			session->is_attached =
 				dwfl_attach_state(session->dwfl, NULL, 1, &callbacks, unwinder);
 	}
-	if (session->is_attached)
+	if (session->dwfl && session->is_attached)
 		dwfl_getthread_frames(session->dwfl, 1, take_frame, unwinder);
 	if (!addresses->count)
 		addresses->items[addresses->count++] = copy->pc;

@@ -29,7 +29,7 @@
 #define VICTIM_CPU 1
 #define OTHER_CPU 2
 /* The tests look for these functions in stacks, so each must keep its own frame. */
-#define NAMED __attribute__((noipa))
+#define NAMED __attribute__((noinline))
 
 struct kind {
 	const char *name;

@@ -29,7 +29,8 @@ ON_TRACES = [
     "why --of calls FILE", "log --of irqs --format csv FILE", "stats --of power FILE",
     "export -o /dev/null FILE", "view -o /dev/null FILE", "top --of calls --period :1==1 FILE",
 ]
-ON_STACKS = ["flame FILE", "flame -o /dev/null FILE", "stats --of states --by stack FILE", "why --comm * FILE",
+ON_STACKS = ["flame FILE", "flame -o /dev/null FILE", "stats --of states --by stack FILE",
+             "why --comm * FILE",
              "events FILE", "log --of disk FILE", "top --of locks FILE", "hist --of syscalls FILE"]
 
 
@@ -131,10 +132,12 @@ def stacks():
                       "function 0 10 update\tprices.c:8\nfunction 1 9000 run\t\n",
                       f"thread {PID} cpus\t0-1,3\nthread {PID} cgroup\t/a/b\ncgroup /a cpu.max\t100 1000\n")
     script = Script().switch(0, 0, 0, "R", 1).switch(0, 1, 0, "R", 2)
-    script.add(1, 0, "sys_enter_futex", uaddr=16, op=128, val=2).add(2, 0, "contention_begin", lock_addr=32, flags=4)
+    script.add(1, 0, "sys_enter_futex", uaddr=16, op=128, val=2).add(2, 0, "contention_begin", lock_addr=32,
+                                                                     flags=4)
     script.add(3, 1, "block_rq_issue", dev=8 << 20, sector=0, nr_sector=8, rwbs="W").switch(4, 0, 1, "D", 0)
     script.add(5, 1, "block_rq_complete", dev=8 << 20, sector=0, nr_sector=8, rwbs="W").waking(6, 1, 1, 0)
-    script.switch(7, 0, 0, "R", 1).add(8, 0, "contention_end", lock_addr=32).add(9, 0, "sys_exit_futex", ret=0)
+    script.switch(7, 0, 0, "R", 1).add(8, 0, "contention_end", lock_addr=32).add(9, 0, "sys_exit_futex",
+                                                                                 ret=0)
     yield from (Dat(script.events).v6(), Perf(script.events, stacks=True).file(),
                 write_text.perf_script(script.events, stacks=True))
     script.switch(10, 0, 1, "D", 0).stack(10, 0, 1, "schedule io_schedule", "<00401000> /no/prices[+0x10]")

@@ -53,7 +53,8 @@ class SampledPerf(Perf):
     def attr(self, name):
         attr = bytearray(super().attr(name))
         sampled, = struct.unpack_from("Q", attr, 24)
-        struct.pack_into("Q", attr, 24, sampled | (USER_REGISTERS | USER_STACK if self.program else CALLCHAIN))
+        struct.pack_into("Q", attr, 24,
+                         sampled | (USER_REGISTERS | USER_STACK if self.program else CALLCHAIN))
         struct.pack_into("Q", attr, 80, REGISTERS_BP_SP_IP)
         return bytes(attr)
 
@@ -62,7 +63,8 @@ class SampledPerf(Perf):
         is_first = mapping is self.mappings[0]
         has_id = is_first and self.build_id
         body = self.pack("IIQQQ", PID, PID, mapping.start, mapping.end - mapping.start, mapping.offset)
-        body += self.pack("B3x20s", 20, bytes.fromhex(has_id)) if has_id else self.pack("3Q", 0, mapping.inode, 0)
+        body += self.pack("B3x20s", 20, bytes.fromhex(has_id)) if has_id else self.pack("3Q", 0,
+                                                                                        mapping.inode, 0)
         path = self.path if is_first and self.path else mapping.path
         body += self.pack("II", 5, 2) + padded(path.encode() + b"\0")
         return self.side_record(MMAP2, body, event, misc=IN_USER | (HAS_BUILD_ID if has_id else 0))
@@ -77,7 +79,8 @@ class SampledPerf(Perf):
         body += self.machine.sized("I", raw + bytes((4 - len(raw)) % 8))
         if self.program and is_sampled:
             stack = self.program.stack
-            body += self.pack("5Q", 2, *self.program.registers, len(stack)) + stack + self.pack("Q", len(stack))
+            body += self.pack("5Q", 2, *self.program.registers, len(stack)) + stack + self.pack("Q",
+                                                                                                len(stack))
         elif self.program:
             body += bytes(16)
         mappings = self.mappings if event is self.events[0] else []

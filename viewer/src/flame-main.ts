@@ -8,7 +8,7 @@ import { duration, share } from "./units";
 
 const HINT = "Callers are above. Click a frame to zoom in, and press Escape to zoom out.";
 
-const { title, rows } = JSON.parse(part("data").textContent ?? "") as { title: string; rows: FoldedRow[] };
+const { title, rows } = JSON.parse(part("data").textContent) as { title: string; rows: FoldedRow[] };
 const search = byId("search", HTMLInputElement);
 const shown = new Set<FlameState>(STATES);
 let root = buildTree(rows);

@@ -3,8 +3,10 @@
 #include "event/catalog.h"
 #include "symbols/module_files.h"
 
+#include <inttypes.h>
 #include <sys/mman.h>
 
+#define DELETED " (deleted)"
 #define KERNEL_MAPPING "[kernel.kallsyms]"
 #define BUILD_ID_ROOM 20
 
@@ -125,6 +127,14 @@ void perf_maps_take_listing(struct perf_maps *maps, int32_t pid, int64_t time_ns
 		line = span_trimmed(line);
 		if (span_is_empty(line) || is_anonymous(line))
 			continue;
+		if (span_ends(line, DELETED)) {
+			SCOPED(text) link = { 0 };
+
+			text_printf(&link, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid,
+				    mapping->start, mapping->end);
+			change.file.link = names_intern(maps->names, text_span(&link));
+			line.end -= strlen(DELETED);
+		}
 		change.file.path = names_intern(maps->names, line);
 		change.file.code_offset = mapping->offset;
 		change.file.code_size = mapping->end - mapping->start;

@@ -135,9 +135,13 @@ static stack_id read_callstack(const struct sample_reader *reader,
 	stack_id stack = STACK_NONE;
 	struct frame_list one;
 	uint64_t number;
+	size_t depth = 0;
 
-	for (size_t depth = 0; depth < STACK_DEPTH_LIMIT && next_number(&numbers, &number);
-	     depth++) {
+	for (struct numbers counted = numbers; next_number(&counted, &number);)
+		depth++;
+	while (next_number(&numbers, &number)) {
+		if (depth-- > STACK_DEPTH_LIMIT)
+			continue;
 		const struct stack_frame *frame = KEYED_FIND(&sequence->frames, number);
 
 		one.count = 0;

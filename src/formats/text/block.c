@@ -30,6 +30,7 @@ struct block_parser {
 	int64_t last_ns;
 	struct block_part part;
 	bool is_in_user_stack;
+	name_id no_address;
 	struct frame_list frames; /* of the last event */
 	struct known_frame {
 		uint64_t hash; /* of its line */
@@ -190,6 +191,7 @@ static void add_frame(struct block_parser *parser, struct span line)
 
 	if (!type || parser->untimed_losses)
 		return;
+	parser->no_address = parser->no_address ?: names_intern_address(parser->info->names, 0);
 	if (!parser->frames.count)
 		parser->is_in_user_stack =
 			strcmp(names_text(parser->info->types, type), "user_stack") == 0;
@@ -198,7 +200,9 @@ static void add_frame(struct block_parser *parser, struct span line)
 	if (known->hash != hash || !known->frame.place)
 		*known = (struct known_frame){ hash, frame_parse(line, parser->is_in_user_stack,
 								 parser->info) };
-	frame_list_add(&parser->frames, known->frame.module, known->frame.place);
+	/* ftrace pads a user stack with zeroes. */
+	if (known->frame.module != NAMED_IN_PROGRAM || known->frame.place != parser->no_address)
+		frame_list_add(&parser->frames, known->frame.module, known->frame.place);
 }
 
 /* Without call chains, perf script prints a sample's one frame on its line. */

@@ -120,6 +120,7 @@ static enum body_result other_event(struct body_parser *parser, const char *name
 {
 	event->type = type_of(parser, span_of(name))->type;
 	event->kind = EVENT_OTHER;
+	event->name = NAME_NONE;
 	return BODY_EVENT;
 }
 

@@ -69,7 +69,7 @@ static void take_uname(struct dat_file *file, struct span text)
 	span_split(&text, ' ');
 	span_split(&text, ' ');
 	file->info->kernel = names_intern(file->info->names, span_split(&text, ' '));
-	file->info->architecture = names_intern(file->info->names, span_trimmed(text));
+	file->info->architecture = names_intern(file->info->names, span_split(&text, ' '));
 }
 
 void dat_options_take(struct dat_file *file, unsigned id, struct cursor data)

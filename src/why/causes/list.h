@@ -41,4 +41,4 @@ void cause_recognise(const struct evidence *evidence, enum part_activity activit
 		     struct part *part);
 /* The cause that claims the earliest piece of `rest`. Without one, that piece never starts. */
 const struct cause *cause_find_claim(const struct evidence *evidence, enum part_activity activity,
-				     const struct part *rest, struct claim_on_time *claim);
+				     const struct part *rest, struct claim_on_time *first);

@@ -6,6 +6,7 @@
 /* The holder has this many times the waiter's weight from that many steps of nice. */
 #define SHARE_RATIO 8
 #define NICE_STEPS 9
+#define DEFAULT_WEIGHT 100
 /* Two threads of equal weight take turns far sooner than this. */
 #define UNFAIR_WAIT_NS (24 * NS_PER_MS)
 
@@ -19,9 +20,48 @@ static bool is_starved(const struct inquiry *inquiry)
 	       inquiry->state.end_ns - inquiry->state.start_ns >= UNFAIR_WAIT_NS;
 }
 
-static const char *weight_of(const struct model *model, const char *cgroup)
+/* The cgroup on the way to `own` that competes with the one on the way to `other`; or NULL. */
+static const char *competitor_of(const struct model *model, const char *own, const char *other)
 {
-	return machine_fact(model_info(model)->machine, "cgroup %s cpu.weight", cgroup);
+	size_t end = 0;
+
+	while (own[end] && own[end + 1]) {
+		size_t start = end;
+
+		end += 1 + strcspn(own + end + 1, "/");
+		if (strncmp(own + start, other + start, end - start) != 0 ||
+		    (other[end] && other[end] != '/'))
+			return label_printf(model, "%.*s", (int)end, own);
+	}
+	return NULL;
+}
+
+/* A thread that competes with cgroups by itself has the default weight. 0 if it is not known. */
+static long weight_of(const struct model *model, const char *cgroup)
+{
+	return cgroup ?
+		       strtol(machine_fact(model_info(model)->machine, "cgroup %s cpu.weight", cgroup) ?:
+				      "0",
+			      NULL, 10) :
+		       DEFAULT_WEIGHT;
+}
+
+static bool is_on_path(const struct diagnosis *diagnosis, const struct thread *thread)
+{
+	foreach (total, &diagnosis->totals)
+		if (total->longest.thread == thread->id)
+			return true;
+	return false;
+}
+
+static bool guess(struct insight *insight, const char *sentence)
+{
+	insight->is_likely = true;
+	insight->sentence = sentence ?:
+				       "It got almost no share, so its cgroup likely has a far lower "
+				    "cpu.weight than the holder's.";
+	insight->missing_events = "with whylate record, which saves each cgroup's weight and quota";
+	return true;
 }
 
 static bool examine(const struct inquiry *inquiry, struct insight *insight)
@@ -46,23 +86,23 @@ static bool examine(const struct inquiry *inquiry, struct insight *insight)
 	insight->resource = own;
 	insight->remedy =
 		"Raise cpu.weight for the waiter's cgroup, or pin the threads to different CPUs.";
-	if (own && other && weight_of(model, own) && weight_of(model, other)) {
-		insight->sentence = label_printf(
-			model, "Its cgroup %s has a cpu.weight of %s, against %s for %s.", own,
-			weight_of(model, own), weight_of(model, other), other);
-		return strtol(weight_of(model, own), NULL, 10) <
-		       strtol(weight_of(model, other), NULL, 10);
-	}
-	insight->is_likely = true;
-	insight->sentence = own && other ?
-				    label_printf(model,
-						 "It got almost no share, so its cgroup %s likely "
-						 "has a far lower cpu.weight than %s.",
-						 own, other) :
-				    "It got almost no share, so its cgroup likely has a far lower "
-				    "cpu.weight than the holder's.";
-	insight->missing_events = "with whylate record, which saves each cgroup's weight and quota";
-	return true;
+	/* With no sign of cgroups, threads that work together are taken to be in one. */
+	if (!own || !other)
+		return !is_on_path(inquiry->diagnosis, holder) && guess(insight, NULL);
+	const char *own_side = competitor_of(model, own, other);
+	const char *other_side = competitor_of(model, other, own);
+	long own_weight = weight_of(model, own_side);
+	long other_weight = weight_of(model, other_side);
+	if (!own_weight || !other_weight)
+		return guess(insight, label_printf(model,
+						   "It got almost no share, so its cgroup %s "
+						   "likely has a far lower cpu.weight than %s.",
+						   own, other));
+	insight->resource = own_side ?: own;
+	insight->sentence =
+		label_printf(model, "Its cgroup %s has a cpu.weight of %ld, against %ld for %s.",
+			     insight->resource, own_weight, other_weight, other_side ?: other);
+	return own_weight * 2 <= other_weight;
 }
 
 const struct cause_detail weight_detail = { "weight", &shared_cause, examine };
