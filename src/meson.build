@@ -31,11 +31,12 @@ foreach folder : [
 endforeach
 
 libraries = [
+  dependency('dl'),
   dependency('json-c'),
-  dependency('libarchive'),
+  dependency('libarchive').partial_dependency(compile_args: true), # see base/library.h
   dependency('libdw', include_type: 'system'),
   dependency('libelf', include_type: 'system'),
-  dependency('libmicrohttpd'),
+  dependency('libmicrohttpd').partial_dependency(compile_args: true),
   dependency('libseccomp'),
   dependency('libtracefs', include_type: 'system'),
   dependency('libzstd'),

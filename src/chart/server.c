@@ -1,5 +1,7 @@
 #include "chart/server.h"
 
+#include "base/library.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <microhttpd.h>
@@ -12,6 +14,19 @@
 #define SECRET_BYTES 16
 #define CONNECTION_LIMIT 64
 #define IDLE_SECONDS 300
+
+/* clang-format off */
+#define EACH_FUNCTION(X) \
+	X(MHD_add_response_header) \
+	X(MHD_create_response_from_buffer) \
+	X(MHD_create_response_from_pipe) \
+	X(MHD_destroy_response) \
+	X(MHD_lookup_connection_value) \
+	X(MHD_queue_response) \
+	X(MHD_start_daemon) \
+	X(MHD_stop_daemon)
+/* clang-format on */
+LAZY_LIBRARY(lib, "libmicrohttpd.so.12", EACH_FUNCTION)
 
 struct secret {
 	char address[96];
@@ -75,21 +90,21 @@ static bool is_loopback_host(const char *host)
 static enum MHD_Result send_reply(struct call *call, unsigned status, const char *location)
 {
 	struct MHD_Response *response =
-		call->pipe ? MHD_create_response_from_pipe(call->pipe) :
-			     MHD_create_response_from_buffer(call->body.count, call->body.items,
+		call->pipe ? lib.MHD_create_response_from_pipe(call->pipe) :
+			     lib.MHD_create_response_from_buffer(call->body.count, call->body.items,
 							     MHD_RESPMEM_MUST_FREE);
 
 	if (!response)
 		return MHD_NO;
-	MHD_add_response_header(response, "Content-Type", call->type);
-	MHD_add_response_header(response, "Cache-Control", "no-store");
-	MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
-	MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
-	MHD_add_response_header(response, "Content-Security-Policy", "frame-ancestors 'none'");
+	lib.MHD_add_response_header(response, "Content-Type", call->type);
+	lib.MHD_add_response_header(response, "Cache-Control", "no-store");
+	lib.MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+	lib.MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
+	lib.MHD_add_response_header(response, "Content-Security-Policy", "frame-ancestors 'none'");
 	if (location)
-		MHD_add_response_header(response, "Location", location);
-	enum MHD_Result result = MHD_queue_response(call->connection, status, response);
-	MHD_destroy_response(response);
+		lib.MHD_add_response_header(response, "Location", location);
+	enum MHD_Result result = lib.MHD_queue_response(call->connection, status, response);
+	lib.MHD_destroy_response(response);
 	return result;
 }
 
@@ -129,7 +144,7 @@ static enum MHD_Result take_call(void *owner, struct MHD_Connection *connection,
 
 	(void)version;
 	(void)upload;
-	if (!is_loopback_host(MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host")))
+	if (!is_loopback_host(lib.MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host")))
 		return send_words(&call, MHD_HTTP_FORBIDDEN, "Only 127.0.0.1 is served.", NULL);
 	if (strcmp(method, MHD_HTTP_METHOD_GET) != 0)
 		return send_words(&call, MHD_HTTP_METHOD_NOT_ALLOWED, "Only GET is served.", NULL);
@@ -176,9 +191,11 @@ struct server *server_open(unsigned port, struct error *err)
 
 bool server_start(struct server *server, server_handler *handler, void *owner, struct error *err)
 {
+	if (!lib_load(err))
+		return error_set(err, "the server %s; write a file with -o instead", err->text);
 	server->handler = handler;
 	server->owner = owner;
-	server->daemon = MHD_start_daemon(
+	server->daemon = lib.MHD_start_daemon(
 		MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL,
 		NULL, take_call, server, MHD_OPTION_LISTEN_SOCKET, server->listener,
 		MHD_OPTION_CONNECTION_LIMIT, CONNECTION_LIMIT, MHD_OPTION_CONNECTION_TIMEOUT,
@@ -192,7 +209,7 @@ void server_close(struct server *server)
 	if (!server)
 		return;
 	if (server->daemon)
-		MHD_stop_daemon(server->daemon);
+		lib.MHD_stop_daemon(server->daemon);
 	if (server->listener >= 0)
 		close(server->listener);
 	pthread_mutex_destroy(&server->lock);
@@ -211,5 +228,5 @@ const char *server_ticket(const struct server *server)
 
 const char *call_argument(const struct call *call, const char *name)
 {
-	return MHD_lookup_connection_value(call->connection, MHD_GET_ARGUMENT_KIND, name);
+	return lib.MHD_lookup_connection_value(call->connection, MHD_GET_ARGUMENT_KIND, name);
 }

@@ -2,12 +2,12 @@
 
 #include "cli/messages.h"
 #include "cli/run.h"
+#include "record/caller.h"
 
 #include <errno.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 static struct output open_output(void)
@@ -25,17 +25,6 @@ static struct output open_output(void)
 	return out;
 }
 
-/* A directory may hold a file for each of hundreds of CPUs. */
-static void allow_many_files(void)
-{
-	struct rlimit files;
-
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
-}
-
 int whylate_main(int argc, char **argv)
 {
 	struct output out = open_output();
@@ -45,7 +34,7 @@ int whylate_main(int argc, char **argv)
 
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	allow_many_files();
+	caller_raise_file_limit();
 	if (!request_parse(&request, argc, argv, &err)) {
 		report_failure(&request, &out, err.text);
 		status = STATUS_FAILED;

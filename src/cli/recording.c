@@ -103,7 +103,6 @@ bool recording_open(struct recording *recording, struct error *err)
 			return false;
 	if (!recording_open_file(recording, first, err))
 		return false;
-	caller_raise_file_limit();
 	recording->kernel =
 		kernel_open((struct kernel_order){ &request->question.query.events,
 						   request->light      ? EVIDENCE_LIGHT :

@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #define EXPORT_HEAD_SIZE 1024
+#define SIGNATURE_LIMIT 16
+#define SIGNED_FORMATS 2 /* the first so many need no more than their signatures */
 
 /* The last four have no signature. */
 static const struct format *const formats[] = {
@@ -17,23 +19,41 @@ static const struct format *const formats[] = {
 	&returns_format,  &pasted_format,   &text_format,	 &perfetto_format,
 };
 
-static bool recognises(const struct format *format, const char *path, struct span head)
+static bool has_signature(const struct format *format, struct span head)
 {
 	for (size_t i = 0; i < COUNT_OF(format->signatures) && format->signatures[i]; i++)
 		if (span_starts(head, format->signatures[i]))
 			return true;
-	return (format->recognises && format->recognises(head)) ||
-	       (format->recognises_named && format->recognises_named(path, head));
+	return false;
+}
+
+const struct format *detect_by_signature(const struct source *source)
+{
+	SCOPED(blob) head = source_load(source, 0, SIGNATURE_LIMIT);
+
+	for (size_t i = 0; i < SIGNED_FORMATS; i++)
+		if (has_signature(formats[i], blob_text(head)))
+			return formats[i];
+	return NULL;
+}
+
+static const struct format *detect_by_head(const struct input_file *file)
+{
+	SCOPED(blob) head = source_load(&file->source, 0, FORMAT_HEAD_SIZE);
+
+	for (size_t i = 0; i < COUNT_OF(formats); i++) {
+		const struct format *format = formats[i];
+
+		if (has_signature(format, blob_text(head)) || (format->recognises && format->recognises(blob_text(head))) ||
+		    (format->recognises_named && format->recognises_named(file->path, blob_text(head))))
+			return format;
+	}
+	return NULL;
 }
 
 const struct format *detect_format(const struct input_file *file)
 {
-	SCOPED(blob) head = source_load(&file->source, 0, FORMAT_HEAD_SIZE);
-
-	for (size_t i = 0; i < COUNT_OF(formats); i++)
-		if (recognises(formats[i], file->path, blob_text(head)))
-			return formats[i];
-	return NULL;
+	return detect_by_signature(&file->source) ?: detect_by_head(file);
 }
 
 static bool take_field(struct cursor *message, uint32_t id, struct cursor *content)

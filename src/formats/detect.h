@@ -5,6 +5,8 @@
 
 /* NULL for a file that no format recognises. */
 const struct format *detect_format(const struct input_file *file);
+/* Only a trace.dat or a perf.data, from its first bytes. */
+const struct format *detect_by_signature(const struct source *source);
 
 /*
  * Leaves `found` NULL if there is no trace, and fails if there are several. Reports that lie beside

@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-/* We need a few files for each CPU, and one for each program. The command gets the old limit. */
+/* Reading and recording both take files for each CPU. The command gets the old limit. */
 void caller_raise_file_limit(void);
 /* Gives its pid, or 0. It starts with no signal blocked or ignored. */
 pid_t caller_run(char *const *words, struct error *err);
