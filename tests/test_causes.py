@@ -48,6 +48,14 @@ class Locks(Causes):
     def test_a_waiter_that_spins_is_not_its_own_culprit(self):
         scene = self.futex(self.late().run(START - 100, END + 9, 2, 1), START + 100, 0, 1, 134)
         self.answer(self.returned(self.futex(scene, END, 1, 2, 135)), "running", None, "lock", 2)
+        self.assertEqual(columns(self.rows("log", "--of=locks", self.file(scene)), "owner_tid"), [2])
+
+    def test_a_sample_between_the_call_and_the_sleep_hides_no_stack(self):
+        scene = self.futex(self.late().run(START - 100, END + 9, 2, 1), START + 100, 0, 1, 128)
+        scene.stack(START + 101, 0, 1, user="update_prices").say(START + 150, 0, "cpu_sample", "", by=1)
+        self.sleep(scene.stack(START + 150, 0, 1, "futex_hash"), "S", (2, 1))
+        self.assertEqual(self.answer(self.returned(scene), "running", None, "lock", 2)["stack"],
+                         "update_prices")
 
     def test_samples_show_a_spin_and_suggest_the_owner(self):
         scene = self.late().run(START - 100, END + 9, 2, 1)

@@ -26,7 +26,8 @@ class Reference(Test):
 class Examples(Reference):
     def setUp(self):
         """The files that examples name."""
-        for name, source in ("trace", "before"), ("before", "before"), ("after", "after"), ("disk", "mutex-disk"):
+        for name, source in ("trace", "before"), ("before", "before"), ("after", "after"), ("disk",
+                                                                                            "mutex-disk"):
             shutil.copy(ROOT / "examples" / f"{source}.dat", self.folder / f"{name}.dat")
         for name in "tests", "examples":
             (self.folder / name).symlink_to(ROOT / name)

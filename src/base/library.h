@@ -9,14 +9,14 @@
 #include <stddef.h>
 
 /* Defines `name`, with a pointer to each function that EACH(X) lists, and `name_load(err)`. */
-#define LAZY_LIBRARY(name, file, EACH)                                                   \
-	static struct {                                                                  \
-		EACH(LIBRARY_POINTER)                                                    \
-	} name;                                                                          \
-	static bool name##_load(struct error *err)                                       \
-	{                                                                                \
-		static const char *const names[] = { EACH(LIBRARY_NAME) NULL };          \
-		return library_load(file, names, &(name), err);                          \
+#define LAZY_LIBRARY(name, file, EACH)                                          \
+	static struct {                                                         \
+		EACH(LIBRARY_POINTER)                                           \
+	} name;                                                                 \
+	static bool name##_load(struct error *err)                              \
+	{                                                                       \
+		static const char *const names[] = { EACH(LIBRARY_NAME) NULL }; \
+		return library_load(file, names, &(name), err);                 \
 	}
 #define LIBRARY_POINTER(function) __typeof__(function) *(function);
 #define LIBRARY_NAME(function) #function,

@@ -92,7 +92,7 @@ static enum MHD_Result send_reply(struct call *call, unsigned status, const char
 	struct MHD_Response *response =
 		call->pipe ? lib.MHD_create_response_from_pipe(call->pipe) :
 			     lib.MHD_create_response_from_buffer(call->body.count, call->body.items,
-							     MHD_RESPMEM_MUST_FREE);
+								 MHD_RESPMEM_MUST_FREE);
 
 	if (!response)
 		return MHD_NO;

@@ -44,8 +44,10 @@ static const struct format *detect_by_head(const struct input_file *file)
 	for (size_t i = 0; i < COUNT_OF(formats); i++) {
 		const struct format *format = formats[i];
 
-		if (has_signature(format, blob_text(head)) || (format->recognises && format->recognises(blob_text(head))) ||
-		    (format->recognises_named && format->recognises_named(file->path, blob_text(head))))
+		if (has_signature(format, blob_text(head)) ||
+		    (format->recognises && format->recognises(blob_text(head))) ||
+		    (format->recognises_named &&
+		     format->recognises_named(file->path, blob_text(head))))
 			return format;
 	}
 	return NULL;

@@ -83,7 +83,8 @@ static bool unpacker_open(struct unpacker *unpacker)
 				   ARCHIVE_FATAL :
 				   lib.archive_read_next_header(archive, &unpacker->entry);
 	return lib.archive_filter_count(archive) != 1 ||
-	       (lib.archive_format(archive) != ARCHIVE_FORMAT_RAW && unpacker->status != ARCHIVE_EOF);
+	       (lib.archive_format(archive) != ARCHIVE_FORMAT_RAW &&
+		unpacker->status != ARCHIVE_EOF);
 }
 
 static void unpacker_clear(struct unpacker *unpacker)
@@ -115,8 +116,8 @@ static bool unpack_entry(struct input *input, struct archive *archive, const cha
 	bool ok = true;
 	int status;
 
-	while (ok &&
-	       (status = lib.archive_read_data_block(archive, &bytes, &size, &offset)) == ARCHIVE_OK) {
+	while (ok && (status = lib.archive_read_data_block(archive, &bytes, &size, &offset)) ==
+			     ARCHIVE_OK) {
 		/* The holes of a sparse file. */
 		while (ok && input->spool_size - start < (uint64_t)offset)
 			ok = input_spool(
@@ -160,8 +161,8 @@ static bool unpack_nested(struct input *input, const char *path, struct source s
 					    err) &&
 			     unpack_entry(input, archive, name, depth, err);
 		else /* it takes no room, but it does take time */
-			ok = input_may_expand_to(input, (uint64_t)lib.archive_filter_bytes(archive, 0),
-						 err);
+			ok = input_may_expand_to(
+				input, (uint64_t)lib.archive_filter_bytes(archive, 0), err);
 		if (!ok || error_is_set(&input->damage))
 			return ok;
 		unpacker.status = lib.archive_read_next_header(archive, &unpacker.entry);

@@ -26,6 +26,7 @@ struct lock_wait {
 	uint64_t id;
 	name_id name;
 	uint32_t number; /* plus one; 0 if the lock is not known */
+	uint32_t owner;	 /* that was seen to unlock it, or 0 */
 	uint8_t type;
 	bool is_open;
 	bool has_slept; /* for a file lock: since it was last refused */
@@ -44,7 +45,8 @@ struct locks {
 	ARRAY(struct thread_locks) threads;
 	ARRAY(struct spins) cpus;
 	KEYED_ARRAY(name_id) known;
-	name_id futex; /* these two are the calls' names */
+	struct map pi_waiters; /* the latest thread to wait, by address */
+	name_id futex;	       /* these two are the calls' names */
 	name_id flock;
 };
 
@@ -55,6 +57,7 @@ static void clear_locks(void *state)
 	free(locks->threads.items);
 	free(locks->cpus.items);
 	KEYED_CLEAR(&locks->known);
+	map_clear(&locks->pi_waiters);
 }
 
 static struct thread_locks *locks_of(const struct model *model, const struct thread *thread)
@@ -75,6 +78,14 @@ static struct lock_wait *innermost_of(struct thread_locks *own)
 bool lock_is_awaited(const struct model *model, const struct thread *thread)
 {
 	return tracker_state(model, TRACKER_lock) && innermost_of(locks_of(model, thread));
+}
+
+int64_t lock_call_since(const struct model *model, const struct thread *thread)
+{
+	const struct lock_wait *wait =
+		tracker_state(model, TRACKER_lock) ? &locks_of(model, thread)->in_call : NULL;
+
+	return wait && wait->is_open ? wait->since_ns : INT64_MAX;
 }
 
 void lock_deny(struct model *model, const struct thread *thread)
@@ -126,6 +137,7 @@ static struct interval interval_of(const struct model *model, const struct threa
 	struct interval interval =
 		interval_of_thread(model, thread, kind, wait->name, wait->since_ns);
 
+	interval.context.owner = wait->owner;
 	if (thread->now.phase == PHASE_RUNNING && thread->now.wake_ns >= wait->since_ns &&
 	    actor_kind(thread->now.waker.who) == ACTOR_THREAD)
 		interval.context.owner = actor_id(thread->now.waker.who);
@@ -172,21 +184,28 @@ static const struct thread *caller_of(struct model *model, const struct event *e
 	return thread && thread->id ? thread : NULL;
 }
 
-/* No wake ties a waiter that spins to the owner, so there the address alone may have to. */
-static uint32_t scope_of_futex(const struct thread *thread, enum lock_type type)
+static bool may_share_process(const struct thread *a, const struct thread *b)
 {
-	return type == LOCK_PI_FUTEX && thread->pid == TID_NONE ? 0 :
-								  (uint32_t)thread_process(thread);
+	return thread_process(a) == thread_process(b) || a->pid == TID_NONE || b->pid == TID_NONE;
 }
 
 /* A waiter that spins is not woken, so only this call shows who had the lock. */
-static void tell_unlock(struct model *model, const struct event *event, const struct thread *thread)
+static void follow_unlock(struct model *model, const struct event *event,
+			  const struct thread *thread)
 {
-	struct lock_wait lock = { .type = LOCK_PI_FUTEX };
+	const struct locks *locks = tracker_state(model, TRACKER_lock);
+	uint32_t id = map_get(&locks->pi_waiters, event->syscall.address);
 
-	identify(model, &lock, event->syscall.address, scope_of_futex(thread, LOCK_PI_FUTEX));
+	if (!id || id == thread->id)
+		return;
+	const struct thread *waiter = threads_at(&model->threads, id);
+	struct lock_wait *wait = &locks_of(model, waiter)->in_call;
+	if (!wait->is_open || wait->id != event->syscall.address ||
+	    !may_share_process(waiter, thread))
+		return;
+	wait->owner = thread->id;
 	tell_clue(model,
-		  (struct clue){ CLUE_RELEASE, lock.number, model->now_ns, (int32_t)thread->id });
+		  (struct clue){ CLUE_RELEASE, wait->number, model->now_ns, (int32_t)thread->id });
 }
 
 /* Condition variables and semaphores use futexes too, and idle threads sleep in those. */
@@ -205,15 +224,18 @@ static void follow_futex(struct model *model, const struct event *event)
 		return;
 	struct lock_wait *wait = &locks_of(model, thread)->in_call;
 	wait->is_open = false;
-	if (command == FUTEX_UNLOCK_PI && model->observer)
-		tell_unlock(model, event, thread);
+	if (command == FUTEX_UNLOCK_PI)
+		follow_unlock(model, event, thread);
+	if (is_pi)
+		map_put(&((struct locks *)tracker_state(model, TRACKER_lock))->pi_waiters,
+			event->syscall.address, thread->id);
 	if (!is_pi && !is_mutex && !(model->observer && is_wait))
 		return;
 	begin_wait(model, event, wait,
 		   is_pi    ? LOCK_PI_FUTEX :
 		   is_mutex ? LOCK_FUTEX :
 			      LOCK_CONDITION);
-	identify(model, wait, event->syscall.address, scope_of_futex(thread, wait->type));
+	identify(model, wait, event->syscall.address, (uint32_t)thread_process(thread));
 }
 
 static void follow_flock(struct model *model, const struct event *event)

@@ -26,7 +26,8 @@ struct stack_facts {
 
 struct stack_state {
 	ARRAY(struct logged_stack) cpus;
-	struct map joined;		       /* by the two parts */
+	ARRAY(struct logged_stack) threads; /* the latest of each that was logged before a switch */
+	struct map joined;		    /* by the two parts */
 	KEYED_ARRAY(struct stack_facts) facts; /* by stack */
 };
 
@@ -38,11 +39,20 @@ static struct logged_stack *latest_of(struct model *model, uint16_t cpu)
 	return &tracker->cpus.items[cpu];
 }
 
+static struct logged_stack *early_stack_of(struct model *model, const struct thread *thread)
+{
+	struct stack_state *tracker = tracker_state(model, TRACKER_stack);
+
+	ARRAY_EXTEND(&tracker->threads, (size_t)thread->id + 1);
+	return &tracker->threads.items[thread->id];
+}
+
 static void clear_tracker(void *state)
 {
 	struct stack_state *tracker = state;
 
 	free(tracker->cpus.items);
+	free(tracker->threads.items);
 	map_clear(&tracker->joined);
 	KEYED_CLEAR(&tracker->facts);
 }
@@ -175,8 +185,10 @@ static void follow_stack(struct model *model, const struct event *event)
 	if (lock_is_awaited(model, thread) && is_in_condition_wait(model, event->stack.id))
 		lock_deny(model, thread);
 	if (!thread_is_off_cpu(thread) || thread == model->cpus[event->cpu].current) {
-		if (facts.is_in_scheduler || lock_is_awaited(model, thread))
+		if (facts.is_in_scheduler || lock_is_awaited(model, thread)) {
 			latest->occasion = BEFORE_SWITCH;
+			*early_stack_of(model, thread) = *latest;
+		}
 		return;
 	}
 	latest->occasion = AT_SWITCH;
@@ -194,12 +206,14 @@ static void on_switch(struct model *model, const struct event *event, const stru
 
 	(void)next;
 	thread->now.stack = STACK_NONE;
-	if (latest->occasion != BEFORE_SWITCH)
-		return;
-	if (latest->thread == prev &&
+	if (latest->occasion == BEFORE_SWITCH && latest->thread == prev &&
 	    (lock_is_awaited(model, prev) || facts_of(model, latest->kernel).is_in_scheduler))
 		give_to_thread(model, thread, latest);
-	*latest = (struct logged_stack){ 0 };
+	/* An interrupt's sample, or a preemption, may come between a call and its sleep. */
+	else if (early_stack_of(model, prev)->time_ns >= lock_call_since(model, prev))
+		give_to_thread(model, thread, early_stack_of(model, prev));
+	if (latest->occasion == BEFORE_SWITCH)
+		*latest = (struct logged_stack){ 0 };
 }
 
 static void finish(struct model *model)

@@ -250,6 +250,8 @@ void tell_function(struct model *model, const struct thread *thread, name_id fun
 
 /* locks.c: whether the thread has begun to wait for a lock. */
 bool lock_is_awaited(const struct model *model, const struct thread *thread);
+/* When the system call began in which it waits for one, or INT64_MAX. */
+int64_t lock_call_since(const struct model *model, const struct thread *thread);
 /* Its stack shows that it waits on a condition variable. musl's look like a mutex. */
 void lock_deny(struct model *model, const struct thread *thread);
 

@@ -59,7 +59,7 @@ static bool guess(struct insight *insight, const char *sentence)
 	insight->is_likely = true;
 	insight->sentence = sentence ?:
 				       "It got almost no share, so its cgroup likely has a far lower "
-				    "cpu.weight than the holder's.";
+				       "cpu.weight than the holder's.";
 	insight->missing_events = "with whylate record, which saves each cgroup's weight and quota";
 	return true;
 }
