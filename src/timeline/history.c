@@ -162,7 +162,9 @@ void history_flush(struct analysis *analysis)
 
 	const struct holders *holders = model_holders(history->model);
 
-	for (unsigned cpu = 0; history->store && cpu < CPU_LIMIT; cpu++)
+	if (!history->store || !model_has_begun(history->model))
+		return;
+	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++)
 		if (holders->cpus[cpu].count)
 			copy_log(history, cpu, &holders->cpus[cpu]);
 }
