@@ -190,7 +190,7 @@ static void scan_samples(const struct history *history, void *owner,
 }
 
 struct sampling {
-	ARRAY(int64_t) last_ns; /* by thread */
+	KEYED_ARRAY(int64_t) last_ns; /* by thread */
 	int64_t gaps_ns[GAPS_MEASURED];
 	size_t gaps;
 };
@@ -200,9 +200,7 @@ static bool measure_gap(void *owner, const struct history *history, const struct
 	struct sampling *sampling = owner;
 
 	(void)history;
-	uint32_t thread = (uint32_t)sample->amount;
-	ARRAY_EXTEND(&sampling->last_ns, (size_t)thread + 1);
-	int64_t *last_ns = &sampling->last_ns.items[thread];
+	int64_t *last_ns = KEYED_FIND_OR_ADD(&sampling->last_ns, (uint64_t)sample->amount);
 	if (*last_ns && *last_ns < sample->start_ns)
 		sampling->gaps_ns[sampling->gaps++] = sample->start_ns - *last_ns;
 	*last_ns = sample->start_ns;
@@ -231,7 +229,7 @@ static int64_t period_of_samples(const struct history *history)
 
 	scan_samples(history, &sampling, measure_gap);
 	sort_times(sampling.gaps_ns, sampling.gaps);
-	free(sampling.last_ns.items);
+	KEYED_CLEAR(&sampling.last_ns);
 	return sampling.gaps_ns[sampling.gaps / 2];
 }
 

@@ -12,7 +12,7 @@
 #define LAZY_LIBRARY(name, file, EACH)                                          \
 	static struct {                                                         \
 		EACH(LIBRARY_POINTER)                                           \
-	} name;                                                                 \
+	}(name);                                                                \
 	static bool name##_load(struct error *err)                              \
 	{                                                                       \
 		static const char *const names[] = { EACH(LIBRARY_NAME) NULL }; \
