@@ -63,14 +63,14 @@ void flame_init(struct flame *flame, struct selection *selection)
 static void add_time(struct flame *flame, name_id comm, enum interval_kind kind, stack_id stack,
 		     int64_t time_ns)
 {
+	if (!time_ns)
+		return;
 	struct flame_row own = { comm,
 				 stacks_folded(model_info(flame->selection->model)->stacks, stack),
 				 stack, kind_is_in(kind, KINDS_OF_WAITS) ? KIND_WOKEN : kind };
 	uint64_t key = hash_u64((uint64_t)comm << 32 | own.folded) + own.kind;
 	struct flame_row *row = KEYED_FIND(&flame->rows, key);
 
-	if (!time_ns)
-		return;
 	if (!row)
 		*(row = KEYED_ADD(&flame->rows, key)) = own;
 	row->total_ns = add_saturating(row->total_ns, time_ns);

@@ -23,6 +23,11 @@ name_id names_intern_address(struct names *names, uint64_t address);
 /* Lives as long as the table. NULL for NAME_NONE. */
 const char *names_text(const struct names *names, name_id id);
 
+static inline name_id names_intern_unless_empty(struct names *names, struct span text)
+{
+	return span_is_empty(text) ? NAME_NONE : names_intern(names, text);
+}
+
 /* A copy that lives as long as the table. */
 static inline const char *names_keep(struct names *names, struct span text)
 {

@@ -78,6 +78,21 @@ static inline const char *span_find(struct span span, const char *needle)
 	return memmem(span.start, span_length(span), needle, strlen(needle));
 }
 
+/* The lists of these two end with NULL. */
+static inline bool span_starts_any(struct span span, const char *const *prefixes)
+{
+	while (*prefixes && !span_starts(span, *prefixes))
+		prefixes++;
+	return *prefixes;
+}
+
+static inline bool span_has_any(struct span span, const char *const *needles)
+{
+	while (*needles && !span_find(span, *needles))
+		needles++;
+	return *needles;
+}
+
 /* Steps to just after the first `needle`, if there is one. */
 static inline bool span_skip_past(struct span *span, const char *needle)
 {
@@ -104,6 +119,14 @@ static inline struct span span_through_last(struct span span, char c)
 	const char *found = memrchr(span.start, c, span_length(span));
 
 	return (struct span){ span.start, found ? found + 1 : span.start };
+}
+
+/* The folder that holds the path, with no slash at its end. */
+static inline struct span span_parent(struct span path)
+{
+	path = span_through_last(path, '/');
+	path.end -= !span_is_empty(path);
+	return path;
 }
 
 static inline bool is_digit(char c)

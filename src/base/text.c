@@ -10,6 +10,12 @@ void text_add_repeated(struct text *text, const char *more, size_t times)
 		text_add_span(text, piece);
 }
 
+void text_add_hex(struct text *text, struct span bytes)
+{
+	for (const char *at = bytes.start; at < bytes.end; at++)
+		text_printf(text, "%02x", (unsigned char)*at);
+}
+
 void text_add_int(struct text *text, int64_t value)
 {
 	uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;

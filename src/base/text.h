@@ -38,6 +38,8 @@ static inline void text_add_char(struct text *text, char c)
 
 void text_add_repeated(struct text *text, const char *more, size_t times);
 void text_add_int(struct text *text, int64_t value);
+/* Two digits for each byte. */
+void text_add_hex(struct text *text, struct span bytes);
 __attribute__((format(printf, 2, 3))) void text_printf(struct text *text, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void text_vprintf(struct text *text, const char *format,
 							va_list arguments);

@@ -111,14 +111,13 @@ bool catalog_bind(const struct catalog_entry *entry,
 
 bool catalog_is_telling_frame(struct span function)
 {
-	static const char *const generic[] = { "schedule",   "sched_switch", "trace_",
-					       "traceiter",  "wait_for_com", "bit_wait",
-					       "wait_on_bit" };
+	static const char *const generic[] = { "schedule",     "sched_switch",
+					       "trace_",       "traceiter",
+					       "wait_for_com", "bit_wait",
+					       "wait_on_bit",  NULL };
 
-	for (size_t i = 0; i < COUNT_OF(generic); i++)
-		if (span_find(function, generic[i]))
-			return false;
-	return !span_is_empty(function) && !strchr("0<[", *function.start);
+	return !span_has_any(function, generic) && !span_is_empty(function) &&
+	       !strchr("0<[", *function.start);
 }
 
 enum event_context catalog_context_of_frame(struct span function)

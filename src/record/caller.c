@@ -43,7 +43,6 @@ static bool become_caller(void)
 	       setgid((gid_t)gid) == 0 && setuid((uid_t)uid) == 0;
 }
 
-/* The pipe closes at the exec, or else carries the reason why there was none. */
 static struct rlimit file_limit;
 
 void caller_raise_file_limit(void)
@@ -53,6 +52,7 @@ void caller_raise_file_limit(void)
 			  &(struct rlimit){ file_limit.rlim_max, file_limit.rlim_max });
 }
 
+/* The pipe closes at the exec, or else carries the reason why there was none. */
 pid_t caller_run(char *const *words, struct error *err)
 {
 	int failure = 0;

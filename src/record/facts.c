@@ -79,11 +79,6 @@ void facts_free(struct facts *facts)
 	free(facts);
 }
 
-static name_id name_unless_empty(struct facts *facts, struct span text)
-{
-	return span_is_empty(text) ? NAME_NONE : names_intern(facts->names, text);
-}
-
 static struct span read_control(struct facts *facts, struct span path, const char *file)
 {
 	return proc_read(&facts->buffer, "%s%.*s/%s", facts->cgroup_root, SPAN_ARGS(path), file);
@@ -103,7 +98,8 @@ static name_id read_limit(struct facts *facts, struct span path, int limit)
 	SCOPED(text) value = { 0 };
 
 	if (!facts->is_first_version)
-		return name_unless_empty(facts, read_control(facts, path, limit_names[limit]));
+		return names_intern_unless_empty(facts->names,
+						 read_control(facts, path, limit_names[limit]));
 	int64_t number = limit == MEMORY_HIGH ?
 				 0 :
 				 read_number(facts, path,
@@ -113,14 +109,13 @@ static name_id read_limit(struct facts *facts, struct span path, int limit)
 			    read_number(facts, path, "cpu.cfs_period_us"));
 	else if (number > 0)
 		text_add_int(&value, MAX((number * 100 + 512) / 1024, 1));
-	return name_unless_empty(facts, text_span(&value));
+	return names_intern_unless_empty(facts->names, text_span(&value));
 }
 
 /* The limits of those above it hold for it too. */
 static void examine_cgroup(struct facts *facts, struct span path)
 {
-	for (; span_length(path) > 1;
-	     path = span_through_last(path, '/'), path.end -= !span_is_empty(path)) {
+	for (; span_length(path) > 1; path = span_parent(path)) {
 		name_id name = names_intern(facts->names, path);
 		struct cgroup_facts *cgroup = KEYED_FIND_OR_ADD(&facts->cgroups, name);
 
@@ -147,7 +142,7 @@ static name_id cgroup_of(struct facts *facts, int32_t tid)
 		while (!span_is_empty(controllers))
 			is_ours |= span_equals(span_split(&controllers, ','), "cpu");
 		if (is_ours && !span_ends(line, " (deleted)"))
-			return name_unless_empty(facts, line);
+			return names_intern_unless_empty(facts->names, line);
 	}
 	return NAME_NONE;
 }
@@ -162,7 +157,8 @@ static bool examine_thread(struct facts *facts, int32_t tid)
 	struct thread_facts *thread = KEYED_FIND_OR_ADD(&facts->threads, (uint32_t)tid);
 	thread->tid = tid;
 	thread->gone_ns = 0;
-	thread->cpus = name_unless_empty(facts, span_trimmed(span_split(&status, '\n')));
+	thread->cpus =
+		names_intern_unless_empty(facts->names, span_trimmed(span_split(&status, '\n')));
 	thread->cgroup = cgroup_of(facts, tid) ?: thread->cgroup;
 	if (thread->cgroup && facts->cgroup_root)
 		examine_cgroup(facts, span_of(names_text(facts->names, thread->cgroup)));

@@ -4,13 +4,6 @@
 #define LARGE_BUFFER_SIZE ((size_t)32 << 20)
 #define ALL_BUFFERS_SIZE ((size_t)256 << 20)
 
-static bool starts_with_any(struct span name, const char *const *starts)
-{
-	while (*starts && !span_starts(name, *starts))
-		starts++;
-	return *starts;
-}
-
 /* Sampling at the tick costs no interrupt, and leaves an idle or nohz_full CPU alone. */
 static void study_symbols(struct ranges *entries, struct span lines, struct text *tick_filter)
 {
@@ -38,10 +31,10 @@ static void study_symbols(struct ranges *entries, struct span lines, struct text
 		struct span name = span_take_field(&line);
 		if (is_in_entry)
 			entries->items[entries->count - 1].high = (int64_t)address;
-		is_in_entry = starts_with_any(name, entry_names) && !span_ends(name, "_handler");
+		is_in_entry = span_starts_any(name, entry_names) && !span_ends(name, "_handler");
 		if (is_in_entry)
 			ARRAY_PUSH(entries, (struct range){ (int64_t)address, (int64_t)address });
-		if (starts_with_any(name, ticks))
+		if (span_starts_any(name, ticks))
 			text_printf(tick_filter, " || function == %#llx",
 				    (unsigned long long)address);
 	}

@@ -62,8 +62,7 @@ const char *flame_state_name(const struct flame_row *row)
 
 void flame_add_folded(struct text *out, const struct model *model, const struct flame_row *row)
 {
-	for (const char *name = model_name(model, row->comm) ?: "?"; *name; name++)
-		text_add_char(out, (char)(*name == ';' ? ':' : *name));
+	folded_add_name(out, model_name(model, row->comm) ?: "?");
 	if (row->folded)
 		text_printf(out, ";%s", model_name(model, row->folded));
 	if (!row->folded || row->kind != KIND_RUNNING)

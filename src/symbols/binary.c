@@ -32,8 +32,8 @@ static void read_headers(struct binary *binary)
 	ssize_t size = dwelf_elf_gnu_build_id(binary->elf, (const void **)&id);
 	GElf_Phdr segment;
 
-	for (ssize_t i = 0; i < size; i++)
-		text_printf(&binary->build_id, "%02x", id[i]);
+	if (size > 0)
+		text_add_hex(&binary->build_id, span_at(id, (size_t)size));
 	text_string(&binary->build_id);
 	for (int i = 0; i < UINT16_MAX && gelf_getphdr(binary->elf, i, &segment); i++)
 		if (segment.p_type == PT_LOAD)

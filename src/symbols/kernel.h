@@ -5,6 +5,12 @@
 
 struct symbols;
 
+/* Fills in the symbols when an address first needs a name, as kallsyms is large. */
+struct symbol_loader {
+	void (*load)(void *owner, struct symbols *symbols);
+	void *owner;
+};
+
 struct symbols *symbols_new(struct names *names);
 void symbols_free(struct symbols *symbols);
 /* Both copy the text. */

@@ -66,18 +66,13 @@ uint32_t modules_add(struct modules *modules, const struct module_identity *iden
 	return number;
 }
 
-static name_id name_unless_empty(struct modules *modules, struct span text)
-{
-	return span_is_empty(text) ? NAME_NONE : names_intern(modules->names, text);
-}
-
 void modules_add_function(struct modules *modules, uint32_t module, uint64_t offset,
 			  struct span name, struct span source)
 {
 	pthread_mutex_lock(&modules->lock);
 	*KEYED_FIND_OR_ADD(&modules->all.items[module].functions, offset) =
-		(struct known_function){ name_unless_empty(modules, name),
-					 name_unless_empty(modules, source), true };
+		(struct known_function){ names_intern_unless_empty(modules->names, name),
+					 names_intern_unless_empty(modules->names, source), true };
 	pthread_mutex_unlock(&modules->lock);
 }
 
@@ -87,7 +82,8 @@ struct module_identity modules_identity(struct modules *modules, uint32_t module
 	struct module_identity identity = modules->all.items[module].identity;
 	const struct binary *binary = modules->all.items[module].file.binary;
 	if (binary && !identity.build_id)
-		identity.build_id = name_unless_empty(modules, span_of(binary_build_id(binary)));
+		identity.build_id =
+			names_intern_unless_empty(modules->names, span_of(binary_build_id(binary)));
 	pthread_mutex_unlock(&modules->lock);
 	return identity;
 }
@@ -119,7 +115,7 @@ static struct known_function *function_at(struct modules *modules, struct module
 	if (symbol)
 		demangle(&name, symbol);
 	function = KEYED_ADD(&module->functions, offset);
-	function->name = name_unless_empty(modules, text_span(&name));
+	function->name = names_intern_unless_empty(modules->names, text_span(&name));
 	return function;
 }
 
@@ -141,7 +137,7 @@ name_id modules_source(struct modules *modules, uint32_t module, uint64_t offset
 	struct known_function *function = function_at(modules, own, offset);
 	if (!function->has_source && find_address(modules, own, offset, &address)) {
 		binary_add_source(own->file.binary, address, &text);
-		function->source = name_unless_empty(modules, text_span(&text));
+		function->source = names_intern_unless_empty(modules->names, text_span(&text));
 	}
 	function->has_source = true;
 	name_id source = function->source;
@@ -220,11 +216,8 @@ bool path_is_of_runtime(struct span path)
 {
 	static const char *const starts[] = { "libc.so", "libc-",     "libpthread", "librt.so",
 					      "ld-",	 "libstdc++", "libc++",	    "libgcc_s",
-					      "libm.so", "libm-",     "[vdso]" };
+					      "libm.so", "libm-",     "[vdso]",	    NULL };
 
 	path.start = span_through_last(path, '/').end;
-	for (size_t i = 0; i < COUNT_OF(starts); i++)
-		if (span_starts(path, starts[i]))
-			return true;
-	return false;
+	return span_starts_any(path, starts);
 }

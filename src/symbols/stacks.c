@@ -158,6 +158,12 @@ bool stacks_is_uninformative(struct stacks *stacks, stack_id stack)
 	       (path && path_is_of_runtime(span_of(names_text(stacks->names, path))));
 }
 
+void folded_add_name(struct text *out, const char *name)
+{
+	for (; *name; name++)
+		text_add_char(out, (char)(*name == ';' ? ':' : *name));
+}
+
 name_id stacks_folded(struct stacks *stacks, stack_id stack)
 {
 	SCOPED(text) text = { 0 };
@@ -170,12 +176,8 @@ name_id stacks_folded(struct stacks *stacks, stack_id stack)
 		return folded;
 	list_frames(stacks, stack, &frames);
 	for (size_t left = frames.count; left > 0; left--) {
-		const char *name =
-			names_text(stacks->names, function_of(stacks, &frames.items[left - 1]));
-
-		/* Java's names hold semicolons. */
-		for (; *name; name++)
-			text_add_char(&text, (char)(*name == ';' ? ':' : *name));
+		folded_add_name(&text, names_text(stacks->names,
+						  function_of(stacks, &frames.items[left - 1])));
 		text_add(&text, left > 1 ? ";" : "");
 	}
 	folded = names_intern(stacks->names, text_span(&text));

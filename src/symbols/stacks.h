@@ -68,6 +68,8 @@ name_id stacks_function(struct stacks *stacks, stack_id stack);
 name_id stacks_source(struct stacks *stacks, stack_id stack);
 /* Whether it lies in the C or C++ runtime, or has no name. */
 bool stacks_is_uninformative(struct stacks *stacks, stack_id stack);
+/* A semicolon, as in Java's names, would split the frame, so it becomes a colon. */
+void folded_add_name(struct text *out, const char *name);
 /* All its functions, from the outermost, with semicolons between. */
 name_id stacks_folded(struct stacks *stacks, stack_id stack);
 /* Whether a kernel function has been asked for that had only an address. */

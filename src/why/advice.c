@@ -179,8 +179,7 @@ static void add_stacks(struct answer *answer, const struct model *model)
 {
 	const struct diagnosis *diagnosis = &answer->diagnosis;
 	const struct code *code = &diagnosis->code;
-	bool is_of_crowd =
-		diagnosis_blames_crowd(diagnosis) && !actor_is_handler(diagnosis->main->longest.by);
+	bool is_of_crowd = code_is_of_crowd(diagnosis);
 
 	add_stack(&answer->notes[NOTE_STUCK_STACK], model,
 		  thread_label(model, diagnosis->delay.thread), "slept", code->stuck);

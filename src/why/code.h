@@ -6,6 +6,12 @@
 /* Sets the diagnosis's `code`. Its insight must be set. */
 void code_find(struct diagnosis *diagnosis, const struct history *history);
 
+/* Whether the culprit's code is what many threads ran, and not one thread or a handler. */
+static inline bool code_is_of_crowd(const struct diagnosis *diagnosis)
+{
+	return diagnosis_blames_crowd(diagnosis) && !actor_is_handler(diagnosis->main->longest.by);
+}
+
 struct function_list {
 	ARRAY(const char *);
 };

@@ -25,20 +25,12 @@ static bool is_in_kernel(const struct model *model, stack_id stack)
 	return stacks_frame(stacks_of(model), stack)->module == NAMED_IN_KERNEL;
 }
 
-static bool has_any(const char *name, const char *const *words)
-{
-	for (; *words; words++)
-		if (strstr(name, *words))
-			return true;
-	return false;
-}
-
 static stack_id trimmed(const struct model *model, stack_id stack)
 {
 	static const char *const tracing[] = { "trace_", "traceiter", "__schedule", NULL };
 
 	while (stack && is_in_kernel(model, stack) &&
-	       (has_any(function_of(model, stack), tracing) ||
+	       (span_has_any(span_of(function_of(model, stack)), tracing) ||
 		strcmp(function_of(model, stack), "schedule") == 0))
 		stack = caller_of(model, stack);
 	return stack;
@@ -138,7 +130,8 @@ void code_add_stack(struct text *out, const struct model *model, stack_id stack)
 	for (stack = trimmed(model, stack); stack; stack = caller_of(model, stack)) {
 		size_t *count = &shown[is_in_kernel(model, stack)];
 
-		if ((is_in_kernel(model, stack) && has_any(function_of(model, stack), glue)) ||
+		if ((is_in_kernel(model, stack) &&
+		     span_has_any(span_of(function_of(model, stack)), glue)) ||
 		    ++*count > FRAMES_SHOWN + 1)
 			continue;
 		text_printf(out, "%s%s", separator,

@@ -24,8 +24,8 @@ static inline bool part_total_is_dense(const struct part_total *total)
 struct insight {
 	const char *detail;
 	const char *resource;
-	const char
-		*activity; /* such as "writing to disk vdc"; it stands in for the cause's words */
+	/* It stands in for the cause's words, as "writing to disk vdc" does. */
+	const char *activity;
 	int64_t activity_ns;
 	const char *sentence; /* to follow the cause's */
 	const char *note;     /* for why, but not for the summary */
@@ -34,8 +34,8 @@ struct insight {
 	uint32_t other_user; /* of the resource, who used it more than the path did */
 	bool names_culprit;
 	actor culprit;
-	int64_t harm_start_ns; /* when the culprit ran to this effect, if not during the main parts
-				*/
+	/* When the culprit ran to this effect, if not during the main parts: */
+	int64_t harm_start_ns;
 	int64_t harm_end_ns;
 	bool is_likely;
 	bool is_proved; /* though the parts only suggest their cause */

@@ -112,8 +112,7 @@ void verdict_add_insight(struct text *out, const struct model *model,
 {
 	const char *place =
 		runs_own_code(diagnosis) ? NULL : code_place_of_culprit(model, &diagnosis->code);
-	bool is_of_crowd =
-		diagnosis_blames_crowd(diagnosis) && !actor_is_handler(diagnosis->main->longest.by);
+	bool is_of_crowd = code_is_of_crowd(diagnosis);
 
 	if (diagnosis->insight.sentence)
 		text_printf(out, " %s", diagnosis->insight.sentence);

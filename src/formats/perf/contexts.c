@@ -1,6 +1,7 @@
 #include "formats/perf/contexts.h"
 
 #include "event/catalog.h"
+#include "formats/tracepoint/addresses.h"
 
 #define STAND_IN_PERIOD_NS (500 * NS_PER_US)
 

@@ -21,8 +21,7 @@ static name_id build_id_of(const struct perf_maps *maps, struct cursor bytes, si
 {
 	SCOPED(text) digits = { 0 };
 
-	while (size-- && cursor_left(&bytes))
-		text_printf(&digits, "%02x", cursor_u8(&bytes));
+	text_add_hex(&digits, span_at(bytes.at, MIN(size, cursor_left(&bytes))));
 	return strspn(text_string(&digits), "0") < digits.count ?
 		       names_intern(maps->names, text_span(&digits)) :
 		       NAME_NONE;
@@ -79,13 +78,11 @@ static bool take_file_identity(const struct perf_maps *maps, struct perf_record 
 
 static bool is_anonymous(struct span path)
 {
-	static const char *const starts[] = { "//",    "/dev/zero", "/anon_hugepage", "/SYSV",
-					      "[heap", "[stack",    "[anon",	      "/memfd:" };
+	static const char *const starts[] = { "//",    "/dev/zero", "/anon_hugepage",
+					      "/SYSV", "[heap",	    "[stack",
+					      "[anon", "/memfd:",   NULL };
 
-	for (size_t i = 0; i < COUNT_OF(starts); i++)
-		if (span_starts(path, starts[i]))
-			return true;
-	return false;
+	return span_starts_any(path, starts);
 }
 
 static void take_mapping(struct perf_maps *maps, struct perf_record record,

@@ -77,13 +77,11 @@ static name_id read_text(const struct sample_reader *reader, unsigned table, str
 	SCOPED(text) digits = { 0 };
 	bool is_hex = true;
 
-	for (const char *at = text.start; table == INTERNED_BUILD_ID && at < text.end; at++) {
+	for (const char *at = text.start; table == INTERNED_BUILD_ID && at < text.end; at++)
 		is_hex &= is_digit(*at) || (*at >= 'a' && *at <= 'f');
-		text_printf(&digits, "%02x", (unsigned char)*at);
-	}
-	return span_is_empty(text) ?
-		       NAME_NONE :
-		       names_intern(reader->info->names, is_hex ? text : text_span(&digits));
+	if (!is_hex)
+		text_add_hex(&digits, text);
+	return names_intern_unless_empty(reader->info->names, is_hex ? text : text_span(&digits));
 }
 
 static struct module_identity read_mapping(const struct sample_reader *reader,

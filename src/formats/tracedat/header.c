@@ -64,8 +64,7 @@ static bool add_buffer(struct dat_file *file, struct span name, struct error *er
 {
 	if (file->buffers.count == BUFFER_LIMIT)
 		return error_set(err, "has more than the limit of %d buffers", BUFFER_LIMIT);
-	ARRAY_PUSH(&file->buffers,
-		   span_is_empty(name) ? NAME_NONE : names_intern(file->info->names, name));
+	ARRAY_PUSH(&file->buffers, names_intern_unless_empty(file->info->names, name));
 	return true;
 }
 

@@ -8,7 +8,7 @@ static name_id clock_in(const struct dat_file *file, struct span text)
 		return NAME_NONE;
 	span_skip_past(&text, "[");
 	text = span_trimmed(span_split(&text, ']'));
-	return span_is_empty(text) ? NAME_NONE : names_intern(file->info->names, text);
+	return names_intern_unless_empty(file->info->names, text);
 }
 
 void dat_options_take_clock(struct dat_file *file, struct span text)

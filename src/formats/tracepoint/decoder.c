@@ -1,64 +1,13 @@
 #include "formats/tracepoint/decoder.h"
 
-#include "event/catalog.h"
-#include "formats/tracepoint/layout.h"
-
-#include <pthread.h>
+#include "formats/tracepoint/addresses.h"
+#include "formats/tracepoint/plan.h"
 
 #define ID_LIMIT 65536
 #define COMMON_SIZE 8 /* type, flags, preempt count and pid, on every kernel that we read */
-#define STATE_TABLE_SIZE 512
 
 /* Every kernel logs a thread's name, tid and priority in a row. */
 enum { THREAD_TID_AT = SHORT_NAME_SIZE, THREAD_PRIO_AT = SHORT_NAME_SIZE + 4 };
-
-/* All that is needed to decode a switch or a wake of the usual shape. The rest are offsets. */
-struct quick_plan {
-	uint16_t id;
-	uint16_t type;
-	uint16_t short_size; /* the largest record that is too short */
-	uint16_t subject;
-	uint16_t prev;
-	uint16_t state_or_cpu;
-	uint8_t state_size;
-	uint8_t kind;
-} __attribute__((aligned(16)));
-
-/* How to read one event type, worked out from its format when the first such record comes. */
-struct plan {
-	struct layout layout;
-	bool ready;
-	uint16_t type;
-	bool is_stack;
-	const struct field *stack_pid; /* of a user stack, or else NULL */
-	struct meaning meaning;
-	uint32_t size;	/* that a record needs for the fields below */
-	uint32_t roles; /* which of them the event has */
-	struct field fields[ROLE_COUNT];
-};
-
-struct decoder {
-	struct trace_info *info;
-	bool swap;
-	ARRAY(struct plan *) plans;	    /* by id */
-	struct quick_plan quick_plans[256]; /* by a record's first byte */
-	struct map cmdlines;
-	struct cmdline {
-		int32_t tid;
-		name_id name;
-	} recent_cmdlines[1024]; /* by the tid's low bits */
-	struct state_bits state_bits;
-	uint16_t states[STATE_TABLE_SIZE];
-	uint8_t contexts[256];
-	struct decoder *original; /* which owns the layouts, cmdlines and symbols; often itself */
-	pthread_mutex_t symbols_lock;
-	struct symbol_loader loader;
-	struct symbols *symbols;
-	struct map address_names; /* spares the lock */
-	const struct spaces *spaces;
-	struct stack_cache *stack_cache; /* made when it is first needed */
-	struct name_cache cache;
-};
 
 struct decoder *decoder_new(struct trace_info *info, bool swap, struct symbol_loader loader)
 {
@@ -234,21 +183,6 @@ static bool bind_fields(struct plan *plan)
 	return true;
 }
 
-static void prepare_stack(struct plan *plan)
-{
-	const struct field *frames = layout_field(&plan->layout, span_of("caller"));
-	const struct field *pid = layout_field(&plan->layout, span_of("tgid"));
-
-	if (pid && pid->shape == FIELD_INTEGER && span_equals(plan->layout.name, "user_stack")) {
-		plan->stack_pid = pid;
-		plan->size = pid->offset + pid->size;
-	}
-	plan->is_stack =
-		frames && (plan->stack_pid || span_equals(plan->layout.name, "kernel_stack"));
-	if (plan->is_stack)
-		plan->fields[ROLE_NAME] = *frames;
-}
-
 static void prepare(struct decoder *decoder, struct plan *plan)
 {
 	plan->ready = true;
@@ -259,7 +193,7 @@ static void prepare(struct decoder *decoder, struct plan *plan)
 		plan->roles = plan->size = 0;
 	}
 	add_quick_plan(decoder, plan);
-	prepare_stack(plan);
+	plan_prepare_stack(plan);
 	if (plan->meaning.kind == EVENT_SWITCH) {
 		state_bits_parse(&decoder->state_bits, plan->layout.print_format);
 		for (unsigned raw = 0; raw < STATE_TABLE_SIZE; raw++)
@@ -272,29 +206,6 @@ static inline uint16_t decode_state(const struct decoder *decoder, int64_t raw)
 	if ((uint64_t)raw < STATE_TABLE_SIZE)
 		return decoder->states[raw];
 	return state_bits_decode(&decoder->state_bits, (uint64_t)raw);
-}
-
-name_id decoder_name_of_address(struct decoder *decoder, uint64_t address)
-{
-	struct decoder *original = decoder->original;
-	name_id name = map_get(&decoder->address_names, address);
-
-	if (name)
-		return name;
-	pthread_mutex_lock(&original->symbols_lock);
-	if (!original->symbols) {
-		original->symbols = symbols_new(decoder->info->names);
-		decoder->loader.load(decoder->loader.owner, original->symbols);
-		if (decoder->info->stacks)
-			symbols_add_file(
-				original->symbols,
-				modules_paths(stacks_modules(decoder->info->stacks)).kallsyms,
-				(struct kernel_anchor){ 0 }, true);
-	}
-	name = symbols_name(original->symbols, address);
-	pthread_mutex_unlock(&original->symbols_lock);
-	map_put(&decoder->address_names, address, name);
-	return name;
 }
 
 static name_id decode_name(struct decoder *decoder, const struct field *field,
@@ -387,56 +298,6 @@ static inline bool decode_quickly(struct decoder *decoder, const struct quick_pl
 	return tid >= 0;
 }
 
-/* A list that is shorter than its room ends at 0 or, on old kernels, at all ones. */
-static stack_id intern_stack(struct decoder *decoder, struct cursor addresses, unsigned width,
-			     struct user_address *user)
-{
-	struct stacks *stacks = decoder->info->stacks;
-	struct frame_list frames;
-
-	for (frames.count = 0; cursor_left(&addresses) >= width;) {
-		uint64_t address = cursor_uint(&addresses, width);
-
-		if (!address || address == UINT64_MAX >> (64 - 8 * width))
-			break;
-		if (user)
-			frame_list_add_user(&frames, stacks, user, address);
-		else
-			frame_list_add(&frames, NAMED_IN_KERNEL,
-				       decoder_name_of_address(decoder, address));
-	}
-	return stacks_intern(stacks, STACK_NONE, &frames);
-}
-
-/* The frames run to the end of the record, whatever the format says, and are aligned as longs. */
-static void decode_stack(struct decoder *decoder, const struct plan *plan, const uint8_t *record,
-			 size_t size, struct event *event)
-{
-	size_t start = MIN(plan->fields[ROLE_NAME].offset, size);
-	struct user_address user = { decoder->spaces };
-
-	event->kind = EVENT_STACK;
-	event->name = NAME_NONE;
-	event->stack.id = STACK_NONE;
-	event->stack.is_user = plan->stack_pid;
-	if (!decoder->info->wants_stacks)
-		return;
-	if (plan->stack_pid)
-		user.pid = tid_checked(field_integer(plan->stack_pid, record, decoder->swap));
-	if (plan->stack_pid && user.spaces)
-		user.space = spaces_at(user.spaces, user.pid, event->time_ns);
-	if (!decoder->stack_cache)
-		decoder->stack_cache = NEW(struct stack_cache);
-	struct stack_cache_entry *known =
-		stack_cache_find(decoder->stack_cache, span_at(record + start, size - start),
-				 (uint64_t)user.space << 32 | (uint32_t)user.pid);
-	if (!known->stack)
-		known->stack = intern_stack(
-			decoder, cursor_over(record + start, size - start, decoder->swap),
-			start % 8 ? 4 : 8, plan->stack_pid ? &user : NULL);
-	event->stack.id = known->stack;
-}
-
 static void decode_marker(const struct decoder *decoder, struct span bytes, struct event *event)
 {
 	marker_parse(event, span_split(&bytes, '\0'), decoder->info->names);
@@ -463,7 +324,7 @@ NOINLINE static bool decode_any(struct decoder *decoder, const uint8_t *record, 
 	event->pid = TID_NONE;
 	decode_current(decoder, record, decoder->swap, event);
 	if (UNLIKELY(plan->is_stack))
-		decode_stack(decoder, plan, record, size, event);
+		plan_decode_stack(decoder, plan, record, size, event);
 	else if (UNLIKELY(plan->meaning.kind == EVENT_MARKER) &&
 		 plan->fields[ROLE_NAME].shape != FIELD_INTEGER)
 		decode_marker(decoder,
@@ -521,8 +382,7 @@ static void describe_field(struct decoder *decoder, const struct field *field,
 	}
 	struct span bytes = field_bytes(field, record, size, decoder->swap);
 	if (!span_starts(field->type, "char") && !span_find(field->type, "_loc char")) {
-		for (const char *at = bytes.start; at < bytes.end; at++)
-			text_printf(&digits, "%02x", (unsigned char)*at);
+		text_add_hex(&digits, bytes);
 		bytes = span_of(text_string(&digits));
 	}
 	detail_add_text(detail, SCOPE_PAYLOAD, field->name, bytes);

@@ -6,12 +6,6 @@
 
 struct decoder;
 
-/* Fills in the symbols when an address first needs a name, as kallsyms is large. */
-struct symbol_loader {
-	void (*load)(void *owner, struct symbols *symbols);
-	void *owner;
-};
-
 struct decoder *decoder_new(struct trace_info *info, bool swap, struct symbol_loader loader);
 /* One for another thread. The original must outlive it, and must not decode or be added to. */
 struct decoder *decoder_for_thread(struct decoder *original);
@@ -32,5 +26,3 @@ bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 		    struct event *event);
 /* All the fields of a record that has been decoded. */
 struct detail *decoder_describe(struct decoder *decoder, const uint8_t *record, size_t size);
-/* The kernel function or constant string there, or else the number in hex. */
-name_id decoder_name_of_address(struct decoder *decoder, uint64_t address);

@@ -1,4 +1,5 @@
 sources += files(
+  'addresses.c',
   'decoder.c',
   'layout.c',
   'metadata.c',

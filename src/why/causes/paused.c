@@ -37,8 +37,7 @@ const struct cause paused_cause = {
 	.claim = claim,
 	.describe = describe,
 	.remedy = "Look outside this kernel: at the host of a virtual machine (its load, snapshots "
-		  "and "
-		  "migrations), or at the firmware (SMIs, which the hwlat tracer finds).",
+		  "and migrations), or at the firmware (SMIs, which the hwlat tracer finds).",
 	.strikes_many = true,
 	.blames_nobody = true,
 	.ignores_interrupts = true,

@@ -40,8 +40,7 @@ const char *quota_of_cgroup(const struct model *model, const char *path, struct 
 
 		if (quota && is_digit(*quota))
 			return quota;
-		*limited = span_through_last(*limited, '/');
-		limited->end -= !span_is_empty(*limited);
+		*limited = span_parent(*limited);
 	}
 	return NULL;
 }

@@ -168,8 +168,8 @@ static void describe_use(const struct disk_use *use, struct text *words, struct 
 /* Without block events, a stack proves it, and the name of the waking interrupt suggests it. */
 static bool waits_for_disk(const struct inquiry *inquiry, struct insight *insight)
 {
-	static const char *const handlers[] = { "BLOCK", "nvme",   "-req.",   "ahci",	"ata_",
-						"mmc",	 "ufshcd", "mpt3sas", "megasas" };
+	static const char *const handlers[] = { "BLOCK", "nvme",   "-req.",   "ahci",	 "ata_",
+						"mmc",	 "ufshcd", "mpt3sas", "megasas", NULL };
 	const struct part *part = inquiry->part;
 	const char *waker =
 		actor_is_handler(part->by) ? model_name(inquiry->model, actor_id(part->by)) : NULL;
@@ -178,8 +178,7 @@ static bool waits_for_disk(const struct inquiry *inquiry, struct insight *insigh
 	    inquiry_stack_has(inquiry, (const char *const[]){ "*io_schedule*",
 							      "balance_dirty_pages*", NULL }))
 		return true;
-	for (size_t i = 0; waker && i < COUNT_OF(handlers); i++)
-		insight->is_likely |= strstr(waker, handlers[i]) != NULL;
+	insight->is_likely |= waker && span_has_any(span_of(waker), handlers);
 	return insight->is_likely;
 }
 
