@@ -1,30 +1,34 @@
 #include "base/map.h"
 
-uint64_t hash_bytes(const void *bytes, size_t length)
-{
-	const uint8_t *at = bytes;
-	uint64_t hash = length;
-	uint64_t lanes[] = { 1, 2, 3, 4 };
-	uint64_t word;
+#include "base/nanos.h"
 
-	/* Four chains, so that one multiplication need not wait for another. */
-	if (length >= 2 * sizeof(lanes)) {
-		for (; length >= sizeof(lanes); length -= sizeof(lanes)) {
-			for (size_t i = 0; i < COUNT_OF(lanes); i++, at += sizeof(word)) {
-				memcpy(&word, at, sizeof(word));
-				lanes[i] = hash_u64(lanes[i] ^ word);
-			}
-		}
-		for (size_t i = 0; i < COUNT_OF(lanes); i++)
-			hash = hash_u64(hash ^ lanes[i]);
+static inline uint64_t mix(uint64_t a, uint64_t b)
+{
+	wide_uint product = (wide_uint)a * b;
+
+	return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* Each pair of words has a key of its own, so that no multiplication waits for another. */
+inline uint64_t hash_bytes(const void *bytes, size_t length)
+{
+	const uint64_t step = 0x9e3779b97f4a7c15U;
+	const uint8_t *at = bytes;
+	uint64_t words[2];
+	uint64_t sum = length;
+	uint64_t key = step;
+
+	for (; length >= sizeof(words); length -= sizeof(words), at += sizeof(words)) {
+		memcpy(words, at, sizeof(words));
+		sum += mix(words[0] ^ key, words[1] ^ (key + step));
+		key += 2 * step;
 	}
-	for (; length >= sizeof(word); length -= sizeof(word), at += sizeof(word)) {
-		memcpy(&word, at, sizeof(word));
-		hash = hash_u64(hash ^ word);
-	}
-	for (word = 0; length; length--)
-		word = word << 8 | *at++;
-	return hash_u64(hash ^ word);
+	words[0] = words[1] = 0;
+	if (length >= sizeof(*words))
+		memcpy(words, at, sizeof(*words));
+	for (size_t left = length % sizeof(*words); left; left--)
+		words[1] = words[1] << 8 | at[--length];
+	return mix(sum + mix(words[0] ^ key, words[1] ^ (key + step)), step);
 }
 
 static void grow(struct map *map)

@@ -202,15 +202,19 @@ static inline bool span_take_int(struct span *span, int64_t *value)
 /* Takes hexadecimal digits, with or without 0x. */
 static inline bool span_take_hex(struct span *span, uint64_t *value)
 {
+	/* Their values plus one. A test for a digit or a letter would often be mispredicted. */
+	static const uint8_t hex_digits[256] = {
+		['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, ['A'] = 11, 12, 13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16
+	};
 	const char *digits = span->start + (span_starts(*span, "0x") ? 2 : 0);
 	const char *at = digits;
 
 	for (*value = 0; at < span->end; at++) {
-		unsigned letter = (unsigned char)((*at | 0x20) - 'a');
+		unsigned digit = hex_digits[(unsigned char)*at];
 
-		if (!is_digit(*at) && letter >= 6)
+		if (!digit)
 			break;
-		*value = *value << 4 | (is_digit(*at) ? (unsigned)(*at - '0') : letter + 10);
+		*value = *value << 4 | (digit - 1);
 	}
 	if (at == digits || at - digits > 16)
 		return false;

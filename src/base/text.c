@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#define FILE_STEP ((size_t)64 << 10)
+
 void text_add_repeated(struct text *text, const char *more, size_t times)
 {
 	struct span piece = span_of(more);
@@ -69,14 +71,16 @@ void text_clear(struct text *text)
 bool text_add_file(struct text *text, const char *path)
 {
 	FILE *file = fopen(path, "re");
-	AUTO_FREE char *content = NULL;
-	size_t room = 0;
+	size_t start = text->count;
 
 	if (!file)
 		return false;
-	bool has_text = getdelim(&content, &room, '\0', file) > 0;
-	if (has_text)
-		text_add(text, content);
+	/* It stops at a NUL, so that a device or a binary file is not read without end. */
+	for (size_t size = FILE_STEP; size == FILE_STEP; text->count += size) {
+		ARRAY_RESERVE(text, text->count + FILE_STEP + 1);
+		size = strnlen(text->items + text->count,
+			       fread(text->items + text->count, 1, FILE_STEP, file));
+	}
 	fclose(file);
-	return has_text;
+	return text->count > start;
 }

@@ -22,6 +22,7 @@ static void assemble_switch(struct event *event, const struct role_values *value
 	event_set_prev(event, prev_tid, (name_id)role_get(values, ROLE_OLD_NAME, NAME_NONE));
 	event->sched_switch.prev_prio = prio_checked(role_get(values, ROLE_OLD_PRIO, PRIO_NONE));
 	event->sched_switch.prev_state = (uint16_t)role_get(values, ROLE_STATE, STATE_SLEEPING);
+	event->sched_switch.stack = STACK_NONE;
 	event->sched_switch.next_tid = tid_checked(values->of[ROLE_TID]);
 	event->sched_switch.next_prio = prio_checked(role_get(values, ROLE_PRIO, PRIO_NONE));
 	if (event->sched_switch.next_tid == TID_NONE && prev_tid == TID_NONE)

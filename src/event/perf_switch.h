@@ -17,6 +17,7 @@ static inline bool perf_switch_assemble(struct event *event, struct perf_switch 
 	if (record.is_cpu_wide && !record.leaves)
 		return false;
 	event->kind = EVENT_SWITCH;
+	event->sched_switch.stack = STACK_NONE;
 	event->sched_switch.prev_prio = event->sched_switch.next_prio = PRIO_NONE;
 	if (record.leaves) {
 		event->sched_switch.next_tid = record.is_cpu_wide ? record.other_tid : TID_NONE;

@@ -34,15 +34,21 @@ void change_prio(struct model *model, struct thread *thread, int16_t prio, enum 
 	thread_add_prio(thread, prio);
 }
 
-/* Without its offset. An address alone tells the user nothing. */
-void tell_function(struct model *model, const struct thread *thread, name_id function)
+/* An address alone tells the user nothing. */
+name_id function_named(const struct model *model, name_id symbol)
 {
-	struct span rest = span_of(function ? names_text(model->names, function) : "");
+	struct span rest = span_of(symbol ? names_text(model->names, symbol) : "");
 	struct span name = span_split(&rest, '+');
 
-	if (model->observer && thread && !span_is_empty(name) && !is_digit(*name.start))
+	return span_is_empty(name) || is_digit(*name.start) ? NAME_NONE :
+							      names_intern(model->names, name);
+}
+
+void tell_function(struct model *model, const struct thread *thread, name_id function)
+{
+	if (thread && function)
 		tell_clue(model, (struct clue){ CLUE_BLOCKED_IN, thread->id, model->now_ns,
-						(int32_t)names_intern(model->names, name) });
+						(int32_t)function });
 }
 
 static void follow_idle(struct model *model, const struct event *event)
@@ -54,7 +60,8 @@ static void follow_idle(struct model *model, const struct event *event)
 
 static void follow_blocked_reason(struct model *model, const struct event *event)
 {
-	tell_function(model, threads_find(&model->threads, event->task.tid), event->name);
+	if (model->observer)
+		tell_function(model, threads_find(&model->threads, event->task.tid), function_named(model, event->name));
 }
 
 void tell_clue_of_logger(struct model *model, const struct event *event, enum clue_kind kind,

@@ -115,6 +115,8 @@ NOINLINE void follow_batch(struct model *model, const struct event *events, size
 		if (event->kind == EVENT_SWITCH) {
 			cpu->scheduler_events++;
 			follow_switch(model, cpu, event);
+			if (UNLIKELY(event->sched_switch.stack))
+				follow_stack_of_switch(model, event);
 			continue;
 		}
 		follow(model, cpu, event);

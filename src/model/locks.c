@@ -60,7 +60,7 @@ static void clear_locks(void *state)
 	map_clear(&locks->pi_waiters);
 }
 
-static struct thread_locks *locks_of(const struct model *model, const struct thread *thread)
+static inline struct thread_locks *locks_of(const struct model *model, const struct thread *thread)
 {
 	struct locks *locks = tracker_state(model, TRACKER_lock);
 
@@ -75,12 +75,12 @@ static struct lock_wait *innermost_of(struct thread_locks *own)
 					NULL;
 }
 
-bool lock_is_awaited(const struct model *model, const struct thread *thread)
+inline bool lock_is_awaited(const struct model *model, const struct thread *thread)
 {
 	return tracker_state(model, TRACKER_lock) && innermost_of(locks_of(model, thread));
 }
 
-int64_t lock_call_since(const struct model *model, const struct thread *thread)
+inline int64_t lock_call_since(const struct model *model, const struct thread *thread)
 {
 	const struct lock_wait *wait =
 		tracker_state(model, TRACKER_lock) ? &locks_of(model, thread)->in_call : NULL;

@@ -18,20 +18,21 @@ struct logged_stack {
 /* What a stack's frames say. */
 struct stack_facts {
 	name_id telling_function;
-	bool is_in_scheduler;
-	bool is_nanosleep;
-	bool has_user_facts;
-	bool is_condition_wait;
+	bool is_known : 1;
+	bool is_in_scheduler : 1;
+	bool is_nanosleep : 1;
+	bool has_user_facts : 1;
+	bool is_condition_wait : 1;
 };
 
 struct stack_state {
 	ARRAY(struct logged_stack) cpus;
 	ARRAY(struct logged_stack) threads; /* the latest of each that was logged before a switch */
 	struct map joined;		    /* by the two parts */
-	KEYED_ARRAY(struct stack_facts) facts; /* by stack */
+	ARRAY(struct stack_facts) facts; /* by stack */
 };
 
-static struct logged_stack *latest_of(struct model *model, uint16_t cpu)
+static inline struct logged_stack *latest_of(struct model *model, uint16_t cpu)
 {
 	struct stack_state *tracker = tracker_state(model, TRACKER_stack);
 
@@ -54,49 +55,56 @@ static void clear_tracker(void *state)
 	free(tracker->cpus.items);
 	free(tracker->threads.items);
 	map_clear(&tracker->joined);
-	KEYED_CLEAR(&tracker->facts);
+	free(tracker->facts.items);
 }
 
-static stack_id whole_of(struct model *model, const struct logged_stack *logged)
+NOINLINE static stack_id join_parts(struct model *model, const struct logged_stack *logged)
 {
 	struct stack_state *tracker = tracker_state(model, TRACKER_stack);
 	uint64_t key = (uint64_t)logged->user << 32 | logged->kernel;
 
-	if (!logged->user || !logged->kernel)
-		return logged->user | logged->kernel;
 	if (!map_get(&tracker->joined, key))
 		map_put(&tracker->joined, key,
 			stacks_join(model->source->info->stacks, logged->user, logged->kernel));
 	return map_get(&tracker->joined, key);
 }
 
-static struct stack_facts facts_of(struct model *model, stack_id stack)
+static inline stack_id whole_of(struct model *model, const struct logged_stack *logged)
 {
-	struct stack_state *tracker = tracker_state(model, TRACKER_stack);
-	struct stack_facts *facts = KEYED_FIND(&tracker->facts, stack);
+	return logged->user && logged->kernel ? join_parts(model, logged) :
+						logged->user | logged->kernel;
+}
 
-	if (facts)
-		return *facts;
-	facts = KEYED_ADD(&tracker->facts, stack);
-	for (const struct stack_frame *frame; stack && !facts->telling_function;
-	     stack = frame->caller) {
+NOINLINE static void learn_facts(struct model *model, stack_id stack, struct stack_facts *facts)
+{
+	facts->is_known = true;
+	for (const struct stack_frame *frame; stack; stack = frame->caller) {
 		frame = stacks_frame(model->source->info->stacks, stack);
 		if (frame->module != NAMED_IN_KERNEL)
-			break;
+			return;
 		struct span name = span_of(names_text(model->names, (name_id)frame->place));
 		facts->is_in_scheduler |= span_ends(name, "_sched_switch");
 		if (catalog_is_telling_frame(name)) {
-			facts->telling_function = (name_id)frame->place;
+			facts->telling_function = function_named(model, (name_id)frame->place);
 			facts->is_nanosleep = span_find(name, "nanosleep");
+			return;
 		}
 	}
-	return *facts;
+}
+
+static inline struct stack_facts *facts_of(struct model *model, stack_id stack)
+{
+	struct stack_state *tracker = tracker_state(model, TRACKER_stack);
+
+	ARRAY_EXTEND(&tracker->facts, (size_t)stack + 1);
+	if (UNLIKELY(!tracker->facts.items[stack].is_known))
+		learn_facts(model, stack, &tracker->facts.items[stack]);
+	return &tracker->facts.items[stack];
 }
 
 static bool is_in_condition_wait(struct model *model, stack_id stack)
 {
-	struct stack_state *tracker = tracker_state(model, TRACKER_stack);
-	struct stack_facts *facts = KEYED_FIND(&tracker->facts, stack);
+	struct stack_facts *facts = facts_of(model, stack);
 	struct stacks *stacks = model->source->info->stacks;
 
 	/* Only here are a program's frames named within the turn, so it is done once. */
@@ -116,7 +124,7 @@ static bool is_in_condition_wait(struct model *model, stack_id stack)
 	return facts->is_condition_wait;
 }
 
-static void tell_sample(struct model *model, uint16_t cpu, const struct logged_stack *logged)
+static inline void tell_sample(struct model *model, uint16_t cpu, const struct logged_stack *logged)
 {
 	stack_id stack = logged->occasion <= AT_SAMPLE ? whole_of(model, logged) : STACK_NONE;
 
@@ -128,7 +136,7 @@ static void tell_sample(struct model *model, uint16_t cpu, const struct logged_s
 
 /* A stack may replace one from before the switch, and its second part its first. Clues must not
  * tie. */
-static void give_to_thread(struct model *model, struct thread *thread,
+static inline void give_to_thread(struct model *model, struct thread *thread,
 			   const struct logged_stack *logged)
 {
 	int64_t step_ns = !thread->now.stack ? 0 : logged->user && logged->kernel ? 2 : 1;
@@ -138,7 +146,7 @@ static void give_to_thread(struct model *model, struct thread *thread,
 					(int32_t)thread->now.stack });
 }
 
-static void begin_stack(struct model *model, const struct event *event, const struct thread *thread)
+static inline void begin_stack(struct model *model, const struct event *event, const struct thread *thread)
 {
 	struct logged_stack *latest = latest_of(model, event->cpu);
 
@@ -166,7 +174,30 @@ static bool continues(const struct model *model, const struct event *event,
 	       event->time_ns - latest->time_ns <= PARTS_WITHIN_NS;
 }
 
-/* A switch's stack is logged just after it, in the name of the thread that left. */
+static inline void take_stack(struct model *model, uint16_t cpu, struct thread *thread,
+			      struct logged_stack *latest, stack_id stack)
+{
+	struct stack_facts facts = *facts_of(model, stack);
+	bool awaits_lock = lock_is_awaited(model, thread);
+
+	if (UNLIKELY(awaits_lock) && is_in_condition_wait(model, stack))
+		lock_deny(model, thread);
+	if (!thread_is_off_cpu(thread) || thread == model->cpus[cpu].current) {
+		if (facts.is_in_scheduler || awaits_lock) {
+			latest->occasion = BEFORE_SWITCH;
+			*early_stack_of(model, thread) = *latest;
+		}
+		return;
+	}
+	latest->occasion = AT_SWITCH;
+	give_to_thread(model, thread, latest);
+	if (thread_sleeps_since(thread) != TIME_NONE)
+		tell_function(model, thread, facts.telling_function);
+	if (UNLIKELY(facts.is_nanosleep) && thread->now.phase == PHASE_ASLEEP)
+		thread->now.timeout_ns = TIMEOUT_AT_ANY_TIME;
+}
+
+/* ftrace logs a switch's stack just after it, in the name of the thread that left. */
 static void follow_stack(struct model *model, const struct event *event)
 {
 	struct thread *thread =
@@ -175,27 +206,27 @@ static void follow_stack(struct model *model, const struct event *event)
 
 	if (!thread || !event->stack.id)
 		return;
-	tracker_demand_hooks(model, TRACKER_stack);
+	if (UNLIKELY(!(model->switch_hooks >> TRACKER_stack & 1)))
+		tracker_demand_hooks(model, TRACKER_stack);
 	if (!continues(model, event, latest, thread))
 		begin_stack(model, event, thread);
 	*(event->stack.is_user ? &latest->user : &latest->kernel) = event->stack.id;
-	if (latest->occasion == AT_SAMPLE || !thread->id)
+	if (latest->occasion != AT_SAMPLE && thread->id)
+		take_stack(model, event->cpu, thread, latest, event->stack.id);
+}
+
+NOINLINE void follow_stack_of_switch(struct model *model, const struct event *event)
+{
+	struct thread *thread = threads_find(&model->threads, event->tid);
+	struct logged_stack *latest = latest_of(model, event->cpu);
+
+	if (!thread)
 		return;
-	struct stack_facts facts = facts_of(model, event->stack.id);
-	if (lock_is_awaited(model, thread) && is_in_condition_wait(model, event->stack.id))
-		lock_deny(model, thread);
-	if (!thread_is_off_cpu(thread) || thread == model->cpus[event->cpu].current) {
-		if (facts.is_in_scheduler || lock_is_awaited(model, thread)) {
-			latest->occasion = BEFORE_SWITCH;
-			*early_stack_of(model, thread) = *latest;
-		}
-		return;
-	}
-	latest->occasion = AT_SWITCH;
-	give_to_thread(model, thread, latest);
-	tell_function(model, thread, facts.telling_function);
-	if (thread->now.phase == PHASE_ASLEEP && facts.is_nanosleep)
-		thread->now.timeout_ns = TIMEOUT_AT_ANY_TIME;
+	if (UNLIKELY(!(model->switch_hooks >> TRACKER_stack & 1)))
+		tracker_demand_hooks(model, TRACKER_stack);
+	begin_stack(model, event, thread);
+	latest->kernel = event->sched_switch.stack;
+	take_stack(model, event->cpu, thread, latest, event->sched_switch.stack);
 }
 
 static void on_switch(struct model *model, const struct event *event, const struct thread *prev,
@@ -207,10 +238,11 @@ static void on_switch(struct model *model, const struct event *event, const stru
 	(void)next;
 	thread->now.stack = STACK_NONE;
 	if (latest->occasion == BEFORE_SWITCH && latest->thread == prev &&
-	    (lock_is_awaited(model, prev) || facts_of(model, latest->kernel).is_in_scheduler))
+	    (lock_is_awaited(model, prev) || facts_of(model, latest->kernel)->is_in_scheduler))
 		give_to_thread(model, thread, latest);
 	/* An interrupt's sample, or a preemption, may come between a call and its sleep. */
-	else if (early_stack_of(model, prev)->time_ns >= lock_call_since(model, prev))
+	else if (lock_call_since(model, prev) != INT64_MAX &&
+		 early_stack_of(model, prev)->time_ns >= lock_call_since(model, prev))
 		give_to_thread(model, thread, early_stack_of(model, prev));
 	if (latest->occasion == BEFORE_SWITCH)
 		*latest = (struct logged_stack){ 0 };

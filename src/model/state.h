@@ -245,8 +245,13 @@ void trace_facts_clear(struct trace_facts *facts);
 void tell_clue(const struct model *model, struct clue clue);
 void tell_clue_of_logger(struct model *model, const struct event *event, enum clue_kind kind,
 			 int32_t value);
-/* A sleep is in this function, if that is a name. */
+/* A kernel's symbol without its offset, or NAME_NONE for an address. */
+name_id function_named(const struct model *model, name_id symbol);
+/* A sleep is in this function, unless that is NAME_NONE. */
 void tell_function(struct model *model, const struct thread *thread, name_id function);
+
+/* stacks.c: for a switch that has its stack with it, once the switch has been followed. */
+void follow_stack_of_switch(struct model *model, const struct event *event);
 
 /* locks.c: whether the thread has begun to wait for a lock. */
 bool lock_is_awaited(const struct model *model, const struct thread *thread);

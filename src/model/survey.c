@@ -124,6 +124,8 @@ void census_take(struct census *restrict census, const struct event *events, siz
 		if (UNLIKELY(event->time_ns < now))
 			return;
 		now = event->time_ns;
+		if (UNLIKELY(!event->type) && event->kind != EVENT_LOST)
+			continue;
 		any_bits |= load_u64((const char *)event + word_at, false);
 		all_bits &= load_u64((const char *)event + word_at, false);
 		census->types[event->type % CENSUS_LIMIT]++;
@@ -133,8 +135,9 @@ void census_take(struct census *restrict census, const struct event *events, siz
 	}
 	memcpy((char *)&any + word_at, &any_bits, sizeof(any_bits));
 	memcpy((char *)&all + word_at, &all_bits, sizeof(all_bits));
+	census->buffer = any.buffer;
 	if ((any.type | any.cpu) < CENSUS_LIMIT && any.buffer == all.buffer && !census->types[0])
-		census->events = count;
+		census->records = count;
 }
 
 static bool is_unusual(const struct cpu_buffer *cpu_buffer)
@@ -146,7 +149,7 @@ static bool is_unusual(const struct cpu_buffer *cpu_buffer)
 static bool add_census(struct survey *survey, const struct event *events,
 		       const struct census *census)
 {
-	struct cpu_buffer *per_cpu = survey->cpu_buffers[events->buffer];
+	struct cpu_buffer *per_cpu = survey->cpu_buffers[census->buffer];
 
 	if (!per_cpu || events->time_ns < survey->end_ns)
 		return false;
@@ -160,13 +163,13 @@ static bool add_census(struct survey *survey, const struct event *events,
 			continue;
 		per_cpu[cpu].events += census->cpu_events[cpu];
 		per_cpu[cpu].last_ns = census->cpu_lasts[cpu]->time_ns;
+		survey->events += census->cpu_events[cpu];
+		survey->end_ns = MAX(survey->end_ns, per_cpu[cpu].last_ns);
 	}
 	for (unsigned type = 0; type < CENSUS_LIMIT; type++)
 		survey->type_counts[type] += census->types[type];
 	for (unsigned kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		survey->kind_counts[kind] += census->kinds[kind];
-	survey->events += census->events;
-	survey->end_ns = events[census->events - 1].time_ns;
 	return true;
 }
 
@@ -175,7 +178,7 @@ void survey_add(struct survey *survey, const struct event *events, size_t count,
 {
 	int64_t now = survey->end_ns;
 
-	if (census && count && census->events == count && add_census(survey, events, census))
+	if (census && count && census->records == count && add_census(survey, events, census))
 		return;
 	for (const struct event *event = events; event < events + count; event++) {
 		if (UNLIKELY(!event->type)) {

@@ -68,7 +68,8 @@ struct survey {
  * to events and holds no times, as those may yet be scaled.
  */
 struct census {
-	size_t events; /* 0 unless all are plain events of one buffer, in order */
+	size_t records; /* 0 unless they are in order, of one buffer, and without a loss */
+	uint8_t buffer;
 	uint32_t types[CENSUS_LIMIT];
 	uint32_t kinds[EVENT_KIND_COUNT];
 	uint32_t cpu_events[CENSUS_LIMIT];

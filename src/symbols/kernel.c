@@ -6,6 +6,7 @@
 
 /* A trimmed kallsyms must not lend its last name to everything after it. */
 #define FUNCTION_SIZE_LIMIT (1 << 16)
+#define USUAL_LINE_SIZE 32
 
 struct symbols {
 	struct names *names;
@@ -42,21 +43,35 @@ static bool take_symbol(struct span *line, uint64_t *address, struct span *name)
 	return true;
 }
 
+/* The lines are in the table's own text. */
 static void add_moved(struct symbols *symbols, struct span text, uint64_t distance)
 {
+	ARRAY_RESERVE(&symbols->functions.symbols,
+		      symbols->functions.symbols.count + span_length(text) / USUAL_LINE_SIZE);
 	while (!span_is_empty(text)) {
 		struct span line = span_split(&text, '\n');
 		struct span name;
 		uint64_t address;
 
 		if (take_symbol(&line, &address, &name) && (!distance || span_is_empty(line)))
-			symbol_table_add(&symbols->functions, address + distance, name);
+			symbol_table_add_in_place(&symbols->functions, address + distance, name);
 	}
 }
 
-void symbols_add_kallsyms(struct symbols *symbols, struct span text)
+/* Ends what has been appended to the text since `start`, and gives it. */
+static struct span lines_since(struct text *text, size_t start)
 {
-	add_moved(symbols, text, 0);
+	text_add_char(text, '\n');
+	return span_at(text->items + start, text->count - start);
+}
+
+void symbols_add_kallsyms(struct symbols *symbols, struct span lines)
+{
+	struct text *text = symbol_table_text(&symbols->functions);
+	size_t start = text->count;
+
+	text_add_span(text, lines);
+	add_moved(symbols, lines_since(text, start), 0);
 }
 
 static uint64_t address_in(struct span text, const char *symbol)
@@ -75,14 +90,17 @@ static uint64_t address_in(struct span text, const char *symbol)
 void symbols_add_file(struct symbols *symbols, const char *path, struct kernel_anchor anchor,
 		      bool may_move)
 {
-	SCOPED(text) text = { 0 };
+	struct text *text = symbol_table_text(&symbols->functions);
+	size_t start = text->count;
 
-	if (!path || symbols->functions.symbols.count || !text_add_file(&text, path))
+	if (!path || symbols->functions.symbols.count || !text_add_file(text, path))
 		return;
-	uint64_t own = address_in(text_span(&text), names_text(symbols->names, anchor.name));
+	struct span lines = lines_since(text, start);
+	uint64_t own = address_in(lines, names_text(symbols->names, anchor.name));
 	if (may_move || (own && own == anchor.address))
-		add_moved(symbols, text_span(&text),
-			  own && anchor.address ? anchor.address - own : 0);
+		add_moved(symbols, lines, own && anchor.address ? anchor.address - own : 0);
+	else
+		text->count = start;
 }
 
 /* 0xffffffc000a1b2c3 : "Rescheduling interrupts" */

@@ -12,9 +12,19 @@ uint32_t spaces_at(const struct spaces *spaces, int32_t pid, int64_t time_ns)
 
 	if (!own)
 		return 0;
+	if (spaces->all.items[own->items[own->count - 1] - 1].since_ns <= time_ns)
+		return own->items[own->count - 1];
 	size_t later = FIRST_WHERE(i, 0, own->count,
 				   spaces->all.items[own->items[i] - 1].since_ns > time_ns);
 	return later ? own->items[later - 1] : 0;
+}
+
+uint32_t spaces_shared_at(const struct spaces *spaces, int32_t pid, int64_t time_ns)
+{
+	uint32_t id = spaces_at(spaces, pid, time_ns);
+
+	return id && !spaces->all.items[id - 1].mappings.count ? spaces->all.items[id - 1].parent :
+								 id;
 }
 
 /* The place of the first mapping that ends after the address. */
@@ -57,7 +67,7 @@ static uint32_t add_space(struct spaces *spaces, int32_t pid, uint32_t parent, i
 
 void spaces_start(struct spaces *spaces, int32_t pid, int32_t parent_pid, int64_t time_ns)
 {
-	add_space(spaces, pid, parent_pid ? spaces_at(spaces, parent_pid, time_ns) : 0, time_ns);
+	add_space(spaces, pid, parent_pid ? spaces_shared_at(spaces, parent_pid, time_ns) : 0, time_ns);
 }
 
 void spaces_map(struct spaces *spaces, int32_t pid, int64_t time_ns, struct code_mapping mapping)

@@ -39,6 +39,8 @@ void spaces_clear(struct spaces *spaces);
 
 /* Its id, or 0 if nothing is known of the process. */
 uint32_t spaces_at(const struct spaces *spaces, int32_t pid, int64_t time_ns);
+/* The same, but forked processes get one id for as long as they map nothing of their own. */
+uint32_t spaces_shared_at(const struct spaces *spaces, int32_t pid, int64_t time_ns);
 /* NULL if no file is mapped there. */
 const struct code_mapping *spaces_find(const struct spaces *spaces, uint32_t space,
 				       uint64_t address);

@@ -60,6 +60,7 @@ void frame_list_add_user(struct frame_list *frames, const struct stacks *stacks,
 		user->space ? spaces_find(user->spaces, user->space, place) : NULL;
 
 	user->is_return = true;
+	user->has_left_files |= !mapping;
 	if (mapping)
 		frame_list_add(frames, mapping->module, place - mapping->start + mapping->offset);
 	else
@@ -190,4 +191,16 @@ name_id stacks_folded(struct stacks *stacks, stack_id stack)
 bool stacks_lack_kernel_names(const struct stacks *stacks)
 {
 	return stacks->lacks_kernel_names;
+}
+
+stack_id stack_cache_put(struct stack_cache *cache, uint64_t key, const struct user_address *user,
+			 stack_id stack)
+{
+	if (user->has_left_files) {
+		cache->entries[key % COUNT_OF(cache->entries)] =
+			(struct stack_cache_entry){ key, STACK_BY_PROCESS };
+		key = stack_cache_key_in(key, user->pid);
+	}
+	cache->entries[key % COUNT_OF(cache->entries)] = (struct stack_cache_entry){ key, stack };
+	return stack;
 }

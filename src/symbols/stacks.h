@@ -44,6 +44,7 @@ struct user_address {
 	uint32_t space;
 	int32_t pid;
 	bool is_return;
+	bool has_left_files; /* some address was in no file, and so is the process's own */
 };
 
 struct stacks;
@@ -83,14 +84,31 @@ struct stack_cache {
 	} entries[4096];
 };
 
-/* The entry's stack is STACK_NONE if the caller has to fill it in. */
-static inline struct stack_cache_entry *stack_cache_find(struct stack_cache *cache,
-							 struct span bytes, uint64_t salt)
-{
-	uint64_t hash = hash_u64(salt + 1) ^ hash_bytes(bytes.start, span_length(bytes));
-	struct stack_cache_entry *entry = &cache->entries[hash % COUNT_OF(cache->entries)];
+/* In place of a stack that differs between processes with the same mappings. */
+#define STACK_BY_PROCESS UINT32_MAX
 
-	if (entry->hash != hash)
-		*entry = (struct stack_cache_entry){ hash };
-	return entry;
+static inline uint64_t stack_cache_key(struct span bytes, const struct user_address *user)
+{
+	return hash_u64(user->space + UINT64_C(1)) ^ hash_bytes(bytes.start, span_length(bytes));
 }
+
+static inline uint64_t stack_cache_key_in(uint64_t key, int32_t pid)
+{
+	return key ^ hash_u64(((uint64_t)(uint32_t)pid << 1) + 1);
+}
+
+/* STACK_NONE if it is not there. */
+static inline stack_id stack_cache_get(const struct stack_cache *cache, uint64_t key, int32_t pid)
+{
+	const struct stack_cache_entry *entry = &cache->entries[key % COUNT_OF(cache->entries)];
+
+	if (entry->hash == key && entry->stack == STACK_BY_PROCESS) {
+		key = stack_cache_key_in(key, pid);
+		entry = &cache->entries[key % COUNT_OF(cache->entries)];
+	}
+	return entry->hash == key ? entry->stack : STACK_NONE;
+}
+
+/* `user` is as frame_list_add_user() left it. Gives the stack. */
+stack_id stack_cache_put(struct stack_cache *cache, uint64_t key, const struct user_address *user,
+			 stack_id stack);

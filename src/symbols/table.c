@@ -2,20 +2,44 @@
 
 #include "base/sort.h"
 
-void symbol_table_add(struct symbol_table *table, uint64_t address, struct span name)
+static void add(struct symbol_table *table, struct symbol symbol)
+{
+	const size_t count = table->symbols.count;
+	const struct symbol *last = count ? &table->symbols.items[count - 1] : NULL;
+
+	if (last && last->address == symbol.address && last->name_at)
+		return;
+	if (table->in_order == count && (!last || last->address <= symbol.address))
+		table->in_order++;
+	ARRAY_PUSH(&table->symbols, symbol);
+	table->is_sorted = false;
+}
+
+struct text *symbol_table_text(struct symbol_table *table)
 {
 	if (!table->text.count)
 		text_add_char(&table->text, '\0');
-	ARRAY_PUSH(&table->symbols, (struct symbol){ address, table->text.count });
-	text_add_span(&table->text, name);
-	text_add_char(&table->text, '\0');
-	table->is_sorted = false;
+	return &table->text;
+}
+
+void symbol_table_add(struct symbol_table *table, uint64_t address, struct span name)
+{
+	struct text *text = symbol_table_text(table);
+
+	add(table, (struct symbol){ address, text->count });
+	text_add_span(text, name);
+	text_add_char(text, '\0');
+}
+
+void symbol_table_add_in_place(struct symbol_table *table, uint64_t address, struct span name)
+{
+	table->text.items[name.end - table->text.items] = '\0';
+	add(table, (struct symbol){ address, (size_t)(name.start - table->text.items) });
 }
 
 void symbol_table_add_end(struct symbol_table *table, uint64_t address)
 {
-	ARRAY_PUSH(&table->symbols, (struct symbol){ address });
-	table->is_sorted = false;
+	add(table, (struct symbol){ address });
 }
 
 /* A search ends on the last symbol at an address, so ends sort first and the first name last. */
@@ -30,17 +54,30 @@ static int compare_symbols(const void *a, const void *b)
 						 COMPARE(left->name_at, right->name_at);
 }
 
+/* The last symbol of a sorted range that is not past the address, or NULL. */
+static const struct symbol *find_among(const struct symbol_table *table, size_t first, size_t end,
+				       uint64_t address)
+{
+	size_t past = FIRST_WHERE(i, first, end, table->symbols.items[i].address > address);
+
+	return past > first ? &table->symbols.items[past - 1] : NULL;
+}
+
 const char *symbol_table_find(struct symbol_table *table, uint64_t address, uint64_t size_limit)
 {
-	const struct symbol *symbols = table->symbols.items;
+	const size_t count = table->symbols.count;
 
-	if (!table->is_sorted)
-		ARRAY_SORT(&table->symbols, compare_symbols);
+	if (!table->is_sorted && table->in_order < count)
+		qsort(table->symbols.items + table->in_order, count - table->in_order,
+		      sizeof(struct symbol), compare_symbols);
 	table->is_sorted = true;
-	size_t low = FIRST_WHERE(i, 0, table->symbols.count, symbols[i].address > address);
-	if (!low || !symbols[low - 1].name_at || address - symbols[low - 1].address >= size_limit)
+	const struct symbol *found = find_among(table, 0, table->in_order, address);
+	const struct symbol *other = find_among(table, table->in_order, count, address);
+	if (!found || (other && compare_symbols(other, found) > 0))
+		found = other;
+	if (!found || !found->name_at || address - found->address >= size_limit)
 		return NULL;
-	return table->text.items + symbols[low - 1].name_at;
+	return table->text.items + found->name_at;
 }
 
 void symbol_table_clear(struct symbol_table *table)

@@ -40,47 +40,76 @@ static void add_chain(struct context_reader *reader, struct cursor chain, uint64
 	}
 }
 
-static stack_id stack_of(struct context_reader *reader, const struct perf_attr *attr,
-			 struct perf_record sample, struct sample_context *context,
-			 const struct event *event)
+static inline struct user_address user_of(const struct context_reader *reader,
+					  const struct perf_attr *attr, struct perf_record sample,
+					  int64_t time_ns)
 {
-	const struct spaces *spaces = &reader->file->maps.spaces;
-	unsigned mode = perf_record_misc(sample) & MISC_MODE_MASK;
-	bool has_copy = cursor_left(&context->user_stack) && cursor_left(&context->registers);
-	struct user_address user = { spaces };
-	struct frame_list frames;
+	struct user_address user = { &reader->file->maps.spaces };
 
-	if (!cursor_left(&context->call_chain) && !(has_copy && mode == MISC_IN_USER) &&
-	    attr->sample.ip && event->kind == EVENT_SAMPLE)
-		context->call_chain = cursor_over(sample.bytes + attr->sample.ip, 8, sample.swap);
-	if (!cursor_left(&context->call_chain) && !has_copy)
-		return STACK_NONE;
 	/* In a pid namespace, this is not the event's, but it is the one that mappings have. */
 	if (attr->sample.tid)
 		user.pid = tid_checked(
 			(int32_t)load_u32(sample.bytes + attr->sample.tid, sample.swap));
-	user.space = spaces_at(spaces, user.pid, event->time_ns);
-	struct stack_cache_entry *known =
-		has_copy ? &(struct stack_cache_entry){ 0 } :
-			   stack_cache_find(&reader->cache,
-					    span_at(context->call_chain.at,
-						    cursor_left(&context->call_chain)),
-					    (uint64_t)user.space << 32 | (uint32_t)user.pid);
-	if (known->stack)
-		return known->stack;
+	user.space = spaces_shared_at(user.spaces, user.pid, time_ns);
+	return user;
+}
+
+/* `context` has a copy of the user's stack, or else is NULL. */
+NOINLINE static stack_id intern(struct context_reader *reader, const struct perf_attr *attr,
+				struct perf_record sample, struct cursor chain,
+				const struct sample_context *context, struct user_address *user)
+{
+	unsigned mode = perf_record_misc(sample) & MISC_MODE_MASK;
+	struct frame_list frames;
+
 	frames.count = 0;
-	add_chain(reader, context->call_chain,
+	add_chain(reader, chain,
 		  mode == MISC_IN_KERNEL ? MARK_OF_KERNEL :
 		  mode == MISC_IN_USER	 ? MARK_OF_USER :
 					   0,
-		  &user, &frames);
-	if (has_copy && !user.is_return)
-		unwind(reader, attr->user_registers, context, user, &frames);
-	return known->stack = stacks_intern(reader->stacks, STACK_NONE, &frames);
+		  user, &frames);
+	if (context && !user->is_return)
+		unwind(reader, attr->user_registers, context, *user, &frames);
+	return stacks_intern(reader->stacks, STACK_NONE, &frames);
+}
+
+static inline stack_id stack_of_chain(struct context_reader *reader, const struct perf_attr *attr,
+				      struct perf_record sample, struct cursor chain,
+				      int64_t time_ns)
+{
+	if (!cursor_left(&chain))
+		return STACK_NONE;
+	struct user_address user = user_of(reader, attr, sample, time_ns);
+	uint64_t key = stack_cache_key(span_at(chain.at, cursor_left(&chain)), &user);
+	stack_id stack = stack_cache_get(&reader->cache, key, user.pid);
+	if (UNLIKELY(!stack)) {
+		struct user_address walked = user;
+
+		stack = intern(reader, attr, sample, chain, NULL, &walked);
+		stack_cache_put(&reader->cache, key, &walked, stack);
+	}
+	return stack;
+}
+
+static stack_id stack_of(struct context_reader *reader, const struct perf_attr *attr,
+			 struct perf_record sample, const struct sample_context *context,
+			 const struct event *event)
+{
+	bool is_in_user = (perf_record_misc(sample) & MISC_MODE_MASK) == MISC_IN_USER;
+	bool has_copy = cursor_left(&context->user_stack) && cursor_left(&context->registers);
+	struct cursor chain = context->call_chain;
+
+	if (!cursor_left(&chain) && !(has_copy && is_in_user) && attr->sample.ip &&
+	    event->kind == EVENT_SAMPLE)
+		chain = cursor_over(sample.bytes + attr->sample.ip, 8, sample.swap);
+	if (!has_copy)
+		return stack_of_chain(reader, attr, sample, chain, event->time_ns);
+	struct user_address user = user_of(reader, attr, sample, event->time_ns);
+	return intern(reader, attr, sample, chain, context, &user);
 }
 
 /* The stack of a wake or an unknown event only stands in for a sample, so a few will do. */
-static bool needs_stack(struct context_reader *reader, const struct event *event)
+static inline bool needs_stack(struct context_reader *reader, const struct event *event)
 {
 	if (event->kind == EVENT_SAMPLE)
 		return true;
@@ -94,9 +123,30 @@ static bool needs_stack(struct context_reader *reader, const struct event *event
 	return true;
 }
 
+/* Gives the number of notes. */
+static inline size_t give_stack(struct event *event, stack_id stack)
+{
+	if (event->kind == EVENT_SWITCH) {
+		event->sched_switch.stack = stack;
+	} else if (stack) {
+		event[1] = event_note(event, EVENT_STACK);
+		event[1].stack.id = stack;
+		return 1;
+	}
+	return 0;
+}
+
+size_t context_reader_note_chain(struct context_reader *reader, const struct perf_attr *attr,
+				 struct perf_record sample, struct cursor chain,
+				 struct event *event)
+{
+	return needs_stack(reader, event) ?
+		       give_stack(event, stack_of_chain(reader, attr, sample, chain, event->time_ns)) :
+		       0;
+}
+
 size_t context_reader_note(struct context_reader *reader, const struct perf_attr *attr,
-			   struct perf_record sample, const struct event *event,
-			   struct event *notes)
+			   struct perf_record sample, struct event *event)
 {
 	bool has_stack = needs_stack(reader, event);
 
@@ -104,18 +154,13 @@ size_t context_reader_note(struct context_reader *reader, const struct perf_attr
 		return 0;
 	struct sample_context context =
 		perf_sample_context(attr, cursor_over(sample.bytes, sample.size, sample.swap));
-	stack_id stack = has_stack ? stack_of(reader, attr, sample, &context, event) : STACK_NONE;
+	size_t count =
+		has_stack ? give_stack(event, stack_of(reader, attr, sample, &context, event)) : 0;
 	name_id cgroup = map_get(&reader->file->maps.cgroups, context.cgroup);
-	size_t count = 0;
-
-	if (stack) {
-		notes[count] = event_note(event, EVENT_STACK);
-		notes[count++].stack.id = stack;
-	}
 	if (cgroup && event->tid > 0 && cgroup != map_get(&reader->cgroups, (uint32_t)event->tid)) {
 		map_put(&reader->cgroups, (uint32_t)event->tid, cgroup);
-		notes[count] = event_note(event, EVENT_CGROUP);
-		notes[count++].name = cgroup;
+		event[++count] = event_note(event, EVENT_CGROUP);
+		event[count].name = cgroup;
 	}
 	return count;
 }

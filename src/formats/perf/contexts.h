@@ -18,8 +18,11 @@ struct context_reader {
 	struct stack_cache cache;
 };
 
-/* `event` is what the sample was decoded to. Gives the number of notes. */
+/* `event` is what the sample was decoded to. The notes go after it, and this gives their number. */
 size_t context_reader_note(struct context_reader *reader, const struct perf_attr *attr,
-			   struct perf_record sample, const struct event *event,
-			   struct event *notes);
+			   struct perf_record sample, struct event *event);
+/* The same for a tracepoint's sample that has no context but its call chain. */
+size_t context_reader_note_chain(struct context_reader *reader, const struct perf_attr *attr,
+				 struct perf_record sample, struct cursor chain,
+				 struct event *event);
 void context_reader_free(struct context_reader *reader);

@@ -118,8 +118,7 @@ static inline size_t decode_record(struct perf_reader *reader, const struct perf
 			side_record_decode(&reader->side, attr, record, event);
 
 	if (reader->contexts && count && record.type == RECORD_SAMPLE)
-		count += context_reader_note(reader->contexts, attr, record, &event[count - 1],
-					     &event[count]);
+		count += context_reader_note(reader->contexts, attr, record, &event[count - 1]);
 	if (UNLIKELY(attr->writes_backward) && count) {
 		ARRAY_EXTEND(&reader->ring_bytes, (size_t)event->cpu + 1);
 		reader->ring_bytes.items[event->cpu] += record.size;
@@ -128,38 +127,55 @@ static inline size_t decode_record(struct perf_reader *reader, const struct perf
 }
 
 /* The same for samples of one layout, as far as they lie in the window and hold no surprise. */
-__attribute__((flatten)) static size_t decode_uniform(struct run_stream *stream,
-						      const struct perf_attr *attr)
+__attribute__((always_inline)) static inline size_t
+decode_uniform(struct run_stream *stream, const struct perf_attr *attr, const bool has_chains)
 {
 	const struct window *window = &stream->window;
 	const uint8_t *at = window->bytes + (stream->offset - window->offset);
 	const uint8_t *const end = window->bytes + window->size;
 	const struct sample_places places = attr->sample;
-	const size_t raw_at = attr->fixed_size + sizeof(uint32_t);
+	const size_t chain_at = attr->fixed_size + (has_chains ? sizeof(uint64_t) : 0);
+	struct context_reader *contexts = stream->reader->contexts;
 	struct decoder *decoder = stream->reader->decoder;
 	struct event *event = stream->events;
 
-	for (; event < stream->events + STREAM_EVENTS && (size_t)(end - at) >= raw_at; event++) {
-		size_t size = load_u16(at + 6, false);
+	for (; event < stream->events + STREAM_EVENTS && (size_t)(end - at) >= chain_at; event++) {
+		struct perf_record sample = perf_record_over(at, false);
+		uint64_t frames = has_chains ? load_u64(at + attr->fixed_size, false) : 0;
+		size_t chain_size = MIN(frames, UINT16_MAX) * sizeof(uint64_t);
+		size_t raw_at = chain_at + chain_size + sizeof(uint32_t);
+
+		if (UNLIKELY(sample.type != RECORD_SAMPLE || sample.size > (size_t)(end - at) ||
+			     raw_at > sample.size))
+			break;
 		size_t raw_size = load_u32(at + raw_at - sizeof(uint32_t), false);
 		int32_t tid = (int32_t)load_u32(at + places.tid + 4, false);
 		uint64_t time = load_u64(at + places.time, false);
-
 		event->time_ns = (int64_t)time;
 		event->cpu = cpu_checked(load_u32(at + places.cpu, false));
 		event->buffer = 0;
-		if (UNLIKELY(load_u32(at, false) != RECORD_SAMPLE || size > (size_t)(end - at) ||
-			     raw_at + raw_size > size || time > TIME_LIMIT ||
+		if (UNLIKELY(raw_at + raw_size > sample.size || time > TIME_LIMIT ||
 			     !decoder_decode(decoder, at + raw_at, raw_size, event)))
 			break;
 		if (tid == event->tid)
 			event->pid = tid_checked((int32_t)load_u32(at + places.tid, false));
 		else
 			stream->reader->side.in_namespace |= tid > 0;
-		at += size;
+		if (has_chains && contexts)
+			event += context_reader_note_chain(
+				contexts, attr, sample,
+				cursor_over(at + chain_at, chain_size, false), event);
+		at += sample.size;
 	}
 	stream->offset = window->offset + (uint64_t)(at - window->bytes);
 	return (size_t)(event - stream->events);
+}
+
+__attribute__((flatten, noinline)) static size_t decode_quickly(struct run_stream *stream,
+								const struct perf_attr *attr)
+{
+	return perf_attr_has_context(attr) ? decode_uniform(stream, attr, true) :
+					     decode_uniform(stream, attr, false);
 }
 
 static size_t decode_some(struct run_stream *stream)
@@ -169,7 +185,7 @@ static size_t decode_some(struct run_stream *stream)
 	size_t count = 0;
 
 	if (reader->uniform && stream->offset - stream->window.offset < stream->window.size)
-		count = decode_uniform(stream, reader->uniform);
+		count = decode_quickly(stream, reader->uniform);
 	while (count < STREAM_EVENTS && stream->offset < stream->window.source.size) {
 		struct perf_record record =
 			perf_record_at(&stream->window, stream->offset, file->swap);
@@ -191,6 +207,8 @@ static size_t decode_some(struct run_stream *stream)
 		if (UNLIKELY(record.type == RECORD_LOST))
 			event->time_ns = perf_loss_time(file, &stream->window, stream->offset,
 							event->time_ns);
+		if (reader->uniform)
+			break;
 	}
 	return count;
 }
@@ -202,6 +220,8 @@ static bool refill(struct stream *base)
 	size_t count;
 
 	while (!(count = decode_some(stream))) {
+		if (stream->offset < stream->window.source.size)
+			continue;
 		reader->base.work_done += stream->window.source.size;
 		if (!stream->next_run)
 			return false;
@@ -328,7 +348,7 @@ static struct reader *perf_open(const struct read_request *request)
 		reader->side.switch_type = trace_info_type(reader->info, span_of("sched_switch"));
 	reader->info->keeps_only_newest = file->attrs.overwrites;
 	reader->info->some_threads_only = file->some_threads_only && !reader->side.switch_type;
-	if (!file->swap && !request->info->details && !file->attrs.overwrites && !reader->contexts)
+	if (!file->swap && !request->info->details && !file->attrs.overwrites)
 		reader->uniform = perf_attrs_uniform(&file->attrs);
 	for (size_t i = 0; i < count; i++)
 		reader->streams[i] = (struct run_stream){ { .refill = refill },

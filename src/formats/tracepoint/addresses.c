@@ -77,15 +77,15 @@ void plan_decode_stack(struct decoder *decoder, const struct plan *plan, const u
 	if (plan->stack_pid)
 		user.pid = tid_checked(field_integer(plan->stack_pid, record, decoder->swap));
 	if (plan->stack_pid && user.spaces)
-		user.space = spaces_at(user.spaces, user.pid, event->time_ns);
+		user.space = spaces_shared_at(user.spaces, user.pid, event->time_ns);
 	if (!decoder->stack_cache)
 		decoder->stack_cache = NEW(struct stack_cache);
-	struct stack_cache_entry *known =
-		stack_cache_find(decoder->stack_cache, span_at(record + start, size - start),
-				 (uint64_t)user.space << 32 | (uint32_t)user.pid);
-	if (!known->stack)
-		known->stack = intern_stack(
-			decoder, cursor_over(record + start, size - start, decoder->swap),
-			start % 8 ? 4 : 8, plan->stack_pid ? &user : NULL);
-	event->stack.id = known->stack;
+	uint64_t key = stack_cache_key(span_at(record + start, size - start), &user);
+	event->stack.id = stack_cache_get(decoder->stack_cache, key, user.pid);
+	if (event->stack.id)
+		return;
+	stack_id stack =
+		intern_stack(decoder, cursor_over(record + start, size - start, decoder->swap),
+			     start % 8 ? 4 : 8, plan->stack_pid ? &user : NULL);
+	event->stack.id = stack_cache_put(decoder->stack_cache, key, &user, stack);
 }

@@ -282,6 +282,7 @@ static inline bool decode_quickly(struct decoder *decoder, const struct quick_pl
 
 		event->tid = word_at(prev + THREAD_TID_AT);
 		event->comm = name_cache_field(&decoder->cache, prev);
+		event->sched_switch.stack = STACK_NONE;
 		event->sched_switch.next_tid = tid;
 		event->sched_switch.next_prio = prio;
 		event->sched_switch.prev_prio = prio_checked(word_at(prev + THREAD_PRIO_AT));
