@@ -1,14 +1,5 @@
 #include "base/map.h"
 
-#include "base/nanos.h"
-
-static inline uint64_t mix(uint64_t a, uint64_t b)
-{
-	wide_uint product = (wide_uint)a * b;
-
-	return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
 /* Each pair of words has a key of its own, so that no multiplication waits for another. */
 inline uint64_t hash_bytes(const void *bytes, size_t length)
 {
@@ -20,7 +11,7 @@ inline uint64_t hash_bytes(const void *bytes, size_t length)
 
 	for (; length >= sizeof(words); length -= sizeof(words), at += sizeof(words)) {
 		memcpy(words, at, sizeof(words));
-		sum += mix(words[0] ^ key, words[1] ^ (key + step));
+		sum += hash_mix(words[0] ^ key, words[1] ^ (key + step));
 		key += 2 * step;
 	}
 	words[0] = words[1] = 0;
@@ -28,7 +19,7 @@ inline uint64_t hash_bytes(const void *bytes, size_t length)
 		memcpy(words, at, sizeof(*words));
 	for (size_t left = length % sizeof(*words); left; left--)
 		words[1] = words[1] << 8 | at[--length];
-	return mix(sum + mix(words[0] ^ key, words[1] ^ (key + step)), step);
+	return hash_mix(sum + hash_mix(words[0] ^ key, words[1] ^ (key + step)), step);
 }
 
 static void grow(struct map *map)

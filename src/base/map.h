@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/alloc.h"
+#include "base/nanos.h"
 
 #include <stdint.h>
 
@@ -20,6 +21,13 @@ static inline uint64_t hash_u64(uint64_t key)
 {
 	key *= 0x9e3779b97f4a7c15U;
 	return key ^ key >> 32;
+}
+
+static inline uint64_t hash_mix(uint64_t a, uint64_t b)
+{
+	wide_uint product = (wide_uint)a * b;
+
+	return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
 uint64_t hash_bytes(const void *bytes, size_t length);

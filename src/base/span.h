@@ -204,7 +204,8 @@ static inline bool span_take_hex(struct span *span, uint64_t *value)
 {
 	/* Their values plus one. A test for a digit or a letter would often be mispredicted. */
 	static const uint8_t hex_digits[256] = {
-		['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, ['A'] = 11, 12, 13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16
+		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
+		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16
 	};
 	const char *digits = span->start + (span_starts(*span, "0x") ? 2 : 0);
 	const char *at = digits;

@@ -2,12 +2,20 @@
 
 #include "base/alloc.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdint.h>
 
 #define SLOT_NONE SIZE_MAX
+#define ANYONE UINT_MAX
 
-enum slot_state { SLOT_FREE, SLOT_BUSY, SLOT_READY, SLOT_PAST_TURN };
+/* What a slot's job is waiting for. */
+enum slot_state { SLOT_FREE, SLOT_BUSY, SLOT_WORK, SLOT_TURN, SLOT_AFTER_TURN };
+
+struct slot {
+	enum slot_state state;
+	unsigned worker; /* or ANYONE */
+};
 
 /* All but the plan is guarded by the lock. */
 struct team {
@@ -15,18 +23,19 @@ struct team {
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	size_t slot_count;
-	enum slot_state *states; /* by slot */
-	size_t *queue;		 /* the slot of each job, by its number modulo slot_count */
+	struct slot *slots;
+	size_t *queue; /* the slot of each job, by its number modulo slot_count */
 	size_t claims;
 	size_t turns;
-	size_t ends; /* of after_turn */
+	size_t ends;
 	unsigned sleepers;
 	bool is_claiming;
 	bool is_exhausted;
 };
 
 struct worker {
-	struct team *team;
+	void (*work)(void *owner, unsigned worker);
+	void *owner;
 	unsigned index;
 	pthread_t thread;
 };
@@ -39,133 +48,153 @@ static size_t slot_to_claim(const struct team *team, unsigned worker)
 	if (team->is_claiming || team->is_exhausted)
 		return SLOT_NONE;
 	for (size_t slot = first; slot < first + SLOTS_PER_WORKER; slot++)
-		if (team->states[slot] == SLOT_FREE)
+		if (team->slots[slot].state == SLOT_FREE)
 			return slot;
 	return SLOT_NONE;
 }
 
-static size_t slot_for_turn(const struct team *team)
+static bool is_ready(const struct team *team, size_t job, enum slot_state state, unsigned worker)
 {
-	size_t slot = team->queue[team->turns % team->slot_count];
+	const struct slot *slot = &team->slots[team->queue[job % team->slot_count]];
 
-	return team->turns < team->claims && team->states[slot] == SLOT_READY ? slot : SLOT_NONE;
+	return job < team->claims && slot->state == state &&
+	       (slot->worker == worker || slot->worker == ANYONE);
 }
 
-static size_t slot_to_end(const struct team *team)
+/* The lock is dropped for the step. A sleeper may be able to do what this worker leaves. */
+static size_t begin_step(struct team *team, size_t slot, unsigned worker)
 {
-	size_t slot = team->queue[team->ends % team->slot_count];
-
-	return team->ends < team->turns && team->states[slot] == SLOT_PAST_TURN ? slot : SLOT_NONE;
-}
-
-/* A sleeper may be able to do what this worker leaves. */
-static void unlock_and_wake(struct team *team)
-{
+	team->slots[slot] = (struct slot){ SLOT_BUSY, worker };
 	pthread_mutex_unlock(&team->lock);
 	pthread_cond_broadcast(&team->changed);
+	return slot;
 }
 
-static void claim_and_work(struct team *team, size_t slot, unsigned worker)
+static size_t begin_step_of(struct team *team, size_t job, unsigned worker)
 {
-	const struct work_plan *plan = team->plan;
+	return begin_step(team, team->queue[job % team->slot_count], worker);
+}
 
-	team->is_claiming = true;
-	team->states[slot] = SLOT_BUSY;
-	unlock_and_wake(team);
-	bool has_job = plan->claim(plan->owner, slot);
+static void end_step(struct team *team, size_t slot, enum slot_state next)
+{
 	pthread_mutex_lock(&team->lock);
+	team->slots[slot].state = next;
+}
+
+static void do_work(struct team *team, size_t job, unsigned worker)
+{
+	size_t slot = begin_step_of(team, job, worker);
+
+	if (team->plan->work)
+		team->plan->work(team->plan->owner, slot, worker);
+	end_step(team, slot, SLOT_TURN);
+}
+
+/* True if the job is left to a sleeper, as the claims would stand still until that had woken. */
+static bool claim(struct team *team, size_t slot, unsigned worker)
+{
+	team->is_claiming = true;
+	bool has_job = team->plan->claim(team->plan->owner, begin_step(team, slot, worker));
+	end_step(team, slot, has_job ? SLOT_WORK : SLOT_FREE);
 	team->is_claiming = false;
 	team->is_exhausted = !has_job;
 	if (!has_job)
-		return;
+		return false;
 	team->queue[team->claims++ % team->slot_count] = slot;
-	if (plan->work) {
-		unlock_and_wake(team);
-		plan->work(plan->owner, slot, worker);
-		pthread_mutex_lock(&team->lock);
+	if (team->plan->has_long_claims && team->sleepers) {
+		team->slots[slot].worker = ANYONE;
+		return true;
 	}
-	team->states[slot] = SLOT_READY;
+	do_work(team, team->claims - 1, worker);
+	return false;
 }
 
-static void take_turn(struct team *team, size_t slot)
+static void take_turn(struct team *team, unsigned worker)
 {
-	const struct work_plan *plan = team->plan;
+	size_t slot = begin_step_of(team, team->turns, worker);
 
-	team->states[slot] = SLOT_BUSY;
-	unlock_and_wake(team);
-	plan->take_turn(plan->owner, slot);
-	pthread_mutex_lock(&team->lock);
+	team->plan->take_turn(team->plan->owner, slot);
+	end_step(team, slot, team->plan->after_turn ? SLOT_AFTER_TURN : SLOT_FREE);
 	team->turns++;
-	team->states[slot] = plan->after_turn ? SLOT_PAST_TURN : SLOT_FREE;
+	team->ends += !team->plan->after_turn;
 }
 
-static void end_job(struct team *team, size_t slot)
+static void end_job(struct team *team, unsigned worker)
 {
-	team->states[slot] = SLOT_BUSY;
-	unlock_and_wake(team);
+	size_t slot = begin_step_of(team, team->ends, worker);
+
 	team->plan->after_turn(team->plan->owner, slot);
-	pthread_mutex_lock(&team->lock);
+	end_step(team, slot, SLOT_FREE);
 	team->ends++;
-	team->states[slot] = SLOT_FREE;
+}
+
+static void take_steps(void *owner, unsigned worker)
+{
+	struct team *team = owner;
+	bool goes_on_claiming = false;
+	bool has_slept = false;
+
+	pthread_mutex_lock(&team->lock);
+	while (!team->is_exhausted || team->ends < team->claims) {
+		size_t slot = slot_to_claim(team, worker);
+		bool is_free = !goes_on_claiming || slot == SLOT_NONE;
+
+		goes_on_claiming = false;
+		if (is_free && is_ready(team, team->turns, SLOT_TURN, worker)) {
+			take_turn(team, worker);
+		} else if (is_free && is_ready(team, team->turns, SLOT_WORK, worker)) {
+			do_work(team, team->turns, worker);
+		} else if (is_free && is_ready(team, team->ends, SLOT_AFTER_TURN, worker)) {
+			end_job(team, worker);
+		} else if (slot != SLOT_NONE) {
+			goes_on_claiming = claim(team, slot, worker);
+		} else {
+			if (!has_slept)
+				pthread_cond_broadcast(&team->changed);
+			team->sleepers++;
+			pthread_cond_wait(&team->changed, &team->lock);
+			team->sleepers--;
+			has_slept = true;
+			continue;
+		}
+		has_slept = false;
+	}
+	pthread_mutex_unlock(&team->lock);
+	pthread_cond_broadcast(&team->changed);
 }
 
 static void *worker_main(void *argument)
 {
 	const struct worker *worker = argument;
-	struct team *team = worker->team;
-	bool had_turn = false;
 
-	pthread_mutex_lock(&team->lock);
-	while (!team->is_exhausted || team->turns < team->claims ||
-	       slot_to_end(team) != SLOT_NONE) {
-		size_t claim = slot_to_claim(team, worker->index);
-		size_t turn = slot_for_turn(team);
-		size_t end = slot_to_end(team);
-		/*
-		 * If others sleep, this worker's last step is the bottleneck. It stays with that
-		 * step, which would otherwise stand still until a sleeper had woken up.
-		 */
-		bool prefers_turn =
-			team->sleepers ? had_turn : turn / SLOTS_PER_WORKER == worker->index;
-
-		if (end != SLOT_NONE && !(team->sleepers && had_turn && turn != SLOT_NONE)) {
-			had_turn = false;
-			end_job(team, end);
-			continue;
-		}
-		had_turn = turn != SLOT_NONE && (prefers_turn || claim == SLOT_NONE);
-		if (had_turn) {
-			take_turn(team, turn);
-		} else if (claim != SLOT_NONE) {
-			claim_and_work(team, claim, worker->index);
-		} else {
-			team->sleepers++;
-			pthread_cond_wait(&team->changed, &team->lock);
-			team->sleepers--;
-		}
-	}
-	unlock_and_wake(team);
+	worker->work(worker->owner, worker->index);
 	return NULL;
+}
+
+void workers_share(unsigned workers, void (*work)(void *owner, unsigned worker), void *owner)
+{
+	AUTO_FREE struct worker *others = alloc_zeroed(workers, sizeof(*others));
+	unsigned started = 1;
+
+	for (; started < workers; started++) {
+		others[started] = (struct worker){ work, owner, started };
+		if (pthread_create(&others[started].thread, NULL, worker_main, &others[started]) !=
+		    0)
+			break;
+	}
+	work(owner, 0);
+	while (--started)
+		pthread_join(others[started].thread, NULL);
 }
 
 void workers_run(const struct work_plan *plan)
 {
-	AUTO_FREE struct worker *workers = alloc_zeroed(plan->workers, sizeof(*workers));
 	struct team team = { plan, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
 			     (size_t)plan->workers * SLOTS_PER_WORKER };
-	unsigned started = 1;
 
-	team.states = alloc_zeroed(team.slot_count, sizeof(*team.states));
+	team.slots = alloc_zeroed(team.slot_count, sizeof(*team.slots));
 	team.queue = alloc_zeroed(team.slot_count, sizeof(*team.queue));
-	for (unsigned index = 0; index < plan->workers; index++)
-		workers[index] = (struct worker){ &team, index };
-	/* If a thread cannot be started, the others do its share. */
-	while (started < plan->workers &&
-	       pthread_create(&workers[started].thread, NULL, worker_main, &workers[started]) == 0)
-		started++;
-	worker_main(&workers[0]);
-	while (--started)
-		pthread_join(workers[started].thread, NULL);
-	free(team.states);
+	workers_share(plan->workers, take_steps, &team);
+	free(team.slots);
 	free(team.queue);
 }

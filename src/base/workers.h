@@ -2,8 +2,9 @@
  * Threads that share a sequence of jobs. Each job goes through the steps below, and the serial
  * steps see the jobs in order, so the result is the same for any number of threads.
  *
- * A worker takes its own job through every step, so that the data stays in one core's cache. If
- * its turn has not come, it starts another job. With nothing to do it sleeps, and never spins.
+ * A worker takes its own job through every step, so that the data stays in one core's cache. Where
+ * cores share none, helping with another's job costs more than waiting. If its turn has not come,
+ * it starts another job. With nothing to do it sleeps, and never spins.
  */
 #pragma once
 
@@ -28,7 +29,13 @@ struct work_plan {
 	void (*take_turn)(void *owner, size_t slot);
 	/* Optional, and serial. It runs while later jobs have their turns. */
 	void (*after_turn)(void *owner, size_t slot);
+	bool has_long_claims; /* so a worker that finds another asleep hands its job over */
 };
 
 /* Returns when every job that was claimed is done. */
 void workers_run(const struct work_plan *plan);
+/*
+ * Calls the function in so many threads at once, the caller among them. It must take its work from
+ * a common stock, as a thread that cannot be started makes no call.
+ */
+void workers_share(unsigned workers, void (*work)(void *owner, unsigned worker), void *owner);

@@ -144,7 +144,8 @@ static void run_reader(struct engine *engine)
 	}
 	workers_run(&(struct work_plan){
 		engine, workers, claim, prepare, take_turn,
-		has_batches(engine) || has_backlogs(engine->analysis) ? after_turn : NULL });
+		has_batches(engine) || has_backlogs(engine->analysis) ? after_turn : NULL,
+		!engine->reader->decode });
 	for (size_t i = 0; i < count; i++) {
 		free(slots[i].slice.events.items);
 		free(slots[i].censuses.items);

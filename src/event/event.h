@@ -157,7 +157,7 @@ struct event {
 			int16_t next_prio;
 			int16_t prev_prio;
 			uint16_t prev_state; /* enum task_state */
-			stack_id stack; /* of the thread that leaves, if the record has it */
+			stack_id stack;	     /* of the thread that leaves, if the record has it */
 		} sched_switch;
 		/* Wakes, migrations and a thread's life. */
 		struct {

@@ -1,5 +1,7 @@
 #include "formats/merging_reader.h"
 
+#include "base/workers.h"
+
 /* Raises `cpus` to take in those that the events name, of which the file may have nothing. */
 static unsigned cpus_named_by(const struct event *events, size_t count, unsigned cpus)
 {
@@ -17,6 +19,8 @@ static unsigned cpus_named_by(const struct event *events, size_t count, unsigned
 static bool claim(struct reader *base, struct trace_slice *slice)
 {
 	struct merging_reader *reader = (struct merging_reader *)base;
+
+	reader->worker = (unsigned)(slice->slot / SLOTS_PER_WORKER);
 	bool has_events =
 		slice_take_list(slice, &reader->first) || merge_into_slice(reader->merge, slice);
 

@@ -13,6 +13,7 @@ struct merging_reader {
 	void (*end)(struct merging_reader *reader);
 	bool is_cut; /* then `cpus` is raised to take in every CPU that an event names */
 	unsigned cpus;
+	unsigned worker;    /* that is claiming */
 	uint64_t work_done; /* for the progress, in any unit */
 	uint64_t total_work;
 };

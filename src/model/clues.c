@@ -2,10 +2,10 @@
 #include "event/line.h"
 #include "model/sched/sched.h"
 
-void tell_clue(const struct model *model, struct clue clue)
+void tell_clue(const struct model *model, const struct clue *clue)
 {
 	if (model->observer)
-		model->observer->on_clue(model->observer, &clue);
+		model->observer->on_clue(model->observer, clue);
 }
 
 void change_prio(struct model *model, struct thread *thread, int16_t prio, enum event_kind shown_by)
@@ -28,9 +28,9 @@ void change_prio(struct model *model, struct thread *thread, int16_t prio, enum 
 		since_ns = thread->unboosted_ns;
 	thread->unboosted_ns = 0;
 	if (thread->prio != PRIO_NONE)
-		tell_clue(model, (struct clue){ CLUE_PRIO, thread->id, since_ns, thread->prio });
+		tell_clue(model, &(struct clue){ CLUE_PRIO, thread->id, since_ns, thread->prio });
 	if (rises && shown_by == EVENT_SET_PRIO)
-		tell_clue(model, (struct clue){ CLUE_BOOST, thread->id, since_ns, prio });
+		tell_clue(model, &(struct clue){ CLUE_BOOST, thread->id, since_ns, prio });
 	thread_add_prio(thread, prio);
 }
 
@@ -47,21 +47,22 @@ name_id function_named(const struct model *model, name_id symbol)
 void tell_function(struct model *model, const struct thread *thread, name_id function)
 {
 	if (thread && function)
-		tell_clue(model, (struct clue){ CLUE_BLOCKED_IN, thread->id, model->now_ns,
-						(int32_t)function });
+		tell_clue(model, &(struct clue){ CLUE_BLOCKED_IN, thread->id, model->now_ns,
+						 (int32_t)function });
 }
 
 static void follow_idle(struct model *model, const struct event *event)
 {
-	tell_clue(model, (struct clue){ CLUE_IDLE_STATE,
-					event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu,
-					model->now_ns, event->idle.state });
+	tell_clue(model, &(struct clue){ CLUE_IDLE_STATE,
+					 event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu,
+					 model->now_ns, event->idle.state });
 }
 
 static void follow_blocked_reason(struct model *model, const struct event *event)
 {
 	if (model->observer)
-		tell_function(model, threads_find(&model->threads, event->task.tid), function_named(model, event->name));
+		tell_function(model, threads_find(&model->threads, event->task.tid),
+			      function_named(model, event->name));
 }
 
 void tell_clue_of_logger(struct model *model, const struct event *event, enum clue_kind kind,
@@ -70,7 +71,7 @@ void tell_clue_of_logger(struct model *model, const struct event *event, enum cl
 	const struct thread *thread = model->observer ? logging_thread(model, event) : NULL;
 
 	if (thread && thread->id)
-		tell_clue(model, (struct clue){ kind, thread->id, model->now_ns, value });
+		tell_clue(model, &(struct clue){ kind, thread->id, model->now_ns, value });
 }
 
 static void follow_slice(struct model *model, const struct event *event)

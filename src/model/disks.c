@@ -311,11 +311,11 @@ static void tell_request(const struct model *model, struct disk *disk, uint32_t 
 {
 	disk->told_ns = MAX(disk->told_ns + 1, model->now_ns);
 	tell_clue(model,
-		  (struct clue){ CLUE_REQUEST, number, disk->told_ns, (int32_t)request->thread,
-				 request->request.operation, interval_length(request) });
+		  &(struct clue){ CLUE_REQUEST, number, disk->told_ns, (int32_t)request->thread,
+				  request->request.operation, interval_length(request) });
 	tell_clue(model,
-		  (struct clue){ CLUE_SERVICE, number, disk->told_ns,
-				 (int32_t)request->request.sectors, .amount = request->self_ns });
+		  &(struct clue){ CLUE_SERVICE, number, disk->told_ns,
+				  (int32_t)request->request.sectors, .amount = request->self_ns });
 }
 
 static actor handler_of(const struct cpu *cpu)
@@ -360,9 +360,9 @@ static void on_wake(struct model *model, const struct event *event, const struct
 	    last.handler == handler_of(cpu) &&
 	    (last.handler || model->now_ns - last.time_ns <= COMPLETION_TO_WAKE_NS) &&
 	    (thread->now.kind == KIND_BLOCKED || thread_name_starts(model, thread, "kworker/")))
-		tell_clue(model, (struct clue){ CLUE_DISK_WAKE, thread->id, model->now_ns,
-						(int32_t)disks->all.items[last.disk - 1].name,
-						.amount = last.disk - 1 });
+		tell_clue(model, &(struct clue){ CLUE_DISK_WAKE, thread->id, model->now_ns,
+						 (int32_t)disks->all.items[last.disk - 1].name,
+						 .amount = last.disk - 1 });
 }
 
 static void finish(struct model *model)

@@ -96,7 +96,7 @@ void lock_deny(struct model *model, const struct thread *thread)
 	if (!wait || !wait->is_open || wait->type != LOCK_FUTEX)
 		return;
 	wait->type = LOCK_CONDITION;
-	tell_clue(model, (struct clue){ CLUE_LOCK_CALL, thread->id, model->now_ns, false });
+	tell_clue(model, &(struct clue){ CLUE_LOCK_CALL, thread->id, model->now_ns, false });
 }
 
 /* An address means a futex only within its process, and an inode a file only on its device. */
@@ -150,9 +150,9 @@ static void tell_wait(const struct model *model, const struct thread *thread,
 	if ((thread_has_left_since(thread, wait->since_ns) ||
 	     (lock_type_spins(wait->type) && model->now_ns - wait->since_ns > BRIEF_SPIN_NS)) &&
 	    !tracker_has_gap_since(model, wait->since_ns))
-		tell_clue(model, (struct clue){ CLUE_LOCK_WAIT, thread->id, model->now_ns,
-						(int32_t)wait->name, wait->type, wait->number,
-						model->now_ns - wait->since_ns });
+		tell_clue(model, &(struct clue){ CLUE_LOCK_WAIT, thread->id, model->now_ns,
+						 (int32_t)wait->name, wait->type, wait->number,
+						 model->now_ns - wait->since_ns });
 }
 
 /* A call of flock is no wait unless the thread slept in it, or was refused. */
@@ -205,7 +205,7 @@ static void follow_unlock(struct model *model, const struct event *event,
 		return;
 	wait->owner = thread->id;
 	tell_clue(model,
-		  (struct clue){ CLUE_RELEASE, wait->number, model->now_ns, (int32_t)thread->id });
+		  &(struct clue){ CLUE_RELEASE, wait->number, model->now_ns, (int32_t)thread->id });
 }
 
 /* Condition variables and semaphores use futexes too, and idle threads sleep in those. */
@@ -371,8 +371,8 @@ static void on_wake(struct model *model, const struct event *event, const struct
 	(void)event;
 	if (wait && wait->number && actor_kind(waker.who) == ACTOR_THREAD &&
 	    actor_id(waker.who) != thread->id && !thread->now.origin.is_timer)
-		tell_clue(model, (struct clue){ CLUE_RELEASE, wait->number, model->now_ns,
-						(int32_t)actor_id(waker.who) });
+		tell_clue(model, &(struct clue){ CLUE_RELEASE, wait->number, model->now_ns,
+						 (int32_t)actor_id(waker.who) });
 }
 
 static void finish(struct model *model)

@@ -28,9 +28,9 @@ static void follow_edge(struct model *model, const struct event *event, enum sta
 	struct open_stall *stall = &stalls->threads.items[thread->id];
 	if (!begins && stall->is_open && stall->type == type &&
 	    !tracker_has_gap_since(model, stall->since_ns))
-		tell_clue(model,
-			  (struct clue){ CLUE_STALL, thread->id, model->now_ns, .type = stall->type,
-					 .length_ns = model->now_ns - stall->since_ns });
+		tell_clue(model, &(struct clue){ CLUE_STALL, thread->id, model->now_ns,
+						 .type = stall->type,
+						 .length_ns = model->now_ns - stall->since_ns });
 	*stall = (struct open_stall){ model->now_ns, (uint8_t)type, begins };
 }
 

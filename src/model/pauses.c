@@ -74,8 +74,8 @@ void pauses_note_overdue(struct model *model, uint16_t cpu, int64_t due_ns)
 		silence->is_told = silence->witness && silence->witness != cpu + 1;
 		silence->witness = (uint16_t)(cpu + 1);
 		if (silence->is_told)
-			tell_clue(model, (struct clue){ CLUE_PAUSE, 0, silence->end_ns,
-							.length_ns = length_ns });
+			tell_clue(model, &(struct clue){ CLUE_PAUSE, 0, silence->end_ns,
+							 .length_ns = length_ns });
 	}
 }
 

@@ -29,7 +29,7 @@ struct stack_state {
 	ARRAY(struct logged_stack) cpus;
 	ARRAY(struct logged_stack) threads; /* the latest of each that was logged before a switch */
 	struct map joined;		    /* by the two parts */
-	ARRAY(struct stack_facts) facts; /* by stack */
+	ARRAY(struct stack_facts) facts;    /* by stack */
 };
 
 static inline struct logged_stack *latest_of(struct model *model, uint16_t cpu)
@@ -130,23 +130,24 @@ static inline void tell_sample(struct model *model, uint16_t cpu, const struct l
 
 	if (stack)
 		tell_clue(model,
-			  (struct clue){ CLUE_SAMPLE, cpu, logged->time_ns, (int32_t)stack,
-					 logged->occasion != AT_SAMPLE, logged->thread->id });
+			  &(struct clue){ CLUE_SAMPLE, cpu, logged->time_ns, (int32_t)stack,
+					  logged->occasion != AT_SAMPLE, logged->thread->id });
 }
 
 /* A stack may replace one from before the switch, and its second part its first. Clues must not
  * tie. */
 static inline void give_to_thread(struct model *model, struct thread *thread,
-			   const struct logged_stack *logged)
+				  const struct logged_stack *logged)
 {
 	int64_t step_ns = !thread->now.stack ? 0 : logged->user && logged->kernel ? 2 : 1;
 
 	thread->now.stack = whole_of(model, logged);
-	tell_clue(model, (struct clue){ CLUE_STACK, thread->id, model->now_ns + step_ns,
-					(int32_t)thread->now.stack });
+	tell_clue(model, &(struct clue){ CLUE_STACK, thread->id, model->now_ns + step_ns,
+					 (int32_t)thread->now.stack });
 }
 
-static inline void begin_stack(struct model *model, const struct event *event, const struct thread *thread)
+static inline void begin_stack(struct model *model, const struct event *event,
+			       const struct thread *thread)
 {
 	struct logged_stack *latest = latest_of(model, event->cpu);
 

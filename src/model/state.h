@@ -242,7 +242,7 @@ bool trace_facts_learn(struct model *model, bool (*has_pid_filter)(struct model 
 void trace_facts_clear(struct trace_facts *facts);
 
 /* clues.c: both do nothing without an observer. The second is about whoever logged the event. */
-void tell_clue(const struct model *model, struct clue clue);
+void tell_clue(const struct model *model, const struct clue *clue);
 void tell_clue_of_logger(struct model *model, const struct event *event, enum clue_kind kind,
 			 int32_t value);
 /* A kernel's symbol without its offset, or NAME_NONE for an address. */

@@ -36,8 +36,8 @@ static void follow_signal(struct model *model, const struct event *event)
 		threads_find(&model->threads, tid_checked(event->numbers.second));
 	if (sender && sender->id)
 		tell_clue(model,
-			  (struct clue){ CLUE_STOP_SIGNAL, 0, model->now_ns, (int32_t)sender->id,
-					 .amount = target ? target->id : 0 });
+			  &(struct clue){ CLUE_STOP_SIGNAL, 0, model->now_ns, (int32_t)sender->id,
+					  .amount = target ? target->id : 0 });
 }
 
 static void follow_freeze(struct model *model, const struct event *event)
@@ -73,8 +73,8 @@ static void on_wake(struct model *model, const struct event *event, const struct
 	    thread_name_starts(model, thread, "kworker/"))
 		return;
 	stops->thawing_ns = model->now_ns;
-	tell_clue(model, (struct clue){ CLUE_THAW, thread->id, model->now_ns, (int32_t)freeze->by,
-					.amount = stops->cgroup });
+	tell_clue(model, &(struct clue){ CLUE_THAW, thread->id, model->now_ns, (int32_t)freeze->by,
+					 .amount = stops->cgroup });
 }
 
 #define FREEZER_EVENT                                                               \

@@ -92,8 +92,8 @@ static void tell_call(const struct model *model, const struct thread *thread,
 	int64_t length_ns = model->now_ns - call->since_ns;
 
 	if (!tracker_has_gap_since(model, call->since_ns))
-		tell_clue(model, (struct clue){ CLUE_SYSCALL, thread->id, model->now_ns,
-						(int32_t)call->name, .length_ns = length_ns });
+		tell_clue(model, &(struct clue){ CLUE_SYSCALL, thread->id, model->now_ns,
+						 (int32_t)call->name, .length_ns = length_ns });
 }
 
 /* The exits of some calls may have been recorded without their entries, and the other way round. */

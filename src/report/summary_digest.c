@@ -1,5 +1,7 @@
 #include "report/summary_parts.h"
 
+#define BATCH_SIZE 64
+
 static void digest_reset(struct analysis *analysis)
 {
 	digest_clear((struct digest *)analysis);
@@ -56,16 +58,23 @@ static void begin_turn(struct analysis *analysis, size_t slot)
 static void after_turn(struct analysis *analysis, size_t slot)
 {
 	struct digest *digest = (struct digest *)analysis;
-	struct interval interval = { 0 };
+	struct interval intervals[BATCH_SIZE] = { { 0 } };
+	struct interval_batch batch = { .items = intervals };
 
 	foreach (noted, &digest->noted[slot]) {
-		interval.start_ns = noted->end_ns - noted->length_ns;
-		interval.end_ns = noted->end_ns;
-		interval.kind = noted->kind;
-		digest->stats.analysis.add(&digest->stats.analysis, &interval, (struct route){ 0 });
+		struct interval *interval = &intervals[batch.count++];
+
+		interval->start_ns = noted->end_ns - noted->length_ns;
+		interval->end_ns = noted->end_ns;
+		interval->kind = noted->kind;
 		if (kind_is_in(noted->kind, KINDS_OF_WAITS))
 			add_to_thread(digest, noted);
+		if (batch.count < BATCH_SIZE)
+			continue;
+		digest->stats.analysis.add_batch(&digest->stats.analysis, &batch);
+		batch.count = 0;
 	}
+	digest->stats.analysis.add_batch(&digest->stats.analysis, &batch);
 	digest->noted[slot].count = 0;
 }
 

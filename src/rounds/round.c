@@ -45,16 +45,22 @@ struct own_time own_time_of(const struct history *history, uint32_t thread, int6
 			    int64_t end_ns)
 {
 	struct own_time own = { .cpu = CPU_NONE };
+	const struct segment *state;
 
-	for (struct segment state;
-	     history_within(history, TRACK_STATES, thread, start_ns, end_ns, &state) &&
-	     start_ns < end_ns;
-	     start_ns = state.end_ns) {
-		int64_t length_ns = MIN(state.end_ns, end_ns) - MAX(state.start_ns, start_ns);
+	for (size_t count;
+	     start_ns < end_ns &&
+	     (count = store_find_run(history->store, TRACK_STATES, thread, start_ns, &state));) {
+		for (const struct segment *end = state + count; state < end; state++) {
+			if (state->start_ns >= end_ns)
+				return own;
+			int64_t length_ns =
+				MIN(state->end_ns, end_ns) - MAX(state->start_ns, start_ns);
 
-		own.waiting_ns += segment_is_waiting(&state) ? length_ns : 0;
-		own.running_ns += state.kind == KIND_RUNNING ? length_ns : 0;
-		own.cpu = state.kind == KIND_RUNNING ? state.cpu : own.cpu;
+			own.waiting_ns += segment_is_waiting(state) ? length_ns : 0;
+			own.running_ns += state->kind == KIND_RUNNING ? length_ns : 0;
+			own.cpu = state->kind == KIND_RUNNING ? state->cpu : own.cpu;
+			start_ns = state->end_ns;
+		}
 	}
 	return own;
 }

@@ -1,8 +1,18 @@
 /* Splits a thread's history into rounds, at its idle sleeps. */
 #include "rounds/rounds.h"
 
+#include <stdatomic.h>
+
+/* More would only wait for the temporary file. */
+#define WORKER_LIMIT 8
+
+/* One for each worker. Its rounds have no thread until they are published. */
 struct splitter {
 	struct rounds *rounds;
+	struct history history; /* with a view of the store */
+	struct store *states;	/* another, so that no search drops the block at hand */
+	struct store *draft;
+	uint32_t thread;
 	struct sample sample;
 	struct rhythm rhythm;
 	struct round round; /* the one under way, up to its end so far */
@@ -32,7 +42,7 @@ static inline void end_round(struct splitter *splitter, uint8_t flags)
 
 	if (splitter->has_round) {
 		round->flags |= flags;
-		round_store(splitter->rounds->store, TRACK_OF_ROUNDS, round);
+		round_store(splitter->draft, TRACK_OF_ROUNDS, round);
 		if (splitter->longest_count < LONGEST_ROUNDS_KEPT ||
 		    round_length(round) > round_length(&splitter->longest[splitter->shortest]))
 			keep_among_longest(splitter);
@@ -46,8 +56,7 @@ static inline void end_round(struct splitter *splitter, uint8_t flags)
 
 static inline void expect_round(struct splitter *splitter, int64_t start_ns, uint8_t flags)
 {
-	splitter->round = (struct round){ start_ns, start_ns, .thread = splitter->round.thread,
-					  .cpu = CPU_NONE, .flags = flags };
+	splitter->round = (struct round){ start_ns, start_ns, .cpu = CPU_NONE, .flags = flags };
 }
 
 /* The chain of wakes that ended the sleep, if that was held up. */
@@ -55,8 +64,8 @@ static inline bool find_chain(const struct splitter *splitter, const struct segm
 			      struct segment *chain)
 {
 	return UNLIKELY(sleep->flags & SLEEP_HAS_CHAIN) &&
-	       history_at(&splitter->rounds->history, TRACK_CHAINS, splitter->round.thread,
-			  sleep->end_ns - 1, chain);
+	       history_at(&splitter->history, TRACK_CHAINS, splitter->thread, sleep->end_ns - 1,
+			  chain);
 }
 
 static inline void expect_round_after(struct splitter *splitter, const struct segment *sleep,
@@ -92,7 +101,7 @@ static void find_thread_again(struct splitter *splitter, const struct segment *s
 
 NOINLINE static bool is_real_time(const struct splitter *splitter, const struct segment *segment)
 {
-	return class_of_prio(history_prio(&splitter->rounds->history, splitter->round.thread,
+	return class_of_prio(history_prio(&splitter->history, splitter->thread,
 					  segment->start_ns)) != CLASS_NORMAL;
 }
 
@@ -119,10 +128,9 @@ static inline void take_segment(struct splitter *splitter, const struct segment 
 		round->waiting_ns += length_ns;
 		if (UNLIKELY(length_ns >= LONG_REAL_TIME_WAIT_NS) &&
 		    (length_ns >= NOTICEABLE_NS || is_real_time(splitter, segment)))
-			round_store(splitter->rounds->store, TRACK_OF_LONG_WAITS,
+			round_store(splitter->draft, TRACK_OF_LONG_WAITS,
 				    &(struct round){ segment->start_ns, segment->end_ns, length_ns,
-						     round->thread, .cpu = segment->cpu,
-						     .flags = ROUND_IS_WAIT });
+						     .cpu = segment->cpu, .flags = ROUND_IS_WAIT });
 	}
 	if (role != SLEEP_IS_IDLE) {
 		round->end_ns = segment->end_ns;
@@ -134,9 +142,9 @@ static inline void take_segment(struct splitter *splitter, const struct segment 
 	}
 }
 
-static uint8_t flags_at_end(const struct model *model, const struct round *round)
+static uint8_t flags_at_end(const struct model *model, uint32_t id, const struct round *round)
 {
-	const struct thread *thread = threads_at(model_threads(model), round->thread);
+	const struct thread *thread = threads_at(model_threads(model), id);
 
 	if (thread_has_ended_at(thread, round->end_ns))
 		return ROUND_ONE_OFF;
@@ -149,41 +157,72 @@ static void end_thread(struct splitter *splitter)
 {
 	struct rounds *rounds = splitter->rounds;
 
-	if (!splitter->round.thread)
-		return;
-	end_round(splitter, flags_at_end(rounds->history.model, &splitter->round));
-	struct baseline *baseline = &rounds->baselines.items[splitter->round.thread];
+	end_round(splitter,
+		  flags_at_end(rounds->history.model, splitter->thread, &splitter->round));
+	struct baseline *baseline = &rounds->baselines.items[splitter->thread];
 	baseline_find(baseline, &splitter->sample, &splitter->rhythm);
 	for (size_t i = 0; i < splitter->longest_count; i++) {
 		baseline->longest_ns =
 			MAX(baseline->longest_ns, round_length(&splitter->longest[i]));
 		if (splitter->sample.seen > LONGEST_ROUNDS_KEPT)
-			round_store(rounds->store, TRACK_OF_LONGEST, &splitter->longest[i]);
+			round_store(splitter->draft, TRACK_OF_LONGEST, &splitter->longest[i]);
 	}
+	store_publish(splitter->draft, splitter->thread);
 	splitter->sample.count = splitter->sample.seen = splitter->longest_count = 0;
 }
 
-static void take_segments(void *owner, uint32_t thread, const struct segment *segments,
-			  size_t count)
+static void split_thread(struct splitter *splitter, uint32_t thread)
 {
-	struct splitter *splitter = owner;
-	struct rounds *rounds = splitter->rounds;
+	const struct segment *segments;
+	int64_t time_ns = 0;
 
-	if (thread != splitter->round.thread) {
-		end_thread(splitter);
-		splitter->rhythm = rhythm_of(&rounds->history, habits_of(&rounds->habits, thread));
-		splitter->round = (struct round){ .end_ns = TIME_NONE, .thread = thread };
-	}
-	for (size_t i = 0; i < count; i++)
-		take_segment(splitter, &segments[i]);
+	splitter->thread = thread;
+	splitter->rhythm =
+		rhythm_of(&splitter->history, &splitter->rounds->habits.threads.items[thread]);
+	splitter->round = (struct round){ .end_ns = TIME_NONE };
+	for (size_t count;
+	     (count = store_find_run(splitter->states, TRACK_STATES, thread, time_ns, &segments));
+	     time_ns = segments[count - 1].end_ns)
+		for (size_t i = 0; i < count; i++)
+			take_segment(splitter, &segments[i]);
+	end_thread(splitter);
+}
+
+struct split {
+	struct splitter *splitters[WORKER_LIMIT];
+	atomic_uint next_thread;
+};
+
+static void split_threads(void *owner, unsigned worker)
+{
+	struct split *split = owner;
+	struct splitter *splitter = split->splitters[worker];
+
+	for (uint32_t thread; (thread = split->next_thread++) < splitter->rounds->baselines.count;)
+		if (store_end(splitter->states, TRACK_STATES, thread))
+			split_thread(splitter, thread);
 }
 
 void rounds_split(struct rounds *rounds)
 {
-	struct splitter splitter = { rounds };
+	struct store *store = rounds->history.store;
+	unsigned workers =
+		store_is_large(store) ? MIN(model_jobs(rounds->history.model), WORKER_LIMIT) : 1;
+	struct split split = { .next_thread = 1 };
 
-	store_scan(rounds->history.store, TRACK_STATES, model_jobs(rounds->history.model),
-		   take_segments, &splitter);
-	end_thread(&splitter);
-	free(splitter.sample.items);
+	for (unsigned i = 0; i < workers; i++) {
+		split.splitters[i] = NEW(struct splitter);
+		*split.splitters[i] =
+			(struct splitter){ rounds, rounds->history, store_new_view(store),
+					   store_new_draft(rounds->store) };
+		split.splitters[i]->history.store = store_new_view(store);
+	}
+	workers_share(workers, split_threads, &split);
+	for (unsigned i = 0; i < workers; i++) {
+		store_free(split.splitters[i]->history.store);
+		store_free(split.splitters[i]->states);
+		store_free(split.splitters[i]->draft);
+		free(split.splitters[i]->sample.items);
+		free(split.splitters[i]);
+	}
 }

@@ -67,7 +67,8 @@ static uint32_t add_space(struct spaces *spaces, int32_t pid, uint32_t parent, i
 
 void spaces_start(struct spaces *spaces, int32_t pid, int32_t parent_pid, int64_t time_ns)
 {
-	add_space(spaces, pid, parent_pid ? spaces_shared_at(spaces, parent_pid, time_ns) : 0, time_ns);
+	add_space(spaces, pid, parent_pid ? spaces_shared_at(spaces, parent_pid, time_ns) : 0,
+		  time_ns);
 }
 
 void spaces_map(struct spaces *spaces, int32_t pid, int64_t time_ns, struct code_mapping mapping)

@@ -12,7 +12,7 @@ struct symbol_table {
 	ARRAY(struct symbol) symbols;
 	struct text text;
 	size_t in_order; /* how many came sorted, as all of kallsyms does but its modules */
-	bool is_sorted;  /* the rest */
+	bool is_sorted;	 /* the rest */
 };
 
 /* Copies the name. Of several names for one address, the first that was added is used. */

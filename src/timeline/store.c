@@ -2,23 +2,141 @@
 
 #include "base/scratch.h"
 #include "base/sort.h"
-#include "timeline/store_parts.h"
+#include "base/text.h"
+#include "base/workers.h"
+#include "timeline/packing.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #define PENDING_SIZE ((size_t)1 << 20)
 #define CACHE_SLOTS 1024
 #define GROUP_SLOTS 16
+/* A long track writes so many blocks side by side, so that a scan can read them at once. */
+#define GROUP_LIMIT 32
+#define SHORT_GROUP 8
+
+struct block {
+	int64_t end_ns;
+	uint64_t offset : 52;
+	uint64_t size : 12;
+};
+
+struct packed_track {
+	int64_t end_ns;
+	uint16_t cpu;
+	uint8_t open_segments;
+	uint8_t held;	     /* how many of the last blocks are still in `open`, at their offsets */
+	uint32_t open_at;    /* where the block after them starts */
+	ARRAY(uint8_t) open; /* the block after the last */
+	ARRAY(struct block) blocks;
+};
+
+struct unpacked {
+	const struct packed_track *track; /* NULL if the slot is free */
+	int64_t after_ns;		  /* the end of the block before */
+	uint32_t count;
+	uint32_t at; /* the segment that was last found */
+	struct segment segments[BLOCK_SEGMENTS];
+};
+
+struct group {
+	uint64_t offset;
+	size_t size;
+	uint8_t bytes[GROUP_LIMIT * BLOCK_SEGMENTS * SEGMENT_SIZE_LIMIT];
+};
+
+struct store {
+	struct store *whole; /* for a view or a draft */
+	bool is_view;
+	pthread_mutex_t lock;	 /* for those */
+	struct backlog *backlog; /* of the turn under way, or NULL */
+	struct padded_backlog {
+		struct backlog backlog;
+		char apart[CACHE_LINE_SIZE];
+	} slots[SLOT_LIMIT];
+	ARRAY(struct packed_track) sorts[STORE_SORT_LIMIT];
+	int fd;
+	uint64_t written;
+	struct text pending; /* what comes after that */
+	uint64_t work;
+	struct error failure;
+	struct unpacked *cache; /* NULL until the first search */
+	struct group *groups;	/* likewise */
+};
+
+/* The number of blocks that are not in `open`. */
+static inline size_t kept_blocks(const struct packed_track *track)
+{
+	return track->blocks.count - track->held;
+}
+
+static inline int64_t end_before(const struct packed_track *track, size_t block)
+{
+	return block ? track->blocks.items[block - 1].end_ns : 0;
+}
+
+/* Of a block that is still in `open`, which may be the one after the last. */
+static inline uint32_t unpack_open(const struct packed_track *track, size_t number,
+				   struct segment *into)
+{
+	struct block block =
+		number < track->blocks.count ?
+			track->blocks.items[number] :
+			(struct block){ 0, track->open_at, track->open.count - track->open_at };
+
+	return block.size ? unpack(into, track->open.items + block.offset, block.size,
+				   end_before(track, number)) :
+			    0;
+}
 
 struct store *store_new(void)
 {
-	return NEW(struct store);
+	struct store *store = NEW(struct store);
+
+	pthread_mutex_init(&store->lock, NULL);
+	return store;
 }
 
-void store_free(struct store *store)
+struct store *store_new_view(struct store *whole)
 {
-	if (!store)
-		return;
+	struct store *view = store_new();
+
+	view->whole = whole;
+	view->is_view = true;
+	memcpy(view->sorts, whole->sorts, sizeof(view->sorts));
+	view->fd = whole->fd;
+	view->written = whole->written;
+	view->pending = whole->pending;
+	view->failure = whole->failure;
+	return view;
+}
+
+struct store *store_new_draft(struct store *whole)
+{
+	struct store *draft = store_new();
+
+	draft->whole = whole;
+	return draft;
+}
+
+void store_publish(struct store *draft, uint32_t id)
+{
+	struct store *whole = draft->whole;
+
+	pthread_mutex_lock(&whole->lock);
+	for (size_t sort = 0; sort < STORE_SORT_LIMIT; sort++) {
+		if (!draft->sorts[sort].count)
+			continue;
+		ARRAY_EXTEND(&whole->sorts[sort], (size_t)id + 1);
+		whole->sorts[sort].items[id] = draft->sorts[sort].items[0];
+		draft->sorts[sort].count = 0;
+	}
+	pthread_mutex_unlock(&whole->lock);
+}
+
+static void free_contents(struct store *store)
+{
 	for (size_t sort = 0; sort < STORE_SORT_LIMIT; sort++) {
 		foreach (track, &store->sorts[sort]) {
 			free(track->open.items);
@@ -31,6 +149,17 @@ void store_free(struct store *store)
 	if (store->fd)
 		close(store->fd);
 	free(store->pending.items);
+}
+
+void store_free(struct store *store)
+{
+	if (!store)
+		return;
+	if (!store->is_view)
+		free_contents(store);
+	else if (error_is_set(&store->failure))
+		error_set_first(&store->whole->failure, "%s", store->failure.text);
+	pthread_mutex_destroy(&store->lock);
 	free(store->cache);
 	free(store->groups);
 	free(store);
@@ -59,11 +188,13 @@ static bool read_kept(const struct store *store, uint64_t offset, void *bytes, s
 	return true;
 }
 
-size_t store_read_group(const struct store *store, const struct packed_track *track, size_t first,
-			struct group *group)
+/* Reads a block that is not in `open`, and those that follow it in both the track and the file. */
+static bool read_group(const struct store *store, const struct packed_track *track, size_t first,
+		       struct group *group)
 {
 	const struct block *blocks = &track->blocks.items[first];
-	size_t limit = MIN(kept_blocks(track) - first, GROUP_LIMIT);
+	bool is_scan = first && blocks[-1].offset - group->offset < group->size;
+	size_t limit = MIN(kept_blocks(track) - first, is_scan ? GROUP_LIMIT : 2);
 	bool is_in_file = blocks->offset < store->written;
 	size_t count = 0;
 	size_t size = 0;
@@ -76,10 +207,10 @@ size_t store_read_group(const struct store *store, const struct packed_track *tr
 	memset(group->bytes + size, 0, sizeof(uint64_t));
 	group->offset = blocks->offset;
 	group->size = ok ? size : 0;
-	return ok ? count : 0;
+	return ok;
 }
 
-bool store_fail_to_read(struct store *store)
+static bool fail_to_read(struct store *store)
 {
 	return error_set_first(&store->failure, "cannot read a temporary file back");
 }
@@ -87,7 +218,7 @@ bool store_fail_to_read(struct store *store)
 bool store_read(struct store *store, uint64_t offset, void *bytes, size_t size)
 {
 	return (!error_is_set(&store->failure) && read_kept(store, offset, bytes, size)) ||
-	       store_fail_to_read(store);
+	       fail_to_read(store);
 }
 
 NOINLINE static void close_block(struct store *store, struct packed_track *track)
@@ -97,9 +228,14 @@ NOINLINE static void close_block(struct store *store, struct packed_track *track
 	track->open_at = (uint32_t)track->open.count;
 	track->open_segments = 0;
 	track->cpu = 0;
-	if (++track->held < MIN(track->blocks.count / GROUP_LIMIT, GROUP_LIMIT))
+	/* What is held back stays small beside the track's index. */
+	size_t share = track->blocks.count / SHORT_GROUP;
+	if (++track->held < MAX(MIN(share, SHORT_GROUP), MIN(share / SHORT_GROUP, GROUP_LIMIT)))
 		return;
-	uint64_t offset = store_keep(store, track->open.items, track->open.count);
+	struct store *keeper = store->whole ?: store;
+	pthread_mutex_lock(&keeper->lock);
+	uint64_t offset = store_keep(keeper, track->open.items, track->open.count);
+	pthread_mutex_unlock(&keeper->lock);
 	for (; track->held; track->held--)
 		track->blocks.items[track->blocks.count - track->held].offset += offset;
 	track->open.count = track->open_at = 0;
@@ -114,11 +250,12 @@ add_now(struct store *store, unsigned sort, uint32_t id, const struct segment *s
 		return;
 	ARRAY_RESERVE(&track->open, track->open.count + SEGMENT_SIZE_LIMIT);
 	uint8_t *bytes = track->open.items;
-	track->open.count =
-		(size_t)(pack(bytes + track->open.count, segment, track->end_ns, track->cpu) -
-			 bytes);
+	int64_t after_ns = track->end_ns;
+	uint16_t cpu = track->cpu;
 	track->end_ns = segment->end_ns;
 	track->cpu = segment->cpu;
+	track->open.count =
+		(size_t)(pack(bytes + track->open.count, *segment, after_ns, cpu) - bytes);
 	if (UNLIKELY(++track->open_segments == BLOCK_SEGMENTS))
 		close_block(store, track);
 }
@@ -139,10 +276,25 @@ NOINLINE static void add_undeferred(struct store *store, unsigned sort, uint32_t
 __attribute__((always_inline)) inline void
 store_add_in_turn(struct store *store, unsigned sort, uint32_t id, const struct segment *segment)
 {
-	if (store->backlog)
-		ARRAY_PUSH(store->backlog, (struct addition){ *segment, id, sort });
-	else
+	struct backlog *backlog = store->backlog;
+
+	if (UNLIKELY(!backlog)) {
 		add_undeferred(store, sort, id, *segment);
+		return;
+	}
+	ARRAY_RESERVE(backlog, backlog->count + 1);
+	struct addition *addition = &backlog->items[backlog->count++];
+	__builtin_prefetch(addition + 16, 1);
+	/* Member by member: a copy of what was just written in pieces stalls the CPU. */
+	addition->segment.start_ns = segment->start_ns;
+	addition->segment.end_ns = segment->end_ns;
+	addition->segment.amount = segment->amount;
+	addition->segment.who = segment->who;
+	addition->segment.cpu = segment->cpu;
+	addition->segment.kind = segment->kind;
+	addition->segment.flags = segment->flags;
+	addition->id = id;
+	addition->sort = sort;
 }
 
 void store_begin_turn(struct store *store, size_t slot)
@@ -181,14 +333,19 @@ static bool load(struct store *store, const struct packed_track *track, int64_t 
 	const struct block *block = &track->blocks.items[low];
 	struct group *group = &store->groups[(size_t)(into - store->cache) % GROUP_SLOTS];
 	if (block->offset < group->offset || block->offset >= group->offset + group->size) {
-		if (error_is_set(&store->failure) || !store_read_group(store, track, low, group)) {
+		if (error_is_set(&store->failure) || !read_group(store, track, low, group)) {
 			into->track = NULL;
-			return store_fail_to_read(store);
+			return fail_to_read(store);
 		}
 	}
 	into->count = unpack(into->segments, group->bytes + (block->offset - group->offset),
 			     block->size, into->after_ns);
 	return true;
+}
+
+bool store_is_large(const struct store *store)
+{
+	return store->written;
 }
 
 int64_t store_end(const struct store *store, unsigned sort, uint32_t id)

@@ -12,6 +12,12 @@ struct store;
 
 /* A track is a sort below STORE_SORT_LIMIT and an id. Ids should be dense. */
 struct store *store_new(void);
+/* Another thread can search a finished store through a view. Free it when none searches the store.
+ */
+struct store *store_new_view(struct store *whole);
+/* Another thread can write tracks in a draft, with the id 0, and then move them to an unused id. */
+struct store *store_new_draft(struct store *whole);
+void store_publish(struct store *draft, uint32_t id);
 void store_free(struct store *store);
 /* The segment is cut to start after the track's last. One with no length is not kept. None may be
  * added after a search. */
@@ -28,11 +34,6 @@ void store_begin_turn(struct store *store, size_t slot);
 struct backlog store_backlog(const struct store *store, size_t slot);
 void store_after_turn(struct store *store, size_t slot);
 
-typedef void segment_taker(void *owner, uint32_t id, const struct segment *segments, size_t count);
-
-/* Gives all segments of that sort, by id and then by time. `take` may search the store. */
-void store_scan(struct store *store, unsigned sort, unsigned jobs, segment_taker *take,
-		void *owner);
 /* The track's first segment that ends after the time. Searching forward is quickest. */
 bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
 		struct segment *segment);
@@ -42,6 +43,8 @@ bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns
  */
 size_t store_find_run(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
 		      const struct segment **segments);
+/* Whether it has outgrown memory, so that sharing the work on it pays. */
+bool store_is_large(const struct store *store);
 /* Of the track's last segment, or 0. */
 int64_t store_end(const struct store *store, unsigned sort, uint32_t id);
 /* Other bytes can be kept beside the blocks. This gives the offset at which to read them back. */

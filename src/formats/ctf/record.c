@@ -174,6 +174,7 @@ static inline bool read_usual(const struct stream_plan *stream, const struct eve
 	}
 	event->tid = word_of(plan, record, ROLE_OLD_TID);
 	event->comm = name_cache_field(cache, record + plan->by_role[ROLE_OLD_NAME].offset);
+	event->sched_switch.stack = STACK_NONE;
 	event->sched_switch.next_tid = tid;
 	event->sched_switch.next_prio = prio;
 	event->sched_switch.prev_prio =

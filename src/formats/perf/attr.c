@@ -204,7 +204,8 @@ const struct perf_attr *perf_attrs_uniform(const struct perf_attrs *attrs)
 			continue;
 		found = found ? found : attr;
 		if (attr->type != ATTR_TYPE_TRACEPOINT || attr->sample_type != found->sample_type ||
-		    (attr->sample_type & (needed | SAMPLE_READ | SAMPLE_USER_STACK | SAMPLE_CGROUP)) != needed)
+		    (attr->sample_type &
+		     (needed | SAMPLE_READ | SAMPLE_USER_STACK | SAMPLE_CGROUP)) != needed)
 			return NULL;
 	}
 	return found;

@@ -120,7 +120,8 @@ struct perf_attrs {
 /* `ids` are those of its samples. */
 void perf_attrs_add(struct perf_attrs *attrs, struct cursor attr, struct cursor ids);
 
-/* An attr that stands for all, if each sample is a tracepoint's, with a call chain at most; or NULL. */
+/* An attr that stands for all, if each sample is a tracepoint's, with a call chain at most; or
+ * NULL. */
 const struct perf_attr *perf_attrs_uniform(const struct perf_attrs *attrs);
 /* The tracepoint record in a sample, or a failed cursor. */
 struct cursor perf_sample_raw(const struct perf_attr *attr, struct cursor sample);

@@ -141,7 +141,8 @@ size_t context_reader_note_chain(struct context_reader *reader, const struct per
 				 struct event *event)
 {
 	return needs_stack(reader, event) ?
-		       give_stack(event, stack_of_chain(reader, attr, sample, chain, event->time_ns)) :
+		       give_stack(event,
+				  stack_of_chain(reader, attr, sample, chain, event->time_ns)) :
 		       0;
 }
 

@@ -6,15 +6,17 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#define STREAM_EVENTS 96
+/* What is read at once is decoded at once, from the core's first cache. */
+#define READ_SIZE ((size_t)128 << 10)
+#define EVENTS_OF_A_RECORD (2 + CONTEXT_NOTE_LIMIT)
 
 struct run_stream {
 	struct stream stream;
 	struct perf_reader *reader;
 	uint32_t next_run; /* plus one */
-	struct window window;
-	uint64_t offset; /* in the run, which is the window's source */
-	struct event events[STREAM_EVENTS + 1 + CONTEXT_NOTE_LIMIT];
+	struct source run;
+	uint64_t offset; /* in the run */
+	struct event_list events;
 };
 
 struct perf_reader {
@@ -28,6 +30,7 @@ struct perf_reader {
 	const struct perf_attr *uniform;
 	struct side_records side;
 	ARRAY(uint64_t) ring_bytes; /* by CPU, of records that were written backward */
+	struct window windows[SERIAL_READER_WORKERS];
 	struct run_stream streams[];
 };
 
@@ -127,19 +130,22 @@ static inline size_t decode_record(struct perf_reader *reader, const struct perf
 }
 
 /* The same for samples of one layout, as far as they lie in the window and hold no surprise. */
-__attribute__((always_inline)) static inline size_t
-decode_uniform(struct run_stream *stream, const struct perf_attr *attr, const bool has_chains)
+__attribute__((always_inline)) static inline void decode_uniform(struct run_stream *stream,
+								 const struct window *window,
+								 const struct perf_attr *attr,
+								 const bool has_chains)
 {
-	const struct window *window = &stream->window;
 	const uint8_t *at = window->bytes + (stream->offset - window->offset);
 	const uint8_t *const end = window->bytes + window->size;
 	const struct sample_places places = attr->sample;
 	const size_t chain_at = attr->fixed_size + (has_chains ? sizeof(uint64_t) : 0);
 	struct context_reader *contexts = stream->reader->contexts;
 	struct decoder *decoder = stream->reader->decoder;
-	struct event *event = stream->events;
+	struct event *event = stream->events.items + stream->events.count;
+	const struct event *const last =
+		stream->events.items + stream->events.capacity - EVENTS_OF_A_RECORD;
 
-	for (; event < stream->events + STREAM_EVENTS && (size_t)(end - at) >= chain_at; event++) {
+	for (; event <= last && (size_t)(end - at) >= chain_at; event++) {
 		struct perf_record sample = perf_record_over(at, false);
 		uint64_t frames = has_chains ? load_u64(at + attr->fixed_size, false) : 0;
 		size_t chain_size = MIN(frames, UINT16_MAX) * sizeof(uint64_t);
@@ -168,72 +174,91 @@ decode_uniform(struct run_stream *stream, const struct perf_attr *attr, const bo
 		at += sample.size;
 	}
 	stream->offset = window->offset + (uint64_t)(at - window->bytes);
-	return (size_t)(event - stream->events);
+	stream->events.count = (size_t)(event - stream->events.items);
 }
 
-__attribute__((flatten, noinline)) static size_t decode_quickly(struct run_stream *stream,
-								const struct perf_attr *attr)
+__attribute__((flatten, noinline)) static void
+decode_samples(struct run_stream *stream, const struct window *window, const struct perf_attr *attr)
 {
-	return perf_attr_has_context(attr) ? decode_uniform(stream, attr, true) :
-					     decode_uniform(stream, attr, false);
+	if (perf_attr_has_context(attr))
+		decode_uniform(stream, window, attr, true);
+	else
+		decode_uniform(stream, window, attr, false);
 }
 
-static size_t decode_some(struct run_stream *stream)
+static void decode_next(struct run_stream *stream, struct window *window)
 {
 	struct perf_reader *reader = stream->reader;
 	const struct perf_file *file = reader->file;
-	size_t count = 0;
+	struct perf_record record = perf_record_at(window, stream->offset, file->swap);
 
-	if (reader->uniform && stream->offset - stream->window.offset < stream->window.size)
-		count = decode_quickly(stream, reader->uniform);
-	while (count < STREAM_EVENTS && stream->offset < stream->window.source.size) {
-		struct perf_record record =
-			perf_record_at(&stream->window, stream->offset, file->swap);
-		struct event *event = &stream->events[count];
-
-		if (UNLIKELY(!record.size)) {
-			error_set_first(&reader->info->damage, "it changed while it was read");
-			stream->offset = stream->window.source.size;
-			break;
-		}
-		const struct perf_attr *attr = perf_attrs_find(&file->attrs, record);
-		event->time_ns = perf_record_time(attr, record);
-		stream->offset += record.size;
-		if (UNLIKELY(event->time_ns == TIME_NONE)) {
-			stream->offset += perf_record_extra(record);
-			continue;
-		}
-		count += decode_record(reader, attr, record, event);
-		if (UNLIKELY(record.type == RECORD_LOST))
-			event->time_ns = perf_loss_time(file, &stream->window, stream->offset,
-							event->time_ns);
-		if (reader->uniform)
-			break;
+	if (UNLIKELY(!record.size)) {
+		error_set_first(&reader->info->damage, "it changed while it was read");
+		stream->offset = stream->run.size;
+		return;
 	}
-	return count;
+	ARRAY_RESERVE(&stream->events, stream->events.count + 2 * EVENTS_OF_A_RECORD);
+	struct event *event = &stream->events.items[stream->events.count];
+	const struct perf_attr *attr = perf_attrs_find(&file->attrs, record);
+	event->time_ns = perf_record_time(attr, record);
+	stream->offset += record.size;
+	if (UNLIKELY(event->time_ns == TIME_NONE)) {
+		stream->offset += perf_record_extra(record);
+		return;
+	}
+	stream->events.count += decode_record(reader, attr, record, event);
+	if (UNLIKELY(record.type == RECORD_LOST))
+		event->time_ns = perf_loss_time(file, window, stream->offset, event->time_ns);
+}
+
+/* Whether the record at the offset lies in the window, and ends by `limit`. */
+static inline bool has_record(const struct window *window, uint64_t offset, uint64_t limit,
+			      bool swap)
+{
+	uint64_t end = MIN(limit, window->offset + window->size);
+
+	return offset + RECORD_HEADER_SIZE <= end &&
+	       offset + perf_record_over(window->bytes + (offset - window->offset), swap).size <=
+		       end;
+}
+
+/* Decodes one read's worth of the run. */
+static void decode_some(struct run_stream *stream)
+{
+	struct perf_reader *reader = stream->reader;
+	struct window *window = &reader->windows[reader->base.worker];
+	const uint64_t limit = stream->offset + window->step;
+	const bool swap = reader->file->swap;
+
+	window_retarget(window, stream->run);
+	do {
+		decode_next(stream, window);
+		if (reader->uniform && has_record(window, stream->offset, limit, swap))
+			decode_samples(stream, window, reader->uniform);
+	} while (has_record(window, stream->offset, limit, swap));
 }
 
 static bool refill(struct stream *base)
 {
 	struct run_stream *stream = (struct run_stream *)base;
 	struct perf_reader *reader = stream->reader;
-	size_t count;
 
-	while (!(count = decode_some(stream))) {
-		if (stream->offset < stream->window.source.size)
+	for (stream->events.count = 0; !stream->events.count;) {
+		if (stream->offset < stream->run.size) {
+			decode_some(stream);
 			continue;
-		reader->base.work_done += stream->window.source.size;
+		}
+		reader->base.work_done += stream->run.size;
 		if (!stream->next_run)
 			return false;
 		const struct run *run = &reader->file->runs.all.items[stream->next_run - 1];
-		window_retarget(&stream->window,
-				source_slice(&reader->file->segments.items[run->segment],
-					     run->offset, run->size));
+		stream->run = source_slice(&reader->file->segments.items[run->segment], run->offset,
+					   run->size);
 		stream->offset = 0;
 		stream->next_run = run->next;
 		base->order = run->order;
 	}
-	return stream_give(base, stream->events, count);
+	return stream_give(base, stream->events.items, stream->events.count);
 }
 
 static void add_last_losses(struct merging_reader *base)
@@ -259,7 +284,9 @@ static void perf_close(struct reader *base)
 	struct perf_reader *reader = (struct perf_reader *)base;
 
 	for (size_t i = 0; i < reader->file->runs.firsts.count; i++)
-		window_clear(&reader->streams[i].window);
+		free(reader->streams[i].events.items);
+	for (size_t i = 0; i < COUNT_OF(reader->windows); i++)
+		window_clear(&reader->windows[i]);
 	free(reader->samples);
 	context_reader_free(reader->contexts);
 	free(reader->ring_bytes.items);
@@ -353,8 +380,9 @@ static struct reader *perf_open(const struct read_request *request)
 	for (size_t i = 0; i < count; i++)
 		reader->streams[i] = (struct run_stream){ { .refill = refill },
 							  reader,
-							  file->runs.firsts.items[i],
-							  { .step = window_step_among(count) } };
+							  file->runs.firsts.items[i] };
+	for (size_t i = 0; i < COUNT_OF(reader->windows); i++)
+		reader->windows[i].step = MIN(window_step_among(count), READ_SIZE);
 	foreach (run, &file->runs.all)
 		base->total_work += run->size;
 	base->end = add_last_losses;

@@ -24,10 +24,7 @@ struct body_memo {
 
 static inline uint64_t body_memo_mix(const char *at, uint64_t salt)
 {
-	wide_uint product =
-		(wide_uint)(word_at(at) ^ salt) * (word_at(at + 8) ^ 0xe7037ed1a0b428dbU);
-
-	return (uint64_t)product ^ (uint64_t)(product >> 64);
+	return hash_mix(word_at(at) ^ salt, word_at(at + 8) ^ 0xe7037ed1a0b428dbU);
 }
 
 /* The entry that would hold the body, or NULL if none could. */

@@ -70,8 +70,8 @@ static void tell_end_of_throttling(const struct model *model, const struct event
 
 	for (uint32_t class = 0; class < COUNT_OF(callbacks); class ++)
 		if (span_starts(span_of(names_text(model->names, event->name)), callbacks[class]))
-			tell_clue(model, (struct clue){ CLUE_THROTTLE_TIMER, class, model->now_ns,
-							(int32_t)hash_u64(event->timer.id) });
+			tell_clue(model, &(struct clue){ CLUE_THROTTLE_TIMER, class, model->now_ns,
+							 (int32_t)hash_u64(event->timer.id) });
 }
 
 static void end_expiry(const struct model *model, struct cpu *cpu)
@@ -79,11 +79,11 @@ static void end_expiry(const struct model *model, struct cpu *cpu)
 	struct expiry *expiry = &cpu->expiry;
 
 	if (expiry->since_ns)
-		tell_clue(model, (struct clue){ CLUE_CALLBACK, cpu_number(model, cpu),
-						MAX(model->now_ns, expiry->since_ns + 1),
-						(int32_t)expiry->function,
-						.amount = expiry->slack_us * NS_PER_US,
-						MAX(model->now_ns - expiry->since_ns, 1) });
+		tell_clue(model, &(struct clue){ CLUE_CALLBACK, cpu_number(model, cpu),
+						 MAX(model->now_ns, expiry->since_ns + 1),
+						 (int32_t)expiry->function,
+						 .amount = expiry->slack_us * NS_PER_US,
+						 MAX(model->now_ns - expiry->since_ns, 1) });
 	expiry->since_ns = 0;
 }
 

@@ -46,7 +46,7 @@ static void on_switch(struct model *model, const struct event *event, const stru
 	    (now->phase == PHASE_WAITING && next->id && next->prio < prev->prio))
 		return;
 	now->maybe_asleep |= now->phase == PHASE_WAITING;
-	tell_clue(model, (struct clue){ CLUE_LOCK_CALL, prev->id, model->now_ns, true });
+	tell_clue(model, &(struct clue){ CLUE_LOCK_CALL, prev->id, model->now_ns, true });
 }
 
 static const struct catalog_entry events[] = {

@@ -83,8 +83,8 @@ static void note_flagged_wake(const struct model *model, struct cpu *cpu, const 
 
 	if (cpu->scheduler_events - cpu->flagged_order <= EVENTS_OF_A_WAKE && gap_ns &&
 	    gap_ns <= BURST_GAP_NS && cpu->base_since_ns <= cpu->flagged_ns)
-		tell_clue(model, (struct clue){ CLUE_IRQ_BURST, event->cpu, model->now_ns,
-						.length_ns = gap_ns });
+		tell_clue(model, &(struct clue){ CLUE_IRQ_BURST, event->cpu, model->now_ns,
+						 .length_ns = gap_ns });
 	cpu->flagged_ns = model->now_ns;
 	cpu->flagged_order = cpu->scheduler_events;
 }
