@@ -17,7 +17,7 @@ RACES = [
     ("trace.dat", "stats", "trace-cmd report --profile -i"),
     ("report.txt", "stats", "grep -c sched_switch"),
     ("perf.data", "stats", "perf sched timehist -s -i"),
-    ("stacks/perf.data", "summary --kallsyms KALLSYMS", "perf sched timehist -s -i"),
+    ("stacks/perf.data", "summary --kallsyms KALLSYMS", "perf sched timehist -s --kallsyms KALLSYMS -i"),
     ("lttng", "stats", "babeltrace2 -o dummy"),
     ("uftrace.data", "stats --of calls", "uftrace report --no-pager -d"),
     # Two cores against one, and the first second against the whole.
@@ -43,19 +43,20 @@ def read(trace: Path) -> float:
 
 def main() -> None:
     program = str(Path(sys.argv[1]).resolve())
+    stand_ins = {"whylate": program, "KALLSYMS": str(WORK / "stacks/kallsyms")}
     prepare()
     print(f"Median of {ROUNDS} rounds, each running both, with a warm cache on {os.cpu_count()} cores.\n")
     print(f"{'Trace':18}{'whylate':18}{'ms':>6}{'MB':>5}  {'Peer':32}{'ms':>6}{'Peer/ours':>11}"
           f"{'Read ms':>9}")
     for name, words, peer_words in RACES:
         trace = str(WORK / name)
-        ours = [program, *words.replace("KALLSYMS", str(WORK / "stacks/kallsyms")).split(), trace]
-        peer = [program if word == "whylate" else word for word in peer_words.split()] + [trace]
+        ours = [program, *(stand_ins.get(word, word) for word in words.split()), trace]
+        peer = [*(stand_ins.get(word, word) for word in peer_words.split()), trace]
         times = [(run(ours), run(peer), read(Path(trace))) for _ in range(ROUNDS + 1)][1:]
         our_ms, peer_ms, read_ms = (statistics.median(side) * 1000 for side in zip(*times))
         print(
             f"{name:18}{words.partition(' --kallsyms')[0]:18}{our_ms:6.0f}{resident_megabytes(ours):5.0f}  "
-            f"{peer_words:32}{peer_ms:6.0f}{peer_ms / our_ms:11.2f}{read_ms:9.0f}"
+            f"{peer_words.replace(' --kallsyms KALLSYMS', ''):32}{peer_ms:6.0f}{peer_ms / our_ms:11.2f}{read_ms:9.0f}"
         )
     print(flush=True)
     traces = [str(WORK / name) for name in ("trace.dat", "trace-x10.dat")]

@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 
-#define COMPACTION_SLICES 50000
+#define COMPACTION_SLICES 12000
 
 void holders_free(struct holders *holders)
 {

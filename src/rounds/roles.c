@@ -66,7 +66,9 @@ static bool is_named(const struct model *model, name_id name, const char *const 
 	const char *text = names_text(model_info(model)->names, name);
 
 	while (text && *patterns &&
-	       ((**patterns != *text && **patterns != '*') || fnmatch(*patterns, text, 0) != 0))
+	       ((**patterns != *text && **patterns != '*') ||
+		strncmp(*patterns, text, strcspn(*patterns, "*[?")) != 0 ||
+		fnmatch(*patterns, text, 0) != 0))
 		patterns++;
 	return text && *patterns;
 }

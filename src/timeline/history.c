@@ -12,6 +12,8 @@ void history_clear(struct history *history)
 	store_free(history->holders);
 	free(history->copied_ns.items);
 	free(history->idle_states.items);
+	for (size_t slot = 0; slot < SLOT_LIMIT; slot++)
+		free(history->copies[slot].items);
 	*history = (struct history){ history->analysis, history->model, history->turn };
 }
 
@@ -133,8 +135,7 @@ static void pack_copies(struct history *history, size_t slot)
 			end++;
 		pack_slices(history, copies.items[end].holder, copies.items + first, end - first);
 	}
-	free(copies.items);
-	history->copies[slot] = (struct slice_log){ 0 };
+	history->copies[slot].count = 0;
 }
 
 /* A CPU's last slice is copied as far as it has got, and the rest of it the next time. */

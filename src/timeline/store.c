@@ -33,7 +33,7 @@ struct packed_track {
 };
 
 struct unpacked {
-	const struct packed_track *track; /* NULL if the slot is free */
+	const struct packed_track *track; /* or NULL */
 	int64_t after_ns;		  /* the end of the block before */
 	uint32_t count;
 	uint32_t at; /* the segment that was last found */
@@ -43,7 +43,7 @@ struct unpacked {
 struct group {
 	uint64_t offset;
 	size_t size;
-	uint8_t bytes[GROUP_LIMIT * BLOCK_SEGMENTS * SEGMENT_SIZE_LIMIT];
+	ARRAY(uint8_t) bytes;
 };
 
 struct store {
@@ -61,8 +61,8 @@ struct store {
 	struct text pending; /* what comes after that */
 	uint64_t work;
 	struct error failure;
-	struct unpacked *cache; /* NULL until the first search */
-	struct group *groups;	/* likewise */
+	struct unpacked *cache[CACHE_SLOTS]; /* each is made when it is first needed */
+	struct group groups[GROUP_SLOTS];
 };
 
 /* The number of blocks that are not in `open`. */
@@ -160,8 +160,10 @@ void store_free(struct store *store)
 	else if (error_is_set(&store->failure))
 		error_set_first(&store->whole->failure, "%s", store->failure.text);
 	pthread_mutex_destroy(&store->lock);
-	free(store->cache);
-	free(store->groups);
+	for (size_t slot = 0; slot < CACHE_SLOTS; slot++)
+		free(store->cache[slot]);
+	for (size_t slot = 0; slot < GROUP_SLOTS; slot++)
+		free(store->groups[slot].bytes.items);
 	free(store);
 }
 
@@ -169,6 +171,9 @@ uint64_t store_keep(struct store *store, const void *bytes, size_t size)
 {
 	uint64_t offset = store->written + store->pending.count;
 
+	/* Room that is not used costs nothing, while an array that grows is copied to fresh pages.
+	 */
+	ARRAY_RESERVE(&store->pending, 2 * PENDING_SIZE);
 	text_add_span(&store->pending, span_at(bytes, size));
 	if (store->pending.count < PENDING_SIZE)
 		return offset;
@@ -203,8 +208,9 @@ static bool read_group(const struct store *store, const struct packed_track *tra
 	       (blocks[count].offset < store->written) == is_in_file;
 	     count++)
 		size += blocks[count].size;
-	bool ok = read_kept(store, blocks->offset, group->bytes, size);
-	memset(group->bytes + size, 0, sizeof(uint64_t));
+	ARRAY_RESERVE(&group->bytes, size + sizeof(uint64_t));
+	bool ok = read_kept(store, blocks->offset, group->bytes.items, size);
+	memset(group->bytes.items + size, 0, sizeof(uint64_t));
 	group->offset = blocks->offset;
 	group->size = ok ? size : 0;
 	return ok;
@@ -317,8 +323,9 @@ void store_after_turn(struct store *store, size_t slot)
 }
 
 static bool load(struct store *store, const struct packed_track *track, int64_t time_ns,
-		 struct unpacked *into)
+		 size_t slot)
 {
+	struct unpacked *into = store->cache[slot] = store->cache[slot] ?: NEW(struct unpacked);
 	size_t low =
 		FIRST_WHERE(i, 0, track->blocks.count, track->blocks.items[i].end_ns > time_ns);
 
@@ -331,14 +338,14 @@ static bool load(struct store *store, const struct packed_track *track, int64_t 
 		return true;
 	}
 	const struct block *block = &track->blocks.items[low];
-	struct group *group = &store->groups[(size_t)(into - store->cache) % GROUP_SLOTS];
+	struct group *group = &store->groups[slot % GROUP_SLOTS];
 	if (block->offset < group->offset || block->offset >= group->offset + group->size) {
 		if (error_is_set(&store->failure) || !read_group(store, track, low, group)) {
 			into->track = NULL;
 			return fail_to_read(store);
 		}
 	}
-	into->count = unpack(into->segments, group->bytes + (block->offset - group->offset),
+	into->count = unpack(into->segments, group->bytes.items + (block->offset - group->offset),
 			     block->size, into->after_ns);
 	return true;
 }
@@ -360,16 +367,15 @@ inline size_t store_find_run(struct store *store, unsigned sort, uint32_t id, in
 	if (store_end(store, sort, id) <= time_ns)
 		return 0;
 	store->work++;
-	if (UNLIKELY(!store->cache)) {
-		store->cache = alloc_zeroed(CACHE_SLOTS, sizeof(*store->cache));
-		store->groups = alloc_zeroed(GROUP_SLOTS, sizeof(*store->groups));
-	}
 	const struct packed_track *track = &store->sorts[sort].items[id];
-	struct unpacked *block = &store->cache[(id + sort * (CACHE_SLOTS / 8 + 7)) % CACHE_SLOTS];
-	if ((block->track != track || time_ns < block->after_ns ||
-	     time_ns >= block->segments[block->count - 1].end_ns) &&
-	    !load(store, track, time_ns, block))
-		return 0;
+	const size_t slot = (id + sort * (CACHE_SLOTS / 8 + 7)) % CACHE_SLOTS;
+	struct unpacked *block = store->cache[slot];
+	if (UNLIKELY(!block || block->track != track || time_ns < block->after_ns ||
+		     time_ns >= block->segments[block->count - 1].end_ns)) {
+		if (!load(store, track, time_ns, slot))
+			return 0;
+		block = store->cache[slot];
+	}
 	while (block->at && block->segments[block->at - 1].end_ns > time_ns)
 		block->at--;
 	while (block->segments[block->at].end_ns <= time_ns)
