@@ -126,6 +126,7 @@ void census_take(struct census *restrict census, const struct event *events, siz
 		now = event->time_ns;
 		if (UNLIKELY(!event->type) && event->kind != EVENT_LOST)
 			continue;
+		census->last = event;
 		any_bits |= load_u64((const char *)event + word_at, false);
 		all_bits &= load_u64((const char *)event + word_at, false);
 		census->types[event->type % CENSUS_LIMIT]++;
@@ -135,8 +136,7 @@ void census_take(struct census *restrict census, const struct event *events, siz
 	}
 	memcpy((char *)&any + word_at, &any_bits, sizeof(any_bits));
 	memcpy((char *)&all + word_at, &all_bits, sizeof(all_bits));
-	census->buffer = any.buffer;
-	if ((any.type | any.cpu) < CENSUS_LIMIT && any.buffer == all.buffer && !census->types[0])
+	if ((any.type | any.cpu) < CENSUS_LIMIT && any.buffer == all.buffer && census->last && !census->types[0])
 		census->records = count;
 }
 
@@ -149,7 +149,7 @@ static bool is_unusual(const struct cpu_buffer *cpu_buffer)
 static bool add_census(struct survey *survey, const struct event *events,
 		       const struct census *census)
 {
-	struct cpu_buffer *per_cpu = survey->cpu_buffers[census->buffer];
+	struct cpu_buffer *per_cpu = survey->cpu_buffers[census->last->buffer];
 
 	if (!per_cpu || events->time_ns < survey->end_ns)
 		return false;

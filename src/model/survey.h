@@ -65,11 +65,11 @@ struct survey {
 
 /*
  * The counts of one batch of events, which any thread can make before the batch's turn. It points
- * to events and holds no times, as those may yet be scaled.
+ * to events and holds no time or buffer, as those may yet be changed.
  */
 struct census {
 	size_t records; /* 0 unless they are in order, of one buffer, and without a loss */
-	uint8_t buffer;
+	const struct event *last; /* of those that count as events */
 	uint32_t types[CENSUS_LIMIT];
 	uint32_t kinds[EVENT_KIND_COUNT];
 	uint32_t cpu_events[CENSUS_LIMIT];
