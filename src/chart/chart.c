@@ -172,7 +172,7 @@ bool chart_make(struct chart *chart, struct selection *selection, const struct q
 				   .on_other = on_other,
 				   .other_kinds = (survey_kinds(survey) | KINDS_OF_IRQ_DELAYS |
 						   KINDS_OF_POWER_DETAILS) &
-						  ~KINDS_OF_SERVICES,
+						  ~(KINDS_OF_SERVICES | KINDS_OF_SECTIONS | KIND_BIT(KIND_NOISE)),
 				   .on_interruption = on_interruption,
 				   .on_events = on_events,
 				   .on_event = on_event,

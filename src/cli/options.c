@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SUBJECTS "waits|states|rounds|calls|irqs|power|syscalls|disk|locks"
+#define SUBJECTS "waits|states|rounds|calls|irqs|power|syscalls|disk|locks|binder"
 #define ORIGINS "waking|wakeup|timer"
 #define UNITS "ns|us|ms|s|m"
 #define GROUPS "thread|process|comm|name|kind|prio|cpu|stack|trace|total|cause"
@@ -166,7 +166,7 @@ const struct option options[] = {
 	  "waits for a CPU (the default, but for why and flame), every state of a thread's life, "
 	  "its rounds "
 	  "of work, calls and marked slices, runs of interrupt and other handlers, power states, "
-	  "system calls, requests to disks, or waits for locks",
+	  "system calls, requests to disks, waits for locks, or binder transactions",
 	  take_of },
 	{ "from", ORIGINS, OPTIONS_INTERVALS,
 	  "start a woken wait at sched_waking (the default), at sched_wakeup as schedstat does, or "
@@ -184,9 +184,7 @@ const struct option options[] = {
 	{ "exclude", "GLOBS", OPTIONS_THREADS, "thread names to leave out, such as 'kworker/*'",
 	  SETS(ARG_GLOBS, question.query.excluded) },
 	{ "name", "GLOBS", OPTIONS_FILTERS,
-	  "names of functions, slices, handlers, power states, system calls, disks or locks; for "
-	  "rounds, the slices that are "
-	  "the rounds",
+	  "names of functions, slices, handlers, power states, system calls, disks, locks or binder servers; for rounds, the slices that are the rounds, or with --kind frame or startup the app",
 	  SETS(ARG_GLOBS, question.query.names) },
 	{ "func", "GLOBS", OPTIONS_FILTERS,
 	  "calls of these functions or slices: --of calls --name GLOBS", take_func },
@@ -196,9 +194,7 @@ const struct option options[] = {
 	  SETS(ARG_RANGES, question.query.prios) },
 	{ "kind", "LIST", OPTIONS_FILTERS,
 	  "of waits: woken, new, preempted; of states also running, sleeping, blocked, stopped; of "
-	  "rounds: periodic, event; of calls: function, slice; of irqs: irq, softirq, tasklet, "
-	  "nmi, timer, work, raised, queued; of power: idle, freq, device, wakelock, usage, "
-	  "missed; of locks: futex, kernel, file",
+	  "rounds: periodic, event, frame, startup; of calls: function, slice, async, counter; of irqs: irq, softirq, tasklet, nmi, timer, work, irqs-off, preempt-off, critical, noise, raised, queued; of power: idle, freq, device, wakelock, usage, missed; of locks: futex, kernel, file, monitor",
 	  take_kind },
 	{ "min", "DURATION", OPTIONS_FILTERS, "at least this long, such as 250us",
 	  SETS(ARG_DURATION, question.query.min_ns) },

@@ -63,6 +63,9 @@ enum payload {
 	PAYLOAD_TIMER_START,
 	PAYLOAD_RESOURCE,
 	PAYLOAD_SYSCALL,
+	PAYLOAD_TRANSACTION,
+	PAYLOAD_NOISE,
+	PAYLOAD_NOISE_PERIOD,
 	PAYLOAD_MARKER, /* none: the reader gives the text to marker_parse() */
 };
 
@@ -172,5 +175,5 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 		    const struct role_values *values);
 /* The other way: the values that would assemble to the event. */
 void event_take_apart(const struct event *event, struct role_values *values);
-/* Makes it a slice's begin or end if the text is atrace's "B|PID|NAME" or "E"; else EVENT_OTHER. */
+/* marker.c: makes it what atrace's text, such as "B|PID|NAME", stands for; or EVENT_OTHER. */
 void marker_parse(struct event *event, struct span text, struct names *names);

@@ -35,6 +35,7 @@ enum event_kind {
 	EVENT_RENAME,
 	EVENT_EXIT,
 	EVENT_THREAD_INFO, /* a tracer's own note of a thread's name or process */
+	EVENT_PROCESS_NAME, /* and of a process's whole name, which the kernel does not keep */
 	EVENT_IRQ_ENTRY,   /* a device's handler */
 	EVENT_IRQ_EXIT,
 	EVENT_VECTOR_ENTRY, /* an interrupt with no device: x86 vectors and IPIs */
@@ -87,6 +88,18 @@ enum event_kind {
 	EVENT_GRAPH_EXIT,
 	EVENT_SLICE_BEGIN,
 	EVENT_SLICE_END,
+	EVENT_ASYNC_BEGIN, /* of a slice that any thread may end */
+	EVENT_ASYNC_END,
+	EVENT_INSTANT,
+	EVENT_COUNTER,
+	EVENT_FRAME_TIMELINE, /* not an event of the trace: SurfaceFlinger's verdict on a frame */
+	EVENT_BINDER,
+	EVENT_TIMERLAT,
+	EVENT_IRQ_NOISE,
+	EVENT_NOISE_SAMPLE, /* the osnoise tracer's thread has lost its CPU for a while */
+	EVENT_NOISE_PERIOD, /* its sum for one period */
+	EVENT_HWLAT,
+	EVENT_LONGEST_SECTION, /* the start of what the irqsoff tracer and its kin have kept */
 	EVENT_THREAD_SWITCH, /* a thread leaves or takes a CPU, and nothing is said of any other */
 	EVENT_GRAPH_SWITCH,  /* not an event of the trace: whose calls follow on this CPU */
 	EVENT_MARKER,	     /* only in the catalog; see marker_parse() */
@@ -136,6 +149,9 @@ enum loss_kind {
 	LOSS_STOP,     /* none was lost, but this buffer was recorded only up to until_ns */
 	LOSS_BETWEEN,  /* only for a gap: the time between two recordings in one file */
 };
+
+/* As the osnoise tracer counts them. NMIs go with interrupts. */
+enum { NOISE_OF_HARDWARE, NOISE_OF_IRQS, NOISE_OF_SOFTIRQS, NOISE_OF_THREADS, NOISE_SOURCE_COUNT };
 
 struct event {
 	int64_t time_ns;
@@ -199,6 +215,38 @@ struct event {
 			int32_t depth;
 			uint32_t identity; /* tells functions of one name apart; or 0 */
 		} call;
+		/* Of a slice, an instant or a counter. */
+		struct {
+			int64_t number; /* a frame's, a cookie or a value; or 0 */
+			int32_t pid;	/* as the text states it, or TID_NONE */
+			name_id track;	/* that an async slice is on, if that is not its name */
+		} marker;
+		/* It is of the event's process, and starts at its time. */
+		struct {
+			uint32_t number; /* the low bits */
+			uint32_t duration_ns;
+			uint32_t deadline_ns; /* from when it was to start */
+			uint32_t delay_us : 20; /* likewise */
+			uint32_t jank : 12; /* FrameTimeline's bits */
+		} frame;
+		struct {
+			int32_t id;
+			int32_t to_pid;
+			int32_t to_tid;
+			bool is_reply;
+			bool is_one_way;
+		} transaction;
+		/* What a latency tracer has measured, up to the event's time. */
+		struct {
+			int64_t duration_ns;
+			int32_t number;
+			uint32_t code; /* flags, or a second name */
+		} noise;
+		struct {
+			uint32_t total_us;
+			uint32_t longest_us;
+			uint16_t counts[NOISE_SOURCE_COUNT];
+		} noise_period;
 		/* A request to a disk, or a lock. */
 		struct {
 			uint64_t id;	/* a sector, an address or an inode */
@@ -268,6 +316,14 @@ static inline struct event event_thread_info(int64_t time_ns, int32_t tid, int32
 			       .task = { tid, TID_NONE, pid, PRIO_NONE, CPU_NONE } };
 }
 
+static inline struct event event_process_name(int32_t pid, name_id name)
+{
+	struct event event = event_thread_info(0, pid, pid, name);
+
+	event.kind = EVENT_PROCESS_NAME;
+	return event;
+}
+
 /* A record that goes with an event of the trace, and is not counted as one. */
 static inline struct event event_note(const struct event *event, enum event_kind kind)
 {
@@ -282,6 +338,9 @@ static inline struct event event_note(const struct event *event, enum event_kind
 }
 
 #define DEVICE_MINOR_BITS 20
+
+/* Those of the kernel's common_flags which say that the current thread is to be preempted. */
+#define FLAGS_OF_RESCHEDULING 0x24
 
 /* The kernel's common_flags. */
 static inline enum event_context context_of_flags(uint64_t flags)

@@ -2,6 +2,7 @@ sources += files(
   'catalog.c',
   'detail.c',
   'machine.c',
+  'marker.c',
   'merge.c',
   'payload.c',
   'reorder.c',

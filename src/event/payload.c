@@ -67,6 +67,36 @@ static void assemble_syscall(struct event *event, const struct role_values *valu
 	event->syscall.number = (uint16_t)MIN(number, UINT16_MAX);
 }
 
+static void assemble_transaction(struct event *event, const struct role_values *values)
+{
+	event->transaction.id = (int32_t)role_get(values, ROLE_NUMBER, 0);
+	event->transaction.to_pid = tid_checked(role_get(values, ROLE_PID, 0));
+	event->transaction.to_tid = tid_checked(role_get(values, ROLE_TID, 0));
+	event->transaction.is_reply = role_get(values, ROLE_SUCCESS, 0);
+	event->transaction.is_one_way = role_get(values, ROLE_CODE, 0) & 1;
+}
+
+static uint32_t count_in(const struct role_values *values, enum role role, uint32_t most)
+{
+	uint64_t count = (uint64_t)role_get(values, role, 0);
+
+	return (uint32_t)MIN(count, most);
+}
+
+static const enum role roles_of_noise_sources[NOISE_SOURCE_COUNT] = { ROLE_NUMBER, ROLE_TID, ROLE_CPU, ROLE_PRIO };
+
+static void assemble_noise_period(struct event *event, const struct role_values *values)
+{
+	event->noise_period.total_us = count_in(values, ROLE_DURATION, UINT32_MAX);
+	event->noise_period.longest_us = count_in(values, ROLE_SINCE, UINT32_MAX);
+	for (size_t source = 0; source < NOISE_SOURCE_COUNT; source++) {
+		uint32_t count = count_in(values, roles_of_noise_sources[source], UINT16_MAX) +
+				 (source == NOISE_OF_IRQS ? count_in(values, ROLE_PID, UINT16_MAX) : 0);
+
+		event->noise_period.counts[source] = (uint16_t)MIN(count, UINT16_MAX);
+	}
+}
+
 void event_assemble(struct event *event, const struct meaning *meaning,
 		    const struct role_values *values)
 {
@@ -119,6 +149,17 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 	case PAYLOAD_SYSCALL:
 		assemble_syscall(event, values);
 		break;
+	case PAYLOAD_TRANSACTION:
+		assemble_transaction(event, values);
+		break;
+	case PAYLOAD_NOISE:
+		event->noise.duration_ns = time_clamped(role_get(values, ROLE_DURATION, 0));
+		event->noise.number = (int32_t)role_get(values, ROLE_NUMBER, 0);
+		event->noise.code = (uint32_t)role_get(values, ROLE_OLD_NAME, role_get(values, ROLE_CODE, 0));
+		break;
+	case PAYLOAD_NOISE_PERIOD:
+		assemble_noise_period(event, values);
+		break;
 	case PAYLOAD_MARKER:
 		event->kind = EVENT_OTHER;
 		break;
@@ -129,24 +170,6 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 		event->kind = EVENT_OTHER;
 		/* The payload may have used its place. */
 		event->name = (name_id)role_get(values, ROLE_NAME, meaning->name);
-	}
-}
-
-void marker_parse(struct event *event, struct span text, struct names *names)
-{
-	int64_t pid;
-
-	text = span_trimmed(span_split(&text, '\n'));
-	event->kind = EVENT_OTHER;
-	event->name = NAME_NONE;
-	event->call.duration_ns = TIME_NONE;
-	event->call.identity = 0;
-	event->call.depth = DEPTH_NONE;
-	if (span_equals(text, "E") || span_starts(text, "E|")) {
-		event->kind = EVENT_SLICE_END;
-	} else if (span_take(&text, "B|") && span_take_int(&text, &pid) && span_take(&text, "|")) {
-		event->kind = EVENT_SLICE_BEGIN;
-		event->name = names_intern(names, text);
 	}
 }
 
@@ -220,6 +243,26 @@ void event_take_apart(const struct event *event, struct role_values *values)
 		role_set(values, ROLE_DURATION, event->syscall.value);
 		set_unless(values, ROLE_CODE, event->syscall.command, UINT16_MAX);
 		set_unless(values, ROLE_SINCE, event->syscall.number, UINT16_MAX);
+		break;
+	case PAYLOAD_TRANSACTION:
+		role_set(values, ROLE_NUMBER, event->transaction.id);
+		role_set(values, ROLE_PID, event->transaction.to_pid);
+		role_set(values, ROLE_TID, event->transaction.to_tid);
+		role_set(values, ROLE_SUCCESS, event->transaction.is_reply);
+		role_set(values, ROLE_CODE, event->transaction.is_one_way);
+		break;
+	case PAYLOAD_NOISE:
+		role_set(values, ROLE_DURATION, event->noise.duration_ns);
+		role_set(values, ROLE_NUMBER, event->noise.number);
+		role_set(values, ROLE_CODE, event->noise.code);
+		set_unless(values, ROLE_OLD_NAME, event->noise.code, NAME_NONE);
+		break;
+	case PAYLOAD_NOISE_PERIOD:
+		role_set(values, ROLE_DURATION, event->noise_period.total_us);
+		role_set(values, ROLE_SINCE, event->noise_period.longest_us);
+		role_set(values, ROLE_PID, 0);
+		for (size_t source = 0; source < NOISE_SOURCE_COUNT; source++)
+			role_set(values, roles_of_noise_sources[source], event->noise_period.counts[source]);
 		break;
 	case PAYLOAD_NUMBERS:
 		role_set(values, ROLE_NUMBER, event->numbers.first);

@@ -29,6 +29,7 @@ struct trace_info {
 	name_id kernel;
 	name_id architecture; /* as uname gives it; safe to read in a turn */
 	name_id clock;
+	name_id passed_over; /* data that is not read: a line for each sort */
 	enum time_unit time_unit;
 	unsigned cpus;	      /* as the file states, or 0 */
 	unsigned intact_cpus; /* the same, if no loss is known beforehand; safe to read in a turn */

@@ -19,7 +19,7 @@ struct read_request {
 	struct input *input;
 	const struct input_file *file; /* the one that the format recognised */
 	void *index;		       /* which its `scan` fills in */
-	struct trace_info *info;       /* a scan may use only its names and stacks */
+	struct trace_info *info;       /* a scan may use only its tables and its machine */
 	unsigned threads;
 	struct error *err;
 };

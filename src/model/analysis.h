@@ -41,6 +41,7 @@ enum lock_type {
 	LOCK_RWSEM,
 	LOCK_RT_MUTEX,
 	LOCK_FILE,
+	LOCK_MONITOR, /* of ART; in place of a number, it has its owner's id */
 	LOCK_OTHER,
 };
 
@@ -52,6 +53,30 @@ static inline bool lock_type_spins(enum lock_type type)
 }
 
 enum stall_type { STALL_RECLAIM, STALL_CGROUP_RECLAIM, STALL_COMPACTION };
+
+enum sample_type {
+	SAMPLE_NONE,
+	SAMPLE_OF_TIMERLAT,
+	SAMPLE_OF_OSNOISE,
+	SAMPLE_OF_OSNOISE_PERIOD, /* the longest of a period, of which only counts are known */
+	SAMPLE_OF_HWLAT,
+	SAMPLE_OF_SECTION,
+};
+
+enum noise_type {
+	NOISE_PLAIN,
+	NOISE_WITH_RESCHEDULING, /* an interrupt, after which the thread was to be preempted */
+	NOISE_TIMER_FIRES,	 /* timerlat's does, on top of the actor; `amount` is how late */
+	NOISE_COUNTS,		 /* `amount` has those of a period, in NOISE_COUNT_BITS each */
+	NOISE_SECTION_KIND,	 /* `amount` is the kind of the section that ends, and `value` its function */
+};
+
+#define NOISE_COUNT_BITS 15
+
+static inline int64_t name_pair(name_id first, name_id second)
+{
+	return (int64_t)first << 32 | second;
+}
 
 /* Each says what its subject is, and what else it has. A disk or a lock has a dense number. */
 enum clue_kind {
@@ -67,12 +92,21 @@ enum clue_kind {
 	CLUE_DISK_WAKE,	 /* a request ends its sleep, on the disk named `value`, of number `amount`
 			  */
 	CLUE_THAW,	 /* its sleep was a freeze, by the thread `value`, of the cgroup `amount` */
-	CLUE_SLICE,	 /* it begins the slice named `value`, or ends one if that is 0 */
+	/* It begins the slice named `value`, or ends one if that is 0; `event` is the marker. */
+	CLUE_SLICE,
+	CLUE_BINDER, /* the thread `value` served its call; `amount` is a pair of names */
+	CLUE_MARKER, /* it has logged `event`, which is a marker of another kind; or nobody has */
+	/* A tracer measured a delay of it, of a sample_type, on the CPU `value`. */
+	CLUE_TRACER_SAMPLE,
 	/* Of a CPU: */
 	CLUE_IDLE_STATE, /* it enters the state `value`, or leaves it if that is below 0 */
 	CLUE_SAMPLE,	 /* the thread `amount` had the stack `value`; type 1 is at another event */
 	CLUE_CALLBACK,	 /* it ran the timer function `value`, whose slack was `amount` */
 	CLUE_IRQ_BURST,	 /* all its events bore the flag of an interrupt */
+	CLUE_FREQUENCY, /* it runs at `value` kHz from now on */
+	CLUE_NOISE, /* the actor `value` took it for `amount`, as the noise_type says */
+	CLUE_IRQS_OFF, /* the function `value` kept them off, in the thread `amount` */
+	CLUE_PREEMPT_OFF, /* likewise */
 	/* Of a class: the timer with the hash `value` lets its throttled threads run. */
 	CLUE_THROTTLE_TIMER,
 	/* Of a lock: the thread `value` wakes one of its waiters. */
@@ -94,6 +128,7 @@ struct clue {
 	uint8_t type;
 	int64_t amount;
 	int64_t length_ns; /* of the stretch that ends at the time; 0 for a moment */
+	const struct event *event;
 };
 
 /* An interval that the trace may have hidden, or that it does not show whole. */

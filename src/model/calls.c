@@ -3,12 +3,15 @@
 #include "model/state.h"
 
 #define DEPTH_LIMIT 65536
+/* A switch costs no more than this many frames, which are the outermost. */
+#define VOTING_DEPTH 64
 
 enum source { SOURCE_PROGRAM, SOURCE_KERNEL, SOURCE_MARKERS, SOURCE_COUNT };
 
 struct frame {
 	int64_t start_ns;
 	int64_t nested_ns;  /* in callees, or off the CPU */
+	struct cpu_vote ran_on; /* up to its thread's latest switch */
 	uint64_t name_bits; /* a bit for its name and for each of its callers' */
 	name_id name;
 	uint32_t identity;
@@ -108,7 +111,7 @@ static inline void enter(struct model *model, struct stack *stack, const struct 
 	ARRAY_RESERVE(stack, stack->count + 1);
 	struct frame *frame = &stack->items[stack->count++];
 	frame->start_ns = model->now_ns;
-	frame->nested_ns = 0;
+	frame->nested_ns = frame->ran_on.lead_ns = 0;
 	frame->name_bits = bit_of(event->name) | (stack->count > 1 ? frame[-1].name_bits : 0);
 	frame->name = event->name;
 	frame->identity = event->call.identity;
@@ -131,6 +134,16 @@ static inline void add_nested(struct stack *stack, int64_t length_ns)
 	*nested_ns = add_saturating(*nested_ns, length_ns);
 }
 
+NOINLINE static uint16_t main_cpu_of(struct model *model, const struct thread *thread,
+				     const struct frame *frame, uint16_t cpu)
+{
+	struct cpu_vote vote = frame->ran_on;
+
+	if (cpu != CPU_NONE)
+		cpu_vote_add(&vote, cpu, model->now_ns - caller_of(calls_of(model), thread, cpu)->switched_ns);
+	return vote.cpu;
+}
+
 /* The frame is no longer on the stack. */
 static inline __attribute__((always_inline)) void
 finish(struct model *model, struct stack *stack, const struct thread *thread,
@@ -149,7 +162,7 @@ finish(struct model *model, struct stack *stack, const struct thread *thread,
 	interval.call.depth = (uint32_t)stack->count;
 	interval.call.is_recursive = is_open(stack, frame->name, frame->identity);
 	interval.prio = (int16_t)(thread ? thread->prio : PRIO_NONE);
-	interval.cpu = event->cpu;
+	interval.cpu = UNLIKELY(frame->ran_on.lead_ns) ? main_cpu_of(model, thread, frame, event->cpu) : event->cpu;
 	interval.kind = event->kind == EVENT_SLICE_END ? KIND_SLICE : KIND_FUNCTION;
 	interval.threadless = !thread;
 	interval.context = (struct interval_context){ 0 };
@@ -199,15 +212,24 @@ static void unwind_to_name(struct model *model, struct stack *stack, name_id nam
 		model->quality.unfinished++;
 }
 
+static void note_run(struct caller *caller, uint16_t cpu, int64_t end_ns)
+{
+	for (struct stack *stack = caller->stacks; stack < caller->stacks + SOURCE_COUNT; stack++)
+		for (size_t i = 0; i < MIN(stack->count, VOTING_DEPTH); i++)
+			cpu_vote_add(&stack->items[i].ran_on, cpu,
+				     end_ns - MAX(stack->items[i].start_ns, caller->switched_ns));
+}
+
 /* Either thread may be NULL. */
 static void calls_switch(struct model *model, const struct event *event, const struct thread *prev,
 			 const struct thread *next)
 {
 	struct caller *caller;
 
-	(void)event;
 	if (prev && prev->id) {
 		caller = caller_of(calls_of(model), prev, 0);
+		if (event->cpu != CPU_NONE && !caller->is_off_cpu)
+			note_run(caller, event->cpu, model->now_ns);
 		caller->is_off_cpu = true;
 		caller->switched_ns = model->now_ns;
 	}
@@ -269,6 +291,16 @@ static void follow_call(struct model *model, const struct event *event)
 		finish(model, stack, thread, event,
 		       &(struct frame){ model->now_ns, .name = event->name },
 		       event->call.duration_ns);
+}
+
+static void follow_slice(struct model *model, const struct event *event)
+{
+	struct event call = *event;
+
+	call.call.duration_ns = TIME_NONE;
+	call.call.depth = DEPTH_NONE;
+	call.call.identity = 0;
+	follow_call(model, &call);
 }
 
 NOINLINE const struct event *follow_calls_of_thread(struct model *model, const struct event *event,
@@ -401,8 +433,8 @@ static const struct catalog_entry events[] = {
 	{ "print", EVENT_MARKER, PAYLOAD_MARKER, .fields = { { ROLE_NAME, "buf" } },
 	  .perfetto = { 3, .fields = "ip buf" } },
 	{ "tracing_mark_write", EVENT_MARKER, PAYLOAD_MARKER, .fields = { { ROLE_NAME, "buf" } } },
-	{ .kind = EVENT_SLICE_BEGIN, .payload = PAYLOAD_CALL, .follow = follow_call },
-	{ .kind = EVENT_SLICE_END, .payload = PAYLOAD_CALL, .follow = follow_call },
+	{ .kind = EVENT_SLICE_BEGIN, .payload = PAYLOAD_NAME_ONLY, .follow = follow_slice },
+	{ .kind = EVENT_SLICE_END, .payload = PAYLOAD_NAME_ONLY, .follow = follow_slice },
 	{ .kind = EVENT_THREAD_SWITCH,
 	  .payload = PAYLOAD_NAME_ONLY,
 	  .print = print_own_switch,

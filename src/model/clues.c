@@ -74,13 +74,32 @@ void tell_clue_of_logger(struct model *model, const struct event *event, enum cl
 		tell_clue(model, &(struct clue){ kind, thread->id, model->now_ns, value });
 }
 
-static void follow_slice(struct model *model, const struct event *event)
+static void survey_slice(struct survey *survey, const char *name)
 {
-	name_id name = NAME_NONE;
+	survey->has_frames |= *name == *FRAME_SLICE && strcmp(name, FRAME_SLICE) == 0;
+	survey->has_monitors |= *name == *MONITOR_SLICE_START && span_starts(span_of(name), MONITOR_SLICE_START);
+}
 
-	if (model->observer && event->kind == EVENT_SLICE_BEGIN)
-		name = event->name ?: names_intern(model->names, span_of("?"));
-	tell_clue_of_logger(model, event, CLUE_SLICE, (int32_t)name);
+static void follow_marker(struct model *model, const struct event *event)
+{
+	bool is_slice = event->kind == EVENT_SLICE_BEGIN || event->kind == EVENT_SLICE_END;
+	const struct thread *thread =
+		model->observer && event->type ? logging_thread(model, event) : NULL;
+	struct clue clue = { is_slice ? CLUE_SLICE : CLUE_MARKER, thread ? thread->id : 0,
+			     event->type ? model->now_ns : event->time_ns, .event = event };
+
+	if (event->kind == EVENT_SLICE_BEGIN) {
+		clue.value = (int32_t)(event->name ?: names_intern(model->names, span_of("?")));
+		survey_slice(&model->survey, names_text(model->names, (name_id)clue.value));
+	}
+	if (clue.subject || !is_slice)
+		tell_clue(model, &clue);
+}
+
+static void follow_frequency(struct model *model, const struct event *event)
+{
+	tell_clue(model, &(struct clue){ CLUE_FREQUENCY, event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu,
+					 model->now_ns, event->idle.state });
 }
 
 static void print_blocked_reason(const struct event_line *line)
@@ -95,8 +114,14 @@ static const struct catalog_entry events[] = {
 	  .wordings = { "pid={tid} {text}caller={name}$" },
 	  .perfetto = { 18, .fields = "pid caller io_wait" }, .recorded_from = "sched",
 	  .print = print_blocked_reason, .follow = follow_blocked_reason },
-	{ .kind = EVENT_SLICE_BEGIN, .payload = PAYLOAD_CALL, .follow = follow_slice },
-	{ .kind = EVENT_SLICE_END, .payload = PAYLOAD_CALL, .follow = follow_slice },
+	{ .kind = EVENT_SLICE_BEGIN, .payload = PAYLOAD_NAME_ONLY, .follow = follow_marker },
+	{ .kind = EVENT_SLICE_END, .payload = PAYLOAD_NAME_ONLY, .follow = follow_marker },
+	{ .kind = EVENT_ASYNC_BEGIN, .payload = PAYLOAD_NAME_ONLY, .follow = follow_marker },
+	{ .kind = EVENT_ASYNC_END, .payload = PAYLOAD_NAME_ONLY, .follow = follow_marker },
+	{ .kind = EVENT_INSTANT, .payload = PAYLOAD_NAME_ONLY, .follow = follow_marker },
+	{ .kind = EVENT_COUNTER, .payload = PAYLOAD_NAME_ONLY, .follow = follow_marker },
+	{ .kind = EVENT_FRAME_TIMELINE, .payload = PAYLOAD_NAME_ONLY, .follow = follow_marker },
+	{ .kind = EVENT_FREQUENCY, .follow = follow_frequency },
 	{ .kind = EVENT_IDLE, .follow = follow_idle },
 };
 

@@ -34,7 +34,7 @@ static void show_event(struct model *model, const struct cpu *cpu, const struct 
 		whole.tid = thread->live_tid;
 		whole.pid = thread->pid != TID_NONE ? thread->pid : event->pid;
 		if (!event->comm || (event->kind != EVENT_SWITCH && thread->named))
-			whole.comm = thread->comm;
+			whole.comm = thread->logged_comm ?: thread->comm;
 		if (event->kind == EVENT_SWITCH && event->sched_switch.prev_prio == PRIO_NONE)
 			whole.sched_switch.prev_prio =
 				(int16_t)(thread->id ? thread->prio : PRIO_NICE_0);
@@ -64,7 +64,7 @@ NOINLINE static bool admit_unusual(struct model *model, struct cpu *cpu, const s
 		return false;
 	if (model->analysis->add_event)
 		show_event(model, cpu, event);
-	return true;
+	return !model->facts.has_wakeup_tracer || wakeup_tracer_admits(model, cpu, event);
 }
 
 /* Most events are switches and wakes, so those are not called through the table. */
@@ -86,7 +86,7 @@ static inline void follow(struct model *model, struct cpu *cpu, const struct eve
 /* An event up to this time, if it is in order, needs nothing but to be followed. */
 static int64_t plain_until(const struct model *model)
 {
-	return model->survey.buffers > 1 || model->analysis->add_event ? -1 :
+	return model->survey.buffers > 1 || model->analysis->add_event || model->facts.has_wakeup_tracer ? -1 :
 									 model->coverage.next_ns;
 }
 

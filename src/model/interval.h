@@ -17,6 +17,10 @@ enum interval_kind {
 	KIND_NMI,
 	KIND_TIMER,
 	KIND_WORK,
+	KIND_IRQS_OFF,
+	KIND_PREEMPT_OFF,
+	KIND_CRITICAL, /* either was off */
+	KIND_NOISE,    /* as the osnoise and hwlat tracers measure it */
 	KIND_RAISED, /* a softirq is pending */
 	KIND_QUEUED, /* a work item is */
 	KIND_IDLE,
@@ -27,13 +31,19 @@ enum interval_kind {
 	KIND_MISSED, /* an idle state was the wrong one */
 	KIND_FUNCTION,
 	KIND_SLICE,
+	KIND_ASYNC,   /* a slice that need not nest, nor end in the thread that began it */
+	KIND_COUNTER, /* a counter has one value */
 	KIND_PERIODIC, /* a round that the thread's own timer began */
 	KIND_EVENT,    /* any other round */
+	KIND_FRAME, /* these two are rounds of an Android app */
+	KIND_STARTUP,
 	KIND_SYSCALL,
 	KIND_REQUEST, /* to a disk */
-	KIND_FUTEX,   /* these three are waits for locks */
+	KIND_FUTEX,   /* these four are waits for locks */
 	KIND_KERNEL_LOCK,
 	KIND_FILE_LOCK,
+	KIND_MONITOR,
+	KIND_TRANSACTION, /* a synchronous one, of binder */
 	KIND_COUNT
 };
 
@@ -44,20 +54,22 @@ typedef uint64_t kind_set;
 #define KINDS_OF_WAITS (KINDS_OF_WAKE_UPS | KIND_BIT(KIND_PREEMPTED))
 #define KINDS_OF_SLEEPS (KIND_BIT(KIND_SLEEPING) | KIND_BIT(KIND_BLOCKED) | KIND_BIT(KIND_STOPPED))
 #define KINDS_OF_STATES (KINDS_OF_WAITS | KIND_BIT(KIND_RUNNING) | KINDS_OF_SLEEPS)
-#define KINDS_OF_IRQS                                                           \
-	(KIND_BIT(KIND_IRQ) | KIND_BIT(KIND_SOFTIRQ) | KIND_BIT(KIND_TASKLET) | \
-	 KIND_BIT(KIND_NMI) | KIND_BIT(KIND_TIMER) | KIND_BIT(KIND_WORK))
+#define KINDS_OF_HANDLERS (KIND_BIT(KIND_IRQ) | KIND_BIT(KIND_SOFTIRQ) | KIND_BIT(KIND_TASKLET) | KIND_BIT(KIND_NMI) | KIND_BIT(KIND_TIMER) | KIND_BIT(KIND_WORK))
+#define KINDS_OF_SECTIONS (KIND_BIT(KIND_IRQS_OFF) | KIND_BIT(KIND_PREEMPT_OFF) | KIND_BIT(KIND_CRITICAL))
+#define KINDS_OF_IRQS (KINDS_OF_HANDLERS | KINDS_OF_SECTIONS | KIND_BIT(KIND_NOISE))
 #define KINDS_OF_IRQ_DELAYS (KIND_BIT(KIND_RAISED) | KIND_BIT(KIND_QUEUED))
 #define KINDS_OF_POWER                                                       \
 	(KIND_BIT(KIND_IDLE) | KIND_BIT(KIND_FREQ) | KIND_BIT(KIND_DEVICE) | \
 	 KIND_BIT(KIND_WAKELOCK))
 #define KINDS_OF_POWER_DETAILS (KIND_BIT(KIND_USAGE) | KIND_BIT(KIND_MISSED))
 #define KINDS_OF_CALLS (KIND_BIT(KIND_FUNCTION) | KIND_BIT(KIND_SLICE))
-#define KINDS_OF_ROUNDS (KIND_BIT(KIND_PERIODIC) | KIND_BIT(KIND_EVENT))
-#define KINDS_OF_LOCKS \
-	(KIND_BIT(KIND_FUTEX) | KIND_BIT(KIND_KERNEL_LOCK) | KIND_BIT(KIND_FILE_LOCK))
-/* What a thread asks of the kernel. */
-#define KINDS_OF_SERVICES (KIND_BIT(KIND_SYSCALL) | KIND_BIT(KIND_REQUEST) | KINDS_OF_LOCKS)
+#define KINDS_OF_MARKER_DETAILS (KIND_BIT(KIND_ASYNC) | KIND_BIT(KIND_COUNTER))
+#define KINDS_OF_APP_ROUNDS (KIND_BIT(KIND_FRAME) | KIND_BIT(KIND_STARTUP))
+#define KINDS_OF_ROUNDS (KIND_BIT(KIND_PERIODIC) | KIND_BIT(KIND_EVENT) | KINDS_OF_APP_ROUNDS)
+#define KINDS_OF_KERNEL_LOCKS (KIND_BIT(KIND_FUTEX) | KIND_BIT(KIND_KERNEL_LOCK) | KIND_BIT(KIND_FILE_LOCK))
+#define KINDS_OF_LOCKS (KINDS_OF_KERNEL_LOCKS | KIND_BIT(KIND_MONITOR))
+/* What a thread asks of the kernel, or of another thread. */
+#define KINDS_OF_SERVICES (KIND_BIT(KIND_SYSCALL) | KIND_BIT(KIND_REQUEST) | KINDS_OF_LOCKS | KIND_BIT(KIND_TRANSACTION))
 /* Those in which a thread can wait for a CPU. */
 #define KINDS_WITH_HOLDERS (KINDS_OF_WAITS | KINDS_OF_ROUNDS)
 /* Those whose `delay_ns` has a meaning. */
@@ -122,6 +134,22 @@ struct wake_origin {
 
 #define NO_WAKE_ORIGIN ((struct wake_origin){ TIME_NONE })
 
+/* Finds the CPU that has more than half of some time, if any has. Zeroed is no time. */
+struct cpu_vote {
+	int64_t lead_ns;
+	uint16_t cpu;
+};
+
+static inline void cpu_vote_add(struct cpu_vote *vote, uint16_t cpu, int64_t length_ns)
+{
+	if (cpu == vote->cpu)
+		vote->lead_ns += length_ns;
+	else if (length_ns < vote->lead_ns)
+		vote->lead_ns -= length_ns;
+	else
+		*vote = (struct cpu_vote){ length_ns - vote->lead_ns, cpu };
+}
+
 /* A part of a wait that was spent in one CPU's queue. It starts where the one before ends. */
 struct leg {
 	int64_t end_ns;
@@ -142,7 +170,7 @@ enum disk_operation { DISK_OTHER, DISK_READ, DISK_WRITE, DISK_FLUSH, DISK_DISCAR
 /* Where in the code an interval began, and whom it waited for. Zeroed is not known. */
 struct interval_context {
 	stack_id stack;
-	uint32_t owner; /* the id of the thread that released the lock */
+	uint32_t owner; /* the id of the thread that released the lock, or served the call */
 };
 
 struct interval {
@@ -168,6 +196,8 @@ struct interval {
 			uint32_t sectors;
 			uint8_t operation; /* enum disk_operation */
 		} request;
+		name_id interface; /* that a transaction called, if a slice names it */
+		int64_t value; /* of a counter */
 	};
 	int16_t prio;
 	uint16_t cpu;

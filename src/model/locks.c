@@ -434,7 +434,7 @@ static const struct catalog_entry events[] = {
 
 const struct tracker lock_tracker = { events,
 				      COUNT_OF(events),
-				      .kinds = KINDS_OF_LOCKS,
+				      .kinds = KINDS_OF_KERNEL_LOCKS,
 				      .gives_clues = true,
 				      .hooks_on_demand = true,
 				      .state_size = sizeof(struct locks),

@@ -1,4 +1,7 @@
 sources += files(
+  'android/binder.c',
+  'android/markers.c',
+  'android/monitors.c',
   'calls.c',
   'cgroups.c',
   'clues.c',
@@ -16,6 +19,9 @@ sources += files(
   'irq/nesting.c',
   'irq/softirq_raises.c',
   'irq/timers.c',
+  'latency/noise.c',
+  'latency/sections.c',
+  'latency/wakeup.c',
   'locks.c',
   'memory.c',
   'model.c',

@@ -227,6 +227,11 @@ bool model_preempts_softirqs(const struct model *model)
 	return model->facts.preemptible_softirqs;
 }
 
+bool model_has_wakeup_tracer(const struct model *model)
+{
+	return model->facts.has_wakeup_tracer;
+}
+
 int64_t model_now(const struct model *model)
 {
 	return model->now_ns;

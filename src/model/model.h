@@ -55,6 +55,7 @@ const struct quality *model_quality(const struct model *model);
 const struct trace_info *model_info(const struct model *model);
 /* Whether the kernel has shown that its softirqs can be preempted, as on PREEMPT_RT. */
 bool model_preempts_softirqs(const struct model *model);
+bool model_has_wakeup_tracer(const struct model *model);
 /* Whether it exists to run them. The thread may be NULL. */
 bool thread_runs_softirqs(const struct model *model, const struct thread *thread);
 /* The time that the pass has got to. */
@@ -64,3 +65,14 @@ const struct holders *model_holders(const struct model *model);
 /* During a pass: since when the thread waits, the queues that it has left and the one it is in. */
 bool model_wait_so_far(const struct model *model, const struct thread *thread, int64_t *since_ns,
 		       struct route *route, uint16_t *cpu);
+
+/* NULL for NAME_NONE. */
+static inline const char *model_name(const struct model *model, name_id name)
+{
+	return names_text(model_info(model)->names, name);
+}
+
+static inline const struct thread *model_thread(const struct model *model, uint32_t id)
+{
+	return threads_at(model_threads(model), id);
+}

@@ -7,7 +7,7 @@
 #include "model/survey.h"
 #include "model/tracker.h"
 
-#define HANDLER_LIMIT 3 /* trackers that follow one kind of event */
+#define HANDLER_LIMIT 4 /* trackers that follow one kind of event */
 
 /* Zeroed is a model that has not stopped early. */
 struct early_stop {
@@ -111,6 +111,7 @@ struct trace_facts {
 	bool shifted_states;
 	bool preemptible_softirqs;
 	bool has_wakings;
+	bool has_wakeup_tracer;
 	struct map unpaired_types; /* entries whose exits were not recorded */
 	bool knows_coverage;
 	struct gap_list unrecorded; /* by start */
@@ -262,6 +263,12 @@ void lock_deny(struct model *model, const struct thread *thread);
 
 /* syscalls.c: the name that the call of this number has on the traced machine. */
 name_id syscall_name(struct model *model, uint16_t number);
+
+/* latency/noise.c: gives a CLUE_NOISE. */
+void tell_noise(struct model *model, uint16_t cpu, enum noise_type type, uint32_t who, int64_t amount);
+
+/* latency/wakeup.c: false for an event that a line of the wakeup tracer stands in for. */
+bool wakeup_tracer_admits(struct model *model, const struct cpu *cpu, const struct event *event);
 
 /* pauses.c. The first is given each batch before it is followed, if there is an observer. */
 void pauses_find_silences(struct model *model, const struct event *events, size_t count);

@@ -348,5 +348,8 @@ kind_set survey_kinds(const struct survey *survey)
 	for (unsigned kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		if (survey_has(survey, kind) && kind != EVENT_THREAD_SWITCH)
 			kinds |= trackers_kinds_of(kind);
-	return kinds;
+	/* Nor does any slice make a transaction or a wait for a monitor. */
+	kinds &= ~(survey_has(survey, EVENT_BINDER) ? 0 : KIND_BIT(KIND_TRANSACTION));
+	kinds &= ~(survey->has_monitors ? 0 : KIND_BIT(KIND_MONITOR));
+	return kinds | (survey_has_samples(survey) || survey->has_frames ? KINDS_OF_ROUNDS : 0);
 }

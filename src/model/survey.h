@@ -43,6 +43,9 @@ struct cpu_buffer {
 	int64_t stop_ns; /* as its recorder states, or 0 */
 };
 
+#define MONITOR_SLICE_START "monitor contention with owner "
+#define FRAME_SLICE "Choreographer#doFrame"
+
 struct survey {
 	uint64_t events;
 	int64_t start_ns; /* TIME_NONE without events */
@@ -53,6 +56,8 @@ struct survey {
 	unsigned cpu_limit; /* above those that events or losses were logged on, but for CPU_NONE */
 	unsigned buffers;
 	bool has_cpu_column;
+	bool has_monitors; /* these two go by the names of slices */
+	bool has_frames;
 	uint64_t lost_events;
 	bool lost_more;				      /* some losses have no count */
 	bool has_unplaced_losses;		      /* that no gap stands for */
@@ -105,6 +110,14 @@ static inline bool survey_has_interrupts(const struct survey *survey)
 {
 	return survey_has(survey, EVENT_IRQ_ENTRY) || survey_has(survey, EVENT_VECTOR_ENTRY) ||
 	       survey_has(survey, EVENT_SOFTIRQ_ENTRY);
+}
+
+/* Of a latency tracer. Each is a round, with or without the scheduler's events. */
+static inline bool survey_has_samples(const struct survey *survey)
+{
+	return survey_has(survey, EVENT_TIMERLAT) || survey_has(survey, EVENT_NOISE_SAMPLE) ||
+	       survey_has(survey, EVENT_NOISE_PERIOD) || survey_has(survey, EVENT_HWLAT) ||
+	       survey_has(survey, EVENT_LONGEST_SECTION);
 }
 
 static inline bool survey_has_timers(const struct survey *survey)

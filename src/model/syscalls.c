@@ -206,7 +206,7 @@ static const struct catalog_entry events[] = {
 const struct tracker syscall_tracker = { events,
 					 COUNT_OF(events),
 					 .kinds = KIND_BIT(KIND_SYSCALL),
-					 .detail_kinds = KINDS_OF_LOCKS,
+					 .detail_kinds = KINDS_OF_KERNEL_LOCKS,
 					 .gives_clues = true,
 					 .state_size = sizeof(struct syscalls),
 					 .finish = finish,

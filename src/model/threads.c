@@ -105,13 +105,32 @@ static bool lost_leading_spaces(const char *known, const char *seen)
 	return known[0] == ' ' && strcmp(known + strspn(known, " "), seen) == 0;
 }
 
+bool name_is_cut_from(struct span name, struct span full_name)
+{
+	const size_t length = SHORT_NAME_SIZE - 1;
+
+	return span_length(name) == length && span_length(full_name) > length &&
+	       (span_same(name, span_at(full_name.start, length)) ||
+		span_same(name, span_at(full_name.end - length, length)));
+}
+
+name_id thread_uncut_name(const struct thread *thread, name_id comm, const struct names *names)
+{
+	return comm && thread->full_name &&
+			       name_is_cut_from(span_of(names_text(names, comm)),
+						span_of(names_text(names, thread->full_name))) ?
+		       thread->full_name :
+		       comm;
+}
+
 void thread_rename(struct thread *thread, name_id comm, const struct names *names)
 {
 	if (!comm || (thread->named && lost_leading_spaces(names_text(names, thread->comm),
 							   names_text(names, comm))))
 		return;
+	thread->logged_comm = comm;
+	thread->comm = thread_uncut_name(thread, comm, names);
 	if (!thread->named)
-		thread->first_comm = comm;
-	thread->comm = comm;
+		thread->first_comm = thread->comm;
 	thread->named = true;
 }

@@ -70,6 +70,8 @@ struct thread {
 	uint32_t sibling; /* the id of the thread of its process that made it, or 0 */
 	uint32_t parent;  /* the id of the thread that made it, or 0 */
 	name_id comm;	  /* the latest */
+	name_id logged_comm; /* as events give that, which the kernel may have cut */
+	name_id full_name; /* of its process, if it is the main thread and that is longer */
 	name_id first_comm;
 	name_id cgroup; /* the latest that an event has shown; only for an observer */
 	bool named;	/* by an event's fields, not just by a line's task column */
@@ -139,11 +141,15 @@ void threads_finish(struct threads *threads);
 void threads_clear(struct threads *threads);
 
 void thread_add_prio(struct thread *thread, int16_t prio);
+/* The kernel keeps the start of a long name, and Android gives it the end. */
+bool name_is_cut_from(struct span name, struct span full_name);
+/* The thread's full name, if that is what the name was cut from; or else the name. */
+name_id thread_uncut_name(const struct thread *thread, name_id comm, const struct names *names);
 void thread_rename(struct thread *thread, name_id comm, const struct names *names);
 
 static inline void thread_note_name(struct thread *thread, name_id comm, const struct names *names)
 {
-	if (UNLIKELY(comm != thread->comm || !thread->named))
+	if (UNLIKELY(comm != thread->logged_comm || !thread->named))
 		thread_rename(thread, comm, names);
 }
 

@@ -3,17 +3,6 @@
 
 #include "model/model.h"
 
-/* NULL for NAME_NONE. */
-static inline const char *model_name(const struct model *model, name_id name)
-{
-	return names_text(model_info(model)->names, name);
-}
-
-static inline const struct thread *model_thread(const struct model *model, uint32_t id)
-{
-	return threads_at(model_threads(model), id);
-}
-
 /* 0 for the idle task, and TID_NONE for a handler. */
 int32_t actor_tid(const struct model *model, actor who);
 /* `comm` is a thread's name at the time, or NAME_NONE for its last. */

@@ -2,6 +2,19 @@
 
 enum { VERDICT_NONE, VERDICT_PASSES, VERDICT_FAILS };
 
+/* A process's whole name also passes as what the kernel keeps of it. */
+static bool globs_allow_comm(const struct globs *globs, const char *name)
+{
+	const int kept = SHORT_NAME_SIZE - 1;
+	size_t length = name ? strlen(name) : 0;
+	char start[SHORT_NAME_SIZE] = { 0 };
+
+	if (length <= (size_t)kept)
+		return globs_allow(globs, name);
+	memcpy(start, name, kept);
+	return globs_allow(globs, name) || globs_allow(globs, start) || globs_allow(globs, name + length - kept);
+}
+
 static bool name_passes(const struct selection *selection, const struct globs *globs,
 			struct verdicts *verdicts, name_id name)
 {
@@ -10,7 +23,7 @@ static bool name_passes(const struct selection *selection, const struct globs *g
 	ARRAY_EXTEND(verdicts, (size_t)name + 1);
 	if (verdicts->items[name] == VERDICT_NONE)
 		verdicts->items[name] =
-			globs_allow(globs, names_text(model_info(selection->model)->names, name)) ?
+			(verdicts == &selection->names ? globs_allow : globs_allow_comm)(globs, names_text(model_info(selection->model)->names, name)) ?
 				VERDICT_PASSES :
 				VERDICT_FAILS;
 	return verdicts->items[name] == VERDICT_PASSES;

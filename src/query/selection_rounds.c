@@ -99,8 +99,11 @@ bool selection_run_with_rounds(struct selection *selection, struct error *err)
 	struct rounds *rounds = selection->rounds =
 		rounds_new(selection->model, selection->target->wants_holders);
 	rounds->rule.deadline_ns = query->deadline_ns;
-	rounds->are_stated = query->periods || query->names.count;
-	rounds->states_round = query->names.count && !query->periods ? states_round : NULL;
+	/* Frames and launches have their apps' names, so there a name only chooses among them. */
+	kind_set kinds = (query->kinds | query->round_kinds) & KINDS_OF_ROUNDS;
+	bool names_slices = query->names.count && !(kinds && !(kinds & ~KINDS_OF_APP_ROUNDS));
+	rounds->are_stated = query->periods || names_slices;
+	rounds->states_round = names_slices && !query->periods ? states_round : NULL;
 	rounds->owner = selection;
 	if (!run_passes(selection, err))
 		return false;

@@ -59,11 +59,25 @@ static void write_subjects(const struct session *session, struct text *out)
 	text_add(out, shown ? ".\n" : "");
 }
 
+static void list_passed_over(const struct session *session, struct text *lines)
+{
+	text_add(lines, model_name(session->model, model_info(session->model)->passed_over) ?: "");
+}
+
+static void write_lines(struct output *out, const char *heading, struct text *lines)
+{
+	if (lines->count)
+		output_section(out, heading);
+	for (const char *line = NULL; (line = text_next_line(lines, line));)
+		text_printf(&out->text, "  %s\n", line);
+}
+
 static void write_for_people(struct session *session, const struct overview *facts,
 			     const struct type_counts *counts)
 {
 	struct output *out = session->out;
 	SCOPED(text) missing = { 0 };
+	SCOPED(text) passed_over = { 0 };
 
 	overview_write(session);
 	if (facts->clock) {
@@ -80,10 +94,9 @@ static void write_for_people(struct session *session, const struct overview *fac
 		table_row(out, count);
 	table_close(out);
 	caveats_write_missing(session, &missing);
-	if (missing.count)
-		output_section(out, "Lacks");
-	for (const char *line = NULL; (line = text_next_line(&missing, line));)
-		text_printf(&out->text, "  %s\n", line);
+	write_lines(out, "Lacks", &missing);
+	list_passed_over(session, &passed_over);
+	write_lines(out, "Passed over", &passed_over);
 }
 
 static void write_json(struct session *session, const struct overview *facts,
@@ -103,6 +116,7 @@ static void write_json(struct session *session, const struct overview *facts,
 	overview_write_json_warnings(session);
 	overview_write_json_lines(session, "of", list_subjects);
 	overview_write_json_lines(session, "lacks", caveats_write_missing);
+	overview_write_json_lines(session, "passed_over", list_passed_over);
 	document_close(session->out);
 }
 

@@ -85,6 +85,8 @@ int64_t lateness_floor(const struct lateness_rule *rule, const struct baseline *
 {
 	if (rule->deadline_ns)
 		return rule->deadline_ns;
+	if (sample_is_noise(baseline->sample))
+		return 0;
 	if (!baseline_is_known(baseline))
 		return NOTABLE_REAL_TIME_WAIT_NS - 1;
 	return MIN(baseline->upper_ns, baseline_beat(baseline) / 2 - 1);
@@ -95,7 +97,12 @@ bool round_is_late(const struct lateness_rule *rule, const struct baseline *base
 {
 	if (rule->deadline_ns)
 		return round_length(round) > rule->deadline_ns;
+	if (sample_is_noise(round->sample))
+		return true;
+	/* timerlat's thread is a real-time one, and all of its round is latency. */
+	if (round->sample && baseline_is_known(baseline))
+		return is_far_longer(baseline, round, CLASS_REAL_TIME);
 	if (!baseline_is_known(baseline))
-		return is_starved(rule, round, class);
+		return is_starved(rule, round, round->sample ? CLASS_REAL_TIME : class);
 	return is_far_longer(baseline, round, class) || is_mostly_waiting(baseline, round);
 }

@@ -1,6 +1,9 @@
 sources += files(
+  'apps.c',
+  'frames.c',
   'habits.c',
   'lateness.c',
+  'launches.c',
   'replay.c',
   'roles.c',
   'round.c',

@@ -7,7 +7,7 @@ struct heap {
 
 static bool comes_first(const struct round_cursor *a, const struct round_cursor *b)
 {
-	return (COMPARE(a->round.end_ns, b->round.end_ns) ?: COMPARE(a->thread, b->thread)) < 0;
+	return (COMPARE(a->round.end_ns, b->round.end_ns) ?: COMPARE(a->thread, b->thread) ?: COMPARE(a->track, b->track)) < 0;
 }
 
 static void sift_down(struct heap *heap, size_t at)
@@ -45,10 +45,12 @@ void rounds_replay(const struct rounds *rounds, struct analysis *analysis)
 	AUTO_FREE struct heap heap = { 0 };
 
 	for (uint32_t id = 1; id < rounds->baselines.count; id++) {
-		struct round_cursor cursor = { id };
+		for (size_t i = 0; i < COUNT_OF(whole_tracks); i++) {
+			struct round_cursor cursor = { id, whole_tracks[i] };
 
-		if (rounds_next(rounds, &cursor, -1))
-			ARRAY_PUSH(&heap, cursor);
+			if (rounds_next(rounds, &cursor, -1))
+				ARRAY_PUSH(&heap, cursor);
+		}
 	}
 	for (size_t at = heap.count / 2; at--;)
 		sift_down(&heap, at);
@@ -65,7 +67,8 @@ void rounds_replay_open(const struct rounds *rounds, struct analysis *analysis)
 	int64_t end_ns = model_survey(rounds->history.model)->end_ns;
 
 	for (uint32_t id = 1; id < rounds->baselines.count; id++)
-		for (struct round_cursor at = { id, TRACK_OF_ROUNDS, end_ns - 1 };
+		for (size_t i = 0; i < COUNT_OF(whole_tracks); i++)
+		for (struct round_cursor at = { id, whole_tracks[i], end_ns - 1 };
 		     rounds_next(rounds, &at, -1);)
 			if (at.round.flags & ROUND_OPEN)
 				deliver(rounds, &at.round, analysis);

@@ -7,7 +7,7 @@
 inline void round_store(struct store *store, enum round_track track, const struct round *round)
 {
 	struct segment segment = { round->start_ns, round->end_ns, round->waiting_ns,
-				   round->waker,    round->cpu,	   round->is_periodic,
+				   round->waker,    round->cpu, (uint8_t)(round->sample ? round->sample + 1 : round->is_periodic),
 				   round->flags };
 
 	if (UNLIKELY(round->flags & ROUND_STATED)) {
@@ -28,7 +28,8 @@ inline struct round round_of_segment(const struct history *history, uint32_t thr
 				       segment->amount,	  thread,
 				       segment->who,	  NAME_NONE,
 				       segment->cpu,	  segment->flags,
-				       segment->kind };
+				       segment->kind == 1 || segment->kind == SAMPLE_OF_TIMERLAT + 1,
+ (uint8_t)MAX(segment->kind - 1, SAMPLE_NONE) };
 	int64_t end_ns = segment->end_ns - segment->cpu;
 	struct own_time own = own_time_of(history, thread, end_ns - segment->amount, end_ns);
 	return (struct round){ end_ns - segment->amount,
@@ -45,6 +46,7 @@ struct own_time own_time_of(const struct history *history, uint32_t thread, int6
 			    int64_t end_ns)
 {
 	struct own_time own = { .cpu = CPU_NONE };
+	struct cpu_vote ran_on = { 0 };
 	const struct segment *state;
 
 	for (size_t count;
@@ -58,7 +60,10 @@ struct own_time own_time_of(const struct history *history, uint32_t thread, int6
 
 			own.waiting_ns += segment_is_waiting(state) ? length_ns : 0;
 			own.running_ns += state->kind == KIND_RUNNING ? length_ns : 0;
-			own.cpu = state->kind == KIND_RUNNING ? state->cpu : own.cpu;
+			if (state->kind == KIND_RUNNING) {
+				cpu_vote_add(&ran_on, state->cpu, length_ns);
+				own.cpu = ran_on.cpu;
+			}
 			start_ns = state->end_ns;
 		}
 	}

@@ -23,10 +23,18 @@ struct round {
 	uint32_t thread;
 	actor waker;
 	name_id name;
-	uint16_t cpu; /* that it last ran on */
+	uint16_t cpu; /* that it mostly ran on */
 	uint8_t flags;
 	bool is_periodic;
+	uint8_t sample; /* enum sample_type, if a latency tracer has measured it */
+	uint32_t app; /* its place in rounds/apps.h plus one, if it is a frame or a launch */
 };
+
+/* The tracer logs only what it has judged to be too long. */
+static inline bool sample_is_noise(enum sample_type sample)
+{
+	return sample > SAMPLE_OF_TIMERLAT;
+}
 
 static inline int64_t round_length(const struct round *round)
 {
@@ -36,7 +44,7 @@ static inline int64_t round_length(const struct round *round)
 /* Lost events may join the start of one stated round to the end of another. */
 static inline bool round_is_lower_bound(const struct round *round)
 {
-	return !(round->flags & ROUND_STATED) || !(round->flags & ROUND_CUT);
+	return !((round->flags & ROUND_STATED) || round->app) || !(round->flags & ROUND_CUT);
 }
 
 #define LONGEST_ROUNDS_KEPT 16
@@ -45,7 +53,12 @@ enum round_track {
 	TRACK_OF_ROUNDS,
 	TRACK_OF_LONGEST, /* of those, if the thread has more, to spare a search through them all */
 	TRACK_OF_LONG_WAITS,
+	TRACK_OF_FRAMES, /* these two are in rounds/apps.h, and not in the store */
+	TRACK_OF_LAUNCHES,
 };
+
+/* Between them, these hold each round once. */
+static const enum round_track whole_tracks[] = { TRACK_OF_ROUNDS, TRACK_OF_FRAMES, TRACK_OF_LAUNCHES };
 
 /* A thread's rounds must come in the order of their ends. Only stated ones may overlap. */
 void round_store(struct store *store, enum round_track track, const struct round *round);

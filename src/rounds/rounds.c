@@ -1,10 +1,12 @@
 #include "rounds/rounds.h"
 
+#include "base/sort.h"
 #include "model/tracker.h"
 
 static void forget(struct rounds *rounds)
 {
 	signs_clear(&rounds->signs);
+	apps_clear(&rounds->apps);
 	rounds->habits.threads.count = 0;
 	store_free(rounds->store);
 	rounds->slices.count = rounds->baselines.count = 0;
@@ -61,6 +63,17 @@ static void follow_slice(struct rounds *rounds, const struct clue *clue)
 		*slice = (struct open_slice){ clue->time_ns, (name_id)clue->value, depth };
 }
 
+/* All of a sample is waiting, but for a section, which makes others wait. */
+static void take_sample(struct rounds *rounds, const struct clue *clue)
+{
+	ARRAY_EXTEND(&rounds->baselines, (size_t)clue->subject + 1);
+	rounds->baselines.items[clue->subject].sample = clue->type;
+	round_store(rounds->store, TRACK_OF_ROUNDS,
+		    &(struct round){ MAX(clue->time_ns - clue->length_ns, 0), clue->time_ns,
+				     clue->type == SAMPLE_OF_SECTION ? 0 : clue->length_ns, clue->subject,
+				     .cpu = (uint16_t)clue->value, .sample = clue->type });
+}
+
 static void on_clue(struct analysis *analysis, const struct clue *clue)
 {
 	struct rounds *rounds = (struct rounds *)analysis;
@@ -68,6 +81,12 @@ static void on_clue(struct analysis *analysis, const struct clue *clue)
 	signs_on_clue(&rounds->signs, clue);
 	if (clue->kind == CLUE_SLICE && rounds->states_round)
 		follow_slice(rounds, clue);
+	if (rounds->are_stated)
+		return;
+	if (clue->event)
+		apps_on_clue(&rounds->apps, clue, signs_of(&rounds->signs, clue->subject)->slice_depth);
+	else if (clue->kind == CLUE_TRACER_SAMPLE)
+		take_sample(rounds, clue);
 }
 
 struct rounds *rounds_new(const struct model *model, bool with_holders)
@@ -76,7 +95,7 @@ struct rounds *rounds_new(const struct model *model, bool with_holders)
 	struct analysis *analysis = &rounds->history.analysis;
 
 	history_init(&rounds->history, model);
-	rounds->signs.history = rounds->habits.history = &rounds->history;
+	rounds->signs.history = rounds->habits.history = rounds->apps.history = &rounds->history;
 	analysis->wants_holders = with_holders;
 	analysis->flush = with_holders ? history_flush : NULL;
 	analysis->reset = reset;
@@ -123,11 +142,12 @@ void rounds_finish(struct rounds *rounds)
 			end_slice(rounds, id, model_survey(model)->end_ns, ROUND_OPEN);
 	ARRAY_EXTEND(&rounds->habits.threads, (size_t)model_threads(model)->limit);
 	ARRAY_EXTEND(&rounds->baselines, (size_t)model_threads(model)->limit);
+	apps_finish(&rounds->apps, &rounds->rule);
 	if (!rounds->are_stated)
 		rounds_split(rounds);
 	rounds->rule.is_excerpt = true;
 	for (uint32_t id = 1; id < rounds->baselines.count; id++) {
-		if (rounds->are_stated)
+		if (rounds->are_stated || rounds->baselines.items[id].sample)
 			find_stated_baseline(rounds, id);
 		rounds->rule.is_excerpt &= !baseline_is_known(&rounds->baselines.items[id]);
 	}
@@ -138,10 +158,29 @@ bool rounds_check(const struct rounds *rounds, struct error *err)
 	return history_check(&rounds->history, err) && store_check(rounds->store, err);
 }
 
+static bool next_of_app(const struct rounds *rounds, struct round_cursor *cursor, int64_t floor_ns)
+{
+	const struct app_thread *own = apps_thread(&rounds->apps, cursor->thread);
+	const struct app_round *all = rounds->apps.rounds.items;
+
+	if (!own)
+		return false;
+	const struct app_series *series = cursor->track == TRACK_OF_FRAMES ? &own->frames : &own->launches;
+	const size_t end = (size_t)series->first + series->count;
+	for (size_t at = cursor->round.app ?: FIRST_WHERE(i, series->first, end, all[i].round.end_ns > cursor->after_ns); at < end; at++) {
+		cursor->round = all[at].round;
+		if (round_length(&cursor->round) > floor_ns)
+			return true;
+	}
+	return false;
+}
+
 bool rounds_next(const struct rounds *rounds, struct round_cursor *cursor, int64_t floor_ns)
 {
 	const struct segment *segment;
 
+	if (UNLIKELY(cursor->track >= TRACK_OF_FRAMES))
+		return next_of_app(rounds, cursor, floor_ns);
 	for (size_t count; (count = store_find_run(rounds->store, cursor->track, cursor->thread,
 						   cursor->after_ns, &segment));) {
 		for (const struct segment *end = segment + count; segment < end; segment++) {
@@ -157,6 +196,19 @@ bool rounds_next(const struct rounds *rounds, struct round_cursor *cursor, int64
 	return false;
 }
 
+const struct baseline *rounds_baseline(const struct rounds *rounds, const struct round *round)
+{
+	return round->app ? &apps_series(&rounds->apps, rounds_app(rounds, round))->baseline :
+			    &rounds->baselines.items[round->thread];
+}
+
+enum round_track rounds_track(const struct rounds *rounds, const struct round *round)
+{
+	if (round->app)
+		return rounds_app(rounds, round)->kind == KIND_FRAME ? TRACK_OF_FRAMES : TRACK_OF_LAUNCHES;
+	return (round->flags & ROUND_IS_WAIT) ? TRACK_OF_LONG_WAITS : TRACK_OF_ROUNDS;
+}
+
 int16_t rounds_prio(const struct rounds *rounds, const struct round *round)
 {
 	return history_prio(&rounds->history, round->thread,
@@ -167,6 +219,8 @@ bool rounds_is_late(const struct rounds *rounds, const struct round *round)
 {
 	const struct baseline *baseline = &rounds->baselines.items[round->thread];
 
+	if (round->app)
+		return rounds_app(rounds, round)->is_late;
 	return round_is_lower_bound(round) &&
 	       round_length(round) > lateness_floor(&rounds->rule, baseline) &&
 	       round_is_late(&rounds->rule, baseline, round,
@@ -195,11 +249,11 @@ struct interval rounds_interval(const struct rounds *rounds, const struct round 
 		history_comm(&rounds->history, round->thread, round->end_ns - 1),
 		round->name,
 		{ round->waker, .certain = !(round->flags & ROUND_UNSURE_WAKER) },
-		.round = { (uint64_t)rounds->baselines.items[round->thread].usual_ns,
+		.round = { (uint64_t)rounds_baseline(rounds, round)->usual_ns,
 			   rounds_is_late(rounds, round) },
 		.prio = rounds_prio(rounds, round),
 		.cpu = round->cpu,
-		.kind = round->is_periodic ? KIND_PERIODIC : KIND_EVENT,
+		.kind = (uint8_t)(round->app ? rounds_app(rounds, round)->kind : round->is_periodic ? KIND_PERIODIC : KIND_EVENT),
 		.context.stack = stack_before(&rounds->history, round),
 	};
 }

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "rounds/apps.h"
 #include "rounds/habits.h"
-#include "rounds/lateness.h"
 
 /* The outermost slice of a thread that states a round. */
 struct open_slice {
@@ -18,6 +18,7 @@ struct rounds {
 	struct history history;
 	struct signs signs;
 	struct habit_tracker habits;
+	struct apps apps;
 	struct lateness_rule rule;
 	bool are_stated; /* by the user, so none is looked for */
 	/* Optional. Whether the slices of this name are rounds. */
@@ -46,6 +47,16 @@ struct round_cursor {
 
 /* Moves to the next round that is longer than `floor_ns`. False if there is none. */
 bool rounds_next(const struct rounds *rounds, struct round_cursor *cursor, int64_t floor_ns);
+/* NULL unless it is a frame or a launch. */
+static inline const struct app_round *rounds_app(const struct rounds *rounds, const struct round *round)
+{
+	return round->app ? &rounds->apps.rounds.items[round->app - 1] : NULL;
+}
+
+/* What is usual for the thread's rounds of that sort. */
+const struct baseline *rounds_baseline(const struct rounds *rounds, const struct round *round);
+/* The track that holds it. */
+enum round_track rounds_track(const struct rounds *rounds, const struct round *round);
 /* The thread's priority in that round. */
 int16_t rounds_prio(const struct rounds *rounds, const struct round *round);
 bool rounds_is_late(const struct rounds *rounds, const struct round *round);

@@ -16,7 +16,9 @@ struct splitter {
 	struct sample sample;
 	struct rhythm rhythm;
 	struct round round; /* the one under way, up to its end so far */
+	struct cpu_vote ran_on; /* in that round */
 	bool has_round;
+	bool is_of_app; /* the thread has frames or launches */
 	struct round longest[LONGEST_ROUNDS_KEPT]; /* in order of time */
 	size_t longest_count;
 	size_t shortest; /* of those */
@@ -40,7 +42,7 @@ static inline void end_round(struct splitter *splitter, uint8_t flags)
 {
 	struct round *round = &splitter->round;
 
-	if (splitter->has_round) {
+	if (splitter->has_round && !(UNLIKELY(splitter->is_of_app) && apps_cover(&splitter->rounds->apps, splitter->thread, round))) {
 		round->flags |= flags;
 		round_store(splitter->draft, TRACK_OF_ROUNDS, round);
 		if (splitter->longest_count < LONGEST_ROUNDS_KEPT ||
@@ -56,6 +58,7 @@ static inline void end_round(struct splitter *splitter, uint8_t flags)
 
 static inline void expect_round(struct splitter *splitter, int64_t start_ns, uint8_t flags)
 {
+	splitter->ran_on.lead_ns = 0;
 	splitter->round = (struct round){ start_ns, start_ns, .cpu = CPU_NONE, .flags = flags };
 }
 
@@ -114,7 +117,8 @@ static inline void take_segment(struct splitter *splitter, const struct segment 
 	if (UNLIKELY(segment->start_ns != round->end_ns))
 		find_thread_again(splitter, segment);
 	if (segment->kind == KIND_RUNNING) {
-		round->cpu = segment->cpu;
+		cpu_vote_add(&splitter->ran_on, segment->cpu, length_ns);
+		round->cpu = splitter->ran_on.cpu;
 	} else if (segment_is_sleep(segment)) {
 		struct segment chain;
 
@@ -177,6 +181,7 @@ static void split_thread(struct splitter *splitter, uint32_t thread)
 	int64_t time_ns = 0;
 
 	splitter->thread = thread;
+	splitter->is_of_app = apps_thread(&splitter->rounds->apps, thread);
 	splitter->rhythm =
 		rhythm_of(&splitter->history, &splitter->rounds->habits.threads.items[thread]);
 	splitter->round = (struct round){ .end_ns = TIME_NONE };
@@ -199,7 +204,7 @@ static void split_threads(void *owner, unsigned worker)
 	struct splitter *splitter = split->splitters[worker];
 
 	for (uint32_t thread; (thread = split->next_thread++) < splitter->rounds->baselines.count;)
-		if (store_end(splitter->states, TRACK_STATES, thread))
+		if (store_end(splitter->states, TRACK_STATES, thread) && !splitter->rounds->baselines.items[thread].sample)
 			split_thread(splitter, thread);
 }
 

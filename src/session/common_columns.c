@@ -1,5 +1,7 @@
 #include "session/common_columns.h"
 
+#include <inttypes.h>
+
 static const struct thread *thread_of(const struct model *model, uint32_t id, bool threadless)
 {
 	static const struct thread nobody = { .tid = TID_NONE, .pid = TID_NONE };
@@ -143,6 +145,10 @@ void interval_columns(struct column *columns, size_t offset, const struct subjec
 		{ "owner", NULL, CELL_TEXT, AT(interval_cells, owner) },
 		{ NULL, subject == &subjects[SUBJECT_LOCKS] ? "Released by" : NULL, CELL_TEXT,
 		  AT(interval_cells, owner_label) },
+		{ "server_tid", NULL, CELL_TID, AT(interval_cells, owner_tid) },
+		{ "server", NULL, CELL_TEXT, AT(interval_cells, owner) },
+		{ NULL, subject == &subjects[SUBJECT_BINDER] ? "Served by" : NULL, CELL_TEXT, AT(interval_cells, owner_label) },
+		{ "interface", "Interface", CELL_TEXT, AT(interval_cells, interface) },
 		{ 0 },
 	};
 	struct column *own = columns_add(columns, all, offset);
@@ -164,6 +170,8 @@ void interval_columns(struct column *columns, size_t offset, const struct subjec
 		columns_drop(own, "queued_ns service_ns operation bytes");
 	if (subject != &subjects[SUBJECT_LOCKS])
 		columns_drop(own, "owner_tid owner");
+	if (subject != &subjects[SUBJECT_BINDER])
+		columns_drop(own, "server_tid server interface");
 }
 
 static void add_waker(struct interval_cells *cells, const struct model *model, bool is_for_people)
@@ -197,6 +205,8 @@ static void add_service(struct interval_cells *cells, const struct model *model)
 		cells->bytes = (uint64_t)interval->request.sectors * SECTOR_SIZE;
 		cells->operation = operations[interval->request.operation];
 	}
+	if (interval->kind == KIND_TRANSACTION)
+		cells->interface = model_name(model, interval->interface);
 	cells->owner_tid = thread_of(model, owner, !owner)->tid;
 	cells->owner = model_name(model, thread_of(model, owner, !owner)->comm);
 	cells->owner_label = owner ? thread_label(model, owner) : NULL;
@@ -232,6 +242,8 @@ struct interval_cells interval_cells(const struct session *session, uint32_t tra
 			interval->round.usual_ns ? (int64_t)interval->round.usual_ns : TIME_NONE;
 		cells.late = interval->round.is_late;
 	}
+	if (interval->kind == KIND_COUNTER)
+		cells.name = label_printf(model, "%s=%" PRId64, cells.name, interval->value);
 	if (kind_is_in(interval->kind, KINDS_OF_SERVICES))
 		add_service(&cells, model);
 	if (subject_is_of_threads(session->question->subject))

@@ -61,6 +61,7 @@ struct interval_cells {
 	const char *name;
 	const char *comm;
 	const char *waker;
+	const char *interface;
 	const char *waker_kind;
 	const char *waker_label;
 	struct cell waker_certain;

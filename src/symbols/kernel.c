@@ -1,7 +1,5 @@
 #include "symbols/kernel.h"
 
-#include "symbols/table.h"
-
 #include <stdio.h>
 
 /* A trimmed kallsyms must not lend its last name to everything after it. */
@@ -12,6 +10,7 @@ struct symbols {
 	struct names *names;
 	struct symbol_table functions;
 	struct map named; /* by address */
+	uint64_t text_start;
 };
 
 struct symbols *symbols_new(struct names *names)
@@ -53,8 +52,11 @@ static void add_moved(struct symbols *symbols, struct span text, uint64_t distan
 		struct span name;
 		uint64_t address;
 
-		if (take_symbol(&line, &address, &name) && (!distance || span_is_empty(line)))
-			symbol_table_add_in_place(&symbols->functions, address + distance, name);
+		if (!take_symbol(&line, &address, &name) || (distance && !span_is_empty(line)))
+			continue;
+		if (span_equals(name, "_stext"))
+			symbols->text_start = address + distance;
+		symbol_table_add_in_place(&symbols->functions, address + distance, name);
 	}
 }
 
@@ -72,6 +74,11 @@ void symbols_add_kallsyms(struct symbols *symbols, struct span lines)
 
 	text_add_span(text, lines);
 	add_moved(symbols, lines_since(text, start), 0);
+}
+
+void symbols_add_function(struct symbols *symbols, struct listed_symbol symbol)
+{
+	symbol_table_add_sized(&symbols->functions, symbol);
 }
 
 static uint64_t address_in(struct span text, const char *symbol)
@@ -129,6 +136,11 @@ name_id symbols_name(struct symbols *symbols, uint64_t address)
 			  names_intern_address(symbols->names, address);
 	map_put(&symbols->named, address, name);
 	return name;
+}
+
+uint64_t symbols_text_start(const struct symbols *symbols)
+{
+	return symbols->text_start;
 }
 
 bool kernel_runs_build(const char *build_id)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/names.h"
+#include "symbols/table.h"
 
 struct symbols;
 
@@ -34,3 +35,6 @@ name_id symbols_name(struct symbols *symbols, uint64_t address);
 
 /* Whether this machine's kernel has the build id, which is in hexadecimal. */
 bool kernel_runs_build(const char *build_id);
+/* The address of _stext, or 0. */
+uint64_t symbols_text_start(const struct symbols *symbols);
+void symbols_add_function(struct symbols *symbols, struct listed_symbol symbol);

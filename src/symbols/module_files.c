@@ -130,8 +130,7 @@ static bool read_generated(struct symbol_table *table, const char *root,
 		if (!span_take_hex(&rest, &start) || !span_take(&rest, " ") ||
 		    !span_take_hex(&rest, &size) || !span_take(&rest, " "))
 			continue;
-		symbol_table_add(table, start, rest);
-		symbol_table_add_end(table, start + size);
+		symbol_table_add_sized(table, (struct listed_symbol){ start, size, rest });
 	}
 	fclose(file);
 	return true;

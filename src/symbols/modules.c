@@ -23,6 +23,7 @@ struct modules {
 	struct names *names;
 	struct symbol_paths paths;
 	KEYED_ARRAY(struct module) all; /* by the hash of their identity */
+	KEYED_ARRAY(struct symbol_table) listed; /* by path */
 };
 
 struct modules *modules_new(struct names *names, struct symbol_paths paths)
@@ -40,6 +41,9 @@ void modules_free(struct modules *modules)
 		KEYED_CLEAR(&module->functions);
 	}
 	KEYED_CLEAR(&modules->all);
+	foreach (table, &modules->listed)
+		symbol_table_clear(table);
+	KEYED_CLEAR(&modules->listed);
 	free(modules);
 }
 
@@ -64,6 +68,13 @@ uint32_t modules_add(struct modules *modules, const struct module_identity *iden
 	uint32_t number = (uint32_t)(module - modules->all.items);
 	pthread_mutex_unlock(&modules->lock);
 	return number;
+}
+
+void modules_list_symbol(struct modules *modules, name_id path, struct listed_symbol symbol)
+{
+	pthread_mutex_lock(&modules->lock);
+	symbol_table_add_sized(KEYED_FIND_OR_ADD(&modules->listed, path), symbol);
+	pthread_mutex_unlock(&modules->lock);
 }
 
 void modules_add_function(struct modules *modules, uint32_t module, uint64_t offset,
@@ -109,7 +120,8 @@ static struct known_function *function_at(struct modules *modules, struct module
 
 	if (function)
 		return function;
-	const char *symbol = find_address(modules, module, offset, &address) ?
+	struct symbol_table *listed = KEYED_FIND(&modules->listed, module->identity.path);
+	const char *symbol = listed ? symbol_table_find(listed, offset, UINT64_MAX) : find_address(modules, module, offset, &address) ?
 				     binary_symbol(module->file.binary, address) :
 				     symbol_table_find(&module->file.generated, offset, UINT64_MAX);
 	if (symbol)

@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "symbols/module_files.h"
+#include "symbols/table.h"
 
 /* Both are optional, and mean what they do for perf. */
 struct symbol_paths {
@@ -45,3 +46,5 @@ void modules_describe_failures(struct modules *modules, bool mismatched, struct 
 
 /* Whether it is the C or C++ runtime, through which nearly every sleep goes. */
 bool path_is_of_runtime(struct span path);
+/* A function of the file with that path, by its offset, as the trace itself lists it. */
+void modules_list_symbol(struct modules *modules, name_id path, struct listed_symbol symbol);

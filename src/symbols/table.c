@@ -42,6 +42,12 @@ void symbol_table_add_end(struct symbol_table *table, uint64_t address)
 	add(table, (struct symbol){ address });
 }
 
+void symbol_table_add_sized(struct symbol_table *table, struct listed_symbol symbol)
+{
+	symbol_table_add(table, symbol.address, symbol.name);
+	symbol_table_add_end(table, symbol.address + symbol.size);
+}
+
 /* A search ends on the last symbol at an address, so ends sort first and the first name last. */
 static int compare_symbols(const void *a, const void *b)
 {

@@ -21,6 +21,14 @@ void symbol_table_add(struct symbol_table *table, uint64_t address, struct span 
 struct text *symbol_table_text(struct symbol_table *table);
 /* For a name in that text. The byte after it is overwritten. */
 void symbol_table_add_in_place(struct symbol_table *table, uint64_t address, struct span name);
+struct listed_symbol {
+	uint64_t address;
+	uint64_t size;
+	struct span name;
+};
+
+/* With its end. */
+void symbol_table_add_sized(struct symbol_table *table, struct listed_symbol symbol);
 /* Says that no function that starts before the address goes on after it. */
 void symbol_table_add_end(struct symbol_table *table, uint64_t address);
 /*

@@ -12,6 +12,9 @@ void history_clear(struct history *history)
 	store_free(history->holders);
 	free(history->copied_ns.items);
 	free(history->idle_states.items);
+	free(history->frequencies.items);
+	free(history->top_khz.items);
+	slice_tree_clear(&history->slices);
 	for (size_t slot = 0; slot < SLOT_LIMIT; slot++)
 		free(history->copies[slot].items);
 	*history = (struct history){ history->analysis, history->model, history->turn };
@@ -78,6 +81,52 @@ static void change_idle_state(struct history *history, const struct clue *clue)
 	*state = (struct segment){ clue->time_ns, clue->value >= 0, .who = (uint32_t)clue->value };
 }
 
+static void change_frequency(struct history *history, const struct clue *clue)
+{
+	ARRAY_EXTEND(&history->frequencies, (size_t)clue->subject + 1);
+	ARRAY_EXTEND(&history->top_khz, (size_t)clue->subject + 1);
+	struct segment *last = &history->frequencies.items[clue->subject];
+	uint32_t *top_khz = &history->top_khz.items[clue->subject];
+	last->end_ns = clue->time_ns;
+	if (last->who)
+		store_add_in_turn(history->store, TRACK_FREQUENCIES, clue->subject, last);
+	*last = (struct segment){ clue->time_ns, INT64_MAX, .who = (uint32_t)MAX(clue->value, 0) };
+	*top_khz = MAX(*top_khz, last->who);
+}
+
+static void change_slice(struct history *history, const struct clue *clue)
+{
+	struct segment ended = slice_tree_follow(&history->slices, clue->subject, clue->time_ns, (name_id)clue->value);
+
+	if (ended.who)
+		store_add_in_turn(history->store, TRACK_SLICES, clue->subject, &ended);
+}
+
+/* What is under way when the trace ends is in no track. */
+static struct segment stored_or_last(const struct history *history, enum track_sort sort, uint32_t id,
+				     int64_t time_ns, const struct segment *last)
+{
+	struct segment segment;
+
+	if (last && time_ns >= last->start_ns)
+		return (struct segment){ last->start_ns, INT64_MAX, .who = last->who };
+	if (!history_at(history, sort, id, time_ns, &segment) && last)
+		segment.end_ns = MIN(segment.end_ns, last->start_ns);
+	return segment;
+}
+
+struct segment history_frequency(const struct history *history, unsigned cpu, int64_t time_ns)
+{
+	return stored_or_last(history, TRACK_FREQUENCIES, cpu, time_ns,
+			      cpu < history->frequencies.count ? &history->frequencies.items[cpu] : NULL);
+}
+
+struct segment history_slice(const struct history *history, uint32_t thread, int64_t time_ns)
+{
+	return stored_or_last(history, TRACK_SLICES, thread, time_ns,
+			      thread < history->slices.threads.count ? &history->slices.threads.items[thread] : NULL);
+}
+
 void history_on_clue(struct analysis *analysis, const struct clue *clue)
 {
 	static const enum track_sort sorts[CLUE_KIND_COUNT] = {
@@ -99,18 +148,25 @@ void history_on_clue(struct analysis *analysis, const struct clue *clue)
 		[CLUE_SERVICE] = TRACK_SERVICES,
 		[CLUE_STOP_SIGNAL] = TRACK_STOP_SIGNALS,
 		[CLUE_PAUSE] = TRACK_PAUSES,
+		[CLUE_BINDER] = TRACK_BINDER,
+		[CLUE_NOISE] = TRACK_NOISE,
+		[CLUE_IRQS_OFF] = TRACK_IRQS_OFF,
+		[CLUE_PREEMPT_OFF] = TRACK_PREEMPT_OFF,
 	};
 	struct history *history = (struct history *)analysis;
 	struct segment segment = { clue->time_ns - clue->length_ns,
 				   clue->time_ns + !clue->length_ns, clue->amount,
 				   (uint32_t)clue->value, .kind = clue->type };
 
-	if (clue->kind == CLUE_LOCK_CALL || clue->kind == CLUE_SLICE)
-		return;
-	if (clue->kind == CLUE_IDLE_STATE) {
+	if (clue->kind == CLUE_IDLE_STATE)
 		change_idle_state(history, clue);
+	else if (clue->kind == CLUE_FREQUENCY)
+		change_frequency(history, clue);
+	else if (clue->kind == CLUE_SLICE)
+		change_slice(history, clue);
+	/* No clue is a state, so that stands for no track. */
+	if (sorts[clue->kind] == TRACK_STATES)
 		return;
-	}
 	if (clue->kind == CLUE_PRIO)
 		segment = (struct segment){ 0, clue->time_ns, .who = (uint16_t)clue->value };
 	store_add_in_turn(history->store, sorts[clue->kind], clue->subject, &segment);

@@ -3,7 +3,7 @@
 
 #include "base/workers.h"
 #include "model/model.h"
-#include "timeline/store.h"
+#include "timeline/slices.h"
 
 /* A clue of model/analysis.h becomes a segment, with its value as `who` and its type as `kind`. */
 enum track_sort {
@@ -18,6 +18,8 @@ enum track_sort {
 	TRACK_STALLS,
 	TRACK_DISK_WAKES,
 	TRACK_THAWS,
+	TRACK_SLICES, /* `who` is the innermost, in the tree of timeline/slices.h */
+	TRACK_BINDER,
 	TRACK_NAMES,  /* that it had until the segment's end */
 	TRACK_CHAINS, /* the chain of wakes that brought it work, where that was held up */
 	TRACK_CHOSEN, /* these two are for an analysis's own use */
@@ -28,6 +30,10 @@ enum track_sort {
 	TRACK_SAMPLES,
 	TRACK_CALLBACKS,
 	TRACK_IRQ_BURSTS,
+	TRACK_FREQUENCIES, /* `who` is in kHz */
+	TRACK_NOISE,
+	TRACK_IRQS_OFF,
+	TRACK_PREEMPT_OFF,
 	/* By class. */
 	TRACK_THROTTLE_TIMERS,
 	/* By lock, by disk, and for the machine. */
@@ -61,6 +67,9 @@ struct history {
 	struct store *holders;	  /* which come in bulk */
 	ARRAY(int64_t) copied_ns; /* by CPU: how far its holders are in the store */
 	ARRAY(struct segment) idle_states;   /* by CPU: the one that it is in, if that has an end */
+	ARRAY(struct segment) frequencies; /* likewise */
+	ARRAY(uint32_t) top_khz; /* by CPU: the highest so far */
+	struct slice_tree slices;
 	struct slice_log copies[SLOT_LIMIT]; /* of holders, to be packed after the turn */
 };
 
@@ -143,6 +152,11 @@ static inline name_id history_comm(const struct history *history, uint32_t id, i
 		       renamed.who :
 		       threads_at(model_threads(history->model), id)->comm;
 }
+
+/* The CPU's frequency in kHz, or 0, and how long it stays so. */
+struct segment history_frequency(const struct history *history, unsigned cpu, int64_t time_ns);
+/* The thread's innermost slice, or 0, and how long it stays so. */
+struct segment history_slice(const struct history *history, uint32_t thread, int64_t time_ns);
 
 /* The stack that the thread had when it left its CPU for this state, or for a sleep before it. */
 stack_id history_stack(const struct history *history, uint32_t thread, const struct segment *state);

@@ -1,6 +1,7 @@
 sources += files(
   'call_order.c',
   'history.c',
+  'slices.c',
   'store.c',
   'track_queries.c',
   'tracks.c',

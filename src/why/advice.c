@@ -150,6 +150,18 @@ static void add_remedy(struct text *out, const struct model *model, const struct
 		main->waits || main->interrupted ? NULL : remedy_for_link(model, answer);
 	const char *remedy = diagnosis->insight.remedy;
 
+	if (diagnosis->code.section) {
+		text_printf(out, "Shorten the time for which %s keeps %s off.", model_name(model, diagnosis->code.section), code_section_words(&diagnosis->code));
+		return;
+	}
+	if (diagnosis->delay.sample == SAMPLE_OF_HWLAT) {
+		text_add(out, "Look at the firmware's settings, such as SMIs and power management, or at the hypervisor.");
+		return;
+	}
+	if (diagnosis->slices.awaits_collection) {
+		text_add(out, "Allocate less, above all in code that runs for each frame.");
+		return;
+	}
 	if (needs_holder(diagnosis)) {
 		text_printf(out,
 			    "It then waited for %s itself, so a higher priority would not help: "
@@ -189,6 +201,10 @@ static void add_stacks(struct answer *answer, const struct model *model)
 		  is_of_crowd ? "The holders" :
 				actor_label(model, diagnosis_culprit(diagnosis), NAME_NONE),
 		  code->culprit_slept ? "slept" : "ran", code->culprit);
+	if (code->of_tracer) {
+		text_add(&answer->notes[NOTE_TRACER_STACK], diagnosis->delay.sample == SAMPLE_OF_TIMERLAT ? "The timer's interrupt came in " : diagnosis->delay.sample ? "The section ended in " : "The wake was made in ");
+		code_add_stack(&answer->notes[NOTE_TRACER_STACK], model, code->of_tracer);
+	}
 }
 
 static bool is_timer(const struct model *model, actor handler)
@@ -214,7 +230,9 @@ static void add_events(struct text *out, const struct model *model,
 					main->cause->missing_events(survey, main) :
 					NULL;
 
-	if (!survey_has(survey, EVENT_SWITCH))
+	if (diagnosis->delay.sample && is_unknown)
+		text_add(out, "To sharpen this, record the group osnoise, whose events name each source.");
+	if (!survey_has(survey, EVENT_SWITCH) || diagnosis->delay.sample)
 		return;
 	add_missing(out,
 		    !survey_has_wakes(survey) ||
@@ -242,7 +260,8 @@ void answer_make_notes(struct answer *answer, const struct model *model)
 	add_stacks(answer, model);
 	if (answer->finding && answer->finding->routine)
 		return;
-	add_circumstances(&answer->notes[NOTE_CIRCUMSTANCES], model, &answer->diagnosis);
+	if (!answer->diagnosis.delay.sample)
+		add_circumstances(&answer->notes[NOTE_CIRCUMSTANCES], model, &answer->diagnosis);
 	add_recurrence(&answer->notes[NOTE_RECURRENCE], &answer->recurrence);
 	add_remedy(&answer->notes[NOTE_REMEDY], model, answer);
 	add_events(&answer->notes[NOTE_EVENTS], model, &answer->diagnosis);

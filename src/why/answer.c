@@ -8,6 +8,8 @@
 #define TOTALS_SHOWN 10
 /* The rest of a cause has a line if it is one part in this many of the whole. */
 #define LEAST_SHARE_SHOWN 40
+/* A frame began late if that took one part in this many of its time. */
+#define NOTABLE_DELAY 4
 #define INDENT_LIMIT 5
 #define MARGIN "   "
 
@@ -16,6 +18,7 @@ void answer_make(struct answer *answer, const struct history *history, const str
 {
 	diagnosis_make(&answer->diagnosis, history, delay, why_mode_detail(answer->mode));
 	details_examine(&answer->diagnosis, history);
+	slices_find(&answer->diagnosis, history);
 	code_find(&answer->diagnosis, history);
 	diagnosis_look_around(&answer->diagnosis, history);
 	if (cache && answer->mode == ASK_WORST)
@@ -33,6 +36,17 @@ void answer_make_of_finding(struct answer *answer, const struct history *history
 	finding->diagnosis = (struct diagnosis){ 0 };
 	code_find(&answer->diagnosis, history);
 	diagnosis_look_around(&answer->diagnosis, history);
+	if (finding->app.is_late && finding->app.delay_ns > finding->app.deadline_ns / NOTABLE_DELAY) {
+		int64_t start_ns = finding->round.start_ns;
+
+		diagnosis_make(&answer->before, history,
+			       &(struct delay){ MAX(start_ns - finding->app.delay_ns, 0), start_ns, .thread = finding->round.thread },
+			       PATH_OF_ROUND);
+		slices_find(&answer->before, history);
+	}
+	if (finding->app.kind == KIND_STARTUP)
+		phases_find(&answer->phases, history, &answer->diagnosis.delay);
+	phases_describe(&answer->notes[NOTE_PHASES], history->model, &answer->phases);
 	finding_put_in_words(answer, history->model);
 	answer_make_notes(answer, history->model);
 }
@@ -40,6 +54,8 @@ void answer_make_of_finding(struct answer *answer, const struct history *history
 void answer_clear(struct answer *answer)
 {
 	diagnosis_clear(&answer->diagnosis);
+	diagnosis_clear(&answer->before);
+	phases_clear(&answer->phases);
 	text_clear(&answer->verdict);
 	for (size_t i = 0; i < NOTE_COUNT; i++)
 		text_clear(&answer->notes[i]);

@@ -3,12 +3,15 @@
 
 #include "session/common_columns.h"
 #include "why/findings.h"
+#include "why/main_slices.h"
 
 enum why_mode { ASK_WORST, ASK_AT, ASK_PATH, ASK_ROUNDS };
 enum {
+	NOTE_PHASES,
 	NOTE_STUCK_STACK,
 	NOTE_LAST_STACK,
 	NOTE_CULPRIT_STACK,
+	NOTE_TRACER_STACK,
 	NOTE_VICTIMS,
 	NOTE_CIRCUMSTANCES,
 	NOTE_RECURRENCE,
@@ -22,6 +25,8 @@ struct answer {
 	enum why_mode mode;
 	const struct finding *finding; /* with ASK_ROUNDS */
 	struct diagnosis diagnosis;
+	struct phases phases; /* of a launch */
+	struct diagnosis before; /* of a frame that began late, the time until then */
 	struct recurrence recurrence; /* with no delays, if it was not counted */
 	struct text verdict;
 	size_t cause_at; /* where a finding's verdict goes on from the lateness to the cause */
@@ -91,6 +96,10 @@ void findings_note_cut(struct session *session, const struct findings *findings)
 /* The sentence that stands in for findings if there are none. */
 void findings_describe_none(struct text *out, const struct model *model,
 			    const struct findings *findings, const struct query *query);
+
+/* stated_words.c: for rounds that the trace itself states. False for any other. */
+bool finding_add_stated_lateness(struct text *out, const struct model *model, const struct answer *answer);
+void phases_describe(struct text *out, const struct model *model, const struct phases *phases);
 
 /* answer_rows.c: answers and their causes as rows, for scripts. */
 

@@ -1,6 +1,8 @@
 #include "why/answer.h"
 #include "why/code.h"
 
+#include <inttypes.h>
+
 struct finding_cells {
 	int64_t usual_ns;
 	uint64_t rounds;
@@ -11,6 +13,13 @@ struct finding_cells {
 	const char *detail;
 	const char *resource;
 	const char *lock;
+	const char *kind;
+	const char *name;
+	const char *interface;
+	const char *server;
+	const char *slice;
+	int64_t deadline_ns;
+	struct cell phases;
 	const char *stack;
 	const char *culprit_stack;
 	const char *culprit;
@@ -26,6 +35,11 @@ static const struct column finding_columns[] = {
 	{ "also_late", NULL, CELL_TIDS, AT(finding_cells, also_late) },
 	{ "via", NULL, CELL_TEXT, AT(finding_cells, via) },
 	{ "lock", NULL, CELL_TEXT, AT(finding_cells, lock) },
+	{ "kind", NULL, CELL_TEXT, AT(finding_cells, kind) },
+	{ "name", NULL, CELL_TEXT, AT(finding_cells, name) },
+	{ "deadline_ns", NULL, CELL_DURATION, AT(finding_cells, deadline_ns) },
+	{ "interface", NULL, CELL_TEXT, AT(finding_cells, interface) },
+	{ "phases", NULL, CELL_TEXTS, AT(finding_cells, phases) },
 	{ 0 },
 };
 
@@ -35,6 +49,7 @@ static const struct column insight_columns[] = {
 	{ "culprit_tid", NULL, CELL_TID, AT(finding_cells, culprit_tid) },
 	{ "culprit", NULL, CELL_TEXT, AT(finding_cells, culprit) },
 	{ "functions", NULL, CELL_TEXTS, AT(finding_cells, functions) },
+	{ "slice", NULL, CELL_TEXT, AT(finding_cells, slice) },
 	{ "stack", NULL, CELL_TEXT, AT(finding_cells, stack) },
 	{ "culprit_stack", NULL, CELL_TEXT, AT(finding_cells, culprit_stack) },
 	{ 0 },
@@ -131,7 +146,7 @@ static void add_finding(struct answer_row *row, const struct model *model,
 			const struct answer *answer, int32_t *tids)
 {
 	static const char *const vias[] = {
-		[VIA_LOCK] = "lock", [VIA_PIPE] = "pipe", [VIA_REPLY] = "reply", [VIA_WAKE] = "wake"
+		[VIA_LOCK] = "lock", [VIA_PIPE] = "pipe", [VIA_REPLY] = "reply", [VIA_WAKE] = "wake", [VIA_BINDER] = "binder", [VIA_HANDOVER] = "wake"
 	};
 	const struct finding *finding = answer->finding;
 
@@ -148,6 +163,11 @@ static void add_finding(struct answer_row *row, const struct model *model,
 			       .tids = tids },
 		.via = vias[finding->via],
 		.lock = model_name(model, finding->lock.name),
+		.kind = interval_kind_name(finding->round.app ? finding->app.kind : finding->round.is_periodic ? KIND_PERIODIC : KIND_EVENT),
+		.name = model_name(model, finding->round.name),
+		.deadline_ns = finding->deadline_ns ?: (finding->app.deadline_ns ?: TIME_NONE),
+		.interface = model_name(model, finding->interface),
+		.server = model_name(model, finding->server),
 		.prio = finding->prio,
 	};
 }
@@ -166,7 +186,8 @@ static void add_insight(struct answer_row *row, const struct model *model,
 	cells->functions = (struct cell){ CELL_TEXTS, .number = (int64_t)functions->count,
 					  .texts = functions->items };
 	cells->detail = diagnosis->insight.detail;
-	cells->resource = diagnosis->insight.resource ?: cells->lock;
+	cells->resource = diagnosis->insight.resource ?: cells->lock ?: (diagnosis->slices.awaits_collection ? "garbage collection" : cells->server);
+	cells->slice = diagnosis->slices.path;
 	cells->culprit = actor_name(model, culprit, NAME_NONE);
 	cells->culprit_tid = actor_tid(model, culprit);
 	cells->stack = model_name(model, stacks_folded(stacks, code->stuck ?: code->last));
@@ -210,6 +231,10 @@ void answer_write_row(const struct session *session, struct answer *answer)
 
 	if (answer->finding)
 		add_finding(&row, model, answer, tids);
+	AUTO_FREE struct function_list phases = { 0 };
+	foreach (phase, &answer->phases)
+		ARRAY_PUSH(&phases, label_printf(model, "%" PRId64 " %s %s", phase->total_ns, phase->cause->name, model_name(model, phase->name) ?: "-"));
+	row.finding.phases = (struct cell){ CELL_TEXTS, .number = (int64_t)phases.count, .texts = phases.items };
 	AUTO_FREE struct function_list functions = { 0 };
 	add_insight(&row, model, diagnosis, &functions);
 	if (session->answers_have_windows)

@@ -1,7 +1,11 @@
 #include "why/code.h"
 
+#include "event/catalog.h"
+#include "why/noise_path.h"
+
 /* A stack is told as far in as one sample in this many has it. */
 #define LEAST_SHARE 3
+#define TRACER_STACK_LIMIT_NS NS_PER_MS
 
 struct counted_stack {
 	stack_id stack;
@@ -218,6 +222,80 @@ static void find_culprit(struct diagnosis *diagnosis, const struct history *hist
 							     profile.stacks[1].count));
 }
 
+/* The function that kept the main part's CPU from taking an interrupt, or from switching. */
+static void find_section(struct code *code, const struct history *history, const struct part *main)
+{
+	const int64_t half_ns = (main->end_ns - main->start_ns) / 2;
+	struct segment section;
+
+	for (int is_irqs = 1; is_irqs >= (main->cause == &timer_late_cause) && !code->section; is_irqs--) {
+		if (!history_at(history, is_irqs ? TRACK_IRQS_OFF : TRACK_PREEMPT_OFF, main->cpu,
+				main->start_ns + half_ns, &section) ||
+		    MIN(section.end_ns, main->end_ns) - MAX(section.start_ns, main->start_ns) < half_ns)
+			continue;
+		code->section = section.who;
+		code->section_kind = is_irqs ? KIND_IRQS_OFF : KIND_PREEMPT_OFF;
+	}
+}
+
+/* The frames that an interrupt's stack has from the code that it interrupted. */
+static stack_id below_interrupt(const struct history *history, stack_id stack)
+{
+	struct stacks *stacks = model_info(history->model)->stacks;
+	stack_id below = stack;
+
+	for (; stack && stacks_frame(stacks, stack)->module == NAMED_IN_KERNEL; stack = stacks_frame(stacks, stack)->caller) {
+		struct span name = span_of(model_name(history->model, stacks_function(stacks, stack)));
+
+		if (catalog_context_of_frame(name) == CONTEXT_IRQ || (span_starts(name, "el") && span_ends(name, "_irq")))
+			below = stacks_frame(stacks, stack)->caller;
+	}
+	return below;
+}
+
+/* A latency tracer logs its stack right after the event that it belongs to. */
+static stack_id stack_after(const struct history *history, uint16_t cpu, uint32_t thread, int64_t time_ns)
+{
+	struct segment sample;
+
+	return history_within(history, TRACK_SAMPLES, cpu, time_ns, time_ns + TRACER_STACK_LIMIT_NS, &sample) &&
+			       sample.kind && (!thread || sample.amount == thread) ?
+		       sample.who :
+		       STACK_NONE;
+}
+
+/* timerlat keeps the stack of its interrupt, and irqsoff that of its section's end. */
+static void find_code_of_sample(struct diagnosis *diagnosis, const struct history *history)
+{
+	const struct delay *sample = &diagnosis->delay;
+	struct code *code = &diagnosis->code;
+	struct segment clue;
+
+	code->of_tracer = stack_after(history, sample->cpu, sample->thread, sample->end_ns);
+	if (sample->sample == SAMPLE_OF_SECTION && noise_clue_of(history, sample, NOISE_SECTION_KIND, &clue)) {
+		code->section = clue.who;
+		code->section_kind = (enum interval_kind)clue.amount;
+	} else if (noise_clue_of(history, sample, NOISE_TIMER_FIRES, &clue) &&
+		   clue.who == diagnosis->main->longest.by) {
+		code->culprit = below_interrupt(history, code->of_tracer);
+	}
+}
+
+/* The wakeup tracers log a stack at the wake, and one where the holder was at last preempted. */
+static void find_code_of_wakeup(struct diagnosis *diagnosis, const struct history *history)
+{
+	const struct part *main = &diagnosis->main->longest;
+	struct code *code = &diagnosis->code;
+	struct segment state;
+
+	if (history_at(history, TRACK_STATES, main->thread, main->start_ns, &state))
+		code->of_tracer = stack_after(history, main->cpu, 0, state.start_ns);
+	if (!code->culprit && actor_kind(main->by) == ACTOR_THREAD &&
+	    history_at(history, TRACK_STATES, actor_id(main->by), main->end_ns, &state) &&
+	    state.kind == KIND_PREEMPTED)
+		code->culprit = below_interrupt(history, history_stack(history, actor_id(main->by), &state));
+}
+
 void code_find(struct diagnosis *diagnosis, const struct history *history)
 {
 	if (!diagnosis->main || diagnosis->routine || !model_info(history->model)->stacks)
@@ -226,6 +304,12 @@ void code_find(struct diagnosis *diagnosis, const struct history *history)
 	int64_t time_ns = main->start_ns + (main->end_ns - main->start_ns) / 2;
 	struct code *code = &diagnosis->code;
 
+	if (main->cause == &not_preempted_cause || main->cause == &timer_late_cause)
+		find_section(code, history, main);
+	if (diagnosis->delay.sample) {
+		find_code_of_sample(diagnosis, history);
+		return;
+	}
 	if (main->depth) {
 		find_sleep(history, diagnosis->delay.thread, time_ns, &code->stuck,
 			   &code->stuck_call);
@@ -233,4 +317,6 @@ void code_find(struct diagnosis *diagnosis, const struct history *history)
 	}
 	find_sleep(history, main->thread, time_ns, &code->last, &code->last_call);
 	find_culprit(diagnosis, history, time_ns);
+	if (main->waits && model_has_wakeup_tracer(history->model))
+		find_code_of_wakeup(diagnosis, history);
 }

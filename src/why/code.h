@@ -27,3 +27,5 @@ const char *code_place_of_sleep(const struct model *model, stack_id stack, name_
 const char *code_place_of_culprit(const struct model *model, const struct code *code);
 /* "do_nanosleep < clock_nanosleep < nap < main". It leaves out the middle of a long one. */
 void code_add_stack(struct text *out, const struct model *model, stack_id stack);
+/* What its section kept off, such as "interrupts". */
+const char *code_section_words(const struct code *code);

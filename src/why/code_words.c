@@ -27,7 +27,7 @@ static bool is_in_kernel(const struct model *model, stack_id stack)
 
 static stack_id trimmed(const struct model *model, stack_id stack)
 {
-	static const char *const tracing[] = { "trace_", "traceiter", "__schedule", NULL };
+	static const char *const tracing[] = { "trace_", "traceiter", "__schedule", "probe_wakeup", NULL };
 
 	while (stack && is_in_kernel(model, stack) &&
 	       (span_has_any(span_of(function_of(model, stack)), tracing) ||
@@ -48,8 +48,9 @@ static void add_function(struct function_list *functions, const char *name)
 void code_list_functions(const struct code *code, const struct model *model,
 			 struct function_list *functions)
 {
-	const stack_id stacks[] = { code->last, code->stuck, code->culprit };
+	const stack_id stacks[] = { code->last, code->stuck, code->culprit, code->of_tracer };
 
+	add_function(functions, model_name(model, code->section));
 	for (size_t i = 0; i < COUNT_OF(stacks); i++)
 		for (stack_id at = trimmed(model, stacks[i]); at; at = caller_of(model, at))
 			add_function(functions, function_of(model, at));
@@ -141,4 +142,11 @@ void code_add_stack(struct text *out, const struct model *model, stack_id stack)
 		if (strcmp(function_of(model, stack), "main") == 0)
 			return;
 	}
+}
+
+const char *code_section_words(const struct code *code)
+{
+	return code->section_kind == KIND_IRQS_OFF    ? "interrupts" :
+	       code->section_kind == KIND_PREEMPT_OFF ? "preemption" :
+							"interrupts or preemption";
 }

@@ -15,6 +15,12 @@ struct delay {
 	uint32_t thread;
 	bool open;	/* the trace ends in it */
 	int64_t window; /* that holds its end */
+	/* Of a frame: from then on, the path is that of its RenderThread. */
+	uint32_t heir;
+	int64_t handover_ns;
+	/* Of a latency tracer's sample, whose parts are the noise that it logged on that CPU. */
+	uint8_t sample;
+	uint16_t cpu;
 };
 
 struct delay_list {

@@ -17,6 +17,7 @@ static void add_part(struct part_taker *taker, const struct part *part)
 	total->on_several_cpus |= part->cpu != total->longest.cpu;
 	if (length_ns > total->longest.end_ns - total->longest.start_ns)
 		total->longest = *part;
+	cpu_vote_add(&total->mostly_on, part->cpu, length_ns);
 	total->last_ns = part->end_ns;
 	total->total_ns += length_ns;
 	total->parts++;
@@ -126,6 +127,7 @@ void diagnosis_compare(struct diagnosis *diagnosis, const struct model *model,
 			(int64_t)((wide_int)job->usual_ns * total->total_ns / job->now_ns);
 	}
 	KEYED_CLEAR(&jobs);
+	diagnosis->usual = usual->delay;
 	diagnosis->usual_ns = usual->delay.end_ns - usual->delay.start_ns;
 	find_main(diagnosis, false);
 }

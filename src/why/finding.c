@@ -5,14 +5,61 @@
 #include "rounds/sleeps.h"
 #include "why/details/detail.h"
 #include "why/lock_owners.h"
+#include "why/main_slices.h"
+#include "why/noise_path.h"
 #include "why/path_rule.h"
 
-static void diagnose(struct diagnosis *diagnosis, const struct rounds *rounds, uint32_t thread,
-		     int64_t start_ns, int64_t end_ns, bool open)
+static void diagnose(struct diagnosis *diagnosis, const struct rounds *rounds, const struct round *round)
 {
+	const struct app_round *app = rounds_app(rounds, round);
+
 	diagnosis_make(diagnosis, &rounds->history,
-		       &(struct delay){ start_ns, end_ns, .thread = thread, .open = open },
+		       &(struct delay){ round->start_ns, round->end_ns, .thread = round->thread,
+					.open = round->flags & ROUND_OPEN,
+					.heir = app ? app->render_thread : 0,
+					.handover_ns = app ? app->handover_ns : 0,
+					.sample = round->sample, .cpu = round->cpu },
 		       PATH_OF_ROUND);
+}
+
+static struct round usual_round(const struct rounds *rounds, const struct round *round)
+{
+	const struct baseline *baseline = rounds_baseline(rounds, round);
+
+	if (round->app)
+		return rounds->apps.rounds.items[apps_series(&rounds->apps, rounds_app(rounds, round))->usual].round;
+	return (struct round){ baseline->usual_end_ns - baseline->usual_ns, baseline->usual_end_ns,
+			       .thread = round->thread, .cpu = round->cpu, .sample = round->sample };
+}
+
+static void find_noise_counts(struct finding *finding, const struct history *history)
+{
+	struct segment clue;
+
+	if (finding->round.sample != SAMPLE_OF_OSNOISE_PERIOD ||
+	    !noise_clue_of(history, &finding->diagnosis.delay, NOISE_COUNTS, &clue))
+		return;
+	for (size_t source = 0; source < NOISE_SOURCE_COUNT; source++)
+		finding->noise_counts[source] = (uint32_t)(clue.amount >> source * NOISE_COUNT_BITS) % (1U << NOISE_COUNT_BITS);
+}
+
+/* From the handover on, it is the RenderThread that depends on others. */
+static void find_android_link(struct finding *finding, const struct history *history)
+{
+	const struct delay *delay = &finding->diagnosis.delay;
+	int64_t time_ns = finding->diagnosis.main->longest.start_ns;
+	struct segment call;
+
+	if (delay->heir && time_ns >= delay->handover_ns) {
+		finding->via = VIA_HANDOVER;
+		finding->via_thread = delay->heir;
+		finding->lock = (struct awaited_lock){ 0 };
+	} else if (history_at(history, TRACK_BINDER, delay->thread, time_ns, &call)) {
+		finding->via = VIA_BINDER;
+		finding->via_thread = call.who;
+		finding->server = (name_id)(call.amount >> 32);
+		finding->interface = (name_id)call.amount;
+	}
 }
 
 static enum via via_of(const struct rounds *rounds, const struct round *round,
@@ -55,6 +102,8 @@ static void find_lock(struct finding *finding, const struct history *history,
 	if (wait.kind == LOCK_CONDITION && !owner)
 		return;
 	finding->via = VIA_LOCK;
+	if (wait.kind == LOCK_MONITOR && wait.amount)
+		owner = (uint32_t)wait.amount;
 	finding->via_thread = owner ?: finding->via_thread;
 	finding->lock = (struct awaited_lock){ wait.who, wait.kind };
 	foreach (total, &diagnosis->totals)
@@ -70,30 +119,35 @@ static void find_lock(struct finding *finding, const struct history *history,
 
 void finding_init(struct finding *finding, const struct rounds *rounds, const struct round *round)
 {
-	const struct baseline *baseline = &rounds->baselines.items[round->thread];
+	const struct baseline *baseline = rounds_baseline(rounds, round);
 	struct diagnosis *diagnosis = &finding->diagnosis;
 	struct segment sleep;
 
 	*finding = (struct finding){ *round, *baseline, .deadline_ns = rounds->rule.deadline_ns,
 				     .prio = rounds_prio(rounds, round) };
-	diagnose(diagnosis, rounds, round->thread, round->start_ns, round->end_ns,
-		 round->flags & ROUND_OPEN);
+	if (round->app)
+		finding->app = *rounds_app(rounds, round);
+	diagnose(diagnosis, rounds, round);
 	/* A round that is not much longer than usual is explained by all of its time. */
-	if (round_has_clean_baseline(baseline, round) &&
+	if (sample_is_noise(round->sample)) {
+		find_noise_counts(finding, &rounds->history);
+	} else if (round_has_clean_baseline(baseline, round) &&
 	    round_length(round) - baseline->usual_ns > baseline->usual_ns / 4) {
+		struct round median = usual_round(rounds, round);
 		SCOPED(diagnosis) usual;
 
-		diagnose(&usual, rounds, round->thread, baseline->usual_end_ns - baseline->usual_ns,
-			 baseline->usual_end_ns, false);
+		diagnose(&usual, rounds, &median);
 		diagnosis_compare(diagnosis, rounds->history.model, &usual);
-	} else if (!round_has_clean_baseline(baseline, round) && !finding->deadline_ns &&
+	} else if (!round_has_clean_baseline(baseline, round) && !finding->deadline_ns && !round->app &&
 		   rounds_is_late(rounds, round) &&
 		   diagnosis->delay.waiting_ns >= round->waiting_ns / 2) {
 		diagnosis_prefer_waits(diagnosis);
-	} else if (!baseline_is_known(baseline)) {
+	} else if (!baseline_is_known(baseline) && !round->app && !round->sample) {
 		finding_find_main_call(finding, &rounds->history);
 	}
-	details_examine(diagnosis, &rounds->history);
+	if (!round->sample)
+		details_examine(diagnosis, &rounds->history);
+	slices_find(diagnosis, &rounds->history);
 	const struct part *main = &diagnosis->main->longest;
 	history_at(&rounds->history, TRACK_STATES, round->thread, main->start_ns, &sleep);
 	finding->in_slice = segment_is_sleep(&sleep) && (sleep.flags & SLEEP_IN_SLICE);
@@ -106,6 +160,7 @@ void finding_init(struct finding *finding, const struct rounds *rounds, const st
 			finding->via_thread = 0;
 		}
 		find_lock(finding, &rounds->history, &sleep);
+		find_android_link(finding, &rounds->history);
 	}
 }
 
@@ -148,8 +203,14 @@ bool finding_is_like(const struct finding *finding, const struct model *model,
 	actor other_culprit = diagnosis_culprit(&other->diagnosis);
 	bool is_same_victim = finding->round.thread == other->round.thread;
 
-	if (cause != other->diagnosis.main->longest.cause)
+	if (cause != other->diagnosis.main->longest.cause || finding->app.kind != other->app.kind)
 		return false;
+	/* An app's developer goes to the slice, unless the time went on waiting for a CPU. */
+	if (finding->round.app)
+		return is_same_victim &&
+		       (cause->is_contention ||
+			(finding->diagnosis.slices.name == other->diagnosis.slices.name &&
+			 finding->diagnosis.main->longest.thread == other->diagnosis.main->longest.thread));
 	if (finding->diagnosis.insight.detail != other->diagnosis.insight.detail &&
 	    !cause->is_contention)
 		return false;
@@ -176,7 +237,7 @@ void finding_add_victim(struct finding *finding, uint32_t thread)
 	bool take_turns = diagnosis->main->longest.cause->is_contention &&
 			  diagnosis->cause_ns < round_length(&finding->round) / 3 * 2;
 
-	if (thread != finding->round.thread &&
+	if (thread != finding->round.thread && thread != finding->app.render_thread &&
 	    (take_turns || actor_of(ACTOR_THREAD, thread) != diagnosis_culprit(diagnosis)))
 		ARRAY_PUSH(&finding->also_late, thread);
 }

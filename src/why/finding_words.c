@@ -75,8 +75,14 @@ static void add_link(struct text *out, const struct model *model, const struct f
 	};
 	const char *lock = lock_type_words(finding->lock.name ? finding->lock.type : LOCK_OTHER);
 
-	if (finding->via != VIA_LOCK)
+	if (finding->via == VIA_BINDER)
+		text_printf(out, "for a binder call to %s%s%s%s, which %s served", model_name(model, finding->server),
+			    finding->interface ? " (" : "", model_name(model, finding->interface) ?: "",
+			    finding->interface ? ")" : "", next);
+	else if (finding->via != VIA_LOCK)
 		text_printf(out, "%s%s%s", links[finding->via][0], next, links[finding->via][1]);
+	else if (finding->lock.name && finding->lock.type == LOCK_MONITOR)
+		text_printf(out, "for a monitor that %s held, in %s", next, model_name(model, finding->lock.name));
 	else if (finding->lock.owners > 1)
 		text_printf(out, "for %s that %u threads held in turn", lock, finding->lock.owners);
 	else if (finding->lock.name && finding->lock.type == LOCK_FILE)
@@ -97,7 +103,10 @@ static void add_dependence(struct text *out, const struct model *model, const st
 	const char *place = code_place_of_sleep(model, code->stuck,
 						finding->call.name ? NAME_NONE : code->stuck_call);
 
-	if ((finding->round.flags & ROUND_INHERITED) && finding->via == VIA_WAKE) {
+	place = place ?: answer->diagnosis.slices.victim;
+	if (finding->via == VIA_HANDOVER) {
+		text_printf(out, "It had handed the frame to %s", thread_label(model, next));
+	} else if ((finding->round.flags & ROUND_INHERITED) && finding->via == VIA_WAKE) {
 		text_printf(out, "Its work came late from %s", thread_label(model, next));
 	} else {
 		text_printf(out, "It %swaited %s%s%s", main->unsure_waker ? "likely " : "",
@@ -140,6 +149,14 @@ static void add_cause(struct text *out, const struct model *model, const struct 
 	const struct main_call *call = &answer->finding->call;
 	bool is_one_of_many = verdict_is_of_many_parts(diagnosis);
 
+	if (answer->before.main) {
+		const struct part *before = &answer->before.main->longest;
+
+		text_printf(out, "The frame began %s after it was due, while %s ", DURATION_TEXT(answer->finding->app.delay_ns),
+			    before->depth ? thread_label(model, before->thread) : "the thread");
+		verdict_add_cause(out, model, &answer->before);
+		text_add(out, ". ");
+	}
 	if (call->name)
 		text_printf(out, "It spent %s in %s of %s. ", DURATION_TEXT(call->total_ns),
 			    COUNT_OF_TEXT(call->count, "call", "calls"),
@@ -147,7 +164,7 @@ static void add_cause(struct text *out, const struct model *model, const struct 
 	if (main->longest.depth)
 		add_dependence(out, model, answer);
 	if (is_one_of_many)
-		text_add(out, "Above all, ");
+		text_add(out, answer->before.main ? "In the frame, above all, " : "Above all, ");
 	text_printf(out, "%s ",
 		    main->longest.depth ? thread_label(model, main->longest.thread) :
 		    is_one_of_many	? "it" :
@@ -165,7 +182,7 @@ static void add_victims(struct text *out, const struct model *model, const struc
 	size_t count = finding->also_late.count;
 	size_t named = count > VICTIMS_NAMED ? VICTIMS_NAMED - 1 : count;
 
-	if (finding->prio != PRIO_NONE && finding->prio != PRIO_NICE_0)
+	if (finding->prio != PRIO_NONE && finding->prio != PRIO_NICE_0 && !finding->round.app)
 		text_printf(out, "%s had %s.%s", thread_label(model, finding->round.thread),
 			    prio_words(model, finding->prio), count ? " " : "");
 	for (size_t i = 0; i < named; i++)
@@ -200,18 +217,24 @@ void finding_put_in_words(struct answer *answer, const struct model *model)
 {
 	const struct finding *finding = answer->finding;
 
-	text_add(&answer->verdict, thread_label(model, finding->round.thread));
-	add_lateness(&answer->verdict, finding);
+	if (!finding_add_stated_lateness(&answer->verdict, model, answer)) {
+		text_add(&answer->verdict, thread_label(model, finding->round.thread));
+		add_lateness(&answer->verdict, finding);
+	}
 	answer->cause_at = answer->verdict.count;
 	add_cause(&answer->verdict, model, answer);
 	if (finding->routine)
 		return;
 	add_victims(&answer->notes[NOTE_VICTIMS], model, finding);
-	add_other_rounds(&answer->notes[NOTE_RECURRENCE], finding);
+	if (finding->app.kind != KIND_FRAME)
+		add_other_rounds(&answer->notes[NOTE_RECURRENCE], finding);
 }
 
 void findings_note_cut(struct session *session, const struct findings *findings)
 {
+	if (findings->janky_elsewhere)
+		notes_add(&session->notes, "%s done in time and still shown late, which FrameTimeline puts down to SurfaceFlinger or the display",
+			  COUNT_OF_TEXT(findings->janky_elsewhere, "frame was", "frames were"));
 	if (findings->is_cut_short && (findings->count || session->out->format != FORMAT_TEXT))
 		notes_add(
 			&session->notes,
@@ -246,6 +269,8 @@ void findings_describe_none(struct text *out, const struct model *model,
 		text_printf(out, ", in %s of %s.",
 			    COUNT_OF_TEXT(findings->rounds, "round", "rounds"),
 			    COUNT_OF_TEXT(findings->threads, "thread", "threads"));
+	if (findings->frames && !findings->is_narrowed && !query->deadline_ns)
+		text_printf(out, " None of %s missed its deadline.", COUNT_OF_TEXT(findings->frames, "frame", "frames"));
 	if (findings->unjudged && findings->baselines && !query->deadline_ns)
 		text_printf(out, " %s has too few rounds to judge; its longest took %s.",
 			    thread_label(model, findings->unjudged),

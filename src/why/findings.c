@@ -59,7 +59,7 @@ static bool next_late(const struct rounds *rounds, struct round_cursor *at)
 {
 	const struct baseline *baseline = &rounds->baselines.items[at->thread];
 
-	while (rounds_next(rounds, at, lateness_floor(&rounds->rule, baseline)))
+	while (rounds_next(rounds, at, at->track >= TRACK_OF_FRAMES ? -1 : lateness_floor(&rounds->rule, baseline)))
 		if ((at->round.flags & ROUND_IS_WAIT) || rounds_is_late(rounds, &at->round))
 			return true;
 	return false;
@@ -133,6 +133,22 @@ static void gather_thread(struct finder *finder, uint32_t thread)
 		ARRAY_PUSH(&finder->often_late, thread);
 }
 
+static void gather_app(struct finder *finder, uint32_t thread, const struct app_thread *own)
+{
+	int64_t window;
+
+	for (enum round_track track = TRACK_OF_FRAMES; track <= TRACK_OF_LAUNCHES; track++)
+		for (struct round_cursor at = { thread, track }; next_late(finder->rounds, &at);)
+			if (is_chosen(finder, &at.round, &window))
+				ARRAY_PUSH(&finder->candidates, (struct candidate){ at.round, window });
+	if (!selection_has_thread(finder->selection, model_thread(finder->model, thread)))
+		return;
+	finder->findings->frames += own->frames.count;
+	finder->findings->rounds += own->frames.count + own->launches.count;
+	finder->findings->threads += !finder->rounds->baselines.items[thread].rounds;
+	finder->findings->baselines += own->frames.count > 0;
+}
+
 static int compare_candidates(const void *a, const void *b)
 {
 	const struct candidate *left = a;
@@ -157,7 +173,7 @@ static void count_thread(const struct finder *finder, const struct thread *threa
 {
 	struct findings *findings = finder->findings;
 
-	if (thread_is_tracer(finder->model, thread) && !finder->is_asked_for)
+	if (thread_is_tracer(finder->model, thread) && !finder->is_asked_for && !baseline->sample)
 		return;
 	findings->threads += baseline->rounds > 0;
 	findings->rounds += baseline->rounds;
@@ -181,7 +197,10 @@ static void gather(struct finder *finder)
 			count_thread(finder, thread, baseline);
 		if (baseline->longest_ns > lateness_floor(&rounds->rule, baseline))
 			gather_thread(finder, thread->id);
+		if (apps_thread(&rounds->apps, thread->id))
+			gather_app(finder, thread->id, apps_thread(&rounds->apps, thread->id));
 	}
+	finder->findings->janky_elsewhere = rounds->apps.janky_elsewhere;
 	rank_candidates(finder);
 }
 
@@ -218,9 +237,7 @@ static void add_incident(struct finding *finding, const struct finding *like)
 static void count_recurrences(const struct finder *finder, struct finding *finding)
 {
 	uint64_t work_limit = work_done(finder) + WORK_OF_A_STEP;
-	struct round_cursor at = { finding->round.thread, (finding->round.flags & ROUND_IS_WAIT) ?
-								  TRACK_OF_LONG_WAITS :
-								  TRACK_OF_ROUNDS };
+	struct round_cursor at = { finding->round.thread, rounds_track(finder->rounds, &finding->round) };
 	int64_t window = 0;
 
 	if (has_windows(finder->selection->query))
@@ -279,9 +296,12 @@ static void find_other_victims(const struct finder *finder, struct finding *find
 static bool is_told_by(const struct finder *finder, const struct finding *finding,
 		       const struct round *round)
 {
+	/* Each launch, and each app's frames, are told for themselves. */
+	bool is_stated = round->app || round->sample;
+
 	foreach (incident, &finding->incidents)
-		if (incident->round.thread == round->thread ?
-			    incident->round.end_ns == round->end_ns :
+		if (is_stated || incident->round.thread == round->thread ?
+			    incident->round.thread == round->thread && incident->round.end_ns == round->end_ns :
 			    incident_relation(&finder->rounds->history, &incident->round, round) !=
 				    UNRELATED)
 			return true;
@@ -408,9 +428,10 @@ static void explain_routine(struct finder *finder)
 	int64_t window;
 
 	foreach_thread (thread, model_threads(finder->model))
-		for (struct round_cursor at = { thread->id };
+		for (size_t i = 0; i < COUNT_OF(whole_tracks); i++)
+		for (struct round_cursor at = { thread->id, whole_tracks[i] };
 		     rounds_next(finder->rounds, &at, round_length(&worst) / 4);)
-			if (round_is_lower_bound(&at.round) && is_worse(&at.round, &worst) &&
+			if ((finder->is_asked_for || at.round.sample || at.round.app) && round_is_lower_bound(&at.round) && is_worse(&at.round, &worst) &&
 			    is_chosen(finder, &at.round, &window)) {
 				worst = at.round;
 				worst_window = window;
@@ -439,7 +460,7 @@ void findings_make(struct findings *findings, struct selection *selection, size_
 	    !finder.rounds->rule.deadline_ns && !finder.rounds->are_stated &&
 	    !has_windows(selection->query))
 		consider_unjudged(&finder, limit);
-	if (!findings->count && limit && explains_routine && finder.is_asked_for)
+	if (!findings->count && limit && explains_routine && (finder.is_asked_for || survey_has_samples(model_survey(finder.model)) || !(kinds_of(selection->query) & ~KINDS_OF_APP_ROUNDS)))
 		explain_routine(&finder);
 	foreach (finding, findings)
 		finding_sort_victims(finding, &finder.rounds->history);

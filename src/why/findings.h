@@ -4,7 +4,7 @@
 #include "why/diagnosis.h"
 
 /* How the victim depended on the next thread of the path. */
-enum via { VIA_NOBODY, VIA_LOCK, VIA_PIPE, VIA_REPLY, VIA_WAKE };
+enum via { VIA_NOBODY, VIA_LOCK, VIA_PIPE, VIA_REPLY, VIA_WAKE, VIA_BINDER, VIA_HANDOVER };
 
 struct incident {
 	struct round round;
@@ -34,6 +34,10 @@ struct finding {
 	enum via via;
 	uint32_t via_thread;
 	struct awaited_lock lock;
+	name_id server; /* with VIA_BINDER, the process, and the interface if that is known */
+	name_id interface;
+	struct app_round app; /* zeroed unless the round is a frame or a launch */
+	uint32_t noise_counts[NOISE_SOURCE_COUNT]; /* of an osnoise period */
 	struct main_call call;
 	int16_t prio;	  /* that the victim had then */
 	bool in_slice;	  /* the main cause fell in a sleep within a marked slice */
@@ -64,6 +68,8 @@ struct findings {
 	uint64_t baselines;    /* how many of them have enough rounds for a usual one */
 	uint32_t unjudged;     /* of the others, the one with the longest round, if that is long */
 	int64_t unjudged_ns;
+	uint64_t frames;
+	uint64_t janky_elsewhere; /* as in struct apps */
 	bool is_narrowed;  /* the filters choose only some of those rounds */
 	bool is_cut_short; /* some late rounds would have taken too long to diagnose */
 };

@@ -31,7 +31,12 @@ struct lock_owner lock_owner_at(const struct history *history, uint32_t waiter,
 
 	if (store_end(history->store, TRACK_LOCK_WAITS, waiter) <= time_ns ||
 	    sleep->kind == KIND_STOPPED ||
-	    !history_at(history, TRACK_LOCK_WAITS, waiter, time_ns, &wait) || !wait.amount ||
+	    !history_at(history, TRACK_LOCK_WAITS, waiter, time_ns, &wait))
+		return (struct lock_owner){ 0 };
+	/* A monitor's slice names its first owner. A wake by another thread shows a later one. */
+	if (wait.kind == LOCK_MONITOR)
+		return (struct lock_owner){ actor_kind(sleep->who) == ACTOR_THREAD && !spins ? actor_id(sleep->who) : (uint32_t)wait.amount, sleep->end_ns };
+	if (!wait.amount ||
 	    (wait.kind == LOCK_CONDITION && !timed_out) ||
 	    !store_find(history->store, TRACK_RELEASES, (uint32_t)wait.amount, time_ns + 1,
 			&release))
@@ -53,6 +58,7 @@ const char *lock_type_words(enum lock_type type)
 		[LOCK_RWSEM] = "a kernel rwsem",
 		[LOCK_RT_MUTEX] = "an rt_mutex",
 		[LOCK_FILE] = "a file lock",
+		[LOCK_MONITOR] = "a monitor",
 		[LOCK_OTHER] = "a lock",
 	};
 

@@ -2,6 +2,7 @@
 
 #include "rounds/sleeps.h"
 #include "why/lock_owners.h"
+#include "why/noise_path.h"
 #include "why/path_rule.h"
 #include "why/spins.h"
 
@@ -89,6 +90,11 @@ static bool follow_sleep(struct walk *walk, const struct visit *visit, struct pa
 
 	if (owner.thread &&
 	    follow(walk, owner.thread, MIN(part->end_ns, owner.until_ns), visit->unsure))
+		return true;
+	struct segment call;
+	if (sleep->kind == KIND_SLEEPING &&
+	    history_at(history, TRACK_BINDER, visit->thread, part->start_ns, &call) &&
+	    follow(walk, call.who, part->end_ns, visit->unsure))
 		return true;
 	if (walk->detail == PATH_OF_ROUND && sleep_has_chance_waker(history, sleep)) {
 		sleep->who = ACTOR_NONE;
@@ -187,9 +193,25 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 	return part.end_ns;
 }
 
+/* Goes on until the latest visit ends. */
+static void walk_visit(struct walk *walk, int64_t time_ns)
+{
+	for (size_t depth = walk->visits.count; walk->visits.count >= depth;) {
+		const struct visit *visit = &walk->visits.items[walk->visits.count - 1];
+
+		if (time_ns < visit->end_ns) {
+			time_ns = advance(walk, time_ns);
+		} else {
+			walk->visiting[visit->thread] = false;
+			walk->visits.count--;
+		}
+	}
+}
+
 void path_walk(const struct history *history, const struct delay *stretch, enum path_detail detail,
 	       struct part_taker *taker)
 {
+	bool has_heir = stretch->heir && stretch->heir != stretch->thread;
 	struct walk walk = { { join },
 			     history,
 			     detail,
@@ -197,17 +219,13 @@ void path_walk(const struct history *history, const struct delay *stretch, enum 
 			     .visiting = alloc_zeroed(model_threads(history->model)->limit,
 						      sizeof(bool)) };
 
-	follow(&walk, stretch->thread, stretch->end_ns, false);
-	for (int64_t time_ns = stretch->start_ns; walk.visits.count;) {
-		const struct visit *visit = &walk.visits.items[walk.visits.count - 1];
-
-		if (time_ns < visit->end_ns) {
-			time_ns = advance(&walk, time_ns);
-		} else {
-			walk.visiting[visit->thread] = false;
-			walk.visits.count--;
-		}
-	}
+	if (stretch->sample)
+		noise_path_walk(history, stretch, &walk.joiner);
+	else if (follow(&walk, stretch->thread, has_heir ? stretch->handover_ns : stretch->end_ns, false))
+		walk_visit(&walk, stretch->start_ns);
+	if (has_heir && follow(&walk, stretch->thread, stretch->end_ns, false) &&
+	    follow(&walk, stretch->heir, stretch->end_ns, false))
+		walk_visit(&walk, stretch->handover_ns);
 	if (walk.held.end_ns > walk.held.start_ns)
 		taker->take(taker, &walk.held);
 	free(walk.visits.items);

@@ -14,6 +14,9 @@
 #define SPREAD_OF_WORK 10
 #define BACKGROUND_WEIGHT 1e-4
 #define COMMAND_WEIGHT 1e9
+/* What the trace itself calls late comes before all that we infer. */
+#define STATED_WEIGHT 1e15
+#define FRONT_WEIGHT 1e3
 
 static int64_t excess_of(const struct baseline *baseline, const struct round *round)
 {
@@ -39,6 +42,17 @@ static double weight_of_prio(int prio)
 	return prio < PRIO_NICE_0 ? 2 : prio < PRIO_BATCH ? 0.75 : BACKGROUND_WEIGHT;
 }
 
+/* Launches come first, and then the frames of the app in front. Each sort goes by length. */
+static double stated_importance(const struct rounds *rounds, const struct round *round)
+{
+	double length_ms = (double)round_length(round) / NS_PER_MS;
+	double importance = STATED_WEIGHT * (2 - 1 / (1 + length_ms));
+
+	if (round->app && rounds_app(rounds, round)->kind == KIND_STARTUP)
+		return importance * FRONT_WEIGHT * FRONT_WEIGHT;
+	return importance * (round->thread == rounds->apps.front ? FRONT_WEIGHT : 1);
+}
+
 double round_importance(const struct rounds *rounds, const struct round *round, bool is_asked_for)
 {
 	const struct model *model = rounds->history.model;
@@ -49,6 +63,8 @@ double round_importance(const struct rounds *rounds, const struct round *round, 
 	double importance = deadline_ns ? (double)round_length(round) / (double)deadline_ns :
 					  periods_missed(baseline, round);
 
+	if (round->app || round->sample)
+		return stated_importance(rounds, round);
 	if (thread_is_tracer(model, thread) && !is_asked_for)
 		return 0;
 	if (thread_is_housekeeping(model, thread)) {
@@ -178,7 +194,7 @@ bool finding_matters(const struct finding *finding, const struct rounds *rounds)
 	double periods = (double)excess_ns / (double)baseline_beat(&finding->baseline);
 	bool is_real_time = class_of_prio(finding->prio) != CLASS_NORMAL;
 
-	if (finding->deadline_ns || (round->flags & ROUND_STATED))
+	if (finding->deadline_ns || (round->flags & ROUND_STATED) || round->app || round->sample)
 		return true;
 	if (cause == &unknown_cause && !main->waits)
 		return false;

@@ -1,8 +1,11 @@
 /* A systrace page holds its viewer, then blocks of data, of which one or more are ftrace text. */
+#include "event/catalog.h"
 #include "formats/format.h"
 #include "formats/text/block.h"
 
-enum place { OUTSIDE, BLOCK_START, IN_TRACE, IN_OTHER_BLOCK };
+#define COLUMNS_BEFORE_NAME 5 /* and after the parent's pid */
+
+enum place { OUTSIDE, BLOCK_START, IN_TRACE, IN_PROCESSES, IN_THREADS, IN_OTHER_BLOCK };
 
 struct extraction {
 	enum place place;
@@ -38,6 +41,8 @@ static struct span take_line(struct extraction *state, struct span line)
 	if (state->is_string && span_ends(rest, "\";"))
 		end = rest.end - (span_ends(rest, "\\n\";") ? 4 : 2);
 	line.end = end ? MAX(end, line.start) : line.end;
+	if (state->place == BLOCK_START && span_equals(span_trimmed(line), "PROCESS DUMP"))
+		state->place = IN_PROCESSES;
 	if (state->place == BLOCK_START && !span_is_empty(span_trimmed(line)))
 		state->place = *line.start == '#' || line_is_event(line_cleaned(line)) ?
 				       IN_TRACE :
@@ -46,6 +51,39 @@ static struct span take_line(struct extraction *state, struct span line)
 	line = state->place == IN_TRACE ? line : none;
 	state->place = end ? OUTSIDE : state->place;
 	return line;
+}
+
+static struct span take_column(struct span *line)
+{
+	span_skip_blanks(line);
+	return span_split(line, ' ');
+}
+
+/*
+ * The page has what ps printed: "USER PID PPID VSZ RSS WCHAN PC S NAME COMM" for each process, and
+ * "USER PID TID CMD" for each thread.
+ */
+static void take_listing(struct extraction *state, struct span line, struct text *text)
+{
+	struct span user = take_column(&line);
+	struct span first = take_column(&line);
+	struct span second = take_column(&line);
+	int64_t pid;
+	int64_t tid;
+
+	if (span_equals(user, "USER"))
+		state->place = span_equals(second, "TID") ? IN_THREADS : IN_PROCESSES;
+	if (!span_take_int(&first, &pid) || !span_take_int(&second, &tid))
+		return;
+	if (state->place == IN_THREADS) {
+		text_printf(text, THREAD_NOTICE "%d: of process %d\n", tid_checked(tid), tid_checked(pid));
+		return;
+	}
+	for (int column = 0; column < COLUMNS_BEFORE_NAME; column++)
+		take_column(&line);
+	struct span name = take_column(&line);
+	if (!span_is_empty(name) && *name.start != '[')
+		text_printf(text, PROCESS_NOTICE "%d: %.*s\n", tid_checked(pid), SPAN_ARGS(name));
 }
 
 /* Replaces the text with what the page's next chunk has of the trace, and steps over that chunk. */
@@ -58,6 +96,8 @@ static void take_chunk(struct extraction *state, struct source *page, struct tex
 		struct span whole = span_split(&rest, '\n');
 		struct span line = take_line(state, whole);
 
+		if (state->place == IN_PROCESSES || state->place == IN_THREADS)
+			take_listing(state, span_trimmed(whole), text);
 		text_add_span(text, line);
 		if (!span_is_empty(line) && (whole.end != rest.end || state->place == OUTSIDE))
 			text_add_char(text, '\n');

@@ -5,6 +5,7 @@
 #include "formats/format.h"
 #include "formats/perf/attr.h"
 #include "formats/perf/maps.h"
+#include "formats/tracepoint/decoder.h"
 
 struct perf_file {
 	struct names *names;
@@ -27,6 +28,12 @@ struct perf_file {
 	ARRAY(struct source) segments; /* each is whole records */
 	struct runs runs;
 	int64_t last_ns;
+	/* Of simpleperf: */
+	bool is_of_simpleperf;
+	bool has_switch_records; /* of single threads */
+	bool has_proto_files;
+	struct source symbol_files;
+	uint64_t split_size; /* of the pieces of a record that have been spooled */
 };
 
 /* index.c: the format's `scan` and `clear_index`. */
@@ -38,6 +45,16 @@ bool perf_read_header(struct perf_file *file, struct source source, struct error
 bool perf_starts_at(const struct source *source, uint64_t offset);
 /* Takes a record that describes the recording, as pipe mode has in place of a header. */
 void perf_take_description(struct perf_file *file, struct perf_record record);
+
+/* simpleperf.c */
+void simpleperf_take_feature(struct perf_file *file, unsigned feature, struct source section);
+/* `place` is where the record lies. False if the temporary file fails. */
+bool simpleperf_take_record(struct perf_file *file, const struct read_request *request,
+			    struct perf_record record, struct source place);
+/* For a file without formats. That of sched_switch is the same in every kernel. */
+void simpleperf_add_formats(const struct perf_file *file, struct decoder *decoder);
+/* Gives them to whichever of the two is not NULL. */
+void simpleperf_list_symbols(const struct perf_file *file, struct modules *modules, struct symbols *kernel);
 
 /* scan.c: finds the runs of every segment. */
 bool perf_scan_records(const struct read_request *request);
@@ -74,8 +91,9 @@ static inline uint64_t perf_record_extra(struct perf_record record)
 {
 	struct cursor body = perf_record_body(record);
 
+	/* Old versions of simpleperf have the data within the record. */
 	if (record.type == RECORD_TRACING_DATA)
-		return cursor_u32(&body);
+		return cursor_left(&body) <= sizeof(uint64_t) ? cursor_u32(&body) : 0;
 	uint64_t size = record.type == RECORD_AUXTRACE ? cursor_u64(&body) : 0;
 	return MIN(size, (uint64_t)INT64_MAX / 2);
 }
@@ -84,6 +102,7 @@ static inline uint64_t perf_record_extra(struct perf_record record)
 struct side_records {
 	struct trace_info *info;
 	uint16_t switch_type; /* for switch records; 0 if the tracepoint was recorded */
+	bool only_arrivals; /* of those, as the tracepoint tells when the traced threads leave */
 	bool in_namespace;    /* so that its notes of threads are of no use */
 };
 

@@ -130,6 +130,8 @@ static void read_features(struct perf_file *file, struct tape *tape, const uint8
 			file->tracing_data = section;
 		else if (feature <= FEATURE_EVENT_NAMES && !tape->failed)
 			take_feature(file, feature, tape_take(&body, section.size));
+		else if (!tape->failed)
+			simpleperf_take_feature(file, feature, section);
 	}
 }
 

@@ -35,7 +35,7 @@ static bool check_contents(const struct perf_file *file, struct error *err)
 	foreach (attr, &file->attrs.all) {
 		if (attr->type != ATTR_TYPE_TRACEPOINT)
 			continue;
-		if (!file->tracing_data.size)
+		if (!file->tracing_data.size && !file->is_of_simpleperf)
 			return error_set(
 				err, "lacks its event formats, which perf writes last: it is cut "
 				     "short, or perf was killed; copy or record it again");

@@ -7,4 +7,5 @@ sources += files(
   'reader.c',
   'scan.c',
   'side_records.c',
+  'simpleperf.c',
 )

@@ -39,6 +39,7 @@ static void load_symbols(void *owner, struct symbols *symbols)
 	struct perf_reader *reader = owner;
 
 	metadata_load_symbols(&reader->symbols, symbols);
+	simpleperf_list_symbols(reader->file, NULL, symbols);
 	perf_maps_load_kernel(&reader->file->maps,
 			      modules_paths(stacks_modules(reader->info->stacks)).kallsyms,
 			      symbols);
@@ -52,8 +53,10 @@ static bool read_tracing_data(struct perf_reader *reader, struct error *err)
 
 	reader->decoder = decoder_new(reader->info, reader->file->swap,
 				      (struct symbol_loader){ load_symbols, reader });
-	if (!tape.window.source.size)
+	if (!tape.window.source.size) {
+		simpleperf_add_formats(reader->file, reader->decoder);
 		return true;
+	}
 	metadata_read_preamble(&tape, &preamble);
 	reader->symbols = metadata_read_events(&tape, &unused, reader->decoder);
 	return !tape.failed ||
@@ -100,6 +103,9 @@ static inline size_t decode_sample(struct perf_reader *reader, const struct perf
 		reader->info->unread_records++;
 		return 0;
 	}
+	/* The thread that comes in is not traced, so nothing says how long it stays. */
+	if (UNLIKELY(reader->side.only_arrivals) && event->kind == EVENT_SWITCH)
+		event->sched_switch.next_tid = TID_NONE;
 	/* In a pid namespace, the sample's ids are not the tracepoint's. */
 	if (tid == event->tid && attr->sample.tid)
 		event->pid = tid_checked((int32_t)load_u32(ids, sample.swap));
@@ -307,7 +313,7 @@ static const char *clock_name(int32_t clock)
 static void describe(const struct perf_file *file, struct trace_info *info)
 {
 	info->format = "perf.data";
-	snprintf(info->variant, sizeof(info->variant), "perf.data%s%s%s",
+	snprintf(info->variant, sizeof(info->variant), "perf.data%s%s%s%s", file->is_of_simpleperf ? " (simpleperf)" : "",
 		 file->piped ? " (pipe mode)" : "", file->in_folder ? " (folder)" : "",
 		 file->compressed ? " (zstd)" : "");
 	info->kernel = file->kernel ?: info->kernel;
@@ -346,6 +352,8 @@ static void prepare_contexts(struct perf_reader *reader, const struct read_reque
 				reader->samples[attr - file->attrs.all.items].kind == EVENT_SAMPLE;
 	if (!has_contexts)
 		return;
+	if (file->maps.changes.count)
+		simpleperf_list_symbols(file, stacks_modules(reader->info->stacks), NULL);
 	perf_maps_settle(&file->maps, stacks_modules(reader->info->stacks),
 			 fstat(request->file->source.fd, &status) == 0 ? status.st_mtime : 0);
 	reader->contexts = NEW(struct context_reader);
@@ -373,9 +381,13 @@ static struct reader *perf_open(const struct read_request *request)
 		prepare_contexts(reader, request);
 	if (!decoder_has_format(reader->decoder, "sched_switch"))
 		reader->side.switch_type = trace_info_type(reader->info, span_of("sched_switch"));
+	/* simpleperf --trace-offcpu has a sample where a thread leaves, and a record where it returns. */
+	reader->side.only_arrivals = file->is_of_simpleperf && file->has_switch_records && !reader->side.switch_type;
+	if (reader->side.only_arrivals)
+		reader->side.switch_type = trace_info_type(reader->info, span_of("context_switch"));
 	reader->info->keeps_only_newest = file->attrs.overwrites;
 	reader->info->some_threads_only = file->some_threads_only && !reader->side.switch_type;
-	if (!file->swap && !request->info->details && !file->attrs.overwrites)
+	if (!file->swap && !request->info->details && !file->attrs.overwrites && !reader->side.only_arrivals)
 		reader->uniform = perf_attrs_uniform(&file->attrs);
 	for (size_t i = 0; i < count; i++)
 		reader->streams[i] = (struct run_stream){ { .refill = refill },

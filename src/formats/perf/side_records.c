@@ -26,7 +26,7 @@ static size_t decode_switch(const struct side_records *side, const struct perf_a
 				      perf_record_misc(record) & MISC_SWITCH_OUT_PREEMPT };
 	struct cursor body = perf_record_body(record);
 
-	if (!side->switch_type || !attr->trailer.tid)
+	if (!side->switch_type || !attr->trailer.tid || (side->only_arrivals && change.leaves))
 		return 0;
 	cursor_u32(&body); /* the other thread's process */
 	change.other_tid = take_id(&body);

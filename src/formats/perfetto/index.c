@@ -1,7 +1,12 @@
 #include "formats/perfetto/index.h"
 
+#include "formats/detect.h"
+
+#include <inttypes.h>
+
 #include "formats/compression.h"
 
+#define OTHER_DATA_LIMIT 256
 #define CUT_PACKET "it is cut short or damaged within a packet"
 
 enum { ERROR_TIME = 1, ERROR_STATUS = 2, STATUS_INVALID_PAGE_HEADER = 4 };
@@ -23,6 +28,11 @@ struct recording {
 	struct source service_stats; /* the latest */
 };
 
+struct other_data {
+	uint32_t id;
+	uint64_t packets;
+};
+
 struct scan {
 	struct perfetto_index *index;
 	struct input *input;
@@ -32,6 +42,10 @@ struct scan {
 	struct coverage coverage; /* with the recording's sequences by machine and id */
 	struct recording recording;
 	struct sample_reader samples;
+	struct track_reader tracks;
+	struct timeline_reader timeline;
+	bool is_export; /* ours, whose slices only repeat its events for Perfetto's UI */
+	KEYED_ARRAY(struct other_data) other_data; /* by id */
 	ARRAY(struct machine_note) notes;
 	uint32_t machine; /* that the events are of */
 	uint64_t damage;  /* counts the places where packets of any sequence may be missing */
@@ -205,6 +219,28 @@ static void follow_header(struct scan *scan, const struct packet *packet)
 	scan->recording.has_had[id] = true;
 }
 
+static void count_other(struct scan *scan, uint32_t id, uint64_t packets)
+{
+	if (!packets || (scan->other_data.count == OTHER_DATA_LIMIT && !KEYED_FIND(&scan->other_data, id)))
+		return;
+	struct other_data *data = KEYED_FIND_OR_ADD(&scan->other_data, id);
+	*data = (struct other_data){ id, data->packets + packets };
+}
+
+static name_id list_other_data(struct scan *scan, struct names *names)
+{
+	SCOPED(text) lines = { 0 };
+	char number[32];
+
+	count_other(scan, PACKET_TRACK_EVENT, scan->tracks.unread);
+	foreach (data, &scan->other_data)
+		if (packet_data_name(data->id, number))
+			text_printf(&lines, "%s: %" PRIu64 " packet%s\n", packet_data_name(data->id, number),
+				    data->packets, data->packets == 1 ? "" : "s");
+	KEYED_CLEAR(&scan->other_data);
+	return names_intern_unless_empty(names, text_span(&lines));
+}
+
 static bool take_packet(struct scan *scan, const struct packet *packet)
 {
 	uint32_t id = packet->content.id;
@@ -214,9 +250,15 @@ static bool take_packet(struct scan *scan, const struct packet *packet)
 		scan->recording.config = packet->place;
 	else if (id == PACKET_SERVICE_STATS)
 		scan->recording.service_stats = packet->place;
-	else if (id == PACKET_PROCESS_TREE || id == PACKET_SYSTEM_INFO || id == PACKET_FTRACE_STATS)
+	else if (id == PACKET_PROCESS_TREE || id == PACKET_SYSTEM_INFO || id == PACKET_FTRACE_STATS || id == PACKET_CPU_INFO)
 		ARRAY_PUSH(&scan->notes, (struct machine_note){ packet->place, id, packet->machine,
 								scan->recording.number });
+	if (packet->other_data)
+		count_other(scan, packet->other_data, 1);
+	if (id == PACKET_FRAME_TIMELINE && !packet->machine)
+		timeline_reader_take(&scan->timeline, packet);
+	if (!packet->machine && !scan->is_export)
+		track_reader_take(&scan->tracks, packet);
 	if (id == PACKET_CLOCKS)
 		sample_reader_take_clocks(&scan->samples, packet->content.bytes);
 	else if (!packet->machine &&
@@ -283,6 +325,8 @@ static void read_machine_notes(struct scan *scan)
 		recording = note->recording;
 		if (note->id == PACKET_PROCESS_TREE)
 			metadata_add_process_tree(metadata, message);
+		else if (note->id == PACKET_CPU_INFO)
+			metadata_add_cpu_info(scan->samples.info->machine, message);
 		else if (note->id == PACKET_SYSTEM_INFO)
 			metadata_add_system_info(metadata, message);
 		else
@@ -297,6 +341,9 @@ void perfetto_clear_index(void *index)
 	runs_clear(&trace->runs);
 	free(trace->bundles.items);
 	free(trace->samples.items);
+	free(trace->markers.items);
+	free(trace->frames.items);
+	KEYED_CLEAR(&trace->metadata.processes);
 	free(trace->losses.gaps.items);
 	interned_clear(&trace->interned);
 	KEYED_CLEAR(&trace->metadata.threads);
@@ -310,6 +357,8 @@ bool perfetto_scan(const struct read_request *request)
 
 	index->interned.names = index->metadata.names = request->info->names;
 	scan.samples.info = request->info;
+	scan.tracks.names = request->info->names;
+	scan.is_export = detect_export(&request->file->source);
 	bool ok = take_packets(&scan, &file, &index->cut) && runs_link(&index->runs, request->err);
 
 	if (index->cut)
@@ -320,6 +369,9 @@ bool perfetto_scan(const struct read_request *request)
 		coverage_find_losses(&scan.coverage, &index->runs,
 				     MAX(index->cpus, index->metadata.cpus), &index->losses);
 	}
+	index->markers = track_reader_finish(&scan.tracks, scan.samples.to_boot_ns);
+	index->frames = timeline_reader_finish(&scan.timeline);
+	index->passed_over = list_other_data(&scan, request->info->names);
 	index->samples = sample_reader_finish(&scan.samples);
 	window_clear(&scan.unpacked);
 	decompressor_clear(&scan.decompressor);

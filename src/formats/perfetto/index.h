@@ -3,27 +3,9 @@
 
 #include "formats/perfetto/coverage.h"
 #include "formats/perfetto/samples.h"
+#include "formats/perfetto/track_events.h"
 
 #define SEQUENCE_LIMIT 1024
-
-struct packet {
-	struct proto_field content; /* the one of its messages that we read, if it has one */
-	struct source place;	    /* of that */
-	struct cursor interned;
-	struct cursor whole;
-	bool has_defaults;
-	uint32_t sequence_id;
-	uint32_t machine;
-	bool after_drop;
-	bool is_first;
-	bool clears_state;
-	bool is_damaged;
-};
-
-/* packet.c */
-bool perfetto_recognises(struct span head);
-/* Reads the packet at `offset`, and moves that past it. False at the end, or where it is cut. */
-bool packet_read(struct window *window, uint64_t *offset, struct packet *packet);
 
 struct bundle {
 	struct numbering numbering;
@@ -38,6 +20,9 @@ struct perfetto_index {
 	struct metadata metadata;
 	struct losses losses;
 	struct sample_list samples;
+	struct marker_list markers; /* from track events */
+	struct event_list frames; /* FrameTimeline's */
+	name_id passed_over;
 	unsigned cpus;
 	int64_t last_ns;
 	bool cut;

@@ -1,6 +1,7 @@
 sources += files(
   'bundle.c',
   'coverage.c',
+  'frame_timeline.c',
   'index.c',
   'interned.c',
   'metadata.c',
@@ -8,5 +9,6 @@ sources += files(
   'reader.c',
   'samples.c',
   'schema.c',
+  'track_events.c',
   'writer.c',
 )

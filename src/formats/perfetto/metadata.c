@@ -22,6 +22,28 @@ enum {
 /* A set of buffers has a bit for each. The last bit is for all the rest too. */
 #define BUFFER_BIT(number) (UINT64_C(1) << MIN(number, 63))
 
+/* The first word of its command line, without any folder. A kernel thread's is its name. */
+static void add_process_name(struct metadata *metadata, int32_t pid, struct span command)
+{
+	if (span_starts(command, "/"))
+		command.start = span_through_last(command, '/').end;
+	if (!span_is_empty(command))
+		*KEYED_FIND_OR_ADD(&metadata->processes, (uint32_t)pid) =
+			event_process_name(pid, names_intern(metadata->names, command));
+}
+
+void metadata_add_cpu_info(struct machine_facts *machine, struct cursor info)
+{
+	enum { INFO_CPU = 1, CPU_CAPACITY = 3 };
+	SCOPED(text) facts = { 0 };
+	struct proto_field field;
+
+	for (unsigned cpu = 0; cpu < CPU_LIMIT && proto_next_of(&info, INFO_CPU, &field); cpu++)
+		if (proto_find(field.bytes, CPU_CAPACITY).number)
+			text_printf(&facts, "cpu %u capacity\t%u\n", cpu, (uint32_t)proto_find(field.bytes, CPU_CAPACITY).number);
+	machine_add_facts(machine, text_span(&facts));
+}
+
 void metadata_add_process_tree(struct metadata *metadata, struct cursor tree)
 {
 	for (struct proto_field field; proto_next(&tree, &field);) {
@@ -32,6 +54,8 @@ void metadata_add_process_tree(struct metadata *metadata, struct cursor tree)
 
 		if ((field.id != TREE_PROCESS && field.id != TREE_THREAD) || tid <= 0)
 			continue;
+		if (field.id == TREE_PROCESS)
+			add_process_name(metadata, tid, proto_text(proto_find(field.bytes, PROCESS_COMMAND)));
 		if (!note) {
 			note = KEYED_ADD(&metadata->threads, (uint32_t)tid);
 			*note = event_thread_info(0, tid, tid, NAME_NONE);

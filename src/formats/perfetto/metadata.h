@@ -7,6 +7,7 @@
 struct metadata {
 	struct names *names;
 	KEYED_ARRAY(struct event) threads; /* a note of each, by its tid */
+	KEYED_ARRAY(struct event) processes; /* likewise, of their whole names */
 	name_id kernel;
 	name_id architecture;
 	unsigned cpus;
@@ -16,6 +17,7 @@ struct metadata {
 };
 
 /* Each takes the message of that name. */
+void metadata_add_cpu_info(struct machine_facts *machine, struct cursor info);
 void metadata_add_process_tree(struct metadata *metadata, struct cursor tree);
 void metadata_add_system_info(struct metadata *metadata, struct cursor info);
 void metadata_add_ftrace_stats(struct metadata *metadata, struct cursor stats);

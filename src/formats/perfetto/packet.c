@@ -46,7 +46,7 @@ static void parse_packet(struct packet *packet, struct cursor bytes, struct sour
 		if (id == PACKET_BUNDLE || id == PACKET_PROCESS_TREE || id == PACKET_CONFIG ||
 		    id == PACKET_FTRACE_STATS || id == PACKET_SERVICE_STATS ||
 		    id == PACKET_SYSTEM_INFO || id == PACKET_DEFLATED || id == PACKET_UUID ||
-		    id == PACKET_ZSTD || id == PACKET_SAMPLE || id == PACKET_CLOCKS) {
+		    id == PACKET_ZSTD || id == PACKET_SAMPLE || id == PACKET_CLOCKS || id == PACKET_TRACK_EVENT || id == PACKET_TRACK || id == PACKET_CPU_INFO || id == PACKET_FRAME_TIMELINE) {
 			packet->content = field;
 			packet->place = source_slice(&place, (uint64_t)(field.bytes.at - start),
 						     cursor_left(&field.bytes));
@@ -64,6 +64,12 @@ static void parse_packet(struct packet *packet, struct cursor bytes, struct sour
 			packet->is_first = field.number;
 		} else if (id == PACKET_SEQUENCE_FLAGS || id == PACKET_STATE_CLEARED) {
 			packet->clears_state |= field.number & FLAG_STATE_CLEARED;
+		} else if (id == PACKET_TIME) {
+			packet->time = field.number;
+		} else if (id == PACKET_CLOCK_ID) {
+			packet->clock = (uint32_t)field.number;
+		} else if (field.wire == WIRE_BYTES) {
+			packet->other_data = id;
 		}
 	}
 	packet->is_damaged = bytes.failed;

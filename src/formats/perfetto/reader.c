@@ -1,14 +1,17 @@
 #include "event/reorder.h"
+#include "event/catalog.h"
 #include "formats/merging_reader.h"
 #include "formats/perfetto/index.h"
 
 #include <stdio.h>
 
+enum { STREAM_OF_LOSSES, STREAM_OF_SAMPLES, STREAM_OF_MARKERS, STREAM_OF_FRAMES, OTHER_STREAMS };
+
 struct bundle_stream {
 	struct stream stream;
 	struct perfetto_reader *reader;
 	uint32_t next_run; /* plus one */
-	size_t next_item;  /* in the last two streams, which have the losses and the samples */
+	size_t next_item;  /* in the other streams, which come after those of bundles */
 	struct event_list events;
 };
 
@@ -18,6 +21,7 @@ struct perfetto_reader {
 	struct trace_info *info;
 	struct bundle_decoder *decoder;
 	struct window window;
+	struct text marker;
 	struct bundle_stream streams[];
 };
 
@@ -91,6 +95,41 @@ static bool refill_samples(struct stream *base)
 	return stream_give(base, stream->events.items, stream->events.count);
 }
 
+static bool refill_markers(struct stream *base)
+{
+	struct bundle_stream *stream = (struct bundle_stream *)base;
+	const struct marker_list *markers = &stream->reader->index->markers;
+	struct trace_info *info = stream->reader->info;
+	struct text *text = &stream->reader->marker;
+
+	if (stream->next_item == markers->count)
+		return false;
+	const struct track_marker *marker = &markers->items[stream->next_item++];
+	ARRAY_EXTEND(&stream->events, 2U);
+	struct event *event = stream->events.items;
+	*event = (struct event){ marker->time_ns, marker->tid ?: TID_NONE, marker->pid ?: TID_NONE,
+				 .type = trace_info_type(info, span_of("print")), .cpu = CPU_NONE };
+	text->count = 0;
+	track_marker_text(text, marker, info->names);
+	marker_parse(event, text_span(text), info->names);
+	if (info->details) {
+		struct detail *detail = detail_pool_take(info->details);
+
+		detail_add_text(detail, SCOPE_PAYLOAD, span_of("buf"), text_span(text));
+		event_prepend_detail(event, detail);
+	}
+	base->order = UINT32_MAX;
+	return stream_give(base, event, info->details ? 2 : 1);
+}
+
+static bool refill_frames(struct stream *base)
+{
+	struct bundle_stream *stream = (struct bundle_stream *)base;
+	const struct event_list *frames = &stream->reader->index->frames;
+
+	return frames->count && !stream->next_item++ && stream_give(base, frames->items, frames->count);
+}
+
 static void add_cuts(struct merging_reader *base)
 {
 	const struct perfetto_index *index = ((struct perfetto_reader *)base)->index;
@@ -111,9 +150,10 @@ static void perfetto_close(struct reader *base)
 {
 	struct perfetto_reader *reader = (struct perfetto_reader *)base;
 
-	for (size_t i = 0; i < reader->index->runs.firsts.count + 2; i++)
+	for (size_t i = 0; i < reader->index->runs.firsts.count + OTHER_STREAMS; i++)
 		free(reader->streams[i].events.items);
 	window_clear(&reader->window);
+	text_clear(&reader->marker);
 	bundle_decoder_free(reader->decoder);
 	merging_reader_free(&reader->base);
 }
@@ -122,7 +162,7 @@ static struct reader *perfetto_open(const struct read_request *request)
 {
 	const struct perfetto_index *index = request->index;
 	size_t count = index->runs.firsts.count;
-	struct perfetto_reader *reader = NEW_WITH_STREAMS(struct perfetto_reader, count + 2);
+	struct perfetto_reader *reader = NEW_WITH_STREAMS(struct perfetto_reader, count + OTHER_STREAMS);
 	struct trace_info *info = request->info;
 
 	reader->base = (struct merging_reader){ .end = add_cuts,
@@ -137,16 +177,21 @@ static struct reader *perfetto_open(const struct read_request *request)
 	info->kernel = index->metadata.kernel;
 	info->architecture = index->metadata.architecture;
 	info->stated_losses = index->metadata.kernel_losses;
+	info->passed_over = index->passed_over;
+	foreach (note, &index->metadata.processes)
+		ARRAY_PUSH(&reader->base.first, *note);
 	foreach (note, &index->metadata.threads)
 		ARRAY_PUSH(&reader->base.first, *note);
 	for (size_t i = 0; i < count; i++)
 		reader->streams[i] = (struct bundle_stream){ { .refill = refill },
 							     reader,
 							     index->runs.firsts.items[i] };
-	reader->streams[count] = (struct bundle_stream){ { .refill = refill_losses }, reader };
-	reader->streams[count + 1] = (struct bundle_stream){ { .refill = refill_samples }, reader };
+	reader->streams[count + STREAM_OF_LOSSES] = (struct bundle_stream){ { .refill = refill_losses }, reader };
+	reader->streams[count + STREAM_OF_SAMPLES] = (struct bundle_stream){ { .refill = refill_samples }, reader };
+	reader->streams[count + STREAM_OF_MARKERS] = (struct bundle_stream){ { .refill = refill_markers }, reader };
+	reader->streams[count + STREAM_OF_FRAMES] = (struct bundle_stream){ { .refill = refill_frames }, reader };
 	return merging_reader_start(&reader->base,
-				    merge_new(reader->streams, count + 2, sizeof(*reader->streams)),
+				    merge_new(reader->streams, count + OTHER_STREAMS, sizeof(*reader->streams)),
 				    request->threads, perfetto_close);
 }
 

@@ -1,5 +1,7 @@
 #include "formats/perfetto/schema.h"
 
+#include <stdio.h>
+
 /* Those that no tracker declares. */
 static const struct ftrace_message messages[] = {
 	{ 12, "cpu_frequency_limits", "min_freq max_freq cpu_id" },
@@ -11,8 +13,6 @@ static const struct ftrace_message messages[] = {
 	{ 35, "lowmemory_kill", "" },
 	{ 48, "mm_vmscan_kswapd_wake", "" },
 	{ 49, "mm_vmscan_kswapd_sleep", "" },
-	{ 50, "binder_transaction", "debug_id target_node to_proc to_thread reply code flags" },
-	{ 51, "binder_transaction_received", "debug_id" },
 	{ 52, "binder_set_priority", "" },
 	{ 56, "workqueue_activate_work", "work" },
 	{ 113, "suspend_resume", "action val start" },
@@ -72,4 +72,30 @@ const struct ftrace_message *ftrace_message_find(uint32_t id)
 		if (messages[i].id == id)
 			return &messages[i];
 	return NULL;
+}
+
+const char *packet_data_name(uint32_t id, char number[static 32])
+{
+	static const char *const names[] = {
+		[4] = "inode_file_map", [5] = "chrome_events", [7] = "sys_stats", [9] = "process_stats",
+		[37] = "profile_packet", [38] = "battery", [39] = "android_log", [40] = "power_rails",
+		[46] = "trigger", [47] = "packages_list", [48] = "chrome_benchmark_metadata",
+		[49] = "perfetto_metatrace", [51] = "chrome_metadata", [52] = "gpu_counter_event",
+		[53] = "gpu_render_stage_event", [54] = "streaming_profile_packet", [56] = "heap_graph",
+		[57] = "graphics_frame_event", [61] = "module_symbols", [62] = "vulkan_memory_event",
+		[63] = "gpu_log", [64] = "deobfuscation_mapping", [65] = "vulkan_api_event",
+		[68] = "smaps_packet", [70] = "initial_display_state", [71] = "gpu_mem_total_event",
+		[73] = "memory_tracker_snapshot", [77] = "android_energy_estimation_breakdown",
+		[78] = "ui_state", [80] = "android_camera_frame_event", [81] = "android_camera_session_stats",
+		[83] = "android_game_intervention_list", [84] = "statsd_atom", [86] = "android_system_property",
+		[88] = "network_packet", [91] = "entity_state_residency", [92] = "network_packet_bundle",
+		[93] = "surfaceflinger_layers_snapshot", [94] = "surfaceflinger_transactions",
+		[PACKET_TRACK_EVENT] = "track_event",
+	};
+	enum { SYNCHRONISATION = 36, SERVICE_EVENT = 69, EXTENSION = 72 };
+
+	if (id == SYNCHRONISATION || id == SERVICE_EVENT || id == EXTENSION)
+		return NULL;
+	snprintf(number, 32, "packet field %u", id);
+	return id < COUNT_OF(names) && names[id] ? names[id] : number;
 }

@@ -11,6 +11,7 @@ enum {
 	PACKET_CLOCKS = 6,
 	PACKET_TIME = 8,
 	PACKET_SEQUENCE = 10,
+	PACKET_TRACK_EVENT = 11,
 	PACKET_INTERNED = 12,
 	PACKET_SEQUENCE_FLAGS = 13,
 	PACKET_CONFIG = 33,
@@ -22,7 +23,10 @@ enum {
 	PACKET_DEFLATED = 50,
 	PACKET_CLOCK_ID = 58,
 	PACKET_DEFAULTS = 59,
+	PACKET_TRACK = 60,
 	PACKET_SAMPLE = 66,
+	PACKET_CPU_INFO = 67,
+	PACKET_FRAME_TIMELINE = 76,
 	PACKET_FIRST_ON_SEQUENCE = 87,
 	PACKET_UUID = 89,
 	PACKET_MACHINE = 98,
@@ -72,3 +76,5 @@ enum { MESSAGE_PRINT = 3, MESSAGE_SWITCH = 4, MESSAGE_WAKING = 20, MESSAGE_PROCE
 
 /* NULL for an event that we know only by its number. */
 const struct ftrace_message *ftrace_message_find(uint32_t id);
+/* The name of a packet's data that we pass over, or NULL for one that is only about the trace. */
+const char *packet_data_name(uint32_t id, char number[static 32]);

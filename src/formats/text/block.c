@@ -29,6 +29,7 @@ struct block_parser {
 	size_t untimed_losses; /* the last events, which wait for the time of the next */
 	int64_t last_ns;
 	struct block_part part;
+	struct section_notice section; /* that the next event is the start of */
 	bool is_in_user_stack;
 	name_id no_address;
 	struct frame_list frames; /* of the last event */
@@ -200,8 +201,8 @@ static void add_frame(struct block_parser *parser, struct span line)
 	if (known->hash != hash || !known->frame.place)
 		*known = (struct known_frame){ hash, frame_parse(line, parser->is_in_user_stack,
 								 parser->info) };
-	/* ftrace pads a user stack with zeroes. */
-	if (known->frame.module != NAMED_IN_PROGRAM || known->frame.place != parser->no_address)
+	/* ftrace pads a user stack with zeroes, and timerlat its own. */
+	if ((known->frame.module != NAMED_IN_PROGRAM || known->frame.place != parser->no_address) && !span_ends(line, "=> 0"))
 		frame_list_add(&parser->frames, known->frame.module, known->frame.place);
 }
 
@@ -230,6 +231,11 @@ static void parse_event(struct block_parser *parser, struct span line,
 	header_memo_add(&parser->headers, line, header, &event);
 	enum body_result result =
 		body_parse(&parser->bodies, header->body, header->dialect, &event);
+	if (parser->section.tracer && result == BODY_EVENT && event.kind == EVENT_OTHER)
+		body_make_section(&parser->bodies, &parser->section, header->body, &event);
+	parser->section.tracer = NULL;
+	if (result == BODY_EVENT && event.kind == EVENT_IRQ_NOISE && header->wants_rescheduling)
+		event.noise.code |= FLAGS_OF_RESCHEDULING;
 	if (result == BODY_UNFINISHED && parse_joined(parser, header, &event))
 		result = BODY_EVENT;
 	if (result == BODY_UNFINISHED || result == BODY_UNKNOWN) {
@@ -274,7 +280,7 @@ static inline bool parse_familiar(struct block_parser *parser, struct span line)
 	struct body_memo_entry *body = body_memo_slot(&parser->known_bodies, line);
 	if (!body || !body_memo_recall(body, line, event)) {
 		if (body_parse(&parser->bodies, line, known->dialect, event) != BODY_EVENT ||
-		    event->kind == EVENT_SAMPLE)
+		    event->kind == EVENT_SAMPLE || event->kind == EVENT_IRQ_NOISE)
 			return false;
 		if (body)
 			body_memo_keep(body, line, event);
@@ -350,7 +356,12 @@ static void parse_other(struct block_parser *parser, struct span line, bool unte
 
 	if (starts_recording(line))
 		end_part(parser);
-	if (loss_notice_parse(line, &loss)) {
+	section_notice_take(&parser->section, line);
+	if (process_notice_parse(line, parser->info->names, &note)) {
+		note.time_ns = parser->last_ns;
+		if (!parser->untimed_losses)
+			ARRAY_PUSH(&block->events, note);
+	} else if (loss_notice_parse(line, &loss)) {
 		ARRAY_PUSH(&block->events,
 			   event_loss(0, cpu_checked(loss.cpu), buffer_of(parser, loss.buffer),
 				      LOSS_GAP, (uint64_t)loss.count));
@@ -404,6 +415,7 @@ void block_parse(struct block_parser *parser, struct block *block)
 	parser->rest = span_at(bytes, block->size);
 	parser->previous = span_at(bytes, 0);
 	parser->last_ns = 0;
+	parser->section = (struct section_notice){ 0 };
 	while (!span_is_empty(parser->rest)) {
 		struct span whole = span_split(&parser->rest, '\n');
 		struct span line = line_cleaned(whole);
@@ -414,7 +426,7 @@ void block_parse(struct block_parser *parser, struct block *block)
 			continue;
 		if (span_length(line) > LINE_LENGTH_LIMIT)
 			block->unread_lines++;
-		else if (unterminated || parser->info->details || !parse_familiar(parser, line))
+		else if (unterminated || parser->info->details || parser->section.tracer || !parse_familiar(parser, line))
 			parse_unfamiliar(parser, line, unterminated);
 		parser->previous = line;
 	}

@@ -1,6 +1,7 @@
 #include "formats/text/body.h"
 
 #include "event/perf_switch.h"
+#include "formats/source.h"
 #include "formats/text/words.h"
 
 #define TYPE_NAME_LIMIT 128
@@ -165,6 +166,40 @@ static enum body_result parse_perf_record(struct body_parser *parser, struct spa
 	return BODY_EVENT;
 }
 
+/* The name of a latency tracer's own line, or NULL. */
+static const char *tracer_line_type(struct span body)
+{
+	if (span_starts(body, "#"))
+		return span_find(body, " timer_latency ") ? "timerlat" :
+		       span_find(body, " inner/outer(us):") ? "hwlat" : NULL;
+	if (span_is_empty(body) || !is_digit(*body.start))
+		return NULL;
+	if (span_find(body, " + ["))
+		return "wakeup";
+	if (span_find(body, " ==> ["))
+		return "context_switch";
+	for (const char *at = body.start; at < body.end; at++)
+		if (!is_digit(*at) && *at != ' ' && *at != '.')
+			return NULL;
+	return span_find(body, ".") ? "osnoise" : NULL;
+}
+
+/* The tracers line their columns up with spaces, also after a colon that joins two numbers. */
+static enum body_result parse_tracer_line(struct body_parser *parser, const char *name,
+					  struct span body, struct event *event)
+{
+	struct known_type *type = type_of(parser, span_of(name));
+	struct text *line = &parser->scratch;
+
+	line->count = 0;
+	for (const char *at = body.start; at < body.end; at++)
+		if (*at != ' ' || !line->count ||
+		    !(at[-1] == ' ' || (at[-1] == ':' && line->count > 1 && is_digit(at[-2]))))
+			text_add_char(line, *at);
+	ARRAY_RESERVE(line, line->count + SOURCE_PADDING);
+	return parse_fields(parser, type, text_span(line), event) == BODY_EVENT ? BODY_EVENT : BODY_UNKNOWN;
+}
+
 /* Events that the kernel prints without their name and a colon. */
 static enum body_result parse_unlabelled(struct body_parser *parser, struct span body,
 					 struct event *event)
@@ -182,6 +217,8 @@ static enum body_result parse_unlabelled(struct body_parser *parser, struct span
 			return parse_fields(parser, type_with_prefix(parser, "sys_exit_", word),
 					    rest, event);
 	}
+	if (tracer_line_type(body))
+		return parse_tracer_line(parser, tracer_line_type(body), body, event);
 	if (span_starts(body, "<stack trace>"))
 		return other_event(parser, "kernel_stack", event);
 	if (span_starts(body, "<user stack trace>"))
@@ -204,7 +241,7 @@ static enum body_result parse_labelled(struct body_parser *parser, struct span b
 	struct span fields = body;
 	struct span label = span_split(&fields, ' ');
 
-	if (!span_ends(label, ":") || span_length(label) > TYPE_NAME_LIMIT ||
+	if (!span_ends(label, ":") || (is_digit(*label.start) && tracer_line_type(body)) || span_length(label) > TYPE_NAME_LIMIT ||
 	    span_length(label) < 2 || span_starts(label, "PERF_RECORD_") ||
 	    (span_starts(label, "sys_") && memchr(label.start, '(', span_length(label))))
 		return parse_unlabelled(parser, body, event);
@@ -233,6 +270,22 @@ static enum body_result parse_graph(struct body_parser *parser, struct span call
 	other_event(parser, span_starts(body, "}") ? "funcgraph_exit" : "funcgraph_entry", event);
 	graph_parse_call(call, event->call.duration_ns, parser->info->names, event);
 	return BODY_EVENT;
+}
+
+void body_make_section(struct body_parser *parser, const struct section_notice *notice,
+		       struct span body, struct event *event)
+{
+	const struct known_type *type = type_of(parser, span_of(notice->tracer));
+	struct role_values values = { 0 };
+	struct span parent = body = span_trimmed(body);
+	struct span caller = notice->function[0] ? span_of(notice->function) : span_split(&body, ' ');
+
+	role_set(&values, ROLE_NAME, names_intern(parser->info->names, caller));
+	if (span_skip_past(&parent, " <-"))
+		role_set(&values, ROLE_OLD_NAME, names_intern(parser->info->names, parent));
+	role_set(&values, ROLE_DURATION, notice->length_ns);
+	event->type = type->type;
+	event_assemble(event, &type->meaning, &values);
 }
 
 enum body_result body_parse(struct body_parser *parser, struct span body, enum dialect dialect,

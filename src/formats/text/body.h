@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/text/header.h"
+#include "formats/text/notices.h"
 #include "formats/text/wording.h"
 
 #define RECENT_TYPE_BITS 8
@@ -36,3 +37,6 @@ enum body_result body_parse(struct body_parser *parser, struct span body, enum d
 struct detail *describe_line(struct trace_info *info, const struct line_header *header,
 			     const struct event *event);
 name_id unescape_name(struct names *names, name_id name);
+/* Makes the first line after the header of irqsoff or its kin stand for the whole section. */
+void body_make_section(struct body_parser *parser, const struct section_notice *notice,
+		       struct span body, struct event *event);

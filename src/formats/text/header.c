@@ -63,6 +63,12 @@ static enum event_context context_of(struct span flags)
 	return CONTEXT_TASK;
 }
 
+static void take_flags(struct span flags, struct line_header *header)
+{
+	header->context = context_of(flags);
+	header->wants_rescheduling = span_length(flags) >= 3 && strchr("NnpBb", flags.start[1]);
+}
+
 /* "12.345678", "12345us!" in the latency format, or a bare count of cycles. */
 static bool drop_time(struct span *text, struct line_header *header)
 {
@@ -109,7 +115,7 @@ static bool drop_cpu(struct span *text, struct line_header *header, size_t *name
 			if (drop_char(&before, '-')) /* perf, for an event that has none */
 				header->cpu = -1;
 			span_trim_end(&before);
-			header->context = context_of(flags);
+			take_flags(flags, header);
 			*text = before;
 			return drop_char(text, '[');
 		}
@@ -121,7 +127,7 @@ static bool drop_cpu(struct span *text, struct line_header *header, size_t *name
 			header->cpu = -1;
 			return true;
 		}
-		header->context = context_of(flags);
+		take_flags(flags, header);
 		*name_width = LATENCY_NAME_WIDTH;
 		*text = before;
 	}

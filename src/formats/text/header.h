@@ -20,6 +20,7 @@ struct line_header {
 	int32_t tid;
 	int32_t pid;
 	enum event_context context;
+	bool wants_rescheduling;
 	enum time_unit time_unit;
 	enum dialect dialect;
 	const char *time_start; /* of the digits, in a line whose time is "SECONDS.FRACTION:" */

@@ -1,5 +1,7 @@
 #include "formats/text/notices.h"
 
+#include "event/catalog.h"
+
 #include <stdio.h>
 
 bool loss_notice_parse(struct span line, struct loss_notice *loss)
@@ -100,4 +102,43 @@ void notices_merge(struct notices *into, const struct notices *more)
 	into->overwritten |= more->overwritten;
 	if (more->kernel[0])
 		memcpy(into->kernel, more->kernel, sizeof(into->kernel));
+}
+
+void section_notice_take(struct section_notice *notice, struct span line)
+{
+	static const char *const tracers[] = { "irqsoff", "preemptoff", "preemptirqsoff" };
+	int64_t length_us;
+
+	span_skip_blanks(&line);
+	if (span_take(&line, "# tracer: "))
+		*notice = (struct section_notice){ 0 };
+	else if (!span_take(&line, "# "))
+		return;
+	struct span rest = line;
+	struct span first = span_split(&rest, ' ');
+	for (size_t i = 0; i < COUNT_OF(tracers); i++)
+		if (span_equals(first, tracers[i]) && (span_is_empty(rest) || span_starts(rest, "latency trace")))
+			notice->tracer = tracers[i];
+	if (span_take(&line, "latency: ") && span_take_int(&line, &length_us))
+		notice->length_ns = time_clamped((wide_int)length_us * NS_PER_US);
+	else if (span_skip_past(&line, "=> started at: "))
+		snprintf(notice->function, sizeof(notice->function), "%.*s", SPAN_ARGS(line));
+}
+
+bool process_notice_parse(struct span line, struct names *names, struct event *note)
+{
+	bool is_process = span_take(&line, PROCESS_NOTICE);
+	int64_t tid;
+	int64_t pid;
+
+	if ((!is_process && !span_take(&line, THREAD_NOTICE)) || !span_take_int(&line, &tid) ||
+	    tid_checked(tid) <= 0 || !span_take(&line, ": "))
+		return false;
+	if (is_process)
+		*note = event_process_name((int32_t)tid, names_intern(names, line));
+	else if (span_take(&line, "of process ") && span_take_int(&line, &pid))
+		*note = event_thread_info(0, (int32_t)tid, tid_checked(pid), NAME_NONE);
+	else
+		return false;
+	return true;
 }

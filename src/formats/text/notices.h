@@ -26,3 +26,18 @@ bool starts_recording(struct span line);
 /* True if the line is one that tools print beside events. */
 bool notices_take(struct notices *notices, struct span line);
 void notices_merge(struct notices *into, const struct notices *more);
+
+/* What the header of the irqsoff tracer, or of one of its kin, says. Zeroed is none. */
+struct section_notice {
+	const char *tracer;
+	int64_t length_ns;
+	char function[128];
+};
+
+void section_notice_take(struct section_notice *notice, struct span line);
+
+/* A line of ours for what ps has told of a process, as "# process 812: name", or of a thread. */
+#define PROCESS_NOTICE "# process "
+#define THREAD_NOTICE "# thread "
+/* False for any other line. */
+bool process_notice_parse(struct span line, struct names *names, struct event *note);

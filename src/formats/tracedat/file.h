@@ -81,6 +81,7 @@ struct dat_file {
 	name_id buffer_clock;	       /* of the latest buffer that has events */
 	struct symbol_sources symbols; /* of version 6 */
 	ARRAY(struct dat_track) tracks;
+	struct dat_track text; /* a latency tracer's, if that has a size, in place of tracks */
 	ARRAY(name_id) buffers;
 	struct event_list threads; /* notes of their processes */
 	struct spaces spaces;

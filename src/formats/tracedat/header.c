@@ -3,11 +3,12 @@
 
 #include <stdio.h>
 
+#define TEXT_STEP 4096
+
 #define OPTION_SECTION_LIMIT 1024
 #define LABEL_SIZE 10
 
-static const char latency_advice[] = "holds a latency tracer's text and no events; "
-				     "give whylate the output of trace-cmd report";
+
 
 static struct tape tape_at(const struct dat_file *file, uint64_t offset)
 {
@@ -114,8 +115,10 @@ static bool read_v6_tracks(struct dat_file *file, struct tape *tape, uint8_t buf
 {
 	size_t tracks_before = file->tracks.count;
 
-	if (take_label(tape, "latency  "))
-		return error_set(err, "%s", latency_advice);
+	if (take_label(tape, "latency  ")) {
+		file->text = (struct dat_track){ tape->offset, UINT64_MAX / 2, TEXT_STEP };
+		return true;
+	}
 	tape->failed |= !take_label(tape, "flyrecord");
 	if (!tape->failed && file->info->cpus > CPU_LIMIT)
 		return refuse_cpus(err);
@@ -266,8 +269,14 @@ static bool read_v7(struct dat_file *file, struct tape *tape, struct error *err)
 		dat_salvage(file, tape->offset);
 	if (!read_v7_section(file, OPTION_CMDLINES))
 		error_set_first(&file->info->damage, "its list of thread names is damaged");
-	if (!file->buffers.count && file->options.seen[OPTION_TEXT_BUFFER])
-		return error_set(err, "%s", latency_advice);
+	if (!file->tracks.count && file->options.seen[OPTION_TEXT_BUFFER]) {
+		SCOPED(tape) header = tape_at(file, file->options.sections[OPTION_TEXT_BUFFER]);
+		struct dat_section section = dat_section_read(&header);
+
+		tape->failed |= header.failed;
+		file->text = (struct dat_track){ header.window.source.start - file->source.start + header.offset,
+						 section.size, TEXT_STEP, .compressed = section.compressed };
+	}
 	return true;
 }
 

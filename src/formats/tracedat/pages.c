@@ -8,7 +8,7 @@
 
 static size_t size_limit(const struct dat_file *file)
 {
-	return MIN(CHUNK_SIZE_LIMIT, ALL_TRACKS_LIMIT / file->tracks.count);
+	return MIN(CHUNK_SIZE_LIMIT, ALL_TRACKS_LIMIT / MAX(file->tracks.count, 1));
 }
 
 /* A compressed track's size may leave out its count of chunks. */

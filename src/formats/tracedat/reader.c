@@ -174,15 +174,45 @@ static uint64_t end_of_tracks(const struct dat_file *file)
 	return end;
 }
 
+/* For the irqsoff and wakeup tracers, trace-cmd keeps the text that the kernel prints. */
+static struct reader *open_text(const struct read_request *request, const struct dat_file *file)
+{
+	struct page_store store = { .decompressor.method = file->decompressor.method };
+	struct dat_track track = file->text;
+	struct read_request of_text = *request;
+	uint64_t start = request->input->spool_size;
+	struct pages pages;
+	bool ok = true;
+
+	track.size = source_slice(&file->source, track.offset, track.size).size;
+	pages_init(&pages, file, &track);
+	for (struct cursor page; ok && pages_next(&pages, &store, &page);) {
+		ok = input_spool(request->input, page.at, cursor_left(&page), request->err);
+		page_store_recycle(&store, store.retired);
+		store.retired = NULL;
+	}
+	page_store_recycle(&store, store.retired);
+	page_store_recycle(&store, pages.block);
+	page_store_clear(&store);
+	if (pages.broken)
+		error_set_first(&request->info->damage, "its text is cut short or damaged");
+	struct input_file text = { request->file->path, input_spooled_since(request->input, start) };
+	of_text.file = &text;
+	return ok ? text_format.open(&of_text) : NULL;
+}
+
 static struct reader *dat_open(const struct read_request *request)
 {
 	struct dat_reader *reader = NEW(struct dat_reader);
 
 	request->info->format = "trace.dat";
-	if (!dat_file_read(&reader->file, request->file->source, request->info, request->err)) {
+	bool ok = dat_file_read(&reader->file, request->file->source, request->info, request->err);
+	if (!ok || reader->file.text.size) {
+		struct reader *of_text = ok ? open_text(request, &reader->file) : NULL;
+
 		dat_file_clear(&reader->file);
 		free(reader);
-		return NULL;
+		return of_text;
 	}
 	reader->reader = (struct reader){ .claim = dat_claim,
 					  .decode = dat_decode,

@@ -2,27 +2,43 @@
 
 #include "formats/tracepoint/plan.h"
 
-name_id decoder_name_of_address(struct decoder *decoder, uint64_t address)
+/* Gives the symbols with their lock held. */
+static struct symbols *lock_symbols(struct decoder *decoder)
 {
 	struct decoder *original = decoder->original;
+
+	pthread_mutex_lock(&original->symbols_lock);
+	if (original->symbols)
+		return original->symbols;
+	original->symbols = symbols_new(decoder->info->names);
+	decoder->loader.load(decoder->loader.owner, original->symbols);
+	if (decoder->info->stacks)
+		symbols_add_file(original->symbols,
+				 modules_paths(stacks_modules(decoder->info->stacks)).kallsyms,
+				 (struct kernel_anchor){ 0 }, true);
+	return original->symbols;
+}
+
+name_id decoder_name_of_address(struct decoder *decoder, uint64_t address)
+{
 	name_id name = map_get(&decoder->address_names, address);
 
 	if (name)
 		return name;
-	pthread_mutex_lock(&original->symbols_lock);
-	if (!original->symbols) {
-		original->symbols = symbols_new(decoder->info->names);
-		decoder->loader.load(decoder->loader.owner, original->symbols);
-		if (decoder->info->stacks)
-			symbols_add_file(
-				original->symbols,
-				modules_paths(stacks_modules(decoder->info->stacks)).kallsyms,
-				(struct kernel_anchor){ 0 }, true);
-	}
-	name = symbols_name(original->symbols, address);
-	pthread_mutex_unlock(&original->symbols_lock);
+	name = symbols_name(lock_symbols(decoder), address);
+	pthread_mutex_unlock(&decoder->original->symbols_lock);
 	map_put(&decoder->address_names, address, name);
 	return name;
+}
+
+uint64_t decoder_text_start(struct decoder *decoder)
+{
+	if (!decoder->knows_text_start) {
+		decoder->text_start = symbols_text_start(lock_symbols(decoder));
+		pthread_mutex_unlock(&decoder->original->symbols_lock);
+		decoder->knows_text_start = true;
+	}
+	return decoder->text_start;
 }
 
 void plan_prepare_stack(struct plan *plan)

@@ -13,3 +13,5 @@ name_id decoder_name_of_address(struct decoder *decoder, uint64_t address);
 void plan_prepare_stack(struct plan *plan);
 void plan_decode_stack(struct decoder *decoder, const struct plan *plan, const uint8_t *record,
 		       size_t size, struct event *event);
+/* The address of _stext, or 0. */
+uint64_t decoder_text_start(struct decoder *decoder);

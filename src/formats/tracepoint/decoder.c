@@ -194,7 +194,8 @@ static void prepare(struct decoder *decoder, struct plan *plan)
 	}
 	add_quick_plan(decoder, plan);
 	plan_prepare_stack(plan);
-	if (plan->meaning.kind == EVENT_SWITCH) {
+	/* The wakeup tracer's own switches have no table of letters. */
+	if (plan->meaning.kind == EVENT_SWITCH && !decoder->state_bits.known) {
 		state_bits_parse(&decoder->state_bits, plan->layout.print_format);
 		for (unsigned raw = 0; raw < STATE_TABLE_SIZE; raw++)
 			decoder->states[raw] = state_bits_decode(&decoder->state_bits, raw);
@@ -211,6 +212,9 @@ static inline uint16_t decode_state(const struct decoder *decoder, int64_t raw)
 static name_id decode_name(struct decoder *decoder, const struct field *field,
 			   const uint8_t *record, size_t size)
 {
+	/* The preemptirq events give addresses from the start of the kernel's text. */
+	if (field->shape == FIELD_INTEGER && field->size == 4 && span_ends(field->name, "_offs"))
+		return decoder_name_of_address(decoder, decoder_text_start(decoder) + (uint64_t)field_integer(field, record, decoder->swap));
 	if (field->shape == FIELD_INTEGER)
 		return decoder_name_of_address(decoder, (uint64_t)load_int(record + field->offset,
 									   field->size, false,

@@ -53,6 +53,8 @@ struct decoder {
 	struct symbol_loader loader;
 	struct symbols *symbols;
 	struct map address_names; /* spares the lock */
+	uint64_t text_start;
+	bool knows_text_start;
 	const struct spaces *spaces;
 	struct stack_cache *stack_cache; /* made when it is first needed */
 	struct name_cache cache;

@@ -43,18 +43,13 @@ static struct interval interval_from(struct model *model, const struct event *ev
 	const struct thread *thread = logging_thread(model, event);
 	name_id *idle_name = &state_of(model)->idle_name;
 	struct interval interval =
-		interval_of_nobody(kind, kind == KIND_IRQ ? name : plain_name(model, name),
-				   event->cpu, start_ns, model_now(model));
+		interval_of_logger(model, thread, kind, kind == KIND_IRQ ? name : plain_name(model, name), event->cpu, start_ns);
 
 	if (!*idle_name)
 		*idle_name =
 			names_intern(tracker_names(model), span_of(actor_kind_name(ACTOR_IDLE)));
-	if (thread) {
-		interval.threadless = false;
-		interval.thread = thread->id;
-		interval.comm = thread->id ? thread->comm : *idle_name;
-		interval.prio = thread->prio;
-	}
+	if (thread && !thread->id)
+		interval.comm = *idle_name;
 	return interval;
 }
 
@@ -125,7 +120,7 @@ static const struct catalog_entry events[] = {
 
 const struct tracker handler_tracker = { events,
 					 COUNT_OF(events),
-					 .kinds = KINDS_OF_IRQS,
+					 .kinds = KINDS_OF_HANDLERS,
 					 .detail_kinds = KINDS_OF_IRQ_DELAYS,
 					 .state_size = sizeof(struct handlers),
 					 .clear = clear_handlers };

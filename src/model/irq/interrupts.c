@@ -2,7 +2,7 @@
 #include "event/line.h"
 #include "model/irq/nesting.h"
 
-static const char *softirq_name(int32_t vector)
+const char *softirq_name(int32_t vector)
 {
 	static const char *const names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX",	 "BLOCK",
 					     "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
@@ -189,7 +189,7 @@ static const struct catalog_entry events[] = {
 
 const struct tracker interrupt_tracker = { events,
 					   COUNT_OF(events),
-					   .kinds = KINDS_OF_IRQS,
+					   .kinds = KINDS_OF_HANDLERS,
 					   .always_runs = true,
 					   .state_size = sizeof(struct nesting),
 					   .on_gap = nesting_forget,

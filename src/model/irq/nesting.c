@@ -208,7 +208,7 @@ NOINLINE void resume_handlers(struct model *model, struct cpu *cpu, struct threa
 	struct frames *frames = frames_of(model, cpu_number(model, cpu));
 
 	if (parked->parked_ns < model->coverage.gap_end_ns) {
-		leave_out_unknown(model, KINDS_OF_IRQS, parked->items->start_ns, parked->count);
+		leave_out_unknown(model, KINDS_OF_HANDLERS, parked->items->start_ns, parked->count);
 	} else if (parked->count) {
 		*frames = *parked;
 		frames->items[frames->count - 1].nested_ns += model->now_ns - parked->parked_ns;
@@ -237,7 +237,7 @@ void nesting_forget(struct model *model, unsigned cpu)
 {
 	struct frames *frames = frames_of(model, cpu);
 
-	leave_out_unknown(model, KINDS_OF_IRQS, frames->items->start_ns, frames->count);
+	leave_out_unknown(model, KINDS_OF_HANDLERS, frames->items->start_ns, frames->count);
 	frames->count = 0;
 	sum_up(&model->cpus[cpu], frames);
 }

@@ -45,6 +45,9 @@ int64_t nesting_interrupted_since(const struct model *model, unsigned cpu);
 void nesting_forget(struct model *model, unsigned cpu);
 void nesting_clear(void *state);
 
+/* interrupts.c */
+const char *softirq_name(int32_t vector);
+
 /* softirq_raises.c: when the CPU's latest softirq was raised, or -1. */
 int64_t softirq_raised_at(const struct model *model, unsigned cpu);
 

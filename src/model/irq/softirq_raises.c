@@ -117,7 +117,7 @@ static const struct catalog_entry events[] = {
 
 const struct tracker softirq_raise_tracker = { events,
 					       COUNT_OF(events),
-					       .kinds = KINDS_OF_IRQS,
+					       .kinds = KINDS_OF_HANDLERS,
 					       .always_runs = true,
 					       .state_size = sizeof(struct softirq_raises),
 					       .on_gap = forget_raises,

@@ -7,6 +7,7 @@ struct note {
 	bool has_pid;
 	int32_t pid;
 	name_id name;
+	name_id full_name;
 };
 
 struct notes {
@@ -35,7 +36,23 @@ name_id name_of_tid(const struct model *model, int32_t tid)
 
 	if (note && note->name)
 		return note->name;
-	return thread ? thread->comm : NAME_NONE;
+	return thread ? thread->logged_comm ?: thread->comm : NAME_NONE;
+}
+
+name_id name_of_process(const struct model *model, int32_t pid)
+{
+	const struct thread *thread = pid > 0 ? threads_find(&model->threads, pid) : NULL;
+	const struct note *note = pid > 0 ? KEYED_FIND(notes_of(model), (uint32_t)pid) : NULL;
+
+	if (thread)
+		return thread->full_name ?: thread->comm;
+	return note ? note->full_name ?: note->name : NAME_NONE;
+}
+
+/* It comes before the events. */
+static void follow_process_name(struct model *model, const struct event *event)
+{
+	KEYED_FIND_OR_ADD(notes_of(model), (uint32_t)event->task.tid)->full_name = event->name;
 }
 
 /* A note is about the thread that has the tid now, or else the next that will. */
@@ -51,7 +68,7 @@ static void follow_thread_info(struct model *model, const struct event *event)
 	}
 	struct note *note = KEYED_FIND_OR_ADD(notes_of(model), (uint32_t)event->task.tid);
 	if (event->task.pid != TID_NONE)
-		*note = (struct note){ true, event->task.pid, note->name };
+		*note = (struct note){ true, event->task.pid, note->name, note->full_name };
 	if (name)
 		note->name = name;
 }
@@ -68,7 +85,8 @@ struct thread *begin_thread(struct model *model, int32_t tid)
 	thread = threads_add(&model->threads, tid);
 	if (note) {
 		thread->pid = note->has_pid ? note->pid : thread->pid;
-		thread->comm = thread->first_comm = note->name;
+		thread->full_name = note->full_name;
+		thread->comm = thread->first_comm = thread_uncut_name(thread, note->name, model->names);
 		*note = (struct note){ 0 };
 	}
 	thread->partly_traced = map_get(&model->facts.partly_traced_tids, (uint32_t)tid);
@@ -103,7 +121,7 @@ struct thread *logging_thread(struct model *model, const struct event *event)
 	if (is_gone(thread) && cpu->current && cpu->current->id)
 		return cpu->current;
 	if (!thread->comm)
-		thread->comm = thread->first_comm = event->comm;
+		thread->comm = thread->first_comm = thread_uncut_name(thread, event->comm, model->names);
 	if (thread->pid == TID_NONE)
 		thread->pid = event->pid;
 	return thread;
@@ -313,6 +331,7 @@ static const struct catalog_entry events[] = {
 			"task {name}:{tid} [{prio}]$" },
 	  .perfetto = { 238, .fields = "comm pid tgid prio" }, .recorded_from = "sched",
 	  .print = print_exit, .follow = follow_task },
+	{ .kind = EVENT_PROCESS_NAME, .payload = PAYLOAD_TASK, .follow = follow_process_name },
 	{ "lttng_statedump_process_state", EVENT_THREAD_INFO, PAYLOAD_TASK,
 	  .fields = { { ROLE_TID, "tid" }, { ROLE_PID, "pid" }, { ROLE_NAME, "name" } },
 	  .wordings = { "tid={tid} pid={pid} name={name}$" }, .print = print_thread_info,

@@ -89,6 +89,8 @@ static inline void note_prio(struct model *model, struct thread *thread, int16_t
 /* lifecycle.c */
 /* The latest that a note or an event has given, or NAME_NONE. */
 name_id name_of_tid(const struct model *model, int32_t tid);
+/* Its whole name, if a note has given that. */
+name_id name_of_process(const struct model *model, int32_t pid);
 struct thread *begin_thread(struct model *model, int32_t tid);
 struct thread *revive_or_begin_thread(struct model *model, struct thread *found, int32_t tid,
 				      name_id comm);

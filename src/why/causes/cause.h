@@ -62,6 +62,7 @@ struct clause {
 	size_t other_culprits;
 	uint64_t parts; /* 0 to leave it out */
 	bool is_rest;	/* of the culprits, after those that have been named */
+	struct cpu_vote mostly_on;
 };
 
 struct cause {

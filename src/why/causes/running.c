@@ -10,7 +10,12 @@ static bool matches(const struct evidence *evidence, struct part *part)
 static void describe(const struct clause *clause)
 {
 	clause_verb(clause, "ran");
-	clause_cpu(clause, "on ");
+	/* A lead of this much proves that the CPU had more than half. */
+	if (clause->on_several_cpus && clause->length_ns != TIME_NONE &&
+	    clause->mostly_on.lead_ns > clause->length_ns / 2)
+		text_printf(clause->out, ", mostly on CPU %u", clause->mostly_on.cpu);
+	else
+		clause_cpu(clause, "on ");
 }
 
 static const char *choose_remedy(const struct model *model, const struct part *part)

@@ -23,7 +23,8 @@
 	X(weight) \
 	X(freezer) \
 	X(signal) \
-	X(slack)
+	X(slack) \
+	X(slow_core)
 /* clang-format on */
 
 struct inquiry {
