@@ -27,6 +27,8 @@ RACES = [
     ("trace.dat", "hist --blame", "whylate stats"),
     ("trace.dat", "why", "whylate stats"),
     ("trace.dat", "summary", "whylate stats"),
+    *((name, f"stats --of {subject}", "whylate stats") for name in ("android.txt", "android.pftrace")
+      for subject in ("rounds --kind frame", "binder", "locks", "calls")),
 ]
 
 
@@ -45,6 +47,7 @@ def main() -> None:
     program = str(Path(sys.argv[1]).resolve())
     stand_ins = {"whylate": program, "KALLSYMS": str(WORK / "stacks/kallsyms")}
     prepare()
+    run([program, "export", "-o", str(WORK / "android.pftrace"), str(WORK / "android.txt")])
     print(f"Median of {ROUNDS} rounds, each running both, with a warm cache on {os.cpu_count()} cores.\n")
     print(f"{'Trace':18}{'whylate':18}{'ms':>6}{'MB':>5}  {'Peer':32}{'ms':>6}{'Peer/ours':>11}"
           f"{'Read ms':>9}")

@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from android import write_android
 from repeat import repeat_dat
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -46,6 +47,9 @@ def prepare() -> None:
     if not (WORK / "stacks" / "kallsyms").exists():
         subprocess.run([ROOT / "tests/guest/boot", "linux-image-amd64", ROOT / "bench/record-stacks",
                         WORK / "stacks", "/usr/bin/perf"], check=True)
+    if not (WORK / "android.txt").exists():
+        write_android(WORK / "partial", 40_000)
+        (WORK / "partial").rename(WORK / "android.txt")
     make("report.txt", ["trace-cmd", "report", "-t", "-i", str(WORK / "trace.dat")])
 
 

@@ -8,7 +8,8 @@ import socket
 import subprocess
 from pathlib import Path
 
-from support import ROOT, Script, Test, Uftrace, needs, peer, perfetto, program
+from support import ROOT, TRACES, Test, Uftrace, needs, peer, program
+from support.phone import SERVER, Phone
 from support.server import Server
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,8 +33,11 @@ class Examples(Reference):
         for name in "tests", "examples":
             (self.folder / name).symlink_to(ROOT / name)
         self.file(Uftrace(["read"]).call(0, 5, 0, "read").folder(), "uftrace.data")
-        frame = Script().switch(0, 0, 0, "R", 1).mark(1, "B|1|frame").mark(9, "E|1")
-        self.file(perfetto(frame.events), "android.pftrace")
+        phone = Phone().smooth(skip=[10, 11]).frame(170_000, 27_000, pause=(171_020, 195_990), by=(SERVER, 2))
+        phone.call(171_000, 196_000).slice(100, 900, "frame")
+        phone.slice(200, 300, "monitor contention with owner loader (102) waiters=0")
+        self.file(phone.as_perfetto(), "android.pftrace")
+        shutil.copy(TRACES / "latency-tracers" / "timerlat.txt.gz", self.folder / "timerlat_trace.txt")
 
     def run_example(self, words):
         """Gives its output."""

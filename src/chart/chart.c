@@ -162,24 +162,25 @@ bool chart_make(struct chart *chart, struct selection *selection, const struct q
 {
 	const struct survey *survey = model_survey(selection->model);
 
-	chart->analysis =
-		(struct analysis){ .wants_holders = true,
-				   .wants_details = chart_events_want_details(selection->model),
-				   .observer = &chart->analysis,
-				   .on_state = on_state,
-				   .on_wait = on_wait,
-				   .on_clue = on_clue,
-				   .on_other = on_other,
-				   .other_kinds = (survey_kinds(survey) | KINDS_OF_IRQ_DELAYS |
-						   KINDS_OF_POWER_DETAILS) &
-						  ~(KINDS_OF_SERVICES | KINDS_OF_SECTIONS | KIND_BIT(KIND_NOISE)),
-				   .on_interruption = on_interruption,
-				   .on_events = on_events,
-				   .on_event = on_event,
-				   .reset = chart_reset,
-				   .add = chart_add,
-				   .add_open = chart_add_open,
-				   .flush = chart_flush };
+	chart->analysis = (struct analysis){
+		.wants_holders = true,
+		.wants_details = chart_events_want_details(selection->model),
+		.observer = &chart->analysis,
+		.on_state = on_state,
+		.on_wait = on_wait,
+		.on_clue = on_clue,
+		.on_other = on_other,
+		.other_kinds =
+			(survey_kinds(survey) | KINDS_OF_IRQ_DELAYS | KINDS_OF_POWER_DETAILS) &
+			~(KINDS_OF_SERVICES | KINDS_OF_SECTIONS | KIND_BIT(KIND_NOISE)),
+		.on_interruption = on_interruption,
+		.on_events = on_events,
+		.on_event = on_event,
+		.reset = chart_reset,
+		.add = chart_add,
+		.add_open = chart_add_open,
+		.flush = chart_flush
+	};
 	chart->selection = selection;
 	chart->of_waits = !(query->kinds & ~KINDS_OF_WAITS);
 	chart->tracks.names = model_info(selection->model)->names;

@@ -184,7 +184,9 @@ const struct option options[] = {
 	{ "exclude", "GLOBS", OPTIONS_THREADS, "thread names to leave out, such as 'kworker/*'",
 	  SETS(ARG_GLOBS, question.query.excluded) },
 	{ "name", "GLOBS", OPTIONS_FILTERS,
-	  "names of functions, slices, handlers, power states, system calls, disks, locks or binder servers; for rounds, the slices that are the rounds, or with --kind frame or startup the app",
+	  "names of functions, slices, handlers, power states, system calls, disks, locks or "
+	  "binder servers; for rounds, the slices that are the rounds, or with --kind frame or "
+	  "startup the app",
 	  SETS(ARG_GLOBS, question.query.names) },
 	{ "func", "GLOBS", OPTIONS_FILTERS,
 	  "calls of these functions or slices: --of calls --name GLOBS", take_func },
@@ -194,7 +196,10 @@ const struct option options[] = {
 	  SETS(ARG_RANGES, question.query.prios) },
 	{ "kind", "LIST", OPTIONS_FILTERS,
 	  "of waits: woken, new, preempted; of states also running, sleeping, blocked, stopped; of "
-	  "rounds: periodic, event, frame, startup; of calls: function, slice, async, counter; of irqs: irq, softirq, tasklet, nmi, timer, work, irqs-off, preempt-off, critical, noise, raised, queued; of power: idle, freq, device, wakelock, usage, missed; of locks: futex, kernel, file, monitor",
+	  "rounds: periodic, event, frame, startup; of calls: function, slice, async, counter; of "
+	  "irqs: irq, softirq, tasklet, nmi, timer, work, irqs-off, preempt-off, critical, noise, "
+	  "raised, queued; of power: idle, freq, device, wakelock, usage, missed; of locks: futex, "
+	  "kernel, file, monitor",
 	  take_kind },
 	{ "min", "DURATION", OPTIONS_FILTERS, "at least this long, such as 250us",
 	  SETS(ARG_DURATION, question.query.min_ns) },

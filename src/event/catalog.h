@@ -177,3 +177,8 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 void event_take_apart(const struct event *event, struct role_values *values);
 /* marker.c: makes it what atrace's text, such as "B|PID|NAME", stands for; or EVENT_OTHER. */
 void marker_parse(struct event *event, struct span text, struct names *names);
+
+/* Lines of ours in text, for a process's whole name, as "# process 812: name", and for a thread's
+ * process. */
+#define PROCESS_NOTICE "# process "
+#define THREAD_NOTICE "# thread "

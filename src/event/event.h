@@ -34,9 +34,9 @@ enum event_kind {
 	EVENT_NEW_TASK,
 	EVENT_RENAME,
 	EVENT_EXIT,
-	EVENT_THREAD_INFO, /* a tracer's own note of a thread's name or process */
+	EVENT_THREAD_INFO,  /* a tracer's own note of a thread's name or process */
 	EVENT_PROCESS_NAME, /* and of a process's whole name, which the kernel does not keep */
-	EVENT_IRQ_ENTRY,   /* a device's handler */
+	EVENT_IRQ_ENTRY,    /* a device's handler */
 	EVENT_IRQ_EXIT,
 	EVENT_VECTOR_ENTRY, /* an interrupt with no device: x86 vectors and IPIs */
 	EVENT_VECTOR_EXIT,
@@ -225,9 +225,9 @@ struct event {
 		struct {
 			uint32_t number; /* the low bits */
 			uint32_t duration_ns;
-			uint32_t deadline_ns; /* from when it was to start */
+			uint32_t deadline_ns;	/* from when it was to start */
 			uint32_t delay_us : 20; /* likewise */
-			uint32_t jank : 12; /* FrameTimeline's bits */
+			uint32_t jank : 12;	/* FrameTimeline's bits */
 		} frame;
 		struct {
 			int32_t id;

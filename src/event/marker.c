@@ -5,6 +5,7 @@
 static const char *const numbered_slices[] = {
 	"Choreographer#doFrame - resynced to ",
 	"Choreographer#doFrame ",
+	"Choreographer#onVsync ",
 	"DrawFrames ",
 	"DrawFrame ",
 	"onMessageInvalidate ",
@@ -35,7 +36,9 @@ static struct span take_frame_number(struct span name, int64_t *number)
 		stem.end--;
 	struct span digits = { stem.end, name.end };
 	*number = 0;
-	if (span_is_empty(digits) || !(span_ends(stem, "Frame ") || span_ends(stem, "frame ")) ||
+	if (span_is_empty(digits) ||
+	    !(span_ends(stem, "Frame ") || span_ends(stem, "frame ") ||
+	      span_ends(stem, "vsyncId: ")) ||
 	    !span_take_int(&digits, number))
 		return name;
 	return (struct span){ stem.start, stem.end - 1 };

@@ -83,15 +83,17 @@ static uint32_t count_in(const struct role_values *values, enum role role, uint3
 	return (uint32_t)MIN(count, most);
 }
 
-static const enum role roles_of_noise_sources[NOISE_SOURCE_COUNT] = { ROLE_NUMBER, ROLE_TID, ROLE_CPU, ROLE_PRIO };
+static const enum role roles_of_noise_sources[NOISE_SOURCE_COUNT] = { ROLE_NUMBER, ROLE_TID,
+								      ROLE_CPU, ROLE_PRIO };
 
 static void assemble_noise_period(struct event *event, const struct role_values *values)
 {
 	event->noise_period.total_us = count_in(values, ROLE_DURATION, UINT32_MAX);
 	event->noise_period.longest_us = count_in(values, ROLE_SINCE, UINT32_MAX);
 	for (size_t source = 0; source < NOISE_SOURCE_COUNT; source++) {
-		uint32_t count = count_in(values, roles_of_noise_sources[source], UINT16_MAX) +
-				 (source == NOISE_OF_IRQS ? count_in(values, ROLE_PID, UINT16_MAX) : 0);
+		uint32_t count =
+			count_in(values, roles_of_noise_sources[source], UINT16_MAX) +
+			(source == NOISE_OF_IRQS ? count_in(values, ROLE_PID, UINT16_MAX) : 0);
 
 		event->noise_period.counts[source] = (uint16_t)MIN(count, UINT16_MAX);
 	}
@@ -155,7 +157,8 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 	case PAYLOAD_NOISE:
 		event->noise.duration_ns = time_clamped(role_get(values, ROLE_DURATION, 0));
 		event->noise.number = (int32_t)role_get(values, ROLE_NUMBER, 0);
-		event->noise.code = (uint32_t)role_get(values, ROLE_OLD_NAME, role_get(values, ROLE_CODE, 0));
+		event->noise.code =
+			(uint32_t)role_get(values, ROLE_OLD_NAME, role_get(values, ROLE_CODE, 0));
 		break;
 	case PAYLOAD_NOISE_PERIOD:
 		assemble_noise_period(event, values);
@@ -262,7 +265,8 @@ void event_take_apart(const struct event *event, struct role_values *values)
 		role_set(values, ROLE_SINCE, event->noise_period.longest_us);
 		role_set(values, ROLE_PID, 0);
 		for (size_t source = 0; source < NOISE_SOURCE_COUNT; source++)
-			role_set(values, roles_of_noise_sources[source], event->noise_period.counts[source]);
+			role_set(values, roles_of_noise_sources[source],
+				 event->noise_period.counts[source]);
 		break;
 	case PAYLOAD_NUMBERS:
 		role_set(values, ROLE_NUMBER, event->numbers.first);

@@ -61,6 +61,7 @@ enum sample_type {
 	SAMPLE_OF_OSNOISE_PERIOD, /* the longest of a period, of which only counts are known */
 	SAMPLE_OF_HWLAT,
 	SAMPLE_OF_SECTION,
+	SAMPLE_OF_WAKEUP, /* which the scheduler's events explain, and no noise */
 };
 
 enum noise_type {
@@ -68,7 +69,8 @@ enum noise_type {
 	NOISE_WITH_RESCHEDULING, /* an interrupt, after which the thread was to be preempted */
 	NOISE_TIMER_FIRES,	 /* timerlat's does, on top of the actor; `amount` is how late */
 	NOISE_COUNTS,		 /* `amount` has those of a period, in NOISE_COUNT_BITS each */
-	NOISE_SECTION_KIND,	 /* `amount` is the kind of the section that ends, and `value` its function */
+	NOISE_SECTION_KIND,	 /* `amount` is the kind of the section that ends, and `value` its
+				    function */
 };
 
 #define NOISE_COUNT_BITS 15
@@ -103,9 +105,9 @@ enum clue_kind {
 	CLUE_SAMPLE,	 /* the thread `amount` had the stack `value`; type 1 is at another event */
 	CLUE_CALLBACK,	 /* it ran the timer function `value`, whose slack was `amount` */
 	CLUE_IRQ_BURST,	 /* all its events bore the flag of an interrupt */
-	CLUE_FREQUENCY, /* it runs at `value` kHz from now on */
-	CLUE_NOISE, /* the actor `value` took it for `amount`, as the noise_type says */
-	CLUE_IRQS_OFF, /* the function `value` kept them off, in the thread `amount` */
+	CLUE_FREQUENCY,	 /* it runs at `value` kHz from now on */
+	CLUE_NOISE,	 /* the actor `value` took it for `amount`, as the noise_type says */
+	CLUE_IRQS_OFF,	 /* the function `value` kept them off, in the thread `amount` */
 	CLUE_PREEMPT_OFF, /* likewise */
 	/* Of a class: the timer with the hash `value` lets its throttled threads run. */
 	CLUE_THROTTLE_TIMER,

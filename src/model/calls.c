@@ -10,9 +10,9 @@ enum source { SOURCE_PROGRAM, SOURCE_KERNEL, SOURCE_MARKERS, SOURCE_COUNT };
 
 struct frame {
 	int64_t start_ns;
-	int64_t nested_ns;  /* in callees, or off the CPU */
+	int64_t nested_ns;	/* in callees, or off the CPU */
 	struct cpu_vote ran_on; /* up to its thread's latest switch */
-	uint64_t name_bits; /* a bit for its name and for each of its callers' */
+	uint64_t name_bits;	/* a bit for its name and for each of its callers' */
 	name_id name;
 	uint32_t identity;
 	int32_t depth; /* as the trace gives it, or DEPTH_NONE */
@@ -140,7 +140,8 @@ NOINLINE static uint16_t main_cpu_of(struct model *model, const struct thread *t
 	struct cpu_vote vote = frame->ran_on;
 
 	if (cpu != CPU_NONE)
-		cpu_vote_add(&vote, cpu, model->now_ns - caller_of(calls_of(model), thread, cpu)->switched_ns);
+		cpu_vote_add(&vote, cpu,
+			     model->now_ns - caller_of(calls_of(model), thread, cpu)->switched_ns);
 	return vote.cpu;
 }
 
@@ -162,7 +163,9 @@ finish(struct model *model, struct stack *stack, const struct thread *thread,
 	interval.call.depth = (uint32_t)stack->count;
 	interval.call.is_recursive = is_open(stack, frame->name, frame->identity);
 	interval.prio = (int16_t)(thread ? thread->prio : PRIO_NONE);
-	interval.cpu = UNLIKELY(frame->ran_on.lead_ns) ? main_cpu_of(model, thread, frame, event->cpu) : event->cpu;
+	interval.cpu = UNLIKELY(frame->ran_on.lead_ns) ?
+			       main_cpu_of(model, thread, frame, event->cpu) :
+			       event->cpu;
 	interval.kind = event->kind == EVENT_SLICE_END ? KIND_SLICE : KIND_FUNCTION;
 	interval.threadless = !thread;
 	interval.context = (struct interval_context){ 0 };

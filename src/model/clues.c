@@ -77,7 +77,8 @@ void tell_clue_of_logger(struct model *model, const struct event *event, enum cl
 static void survey_slice(struct survey *survey, const char *name)
 {
 	survey->has_frames |= *name == *FRAME_SLICE && strcmp(name, FRAME_SLICE) == 0;
-	survey->has_monitors |= *name == *MONITOR_SLICE_START && span_starts(span_of(name), MONITOR_SLICE_START);
+	survey->has_monitors |=
+		*name == *MONITOR_SLICE_START && span_starts(span_of(name), MONITOR_SLICE_START);
 }
 
 static void follow_marker(struct model *model, const struct event *event)
@@ -98,7 +99,8 @@ static void follow_marker(struct model *model, const struct event *event)
 
 static void follow_frequency(struct model *model, const struct event *event)
 {
-	tell_clue(model, &(struct clue){ CLUE_FREQUENCY, event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu,
+	tell_clue(model, &(struct clue){ CLUE_FREQUENCY,
+					 event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu,
 					 model->now_ns, event->idle.state });
 }
 

@@ -86,8 +86,10 @@ static inline void follow(struct model *model, struct cpu *cpu, const struct eve
 /* An event up to this time, if it is in order, needs nothing but to be followed. */
 static int64_t plain_until(const struct model *model)
 {
-	return model->survey.buffers > 1 || model->analysis->add_event || model->facts.has_wakeup_tracer ? -1 :
-									 model->coverage.next_ns;
+	return model->survey.buffers > 1 || model->analysis->add_event ||
+			       model->facts.has_wakeup_tracer ?
+		       -1 :
+		       model->coverage.next_ns;
 }
 
 NOINLINE void follow_batch(struct model *model, const struct event *events, size_t count)

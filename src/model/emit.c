@@ -150,7 +150,8 @@ void emit_first_sleep(struct model *model, struct thread *thread, int64_t end_ns
 struct interval interval_of_thread(const struct model *model, const struct thread *thread,
 				   enum interval_kind kind, name_id name, int64_t start_ns)
 {
-	struct interval interval = interval_of_logger(model, thread, kind, name, thread->now.cpu, start_ns);
+	struct interval interval =
+		interval_of_logger(model, thread, kind, name, thread->now.cpu, start_ns);
 
 	if (thread_has_left_since(thread, start_ns))
 		interval.context.stack = thread->now.stack;
@@ -158,7 +159,8 @@ struct interval interval_of_thread(const struct model *model, const struct threa
 }
 
 struct interval interval_of_logger(const struct model *model, const struct thread *thread,
-				   enum interval_kind kind, name_id name, uint16_t cpu, int64_t start_ns)
+				   enum interval_kind kind, name_id name, uint16_t cpu,
+				   int64_t start_ns)
 {
 	struct interval interval = interval_of_nobody(kind, name, cpu, start_ns, model->now_ns);
 

@@ -21,8 +21,8 @@ enum interval_kind {
 	KIND_PREEMPT_OFF,
 	KIND_CRITICAL, /* either was off */
 	KIND_NOISE,    /* as the osnoise and hwlat tracers measure it */
-	KIND_RAISED, /* a softirq is pending */
-	KIND_QUEUED, /* a work item is */
+	KIND_RAISED,   /* a softirq is pending */
+	KIND_QUEUED,   /* a work item is */
 	KIND_IDLE,
 	KIND_FREQ,
 	KIND_DEVICE,
@@ -31,11 +31,11 @@ enum interval_kind {
 	KIND_MISSED, /* an idle state was the wrong one */
 	KIND_FUNCTION,
 	KIND_SLICE,
-	KIND_ASYNC,   /* a slice that need not nest, nor end in the thread that began it */
-	KIND_COUNTER, /* a counter has one value */
+	KIND_ASYNC,    /* a slice that need not nest, nor end in the thread that began it */
+	KIND_COUNTER,  /* a counter has one value */
 	KIND_PERIODIC, /* a round that the thread's own timer began */
 	KIND_EVENT,    /* any other round */
-	KIND_FRAME, /* these two are rounds of an Android app */
+	KIND_FRAME,    /* these two are rounds of an Android app */
 	KIND_STARTUP,
 	KIND_SYSCALL,
 	KIND_REQUEST, /* to a disk */
@@ -54,8 +54,11 @@ typedef uint64_t kind_set;
 #define KINDS_OF_WAITS (KINDS_OF_WAKE_UPS | KIND_BIT(KIND_PREEMPTED))
 #define KINDS_OF_SLEEPS (KIND_BIT(KIND_SLEEPING) | KIND_BIT(KIND_BLOCKED) | KIND_BIT(KIND_STOPPED))
 #define KINDS_OF_STATES (KINDS_OF_WAITS | KIND_BIT(KIND_RUNNING) | KINDS_OF_SLEEPS)
-#define KINDS_OF_HANDLERS (KIND_BIT(KIND_IRQ) | KIND_BIT(KIND_SOFTIRQ) | KIND_BIT(KIND_TASKLET) | KIND_BIT(KIND_NMI) | KIND_BIT(KIND_TIMER) | KIND_BIT(KIND_WORK))
-#define KINDS_OF_SECTIONS (KIND_BIT(KIND_IRQS_OFF) | KIND_BIT(KIND_PREEMPT_OFF) | KIND_BIT(KIND_CRITICAL))
+#define KINDS_OF_HANDLERS                                                       \
+	(KIND_BIT(KIND_IRQ) | KIND_BIT(KIND_SOFTIRQ) | KIND_BIT(KIND_TASKLET) | \
+	 KIND_BIT(KIND_NMI) | KIND_BIT(KIND_TIMER) | KIND_BIT(KIND_WORK))
+#define KINDS_OF_SECTIONS \
+	(KIND_BIT(KIND_IRQS_OFF) | KIND_BIT(KIND_PREEMPT_OFF) | KIND_BIT(KIND_CRITICAL))
 #define KINDS_OF_IRQS (KINDS_OF_HANDLERS | KINDS_OF_SECTIONS | KIND_BIT(KIND_NOISE))
 #define KINDS_OF_IRQ_DELAYS (KIND_BIT(KIND_RAISED) | KIND_BIT(KIND_QUEUED))
 #define KINDS_OF_POWER                                                       \
@@ -66,10 +69,13 @@ typedef uint64_t kind_set;
 #define KINDS_OF_MARKER_DETAILS (KIND_BIT(KIND_ASYNC) | KIND_BIT(KIND_COUNTER))
 #define KINDS_OF_APP_ROUNDS (KIND_BIT(KIND_FRAME) | KIND_BIT(KIND_STARTUP))
 #define KINDS_OF_ROUNDS (KIND_BIT(KIND_PERIODIC) | KIND_BIT(KIND_EVENT) | KINDS_OF_APP_ROUNDS)
-#define KINDS_OF_KERNEL_LOCKS (KIND_BIT(KIND_FUTEX) | KIND_BIT(KIND_KERNEL_LOCK) | KIND_BIT(KIND_FILE_LOCK))
+#define KINDS_OF_KERNEL_LOCKS \
+	(KIND_BIT(KIND_FUTEX) | KIND_BIT(KIND_KERNEL_LOCK) | KIND_BIT(KIND_FILE_LOCK))
 #define KINDS_OF_LOCKS (KINDS_OF_KERNEL_LOCKS | KIND_BIT(KIND_MONITOR))
 /* What a thread asks of the kernel, or of another thread. */
-#define KINDS_OF_SERVICES (KIND_BIT(KIND_SYSCALL) | KIND_BIT(KIND_REQUEST) | KINDS_OF_LOCKS | KIND_BIT(KIND_TRANSACTION))
+#define KINDS_OF_SERVICES                                                   \
+	(KIND_BIT(KIND_SYSCALL) | KIND_BIT(KIND_REQUEST) | KINDS_OF_LOCKS | \
+	 KIND_BIT(KIND_TRANSACTION))
 /* Those in which a thread can wait for a CPU. */
 #define KINDS_WITH_HOLDERS (KINDS_OF_WAITS | KINDS_OF_ROUNDS)
 /* Those whose `delay_ns` has a meaning. */
@@ -197,7 +203,7 @@ struct interval {
 			uint8_t operation; /* enum disk_operation */
 		} request;
 		name_id interface; /* that a transaction called, if a slice names it */
-		int64_t value; /* of a counter */
+		int64_t value;	   /* of a counter */
 	};
 	int16_t prio;
 	uint16_t cpu;

@@ -265,7 +265,8 @@ void lock_deny(struct model *model, const struct thread *thread);
 name_id syscall_name(struct model *model, uint16_t number);
 
 /* latency/noise.c: gives a CLUE_NOISE. */
-void tell_noise(struct model *model, uint16_t cpu, enum noise_type type, uint32_t who, int64_t amount);
+void tell_noise(struct model *model, uint16_t cpu, enum noise_type type, uint32_t who,
+		int64_t amount);
 
 /* latency/wakeup.c: false for an event that a line of the wakeup tracer stands in for. */
 bool wakeup_tracer_admits(struct model *model, const struct cpu *cpu, const struct event *event);

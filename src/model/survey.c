@@ -136,7 +136,8 @@ void census_take(struct census *restrict census, const struct event *events, siz
 	}
 	memcpy((char *)&any + word_at, &any_bits, sizeof(any_bits));
 	memcpy((char *)&all + word_at, &all_bits, sizeof(all_bits));
-	if ((any.type | any.cpu) < CENSUS_LIMIT && any.buffer == all.buffer && census->last && !census->types[0])
+	if ((any.type | any.cpu) < CENSUS_LIMIT && any.buffer == all.buffer && census->last &&
+	    !census->types[0])
 		census->records = count;
 }
 

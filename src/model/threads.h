@@ -64,14 +64,14 @@ struct thread {
 	uint32_t id; /* counts up from 1; 0 is the idle task */
 	actor actor;
 	int32_t tid;
-	int32_t live_tid; /* the tid that events call it by, which an exec can swap */
-	int32_t pid;	  /* TID_NONE if the trace does not tell */
-	int32_t founder;  /* the tid of the oldest thread that is known to share its process */
-	uint32_t sibling; /* the id of the thread of its process that made it, or 0 */
-	uint32_t parent;  /* the id of the thread that made it, or 0 */
-	name_id comm;	  /* the latest */
+	int32_t live_tid;    /* the tid that events call it by, which an exec can swap */
+	int32_t pid;	     /* TID_NONE if the trace does not tell */
+	int32_t founder;     /* the tid of the oldest thread that is known to share its process */
+	uint32_t sibling;    /* the id of the thread of its process that made it, or 0 */
+	uint32_t parent;     /* the id of the thread that made it, or 0 */
+	name_id comm;	     /* the latest */
 	name_id logged_comm; /* as events give that, which the kernel may have cut */
-	name_id full_name; /* of its process, if it is the main thread and that is longer */
+	name_id full_name;   /* of its process, if it is the main thread and that is longer */
 	name_id first_comm;
 	name_id cgroup; /* the latest that an event has shown; only for an observer */
 	bool named;	/* by an event's fields, not just by a line's task column */

@@ -39,8 +39,9 @@ static bool learn_survey(struct model *model)
 	facts->has_wakings = survey_has(&model->survey, EVENT_WAKING);
 	foreach (gap, &model->survey.gaps)
 		ARRAY_PUSH(&facts->gaps, *gap);
-	facts->has_wakeup_tracer = survey_count_of(&model->survey, model->source->info, "wakeup") &&
-				   survey_count_of(&model->survey, model->source->info, "context_switch");
+	facts->has_wakeup_tracer =
+		survey_count_of(&model->survey, model->source->info, "wakeup") &&
+		survey_count_of(&model->survey, model->source->info, "context_switch");
 	return learn_unpaired_entries(model) || facts->gaps.count || facts->has_wakeup_tracer;
 }
 

@@ -27,12 +27,12 @@
 	X(cgroup)           \
 	X(pause)            \
 	X(call)             \
-	X(marker) \
-	X(monitor) \
-	X(binder) \
-	X(noise) \
-	X(section) \
-	X(wakeup) \
+	X(marker)           \
+	X(monitor)          \
+	X(binder)           \
+	X(noise)            \
+	X(section)          \
+	X(wakeup)           \
 	X(handler)          \
 	X(cpu_power)        \
 	X(device)           \
@@ -92,7 +92,8 @@ struct interval interval_of_thread(const struct model *model, const struct threa
 
 /* One that ends now, of a thread that may be NULL or idle. */
 struct interval interval_of_logger(const struct model *model, const struct thread *thread,
-				   enum interval_kind kind, name_id name, uint16_t cpu, int64_t start_ns);
+				   enum interval_kind kind, name_id name, uint16_t cpu,
+				   int64_t start_ns);
 
 /* For intervals other than threads' states. One that overlaps a gap is counted and left out. */
 void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap);

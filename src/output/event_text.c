@@ -22,6 +22,13 @@ static void add_escaped(struct text *out, const char *name)
 	}
 }
 
+void event_text_process(struct text *out, int32_t pid, const char *name)
+{
+	text_printf(out, PROCESS_NOTICE "%d: ", pid);
+	add_escaped(out, name);
+	text_add_char(out, '\n');
+}
+
 static void add_all_fields(const struct event_line *line)
 {
 	foreach (field, &line->detail->fields) {

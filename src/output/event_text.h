@@ -9,6 +9,7 @@ struct event_style {
 };
 
 void event_text_header(struct text *out, unsigned cpus);
+void event_text_process(struct text *out, int32_t pid, const char *name);
 void event_text_line(struct text *out, const struct event_style *style,
 		     const struct described_event *described);
 void event_text_gap(struct text *out, const struct event_style *style, const struct gap *gap);

@@ -12,7 +12,8 @@ static bool globs_allow_comm(const struct globs *globs, const char *name)
 	if (length <= (size_t)kept)
 		return globs_allow(globs, name);
 	memcpy(start, name, kept);
-	return globs_allow(globs, name) || globs_allow(globs, start) || globs_allow(globs, name + length - kept);
+	return globs_allow(globs, name) || globs_allow(globs, start) ||
+	       globs_allow(globs, name + length - kept);
 }
 
 static bool name_passes(const struct selection *selection, const struct globs *globs,
@@ -23,7 +24,8 @@ static bool name_passes(const struct selection *selection, const struct globs *g
 	ARRAY_EXTEND(verdicts, (size_t)name + 1);
 	if (verdicts->items[name] == VERDICT_NONE)
 		verdicts->items[name] =
-			(verdicts == &selection->names ? globs_allow : globs_allow_comm)(globs, names_text(model_info(selection->model)->names, name)) ?
+			(verdicts == &selection->names ? globs_allow : globs_allow_comm)(
+				globs, names_text(model_info(selection->model)->names, name)) ?
 				VERDICT_PASSES :
 				VERDICT_FAILS;
 	return verdicts->items[name] == VERDICT_PASSES;

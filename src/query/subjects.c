@@ -7,7 +7,8 @@ const struct subject subjects[SUBJECT_COUNT] = {
 	[SUBJECT_STATES] = { "states", "interval", "intervals", KINDS_OF_STATES, 0,
 			     BY_THREAD | BY_KIND },
 	[SUBJECT_ROUNDS] = { "rounds", "round", "rounds", KINDS_OF_ROUNDS, 0, BY_THREAD },
-	[SUBJECT_CALLS] = { "calls", "call", "calls", KINDS_OF_CALLS, KINDS_OF_MARKER_DETAILS, BY_NAME,
+	[SUBJECT_CALLS] = { "calls", "call", "calls", KINDS_OF_CALLS, KINDS_OF_MARKER_DETAILS,
+			    BY_NAME,
 			    "with uftrace or function_graph, or mark slices as atrace does" },
 	[SUBJECT_IRQS] = { "irqs", "handler's run", "runs of handlers", KINDS_OF_IRQS,
 			   KINDS_OF_IRQ_DELAYS, BY_NAME | BY_KIND,
@@ -21,6 +22,8 @@ const struct subject subjects[SUBJECT_COUNT] = {
 	[SUBJECT_LOCKS] = { "locks", "wait for a lock", "waits for locks", KINDS_OF_LOCKS, 0,
 			    BY_NAME | BY_KIND,
 			    "sys_enter_futex and sys_exit_futex, or the groups lock and filelock" },
-	[SUBJECT_BINDER] = { "binder", "binder transaction", "binder transactions", KIND_BIT(KIND_TRANSACTION), 0, BY_NAME,
-		"binder_transaction and binder_transaction_received, as atrace's binder_driver does" },
+	[SUBJECT_BINDER] = { "binder", "binder transaction", "binder transactions",
+			     KIND_BIT(KIND_TRANSACTION), 0, BY_NAME,
+			     "binder_transaction and binder_transaction_received, as atrace's "
+			     "binder_driver does" },
 };

@@ -101,6 +101,18 @@ static void write_event(struct analysis *analysis, const struct described_event 
 		selection_stop(&writer->selection);
 }
 
+/* The kernel's events have only 15 bytes of each. */
+static void write_process_names(struct event_writer *writer)
+{
+	const struct model *model = writer->selection.model;
+
+	foreach_thread (thread, model_threads(model))
+		if (thread->full_name && thread->comm == thread->full_name &&
+		    selection_has_thread(&writer->selection, thread))
+			event_text_process(&writer->out->text, thread->tid,
+					   model_name(model, thread->comm));
+}
+
 bool event_listing_write(struct event_listing *listing, const struct session *session,
 			 struct output *out, struct error *err)
 {
@@ -119,6 +131,7 @@ bool event_listing_write(struct event_listing *listing, const struct session *se
 	writer.style.with_buffers = survey->buffers > 1 && writer.notices.left;
 	event_text_header(&out->text, survey->cpus);
 	selection_init(&writer.selection, session->model, &listing->query);
+	write_process_names(&writer);
 	bool ok = selection_run(&writer.selection, &writer.analysis, err);
 	if (ok && listing->written)
 		gap_notices_give(&writer.notices, NULL, writer.last_ns);

@@ -94,7 +94,8 @@ static void write_finding(const struct session *session, struct answer *answer)
 	answer_write_verdict(session, answer, PHRASE(text_printf, "%zu. ", answer->number));
 	output_plain(session->out);
 	if (answer->notes[NOTE_PHASES].count)
-		paragraph_printf(&session->out->text, "   ", "%s", text_string(&answer->notes[NOTE_PHASES]));
+		paragraph_printf(&session->out->text, "   ", "%s",
+				 text_string(&answer->notes[NOTE_PHASES]));
 	if (victims->count)
 		paragraph_printf(&session->out->text, "   ", "%s", text_string(victims));
 }
@@ -179,7 +180,8 @@ static bool write_summary(struct session *session, struct digest *digest, bool w
 	else
 		overview_write_json_warnings(session);
 	/* A latency tracer's samples, and an app's frames, need no switches. */
-	if (!with_waits && session->selection.rounds && (survey_kinds(model_survey(session->model)) & KINDS_OF_ROUNDS)) {
+	if (!with_waits && session->selection.rounds &&
+	    (survey_kinds(model_survey(session->model)) & KINDS_OF_ROUNDS)) {
 		write_findings(session, limit, &next);
 		if (!largest_write(session, &subjects[SUBJECT_ROUNDS], KINDS_OF_ROUNDS, limit, err))
 			return false;
@@ -217,9 +219,10 @@ static bool holds_only_others(const struct session *session)
 	if (model_info(session->model)->time_unit == TIME_ABSENT)
 		return session->out->format != FORMAT_CSV && survey_has(survey, EVENT_GRAPH_ENTRY);
 	return session->out->format != FORMAT_CSV && session_has_nanoseconds(session) &&
-	       !survey_has(survey, EVENT_SWITCH) && !survey_count_of(survey, model_info(session->model), "sched_switch") &&
-	       (survey_kinds(survey) &
-		(KINDS_OF_CALLS | KINDS_OF_IRQS | KINDS_OF_POWER | KINDS_OF_SERVICES | KINDS_OF_ROUNDS));
+	       !survey_has(survey, EVENT_SWITCH) &&
+	       !survey_count_of(survey, model_info(session->model), "sched_switch") &&
+	       (survey_kinds(survey) & (KINDS_OF_CALLS | KINDS_OF_IRQS | KINDS_OF_POWER |
+					KINDS_OF_SERVICES | KINDS_OF_ROUNDS));
 }
 
 bool report_summary(struct session *session, struct error *err)

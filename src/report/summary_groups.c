@@ -196,7 +196,12 @@ static void write_largest(const struct session *session, const struct subject *s
 			(struct column){ "outer_ns", "Outer", CELL_DURATION,
 					 AT(group_row, figures.of.outer_ns) };
 	columns_drop(columns, "min_ns stdev_ns p50_ns p99_ns p999_ns percentiles_exact");
-	table_open_part(session->out, columns, subject->name, subject == &subjects[SUBJECT_IRQS] && !(survey_kinds(model_survey(session->model)) & KINDS_OF_HANDLERS) ? "What took the most time from threads" : headings[subject - subjects]);
+	table_open_part(
+		session->out, columns, subject->name,
+		subject == &subjects[SUBJECT_IRQS] &&
+				!(survey_kinds(model_survey(session->model)) & KINDS_OF_HANDLERS) ?
+			"What took the most time from threads" :
+			headings[subject - subjects]);
 	write_rows(session, stats, MIN(count, limit));
 }
 

@@ -26,8 +26,10 @@ static int compare_rounds(const void *a, const void *b)
 	const struct app_round *left = a;
 	const struct app_round *right = b;
 
-	return COMPARE(left->round.thread, right->round.thread) ?: COMPARE(left->kind, right->kind) ?:
-	       COMPARE(left->round.end_ns, right->round.end_ns) ?: COMPARE(left->round.start_ns, right->round.start_ns);
+	return COMPARE(left->round.thread, right->round.thread)		?:
+		       COMPARE(left->kind, right->kind)			?:
+		       COMPARE(left->round.end_ns, right->round.end_ns) ?:
+		       COMPARE(left->round.start_ns, right->round.start_ns);
 }
 
 static void find_usual(const struct apps *apps, struct app_series *series)
@@ -37,14 +39,18 @@ static void find_usual(const struct apps *apps, struct app_series *series)
 
 	for (const struct app_round *app = rounds; app < rounds + series->count; app++) {
 		series->late += app->is_late;
-		series->baseline.longest_ns = MAX(series->baseline.longest_ns, round_length(&app->round));
+		series->baseline.longest_ns =
+			MAX(series->baseline.longest_ns, round_length(&app->round));
 		if (!(app->round.flags & ROUND_INCOMPLETE))
-			sample_add(&sample, (struct sampled){ round_length(&app->round), app->round.end_ns,
-							      app->round.waiting_ns });
+			sample_add(&sample,
+				   (struct sampled){ round_length(&app->round), app->round.end_ns,
+						     app->round.waiting_ns });
 	}
 	baseline_find(&series->baseline, &sample, &(struct rhythm){ 0 });
-	series->usual = series->first + (uint32_t)FIRST_WHERE(i, 0, series->count,
-					rounds[i].round.end_ns >= series->baseline.usual_end_ns);
+	series->usual =
+		series->first +
+		(uint32_t)FIRST_WHERE(i, 0, series->count,
+				      rounds[i].round.end_ns >= series->baseline.usual_end_ns);
 }
 
 /* The system's own windows draw while any app is in front. */
@@ -61,7 +67,8 @@ static void find_front(struct apps *apps)
 	uint64_t best = 0;
 
 	foreach (own, &apps->threads) {
-		const struct app_series *series = own->launches.count ? &own->launches : &own->frames;
+		const struct app_series *series =
+			own->launches.count ? &own->launches : &own->frames;
 		const struct round *round = &apps->rounds.items[series->first].round;
 		uint64_t rank = (uint64_t)!is_of_system(apps->history->model, round->name) << 33 |
 				(uint64_t)(own->launches.count > 0) << 32 | own->frames.count;

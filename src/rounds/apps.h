@@ -86,7 +86,7 @@ struct apps {
 	/* After it: */
 	ARRAY(struct app_round) rounds;
 	KEYED_ARRAY(struct app_thread) threads; /* by id */
-	uint32_t front; /* the thread of the app that the user was looking at, or 0 */
+	uint32_t front;		  /* the thread of the app that the user was looking at, or 0 */
 	uint64_t janky_elsewhere; /* frames that were done in time, and still shown late */
 };
 
@@ -103,7 +103,8 @@ static inline struct app_thread *apps_thread(const struct apps *apps, uint32_t t
 	return KEYED_FIND(&apps->threads, thread);
 }
 
-static inline const struct app_series *apps_series(const struct apps *apps, const struct app_round *app)
+static inline const struct app_series *apps_series(const struct apps *apps,
+						   const struct app_round *app)
 {
 	const struct app_thread *own = apps_thread(apps, app->round.thread);
 

@@ -11,7 +11,8 @@
 #define PERIODS_COMPARED 15
 
 /* SurfaceFlinger flips these counters at each vsync, from the one that tells most of an app. */
-static const char *const vsync_counters[VSYNC_SOURCES] = { "VSYNC-app", "VSYNC-sf", "VSYNC", "HW_VSYNC_0" };
+static const char *const vsync_counters[VSYNC_SOURCES] = { "VSYNC-app", "VSYNC-sf", "VSYNC",
+							   "HW_VSYNC_0" };
 
 static uint64_t frame_key(int32_t pid, int64_t number)
 {
@@ -21,7 +22,8 @@ static uint64_t frame_key(int32_t pid, int64_t number)
 /* A frame has an entry for each of its layers. */
 static void take_timeline(struct apps *apps, const struct event *event)
 {
-	struct event *known = KEYED_FIND_OR_ADD(&apps->timeline, frame_key(event->pid, event->frame.number));
+	struct event *known =
+		KEYED_FIND_OR_ADD(&apps->timeline, frame_key(event->pid, event->frame.number));
 	uint32_t duration_ns = MAX(known->frame.duration_ns, event->frame.duration_ns);
 	uint32_t jank = known->frame.jank | event->frame.jank;
 
@@ -49,8 +51,9 @@ static void take_slice(struct apps *apps, const struct clue *clue, uint32_t dept
 	bool is_draw = strcmp(name, "DrawFrame") == 0 || strcmp(name, "DrawFrames") == 0;
 	if (!is_draw && strcmp(name, FRAME_SLICE) != 0)
 		return;
-	ARRAY_PUSH(&apps->slices, (struct frame_slice){ clue->time_ns, 0, MAX(clue->event->marker.number, 0),
-							clue->subject, clue->event->marker.pid, is_draw });
+	ARRAY_PUSH(&apps->slices,
+		   (struct frame_slice){ clue->time_ns, 0, MAX(clue->event->marker.number, 0),
+					 clue->subject, clue->event->marker.pid, is_draw });
 	*open = (struct open_frame_slice){ (uint32_t)apps->slices.count, depth };
 }
 
@@ -64,7 +67,8 @@ void frames_on_clue(struct apps *apps, const struct clue *clue, uint32_t depth)
 	else if (event->kind == EVENT_FRAME_TIMELINE)
 		take_timeline(apps, event);
 	for (size_t source = 0; event->kind == EVENT_COUNTER && source < VSYNC_SOURCES; source++)
-		if (name && *name == *vsync_counters[source] && strcmp(name, vsync_counters[source]) == 0)
+		if (name && *name == *vsync_counters[source] &&
+		    strcmp(name, vsync_counters[source]) == 0)
 			ARRAY_PUSH(&apps->vsyncs[source], clue->time_ns);
 }
 
@@ -100,7 +104,8 @@ static int64_t period_at(const struct apps *apps, int64_t time_ns)
 
 static name_id package_of(const struct model *model, const struct frame_slice *slice)
 {
-	const struct thread *main = slice->pid > 0 ? threads_find(model_threads(model), slice->pid) : NULL;
+	const struct thread *main =
+		slice->pid > 0 ? threads_find(model_threads(model), slice->pid) : NULL;
 
 	main = main ?: model_thread(model, slice->thread);
 	return main->full_name ?: main->comm;
@@ -109,7 +114,8 @@ static name_id package_of(const struct model *model, const struct frame_slice *s
 static void judge(struct apps *apps, struct app_round *frame, const struct frame_slice *slice)
 {
 	const struct event *timeline =
-		slice->number ? KEYED_FIND(&apps->timeline, frame_key(slice->pid, slice->number)) : NULL;
+		slice->number ? KEYED_FIND(&apps->timeline, frame_key(slice->pid, slice->number)) :
+				NULL;
 	struct round *round = &frame->round;
 
 	if (timeline && timeline->frame.duration_ns) {
@@ -121,7 +127,8 @@ static void judge(struct apps *apps, struct app_round *frame, const struct frame
 		frame->jank = timeline->frame.jank;
 	}
 	frame->deadline_ns = frame->deadline_ns ?: period_at(apps, round->start_ns);
-	frame->is_late = frame->jank ? frame->jank & JANK_OF_APP : round_length(round) > frame->deadline_ns;
+	frame->is_late =
+		frame->jank ? frame->jank & JANK_OF_APP : round_length(round) > frame->deadline_ns;
 	apps->janky_elsewhere += !frame->is_late && (frame->jank & JANK_OF_SURFACEFLINGER);
 }
 
@@ -138,20 +145,25 @@ void frames_finish(struct apps *apps)
 
 		if (!slice->is_draw) {
 			map_put(&latest, key, (uint32_t)(slice - apps->slices.items) + 1);
-			map_put(&latest, frame_key(slice->pid, 0), (uint32_t)(slice - apps->slices.items) + 1);
+			map_put(&latest, frame_key(slice->pid, 0),
+				(uint32_t)(slice - apps->slices.items) + 1);
 		}
 		if (!slice->is_draw || !place || !slice->end_ns)
 			continue;
 		const struct frame_slice *begin = &apps->slices.items[place - 1];
 		if (!frames[place - 1]) {
-			ARRAY_PUSH(&apps->rounds, (struct app_round){ { begin->start_ns, .thread = begin->thread,
-								       .name = package_of(model, begin) }, KIND_FRAME });
+			ARRAY_PUSH(&apps->rounds,
+				   (struct app_round){ { begin->start_ns, .thread = begin->thread,
+							 .name = package_of(model, begin) },
+						       KIND_FRAME });
 			frames[place - 1] = (uint32_t)apps->rounds.count;
 		}
 		struct app_round *frame = &apps->rounds.items[frames[place - 1] - 1];
 		frame->round.end_ns = MAX(frame->round.end_ns, slice->end_ns);
-		frame->round.flags |= slice->is_cut || begin->is_cut || !begin->end_ns ? ROUND_CUT : 0;
-		/* The thread waits for each DrawFrame to start. Any later one is an animation's own. */
+		frame->round.flags |=
+			slice->is_cut || begin->is_cut || !begin->end_ns ? ROUND_CUT : 0;
+		/* The thread waits for each DrawFrame to start. Any later one is an animation's
+		 * own. */
 		if (!frame->handover_ns || slice->start_ns < begin->end_ns) {
 			frame->handover_ns = slice->start_ns;
 			frame->render_thread = slice->thread;

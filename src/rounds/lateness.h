@@ -21,7 +21,7 @@ struct baseline {
 	bool usually_waits;   /* that round is mostly waiting */
 	bool is_steady;
 	bool is_regular; /* it hardly ever leaves its beat */
-	uint8_t sample; /* enum sample_type, if its rounds are a latency tracer's */
+	uint8_t sample;	 /* enum sample_type, if its rounds are a latency tracer's */
 	int64_t longest_ns;
 };
 

@@ -39,7 +39,8 @@ static void take_numbered(struct apps *apps, const struct clue *clue, struct spa
 		return;
 	struct launch *launch = find_launch(apps, ++id, NAME_NONE);
 	if (span_is_empty(name) && clue->event->kind == EVENT_ASYNC_BEGIN) {
-		ARRAY_PUSH(&apps->launches, (struct launch){ clue->time_ns, .id = id, .launcher = clue->subject });
+		ARRAY_PUSH(&apps->launches,
+			   (struct launch){ clue->time_ns, .id = id, .launcher = clue->subject });
 	} else if (launch && span_is_empty(name) && clue->event->kind == EVENT_ASYNC_END) {
 		end_launch(apps, launch, clue->time_ns);
 	} else if (launch && span_take(&name, ":completed")) {
@@ -63,8 +64,9 @@ static void take_named(struct apps *apps, const struct clue *clue, name_id packa
 	if (unnamed)
 		unnamed->package = package;
 	else if (!launch || !launch->id)
-		ARRAY_PUSH(&apps->launches, (struct launch){ has_intent ? apps->intent_ns : clue->time_ns,
-							     .package = package, .launcher = clue->subject });
+		ARRAY_PUSH(&apps->launches,
+			   (struct launch){ has_intent ? apps->intent_ns : clue->time_ns,
+					    .package = package, .launcher = clue->subject });
 	apps->intent_ns = 0;
 }
 
@@ -84,13 +86,20 @@ void launches_on_clue(struct apps *apps, const struct clue *clue)
 		take_named(apps, clue, names_intern(names, name));
 }
 
-static bool starts_activity(const struct history *history, uint32_t thread, const struct launch *launch)
+static bool starts_activity(const struct history *history, uint32_t thread,
+			    const struct launch *launch)
 {
-	static const char *const phases[] = { "bindApplication", "activityStart", "activityRestart", "activityResume", NULL };
+	static const char *const phases[] = { "bindApplication", "activityStart", "activityRestart",
+					      "activityResume", NULL };
 
-	for (struct segment slice = { .end_ns = launch->start_ns }; slice.end_ns < launch->end_ns;) {
+	for (struct segment slice = { .end_ns = launch->start_ns };
+	     slice.end_ns < launch->end_ns;) {
 		slice = history_slice(history, thread, slice.end_ns);
-		if (slice.who && span_starts_any(span_of(model_name(history->model, slice_node(&history->slices, slice.who)->name)), phases))
+		if (slice.who &&
+		    span_starts_any(
+			    span_of(model_name(history->model,
+					       slice_node(&history->slices, slice.who)->name)),
+			    phases))
 			return true;
 	}
 	return false;
@@ -111,9 +120,11 @@ static uint32_t main_thread_of(const struct history *history, const struct launc
 		if ((thread->pid != TID_NONE && thread->pid != thread->tid) ||
 		    (!is_named && thread->id >= history->slices.threads.count))
 			continue;
-		bool is_named_and_active = is_named && history_within(history, TRACK_STATES, thread->id,
-								      launch->start_ns, launch->end_ns, &state);
-		unsigned rank = starts_activity(history, thread->id, launch) + 2U * is_named_and_active;
+		bool is_named_and_active =
+			is_named && history_within(history, TRACK_STATES, thread->id,
+						   launch->start_ns, launch->end_ns, &state);
+		unsigned rank =
+			starts_activity(history, thread->id, launch) + 2U * is_named_and_active;
 		found = rank > best ? thread->id : found;
 		best = MAX(best, rank);
 	}
@@ -132,9 +143,12 @@ void launches_finish(struct apps *apps)
 		uint32_t thread = launch->package ? main_thread_of(apps->history, launch) : 0;
 		if (thread && launch->end_ns > launch->start_ns)
 			ARRAY_PUSH(&apps->rounds,
-				   (struct app_round){ { launch->start_ns, launch->end_ns, .thread = thread,
-							 .name = launch->package, .flags = flags },
-						       KIND_STARTUP, .is_late = launch->end_ns - launch->start_ns >= NOTICEABLE_NS,
-						       .launch_type = launch->type });
+				   (struct app_round){
+					   { launch->start_ns, launch->end_ns, .thread = thread,
+					     .name = launch->package, .flags = flags },
+					   KIND_STARTUP,
+					   .is_late = launch->end_ns - launch->start_ns >=
+						      NOTICEABLE_NS,
+					   .launch_type = launch->type });
 	}
 }

@@ -7,7 +7,9 @@ struct heap {
 
 static bool comes_first(const struct round_cursor *a, const struct round_cursor *b)
 {
-	return (COMPARE(a->round.end_ns, b->round.end_ns) ?: COMPARE(a->thread, b->thread) ?: COMPARE(a->track, b->track)) < 0;
+	return (COMPARE(a->round.end_ns, b->round.end_ns) ?:
+			COMPARE(a->thread, b->thread)	  ?:
+							    COMPARE(a->track, b->track)) < 0;
 }
 
 static void sift_down(struct heap *heap, size_t at)
@@ -68,8 +70,8 @@ void rounds_replay_open(const struct rounds *rounds, struct analysis *analysis)
 
 	for (uint32_t id = 1; id < rounds->baselines.count; id++)
 		for (size_t i = 0; i < COUNT_OF(whole_tracks); i++)
-		for (struct round_cursor at = { id, whole_tracks[i], end_ns - 1 };
-		     rounds_next(rounds, &at, -1);)
-			if (at.round.flags & ROUND_OPEN)
-				deliver(rounds, &at.round, analysis);
+			for (struct round_cursor at = { id, whole_tracks[i], end_ns - 1 };
+			     rounds_next(rounds, &at, -1);)
+				if (at.round.flags & ROUND_OPEN)
+					deliver(rounds, &at.round, analysis);
 }

@@ -6,9 +6,15 @@
  */
 inline void round_store(struct store *store, enum round_track track, const struct round *round)
 {
-	struct segment segment = { round->start_ns, round->end_ns, round->waiting_ns,
-				   round->waker,    round->cpu, (uint8_t)(round->sample ? round->sample + 1 : round->is_periodic),
-				   round->flags };
+	struct segment segment = {
+		round->start_ns,
+		round->end_ns,
+		round->waiting_ns,
+		round->waker,
+		round->cpu,
+		(uint8_t)(round->sample ? round->sample + 1 : round->is_periodic),
+		round->flags
+	};
 
 	if (UNLIKELY(round->flags & ROUND_STATED)) {
 		segment.end_ns = MAX(round->end_ns, store_end(store, track, round->thread) + 1);
@@ -24,12 +30,17 @@ inline struct round round_of_segment(const struct history *history, uint32_t thr
 				     const struct segment *segment)
 {
 	if (!(segment->flags & ROUND_STATED))
-		return (struct round){ segment->start_ns, segment->end_ns,
-				       segment->amount,	  thread,
-				       segment->who,	  NAME_NONE,
-				       segment->cpu,	  segment->flags,
-				       segment->kind == 1 || segment->kind == SAMPLE_OF_TIMERLAT + 1,
- (uint8_t)MAX(segment->kind - 1, SAMPLE_NONE) };
+		return (struct round){ segment->start_ns,
+				       segment->end_ns,
+				       segment->amount,
+				       thread,
+				       segment->who,
+				       NAME_NONE,
+				       segment->cpu,
+				       segment->flags,
+				       segment->kind == 1 ||
+					       segment->kind == SAMPLE_OF_TIMERLAT + 1,
+				       (uint8_t)MAX(segment->kind - 1, SAMPLE_NONE) };
 	int64_t end_ns = segment->end_ns - segment->cpu;
 	struct own_time own = own_time_of(history, thread, end_ns - segment->amount, end_ns);
 	return (struct round){ end_ns - segment->amount,

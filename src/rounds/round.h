@@ -27,7 +27,7 @@ struct round {
 	uint8_t flags;
 	bool is_periodic;
 	uint8_t sample; /* enum sample_type, if a latency tracer has measured it */
-	uint32_t app; /* its place in rounds/apps.h plus one, if it is a frame or a launch */
+	uint32_t app;	/* its place in rounds/apps.h plus one, if it is a frame or a launch */
 };
 
 /* The tracer logs only what it has judged to be too long. */
@@ -58,7 +58,8 @@ enum round_track {
 };
 
 /* Between them, these hold each round once. */
-static const enum round_track whole_tracks[] = { TRACK_OF_ROUNDS, TRACK_OF_FRAMES, TRACK_OF_LAUNCHES };
+static const enum round_track whole_tracks[] = { TRACK_OF_ROUNDS, TRACK_OF_FRAMES,
+						 TRACK_OF_LAUNCHES };
 
 /* A thread's rounds must come in the order of their ends. Only stated ones may overlap. */
 void round_store(struct store *store, enum round_track track, const struct round *round);

@@ -70,8 +70,9 @@ static void take_sample(struct rounds *rounds, const struct clue *clue)
 	rounds->baselines.items[clue->subject].sample = clue->type;
 	round_store(rounds->store, TRACK_OF_ROUNDS,
 		    &(struct round){ MAX(clue->time_ns - clue->length_ns, 0), clue->time_ns,
-				     clue->type == SAMPLE_OF_SECTION ? 0 : clue->length_ns, clue->subject,
-				     .cpu = (uint16_t)clue->value, .sample = clue->type });
+				     clue->type == SAMPLE_OF_SECTION ? 0 : clue->length_ns,
+				     clue->subject, .cpu = (uint16_t)clue->value,
+				     .sample = clue->type });
 }
 
 static void on_clue(struct analysis *analysis, const struct clue *clue)
@@ -84,7 +85,8 @@ static void on_clue(struct analysis *analysis, const struct clue *clue)
 	if (rounds->are_stated)
 		return;
 	if (clue->event)
-		apps_on_clue(&rounds->apps, clue, signs_of(&rounds->signs, clue->subject)->slice_depth);
+		apps_on_clue(&rounds->apps, clue,
+			     signs_of(&rounds->signs, clue->subject)->slice_depth);
 	else if (clue->kind == CLUE_TRACER_SAMPLE)
 		take_sample(rounds, clue);
 }
@@ -165,9 +167,13 @@ static bool next_of_app(const struct rounds *rounds, struct round_cursor *cursor
 
 	if (!own)
 		return false;
-	const struct app_series *series = cursor->track == TRACK_OF_FRAMES ? &own->frames : &own->launches;
+	const struct app_series *series =
+		cursor->track == TRACK_OF_FRAMES ? &own->frames : &own->launches;
 	const size_t end = (size_t)series->first + series->count;
-	for (size_t at = cursor->round.app ?: FIRST_WHERE(i, series->first, end, all[i].round.end_ns > cursor->after_ns); at < end; at++) {
+	for (size_t at = cursor->round.app ?:
+					     FIRST_WHERE(i, series->first, end,
+							 all[i].round.end_ns > cursor->after_ns);
+	     at < end; at++) {
 		cursor->round = all[at].round;
 		if (round_length(&cursor->round) > floor_ns)
 			return true;
@@ -205,7 +211,8 @@ const struct baseline *rounds_baseline(const struct rounds *rounds, const struct
 enum round_track rounds_track(const struct rounds *rounds, const struct round *round)
 {
 	if (round->app)
-		return rounds_app(rounds, round)->kind == KIND_FRAME ? TRACK_OF_FRAMES : TRACK_OF_LAUNCHES;
+		return rounds_app(rounds, round)->kind == KIND_FRAME ? TRACK_OF_FRAMES :
+								       TRACK_OF_LAUNCHES;
 	return (round->flags & ROUND_IS_WAIT) ? TRACK_OF_LONG_WAITS : TRACK_OF_ROUNDS;
 }
 
@@ -253,7 +260,9 @@ struct interval rounds_interval(const struct rounds *rounds, const struct round 
 			   rounds_is_late(rounds, round) },
 		.prio = rounds_prio(rounds, round),
 		.cpu = round->cpu,
-		.kind = (uint8_t)(round->app ? rounds_app(rounds, round)->kind : round->is_periodic ? KIND_PERIODIC : KIND_EVENT),
+		.kind = (uint8_t)(round->app	     ? rounds_app(rounds, round)->kind :
+				  round->is_periodic ? KIND_PERIODIC :
+						       KIND_EVENT),
 		.context.stack = stack_before(&rounds->history, round),
 	};
 }

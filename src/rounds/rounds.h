@@ -48,7 +48,8 @@ struct round_cursor {
 /* Moves to the next round that is longer than `floor_ns`. False if there is none. */
 bool rounds_next(const struct rounds *rounds, struct round_cursor *cursor, int64_t floor_ns);
 /* NULL unless it is a frame or a launch. */
-static inline const struct app_round *rounds_app(const struct rounds *rounds, const struct round *round)
+static inline const struct app_round *rounds_app(const struct rounds *rounds,
+						 const struct round *round)
 {
 	return round->app ? &rounds->apps.rounds.items[round->app - 1] : NULL;
 }

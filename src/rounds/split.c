@@ -15,10 +15,10 @@ struct splitter {
 	uint32_t thread;
 	struct sample sample;
 	struct rhythm rhythm;
-	struct round round; /* the one under way, up to its end so far */
+	struct round round;	/* the one under way, up to its end so far */
 	struct cpu_vote ran_on; /* in that round */
 	bool has_round;
-	bool is_of_app; /* the thread has frames or launches */
+	bool is_of_app;				   /* the thread has frames or launches */
 	struct round longest[LONGEST_ROUNDS_KEPT]; /* in order of time */
 	size_t longest_count;
 	size_t shortest; /* of those */
@@ -42,7 +42,9 @@ static inline void end_round(struct splitter *splitter, uint8_t flags)
 {
 	struct round *round = &splitter->round;
 
-	if (splitter->has_round && !(UNLIKELY(splitter->is_of_app) && apps_cover(&splitter->rounds->apps, splitter->thread, round))) {
+	if (splitter->has_round &&
+	    !(UNLIKELY(splitter->is_of_app) &&
+	      apps_cover(&splitter->rounds->apps, splitter->thread, round))) {
 		round->flags |= flags;
 		round_store(splitter->draft, TRACK_OF_ROUNDS, round);
 		if (splitter->longest_count < LONGEST_ROUNDS_KEPT ||
@@ -204,7 +206,8 @@ static void split_threads(void *owner, unsigned worker)
 	struct splitter *splitter = split->splitters[worker];
 
 	for (uint32_t thread; (thread = split->next_thread++) < splitter->rounds->baselines.count;)
-		if (store_end(splitter->states, TRACK_STATES, thread) && !splitter->rounds->baselines.items[thread].sample)
+		if (store_end(splitter->states, TRACK_STATES, thread) &&
+		    !splitter->rounds->baselines.items[thread].sample)
 			split_thread(splitter, thread);
 }
 

@@ -147,7 +147,8 @@ void interval_columns(struct column *columns, size_t offset, const struct subjec
 		  AT(interval_cells, owner_label) },
 		{ "server_tid", NULL, CELL_TID, AT(interval_cells, owner_tid) },
 		{ "server", NULL, CELL_TEXT, AT(interval_cells, owner) },
-		{ NULL, subject == &subjects[SUBJECT_BINDER] ? "Served by" : NULL, CELL_TEXT, AT(interval_cells, owner_label) },
+		{ NULL, subject == &subjects[SUBJECT_BINDER] ? "Served by" : NULL, CELL_TEXT,
+		  AT(interval_cells, owner_label) },
 		{ "interface", "Interface", CELL_TEXT, AT(interval_cells, interface) },
 		{ 0 },
 	};

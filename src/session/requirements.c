@@ -84,10 +84,12 @@ static bool check_events(const struct session *session, struct error *err)
 				 subject->events);
 	if (!subject_is_of_threads(subject))
 		return subject != &subjects[SUBJECT_IRQS] || check_cpus(session, err);
-	if (((kinds & KINDS_OF_ROUNDS) || session->selection.finds_rounds) && !survey_has(survey, EVENT_SWITCH) && (survey_kinds(survey) & KINDS_OF_ROUNDS))
+	if (((kinds & KINDS_OF_ROUNDS) || session->selection.finds_rounds) &&
+	    !survey_has(survey, EVENT_SWITCH) && (survey_kinds(survey) & KINDS_OF_ROUNDS))
 		return true;
 	if (!survey_has(survey, EVENT_SWITCH) && (survey_kinds(survey) & KINDS_OF_ROUNDS))
-		return error_set(err, "has no sched_switch events, but it has rounds; add --of rounds");
+		return error_set(err,
+				 "has no sched_switch events, but it has rounds; add --of rounds");
 	if (!survey_has(survey, EVENT_SWITCH) && survey_count_of(survey, info, "sched_switch"))
 		return error_set(err,
 				 "words sched_switch in a way that whylate does not know; give it "

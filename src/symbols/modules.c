@@ -22,7 +22,7 @@ struct modules {
 	pthread_mutex_t lock;
 	struct names *names;
 	struct symbol_paths paths;
-	KEYED_ARRAY(struct module) all; /* by the hash of their identity */
+	KEYED_ARRAY(struct module) all;		 /* by the hash of their identity */
 	KEYED_ARRAY(struct symbol_table) listed; /* by path */
 };
 
@@ -121,7 +121,9 @@ static struct known_function *function_at(struct modules *modules, struct module
 	if (function)
 		return function;
 	struct symbol_table *listed = KEYED_FIND(&modules->listed, module->identity.path);
-	const char *symbol = listed ? symbol_table_find(listed, offset, UINT64_MAX) : find_address(modules, module, offset, &address) ?
+	const char *symbol = listed ?
+				     symbol_table_find(listed, offset, UINT64_MAX) :
+			     find_address(modules, module, offset, &address) ?
 				     binary_symbol(module->file.binary, address) :
 				     symbol_table_find(&module->file.generated, offset, UINT64_MAX);
 	if (symbol)

@@ -96,15 +96,16 @@ static void change_frequency(struct history *history, const struct clue *clue)
 
 static void change_slice(struct history *history, const struct clue *clue)
 {
-	struct segment ended = slice_tree_follow(&history->slices, clue->subject, clue->time_ns, (name_id)clue->value);
+	struct segment ended = slice_tree_follow(&history->slices, clue->subject, clue->time_ns,
+						 (name_id)clue->value);
 
 	if (ended.who)
 		store_add_in_turn(history->store, TRACK_SLICES, clue->subject, &ended);
 }
 
 /* What is under way when the trace ends is in no track. */
-static struct segment stored_or_last(const struct history *history, enum track_sort sort, uint32_t id,
-				     int64_t time_ns, const struct segment *last)
+static struct segment stored_or_last(const struct history *history, enum track_sort sort,
+				     uint32_t id, int64_t time_ns, const struct segment *last)
 {
 	struct segment segment;
 
@@ -118,13 +119,16 @@ static struct segment stored_or_last(const struct history *history, enum track_s
 struct segment history_frequency(const struct history *history, unsigned cpu, int64_t time_ns)
 {
 	return stored_or_last(history, TRACK_FREQUENCIES, cpu, time_ns,
-			      cpu < history->frequencies.count ? &history->frequencies.items[cpu] : NULL);
+			      cpu < history->frequencies.count ? &history->frequencies.items[cpu] :
+								 NULL);
 }
 
 struct segment history_slice(const struct history *history, uint32_t thread, int64_t time_ns)
 {
 	return stored_or_last(history, TRACK_SLICES, thread, time_ns,
-			      thread < history->slices.threads.count ? &history->slices.threads.items[thread] : NULL);
+			      thread < history->slices.threads.count ?
+				      &history->slices.threads.items[thread] :
+				      NULL);
 }
 
 void history_on_clue(struct analysis *analysis, const struct clue *clue)

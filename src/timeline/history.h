@@ -66,9 +66,9 @@ struct history {
 	struct store *store;	  /* all tracks but the holders'; see store_add_in_turn() */
 	struct store *holders;	  /* which come in bulk */
 	ARRAY(int64_t) copied_ns; /* by CPU: how far its holders are in the store */
-	ARRAY(struct segment) idle_states;   /* by CPU: the one that it is in, if that has an end */
+	ARRAY(struct segment) idle_states; /* by CPU: the one that it is in, if that has an end */
 	ARRAY(struct segment) frequencies; /* likewise */
-	ARRAY(uint32_t) top_khz; /* by CPU: the highest so far */
+	ARRAY(uint32_t) top_khz;	   /* by CPU: the highest so far */
 	struct slice_tree slices;
 	struct slice_log copies[SLOT_LIMIT]; /* of holders, to be packed after the turn */
 };

@@ -17,7 +17,8 @@ static uint32_t child_of(struct slice_tree *tree, uint32_t parent, name_id name)
 	return (uint32_t)tree->nodes.count;
 }
 
-struct segment slice_tree_follow(struct slice_tree *tree, uint32_t thread, int64_t time_ns, name_id name)
+struct segment slice_tree_follow(struct slice_tree *tree, uint32_t thread, int64_t time_ns,
+				 name_id name)
 {
 	ARRAY_EXTEND(&tree->threads, (size_t)thread + 1);
 	struct segment *own = &tree->threads.items[thread];

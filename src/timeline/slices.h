@@ -17,7 +17,8 @@ struct slice_tree {
 };
 
 /* Begins a slice, or ends one if it has no name. Gives the thread's stay at the node before. */
-struct segment slice_tree_follow(struct slice_tree *tree, uint32_t thread, int64_t time_ns, name_id name);
+struct segment slice_tree_follow(struct slice_tree *tree, uint32_t thread, int64_t time_ns,
+				 name_id name);
 void slice_tree_clear(struct slice_tree *tree);
 
 static inline const struct slice_node *slice_node(const struct slice_tree *tree, uint32_t node)

@@ -151,11 +151,14 @@ static void add_remedy(struct text *out, const struct model *model, const struct
 	const char *remedy = diagnosis->insight.remedy;
 
 	if (diagnosis->code.section) {
-		text_printf(out, "Shorten the time for which %s keeps %s off.", model_name(model, diagnosis->code.section), code_section_words(&diagnosis->code));
+		text_printf(out, "Shorten the time for which %s keeps %s off.",
+			    model_name(model, diagnosis->code.section),
+			    code_section_words(&diagnosis->code));
 		return;
 	}
 	if (diagnosis->delay.sample == SAMPLE_OF_HWLAT) {
-		text_add(out, "Look at the firmware's settings, such as SMIs and power management, or at the hypervisor.");
+		text_add(out, "Look at the firmware's settings, such as SMIs and power management, "
+			      "or at the hypervisor.");
 		return;
 	}
 	if (diagnosis->slices.awaits_collection) {
@@ -202,7 +205,11 @@ static void add_stacks(struct answer *answer, const struct model *model)
 				actor_label(model, diagnosis_culprit(diagnosis), NAME_NONE),
 		  code->culprit_slept ? "slept" : "ran", code->culprit);
 	if (code->of_tracer) {
-		text_add(&answer->notes[NOTE_TRACER_STACK], diagnosis->delay.sample == SAMPLE_OF_TIMERLAT ? "The timer's interrupt came in " : diagnosis->delay.sample ? "The section ended in " : "The wake was made in ");
+		text_add(&answer->notes[NOTE_TRACER_STACK],
+			 diagnosis->delay.sample == SAMPLE_OF_TIMERLAT ?
+				 "The timer's interrupt came in " :
+			 diagnosis->delay.sample ? "The section ended in " :
+						   "The wake was made in ");
 		code_add_stack(&answer->notes[NOTE_TRACER_STACK], model, code->of_tracer);
 	}
 }
@@ -231,7 +238,8 @@ static void add_events(struct text *out, const struct model *model,
 					NULL;
 
 	if (diagnosis->delay.sample && is_unknown)
-		text_add(out, "To sharpen this, record the group osnoise, whose events name each source.");
+		text_add(out, "To sharpen this, record the group osnoise, whose events name each "
+			      "source.");
 	if (!survey_has(survey, EVENT_SWITCH) || diagnosis->delay.sample)
 		return;
 	add_missing(out,

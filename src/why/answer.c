@@ -36,11 +36,13 @@ void answer_make_of_finding(struct answer *answer, const struct history *history
 	finding->diagnosis = (struct diagnosis){ 0 };
 	code_find(&answer->diagnosis, history);
 	diagnosis_look_around(&answer->diagnosis, history);
-	if (finding->app.is_late && finding->app.delay_ns > finding->app.deadline_ns / NOTABLE_DELAY) {
+	if (finding->app.is_late &&
+	    finding->app.delay_ns > finding->app.deadline_ns / NOTABLE_DELAY) {
 		int64_t start_ns = finding->round.start_ns;
 
 		diagnosis_make(&answer->before, history,
-			       &(struct delay){ MAX(start_ns - finding->app.delay_ns, 0), start_ns, .thread = finding->round.thread },
+			       &(struct delay){ MAX(start_ns - finding->app.delay_ns, 0), start_ns,
+						.thread = finding->round.thread },
 			       PATH_OF_ROUND);
 		slices_find(&answer->before, history);
 	}

@@ -25,8 +25,8 @@ struct answer {
 	enum why_mode mode;
 	const struct finding *finding; /* with ASK_ROUNDS */
 	struct diagnosis diagnosis;
-	struct phases phases; /* of a launch */
-	struct diagnosis before; /* of a frame that began late, the time until then */
+	struct phases phases;	      /* of a launch */
+	struct diagnosis before;      /* of a frame that began late, the time until then */
 	struct recurrence recurrence; /* with no delays, if it was not counted */
 	struct text verdict;
 	size_t cause_at; /* where a finding's verdict goes on from the lateness to the cause */
@@ -98,7 +98,8 @@ void findings_describe_none(struct text *out, const struct model *model,
 			    const struct findings *findings, const struct query *query);
 
 /* stated_words.c: for rounds that the trace itself states. False for any other. */
-bool finding_add_stated_lateness(struct text *out, const struct model *model, const struct answer *answer);
+bool finding_add_stated_lateness(struct text *out, const struct model *model,
+				 const struct answer *answer);
 void phases_describe(struct text *out, const struct model *model, const struct phases *phases);
 
 /* answer_rows.c: answers and their causes as rows, for scripts. */

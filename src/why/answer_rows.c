@@ -146,7 +146,8 @@ static void add_finding(struct answer_row *row, const struct model *model,
 			const struct answer *answer, int32_t *tids)
 {
 	static const char *const vias[] = {
-		[VIA_LOCK] = "lock", [VIA_PIPE] = "pipe", [VIA_REPLY] = "reply", [VIA_WAKE] = "wake", [VIA_BINDER] = "binder", [VIA_HANDOVER] = "wake"
+		[VIA_LOCK] = "lock", [VIA_PIPE] = "pipe",     [VIA_REPLY] = "reply",
+		[VIA_WAKE] = "wake", [VIA_BINDER] = "binder", [VIA_HANDOVER] = "wake"
 	};
 	const struct finding *finding = answer->finding;
 
@@ -163,7 +164,9 @@ static void add_finding(struct answer_row *row, const struct model *model,
 			       .tids = tids },
 		.via = vias[finding->via],
 		.lock = model_name(model, finding->lock.name),
-		.kind = interval_kind_name(finding->round.app ? finding->app.kind : finding->round.is_periodic ? KIND_PERIODIC : KIND_EVENT),
+		.kind = interval_kind_name(finding->round.app	      ? finding->app.kind :
+					   finding->round.is_periodic ? KIND_PERIODIC :
+									KIND_EVENT),
 		.name = model_name(model, finding->round.name),
 		.deadline_ns = finding->deadline_ns ?: (finding->app.deadline_ns ?: TIME_NONE),
 		.interface = model_name(model, finding->interface),
@@ -186,7 +189,10 @@ static void add_insight(struct answer_row *row, const struct model *model,
 	cells->functions = (struct cell){ CELL_TEXTS, .number = (int64_t)functions->count,
 					  .texts = functions->items };
 	cells->detail = diagnosis->insight.detail;
-	cells->resource = diagnosis->insight.resource ?: cells->lock ?: (diagnosis->slices.awaits_collection ? "garbage collection" : cells->server);
+	cells->resource = diagnosis->insight.resource ?:
+				  cells->lock	      ?:
+				  (diagnosis->slices.awaits_collection ? "garbage collection" :
+									 cells->server);
 	cells->slice = diagnosis->slices.path;
 	cells->culprit = actor_name(model, culprit, NAME_NONE);
 	cells->culprit_tid = actor_tid(model, culprit);
@@ -233,8 +239,11 @@ void answer_write_row(const struct session *session, struct answer *answer)
 		add_finding(&row, model, answer, tids);
 	AUTO_FREE struct function_list phases = { 0 };
 	foreach (phase, &answer->phases)
-		ARRAY_PUSH(&phases, label_printf(model, "%" PRId64 " %s %s", phase->total_ns, phase->cause->name, model_name(model, phase->name) ?: "-"));
-	row.finding.phases = (struct cell){ CELL_TEXTS, .number = (int64_t)phases.count, .texts = phases.items };
+		ARRAY_PUSH(&phases,
+			   label_printf(model, "%" PRId64 " %s %s", phase->total_ns,
+					phase->cause->name, model_name(model, phase->name) ?: "-"));
+	row.finding.phases =
+		(struct cell){ CELL_TEXTS, .number = (int64_t)phases.count, .texts = phases.items };
 	AUTO_FREE struct function_list functions = { 0 };
 	add_insight(&row, model, diagnosis, &functions);
 	if (session->answers_have_windows)

@@ -228,10 +228,12 @@ static void find_section(struct code *code, const struct history *history, const
 	const int64_t half_ns = (main->end_ns - main->start_ns) / 2;
 	struct segment section;
 
-	for (int is_irqs = 1; is_irqs >= (main->cause == &timer_late_cause) && !code->section; is_irqs--) {
+	for (int is_irqs = 1; is_irqs >= (main->cause == &timer_late_cause) && !code->section;
+	     is_irqs--) {
 		if (!history_at(history, is_irqs ? TRACK_IRQS_OFF : TRACK_PREEMPT_OFF, main->cpu,
 				main->start_ns + half_ns, &section) ||
-		    MIN(section.end_ns, main->end_ns) - MAX(section.start_ns, main->start_ns) < half_ns)
+		    MIN(section.end_ns, main->end_ns) - MAX(section.start_ns, main->start_ns) <
+			    half_ns)
 			continue;
 		code->section = section.who;
 		code->section_kind = is_irqs ? KIND_IRQS_OFF : KIND_PREEMPT_OFF;
@@ -244,21 +246,26 @@ static stack_id below_interrupt(const struct history *history, stack_id stack)
 	struct stacks *stacks = model_info(history->model)->stacks;
 	stack_id below = stack;
 
-	for (; stack && stacks_frame(stacks, stack)->module == NAMED_IN_KERNEL; stack = stacks_frame(stacks, stack)->caller) {
-		struct span name = span_of(model_name(history->model, stacks_function(stacks, stack)));
+	for (; stack && stacks_frame(stacks, stack)->module == NAMED_IN_KERNEL;
+	     stack = stacks_frame(stacks, stack)->caller) {
+		struct span name =
+			span_of(model_name(history->model, stacks_function(stacks, stack)));
 
-		if (catalog_context_of_frame(name) == CONTEXT_IRQ || (span_starts(name, "el") && span_ends(name, "_irq")))
+		if (catalog_context_of_frame(name) == CONTEXT_IRQ ||
+		    (span_starts(name, "el") && span_ends(name, "_irq")))
 			below = stacks_frame(stacks, stack)->caller;
 	}
 	return below;
 }
 
 /* A latency tracer logs its stack right after the event that it belongs to. */
-static stack_id stack_after(const struct history *history, uint16_t cpu, uint32_t thread, int64_t time_ns)
+static stack_id stack_after(const struct history *history, uint16_t cpu, uint32_t thread,
+			    int64_t time_ns)
 {
 	struct segment sample;
 
-	return history_within(history, TRACK_SAMPLES, cpu, time_ns, time_ns + TRACER_STACK_LIMIT_NS, &sample) &&
+	return history_within(history, TRACK_SAMPLES, cpu, time_ns, time_ns + TRACER_STACK_LIMIT_NS,
+			      &sample) &&
 			       sample.kind && (!thread || sample.amount == thread) ?
 		       sample.who :
 		       STACK_NONE;
@@ -272,7 +279,8 @@ static void find_code_of_sample(struct diagnosis *diagnosis, const struct histor
 	struct segment clue;
 
 	code->of_tracer = stack_after(history, sample->cpu, sample->thread, sample->end_ns);
-	if (sample->sample == SAMPLE_OF_SECTION && noise_clue_of(history, sample, NOISE_SECTION_KIND, &clue)) {
+	if (sample->sample == SAMPLE_OF_SECTION &&
+	    noise_clue_of(history, sample, NOISE_SECTION_KIND, &clue)) {
 		code->section = clue.who;
 		code->section_kind = (enum interval_kind)clue.amount;
 	} else if (noise_clue_of(history, sample, NOISE_TIMER_FIRES, &clue) &&
@@ -293,7 +301,8 @@ static void find_code_of_wakeup(struct diagnosis *diagnosis, const struct histor
 	if (!code->culprit && actor_kind(main->by) == ACTOR_THREAD &&
 	    history_at(history, TRACK_STATES, actor_id(main->by), main->end_ns, &state) &&
 	    state.kind == KIND_PREEMPTED)
-		code->culprit = below_interrupt(history, history_stack(history, actor_id(main->by), &state));
+		code->culprit = below_interrupt(history,
+						history_stack(history, actor_id(main->by), &state));
 }
 
 void code_find(struct diagnosis *diagnosis, const struct history *history)

@@ -27,7 +27,8 @@ static bool is_in_kernel(const struct model *model, stack_id stack)
 
 static stack_id trimmed(const struct model *model, stack_id stack)
 {
-	static const char *const tracing[] = { "trace_", "traceiter", "__schedule", "probe_wakeup", NULL };
+	static const char *const tracing[] = { "trace_", "traceiter", "__schedule", "probe_wakeup",
+					       NULL };
 
 	while (stack && is_in_kernel(model, stack) &&
 	       (span_has_any(span_of(function_of(model, stack)), tracing) ||

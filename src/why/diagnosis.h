@@ -51,18 +51,18 @@ struct code {
 	stack_id culprit; /* that the culprit mostly ran or, failing that, slept in */
 	bool culprit_slept;
 	name_id callback; /* the timer function that a handler mostly ran */
-	name_id section; /* the function that kept interrupts or preemption off */
+	name_id section;  /* the function that kept interrupts or preemption off */
 	enum interval_kind section_kind;
 	stack_id of_tracer; /* that a latency tracer took, in its interrupt or at the wake */
 };
 
 /* The marked slices that the main cause fell in. Each member may be missing. */
 struct main_slices {
-	name_id name; /* of the main part's thread's, or else of the victim's */
-	const char *path; /* to that, from the outermost, with semicolons between */
-	const char *own; /* as in "inflate, within activityStart"; not escaped yet */
-	const char *victim; /* likewise, if that is another thread */
-	int64_t own_ns; /* of the main cause, in the first */
+	name_id name;		/* of the main part's thread's, or else of the victim's */
+	const char *path;	/* to that, from the outermost, with semicolons between */
+	const char *own;	/* as in "inflate, within activityStart"; not escaped yet */
+	const char *victim;	/* likewise, if that is another thread */
+	int64_t own_ns;		/* of the main cause, in the first */
 	bool awaits_collection; /* of garbage */
 };
 
@@ -79,11 +79,11 @@ struct diagnosis {
 	bool on_several_cpus; /* these */
 	int64_t wake_cost_ns; /* in handlers that made a wake, and in leaving idle */
 	int64_t usual_ns;     /* the length of the round that it was compared with, or 0 */
-	struct delay usual; /* that round */
+	struct delay usual;   /* that round */
 	bool routine;	      /* its waiting is short, and nearly all of it is that cost */
 	enum path_detail detail;
-	struct insight insight; /* from details_examine() */
-	struct code code;	/* from code_find() */
+	struct insight insight;	   /* from details_examine() */
+	struct code code;	   /* from code_find() */
 	struct main_slices slices; /* from slices_find() */
 	/* From diagnosis_look_around(): */
 	ARRAY(int16_t) idle_cpus; /* for most of the main total */

@@ -9,7 +9,8 @@
 #include "why/noise_path.h"
 #include "why/path_rule.h"
 
-static void diagnose(struct diagnosis *diagnosis, const struct rounds *rounds, const struct round *round)
+static void diagnose(struct diagnosis *diagnosis, const struct rounds *rounds,
+		     const struct round *round)
 {
 	const struct app_round *app = rounds_app(rounds, round);
 
@@ -18,7 +19,9 @@ static void diagnose(struct diagnosis *diagnosis, const struct rounds *rounds, c
 					.open = round->flags & ROUND_OPEN,
 					.heir = app ? app->render_thread : 0,
 					.handover_ns = app ? app->handover_ns : 0,
-					.sample = round->sample, .cpu = round->cpu },
+					.sample = round->sample == SAMPLE_OF_WAKEUP ? SAMPLE_NONE :
+										      round->sample,
+					.cpu = round->cpu },
 		       PATH_OF_ROUND);
 }
 
@@ -27,9 +30,12 @@ static struct round usual_round(const struct rounds *rounds, const struct round 
 	const struct baseline *baseline = rounds_baseline(rounds, round);
 
 	if (round->app)
-		return rounds->apps.rounds.items[apps_series(&rounds->apps, rounds_app(rounds, round))->usual].round;
+		return rounds->apps.rounds
+			.items[apps_series(&rounds->apps, rounds_app(rounds, round))->usual]
+			.round;
 	return (struct round){ baseline->usual_end_ns - baseline->usual_ns, baseline->usual_end_ns,
-			       .thread = round->thread, .cpu = round->cpu, .sample = round->sample };
+			       .thread = round->thread, .cpu = round->cpu,
+			       .sample = round->sample };
 }
 
 static void find_noise_counts(struct finding *finding, const struct history *history)
@@ -40,7 +46,9 @@ static void find_noise_counts(struct finding *finding, const struct history *his
 	    !noise_clue_of(history, &finding->diagnosis.delay, NOISE_COUNTS, &clue))
 		return;
 	for (size_t source = 0; source < NOISE_SOURCE_COUNT; source++)
-		finding->noise_counts[source] = (uint32_t)(clue.amount >> source * NOISE_COUNT_BITS) % (1U << NOISE_COUNT_BITS);
+		finding->noise_counts[source] =
+			(uint32_t)(clue.amount >> source * NOISE_COUNT_BITS) %
+			(1U << NOISE_COUNT_BITS);
 }
 
 /* From the handover on, it is the RenderThread that depends on others. */
@@ -132,20 +140,20 @@ void finding_init(struct finding *finding, const struct rounds *rounds, const st
 	if (sample_is_noise(round->sample)) {
 		find_noise_counts(finding, &rounds->history);
 	} else if (round_has_clean_baseline(baseline, round) &&
-	    round_length(round) - baseline->usual_ns > baseline->usual_ns / 4) {
+		   round_length(round) - baseline->usual_ns > baseline->usual_ns / 4) {
 		struct round median = usual_round(rounds, round);
 		SCOPED(diagnosis) usual;
 
 		diagnose(&usual, rounds, &median);
 		diagnosis_compare(diagnosis, rounds->history.model, &usual);
-	} else if (!round_has_clean_baseline(baseline, round) && !finding->deadline_ns && !round->app &&
-		   rounds_is_late(rounds, round) &&
+	} else if (!round_has_clean_baseline(baseline, round) && !finding->deadline_ns &&
+		   !round->app && rounds_is_late(rounds, round) &&
 		   diagnosis->delay.waiting_ns >= round->waiting_ns / 2) {
 		diagnosis_prefer_waits(diagnosis);
 	} else if (!baseline_is_known(baseline) && !round->app && !round->sample) {
 		finding_find_main_call(finding, &rounds->history);
 	}
-	if (!round->sample)
+	if (!diagnosis->delay.sample)
 		details_examine(diagnosis, &rounds->history);
 	slices_find(diagnosis, &rounds->history);
 	const struct part *main = &diagnosis->main->longest;
@@ -210,7 +218,8 @@ bool finding_is_like(const struct finding *finding, const struct model *model,
 		return is_same_victim &&
 		       (cause->is_contention ||
 			(finding->diagnosis.slices.name == other->diagnosis.slices.name &&
-			 finding->diagnosis.main->longest.thread == other->diagnosis.main->longest.thread));
+			 finding->diagnosis.main->longest.thread ==
+				 other->diagnosis.main->longest.thread));
 	if (finding->diagnosis.insight.detail != other->diagnosis.insight.detail &&
 	    !cause->is_contention)
 		return false;

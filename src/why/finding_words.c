@@ -76,13 +76,15 @@ static void add_link(struct text *out, const struct model *model, const struct f
 	const char *lock = lock_type_words(finding->lock.name ? finding->lock.type : LOCK_OTHER);
 
 	if (finding->via == VIA_BINDER)
-		text_printf(out, "for a binder call to %s%s%s%s, which %s served", model_name(model, finding->server),
-			    finding->interface ? " (" : "", model_name(model, finding->interface) ?: "",
+		text_printf(out, "for a binder call to %s%s%s%s, which %s served",
+			    model_name(model, finding->server), finding->interface ? " (" : "",
+			    model_name(model, finding->interface) ?: "",
 			    finding->interface ? ")" : "", next);
 	else if (finding->via != VIA_LOCK)
 		text_printf(out, "%s%s%s", links[finding->via][0], next, links[finding->via][1]);
 	else if (finding->lock.name && finding->lock.type == LOCK_MONITOR)
-		text_printf(out, "for a monitor that %s held, in %s", next, model_name(model, finding->lock.name));
+		text_printf(out, "for a monitor that %s held, in %s", next,
+			    model_name(model, finding->lock.name));
 	else if (finding->lock.owners > 1)
 		text_printf(out, "for %s that %u threads held in turn", lock, finding->lock.owners);
 	else if (finding->lock.name && finding->lock.type == LOCK_FILE)
@@ -152,7 +154,11 @@ static void add_cause(struct text *out, const struct model *model, const struct 
 	if (answer->before.main) {
 		const struct part *before = &answer->before.main->longest;
 
-		text_printf(out, "The frame began %s after it was due, while %s ", DURATION_TEXT(answer->finding->app.delay_ns),
+		text_printf(out, "The frame began %s after it was due%s %s ",
+			    DURATION_TEXT(answer->finding->app.delay_ns),
+			    verdict_is_of_many_parts(&answer->before) ?
+				    ", for many reasons; above all," :
+				    ", while",
 			    before->depth ? thread_label(model, before->thread) : "the thread");
 		verdict_add_cause(out, model, &answer->before);
 		text_add(out, ". ");
@@ -233,7 +239,9 @@ void finding_put_in_words(struct answer *answer, const struct model *model)
 void findings_note_cut(struct session *session, const struct findings *findings)
 {
 	if (findings->janky_elsewhere)
-		notes_add(&session->notes, "%s done in time and still shown late, which FrameTimeline puts down to SurfaceFlinger or the display",
+		notes_add(&session->notes,
+			  "%s done in time and still shown late, which FrameTimeline puts down to "
+			  "SurfaceFlinger or the display",
 			  COUNT_OF_TEXT(findings->janky_elsewhere, "frame was", "frames were"));
 	if (findings->is_cut_short && (findings->count || session->out->format != FORMAT_TEXT))
 		notes_add(
@@ -270,7 +278,8 @@ void findings_describe_none(struct text *out, const struct model *model,
 			    COUNT_OF_TEXT(findings->rounds, "round", "rounds"),
 			    COUNT_OF_TEXT(findings->threads, "thread", "threads"));
 	if (findings->frames && !findings->is_narrowed && !query->deadline_ns)
-		text_printf(out, " None of %s missed its deadline.", COUNT_OF_TEXT(findings->frames, "frame", "frames"));
+		text_printf(out, " None of %s missed its deadline.",
+			    COUNT_OF_TEXT(findings->frames, "frame", "frames"));
 	if (findings->unjudged && findings->baselines && !query->deadline_ns)
 		text_printf(out, " %s has too few rounds to judge; its longest took %s.",
 			    thread_label(model, findings->unjudged),

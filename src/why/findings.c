@@ -33,6 +33,13 @@ static uint64_t work_done(const struct finder *finder)
 	return history_work(&finder->rounds->history) + store_work(finder->rounds->store);
 }
 
+/* Frames are counted by cause, and each is short, so that work may grow with the trace. */
+static uint64_t limit_of_step(const struct finder *finder, const struct round *round)
+{
+	return work_done(finder) + WORK_OF_A_STEP +
+	       (round->app ? model_survey(finder->model)->events : 0);
+}
+
 /* The summary's windows are for its table of waits. */
 static bool has_windows(const struct query *query)
 {
@@ -59,7 +66,9 @@ static bool next_late(const struct rounds *rounds, struct round_cursor *at)
 {
 	const struct baseline *baseline = &rounds->baselines.items[at->thread];
 
-	while (rounds_next(rounds, at, at->track >= TRACK_OF_FRAMES ? -1 : lateness_floor(&rounds->rule, baseline)))
+	while (rounds_next(rounds, at,
+			   at->track >= TRACK_OF_FRAMES ? -1 :
+							  lateness_floor(&rounds->rule, baseline)))
 		if ((at->round.flags & ROUND_IS_WAIT) || rounds_is_late(rounds, &at->round))
 			return true;
 	return false;
@@ -140,7 +149,8 @@ static void gather_app(struct finder *finder, uint32_t thread, const struct app_
 	for (enum round_track track = TRACK_OF_FRAMES; track <= TRACK_OF_LAUNCHES; track++)
 		for (struct round_cursor at = { thread, track }; next_late(finder->rounds, &at);)
 			if (is_chosen(finder, &at.round, &window))
-				ARRAY_PUSH(&finder->candidates, (struct candidate){ at.round, window });
+				ARRAY_PUSH(&finder->candidates,
+					   (struct candidate){ at.round, window });
 	if (!selection_has_thread(finder->selection, model_thread(finder->model, thread)))
 		return;
 	finder->findings->frames += own->frames.count;
@@ -236,8 +246,9 @@ static void add_incident(struct finding *finding, const struct finding *like)
 
 static void count_recurrences(const struct finder *finder, struct finding *finding)
 {
-	uint64_t work_limit = work_done(finder) + WORK_OF_A_STEP;
-	struct round_cursor at = { finding->round.thread, rounds_track(finder->rounds, &finding->round) };
+	uint64_t work_limit = limit_of_step(finder, &finding->round);
+	struct round_cursor at = { finding->round.thread,
+				   rounds_track(finder->rounds, &finding->round) };
 	int64_t window = 0;
 
 	if (has_windows(finder->selection->query))
@@ -301,7 +312,8 @@ static bool is_told_by(const struct finder *finder, const struct finding *findin
 
 	foreach (incident, &finding->incidents)
 		if (is_stated || incident->round.thread == round->thread ?
-			    incident->round.thread == round->thread && incident->round.end_ns == round->end_ns :
+			    incident->round.thread == round->thread &&
+				    incident->round.end_ns == round->end_ns :
 			    incident_relation(&finder->rounds->history, &incident->round, round) !=
 				    UNRELATED)
 			return true;
@@ -359,7 +371,7 @@ static void choose(struct finder *finder, size_t limit)
 		}
 		consider(finder, first, candidate);
 		if (findings->count > count)
-			work_limit = work_done(finder) + WORK_OF_A_STEP;
+			work_limit = limit_of_step(finder, &candidate->round);
 	}
 }
 
@@ -429,13 +441,15 @@ static void explain_routine(struct finder *finder)
 
 	foreach_thread (thread, model_threads(finder->model))
 		for (size_t i = 0; i < COUNT_OF(whole_tracks); i++)
-		for (struct round_cursor at = { thread->id, whole_tracks[i] };
-		     rounds_next(finder->rounds, &at, round_length(&worst) / 4);)
-			if ((finder->is_asked_for || at.round.sample || at.round.app) && round_is_lower_bound(&at.round) && is_worse(&at.round, &worst) &&
-			    is_chosen(finder, &at.round, &window)) {
-				worst = at.round;
-				worst_window = window;
-			}
+			for (struct round_cursor at = { thread->id, whole_tracks[i] };
+			     rounds_next(finder->rounds, &at, round_length(&worst) / 4);)
+				if ((finder->is_asked_for || at.round.sample || at.round.app) &&
+				    round_is_lower_bound(&at.round) &&
+				    is_worse(&at.round, &worst) &&
+				    is_chosen(finder, &at.round, &window)) {
+					worst = at.round;
+					worst_window = window;
+				}
 	if (!worst.thread)
 		return;
 	finding_init(&finding, finder->rounds, &worst);
@@ -460,7 +474,9 @@ void findings_make(struct findings *findings, struct selection *selection, size_
 	    !finder.rounds->rule.deadline_ns && !finder.rounds->are_stated &&
 	    !has_windows(selection->query))
 		consider_unjudged(&finder, limit);
-	if (!findings->count && limit && explains_routine && (finder.is_asked_for || survey_has_samples(model_survey(finder.model)) || !(kinds_of(selection->query) & ~KINDS_OF_APP_ROUNDS)))
+	if (!findings->count && limit && explains_routine &&
+	    (finder.is_asked_for || survey_has_samples(model_survey(finder.model)) ||
+	     !(kinds_of(selection->query) & ~KINDS_OF_APP_ROUNDS)))
 		explain_routine(&finder);
 	foreach (finding, findings)
 		finding_sort_victims(finding, &finder.rounds->history);

@@ -70,8 +70,8 @@ struct findings {
 	int64_t unjudged_ns;
 	uint64_t frames;
 	uint64_t janky_elsewhere; /* as in struct apps */
-	bool is_narrowed;  /* the filters choose only some of those rounds */
-	bool is_cut_short; /* some late rounds would have taken too long to diagnose */
+	bool is_narrowed;	  /* the filters choose only some of those rounds */
+	bool is_cut_short;	  /* some late rounds would have taken too long to diagnose */
 };
 
 /*

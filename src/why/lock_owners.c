@@ -35,9 +35,11 @@ struct lock_owner lock_owner_at(const struct history *history, uint32_t waiter,
 		return (struct lock_owner){ 0 };
 	/* A monitor's slice names its first owner. A wake by another thread shows a later one. */
 	if (wait.kind == LOCK_MONITOR)
-		return (struct lock_owner){ actor_kind(sleep->who) == ACTOR_THREAD && !spins ? actor_id(sleep->who) : (uint32_t)wait.amount, sleep->end_ns };
-	if (!wait.amount ||
-	    (wait.kind == LOCK_CONDITION && !timed_out) ||
+		return (struct lock_owner){ actor_kind(sleep->who) == ACTOR_THREAD && !spins ?
+						    actor_id(sleep->who) :
+						    (uint32_t)wait.amount,
+					    sleep->end_ns };
+	if (!wait.amount || (wait.kind == LOCK_CONDITION && !timed_out) ||
 	    !store_find(history->store, TRACK_RELEASES, (uint32_t)wait.amount, time_ns + 1,
 			&release))
 		return (struct lock_owner){ 0 };

@@ -20,7 +20,8 @@ struct slice_finder {
 
 static bool has_slices(const struct history *history, uint32_t thread)
 {
-	return thread < history->slices.threads.count && history->slices.threads.items[thread].start_ns;
+	return thread < history->slices.threads.count &&
+	       history->slices.threads.items[thread].start_ns;
 }
 
 static void add_times(struct slice_times *times, const struct history *history, uint32_t thread,
@@ -30,7 +31,8 @@ static void add_times(struct slice_times *times, const struct history *history, 
 		struct segment slice = history_slice(history, thread, time_ns);
 		int64_t length_ns = MIN(slice.end_ns, part->end_ns) - time_ns;
 
-		for (uint32_t node = slice.who; node; node = slice_node(&history->slices, node)->parent) {
+		for (uint32_t node = slice.who; node;
+		     node = slice_node(&history->slices, node)->parent) {
 			struct slice_time *time = KEYED_FIND_OR_ADD(times, node);
 
 			*time = (struct slice_time){ node, time->total_ns + length_ns };
@@ -53,7 +55,8 @@ static void take_part(struct part_taker *taker, const struct part *part)
 }
 
 /* The innermost that has more than half of the time. */
-static uint32_t choose(const struct history *history, const struct slice_times *times, int64_t total_ns)
+static uint32_t choose(const struct history *history, const struct slice_times *times,
+		       int64_t total_ns)
 {
 	uint32_t chosen = 0;
 
@@ -73,8 +76,11 @@ static const char *name_of(const struct history *history, uint32_t node)
 /* The steps of a launch, which newer versions of Android put within slices of their own. */
 static bool is_phase(const char *name)
 {
-	static const char *const phases[] = { "PostFork", "ZygoteInit", "ActivityThreadMain", "bindApplication",
-					      "activityStart", "activityRestart", "activityResume", FRAME_SLICE, NULL };
+	static const char *const phases[] = {
+		"PostFork",	   "ZygoteInit",    "ActivityThreadMain",
+		"bindApplication", "activityStart", "activityRestart",
+		"activityResume",  FRAME_SLICE,	    NULL
+	};
 
 	return span_starts_any(span_of(name), phases);
 }
@@ -95,7 +101,8 @@ static uint32_t phase_of(const struct history *history, uint32_t node)
 /* The sentence tells of a lock in its own words. */
 static uint32_t outside_contention(const struct history *history, uint32_t node)
 {
-	static const char *const starts[] = { MONITOR_SLICE_START, "Lock contention on a monitor", NULL };
+	static const char *const starts[] = { MONITOR_SLICE_START, "Lock contention on a monitor",
+					      NULL };
 
 	while (node && span_starts_any(span_of(name_of(history, node)), starts))
 		node = slice_node(&history->slices, node)->parent;
@@ -112,10 +119,12 @@ static const char *words_of(const struct history *history, uint32_t node)
 		return NULL;
 	if (strcmp(name_of(history, phase), FRAME_SLICE) == 0)
 		for (uint32_t at = node; at != phase; at = slice_node(&history->slices, at)->parent)
-			outer = span_starts(span_of(name_of(history, at)), FRAME_SLICE) ? outer : at;
+			outer = span_starts(span_of(name_of(history, at)), FRAME_SLICE) ? outer :
+											  at;
 	if (outer == node)
 		return name_of(history, node);
-	return label_printf(history->model, "%s, within %s", name_of(history, node), name_of(history, outer));
+	return label_printf(history->model, "%s, within %s", name_of(history, node),
+			    name_of(history, outer));
 }
 
 static const char *path_of(const struct history *history, uint32_t node)
@@ -129,14 +138,19 @@ static const char *path_of(const struct history *history, uint32_t node)
 
 static bool awaits_collection(const struct history *history, uint32_t node)
 {
-	static const char *const waits[] = { "GC: Wait For", "WaitForGcToComplete", "Lock contention on GC barrier",
-					     "Waiting for a blocking GC", "DVM Suspend", NULL };
+	static const char *const waits[] = { "GC: Wait For",
+					     "WaitForGcToComplete",
+					     "Lock contention on GC barrier",
+					     "Waiting for a blocking GC",
+					     "DVM Suspend",
+					     NULL };
 
 	for (; node; node = slice_node(&history->slices, node)->parent) {
 		struct span name = span_of(name_of(history, node));
 
 		/* A thread that finds the heap full collects it itself. */
-		if (span_starts_any(name, waits) || (span_starts(name, "Alloc ") && span_ends(name, " GC")))
+		if (span_starts_any(name, waits) ||
+		    (span_starts(name, "Alloc ") && span_ends(name, " GC")))
 			return true;
 	}
 	return false;
@@ -147,14 +161,18 @@ void slices_find(struct diagnosis *diagnosis, const struct history *history)
 	struct slice_finder finder = { { take_part }, history, diagnosis };
 
 	if (!diagnosis->main || diagnosis->routine ||
-	    !(has_slices(history, diagnosis->main->longest.thread) || has_slices(history, diagnosis->delay.thread)))
+	    !(has_slices(history, diagnosis->main->longest.thread) ||
+	      has_slices(history, diagnosis->delay.thread)))
 		return;
 	path_walk(history, &diagnosis->delay, diagnosis->detail, &finder.taker);
 	uint32_t own = outside_contention(history, choose(history, &finder.own, finder.total_ns));
-	uint32_t victim = outside_contention(history, choose(history, &finder.victim, finder.total_ns));
+	uint32_t victim =
+		outside_contention(history, choose(history, &finder.victim, finder.total_ns));
 	diagnosis->slices = (struct main_slices){
 		own || victim ? slice_node(&history->slices, own ?: victim)->name : NAME_NONE,
-		path_of(history, own ?: victim), words_of(history, own), words_of(history, victim),
+		path_of(history, own ?: victim),
+		words_of(history, own),
+		words_of(history, victim),
 		own ? KEYED_FIND(&finder.own, own)->total_ns : 0,
 		awaits_collection(history, own) || awaits_collection(history, victim)
 	};
@@ -177,7 +195,10 @@ static void add_to_phases(struct part_taker *taker, const struct part *part)
 	for (int64_t time_ns = part->start_ns; time_ns < part->end_ns;) {
 		struct segment slice = history_slice(history, finder->thread, time_ns);
 		int64_t length_ns = MIN(slice.end_ns, part->end_ns) - time_ns;
-		name_id name = slice.who ? slice_node(&history->slices, phase_of(history, slice.who))->name : NAME_NONE;
+		name_id name =
+			slice.who ?
+				slice_node(&history->slices, phase_of(history, slice.who))->name :
+				NAME_NONE;
 		struct launch_phase *phase = KEYED_FIND_OR_ADD(finder->phases, name);
 
 		phase->name = name;
@@ -192,7 +213,8 @@ static int compare_phases(const void *a, const void *b, void *names)
 	const struct launch_phase *left = a;
 	const struct launch_phase *right = b;
 
-	return COMPARE(right->total_ns, left->total_ns) ?: names_compare(names, left->name, right->name);
+	return COMPARE(right->total_ns, left->total_ns) ?:
+		       names_compare(names, left->name, right->name);
 }
 
 void phases_find(struct phases *phases, const struct history *history, const struct delay *launch)
@@ -205,10 +227,12 @@ void phases_find(struct phases *phases, const struct history *history, const str
 		phase->cause_ns = phase->by_cause_ns[cause_index(phase->cause)];
 	}
 	if (phases->count)
-		qsort_r(phases->items, phases->count, sizeof(*phases->items), compare_phases, model_info(history->model)->names);
-	for (struct segment call = { .end_ns = launch->start_ns };
-	     history_within(history, TRACK_BINDER, launch->thread, call.end_ns, launch->end_ns, &call);)
-		phases->binder_ns += MIN(call.end_ns, launch->end_ns) - MAX(call.start_ns, launch->start_ns);
+		qsort_r(phases->items, phases->count, sizeof(*phases->items), compare_phases,
+			model_info(history->model)->names);
+	for (struct segment call = { .end_ns = launch->start_ns }; history_within(
+		     history, TRACK_BINDER, launch->thread, call.end_ns, launch->end_ns, &call);)
+		phases->binder_ns +=
+			MIN(call.end_ns, launch->end_ns) - MAX(call.start_ns, launch->start_ns);
 }
 
 void phases_clear(struct phases *phases)

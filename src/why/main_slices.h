@@ -16,7 +16,7 @@ struct launch_phase {
 
 struct phases {
 	KEYED_ARRAY(struct launch_phase); /* from the longest, and then no longer by key */
-	int64_t binder_ns;	   /* in the thread's own transactions, over all phases */
+	int64_t binder_ns;		  /* in the thread's own transactions, over all phases */
 };
 
 void phases_find(struct phases *phases, const struct history *history, const struct delay *launch);

@@ -37,7 +37,9 @@ bool noise_clue_of(const struct history *history, const struct delay *sample, en
 
 	for (struct segment next = { .end_ns = sample->start_ns };
 	     history_within(history, TRACK_NOISE, sample->cpu, next.end_ns,
-			    add_saturating(sample->end_ns, type == NOISE_SECTION_KIND ? INT64_MAX : ROUNDING_NS), &next);) {
+			    add_saturating(sample->end_ns,
+					   type == NOISE_SECTION_KIND ? INT64_MAX : ROUNDING_NS),
+			    &next);) {
 		if (next.kind != type)
 			continue;
 		*clue = next;
@@ -72,13 +74,19 @@ static void add_part(struct tiling *tiling, int64_t length_ns, const struct caus
 		     const struct noise *noise)
 {
 	const struct delay *sample = tiling->sample;
-	struct part part = { tiling->time_ns, MIN(tiling->time_ns + length_ns, sample->end_ns), sample->thread,
-			     .by = noise ? noise->by : ACTOR_NONE, .cause = cause,
+	struct part part = { tiling->time_ns,
+			     MIN(tiling->time_ns + length_ns, sample->end_ns),
+			     sample->thread,
+			     .by = noise ? noise->by : ACTOR_NONE,
+			     .cause = cause,
 			     .prio = history_prio(tiling->history, sample->thread, tiling->time_ns),
-			     .by_prio = PRIO_NONE, .cpu = sample->cpu, .waits = cause != &running_cause };
+			     .by_prio = PRIO_NONE,
+			     .cpu = sample->cpu,
+			     .waits = cause != &running_cause };
 
 	if (part.end_ns <= part.start_ns)
 		return;
+	part.likely = cause == &paused_cause && sample->sample != SAMPLE_OF_HWLAT;
 	if (!cause && actor_kind(part.by) == ACTOR_THREAD)
 		judge_thread(tiling, noise, &part);
 	else if (!cause)
@@ -91,7 +99,8 @@ static void add_part(struct tiling *tiling, int64_t length_ns, const struct caus
 
 static void fill_until(struct tiling *tiling, int64_t end_ns)
 {
-	for (; tiling->time_ns < end_ns && tiling->next_other < tiling->others.count; tiling->next_other++) {
+	for (; tiling->time_ns < end_ns && tiling->next_other < tiling->others.count;
+	     tiling->next_other++) {
 		struct noise *noise = &tiling->others.items[tiling->next_other];
 		int64_t length_ns = MIN(noise->left_ns, end_ns - tiling->time_ns);
 
@@ -100,7 +109,11 @@ static void fill_until(struct tiling *tiling, int64_t end_ns)
 		if (noise->left_ns)
 			return;
 	}
-	add_part(tiling, end_ns - tiling->time_ns, &unknown_cause, NULL);
+	/* osnoise counts what its events do not explain as the hardware's, or a hypervisor's. */
+	bool is_hardware = tiling->sample->sample == SAMPLE_OF_OSNOISE &&
+			   tiling->interrupts.count + tiling->others.count;
+	add_part(tiling, end_ns - tiling->time_ns, is_hardware ? &paused_cause : &unknown_cause,
+		 NULL);
 }
 
 static void collect(struct tiling *tiling)
@@ -109,9 +122,12 @@ static void collect(struct tiling *tiling)
 	struct noise flags = { 0 };
 
 	for (struct segment clue = { .end_ns = tiling->time_ns };
-	     history_within(tiling->history, TRACK_NOISE, sample->cpu, clue.end_ns, sample->end_ns + ROUNDING_NS, &clue);) {
-		struct noise noise = { clue.start_ns - clue.amount, clue.start_ns, clue.amount, clue.who,
-				       flags.saw_interrupt, flags.saw_rescheduling };
+	     history_within(tiling->history, TRACK_NOISE, sample->cpu, clue.end_ns,
+			    sample->end_ns + ROUNDING_NS, &clue);) {
+		struct noise noise = {
+			clue.start_ns - clue.amount, clue.start_ns,	    clue.amount, clue.who,
+			flags.saw_interrupt,	     flags.saw_rescheduling
+		};
 
 		if (clue.kind != NOISE_PLAIN && clue.kind != NOISE_WITH_RESCHEDULING)
 			continue;
@@ -128,18 +144,22 @@ static void collect(struct tiling *tiling)
 	}
 }
 
-void noise_path_walk(const struct history *history, const struct delay *sample, struct part_taker *taker)
+void noise_path_walk(const struct history *history, const struct delay *sample,
+		     struct part_taker *taker)
 {
 	struct tiling tiling = { history, sample, taker, .time_ns = sample->start_ns };
 	const int64_t length_ns = sample->end_ns - sample->start_ns;
 	struct segment fires;
 
 	if (sample->sample == SAMPLE_OF_SECTION || sample->sample == SAMPLE_OF_HWLAT) {
-		add_part(&tiling, length_ns, sample->sample == SAMPLE_OF_HWLAT ? &paused_cause : &running_cause, NULL);
+		add_part(&tiling, length_ns,
+			 sample->sample == SAMPLE_OF_HWLAT ? &paused_cause : &running_cause, NULL);
 		return;
 	}
-	if (sample->sample == SAMPLE_OF_TIMERLAT && noise_clue_of(history, sample, NOISE_TIMER_FIRES, &fires))
-		add_part(&tiling, fires.amount, &timer_late_cause, &(struct noise){ .by = fires.who });
+	if (sample->sample == SAMPLE_OF_TIMERLAT &&
+	    noise_clue_of(history, sample, NOISE_TIMER_FIRES, &fires))
+		add_part(&tiling, fires.amount, &timer_late_cause,
+			 &(struct noise){ .by = fires.who });
 	/* A period's line does not say when its longest noise came. */
 	if (sample->sample != SAMPLE_OF_OSNOISE_PERIOD)
 		collect(&tiling);

@@ -221,7 +221,8 @@ void path_walk(const struct history *history, const struct delay *stretch, enum 
 
 	if (stretch->sample)
 		noise_path_walk(history, stretch, &walk.joiner);
-	else if (follow(&walk, stretch->thread, has_heir ? stretch->handover_ns : stretch->end_ns, false))
+	else if (follow(&walk, stretch->thread, has_heir ? stretch->handover_ns : stretch->end_ns,
+			false))
 		walk_visit(&walk, stretch->start_ns);
 	if (has_heir && follow(&walk, stretch->thread, stretch->end_ns, false) &&
 	    follow(&walk, stretch->heir, stretch->end_ns, false))

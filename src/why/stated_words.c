@@ -1,4 +1,5 @@
-/* The first sentence of a finding about a frame, a launch or a tracer's sample. Nothing is escaped yet. */
+/* The first sentence of a finding about a frame, a launch or a tracer's sample. Nothing is escaped
+ * yet. */
 #include "why/answer.h"
 #include "why/code.h"
 
@@ -33,7 +34,8 @@ static void add_frames(struct text *out, const struct finding *finding)
 		text_printf(out, " missed the deadline of %s in %s of %s", deadline,
 			    COUNT_TEXT(finding->all_late_rounds), frames);
 		if (finding->late_rounds < finding->all_late_rounds)
-			text_printf(out, ", %s%s of them for this reason", finding->unexplained ? "at least " : "",
+			text_printf(out, ", %s%s of them for this reason",
+				    finding->unexplained ? "at least " : "",
 				    COUNT_TEXT(finding->late_rounds));
 		text_printf(out, ": %s%s", finding->late_rounds > 1 ? "up to " : "", length);
 	}
@@ -45,12 +47,15 @@ static void add_frames(struct text *out, const struct finding *finding)
 static void add_launch(struct text *out, const struct model *model, const struct finding *finding)
 {
 	text_printf(out, " took %s%s to launch",
-		    (finding->round.flags & ROUND_OPEN) ? "at least " : finding->late_rounds > 1 ? "up to " : "",
+		    (finding->round.flags & ROUND_OPEN) ? "at least " :
+		    finding->late_rounds > 1		? "up to " :
+							  "",
 		    DURATION_TEXT(round_length(&finding->round)));
 	if (finding->app.launch_type)
 		text_printf(out, " (a %s start)", model_name(model, finding->app.launch_type));
 	if (finding_rounds(finding) > 1 && !finding->routine)
-		text_printf(out, ", in %s of %s launches", COUNT_TEXT(finding->late_rounds), COUNT_TEXT(finding_rounds(finding)));
+		text_printf(out, ", in %s of %s launches", COUNT_TEXT(finding->late_rounds),
+			    COUNT_TEXT(finding_rounds(finding)));
 	add_usual(out, finding);
 }
 
@@ -60,10 +65,11 @@ static void add_timerlat(struct text *out, const struct finding *finding)
 	const char *length = DURATION_TEXT(round_length(&finding->round));
 
 	if (finding->routine)
-		text_printf(out, " was not unusually late in any of %s: the worst took %s", samples, length);
+		text_printf(out, " was not unusually late in any of %s: the worst took %s", samples,
+			    length);
 	else
-		text_printf(out, " was late in %s of %s: %s%s", COUNT_TEXT(finding->late_rounds), samples,
-			    finding->late_rounds > 1 ? "up to " : "", length);
+		text_printf(out, " was late in %s of %s: %s%s", COUNT_TEXT(finding->late_rounds),
+			    samples, finding->late_rounds > 1 ? "up to " : "", length);
 	add_usual(out, finding);
 }
 
@@ -73,15 +79,21 @@ static void add_noise(struct text *out, const struct finding *finding)
 
 	text_printf(out, " met %s%s of %snoise on CPU %u", finding->late_rounds > 1 ? "up to " : "",
 		    DURATION_TEXT(round_length(&finding->round)),
-		    finding->round.sample == SAMPLE_OF_HWLAT ? "hardware " : "", finding->round.cpu);
+		    finding->round.sample == SAMPLE_OF_HWLAT ? "hardware " : "",
+		    finding->round.cpu);
 	if (finding->baseline.rounds > 1 && !finding->routine)
-		text_printf(out, ", in %s of %s samples", COUNT_TEXT(finding->late_rounds), COUNT_TEXT(finding->baseline.rounds));
+		text_printf(out, ", in %s of %s samples", COUNT_TEXT(finding->late_rounds),
+			    COUNT_TEXT(finding->baseline.rounds));
 	if (finding->round.sample == SAMPLE_OF_OSNOISE_PERIOD)
-		text_printf(out, ". That period had %u gaps from hardware, %u from interrupts, %u from softirqs and %u from threads",
-			    counts[NOISE_OF_HARDWARE], counts[NOISE_OF_IRQS], counts[NOISE_OF_SOFTIRQS], counts[NOISE_OF_THREADS]);
+		text_printf(out,
+			    ". That period had %u gaps from hardware, %u from interrupts, %u from "
+			    "softirqs and %u from threads",
+			    counts[NOISE_OF_HARDWARE], counts[NOISE_OF_IRQS],
+			    counts[NOISE_OF_SOFTIRQS], counts[NOISE_OF_THREADS]);
 }
 
-bool finding_add_stated_lateness(struct text *out, const struct model *model, const struct answer *answer)
+bool finding_add_stated_lateness(struct text *out, const struct model *model,
+				 const struct answer *answer)
 {
 	const struct finding *finding = answer->finding;
 	const struct code *code = &answer->diagnosis.code;
@@ -95,12 +107,16 @@ bool finding_add_stated_lateness(struct text *out, const struct model *model, co
 		add_launch(out, model, finding);
 	else if (finding->round.sample == SAMPLE_OF_TIMERLAT)
 		add_timerlat(out, finding);
+	else if (finding->round.sample == SAMPLE_OF_WAKEUP)
+		text_printf(out, " took %s%s to run after its wake-up",
+			    finding->late_rounds > 1 ? "up to " : "",
+			    DURATION_TEXT(round_length(&finding->round)));
 	else if (finding->round.sample != SAMPLE_OF_SECTION)
 		add_noise(out, finding);
 	else
 		text_printf(out, " kept %s off for %s%s%s", code_section_words(code),
-			    DURATION_TEXT(round_length(&finding->round)), code->section ? ", in " : "",
-			    model_name(model, code->section) ?: "");
+			    DURATION_TEXT(round_length(&finding->round)),
+			    code->section ? ", in " : "", model_name(model, code->section) ?: "");
 	text_add(out, ". ");
 	return true;
 }
@@ -110,11 +126,14 @@ void phases_describe(struct text *out, const struct model *model, const struct p
 	for (size_t i = 0; i < MIN(phases->count, PHASES_NAMED); i++) {
 		const struct launch_phase *phase = &phases->items[i];
 
-		text_printf(out, "%s%s %s%s (%s %s)", i ? "; " : "By phase: ", DURATION_TEXT(phase->total_ns),
-			    phase->name ? "in " : "outside its slices", model_name(model, phase->name) ?: "",
-			    DURATION_TEXT(phase->cause_ns), phase->cause->gist);
+		text_printf(out, "%s%s %s%s (%s %s)",
+			    i ? "; " : "By phase: ", DURATION_TEXT(phase->total_ns),
+			    phase->name ? "in " : "outside its slices",
+			    model_name(model, phase->name) ?: "", DURATION_TEXT(phase->cause_ns),
+			    phase->cause->gist);
 	}
 	text_add(out, phases->count ? "." : "");
 	if (phases->binder_ns)
-		text_printf(out, " Its binder calls took %s of that.", DURATION_TEXT(phases->binder_ns));
+		text_printf(out, " Its binder calls took %s of that.",
+			    DURATION_TEXT(phases->binder_ns));
 }

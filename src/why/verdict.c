@@ -14,7 +14,12 @@ static bool is_share(int64_t part_ns, int64_t whole_ns, int tenths)
 static struct clause clause_of(struct text *out, const struct model *model,
 			       const struct part_total *total)
 {
-	return (struct clause){ out, model, &total->longest, total->on_several_cpus, TIME_NONE, .mostly_on = total->mostly_on };
+	return (struct clause){ out,
+				model,
+				&total->longest,
+				total->on_several_cpus,
+				TIME_NONE,
+				.mostly_on = total->mostly_on };
 }
 
 void verdict_describe(struct text *out, const struct model *model, const struct part_total *total,
@@ -117,7 +122,8 @@ void verdict_add_insight(struct text *out, const struct model *model,
 	if (diagnosis->slices.awaits_collection)
 		text_add(out, " The wait was for garbage collection.");
 	if (diagnosis->code.section && diagnosis->delay.sample != SAMPLE_OF_SECTION)
-		text_printf(out, " %s kept %s off.", model_name(model, diagnosis->code.section), code_section_words(&diagnosis->code));
+		text_printf(out, " %s kept %s off.", model_name(model, diagnosis->code.section),
+			    code_section_words(&diagnosis->code));
 	if (diagnosis->insight.sentence)
 		text_printf(out, " %s", diagnosis->insight.sentence);
 	if (place)
@@ -132,7 +138,7 @@ void verdict_add_insight(struct text *out, const struct model *model,
 }
 
 static void add_main_cause(struct text *out, const struct model *model,
-		       const struct diagnosis *diagnosis)
+			   const struct diagnosis *diagnosis)
 {
 	struct clause clause = clause_of(out, model, diagnosis->main);
 
@@ -158,16 +164,20 @@ static void add_main_cause(struct text *out, const struct model *model,
 	diagnosis->main->longest.cause->describe(&clause);
 }
 
-void verdict_add_cause(struct text *out, const struct model *model, const struct diagnosis *diagnosis)
+void verdict_add_cause(struct text *out, const struct model *model,
+		       const struct diagnosis *diagnosis)
 {
 	const struct main_slices *slices = &diagnosis->slices;
-	int64_t told_ns = is_told_as_one(diagnosis) ? diagnosis->thread_ns : diagnosis->main->total_ns;
+	int64_t told_ns =
+		is_told_as_one(diagnosis) ? diagnosis->thread_ns : diagnosis->main->total_ns;
 
 	add_main_cause(out, model, diagnosis);
 	if (slices->own && slices->own_ns < told_ns - told_ns / 50)
-		text_printf(out, "; %s of that was in the slice %s", DURATION_TEXT(slices->own_ns), slices->own);
+		text_printf(out, "; %s of that was in the slice %s", DURATION_TEXT(slices->own_ns),
+			    slices->own);
 	else if (slices->own)
-		text_printf(out, "%s in the slice %s", diagnosis->main->longest.by ? "; it was" : ",", slices->own);
+		text_printf(out, "%s in the slice %s",
+			    diagnosis->main->longest.by ? "; it was" : ",", slices->own);
 }
 
 bool verdict_is_of_many_parts(const struct diagnosis *diagnosis)

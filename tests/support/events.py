@@ -31,12 +31,13 @@ class Event:
 class Script:
     """A trace written by hand. Times are microseconds, and thread N is named tN unless renamed."""
 
-    def __init__(self, origin=ORIGIN, names=(), prios=()):
+    def __init__(self, origin=ORIGIN, names=(), prios=(), pids=()):
         self.origin = origin
         self.events = []
         self.current = {}
         self.names = dict(names)
         self.prios = dict(prios)
+        self.pids = dict(pids)
         self.lost = {}
 
     def ns(self, time):
@@ -52,7 +53,8 @@ class Script:
         tid = self.current.get(on, 0) if by is None else by
         comm = self.name(tid) if tid else "<idle>"
         lost = self.lost.pop(on, 0)
-        self.events.append(Event(self.ns(time), on, event, fields, tid, comm, tid, context, lost))
+        self.events.append(Event(self.ns(time), on, event, fields, tid, comm, self.pids.get(tid, tid),
+                                 context, lost))
         return self
 
     def switch(self, time, cpu, prev, state, to):
@@ -104,8 +106,8 @@ class Script:
                 self.say(time, cpu, heading, "".join(f"\n => {name}" for name in functions.split()), by=tid)
         return self
 
-    def mark(self, time, text):
-        return self.add(time, 0, "print", ip=1, buf=text)
+    def mark(self, time, text, cpu=0, **how):
+        return self.add(time, cpu, "print", ip=1, buf=text, **how)
 
     def lose(self, cpu, count):
         """Before the CPU's next event."""

@@ -19,7 +19,9 @@ MESSAGES = {
     "sched_process_fork": (239, "parent_comm parent_pid child_comm child_pid"),
     "sched_blocked_reason": (18, "pid caller io_wait"),
     "sched_migrate_task": (491, "comm pid prio orig_cpu dest_cpu"),
-    "sched_pi_setprio": (353, "comm newprio oldprio pid"),
+    "sched_pi_setprio": (353, "comm newprio oldprio pid"), "cpu_frequency": (11, "state cpu_id"),
+    "binder_transaction": (50, "debug_id target_node to_proc to_thread reply code flags"),
+    "binder_transaction_received": (51, "debug_id"),
 }
 GENERIC = 327
 EVENTS_PER_BUNDLE = 30
@@ -168,11 +170,15 @@ def atrace(text):
     return b"capturing trace... done\nTRACE:\n" + zlib.compress(text.encode())
 
 
-def systrace(text):
+def systrace(text, processes=()):
+    """`processes` are full names, by pid."""
+    dump = "USER PID PPID VSZ RSS WCHAN PC S NAME COMM\n"
+    dump += "".join(f"u0_a1 {pid} 1 9000 800 0 0 S {name} app_process64\n" for pid,
+                    name in dict(processes).items())
     return (
         "<!DOCTYPE html>\n<html>\n<head><script>var a = '# tracer: nop';</script></head>\n<body>\n"
         '<!-- BEGIN TRACE -->\n  <script class="trace-data" type="application/text">\nPROCESS DUMP\n'
-        f'  </script>\n  <script class="trace-data" type="application/text">\n{text}  </script>\n'
+        f'{dump}  </script>\n  <script class="trace-data" type="application/text">\n{text}  </script>\n'
         '  <script class="trace-data" type="application/text">\n{"traceEvents": []}  </script>\n'
         "<!-- END TRACE -->\n</body>\n</html>\n"
     )

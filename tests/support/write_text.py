@@ -27,6 +27,11 @@ def kernel_wording(event):
         return f"{pairs(dict(items[:4]))} ==> {pairs(dict(items[4:]))}"
     if event.name == "sched_process_fork":
         return pairs({key.removeprefix("parent_"): value for key, value in fields.items()})
+    if event.name == "binder_transaction":
+        return ("transaction={debug_id} dest_node={target_node} dest_proc={to_proc} dest_thread={to_thread} "
+                "reply={reply} flags={flags:#x} code={code:#x}").format(**fields)
+    if event.name == "binder_transaction_received":
+        return "transaction={debug_id}".format(**fields)
     if event.name == "nmi_handler":
         return "{handler}() delta_ns: {delta_ns} handled: 1".format(**fields)
     if "vec" in fields:

@@ -76,7 +76,8 @@ static void take_listing(struct extraction *state, struct span line, struct text
 	if (!span_take_int(&first, &pid) || !span_take_int(&second, &tid))
 		return;
 	if (state->place == IN_THREADS) {
-		text_printf(text, THREAD_NOTICE "%d: of process %d\n", tid_checked(tid), tid_checked(pid));
+		text_printf(text, THREAD_NOTICE "%d: of process %d\n", tid_checked(tid),
+			    tid_checked(pid));
 		return;
 	}
 	for (int column = 0; column < COLUMNS_BEFORE_NAME; column++)

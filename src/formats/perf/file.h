@@ -54,7 +54,8 @@ bool simpleperf_take_record(struct perf_file *file, const struct read_request *r
 /* For a file without formats. That of sched_switch is the same in every kernel. */
 void simpleperf_add_formats(const struct perf_file *file, struct decoder *decoder);
 /* Gives them to whichever of the two is not NULL. */
-void simpleperf_list_symbols(const struct perf_file *file, struct modules *modules, struct symbols *kernel);
+void simpleperf_list_symbols(const struct perf_file *file, struct modules *modules,
+			     struct symbols *kernel);
 
 /* scan.c: finds the runs of every segment. */
 bool perf_scan_records(const struct read_request *request);
@@ -102,10 +103,13 @@ static inline uint64_t perf_record_extra(struct perf_record record)
 struct side_records {
 	struct trace_info *info;
 	uint16_t switch_type; /* for switch records; 0 if the tracepoint was recorded */
-	bool only_arrivals; /* of those, as the tracepoint tells when the traced threads leave */
+	bool only_arrivals;   /* of those, as the tracepoint tells when the traced threads leave */
 	bool in_namespace;    /* so that its notes of threads are of no use */
 };
 
+/* Whether the thread's switch record, which soon follows the offset, says that it was preempted. */
+bool side_records_tell_of_preemption(const struct perf_file *file, struct window *window,
+				     uint64_t offset, int32_t tid);
 /* The event has its time already. Gives the number of events that it made, up to two. */
 size_t side_record_decode(const struct side_records *side, const struct perf_attr *attr,
 			  struct perf_record record, struct event *event);

@@ -1,4 +1,5 @@
 #include "event/catalog.h"
+#include "event/perf_switch.h"
 #include "formats/merging_reader.h"
 #include "formats/perf/contexts.h"
 #include "formats/tracepoint/metadata.h"
@@ -104,8 +105,11 @@ static inline size_t decode_sample(struct perf_reader *reader, const struct perf
 		return 0;
 	}
 	/* The thread that comes in is not traced, so nothing says how long it stays. */
-	if (UNLIKELY(reader->side.only_arrivals) && event->kind == EVENT_SWITCH)
+	if (UNLIKELY(reader->side.only_arrivals) && event->kind == EVENT_SWITCH) {
+		if (raw.failed)
+			perf_switch_assemble(event, (struct perf_switch){ .leaves = true });
 		event->sched_switch.next_tid = TID_NONE;
+	}
 	/* In a pid namespace, the sample's ids are not the tracepoint's. */
 	if (tid == event->tid && attr->sample.tid)
 		event->pid = tid_checked((int32_t)load_u32(ids, sample.swap));
@@ -215,6 +219,12 @@ static void decode_next(struct run_stream *stream, struct window *window)
 	stream->events.count += decode_record(reader, attr, record, event);
 	if (UNLIKELY(record.type == RECORD_LOST))
 		event->time_ns = perf_loss_time(file, window, stream->offset, event->time_ns);
+	if (UNLIKELY(reader->side.only_arrivals) && record.type == RECORD_SAMPLE)
+		for (; event < stream->events.items + stream->events.count; event++)
+			if (event->kind == EVENT_SWITCH &&
+			    side_records_tell_of_preemption(file, window, stream->offset,
+							    event->tid))
+				event->sched_switch.prev_state = 0;
 }
 
 /* Whether the record at the offset lies in the window, and ends by `limit`. */
@@ -313,9 +323,9 @@ static const char *clock_name(int32_t clock)
 static void describe(const struct perf_file *file, struct trace_info *info)
 {
 	info->format = "perf.data";
-	snprintf(info->variant, sizeof(info->variant), "perf.data%s%s%s%s", file->is_of_simpleperf ? " (simpleperf)" : "",
-		 file->piped ? " (pipe mode)" : "", file->in_folder ? " (folder)" : "",
-		 file->compressed ? " (zstd)" : "");
+	snprintf(info->variant, sizeof(info->variant), "perf.data%s%s%s%s",
+		 file->is_of_simpleperf ? " (simpleperf)" : "", file->piped ? " (pipe mode)" : "",
+		 file->in_folder ? " (folder)" : "", file->compressed ? " (zstd)" : "");
 	info->kernel = file->kernel ?: info->kernel;
 	info->architecture = file->architecture;
 	info->clock =
@@ -334,10 +344,13 @@ static void prepare_samples(struct perf_reader *reader)
 		struct span name = catalog_bare_name(span_of(perf_attr_name(attr)));
 		const struct catalog_entry *entry = catalog_named(name);
 
-		reader->samples[attr - attrs->all.items] = (struct event){
-			.type = trace_info_type(reader->info, name),
-			.kind = entry && entry->kind == EVENT_SAMPLE ? EVENT_SAMPLE : EVENT_OTHER
-		};
+		enum event_kind kind = entry ? entry->kind : EVENT_OTHER;
+		bool needs_no_fields = kind == EVENT_SAMPLE ||
+				       (kind == EVENT_SWITCH && reader->side.only_arrivals);
+
+		reader->samples[attr - attrs->all.items] =
+			(struct event){ .type = trace_info_type(reader->info, name),
+					.kind = needs_no_fields ? kind : EVENT_OTHER };
 	}
 }
 
@@ -376,18 +389,21 @@ static struct reader *perf_open(const struct read_request *request)
 		perf_close(&base->reader);
 		return NULL;
 	}
+	if (!decoder_has_format(reader->decoder, "sched_switch"))
+		reader->side.switch_type = trace_info_type(reader->info, span_of("sched_switch"));
+	/* simpleperf --trace-offcpu has a sample where a thread leaves, and a record where it
+	 * returns. */
+	reader->side.only_arrivals =
+		file->is_of_simpleperf && file->has_switch_records && !reader->side.switch_type;
+	if (reader->side.only_arrivals)
+		reader->side.switch_type = trace_info_type(reader->info, span_of("context_switch"));
 	prepare_samples(reader);
 	if (request->info->wants_stacks)
 		prepare_contexts(reader, request);
-	if (!decoder_has_format(reader->decoder, "sched_switch"))
-		reader->side.switch_type = trace_info_type(reader->info, span_of("sched_switch"));
-	/* simpleperf --trace-offcpu has a sample where a thread leaves, and a record where it returns. */
-	reader->side.only_arrivals = file->is_of_simpleperf && file->has_switch_records && !reader->side.switch_type;
-	if (reader->side.only_arrivals)
-		reader->side.switch_type = trace_info_type(reader->info, span_of("context_switch"));
 	reader->info->keeps_only_newest = file->attrs.overwrites;
 	reader->info->some_threads_only = file->some_threads_only && !reader->side.switch_type;
-	if (!file->swap && !request->info->details && !file->attrs.overwrites && !reader->side.only_arrivals)
+	if (!file->swap && !request->info->details && !file->attrs.overwrites &&
+	    !reader->side.only_arrivals)
 		reader->uniform = perf_attrs_uniform(&file->attrs);
 	for (size_t i = 0; i < count; i++)
 		reader->streams[i] = (struct run_stream){ { .refill = refill },

@@ -69,8 +69,11 @@ static void take_other(struct scan *scan, struct perf_record record, uint64_t of
 		scan->failed =
 			!scan->is_unpacked && !decompressor_spool(&scan->zstd, scan->request->input,
 								  body, scan->request->err);
-	else if (record.type >= RECORD_FIRST_OF_SIMPLEPERF || (record.type == RECORD_TRACING_DATA && !perf_record_extra(record)))
-		scan->failed = !simpleperf_take_record(file, scan->request, record, source_slice(&scan->window.source, offset, record.size));
+	else if (record.type >= RECORD_FIRST_OF_SIMPLEPERF ||
+		 (record.type == RECORD_TRACING_DATA && !perf_record_extra(record)))
+		scan->failed = !simpleperf_take_record(
+			file, scan->request, record,
+			source_slice(&scan->window.source, offset, record.size));
 	else if (record.type == RECORD_TRACING_DATA)
 		file->tracing_data = source_slice(&scan->window.source, offset + record.size,
 						  perf_record_extra(record));
@@ -245,8 +248,8 @@ static void scan_segment(struct scan *scan)
 	struct perf_file *file = scan->file;
 
 	/* A pipe describes its events as it goes. */
-	if (!file->piped && !file->is_of_simpleperf && file->attrs.alike && !file->attrs.overwrites &&
-	    scan->request->threads > 1)
+	if (!file->piped && !file->is_of_simpleperf && file->attrs.alike &&
+	    !file->attrs.overwrites && scan->request->threads > 1)
 		scan_in_parts(scan, MIN(scan->request->threads, WORKER_LIMIT));
 	scan_until(scan, source->size);
 	run_end(&scan->run, &file->runs);

@@ -43,6 +43,26 @@ static size_t decode_switch(const struct side_records *side, const struct perf_a
 	return 2;
 }
 
+bool side_records_tell_of_preemption(const struct perf_file *file, struct window *window,
+				     uint64_t offset, int32_t tid)
+{
+	/* It comes next on its CPU, but a few records of other CPUs may lie between. */
+	for (int left = 16; left; left--) {
+		struct perf_record record = perf_record_at(window, offset, file->swap);
+
+		if (!record.size)
+			break;
+		const struct perf_attr *attr = perf_attrs_find(&file->attrs, record);
+		if (record.type == RECORD_SWITCH && perf_record_time(attr, record) != TIME_NONE &&
+		    attr->trailer.tid &&
+		    (int32_t)load_u32(record.bytes + record.size - attr->trailer.tid + 4,
+				      record.swap) == tid)
+			return perf_record_misc(record) & MISC_SWITCH_OUT_PREEMPT;
+		offset += record.size;
+	}
+	return false;
+}
+
 size_t side_record_decode(const struct side_records *side, const struct perf_attr *attr,
 			  struct perf_record record, struct event *event)
 {

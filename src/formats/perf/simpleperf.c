@@ -9,8 +9,20 @@
 #include <inttypes.h>
 
 enum { FEATURE_FILES = 128, FEATURE_META = 129, FEATURE_PROTO_FILES = 132 };
-enum { RECORD_SPLIT = 32772, RECORD_SPLIT_END = 32773, RECORD_EVENT_IDS = 32774, RECORD_OWN_TRACING_DATA = 32777 };
-enum { FILE_PATH = 1, FILE_TYPE = 2, FILE_LOWEST = 3, FILE_SYMBOL = 4, FILE_ELF = 6, ELF_OFFSET = 1 };
+enum {
+	RECORD_SPLIT = 32772,
+	RECORD_SPLIT_END = 32773,
+	RECORD_EVENT_IDS = 32774,
+	RECORD_OWN_TRACING_DATA = 32777
+};
+enum {
+	FILE_PATH = 1,
+	FILE_TYPE = 2,
+	FILE_LOWEST = 3,
+	FILE_SYMBOL = 4,
+	FILE_ELF = 6,
+	ELF_OFFSET = 1
+};
 enum { SYMBOL_ADDRESS = 1, SYMBOL_SIZE = 2, SYMBOL_NAME = 3 };
 enum { TYPE_KERNEL, TYPE_KERNEL_MODULE, TYPE_ELF, TYPE_DEX };
 
@@ -23,7 +35,8 @@ static void take_event_names(struct perf_file *file, struct span lines)
 		int64_t type;
 		int64_t config;
 
-		if (!span_take_int(&line, &type) || !span_take(&line, ",") || !span_take_int(&line, &config))
+		if (!span_take_int(&line, &type) || !span_take(&line, ",") ||
+		    !span_take_int(&line, &config))
 			continue;
 		foreach (attr, &file->attrs.all)
 			if (attr->type == type && attr->config == (uint64_t)config)
@@ -78,15 +91,18 @@ bool simpleperf_take_record(struct perf_file *file, const struct read_request *r
 		return input_spool(input, body.at, cursor_left(&body), request->err);
 	}
 	if (record.type == RECORD_SPLIT_END && file->split_size) {
-		struct source whole = input_spooled_since(input, input->spool_size - file->split_size);
+		struct source whole =
+			input_spooled_since(input, input->spool_size - file->split_size);
 
 		source_read(&whole, 0, type, sizeof(type));
-		if (load_u32(type, file->swap) == RECORD_TRACING_DATA || load_u32(type, file->swap) == RECORD_OWN_TRACING_DATA)
+		if (load_u32(type, file->swap) == RECORD_TRACING_DATA ||
+		    load_u32(type, file->swap) == RECORD_OWN_TRACING_DATA)
 			take_tracing_data(file, whole);
 		file->split_size = 0;
 	}
 	/* Events that were opened later, as for new threads, get their ids here. */
-	for (uint64_t left = record.type == RECORD_EVENT_IDS ? cursor_u64(&body) : 0; left && !body.failed; left--) {
+	for (uint64_t left = record.type == RECORD_EVENT_IDS ? cursor_u64(&body) : 0;
+	     left && !body.failed; left--) {
 		uint64_t place_of_attr = cursor_u64(&body);
 		uint64_t id = cursor_u64(&body);
 
@@ -104,7 +120,8 @@ void simpleperf_add_formats(const struct perf_file *file, struct decoder *decode
 	SCOPED(text) format = { 0 };
 
 	foreach (attr, &file->attrs.all) {
-		if (attr->type != ATTR_TYPE_TRACEPOINT || !attr->name || strcmp(attr->name, "sched:sched_switch") != 0)
+		if (attr->type != ATTR_TYPE_TRACEPOINT || !attr->name ||
+		    strcmp(attr->name, "sched:sched_switch") != 0)
 			continue;
 		format.count = 0;
 		text_printf(&format,
@@ -116,7 +133,8 @@ void simpleperf_add_formats(const struct perf_file *file, struct decoder *decode
 			    "\tfield:char next_comm[16];\toffset:%u;\tsize:16;\tsigned:0;\n"
 			    "\tfield:pid_t next_pid;\toffset:%u;\tsize:4;\tsigned:1;\n"
 			    "\tfield:int next_prio;\toffset:%u;\tsize:4;\tsigned:1;\n",
-			    attr->config, state_size, 32 + state_size, 48 + state_size, 52 + state_size);
+			    attr->config, state_size, 32 + state_size, 48 + state_size,
+			    52 + state_size);
 		decoder_add_format(decoder, text_span(&format));
 	}
 }
@@ -135,9 +153,11 @@ static bool next_symbol(struct symbol_file *file, bool is_proto, struct listed_s
 	struct proto_field field;
 
 	if (is_proto && proto_next_of(&file->symbols, FILE_SYMBOL, &field)) {
-		*symbol = (struct listed_symbol){ proto_find(field.bytes, SYMBOL_ADDRESS).number - file->shift,
-						  proto_find(field.bytes, SYMBOL_SIZE).number,
-						  proto_text(proto_find(field.bytes, SYMBOL_NAME)) };
+		*symbol =
+			(struct listed_symbol){ proto_find(field.bytes, SYMBOL_ADDRESS).number -
+							file->shift,
+						proto_find(field.bytes, SYMBOL_SIZE).number,
+						proto_text(proto_find(field.bytes, SYMBOL_NAME)) };
 		return true;
 	}
 	if (is_proto || !file->count--)
@@ -157,8 +177,9 @@ static struct symbol_file parse_file(struct cursor bytes, bool is_proto)
 		file.path = proto_text(proto_find(bytes, FILE_PATH));
 		file.type = proto_find(bytes, FILE_TYPE).number;
 		if (file.type == TYPE_ELF)
-			file.shift = proto_find(bytes, FILE_LOWEST).number -
-				     proto_find(proto_find(bytes, FILE_ELF).bytes, ELF_OFFSET).number;
+			file.shift =
+				proto_find(bytes, FILE_LOWEST).number -
+				proto_find(proto_find(bytes, FILE_ELF).bytes, ELF_OFFSET).number;
 		return file;
 	}
 	file.path = cursor_string(&file.symbols);
@@ -176,16 +197,20 @@ static struct symbol_file parse_file(struct cursor bytes, bool is_proto)
 	return file;
 }
 
-void simpleperf_list_symbols(const struct perf_file *file, struct modules *modules, struct symbols *kernel)
+void simpleperf_list_symbols(const struct perf_file *file, struct modules *modules,
+			     struct symbols *kernel)
 {
 	SCOPED(blob) section = source_load(&file->symbol_files, 0, METADATA_PART_LIMIT);
 	struct listed_symbol symbol;
 
-	for (struct cursor rest = cursor_over(section.bytes, section.size, file->swap); cursor_left(&rest);) {
-		struct symbol_file own = parse_file(cursor_take(&rest, cursor_u32(&rest)), file->has_proto_files);
+	for (struct cursor rest = cursor_over(section.bytes, section.size, file->swap);
+	     cursor_left(&rest);) {
+		struct symbol_file own =
+			parse_file(cursor_take(&rest, cursor_u32(&rest)), file->has_proto_files);
 		name_id path = names_intern(file->names, own.path);
 
-		while (own.type != TYPE_KERNEL_MODULE && next_symbol(&own, file->has_proto_files, &symbol)) {
+		while (own.type != TYPE_KERNEL_MODULE &&
+		       next_symbol(&own, file->has_proto_files, &symbol)) {
 			if (own.type == TYPE_KERNEL && kernel)
 				symbols_add_function(kernel, symbol);
 			else if (own.type != TYPE_KERNEL && modules)

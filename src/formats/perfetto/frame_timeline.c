@@ -27,7 +27,8 @@ void timeline_reader_take(struct timeline_reader *reader, const struct packet *p
 			slice->end_ns = time_clamped(packet->time);
 		else if (field.id == EXPECTED_START || field.id == ACTUAL_START)
 			*KEYED_ADD(&reader->slices, cookie) = (struct timeline_slice){
-				time_clamped(packet->time), 0,
+				time_clamped(packet->time),
+				0,
 				(uint32_t)proto_find(field.bytes, FIELD_TOKEN).number,
 				(uint32_t)proto_find(field.bytes, FIELD_JANK).number,
 				tid_checked((int64_t)proto_find(field.bytes, FIELD_PID).number),
@@ -46,14 +47,20 @@ static uint64_t key_of(const struct timeline_slice *slice)
 	return (uint64_t)(uint32_t)slice->pid << 32 | slice->token;
 }
 
-static struct event note_of(const struct timeline_slice *actual, const struct timeline_slice *expected)
+static struct event note_of(const struct timeline_slice *actual,
+			    const struct timeline_slice *expected)
 {
 	int64_t delay_us = expected ? MAX(actual->start_ns - expected->start_ns, 0) / NS_PER_US : 0;
 
-	return (struct event){ actual->start_ns, TID_NONE, actual->pid, .cpu = CPU_NONE,
-			       .kind = EVENT_FRAME_TIMELINE,
-			       .frame = { actual->token, length_of(actual), expected ? length_of(expected) : 0,
-					  (uint32_t)MIN(delay_us, (1 << 20) - 1), actual->jank % (1 << 12) } };
+	return (struct event){
+		actual->start_ns,
+		TID_NONE,
+		actual->pid,
+		.cpu = CPU_NONE,
+		.kind = EVENT_FRAME_TIMELINE,
+		.frame = { actual->token, length_of(actual), expected ? length_of(expected) : 0,
+			   (uint32_t)MIN(delay_us, (1 << 20) - 1), actual->jank % (1 << 12) }
+	};
 }
 
 struct event_list timeline_reader_finish(struct timeline_reader *reader)

@@ -221,7 +221,8 @@ static void follow_header(struct scan *scan, const struct packet *packet)
 
 static void count_other(struct scan *scan, uint32_t id, uint64_t packets)
 {
-	if (!packets || (scan->other_data.count == OTHER_DATA_LIMIT && !KEYED_FIND(&scan->other_data, id)))
+	if (!packets ||
+	    (scan->other_data.count == OTHER_DATA_LIMIT && !KEYED_FIND(&scan->other_data, id)))
 		return;
 	struct other_data *data = KEYED_FIND_OR_ADD(&scan->other_data, id);
 	*data = (struct other_data){ id, data->packets + packets };
@@ -235,8 +236,9 @@ static name_id list_other_data(struct scan *scan, struct names *names)
 	count_other(scan, PACKET_TRACK_EVENT, scan->tracks.unread);
 	foreach (data, &scan->other_data)
 		if (packet_data_name(data->id, number))
-			text_printf(&lines, "%s: %" PRIu64 " packet%s\n", packet_data_name(data->id, number),
-				    data->packets, data->packets == 1 ? "" : "s");
+			text_printf(&lines, "%s: %" PRIu64 " packet%s\n",
+				    packet_data_name(data->id, number), data->packets,
+				    data->packets == 1 ? "" : "s");
 	KEYED_CLEAR(&scan->other_data);
 	return names_intern_unless_empty(names, text_span(&lines));
 }
@@ -250,7 +252,8 @@ static bool take_packet(struct scan *scan, const struct packet *packet)
 		scan->recording.config = packet->place;
 	else if (id == PACKET_SERVICE_STATS)
 		scan->recording.service_stats = packet->place;
-	else if (id == PACKET_PROCESS_TREE || id == PACKET_SYSTEM_INFO || id == PACKET_FTRACE_STATS || id == PACKET_CPU_INFO)
+	else if (id == PACKET_PROCESS_TREE || id == PACKET_SYSTEM_INFO ||
+		 id == PACKET_FTRACE_STATS || id == PACKET_CPU_INFO)
 		ARRAY_PUSH(&scan->notes, (struct machine_note){ packet->place, id, packet->machine,
 								scan->recording.number });
 	if (packet->other_data)

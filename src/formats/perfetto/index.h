@@ -21,7 +21,7 @@ struct perfetto_index {
 	struct losses losses;
 	struct sample_list samples;
 	struct marker_list markers; /* from track events */
-	struct event_list frames; /* FrameTimeline's */
+	struct event_list frames;   /* FrameTimeline's */
 	name_id passed_over;
 	unsigned cpus;
 	int64_t last_ns;

@@ -40,7 +40,8 @@ void metadata_add_cpu_info(struct machine_facts *machine, struct cursor info)
 
 	for (unsigned cpu = 0; cpu < CPU_LIMIT && proto_next_of(&info, INFO_CPU, &field); cpu++)
 		if (proto_find(field.bytes, CPU_CAPACITY).number)
-			text_printf(&facts, "cpu %u capacity\t%u\n", cpu, (uint32_t)proto_find(field.bytes, CPU_CAPACITY).number);
+			text_printf(&facts, "cpu %u capacity\t%u\n", cpu,
+				    (uint32_t)proto_find(field.bytes, CPU_CAPACITY).number);
 	machine_add_facts(machine, text_span(&facts));
 }
 
@@ -55,7 +56,8 @@ void metadata_add_process_tree(struct metadata *metadata, struct cursor tree)
 		if ((field.id != TREE_PROCESS && field.id != TREE_THREAD) || tid <= 0)
 			continue;
 		if (field.id == TREE_PROCESS)
-			add_process_name(metadata, tid, proto_text(proto_find(field.bytes, PROCESS_COMMAND)));
+			add_process_name(metadata, tid,
+					 proto_text(proto_find(field.bytes, PROCESS_COMMAND)));
 		if (!note) {
 			note = KEYED_ADD(&metadata->threads, (uint32_t)tid);
 			*note = event_thread_info(0, tid, tid, NAME_NONE);

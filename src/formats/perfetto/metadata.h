@@ -6,7 +6,7 @@
 /* Zeroed but for `names`, it is empty. */
 struct metadata {
 	struct names *names;
-	KEYED_ARRAY(struct event) threads; /* a note of each, by its tid */
+	KEYED_ARRAY(struct event) threads;   /* a note of each, by its tid */
 	KEYED_ARRAY(struct event) processes; /* likewise, of their whole names */
 	name_id kernel;
 	name_id architecture;

@@ -46,7 +46,9 @@ static void parse_packet(struct packet *packet, struct cursor bytes, struct sour
 		if (id == PACKET_BUNDLE || id == PACKET_PROCESS_TREE || id == PACKET_CONFIG ||
 		    id == PACKET_FTRACE_STATS || id == PACKET_SERVICE_STATS ||
 		    id == PACKET_SYSTEM_INFO || id == PACKET_DEFLATED || id == PACKET_UUID ||
-		    id == PACKET_ZSTD || id == PACKET_SAMPLE || id == PACKET_CLOCKS || id == PACKET_TRACK_EVENT || id == PACKET_TRACK || id == PACKET_CPU_INFO || id == PACKET_FRAME_TIMELINE) {
+		    id == PACKET_ZSTD || id == PACKET_SAMPLE || id == PACKET_CLOCKS ||
+		    id == PACKET_TRACK_EVENT || id == PACKET_TRACK || id == PACKET_CPU_INFO ||
+		    id == PACKET_FRAME_TIMELINE) {
 			packet->content = field;
 			packet->place = source_slice(&place, (uint64_t)(field.bytes.at - start),
 						     cursor_left(&field.bytes));

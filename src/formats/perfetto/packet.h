@@ -10,7 +10,7 @@ struct packet {
 	struct cursor interned;
 	struct cursor whole;
 	uint64_t time;
-	uint32_t clock; /* or 0 for the sequence's default */
+	uint32_t clock;	     /* or 0 for the sequence's default */
 	uint32_t other_data; /* the id of a message that we do not read, or 0 */
 	bool has_defaults;
 	uint32_t sequence_id;

@@ -1,5 +1,5 @@
-#include "event/reorder.h"
 #include "event/catalog.h"
+#include "event/reorder.h"
 #include "formats/merging_reader.h"
 #include "formats/perfetto/index.h"
 
@@ -127,7 +127,8 @@ static bool refill_frames(struct stream *base)
 	struct bundle_stream *stream = (struct bundle_stream *)base;
 	const struct event_list *frames = &stream->reader->index->frames;
 
-	return frames->count && !stream->next_item++ && stream_give(base, frames->items, frames->count);
+	return frames->count && !stream->next_item++ &&
+	       stream_give(base, frames->items, frames->count);
 }
 
 static void add_cuts(struct merging_reader *base)
@@ -162,7 +163,8 @@ static struct reader *perfetto_open(const struct read_request *request)
 {
 	const struct perfetto_index *index = request->index;
 	size_t count = index->runs.firsts.count;
-	struct perfetto_reader *reader = NEW_WITH_STREAMS(struct perfetto_reader, count + OTHER_STREAMS);
+	struct perfetto_reader *reader =
+		NEW_WITH_STREAMS(struct perfetto_reader, count + OTHER_STREAMS);
 	struct trace_info *info = request->info;
 
 	reader->base = (struct merging_reader){ .end = add_cuts,
@@ -186,13 +188,18 @@ static struct reader *perfetto_open(const struct read_request *request)
 		reader->streams[i] = (struct bundle_stream){ { .refill = refill },
 							     reader,
 							     index->runs.firsts.items[i] };
-	reader->streams[count + STREAM_OF_LOSSES] = (struct bundle_stream){ { .refill = refill_losses }, reader };
-	reader->streams[count + STREAM_OF_SAMPLES] = (struct bundle_stream){ { .refill = refill_samples }, reader };
-	reader->streams[count + STREAM_OF_MARKERS] = (struct bundle_stream){ { .refill = refill_markers }, reader };
-	reader->streams[count + STREAM_OF_FRAMES] = (struct bundle_stream){ { .refill = refill_frames }, reader };
-	return merging_reader_start(&reader->base,
-				    merge_new(reader->streams, count + OTHER_STREAMS, sizeof(*reader->streams)),
-				    request->threads, perfetto_close);
+	reader->streams[count + STREAM_OF_LOSSES] =
+		(struct bundle_stream){ { .refill = refill_losses }, reader };
+	reader->streams[count + STREAM_OF_SAMPLES] =
+		(struct bundle_stream){ { .refill = refill_samples }, reader };
+	reader->streams[count + STREAM_OF_MARKERS] =
+		(struct bundle_stream){ { .refill = refill_markers }, reader };
+	reader->streams[count + STREAM_OF_FRAMES] =
+		(struct bundle_stream){ { .refill = refill_frames }, reader };
+	return merging_reader_start(
+		&reader->base,
+		merge_new(reader->streams, count + OTHER_STREAMS, sizeof(*reader->streams)),
+		request->threads, perfetto_close);
 }
 
 const struct format perfetto_format = { .recognises = perfetto_recognises,

@@ -10,9 +10,23 @@
 #define OWN_CLOCKS_KEPT 4
 #define ANCESTOR_LIMIT 16
 
-enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4, TRACK_PARENT = 5, TRACK_STATIC_NAME = 10 };
+enum {
+	TRACK_UUID = 1,
+	TRACK_NAME = 2,
+	TRACK_PROCESS = 3,
+	TRACK_THREAD = 4,
+	TRACK_PARENT = 5,
+	TRACK_STATIC_NAME = 10
+};
 enum { OWNER_PID = 1, OWNER_TID = 2 };
-enum { FIELD_TYPE = 9, FIELD_NAME_ID = 10, FIELD_TRACK = 11, FIELD_NAME = 23, FIELD_VALUE = 30, FIELD_REAL_VALUE = 44 };
+enum {
+	FIELD_TYPE = 9,
+	FIELD_NAME_ID = 10,
+	FIELD_TRACK = 11,
+	FIELD_NAME = 23,
+	FIELD_VALUE = 30,
+	FIELD_REAL_VALUE = 44
+};
 enum { TYPE_BEGIN = 1, TYPE_END, TYPE_INSTANT, TYPE_COUNTER };
 enum { DEFAULTS_OF_EVENTS = 11, INTERNED_NAME = 2, INTERNED_ID = 1, INTERNED_TEXT = 2 };
 enum { SNAPSHOT_CLOCK = 1, CLOCK_ID = 1, CLOCK_TIME = 2, CLOCK_IS_INCREMENTAL = 3, CLOCK_UNIT = 4 };
@@ -52,13 +66,16 @@ static void take_clocks(struct track_sequence *sequence, struct cursor snapshot)
 		uint64_t id = proto_find(field.bytes, CLOCK_ID).number;
 
 		if (id && id < FIRST_OWN_CLOCK && base.base != CLOCK_OF_BOOT)
-			base = (struct own_clock){ .base = (uint8_t)id,
-						   .base_ns = time_clamped(proto_find(field.bytes, CLOCK_TIME).number) };
+			base = (struct own_clock){
+				.base = (uint8_t)id,
+				.base_ns = time_clamped(proto_find(field.bytes, CLOCK_TIME).number)
+			};
 	}
 	while (base.base && proto_next_of(&snapshot, SNAPSHOT_CLOCK, &field)) {
 		base.id = proto_find(field.bytes, CLOCK_ID).number;
 		base.start = base.now = proto_find(field.bytes, CLOCK_TIME).number;
-		base.unit_ns = MIN(proto_find(field.bytes, CLOCK_UNIT).number ?: 1, (uint64_t)NS_PER_S);
+		base.unit_ns =
+			MIN(proto_find(field.bytes, CLOCK_UNIT).number ?: 1, (uint64_t)NS_PER_S);
 		base.is_incremental = proto_find(field.bytes, CLOCK_IS_INCREMENTAL).number;
 		if (base.id >= FIRST_OWN_CLOCK && base.id < CLOCK_LIMIT)
 			sequence->clocks[base.id % OWN_CLOCKS_KEPT] = base;
@@ -66,7 +83,8 @@ static void take_clocks(struct track_sequence *sequence, struct cursor snapshot)
 }
 
 /* False if its clock is not known. */
-static bool take_time(struct track_sequence *sequence, const struct packet *packet, struct track_marker *marker)
+static bool take_time(struct track_sequence *sequence, const struct packet *packet,
+		      struct track_marker *marker)
 {
 	uint32_t id = packet->clock ?: (sequence->default_clock ?: CLOCK_OF_BOOT);
 	struct own_clock *clock = &sequence->clocks[id % OWN_CLOCKS_KEPT];
@@ -78,14 +96,16 @@ static bool take_time(struct track_sequence *sequence, const struct packet *pack
 	if (clock->id != id)
 		return false;
 	clock->now = clock->is_incremental ? clock->now + packet->time : packet->time;
-	marker->time_ns = time_clamped(clock->base_ns + ((wide_int)clock->now - clock->start) * clock->unit_ns);
+	marker->time_ns = time_clamped(clock->base_ns +
+				       ((wide_int)clock->now - clock->start) * clock->unit_ns);
 	marker->clock = clock->base;
 	return true;
 }
 
 static void take_track(struct track_reader *reader, struct cursor descriptor)
 {
-	struct track *track = KEYED_FIND_OR_ADD(&reader->tracks, proto_find(descriptor, TRACK_UUID).number);
+	struct track *track =
+		KEYED_FIND_OR_ADD(&reader->tracks, proto_find(descriptor, TRACK_UUID).number);
 
 	for (struct proto_field field; proto_next(&descriptor, &field);) {
 		if (field.id == TRACK_NAME || field.id == TRACK_STATIC_NAME)
@@ -93,14 +113,17 @@ static void take_track(struct track_reader *reader, struct cursor descriptor)
 		else if (field.id == TRACK_PARENT)
 			track->parent = field.number;
 		if (field.id == TRACK_PROCESS || field.id == TRACK_THREAD)
-			track->pid = MAX(tid_checked((int64_t)proto_find(field.bytes, OWNER_PID).number), 0);
+			track->pid = MAX(
+				tid_checked((int64_t)proto_find(field.bytes, OWNER_PID).number), 0);
 		if (field.id == TRACK_THREAD)
-			track->tid = MAX(tid_checked((int64_t)proto_find(field.bytes, OWNER_TID).number), 0);
+			track->tid = MAX(
+				tid_checked((int64_t)proto_find(field.bytes, OWNER_TID).number), 0);
 	}
 }
 
 /* A track that is no thread's goes by the nearest thread or process above it. */
-static void find_owner(const struct track_reader *reader, const struct track *track, struct track_marker *marker)
+static void find_owner(const struct track_reader *reader, const struct track *track,
+		       struct track_marker *marker)
 {
 	for (int i = 0; track && !track->pid && i < ANCESTOR_LIMIT; i++)
 		track = track->parent ? KEYED_FIND(&reader->tracks, track->parent) : NULL;
@@ -133,7 +156,8 @@ static bool take_event(struct track_reader *reader, const struct track_sequence 
 		else if (field.id == FIELD_NAME_ID)
 			marker->name = map_get(&sequence->names, field.number);
 		else if (field.id == FIELD_VALUE || field.id == FIELD_REAL_VALUE)
-			marker->number = field.id == FIELD_VALUE ? (int64_t)field.number : whole_value(field.number);
+			marker->number = field.id == FIELD_VALUE ? (int64_t)field.number :
+								   whole_value(field.number);
 	}
 	struct track *track = KEYED_FIND(&reader->tracks, uuid);
 	if (!track || type < TYPE_BEGIN || type > TYPE_COUNTER)
@@ -159,26 +183,31 @@ void track_reader_take(struct track_reader *reader, const struct packet *packet)
 
 	if (id == PACKET_BUNDLE)
 		return;
-	struct track_sequence *sequence = KEYED_FIND_OR_ADD(&reader->sequences, packet->sequence_id);
+	struct track_sequence *sequence =
+		KEYED_FIND_OR_ADD(&reader->sequences, packet->sequence_id);
 	if (packet->clears_state)
 		map_clear(&sequence->names);
 	if (packet->has_defaults) {
 		struct cursor defaults = proto_find(packet->whole, PACKET_DEFAULTS).bytes;
 
 		sequence->default_clock = (uint32_t)proto_find(defaults, PACKET_CLOCK_ID).number;
-		sequence->default_track = proto_find(proto_find(defaults, DEFAULTS_OF_EVENTS).bytes, FIELD_TRACK).number;
+		sequence->default_track =
+			proto_find(proto_find(defaults, DEFAULTS_OF_EVENTS).bytes, FIELD_TRACK)
+				.number;
 	}
 	struct cursor interned = packet->interned;
 	for (struct proto_field name; proto_next_of(&interned, INTERNED_NAME, &name);)
 		map_put(&sequence->names, proto_find(name.bytes, INTERNED_ID).number,
-			names_intern(reader->names, proto_text(proto_find(name.bytes, INTERNED_TEXT))));
+			names_intern(reader->names,
+				     proto_text(proto_find(name.bytes, INTERNED_TEXT))));
 	/* A packet of any sort moves an incremental clock on. */
 	bool has_time = id != PACKET_CLOCKS && take_time(sequence, packet, &marker);
 	if (id == PACKET_CLOCKS)
 		take_clocks(sequence, packet->content.bytes);
 	else if (id == PACKET_TRACK)
 		take_track(reader, packet->content.bytes);
-	else if (id == PACKET_TRACK_EVENT && has_time && take_event(reader, sequence, packet->content.bytes, &marker))
+	else if (id == PACKET_TRACK_EVENT && has_time &&
+		 take_event(reader, sequence, packet->content.bytes, &marker))
 		ARRAY_PUSH(&reader->markers, marker);
 	else
 		reader->unread += id == PACKET_TRACK_EVENT;
@@ -199,12 +228,14 @@ struct marker_list track_reader_finish(struct track_reader *reader, const int64_
 	KEYED_CLEAR(&reader->sequences);
 	KEYED_CLEAR(&reader->tracks);
 	foreach (marker, &reader->markers)
-		marker->time_ns = time_clamped((wide_int)marker->time_ns + to_boot_ns[marker->clock]);
+		marker->time_ns =
+			time_clamped((wide_int)marker->time_ns + to_boot_ns[marker->clock]);
 	ARRAY_SORT(&reader->markers, compare_markers);
 	return reader->markers;
 }
 
-void track_marker_text(struct text *out, const struct track_marker *marker, const struct names *names)
+void track_marker_text(struct text *out, const struct track_marker *marker,
+		       const struct names *names)
 {
 	bool is_async = marker->letter == 'G' || marker->letter == 'H';
 

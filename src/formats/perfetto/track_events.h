@@ -1,4 +1,5 @@
-/* Programs' TrackEvent slices and counters, which are read as the atrace markers that they match. */
+/* Programs' TrackEvent slices and counters, which are read as the atrace markers that they match.
+ */
 #pragma once
 
 #include "event/reader.h"
@@ -14,7 +15,7 @@ struct track_marker {
 	int32_t pid;
 	name_id name;
 	name_id track;
-	char letter; /* as in atrace's text */
+	char letter;   /* as in atrace's text */
 	uint8_t clock; /* until the reader has finished */
 };
 
@@ -37,7 +38,8 @@ void track_reader_take(struct track_reader *reader, const struct packet *packet)
 /* Gives up the markers, and frees the rest. `to_boot_ns` has an offset for each built-in clock. */
 struct marker_list track_reader_finish(struct track_reader *reader, const int64_t *to_boot_ns);
 /* As atrace would have written it. */
-void track_marker_text(struct text *out, const struct track_marker *marker, const struct names *names);
+void track_marker_text(struct text *out, const struct track_marker *marker,
+		       const struct names *names);
 
 /* frame_timeline.c. Zeroed is empty. */
 struct timeline_reader {

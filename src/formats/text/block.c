@@ -202,7 +202,8 @@ static void add_frame(struct block_parser *parser, struct span line)
 		*known = (struct known_frame){ hash, frame_parse(line, parser->is_in_user_stack,
 								 parser->info) };
 	/* ftrace pads a user stack with zeroes, and timerlat its own. */
-	if ((known->frame.module != NAMED_IN_PROGRAM || known->frame.place != parser->no_address) && !span_ends(line, "=> 0"))
+	if ((known->frame.module != NAMED_IN_PROGRAM || known->frame.place != parser->no_address) &&
+	    !span_ends(line, "=> 0"))
 		frame_list_add(&parser->frames, known->frame.module, known->frame.place);
 }
 
@@ -426,7 +427,8 @@ void block_parse(struct block_parser *parser, struct block *block)
 			continue;
 		if (span_length(line) > LINE_LENGTH_LIMIT)
 			block->unread_lines++;
-		else if (unterminated || parser->info->details || parser->section.tracer || !parse_familiar(parser, line))
+		else if (unterminated || parser->info->details || parser->section.tracer ||
+			 !parse_familiar(parser, line))
 			parse_unfamiliar(parser, line, unterminated);
 		parser->previous = line;
 	}

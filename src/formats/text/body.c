@@ -170,8 +170,9 @@ static enum body_result parse_perf_record(struct body_parser *parser, struct spa
 static const char *tracer_line_type(struct span body)
 {
 	if (span_starts(body, "#"))
-		return span_find(body, " timer_latency ") ? "timerlat" :
-		       span_find(body, " inner/outer(us):") ? "hwlat" : NULL;
+		return span_find(body, " timer_latency ")   ? "timerlat" :
+		       span_find(body, " inner/outer(us):") ? "hwlat" :
+							      NULL;
 	if (span_is_empty(body) || !is_digit(*body.start))
 		return NULL;
 	if (span_find(body, " + ["))
@@ -197,7 +198,8 @@ static enum body_result parse_tracer_line(struct body_parser *parser, const char
 		    !(at[-1] == ' ' || (at[-1] == ':' && line->count > 1 && is_digit(at[-2]))))
 			text_add_char(line, *at);
 	ARRAY_RESERVE(line, line->count + SOURCE_PADDING);
-	return parse_fields(parser, type, text_span(line), event) == BODY_EVENT ? BODY_EVENT : BODY_UNKNOWN;
+	return parse_fields(parser, type, text_span(line), event) == BODY_EVENT ? BODY_EVENT :
+										  BODY_UNKNOWN;
 }
 
 /* Events that the kernel prints without their name and a colon. */
@@ -241,8 +243,9 @@ static enum body_result parse_labelled(struct body_parser *parser, struct span b
 	struct span fields = body;
 	struct span label = span_split(&fields, ' ');
 
-	if (!span_ends(label, ":") || (is_digit(*label.start) && tracer_line_type(body)) || span_length(label) > TYPE_NAME_LIMIT ||
-	    span_length(label) < 2 || span_starts(label, "PERF_RECORD_") ||
+	if (!span_ends(label, ":") || (is_digit(*label.start) && tracer_line_type(body)) ||
+	    span_length(label) > TYPE_NAME_LIMIT || span_length(label) < 2 ||
+	    span_starts(label, "PERF_RECORD_") ||
 	    (span_starts(label, "sys_") && memchr(label.start, '(', span_length(label))))
 		return parse_unlabelled(parser, body, event);
 	struct known_type *type = type_of(parser, label);
@@ -278,7 +281,8 @@ void body_make_section(struct body_parser *parser, const struct section_notice *
 	const struct known_type *type = type_of(parser, span_of(notice->tracer));
 	struct role_values values = { 0 };
 	struct span parent = body = span_trimmed(body);
-	struct span caller = notice->function[0] ? span_of(notice->function) : span_split(&body, ' ');
+	struct span caller =
+		notice->function[0] ? span_of(notice->function) : span_split(&body, ' ');
 
 	role_set(&values, ROLE_NAME, names_intern(parser->info->names, caller));
 	if (span_skip_past(&parent, " <-"))

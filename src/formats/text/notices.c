@@ -117,7 +117,8 @@ void section_notice_take(struct section_notice *notice, struct span line)
 	struct span rest = line;
 	struct span first = span_split(&rest, ' ');
 	for (size_t i = 0; i < COUNT_OF(tracers); i++)
-		if (span_equals(first, tracers[i]) && (span_is_empty(rest) || span_starts(rest, "latency trace")))
+		if (span_equals(first, tracers[i]) &&
+		    (span_is_empty(rest) || span_starts(rest, "latency trace")))
 			notice->tracer = tracers[i];
 	if (span_take(&line, "latency: ") && span_take_int(&line, &length_us))
 		notice->length_ns = time_clamped((wide_int)length_us * NS_PER_US);

@@ -36,8 +36,5 @@ struct section_notice {
 
 void section_notice_take(struct section_notice *notice, struct span line);
 
-/* A line of ours for what ps has told of a process, as "# process 812: name", or of a thread. */
-#define PROCESS_NOTICE "# process "
-#define THREAD_NOTICE "# thread "
-/* False for any other line. */
+/* False for any line but a PROCESS_NOTICE or a THREAD_NOTICE. */
 bool process_notice_parse(struct span line, struct names *names, struct event *note);

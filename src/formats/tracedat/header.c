@@ -8,8 +8,6 @@
 #define OPTION_SECTION_LIMIT 1024
 #define LABEL_SIZE 10
 
-
-
 static struct tape tape_at(const struct dat_file *file, uint64_t offset)
 {
 	return tape_over(source_from(&file->source, offset), file->swap);
@@ -274,8 +272,10 @@ static bool read_v7(struct dat_file *file, struct tape *tape, struct error *err)
 		struct dat_section section = dat_section_read(&header);
 
 		tape->failed |= header.failed;
-		file->text = (struct dat_track){ header.window.source.start - file->source.start + header.offset,
-						 section.size, TEXT_STEP, .compressed = section.compressed };
+		file->text = (struct dat_track){ header.window.source.start - file->source.start +
+							 header.offset,
+						 section.size, TEXT_STEP,
+						 .compressed = section.compressed };
 	}
 	return true;
 }

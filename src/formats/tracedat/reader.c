@@ -196,7 +196,8 @@ static struct reader *open_text(const struct read_request *request, const struct
 	page_store_clear(&store);
 	if (pages.broken)
 		error_set_first(&request->info->damage, "its text is cut short or damaged");
-	struct input_file text = { request->file->path, input_spooled_since(request->input, start) };
+	struct input_file text = { request->file->path,
+				   input_spooled_since(request->input, start) };
 	of_text.file = &text;
 	return ok ? text_format.open(&of_text) : NULL;
 }

@@ -214,7 +214,9 @@ static name_id decode_name(struct decoder *decoder, const struct field *field,
 {
 	/* The preemptirq events give addresses from the start of the kernel's text. */
 	if (field->shape == FIELD_INTEGER && field->size == 4 && span_ends(field->name, "_offs"))
-		return decoder_name_of_address(decoder, decoder_text_start(decoder) + (uint64_t)field_integer(field, record, decoder->swap));
+		return decoder_name_of_address(
+			decoder, decoder_text_start(decoder) +
+					 (uint64_t)field_integer(field, record, decoder->swap));
 	if (field->shape == FIELD_INTEGER)
 		return decoder_name_of_address(decoder, (uint64_t)load_int(record + field->offset,
 									   field->size, false,

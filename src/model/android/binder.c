@@ -65,7 +65,8 @@ static struct call *call_served_by(const struct model *model, const struct threa
 
 	if (!party->clients.count)
 		return NULL;
-	const struct party *client = party_of(model, party->clients.items[party->clients.count - 1]);
+	const struct party *client =
+		party_of(model, party->clients.items[party->clients.count - 1]);
 	for (size_t left = client->calls.count; left > 0; left--) {
 		struct call *call = &client->calls.items[left - 1];
 
@@ -75,24 +76,26 @@ static struct call *call_served_by(const struct model *model, const struct threa
 	return NULL;
 }
 
-static void send_request(struct model *model, const struct thread *client, const struct event *event)
+static void send_request(struct model *model, const struct thread *client,
+			 const struct event *event)
 {
 	struct party *party = party_of(model, client->id);
 
 	/* A call that fails gets no reply. Only a thread that serves one can make a second. */
 	if (!party->clients.count || party->calls.count == NESTING_LIMIT)
 		party->calls.count = 0;
-	ARRAY_PUSH(&party->calls, (struct call){ model->now_ns, event->transaction.id,
-						 event->transaction.to_pid,
-						 .interface = party->last_interface });
+	ARRAY_PUSH(&party->calls,
+		   (struct call){ model->now_ns, event->transaction.id, event->transaction.to_pid,
+				  .interface = party->last_interface });
 	*sender_of(model, event->transaction.id) = client->id;
 }
 
 static void send_reply(struct model *model, const struct thread *server, const struct event *event)
 {
-	const struct thread *client = event->transaction.to_tid > 0 ?
-					      threads_find(&model->threads, event->transaction.to_tid) :
-					      NULL;
+	const struct thread *client =
+		event->transaction.to_tid > 0 ?
+			threads_find(&model->threads, event->transaction.to_tid) :
+			NULL;
 	struct call *call = call_served_by(model, server);
 	struct party *party = party_of(model, server->id);
 
@@ -141,10 +144,11 @@ static void end_call(struct model *model, const struct thread *client, const str
 
 	emit_unless(model, &interval, is_cut);
 	if (!is_cut)
-		tell_clue(model, &(struct clue){ CLUE_BINDER, client->id, model->now_ns,
-						 (int32_t)call->server,
-						 .amount = name_pair(interval.name, call->interface),
-						 .length_ns = interval_length(&interval) });
+		tell_clue(model,
+			  &(struct clue){ CLUE_BINDER, client->id, model->now_ns,
+					  (int32_t)call->server,
+					  .amount = name_pair(interval.name, call->interface),
+					  .length_ns = interval_length(&interval) });
 }
 
 static void follow_arrival(struct model *model, const struct event *event)
@@ -174,7 +178,8 @@ static void follow_arrival(struct model *model, const struct event *event)
 static name_id interface_in(struct model *model, struct span name, const char *side)
 {
 	if (!span_ends(name, side) ||
-	    !(span_take(&name, "HIDL::") || (span_take(&name, "AIDL::") && span_skip_past(&name, "::"))) ||
+	    !(span_take(&name, "HIDL::") ||
+	      (span_take(&name, "AIDL::") && span_skip_past(&name, "::"))) ||
 	    span_length(name) <= strlen(side))
 		return NAME_NONE;
 	name.end -= strlen(side);
@@ -191,7 +196,8 @@ static void follow_slice(struct model *model, const struct event *event)
 	party_of(model, thread->id)->last_interface = NAME_NONE;
 	if (!name || (*name != 'A' && *name != 'H'))
 		return;
-	party_of(model, thread->id)->last_interface = interface_in(model, span_of(name), "::client");
+	party_of(model, thread->id)->last_interface =
+		interface_in(model, span_of(name), "::client");
 	struct call *served = call_served_by(model, thread);
 	if (served && !served->interface)
 		served->interface = interface_in(model, span_of(name), "::server");
@@ -212,8 +218,11 @@ static void finish(struct model *model)
 
 static const struct catalog_entry events[] = {
 	{ "binder_transaction", EVENT_BINDER, PAYLOAD_TRANSACTION,
-	  .fields = { { ROLE_NUMBER, "debug_id" }, { ROLE_PID, "to_proc" }, { ROLE_TID, "to_thread" },
-		      { ROLE_SUCCESS, "reply" }, { ROLE_CODE, "flags" } },
+	  .fields = { { ROLE_NUMBER, "debug_id" },
+		      { ROLE_PID, "to_proc" },
+		      { ROLE_TID, "to_thread" },
+		      { ROLE_SUCCESS, "reply" },
+		      { ROLE_CODE, "flags" } },
 	  .wordings = { "transaction={number} dest_node={int} dest_proc={pid} dest_thread={tid} "
 			"reply={success} flags={hex_code}",
 			"debug_id={number} {text}to_proc={pid} to_thread={tid} reply={success} "

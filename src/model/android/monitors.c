@@ -4,6 +4,9 @@
  */
 #include "model/state.h"
 
+/* Within it, while the thread sleeps. It ends with the owner's tid. */
+#define LOCK_SLICE_START "Lock contention on a monitor lock"
+
 struct contention {
 	int64_t since_ns;
 	name_id method; /* in which the owner took the lock */
@@ -29,19 +32,34 @@ static struct span method_in(struct span text)
 	return method;
 }
 
-/* Some versions of ART give their own number for the owner, in place of its tid. */
-static uint32_t owner_in(const struct model *model, const struct thread *waiter, struct span label)
+/* The digits after the last `mark`. An owner is a thread of the waiter's own process. */
+static uint32_t owner_in(const struct model *model, const struct thread *waiter, struct span label,
+			 char mark)
 {
-	const char *bracket = memrchr(label.start, '(', span_length(label));
-	struct span digits = { bracket ? bracket + 1 : label.end, label.end };
+	const char *at = memrchr(label.start, mark, span_length(label));
+	struct span digits = { at ? at + 1 : label.end, label.end };
 	int64_t tid;
 
-	if (!bracket || !span_take_int(&digits, &tid) || tid_checked(tid) <= 0)
+	if (!span_take_int(&digits, &tid) || tid_checked(tid) <= 0)
 		return 0;
 	const struct thread *owner = threads_find(&model->threads, (int32_t)tid);
-	if (!owner || (owner->pid != TID_NONE && waiter->pid != TID_NONE && owner->pid != waiter->pid))
+	if (!owner || owner == waiter ||
+	    (owner->pid != TID_NONE && waiter->pid != TID_NONE && owner->pid != waiter->pid))
 		return 0;
 	return owner->id;
+}
+
+/* Some versions of ART give their own number for the owner, in place of its tid. */
+static uint32_t named_owner(const struct model *model, const struct thread *waiter,
+			    struct span label)
+{
+	uint32_t id = owner_in(model, waiter, label, '(');
+	const char *comm =
+		id ? names_text(model->names, threads_at(&model->threads, id)->comm) : NULL;
+
+	return comm && threads_at(&model->threads, id)->pid == TID_NONE && !span_find(label, comm) ?
+		       0 :
+		       id;
 }
 
 static struct contention parse(struct model *model, const struct thread *waiter, struct span text)
@@ -53,7 +71,7 @@ static struct contention parse(struct model *model, const struct thread *waiter,
 	return (struct contention){
 		model->now_ns,
 		names_intern(model->names, span_is_empty(method) ? span_of("monitor") : method),
-		owner_in(model, waiter, owner), 1
+		named_owner(model, waiter, owner), 1
 	};
 }
 
@@ -94,11 +112,14 @@ static void follow_slice(struct model *model, const struct event *event)
 	if (event->kind == EVENT_SLICE_END) {
 		if (own->depth && !--own->depth)
 			end_contention(model, thread, own);
-	} else if (name && *name == *MONITOR_SLICE_START && span_starts(span_of(name), MONITOR_SLICE_START)) {
+	} else if (name && *name == *MONITOR_SLICE_START &&
+		   span_starts(span_of(name), MONITOR_SLICE_START)) {
 		*own = parse(model, thread, span_of(name + strlen(MONITOR_SLICE_START)));
 		tell_clue(model, &(struct clue){ CLUE_LOCK_CALL, thread->id, model->now_ns, true });
 	} else if (own->depth) {
 		own->depth++;
+		if (name && span_starts(span_of(name), LOCK_SLICE_START))
+			own->owner = owner_in(model, thread, span_of(name), ' ') ?: own->owner;
 	}
 }
 

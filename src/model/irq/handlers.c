@@ -42,8 +42,9 @@ static struct interval interval_from(struct model *model, const struct event *ev
 {
 	const struct thread *thread = logging_thread(model, event);
 	name_id *idle_name = &state_of(model)->idle_name;
-	struct interval interval =
-		interval_of_logger(model, thread, kind, kind == KIND_IRQ ? name : plain_name(model, name), event->cpu, start_ns);
+	struct interval interval = interval_of_logger(
+		model, thread, kind, kind == KIND_IRQ ? name : plain_name(model, name), event->cpu,
+		start_ns);
 
 	if (!*idle_name)
 		*idle_name =

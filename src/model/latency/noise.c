@@ -1,4 +1,5 @@
-/* The timerlat, osnoise and hwlat tracers: their samples, and the noise that they tell by source. */
+/* The timerlat, osnoise and hwlat tracers: their samples, and the noise that they tell by source.
+ */
 #include "event/line.h"
 #include "model/irq/nesting.h"
 #include "model/state.h"
@@ -22,7 +23,8 @@ static void clear_noise(void *state)
 }
 
 /* Clues of one CPU must not tie, and text rounds times. */
-void tell_noise(struct model *model, uint16_t cpu, enum noise_type type, uint32_t who, int64_t amount)
+void tell_noise(struct model *model, uint16_t cpu, enum noise_type type, uint32_t who,
+		int64_t amount)
 {
 	struct noise *noise = noise_of(model);
 
@@ -31,7 +33,8 @@ void tell_noise(struct model *model, uint16_t cpu, enum noise_type type, uint32_
 	ARRAY_EXTEND(&noise->told_ns, (size_t)cpu + 1);
 	int64_t *told_ns = &noise->told_ns.items[cpu];
 	*told_ns = MAX(model->now_ns, *told_ns + 1);
-	tell_clue(model, &(struct clue){ CLUE_NOISE, cpu, *told_ns, (int32_t)who, (uint8_t)type, amount });
+	tell_clue(model,
+		  &(struct clue){ CLUE_NOISE, cpu, *told_ns, (int32_t)who, (uint8_t)type, amount });
 }
 
 static void tell_sample(struct model *model, const struct event *event, enum sample_type type,
@@ -40,8 +43,9 @@ static void tell_sample(struct model *model, const struct event *event, enum sam
 	const struct thread *thread = logging_thread(model, event);
 
 	if (thread && thread->id && length_ns > 0)
-		tell_clue(model, &(struct clue){ CLUE_TRACER_SAMPLE, thread->id, model->now_ns,
-						 event->cpu, (uint8_t)type, .length_ns = length_ns });
+		tell_clue(model,
+			  &(struct clue){ CLUE_TRACER_SAMPLE, thread->id, model->now_ns, event->cpu,
+					  (uint8_t)type, .length_ns = length_ns });
 }
 
 static void emit_noise(struct model *model, const struct event *event, const struct thread *thread,
@@ -66,8 +70,8 @@ static void follow_timerlat(struct model *model, const struct event *event)
 	if (event->noise.code == TIMERLAT_IN_THREAD)
 		tell_sample(model, event, SAMPLE_OF_TIMERLAT, event->noise.duration_ns);
 	else if (event->noise.code == TIMERLAT_IN_IRQ)
-		tell_noise(model, event->cpu, NOISE_TIMER_FIRES, thread ? thread->actor : ACTOR_NONE,
-			   event->noise.duration_ns);
+		tell_noise(model, event->cpu, NOISE_TIMER_FIRES,
+			   thread ? thread->actor : ACTOR_NONE, event->noise.duration_ns);
 }
 
 static void take_handler(struct model *model, const struct event *event, enum actor_kind kind,
@@ -81,7 +85,8 @@ static void take_handler(struct model *model, const struct event *event, enum ac
 static void follow_irq(struct model *model, const struct event *event)
 {
 	take_handler(model, event, ACTOR_IRQ, event->name,
-		     (event->noise.code & FLAGS_OF_RESCHEDULING) ? NOISE_WITH_RESCHEDULING : NOISE_PLAIN);
+		     (event->noise.code & FLAGS_OF_RESCHEDULING) ? NOISE_WITH_RESCHEDULING :
+								   NOISE_PLAIN);
 }
 
 static void follow_softirq(struct model *model, const struct event *event)
@@ -119,7 +124,8 @@ static void follow_sample(struct model *model, const struct event *event)
 {
 	noise_of(model)->has_samples = true;
 	if (!event->noise.number)
-		emit_noise(model, event, NULL, name_of(model, "hardware"), event->noise.duration_ns);
+		emit_noise(model, event, NULL, name_of(model, "hardware"),
+			   event->noise.duration_ns);
 	tell_sample(model, event, event->noise.number ? SAMPLE_OF_OSNOISE : SAMPLE_OF_HWLAT,
 		    event->noise.duration_ns);
 }
@@ -135,17 +141,25 @@ static void follow_period(struct model *model, const struct event *event)
 	if (noise->has_samples)
 		return;
 	for (size_t source = 0; source < NOISE_SOURCE_COUNT; source++)
-		counts |= (int64_t)MIN(event->noise_period.counts[source], (1 << NOISE_COUNT_BITS) - 1)
+		counts |= (int64_t)MIN(event->noise_period.counts[source],
+				       (1 << NOISE_COUNT_BITS) - 1)
 			  << source * NOISE_COUNT_BITS;
 	tell_noise(model, event->cpu, NOISE_COUNTS, 0, counts);
-	tell_sample(model, event, SAMPLE_OF_OSNOISE_PERIOD, event->noise_period.longest_us * NS_PER_US);
+	tell_sample(model, event, SAMPLE_OF_OSNOISE_PERIOD,
+		    event->noise_period.longest_us * NS_PER_US);
 }
 
 /* It states the longest gap of its window in microseconds, and not when that came. */
 static void follow_hwlat(struct model *model, const struct event *event)
 {
-	int64_t length_ns = time_clamped((wide_int)MAX(event->noise.duration_ns, event->noise.number) * NS_PER_US);
+	int64_t length_ns = time_clamped(
+		(wide_int)MAX(event->noise.duration_ns, event->noise.number) * NS_PER_US);
+	struct thread *thread = logging_thread(model, event);
 
+	/* The kernel has no name on record for a thread that was never switched in while it traced.
+	 */
+	if (thread && thread->id && !thread->comm)
+		thread_note_name(thread, name_of(model, "hwlatd"), model->names);
 	emit_noise(model, event, NULL, name_of(model, "hardware"), length_ns);
 	tell_sample(model, event, SAMPLE_OF_HWLAT, length_ns);
 }
@@ -172,20 +186,26 @@ static const struct catalog_entry events[] = {
 			"{text}context={code} timer_latency={duration}" },
 	  .flag_words = "irq=0 thread=1 user=2", .follow = follow_timerlat },
 	{ "irq_noise", EVENT_IRQ_NOISE, NOISE,
-	  .fields = { { ROLE_NAME, "desc" }, { ROLE_NUMBER, "vector" }, { ROLE_DURATION, "duration" },
+	  .fields = { { ROLE_NAME, "desc" },
+		      { ROLE_NUMBER, "vector" },
+		      { ROLE_DURATION, "duration" },
 		      { ROLE_CODE, "common_flags", true } },
 	  .wordings = { "{name}:{number}" START_AND_DURATION,
 			"duration={duration} desc={name} vector={number} need_resched={code}",
 			"start={text} duration={duration} desc={name} vector={number}" },
 	  .print = print_irq, .follow = follow_irq },
-	{ "softirq_noise", NOISE, .fields = { { ROLE_NUMBER, "vector" }, { ROLE_DURATION, "duration" } },
-	  .wordings = { "{text}:{number}" START_AND_DURATION, "{text}duration={duration} vector={number}" },
+	{ "softirq_noise", NOISE,
+	  .fields = { { ROLE_NUMBER, "vector" }, { ROLE_DURATION, "duration" } },
+	  .wordings = { "{text}:{number}" START_AND_DURATION,
+			"{text}duration={duration} vector={number}" },
 	  .follow = follow_softirq },
 	{ "nmi_noise", NOISE, .fields = { { ROLE_DURATION, "duration" } },
 	  .wordings = { "start {text} duration {duration} ns", "{text}duration={duration}" },
 	  .follow = follow_nmi },
 	{ "thread_noise", NOISE,
-	  .fields = { { ROLE_NAME, "comm" }, { ROLE_NUMBER, "pid" }, { ROLE_DURATION, "duration" } },
+	  .fields = { { ROLE_NAME, "comm" },
+		      { ROLE_NUMBER, "pid" },
+		      { ROLE_DURATION, "duration" } },
 	  .wordings = { "{name}:{number}" START_AND_DURATION,
 			"comm={name} start={text} duration={duration} pid={number}" },
 	  .follow = follow_thread },
@@ -195,13 +215,18 @@ static const struct catalog_entry events[] = {
 			"{text}duration={duration} interference={number}" },
 	  .follow = follow_sample },
 	{ "osnoise", EVENT_NOISE_PERIOD, PAYLOAD_NOISE_PERIOD,
-	  .fields = { { ROLE_DURATION, "noise" }, { ROLE_SINCE, "max_sample" }, { ROLE_NUMBER, "hw_count" },
-		      { ROLE_PID, "nmi_count" }, { ROLE_TID, "irq_count" }, { ROLE_CPU, "softirq_count" },
+	  .fields = { { ROLE_DURATION, "noise" },
+		      { ROLE_SINCE, "max_sample" },
+		      { ROLE_NUMBER, "hw_count" },
+		      { ROLE_PID, "nmi_count" },
+		      { ROLE_TID, "irq_count" },
+		      { ROLE_CPU, "softirq_count" },
 		      { ROLE_PRIO, "thread_count" } },
 	  .wordings = { "{int} {duration} {text} {since} {number} {pid} {tid} {cpu} {prio}$",
 			"noise:{duration}\tmax_sample:{since}\thw:{number}\tnmi:{pid}\tirq:{tid}\t"
 			"softirq:{cpu}\tthread:{prio}",
-			"noise={duration} {text}max_sample={since} hw_count={number} nmi_count={pid} "
+			"noise={duration} {text}max_sample={since} hw_count={number} "
+			"nmi_count={pid} "
 			"irq_count={tid} softirq_count={cpu} thread_count={prio}" },
 	  .has_more_fields = true, .follow = follow_period },
 	{ "hwlat", EVENT_HWLAT, NOISE,

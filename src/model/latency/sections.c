@@ -52,7 +52,9 @@ static struct section *section_of(const struct model *model, unsigned cpu, unsig
 /* Every lock turns them off in the same few functions, so it is their caller that tells. */
 static name_id telling_function(struct model *model, name_id caller, name_id parent)
 {
-	static const char *const primitives[] = { "_raw_", "__raw_", "trace_", "tracer_", "preempt_count_", "__local_bh_", NULL };
+	static const char *const primitives[] = { "_raw_",   "__raw_",	       "trace_",
+						  "tracer_", "preempt_count_", "__local_bh_",
+						  NULL };
 	uint64_t key = (uint64_t)name_pair(caller, parent);
 	name_id known = map_get(&sections_of(model)->functions, key);
 
@@ -65,23 +67,26 @@ static name_id telling_function(struct model *model, name_id caller, name_id par
 	return own ?: caller;
 }
 
-static void emit_section(struct model *model, const struct section *section, enum interval_kind kind,
-			 uint16_t cpu, int64_t end_ns)
+static void emit_section(struct model *model, const struct section *section,
+			 enum interval_kind kind, uint16_t cpu, int64_t end_ns)
 {
-	struct interval interval =
-		interval_of_logger(model, section->thread, kind, section->function, cpu, section->since_ns);
+	struct interval interval = interval_of_logger(model, section->thread, kind,
+						      section->function, cpu, section->since_ns);
 
 	interval.end_ns = end_ns;
 	interval.self_ns = interval_length(&interval);
 	emit_on_cpu(model, &interval);
 	if (interval.self_ns >= TELLING_NS)
-		tell_clue(model, &(struct clue){ kind == KIND_PREEMPT_OFF ? CLUE_PREEMPT_OFF : CLUE_IRQS_OFF,
-						 cpu, end_ns, (int32_t)section->function,
-						 .amount = interval.thread, .length_ns = interval.self_ns });
+		tell_clue(
+			model,
+			&(struct clue){ kind == KIND_PREEMPT_OFF ? CLUE_PREEMPT_OFF : CLUE_IRQS_OFF,
+					cpu, end_ns, (int32_t)section->function,
+					.amount = interval.thread, .length_ns = interval.self_ns });
 }
 
 /* The idle task sleeps with both off, which holds nobody up. */
-static bool ends_for_idling(struct model *model, const struct event *event, const struct thread *thread)
+static bool ends_for_idling(struct model *model, const struct event *event,
+			    const struct thread *thread)
 {
 	if (!thread || thread->id)
 		return false;
@@ -97,8 +102,10 @@ static void begin(struct model *model, const struct event *event, unsigned sort)
 	tracker_demand_hooks(model, TRACKER_section);
 	section->is_open = !ends_for_idling(model, event, thread);
 	if (section->is_open)
-		*section = (struct section){ thread, model->now_ns, 0,
-					     telling_function(model, event->name, event->noise.code), true };
+		*section =
+			(struct section){ thread, model->now_ns, 0,
+					  telling_function(model, event->name, event->noise.code),
+					  true };
 }
 
 static void end(struct model *model, const struct event *event, unsigned sort)
@@ -145,8 +152,9 @@ static void end_longest(struct model *model)
 	struct sections *sections = sections_of(model);
 	struct section *section = &sections->longest;
 	uint16_t cpu = sections->longest_cpu;
-	int64_t end_ns = section->length_ns ? add_saturating(section->since_ns, section->length_ns) :
-					      model->cpus[cpu].coverage.last_ns;
+	int64_t end_ns = section->length_ns ?
+				 add_saturating(section->since_ns, section->length_ns) :
+				 model->cpus[cpu].coverage.last_ns;
 
 	if (!section->is_open || end_ns <= section->since_ns)
 		return;
@@ -154,8 +162,9 @@ static void end_longest(struct model *model)
 	emit_section(model, section, sections->longest_kind, cpu, end_ns);
 	tell_noise(model, cpu, NOISE_SECTION_KIND, section->function, sections->longest_kind);
 	if (section->thread && section->thread->id)
-		tell_clue(model, &(struct clue){ CLUE_TRACER_SAMPLE, section->thread->id, end_ns, cpu,
-						 SAMPLE_OF_SECTION, .length_ns = end_ns - section->since_ns });
+		tell_clue(model, &(struct clue){ CLUE_TRACER_SAMPLE, section->thread->id, end_ns,
+						 cpu, SAMPLE_OF_SECTION,
+						 .length_ns = end_ns - section->since_ns });
 }
 
 static void follow_longest(struct model *model, const struct event *event)
@@ -164,9 +173,10 @@ static void follow_longest(struct model *model, const struct event *event)
 	const char *tracer = names_text(model->source->info->types, event->type);
 
 	end_longest(model);
-	sections->longest = (struct section){ logging_thread(model, event), model->now_ns,
-					      event->noise.duration_ns,
-					      telling_function(model, event->name, event->noise.code), true };
+	sections->longest =
+		(struct section){ logging_thread(model, event), model->now_ns,
+				  event->noise.duration_ns,
+				  telling_function(model, event->name, event->noise.code), true };
 	sections->longest_cpu = event->cpu;
 	sections->longest_kind = strcmp(tracer, "irqsoff") == 0	   ? KIND_IRQS_OFF :
 				 strcmp(tracer, "preemptoff") == 0 ? KIND_PREEMPT_OFF :
@@ -175,8 +185,9 @@ static void follow_longest(struct model *model, const struct event *event)
 
 static void print_longest(const struct event_line *line)
 {
-	text_printf(line->out, "caller=%s parent=%s duration=%" PRId64, line_name(line, line->event->name),
-		    line_name(line, line->event->noise.code), line->event->noise.duration_ns);
+	text_printf(line->out, "caller=%s parent=%s duration=%" PRId64,
+		    line_name(line, line->event->name), line_name(line, line->event->noise.code),
+		    line->event->noise.duration_ns);
 }
 
 static void print_callers(const struct event_line *line)
@@ -185,15 +196,17 @@ static void print_callers(const struct event_line *line)
 		    line_name(line, line->event->noise.code));
 }
 
-#define CALLERS \
-	.payload = PAYLOAD_NOISE, \
+#define CALLERS                                                                       \
+	.payload = PAYLOAD_NOISE,                                                     \
 	.fields = { { ROLE_NAME, "caller_offs" }, { ROLE_OLD_NAME, "parent_offs" } }, \
 	.wordings = { "caller={name} parent={old_name}$", ANY_WORDING }, .print = print_callers
-#define LONGEST \
-	EVENT_LONGEST_SECTION, PAYLOAD_NOISE, \
-	.fields = { { ROLE_NAME, "caller" }, { ROLE_OLD_NAME, "parent", true }, { ROLE_DURATION, "duration" } }, \
-	.wordings = { "caller={name} parent={old_name} duration={duration}" }, \
-	.print = print_longest, .follow = follow_longest
+#define LONGEST                                                                        \
+	EVENT_LONGEST_SECTION, PAYLOAD_NOISE,                                          \
+		.fields = { { ROLE_NAME, "caller" },                                   \
+			    { ROLE_OLD_NAME, "parent", true },                         \
+			    { ROLE_DURATION, "duration" } },                           \
+		.wordings = { "caller={name} parent={old_name} duration={duration}" }, \
+		.print = print_longest, .follow = follow_longest
 
 static const struct catalog_entry events[] = {
 	{ "irq_disable", CALLERS, .follow = follow_irq_disable },

@@ -86,7 +86,8 @@ struct thread *begin_thread(struct model *model, int32_t tid)
 	if (note) {
 		thread->pid = note->has_pid ? note->pid : thread->pid;
 		thread->full_name = note->full_name;
-		thread->comm = thread->first_comm = thread_uncut_name(thread, note->name, model->names);
+		thread->comm = thread->first_comm =
+			thread_uncut_name(thread, note->name, model->names);
 		*note = (struct note){ 0 };
 	}
 	thread->partly_traced = map_get(&model->facts.partly_traced_tids, (uint32_t)tid);
@@ -121,7 +122,8 @@ struct thread *logging_thread(struct model *model, const struct event *event)
 	if (is_gone(thread) && cpu->current && cpu->current->id)
 		return cpu->current;
 	if (!thread->comm)
-		thread->comm = thread->first_comm = thread_uncut_name(thread, event->comm, model->names);
+		thread->comm = thread->first_comm =
+			thread_uncut_name(thread, event->comm, model->names);
 	if (thread->pid == TID_NONE)
 		thread->pid = event->pid;
 	return thread;

@@ -37,19 +37,23 @@ static struct cores cores_of(const struct history *history)
 	return cores;
 }
 
-/* Without capacities, a cycle is taken to do the same work on any core, which understates the gap. */
+/* Without capacities, a cycle is taken to do the same work on any core, which understates the gap.
+ */
 static void add_run(struct pace *pace, const struct cores *cores, const struct segment *run)
 {
 	const struct history *history = cores->history;
 	double own_khz = run->cpu < history->top_khz.count ? history->top_khz.items[run->cpu] : 0;
-	double share = cores->top_capacity ? capacity_of(history->model, run->cpu) / cores->top_capacity : 0;
+	double share = cores->top_capacity ?
+			       capacity_of(history->model, run->cpu) / cores->top_capacity :
+			       0;
 
 	for (int64_t time_ns = run->start_ns; time_ns < run->end_ns;) {
 		struct segment frequency = history_frequency(history, run->cpu, time_ns);
 		double length_ns = (double)(MIN(frequency.end_ns, run->end_ns) - time_ns);
-		double speed = !share	      ? (cores->top_khz ? frequency.who / cores->top_khz : 0) :
+		double speed = !share ? (cores->top_khz ? frequency.who / cores->top_khz : 0) :
 			       frequency.who ? share * frequency.who / own_khz :
-			       own_khz	      ? 0 : share;
+			       own_khz	     ? 0 :
+					       share;
 
 		if (speed > 0) {
 			pace->running_ns += length_ns;
@@ -61,15 +65,19 @@ static void add_run(struct pace *pace, const struct cores *cores, const struct s
 	}
 }
 
-static struct pace pace_of(const struct cores *cores, uint32_t thread, int64_t start_ns, int64_t end_ns)
+static struct pace pace_of(const struct cores *cores, uint32_t thread, int64_t start_ns,
+			   int64_t end_ns)
 {
 	struct pace pace = { 0 };
 
-	for (struct segment state; start_ns < end_ns &&
+	for (struct segment state;
+	     start_ns < end_ns &&
 	     history_within(cores->history, TRACK_STATES, thread, start_ns, end_ns, &state);
 	     start_ns = state.end_ns)
 		if (state.kind == KIND_RUNNING)
-			add_run(&pace, cores, &(struct segment){ MAX(state.start_ns, start_ns), MIN(state.end_ns, end_ns), .cpu = state.cpu });
+			add_run(&pace, cores,
+				&(struct segment){ MAX(state.start_ns, start_ns),
+						   MIN(state.end_ns, end_ns), .cpu = state.cpu });
 	return pace;
 }
 
@@ -93,26 +101,32 @@ static bool examine(const struct inquiry *inquiry, struct insight *insight)
 	if (!cores.top_khz && !cores.top_capacity)
 		return false;
 	struct pace pace = pace_of(&cores, inquiry->part->thread, main->first_ns, main->last_ns);
-	struct pace usual = pace_of(&cores, inquiry->part->thread, diagnosis->usual.start_ns, diagnosis->usual.end_ns);
+	struct pace usual = pace_of(&cores, inquiry->part->thread, diagnosis->usual.start_ns,
+				    diagnosis->usual.end_ns);
 	if (pace.running_ns < (double)main->total_ns / 2)
 		return false;
 	double usual_speed = usual.running_ns ? usual.work / usual.running_ns : 1;
 	int64_t excess_ns = main->total_ns - main->usual_ns;
-	int64_t lost_ns = (int64_t)((double)main->total_ns * (1 - MIN(pace.work / pace.running_ns / usual_speed, 1)));
+	int64_t lost_ns = (int64_t)((double)main->total_ns *
+				    (1 - MIN(pace.work / pace.running_ns / usual_speed, 1)));
 	lost_ns = MIN(lost_ns, excess_ns);
-	int64_t whole_ns = diagnosis->delay.end_ns - diagnosis->delay.start_ns - diagnosis->usual_ns;
+	int64_t whole_ns =
+		diagnosis->delay.end_ns - diagnosis->delay.start_ns - diagnosis->usual_ns;
 	if (lost_ns <= 0 || lost_ns < MAX(excess_ns, whole_ns / 2) / NOTABLE_SHARE)
 		return false;
 	insight->sentence = label_printf(
-		inquiry->model, "That was %s on average; %s%s it would have taken about %s less, of %s%s.",
+		inquiry->model,
+		"That was %s on average; %s%s it would have taken about %s less, of %s%s.",
 		pace_words(inquiry->model, &pace),
-		usual.running_ns ? pace_words(inquiry->model, &usual) : "at the top speed in the trace",
+		usual.running_ns ? pace_words(inquiry->model, &usual) :
+				   "at the top speed in the trace",
 		usual.running_ns ? ", as in a usual round," : "", DURATION_TEXT(lost_ns),
 		main->usual_ns ? "an excess of " : "", DURATION_TEXT(excess_ns));
 	if (lost_ns <= excess_ns / 2)
 		insight->detail = NULL;
 	else
-		insight->remedy = "Raise the thread's uclamp.min or the governor's least frequency, or let it run on a larger core.";
+		insight->remedy = "Raise the thread's uclamp.min or the governor's least "
+				  "frequency, or let it run on a larger core.";
 	return true;
 }
 

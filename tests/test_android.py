@@ -1,0 +1,251 @@
+"""Each rule of docs/android.md, on made-up traces. Times are microseconds."""
+
+from support import ORIGIN, Dat, Test, columns, perfetto
+from support.phone import APP, PACKAGE, RENDER, SERVER, SYSTEM, WORKER, Phone
+from support.write_android import field
+
+APP_DEADLINE_MISSED, ON_TIME, SURFACEFLINGER_CPU = 64, 1, 16
+
+
+def at(time):
+    return ORIGIN + round(time * 1000)
+
+
+class Android(Test):
+    def forms(self, phone):
+        """As systrace and Perfetto save it, and what events and export make of those."""
+        page, trace = self.file(phone.as_text(), "page"), self.file(phone.as_perfetto(), "proto")
+        return [page, trace, self.file(self.text("events", trace), "events"), self.export(page)]
+
+    def spans(self, *arguments, more=()):
+        return [((row["start_ns"] - ORIGIN) / 1000, row["duration_ns"] / 1000, *(row[key] for key in more))
+                for row in self.rows("log", *arguments)]
+
+    def frames(self, path, *more):
+        return self.spans("--of=rounds", "--kind=frame", path, more=more)
+
+    def findings(self, path):
+        return self.json("summary", path)["verdicts"]
+
+
+class Frames(Android):
+    def test_a_frame_runs_from_do_frame_to_the_end_of_its_draw_frame(self):
+        for path in self.forms(Phone().frame(0).frame(20_000, 3000, 5000)):
+            self.assertEqual(self.frames(path, "tid", "name"),
+                             [(20, 3000, APP, PACKAGE), (20_020, 8000, APP, PACKAGE)], path)
+
+    def test_numbers_pair_a_draw_frame_that_comes_after_the_next_do_frame(self):
+        phone = Phone().run(0, 9000, APP, 0).run(0, 9000, RENDER, 1)
+        phone.slice(100, 200, "Choreographer#doFrame 7").slice(300, 400, "Choreographer#doFrame 8")
+        phone.slice(500, 600, "DrawFrames 7", RENDER, 1).slice(700, 900, "DrawFrames 8", RENDER, 1)
+        for path in self.forms(phone):
+            self.assertEqual(self.frames(path), [(100, 500), (300, 600)], path)
+            self.assertEqual(sorted(columns(self.rows("stats", "--of=calls", path), "name", "count")),
+                             [("Choreographer#doFrame", 2), ("DrawFrames", 2)])
+
+    def test_a_do_frame_that_draws_nothing_is_no_frame(self):
+        phone = Phone().frame(0).job(20_000, 500, APP, 0).slice(20_100, 20_400, "Choreographer#doFrame")
+        self.assertEqual(len(self.frames(self.file(phone.as_text()))), 1)
+
+    def test_the_deadline_is_the_displays_period(self):
+        for hertz, late in (60, []), (120, [10_000]):
+            period = 10**6 / hertz
+            phone = Phone().smooth(period=period, skip=[10, 11]).frame(10 * period, 9000)
+            path = self.file(phone.as_perfetto())
+            self.assertEqual([length for _, length, is_late in self.frames(path, "late") if is_late], late)
+            self.assertEqual(columns(self.findings(path), "deadline_ns"), [10**9 // 120] * len(late))
+
+    def test_slow_frames_are_grouped_by_cause_and_name_their_slice(self):
+        phone = Phone().smooth(40, 50_000, skip=[5, 10, 20]).vsyncs(16_667, 120)
+        for start in 250_000, 500_000:
+            phone.frame(start, 32_000, pause=(start + 1000, start + 31_000))
+            phone.slice(start + 500, start + 31_500, "input")
+        phone.frame(1_000_000, 22_000).slice(1_000_500, 1_021_000, "inflate")
+        for path in self.forms(phone):
+            findings = self.findings(path)
+            self.assertEqual(columns(findings, "kind", "tid", "cause", "slice", "late_rounds", "rounds"),
+                             [("frame", APP, "sleeping", "Choreographer#doFrame;input", 2, 40),
+                              ("frame", APP, "running", "Choreographer#doFrame;inflate", 1, 40)])
+            self.assertIn("in 3 of 40 frames, 2 of them for this reason", findings[0]["verdict"])
+
+    def test_the_render_threads_time_is_the_frames(self):
+        phone = Phone().smooth(skip=[10, 11]).frame(166_670, draw=25_000)
+        phone.slice(169_000, 193_000, "uploadTexture", RENDER, 1)
+        finding, = self.findings(self.file(phone.as_text()))
+        self.assertEqual([finding[key] for key in ("tid", "cause", "culprit_tid", "slice")],
+                         [APP, "running", RENDER, "DrawFrame;uploadTexture"])
+
+    def test_smooth_frames_give_no_finding(self):
+        self.assertIn("None of 30 frames missed its deadline.",
+                      self.text(self.file(Phone().smooth().as_text())))
+
+    def test_frame_timeline_decides_where_it_is_present(self):
+        def timeline(kind, cookie, number, start, end, jank=0):
+            body = field(1, cookie) + field(2, number) + field(4, APP) + field(9, jank) * bool(jank)
+            return [field(8, at(start)) + field(76, field(kind, body)),
+                    field(8, at(end)) + field(76, field(5, field(1, cookie)))]
+
+        phone, packets = Phone(), []
+        for number, (work, jank) in enumerate([(20_000, ON_TIME), (9000, APP_DEADLINE_MISSED),
+                                               (2000, SURFACEFLINGER_CPU)], 1):
+            start = number * 50_000
+            phone.frame(start, work, number=number)
+            packets += timeline(3, 2 * number, number, start, start + 8000)
+            packets += timeline(4, 2 * number + 1, number, start + 20, start + work + 1500, jank)
+        path = self.file(phone.as_perfetto(*packets))
+        self.assertEqual(self.frames(path, "late"),
+                         [(50_020, 21_480, False), (100_020, 10_480, True), (150_020, 3480, False)])
+        finding, = self.findings(path)
+        self.assertEqual(finding["deadline_ns"], 8_000_000)
+        self.assertIn("App Deadline Missed", finding["verdict"])
+
+
+class Launches(Android):
+    def launch(self):
+        phone = Phone().run(900, 1100, SYSTEM, 2).run(199_000, 202_000, SYSTEM, 2)
+        phone.wake(1050, APP, 0, by=(SYSTEM, 2)).run(1100, 60_000, APP, 0).slice(2000, 50_000,
+                                                                                 "bindApplication")
+        phone.wake(179_990, APP, 0).run(180_000, 200_000, APP, 0).slice(55_000, 185_000, "activityStart")
+        return phone
+
+    def test_a_launch_is_taken_apart_by_phase_and_cause(self):
+        phone = self.launch().marker(1000, 2, SYSTEM, "S", f"launching: {PACKAGE}", 0)
+        phone.marker(201_000, 2, SYSTEM, "F", f"launching: {PACKAGE}", 0)
+        for path in self.forms(phone):
+            self.assertEqual(self.spans("--of=rounds", "--kind=startup", path, more=("tid", "name")),
+                             [(1000, 200_000, APP, PACKAGE)], path)
+            finding = self.findings(path)[0]
+            self.assertEqual((finding["kind"], finding["cause"], finding["slice"]),
+                             ("startup", "sleeping", "activityStart"))
+            self.assertEqual(finding["phases"][:2],
+                             ["130000000 sleeping activityStart", "48000000 running bindApplication"])
+
+    def test_from_android_13_the_package_and_type_come_at_the_end(self):
+        phone = self.launch().marker(1000, 2, SYSTEM, "S", "launchingActivity#4", 0)
+        phone.marker(200_500, 2, SYSTEM, "F", "launchingActivity#4", 0)
+        phone.marker(200_600, 2, SYSTEM, "I", f"launchingActivity#4:completed-cold:{PACKAGE}")
+        self.assertIn(f"{PACKAGE} (100) took 200 ms to launch (a cold start)",
+                      self.findings(self.file(phone.as_perfetto()))[0]["verdict"])
+
+
+class Binder(Android):
+    def test_a_transaction_lasts_until_its_reply_arrives(self):
+        phone = Phone().frame(0, 5000, pause=(1020, 3990), by=(SERVER, 2)).call(1000, 4000)
+        phone.transaction(4500, 0, APP, 60, SYSTEM, flags=0x11).job(100, 100, SYSTEM, 3)
+        for path in *self.forms(phone), self.file(Dat(phone.in_order()).v6()):
+            self.assertEqual(self.spans("--of=binder", path,
+                                        more=("kind", "tid", "name", "server_tid", "interface")),
+                             [(1000, 3000, "transaction", APP, "system_server", SERVER,
+                               "IPackageManager::getPackageInfo")], path)
+
+    def test_the_server_may_call_its_client_back(self):
+        phone = Phone().run(0, 999, APP, 0).run(0, 999, SERVER, 2)
+        phone.transaction(100, 0, APP, 1, SYSTEM).received(110, 2, SERVER, 1)
+        phone.transaction(200, 2, SERVER, 2, APP, APP).received(210, 0, APP, 2)
+        phone.transaction(300, 0, APP, 3, SYSTEM, SERVER, 1, 0).received(310, 2, SERVER, 3)
+        phone.transaction(400, 2, SERVER, 4, APP, APP, 1, 0).received(410, 0, APP, 4)
+        self.assertEqual(self.spans("--of=binder", self.file(phone.as_text()), more=["tid"]),
+                         [(200, 110, SERVER), (100, 310, APP)])
+
+    def test_the_path_goes_into_the_servers_thread(self):
+        phone = Phone().smooth(skip=[10, 11]).frame(170_000, 27_000, pause=(171_020, 195_990), by=(SERVER, 2))
+        finding, = self.findings(self.file(phone.call(171_000, 196_000).as_perfetto()))
+        self.assertEqual([finding[key] for key in ("via", "cause", "culprit_tid", "interface")],
+                         ["binder", "running", SERVER, "IPackageManager::getPackageInfo"])
+        self.assertIn("system_server", finding["verdict"])
+
+
+class Monitors(Android):
+    def held_up(self, *slices):
+        """A frame waits 25 ms for the loader, within these slices."""
+        phone = Phone().smooth(skip=[10, 11]).frame(170_000, 27_000, pause=(171_020, 196_000), by=(WORKER, 2))
+        phone.job(170_000, 26_500, WORKER, 2)
+        for depth, name in enumerate(slices):
+            phone.slice(171_000 + depth, 196_010 - depth, name)
+        return self.file(phone.as_text())
+
+    def test_contention_names_the_owner_and_its_method(self):
+        text = ("monitor contention with owner loader ({}) at void a.Cache.fill(int, long)(Cache.java:12) "
+                "waiters=0 blocking from int a.Cache.get(int)(Cache.java:40)")
+        # Some versions of ART give their own number for the owner, and its tid only in an inner slice.
+        for slices in [text.format(WORKER)], [text.format(9),
+                                              f"Lock contention on a monitor lock (owner tid: {WORKER})"]:
+            path = self.held_up(*slices)
+            self.assertEqual(self.spans("--of=locks", path, more=("kind", "tid", "name", "owner_tid")),
+                             [(171_000, 25_010, "monitor", APP, "a.Cache.fill", WORKER)])
+            finding, = self.findings(path)
+            self.assertEqual((finding["via"], finding["culprit_tid"]), ("lock", WORKER))
+            self.assertIn("a.Cache.fill", finding["verdict"])
+
+    def test_a_wait_for_garbage_collection_is_told_as_one(self):
+        finding, = self.findings(self.held_up("GC: Wait For Completion Alloc"))
+        self.assertIn("garbage collection", finding["verdict"])
+
+
+class Cores(Android):
+    def slowed(self, khz):
+        """The same cycles, with CPU 0 at that frequency, or more cycles at the same one."""
+        phone = Phone().smooth(skip=[10, 11]).frame(170_000, 20_000)
+        for time, state in (0, 2_000_000), (169_000, khz), (195_000, 2_000_000):
+            phone.add(time, 3, "cpu_frequency", by=0, state=state, cpu_id=0)
+        return self.findings(self.file(phone.as_perfetto()))[0]
+
+    def test_a_low_frequency_explains_the_excess(self):
+        finding = self.slowed(200_000)
+        self.assertEqual((finding["cause"], finding["detail"]), ("running", "slow-core"))
+        self.assertIn("at 200 MHz", finding["verdict"])
+        self.assertIsNone(self.slowed(1_900_000)["detail"])
+
+    def test_a_small_core_explains_the_excess(self):
+        phone = Phone().beat(WORKER, 2, 10_000, 5000, 30, skip=range(10, 13)).job(100_000, 25_000, WORKER, 3)
+        capacities = field(67, b"".join(field(1, field(3, size)) for size in (1024, 1024, 1024, 200)))
+        finding, = self.json("why", "--tid", WORKER, self.file(phone.as_perfetto(capacities)))["answers"]
+        self.assertEqual(finding["detail"], "slow-core")
+        self.assertIn("on a small core", finding["verdict"])
+
+    def test_a_call_that_moved_has_the_cpu_where_it_mostly_ran(self):
+        phone = Phone().run(0, 100, APP, 0, "R").run(110, 900, APP, 1, "R").run(910, 1000, APP, 2)
+        phone.marker(10, 0, APP, "B", "decode").marker(990, 2, APP, "E")
+        self.assertEqual(self.spans("--of=calls", self.file(phone.as_text()), more=["cpu"]), [(10, 980, 1)])
+
+
+class Markers(Android):
+    def test_async_slices_and_counters_are_there_when_asked_for(self):
+        phone = Phone().run(0, 999, APP, 0).run(0, 999, WORKER, 2).slice(1, 2, "plain")
+        phone.marker(10, 0, APP, "S", "fetch", 1).marker(20, 0, APP, "S", "fetch", 2).marker(50, 2, WORKER,
+                                                                                             "F", "fetch", 2)
+        phone.marker(90, 2, WORKER, "F", "fetch", 1)
+        phone.marker(100, 0, APP, "G", "net", "upload", 3).marker(150, 0, APP, "H", "net", 3)
+        phone.marker(200, 0, APP, "C", "queue", 5).marker(260, 0, APP, "C", "queue", 0)
+        for path in self.forms(phone):
+            self.assertEqual(self.spans("--of=calls", path, more=["name"]), [(1, 1, "plain")])
+            self.assertEqual(self.spans("--of=calls", "--kind=async", path, more=["name"]),
+                             [(20, 30, "fetch"), (10, 80, "fetch"), (100, 50, "upload")], path)
+            self.assertEqual(self.spans("--of=calls", "--kind=counter", path)[0], (200, 60))
+
+    def test_comm_takes_the_full_name_and_the_kernels_cut_one(self):
+        for path in self.forms(Phone().frame(0)):
+            for name in PACKAGE, PACKAGE[-15:], "com.example.*":
+                self.assertEqual(columns(self.rows("stats", "--comm", name, path), "tid", "comm"),
+                                 [(APP, PACKAGE)], path)
+
+    def test_track_events_are_calls(self):
+        def event(time, kind, track, *parts):
+            return field(8, at(time)) + field(11, field(9, kind) + field(11, track) + b"".join(parts))
+
+        packets = [field(60, field(1, 5) + field(4, field(1, APP) + field(2, WORKER))),
+                   field(60, field(1, 6) + field(2, "io") + field(5, 5)),
+                   event(10, 1, 5, field(10, 1)) + field(12, field(2, field(1, 1) + field(2, "outer"))),
+                   event(20, 1, 5, field(23, "inner")), event(25, 1, 6, field(23, "read")), event(30, 2, 5),
+                   event(70, 2, 5), event(95, 2, 6)]
+        for content in Phone().run(0, 99, WORKER, 2).as_perfetto(*packets), perfetto([], more=packets):
+            path = self.file(content)
+            self.assertEqual(self.spans("--of=calls", path, more=("tid", "name")),
+                             [(20, 10, WORKER, "inner"), (10, 60, WORKER, "outer")])
+            self.assertEqual(self.spans("--of=calls", "--kind=async", path, more=["name"]),
+                             [(25, 70, "read")])
+
+    def test_info_lists_what_it_passed_over(self):
+        path = self.file(Phone().frame(0).as_perfetto(field(39, b""), field(39, b""), field(7, b"")))
+        self.assertEqual(self.json("info", path)["passed_over"],
+                         ["android_log: 2 packets", "sys_stats: 1 packet"])
