@@ -59,7 +59,8 @@ def main() -> None:
         our_ms, peer_ms, read_ms = (statistics.median(side) * 1000 for side in zip(*times))
         print(
             f"{name:18}{words.partition(' --kallsyms')[0]:18}{our_ms:6.0f}{resident_megabytes(ours):5.0f}  "
-            f"{peer_words.replace(' --kallsyms KALLSYMS', ''):32}{peer_ms:6.0f}{peer_ms / our_ms:11.2f}{read_ms:9.0f}"
+            f"{peer_words.replace(' --kallsyms KALLSYMS', ''):32}{peer_ms:6.0f}"
+            f"{peer_ms / our_ms:11.2f}{read_ms:9.0f}"
         )
     print(flush=True)
     traces = [str(WORK / name) for name in ("trace.dat", "trace-x10.dat")]

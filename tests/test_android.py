@@ -1,14 +1,12 @@
 """Each rule of docs/android.md, on made-up traces. Times are microseconds."""
 
 from support import ORIGIN, Dat, Test, columns, perfetto
-from support.phone import APP, PACKAGE, RENDER, SERVER, SYSTEM, WORKER, Phone
+from support.phone import (APP, PACKAGE, RENDER, SERVER, SYSTEM, WORKER, Phone, frame_timeline, thread_track,
+                           track_event)
 from support.write_android import field
+from support.write_perf import Simpleperf
 
 APP_DEADLINE_MISSED, ON_TIME, SURFACEFLINGER_CPU = 64, 1, 16
-
-
-def at(time):
-    return ORIGIN + round(time * 1000)
 
 
 class Android(Test):
@@ -80,18 +78,13 @@ class Frames(Android):
                       self.text(self.file(Phone().smooth().as_text())))
 
     def test_frame_timeline_decides_where_it_is_present(self):
-        def timeline(kind, cookie, number, start, end, jank=0):
-            body = field(1, cookie) + field(2, number) + field(4, APP) + field(9, jank) * bool(jank)
-            return [field(8, at(start)) + field(76, field(kind, body)),
-                    field(8, at(end)) + field(76, field(5, field(1, cookie)))]
-
         phone, packets = Phone(), []
         for number, (work, jank) in enumerate([(20_000, ON_TIME), (9000, APP_DEADLINE_MISSED),
                                                (2000, SURFACEFLINGER_CPU)], 1):
             start = number * 50_000
             phone.frame(start, work, number=number)
-            packets += timeline(3, 2 * number, number, start, start + 8000)
-            packets += timeline(4, 2 * number + 1, number, start + 20, start + work + 1500, jank)
+            packets += frame_timeline(3, 2 * number, number, start, start + 8000)
+            packets += frame_timeline(4, 2 * number + 1, number, start + 20, start + work + 1500, jank)
         path = self.file(phone.as_perfetto(*packets))
         self.assertEqual(self.frames(path, "late"),
                          [(50_020, 21_480, False), (100_020, 10_480, True), (150_020, 3480, False)])
@@ -230,14 +223,11 @@ class Markers(Android):
                                  [(APP, PACKAGE)], path)
 
     def test_track_events_are_calls(self):
-        def event(time, kind, track, *parts):
-            return field(8, at(time)) + field(11, field(9, kind) + field(11, track) + b"".join(parts))
-
-        packets = [field(60, field(1, 5) + field(4, field(1, APP) + field(2, WORKER))),
-                   field(60, field(1, 6) + field(2, "io") + field(5, 5)),
-                   event(10, 1, 5, field(10, 1)) + field(12, field(2, field(1, 1) + field(2, "outer"))),
-                   event(20, 1, 5, field(23, "inner")), event(25, 1, 6, field(23, "read")), event(30, 2, 5),
-                   event(70, 2, 5), event(95, 2, 6)]
+        interned = field(12, field(2, field(1, 1) + field(2, "outer")))
+        packets = [thread_track(5, WORKER), field(60, field(1, 6) + field(2, "io") + field(5, 5)),
+                   track_event(10, 1, 5, field(10, 1)) + interned, track_event(20, 1, 5, field(23, "inner")),
+                   track_event(25, 1, 6, field(23, "read")), track_event(30, 2, 5), track_event(70, 2, 5),
+                   track_event(95, 2, 6)]
         for content in Phone().run(0, 99, WORKER, 2).as_perfetto(*packets), perfetto([], more=packets):
             path = self.file(content)
             self.assertEqual(self.spans("--of=calls", path, more=("tid", "name")),
@@ -249,3 +239,13 @@ class Markers(Android):
         path = self.file(Phone().frame(0).as_perfetto(field(39, b""), field(39, b""), field(7, b"")))
         self.assertEqual(self.json("info", path)["passed_over"],
                          ["android_log: 2 packets", "sys_stats: 1 packet"])
+
+
+class SimpleperfFiles(Android):
+    def test_samples_with_no_fields_and_switch_records_give_a_threads_states(self):
+        phone = Phone().run(10, 20, APP, 0, "R+").run(50, 60, APP, 1).run(90, 95, APP, 0)
+        path = self.file(Simpleperf(phone.in_order(), [APP]).file())
+        self.assertEqual(self.spans("--of=states", path, more=["kind"]),
+                         [(10, 10, "running"), (20, 30, "preempted"), (50, 10, "running"),
+                          (60, 30, "sleeping"),
+                          (90, 5, "running")])

@@ -17,6 +17,15 @@ def noise(event, source, end, length):
     return f"{event}: {source} start {100 + (end - length) / 1e6:.9f} duration {length * 1000} ns"
 
 
+def frames(functions):
+    return "".join(f" => {name}\n" for name in functions.split())
+
+
+def gap(time, length, interference):
+    return line(time, "osnoise/1", 50, f"sample_threshold: start {100 + (time - length) / 1e6:.9f} "
+                                       f"duration {length * 1000} ns interference {interference}")
+
+
 def activation(number, irq=5, thread=20, between="", running=("<idle>", 0)):
     """The timer is due at `number` milliseconds."""
     due = number * 1000
@@ -77,7 +86,7 @@ class Timerlat(Tracers):
 
     def test_a_late_interrupt_comes_with_the_stack_that_held_it_off(self):
         stack = line(42_030, "timerlat/1", TIMERLAT, "<stack trace>")
-        stack += " => timerlat_irq\n => hrtimer_interrupt\n => asm_sysvec_apic_timer_interrupt\n => uart_drain\n => tty_write\n"
+        stack += frames("timerlat_irq hrtimer_interrupt asm_sysvec_apic_timer_interrupt uart_drain tty_write")
         answer = self.answer(timerlat(activation(40, 2000, 2020, running=("modem", 70)) + stack))
         self.assertEqual((answer["cause"], answer["culprit_tid"]), ("timer-late", 70))
         self.assertIn("uart_drain", answer["functions"])
@@ -88,31 +97,30 @@ class Timerlat(Tracers):
 
 
 class Noise(Tracers):
+    TICK = line(100, "osnoise/1", 50, noise("irq_noise", "local_timer:236", 100, 4))
+
     def test_osnoise_by_source(self):
-        text = (line(100, "osnoise/1", 50, noise("irq_noise", "local_timer:236", 100, 4))
-                + line(130, "flusher", 61, noise("thread_noise", "flusher:61", 130, 30))
-                + line(131, "osnoise/1", 50,
-                       "sample_threshold: start 100.000096000 duration 35000 ns interference 2")
-                + line(500, "osnoise/1", 50,
-                       "sample_threshold: start 100.000490000 duration 10000 ns interference 0"))
+        text = self.TICK + line(130, "flusher", 61, noise("thread_noise", "flusher:61", 130, 30))
+        text += gap(131, 35, 2) + gap(500, 10, 0)
         self.assertEqual(self.totals("--of=irqs", self.file(text)),
                          {"flusher": 30_000, "hardware": 10_000, "local_timer": 4000})
         answer = self.answer(text)
         self.assertEqual((answer["duration_ns"], answer["culprit_tid"]), (35_000, 61))
 
     def test_what_osnoises_events_leave_over_is_likely_the_hardwares(self):
-        answer = self.answer(line(100, "osnoise/1", 50, noise("irq_noise", "local_timer:236", 100, 4))
-                             + line(900, "osnoise/1", 50, "sample_threshold: start 100.000090000 duration 810000 ns interference 1"))
+        answer = self.answer(self.TICK + gap(900, 810, 1))
         self.assertEqual((answer["cause"], answer["likely"]), ("paused", True))
 
     def test_osnoises_own_line_without_events(self):
-        answer = self.answer("# tracer: osnoise\n" + line(10**6, "osnoise/1", 50, "1000000        190  99.98100      90     0      0   1007      0      1"))
+        sums = "1000000        190  99.98100      90     0      0    907      0      1"
+        answer = self.answer("# tracer: osnoise\n" + line(10**6, "osnoise/1", 50, sums))
         self.assertEqual((answer["duration_ns"], answer["culprit"]), (90_000, None))
-        self.assertIn("1007 from interrupts", answer["verdict"].replace(",0", "0"))
+        self.assertIn("907 from interrupts", answer["verdict"])
 
     def test_hwlat_takes_the_longer_of_its_two_gaps(self):
-        text = "".join(line(n * 10**6, "<...>", 50, f"#{n:<5} inner/outer(us): {inner:4}/{outer:<5} ts:1.000000000 count:1", "d......")
-                       for n, inner, outer in [(1, 12, 15), (2, 400, 11)])
+        form = "#{:<5} inner/outer(us): {:4}/{:<5} ts:1.000000000 count:1"
+        text = "".join(line(sample[0] * 10**6, "<...>", 50, form.format(*sample))
+                       for sample in [(1, 12, 15), (2, 400, 11)])
         self.assertEqual(self.durations("--of=irqs", self.file(text)), [15_000, 400_000])
         self.assertEqual([self.answer(text)[key] for key in ("comm", "cause", "duration_ns")],
                          ["hwlatd", "paused", 400_000])
@@ -120,10 +128,13 @@ class Noise(Tracers):
 
 class Wakeup(Tracers):
     def test_the_wait_lies_between_its_two_lines(self):
-        text = ("# tracer: wakeup_rt\n#\n   modem-70        1dN.h4.    2us!:       70:120:R   + [001]      80:  9:R motor\n"
-                "   modem-70        1dN.h4.    5us!: <stack trace>\n => try_to_wake_up\n => hrtimer_wakeup\n => uart_drain\n"
-                "   modem-70        1d...3.  150us :       70:120:R ==> [001]      80:  9:R motor\n"
-                "   modem-70        1d...3.  155us : <stack trace>\n => __schedule\n => preempt_schedule\n => uart_drain\n")
+        text = ("# tracer: wakeup_rt\n#\n"
+                "   modem-70        1dN.h4.    2us!:       70:120:R   + [001]      80:  9:R motor\n"
+                "   modem-70        1dN.h4.    5us!: <stack trace>\n"
+                + frames("try_to_wake_up hrtimer_wakeup uart_drain")
+                + "   modem-70        1d...3.  150us :       70:120:R ==> [001]      80:  9:R motor\n"
+                "   modem-70        1d...3.  155us : <stack trace>\n"
+                + frames("__schedule preempt_schedule uart_drain"))
         self.assertEqual(columns(self.rows("log", self.file(text)), "tid", "comm", "duration_ns"),
                          [(80, "motor", 148_000)])
         answer = self.answer(text)

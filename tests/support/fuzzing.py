@@ -1,5 +1,6 @@
 """The fuzzer's targets: what each starts from, and the command lines that it runs."""
 
+import gzip
 import re
 import tempfile
 from collections import namedtuple
@@ -10,6 +11,7 @@ from . import write_android, write_dat, write_text
 from .cli import ROOT
 from .events import Script
 from .programs import PID, Mapping, Program, SampledPerf, stacked_dat
+from .phone import PACKAGE, SERVER, Phone, frame_timeline, thread_track, track_event
 from .simulator import Simulation
 from .tracepoints import Machine
 from .write_ctf import Ctf
@@ -87,7 +89,17 @@ def ctf():
         yield from (Ctf(events).v1(packets=False), Ctf(events, ">", large=True).v1(), Ctf(events).v2())
 
 
+def phone():
+    story = Phone().smooth(2).frame(40_000, 27_000, 1000, 3, pause=(41_020, 65_990), by=(SERVER, 2))
+    story.call(41_000, 66_000).slice(100, 200, "monitor contention with owner loader (102) at void a.b()")
+    for time, letter in (10, "S"), (60_000, "F"):
+        story.marker(time, 2, SERVER, letter, f"launching: {PACKAGE}", 0)
+    return story
+
+
 def perfetto():
+    yield phone().as_perfetto(*frame_timeline(4, 1, 3, 40_020, 69_000, 64), thread_track(5, 102),
+                              track_event(10, 1, 5, write_android.field(23, "f")), track_event(20, 2, 5))
     tree = [write_android.process_tree({1: 50, 2: 50})]
     for events in schedules():
         yield from (write_android.perfetto(events, more=tree), write_android.perfetto(events, compact=True),
@@ -95,6 +107,9 @@ def perfetto():
 
 
 def text():
+    yield phone().as_text()
+    for name in "osnoise", "hwlat":
+        yield gzip.decompress((ROOT / "tests" / "traces" / "latency-tracers" / f"{name}.txt.gz").read_bytes())
     for events in schedules():
         plain = write_text.ftrace(events).replace("print: ip=1 buf=", "tracing_mark_write: ")
         yield from (plain, write_text.latency(events), write_text.report(events), plain.encode("utf-16"),

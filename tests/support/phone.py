@@ -1,5 +1,6 @@
 """Traces of an Android phone: an app, its RenderThread, and system_server. Times are microseconds."""
 
+from .events import ORIGIN
 from .scenes import Scene
 from .write_android import field, perfetto, process_tree, systrace
 from .write_text import ftrace
@@ -68,3 +69,23 @@ class Phone(Scene):
                                       name in PROCESSES.items()))
         threads = process_tree({tid: self.pids.get(tid, tid) for tid in self.names})
         return perfetto(self.in_order(), more=[processes, threads, *more])
+
+
+def at(time):
+    """A packet's timestamp."""
+    return field(8, ORIGIN + round(time * 1000))
+
+
+def frame_timeline(kind, cookie, number, start, end, jank=0):
+    """The two packets of an app's expected (3) or actual (4) frame."""
+    body = field(1, cookie) + field(2, number) + field(4, APP) + field(9, jank) * bool(jank)
+    return [at(start) + field(76, field(kind, body)), at(end) + field(76, field(5, field(1, cookie)))]
+
+
+def thread_track(track, tid):
+    return field(60, field(1, track) + field(4, field(1, APP) + field(2, tid)))
+
+
+def track_event(time, kind, track, *parts):
+    """It begins (1) or ends (2) a slice."""
+    return at(time) + field(11, field(9, kind) + field(11, track) + b"".join(parts))

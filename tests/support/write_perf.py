@@ -11,6 +11,7 @@ SWITCH_OUT, SWITCH_OUT_PREEMPT = 1 << 13, 1 << 14
 ATTR, TRACING_DATA, FINISHED_ROUND, COMPRESSED = 64, 66, 68, 81
 IP, TID, TIME, CALLCHAIN, CPU, PERIOD, RAW, IDENTIFIER = (1 << n for n in (0, 1, 2, 5, 7, 8, 10, 16))
 FEATURE_TRACING, FEATURE_CPUS, FEATURE_DIRECTORY, FEATURE_COMPRESSED = 1, 7, 24, 27
+FEATURE_SIMPLEPERF_META = 129
 MAGIC = int.from_bytes(b"PERFILE2", "little")
 EVENTS_PER_ROUND = 200
 
@@ -96,6 +97,7 @@ class Perf:
         data = self.data() if data is None else data
         features = {FEATURE_TRACING: self.tracing_data(),
                     FEATURE_CPUS: self.pack("II", self.cpus, self.cpus), **(features or {})}
+        features = {number: section for number, section in features.items() if section is not None}
         if self.compress:
             features[FEATURE_COMPRESSED] = self.pack("IIIII", 0, 1, 1, 4, 1 << 20)
         ids, attrs = b"", b""
@@ -105,7 +107,8 @@ class Perf:
         data_at = 104 + len(ids) + len(attrs)
         header = self.pack("9Q", MAGIC, 104, self.attr_size + 16, 104 + len(ids), len(attrs), data_at,
                            len(data), 0, 0)
-        header += self.pack("4Q", sum(1 << number for number in features), 0, 0, 0)
+        header += self.pack("4Q", *(sum(1 << number for number in features) >> bit & 2**64 - 1
+                                    for bit in (0, 64, 128, 192)))
         index, sections = b"", b""
         for number in sorted(features):
             at = data_at + len(data) + 16 * len(features) + len(sections)
@@ -151,6 +154,25 @@ class SwitchRecords(Perf):
             elif tid in self.tids:
                 data += self.side_record(SWITCH, b"", own, misc=misc)
         return data
+
+
+class Simpleperf(SwitchRecords):
+    """simpleperf record --trace-offcpu: no formats, and a sample with no fields before each switch out."""
+
+    def attr(self, name):
+        sampled = IP | TID | TIME | CPU | PERIOD | IDENTIFIER
+        return self.pack("IIQQQQQ", 2, self.attr_size, 91, 1, sampled, 0,
+                         1 << SAMPLE_ID_ALL).ljust(self.attr_size, b"\0")
+
+    def records_of(self, event):
+        tid = self.switch_of[id(event)].tid
+        body = self.pack("QQIIQIIQ", self.ids(event.name)[event.cpu], 0x1000, tid, tid, event.time, event.cpu,
+                         0, 1)
+        return self.record(SAMPLE, body) * (tid in self.tids) + super().records_of(event)
+
+    def file(self):
+        meta = b"event_type_info\0sched:sched_switch,2,91\0system_wide_collection\0false\0"
+        return super().file(features={FEATURE_TRACING: None, FEATURE_SIMPLEPERF_META: meta})
 
 
 def perf_file(events):
