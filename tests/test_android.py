@@ -6,7 +6,7 @@ from support.phone import (APP, PACKAGE, RENDER, SERVER, SYSTEM, WORKER, Phone, 
 from support.write_android import field
 from support.write_perf import Simpleperf
 
-APP_DEADLINE_MISSED, ON_TIME, SURFACEFLINGER_CPU = 64, 1, 16
+APP_DEADLINE_MISSED, ON_TIME, SURFACEFLINGER_CPU, DROPPED = 64, 1, 16, 1024
 
 
 class Android(Test):
@@ -73,6 +73,33 @@ class Frames(Android):
         self.assertEqual([finding[key] for key in ("tid", "cause", "culprit_tid", "slice")],
                          [APP, "running", RENDER, "DrawFrame;uploadTexture"])
 
+    def test_a_draw_frame_belongs_to_the_do_frame_that_waits_for_it(self):
+        phone = Phone().frame(0, 5000).job(1000, 500, WORKER, 2).slice(1100, 1400, "Choreographer#doFrame",
+                                                                       WORKER, 2)
+        self.assertEqual(self.frames(self.file(phone.as_text()), "tid"), [(20, 6000, APP)])
+
+    def test_a_draw_that_no_frame_asked_for_makes_none_late(self):
+        for name in "DrawFrame", "DrawFrames -1":
+            phone = Phone().smooth().job(900_000, 1000, RENDER, 1).slice(900_200, 900_900, name, RENDER, 1)
+            self.assertEqual(self.findings(self.file(phone.as_text())), [], name)
+
+    def test_a_main_thread_that_is_busy_between_frames_is_a_finding(self):
+        phone = Phone().smooth(60, skip=range(10, 41)).job(166_000, 500_000, APP, 0)
+        finding, = self.findings(self.file(phone.slice(220_000, 665_000, "onClick").as_text()))
+        self.assertEqual([finding[key] for key in ("duration_ns", "cause", "slice")],
+                         [500_000_000, "running", "onClick"])
+
+    def test_so_is_one_that_never_ends_its_frame(self):
+        phone = Phone().smooth(10).vsyncs(16_667, 300).job(200_000, 1000, APP, 0)
+        finding, = self.findings(self.file(phone.marker(200_500, 0, APP, "B",
+                                                        "Choreographer#doFrame").as_text()))
+        self.assertEqual((finding["at_least"], finding["cause"]), (True, "sleeping"))
+
+    def test_a_failed_check_explains_the_frame_with_its_render_thread(self):
+        path = self.file(Phone().smooth(skip=[10, 11]).frame(166_670, draw=25_000).as_text())
+        self.assertIn("RenderThread (101) ran",
+                      self.text("check", "--of=rounds", "--kind=frame", "--assert=max<9ms", path, status=1))
+
     def test_smooth_frames_give_no_finding(self):
         self.assertIn("None of 30 frames missed its deadline.",
                       self.text(self.file(Phone().smooth().as_text())))
@@ -80,14 +107,15 @@ class Frames(Android):
     def test_frame_timeline_decides_where_it_is_present(self):
         phone, packets = Phone(), []
         for number, (work, jank) in enumerate([(20_000, ON_TIME), (9000, APP_DEADLINE_MISSED),
-                                               (2000, SURFACEFLINGER_CPU)], 1):
+                                               (2000, SURFACEFLINGER_CPU), (8000, DROPPED)], 1):
             start = number * 50_000
             phone.frame(start, work, number=number)
             packets += frame_timeline(3, 2 * number, number, start, start + 8000)
             packets += frame_timeline(4, 2 * number + 1, number, start + 20, start + work + 1500, jank)
         path = self.file(phone.as_perfetto(*packets))
         self.assertEqual(self.frames(path, "late"),
-                         [(50_020, 21_480, False), (100_020, 10_480, True), (150_020, 3480, False)])
+                         [(50_020, 21_480, False), (100_020, 10_480, True), (150_020, 3480, False),
+                          (200_020, 9480, True)])
         finding, = self.findings(path)
         self.assertEqual(finding["deadline_ns"], 8_000_000)
         self.assertIn("App Deadline Missed", finding["verdict"])
@@ -120,6 +148,18 @@ class Launches(Android):
         self.assertIn(f"{PACKAGE} (100) took 200 ms to launch (a cold start)",
                       self.findings(self.file(phone.as_perfetto()))[0]["verdict"])
 
+    def test_a_launch_that_was_cancelled_or_stayed_in_its_process_is_none(self):
+        for outcome, count in ("canceled", 0), (f"completed-same-process:{PACKAGE}",
+                                                0), (f"completed-warm:{PACKAGE}", 1):
+            phone = self.launch().marker(1000, 2, SYSTEM, "S", "launchingActivity#4", 0)
+            for start, end, package in (1010, 1020, "com.example.trampoline"), (1030, 200_000, PACKAGE):
+                phone.marker(start, 2, SYSTEM, "S", f"launching: {package}",
+                             0).marker(end, 2, SYSTEM, "F", f"launching: {package}", 0)
+            phone.marker(200_500, 2, SYSTEM, "F", "launchingActivity#4",
+                         0).marker(200_600, 2, SYSTEM, "I", f"launchingActivity#4:{outcome}")
+            self.assertEqual(len(self.spans("--of=rounds", "--kind=startup", self.file(phone.as_perfetto()))),
+                             count, outcome)
+
 
 class Binder(Android):
     def test_a_transaction_lasts_until_its_reply_arrives(self):
@@ -146,6 +186,8 @@ class Binder(Android):
         self.assertEqual([finding[key] for key in ("via", "cause", "culprit_tid", "interface")],
                          ["binder", "running", SERVER, "IPackageManager::getPackageInfo"])
         self.assertIn("system_server", finding["verdict"])
+        answer, = self.json("why", "--of=binder", self.file(phone.as_text()))["answers"]
+        self.assertEqual((answer["duration_ns"], answer["waiter_tid"]), (25_000_000, SERVER))
 
 
 class Monitors(Android):
@@ -215,6 +257,11 @@ class Markers(Android):
             self.assertEqual(self.spans("--of=calls", "--kind=async", path, more=["name"]),
                              [(20, 30, "fetch"), (10, 80, "fetch"), (100, 50, "upload")], path)
             self.assertEqual(self.spans("--of=calls", "--kind=counter", path)[0], (200, 60))
+
+    def test_they_need_no_other_slice(self):
+        phone = Phone().run(0, 99, APP, 0).marker(10, 0, APP, "S", "fetch", 1).marker(30, 0, APP, "F",
+                                                                                      "fetch", 1)
+        self.assertEqual(self.spans("--of=calls", "--kind=async", self.file(phone.as_text())), [(10, 20)])
 
     def test_comm_takes_the_full_name_and_the_kernels_cut_one(self):
         for path in self.forms(Phone().frame(0)):

@@ -91,6 +91,17 @@ class Timerlat(Tracers):
         self.assertEqual((answer["cause"], answer["culprit_tid"]), ("timer-late", 70))
         self.assertIn("uart_drain", answer["functions"])
 
+    def test_the_sample_in_whose_interrupt_the_tracer_stopped_counts(self):
+        text = timerlat(activation(40, 850, running=("modem", 70)).splitlines(True)[0])
+        text += line(40_852, "modem", 70, "<stack trace>")
+        text += frames("timerlat_irq hrtimer_interrupt uart_drain")
+        answer = self.answer(text)
+        self.assertEqual([answer[key] for key in ("tid", "duration_ns", "at_least", "cause", "culprit_tid")],
+                         [TIMERLAT, 850_000, True, "timer-late", 70])
+        self.assertIn("uart_drain", answer["functions"])
+        self.assertIn("modem (70)",
+                      self.text("check", "--of=rounds", "--assert=max<100us", self.file(text), status=1))
+
     def test_steady_samples_give_no_finding_but_the_worst_is_explained(self):
         self.assertEqual(self.json("summary", self.file(timerlat("")))["verdicts"], [])
         self.assertTrue(self.answer(timerlat(""))["routine"])
@@ -142,8 +153,18 @@ class Wakeup(Tracers):
                          [80, 148_000, "not-preempted", 70])
         self.assertIn("uart_drain", answer["functions"])
 
+    def test_a_deadline_threads_priority_is_printed_as_255(self):
+        form = "   modem-70        1d...3. {:4}us :       70:120:R {:>3} [001]      80:255:R motor\n"
+        answer = self.answer(form.format(0, "+") + form.format(500, "==>"))
+        self.assertEqual((answer["prio"], answer["cause"]), (-1, "not-preempted"))
+
 
 class Sections(Tracers):
+    def test_the_longest_section_may_be_the_idle_tasks(self):
+        answer = self.answer(longest_section("irqsoff").replace("modem-70 ", "<idle>-0 "))
+        self.assertEqual((answer["tid"], answer["duration_ns"], answer["functions"]),
+                         (0, 900_000, ["uart_drain", "tty_write"]))
+
     def test_the_longest_section_has_its_function_and_stack(self):
         for tracer, kind in ("irqsoff", "irqs-off"), ("preemptoff", "preempt-off"), ("preemptirqsoff",
                                                                                      "critical"):
@@ -188,7 +209,9 @@ class Recorded(Tracers):
 
     def both(self, name):
         text = RECORDED / f"{name}.txt.gz"
-        return gzip.decompress(text.read_bytes()).decode(), [text, RECORDED / f"{name}.dat"]
+        paths = [text, RECORDED / f"{name}.dat"]
+        paths += [self.file(self.text("events", path), path.name) for path in paths]
+        return gzip.decompress(text.read_bytes()).decode(), paths
 
     def test_timerlat_with_scheduler_events(self):
         text, paths = self.both("timerlat")

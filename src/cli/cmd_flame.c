@@ -21,8 +21,8 @@ static bool run_flame(struct run *run, struct error *err)
 
 static bool check_flame(const struct request *request, struct error *err)
 {
-	const kind_set of_threads =
-		KINDS_OF_STATES | KINDS_OF_ROUNDS | KINDS_OF_LOCKS | KIND_BIT(KIND_SYSCALL);
+	const kind_set of_threads = KINDS_OF_STATES | KINDS_OF_ROUNDS | KINDS_OF_LOCKS |
+				    KIND_BIT(KIND_SYSCALL) | KIND_BIT(KIND_TRANSACTION);
 
 	if (request->output &&
 	    (request->format != FORMAT_TEXT || request->question.limit != NO_LIMIT))
@@ -32,7 +32,7 @@ static bool check_flame(const struct request *request, struct error *err)
 		return error_set(err, "flame counts a sleep until its wake; leave out --from");
 	return !(request->question.query.kinds & ~of_threads) ||
 	       error_set(err, "flame shows a thread's own time, so --of takes states, waits, "
-			      "rounds, syscalls or locks");
+			      "rounds, syscalls, locks or binder");
 }
 
 const struct command flame_command = {

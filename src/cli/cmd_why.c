@@ -23,15 +23,18 @@ static bool check_stretch(const struct question *question, struct error *err)
 
 static bool check_why(const struct request *request, struct error *err)
 {
-	bool of_calls = request->question.subject == &subjects[SUBJECT_CALLS];
+	bool of_calls = why_takes_longest(request->question.subject);
 	bool of_rounds = request->question.subject == &subjects[SUBJECT_ROUNDS];
 	bool of_stretch = request->question.at.kind || request->question.whole_path;
 
 	if (!command_check_origin(request, err))
 		return false;
 	if (!of_calls && !of_rounds && request->question.subject != subjects)
-		return error_set(err, "why explains rounds, waits and calls; for all states of a "
-				      "stretch, use --path");
+		return error_set(err, "why explains rounds, waits, calls, syscalls, locks and "
+				      "binder; for all states of a stretch, use --path");
+	if (request->question.query.kinds & KINDS_OF_MARKER_DETAILS)
+		return error_set(err, "an async slice or a counter is no one thread's work; choose "
+				      "its thread and time with --tid, --begin, --end and --path");
 	if (of_rounds && of_stretch)
 		return error_set(err, "--at and --path choose the stretch themselves, so they do "
 				      "not go with rounds");

@@ -63,9 +63,7 @@ static bool save(struct watch *watch, int64_t now_ns, struct error *err)
 	interval_question_init(&about, &request->question, &watch->trigger.wait, watch->trigger.tid,
 			       NULL);
 	if (request->until == KINDS_OF_ROUNDS) {
-		about.question.subject = &subjects[SUBJECT_ROUNDS];
-		about.question.whole_path = false;
-		about.question.query.kinds = KINDS_OF_ROUNDS;
+		interval_question_as_round(&about);
 		about.question.query.deadline_ns = watch->query.deadline_ns;
 	}
 	if (watch->caught > 1 && request->format == FORMAT_TEXT)

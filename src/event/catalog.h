@@ -162,6 +162,9 @@ static inline int32_t tid_checked(int64_t tid)
 
 static inline int16_t prio_checked(int64_t prio)
 {
+	/* The wakeup tracers keep it in a byte, where a deadline thread's -1 is 255. */
+	if (prio == UINT8_MAX)
+		return -1;
 	return (int16_t)(prio > INT16_MIN && prio <= INT16_MAX ? prio : PRIO_NONE);
 }
 

@@ -226,8 +226,8 @@ struct event {
 			uint32_t number; /* the low bits */
 			uint32_t duration_ns;
 			uint32_t deadline_ns;	/* from when it was to start */
-			uint32_t delay_us : 20; /* likewise */
-			uint32_t jank : 12;	/* FrameTimeline's bits */
+			uint32_t delay_us : 19; /* likewise */
+			uint32_t jank : 13;	/* FrameTimeline's bits */
 		} frame;
 		struct {
 			int32_t id;

@@ -99,6 +99,21 @@ static void assemble_noise_period(struct event *event, const struct role_values 
 	}
 }
 
+static void assemble_noise(struct event *event, const struct role_values *values)
+{
+	event->noise.duration_ns = time_clamped(role_get(values, ROLE_DURATION, 0));
+	event->noise.number = (int32_t)role_get(values, ROLE_NUMBER, 0);
+	event->noise.code =
+		(uint32_t)role_get(values, ROLE_OLD_NAME, role_get(values, ROLE_CODE, 0));
+}
+
+static void assemble_device(struct event *event, const struct role_values *values)
+{
+	event->device.number = (int32_t)role_get(values, ROLE_NUMBER, 0);
+	event->device.usage = (int32_t)role_get(values, ROLE_DURATION, 0);
+	event->device.label = (name_id)role_get(values, ROLE_OLD_NAME, NAME_NONE);
+}
+
 void event_assemble(struct event *event, const struct meaning *meaning,
 		    const struct role_values *values)
 {
@@ -135,9 +150,7 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 		event->idle.cpu = cpu_checked(role_get(values, ROLE_CPU, CPU_NONE));
 		break;
 	case PAYLOAD_DEVICE:
-		event->device.number = (int32_t)role_get(values, ROLE_NUMBER, 0);
-		event->device.usage = (int32_t)role_get(values, ROLE_DURATION, 0);
-		event->device.label = (name_id)role_get(values, ROLE_OLD_NAME, NAME_NONE);
+		assemble_device(event, values);
 		break;
 	case PAYLOAD_CALL:
 		assemble_call(event, values);
@@ -155,10 +168,7 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 		assemble_transaction(event, values);
 		break;
 	case PAYLOAD_NOISE:
-		event->noise.duration_ns = time_clamped(role_get(values, ROLE_DURATION, 0));
-		event->noise.number = (int32_t)role_get(values, ROLE_NUMBER, 0);
-		event->noise.code =
-			(uint32_t)role_get(values, ROLE_OLD_NAME, role_get(values, ROLE_CODE, 0));
+		assemble_noise(event, values);
 		break;
 	case PAYLOAD_NOISE_PERIOD:
 		assemble_noise_period(event, values);
@@ -200,13 +210,50 @@ static void take_switch_apart(const struct event *event, struct role_values *val
 	set_unless(values, ROLE_PRIO, event->sched_switch.next_prio, PRIO_NONE);
 }
 
+static void take_task_apart(const struct event *event, struct role_values *values)
+{
+	role_set(values, ROLE_TID, event->task.tid);
+	role_set(values, ROLE_SUCCESS, 1);
+	set_unless(values, ROLE_OLD_TID, event->task.old_tid, TID_NONE);
+	set_unless(values, ROLE_PID, event->kind == EVENT_FORK ? TID_NONE : event->task.pid,
+		   TID_NONE);
+	set_unless(values, ROLE_PRIO, event->task.prio, PRIO_NONE);
+	set_unless(values, ROLE_CPU, event->task.cpu, CPU_NONE);
+}
+
+static void take_transaction_apart(const struct event *event, struct role_values *values)
+{
+	role_set(values, ROLE_NUMBER, event->transaction.id);
+	role_set(values, ROLE_PID, event->transaction.to_pid);
+	role_set(values, ROLE_TID, event->transaction.to_tid);
+	role_set(values, ROLE_SUCCESS, event->transaction.is_reply);
+	role_set(values, ROLE_CODE, event->transaction.is_one_way);
+}
+
+static void take_noise_period_apart(const struct event *event, struct role_values *values)
+{
+	role_set(values, ROLE_DURATION, event->noise_period.total_us);
+	role_set(values, ROLE_SINCE, event->noise_period.longest_us);
+	role_set(values, ROLE_PID, 0);
+	for (size_t source = 0; source < NOISE_SOURCE_COUNT; source++)
+		role_set(values, roles_of_noise_sources[source],
+			 event->noise_period.counts[source]);
+}
+
+static void take_timer_start_apart(const struct event *event, struct role_values *values)
+{
+	values->present = 0;
+	role_set(values, ROLE_NUMBER, (int64_t)event->timer.id);
+	role_set(values, ROLE_DURATION, event->timer.clock_ns);
+	role_set(values, ROLE_SINCE,
+		 add_saturating(event->timer.clock_ns, event->slack_us * NS_PER_US));
+}
+
 void event_take_apart(const struct event *event, struct role_values *values)
 {
-	enum event_kind kind = event->kind;
-
 	values->present = 0;
 	set_unless(values, ROLE_NAME, event->name, NAME_NONE);
-	switch (catalog_of_kind(kind)->payload) {
+	switch (catalog_of_kind(event->kind)->payload) {
 	case PAYLOAD_SWITCH:
 		take_switch_apart(event, values);
 		break;
@@ -216,24 +263,14 @@ void event_take_apart(const struct event *event, struct role_values *values)
 			 event->new_task.shares_process ? CLONE_THREAD_FLAG : 0);
 		break;
 	case PAYLOAD_TASK:
-		role_set(values, ROLE_TID, event->task.tid);
-		role_set(values, ROLE_SUCCESS, 1);
-		set_unless(values, ROLE_OLD_TID, event->task.old_tid, TID_NONE);
-		set_unless(values, ROLE_PID, kind == EVENT_FORK ? TID_NONE : event->task.pid,
-			   TID_NONE);
-		set_unless(values, ROLE_PRIO, event->task.prio, PRIO_NONE);
-		set_unless(values, ROLE_CPU, event->task.cpu, CPU_NONE);
+		take_task_apart(event, values);
 		break;
 	case PAYLOAD_HANDLER:
 		role_set(values, ROLE_NUMBER, event->handler.number);
 		role_set(values, ROLE_DURATION, event->handler.duration_ns);
 		break;
 	case PAYLOAD_TIMER_START:
-		values->present = 0;
-		role_set(values, ROLE_NUMBER, (int64_t)event->timer.id);
-		role_set(values, ROLE_DURATION, event->timer.clock_ns);
-		role_set(values, ROLE_SINCE,
-			 add_saturating(event->timer.clock_ns, event->slack_us * NS_PER_US));
+		take_timer_start_apart(event, values);
 		break;
 	case PAYLOAD_RESOURCE:
 		role_set(values, ROLE_NUMBER, (int64_t)event->resource.id);
@@ -248,11 +285,7 @@ void event_take_apart(const struct event *event, struct role_values *values)
 		set_unless(values, ROLE_SINCE, event->syscall.number, UINT16_MAX);
 		break;
 	case PAYLOAD_TRANSACTION:
-		role_set(values, ROLE_NUMBER, event->transaction.id);
-		role_set(values, ROLE_PID, event->transaction.to_pid);
-		role_set(values, ROLE_TID, event->transaction.to_tid);
-		role_set(values, ROLE_SUCCESS, event->transaction.is_reply);
-		role_set(values, ROLE_CODE, event->transaction.is_one_way);
+		take_transaction_apart(event, values);
 		break;
 	case PAYLOAD_NOISE:
 		role_set(values, ROLE_DURATION, event->noise.duration_ns);
@@ -261,12 +294,7 @@ void event_take_apart(const struct event *event, struct role_values *values)
 		set_unless(values, ROLE_OLD_NAME, event->noise.code, NAME_NONE);
 		break;
 	case PAYLOAD_NOISE_PERIOD:
-		role_set(values, ROLE_DURATION, event->noise_period.total_us);
-		role_set(values, ROLE_SINCE, event->noise_period.longest_us);
-		role_set(values, ROLE_PID, 0);
-		for (size_t source = 0; source < NOISE_SOURCE_COUNT; source++)
-			role_set(values, roles_of_noise_sources[source],
-				 event->noise_period.counts[source]);
+		take_noise_period_apart(event, values);
 		break;
 	case PAYLOAD_NUMBERS:
 		role_set(values, ROLE_NUMBER, event->numbers.first);

@@ -64,6 +64,9 @@ enum sample_type {
 	SAMPLE_OF_WAKEUP, /* which the scheduler's events explain, and no noise */
 };
 
+/* The amount of a sample's clue, if the trace ends in it. */
+#define SAMPLE_IS_OPEN 1
+
 enum noise_type {
 	NOISE_PLAIN,
 	NOISE_WITH_RESCHEDULING, /* an interrupt, after which the thread was to be preempted */

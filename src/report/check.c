@@ -207,6 +207,14 @@ void check_explain_offender(struct session *session, const struct offender *wors
 				    model_thread(session->model, worst->interval.thread)->tid,
 				    model_name(session->model, worst->interval.name)))
 		return;
+	/* A plain path has neither a frame's RenderThread nor a tracer's noise. */
+	if (KIND_BIT(worst->interval.kind) &
+	    (survey_has_samples(model_survey(session->model)) ? KINDS_OF_ROUNDS :
+								KINDS_OF_APP_ROUNDS)) {
+		interval_question_as_round(&about);
+		about.question.query.min_ns = about.question.query.max_ns =
+			interval_length(&worst->interval);
+	}
 	text_add_char(&session->out->text, '\n');
 	session_borrow(&second, session, &about.question);
 	bool ok = why_report(&second, &err);

@@ -132,3 +132,11 @@ bool apps_cover(const struct apps *apps, uint32_t thread, const struct round *ro
 	return MAX(covered_by(apps, &own->frames, round), covered_by(apps, &own->launches, round)) >
 	       round_length(round) / 2;
 }
+
+bool apps_is_frozen(const struct apps *apps, const struct round *round)
+{
+	const struct app_thread *own =
+		round_length(round) >= NOTICEABLE_NS ? apps_thread(apps, round->thread) : NULL;
+
+	return own && own->frames.count && !round->app && !(round->flags & ROUND_INHERITED);
+}

@@ -8,8 +8,11 @@
 
 /* FrameTimeline's reasons for a frame that was not shown in time. */
 enum jank {
-	JANK_NONE = 1,
-	JANK_OF_APP = 64,
+	JANK_APP_DEADLINE_MISSED = 64,
+	JANK_OF_APP = JANK_APP_DEADLINE_MISSED | 4096, /* or it had to take a later vsync */
+	/* A wrong prediction, an unknown reason and a dropped frame are the app's if it was slow.
+	 */
+	JANK_OF_ANYONE = 4 | 256 | 1024,
 	/* Its scheduling, the display's driver, and its deadlines for the CPU and the GPU. */
 	JANK_OF_SURFACEFLINGER = 2 | 8 | 16 | 32,
 };
@@ -50,6 +53,10 @@ struct frame_slice {
 	int32_t pid;
 	bool is_draw;
 	bool is_cut;
+	/* Of a doFrame, after the pass. Places are plus one. */
+	uint32_t previous; /* the latest of another thread in its process */
+	uint32_t frame;
+	int64_t drawn_ns; /* when what it asked for was done */
 };
 
 struct open_frame_slice {
@@ -64,6 +71,7 @@ struct launch {
 	name_id package;
 	name_id type;
 	uint32_t launcher;
+	bool is_void; /* it was cancelled, or only went to another screen of the app */
 	bool is_cut;
 };
 
@@ -96,6 +104,10 @@ void apps_finish(struct apps *apps, const struct lateness_rule *rule);
 void apps_clear(struct apps *apps);
 /* Whether most of the round lies within the thread's frames and launches. */
 bool apps_cover(const struct apps *apps, uint32_t thread, const struct round *round);
+
+/* Whether a thread that draws frames could not draw one, or take input, for long enough to be
+ * noticed. */
+bool apps_is_frozen(const struct apps *apps, const struct round *round);
 
 /* NULL if it has neither frames nor launches. */
 static inline struct app_thread *apps_thread(const struct apps *apps, uint32_t thread)

@@ -9,6 +9,7 @@
 #define SHORTEST_PERIOD_NS (2 * NS_PER_MS)
 /* The display's rate can change, so a frame's period is the median of so many around it. */
 #define PERIODS_COMPARED 15
+#define RIVALS_COMPARED 8
 
 /* SurfaceFlinger flips these counters at each vsync, from the one that tells most of an app. */
 static const char *const vsync_counters[VSYNC_SOURCES] = { "VSYNC-app", "VSYNC-sf", "VSYNC",
@@ -49,10 +50,11 @@ static void take_slice(struct apps *apps, const struct clue *clue, uint32_t dept
 	if (!name || (*name != 'C' && *name != 'D'))
 		return;
 	bool is_draw = strcmp(name, "DrawFrame") == 0 || strcmp(name, "DrawFrames") == 0;
-	if (!is_draw && strcmp(name, FRAME_SLICE) != 0)
+	/* The number is -1 for what no vsync has asked for. */
+	if ((!is_draw && strcmp(name, FRAME_SLICE) != 0) || clue->event->marker.number < 0)
 		return;
 	ARRAY_PUSH(&apps->slices,
-		   (struct frame_slice){ clue->time_ns, 0, MAX(clue->event->marker.number, 0),
+		   (struct frame_slice){ clue->time_ns, 0, clue->event->marker.number,
 					 clue->subject, clue->event->marker.pid, is_draw });
 	*open = (struct open_frame_slice){ (uint32_t)apps->slices.count, depth };
 }
@@ -117,10 +119,16 @@ static void judge(struct apps *apps, struct app_round *frame, const struct frame
 		slice->number ? KEYED_FIND(&apps->timeline, frame_key(slice->pid, slice->number)) :
 				NULL;
 	struct round *round = &frame->round;
+	int64_t length_ns = slice->drawn_ns - round->start_ns;
 
 	if (timeline && timeline->frame.duration_ns) {
+		int64_t end_ns = timeline->time_ns + timeline->frame.duration_ns;
+
 		round->start_ns = timeline->time_ns;
-		round->end_ns = timeline->time_ns + timeline->frame.duration_ns;
+		round->end_ns = timeline->frame.duration_ns < UINT32_MAX ?
+					end_ns :
+					MAX(end_ns, round->end_ns);
+		length_ns = round_length(round);
 		frame->handover_ns = MIN(MAX(frame->handover_ns, round->start_ns), round->end_ns);
 		frame->deadline_ns = timeline->frame.deadline_ns;
 		frame->delay_ns = timeline->frame.delay_us * NS_PER_US;
@@ -128,15 +136,63 @@ static void judge(struct apps *apps, struct app_round *frame, const struct frame
 	}
 	frame->deadline_ns = frame->deadline_ns ?: period_at(apps, round->start_ns);
 	frame->is_late =
-		frame->jank ? frame->jank & JANK_OF_APP : round_length(round) > frame->deadline_ns;
-	apps->janky_elsewhere += !frame->is_late && (frame->jank & JANK_OF_SURFACEFLINGER);
+		(frame->jank & JANK_OF_APP) || ((!frame->jank || (frame->jank & JANK_OF_ANYONE)) &&
+						length_ns > frame->deadline_ns);
+	apps->janky_elsewhere +=
+		!frame->is_late && (frame->jank & (JANK_OF_SURFACEFLINGER | JANK_OF_ANYONE));
+}
+
+static bool is_open_at(const struct frame_slice *slice, int64_t time_ns)
+{
+	return !slice->end_ns || slice->end_ns > time_ns;
+}
+
+/*
+ * Several threads of a process may have a Choreographer. Each stays in its doFrame until its
+ * DrawFrame has started, and the oldest is served first.
+ */
+static struct frame_slice *cause_of(struct apps *apps, uint32_t latest,
+				    const struct frame_slice *draw)
+{
+	struct frame_slice *found = &apps->slices.items[latest - 1];
+
+	for (int left = RIVALS_COMPARED; latest && left; left--) {
+		struct frame_slice *begin = &apps->slices.items[latest - 1];
+
+		if (is_open_at(begin, draw->start_ns) &&
+		    (!begin->frame || !is_open_at(found, draw->start_ns)))
+			found = begin;
+		latest = begin->previous;
+	}
+	return found;
+}
+
+static void add_draw(struct apps *apps, struct frame_slice *begin, const struct frame_slice *draw)
+{
+	if (!begin->frame) {
+		ARRAY_PUSH(&apps->rounds,
+			   (struct app_round){ { begin->start_ns, .thread = begin->thread,
+						 .name = package_of(apps->history->model, begin) },
+					       KIND_FRAME,
+					       .handover_ns = draw->start_ns,
+					       .render_thread = draw->thread });
+		begin->frame = (uint32_t)apps->rounds.count;
+	}
+	struct app_round *frame = &apps->rounds.items[begin->frame - 1];
+	frame->round.end_ns = MAX(frame->round.end_ns, draw->end_ns);
+	frame->round.flags |= draw->is_cut || begin->is_cut || !begin->end_ns ? ROUND_CUT : 0;
+	/* A later one without a number is an animation's own, which nobody waits for. */
+	if (is_open_at(begin, draw->start_ns) || draw->number)
+		begin->drawn_ns = MAX(begin->drawn_ns, draw->end_ns);
+	if (is_open_at(begin, draw->start_ns)) {
+		frame->handover_ns = draw->start_ns;
+		frame->render_thread = draw->thread;
+	}
 }
 
 /* A DrawFrame has its doFrame's number or, before Android 12, follows it in its process. */
 void frames_finish(struct apps *apps)
 {
-	const struct model *model = apps->history->model;
-	AUTO_FREE uint32_t *frames = alloc_zeroed(apps->slices.count, sizeof(*frames));
 	struct map latest = { 0 };
 
 	foreach (slice, &apps->slices) {
@@ -144,33 +200,21 @@ void frames_finish(struct apps *apps)
 		uint32_t place = map_get(&latest, key);
 
 		if (!slice->is_draw) {
-			map_put(&latest, key, (uint32_t)(slice - apps->slices.items) + 1);
-			map_put(&latest, frame_key(slice->pid, 0),
-				(uint32_t)(slice - apps->slices.items) + 1);
-		}
-		if (!slice->is_draw || !place || !slice->end_ns)
-			continue;
-		const struct frame_slice *begin = &apps->slices.items[place - 1];
-		if (!frames[place - 1]) {
-			ARRAY_PUSH(&apps->rounds,
-				   (struct app_round){ { begin->start_ns, .thread = begin->thread,
-							 .name = package_of(model, begin) },
-						       KIND_FRAME });
-			frames[place - 1] = (uint32_t)apps->rounds.count;
-		}
-		struct app_round *frame = &apps->rounds.items[frames[place - 1] - 1];
-		frame->round.end_ns = MAX(frame->round.end_ns, slice->end_ns);
-		frame->round.flags |=
-			slice->is_cut || begin->is_cut || !begin->end_ns ? ROUND_CUT : 0;
-		/* The thread waits for each DrawFrame to start. Any later one is an animation's
-		 * own. */
-		if (!frame->handover_ns || slice->start_ns < begin->end_ns) {
-			frame->handover_ns = slice->start_ns;
-			frame->render_thread = slice->thread;
+			const struct frame_slice *before =
+				place ? &apps->slices.items[place - 1] : NULL;
+
+			slice->previous = before && before->thread == slice->thread ?
+						  before->previous :
+						  place;
+			place = (uint32_t)(slice - apps->slices.items) + 1;
+			map_put(&latest, key, place);
+			map_put(&latest, frame_key(slice->pid, 0), place);
+		} else if (place && slice->end_ns) {
+			add_draw(apps, cause_of(apps, place, slice), slice);
 		}
 	}
-	for (size_t i = 0; i < apps->slices.count; i++)
-		if (frames[i])
-			judge(apps, &apps->rounds.items[frames[i] - 1], &apps->slices.items[i]);
+	foreach (slice, &apps->slices)
+		if (slice->frame)
+			judge(apps, &apps->rounds.items[slice->frame - 1], slice);
 	map_clear(&latest);
 }

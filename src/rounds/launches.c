@@ -43,6 +43,9 @@ static void take_numbered(struct apps *apps, const struct clue *clue, struct spa
 			   (struct launch){ clue->time_ns, .id = id, .launcher = clue->subject });
 	} else if (launch && span_is_empty(name) && clue->event->kind == EVENT_ASYNC_END) {
 		end_launch(apps, launch, clue->time_ns);
+	} else if (launch && (span_starts(name, ":canceled") ||
+			      span_starts(name, ":completed-same-process"))) {
+		launch->is_void = true;
 	} else if (launch && span_take(&name, ":completed")) {
 		struct span type = span_split(&name, ':');
 
@@ -61,6 +64,11 @@ static void take_named(struct apps *apps, const struct clue *clue, name_id packa
 		end_launch(apps, launch, clue->time_ns);
 	if (clue->event->kind != EVENT_ASYNC_BEGIN)
 		return;
+	/* A trampoline activity hands its launch on to another package. */
+	struct launch *latest =
+		apps->launches.count ? &apps->launches.items[apps->launches.count - 1] : NULL;
+	if (!unnamed && !launch && latest && latest->id && !latest->end_ns)
+		unnamed = latest;
 	if (unnamed)
 		unnamed->package = package;
 	else if (!launch || !launch->id)
@@ -140,7 +148,9 @@ void launches_finish(struct apps *apps)
 		uint8_t flags = launch->is_cut ? ROUND_CUT : launch->end_ns ? 0 : ROUND_OPEN;
 
 		launch->end_ns = launch->end_ns ?: end_ns;
-		uint32_t thread = launch->package ? main_thread_of(apps->history, launch) : 0;
+		uint32_t thread = launch->package && !launch->is_void ?
+					  main_thread_of(apps->history, launch) :
+					  0;
 		if (thread && launch->end_ns > launch->start_ns)
 			ARRAY_PUSH(&apps->rounds,
 				   (struct app_round){

@@ -72,6 +72,7 @@ static void take_sample(struct rounds *rounds, const struct clue *clue)
 		    &(struct round){ MAX(clue->time_ns - clue->length_ns, 0), clue->time_ns,
 				     clue->type == SAMPLE_OF_SECTION ? 0 : clue->length_ns,
 				     clue->subject, .cpu = (uint16_t)clue->value,
+				     .flags = clue->amount == SAMPLE_IS_OPEN ? ROUND_OPEN : 0,
 				     .sample = clue->type });
 }
 
@@ -228,6 +229,8 @@ bool rounds_is_late(const struct rounds *rounds, const struct round *round)
 
 	if (round->app)
 		return rounds_app(rounds, round)->is_late;
+	if (!rounds->rule.deadline_ns && apps_is_frozen(&rounds->apps, round))
+		return round_is_lower_bound(round);
 	return round_is_lower_bound(round) &&
 	       round_length(round) > lateness_floor(&rounds->rule, baseline) &&
 	       round_is_late(&rounds->rule, baseline, round,

@@ -79,7 +79,8 @@ static bool check_events(const struct session *session, struct error *err)
 		return error_set(err,
 				 "has no event that can be read, as %s; copy or record it again",
 				 info->damage.text);
-	if (!subject_is_of_threads(subject) && !subject_is_held(subject, survey))
+	if (!subject_is_of_threads(subject) && !subject_is_held(subject, survey) &&
+	    !(survey_kinds(survey) & kinds))
 		return error_set(err, "has no events that show %s; record %s", subject->many,
 				 subject->events);
 	if (!subject_is_of_threads(subject))

@@ -15,7 +15,7 @@ struct symbol_loader {
 struct symbols *symbols_new(struct names *names);
 void symbols_free(struct symbols *symbols);
 /* Both copy the text. */
-void symbols_add_kallsyms(struct symbols *symbols, struct span text);
+void symbols_add_kallsyms(struct symbols *symbols, struct span lines);
 void symbols_add_strings(struct symbols *symbols, struct span printk_formats);
 
 /* A symbol whose address the trace states. Zeroed is none. */

@@ -5,11 +5,11 @@
 static void add(struct symbol_table *table, struct symbol symbol)
 {
 	const size_t count = table->symbols.count;
-	const struct symbol *last = count ? &table->symbols.items[count - 1] : NULL;
+	const struct symbol last = count ? table->symbols.items[count - 1] : (struct symbol){ 0 };
 
-	if (last && last->address == symbol.address && last->name_at)
+	if (last.address == symbol.address && last.name_at)
 		return;
-	if (table->in_order == count && (!last || last->address <= symbol.address))
+	if (table->in_order == count && last.address <= symbol.address)
 		table->in_order++;
 	ARRAY_PUSH(&table->symbols, symbol);
 	table->is_sorted = false;

@@ -278,7 +278,10 @@ static void find_code_of_sample(struct diagnosis *diagnosis, const struct histor
 	struct code *code = &diagnosis->code;
 	struct segment clue;
 
-	code->of_tracer = stack_after(history, sample->cpu, sample->thread, sample->end_ns);
+	code->of_tracer = stack_after(
+		history, sample->cpu,
+		sample->sample == SAMPLE_OF_TIMERLAT && !sample->open ? sample->thread : 0,
+		sample->end_ns);
 	if (sample->sample == SAMPLE_OF_SECTION &&
 	    noise_clue_of(history, sample, NOISE_SECTION_KIND, &clue)) {
 		code->section = clue.who;

@@ -135,6 +135,7 @@ void finding_init(struct finding *finding, const struct rounds *rounds, const st
 				     .prio = rounds_prio(rounds, round) };
 	if (round->app)
 		finding->app = *rounds_app(rounds, round);
+	finding->is_frozen = apps_is_frozen(&rounds->apps, round);
 	diagnose(diagnosis, rounds, round);
 	/* A round that is not much longer than usual is explained by all of its time. */
 	if (sample_is_noise(round->sample)) {
@@ -147,10 +148,11 @@ void finding_init(struct finding *finding, const struct rounds *rounds, const st
 		diagnose(&usual, rounds, &median);
 		diagnosis_compare(diagnosis, rounds->history.model, &usual);
 	} else if (!round_has_clean_baseline(baseline, round) && !finding->deadline_ns &&
-		   !round->app && rounds_is_late(rounds, round) &&
+		   !round->app && !finding->is_frozen && rounds_is_late(rounds, round) &&
 		   diagnosis->delay.waiting_ns >= round->waiting_ns / 2) {
 		diagnosis_prefer_waits(diagnosis);
-	} else if (!baseline_is_known(baseline) && !round->app && !round->sample) {
+	} else if (!baseline_is_known(baseline) && !round->app && !round->sample &&
+		   !finding->is_frozen) {
 		finding_find_main_call(finding, &rounds->history);
 	}
 	if (!diagnosis->delay.sample)

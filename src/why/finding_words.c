@@ -82,6 +82,9 @@ static void add_link(struct text *out, const struct model *model, const struct f
 			    finding->interface ? ")" : "", next);
 	else if (finding->via != VIA_LOCK)
 		text_printf(out, "%s%s%s", links[finding->via][0], next, links[finding->via][1]);
+	else if (finding->lock.name && finding->lock.type == LOCK_MONITOR &&
+		 strcmp(model_name(model, finding->lock.name), "monitor") == 0)
+		text_printf(out, "for a monitor that %s held", next);
 	else if (finding->lock.name && finding->lock.type == LOCK_MONITOR)
 		text_printf(out, "for a monitor that %s held, in %s", next,
 			    model_name(model, finding->lock.name));
@@ -240,8 +243,8 @@ void findings_note_cut(struct session *session, const struct findings *findings)
 {
 	if (findings->janky_elsewhere)
 		notes_add(&session->notes,
-			  "%s done in time and still shown late, which FrameTimeline puts down to "
-			  "SurfaceFlinger or the display",
+			  "%s done in time and still shown late or dropped, which FrameTimeline "
+			  "does not put down to the app",
 			  COUNT_OF_TEXT(findings->janky_elsewhere, "frame was", "frames were"));
 	if (findings->is_cut_short && (findings->count || session->out->format != FORMAT_TEXT))
 		notes_add(

@@ -44,6 +44,7 @@ struct finding {
 	bool is_narrowed; /* the filters choose only some of its thread's rounds */
 	double importance;
 	bool routine;	  /* no round was late, and this is the worst */
+	bool is_frozen;	  /* as apps_is_frozen() has it */
 	bool is_unjudged; /* nothing shows that the round is late, but it shared a disk */
 	/* The victim's late rounds: */
 	uint64_t late_rounds;		  /* that belong to this finding */

@@ -28,3 +28,10 @@ bool interval_question_init(struct interval_question *about, const struct questi
 	return interval->thread && interval_length(interval) &&
 	       (kind & (KINDS_OF_STATES | KINDS_OF_ROUNDS | KINDS_OF_CALLS));
 }
+
+void interval_question_as_round(struct interval_question *about)
+{
+	about->question.subject = &subjects[SUBJECT_ROUNDS];
+	about->question.whole_path = false;
+	about->question.query.kinds = KINDS_OF_ROUNDS;
+}

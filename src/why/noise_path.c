@@ -59,9 +59,8 @@ static void judge_thread(const struct tiling *tiling, const struct noise *noise,
 	part->by_prio = history_prio(tiling->history, actor_id(part->by), part->start_ns);
 	if (part_has_strict_priorities(part))
 		part->cause = part->by_prio < part->prio ? &outranked_cause : &not_preempted_cause;
-	else if (part->by_prio != PRIO_NONE && part->prio != PRIO_NONE)
-		part->cause = &shared_cause;
-	else if (tiling->sample->sample != SAMPLE_OF_TIMERLAT)
+	else if ((part->by_prio != PRIO_NONE && part->prio != PRIO_NONE) ||
+		 tiling->sample->sample != SAMPLE_OF_TIMERLAT)
 		part->cause = &shared_cause;
 	else
 		part->cause = noise->saw_rescheduling ? &not_preempted_cause : &outranked_cause;
@@ -109,9 +108,10 @@ static void fill_until(struct tiling *tiling, int64_t end_ns)
 		if (noise->left_ns)
 			return;
 	}
-	/* osnoise counts what its events do not explain as the hardware's, or a hypervisor's. */
+	/* osnoise counts what its events do not explain as the hardware's, or a hypervisor's. A
+	 * thread's also has two switches. */
 	bool is_hardware = tiling->sample->sample == SAMPLE_OF_OSNOISE &&
-			   tiling->interrupts.count + tiling->others.count;
+			   tiling->interrupts.count && !tiling->others.count;
 	add_part(tiling, end_ns - tiling->time_ns, is_hardware ? &paused_cause : &unknown_cause,
 		 NULL);
 }

@@ -63,7 +63,7 @@ double round_importance(const struct rounds *rounds, const struct round *round, 
 	double importance = deadline_ns ? (double)round_length(round) / (double)deadline_ns :
 					  periods_missed(baseline, round);
 
-	if (round->app || round->sample)
+	if (round->app || round->sample || apps_is_frozen(&rounds->apps, round))
 		return stated_importance(rounds, round);
 	if (thread_is_tracer(model, thread) && !is_asked_for)
 		return 0;
@@ -194,7 +194,8 @@ bool finding_matters(const struct finding *finding, const struct rounds *rounds)
 	double periods = (double)excess_ns / (double)baseline_beat(&finding->baseline);
 	bool is_real_time = class_of_prio(finding->prio) != CLASS_NORMAL;
 
-	if (finding->deadline_ns || (round->flags & ROUND_STATED) || round->app || round->sample)
+	if (finding->deadline_ns || (round->flags & ROUND_STATED) || round->app || round->sample ||
+	    apps_is_frozen(&rounds->apps, round))
 		return true;
 	if (cause == &unknown_cause && !main->waits)
 		return false;

@@ -1,4 +1,4 @@
-/* The first sentence of a finding about a frame, a launch or a tracer's sample. Nothing is escaped
+/* The first sentence of a finding about an app or a tracer's sample. Nothing is escaped
  * yet. */
 #include "why/answer.h"
 #include "why/code.h"
@@ -40,7 +40,7 @@ static void add_frames(struct text *out, const struct finding *finding)
 		text_printf(out, ": %s%s", finding->late_rounds > 1 ? "up to " : "", length);
 	}
 	add_usual(out, finding);
-	if (finding->app.jank & JANK_OF_APP)
+	if (finding->app.jank & JANK_APP_DEADLINE_MISSED)
 		text_add(out, " (FrameTimeline: App Deadline Missed)");
 }
 
@@ -59,6 +59,17 @@ static void add_launch(struct text *out, const struct model *model, const struct
 	add_usual(out, finding);
 }
 
+static void add_freeze(struct text *out, const struct finding *finding)
+{
+	text_printf(out, " could not draw or take input for %s%s",
+		    (finding->round.flags & ROUND_INCOMPLETE) ? "at least " :
+		    finding->late_rounds > 1		      ? "up to " :
+								"",
+		    DURATION_TEXT(round_length(&finding->round)));
+	if (finding->late_rounds > 1)
+		text_printf(out, ", %s times", COUNT_TEXT(finding->late_rounds));
+}
+
 static void add_timerlat(struct text *out, const struct finding *finding)
 {
 	const char *samples = COUNT_OF_TEXT(finding->baseline.rounds, "sample", "samples");
@@ -69,7 +80,11 @@ static void add_timerlat(struct text *out, const struct finding *finding)
 			    length);
 	else
 		text_printf(out, " was late in %s of %s: %s%s", COUNT_TEXT(finding->late_rounds),
-			    samples, finding->late_rounds > 1 ? "up to " : "", length);
+			    samples,
+			    (finding->round.flags & ROUND_OPEN) ? "at least " :
+			    finding->late_rounds > 1		? "up to " :
+								  "",
+			    length);
 	add_usual(out, finding);
 }
 
@@ -86,7 +101,8 @@ static void add_noise(struct text *out, const struct finding *finding)
 			    COUNT_TEXT(finding->baseline.rounds));
 	if (finding->round.sample == SAMPLE_OF_OSNOISE_PERIOD)
 		text_printf(out,
-			    ". That period had %u gaps from hardware, %u from interrupts, %u from "
+			    ". Of that period's gaps, %u came from hardware, %u from interrupts, "
+			    "%u from "
 			    "softirqs and %u from threads",
 			    counts[NOISE_OF_HARDWARE], counts[NOISE_OF_IRQS],
 			    counts[NOISE_OF_SOFTIRQS], counts[NOISE_OF_THREADS]);
@@ -98,10 +114,12 @@ bool finding_add_stated_lateness(struct text *out, const struct model *model,
 	const struct finding *finding = answer->finding;
 	const struct code *code = &answer->diagnosis.code;
 
-	if (!finding->round.app && !finding->round.sample)
+	if (!finding->round.app && !finding->round.sample && !finding->is_frozen)
 		return false;
 	add_app(out, model, finding);
-	if (finding->app.kind == KIND_FRAME)
+	if (finding->is_frozen)
+		add_freeze(out, finding);
+	else if (finding->app.kind == KIND_FRAME)
 		add_frames(out, finding);
 	else if (finding->app.kind == KIND_STARTUP)
 		add_launch(out, model, finding);

@@ -220,12 +220,13 @@ static bool explain_calls(struct session *session, struct error *err)
 			   (struct delay){ call->start_ns, has_path ? call->end_ns : call->start_ns,
 					   0, call->thread });
 	}
-	write_why(&(struct why){ { write_row },
-				 session,
-				 &slow.history,
-				 &stretches,
-				 .slow = &slow,
-				 .mode = ASK_PATH });
+	write_why(&(struct why){
+		{ write_row },
+		session,
+		&slow.history,
+		&stretches,
+		.slow = session->question->subject == &subjects[SUBJECT_CALLS] ? &slow : NULL,
+		.mode = ASK_PATH });
 	return history_check(&slow.history, err);
 }
 
@@ -300,6 +301,6 @@ bool why_report(struct session *session, struct error *err)
 
 	if (subject == &subjects[SUBJECT_ROUNDS])
 		return explain_rounds(session, err);
-	return subject == &subjects[SUBJECT_CALLS] ? explain_calls(session, err) :
-						     explain_delays(session, err);
+	return why_takes_longest(subject) ? explain_calls(session, err) :
+					    explain_delays(session, err);
 }

@@ -22,3 +22,12 @@ struct interval_question {
 /* `name` is a call's, and must outlive it. False if why has nothing to say of such an interval. */
 bool interval_question_init(struct interval_question *about, const struct question *asked,
 			    const struct interval *interval, int32_t tid, const char *name);
+/* Asks for a finding, in place of the plain path. */
+void interval_question_as_round(struct interval_question *about);
+
+/* Whether its longest intervals are followed along their paths. */
+static inline bool why_takes_longest(const struct subject *subject)
+{
+	return subject->kinds & (KINDS_OF_CALLS | KINDS_OF_LOCKS | KIND_BIT(KIND_SYSCALL) |
+				 KIND_BIT(KIND_TRANSACTION));
+}

@@ -9,7 +9,7 @@
 
 /* What is read at once is decoded at once, from the core's first cache. */
 #define READ_SIZE ((size_t)128 << 10)
-#define EVENTS_OF_A_RECORD (2 + CONTEXT_NOTE_LIMIT)
+#define EVENTS_OF_A_RECORD ((size_t)2 + CONTEXT_NOTE_LIMIT)
 
 struct run_stream {
 	struct stream stream;

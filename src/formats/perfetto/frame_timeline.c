@@ -59,7 +59,7 @@ static struct event note_of(const struct timeline_slice *actual,
 		.cpu = CPU_NONE,
 		.kind = EVENT_FRAME_TIMELINE,
 		.frame = { actual->token, length_of(actual), expected ? length_of(expected) : 0,
-			   (uint32_t)MIN(delay_us, (1 << 20) - 1), actual->jank % (1 << 12) }
+			   (uint32_t)MIN(delay_us, (1 << 19) - 1), actual->jank % (1 << 13) }
 	};
 }
 

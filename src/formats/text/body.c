@@ -248,6 +248,10 @@ static enum body_result parse_labelled(struct body_parser *parser, struct span b
 	    span_starts(label, "PERF_RECORD_") ||
 	    (span_starts(label, "sys_") && memchr(label.start, '(', span_length(label))))
 		return parse_unlabelled(parser, body, event);
+	/* `events` puts a tracer's name before its line. */
+	const char *tracer = tracer_line_type(span_trimmed(fields));
+	if (tracer && span_length(label) == strlen(tracer) + 1 && span_starts(label, tracer))
+		return parse_tracer_line(parser, tracer, span_trimmed(fields), event);
 	struct known_type *type = type_of(parser, label);
 	*recent_slot(parser, body) = (uint32_t)(type - parser->types.items) + 1;
 	return parse_fields(parser, type, fields, event);

@@ -6,10 +6,17 @@
 
 enum { TIMERLAT_IN_IRQ, TIMERLAT_IN_THREAD };
 
+struct cpu_noise {
+	int64_t told_ns; /* of the latest clue */
+	uint32_t timerlat_thread;
+	struct clue
+		awaited; /* the sample whose interrupt has come, and whose thread has not run yet */
+};
+
 struct noise {
-	ARRAY(int64_t) told_ns; /* by CPU, of the latest clue */
-	bool has_samples;	/* which tell more than a period's longest does */
-	bool has_sources;	/* likewise, than its sum */
+	ARRAY(struct cpu_noise) cpus;
+	bool has_samples; /* which tell more than a period's longest does */
+	bool has_sources; /* likewise, than its sum */
 };
 
 static struct noise *noise_of(const struct model *model)
@@ -19,19 +26,22 @@ static struct noise *noise_of(const struct model *model)
 
 static void clear_noise(void *state)
 {
-	free(((struct noise *)state)->told_ns.items);
+	free(((struct noise *)state)->cpus.items);
+}
+
+static struct cpu_noise *noise_on(const struct model *model, uint16_t cpu)
+{
+	ARRAY_EXTEND(&noise_of(model)->cpus, (size_t)cpu + 1);
+	return &noise_of(model)->cpus.items[cpu];
 }
 
 /* Clues of one CPU must not tie, and text rounds times. */
 void tell_noise(struct model *model, uint16_t cpu, enum noise_type type, uint32_t who,
 		int64_t amount)
 {
-	struct noise *noise = noise_of(model);
-
 	if (!model->observer)
 		return;
-	ARRAY_EXTEND(&noise->told_ns, (size_t)cpu + 1);
-	int64_t *told_ns = &noise->told_ns.items[cpu];
+	int64_t *told_ns = &noise_on(model, cpu)->told_ns;
 	*told_ns = MAX(model->now_ns, *told_ns + 1);
 	tell_clue(model,
 		  &(struct clue){ CLUE_NOISE, cpu, *told_ns, (int32_t)who, (uint8_t)type, amount });
@@ -66,12 +76,40 @@ static name_id name_of(struct model *model, const char *text)
 static void follow_timerlat(struct model *model, const struct event *event)
 {
 	const struct thread *thread = logging_thread(model, event);
+	struct cpu_noise *own = noise_on(model, event->cpu);
 
-	if (event->noise.code == TIMERLAT_IN_THREAD)
+	own->awaited.subject = 0;
+	if (event->noise.code == TIMERLAT_IN_THREAD) {
+		own->timerlat_thread = thread ? thread->id : 0;
 		tell_sample(model, event, SAMPLE_OF_TIMERLAT, event->noise.duration_ns);
-	else if (event->noise.code == TIMERLAT_IN_IRQ)
+	} else if (event->noise.code == TIMERLAT_IN_IRQ) {
+		own->awaited = (struct clue){ CLUE_TRACER_SAMPLE,
+					      own->timerlat_thread,
+					      model->now_ns,
+					      event->cpu,
+					      SAMPLE_OF_TIMERLAT,
+					      .amount = SAMPLE_IS_OPEN,
+					      .length_ns = event->noise.duration_ns };
 		tell_noise(model, event->cpu, NOISE_TIMER_FIRES,
 			   thread ? thread->actor : ACTOR_NONE, event->noise.duration_ns);
+	}
+}
+
+/* rtla has the tracer stop in the interrupt that is too late, so the worst sample has no end. */
+static void finish(struct model *model)
+{
+	foreach (own, &noise_of(model)->cpus)
+		if (own->awaited.subject && own->awaited.length_ns > 0)
+			tell_clue(model, &own->awaited);
+}
+
+/* The kernel has no name on record for a thread that was never switched in while it traced. */
+static void name_tracer(struct model *model, const struct event *event, const char *name)
+{
+	struct thread *thread = logging_thread(model, event);
+
+	if (thread && thread->id && !thread->comm)
+		thread_note_name(thread, name_of(model, name), model->names);
 }
 
 static void take_handler(struct model *model, const struct event *event, enum actor_kind kind,
@@ -135,6 +173,7 @@ static void follow_period(struct model *model, const struct event *event)
 	const struct noise *noise = noise_of(model);
 	int64_t counts = 0;
 
+	name_tracer(model, event, "osnoise");
 	if (!noise->has_sources && !noise->has_samples)
 		emit_noise(model, event, NULL, name_of(model, "all sources"),
 			   event->noise_period.total_us * NS_PER_US);
@@ -154,12 +193,8 @@ static void follow_hwlat(struct model *model, const struct event *event)
 {
 	int64_t length_ns = time_clamped(
 		(wide_int)MAX(event->noise.duration_ns, event->noise.number) * NS_PER_US);
-	struct thread *thread = logging_thread(model, event);
 
-	/* The kernel has no name on record for a thread that was never switched in while it traced.
-	 */
-	if (thread && thread->id && !thread->comm)
-		thread_note_name(thread, name_of(model, "hwlatd"), model->names);
+	name_tracer(model, event, "hwlatd");
 	emit_noise(model, event, NULL, name_of(model, "hardware"), length_ns);
 	tell_sample(model, event, SAMPLE_OF_HWLAT, length_ns);
 }
@@ -242,4 +277,5 @@ const struct tracker noise_tracker = { events,
 				       .kinds = KIND_BIT(KIND_NOISE),
 				       .gives_clues = true,
 				       .state_size = sizeof(struct noise),
+				       .finish = finish,
 				       .clear = clear_noise };

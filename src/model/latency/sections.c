@@ -25,6 +25,7 @@ struct cpu_sections {
 struct sections {
 	ARRAY(struct cpu_sections) cpus;
 	struct map functions; /* by the caller and its parent */
+	struct thread *idle;  /* stands in for the idle task, which has no rounds */
 	struct section longest;
 	uint16_t longest_cpu;
 	uint8_t longest_kind;
@@ -161,8 +162,9 @@ static void end_longest(struct model *model)
 	section->is_open = false;
 	emit_section(model, section, sections->longest_kind, cpu, end_ns);
 	tell_noise(model, cpu, NOISE_SECTION_KIND, section->function, sections->longest_kind);
-	if (section->thread && section->thread->id)
-		tell_clue(model, &(struct clue){ CLUE_TRACER_SAMPLE, section->thread->id, end_ns,
+	if (section->thread)
+		tell_clue(model, &(struct clue){ CLUE_TRACER_SAMPLE,
+						 section->thread->id ?: sections->idle->id, end_ns,
 						 cpu, SAMPLE_OF_SECTION,
 						 .length_ns = end_ns - section->since_ns });
 }
@@ -177,6 +179,12 @@ static void follow_longest(struct model *model, const struct event *event)
 		(struct section){ logging_thread(model, event), model->now_ns,
 				  event->noise.duration_ns,
 				  telling_function(model, event->name, event->noise.code), true };
+	if (sections->longest.thread && !sections->longest.thread->id && !sections->idle) {
+		sections->idle = threads_add(&model->threads, 0);
+		thread_note_name(sections->idle, names_intern(model->names, span_of("<idle>")),
+				 model->names);
+		threads_claim(&model->threads, 0, threads_at(&model->threads, 0));
+	}
 	sections->longest_cpu = event->cpu;
 	sections->longest_kind = strcmp(tracer, "irqsoff") == 0	   ? KIND_IRQS_OFF :
 				 strcmp(tracer, "preemptoff") == 0 ? KIND_PREEMPT_OFF :

@@ -27,7 +27,9 @@ static bool claim(const struct evidence *evidence, const struct part *rest,
 static void describe(const struct clause *clause)
 {
 	clause_verb(clause, "stood still");
-	text_add(clause->out, ", as the whole machine was paused");
+	text_add(clause->out, clause->part->likely ?
+				      ", likely as firmware or a hypervisor had the CPU" :
+				      ", as the whole machine was paused");
 }
 
 const struct cause paused_cause = {
