@@ -147,6 +147,73 @@ static int compare_shares(const void *a, const void *b, void *names)
 		       actors_compare(names, left->holder, right->holder);
 }
 
+static inline void keep_larger(struct share *largest, struct share share, const struct model *model)
+{
+	if (share.held_ns >= largest->held_ns && share.held_ns &&
+	    compare_shares(&share, largest, model_info(model)->names) < 0)
+		*largest = share;
+}
+
+/* Behind a long queue, a table by thread is many times as fast as the shares' index. */
+static void tally_threads(struct ledger *ledger, const struct slice *slice, const struct slice *end)
+{
+	int64_t *threads_ns = ledger->threads_ns.items;
+
+	for (; slice < end; slice++) {
+		int64_t held_ns = slice[1].start_ns - slice->start_ns;
+
+		if (actor_kind(slice->holder) == ACTOR_THREAD)
+			threads_ns[actor_id(slice->holder)] += held_ns;
+		else
+			charge(ledger, 0, slice->holder, held_ns);
+	}
+}
+
+static inline void take_thread(struct ledger *ledger, struct share *largest, actor holder,
+			       const struct model *model)
+{
+	if (actor_kind(holder) != ACTOR_THREAD)
+		return;
+	keep_larger(largest,
+		    (struct share){ 0, holder, ledger->threads_ns.items[actor_id(holder)] }, model);
+	ledger->threads_ns.items[actor_id(holder)] = 0;
+}
+
+struct share ledger_largest(struct ledger *ledger, const struct selection *selection,
+			    const struct interval *interval, struct route route)
+{
+	const struct model *model = selection->model;
+	const struct holders *holders = model_holders(model);
+	struct share largest = { 0 };
+
+	ARRAY_EXTEND(&ledger->threads_ns, model_threads(model)->limit);
+	ledger_add(ledger, selection, 0, interval, route);
+	foreach (batch, &ledger->batches)
+		for (uint32_t at = batch->latest; at; at = ledger->notes.items[at - 1].earlier)
+			tally_threads(
+				ledger,
+				holders->cpus[batch->cpu].items + ledger->notes.items[at - 1].first,
+				holders->cpus[batch->cpu].items + ledger->notes.items[at - 1].end);
+	foreach (share, &ledger->shares) {
+		if (actor_kind(share->holder) == ACTOR_THREAD)
+			ledger->threads_ns.items[actor_id(share->holder)] += share->held_ns;
+		else
+			keep_larger(&largest, *share, model);
+	}
+	foreach (share, &ledger->shares)
+		take_thread(ledger, &largest, share->holder, model);
+	foreach (batch, &ledger->batches)
+		for (uint32_t at = batch->latest; at; at = ledger->notes.items[at - 1].earlier)
+			for (uint32_t i = ledger->notes.items[at - 1].first;
+			     i < ledger->notes.items[at - 1].end; i++)
+				take_thread(ledger, &largest,
+					    holders->cpus[batch->cpu].items[i].holder, model);
+	ledger->notes.count = 0;
+	KEYED_CLEAR(&ledger->batches);
+	KEYED_CLEAR(&ledger->shares);
+	return largest;
+}
+
 void ledger_sort(struct ledger *ledger, const struct model *model)
 {
 	if (ledger->shares.count)
@@ -169,5 +236,6 @@ void ledger_clear(struct ledger *ledger)
 	KEYED_CLEAR(&ledger->batches);
 	free(ledger->notes.items);
 	free(ledger->marks.items);
+	free(ledger->threads_ns.items);
 	*ledger = (struct ledger){ 0 };
 }

@@ -34,11 +34,16 @@ struct ledger {
 	ARRAY(struct ledger_note) notes;
 	KEYED_ARRAY(struct blame_batch) batches; /* by account and CPU */
 	ARRAY(int32_t) marks;
+	ARRAY(int64_t) threads_ns; /* by id, and all 0 but within ledger_largest() */
 };
 
 /* Charges a wait, or the waits within a round, while the selection delivers it. */
 void ledger_add(struct ledger *ledger, const struct selection *selection, uint32_t account,
 		const struct interval *interval, struct route route);
+/* The same for one interval alone, in a ledger that is used for nothing else. Gives its largest
+ * share. */
+struct share ledger_largest(struct ledger *ledger, const struct selection *selection,
+			    const struct interval *interval, struct route route);
 /* Must come before the holders are compacted, and before the shares are read. */
 void ledger_flush(struct ledger *ledger, const struct holders *holders);
 /* Orders handlers by their names, because name ids depend on thread timing. */

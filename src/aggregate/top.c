@@ -23,19 +23,14 @@ static void sift_down(struct top_list *list, size_t at, struct top_entry entry)
 	list->items[at] = entry;
 }
 
-static void find_holder(const struct selection *selection, struct top_entry *entry,
-			struct route route)
+static void find_holder(struct top *top, struct top_entry *entry, struct route route)
 {
-	const struct model *model = selection->model;
-	SCOPED(ledger) ledger = { 0 };
+	const struct model *model = top->groups.selection->model;
+	struct share largest =
+		ledger_largest(&top->ledger, top->groups.selection, &entry->interval, route);
 
-	ledger_add(&ledger, selection, 0, &entry->interval, route);
-	ledger_flush(&ledger, model_holders(model));
-	ledger_sort(&ledger, model);
-	if (ledger.shares.count) {
-		entry->holder = ledger.shares.items[0].holder;
-		entry->held_ns = ledger.shares.items[0].held_ns;
-	}
+	entry->holder = largest.holder;
+	entry->held_ns = largest.held_ns;
 	if (actor_kind(entry->holder) == ACTOR_THREAD)
 		entry->holder_prio =
 			threads_at(model_threads(model), actor_id(entry->holder))->prio;
@@ -55,7 +50,7 @@ static void top_add(struct analysis *analysis, const struct interval *interval, 
 						     .trace = top->groups.selection->trace,
 						     .holder_prio = PRIO_NONE };
 	if (analysis->wants_holders && kind_is_in(interval->kind, KINDS_WITH_HOLDERS))
-		find_holder(top->groups.selection, &entry, route);
+		find_holder(top, &entry, route);
 	if (list->count == top->limit) {
 		sift_down(list, 0, entry);
 		return;
@@ -88,6 +83,7 @@ void top_clear(struct top *top)
 	free(top->lists.items);
 	memset(&top->lists, 0, sizeof(top->lists));
 	groups_clear(&top->groups);
+	ledger_clear(&top->ledger);
 }
 
 struct top_list top_of_group(struct top *top, uint32_t group)

@@ -21,6 +21,7 @@ struct top_list {
 struct top {
 	struct analysis analysis;
 	struct groups groups;
+	struct ledger ledger;
 	size_t limit;
 	uint64_t arrivals;
 	ARRAY(struct top_list) lists; /* by group */

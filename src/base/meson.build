@@ -12,4 +12,5 @@ sources += files(
   'sort.c',
   'text.c',
   'workers.c',
+  'write_behind.c',
 )

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <endian.h>
 #include <stdio.h>
 
 #define FILE_STEP ((size_t)64 << 10)
@@ -14,35 +15,86 @@ void text_add_repeated(struct text *text, const char *more, size_t times)
 
 void text_add_hex(struct text *text, struct span bytes)
 {
+	static const char digits[] = "0123456789abcdef";
+
 	for (const char *at = bytes.start; at < bytes.end; at++)
-		text_printf(text, "%02x", (unsigned char)*at);
+		text_add_span(text,
+			      span_at((char[]){ digits[(uint8_t)*at >> 4], digits[*at & 15] }, 2));
+}
+
+static inline size_t count_digits(uint64_t value)
+{
+	static const uint64_t least[] = {
+		0,    1e1,  1e2,  1e3,	1e4,  1e5,  1e6,  1e7,	1e8,  1e9,
+		1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19
+	};
+	/* 1233 / 4096 is the logarithm of two. */
+	size_t guess = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
+
+	return guess + (value >= least[guess]);
+}
+
+/* All eight digits of a number below 100,000,000 at once, as they lie in memory. */
+static inline uint64_t eight_digits(uint64_t value)
+{
+	uint64_t fours = value / 10000 | value % 10000 << 32;
+	uint64_t high_twos = (fours * 10486 >> 20) & 0x0000007f0000007f;
+	uint64_t twos = high_twos | (fours - high_twos * 100) << 16;
+	uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
+
+	return (tens | (twos - tens * 10) << 8) | 0x3030303030303030;
+}
+
+/* It may write up to seven bytes past them. */
+static inline void put_digits(char *at, uint64_t value, size_t count)
+{
+	if (count > 8) {
+		put_digits(at, value / 100000000, count - 8);
+		at += count - 8;
+		value %= 100000000;
+		count = 8;
+	}
+	uint64_t digits = htole64(eight_digits(value) >> 8 * (8 - count));
+	memcpy(at, &digits, sizeof(digits));
+}
+
+inline void text_add_padded(struct text *text, int64_t value, size_t width, char pad)
+{
+	uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+	size_t count = count_digits(magnitude);
+	size_t length = MAX(count + (value < 0), width);
+	char *at = text_room(text, 32);
+
+	if (width)
+		memset(at, pad, 24);
+	if (value < 0)
+		at[pad == '0' ? 0 : length - count - 1] = '-';
+	put_digits(at + length - count, magnitude, count);
+	text->count += length;
 }
 
 void text_add_int(struct text *text, int64_t value)
 {
-	uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
-	char digits[20];
-	char *end = digits + sizeof(digits);
-	char *start = end;
+	text_add_padded(text, value, 0, ' ');
+}
 
-	do {
-		*--start = (char)('0' + magnitude % 10);
-		magnitude /= 10;
-	} while (magnitude);
-	if (value < 0)
-		*--start = '-';
-	text_add_span(text, (struct span){ start, end });
+void text_pad(struct text *text, size_t start, size_t width)
+{
+	memset(text_room(text, 24), ' ', 24);
+	text->count = MAX(text->count, start + width);
 }
 
 void text_vprintf(struct text *text, const char *format, va_list arguments)
 {
+	char *at = text_room(text, 0);
+	size_t room = text->capacity - text->count;
 	va_list again;
 
 	va_copy(again, arguments);
-	size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+	size_t length = (size_t)vsnprintf(at, room, format, again);
 	va_end(again);
-	ARRAY_RESERVE(text, text->count + length + 1);
-	vsnprintf(text->items + text->count, length + 1, format, arguments);
+	if (length >= room)
+		vsnprintf(text_room(text, length), length + 1, format, arguments);
 	text->count += length;
 }
 

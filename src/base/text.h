@@ -17,12 +17,18 @@ static inline struct span text_span(const struct text *text)
 	return span_at(text->count ? text->items : "", text->count);
 }
 
-static inline void text_add_span(struct text *text, struct span more)
+/* Where so many bytes, and one more, can be written. The caller adds those it keeps to `count`. */
+static inline char *text_room(struct text *text, size_t size)
 {
-	ARRAY_RESERVE(text, text->count + span_length(more) + 1);
+	ARRAY_RESERVE(text, text->count + size + 1);
 	if (!text->items)
 		__builtin_unreachable();
-	memcpy(text->items + text->count, more.start, span_length(more));
+	return text->items + text->count;
+}
+
+static inline void text_add_span(struct text *text, struct span more)
+{
+	memcpy(text_room(text, span_length(more)), more.start, span_length(more));
 	text->count += span_length(more);
 }
 
@@ -38,6 +44,10 @@ static inline void text_add_char(struct text *text, char c)
 
 void text_add_repeated(struct text *text, const char *more, size_t times);
 void text_add_int(struct text *text, int64_t value);
+/* With zeros or spaces in front, up to a width of at most 20. */
+void text_add_padded(struct text *text, int64_t value, size_t width, char pad);
+/* Spaces after what was added from `start` on, likewise. */
+void text_pad(struct text *text, size_t start, size_t width);
 /* Two digits for each byte. */
 void text_add_hex(struct text *text, struct span bytes);
 __attribute__((format(printf, 2, 3))) void text_printf(struct text *text, const char *format, ...);

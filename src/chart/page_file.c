@@ -2,6 +2,7 @@
 #include "chart/page.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <resolv.h>
 #include <zlib.h>
 
@@ -18,6 +19,19 @@
 /* One answer takes thousands of searches where thousands of threads share a CPU. */
 #define ANSWER_WORK 10000000
 
+/* The default level takes far longer, for a file that is hardly smaller. */
+#define COMPRESSION_LEVEL 4
+
+enum { CHUNK_COUNT = 5 };
+
+/* It is packed on a thread of its own, while the next is made. */
+struct chunk {
+	const char *name;
+	struct text text; /* and then its element */
+	pthread_t thread;
+	bool has_thread;
+};
+
 struct file_writer {
 	struct viewer *viewer;
 	struct chart *chart;
@@ -26,21 +40,47 @@ struct file_writer {
 	struct time_range stretches[DETAILED_PLACES];
 	struct grain grain;
 	struct text chunk;
+	struct chunk chunks[CHUNK_COUNT];
+	size_t chunk_count;
 };
+
+static void *pack_chunk(void *owner)
+{
+	struct chunk *chunk = owner;
+	struct text *text = &chunk->text;
+	uLongf size = compressBound(text->count);
+	AUTO_FREE uint8_t *packed = alloc_resize(NULL, size, 1);
+
+	compress2(packed, &size, (const Bytef *)text_string(text), text->count, COMPRESSION_LEVEL);
+	text_clear(text);
+	text_printf(text, "<script type=\"text/plain\" id=\"chunk-%s\">", chunk->name);
+	size_t room = size / 3 * 4 + 8;
+	size_t length = (size_t)b64_ntop(packed, size, text_room(text, room), room);
+	text->count += length;
+	text_add(text, "</script>\n");
+	return NULL;
+}
 
 static void write_chunk(struct file_writer *writer, const char *name)
 {
-	uLongf size = compressBound(writer->chunk.count);
-	AUTO_FREE uint8_t *packed = alloc_resize(NULL, size, 1);
-	struct text *out = &writer->elements;
+	struct chunk *chunk = &writer->chunks[writer->chunk_count++];
 
-	compress(packed, &size, (const Bytef *)text_string(&writer->chunk), writer->chunk.count);
-	text_printf(out, "<script type=\"text/plain\" id=\"chunk-%s\">", name);
-	ARRAY_RESERVE(out, out->count + size / 3 * 4 + 8);
-	out->count +=
-		(size_t)b64_ntop(packed, size, out->items + out->count, out->capacity - out->count);
-	text_add(out, "</script>\n");
-	text_clear(&writer->chunk);
+	*chunk = (struct chunk){ name, writer->chunk };
+	writer->chunk = (struct text){ 0 };
+	chunk->has_thread = pthread_create(&chunk->thread, NULL, pack_chunk, chunk) == 0;
+}
+
+static void collect_chunks(struct file_writer *writer)
+{
+	for (struct chunk *chunk = writer->chunks; writer->chunk_count;
+	     chunk++, writer->chunk_count--) {
+		if (chunk->has_thread)
+			pthread_join(chunk->thread, NULL);
+		else
+			pack_chunk(chunk);
+		text_add_span(&writer->elements, text_span(&chunk->text));
+		text_clear(&chunk->text);
+	}
 }
 
 /* The time from which, or up to which, the trace has about so many events before the given one. */
@@ -227,7 +267,9 @@ static bool write_elements(struct file_writer *writer, struct error *err)
 				  &writer->grain);
 	write_chunk(writer, "pieces");
 	write_answers(writer);
-	return chart_check(chart, err) && write_events(writer, err);
+	bool ok = chart_check(chart, err) && write_events(writer, err);
+	collect_chunks(writer);
+	return ok;
 }
 
 bool page_write_file(struct viewer *viewer, struct replacement *file, struct error *err)

@@ -196,6 +196,7 @@ static bool run_pass(struct model *model, struct analysis *analysis, struct erro
 	struct trace_info earlier = *source->info;
 
 	source->details_from_ns = analysis->details_from_ns - DISORDER_TOLERANCE_NS;
+	source->wants_all_details = analysis->wants_all_details;
 	source->wants_stacks = analysis->wants_stacks || analysis->observer;
 	model_begin_pass(model, analysis);
 	bool ok = read_trace(model, analysis, err);

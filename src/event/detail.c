@@ -104,6 +104,7 @@ const struct detail_field *detail_find(const struct detail *detail, enum field_s
 
 		foreach (field, &detail->fields)
 			if ((scope == SCOPE_ANY || field->scope == scope) &&
+			    *name.start == *detail_string(detail, field->name_at) &&
 			    (!best || field->scope < best->scope) &&
 			    span_equals(name, detail_string(detail, field->name_at)))
 				best = field;

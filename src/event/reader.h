@@ -24,6 +24,7 @@ struct trace_info {
 	struct detail_pool *details;   /* NULL unless this pass wants them */
 	bool wants_stacks;	       /* if not, a reader may leave them out */
 	int64_t details_from_ns;       /* earlier events may go without */
+	bool wants_all_details;	       /* if not, so may those of which event_is_whole() holds */
 	const char *format;	       /* for scripts */
 	char variant[64];	       /* for people */
 	name_id kernel;
@@ -94,7 +95,8 @@ struct event_source {
 	/* Optional. Changes a reader's events in their turn, whatever their format. */
 	void (*adjust)(struct event_source *source, struct event *events, size_t count);
 	struct trace_info *info; /* each pass fills it in afresh */
-	int64_t details_from_ns; /* these two are for the next pass */
+	int64_t details_from_ns; /* these three are for the next pass */
+	bool wants_all_details;
 	bool wants_stacks;
 };
 
@@ -107,9 +109,16 @@ static inline bool slice_take_list(struct trace_slice *slice, struct event_list 
 	return slice->events.count > 0;
 }
 
+/* Switches and wakes are most of a trace, and their events hold all that is printed or exported. */
+static inline bool event_is_whole(const struct event *event)
+{
+	return event->kind == EVENT_SWITCH || event_kind_is_wake(event->kind);
+}
+
 static inline bool trace_info_wants_detail(const struct trace_info *info, const struct event *event)
 {
-	return info->details && event->time_ns >= info->details_from_ns;
+	return info->details && event->time_ns >= info->details_from_ns &&
+	       (info->wants_all_details || !event_is_whole(event));
 }
 
 /* Types beyond the limit share one name. */

@@ -168,6 +168,7 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 				     with_details ? detail_pool_new() : NULL,
 				     source->wants_stacks,
 				     .damage = trace->input.damage };
+	info->wants_all_details = source->wants_all_details;
 	info->details_from_ns = trace->options.cycles_per_second ? 0 : source->details_from_ns;
 	trace->place = trace->first_buffer = trace->buffers = 0;
 	struct reader *reader = open_part(trace, trace->parts, err);

@@ -152,6 +152,7 @@ struct analysis {
 	bool wants_processes;	/* every thread's pid from its first interval on */
 	bool wants_stacks;	/* in its intervals; an observer always gets them */
 	bool wants_details;
+	bool wants_all_details;	 /* if not, a switch or a wake comes with none */
 	int64_t details_from_ns; /* an earlier event may come with another's */
 	bool done;		 /* set it to end the pass early */
 

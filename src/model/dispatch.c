@@ -46,7 +46,11 @@ static void show_event(struct model *model, const struct cpu *cpu, const struct 
 		whole.comm = name_of_tid(model, whole.tid);
 	model->analysis->add_event(
 		model->analysis,
-		&(struct described_event){ model->source->info, &whole, model->detail });
+		&(struct described_event){ model->source->info, &whole,
+					   event_is_whole(event) &&
+							   !model->analysis->wants_all_details ?
+						   NULL :
+						   model->detail });
 }
 
 /* False if the event is to be passed over. */

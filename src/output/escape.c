@@ -25,6 +25,36 @@ static struct span take_character(struct span *text, wchar_t *character)
 	return span_at(text->start - length, length);
 }
 
+inline bool escape_is_plain(struct span text, char special)
+{
+	typedef signed char bytes __attribute__((vector_size(16)));
+	size_t length = span_length(text);
+	bytes odd = { 0 };
+	uint64_t halves[2];
+	bytes part = odd + 'a';
+
+	/* Loads may overlap. Bytes past ASCII are negative. */
+	if (length >= 16) {
+		for (const char *at = text.start; at < text.end - 16; at += 16) {
+			memcpy(&part, at, 16);
+			odd |= (part < ' ') | (part == 0x7f) | (part == (signed char)special);
+		}
+		memcpy(&part, text.end - 16, 16);
+	} else if (length >= 8) {
+		memcpy(&halves[0], text.start, 8);
+		memcpy(&halves[1], text.end - 8, 8);
+		memcpy(&part, halves, 16);
+	} else {
+		for (const char *at = text.start; at < text.end; at++)
+			if ((signed char)*at < ' ' || *at == 0x7f || *at == special)
+				return false;
+		return true;
+	}
+	odd |= (part < ' ') | (part == 0x7f) | (part == (signed char)special);
+	memcpy(halves, &odd, 16);
+	return !(halves[0] | halves[1]);
+}
+
 static bool is_safe_to_show(wchar_t c)
 {
 	bool reorders = (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
@@ -36,6 +66,10 @@ static bool is_safe_to_show(wchar_t c)
 
 void escape_span_for_terminal(struct text *out, struct span rest)
 {
+	if (escape_is_plain(rest, 0x7f)) {
+		text_add_span(out, rest);
+		return;
+	}
 	while (!span_is_empty(rest)) {
 		wchar_t character;
 		struct span bytes = take_character(&rest, &character);
@@ -74,8 +108,14 @@ void escape_printf(struct text *out, const char *format, ...)
 
 void escape_for_json(struct text *out, const char *string)
 {
+	struct span rest = span_of(string);
+
 	text_add_char(out, '"');
-	for (struct span rest = span_of(string); !span_is_empty(rest);) {
+	if (escape_is_plain(rest, '"') && escape_is_plain(rest, '\\')) {
+		text_add_span(out, rest);
+		rest.start = rest.end;
+	}
+	while (!span_is_empty(rest)) {
 		wchar_t character;
 		struct span bytes = take_character(&rest, &character);
 
@@ -93,6 +133,13 @@ void escape_for_json(struct text *out, const char *string)
 
 void escape_for_csv(struct text *out, const char *string)
 {
+	struct span whole = span_of(string);
+
+	if (is_word(*string) && escape_is_plain(whole, ',') && escape_is_plain(whole, ';') &&
+	    escape_is_plain(whole, '"')) {
+		text_add_span(out, whole);
+		return;
+	}
 	char first = string[strspn(string, " \n")];
 	bool quoted = string[strcspn(string, ",;\"\r\n\t")] || !*string;
 
@@ -144,6 +191,8 @@ size_t terminal_width(struct span text)
 {
 	size_t width = 0;
 
+	if (escape_is_plain(text, 0x7f))
+		return span_length(text);
 	while (!span_is_empty(text)) {
 		wchar_t character;
 

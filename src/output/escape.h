@@ -18,3 +18,5 @@ void escape_for_shell(struct text *out, const char *string);
 
 /* The columns that escaped text takes on a terminal. */
 size_t terminal_width(struct span text);
+/* Whether it is all printable ASCII, and without `special`. */
+bool escape_is_plain(struct span text, char special);

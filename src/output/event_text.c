@@ -6,6 +6,8 @@
 #include "output/units.h"
 
 #define NAME_WIDTH 16
+#define ID_WIDTH 7
+#define FLAGS_WIDTH 6
 
 void event_text_header(struct text *out, unsigned cpus)
 {
@@ -27,6 +29,17 @@ void event_text_process(struct text *out, int32_t pid, const char *name)
 	text_printf(out, PROCESS_NOTICE "%d: ", pid);
 	add_escaped(out, name);
 	text_add_char(out, '\n');
+}
+
+/* The same for what was added from `start` on. */
+static void escape_since(struct text *out, size_t start)
+{
+	if (escape_is_plain(span_at(out->items + start, out->count - start), '\\'))
+		return;
+	SCOPED(text) raw = { 0 };
+	text_add_span(&raw, span_at(out->items + start, out->count - start));
+	out->count = start;
+	add_escaped(out, text_string(&raw));
 }
 
 static void add_all_fields(const struct event_line *line)
@@ -57,36 +70,46 @@ static void add_stack(struct text *out, const struct event *event, const struct 
 	}
 }
 
+static bool add_marker(const struct event_line *line)
+{
+	const struct detail_field *marker =
+		strcmp(line->type, "print") == 0 ? detail_find(line->detail, SCOPE_PAYLOAD, "buf") :
+						   NULL;
+
+	if (!marker || !marker->text_at)
+		return false;
+	struct span words = span_of(detail_string(line->detail, marker->text_at));
+	words.end -= span_ends(words, "\n");
+	text_add(line->out, "tracing_mark_write: ");
+	escape_span_for_terminal(line->out, words);
+	return true;
+}
+
 static void add_body(struct text *out, const struct described_event *described)
 {
 	const struct detail *detail = described->detail;
-	const struct detail_field *marker = detail_find(detail, SCOPE_PAYLOAD, "buf");
 	const struct catalog_entry *entry = catalog_of_kind(described->event->kind);
-	SCOPED(text) fields = { 0 };
-	struct event_line line = { &fields, described->event, detail, described->info->names,
+	struct event_line line = { out, described->event, detail, described->info->names,
 				   names_text(described->info->types, described->event->type) };
 
 	if (described->event->kind == EVENT_STACK) {
 		add_stack(out, described->event, described->info);
 		return;
 	}
-	if (strcmp(line.type, "print") == 0 && marker && marker->text_at) {
-		struct span words = span_of(detail_string(detail, marker->text_at));
-
-		words.end -= span_ends(words, "\n");
-		text_add(out, "tracing_mark_write: ");
-		escape_span_for_terminal(out, words);
+	if (!event_is_whole(described->event) && add_marker(&line))
 		return;
-	}
 	escape_for_terminal(out, line.type);
 	text_add(out, ": ");
+	line.start = out->count;
 	if (entry->print)
 		entry->print(&line);
-	if (!fields.count && detail->wording_at)
+	if (out->count == line.start && detail->wording_at) {
 		escape_for_terminal(out, detail_string(detail, detail->wording_at));
-	else if (!fields.count)
+		return;
+	}
+	if (out->count == line.start)
 		add_all_fields(&line);
-	add_escaped(out, text_string(&fields));
+	escape_since(out, line.start);
 }
 
 static void add_buffer(struct text *out, const struct event_style *style, unsigned buffer)
@@ -97,24 +120,41 @@ static void add_buffer(struct text *out, const struct event_style *style, unsign
 
 static void add_task_column(struct text *out, const struct event *event, const struct names *names)
 {
-	SCOPED(text) name = { 0 };
+	const char *name = event->tid > 0 && event->comm ? names_text(names, event->comm) :
+			   event->tid			 ? "<...>" :
+							   "<idle>";
+	size_t start = out->count;
 
-	if (event->tid > 0 && event->comm)
-		add_escaped(&name, names_text(names, event->comm));
-	else
-		text_add(&name, event->tid ? "<...>" : "<idle>");
-	text_printf(out, "%*s-%-7d ", NAME_WIDTH, text_string(&name), event->tid);
+	text_add(out, name);
+	escape_since(out, start);
+	size_t length = out->count - start;
+	if (length < NAME_WIDTH) {
+		char *column = text_room(out, (size_t)2 * NAME_WIDTH) - length;
+		char shown[NAME_WIDTH];
+
+		memcpy(shown, column, NAME_WIDTH);
+		memset(column, ' ', NAME_WIDTH);
+		memcpy(column + NAME_WIDTH - length, shown, NAME_WIDTH);
+		out->count = start + NAME_WIDTH;
+	}
+	text_add_char(out, '-');
+	start = out->count;
+	text_add_int(out, event->tid);
+	text_pad(out, start, ID_WIDTH);
+	text_add(out, " (");
 	if (event->pid > 0)
-		text_printf(out, "(%7d)", event->pid);
+		text_add_padded(out, event->pid, ID_WIDTH, ' ');
 	else
-		text_add(out, "(-------)");
+		text_add(out, "-------");
+	text_add(out, ") [");
+	text_add_padded(out, event->cpu == CPU_NONE ? -1 : event->cpu, 3, '0');
+	text_add(out, "] ");
 }
 
 void event_text_line(struct text *out, const struct event_style *style,
 		     const struct described_event *described)
 {
-	static const char *const flags[] = { [CONTEXT_UNKNOWN] = "",
-					     [CONTEXT_TASK] = "..... ",
+	static const char *const flags[] = { [CONTEXT_TASK] = "..... ",
 					     [CONTEXT_SOFTIRQ] = "..s.. ",
 					     [CONTEXT_IRQ] = "..h.. ",
 					     [CONTEXT_NMI] = "..z.. " };
@@ -122,8 +162,8 @@ void event_text_line(struct text *out, const struct event_style *style,
 
 	add_buffer(out, style, event->buffer);
 	add_task_column(out, event, described->info->names);
-	text_printf(out, " [%03d] %s", event->cpu == CPU_NONE ? -1 : event->cpu,
-		    flags[event->context]);
+	if (event->context != CONTEXT_UNKNOWN)
+		text_add_span(out, span_at(flags[event->context], FLAGS_WIDTH));
 	if (style->in_cycles)
 		text_add_int(out, event->time_ns);
 	else

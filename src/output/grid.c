@@ -7,16 +7,31 @@
 #define BAR_WIDTH 40
 #define COLUMN_GAP 2
 
-/* Held lines start with one of these. A tab ends each cell, as no escaped text has one. */
+/* Short cells are copied as so many bytes, and their padding likewise. */
+#define COPY_STEP 32
+
+/* Held lines start with one of these. Rows and titles go on with a count and cells, and the others
+ * with a line of text. */
 enum { LINE_ROW = 'r', LINE_TITLES = 't', LINE_HEADING = 'h', LINE_NOTE = 'n' };
+
+/* It comes before a held cell's text. */
+struct cell_size {
+	uint32_t length;
+	uint32_t width;
+};
 
 struct grid {
 	struct output *out;
 	const char *indent;
 	struct text held;
+	size_t held_length; /* of its cells as text */
 	struct text heading;
 	struct text scratch;
 	bool started;
+	bool has_headings;
+	const struct column *columns; /* of the latest row; a row of totals has its own */
+	const struct column *shown[COLUMN_LIMIT];
+	uint8_t count;
 	size_t widths[COLUMN_LIMIT];
 	bool left_aligned[COLUMN_LIMIT];
 };
@@ -86,78 +101,109 @@ void grid_write_heading(const struct output *out, struct text *to, const struct 
 			continue;
 		if (to->count)
 			text_add(to, columns->title[0] >= 'a' ? " " : ", ");
-		text_printf(to, "%s ", columns->title);
+		text_add(to, columns->title);
+		text_add_char(to, ' ');
 		write_cell(out, to, &cell);
 	}
 }
 
-static void write_columns(struct grid *grid, struct span line)
+static inline void copy_in_steps(char *to, const char *from, size_t size)
+{
+	for (size_t done = 0; done < size; done += COPY_STEP)
+		memcpy(to + done, from + done, COPY_STEP);
+}
+
+/* Gives the end of the held line. */
+static const char *write_columns(struct grid *grid, const char *at)
 {
 	struct text *to = &grid->out->text;
 	size_t owed = 0; /* spaces, which are not written at the end of a line */
 
-	for (size_t column = 0; !span_is_empty(line); column++) {
-		struct span cell = span_split(&line, '\t');
-		size_t padding = grid->widths[column] - terminal_width(cell);
+	for (size_t column = 0, count = (uint8_t)*at++; column < count; column++) {
+		struct cell_size size;
 
+		memcpy(&size, at, sizeof(size));
+		at += sizeof(size);
+		size_t padding = grid->widths[column] - size.width;
 		owed += grid->left_aligned[column] ? 0 : padding;
-		if (!span_is_empty(cell)) {
-			text_add_repeated(to, " ", owed);
-			text_add_span(to, cell);
+		if (size.length) {
+			char *room = text_room(to, owed + size.length + COPY_STEP);
+
+			for (size_t done = 0; done < owed; done += COPY_STEP)
+				memset(room + done, ' ', COPY_STEP);
+			copy_in_steps(room + owed, at, size.length);
+			to->count += owed + size.length;
+			at += size.length;
 			owed = 0;
 		}
 		owed += (grid->left_aligned[column] ? padding : 0) + COLUMN_GAP;
 	}
+	return at;
 }
 
 static void write_held(struct grid *grid)
 {
 	struct output *out = grid->out;
 
-	for (struct span rest = span_of(text_string(&grid->held)); !span_is_empty(rest);) {
-		struct span line = span_split(&rest, '\n');
-		char kind = *line.start++;
+	text_room(&grid->held, COPY_STEP);
+	for (struct span rest = text_span(&grid->held); !span_is_empty(rest);) {
+		char kind = *rest.start++;
 		bool emphasised = kind == LINE_TITLES || kind == LINE_HEADING;
+		bool has_cells = kind == LINE_ROW || kind == LINE_TITLES;
 
-		text_add(&out->text, span_is_empty(line) ? "" : grid->indent);
+		if (*grid->indent && (has_cells || *rest.start != '\n'))
+			text_add(&out->text, grid->indent);
 		if (emphasised)
 			output_emphasise(out, kind == LINE_TITLES ? EMPHASIS_DIM : EMPHASIS_BOLD);
-		if (kind == LINE_ROW || kind == LINE_TITLES)
-			write_columns(grid, line);
+		if (has_cells)
+			rest.start = write_columns(grid, rest.start);
 		else
-			text_add_span(&out->text, line);
+			text_add_span(&out->text, span_split(&rest, '\n'));
 		if (emphasised)
 			output_plain(out);
 		text_add_char(&out->text, '\n');
 		output_drain(out);
 	}
-	grid->held.count = 0;
+	grid->held.count = grid->held_length = 0;
 }
 
-static void hold_line(struct grid *grid, const struct column *columns, const void *row, char kind)
+static void hold_line(struct grid *grid, const void *row, char kind)
 {
 	struct text *held = &grid->held;
-	size_t column = 0;
 
 	text_add_char(held, kind);
-	for (; columns->size; columns++) {
-		struct cell cell = cell_read(columns, row);
-		size_t start = held->count;
+	text_add_char(held, (char)grid->count);
+	grid->held_length += 2;
+	for (size_t i = 0; i < grid->count; i++) {
+		struct cell cell = cell_read(grid->shown[i], row);
+		struct cell_size size;
 
-		if (!columns->title || columns->heading)
-			continue;
+		text_room(held, sizeof(size));
+		size_t start = held->count += sizeof(size);
 		if (kind == LINE_TITLES)
-			text_add(held, columns->title);
-		else if (!cell.missing || !columns->blank)
+			text_add(held, grid->shown[i]->title);
+		else if (!cell.missing || !grid->shown[i]->blank)
 			write_cell(grid->out, held, &cell);
-		grid->widths[column] =
-			MAX(grid->widths[column],
-			    terminal_width(span_at(held->items + start, held->count - start)));
-		grid->left_aligned[column++] =
+		size.length = size.width = (uint32_t)(held->count - start);
+		grid->left_aligned[i] =
 			cell.type == CELL_TEXT || cell.type == CELL_BAR || cell.type == CELL_LIST;
-		text_add_char(held, '\t');
+		if (grid->left_aligned[i])
+			size.width =
+				(uint32_t)terminal_width(span_at(held->items + start, size.length));
+		memcpy(held->items + start - sizeof(size), &size, sizeof(size));
+		grid->widths[i] = MAX(grid->widths[i], size.width);
+		grid->held_length += size.length + 1;
 	}
-	text_add_char(held, '\n');
+}
+
+static void choose_columns(struct grid *grid, const struct column *columns)
+{
+	grid->columns = columns;
+	for (grid->count = 0; columns->size; columns++) {
+		grid->has_headings |= columns->title && columns->heading;
+		if (columns->title && !columns->heading)
+			grid->shown[grid->count++] = columns;
+	}
 }
 
 struct text *grid_note(struct grid *grid)
@@ -168,22 +214,25 @@ struct text *grid_note(struct grid *grid)
 
 void grid_row(struct grid *grid, const struct column *columns, const void *row)
 {
+	if (columns != grid->columns)
+		choose_columns(grid, columns);
 	grid->scratch.count = 0;
-	grid_write_heading(grid->out, &grid->scratch, columns, row);
-	if (!grid->started ||
-	    strcmp(text_string(&grid->scratch), text_string(&grid->heading)) != 0) {
+	if (grid->has_headings)
+		grid_write_heading(grid->out, &grid->scratch, columns, row);
+	if (!grid->started || (grid->has_headings &&
+			       !span_same(text_span(&grid->scratch), text_span(&grid->heading)))) {
 		if (grid->started)
 			text_add_char(grid_note(grid), '\n');
 		if (grid->scratch.count)
 			text_printf(&grid->held, "%c%s\n", LINE_HEADING,
 				    text_string(&grid->scratch));
-		hold_line(grid, columns, row, LINE_TITLES);
+		hold_line(grid, row, LINE_TITLES);
 		grid->heading.count = 0;
 		text_add(&grid->heading, text_string(&grid->scratch));
 		grid->started = true;
 	}
-	hold_line(grid, columns, row, LINE_ROW);
-	if (grid->held.count > HELD_TEXT_LIMIT)
+	hold_line(grid, row, LINE_ROW);
+	if (grid->held_length > HELD_TEXT_LIMIT)
 		write_held(grid);
 }
 

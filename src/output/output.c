@@ -44,9 +44,20 @@ void output_time(struct text *to, const struct output *out, int64_t time_ns)
 
 void output_flush(struct output *out)
 {
+	int failure = write_behind_finish(&out->writer);
+
+	out->failure = out->failure ?: failure;
 	if (out->before_write)
 		out->before_write();
 	if (!out->failure)
 		out->failure = write_all(STDOUT_FILENO, out->text.items, out->text.count);
 	out->text.count = 0;
+}
+
+void output_pass_on(struct output *out)
+{
+	if (out->terminal || out->failure)
+		output_flush(out);
+	else
+		out->failure = write_behind_give(&out->writer, STDOUT_FILENO, &out->text, false);
 }

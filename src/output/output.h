@@ -1,6 +1,7 @@
 /* Standard output, buffered, with a memory of whether it has failed. */
 #pragma once
 
+#include "base/write_behind.h"
 #include "output/units.h"
 
 enum output_format {
@@ -22,6 +23,7 @@ struct table {
 
 struct output {
 	struct text text; /* not yet written */
+	struct write_behind *writer;
 	enum output_format format;
 	struct table table;
 	bool colour;
@@ -43,6 +45,8 @@ void output_heading(struct output *out, const char *heading);
 void output_section(struct output *out, const char *heading);
 void output_time(struct text *to, const struct output *out, int64_t time_ns);
 void output_flush(struct output *out);
+/* The same, but it need not wait until the text is written. */
+void output_pass_on(struct output *out);
 
 #define TIME_TEXT(out, time_ns) PHRASE(output_time, out, time_ns)
 
@@ -54,6 +58,6 @@ static inline bool output_is_json(const struct output *out)
 /* Call it between rows. */
 static inline void output_drain(struct output *out)
 {
-	if (out->text.count >= (size_t)1 << 16)
-		output_flush(out);
+	if (out->text.count >= WRITE_BEHIND_SIZE)
+		output_pass_on(out);
 }

@@ -2,29 +2,33 @@
 
 #include "base/nanos.h"
 
-#include <inttypes.h>
+/* The last so many digits, at most 16, go after a point. */
+static void add_decimal(struct text *out, int64_t digits, size_t decimals)
+{
+	text_add_padded(out, digits, decimals + 1, '0');
+	if (!decimals)
+		return;
+	char *point = text_room(out, 16) - decimals;
+	memmove(point + 1, point, 16);
+	*point = '.';
+	out->count++;
+}
 
 static void add_scaled(struct text *out, int64_t ns, int64_t precision_ns)
 {
-	static const char *const names[] = { "ns", "us", "ms", "s" };
-	int64_t rounded =
-		(int64_t)(((uint64_t)ns + (uint64_t)precision_ns / 2) / (uint64_t)precision_ns);
-	int64_t unit_ns = 1;
-	int64_t divisor = 1;
-	int decimals = 0;
-	size_t unit = 0;
+	static const char names[][4] = { " ns", " us", " ms", " s" };
+	static const int64_t units_ns[] = { 1, NS_PER_US, NS_PER_MS, NS_PER_S };
+	uint64_t rounded = ((uint64_t)ns + (uint64_t)precision_ns / 2) / (uint64_t)precision_ns;
+	uint64_t rounded_ns = rounded * (uint64_t)precision_ns;
+	size_t unit =
+		(rounded_ns >= NS_PER_US) + (rounded_ns >= NS_PER_MS) + (rounded_ns >= NS_PER_S);
+	size_t decimals = 0;
 
-	while (unit + 1 < COUNT_OF(names) && (wide_int)rounded * precision_ns / 1000 >= unit_ns) {
-		unit++;
-		unit_ns *= 1000;
-	}
-	for (; precision_ns * divisor < unit_ns; divisor *= 10)
+	for (int64_t step_ns = precision_ns; step_ns < units_ns[unit]; step_ns *= 10)
 		decimals++;
-	text_add_int(out, rounded / divisor);
-	if (decimals)
-		text_printf(out, ".%0*" PRId64, decimals, rounded % divisor);
-	text_add_char(out, ' ');
-	text_add(out, names[unit]);
+	add_decimal(out, (int64_t)rounded, decimals);
+	memcpy(text_room(out, sizeof(*names)), names[unit], sizeof(*names));
+	out->count += unit < 3 ? 3 : 2;
 }
 
 static int64_t third_figure(int64_t ns)
@@ -53,22 +57,14 @@ void units_edge(struct text *out, int64_t ns, int64_t apart_ns)
 	add_scaled(out, ns, precision_ns);
 }
 
-static void add_seconds(struct text *out, int64_t value, int64_t per_second)
-{
-	text_add_int(out, value / per_second);
-	size_t point = out->count;
-	text_add_int(out, per_second + value % per_second);
-	out->items[point] = '.';
-}
-
 void units_seconds(struct text *out, int64_t ns)
 {
-	add_seconds(out, ns, NS_PER_S);
+	add_decimal(out, ns, 9);
 }
 
 void units_short_seconds(struct text *out, int64_t ns)
 {
-	add_seconds(out, add_saturating(ns, NS_PER_US / 2) / NS_PER_US, NS_PER_S / NS_PER_US);
+	add_decimal(out, add_saturating(ns, NS_PER_US / 2) / NS_PER_US, 6);
 }
 
 void units_count(struct text *out, uint64_t count)
@@ -78,7 +74,8 @@ void units_count(struct text *out, uint64_t count)
 		return;
 	}
 	units_count(out, count / 1000);
-	text_printf(out, ",%03u", (unsigned)(count % 1000));
+	text_add_char(out, ',');
+	text_add_padded(out, (int64_t)(count % 1000), 3, '0');
 }
 
 void units_count_of(struct text *out, uint64_t count, const char *one, const char *many)

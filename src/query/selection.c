@@ -432,6 +432,7 @@ bool selection_run(struct selection *selection, struct analysis *target, struct 
 	selection->analysis.add_batch = can_run_after_turn(selection) ? add_batch : NULL;
 	selection->analysis.add_unmeasured = target->add_unmeasured ? add_unmeasured : NULL;
 	selection->analysis.wants_details = target->wants_details || selection->query->periods;
+	selection->analysis.wants_all_details = selection->query->periods;
 	selection->analysis.add_event =
 		target->add_event || selection->query->periods ? add_event : NULL;
 	if (selection->query->begin.kind == MOMENT_ON_TRACE_CLOCK && !target->observer)

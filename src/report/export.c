@@ -1,12 +1,12 @@
 #include "report/reports.h"
 
+#include "base/write_behind.h"
 #include "event/task_state.h"
 #include "formats/perfetto/writer.h"
 #include "output/actor_text.h"
 #include "query/gap_notices.h"
 #include "timeline/call_order.h"
 
-#define DRAIN_SIZE ((size_t)1 << 18)
 /* Above the numbers of devices' interrupts. */
 #define FIRST_VECTOR_NUMBER 0x10000
 
@@ -18,6 +18,7 @@ struct exporter {
 	struct session *session;
 	struct replacement *file;
 	struct text bytes;
+	struct write_behind *behind;
 	struct perfetto_writer *writer;
 	struct gap_notices notices;
 	struct call_order calls;
@@ -33,9 +34,13 @@ struct exporter {
 
 static void drain(struct exporter *exporter, size_t least)
 {
+	struct replacement *file = exporter->file;
+
 	if (exporter->bytes.count < least)
 		return;
-	replacement_write(exporter->file, exporter->bytes.items, exporter->bytes.count);
+	file->failure = file->failure ?:
+				write_behind_give(&exporter->behind, file->fd, &exporter->bytes,
+						  file->path);
 	exporter->bytes.count = 0;
 }
 
@@ -157,7 +162,7 @@ static void write_event(struct analysis *analysis, const struct described_event 
 	    !write_vector(exporter, described))
 		perfetto_write_event(exporter->writer, event, described->detail, NULL);
 	end_dead_thread(exporter, event);
-	drain(exporter, DRAIN_SIZE);
+	drain(exporter, WRITE_BEHIND_SIZE);
 	if (exporter->file->failure)
 		selection_stop(&exporter->session->selection);
 }
@@ -186,7 +191,7 @@ static void write_slice(void *owner, uint32_t id, const struct segment *call, bo
 			     &(struct event){ ends ? call->end_ns : call->start_ns, thread->tid,
 					      thread->pid, .cpu = call->cpu },
 			     ends ? NULL : name);
-	drain(exporter, DRAIN_SIZE);
+	drain(exporter, WRITE_BEHIND_SIZE);
 }
 
 /* The list has no times, so it can speak only of the first thread that has each tid. */
@@ -225,6 +230,8 @@ static bool write_trace(struct exporter *exporter, struct error *err)
 	ok = ok && call_order_give(&exporter->calls, write_slice, exporter, err);
 	perfetto_writer_close(exporter->writer);
 	drain(exporter, 1);
+	int failure = write_behind_finish(&exporter->behind);
+	exporter->file->failure = exporter->file->failure ?: failure;
 	session->selection.matched += exporter->written;
 	return ok;
 }

@@ -12,6 +12,7 @@ struct log_writer {
 	struct session *session;
 	int64_t window;
 	size_t rows_in_window;
+	struct waker_labels labels;
 };
 
 static bool write_interval(void *owner, const struct interval *interval, int64_t window)
@@ -24,8 +25,9 @@ static bool write_interval(void *owner, const struct interval *interval, int64_t
 	writer->window = window;
 	if (writer->rows_in_window++ < session->question->limit)
 		table_row(session->out,
-			  &(struct log_row){ window_cells(&session->selection, window),
-					     interval_cells(session, 0, interval) });
+			  &(struct log_row){
+				  window_cells(&session->selection, window),
+				  interval_cells_of_many(session, interval, &writer->labels) });
 	return !session->out->failure;
 }
 
@@ -36,6 +38,12 @@ static void ignore(struct analysis *analysis, const struct interval *interval, s
 	(void)route;
 }
 
+static void ignore_batch(struct analysis *analysis, const struct interval_batch *batch)
+{
+	(void)analysis;
+	(void)batch;
+}
+
 bool report_log(struct session *session, struct error *err)
 {
 	struct log_writer writer = { .session = session };
@@ -43,7 +51,8 @@ bool report_log(struct session *session, struct error *err)
 
 	/* Rows cannot be taken back, so a first pass finds the gaps and any error. */
 	session_select(session);
-	if (!session_analyse(session, &(struct analysis){ .add = ignore }, err))
+	if (!session_analyse(session,
+			     &(struct analysis){ .add = ignore, .add_batch = ignore_batch }, err))
 		return false;
 	session->quiet = true;
 	if (query_has_windows(&session->query))

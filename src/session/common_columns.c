@@ -175,7 +175,8 @@ void interval_columns(struct column *columns, size_t offset, const struct subjec
 		columns_drop(own, "server_tid server interface");
 }
 
-static void add_waker(struct interval_cells *cells, const struct model *model, bool is_for_people)
+static void add_waker(struct interval_cells *cells, const struct model *model, bool is_for_people,
+		      struct waker_labels *labels)
 {
 	struct waker waker = cells->of.waker;
 
@@ -187,9 +188,18 @@ static void add_waker(struct interval_cells *cells, const struct model *model, b
 	cells->waker_certain = (struct cell){ CELL_FLAG, !waker.who, .number = waker.certain };
 	if (!is_for_people || !waker.who)
 		return;
-	cells->waker_label = actor_label(model, waker.who, waker.comm);
-	if (!waker.certain)
-		cells->waker_label = label_printf(model, "%s?", cells->waker_label);
+	struct waker_label own = { 0 };
+	struct waker_label *label =
+		labels ? &labels->recent[waker.who % COUNT_OF(labels->recent)] : &own;
+	if (label->waker.who != waker.who || label->waker.comm != waker.comm ||
+	    label->waker.certain != waker.certain) {
+		const char *text = actor_label(model, waker.who, waker.comm);
+
+		*label = (struct waker_label){ waker, waker.certain ?
+							      text :
+							      label_printf(model, "%s?", text) };
+	}
+	cells->waker_label = label->text;
 }
 
 static void add_service(struct interval_cells *cells, const struct model *model)
@@ -213,8 +223,9 @@ static void add_service(struct interval_cells *cells, const struct model *model)
 	cells->owner_label = owner ? thread_label(model, owner) : NULL;
 }
 
-struct interval_cells interval_cells(const struct session *session, uint32_t trace,
-				     const struct interval *interval)
+__attribute__((always_inline)) static inline struct interval_cells
+cells_of(const struct session *session, uint32_t trace, const struct interval *interval,
+	 struct waker_labels *labels)
 {
 	const struct model *model = session->members[trace].model;
 	const struct thread *thread = thread_of(model, interval->thread, interval->threadless);
@@ -248,8 +259,21 @@ struct interval_cells interval_cells(const struct session *session, uint32_t tra
 	if (kind_is_in(interval->kind, KINDS_OF_SERVICES))
 		add_service(&cells, model);
 	if (subject_is_of_threads(session->question->subject))
-		add_waker(&cells, model, session->out->format == FORMAT_TEXT);
+		add_waker(&cells, model, session->out->format == FORMAT_TEXT, labels);
 	return cells;
+}
+
+struct interval_cells interval_cells(const struct session *session, uint32_t trace,
+				     const struct interval *interval)
+{
+	return cells_of(session, trace, interval, NULL);
+}
+
+struct interval_cells interval_cells_of_many(const struct session *session,
+					     const struct interval *interval,
+					     struct waker_labels *labels)
+{
+	return cells_of(session, 0, interval, labels);
 }
 
 struct column *holder_columns(struct column *columns, size_t offset, const char *title)

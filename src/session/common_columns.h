@@ -74,6 +74,19 @@ void interval_columns(struct column *columns, size_t offset, const struct subjec
 struct interval_cells interval_cells(const struct session *session, uint32_t trace,
 				     const struct interval *interval);
 
+/* The labels that recent rows had. Zeroed is empty. */
+struct waker_labels {
+	struct waker_label {
+		struct waker waker;
+		const char *text;
+	} recent[256];
+};
+
+/* The same for one of many intervals of the first trace. */
+struct interval_cells interval_cells_of_many(const struct session *session,
+					     const struct interval *interval,
+					     struct waker_labels *labels);
+
 /* Who held the CPU, and for how much of some waiting. */
 struct holder_cells {
 	int64_t held_ns;

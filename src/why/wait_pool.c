@@ -29,16 +29,27 @@ static int compare_waits(const void *a, const void *b)
 	return by_queue ?: COMPARE(left->segment.start_ns, right->segment.start_ns);
 }
 
-/* Under an idle CPU or a change of priority, the cause depends on when each wait began. */
-static int64_t end_of_plain_holders(const struct history *history, const struct segment *wait,
+/*
+ * Under an idle CPU or a change of priority, the cause depends on when each wait began. So it does
+ * if a real-time thread is passed over, as it may have been throttled.
+ */
+static int64_t end_of_plain_holders(const struct history *history, const struct pooled_wait *wait,
 				    int64_t at_ns)
 {
-	for (struct segment slice, prio; at_ns < wait->end_ns; at_ns = slice.end_ns) {
-		history_at(history, TRACK_HOLDERS, wait->cpu, at_ns, &slice);
-		if (actor_kind(slice.who) == ACTOR_IDLE ||
-		    (actor_kind(slice.who) == ACTOR_THREAD &&
-		     store_find(history->store, TRACK_PRIOS, actor_id(slice.who), at_ns, &prio) &&
-		     prio.end_ns < slice.end_ns))
+	const bool is_real_time = class_of_prio(wait->prio) != CLASS_NORMAL;
+
+	for (struct segment slice, prio; at_ns < wait->segment.end_ns; at_ns = slice.end_ns) {
+		history_at(history, TRACK_HOLDERS, wait->segment.cpu, at_ns, &slice);
+		if (actor_kind(slice.who) == ACTOR_IDLE || (is_real_time && !slice.who))
+			break;
+		if (actor_kind(slice.who) != ACTOR_THREAD)
+			continue;
+		if (store_find(history->store, TRACK_PRIOS, actor_id(slice.who), at_ns, &prio) &&
+		    prio.end_ns < slice.end_ns)
+			break;
+		int holder_prio =
+			is_real_time ? history_prio(history, actor_id(slice.who), at_ns) : 0;
+		if (is_real_time && (holder_prio == PRIO_NONE || holder_prio > wait->prio))
 			break;
 	}
 	return at_ns;
@@ -53,9 +64,8 @@ static void sweep(struct wait_pool *pool, struct pooled_wait *waits, size_t coun
 	size_t kept = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		plain_until_ns =
-			end_of_plain_holders(pool->history, &waits[i].segment,
-					     MAX(plain_until_ns, waits[i].segment.start_ns));
+		plain_until_ns = end_of_plain_holders(
+			pool->history, &waits[i], MAX(plain_until_ns, waits[i].segment.start_ns));
 		if (plain_until_ns < waits[i].segment.end_ns) {
 			split(pool, &waits[i], 1);
 		} else {
@@ -97,9 +107,7 @@ void wait_pool_add(struct wait_pool *pool, const struct segment *wait, uint32_t 
 	const struct thread *waiter = threads_at(model_threads(pool->history->model), thread);
 	struct pooled_wait entry = { *wait, thread, group, waiter->prio };
 
-	/* A real-time thread may have been throttled, which only its whole wait shows. */
-	if (wait->end_ns - wait->start_ns < WORTH_POOLING_NS || waiter->prio_count > 1 ||
-	    class_of_prio(waiter->prio) != CLASS_NORMAL) {
+	if (wait->end_ns - wait->start_ns < WORTH_POOLING_NS || waiter->prio_count > 1) {
 		split(pool, &entry, 1);
 		return;
 	}

@@ -4,12 +4,14 @@
 #include "why/path_rule.h"
 
 #define COMPACTION_STEPS 30000
+#define WAITS_PASSED 3
 
 void wakeup_chain_clear(struct wakeup_chain *chains)
 {
 	foreach (trail, &chains->trails)
 		free(trail->steps.items);
 	free(chains->trails.items);
+	free(chains->jumps.items);
 	*chains = (struct wakeup_chain){ chains->threads };
 }
 
@@ -38,6 +40,12 @@ struct mark wakeup_chain_mark_at(const struct wakeup_chain *chains, uint32_t thr
 
 		if (!step)
 			return (struct mark){ time_ns, total_ns + trail->now.total_ns };
+		const struct jump *jump = step->jump ? &chains->jumps.items[step->jump - 1] : NULL;
+		if (jump && time_ns > jump->from_ns && time_ns < jump->until_ns) {
+			total_ns += jump->total_ns;
+			thread = jump->thread;
+			continue;
+		}
 		total_ns += step->total_ns;
 		if (time_ns <= step->start_ns || !step->waker)
 			return (struct mark){ time_ns,
@@ -71,7 +79,9 @@ static void compact_trail(struct trail *trail, const int64_t *pins, const int64_
 static void compact(struct wakeup_chain *chains)
 {
 	AUTO_FREE ARRAY(int64_t) pins = { 0 };
+	AUTO_FREE struct jumps jumps = chains->jumps;
 
+	chains->jumps = (struct jumps){ 0 };
 	ARRAY_PUSH(&pins, chains->window_ns[0]);
 	ARRAY_PUSH(&pins, chains->window_ns[1]);
 	foreach_thread (thread, chains->threads)
@@ -82,6 +92,12 @@ static void compact(struct wakeup_chain *chains)
 	for (size_t id = 1; id < chains->trails.count; id++) {
 		compact_trail(&chains->trails.items[id], pins.items, pins.items + pins.count);
 		chains->kept += chains->trails.items[id].steps.count;
+		foreach (step, &chains->trails.items[id].steps) {
+			if (!step->jump)
+				continue;
+			ARRAY_PUSH(&chains->jumps, jumps.items[step->jump - 1]);
+			step->jump = (uint32_t)chains->jumps.count;
+		}
 	}
 }
 
@@ -103,6 +119,43 @@ static struct trail *trail_of_waker(struct wakeup_chain *chains, uint32_t id)
 	if (since_ns != waker->now.time_ns)
 		begin_chain(waker, since_ns);
 	return waker;
+}
+
+static struct jump jump_of(const struct wakeup_chain *chains, const struct step *step)
+{
+	return step->jump ? chains->jumps.items[step->jump - 1] :
+			    (struct jump){ step->start_ns, step->end_ns,
+					   step->total_ns - step->waker_total_ns, step->waker, 1 };
+}
+
+/* The jump of the sleep from which its target came to make the wake, or one of no length. */
+static struct jump jump_after(const struct wakeup_chain *chains, const struct jump *jump)
+{
+	const struct trail *trail = &chains->trails.items[jump->thread];
+	const struct step *later = step_after(trail, jump->until_ns);
+	size_t place = later ? (size_t)(later - trail->steps.items) : trail->steps.count;
+
+	for (size_t back = 1; back <= MIN(place, WAITS_PASSED + 1); back++)
+		if (trail->steps.items[place - back].waker)
+			return jump_of(chains, &trail->steps.items[place - back]);
+	return (struct jump){ 0 };
+}
+
+static void add_jump(struct wakeup_chain *chains, struct step *step)
+{
+	struct jump own = jump_of(chains, step);
+	struct jump first = jump_after(chains, &own);
+
+	if (first.until_ns <= own.from_ns)
+		return;
+	struct jump second = jump_after(chains, &first);
+	if (first.length != second.length || second.until_ns <= own.from_ns)
+		return;
+	ARRAY_PUSH(&chains->jumps,
+		   (struct jump){ MAX(own.from_ns, MAX(first.from_ns, second.from_ns)),
+				  second.until_ns, own.total_ns + first.total_ns + second.total_ns,
+				  second.thread, 1 + 2 * first.length });
+	step->jump = (uint32_t)chains->jumps.count;
 }
 
 static void inherit(struct wakeup_chain *chains, struct trail *trail, const struct interval *sleep,
@@ -128,6 +181,7 @@ static void inherit(struct wakeup_chain *chains, struct trail *trail, const stru
 		MIN(waker->now.total_ns - step.waker_total_ns, step.end_ns - step.start_ns);
 	if (inherited_ns <= 0)
 		return;
+	add_jump(chains, &step);
 	ARRAY_PUSH(&trail->steps, step);
 	trail->now.total_ns += inherited_ns;
 	chains->added++;

@@ -13,12 +13,29 @@
 #include "model/model.h"
 
 /* A stretch in which a thread's total grew. */
+/*
+ * Between these times, a thread's total is that of a waker `length` links away, plus `total_ns`.
+ * Lengths are those of a skew-binary list, so a chain of any depth is crossed in a few jumps.
+ */
+struct jump {
+	int64_t from_ns;
+	int64_t until_ns;
+	int64_t total_ns;
+	uint32_t thread;
+	uint32_t length;
+};
+
+struct jumps {
+	ARRAY(struct jump);
+};
+
 struct step {
 	int64_t start_ns;
 	int64_t end_ns;
 	int64_t total_ns;	/* at its start */
 	int64_t waker_total_ns; /* likewise */
 	uint32_t waker;		/* 0 for the thread's own wait */
+	uint32_t jump;		/* its place plus one, if it is longer than one link */
 };
 
 struct mark {
@@ -40,6 +57,7 @@ struct wakeup_chain {
 	int64_t window_ns[2];	    /* two more times that may be asked for */
 	size_t added;		    /* steps, since the last compaction */
 	size_t kept;		    /* by it */
+	struct jumps jumps;
 };
 
 void wakeup_chain_clear(struct wakeup_chain *chains);

@@ -1,6 +1,7 @@
 #include "formats/perfetto/index.h"
 
 #include "event/task_state.h"
+#include "formats/text/body_memo.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -34,6 +35,7 @@ struct bundle_decoder {
 	ARRAY(uint64_t) columns[COMPACT_FIELD_LIMIT];
 	struct message message;
 	struct name_cache cache;
+	struct body_memo memo;
 };
 
 struct bundle_decoder *bundle_decoder_new(struct trace_info *info, const struct interned *interned)
@@ -243,20 +245,23 @@ static void add_event(struct bundle_decoder *decoder, const struct plan *plan, s
 {
 	ARRAY_RESERVE(events, events->count + 2);
 	events->items[events->count] = event;
-	if (decoder->info->details)
+	if (trace_info_wants_detail(decoder->info, &event))
 		event_prepend_detail(&events->items[events->count++], describe(decoder, plan));
 	events->count++;
 }
 
-static void decode_plain(struct bundle_decoder *decoder, struct cursor bytes, uint16_t cpu,
-			 struct event_list *events)
+static NOINLINE void decode_anew(struct bundle_decoder *decoder, struct cursor bytes,
+				 struct event event, struct body_memo_entry *memo,
+				 struct event_list *events)
 {
-	struct event event = { .tid = TID_NONE, .pid = TID_NONE, .cpu = cpu };
+	struct span whole = span_at(bytes.at, cursor_left(&bytes));
 	struct proto_field body = { 0 };
 	const struct plan *plan;
 	struct plan generic;
+	bool is_header_in_body = false;
 
 	for (struct proto_field field; proto_next(&bytes, &field);) {
+		is_header_in_body |= field.wire != WIRE_BYTES;
 		if (field.id == FTRACE_TIME)
 			event.time_ns = time_clamped(field.number);
 		else if (field.id == FTRACE_TID)
@@ -281,6 +286,32 @@ static void decode_plain(struct bundle_decoder *decoder, struct cursor bytes, ui
 	repack_device(decoder, plan, plan == &generic);
 	assemble(decoder, plan, &event);
 	add_event(decoder, plan, event, events);
+	/* Recalling it must need only the header that decode_plain() has taken. */
+	if (memo && event_is_whole(&event) && !is_header_in_body && ftrace_message_find(body.id))
+		body_memo_keep(memo, whole, &event);
+}
+
+static inline void decode_plain(struct bundle_decoder *decoder, struct cursor bytes, uint16_t cpu,
+				struct event_list *events)
+{
+	uint64_t number;
+
+	ARRAY_RESERVE(events, events->count + 1);
+	struct event *event = &events->items[events->count];
+	*event = (struct event){ .tid = TID_NONE, .pid = TID_NONE, .cpu = cpu };
+	if (proto_take_number(&bytes, FTRACE_TIME, &number))
+		event->time_ns = time_clamped(number);
+	if (proto_take_number(&bytes, FTRACE_TID, &number))
+		event->tid = tid_checked((int64_t)number);
+	if (proto_take_number(&bytes, FTRACE_FLAGS, &number))
+		event->context = (uint8_t)context_of_flags(number);
+	struct span body = span_at(bytes.at, cursor_left(&bytes));
+	struct body_memo_entry *memo =
+		decoder->info->wants_all_details ? NULL : body_memo_slot(&decoder->memo, body);
+	if (memo && body_memo_recall(memo, body, event))
+		events->count++;
+	else
+		decode_anew(decoder, bytes, *event, memo, events);
 }
 
 static void read_columns(struct bundle_decoder *decoder, struct cursor compact)
@@ -353,9 +384,11 @@ void bundle_decode(struct bundle_decoder *decoder, struct cursor bytes, struct b
 
 	decoder->numbering = bundle.numbering;
 	/* At equal times, this order is the likeliest: a waking, a plain event, a switch. */
-	read_columns(decoder, proto_find(bytes, BUNDLE_COMPACT).bytes);
+	read_columns(decoder, bundle.has_compact ? proto_find(bytes, BUNDLE_COMPACT).bytes :
+						   proto_over(bytes.at, 0));
 	decode_compact(decoder, MESSAGE_WAKING, COMPACT_WAKING_TIME, of_waking, bundle.cpu, events);
-	for (struct proto_field field; proto_next_of(&bytes, BUNDLE_EVENT, &field);)
-		decode_plain(decoder, field.bytes, bundle.cpu, events);
+	for (struct proto_field field; proto_next(&bytes, &field);)
+		if (field.id == BUNDLE_EVENT)
+			decode_plain(decoder, field.bytes, bundle.cpu, events);
 	decode_compact(decoder, MESSAGE_SWITCH, COMPACT_SWITCH_TIME, of_switch, bundle.cpu, events);
 }

@@ -107,13 +107,19 @@ static bool add_bundle(struct scan *scan, struct sequence *sequence, const struc
 			   place.start,	       place.size,
 			   (uint32_t)place.fd, .flags = (uint32_t)index->bundles.count };
 	bool has_switches = sequence->has_switches;
+	bool has_compact = false;
 	uint64_t cpu = 0;
 
 	for (struct proto_field field; proto_next(&bundle, &field);) {
 		if (field.id == BUNDLE_EVENT) {
-			widen(&run, proto_find(field.bytes, FTRACE_TIME).number);
+			uint64_t time;
+
+			widen(&run, proto_take_number(&field.bytes, FTRACE_TIME, &time) ?
+					    time :
+					    proto_find(field.bytes, FTRACE_TIME).number);
 			has_switches = has_switches || proto_find(field.bytes, MESSAGE_SWITCH).id;
 		} else if (field.id == BUNDLE_COMPACT) {
+			has_compact = true;
 			has_switches |= measure_compact(&run, field.bytes);
 		} else if (field.id == BUNDLE_CPU) {
 			cpu = field.number;
@@ -142,7 +148,7 @@ static bool add_bundle(struct scan *scan, struct sequence *sequence, const struc
 	ARRAY_PUSH(&index->bundles,
 		   (struct bundle){ interned_number_bundle(&index->interned, &sequence->state,
 							   (uint16_t)cpu, &run),
-				    (uint16_t)cpu });
+				    (uint16_t)cpu, has_compact });
 	return true;
 }
 

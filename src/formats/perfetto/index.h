@@ -10,6 +10,7 @@
 struct bundle {
 	struct numbering numbering;
 	uint16_t cpu;
+	bool has_compact;
 };
 
 struct perfetto_index {

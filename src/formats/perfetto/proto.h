@@ -17,10 +17,23 @@ static inline struct cursor proto_over(const void *bytes, size_t size)
 	return cursor_over(bytes, size, HOST_IS_BIG_ENDIAN);
 }
 
-static inline uint64_t proto_varint(struct cursor *cursor)
+__attribute__((always_inline)) static inline uint64_t proto_varint(struct cursor *cursor)
 {
 	uint64_t value = 0;
 
+	if (cursor->at < cursor->end && *cursor->at < 0x80)
+		return *cursor->at++;
+	/* Up to eight bytes at once, as a time has. */
+	uint64_t word =
+		cursor_left(cursor) >= 8 ? load_u64(cursor->at, HOST_IS_BIG_ENDIAN) : UINT64_MAX;
+	uint64_t ends = ~word & 0x8080808080808080;
+	if (ends) {
+		cursor->at += (unsigned)__builtin_ctzll(ends) / 8 + 1;
+		word &= (ends ^ (ends - 1)) & 0x7f7f7f7f7f7f7f7f;
+		word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
+		word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
+		return (word & 0x0fffffff) | (word >> 32) << 28;
+	}
 	for (unsigned shift = 0; shift < 64 && cursor->at < cursor->end; shift += 7) {
 		uint8_t byte = *cursor->at++;
 
@@ -32,8 +45,19 @@ static inline uint64_t proto_varint(struct cursor *cursor)
 	return 0;
 }
 
+/* Takes a number with an id below 16, if that field comes next. */
+static inline bool proto_take_number(struct cursor *message, uint32_t id, uint64_t *number)
+{
+	if (!cursor_left(message) || *message->at != (id << 3 | WIRE_VARINT))
+		return false;
+	message->at++;
+	*number = proto_varint(message);
+	return true;
+}
+
 /* False at the end of the message, or where it fails. */
-static inline bool proto_next(struct cursor *message, struct proto_field *field)
+__attribute__((always_inline)) static inline bool proto_next(struct cursor *message,
+							     struct proto_field *field)
 {
 	if (!cursor_left(message))
 		return false;

@@ -43,6 +43,7 @@ struct shape {
 	const struct catalog_entry *entry;
 	const struct ftrace_message *message; /* NULL for a generic event */
 	bool known;
+	uint8_t ids[ROLE_COUNT]; /* of the message's fields, by role; 0 where it has none */
 };
 
 struct perfetto_writer {
@@ -218,16 +219,6 @@ static void put_event(struct perfetto_writer *writer, const struct event *event,
 		flush(writer);
 }
 
-static struct shape shape_of(const char *name)
-{
-	struct shape shape = { catalog_named(span_of(name)), NULL, true };
-
-	for (size_t i = 0; shape.entry && i < COUNT_OF(native_events); i++)
-		if (strcmp(name, native_events[i]) == 0)
-			shape.message = &shape.entry->perfetto;
-	return shape;
-}
-
 /* The number of the message's field that has one of these names, or 0. */
 static uint32_t field_number(const struct ftrace_message *message, const char *names)
 {
@@ -243,7 +234,28 @@ static uint32_t field_number(const struct ftrace_message *message, const char *n
 	return 0;
 }
 
-/* `text` is NULL for a number. */
+static struct shape shape_of(const char *name)
+{
+	struct shape shape = { catalog_named(span_of(name)), NULL, true };
+
+	for (size_t i = 0; shape.entry && i < COUNT_OF(native_events); i++)
+		if (strcmp(name, native_events[i]) == 0)
+			shape.message = &shape.entry->perfetto;
+	for (size_t i = 0; shape.message && shape.entry->fields[i].role; i++)
+		shape.ids[shape.entry->fields[i].role] =
+			(uint8_t)field_number(shape.message, shape.entry->fields[i].names);
+	return shape;
+}
+
+/* In these two, `text` is NULL for a number. */
+static void put_value(struct text *out, uint32_t id, const char *text, int64_t number)
+{
+	if (id && text)
+		put_bytes(out, id, span_of(text));
+	else if (id)
+		put_number(out, id, number);
+}
+
 static void put_field(struct perfetto_writer *writer, const struct ftrace_message *message,
 		      const char *names, const char *text, int64_t number)
 {
@@ -254,10 +266,7 @@ static void put_field(struct perfetto_writer *writer, const struct ftrace_messag
 
 	if (!message && names)
 		put_bytes(out, GENERIC_FIELD_NAME, span_at(names, strcspn(names, " ")));
-	if (id && text)
-		put_bytes(out, id, span_of(text));
-	else if (id)
-		put_number(out, id, number);
+	put_value(out, id, text, number);
 	if (!message)
 		put_message(&writer->body, GENERIC_FIELD, out);
 }
@@ -269,13 +278,18 @@ static void put_roles(struct perfetto_writer *writer, const struct shape *shape,
 	struct role_values values;
 
 	event_take_apart(event, &values);
-	for (const struct catalog_field *field = shape->entry->fields; field->role; field++)
-		if (values.present & ROLE_BIT(field->role))
-			put_field(writer, shape->message, field->names,
-				  (ROLE_BIT(field->role) & ROLES_OF_TEXT) ?
-					  names_text(names, (name_id)values.of[field->role]) :
-					  NULL,
-				  values.of[field->role]);
+	for (const struct catalog_field *field = shape->entry->fields; field->role; field++) {
+		if (!(values.present & ROLE_BIT(field->role)))
+			continue;
+		int64_t value = values.of[field->role];
+		const char *text = (ROLE_BIT(field->role) & ROLES_OF_TEXT) ?
+					   names_text(names, (name_id)value) :
+					   NULL;
+		if (shape->message)
+			put_value(&writer->body, shape->ids[field->role], text, value);
+		else
+			put_field(writer, NULL, field->names, text, value);
+	}
 	/* The model has no use for these, but the UI has. */
 	if (event->kind == EVENT_FORK && event->tid != TID_NONE)
 		put_field(writer, shape->message, "parent_pid", NULL, event->tid);
@@ -322,13 +336,15 @@ void perfetto_write_event(struct perfetto_writer *writer, const struct event *ev
 			  const struct detail *detail, const char *as)
 {
 	const char *name = as ? as : names_text(writer->info->types, event->type);
-	const struct detail_field *marker = detail_find(detail, SCOPE_PAYLOAD, "buf");
 
 	ARRAY_EXTEND(&writer->shapes, (size_t)event->type + 1);
 	if (!as && !writer->shapes.items[event->type].known)
 		writer->shapes.items[event->type] = shape_of(name);
 	struct shape shape = as ? shape_of(as) : writer->shapes.items[event->type];
-	if (shape.entry && shape.entry->kind == EVENT_MARKER && marker && marker->text_at) {
+	const struct detail_field *marker = shape.entry && shape.entry->kind == EVENT_MARKER ?
+						    detail_find(detail, SCOPE_PAYLOAD, "buf") :
+						    NULL;
+	if (marker && marker->text_at) {
 		put_marker(writer, event, detail_string(detail, marker->text_at));
 		return;
 	}
@@ -338,7 +354,7 @@ void perfetto_write_event(struct perfetto_writer *writer, const struct event *ev
 		put_bytes(&writer->body, GENERIC_NAME, span_of(name));
 	if (shape.entry)
 		put_roles(writer, &shape, event);
-	if (!shape.entry || shape.entry->has_more_fields)
+	if (detail && (!shape.entry || shape.entry->has_more_fields))
 		put_details(writer, detail, shape.entry);
 	put_event(writer, event, shape.message ? shape.message->id : FTRACE_GENERIC);
 }

@@ -286,6 +286,8 @@ static inline bool parse_familiar(struct block_parser *parser, struct span line)
 		if (body)
 			body_memo_keep(body, line, event);
 	}
+	if (UNLIKELY(trace_info_wants_detail(parser->info, event)))
+		return false;
 	keep_event(parser, known->dialect, TIME_IN_NS);
 	return true;
 }
@@ -427,8 +429,7 @@ void block_parse(struct block_parser *parser, struct block *block)
 			continue;
 		if (span_length(line) > LINE_LENGTH_LIMIT)
 			block->unread_lines++;
-		else if (unterminated || parser->info->details || parser->section.tracer ||
-			 !parse_familiar(parser, line))
+		else if (unterminated || parser->section.tracer || !parse_familiar(parser, line))
 			parse_unfamiliar(parser, line, unterminated);
 		parser->previous = line;
 	}

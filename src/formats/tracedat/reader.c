@@ -37,8 +37,8 @@ struct dat_reader {
  * The quick way, for the page's short records, which keeps its place in registers. The slicer has
  * checked that each record lies within its piece.
  */
-__attribute__((flatten, noinline)) static size_t decode_short_records(struct track_stream *stream,
-								      size_t count)
+__attribute__((always_inline)) static inline size_t
+decode_short(struct track_stream *stream, size_t count, const struct trace_info *with_details)
 {
 	struct decoder *decoder = stream->worker->decoder;
 	const uint8_t *const end = stream->page.data.end;
@@ -51,7 +51,8 @@ __attribute__((flatten, noinline)) static size_t decode_short_records(struct tra
 
 		event->time_ns = (int64_t)(stamp + (header >> 5));
 		if (UNLIKELY(!ring_is_short(header)) ||
-		    UNLIKELY(!decoder_decode(decoder, at + 4, ring_short_size(header), event)))
+		    UNLIKELY(!decoder_decode(decoder, at + 4, ring_short_size(header), event)) ||
+		    (with_details && trace_info_wants_detail(with_details, event)))
 			break;
 		event->cpu = stream->cpu;
 		event->buffer = stream->buffer;
@@ -61,6 +62,15 @@ __attribute__((flatten, noinline)) static size_t decode_short_records(struct tra
 	stream->page.data.at = at;
 	stream->page.stamp = stamp;
 	return (size_t)(event - stream->events);
+}
+
+__attribute__((flatten, noinline)) static size_t decode_short_records(struct track_stream *stream,
+								      size_t count)
+{
+	const struct trace_info *info = stream->file->info;
+
+	return info->details ? decode_short(stream, count, info) :
+			       decode_short(stream, count, NULL);
 }
 
 /* Gives the number of events that it made. */
@@ -85,7 +95,7 @@ static size_t decode_record(struct track_stream *stream, const uint8_t *record, 
 static bool refill(struct stream *base)
 {
 	struct track_stream *stream = (struct track_stream *)base;
-	const bool is_plain = !stream->file->clock.adjusts && !stream->file->info->details;
+	const bool is_plain = !stream->file->clock.adjusts;
 	size_t count = 0;
 
 	while (count < STREAM_EVENTS) {

@@ -359,17 +359,19 @@ static bool holds_address(const struct field *field)
 	static const char *const names[] = { "ip",     "parent_ip", "func", "function", "handler",
 					     "caller", "reason",    "fmt",  "str" };
 
+	if (!span_ends(field->type, "*") && !span_equals(field->type, "unsigned long"))
+		return false;
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		if (span_equals(field->name, names[i]))
-			return span_ends(field->type, "*") ||
-			       span_equals(field->type, "unsigned long");
+			return true;
 	return false;
 }
 
 static void describe_field(struct decoder *decoder, const struct field *field,
 			   const uint8_t *record, size_t size, struct detail *detail)
 {
-	bool pointer = span_ends(field->type, "*") || holds_address(field);
+	bool is_address = holds_address(field);
+	bool pointer = is_address || span_ends(field->type, "*");
 	SCOPED(text) digits = { 0 };
 
 	if (field->shape == FIELD_INTEGER) {
@@ -380,7 +382,7 @@ static void describe_field(struct decoder *decoder, const struct field *field,
 			field->is_signed ? FORM_SIGNED :
 					   FORM_UNSIGNED,
 			field_integer(field, record, decoder->swap));
-		if (holds_address(field))
+		if (is_address)
 			added->text_at = detail_add_string(
 				detail,
 				span_of(names_text(decoder->info->names,

@@ -306,36 +306,39 @@ static void print_state(struct text *out, unsigned state)
 		text_add(out, (state & STATE_PARKED) ? "x" : "512");
 		return;
 	}
-	for (unsigned bit = 0; bit < 8; bit++)
-		if (state >> bit & 1)
-			text_printf(out, "%s%c", out->count > start ? "|" : "", "SDTtXZPI"[bit]);
-	text_printf(out, "%s%s", out->count > start ? "" : "R",
-		    (state & STATE_PREEMPTED) ? "+" : "");
+	for (unsigned bits = state & 0xff; bits; bits &= bits - 1) {
+		if (out->count > start)
+			text_add_char(out, '|');
+		text_add_char(out, "SDTtXZPI"[__builtin_ctz(bits)]);
+	}
+	if (out->count == start)
+		text_add_char(out, 'R');
+	if (state & STATE_PREEMPTED)
+		text_add_char(out, '+');
 }
 
-static void print_thread(const struct event_line *line, const char *side, int32_t tid,
-			 const char *name, int prio)
+static void print_name(const struct event_line *line, int32_t tid, const char *name)
 {
-	text_printf(line->out, "%s_comm=%s", side, name);
+	text_add(line->out, name);
 	if (!tid && !*name)
-		text_printf(line->out, "swapper/%d", line->event->cpu);
-	text_printf(line->out, " %s_pid=%d %s_prio=%d", side, tid, side, prio);
+		line_add_number(line, "swapper/", line->event->cpu);
 }
 
 static void print_switch(const struct event_line *line)
 {
 	const struct event *event = line->event;
+	bool has_prev = event->tid != TID_NONE;
 
-	if (event->tid == TID_NONE)
-		print_thread(line, "prev", TID_NONE, "<...>", 0);
-	else
-		print_thread(line, "prev", event->tid, line_name(line, event->comm),
-			     event->sched_switch.prev_prio);
+	text_add(line->out, "prev_comm=");
+	print_name(line, event->tid, has_prev ? line_name(line, event->comm) : "<...>");
+	line_add_number(line, " prev_pid=", event->tid);
+	line_add_number(line, " prev_prio=", has_prev ? event->sched_switch.prev_prio : 0);
 	text_add(line->out, " prev_state=");
 	print_state(line->out, event->sched_switch.prev_state);
-	text_add(line->out, " ==> ");
-	print_thread(line, "next", event->sched_switch.next_tid, line_name(line, event->name),
-		     event->sched_switch.next_prio);
+	text_add(line->out, " ==> next_comm=");
+	print_name(line, event->sched_switch.next_tid, line_name(line, event->name));
+	line_add_number(line, " next_pid=", event->sched_switch.next_tid);
+	line_add_number(line, " next_prio=", event->sched_switch.next_prio);
 }
 
 #define PREV_WORDING \

@@ -407,13 +407,17 @@ static void print_wake(const struct event_line *line)
 	const struct event *event = line->event;
 	int cpu = event->task.cpu == CPU_NONE ? -1 : event->task.cpu;
 
-	text_printf(line->out, "comm=%s pid=%d prio=%d", line_name(line, event->name),
-		    event->task.tid, event->task.prio);
-	if (event->kind == EVENT_MIGRATE)
-		text_printf(line->out, " orig_cpu=%" PRId64 " dest_cpu=%d",
-			    line_number(line, "orig_cpu", -1), cpu);
-	else
-		text_printf(line->out, " target_cpu=%03d", cpu);
+	text_add(line->out, "comm=");
+	text_add(line->out, line_name(line, event->name));
+	line_add_number(line, " pid=", event->task.tid);
+	line_add_number(line, " prio=", event->task.prio);
+	if (event->kind == EVENT_MIGRATE) {
+		line_add_number(line, " orig_cpu=", line_number(line, "orig_cpu", -1));
+		line_add_number(line, " dest_cpu=", cpu);
+	} else {
+		text_add(line->out, " target_cpu=");
+		text_add_padded(line->out, cpu, 3, '0');
+	}
 }
 
 #define WORDING_BEFORE_4_3 "comm={name} pid={tid} prio={prio} success={success} target_cpu={cpu}"
