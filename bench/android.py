@@ -67,11 +67,13 @@ def frame(number: int, chance: random.Random) -> Iterator[Line]:
 
 
 def write_android(path: Path, frames: int) -> None:
-    chance, lines = random.Random(1), []
+    chance = random.Random(1)
+    lines: list[Line] = []
     with open(path, "w") as file:
         file.write("# tracer: nop\n#\n")
         for number in range(frames):
-            lines += [(time + number * PERIOD_US, *rest) for time, *rest in frame(number, chance)]
+            lines += [(time + number * PERIOD_US, cpu, thread, text)
+                      for time, cpu, thread, text in frame(number, chance)]
             if number % 100 == 99:
                 file.writelines(f"{name:>16}-{tid:<5} ({pid or '-----':>5}) [{cpu:03}] d..2 "
                                 f"{1000 + time / 1e6:.6f}: {text}\n"

@@ -2,6 +2,7 @@
 """bench.py PROGRAM: runs whylate and its peers in turn, and prints ratios."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -12,22 +13,34 @@ from measure import ROOT, WORK, prepare, resident_megabytes, run
 
 ROUNDS = int(os.environ.get("ROUNDS", "7"))
 
-# The trace, our command, and the peer's.
+# The trace, our command, the peer's, and the least that the peer's time over ours should be.
 RACES = [
-    ("trace.dat", "stats", "trace-cmd report --profile -i"),
-    ("report.txt", "stats", "grep -c sched_switch"),
-    ("perf.data", "stats", "perf sched timehist -s -i"),
-    ("stacks/perf.data", "summary --kallsyms KALLSYMS", "perf sched timehist -s --kallsyms KALLSYMS -i"),
-    ("lttng", "stats", "babeltrace2 -o dummy"),
-    ("uftrace.data", "stats --of calls", "uftrace report --no-pager -d"),
-    # Two cores against one, and the first second against the whole.
-    ("trace.dat", "stats --jobs 2", "whylate stats --jobs 1"),
-    ("trace.dat", "stats --end +1s", "whylate stats"),
-    ("trace.dat", "blame", "whylate stats"),
-    ("trace.dat", "hist --blame", "whylate stats"),
-    ("trace.dat", "why", "whylate stats"),
-    ("trace.dat", "summary", "whylate stats"),
-    *((name, f"stats --of {subject}", "whylate stats") for name in ("android.txt", "android.pftrace")
+    ("trace.dat", "stats", "trace-cmd report --profile -i", 12),
+    ("perf.data", "stats", "perf sched timehist -s -i", 6),
+    ("lttng", "stats", "babeltrace2 -o dummy", 35),
+    ("report.txt", "stats", "grep -c sched_switch", 1.1),
+    ("uftrace.data", "stats --of calls", "uftrace report --no-pager -d", 12),
+    ("trace.dat", "summary", "trace-cmd report --profile -i", 4),
+    ("stacks/perf.data", "summary --kallsyms KALLSYMS", "perf sched timehist -s --kallsyms KALLSYMS -i", 5),
+    ("trace.dat", "events", "trace-cmd report -i", 6),
+    ("perf.data", "log", "perf sched timehist -i", 3),
+    ("small.dat", "summary", "trace-cmd report -i", 1),
+    ("trace.dat", "events --begin +100s --end +100.01s", "whylate stats", 3),
+    ("trace.dat", "stats --jobs 2", "whylate stats --jobs 1", 1),
+]
+# The trace, our command, and the most that its time over that of `stats` should be, or 0.
+MULTIPLES = [
+    ("trace.dat", "stats --end +1s", 0),
+    ("trace.pftrace", "stats", 2),
+    ("trace.dat", "blame", 0),
+    ("trace.dat", "hist --blame", 0),
+    ("trace.dat", "why", 0),
+    ("trace.dat", "summary", 3),
+    ("trace.dat", "blame --by cause", 3),
+    ("trace.dat", "stats --every 10ms", 3),
+    ("trace.dat", "export -o EXPORT", 10),
+    ("trace.dat", "view -o PAGE", 15),
+    *((name, f"stats --of {subject}", 2) for name in ("android.txt", "android.pftrace")
       for subject in ("rounds --kind frame", "binder", "locks", "calls")),
 ]
 
@@ -43,25 +56,47 @@ def read(trace: Path) -> float:
     return time.perf_counter() - start
 
 
+def command(program: str, words: str, name: str) -> list[str]:
+    stand_ins = {"whylate": program, "KALLSYMS": WORK / "stacks/kallsyms", "EXPORT": WORK / "out.pftrace",
+                 "PAGE": WORK / "out.html"}
+    return [*(str(stand_ins.get(word, word)) for word in words.split()), str(WORK / name)]
+
+
+def race(ours: list[str], peer: list[str]) -> list[float]:
+    """The median milliseconds of each, and of reading our trace. The first round warms the cache."""
+    times = [(run(ours), run(peer), read(Path(ours[-1]))) for _ in range(ROUNDS + 1)][1:]
+    # What one race has written must not be flushed during the next.
+    os.sync()
+    return [statistics.median(side) * 1000 for side in zip(*times)]
+
+
+def shown(words: str) -> str:
+    return words.replace(" --kallsyms KALLSYMS", "").replace(" --no-pager", "")
+
+
 def main() -> None:
     program = str(Path(sys.argv[1]).resolve())
-    stand_ins = {"whylate": program, "KALLSYMS": str(WORK / "stacks/kallsyms")}
     prepare()
-    run([program, "export", "-o", str(WORK / "android.pftrace"), str(WORK / "android.txt")])
+    shutil.copy(ROOT / "examples" / "before.dat", WORK / "small.dat")
+    for source, export in ("trace.dat", "trace.pftrace"), ("android.txt", "android.pftrace"):
+        run([program, "export", "-o", str(WORK / export), str(WORK / source)])
+    os.sync()
     print(f"Median of {ROUNDS} rounds, each running both, with a warm cache on {os.cpu_count()} cores.\n")
-    print(f"{'Trace':18}{'whylate':18}{'ms':>6}{'MB':>5}  {'Peer':32}{'ms':>6}{'Peer/ours':>11}"
-          f"{'Read ms':>9}")
-    for name, words, peer_words in RACES:
-        trace = str(WORK / name)
-        ours = [program, *(stand_ins.get(word, word) for word in words.split()), trace]
-        peer = [*(stand_ins.get(word, word) for word in peer_words.split()), trace]
-        times = [(run(ours), run(peer), read(Path(trace))) for _ in range(ROUNDS + 1)][1:]
-        our_ms, peer_ms, read_ms = (statistics.median(side) * 1000 for side in zip(*times))
-        print(
-            f"{name:18}{words.partition(' --kallsyms')[0]:18}{our_ms:6.0f}{resident_megabytes(ours):5.0f}  "
-            f"{peer_words.replace(' --kallsyms KALLSYMS', ''):32}{peer_ms:6.0f}"
-            f"{peer_ms / our_ms:11.2f}{read_ms:9.0f}"
-        )
+    print(f"{'Trace':18}{'whylate':37}{'ms':>5}{'MB':>5}{'Read ms':>9}  {'Peer':30}{'ms':>6}"
+          f"{'Peer/ours':>11}")
+    for name, words, peer_words, least in RACES:
+        ours = command(program, f"whylate {words}", name)
+        our_ms, peer_ms, read_ms = race(ours, command(program, peer_words, name))
+        print(f"{name:18}{shown(words):37}{our_ms:5.0f}{resident_megabytes(ours):5.0f}{read_ms:9.0f}  "
+              f"{shown(peer_words):30}{peer_ms:6.0f}{peer_ms / our_ms:11.2f}"
+              + f"  short of {least}" * (peer_ms < least * our_ms), flush=True)
+    print(f"\n{'Trace':18}{'whylate':37}{'ms':>5}{'MB':>5}{'stats ms':>10}{'Ours/stats':>12}")
+    for name, words, most in MULTIPLES:
+        ours = command(program, f"whylate {words}", name)
+        our_ms, stats_ms, _ = race(ours, command(program, "whylate stats",
+                                                 name.replace("trace.pftrace", "trace.dat")))
+        print(f"{name:18}{words:37}{our_ms:5.0f}{resident_megabytes(ours):5.0f}{stats_ms:10.0f}"
+              f"{our_ms / stats_ms:12.2f}" + f"  over {most}" * (0 < most * stats_ms < our_ms), flush=True)
     print(flush=True)
     traces = [str(WORK / name) for name in ("trace.dat", "trace-x10.dat")]
     subprocess.run(["node", str(ROOT / "viewer/bench/view.js"), *traces],

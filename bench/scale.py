@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
 """scale.py PROGRAM: how time and memory grow when a trace of each kind is ten times as long."""
 
+import os
+import resource
 import subprocess
 import sys
 from pathlib import Path
 
-from measure import RECORDING_NS, ROOT, WORK, make, prepare, record_calls, resident_megabytes, run
+from measure import RECORDING_NS, RECORDINGS, ROOT, WORK, make, prepare, record_calls, resident_megabytes, run
 from repeat import repeat_ctf, repeat_perf
 
 ROUNDS = 3
@@ -15,6 +17,13 @@ PAIRS = [
     ("trace.dat", "trace-x10.dat"), ("perf.data", "perf-x10.data"), ("lttng", "lttng-x10"),
     ("uftrace.data", "uftrace-x10.data"), *((f"{shape}-tenth.txt", f"{shape}.txt") for shape in SHAPES),
 ]
+# The shapes of the trace collection's own generator, with their threads at full size.
+CROWDS = {"ring": 5000, "xring": 5000, "queue": 5000, "rtqueue": 500, "pool": 1000, "herd": 1000}
+CROWD_STEPS = 200_000
+COMMANDS = ["stats", "stats --every 10ms", "hist", "log", "top --by thread --limit 1", "top --every 1ms",
+            "blame",
+            "blame --by cause", "blame --by thread --limit 3", "summary", "why --every 10ms --limit 1",
+            "why --of waits", "events", "export -o out.pftrace", "view -o out.html"]
 
 
 def generate() -> None:
@@ -29,6 +38,30 @@ def generate() -> None:
     for shape, steps in SHAPES.items():
         make(f"{shape}-tenth.txt", [str(WORK / "shapes"), shape, str(steps // 10)])
         make(f"{shape}.txt", [str(WORK / "shapes"), shape, str(steps)])
+    subprocess.run(["cc", "-O2", "-o", WORK / "crowds", RECORDINGS.parents[1] / "faults" / "shapes.c"],
+                   check=True)
+    for shape, threads in CROWDS.items():
+        for name, part in (f"{shape}-tenth.txt", 10), (f"{shape}.txt", 1):
+            make(name, [str(WORK / "crowds"), shape, str(CROWD_STEPS // part), str(threads // part)])
+
+
+def cpu_seconds(command: list[str]) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run(command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def report_crowds(program: str) -> None:
+    print(f"\nWith ten times the events and threads:\n\n{'':42}{'CPU ms':>8}{'Growth':>8}{'Over stats':>12}")
+    os.chdir(WORK)
+    for shape in CROWDS:
+        times = [[cpu_seconds([program, *words.split(), name])
+                  for name in (f"{shape}-tenth.txt", f"{shape}.txt")]
+                 for words in COMMANDS]
+        for words, (tenth, whole) in zip(COMMANDS, times):
+            print(f"{words + ', ' + shape:42}{whole * 1000:8.0f}{whole / tenth:8.1f}"
+                  f"{whole / times[0][1]:12.1f}", flush=True)
 
 
 def report(label: str, commands: list[list[str]]) -> None:
@@ -50,6 +83,7 @@ def main() -> None:
             report(f"{words} {pair[1]}", [[program, *words.split(), str(WORK / name)] for name in pair])
     report("stats, from a pipe", [["sh", "-c", 'cat "$1" | "$0" stats -', program, str(WORK / name)]
                                   for name in PAIRS[0]])
+    report_crowds(program)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Filters, groups, windows and scales, on traces whose figures are worked out here."""
 
+import dataclasses
 import math
 import random
 import statistics
@@ -186,3 +187,35 @@ class Histograms(ViewTest):
         lines = self.text("hist", "--blame", self.file(script)).splitlines()
         shares = [line.split()[0] for line in lines if "behind" in line]
         self.assertEqual(shares, ["10.0%"] * 4 + ["60.0%"])
+
+
+class ManyWindows(Test):
+    def assert_windows(self, path, every_us, *options):
+        """Against the rows of `log`."""
+        start_ns, windows = self.json("info", path)["start_ns"], {}
+        for row in self.rows("log", *options, path):
+            key = start_ns + (row["end_ns"] - start_ns) // (every_us * 1000) * every_us * 1000, row["tid"]
+            windows.setdefault(key, []).append(row["duration_ns"])
+        rows = self.rows("stats", "--by=thread", f"--every={every_us}us", *options, path)
+        self.assertEqual(sorted(columns(rows, "window_start_ns", "tid", "count", "total_ns", "p50_ns",
+                                        "p99_ns")),
+                         [(*key, len(each), sum(each), nearest_rank(each, 500), nearest_rank(each, 990))
+                          for key, each in sorted(windows.items())])
+        self.assertEqual(columns(rows, "window_start_ns"), sorted(columns(rows, "window_start_ns")))
+        return rows
+
+    def test_more_rows_than_are_held_in_memory(self):
+        script, chance = Script(), random.Random(1)
+        for step in range(20_000):
+            script.wait(step * 10, chance.randrange(1, 8), tid=chance.randrange(1, 4))
+        self.assertGreater(len(self.assert_windows(self.file(script), 70)), 5000)
+        self.assert_windows(self.file(script), 9000)
+
+    def test_numbers_of_every_length(self):
+        lengths = [10**power + step for power in range(1, 18) for step in (-1, 0)]
+        events = Script(origin=10**9).wait(0, 1, 1).events
+        for length in lengths:
+            start = events[-1].time
+            events += [dataclasses.replace(event, time=start + offset) for event,
+                       offset in zip(events, (1, 1 + length, 2 + length))]
+        self.assertEqual(self.durations(self.file(ftrace(events, digits=9)))[1:], lengths)

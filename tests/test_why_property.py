@@ -6,7 +6,7 @@ import itertools
 import random
 from collections import Counter, defaultdict
 
-from support import Dat, Simulation, Test, columns, ftrace
+from support import Dat, Script, Simulation, Test, columns, ftrace
 from support.simulator import Span
 
 
@@ -85,6 +85,27 @@ class Property(Test):
         simulation = Simulation(1, steps=700_000, tick=1, cpus=2, threads=14, without=["interrupt", "change"])
         self.check(simulation, 300)
         self.check(simulation, 40, begin=simulation.events[len(simulation.events) // 2].time)
+
+    def test_a_deep_ring_of_wakers(self):
+        """A thread sleeps as the next one starts to run, so it inherits the waits of all but that one."""
+        script, chance, size, waits, expected = Script().switch(0, 0, 0, "R",
+                                                                1), random.Random(1), 70, [], set()
+        for step in range(1, 900):
+            waits.append(chance.randrange(1, 50))
+            script.waking(script.end() + chance.randrange(1, 9), 0, step % size + 1, 0)
+            script.switch(script.end() + waits[-1], 0, (step - 1) % size + 1, "S", step % size + 1)
+            if step > size:
+                expected.add((script.events[-1].time, 1000 * sum(waits[1 - size:])))
+        answers = self.json("why", "--of=waits", "--limit=1000", self.file(script))["answers"]
+        self.assertLessEqual(expected, set(columns(answers, "end_ns", "waiting_ns")))
+
+    def test_real_time_threads_in_one_queue(self):
+        script, size = Script(prios={tid: 50 for tid in range(1, 31)}).switch(0, 0, 0, "R", 1), 30
+        for step in range(1, 300):
+            script.switch(step * 100, 0, (step - 1) % size + 1, "R", step % size + 1)
+        rows = self.rows("blame", "--by=cause", self.file(script))
+        self.assertEqual((set(columns(rows, "cause")), sum(columns(rows, "held_ns"))),
+                         ({"shared"}, (300 - size) * (size - 1) * 100_000))
 
     def test_causes_add_up_to_the_waits(self):
         for seed in range(6):

@@ -14,4 +14,5 @@ sources += files(
   'scale.c',
   'stats.c',
   'top.c',
+  'window_stats.c',
 )

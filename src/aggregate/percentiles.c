@@ -190,6 +190,33 @@ static void gather(const struct samples *samples, struct range *ranges)
 		gather_value(ranges, samples->long_ones.items[i]);
 }
 
+/* Of a few values, the high percentiles are the largest. */
+static void select_among_few(const struct samples *const *sets, size_t set_count,
+			     const uint32_t millionths[PERCENTILE_COUNT],
+			     int64_t results[PERCENTILE_COUNT])
+{
+	int64_t values[FEW_VALUES];
+	int64_t largest = 0;
+	size_t count = 0;
+
+	for (size_t set = 0; set < set_count; set++) {
+		for (const struct value_block *block = sets[set]->blocks; block;
+		     block = block->older)
+			for (const uint32_t *at = block->values, *end = end_of(sets[set], block);
+			     at < end; at++)
+				values[count++] = *at;
+		foreach (value, &sets[set]->long_ones)
+			values[count++] = *value;
+	}
+	for (size_t i = 0; i < count; i++)
+		largest = MAX(largest, values[i]);
+	for (size_t t = 0; t < PERCENTILE_COUNT; t++) {
+		size_t rank = (count * millionths[t] + MILLION - 1) / MILLION;
+
+		results[t] = rank == count ? largest : select_value(values, count, rank - 1);
+	}
+}
+
 bool samples_percentiles(const struct samples *const *sets, size_t set_count, uint64_t total,
 			 const uint32_t millionths[PERCENTILE_COUNT],
 			 int64_t results[PERCENTILE_COUNT])
@@ -199,10 +226,13 @@ bool samples_percentiles(const struct samples *const *sets, size_t set_count, ui
 
 	for (size_t set = 0; set < set_count; set++)
 		is_exact &= !sets[set]->is_condensed;
+	if (total < FEW_VALUES && is_exact) {
+		select_among_few(sets, set_count, millionths, results);
+		return true;
+	}
 	for (size_t t = 0; t < PERCENTILE_COUNT; t++)
 		ranges[t] = (struct range){ 0, INT64_MAX, nearest_rank(total, millionths[t]) - 1 };
-	if (total >= FEW_VALUES || !is_exact)
-		find_buckets(sets, set_count, is_exact, ranges);
+	find_buckets(sets, set_count, is_exact, ranges);
 	for (size_t set = 0; is_exact && set < set_count; set++)
 		gather(sets[set], ranges);
 	for (size_t t = 0; t < PERCENTILE_COUNT; t++) {

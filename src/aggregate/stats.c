@@ -43,13 +43,13 @@ NOINLINE static void add_particulars(struct tally *tally, const struct interval 
 	}
 }
 
-__attribute__((always_inline)) static inline void tally_interval(struct stats *stats,
-								 const struct interval *interval)
+__attribute__((always_inline)) static inline uint32_t
+tally_interval(struct stats *stats, const struct interval *interval)
 {
-	size_t group = groups_find(&stats->groups, interval);
+	uint32_t group = groups_find(&stats->groups, interval);
 	int64_t length_ns = interval_length(interval);
 
-	ARRAY_EXTEND(&stats->tallies, group + 1);
+	ARRAY_EXTEND(&stats->tallies, (size_t)group + 1);
 	struct tally *tally = &stats->tallies.items[group];
 	if (UNLIKELY(length_ns > tally->max_ns) || UNLIKELY(!tally->count)) {
 		tally->max_ns = length_ns;
@@ -66,6 +66,7 @@ __attribute__((always_inline)) static inline void tally_interval(struct stats *s
 		add_particulars(tally, interval);
 	if (UNLIKELY(++tally->count == WORTH_CONDENSING) && stats->count > EXACT_PERCENTILE_LIMIT)
 		samples_condense(&tally->samples);
+	return group;
 }
 
 static void count_intervals(struct stats *stats, size_t count)
@@ -75,12 +76,28 @@ static void count_intervals(struct stats *stats, size_t count)
 	stats->count += count;
 }
 
+uint32_t stats_take(struct stats *stats, const struct interval *interval)
+{
+	count_intervals(stats, 1);
+	return tally_interval(stats, interval);
+}
+
+void stats_empty(struct stats *stats, const uint32_t *groups, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct tally *tally = &stats->tallies.items[groups[i]];
+
+		samples_clear(&tally->samples);
+		*tally = (struct tally){ 0 };
+	}
+	stats->count = 0;
+}
+
 static void stats_add(struct analysis *analysis, const struct interval *interval,
 		      struct route route)
 {
 	(void)route;
-	count_intervals((struct stats *)analysis, 1);
-	tally_interval((struct stats *)analysis, interval);
+	stats_take((struct stats *)analysis, interval);
 }
 
 static void stats_add_batch(struct analysis *analysis, const struct interval_batch *batch)
@@ -175,7 +192,10 @@ static void add_tally(struct tally *sum, const struct tally *tally)
 
 struct figures stats_figures(const struct stats *stats, const uint32_t *groups, size_t count)
 {
-	AUTO_FREE const struct samples **sets = alloc_zeroed(count, sizeof(struct samples *));
+	const struct samples *only = NULL;
+	AUTO_FREE const struct samples **many =
+		count > 1 ? alloc_zeroed(count, sizeof(struct samples *)) : NULL;
+	const struct samples **sets = many ?: &only;
 	struct figures figures = { .min_ns = TIME_NONE,
 				   .avg_ns = TIME_NONE,
 				   .max_ns = TIME_NONE,

@@ -56,6 +56,10 @@ struct figures {
 
 void stats_init(struct stats *stats, const struct selection *selection, unsigned by);
 void stats_clear(struct stats *stats);
+/* Adds an interval, and gives its group. */
+uint32_t stats_take(struct stats *stats, const struct interval *interval);
+/* Keeps the groups, and forgets their intervals. These must be all that have any. */
+void stats_empty(struct stats *stats, const uint32_t *groups, size_t count);
 /* Gives each chosen thread of the selection's members that has no interval a group of its own. */
 void stats_add_idle_threads(struct stats *stats, struct selection *selection);
 /* The figures of these groups together. */

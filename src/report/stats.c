@@ -1,5 +1,7 @@
 #include "report/reports.h"
 
+#include "aggregate/window_stats.h"
+#include "base/sort.h"
 #include "session/common_columns.h"
 
 struct stats_row {
@@ -109,16 +111,12 @@ static bool adds_up(kind_set kinds)
 	return !(kinds & KINDS_OF_CALLS) && !((kinds & ~KINDS_OF_WAITS) && (kinds & (kinds - 1)));
 }
 
-/* A last row, for people, of all the groups in the window of `member`. */
-static void write_total(struct output *out, const struct groups *groups, uint32_t member,
-			struct figures figures)
+/* Those of a last row, for people, of all the groups in a window. */
+static void total_columns(const struct column *table, struct column *columns)
 {
-	struct stats_row row = row_of(groups, NO_GROUP, figures);
-	struct group_cells group = group_cells(groups, member);
-	struct column columns[COLUMN_LIMIT] = { 0 };
 	struct column *label = NULL;
 
-	columns_add(columns, out->table.columns, 0);
+	columns_add(columns, table, 0);
 	for (struct column *column = columns; strcmp(column->key, "count") != 0; column++) {
 		column->blank |= !column->heading;
 		if (!column->heading && (!label || column->type == CELL_TEXT))
@@ -128,8 +126,17 @@ static void write_total(struct output *out, const struct groups *groups, uint32_
 		columns_find(columns, "prios")->blank = true;
 	if (label)
 		*label = (struct column){ NULL, "", CELL_TEXT, AT(stats_row, label) };
-	row.group.trace = groups->by & BY_WINDOW ? group.trace : NULL;
-	row.group.window = group.window;
+}
+
+/* `member` has the cells of any group in the window. */
+static void write_total(struct output *out, const struct column *columns,
+			const struct groups *groups, struct group_cells member,
+			struct figures figures)
+{
+	struct stats_row row = row_of(groups, NO_GROUP, figures);
+
+	row.group.trace = groups->by & BY_WINDOW ? member.trace : NULL;
+	row.group.window = member.window;
 	row.label = "all";
 	grid_row(out->table.grid, columns, &row);
 }
@@ -148,33 +155,112 @@ static const char *default_sort(const struct question *question)
 	return (by & (BY_PROCESS | BY_THREAD | BY_COMM | BY_NAME)) ? "max_ns" : NULL;
 }
 
+static bool has_totals(const struct session *session)
+{
+	return session->out->format == FORMAT_TEXT && adds_up(session->question->query.kinds);
+}
+
 static void write_stats(const struct session *session, struct stats *stats)
 {
 	const struct question *question = session->question;
 	const char *sort = question->sort ? question->sort : default_sort(question);
 	const size_t count = stats->groups.keys.count;
-	bool has_totals = session->out->format == FORMAT_TEXT && adds_up(question->query.kinds);
 	bool has_windows = stats->groups.by & BY_WINDOW;
 	uint32_t *order = groups_in_order(&stats->groups);
 	AUTO_FREE struct figures *figures = stats_figures_of_each(
-		stats, order, count, has_totals && !has_windows, question->jobs);
+		stats, order, count, has_totals(session) && !has_windows, question->jobs);
 	struct column columns[COLUMN_LIMIT] = { 0 };
+	struct column of_totals[COLUMN_LIMIT] = { 0 };
 	struct stats_listing rows = { { columns, row_at, sort, question->limit }, stats, figures };
 
 	stats_columns(question, columns);
+	total_columns(columns, of_totals);
 	session_open_table(session, columns);
 	for (size_t first = 0, end; first < count; first = end) {
 		end = groups_end_of_window(&stats->groups, first);
 		table_list(session->out, &rows.listing, first, end);
-		if (has_totals && end - first > 1)
-			write_total(session->out, &stats->groups, order[first],
+		if (has_totals(session) && end - first > 1)
+			write_total(session->out, of_totals, &stats->groups,
+				    group_cells(&stats->groups, order[first]),
 				    has_windows ? stats_figures(stats, order + first, end - first) :
 						  figures[count]);
 	}
 	table_close(session->out);
 }
 
-bool report_stats(struct session *session, struct error *err)
+struct window_listing {
+	struct listing listing;
+	const struct groups *groups;
+	struct window_rows rows;
+	ARRAY(int64_t) order; /* of the rows: each is its group's rank, and then its place */
+	struct window_cells window;
+	struct stats_row row;
+};
+
+static const void *window_row_at(struct listing *listing, size_t index)
+{
+	struct window_listing *own = (struct window_listing *)listing;
+	const struct window_row *row = &own->rows.items[(uint32_t)own->order.items[index]];
+
+	own->row = row_of(own->groups, row->group, row->figures);
+	own->row.group.window = own->window;
+	return &own->row;
+}
+
+static bool write_windows(const struct session *session, struct window_stats *windows,
+			  struct error *err)
+{
+	const struct question *question = session->question;
+	struct groups *groups = &windows->stats.groups;
+	const uint32_t *order = groups_in_order(groups);
+	AUTO_FREE uint32_t *ranks = alloc_zeroed(groups->keys.count, sizeof(*ranks));
+	struct column columns[COLUMN_LIMIT] = { 0 };
+	struct column of_totals[COLUMN_LIMIT] = { 0 };
+	struct window_listing own = { { columns, window_row_at,
+					question->sort ?: default_sort(question), question->limit },
+				      groups };
+
+	for (uint32_t rank = 0; rank < groups->keys.count; rank++)
+		ranks[order[rank]] = rank;
+	stats_columns(question, columns);
+	total_columns(columns, of_totals);
+	session_open_table(session, columns);
+	while (!session->out->failure && window_stats_next(windows, &own.rows)) {
+		const struct window_row *last = &own.rows.items[own.rows.count - 1];
+
+		own.window = window_cells(&session->selection, last->window);
+		own.order.count = 0;
+		for (uint32_t i = 0; i < own.rows.count - (last->group == NO_GROUP); i++)
+			ARRAY_PUSH(&own.order, (int64_t)ranks[own.rows.items[i].group] << 32 | i);
+		sort_times(own.order.items, own.order.count);
+		table_list(session->out, &own.listing, 0, own.order.count);
+		if (last->group == NO_GROUP)
+			write_total(session->out, of_totals, groups,
+				    (struct group_cells){ .window = own.window }, last->figures);
+	}
+	table_close(session->out);
+	free(own.rows.items);
+	free(own.order.items);
+	return !error_is_set(&windows->failure) || error_set(err, "%s", windows->failure.text);
+}
+
+/* False in `is_done` if the intervals came too far out of order for it. */
+static bool report_windows(struct session *session, bool *is_done, struct error *err)
+{
+	SCOPED(window_stats) windows;
+
+	window_stats_init(&windows, session_select(session),
+			  grouping(session->question) & ~(unsigned)BY_WINDOW, has_totals(session));
+	if (!session_analyse(session, &windows.analysis, err) ||
+	    !window_stats_finish(&windows, err))
+		return false;
+	*is_done = !windows.is_spoiled;
+	if (windows.is_spoiled)
+		selection_clear(&session->selection);
+	return windows.is_spoiled || write_windows(session, &windows, err);
+}
+
+static bool report_at_once(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
 	SCOPED(stats) stats;
@@ -189,4 +275,14 @@ bool report_stats(struct session *session, struct error *err)
 		stats_add_idle_threads(&stats, &session->selection);
 	write_stats(session, &stats);
 	return true;
+}
+
+bool report_stats(struct session *session, struct error *err)
+{
+	bool is_done = false;
+
+	if (session->query.every_ns && session->count == 1 && !session->question->all &&
+	    !report_windows(session, &is_done, err))
+		return false;
+	return is_done || report_at_once(session, err);
 }

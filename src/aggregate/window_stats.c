@@ -1,0 +1,146 @@
+#include "aggregate/window_stats.h"
+
+#include "base/scratch.h"
+
+#include <unistd.h>
+
+#define RING_SIZE ((size_t)1 << 12)
+#define ROWS_HELD 4096
+
+static void write_rows(struct window_stats *windows)
+{
+	size_t size = windows->rows.count * sizeof(struct window_row);
+
+	if (!error_is_set(&windows->failure) &&
+	    scratch_has_room(windows->written * sizeof(struct window_row), size, &windows->failure))
+		scratch_append(&windows->fd, windows->rows.items, size, &windows->failure);
+	windows->written += windows->rows.count;
+	windows->rows.count = 0;
+}
+
+static void close_window(struct window_stats *windows)
+{
+	struct stats *stats = &windows->stats;
+
+	foreach (group, &windows->groups)
+		ARRAY_PUSH(&windows->rows, (struct window_row){ windows->window, *group,
+								stats_figures(stats, group, 1) });
+	if (windows->with_totals && windows->groups.count > 1)
+		ARRAY_PUSH(&windows->rows,
+			   (struct window_row){ windows->window, NO_GROUP,
+						stats_figures(stats, windows->groups.items,
+							      windows->groups.count) });
+	stats_empty(stats, windows->groups.items, windows->groups.count);
+	windows->groups.count = 0;
+	if (windows->rows.count >= ROWS_HELD)
+		write_rows(windows);
+}
+
+static void take_oldest(struct window_stats *windows)
+{
+	const struct selection *selection = windows->stats.groups.selection;
+	const struct interval *interval = &windows->ring[windows->head++ % RING_SIZE];
+
+	if (interval->end_ns >= windows->window_end_ns ||
+	    interval->end_ns < windows->window_end_ns - selection->query->every_ns) {
+		int64_t window = selection_window_of(selection, interval);
+
+		windows->is_spoiled |= windows->groups.count && window < windows->window;
+		if (window != windows->window)
+			close_window(windows);
+		windows->window = window;
+		windows->window_end_ns = selection_window(selection, window).end_ns;
+	}
+	uint32_t group = stats_take(&windows->stats, interval);
+	if (windows->stats.tallies.items[group].count == 1)
+		ARRAY_PUSH(&windows->groups, group);
+}
+
+static void add(struct analysis *analysis, const struct interval *interval, struct route route)
+{
+	struct window_stats *windows = (struct window_stats *)analysis;
+	size_t at;
+
+	(void)route;
+	if (windows->tail - windows->head == RING_SIZE)
+		take_oldest(windows);
+	for (at = windows->tail++;
+	     at > windows->head && windows->ring[(at - 1) % RING_SIZE].end_ns > interval->end_ns;
+	     at--)
+		windows->ring[at % RING_SIZE] = windows->ring[(at - 1) % RING_SIZE];
+	windows->ring[at % RING_SIZE] = *interval;
+}
+
+static void forget(struct window_stats *windows)
+{
+	stats_clear(&windows->stats);
+	if (windows->fd)
+		close(windows->fd);
+	windows->fd = 0;
+	windows->head = windows->tail = windows->groups.count = windows->rows.count =
+		windows->written = 0;
+	windows->window = windows->window_end_ns = 0;
+	windows->is_spoiled = false;
+}
+
+static void reset(struct analysis *analysis)
+{
+	forget((struct window_stats *)analysis);
+}
+
+void window_stats_init(struct window_stats *windows, const struct selection *selection, unsigned by,
+		       bool with_totals)
+{
+	*windows = (struct window_stats){ { .reset = reset, .add = add },
+					  .with_totals = with_totals,
+					  .ring = alloc_resize(NULL, RING_SIZE,
+							       sizeof(struct interval)) };
+	stats_init(&windows->stats, selection, by);
+}
+
+bool window_stats_finish(struct window_stats *windows, struct error *err)
+{
+	while (windows->head < windows->tail)
+		take_oldest(windows);
+	close_window(windows);
+	if (windows->written && windows->rows.count)
+		write_rows(windows);
+	return !error_is_set(&windows->failure) || error_set(err, "%s", windows->failure.text);
+}
+
+/* NULL at the end. */
+static const struct window_row *next_row(struct window_stats *windows)
+{
+	if (windows->given == windows->rows.count && windows->read < windows->written) {
+		size_t count = MIN(windows->written - windows->read, ROWS_HELD);
+		size_t size = count * sizeof(struct window_row);
+
+		ARRAY_RESERVE(&windows->rows, count);
+		if (pread(windows->fd, windows->rows.items, size,
+			  (off_t)(windows->read * sizeof(struct window_row))) != (ssize_t)size) {
+			error_set(&windows->failure, "cannot read its temporary file again");
+			return NULL;
+		}
+		windows->read += windows->rows.count = count;
+		windows->given = 0;
+	}
+	return windows->given < windows->rows.count ? &windows->rows.items[windows->given] : NULL;
+}
+
+bool window_stats_next(struct window_stats *windows, struct window_rows *rows)
+{
+	rows->count = 0;
+	for (const struct window_row *row;
+	     (row = next_row(windows)) && (!rows->count || row->window == rows->items->window);
+	     windows->given++)
+		ARRAY_PUSH(rows, *row);
+	return rows->count && !error_is_set(&windows->failure);
+}
+
+void window_stats_clear(struct window_stats *windows)
+{
+	forget(windows);
+	free(windows->ring);
+	free(windows->groups.items);
+	free(windows->rows.items);
+}

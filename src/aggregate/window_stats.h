@@ -1,0 +1,48 @@
+/*
+ * The figures of each window of --every, in memory that does not grow with their number. A window
+ * is worked out once the trace has moved on from it, and its rows wait in a temporary file.
+ */
+#pragma once
+
+#include "aggregate/stats.h"
+
+struct window_row {
+	int64_t window;
+	uint32_t group; /* NO_GROUP for the total, which ends the rows of a window that has several
+			 */
+	struct figures figures;
+};
+
+struct window_rows {
+	ARRAY(struct window_row);
+};
+
+struct window_stats {
+	struct analysis analysis;
+	struct stats stats; /* of the window at hand. Its groups are those of all windows */
+	bool with_totals;
+	bool is_spoiled; /* an interval came after its window was closed, so the rows are not to be
+			    used */
+	struct error failure;
+	struct interval
+		*ring; /* the model learns of a few intervals only after later ones have ended */
+	size_t head;
+	size_t tail;
+	int64_t window;
+	int64_t window_end_ns;
+	ARRAY(uint32_t) groups;	 /* that the window has */
+	struct window_rows rows; /* not yet in the file; or read from it, and not yet given */
+	size_t given;
+	int fd;
+	uint64_t written;
+	uint64_t read;
+};
+
+/* For one trace. `by` lacks BY_WINDOW. */
+void window_stats_init(struct window_stats *windows, const struct selection *selection, unsigned by,
+		       bool with_totals);
+/* After the pass. */
+bool window_stats_finish(struct window_stats *windows, struct error *err);
+/* Gives each window's rows in turn. False at the end, or with a `failure`. */
+bool window_stats_next(struct window_stats *windows, struct window_rows *rows);
+void window_stats_clear(struct window_stats *windows);
