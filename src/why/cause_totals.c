@@ -1,7 +1,10 @@
 #include "why/cause_totals.h"
 
+#include "base/workers.h"
 #include "why/path.h"
 #include "why/wait_pool.h"
+
+#define WORKER_LIMIT 4
 
 /* Periods may overlap, so a wait may be in several groups. Its track has the first. */
 struct further_group {
@@ -44,18 +47,24 @@ static void adder_add(struct analysis *analysis, const struct interval *interval
 	adder->latest = entry;
 }
 
+static inline void add_total(struct cause_totals *totals, struct cause_total more)
+{
+	uint64_t key = (more.group * CAUSE_COUNT + cause_index(more.cause)) << 32 | more.by;
+	struct cause_total *total = KEYED_FIND_OR_ADD(&totals->totals, key);
+
+	more.total_ns = add_saturating(total->total_ns, more.total_ns);
+	*total = more;
+}
+
 static void add_part(struct part_taker *taker, const struct part *part)
 {
 	struct cause_adder *adder =
 		(struct cause_adder *)((char *)taker - offsetof(struct cause_adder, taker));
-	uint32_t group = adder->pool.group;
-	uint64_t key = (group * CAUSE_COUNT + cause_index(part->cause)) << 32 | part->by;
-	struct cause_total *total = KEYED_FIND_OR_ADD(&adder->totals->totals, key);
 	wide_uint length_ns =
 		(wide_uint)(part->end_ns - part->start_ns) * (wide_uint)adder->pool.weight;
-	int64_t total_ns = add_saturating(total->total_ns, (int64_t)MIN(length_ns, INT64_MAX));
 
-	*total = (struct cause_total){ total_ns, group, part->by, part->cause };
+	add_total(adder->totals, (struct cause_total){ (int64_t)MIN(length_ns, INT64_MAX),
+						       adder->pool.group, part->by, part->cause });
 }
 
 static void add_wait(struct cause_adder *adder, uint32_t thread, const struct segment *wait)
@@ -80,26 +89,74 @@ static void add_wait(struct cause_adder *adder, uint32_t thread, const struct se
 	}
 }
 
-/* One stretch of time after another, so that the waits in the pool overlap. */
-static void add_chosen_waits(struct cause_adder *adder, const struct selection *selection)
+/* One stretch of time after another, so that the waits in a pool overlap. */
+struct stretches {
+	struct cause_adder
+		*adders[WORKER_LIMIT]; /* with views of the history, and totals of their own */
+	int64_t count;
+	_Atomic int64_t next;
+};
+
+static void add_stretches(void *owner, unsigned worker)
 {
-	const struct survey *survey = model_survey(selection->model);
-	const int64_t stretches = (int64_t)(selection->matched / WAIT_POOL_LIMIT) + 1;
-	const int64_t step_ns = (survey->end_ns - survey->start_ns) / stretches;
-	struct store *store = adder->history.store;
-	int64_t after_ns = 0;
+	struct stretches *stretches = owner;
+	struct cause_adder *adder = stretches->adders[worker];
+	const struct model *model = adder->history.model;
+	const struct survey *survey = model_survey(model);
+	const int64_t step_ns = (survey->end_ns - survey->start_ns) / stretches->count;
 
-	for (int64_t i = 1; i <= stretches; i++) {
-		int64_t until_ns = i == stretches ? INT64_MAX : survey->start_ns + i * step_ns;
+	for (int64_t i; (i = stretches->next++) < stretches->count;) {
+		int64_t until_ns = i + 1 == stretches->count ? INT64_MAX :
+							       survey->start_ns + (i + 1) * step_ns;
 
-		for (uint32_t id = 1; id < model_threads(selection->model)->limit; id++)
-			for (struct segment wait = { .end_ns = after_ns };
-			     store_find(store, TRACK_CHOSEN, id, wait.end_ns, &wait) &&
+		for (uint32_t id = 1; id < model_threads(model)->limit; id++)
+			for (struct segment wait = { .end_ns = i ? survey->start_ns + i * step_ns :
+								   0 };
+			     store_find(adder->history.store, TRACK_CHOSEN, id, wait.end_ns,
+					&wait) &&
 			     wait.end_ns <= until_ns;)
 				add_wait(adder, id, &wait);
 		wait_pool_flush(&adder->pool);
-		after_ns = until_ns;
 	}
+}
+
+static struct cause_adder *new_helper(const struct history *history)
+{
+	struct cause_adder *helper = NEW(struct cause_adder);
+
+	*helper = (struct cause_adder){ *history,
+					{ add_part },
+					NEW(struct cause_totals),
+					.pool = { &helper->history, &helper->taker } };
+	helper->history.store = store_new_view(history->store);
+	helper->history.holders = store_new_view(history->holders);
+	return helper;
+}
+
+static void end_helper(struct cause_adder *helper, struct cause_totals *totals)
+{
+	foreach (total, &helper->totals->totals)
+		add_total(totals, *total);
+	store_free(helper->history.store);
+	store_free(helper->history.holders);
+	KEYED_CLEAR(&helper->totals->totals);
+	free(helper->totals);
+	free(helper);
+}
+
+static void add_chosen_waits(struct cause_adder *adder, const struct selection *selection)
+{
+	struct stretches stretches = {
+		.count = (int64_t)(selection->matched / (WAIT_POOL_LIMIT / 4)) + 1
+	};
+	unsigned workers =
+		MIN(MIN(model_jobs(selection->model), WORKER_LIMIT), (unsigned)stretches.count);
+
+	for (unsigned i = 0; i < workers; i++)
+		stretches.adders[i] = new_helper(&adder->history);
+	workers_share(workers, add_stretches, &stretches);
+	for (unsigned i = 0; i < workers; i++)
+		end_helper(stretches.adders[i], adder->totals);
 }
 
 static void forget_groups(struct analysis *analysis)
