@@ -91,10 +91,11 @@ static void reset(struct analysis *analysis)
 void window_stats_init(struct window_stats *windows, const struct selection *selection, unsigned by,
 		       bool with_totals)
 {
-	*windows = (struct window_stats){ { .reset = reset, .add = add },
-					  .with_totals = with_totals,
-					  .ring = alloc_resize(NULL, RING_SIZE,
-							       sizeof(struct interval)) };
+	*windows = (struct window_stats){
+		{ .reset = reset, .add = add, .add_batch = analysis_add_each },
+		.with_totals = with_totals,
+		.ring = alloc_resize(NULL, RING_SIZE, sizeof(struct interval))
+	};
 	stats_init(&windows->stats, selection, by);
 }
 

@@ -151,7 +151,7 @@ static void add_task_column(struct text *out, const struct event *event, const s
 	text_add(out, "] ");
 }
 
-void event_text_line(struct text *out, const struct event_style *style,
+static void add_head(struct text *out, const struct event_style *style,
 		     const struct described_event *described)
 {
 	static const char *const flags[] = { [CONTEXT_TASK] = "..... ",
@@ -164,13 +164,68 @@ void event_text_line(struct text *out, const struct event_style *style,
 	add_task_column(out, event, described->info->names);
 	if (event->context != CONTEXT_UNKNOWN)
 		text_add_span(out, span_at(flags[event->context], FLAGS_WIDTH));
+}
+
+static void add_time(struct text *out, const struct event_style *style, int64_t time_ns)
+{
 	if (style->in_cycles)
-		text_add_int(out, event->time_ns);
+		text_add_int(out, time_ns);
 	else
-		units_seconds(out, event->time_ns);
+		units_seconds(out, time_ns);
+}
+
+static inline uint64_t pair(uint32_t high, uint32_t low)
+{
+	return (uint64_t)high << 32 | low;
+}
+
+/* All that the line of a switch or a wake shows, but for its time. Gives the place for it. */
+static inline size_t take_key(const struct event *event, uint64_t key[static 5])
+{
+	bool is_switch = event->kind == EVENT_SWITCH;
+
+	key[0] = pair((uint32_t)event->tid, (uint32_t)event->pid);
+	key[1] = pair(event->comm, event->name);
+	key[2] = pair((uint32_t)event->type << 16 | event->cpu,
+		      (uint32_t)event->kind << 16 | (uint32_t)event->buffer << 8 | event->context);
+	key[3] = is_switch ? pair((uint32_t)event->sched_switch.next_tid,
+				  event->sched_switch.prev_state) :
+			     pair((uint32_t)event->task.tid, event->task.cpu);
+	key[4] = is_switch ? pair((uint16_t)event->sched_switch.prev_prio,
+				  (uint16_t)event->sched_switch.next_prio) :
+			     (uint16_t)event->task.prio;
+	return hash_u64(hash_u64(hash_u64(key[0]) ^ key[3]) ^ key[2]) % KNOWN_LINES;
+}
+
+void event_text_line(struct text *out, const struct event_style *style,
+		     const struct described_event *described)
+{
+	const struct event *event = described->event;
+	const size_t start = out->count;
+	uint64_t key[5] = { 0 };
+	struct known_line *known =
+		event_is_whole(event) ? &style->known[take_key(event, key)] : NULL;
+
+	if (known && known->head_length && memcmp(known->key, key, sizeof(key)) == 0) {
+		text_add_span(out, span_at(known->text, known->head_length));
+		add_time(out, style, event->time_ns);
+		text_add_span(out, span_at(known->text + known->head_length, known->tail_length));
+		return;
+	}
+	add_head(out, style, described);
+	const size_t head_length = out->count - start;
+	add_time(out, style, event->time_ns);
+	const size_t tail_start = out->count;
 	text_add(out, ": ");
 	add_body(out, described);
 	text_add_char(out, '\n');
+	const size_t tail_length = out->count - tail_start;
+	if (!known || head_length + tail_length > KNOWN_LINE_SIZE)
+		return;
+	memcpy(known->key, key, sizeof(key));
+	memcpy(known->text, out->items + start, known->head_length = (uint8_t)head_length);
+	memcpy(known->text + head_length, out->items + tail_start,
+	       known->tail_length = (uint8_t)tail_length);
 }
 
 void event_text_gap(struct text *out, const struct event_style *style, const struct gap *gap)

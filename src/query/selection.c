@@ -153,42 +153,50 @@ static void add(struct analysis *analysis, const struct interval *interval, stru
 	selection->target->add(selection->target, interval, route);
 }
 
-static void add_batch(struct analysis *analysis, const struct interval_batch *batch)
-{
-	struct selection *selection = (struct selection *)analysis;
-
-	selection->offered += batch->count;
-	selection->matched += batch->count;
-	selection->target->add_batch(selection->target, batch);
-}
-
-/* Filters and processes look at the model's threads, and windows may end the pass. */
-static bool can_run_after_turn(const struct selection *selection)
-{
-	const struct query *query = selection->query;
-
-	return selection->target->add_batch && !selection->target->wants_holders &&
-	       !selection->narrows && !selection->analysis.wants_processes &&
-	       !query_has_windows(query);
-}
-
 /* Most analyses keep something for each window. Intervals come roughly in order of their ends. */
-static void add_for_windows(struct analysis *analysis, const struct interval *interval,
-			    struct route route)
+static inline void count_window(struct selection *selection, const struct interval *interval)
 {
-	struct selection *selection = (struct selection *)analysis;
-	uint64_t matched = selection->matched;
 	int64_t window = selection_window_of(selection, interval);
 
-	add(analysis, interval, route);
-	if (selection->matched == matched ||
-	    (selection->windows && window <= selection->last_window))
+	if (selection->windows && window <= selection->last_window)
 		return;
 	selection->last_window = window;
 	selection->windows++;
 	/* A window's number must not run into those of the next trace. */
 	if (selection->member_count > 1 && window >> WINDOW_BITS > selection->trace)
 		selection->windows += WINDOW_LIMIT;
+}
+
+static void add_batch(struct analysis *analysis, const struct interval_batch *batch)
+{
+	struct selection *selection = (struct selection *)analysis;
+
+	selection->offered += batch->count;
+	selection->matched += batch->count;
+	for (size_t i = 0; selection->query->every_ns && i < batch->count; i++)
+		count_window(selection, &batch->items[i]);
+	if (selection->windows <= WINDOW_LIMIT)
+		selection->target->add_batch(selection->target, batch);
+}
+
+/* Filters and processes look at the model's threads, and periods change in the turn. */
+static bool can_run_after_turn(const struct selection *selection)
+{
+	const struct query *query = selection->query;
+
+	return selection->target->add_batch && !selection->target->wants_holders &&
+	       !selection->narrows && !selection->analysis.wants_processes && !query->periods;
+}
+
+static void add_for_windows(struct analysis *analysis, const struct interval *interval,
+			    struct route route)
+{
+	struct selection *selection = (struct selection *)analysis;
+	uint64_t matched = selection->matched;
+
+	add(analysis, interval, route);
+	if (selection->matched > matched)
+		count_window(selection, interval);
 	analysis->done |= selection->windows > WINDOW_LIMIT;
 }
 

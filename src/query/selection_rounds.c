@@ -101,7 +101,8 @@ bool selection_run_with_rounds(struct selection *selection, struct error *err)
 	rounds->rule.deadline_ns = query->deadline_ns;
 	/* Frames and launches have their apps' names, so there a name only chooses among them. */
 	kind_set kinds = (query->kinds | query->round_kinds) & KINDS_OF_ROUNDS;
-	bool names_slices = query->names.count && !(kinds && !(kinds & ~KINDS_OF_APP_ROUNDS));
+	rounds->only_of_apps = kinds && !(kinds & ~KINDS_OF_APP_ROUNDS);
+	bool names_slices = query->names.count && !rounds->only_of_apps;
 	rounds->are_stated = query->periods || names_slices;
 	rounds->states_round = names_slices && !query->periods ? states_round : NULL;
 	rounds->owner = selection;

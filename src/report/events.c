@@ -117,7 +117,9 @@ bool event_listing_write(struct event_listing *listing, const struct session *se
 			 struct output *out, struct error *err)
 {
 	const struct survey *survey = model_survey(session->model);
-	struct event_writer writer = { .analysis = { .add_event = write_event,
+	AUTO_FREE struct known_line *known = alloc_zeroed(KNOWN_LINES, sizeof(*known));
+	struct event_writer writer = { .style.known = known,
+				       .analysis = { .add_event = write_event,
 						     .wants_details = true,
 						     .wants_stacks = true },
 				       .listing = listing,

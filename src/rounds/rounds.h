@@ -20,7 +20,8 @@ struct rounds {
 	struct habit_tracker habits;
 	struct apps apps;
 	struct lateness_rule rule;
-	bool are_stated; /* by the user, so none is looked for */
+	bool only_of_apps; /* no others are asked for */
+	bool are_stated;   /* by the user, so none is looked for */
 	/* Optional. Whether the slices of this name are rounds. */
 	bool (*states_round)(void *owner, name_id slice);
 	void *owner;
