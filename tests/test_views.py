@@ -219,3 +219,16 @@ class ManyWindows(Test):
             events += [dataclasses.replace(event, time=start + offset) for event,
                        offset in zip(events, (1, 1 + length, 2 + length))]
         self.assertEqual(self.durations(self.file(ftrace(events, digits=9)))[1:], lengths)
+
+
+class LongQueues(Test):
+    def test_a_limit_keeps_the_largest_shares_of_the_whole(self):
+        script, chance, size = Script().switch(0, 0, 0, "R", 1), random.Random(1), 40
+        for step in range(1, 9000):
+            script.switch(script.end() + chance.randrange(1, 9), 0, (step - 1) % size + 1, "R",
+                          step % size + 1)
+        path = self.file(script)
+        whole = self.rows("blame", "--by=thread", path)
+        self.assertEqual(len(whole), size * (size - 1))
+        self.assertEqual(self.rows("blame", "--by=thread", "--limit=3", path),
+                         [row for place, row in enumerate(whole) if place % (size - 1) < 3])

@@ -18,6 +18,7 @@ static void blame_flush(struct analysis *analysis)
 {
 	struct blame *blame = (struct blame *)analysis;
 
+	blame->ledger.threads = model_threads(blame->groups.selection->model)->limit;
 	ledger_flush(&blame->ledger, model_holders(blame->groups.selection->model));
 }
 

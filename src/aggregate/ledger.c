@@ -1,6 +1,10 @@
 #include "aggregate/ledger.h"
 
+#include "base/sort.h"
+
 #define REPLAY_LIMIT 4
+/* An account gets a row once it has waited through so many slices between two flushes. */
+#define WORTH_A_ROW 2048
 
 static inline void charge(struct ledger *ledger, uint32_t account, actor holder, int64_t held_ns)
 {
@@ -15,6 +19,21 @@ static inline void replay(struct ledger *ledger, uint32_t account, const struct 
 {
 	for (; slice < end; slice++)
 		charge(ledger, account, slice->holder, slice[1].start_ns - slice->start_ns);
+}
+
+/* Behind a long queue, a table by thread is many times as fast as the shares' index. */
+static void replay_into(int64_t *threads_ns, struct ledger *ledger, uint32_t account,
+			const struct slice *slice, const struct slice *end)
+{
+	for (; slice < end; slice++) {
+		int64_t held_ns = slice[1].start_ns - slice->start_ns;
+
+		if (actor_kind(slice->holder) == ACTOR_THREAD)
+			threads_ns[actor_id(slice->holder)] =
+				add_saturating(threads_ns[actor_id(slice->holder)], held_ns);
+		else
+			charge(ledger, account, slice->holder, held_ns);
+	}
 }
 
 static void add_note(struct ledger *ledger, uint32_t account, uint16_t cpu, size_t first,
@@ -98,6 +117,17 @@ static void settle_batch(struct ledger *ledger, const struct blame_batch *batch,
 		end = MAX(end, notes[at - 1].end);
 		replay_cost += notes[at - 1].end - notes[at - 1].first;
 	}
+	/* A row takes 8 bytes for each thread, and a share with its index about 50. */
+	if (replay_cost <= end - first && ledger->wanted &&
+	    replay_cost >= MAX(WORTH_A_ROW, ledger->threads / 2)) {
+		ARRAY_EXTEND(&ledger->rows, (size_t)batch->account + 1);
+		struct ledger_row *row = &ledger->rows.items[batch->account];
+		ARRAY_EXTEND(row, ledger->threads);
+		for (uint32_t at = batch->latest; at; at = notes[at - 1].earlier)
+			replay_into(row->items, ledger, batch->account,
+				    slices + notes[at - 1].first, slices + notes[at - 1].end);
+		return;
+	}
 	if (replay_cost <= end - first) {
 		for (uint32_t at = batch->latest; at; at = notes[at - 1].earlier)
 			replay(ledger, batch->account, slices + notes[at - 1].first,
@@ -130,6 +160,45 @@ void ledger_flush(struct ledger *ledger, const struct holders *holders)
 	KEYED_CLEAR(&ledger->batches);
 }
 
+static void prune_row(struct ledger *ledger, uint32_t account, struct ledger_row *row)
+{
+	AUTO_FREE int64_t *copy = alloc_resize(NULL, row->count, sizeof(*copy));
+
+	memcpy(copy, row->items, row->count * sizeof(*copy));
+	int64_t least_ns =
+		select_value(copy, row->count, row->count - MIN(ledger->wanted, row->count));
+	for (uint32_t id = 0; id < row->count; id++) {
+		if (row->items[id] && row->items[id] >= least_ns)
+			ARRAY_PUSH(&ledger->shares,
+				   (struct share){ account, actor_of(ACTOR_THREAD, id),
+						   row->items[id] });
+		else
+			row->rest_ns = add_saturating(row->rest_ns, row->items[id]);
+	}
+}
+
+void ledger_prune(struct ledger *ledger)
+{
+	size_t kept = 0;
+
+	foreach (share, &ledger->shares) {
+		struct ledger_row *row = share->account < ledger->rows.count ?
+						 &ledger->rows.items[share->account] :
+						 NULL;
+
+		if (row && actor_kind(share->holder) == ACTOR_THREAD &&
+		    actor_id(share->holder) < row->count)
+			row->items[actor_id(share->holder)] =
+				add_saturating(row->items[actor_id(share->holder)], share->held_ns);
+		else
+			ledger->shares.items[kept++] = *share;
+	}
+	ledger->shares.count = kept;
+	foreach (row, &ledger->rows)
+		if (row->count)
+			prune_row(ledger, (uint32_t)(row - ledger->rows.items), row);
+}
+
 int actors_compare(const struct names *names, actor a, actor b)
 {
 	return actor_kind(a) == actor_kind(b) && actor_is_handler(a) ?
@@ -154,21 +223,6 @@ static inline void keep_larger(struct share *largest, struct share share, const 
 		*largest = share;
 }
 
-/* Behind a long queue, a table by thread is many times as fast as the shares' index. */
-static void tally_threads(struct ledger *ledger, const struct slice *slice, const struct slice *end)
-{
-	int64_t *threads_ns = ledger->threads_ns.items;
-
-	for (; slice < end; slice++) {
-		int64_t held_ns = slice[1].start_ns - slice->start_ns;
-
-		if (actor_kind(slice->holder) == ACTOR_THREAD)
-			threads_ns[actor_id(slice->holder)] += held_ns;
-		else
-			charge(ledger, 0, slice->holder, held_ns);
-	}
-}
-
 static inline void take_thread(struct ledger *ledger, struct share *largest, actor holder,
 			       const struct model *model)
 {
@@ -190,8 +244,8 @@ struct share ledger_largest(struct ledger *ledger, const struct selection *selec
 	ledger_add(ledger, selection, 0, interval, route);
 	foreach (batch, &ledger->batches)
 		for (uint32_t at = batch->latest; at; at = ledger->notes.items[at - 1].earlier)
-			tally_threads(
-				ledger,
+			replay_into(
+				ledger->threads_ns.items, ledger, 0,
 				holders->cpus[batch->cpu].items + ledger->notes.items[at - 1].first,
 				holders->cpus[batch->cpu].items + ledger->notes.items[at - 1].end);
 	foreach (share, &ledger->shares) {
@@ -237,5 +291,8 @@ void ledger_clear(struct ledger *ledger)
 	free(ledger->notes.items);
 	free(ledger->marks.items);
 	free(ledger->threads_ns.items);
-	*ledger = (struct ledger){ 0 };
+	foreach (row, &ledger->rows)
+		free(row->items);
+	free(ledger->rows.items);
+	*ledger = (struct ledger){ .wanted = ledger->wanted };
 }

@@ -28,8 +28,18 @@ struct blame_batch {
 	uint16_t cpu;
 };
 
+/* The shares of threads in an account that has many, by their ids. */
+struct ledger_row {
+	ARRAY(int64_t);
+	int64_t rest_ns; /* of those that ledger_prune() has dropped */
+};
+
 /* Zeroed is empty. */
 struct ledger {
+	size_t wanted;	  /* if not 0, only so many of each account's largest shares; see
+			     ledger_prune() */
+	uint32_t threads; /* the ids are below this; set it before a flush, with `wanted` */
+	ARRAY(struct ledger_row) rows;	  /* by account */
 	KEYED_ARRAY(struct share) shares; /* by account and holder */
 	ARRAY(struct ledger_note) notes;
 	KEYED_ARRAY(struct blame_batch) batches; /* by account and CPU */
@@ -46,6 +56,8 @@ struct share ledger_largest(struct ledger *ledger, const struct selection *selec
 			    const struct interval *interval, struct route route);
 /* Must come before the holders are compacted, and before the shares are read. */
 void ledger_flush(struct ledger *ledger, const struct holders *holders);
+/* Must come before the shares are read, if `wanted` is set. */
+void ledger_prune(struct ledger *ledger);
 /* Orders handlers by their names, because name ids depend on thread timing. */
 int actors_compare(const struct names *names, actor a, actor b);
 /* Orders the shares by account, and each account's from the largest. No more may be added. */

@@ -24,10 +24,26 @@ void text_add_hex(struct text *text, struct span bytes)
 
 static inline size_t count_digits(uint64_t value)
 {
-	static const uint64_t least[] = {
-		0,    1e1,  1e2,  1e3,	1e4,  1e5,  1e6,  1e7,	1e8,  1e9,
-		1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19
-	};
+	static const uint64_t least[] = { 0,
+					  10,
+					  100,
+					  1000,
+					  10000,
+					  100000,
+					  1000000,
+					  10000000,
+					  100000000,
+					  1000000000,
+					  10000000000,
+					  100000000000,
+					  1000000000000,
+					  10000000000000,
+					  100000000000000,
+					  1000000000000000,
+					  10000000000000000,
+					  100000000000000000,
+					  1000000000000000000,
+					  10000000000000000000U };
 	/* 1233 / 4096 is the logarithm of two. */
 	size_t guess = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
 

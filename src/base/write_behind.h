@@ -9,9 +9,9 @@
 struct write_behind;
 
 /*
- * Takes the bytes, and leaves an empty text. It starts a thread if `*writer` is NULL. `will_sync`
+ * Takes the bytes, and leaves an empty text. It starts a thread if `*slot` is NULL. `will_sync`
  * says that the file is to be synced. Both give 0, or the errno of any earlier write.
  */
-int write_behind_give(struct write_behind **writer, int fd, struct text *bytes, bool will_sync);
+int write_behind_give(struct write_behind **slot, int fd, struct text *bytes, bool will_sync);
 /* Waits until all is written, and leaves NULL. */
-int write_behind_finish(struct write_behind **writer);
+int write_behind_finish(struct write_behind **slot);

@@ -95,7 +95,7 @@ static void sort_totals(const struct groups *groups, const uint32_t *order,
 }
 
 static void write_totals(const struct session *session, struct groups *groups,
-			 struct cause_total *totals, size_t count)
+			 struct cause_total *totals, size_t count, const struct ledger *pruned)
 {
 	const struct question *question = session->question;
 	struct column columns[COLUMN_LIMIT] = { 0 };
@@ -108,9 +108,13 @@ static void write_totals(const struct session *session, struct groups *groups,
 	blame_columns(question, columns);
 	session_open_table(session, columns);
 	for (size_t first = 0, end = 0; first < count; first = end) {
-		rows.row.group = group_cells(groups, order[totals[first].group]);
-		for (rows.group_ns = 0; end < count && totals[end].group == totals[first].group;
-		     end++)
+		uint32_t group = order[totals[first].group];
+
+		rows.row.group = group_cells(groups, group);
+		rows.group_ns = pruned && group < pruned->rows.count ?
+					pruned->rows.items[group].rest_ns :
+					0;
+		for (; end < count && totals[end].group == totals[first].group; end++)
 			rows.group_ns = add_saturating(rows.group_ns, totals[end].total_ns);
 		table_list(session->out, &rows.listing, first, end);
 		if (question->by_cause)
@@ -126,7 +130,7 @@ static bool blame_causes(struct session *session, unsigned by, struct error *err
 	if (!cause_totals_run(&found, session_select(session), by, err) ||
 	    !session_check(session, err) || !session_check_holders(session, err))
 		return false;
-	write_totals(session, &found.groups, found.totals.items, found.totals.count);
+	write_totals(session, &found.groups, found.totals.items, found.totals.count, NULL);
 	return true;
 }
 
@@ -136,12 +140,15 @@ static bool blame_holders(struct session *session, unsigned by, struct error *er
 	SCOPED(blame) blame;
 
 	blame_init(&blame, session_select(session), by);
+	if (session->question->limit != NO_LIMIT && !session->question->sort)
+		blame.ledger.wanted = session->question->limit;
 	if (!session_analyse(session, &blame.analysis, err) || !session_check_holders(session, err))
 		return false;
+	ledger_prune(&blame.ledger);
 	foreach (share, &blame.ledger.shares)
 		ARRAY_PUSH(&totals,
 			   (struct cause_total){ share->held_ns, share->account, share->holder });
-	write_totals(session, &blame.groups, totals.items, totals.count);
+	write_totals(session, &blame.groups, totals.items, totals.count, &blame.ledger);
 	if (totals.count && session->out->format == FORMAT_TEXT &&
 	    !survey_has_interrupts(model_survey(session->model)))
 		text_add(&session->out->text,
