@@ -100,6 +100,10 @@ class Frames(Android):
         self.assertIn("RenderThread (101) ran",
                       self.text("check", "--of=rounds", "--kind=frame", "--assert=max<9ms", path, status=1))
 
+    def test_a_trace_with_no_frames_still_has_its_other_rounds(self):
+        self.assertIn("among the rounds that the filters choose",
+                      self.text("why", "--kind=frame", self.file(Phone().beat(WORKER, 2, 1000, 100, 20))))
+
     def test_smooth_frames_give_no_finding(self):
         self.assertIn("None of 30 frames missed its deadline.",
                       self.text(self.file(Phone().smooth().as_text())))

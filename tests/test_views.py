@@ -210,6 +210,9 @@ class ManyWindows(Test):
             script.wait(step * 10, chance.randrange(1, 8), tid=chance.randrange(1, 4))
         self.assertGreater(len(self.assert_windows(self.file(script), 70)), 5000)
         self.assert_windows(self.file(script), 9000)
+        arguments = "stats", "--every=70us", self.file(script)
+        self.assertEqual(self.rows(*arguments, env={"TMPDIR": str(self.folder / "none")}),
+                         self.rows(*arguments))
 
     def test_numbers_of_every_length(self):
         lengths = [10**power + step for power in range(1, 18) for step in (-1, 0)]

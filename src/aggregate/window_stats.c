@@ -10,10 +10,12 @@
 static void write_rows(struct window_stats *windows)
 {
 	size_t size = windows->rows.count * sizeof(struct window_row);
+	struct error unused;
 
-	if (!error_is_set(&windows->failure) &&
-	    scratch_has_room(windows->written * sizeof(struct window_row), size, &windows->failure))
-		scratch_append(&windows->fd, windows->rows.items, size, &windows->failure);
+	windows->is_spoiled =
+		windows->is_spoiled ||
+		!scratch_has_room(windows->written * sizeof(struct window_row), size, &unused) ||
+		!scratch_append(&windows->fd, windows->rows.items, size, &unused);
 	windows->written += windows->rows.count;
 	windows->rows.count = 0;
 }
@@ -99,14 +101,13 @@ void window_stats_init(struct window_stats *windows, const struct selection *sel
 	stats_init(&windows->stats, selection, by);
 }
 
-bool window_stats_finish(struct window_stats *windows, struct error *err)
+void window_stats_finish(struct window_stats *windows)
 {
 	while (windows->head < windows->tail)
 		take_oldest(windows);
 	close_window(windows);
 	if (windows->written && windows->rows.count)
 		write_rows(windows);
-	return !error_is_set(&windows->failure) || error_set(err, "%s", windows->failure.text);
 }
 
 /* NULL at the end. */

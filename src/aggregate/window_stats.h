@@ -21,8 +21,9 @@ struct window_stats {
 	struct analysis analysis;
 	struct stats stats; /* of the window at hand. Its groups are those of all windows */
 	bool with_totals;
-	bool is_spoiled; /* an interval came after its window was closed, so the rows are not to be
-			    used */
+	/* An interval came after its window was closed, or the file had no room. The rows are not
+	 * to be used. */
+	bool is_spoiled;
 	struct error failure;
 	struct interval
 		*ring; /* the model learns of a few intervals only after later ones have ended */
@@ -42,7 +43,7 @@ struct window_stats {
 void window_stats_init(struct window_stats *windows, const struct selection *selection, unsigned by,
 		       bool with_totals);
 /* After the pass. */
-bool window_stats_finish(struct window_stats *windows, struct error *err);
+void window_stats_finish(struct window_stats *windows);
 /* Gives each window's rows in turn. False at the end, or with a `failure`. */
 bool window_stats_next(struct window_stats *windows, struct window_rows *rows);
 void window_stats_clear(struct window_stats *windows);

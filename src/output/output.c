@@ -56,8 +56,11 @@ void output_flush(struct output *out)
 
 void output_pass_on(struct output *out)
 {
-	if (out->terminal || out->failure)
+	if (out->terminal || out->failure) {
 		output_flush(out);
-	else
-		out->failure = write_behind_give(&out->writer, STDOUT_FILENO, &out->text, false);
+		return;
+	}
+	if (out->before_write)
+		out->before_write();
+	out->failure = write_behind_give(&out->writer, STDOUT_FILENO, &out->text, false);
 }

@@ -244,16 +244,16 @@ static bool write_windows(const struct session *session, struct window_stats *wi
 	return !error_is_set(&windows->failure) || error_set(err, "%s", windows->failure.text);
 }
 
-/* False in `is_done` if the intervals came too far out of order for it. */
+/* False in `is_done` if all windows must be kept in memory after all. */
 static bool report_windows(struct session *session, bool *is_done, struct error *err)
 {
 	SCOPED(window_stats) windows;
 
 	window_stats_init(&windows, session_select(session),
 			  grouping(session->question) & ~(unsigned)BY_WINDOW, has_totals(session));
-	if (!session_analyse(session, &windows.analysis, err) ||
-	    !window_stats_finish(&windows, err))
+	if (!session_analyse(session, &windows.analysis, err))
 		return false;
+	window_stats_finish(&windows);
 	*is_done = !windows.is_spoiled;
 	if (windows.is_spoiled)
 		selection_clear(&session->selection);

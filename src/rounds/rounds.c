@@ -146,7 +146,7 @@ void rounds_finish(struct rounds *rounds)
 	ARRAY_EXTEND(&rounds->habits.threads, (size_t)model_threads(model)->limit);
 	ARRAY_EXTEND(&rounds->baselines, (size_t)model_threads(model)->limit);
 	apps_finish(&rounds->apps, &rounds->rule);
-	if (!rounds->are_stated && !rounds->only_of_apps)
+	if (!rounds->are_stated && !(rounds->only_of_apps && rounds->apps.rounds.count))
 		rounds_split(rounds);
 	rounds->rule.is_excerpt = true;
 	for (uint32_t id = 1; id < rounds->baselines.count; id++) {

@@ -1,10 +1,9 @@
 #include "formats/perfetto/index.h"
 
+#include "formats/compression.h"
 #include "formats/detect.h"
 
 #include <inttypes.h>
-
-#include "formats/compression.h"
 
 #define OTHER_DATA_LIMIT 256
 #define CUT_PACKET "it is cut short or damaged within a packet"
