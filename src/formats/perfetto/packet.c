@@ -1,6 +1,7 @@
 /* The packets of a Perfetto trace, as far as we read them. */
 #include "formats/perfetto/packet.h"
 
+#include "formats/format.h"
 #include "formats/perfetto/schema.h"
 
 #define PACKET_KEY (TRACE_PACKET << 3 | WIRE_BYTES)
