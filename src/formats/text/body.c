@@ -169,11 +169,13 @@ static enum body_result parse_perf_record(struct body_parser *parser, struct spa
 /* The name of a latency tracer's own line, or NULL. */
 static const char *tracer_line_type(struct span body)
 {
-	if (span_starts(body, "#"))
+	if (span_is_empty(body) || !body.start)
+		return NULL;
+	if (*body.start == '#')
 		return span_find(body, " timer_latency ")   ? "timerlat" :
 		       span_find(body, " inner/outer(us):") ? "hwlat" :
 							      NULL;
-	if (span_is_empty(body) || !is_digit(*body.start))
+	if (!is_digit(*body.start))
 		return NULL;
 	if (span_find(body, " + ["))
 		return "wakeup";
