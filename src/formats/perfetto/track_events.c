@@ -143,6 +143,7 @@ static int64_t whole_value(uint64_t bits)
 static bool take_event(struct track_reader *reader, const struct track_sequence *sequence,
 		       struct cursor event, struct track_marker *marker)
 {
+	static const char letters[][5] = { "BEIC", "GHIC" };
 	uint64_t uuid = sequence->default_track;
 	uint64_t type = 0;
 
@@ -163,7 +164,7 @@ static bool take_event(struct track_reader *reader, const struct track_sequence 
 	if (!track || type < TYPE_BEGIN || type > TYPE_COUNTER)
 		return false;
 	find_owner(reader, track, marker);
-	marker->letter = (track->tid ? "BEIC" : "GHIC")[type - TYPE_BEGIN];
+	marker->letter = letters[!track->tid][type - TYPE_BEGIN];
 	marker->track = track->name;
 	if (type == TYPE_COUNTER)
 		marker->name = track->name;
