@@ -16,6 +16,7 @@ struct merge {
 	rank *tree; /* node n has the lesser of 2n and 2n + 1 */
 	/* By stream, the time of the event after its next. Each choice waits for this one load. */
 	int64_t *upcoming_ns;
+	rank limit;
 	bool started;
 };
 
@@ -45,7 +46,7 @@ static void start(struct merge *merge)
 static size_t copy_run(const struct merge *merge, size_t index, struct event *to, size_t room)
 {
 	struct stream *stream = merge->streams[index];
-	rank second = RANK_FINISHED;
+	rank second = merge->limit;
 	size_t count = 0;
 
 	for (size_t node = merge->leaves + index; node > 1; node /= 2)
@@ -64,6 +65,7 @@ size_t merge_take(struct merge *merge, struct event *events, size_t room)
 	const size_t leaves = merge->leaves;
 	int64_t *upcoming_ns = merge->upcoming_ns;
 	rank *tree = merge->tree;
+	const rank limit = merge->limit;
 	size_t previous = 0;
 	size_t streak = 0;
 	size_t count = 0;
@@ -71,7 +73,7 @@ size_t merge_take(struct merge *merge, struct event *events, size_t room)
 
 	if (!merge->started)
 		start(merge);
-	for (best = tree[1]; count < room && best != RANK_FINISHED;) {
+	for (best = tree[1]; count < room && best < limit;) {
 		size_t index = (uint32_t)best;
 		struct stream *stream = streams[index];
 
@@ -95,18 +97,35 @@ size_t merge_take(struct merge *merge, struct event *events, size_t room)
 	return count;
 }
 
-struct merge *merge_new(void *streams, size_t count, size_t size)
+static struct merge *merge_with_room(size_t count, rank limit)
 {
 	struct merge *merge = NEW(struct merge);
 
+	merge->limit = limit;
 	merge->streams = alloc_zeroed(count, sizeof(struct stream *));
-	for (size_t i = 0; i < count; i++)
-		merge->streams[i] = (struct stream *)((char *)streams + i * size);
 	merge->upcoming_ns = alloc_zeroed(count, sizeof(int64_t));
 	merge->stream_count = count;
 	for (merge->leaves = 1; merge->leaves < count;)
 		merge->leaves *= 2;
 	merge->tree = alloc_zeroed(2 * merge->leaves, sizeof(rank));
+	return merge;
+}
+
+struct merge *merge_new(void *streams, size_t count, size_t size)
+{
+	struct merge *merge = merge_with_room(count, RANK_FINISHED);
+
+	for (size_t i = 0; i < count; i++)
+		merge->streams[i] = (struct stream *)((char *)streams + i * size);
+	return merge;
+}
+
+struct merge *merge_new_until(struct stream *const *streams, size_t count, int64_t limit_ns)
+{
+	struct merge *merge = merge_with_room(count, (rank)(uint64_t)limit_ns << 64);
+
+	for (size_t i = 0; i < count; i++)
+		merge->streams[i] = streams[i];
 	return merge;
 }
 

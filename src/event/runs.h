@@ -1,13 +1,10 @@
-/*
- * A file as runs of records that are each in time order. Runs that do not overlap in time share a
- * stream, so a merge needs only as many streams as the file has runs under way at once.
- */
+/* A file as runs of records that are each in time order, and short enough to be decoded at once. */
 #pragma once
 
 #include "base/error.h"
 #include "event/event.h"
 
-#define RUN_STREAM_LIMIT 16384
+#define RUN_OVERLAP_LIMIT 16384
 
 struct run {
 	int64_t first_ns;
@@ -16,16 +13,17 @@ struct run {
 	uint64_t size;
 	uint32_t segment; /* which file, to the format */
 	uint32_t order;	  /* its place in the file, which settles ties */
-	uint32_t next;	  /* the run that follows it in its stream, plus one */
 	uint32_t flags;	  /* the format's */
+	uint32_t kind;	  /* likewise */
 };
 
 /* Zeroed is empty. */
 struct runs {
 	ARRAY(struct run) all;
-	ARRAY(uint32_t) firsts; /* each stream's first run, plus one */
 };
 
-/* Sorts the runs by time, and links them into streams. */
-bool runs_link(struct runs *runs, struct error *err);
+/* Gives the runs their orders and sorts them. False if too many are under way at once. */
+bool runs_settle(struct runs *runs, struct error *err);
+/* By their starts, and then by their orders. */
+void runs_sort(struct runs *runs);
 void runs_clear(struct runs *runs);

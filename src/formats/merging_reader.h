@@ -9,12 +9,7 @@ struct merging_reader {
 	struct merge *merge;
 	struct event_list first; /* to be given before the streams' events */
 	struct event_list last;	 /* and after them */
-	/* Optional. Adds to `last` when the streams have ended. */
-	void (*end)(struct merging_reader *reader);
-	bool is_cut; /* then `cpus` is raised to take in every CPU that an event names */
-	unsigned cpus;
-	unsigned worker;    /* that is claiming */
-	uint64_t work_done; /* for the progress, in any unit */
+	uint64_t work_done;	 /* for the progress, in any unit */
 	uint64_t total_work;
 };
 
@@ -26,11 +21,3 @@ struct merging_reader {
 struct reader *merging_reader_start(struct merging_reader *reader, struct merge *merge,
 				    unsigned threads, void (*close)(struct reader *));
 void merging_reader_free(struct merging_reader *reader);
-
-/* The end of a `refill`. */
-static inline bool stream_give(struct stream *stream, const struct event *events, size_t count)
-{
-	stream->next = events;
-	stream->end = events + count;
-	return count > 0;
-}

@@ -4,6 +4,7 @@ sources += files(
   'input.c',
   'merging_reader.c',
   'open.c',
+  'run_reader.c',
   'source.c',
   'stream.c',
   'trace.c',

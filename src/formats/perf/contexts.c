@@ -2,8 +2,36 @@
 
 #include "event/catalog.h"
 #include "formats/tracepoint/addresses.h"
+#include "symbols/unwind.h"
 
 #define STAND_IN_PERIOD_NS (500 * NS_PER_US)
+
+struct context_reader {
+	const struct perf_file *file;
+	struct stacks *stacks;
+	struct decoder *decoder;
+	struct unwinder *unwinder;
+	struct map cgroups;	   /* the latest that was noted, by tid */
+	ARRAY(int64_t) sampled_ns; /* by CPU: when a stack last stood in for a sample */
+	struct stack_cache cache;
+};
+
+struct context_reader *context_reader_new(const struct perf_file *file, struct stacks *stacks,
+					  struct decoder *decoder)
+{
+	struct context_reader *reader = NEW(struct context_reader);
+
+	reader->file = file;
+	reader->stacks = stacks;
+	reader->decoder = decoder;
+	return reader;
+}
+
+void context_reader_begin_run(struct context_reader *reader)
+{
+	map_clear(&reader->cgroups);
+	reader->sampled_ns.count = 0;
+}
 
 static void unwind(struct context_reader *reader, uint64_t mask,
 		   const struct sample_context *context, struct user_address user,

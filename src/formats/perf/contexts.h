@@ -3,21 +3,13 @@
 
 #include "formats/perf/file.h"
 #include "formats/tracepoint/decoder.h"
-#include "symbols/unwind.h"
 
 #define CONTEXT_NOTE_LIMIT 2
 
-/* Zeroed but for the first three, it is ready. */
-struct context_reader {
-	const struct perf_file *file;
-	struct stacks *stacks;
-	struct decoder *decoder;
-	struct unwinder *unwinder;
-	struct map cgroups;	   /* the latest that was noted, by tid */
-	ARRAY(int64_t) sampled_ns; /* by CPU: when a stack last stood in for a sample */
-	struct stack_cache cache;
-};
-
+struct context_reader *context_reader_new(const struct perf_file *file, struct stacks *stacks,
+					  struct decoder *decoder);
+/* Forgets what it has noted, so that a run's notes do not depend on who decodes it. */
+void context_reader_begin_run(struct context_reader *reader);
 /* `event` is what the sample was decoded to. The notes go after it, and this gives their number. */
 size_t context_reader_note(struct context_reader *reader, const struct perf_attr *attr,
 			   struct perf_record sample, struct event *event);

@@ -7,6 +7,9 @@
 #include "formats/perf/maps.h"
 #include "formats/tracepoint/decoder.h"
 
+/* A run also ends where the file passes a multiple of this. */
+#define RUN_SIZE ((uint64_t)64 << 10)
+
 struct perf_file {
 	struct names *names;
 	struct perf_attrs attrs;
@@ -104,7 +107,6 @@ struct side_records {
 	struct trace_info *info;
 	uint16_t switch_type; /* for switch records; 0 if the tracepoint was recorded */
 	bool only_arrivals;   /* of those, as the tracepoint tells when the traced threads leave */
-	bool in_namespace;    /* so that its notes of threads are of no use */
 };
 
 /* Whether the thread's switch record, which soon follows the offset, says that it was preempted. */

@@ -1,38 +1,42 @@
 #include "event/catalog.h"
 #include "event/perf_switch.h"
-#include "formats/merging_reader.h"
 #include "formats/perf/contexts.h"
+#include "formats/run_reader.h"
 #include "formats/tracepoint/metadata.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* What is read at once is decoded at once, from the core's first cache. */
-#define READ_SIZE ((size_t)128 << 10)
 #define EVENTS_OF_A_RECORD ((size_t)2 + CONTEXT_NOTE_LIMIT)
 
-struct run_stream {
-	struct stream stream;
-	struct perf_reader *reader;
-	uint32_t next_run; /* plus one */
-	struct source run;
-	uint64_t offset; /* in the run */
+struct perf_worker {
+	const struct perf_reader *reader;
+	struct decoder *decoder;
+	struct context_reader *contexts; /* NULL unless stacks are wanted */
+	struct window window;		 /* over a segment */
+	ARRAY(uint64_t) ring_bytes;	 /* by CPU, of records that were written backward */
+	uint64_t unread_records;
+	bool has_seen_change;
+	/* Of the run at hand: */
+	uint64_t offset;
+	uint64_t end;
 	struct event_list events;
+	bool in_namespace;
 };
 
 struct perf_reader {
-	struct merging_reader base;
+	struct run_reader base;
 	const struct perf_file *file;
 	struct trace_info *info;
 	struct decoder *decoder;
 	struct symbol_sources symbols;
 	struct event *samples; /* by attr: the type and kind of one with no tracepoint record */
-	struct context_reader *contexts; /* NULL unless stacks are wanted */
 	const struct perf_attr *uniform;
 	struct side_records side;
-	ARRAY(uint64_t) ring_bytes; /* by CPU, of records that were written backward */
-	struct window windows[SERIAL_READER_WORKERS];
-	struct run_stream streams[];
+	bool has_contexts;
+	bool *runs_in_namespace;
+	bool in_namespace; /* a run that has had its turn was */
+	struct perf_worker *workers[READER_WORKER_LIMIT];
 };
 
 static void load_symbols(void *owner, struct symbols *symbols)
@@ -66,12 +70,12 @@ static bool read_tracing_data(struct perf_reader *reader, struct error *err)
 		       "has event formats that are cut short or damaged; copy or record it again");
 }
 
-static void describe_sample(struct perf_reader *reader, const struct perf_attr *attr,
+static void describe_sample(struct perf_worker *worker, const struct perf_attr *attr,
 			    struct cursor raw, struct event *event)
 {
 	struct detail *detail =
-		raw.failed ? detail_pool_take(reader->info->details) :
-			     decoder_describe(reader->decoder, raw.at, cursor_left(&raw));
+		raw.failed ? detail_pool_take(worker->reader->info->details) :
+			     decoder_describe(worker->decoder, raw.at, cursor_left(&raw));
 
 	if (attr->name)
 		detail->name_at = detail_add_string(detail, span_of(attr->name));
@@ -79,9 +83,10 @@ static void describe_sample(struct perf_reader *reader, const struct perf_attr *
 }
 
 /* These give the number of events that they made. */
-static inline size_t decode_sample(struct perf_reader *reader, const struct perf_attr *attr,
+static inline size_t decode_sample(struct perf_worker *worker, const struct perf_attr *attr,
 				   struct cursor sample, struct event *event)
 {
+	const struct perf_reader *reader = worker->reader;
 	const uint8_t *ids = sample.at + attr->sample.tid;
 	int32_t tid = attr->sample.tid ? (int32_t)load_u32(ids + 4, sample.swap) : TID_NONE;
 	struct cursor raw = perf_sample_raw(attr, sample);
@@ -100,8 +105,8 @@ static inline size_t decode_sample(struct perf_reader *reader, const struct perf
 					 .type = like->type,
 					 .cpu = event->cpu,
 					 .kind = like->kind };
-	} else if (UNLIKELY(!decoder_decode(reader->decoder, raw.at, cursor_left(&raw), event))) {
-		reader->info->unread_records++;
+	} else if (UNLIKELY(!decoder_decode(worker->decoder, raw.at, cursor_left(&raw), event))) {
+		worker->unread_records++;
 		return 0;
 	}
 	/* The thread that comes in is not traced, so nothing says how long it stays. */
@@ -114,46 +119,45 @@ static inline size_t decode_sample(struct perf_reader *reader, const struct perf
 	if (tid == event->tid && attr->sample.tid)
 		event->pid = tid_checked((int32_t)load_u32(ids, sample.swap));
 	else if (tid > 0)
-		reader->side.in_namespace = true;
+		worker->in_namespace = true;
 	if (!trace_info_wants_detail(reader->info, event))
 		return 1;
-	describe_sample(reader, attr, raw, event);
+	describe_sample(worker, attr, raw, event);
 	return 2;
 }
 
-static inline size_t decode_record(struct perf_reader *reader, const struct perf_attr *attr,
+static inline size_t decode_record(struct perf_worker *worker, const struct perf_attr *attr,
 				   struct perf_record record, struct event *event)
 {
 	size_t count =
 		record.type == RECORD_SAMPLE ?
-			decode_sample(reader, attr,
+			decode_sample(worker, attr,
 				      cursor_over(record.bytes, record.size, record.swap), event) :
-			side_record_decode(&reader->side, attr, record, event);
+			side_record_decode(&worker->reader->side, attr, record, event);
 
-	if (reader->contexts && count && record.type == RECORD_SAMPLE)
-		count += context_reader_note(reader->contexts, attr, record, &event[count - 1]);
+	if (worker->contexts && count && record.type == RECORD_SAMPLE)
+		count += context_reader_note(worker->contexts, attr, record, &event[count - 1]);
 	if (UNLIKELY(attr->writes_backward) && count) {
-		ARRAY_EXTEND(&reader->ring_bytes, (size_t)event->cpu + 1);
-		reader->ring_bytes.items[event->cpu] += record.size;
+		ARRAY_EXTEND(&worker->ring_bytes, (size_t)event->cpu + 1);
+		worker->ring_bytes.items[event->cpu] += record.size;
 	}
 	return count;
 }
 
 /* The same for samples of one layout, as far as they lie in the window and hold no surprise. */
-__attribute__((always_inline)) static inline void decode_uniform(struct run_stream *stream,
-								 const struct window *window,
-								 const struct perf_attr *attr,
-								 const bool has_chains)
+__attribute__((always_inline)) static inline void
+decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const bool has_chains)
 {
-	const uint8_t *at = window->bytes + (stream->offset - window->offset);
-	const uint8_t *const end = window->bytes + window->size;
+	const struct window *window = &worker->window;
+	const uint8_t *at = window->bytes + (worker->offset - window->offset);
+	const uint8_t *const end = window->bytes + MIN(window->size, worker->end - window->offset);
 	const struct sample_places places = attr->sample;
 	const size_t chain_at = attr->fixed_size + (has_chains ? sizeof(uint64_t) : 0);
-	struct context_reader *contexts = stream->reader->contexts;
-	struct decoder *decoder = stream->reader->decoder;
-	struct event *event = stream->events.items + stream->events.count;
+	struct context_reader *contexts = worker->contexts;
+	struct decoder *decoder = worker->decoder;
+	struct event *event = worker->events.items + worker->events.count;
 	const struct event *const last =
-		stream->events.items + stream->events.capacity - EVENTS_OF_A_RECORD;
+		worker->events.items + worker->events.capacity - EVENTS_OF_A_RECORD;
 
 	for (; event <= last && (size_t)(end - at) >= chain_at; event++) {
 		struct perf_record sample = perf_record_over(at, false);
@@ -176,138 +180,155 @@ __attribute__((always_inline)) static inline void decode_uniform(struct run_stre
 		if (tid == event->tid)
 			event->pid = tid_checked((int32_t)load_u32(at + places.tid, false));
 		else
-			stream->reader->side.in_namespace |= tid > 0;
+			worker->in_namespace |= tid > 0;
 		if (has_chains && contexts)
 			event += context_reader_note_chain(
 				contexts, attr, sample,
 				cursor_over(at + chain_at, chain_size, false), event);
 		at += sample.size;
 	}
-	stream->offset = window->offset + (uint64_t)(at - window->bytes);
-	stream->events.count = (size_t)(event - stream->events.items);
+	worker->offset = window->offset + (uint64_t)(at - window->bytes);
+	worker->events.count = (size_t)(event - worker->events.items);
 }
 
-__attribute__((flatten, noinline)) static void
-decode_samples(struct run_stream *stream, const struct window *window, const struct perf_attr *attr)
+__attribute__((flatten, noinline)) static void decode_samples(struct perf_worker *worker,
+							      const struct perf_attr *attr)
 {
 	if (perf_attr_has_context(attr))
-		decode_uniform(stream, window, attr, true);
+		decode_uniform(worker, attr, true);
 	else
-		decode_uniform(stream, window, attr, false);
+		decode_uniform(worker, attr, false);
 }
 
-static void decode_next(struct run_stream *stream, struct window *window)
+static void decode_next(struct perf_worker *worker)
 {
-	struct perf_reader *reader = stream->reader;
+	const struct perf_reader *reader = worker->reader;
+	struct window *window = &worker->window;
 	const struct perf_file *file = reader->file;
-	struct perf_record record = perf_record_at(window, stream->offset, file->swap);
+	struct perf_record record = perf_record_at(window, worker->offset, file->swap);
 
 	if (UNLIKELY(!record.size)) {
-		error_set_first(&reader->info->damage, "it changed while it was read");
-		stream->offset = stream->run.size;
+		worker->has_seen_change = true;
+		worker->offset = worker->end;
 		return;
 	}
-	ARRAY_RESERVE(&stream->events, stream->events.count + 2 * EVENTS_OF_A_RECORD);
-	struct event *event = &stream->events.items[stream->events.count];
+	ARRAY_RESERVE(&worker->events, worker->events.count + 2 * EVENTS_OF_A_RECORD);
+	struct event *event = &worker->events.items[worker->events.count];
 	const struct perf_attr *attr = perf_attrs_find(&file->attrs, record);
 	event->time_ns = perf_record_time(attr, record);
-	stream->offset += record.size;
+	worker->offset += record.size;
 	if (UNLIKELY(event->time_ns == TIME_NONE)) {
-		stream->offset += perf_record_extra(record);
+		worker->offset += perf_record_extra(record);
 		return;
 	}
-	stream->events.count += decode_record(reader, attr, record, event);
+	worker->events.count += decode_record(worker, attr, record, event);
 	if (UNLIKELY(record.type == RECORD_LOST))
-		event->time_ns = perf_loss_time(file, window, stream->offset, event->time_ns);
+		event->time_ns = perf_loss_time(file, window, worker->offset, event->time_ns);
 	if (UNLIKELY(reader->side.only_arrivals) && record.type == RECORD_SAMPLE)
-		for (; event < stream->events.items + stream->events.count; event++)
+		for (; event < worker->events.items + worker->events.count; event++)
 			if (event->kind == EVENT_SWITCH &&
-			    side_records_tell_of_preemption(file, window, stream->offset,
+			    side_records_tell_of_preemption(file, window, worker->offset,
 							    event->tid))
 				event->sched_switch.prev_state = 0;
 }
 
-/* Whether the record at the offset lies in the window, and ends by `limit`. */
-static inline bool has_record(const struct window *window, uint64_t offset, uint64_t limit,
-			      bool swap)
+static struct perf_worker *worker_new(const struct perf_reader *reader)
 {
-	uint64_t end = MIN(limit, window->offset + window->size);
+	struct perf_worker *worker = NEW(struct perf_worker);
 
-	return offset + RECORD_HEADER_SIZE <= end &&
-	       offset + perf_record_over(window->bytes + (offset - window->offset), swap).size <=
-		       end;
+	worker->reader = reader;
+	worker->decoder = decoder_for_thread(reader->decoder);
+	if (reader->has_contexts)
+		worker->contexts =
+			context_reader_new(reader->file, reader->info->stacks, worker->decoder);
+	return worker;
 }
 
-/* Decodes one read's worth of the run. */
-static void decode_some(struct run_stream *stream)
+static void decode_run(struct run_reader *base, unsigned index, const struct run *run,
+		       struct event_list *events)
 {
-	struct perf_reader *reader = stream->reader;
-	struct window *window = &reader->windows[reader->base.worker];
-	const uint64_t limit = stream->offset + window->step;
-	const bool swap = reader->file->swap;
+	struct perf_reader *reader = (struct perf_reader *)base;
+	struct perf_worker *worker = reader->workers[index];
+	struct window *window = &worker->window;
 
-	window_retarget(window, stream->run);
-	do {
-		decode_next(stream, window);
-		if (reader->uniform && has_record(window, stream->offset, limit, swap))
-			decode_samples(stream, window, reader->uniform);
-	} while (has_record(window, stream->offset, limit, swap));
-}
-
-static bool refill(struct stream *base)
-{
-	struct run_stream *stream = (struct run_stream *)base;
-	struct perf_reader *reader = stream->reader;
-
-	for (stream->events.count = 0; !stream->events.count;) {
-		if (stream->offset < stream->run.size) {
-			decode_some(stream);
-			continue;
-		}
-		reader->base.work_done += stream->run.size;
-		if (!stream->next_run)
-			return false;
-		const struct run *run = &reader->file->runs.all.items[stream->next_run - 1];
-		stream->run = source_slice(&reader->file->segments.items[run->segment], run->offset,
-					   run->size);
-		stream->offset = 0;
-		stream->next_run = run->next;
-		base->order = run->order;
+	window_retarget(window, reader->file->segments.items[run->segment]);
+	window->step = MIN(run->size, 2 * RUN_SIZE);
+	worker->offset = run->offset;
+	worker->end = run->offset + run->size;
+	worker->events = *events;
+	worker->in_namespace = false;
+	if (worker->contexts)
+		context_reader_begin_run(worker->contexts);
+	while (worker->offset < worker->end) {
+		decode_next(worker);
+		if (reader->uniform && worker->offset < worker->end &&
+		    worker->offset - window->offset < window->size)
+			decode_samples(worker, reader->uniform);
 	}
-	return stream_give(base, stream->events.items, stream->events.count);
+	*events = worker->events;
+	reader->runs_in_namespace[run - base->runs->all.items] = worker->in_namespace;
 }
 
-static void add_last_losses(struct merging_reader *base)
+/* In a pid namespace, perf's notes of threads have other ids than the tracepoints. */
+static void admit_run(struct run_reader *base, const struct run *run, struct event_list *events)
+{
+	struct perf_reader *reader = (struct perf_reader *)base;
+	size_t kept = 0;
+
+	reader->in_namespace |= reader->runs_in_namespace[run - base->runs->all.items];
+	if (!reader->in_namespace)
+		return;
+	foreach (event, events)
+		if (event->type || event->kind != EVENT_THREAD_INFO)
+			events->items[kept++] = *event;
+	events->count = kept;
+}
+
+static void add_last_losses(struct run_reader *base, struct event_list *events)
 {
 	const struct perf_reader *reader = (struct perf_reader *)base;
+	AUTO_FREE ARRAY(uint64_t) ring_bytes = { 0 };
 	int64_t last_ns = reader->file->last_ns;
 	uint64_t most = 0;
 
+	for (unsigned i = 0; i < base->reader.workers; i++) {
+		const struct perf_worker *worker = reader->workers[i];
+
+		ARRAY_EXTEND(&ring_bytes, worker->ring_bytes.count);
+		for (size_t cpu = 0; cpu < worker->ring_bytes.count; cpu++)
+			ring_bytes.items[cpu] += worker->ring_bytes.items[cpu];
+	}
 	/* The rings are of one size, so one that is far from as full as another has not wrapped. */
-	foreach (bytes, &reader->ring_bytes)
+	foreach (bytes, &ring_bytes)
 		most = MAX(most, *bytes);
-	for (size_t cpu = 0; cpu < reader->ring_bytes.count; cpu++)
-		if (reader->ring_bytes.items[cpu] > most / 4)
-			ARRAY_PUSH(&base->last,
-				   event_loss(last_ns, (uint16_t)cpu, 0, LOSS_OF_START, 0));
+	for (size_t cpu = 0; cpu < ring_bytes.count; cpu++)
+		if (ring_bytes.items[cpu] > most / 4)
+			ARRAY_PUSH(events, event_loss(last_ns, (uint16_t)cpu, 0, LOSS_OF_START, 0));
 	/* Each CPU's buffer was last written out at its own time. */
 	for (unsigned cpu = 0; base->is_cut && cpu < base->cpus; cpu++)
-		ARRAY_PUSH(&base->last, event_loss(last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
+		ARRAY_PUSH(events, event_loss(last_ns, (uint16_t)cpu, 0, LOSS_CUT, 0));
 }
 
 static void perf_close(struct reader *base)
 {
 	struct perf_reader *reader = (struct perf_reader *)base;
 
-	for (size_t i = 0; i < reader->file->runs.firsts.count; i++)
-		free(reader->streams[i].events.items);
-	for (size_t i = 0; i < COUNT_OF(reader->windows); i++)
-		window_clear(&reader->windows[i]);
+	for (unsigned i = 0; i < base->workers; i++) {
+		struct perf_worker *worker = reader->workers[i];
+
+		reader->info->unread_records += worker->unread_records;
+		if (worker->has_seen_change)
+			error_set_first(&reader->info->damage, "it changed while it was read");
+		window_clear(&worker->window);
+		context_reader_free(worker->contexts);
+		free(worker->ring_bytes.items);
+		decoder_free(worker->decoder);
+		free(worker);
+	}
 	free(reader->samples);
-	context_reader_free(reader->contexts);
-	free(reader->ring_bytes.items);
+	free(reader->runs_in_namespace);
 	decoder_free(reader->decoder);
-	merging_reader_free(&reader->base);
+	run_reader_free(&reader->base);
 }
 
 static const char *clock_name(int32_t clock)
@@ -357,30 +378,25 @@ static void prepare_samples(struct perf_reader *reader)
 static void prepare_contexts(struct perf_reader *reader, const struct read_request *request)
 {
 	struct perf_file *file = request->index;
-	bool has_contexts = false;
 	struct stat status;
 
 	foreach (attr, &file->attrs.all)
-		has_contexts |= perf_attr_has_context(attr) ||
-				reader->samples[attr - file->attrs.all.items].kind == EVENT_SAMPLE;
-	if (!has_contexts)
+		reader->has_contexts |=
+			perf_attr_has_context(attr) ||
+			reader->samples[attr - file->attrs.all.items].kind == EVENT_SAMPLE;
+	if (!reader->has_contexts)
 		return;
 	if (file->maps.changes.count)
 		simpleperf_list_symbols(file, stacks_modules(reader->info->stacks), NULL);
 	perf_maps_settle(&file->maps, stacks_modules(reader->info->stacks),
 			 fstat(request->file->source.fd, &status) == 0 ? status.st_mtime : 0);
-	reader->contexts = NEW(struct context_reader);
-	reader->contexts->file = file;
-	reader->contexts->stacks = reader->info->stacks;
-	reader->contexts->decoder = reader->decoder;
 }
 
 static struct reader *perf_open(const struct read_request *request)
 {
 	const struct perf_file *file = request->index;
-	size_t count = file->runs.firsts.count;
-	struct perf_reader *reader = NEW_WITH_STREAMS(struct perf_reader, count);
-	struct merging_reader *base = &reader->base;
+	struct perf_reader *reader = NEW(struct perf_reader);
+	struct run_reader *base = &reader->base;
 
 	reader->file = file;
 	reader->info = reader->side.info = request->info;
@@ -405,19 +421,16 @@ static struct reader *perf_open(const struct read_request *request)
 	if (!file->swap && !request->info->details && !file->attrs.overwrites &&
 	    !reader->side.only_arrivals)
 		reader->uniform = perf_attrs_uniform(&file->attrs);
-	for (size_t i = 0; i < count; i++)
-		reader->streams[i] = (struct run_stream){ { .refill = refill },
-							  reader,
-							  file->runs.firsts.items[i] };
-	for (size_t i = 0; i < COUNT_OF(reader->windows); i++)
-		reader->windows[i].step = MIN(window_step_among(count), READ_SIZE);
-	foreach (run, &file->runs.all)
-		base->total_work += run->size;
-	base->end = add_last_losses;
-	base->is_cut = file->cut || file->lacks_tail;
-	base->cpus = MIN(file->cpus, CPU_LIMIT);
-	merging_reader_start(base, merge_new(reader->streams, count, sizeof(*reader->streams)),
-			     request->threads, perf_close);
+	reader->runs_in_namespace = alloc_zeroed(file->runs.all.count, sizeof(bool));
+	*base = (struct run_reader){ .runs = &file->runs,
+				     .decode_run = decode_run,
+				     .admit_run = admit_run,
+				     .end = add_last_losses,
+				     .is_cut = file->cut || file->lacks_tail,
+				     .cpus = MIN(file->cpus, CPU_LIMIT) };
+	run_reader_start(base, request, perf_close);
+	for (unsigned i = 0; i < base->reader.workers; i++)
+		reader->workers[i] = worker_new(reader);
 	base->reader.end_offset = file->cut ? 0 : file->end;
 	return &base->reader;
 }

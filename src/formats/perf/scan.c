@@ -49,7 +49,8 @@ static inline void run_end(const struct run *run, struct runs *ended)
 static inline void run_extend(struct run *run, struct runs *ended, int64_t time_ns, uint64_t offset,
 			      size_t size, bool starts_run)
 {
-	if (UNLIKELY(starts_run || !run->size || time_ns < run->last_ns)) {
+	if (UNLIKELY(starts_run || !run->size || time_ns < run->last_ns ||
+		     offset / RUN_SIZE != run->offset / RUN_SIZE)) {
 		run_end(run, ended);
 		run->first_ns = time_ns;
 		run->offset = offset;
@@ -305,5 +306,5 @@ bool perf_scan_records(const struct read_request *request)
 		file->last_ns = MAX(file->last_ns, run->last_ns);
 	if (file->attrs.overwrites)
 		reverse_runs(&file->runs);
-	return ok && runs_link(&file->runs, request->err);
+	return ok && runs_settle(&file->runs, request->err);
 }

@@ -89,5 +89,5 @@ size_t side_record_decode(const struct side_records *side, const struct perf_att
 		/* Switch records carry no names, so a new thread goes by its parent's. */
 		event->task.old_tid = side->switch_type ? parent_tid : TID_NONE;
 	}
-	return !body.failed && event->task.tid > 0 && !side->in_namespace;
+	return !body.failed && event->task.tid > 0;
 }

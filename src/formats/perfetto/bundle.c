@@ -34,6 +34,7 @@ struct bundle_decoder {
 	ARRAY(name_id) compact_names;
 	ARRAY(uint64_t) columns[COMPACT_FIELD_LIMIT];
 	struct message message;
+	uint64_t unread_records;
 	struct name_cache cache;
 	struct body_memo memo;
 };
@@ -48,8 +49,11 @@ struct bundle_decoder *bundle_decoder_new(struct trace_info *info, const struct 
 	return decoder;
 }
 
-void bundle_decoder_free(struct bundle_decoder *decoder)
+void bundle_decoder_close(struct bundle_decoder *decoder)
 {
+	if (!decoder)
+		return;
+	decoder->info->unread_records += decoder->unread_records;
 	for (size_t i = 0; i < COMPACT_FIELD_LIMIT; i++)
 		free(decoder->columns[i].items);
 	KEYED_CLEAR(&decoder->plans);
@@ -272,7 +276,7 @@ static NOINLINE void decode_anew(struct bundle_decoder *decoder, struct cursor b
 			body = field;
 	}
 	if (!body.id || bytes.failed) {
-		decoder->info->unread_records++;
+		decoder->unread_records++;
 		return;
 	}
 	if (body.id == FTRACE_GENERIC) {
@@ -357,7 +361,7 @@ static void decode_compact(struct bundle_decoder *decoder, uint32_t message,
 				 (int64_t)decoder->columns[columns[i].field].items[row]);
 		if (__builtin_popcount(values.present) < 4 ||
 		    (uint64_t)values.of[ROLE_NAME] >= decoder->compact_names.count) {
-			decoder->info->unread_records++;
+			decoder->unread_records++;
 			continue;
 		}
 		values.of[ROLE_NAME] = decoder->compact_names.items[values.of[ROLE_NAME]];

@@ -69,7 +69,7 @@ struct coverage {
 void coverage_add_bundle(struct coverage *coverage, struct sequence *sequence, uint16_t cpu,
 			 const struct run *run, struct bundle_claims claims);
 
-/* Takes the runs once they are linked, and gives them the orders that the losses refer to. */
+/* Takes the runs once they are sorted, and gives them the orders that the losses refer to. */
 void coverage_find_losses(struct coverage *coverage, struct runs *runs, unsigned cpus,
 			  struct losses *losses);
 void coverage_clear(struct coverage *coverage);

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #define OTHER_DATA_LIMIT 256
+#define LISTED_IN_RUN 1024
 #define CUT_PACKET "it is cut short or damaged within a packet"
 
 enum { ERROR_TIME = 1, ERROR_STATUS = 2, STATUS_INVALID_PAGE_HEADER = 4 };
@@ -342,6 +343,39 @@ static void read_machine_notes(struct scan *scan)
 	}
 }
 
+/* Adds an item of a list, which is in time order, to the last run or to a new one. */
+static void add_listed(struct runs *runs, uint32_t kind, uint32_t order, size_t item,
+		       int64_t time_ns)
+{
+	struct run *last = item % LISTED_IN_RUN ? &runs->all.items[runs->all.count - 1] : NULL;
+
+	if (last && last->order == order) {
+		last->last_ns = time_ns;
+		last->size += LISTED_SIZE;
+		return;
+	}
+	ARRAY_PUSH(&runs->all, (struct run){ time_ns, time_ns, item, LISTED_SIZE, .order = order,
+					     .kind = kind });
+}
+
+/* At one time, a frame comes before the events of bundles, and a sample or marker after them. */
+static void add_lists(struct perfetto_index *index)
+{
+	struct runs *runs = &index->runs;
+
+	for (size_t i = 0; i < index->losses.gaps.count; i++)
+		add_listed(runs, RUN_OF_LOSSES, index->losses.gaps.items[i].order, i,
+			   index->losses.gaps.items[i].event.time_ns);
+	for (size_t i = 0; i < index->samples.count; i++)
+		add_listed(runs, RUN_OF_SAMPLES, UINT32_MAX - 1, i,
+			   index->samples.items[i].time_ns);
+	for (size_t i = 0; i < index->markers.count; i++)
+		add_listed(runs, RUN_OF_MARKERS, UINT32_MAX, i, index->markers.items[i].time_ns);
+	for (size_t i = 0; i < index->frames.count; i++)
+		add_listed(runs, RUN_OF_FRAMES, 0, i, index->frames.items[i].time_ns);
+	runs_sort(runs);
+}
+
 void perfetto_clear_index(void *index)
 {
 	struct perfetto_index *trace = index;
@@ -367,7 +401,8 @@ bool perfetto_scan(const struct read_request *request)
 	scan.samples.info = request->info;
 	scan.tracks.names = request->info->names;
 	scan.is_export = detect_export(&request->file->source);
-	bool ok = take_packets(&scan, &file, &index->cut) && runs_link(&index->runs, request->err);
+	bool ok =
+		take_packets(&scan, &file, &index->cut) && runs_settle(&index->runs, request->err);
 
 	if (index->cut)
 		error_set_first(&scan.input->damage, CUT_PACKET);
@@ -381,6 +416,7 @@ bool perfetto_scan(const struct read_request *request)
 	index->frames = timeline_reader_finish(&scan.timeline);
 	index->passed_over = list_other_data(&scan, request->info->names);
 	index->samples = sample_reader_finish(&scan.samples);
+	add_lists(index);
 	window_clear(&scan.unpacked);
 	decompressor_clear(&scan.decompressor);
 	coverage_clear(&scan.coverage);

@@ -13,8 +13,16 @@ struct bundle {
 	bool has_compact;
 };
 
+/*
+ * The segment of a bundle's run is a descriptor, and its flags are its place in `bundles`. Any
+ * other run is a part of one of the index's lists, from the item at its offset.
+ */
+enum { RUN_OF_BUNDLE, RUN_OF_LOSSES, RUN_OF_SAMPLES, RUN_OF_MARKERS, RUN_OF_FRAMES };
+
+/* What an item of a list adds to its run's size. */
+#define LISTED_SIZE 64
+
 struct perfetto_index {
-	/* Each is a bundle. Its segment is a descriptor; its flags are its place in `bundles`. */
 	struct runs runs;
 	ARRAY(struct bundle) bundles;
 	struct interned interned;
@@ -34,7 +42,8 @@ void perfetto_clear_index(void *index);
 
 /* bundle.c: turns a bundle, which is a batch of one CPU's events, into ours. */
 struct bundle_decoder *bundle_decoder_new(struct trace_info *info, const struct interned *interned);
-void bundle_decoder_free(struct bundle_decoder *decoder);
+/* Adds its count of unread records to the trace's. It may be NULL. */
+void bundle_decoder_close(struct bundle_decoder *decoder);
 /* Adds the events, not in time order. */
 void bundle_decode(struct bundle_decoder *decoder, struct cursor bytes, struct bundle bundle,
 		   struct event_list *events);

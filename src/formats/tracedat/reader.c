@@ -1,7 +1,7 @@
 /* Decodes and merges the slices that slicer.c cuts. */
 #include "base/workers.h"
+#include "event/merge.h"
 #include "formats/format.h"
-#include "formats/merging_reader.h"
 #include "formats/tracedat/slicer.h"
 
 #define STREAM_EVENTS 96
