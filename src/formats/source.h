@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/cursor.h"
 #include "base/error.h"
+#include "base/vectors.h"
 
 /* A byte range of an open file. It does not own the descriptor. */
 struct source {
@@ -24,7 +25,7 @@ static inline struct source source_from(const struct source *source, uint64_t of
 }
 
 /* Loaded bytes, which are followed by SOURCE_PADDING zeroes. */
-#define SOURCE_PADDING 64
+#define SOURCE_PADDING VECTORS_REACH
 
 struct blob {
 	uint8_t *bytes;

@@ -8,6 +8,7 @@
 #include <sys/sysmacros.h>
 
 #define MESSAGE_FIELD_LIMIT 32
+#define BODY_VECTORS 2 /* enough for a switch */
 /* No kernel object lies this low, and no drain has this many pointers. */
 #define POINTER_INDEX_LIMIT (1U << 24)
 
@@ -290,32 +291,64 @@ static NOINLINE void decode_anew(struct bundle_decoder *decoder, struct cursor b
 	repack_device(decoder, plan, plan == &generic);
 	assemble(decoder, plan, &event);
 	add_event(decoder, plan, event, events);
-	/* Recalling it must need only the header that decode_plain() has taken. */
+	/* Recalling it must need only the header that begin_plain() has taken. */
 	if (memo && event_is_whole(&event) && !is_header_in_body && ftrace_message_find(body.id))
 		body_memo_keep(memo, whole, &event);
 }
 
-static inline void decode_plain(struct bundle_decoder *decoder, struct cursor bytes, uint16_t cpu,
-				struct event_list *events)
+/* A plain event, of which only the usual start has been read. */
+struct plain_event {
+	struct span body;
+	struct body_memo_entry *memo;
+	int64_t time_ns;
+	int32_t tid;
+	uint8_t context;
+};
+
+VECTOR_INLINE void begin_plain(struct bundle_decoder *decoder, struct cursor bytes,
+			       struct plain_event *plain)
 {
 	uint64_t number;
 
+	plain->time_ns = proto_take_number(&bytes, FTRACE_TIME, &number) ? time_clamped(number) : 0;
+	plain->tid = proto_take_number(&bytes, FTRACE_TID, &number) ? tid_checked((int64_t)number) :
+								      TID_NONE;
+	plain->context = proto_take_number(&bytes, FTRACE_FLAGS, &number) ?
+				 (uint8_t)context_of_flags(number) :
+				 CONTEXT_UNKNOWN;
+	plain->body = span_at(bytes.at, cursor_left(&bytes));
+	plain->memo = decoder->info->wants_all_details ?
+			      NULL :
+			      body_memo_slot(&decoder->memo, BODY_VECTORS, plain->body);
+}
+
+VECTOR_INLINE void end_plain(struct bundle_decoder *decoder, const struct plain_event *plain,
+			     uint16_t cpu, struct event_list *events)
+{
 	ARRAY_RESERVE(events, events->count + 1);
 	struct event *event = &events->items[events->count];
-	*event = (struct event){ .tid = TID_NONE, .pid = TID_NONE, .cpu = cpu };
-	if (proto_take_number(&bytes, FTRACE_TIME, &number))
-		event->time_ns = time_clamped(number);
-	if (proto_take_number(&bytes, FTRACE_TID, &number))
-		event->tid = tid_checked((int64_t)number);
-	if (proto_take_number(&bytes, FTRACE_FLAGS, &number))
-		event->context = (uint8_t)context_of_flags(number);
-	struct span body = span_at(bytes.at, cursor_left(&bytes));
-	struct body_memo_entry *memo =
-		decoder->info->wants_all_details ? NULL : body_memo_slot(&decoder->memo, body);
-	if (memo && body_memo_recall(memo, body, event))
+	*event = (struct event){ plain->time_ns, plain->tid, TID_NONE, .cpu = cpu,
+				 .context = plain->context };
+	if (body_memo_recall(plain->memo, BODY_VECTORS, plain->body, event))
 		events->count++;
 	else
-		decode_anew(decoder, bytes, *event, memo, events);
+		decode_anew(decoder, proto_over(plain->body.start, span_length(plain->body)),
+			    *event, plain->memo, events);
+}
+
+FOR_EACH_PROCESSOR static void decode_plain(struct bundle_decoder *decoder, struct cursor bytes,
+					    uint16_t cpu, struct event_list *events)
+{
+	struct plain_event ahead[BODY_MEMO_AHEAD];
+	struct proto_field field;
+
+	for (size_t count = BODY_MEMO_AHEAD; count == BODY_MEMO_AHEAD;) {
+		for (count = 0; count < BODY_MEMO_AHEAD && proto_next(&bytes, &field);)
+			if (field.id == BUNDLE_EVENT)
+				begin_plain(decoder, field.bytes, &ahead[count++]);
+		for (size_t i = 0; i < count; i++)
+			end_plain(decoder, &ahead[i], cpu, events);
+	}
 }
 
 static void read_columns(struct bundle_decoder *decoder, struct cursor compact)
@@ -391,8 +424,6 @@ void bundle_decode(struct bundle_decoder *decoder, struct cursor bytes, struct b
 	read_columns(decoder, bundle.has_compact ? proto_find(bytes, BUNDLE_COMPACT).bytes :
 						   proto_over(bytes.at, 0));
 	decode_compact(decoder, MESSAGE_WAKING, COMPACT_WAKING_TIME, of_waking, bundle.cpu, events);
-	for (struct proto_field field; proto_next(&bytes, &field);)
-		if (field.id == BUNDLE_EVENT)
-			decode_plain(decoder, field.bytes, bundle.cpu, events);
+	decode_plain(decoder, bytes, bundle.cpu, events);
 	decode_compact(decoder, MESSAGE_SWITCH, COMPACT_SWITCH_TIME, of_switch, bundle.cpu, events);
 }

@@ -11,6 +11,8 @@
 /* A switch names two threads, and a name has at most 15 newlines. */
 #define JOINED_LINE_LIMIT 30
 #define PRIO_LIMIT 139
+/* Enough for the kernel's wording of a switch between two threads with the longest names. */
+#define BODY_VECTORS 5
 
 struct block_parser {
 	struct window window;
@@ -38,6 +40,12 @@ struct block_parser {
 		struct stack_frame frame;
 	} known_frames[1024];
 };
+
+static inline bool is_clean(struct span line)
+{
+	return !span_is_empty(line) && *line.start != '\xef' && line.end[-1] != '\\' &&
+	       !is_blank(line.end[-1]);
+}
 
 struct span line_cleaned(struct span line)
 {
@@ -268,28 +276,83 @@ static void parse_event(struct block_parser *parser, struct span line,
 		add_own_frame(parser, header->body);
 }
 
-/* The quick way, for a whole event whose header has been seen before. */
-static inline bool parse_familiar(struct block_parser *parser, struct span line)
-{
-	struct block *block = parser->block;
+/* A line whose header has been seen before. */
+struct familiar_line {
+	struct span line;
+	const char *body;
+	const char *next;
+	struct body_memo_entry *memo;
+	uint8_t dialect;
+};
 
-	ARRAY_RESERVE(&block->events, block->events.count + 1);
-	struct event *event = &block->events.items[block->events.count];
-	const struct header_memo_entry *known = header_memo_find(&parser->headers, &line, event);
-	if (!known)
-		return false;
-	struct body_memo_entry *body = body_memo_slot(&parser->known_bodies, line);
-	if (!body || !body_memo_recall(body, line, event)) {
-		if (body_parse(&parser->bodies, line, known->dialect, event) != BODY_EVENT ||
-		    event->kind == EVENT_SAMPLE || event->kind == EVENT_IRQ_NOISE)
-			return false;
-		if (body)
-			body_memo_keep(body, line, event);
+/* Fills in the headers of the next events, and gives their number. It takes no line. */
+VECTOR_INLINE size_t find_familiar(struct block_parser *parser, struct familiar_line *lines,
+				   size_t limit, struct event *events)
+{
+	const char *const end = parser->rest.end;
+	const char *at = parser->rest.start;
+	size_t count = 0;
+
+	for (const char *newline; count < limit && (newline = memchr(at, '\n', (size_t)(end - at)));
+	     at = newline + 1, count++) {
+		struct span line = { at, newline };
+
+		if (UNLIKELY(!is_clean(line)))
+			line = line_cleaned(line);
+		struct span body = line;
+		const struct header_memo_entry *known =
+			header_memo_find(&parser->headers, &body, &events[count]);
+
+		if (!known || span_length(line) > LINE_LENGTH_LIMIT)
+			break;
+		lines[count] = (struct familiar_line){
+			line, body.start, newline + 1,
+			body_memo_slot(&parser->known_bodies, BODY_VECTORS, body), known->dialect
+		};
 	}
-	if (UNLIKELY(trace_info_wants_detail(parser->info, event)))
+	return count;
+}
+
+NOINLINE static bool parse_new_body(struct block_parser *parser, const struct familiar_line *line,
+				    struct event *event)
+{
+	struct span body = { line->body, line->line.end };
+
+	if (body_parse(&parser->bodies, body, line->dialect, event) != BODY_EVENT ||
+	    event->kind == EVENT_SAMPLE || event->kind == EVENT_IRQ_NOISE)
 		return false;
-	keep_event(parser, known->dialect, TIME_IN_NS);
+	if (line->memo)
+		body_memo_keep(line->memo, body, event);
 	return true;
+}
+
+/* The quick way, for whole events with familiar headers. It stops at any other line. */
+FOR_EACH_PROCESSOR static void parse_familiar(struct block_parser *parser)
+{
+	struct event_list *events = &parser->block->events;
+	struct familiar_line lines[BODY_MEMO_AHEAD];
+
+	/* It looks further ahead as it succeeds, so that it wastes little where it does not. */
+	for (size_t limit = 1;; limit = MIN(2 * limit, BODY_MEMO_AHEAD)) {
+		ARRAY_RESERVE(events, events->count + limit);
+		size_t count = find_familiar(parser, lines, limit, events->items + events->count);
+
+		for (const struct familiar_line *line = lines; line < lines + count; line++) {
+			struct event *event = &events->items[events->count];
+
+			if ((!body_memo_recall(line->memo, BODY_VECTORS,
+					       (struct span){ line->body, line->line.end },
+					       event) &&
+			     !parse_new_body(parser, line, event)) ||
+			    UNLIKELY(trace_info_wants_detail(parser->info, event)))
+				return;
+			keep_event(parser, line->dialect, TIME_IN_NS);
+			parser->previous = line->line;
+			parser->rest.start = line->next;
+		}
+		if (count < limit)
+			return;
+	}
 }
 
 /* The start of a name that has a newline, when the next line holds the rest of its column. */
@@ -403,10 +466,28 @@ NOINLINE static bool continues_stack(struct block_parser *parser, struct span li
 	return true;
 }
 
+static void parse_line(struct block_parser *parser, bool is_last_block)
+{
+	struct span rest = parser->rest;
+	struct span whole = span_split(&rest, '\n');
+	struct span line = line_cleaned(whole);
+
+	/* The line that ends a stack is left for the quick way. */
+	if (!span_is_empty(line) && parser->frames.count && !continues_stack(parser, line))
+		return;
+	parser->rest = rest;
+	if (span_is_empty(line) || parser->frames.count)
+		return;
+	if (span_length(line) > LINE_LENGTH_LIMIT)
+		parser->block->unread_lines++;
+	else
+		parse_unfamiliar(parser, line, is_last_block && whole.end == rest.end);
+	parser->previous = line;
+}
+
 void block_parse(struct block_parser *parser, struct block *block)
 {
 	const uint8_t *bytes = window_move(&parser->window, block->offset, block->size);
-	bool last = block->offset + block->size == parser->window.source.size;
 
 	*block = (struct block){ block->offset, block->size, block->events, block->parts };
 	block->events.count = block->parts.count = 0;
@@ -420,18 +501,9 @@ void block_parse(struct block_parser *parser, struct block *block)
 	parser->last_ns = 0;
 	parser->section = (struct section_notice){ 0 };
 	while (!span_is_empty(parser->rest)) {
-		struct span whole = span_split(&parser->rest, '\n');
-		struct span line = line_cleaned(whole);
-		bool unterminated = last && whole.end == parser->rest.end;
-
-		if (span_is_empty(line) ||
-		    (UNLIKELY(parser->frames.count) && continues_stack(parser, line)))
-			continue;
-		if (span_length(line) > LINE_LENGTH_LIMIT)
-			block->unread_lines++;
-		else if (unterminated || parser->section.tracer || !parse_familiar(parser, line))
-			parse_unfamiliar(parser, line, unterminated);
-		parser->previous = line;
+		if (!parser->frames.count && !parser->section.tracer)
+			parse_familiar(parser);
+		parse_line(parser, block->offset + block->size == parser->window.source.size);
 	}
 	if (parser->frames.count)
 		end_stack(parser);

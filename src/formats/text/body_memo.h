@@ -4,48 +4,59 @@
  */
 #pragma once
 
+#include "base/vectors.h"
+#include "base/workers.h"
 #include "event/event.h"
-#include "formats/text/words.h"
 
 #define BODY_MEMO_BITS 12
-#define BODY_MEMO_SHORTEST 16
-#define BODY_MEMO_LONGEST 204
+
+/* Callers find the entries of so many bodies before they look at any, as most are out of cache. */
+#define BODY_MEMO_AHEAD 16
 
 struct body_memo_entry {
 	struct event event;
-	uint32_t length; /* 0 if the entry is free */
-	char text[BODY_MEMO_LONGEST];
+	uint32_t length; /* plus one; 0 if the entry is free */
+	_Alignas(CACHE_LINE_SIZE) char text[VECTORS_REACH];
 };
 
-/* Zeroed is empty. */
+/* Zeroed is empty. Its entries start where cache lines do, wherever it lies. */
 struct body_memo {
-	struct body_memo_entry entries[1 << BODY_MEMO_BITS];
+	char room[(sizeof(struct body_memo_entry) << BODY_MEMO_BITS) + CACHE_LINE_SIZE];
 };
 
-static inline uint64_t body_memo_mix(const char *at, uint64_t salt)
+static inline struct body_memo_entry *body_memo_entries(struct body_memo *memo)
 {
-	return hash_mix(word_at(at) ^ salt, word_at(at + 8) ^ 0xe7037ed1a0b428dbU);
+	return (struct body_memo_entry *)(memo->room + -(uintptr_t)memo->room % CACHE_LINE_SIZE);
 }
 
-/* The entry that would hold the body, or NULL if none could. */
-static inline struct body_memo_entry *body_memo_slot(struct body_memo *memo, struct span body)
+/* The entry that would hold the body, or NULL if it is longer than `vectors`, which is a constant.
+ */
+VECTOR_INLINE struct body_memo_entry *body_memo_slot(struct body_memo *memo, size_t vectors,
+						     struct span body)
 {
-	uint64_t salt = 0xa0761d6478bd642fU;
+	struct padded_string string;
 
-	if (span_length(body) - BODY_MEMO_SHORTEST > BODY_MEMO_LONGEST - BODY_MEMO_SHORTEST)
+	if (span_length(body) > vectors * VECTOR_SIZE)
 		return NULL;
-	uint64_t hash = body_memo_mix(body.end - 16, salt);
-	for (const char *at = body.start; at < body.end - 16; at += 16)
-		hash += body_memo_mix(at, salt += 0x9e3779b97f4a7c15U);
-	return &memo->entries[hash & ((1 << BODY_MEMO_BITS) - 1)];
+	padded_load(&string, vectors, body.start, span_length(body));
+	struct body_memo_entry *entry =
+		body_memo_entries(memo) + (padded_hash(&string, vectors) >> (64 - BODY_MEMO_BITS));
+	__builtin_prefetch(entry);
+	for (size_t at = 0; at < vectors * VECTOR_SIZE; at += CACHE_LINE_SIZE)
+		__builtin_prefetch(entry->text + at);
+	return entry;
 }
 
 /* Completes an event whose header is filled in, if the entry holds this body. */
-static inline bool body_memo_recall(const struct body_memo_entry *entry, struct span body,
-				    struct event *event)
+VECTOR_INLINE bool body_memo_recall(const struct body_memo_entry *entry, size_t vectors,
+				    struct span body, struct event *event)
 {
-	if (entry->length != span_length(body) ||
-	    memcmp(entry->text, body.start, entry->length) != 0)
+	struct padded_string string;
+
+	if (!entry || entry->length != span_length(body) + 1)
+		return false;
+	padded_load(&string, vectors, body.start, span_length(body));
+	if (!padded_equals(&string, vectors, entry->text))
 		return false;
 	event->type = entry->event.type;
 	event->kind = entry->event.kind;
@@ -65,6 +76,6 @@ static inline void body_memo_keep(struct body_memo_entry *entry, struct span bod
 	if (event->kind != EVENT_SWITCH && !event_kind_has_target_cpu(event->kind))
 		return;
 	entry->event = *event;
-	entry->length = (uint32_t)span_length(body);
-	memcpy(entry->text, body.start, entry->length);
+	entry->length = (uint32_t)span_length(body) + 1;
+	padded_keep(entry->text, VECTORS_REACH / VECTOR_SIZE, body);
 }

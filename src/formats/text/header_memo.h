@@ -4,10 +4,12 @@
  */
 #pragma once
 
+#include "base/vectors.h"
 #include "formats/text/header.h"
 #include "formats/text/words.h"
 
-#define MEMO_PREFIX_LIMIT 64
+#define MEMO_VECTORS 2
+#define MEMO_PREFIX_LIMIT (MEMO_VECTORS * VECTOR_SIZE)
 #define MEMO_BITS 11
 
 struct header_memo_entry {
@@ -28,16 +30,18 @@ struct header_memo {
 	size_t second_digits;
 	size_t fraction_digits;
 	int64_t ns_per_fraction;
+	uint64_t second_text; /* the latest second with its point, if that fits; or 0 */
+	uint64_t second_mask;
+	int64_t second_ns;
 	struct header_memo_entry entries[1 << MEMO_BITS];
 };
 
-static inline struct header_memo_entry *header_memo_slot(struct header_memo *memo, const char *line)
+/* It also loads the prefix. */
+VECTOR_INLINE struct header_memo_entry *header_memo_slot(struct header_memo *memo, const char *line,
+							 struct padded_string *prefix)
 {
-	uint64_t hash = word_at(line + memo->prefix_length - 8);
-
-	for (size_t at = 0; at + 8 < memo->prefix_length; at += 8)
-		hash = (hash << 13 | hash >> 51) + word_at(line + at);
-	return &memo->entries[(hash_u64(hash) * 0x9e3779b97f4a7c15U) >> (64 - MEMO_BITS)];
+	padded_load(prefix, MEMO_VECTORS, line, memo->prefix_length);
+	return &memo->entries[padded_hash(prefix, MEMO_VECTORS) >> (64 - MEMO_BITS)];
 }
 
 /* Exactly `count` digits, up to 16. */
@@ -56,26 +60,41 @@ static inline bool fixed_digits(const char *at, size_t count, int64_t *value)
 	return !non_digits(word);
 }
 
+/* Lines in a row are mostly of one second. */
+static inline bool take_second(struct header_memo *memo, const char *at)
+{
+	uint64_t text = word_at(at) & memo->second_mask;
+	int64_t seconds;
+
+	if (text == memo->second_text && text)
+		return true;
+	if (at[memo->second_digits] != '.' || !fixed_digits(at, memo->second_digits, &seconds) ||
+	    seconds >= TIME_LIMIT / NS_PER_S)
+		return false;
+	memo->second_text = text;
+	memo->second_ns = seconds * NS_PER_S;
+	return true;
+}
+
 /* Fills in the event's header, and steps over the line's. NULL if it is not remembered. */
-static inline const struct header_memo_entry *
+VECTOR_INLINE const struct header_memo_entry *
 header_memo_find(struct header_memo *memo, struct span *line, struct event *event)
 {
 	size_t colon = memo->prefix_length + memo->second_digits + 1 + memo->fraction_digits;
+	struct padded_string prefix;
 	int64_t fraction;
-	int64_t seconds;
 
 	if (!memo->prefix_length || span_length(*line) < colon + 2 || line->start[colon] != ':' ||
 	    line->start[colon + 1] != ' ')
 		return NULL;
-	const struct header_memo_entry *entry = header_memo_slot(memo, line->start);
+	const struct header_memo_entry *entry = header_memo_slot(memo, line->start, &prefix);
 	const char *point = line->start + memo->prefix_length + memo->second_digits;
 	if (entry->length != memo->prefix_length ||
-	    !same_words(entry->prefix, line->start, entry->length) || *point != '.' ||
-	    !fixed_digits(point - memo->second_digits, memo->second_digits, &seconds) ||
-	    !fixed_digits(point + 1, memo->fraction_digits, &fraction) ||
-	    seconds >= TIME_LIMIT / NS_PER_S)
+	    !padded_equals(&prefix, MEMO_VECTORS, entry->prefix) ||
+	    !take_second(memo, point - memo->second_digits) ||
+	    !fixed_digits(point + 1, memo->fraction_digits, &fraction))
 		return NULL;
-	event->time_ns = seconds * NS_PER_S + fraction * memo->ns_per_fraction;
+	event->time_ns = memo->second_ns + fraction * memo->ns_per_fraction;
 	event->tid = entry->tid;
 	event->pid = entry->pid;
 	event->comm = entry->comm;
@@ -100,11 +119,14 @@ static inline void header_memo_add(struct header_memo *memo, struct span line,
 		return;
 	memo->prefix_length = length;
 	memo->second_digits = span_length(seconds);
+	memo->second_mask = memo->second_digits < 8 ? word_mask(memo->second_digits + 1) : 0;
+	memo->second_text = 0;
 	memo->fraction_digits = span_length(time);
 	memo->ns_per_fraction = 1;
 	for (size_t digit = memo->fraction_digits; digit < 9; digit++)
 		memo->ns_per_fraction *= 10;
-	struct header_memo_entry *entry = header_memo_slot(memo, line.start);
+	struct padded_string prefix;
+	struct header_memo_entry *entry = header_memo_slot(memo, line.start, &prefix);
 	*entry = (struct header_memo_entry){ .tid = event->tid,
 					     .pid = event->pid,
 					     .comm = event->comm,
