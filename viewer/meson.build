@@ -1,6 +1,7 @@
 scripts = files(
   'src/chart.ts',
   'src/dom.ts',
+  'src/file-events.ts',
   'src/file-source.ts',
   'src/flame-graph.ts',
   'src/flame-main.ts',

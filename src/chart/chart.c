@@ -137,6 +137,24 @@ static void chart_reset(struct analysis *analysis)
 
 	chart->of_delays->reset(chart->of_delays);
 	chart_tracks_restart(&chart->tracks);
+	store_begin_turn(tracks_store(chart->tracks.tracks), chart->delays.history.turn - 1);
+}
+
+static void begin_turn(struct analysis *analysis, size_t slot)
+{
+	struct chart *chart = (struct chart *)analysis;
+
+	history_begin_turn(chart->of_delays, slot);
+	if (chart->tracks.tracks)
+		store_begin_turn(tracks_store(chart->tracks.tracks), slot);
+}
+
+static void after_turn(struct analysis *analysis, size_t slot)
+{
+	struct chart *chart = (struct chart *)analysis;
+
+	history_after_turn(chart->of_delays, slot);
+	store_after_turn(tracks_store(chart->tracks.tracks), slot);
 }
 
 bool chart_check(const struct chart *chart, struct error *err)
@@ -177,6 +195,8 @@ bool chart_make(struct chart *chart, struct selection *selection, const struct q
 		.on_events = on_events,
 		.on_event = on_event,
 		.reset = chart_reset,
+		.begin_turn = begin_turn,
+		.after_turn = after_turn,
 		.add = chart_add,
 		.add_open = chart_add_open,
 		.flush = chart_flush
@@ -197,11 +217,12 @@ bool chart_make(struct chart *chart, struct selection *selection, const struct q
 
 	if (!selection_run(selection, &chart->analysis, err))
 		return false;
+	store_end_turns(tracks_store(chart->tracks.tracks));
 	queues_flush(&chart->queues, selection->model, true, &chart->tracks);
 	queues_clear(&chart->queues);
 	chart_events_finish(&chart->events);
 	chart_add_cpus(&chart->tracks, &chart->delays.history);
-	tracks_finish(chart->tracks.tracks);
+	tracks_finish(chart->tracks.tracks, model_jobs(selection->model));
 	chart->quiet_ns = alloc_zeroed(chart->tracks.keys.count, 2 * sizeof(*chart->quiet_ns));
 	list_worst(chart);
 	return chart_check(chart, err);

@@ -20,6 +20,27 @@ json_object *json_numbers(const int64_t *numbers, size_t count)
 	return array;
 }
 
+/* An object for each number would take ten times as long. */
+json_object *json_rows(const int64_t *numbers, size_t count, size_t width)
+{
+	json_object *array = json_object_new_array_ext(1);
+	struct text text = { 0 };
+
+	text_add(&text, count ? "[[" : "[");
+	for (size_t row = 0; row < count; row++) {
+		for (size_t column = 0; column < width; column++) {
+			text_add_int(&text, *numbers++);
+			text_add_char(&text, column + 1 < width ? ',' : ']');
+		}
+		text_add(&text, row + 1 < count ? ",[" : "");
+	}
+	text_add_char(&text, ']');
+	text_string(&text);
+	json_object_set_serializer(array, json_object_userdata_to_json_string, text.items,
+				   json_object_free_userdata);
+	return array;
+}
+
 json_object *json_words(const char *words)
 {
 	SCOPED(text) shown = { 0 };

@@ -6,14 +6,20 @@
 #define PARTS_DRAWN 1000
 #define WAKES_DRAWN 200
 
+/* Its times count from the trace's start. */
+struct drawn_part {
+	int64_t numbers[6]; /* start, end, thread, culprit, CPU, and whether it waits */
+};
+
 struct answer_writer {
 	struct part_taker taker;
 	int64_t origin_ns;
 	const struct diagnosis *diagnosis;
+	int64_t least_drawn_ns; /* of a long path */
 	uint64_t part_count;
 	json_object *lines;
-	json_object *parts;
-	json_object *wakes; /* the latest ones, in a ring */
+	ARRAY(struct drawn_part) parts;
+	int64_t wakes[WAKES_DRAWN][3]; /* the latest ones, in a ring */
 	size_t wake_count;
 	struct part latest;
 };
@@ -43,22 +49,34 @@ static void write_line(void *owner, const struct answer_line *line)
 					  { "what", json_words(line->what) }, { "part", part }));
 }
 
-static void write_part(struct part_taker *taker, const struct part *part)
+static void drop_short_parts(struct answer_writer *writer)
+{
+	size_t kept = 0;
+
+	foreach (part, &writer->parts)
+		if (part->numbers[1] - part->numbers[0] > writer->least_drawn_ns)
+			writer->parts.items[kept++] = *part;
+	writer->parts.count = kept;
+}
+
+static void take_part(struct part_taker *taker, const struct part *part)
 {
 	struct answer_writer *writer = (struct answer_writer *)taker;
-	const struct delay *delay = &writer->diagnosis->delay;
+	int64_t start_ns = part->start_ns - writer->origin_ns;
 
 	if (part->depth < writer->latest.depth)
-		json_object_array_put_idx(writer->wakes, writer->wake_count++ % WAKES_DRAWN,
-					  JSON_NUMBERS(part->start_ns - writer->origin_ns,
-						       writer->latest.thread, part->thread));
+		memcpy(writer->wakes[writer->wake_count++ % WAKES_DRAWN],
+		       (int64_t[]){ start_ns, writer->latest.thread, part->thread },
+		       sizeof(*writer->wakes));
 	writer->latest = *part;
+	if (writer->part_count++ == PARTS_DRAWN)
+		drop_short_parts(writer);
 	if (writer->part_count <= PARTS_DRAWN ||
-	    part->end_ns - part->start_ns > (delay->end_ns - delay->start_ns) / PARTS_DRAWN)
-		json_object_array_add(writer->parts,
-				      JSON_NUMBERS(part->start_ns - writer->origin_ns,
-						   part->end_ns - writer->origin_ns, part->thread,
-						   culprit_of(part), part->cpu, part->waits));
+	    part->end_ns - part->start_ns > writer->least_drawn_ns)
+		ARRAY_PUSH(&writer->parts,
+			   (struct drawn_part){ { start_ns, part->end_ns - writer->origin_ns,
+						  part->thread, culprit_of(part), part->cpu,
+						  part->waits } });
 }
 
 static json_object *notes_of(struct answer *answer)
@@ -79,42 +97,58 @@ static const struct delay *find_ranked(const struct chart *chart, uint32_t threa
 	return NULL;
 }
 
-void page_write_answer(struct text *out, struct viewer *viewer, uint32_t thread, int64_t start_ns,
-		       int64_t time_ns)
+struct page_question page_question_at(const struct chart *chart, uint32_t thread, int64_t start_ns,
+				      int64_t time_ns)
+{
+	const struct history *history = &chart->delays.history;
+	const struct delay *ranked = find_ranked(chart, thread, time_ns + 1);
+	struct page_question question = { { start_ns, time_ns + 1, .thread = thread }, ASK_WORST };
+	struct delay *delay = &question.delay;
+
+	if (start_ns != TIME_NONE)
+		question.mode = ASK_PATH;
+	else if (ranked)
+		*delay = *ranked;
+	else if (!chart_delay_at(chart, thread, time_ns, delay))
+		question.mode = ASK_AT;
+	question.is_ranked = ranked;
+	if (!store_end(history->store, TRACK_STATES, thread) || delay->start_ns >= delay->end_ns ||
+	    (question.mode == ASK_AT && !path_off_cpu_around(history, thread, time_ns, delay)))
+		delay->thread = 0;
+	return question;
+}
+
+void page_write_answer(struct text *out, struct viewer *viewer, const struct history *history,
+		       const struct page_question *question)
 {
 	static const char *const questions[] = {
 		[ASK_WORST] = "delay", [ASK_AT] = "at", [ASK_PATH] = "path"
 	};
-	const struct chart *chart = &viewer->chart;
-	const struct history *history = &chart->delays.history;
-	const struct delay *ranked = find_ranked(chart, thread, time_ns + 1);
-	SCOPED(answer) answer = { .mode = ASK_WORST };
-	struct answer_writer writer = { { write_part }, chart->whole.start_ns, &answer.diagnosis };
-	struct delay delay = { start_ns, time_ns + 1, .thread = thread };
+	const struct delay *delay = &question->delay;
+	SCOPED(answer) answer = { .mode = question->mode };
+	struct answer_writer writer = { { take_part },
+					viewer->chart.whole.start_ns,
+					&answer.diagnosis,
+					(delay->end_ns - delay->start_ns) / PARTS_DRAWN };
 
-	if (start_ns != TIME_NONE)
-		answer.mode = ASK_PATH;
-	else if (ranked)
-		delay = *ranked;
-	else if (!chart_delay_at(chart, thread, time_ns, &delay))
-		answer.mode = ASK_AT;
-	if (!store_end(history->store, TRACK_STATES, thread) || delay.start_ns >= delay.end_ns ||
-	    (answer.mode == ASK_AT && !path_off_cpu_around(history, thread, time_ns, &delay))) {
+	if (!delay->thread) {
 		text_add(out, "null");
 		return;
 	}
-	answer_make(&answer, history, &delay, ranked ? &viewer->cache : NULL);
+	answer.witness = &writer.taker;
+	answer_make(&answer, history, delay, question->is_ranked ? &viewer->cache : NULL);
 	writer.lines = json_object_new_array();
-	writer.parts = json_object_new_array();
-	writer.wakes = json_object_new_array();
 	answer_list_lines(viewer->session, &answer.diagnosis, write_line, &writer);
-	foreach (total, &answer.diagnosis.totals)
-		writer.part_count += total->parts;
-	path_walk(history, &answer.diagnosis.delay, why_mode_detail(answer.mode), &writer.taker);
-	json_finish(out, JSON_ADD(json_stretch(writer.origin_ns, delay.start_ns, delay.end_ns),
+	json_finish(out, JSON_ADD(json_stretch(writer.origin_ns, delay->start_ns, delay->end_ns),
 				  { "question", json_words(questions[answer.mode]) },
-				  { "thread", json_int(thread) },
+				  { "thread", json_int(delay->thread) },
 				  { "verdict", json_take_words(&answer.verdict) },
 				  { "notes", notes_of(&answer) }, { "lines", writer.lines },
-				  { "parts", writer.parts }, { "wakes", writer.wakes }));
+				  { "parts", json_rows((const int64_t *)writer.parts.items,
+						       writer.parts.count,
+						       COUNT_OF(writer.parts.items->numbers)) },
+				  { "wakes", json_rows((const int64_t *)writer.wakes,
+						       MIN(writer.wake_count, WAKES_DRAWN),
+						       COUNT_OF(*writer.wakes)) }));
+	free(writer.parts.items);
 }

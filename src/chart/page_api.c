@@ -111,11 +111,12 @@ static void give_spikes(struct call *call)
 static void give_answer(struct call *call)
 {
 	uint32_t threads = model_threads(chart_of(call)->selection->model)->limit;
+	uint32_t thread = (uint32_t)number_of(call, "thread", 0, threads - 1);
+	int64_t start_ns = call_argument(call, "start") ? time_of(call, "start") : TIME_NONE;
+	struct page_question question =
+		page_question_at(chart_of(call), thread, start_ns, time_of(call, "at"));
 
-	page_write_answer(&call->body, call->owner,
-			  (uint32_t)number_of(call, "thread", 0, threads - 1),
-			  call_argument(call, "start") ? time_of(call, "start") : TIME_NONE,
-			  time_of(call, "at"));
+	page_write_answer(&call->body, call->owner, &chart_of(call)->delays.history, &question);
 }
 
 static void give_events(struct call *call)

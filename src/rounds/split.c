@@ -9,7 +9,7 @@
 /* One for each worker. Its rounds have no thread until they are published. */
 struct splitter {
 	struct rounds *rounds;
-	struct history history; /* with a view of the store */
+	struct history history; /* a view */
 	struct store *states;	/* another, so that no search drops the block at hand */
 	struct store *draft;
 	uint32_t thread;
@@ -220,14 +220,13 @@ void rounds_split(struct rounds *rounds)
 
 	for (unsigned i = 0; i < workers; i++) {
 		split.splitters[i] = NEW(struct splitter);
-		*split.splitters[i] =
-			(struct splitter){ rounds, rounds->history, store_new_view(store),
-					   store_new_draft(rounds->store) };
-		split.splitters[i]->history.store = store_new_view(store);
+		*split.splitters[i] = (struct splitter){ rounds, .states = store_new_view(store),
+							 store_new_draft(rounds->store) };
+		history_open_view(&split.splitters[i]->history, &rounds->history);
 	}
 	workers_share(workers, split_threads, &split);
 	for (unsigned i = 0; i < workers; i++) {
-		store_free(split.splitters[i]->history.store);
+		history_close_view(&split.splitters[i]->history);
 		store_free(split.splitters[i]->states);
 		store_free(split.splitters[i]->draft);
 		free(split.splitters[i]->sample.items);

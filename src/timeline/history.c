@@ -20,13 +20,26 @@ void history_clear(struct history *history)
 	*history = (struct history){ history->analysis, history->model, history->turn };
 }
 
+void history_open_view(struct history *view, const struct history *whole)
+{
+	*view = *whole;
+	view->store = store_new_view(whole->store);
+	view->holders = store_new_view(whole->holders);
+}
+
+void history_close_view(struct history *view)
+{
+	store_free(view->store);
+	store_free(view->holders);
+}
+
 void history_reset(struct analysis *analysis)
 {
 	struct history *history = (struct history *)analysis;
 
 	history_clear(history);
 	history->store = store_new();
-	history->holders = store_new();
+	history->holders = store_new_wide();
 	if (history->turn)
 		store_begin_turn(history->store, history->turn - 1);
 }

@@ -75,6 +75,9 @@ struct history {
 
 void history_init(struct history *history, const struct model *model);
 void history_clear(struct history *history);
+/* For another thread to search a finished history. Close it when no thread searches any more. */
+void history_open_view(struct history *view, const struct history *whole);
+void history_close_view(struct history *view);
 
 /* Its callbacks, for those that replace them to pass on to. `analysis` is the history's. */
 void history_reset(struct analysis *analysis);
@@ -179,6 +182,13 @@ static inline bool segment_is_sleep(const struct segment *segment)
 static inline uint64_t history_work(const struct history *history)
 {
 	return store_work(history->store) + store_work(history->holders);
+}
+
+/* As store_restart_work(). */
+static inline void history_restart_work(const struct history *history)
+{
+	store_restart_work(history->store);
+	store_restart_work(history->holders);
 }
 
 /* As store_check(). A history that no pass has written is sound. */

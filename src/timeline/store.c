@@ -11,6 +11,7 @@
 
 #define PENDING_SIZE ((size_t)1 << 20)
 #define CACHE_SLOTS 1024
+#define WIDE_CACHE_SLOTS 256
 #define GROUP_SLOTS 16
 /* A long track writes so many blocks side by side, so that a scan can read them at once. */
 #define GROUP_LIMIT 32
@@ -49,6 +50,7 @@ struct group {
 struct store {
 	struct store *whole; /* for a view or a draft */
 	bool is_view;
+	bool is_wide;
 	pthread_mutex_t lock;	 /* for those */
 	struct backlog *backlog; /* of the turn under way, or NULL */
 	struct padded_backlog {
@@ -61,7 +63,8 @@ struct store {
 	struct text pending; /* what comes after that */
 	uint64_t work;
 	struct error failure;
-	struct unpacked *cache[CACHE_SLOTS]; /* each is made when it is first needed */
+	struct unpacked *cache[CACHE_SLOTS];  /* each is made when it is first needed */
+	struct unpacked *recent[CACHE_SLOTS]; /* by track: that of its latest search */
 	struct group groups[GROUP_SLOTS];
 };
 
@@ -98,12 +101,21 @@ struct store *store_new(void)
 	return store;
 }
 
+struct store *store_new_wide(void)
+{
+	struct store *store = store_new();
+
+	store->is_wide = true;
+	return store;
+}
+
 struct store *store_new_view(struct store *whole)
 {
 	struct store *view = store_new();
 
 	view->whole = whole;
 	view->is_view = true;
+	view->is_wide = whole->is_wide;
 	memcpy(view->sorts, whole->sorts, sizeof(view->sorts));
 	view->fd = whole->fd;
 	view->written = whole->written;
@@ -308,6 +320,11 @@ void store_begin_turn(struct store *store, size_t slot)
 	store->backlog = &store->slots[slot].backlog;
 }
 
+void store_end_turns(struct store *store)
+{
+	store->backlog = NULL;
+}
+
 struct backlog store_backlog(const struct store *store, size_t slot)
 {
 	return store->slots[slot].backlog;
@@ -322,14 +339,25 @@ void store_after_turn(struct store *store, size_t slot)
 	store->slots[slot].backlog.count = 0;
 }
 
+static inline bool holds(const struct unpacked *block, const struct packed_track *track,
+			 int64_t time_ns)
+{
+	return block && block->track == track && time_ns >= block->after_ns &&
+	       time_ns < block->segments[block->count - 1].end_ns;
+}
+
 static bool load(struct store *store, const struct packed_track *track, int64_t time_ns,
 		 size_t slot)
 {
-	struct unpacked *into = store->cache[slot] = store->cache[slot] ?: NEW(struct unpacked);
 	size_t low =
 		FIRST_WHERE(i, 0, track->blocks.count, track->blocks.items[i].end_ns > time_ns);
+	struct unpacked **place =
+		&store->cache[store->is_wide ? (slot * 61 + low) % WIDE_CACHE_SLOTS : slot];
+	struct unpacked *into = store->recent[slot] = *place = *place ?: NEW(struct unpacked);
 
 	store->work += BLOCK_SEGMENTS / 8;
+	if (holds(into, track, time_ns))
+		return true;
 	into->track = track;
 	into->after_ns = end_before(track, low);
 	into->at = 0;
@@ -355,6 +383,11 @@ bool store_is_large(const struct store *store)
 	return store->written;
 }
 
+bool store_has_sort(const struct store *store, unsigned sort)
+{
+	return store->sorts[sort].count;
+}
+
 int64_t store_end(const struct store *store, unsigned sort, uint32_t id)
 {
 	return id < store->sorts[sort].count ? store->sorts[sort].items[id].end_ns : 0;
@@ -369,13 +402,10 @@ inline size_t store_find_run(struct store *store, unsigned sort, uint32_t id, in
 	store->work++;
 	const struct packed_track *track = &store->sorts[sort].items[id];
 	const size_t slot = (id + sort * (CACHE_SLOTS / 8 + 7)) % CACHE_SLOTS;
-	struct unpacked *block = store->cache[slot];
-	if (UNLIKELY(!block || block->track != track || time_ns < block->after_ns ||
-		     time_ns >= block->segments[block->count - 1].end_ns)) {
-		if (!load(store, track, time_ns, slot))
-			return 0;
-		block = store->cache[slot];
-	}
+	if (UNLIKELY(!holds(store->recent[slot], track, time_ns)) &&
+	    !load(store, track, time_ns, slot))
+		return 0;
+	struct unpacked *block = store->recent[slot];
 	while (block->at && block->segments[block->at - 1].end_ns > time_ns)
 		block->at--;
 	while (block->segments[block->at].end_ns <= time_ns)
@@ -398,6 +428,12 @@ bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns
 uint64_t store_work(const struct store *store)
 {
 	return store->work;
+}
+
+void store_restart_work(struct store *store)
+{
+	memset(store->recent, 0, sizeof(store->recent));
+	store->work = 0;
 }
 
 bool store_check(const struct store *store, struct error *err)

@@ -12,6 +12,8 @@ struct store;
 
 /* A track is a sort below STORE_SORT_LIMIT and an id. Ids should be dense. */
 struct store *store_new(void);
+/* For few tracks, of which the same stretches are searched again and again. */
+struct store *store_new_wide(void);
 /* Another thread can search a finished store through a view. Free it when none searches the store.
  */
 struct store *store_new_view(struct store *whole);
@@ -33,6 +35,8 @@ void store_begin_turn(struct store *store, size_t slot);
 /* What that turn has noted. It may be changed until store_after_turn() packs it. */
 struct backlog store_backlog(const struct store *store, size_t slot);
 void store_after_turn(struct store *store, size_t slot);
+/* From now on, nothing is left for later. */
+void store_end_turns(struct store *store);
 
 /* The track's first segment that ends after the time. Searching forward is quickest. */
 bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
@@ -45,6 +49,8 @@ size_t store_find_run(struct store *store, unsigned sort, uint32_t id, int64_t t
 		      const struct segment **segments);
 /* Whether it has outgrown memory, so that sharing the work on it pays. */
 bool store_is_large(const struct store *store);
+/* Whether any track is of that sort. */
+bool store_has_sort(const struct store *store, unsigned sort);
 /* Of the track's last segment, or 0. */
 int64_t store_end(const struct store *store, unsigned sort, uint32_t id);
 /* Other bytes can be kept beside the blocks. This gives the offset at which to read them back. */
@@ -52,5 +58,7 @@ uint64_t store_keep(struct store *store, const void *bytes, size_t size);
 bool store_read(struct store *store, uint64_t offset, void *bytes, size_t size);
 /* A measure of the searching so far, which unlike time is the same in every run. */
 uint64_t store_work(const struct store *store);
+/* From 0, and so that the count does not depend on what was searched before. */
+void store_restart_work(struct store *store);
 /* False if the temporary file has failed, and then searches may have missed segments. */
 bool store_check(const struct store *store, struct error *err);

@@ -1,11 +1,14 @@
 #include "timeline/tracks.h"
 
-#include "base/alloc.h"
+#include "base/workers.h"
+
+#include <pthread.h>
 
 #define SEGMENTS_PER_NODE 16
 #define NODES_PER_NODE 4
 #define LEVEL_LIMIT 24
 #define PAGE_NODES 64
+#define WORKER_LIMIT 4
 
 struct page {
 	struct summary_node nodes[PAGE_NODES];
@@ -26,6 +29,7 @@ struct track {
 
 struct tracks {
 	struct store *store;
+	struct store *pages;
 	ARRAY(struct track) all;
 	/* A walk reads each level from one end to the other, so one page for each is enough. */
 	struct page cache[LEVEL_LIMIT];
@@ -106,6 +110,7 @@ struct tracks *tracks_new(void)
 	struct tracks *tracks = NEW(struct tracks);
 
 	tracks->store = store_new();
+	tracks->pages = store_new();
 	return tracks;
 }
 
@@ -121,6 +126,7 @@ void tracks_free(struct tracks *tracks)
 		free(track->levels);
 	}
 	store_free(tracks->store);
+	store_free(tracks->pages);
 	free(tracks->all.items);
 	free(tracks);
 }
@@ -133,7 +139,17 @@ uint32_t tracks_add(struct tracks *tracks, enum longest_rule rule)
 
 void tracks_put(struct tracks *tracks, uint32_t track, const struct segment *segment)
 {
-	store_add(tracks->store, 0, track, segment);
+	int64_t *end_ns = &tracks->all.items[track].whole.end_ns;
+
+	if (segment->end_ns <= MAX(segment->start_ns, *end_ns))
+		return;
+	*end_ns = segment->end_ns;
+	store_add_in_turn(tracks->store, 0, track, segment);
+}
+
+struct store *tracks_store(const struct tracks *tracks)
+{
+	return tracks->store;
 }
 
 bool tracks_find(struct tracks *tracks, uint32_t track, int64_t time_ns, struct segment *segment)
@@ -148,12 +164,12 @@ const struct summary_node *tracks_whole(const struct tracks *tracks, uint32_t tr
 
 int64_t tracks_end(const struct tracks *tracks, uint32_t track)
 {
-	return store_end(tracks->store, 0, track);
+	return tracks->all.items[track].whole.end_ns;
 }
 
 bool tracks_check(const struct tracks *tracks, struct error *err)
 {
-	return store_check(tracks->store, err);
+	return store_check(tracks->store, err) && store_check(tracks->pages, err);
 }
 
 static size_t level_size(const struct level *level)
@@ -161,9 +177,17 @@ static size_t level_size(const struct level *level)
 	return level->pages.count * PAGE_NODES + level->last.count;
 }
 
+/* Workers take one track after another. */
+struct building {
+	struct tracks *tracks;
+	struct store *views[WORKER_LIMIT];
+	_Atomic uint32_t next_track;
+	pthread_mutex_t pages_lock;
+};
+
 /* The summary node under way at each level. */
 struct builder {
-	struct store *store;
+	struct building *building;
 	struct track *track;
 	struct level levels[LEVEL_LIMIT];
 	struct summary_node open[LEVEL_LIMIT + 1];
@@ -177,26 +201,29 @@ static void close_node(struct builder *builder, size_t height)
 	summary_node_add(&builder->open[height + 1], &builder->open[height], builder->track->rule);
 	builder->open[height] = (struct summary_node){ 0 };
 	if (level->last.count == PAGE_NODES) {
-		ARRAY_PUSH(&level->pages,
-			   store_keep(builder->store, level->last.items, sizeof(struct page)));
+		struct building *building = builder->building;
+
+		pthread_mutex_lock(&building->pages_lock);
+		ARRAY_PUSH(&level->pages, store_keep(building->tracks->pages, level->last.items,
+						     sizeof(struct page)));
+		pthread_mutex_unlock(&building->pages_lock);
 		level->last.count = 0;
 	}
 	if (level_size(level) % NODES_PER_NODE == 0)
 		close_node(builder, height + 1);
 }
 
-static void build(struct tracks *tracks, uint32_t number)
+static void build(struct building *building, struct store *view, uint32_t number)
 {
-	struct track *track = &tracks->all.items[number];
-	struct builder builder = { tracks->store, track };
+	struct track *track = &building->tracks->all.items[number];
+	struct builder builder = { building, track };
 	const enum longest_rule rule = track->rule;
 	const struct segment *segments;
 	size_t height = 0;
 	size_t seen = 0;
 	size_t count;
 
-	for (int64_t time_ns = 0;
-	     (count = store_find_run(tracks->store, 0, number, time_ns, &segments));
+	for (int64_t time_ns = 0; (count = store_find_run(view, 0, number, time_ns, &segments));
 	     time_ns = segments[count - 1].end_ns) {
 		for (size_t i = 0; i < count; i++) {
 			summary_node_add_segment(&builder.open[0], &segments[i], rule);
@@ -215,10 +242,24 @@ static void build(struct tracks *tracks, uint32_t number)
 	}
 }
 
-void tracks_finish(struct tracks *tracks)
+static void build_tracks(void *owner, unsigned worker)
 {
-	for (uint32_t track = 0; track < tracks->all.count; track++)
-		build(tracks, track);
+	struct building *building = owner;
+
+	for (uint32_t track; (track = building->next_track++) < building->tracks->all.count;)
+		build(building, building->views[worker], track);
+}
+
+void tracks_finish(struct tracks *tracks, unsigned jobs)
+{
+	struct building building = { tracks, .pages_lock = PTHREAD_MUTEX_INITIALIZER };
+	unsigned workers = store_is_large(tracks->store) ? MIN(jobs, WORKER_LIMIT) : 1;
+
+	for (unsigned i = 0; i < workers; i++)
+		building.views[i] = store_new_view(tracks->store);
+	workers_share(workers, build_tracks, &building);
+	for (unsigned i = 0; i < workers; i++)
+		store_free(building.views[i]);
 }
 
 /* Valid until another summary node of its height is asked for. NULL if the file has failed. */
@@ -232,7 +273,7 @@ static const struct summary_node *node_at(struct tracks *tracks, const struct tr
 		return &level->last.items[place % PAGE_NODES];
 	uint64_t offset = level->pages.items[place / PAGE_NODES];
 	if (tracks->cached[height] != offset + sizeof(*page) &&
-	    !store_read(tracks->store, offset, page, sizeof(*page)))
+	    !store_read(tracks->pages, offset, page, sizeof(*page)))
 		return NULL;
 	tracks->cached[height] = offset + sizeof(*page);
 	return &page->nodes[place % PAGE_NODES];

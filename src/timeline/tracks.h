@@ -53,12 +53,14 @@ struct tracks *tracks_new(void);
 void tracks_free(struct tracks *tracks);
 /* Tracks are numbered from 0. */
 uint32_t tracks_add(struct tracks *tracks, enum longest_rule rule);
-/* As store_add(). */
+/* For its turns. */
+struct store *tracks_store(const struct tracks *tracks);
+/* As store_add_in_turn(). */
 void tracks_put(struct tracks *tracks, uint32_t track, const struct segment *segment);
 /* As store_find(). */
 bool tracks_find(struct tracks *tracks, uint32_t track, int64_t time_ns, struct segment *segment);
 /* Builds the summary nodes. No segment may be put afterwards, and no track walked before. */
-void tracks_finish(struct tracks *tracks);
+void tracks_finish(struct tracks *tracks, unsigned jobs);
 /* False if a temporary file has failed, and then walks may have missed segments. */
 bool tracks_check(const struct tracks *tracks, struct error *err);
 

@@ -16,7 +16,8 @@
 void answer_make(struct answer *answer, const struct history *history, const struct delay *delay,
 		 struct diagnosis_cache *cache)
 {
-	diagnosis_make(&answer->diagnosis, history, delay, why_mode_detail(answer->mode));
+	diagnosis_make_with(&answer->diagnosis, history, delay, why_mode_detail(answer->mode),
+			    answer->witness);
 	details_examine(&answer->diagnosis, history);
 	slices_find(&answer->diagnosis, history);
 	code_find(&answer->diagnosis, history);

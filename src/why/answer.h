@@ -24,6 +24,7 @@ struct answer {
 	size_t number;
 	enum why_mode mode;
 	const struct finding *finding; /* with ASK_ROUNDS */
+	struct part_taker *witness;    /* optional, for answer_make() */
 	struct diagnosis diagnosis;
 	struct phases phases;	      /* of a launch */
 	struct diagnosis before;      /* of a frame that began late, the time until then */

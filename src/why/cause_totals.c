@@ -124,12 +124,10 @@ static struct cause_adder *new_helper(const struct history *history)
 {
 	struct cause_adder *helper = NEW(struct cause_adder);
 
-	*helper = (struct cause_adder){ *history,
-					{ add_part },
+	*helper = (struct cause_adder){ .taker = { add_part },
 					NEW(struct cause_totals),
 					.pool = { &helper->history, &helper->taker } };
-	helper->history.store = store_new_view(history->store);
-	helper->history.holders = store_new_view(history->holders);
+	history_open_view(&helper->history, history);
 	return helper;
 }
 
@@ -137,8 +135,7 @@ static void end_helper(struct cause_adder *helper, struct cause_totals *totals)
 {
 	foreach (total, &helper->totals->totals)
 		add_total(totals, *total);
-	store_free(helper->history.store);
-	store_free(helper->history.holders);
+	history_close_view(&helper->history);
 	KEYED_CLEAR(&helper->totals->totals);
 	free(helper->totals);
 	free(helper);

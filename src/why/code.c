@@ -99,6 +99,15 @@ static void take_part(struct part_taker *taker, const struct part *part)
 	}
 }
 
+static void add_path(struct profile *profile)
+{
+	const struct store *store = profile->history->store;
+
+	if (store_has_sort(store, TRACK_SAMPLES) || store_has_sort(store, TRACK_CALLBACKS))
+		path_walk(profile->history, &profile->diagnosis->delay, profile->diagnosis->detail,
+			  &profile->taker);
+}
+
 static stack_id outermost_of(const struct counted_stack *counted)
 {
 	return counted->callers.count ? counted->callers.items[counted->callers.count - 1] :
@@ -204,7 +213,7 @@ static void find_culprit(struct diagnosis *diagnosis, const struct history *hist
 	if (insight->harm_end_ns)
 		add_runs(&profile, thread, insight->harm_start_ns, insight->harm_end_ns);
 	else if (main->cpu != CPU_NONE && culprit && (main->by || !main->waits))
-		path_walk(history, &diagnosis->delay, diagnosis->detail, &profile.taker);
+		add_path(&profile);
 	else if (thread && thread != main->thread)
 		find_sleep(history, thread, time_ns, &code->culprit, NULL);
 	code->culprit_slept = code->culprit;

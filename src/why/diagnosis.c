@@ -12,6 +12,8 @@ static void add_part(struct part_taker *taker, const struct part *part)
 		       part->pending + part->reclaims;
 	struct part_total *total = KEYED_FIND_OR_ADD(&diagnosis->totals, key << 32 | part->by);
 
+	if (diagnosis->witness)
+		diagnosis->witness->take(diagnosis->witness, part);
 	if (!total->parts)
 		*total = (struct part_total){ *part, part->start_ns };
 	total->on_several_cpus |= part->cpu != total->longest.cpu;
@@ -152,9 +154,17 @@ actor diagnosis_culprit(const struct diagnosis *diagnosis)
 void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,
 		    const struct delay *delay, enum path_detail detail)
 {
-	*diagnosis = (struct diagnosis){ { add_part }, *delay, .detail = detail };
+	diagnosis_make_with(diagnosis, history, delay, detail, NULL);
+}
+
+void diagnosis_make_with(struct diagnosis *diagnosis, const struct history *history,
+			 const struct delay *delay, enum path_detail detail,
+			 struct part_taker *witness)
+{
+	*diagnosis = (struct diagnosis){ { add_part }, witness, *delay, .detail = detail };
 	diagnosis->delay.waiting_ns = 0;
 	path_walk(history, delay, detail, &diagnosis->taker);
+	diagnosis->witness = NULL;
 	if (diagnosis->totals.count)
 		find_main(diagnosis, detail == PATH_OF_WAITING && diagnosis->delay.waiting_ns);
 	diagnosis->routine = detail == PATH_OF_WAITING &&

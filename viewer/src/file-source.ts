@@ -1,5 +1,6 @@
-// Reads the chunks that the page holds when it is a file (src/chart/page_file.c).
+// Reads the chunks that the page holds when it is a file (src/chart/page_chunks.h).
 import { type Answer, type Chart, type Place, type Stretch, parseChart } from "./chart";
+import { eventsIn } from "./file-events";
 import { type Piece, SegmentState, Varints, piecesIn, readPieces, toneOf } from "./pieces";
 import type { TrackTotals, Limits, Position, Question, Source } from "./source";
 import { spikesOf } from "./track-types";
@@ -24,7 +25,7 @@ function isActive(piece: Piece): boolean {
 export class FileSource implements Source {
   private readonly tracks: (Piece[] | undefined)[] = [];
   private readonly answers = new Map<string, Promise<Answers>>();
-  private stampedEvents?: Promise<string[]>;
+  private packedEvents?: Promise<ArrayBuffer>;
 
   private constructor(
     readonly chart: Chart,
@@ -100,15 +101,8 @@ export class FileSource implements Source {
   }
 
   async events(stretch: Stretch, limit: number): Promise<string> {
-    const parts = await (this.stampedEvents ??= chunk("events")
-      .text()
-      .then((text) => text.split("\0")));
-    const lines = [parts[0]];
-    for (let i = 1, time = 0; i < parts.length && lines.length <= limit; i += 2) {
-      time += Number(parts[i]);
-      if (time >= stretch.start && time <= stretch.end) lines.push(parts[i + 1]);
-    }
-    return lines.join("");
+    const bytes = await (this.packedEvents ??= chunk("events").arrayBuffer());
+    return eventsIn(new Uint8Array(bytes), this.chart.origin, stretch, limit);
   }
 
   async eventsAddress(stretch: Stretch): Promise<string> {
