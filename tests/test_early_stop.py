@@ -1,6 +1,6 @@
-"""A question with --end reads only as far as it must. Times are microseconds."""
+"""A question with --end or --begin reads only what it must. Times are microseconds."""
 
-from support import Dat, Script, Test, columns, report
+from support import Dat, Script, Simulation, Test, add_tests, columns, report
 
 ROUNDS = 30_000
 END = "--end=+10ms"
@@ -49,3 +49,28 @@ class EarlyStop(Test):
         kept = [event for event in events[:6000] if event.cpu == 0] + events[6000:]
         path = self.file(Dat(kept, unkept=unkept).v6())
         self.assertEqual(self.json("stats", END, path)["lost_events"], len(unkept))
+
+
+class LateStart(Test):
+    """`events --begin` passes over the earlier switches of a trace.dat."""
+
+    def check(self, seed):
+        events = Simulation(seed, steps=45_000, tick=1).events
+        dat = Dat(events)
+        path = self.file(dat.v7("zstd") if seed % 2 else dat.v6())
+        lines = self.text("events", path).splitlines()
+        header = len(lines) - len(events)
+        for first in len(events) * 2 // 3, len(events) - 500:
+            while events[first - 1].time == events[first].time:
+                first -= 1
+            after_start = f"--begin=+{events[first].time - events[0].time}ns"
+            result = self.run_whylate("events", after_start, path)
+            self.assertEqual(result.err, "")
+            self.assertEqual(result.out.splitlines(), lines[:header] + lines[header + first:])
+
+    def test_an_earlier_loss_is_still_told(self):
+        trace = busy(Script().wait(0, 5, tid=10).lose(0, 7), (0, 1))
+        self.assertIn("7 events", self.run_whylate("events", "--begin=+2s", self.file(Dat(trace.events).v6())).err)
+
+
+add_tests(LateStart, LateStart.check, {f"seed_{seed}": (seed,) for seed in range(4)})

@@ -1,42 +1,41 @@
 #include "aggregate/log.h"
 
+#include "aggregate/end_order.h"
+
 #define RING_SIZE ((size_t)1 << 15)
 
 struct entry {
-	struct interval interval;
-	int64_t window;
+	struct ordered_interval of;
 	size_t order;
 };
 
 struct log {
 	struct analysis analysis;
-	log_taker *take;
-	void *owner;
+	struct log_taker *taker;
 	struct selection *selection;
 	bool stopped;
+	bool has_ended; /* the pass has */
 	/* Periods may overlap, so their intervals are all held back. */
 	ARRAY(struct entry) in_periods;
-	/* The model learns of a few intervals only after later ones have ended. */
-	size_t head;
-	size_t tail;
-	struct entry ring[RING_SIZE];
+	struct end_order order;
 };
 
-static void pass_on(struct log *log, const struct entry *entry)
+static void pass_on(struct log *log, const struct ordered_interval *next)
 {
-	if (!log->stopped && !log->take(log->owner, &entry->interval, entry->window)) {
+	struct log_taker *taker = log->taker;
+
+	if (!log->stopped && !taker->take(taker, &next->interval, next->window)) {
 		log->stopped = true;
 		selection_stop(log->selection);
 	}
+	if (log->has_ended && taker->finish)
+		taker->finish(taker, taker->slot);
 }
 
-static void release_oldest(struct log *log)
+static void release(struct log *log, const struct ordered_interval *oldest)
 {
-	struct entry *oldest = &log->ring[log->head % RING_SIZE];
-
-	oldest->order = log->head++;
 	if (query_has_period_windows(log->selection->query))
-		ARRAY_PUSH(&log->in_periods, *oldest);
+		ARRAY_PUSH(&log->in_periods, (struct entry){ *oldest, log->order.head });
 	else
 		pass_on(log, oldest);
 }
@@ -44,17 +43,23 @@ static void release_oldest(struct log *log)
 static void log_add(struct analysis *analysis, const struct interval *interval, struct route route)
 {
 	struct log *log = (struct log *)analysis;
-	size_t at;
 
 	(void)route;
-	if (log->tail - log->head == RING_SIZE)
-		release_oldest(log);
-	for (at = log->tail++;
-	     at > log->head && log->ring[(at - 1) % RING_SIZE].interval.end_ns > interval->end_ns;
-	     at--)
-		log->ring[at % RING_SIZE] = log->ring[(at - 1) % RING_SIZE];
-	log->ring[at % RING_SIZE] =
-		(struct entry){ *interval, selection_window_of(log->selection, interval) };
+	if (end_order_is_full(&log->order))
+		release(log, end_order_take(&log->order));
+	end_order_add(&log->order, interval, selection_window_of(log->selection, interval));
+}
+
+static void begin_turn(struct analysis *analysis, size_t slot)
+{
+	((struct log *)analysis)->taker->slot = slot;
+}
+
+static void after_turn(struct analysis *analysis, size_t slot)
+{
+	struct log_taker *taker = ((struct log *)analysis)->taker;
+
+	taker->finish(taker, slot);
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -62,23 +67,30 @@ static int compare_entries(const void *a, const void *b)
 	const struct entry *left = a;
 	const struct entry *right = b;
 
-	return COMPARE(left->window, right->window) ?: COMPARE(left->order, right->order);
+	return COMPARE(left->of.window, right->of.window) ?: COMPARE(left->order, right->order);
 }
 
-bool log_run(struct selection *selection, log_taker *take, void *owner, struct error *err)
+bool log_run(struct selection *selection, struct log_taker *taker, struct error *err)
 {
-	AUTO_FREE struct log *log = NEW(struct log);
+	/* Rounds come all at once, after the pass. */
+	struct log log = { { .add = log_add },
+			   taker,
+			   selection,
+			   .has_ended = selection->query->kinds & KINDS_OF_ROUNDS,
+			   .order = end_order_new(RING_SIZE) };
 
-	log->analysis.add = log_add;
-	log->take = take;
-	log->owner = owner;
-	log->selection = selection;
-	bool ok = selection_run(selection, &log->analysis, err);
-	while (ok && log->head < log->tail)
-		release_oldest(log);
-	ARRAY_SORT(&log->in_periods, compare_entries);
-	for (size_t i = 0; ok && i < log->in_periods.count; i++)
-		pass_on(log, &log->in_periods.items[i]);
-	free(log->in_periods.items);
+	if (taker->finish && !log.has_ended) {
+		log.analysis.begin_turn = begin_turn;
+		log.analysis.after_turn = after_turn;
+	}
+	bool ok = selection_run(selection, &log.analysis, err);
+	log.has_ended = true;
+	for (const struct ordered_interval *next; ok && (next = end_order_take(&log.order));)
+		release(&log, next);
+	ARRAY_SORT(&log.in_periods, compare_entries);
+	for (size_t i = 0; ok && i < log.in_periods.count; i++)
+		pass_on(&log, &log.in_periods.items[i].of);
+	free(log.in_periods.items);
+	free(log.order.ring);
 	return ok;
 }

@@ -3,8 +3,14 @@
 
 #include "query/selection.h"
 
-/* Returns false when it wants no more. */
-typedef bool log_taker(void *owner, const struct interval *interval, int64_t window);
+struct log_taker {
+	/* It may look at the model. Returns false when it wants no more. */
+	bool (*take)(struct log_taker *taker, const struct interval *interval, int64_t window);
+	/* Optional. It finishes what `take` has left in that slot, as an analysis does after a
+	 * turn. */
+	void (*finish)(struct log_taker *taker, size_t slot);
+	size_t slot; /* for `take` */
+};
 
 /* The model must be settled, as what is handed on cannot be taken back. */
-bool log_run(struct selection *selection, log_taker *take, void *owner, struct error *err);
+bool log_run(struct selection *selection, struct log_taker *taker, struct error *err);

@@ -211,7 +211,7 @@ static void select_among_few(const struct samples *const *sets, size_t set_count
 	for (size_t i = 0; i < count; i++)
 		largest = MAX(largest, values[i]);
 	for (size_t t = 0; t < PERCENTILE_COUNT; t++) {
-		size_t rank = (count * millionths[t] + MILLION - 1) / MILLION;
+		size_t rank = nearest_rank(count, millionths[t]);
 
 		results[t] = rank == count ? largest : select_value(values, count, rank - 1);
 	}

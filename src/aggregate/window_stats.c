@@ -38,10 +38,9 @@ static void close_window(struct window_stats *windows)
 		write_rows(windows);
 }
 
-static void take_oldest(struct window_stats *windows)
+static void take(struct window_stats *windows, const struct interval *interval)
 {
 	const struct selection *selection = windows->stats.groups.selection;
-	const struct interval *interval = &windows->ring[windows->head++ % RING_SIZE];
 
 	if (interval->end_ns >= windows->window_end_ns ||
 	    interval->end_ns < windows->window_end_ns - selection->query->every_ns) {
@@ -61,16 +60,11 @@ static void take_oldest(struct window_stats *windows)
 static void add(struct analysis *analysis, const struct interval *interval, struct route route)
 {
 	struct window_stats *windows = (struct window_stats *)analysis;
-	size_t at;
 
 	(void)route;
-	if (windows->tail - windows->head == RING_SIZE)
-		take_oldest(windows);
-	for (at = windows->tail++;
-	     at > windows->head && windows->ring[(at - 1) % RING_SIZE].end_ns > interval->end_ns;
-	     at--)
-		windows->ring[at % RING_SIZE] = windows->ring[(at - 1) % RING_SIZE];
-	windows->ring[at % RING_SIZE] = *interval;
+	if (end_order_is_full(&windows->order))
+		take(windows, &end_order_take(&windows->order)->interval);
+	end_order_add(&windows->order, interval, 0);
 }
 
 static void forget(struct window_stats *windows)
@@ -79,7 +73,7 @@ static void forget(struct window_stats *windows)
 	if (windows->fd)
 		close(windows->fd);
 	windows->fd = 0;
-	windows->head = windows->tail = windows->groups.count = windows->rows.count =
+	windows->order.head = windows->order.tail = windows->groups.count = windows->rows.count =
 		windows->written = 0;
 	windows->window = windows->window_end_ns = 0;
 	windows->is_spoiled = false;
@@ -96,15 +90,15 @@ void window_stats_init(struct window_stats *windows, const struct selection *sel
 	*windows = (struct window_stats){
 		{ .reset = reset, .add = add, .add_batch = analysis_add_each },
 		.with_totals = with_totals,
-		.ring = alloc_resize(NULL, RING_SIZE, sizeof(struct interval))
+		.order = end_order_new(RING_SIZE)
 	};
 	stats_init(&windows->stats, selection, by);
 }
 
 void window_stats_finish(struct window_stats *windows)
 {
-	while (windows->head < windows->tail)
-		take_oldest(windows);
+	for (const struct ordered_interval *next; (next = end_order_take(&windows->order));)
+		take(windows, &next->interval);
 	close_window(windows);
 	if (windows->written && windows->rows.count)
 		write_rows(windows);
@@ -129,11 +123,12 @@ static const struct window_row *next_row(struct window_stats *windows)
 	return windows->given < windows->rows.count ? &windows->rows.items[windows->given] : NULL;
 }
 
-bool window_stats_next(struct window_stats *windows, struct window_rows *rows)
+bool window_stats_next(struct window_stats *windows, struct window_rows *rows, size_t least)
 {
 	rows->count = 0;
 	for (const struct window_row *row;
-	     (row = next_row(windows)) && (!rows->count || row->window == rows->items->window);
+	     (row = next_row(windows)) &&
+	     (rows->count < least || row->window == rows->items[rows->count - 1].window);
 	     windows->given++)
 		ARRAY_PUSH(rows, *row);
 	return rows->count && !error_is_set(&windows->failure);
@@ -142,7 +137,7 @@ bool window_stats_next(struct window_stats *windows, struct window_rows *rows)
 void window_stats_clear(struct window_stats *windows)
 {
 	forget(windows);
-	free(windows->ring);
+	free(windows->order.ring);
 	free(windows->groups.items);
 	free(windows->rows.items);
 }

@@ -4,12 +4,12 @@
  */
 #pragma once
 
+#include "aggregate/end_order.h"
 #include "aggregate/stats.h"
 
 struct window_row {
 	int64_t window;
-	uint32_t group; /* NO_GROUP for the total, which ends the rows of a window that has several
-			 */
+	uint32_t group; /* NO_GROUP for the total, which ends a window of several rows */
 	struct figures figures;
 };
 
@@ -25,10 +25,7 @@ struct window_stats {
 	 * to be used. */
 	bool is_spoiled;
 	struct error failure;
-	struct interval
-		*ring; /* the model learns of a few intervals only after later ones have ended */
-	size_t head;
-	size_t tail;
+	struct end_order order;
 	int64_t window;
 	int64_t window_end_ns;
 	ARRAY(uint32_t) groups;	 /* that the window has */
@@ -44,6 +41,7 @@ void window_stats_init(struct window_stats *windows, const struct selection *sel
 		       bool with_totals);
 /* After the pass. */
 void window_stats_finish(struct window_stats *windows);
-/* Gives each window's rows in turn. False at the end, or with a `failure`. */
-bool window_stats_next(struct window_stats *windows, struct window_rows *rows);
+/* Gives the rows of the next windows: `least` or more, if it has them. False at the end, or with a
+ * `failure`. */
+bool window_stats_next(struct window_stats *windows, struct window_rows *rows, size_t least);
 void window_stats_clear(struct window_stats *windows);

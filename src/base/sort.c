@@ -83,7 +83,8 @@ int64_t select_value(int64_t *values, size_t count, size_t index)
 
 	assert(index < count && values);
 	while (count > 1) {
-		int64_t pivot = values[(random = hash_u64(random + 1)) % count];
+		int64_t pivot =
+			values[(size_t)((wide_uint)(random = hash_u64(random + 1)) * count >> 64)];
 		size_t below = move_to_front(values, count, pivot - 1);
 
 		if (index < below) {

@@ -62,16 +62,28 @@ static inline uint64_t eight_digits(uint64_t value)
 }
 
 /* It may write up to seven bytes past them. */
+static inline void put_few_digits(char *at, uint64_t value, size_t count)
+{
+	uint64_t digits = htole64(eight_digits(value) >> 8 * (8 - count));
+
+	memcpy(at, &digits, sizeof(digits));
+}
+
 static inline void put_digits(char *at, uint64_t value, size_t count)
 {
+	if (count > 16) {
+		put_few_digits(at, value / 10000000000000000, count - 16);
+		at += count - 16;
+		value %= 10000000000000000;
+		count = 16;
+	}
 	if (count > 8) {
-		put_digits(at, value / 100000000, count - 8);
+		put_few_digits(at, value / 100000000, count - 8);
 		at += count - 8;
 		value %= 100000000;
 		count = 8;
 	}
-	uint64_t digits = htole64(eight_digits(value) >> 8 * (8 - count));
-	memcpy(at, &digits, sizeof(digits));
+	put_few_digits(at, value, count);
 }
 
 inline void text_add_padded(struct text *text, int64_t value, size_t width, char pad)
@@ -81,12 +93,18 @@ inline void text_add_padded(struct text *text, int64_t value, size_t width, char
 	size_t length = MAX(count + (value < 0), width);
 	char *at = text_room(text, 32);
 
-	if (width)
+	if (width > count)
 		memset(at, pad, 24);
 	if (value < 0)
 		at[pad == '0' ? 0 : length - count - 1] = '-';
 	put_digits(at + length - count, magnitude, count);
 	text->count += length;
+}
+
+void text_add_digits(struct text *text, uint64_t value, size_t count)
+{
+	put_digits(text_room(text, 32), value, count);
+	text->count += count;
 }
 
 void text_add_int(struct text *text, int64_t value)

@@ -46,6 +46,8 @@ void text_add_repeated(struct text *text, const char *more, size_t times);
 void text_add_int(struct text *text, int64_t value);
 /* With zeros or spaces in front, up to a width of at most 20. */
 void text_add_padded(struct text *text, int64_t value, size_t width, char pad);
+/* Exactly so many digits, from 1 to 20, of a number that has no more. */
+void text_add_digits(struct text *text, uint64_t value, size_t count);
 /* Spaces after what was added from `start` on, likewise. */
 void text_pad(struct text *text, size_t start, size_t width);
 /* Two digits for each byte. */

@@ -38,6 +38,7 @@ struct trace_info {
 	bool some_threads_only;	 /* a thread was traced only while it ran */
 	int64_t covered_from_ns; /* all streams were recording between these; both 0 if not known */
 	int64_t covered_to_ns;
+	int64_t skipped_from_ns;  /* the trace's first event, if a struct skip was granted; or 0 */
 	uint64_t absent_events;	  /* that a header counts, and the file does not have */
 	bool has_unmarked_losses; /* some events were lost, and nothing says when */
 	bool may_stop_silently;	  /* a CPU's events can just end, with no sign of a loss */
@@ -87,6 +88,26 @@ struct reader {
 	uint64_t end_offset; /* after which another trace could follow in the file; or 0 */
 };
 
+/*
+ * A wish that passes start at a later time. A reader that grants it gives, in place of the earlier
+ * events, only notes of what they say about threads. It fills in the rest for its further passes.
+ */
+struct skip {
+	/* The time, given that of the trace's first event; or 0. */
+	int64_t (*choose)(struct skip *skip, int64_t start_ns);
+	bool is_decided;
+	int64_t start_ns;
+	int64_t until_ns; /* 0 unless it is granted */
+	struct event_list notes;
+	void *places; /* the format's */
+};
+
+static inline void skip_clear(struct skip *skip)
+{
+	free(skip->notes.items);
+	free(skip->places);
+}
+
 /* A trace that can be read any number of times, with one reader open at a time. */
 struct event_source {
 	struct reader *(*read)(struct event_source *source, bool with_details, struct error *err);
@@ -98,6 +119,7 @@ struct event_source {
 	int64_t details_from_ns; /* these three are for the next pass */
 	bool wants_all_details;
 	bool wants_stacks;
+	struct skip *skip; /* optional */
 };
 
 /* Moves the events of a list into an empty slice. False if there were none. */

@@ -22,6 +22,7 @@ struct read_request {
 	struct trace_info *info;       /* a scan may use only its tables and its machine */
 	unsigned threads;
 	struct error *err;
+	struct skip *skip; /* or NULL */
 };
 
 struct format {

@@ -109,8 +109,10 @@ static bool scan_once(struct trace *trace, struct part *part, struct error *err)
 static struct reader *open_part(struct trace *trace, const struct part *part, struct error *err)
 {
 	struct read_request request = request_for(trace, part, err);
-	struct reader *reader = part->file.format->open(&request);
 
+	if (part == trace->parts && !trace->options.cycles_per_second)
+		request.skip = trace->events.skip;
+	struct reader *reader = part->file.format->open(&request);
 	trace->further_offset =
 		reader ? detect_further_trace(&part->file.source, reader->end_offset) : 0;
 	return reader;

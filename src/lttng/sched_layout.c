@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 struct layout {
+	struct log_taker taker;
 	struct lttng_report *report;
 	const struct model *model;
 	struct sched_writer writer;
@@ -198,9 +199,9 @@ static void advance_to(struct layout *layout, int64_t window)
 	}
 }
 
-static bool write_log_row(void *owner, const struct interval *interval, int64_t window)
+static bool write_log_row(struct log_taker *taker, const struct interval *interval, int64_t window)
 {
-	struct layout *layout = owner;
+	struct layout *layout = (struct layout *)taker;
 
 	advance_to(layout, window);
 	if (layout->log_rows < layout->limit) {
@@ -226,6 +227,7 @@ bool lttng_report_write(struct lttng_report *report, struct error *err)
 {
 	struct session *session = report->session;
 	struct layout layout = {
+		{ write_log_row },
 		report,
 		session->model,
 		{ session->out, report->options->mi ? &sched_lami_form : &sched_text_form,
@@ -234,8 +236,7 @@ bool lttng_report_write(struct lttng_report *report, struct error *err)
 		.window = -1,
 		.limit = report->options->mi ? session->question->limit : NO_LIMIT
 	};
-	bool ok =
-		!report->options->log || log_run(&session->selection, write_log_row, &layout, err);
+	bool ok = !report->options->log || log_run(&session->selection, &layout.taker, err);
 
 	advance_to(&layout, last_window(report));
 	close_window(&layout);

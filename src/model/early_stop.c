@@ -22,7 +22,13 @@ static bool seems_whole_so_far(const struct model *model)
 	       model->coverage.stop_ns == INT64_MAX && survey_has_wakes(survey);
 }
 
-/* A CPU that starts late may have lost its oldest events. Some files say so only at the end. */
+/* It may have lost its oldest events, which some files say only at the end. */
+static bool starts_late(const struct model *model, const struct cpu *cpu)
+{
+	return !model->source->info->skipped_from_ns &&
+	       cpu->coverage.first_ns > model->survey.start_ns + STAGGER_LIMIT_NS;
+}
+
 static bool every_cpu_covers(const struct model *model, int64_t until_ns)
 {
 	unsigned cpus =
@@ -32,8 +38,7 @@ static bool every_cpu_covers(const struct model *model, int64_t until_ns)
 		const struct cpu *cpu = &model->cpus[number];
 
 		if ((number < model->source->info->intact_cpus || cpu->coverage.has_logged) &&
-		    (cpu->base_since_ns <= until_ns ||
-		     cpu->coverage.first_ns > model->survey.start_ns + STAGGER_LIMIT_NS))
+		    (cpu->base_since_ns <= until_ns || starts_late(model, cpu)))
 			return false;
 	}
 	return true;
@@ -59,7 +64,8 @@ void early_stop_consider(struct model *model)
 
 	if (!until_ns || stop->last_ns || model->facts.surveyed ||
 	    model->now_ns - LEAST_MARGIN_NS < until_ns || model->now_ns < stop->next_check_ns ||
-	    model->survey.kind_counts[EVENT_SWITCH] < LEAST_SWITCHES)
+	    (model->survey.kind_counts[EVENT_SWITCH] < LEAST_SWITCHES &&
+	     !model->source->info->skipped_from_ns))
 		return;
 	/* A check looks at every thread, so the distance from that time doubles between checks. */
 	stop->next_check_ns = add_saturating(model->now_ns, model->now_ns - until_ns);

@@ -45,7 +45,8 @@ static struct gap *add_span(struct model *model, struct cpu *cpu, enum span_plac
 
 static void infer_late_start(struct model *model, struct cpu *cpu, int64_t end_ns)
 {
-	if (end_ns <= cpu->coverage.gap_end_ns)
+	/* A reader skips the start only if all CPUs were recorded by then. */
+	if (end_ns <= cpu->coverage.gap_end_ns || model->source->info->skipped_from_ns)
 		return;
 	model->coverage.came_too_late |= cpu->coverage.has_switched;
 	coverage_open_span(model,

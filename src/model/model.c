@@ -104,7 +104,10 @@ static bool take_events(struct model *model, const struct event *events, size_t 
 	if (model->outdated)
 		return true;
 	if (!had_begun && model->survey.start_ns != TIME_NONE) {
-		if (analysis->begin && !analysis->begin(analysis, model->survey.start_ns, err))
+		if (analysis->begin &&
+		    !analysis->begin(analysis,
+				     model->source->info->skipped_from_ns ?: model->survey.start_ns,
+				     err))
 			return false;
 		if (analysis->reset)
 			analysis->reset(analysis);

@@ -64,11 +64,11 @@ static bool is_safe_to_show(wchar_t c)
 	return iswprint((wint_t)c) && !reorders;
 }
 
-void escape_span_for_terminal(struct text *out, struct span rest)
+bool escape_span_for_terminal(struct text *out, struct span rest)
 {
 	if (escape_is_plain(rest, 0x7f)) {
 		text_add_span(out, rest);
-		return;
+		return true;
 	}
 	while (!span_is_empty(rest)) {
 		wchar_t character;
@@ -82,6 +82,7 @@ void escape_span_for_terminal(struct text *out, struct span rest)
 			for (const char *at = bytes.start; at < bytes.end; at++)
 				text_printf(out, "\\x%02x", (unsigned char)*at);
 	}
+	return false;
 }
 
 void escape_for_terminal(struct text *out, const char *string)

@@ -5,7 +5,8 @@
 
 /* Control characters and broken UTF-8 become \n, \t or \xNN. */
 void escape_for_terminal(struct text *out, const char *string);
-void escape_span_for_terminal(struct text *out, struct span rest);
+/* True if it was printable ASCII. */
+bool escape_span_for_terminal(struct text *out, struct span rest);
 __attribute__((format(printf, 2, 0))) void escape_vprintf(struct text *out, const char *format,
 							  va_list arguments);
 __attribute__((format(printf, 2, 3))) void escape_printf(struct text *out, const char *format, ...);

@@ -197,8 +197,8 @@ static inline size_t take_key(const struct event *event, uint64_t key[static 5])
 	return hash_u64(hash_u64(hash_u64(key[0]) ^ key[3]) ^ key[2]) % KNOWN_LINES;
 }
 
-void event_text_line(struct text *out, const struct event_style *style,
-		     const struct described_event *described)
+struct span event_text_line(struct text *out, const struct event_style *style,
+			    const struct described_event *described)
 {
 	const struct event *event = described->event;
 	const size_t start = out->count;
@@ -210,7 +210,8 @@ void event_text_line(struct text *out, const struct event_style *style,
 		text_add_span(out, span_at(known->text, known->head_length));
 		add_time(out, style, event->time_ns);
 		text_add_span(out, span_at(known->text + known->head_length, known->tail_length));
-		return;
+		return (struct span){ out->items + start + known->head_length,
+				      out->items + out->count - known->tail_length };
 	}
 	add_head(out, style, described);
 	const size_t head_length = out->count - start;
@@ -220,12 +221,14 @@ void event_text_line(struct text *out, const struct event_style *style,
 	add_body(out, described);
 	text_add_char(out, '\n');
 	const size_t tail_length = out->count - tail_start;
+	struct span time = { out->items + start + head_length, out->items + tail_start };
 	if (!known || head_length + tail_length > KNOWN_LINE_SIZE)
-		return;
+		return time;
 	memcpy(known->key, key, sizeof(key));
 	memcpy(known->text, out->items + start, known->head_length = (uint8_t)head_length);
 	memcpy(known->text + head_length, out->items + tail_start,
 	       known->tail_length = (uint8_t)tail_length);
+	return time;
 }
 
 void event_text_gap(struct text *out, const struct event_style *style, const struct gap *gap)

@@ -22,6 +22,7 @@ struct event_style {
 
 void event_text_header(struct text *out, unsigned cpus);
 void event_text_process(struct text *out, int32_t pid, const char *name);
-void event_text_line(struct text *out, const struct event_style *style,
-		     const struct described_event *described);
+/* Gives the place of its time. */
+struct span event_text_line(struct text *out, const struct event_style *style,
+			    const struct described_event *described);
 void event_text_gap(struct text *out, const struct event_style *style, const struct gap *gap);

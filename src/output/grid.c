@@ -27,6 +27,8 @@ struct grid {
 	size_t held_length; /* of its cells as text */
 	struct text heading;
 	struct text scratch;
+	struct text first_heading; /* of a fork, whose first row starts at `first_row_at` */
+	size_t first_row_at;
 	bool started;
 	bool has_headings;
 	const struct column *columns; /* of the latest row; a row of totals has its own */
@@ -56,11 +58,12 @@ static void write_bar(const struct output *out, struct text *to, double share)
 	text_add(to, eighths[steps % steps_per_cell]);
 }
 
-static void write_cell(const struct output *out, struct text *to, const struct cell *cell)
+/* True if it has surely written ASCII alone. To read that back at once would stall the CPU. */
+static bool write_cell(const struct output *out, struct text *to, const struct cell *cell)
 {
 	if (cell->missing) {
 		text_add(to, "-");
-		return;
+		return true;
 	}
 	if (cell->approximate)
 		text_add_char(to, '~');
@@ -78,17 +81,17 @@ static void write_cell(const struct output *out, struct text *to, const struct c
 		output_time(to, out, cell->number);
 		break;
 	case CELL_TEXT:
-		escape_for_terminal(to, cell->text);
-		break;
+		return escape_span_for_terminal(to, span_of(cell->text));
 	case CELL_SHARE:
 		units_share(to, cell->share);
 		break;
 	case CELL_BAR:
 		write_bar(out, to, cell->share);
-		break;
+		return false;
 	default:
 		cell_write_plain(to, cell, " ");
 	}
+	return true;
 }
 
 void grid_write_heading(const struct output *out, struct text *to, const struct column *columns,
@@ -180,14 +183,15 @@ static void hold_line(struct grid *grid, const void *row, char kind)
 
 		text_room(held, sizeof(size));
 		size_t start = held->count += sizeof(size);
+		bool is_ascii = true;
 		if (kind == LINE_TITLES)
 			text_add(held, grid->shown[i]->title);
 		else if (!cell.missing || !grid->shown[i]->blank)
-			write_cell(grid->out, held, &cell);
+			is_ascii = write_cell(grid->out, held, &cell);
 		size.length = size.width = (uint32_t)(held->count - start);
 		grid->left_aligned[i] =
 			cell.type == CELL_TEXT || cell.type == CELL_BAR || cell.type == CELL_LIST;
-		if (grid->left_aligned[i])
+		if (!is_ascii)
 			size.width =
 				(uint32_t)terminal_width(span_at(held->items + start, size.length));
 		memcpy(held->items + start - sizeof(size), &size, sizeof(size));
@@ -229,11 +233,48 @@ void grid_row(struct grid *grid, const struct column *columns, const void *row)
 		hold_line(grid, row, LINE_TITLES);
 		grid->heading.count = 0;
 		text_add(&grid->heading, text_string(&grid->scratch));
+		if (!grid->started) {
+			text_add_span(&grid->first_heading, text_span(&grid->heading));
+			grid->first_row_at = grid->held.count;
+		}
 		grid->started = true;
 	}
 	hold_line(grid, row, LINE_ROW);
+	if (grid->held_length > HELD_TEXT_LIMIT && !grid->out->table.is_fork)
+		write_held(grid);
+}
+
+void grid_join(struct grid *grid, struct grid *fork)
+{
+	bool goes_on = grid->started &&
+		       span_same(text_span(&grid->heading), text_span(&fork->first_heading));
+	size_t from = goes_on ? fork->first_row_at : 0;
+
+	if (grid->started && !goes_on)
+		text_add_char(grid_note(grid), '\n');
+	text_add_span(&grid->held, span_at(fork->held.items + from, fork->held.count - from));
+	grid->held_length += fork->held_length;
+	grid->heading.count = 0;
+	text_add_span(&grid->heading, text_span(&fork->heading));
+	grid->started = true;
+	for (size_t i = 0; i < fork->count; i++) {
+		grid->widths[i] = MAX(grid->widths[i], fork->widths[i]);
+		grid->left_aligned[i] = fork->left_aligned[i];
+	}
+	memset(fork->widths, 0, sizeof(fork->widths));
+	fork->held.count = fork->held_length = fork->first_heading.count = 0;
+	fork->started = false;
 	if (grid->held_length > HELD_TEXT_LIMIT)
 		write_held(grid);
+}
+
+void grid_discard(struct grid *grid)
+{
+	text_clear(&grid->held);
+	text_clear(&grid->heading);
+	text_clear(&grid->first_heading);
+	text_clear(&grid->scratch);
+	free(grid);
 }
 
 void grid_free(struct grid *grid)
@@ -241,8 +282,5 @@ void grid_free(struct grid *grid)
 	if (!grid)
 		return;
 	write_held(grid);
-	text_clear(&grid->held);
-	text_clear(&grid->heading);
-	text_clear(&grid->scratch);
-	free(grid);
+	grid_discard(grid);
 }

@@ -1,6 +1,7 @@
 /* Standard output, buffered, with a memory of whether it has failed. */
 #pragma once
 
+#include "base/workers.h"
 #include "base/write_behind.h"
 #include "output/units.h"
 
@@ -19,13 +20,15 @@ struct table {
 	const char *heading; /* until it is written */
 	uint64_t rows;
 	bool is_part;
+	bool is_fork; /* see table_fork() */
 };
 
 struct output {
 	struct text text; /* not yet written */
 	struct write_behind *writer;
-	enum output_format format;
 	struct table table;
+	char apart[CACHE_LINE_SIZE]; /* one thread may write rows while another reads the rest */
+	enum output_format format;
 	bool colour;
 	bool unicode;
 	bool terminal;

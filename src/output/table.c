@@ -43,6 +43,11 @@ static struct grid *grid_under_heading(struct output *out)
 	return out->table.grid;
 }
 
+static bool has_rows_alone(const struct output *out)
+{
+	return out->format == FORMAT_JSONL && !out->table.is_part;
+}
+
 void table_row(struct output *out, const void *row)
 {
 	struct table *table = &out->table;
@@ -52,7 +57,7 @@ void table_row(struct output *out, const void *row)
 	} else if (out->format == FORMAT_CSV) {
 		csv_write_line(out, table->columns, row);
 	} else {
-		bool alone = out->format == FORMAT_JSONL && !table->is_part;
+		bool alone = has_rows_alone(out);
 
 		text_add(&out->text, table->rows && !alone ? "," : "");
 		json_write_members(&out->text, out->format == FORMAT_JSON ? "\n  {" : "{",
@@ -60,7 +65,8 @@ void table_row(struct output *out, const void *row)
 		text_add(&out->text, alone ? "}\n" : "}");
 	}
 	table->rows++;
-	output_drain(out);
+	if (!table->is_fork)
+		output_drain(out);
 }
 
 void table_note(struct output *out, const char *format, ...)
@@ -87,6 +93,39 @@ void table_close(struct output *out)
 		text_add_char(&out->text, ']');
 	if (out->format == FORMAT_JSON && !table->is_part)
 		document_close(out);
+}
+
+void table_fork(struct output *fork, const struct output *out)
+{
+	*fork = *out;
+	fork->text = (struct text){ 0 };
+	fork->writer = NULL;
+	fork->table =
+		(struct table){ out->table.columns, out->table.grid ? grid_new(fork, "") : NULL,
+				.is_part = out->table.is_part, .is_fork = true };
+}
+
+void table_join(struct output *out, struct output *fork)
+{
+	struct table *table = &out->table;
+
+	if (!fork->table.rows)
+		return;
+	if (table->grid)
+		grid_join(grid_under_heading(out), fork->table.grid);
+	if (table->rows && output_is_json(out) && !has_rows_alone(out))
+		text_add_char(&out->text, ',');
+	text_add_span(&out->text, text_span(&fork->text));
+	table->rows += fork->table.rows;
+	fork->table.rows = fork->text.count = 0;
+	output_drain(out);
+}
+
+void table_end_fork(struct output *fork)
+{
+	if (fork->table.grid)
+		grid_discard(fork->table.grid);
+	text_clear(&fork->text);
 }
 
 struct sort_key {

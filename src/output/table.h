@@ -17,6 +17,14 @@ void table_row(struct output *out, const void *row);
 __attribute__((format(printf, 2, 3))) void table_note(struct output *out, const char *format, ...);
 void table_close(struct output *out);
 
+/*
+ * Another thread can write the next rows of an open table to a fork, which keeps them. A join moves
+ * them to the table, and leaves the fork ready for more.
+ */
+void table_fork(struct output *fork, const struct output *out);
+void table_join(struct output *out, struct output *fork);
+void table_end_fork(struct output *fork);
+
 /* Rows that can be made in any order. */
 struct listing {
 	const struct column *columns;

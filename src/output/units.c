@@ -2,42 +2,64 @@
 
 #include "base/nanos.h"
 
-/* The last so many digits, at most 16, go after a point. */
-static void add_decimal(struct text *out, int64_t digits, size_t decimals)
+static const int64_t powers[] = { 1,	  10,	   100,	     1000,	10000,
+				  100000, 1000000, 10000000, 100000000, 1000000000 };
+static const char unit_names[][4] = { " ns", " us", " ms", " s" };
+
+/* The last so many digits, at most 9, go after a point. */
+static inline void add_decimal(struct text *out, int64_t digits, size_t decimals)
 {
-	text_add_padded(out, digits, decimals + 1, '0');
+	if (digits < 0)
+		text_add_char(out, '-');
+	text_add_int(out, llabs(digits / powers[decimals]));
 	if (!decimals)
 		return;
-	char *point = text_room(out, 16) - decimals;
-	memmove(point + 1, point, 16);
-	*point = '.';
-	out->count++;
+	text_add_char(out, '.');
+	text_add_digits(out, (uint64_t)llabs(digits % powers[decimals]), decimals);
 }
 
-static void add_scaled(struct text *out, int64_t ns, int64_t precision_ns)
+static inline void add_unit(struct text *out, size_t unit)
 {
-	static const char names[][4] = { " ns", " us", " ms", " s" };
-	static const int64_t units_ns[] = { 1, NS_PER_US, NS_PER_MS, NS_PER_S };
-	uint64_t rounded = ((uint64_t)ns + (uint64_t)precision_ns / 2) / (uint64_t)precision_ns;
-	uint64_t rounded_ns = rounded * (uint64_t)precision_ns;
-	size_t unit =
-		(rounded_ns >= NS_PER_US) + (rounded_ns >= NS_PER_MS) + (rounded_ns >= NS_PER_S);
-	size_t decimals = 0;
-
-	for (int64_t step_ns = precision_ns; step_ns < units_ns[unit]; step_ns *= 10)
-		decimals++;
-	add_decimal(out, (int64_t)rounded, decimals);
-	memcpy(text_room(out, sizeof(*names)), names[unit], sizeof(*names));
+	memcpy(text_room(out, sizeof(*unit_names)), unit_names[unit], sizeof(*unit_names));
 	out->count += unit < 3 ? 3 : 2;
 }
 
-static int64_t third_figure(int64_t ns)
+/* To the nearest multiple of ten to that power, which is at most 9. */
+static void add_scaled(struct text *out, int64_t ns, size_t power)
 {
-	int64_t precision_ns = 1;
+	uint64_t precision_ns = (uint64_t)powers[power];
+	uint64_t rounded = ((uint64_t)ns + precision_ns / 2) / precision_ns;
+	uint64_t rounded_ns = rounded * precision_ns;
+	size_t unit =
+		(rounded_ns >= NS_PER_US) + (rounded_ns >= NS_PER_MS) + (rounded_ns >= NS_PER_S);
+	size_t decimals = 3 * unit - MIN(power, 3 * unit);
 
-	while (precision_ns < NS_PER_S && ns - precision_ns * 1000 + precision_ns / 2 >= 0)
-		precision_ns *= 10;
-	return precision_ns;
+	if (rounded - 100 >= 900 || decimals > 2) {
+		add_decimal(out, (int64_t)rounded, decimals);
+	} else {
+		/* Most have three figures, and a branch on the place of the point is mispredicted.
+		 */
+		char *at = text_room(out, 4);
+		size_t point = 3 - decimals;
+
+		at[point] = '.';
+		at[0] = (char)('0' + rounded / 100);
+		at[1 + (point == 1)] = (char)('0' + rounded / 10 % 10);
+		at[2 + (point < 3)] = (char)('0' + rounded % 10);
+		out->count += 3 + (point < 3);
+	}
+	add_unit(out, unit);
+}
+
+/* The power of ten that its third figure stands for, once it is rounded. */
+static size_t third_figure(int64_t ns)
+{
+	size_t power = 0;
+
+#pragma GCC unroll 9
+	for (size_t i = 0; i + 1 < COUNT_OF(powers); i++)
+		power += ns >= powers[i] * 1000 - powers[i] / 2;
+	return power;
 }
 
 void units_duration(struct text *out, int64_t ns)
@@ -50,11 +72,11 @@ void units_duration(struct text *out, int64_t ns)
 
 void units_edge(struct text *out, int64_t ns, int64_t apart_ns)
 {
-	int64_t precision_ns = third_figure(ns);
+	size_t power = third_figure(ns);
 
-	while (precision_ns > 1 && precision_ns > apart_ns)
-		precision_ns /= 10;
-	add_scaled(out, ns, precision_ns);
+	while (power && powers[power] > apart_ns)
+		power--;
+	add_scaled(out, ns, power);
 }
 
 void units_seconds(struct text *out, int64_t ns)
@@ -75,7 +97,7 @@ void units_count(struct text *out, uint64_t count)
 	}
 	units_count(out, count / 1000);
 	text_add_char(out, ',');
-	text_add_padded(out, (int64_t)(count % 1000), 3, '0');
+	text_add_digits(out, count % 1000, 3);
 }
 
 void units_count_of(struct text *out, uint64_t count, const char *one, const char *many)

@@ -11,6 +11,10 @@ void grid_row(struct grid *grid, const struct column *columns, const void *row);
 struct text *grid_note(struct grid *grid);
 /* Writes what is held back. */
 void grid_free(struct grid *grid);
+/* Frees it without that. */
+void grid_discard(struct grid *grid);
+/* Moves the rows of a fork's grid to the end of its own. */
+void grid_join(struct grid *grid, struct grid *fork);
 /* What the row's heading cells say. */
 void grid_write_heading(const struct output *out, struct text *to, const struct column *columns,
 			const void *row);

@@ -77,6 +77,23 @@ static bool is_in_stretch(struct event_writer *writer, int64_t time_ns)
 	return time_ns >= writer->begin_ns;
 }
 
+/* Gives the taker what has been written, in which `time` lies. */
+static void hand_over(struct event_writer *writer, int64_t time_ns, struct span time)
+{
+	struct span all = text_span(&writer->out->text);
+
+	writer->listing->taker->take(writer->listing->taker, time_ns,
+				     (struct span){ all.start, time.start },
+				     (struct span){ time.end, all.end });
+	writer->out->text.count = 0;
+}
+
+static void hand_over_untimed(struct event_writer *writer)
+{
+	if (writer->listing->taker)
+		hand_over(writer, TIME_NONE, span_at(text_span(&writer->out->text).end, 0));
+}
+
 static void write_event(struct analysis *analysis, const struct described_event *described)
 {
 	struct event_writer *writer = (struct event_writer *)analysis;
@@ -86,16 +103,13 @@ static void write_event(struct analysis *analysis, const struct described_event 
 	if (!is_in_stretch(writer, time_ns) || listing->written == listing->limit ||
 	    !is_chosen(&writer->selection, described->event))
 		return;
-	if (listing->with_stamps) {
-		text_add_char(&writer->out->text, '\0');
-		text_add_int(&writer->out->text, time_ns - writer->last_ns);
-		text_add_char(&writer->out->text, '\0');
-	}
 	gap_notices_give(&writer->notices, described->event, time_ns);
-	event_text_line(&writer->out->text, &writer->style, described);
+	struct span time = event_text_line(&writer->out->text, &writer->style, described);
 	writer->last_ns = time_ns;
 	listing->written++;
-	if (!listing->with_stamps)
+	if (listing->taker)
+		hand_over(writer, time_ns, time);
+	else
 		output_drain(writer->out);
 	if (writer->out->failure || listing->written == listing->limit)
 		selection_stop(&writer->selection);
@@ -134,9 +148,11 @@ bool event_listing_write(struct event_listing *listing, const struct session *se
 	event_text_header(&out->text, survey->cpus);
 	selection_init(&writer.selection, session->model, &listing->query);
 	write_process_names(&writer);
+	hand_over_untimed(&writer);
 	bool ok = selection_run(&writer.selection, &writer.analysis, err);
 	if (ok && listing->written)
 		gap_notices_give(&writer.notices, NULL, writer.last_ns);
+	hand_over_untimed(&writer);
 	selection_clear(&writer.selection);
 	gap_notices_clear(&writer.notices);
 	return ok;
@@ -177,7 +193,22 @@ static int64_t listed_until(struct analysis *analysis)
 	return pass->end_ns;
 }
 
-bool report_events(struct session *session, struct error *err)
+struct skip_to_begin {
+	struct skip skip;
+	const struct query *query;
+};
+
+static int64_t choose_begin(struct skip *skip, int64_t start_ns)
+{
+	const struct query *query = ((struct skip_to_begin *)skip)->query;
+	int64_t begin_ns = 0;
+	struct error unused;
+
+	return moment_resolve(&query->begin, start_ns, query->gmt, &begin_ns, &unused) ? begin_ns :
+											 0;
+}
+
+static bool list_events(struct session *session, struct error *err)
 {
 	struct event_listing listing = { session->query, session->question->limit };
 	struct first_pass first = { { .begin = begin_first_pass, .needed_until = listed_until },
@@ -201,4 +232,15 @@ bool report_events(struct session *session, struct error *err)
 		notes_add(&session->notes,
 			  "no event matches the filters; whylate info lists the trace's events");
 	return true;
+}
+
+bool report_events(struct session *session, struct error *err)
+{
+	struct skip_to_begin wish = { { choose_begin }, &session->query };
+
+	model_source(session->model)->skip = session->query.begin.kind ? &wish.skip : NULL;
+	bool ok = list_events(session, err);
+	model_source(session->model)->skip = NULL;
+	skip_clear(&wish.skip);
+	return ok;
 }

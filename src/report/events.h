@@ -4,14 +4,19 @@
 #include "session/session.h"
 #include "timeline/tracks.h"
 
+/* Is given each line as the text before and after its time; or other text, with TIME_NONE. */
+struct event_line_taker {
+	void (*take)(struct event_line_taker *taker, int64_t time_ns, struct span head,
+		     struct span tail);
+};
+
 struct event_listing {
 	struct query query; /* with no kinds */
 	size_t limit;
 	/* Optional, in order, and with their ends. The pass stops after the last. */
 	const struct time_range *stretches;
 	size_t stretch_count;
-	/* Each event follows its time since the last, between two NULs. Nothing is flushed. */
-	bool with_stamps;
+	struct event_line_taker *taker; /* optional; then nothing is written */
 	uint64_t written;
 };
 

@@ -10,6 +10,8 @@ sources += files(
   'info.c',
   'log.c',
   'stats.c',
+  'stats_rows.c',
+  'stats_windows.c',
   'summary.c',
   'summary_digest.c',
   'summary_groups.c',

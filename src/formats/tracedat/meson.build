@@ -6,6 +6,7 @@ sources += files(
   'reader.c',
   'ring_page.c',
   'salvage.c',
+  'skim.c',
   'slicer.c',
   'user_code.c',
 )

@@ -29,6 +29,7 @@ struct dat_reader {
 	struct reader reader;
 	struct dat_file file;
 	struct slicer *slicer;
+	int64_t from_ns; /* earlier events are skipped */
 	struct dat_slice slices[READER_WORKER_LIMIT * SLOTS_PER_WORKER];
 	struct dat_worker workers[READER_WORKER_LIMIT];
 };
@@ -130,11 +131,25 @@ static bool dat_claim(struct reader *base, struct trace_slice *slice)
 	       has_notes;
 }
 
+/* The tracks are read from a little before the time. The first `kept` are notes. */
+static void drop_skipped(struct event_list *events, size_t kept, int64_t from_ns)
+{
+	size_t first = kept;
+
+	while (first < events->count && events->items[first].time_ns < from_ns)
+		first++;
+	if (first > kept)
+		memmove(events->items + kept, events->items + first,
+			(events->count - first) * sizeof(*events->items));
+	events->count -= first - kept;
+}
+
 static void dat_decode(struct reader *base, struct trace_slice *slice, unsigned index)
 {
 	struct dat_reader *reader = (struct dat_reader *)base;
 	const struct dat_slice *cut = &reader->slices[slice->slot];
 	struct dat_worker *worker = &reader->workers[index];
+	const size_t notes = slice->events.count;
 
 	if (!worker->decoder)
 		worker->decoder = decoder_for_thread(reader->file.decoder);
@@ -156,6 +171,7 @@ static void dat_decode(struct reader *base, struct trace_slice *slice, unsigned 
 	while (merge_into_slice(merge, slice))
 		continue;
 	merge_free(merge);
+	drop_skipped(&slice->events, notes, reader->from_ns);
 }
 
 static void dat_close(struct reader *base)
@@ -212,6 +228,23 @@ static struct reader *open_text(const struct read_request *request, const struct
 	return ok ? text_format.open(&of_text) : NULL;
 }
 
+/* Gives the places to start from, or NULL. */
+static const struct track_place *skip_start(struct dat_reader *reader,
+					    const struct read_request *request)
+{
+	struct skip *skip = request->skip;
+
+	if (skip && !skip->is_decided)
+		dat_skim(&reader->file, skip, request->threads);
+	if (!skip || !skip->until_ns)
+		return NULL;
+	reader->from_ns = skip->until_ns;
+	request->info->skipped_from_ns = skip->start_ns;
+	foreach (note, &skip->notes)
+		ARRAY_PUSH(&reader->file.threads, *note);
+	return skip->places;
+}
+
 static struct reader *dat_open(const struct read_request *request)
 {
 	struct dat_reader *reader = NEW(struct dat_reader);
@@ -230,7 +263,7 @@ static struct reader *dat_open(const struct read_request *request)
 					  .close = dat_close,
 					  .workers = MIN(request->threads, READER_WORKER_LIMIT),
 					  .end_offset = end_of_tracks(&reader->file) };
-	reader->slicer = slicer_new(&reader->file);
+	reader->slicer = slicer_new(&reader->file, skip_start(reader, request));
 	return &reader->reader;
 }
 

@@ -272,7 +272,7 @@ void slicer_clear_slice(struct slicer *slicer, struct dat_slice *slice)
 	free(slice->chains.items);
 }
 
-struct slicer *slicer_new(const struct dat_file *file)
+struct slicer *slicer_new(const struct dat_file *file, const struct track_place *places)
 {
 	struct slicer *slicer = NEW(struct slicer);
 
@@ -284,6 +284,11 @@ struct slicer *slicer_new(const struct dat_file *file)
 							    { .tid = (int32_t)i },
 							    slicer };
 		pages_init(&slicer->cursors[i].pages, file, &file->tracks.items[i]);
+		if (places) {
+			slicer->cursors[i].pages.offset = places[i].offset;
+			slicer->cursors[i].pages.chunks_left = places[i].chunks_left;
+			slicer->cursors[i].records = places[i].records;
+		}
 		slicer->total_bytes += file->tracks.items[i].size;
 	}
 	slicer->merge = merge_new(slicer->cursors, file->tracks.count, sizeof(*slicer->cursors));

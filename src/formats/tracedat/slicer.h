@@ -6,6 +6,7 @@
 
 #include "formats/tracedat/pages.h"
 #include "formats/tracedat/ring_page.h"
+#include "formats/tracedat/skim.h"
 
 /* The records of one page that lie in a slice. */
 struct piece {
@@ -28,7 +29,8 @@ struct dat_slice {
 
 struct slicer;
 
-struct slicer *slicer_new(const struct dat_file *file);
+/* Without places, it starts at the start. */
+struct slicer *slicer_new(const struct dat_file *file, const struct track_place *places);
 /* Every slice must have been cleared. */
 void slicer_free(struct slicer *slicer);
 /* `slice` is zeroed, or an earlier one that has had its turn. False at the end. */

@@ -8,6 +8,7 @@ struct note {
 	int32_t pid;
 	name_id name;
 	name_id full_name;
+	bool is_announced; /* by task_newtask, in a part of the trace that was skipped */
 };
 
 struct notes {
@@ -198,15 +199,24 @@ static void follow_exec(struct model *model, const struct event *event)
 }
 
 /* task_newtask and sched_process_fork both announce a birth, in that order. */
-static struct thread *newborn(struct model *model, int32_t tid, name_id comm)
+static struct thread *newborn(struct model *model, const struct event *event, int32_t tid)
 {
 	struct thread *thread = threads_find(&model->threads, tid);
+	struct note *note = KEYED_FIND(notes_of(model), (uint32_t)tid);
 
-	if (!thread || thread->now.phase != PHASE_BORN)
+	if (!thread || (thread->now.phase != PHASE_BORN &&
+			!(event->kind == EVENT_FORK && note && note->is_announced)))
 		thread = begin_thread(model, tid);
-	thread->now.phase = PHASE_BORN;
-	thread->now.since_ns = model->now_ns;
-	thread_note_name(thread, comm, model->names);
+	thread_note_name(thread, event->name, model->names);
+	if (note)
+		note->is_announced = false;
+	/* Of a birth that was skipped, nothing says what has become of the thread since. */
+	if (event->type) {
+		thread->now.phase = PHASE_BORN;
+		thread->now.since_ns = model->now_ns;
+	} else if (event->kind == EVENT_NEW_TASK) {
+		KEYED_FIND_OR_ADD(notes_of(model), (uint32_t)tid)->is_announced = true;
+	}
 	return thread;
 }
 
@@ -215,7 +225,7 @@ static void follow_new_task(struct model *model, const struct event *event)
 	if (!event->new_task.tid)
 		return;
 	const struct thread *parent = logging_thread(model, event);
-	struct thread *child = newborn(model, event->new_task.tid, event->name);
+	struct thread *child = newborn(model, event, event->new_task.tid);
 	if (!event->new_task.shares_process) {
 		child->pid = child->tid;
 	} else if (parent && parent->id) {
@@ -233,7 +243,7 @@ static void follow_task(struct model *model, const struct event *event)
 	if (event->kind == EVENT_RENAME && event->task.tid == event->tid)
 		detect_exec_swap(model, cpu, event, false);
 	struct thread *thread = event->kind == EVENT_FORK ?
-					newborn(model, event->task.tid, event->name) :
+					newborn(model, event, event->task.tid) :
 					named_thread(model, event->task.tid, event->name);
 	if (event->task.pid != TID_NONE)
 		thread->pid = event->task.pid;
