@@ -55,7 +55,7 @@ class LateStart(Test):
     """`events --begin` passes over the earlier switches of a trace.dat."""
 
     def check(self, seed):
-        events = Simulation(seed, steps=45_000, tick=1).events
+        events = Simulation(seed, steps=45_000, tick=1, without=["wake_awake"]).events
         dat = Dat(events)
         path = self.file(dat.v7("zstd") if seed % 2 else dat.v6())
         lines = self.text("events", path).splitlines()

@@ -18,8 +18,7 @@ static void blame_flush(struct analysis *analysis)
 {
 	struct blame *blame = (struct blame *)analysis;
 
-	blame->ledger.threads = model_threads(blame->groups.selection->model)->limit;
-	ledger_flush(&blame->ledger, model_holders(blame->groups.selection->model));
+	ledger_flush(&blame->ledger, blame->groups.selection->model);
 }
 
 void blame_init(struct blame *blame, const struct selection *selection, unsigned by)

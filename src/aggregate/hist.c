@@ -56,7 +56,7 @@ static void hist_flush(struct analysis *analysis)
 {
 	struct hist *hist = (struct hist *)analysis;
 
-	ledger_flush(&hist->ledger, model_holders(hist->groups.selection->model));
+	ledger_flush(&hist->ledger, hist->groups.selection->model);
 }
 
 static void choose_linear_scales(struct hist *hist)

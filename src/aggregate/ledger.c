@@ -21,21 +21,6 @@ static inline void replay(struct ledger *ledger, uint32_t account, const struct 
 		charge(ledger, account, slice->holder, slice[1].start_ns - slice->start_ns);
 }
 
-/* Behind a long queue, a table by thread is many times as fast as the shares' index. */
-static void replay_into(int64_t *threads_ns, struct ledger *ledger, uint32_t account,
-			const struct slice *slice, const struct slice *end)
-{
-	for (; slice < end; slice++) {
-		int64_t held_ns = slice[1].start_ns - slice->start_ns;
-
-		if (actor_kind(slice->holder) == ACTOR_THREAD)
-			threads_ns[actor_id(slice->holder)] =
-				add_saturating(threads_ns[actor_id(slice->holder)], held_ns);
-		else
-			charge(ledger, account, slice->holder, held_ns);
-	}
-}
-
 static void add_note(struct ledger *ledger, uint32_t account, uint16_t cpu, size_t first,
 		     size_t end)
 {
@@ -103,29 +88,83 @@ void ledger_add(struct ledger *ledger, const struct selection *selection, uint32
 	}
 }
 
-static void settle_batch(struct ledger *ledger, const struct blame_batch *batch,
-			 const struct slice *slices)
+/* One CPU's log, during a flush. */
+struct log_totals {
+	const struct slice_log *log;
+	ARRAY(int64_t) threads_ns; /* over the whole log; empty until it is needed */
+	struct ledger others;	   /* of the holders that are not threads */
+};
+
+static inline void add_slices(int64_t *threads_ns, struct ledger *ledger, uint32_t account,
+			      const struct slice *slice, const struct slice *end, int64_t sign)
+{
+	for (; slice < end; slice++) {
+		int64_t held_ns = sign * (slice[1].start_ns - slice->start_ns);
+
+		if (actor_kind(slice->holder) == ACTOR_THREAD)
+			threads_ns[actor_id(slice->holder)] =
+				add_saturating(threads_ns[actor_id(slice->holder)], held_ns);
+		else
+			charge(ledger, account, slice->holder, held_ns);
+	}
+}
+
+static void find_totals(struct log_totals *totals, uint32_t threads)
+{
+	ARRAY_EXTEND(&totals->threads_ns, threads);
+	add_slices(totals->threads_ns.items, &totals->others, 0, totals->log->items,
+		   totals->log->items + totals->log->count - 1, 1);
+}
+
+/* The notes do not overlap. If they take up most of the log, it is quicker to take off the rest. */
+static void settle_in_row(struct ledger *ledger, const struct blame_batch *batch,
+			  struct log_totals *totals, uint32_t threads, uint64_t noted)
 {
 	const struct ledger_note *notes = ledger->notes.items;
+	const struct slice *slices = totals->log->items;
+	size_t end = totals->log->count - 1;
+
+	ARRAY_EXTEND(&ledger->rows, (size_t)batch->account + 1);
+	struct ledger_row *row = &ledger->rows.items[batch->account];
+	ARRAY_EXTEND(row, threads);
+	if (noted < end - noted + threads) {
+		for (uint32_t at = batch->latest; at; at = notes[at - 1].earlier)
+			add_slices(row->items, ledger, batch->account, slices + notes[at - 1].first,
+				   slices + notes[at - 1].end, 1);
+		return;
+	}
+	if (!totals->threads_ns.count)
+		find_totals(totals, threads);
+	for (uint32_t id = 0; id < threads; id++)
+		row->items[id] = add_saturating(row->items[id], totals->threads_ns.items[id]);
+	foreach (share, &totals->others.shares)
+		charge(ledger, batch->account, share->holder, share->held_ns);
+	for (uint32_t at = batch->latest; at; end = notes[at - 1].first, at = notes[at - 1].earlier)
+		add_slices(row->items, ledger, batch->account, slices + notes[at - 1].end,
+			   slices + end, -1);
+	add_slices(row->items, ledger, batch->account, slices, slices + end, -1);
+}
+
+static void settle_batch(struct ledger *ledger, const struct blame_batch *batch,
+			 struct log_totals *totals, uint32_t threads)
+{
+	const struct ledger_note *notes = ledger->notes.items;
+	const struct slice *slices = totals->log->items;
 	uint32_t first = UINT32_MAX;
 	uint64_t replay_cost = 0;
+	bool overlap = false;
 	uint32_t end = 0;
 	int64_t waiting = 0;
 
 	for (uint32_t at = batch->latest; at; at = notes[at - 1].earlier) {
+		overlap |= notes[at - 1].end > first;
 		first = MIN(first, notes[at - 1].first);
 		end = MAX(end, notes[at - 1].end);
 		replay_cost += notes[at - 1].end - notes[at - 1].first;
 	}
 	/* A row takes 8 bytes for each thread, and a share with its index about 50. */
-	if (replay_cost <= end - first && ledger->wanted &&
-	    replay_cost >= MAX(WORTH_A_ROW, ledger->threads / 2)) {
-		ARRAY_EXTEND(&ledger->rows, (size_t)batch->account + 1);
-		struct ledger_row *row = &ledger->rows.items[batch->account];
-		ARRAY_EXTEND(row, ledger->threads);
-		for (uint32_t at = batch->latest; at; at = notes[at - 1].earlier)
-			replay_into(row->items, ledger, batch->account,
-				    slices + notes[at - 1].first, slices + notes[at - 1].end);
+	if (!overlap && ledger->wanted && replay_cost >= MAX(WORTH_A_ROW, threads / 2)) {
+		settle_in_row(ledger, batch, totals, threads, replay_cost);
 		return;
 	}
 	if (replay_cost <= end - first) {
@@ -152,51 +191,124 @@ static void settle_batch(struct ledger *ledger, const struct blame_batch *batch,
 	ledger->marks.items[end] = 0;
 }
 
-void ledger_flush(struct ledger *ledger, const struct holders *holders)
+/* Moves a thread's share into its account's row, if that has one. */
+static void move_to_row(struct ledger *ledger, struct share *share)
 {
-	foreach (batch, &ledger->batches)
-		settle_batch(ledger, batch, holders->cpus[batch->cpu].items);
-	ledger->notes.count = 0;
-	KEYED_CLEAR(&ledger->batches);
+	struct ledger_row *row = &ledger->rows.items[share->account];
+
+	if (actor_kind(share->holder) != ACTOR_THREAD || actor_id(share->holder) >= row->count)
+		return;
+	row->items[actor_id(share->holder)] =
+		add_saturating(row->items[actor_id(share->holder)], share->held_ns);
+	share->held_ns = 0;
 }
 
-static void prune_row(struct ledger *ledger, uint32_t account, struct ledger_row *row)
+/* Turns the largest of a row into shares, and frees it. Of equal ones, the lowest ids count. */
+static void prune_row(struct ledger *ledger, uint32_t account)
 {
-	AUTO_FREE int64_t *copy = alloc_resize(NULL, row->count, sizeof(*copy));
+	struct ledger_row *row = &ledger->rows.items[account];
+	const size_t wanted = MIN(ledger->wanted, row->count);
+	AUTO_FREE ARRAY(int64_t) large = { 0 };
+	int64_t least_ns = 0;
+	size_t ties = wanted;
 
-	memcpy(copy, row->items, row->count * sizeof(*copy));
-	int64_t least_ns =
-		select_value(copy, row->count, row->count - MIN(ledger->wanted, row->count));
+	foreach (held_ns, row) {
+		if (*held_ns <= least_ns)
+			continue;
+		ARRAY_PUSH(&large, *held_ns);
+		if (large.count == 2 * wanted + 16) {
+			sort_times(large.items, large.count);
+			memmove(large.items, large.items + large.count - wanted,
+				wanted * sizeof(int64_t));
+			large.count = wanted;
+			least_ns = *large.items;
+		}
+	}
+	sort_times(large.items, large.count);
+	least_ns = large.count < wanted ? 0 : large.items[large.count - wanted];
 	for (uint32_t id = 0; id < row->count; id++) {
-		if (row->items[id] && row->items[id] >= least_ns)
-			ARRAY_PUSH(&ledger->shares,
-				   (struct share){ account, actor_of(ACTOR_THREAD, id),
-						   row->items[id] });
+		bool is_tie = row->items[id] == least_ns && ties;
+
+		ties -= is_tie;
+		if (row->items[id] > least_ns || is_tie)
+			charge(ledger, account, actor_of(ACTOR_THREAD, id), row->items[id]);
 		else
 			row->rest_ns = add_saturating(row->rest_ns, row->items[id]);
 	}
+	free(row->items);
+	*row = (struct ledger_row){ .rest_ns = row->rest_ns };
 }
 
-void ledger_prune(struct ledger *ledger)
+static int compare_batches(const void *a, const void *b)
 {
-	size_t kept = 0;
+	return COMPARE(((const struct blame_batch *)a)->account,
+		       ((const struct blame_batch *)b)->account);
+}
 
-	foreach (share, &ledger->shares) {
-		struct ledger_row *row = share->account < ledger->rows.count ?
-						 &ledger->rows.items[share->account] :
-						 NULL;
+struct flush {
+	struct ledger *ledger;
+	const struct model *model;
+	ARRAY(struct log_totals) cpus;
+};
 
-		if (row && actor_kind(share->holder) == ACTOR_THREAD &&
-		    actor_id(share->holder) < row->count)
-			row->items[actor_id(share->holder)] =
-				add_saturating(row->items[actor_id(share->holder)], share->held_ns);
-		else
-			ledger->shares.items[kept++] = *share;
+static void settle(struct flush *flush, const struct blame_batch *batch)
+{
+	ARRAY_EXTEND(&flush->cpus, (size_t)batch->cpu + 1);
+	flush->cpus.items[batch->cpu].log = &model_holders(flush->model)->cpus[batch->cpu];
+	settle_batch(flush->ledger, batch, &flush->cpus.items[batch->cpu],
+		     model_threads(flush->model)->limit);
+}
+
+/* The last flush finishes one account after another, so that few rows exist at once. */
+static void settle_and_prune(struct flush *flush)
+{
+	struct ledger *ledger = flush->ledger;
+	AUTO_FREE ARRAY(int64_t) old_shares = { 0 }; /* each is an account, and then a place */
+	size_t batch = 0;
+	size_t old = 0;
+
+	for (size_t i = 0; i < ledger->shares.count; i++)
+		if (ledger->batches.count || ledger->shares.items[i].account < ledger->rows.count)
+			ARRAY_PUSH(&old_shares,
+				   (int64_t)ledger->shares.items[i].account << 32 | (int64_t)i);
+	sort_times(old_shares.items, old_shares.count);
+	ARRAY_SORT(&ledger->batches, compare_batches);
+	for (uint32_t account = 0; account < ledger->rows.count || batch < ledger->batches.count;
+	     account++) {
+		size_t first_new = ledger->shares.count;
+
+		for (; batch < ledger->batches.count &&
+		       ledger->batches.items[batch].account == account;
+		     batch++)
+			settle(flush, &ledger->batches.items[batch]);
+		if (account >= ledger->rows.count || !ledger->rows.items[account].count)
+			continue;
+		for (; old < old_shares.count && old_shares.items[old] >> 32 <= account; old++)
+			if (old_shares.items[old] >> 32 == account)
+				move_to_row(ledger,
+					    &ledger->shares.items[(uint32_t)old_shares.items[old]]);
+		for (size_t i = first_new; i < ledger->shares.count; i++)
+			move_to_row(ledger, &ledger->shares.items[i]);
+		prune_row(ledger, account);
 	}
-	ledger->shares.count = kept;
-	foreach (row, &ledger->rows)
-		if (row->count)
-			prune_row(ledger, (uint32_t)(row - ledger->rows.items), row);
+}
+
+void ledger_flush(struct ledger *ledger, const struct model *model)
+{
+	struct flush flush = { ledger, model };
+
+	if (ledger->wanted && model_is_ending(model))
+		settle_and_prune(&flush);
+	else
+		foreach (batch, &ledger->batches)
+			settle(&flush, batch);
+	foreach (totals, &flush.cpus) {
+		free(totals->threads_ns.items);
+		ledger_clear(&totals->others);
+	}
+	free(flush.cpus.items);
+	ledger->notes.count = 0;
+	KEYED_CLEAR(&ledger->batches);
 }
 
 int actors_compare(const struct names *names, actor a, actor b)
@@ -206,7 +318,7 @@ int actors_compare(const struct names *names, actor a, actor b)
 		       COMPARE(a, b);
 }
 
-static int compare_shares(const void *a, const void *b, void *names)
+int shares_compare(const void *a, const void *b, void *names)
 {
 	const struct share *left = a;
 	const struct share *right = b;
@@ -216,63 +328,11 @@ static int compare_shares(const void *a, const void *b, void *names)
 		       actors_compare(names, left->holder, right->holder);
 }
 
-static inline void keep_larger(struct share *largest, struct share share, const struct model *model)
-{
-	if (share.held_ns >= largest->held_ns && share.held_ns &&
-	    compare_shares(&share, largest, model_info(model)->names) < 0)
-		*largest = share;
-}
-
-static inline void take_thread(struct ledger *ledger, struct share *largest, actor holder,
-			       const struct model *model)
-{
-	if (actor_kind(holder) != ACTOR_THREAD)
-		return;
-	keep_larger(largest,
-		    (struct share){ 0, holder, ledger->threads_ns.items[actor_id(holder)] }, model);
-	ledger->threads_ns.items[actor_id(holder)] = 0;
-}
-
-struct share ledger_largest(struct ledger *ledger, const struct selection *selection,
-			    const struct interval *interval, struct route route)
-{
-	const struct model *model = selection->model;
-	const struct holders *holders = model_holders(model);
-	struct share largest = { 0 };
-
-	ARRAY_EXTEND(&ledger->threads_ns, model_threads(model)->limit);
-	ledger_add(ledger, selection, 0, interval, route);
-	foreach (batch, &ledger->batches)
-		for (uint32_t at = batch->latest; at; at = ledger->notes.items[at - 1].earlier)
-			replay_into(
-				ledger->threads_ns.items, ledger, 0,
-				holders->cpus[batch->cpu].items + ledger->notes.items[at - 1].first,
-				holders->cpus[batch->cpu].items + ledger->notes.items[at - 1].end);
-	foreach (share, &ledger->shares) {
-		if (actor_kind(share->holder) == ACTOR_THREAD)
-			ledger->threads_ns.items[actor_id(share->holder)] += share->held_ns;
-		else
-			keep_larger(&largest, *share, model);
-	}
-	foreach (share, &ledger->shares)
-		take_thread(ledger, &largest, share->holder, model);
-	foreach (batch, &ledger->batches)
-		for (uint32_t at = batch->latest; at; at = ledger->notes.items[at - 1].earlier)
-			for (uint32_t i = ledger->notes.items[at - 1].first;
-			     i < ledger->notes.items[at - 1].end; i++)
-				take_thread(ledger, &largest,
-					    holders->cpus[batch->cpu].items[i].holder, model);
-	ledger->notes.count = 0;
-	KEYED_CLEAR(&ledger->batches);
-	KEYED_CLEAR(&ledger->shares);
-	return largest;
-}
-
 void ledger_sort(struct ledger *ledger, const struct model *model)
 {
 	if (ledger->shares.count)
 		qsort_r(ledger->shares.items, ledger->shares.count, sizeof(struct share),
-			compare_shares, model_info(model)->names);
+			shares_compare, model_info(model)->names);
 }
 
 int64_t shares_total(const struct share *shares, size_t count)
@@ -290,7 +350,6 @@ void ledger_clear(struct ledger *ledger)
 	KEYED_CLEAR(&ledger->batches);
 	free(ledger->notes.items);
 	free(ledger->marks.items);
-	free(ledger->threads_ns.items);
 	foreach (row, &ledger->rows)
 		free(row->items);
 	free(ledger->rows.items);

@@ -28,38 +28,32 @@ struct blame_batch {
 	uint16_t cpu;
 };
 
-/* The shares of threads in an account that has many, by their ids. */
+/* The shares of threads in an account that has many, by their ids. Only with `wanted`. */
 struct ledger_row {
 	ARRAY(int64_t);
-	int64_t rest_ns; /* of those that ledger_prune() has dropped */
+	int64_t rest_ns; /* of those that the last flush has dropped */
 };
 
 /* Zeroed is empty. */
 struct ledger {
-	size_t wanted;	  /* if not 0, only so many of each account's largest shares; see
-			     ledger_prune() */
-	uint32_t threads; /* the ids are below this; set it before a flush, with `wanted` */
+	size_t wanted; /* if not 0, only so many of each account's largest shares are kept */
 	ARRAY(struct ledger_row) rows;	  /* by account */
 	KEYED_ARRAY(struct share) shares; /* by account and holder */
 	ARRAY(struct ledger_note) notes;
 	KEYED_ARRAY(struct blame_batch) batches; /* by account and CPU */
 	ARRAY(int32_t) marks;
-	ARRAY(int64_t) threads_ns; /* by id, and all 0 but within ledger_largest() */
 };
 
 /* Charges a wait, or the waits within a round, while the selection delivers it. */
 void ledger_add(struct ledger *ledger, const struct selection *selection, uint32_t account,
 		const struct interval *interval, struct route route);
-/* The same for one interval alone, in a ledger that is used for nothing else. Gives its largest
- * share. */
-struct share ledger_largest(struct ledger *ledger, const struct selection *selection,
-			    const struct interval *interval, struct route route);
-/* Must come before the holders are compacted, and before the shares are read. */
-void ledger_flush(struct ledger *ledger, const struct holders *holders);
-/* Must come before the shares are read, if `wanted` is set. */
-void ledger_prune(struct ledger *ledger);
+/* Must come before the holders are compacted, and before the shares are read. With `wanted`,
+ * some shares are then 0. */
+void ledger_flush(struct ledger *ledger, const struct model *model);
 /* Orders handlers by their names, because name ids depend on thread timing. */
 int actors_compare(const struct names *names, actor a, actor b);
+/* For qsort_r(), with the names. */
+int shares_compare(const void *a, const void *b, void *names);
 /* Orders the shares by account, and each account's from the largest. No more may be added. */
 void ledger_sort(struct ledger *ledger, const struct model *model);
 int64_t shares_total(const struct share *shares, size_t count);

@@ -27,7 +27,7 @@ static void find_holder(struct top *top, struct top_entry *entry, struct route r
 {
 	const struct model *model = top->groups.selection->model;
 	struct share largest =
-		ledger_largest(&top->ledger, top->groups.selection, &entry->interval, route);
+		main_holder_find(&top->finder, top->groups.selection, &entry->interval, route);
 
 	entry->holder = largest.holder;
 	entry->held_ns = largest.held_ns;
@@ -83,7 +83,7 @@ void top_clear(struct top *top)
 	free(top->lists.items);
 	memset(&top->lists, 0, sizeof(top->lists));
 	groups_clear(&top->groups);
-	ledger_clear(&top->ledger);
+	holder_finder_clear(&top->finder);
 }
 
 struct top_list top_of_group(struct top *top, uint32_t group)

@@ -1,7 +1,7 @@
 /* The longest intervals of each group, and for a wait who held the CPU the longest. */
 #pragma once
 
-#include "aggregate/ledger.h"
+#include "aggregate/main_holder.h"
 #include "query/groups.h"
 
 struct top_entry {
@@ -21,7 +21,7 @@ struct top_list {
 struct top {
 	struct analysis analysis;
 	struct groups groups;
-	struct ledger ledger;
+	struct holder_finder finder;
 	size_t limit;
 	uint64_t arrivals;
 	ARRAY(struct top_list) lists; /* by group */

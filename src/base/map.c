@@ -34,11 +34,17 @@ static void grow(struct map *map)
 	free(old.slots);
 }
 
+/* A large map waits for memory more than it searches, so it may be fuller. */
+static bool is_full(const struct map *map)
+{
+	return map->count > (map->mask > UINT16_MAX ? map->mask / 4 * 3 : map->mask / 2);
+}
+
 void map_put(struct map *map, uint64_t key, uint32_t value)
 {
 	size_t at = hash_u64(key);
 
-	if (!map->slots || map->count * 2 > map->mask)
+	if (!map->slots || is_full(map))
 		grow(map);
 	while (map->slots[at & map->mask].value && map->slots[at & map->mask].key != key)
 		at++;

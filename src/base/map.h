@@ -9,7 +9,7 @@
 struct map_slot {
 	uint64_t key;
 	uint32_t value;
-};
+} __attribute__((packed, aligned(4)));
 
 struct map {
 	struct map_slot *slots;

@@ -7,11 +7,15 @@
 /* Chunks never move, so a name can be read without the lock while others are added. */
 #define CHUNK_NAMES 8192U
 #define CHUNK_LIMIT 32768U
+#define BLOCK_SIZE ((size_t)32 << 10)
 
 struct names {
 	pthread_mutex_t lock;
 	struct map by_hash;
 	_Atomic name_id limit;
+	ARRAY(char *) blocks; /* of the names' text */
+	char *room;	      /* in the latest */
+	size_t room_size;
 	char **chunks[CHUNK_LIMIT];
 };
 
@@ -28,13 +32,30 @@ void names_free(struct names *names)
 {
 	if (!names)
 		return;
-	for (name_id id = 1; id < names->limit; id++)
-		free(names->chunks[id / CHUNK_NAMES][id % CHUNK_NAMES]);
+	foreach (block, &names->blocks)
+		free(*block);
+	free(names->blocks.items);
 	for (size_t i = 0; i < CHUNK_LIMIT && names->chunks[i]; i++)
 		free(names->chunks[i]);
 	map_clear(&names->by_hash);
 	pthread_mutex_destroy(&names->lock);
 	free(names);
+}
+
+static char *keep_text(struct names *names, struct span text)
+{
+	size_t size = span_length(text) + 1;
+
+	if (size > names->room_size) {
+		names->room_size = MAX(size, BLOCK_SIZE);
+		names->room = alloc_resize(NULL, names->room_size, 1);
+		ARRAY_PUSH(&names->blocks, names->room);
+	}
+	char *kept = memcpy(names->room, text.start, size - 1);
+	kept[size - 1] = '\0';
+	names->room += size;
+	names->room_size -= size;
+	return kept;
 }
 
 static name_id add(struct names *names, uint64_t hash, struct span text)
@@ -45,8 +66,7 @@ static name_id add(struct names *names, uint64_t hash, struct span text)
 		return NAME_NONE;
 	if (!names->chunks[id / CHUNK_NAMES])
 		names->chunks[id / CHUNK_NAMES] = alloc_zeroed(CHUNK_NAMES, sizeof(char *));
-	names->chunks[id / CHUNK_NAMES][id % CHUNK_NAMES] =
-		alloc_string(text.start, span_length(text));
+	names->chunks[id / CHUNK_NAMES][id % CHUNK_NAMES] = keep_text(names, text);
 	map_put(&names->by_hash, hash, id);
 	return names->limit++;
 }

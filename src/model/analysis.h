@@ -149,6 +149,7 @@ struct analysis {
 	bool wants_open_states; /* add_open() also gets the sleeps and runs that the trace ends in
 				 */
 	bool wants_holders;	/* model_holders() and routes, which an observer always gets */
+	bool wants_few_flushes; /* as each may cost it a look at each thread for each open wait */
 	bool wants_processes;	/* every thread's pid from its first interval on */
 	bool wants_stacks;	/* in its intervals; an observer always gets them */
 	bool wants_details;

@@ -3,6 +3,7 @@
 #include "base/sort.h"
 
 #define COMPACTION_SLICES 12000
+#define SLICES_FOR_A_PIN 64
 
 void holders_free(struct holders *holders)
 {
@@ -39,6 +40,7 @@ void holders_correct(struct holders *holders, unsigned cpu, int64_t since_ns, ac
 	for (size_t i = slice_log_find(log, since_ns); i < log->count; i++)
 		if (log->items[i].holder == assumed)
 			log->items[i].holder = actual;
+	holders->edition++;
 }
 
 void holders_insert(struct holders *holders, unsigned cpu, int64_t start_ns, int64_t end_ns,
@@ -53,7 +55,13 @@ void holders_insert(struct holders *holders, unsigned cpu, int64_t start_ns, int
 
 bool holders_want_compaction(const struct holders *holders, size_t threads)
 {
-	return holders->slices > COMPACTION_SLICES + holders->kept + threads;
+	return holders->slices > COMPACTION_SLICES + holders->kept + threads + holders->postponed;
+}
+
+bool holders_postpone_compaction(struct holders *holders, size_t pins)
+{
+	holders->postponed = pins * SLICES_FOR_A_PIN;
+	return holders->slices < holders->postponed;
 }
 
 struct compaction {
@@ -113,6 +121,7 @@ void holders_compact(struct holders *holders, int64_t *pins, size_t count, size_
 
 	sort_times(pins, count);
 	holders->slices = holders->kept = 0;
+	holders->edition++;
 	for (size_t cpu = 0; cpu <= CPU_LIMIT; cpu++) {
 		if (holders->cpus[cpu].count > 1)
 			compact_log(&compaction, &holders->cpus[cpu], pins, pins + count);

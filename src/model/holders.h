@@ -22,8 +22,10 @@ struct slice_log {
 /* Zeroed is empty. */
 struct holders {
 	struct slice_log cpus[CPU_LIMIT + 1];
-	size_t slices; /* since the last compaction */
-	size_t kept;   /* by it */
+	size_t slices;	  /* since the last compaction */
+	size_t kept;	  /* by it */
+	size_t postponed; /* by so many more slices */
+	uint64_t edition; /* it counts the changes to earlier slices */
 };
 
 void holders_free(struct holders *holders);
@@ -52,6 +54,8 @@ size_t slice_log_find(const struct slice_log *log, int64_t time_ns);
 
 /* `threads` is how many threads must be looked at to find the pins. */
 bool holders_want_compaction(const struct holders *holders, size_t threads);
+/* True until there are many slices for each pin. */
+bool holders_postpone_compaction(struct holders *holders, size_t pins);
 /*
  * Keeps the totals between any two pins, and from the last pin on. Each CPU's `recent` last slices
  * stay as they are. Sorts the pins.

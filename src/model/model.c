@@ -72,8 +72,6 @@ static void compact_holders(struct model *model)
 {
 	AUTO_FREE ARRAY(int64_t) pins = { 0 };
 
-	if (model->analysis->flush)
-		model->analysis->flush(model->analysis);
 	ARRAY_PUSH(&pins, model->now_ns);
 	foreach_thread (thread, &model->threads) {
 		const struct activity *now = &thread->now;
@@ -84,6 +82,11 @@ static void compact_holders(struct model *model)
 		foreach (leg, &now->legs)
 			ARRAY_PUSH(&pins, leg->end_ns);
 	}
+	if (model->analysis->wants_few_flushes &&
+	    holders_postpone_compaction(model->holders, pins.count))
+		return;
+	if (model->analysis->flush)
+		model->analysis->flush(model->analysis);
 	for (unsigned cpu = 0; cpu < CPU_LIMIT; cpu++)
 		if (model->holders->cpus[cpu].count)
 			ARRAY_PUSH(&pins, model->cpus[cpu].base_since_ns);
@@ -162,6 +165,7 @@ void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(s
 		emit_open_intervals(model);
 		coverage_report(model);
 		trackers_finish(model);
+		model->is_ending = true;
 		if (analysis->flush)
 			analysis->flush(analysis);
 	}
@@ -177,6 +181,11 @@ void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(s
 bool model_has_begun(const struct model *model)
 {
 	return model->has_begun;
+}
+
+bool model_is_ending(const struct model *model)
+{
+	return model->is_ending;
 }
 
 bool model_is_settled(const struct model *model)

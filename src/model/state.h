@@ -143,6 +143,7 @@ struct model {
 	int64_t now_ns;
 	struct coverage coverage;
 	struct detail *detail; /* of the event at hand */
+	bool is_ending;
 	bool has_begun;
 	bool index_states;
 	bool has_merged_switches; /* from more than one buffer */

@@ -6,6 +6,7 @@ sources += files(
   'event_text.c',
   'grid.c',
   'json.c',
+  'listing.c',
   'output.c',
   'paragraph.c',
   'table.c',

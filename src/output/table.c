@@ -127,35 +127,3 @@ void table_end_fork(struct output *fork)
 		grid_discard(fork->table.grid);
 	text_clear(&fork->text);
 }
-
-struct sort_key {
-	struct cell cell;
-	size_t index;
-};
-
-static int compare_keys(const void *a, const void *b)
-{
-	const struct sort_key *left = a;
-	const struct sort_key *right = b;
-
-	return cell_compare(&left->cell, &right->cell) ?: COMPARE(left->index, right->index);
-}
-
-void table_list(struct output *out, struct listing *listing, size_t first, size_t end)
-{
-	const struct column *by =
-		listing->sort ? columns_find(listing->columns, listing->sort) : NULL;
-	AUTO_FREE ARRAY(struct sort_key) keys = { 0 };
-
-	for (size_t i = first; by && i < end; i++)
-		ARRAY_PUSH(&keys, (struct sort_key){ cell_read(by, listing->row(listing, i)), i });
-	ARRAY_SORT(&keys, compare_keys);
-	for (size_t i = 0; i < MIN(end - first, listing->limit) && !out->failure; i++) {
-		size_t index = i < keys.count ? keys.items[i].index : first + i;
-
-		if (listing->write)
-			listing->write(listing, index);
-		else
-			table_row(out, listing->row(listing, index));
-	}
-}

@@ -52,10 +52,27 @@ static bool is_group(const struct groups *groups, uint32_t found, const struct g
 	       known->threadless == key->threadless;
 }
 
+static bool is_found_directly(const struct groups *groups, const struct interval *interval)
+{
+	return groups->by == BY_NAME ||
+	       (!interval->threadless && !(groups->by & ~(unsigned)(BY_THREAD | BY_KIND)));
+}
+
 uint32_t groups_find_slowly(struct groups *groups, const struct interval *interval)
 {
 	struct group_key key = key_of(groups, interval);
 
+	/* There may be a million of these, which need no second index. */
+	if (is_found_directly(groups, interval) && (key.thread || key.name)) {
+		size_t place = groups_place(groups, interval);
+
+		ARRAY_EXTEND(&groups->direct, place + 1);
+		if (!groups->direct.items[place]) {
+			ARRAY_PUSH(&groups->keys, key);
+			groups->direct.items[place] = (uint32_t)groups->keys.count;
+		}
+		return groups->direct.items[place] - 1;
+	}
 	ARRAY_EXTEND(&groups->recent, (size_t)interval->thread + 1);
 	uint32_t found = groups->recent.items[interval->thread];
 	if (found && is_group(groups, found, &key))
@@ -74,8 +91,7 @@ uint32_t groups_find_slowly(struct groups *groups, const struct interval *interv
 		map_put(&groups->by_hash, hash, found);
 	}
 	groups->recent.items[interval->thread] = found;
-	if (!interval->threadless &&
-	    (!(groups->by & ~(unsigned)(BY_THREAD | BY_KIND)) || groups->by == BY_NAME)) {
+	if (is_found_directly(groups, interval)) {
 		size_t place = groups_place(groups, interval);
 
 		ARRAY_EXTEND(&groups->direct, place + 1);
@@ -88,25 +104,19 @@ int group_keys_compare(const struct groups *groups, const struct group_key *left
 		       const struct group_key *right)
 {
 	const struct names *names = model_info(groups->selection->model)->names;
-	const int orders[] = {
-		COMPARE(left->window, right->window),
-		COMPARE(left->trace, right->trace),
-		COMPARE(left->threadless, right->threadless),
-		COMPARE(left->pid, right->pid),
-		COMPARE(groups_thread(groups, left)->tid, groups_thread(groups, right)->tid),
-		COMPARE(left->thread, right->thread),
-		names_compare(names, left->comm, right->comm),
-		names_compare(names, left->name, right->name),
-		names_compare(names, left->stack, right->stack),
-		COMPARE(left->kind, right->kind),
-		COMPARE(left->prio, right->prio),
-		COMPARE(left->cpu, right->cpu),
-	};
 
-	for (size_t i = 0; i < COUNT_OF(orders); i++)
-		if (orders[i])
-			return orders[i];
-	return 0;
+	return COMPARE(left->window, right->window)		    ?:
+		       COMPARE(left->trace, right->trace)	    ?:
+		       COMPARE(left->threadless, right->threadless) ?:
+		       COMPARE(left->pid, right->pid)		    ?:
+		       COMPARE(groups_thread(groups, left)->tid, groups_thread(groups, right)->tid) ?:
+		       COMPARE(left->thread, right->thread)	       ?:
+		       names_compare(names, left->comm, right->comm)   ?:
+		       names_compare(names, left->name, right->name)   ?:
+		       names_compare(names, left->stack, right->stack) ?:
+		       COMPARE(left->kind, right->kind)		       ?:
+		       COMPARE(left->prio, right->prio)		       ?:
+		       COMPARE(left->cpu, right->cpu);
 }
 
 int groups_compare(const struct groups *groups, uint32_t a, uint32_t b)

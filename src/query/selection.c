@@ -435,6 +435,7 @@ bool selection_run(struct selection *selection, struct analysis *target, struct 
 	selection->target = target;
 	selection->analysis.wants_stacks |= target->wants_stacks;
 	selection->analysis.wants_holders = target->wants_holders;
+	selection->analysis.wants_few_flushes = target->wants_few_flushes;
 	selection->analysis.wants_open_states = target->wants_open_states;
 	selection->analysis.observer = target->observer;
 	selection->analysis.add_batch = can_run_after_turn(selection) ? add_batch : NULL;

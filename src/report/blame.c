@@ -142,12 +142,14 @@ static bool blame_holders(struct session *session, unsigned by, struct error *er
 	blame_init(&blame, session_select(session), by);
 	if (session->question->limit != NO_LIMIT && !session->question->sort)
 		blame.ledger.wanted = session->question->limit;
+	blame.analysis.wants_few_flushes = blame.ledger.wanted;
 	if (!session_analyse(session, &blame.analysis, err) || !session_check_holders(session, err))
 		return false;
-	ledger_prune(&blame.ledger);
+	map_clear(&blame.ledger.shares.index);
 	foreach (share, &blame.ledger.shares)
-		ARRAY_PUSH(&totals,
-			   (struct cause_total){ share->held_ns, share->account, share->holder });
+		if (share->held_ns)
+			ARRAY_PUSH(&totals, (struct cause_total){ share->held_ns, share->account,
+								  share->holder });
 	write_totals(session, &blame.groups, totals.items, totals.count, &blame.ledger);
 	if (totals.count && session->out->format == FORMAT_TEXT &&
 	    !survey_has_interrupts(model_survey(session->model)))

@@ -21,6 +21,12 @@ unsigned stats_grouping(const struct question *question)
 	return question_groups(question, question->subject->stats_by);
 }
 
+void stats_read_all_if_asked(struct session *session)
+{
+	if (session->question->all)
+		session->selection.analysis.needed_until = NULL;
+}
+
 void stats_columns(const struct question *question, struct column *columns)
 {
 	const struct subject *subject = question->subject;

@@ -15,6 +15,8 @@ struct stats_row {
 };
 
 unsigned stats_grouping(const struct question *question);
+/* With --all, a thread that has no interval may first appear after --end. */
+void stats_read_all_if_asked(struct session *session);
 const char *stats_default_sort(const struct question *question);
 struct stats_row stats_row_of(const struct groups *groups, uint32_t group, struct figures figures);
 

@@ -26,6 +26,7 @@ struct window_writer {
 	uint32_t *ranks; /* by group */
 	struct column columns[COLUMN_LIMIT];
 	struct column of_totals[COLUMN_LIMIT];
+	struct window_rows idle; /* of the threads that --all adds to the first window */
 	_Atomic bool has_failed;
 	struct window_job jobs[WORKER_LIMIT * SLOTS_PER_WORKER];
 };
@@ -40,12 +41,38 @@ static const void *row_at(struct listing *listing, size_t index)
 	return &job->row;
 }
 
+/* Puts the idle threads' rows in front, and sees that their window has its total. */
+static void add_idle_rows(struct window_writer *writer, struct window_rows *rows)
+{
+	struct window_rows all = writer->idle;
+	struct window_row total = *all.items;
+	size_t taken = 0;
+
+	for (; taken < rows->count && !rows->items[taken].window; taken++)
+		if ((total = rows->items[taken]).group != NO_GROUP)
+			ARRAY_PUSH(&all, total);
+	total.group = NO_GROUP;
+	if (writer->windows->with_totals && all.count > 1)
+		ARRAY_PUSH(&all, total);
+	for (; taken < rows->count; taken++)
+		ARRAY_PUSH(&all, rows->items[taken]);
+	free(rows->items);
+	*rows = all;
+	writer->idle = (struct window_rows){ 0 };
+}
+
 static bool claim(void *owner, size_t slot)
 {
 	struct window_writer *writer = owner;
+	struct window_rows *rows = &writer->jobs[slot].rows;
 
-	return !writer->has_failed &&
-	       window_stats_next(writer->windows, &writer->jobs[slot].rows, ROWS_IN_JOB);
+	if (writer->has_failed)
+		return false;
+	bool has_rows = window_stats_next(writer->windows, rows, ROWS_IN_JOB);
+	if (!writer->idle.count)
+		return has_rows;
+	add_idle_rows(writer, rows);
+	return true;
 }
 
 /* Gives the place of the next window's first row. */
@@ -87,19 +114,33 @@ static void join_job(void *owner, size_t slot)
 		writer->has_failed = true;
 }
 
-static void write_windows(const struct session *session, struct window_stats *windows)
+static struct window_rows idle_rows(struct session *session, struct stats *stats)
+{
+	struct window_rows rows = { 0 };
+	uint32_t group = (uint32_t)stats->groups.keys.count;
+
+	if (session->question->all && (stats->groups.by & BY_THREAD))
+		stats_add_idle_threads(stats, &session->selection);
+	for (; group < stats->groups.keys.count; group++)
+		ARRAY_PUSH(&rows, (struct window_row){ 0, group, stats_figures(stats, &group, 1) });
+	return rows;
+}
+
+static void write_windows(struct session *session, struct window_stats *windows)
 {
 	const struct question *question = session->question;
 	const unsigned workers = MIN(model_jobs(session->model), WORKER_LIMIT);
 	AUTO_FREE struct window_writer *writer = NEW(struct window_writer);
 	struct window_job *const end = writer->jobs + (size_t)workers * SLOTS_PER_WORKER;
 	struct groups *groups = &windows->stats.groups;
+	struct window_rows idle = idle_rows(session, &windows->stats);
 	const uint32_t *order = groups_in_order(groups);
 	AUTO_FREE uint32_t *ranks = alloc_zeroed(groups->keys.count, sizeof(*ranks));
 
 	writer->session = session;
 	writer->windows = windows;
 	writer->ranks = ranks;
+	writer->idle = idle;
 	for (uint32_t rank = 0; rank < groups->keys.count; rank++)
 		ranks[order[rank]] = rank;
 	stats_columns(question, writer->columns);
@@ -128,6 +169,7 @@ bool stats_report_windows(struct session *session, bool *is_done, struct error *
 	window_stats_init(&windows, session_select(session),
 			  stats_grouping(session->question) & ~(unsigned)BY_WINDOW,
 			  stats_has_totals(session));
+	stats_read_all_if_asked(session);
 	if (!session_analyse(session, &windows.analysis, err))
 		return false;
 	window_stats_finish(&windows);

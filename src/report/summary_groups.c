@@ -164,19 +164,13 @@ void windows_write(const struct session *session, struct stats *windows)
 	write_rows(session, windows, windows->groups.keys.count);
 }
 
-/* Recursion counts once. */
-static int64_t total_of(const struct tally *tally)
-{
-	return tally->outer_ns ? tally->outer_ns : tally->total_ns;
-}
-
 static int compare_totals(const void *a, const void *b, void *data)
 {
 	const struct stats *stats = data;
 	uint32_t left = *(const uint32_t *)a;
 	uint32_t right = *(const uint32_t *)b;
 	const struct tally *tallies = stats->tallies.items;
-	int by_total = COMPARE(total_of(&tallies[right]), total_of(&tallies[left]));
+	int by_total = COMPARE(tally_outer_ns(&tallies[right]), tally_outer_ns(&tallies[left]));
 
 	return by_total ?: groups_compare(&stats->groups, left, right);
 }

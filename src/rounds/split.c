@@ -220,8 +220,9 @@ void rounds_split(struct rounds *rounds)
 
 	for (unsigned i = 0; i < workers; i++) {
 		split.splitters[i] = NEW(struct splitter);
-		*split.splitters[i] = (struct splitter){ rounds, .states = store_new_view(store),
-							 store_new_draft(rounds->store) };
+		*split.splitters[i] =
+			(struct splitter){ rounds, .states = store_new_scanning_view(store),
+					   store_new_draft(rounds->store) };
 		history_open_view(&split.splitters[i]->history, &rounds->history);
 	}
 	workers_share(workers, split_threads, &split);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #define PENDING_SIZE ((size_t)1 << 20)
-#define CACHE_SLOTS 1024
+#define CACHE_SLOTS 8192
 #define WIDE_CACHE_SLOTS 256
 #define GROUP_SLOTS 16
 /* A long track writes so many blocks side by side, so that a scan can read them at once. */
@@ -51,6 +51,7 @@ struct store {
 	struct store *whole; /* for a view or a draft */
 	bool is_view;
 	bool is_wide;
+	bool is_for_scans;
 	pthread_mutex_t lock;	 /* for those */
 	struct backlog *backlog; /* of the turn under way, or NULL */
 	struct padded_backlog {
@@ -121,6 +122,14 @@ struct store *store_new_view(struct store *whole)
 	view->written = whole->written;
 	view->pending = whole->pending;
 	view->failure = whole->failure;
+	return view;
+}
+
+struct store *store_new_scanning_view(struct store *whole)
+{
+	struct store *view = store_new_view(whole);
+
+	view->is_for_scans = true;
 	return view;
 }
 
@@ -352,7 +361,9 @@ static bool load(struct store *store, const struct packed_track *track, int64_t 
 	size_t low =
 		FIRST_WHERE(i, 0, track->blocks.count, track->blocks.items[i].end_ns > time_ns);
 	struct unpacked **place =
-		&store->cache[store->is_wide ? (slot * 61 + low) % WIDE_CACHE_SLOTS : slot];
+		&store->cache[store->is_for_scans ? 0 :
+			      store->is_wide	  ? (slot * 61 + low) % WIDE_CACHE_SLOTS :
+						    slot];
 	struct unpacked *into = store->recent[slot] = *place = *place ?: NEW(struct unpacked);
 
 	store->work += BLOCK_SEGMENTS / 8;

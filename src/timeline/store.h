@@ -17,6 +17,8 @@ struct store *store_new_wide(void);
 /* Another thread can search a finished store through a view. Free it when none searches the store.
  */
 struct store *store_new_view(struct store *whole);
+/* The same, for reading one track after another. */
+struct store *store_new_scanning_view(struct store *whole);
 /* Another thread can write tracks in a draft, with the id 0, and then move them to an unused id. */
 struct store *store_new_draft(struct store *whole);
 void store_publish(struct store *draft, uint32_t id);

@@ -256,7 +256,7 @@ void tracks_finish(struct tracks *tracks, unsigned jobs)
 	unsigned workers = store_is_large(tracks->store) ? MIN(jobs, WORKER_LIMIT) : 1;
 
 	for (unsigned i = 0; i < workers; i++)
-		building.views[i] = store_new_view(tracks->store);
+		building.views[i] = store_new_scanning_view(tracks->store);
 	workers_share(workers, build_tracks, &building);
 	for (unsigned i = 0; i < workers; i++)
 		store_free(building.views[i]);

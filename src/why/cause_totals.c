@@ -133,10 +133,15 @@ static struct cause_adder *new_helper(const struct history *history)
 
 static void end_helper(struct cause_adder *helper, struct cause_totals *totals)
 {
-	foreach (total, &helper->totals->totals)
-		add_total(totals, *total);
 	history_close_view(&helper->history);
-	KEYED_CLEAR(&helper->totals->totals);
+	if (totals->totals.count) {
+		map_clear(&helper->totals->totals.index);
+		foreach (total, &helper->totals->totals)
+			add_total(totals, *total);
+		KEYED_CLEAR(&helper->totals->totals);
+	} else {
+		totals->totals = helper->totals->totals;
+	}
 	free(helper->totals);
 	free(helper);
 }
@@ -201,6 +206,7 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 	free(adder.further.items);
 	ok = ok && history_check(&adder.history, err);
 	history_clear(&adder.history);
+	map_clear(&totals->totals.index);
 	return ok;
 }
 
