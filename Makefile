@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 VERSION = $(shell sed -n "1s/[^:]*: '\([^']*\)'.*/\1/p" meson.build)
 C_FILES = $(shell find src tests tools bench -name '*.[ch]')
 SCRIPTS = .ci/run tools/need-packages tools/make-deb tests/installed bench/recording-cost \
-	tests/guest/boot bench/record-stacks tests/guest/hold-events tests/guest/latency-tracers \
+	tests/guest/boot bench/record-stacks bench/record-everything tests/guest/hold-events tests/guest/latency-tracers \
 	tests/guest/record-incidents tests/guest/recordings tests/guest/scenarios
 PAGE_CODE = src tests bench eslint.config.js
 TYPED_PYTHON = $(wildcard tools/*.py bench/*.py)

@@ -22,6 +22,9 @@ RACES = [
     ("uftrace.data", "stats --of calls", "uftrace report --no-pager -d", 12),
     ("trace.dat", "summary", "trace-cmd report --profile -i", 4),
     ("stacks/perf.data", "summary --kallsyms KALLSYMS", "perf sched timehist -s --kallsyms KALLSYMS -i", 5),
+    *((name, words, peer, 0) for words in ("stats", "summary") for name, peer in [
+        ("128/trace.dat", "trace-cmd report --profile -i"), ("128/perf.data", "perf sched timehist -s -i"),
+        ("everything/trace.dat", "trace-cmd report --profile -i")]),
     ("trace.dat", "events", "trace-cmd report -i", 6),
     ("perf.data", "log", "perf sched timehist -i", 3),
     ("small.dat", "summary", "trace-cmd report -i", 1),
@@ -82,20 +85,20 @@ def main() -> None:
         run([program, "export", "-o", str(WORK / export), str(WORK / source)])
     os.sync()
     print(f"Median of {ROUNDS} rounds, each running both, with a warm cache on {os.cpu_count()} cores.\n")
-    print(f"{'Trace':18}{'whylate':37}{'ms':>5}{'MB':>5}{'Read ms':>9}  {'Peer':30}{'ms':>6}"
+    print(f"{'Trace':22}{'whylate':37}{'ms':>5}{'MB':>5}{'Read ms':>9}  {'Peer':30}{'ms':>6}"
           f"{'Peer/ours':>11}")
     for name, words, peer_words, least in RACES:
         ours = command(program, f"whylate {words}", name)
         our_ms, peer_ms, read_ms = race(ours, command(program, peer_words, name))
-        print(f"{name:18}{shown(words):37}{our_ms:5.0f}{resident_megabytes(ours):5.0f}{read_ms:9.0f}  "
+        print(f"{name:22}{shown(words):37}{our_ms:5.0f}{resident_megabytes(ours):5.0f}{read_ms:9.0f}  "
               f"{shown(peer_words):30}{peer_ms:6.0f}{peer_ms / our_ms:11.2f}"
               + f"  short of {least}" * (peer_ms < least * our_ms), flush=True)
-    print(f"\n{'Trace':18}{'whylate':37}{'ms':>5}{'MB':>5}{'stats ms':>10}{'Ours/stats':>12}")
+    print(f"\n{'Trace':22}{'whylate':37}{'ms':>5}{'MB':>5}{'stats ms':>10}{'Ours/stats':>12}")
     for name, words, most in MULTIPLES:
         ours = command(program, f"whylate {words}", name)
         our_ms, stats_ms, _ = race(ours, command(program, "whylate stats",
                                                  name.replace("trace.pftrace", "trace.dat")))
-        print(f"{name:18}{words:37}{our_ms:5.0f}{resident_megabytes(ours):5.0f}{stats_ms:10.0f}"
+        print(f"{name:22}{words:37}{our_ms:5.0f}{resident_megabytes(ours):5.0f}{stats_ms:10.0f}"
               f"{our_ms / stats_ms:12.2f}" + f"  over {most}" * (0 < most * stats_ms < our_ms), flush=True)
     print(flush=True)
     traces = [str(WORK / name) for name in ("trace.dat", "trace-x10.dat")]

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from android import write_android
+from big_machine import write_big_machine
 from repeat import repeat_dat
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -47,6 +48,11 @@ def prepare() -> None:
     if not (WORK / "stacks" / "kallsyms").exists():
         subprocess.run([ROOT / "tests/guest/boot", "linux-image-amd64", ROOT / "bench/record-stacks",
                         WORK / "stacks", "/usr/bin/perf"], check=True)
+    if not (WORK / "everything" / "trace.dat").exists():
+        subprocess.run([ROOT / "tests/guest/boot", "linux-image-amd64", ROOT / "bench/record-everything",
+                        WORK / "everything", "/usr/bin/perf", ROOT / "build/whylate"], check=True)
+    if not (WORK / "128" / "trace.dat").exists():
+        write_big_machine(WORK / "128", 1500)
     if not (WORK / "android.txt").exists():
         write_android(WORK / "partial", 40_000)
         (WORK / "partial").rename(WORK / "android.txt")

@@ -70,7 +70,8 @@ class LateStart(Test):
 
     def test_an_earlier_loss_is_still_told(self):
         trace = busy(Script().wait(0, 5, tid=10).lose(0, 7), (0, 1))
-        self.assertIn("7 events", self.run_whylate("events", "--begin=+2s", self.file(Dat(trace.events).v6())).err)
+        self.assertIn("7 events",
+                      self.run_whylate("events", "--begin=+2s", self.file(Dat(trace.events).v6())).err)
 
 
 add_tests(LateStart, LateStart.check, {f"seed_{seed}": (seed,) for seed in range(4)})

@@ -1,13 +1,14 @@
 """Each reader's threads change nothing. `make test` also runs these under ThreadSanitizer."""
 
+import gzip
 import re
 
 from support import (Dat, Script, Simulation, Test, Uftrace, add_tests, columns, ctf_folder, ftrace,
-                     perf_file, perfetto)
+                     perf_file, perfetto, zstd)
 from support.scenes import Scene
 
 COMMANDS = ["summary", "why", "why --of waits", "stats", "hist --blame", "blame --by cause", "events",
-            "events --end +1ms"]
+            "events --end +1ms", "log", "stats --every 10ms", "stats --every 1ms --format json"]
 
 
 def schedule():
@@ -64,6 +65,23 @@ class Jobs(Test):
         self.check(path.read_bytes(), ["summary", "stats --of rounds", "top --of rounds"])
         answers = self.json("why", "--jobs", 2, path)["answers"]
         self.assertEqual(columns(answers, "tid", "rounds", "culprit_tid"), [(1, count - 5, 3)])
+
+    def test_the_timechart_file(self):
+        path, pages = self.file(Dat(schedule()).v6()), []
+        for jobs in 1, 2, 7:
+            self.run_whylate("view", "-o", page := self.folder / "page.html", "--jobs", jobs, path)
+            pages.append(page.read_bytes())
+        self.assertTrue(pages == [pages[0]] * 3)
+
+    def test_packed_text_is_read_while_it_is_unpacked(self):
+        text = ftrace(schedule()).encode()
+        expected = self.text("log", self.file(text))
+        self.assertGreater(len(text), 2 << 20)
+        self.assertTrue(self.text("log", self.file(zstd(text))) == expected)
+        packed = gzip.compress(text, 1)
+        cut = self.run_whylate("log", self.file(packed[: len(packed) * 3 // 4]), status=3)
+        self.assertIn("cannot be unpacked to its end", cut.err)
+        self.assertGreater(cut.out.count("\n"), expected.count("\n") * 0.7)
 
     def test_uftrace(self):
         data = Uftrace(["f", "g"]).fork(0, 11)

@@ -25,6 +25,9 @@ class Expansion(Test):
         """Its 100 GiB come from 3 MB, and what follows them buys them no room."""
         self.assert_too_dense("-", input=zstd(b"x" * 64 * MIB) * 1600 + zstd(random.randbytes(4 * MIB)))
 
+    def test_a_stream_that_starts_as_a_trace(self):
+        self.assert_too_dense(self.file(zstd(ftrace(EVENTS).encode()) + zstd(b"#" * 64 * MIB) * 200))
+
     def test_packing_within_packing(self):
         self.assert_too_dense(self.file(zipped({"inner": lzma.compress(b"x" * 16 * MIB, preset=0) * 500})))
 

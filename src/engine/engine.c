@@ -167,6 +167,8 @@ static bool read_trace(struct model *model, struct analysis *analysis, struct er
 		struct engine engine = { model, analysis, err, reader, .claim_limit = SIZE_MAX };
 
 		run_reader(&engine);
+		if (source->check && !source->check(source, err))
+			return false;
 		if (engine.result != FEED_MORE)
 			return engine.result == FEED_ENOUGH;
 	} while (source->read_further && (reader = source->read_further(source)));

@@ -115,6 +115,8 @@ struct event_source {
 	struct reader *(*read_further)(struct event_source *source);
 	/* Optional. Changes a reader's events in their turn, whatever their format. */
 	void (*adjust)(struct event_source *source, struct event *events, size_t count);
+	/* Optional. False if a reader, now closed, had to stop for want of room or at a limit. */
+	bool (*check)(const struct event_source *source, struct error *err);
 	struct trace_info *info; /* each pass fills it in afresh */
 	int64_t details_from_ns; /* these three are for the next pass */
 	bool wants_all_details;

@@ -7,26 +7,71 @@ struct reorder {
 	size_t tail;
 };
 
-void events_sort(struct event *events, size_t count)
+static size_t count_ordered(const struct event *events, size_t count)
 {
-	size_t left = count / 2;
-	size_t right = left;
-	size_t ordered = 1;
+	size_t ordered = count > 0;
 
 	while (ordered < count && events[ordered - 1].time_ns <= events[ordered].time_ns)
 		ordered++;
-	if (ordered >= count)
-		return;
-	events_sort(events, left);
-	events_sort(events + left, count - left);
-	AUTO_FREE struct event *spare = alloc_resize(NULL, left, sizeof(*spare));
-	memcpy(spare, events, left * sizeof(*spare));
-	for (size_t from = 0, to = 0; from < left; to++) {
-		if (right < count && events[right].time_ns < spare[from].time_ns)
-			events[to] = events[right++];
-		else
-			events[to] = spare[from++];
+	return ordered;
+}
+
+/* Events are large, so their times are sorted, and each is moved once. */
+struct event_key {
+	int64_t time_ns;
+	size_t place;
+};
+
+/* Gives the end of the keys that are in order from `start` on. */
+static size_t end_of_ordered(const struct event_key *keys, size_t start, size_t count)
+{
+	size_t end = MIN(start + 1, count);
+
+	while (end < count && keys[end - 1].time_ns <= keys[end].time_ns)
+		end++;
+	return end;
+}
+
+/* Merges each two neighbouring stretches that are in order. True if that leaves only one. */
+static bool merge_stretches(struct event_key *to, const struct event_key *from, size_t count)
+{
+	size_t merges = 0;
+
+	for (size_t left = 0; left < count; merges++) {
+		const size_t middle = end_of_ordered(from, left, count);
+		const size_t end = end_of_ordered(from, middle, count);
+		size_t right = middle;
+
+		while (left < middle && right < end) {
+			bool takes_right = from[right].time_ns < from[left].time_ns;
+
+			*to++ = from[takes_right ? right : left];
+			right += takes_right;
+			left += !takes_right;
+		}
+		to = mempcpy(to, from + left, (middle - left) * sizeof(*to));
+		to = mempcpy(to, from + right, (end - right) * sizeof(*to));
+		left = end;
 	}
+	return merges == 1;
+}
+
+void events_sort(struct event *events, size_t count)
+{
+	if (count_ordered(events, count) == count)
+		return;
+	AUTO_FREE struct event_key *keys = alloc_resize(NULL, 2 * count, sizeof(*keys));
+	AUTO_FREE struct event *copy = alloc_resize(NULL, count, sizeof(*copy));
+	struct event_key *sides[] = { keys, keys + count };
+	size_t side = 0;
+
+	for (size_t i = 0; i < count; i++)
+		keys[i] = (struct event_key){ events[i].time_ns, i };
+	while (!merge_stretches(sides[!side], sides[side], count))
+		side = !side;
+	memcpy(copy, events, count * sizeof(*copy));
+	for (size_t i = 0; i < count; i++)
+		events[i] = copy[sides[!side][i].place];
 }
 
 struct reorder *reorder_new(void)

@@ -1,4 +1,4 @@
-/* A file as runs of records that are each in time order, and short enough to be decoded at once. */
+/* A file as runs of records whose times are known, and that are short enough to be decoded at once. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,5 @@
 sources += files(
+  'arrival.c',
   'compression.c',
   'detect.c',
   'input.c',

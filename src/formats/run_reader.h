@@ -12,7 +12,7 @@
 struct run_reader {
 	struct reader reader;
 	const struct runs *runs;
-	/* Parallel. What it adds to the empty list must not depend on the worker's earlier runs. */
+	/* Parallel. Fills the empty list in time order, whatever runs the worker has had before. */
 	void (*decode_run)(struct run_reader *reader, unsigned worker, const struct run *run,
 			   struct event_list *events);
 	/* Optional. It may change the run's events, and sees the runs in order. */

@@ -1,5 +1,6 @@
 #include "formats/trace.h"
 
+#include "formats/arrival.h"
 #include "formats/detect.h"
 
 #include <sys/stat.h>
@@ -157,6 +158,13 @@ static void adjust(struct event_source *source, struct event *events, size_t cou
 	}
 }
 
+static bool check(const struct event_source *source, struct error *err)
+{
+	const struct error *failure = &((const struct trace *)source)->input.failure;
+
+	return !error_is_set(failure) || error_set(err, "%s", failure->text);
+}
+
 static struct reader *start_pass(struct event_source *source, bool with_details, struct error *err)
 {
 	struct trace *trace = (struct trace *)source;
@@ -184,7 +192,7 @@ struct trace *trace_open(const char *path, const struct trace_options *options, 
 {
 	struct trace *trace = NEW(struct trace);
 
-	trace->events = (struct event_source){ start_pass, read_further, adjust, &trace->info };
+	trace->events = (struct event_source){ start_pass, read_further, adjust, check, &trace->info };
 	trace->options = *options;
 	trace->info.names = options->names;
 	trace->info.types = names_new();
@@ -212,6 +220,7 @@ void trace_close(struct trace *trace)
 	for (size_t i = 0; i < PART_LIMIT; i++)
 		drop_index(&trace->parts[i]);
 	detail_pool_free(trace->info.details);
+	arrival_free(trace->input.arrival);
 	input_close(&trace->input);
 	stacks_free(trace->info.stacks);
 	map_clear(&trace->machine.values);

@@ -1,5 +1,6 @@
 /* Compressed files and archives, through libarchive. */
 #include "base/library.h"
+#include "formats/arrival.h"
 #include "formats/detect.h"
 
 #include <archive.h>
@@ -39,12 +40,14 @@ LAZY_LIBRARY(lib, "libarchive.so.13", EACH_FUNCTION)
 
 /* An archive that is being read. It must stay where it is. */
 struct unpacker {
+	struct arrival_source base;
 	struct source source;
-	uint64_t *progress; /* optional; follows the offset */
+	bool is_outermost;
 	uint64_t offset;
 	struct archive *archive;
 	struct archive_entry *entry;
 	int status; /* of that entry's header */
+	uint64_t entry_start; /* in the temporary file */
 	uint8_t chunk[CHUNK_SIZE];
 };
 
@@ -55,8 +58,6 @@ static la_ssize_t read_chunk(struct archive *archive, void *data, const void **b
 
 	(void)archive;
 	unpacker->offset += size;
-	if (unpacker->progress)
-		*unpacker->progress = unpacker->offset;
 	*bytes = unpacker->chunk;
 	return (la_ssize_t)size;
 }
@@ -87,10 +88,21 @@ static bool unpacker_open(struct unpacker *unpacker)
 		unpacker->status != ARCHIVE_EOF);
 }
 
-static void unpacker_clear(struct unpacker *unpacker)
+static void unpacker_free(struct arrival_source *base)
 {
+	struct unpacker *unpacker = (struct unpacker *)base;
+
 	if (unpacker->archive)
 		lib.archive_read_free(unpacker->archive);
+	free(unpacker);
+}
+
+static struct unpacker *unpacker_new(struct source source)
+{
+	struct unpacker *unpacker = NEW(struct unpacker);
+
+	unpacker->source = source;
+	return unpacker;
 }
 
 static void note_damage(struct input *input, struct archive *archive)
@@ -105,37 +117,98 @@ static void note_damage(struct input *input, struct archive *archive)
 static bool unpack_nested(struct input *input, const char *path, struct source source,
 			  unsigned depth, struct error *err);
 
-static bool unpack_entry(struct input *input, struct archive *archive, const char *path,
-			 unsigned depth, struct error *err)
+/* Only what has been read counts, so that a long file is refused early. */
+static void count_packed(struct input *input, const struct unpacker *unpacker)
 {
-	static uint8_t zeroes[CHUNK_SIZE];
-	uint64_t start = input->spool_size;
+	if (unpacker->is_outermost)
+		input->packed_size = unpacker->offset;
+}
+
+static bool spool_block(struct arrival_source *base, struct input *input, struct error *err)
+{
+	static const uint8_t zeroes[CHUNK_SIZE];
+	struct unpacker *unpacker = (struct unpacker *)base;
 	const void *bytes;
 	la_int64_t offset;
 	size_t size;
-	bool ok = true;
-	int status;
+	int status = lib.archive_read_data_block(unpacker->archive, &bytes, &size, &offset);
 
-	while (ok && (status = lib.archive_read_data_block(archive, &bytes, &size, &offset)) ==
-			     ARCHIVE_OK) {
-		/* The holes of a sparse file. */
-		while (ok && input->spool_size - start < (uint64_t)offset)
-			ok = input_spool(
-				input, zeroes,
-				MIN(CHUNK_SIZE, (uint64_t)offset - (input->spool_size - start)),
-				err);
-		ok = ok && input_spool(input, bytes, size, err);
+	count_packed(input, unpacker);
+	if (status != ARCHIVE_OK && status != ARCHIVE_EOF)
+		note_damage(input, unpacker->archive);
+	if (status != ARCHIVE_OK)
+		return false;
+	/* The holes of a sparse file. */
+	for (uint64_t done; (done = input->spool_size - unpacker->entry_start) < (uint64_t)offset;)
+		if (!input_spool(input, zeroes, MIN(CHUNK_SIZE, (uint64_t)offset - done), err))
+			return false;
+	return input_spool(input, bytes, size, err);
+}
+
+/* Only a tracer's text is read from start to end. The other formats keep parts at their ends. */
+static bool can_be_read_meanwhile(struct input *input, const struct unpacker *unpacker)
+{
+	return unpacker->is_outermost && !input->interrupted &&
+	       lib.archive_format(unpacker->archive) == ARCHIVE_FORMAT_RAW &&
+	       detect_format(&(struct input_file){
+		       "", input_spooled_since(input, unpacker->entry_start) }) == &text_format;
+}
+
+static bool unpack_entry(struct input *input, struct unpacker *unpacker, const char *path,
+			 unsigned depth, struct error *err)
+{
+	const uint64_t start = unpacker->entry_start = input->spool_size;
+	struct error failure = { { 0 } };
+	bool has_head = false;
+
+	while (spool_block(&unpacker->base, input, &failure)) {
+		if (has_head || input->spool_size - start < FORMAT_HEAD_SIZE)
+			continue;
+		has_head = true;
+		unpacker->base = (struct arrival_source){ spool_block, unpacker_free,
+							  unpacker->source.size };
+		if (can_be_read_meanwhile(input, unpacker) && arrival_start(input, &unpacker->base))
+			return input_add_file(input, path, input_spooled_since(input, start), err);
 	}
-	if (ok && status != ARCHIVE_EOF)
+	if (error_is_set(&failure))
+		return error_set(err, "%s", failure.text);
+	return unpack_nested(input, path, input_spooled_since(input, start), depth + 1, err);
+}
+
+static bool unpack_entries(struct input *input, struct unpacker *unpacker, const char *path,
+			   unsigned depth, struct error *err)
+{
+	struct archive *archive = unpacker->archive;
+
+	if (depth == NESTING_LIMIT)
+		return error_set(err, "is packed more than %d levels deep", NESTING_LIMIT);
+	while (unpacker->status == ARCHIVE_OK || unpacker->status == ARCHIVE_WARN) {
+		struct archive_entry *entry = unpacker->entry;
+		const char *name = lib.archive_entry_pathname(entry);
+		bool ok;
+
+		count_packed(input, unpacker);
+		if (lib.archive_format(archive) == ARCHIVE_FORMAT_RAW || !name)
+			name = path;
+		if (lib.archive_entry_filetype(entry) == AE_IFREG)
+			ok = input_has_room(input, (uint64_t)MAX(lib.archive_entry_size(entry), 0),
+					    err) &&
+			     unpack_entry(input, unpacker, name, depth, err);
+		else /* it takes no room, but it does take time */
+			ok = input_may_expand_to(
+				input, (uint64_t)lib.archive_filter_bytes(archive, 0), err);
+		if (!ok || error_is_set(&input->damage) || input->arrival)
+			return ok;
+		unpacker->status = lib.archive_read_next_header(archive, &unpacker->entry);
+	}
+	if (unpacker->status != ARCHIVE_EOF)
 		note_damage(input, archive);
-	return ok && unpack_nested(input, path, input_spooled_since(input, start), depth + 1, err);
+	return true;
 }
 
 static bool unpack_nested(struct input *input, const char *path, struct source source,
 			  unsigned depth, struct error *err)
 {
-	/* Only what has been read counts, so that a long file is refused early. */
-	SCOPED(unpacker) unpacker = { source, depth ? NULL : &input->packed_size };
 	bool is_plain = detect_by_signature(&source);
 	struct error missing;
 
@@ -144,32 +217,14 @@ static bool unpack_nested(struct input *input, const char *path, struct source s
 		if (!is_plain)
 			return error_set(err, "is no plain trace, and unpacking %s", missing.text);
 	}
-	if (is_plain || !unpacker_open(&unpacker))
-		return input_add_file(input, path, source, err);
-	if (depth == NESTING_LIMIT)
-		return error_set(err, "is packed more than %d levels deep", NESTING_LIMIT);
-	while (unpacker.status == ARCHIVE_OK || unpacker.status == ARCHIVE_WARN) {
-		struct archive_entry *entry = unpacker.entry;
-		const char *name = lib.archive_entry_pathname(entry);
-		struct archive *archive = unpacker.archive;
-		bool ok;
-
-		if (lib.archive_format(archive) == ARCHIVE_FORMAT_RAW || !name)
-			name = path;
-		if (lib.archive_entry_filetype(entry) == AE_IFREG)
-			ok = input_has_room(input, (uint64_t)MAX(lib.archive_entry_size(entry), 0),
-					    err) &&
-			     unpack_entry(input, archive, name, depth, err);
-		else /* it takes no room, but it does take time */
-			ok = input_may_expand_to(
-				input, (uint64_t)lib.archive_filter_bytes(archive, 0), err);
-		if (!ok || error_is_set(&input->damage))
-			return ok;
-		unpacker.status = lib.archive_read_next_header(archive, &unpacker.entry);
-	}
-	if (unpacker.status != ARCHIVE_EOF)
-		note_damage(input, unpacker.archive);
-	return true;
+	struct unpacker *unpacker = unpacker_new(source);
+	unpacker->is_outermost = !depth;
+	bool ok = is_plain || !unpacker_open(unpacker) ?
+			  input_add_file(input, path, source, err) :
+			  unpack_entries(input, unpacker, path, depth, err);
+	if (!input->arrival)
+		unpacker_free(&unpacker->base);
+	return ok;
 }
 
 bool unpack_source(struct input *input, struct source source, struct error *err)
@@ -182,7 +237,9 @@ bool unpack_source(struct input *input, struct source source, struct error *err)
 
 bool unpack_recognises(struct source source)
 {
-	SCOPED(unpacker) unpacker = { source };
+	struct unpacker *unpacker = unpacker_new(source);
+	bool is_packed = lib_load(&(struct error){ 0 }) && unpacker_open(unpacker);
 
-	return lib_load(&(struct error){ 0 }) && unpacker_open(&unpacker);
+	unpacker_free(&unpacker->base);
+	return is_packed;
 }

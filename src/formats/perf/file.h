@@ -7,8 +7,9 @@
 #include "formats/perf/maps.h"
 #include "formats/tracepoint/decoder.h"
 
-/* A run also ends where the file passes a multiple of this. */
+/* A run ends where the file passes a multiple of this. With the flag, its records need sorting. */
 #define RUN_SIZE ((uint64_t)64 << 10)
+#define RUN_IS_UNORDERED 1
 
 struct perf_file {
 	struct names *names;

@@ -1,5 +1,6 @@
 #include "event/catalog.h"
 #include "event/perf_switch.h"
+#include "event/reorder.h"
 #include "formats/perf/contexts.h"
 #include "formats/run_reader.h"
 #include "formats/tracepoint/metadata.h"
@@ -266,6 +267,8 @@ static void decode_run(struct run_reader *base, unsigned index, const struct run
 			decode_samples(worker, reader->uniform);
 	}
 	*events = worker->events;
+	if (run->flags & RUN_IS_UNORDERED)
+		events_sort(events->items, events->count);
 	reader->runs_in_namespace[run - base->runs->all.items] = worker->in_namespace;
 }
 

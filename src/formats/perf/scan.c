@@ -1,6 +1,6 @@
 /*
- * Perf writes each CPU's buffer in turn, so the file is a series of runs in time order. This finds
- * them by their times alone, as perf's own marks of rounds do not always hold.
+ * Perf writes each CPU's buffer in turn, so the file is a series of stretches in time order. This
+ * notes the times in each part of it, as perf's own marks of rounds do not always hold.
  *
  * Threads go ahead of the scan. Each guesses where a record starts in its part of the file, and
  * finds the runs from there. The scan uses them only if it comes to that very place.
@@ -45,18 +45,22 @@ static inline void run_end(const struct run *run, struct runs *ended)
 		ARRAY_PUSH(&ended->all, *run);
 }
 
-/* Adds a record to the run that is under way, if that has a size, or else starts another. */
-static inline void run_extend(struct run *run, struct runs *ended, int64_t time_ns, uint64_t offset,
-			      size_t size, bool starts_run)
+/* Adds records to the run that is under way, if that has a size, or else starts another. */
+static inline void run_extend(struct run *run, struct runs *ended, const struct run *more,
+			      bool starts_run)
 {
-	if (UNLIKELY(starts_run || !run->size || time_ns < run->last_ns ||
-		     offset / RUN_SIZE != run->offset / RUN_SIZE)) {
+	if (UNLIKELY(starts_run || !run->size || more->offset / RUN_SIZE != run->offset / RUN_SIZE)) {
 		run_end(run, ended);
-		run->first_ns = time_ns;
-		run->offset = offset;
+		run->first_ns = run->last_ns = more->first_ns;
+		run->offset = more->offset;
+		run->flags = 0;
 	}
-	run->last_ns = time_ns;
-	run->size = offset + size - run->offset;
+	if (UNLIKELY(more->first_ns < run->last_ns || more->flags)) {
+		run->flags = RUN_IS_UNORDERED;
+		run->first_ns = MIN(run->first_ns, more->first_ns);
+	}
+	run->last_ns = MAX(run->last_ns, more->last_ns);
+	run->size = more->offset + more->size - run->offset;
 }
 
 static void take_other(struct scan *scan, struct perf_record record, uint64_t offset)
@@ -133,8 +137,7 @@ static void scan_until(struct scan *scan, uint64_t end)
 		if (UNLIKELY(record.type == RECORD_LOST))
 			time_ns =
 				perf_loss_time(file, &scan->window, offset + record.size, time_ns);
-		run_extend(&scan->run, &file->runs, time_ns, offset, record.size,
-			   attrs->overwrites);
+		run_extend(&scan->run, &file->runs, &(struct run){ time_ns, time_ns, offset, record.size }, attrs->overwrites);
 		offset += record.size;
 	}
 	scan->offset = offset;
@@ -185,8 +188,7 @@ static size_t find_runs(const struct perf_attrs *attrs, struct cursor bytes, siz
 		}
 		int64_t time_ns = perf_record_time(attr, record);
 		if (time_ns != TIME_NONE)
-			run_extend(&run, &part->runs, time_ns, part->start + at, record.size,
-				   false);
+			run_extend(&run, &part->runs, &(struct run){ time_ns, time_ns, part->start + at, record.size }, false);
 	}
 	run_end(&run, &part->runs);
 	return at;
@@ -218,11 +220,8 @@ static void take_part(void *owner, size_t slot)
 		return;
 	scan_until(scan, part->start);
 	if (scan->offset == part->start) {
-		foreach (run, &part->runs.all) {
-			run_extend(&scan->run, &scan->file->runs, run->first_ns, run->offset,
-				   run->size, false);
-			scan->run.last_ns = run->last_ns;
-		}
+		foreach (run, &part->runs.all)
+			run_extend(&scan->run, &scan->file->runs, run, false);
 		foreach (offset, &part->map_records)
 			take_map_record(scan->file,
 					perf_record_at(&scan->window, *offset, scan->file->swap));

@@ -466,7 +466,7 @@ NOINLINE static bool continues_stack(struct block_parser *parser, struct span li
 	return true;
 }
 
-static void parse_line(struct block_parser *parser, bool is_last_block)
+static void parse_line(struct block_parser *parser)
 {
 	struct span rest = parser->rest;
 	struct span whole = span_split(&rest, '\n');
@@ -481,7 +481,7 @@ static void parse_line(struct block_parser *parser, bool is_last_block)
 	if (span_length(line) > LINE_LENGTH_LIMIT)
 		parser->block->unread_lines++;
 	else
-		parse_unfamiliar(parser, line, is_last_block && whole.end == rest.end);
+		parse_unfamiliar(parser, line, parser->block->is_last && whole.end == rest.end);
 	parser->previous = line;
 }
 
@@ -489,7 +489,7 @@ void block_parse(struct block_parser *parser, struct block *block)
 {
 	const uint8_t *bytes = window_move(&parser->window, block->offset, block->size);
 
-	*block = (struct block){ block->offset, block->size, block->events, block->parts };
+	*block = (struct block){ block->offset, block->size, block->is_last, block->events, block->parts };
 	block->events.count = block->parts.count = 0;
 	if (!bytes) {
 		error_set(&block->damage, "it became shorter while it was read");
@@ -503,7 +503,7 @@ void block_parse(struct block_parser *parser, struct block *block)
 	while (!span_is_empty(parser->rest)) {
 		if (!parser->frames.count && !parser->section.tracer)
 			parse_familiar(parser);
-		parse_line(parser, block->offset + block->size == parser->window.source.size);
+		parse_line(parser);
 	}
 	if (parser->frames.count)
 		end_stack(parser);

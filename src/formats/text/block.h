@@ -20,6 +20,7 @@ struct block_part {
 struct block {
 	uint64_t offset;
 	size_t size;
+	bool is_last;
 	/* The rest is the parser's result. */
 	struct event_list events;
 	ARRAY(struct block_part) parts; /* each but the first starts with a header */
@@ -30,6 +31,9 @@ struct block {
 	unsigned time_units; /* likewise */
 	struct error damage;
 };
+
+/* block_boundary() looks at less than this, from its offset on. */
+#define BOUNDARY_REACH (8 * LINE_LENGTH_LIMIT + 1)
 
 /* Where a block may end, at or a little after `offset`. */
 uint64_t block_boundary(const struct source *source, uint64_t offset);

@@ -1,4 +1,5 @@
 #include "base/workers.h"
+#include "formats/arrival.h"
 #include "formats/format.h"
 #include "formats/text/recordings.h"
 
@@ -8,12 +9,14 @@
 
 struct text_reader {
 	struct reader reader;
-	struct source source;
+	struct input *input;
+	struct source source; /* as far as it has arrived */
 	struct trace_info *info;
 	struct names *buffers;
 	uint64_t claimed;		      /* bytes */
 	ARRAY(struct block) blocks;	      /* by slot */
 	ARRAY(struct block_parser *) parsers; /* by worker */
+	bool has_claimed_all;
 	bool is_delivering;		      /* the block that has its turn has been added */
 	struct recordings recordings;
 	unsigned dialects;
@@ -24,13 +27,18 @@ static bool text_claim(struct reader *base, struct trace_slice *slice)
 {
 	struct text_reader *reader = (struct text_reader *)base;
 	struct block *block = &reader->blocks.items[slice->slot];
+	float share = 1;
 
+	if (reader->input->arrival)
+		share = arrival_await(reader->input->arrival, &reader->source,
+				      reader->claimed + BLOCK_SIZE + BOUNDARY_REACH);
 	if (reader->claimed == reader->source.size)
 		return false;
 	block->offset = reader->claimed;
 	reader->claimed = block_boundary(&reader->source, reader->claimed + BLOCK_SIZE);
 	block->size = reader->claimed - block->offset;
-	reader->reader.progress = (float)reader->claimed / (float)reader->source.size;
+	reader->has_claimed_all = block->is_last = reader->claimed == reader->source.size;
+	reader->reader.progress = share * (float)reader->claimed / (float)reader->source.size;
 	return true;
 }
 
@@ -60,14 +68,13 @@ static size_t text_deliver(struct reader *base, struct trace_slice *slice, struc
 {
 	struct text_reader *reader = (struct text_reader *)base;
 	struct block *block = &reader->blocks.items[slice->slot];
-	bool is_last = block->offset + block->size == reader->source.size;
 
 	if (!reader->is_delivering) {
 		take_block(reader, block);
-		if (is_last)
+		if (block->is_last)
 			recordings_end_one(&reader->recordings);
 	}
-	size_t count = reorder_take(reader->recordings.reorder, is_last, events);
+	size_t count = reorder_take(reader->recordings.reorder, block->is_last, events);
 	reader->is_delivering = count > 0;
 	return count;
 }
@@ -103,6 +110,11 @@ static void text_close(struct reader *base)
 {
 	struct text_reader *reader = (struct text_reader *)base;
 
+	if (reader->input->arrival && reader->has_claimed_all) {
+		arrival_conclude(reader->input);
+		if (error_is_set(&reader->input->damage))
+			reader->info->damage = reader->input->damage;
+	}
 	/* A pass that stopped early has not come to the end of its recording. */
 	notices_merge(&reader->recordings.all, &reader->recordings.notices);
 	describe(reader);
@@ -125,6 +137,9 @@ static struct reader *text_open(const struct read_request *request)
 	struct source source = reader->source = request->file->source;
 	unsigned workers = (unsigned)MIN(request->threads, source.size / BLOCK_SIZE + 1);
 
+	reader->input = request->input;
+	if (request->input->arrival)
+		source.size = UNPACKED_SIZE_LIMIT;
 	request->info->format = "text";
 	reader->reader =
 		(struct reader){ text_claim, text_decode, text_deliver, text_close, workers };
