@@ -1,7 +1,7 @@
 /* A tournament tree picks each event in log2(streams) steps that need no branch. */
 #include "event/merge.h"
 
-#define SLICE_EVENTS 4096
+#define SLICE_EVENTS 8192
 #define LONG_STREAK 32
 
 /* Time, order and stream, so that one comparison also settles ties. */

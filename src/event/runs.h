@@ -1,4 +1,5 @@
-/* A file as runs of records whose times are known, and that are short enough to be decoded at once. */
+/* A file as runs of records whose times are known, and that are short enough to be decoded at once.
+ */
 #pragma once
 
 #include "base/error.h"

@@ -4,7 +4,8 @@
 #include "formats/input.h"
 
 struct arrival_source {
-	/* Spools some more. False at the end, with the error set, or with the input's damage set. */
+	/* Spools some more. False at the end, with the error set, or with the input's damage set.
+	 */
 	bool (*spool_some)(struct arrival_source *source, struct input *input, struct error *err);
 	void (*free)(struct arrival_source *source);
 	uint64_t packed_size; /* in all */

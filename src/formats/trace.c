@@ -192,7 +192,8 @@ struct trace *trace_open(const char *path, const struct trace_options *options, 
 {
 	struct trace *trace = NEW(struct trace);
 
-	trace->events = (struct event_source){ start_pass, read_further, adjust, check, &trace->info };
+	trace->events =
+		(struct event_source){ start_pass, read_further, adjust, check, &trace->info };
 	trace->options = *options;
 	trace->info.names = options->names;
 	trace->info.types = names_new();

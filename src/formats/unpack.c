@@ -46,7 +46,7 @@ struct unpacker {
 	uint64_t offset;
 	struct archive *archive;
 	struct archive_entry *entry;
-	int status; /* of that entry's header */
+	int status;	      /* of that entry's header */
 	uint64_t entry_start; /* in the temporary file */
 	uint8_t chunk[CHUNK_SIZE];
 };

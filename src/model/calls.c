@@ -151,29 +151,30 @@ finish(struct model *model, struct stack *stack, const struct thread *thread,
        const struct event *event, const struct frame *frame, int64_t length_ns)
 {
 	bool of_program = source_of(event->kind) == SOURCE_PROGRAM;
-	struct interval interval;
+	struct interval spare;
+	struct interval *interval = place_interval(model, &spare);
 
-	interval.start_ns = frame->start_ns;
-	interval.end_ns = frame->start_ns + length_ns;
-	interval.self_ns = MAX(length_ns - frame->nested_ns, 0);
-	interval.thread = thread ? thread->id : 0;
-	interval.comm = thread ? thread->comm : NAME_NONE;
-	interval.name = frame->name;
-	interval.waker = (struct waker){ 0 };
-	interval.call.depth = (uint32_t)stack->count;
-	interval.call.is_recursive = is_open(stack, frame->name, frame->identity);
-	interval.prio = (int16_t)(thread ? thread->prio : PRIO_NONE);
-	interval.cpu = UNLIKELY(frame->ran_on.lead_ns) ?
-			       main_cpu_of(model, thread, frame, event->cpu) :
-			       event->cpu;
-	interval.kind = event->kind == EVENT_SLICE_END ? KIND_SLICE : KIND_FUNCTION;
-	interval.threadless = !thread;
-	interval.context = (struct interval_context){ 0 };
+	interval->start_ns = frame->start_ns;
+	interval->end_ns = frame->start_ns + length_ns;
+	interval->self_ns = MAX(length_ns - frame->nested_ns, 0);
+	interval->thread = thread ? thread->id : 0;
+	interval->comm = thread ? thread->comm : NAME_NONE;
+	interval->name = frame->name;
+	interval->waker = (struct waker){ 0 };
+	interval->call.depth = (uint32_t)stack->count;
+	interval->call.is_recursive = is_open(stack, frame->name, frame->identity);
+	interval->prio = (int16_t)(thread ? thread->prio : PRIO_NONE);
+	interval->cpu = UNLIKELY(frame->ran_on.lead_ns) ?
+				main_cpu_of(model, thread, frame, event->cpu) :
+				event->cpu;
+	interval->kind = event->kind == EVENT_SLICE_END ? KIND_SLICE : KIND_FUNCTION;
+	interval->threadless = !thread;
+	interval->context = (struct interval_context){ 0 };
 	add_nested(stack, length_ns);
-	emit_unless(model, &interval,
-		    of_program ? frame->start_ns < calls_of(model)->program_gap_end_ns :
-				 model->coverage.gap_end_ns &&
-					 frame->start_ns < model->coverage.gap_end_ns);
+	emit_placed_unless(model, interval,
+			   of_program ? frame->start_ns < calls_of(model)->program_gap_end_ns :
+					model->coverage.gap_end_ns &&
+						frame->start_ns < model->coverage.gap_end_ns);
 }
 
 static inline void leave(struct model *model, struct stack *stack, const struct thread *thread,

@@ -14,17 +14,6 @@ static inline bool is_followed(const struct model *model, enum interval_kind kin
 	return model->followed_states & KIND_BIT(kind);
 }
 
-/* Where to describe an interval: at the end of the batch, which saves a copy, or in `spare`. */
-static inline struct interval *place_interval(struct model *model, struct interval *spare)
-{
-	struct interval_batch *batch = model->batch;
-
-	if (!batch)
-		return spare;
-	ARRAY_RESERVE(batch, batch->count + 1);
-	return &batch->items[batch->count];
-}
-
 /* The interval is where place_interval() said. */
 static inline void deliver(struct model *model, const struct interval *interval, struct route route)
 {
@@ -173,20 +162,27 @@ struct interval interval_of_logger(const struct model *model, const struct threa
 	return interval;
 }
 
-void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap)
+inline void emit_placed_unless(struct model *model, const struct interval *interval,
+			       bool overlaps_gap)
 {
 	if (UNLIKELY(model->observer) && kind_is_in(interval->kind, model->observer->other_kinds) &&
 	    !overlaps_gap)
 		model->observer->on_other(model->observer, interval);
-	if (!is_wanted(model, interval->kind))
-		return;
-	model->quality.left_out_other += overlaps_gap;
-	if (overlaps_gap)
+	if (!UNLIKELY(overlaps_gap)) {
+		deliver(model, interval, (struct route){ 0 });
+	} else if (is_wanted(model, interval->kind)) {
+		model->quality.left_out_other++;
 		show_left_out(model, interval);
-	else if (model->batch)
-		ARRAY_PUSH(model->batch, *interval);
-	else
-		model->analysis->add(model->analysis, interval, (struct route){ 0 });
+	}
+}
+
+void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap)
+{
+	struct interval spare;
+	struct interval *placed = place_interval(model, &spare);
+
+	*placed = *interval;
+	emit_placed_unless(model, placed, overlaps_gap);
 }
 
 void emit_unfinished(struct model *model, const struct interval *interval)

@@ -276,3 +276,17 @@ bool wakeup_tracer_admits(struct model *model, const struct cpu *cpu, const stru
 void pauses_find_silences(struct model *model, const struct event *events, size_t count);
 /* A timer of the CPU fires now, though it had to by then. */
 void pauses_note_overdue(struct model *model, uint16_t cpu, int64_t due_ns);
+
+/* Where to describe an interval: at the end of the batch, which saves a copy, or in `spare`. */
+static inline struct interval *place_interval(struct model *model, struct interval *spare)
+{
+	struct interval_batch *batch = model->batch;
+
+	if (!batch)
+		return spare;
+	ARRAY_RESERVE(batch, batch->count + 1);
+	return &batch->items[batch->count];
+}
+
+/* As emit_unless(), for an interval that is where place_interval() said. */
+void emit_placed_unless(struct model *model, const struct interval *interval, bool overlaps_gap);

@@ -117,6 +117,7 @@ void census_take(struct census *restrict census, const struct event *events, siz
 	uint64_t all_bits = UINT64_MAX;
 	struct event any;
 	struct event all;
+	const struct event *last = NULL;
 	int64_t now = 0;
 
 	*census = (struct census){ 0 };
@@ -126,7 +127,7 @@ void census_take(struct census *restrict census, const struct event *events, siz
 		now = event->time_ns;
 		if (UNLIKELY(!event->type) && event->kind != EVENT_LOST)
 			continue;
-		census->last = event;
+		last = event;
 		any_bits |= load_u64((const char *)event + word_at, false);
 		all_bits &= load_u64((const char *)event + word_at, false);
 		census->types[event->type % CENSUS_LIMIT]++;
@@ -134,10 +135,12 @@ void census_take(struct census *restrict census, const struct event *events, siz
 		census->cpu_events[event->cpu % CENSUS_LIMIT]++;
 		census->cpu_lasts[event->cpu % CENSUS_LIMIT] = event;
 	}
+	census->last = last;
 	memcpy((char *)&any + word_at, &any_bits, sizeof(any_bits));
 	memcpy((char *)&all + word_at, &all_bits, sizeof(all_bits));
-	if ((any.type | any.cpu) < CENSUS_LIMIT && any.buffer == all.buffer && census->last &&
-	    !census->types[0])
+	census->first_cpu = all.cpu == CPU_NONE ? CPU_NONE : 0;
+	if ((any.type | (any.cpu - census->first_cpu)) < CENSUS_LIMIT && any.buffer == all.buffer &&
+	    census->last && !census->types[0])
 		census->records = count;
 }
 
@@ -154,6 +157,7 @@ static bool add_census(struct survey *survey, const struct event *events,
 
 	if (!per_cpu || events->time_ns < survey->end_ns)
 		return false;
+	per_cpu += census->first_cpu;
 	for (unsigned cpu = 0; cpu < CENSUS_LIMIT; cpu++)
 		if (census->cpu_events[cpu] &&
 		    (is_unusual(&per_cpu[cpu]) ||

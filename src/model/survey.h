@@ -77,6 +77,7 @@ struct census {
 	const struct event *last; /* of those that count as events */
 	uint32_t types[CENSUS_LIMIT];
 	uint32_t kinds[EVENT_KIND_COUNT];
+	uint16_t first_cpu; /* that the next two count from: 0, or CPU_NONE if no event has a CPU */
 	uint32_t cpu_events[CENSUS_LIMIT];
 	const struct event *cpu_lasts[CENSUS_LIMIT];
 };

@@ -49,7 +49,8 @@ static inline void run_end(const struct run *run, struct runs *ended)
 static inline void run_extend(struct run *run, struct runs *ended, const struct run *more,
 			      bool starts_run)
 {
-	if (UNLIKELY(starts_run || !run->size || more->offset / RUN_SIZE != run->offset / RUN_SIZE)) {
+	if (UNLIKELY(starts_run || !run->size ||
+		     more->offset / RUN_SIZE != run->offset / RUN_SIZE)) {
 		run_end(run, ended);
 		run->first_ns = run->last_ns = more->first_ns;
 		run->offset = more->offset;
@@ -137,7 +138,9 @@ static void scan_until(struct scan *scan, uint64_t end)
 		if (UNLIKELY(record.type == RECORD_LOST))
 			time_ns =
 				perf_loss_time(file, &scan->window, offset + record.size, time_ns);
-		run_extend(&scan->run, &file->runs, &(struct run){ time_ns, time_ns, offset, record.size }, attrs->overwrites);
+		run_extend(&scan->run, &file->runs,
+			   &(struct run){ time_ns, time_ns, offset, record.size },
+			   attrs->overwrites);
 		offset += record.size;
 	}
 	scan->offset = offset;
@@ -188,7 +191,9 @@ static size_t find_runs(const struct perf_attrs *attrs, struct cursor bytes, siz
 		}
 		int64_t time_ns = perf_record_time(attr, record);
 		if (time_ns != TIME_NONE)
-			run_extend(&run, &part->runs, &(struct run){ time_ns, time_ns, part->start + at, record.size }, false);
+			run_extend(&run, &part->runs,
+				   &(struct run){ time_ns, time_ns, part->start + at, record.size },
+				   false);
 	}
 	run_end(&run, &part->runs);
 	return at;

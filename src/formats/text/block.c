@@ -489,7 +489,8 @@ void block_parse(struct block_parser *parser, struct block *block)
 {
 	const uint8_t *bytes = window_move(&parser->window, block->offset, block->size);
 
-	*block = (struct block){ block->offset, block->size, block->is_last, block->events, block->parts };
+	*block = (struct block){ block->offset, block->size, block->is_last, block->events,
+				 block->parts };
 	block->events.count = block->parts.count = 0;
 	if (!bytes) {
 		error_set(&block->damage, "it became shorter while it was read");

@@ -17,7 +17,7 @@ struct text_reader {
 	ARRAY(struct block) blocks;	      /* by slot */
 	ARRAY(struct block_parser *) parsers; /* by worker */
 	bool has_claimed_all;
-	bool is_delivering;		      /* the block that has its turn has been added */
+	bool is_delivering; /* the block that has its turn has been added */
 	struct recordings recordings;
 	unsigned dialects;
 	unsigned time_units;

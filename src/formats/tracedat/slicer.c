@@ -3,7 +3,7 @@
 #include "event/merge.h"
 
 /* With its events, this much fits a core's cache. Details take many times the room of a record. */
-#define SLICE_SIZE ((size_t)192 << 10)
+#define SLICE_SIZE ((size_t)320 << 10)
 #define SLICE_SIZE_WITH_DETAILS ((size_t)64 << 10)
 
 /* The tracks' pages are merged by their latest times, and a slice ends with one of those pages. */
