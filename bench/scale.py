@@ -23,7 +23,7 @@ CROWD_STEPS = 200_000
 COMMANDS = ["stats", "stats --every 10ms", "hist", "log", "top --by thread --limit 1", "top --every 1ms",
             "blame",
             "blame --by cause", "blame --by thread --limit 3", "summary", "why --every 10ms --limit 1",
-            "why --of waits", "events", "export -o out.pftrace", "view -o out.html"]
+            "why --of waits", "stats --of rounds", "flame", "check --assert max<1000s", "info", "events", "export -o out.pftrace", "view -o out.html"]
 
 
 def generate() -> None:
@@ -53,15 +53,16 @@ def cpu_seconds(command: list[str]) -> float:
 
 
 def report_crowds(program: str) -> None:
-    print(f"\nWith ten times the events and threads:\n\n{'':42}{'CPU ms':>8}{'Growth':>8}{'Over stats':>12}")
+    print(f"\nWith ten times the events and threads:\n\n{'':46}{'CPU ms':>8}{'Growth':>8}{'Over stats':>12}")
     os.chdir(WORK)
-    for shape in CROWDS:
-        times = [[cpu_seconds([program, *words.split(), name])
+    for shape in *CROWDS, "cpus", "short-lived", "runnable", "starved":
+        times = [[min(cpu_seconds([program, *words.split(), name]) for _ in range(ROUNDS))
                   for name in (f"{shape}-tenth.txt", f"{shape}.txt")]
                  for words in COMMANDS]
         for words, (tenth, whole) in zip(COMMANDS, times):
-            print(f"{words + ', ' + shape:42}{whole * 1000:8.0f}{whole / tenth:8.1f}"
-                  f"{whole / times[0][1]:12.1f}", flush=True)
+            print(f"{words + ', ' + shape:46}{whole * 1000:8.0f}{whole / tenth:8.1f}"
+                  f"{whole / times[0][1]:12.1f}" + "  over 13" * (whole > 13 * tenth)
+                  + "  over 25" * (whole > 25 * times[0][1]), flush=True)
 
 
 def report(label: str, commands: list[list[str]]) -> None:

@@ -218,6 +218,7 @@ bool chart_make(struct chart *chart, struct selection *selection, const struct q
 	if (!selection_run(selection, &chart->analysis, err))
 		return false;
 	store_end_turns(tracks_store(chart->tracks.tracks));
+	store_end_turns(chart->delays.history.store);
 	queues_flush(&chart->queues, selection->model, true, &chart->tracks);
 	queues_clear(&chart->queues);
 	chart_events_finish(&chart->events);

@@ -8,7 +8,7 @@
 #define ANSWER_LIMIT 20000
 #define ANSWER_BYTES ((size_t)16 << 20)
 /* One answer takes thousands of searches where thousands of threads share a CPU. */
-#define ANSWER_WORK 4000000
+#define ANSWER_WORK 5000000
 #define WORKER_LIMIT 4
 
 /* A stretch of a thread, as page_question_at() takes it. */

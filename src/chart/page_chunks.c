@@ -21,6 +21,12 @@ void chunk_begin(struct chunk_writer *writer, const char *name, bool is_of_numbe
 		     is_of_numbers ? Z_HUFFMAN_ONLY : Z_DEFAULT_STRATEGY);
 }
 
+void chunk_writer_empty(struct chunk_writer *writer, struct replacement *file)
+{
+	replacement_write(file, writer->elements.items, writer->elements.count);
+	writer->elements.count = 0;
+}
+
 /* All but a chunk's last bytes come in threes, which base64 does not pad. */
 static void encode(struct chunk_writer *writer)
 {
@@ -29,6 +35,8 @@ static void encode(struct chunk_writer *writer)
 	char *at = text_room(&writer->elements, room);
 
 	writer->elements.count += (size_t)b64_ntop(writer->packed, size, at, room);
+	if (writer->file)
+		chunk_writer_empty(writer, writer->file);
 	writer->stream.next_out = writer->packed;
 	writer->stream.avail_out = sizeof(writer->packed);
 }
@@ -54,6 +62,8 @@ void chunk_end(struct chunk_writer *writer)
 	encode(writer);
 	deflateEnd(&writer->stream);
 	text_add(&writer->elements, "</script>\n");
+	if (writer->file)
+		chunk_writer_empty(writer, writer->file);
 }
 
 void chunk_writer_clear(struct chunk_writer *writer)

@@ -1,6 +1,8 @@
 /* The page as one file: how much of the trace it holds, and in what detail. */
 #include "chart/page.h"
 
+#include <malloc.h>
+
 #define SIZE_AIM 20e6
 /* A trace of up to this many events may fit whole, and is tried so. */
 #define EVENTS_WORTH_TRYING 1200000
@@ -149,6 +151,11 @@ static bool write_elements(struct file_writer *writer, struct error *err)
 	page_write_chart(&chunks->text, writer->viewer, &writer->grain);
 	chunk_end(chunks);
 	page_add_answers(chunks, writer->viewer, &writer->grain);
+	/* Each worker has a heap of its own, and the pass to come would use little of what is free.
+	 */
+	malloc_trim(0);
+	writer->pieces.file = chunks->file;
+	chunks->file = NULL;
 	writer->next_task = 0;
 	writer->err = err;
 	workers_share(MIN(model_jobs(writer->viewer->session->model), TASK_COUNT), do_tasks,
@@ -163,8 +170,11 @@ bool page_write_file(struct viewer *viewer, struct replacement *file, struct err
 	struct file_writer writer = { viewer, &viewer->chart,
 				      .detailed_events =
 					      events > EVENTS_WORTH_TRYING ? DETAILED_EVENTS : 0 };
-	bool ok = write_elements(&writer, err);
 
+	/* A trace that is tried whole may have to be written again. */
+	writer.chunks.file = writer.detailed_events ? file : NULL;
+	replacement_write(file, page_head, strlen(page_head));
+	bool ok = write_elements(&writer, err);
 	if (ok && !writer.detailed_events && size_of(&writer) > SIZE_AIM * 1.1) {
 		writer.detailed_events = events * SIZE_AIM * 0.7 / size_of(&writer);
 		ok = write_elements(&writer, err);
@@ -175,9 +185,8 @@ bool page_write_file(struct viewer *viewer, struct replacement *file, struct err
 			  "choose another stretch",
 			  viewer->chart.of_waits ? "delays" : session->question->subject->many);
 	if (ok) {
-		replacement_write(file, page_head, strlen(page_head));
-		replacement_write(file, writer.chunks.elements.items, writer.chunks.elements.count);
-		replacement_write(file, writer.pieces.elements.items, writer.pieces.elements.count);
+		chunk_writer_empty(&writer.chunks, file);
+		chunk_writer_empty(&writer.pieces, file);
 		replacement_write(file, page_tail, strlen(page_tail));
 	}
 	chunk_writer_clear(&writer.chunks);

@@ -129,10 +129,10 @@ void reorder_add(struct reorder *reorder, const struct event *events, size_t cou
 	memcpy(reorder->ring, events + first_part, (count - first_part) * sizeof(*events));
 }
 
-size_t reorder_take(struct reorder *reorder, bool drain, struct event **events)
+size_t reorder_take(struct reorder *reorder, size_t kept, struct event **events)
 {
 	size_t held = reorder->tail - reorder->head;
-	size_t count = drain ? held : held - MIN(held, REORDER_WINDOW);
+	size_t count = held - MIN(held, kept);
 	size_t at = reorder->head & reorder->mask;
 
 	count = MIN(count, reorder->mask + 1 - at);

@@ -18,7 +18,7 @@ void reorder_free(struct reorder *reorder);
 /* The events must be sorted among themselves. */
 void reorder_add(struct reorder *reorder, const struct event *events, size_t count);
 /*
- * Takes some of the events that have left the window, or with `drain` of any that remain. They
- * are valid until the next reorder_add.
+ * Takes some of the events but for the latest `kept`, which is REORDER_WINDOW until all have been
+ * added. They are valid until the next reorder_add.
  */
-size_t reorder_take(struct reorder *reorder, bool drain, struct event **events);
+size_t reorder_take(struct reorder *reorder, size_t kept, struct event **events);

@@ -165,8 +165,7 @@ static void free_contents(struct store *store)
 		}
 		free(store->sorts[sort].items);
 	}
-	for (size_t slot = 0; slot < SLOT_LIMIT; slot++)
-		free(store->slots[slot].backlog.items);
+	store_end_turns(store);
 	if (store->fd)
 		close(store->fd);
 	free(store->pending.items);
@@ -332,6 +331,10 @@ void store_begin_turn(struct store *store, size_t slot)
 void store_end_turns(struct store *store)
 {
 	store->backlog = NULL;
+	for (size_t slot = 0; slot < SLOT_LIMIT; slot++) {
+		free(store->slots[slot].backlog.items);
+		store->slots[slot].backlog = (struct backlog){ 0 };
+	}
 }
 
 struct backlog store_backlog(const struct store *store, size_t slot)

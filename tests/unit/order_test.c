@@ -10,7 +10,8 @@ static size_t check_taken(struct reorder *reorder, bool drain, struct event *las
 	struct event *events;
 	size_t total = 0;
 
-	for (size_t count; (count = reorder_take(reorder, drain, &events)); total += count) {
+	for (size_t count; (count = reorder_take(reorder, drain ? 0 : REORDER_WINDOW, &events));
+	     total += count) {
 		for (size_t i = 0; i < count; *last = events[i++])
 			assert_true(
 				events[i].time_ns > last->time_ns ||

@@ -135,10 +135,16 @@ static inline size_t read_record(struct ctf_stream *stream, struct event *event)
 	const uint64_t position = machine->at;
 	const uint64_t clock = machine->clock;
 
-	if (UNLIKELY(info->details))
-		start_detail(stream);
 	event += after_loss;
+	machine->detail = NULL;
 	const struct event_class *class = record_read(&stream->packets, info, event);
+	/* Most events need no detail, and are read far sooner without. */
+	if (class && UNLIKELY(trace_info_wants_detail(info, event))) {
+		machine->at = position;
+		machine->clock = clock;
+		start_detail(stream);
+		class = record_read(&stream->packets, info, event);
+	}
 	if (UNLIKELY(!class)) {
 		machine->clock = clock;
 		if (machine->detail)
@@ -167,8 +173,10 @@ static inline size_t read_records(struct ctf_stream *stream, struct event *event
 {
 	size_t count = 0;
 
-	if (!stream->reader->info->details && stream->loss.kind != EVENT_LOST)
-		count = record_read_usual(&stream->packets, stream->file->buffer, events, limit);
+	stream->packets.machine.detail = NULL;
+	if (stream->loss.kind != EVENT_LOST)
+		count = record_read_usual(&stream->packets, stream->reader->info,
+					  stream->file->buffer, events, limit);
 	if (!count)
 		return read_record(stream, events);
 	stream->last_ns = events[count - 1].time_ns;

@@ -184,8 +184,8 @@ static inline bool read_usual(const struct stream_plan *stream, const struct eve
 	return (tid | event->tid) >= 0;
 }
 
-size_t record_read_usual(struct packet_reader *reader, uint8_t buffer, struct event *events,
-			 size_t limit)
+size_t record_read_usual(struct packet_reader *reader, const struct trace_info *info,
+			 uint8_t buffer, struct event *events, size_t limit)
 {
 	const struct stream_plan *stream = reader->packet.plan;
 	struct machine *machine = &reader->machine;
@@ -207,14 +207,15 @@ size_t record_read_usual(struct packet_reader *reader, uint8_t buffer, struct ev
 		events[count].cpu = cpu;
 		events[count].context = CONTEXT_UNKNOWN;
 		events[count].buffer = buffer;
+		events[count].time_ns = stream_plan_ns(stream, machine->clock);
 		if (UNLIKELY(!plan || !has_whole_bytes(machine, (uint64_t)plan->size * 8) ||
 			     !read_usual(stream, plan, next_bytes(machine), machine->cache,
-					 &events[count]))) {
+					 &events[count]) ||
+			     trace_info_wants_detail(info, &events[count]))) {
 			machine->at = position;
 			machine->clock = clock;
 			break;
 		}
-		events[count].time_ns = stream_plan_ns(stream, machine->clock);
 		machine->at += (uint64_t)plan->size * 8;
 	}
 	return count;

@@ -6,6 +6,9 @@
 #include <stdio.h>
 
 #define BLOCK_SIZE ((uint64_t)256 << 10)
+/* What is held back at the end comes out in empty slices, as an analysis keeps a slice's results.
+ */
+#define CLOSING_SLICES 24
 
 struct text_reader {
 	struct reader reader;
@@ -17,11 +20,18 @@ struct text_reader {
 	ARRAY(struct block) blocks;	      /* by slot */
 	ARRAY(struct block_parser *) parsers; /* by worker */
 	bool has_claimed_all;
-	bool is_delivering; /* the block that has its turn has been added */
+	size_t closing_claims; /* that are left */
+	size_t closing_turns;  /* likewise */
+	bool is_delivering;    /* the block that has its turn has been added */
 	struct recordings recordings;
 	unsigned dialects;
 	unsigned time_units;
 };
+
+static size_t closing_slices(const struct block *last)
+{
+	return MIN(last->offset / BLOCK_SIZE, CLOSING_SLICES);
+}
 
 static bool text_claim(struct reader *base, struct trace_slice *slice)
 {
@@ -32,12 +42,15 @@ static bool text_claim(struct reader *base, struct trace_slice *slice)
 	if (reader->input->arrival)
 		share = arrival_await(reader->input->arrival, &reader->source,
 				      reader->claimed + BLOCK_SIZE + BOUNDARY_REACH);
+	block->size = 0;
 	if (reader->claimed == reader->source.size)
-		return false;
+		return reader->closing_claims && reader->closing_claims--;
 	block->offset = reader->claimed;
 	reader->claimed = block_boundary(&reader->source, reader->claimed + BLOCK_SIZE);
 	block->size = reader->claimed - block->offset;
 	reader->has_claimed_all = block->is_last = reader->claimed == reader->source.size;
+	if (block->is_last)
+		reader->closing_claims = closing_slices(block);
 	reader->reader.progress = share * (float)reader->claimed / (float)reader->source.size;
 	return true;
 }
@@ -45,8 +58,10 @@ static bool text_claim(struct reader *base, struct trace_slice *slice)
 static void text_decode(struct reader *base, struct trace_slice *slice, unsigned worker)
 {
 	struct text_reader *reader = (struct text_reader *)base;
+	struct block *block = &reader->blocks.items[slice->slot];
 
-	block_parse(reader->parsers.items[worker], &reader->blocks.items[slice->slot]);
+	if (block->size)
+		block_parse(reader->parsers.items[worker], block);
 }
 
 static void take_block(struct text_reader *reader, struct block *block)
@@ -69,12 +84,19 @@ static size_t text_deliver(struct reader *base, struct trace_slice *slice, struc
 	struct text_reader *reader = (struct text_reader *)base;
 	struct block *block = &reader->blocks.items[slice->slot];
 
-	if (!reader->is_delivering) {
+	if (!reader->is_delivering && block->size) {
 		take_block(reader, block);
-		if (block->is_last)
+		if (block->is_last) {
 			recordings_end_one(&reader->recordings);
+			reader->closing_turns = closing_slices(block);
+		}
+	} else if (!reader->is_delivering) {
+		reader->closing_turns--;
 	}
-	size_t count = reorder_take(reader->recordings.reorder, block->is_last, events);
+	size_t held = block->size && !block->is_last ?
+			      REORDER_WINDOW :
+			      REORDER_WINDOW / CLOSING_SLICES * reader->closing_turns;
+	size_t count = reorder_take(reader->recordings.reorder, held, events);
 	reader->is_delivering = count > 0;
 	return count;
 }
