@@ -18,12 +18,14 @@ PAIRS = [
     ("uftrace.data", "uftrace-x10.data"), *((f"{shape}-tenth.txt", f"{shape}.txt") for shape in SHAPES),
 ]
 # The shapes of the trace collection's own generator, with their threads at full size.
-CROWDS = {"ring": 5000, "xring": 5000, "queue": 5000, "rtqueue": 500, "pool": 1000, "herd": 1000}
+CROWDS = {"ring": 5000, "xring": 5000, "queue": 5000, "rtqueue": 500, "pool": 1000, "herd": 1000,
+          "forks": 1000, "frames": 1000, "cpus": 500}
 CROWD_STEPS = 200_000
 COMMANDS = ["stats", "stats --every 10ms", "hist", "log", "top --by thread --limit 1", "top --every 1ms",
             "blame",
             "blame --by cause", "blame --by thread --limit 3", "summary", "why --every 10ms --limit 1",
-            "why --of waits", "stats --of rounds", "flame", "check --assert max<1000s", "info", "events", "export -o out.pftrace", "view -o out.html"]
+            "why --of waits", "stats --of rounds", "flame", "check --assert max<1000s", "info", "events",
+            "export -o out.pftrace", "view -o out.html"]
 
 
 def generate() -> None:
@@ -41,7 +43,7 @@ def generate() -> None:
     subprocess.run(["cc", "-O2", "-o", WORK / "crowds", RECORDINGS.parents[1] / "faults" / "shapes.c"],
                    check=True)
     for shape, threads in CROWDS.items():
-        for name, part in (f"{shape}-tenth.txt", 10), (f"{shape}.txt", 1):
+        for name, part in (f"crowd-{shape}-tenth.txt", 10), (f"crowd-{shape}.txt", 1):
             make(name, [str(WORK / "crowds"), shape, str(CROWD_STEPS // part), str(threads // part)])
 
 
@@ -53,14 +55,14 @@ def cpu_seconds(command: list[str]) -> float:
 
 
 def report_crowds(program: str) -> None:
-    print(f"\nWith ten times the events and threads:\n\n{'':46}{'CPU ms':>8}{'Growth':>8}{'Over stats':>12}")
+    print(f"\nWith ten times the events and threads:\n\n{'':50}{'CPU ms':>8}{'Growth':>8}{'Over stats':>12}")
     os.chdir(WORK)
-    for shape in *CROWDS, "cpus", "short-lived", "runnable", "starved":
+    for shape in *(f"crowd-{shape}" for shape in CROWDS), "cpus", "short-lived", "runnable", "starved":
         times = [[min(cpu_seconds([program, *words.split(), name]) for _ in range(ROUNDS))
                   for name in (f"{shape}-tenth.txt", f"{shape}.txt")]
                  for words in COMMANDS]
         for words, (tenth, whole) in zip(COMMANDS, times):
-            print(f"{words + ', ' + shape:46}{whole * 1000:8.0f}{whole / tenth:8.1f}"
+            print(f"{words + ', ' + shape:50}{whole * 1000:8.0f}{whole / tenth:8.1f}"
                   f"{whole / times[0][1]:12.1f}" + "  over 13" * (whole > 13 * tenth)
                   + "  over 25" * (whole > 25 * times[0][1]), flush=True)
 

@@ -1,5 +1,6 @@
 #include "base/alloc.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -34,4 +35,9 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t size)
 {
 	*capacity = MAX(needed, *capacity + *capacity / 2 + 2);
 	return alloc_resize(items, *capacity, size);
+}
+
+void alloc_give_back(void)
+{
+	malloc_trim(0);
 }

@@ -226,6 +226,7 @@ bool chart_make(struct chart *chart, struct selection *selection, const struct q
 	tracks_finish(chart->tracks.tracks, model_jobs(selection->model));
 	chart->quiet_ns = alloc_zeroed(chart->tracks.keys.count, 2 * sizeof(*chart->quiet_ns));
 	list_worst(chart);
+	alloc_give_back();
 	return chart_check(chart, err);
 }
 

@@ -1,8 +1,6 @@
 /* The page as one file: how much of the trace it holds, and in what detail. */
 #include "chart/page.h"
 
-#include <malloc.h>
-
 #define SIZE_AIM 20e6
 /* A trace of up to this many events may fit whole, and is tried so. */
 #define EVENTS_WORTH_TRYING 1200000
@@ -151,9 +149,7 @@ static bool write_elements(struct file_writer *writer, struct error *err)
 	page_write_chart(&chunks->text, writer->viewer, &writer->grain);
 	chunk_end(chunks);
 	page_add_answers(chunks, writer->viewer, &writer->grain);
-	/* Each worker has a heap of its own, and the pass to come would use little of what is free.
-	 */
-	malloc_trim(0);
+	alloc_give_back();
 	writer->pieces.file = chunks->file;
 	chunks->file = NULL;
 	writer->next_task = 0;

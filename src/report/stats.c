@@ -67,6 +67,8 @@ static bool report_at_once(struct session *session, struct error *err)
 		return false;
 	if (question->all && (stats_grouping(question) & BY_THREAD))
 		stats_add_idle_threads(&stats, &session->selection);
+	if (stats.groups.keys.count > KEPT_GROUPS)
+		alloc_give_back();
 	write_stats(session, &stats);
 	return true;
 }

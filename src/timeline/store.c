@@ -13,24 +13,33 @@
 #define CACHE_SLOTS 8192
 #define WIDE_CACHE_SLOTS 256
 #define GROUP_SLOTS 16
-/* A long track writes so many blocks side by side, so that a scan can read them at once. */
+/*
+ * A track writes its blocks in groups, which are read at once and have one entry in its index. They
+ * grow with the track, so that what is held back and the index both stay small.
+ */
 #define GROUP_LIMIT 32
 #define SHORT_GROUP 8
 
-struct block {
+/* It comes before the block's segments. */
+struct block_head {
 	int64_t end_ns;
-	uint64_t offset : 52;
-	uint64_t size : 12;
+	uint16_t size;
+} __attribute__((packed));
+
+struct group_place {
+	int64_t end_ns;
+	uint64_t offset : 46;
+	uint64_t size : 18;
 };
 
 struct packed_track {
 	int64_t end_ns;
 	uint16_t cpu;
 	uint8_t open_segments;
-	uint8_t held;	     /* how many of the last blocks are still in `open`, at their offsets */
-	uint32_t open_at;    /* where the block after them starts */
-	ARRAY(uint8_t) open; /* the block after the last */
-	ARRAY(struct block) blocks;
+	uint8_t held;	     /* the number of whole blocks in `open` */
+	uint32_t open_at;    /* where the block after them starts, whose head is not filled in */
+	ARRAY(uint8_t) open; /* the group after the last */
+	ARRAY(struct group_place) groups;
 };
 
 struct unpacked {
@@ -68,31 +77,6 @@ struct store {
 	struct unpacked *recent[CACHE_SLOTS]; /* by track: that of its latest search */
 	struct group groups[GROUP_SLOTS];
 };
-
-/* The number of blocks that are not in `open`. */
-static inline size_t kept_blocks(const struct packed_track *track)
-{
-	return track->blocks.count - track->held;
-}
-
-static inline int64_t end_before(const struct packed_track *track, size_t block)
-{
-	return block ? track->blocks.items[block - 1].end_ns : 0;
-}
-
-/* Of a block that is still in `open`, which may be the one after the last. */
-static inline uint32_t unpack_open(const struct packed_track *track, size_t number,
-				   struct segment *into)
-{
-	struct block block =
-		number < track->blocks.count ?
-			track->blocks.items[number] :
-			(struct block){ 0, track->open_at, track->open.count - track->open_at };
-
-	return block.size ? unpack(into, track->open.items + block.offset, block.size,
-				   end_before(track, number)) :
-			    0;
-}
 
 struct store *store_new(void)
 {
@@ -161,7 +145,7 @@ static void free_contents(struct store *store)
 	for (size_t sort = 0; sort < STORE_SORT_LIMIT; sort++) {
 		foreach (track, &store->sorts[sort]) {
 			free(track->open.items);
-			free(track->blocks.items);
+			free(track->groups.items);
 		}
 		free(store->sorts[sort].items);
 	}
@@ -213,29 +197,6 @@ static bool read_kept(const struct store *store, uint64_t offset, void *bytes, s
 	return true;
 }
 
-/* Reads a block that is not in `open`, and those that follow it in both the track and the file. */
-static bool read_group(const struct store *store, const struct packed_track *track, size_t first,
-		       struct group *group)
-{
-	const struct block *blocks = &track->blocks.items[first];
-	bool is_scan = first && blocks[-1].offset - group->offset < group->size;
-	size_t limit = MIN(kept_blocks(track) - first, is_scan ? GROUP_LIMIT : 2);
-	bool is_in_file = blocks->offset < store->written;
-	size_t count = 0;
-	size_t size = 0;
-
-	for (; count < limit && blocks[count].offset == blocks->offset + size &&
-	       (blocks[count].offset < store->written) == is_in_file;
-	     count++)
-		size += blocks[count].size;
-	ARRAY_RESERVE(&group->bytes, size + sizeof(uint64_t));
-	bool ok = read_kept(store, blocks->offset, group->bytes.items, size);
-	memset(group->bytes.items + size, 0, sizeof(uint64_t));
-	group->offset = blocks->offset;
-	group->size = ok ? size : 0;
-	return ok;
-}
-
 static bool fail_to_read(struct store *store)
 {
 	return error_set_first(&store->failure, "cannot read a temporary file back");
@@ -247,24 +208,29 @@ bool store_read(struct store *store, uint64_t offset, void *bytes, size_t size)
 	       fail_to_read(store);
 }
 
+static size_t blocks_in_group(size_t groups)
+{
+	return MAX(MIN(groups / 2, SHORT_GROUP), MIN(groups / GROUP_LIMIT, GROUP_LIMIT));
+}
+
 NOINLINE static void close_block(struct store *store, struct packed_track *track)
 {
-	ARRAY_PUSH(&track->blocks, (struct block){ track->end_ns, track->open_at,
-						   track->open.count - track->open_at });
+	struct block_head head = { track->end_ns,
+				   (uint16_t)(track->open.count - track->open_at - sizeof(head)) };
+
+	memcpy(track->open.items + track->open_at, &head, sizeof(head));
 	track->open_at = (uint32_t)track->open.count;
 	track->open_segments = 0;
 	track->cpu = 0;
-	/* What is held back stays small beside the track's index. */
-	size_t share = track->blocks.count / SHORT_GROUP;
-	if (++track->held < MAX(MIN(share, SHORT_GROUP), MIN(share / SHORT_GROUP, GROUP_LIMIT)))
+	if (++track->held < blocks_in_group(track->groups.count))
 		return;
 	struct store *keeper = store->whole ?: store;
 	pthread_mutex_lock(&keeper->lock);
 	uint64_t offset = store_keep(keeper, track->open.items, track->open.count);
 	pthread_mutex_unlock(&keeper->lock);
-	for (; track->held; track->held--)
-		track->blocks.items[track->blocks.count - track->held].offset += offset;
-	track->open.count = track->open_at = 0;
+	ARRAY_PUSH(&track->groups,
+		   (struct group_place){ track->end_ns, offset, track->open.count });
+	track->open.count = track->open_at = track->held = 0;
 }
 
 __attribute__((always_inline)) static inline void
@@ -274,6 +240,7 @@ add_now(struct store *store, unsigned sort, uint32_t id, const struct segment *s
 	struct packed_track *track = &store->sorts[sort].items[id];
 	if (segment->end_ns <= MAX(segment->start_ns, track->end_ns))
 		return;
+	track->open.count += track->open_segments ? 0 : sizeof(struct block_head);
 	ARRAY_RESERVE(&track->open, track->open.count + SEGMENT_SIZE_LIMIT);
 	uint8_t *bytes = track->open.items;
 	int64_t after_ns = track->end_ns;
@@ -358,37 +325,58 @@ static inline bool holds(const struct unpacked *block, const struct packed_track
 	       time_ns < block->segments[block->count - 1].end_ns;
 }
 
+/* NULL if the file has failed. */
+static const uint8_t *read_group(struct store *store, const struct group_place *place, size_t slot)
+{
+	struct group *group = &store->groups[slot % GROUP_SLOTS];
+
+	if (group->size && group->offset == place->offset)
+		return group->bytes.items;
+	group->size = 0;
+	ARRAY_RESERVE(&group->bytes, place->size + sizeof(uint64_t));
+	if (!store_read(store, place->offset, group->bytes.items, place->size))
+		return NULL;
+	memset(group->bytes.items + place->size, 0, sizeof(uint64_t));
+	group->offset = place->offset;
+	group->size = place->size;
+	return group->bytes.items;
+}
+
+/* The track has a segment that ends after the time. */
 static bool load(struct store *store, const struct packed_track *track, int64_t time_ns,
 		 size_t slot)
 {
-	size_t low =
-		FIRST_WHERE(i, 0, track->blocks.count, track->blocks.items[i].end_ns > time_ns);
-	struct unpacked **place =
-		&store->cache[store->is_for_scans ? 0 :
-			      store->is_wide	  ? (slot * 61 + low) % WIDE_CACHE_SLOTS :
-						    slot];
-	struct unpacked *into = store->recent[slot] = *place = *place ?: NEW(struct unpacked);
+	const struct group_place *groups = track->groups.items;
+	const size_t number = FIRST_WHERE(i, 0, track->groups.count, groups[i].end_ns > time_ns);
+	const bool is_open = number == track->groups.count;
+	const uint8_t *at = is_open ? track->open.items : read_group(store, &groups[number], slot);
+	int64_t after_ns = number ? groups[number - 1].end_ns : 0;
+	struct block_head head;
+	size_t block = 0;
 
+	if (!at)
+		return false;
+	for (;; block++, at += sizeof(head) + head.size, after_ns = head.end_ns) {
+		if (is_open && block == track->held) {
+			head.size = (uint16_t)(track->open.count - track->open_at - sizeof(head));
+			break;
+		}
+		memcpy(&head, at, sizeof(head));
+		if (head.end_ns > time_ns)
+			break;
+	}
+	size_t wide_slot = (slot * 61 + number * GROUP_LIMIT + block + number) % WIDE_CACHE_SLOTS;
+	struct unpacked **place = &store->cache[store->is_for_scans ? 0 :
+						store->is_wide	    ? wide_slot :
+								      slot];
+	struct unpacked *into = store->recent[slot] = *place = *place ?: NEW(struct unpacked);
 	store->work += BLOCK_SEGMENTS / 8;
 	if (holds(into, track, time_ns))
 		return true;
 	into->track = track;
-	into->after_ns = end_before(track, low);
+	into->after_ns = after_ns;
 	into->at = 0;
-	if (low >= kept_blocks(track)) {
-		into->count = unpack_open(track, low, into->segments);
-		return true;
-	}
-	const struct block *block = &track->blocks.items[low];
-	struct group *group = &store->groups[slot % GROUP_SLOTS];
-	if (block->offset < group->offset || block->offset >= group->offset + group->size) {
-		if (error_is_set(&store->failure) || !read_group(store, track, low, group)) {
-			into->track = NULL;
-			return fail_to_read(store);
-		}
-	}
-	into->count = unpack(into->segments, group->bytes.items + (block->offset - group->offset),
-			     block->size, into->after_ns);
+	into->count = unpack(into->segments, at + sizeof(head), head.size, after_ns);
 	return true;
 }
 

@@ -7,7 +7,7 @@
 #define SEGMENTS_PER_NODE 16
 #define NODES_PER_NODE 4
 #define LEVEL_LIMIT 24
-#define PAGE_NODES 64
+#define PAGE_NODES 32
 #define WORKER_LIMIT 4
 
 struct page {
