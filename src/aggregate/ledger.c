@@ -225,7 +225,7 @@ static void prune_row(struct ledger *ledger, uint32_t account)
 		}
 	}
 	sort_times(large.items, large.count);
-	least_ns = large.count < wanted ? 0 : large.items[large.count - wanted];
+	least_ns = wanted && large.count >= wanted ? large.items[large.count - wanted] : 0;
 	for (uint32_t id = 0; id < row->count; id++) {
 		bool is_tie = row->items[id] == least_ns && ties;
 
