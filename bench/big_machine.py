@@ -1,6 +1,7 @@
 """Writes the binary traces of a machine with 128 busy CPUs, with its interrupts and timers."""
 
 import importlib
+import operator
 import random
 import sys
 from pathlib import Path
@@ -40,7 +41,7 @@ def write_big_machine(folder: Path, rounds: int) -> None:
         time = chance.uniform(0, 100)
         for _ in range(rounds):
             time = add_round(script, chance, cpu, time)
-    events = sorted(script.events, key=lambda event: event.time)
+    events = sorted(script.events, key=operator.attrgetter("time"))
     folder.mkdir(exist_ok=True)
     (folder / "perf.data").write_bytes(support.perf_file(events))
     (folder / "trace.dat").write_bytes(support.dat_file(events))
