@@ -47,7 +47,8 @@ def run_tap(words, counts, cwd=None, **env):
 def run_page_tests(build, counts):
     viewer = HERE.parent / "viewer"
     if (viewer / "node_modules").is_dir() or os.environ.get("CI"):
-        run_tap(["node", "--test-reporter=tap", "tests/page.js"], counts, viewer, WHYLATE=build / "whylate")
+        for name in "page", "findings", "faults", "firefox":
+            run_tap(["node", "--test-reporter=tap", f"tests/{name}.js"], counts, viewer, WHYLATE=build / "whylate")
     else:
         counts["skipped"] += 1
 

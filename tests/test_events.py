@@ -1,6 +1,6 @@
 """Cutting a trace with `events`, and reports for each `--period`."""
 
-from support import Dat, Script, Test, columns, ctf_folder, dat_file, ftrace
+from support import Dat, Script, Simulation, Test, columns, ctf_folder, dat_file, ftrace
 
 
 class Events(Test):
@@ -31,6 +31,39 @@ class Events(Test):
         text = self.text("events", self.file(Dat(self.script.events).v6()))
         self.assertNotIn("\x1b", text)
         self.assertEqual(columns(self.rows("log", self.file(text)), "comm"), [*self.script.names.values()])
+
+
+class CompleteCuts(Test):
+    def setUp(self):
+        self.path = self.file(Simulation(5, steps=4000))
+        self.waits = self.rows("log", self.path)
+
+    def cut(self, *options):
+        return self.file(self.text("events", "--complete", *options, self.path))
+
+    def test_each_wait_that_reaches_into_the_time_comes_back_with_its_holder(self):
+        longest = max(self.waits[500:-500], key=lambda wait: wait["duration_ns"])
+        start, end = longest["start_ns"] + longest["duration_ns"] // 2, longest["end_ns"] - 1
+        cut = self.cut(*(f"--{name}={ns // 10**9}.{ns % 10**9:09}" for name, ns in [("begin", start), ("end", end)]))
+        found = [columns([row for row in self.rows("top", "--limit=100000", path)
+                          if row["start_ns"] < end and row["end_ns"] > start], "tid", "start_ns", "end_ns", "held_ns")
+                 for path in (self.path, cut)]
+        self.assertTrue(found[0])
+        self.assertEqual(*found)
+        self.assertLess(len(self.rows("log", cut)), len(self.waits) / 2)
+
+    def test_a_threads_cut_has_its_waits_and_who_held_the_cpu(self):
+        tid = self.waits[100]["tid"]
+        self.assertEqual(self.rows("blame", "--tid", tid, self.cut("--tid", tid)),
+                         self.rows("blame", "--tid", tid, self.path))
+
+    def test_a_threads_own_switches_are_read_back(self):
+        lines = [(0, "func_entry: func=nap depth=0"), (10, "context_switch: out=1 preempted=0"),
+                 (70, "context_switch: out=0 preempted=0"), (100, "func_exit: func=nap depth=0")]
+        self.path = self.file("".join(f"  a-7 [000] 100.{us:06}: {body}\n" for us, body in lines))
+        cut = self.cut("--begin=100.000060", "--end=100.000080")
+        self.assertEqual(columns(self.rows("top", "--of=calls", cut), "comm", "duration_ns", "self_ns"),
+                         [("a", 100_000, 40_000)])
 
 
 class Periods(Test):

@@ -1,12 +1,15 @@
 """What `view` serves and writes. viewer/tests/page.js drives the page itself."""
 
+import base64
 import bisect
 import json
 import os
 import random
+import re
 import signal
 import socket
 import subprocess
+import zlib
 from collections import Counter, defaultdict
 from urllib.parse import urlsplit
 
@@ -104,7 +107,7 @@ class RandomSchedules(Test):
 
     def check_a_wait_is_explained_as_why_explains_it(self):
         ranked = self.json("why", "--of", "waits", "--limit", 20, self.path)["answers"]
-        self.assertEqual([(entry["end"] + self.origin, entry["length"]) for entry in self.chart["worst"]],
+        self.assertEqual([(entry["end"] + self.origin, entry["waiting"]) for entry in self.chart["worst"]],
                          columns(ranked, "end_ns", "waiting_ns"))
         waits = [(track, piece) for track in self.tids
                  for piece in self.server.pieces(track, *self.stretch(10**7))
@@ -126,7 +129,7 @@ class Tracks(Test):
         server = Server(self, "view", self.file(text))
         self.chart = server.chart()
         found = defaultdict(list)
-        for track, (kind, subject, _, _) in enumerate(self.chart["tracks"]):
+        for track, (kind, subject, *_) in enumerate(self.chart["tracks"]):
             of_cpu = kind.startswith("cpu") or kind in ("idle", "freq", "residency", "expected", "predicted")
             found[kind, subject if of_cpu else self.chart["labels"][subject]] += [
                 (segment.start // 1000, segment.end // 1000, segment.who) for segment in server.pieces(track)]
@@ -171,7 +174,7 @@ class Tracks(Test):
         script = Script().switch(0, 0, 0, "R", 1).switch(10, 0, 1, "S", 0).lose(0, 5).switch(50, 0, 0, "R", 1)
         server = Server(self, "view", self.file(script.switch(60, 0, 1, "S", 0)))
         chart = server.chart()
-        self.assertEqual(chart["gaps"], [{"cpu": 0, "start": 10_000, "end": 50_000}])
+        self.assertEqual(chart["gaps"], [{"cpu": 0, "start": 10_000, "end": 50_000, "lost": 5}])
         self.assertEqual([segment[:2] for segment in server.pieces(tracks_of(chart, "cpu")[0])],
                          [(0, 10_000), (50_000, 60_000)])
 
@@ -265,4 +268,14 @@ class Files(Test):
         trace = self.file(Simulation(3, steps=20_000), "secret/trace")
         pages = [self.text("view", "-o", "/dev/stdout", "--jobs", jobs, trace) for jobs in (1, 4)]
         self.assertEqual(*pages)
-        self.assertNotIn("secret", json.dumps(Server(self, "view", trace).chart()))
+        chart = zlib.decompress(base64.b64decode(re.search(r'class="chunk-chart">([^<]*)', pages[0])[1]))
+        self.assertIn(b'"trace"', chart)
+        self.assertNotIn(b"secret", chart)
+
+    def test_a_pair_is_no_more_readable_than_either_and_replaces_neither(self):
+        first, second = self.file(EXAMPLE.read_bytes(), "a.dat"), self.file(EXAMPLE.read_bytes(), "b.dat")
+        os.chmod(second, 0o600)
+        self.run_whylate("view", "-o", self.folder / "pair.html", first, second)
+        self.assertEqual(os.stat(self.folder / "pair.html").st_mode & 0o077, 0)
+        self.assert_refused("b.dat", "view", "-o", second, first, second)
+        self.assert_refused("two for a comparison", "view", "-o", "-", first, second, first)

@@ -223,7 +223,7 @@ static bool add_lone_sample(void *owner, const struct history *history,
 	return true;
 }
 
-static int64_t period_of_samples(const struct history *history)
+int64_t flame_period_of_samples(const struct history *history)
 {
 	struct sampling sampling = { 0 };
 
@@ -249,7 +249,7 @@ bool flame_finish(struct flame *flame, struct error *err)
 	const struct model *model = flame->selection->model;
 	const struct rounds *rounds = flame->selection->rounds;
 
-	flame->period_ns = period_of_samples(&rounds->history);
+	flame->period_ns = flame_period_of_samples(&rounds->history);
 	foreach_thread (thread, model_threads(model))
 		add_thread(flame, &rounds->history, thread->id);
 	if (kind_is_in(KIND_RUNNING, flame->selection->query->kinds))

@@ -23,3 +23,5 @@ void flame_init(struct flame *flame, struct selection *selection);
 /* After the run. The rows go from the largest. False if a temporary file has failed. */
 bool flame_finish(struct flame *flame, struct error *err);
 void flame_clear(struct flame *flame);
+/* The usual time between two samples of one thread, or 0. */
+int64_t flame_period_of_samples(const struct history *history);

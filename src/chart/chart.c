@@ -17,7 +17,7 @@ static void on_state(struct analysis *analysis, const struct interval *interval,
 {
 	struct chart *chart = (struct chart *)analysis;
 
-	chart->of_delays->on_state(chart->of_delays, interval, origin);
+	chart->delays.analysis.on_state(&chart->delays.analysis, interval, origin);
 	chart_add_state(&chart->tracks, interval, CPU_NONE);
 }
 
@@ -26,18 +26,21 @@ static void on_wait(struct analysis *analysis, const struct interval *interval, 
 {
 	struct chart *chart = (struct chart *)analysis;
 
-	chart->of_delays->on_wait(chart->of_delays, interval, route, times);
+	chart->delays.analysis.on_wait(&chart->delays.analysis, interval, route, times);
 	chart_add_state(&chart->tracks, interval, times->wake_cpu);
 	queues_add(&chart->queues, times->woken_ns, route);
 	int64_t delay_start_ns = delays_start_of(&chart->delays, interval).time_ns;
 	if (delay_start_ns != interval->start_ns)
-		store_add_in_turn(chart->delays.history.store, TRACK_DELAYS, interval->thread,
+		store_add_in_turn(chart->history->store, TRACK_DELAYS, interval->thread,
 				  &(struct segment){ delay_start_ns, interval->end_ns });
 }
 
 static void on_clue(struct analysis *analysis, const struct clue *clue)
 {
-	history_on_clue(((struct chart *)analysis)->of_delays, clue);
+	struct chart *chart = (struct chart *)analysis;
+
+	chart->delays.analysis.on_clue(&chart->delays.analysis, clue);
+	chart_add_clue(&chart->tracks, clue);
 }
 
 static void on_other(struct analysis *analysis, const struct interval *interval)
@@ -101,7 +104,7 @@ static void chart_add(struct analysis *analysis, const struct interval *interval
 	struct chart *chart = (struct chart *)analysis;
 	const struct query *asked = chart->delays.query;
 	int64_t length_ns = interval_length(interval);
-	struct analysis *ranking = chart->of_waits ? chart->of_delays : &chart->top.analysis;
+	struct analysis *ranking = chart->of_waits ? &chart->delays.analysis : &chart->top.analysis;
 
 	ranking->add(ranking, interval, route);
 	/* For the delays' sake, the selection has let more waits through. */
@@ -118,7 +121,7 @@ static void chart_add_open(struct analysis *analysis, const struct interval *int
 
 	step->longest_ns = MAX(step->longest_ns, interval_length(interval));
 	if (chart->of_waits)
-		chart->of_delays->add_open(chart->of_delays, interval, route);
+		chart->delays.analysis.add_open(&chart->delays.analysis, interval, route);
 }
 
 static void chart_flush(struct analysis *analysis)
@@ -126,7 +129,7 @@ static void chart_flush(struct analysis *analysis)
 	struct chart *chart = (struct chart *)analysis;
 	const struct model *model = chart->selection->model;
 
-	history_flush(chart->of_delays);
+	history_flush(&chart->history->analysis);
 	if (model_now(model) < chart->whole.end_ns)
 		queues_flush(&chart->queues, model, false, &chart->tracks);
 }
@@ -135,16 +138,16 @@ static void chart_reset(struct analysis *analysis)
 {
 	struct chart *chart = (struct chart *)analysis;
 
-	chart->of_delays->reset(chart->of_delays);
+	chart->delays.analysis.reset(&chart->delays.analysis);
 	chart_tracks_restart(&chart->tracks);
-	store_begin_turn(tracks_store(chart->tracks.tracks), chart->delays.history.turn - 1);
+	store_begin_turn(tracks_store(chart->tracks.tracks), chart->history->turn - 1);
 }
 
 static void begin_turn(struct analysis *analysis, size_t slot)
 {
 	struct chart *chart = (struct chart *)analysis;
 
-	history_begin_turn(chart->of_delays, slot);
+	history_begin_turn(&chart->history->analysis, slot);
 	if (chart->tracks.tracks)
 		store_begin_turn(tracks_store(chart->tracks.tracks), slot);
 }
@@ -153,13 +156,13 @@ static void after_turn(struct analysis *analysis, size_t slot)
 {
 	struct chart *chart = (struct chart *)analysis;
 
-	history_after_turn(chart->of_delays, slot);
+	chart->delays.analysis.after_turn(&chart->delays.analysis, slot);
 	store_after_turn(tracks_store(chart->tracks.tracks), slot);
 }
 
 bool chart_check(const struct chart *chart, struct error *err)
 {
-	return history_check(&chart->delays.history, err) &&
+	return rounds_check(chart->selection->rounds, err) &&
 	       tracks_check(chart->tracks.tracks, err);
 }
 
@@ -180,36 +183,40 @@ bool chart_make(struct chart *chart, struct selection *selection, const struct q
 {
 	const struct survey *survey = model_survey(selection->model);
 
-	chart->analysis = (struct analysis){
-		.wants_holders = true,
-		.wants_details = chart_events_want_details(selection->model),
-		.observer = &chart->analysis,
-		.on_state = on_state,
-		.on_wait = on_wait,
-		.on_clue = on_clue,
-		.on_other = on_other,
-		.other_kinds =
-			(survey_kinds(survey) | KINDS_OF_IRQ_DELAYS | KINDS_OF_POWER_DETAILS) &
-			~(KINDS_OF_SERVICES | KINDS_OF_SECTIONS | KIND_BIT(KIND_NOISE)),
-		.on_interruption = on_interruption,
-		.on_events = on_events,
-		.on_event = on_event,
-		.reset = chart_reset,
-		.begin_turn = begin_turn,
-		.after_turn = after_turn,
-		.add = chart_add,
-		.add_open = chart_add_open,
-		.flush = chart_flush
-	};
+	chart->analysis =
+		(struct analysis){ .wants_holders = true,
+				   .wants_details = chart_events_want_details(selection->model),
+				   .observer = &chart->analysis,
+				   .on_state = on_state,
+				   .on_wait = on_wait,
+				   .on_clue = on_clue,
+				   .on_other = on_other,
+				   .other_kinds =
+					   (survey_kinds(survey) | KINDS_OF_IRQ_DELAYS |
+					    KINDS_OF_POWER_DETAILS | KINDS_OF_MARKER_DETAILS) &
+					   ~(KIND_BIT(KIND_SYSCALL) | KINDS_OF_ROUNDS |
+					     KINDS_OF_SECTIONS | KIND_BIT(KIND_NOISE)),
+				   .on_interruption = on_interruption,
+				   .on_events = on_events,
+				   .on_event = on_event,
+				   .reset = chart_reset,
+				   .begin_turn = begin_turn,
+				   .after_turn = after_turn,
+				   .add = chart_add,
+				   .add_open = chart_add_open,
+				   .flush = chart_flush };
 	chart->selection = selection;
 	chart->of_waits = !(query->kinds & ~KINDS_OF_WAITS);
-	chart->tracks.names = model_info(selection->model)->names;
+	chart->tracks =
+		(struct chart_tracks){ selection->model, model_info(selection->model)->names };
 	chart->events = (struct chart_events){ &chart->tracks, selection->model };
 	chart->whole = (struct time_range){ survey->start_ns, survey->end_ns };
 	chart->step_ns = (survey->end_ns - survey->start_ns) / OVERVIEW_STEPS + 1;
-	delays_init(&chart->delays, selection, asked, limit);
+	selection->rounds = rounds_new(selection->model, true);
+	selection->finds_rounds = selection->target_feeds_rounds = true;
+	chart->history = &selection->rounds->history;
+	delays_init(&chart->delays, selection, chart->history, asked, limit);
 	chart->delays.keeps_peers = true;
-	chart->of_delays = &chart->delays.history.analysis;
 	if (chart->of_waits)
 		delays_take_over_limits(selection, query);
 	top_init(&chart->top, selection, 0, limit);
@@ -218,11 +225,12 @@ bool chart_make(struct chart *chart, struct selection *selection, const struct q
 	if (!selection_run(selection, &chart->analysis, err))
 		return false;
 	store_end_turns(tracks_store(chart->tracks.tracks));
-	store_end_turns(chart->delays.history.store);
+	store_end_turns(chart->history->store);
 	queues_flush(&chart->queues, selection->model, true, &chart->tracks);
 	queues_clear(&chart->queues);
 	chart_events_finish(&chart->events);
-	chart_add_cpus(&chart->tracks, &chart->delays.history);
+	chart_add_cpus(&chart->tracks, chart->history);
+	chart_add_rounds(&chart->tracks, selection->rounds);
 	tracks_finish(chart->tracks.tracks, model_jobs(selection->model));
 	chart->quiet_ns = alloc_zeroed(chart->tracks.keys.count, 2 * sizeof(*chart->quiet_ns));
 	list_worst(chart);
@@ -306,7 +314,7 @@ bool chart_is_active(struct chart *chart, uint32_t track, struct time_range stre
 bool chart_delay_at(const struct chart *chart, uint32_t thread, int64_t time_ns,
 		    struct delay *delay)
 {
-	const struct history *history = &chart->delays.history;
+	const struct history *history = chart->history;
 	struct segment inherited;
 	struct segment wait;
 	uint32_t track;
@@ -337,8 +345,9 @@ static size_t find_in_track(struct chart *chart, const struct spike_search *sear
 			    struct spike *spikes, size_t count, size_t limit)
 {
 	enum track_type type = chart->tracks.keys.items[track].type;
-	int64_t limit_ns =
-		type == TRACK_TYPE_STATES ? search->wait_limit_ns : search->handler_limit_ns;
+	int64_t limit_ns = search->of_rounds	     ? 1 :
+			   type == TRACK_TYPE_STATES ? search->wait_limit_ns :
+						       search->handler_limit_ns;
 	int64_t from_ns = search->after.start_ns;
 	bool backward = search->backward;
 	struct segment segment;
@@ -364,18 +373,28 @@ static size_t find_in_track(struct chart *chart, const struct spike_search *sear
 	return count;
 }
 
-size_t chart_find_spikes(struct chart *chart, const struct spike_search *search,
-			 struct spike *spikes, size_t limit)
+static bool is_searched(const struct spike_search *search, const struct track_key *key)
 {
 	static const bool has_spikes[TRACK_TYPE_COUNT] = {
 		[TRACK_TYPE_STATES] = true,  [TRACK_TYPE_IRQ] = true, [TRACK_TYPE_SOFTIRQ] = true,
 		[TRACK_TYPE_TASKLET] = true, [TRACK_TYPE_NMI] = true, [TRACK_TYPE_TIMER] = true,
 		[TRACK_TYPE_WORK] = true,
 	};
+	const struct track_key *row = search->row;
+
+	if (!search->of_rounds)
+		return has_spikes[key->type];
+	return track_type_is_of_rounds(key->type) &&
+	       (!row || (row->type == key->type && row->subject == key->subject));
+}
+
+size_t chart_find_spikes(struct chart *chart, const struct spike_search *search,
+			 struct spike *spikes, size_t limit)
+{
 	size_t count = 0;
 
 	for (uint32_t track = 0; track < chart->tracks.keys.count; track++)
-		if (has_spikes[chart->tracks.keys.items[track].type])
+		if (is_searched(search, &chart->tracks.keys.items[track]))
 			count = find_in_track(chart, search, track, spikes, count, limit);
 	return count;
 }

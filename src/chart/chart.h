@@ -20,8 +20,8 @@ struct chart {
 	struct analysis analysis;
 	struct selection *selection;
 	bool of_waits;
-	struct delays delays; /* ranks waits */
-	struct analysis *of_delays;
+	struct history *history;      /* that of the selection's rounds */
+	struct delays delays;	      /* ranks waits, and passes on to that */
 	struct top top;		      /* ranks all else */
 	ARRAY(struct interval) worst; /* from either, after the run; a delay is given as a wait */
 	struct hist hist;
@@ -56,7 +56,7 @@ bool chart_is_active(struct chart *chart, uint32_t track, struct time_range stre
 bool chart_delay_at(const struct chart *chart, uint32_t thread, int64_t time_ns,
 		    struct delay *delay);
 
-/* A wait or a handler's run that is over a limit. */
+/* A wait or a handler's run that is over a limit, or a late round. */
 struct spike {
 	int64_t start_ns;
 	int64_t end_ns;
@@ -68,6 +68,9 @@ struct spike_search {
 	int64_t handler_limit_ns;
 	struct spike after; /* in the order of starts, and then of tracks */
 	bool backward;
+	/* With these, it is for late rounds instead: of the track's row, or of all. */
+	bool of_rounds;
+	const struct track_key *row;
 };
 
 /* The next ones, up to `limit`, in the order in which they are met. Gives their number. */

@@ -12,8 +12,8 @@
 
 bool chart_events_want_details(const struct model *model)
 {
-	static const char *const types[] = { "function", "spi_message_start",
-					     "spi_transfer_start" };
+	static const char *const types[] = { "function", "spi_message_start", "spi_transfer_start",
+					     "runtime_pm_status", "runtime_pm_usage" };
 
 	for (size_t i = 0; i < COUNT_OF(types); i++)
 		if (survey_count_of(model_survey(model), model_info(model), types[i]))
@@ -184,6 +184,23 @@ static void add_other(struct chart_events *events, const struct event *event,
 	add_instant(events, events->type_labels.items[event->type], event);
 }
 
+/* Only the events of old kernels name a device's driver. */
+static void note_driver(struct chart_events *events, const struct event *event,
+			const struct detail *detail)
+{
+	const struct detail_field *field = detail_find(detail, SCOPE_PAYLOAD, "driver") ?:
+						   detail_find(detail, SCOPE_PAYLOAD, "drivername");
+	struct span driver =
+		span_of(detail_string(detail, field ? field->text_at : detail->wording_at));
+
+	if (!field && !span_take(&driver, "driver="))
+		return;
+	driver = field ? driver : span_split(&driver, ' ');
+	if (!span_is_empty(driver))
+		*KEYED_FIND_OR_ADD(&events->drivers, chart_label(events->chart, event->name)) =
+			chart_label_of_text(events->chart, driver);
+}
+
 void chart_events_add(struct chart_events *events, const struct event *event,
 		      const struct detail *detail)
 {
@@ -198,6 +215,8 @@ void chart_events_add(struct chart_events *events, const struct event *event,
 					      event->kind });
 	else if (kind == EVENT_RPM_RETURN)
 		end_attempt(events, chart_label(events->chart, event->name), event);
+	else if (detail && (kind == EVENT_DEVICE_STATUS || kind == EVENT_DEVICE_USAGE))
+		note_driver(events, event, detail);
 	else if (kind == EVENT_WAKE_LOCK)
 		*KEYED_FIND_OR_ADD(&events->lock_callers, event->name) = thread_of(events, event);
 }
@@ -215,4 +234,5 @@ void chart_events_clear(struct chart_events *events)
 	free(events->attempts.items);
 	free(events->transfers.items);
 	KEYED_CLEAR(&events->lock_callers);
+	KEYED_CLEAR(&events->drivers);
 }

@@ -38,7 +38,12 @@ struct track_key chart_key_of(struct chart_tracks *chart, const struct interval 
 	enum interval_kind kind = interval->kind;
 	uint16_t depth = (uint16_t)interval->call.depth;
 
-	if (kind_is_in(kind, KINDS_OF_STATES))
+	if (kind_is_in(kind, KINDS_OF_CHARTED_SERVICES))
+		return chart_key_of_service(chart, interval);
+	if (kind_is_in(kind, KINDS_OF_ROUNDS))
+		return (struct track_key){ interval->thread,
+					   .type = (uint8_t)track_type_of_round(kind) };
+	if (kind_is_in(kind, KINDS_OF_STATES | KIND_BIT(KIND_SYSCALL)))
 		return (struct track_key){ interval->thread, .type = TRACK_TYPE_STATES };
 	if (kind_is_in(kind, KINDS_OF_CALLS) && !interval->thread)
 		return (struct track_key){ interval->cpu, 0, depth, TRACK_TYPE_CPU_CALLS };
@@ -59,6 +64,41 @@ static uint8_t flags_of_prio(int prio)
 							     CHART_PRIO_NONE;
 }
 
+static uint32_t number_of_stack(struct chart_tracks *chart, stack_id stack)
+{
+	stack_id *known = KEYED_FIND_OR_ADD(&chart->stacks, stack);
+
+	*known = stack;
+	return (uint32_t)(known - chart->stacks.items) + 1;
+}
+
+void chart_add_clue(struct chart_tracks *chart, const struct clue *clue)
+{
+	bool is_sample = clue->kind == CLUE_SAMPLE && !clue->type && clue->amount;
+
+	if ((clue->kind != CLUE_STACK && !is_sample) || !clue->value)
+		return;
+	struct segment stack = { clue->time_ns, clue->time_ns,
+				 .who = number_of_stack(chart, (stack_id)clue->value) };
+	if (is_sample) {
+		stack.cpu = (uint16_t)clue->subject;
+		chart_put(chart,
+			  (struct track_key){ (uint32_t)clue->amount, .type = TRACK_TYPE_SAMPLES },
+			  stack);
+		return;
+	}
+	ARRAY_EXTEND(&chart->last_stacks, (size_t)clue->subject + 1);
+	chart->last_stacks.items[clue->subject] = stack;
+}
+
+static uint32_t stack_within(const struct chart_tracks *chart, const struct interval *interval)
+{
+	if (interval->thread >= chart->last_stacks.count)
+		return 0;
+	const struct segment *last = &chart->last_stacks.items[interval->thread];
+	return last->start_ns >= interval->start_ns ? last->who : 0;
+}
+
 void chart_add_state(struct chart_tracks *chart, const struct interval *interval, uint16_t wake_cpu)
 {
 	static const uint8_t states[] = {
@@ -73,6 +113,8 @@ void chart_add_state(struct chart_tracks *chart, const struct interval *interval
 
 	if (!kind_is_in(interval->kind, KINDS_OF_SLEEPS))
 		segment.flags = flags_of_prio(interval->prio);
+	if (kind_is_in(interval->kind, KINDS_OF_SLEEPS | KIND_BIT(KIND_PREEMPTED)))
+		segment.who = stack_within(chart, interval);
 	if (kind_is_in(interval->kind, KINDS_OF_WAKE_UPS) && waker) {
 		bool is_handler = actor_is_handler(waker);
 
@@ -184,6 +226,8 @@ void chart_add_other(struct chart_tracks *chart, const struct interval *interval
 		add_call(chart, interval, segment);
 	} else if (kind_is_in(kind, KINDS_OF_IRQS | KINDS_OF_IRQ_DELAYS)) {
 		add_handler(chart, interval, segment);
+	} else if (kind_is_in(kind, KINDS_OF_CHARTED_SERVICES)) {
+		chart_add_service(chart, interval);
 	} else if (kind == KIND_DEVICE || kind == KIND_USAGE) {
 		add_device(chart, interval, segment);
 	} else if (kind == KIND_WAKELOCK) {

@@ -17,6 +17,11 @@ const char *const track_type_names[TRACK_TYPE_COUNT] = {
 	[TRACK_TYPE_INTERRUPTED] = "interrupted",
 	[TRACK_TYPE_FUNCTIONS] = "functions",
 	[TRACK_TYPE_SLICES] = "slices",
+	[TRACK_TYPE_SAMPLES] = "samples",
+	[TRACK_TYPE_BINDER] = "binder",
+	[TRACK_TYPE_ROUNDS] = "rounds",
+	[TRACK_TYPE_FRAMES] = "frames",
+	[TRACK_TYPE_LAUNCHES] = "launches",
 	[TRACK_TYPE_IRQ] = "irq",
 	[TRACK_TYPE_SOFTIRQ] = "softirq",
 	[TRACK_TYPE_TASKLET] = "tasklet",
@@ -30,6 +35,10 @@ const char *const track_type_names[TRACK_TYPE_COUNT] = {
 	[TRACK_TYPE_CALLBACK] = "callback",
 	[TRACK_TYPE_WAKELOCK] = "wakelock",
 	[TRACK_TYPE_SPI] = "spi",
+	[TRACK_TYPE_DISK] = "disk",
+	[TRACK_TYPE_LOCK] = "lock",
+	[TRACK_TYPE_COUNTER] = "counter",
+	[TRACK_TYPE_ASYNC] = "async",
 	[TRACK_TYPE_INSTANTS] = "instants",
 };
 
@@ -40,7 +49,9 @@ void chart_tracks_clear(struct chart_tracks *chart)
 	free(chart->state_tracks.items);
 	free(chart->labels.items);
 	free(chart->by_name.items);
-	*chart = (struct chart_tracks){ chart->names };
+	KEYED_CLEAR(&chart->stacks);
+	free(chart->last_stacks.items);
+	*chart = (struct chart_tracks){ chart->model, chart->names };
 }
 
 void chart_tracks_restart(struct chart_tracks *chart)
@@ -74,11 +85,13 @@ static uint64_t number_of(struct track_key key)
 
 static enum longest_rule rule_of(enum track_type type)
 {
-	if (type == TRACK_TYPE_QUEUE || type == TRACK_TYPE_FREQ || type == TRACK_TYPE_USAGE)
+	if (type == TRACK_TYPE_QUEUE || type == TRACK_TYPE_FREQ || type == TRACK_TYPE_USAGE ||
+	    type == TRACK_TYPE_COUNTER)
 		return LONGEST_BY_VALUE;
 	if (type == TRACK_TYPE_INSTANTS)
 		return LONGEST_BY_COUNT;
-	return type == TRACK_TYPE_STATES ? LONGEST_WAIT : LONGEST_BUSY;
+	return type == TRACK_TYPE_STATES || track_type_is_of_rounds(type) ? LONGEST_WAIT :
+									    LONGEST_BUSY;
 }
 
 bool chart_find_track(const struct chart_tracks *chart, struct track_key key, uint32_t *track)
@@ -87,6 +100,19 @@ bool chart_find_track(const struct chart_tracks *chart, struct track_key key, ui
 
 	*track = found ? (uint32_t)(found - chart->keys.items) : UINT32_MAX;
 	return found;
+}
+
+bool chart_find_place(const struct chart_tracks *chart, struct track_key key, int64_t end_ns,
+		      uint32_t *track)
+{
+	struct segment segment;
+
+	for (struct track_key at = key;
+	     key.type != TRACK_TYPE_RESIDENCY && chart_find_track(chart, at, track); at.place++)
+		if (tracks_find(chart->tracks, *track, end_ns - 1, &segment) &&
+		    segment.end_ns == end_ns)
+			return true;
+	return chart_find_track(chart, key, track);
 }
 
 uint32_t chart_track(struct chart_tracks *chart, struct track_key key)
@@ -108,10 +134,12 @@ void chart_put(struct chart_tracks *chart, struct track_key key, struct segment 
 	tracks_put(chart->tracks, chart_track(chart, key), &segment);
 }
 
-void chart_put_apart(struct chart_tracks *chart, struct track_key key, struct segment segment)
+struct track_key chart_put_apart(struct chart_tracks *chart, struct track_key key,
+				 struct segment segment)
 {
 	while (key.place < PLACE_LIMIT &&
 	       tracks_end(chart->tracks, chart_track(chart, key)) > segment.start_ns)
 		key.place++;
 	chart_put(chart, key, segment);
+	return key;
 }

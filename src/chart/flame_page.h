@@ -11,3 +11,5 @@ extern const char flame_tail[];
 /* A failure is left in the file. */
 void flame_page_write(const struct flame *flame, const struct session *session,
 		      struct replacement *file);
+/* Its rows alone, as JSON that viewer/src/flame-tree.ts reads. */
+void flame_write_rows(struct text *out, const struct flame *flame, const struct model *model);

@@ -3,7 +3,10 @@ sources += files(
   'chart_cpus.c',
   'chart_events.c',
   'chart_intervals.c',
+  'chart_rounds.c',
+  'chart_services.c',
   'chart_tracks.c',
+  'detailed_stretches.c',
   'flame_page.c',
   'json_values.c',
   'page_answer.c',
@@ -14,6 +17,7 @@ sources += files(
   'page_file.c',
   'page_json.c',
   'page_pieces.c',
+  'page_stacks.c',
   'server.c',
   'viewer.c',
 )

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/replacement.h"
+#include "chart/json_values.h"
 #include "chart/page_chunks.h"
 #include "chart/server.h"
 #include "chart/viewer.h"
@@ -20,8 +21,8 @@ void page_write_pieces(struct text *out, struct chart *chart, uint32_t track,
 struct page_question {
 	struct delay delay; /* with no thread, if there is nothing to explain */
 	enum why_mode mode;
-	bool is_ranked; /* its answer uses the viewer's cache, so it cannot be made beside another
-			   such */
+	size_t rank;	/* among the worst delays, from 1; or 0 */
+	kind_set kinds; /* of the round, with ASK_ROUNDS */
 };
 
 /*
@@ -30,18 +31,43 @@ struct page_question {
  */
 struct page_question page_question_at(const struct chart *chart, uint32_t thread, int64_t start_ns,
 				      int64_t time_ns);
+/* About the round that is that stretch of the track. */
+struct page_question page_question_of_round(const struct chart *chart, uint32_t track,
+					    struct time_range stretch);
+
+/* Whether its answer uses what the viewer holds, so that it cannot be made beside another such. */
+static inline bool page_question_is_serial(const struct page_question *question)
+{
+	return question->rank || question->mode == ASK_ROUNDS;
+}
+
+/* That of one of the viewer's findings. */
+json_object *page_answer_of_finding(struct viewer *viewer, size_t place);
 /* As JSON, which may be "null". `history` is the chart's, or a view of it. */
 void page_write_answer(struct text *out, struct viewer *viewer, const struct history *history,
 		       const struct page_question *question);
 
+/* page_stacks.c: as JSON. The frames of one of the chart's stacks, with semicolons between. */
+void page_write_stack(struct text *out, const struct chart *chart, uint32_t stack);
+/* The rows of the flame graph of a stretch, for one thread, or with 0 for all. */
+void page_write_flame(struct text *out, struct viewer *viewer, uint32_t thread,
+		      struct time_range stretch);
+
+struct time_ranges {
+	ARRAY(struct time_range);
+};
+
+/* detailed_stretches.c: adds stretches with about so many events in all, in order and apart. */
+void page_choose_detail(struct time_ranges *stretches, const struct viewer *viewer, double events);
+
 /* page_answers.c: the chunks of a file that hold answers. */
-void page_add_answers(struct chunk_writer *chunks, struct viewer *viewer,
-		      const struct grain *grain);
+void page_add_answers(struct chunk_writer *chunks, struct viewer *viewer, const struct grain *grain,
+		      bool is_whole);
 /* page_events.c: the one that holds the events of the grain's exact stretches. */
 bool page_add_events(struct chunk_writer *chunks, struct session *session,
 		     const struct grain *grain, struct error *err);
 
-/* Answers a call of viewer/src/server-source.ts. Its owner is a struct viewer. */
+/* Answers a call of viewer/src/server-source.ts. Its owner is a struct viewers. */
 void page_api_handle(struct call *call);
 /* The page with its data in it. It leaves the model unfit for further questions of the chart. */
-bool page_write_file(struct viewer *viewer, struct replacement *file, struct error *err);
+bool page_write_file(struct viewers *viewers, struct replacement *file, struct error *err);

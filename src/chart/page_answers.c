@@ -7,8 +7,11 @@
 
 #define ANSWER_LIMIT 20000
 #define ANSWER_BYTES ((size_t)16 << 20)
-/* One answer takes thousands of searches where thousands of threads share a CPU. */
-#define ANSWER_WORK 5000000
+/* In searches, of which one answer takes thousands where thousands of threads share a CPU. */
+#define ANSWER_WORK 40000000
+/* A file that has only some of the detail has taken long to write already. */
+#define ANSWER_WORK_IF_PARTIAL 4000000
+#define WORK_OF_A_ROUND 2
 #define WORKER_LIMIT 4
 
 /* A stretch of a thread, as page_question_at() takes it. */
@@ -16,6 +19,8 @@ struct asked {
 	int64_t start_ns;
 	int64_t end_ns;
 	uint32_t thread;
+	uint32_t round_track; /* plus one, if it is a round */
+	int64_t weight;	      /* the heaviest are answered first */
 };
 
 struct answer_job {
@@ -47,8 +52,16 @@ static bool claim(void *owner, size_t slot)
 	if (answerer->is_full || answerer->claimed == answerer->asked.count)
 		return false;
 	job->asked = answerer->asked.items[answerer->claimed++];
-	job->question = page_question_at(&answerer->viewer->chart, job->asked.thread,
-					 job->asked.start_ns, job->asked.end_ns - 1);
+	/* A round's answer searches the history itself, and not a view of it. */
+	pthread_mutex_lock(&answerer->cache_lock);
+	if (job->asked.round_track)
+		job->question = page_question_of_round(
+			&answerer->viewer->chart, job->asked.round_track - 1,
+			(struct time_range){ job->asked.start_ns, job->asked.end_ns });
+	else
+		job->question = page_question_at(&answerer->viewer->chart, job->asked.thread,
+						 job->asked.start_ns, job->asked.end_ns - 1);
+	pthread_mutex_unlock(&answerer->cache_lock);
 	return true;
 }
 
@@ -56,17 +69,25 @@ static void answer(void *owner, size_t slot, unsigned worker)
 {
 	struct answerer *answerer = owner;
 	struct answer_job *job = &answerer->jobs[slot];
-	const struct history *view = &answerer->views[worker];
+	const bool is_serial = page_question_is_serial(&job->question);
+	const struct history *history =
+		is_serial ? answerer->viewer->chart.history : &answerer->views[worker];
 
 	job->answer.count = 0;
-	history_restart_work(view);
-	if (job->question.is_ranked)
+	if (is_serial)
 		pthread_mutex_lock(&answerer->cache_lock);
-	page_write_answer(&job->answer, answerer->viewer, view, &job->question);
-	if (job->question.is_ranked)
-		pthread_mutex_unlock(&answerer->cache_lock);
+	history_restart_work(history);
+	page_write_answer(&job->answer, answerer->viewer, history, &job->question);
 	/* What the cache spares depends on the order of the answers. */
-	job->work = job->question.is_ranked ? 0 : history_work(view);
+	job->work = job->question.rank ? 0 : history_work(history);
+	/* The search for a round goes through all that its thread has. */
+	if (job->asked.round_track)
+		job->work +=
+			WORK_OF_A_ROUND * answerer->viewer->session->selection.rounds->baselines
+						  .items[job->asked.thread]
+						  .rounds;
+	if (is_serial)
+		pthread_mutex_unlock(&answerer->cache_lock);
 }
 
 static void add_answer(void *owner, size_t slot)
@@ -78,7 +99,8 @@ static void add_answer(void *owner, size_t slot)
 
 	if (answerer->is_full)
 		return;
-	text_printf(out, "%s\"%u %" PRId64, answerer->bytes ? "," : "", job->asked.thread,
+	text_printf(out, "%s\"%s%u %" PRId64, answerer->bytes ? "," : "",
+		    job->asked.round_track ? "round " : "", job->asked.thread,
 		    job->asked.end_ns - 1 - origin_ns);
 	if (job->asked.start_ns != TIME_NONE)
 		text_printf(out, " %" PRId64, job->asked.start_ns - origin_ns);
@@ -94,7 +116,7 @@ static void add_answer(void *owner, size_t slot)
 /* Answers what has been asked, in order, until the chunk is full. */
 static void write_chunk(struct answerer *answerer, const char *name, uint64_t work_limit)
 {
-	const struct history *history = &answerer->viewer->chart.delays.history;
+	const struct history *history = answerer->viewer->chart.history;
 	unsigned workers = MIN(model_jobs(history->model), WORKER_LIMIT);
 
 	answerer->claimed = answerer->bytes = answerer->work = 0;
@@ -114,69 +136,121 @@ static void write_chunk(struct answerer *answerer, const char *name, uint64_t wo
 
 static void ask_listed(struct answerer *answerer, const struct interval *interval)
 {
-	bool is_call = kind_is_in(interval->kind, KINDS_OF_CALLS);
+	struct chart_tracks *tracks = &answerer->viewer->chart.tracks;
+	bool is_state = kind_is_in(interval->kind, KINDS_OF_STATES);
+	struct asked asked = { is_state ? TIME_NONE : interval->start_ns, interval->end_ns,
+			       interval->thread };
 
-	if (interval->thread && (is_call || kind_is_in(interval->kind, KINDS_OF_STATES)))
-		ARRAY_PUSH(&answerer->asked,
-			   (struct asked){ is_call ? interval->start_ns : TIME_NONE,
-					   interval->end_ns, interval->thread });
+	if (kind_is_in(interval->kind, KINDS_OF_ROUNDS) &&
+	    chart_find_track(tracks, chart_key_of(tracks, interval), &asked.round_track))
+		asked.round_track++;
+	else if (!is_state && !kind_is_in(interval->kind, KINDS_OF_CALLS | KINDS_OF_LOCKS |
+								  KIND_BIT(KIND_TRANSACTION)))
+		return;
+	if (interval->thread)
+		ARRAY_PUSH(&answerer->asked, asked);
 }
 
-/* The longest of the waits and blocks that the file has one by one. */
+/* The heaviest of the segments that the file has one by one. */
 struct candidates {
 	struct piece_taker taker;
-	uint32_t thread;
-	int64_t floor_ns;
-	struct delay_list all;
+	struct answerer *answerer;
+	const struct track_key *key;
+	const struct grain *grain;
+	uint32_t track;
+	int64_t floor;
 };
 
-static void keep_longest(struct candidates *candidates)
+static int compare_weights(const void *a, const void *b)
 {
-	ARRAY_SORT(&candidates->all, delays_compare);
-	if (candidates->all.count < ANSWER_LIMIT)
-		return;
-	candidates->all.count = ANSWER_LIMIT;
-	candidates->floor_ns = candidates->all.items[ANSWER_LIMIT - 1].waiting_ns;
+	const struct asked *left = a;
+	const struct asked *right = b;
+
+	return COMPARE(right->weight, left->weight)		?:
+		       COMPARE(left->end_ns, right->end_ns)	?:
+		       COMPARE(left->thread, right->thread)	?:
+		       COMPARE(left->start_ns, right->start_ns) ?:
+		       COMPARE(left->round_track, right->round_track);
 }
 
+static void keep_heaviest(struct candidates *candidates)
+{
+	struct answerer *answerer = candidates->answerer;
+
+	ARRAY_SORT(&answerer->asked, compare_weights);
+	if (answerer->asked.count < ANSWER_LIMIT)
+		return;
+	answerer->asked.count = ANSWER_LIMIT;
+	candidates->floor = answerer->asked.items[ANSWER_LIMIT - 1].weight;
+}
+
+static bool is_in_detail(const struct grain *grain, const struct segment *segment)
+{
+	for (size_t i = 0; i < grain->exact_count; i++)
+		if (segment->start_ns >= grain->exact[i].start_ns &&
+		    segment->end_ns <= grain->exact[i].end_ns)
+			return true;
+	return false;
+}
+
+/* Waits, blocks and late rounds go before all else, however long that is. */
 static void add_candidate(struct piece_taker *taker, const struct segment *segment,
 			  const struct summary_node *node)
 {
 	struct candidates *candidates = (struct candidates *)taker;
+	enum track_type type = candidates->key->type;
 
 	(void)node;
-	if (!segment || segment->end_ns - segment->start_ns < candidates->floor_ns ||
-	    (segment->kind != SEGMENT_STATE_BLOCKED &&
-	     !summary_node_of(segment, LONGEST_WAIT).longest_length_ns))
+	if (!segment || (type == TRACK_TYPE_STATES && segment->kind == SEGMENT_STATE_BUSY))
 		return;
-	ARRAY_PUSH(&candidates->all,
-		   (struct delay){ segment->start_ns, segment->end_ns,
-				   segment->end_ns - segment->start_ns, candidates->thread });
-	if (candidates->all.count == (size_t)2 * ANSWER_LIMIT)
-		keep_longest(candidates);
+	/* A round's path is of little use without the detail, and a long one takes long to walk. */
+	if (track_type_is_of_rounds(type) && !is_in_detail(candidates->grain, segment))
+		return;
+	bool is_urgent = segment->kind == SEGMENT_STATE_BLOCKED ||
+			 summary_node_of(segment, LONGEST_WAIT).longest_length_ns;
+	bool is_call = type == TRACK_TYPE_FUNCTIONS || type == TRACK_TYPE_SLICES;
+	struct asked asked = {
+		type == TRACK_TYPE_STATES ? TIME_NONE :
+					    segment->start_ns - (is_call ? segment->amount : 0),
+		segment->end_ns,
+		type == TRACK_TYPE_LOCK ? segment->who : candidates->key->subject,
+		track_type_is_of_rounds(type) ? candidates->track + 1 : 0,
+		segment->end_ns - segment->start_ns - (is_urgent ? 0 : INT64_MAX),
+	};
+	if (asked.weight < candidates->floor)
+		return;
+	ARRAY_PUSH(&candidates->answerer->asked, asked);
+	if (candidates->answerer->asked.count == (size_t)2 * ANSWER_LIMIT)
+		keep_heaviest(candidates);
 }
 
-static void ask_longest(struct answerer *answerer, const struct grain *grain)
+static bool has_answers(enum track_type type)
+{
+	return type == TRACK_TYPE_STATES || type == TRACK_TYPE_FUNCTIONS ||
+	       type == TRACK_TYPE_SLICES || type == TRACK_TYPE_BINDER || type == TRACK_TYPE_LOCK ||
+	       track_type_is_of_rounds(type);
+}
+
+static void ask_heaviest(struct answerer *answerer, const struct grain *grain)
 {
 	struct chart_tracks *tracks = &answerer->viewer->chart.tracks;
-	struct candidates candidates = { { add_candidate } };
+	struct candidates candidates = {
+		{ add_candidate }, answerer, .grain = grain, .floor = INT64_MIN
+	};
 
-	for (uint32_t track = 0; track < tracks->keys.count; track++) {
-		candidates.thread = tracks->keys.items[track].subject;
-		if (tracks->keys.items[track].type == TRACK_TYPE_STATES)
-			track_list_pieces(tracks->tracks, track,
+	for (; candidates.track < tracks->keys.count; candidates.track++) {
+		candidates.key = &tracks->keys.items[candidates.track];
+		if (has_answers(candidates.key->type))
+			track_list_pieces(tracks->tracks, candidates.track,
 					  (struct time_range){ 0, INT64_MAX }, grain,
 					  &candidates.taker);
 	}
-	keep_longest(&candidates);
-	foreach (delay, &candidates.all)
-		ARRAY_PUSH(&answerer->asked,
-			   (struct asked){ TIME_NONE, delay->end_ns, delay->thread });
-	free(candidates.all.items);
+	keep_heaviest(&candidates);
 }
 
 /* What the side panel lists is kept apart, so that the page opens quickly. */
-void page_add_answers(struct chunk_writer *chunks, struct viewer *viewer, const struct grain *grain)
+void page_add_answers(struct chunk_writer *chunks, struct viewer *viewer, const struct grain *grain,
+		      bool is_whole)
 {
 	AUTO_FREE struct answerer *answerer = NEW(struct answerer);
 
@@ -188,8 +262,8 @@ void page_add_answers(struct chunk_writer *chunks, struct viewer *viewer, const 
 	foreach (interval, &viewer->chart.longest)
 		ask_listed(answerer, interval);
 	write_chunk(answerer, "listed", UINT64_MAX);
-	ask_longest(answerer, grain);
-	write_chunk(answerer, "answers", ANSWER_WORK);
+	ask_heaviest(answerer, grain);
+	write_chunk(answerer, "answers", is_whole ? ANSWER_WORK : ANSWER_WORK_IF_PARTIAL);
 	for (size_t i = 0; i < COUNT_OF(answerer->jobs); i++)
 		text_clear(&answerer->jobs[i].answer);
 	free(answerer->asked.items);

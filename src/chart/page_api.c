@@ -38,6 +38,21 @@ static struct time_range stretch_of(struct call *call)
 	return (struct time_range){ start_ns, MAX(end_ns, start_ns + 1) };
 }
 
+static uint32_t track_of(struct call *call, const char *name)
+{
+	size_t count = chart_of(call)->tracks.keys.count;
+
+	if (!count)
+		error_set(&call->failure, "there is no such track");
+	return (uint32_t)number_of(call, name, 0, (int64_t)MAX(count, 1) - 1);
+}
+
+static uint32_t thread_of(struct call *call)
+{
+	return (uint32_t)number_of(call, "thread", 0,
+				   model_threads(chart_of(call)->selection->model)->limit - 1);
+}
+
 static void give_chart(struct call *call)
 {
 	page_write_chart(&call->body, call->owner, NULL);
@@ -96,6 +111,9 @@ static void give_spikes(struct call *call)
 		{ time_of(call, "start"),
 		  .track = (uint32_t)number_of(call, "track", 0, UINT32_MAX) },
 		number_of(call, "backward", 0, 1),
+		call_argument(call, "rounds"),
+		call_argument(call, "row") ? &chart->tracks.keys.items[track_of(call, "row")] :
+					     NULL,
 	};
 	struct spike spikes[SPIKES_AT_ONCE];
 	size_t count = chart_find_spikes(chart, &search, spikes, COUNT_OF(spikes));
@@ -110,13 +128,37 @@ static void give_spikes(struct call *call)
 
 static void give_answer(struct call *call)
 {
-	uint32_t threads = model_threads(chart_of(call)->selection->model)->limit;
-	uint32_t thread = (uint32_t)number_of(call, "thread", 0, threads - 1);
+	uint32_t thread = thread_of(call);
 	int64_t start_ns = call_argument(call, "start") ? time_of(call, "start") : TIME_NONE;
 	struct page_question question =
 		page_question_at(chart_of(call), thread, start_ns, time_of(call, "at"));
 
-	page_write_answer(&call->body, call->owner, &chart_of(call)->delays.history, &question);
+	page_write_answer(&call->body, call->owner, chart_of(call)->history, &question);
+}
+
+static void give_round(struct call *call)
+{
+	uint32_t track = track_of(call, "track");
+	struct time_range stretch = stretch_of(call);
+
+	if (error_is_set(&call->failure))
+		return;
+	struct page_question question = page_question_of_round(chart_of(call), track, stretch);
+	page_write_answer(&call->body, call->owner, chart_of(call)->history, &question);
+}
+
+static void give_stack(struct call *call)
+{
+	struct chart *chart = chart_of(call);
+
+	page_write_stack(
+		&call->body, chart,
+		(uint32_t)number_of(call, "number", 0, (int64_t)chart->tracks.stacks.count));
+}
+
+static void give_flame(struct call *call)
+{
+	page_write_flame(&call->body, call->owner, thread_of(call), stretch_of(call));
 }
 
 static void give_events(struct call *call)
@@ -128,7 +170,8 @@ static void give_events(struct call *call)
 					 .stretches = &stretch,
 					 .stretch_count = 1 };
 
-	if (!error_is_set(&call->failure))
+	listing.is_complete = call_argument(call, "complete");
+	if (!error_is_set(&call->failure) && viewer_check_files(viewer, &call->failure))
 		call->pipe = viewer->start_listing(viewer->session, &listing, &call->failure);
 }
 
@@ -145,18 +188,28 @@ void page_api_handle(struct call *call)
 		{ "totals", BYTES, give_totals },
 		{ "spikes", BYTES, give_spikes },
 		{ "answer", JSON, give_answer },
+		{ "round", JSON, give_round },
+		{ "stack", JSON, give_stack },
+		{ "flame", JSON, give_flame },
 		{ "events", "text/plain; charset=utf-8", give_events },
 	};
-	struct viewer *viewer = call->owner;
+	struct viewers *viewers = call->owner;
+	struct viewer *viewer = viewers->items;
 
 	if (!*call->path) {
 		call->type = "text/html; charset=utf-8";
-		text_printf(&call->body, "%s%s", page_head, page_tail);
+		text_add(&call->body, page_head);
+		text_add_repeated(&call->body, "<div class=\"trace\" hidden></div>",
+				  viewers->count);
+		text_add(&call->body, page_tail);
 		return;
 	}
-	pthread_mutex_lock(&viewer->unready);
-	call->failure = viewer->failure;
-	pthread_mutex_unlock(&viewer->unready);
+	pthread_mutex_lock(&viewers->unready);
+	call->failure = viewers->failure;
+	pthread_mutex_unlock(&viewers->unready);
+	if (call_argument(call, "trace"))
+		viewer += number_of(call, "trace", 0, (int64_t)viewers->count - 1);
+	call->owner = viewer;
 	for (size_t i = 0; i < COUNT_OF(routes) && !error_is_set(&call->failure); i++) {
 		if (strcmp(call->path, routes[i].path) != 0)
 			continue;

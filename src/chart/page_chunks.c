@@ -13,7 +13,7 @@ static void *allocate(void *owner, unsigned count, unsigned size)
 
 void chunk_begin(struct chunk_writer *writer, const char *name, bool is_of_numbers)
 {
-	text_printf(&writer->elements, "<script type=\"text/plain\" id=\"chunk-%s\">", name);
+	text_printf(&writer->elements, "<script type=\"text/plain\" class=\"chunk-%s\">", name);
 	writer->stream = (z_stream){ .next_out = writer->packed,
 				     .avail_out = sizeof(writer->packed),
 				     .zalloc = allocate };

@@ -8,7 +8,6 @@
 #define OVERVIEW_PIECES 200000
 #define OVERVIEW_STEP_LIMIT 4096
 #define DETAILED_EVENTS 450000
-#define DETAILED_PLACES 10
 
 enum { TASK_EVENTS, TASK_PIECES, TASK_COUNT };
 
@@ -16,7 +15,7 @@ struct file_writer {
 	struct viewer *viewer;
 	struct chart *chart;
 	double detailed_events; /* around the worst; 0 for the whole trace */
-	struct time_range stretches[DETAILED_PLACES];
+	struct time_ranges stretches;
 	struct grain grain;
 	struct chunk_writer chunks;
 	struct chunk_writer pieces;
@@ -24,56 +23,6 @@ struct file_writer {
 	bool has_events;
 	struct error *err;
 };
-
-/* The time from which, or up to which, the trace has about so many events before the given one. */
-static int64_t reach(const struct chart *chart, int64_t time_ns, double events, int direction)
-{
-	while (events > 0) {
-		int64_t offset_ns = time_ns - chart->whole.start_ns - (direction < 0);
-		int64_t step = offset_ns / chart->step_ns;
-		int64_t room_ns = direction < 0 ? offset_ns % chart->step_ns + 1 :
-						  chart->step_ns - offset_ns % chart->step_ns;
-
-		if (offset_ns < 0 || step >= OVERVIEW_STEPS)
-			break;
-		double density = (double)chart->steps[step].events / (double)chart->step_ns;
-		if (density * (double)room_ns > events)
-			return time_ns + direction * (int64_t)(events / density);
-		events -= density * (double)room_ns;
-		time_ns += direction * room_ns;
-	}
-	return MIN(time_ns, chart->whole.end_ns + 1);
-}
-
-static int compare_stretches(const void *a, const void *b)
-{
-	return COMPARE(((const struct time_range *)a)->start_ns,
-		       ((const struct time_range *)b)->start_ns);
-}
-
-/* What led up to the end of each of the worst, and a little of what followed. */
-static size_t surround_worst(const struct chart *chart, double events, struct time_range *stretches)
-{
-	size_t count = MIN(chart->worst.count, DETAILED_PLACES);
-	size_t kept = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		int64_t end_ns = chart->worst.items[i].end_ns;
-		double share = events / (double)(count + 2) * (i ? 1 : 3);
-
-		stretches[i] = (struct time_range){ reach(chart, end_ns, share * 0.8, -1),
-						    reach(chart, end_ns, share * 0.2, 1) };
-	}
-	qsort(stretches, count, sizeof(*stretches), compare_stretches);
-	for (size_t i = 0; i < count; i++) {
-		if (kept && stretches[i].start_ns <= stretches[kept - 1].end_ns)
-			stretches[kept - 1].end_ns =
-				MAX(stretches[kept - 1].end_ns, stretches[i].end_ns);
-		else
-			stretches[kept++] = stretches[i];
-	}
-	return kept;
-}
 
 static void choose_grain(struct file_writer *writer)
 {
@@ -93,17 +42,17 @@ static void choose_grain(struct file_writer *writer)
 					      1);
 		}
 	}
-	writer->grain.exact = writer->stretches;
-	writer->grain.exact_count = 1;
+	writer->stretches.count = 0;
 	if (!writer->detailed_events)
-		writer->stretches[0] = whole;
-	else if (session->query.begin.kind || session->query.end.kind)
-		writer->stretches[0] =
-			(struct time_range){ MAX(session->selection.begin_ns, whole.start_ns),
-					     MIN(session->selection.clip_ns, whole.end_ns) };
+		ARRAY_PUSH(&writer->stretches, whole);
+	else if (query_has_times(&session->query))
+		ARRAY_PUSH(&writer->stretches,
+			   (struct time_range){ MAX(session->selection.begin_ns, whole.start_ns),
+						MIN(session->selection.clip_ns, whole.end_ns) });
 	else
-		writer->grain.exact_count =
-			surround_worst(chart, writer->detailed_events, writer->stretches);
+		page_choose_detail(&writer->stretches, writer->viewer, writer->detailed_events);
+	writer->grain.exact = writer->stretches.items;
+	writer->grain.exact_count = writer->stretches.count;
 }
 
 static void add_pieces(struct file_writer *writer)
@@ -133,6 +82,18 @@ static void do_tasks(void *owner, unsigned worker)
 	}
 }
 
+static void add_stacks(struct chunk_writer *chunks, const struct chart *chart)
+{
+	chunk_begin(chunks, "stacks", false);
+	for (uint32_t stack = 0; stack <= chart->tracks.stacks.count; stack++) {
+		text_add_char(&chunks->text, stack ? ',' : '[');
+		page_write_stack(&chunks->text, chart, stack);
+		chunk_drain(chunks);
+	}
+	text_add_char(&chunks->text, ']');
+	chunk_end(chunks);
+}
+
 static double size_of(const struct file_writer *writer)
 {
 	return (double)(writer->chunks.elements.count + writer->pieces.elements.count);
@@ -148,7 +109,8 @@ static bool write_elements(struct file_writer *writer, struct error *err)
 	chunk_begin(chunks, "chart", false);
 	page_write_chart(&chunks->text, writer->viewer, &writer->grain);
 	chunk_end(chunks);
-	page_add_answers(chunks, writer->viewer, &writer->grain);
+	page_add_answers(chunks, writer->viewer, &writer->grain, !writer->detailed_events);
+	add_stacks(chunks, writer->chart);
 	alloc_give_back();
 	writer->pieces.file = chunks->file;
 	chunks->file = NULL;
@@ -159,7 +121,7 @@ static bool write_elements(struct file_writer *writer, struct error *err)
 	return writer->has_events && chart_check(writer->chart, err);
 }
 
-bool page_write_file(struct viewer *viewer, struct replacement *file, struct error *err)
+static bool write_data(struct viewer *viewer, struct replacement *file, struct error *err)
 {
 	struct session *session = viewer->session;
 	double events = (double)model_survey(session->model)->events;
@@ -169,13 +131,12 @@ bool page_write_file(struct viewer *viewer, struct replacement *file, struct err
 
 	/* A trace that is tried whole may have to be written again. */
 	writer.chunks.file = writer.detailed_events ? file : NULL;
-	replacement_write(file, page_head, strlen(page_head));
 	bool ok = write_elements(&writer, err);
 	if (ok && !writer.detailed_events && size_of(&writer) > SIZE_AIM * 1.1) {
 		writer.detailed_events = events * SIZE_AIM * 0.7 / size_of(&writer);
 		ok = write_elements(&writer, err);
 	}
-	if (ok && writer.detailed_events && !session->query.begin.kind && !session->query.end.kind)
+	if (ok && writer.detailed_events && !query_has_times(&session->query))
 		notes_add(&session->notes,
 			  "the file has full detail only around the worst %s; --begin and --end "
 			  "choose another stretch",
@@ -183,9 +144,26 @@ bool page_write_file(struct viewer *viewer, struct replacement *file, struct err
 	if (ok) {
 		chunk_writer_empty(&writer.chunks, file);
 		chunk_writer_empty(&writer.pieces, file);
-		replacement_write(file, page_tail, strlen(page_tail));
 	}
 	chunk_writer_clear(&writer.chunks);
 	chunk_writer_clear(&writer.pieces);
+	free(writer.stretches.items);
 	return ok;
+}
+
+/* Each trace's chunks stand in an element of their own, by which the page knows of a pair. */
+bool page_write_file(struct viewers *viewers, struct replacement *file, struct error *err)
+{
+	static const char opening[] = "<div class=\"trace\" hidden>";
+	static const char closing[] = "</div>";
+
+	replacement_write(file, page_head, strlen(page_head));
+	for (size_t i = 0; i < viewers->count; i++) {
+		replacement_write(file, opening, strlen(opening));
+		if (!write_data(&viewers->items[i], file, err))
+			return false;
+		replacement_write(file, closing, strlen(closing));
+	}
+	replacement_write(file, page_tail, strlen(page_tail));
+	return true;
 }

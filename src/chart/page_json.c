@@ -1,5 +1,5 @@
 /* The chart, as viewer/src/chart.ts reads it. */
-#include "chart/json_values.h"
+#include "aggregate/flame.h"
 #include "chart/page.h"
 #include "output/escape.h"
 #include "output/paragraph.h"
@@ -7,6 +7,7 @@
 
 #include <libgen.h>
 #include <math.h>
+#include <unistd.h>
 
 #define PER_MILLE 1000
 
@@ -23,19 +24,34 @@ static json_object *warnings_of(const struct session *session)
 	return warnings;
 }
 
-static json_object *about_trace(const struct session *session, struct time_range whole)
+/* From the folder that view was started in. A file may be passed on, so it names none above that.
+ */
+static const char *path_to_show(const char *path, const char *title, bool is_file)
+{
+	AUTO_FREE char *here = getcwd(NULL, 0);
+	struct span rest = span_of(path);
+
+	if (here && span_take(&rest, here) && span_take(&rest, "/") && !span_is_empty(rest))
+		return rest.start;
+	return is_file && *path == '/' ? title : path;
+}
+
+static json_object *about_trace(const struct session *session, struct time_range whole,
+				bool is_file)
 {
 	SCOPED(text) path = { 0 };
 	SCOPED(text) argument = { 0 };
 	struct text about = { 0 };
 	json_object *window = NULL;
 
-	/* Its folder is left out, as a page may be passed on. */
 	text_add(&path, session->members->name);
 	const char *title = basename((char *)text_string(&path));
-	escape_for_shell(&argument, title);
+	const char *shown = path_to_show(session->members->name, title, is_file);
+	text_add_span(&argument, text_span(&session->question->reading_words));
+	text_add(&argument, *shown == '-' && shown[1] ? " -- " : " ");
+	escape_for_shell(&argument, shown);
 	overview_describe(session, &about);
-	if (session->query.begin.kind || session->query.end.kind)
+	if (query_has_times(&session->query))
 		window = json_stretch(whole.start_ns,
 				      MAX(session->selection.begin_ns, whole.start_ns),
 				      MIN(session->selection.clip_ns, whole.end_ns));
@@ -69,21 +85,31 @@ static void add_tracks(json_object *all, struct chart *chart)
 		const struct thread *thread = threads_at(threads, id);
 
 		json_object_array_add(list, JSON_NUMBERS(thread->tid, thread->pid,
-							 chart_label(tracks, thread->comm)));
+							 chart_label(tracks, thread->comm),
+							 chart_label(tracks, thread->full_name)));
 	}
 	list = add_array(all, "tracks");
 	for (size_t track = 0; track < tracks->keys.count; track++) {
 		const struct track_key *key = &tracks->keys.items[track];
 		const struct summary_node *whole = tracks_whole(tracks->tracks, (uint32_t)track);
+		const label_id *driver =
+			key->type == TRACK_TYPE_STATUS || key->type == TRACK_TYPE_USAGE ?
+				KEYED_FIND(&chart->events.drivers, key->subject) :
+				NULL;
 		json_object *entry = JSON_NUMBERS(
-			0, key->subject, key->state ? key->state : key->place, whole->longest_who);
+			0, key->subject, key->state ? key->state : key->place, whole->longest_who,
+			whole->totals_ns[track_type_is_of_rounds(key->type) ?
+						 SEGMENT_STATE_PREEMPTED :
+						 SEGMENT_STATE_BUSY],
+			driver ? *driver : 0);
 
 		json_object_array_put_idx(entry, 0, json_words(track_type_names[key->type]));
 		json_object_array_add(list, entry);
 		if (key->type == TRACK_TYPE_STATES)
 			longest_wait_ns = MAX(longest_wait_ns, (int64_t)whole->longest_length_ns);
 	}
-	JSON_ADD(all, { "longestWait", json_int(longest_wait_ns) });
+	JSON_ADD(all, { "longestWait", json_int(longest_wait_ns) },
+		 { "samplePeriod", json_int(flame_period_of_samples(chart->history)) });
 	list = add_array(all, "labels");
 	json_object_array_add(list, json_words(""));
 	foreach (name, &tracks->labels)
@@ -98,9 +124,12 @@ static void add_gaps(json_object *list, const struct chart *chart)
 	for (size_t i = 0; i < count; i++) {
 		unsigned cpu = gaps[i].kind == LOSS_USER_SPACE ? CPU_NONE : gaps[i].cpu;
 
-		json_object_array_add(list, JSON_ADD(json_stretch(chart->whole.start_ns,
-								  gaps[i].start_ns, gaps[i].end_ns),
-						     { "cpu", json_int(cpu) }));
+		json_object_array_add(
+			list, JSON_ADD(json_stretch(chart->whole.start_ns, gaps[i].start_ns,
+						    gaps[i].end_ns),
+				       { "cpu", json_int(cpu) },
+				       { "lost",
+					 json_int((int64_t)MIN(gaps[i].lost_events, INT64_MAX)) }));
 	}
 }
 
@@ -126,7 +155,9 @@ static json_object *place_of(struct chart *chart, const struct interval *interva
 {
 	uint32_t track = 0;
 
-	chart_find_track(&chart->tracks, chart_key_of(&chart->tracks, interval), &track);
+	if (!chart_find_place(&chart->tracks, chart_key_of(&chart->tracks, interval),
+			      interval->end_ns, &track))
+		track = 0;
 	return JSON_ADD(json_stretch(chart->whole.start_ns, interval->start_ns, interval->end_ns),
 			{ "track", json_int((int)track) });
 }
@@ -148,34 +179,58 @@ static void add_histogram(json_object *list, struct chart *chart)
 	}
 }
 
+static void describe_main(struct text *out, const struct model *model,
+			  const struct diagnosis *diagnosis)
+{
+	if (diagnosis->routine) {
+		text_add(out, "the wake-up itself");
+	} else if (diagnosis->main) {
+		if (diagnosis->main->longest.depth)
+			text_printf(out, "%s ",
+				    thread_label(model, diagnosis->main->longest.thread));
+		verdict_describe(out, model, diagnosis->main, 0);
+	}
+}
+
 static void describe_cause(struct text *out, const struct history *history,
 			   const struct delay *delay)
 {
 	SCOPED(diagnosis) diagnosis;
 
 	diagnosis_make(&diagnosis, history, delay, PATH_OF_WAITING);
-	if (diagnosis.routine) {
-		text_add(out, "the wake-up itself");
-	} else if (diagnosis.main) {
-		if (diagnosis.main->longest.depth)
-			text_printf(out, "%s ",
-				    thread_label(history->model, diagnosis.main->longest.thread));
-		verdict_describe(out, history->model, diagnosis.main, 0);
-	}
+	describe_main(out, history->model, &diagnosis);
+}
+
+static json_object *finding_entry(struct viewer *viewer, size_t place)
+{
+	const struct model *model = viewer->session->model;
+	const struct finding *finding = &viewer->findings.items[place];
+	const struct diagnosis *diagnosis = &viewer->answers.items[place].diagnosis;
+	struct interval round = rounds_interval(viewer->session->selection.rounds, &finding->round);
+	struct text cause = { 0 };
+
+	if (finding->round.flags & ROUND_IS_WAIT)
+		round.kind = KIND_WOKEN;
+	describe_main(&cause, model, diagnosis);
+	return JSON_ADD(place_of(&viewer->chart, &round),
+			{ "length", json_int(interval_length(&round)) },
+			{ "name", json_words(thread_label(model, round.thread)) },
+			{ "cause", json_take_words(&cause) },
+			{ "answer", page_answer_of_finding(viewer, place) });
 }
 
 static json_object *worst_entry(struct chart *chart, size_t rank)
 {
 	const struct model *model = chart->selection->model;
 	const struct interval *interval = &chart->worst.items[rank];
-	int64_t length_ns = interval_length(interval);
+	json_object *waiting = NULL;
 	struct text cause = { 0 };
 	struct text name = { 0 };
 
 	if (chart->of_waits) {
-		length_ns = chart->delays.worst.items[rank].waiting_ns;
+		waiting = json_int(chart->delays.worst.items[rank].waiting_ns);
 		text_add(&name, thread_label(model, interval->thread));
-		describe_cause(&cause, &chart->delays.history, &chart->delays.worst.items[rank]);
+		describe_cause(&cause, chart->history, &chart->delays.worst.items[rank]);
 	} else {
 		text_add(&name,
 			 model_name(model, interval->name) ?: interval_kind_name(interval->kind));
@@ -184,14 +239,15 @@ static json_object *worst_entry(struct chart *chart, size_t rank)
 		else if (interval->cpu != CPU_NONE)
 			text_printf(&cause, "CPU %u", interval->cpu);
 	}
-	return JSON_ADD(place_of(chart, interval), { "length", json_int(length_ns) },
+	return JSON_ADD(place_of(chart, interval),
+			{ "length", json_int(interval_length(interval)) }, { "waiting", waiting },
 			{ "name", json_take_words(&name) }, { "cause", json_take_words(&cause) });
 }
 
 void page_write_chart(struct text *out, struct viewer *viewer, const struct grain *detail)
 {
 	struct chart *chart = &viewer->chart;
-	json_object *all = about_trace(viewer->session, chart->whole);
+	json_object *all = about_trace(viewer->session, chart->whole, detail);
 	json_object *list = add_array(all, "worst");
 
 	add_gaps(add_array(all, "gaps"), chart);
@@ -199,6 +255,10 @@ void page_write_chart(struct text *out, struct viewer *viewer, const struct grai
 	add_histogram(add_array(all, "histogram"), chart);
 	for (size_t rank = 0; rank < chart->worst.count; rank++)
 		json_object_array_add(list, worst_entry(chart, rank));
+	list = add_array(all, "findings");
+	for (size_t place = 0; place < viewer->findings.count; place++)
+		json_object_array_add(list, finding_entry(viewer, place));
+	JSON_ADD(all, { "noFindings", json_words(text_string(&viewer->no_findings)) });
 	add_tracks(all, chart);
 	list = detail ? add_array(all, "detail") : NULL;
 	for (size_t i = 0; detail && i < detail->exact_count; i++)

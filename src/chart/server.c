@@ -100,7 +100,7 @@ static enum MHD_Result send_reply(struct call *call, unsigned status, const char
 	lib.MHD_add_response_header(response, "Cache-Control", "no-store");
 	lib.MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
 	lib.MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
-	lib.MHD_add_response_header(response, "Content-Security-Policy", "frame-ancestors 'none'");
+	lib.MHD_add_response_header(response, "Content-Security-Policy", "frame-ancestors 'self'");
 	if (location)
 		lib.MHD_add_response_header(response, "Location", location);
 	enum MHD_Result result = lib.MHD_queue_response(call->connection, status, response);

@@ -6,7 +6,7 @@ static bool check_stretch(const struct question *question, struct error *err)
 	const struct query *query = &question->query;
 	const char *option = question->at.kind ? "--at" : "--path";
 
-	if (question->at.kind && (question->whole_path || query->begin.kind || query->end.kind))
+	if (question->at.kind && (question->whole_path || query_has_times(query)))
 		return error_set(
 			err, "--at is one moment; for a stretch, use --begin, --end and --path");
 	if (!query_names_threads(query))

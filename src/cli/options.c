@@ -211,6 +211,10 @@ const struct option options[] = {
 	  "block:block_rq_issue",
 	  SETS(ARG_GLOBS, question.query.events) },
 
+	{ "complete", NULL, OPTIONS_EVENTS,
+	  "add the events of other times and threads that the chosen ones' intervals need to read "
+	  "back whole",
+	  SETS(ARG_FLAG, question.is_complete) },
 	{ "begin", "TIME", OPTIONS_TIME,
 	  "keep what ends from then on: 31.267 as the trace prints it, +1.5s from its start, or "
 	  "14:03:22.5 where it has a wall clock",

@@ -7,16 +7,18 @@
 static bool check_replaceable(struct run *run, bool is_export, struct error *err)
 {
 	const char *name = run->request->output;
-	const struct trace *trace = run->session.traces[0];
 	enum file_content content = detect_content(name);
 	const char *reason;
 
 	/* An earlier report may lie in the folder that is being read. */
 	if (content == CONTENT_PAGE ||
-	    (content == CONTENT_EXPORT && is_export && !trace_is_export(trace)))
+	    (content == CONTENT_EXPORT && is_export && !trace_is_export(run->session.traces[0])))
 		return true;
-	if (trace_has_file(trace, name))
-		return error_set(err, "is what -o would replace; name another file");
+	for (uint32_t trace = 0; trace < run->session.count; trace++) {
+		session_focus(&run->session, trace);
+		if (trace_has_file(run->session.traces[trace], name))
+			return error_set(err, "is what -o would replace; name another file");
+	}
 	if (content == CONTENT_OTHER || (content == CONTENT_EXPORT && is_export))
 		return true;
 	if (content == CONTENT_UNREADABLE)
@@ -30,6 +32,22 @@ static bool check_replaceable(struct run *run, bool is_export, struct error *err
 	return run_blame_output(run, false);
 }
 
+/* Those who may read every trace. */
+static struct audience common_audience(const struct session *session)
+{
+	struct audience all = trace_audience(session->traces[0]);
+
+	for (uint32_t trace = 1; trace < session->count; trace++) {
+		struct audience own = trace_audience(session->traces[trace]);
+
+		if (own.reach < all.reach)
+			all = own;
+		else if (own.reach == AUDIENCE_GROUP && own.group != all.group)
+			all.reach = AUDIENCE_OWNER;
+	}
+	return all;
+}
+
 bool output_file_open(struct run *run, struct replacement *file, struct error *err)
 {
 	const char *name = run->request->output;
@@ -39,7 +57,7 @@ bool output_file_open(struct run *run, struct replacement *file, struct error *e
 	if (strcmp(name, "-") == 0)
 		ok = replacement_open_standard_output(file, err);
 	else if (check_replaceable(run, is_export, err))
-		ok = replacement_open(file, name, trace_audience(run->session.traces[0]), err);
+		ok = replacement_open(file, name, common_audience(&run->session), err);
 	else
 		return false;
 	if (ok && is_export && isatty(file->fd))

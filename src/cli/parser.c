@@ -1,5 +1,6 @@
 /* From the words of the command line to a request. */
 #include "cli/commands.h"
+#include "output/escape.h"
 #include "query/suggest.h"
 
 #include <sched.h>
@@ -67,6 +68,18 @@ static void choose_table(struct parser *parser)
 	parser->request->lttng.mi &= parser->table == lttng_options;
 }
 
+static void note_option(struct question *question, const struct option *option, const char *value)
+{
+	bool is_for_reading = option->set == OPTIONS_GENERAL || strcmp(option->name, "from") == 0;
+	struct text *words = is_for_reading ? &question->reading_words : &question->choosing_words;
+
+	if (!(option->set & OPTIONS_OF_VIEWS & ~OPTIONS_LIMIT) || strcmp(option->name, "jobs") == 0)
+		return;
+	text_printf(words, " --%s%s", option->name, value ? " " : "");
+	if (value)
+		escape_for_shell(words, value);
+}
+
 static bool take_option(struct parser *parser, const char *word, struct error *err)
 {
 	struct span rest = span_of(long_form(word));
@@ -80,13 +93,16 @@ static bool take_option(struct parser *parser, const char *word, struct error *e
 	if (!option->name)
 		return refuse_option(parser->table, name, word, err);
 	ARRAY_PUSH(&parser->used, option);
-	if (!option->argument)
+	if (!option->argument) {
+		note_option(&parser->request->question, option, NULL);
 		return value_take(option, parser->request, NULL, err) &&
 		       (!value || error_set(err, "--%s takes no value", option->name));
+	}
 	if (!value && !*parser->next)
 		return error_set(err, "--%s needs a value: --%s %s", option->name, option->name,
 				 option->argument);
 	value = value ? value + 1 : *parser->next++;
+	note_option(&parser->request->question, option, value);
 	return value_take(option, parser->request, value, err) ||
 	       error_set(err, "--%s '%.200s': it %s", option->name, value, err->text);
 }
@@ -179,6 +195,7 @@ static bool settle_subject(struct request *request, struct error *err)
 			   (question->query.kinds & ~KINDS_OF_ROUNDS);
 	bool has_findings = request->command->rounds == ROUNDS_BESIDE_WAITS;
 
+	question->has_subject = question->subject || is_of_waits;
 	if (!question->subject && !is_of_waits && (!has_findings || question->query.kinds) &&
 	    (request->command->rounds == ROUNDS_BY_DEFAULT || question->query.deadline_ns))
 		question->subject = rounds;
@@ -296,4 +313,6 @@ void request_clear(struct request *request)
 	query_clear(&request->question.query);
 	free(request->question.paths.items);
 	free(request->question.assertions.items);
+	text_clear(&request->question.choosing_words);
+	text_clear(&request->question.reading_words);
 }

@@ -29,9 +29,10 @@ void report_failure(const struct request *request, struct output *out, const cha
 /* Opens what -o names. It replaces no trace, and is no more readable than the input. */
 bool output_file_open(struct run *run, struct replacement *file, struct error *err);
 
-struct viewer;
+struct viewers;
 
+bool view_check_traces(struct run *run, struct viewers *viewers, struct error *err);
 /* It also prints the caveats. */
-bool view_make_chart(struct run *run, struct viewer *viewer, struct error *err);
-/* serving.c. Makes the chart, and answers the page until a signal comes. */
-bool view_serve(struct run *run, struct viewer *viewer, struct error *err);
+bool view_make_charts(struct run *run, struct viewers *viewers, struct error *err);
+/* serving.c. Makes the charts, and answers the page until a signal comes. */
+bool view_serve(struct run *run, struct viewers *viewers, struct error *err);

@@ -83,16 +83,17 @@ static sigset_t mask_endings(int how)
 }
 
 /* The page waits for its data until `unready` is unlocked. */
-static bool start_serving(struct viewer *viewer, struct server *server, bool with_browser,
+static bool start_serving(struct viewers *viewers, struct server *server, bool with_browser,
 			  struct error *err)
 {
-	struct output *out = viewer->session->out;
+	struct output *out = viewers->items->session->out;
 
-	viewer->start_listing = list_in_child;
+	for (size_t i = 0; i < viewers->count; i++)
+		viewers->items[i].start_listing = list_in_child;
 	signal(SIGCHLD, SIG_IGN);
-	pthread_mutex_lock(&viewer->unready);
+	pthread_mutex_lock(&viewers->unready);
 	mask_endings(SIG_BLOCK); /* for the server's threads */
-	bool ok = server_start(server, page_api_handle, viewer, err);
+	bool ok = server_start(server, page_api_handle, viewers, err);
 	mask_endings(SIG_UNBLOCK);
 	if (!ok)
 		return false;
@@ -105,19 +106,19 @@ static bool start_serving(struct viewer *viewer, struct server *server, bool wit
 	return true;
 }
 
-bool view_serve(struct run *run, struct viewer *viewer, struct error *err)
+bool view_serve(struct run *run, struct viewers *viewers, struct error *err)
 {
 	struct server *server = server_open(run->request->port, err);
-	bool ok = run_blame_output(run, server) && viewer_check_trace(viewer, err) &&
-		  start_serving(viewer, server, !run->request->no_browser, err);
+	bool ok = run_blame_output(run, server) && view_check_traces(run, viewers, err) &&
+		  start_serving(viewers, server, !run->request->no_browser, err);
 
 	if (ok) {
-		ok = view_make_chart(run, viewer, err);
+		ok = view_make_charts(run, viewers, err);
 		sigset_t endings = mask_endings(SIG_BLOCK);
 
 		if (!ok)
-			viewer->failure = *err;
-		pthread_mutex_unlock(&viewer->unready);
+			viewers->failure = *err;
+		pthread_mutex_unlock(&viewers->unready);
 		if (ok)
 			sigwait(&endings, &(int){ 0 });
 		/* A second one need not wait for a long listing of events to end. */

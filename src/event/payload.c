@@ -114,6 +114,13 @@ static void assemble_device(struct event *event, const struct role_values *value
 	event->device.label = (name_id)role_get(values, ROLE_OLD_NAME, NAME_NONE);
 }
 
+static void assemble_own_switch(struct event *event, const struct role_values *values)
+{
+	event->kind = EVENT_THREAD_SWITCH;
+	event->thread_switch.leaves = values->of[ROLE_NUMBER];
+	event->thread_switch.is_preempted = role_get(values, ROLE_DURATION, 0);
+}
+
 void event_assemble(struct event *event, const struct meaning *meaning,
 		    const struct role_values *values)
 {
@@ -125,7 +132,10 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 		return;
 	switch (entry->payload) {
 	case PAYLOAD_SWITCH:
-		assemble_switch(event, values);
+		if (UNLIKELY(values->present & ROLE_BIT(ROLE_NUMBER)))
+			assemble_own_switch(event, values);
+		else
+			assemble_switch(event, values);
 		return;
 	case PAYLOAD_TASK:
 		assemble_task(event, values);

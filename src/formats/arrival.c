@@ -16,6 +16,7 @@ struct arrival {
 	uint64_t awaited_size;
 	float share;
 	bool is_over;
+	uint64_t last_size; /* of the file, once the reader has met a failure; or 0 */
 };
 
 static void *spool_rest(void *owner)
@@ -58,7 +59,10 @@ float arrival_await(struct arrival *arrival, struct source *file, uint64_t size)
 	arrival->awaited_size = file->start + size + WAKING_STEP;
 	while (!arrival->is_over && arrival->spool_size < file->start + size)
 		pthread_cond_wait(&arrival->has_grown, &arrival->lock);
-	file->size = arrival->spool_size - file->start;
+	/* The input is refused then, so the rest of what has arrived is not worth reading. */
+	if (arrival->is_over && error_is_set(&arrival->failure) && !arrival->last_size)
+		arrival->last_size = size;
+	file->size = MIN(arrival->spool_size - file->start, arrival->last_size ?: UINT64_MAX);
 	float share = arrival->share;
 	pthread_mutex_unlock(&arrival->lock);
 	return share;

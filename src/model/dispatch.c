@@ -39,6 +39,9 @@ static void show_event(struct model *model, const struct cpu *cpu, const struct 
 			whole.sched_switch.prev_prio =
 				(int16_t)(thread->id ? thread->prio : PRIO_NICE_0);
 	}
+	/* If no tracker is on that would make the thread, only a note has its name. */
+	if (!thread && !whole.comm)
+		whole.comm = name_of_process(model, whole.tid);
 	/* Perf's switch records name no thread. */
 	if (event->kind == EVENT_SWITCH && !event->name)
 		whole.name = name_of_tid(model, event->sched_switch.next_tid);

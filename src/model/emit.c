@@ -187,9 +187,17 @@ void emit_unless(struct model *model, const struct interval *interval, bool over
 
 void emit_unfinished(struct model *model, const struct interval *interval)
 {
+	show_unfinished(model, interval);
 	if (model->analysis->add_open && is_wanted(model, interval->kind) &&
 	    !tracker_has_gap_since(model, interval->start_ns) && !tracker_is_cut(model))
 		model->analysis->add_open(model->analysis, interval, (struct route){ 0 });
+}
+
+void show_unfinished(struct model *model, const struct interval *interval)
+{
+	if (model->observer && kind_is_in(interval->kind, model->observer->other_kinds) &&
+	    !tracker_has_gap_since(model, interval->start_ns))
+		model->observer->on_other(model->observer, interval);
 }
 
 void emit_on_cpu(struct model *model, const struct interval *interval)

@@ -99,6 +99,8 @@ struct interval interval_of_logger(const struct model *model, const struct threa
 void emit_unless(struct model *model, const struct interval *interval, bool overlaps_gap);
 /* One that is still open when the trace ends. */
 void emit_unfinished(struct model *model, const struct interval *interval);
+/* The same, for the observer alone. */
+void show_unfinished(struct model *model, const struct interval *interval);
 /* The same as emit_unless(), where only the gaps of the interval's own CPU matter. */
 void emit_on_cpu(struct model *model, const struct interval *interval);
 /* Counts intervals that a gap has cut off, of which no more is known. */

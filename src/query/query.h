@@ -64,6 +64,11 @@ static inline bool query_has_period_windows(const struct query *query)
 	return query->periods && !(query->kinds & KINDS_OF_ROUNDS);
 }
 
+static inline bool query_has_times(const struct query *query)
+{
+	return query->begin.kind || query->end.kind;
+}
+
 static inline bool query_has_windows(const struct query *query)
 {
 	return query->every_ns || query_has_period_windows(query);

@@ -366,7 +366,7 @@ void selection_init(struct selection *selection, struct model *model, const stru
 		.narrows = query_names_threads(query) || query->excluded.count ||
 			   query->cpus.count || query->prios.count || query->names.count ||
 			   query->min_ns != TIME_NONE || query->max_ns != TIME_NONE ||
-			   query->begin.kind || query->end.kind,
+			   query_has_times(query),
 	};
 }
 
@@ -379,6 +379,21 @@ void selection_clear(struct selection *selection)
 	free(selection->excluded.items);
 	free(selection->names.items);
 	rounds_free(selection->rounds);
+}
+
+void selection_borrow(struct selection *selection, const struct selection *lender,
+		      const struct query *query)
+{
+	selection_init(selection, lender->model, query);
+	selection->rounds = lender->rounds;
+	begin_pass(&selection->analysis, model_survey(lender->model)->start_ns,
+		   &(struct error){ 0 });
+}
+
+void selection_give_back(struct selection *selection)
+{
+	selection->rounds = NULL;
+	selection_clear(selection);
 }
 
 static bool run_model(struct selection *selection, struct error *err)

@@ -38,9 +38,10 @@ struct selection {
 	uint32_t member_count;
 	uint32_t trace; /* its place among those */
 	const struct query *query;
-	struct analysis *target; /* that gets what is chosen */
-	bool keeps_later;	 /* than --end, for an analysis that clips */
-	bool finds_rounds;	 /* even if the query asks for other intervals */
+	struct analysis *target;  /* that gets what is chosen */
+	bool keeps_later;	  /* than --end, for an analysis that clips */
+	bool finds_rounds;	  /* even if the query asks for other intervals */
+	bool target_feeds_rounds; /* it has made `rounds`, and passes on what it observes */
 	/* Once a pass has begun: */
 	ARRAY(struct unmeasured) unmeasured; /* for rounds: each thread's longest such wait */
 	struct rounds *rounds;		     /* of the latest trace, if any were looked for */
@@ -67,6 +68,10 @@ struct selection {
 void selection_init(struct selection *selection, struct model *model, const struct query *query);
 void selection_clear(struct selection *selection);
 bool selection_run(struct selection *selection, struct analysis *target, struct error *err);
+/* For another query about the rounds that a run has found, with no pass. Clear it with the next. */
+void selection_borrow(struct selection *selection, const struct selection *lender,
+		      const struct query *query);
+void selection_give_back(struct selection *selection);
 /* Ends the run early. */
 void selection_stop(struct selection *selection);
 /* Whether the filters on tid, pid and name choose the thread, by its last name. */

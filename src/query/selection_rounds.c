@@ -83,6 +83,8 @@ static bool run_passes(struct selection *selection, struct error *err)
 	struct analysis *own = &selection->rounds->history.analysis;
 	struct analysis *analysis = &selection->analysis;
 
+	if (selection->target_feeds_rounds)
+		return model_run(selection->model, analysis, err);
 	if (selection->target->observer)
 		return model_run(selection->model, own, err) &&
 		       model_run(selection->model, analysis, err);
@@ -95,9 +97,11 @@ bool selection_run_with_rounds(struct selection *selection, struct error *err)
 	const struct query *query = selection->query;
 	size_t first_period = selection->trace ? selection->periods.all.count : 0;
 
-	rounds_free(selection->rounds);
-	struct rounds *rounds = selection->rounds =
-		rounds_new(selection->model, selection->target->wants_holders);
+	if (!selection->target_feeds_rounds) {
+		rounds_free(selection->rounds);
+		selection->rounds = rounds_new(selection->model, selection->target->wants_holders);
+	}
+	struct rounds *rounds = selection->rounds;
 	rounds->rule.deadline_ns = query->deadline_ns;
 	/* Frames and launches have their apps' names, so there a name only chooses among them. */
 	kind_set kinds = (query->kinds | query->round_kinds) & KINDS_OF_ROUNDS;

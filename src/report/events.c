@@ -1,6 +1,7 @@
 #include "report/events.h"
 
 #include "event/catalog.h"
+#include "model/tracker.h"
 #include "output/event_text.h"
 #include "query/gap_notices.h"
 
@@ -14,6 +15,7 @@ struct event_writer {
 	size_t stretch;
 	int64_t begin_ns;
 	int64_t last_ns;
+	struct time_range main; /* of a complete cut */
 };
 
 static bool thread_is_chosen(struct selection *selection, int32_t tid, int32_t pid, name_id comm)
@@ -49,13 +51,28 @@ static bool is_chosen(struct selection *selection, const struct event *event)
 	       (subject != TID_NONE && thread_is_chosen(selection, subject, TID_NONE, event->name));
 }
 
+/* The scheduler's events show who held a CPU, but one of them alone would start a false interval.
+ */
+static bool is_needed(struct event_writer *writer, const struct event *event)
+{
+	kind_set kinds = trackers_kinds_of(event->kind);
+	const char *type = names_text(model_info(writer->selection.model)->types, event->type);
+	bool is_of_scheduler = span_starts(span_of(type), "sched_");
+
+	if (event->time_ns < writer->main.start_ns || event->time_ns > writer->main.end_ns)
+		return !is_of_scheduler && is_chosen(&writer->selection, event);
+	return is_of_scheduler || event->kind == EVENT_SWITCH || event->kind == EVENT_NEW_TASK ||
+	       (kinds & KINDS_OF_HANDLERS) || is_chosen(&writer->selection, event);
+}
+
 static void write_gap(void *owner, const struct gap *gap)
 {
 	struct event_writer *writer = owner;
 
 	/* The buffers' names show where one recording ends and the next begins. */
 	if (gap->end_ns > writer->begin_ns && gap->kind != LOSS_BETWEEN &&
-	    ranges_allow(&writer->selection.query->cpus, gap->cpu))
+	    (writer->listing->is_complete ||
+	     ranges_allow(&writer->selection.query->cpus, gap->cpu)))
 		event_text_gap(&writer->out->text, &writer->style, gap);
 }
 
@@ -100,8 +117,15 @@ static void write_event(struct analysis *analysis, const struct described_event 
 	struct event_listing *listing = writer->listing;
 	int64_t time_ns = described->event->time_ns;
 
-	if (!is_in_stretch(writer, time_ns) || listing->written == listing->limit ||
-	    !is_chosen(&writer->selection, described->event))
+	/* A thread's own switches, as uftrace has them, tell how long the calls at the edges slept.
+	 */
+	bool is_in_time = is_in_stretch(writer, time_ns) ||
+			  (listing->is_complete && described->event->kind == EVENT_THREAD_SWITCH &&
+			   writer->stretch < listing->stretch_count);
+
+	if (!is_in_time || listing->written == listing->limit ||
+	    !(listing->is_complete ? is_needed(writer, described->event) :
+				     is_chosen(&writer->selection, described->event)))
 		return;
 	gap_notices_give(&writer->notices, described->event, time_ns);
 	struct span time = event_text_line(&writer->out->text, &writer->style, described);
@@ -127,8 +151,8 @@ static void write_process_names(struct event_writer *writer)
 					   model_name(model, thread->comm));
 }
 
-bool event_listing_write(struct event_listing *listing, const struct session *session,
-			 struct output *out, struct error *err)
+static bool write_listing(struct event_listing *listing, const struct session *session,
+			  struct time_range main, struct output *out, struct error *err)
 {
 	const struct survey *survey = model_survey(session->model);
 	AUTO_FREE struct known_line *known = alloc_zeroed(KNOWN_LINES, sizeof(*known));
@@ -138,7 +162,8 @@ bool event_listing_write(struct event_listing *listing, const struct session *se
 						     .wants_stacks = true },
 				       .listing = listing,
 				       .out = out,
-				       .last_ns = survey->start_ns };
+				       .last_ns = survey->start_ns,
+				       .main = main };
 
 	if (listing->stretches)
 		listing->query.begin = moment_at(listing->stretches->start_ns);
@@ -155,6 +180,28 @@ bool event_listing_write(struct event_listing *listing, const struct session *se
 	hand_over_untimed(&writer);
 	selection_clear(&writer.selection);
 	gap_notices_clear(&writer.notices);
+	return ok;
+}
+
+bool event_listing_write(struct event_listing *listing, const struct session *session,
+			 struct output *out, struct error *err)
+{
+	struct query *query = &listing->query;
+	struct cut cut = { 0 };
+
+	if (!listing->is_complete)
+		return write_listing(listing, session, cut.main, out, err);
+	if (listing->stretches) {
+		query->begin = moment_at(listing->stretches->start_ns);
+		query->end = moment_at(listing->stretches->end_ns);
+	}
+	bool ok = cut_find(&cut, session->model, query, err);
+	query->end = (struct moment){ 0 };
+	listing->stretches = cut.stretches.items;
+	listing->stretch_count = cut.stretches.count;
+	ok = ok && write_listing(listing, session, cut.main, out, err);
+	listing->stretches = NULL;
+	free(cut.stretches.items);
 	return ok;
 }
 
@@ -210,14 +257,15 @@ static int64_t choose_begin(struct skip *skip, int64_t start_ns)
 
 static bool list_events(struct session *session, struct error *err)
 {
-	struct event_listing listing = { session->query, session->question->limit };
+	struct event_listing listing = { session->query, session->question->limit,
+					 .is_complete = session->question->is_complete };
 	struct first_pass first = { { .begin = begin_first_pass, .needed_until = listed_until },
 				    session };
 
 	if (session->out->format != FORMAT_TEXT)
 		return error_set(err, "events prints only ftrace text; leave out --format");
 	/* A thread's process may show only at the end of the trace. */
-	if (session->query.pids.count)
+	if (session->query.pids.count || listing.is_complete)
 		first.analysis.needed_until = NULL;
 	if (!model_run(session->model, &first.analysis, err))
 		return false;
@@ -238,7 +286,8 @@ bool report_events(struct session *session, struct error *err)
 {
 	struct skip_to_begin wish = { { choose_begin }, &session->query };
 
-	model_source(session->model)->skip = session->query.begin.kind ? &wish.skip : NULL;
+	model_source(session->model)->skip =
+		session->query.begin.kind && !session->question->is_complete ? &wish.skip : NULL;
 	bool ok = list_events(session, err);
 	model_source(session->model)->skip = NULL;
 	skip_clear(&wish.skip);

@@ -16,6 +16,7 @@ struct event_listing {
 	/* Optional, in order, and with their ends. The pass stops after the last. */
 	const struct time_range *stretches;
 	size_t stretch_count;
+	bool is_complete;		/* as by --complete; then it may have one stretch at most */
 	struct event_line_taker *taker; /* optional; then nothing is written */
 	uint64_t written;
 };
@@ -23,6 +24,15 @@ struct event_listing {
 /* The model must be settled. */
 bool event_listing_write(struct event_listing *listing, const struct session *session,
 			 struct output *out, struct error *err);
+
+/* complete_cut.c: the times whose events a cut needs, so that its intervals read back whole. */
+struct cut {
+	struct time_range main;		    /* with its end */
+	ARRAY(struct time_range) stretches; /* that, and single moments before and after it */
+};
+
+/* A pass. The query has the threads and the time that were chosen. Free `stretches` after it. */
+bool cut_find(struct cut *cut, struct model *model, const struct query *query, struct error *err);
 
 /* whylate events. */
 bool report_events(struct session *session, struct error *err);

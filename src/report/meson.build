@@ -2,6 +2,7 @@ sources += files(
   'blame.c',
   'check.c',
   'check_doubts.c',
+  'complete_cut.c',
   'diff.c',
   'events.c',
   'export.c',

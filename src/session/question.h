@@ -18,13 +18,18 @@ struct question {
 	int64_t cycles_per_second;
 	struct symbol_paths symbol_paths;
 	struct assertions assertions;
+	/* The options that were given, as words for a shell that each start with a space. */
+	struct text choosing_words;
+	struct text reading_words; /* those that any question about the trace needs */
 	enum wait_origin origin;
 	enum { WEIGH_COUNT, WEIGH_TIME } weight;
 	unsigned jobs;
+	bool has_subject; /* by --of, or by an option that implies it */
 	bool has_by;
 	bool by_cause;
 	bool whole_path;
 	bool all;
+	bool is_complete;
 };
 
 static inline size_t question_limit(const struct question *question, size_t by_default)

@@ -270,7 +270,8 @@ void answer_make_notes(struct answer *answer, const struct model *model)
 		return;
 	if (!answer->diagnosis.delay.sample)
 		add_circumstances(&answer->notes[NOTE_CIRCUMSTANCES], model, &answer->diagnosis);
-	add_recurrence(&answer->notes[NOTE_RECURRENCE], &answer->recurrence);
+	if (answer->recurrence.delays > 1 || !answer->is_in_part_of_trace)
+		add_recurrence(&answer->notes[NOTE_RECURRENCE], &answer->recurrence);
 	add_remedy(&answer->notes[NOTE_REMEDY], model, answer);
 	add_events(&answer->notes[NOTE_EVENTS], model, &answer->diagnosis);
 }

@@ -73,13 +73,13 @@ bool stretch_find(struct session *session, const struct delays *delays, struct d
 	if (stretch->start_ns >= stretch->end_ns)
 		return error_set(err,
 				 "does not cover that time; whylate info gives its start and end");
-	if (!find_thread(session, &delays->history, stretch, err))
+	if (!find_thread(session, delays->history, stretch, err))
 		return false;
 	if (!question->at.kind) {
-		trim_to_life(&question->query, &delays->history, stretch);
+		trim_to_life(&question->query, delays->history, stretch);
 		return true;
 	}
-	return path_off_cpu_around(&delays->history, stretch->thread, at_ns, stretch) ||
+	return path_off_cpu_around(delays->history, stretch->thread, at_ns, stretch) ||
 	       error_set(err,
 			 "shows that thread running then; for a stretch that has such time, use "
 			 "--begin, --end and --path");

@@ -3,6 +3,11 @@
 #define SPARE_DELAYS 64
 #define UNCERTAIN_WAKER_RATIO 10
 
+static struct analysis *history_of(struct analysis *analysis)
+{
+	return &((struct delays *)analysis)->history->analysis;
+}
+
 static void keep_longer(const struct delays *delays, struct delay *longest, uint32_t thread,
 			int64_t start_ns, int64_t end_ns)
 {
@@ -17,7 +22,7 @@ static void on_state(struct analysis *analysis, const struct interval *interval,
 {
 	struct delays *delays = (struct delays *)analysis;
 
-	history_on_state(analysis, interval, origin);
+	history_of(analysis)->on_state(history_of(analysis), interval, origin);
 	wakeup_chain_add(&delays->wakeup_chain, interval,
 			 origin->is_softirq ? interval->waker.who :
 					      waker_at_origin(interval->waker, origin).who);
@@ -33,7 +38,7 @@ static void on_wait(struct analysis *analysis, const struct interval *interval, 
 {
 	struct delays *delays = (struct delays *)analysis;
 
-	history_on_wait(analysis, interval, route, times);
+	history_on_wait(history_of(analysis), interval, route, times);
 	wakeup_chain_add(&delays->wakeup_chain, interval, ACTOR_NONE);
 	delays->latest = *times;
 }
@@ -119,7 +124,7 @@ static inline void add_delay(struct delays *delays, const struct interval *wait,
 			    wait->start_ns);
 	if (delays->keeps_peers && delay.waiting_ns >= delays->floor_ns / RECURRENCE_RATIO)
 		store_add_in_turn(
-			delays->history.store, TRACK_CHOSEN, delay.thread,
+			delays->history->store, TRACK_CHOSEN, delay.thread,
 			&(struct segment){ delay.start_ns, delay.end_ns, delay.waiting_ns });
 	delay.window = selection_window_of(delays->selection, wait);
 	rank(delays, &delay);
@@ -141,7 +146,6 @@ static void delays_add_open(struct analysis *analysis, const struct interval *in
 
 void delays_clear(struct delays *delays)
 {
-	history_clear(&delays->history);
 	wakeup_chain_clear(&delays->wakeup_chain);
 	free(delays->worst.items);
 	delays->worst = (struct delay_list){ 0 };
@@ -155,26 +159,50 @@ static void delays_reset(struct analysis *analysis)
 	struct delays *delays = (struct delays *)analysis;
 
 	delays_clear(delays);
-	history_reset(analysis);
+	history_of(analysis)->reset(history_of(analysis));
 	delays->wakeup_chain.window_ns[0] = delays->selection->begin_ns;
 	delays->wakeup_chain.window_ns[1] = delays->selection->clip_ns;
 }
 
-void delays_init(struct delays *delays, struct selection *selection, const struct query *query,
-		 size_t limit)
+static void on_clue(struct analysis *analysis, const struct clue *clue)
 {
-	struct analysis *analysis = &delays->history.analysis;
+	history_of(analysis)->on_clue(history_of(analysis), clue);
+}
 
-	*delays = (struct delays){ .selection = selection,
-				   .query = query,
-				   .limit = limit,
+static void begin_turn(struct analysis *analysis, size_t slot)
+{
+	history_begin_turn(history_of(analysis), slot);
+}
+
+static void after_turn(struct analysis *analysis, size_t slot)
+{
+	history_of(analysis)->after_turn(history_of(analysis), slot);
+}
+
+static void flush(struct analysis *analysis)
+{
+	history_flush(history_of(analysis));
+}
+
+void delays_init(struct delays *delays, struct selection *selection, struct history *history,
+		 const struct query *query, size_t limit)
+{
+	*delays = (struct delays){ { .wants_holders = true,
+				     .reset = delays_reset,
+				     .add = delays_add,
+				     .begin_turn = begin_turn,
+				     .after_turn = after_turn,
+				     .add_open = delays_add_open,
+				     .flush = flush,
+				     .observer = &delays->analysis,
+				     .on_state = on_state,
+				     .on_wait = on_wait,
+				     .on_clue = on_clue },
+				   history,
+				   selection,
+				   query,
+				   limit,
 				   .wakeup_chain = { model_threads(selection->model) } };
-	history_init(&delays->history, selection->model);
-	analysis->on_state = on_state;
-	analysis->on_wait = on_wait;
-	analysis->reset = delays_reset;
-	analysis->add = delays_add;
-	analysis->add_open = delays_add_open;
 }
 
 void delays_take_over_limits(struct selection *selection, struct query *query)

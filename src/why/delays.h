@@ -1,4 +1,4 @@
-/* An analysis that finds the worst delays, and keeps the history that it takes to explain them. */
+/* An analysis that finds the worst delays, and fills the history that it takes to explain them. */
 #pragma once
 
 #include "query/selection.h"
@@ -28,7 +28,8 @@ struct delay_list {
 };
 
 struct delays {
-	struct history history;
+	struct analysis analysis;
+	struct history *history; /* which it passes on all that it observes to */
 	struct selection *selection;
 	/* Its times and lengths are applied here, to whole delays, so the selection need not. */
 	const struct query *query;
@@ -45,8 +46,8 @@ struct delays {
 	struct delay longest_block;
 };
 
-void delays_init(struct delays *delays, struct selection *selection, const struct query *query,
-		 size_t limit);
+void delays_init(struct delays *delays, struct selection *selection, struct history *history,
+		 const struct query *query, size_t limit);
 /* Where the delay starts that ends with the wait, which the observer has just been told. */
 struct mark delays_start_of(const struct delays *delays, const struct interval *wait);
 /* For qsort(): by window, with the worst first. */

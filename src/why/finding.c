@@ -25,7 +25,7 @@ static void diagnose(struct diagnosis *diagnosis, const struct rounds *rounds,
 		       PATH_OF_ROUND);
 }
 
-static struct round usual_round(const struct rounds *rounds, const struct round *round)
+struct round finding_usual_round(const struct rounds *rounds, const struct round *round)
 {
 	const struct baseline *baseline = rounds_baseline(rounds, round);
 
@@ -142,7 +142,7 @@ void finding_init(struct finding *finding, const struct rounds *rounds, const st
 		find_noise_counts(finding, &rounds->history);
 	} else if (round_has_clean_baseline(baseline, round) &&
 		   round_length(round) - baseline->usual_ns > baseline->usual_ns / 4) {
-		struct round median = usual_round(rounds, round);
+		struct round median = finding_usual_round(rounds, round);
 		SCOPED(diagnosis) usual;
 
 		diagnose(&usual, rounds, &median);

@@ -103,7 +103,7 @@ static void keep_if_long(struct finder *finder, size_t first, struct candidate c
 
 static bool narrows_rounds(const struct query *query)
 {
-	return query->begin.kind || query->end.kind || query->cpus.count || query->prios.count ||
+	return query_has_times(query) || query->cpus.count || query->prios.count ||
 	       query->min_ns != TIME_NONE || query->max_ns != TIME_NONE ||
 	       kinds_of(query) != KINDS_OF_ROUNDS;
 }

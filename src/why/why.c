@@ -98,7 +98,9 @@ static void write_answers(struct why *why)
 
 	for (size_t i = 0; i < why->stretches->count && !out->failure; i++) {
 		const struct delay *stretch = &why->stretches->items[i];
-		SCOPED(answer) answer = { i + 1, why->mode };
+		SCOPED(answer)
+		answer = { i + 1, why->mode,
+			   .is_in_part_of_trace = query_has_times(&why->session->query) };
 
 		if (why->slow && out->format == FORMAT_TEXT) {
 			text_add(&out->text, i ? "\n" : "");
@@ -233,22 +235,24 @@ static bool explain_calls(struct session *session, struct error *err)
 static bool explain_delays(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
+	SCOPED(history) history;
 	SCOPED(delays) delays;
-	struct why why = { { write_row }, session, &delays.history, &delays.worst, &delays };
+	struct why why = { { write_row }, session, &history, &delays.worst, &delays };
 
 	if (question->at.kind || question->whole_path)
 		why.mode = question->at.kind ? ASK_AT : ASK_PATH;
-	delays_init(&delays, session_select(session), &question->query,
+	history_init(&history, session->model);
+	delays_init(&delays, session_select(session), &history, &question->query,
 		    question_limit(question, DEFAULT_LIMIT));
 	delays_take_over_limits(&session->selection, &session->query);
 	delays.keeps_peers = why.mode == ASK_WORST && (session->out->format == FORMAT_TEXT ||
 						       session->out->format == FORMAT_JSON);
-	if (!session_analyse(session, &delays.history.analysis, err) ||
-	    !session_check_holders(session, err) || !history_check(&delays.history, err) ||
+	if (!session_analyse(session, &delays.analysis, err) ||
+	    !session_check_holders(session, err) || !history_check(&history, err) ||
 	    !choose_delays(&why, err))
 		return false;
 	write_why(&why);
-	return history_check(&delays.history, err);
+	return history_check(&history, err);
 }
 
 /* A round that a period states is in that period's window. */

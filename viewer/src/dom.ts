@@ -1,4 +1,5 @@
 // Text goes into the page only as text nodes, so no name from a trace can become markup.
+import { count, duration } from "./units";
 
 type Child = Node | string | null | false | undefined;
 
@@ -25,6 +26,13 @@ export function byId<Type extends HTMLElement>(id: string, type: new () => Type)
 
 export function part(id: string): HTMLElement {
   return byId(id, HTMLElement);
+}
+
+/** A duration whose exact figure shows on hover. */
+export function durationCell(ns: number, prefix = ""): HTMLElement {
+  const cell = element("td", "number", prefix + duration(ns));
+  cell.title = `${count(ns)} ns`;
+  return cell;
 }
 
 /** It acts on a click or on Enter, but not when its text is being selected. */
@@ -60,6 +68,16 @@ export function sharpContext(
 
 function showFailure(failure: unknown): void {
   fill(part("failure"), failure instanceof Error ? failure.message : String(failure));
+}
+
+const STATUS_MS = 6000;
+let statusTimer: number | undefined;
+
+/** A remark on what the user has just done, which goes away by itself. */
+export function showStatus(text: string): void {
+  clearTimeout(statusTimer);
+  fill(part("status"), text);
+  statusTimer = setTimeout(() => fill(part("status")), STATUS_MS);
 }
 
 /** For work that no one waits for. */

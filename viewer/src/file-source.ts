@@ -1,14 +1,26 @@
 // Reads the chunks that the page holds when it is a file (src/chart/page_chunks.h).
-import { type Answer, type Chart, type Place, type Stretch, parseChart } from "./chart";
-import { eventsIn } from "./file-events";
+import {
+  type Answer,
+  type Chart,
+  type Place,
+  type Stretch,
+  type Track,
+  ROUND_TRACK_TYPES,
+  hasDetail,
+  parseChart,
+} from "./chart";
+import { completeCut, eventsIn } from "./file-events";
+import { foldRows } from "./file-flame";
+import type { FoldedRow } from "./flame-tree";
+import { tracePlace } from "./pair";
 import { type Piece, SegmentState, Varints, piecesIn, readPieces, toneOf } from "./pieces";
-import type { TrackTotals, Limits, Position, Question, Source } from "./source";
-import { spikesOf } from "./track-types";
+import type { Position, Question, Source, Spikes, TrackTotals } from "./source";
+import { lateRoundsOf, spikesOf } from "./track-types";
 
 type Answers = Record<string, Answer | null | undefined>;
 
 function chunk(name: string): Response {
-  const binary = atob(document.getElementById(`chunk-${name}`)?.textContent ?? "");
+  const binary = atob(document.querySelectorAll(`.chunk-${name}`)[tracePlace() ?? 0].textContent);
   const packed = new Uint8Array(binary.length);
   for (let i = 0; i < binary.length; i++) packed[i] = binary.charCodeAt(i);
   return new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate")));
@@ -26,6 +38,7 @@ export class FileSource implements Source {
   private readonly tracks: (Piece[] | undefined)[] = [];
   private readonly answers = new Map<string, Promise<Answers>>();
   private packedEvents?: Promise<ArrayBuffer>;
+  private stacks?: Promise<string[]>;
 
   private constructor(
     readonly chart: Chart,
@@ -33,7 +46,7 @@ export class FileSource implements Source {
   ) {}
 
   static isHere(): boolean {
-    return document.getElementById("chunk-chart") !== null;
+    return document.querySelector(".chunk-chart") !== null;
   }
 
   static async open(): Promise<FileSource> {
@@ -80,18 +93,25 @@ export class FileSource implements Source {
     return Promise.resolve(this.chart.tracks.map(({ number }) => this.trackTotals(number, stretch)));
   }
 
-  spikes(limits: Limits, after: Position, backward: boolean): Promise<Place[]> {
+  private spikesIn(track: Track, wanted: Spikes): Stretch[] {
+    if (!("rounds" in wanted)) return spikesOf(track, () => this.track(track.number), wanted);
+    const { type, subject } = wanted.rounds === null ? track : this.chart.tracks[wanted.rounds];
+    const isWanted = ROUND_TRACK_TYPES.includes(type) && track.type === type && track.subject === subject;
+    return isWanted ? lateRoundsOf(this.track(track.number)) : [];
+  }
+
+  spikes(wanted: Spikes, after: Position, backward: boolean): Promise<Place[]> {
     const order = (a: Position, b: Position): number =>
       (a.start - b.start || a.track - b.track) * (backward ? -1 : 1);
     const spikes: Place[] = [];
     for (const track of this.chart.tracks)
-      for (const { start, end } of spikesOf(track, () => this.track(track.number), limits))
+      for (const { start, end } of this.spikesIn(track, wanted))
         spikes.push({ track: track.number, start, end });
     return Promise.resolve(spikes.filter((spike) => order(after, spike) < 0).sort(order));
   }
 
-  async answer({ thread, at, start }: Question): Promise<Answer | null | undefined> {
-    const key = start === undefined ? `${thread} ${at}` : `${thread} ${at} ${start}`;
+  async answer({ thread, at, start, round }: Question): Promise<Answer | null | undefined> {
+    const key = `${round === undefined ? "" : "round "}${thread} ${at}${start === undefined ? "" : ` ${start}`}`;
     for (const name of ["listed", "answers"]) {
       const answers = this.answers.get(name) ?? (chunk(name).json() as Promise<Answers>);
       this.answers.set(name, answers);
@@ -100,12 +120,35 @@ export class FileSource implements Source {
     return undefined;
   }
 
-  async events(stretch: Stretch, limit: number): Promise<string> {
-    const bytes = await (this.packedEvents ??= chunk("events").arrayBuffer());
-    return eventsIn(new Uint8Array(bytes), this.chart.origin, stretch, limit);
+  private async eventBytes(): Promise<Uint8Array> {
+    return new Uint8Array(await (this.packedEvents ??= chunk("events").arrayBuffer()));
   }
 
-  async eventsAddress(stretch: Stretch): Promise<string> {
-    return URL.createObjectURL(new Blob([await this.events(stretch, Infinity)], { type: "text/plain" }));
+  async events(stretch: Stretch, limit: number): Promise<string> {
+    return eventsIn(await this.eventBytes(), this.chart.origin, { main: stretch }, limit);
+  }
+
+  async cut(stretch: Stretch): Promise<Blob> {
+    const cut = completeCut(this.chart, (number) => this.track(number), stretch);
+    if (!hasDetail(this.chart, cut.main))
+      throw new Error(
+        "The range was not saved: it has waits that reach beyond this file's detail. With the trace at hand, use whylate events --complete.",
+      );
+    return new Blob([eventsIn(await this.eventBytes(), this.chart.origin, cut, Infinity)], {
+      type: "text/plain",
+    });
+  }
+
+  private allStacks(): Promise<string[]> {
+    return (this.stacks ??= chunk("stacks").json() as Promise<string[]>);
+  }
+
+  async stack(number: number): Promise<string> {
+    return (await this.allStacks())[number];
+  }
+
+  async flame(stretch: Stretch, thread: number): Promise<FoldedRow[]> {
+    const stacks = await this.allStacks();
+    return foldRows({ chart: this.chart, piecesOf: (number) => this.track(number), stacks }, stretch, thread);
   }
 }

@@ -1,7 +1,7 @@
 // The wheel and the pointer, on the rows and on the two strips.
-import type { Stretch } from "./chart";
+import type { Place, Stretch } from "./chart";
 import { part } from "./dom";
-import { hitAt, placeOf, showTip } from "./hover";
+import { type Pointer, entryAt, hitAt, placeOf, showTip } from "./hover";
 import type { Model } from "./model";
 import { timeAt, xOf } from "./scene";
 import { SCALE_RANGE } from "./state";
@@ -41,6 +41,8 @@ function onDrag(target: HTMLElement, begin: (event: PointerEvent) => Mover, clic
 export class Gestures {
   /** Where the pointer is along the view, from 0 to 1; keys zoom there. */
   pointer = 0.5;
+  /** While it rests on the rows, its tip is made anew for each picture. */
+  private resting: Pointer | null = null;
 
   constructor(
     private readonly model: Model,
@@ -71,7 +73,6 @@ export class Gestures {
     );
     const factor = ZOOM_PER_PIXEL ** clamp(down, -400, 400);
     event.preventDefault();
-    part("tip").hidden = true;
     timechart.continueGesture();
     if (event.shiftKey) model.change({ scroll: model.state.scroll + down + across });
     else if (Math.abs(across) > Math.abs(down))
@@ -84,6 +85,7 @@ export class Gestures {
   private watchRows(): void {
     const { model, timechart } = this;
     const canvas = part("canvas");
+    let clicked: Place | null = null;
     onDrag(
       canvas,
       (down) =>
@@ -91,24 +93,27 @@ export class Gestures {
       (x, y) => {
         const hit = hitAt(timechart.scene, x, y);
         timechart.anchorY = y;
-        if (hit) model.jump({ chosen: placeOf(hit) });
+        clicked = hit && placeOf(hit);
+        if (clicked && entryAt(timechart.scene, y)?.shift) model.goTo(clicked);
+        else if (clicked) model.choose(clicked);
       },
     );
     canvas.addEventListener("dblclick", () => {
-      if (model.state.chosen) model.zoomTo(model.state.chosen);
+      if (clicked) model.zoomTo(clicked);
     });
-    canvas.addEventListener("pointermove", (event) => {
-      const hit = event.buttons ? null : hitAt(timechart.scene, event.offsetX, event.offsetY);
-      this.pointer = event.offsetX / timechart.scene.width;
-      timechart.anchorY = event.offsetY;
-      canvas.style.cursor = event.buttons ? "grabbing" : hit ? "pointer" : "";
-      showTip(timechart.scene, hit, event);
+    canvas.addEventListener("pointermove", ({ offsetX, offsetY, clientX, clientY, buttons }) => {
+      this.resting = buttons ? null : { offsetX, offsetY, clientX, clientY };
+      this.pointer = offsetX / timechart.scene.width;
+      timechart.anchorY = offsetY;
+      canvas.style.cursor = buttons ? "grabbing" : hitAt(timechart.scene, offsetX, offsetY) ? "pointer" : "";
+      showTip(timechart.scene, this.resting);
     });
     canvas.addEventListener("pointerleave", () => {
-      part("tip").hidden = true;
+      showTip(timechart.scene, (this.resting = null));
       timechart.anchorY = null;
       this.pointer = 0.5;
     });
+    timechart.onDrawn = () => showTip(timechart.scene, this.resting);
   }
 
   private beginPan(down: PointerEvent): Mover {

@@ -16,7 +16,7 @@ const POINTER_USES = [
   ["wheel", "zoom; with Shift, scroll; with Alt, also the rows' height"],
   ["drag", "pan and scroll"],
   ["Shift+drag", "select a range; so does a right-drag, or a drag on the ruler"],
-  ["click", "explain a wait, a sleep or a call; a double click zooms to it"],
+  ["click", "name anything, and explain a round, a wait, a sleep or a call; a double click zooms to it"],
 ];
 
 function bindings(model: Model, timechart: Timechart, gestures: Gestures): Binding[] {
@@ -52,10 +52,19 @@ function bindings(model: Model, timechart: Timechart, gestures: Gestures): Bindi
       () => model.zoomTo(model.state.range ?? model.answer ?? model.state.chosen ?? model.state.view),
     ],
     [["0", "Home"], "show the whole trace", () => model.jump({ view: wholeView(model.chart) })],
-    [["n"], "the next wait or handler over its limit", spike(false)],
+    [["n"], "the next late round, or wait or handler over its limit", spike(false)],
     [["p"], "the one before", spike(true)],
     [["r"], "select the view as a range", selectView],
-    [["e"], "all wake arrows, on or off", () => model.jump({ arrows: !model.state.arrows })],
+    [
+      ["u"],
+      "a usual round beside the chosen one, on or off",
+      () => model.jump({ besideUsual: !model.state.besideUsual, scroll: 0 }),
+    ],
+    [
+      ["e"],
+      "all arrows of wakes and binder calls, on or off",
+      () => model.jump({ arrows: !model.state.arrows }),
+    ],
     [["/"], "search the rows", () => part("search").focus()],
     [
       ["Escape"],
@@ -89,7 +98,13 @@ export function watchKeys(model: Model, timechart: Timechart, gestures: Gestures
   addEventListener("keydown", (event) => {
     const { target } = event;
     const isModified = event.ctrlKey || event.metaKey || event.altKey;
-    if (target instanceof HTMLInputElement && target.type !== "checkbox") {
+    const menu = byId("rows-menu", HTMLDetailsElement);
+    if (event.key === "Escape" && menu.open) {
+      menu.open = false;
+    } else if (
+      (target instanceof HTMLInputElement && target.type !== "checkbox") ||
+      target instanceof HTMLSelectElement
+    ) {
       if (event.key === "Escape" || event.key === "Enter") target.blur();
     } else if (!isModified && !byId("help", HTMLDialogElement).open && press(event.key)) {
       event.preventDefault();

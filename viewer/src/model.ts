@@ -1,10 +1,14 @@
 // The chart, the user's choices and the answer at hand, which every part of the page shows.
-import { type Answer, CALL_TRACK_TYPES, type Chart, type Place, type Stretch } from "./chart";
-import { run } from "./dom";
+import { type Answer, type Chart, type Place, type Stretch, isSamePlace } from "./chart";
+import { fill, part, run } from "./dom";
+import { type Inspection, inspect } from "./inspection";
 import { type Row, type Rows, gatherRows } from "./rows";
-import type { Question, Source } from "./source";
-import { type State, addressOf, keepInTrace, stateOf, viewAround } from "./state";
+import { searchFor } from "./search";
+import type { Source } from "./source";
+import { type State, addressOf, isRound, keepInTrace, stateOf, viewAround } from "./state";
 
+/** So long the old answer stays, so that the page does not flicker on the way to the new one. */
+const PATIENCE_MS = 150;
 /** A run of changes, such as a drag, is one step for Back. */
 const SETTLING_MS = 300;
 
@@ -12,9 +16,10 @@ export class Model {
   readonly chart: Chart;
   readonly rows: Rows;
   state: State;
-  /** Undefined where a file lacks it. */
-  answer: Answer | null | undefined = null;
+  inspection: Inspection | null = null;
   awaitsAnswer = false;
+  /** A row that the next picture is to scroll to. */
+  wantedRow: Row | null = null;
   private readonly listeners: (() => void)[] = [];
   private settling?: number;
   private hasStepped = false;
@@ -32,6 +37,10 @@ export class Model {
     });
   }
 
+  get answer(): Answer | null {
+    return this.inspection?.answer ?? null;
+  }
+
   listen(listener: () => void): void {
     this.listeners.push(listener);
     listener();
@@ -40,6 +49,7 @@ export class Model {
   change(changes: Partial<State>): void {
     const isStep = Object.keys(changes).some((name) => name !== "scroll");
     if (changes.view) changes.view = keepInTrace(this.chart, changes.view);
+    if (isStep) fill(part("failure"));
     this.apply(changes);
     if (isStep && !this.hasStepped) history.pushState(null, "", addressOf(this.state));
     this.hasStepped ||= isStep;
@@ -58,8 +68,33 @@ export class Model {
     this.change(changes);
   }
 
-  goTo({ track, start, end }: Place): void {
-    this.jump({ chosen: { track, start, end }, view: viewAround(this.chart, { start, end }), scroll: 0 });
+  /** A view that the other trace of a pair asks for, which is no step for Back. */
+  follow(view: Stretch): void {
+    this.apply({ view: keepInTrace(this.chart, view) });
+    history.replaceState(null, "", addressOf(this.state));
+  }
+
+  /** Steps go on among things of its sort. */
+  choose({ track, start, end }: Place, more: Partial<State> = {}): void {
+    const chosen = { track, start, end };
+    this.jump({ chosen, stepsRounds: isRound(this.chart, chosen), ...more });
+  }
+
+  /** Whatever would keep its row from being shown is undone. */
+  goTo(place: Place): void {
+    const row = this.rows.byTrack[place.track];
+    const { search, hidden } = this.state;
+    const family = this.rows.ofThread.get(row.thread) ?? [row];
+    const isFound = searchFor(search)(row);
+    this.wantedRow = search && isFound ? row : null;
+    this.choose(place, {
+      view: viewAround(this.chart, place),
+      scroll: 0,
+      search: isFound ? search : "",
+      hidden: hidden.has(row.id)
+        ? new Set([...hidden].filter((id) => !family.some((each) => each.id === id)))
+        : hidden,
+    });
   }
 
   zoomTo(stretch: Stretch): void {
@@ -80,44 +115,33 @@ export class Model {
   /** Whether the user's search and hiding leave the row. */
   rowFilter(): (row: Row) => boolean {
     const { hidden, hiddenTypes, search } = this.state;
-    let pattern: RegExp | null = null;
-    try {
-      pattern = new RegExp(search, "i");
-    } catch {
-      // Half a pattern, or a name with a bracket in it, is searched for as it stands.
-    }
-    const text = search.toLowerCase();
-    return (row) =>
-      !hidden.has(row.id) &&
-      !hiddenTypes.has(row.type) &&
-      (!search || row.fullName.toLowerCase().includes(text) || (pattern?.test(row.fullName) ?? false));
-  }
-
-  question(): Question | null {
-    const { chosen } = this.state;
-    const row = chosen && this.rows.byTrack[chosen.track];
-    if (!row?.thread || !chosen) return null;
-    if (row.type === "states") return { thread: row.thread, at: chosen.end - 1 };
-    return CALL_TRACK_TYPES.includes(row.type)
-      ? { thread: row.thread, at: chosen.end - 1, start: chosen.start }
-      : null;
+    const isFound = searchFor(search);
+    return (row) => !hidden.has(row.id) && !hiddenTypes.has(row.type) && isFound(row);
   }
 
   private apply(changes: Partial<State>): void {
-    const chosen = JSON.stringify(this.state.chosen);
+    const { chosen } = this.state;
     this.state = { ...this.state, ...changes };
-    if (JSON.stringify(this.state.chosen) !== chosen) run(this.explain());
+    if (!isSamePlace(this.state.chosen, chosen)) run(this.explain());
     this.notify();
   }
 
   private async explain(): Promise<void> {
-    const question = this.question();
-    this.awaitsAnswer = question !== null;
-    const answer = question && (await this.source.answer(question));
-    if (JSON.stringify(question) !== JSON.stringify(this.question())) return;
-    this.answer = answer;
-    this.awaitsAnswer = false;
-    this.notify();
+    const { chosen } = this.state;
+    const show = (inspection: Inspection | null, awaitsAnswer: boolean): void => {
+      if (!isSamePlace(chosen, this.state.chosen)) return;
+      Object.assign(this, { inspection, awaitsAnswer });
+      this.notify();
+    };
+    const patience = setTimeout(() => show(null, true), PATIENCE_MS);
+    let inspection = null;
+    this.awaitsAnswer = true;
+    try {
+      inspection = await (chosen && inspect(this.source, this.rows, chosen));
+    } finally {
+      clearTimeout(patience);
+      show(inspection, false);
+    }
   }
 
   private notify(): void {

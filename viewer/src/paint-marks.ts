@@ -1,7 +1,7 @@
 // What lies over the rows: the chosen segment and its answer, wake arrows, and the range.
 import { type Track, type Stretch } from "./chart";
 import { type Entry, bandsOf } from "./layout";
-import { type Piece, SegmentState, firstAfter, piecesIn, toneOf } from "./pieces";
+import { type Piece, SegmentState, piecesIn, toneOf } from "./pieces";
 import type { Row } from "./rows";
 import { type Scene, xOf } from "./scene";
 import { duration } from "./units";
@@ -10,6 +10,11 @@ const ARROW_LIMIT = 3000;
 const THINNEST_FRAME = 5;
 
 type Context = CanvasRenderingContext2D;
+
+/** The entries that show the view's own time. */
+function inTime(scene: Scene): Entry[] {
+  return scene.entries.filter(({ shift }) => !shift);
+}
 
 function mainRow(rows: Map<number, Row[]>, key: number): Row | undefined {
   return rows.get(key)?.at(0);
@@ -39,14 +44,10 @@ class Arrows {
     return section === "focus" ? own : (own ?? this.middles.get(`all ${row.id}`));
   }
 
-  /** From the first of the rows that is laid out. Gives whether one is. */
-  trace(time: number, rows: (Row | undefined)[], entry: Entry): boolean {
+  private traceBetween(time: number, from: number, tip: number): void {
     const { context } = this;
-    const from = rows.map((row) => row && this.middleNear(entry, row)).find((y) => y !== undefined);
-    if (from === undefined) return false;
     const x = Math.round(xOf(this.scene, time)) + 0.5;
-    const direction = from < entry.top ? 1 : -1;
-    const tip = entry.top + entry.height / 2 - direction * (entry.height / 2 - 3);
+    const direction = from < tip ? 1 : -1;
     context.moveTo(x - 3, from);
     context.lineTo(x + 3, from);
     context.moveTo(x, from);
@@ -54,7 +55,24 @@ class Arrows {
     context.moveTo(x - 3.5, tip - direction * 6);
     context.lineTo(x, tip);
     context.lineTo(x + 3.5, tip - direction * 6);
+  }
+
+  /** From the first of the rows that is laid out. Gives whether one is. */
+  trace(time: number, rows: (Row | undefined)[], entry: Entry): boolean {
+    const from = rows.map((row) => row && this.middleNear(entry, row)).find((y) => y !== undefined);
+    if (from === undefined) return false;
+    this.traceBetween(time, from, from < entry.top ? entry.top + 3 : entry.top + entry.height - 3);
     return true;
+  }
+
+  /** To the thread that served a binder call, and back with the reply. Gives the number of arrows. */
+  private traceCall(call: Piece, entry: Entry): number {
+    const server = mainRow(this.scene.model.rows.ofThread, call.amount);
+    const middle = server && this.middleNear(entry, server);
+    if (middle === undefined) return 0;
+    this.traceBetween(call.start, entry.top + entry.height / 2, middle);
+    this.trace(call.end, [server], entry);
+    return 2;
   }
 
   /** The rows that may stand for whoever started the segment, the best first. */
@@ -72,12 +90,14 @@ class Arrows {
   traceWakes(wanted: (track: Track, piece: Piece) => boolean): void {
     const { view } = this.scene.model.state;
     let left = ARROW_LIMIT;
-    for (const entry of this.scene.entries) {
+    for (const entry of inTime(this.scene)) {
       for (const { track } of bandsOf(entry)) {
-        for (const piece of piecesIn(this.scene.piecesOf(track.number), view)) {
-          if (piece.summary || piece.start < view.start || !wanted(track, piece)) continue;
-          if (this.trace(piece.start, this.wakerRows(track, piece), entry)) left--;
-          if (!left) return;
+        for (const piece of piecesIn(this.scene.piecesOf(track.number) ?? [], view)) {
+          if (piece.summary || !wanted(track, piece)) continue;
+          if (track.type === "binder") left -= this.traceCall(piece, entry);
+          else if (piece.start >= view.start && this.trace(piece.start, this.wakerRows(track, piece), entry))
+            left--;
+          if (left <= 0) return;
         }
       }
     }
@@ -115,7 +135,7 @@ function drawAnswer(context: Context, scene: Scene, arrows: Arrows): void {
   const { answer, rows } = scene.model;
   if (!answer) return;
   context.beginPath();
-  for (const { row, top, height } of scene.entries) {
+  for (const { row, top, height } of inTime(scene)) {
     if (row?.type !== "states" && row?.type !== "cpu") continue;
     const held = answer.parts
       .filter(
@@ -126,14 +146,19 @@ function drawAnswer(context: Context, scene: Scene, arrows: Arrows): void {
   }
   stroke(context, scene, scene.palette.ink.css, 1.5);
   context.beginPath();
-  for (const entry of scene.entries) {
+  for (const entry of inTime(scene)) {
     for (const [time, from, to] of entry.row?.type === "states" ? answer.wakes : [])
       if (to === entry.row?.thread) arrows.trace(time, [mainRow(rows.ofThread, from)], entry);
   }
   const first = answer.parts.at(0);
-  const isFirst = (track: Track, piece: Piece): boolean =>
-    track.type === "states" && track.subject === first?.[2] && piece.start === first[0];
-  arrows.traceWakes(isFirst);
+  const isOnPath = (track: Track, piece: Piece): boolean =>
+    track.type === "binder"
+      ? track.subject === answer.thread &&
+        piece.start >= answer.start &&
+        piece.end <= answer.end &&
+        xOf(scene, piece.end) - xOf(scene, piece.start) >= THINNEST_FRAME
+      : track.type === "states" && track.subject === first?.[2] && piece.start === first[0];
+  arrows.traceWakes(isOnPath);
   stroke(context, scene, scene.palette.ink.css, 1.5);
 }
 
@@ -141,17 +166,37 @@ function drawAnswer(context: Context, scene: Scene, arrows: Arrows): void {
 function captionHeldUp(context: Context, scene: Scene): void {
   const { answer, state } = scene.model;
   if (answer?.question !== "delay" || !state.chosen) return;
-  const pieces = scene.piecesOf(state.chosen.track);
-  const sleep = pieces.at(firstAfter(pieces, (answer.start + answer.end) / 2));
-  if (sleep?.state !== SegmentState.Asleep || sleep.summary) return;
+  const pieces = scene.piecesOf(state.chosen.track) ?? [];
+  const sleep = pieces.findLast(
+    ({ start, end, state }) => state === SegmentState.Asleep && start < answer.end && end > answer.start,
+  );
+  if (!sleep || sleep.summary) return;
   const left = Math.max(xOf(scene, Math.max(sleep.start, answer.start)), 0);
   const right = Math.min(xOf(scene, sleep.end), scene.width);
   const text = `asleep, held up for ${duration(answer.end - answer.start)}`;
   context.textAlign = "center";
-  for (const { row, top, height } of scene.entries) {
+  for (const { row, top, height } of inTime(scene)) {
     const fits = height > 14 && context.measureText(text).width < right - left;
     if (fits && row?.type === "states" && row.thread === answer.thread)
       context.fillText(text, (left + right) / 2, top + height / 2);
+  }
+}
+
+/** All but the usual round itself is veiled, as it would pass for a part of it. */
+function drawUsual(context: Context, scene: Scene): void {
+  const usual = scene.model.answer?.usual;
+  for (const { shift, top, height } of scene.entries) {
+    if (!shift || !usual) continue;
+    const [left, right] = [xOf(scene, usual.start - shift), xOf(scene, usual.end - shift) + 1];
+    const text = `usual: ${duration(usual.end - usual.start)}`;
+    context.fillStyle = `${scene.palette.paper.css}d8`;
+    context.fillRect(0, top + 1, Math.max(left, 0), height - 1);
+    context.fillRect(right, top + 1, Math.max(scene.width - right, 0), height - 1);
+    context.fillStyle = scene.palette.accent.css;
+    context.fillRect(Math.round(right), top, 1, height);
+    context.textAlign = "left";
+    if (top === scene.entries.find((entry) => entry.shift)?.top)
+      context.fillText(text, right + 6, top + height / 2);
   }
 }
 
@@ -167,7 +212,7 @@ function drawChosen(context: Context, scene: Scene): void {
   for (const x of [left, right]) context.fillRect(Math.round(x), 0, 1, scene.height);
   context.globalAlpha = 1;
   context.beginPath();
-  for (const entry of scene.entries) {
+  for (const entry of inTime(scene)) {
     const band = bandsOf(entry).find(({ track }) => track.number === chosen.track);
     if (band) traceBox(context, scene, chosen, entry.top + band.top - 0.5, band.height + 1);
   }
@@ -189,6 +234,7 @@ export function drawRange(context: Context, scene: Scene, height: number): void 
 
 export function paintMarks(context: Context, scene: Scene): void {
   const { state, answer } = scene.model;
+  drawUsual(context, scene);
   drawChosen(context, scene);
   if (state.arrows || answer) {
     const arrows = new Arrows(context, scene);

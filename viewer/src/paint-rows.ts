@@ -56,7 +56,7 @@ function gapMask(scene: Scene, painter: TrackPainter, cpu: number): Uint8Array {
   return mask;
 }
 
-function paintEntry(scene: Scene, painter: TrackPainter, entry: Entry, masks: Map<number, Uint8Array>): void {
+function paintEntry(scene: Scene, painter: TrackPainter, entry: Entry, masks: Map<string, Uint8Array>): void {
   const { palette, model } = scene;
   const { row } = entry;
   const y = (length: number): number => Math.round((entry.top + length) * devicePixelRatio);
@@ -64,12 +64,16 @@ function paintEntry(scene: Scene, painter: TrackPainter, entry: Entry, masks: Ma
   raster.fill(0, raster.width, top, bottom, row ? palette.paper : palette.heading);
   if (!entry.isUnder && entry.height > 8) raster.fill(0, raster.width, top, top + 1, palette.rule);
   if (!row) return;
-  const gaps = masks.get(row.cpu) ?? gapMask(scene, painter, row.cpu);
-  masks.set(row.cpu, gaps);
+  const { start, end } = model.state.view;
+  painter.view = { start: start + entry.shift, end: end + entry.shift };
+  const key = `${row.cpu} ${entry.shift}`;
+  const gaps = masks.get(key) ?? gapMask(scene, painter, row.cpu);
+  masks.set(key, gaps);
   raster.hatch(gaps, top + 1, bottom, palette.hatch, palette.paper);
   for (const { track, top: bandTop, height } of bandsOf(entry)) {
-    const pieces = scene.piecesOf(track.number);
-    if (track.type === "cpu" && pieces.length) {
+    const pieces = scene.piecesOf(track.number, entry.shift);
+    if (!pieces) continue;
+    if (track.type === "cpu" || track.type === "status") {
       const [left, right] = [Math.ceil(painter.x(0)), Math.floor(painter.x(model.chart.length))];
       const unknown = new Uint8Array(raster.width).fill(1, Math.max(left, 0), Math.max(right, 0));
       raster.hatch(unknown, y(bandTop), y(bandTop + height), palette.hatch, palette.paper);
@@ -84,7 +88,7 @@ export function paintRows(context: CanvasRenderingContext2D, scene: Scene): void
   const { width, height } = context.canvas;
   if (raster.width !== width || raster.height !== height) raster = new Raster(width, height);
   const painter = new TrackPainter(model.chart, palette, raster, model.state.view, model.state.limits);
-  const masks = new Map<number, Uint8Array>();
+  const masks = new Map<string, Uint8Array>();
   const pinnedBottom = Math.round(layout.pinnedHeight * devicePixelRatio);
   const isUncovered = (box: Box): boolean => box.top >= pinnedBottom;
   const rowsBottom = layout.height - model.state.scroll;

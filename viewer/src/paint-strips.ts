@@ -39,6 +39,9 @@ export function paintOverview(scene: Scene): void {
     if (height >= 1)
       context.fillRect(Math.min(Math.floor(x(i * step)), width - 1), OVERVIEW_HEIGHT - height, 1, height);
   });
+  context.fillStyle = palette.spike.css;
+  for (const { start, end } of chart.findings)
+    context.fillRect(x(start), 5, Math.max(x(end) - x(start), 2), 3);
   context.fillStyle = palette.hatch.css;
   for (const { start, end } of chart.gaps) context.fillRect(x(start), 0, Math.max(x(end) - x(start), 1), 4);
   context.fillStyle = palette.power.css;

@@ -1,7 +1,7 @@
 // One track as pixels. A segment that is wide enough is a bar. All else adds up to columns, whose
 // heights show how full they are.
-import { CALL_TRACK_TYPES, type Chart, type Track, type Stretch } from "./chart";
-import { captionsOf, colourer, spikesOf, toneColours } from "./track-types";
+import { CALL_TRACK_TYPES, ROUND_TRACK_TYPES, type Chart, type Track, type Stretch } from "./chart";
+import { captionsOf, colourer, lateRoundsOf, levelOf, spikesOf, toneColours } from "./track-types";
 import type { Colour, Palette } from "./palette";
 import { type Piece, SegmentState, TONE_COUNT, longestOf, piecesIn, toneOf } from "./pieces";
 import type { Raster } from "./raster";
@@ -25,6 +25,7 @@ const NARROWEST_CAPTION = 22;
 const LOWEST_CAPTION = 10;
 /** Of a band's height, so that the briefest segment shows. */
 const LOWEST_COLUMN = 0.3;
+const SPACED = [...CALL_TRACK_TYPES, "lock", "disk", "async", "binder"];
 const STACKING = [SegmentState.Busy, SegmentState.Blocked, SegmentState.Preempted, SegmentState.Woken];
 
 /** Paints one frame's tracks, and gathers what is to be drawn over them. Lengths are the screen's pixels. */
@@ -41,7 +42,8 @@ export class TrackPainter {
     private readonly chart: Chart,
     private readonly palette: Palette,
     private readonly raster: Raster,
-    private readonly view: Stretch,
+    /** Of the entry at hand; all have one length. */
+    public view: Stretch,
     private readonly limits: Limits,
   ) {
     this.perNs = raster.width / (view.end - view.start);
@@ -58,9 +60,11 @@ export class TrackPainter {
   paint(track: Track, pieces: Piece[], top: number, bottom: number): void {
     const shown = piecesIn(pieces, this.view);
     if (!shown.length) return;
-    if (track.type === "queue" || track.type === "freq") this.paintSteps(track, shown, top, bottom);
+    if (["queue", "freq", "counter"].includes(track.type)) this.paintSteps(track, shown, top, bottom);
     else this.paintSegments(track, shown, top, bottom);
-    for (const spike of spikesOf(track, () => shown, this.limits)) this.markSpike(spike, top, bottom);
+    const isOfRounds = ROUND_TRACK_TYPES.includes(track.type);
+    for (const spike of isOfRounds ? lateRoundsOf(shown) : spikesOf(track, () => shown, this.limits))
+      this.markSpike(spike, top, bottom);
   }
 
   private caption(track: Track, piece: Piece, box: Box, ink: string, isOverLines = false): void {
@@ -74,12 +78,15 @@ export class TrackPainter {
 
   private paintSteps(track: Track, pieces: Piece[], top: number, bottom: number): void {
     const { palette, raster, unit } = this;
-    const peak = Math.max(track.peak, 2);
+    const peak = Math.max(levelOf(track, track.peak), 2);
     let [lastRight, lastLevel] = [-Infinity, bottom];
     for (const piece of pieces) {
       const left = Math.floor(this.x(piece.start));
       const right = Math.max(Math.round(this.x(piece.end)), left + 1);
-      const level = Math.min(bottom - Math.round(((bottom - top) * piece.who) / peak), bottom - unit);
+      const level = Math.min(
+        bottom - Math.round(((bottom - top) * levelOf(track, piece.who)) / peak),
+        bottom - unit,
+      );
       const step = left <= lastRight ? lastLevel : right - left > 3 ? bottom - unit : level;
       raster.fill(left, right, level, bottom, palette["level-fill"]);
       raster.fill(left, right, level, level + unit, palette.level);
@@ -125,19 +132,25 @@ export class TrackPainter {
       else if (!isBar) this.spread(piece, left, isInstant ? Math.min(right, left + this.unit) : right);
     }
     for (const piece of bars)
-      if (toneOf(piece.state) === SegmentState.Asleep)
-        this.paintSleep(track, this.x(piece.start), this.x(piece.end), top, bottom);
-    if (track.type === "states") this.paintStackedColumns(track, top, bottom);
+      if (toneOf(piece.state) === SegmentState.Asleep) {
+        const box = { left: this.x(piece.start), right: this.x(piece.end), top, bottom };
+        this.paintSleep(track, box.left, box.right, top, bottom);
+        if (track.type === "status") this.caption(track, piece, box, this.palette.suspended.ink);
+      }
+    if (track.type === "states" || ROUND_TRACK_TYPES.includes(track.type))
+      this.paintStackedColumns(track, top, bottom);
     else this.paintColumns(track, colourOf, top, bottom);
     for (const piece of bars)
       if (toneOf(piece.state) !== SegmentState.Asleep)
         this.paintBar(track, piece, colourOf(piece), top, bottom);
   }
 
-  /** An idle CPU covers the hatching that stands for what is not known. */
+  /** An idle CPU or a suspended device covers the hatching that stands for what is not known. */
   private paintSleep(track: Track, left: number, right: number, top: number, bottom: number): void {
     if (track.type === "cpu")
       this.raster.fill(Math.floor(left), Math.ceil(right), top, bottom, this.palette.paper);
+    if (track.type === "status")
+      this.raster.fill(Math.floor(left), Math.ceil(right), top, bottom, this.palette.suspended);
     if (track.type === "states")
       this.raster.fill(Math.floor(left), Math.ceil(right), bottom - this.unit, bottom, this.palette.sleeping);
   }
@@ -149,7 +162,7 @@ export class TrackPainter {
     const height = bandBottom - bandTop;
     const isParted = track.type !== "states" && track.type !== "interrupted";
     const top = piece.state === SegmentState.Blocked ? bandBottom - Math.round(height * 0.7) : bandTop;
-    const isSpaced = CALL_TRACK_TYPES.includes(track.type) && height > 8 * this.unit;
+    const isSpaced = SPACED.includes(track.type) && height > 8 * this.unit;
     const bottom = isSpaced ? bandBottom - this.unit : bandBottom;
     const segment = piece.summary ? { ...piece, start, end, amount: 0 } : piece;
     this.raster.fill(left, right, top, bottom, colour);
@@ -166,17 +179,23 @@ export class TrackPainter {
     for (let x = 0, at = 0; x < this.raster.width; x++, at += TONE_COUNT) {
       const longest = this.longestLengths[x] ? this.longestPieces[x] : null;
       const busy = this.shares[at + SegmentState.Busy] + this.shares[at + SegmentState.Woken];
-      if (track.type === "cpu" && busy + this.shares[at + SegmentState.Asleep] > 0.5)
+      if (
+        (track.type === "cpu" || track.type === "status") &&
+        busy + this.shares[at + SegmentState.Asleep] > 0.5
+      )
         this.paintSleep(track, x, x + 1, top, bottom);
       if (!longest) continue;
-      const height = this.columnHeight(track.type === "instants" ? 1 : busy, bottom - top);
+      const height = this.columnHeight(
+        track.type === "instants" || track.type === "samples" ? 1 : busy,
+        bottom - top,
+      );
       this.raster.fill(x, x + 1, bottom - height, bottom, colourOf(longest));
     }
   }
 
   private paintStackedColumns(track: Track, top: number, bottom: number): void {
     const { shares } = this;
-    const colours = toneColours(this.palette);
+    const colours = toneColours(this.palette, track.type);
     for (let x = 0, at = 0; x < this.raster.width; x++, at += TONE_COUNT) {
       let active = 0;
       for (const tone of STACKING) active += shares[at + tone];

@@ -22,6 +22,12 @@ const NAMES = [
   "level",
   "level-fill",
   "instant",
+  "round",
+  "active",
+  "resuming",
+  "suspending",
+  "suspended",
+  "service",
 ] as const;
 const SERIES_COUNT = 10;
 const DEPTH_COUNT = 4;

@@ -1,13 +1,15 @@
 // The names beside the rows. Only those on the screen are in the page.
+import type { TrackType } from "./chart";
 import { actsOnClick, element, part } from "./dom";
 import { type Entry, isStacked } from "./layout";
 import type { Model } from "./model";
-import type { Row } from "./rows";
+import { type Row, familyOf } from "./rows";
 import type { Scene } from "./scene";
 import { toggle } from "./state";
-import { count } from "./units";
+import { count, duration } from "./units";
 
 const LOWEST_TEXT = 11;
+const WITH_TOTALS: TrackType[] = ["states", "cpu", "irq", "softirq", "tasklet", "nmi", "timer", "work"];
 
 let shown = new Map<string, HTMLElement>();
 
@@ -27,12 +29,23 @@ function headingLabel(
   return actsOnClick(label, () => model.jump({ toggled: toggle(model.state.toggled, place) }));
 }
 
+/** In the whole trace. */
+function totalOf(row: Row): HTMLElement | null {
+  const time = row.tracks.reduce((sum, { type, total }) => sum + (type === row.type ? total : 0), 0);
+  if (!time || !WITH_TOTALS.includes(row.type)) return null;
+  return Object.assign(element("span", "total", duration(time)), { title: "Running, in the whole trace" });
+}
+
 function rowLabel({ model, layout }: Scene, entry: Entry, row: Row): HTMLElement {
-  const role = layout.roles.get(row);
+  const role = entry.section === "focus" ? layout.roles.get(row) : undefined;
   const button = (text: string, title: string, set: "pinned" | "hidden" | "squeezed"): HTMLElement => {
     const made = element("button", "", text);
     made.title = title;
-    made.addEventListener("click", () => model.jump({ [set]: toggle(model.state[set], row.id) }));
+    made.addEventListener("click", () => {
+      const ids = (set === "squeezed" ? [row] : familyOf(model.rows, row)).map(({ id }) => id);
+      const others = [...model.state[set]].filter((id) => !ids.includes(id));
+      model.jump({ [set]: new Set(model.state[set].has(row.id) ? others : [...others, ...ids]) });
+    });
     return made;
   };
   const label = element(
@@ -40,7 +53,7 @@ function rowLabel({ model, layout }: Scene, entry: Entry, row: Row): HTMLElement
     `label ${entry.section}${entry.isUnder ? " under" : ""}${row.type === "cpu" ? " cpu" : ""}`,
     element("span", "name", row.minor && !entry.isUnder ? row.fullName : row.name),
     row.note && element("span", "note", row.note),
-    role && element("span", `role ${role}`, role),
+    role ? element("span", `role ${role}`, role) : totalOf(row),
     element(
       "span",
       "tools",
@@ -51,6 +64,7 @@ function rowLabel({ model, layout }: Scene, entry: Entry, row: Row): HTMLElement
     ),
   );
   label.title = row.fullName;
+  label.tabIndex = 0;
   return label;
 }
 
@@ -72,11 +86,18 @@ export function showRowLabels(scene: Scene): void {
     label.style.height = `${entry.height}px`;
     label.style.lineHeight = `${Math.min(entry.height, 28) - 1}px`;
     label.classList.toggle("thin", entry.height < LOWEST_TEXT);
+    label.dataset.key = entry.key;
     labels.set(key, label);
   }
   const order = [...labels.values()];
   const { children } = part("labels");
-  if (order.length !== children.length || order.some((label, place) => label !== children[place]))
+  if (order.length !== children.length || order.some((label, place) => label !== children[place])) {
+    // The keyboard stays with its row, or else with the one that takes its place.
+    const focused = document.activeElement?.closest<HTMLElement>(".label");
+    const place = focused ? [...children].indexOf(focused) : -1;
     part("labels").replaceChildren(...order);
+    const heir = order.find(({ dataset }) => dataset.key === focused?.dataset.key) ?? order.at(place);
+    if (focused) heir?.focus({ preventScroll: true });
+  }
   shown = labels;
 }

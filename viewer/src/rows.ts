@@ -9,6 +9,9 @@ export interface Row {
   note: string;
   /** For searches and tables, where no row above explains it. */
   fullName: string;
+  group: string;
+  /** The whole name of its thread's process, or empty. */
+  process: string;
   /** It adds to the row above. */
   minor: boolean;
   tracks: Track[];
@@ -46,8 +49,21 @@ const OF_CPUS: Partial<Record<TrackType, string>> = {
   predicted: "predicted sleep",
   cpuCalls: "calls",
 };
-const OF_THREADS: Partial<Record<TrackType, string>> = { states: "", slices: "slices", functions: "calls" };
+const OF_THREADS: Partial<Record<TrackType, string>> = {
+  states: "",
+  launches: "launches",
+  frames: "frames",
+  rounds: "rounds",
+  binder: "binder calls",
+  slices: "slices",
+  functions: "calls",
+  samples: "samples",
+};
 const NAMED: Partial<Record<TrackType, [group: string, note: string]>> = {
+  disk: ["Disks", ""],
+  lock: ["Locks", ""],
+  async: ["Async slices", ""],
+  counter: ["Counters", ""],
   irq: ["Interrupts", ""],
   nmi: ["Interrupts", "NMI"],
   softirq: ["Softirqs", ""],
@@ -78,26 +94,35 @@ function compareRows(a: Row, b: Row): number {
   return 0;
 }
 
-/** Each thread's group. */
-function nameProcesses(chart: Chart): string[] {
+/** Each thread's group, and the whole name of its process. */
+function nameProcesses(chart: Chart): [group: string, process: string][] {
   const sizes = new Map<number, number>();
-  const leaders = new Map(chart.threads.map((thread) => [thread.tid, thread.name]));
+  const leaders = new Map(chart.threads.map((thread) => [thread.tid, thread.fullName || thread.name]));
   for (const { pid } of chart.threads) sizes.set(pid, (sizes.get(pid) ?? 0) + 1);
-  return chart.threads.map(({ tid, pid }) => {
-    return pid < 0 || (sizes.get(pid) === 1 && tid === pid)
-      ? LONE_THREADS
-      : `${leaders.get(pid) ?? "Process"} (${pid})`;
+  return chart.threads.map(({ tid, pid, fullName }) => {
+    const process = `${leaders.get(pid) ?? "Process"} (${pid})`;
+    return pid < 0 || (sizes.get(pid) === 1 && tid === pid) ? [LONE_THREADS, fullName] : [process, process];
   });
 }
 
 function makeRow(
   chart: Chart,
-  processes: string[],
+  processes: [group: string, process: string][],
   track: Track,
   type: TrackType,
 ): [group: string, rank: number, row: Row] {
   const { subject } = track;
-  const row = { id: track.number, type, note: "", minor: false, tracks: [], thread: 0, cpu: NO_CPU };
+  const row = {
+    id: track.number,
+    type,
+    note: "",
+    group: "",
+    process: "",
+    minor: false,
+    tracks: [],
+    thread: 0,
+    cpu: NO_CPU,
+  };
   const cpuName = subject === NO_CPU ? "Unknown CPU" : `CPU ${subject}`;
   const ofCpu = OF_CPUS[type];
   const ofThread = OF_THREADS[type];
@@ -109,12 +134,12 @@ function makeRow(
   if (ofThread !== undefined) {
     const { name, tid } = chart.threads[subject];
     const order = [tid, subject, Object.keys(OF_THREADS).indexOf(type)];
-    const group = processes[subject];
+    const [group, process] = processes[subject];
     const rank = PROCESS_RANK + (group === LONE_THREADS ? 1 : 0);
     const names = ofThread
       ? { name: ofThread, fullName: `${name} (${tid}): ${ofThread}`, minor: true }
       : { name, fullName: `${name} (${tid})`, note: String(tid) };
-    return [group, rank, { ...row, ...names, thread: subject, order }];
+    return [group, rank, { ...row, ...names, process, thread: subject, order }];
   }
   const named = NAMED[type];
   if (!named) {
@@ -122,10 +147,18 @@ function makeRow(
     return [RESIDENCY, 3, { ...row, name, fullName: name, cpu: subject, order: [name] }];
   }
   const [group, note] = named;
-  const name = chart.labels[subject] || "unnamed";
+  const driver = track.driver ? `${chart.labels[track.driver]}: ` : "";
+  const sort = type === "lock" || type === "disk" ? `${type} ` : "";
+  const name = sort + driver + (chart.labels[subject] || "unnamed");
   const rank = Object.values(NAMED).findIndex(([other]) => other === group);
   const fullName = `${type === "irq" || type === "softirq" ? `${type} ` : ""}${name} ${note}`.trim();
   return [group, 4 + rank, { ...row, name, note, fullName, order: [name, Object.keys(NAMED).indexOf(type)] }];
+}
+
+/** A main row with those that add to it, or another by itself. */
+export function familyOf(rows: Rows, row: Row): Row[] {
+  const family = row.thread ? rows.ofThread.get(row.thread) : rows.ofCpu.get(row.cpu);
+  return family?.at(0) === row && !row.minor ? family : [row];
 }
 
 function listUnder(lists: Map<number, Row[]>, key: number, row: Row): void {
@@ -144,6 +177,7 @@ export function gatherRows(chart: Chart): Rows {
       const [name, rank, made] = makeRow(chart, processes, track, type);
       const group = groups.get(name) ?? { name, rows: [], rank, startsClosed: name === RESIDENCY };
       groups.set(name, group);
+      made.group = name;
       group.rows.push(made);
       byKey.set(key, (row = made));
     }

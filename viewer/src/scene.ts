@@ -12,7 +12,8 @@ export interface Scene {
   entries: Entry[];
   width: number;
   height: number;
-  piecesOf: (track: number) => Piece[];
+  /** For an entry with that shift. Undefined until they have come. */
+  piecesOf: (track: number, shift?: number) => Piece[] | undefined;
 }
 
 export function xOf(scene: Scene, time: number): number {

@@ -1,14 +1,22 @@
 // Asks the program (src/chart/page_api.c).
 import { type Answer, type Chart, type Place, type Stretch, parseChart } from "./chart";
+import { fill, part } from "./dom";
+import type { FoldedRow } from "./flame-tree";
+import { tracePlace } from "./pair";
 import { type Piece, Varints, readPieces } from "./pieces";
-import type { TrackTotals, Limits, Position, Question, Source } from "./source";
+import type { Position, Question, Source, Spikes, TrackTotals } from "./source";
 
 const TRACKS_PER_CALL = 500;
+const RETRY_MS = 700;
+const NO_LINK =
+  "whylate view does not answer. If it has ended, start it again and open the address that it prints.";
+/** The last line of a listing that has failed under way (src/cli/serving.c). */
+const FAILED_LISTING = /^# whylate: (the trace .*)\n$/m;
 
 type Arguments = Record<string, number | number[]>;
 
 function address(path: string, given: Arguments): string {
-  return `${path}?${Object.entries(given)
+  return `${path}?${Object.entries({ ...given, trace: tracePlace() ?? 0 })
     .map(([name, value]) => `${name}=${String(value)}`)
     .join("&")}`;
 }
@@ -17,16 +25,36 @@ function wholeNumbers(stretch: Stretch): Arguments {
   return { start: Math.floor(stretch.start), end: Math.ceil(stretch.end) };
 }
 
-async function call(path: string, given: Arguments): Promise<Response> {
-  const response = await fetch(address(path, given)).catch(() => {
-    throw new Error("whylate view no longer answers. Start it again, and open the address that it prints.");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
+/** Null if the link is down. */
+async function tryCall(path: string, given: Arguments): Promise<Blob | null> {
+  const response = await fetch(address(path, given)).catch(() => null);
+  const body = (await response?.blob().catch(() => null)) ?? null;
+  fill(part("link"), !body && NO_LINK);
+  if (body && !response?.ok) throw new Error(await body.text());
+  return body;
+}
+
+/** It waits for the link to return, so that the page then goes on where it was. */
+async function call(path: string, given: Arguments): Promise<Blob> {
+  for (;;) {
+    const body = await tryCall(path, given);
+    if (body) return body;
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
 }
 
 async function callForNumbers(path: string, given: Arguments): Promise<Varints> {
   return new Varints(new Uint8Array(await (await call(path, given)).arrayBuffer()));
+}
+
+async function callForJson<Type>(path: string, given: Arguments): Promise<Type> {
+  return JSON.parse(await (await call(path, given)).text()) as Type;
+}
+
+async function checked(listing: Blob): Promise<Blob> {
+  const failure = FAILED_LISTING.exec(await listing.slice(-1000).text());
+  if (failure) throw new Error(`The events cannot be listed: ${failure[1]}.`);
+  return listing;
 }
 
 export class ServerSource implements Source {
@@ -59,8 +87,11 @@ export class ServerSource implements Source {
     });
   }
 
-  async spikes(limits: Limits, { start, track }: Position, backward: boolean): Promise<Place[]> {
-    const input = await callForNumbers("spikes", { ...limits, start, track, backward: Number(backward) });
+  async spikes(wanted: Spikes, { start, track }: Position, backward: boolean): Promise<Place[]> {
+    const given: Arguments = { waits: 1, handlers: 1, start, track, backward: Number(backward) };
+    if ("rounds" in wanted)
+      Object.assign(given, { rounds: 1 }, wanted.rounds !== null && { row: wanted.rounds });
+    const input = await callForNumbers("spikes", "rounds" in wanted ? given : { ...given, ...wanted });
     const spikes: Place[] = [];
     while (!input.done) {
       const spike = { track: input.next(), start: input.next() };
@@ -69,15 +100,31 @@ export class ServerSource implements Source {
     return spikes;
   }
 
-  async answer(question: Question): Promise<Answer | null> {
-    return (await (await call("answer", { ...question })).json()) as Answer | null;
+  answer({ round, ...question }: Question): Promise<Answer | null> {
+    if (round === undefined) return callForJson("answer", question);
+    return callForJson("round", { track: round, start: question.start ?? 0, end: question.at + 1 });
   }
 
   async events(stretch: Stretch, limit: number): Promise<string> {
-    return (await call("events", { ...wholeNumbers(stretch), limit })).text();
+    return (await checked(await call("events", { ...wholeNumbers(stretch), limit }))).text();
   }
 
-  eventsAddress(stretch: Stretch): Promise<string> {
-    return Promise.resolve(address("events", { ...wholeNumbers(stretch), limit: Number.MAX_SAFE_INTEGER }));
+  /** It is not tried again, as a download that starts minutes later would be a surprise. */
+  async cut(stretch: Stretch): Promise<Blob> {
+    const body = await tryCall("events", {
+      ...wholeNumbers(stretch),
+      limit: Number.MAX_SAFE_INTEGER,
+      complete: 1,
+    });
+    if (!body) throw new Error("The range was not saved, as whylate view does not answer.");
+    return checked(body);
+  }
+
+  stack(number: number): Promise<string> {
+    return callForJson("stack", { number });
+  }
+
+  flame(stretch: Stretch, thread: number): Promise<FoldedRow[]> {
+    return callForJson("flame", { ...wholeNumbers(stretch), thread });
   }
 }

@@ -1,98 +1,34 @@
-// The answer for what is chosen, the worst delays, and the histogram.
-import type { Answer, AnswerLine, Bucket, Place } from "./chart";
-import { actsOnClick, element, fill, part } from "./dom";
+// The lists of the side panel: the findings, the worst delays, and the histogram.
+import { showAnswer } from "./answer-panel";
+import { type Bucket, type Ranked, isSamePlace } from "./chart";
+import { actsOnClick, durationCell, element, fill, part } from "./dom";
 import type { Model } from "./model";
-import { viewAround } from "./state";
-import { count, duration, seconds, share } from "./units";
+import { count, duration } from "./units";
 
-const INDENT_LIMIT = 5;
-
-/** A duration whose exact figure shows on hover. */
-export function durationCell(ns: number, prefix = ""): HTMLElement {
-  const cell = element("td", "number", prefix + duration(ns));
-  cell.title = `${count(ns)} ns`;
-  return cell;
-}
-
-/** What gives the same answer in a terminal. */
-function commandFor({ chart }: Model, asked: Pick<Answer, "thread" | "question" | "start" | "end">): string {
-  const [start, end] = [asked.start, asked.end].map((time) => seconds(chart.origin, time));
-  const options = {
-    at: `--at ${start}`,
-    path: `--path --begin ${start} --end ${end}`,
-    delay: `--of waits --begin ${start} --end ${end} --limit 1`,
-  };
-  return `whylate why --tid ${chart.threads[asked.thread].tid} ${options[asked.question]}${chart.fromTimer ? " --from timer" : ""} ${chart.argument}`;
-}
-
-function answerLine(model: Model, answer: Answer, { length, what, part: found }: AnswerLine): HTMLElement {
-  const words = element("td", "", what);
+/** Its length is the verdict's. A delay is ranked by its waiting, which is said if it is less. */
+function rankedLine(model: Model, entry: Ranked): HTMLElement {
+  const length = durationCell(entry.length);
+  const { waiting = entry.length } = entry;
+  if (duration(waiting) !== duration(entry.length))
+    length.append(element("div", "cause", `${duration(waiting)} waiting`));
   const line = element(
     "tr",
-    found ? (found.main ? "main" : found.waits ? "waits" : "") : "rest",
-    durationCell(length),
-    element("td", "number", share(length, answer.end - answer.start)),
-    words,
+    "",
+    length,
+    element("td", "", element("strong", "", entry.name), " ", element("span", "cause", entry.cause)),
   );
-  if (!found) return line;
-  words.style.paddingLeft = `${8 + 8 * Math.min(found.depth, INDENT_LIMIT)}px`;
-  words.title = `From ${seconds(model.chart.origin, found.start)}`;
-  return actsOnClick(line, () => model.jump({ view: viewAround(model.chart, found), scroll: 0 }));
+  model.listen(() => line.classList.toggle("chosen", isSamePlace(model.state.chosen, entry)));
+  return actsOnClick(line, () => model.goTo(entry));
 }
 
-function answerParts(model: Model, answer: Answer): HTMLElement[] {
-  const lines = answer.lines.map((line) => answerLine(model, answer, line));
-  return [
-    element("p", "verdict", answer.verdict),
-    element("div", "parts scrolls", element("table", "", element("tbody", "", ...lines))),
-    ...answer.notes.map((note) => element("p", "", note)),
-    element("code", "", commandFor(model, answer)),
-  ];
-}
-
-function chosenParts(model: Model, chosen: Place): HTMLElement[] {
-  const { chart, rows } = model;
-  const row = rows.byTrack[chosen.track];
-  const question = model.answer === undefined ? model.question() : null;
-  const parts = [
-    element("p", "verdict", `${row.fullName}: ${duration(chosen.end - chosen.start)}`),
-    element("p", "", `From ${seconds(chart.origin, chosen.start)} to ${seconds(chart.origin, chosen.end)}.`),
-  ];
-  if (!question) return parts;
-  const asked = { ...chosen, question: question.start === undefined ? "at" : "path" } as const;
-  const hint = element("p", "", "This file explains only the longest waits. With the trace at hand, ask:");
-  return [...parts, hint, element("code", "", commandFor(model, { ...asked, thread: row.thread }))];
-}
-
-function showAnswer(model: Model): void {
-  let shown: unknown[] = [];
-  model.listen(() => {
-    const { answer } = model;
-    const { chosen } = model.state;
-    if (model.awaitsAnswer || (shown[0] === answer && shown[1] === chosen)) return;
-    shown = [answer, chosen];
-    if (!chosen) fill(part("answer"), element("p", "hint", "Click a wait to see why it happened."));
-    else fill(part("answer"), ...(answer ? answerParts(model, answer) : chosenParts(model, chosen)));
-    part("answer").querySelector(".main")?.scrollIntoView({ block: "nearest" });
-  });
-}
-
-function showWorst(model: Model): void {
-  const { worst, subject } = model.chart;
-  const lines = worst.map((entry) => {
-    const words = [element("strong", "", entry.name), " ", element("span", "cause", entry.cause)];
-    const line = element("tr", "", durationCell(entry.length), element("td", "", ...words));
-    return actsOnClick(line, () => model.goTo(entry));
-  });
+function showLists(model: Model): void {
+  const { findings, noFindings, worst, subject } = model.chart;
+  fill(part("findings"), ...findings.map((entry) => rankedLine(model, entry)));
+  fill(part("no-findings"), noFindings);
+  part("findings-section").hidden = !findings.length && !noFindings;
   fill(part("worst-title"), subject === "waits" ? "Worst delays, by their waiting" : `Longest ${subject}`);
-  fill(part("worst"), ...lines);
+  fill(part("worst"), ...worst.map((entry) => rankedLine(model, entry)));
   part("worst-section").hidden = !worst.length;
-  model.listen(() => {
-    const { chosen } = model.state;
-    worst.forEach(({ track, end }, place) =>
-      lines[place].classList.toggle("chosen", chosen?.track === track && chosen.end === end),
-    );
-  });
 }
 
 /** Bars are on a log scale, or the few long ones would not show. */
@@ -116,6 +52,6 @@ function showHistogram(model: Model): void {
 
 export function showSidePanel(model: Model): void {
   showAnswer(model);
-  showWorst(model);
+  showLists(model);
   showHistogram(model);
 }

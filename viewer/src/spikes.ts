@@ -1,33 +1,61 @@
-// Stepping through the waits and handlers that are over their limits.
+// Stepping through late rounds, or through the waits and handlers that are over their limits.
 import type { Place } from "./chart";
-import { fill, part } from "./dom";
+import { showStatus } from "./dom";
 import type { Model } from "./model";
-import type { Position } from "./source";
+import type { Position, Spikes } from "./source";
+import { isRound } from "./state";
 
 const LAST_TRACK = 2 ** 32 - 1;
+
+function edge(time: number, backward: boolean): Position {
+  return backward ? { start: Math.ceil(time), track: 0 } : { start: Math.floor(time) - 1, track: LAST_TRACK };
+}
 
 /** From the chosen one if that is in view, and else from the view's edge. */
 function origin(model: Model, backward: boolean): Position {
   const { chosen, view } = model.state;
   if (chosen && chosen.end > view.start && chosen.start < view.end) return chosen;
-  return backward
-    ? { start: Math.ceil(view.end), track: 0 }
-    : { start: Math.floor(view.start) - 1, track: LAST_TRACK };
+  return edge(backward ? view.end : view.start, backward);
+}
+
+async function find(
+  model: Model,
+  wanted: Spikes,
+  from: Position,
+  backward: boolean,
+): Promise<Place | undefined> {
+  const passes = model.rowFilter();
+  for (let after: Position | undefined = from; after;) {
+    const spikes: Place[] = await model.source.spikes(wanted, after, backward);
+    const next = spikes.find(({ track }) => passes(model.rows.byTrack[track]));
+    if (next) return next;
+    after = spikes.at(-1);
+  }
+  return undefined;
+}
+
+function wantedSpikes(model: Model): Spikes {
+  const { chosen, limits, stepsRounds } = model.state;
+  const isShown =
+    chosen && isRound(model.chart, chosen) && model.rowFilter()(model.rows.byTrack[chosen.track]);
+  return stepsRounds ? { rounds: isShown ? chosen.track : null } : limits;
 }
 
 async function step(model: Model, backward: boolean): Promise<void> {
-  const passes = model.rowFilter();
-  for (let after: Position | undefined = origin(model, backward); after;) {
-    const spikes: Place[] = await model.source.spikes(model.state.limits, after, backward);
-    const next = spikes.find(({ track }) => passes(model.rows.byTrack[track]));
-    if (next) {
-      fill(part("status"));
-      model.goTo(next);
-      return;
-    }
-    after = spikes.at(-1);
-  }
-  fill(part("status"), `Nothing ${backward ? "earlier" : "later"} is over its limit.`);
+  const wanted = wantedSpikes(model);
+  const near = await find(model, wanted, origin(model, backward), backward);
+  const next =
+    near ?? (await find(model, wanted, edge(backward ? model.chart.length + 1 : 0, backward), backward));
+  if (next) model.goTo(next);
+  if (near) showStatus("");
+  else if (next)
+    showStatus(
+      backward ? "That was the first, so this is the last." : "That was the last, so this is the first.",
+    );
+  else
+    showStatus(
+      "rounds" in wanted ? "No round of these rows is late." : "Nothing in these rows is over its limit.",
+    );
 }
 
 let latest = Promise.resolve();

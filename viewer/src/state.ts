@@ -1,5 +1,5 @@
 // All that the user has chosen. The address holds it, so a view can be shared and Back works.
-import type { Chart, TrackType, Place, Stretch } from "./chart";
+import { type Chart, type Place, ROUND_TRACK_TYPES, type Stretch, type TrackType } from "./chart";
 import type { Limits } from "./source";
 import { clamp, roundDown } from "./units";
 
@@ -18,6 +18,9 @@ export interface State {
   toggled: Set<number>;
   hiddenTypes: Set<TrackType>;
   arrows: boolean;
+  /** Whether n and p go to late rounds, and not to what is over its limit. */
+  stepsRounds: boolean;
+  besideUsual: boolean;
   showsQuiet: boolean;
   fits: boolean;
   scale: number;
@@ -52,18 +55,24 @@ export function toggle<Type>(set: Set<Type>, member: Type): Set<Type> {
   return changed;
 }
 
-/** It opens on the worst delay, with a limit that marks only those of its order. */
+export function isRound(chart: Chart, place: Place | null): boolean {
+  return place !== null && ROUND_TRACK_TYPES.includes(chart.tracks[place.track].type);
+}
+
+/** It opens on the first finding, or else on the worst delay. The limit marks only waits of the worst one's order. */
 export function firstState(chart: Chart): State {
   const worst = chart.worst.at(0);
+  const first = chart.findings.at(0) ?? worst;
+  const chosen = first ? { track: first.track, start: first.start, end: first.end } : null;
   const waits = Math.max(
-    roundDown(Math.min(worst?.length ?? Infinity, chart.longestWait) / 2),
+    roundDown(Math.min(worst?.waiting ?? worst?.length ?? Infinity, chart.longestWait) / 2),
     LEAST_FIRST_LIMIT,
   );
-  const view = worst ? viewAround(chart, worst) : wholeView(chart);
+  const view = chosen ? viewAround(chart, chosen) : wholeView(chart);
   return {
     view: chart.window ? viewAround(chart, chart.window, 0) : view,
     range: null,
-    chosen: worst ? { track: worst.track, start: worst.start, end: worst.end } : null,
+    chosen,
     scroll: 0,
     search: "",
     limits: { waits, handlers: 1e6 },
@@ -73,6 +82,8 @@ export function firstState(chart: Chart): State {
     toggled: new Set(),
     hiddenTypes: new Set(),
     arrows: false,
+    stepsRounds: isRound(chart, chosen),
+    besideUsual: false,
     showsQuiet: false,
     fits: false,
     scale: 1,
@@ -80,7 +91,7 @@ export function firstState(chart: Chart): State {
 }
 
 export const SETS = ["pinned", "hidden", "squeezed", "toggled"] as const;
-const FLAGS = ["arrows", "showsQuiet", "fits"] as const;
+const FLAGS = ["arrows", "stepsRounds", "besideUsual", "showsQuiet", "fits"] as const;
 
 export function addressOf(state: State): string {
   const { view, range, chosen, limits } = state;

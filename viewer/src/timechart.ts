@@ -1,7 +1,8 @@
 // Keeps the picture up with the model: lays the rows out, fetches what is on the screen, and draws it.
 import type { Stretch } from "./chart";
 import { byId, fill, part, run, sharpContext } from "./dom";
-import { type Layout, bandsOf, layOut, onScreen } from "./layout";
+import { type Entry, type Layout, bandsOf, layOut, onScreen } from "./layout";
+import { showLegend } from "./legend";
 import type { Model } from "./model";
 import { paintMarks } from "./paint-marks";
 import { paintRows } from "./paint-rows";
@@ -23,14 +24,32 @@ const MARGIN = 0.15;
 const KEPT_TRACKS = 600;
 /** Rows do not come and go until a gesture has paused this long. */
 const PAUSE_MS = 180;
+/** A picture waits so long for what it lacks, and is then drawn with what there is. */
+const PATIENCE_MS = 50;
 /** The choices on which the layout depends. */
-const LAYOUT_CHOICES = ["chosen", "search", ...SETS, "hiddenTypes", "showsQuiet", "fits", "scale"] as const;
+const LAYOUT_CHOICES = [
+  "chosen",
+  "search",
+  ...SETS,
+  "hiddenTypes",
+  "besideUsual",
+  "showsQuiet",
+  "fits",
+  "scale",
+] as const;
+
+/** A usual round's rows show another time, so their pieces are kept apart. */
+function keyOf(track: number, shift = 0): number {
+  return shift ? -1 - track : track;
+}
 
 export class Timechart {
   scene: Scene;
   /** The row at this height of the screen stays there when others come and go. */
   anchorY: number | null = null;
+  onDrawn?: () => void;
   private readonly scroller = part("rows");
+  /** By keyOf(). */
   private readonly fetched = new Map<number, Fetched>();
   private palette = readPalette();
   private activity: Uint8Array | null = null;
@@ -41,6 +60,9 @@ export class Timechart {
   private isFetching = false;
   private isStale = false;
   private frame = 0;
+  private drawnScroll = 0;
+  private patience?: number;
+  private legendOf?: Layout;
 
   constructor(private readonly model: Model) {
     this.layout = layOut(model, null, 0);
@@ -70,7 +92,8 @@ export class Timechart {
   private refresh(): void {
     this.scroller.setAttribute("aria-busy", "true");
     this.isStale = true;
-    if (this.gesture !== undefined) this.drawSoon();
+    if (this.gesture !== undefined || this.model.state.scroll !== this.drawnScroll) this.drawSoon();
+    this.patience ??= setTimeout(() => this.draw(), PATIENCE_MS);
     if (!this.isFetching) run(this.catchUp());
   }
 
@@ -85,8 +108,13 @@ export class Timechart {
           this.activity = await model.source.activity(view);
           this.activityView = view;
         }
-        await this.fetchPieces(this.makeScene());
-        if (this.gesture !== undefined) this.drawSoon();
+        const scene = this.makeScene();
+        await Promise.all(
+          [...new Set(scene.entries.map(({ shift }) => shift))].map((shift) =>
+            this.fetchPieces(scene, shift),
+          ),
+        );
+        this.drawSoon();
       }
     } finally {
       this.isFetching = false;
@@ -96,26 +124,42 @@ export class Timechart {
     if (!model.awaitsAnswer) this.scroller.setAttribute("aria-busy", "false");
   }
 
-  private async fetchPieces(scene: Scene): Promise<void> {
-    const { start, end } = this.model.state.view;
+  private async fetchPieces(scene: Scene, shift: number): Promise<void> {
+    const [start, end] = [this.model.state.view.start + shift, this.model.state.view.end + shift];
     const step = (end - start) / scene.width;
-    const shown = new Set(scene.entries.flatMap((entry) => bandsOf(entry).map(({ track }) => track.number)));
-    const lacking = [...shown].filter((track) => {
-      const has = this.fetched.get(track);
+    const tracksOf = (entry: Entry): number[] => bandsOf(entry).map(({ track }) => track.number);
+    const lacking = [
+      ...new Set(scene.entries.filter((entry) => entry.shift === shift).flatMap(tracksOf)),
+    ].filter((track) => {
+      const has = this.fetched.get(keyOf(track, shift));
       return !has || has.start > start || has.end < end || has.step > step * 1.01;
     });
     if (!lacking.length) return;
     const stretch = { start: start - (end - start) * MARGIN, end: end + (end - start) * MARGIN };
     const all = await this.model.source.pieces(lacking, stretch, step);
-    if (this.fetched.size > KEPT_TRACKS)
-      for (const track of this.fetched.keys()) if (!shown.has(track)) this.fetched.delete(track);
-    lacking.forEach((track, place) => this.fetched.set(track, { ...stretch, step, pieces: all[place] }));
+    if (this.fetched.size > KEPT_TRACKS) {
+      const shown = new Set(
+        scene.entries.flatMap((entry) => tracksOf(entry).map((track) => keyOf(track, entry.shift))),
+      );
+      for (const key of this.fetched.keys()) if (!shown.has(key)) this.fetched.delete(key);
+    }
+    lacking.forEach((track, place) =>
+      this.fetched.set(keyOf(track, shift), { ...stretch, step, pieces: all[place] }),
+    );
+  }
+
+  private scrollToWantedRow(height: number): void {
+    const { model, layout } = this;
+    const entry = layout.entries.find(({ row }) => row === model.wantedRow);
+    if (model.awaitsAnswer || this.activityView !== model.state.view) return;
+    if (entry) model.state.scroll = entry.top - (height - layout.pinnedHeight) / 3;
+    model.wantedRow = null;
   }
 
   private updateLayout(height: number): void {
     const { model, layout: before, anchorY } = this;
     const { state } = model;
-    const inputs = [this.activity, model.answer, height, ...LAYOUT_CHOICES.map((name) => state[name])];
+    const inputs = [this.activity, model.inspection, height, ...LAYOUT_CHOICES.map((name) => state[name])];
     if (inputs.every((input, place) => input === this.layoutInputs[place])) return;
     this.layoutInputs = inputs;
     this.layout = layOut(model, this.activity, height);
@@ -134,6 +178,7 @@ export class Timechart {
     const height = this.scroller.clientHeight;
     this.updateLayout(height);
     const { layout } = this;
+    if (model.wantedRow) this.scrollToWantedRow(height);
     if (this.activity && !model.awaitsAnswer)
       model.state.scroll = clamp(model.state.scroll, 0, layout.height - height);
     return {
@@ -143,7 +188,7 @@ export class Timechart {
       height,
       width: Math.max(this.scroller.clientWidth - part("labels").offsetWidth, 1),
       entries: onScreen(layout, model.state.scroll, height),
-      piecesOf: (track) => this.fetched.get(track)?.pieces ?? [],
+      piecesOf: (track, shift) => this.fetched.get(keyOf(track, shift))?.pieces,
     };
   }
 
@@ -153,7 +198,9 @@ export class Timechart {
 
   private draw(): void {
     cancelAnimationFrame(this.frame);
+    clearTimeout(this.patience);
     this.frame = 0;
+    this.patience = undefined;
     const scene = (this.scene = this.makeScene());
     const { state } = this.model;
     const context = sharpContext(byId("canvas", HTMLCanvasElement), scene.width, scene.height);
@@ -166,6 +213,9 @@ export class Timechart {
     paintRuler(scene);
     showRowLabels(scene);
     fill(part("view-length"), `${duration(state.view.end - state.view.start)} in view`);
-    part("no-rows").hidden = scene.entries.length > 0;
+    part("no-rows").hidden = scene.entries.length > 0 || !this.activity;
+    if (this.legendOf !== scene.layout) showLegend((this.legendOf = scene.layout));
+    this.drawnScroll = state.scroll;
+    this.onDrawn?.();
   }
 }

@@ -1,22 +1,32 @@
 // The title, the controls beside it, and the notices below.
-import { type TrackType, hasDetail } from "./chart";
-import { byId, element, fill, part, run } from "./dom";
+import { ROUND_TRACK_TYPES, type TrackType, hasDetail } from "./chart";
+import { byId, element, fill, part, run, showStatus } from "./dom";
 import type { Model } from "./model";
 import type { Row } from "./rows";
 import { toggle } from "./state";
-import { count, exactDuration, parseDuration } from "./units";
+import { count, exactDuration, parseDuration, refusal } from "./units";
 
 function watchLimit(model: Model, name: "waits" | "handlers"): void {
   const input = byId(`limit-${name}`, HTMLInputElement);
   input.addEventListener("change", () => {
     const limit = parseDuration(input.value);
-    input.setCustomValidity(limit ? "" : "Give a duration with its unit, such as 250us.");
-    if (input.reportValidity() && limit) model.jump({ limits: { ...model.state.limits, [name]: limit } });
+    if (limit) model.jump({ limits: { ...model.state.limits, [name]: limit }, stepsRounds: false });
+    else showStatus(refusal(input.value));
+    input.value = exactDuration(model.state.limits[name]);
   });
   model.listen(() => {
-    if (document.activeElement !== input && input.validity.valid)
-      input.value = exactDuration(model.state.limits[name]);
+    if (document.activeElement !== input) input.value = exactDuration(model.state.limits[name]);
   });
+}
+
+function watchSteps(model: Model): void {
+  const choice = byId("steps", HTMLSelectElement);
+  choice.hidden = !model.chart.tracks.some(({ type }) => ROUND_TRACK_TYPES.includes(type));
+  choice.addEventListener("change", () => {
+    model.jump({ stepsRounds: choice.value === "rounds" });
+    choice.blur();
+  });
+  model.listen(() => (choice.value = model.state.stepsRounds ? "rounds" : "limits"));
 }
 
 function watchBox(model: Model, id: string, isOn: () => boolean, flip: () => void): void {
@@ -43,6 +53,7 @@ function watchRowsMenu(model: Model): void {
   };
   const actions: Record<string, () => void> = {
     "show-all": () => hide(() => false),
+    "unpin-all": () => model.jump({ pinned: new Set() }),
     "hide-found": () => {
       const passes = model.rowFilter();
       hide((row) => model.state.hidden.has(row.id) || passes(row));
@@ -77,24 +88,15 @@ function showNotices(model: Model): void {
       "This file has full detail only in the stretches that are green in the overview",
       hasDetail(chart, model.state.view)
         ? ", as here."
-        : "; elsewhere in this view it has totals and the longest segments.",
+        : model.state.chosen && hasDetail(chart, model.answer ?? model.state.chosen)
+          ? ", as here for all of what is chosen."
+          : "; elsewhere in this view it has totals and the longest segments.",
       " For another stretch, use whylate view with --begin and --end.",
     );
   });
 }
 
-function watchTheme(changed: () => void): void {
-  const system = matchMedia("(prefers-color-scheme: dark)");
-  const set = (dark: boolean): void => {
-    document.documentElement.classList.toggle("dark", dark);
-    changed();
-  };
-  system.addEventListener("change", () => set(system.matches));
-  part("theme").addEventListener("click", () => set(!document.documentElement.classList.contains("dark")));
-  set(system.matches);
-}
-
-export function showToolbar(model: Model, press: (key: string) => void, coloursChanged: () => void): void {
+export function showToolbar(model: Model, press: (key: string) => void): void {
   const { chart } = model;
   const search = byId("search", HTMLInputElement);
   document.title = `${chart.title} · whylate`;
@@ -116,5 +118,5 @@ export function showToolbar(model: Model, press: (key: string) => void, coloursC
   watchLimit(model, "handlers");
   watchRowsMenu(model);
   showNotices(model);
-  watchTheme(coloursChanged);
+  watchSteps(model);
 }

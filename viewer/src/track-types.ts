@@ -6,16 +6,20 @@ import {
   type Track,
   type TrackType,
   NO_CPU,
+  ROUND_TRACK_TYPES,
   threadName,
 } from "./chart";
 import type { Colour, Palette } from "./palette";
 import { type Piece, SegmentState, isWait, longestOf, toneOf } from "./pieces";
+import type { Rows } from "./rows";
 import type { Limits } from "./source";
-import { clamp, duration } from "./units";
+import { clamp, count, duration } from "./units";
 
 const HANDLER_TRACK_TYPES: readonly TrackType[] = ["irq", "softirq", "tasklet", "nmi", "timer", "work"];
 /** Their segments' `who` is a label. */
-const LABELLED = [...CALL_TRACK_TYPES, "cpuIrq", "cpuSoftirq", "interrupted", "status", "callback"];
+const LABELLED = [...CALL_TRACK_TYPES, "cpuIrq", "cpuSoftirq", "interrupted", "status", "callback", "binder"];
+const OPERATIONS = ["request", "read", "write", "flush", "discard"];
+export const STATUSES = ["active", "resuming", "suspending", "suspended"] as const;
 
 export const SEGMENT_STATE_NAMES = [
   "running",
@@ -27,17 +31,18 @@ export const SEGMENT_STATE_NAMES = [
   "stopped",
 ];
 
-export function toneColours(palette: Palette): Colour[] {
+export function toneColours(palette: Palette, type: TrackType): Colour[] {
+  if (ROUND_TRACK_TYPES.includes(type)) return [palette.round, palette.spike, palette.spike];
   return [palette.running, palette.woken, palette.preempted, palette.sleeping, palette.blocked];
 }
 
 function statusColour(palette: Palette, status: string): Colour {
-  return status === "active" ? palette.power : status.endsWith("ing") ? palette.depths[1] : palette.spike;
+  return palette[STATUSES.find((known) => known === status) ?? "spike"];
 }
 
 export function colourer(chart: Chart, palette: Palette, type: TrackType): (piece: Piece) => Colour {
   const { series, depths } = palette;
-  const tones = toneColours(palette);
+  const tones = toneColours(palette, type);
   const plain: Partial<Record<TrackType, Colour>> = {
     cpuIrq: palette.irq,
     irq: palette.irq,
@@ -53,9 +58,17 @@ export function colourer(chart: Chart, palette: Palette, type: TrackType): (piec
     expected: depths[1],
     predicted: depths[2],
     instants: palette.instant,
+    samples: palette.instant,
+    lock: palette.blocked,
+    binder: palette.service,
+    async: palette.service,
+    wakelock: palette.service,
+    spi: palette.service,
   };
   const depth = (level: number): Colour => depths[clamp(level, 0, depths.length - 1)];
-  if (type === "states") return (piece) => tones[toneOf(piece.state)];
+  if (type === "states" || ROUND_TRACK_TYPES.includes(type)) return (piece) => tones[toneOf(piece.state)];
+  if (type === "disk")
+    return (piece) => (isWait(piece.state) ? palette.woken : series[(piece.who * 3) % series.length]);
   if (type === "idle") return (piece) => depth(piece.who);
   if (type === "usage") return (piece) => (piece.who ? depth(piece.who - 2) : palette.spike);
   if (type === "status") return (piece) => statusColour(palette, chart.labels[piece.who]);
@@ -87,6 +100,36 @@ export function spikesOf({ type }: Track, pieces: () => Piece[], limits: Limits)
   return spikes;
 }
 
+export function lateRoundsOf(pieces: Piece[]): Stretch[] {
+  return pieces.flatMap((piece) => (isWait(piece.state) ? (longestOf(piece) ?? []) : []));
+}
+
+/** The thread that a segment is of, or 0. */
+export function threadOf(rows: Rows, { type, number }: Track, piece: Piece): number {
+  if (["cpu", "disk", "lock", "async", "wakelock"].includes(type)) return piece.who;
+  return type === "instants" ? piece.amount : rows.byTrack[number].thread;
+}
+
+const levelBits = new DataView(new ArrayBuffer(4));
+
+/** How high a step is drawn. A counter's is the top of a float (src/chart/chart_services.c). */
+export function levelOf({ type }: Track, who: number): number {
+  if (type !== "counter") return who;
+  levelBits.setUint32(0, who << 2);
+  return levelBits.getFloat32(0);
+}
+
+function counterValue(track: Track, { summary, who, amount }: Piece): string {
+  if (summary || amount > Number.MAX_SAFE_INTEGER) return `about ${count(levelOf(track, who))}`;
+  return count(amount % 2 ? -(amount + 1) / 2 : amount / 2);
+}
+
+function requestName(chart: Chart, { state, flags, amount, who, summary }: Piece): string {
+  const size = amount ? ` of ${count(amount / 2)} KiB` : "";
+  const by = who ? ` by ${threadName(chart, who)}` : "";
+  return `${OPERATIONS[summary ? 0 : flags]}${size}${by}${isWait(state) ? ", queued" : ""}`;
+}
+
 /** What it is, without its row's name. */
 export function nameOf(chart: Chart, track: Track, piece: Piece): string {
   switch (track.type) {
@@ -94,6 +137,16 @@ export function nameOf(chart: Chart, track: Track, piece: Piece): string {
       return SEGMENT_STATE_NAMES[piece.state];
     case "cpu":
       return threadName(chart, piece.who);
+    case "rounds":
+    case "frames":
+    case "launches":
+      return `${isWait(piece.state) ? "late " : ""}${{ rounds: "round", frames: "frame", launches: "launch" }[track.type]}`;
+    case "lock":
+      return `${threadName(chart, piece.who)} waits`;
+    case "disk":
+      return requestName(chart, piece);
+    case "counter":
+      return counterValue(track, piece);
     case "queue":
       return `${piece.who} waiting`;
     case "freq":
@@ -119,6 +172,8 @@ export function captionsOf(chart: Chart, track: Track, piece: Piece): string[] {
   }
   const name = nameOf(chart, track, piece);
   if (track.type === "cpu") return [name, chart.threads[piece.who].name];
+  if (ROUND_TRACK_TYPES.includes(track.type)) return [`${name}, ${length}`, length];
+  if (track.type === "lock" || track.type === "disk") return [name, chart.threads[piece.who].name];
   if (track.type === "queue") return [name, String(piece.who)];
   return [name || length];
 }

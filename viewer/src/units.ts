@@ -26,6 +26,10 @@ export function parseDuration(text: string): number | null {
   return match && Math.round(Number(match[1]) * 1000 ** UNITS.indexOf(match[2].replace("µ", "u")));
 }
 
+export function refusal(text: string): string {
+  return `"${text}" is not a duration. Give one above 0 with its unit, such as 250us.`;
+}
+
 /** On the trace's own clock, as --begin takes it. */
 export function seconds(origin: bigint, time: number, decimals = 9): string {
   const unit = 10n ** BigInt(9 - decimals);

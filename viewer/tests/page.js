@@ -1,168 +1,19 @@
 // Drives the page in Chromium, served and as a file, and compares it with the command line.
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { ROOT, json, launch, serve, settled, whylate } from "./support.js";
+import { RELAY, SHARED, bothWays, browser, seconds, visit } from "./driver.js";
+import { folder, switching, takingTurns, writeTrace } from "./traces.js";
+import { json, settled, whylate } from "./support.js";
 
-const RELAY = join(ROOT, "tests/traces/relay.dat");
-const SHARED = process.env.WHYLATE_SHARED;
-const folder = mkdtempSync(join(tmpdir(), "whylate-page-"));
-const browser = await launch();
-
-/** A page, with the moves that a user makes on it. */
-class Driver {
-  constructor(page) {
-    this.page = page;
-  }
-
-  async press(...keys) {
-    for (const key of keys) await this.page.keyboard.press(key);
-    await this.rest();
-  }
-
-  /** Waits out the move, as the address follows only once a run of changes has ended. */
-  async rest(move) {
-    await move;
-    await this.page.waitForTimeout(350);
-    await settled(this.page);
-  }
-
-  numbers(name) {
-    return new URLSearchParams(new URL(this.page.url()).hash.slice(1)).get(name)?.split(",").map(Number);
-  }
-
-  viewLength() {
-    const [start, end] = this.numbers("view");
-    return end - start;
-  }
-
-  async point(time, rowName) {
-    const [start, end] = this.numbers("view");
-    const canvas = await this.page.locator("#canvas").boundingBox();
-    const row = await this.page.locator(`.label.all[title="${rowName}"]`).boundingBox();
-    return [canvas.x + ((time - start) / (end - start)) * canvas.width, row.y + row.height / 3];
-  }
-
-  async drag(from, to, options) {
-    await this.page.mouse.move(...from);
-    await this.page.mouse.down(options);
-    await this.page.mouse.move(...to, { steps: 3 });
-    await this.rest(this.page.mouse.up(options));
-  }
-
-  async show(address) {
-    await this.rest(this.page.evaluate((hash) => (location.hash = hash), address));
-  }
-
-  /** Each cell's exact figure, or else its text. */
-  cells(selector) {
-    return this.page
-      .locator(selector)
-      .evaluateAll((rows) =>
-        rows.map((row) =>
-          [...row.cells].map((cell) =>
-            / ns$/.test(cell.title) ? Number(cell.title.replace(/\D/g, "")) : cell.textContent,
-          ),
-        ),
-      );
-  }
-
-  names(selector = ".label.all") {
-    return this.page.locator(selector).evaluateAll((labels) => labels.map((label) => label.title));
-  }
-
-  /** The names of style.css's colours that a box of the canvas has. */
-  colours([x, y], width, height) {
-    return this.page.evaluate(
-      ([left, top, across, down]) => {
-        const canvas = document.getElementById("canvas");
-        const box = canvas.getBoundingClientRect();
-        const scaled = [left - box.x, top - box.y, across, down].map((length) =>
-          Math.round(length * devicePixelRatio),
-        );
-        const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
-        copy.drawImage(canvas, 0, 0);
-        const { data } = copy.getImageData(...scaled);
-        const seen = new Set();
-        for (let i = 0; i < data.length; i += 4)
-          seen.add(
-            `#${[...data.slice(i, i + 3)].map((byte) => byte.toString(16).padStart(2, "0")).join("")}`,
-          );
-        const style = getComputedStyle(document.documentElement);
-        return ["paper", "running", "woken", "preempted", "hatch", "spike"].filter((name) =>
-          seen.has(style.getPropertyValue(`--${name}`).trim()),
-        );
-      },
-      [x, y, width, height],
-    );
-  }
-}
-
-async function visit(way, words, use, options = {}) {
-  const file = join(folder, "page.html");
-  const server = way === "served" ? await serve(...words) : (whylate("view", "-o", file, ...words), null);
-  const address = server?.address ?? pathToFileURL(file).href;
-  const page = await browser.newPage({ viewport: { width: 1500, height: 1100 }, ...options });
-  const faults = [];
-  const isOwn = (url) => url.startsWith(address) || /^(data|blob):/.test(url);
-  page.on("console", (line) => ["error", "warning"].includes(line.type()) && faults.push(line.text()));
-  page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("request", (request) => isOwn(request.url()) || faults.push(request.url()));
-  try {
-    await page.goto(address);
-    await settled(page);
-    await use(new Driver(page), page);
-    assert.equal(await page.textContent("#failure"), "");
-    assert.deepEqual(faults, []);
-  } finally {
-    await page.close();
-    if (server) assert.equal(await server.stop(), 0);
-  }
-}
-
-async function bothWays(name, words, use, options) {
-  for (const way of ["served", "as a file"])
-    await test(`${name}, ${way}`, () => visit(way, words, use, options));
-}
-
-function seconds(ns) {
-  return (ns / 1e9).toFixed(9);
-}
-
-/** Each of `lines` is [microseconds, CPU, body], or a line as it stands. */
-function writeTrace(name, lines) {
-  const path = join(folder, name);
-  const text = (line) =>
-    typeof line === "string"
-      ? line
-      : `  t-1 [00${line[1]}] ..... ${(100 + line[0] / 1e6).toFixed(6)}: ${line[2]}`;
-  writeFileSync(path, `${lines.map(text).join("\n")}\n`);
-  return path;
-}
-
-function switching(from, state, to, names = ["idle", "one", "two"]) {
-  return `sched_switch: prev_comm=${names[from]} prev_pid=${from} prev_prio=120 prev_state=${state} ==> next_comm=${names[to]} next_pid=${to} next_prio=120`;
-}
-
-/** Thread 1 is preempted by thread 2 for a microsecond in every ten, and for longer where `longer` says. */
-function takingTurns(turns, longer) {
-  const lines = [];
-  for (let turn = 0, time = 0; turn < turns; turn++) {
-    lines.push([time, 0, switching(1, "R", 2)], [(time += longer[turn] ?? 1), 0, switching(2, "S", 1)]);
-    time += 9;
-  }
-  return lines;
-}
-
-const LEG_5 = ["--comm", "leg-5", RELAY];
+const LEG_5 = ["--of", "waits", "--comm", "leg-5", RELAY];
 const origin = json("info", RELAY).start_ns;
 
-await bothWays("it opens on the worst delay, as why tells it", LEG_5, async (user, page) => {
-  const { answers, rows } = json("why", "--of", "waits", "--limit", 20, ...LEG_5);
+await bothWays("with --of waits it opens on the worst delay, as why tells it", LEG_5, async (user, page) => {
+  const { answers, rows } = json("why", "--limit", 20, ...LEG_5);
   const [start, end] = user.numbers("view");
   assert.equal(await page.textContent(".verdict"), answers[0].verdict);
   assert.ok(start < answers[0].start_ns - origin && answers[0].end_ns - origin < end);
@@ -180,7 +31,7 @@ await bothWays("it opens on the worst delay, as why tells it", LEG_5, async (use
     assert.ok((await user.names(".label.focus")).includes(`${comm} (${tid})`));
   assert.deepEqual(
     (await user.cells("#worst tr")).map(([length]) => length),
-    answers.map((answer) => answer.waiting_ns),
+    answers.map((answer) => answer.duration_ns),
   );
   await user.rest(page.locator("#worst tr").nth(2).click());
   assert.equal(await page.textContent(".verdict"), answers[2].verdict);
@@ -215,7 +66,7 @@ await bothWays("a wait has details, and a click explains it", [RELAY], async (us
     assert.ok(tip.includes(fact), tip);
   await user.rest(page.mouse.click(...middle));
   const command = (await page.textContent("#answer code")).split(" ").slice(1, -1);
-  const [answer] = json(...command, RELAY).answers;
+  const answer = json(...command, RELAY).answers.at(-1);
   assert.deepEqual([await page.textContent(".verdict"), answer.end_ns], [answer.verdict, wait.end_ns]);
   assert.deepEqual(await user.point((start + end) / 2, `leg-3 (${wait.tid})`), middle);
 });
@@ -266,8 +117,8 @@ await bothWays(
     assert.deepEqual(
       new Map(
         table
-          .filter(([name]) => /^(leg-|bully)/.test(name))
-          .map((row) => [row[0], [row[1] || 0, row[3] || 0]]),
+          .filter(([name]) => /^(leg-|bully).*\)$/.test(name))
+          .map((row) => [row[0], [(row[1] || 0) + (row[4] || 0), row[3] || 0]]),
       ),
       expected,
     );
@@ -279,8 +130,8 @@ await bothWays(
     const events = whylate("events", "--begin", seconds(start), "--end", seconds(end), RELAY);
     await user.rest(page.click("#tab-events"));
     assert.equal(await page.textContent("#range-events"), events.replace(/^#.*\n/gm, "").trimEnd());
-    const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
-    assert.equal(readFileSync(await download.path(), "utf8"), events);
+    const cut = whylate("events", "--complete", "--begin", seconds(start), "--end", seconds(end), RELAY);
+    assert.equal(readFileSync(await user.save(), "utf8"), cut);
     await user.press("f");
     assert.ok(user.viewLength() < (end - start) * 1.2);
   },
@@ -291,13 +142,13 @@ await bothWays(
   [RELAY],
   async (user, page) => {
     const tool = async (title, text) => {
-      await page.hover(`.label.all[title^="${title}"]`);
-      await user.rest(page.click(`.label.all[title^="${title}"] >> text="${text}"`));
+      await page.hover(`.label.all:not(.under)[title^="${title}"]`);
+      await user.rest(page.click(`.label.all:not(.under)[title^="${title}"] >> text="${text}"`));
     };
     const lively = await user.names();
     await user.rest(page.fill("#search", "^leg-[24]"));
     assert.deepEqual(
-      (await user.names()).map((name) => name.slice(0, 5)),
+      (await user.names(".label.all:not(.under)")).map((name) => name.slice(0, 5)),
       ["leg-2", "leg-4"],
     );
     await tool("leg-2", "pin");
@@ -310,7 +161,7 @@ await bothWays(
       await user.names(),
       lively.filter((name) => !/^(CPU|leg-4)/.test(name)),
     );
-    assert.match((await user.names(".label.pinned")).join(), /^leg-2 \(\d+\)$/);
+    assert.match((await user.names(".label.pinned:not(.under)")).join(), /^leg-2 \(\d+\)$/);
     await page.click("#rows-menu summary");
     await user.rest(page.uncheck("#hides-quiet"));
     assert.ok((await user.names()).some((name) => !lively.includes(name)));
@@ -320,7 +171,7 @@ await bothWays(
 const spiky = writeTrace("spiky.txt", takingTurns(60_000, { 10_000: 150, 30_000: 90, 50_000: 120 }));
 
 await bothWays(
-  "a spike far thinner than a pixel shows, and n and p step through them",
+  "a spike far thinner than a pixel shows, and n and p step through them and around",
   [spiky],
   async (user, page) => {
     await user.show("view=0,600000000&limits=100000,1000000");
@@ -342,7 +193,8 @@ await bothWays(
       ["n", 150],
       ["n", 90],
       ["n", 120],
-      ["n", 120],
+      ["n", 150],
+      ["p", 120],
       ["p", 90],
     ]) {
       await user.press(key);
@@ -362,7 +214,7 @@ function writeLargeTrace() {
 }
 
 await test("a large trace's file has the detail around its worst delays, and says so", () =>
-  visit("as a file", ["--limit", 1, writeLargeTrace()], async (user, page) => {
+  visit("as a file", ["--of", "waits", "--limit", 1, writeLargeTrace()], async (user, page) => {
     assert.match(await page.textContent("#detail"), /full detail only.*as here/);
     assert.ok(statSync(join(folder, "page.html")).size < 20e6);
     assert.match(await page.textContent(".verdict"), /500 us late/);
@@ -395,7 +247,10 @@ async function checkNames(trace, user, page) {
   const names = (await user.names()).flatMap((name) => /^(.*) \(\d+\)$/s.exec(name)?.[1] ?? []);
   assert.ok(names.length >= 2);
   for (const name of names) assert.ok(terminal.includes(name), name);
-  assert.equal(await page.locator("body img, body b, body svg, body script:not([id]) ~ script").count(), 0);
+  assert.equal(
+    await page.locator("body img, body b, body svg, body script:not([class]) ~ script").count(),
+    0,
+  );
   return names;
 }
 
@@ -451,4 +306,3 @@ await test("a flame graph zooms, searches and leaves states out", async () => {
 });
 
 await browser.close();
-rmSync(folder, { recursive: true });

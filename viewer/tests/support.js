@@ -17,10 +17,16 @@ export function json(...words) {
   return JSON.parse(whylate(...words, "--format", "json"));
 }
 
+export function findProgram(name) {
+  return process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+}
+
 export function launch() {
-  const found = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
   return chromium.launch({
-    executablePath: process.env.CHROMIUM ?? found.find(existsSync),
+    executablePath: process.env.CHROMIUM ?? findProgram("chromium"),
+    ignoreDefaultArgs: ["--hide-scrollbars"],
     args: ["--disable-background-networking", "--disable-component-update"],
   });
 }

@@ -157,11 +157,11 @@ static struct reader *text_open(const struct read_request *request)
 {
 	struct text_reader *reader = NEW(struct text_reader);
 	struct source source = reader->source = request->file->source;
-	unsigned workers = (unsigned)MIN(request->threads, source.size / BLOCK_SIZE + 1);
 
 	reader->input = request->input;
 	if (request->input->arrival)
 		source.size = UNPACKED_SIZE_LIMIT;
+	unsigned workers = (unsigned)MIN(request->threads, source.size / BLOCK_SIZE + 1);
 	request->info->format = "text";
 	reader->reader =
 		(struct reader){ text_claim, text_decode, text_deliver, text_close, workers };

@@ -9,17 +9,21 @@
 /* Reading fewer takes no time worth saving, and the trace as a whole tells more. */
 #define LEAST_RECORDS 20000
 #define NOTE_LIMIT 200000
+/* A CPU that is silent for so many of its usual steps may have lost events unmarked. */
+#define SUSPECT_SILENCE 1000
 
 enum record_use { USE_UNKNOWN, USE_NONE, USE_LATEST, USE_ALL };
 
 struct track_skim {
 	struct event_list notes;
-	bool goes_on;	 /* it has a record at the time or later */
-	bool is_unsound; /* it has lost events, or damage, before that */
+	uint64_t last_ns; /* of its records before the time */
+	uint64_t next_ns; /* of its first at the time or later, or 0 */
+	bool is_unsound;  /* it has lost events, or damage, before that */
 };
 
 struct skim {
 	const struct dat_file *file;
+	int64_t start_ns;
 	int64_t until_ns;
 	struct track_place *places;
 	struct track_skim *tracks;
@@ -82,6 +86,7 @@ static uint64_t skim_page(struct skimmer *skimmer, struct cursor bytes)
 {
 	const uint64_t until_ns = (uint64_t)skimmer->skim->until_ns;
 	const uint8_t *last_switch = NULL;
+	uint64_t last_ns = skimmer->track->last_ns;
 	uint64_t switch_stamp = 0;
 	size_t switch_size = 0;
 	struct ring_page opened;
@@ -96,9 +101,10 @@ static uint64_t skim_page(struct skimmer *skimmer, struct cursor bytes)
 							skimmer->uses[load_u16(record, false)];
 
 		if (page.stamp >= until_ns) {
-			skimmer->track->goes_on = true;
+			skimmer->track->next_ns = page.stamp;
 			break;
 		}
+		last_ns = page.stamp;
 		if (UNLIKELY(use == USE_UNKNOWN || use == USE_ALL)) {
 			take_record(skimmer, record, size, page.stamp);
 			continue;
@@ -107,6 +113,7 @@ static uint64_t skim_page(struct skimmer *skimmer, struct cursor bytes)
 		switch_size = use == USE_LATEST ? size : switch_size;
 		switch_stamp = use == USE_LATEST ? page.stamp : switch_stamp;
 	}
+	skimmer->track->last_ns = last_ns;
 	if (last_switch)
 		take_record(skimmer, last_switch, switch_size, switch_stamp);
 	skimmer->track->is_unsound |= opened.lost_before || ring_page_failed(&page);
@@ -126,6 +133,16 @@ static void note_current(struct track_skim *track, const struct event *last_swit
 		add_note(track, note);
 }
 
+/* Only the events before the time can show whether a silence that reaches past it is a loss. */
+static bool has_suspect_silence(const struct skim *skim, const struct track_skim *track,
+				uint64_t records)
+{
+	if (!records || !track->next_ns)
+		return records || track->next_ns;
+	return (track->next_ns - track->last_ns) / SUSPECT_SILENCE >
+	       (track->last_ns - (uint64_t)skim->start_ns) / records;
+}
+
 static void skim_track(struct skimmer *skimmer, size_t number)
 {
 	const struct dat_file *file = skimmer->skim->file;
@@ -138,7 +155,7 @@ static void skim_track(struct skimmer *skimmer, size_t number)
 	skimmer->cpu = file->tracks.items[number].cpu;
 	skimmer->last_switch = (struct event){ 0 };
 	pages_init(&pages, file, &file->tracks.items[number]);
-	while (!track->goes_on && !track->is_unsound) {
+	while (!track->next_ns && !track->is_unsound) {
 		if (!cursor_left(&pages.rest))
 			*place = (struct track_place){ pages.offset, pages.chunks_left, records };
 		if (!pages_next(&pages, &skimmer->store, &page))
@@ -148,8 +165,7 @@ static void skim_track(struct skimmer *skimmer, size_t number)
 		skimmer->store.retired = NULL;
 	}
 	page_store_recycle(&skimmer->store, pages.block);
-	/* One that starts only later may have lost its oldest events. */
-	track->is_unsound |= pages.broken || (track->goes_on && !records);
+	track->is_unsound |= pages.broken || has_suspect_silence(skimmer->skim, track, records);
 	note_current(track, &skimmer->last_switch);
 }
 
@@ -206,7 +222,7 @@ static bool is_worth_granting(const struct skim *skim)
 	for (size_t i = 0; i < skim->file->tracks.count; i++) {
 		if (skim->tracks[i].is_unsound)
 			return false;
-		goes_on |= skim->tracks[i].goes_on;
+		goes_on |= skim->tracks[i].next_ns != 0;
 		records += skim->places[i].records;
 	}
 	return goes_on && records >= LEAST_RECORDS;
@@ -229,7 +245,8 @@ void dat_skim(const struct dat_file *file, struct skip *skip, unsigned threads)
 	    needs_all_switches(file))
 		return;
 	skip->start_ns = find_start(file);
-	struct skim skim = { file, skip->start_ns ? skip->choose(skip, skip->start_ns) : 0 };
+	struct skim skim = { file, skip->start_ns,
+			     skip->start_ns ? skip->choose(skip, skip->start_ns) : 0 };
 	if (skim.until_ns <= skip->start_ns)
 		return;
 	skip->places = skim.places = alloc_zeroed(count, sizeof(*skim.places));

@@ -78,7 +78,9 @@ static const struct catalog_entry events[] = {
 			"next_comm={name} next_pid={tid} next_prio={prio}",
 			"prev_pid={old_tid} next_pid={tid} {text}prev_prio={old_prio} "
 			"prev_state={state} "
-			"next_prio={prio}" } },
+			"next_prio={prio}",
+			/* What `events` prints for a thread's own switch, as uftrace has them. */
+			"out={number} preempted={duration}$" } },
 };
 
 const struct tracker wakeup_tracker = { events, COUNT_OF(events),

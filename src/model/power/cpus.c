@@ -95,11 +95,19 @@ static void follow_power(struct model *model, const struct event *event)
 		change_idle(model, power, cpu, event);
 }
 
+/* The last idle state has no length to count, but a picture must not show its CPU as awake. */
 static void finish_power(struct model *model)
 {
-	for (size_t cpu = 0; cpu < power_of(model)->cpus.count; cpu++)
-		residency_change(model, &power_of(model)->cpus.items[cpu].frequency, KIND_FREQ,
-				 (uint16_t)cpu, model_now(model), NAME_NONE);
+	foreach (power, &power_of(model)->cpus) {
+		uint16_t cpu = (uint16_t)(power - power_of(model)->cpus.items);
+		struct interval idle = interval_of_nobody(KIND_IDLE, power->idle.name, cpu,
+							  power->idle.since_ns, model_now(model));
+
+		residency_change(model, &power->frequency, KIND_FREQ, cpu, model_now(model),
+				 NAME_NONE);
+		if (idle.name && interval_length(&idle))
+			show_unfinished(model, &idle);
+	}
 }
 
 static const struct catalog_entry events[] = {
