@@ -10,7 +10,7 @@
 /* In searches, of which one answer takes thousands where thousands of threads share a CPU. */
 #define ANSWER_WORK 40000000
 /* A file that has only some of the detail has taken long to write already. */
-#define ANSWER_WORK_IF_PARTIAL 4000000
+#define ANSWER_WORK_IF_PARTIAL 3000000
 #define WORK_OF_A_ROUND 2
 #define WORKER_LIMIT 4
 
@@ -156,7 +156,6 @@ struct candidates {
 	struct piece_taker taker;
 	struct answerer *answerer;
 	const struct track_key *key;
-	const struct grain *grain;
 	uint32_t track;
 	int64_t floor;
 };
@@ -184,15 +183,6 @@ static void keep_heaviest(struct candidates *candidates)
 	candidates->floor = answerer->asked.items[ANSWER_LIMIT - 1].weight;
 }
 
-static bool is_in_detail(const struct grain *grain, const struct segment *segment)
-{
-	for (size_t i = 0; i < grain->exact_count; i++)
-		if (segment->start_ns >= grain->exact[i].start_ns &&
-		    segment->end_ns <= grain->exact[i].end_ns)
-			return true;
-	return false;
-}
-
 /* Waits, blocks and late rounds go before all else, however long that is. */
 static void add_candidate(struct piece_taker *taker, const struct segment *segment,
 			  const struct summary_node *node)
@@ -202,9 +192,6 @@ static void add_candidate(struct piece_taker *taker, const struct segment *segme
 
 	(void)node;
 	if (!segment || (type == TRACK_TYPE_STATES && segment->kind == SEGMENT_STATE_BUSY))
-		return;
-	/* A round's path is of little use without the detail, and a long one takes long to walk. */
-	if (track_type_is_of_rounds(type) && !is_in_detail(candidates->grain, segment))
 		return;
 	bool is_urgent = segment->kind == SEGMENT_STATE_BLOCKED ||
 			 summary_node_of(segment, LONGEST_WAIT).longest_length_ns;
@@ -224,23 +211,23 @@ static void add_candidate(struct piece_taker *taker, const struct segment *segme
 		keep_heaviest(candidates);
 }
 
-static bool has_answers(enum track_type type)
+/* A round's answer takes a search through all that its thread has, which a large trace cannot
+ * afford. */
+static bool has_answers(enum track_type type, bool is_whole)
 {
 	return type == TRACK_TYPE_STATES || type == TRACK_TYPE_FUNCTIONS ||
 	       type == TRACK_TYPE_SLICES || type == TRACK_TYPE_BINDER || type == TRACK_TYPE_LOCK ||
-	       track_type_is_of_rounds(type);
+	       (track_type_is_of_rounds(type) && (is_whole || type != TRACK_TYPE_ROUNDS));
 }
 
-static void ask_heaviest(struct answerer *answerer, const struct grain *grain)
+static void ask_heaviest(struct answerer *answerer, const struct grain *grain, bool is_whole)
 {
 	struct chart_tracks *tracks = &answerer->viewer->chart.tracks;
-	struct candidates candidates = {
-		{ add_candidate }, answerer, .grain = grain, .floor = INT64_MIN
-	};
+	struct candidates candidates = { { add_candidate }, answerer, .floor = INT64_MIN };
 
 	for (; candidates.track < tracks->keys.count; candidates.track++) {
 		candidates.key = &tracks->keys.items[candidates.track];
-		if (has_answers(candidates.key->type))
+		if (has_answers(candidates.key->type, is_whole))
 			track_list_pieces(tracks->tracks, candidates.track,
 					  (struct time_range){ 0, INT64_MAX }, grain,
 					  &candidates.taker);
@@ -262,7 +249,7 @@ void page_add_answers(struct chunk_writer *chunks, struct viewer *viewer, const 
 	foreach (interval, &viewer->chart.longest)
 		ask_listed(answerer, interval);
 	write_chunk(answerer, "listed", UINT64_MAX);
-	ask_heaviest(answerer, grain);
+	ask_heaviest(answerer, grain, is_whole);
 	write_chunk(answerer, "answers", is_whole ? ANSWER_WORK : ANSWER_WORK_IF_PARTIAL);
 	for (size_t i = 0; i < COUNT_OF(answerer->jobs); i++)
 		text_clear(&answerer->jobs[i].answer);

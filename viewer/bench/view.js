@@ -23,7 +23,9 @@ async function timeFirstPicture(page) {
       await timed(async () => {
         server = await serve(traces[0]);
         await page.goto(server.address, { waitUntil: "commit" });
-        await page.waitForSelector('#rows[aria-busy="false"]', { state: "attached" });
+        await page.waitForFunction(() => document.querySelector('#rows[aria-busy="false"]'), null, {
+          polling: 2,
+        });
       }),
     );
     await page.goto("about:blank");

@@ -3,7 +3,7 @@
 import { element } from "./dom";
 import { type FlameNode, mainState, pathTo } from "./flame-tree";
 
-const ROW_HEIGHT = 19;
+export const ROW_HEIGHT = 19;
 const THINNEST_PIXELS = 1;
 
 export interface FlameView {

@@ -6,7 +6,7 @@ import { SCALE_RANGE } from "./state";
 import { clamp } from "./units";
 
 export type Section = "pinned" | "usual" | "focus" | "all";
-export type Role = "late" | "waker" | "culprit";
+export type Role = "late" | "waker" | "culprit" | "ran";
 
 export interface Entry {
   key: string;
@@ -118,7 +118,7 @@ function focusOn(model: Model): { rows: Row[]; roles: Map<Row, Role> } {
     threads.set(thread, threads.get(thread) ?? "waker");
   for (const { culprit, main } of waits)
     if (culprit && culprit !== answer.thread && (main || !threads.has(culprit)))
-      threads.set(culprit, "culprit");
+      threads.set(culprit, main && !answer.culprit ? "culprit" : (threads.get(culprit) ?? "ran"));
   if (answer.culprit && !threads.has(answer.culprit)) threads.set(answer.culprit, "culprit");
   const owner = model.inspection?.piece?.amount;
   if (owner && (chosen.type === "binder" || chosen.type === "lock") && !threads.has(owner))

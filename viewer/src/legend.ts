@@ -31,11 +31,15 @@ const KEYS: Key[] = [
   ["instant", "event", ["instants", "samples"]],
 ];
 
+let shown = "";
+
 export function showLegend(layout: Layout): void {
   const types = new Set<TrackType>();
   for (const { row } of [...layout.pinned, ...layout.entries])
     for (const { type } of row?.tracks ?? []) types.add(type);
   const keys = KEYS.filter((key) => key[2].some((type) => types.has(type)));
+  if (shown === String(keys) && shown) return;
+  shown = String(keys);
   fill(
     part("legend"),
     ...[...keys, ["hatch", "lost or unknown"]].map(([swatch, meaning]) =>

@@ -1,8 +1,12 @@
 // The flame graph of the selected range.
 import { element, fill, part } from "./dom";
-import { drawFlame } from "./flame-graph";
+import { ROW_HEIGHT, drawFlame } from "./flame-graph";
 import { type FlameNode, type FoldedRow, buildTree } from "./flame-tree";
 import { duration, share } from "./units";
+
+function largestChild(node: FlameNode): FlameNode | undefined {
+  return [...node.children.values()].sort((a, b) => b.total - a.total).at(0);
+}
 
 /** Most threads mostly sleep, so sleeps are shown only for one thread. */
 export function showFlame(rows: FoldedRow[], isOfOneThread: boolean): void {
@@ -21,4 +25,9 @@ export function showFlame(rows: FoldedRow[], isOfOneThread: boolean): void {
   );
   fill(part("range-flame"), pointed, graph);
   draw(root);
+  // The outermost frames are the same in every stack, so it opens at the innermost of the largest.
+  let depth = 0;
+  for (let node = largestChild(root); node; node = largestChild(node)) depth++;
+  const box = part("range-flame").parentElement;
+  if (box) box.scrollTop = (depth + 3) * ROW_HEIGHT - box.clientHeight;
 }

@@ -1,6 +1,6 @@
 // Asks the program (src/chart/page_api.c).
 import { type Answer, type Chart, type Place, type Stretch, parseChart } from "./chart";
-import { fill, part } from "./dom";
+import { part } from "./dom";
 import type { FoldedRow } from "./flame-tree";
 import { tracePlace } from "./pair";
 import { type Piece, Varints, readPieces } from "./pieces";
@@ -8,8 +8,6 @@ import type { Position, Question, Source, Spikes, TrackTotals } from "./source";
 
 const TRACKS_PER_CALL = 500;
 const RETRY_MS = 700;
-const NO_LINK =
-  "whylate view does not answer. If it has ended, start it again and open the address that it prints.";
 /** The last line of a listing that has failed under way (src/cli/serving.c). */
 const FAILED_LISTING = /^# whylate: (the trace .*)\n$/m;
 
@@ -26,42 +24,49 @@ function wholeNumbers(stretch: Stretch): Arguments {
 }
 
 /** Null if the link is down. */
-async function tryCall(path: string, given: Arguments): Promise<Blob | null> {
+async function tryCall<Body>(
+  path: string,
+  given: Arguments,
+  read: (response: Response) => Promise<Body>,
+): Promise<Body | null> {
   const response = await fetch(address(path, given)).catch(() => null);
-  const body = (await response?.blob().catch(() => null)) ?? null;
-  fill(part("link"), !body && NO_LINK);
-  if (body && !response?.ok) throw new Error(await body.text());
+  if (response && !response.ok) throw new Error(await response.text());
+  const body = response && (await read(response).catch(() => null));
+  part("link").hidden = body !== null;
   return body;
 }
 
 /** It waits for the link to return, so that the page then goes on where it was. */
-async function call(path: string, given: Arguments): Promise<Blob> {
+async function call(path: string, given: Arguments): Promise<Uint8Array> {
   for (;;) {
-    const body = await tryCall(path, given);
-    if (body) return body;
+    const body = await tryCall(path, given, (response) => response.arrayBuffer());
+    if (body) return new Uint8Array(body);
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
 
 async function callForNumbers(path: string, given: Arguments): Promise<Varints> {
-  return new Varints(new Uint8Array(await (await call(path, given)).arrayBuffer()));
+  return new Varints(await call(path, given));
+}
+
+async function callForText(path: string, given: Arguments): Promise<string> {
+  return new TextDecoder().decode(await call(path, given));
 }
 
 async function callForJson<Type>(path: string, given: Arguments): Promise<Type> {
-  return JSON.parse(await (await call(path, given)).text()) as Type;
+  return JSON.parse(await callForText(path, given)) as Type;
 }
 
-async function checked(listing: Blob): Promise<Blob> {
-  const failure = FAILED_LISTING.exec(await listing.slice(-1000).text());
+function checkListing(end: string): void {
+  const failure = FAILED_LISTING.exec(end);
   if (failure) throw new Error(`The events cannot be listed: ${failure[1]}.`);
-  return listing;
 }
 
 export class ServerSource implements Source {
   private constructor(readonly chart: Chart) {}
 
   static async open(): Promise<ServerSource> {
-    return new ServerSource(parseChart(await (await call("chart", {})).text()));
+    return new ServerSource(parseChart(await callForText("chart", {})));
   }
 
   async pieces(tracks: number[], stretch: Stretch, step: number): Promise<Piece[][]> {
@@ -106,18 +111,18 @@ export class ServerSource implements Source {
   }
 
   async events(stretch: Stretch, limit: number): Promise<string> {
-    return (await checked(await call("events", { ...wholeNumbers(stretch), limit }))).text();
+    const text = await callForText("events", { ...wholeNumbers(stretch), limit });
+    checkListing(text);
+    return text;
   }
 
   /** It is not tried again, as a download that starts minutes later would be a surprise. */
   async cut(stretch: Stretch): Promise<Blob> {
-    const body = await tryCall("events", {
-      ...wholeNumbers(stretch),
-      limit: Number.MAX_SAFE_INTEGER,
-      complete: 1,
-    });
+    const given = { ...wholeNumbers(stretch), limit: Number.MAX_SAFE_INTEGER, complete: 1 };
+    const body = await tryCall("events", given, (response) => response.blob());
     if (!body) throw new Error("The range was not saved, as whylate view does not answer.");
-    return checked(body);
+    checkListing(await body.slice(-1000).text());
+    return body;
   }
 
   stack(number: number): Promise<string> {

@@ -118,11 +118,11 @@ await served(
     await page.click("#save");
     await page.waitForSelector("#answer >> text=Waiting for the answer");
     await page.waitForSelector("#failure >> text=not saved");
-    assert.match(await page.textContent("#link"), /does not answer/);
+    assert.ok(await page.isVisible("#link"));
     assert.equal(await page.locator("#range-table tr").count(), 0);
     await page.unroute("**/*");
     await settled(page);
-    assert.equal(await page.textContent("#link"), "");
+    assert.ok(await page.isHidden("#link"));
     assert.match(await page.textContent(".verdict"), /7\.01 ms/);
     assert.ok(await page.locator("#range-table tbody tr").count());
   },
