@@ -48,7 +48,8 @@ def run_page_tests(build, counts):
     viewer = HERE.parent / "viewer"
     if (viewer / "node_modules").is_dir() or os.environ.get("CI"):
         for name in "page", "findings", "faults", "firefox":
-            run_tap(["node", "--test-reporter=tap", f"tests/{name}.js"], counts, viewer, WHYLATE=build / "whylate")
+            run_tap(["node", "--test-reporter=tap", f"tests/{name}.js"], counts, viewer,
+                    WHYLATE=build / "whylate")
     else:
         counts["skipped"] += 1
 

@@ -73,7 +73,8 @@ class LateStart(Test):
         start = trace.events[0].time
         events = [event for event in trace.events if event.cpu == 0 or event.time < start + 1_999_000_000]
         path = self.file(Dat(events).v6())
-        self.assertEqual(self.run_whylate("events", "--begin=+2s", path).err, self.run_whylate("events", path).err)
+        self.assertEqual(self.run_whylate("events", "--begin=+2s", path).err,
+                         self.run_whylate("events", path).err)
 
     def test_an_earlier_loss_is_still_told(self):
         trace = busy(Script().wait(0, 5, tid=10).lose(0, 7), (0, 1))

@@ -44,9 +44,11 @@ class CompleteCuts(Test):
     def test_each_wait_that_reaches_into_the_time_comes_back_with_its_holder(self):
         longest = max(self.waits[500:-500], key=lambda wait: wait["duration_ns"])
         start, end = longest["start_ns"] + longest["duration_ns"] // 2, longest["end_ns"] - 1
-        cut = self.cut(*(f"--{name}={ns // 10**9}.{ns % 10**9:09}" for name, ns in [("begin", start), ("end", end)]))
+        cut = self.cut(*(f"--{name}={ns // 10**9}.{ns % 10**9:09}"
+                         for name, ns in [("begin", start), ("end", end)]))
         found = [columns([row for row in self.rows("top", "--limit=100000", path)
-                          if row["start_ns"] < end and row["end_ns"] > start], "tid", "start_ns", "end_ns", "held_ns")
+                          if row["start_ns"] < end and row["end_ns"] > start],
+                         "tid", "start_ns", "end_ns", "held_ns")
                  for path in (self.path, cut)]
         self.assertTrue(found[0])
         self.assertEqual(*found)

@@ -40,7 +40,10 @@ export function shareScale(model: Model): void {
   let isFollowing = false;
   addEventListener("message", ({ data, source }: MessageEvent<Scale>) => {
     if (source !== other()) return;
-    if (data.isFirst && data.length < length()) return tell(false);
+    if (data.isFirst && data.length < length()) {
+      tell(false);
+      return;
+    }
     const { start, end } = model.state.view;
     isFollowing = true;
     model.follow({ start: (start + end - data.length) / 2, end: (start + end + data.length) / 2 });

@@ -120,7 +120,10 @@ export class RangeTable {
 
   show(): void {
     const { range } = this;
-    if (!range) return fill(part("range-table"));
+    if (!range) {
+      fill(part("range-table"));
+      return;
+    }
     const passes = this.model.rowFilter();
     const leastCount = Number(byId("least-count", HTMLInputElement).value) || 0;
     const lines = this.lines
