@@ -5,6 +5,7 @@ import os
 import pty
 import shlex
 import subprocess
+import termios
 
 from support import EXAMPLE, ROOT, Dat, Script, Test, columns, program
 
@@ -22,6 +23,21 @@ def shown_by(run):
         while more := terminal.read(1 << 16):
             shown += more
     return shown.decode()
+
+
+class Terminals(Test):
+    def test_a_long_name_is_shortened_to_fit(self):
+        name = "start_" + "x" * 200 + "_end"
+        trace = self.file(Script().mark(0, f"B|1|{name}", by=1).mark(9, "E|1", by=1))
+
+        def run(terminal):
+            termios.tcsetwinsize(terminal, (24, 100))
+            self.run_whylate("top", "--of=calls", trace, stdout=terminal, env={"NO_COLOR": "1"})
+
+        lines = shown_by(run).splitlines()
+        self.assertEqual([len(line) for line in lines], [100, 100])
+        self.assertRegex(lines[1], r"start_x+\.\.x+_end")
+        self.assertIn(name, self.text("top", "--of=calls", trace))
 
 
 class Usage(Test):

@@ -35,7 +35,7 @@ class Events(Test):
 
 class CompleteCuts(Test):
     def setUp(self):
-        self.path = self.file(Simulation(5, steps=4000))
+        self.path = self.file(Simulation(5, steps=4000), "whole")
         self.waits = self.rows("log", self.path)
 
     def cut(self, *options):
@@ -59,10 +59,29 @@ class CompleteCuts(Test):
         self.assertEqual(self.rows("blame", "--tid", tid, self.cut("--tid", tid)),
                          self.rows("blame", "--tid", tid, self.path))
 
+    def test_a_slice_that_crosses_only_the_grown_edge_keeps_its_own_ends(self):
+        marks = [(0, "B|1|outer"), (10, "B|1|inner"), (30, "E|1"), (200, "E|1")]
+        script = Script().wait(20, 80, tid=2, cpu=1)
+        for time, text in marks:
+            script.mark(time, text, by=1)
+        script.events.sort(key=lambda event: event.time)
+        self.path = self.file(script, "marked")
+        cut = self.cut("--begin=+50us", "--end=+60us")
+        self.assertEqual(columns(self.rows("top", "--of=calls", cut), "name", "duration_ns"),
+                         [("outer", 200_000), ("inner", 20_000)])
+
+    def test_a_disk_request_and_an_idle_state_that_cross_the_time_come_back(self):
+        lines = [(0, "cpu_idle: state=1 cpu_id=1"), (10, "block_rq_issue: 8,0 W 4096 () 64 + 8 [a]"),
+                 (70, "block_rq_complete: 8,0 W () 64 + 8 [0]"), (100, "cpu_idle: state=4294967295 cpu_id=1")]
+        self.path = self.file("".join(f"  a-7 [000] 100.{us:06}: {body}\n" for us, body in lines), "io")
+        cut = self.cut("--begin=+30us", "--end=+40us")
+        for subject, length in ("disk", 60_000), ("power", 100_000):
+            self.assertEqual(columns(self.rows("log", "--of", subject, cut), "duration_ns"), [length])
+
     def test_a_threads_own_switches_are_read_back(self):
         lines = [(0, "func_entry: func=nap depth=0"), (10, "context_switch: out=1 preempted=0"),
                  (70, "context_switch: out=0 preempted=0"), (100, "func_exit: func=nap depth=0")]
-        self.path = self.file("".join(f"  a-7 [000] 100.{us:06}: {body}\n" for us, body in lines))
+        self.path = self.file("".join(f"  a-7 [000] 100.{us:06}: {body}\n" for us, body in lines), "own")
         cut = self.cut("--begin=100.000060", "--end=100.000080")
         self.assertEqual(columns(self.rows("top", "--of=calls", cut), "comm", "duration_ns", "self_ns"),
                          [("a", 100_000, 40_000)])

@@ -72,6 +72,17 @@ class Agreement(Beside):
             with self.subTest(name, options=options):
                 self.assert_same(name, *options)
 
+    def test_a_renamed_threads_statistics_have_its_first_name(self):
+        script = Script(names={1: "first"}).wait(0, 5, tid=1)
+        script.names[1] = "second"
+        path = self.trace(script.wait(100, 7, tid=1).events)
+        for options in [], ["--procname", "first"], ["--procname", "second"]:
+            labels = [re.findall(r"(first|second) \(1\)", text) for text in (
+                self.peer("stats", "--no-intersection", *options, path),
+                self.text("lttng-sched", "--stats", "--no-intersection", *options, path))]
+            self.assertEqual(labels, [options[1:] or ["first"]] * 2)
+        self.assertIn("--procname 'third'", self.run_whylate("lttng-sched", "--procname", "third", path).err)
+
     def test_filters(self):
         wake = next(event for event in self.events if event.name == "sched_waking")
         middle, late = self.events[300].time, self.events[-200].time

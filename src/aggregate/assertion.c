@@ -43,10 +43,29 @@ bool assertion_parse(struct assertion *assertion, const char *text, struct error
 	if (!take_measure(assertion, span_trimmed((struct span){ text, sign })))
 		return error_set(err, "must start with count, total, min, avg, max, stdev, or a "
 				      "percentile such as p99.9");
+	if (span_ends(limit, "x")) {
+		limit.end--;
+		assertion->limit = TIME_NONE;
+		return (nanos_parse_decimal(limit, MILLION, &assertion->ratio) &&
+			assertion->ratio > 0) ||
+		       error_set(err, "needs a ratio above 0, as in 'p99<1.2x'");
+	}
 	if (assertion->measure == MEASURE_COUNT)
 		return (span_take_int(&limit, &assertion->limit) && span_is_empty(limit) &&
 			assertion->limit >= 0) ||
 		       error_set(err, "needs a whole number for a count");
 	return nanos_parse_duration(limit, &assertion->limit) ||
 	       error_set(err, "needs a duration with its unit, as in 'max<1ms'");
+}
+
+struct assertion assertion_for_baseline(const struct assertion *assertion, int64_t figure)
+{
+	struct assertion own = *assertion;
+	wide_int scaled = (wide_int)figure * assertion->ratio;
+	/* Figures are whole numbers, so rounding this way changes no result. */
+	bool rounds_up = assertion->is_upper != assertion->allows_equal;
+
+	if (assertion->ratio && figure != TIME_NONE)
+		own.limit = time_clamped((scaled + (rounds_up ? MILLION - 1 : 0)) / MILLION);
+	return own;
 }

@@ -21,7 +21,8 @@ struct assertion {
 	uint32_t millionths; /* of a percentile */
 	bool is_upper;	     /* the figure must stay below the limit */
 	bool allows_equal;
-	int64_t limit;
+	int64_t limit; /* TIME_NONE for a ratio that has no figure to go by */
+	int64_t ratio; /* to a baseline's figure, in millionths; or 0 */
 };
 
 struct assertions {
@@ -30,6 +31,9 @@ struct assertions {
 
 /* The text must outlive the assertion. */
 bool assertion_parse(struct assertion *assertion, const char *text, struct error *err);
+
+/* With the limit that its ratio gives for the baseline's figure, which may be TIME_NONE. */
+struct assertion assertion_for_baseline(const struct assertion *assertion, int64_t figure);
 
 static inline struct assertion assertion_of_deadline(int64_t deadline_ns)
 {

@@ -30,3 +30,15 @@ struct series {
 /* The figures are those of the finished intervals. */
 enum change change_judge(const struct series series[SIDE_COUNT],
 			 const struct figures figures[SIDE_COUNT], bool of_waits);
+
+/* The figures by which runs are compared. TIME_NONE where a run has only an open wait. */
+struct run_figures {
+	int64_t of[3]; /* p50, p99 and the maximum */
+};
+
+struct runs {
+	ARRAY(struct run_figures);
+};
+
+/* run_change.c: the verdict where a side has several runs, whose spread shows what is chance. */
+enum change change_judge_runs(const struct runs runs[SIDE_COUNT]);

@@ -43,6 +43,16 @@ static inline struct lengths joined(struct lengths a, struct lengths b)
 				 a.squares + b.squares };
 }
 
+struct assertion checks_assertion(const struct checks *checks, uint32_t group, size_t place)
+{
+	const struct assertion *assertion = &checks->assertions->items[place];
+
+	if (!assertion->ratio || !checks->baseline_of)
+		return *assertion;
+	return assertion_for_baseline(
+		assertion, checks->baseline_of(checks->owner, &checks->stats.groups, group, place));
+}
+
 static inline void add_length(struct checks *checks, const struct interval *interval,
 			      enum certainty certainty, int64_t length_ns)
 {
@@ -53,6 +63,10 @@ static inline void add_length(struct checks *checks, const struct interval *inte
 	ARRAY_EXTEND(&checks->stats.tallies, groups);
 	ARRAY_EXTEND(&checks->offenders, groups * CERTAINTY_COUNT);
 	ARRAY_EXTEND(&checks->lengths, groups * assertions->count * CERTAINTY_COUNT);
+	for (size_t i = checks->limits.count; UNLIKELY(i < groups * assertions->count); i++)
+		ARRAY_PUSH(&checks->limits,
+			   checks_assertion(checks, (uint32_t)(i / assertions->count),
+					    i % assertions->count));
 	struct offender *longest = offender_of(checks, group, certainty);
 	if (!longest->is_set || length_ns > interval_length(&longest->interval))
 		*longest =
@@ -60,7 +74,8 @@ static inline void add_length(struct checks *checks, const struct interval *inte
 	for (size_t i = 0; i < assertions->count; i++) {
 		struct lengths *sum = &lengths_of(checks, group, i)[certainty];
 
-		*sum = joined(*sum, repeated(&assertions->items[i], length_ns, 1));
+		*sum = joined(*sum, repeated(&checks->limits.items[group * assertions->count + i],
+					     length_ns, 1));
 	}
 }
 
@@ -103,7 +118,8 @@ static void checks_reset(struct analysis *analysis)
 	struct checks *checks = (struct checks *)analysis;
 
 	stats_clear(&checks->stats);
-	checks->lengths.count = checks->offenders.count = checks->hidden.count = 0;
+	checks->limits.count = checks->lengths.count = checks->offenders.count =
+		checks->hidden.count = 0;
 	checks->longest_unmeasured.longest_ns = 0;
 }
 
@@ -121,6 +137,7 @@ void checks_init(struct checks *checks, const struct selection *selection, unsig
 void checks_clear(struct checks *checks)
 {
 	stats_clear(&checks->stats);
+	free(checks->limits.items);
 	free(checks->lengths.items);
 	free(checks->offenders.items);
 	free(checks->hidden.items);
@@ -227,8 +244,13 @@ struct outcome checks_outcome(const struct checks *checks, uint32_t group, size_
 {
 	static const struct lengths nothing[CERTAINTY_COUNT];
 	const struct lengths *seen = group == NO_GROUP ? nothing : lengths_of(checks, group, place);
-	const struct assertion *assertion = &checks->assertions->items[place];
+	const struct assertion own = checks_assertion(checks, group, place);
+	const struct assertion *assertion = &own;
 	struct outcome outcome = measured_outcome(checks, group, assertion, &seen[MEASURED]);
+
+	outcome.lacks_baseline = own.ratio && own.limit == TIME_NONE;
+	if (outcome.lacks_baseline)
+		return outcome;
 	struct lengths with_open = least_with_open(assertion, seen[MEASURED], &seen[STILL_OPEN]);
 	int64_t lower_bound = figure_of(assertion, &with_open);
 	enum measure measure = assertion->measure;
@@ -257,7 +279,8 @@ struct outcome checks_outcome(const struct checks *checks, uint32_t group, size_
 const struct unmeasured *checks_hiding_gap(const struct checks *checks, uint32_t trace,
 					   size_t place, bool holds)
 {
-	const struct assertion *assertion = &checks->assertions->items[place];
+	const struct assertion own = checks_assertion(checks, NO_GROUP, place);
+	const struct assertion *assertion = &own;
 	const struct unmeasured *gap =
 		trace < checks->hidden.count ? &checks->hidden.items[trace] : NULL;
 	enum measure measure = assertion->measure;

@@ -28,6 +28,11 @@ enum certainty { MEASURED, STILL_OPEN, UNMEASURED, CERTAINTY_COUNT };
 struct checks {
 	struct analysis analysis;
 	const struct assertions *assertions;
+	/* For ratios: the baseline's figure for the group, which may be NO_GROUP, or TIME_NONE. */
+	int64_t (*baseline_of)(void *owner, const struct groups *groups, uint32_t group,
+			       size_t place);
+	void *owner;
+	ARRAY(struct assertion) limits; /* by group and assertion */
 	struct stats stats;
 	ARRAY(struct lengths) lengths;	  /* by group, assertion and certainty */
 	ARRAY(struct offender) offenders; /* by group and certainty */
@@ -41,7 +46,8 @@ struct outcome {
 	bool is_exact;	/* the figure; whether it holds is always exact */
 	bool at_least;	/* it counts waits that are still open */
 	bool holds;
-	bool is_final;	 /* no further interval could make it hold */
+	bool is_final; /* no further interval could make it hold */
+	bool lacks_baseline;
 	bool could_turn; /* a wait whose length is not known could change whether it holds */
 	const struct offender *offender; /* NULL unless long intervals are at fault */
 };
@@ -49,6 +55,8 @@ struct outcome {
 void checks_init(struct checks *checks, const struct selection *selection, unsigned by,
 		 const struct assertions *assertions);
 void checks_clear(struct checks *checks);
+/* The one at `place`, with the group's own limit. */
+struct assertion checks_assertion(const struct checks *checks, uint32_t group, size_t place);
 /* NO_GROUP stands for one with no interval. */
 struct outcome checks_outcome(const struct checks *checks, uint32_t group, size_t place);
 /* The gap of that trace whose events could change whether the limit holds; or NULL. */

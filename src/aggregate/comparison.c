@@ -58,26 +58,49 @@ static int64_t largest_change(const struct figures *before, const struct figures
 	return change_ns;
 }
 
-static void judge(struct pair *pair, const struct comparison *comparison)
+static struct run_figures figures_of_run(const struct comparison *comparison, uint32_t group)
 {
-	const kind_set kinds = comparison->stats.groups.selection->query->kinds;
+	struct figures own = stats_figures(&comparison->stats, &group, 1);
+
+	return (struct run_figures){ { own.count ? own.percentiles_ns[P50] : TIME_NONE,
+				       own.count ? own.percentiles_ns[P99] : TIME_NONE,
+				       comparison->series.items[group].open_ns ?: own.max_ns } };
+}
+
+/* The groups have one name, and are in the order of their traces. */
+static struct pair judge(const struct comparison *comparison, const uint32_t *groups, size_t count)
+{
+	const struct selection *selection = comparison->stats.groups.selection;
+	struct pair pair = { *groups };
 	struct series series[SIDE_COUNT] = { 0 };
+	struct runs runs[SIDE_COUNT] = { 0 };
+	int64_t open_ns[SIDE_COUNT] = { 0 };
 
-	for (size_t side = 0; side < SIDE_COUNT; side++) {
-		bool is_there = pair->groups[side] != NO_GROUP;
+	for (size_t i = 0; i < count; i++) {
+		enum side side = comparison_side(
+			comparison, comparison->stats.groups.keys.items[groups[i]].trace);
 
-		pair->figures[side] =
-			stats_figures(&comparison->stats, &pair->groups[side], is_there);
-		if (is_there)
-			series[side] = comparison->series.items[pair->groups[side]];
+		series[side] = comparison->series.items[groups[i]];
+		open_ns[side] = MAX(open_ns[side], series[side].open_ns);
+		ARRAY_PUSH(&runs[side], selection->member_count > SIDE_COUNT ?
+						figures_of_run(comparison, groups[i]) :
+						(struct run_figures){ 0 });
 	}
-	pair->change = change_judge(series, pair->figures, !(kinds & ~KINDS_WITH_HOLDERS));
+	pair.figures[BEFORE] = stats_figures(&comparison->stats, groups, runs[BEFORE].count);
+	pair.figures[AFTER] =
+		stats_figures(&comparison->stats, groups + runs[BEFORE].count, runs[AFTER].count);
+	pair.change = selection->member_count > SIDE_COUNT ?
+			      change_judge_runs(runs) :
+			      change_judge(series, pair.figures,
+					   !(selection->query->kinds & ~KINDS_WITH_HOLDERS));
 	for (size_t side = 0; side < SIDE_COUNT; side++) {
-		pair->max_is_open[side] = series[side].open_ns;
-		if (pair->max_is_open[side])
-			pair->figures[side].max_ns = series[side].open_ns;
+		pair.max_is_open[side] = open_ns[side] && open_ns[side] > pair.figures[side].max_ns;
+		if (pair.max_is_open[side])
+			pair.figures[side].max_ns = open_ns[side];
+		free(runs[side].items);
 	}
-	pair->change_ns = largest_change(&pair->figures[BEFORE], &pair->figures[AFTER]);
+	pair.change_ns = largest_change(&pair.figures[BEFORE], &pair.figures[AFTER]);
+	return pair;
 }
 
 static int compare_names(const void *a, const void *b, void *data)
@@ -88,6 +111,15 @@ static int compare_names(const void *a, const void *b, void *data)
 
 	left.trace = right.trace = 0;
 	return group_keys_compare(groups, &left, &right);
+}
+
+static int compare_names_and_traces(const void *a, const void *b, void *data)
+{
+	const struct groups *groups = data;
+
+	return compare_names(a, b, data) ?:
+					   COMPARE(groups->keys.items[*(const uint32_t *)a].trace,
+						   groups->keys.items[*(const uint32_t *)b].trace);
 }
 
 static int64_t weight_of(const struct pair *pair)
@@ -104,8 +136,7 @@ static int compare_pairs(const void *a, const void *b)
 
 	return COMPARE(left->change_ns == TIME_NONE, right->change_ns == TIME_NONE) ?:
 		       COMPARE(weight_of(right), weight_of(left))		    ?:
-		       COMPARE(MIN(left->groups[BEFORE], left->groups[AFTER]),
-			       MIN(right->groups[BEFORE], right->groups[AFTER]));
+		       COMPARE(left->group, right->group);
 }
 
 static void pair_groups(struct comparison *comparison)
@@ -118,15 +149,12 @@ static void pair_groups(struct comparison *comparison)
 	for (size_t i = 0; i < groups->keys.count; i++)
 		if (comparison->series.items[order[i]].lengths.count)
 			order[count++] = order[i];
-	qsort_r(order, count, sizeof(*order), compare_names, groups);
-	for (size_t i = 0; i < count; i++) {
-		if (!i || compare_names(&order[i - 1], &order[i], groups))
-			ARRAY_PUSH(&comparison->pairs, (struct pair){ { NO_GROUP, NO_GROUP } });
-		comparison->pairs.items[comparison->pairs.count - 1]
-			.groups[groups->keys.items[order[i]].trace] = order[i];
+	qsort_r(order, count, sizeof(*order), compare_names_and_traces, groups);
+	for (size_t first = 0, end = 1; first < count; first = end++) {
+		while (end < count && !compare_names(&order[first], &order[end], groups))
+			end++;
+		ARRAY_PUSH(&comparison->pairs, judge(comparison, order + first, end - first));
 	}
-	foreach (pair, &comparison->pairs)
-		judge(pair, comparison);
 	ARRAY_SORT(&comparison->pairs, compare_pairs);
 }
 
@@ -140,9 +168,9 @@ static int compare_culprits(const void *a, const void *b, void *names)
 		       names_compare(names, left->name, right->name);
 }
 
-static int64_t per_second(int64_t held_ns, const struct member *member)
+static int64_t per_second(int64_t held_ns, int64_t length_ns)
 {
-	return time_clamped((wide_int)held_ns * NS_PER_S / MAX(member->length_ns, 1));
+	return time_clamped((wide_int)held_ns * NS_PER_S / MAX(length_ns, 1));
 }
 
 static void pair_culprits(struct comparison *comparison, const struct selection *selection)
@@ -150,9 +178,10 @@ static void pair_culprits(struct comparison *comparison, const struct selection 
 	const struct blame *blame = &comparison->blame;
 
 	foreach (share, &blame->ledger.shares) {
-		uint32_t side = blame->groups.keys.items[share->account].trace;
+		uint32_t trace = blame->groups.keys.items[share->account].trace;
+		enum side side = comparison_side(comparison, trace);
 		enum actor_kind kind = actor_kind(share->holder);
-		const struct threads *threads = model_threads(selection_model(selection, side));
+		const struct threads *threads = model_threads(selection_model(selection, trace));
 		uint32_t id = actor_id(share->holder);
 		name_id name = kind == ACTOR_THREAD ? threads_at(threads, id)->comm : id;
 		struct culprit *culprit =
@@ -162,8 +191,8 @@ static void pair_culprits(struct comparison *comparison, const struct selection 
 		culprit->name = name;
 		culprit->held_ns[side] = add_saturating(culprit->held_ns[side], share->held_ns);
 		culprit->change_ns =
-			per_second(culprit->held_ns[AFTER], &selection->members[AFTER]) -
-			per_second(culprit->held_ns[BEFORE], &selection->members[BEFORE]);
+			per_second(culprit->held_ns[AFTER], comparison->lengths_ns[AFTER]) -
+			per_second(culprit->held_ns[BEFORE], comparison->lengths_ns[BEFORE]);
 	}
 	if (comparison->culprits.count)
 		qsort_r(comparison->culprits.items, comparison->culprits.count,
@@ -172,7 +201,7 @@ static void pair_culprits(struct comparison *comparison, const struct selection 
 }
 
 bool comparison_run(struct comparison *comparison, struct selection *selection, unsigned by,
-		    struct error *err)
+		    uint32_t before_count, struct error *err)
 {
 	struct hist_options whole = HIST_DEFAULTS;
 
@@ -180,13 +209,17 @@ bool comparison_run(struct comparison *comparison, struct selection *selection, 
 						     selection->query->kinds & KINDS_WITH_HOLDERS,
 					     .add = comparison_add,
 					     .add_open = comparison_add_open,
-					     .flush = comparison_flush } };
+					     .flush = comparison_flush },
+					   before_count };
 	whole.uniform = true;
 	stats_init(&comparison->stats, selection, by | BY_TRACE);
 	hist_init(&comparison->hist, selection, BY_TRACE, &whole);
 	blame_init(&comparison->blame, selection, BY_TRACE);
 	if (!selection_run(selection, &comparison->analysis, err))
 		return false;
+	for (uint32_t trace = 0; trace < selection->member_count; trace++)
+		comparison->lengths_ns[comparison_side(comparison, trace)] +=
+			MAX(selection->members[trace].length_ns, 0);
 	pair_groups(comparison);
 	pair_culprits(comparison, selection);
 	return true;

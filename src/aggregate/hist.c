@@ -26,6 +26,30 @@ static inline void measure(struct hist_group *group, int64_t length_ns)
 	group->count++;
 }
 
+static uint32_t plain_bucket(const struct hist *hist, uint32_t group, int64_t length_ns)
+{
+	return hist->options.ratio ?
+		       log_scale_bucket(&hist->log, length_ns) :
+		       linear_scale_bucket(&hist->by_group.items[group].linear, length_ns);
+}
+
+/* UINT32_MAX if there is none. */
+static uint32_t overflow_bucket(const struct hist *hist, uint32_t group)
+{
+	if (!hist->options.overflow_ns)
+		return UINT32_MAX;
+	return hist->options.ratio ?
+		       log_scale_bucket(&hist->log, hist->options.overflow_ns - 1) + 1 :
+		       hist->by_group.items[group].linear.buckets;
+}
+
+static inline uint32_t bucket_of(const struct hist *hist, uint32_t group, int64_t length_ns)
+{
+	return UNLIKELY(hist->options.overflow_ns && length_ns >= hist->options.overflow_ns) ?
+		       overflow_bucket(hist, group) :
+		       plain_bucket(hist, group, length_ns);
+}
+
 static void hist_add(struct analysis *analysis, const struct interval *interval, struct route route)
 {
 	struct hist *hist = (struct hist *)analysis;
@@ -39,11 +63,7 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 	}
 	if (hist->measuring)
 		return;
-	uint64_t key =
-		(uint64_t)group << 32 |
-		(hist->options.ratio ?
-			 log_scale_bucket(&hist->log, length_ns) :
-			 linear_scale_bucket(&hist->by_group.items[group].linear, length_ns));
+	uint64_t key = (uint64_t)group << 32 | bucket_of(hist, group, length_ns);
 	struct hist_cell *cell = KEYED_FIND_OR_ADD(&hist->cells, key);
 	cell->count++;
 	cell->total_ns = add_saturating(cell->total_ns, length_ns);
@@ -66,10 +86,14 @@ static void choose_linear_scales(struct hist *hist)
 	foreach (group, &hist->by_group) {
 		const struct hist_group *extremes = hist->options.uniform ? &hist->overall : group;
 
-		group->linear = linear_scale_of(
-			query->min_ns != TIME_NONE ? query->min_ns : extremes->min_ns,
-			query->max_ns != TIME_NONE ? query->max_ns : extremes->max_ns,
-			hist->options.buckets);
+		int64_t low_ns = query->min_ns != TIME_NONE ? query->min_ns : extremes->min_ns;
+		int64_t high_ns = query->max_ns != TIME_NONE ? query->max_ns : extremes->max_ns;
+
+		if (hist->options.overflow_ns) {
+			high_ns = hist->options.overflow_ns;
+			low_ns = low_ns < high_ns ? low_ns : 0;
+		}
+		group->linear = linear_scale_of(low_ns, high_ns, hist->options.buckets);
 	}
 }
 
@@ -127,13 +151,18 @@ struct bucket_range hist_range(const struct hist *hist, uint32_t group)
 	const struct hist_group *extremes = hist->options.uniform ? &hist->overall : own;
 
 	if (!hist->options.ratio)
-		return (struct bucket_range){ 0, own->linear.buckets };
-	return (struct bucket_range){ log_scale_bucket(&hist->log, extremes->min_ns),
-				      log_scale_bucket(&hist->log, extremes->max_ns) + 1 };
+		return (struct bucket_range){ 0, own->linear.buckets +
+							 (hist->options.overflow_ns != 0) };
+	return (struct bucket_range){ bucket_of(hist, group, extremes->min_ns),
+				      bucket_of(hist, group, extremes->max_ns) + 1 };
 }
 
 static int64_t edge_of(const struct hist *hist, uint32_t group, uint32_t bucket)
 {
+	uint32_t overflow = overflow_bucket(hist, group);
+
+	if (bucket >= overflow)
+		return bucket == overflow ? hist->options.overflow_ns : TIME_NONE;
 	return hist->options.ratio ? hist->log.edges.items[bucket] :
 				     linear_scale_edge(&hist->by_group.items[group].linear, bucket);
 }

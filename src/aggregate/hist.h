@@ -8,6 +8,7 @@
 struct hist_options {
 	int64_t ratio; /* in parts of RATIO_DENOMINATOR; 0 for a linear scale */
 	int64_t unit_ns;
+	int64_t overflow_ns; /* the lower edge of a last bucket that has no upper one; or 0 */
 	uint32_t buckets;
 	bool uniform;
 	bool blame;
@@ -26,7 +27,7 @@ struct hist_group {
 
 struct bucket {
 	int64_t low_ns;
-	int64_t high_ns;
+	int64_t high_ns; /* TIME_NONE for the overflow */
 	uint64_t count;
 	int64_t total_ns;
 	const struct share *shares; /* largest first */

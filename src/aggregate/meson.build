@@ -13,6 +13,7 @@ sources += files(
   'log.c',
   'main_holder.c',
   'percentiles.c',
+  'run_change.c',
   'scale.c',
   'stats.c',
   'top.c',

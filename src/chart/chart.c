@@ -230,7 +230,8 @@ bool chart_make(struct chart *chart, struct selection *selection, const struct q
 	queues_clear(&chart->queues);
 	chart_events_finish(&chart->events);
 	chart_add_cpus(&chart->tracks, chart->history);
-	chart_add_rounds(&chart->tracks, selection->rounds);
+	if (survey_has(survey, EVENT_SWITCH) || (survey_kinds(survey) & KINDS_OF_ROUNDS))
+		chart_add_rounds(&chart->tracks, selection->rounds);
 	tracks_finish(chart->tracks.tracks, model_jobs(selection->model));
 	chart->quiet_ns = alloc_zeroed(chart->tracks.keys.count, 2 * sizeof(*chart->quiet_ns));
 	list_worst(chart);

@@ -124,7 +124,8 @@ struct page_question page_question_at(const struct chart *chart, uint32_t thread
 		question.mode = ASK_PATH;
 	else if (ranked)
 		*delay = *ranked;
-	else if (!chart_delay_at(chart, thread, time_ns, delay))
+	else if (!survey_has(model_survey(history->model), EVENT_SWITCH) ||
+		 !chart_delay_at(chart, thread, time_ns, delay))
 		question.mode = ASK_AT;
 	question.rank = ranked ? (size_t)(ranked - chart->delays.worst.items) + 1 : 0;
 	if (!store_end(history->store, TRACK_STATES, thread) || delay->start_ns >= delay->end_ns ||

@@ -48,6 +48,9 @@ static json_object *about_trace(const struct session *session, struct time_range
 	const char *title = basename((char *)text_string(&path));
 	const char *shown = path_to_show(session->members->name, title, is_file);
 	text_add_span(&argument, text_span(&session->question->reading_words));
+	if (!is_file)
+		text_add_span(&argument, text_span(&session->question->folder_words));
+	bool lacks_folders = is_file && (shown == title || session->question->folder_words.count);
 	text_add(&argument, *shown == '-' && shown[1] ? " -- " : " ");
 	escape_for_shell(&argument, shown);
 	overview_describe(session, &about);
@@ -58,6 +61,7 @@ static json_object *about_trace(const struct session *session, struct time_range
 	return JSON_OBJECT(
 		{ "title", json_words(strcmp(title, "-") == 0 ? "standard input" : title) },
 		{ "argument", json_object_new_string(text_string(&argument)) },
+		{ "lacksFolders", json_object_new_boolean(lacks_folders) },
 		{ "about", json_take_words(&about) }, { "warnings", warnings_of(session) },
 		{ "origin", json_words(PHRASE(text_add_int, whole.start_ns)) },
 		{ "length", json_int(whole.end_ns - whole.start_ns) },
@@ -179,14 +183,14 @@ static void add_histogram(json_object *list, struct chart *chart)
 	}
 }
 
-static void describe_main(struct text *out, const struct model *model,
+static void describe_main(struct text *out, const struct model *model, bool is_for_lock,
 			  const struct diagnosis *diagnosis)
 {
 	if (diagnosis->routine) {
 		text_add(out, "the wake-up itself");
 	} else if (diagnosis->main) {
 		if (diagnosis->main->longest.depth)
-			text_printf(out, "%s ",
+			text_printf(out, "waited %swhile %s ", is_for_lock ? "for a lock " : "",
 				    thread_label(model, diagnosis->main->longest.thread));
 		verdict_describe(out, model, diagnosis->main, 0);
 	}
@@ -198,7 +202,7 @@ static void describe_cause(struct text *out, const struct history *history,
 	SCOPED(diagnosis) diagnosis;
 
 	diagnosis_make(&diagnosis, history, delay, PATH_OF_WAITING);
-	describe_main(out, history->model, &diagnosis);
+	describe_main(out, history->model, false, &diagnosis);
 }
 
 static json_object *finding_entry(struct viewer *viewer, size_t place)
@@ -211,7 +215,7 @@ static json_object *finding_entry(struct viewer *viewer, size_t place)
 
 	if (finding->round.flags & ROUND_IS_WAIT)
 		round.kind = KIND_WOKEN;
-	describe_main(&cause, model, diagnosis);
+	describe_main(&cause, model, finding->via == VIA_LOCK, diagnosis);
 	return JSON_ADD(place_of(&viewer->chart, &round),
 			{ "length", json_int(interval_length(&round)) },
 			{ "name", json_words(thread_label(model, round.thread)) },

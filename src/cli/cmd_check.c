@@ -1,6 +1,7 @@
 #include "cli/messages.h"
 #include "cli/run.h"
 #include "report/check.h"
+#include "report/many_findings.h"
 
 static bool run_check(struct run *run, struct error *err)
 {
@@ -14,14 +15,29 @@ static bool run_check(struct run *run, struct error *err)
 	run->status = statuses[report.result];
 	run_conclude(run);
 	message_notes(&report.doubts);
-	if (report.worst.is_set && run->session.out->format == FORMAT_TEXT)
+	if (run->session.out->format != FORMAT_TEXT)
+		return true;
+	if (report.result == RESULT_FAIL && run->session.question->baselines.count &&
+	    new_findings_write(&run->session))
+		return true;
+	if (report.worst.is_set)
 		check_explain_offender(&run->session, &report.worst);
 	return true;
 }
 
 static bool check_check(const struct request *request, struct error *err)
 {
-	return request->question.assertions.count ||
+	const struct question *question = &request->question;
+
+	foreach (assertion, &question->assertions)
+		if (assertion->ratio && !question->baselines.count)
+			return error_set(err, "'%.100s' is a ratio, so it needs --baseline",
+					 assertion->text);
+	if (question->baselines.count &&
+	    (query_has_windows(&question->query) || (question->query.by & BY_PROCESS)))
+		return error_set(err, "--baseline matches groups by name, so it does not go with "
+				      "--every, --period or --by process");
+	return question->assertions.count ||
 	       error_set(err, "give a limit, such as --assert 'p99<200us' or --deadline 5ms");
 }
 
@@ -37,7 +53,9 @@ const struct command check_command = {
 	.examples = { { "check --assert 'p99<50ms' --assert 'max<1s' --comm audio trace.dat",
 			"two limits on one thread" },
 		      { "check --assert 'max<1s' --prio 0-98 --by thread trace.dat",
-			"one on each real-time thread" } },
+			"one on each real-time thread" },
+		      { "check --baseline good.dat --assert 'p99<1.2x' --comm audio trace.dat",
+			"no more than a fifth worse than before" } },
 	.option_sets = (OPTIONS_OF_VIEWS & ~OPTIONS_LIMIT) | OPTIONS_GROUPS | OPTIONS_CHECK,
 	.operands = MANY_TRACES,
 	.check = check_check,

@@ -15,11 +15,12 @@ const struct command diff_command = {
 	.description = "Sets the count, percentiles and maximum of each name side by side, with "
 		       "the largest change first, and says whether there are enough samples to "
 		       "tell. Then come the two histograms, and the culprits that grew or shrank. "
-		       "The traces may be of any two formats.",
+		       "The traces may be of any formats. With several runs on a side of --vs, a "
+		       "change is judged against the spread between runs.",
 	.examples = { { "diff --comm audio before.dat after.dat", "whether the fix worked" },
 		      { "diff --of states --by kind before.dat after.dat",
 			"where the time went instead" } },
-	.option_sets = (OPTIONS_OF_VIEWS & ~OPTIONS_WINDOWS) | OPTIONS_GROUPS,
+	.option_sets = (OPTIONS_OF_VIEWS & ~OPTIONS_WINDOWS) | OPTIONS_GROUPS | OPTIONS_DIFF,
 	.operands = TWO_TRACES,
 	.check = check_diff,
 	.report = report_diff,

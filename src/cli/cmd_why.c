@@ -1,4 +1,6 @@
-#include "cli/commands.h"
+#include "cli/messages.h"
+#include "cli/run.h"
+#include "report/many_findings.h"
 #include "why/why.h"
 
 static bool check_stretch(const struct question *question, struct error *err)
@@ -29,6 +31,11 @@ static bool check_why(const struct request *request, struct error *err)
 
 	if (!command_check_origin(request, err))
 		return false;
+	if (request->question.paths.count > 1 &&
+	    (!of_rounds || query_has_windows(&request->question.query)))
+		return error_set(err,
+				 "why merges only the findings of many traces; for another --of, "
+				 "--at, --path, --every or --period, give one trace");
 	if (!of_calls && !of_rounds && request->question.subject != subjects)
 		return error_set(err, "why explains rounds, waits, calls, syscalls, locks and "
 				      "binder; for all states of a stretch, use --path");
@@ -47,6 +54,21 @@ static bool check_why(const struct request *request, struct error *err)
 	return !of_stretch || check_stretch(&request->question, err);
 }
 
+static enum status run_why(const struct request *request, struct output *out)
+{
+	struct many_report report = { 0 };
+
+	if (request->question.paths.count == 1)
+		return run_report(request, &request->question, why_report, out);
+	many_findings_write(&report, &request->question, out, progress_show);
+	output_flush(out);
+	message_notes(&report.notes);
+	progress_hide();
+	if (report.failures == request->question.paths.count)
+		return STATUS_FAILED;
+	return report.failures || report.has_damage ? STATUS_PARTIAL : STATUS_DONE;
+}
+
 const struct command why_command = {
 	.name = "why",
 	.answers = "what was late, taken apart",
@@ -55,13 +77,15 @@ const struct command why_command = {
 		"gives the cause and culprit of the most important (3, or --limit). With --tid, "
 		"--pid or --comm it explains the worst round even if none was late. --of waits "
 		"ranks by waiting for a CPU instead: a thread's own, and that along its chain of "
-		"wakers.",
+		"wakers. The findings of many traces are merged.",
 	.examples = { { "why --comm audio trace.dat", "why audio was late" },
 		      { "why --comm audio --at +0.72s trace.dat", "what kept it off the CPU then" },
 		      { "why --comm audio --path --begin +0.5s --end +0.6s trace.dat",
-			"one whole frame" } },
+			"one whole frame" },
+		      { "why before.dat after.dat", "what was late, and in how many traces" } },
 	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_WHY,
+	.operands = MANY_TRACES,
 	.rounds = ROUNDS_BY_DEFAULT,
 	.check = check_why,
-	.report = why_report,
+	.run_alone = run_why,
 };

@@ -42,6 +42,7 @@ static const char *title_of(enum option_set set)
 		{ OPTIONS_HIST, "Histograms" },
 		{ OPTIONS_RECORD, "Recording" },
 		{ OPTIONS_CHECK, "Limits" },
+		{ OPTIONS_DIFF, "Runs" },
 		{ OPTIONS_OUTPUT | OPTIONS_SERVER, "Output" },
 		{ OPTIONS_GENERAL, "General" },
 	};

@@ -41,19 +41,12 @@ static bool take_range(struct request *request, const char *value, struct error 
 	       parse_time(span_trimmed(rest), &request->question.query.end, err);
 }
 
-/* They are exact names, so each character of the glob is escaped. */
 static bool take_procname(struct request *request, const char *value, struct error *err)
 {
 	(void)err;
-	for (struct span rest = span_of(value); !span_is_empty(rest);) {
-		struct span name = span_split(&rest, ',');
-		struct text glob = { 0 };
-
-		for (const char *at = name.start; at < name.end; at++)
-			text_printf(&glob, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-		text_string(&glob);
-		ARRAY_PUSH(&request->question.query.comms, glob.items);
-	}
+	request->question.comm_option = "--procname";
+	for (struct span rest = span_of(value); !span_is_empty(rest);)
+		value_literal_glob(span_split(&rest, ','), "", &request->question.query.comms);
 	return true;
 }
 

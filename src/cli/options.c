@@ -97,6 +97,33 @@ static bool take_scale(struct request *request, const char *value, struct error 
 	       error_set(err, "takes log2, linear, or a ratio from 1.01 to 1000");
 }
 
+/* As sched-delay-histo takes it, where a thread is called NAME:TID. */
+static bool take_proc(struct request *request, const char *value, struct error *err)
+{
+	struct query *query = &request->question.query;
+	const char *colon = strrchr(value, ':');
+	struct span rest = span_of(colon ? colon + 1 : "");
+	int64_t tid = 0;
+	/* A kworker's own name has a colon and a number too. */
+	bool has_tid = span_take_int(&rest, &tid) && span_is_empty(rest) && tid > 0 &&
+		       !(span_starts(span_of(value), "kworker/") && colon == strchr(value, ':'));
+	bool is_whole = has_tid || (colon && !colon[1]);
+
+	(void)err;
+	value_literal_glob(is_whole ? (struct span){ value, colon } : span_of(value),
+			   is_whole ? "" : "*", &query->comms);
+	if (has_tid)
+		ARRAY_PUSH(&query->tids, (struct range){ tid, tid });
+	return true;
+}
+
+static bool take_baseline(struct request *request, const char *value, struct error *err)
+{
+	(void)err;
+	ARRAY_PUSH(&request->question.baselines, value);
+	return true;
+}
+
 static bool take_unit(struct request *request, const char *value, struct error *err)
 {
 	request->question.hist.unit_ns = nanos_of_unit(span_of(value));
@@ -181,6 +208,8 @@ const struct option options[] = {
 	{ "pid", "LIST", OPTIONS_THREADS, "process ids", SETS(ARG_RANGES, question.query.pids) },
 	{ "comm", "GLOBS", OPTIONS_THREADS, "thread names, such as 'audio*,mixer'",
 	  SETS(ARG_GLOBS, question.query.comms) },
+	{ "proc", "PREFIX", OPTIONS_THREADS,
+	  "threads whose name starts so, or NAME:TID for one; also -p", take_proc },
 	{ "exclude", "GLOBS", OPTIONS_THREADS, "thread names to leave out, such as 'kworker/*'",
 	  SETS(ARG_GLOBS, question.query.excluded) },
 	{ "name", "GLOBS", OPTIONS_FILTERS,
@@ -190,7 +219,7 @@ const struct option options[] = {
 	  SETS(ARG_GLOBS, question.query.names) },
 	{ "func", "GLOBS", OPTIONS_FILTERS,
 	  "calls of these functions or slices: --of calls --name GLOBS", take_func },
-	{ "cpu", "LIST", OPTIONS_THREADS, "CPUs; a wait's is that of its switch-in",
+	{ "cpu", "LIST", OPTIONS_THREADS, "CPUs; a wait's is that of its switch-in. Also -C",
 	  SETS(ARG_RANGES, question.query.cpus) },
 	{ "prio", "LIST", OPTIONS_FILTERS, "kernel priorities: 0-98 is real-time, 120 is nice 0",
 	  SETS(ARG_RANGES, question.query.prios) },
@@ -254,10 +283,12 @@ const struct option options[] = {
 	  SETS(ARG_FLAG, question.hist.blame) },
 	{ "scale", "SCALE", OPTIONS_HIST, "log2 (the default), linear, or a ratio such as 1.33",
 	  take_scale, .choices = "log2|linear" },
-	{ "unit", UNITS, OPTIONS_HIST, "the first edge of a log scale (us)", take_unit },
+	{ "unit", UNITS, OPTIONS_HIST, "the first edge of a log scale (us); also -u", take_unit },
 	{ "buckets", "N", OPTIONS_HIST,
 	  "the buckets of a linear scale (20), which spans --min to --max or else the extremes",
 	  SETS(ARG_COUNT, question.hist.buckets), .least = 1, .most = LINEAR_BUCKET_LIMIT },
+	{ "overflow", "DURATION", OPTIONS_HIST, "one last bucket for all that is at least so long",
+	  SETS(ARG_LENGTH, question.hist.overflow_ns) },
 	{ "uniform", NULL, OPTIONS_HIST, "the same edges for all groups",
 	  SETS(ARG_FLAG, question.hist.uniform) },
 	{ "weight", "count|time", OPTIONS_HIST, "bars by number (the default) or by summed time",
@@ -267,6 +298,12 @@ const struct option options[] = {
 	  "such as 'p99<200us' or 'count>=100': count, total, min, avg, max, stdev or a "
 	  "percentile, then <, <=, > or >=. It may be repeated",
 	  take_assert },
+	{ "baseline", "TRACE", OPTIONS_CHECK,
+	  "an earlier run, so that a limit can be a ratio, as in 'p99<1.2x'. If it is repeated, "
+	  "the run that allows the most counts",
+	  take_baseline },
+	{ "vs", NULL, OPTIONS_DIFF, "stands between the runs before and the runs after a change",
+	  SETS(ARG_FLAG, has_versus) },
 
 	{ "duration", "DURATION", OPTIONS_RECORD, "stop after this long",
 	  SETS(ARG_LENGTH, duration_ns) },
@@ -292,8 +329,9 @@ const struct option options[] = {
 	{ "no-browser", NULL, OPTIONS_SERVER, "only print the address",
 	  SETS(ARG_FLAG, no_browser) },
 
-	{ "format", "text|csv|json|jsonl|folded", OPTIONS_GENERAL,
-	  "the form of the output (text); folded is for flame", SETS(ARG_CHOICE, format) },
+	{ "format", "text|csv|json|jsonl|folded|junit", OPTIONS_GENERAL,
+	  "the form of the output (text); folded is for flame, and junit for check",
+	  SETS(ARG_CHOICE, format) },
 	{ "clock-hz", "N", OPTIONS_GENERAL,
 	  "the frequency of a trace clock that counts cycles, such as x86-tsc",
 	  SETS(ARG_LARGE_COUNT, question.cycles_per_second), .least = 1 },

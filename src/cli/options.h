@@ -23,6 +23,7 @@ enum option_set {
 	OPTIONS_SERVER = 1 << 15,
 	OPTIONS_CHECK = 1 << 16,
 	OPTIONS_RECORD = 1 << 17,
+	OPTIONS_DIFF = 1 << 18,
 };
 
 #define OPTIONS_OF_VIEWS                                                                          \
@@ -75,5 +76,7 @@ bool value_take(const struct option *option, struct request *request, const char
 		struct error *err);
 bool value_count(const char *value, int64_t least, int64_t most, int64_t *count, struct error *err);
 void value_globs(const char *value, struct globs *globs);
+/* Adds a glob in which the name stands for itself, and the tail follows. */
+void value_literal_glob(struct span name, const char *tail, struct globs *globs);
 /* The position of the word among `choices`, which have | between them. */
 bool value_choice(struct span word, const char *choices, unsigned *position, struct error *err);

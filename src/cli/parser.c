@@ -45,10 +45,10 @@ static bool refuse_option(const struct option *table, struct span name, const ch
 
 static const char *long_form(const char *word)
 {
-	static const char *const forms[][2] = { { "-h", "--help" },
-						{ "-V", "--version" },
-						{ "-o", "--output" },
-						{ "-r", "--refresh" } };
+	static const char *const forms[][2] = { { "-h", "--help" },   { "-V", "--version" },
+						{ "-o", "--output" }, { "-r", "--refresh" },
+						{ "-u", "--unit" },   { "-p", "--proc" },
+						{ "-C", "--cpu" } };
 
 	for (size_t i = 0; i < COUNT_OF(forms); i++)
 		if (strcmp(word, forms[i][0]) == 0)
@@ -73,6 +73,8 @@ static void note_option(struct question *question, const struct option *option, 
 	bool is_for_reading = option->set == OPTIONS_GENERAL || strcmp(option->name, "from") == 0;
 	struct text *words = is_for_reading ? &question->reading_words : &question->choosing_words;
 
+	if (is_for_reading && value && *value == '/')
+		words = &question->folder_words;
 	if (!(option->set & OPTIONS_OF_VIEWS & ~OPTIONS_LIMIT) || strcmp(option->name, "jobs") == 0)
 		return;
 	text_printf(words, " --%s%s", option->name, value ? " " : "");
@@ -93,6 +95,9 @@ static bool take_option(struct parser *parser, const char *word, struct error *e
 	if (!option->name)
 		return refuse_option(parser->table, name, word, err);
 	ARRAY_PUSH(&parser->used, option);
+	/* The first word is the command. */
+	if (option->set == OPTIONS_DIFF)
+		parser->request->question.before_count = MAX(parser->words.count, 1) - 1;
 	if (!option->argument) {
 		note_option(&parser->request->question, option, NULL);
 		return value_take(option, parser->request, NULL, err) &&
@@ -154,13 +159,20 @@ static bool check_operands(const struct request *request, struct error *err)
 		from_input += strcmp(paths[i], "-") == 0;
 	if (command->operands == NO_TRACE)
 		return true;
-	if (command->operands == TWO_TRACES && count != 2)
-		return error_set(err, "%s takes two traces: BEFORE and AFTER", command->name);
+	if (command->operands == TWO_TRACES &&
+	    (request->has_versus ?
+		     !request->question.before_count || request->question.before_count == count :
+		     count != 2))
+		return error_set(
+			err,
+			"%s takes two traces, BEFORE and AFTER, or several on each side of --vs",
+			command->name);
 	if (command->operands == ONE_TRACE && count > 1)
-		return error_set(err,
-				 "give one trace, not both '%.200s' and '%.200s'; stats, top, hist "
-				 "and check take many",
-				 paths[0], paths[1]);
+		return error_set(
+			err,
+			"give one trace, not both '%.200s' and '%.200s'; why, stats, top, hist "
+			"and check take many",
+			paths[0], paths[1]);
 	if (from_input > 1)
 		return error_set(err, "standard input can be only one of the traces");
 	return count ||
@@ -248,6 +260,8 @@ static bool complete(struct parser *parser, struct error *err)
 		request->command = commands[0];
 	if (request->format == FORMAT_FOLDED && !request->command->shows_stacks)
 		return error_set(err, "--format folded is for flame");
+	if (request->format == FORMAT_JUNIT && !(request->command->option_sets & OPTIONS_CHECK))
+		return error_set(err, "--format junit is for check");
 	if (!check_options_apply(parser, err) || !settle_subject(request, err) ||
 	    !settle_kinds(question, err))
 		return false;
@@ -312,7 +326,9 @@ void request_clear(struct request *request)
 {
 	query_clear(&request->question.query);
 	free(request->question.paths.items);
+	free(request->question.baselines.items);
 	free(request->question.assertions.items);
 	text_clear(&request->question.choosing_words);
 	text_clear(&request->question.reading_words);
+	text_clear(&request->question.folder_words);
 }

@@ -8,6 +8,7 @@
 #include <langinfo.h>
 #include <locale.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 static struct output open_output(void)
@@ -15,7 +16,10 @@ static struct output open_output(void)
 	const char *no_colour = getenv("NO_COLOR");
 	const char *terminal_type = getenv("TERM");
 	struct output out = { .terminal = isatty(STDOUT_FILENO), .before_write = progress_hide };
+	struct winsize size;
 
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
+		out.width = size.ws_col;
 	out.colour = out.terminal && !(no_colour && *no_colour) &&
 		     !(terminal_type && strcmp(terminal_type, "dumb") == 0);
 	/* Bars follow the user's locale; names are UTF-8 whatever that is. */

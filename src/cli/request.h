@@ -24,6 +24,7 @@ struct request {
 	unsigned port;
 	unsigned catches;
 	bool has_origin;
+	bool has_versus;
 	bool no_browser;
 	bool force;
 	bool light;

@@ -100,3 +100,14 @@ bool value_take(const struct option *option, struct request *request, const char
 	}
 	return true;
 }
+
+void value_literal_glob(struct span name, const char *tail, struct globs *globs)
+{
+	struct text glob = { 0 };
+
+	for (const char *at = name.start; at < name.end; at++)
+		text_printf(&glob, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+	text_add(&glob, tail);
+	text_string(&glob);
+	ARRAY_PUSH(globs, glob.items);
+}

@@ -114,8 +114,13 @@ static void assemble_device(struct event *event, const struct role_values *value
 	event->device.label = (name_id)role_get(values, ROLE_OLD_NAME, NAME_NONE);
 }
 
-static void assemble_own_switch(struct event *event, const struct role_values *values)
+/* A thread's own switch, as uftrace has it, names no other thread. */
+static inline void assemble_any_switch(struct event *event, const struct role_values *values)
 {
+	if (!UNLIKELY(values->present & ROLE_BIT(ROLE_NUMBER))) {
+		assemble_switch(event, values);
+		return;
+	}
 	event->kind = EVENT_THREAD_SWITCH;
 	event->thread_switch.leaves = values->of[ROLE_NUMBER];
 	event->thread_switch.is_preempted = role_get(values, ROLE_DURATION, 0);
@@ -132,10 +137,7 @@ void event_assemble(struct event *event, const struct meaning *meaning,
 		return;
 	switch (entry->payload) {
 	case PAYLOAD_SWITCH:
-		if (UNLIKELY(values->present & ROLE_BIT(ROLE_NUMBER)))
-			assemble_own_switch(event, values);
-		else
-			assemble_switch(event, values);
+		assemble_any_switch(event, values);
 		return;
 	case PAYLOAD_TASK:
 		assemble_task(event, values);

@@ -43,7 +43,7 @@ static void close_table(struct layout *layout)
 		layout->writer.form->close_table(&layout->writer);
 }
 
-/* As in lttng-analyses, every table has a thread's last name. */
+/* As in lttng-analyses, a log has a thread's last name. */
 static struct sched_process process_of(const struct model *model, uint32_t id)
 {
 	const struct thread *thread = model_thread(model, id);
@@ -83,16 +83,18 @@ static void describe_prios(struct text *out, const struct prio_history *history,
 	text_add_char(out, ']');
 }
 
-static int compare_by_name(const void *a, const void *b, void *data)
+static const char *first_name(const struct layout *layout, uint32_t group)
 {
-	const struct groups *groups = data;
-	const struct model *model = groups->selection->model;
+	return model_name(layout->model, layout->report->first_names.items[group]) ?: "";
+}
+
+static int compare_by_name(const void *a, const void *b, void *layout)
+{
 	uint32_t left = *(const uint32_t *)a;
 	uint32_t right = *(const uint32_t *)b;
-	const char *left_name = process_of(model, groups->keys.items[left].thread).name;
-	const char *right_name = process_of(model, groups->keys.items[right].thread).name;
 
-	return strcasecmp(left_name, right_name) ?: COMPARE(left, right);
+	return strcasecmp(first_name(layout, left), first_name(layout, right)) ?:
+										 COMPARE(left, right);
 }
 
 static void write_stats(struct layout *layout, size_t grouping)
@@ -112,7 +114,7 @@ static void write_stats(struct layout *layout, size_t grouping)
 	if (!count || !layout->limit)
 		return;
 	if (stats->groups.by & BY_THREAD)
-		qsort_r(groups, count, sizeof(*groups), compare_by_name, &stats->groups);
+		qsort_r(groups, count, sizeof(*groups), compare_by_name, layout);
 	open_table(layout, tables[grouping]);
 	for (size_t i = 0; i < MIN(count, layout->limit); i++) {
 		const struct group_key *key = &stats->groups.keys.items[groups[i]];
@@ -123,6 +125,8 @@ static void write_stats(struct layout *layout, size_t grouping)
 					   process_of(layout->model, key->thread),
 					   key->prio - PRIO_LTTNG_SHIFT, text_string(&prios) };
 		row.wakee.pid = TID_NONE;
+		if (stats->groups.by & BY_THREAD)
+			row.wakee.name = first_name(layout, groups[i]);
 		layout->writer.form->stats(&layout->writer, &row);
 	}
 	close_table(layout);

@@ -69,6 +69,32 @@ static bool check_windows(const struct lttng_report *report, struct error *err)
 			 WINDOW_LIMIT);
 }
 
+struct namer {
+	struct analysis analysis;
+	struct lttng_report *report;
+	struct stats *stats;
+};
+
+static void add_named(struct analysis *analysis, const struct interval *interval,
+		      struct route route)
+{
+	const struct namer *namer = (struct namer *)analysis;
+
+	if (groups_find(&namer->stats->groups, interval) == namer->report->first_names.count)
+		ARRAY_PUSH(&namer->report->first_names, interval->comm);
+	namer->stats->analysis.add(&namer->stats->analysis, interval, route);
+}
+
+/* lttng-analyses labels a thread's statistics with the name that it had at the first latency. */
+static bool run_stats(struct lttng_report *report, struct stats *stats, struct error *err)
+{
+	struct namer namer = { { .add = add_named }, report, stats };
+
+	return selection_run(&report->session->selection,
+			     (stats->groups.by & BY_THREAD) ? &namer.analysis : &stats->analysis,
+			     err);
+}
+
 bool lttng_report_gather(struct lttng_report *report, struct error *err)
 {
 	const struct question *question = report->session->question;
@@ -89,8 +115,7 @@ bool lttng_report_gather(struct lttng_report *report, struct error *err)
 	report->has_total_stats = wants_stats && asked->total;
 	for (size_t i = 0; i < GROUPINGS; i++) {
 		stats_init(&report->stats[i], selection, by[i]);
-		if (wanted[i] && wants_stats &&
-		    !selection_run(selection, &report->stats[i].analysis, err))
+		if (wanted[i] && wants_stats && !run_stats(report, &report->stats[i], err))
 			return false;
 		if (wanted[i] && asked->freq &&
 		    !hist_run(&report->freqs[i], selection, by[i], &scale, err))
@@ -109,4 +134,5 @@ void lttng_report_clear(struct lttng_report *report)
 		hist_clear(&report->freqs[i]);
 	}
 	top_clear(&report->top);
+	free(report->first_names.items);
 }

@@ -60,6 +60,7 @@ struct lttng_report {
 	struct stats stats[GROUPINGS];
 	struct hist freqs[GROUPINGS];
 	struct top top;
+	ARRAY(name_id) first_names; /* by group of the statistics of threads */
 };
 
 /* Set the first two members and zero the rest. The model must be settled. */

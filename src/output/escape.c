@@ -202,3 +202,19 @@ size_t terminal_width(struct span text)
 	}
 	return width;
 }
+
+struct span terminal_prefix(struct span text, size_t width)
+{
+	const char *end = text.start;
+
+	for (const char *next = end; next < text.end; end = next) {
+		do
+			next++;
+		while (next < text.end && (*next & 0xc0) == 0x80);
+		size_t more = terminal_width((struct span){ end, next });
+		if (more > width)
+			break;
+		width -= more;
+	}
+	return (struct span){ text.start, end };
+}

@@ -19,5 +19,7 @@ void escape_for_shell(struct text *out, const char *string);
 
 /* The columns that escaped text takes on a terminal. */
 size_t terminal_width(struct span text);
+/* As much of its start as takes at most so many. */
+struct span terminal_prefix(struct span text, size_t width);
 /* Whether it is all printable ASCII, and without `special`. */
 bool escape_is_plain(struct span text, char special);

@@ -6,6 +6,10 @@
 #define HELD_TEXT_LIMIT ((size_t)1 << 20)
 #define BAR_WIDTH 40
 #define COLUMN_GAP 2
+#define NARROWEST_TEXT 12
+#define NARROWEST_BAR 10
+/* What the figures beside a bar take. */
+#define ROOM_BESIDE_BAR 48
 
 /* Short cells are copied as so many bytes, and their padding likewise. */
 #define COPY_STEP 32
@@ -52,7 +56,10 @@ static void write_bar(const struct output *out, struct text *to, double share)
 {
 	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
 	size_t steps_per_cell = out->unicode ? COUNT_OF(eighths) : 1;
-	size_t steps = (size_t)ceil(share * BAR_WIDTH * (double)steps_per_cell);
+	int width = out->width ?
+			    MIN(MAX((int)out->width - ROOM_BESIDE_BAR, NARROWEST_BAR), BAR_WIDTH) :
+			    BAR_WIDTH;
+	size_t steps = (size_t)ceil(share * width * (double)steps_per_cell);
 
 	text_add_repeated(to, out->unicode ? "█" : "#", steps / steps_per_cell);
 	text_add(to, eighths[steps % steps_per_cell]);
@@ -116,6 +123,43 @@ static inline void copy_in_steps(char *to, const char *from, size_t size)
 		memcpy(to + done, from + done, COPY_STEP);
 }
 
+/* A name's start and its end both tell it from others, so its middle goes. Gives the width. */
+static size_t write_shortened(struct grid *grid, struct span text, size_t width)
+{
+	const char *dots = grid->out->unicode ? "…" : "..";
+	size_t room = width - terminal_width(span_of(dots));
+	struct span head = terminal_prefix(text, (room + 1) / 2);
+	struct span tail = { terminal_prefix(text, terminal_width(text) - room / 2).end, text.end };
+
+	if (terminal_width(tail) > room / 2)
+		tail.start = terminal_prefix(tail, 2).end;
+	text_printf(&grid->out->text, "%.*s%s%.*s", SPAN_ARGS(head), dots, SPAN_ARGS(tail));
+	return width - room + terminal_width(head) + terminal_width(tail);
+}
+
+/* Narrows the widest columns of names until a line fits. A last column with no title is a sentence.
+ */
+static void fit_to_terminal(struct grid *grid)
+{
+	size_t count = grid->count - (grid->count && !*grid->shown[grid->count - 1]->title &&
+				      grid->shown[grid->count - 1]->type == CELL_TEXT);
+	size_t total = strlen(grid->indent);
+
+	for (size_t i = 0; i < count; i++)
+		total += grid->widths[i] + (i ? COLUMN_GAP : 0);
+	for (; total > grid->out->width; total--) {
+		size_t *widest = NULL;
+
+		for (size_t i = 0; i < count; i++)
+			if (grid->shown[i]->type == CELL_TEXT && grid->widths[i] > NARROWEST_TEXT &&
+			    (!widest || grid->widths[i] > *widest))
+				widest = &grid->widths[i];
+		if (!widest)
+			return;
+		--*widest;
+	}
+}
+
 /* Gives the end of the held line. */
 static const char *write_columns(struct grid *grid, const char *at)
 {
@@ -127,6 +171,14 @@ static const char *write_columns(struct grid *grid, const char *at)
 
 		memcpy(&size, at, sizeof(size));
 		at += sizeof(size);
+		if (UNLIKELY(size.width > grid->widths[column])) {
+			text_add_repeated(to, " ", owed);
+			owed = grid->widths[column] + COLUMN_GAP -
+			       write_shortened(grid, span_at(at, size.length),
+					       grid->widths[column]);
+			at += size.length;
+			continue;
+		}
 		size_t padding = grid->widths[column] - size.width;
 		owed += grid->left_aligned[column] ? 0 : padding;
 		if (size.length) {
@@ -148,6 +200,8 @@ static void write_held(struct grid *grid)
 {
 	struct output *out = grid->out;
 
+	if (out->width)
+		fit_to_terminal(grid);
 	text_room(&grid->held, COPY_STEP);
 	for (struct span rest = text_span(&grid->held); !span_is_empty(rest);) {
 		char kind = *rest.start++;

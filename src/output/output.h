@@ -10,7 +10,8 @@ enum output_format {
 	FORMAT_CSV,
 	FORMAT_JSON,
 	FORMAT_JSONL,
-	FORMAT_FOLDED /* for flame */
+	FORMAT_FOLDED, /* for flame */
+	FORMAT_JUNIT   /* for check */
 };
 
 /* The state of the table that is being written; see table.h. */
@@ -29,6 +30,7 @@ struct output {
 	struct table table;
 	char apart[CACHE_LINE_SIZE]; /* one thread may write rows while another reads the rest */
 	enum output_format format;
+	unsigned width; /* of the terminal, or 0 */
 	bool colour;
 	bool unicode;
 	bool terminal;

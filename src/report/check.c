@@ -1,6 +1,8 @@
 #include "report/check.h"
 
 #include "output/escape.h"
+#include "report/baseline.h"
+#include "report/junit.h"
 #include "session/common_columns.h"
 #include "why/why.h"
 
@@ -21,12 +23,14 @@ struct check_row {
 	struct outcome outcome;
 	const char *result;
 	const char *measured;
+	const char *shown_limit;
 	uint64_t count;
 	struct interval_cells worst;
 };
 
 static const struct column outcome_columns[] = {
-	{ "assertion", "Limit", CELL_TEXT, AT(check_row, assertion.text) },
+	{ "assertion", NULL, CELL_TEXT, AT(check_row, assertion.text) },
+	{ NULL, "Limit", CELL_TEXT, AT(check_row, shown_limit) },
 	{ "result", "Result", CELL_TEXT, AT(check_row, result) },
 	{ NULL, "Measured", CELL_TEXT, AT(check_row, measured) },
 	{ "value", NULL, CELL_ID, AT(check_row, outcome.figure) },
@@ -53,6 +57,8 @@ struct checker {
 	ARRAY(struct judgement) rows;
 	struct check_doubt *doubts; /* by trace */
 	bool lacks_lengths;
+	bool lacks_baseline;
+	struct junit junit;
 };
 
 /* `key` is NULL for all the traces. */
@@ -92,7 +98,9 @@ static void judge_group(struct checker *checker, uint32_t group)
 		    !outcome->could_turn)
 			continue;
 		checker->lacks_lengths |= outcome->could_turn;
-		if ((!outcome->is_final && is_in_doubt(checker, key, place, outcome->holds)) ||
+		checker->lacks_baseline |= outcome->lacks_baseline;
+		if (outcome->lacks_baseline ||
+		    (!outcome->is_final && is_in_doubt(checker, key, place, outcome->holds)) ||
 		    outcome->could_turn || outcome->figure == TIME_NONE)
 			row.result = RESULT_UNDECIDED;
 		else
@@ -120,6 +128,8 @@ static enum result judge(struct checker *checker)
 		judge_group(checker, NO_GROUP);
 	foreach (row, &checker->rows)
 		worst = MAX(worst, row->result);
+	if (checker->lacks_baseline)
+		worst = MAX(worst, RESULT_UNDECIDED);
 	/* Missing events can hide a whole group. */
 	for (size_t place = 0; place < checker->checks.assertions->count; place++)
 		if (worst == RESULT_PASS && is_in_doubt(checker, NULL, place, true))
@@ -136,11 +146,49 @@ static void describe_figure(struct text *out, enum measure measure, const struct
 		units_duration(out, outcome->figure);
 }
 
-static void write_row(const struct checker *checker, const struct judgement *item)
+static void describe_limit(struct text *out, const struct assertion *assertion)
+{
+	text_add(out, assertion->text);
+	if (!assertion->ratio)
+		return;
+	text_add(out, " (");
+	if (assertion->limit == TIME_NONE)
+		text_add(out, "not in the baseline");
+	else
+		describe_figure(out, assertion->measure,
+				&(struct outcome){ assertion->limit, true });
+	text_add(out, ")");
+}
+
+static void add_test_case(struct checker *checker, const struct check_row *row, enum result result)
+{
+	const struct session *session = checker->session;
+	struct column columns[COLUMN_LIMIT] = { 0 };
+	SCOPED(text) group = { 0 };
+	SCOPED(text) words = { 0 };
+
+	group_columns(columns, session->question, checker->checks.stats.groups.by,
+		      PLACE_IN_HEADING);
+	grid_write_heading(session->out, &group, columns, row);
+	text_printf(&words, "%s measured %s, of %s", row->shown_limit, row->measured ?: "nothing",
+		    COUNT_OF_TEXT(row->count, session->question->subject->one,
+				  session->question->subject->many));
+	if (row->worst.of.end_ns != TIME_NONE)
+		escape_printf(&words, "; the worst is %s, of %s up to %s",
+			      DURATION_TEXT(interval_length(&row->worst.of)),
+			      row->worst.comm ?: "no thread",
+			      TIME_TEXT(session->out, row->worst.of.end_ns));
+	junit_add(&checker->junit, group.count ? text_string(&group) : "all", row->assertion.text,
+		  result, text_string(&words));
+}
+
+static void write_row(struct checker *checker, const struct judgement *item)
 {
 	const struct session *session = checker->session;
 	const struct stats *stats = &checker->checks.stats;
-	const struct assertion *assertion = &checker->checks.assertions->items[item->assertion];
+	const struct assertion own =
+		checks_assertion(&checker->checks, item->group, item->assertion);
+	const struct assertion *assertion = &own;
 	const struct offender *offender = item->outcome.offender;
 	struct check_row row = {
 		group_cells(&stats->groups, item->group),
@@ -150,6 +198,7 @@ static void write_row(const struct checker *checker, const struct judgement *ite
 		item->outcome.figure == TIME_NONE ?
 			NULL :
 			PHRASE(describe_figure, assertion->measure, &item->outcome),
+		PHRASE(describe_limit, assertion),
 		item->group != NO_GROUP ? stats->tallies.items[item->group].count : 0,
 		{ .tid = TID_NONE, .of = { TIME_NONE, TIME_NONE } },
 	};
@@ -159,10 +208,13 @@ static void write_row(const struct checker *checker, const struct judgement *ite
 		row.worst.of = offender->interval;
 		row.worst.comm = offender->interval.threadless ? NULL : row.worst.comm;
 	}
-	table_row(session->out, &row);
+	if (session->out->format == FORMAT_JUNIT)
+		add_test_case(checker, &row, item->result);
+	else
+		table_row(session->out, &row);
 }
 
-static void write_rows(const struct checker *checker)
+static void write_rows(struct checker *checker)
 {
 	const struct session *session = checker->session;
 	bool has_groups = checker->rows.count && checker->rows.items->group != NO_GROUP;
@@ -249,27 +301,50 @@ static void note_doubts(struct checker *checker, struct text *notes)
 			notes_add(notes, "%s: the check cannot be decided: %s",
 				  session_trace_name(session), checker->doubts[trace].reason);
 	}
+	if (checker->lacks_baseline)
+		notes_add(notes,
+			  "the check cannot be decided: the baseline has no figure for a group");
 	if (!notes->count)
 		notes_add(
 			notes,
 			"the check cannot be decided: a group has too few intervals for a figure");
 }
 
+/* The rows may all pass while the check does not, so that is a case of its own. */
+static void write_test_cases(struct checker *checker, const struct check_report *report)
+{
+	foreach (row, &checker->rows)
+		write_row(checker, row);
+	if (report->result == RESULT_UNDECIDED && !checker->junit.errors)
+		junit_add(&checker->junit, "all", "the trace can decide the limits",
+			  RESULT_UNDECIDED, report->doubts.items);
+	junit_finish(&checker->junit, &checker->session->out->text);
+}
+
 bool report_check(struct session *session, struct check_report *report, struct error *err)
 {
 	const struct question *question = session->question;
 	struct checker checker = { session };
+	SCOPED(baseline_runs) runs;
+	unsigned by = question_groups(question, 0);
 
+	if (!baseline_runs_read(&runs, session, err))
+		return false;
 	checker.doubts = alloc_zeroed(session->count, sizeof(*checker.doubts));
-	checks_init(&checker.checks, session_select(session), question_groups(question, 0),
-		    &question->assertions);
+	checks_init(&checker.checks, session_select(session),
+		    question->baselines.count ? baseline_grouping(by) : by, &question->assertions);
+	checker.checks.baseline_of = baseline_figure;
+	checker.checks.owner = &runs;
 	bool ok = session_analyse(session, &checker.checks.analysis, err);
 	if (ok) {
 		report->result = judge(&checker);
-		write_rows(&checker);
 		find_worst(&checker, &report->worst);
 		if (report->result == RESULT_UNDECIDED)
 			note_doubts(&checker, &report->doubts);
+		if (session->out->format == FORMAT_JUNIT)
+			write_test_cases(&checker, report);
+		else
+			write_rows(&checker);
 	}
 	checks_clear(&checker.checks);
 	free(checker.doubts);

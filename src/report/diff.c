@@ -2,6 +2,7 @@
 
 #include "aggregate/comparison.h"
 #include "output/escape.h"
+#include "report/baseline.h"
 #include "session/common_columns.h"
 
 #define PAIRS_SHOWN 10
@@ -71,14 +72,6 @@ static const struct column culprit_columns[] = {
 	{ 0 },
 };
 
-/* Tids differ between runs, so a thread goes by its name. */
-static unsigned grouping(const struct question *question)
-{
-	unsigned by = question->has_by ? question->query.by : question->subject->stats_by;
-
-	return (by & BY_THREAD) ? (by & ~(unsigned)BY_THREAD) | BY_COMM : by;
-}
-
 static void write_pair(const struct session *session, const struct groups *groups,
 		       const struct pair *pair)
 {
@@ -88,8 +81,8 @@ static void write_pair(const struct session *session, const struct groups *group
 		[CHANGE_MIXED] = "mixed",	   [CHANGE_GONE] = "only before",
 		[CHANGE_NEW] = "only after",
 	};
-	struct pair_row row = { group_cells(groups, MIN(pair->groups[BEFORE], pair->groups[AFTER])),
-				*pair, .verdict = verdicts[pair->change] };
+	struct pair_row row = { group_cells(groups, pair->group), *pair,
+				.verdict = verdicts[pair->change] };
 
 	for (size_t side = 0; side < SIDE_COUNT; side++) {
 		int64_t max_ns = pair->figures[side].max_ns;
@@ -119,8 +112,9 @@ static void write_pairs(const struct session *session, const struct comparison *
 }
 
 /* Each side's bars are shares of its own count, on one scale, and narrow enough for two. */
-static void write_histograms(struct output *out, const struct hist *hist)
+static void write_histograms(struct output *out, const struct comparison *comparison)
 {
+	const struct hist *hist = &comparison->hist;
 	struct bucket_range range = hist_range(hist, 0);
 
 	table_open_part(out, histogram_columns, "histogram", "All of them together");
@@ -128,13 +122,16 @@ static void write_histograms(struct output *out, const struct hist *hist)
 		struct bucket edges = hist_bucket(hist, 0, place);
 		struct histogram_row row = { cell_edge(edges.low_ns, edges.high_ns - edges.low_ns),
 					     edges.high_ns };
+		uint64_t wholes[SIDE_COUNT] = { 0 };
 
 		for (uint32_t group = 0; group < hist->by_group.count; group++) {
-			uint32_t side = hist->groups.keys.items[group].trace;
+			enum side side =
+				comparison_side(comparison, hist->groups.keys.items[group].trace);
 
-			row.counts[side] = hist_bucket(hist, group, place).count;
-			row.bars[side] = share_of((int64_t)row.counts[side] * 3,
-						  (int64_t)hist->by_group.items[group].count * 4);
+			row.counts[side] += hist_bucket(hist, group, place).count;
+			wholes[side] += hist->by_group.items[group].count;
+			row.bars[side] =
+				share_of((int64_t)row.counts[side] * 3, (int64_t)wholes[side] * 4);
 		}
 		table_row(out, &row);
 	}
@@ -162,22 +159,29 @@ static void write_culprits(const struct session *session, const struct compariso
 	table_close(session->out);
 }
 
-static void write_side(const struct session *session, enum side side)
+static void write_side(const struct session *session, const struct comparison *comparison,
+		       enum side side)
 {
 	const struct subject *subject = session->question->subject;
-	const struct member *member = &session->members[side];
+	const uint32_t first = side == BEFORE ? 0 : comparison->before_count;
+	const uint32_t end = side == BEFORE ? comparison->before_count : session->count;
 	struct text *out = &session->out->text;
+	uint64_t matched = 0;
 
 	if (session->out->format == FORMAT_JSON) {
 		text_add(out, side == BEFORE ? ", \"before_ns\": " : ", \"after_ns\": ");
-		text_add_int(out, member->length_ns);
+		text_add_int(out, comparison->lengths_ns[side]);
 		return;
 	}
+	for (uint32_t trace = first; trace < end; trace++)
+		matched += session->members[trace].matched;
 	text_add(out, side == BEFORE ? "Before: " : "After:  ");
-	escape_for_terminal(out, member->name);
-	text_printf(out, ", %s in %s\n",
-		    COUNT_OF_TEXT(member->matched, subject->one, subject->many),
-		    DURATION_TEXT(MAX(member->length_ns, 0)));
+	escape_for_terminal(out, session->members[first].name);
+	if (end - first > 1)
+		text_printf(out, " and %s",
+			    COUNT_OF_TEXT(end - first - 1, "more run", "more runs"));
+	text_printf(out, ", %s in %s\n", COUNT_OF_TEXT(matched, subject->one, subject->many),
+		    DURATION_TEXT(comparison->lengths_ns[side]));
 }
 
 static void write_diff(const struct session *session, const struct comparison *comparison)
@@ -196,21 +200,24 @@ static void write_diff(const struct session *session, const struct comparison *c
 		return;
 	}
 	session_open_document(session);
-	write_side(session, BEFORE);
-	write_side(session, AFTER);
+	write_side(session, comparison, BEFORE);
+	write_side(session, comparison, AFTER);
 	table_open_part(out, columns, "rows", "The largest changes");
 	write_pairs(session, comparison, is_brief ? PAIRS_SHOWN : question->limit);
-	write_histograms(out, &comparison->hist);
+	write_histograms(out, comparison);
 	write_culprits(session, comparison, is_brief ? CULPRITS_SHOWN : question->limit);
 	document_close(out);
 }
 
 bool report_diff(struct session *session, struct error *err)
 {
+	const struct question *question = session->question;
 	SCOPED(comparison) comparison;
 
-	if (!comparison_run(&comparison, session_select(session), grouping(session->question),
-			    err) ||
+	if (!comparison_run(&comparison, session_select(session),
+			    baseline_grouping(question->has_by ? question->query.by :
+								 question->subject->stats_by),
+			    (uint32_t)MAX(session->question->before_count, 1), err) ||
 	    !session_check(session, err))
 		return false;
 	write_diff(session, &comparison);

@@ -51,18 +51,20 @@ static bool is_chosen(struct selection *selection, const struct event *event)
 	       (subject != TID_NONE && thread_is_chosen(selection, subject, TID_NONE, event->name));
 }
 
-/* The scheduler's events show who held a CPU, but one of them alone would start a false interval.
+/*
+ * What other threads do shows who held a CPU, a lock or a disk, so only their calls and marks can
+ * go. Outside the cut's time, one of the scheduler's events would start a false interval.
  */
 static bool is_needed(struct event_writer *writer, const struct event *event)
 {
-	kind_set kinds = trackers_kinds_of(event->kind);
 	const char *type = names_text(model_info(writer->selection.model)->types, event->type);
-	bool is_of_scheduler = span_starts(span_of(type), "sched_");
 
 	if (event->time_ns < writer->main.start_ns || event->time_ns > writer->main.end_ns)
-		return !is_of_scheduler && is_chosen(&writer->selection, event);
-	return is_of_scheduler || event->kind == EVENT_SWITCH || event->kind == EVENT_NEW_TASK ||
-	       (kinds & KINDS_OF_HANDLERS) || is_chosen(&writer->selection, event);
+		return !span_starts(span_of(type), "sched_") &&
+		       is_chosen(&writer->selection, event);
+	return event->kind == EVENT_SWITCH ||
+	       !(trackers_kinds_of(event->kind) & (KINDS_OF_CALLS | KINDS_OF_MARKER_DETAILS)) ||
+	       is_chosen(&writer->selection, event);
 }
 
 static void write_gap(void *owner, const struct gap *gap)

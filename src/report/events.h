@@ -31,7 +31,8 @@ struct cut {
 	ARRAY(struct time_range) stretches; /* that, and single moments before and after it */
 };
 
-/* A pass. The query has the threads and the time that were chosen. Free `stretches` after it. */
+/* Two passes. The query has the threads and the time that were chosen. Free `stretches` after it.
+ */
 bool cut_find(struct cut *cut, struct model *model, const struct query *query, struct error *err);
 
 /* whylate events. */

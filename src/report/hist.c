@@ -1,6 +1,9 @@
 #include "report/reports.h"
 
+#include "output/escape.h"
 #include "session/common_columns.h"
+
+#include <inttypes.h>
 
 #define HOLDERS_SHOWN 4
 
@@ -51,7 +54,7 @@ static void bucket_columns(const struct question *question, struct column *colum
 		{ "count", "Count", CELL_COUNT, AT(bucket_row, bucket.count) },
 		{ "total_ns", NULL, CELL_DURATION, AT(bucket_row, bucket.total_ns) },
 		{ NULL, "Total", CELL_DURATION, AT(bucket_row, shown_ns), .blank = true },
-		{ NULL, question->weight == WEIGH_TIME ? "Of time" : "Of all", CELL_SHARE,
+		{ NULL, question->weight == WEIGH_TIME ? "Of time" : "Of count", CELL_SHARE,
 		  AT(bucket_row, of_all), .blank = true },
 		{ NULL, "", CELL_BAR, AT(bucket_row, of_heaviest) },
 		{ 0 },
@@ -132,11 +135,14 @@ static void write_group(struct listing *listing, size_t index)
 	for (uint32_t i = range.first; i < range.end; i++) {
 		struct bucket bucket = hist_bucket(hist, group, i);
 		int64_t weight = weight_of(question, bucket.count, bucket.total_ns);
+		bool is_overflow = bucket.high_ns == TIME_NONE;
+		int64_t width_ns = is_overflow ? bucket.low_ns : bucket.high_ns - bucket.low_ns;
 		struct bucket_row row = {
 			group_cells(&hist->groups, group),
 			bucket,
-			cell_edge(bucket.low_ns, bucket.high_ns - bucket.low_ns),
-			cell_edge(bucket.high_ns, bucket.high_ns - bucket.low_ns),
+			cell_edge(bucket.low_ns, width_ns),
+			is_overflow ? (struct cell){ CELL_EDGE, true } :
+				      cell_edge(bucket.high_ns, width_ns),
 			bucket.count ? bucket.total_ns : TIME_NONE,
 			bucket.count ? share_of(weight, whole_weight) : SHARE_NONE,
 			share_of(weight, heaviest),
@@ -153,6 +159,58 @@ static void write_group(struct listing *listing, size_t index)
 	table_note(out, "%s, %s in all, the longest %s",
 		   COUNT_OF_TEXT(whole->count, question->subject->one, question->subject->many),
 		   DURATION_TEXT(whole->total_ns), DURATION_TEXT(whole->max_ns));
+}
+
+static void add_globs(struct text *out, const struct globs *globs, const char *lead)
+{
+	const char *whole = NULL;
+
+	foreach (glob, globs) {
+		/* A list with commas stands whole before its items. */
+		if (whole && strstr(whole, *glob))
+			continue;
+		escape_printf(out, "%s%s", whole ? ", " : lead, *glob);
+		whole = *glob;
+	}
+}
+
+static void add_ids(struct text *out, const struct ranges *ids, const char *lead)
+{
+	foreach (range, ids) {
+		text_printf(out, "%s%" PRId64, range == ids->items ? lead : ",", range->low);
+		if (range->high > range->low)
+			text_printf(out, "-%" PRId64, range->high);
+	}
+}
+
+/* Groups have headings of their own, but what a filter chose would go unnamed. */
+static void write_heading(const struct session *session)
+{
+	const struct query *query = &session->question->query;
+	SCOPED(text) heading = { 0 };
+
+	text_printf(&heading, "Lengths of %s", session->question->subject->many);
+	add_globs(&heading, &query->names, " of ");
+	add_globs(&heading, &query->comms, query->names.count ? " in " : " of ");
+	add_ids(&heading, &query->tids, ", thread ");
+	add_ids(&heading, &query->pids, ", process ");
+	add_ids(&heading, &query->cpus, ", CPU ");
+	output_heading(session->out, text_string(&heading));
+}
+
+static void note_left_out(struct session *session)
+{
+	const struct question *question = session->question;
+	uint64_t count = session->selection.matched_but_for_length;
+	bool has_max = question->query.max_ns != TIME_NONE;
+
+	if (count && session->selection.matched)
+		notes_add(&session->notes, "%s left out %s%s",
+			  !has_max			      ? "--min" :
+			  question->query.min_ns == TIME_NONE ? "--max" :
+								"--min and --max",
+			  COUNT_OF_TEXT(count, question->subject->one, question->subject->many),
+			  has_max ? "; --overflow keeps the longest in a last bucket" : "");
 }
 
 bool report_hist(struct session *session, struct error *err)
@@ -173,6 +231,9 @@ bool report_hist(struct session *session, struct error *err)
 		return false;
 	hist_columns(question, sorted_by);
 	bucket_columns(question, columns);
+	if (session->out->format == FORMAT_TEXT && hist.groups.keys.count)
+		write_heading(session);
+	note_left_out(session);
 	session_open_table(session, columns);
 	groups_in_order(&hist.groups);
 	for (size_t first = 0, end; first < hist.groups.keys.count; first = end) {

@@ -1,4 +1,5 @@
 sources += files(
+  'baseline.c',
   'blame.c',
   'check.c',
   'check_doubts.c',
@@ -9,7 +10,9 @@ sources += files(
   'flame.c',
   'hist.c',
   'info.c',
+  'junit.c',
   'log.c',
+  'many_findings.c',
   'stats.c',
   'stats_rows.c',
   'stats_windows.c',
@@ -18,4 +21,5 @@ sources += files(
   'summary_groups.c',
   'summary_next_steps.c',
   'top.c',
+  'trace_findings.c',
 )

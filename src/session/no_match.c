@@ -42,7 +42,8 @@ static bool explain_comm(const struct session *session, const char *glob, struct
 			return false;
 		suggestions_offer(&near, model_name(session->model, thread->comm));
 	}
-	escape_printf(lines, "no thread matches --comm '%s'", glob);
+	escape_printf(lines, "no thread matches %s '%s'",
+		      session->question->comm_option ?: "--comm", glob);
 	add_suggestions(lines, &near, "; whylate stats --all lists the threads");
 	return true;
 }

@@ -9,11 +9,14 @@
 
 struct question {
 	ARRAY(const char *) paths;
+	size_t before_count; /* of those, that come before --vs; or 0 */
+	ARRAY(const char *) baselines;
 	const struct subject *subject;
 	struct query query;
 	struct moment at;
 	const char *sort;
-	size_t limit; /* NO_LIMIT if none was given */
+	const char *comm_option; /* that chose threads by name, if it is not --comm */
+	size_t limit;		 /* NO_LIMIT if none was given */
 	struct hist_options hist;
 	int64_t cycles_per_second;
 	struct symbol_paths symbol_paths;
@@ -21,6 +24,7 @@ struct question {
 	/* The options that were given, as words for a shell that each start with a space. */
 	struct text choosing_words;
 	struct text reading_words; /* those that any question about the trace needs */
+	struct text folder_words;  /* those of the second sort that name a folder from the root */
 	enum wait_origin origin;
 	enum { WEIGH_COUNT, WEIGH_TIME } weight;
 	unsigned jobs;

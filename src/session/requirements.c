@@ -85,6 +85,10 @@ static bool check_events(const struct session *session, struct error *err)
 				 subject->events);
 	if (!subject_is_of_threads(subject))
 		return subject != &subjects[SUBJECT_IRQS] || check_cpus(session, err);
+	/* Each thread's own switches show when it was off its CPU, though not who had that. */
+	if ((session->question->at.kind || session->question->whole_path) &&
+	    survey_has(survey, EVENT_THREAD_SWITCH))
+		return true;
 	if (((kinds & KINDS_OF_ROUNDS) || session->selection.finds_rounds) &&
 	    !survey_has(survey, EVENT_SWITCH) && (survey_kinds(survey) & KINDS_OF_ROUNDS))
 		return true;

@@ -251,7 +251,8 @@ void answer_write(const struct session *session, struct answer *answer)
 	struct output *out = session->out;
 	const struct delay *delay = &answer->diagnosis.delay;
 	struct timeline timeline = { grid_new(out, MARGIN), delay->end_ns - delay->start_ns };
-	bool is_ranked = answer->mode == ASK_WORST || answer->mode == ASK_ROUNDS;
+	bool is_ranked =
+		answer->number && (answer->mode == ASK_WORST || answer->mode == ASK_ROUNDS);
 	size_t notes = 0;
 
 	columns_drop(columns_add(timeline.columns, line_columns, 0),

@@ -115,4 +115,7 @@ void cause_columns(struct column *columns, size_t offset);
 struct cause_cells cause_cells(const struct model *model, const struct cause *cause, actor by);
 
 void answer_columns(struct column *columns, const struct session *session, enum why_mode mode);
+/* The row is laid out as answer_columns() says, and lasts only during the call. */
+void answer_give_row(const struct session *session, struct answer *answer,
+		     void (*take)(void *owner, const void *row), void *owner);
 void answer_write_row(const struct session *session, struct answer *answer);

@@ -200,7 +200,8 @@ static void add_insight(struct answer_row *row, const struct model *model,
 	cells->culprit_stack = model_name(model, stacks_folded(stacks, code->culprit));
 }
 
-void answer_write_row(const struct session *session, struct answer *answer)
+void answer_give_row(const struct session *session, struct answer *answer,
+		     void (*take)(void *owner, const void *row), void *owner)
 {
 	const struct model *model = session->model;
 	const struct diagnosis *diagnosis = &answer->diagnosis;
@@ -248,5 +249,15 @@ void answer_write_row(const struct session *session, struct answer *answer)
 	add_insight(&row, model, diagnosis, &functions);
 	if (session->answers_have_windows)
 		row.window = window_cells(&session->selection, delay->window);
-	table_row(session->out, &row);
+	take(owner, &row);
+}
+
+static void write_row(void *out, const void *row)
+{
+	table_row(out, row);
+}
+
+void answer_write_row(const struct session *session, struct answer *answer)
+{
+	answer_give_row(session, answer, write_row, session->out);
 }

@@ -232,6 +232,12 @@ static bool explain_calls(struct session *session, struct error *err)
 	return history_check(&slow.history, err);
 }
 
+static void pass_over(struct analysis *analysis, const struct interval *interval)
+{
+	(void)analysis;
+	(void)interval;
+}
+
 static bool explain_delays(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
@@ -244,12 +250,16 @@ static bool explain_delays(struct session *session, struct error *err)
 	history_init(&history, session->model);
 	delays_init(&delays, session_select(session), &history, &question->query,
 		    question_limit(question, DEFAULT_LIMIT));
+	/* The tracker of calls follows threads' own switches, which are all that uftrace has. */
+	delays.analysis.other_kinds = why.mode == ASK_WORST ? 0 : KIND_BIT(KIND_FUNCTION);
+	delays.analysis.on_other = pass_over;
 	delays_take_over_limits(&session->selection, &session->query);
 	delays.keeps_peers = why.mode == ASK_WORST && (session->out->format == FORMAT_TEXT ||
 						       session->out->format == FORMAT_JSON);
 	if (!session_analyse(session, &delays.analysis, err) ||
-	    !session_check_holders(session, err) || !history_check(&history, err) ||
-	    !choose_delays(&why, err))
+	    (!survey_has(model_survey(session->model), EVENT_THREAD_SWITCH) &&
+	     !session_check_holders(session, err)) ||
+	    !history_check(&history, err) || !choose_delays(&why, err))
 		return false;
 	write_why(&why);
 	return history_check(&history, err);

@@ -36,11 +36,11 @@ function optionsFor({ chart }: Model, chosen: Place, { thread, piece, answer }: 
 /** What gives the same answer in a terminal. */
 function commandFor(model: Model, chosen: Place, inspection: Inspection): HTMLElement {
   const options = inspection.answer?.options ?? "";
-  return element(
-    "code",
-    "",
-    `whylate why${options || optionsFor(model, chosen, inspection)}${model.chart.argument}`,
-  );
+  const command = `whylate why${options || optionsFor(model, chosen, inspection)}${model.chart.argument}`;
+  const hint =
+    model.chart.lacksFolders &&
+    element("small", "", "Run it in the trace's folder, with any --symfs and --kallsyms.");
+  return element("div", "", element("code", "", command), hint);
 }
 
 function answerLine(

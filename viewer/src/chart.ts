@@ -71,6 +71,8 @@ export interface Chart {
   title: string;
   /** The trace and the options for reading it, as words for a shell that each start with a space. */
   argument: string;
+  /** A file may be passed on, so that names no folder from the root. */
+  lacksFolders: boolean;
   about: string;
   warnings: string[];
   origin: bigint;

@@ -1,9 +1,11 @@
 // The events that a file holds (src/chart/page_events.c).
-import { CALL_TRACK_TYPES, type Chart, type Stretch } from "./chart";
-import { type Piece, SegmentState, Varints, isWait, longestOf, piecesIn } from "./pieces";
-import { startOf } from "./track-types";
+import { CALL_TRACK_TYPES, type Chart, type Stretch, type TrackType } from "./chart";
+import { type Piece, SegmentState, Varints, firstAfter, isWait, longestOf, piecesIn } from "./pieces";
+import { HANDLER_TRACK_TYPES, startOf } from "./track-types";
 
 const NS_PER_S = 1_000_000_000n;
+const WIDENING: TrackType[] = ["states", "disk", "lock", "binder", ...HANDLER_TRACK_TYPES];
+const WITH_TWO_ENDS: TrackType[] = [...CALL_TRACK_TYPES, "idle", "freq", "status", "wakelock"];
 const OWN_SWITCH = ": context_switch: out=";
 
 function seconds(time: bigint): string {
@@ -20,20 +22,33 @@ export interface Cut {
 export function completeCut(chart: Chart, piecesOf: (track: number) => Piece[], stretch: Stretch): Cut {
   const main = { ...stretch };
   const moments = new Set<number>();
-  for (const track of chart.tracks) {
-    const isOfCalls = CALL_TRACK_TYPES.includes(track.type);
-    if (!isOfCalls && track.type !== "states") continue;
-    const pieces = piecesIn(piecesOf(track.number), stretch);
-    for (const piece of [pieces.at(0), pieces.at(-1)]) {
-      const segment = piece && longestOf(piece);
-      if (!segment) continue;
-      if (isOfCalls) moments.add(startOf(track, piece)).add(piece.end);
-      else if (isWait(piece.state) || piece.state === SegmentState.Blocked)
-        Object.assign(main, {
-          start: Math.min(main.start, segment.start),
-          end: Math.max(main.end, segment.end),
-        });
+  for (const { type, number } of chart.tracks) {
+    const pieces = WIDENING.includes(type) ? piecesOf(number) : [];
+    for (
+      let at = firstAfter(pieces, stretch.start);
+      at < pieces.length && pieces[at].start < stretch.end;
+      at++
+    ) {
+      const { state } = pieces[at];
+      // A request's time in the queue and its time in service are two pieces.
+      const first =
+        type === "disk" && at && isWait(pieces[at - 1].state) && pieces[at - 1].end === pieces[at].start
+          ? at - 1
+          : at;
+      const last =
+        type === "disk" && isWait(state) && pieces.at(at + 1)?.start === pieces[at].end ? at + 1 : at;
+      if (type === "states" && !isWait(state) && state !== SegmentState.Blocked) continue;
+      main.start = Math.min(main.start, (longestOf(pieces[first]) ?? main).start);
+      main.end = Math.max(main.end, (longestOf(pieces[last]) ?? main).end);
     }
+  }
+  for (const track of chart.tracks) {
+    const pieces = WITH_TWO_ENDS.includes(track.type)
+      ? piecesIn(piecesOf(track.number), { start: main.start - 1, end: main.end + 1 })
+      : [];
+    for (const piece of pieces)
+      if (!piece.summary && (piece.start < main.start || piece.end > main.end))
+        moments.add(startOf(track, piece)).add(piece.end);
   }
   return { main, moments };
 }

@@ -39,7 +39,7 @@ export function shareScale(model: Model): void {
   let known = length();
   let isFollowing = false;
   addEventListener("message", ({ data, source }: MessageEvent<Scale>) => {
-    if (source !== other()) return;
+    if (source !== other() || (data.isFirst && data.length > model.chart.length)) return;
     if (data.isFirst && data.length < length()) {
       tell(false);
       return;

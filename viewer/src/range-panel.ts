@@ -1,6 +1,6 @@
 // What happened in the selected range: each row's time, the flame graph, and the events themselves.
 import { type Stretch, hasDetail, threadName } from "./chart";
-import { byId, element, fill, part, run } from "./dom";
+import { byId, element, fill, part, run, showStatus } from "./dom";
 import type { Model } from "./model";
 import { showFlame } from "./range-flame";
 import { RangeTable } from "./range-table";
@@ -119,6 +119,9 @@ export class RangePanel {
     link.download = `${chart.title}-${seconds(chart.origin, this.range.start, 6)}.txt`;
     link.href = URL.createObjectURL(await source.cut(this.range));
     link.click();
+    showStatus(
+      "Saved, with its waits whole. A short trace cannot show what is usual, so its findings may differ.",
+    );
     setTimeout(() => URL.revokeObjectURL(link.href), ADDRESS_LIFE_MS);
   }
 }

@@ -15,7 +15,14 @@ import type { Rows } from "./rows";
 import type { Limits } from "./source";
 import { clamp, count, duration } from "./units";
 
-const HANDLER_TRACK_TYPES: readonly TrackType[] = ["irq", "softirq", "tasklet", "nmi", "timer", "work"];
+export const HANDLER_TRACK_TYPES: readonly TrackType[] = [
+  "irq",
+  "softirq",
+  "tasklet",
+  "nmi",
+  "timer",
+  "work",
+];
 /** Their segments' `who` is a label. */
 const LABELLED = [...CALL_TRACK_TYPES, "cpuIrq", "cpuSoftirq", "interrupted", "status", "callback", "binder"];
 const OPERATIONS = ["request", "read", "write", "flush", "discard"];

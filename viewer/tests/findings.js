@@ -211,6 +211,8 @@ if (SHARED) {
       await user.rest(page.click("#worst tr >> nth=2"));
       const words = (await page.textContent("#answer code")).split(" ").slice(1);
       assert.match(whylate(...words), /worker/);
+      await user.press("n");
+      await checkCommand(page, process.cwd());
     }));
 }
 

@@ -1,0 +1,20 @@
+/* The figures of earlier runs, which check's ratios are limits on. */
+#pragma once
+
+#include "aggregate/checks.h"
+#include "session/session.h"
+
+/* Zeroed is empty. */
+struct baseline_runs {
+	const struct assertions *assertions;
+	struct names *groups;	/* their parts as text, as each trace has its own ids */
+	ARRAY(int64_t) figures; /* by group and assertion: that of the run which allows the most */
+};
+
+/* Threads are matched by name, as tids differ between runs. */
+unsigned baseline_grouping(unsigned by);
+/* Reads the question's baselines, and adds their caveats to the session's notes. */
+bool baseline_runs_read(struct baseline_runs *runs, struct session *session, struct error *err);
+/* For `baseline_of` in struct checks. NO_GROUP gets the figure that allows the least. */
+int64_t baseline_figure(void *runs, const struct groups *groups, uint32_t group, size_t place);
+void baseline_runs_clear(struct baseline_runs *runs);

@@ -1,0 +1,168 @@
+#include "report/trace_findings.h"
+
+#define FINDINGS_KEPT 10
+
+static void *keep(struct trace_findings *kept, const void *bytes, size_t size)
+{
+	void *copy = alloc_zeroed(size + 1, 1);
+
+	ARRAY_PUSH(&kept->storage, copy);
+	return size ? memcpy(copy, bytes, size) : copy;
+}
+
+static char *keep_text(struct trace_findings *kept, const char *text)
+{
+	return text ? keep(kept, text, strlen(text)) : NULL;
+}
+
+static struct cell keep_cell(struct trace_findings *kept, struct cell cell)
+{
+	size_t count = (size_t)cell.number;
+
+	if (cell.missing)
+		return cell;
+	if (cell.type == CELL_TEXT) {
+		cell.text = keep_text(kept, cell.text);
+	} else if (cell.type == CELL_LIST) {
+		cell.list = keep(kept, cell.list, count * sizeof(*cell.list));
+	} else if (cell.type == CELL_TIDS) {
+		cell.tids = keep(kept, cell.tids, count * sizeof(*cell.tids));
+	} else if (cell.type == CELL_TEXTS) {
+		const char **texts = keep(kept, cell.texts, count * sizeof(*cell.texts));
+
+		for (size_t i = 0; i < count; i++)
+			texts[i] = keep_text(kept, texts[i]);
+		cell.texts = texts;
+	}
+	return cell;
+}
+
+struct keeper {
+	struct trace_findings *kept;
+	struct column columns[COLUMN_LIMIT];
+};
+
+static void keep_row(void *owner, const void *row)
+{
+	struct keeper *keeper = owner;
+	struct kept_finding *finding = &keeper->kept->items[keeper->kept->count - 1];
+
+	for (size_t i = 0; keeper->columns[i].size; i++)
+		finding->cells[i] = keep_cell(keeper->kept, cell_read(&keeper->columns[i], row));
+}
+
+static void keep_finding(struct keeper *keeper, struct session *session, struct finding *finding)
+{
+	const struct model *model = session->model;
+	struct trace_findings *kept = keeper->kept;
+	SCOPED(answer) answer = { 0 };
+
+	answer_make_of_finding(&answer, &session->selection.rounds->history, finding);
+	answer_write(session, &answer);
+	ARRAY_PUSH(
+		kept,
+		(struct kept_finding){
+			keep_text(
+				kept,
+				model_name(model, model_thread(model, finding->round.thread)->comm) ?:
+					"?"),
+			answer.diagnosis.main->longest.cause->name,
+			keep_text(kept, actor_name(model, diagnosis_culprit(&answer.diagnosis),
+						   NAME_NONE)),
+			round_length(&finding->round), session->out->text });
+	session->out->text = (struct text){ 0 };
+	answer_give_row(session, &answer, keep_row, keeper);
+}
+
+/* It closes the session. */
+static void find(struct trace_findings *kept, struct session *session)
+{
+	struct keeper keeper = { kept };
+	struct findings findings = { 0 };
+
+	if (!error_is_set(&kept->failure)) {
+		struct selection *selection = session_select(session);
+
+		if (session_analyse(session, &(struct analysis){ .wants_holders = true },
+				    &kept->failure) &&
+		    session_check_holders(session, &kept->failure))
+			findings_make(&findings, selection, FINDINGS_KEPT, false);
+	}
+	if (!error_is_set(&kept->failure)) {
+		answer_columns(keeper.columns, session, ASK_ROUNDS);
+		foreach (finding, &findings)
+			keep_finding(&keeper, session, finding);
+		rounds_check(session->selection.rounds, &kept->failure);
+		session->selection.matched += findings.count + findings.rounds;
+		findings_note_cut(session, &findings);
+		caveats_note(session);
+		kept->lost_events = model_survey(session->model)->lost_events;
+		kept->is_damaged = error_is_set(&model_info(session->model)->damage);
+	}
+	text_add_span(&kept->notes, text_span(&session->notes));
+	findings_clear(&findings);
+	session_close(session);
+}
+
+/* A gate may be about waits or calls, whose filters of length and name mean nothing for rounds. */
+static struct question as_of_rounds(const struct question *asked)
+{
+	struct question question = *asked;
+
+	if (asked->subject == &subjects[SUBJECT_ROUNDS])
+		return question;
+	question.subject = &subjects[SUBJECT_ROUNDS];
+	question.query.kinds = question.subject->kinds;
+	question.query.min_ns = question.query.max_ns = TIME_NONE;
+	question.query.names = (struct globs){ 0 };
+	return question;
+}
+
+static struct output output_like(const struct output *style)
+{
+	return (struct output){ .width = style->width,
+				.colour = style->colour,
+				.unicode = style->unicode };
+}
+
+void trace_findings_read(struct trace_findings *kept, const struct question *asked,
+			 const struct output *style)
+{
+	struct question question = as_of_rounds(asked);
+	struct output out = output_like(style);
+	struct session session = { &question, &out };
+
+	question.paths.items = &kept->path;
+	question.paths.count = 1;
+	session_open(&session, &kept->failure);
+	find(kept, &session);
+}
+
+void trace_findings_borrow(struct trace_findings *kept, const struct session *lender)
+{
+	struct question question = as_of_rounds(lender->question);
+	struct output out = output_like(lender->out);
+	struct session session;
+
+	session_borrow(&session, lender, &question);
+	session.out = &out;
+	find(kept, &session);
+}
+
+void trace_findings_clear(struct trace_findings *kept)
+{
+	foreach (finding, kept)
+		text_clear(&finding->story);
+	foreach (block, &kept->storage)
+		free(*block);
+	free(kept->items);
+	free(kept->storage.items);
+	text_clear(&kept->notes);
+}
+
+int kept_findings_compare(const struct kept_finding *a, const struct kept_finding *b)
+{
+	return strcmp(a->victim, b->victim)	  ?:
+		       strcmp(a->cause, b->cause) ?:
+						    strcmp(a->culprit ?: "", b->culprit ?: "");
+}

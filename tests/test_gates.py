@@ -1,0 +1,142 @@
+"""Gates against a baseline, several runs on each side, and the findings of many traces."""
+
+import random
+from xml.etree import ElementTree
+
+from support import ROOT, Script, Test, columns
+
+BEFORE, AFTER = ROOT / "examples/before.dat", ROOT / "examples/after.dat"
+
+
+class WithRuns(Test):
+    runs = 0
+
+    def run_of(self, lengths_us, names=None):
+        """A trace in which each thread waits as long as its list says."""
+        script, time = Script(names=names or {}), 0
+        for tid, lengths in lengths_us.items():
+            for length in lengths:
+                script.wait(time, length, tid=tid)
+                time += length + 10
+        self.runs += 1
+        return self.file(script, f"run-{self.runs}")
+
+
+class Baselines(WithRuns):
+    def check(self, limit, baselines, trace, *options, status):
+        return self.rows("check", "--assert", limit, *(f"--baseline={path}" for path in baselines), *options,
+                         trace, status=status)
+
+    def test_a_ratio_is_of_the_baselines_figure(self):
+        baseline = self.run_of({1: [10, 100]})
+        for longest, limit, status in (119, "max<1.2x", 0), (120, "max<1.2x", 1), (120, "max<=1.2x", 0):
+            rows = self.check(limit, [baseline], self.run_of({1: [10, longest]}), status=status)
+            self.assertEqual(columns(rows, "value", "limit"), [(longest * 1000, 120_000)])
+
+    def test_the_run_that_allows_the_most_counts(self):
+        baselines = [self.run_of({1: [100] * 2}), self.run_of({1: [200] * 4})]
+        trace = self.run_of({1: [150] * 3})
+        self.assertEqual(columns(self.check("p50<1x", baselines, trace, status=0), "limit"), [200_000])
+        self.assertEqual(columns(self.check("count>=1x", baselines, trace, status=0), "limit"), [2])
+
+    def test_each_thread_has_its_own_limit_by_its_name(self):
+        baseline = self.run_of({1: [10], 2: [1000]}, names={1: "quick", 2: "slow"})
+        trace = self.run_of({7: [500], 8: [500]}, names={7: "slow", 8: "quick"})
+        self.assertEqual(columns(self.check("max<2x", [baseline], trace, "--by=thread", status=1), "comm", "result"),
+                         [("quick", "fail"), ("slow", "pass")])
+
+    def test_a_group_that_the_baseline_lacks_is_undecided(self):
+        rows = self.check("max<2x", [self.run_of({1: [10]})], self.run_of({1: [10], 2: [10]}), "--by=comm", status=3)
+        self.assertEqual(columns(rows, "result", "limit"), [("pass", 20_000), ("undecided", None)])
+
+    def test_refusals(self):
+        self.assert_refused("needs --baseline", "check", "--assert=max<2x", BEFORE)
+        self.assert_refused("missing.dat", "check", "--assert=max<2x", "--baseline=missing.dat", BEFORE)
+        cut = self.file(BEFORE.read_bytes()[:-3000])
+        self.assert_refused("baseline", "check", "--assert=max<2x", "--baseline", cut, BEFORE)
+        self.assert_refused("junit is for check", "stats", "--format=junit", BEFORE)
+
+    def test_a_failed_gate_tells_only_a_finding_that_is_new(self):
+        gate = "check", "--comm=audio", "--assert=max<0.5x", BEFORE, "--baseline"
+        self.assertRegex(self.text(*gate, AFTER, status=1), r"New since the baseline.*\n\naudio .*\n.* indexer")
+        self.assertNotIn("New since", self.text(*gate, BEFORE, status=1))
+
+    def test_junit_has_a_case_for_each_group_and_limit(self):
+        trace = self.run_of({1: [10], 2: [90]}, names={1: "a", 2: '<b>&"\x1b'})
+        suite = ElementTree.fromstring(self.text("check", "--assert=max<50us", "--assert=count>0", "--by=comm",
+                                                 "--format=junit", trace, status=1))
+        self.assertEqual([suite.get(name) for name in ("tests", "failures", "errors")], ["4", "1", "0"])
+        (failed,) = suite.findall("testcase[failure]")
+        self.assertEqual(failed.get("name"), "max<50us")
+        self.assertIn('<b>&"', failed.get("classname"))
+
+    def test_junit_does_not_pass_what_is_undecided(self):
+        trace = self.file(Script().wait(0, 5, tid=1).lose(0, 7).wait(900, 5, tid=1))
+        text = self.text("check", "--assert=max<50us", "--format=junit", trace, status=3)
+        self.assertTrue(ElementTree.fromstring(text).findall("testcase/error"))
+
+
+class SeveralRuns(WithRuns):
+    def compare(self, before, after):
+        chance = random.Random(1)
+        runs = [[self.run_of({1: [round(usual * chance.uniform(0.97, 1.03)) for _ in range(60)]}) for usual in side]
+                for side in (before, after)]
+        (row,) = self.rows("diff", *runs[0], "--vs", *runs[1])
+        self.assertEqual((row["before_count"], row["after_count"]), (60 * len(before), 60 * len(after)))
+        return row["verdict"]
+
+    def test_a_change_is_judged_against_the_spread_between_runs(self):
+        self.assertEqual(self.compare([1000], [1500]), "worse")
+        self.assertEqual(self.compare([1000, 1020, 980], [1500, 1530, 1470]), "worse")
+        self.assertEqual(self.compare([1500, 1530, 1470], [1000]), "better")
+        self.assertEqual(self.compare([1000, 2000, 500], [1500, 3000, 750]), "no clear change")
+        self.assertEqual(self.compare([1000, 4000], [9000]), "too few to tell")
+
+    def test_each_side_needs_a_trace(self):
+        for words in (BEFORE, AFTER, "--vs"), ("--vs", BEFORE, AFTER), (BEFORE, AFTER, AFTER):
+            self.assert_refused("each side of --vs", "diff", *words)
+
+
+class ManyTraces(Test):
+    def test_findings_are_merged_across_formats_and_a_bad_file_stops_nothing(self):
+        text, bad = self.file(self.text("events", BEFORE)), self.file("no trace", "bad")
+        relay = ROOT / "tests/traces/relay.dat"
+        results = [self.run_whylate("why", "--format=json", "--jobs", jobs, relay, BEFORE, bad, AFTER, text, status=3)
+                   for jobs in (1, 4)]
+        self.assertEqual(results[0].out, results[1].out)
+        self.assertIn(f"{bad}: is not a trace", results[0].err)
+        document = self.json("why", relay, BEFORE, bad, AFTER, text, status=3)
+        self.assertEqual((document["traces_read"], document["unread"]), (4, [str(bad)]))
+        self.assertEqual(columns(document["answers"], "comm", "culprit", "traces"),
+                         [("audio", "indexer", [str(BEFORE), str(text)]), ("leg-2", "bully", [str(relay)])])
+        (alone,) = self.json("why", BEFORE)["answers"]
+        self.assertLessEqual(alone.items(), document["answers"][0].items())
+
+    def test_the_text_counts_the_traces(self):
+        self.assertIn("In 1 of 2 traces, audio was late behind indexer", self.text("why", BEFORE, AFTER))
+        self.assertIn("Nothing was unusually late, in 2 traces", self.text("why", AFTER, AFTER))
+
+    def test_refusals(self):
+        self.assert_refused("give one trace", "why", "--of=waits", BEFORE, AFTER)
+        self.run_whylate("why", "missing-1", "missing-2", status=2)
+
+
+class Histograms(WithRuns):
+    def test_the_overflow_has_all_that_is_longer(self):
+        trace = self.run_of({1: [1, 3, 5, 6, 900]})
+        for scale, expected in [
+            ("2", [(1000, 2000, 1), (2000, 4000, 1), (4000, 6000, 1), (6000, None, 2)]),
+            ("linear", [(1000, 3500, 2), (3500, 6000, 1), (6000, None, 2)]),
+        ]:
+            rows = self.rows("hist", "--overflow=6us", "--scale", scale, *["--buckets=2"] * (scale == "linear"), trace)
+            self.assertEqual(columns(rows, "low_ns", "high_ns", "count"), expected)
+
+    def test_it_says_how_many_were_left_out(self):
+        result = self.run_whylate("hist", "--min=2us", "--max=5us", self.run_of({1: [1, 3, 5, 6, 900]}))
+        self.assertIn("--min and --max left out 3 waits", result.err)
+
+    def test_the_older_tools_options_and_the_heading(self):
+        trace = self.run_of({1: [5], 2: [2000], 3: [7]}, names={1: "audio-in", 2: "audio-out", 3: "video"})
+        for prefix, counts in ("audio", [1, 0, 1]), ("audio-out:2", [1]), ("audio-in:", [1]):
+            self.assertEqual(columns(self.rows("hist", "-p", prefix, "-u", "ms", "-C", 0, trace), "count"), counts)
+        self.assertTrue(self.text("hist", "--comm=video", trace).startswith("Lengths of waits of video\n"))
