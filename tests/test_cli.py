@@ -28,7 +28,7 @@ def shown_by(run):
 class Terminals(Test):
     def test_a_long_name_is_shortened_to_fit(self):
         name = "start_" + "x" * 200 + "_end"
-        trace = self.file(Script().mark(0, f"B|1|{name}", by=1).mark(9, "E|1", by=1))
+        trace = self.file(Dat(Script().mark(0, f"B|1|{name}", by=1).mark(9, "E|1", by=1).events).v6())
 
         def run(terminal):
             termios.tcsetwinsize(terminal, (24, 100))

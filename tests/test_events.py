@@ -42,7 +42,7 @@ class CompleteCuts(Test):
         return self.file(self.text("events", "--complete", *options, self.path))
 
     def test_each_wait_that_reaches_into_the_time_comes_back_with_its_holder(self):
-        longest = max(self.waits[500:-500], key=lambda wait: wait["duration_ns"])
+        longest = max(self.waits[100:-100], key=lambda wait: wait["duration_ns"])
         start, end = longest["start_ns"] + longest["duration_ns"] // 2, longest["end_ns"] - 1
         cut = self.cut(*(f"--{name}={ns // 10**9}.{ns % 10**9:09}"
                          for name, ns in [("begin", start), ("end", end)]))
@@ -65,7 +65,7 @@ class CompleteCuts(Test):
         for time, text in marks:
             script.mark(time, text, by=1)
         script.events.sort(key=lambda event: event.time)
-        self.path = self.file(script, "marked")
+        self.path = self.file(Dat(script.events).v6(), "marked")
         cut = self.cut("--begin=+50us", "--end=+60us")
         self.assertEqual(columns(self.rows("top", "--of=calls", cut), "name", "duration_ns"),
                          [("outer", 200_000), ("inner", 20_000)])

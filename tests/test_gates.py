@@ -42,11 +42,12 @@ class Baselines(WithRuns):
     def test_each_thread_has_its_own_limit_by_its_name(self):
         baseline = self.run_of({1: [10], 2: [1000]}, names={1: "quick", 2: "slow"})
         trace = self.run_of({7: [500], 8: [500]}, names={7: "slow", 8: "quick"})
-        self.assertEqual(columns(self.check("max<2x", [baseline], trace, "--by=thread", status=1), "comm", "result"),
-                         [("quick", "fail"), ("slow", "pass")])
+        rows = self.check("max<2x", [baseline], trace, "--by=thread", status=1)
+        self.assertEqual(columns(rows, "comm", "result"), [("quick", "fail"), ("slow", "pass")])
 
     def test_a_group_that_the_baseline_lacks_is_undecided(self):
-        rows = self.check("max<2x", [self.run_of({1: [10]})], self.run_of({1: [10], 2: [10]}), "--by=comm", status=3)
+        baseline, trace = self.run_of({1: [10]}), self.run_of({1: [10], 2: [10]})
+        rows = self.check("max<2x", [baseline], trace, "--by=comm", status=3)
         self.assertEqual(columns(rows, "result", "limit"), [("pass", 20_000), ("undecided", None)])
 
     def test_refusals(self):
@@ -58,13 +59,14 @@ class Baselines(WithRuns):
 
     def test_a_failed_gate_tells_only_a_finding_that_is_new(self):
         gate = "check", "--comm=audio", "--assert=max<0.5x", BEFORE, "--baseline"
-        self.assertRegex(self.text(*gate, AFTER, status=1), r"New since the baseline.*\n\naudio .*\n.* indexer")
+        self.assertRegex(self.text(*gate, AFTER, status=1),
+                         r"New since the baseline.*\n\naudio .*\n.* indexer")
         self.assertNotIn("New since", self.text(*gate, BEFORE, status=1))
 
     def test_junit_has_a_case_for_each_group_and_limit(self):
         trace = self.run_of({1: [10], 2: [90]}, names={1: "a", 2: '<b>&"\x1b'})
-        suite = ElementTree.fromstring(self.text("check", "--assert=max<50us", "--assert=count>0", "--by=comm",
-                                                 "--format=junit", trace, status=1))
+        suite = ElementTree.fromstring(self.text("check", "--assert=max<50us", "--assert=count>0",
+                                                 "--by=comm", "--format=junit", trace, status=1))
         self.assertEqual([suite.get(name) for name in ("tests", "failures", "errors")], ["4", "1", "0"])
         (failed,) = suite.findall("testcase[failure]")
         self.assertEqual(failed.get("name"), "max<50us")
@@ -79,8 +81,8 @@ class Baselines(WithRuns):
 class SeveralRuns(WithRuns):
     def compare(self, before, after):
         chance = random.Random(1)
-        runs = [[self.run_of({1: [round(usual * chance.uniform(0.97, 1.03)) for _ in range(60)]}) for usual in side]
-                for side in (before, after)]
+        runs = [[self.run_of({1: [round(usual * chance.uniform(0.97, 1.03)) for _ in range(60)]})
+                 for usual in side] for side in (before, after)]
         (row,) = self.rows("diff", *runs[0], "--vs", *runs[1])
         self.assertEqual((row["before_count"], row["after_count"]), (60 * len(before), 60 * len(after)))
         return row["verdict"]
@@ -101,11 +103,12 @@ class ManyTraces(Test):
     def test_findings_are_merged_across_formats_and_a_bad_file_stops_nothing(self):
         text, bad = self.file(self.text("events", BEFORE)), self.file("no trace", "bad")
         relay = ROOT / "tests/traces/relay.dat"
-        results = [self.run_whylate("why", "--format=json", "--jobs", jobs, relay, BEFORE, bad, AFTER, text, status=3)
+        traces = relay, BEFORE, bad, AFTER, text
+        results = [self.run_whylate("why", "--format=json", "--jobs", jobs, *traces, status=3)
                    for jobs in (1, 4)]
         self.assertEqual(results[0].out, results[1].out)
         self.assertIn(f"{bad}: is not a trace", results[0].err)
-        document = self.json("why", relay, BEFORE, bad, AFTER, text, status=3)
+        document = self.json("why", *traces, status=3)
         self.assertEqual((document["traces_read"], document["unread"]), (4, [str(bad)]))
         self.assertEqual(columns(document["answers"], "comm", "culprit", "traces"),
                          [("audio", "indexer", [str(BEFORE), str(text)]), ("leg-2", "bully", [str(relay)])])
@@ -128,7 +131,8 @@ class Histograms(WithRuns):
             ("2", [(1000, 2000, 1), (2000, 4000, 1), (4000, 6000, 1), (6000, None, 2)]),
             ("linear", [(1000, 3500, 2), (3500, 6000, 1), (6000, None, 2)]),
         ]:
-            rows = self.rows("hist", "--overflow=6us", "--scale", scale, *["--buckets=2"] * (scale == "linear"), trace)
+            buckets = ["--buckets=2"] * (scale == "linear")
+            rows = self.rows("hist", "--overflow=6us", "--scale", scale, *buckets, trace)
             self.assertEqual(columns(rows, "low_ns", "high_ns", "count"), expected)
 
     def test_it_says_how_many_were_left_out(self):
@@ -138,5 +142,6 @@ class Histograms(WithRuns):
     def test_the_older_tools_options_and_the_heading(self):
         trace = self.run_of({1: [5], 2: [2000], 3: [7]}, names={1: "audio-in", 2: "audio-out", 3: "video"})
         for prefix, counts in ("audio", [1, 0, 1]), ("audio-out:2", [1]), ("audio-in:", [1]):
-            self.assertEqual(columns(self.rows("hist", "-p", prefix, "-u", "ms", "-C", 0, trace), "count"), counts)
+            rows = self.rows("hist", "-p", prefix, "-u", "ms", "-C", 0, trace)
+            self.assertEqual(columns(rows, "count"), counts)
         self.assertTrue(self.text("hist", "--comm=video", trace).startswith("Lengths of waits of video\n"))

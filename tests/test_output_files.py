@@ -173,7 +173,7 @@ class StandardOutput(Test):
     def test_it_gets_the_file_and_nothing_else(self):
         trace = self.file(Script().wait(0, 5, tid=1).lose(0, 9).wait(20, 7, tid=2))
         for command, name in COMMANDS.items():
-            self.run_whylate(command, "-o", self.folder / name, trace)
+            self.run_whylate(command, "-o", self.folder / name, trace, cwd=self.folder)
             with open(self.folder / "redirected", "wb") as out:
                 result = self.run_whylate(command, "-o", "-", trace, cwd=self.folder, stdout=out)
             self.assertIn("lost", result.err)

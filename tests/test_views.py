@@ -177,7 +177,7 @@ class Histograms(ViewTest):
     def test_the_weight_sets_the_bars(self):
         path = self.trace({1: [1000] * 4 + [3200] * 2 + [7200]})
         for weight, bars in ("count", [40, 20, 10]), ("time", [23, 36, 40]):
-            lines = self.text("hist", "--weight", weight, path).splitlines()[1:4]
+            lines = self.text("hist", "--weight", weight, path).splitlines()[2:5]
             self.assertEqual([line.count("#") for line in lines], bars)
 
     def test_shares_add_up_for_people_too(self):

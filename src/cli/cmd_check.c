@@ -54,7 +54,7 @@ const struct command check_command = {
 			"two limits on one thread" },
 		      { "check --assert 'max<1s' --prio 0-98 --by thread trace.dat",
 			"one on each real-time thread" },
-		      { "check --baseline good.dat --assert 'p99<1.2x' --comm audio trace.dat",
+		      { "check --baseline before.dat --assert 'p99<1.2x' --comm audio after.dat",
 			"no more than a fifth worse than before" } },
 	.option_sets = (OPTIONS_OF_VIEWS & ~OPTIONS_LIMIT) | OPTIONS_GROUPS | OPTIONS_CHECK,
 	.operands = MANY_TRACES,
