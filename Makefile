@@ -29,7 +29,10 @@ build-sanitize/build.ninja:
 build-threads/build.ninja:
 	meson setup build-threads -Db_sanitize=thread -Doptimization=1 -Ddebug=false -Dc_args=-funsigned-char
 
-demo: all
+demo:
+	@tools/need-packages build
+	@echo 'Building whylate, which takes about a minute.'
+	@log=$$($(MAKE) --no-print-directory all 2>&1) || { echo "$$log"; exit 1; }
 	@echo; echo '$$ build/whylate examples/hog.dat'
 	@build/whylate examples/hog.dat
 

@@ -3,7 +3,7 @@
 import gzip
 import re
 
-from support import (Dat, Script, Simulation, Test, Uftrace, add_tests, columns, ctf_folder, ftrace,
+from support import (ROOT, Dat, Script, Simulation, Test, Uftrace, add_tests, columns, ctf_folder, ftrace,
                      perf_file, perfetto, zstd)
 from support.scenes import Scene
 
@@ -65,6 +65,12 @@ class Jobs(Test):
         self.check(path.read_bytes(), ["summary", "stats --of rounds", "top --of rounds"])
         answers = self.json("why", "--jobs", 2, path)["answers"]
         self.assertEqual(columns(answers, "tid", "rounds", "culprit_tid"), [(1, count - 5, 3)])
+
+    def test_the_findings_of_many_traces(self):
+        traces = sorted([*ROOT.glob("examples/*.dat"), *ROOT.glob("tests/traces/*.dat")]) * 2
+        first, *others = (self.text("why", "--format=json", "--jobs", jobs, *traces) for jobs in (1, 4))
+        self.assertIn("indexer", first)
+        self.assertEqual(others, [first])
 
     def test_the_timechart_file(self):
         path, pages = self.file(Dat(schedule()).v6()), []

@@ -16,5 +16,5 @@ unsigned baseline_grouping(unsigned by);
 /* Reads the question's baselines, and adds their caveats to the session's notes. */
 bool baseline_runs_read(struct baseline_runs *runs, struct session *session, struct error *err);
 /* For `baseline_of` in struct checks. NO_GROUP gets the figure that allows the least. */
-int64_t baseline_figure(void *runs, const struct groups *groups, uint32_t group, size_t place);
+int64_t baseline_figure(void *owner, const struct groups *groups, uint32_t group, size_t place);
 void baseline_runs_clear(struct baseline_runs *runs);

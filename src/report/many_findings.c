@@ -36,7 +36,7 @@ static void read_some(void *owner, unsigned worker)
 /* A worker for each trace does more than several for one, as a part of each pass is serial. */
 static void read_all(struct reading *reading, const char *const *paths, size_t count)
 {
-	unsigned workers = (unsigned)MIN(reading->question.jobs, count);
+	unsigned workers = (unsigned)MAX(MIN(reading->question.jobs, count), 1);
 
 	for (size_t i = 0; i < count; i++)
 		ARRAY_PUSH(&reading->traces, (struct trace_findings){ paths[i] });
