@@ -50,7 +50,33 @@ class Baselines(WithRuns):
         rows = self.check("max<2x", [baseline], trace, "--by=comm", status=3)
         self.assertEqual(columns(rows, "result", "limit"), [("pass", 20_000), ("undecided", None)])
 
+    def test_a_group_that_only_the_baseline_has_does_not_pass_a_lower_limit(self):
+        baseline, trace = self.run_of({1: [10], 2: [10]}), self.run_of({1: [10]})
+        self.check("count>=0.9x", [baseline], trace, "--by=comm", status=3)
+        self.check("max<2x", [baseline], trace, "--by=comm", status=0)
+
+    def test_a_count_is_of_each_run_by_itself(self):
+        baseline, half = self.run_of({1: [10] * 4}), self.run_of({1: [10] * 2})
+        self.check("count>=0.9x", [baseline], half, self.run_of({1: [10] * 2}), status=1)
+        self.check("count<=1x", [baseline], baseline, self.run_of({1: [10] * 4}), status=0)
+
+    def test_a_count_of_none_is_a_figure(self):
+        quick = self.run_of({1: [10]})
+        self.check("count<=1x", [quick], self.run_of({1: [10, 5000]}), "--min=1ms", status=1)
+        self.check("count<=1x", [quick], quick, "--min=1ms", status=0)
+
+    def test_an_open_wait_counts_in_the_baseline_too(self):
+        script = Script().wait(0, 5, tid=1).wait(10, 900, tid=2)
+        script.events[-2:] = Script().wait(800, 5, tid=1, cpu=1).events
+        trace = self.file(script)
+        (row,) = self.check("max<=1x", [trace], trace, status=(0, 3))
+        self.assertGreater(row["limit"], 700_000)
+
     def test_refusals(self):
+        lossy = self.file(Script().wait(0, 5, tid=1).lose(0, 7).wait(900, 5, tid=1), "lossy")
+        self.assert_refused("lost events", "check", "--assert=count>1x", "--baseline", lossy, BEFORE)
+        self.run_whylate("check", "-p", "audio:119", "--min=1ms", "--assert=count<1", BEFORE, status=3)
+        self.assert_refused("names one thread", "stats", "-p", "indexer:119", "-p", "audio", BEFORE)
         self.assert_refused("needs --baseline", "check", "--assert=max<2x", BEFORE)
         self.assert_refused("missing.dat", "check", "--assert=max<2x", "--baseline=missing.dat", BEFORE)
         cut = self.file(BEFORE.read_bytes()[:-3000])

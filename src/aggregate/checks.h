@@ -41,6 +41,8 @@ struct checks {
 	uint32_t unmeasured_trace;
 };
 
+enum result { RESULT_PASS, RESULT_UNDECIDED, RESULT_FAIL };
+
 struct outcome {
 	int64_t figure; /* TIME_NONE if there are too few intervals for one */
 	bool is_exact;	/* the figure; whether it holds is always exact */

@@ -109,7 +109,12 @@ static bool take_proc(struct request *request, const char *value, struct error *
 		       !(span_starts(span_of(value), "kworker/") && colon == strchr(value, ':'));
 	bool is_whole = has_tid || (colon && !colon[1]);
 
-	(void)err;
+	/* Names and tids are separate filters, and a thread must pass both. */
+	if (request->has_proc_tid || (has_tid && (query->comms.count || query->tids.count)))
+		return error_set(err, "names one thread, and so does not go with other names or "
+				      "tids; list them all with --tid");
+	request->has_proc_tid = has_tid;
+	request->question.comm_option = "-p";
 	value_literal_glob(is_whole ? (struct span){ value, colon } : span_of(value),
 			   is_whole ? "" : "*", &query->comms);
 	if (has_tid)

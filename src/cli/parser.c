@@ -95,6 +95,8 @@ static bool take_option(struct parser *parser, const char *word, struct error *e
 	if (!option->name)
 		return refuse_option(parser->table, name, word, err);
 	ARRAY_PUSH(&parser->used, option);
+	if (option->set == OPTIONS_DIFF && parser->request->has_versus)
+		return error_set(err, "give --vs only once");
 	/* The first word is the command. */
 	if (option->set == OPTIONS_DIFF)
 		parser->request->question.before_count = MAX(parser->words.count, 1) - 1;

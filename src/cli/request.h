@@ -25,6 +25,7 @@ struct request {
 	unsigned catches;
 	bool has_origin;
 	bool has_versus;
+	bool has_proc_tid;
 	bool no_browser;
 	bool force;
 	bool light;

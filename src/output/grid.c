@@ -6,7 +6,8 @@
 #define HELD_TEXT_LIMIT ((size_t)1 << 20)
 #define BAR_WIDTH 40
 #define COLUMN_GAP 2
-#define NARROWEST_TEXT 12
+#define NARROWEST_TEXT 15
+#define WIDEST_UNCUT_TEXT 40
 #define NARROWEST_BAR 10
 /* What the figures beside a bar take. */
 #define ROOM_BESIDE_BAR 48
@@ -147,11 +148,17 @@ static void fit_to_terminal(struct grid *grid)
 
 	for (size_t i = 0; i < count; i++)
 		total += grid->widths[i] + (i ? COLUMN_GAP : 0);
+	size_t least = total;
+	for (size_t i = 0; i < count; i++)
+		if (grid->shown[i]->type == CELL_TEXT)
+			least -= grid->widths[i] - MIN(grid->widths[i], NARROWEST_TEXT);
+	/* If the figures alone are too wide, short names would be cut for nothing. */
+	size_t narrowest = least > grid->out->width ? WIDEST_UNCUT_TEXT : NARROWEST_TEXT;
 	for (; total > grid->out->width; total--) {
 		size_t *widest = NULL;
 
 		for (size_t i = 0; i < count; i++)
-			if (grid->shown[i]->type == CELL_TEXT && grid->widths[i] > NARROWEST_TEXT &&
+			if (grid->shown[i]->type == CELL_TEXT && grid->widths[i] > narrowest &&
 			    (!widest || grid->widths[i] > *widest))
 				widest = &grid->widths[i];
 		if (!widest)

@@ -1,5 +1,6 @@
 #include "report/baseline.h"
 
+#include "report/check_doubts.h"
 #include "session/common_columns.h"
 
 unsigned baseline_grouping(unsigned by)
@@ -7,13 +8,33 @@ unsigned baseline_grouping(unsigned by)
 	return (by & BY_THREAD) ? (by & ~(unsigned)BY_THREAD) | BY_COMM : by;
 }
 
+bool baseline_has_sums(const struct assertions *assertions)
+{
+	foreach (assertion, assertions)
+		if (assertion->ratio &&
+		    (assertion->measure == MEASURE_COUNT || assertion->measure == MEASURE_TOTAL))
+			return true;
+	return false;
+}
+
 static size_t first_figure(struct baseline_runs *runs, const struct groups *groups, uint32_t group)
 {
 	struct group_cells cells = group_cells(groups, group);
 	SCOPED(text) key = { 0 };
 
-	text_printf(&key, "%s\n%s\n%s\n%s\n%d\n%u", cells.comm ?: "", cells.name ?: "",
-		    cells.stack ?: "", cells.kind ?: "", cells.prio, cells.cpu);
+	text_add(&key, " ");
+	if (groups->by & BY_COMM)
+		text_printf(&key, " %s", cells.comm ?: "?");
+	if (groups->by & BY_NAME)
+		text_printf(&key, " %s", cells.name ?: "?");
+	if (groups->by & BY_STACK)
+		text_printf(&key, " %s", cells.stack ?: "?");
+	if (groups->by & BY_KIND)
+		text_printf(&key, " %s", cells.kind ?: "?");
+	if (groups->by & BY_PRIO)
+		text_printf(&key, " priority %d", cells.prio);
+	if (groups->by & BY_CPU)
+		text_printf(&key, " CPU %u", cells.cpu);
 	size_t first = names_intern(runs->groups, text_span(&key)) * runs->assertions->count;
 	while (runs->figures.count < first + runs->assertions->count)
 		ARRAY_PUSH(&runs->figures, TIME_NONE);
@@ -27,17 +48,26 @@ static int64_t looser(int64_t a, int64_t b, bool is_upper)
 	return is_upper ? MAX(a, b) : MIN(a, b);
 }
 
-static void take_figures(struct baseline_runs *runs, const struct checks *checks)
+static void take_figures(struct baseline_runs *runs, const struct checks *checks, uint32_t group)
 {
-	for (uint32_t group = 0; group < checks->stats.groups.keys.count; group++) {
-		size_t first = first_figure(runs, &checks->stats.groups, group);
+	size_t first = first_figure(runs, &checks->stats.groups, group);
 
-		for (size_t place = 0; place < runs->assertions->count; place++)
-			runs->figures.items[first + place] =
-				looser(runs->figures.items[first + place],
-				       checks_outcome(checks, group, place).figure,
-				       runs->assertions->items[place].is_upper);
-	}
+	for (size_t place = 0; place < runs->assertions->count; place++)
+		runs->figures.items[first + place] =
+			looser(runs->figures.items[first + place],
+			       checks_outcome(checks, group, place).figure,
+			       runs->assertions->items[place].is_upper);
+}
+
+/* Its figures would be too low or too high, and so would the limits. */
+static bool check_run(const struct baseline_runs *runs, struct session *own, struct error *err)
+{
+	const struct trace_info *info = model_info(own->model);
+
+	if (error_is_set(&info->damage))
+		return error_set(err, "is damaged: %s", info->damage.text);
+	return !baseline_has_sums(runs->assertions) || !model_survey(own->model)->lost_events ||
+	       error_set(err, "has lost events, so its counts and totals are too low");
 }
 
 static bool read_run(struct baseline_runs *runs, struct session *session, const char *path,
@@ -47,22 +77,29 @@ static bool read_run(struct baseline_runs *runs, struct session *session, const 
 	struct output unused = { 0 };
 	struct session own = { &question, &unused };
 	struct checks checks = { 0 };
+	AUTO_FREE struct assertions plain = { 0 };
+	unsigned by =
+		baseline_grouping(question.has_by ? question.query.by : 0) & ~(unsigned)BY_TRACE;
 
 	question.paths.items = &path;
 	question.paths.count = 1;
+	/* With a limit of 0, a wait that the trace ends in counts as it does in the check. */
+	foreach (assertion, runs->assertions)
+		ARRAY_PUSH(&plain,
+			   (struct assertion){ assertion->text, assertion->measure,
+					       assertion->millionths, assertion->is_upper });
 	bool ok = session_open(&own, err);
 	if (ok) {
-		checks_init(&checks, session_select(&own),
-			    baseline_grouping(question_groups(&question, 0)), runs->assertions);
-		ok = session_analyse(&own, &checks.analysis, err);
+		checks_init(&checks, session_select(&own), by, &plain);
+		ok = session_analyse(&own, &checks.analysis, err) && check_run(runs, &own, err);
 	}
-	/* Its figures would be too low or too high, and so would every limit. */
-	if (ok && error_is_set(&model_info(own.model)->damage))
-		ok = error_set(err, "is damaged: %s", model_info(own.model)->damage.text);
-	if (ok) {
-		take_figures(runs, &checks);
+	for (uint32_t group = 0; ok && group < checks.stats.groups.keys.count; group++)
+		take_figures(runs, &checks, group);
+	/* A run with no such interval has a count and a total all the same. */
+	if (ok && !by && !checks.stats.groups.keys.count && !doubt_of_trace(&own))
+		take_figures(runs, &checks, NO_GROUP);
+	if (ok && checks.stats.groups.keys.count)
 		caveats_note(&own);
-	}
 	for (size_t at = 0; at < own.notes.count; at += strlen(own.notes.items + at) + 1)
 		notes_add(&session->notes, "the baseline %s: %s", path, own.notes.items + at);
 	checks_clear(&checks);
@@ -88,6 +125,8 @@ int64_t baseline_figure(void *owner, const struct groups *groups, uint32_t group
 	if (group != NO_GROUP) {
 		size_t first = first_figure(runs, groups, group);
 
+		ARRAY_EXTEND(&runs->is_met, first / runs->assertions->count + 1);
+		runs->is_met.items[first / runs->assertions->count] = true;
 		return runs->figures.items[first + place];
 	}
 	for (size_t at = place; at < runs->figures.count; at += runs->assertions->count)
@@ -96,8 +135,26 @@ int64_t baseline_figure(void *owner, const struct groups *groups, uint32_t group
 	return strictest;
 }
 
+bool baseline_find_lost_group(const struct baseline_runs *runs, struct text *name)
+{
+	for (size_t at = 0; at < runs->figures.count; at++) {
+		const struct assertion *assertion =
+			&runs->assertions->items[at % runs->assertions->count];
+		size_t group = at / runs->assertions->count;
+
+		if (assertion->is_upper || runs->figures.items[at] <= 0 ||
+		    (group < runs->is_met.count && runs->is_met.items[group]))
+			continue;
+		text_add_span(name,
+			      span_trimmed(span_of(names_text(runs->groups, (name_id)group))));
+		return true;
+	}
+	return false;
+}
+
 void baseline_runs_clear(struct baseline_runs *runs)
 {
 	names_free(runs->groups);
 	free(runs->figures.items);
+	free(runs->is_met.items);
 }

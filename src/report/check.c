@@ -2,6 +2,7 @@
 
 #include "output/escape.h"
 #include "report/baseline.h"
+#include "report/check_doubts.h"
 #include "report/junit.h"
 #include "session/common_columns.h"
 #include "why/why.h"
@@ -326,10 +327,13 @@ bool report_check(struct session *session, struct check_report *report, struct e
 	const struct question *question = session->question;
 	struct checker checker = { session };
 	SCOPED(baseline_runs) runs;
+	SCOPED(text) lost = { 0 };
 	unsigned by = question_groups(question, 0);
 
 	if (!baseline_runs_read(&runs, session, err))
 		return false;
+	if (session->count > 1 && baseline_has_sums(&question->assertions))
+		by |= BY_TRACE;
 	checker.doubts = alloc_zeroed(session->count, sizeof(*checker.doubts));
 	checks_init(&checker.checks, session_select(session),
 		    question->baselines.count ? baseline_grouping(by) : by, &question->assertions);
@@ -341,6 +345,12 @@ bool report_check(struct session *session, struct check_report *report, struct e
 		find_worst(&checker, &report->worst);
 		if (report->result == RESULT_UNDECIDED)
 			note_doubts(&checker, &report->doubts);
+		if (report->result == RESULT_PASS && baseline_find_lost_group(&runs, &lost)) {
+			report->result = RESULT_UNDECIDED;
+			notes_add(&report->doubts,
+				  "the check cannot be decided: only the baseline has %s",
+				  lost.count ? text_string(&lost) : "such intervals");
+		}
 		if (session->out->format == FORMAT_JUNIT)
 			write_test_cases(&checker, report);
 		else

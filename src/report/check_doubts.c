@@ -1,4 +1,4 @@
-#include "report/check.h"
+#include "report/check_doubts.h"
 
 #include "output/actor_text.h"
 
@@ -12,6 +12,20 @@ static bool chooses_partly_traced_thread(struct session *session)
 	return false;
 }
 
+/* Each of a name and a tid may be in the trace, and no thread have both. */
+static bool chooses_no_thread(struct session *session)
+{
+	const struct member *member = &session->members[session->focus];
+
+	if (!session->query.comms.count || !session->query.tids.count || member->matched ||
+	    member->matched_but_for_length)
+		return false;
+	foreach_thread (thread, model_threads(session->model))
+		if (selection_has_thread(&session->selection, thread))
+			return false;
+	return true;
+}
+
 const char *doubt_of_trace(struct session *session)
 {
 	const struct trace_info *info = model_info(session->model);
@@ -22,6 +36,8 @@ const char *doubt_of_trace(struct session *session)
 	const char *unmatched = text_string(&lines);
 	if (*unmatched)
 		return names_keep(info->names, span_at(unmatched, strcspn(unmatched, ";\n")));
+	if (chooses_no_thread(session))
+		return "no thread has both that name and that tid";
 	if (error_is_set(&info->damage))
 		return "the file is cut or damaged";
 	if (info->absent_events)

@@ -204,13 +204,15 @@ static void note_left_out(struct session *session)
 	uint64_t count = session->selection.matched_but_for_length;
 	bool has_max = question->query.max_ns != TIME_NONE;
 
-	if (count && session->selection.matched)
+	if (count)
 		notes_add(&session->notes, "%s left out %s%s",
 			  !has_max			      ? "--min" :
 			  question->query.min_ns == TIME_NONE ? "--max" :
 								"--min and --max",
 			  COUNT_OF_TEXT(count, question->subject->one, question->subject->many),
-			  has_max ? "; --overflow keeps the longest in a last bucket" : "");
+			  has_max && !question->hist.overflow_ns ?
+				  "; --overflow keeps the longest in a last bucket" :
+				  "");
 }
 
 bool report_hist(struct session *session, struct error *err)

@@ -1,7 +1,8 @@
 /* The results of check as JUnit's XML, which CI servers show. */
 #pragma once
 
-#include "report/check.h"
+#include "aggregate/checks.h"
+#include "base/text.h"
 
 /* Zeroed is empty. */
 struct junit {

@@ -125,11 +125,12 @@ static void write_story(struct output *out, const struct merged *merged, size_t 
 	output_emphasise(out, EMPHASIS_BOLD);
 	paragraph_printf(
 		&out->text, PHRASE(text_printf, "%zu. ", number),
-		"In %s of %s, %s was late%s%s (%s): up to %s.", COUNT_TEXT(merged->count),
+		"In %s of %s, %s was late%s%s (%s): %s %s.", COUNT_TEXT(merged->count),
 		COUNT_OF_TEXT(traces, "trace", "traces"), worst->victim,
 		worst->culprit && strcmp(worst->culprit, worst->victim) != 0 ? " behind " : "",
 		worst->culprit && strcmp(worst->culprit, worst->victim) != 0 ? worst->culprit : "",
-		worst->cause, DURATION_TEXT(worst->length_ns));
+		worst->cause, worst->is_open ? "at least" : "up to",
+		DURATION_TEXT(worst->length_ns));
 	output_plain(out);
 	for (size_t i = 0; i < MIN(merged->count, PATHS_SHOWN); i++) {
 		escape_printf(&out->text, "   %10s  %s",
@@ -232,6 +233,17 @@ static void note_troubles(struct many_report *report, const struct reading *read
 	}
 }
 
+static void write_none(struct output *out, const struct reading *reading)
+{
+	size_t count = 0;
+
+	foreach (trace, &reading->traces)
+		count += trace->has_rounds;
+	if (count)
+		text_printf(&out->text, "Nothing was unusually late, in %s.\n",
+			    COUNT_OF_TEXT(count, "trace", "traces"));
+}
+
 void many_findings_write(struct many_report *report, const struct question *question,
 			 struct output *out, void (*progress)(float done))
 {
@@ -254,8 +266,7 @@ void many_findings_write(struct many_report *report, const struct question *ques
 		for (size_t i = 0; i < count; i++)
 			write_story(out, &merged.items[i], i + 1, traces);
 		if (!merged.count)
-			text_printf(&out->text, "Nothing was unusually late, in %s.\n",
-				    COUNT_OF_TEXT(traces, "trace", "traces"));
+			write_none(out, &reading);
 		else if (merged.count > count)
 			text_printf(&out->text, "\nand %s more; --limit shows them\n",
 				    COUNT_TEXT(merged.count - count));

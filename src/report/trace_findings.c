@@ -69,7 +69,8 @@ static void keep_finding(struct keeper *keeper, struct session *session, struct 
 			answer.diagnosis.main->longest.cause->name,
 			keep_text(kept, actor_name(model, diagnosis_culprit(&answer.diagnosis),
 						   NAME_NONE)),
-			round_length(&finding->round), session->out->text });
+			round_length(&finding->round), answer.diagnosis.delay.open,
+			session->out->text });
 	session->out->text = (struct text){ 0 };
 	answer_give_row(session, &answer, keep_row, keeper);
 }
@@ -94,6 +95,7 @@ static void find(struct trace_findings *kept, struct session *session)
 			keep_finding(&keeper, session, finding);
 		rounds_check(session->selection.rounds, &kept->failure);
 		session->selection.matched += findings.count + findings.rounds;
+		kept->has_rounds = findings.count + findings.rounds;
 		findings_note_cut(session, &findings);
 		caveats_note(session);
 		kept->lost_events = model_survey(session->model)->lost_events;

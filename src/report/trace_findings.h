@@ -9,6 +9,7 @@ struct kept_finding {
 	const char *cause;
 	char *culprit; /* or NULL */
 	int64_t length_ns;
+	bool is_open;			 /* so that is a lower bound */
 	struct text story;		 /* as why prints it, without a number */
 	struct cell cells[COLUMN_LIMIT]; /* of its row, by answer_columns() */
 };
@@ -22,6 +23,7 @@ struct trace_findings {
 	struct error failure;
 	uint64_t lost_events;
 	bool is_damaged;
+	bool has_rounds; /* that the filters choose */
 };
 
 /* Opens the trace, reads it and closes it. Several threads may do that at once. */
