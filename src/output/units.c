@@ -118,7 +118,8 @@ void units_share(struct text *out, double share)
 
 const char *phrase_keep(char room[PHRASE_SIZE], struct text words)
 {
-	memcpy(room, words.items, MIN(words.count, PHRASE_SIZE - 1));
+	if (words.count)
+		memcpy(room, words.items, MIN(words.count, PHRASE_SIZE - 1));
 	text_clear(&words);
 	return room;
 }
