@@ -65,6 +65,7 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 		return;
 	uint64_t key = (uint64_t)group << 32 | bucket_of(hist, group, length_ns);
 	struct hist_cell *cell = KEYED_FIND_OR_ADD(&hist->cells, key);
+	cell->key = key;
 	cell->count++;
 	cell->total_ns = add_saturating(cell->total_ns, length_ns);
 	if (analysis->wants_holders)
@@ -100,7 +101,8 @@ static void choose_linear_scales(struct hist *hist)
 void hist_init(struct hist *hist, const struct selection *selection, unsigned by,
 	       const struct hist_options *options)
 {
-	*hist = (struct hist){ .analysis = { .add_batch = analysis_add_each,
+	*hist = (struct hist){ .analysis = { .wants_holders = options->ratio && options->blame,
+					     .add_batch = analysis_add_each,
 					     .reset = hist_reset,
 					     .add = hist_add,
 					     .flush = hist_flush },
@@ -111,27 +113,48 @@ void hist_init(struct hist *hist, const struct selection *selection, unsigned by
 		log_scale_init(&hist->log, options->unit_ns, options->ratio);
 }
 
-bool hist_run(struct hist *hist, struct selection *selection, unsigned by,
-	      const struct hist_options *options, struct error *err)
+void hist_finish(struct hist *hist)
 {
-	hist_init(hist, selection, by, options);
-	if (hist->measuring) {
-		if (!selection_run(selection, &hist->analysis, err))
-			return false;
-		choose_linear_scales(hist);
-		hist->measuring = false;
-	}
-	hist->analysis.wants_holders = options->blame;
-	if (!selection_run(selection, &hist->analysis, err))
-		return false;
-	ledger_sort(&hist->ledger, selection->model);
+	const struct model *model = hist->groups.selection->model;
+
+	ledger_finish(&hist->ledger, model);
+	ledger_sort(&hist->ledger, model);
 	for (uint32_t i = 0; i < hist->ledger.shares.count; i++) {
 		struct hist_cell *cell = &hist->cells.items[hist->ledger.shares.items[i].account];
 
 		if (!cell->share_count++)
 			cell->first_share = i;
 	}
+}
+
+bool hist_measure(struct hist *hist, struct selection *selection, struct error *err)
+{
+	if (!hist->measuring)
+		return true;
+	if (!selection_run(selection, &hist->analysis, err))
+		return false;
+	choose_linear_scales(hist);
+	hist->measuring = false;
+	hist->analysis.wants_holders = hist->options.blame;
 	return true;
+}
+
+void hist_move(struct hist *hist, struct shelf *shelf)
+{
+	SHELF_MOVE(shelf, &hist->groups.keys);
+	SHELF_MOVE(shelf, &hist->by_group);
+	SHELF_MOVE(shelf, &hist->cells);
+	SHELF_MOVE(shelf, &hist->ledger.shares);
+	for (uint32_t i = 0; shelf->is_taking && i < hist->cells.count; i++)
+		map_put(&hist->cells.index, hist->cells.items[i].key, i + 1);
+}
+
+void hist_take_in_extremes(struct hist_group *overall, const struct hist *hist)
+{
+	foreach (group, &hist->by_group) {
+		measure(overall, group->min_ns);
+		measure(overall, group->max_ns);
+	}
 }
 
 void hist_clear(struct hist *hist)

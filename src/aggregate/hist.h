@@ -3,7 +3,7 @@
 
 #include "aggregate/ledger.h"
 #include "aggregate/scale.h"
-#include "query/groups.h"
+#include "aggregate/volumes.h"
 
 struct hist_options {
 	int64_t ratio; /* in parts of RATIO_DENOMINATOR; 0 for a linear scale */
@@ -36,6 +36,7 @@ struct bucket {
 
 /* A bucket that is not empty. */
 struct hist_cell {
+	uint64_t key;
 	uint64_t count;
 	int64_t total_ns;
 	uint32_t first_share;
@@ -57,9 +58,13 @@ struct hist {
 /* With a log scale, the analysis is then ready to be part of another. */
 void hist_init(struct hist *hist, const struct selection *selection, unsigned by,
 	       const struct hist_options *options);
-/* Reads the trace, twice if a linear scale needs the extremes. Clear the result in any case. */
-bool hist_run(struct hist *hist, struct selection *selection, unsigned by,
-	      const struct hist_options *options, struct error *err);
+/* A linear scale needs the extremes first, so for that this reads the trace. */
+bool hist_measure(struct hist *hist, struct selection *selection, struct error *err);
+/* After the last interval, if the buckets are to have shares. */
+void hist_finish(struct hist *hist);
+void hist_move(struct hist *hist, struct shelf *shelf);
+/* For a uniform scale over several volumes: widens the extremes of `overall` to the histogram's. */
+void hist_take_in_extremes(struct hist_group *overall, const struct hist *hist);
 void hist_clear(struct hist *hist);
 
 struct bucket_range {

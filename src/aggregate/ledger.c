@@ -293,11 +293,11 @@ static void settle_and_prune(struct flush *flush)
 	}
 }
 
-void ledger_flush(struct ledger *ledger, const struct model *model)
+static void settle_all(struct ledger *ledger, const struct model *model, bool is_last)
 {
 	struct flush flush = { ledger, model };
 
-	if (ledger->wanted && model_is_ending(model))
+	if (ledger->wanted && is_last)
 		settle_and_prune(&flush);
 	else
 		foreach (batch, &ledger->batches)
@@ -309,6 +309,16 @@ void ledger_flush(struct ledger *ledger, const struct model *model)
 	free(flush.cpus.items);
 	ledger->notes.count = 0;
 	KEYED_CLEAR(&ledger->batches);
+}
+
+void ledger_flush(struct ledger *ledger, const struct model *model)
+{
+	settle_all(ledger, model, model_is_ending(model));
+}
+
+void ledger_finish(struct ledger *ledger, const struct model *model)
+{
+	settle_all(ledger, model, true);
 }
 
 int actors_compare(const struct names *names, actor a, actor b)

@@ -50,6 +50,8 @@ void ledger_add(struct ledger *ledger, const struct selection *selection, uint32
 /* Must come before the holders are compacted, and before the shares are read. With `wanted`,
  * some shares are then 0. */
 void ledger_flush(struct ledger *ledger, const struct model *model);
+/* The same, for a ledger that gets no more waits though the pass goes on. */
+void ledger_finish(struct ledger *ledger, const struct model *model);
 /* Orders handlers by their names, because name ids depend on thread timing. */
 int actors_compare(const struct names *names, actor a, actor b);
 /* For qsort_r(), with the names. */

@@ -17,5 +17,6 @@ sources += files(
   'scale.c',
   'stats.c',
   'top.c',
+  'volumes.c',
   'window_stats.c',
 )

@@ -27,8 +27,7 @@ static void conclude_pair(struct run *run, struct viewers *viewers)
 		struct session *own = viewers->items[i].session;
 
 		caveats_note(own);
-		for (const char *note = own->notes.items;
-		     note < own->notes.items + own->notes.count; note += strlen(note) + 1)
+		foreach_note (note, &own->notes)
 			message("%s: %s", session_trace_name(own), note);
 		own->notes.count = 0;
 		if (error_is_set(&model_info(own->model)->damage))

@@ -2,6 +2,7 @@
 
 #include "base/nanos.h"
 #include "output/escape.h"
+#include "session/session.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -46,7 +47,7 @@ void progress_hide(void)
 
 void message_notes(struct text *notes)
 {
-	for (size_t at = 0; at < notes->count; at += strlen(notes->items + at) + 1)
-		message("%s", notes->items + at);
+	foreach_note (note, notes)
+		message("%s", note);
 	text_clear(notes);
 }

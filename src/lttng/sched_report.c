@@ -117,8 +117,10 @@ bool lttng_report_gather(struct lttng_report *report, struct error *err)
 		stats_init(&report->stats[i], selection, by[i]);
 		if (wanted[i] && wants_stats && !run_stats(report, &report->stats[i], err))
 			return false;
+		hist_init(&report->freqs[i], selection, by[i], &scale);
 		if (wanted[i] && asked->freq &&
-		    !hist_run(&report->freqs[i], selection, by[i], &scale, err))
+		    !(hist_measure(&report->freqs[i], selection, err) &&
+		      selection_run(selection, &report->freqs[i].analysis, err)))
 			return false;
 	}
 	top_init(&report->top, selection, BY_WINDOW, question_limit(question, DEFAULT_LIMIT));

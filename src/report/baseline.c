@@ -100,8 +100,8 @@ static bool read_run(struct baseline_runs *runs, struct session *session, const 
 		take_figures(runs, &checks, NO_GROUP);
 	if (ok && checks.stats.groups.keys.count)
 		caveats_note(&own);
-	for (size_t at = 0; at < own.notes.count; at += strlen(own.notes.items + at) + 1)
-		notes_add(&session->notes, "the baseline %s: %s", path, own.notes.items + at);
+	foreach_note (note, &own.notes)
+		notes_add(&session->notes, "the baseline %s: %s", path, note);
 	checks_clear(&checks);
 	session_close(&own);
 	return ok ||

@@ -1,6 +1,7 @@
 #include "report/reports.h"
 
 #include "aggregate/blame.h"
+#include "aggregate/volumes.h"
 #include "why/answer.h"
 #include "why/cause_totals.h"
 
@@ -79,94 +80,155 @@ static int compare_totals(const void *a, const void *b, void *names)
 		       actors_compare(names, left->by, right->by);
 }
 
-/* Groups are slow to compare, so each total's group is first replaced by its place in `order`. */
-static void sort_totals(const struct groups *groups, const uint32_t *order,
-			struct cause_total *totals, size_t count)
+/* Groups are slow to compare, so each total's group is replaced by its place in their order. */
+static uint32_t *places_of(struct groups *groups)
 {
-	AUTO_FREE uint32_t *places = alloc_zeroed(groups->keys.count, sizeof(*places));
+	const uint32_t *order = groups_in_order(groups);
+	uint32_t *places = alloc_zeroed(groups->keys.count, sizeof(*places));
 
 	for (uint32_t place = 0; place < groups->keys.count; place++)
 		places[order[place]] = place;
-	for (size_t i = 0; i < count; i++)
-		totals[i].group = places[totals[i].group];
-	if (count)
-		qsort_r(totals, count, sizeof(*totals), compare_totals,
-			model_info(groups->selection->model)->names);
+	return places;
 }
 
-static void write_totals(const struct session *session, struct groups *groups,
-			 struct cause_total *totals, size_t count, const struct ledger *pruned)
+/* Some of the totals of a table. */
+struct blame_part {
+	const struct groups *groups;
+	const uint32_t *places;
+	struct cause_total *totals;
+	size_t count;
+	const struct ledger *pruned; /* or NULL */
+};
+
+static void write_totals(const struct session *session, struct blame_part part)
 {
 	const struct question *question = session->question;
-	struct column columns[COLUMN_LIMIT] = { 0 };
-	struct blame_listing rows = { { columns, row_at, question->sort, question->limit },
+	struct cause_total *totals = part.totals;
+	struct blame_listing rows = { { session->out->table.columns, row_at, question->sort,
+					question->limit },
 				      session->model,
 				      totals };
-	uint32_t *order = groups_in_order(groups);
 
-	sort_totals(groups, order, totals, count);
-	blame_columns(question, columns);
-	session_open_table(session, columns);
-	for (size_t first = 0, end = 0; first < count; first = end) {
-		uint32_t group = order[totals[first].group];
+	for (size_t i = 0; i < part.count; i++)
+		totals[i].group = part.places[totals[i].group];
+	if (part.count)
+		qsort_r(totals, part.count, sizeof(*totals), compare_totals,
+			model_info(session->model)->names);
+	for (size_t first = 0, end = 0; first < part.count; first = end) {
+		uint32_t group = part.groups->order[totals[first].group];
 
-		rows.row.group = group_cells(groups, group);
-		rows.group_ns = pruned && group < pruned->rows.count ?
-					pruned->rows.items[group].rest_ns :
+		rows.row.group = group_cells(part.groups, group);
+		rows.group_ns = part.pruned && group < part.pruned->rows.count ?
+					part.pruned->rows.items[group].rest_ns :
 					0;
-		for (; end < count && totals[end].group == totals[first].group; end++)
+		for (; end < part.count && totals[end].group == totals[first].group; end++)
 			rows.group_ns = add_saturating(rows.group_ns, totals[end].total_ns);
 		table_list(session->out, &rows.listing, first, end);
 		if (question->by_cause)
 			sum_up_causes(session->out, totals + first, end - first);
 	}
-	table_close(session->out);
 }
 
-static bool blame_causes(struct session *session, unsigned by, struct error *err)
+static bool blame_causes(struct session *session, const struct column *columns, struct error *err)
 {
 	SCOPED(cause_totals) found;
 
-	if (!cause_totals_run(&found, session_select(session), by, err) ||
+	if (!cause_totals_run(&found, session_select(session),
+			      question_groups(session->question, 0), err) ||
 	    !session_check(session, err) || !session_check_holders(session, err))
 		return false;
-	write_totals(session, &found.groups, found.totals.items, found.totals.count, NULL);
-	return true;
+	AUTO_FREE uint32_t *places = places_of(&found.groups);
+	session_open_table(session, columns);
+	while (!session->out->failure && cause_totals_next(&found))
+		write_totals(session,
+			     (struct blame_part){ &found.groups, places, found.totals.items,
+						  found.totals.count });
+	table_close(session->out);
+	return cause_totals_check(&found, err);
 }
 
-static bool blame_holders(struct session *session, unsigned by, struct error *err)
+static void init_volume(void *volume, const void *owner)
+{
+	const struct question *question = ((const struct session *)owner)->question;
+	struct blame *blame = volume;
+
+	blame_init(blame, &((const struct session *)owner)->selection,
+		   question_groups(question, 0));
+	if (question->limit != NO_LIMIT && !question->sort)
+		blame->ledger.wanted = question->limit;
+	blame->analysis.wants_few_flushes = blame->ledger.wanted;
+}
+
+static void finish_volume(void *volume)
+{
+	struct blame *blame = volume;
+
+	ledger_finish(&blame->ledger, blame->groups.selection->model);
+	map_clear(&blame->ledger.shares.index);
+}
+
+static void move_volume(void *volume, struct shelf *shelf)
+{
+	struct blame *blame = volume;
+
+	SHELF_MOVE(shelf, &blame->groups.keys);
+	SHELF_MOVE(shelf, &blame->ledger.shares);
+	SHELF_MOVE(shelf, &blame->ledger.rows);
+}
+
+static void clear_volume(void *blame)
+{
+	blame_clear(blame);
+}
+
+/* Gives the number of its totals. */
+static size_t write_volume(const struct session *session, struct blame *blame)
 {
 	AUTO_FREE ARRAY(struct cause_total) totals = { 0 };
-	SCOPED(blame) blame;
+	AUTO_FREE uint32_t *places = places_of(&blame->groups);
 
-	blame_init(&blame, session_select(session), by);
-	if (session->question->limit != NO_LIMIT && !session->question->sort)
-		blame.ledger.wanted = session->question->limit;
-	blame.analysis.wants_few_flushes = blame.ledger.wanted;
-	if (!session_analyse(session, &blame.analysis, err) || !session_check_holders(session, err))
-		return false;
-	map_clear(&blame.ledger.shares.index);
-	foreach (share, &blame.ledger.shares)
+	foreach (share, &blame->ledger.shares)
 		if (share->held_ns)
 			ARRAY_PUSH(&totals, (struct cause_total){ share->held_ns, share->account,
 								  share->holder });
-	write_totals(session, &blame.groups, totals.items, totals.count, &blame.ledger);
-	if (totals.count && session->out->format == FORMAT_TEXT &&
+	write_totals(session, (struct blame_part){ &blame->groups, places, totals.items,
+						   totals.count, &blame->ledger });
+	return totals.count;
+}
+
+static bool blame_holders(struct session *session, const struct column *columns, struct error *err)
+{
+	static const struct volume_type type = { sizeof(struct blame), init_volume, finish_volume,
+						 move_volume, clear_volume };
+	SCOPED(volumes) volumes;
+	struct blame *blame;
+	size_t totals = 0;
+
+	volumes_init(&volumes, session_select(session), &type, session);
+	if (!volumes_run(&volumes, &session->selection, err) || !session_check(session, err) ||
+	    !session_check_holders(session, err))
+		return false;
+	session_open_table(session, columns);
+	for (size_t i = 0; (blame = volumes_at(&volumes, i)); i++)
+		totals += write_volume(session, blame);
+	table_close(session->out);
+	if (totals && session->out->format == FORMAT_TEXT &&
 	    !survey_has_interrupts(model_survey(session->model)))
 		text_add(&session->out->text,
 			 "\nInterrupts were not recorded, so their time counts "
 			 "as that of whatever they interrupted.\n");
-	return true;
+	return volumes_check(&volumes, err);
 }
 
 bool report_blame(struct session *session, struct error *err)
 {
-	unsigned by = question_groups(session->question, 0);
+	struct column columns[COLUMN_LIMIT] = { 0 };
 
+	blame_columns(session->question, columns);
 	session->query.kinds &= KINDS_WITH_HOLDERS;
 	if (!session->query.kinds)
 		return error_set(err, "only a wait has holders; blame needs --kind woken, new or "
 				      "preempted");
-	return session->question->by_cause ? blame_causes(session, by, err) :
-					     blame_holders(session, by, err);
+	return session->question->by_cause ? blame_causes(session, columns, err) :
+					     blame_holders(session, columns, err);
 }

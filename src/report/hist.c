@@ -215,33 +215,74 @@ static void note_left_out(struct session *session)
 				  "");
 }
 
-bool report_hist(struct session *session, struct error *err)
+static void init_volume(void *hist, const void *owner)
+{
+	const struct session *session = owner;
+
+	hist_init(hist, &session->selection, question_groups(session->question, 0),
+		  &session->question->hist);
+}
+
+static void finish_volume(void *hist)
+{
+	hist_finish(hist);
+}
+
+static void move_volume(void *hist, struct shelf *shelf)
+{
+	hist_move(hist, shelf);
+}
+
+static void clear_volume(void *hist)
+{
+	hist_clear(hist);
+}
+
+static void write_volumes(const struct session *session, struct volumes *volumes)
 {
 	const struct question *question = session->question;
 	struct column sorted_by[COLUMN_LIMIT] = { 0 };
-	struct column columns[COLUMN_LIMIT] = { 0 };
-	SCOPED(hist) hist;
-	struct hist_listing groups = { { sorted_by, group_at, question->sort, question->limit,
-					 write_group },
-				       session,
-				       &hist };
+	struct hist_listing groups = {
+		{ sorted_by, group_at, question->sort, question->limit, write_group }, session
+	};
+	struct hist_group overall = { 0 };
+	struct hist *hist;
 
-	if (!hist_run(&hist, session_select(session), question_groups(question, 0), &question->hist,
-		      err) ||
-	    !session_check(session, err) ||
+	hist_columns(question, sorted_by);
+	for (size_t i = 0; question->hist.uniform && (hist = volumes_at(volumes, i)); i++)
+		hist_take_in_extremes(&overall, hist);
+	for (size_t i = 0; (groups.hist = hist = volumes_at(volumes, i)); i++) {
+		hist->overall = overall;
+		groups_in_order(&hist->groups);
+		for (size_t first = 0, end; first < hist->groups.keys.count; first = end) {
+			end = groups_end_of_window(&hist->groups, first);
+			table_list(session->out, &groups.listing, first, end);
+		}
+	}
+}
+
+bool report_hist(struct session *session, struct error *err)
+{
+	static const struct volume_type type = { sizeof(struct hist), init_volume, finish_volume,
+						 move_volume, clear_volume };
+	const struct question *question = session->question;
+	struct selection *selection = session_select(session);
+	struct column columns[COLUMN_LIMIT] = { 0 };
+	SCOPED(volumes) volumes;
+
+	volumes_init(&volumes, selection, &type, session);
+	/* A linear scale keeps each group's extremes from one pass to the next. */
+	volumes.stays_whole |= !question->hist.ratio;
+	if (!hist_measure(volumes_at(&volumes, 0), selection, err) ||
+	    !volumes_run(&volumes, selection, err) || !session_check(session, err) ||
 	    (question->hist.blame && !session_check_holders(session, err)))
 		return false;
-	hist_columns(question, sorted_by);
 	bucket_columns(question, columns);
-	if (session->out->format == FORMAT_TEXT && hist.groups.keys.count)
+	if (session->out->format == FORMAT_TEXT && selection->matched)
 		write_heading(session);
 	note_left_out(session);
 	session_open_table(session, columns);
-	groups_in_order(&hist.groups);
-	for (size_t first = 0, end; first < hist.groups.keys.count; first = end) {
-		end = groups_end_of_window(&hist.groups, first);
-		table_list(session->out, &groups.listing, first, end);
-	}
+	write_volumes(session, &volumes);
 	table_close(session->out);
-	return true;
+	return volumes_check(&volumes, err);
 }

@@ -223,9 +223,8 @@ static void open_table(struct output *out, const struct column *columns,
 static void note_troubles(struct many_report *report, const struct reading *reading)
 {
 	foreach (trace, &reading->traces) {
-		for (size_t at = 0; at < trace->notes.count;
-		     at += strlen(trace->notes.items + at) + 1)
-			notes_add(&report->notes, "%s: %s", trace->path, trace->notes.items + at);
+		foreach_note (note, &trace->notes)
+			notes_add(&report->notes, "%s: %s", trace->path, note);
 		if (error_is_set(&trace->failure))
 			notes_add(&report->notes, "%s: %s", trace->path, trace->failure.text);
 		report->failures += error_is_set(&trace->failure);

@@ -208,7 +208,8 @@ static bool write_summary(struct session *session, struct digest *digest, bool w
 	}
 	next_steps_write(session, next);
 	document_close(out);
-	return !session->selection.rounds || rounds_check(session->selection.rounds, err);
+	return volumes_check(&digest->windows, err) &&
+	       (!session->selection.rounds || rounds_check(session->selection.rounds, err));
 }
 
 /* A trace with no switches may still show calls, handlers or power states. */
@@ -237,8 +238,10 @@ bool report_summary(struct session *session, struct error *err)
 		session->query.kinds = KINDS_OF_WAITS;
 	digest_init(&digest, session_select(session), question_limit(question, WORST_SHOWN));
 	session->selection.finds_rounds = with_waits && session->out->format != FORMAT_CSV;
-	if (!selection_run(&session->selection, &digest.analysis, err))
-		return false;
+	do {
+		if (!selection_run(&session->selection, &digest.analysis, err))
+			return false;
+	} while (!volumes_finish(&digest.windows));
 	if (with_waits && holds_only_others(session)) {
 		session->selection.matched++;
 		return write_summary(session, &digest, false, err);

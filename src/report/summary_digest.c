@@ -4,8 +4,43 @@
 
 static void digest_reset(struct analysis *analysis)
 {
-	digest_clear((struct digest *)analysis);
+	struct digest *digest = (struct digest *)analysis;
+
+	digest_clear(digest);
+	digest->windows.analysis.reset(&digest->windows.analysis);
 }
+
+static void init_windows(void *volume, const void *selection)
+{
+	stats_init(&((struct window_figures *)volume)->stats, selection, BY_WINDOW);
+}
+
+static void finish_windows(void *volume)
+{
+	struct window_figures *windows = volume;
+
+	for (uint32_t group = 0; group < windows->stats.groups.keys.count; group++)
+		ARRAY_PUSH(&windows->figures, stats_figures(&windows->stats, &group, 1));
+}
+
+static void move_windows(void *volume, struct shelf *shelf)
+{
+	struct window_figures *windows = volume;
+
+	SHELF_MOVE(shelf, &windows->stats.groups.keys);
+	SHELF_MOVE(shelf, &windows->figures);
+}
+
+static void clear_windows(void *volume)
+{
+	struct window_figures *windows = volume;
+
+	stats_clear(&windows->stats);
+	free(windows->figures.items);
+}
+
+static const struct volume_type windows_type = { sizeof(struct window_figures), init_windows,
+						 finish_windows, move_windows, clear_windows };
 
 static inline void add_to_thread(struct digest *digest, const struct noted_interval *wait)
 {
@@ -37,8 +72,9 @@ static void digest_add(struct analysis *analysis, const struct interval *interva
 		return;
 	if (top_may_take(worst, 0, interval))
 		worst->analysis.add(&worst->analysis, interval, route);
-	if (digest->windows.groups.by)
-		digest->windows.analysis.add(&digest->windows.analysis, interval, route);
+	if (UNLIKELY(digest->has_windows))
+		volumes_analysis(&digest->windows)
+			->add(volumes_analysis(&digest->windows), interval, route);
 }
 
 static void digest_add_open(struct analysis *analysis, const struct interval *interval,
@@ -87,7 +123,8 @@ void digest_init(struct digest *digest, struct selection *selection, size_t limi
 				     .after_turn = after_turn,
 				     .add_open = digest_add_open } };
 	stats_init(&digest->stats, selection, BY_KIND);
-	stats_init(&digest->windows, selection, BY_WINDOW);
+	digest->has_windows = query_has_windows(selection->query);
+	volumes_init(&digest->windows, selection, &windows_type, selection);
 	top_init(&digest->wake_ups, selection, 0, limit);
 	top_init(&digest->preemptions, selection, 0, limit);
 	top_init(&digest->open, selection, 0, limit);
@@ -96,7 +133,7 @@ void digest_init(struct digest *digest, struct selection *selection, size_t limi
 void digest_clear(struct digest *digest)
 {
 	stats_clear(&digest->stats);
-	stats_clear(&digest->windows);
+	volumes_clear(&digest->windows);
 	top_clear(&digest->wake_ups);
 	top_clear(&digest->preemptions);
 	top_clear(&digest->open);

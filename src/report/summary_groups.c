@@ -137,22 +137,17 @@ void threads_write(const struct session *session, const struct digest *digest, s
 	table_close(session->out);
 }
 
-static void write_rows(const struct session *session, const struct stats *stats, size_t count)
+static void write_group(const struct session *session, const struct groups *groups, uint32_t group,
+			struct figures figures)
 {
-	for (size_t i = 0; i < count; i++) {
-		const uint32_t *group = &stats->groups.order[i];
-		struct group_row row = { group_cells(&stats->groups, *group),
-					 figure_cells(session->model,
-						      stats_figures(stats, group, 1)) };
-
-		table_row(session->out, &row);
-	}
-	table_close(session->out);
+	table_row(session->out, &(struct group_row){ group_cells(groups, group),
+						     figure_cells(session->model, figures) });
 }
 
-void windows_write(const struct session *session, struct stats *windows)
+void windows_write(const struct session *session, struct volumes *windows)
 {
 	struct column columns[COLUMN_LIMIT] = { 0 };
+	struct window_figures *volume;
 
 	group_columns(columns, session->question, BY_WINDOW, PLACE_IN_COLUMNS);
 	for (size_t i = 0; columns[i].size; i++)
@@ -160,8 +155,14 @@ void windows_write(const struct session *session, struct stats *windows)
 	columns_add(columns, figure_columns, offsetof(struct group_row, figures));
 	columns_hide(columns, "period_name window_end_ns min_ns stdev_ns p999_ns");
 	table_open_part(session->out, columns, "windows", "Waits in each window");
-	groups_in_order(&windows->groups);
-	write_rows(session, windows, windows->groups.keys.count);
+	for (size_t index = 0; (volume = volumes_at(windows, index)); index++) {
+		const uint32_t *order = groups_in_order(&volume->stats.groups);
+
+		for (size_t i = 0; i < volume->figures.count; i++)
+			write_group(session, &volume->stats.groups, order[i],
+				    volume->figures.items[order[i]]);
+	}
+	table_close(session->out);
 }
 
 static int compare_totals(const void *a, const void *b, void *data)
@@ -196,7 +197,9 @@ static void write_largest(const struct session *session, const struct subject *s
 				!(survey_kinds(model_survey(session->model)) & KINDS_OF_HANDLERS) ?
 			"What took the most time from threads" :
 			headings[subject - subjects]);
-	write_rows(session, stats, MIN(count, limit));
+	for (size_t i = 0; i < MIN(count, limit); i++)
+		write_group(session, &stats->groups, order[i], stats_figures(stats, &order[i], 1));
+	table_close(session->out);
 }
 
 bool largest_write(const struct session *session, const struct subject *subject, kind_set kinds,

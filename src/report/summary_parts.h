@@ -3,6 +3,7 @@
 
 #include "aggregate/stats.h"
 #include "aggregate/top.h"
+#include "aggregate/volumes.h"
 #include "base/workers.h"
 #include "session/session.h"
 
@@ -28,15 +29,22 @@ struct noted_intervals {
 	char apart[CACHE_LINE_SIZE];
 };
 
+/* A volume of the table of windows. */
+struct window_figures {
+	struct stats stats;
+	ARRAY(struct figures) figures; /* by group, once it is finished */
+};
+
 /* All that it needs to know of the waits, gathered in one pass. */
 struct digest {
 	struct analysis analysis;
-	struct stats stats;   /* by kind */
-	struct stats windows; /* of the waits, if the query has windows */
-	struct top wake_ups;  /* the longest waits of each sort */
+	struct stats stats;	/* by kind */
+	struct volumes windows; /* of the waits, if the query has windows */
+	struct top wake_ups;	/* the longest waits of each sort */
 	struct top preemptions;
 	struct top open; /* that the trace ends in */
 	ARRAY(struct thread_waits) threads;
+	bool has_windows;
 	size_t slot; /* of the turn under way */
 	struct noted_intervals noted[SLOT_LIMIT];
 };
@@ -47,7 +55,7 @@ void digest_clear(struct digest *digest);
 
 /* The figures of each kind of interval, each window, and the threads with the longest waits. */
 void kinds_write(const struct session *session, const struct stats *stats);
-void windows_write(const struct session *session, struct stats *windows);
+void windows_write(const struct session *session, struct volumes *windows);
 void threads_write(const struct session *session, const struct digest *digest, size_t limit);
 /*
  * The calls, handlers or power states that took the most time. `kinds` are some of the subject's.

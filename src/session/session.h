@@ -29,6 +29,10 @@ typedef bool report_writer(struct session *session, struct error *err);
 /* Notes are messages that each end with a NUL. */
 __attribute__((format(printf, 2, 3))) void notes_add(struct text *notes, const char *format, ...);
 
+#define foreach_note(note, notes)                 \
+	for (const char *(note) = (notes)->items; \
+	     (note) && (note) < (notes)->items + (notes)->count; (note) += strlen(note) + 1)
+
 /* Set the first three members and zero the rest. Close it whether or not this succeeds. */
 bool session_open(struct session *session, struct error *err);
 /* Starts a session for another question about the lender's trace in focus. */

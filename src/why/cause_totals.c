@@ -5,6 +5,9 @@
 #include "why/wait_pool.h"
 
 #define WORKER_LIMIT 4
+#define WAITS_IN_STRETCH (WAIT_POOL_LIMIT / 4)
+/* With --every, so many are added up before their totals are written. */
+#define STRETCHES_AT_ONCE 2
 
 /* Periods may overlap, so a wait may be in several groups. Its track has the first. */
 struct further_group {
@@ -19,6 +22,7 @@ struct cause_adder {
 	ARRAY(struct further_group) further;
 	struct further_group latest;
 	struct wait_pool pool;
+	int64_t added_ns; /* the waits that end by then have been added up */
 };
 
 static void adder_reset(struct analysis *analysis)
@@ -93,6 +97,9 @@ static void add_wait(struct cause_adder *adder, uint32_t thread, const struct se
 struct stretches {
 	struct cause_adder
 		*adders[WORKER_LIMIT]; /* with views of the history, and totals of their own */
+	int64_t after_ns;
+	int64_t until_ns;
+	int64_t step_ns;
 	int64_t count;
 	_Atomic int64_t next;
 };
@@ -102,16 +109,14 @@ static void add_stretches(void *owner, unsigned worker)
 	struct stretches *stretches = owner;
 	struct cause_adder *adder = stretches->adders[worker];
 	const struct model *model = adder->history.model;
-	const struct survey *survey = model_survey(model);
-	const int64_t step_ns = (survey->end_ns - survey->start_ns) / stretches->count;
 
 	for (int64_t i; (i = stretches->next++) < stretches->count;) {
-		int64_t until_ns = i + 1 == stretches->count ? INT64_MAX :
-							       survey->start_ns + (i + 1) * step_ns;
+		int64_t after_ns = stretches->after_ns + i * stretches->step_ns;
+		int64_t until_ns = i + 1 == stretches->count ? stretches->until_ns :
+							       after_ns + stretches->step_ns;
 
 		for (uint32_t id = 1; id < model_threads(model)->limit; id++)
-			for (struct segment wait = { .end_ns = i ? survey->start_ns + i * step_ns :
-								   0 };
+			for (struct segment wait = { .end_ns = after_ns };
 			     store_find(adder->history.store, TRACK_CHOSEN, id, wait.end_ns,
 					&wait) &&
 			     wait.end_ns <= until_ns;)
@@ -146,11 +151,36 @@ static void end_helper(struct cause_adder *helper, struct cause_totals *totals)
 	free(helper);
 }
 
+/* The next stretches. They end with a window, so that no group has waits on both sides. */
+static void choose_stretches(struct stretches *stretches, const struct cause_adder *adder,
+			     const struct selection *selection)
+{
+	const struct survey *survey = model_survey(selection->model);
+	const int64_t count = (int64_t)(selection->matched / WAITS_IN_STRETCH) + 1;
+	const int64_t step_ns = (survey->end_ns - survey->start_ns) / count + 1;
+
+	stretches->after_ns = MAX(adder->added_ns, survey->start_ns - 1);
+	stretches->until_ns = INT64_MAX;
+	stretches->step_ns = step_ns;
+	if (selection->query->every_ns && count > STRETCHES_AT_ONCE) {
+		struct interval last = { .end_ns = stretches->after_ns +
+						   STRETCHES_AT_ONCE * step_ns };
+
+		last.end_ns = MAX(last.end_ns, selection->first_window_ns);
+		int64_t end_ns =
+			selection_window(selection, selection_window_of(selection, &last)).end_ns;
+		stretches->until_ns = end_ns <= survey->end_ns ? end_ns - 1 : INT64_MAX;
+	}
+	stretches->count =
+		MAX((MIN(stretches->until_ns, survey->end_ns) - stretches->after_ns) / step_ns, 1);
+}
+
 static void add_chosen_waits(struct cause_adder *adder, const struct selection *selection)
 {
-	struct stretches stretches = {
-		.count = (int64_t)(selection->matched / (WAIT_POOL_LIMIT / 4)) + 1
-	};
+	struct stretches stretches = { 0 };
+
+	choose_stretches(&stretches, adder, selection);
+	adder->added_ns = stretches.until_ns;
 	unsigned workers =
 		MIN(MIN(model_jobs(selection->model), WORKER_LIMIT), (unsigned)stretches.count);
 
@@ -182,36 +212,58 @@ static void add_round(struct analysis *analysis, const struct interval *round, s
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
 		      struct error *err)
 {
-	struct cause_adder adder = { .taker = { add_part },
-				     totals,
-				     .pool = { &adder.history, &adder.taker } };
+	struct cause_adder *adder = NEW(struct cause_adder);
 
-	*totals = (struct cause_totals){ 0 };
+	*adder = (struct cause_adder){ .taker = { add_part },
+				       totals,
+				       .pool = { &adder->history, &adder->taker } };
+	*totals = (struct cause_totals){ .adder = adder };
 	groups_init(&totals->groups, selection, by);
 	if (selection->query->kinds & KINDS_OF_ROUNDS) {
-		adder.history.analysis = (struct analysis){ .wants_holders = true,
-							    .reset = forget_groups,
-							    .add = add_round };
-		return selection_run(selection, &adder.history.analysis, err);
+		adder->history.analysis = (struct analysis){ .wants_holders = true,
+							     .reset = forget_groups,
+							     .add = add_round };
+	} else {
+		history_init(&adder->history, selection->model);
+		adder->history.analysis.reset = adder_reset;
+		adder->history.analysis.add = adder_add;
 	}
-	history_init(&adder.history, selection->model);
-	adder.history.analysis.reset = adder_reset;
-	adder.history.analysis.add = adder_add;
-	bool ok = selection_run(selection, &adder.history.analysis, err);
-	if (ok && adder.history.store)
-		add_chosen_waits(&adder, selection);
-	for (size_t i = 0; ok && i < adder.further.count; i++)
-		add_wait(&adder, adder.further.items[i].thread, &adder.further.items[i].wait);
-	wait_pool_flush(&adder.pool);
-	free(adder.further.items);
-	ok = ok && history_check(&adder.history, err);
-	history_clear(&adder.history);
+	return selection_run(selection, &adder->history.analysis, err) &&
+	       cause_totals_check(totals, err);
+}
+
+bool cause_totals_next(struct cause_totals *totals)
+{
+	struct cause_adder *adder = totals->adder;
+	const int64_t after_ns = adder->added_ns;
+
+	if (after_ns == INT64_MAX)
+		return false;
+	/* Rounds have been added up as they came. */
+	if (!adder->history.store) {
+		adder->added_ns = INT64_MAX;
+		return true;
+	}
+	KEYED_CLEAR(&totals->totals);
+	add_chosen_waits(adder, totals->groups.selection);
+	foreach (further, &adder->further)
+		if (further->wait.end_ns > after_ns && further->wait.end_ns <= adder->added_ns)
+			add_wait(adder, further->thread, &further->wait);
+	wait_pool_flush(&adder->pool);
 	map_clear(&totals->totals.index);
-	return ok;
+	return cause_totals_check(totals, &(struct error){ 0 });
+}
+
+bool cause_totals_check(const struct cause_totals *totals, struct error *err)
+{
+	return history_check(&totals->adder->history, err);
 }
 
 void cause_totals_clear(struct cause_totals *totals)
 {
+	history_clear(&totals->adder->history);
+	free(totals->adder->further.items);
+	free(totals->adder);
 	groups_clear(&totals->groups);
 	KEYED_CLEAR(&totals->totals);
 }

@@ -13,10 +13,16 @@ struct cause_total {
 
 struct cause_totals {
 	struct groups groups;
-	KEYED_ARRAY(struct cause_total) totals;
+	KEYED_ARRAY(struct cause_total) totals; /* see cause_totals_next() */
+	struct cause_adder *adder;
 };
 
-/* Runs the selection. Clear the totals whether or not it succeeds. */
+/* Runs the selection, which finds the groups. Clear the totals whether or not it succeeds. */
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
 		      struct error *err);
+/* Makes the totals those of the next windows of --every, or else of all groups. False at the end.
+ */
+bool cause_totals_next(struct cause_totals *totals);
+/* False if a temporary file has failed. */
+bool cause_totals_check(const struct cause_totals *totals, struct error *err);
 void cause_totals_clear(struct cause_totals *totals);
