@@ -196,7 +196,8 @@ struct reader *run_reader_start(struct run_reader *reader, const struct read_req
 				void (*close)(struct reader *))
 {
 	reader->merger = NEW(struct run_merger);
-	reader->merger->slice_size = request->info->details ? SLICE_SIZE_WITH_DETAILS : SLICE_SIZE;
+	reader->merger->slice_size =
+		request->info->details ? SLICE_SIZE_WITH_DETAILS : SLICE_SIZE >> reader->is_dense;
 	reader->reader = (struct reader){ claim, decode, deliver, close,
 					  MIN(request->threads, READER_WORKER_LIMIT) };
 	return &reader->reader;

@@ -23,6 +23,7 @@ struct run_reader {
 	struct event_list first; /* to be given before the runs' events */
 	bool is_cut; /* then `cpus` is raised to take in every CPU that an event names */
 	unsigned cpus;
+	bool is_dense; /* its events take fewer bytes than perf's, so a slice has fewer */
 	struct run_merger *merger;
 };
 

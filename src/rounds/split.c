@@ -218,6 +218,7 @@ void rounds_split(struct rounds *rounds)
 		store_is_large(store) ? MIN(model_jobs(rounds->history.model), WORKER_LIMIT) : 1;
 	struct split split = { .next_thread = 1 };
 
+	store_seal(store);
 	for (unsigned i = 0; i < workers; i++) {
 		split.splitters[i] = NEW(struct splitter);
 		*split.splitters[i] =

@@ -129,6 +129,7 @@ void store_publish(struct store *draft, uint32_t id)
 {
 	struct store *whole = draft->whole;
 
+	store_seal(draft);
 	pthread_mutex_lock(&whole->lock);
 	for (size_t sort = 0; sort < STORE_SORT_LIMIT; sort++) {
 		if (!draft->sorts[sort].count)
@@ -213,7 +214,7 @@ static size_t blocks_in_group(size_t groups)
 	return MAX(MIN(groups / 2, SHORT_GROUP), MIN(groups / GROUP_LIMIT, GROUP_LIMIT));
 }
 
-NOINLINE static void close_block(struct store *store, struct packed_track *track)
+static void end_block(struct packed_track *track)
 {
 	struct block_head head = { track->end_ns,
 				   (uint16_t)(track->open.count - track->open_at - sizeof(head)) };
@@ -222,15 +223,42 @@ NOINLINE static void close_block(struct store *store, struct packed_track *track
 	track->open_at = (uint32_t)track->open.count;
 	track->open_segments = 0;
 	track->cpu = 0;
-	if (++track->held < blocks_in_group(track->groups.count))
-		return;
+	track->held++;
+}
+
+static void keep_group(struct store *store, struct packed_track *track)
+{
 	struct store *keeper = store->whole ?: store;
+
 	pthread_mutex_lock(&keeper->lock);
 	uint64_t offset = store_keep(keeper, track->open.items, track->open.count);
 	pthread_mutex_unlock(&keeper->lock);
 	ARRAY_PUSH(&track->groups,
 		   (struct group_place){ track->end_ns, offset, track->open.count });
 	track->open.count = track->open_at = track->held = 0;
+}
+
+NOINLINE static void close_block(struct store *store, struct packed_track *track)
+{
+	end_block(track);
+	if (track->held >= blocks_in_group(track->groups.count))
+		keep_group(store, track);
+}
+
+void store_seal(struct store *store)
+{
+	for (size_t sort = 0; sort < STORE_SORT_LIMIT; sort++) {
+		foreach (track, &store->sorts[sort]) {
+			if (blocks_in_group(track->groups.count) < SHORT_GROUP)
+				continue;
+			if (track->open_segments)
+				end_block(track);
+			if (track->held)
+				keep_group(store, track);
+			free(track->open.items);
+			memset(&track->open, 0, sizeof(track->open));
+		}
+	}
 }
 
 __attribute__((always_inline)) static inline void

@@ -40,6 +40,9 @@ void store_after_turn(struct store *store, size_t slot);
 /* From now on, nothing is left for later. */
 void store_end_turns(struct store *store);
 
+/* Frees the memory in which long tracks hold back their latest segments. None may be added then. */
+void store_seal(struct store *store);
+
 /* The track's first segment that ends after the time. Searching forward is quickest. */
 bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
 		struct segment *segment);

@@ -14,10 +14,10 @@ struct page {
 	struct summary_node nodes[PAGE_NODES];
 };
 
-/* Its summary nodes lie in pages, but for those of the last, which may be few. */
+/* Its summary nodes lie in pages, of which the last may be short. */
 struct level {
 	ARRAY(uint64_t) pages; /* their offsets in the store */
-	ARRAY(struct summary_node) last;
+	size_t size;
 };
 
 struct track {
@@ -119,10 +119,8 @@ void tracks_free(struct tracks *tracks)
 	if (!tracks)
 		return;
 	foreach (track, &tracks->all) {
-		for (size_t level = 0; level < track->level_count; level++) {
+		for (size_t level = 0; level < track->level_count; level++)
 			free(track->levels[level].pages.items);
-			free(track->levels[level].last.items);
-		}
 		free(track->levels);
 	}
 	store_free(tracks->store);
@@ -172,11 +170,6 @@ bool tracks_check(const struct tracks *tracks, struct error *err)
 	return store_check(tracks->store, err) && store_check(tracks->pages, err);
 }
 
-static size_t level_size(const struct level *level)
-{
-	return level->pages.count * PAGE_NODES + level->last.count;
-}
-
 /* Workers take one track after another. */
 struct building {
 	struct tracks *tracks;
@@ -191,32 +184,38 @@ struct builder {
 	struct track *track;
 	struct level levels[LEVEL_LIMIT];
 	struct summary_node open[LEVEL_LIMIT + 1];
+	struct page *pages; /* by level: the one that is being filled */
 };
+
+static void keep_page(struct builder *builder, size_t height, size_t nodes)
+{
+	struct building *building = builder->building;
+
+	pthread_mutex_lock(&building->pages_lock);
+	ARRAY_PUSH(&builder->levels[height].pages,
+		   store_keep(building->tracks->pages, &builder->pages[height],
+			      nodes * sizeof(struct summary_node)));
+	pthread_mutex_unlock(&building->pages_lock);
+}
 
 static void close_node(struct builder *builder, size_t height)
 {
 	struct level *level = &builder->levels[height];
 
-	ARRAY_PUSH(&level->last, builder->open[height]);
+	builder->pages[height].nodes[level->size++ % PAGE_NODES] = builder->open[height];
 	summary_node_add(&builder->open[height + 1], &builder->open[height], builder->track->rule);
 	builder->open[height] = (struct summary_node){ 0 };
-	if (level->last.count == PAGE_NODES) {
-		struct building *building = builder->building;
-
-		pthread_mutex_lock(&building->pages_lock);
-		ARRAY_PUSH(&level->pages, store_keep(building->tracks->pages, level->last.items,
-						     sizeof(struct page)));
-		pthread_mutex_unlock(&building->pages_lock);
-		level->last.count = 0;
-	}
-	if (level_size(level) % NODES_PER_NODE == 0)
+	if (level->size % PAGE_NODES == 0)
+		keep_page(builder, height, PAGE_NODES);
+	if (level->size % NODES_PER_NODE == 0)
 		close_node(builder, height + 1);
 }
 
 static void build(struct building *building, struct store *view, uint32_t number)
 {
 	struct track *track = &building->tracks->all.items[number];
-	struct builder builder = { building, track };
+	struct page pages[LEVEL_LIMIT];
+	struct builder builder = { building, track, .pages = pages };
 	const enum longest_rule rule = track->rule;
 	const struct segment *segments;
 	size_t height = 0;
@@ -231,9 +230,12 @@ static void build(struct building *building, struct store *view, uint32_t number
 				close_node(&builder, 0);
 		}
 	}
-	for (; level_size(&builder.levels[height]); height++)
+	for (; builder.levels[height].size; height++) {
 		if (builder.open[height].count)
 			close_node(&builder, height);
+		if (builder.levels[height].size % PAGE_NODES)
+			keep_page(&builder, height, builder.levels[height].size % PAGE_NODES);
+	}
 	track->whole = builder.open[height];
 	track->level_count = (uint8_t)height;
 	if (height) {
@@ -255,6 +257,7 @@ void tracks_finish(struct tracks *tracks, unsigned jobs)
 	struct building building = { tracks, .pages_lock = PTHREAD_MUTEX_INITIALIZER };
 	unsigned workers = store_is_large(tracks->store) ? MIN(jobs, WORKER_LIMIT) : 1;
 
+	store_seal(tracks->store);
 	for (unsigned i = 0; i < workers; i++)
 		building.views[i] = store_new_scanning_view(tracks->store);
 	workers_share(workers, build_tracks, &building);
@@ -268,14 +271,14 @@ static const struct summary_node *node_at(struct tracks *tracks, const struct tr
 {
 	const struct level *level = &track->levels[height];
 	struct page *page = &tracks->cache[height];
-
-	if (place / PAGE_NODES == level->pages.count)
-		return &level->last.items[place % PAGE_NODES];
 	uint64_t offset = level->pages.items[place / PAGE_NODES];
-	if (tracks->cached[height] != offset + sizeof(*page) &&
-	    !store_read(tracks->pages, offset, page, sizeof(*page)))
+	size_t size = MIN(level->size - place / PAGE_NODES * PAGE_NODES, PAGE_NODES) *
+		      sizeof(struct summary_node);
+
+	if (tracks->cached[height] != offset + size &&
+	    !store_read(tracks->pages, offset, page, size))
 		return NULL;
-	tracks->cached[height] = offset + sizeof(*page);
+	tracks->cached[height] = offset + size;
 	return &page->nodes[place % PAGE_NODES];
 }
 
@@ -310,7 +313,7 @@ static void walk_node(struct tracks *tracks, uint32_t number, const struct summa
 		walk_segments(tracks, number, node, walker);
 		return;
 	}
-	size_t count = MIN(level_size(&track->levels[height - 1]) - first, NODES_PER_NODE);
+	size_t count = MIN(track->levels[height - 1].size - first, NODES_PER_NODE);
 	for (size_t i = 0; i < count && !walker->done; i++) {
 		size_t child = first + (walker->backward ? count - 1 - i : i);
 

@@ -4,7 +4,7 @@
 #include "formats/perfetto/proto.h"
 #include "formats/perfetto/schema.h"
 
-#define HELD_SIZE_LIMIT ((size_t)1 << 20)
+#define HELD_SIZE_LIMIT ((size_t)256 << 10)
 /* The UI takes the meaning of prev_state from the release, and ours is that of this one. */
 #define STATES_RELEASE "4.20.0-whylate"
 
