@@ -84,6 +84,10 @@ def main() -> None:
         commands = ["stats --of calls", "summary"] if of_calls else ["stats", "blame", "summary"]
         for words in commands + ["blame --by cause"] * pair[0].startswith("runnable"):
             report(f"{words} {pair[1]}", [[program, *words.split(), str(WORK / name)] for name in pair])
+    for words in "stats", "hist", "top", "blame", "blame --by cause", "summary", "why":
+        report(f"{words} --every 10ms",
+               [[program, *words.split(), "--every", "10ms", str(WORK / name)] for name in PAIRS[0]])
+    report("view -o", [[program, "view", "-o", str(WORK / "out.html"), str(WORK / name)] for name in PAIRS[0]])
     report("stats, from a pipe", [["sh", "-c", 'cat "$1" | "$0" stats -', program, str(WORK / name)]
                                   for name in PAIRS[0]])
     report_crowds(program)

@@ -7,11 +7,13 @@
 
 #define ANSWER_LIMIT 20000
 #define ANSWER_BYTES ((size_t)16 << 20)
-/* In searches, of which one answer takes thousands where thousands of threads share a CPU. */
-#define ANSWER_WORK 40000000
-/* A file that has only some of the detail has taken long to write already. */
-#define ANSWER_WORK_IF_PARTIAL 3000000
-#define WORK_OF_A_ROUND 2
+/*
+ * In searches, of which one answer takes thousands where thousands of threads share a CPU. A file
+ * that has only some of the detail has taken long to write already, and gets no more than the
+ * first.
+ */
+#define ANSWER_WORK 3000000
+#define ANSWER_WORK_PER_EVENT 20
 #define WORKER_LIMIT 4
 
 /* A stretch of a thread, as page_question_at() takes it. */
@@ -72,20 +74,19 @@ static void answer(void *owner, size_t slot, unsigned worker)
 	const bool is_serial = page_question_is_serial(&job->question);
 	const struct history *history =
 		is_serial ? answerer->viewer->chart.history : &answerer->views[worker];
+	struct store *rounds =
+		job->asked.round_track ? answerer->viewer->session->selection.rounds->store : NULL;
 
 	job->answer.count = 0;
 	if (is_serial)
 		pthread_mutex_lock(&answerer->cache_lock);
 	history_restart_work(history);
+	if (rounds)
+		store_restart_work(rounds);
 	page_write_answer(&job->answer, answerer->viewer, history, &job->question);
 	/* What the cache spares depends on the order of the answers. */
 	job->work = job->question.rank ? 0 : history_work(history);
-	/* The search for a round goes through all that its thread has. */
-	if (job->asked.round_track)
-		job->work +=
-			WORK_OF_A_ROUND * answerer->viewer->session->selection.rounds->baselines
-						  .items[job->asked.thread]
-						  .rounds;
+	job->work += rounds ? store_work(rounds) : 0;
 	if (is_serial)
 		pthread_mutex_unlock(&answerer->cache_lock);
 }
@@ -250,7 +251,10 @@ void page_add_answers(struct chunk_writer *chunks, struct viewer *viewer, const 
 		ask_listed(answerer, interval);
 	write_chunk(answerer, "listed", UINT64_MAX);
 	ask_heaviest(answerer, grain, is_whole);
-	write_chunk(answerer, "answers", is_whole ? ANSWER_WORK : ANSWER_WORK_IF_PARTIAL);
+	write_chunk(answerer, "answers",
+		    ANSWER_WORK + (is_whole ? ANSWER_WORK_PER_EVENT *
+						      model_survey(viewer->session->model)->events :
+					      0));
 	for (size_t i = 0; i < COUNT_OF(answerer->jobs); i++)
 		text_clear(&answerer->jobs[i].answer);
 	free(answerer->asked.items);

@@ -117,16 +117,22 @@ static bool chooses_among_rounds(const struct query *query)
 
 static void gather_thread(struct finder *finder, uint32_t thread)
 {
+	const struct thread *late = model_thread(finder->model, thread);
+	const bool may_be_chosen = ranges_allow(&finder->selection->query->tids, late->tid);
 	size_t first = finder->candidates.count;
 	bool is_late = false;
 	int64_t window;
 	struct round_cursor at = late_rounds_of(finder->rounds, thread);
 
-	if (!chooses_among_rounds(finder->selection->query) && at.track == TRACK_OF_ROUNDS &&
+	if ((!chooses_among_rounds(finder->selection->query) || !may_be_chosen) &&
+	    at.track == TRACK_OF_ROUNDS &&
 	    store_end(finder->rounds->store, TRACK_OF_LONGEST, thread))
 		at.track = TRACK_OF_LONGEST;
 	while (next_late(finder->rounds, &at)) {
 		is_late = true;
+		if (!may_be_chosen)
+			break;
+		at.after_ns = MAX(at.after_ns, finder->selection->begin_ns - 1);
 		if (!is_chosen(finder, &at.round, &window))
 			continue;
 		if (first < finder->candidates.count &&
@@ -134,7 +140,6 @@ static void gather_thread(struct finder *finder, uint32_t thread)
 			first = finder->candidates.count;
 		keep_if_long(finder, first, (struct candidate){ at.round, window });
 	}
-	const struct thread *late = model_thread(finder->model, thread);
 	if (is_late && !thread_is_tracer(finder->model, late) &&
 	    !selection_excludes(finder->selection, late->comm))
 		ARRAY_PUSH(&finder->late_threads, thread);
@@ -170,12 +175,20 @@ static int compare_candidates(const void *a, const void *b)
 		       COMPARE(left->round.thread, right->round.thread);
 }
 
-static void rank_candidates(struct finder *finder)
+/* Weighs those from `first` on, and drops the unimportant. */
+static void weigh_candidates(struct finder *finder, size_t first)
 {
-	foreach (candidate, &finder->candidates)
+	size_t kept = first;
+
+	for (size_t i = first; i < finder->candidates.count; i++) {
+		struct candidate *candidate = &finder->candidates.items[i];
+
 		candidate->importance =
 			round_importance(finder->rounds, &candidate->round, finder->is_asked_for);
-	ARRAY_SORT(&finder->candidates, compare_candidates);
+		if (candidate->importance > 0)
+			finder->candidates.items[kept++] = *candidate;
+	}
+	finder->candidates.count = kept;
 }
 
 static void count_thread(const struct finder *finder, const struct thread *thread,
@@ -202,6 +215,7 @@ static void gather(struct finder *finder)
 
 	foreach_thread (thread, model_threads(finder->model)) {
 		const struct baseline *baseline = &rounds->baselines.items[thread->id];
+		size_t first = finder->candidates.count;
 
 		if (baseline->longest_ns && selection_has_thread(finder->selection, thread))
 			count_thread(finder, thread, baseline);
@@ -209,9 +223,10 @@ static void gather(struct finder *finder)
 			gather_thread(finder, thread->id);
 		if (apps_thread(&rounds->apps, thread->id))
 			gather_app(finder, thread->id, apps_thread(&rounds->apps, thread->id));
+		weigh_candidates(finder, first);
 	}
 	finder->findings->janky_elsewhere = rounds->apps.janky_elsewhere;
-	rank_candidates(finder);
+	ARRAY_SORT(&finder->candidates, compare_candidates);
 }
 
 /* A thread's longest rounds may all be harmless, or have one cause, and hide its others. */
@@ -226,7 +241,8 @@ static void gather_more(struct finder *finder)
 		     work_done(finder) < work_limit && next_late(finder->rounds, &at);)
 			if (is_chosen(finder, &at.round, &window))
 				ARRAY_PUSH(&finder->candidates, (struct candidate){ at.round });
-	rank_candidates(finder);
+	weigh_candidates(finder, 0);
+	ARRAY_SORT(&finder->candidates, compare_candidates);
 }
 
 static void add_incident(struct finding *finding, const struct finding *like)
@@ -345,6 +361,7 @@ static void consider(struct finder *finder, size_t first, const struct candidate
 	add_incident(&finding, &finding);
 	count_recurrences(finder, &finding);
 	find_other_victims(finder, &finding);
+	map_clear(&finding.diagnosis.totals.index);
 	ARRAY_PUSH(findings, finding);
 }
 
@@ -362,7 +379,7 @@ static void choose(struct finder *finder, size_t limit)
 
 		if (first < count && findings->items[first].window != candidate->window)
 			first = count;
-		if (candidate->importance <= 0 || count - first >= limit)
+		if (count - first >= limit)
 			continue;
 		if (work_done(finder) >
 		    (count > first ? work_limit : MAX(first_limit, work_limit))) {
@@ -389,8 +406,7 @@ static void choose_more(struct finder *finder, size_t limit)
 	gather_more(finder);
 	uint64_t work_limit = work_done(finder) + WORK_OF_A_STEP;
 	foreach (candidate, &finder->candidates)
-		if (candidate->importance > 0 && finder->findings->count < limit &&
-		    work_done(finder) < work_limit)
+		if (finder->findings->count < limit && work_done(finder) < work_limit)
 			consider(finder, 0, candidate);
 	ARRAY_SORT(finder->findings, compare_findings);
 }
