@@ -381,21 +381,6 @@ void selection_clear(struct selection *selection)
 	rounds_free(selection->rounds);
 }
 
-void selection_borrow(struct selection *selection, const struct selection *lender,
-		      const struct query *query)
-{
-	selection_init(selection, lender->model, query);
-	selection->rounds = lender->rounds;
-	begin_pass(&selection->analysis, model_survey(lender->model)->start_ns,
-		   &(struct error){ 0 });
-}
-
-void selection_give_back(struct selection *selection)
-{
-	selection->rounds = NULL;
-	selection_clear(selection);
-}
-
 static bool run_model(struct selection *selection, struct error *err)
 {
 	bool needs_rounds = selection->finds_rounds || (selection->query->kinds & KINDS_OF_ROUNDS);

@@ -68,14 +68,10 @@ struct selection {
 void selection_init(struct selection *selection, struct model *model, const struct query *query);
 void selection_clear(struct selection *selection);
 bool selection_run(struct selection *selection, struct analysis *target, struct error *err);
-/* For another query about the rounds that a run has found, with no pass. Clear it with the next. */
-void selection_borrow(struct selection *selection, const struct selection *lender,
-		      const struct query *query);
-void selection_give_back(struct selection *selection);
 /* Ends the run early. */
 void selection_stop(struct selection *selection);
-/* Whether the filters on tid, pid and name choose the thread, by its last name. */
 bool selection_excludes(struct selection *selection, name_id comm);
+/* Whether the filters on tid, pid and name choose the thread, by its last name. */
 bool selection_has_thread(struct selection *selection, const struct thread *thread);
 /* Whether all filters choose it but for the kind. An open one may end after --end. */
 bool selection_has_interval(struct selection *selection, const struct interval *interval,
@@ -85,6 +81,10 @@ bool selection_has_name(struct selection *selection, name_id name);
 /* selection_rounds.c: model_run() for a selection that needs the trace's rounds. */
 bool selection_run_with_rounds(struct selection *selection, struct error *err);
 void selection_note_unmeasured(struct selection *selection, const struct unmeasured *wait);
+/* For another query about the rounds that a run has found, with no pass. Clear it with the next. */
+void selection_borrow(struct selection *selection, const struct selection *lender,
+		      const struct query *query);
+void selection_give_back(struct selection *selection);
 
 static inline const struct model *selection_model(const struct selection *selection, uint32_t trace)
 {

@@ -120,3 +120,18 @@ bool selection_run_with_rounds(struct selection *selection, struct error *err)
 									      &selection->analysis);
 	return rounds_check(rounds, err);
 }
+
+void selection_borrow(struct selection *selection, const struct selection *lender,
+		      const struct query *query)
+{
+	selection_init(selection, lender->model, query);
+	selection->rounds = lender->rounds;
+	selection->analysis.begin(&selection->analysis, model_survey(lender->model)->start_ns,
+				  &(struct error){ 0 });
+}
+
+void selection_give_back(struct selection *selection)
+{
+	selection->rounds = NULL;
+	selection_clear(selection);
+}

@@ -3,11 +3,6 @@
 #include "report/check_doubts.h"
 #include "session/common_columns.h"
 
-unsigned baseline_grouping(unsigned by)
-{
-	return (by & BY_THREAD) ? (by & ~(unsigned)BY_THREAD) | BY_COMM : by;
-}
-
 bool baseline_has_sums(const struct assertions *assertions)
 {
 	foreach (assertion, assertions)
@@ -79,7 +74,7 @@ static bool read_run(struct baseline_runs *runs, struct session *session, const 
 	struct checks checks = { 0 };
 	AUTO_FREE struct assertions plain = { 0 };
 	unsigned by =
-		baseline_grouping(question.has_by ? question.query.by : 0) & ~(unsigned)BY_TRACE;
+		groups_across_runs(question.has_by ? question.query.by : 0) & ~(unsigned)BY_TRACE;
 
 	question.paths.items = &path;
 	question.paths.count = 1;

@@ -12,8 +12,6 @@ struct baseline_runs {
 	ARRAY(bool) is_met;	/* by group: the traces that are checked have it too */
 };
 
-/* Threads are matched by name, as tids differ between runs. */
-unsigned baseline_grouping(unsigned by);
 /* Whether a ratio is on a count or a total, which compare only one whole run with another. */
 bool baseline_has_sums(const struct assertions *assertions);
 /* Reads the question's baselines, and adds their caveats to the session's notes. */

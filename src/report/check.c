@@ -336,7 +336,7 @@ bool report_check(struct session *session, struct check_report *report, struct e
 		by |= BY_TRACE;
 	checker.doubts = alloc_zeroed(session->count, sizeof(*checker.doubts));
 	checks_init(&checker.checks, session_select(session),
-		    question->baselines.count ? baseline_grouping(by) : by, &question->assertions);
+		    question->baselines.count ? groups_across_runs(by) : by, &question->assertions);
 	checker.checks.baseline_of = baseline_figure;
 	checker.checks.owner = &runs;
 	bool ok = session_analyse(session, &checker.checks.analysis, err);

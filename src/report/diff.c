@@ -2,7 +2,6 @@
 
 #include "aggregate/comparison.h"
 #include "output/escape.h"
-#include "report/baseline.h"
 #include "session/common_columns.h"
 
 #define PAIRS_SHOWN 10
@@ -215,8 +214,8 @@ bool report_diff(struct session *session, struct error *err)
 	SCOPED(comparison) comparison;
 
 	if (!comparison_run(&comparison, session_select(session),
-			    baseline_grouping(question->has_by ? question->query.by :
-								 question->subject->stats_by),
+			    groups_across_runs(question->has_by ? question->query.by :
+								  question->subject->stats_by),
 			    (uint32_t)MAX(session->question->before_count, 1), err) ||
 	    !session_check(session, err))
 		return false;

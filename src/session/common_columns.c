@@ -18,6 +18,11 @@ unsigned question_groups(const struct question *question, unsigned default_by)
 	return by | (question->paths.count > 1 && is_of_one_trace ? BY_TRACE : 0);
 }
 
+unsigned groups_across_runs(unsigned by)
+{
+	return (by & BY_THREAD) ? (by & ~(unsigned)BY_THREAD) | BY_COMM : by;
+}
+
 void window_columns(struct column *columns, size_t offset, const struct query *query)
 {
 	const struct column all[] = {

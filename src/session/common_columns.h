@@ -37,6 +37,8 @@ enum placing {
 
 /* `--by`, or else the default, with the windows if there are any, and the traces if it must. */
 unsigned question_groups(const struct question *question, unsigned default_by);
+/* Between runs, threads are matched by name, as their tids differ. */
+unsigned groups_across_runs(unsigned by);
 /* The group comes first in its row. People always see its window in the heading. */
 void group_columns(struct column *columns, const struct question *question, unsigned by,
 		   enum placing placing);

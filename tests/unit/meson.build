@@ -1,4 +1,4 @@
-foreach name : ['holders', 'order', 'samples']
+foreach name : ['holders', 'order', 'samples', 'volumes']
   executable(name + '-test', name + '_test.c', dependencies: [core, dependency('cmocka')])
 endforeach
 

@@ -1,6 +1,7 @@
 sources += files(
   'block.c',
   'body.c',
+  'boundary.c',
   'describe.c',
   'encodings.c',
   'frames.c',
