@@ -137,10 +137,11 @@ static bool write_data(struct viewer *viewer, struct replacement *file, struct e
 		ok = write_elements(&writer, err);
 	}
 	if (ok && writer.detailed_events && !query_has_times(&session->query))
-		notes_add(&session->notes,
-			  "the file has full detail only around the worst %s; --begin and --end "
-			  "choose another stretch",
-			  viewer->chart.of_waits ? "delays" : session->question->subject->many);
+		notes_add(
+			&session->notes,
+			"the file has full detail only around the worst %s; use --begin and --end "
+			"to select another time range",
+			viewer->chart.of_waits ? "delays" : session->question->subject->many);
 	if (ok) {
 		chunk_writer_empty(&writer.chunks, file);
 		chunk_writer_empty(&writer.pieces, file);

@@ -7,10 +7,10 @@ const struct command blame_command = {
 	.description = "Adds up what ran on the CPU on which each chosen thread was queued: other "
 		       "threads, interrupts, softirqs or the idle task. It follows migrations, and "
 		       "the times add up to the waits exactly.",
-	.examples = { { "blame --comm audio trace.dat", "who kept audio off its CPU" },
-		      { "blame --min 5ms --by thread trace.dat", "each victim of long waits" },
-		      { "blame --by cause trace.dat",
-			"outranked, throttled, interrupted and so on" } },
+	.examples = { { "blame --comm audio trace.dat", "what kept audio off its CPU" },
+		      { "blame --min 5ms --by thread trace.dat",
+			"for each thread that had long waits" },
+		      { "blame --by cause trace.dat", "the total waiting time for each cause" } },
 	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_GROUPS | OPTIONS_ORDER,
 	.columns = blame_columns,
 	.report = report_blame,

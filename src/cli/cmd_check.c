@@ -35,27 +35,28 @@ static bool check_check(const struct request *request, struct error *err)
 					 assertion->text);
 	if (question->baselines.count &&
 	    (query_has_windows(&question->query) || (question->query.by & BY_PROCESS)))
-		return error_set(err, "--baseline matches groups by name, so it does not go with "
-				      "--every, --period or --by process");
+		return error_set(err, "--baseline matches groups by name, so it cannot be used "
+				      "with --every, --period or --by process");
 	return question->assertions.count ||
 	       error_set(err, "give a limit, such as --assert 'p99<200us' or --deadline 5ms");
 }
 
 const struct command check_command = {
 	.name = "check",
-	.answers = "whether limits hold, as an exit status for CI",
+	.answers = "check latency limits, with an exit status for CI",
 	.description =
-		"Holds the chosen intervals, or each group of them, to every --assert, and "
-		"tells why the worst offender was late. It exits with 0 if all hold and 1 if "
-		"one does not. It exits with 3 if missing events could hide a violation, if a "
-		"name in a filter matches nothing, or if there is no interval to judge. With "
-		"--deadline and no --assert, no round may be longer than that.",
+		"Checks the selected intervals, or each group of them, against every --assert, and "
+		"explains the "
+		"worst violation. It exits with 0 if all limits are met, and with 1 if one "
+		"is violated. It exits with 3 if missing events could hide a violation, if a name "
+		"in a filter matches nothing, or if there is no interval to check. With --deadline "
+		"and no --assert, it checks that no round is longer than the deadline.",
 	.examples = { { "check --assert 'p99<50ms' --assert 'max<1s' --comm audio trace.dat",
 			"two limits on one thread" },
 		      { "check --assert 'max<1s' --prio 0-98 --by thread trace.dat",
-			"one on each real-time thread" },
+			"a limit on each real-time thread" },
 		      { "check --baseline before.dat --assert 'p99<1.2x' --comm audio after.dat",
-			"no more than a fifth worse than before" } },
+			"at most 1.2 times the baseline" } },
 	.option_sets = (OPTIONS_OF_VIEWS & ~OPTIONS_LIMIT) | OPTIONS_GROUPS | OPTIONS_CHECK,
 	.operands = MANY_TRACES,
 	.check = check_check,

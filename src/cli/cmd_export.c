@@ -21,11 +21,12 @@ static bool check_export(const struct request *request, struct error *err)
 const struct command export_command = {
 	.name = "export",
 	.answers = "a file for Perfetto's UI",
-	.description = "Writes any trace, or a stretch of it, in Perfetto's format: scheduling, "
-		       "interrupts, power and calls, and all other events with their fields.",
+	.description = "Converts a trace, or a time range of it, to Perfetto's format. The file "
+		       "has scheduling, interrupts, power states and calls, and all other events "
+		       "with their fields.",
 	.examples = { { "export -o trace.pftrace trace.dat", "to open in Perfetto" },
 		      { "export -o part.pftrace --begin +0.2s --end +0.4s trace.dat",
-			"only a stretch" } },
+			"only a time range" } },
 	.option_sets = OPTIONS_TIME | OPTIONS_OUTPUT | OPTIONS_GENERAL,
 	.check = check_export,
 	.run = run_export,

@@ -3,11 +3,11 @@
 
 const struct command info_command = {
 	.name = "info",
-	.answers = "what the trace holds and lacks",
+	.answers = "what the trace contains, and what is missing",
 	.description =
-		"Gives the trace's format, CPUs, times and events, what was lost or damaged, "
-		"and which events would sharpen the answers. It works on any trace, with "
-		"scheduler events or without.",
+		"Shows the trace's format, CPUs, time range and events, what was lost or "
+		"damaged, and which extra events would give more precise answers. It also works "
+		"on traces without scheduler events.",
 	.examples = { { "info trace.dat", "can this trace be trusted?" },
 		      { "info --format json trace.dat", "the same for a script" } },
 	.option_sets = OPTIONS_GENERAL,

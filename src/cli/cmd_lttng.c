@@ -21,12 +21,12 @@ static bool run_lttng(struct run *run, struct error *err)
 const struct command lttng_command = {
 	.name = "lttng-sched",
 	.answers = "the flags, tables and LAMI protocol of lttng-analyses' sched commands",
-	.description = "Stands in for lttng-schedstats, -freq, -log and -top, on any format: "
-		       "wake-up latencies, LTTng's priorities and times of day. With --mi it "
-		       "speaks LAMI 1.0 for Trace Compass.",
-	.examples = { { "lttng-sched --stats --per-prio trace.dat", "as lttng-schedstats would" },
-		      { "lttng-sched --mi --top --limit 3 trace.dat",
-			"as lttng-schedtop-mi would" } },
+	.description =
+		"Replaces lttng-schedstats, -freq, -log and -top, for any trace format. It shows "
+		"wakeup latencies, with LTTng's priorities and times of day. With --mi, it "
+		"prints LAMI 1.0 for Trace Compass.",
+	.examples = { { "lttng-sched --stats --per-prio trace.dat", "like lttng-schedstats" },
+		      { "lttng-sched --mi --top --limit 3 trace.dat", "like lttng-schedtop-mi" } },
 	.option_sets = OPTIONS_LTTNG,
 	.run = run_lttng,
 };

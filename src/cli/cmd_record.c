@@ -45,8 +45,9 @@ static enum status record_all(struct recording *recording, struct error *err)
 		return STATUS_FAILED;
 	recording_report(recording, "recorded");
 	if (spooling.failure)
-		message("the recording ended early, as %s could not grow: %s. It has what came "
-			"before",
+		message("the recording ended early because %s could not grow: %s. It has the "
+			"events up to that "
+			"point",
 			recording->path.items, strerror(spooling.failure));
 	recording_close(recording);
 	enum status status =
@@ -75,44 +76,42 @@ static bool check_record(const struct request *request, struct error *err)
 	if (!request->until && (request->catches || request->keep_ns))
 		return error_set(err, "--count and --keep need --until");
 	if (request->light && request->all_stacks)
-		return error_set(err, "--light leaves stacks out, so --stacks does not go with it");
+		return error_set(err,
+				 "--light records no stacks, so it cannot be used with --stacks");
 	if (request->output && strcmp(request->output, "-") == 0)
-		return error_set(err, "record cannot write to standard output, as a trace.dat is "
-				      "put in order after it is written; name a file with -o");
+		return error_set(err, "record cannot write to standard output, because a trace.dat "
+				      "needs a seekable file; name a file with -o");
 	if (request->question.cycles_per_second)
 		return error_set(err, "record's clock counts nanoseconds; leave out --clock-hz");
 	if (!request->until)
 		return true;
 	if (request->question.subject != subjects || request->question.query.names.count)
-		return error_set(
-			err,
-			"--until says what to watch, so --of, --name and --func do not go with it");
+		return error_set(err, "--until cannot be used with --of, --name or --func");
 	if (request->question.query.deadline_ns && request->until_ns)
-		return error_set(
-			err,
-			"--deadline says which rounds are late, so it goes only with --until late");
+		return error_set(err, "--deadline works with --until late, but not with the other "
+				      "--until conditions");
 	if (request->question.query.min_ns != TIME_NONE ||
 	    request->question.query.max_ns != TIME_NONE)
-		return error_set(err,
-				 "--until gives the length, so --min and --max do not go with it");
+		return error_set(
+			err, "--until sets the duration, so it cannot be used with --min or --max");
 	if (request->until != KINDS_OF_WAITS &&
 	    (request->has_origin || request->question.query.kinds != KINDS_OF_WAITS))
-		return error_set(
-			err,
-			"--from and --kind choose waits, so they go only with --until 'wait>...'");
+		return error_set(err,
+				 "--from and --kind select waits, so they need --until 'wait>...'");
 	return command_check_origin(request, err);
 }
 
 const struct command record_command = {
 	.name = "record",
-	.answers = "a new trace, or the seconds that led up to a spike",
-	.description = "Records what why needs, while COMMAND runs, for --duration or until "
-		       "Ctrl-C, and prints the summary. With --until it watches in memory instead, "
-		       "and when a chosen thread is late, or waits that long, saves what led up to "
-		       "it and says "
-		       "why. It needs root; under sudo, COMMAND runs as you. The whole machine is "
-		       "recorded, whatever the filters.",
-	.examples = { { "record -- ./player song.wav", "record a program, and sum it up" },
+	.answers = "record a trace, or the seconds before a latency spike",
+	.description =
+		"Records a trace while COMMAND runs, for --duration, or until Ctrl-C, and then "
+		"prints the summary. With --until, it keeps the events in memory instead. When a "
+		"selected thread meets the condition, it saves the events that led up to that and "
+		"explains the "
+		"delay. It needs root. Under sudo, COMMAND runs as your user. The whole machine "
+		"is recorded, regardless of the filters.",
+	.examples = { { "record -- ./player song.wav", "record a program and print the summary" },
 		      { "record --duration 5s -o busy.dat", "five seconds of everything" },
 		      { "record --until late --comm audio", "catch a rare spike" } },
 	.option_sets = OPTIONS_INTERVALS | OPTIONS_THREADS | OPTIONS_FILTERS | OPTIONS_EVENTS |

@@ -3,11 +3,12 @@
 
 const struct command stats_command = {
 	.name = "stats",
-	.answers = "count, sum, extremes and percentiles for each thread or other group",
-	.description =
-		"Gives the count, sum, minimum, average, maximum and when it ended, standard "
-		"deviation and percentiles of each group. Waits are grouped by thread, worst "
-		"first; states by thread and kind; handlers and power states by name.",
+	.answers = "count, total, maximum and percentiles for each thread or group",
+	.description = "Shows each group's count, total, minimum, average, maximum, time of the "
+		       "maximum, standard "
+		       "deviation and percentiles. By default, waits are grouped by thread with "
+		       "the worst first, "
+		       "states by thread and kind, and handlers and power states by name.",
 	.examples = { { "stats --by prio trace.dat", "waits for each priority" },
 		      { "stats --kind woken,new --sort p99 trace.dat", "wake-up latency alone" },
 		      { "stats --comm audio --every 1s trace.dat", "one thread, second by second" },

@@ -3,7 +3,7 @@
 
 const struct command top_command = {
 	.name = "top",
-	.answers = "the longest intervals, with waker and holder",
+	.answers = "the longest intervals, with the waker and who held the CPU",
 	.description =
 		"Lists the ten longest intervals, or as many as --limit says, in each group. "
 		"For a wait it names the waker, and who held the CPU for most of it.",

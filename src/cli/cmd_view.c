@@ -87,8 +87,8 @@ static bool run_view(struct run *run, struct error *err)
 static bool check_view(const struct request *request, struct error *err)
 {
 	if (request->output && (request->port || request->no_browser))
-		return error_set(err,
-				 "-o writes a file, so --port and --no-browser do not go with it");
+		return error_set(
+			err, "-o writes a file, so it cannot be used with --port or --no-browser");
 	if (request->question.paths.count > VIEWER_LIMIT)
 		return error_set(err, "view shows one trace, or two for a comparison");
 	if (request->format != FORMAT_TEXT)
@@ -101,9 +101,12 @@ const struct command view_command = {
 	.answers = "the timechart, in a browser or as one HTML file",
 	.description =
 		"Opens a timechart at the first finding, with its explanation. It is served on "
-		"127.0.0.1 until Ctrl-C, or written with -o to a file that works offline. It shows "
-		"the whole trace; filters choose what it ranks and counts. A large trace's file "
-		"has full detail around the findings and the worst delays, or from --begin to "
+		"127.0.0.1 "
+		"until Ctrl-C, or written with -o to a file that works offline. The chart shows "
+		"the "
+		"whole trace, and filters select what the side panel lists. For a large trace, the "
+		"file "
+		"has full detail only around the findings and the worst delays, or from --begin to "
 		"--end. Two traces are shown one above the other.",
 	.examples = { { "view --comm audio trace.dat", "see why audio was late" },
 		      { "view -o report.html trace.dat", "a file for a bug report" },

@@ -10,16 +10,17 @@ static bool check_stretch(const struct question *question, struct error *err)
 
 	if (question->at.kind && (question->whole_path || query_has_times(query)))
 		return error_set(
-			err, "--at is one moment; for a stretch, use --begin, --end and --path");
+			err,
+			"--at takes one moment; for a time range, use --begin, --end and --path");
 	if (!query_names_threads(query))
 		return error_set(err, "%s needs a thread; name it with --tid or --comm", option);
 	if (query->cpus.count || query->prios.count || query->names.count ||
 	    query->min_ns != TIME_NONE || query->max_ns != TIME_NONE ||
 	    (query->kinds & KINDS_OF_WAITS) != KINDS_OF_WAITS)
-		return error_set(
-			err,
-			"%s takes all of a stretch, so only --tid, --pid and --comm can narrow it",
-			option);
+		return error_set(err,
+				 "%s explains a whole time range, so the only filters it takes are "
+				 "--tid, --pid and --comm",
+				 option);
 	return true;
 }
 
@@ -34,23 +35,25 @@ static bool check_why(const struct request *request, struct error *err)
 	if (request->question.paths.count > 1 &&
 	    (!of_rounds || query_has_windows(&request->question.query)))
 		return error_set(err,
-				 "why merges only the findings of many traces; for another --of, "
-				 "--at, --path, --every or --period, give one trace");
+				 "why can merge only findings from several traces; to use another "
+				 "--of, --at, --path, --every or --period, give one trace");
 	if (!of_calls && !of_rounds && request->question.subject != subjects)
-		return error_set(err, "why explains rounds, waits, calls, syscalls, locks and "
-				      "binder; for all states of a stretch, use --path");
+		return error_set(
+			err, "why explains rounds, waits, calls, syscalls, locks and binder; to "
+			     "see all states in a time range, use --path");
 	if (request->question.query.kinds & KINDS_OF_MARKER_DETAILS)
-		return error_set(err, "an async slice or a counter is no one thread's work; choose "
-				      "its thread and time with --tid, --begin, --end and --path");
+		return error_set(
+			err, "an async slice or a counter does not belong to one thread; select "
+			     "a thread and a time range with --tid, --begin, --end and --path");
 	if (of_rounds && of_stretch)
-		return error_set(err, "--at and --path choose the stretch themselves, so they do "
-				      "not go with rounds");
+		return error_set(err, "--at and --path select their own time range, so they cannot "
+				      "be used with rounds");
 	if (of_calls && of_stretch)
 		return error_set(
-			err, "--at and --path are about a thread, so they do not go with calls");
+			err, "--at and --path explain a thread, so they cannot be used with calls");
 	if ((of_calls || of_stretch) && query_has_windows(&request->question.query))
-		return error_set(err, "--every and --period choose among delays, so they do not go "
-				      "with calls, --at or --path");
+		return error_set(err, "--every and --period cannot be used with calls, "
+				      "--at or --path");
 	return !of_stretch || check_stretch(&request->question, err);
 }
 
@@ -71,13 +74,14 @@ static enum status run_why(const struct request *request, struct output *out)
 
 const struct command why_command = {
 	.name = "why",
-	.answers = "what was late, taken apart",
+	.answers = "what was late, and where the time went",
 	.description =
-		"Finds the rounds of work that took far longer than usual for their thread, and "
-		"gives the cause and culprit of the most important (3, or --limit). With --tid, "
-		"--pid or --comm it explains the worst round even if none was late. --of waits "
-		"ranks by waiting for a CPU instead: a thread's own, and that along its chain of "
-		"wakers. The findings of many traces are merged.",
+		"Finds the rounds of work that took much longer than usual for their thread, and "
+		"names the cause and culprit of the most important ones (3, or --limit). With "
+		"--tid, "
+		"--pid or --comm, it explains the worst round even if none was late. --of "
+		"waits ranks by time spent waiting for a CPU instead, including the waits of the "
+		"thread's wakers. With several traces, the findings are merged.",
 	.examples = { { "why --comm audio trace.dat", "why audio was late" },
 		      { "why --comm audio --at +0.72s trace.dat", "what kept it off the CPU then" },
 		      { "why --comm audio --path --begin +0.5s --end +0.6s trace.dat",

@@ -7,14 +7,16 @@
 #define EXAMPLE_COLUMN 56
 
 static const char introduction[] =
-	"whylate finds the threads that were late in a trace, and tells why. TRACE is a "
-	"trace.dat, a perf.data, an LTTng or uftrace folder, a Perfetto or systrace file, or the "
-	"text of ftrace, trace-cmd, perf or atrace. It may be compressed or archived, and - is "
-	"standard input.";
+	"whylate finds the threads that were late in a trace, and explains why. TRACE "
+	"is a trace.dat, a perf.data, an LTTng or uftrace directory, a Perfetto or systrace file, "
+	"or "
+	"text from ftrace, trace-cmd, perf or atrace. It can be compressed or archived. Use - "
+	"for standard input.";
 
 static const char exit_statuses[] =
-	"0 done; 1 a check failed; 2 bad usage, or nothing readable; 3 the answer is partial, as "
-	"the file is cut or damaged, or a check could not be decided.";
+	"0 means success, and 1 means that a check failed. 2 means wrong usage or an unreadable "
+	"trace. 3 means that the answer is "
+	"partial because the file is truncated or damaged, or that a check could not be decided.";
 
 /* Goes on from the line that began at `line_start`, in a column of its own. */
 static void add_in_column(struct text *out, size_t line_start, size_t column, const char *words)
@@ -36,7 +38,7 @@ static const char *title_of(enum option_set set)
 	} titles[] = {
 		{ OPTIONS_INTERVALS, "Intervals" },
 		{ OPTIONS_THREADS | OPTIONS_FILTERS | OPTIONS_EVENTS,
-		  "Filters (any of a list, and all of the options)" },
+		  "Filters (all options must match; in a list, any item can match)" },
 		{ OPTIONS_LTTNG, "Options of lttng-sched" },
 		{ OPTIONS_TIME | OPTIONS_WHY | OPTIONS_WINDOWS, "Time" },
 		{ OPTIONS_HIST, "Histograms" },
@@ -86,7 +88,8 @@ static void write_overview(struct output *out)
 	for (const struct command *const *command = commands; *command; command++)
 		write_example(&out->text, &(*command)->examples[0]);
 	write_options(out, OPTIONS_GENERAL);
-	text_add(&out->text, "\nwhylate COMMAND --help gives its filters and other options.\n");
+	text_add(&out->text, "\nRun whylate COMMAND --help to see the filters and other options of "
+			     "a command.\n");
 	text_add(&out->text, "Exit status: ");
 	text_add_wrapped(&out->text, exit_statuses, strlen("Exit status: "), 0, HELP_WIDTH);
 }

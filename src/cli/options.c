@@ -111,8 +111,9 @@ static bool take_proc(struct request *request, const char *value, struct error *
 
 	/* Names and tids are separate filters, and a thread must pass both. */
 	if (request->has_proc_tid || (has_tid && (query->comms.count || query->tids.count)))
-		return error_set(err, "names one thread, and so does not go with other names or "
-				      "tids; list them all with --tid");
+		return error_set(err,
+				 "selects one thread, so it cannot be combined with other names or "
+				 "tids; list them all with --tid");
 	request->has_proc_tid = has_tid;
 	request->question.comm_option = "-p";
 	value_literal_glob(is_whole ? (struct span){ value, colon } : span_of(value),
@@ -179,7 +180,7 @@ static bool take_symfs(struct request *request, const char *value, struct error 
 
 	request->question.symbol_paths.symfs = value;
 	return (stat(value, &status) == 0 && S_ISDIR(status.st_mode)) ||
-	       error_set(err, "takes a folder, and %.200s is none", value);
+	       error_set(err, "takes a directory, but %.200s is not one", value);
 }
 
 static bool take_kallsyms(struct request *request, const char *value, struct error *err)
@@ -188,24 +189,26 @@ static bool take_kallsyms(struct request *request, const char *value, struct err
 
 	request->question.symbol_paths.kallsyms = value;
 	return (stat(value, &status) == 0 && S_ISREG(status.st_mode) && access(value, R_OK) == 0) ||
-	       error_set(err,
-			 "takes a copy of /proc/kallsyms, and %.200s is no file that can be read",
+	       error_set(err, "takes a copy of /proc/kallsyms, but %.200s is not a readable file",
 			 value);
 }
 
 const struct option options[] = {
 	{ "of", SUBJECTS, OPTIONS_INTERVALS,
-	  "waits for a CPU (the default, but for why and flame), every state of a thread's life, "
-	  "its rounds "
-	  "of work, calls and marked slices, runs of interrupt and other handlers, power states, "
-	  "system calls, requests to disks, waits for locks, or binder transactions",
+	  "what to measure: waits for a CPU, thread states, rounds of work, function calls and "
+	  "slices, interrupt "
+	  "handlers, power states, system calls, disk requests, lock waits or binder transactions. "
+	  "The default is "
+	  "rounds for why, states for flame, and waits for the other commands",
 	  take_of },
 	{ "from", ORIGINS, OPTIONS_INTERVALS,
-	  "start a woken wait at sched_waking (the default), at sched_wakeup as schedstat does, or "
-	  "when its timer was due as cyclictest does",
+	  "where the wait after a wakeup starts: at sched_waking (the default), at sched_wakeup "
+	  "(like schedstat), or "
+	  "when the timer was due (like cyclictest)",
 	  take_from },
 	{ "deadline", "DURATION", OPTIONS_INTERVALS,
-	  "a round is late if it takes longer than this, whatever is usual for its thread",
+	  "treat a round as late if it takes longer than this, instead of comparing it with the "
+	  "thread's usual round",
 	  SETS(ARG_LENGTH, question.query.deadline_ns) },
 
 	{ "tid", "LIST", OPTIONS_THREADS, "thread ids, such as 812,900-910",
@@ -214,17 +217,19 @@ const struct option options[] = {
 	{ "comm", "GLOBS", OPTIONS_THREADS, "thread names, such as 'audio*,mixer'",
 	  SETS(ARG_GLOBS, question.query.comms) },
 	{ "proc", "PREFIX", OPTIONS_THREADS,
-	  "threads whose name starts so, or NAME:TID for one; also -p", take_proc },
+	  "threads whose name starts with PREFIX, or NAME:TID for one thread; also -p", take_proc },
 	{ "exclude", "GLOBS", OPTIONS_THREADS, "thread names to leave out, such as 'kworker/*'",
 	  SETS(ARG_GLOBS, question.query.excluded) },
 	{ "name", "GLOBS", OPTIONS_FILTERS,
 	  "names of functions, slices, handlers, power states, system calls, disks, locks or "
-	  "binder servers; for rounds, the slices that are the rounds, or with --kind frame or "
-	  "startup the app",
+	  "binder servers. For "
+	  "rounds, it names the slices to use as rounds; with --kind frame or startup, it "
+	  "names the app",
 	  SETS(ARG_GLOBS, question.query.names) },
 	{ "func", "GLOBS", OPTIONS_FILTERS,
-	  "calls of these functions or slices: --of calls --name GLOBS", take_func },
-	{ "cpu", "LIST", OPTIONS_THREADS, "CPUs; a wait's is that of its switch-in. Also -C",
+	  "calls of these functions or slices; short for --of calls --name GLOBS", take_func },
+	{ "cpu", "LIST", OPTIONS_THREADS,
+	  "CPU numbers; a wait belongs to the CPU of its switch-in. Also -C",
 	  SETS(ARG_RANGES, question.query.cpus) },
 	{ "prio", "LIST", OPTIONS_FILTERS, "kernel priorities: 0-98 is real-time, 120 is nice 0",
 	  SETS(ARG_RANGES, question.query.prios) },
@@ -241,34 +246,38 @@ const struct option options[] = {
 	  SETS(ARG_DURATION, question.query.max_ns) },
 
 	{ "event", "GLOBS", OPTIONS_EVENTS,
-	  "names of events, such as 'sched_wak*'; for record, more to record, also as block or "
-	  "block:block_rq_issue",
+	  "event names, such as 'sched_wak*'. For record, these are extra events to record, and "
+	  "can also be written "
+	  "as block or block:block_rq_issue",
 	  SETS(ARG_GLOBS, question.query.events) },
 
 	{ "complete", NULL, OPTIONS_EVENTS,
-	  "add the events of other times and threads that the chosen ones' intervals need to read "
-	  "back whole",
+	  "also print the events from other times and threads that are needed to analyse the "
+	  "selected part on "
+	  "its own",
 	  SETS(ARG_FLAG, question.is_complete) },
 	{ "begin", "TIME", OPTIONS_TIME,
-	  "keep what ends from then on: 31.267 as the trace prints it, +1.5s from its start, or "
-	  "14:03:22.5 where it has a wall clock",
+	  "keep intervals that end at or after this time: a timestamp (31.267), an offset from the "
+	  "start (+1.5s), or a time of "
+	  "day (14:03:22.5) if the trace has a wall clock",
 	  SETS(ARG_MOMENT, question.query.begin) },
-	{ "end", "TIME", OPTIONS_TIME, "keep what ends up to then",
+	{ "end", "TIME", OPTIONS_TIME, "keep intervals that end at or before this time",
 	  SETS(ARG_MOMENT, question.query.end) },
 	{ "gmt", NULL, OPTIONS_TIME, "read and show times of day in UTC",
 	  SETS(ARG_FLAG, question.query.gmt) },
-	{ "at", "TIME", OPTIONS_WHY, "with one thread: its time off the CPU around that moment",
+	{ "at", "TIME", OPTIONS_WHY, "explain why one thread was off the CPU at this time",
 	  SETS(ARG_MOMENT, question.at) },
-	{ "path", NULL, OPTIONS_WHY,
-	  "with one thread: all from --begin to --end, along its critical path",
+	{ "path", NULL, OPTIONS_WHY, "explain one thread's critical path from --begin to --end",
 	  SETS(ARG_FLAG, question.whole_path) },
-	{ "every", "DURATION", OPTIONS_WINDOWS, "a report for each window of this length",
+	{ "every", "DURATION", OPTIONS_WINDOWS,
+	  "print a report for each time window of this length",
 	  SETS(ARG_LENGTH, question.query.every_ns) },
 
 	{ "period", "DEFINITION", OPTIONS_WINDOWS,
-	  "a report for each stretch between two matching events, such as "
-	  "'job : $evt.$name == \"start\" : $evt.$name == \"done\"'; for rounds, each such "
-	  "stretch is a round",
+	  "print a report for each period between two matching events, such "
+	  "as 'job : $evt.$name == \"start\" : $evt.$name == \"done\"'. With --of rounds, each "
+	  "period "
+	  "is a round",
 	  option_take_period },
 
 	{ "by", "LIST", OPTIONS_GROUPS,
@@ -277,7 +286,7 @@ const struct option options[] = {
 	  "cause",
 	  take_by, .choices = GROUPS },
 	{ "sort", "COLUMN", OPTIONS_ORDER,
-	  "order by a column of the CSV output; counts and durations go from the largest",
+	  "sort by a column of the CSV output; counts and durations are sorted largest first",
 	  SETS(ARG_TEXT, question.sort) },
 	{ "limit", "N", OPTIONS_LIMIT, "at most N rows in each table; for hist, N groups",
 	  SETS(ARG_LARGE_COUNT, question.limit) },
@@ -288,68 +297,81 @@ const struct option options[] = {
 	  SETS(ARG_FLAG, question.hist.blame) },
 	{ "scale", "SCALE", OPTIONS_HIST, "log2 (the default), linear, or a ratio such as 1.33",
 	  take_scale, .choices = "log2|linear" },
-	{ "unit", UNITS, OPTIONS_HIST, "the first edge of a log scale (us); also -u", take_unit },
+	{ "unit", UNITS, OPTIONS_HIST, "the first bucket edge of a log scale (default us); also -u",
+	  take_unit },
 	{ "buckets", "N", OPTIONS_HIST,
-	  "the buckets of a linear scale (20), which spans --min to --max or else the extremes",
+	  "the number of buckets of a linear scale (default 20), which runs from --min to --max, "
+	  "or else from the shortest to the longest interval",
 	  SETS(ARG_COUNT, question.hist.buckets), .least = 1, .most = LINEAR_BUCKET_LIMIT },
-	{ "overflow", "DURATION", OPTIONS_HIST, "one last bucket for all that is at least so long",
+	{ "overflow", "DURATION", OPTIONS_HIST,
+	  "put everything at least this long in one last bucket",
 	  SETS(ARG_LENGTH, question.hist.overflow_ns) },
-	{ "uniform", NULL, OPTIONS_HIST, "the same edges for all groups",
+	{ "uniform", NULL, OPTIONS_HIST, "use the same bucket edges for all groups",
 	  SETS(ARG_FLAG, question.hist.uniform) },
-	{ "weight", "count|time", OPTIONS_HIST, "bars by number (the default) or by summed time",
+	{ "weight", "count|time", OPTIONS_HIST,
+	  "whether the bars show the count (the default) or the total time",
 	  SETS(ARG_CHOICE, question.weight) },
 
 	{ "assert", "LIMIT", OPTIONS_CHECK,
-	  "such as 'p99<200us' or 'count>=100': count, total, min, avg, max, stdev or a "
-	  "percentile, then <, <=, > or >=. It may be repeated",
+	  "a limit, such as 'p99<200us' or 'count>=100'. It starts with count, total, min, avg, "
+	  "max, stdev or a percentile, "
+	  "followed by <, <=, > or >=. The option can be repeated",
 	  take_assert },
 	{ "baseline", "TRACE", OPTIONS_CHECK,
-	  "an earlier run, so that a limit can be a ratio, as in 'p99<1.2x'. If it is repeated, "
-	  "the run that allows the most counts",
+	  "an earlier trace to compare with, for ratio limits such as 'p99<1.2x'. With several "
+	  "baselines, the "
+	  "most lenient one sets the limit",
 	  take_baseline },
-	{ "vs", NULL, OPTIONS_DIFF, "stands between the runs before and the runs after a change",
+	{ "vs", NULL, OPTIONS_DIFF,
+	  "separates the traces from before a change from the traces after it",
 	  SETS(ARG_FLAG, has_versus) },
 
 	{ "duration", "DURATION", OPTIONS_RECORD, "stop after this long",
 	  SETS(ARG_LENGTH, duration_ns) },
 	{ "until", "LIMIT", OPTIONS_RECORD,
-	  "keep nothing until a chosen thread meets it: late, 'wait>10ms', 'round>20ms' or "
-	  "'blocked>1s'",
+	  "save a trace only when a selected thread meets this condition: late, 'wait>10ms', "
+	  "'round>20ms' "
+	  "or 'blocked>1s'",
 	  take_until },
-	{ "count", "N", OPTIONS_RECORD, "catch N of those, in numbered files",
-	  SETS(ARG_COUNT, catches), .least = 1, .most = CATCH_LIMIT },
-	{ "keep", "DURATION", OPTIONS_RECORD, "how much to save before each (5s)",
+	{ "count", "N", OPTIONS_RECORD,
+	  "with --until, catch N spikes and save them in numbered files", SETS(ARG_COUNT, catches),
+	  .least = 1, .most = CATCH_LIMIT },
+	{ "keep", "DURATION", OPTIONS_RECORD,
+	  "with --until, how much time to save before each spike (default 5s)",
 	  SETS(ARG_LENGTH, keep_ns) },
-	{ "stacks", NULL, OPTIONS_RECORD, "also take a stack at every switch and wake",
+	{ "stacks", NULL, OPTIONS_RECORD, "also record a stack at every context switch and wakeup",
 	  SETS(ARG_FLAG, all_stacks) },
 	{ "light", NULL, OPTIONS_RECORD,
-	  "only the scheduler, interrupts and timers, with no stacks", SETS(ARG_FLAG, light) },
+	  "record only the scheduler, interrupts, timers and idle states, without stacks",
+	  SETS(ARG_FLAG, light) },
 	{ "force", NULL, OPTIONS_RECORD, "replace a file that exists", SETS(ARG_FLAG, force) },
 
 	{ "output", "FILE", OPTIONS_OUTPUT,
-	  "the file to write, or - for standard output (but not for record); also -o",
-	  take_output },
-	{ "port", "N", OPTIONS_SERVER, "serve on this port of 127.0.0.1, not on any free one",
+	  "the file to write; - is standard output, except for record. Also -o", take_output },
+	{ "port", "N", OPTIONS_SERVER, "serve on this port of 127.0.0.1 (default: any free port)",
 	  SETS(ARG_COUNT, port), .most = UINT16_MAX },
-	{ "no-browser", NULL, OPTIONS_SERVER, "only print the address",
+	{ "no-browser", NULL, OPTIONS_SERVER, "print the URL without opening a browser",
 	  SETS(ARG_FLAG, no_browser) },
 
 	{ "format", "text|csv|json|jsonl|folded|junit", OPTIONS_GENERAL,
-	  "the form of the output (text); folded is for flame, and junit for check",
+	  "the output format (default text); folded is for flame, and junit is for check",
 	  SETS(ARG_CHOICE, format) },
 	{ "clock-hz", "N", OPTIONS_GENERAL,
 	  "the frequency of a trace clock that counts cycles, such as x86-tsc",
 	  SETS(ARG_LARGE_COUNT, question.cycles_per_second), .least = 1 },
 	{ "symfs", "DIR", OPTIONS_GENERAL,
-	  "a folder with the traced machine's programs and libraries, to name the code in stacks",
+	  "a directory with the traced machine's programs and libraries, for function names in "
+	  "stacks",
 	  take_symfs },
 	{ "kallsyms", "FILE", OPTIONS_GENERAL,
-	  "the traced kernel's /proc/kallsyms, for a trace that has no copy", take_kallsyms },
-	{ "jobs", "N", OPTIONS_GENERAL, "threads to read with; the output is the same for any",
+	  "a copy of the traced kernel's /proc/kallsyms, if the trace has no kernel symbols",
+	  take_kallsyms },
+	{ "jobs", "N", OPTIONS_GENERAL,
+	  "the number of threads that read the trace; it does not affect the output",
 	  SETS(ARG_COUNT, question.jobs), .least = 1, .most = JOB_LIMIT },
 	{ "help", NULL, OPTIONS_GENERAL, "show help and exit", SETS(ARG_FLAG, help) },
 	{ "mi-version", NULL, OPTIONS_GENERAL,
-	  "show the version of LAMI that lttng-sched speaks, and exit",
+	  "show the LAMI version that lttng-sched implements, and exit",
 	  SETS(ARG_FLAG, mi_version) },
 	{ "version", NULL, OPTIONS_GENERAL, "show the version and exit", SETS(ARG_FLAG, version) },
 	{ NULL },

@@ -17,7 +17,7 @@ static bool check_replaceable(struct run *run, bool is_export, struct error *err
 	for (uint32_t trace = 0; trace < run->session.count; trace++) {
 		session_focus(&run->session, trace);
 		if (trace_has_file(run->session.traces[trace], name))
-			return error_set(err, "is what -o would replace; name another file");
+			return error_set(err, "would be overwritten by -o; name another file");
 	}
 	if (content == CONTENT_OTHER || (content == CONTENT_EXPORT && is_export))
 		return true;

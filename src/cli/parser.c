@@ -218,7 +218,7 @@ static bool settle_subject(struct request *request, struct error *err)
 			&subjects[request->command->shows_stacks ? SUBJECT_STATES : SUBJECT_WAITS];
 	return !question->query.deadline_ns || question->subject == rounds ||
 	       (has_findings && subject_is_of_threads(question->subject)) ||
-	       error_set(err, "--deadline judges rounds, so it needs --of rounds");
+	       error_set(err, "--deadline applies to rounds, so it needs --of rounds");
 }
 
 static bool settle_kinds(struct question *question, struct error *err)
@@ -270,7 +270,7 @@ static bool complete(struct parser *parser, struct error *err)
 	if (query->max_ns != TIME_NONE && query->min_ns > query->max_ns)
 		return error_set(err, "--min is above --max");
 	if (query->periods && query->every_ns)
-		return error_set(err, "--period and --%s exclude each other",
+		return error_set(err, "--period and --%s cannot be used together",
 				 parser->table == options ? "every" : "refresh");
 	if (query->periods && !period_rules_link(query->periods, err))
 		return false;

@@ -85,7 +85,7 @@ bool decompressor_finish(struct decompressor *decompressor, struct input *input)
 	if (decompressor->zstd)
 		ZSTD_DCtx_reset(decompressor->zstd, ZSTD_reset_session_only);
 	return is_whole ||
-	       error_set_first(&input->damage, "its compressed part is cut short or damaged");
+	       error_set_first(&input->damage, "its compressed data is truncated or damaged");
 }
 
 void decompressor_clear(struct decompressor *decompressor)

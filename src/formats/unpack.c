@@ -215,7 +215,8 @@ static bool unpack_nested(struct input *input, const char *path, struct source s
 	if (!is_plain && !lib_load(&missing)) {
 		is_plain = detect_format(&(struct input_file){ (char *)path, source });
 		if (!is_plain)
-			return error_set(err, "is no plain trace, and unpacking %s", missing.text);
+			return error_set(err, "is not an uncompressed trace, and unpacking %s",
+					 missing.text);
 	}
 	struct unpacker *unpacker = unpacker_new(source);
 	unpacker->is_outermost = !depth;

@@ -53,9 +53,10 @@ bool moment_resolve(const struct moment *moment, int64_t start_ns, bool gmt, int
 		return true;
 	}
 	if (!time_is_wall_clock(start_ns) && !moment->on_any_clock)
-		return error_set(err,
-				 "has no wall clock, so a time of day means nothing in it; "
-				 "give seconds as the trace prints them, or +1.5s from its start");
+		return error_set(
+			err,
+			"has no wall clock, so a time of day cannot be used; "
+			"give a timestamp in seconds, or an offset from the start such as +1.5s");
 	if (moment->kind == MOMENT_TIME_OF_DAY) {
 		struct tm start = time_calendar(start_ns, gmt);
 

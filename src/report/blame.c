@@ -215,8 +215,8 @@ static bool blame_holders(struct session *session, const struct column *columns,
 	if (totals && session->out->format == FORMAT_TEXT &&
 	    !survey_has_interrupts(model_survey(session->model)))
 		text_add(&session->out->text,
-			 "\nInterrupts were not recorded, so their time counts "
-			 "as that of whatever they interrupted.\n");
+			 "\nInterrupts were not recorded, so their time is counted "
+			 "as time of whatever they interrupted.\n");
 	return volumes_check(&volumes, err);
 }
 
@@ -227,8 +227,10 @@ bool report_blame(struct session *session, struct error *err)
 	blame_columns(session->question, columns);
 	session->query.kinds &= KINDS_WITH_HOLDERS;
 	if (!session->query.kinds)
-		return error_set(err, "only a wait has holders; blame needs --kind woken, new or "
-				      "preempted");
+		return error_set(
+			err,
+			"blame shows who held the CPU during waits, so it needs --kind woken, new "
+			"or preempted");
 	return session->question->by_cause ? blame_causes(session, columns, err) :
 					     blame_holders(session, columns, err);
 }

@@ -39,7 +39,7 @@ const char *doubt_of_trace(struct session *session)
 	if (chooses_no_thread(session))
 		return "no thread has both that name and that tid";
 	if (error_is_set(&info->damage))
-		return "the file is cut or damaged";
+		return "the file is truncated or damaged";
 	if (info->absent_events)
 		return "the file has fewer events than its header states";
 	if (model_survey(session->model)->has_unplaced_losses)

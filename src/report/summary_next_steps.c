@@ -102,7 +102,7 @@ void next_steps_write(const struct session *session, struct next_thread thread)
 		else
 			add_step(&steps, "its worst waits, and who woke it", "top --tid %d", tid);
 		if (has_cpus)
-			add_step(&steps, "who delays it, for each size of wait",
+			add_step(&steps, "who delays it, by length of wait",
 				 "hist --blame --tid %d", tid);
 		add_step(&steps, "figures for every thread", "stats");
 	} else {
@@ -117,7 +117,7 @@ void next_steps_write(const struct session *session, struct next_thread thread)
 			    (of == SUBJECT_CALLS || session_has_nanoseconds(session)))
 				add_step(&steps, "figures for each name", "stats --of %s",
 					 subjects[of].name);
-		add_step(&steps, "what the trace holds and lacks", "info");
+		add_step(&steps, "what the trace contains and lacks", "info");
 	}
 	if (session->out->format == FORMAT_TEXT)
 		write_for_people(&steps);

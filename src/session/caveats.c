@@ -63,8 +63,8 @@ static void add_losses(const struct session *session, struct text *lines)
 		text_add(lines,
 			 "the file holds several recordings, and the time between them is a gap\n");
 	add_count(lines, quality->unmerged, "event was", "events were",
-		  "passed over, as the buffers are not on one clock; record each event in one "
-		  "buffer only");
+		  "skipped because the buffers use different clocks; record each event in only "
+		  "one buffer");
 	add_count(lines, survey->late_events, "event is", "events are",
 		  "too far out of time order to be used; sort the trace by time");
 	if (quality->left_out && quality->left_out_other) {
@@ -97,7 +97,7 @@ static void add_doubts(const struct session *session, struct text *lines)
 	add_count(lines, quality->unseen_runs, "thread was", "threads were",
 		  "woken again with no run between, so events are missing");
 	add_count(lines, quality->spoiled, "wait", "waits",
-		  "left out, as missing events may hide a run");
+		  "left out because the thread may have run while events were missing");
 	add_count(lines, quality->at_edges, "wait", "waits",
 		  "left out, as a CPU's recording starts late or ends early");
 	add_count(lines, quality->skewed, "wake was", "wakes were",
@@ -105,7 +105,7 @@ static void add_doubts(const struct session *session, struct text *lines)
 		  "mono");
 	if (survey_has_wakes(model_survey(session->model)))
 		add_count(lines, quality->unexplained, "switch-in has", "switch-ins have",
-			  "no wake-up on record, so those waits are unknown");
+			  "no recorded wake-up, so those waits are unknown");
 }
 
 static void add_unknown_processes(const struct session *session, struct text *lines)
@@ -138,10 +138,10 @@ void caveats_write(const struct session *session, struct text *lines)
 		add_doubts(session, lines);
 	else if (session->question->subject == &subjects[SUBJECT_CALLS])
 		add_count(lines, unfinished, "call has", "calls have",
-			  "no entry or no exit on record, and so no duration");
+			  "no recorded entry or exit, so the duration is unknown");
 	else
 		add_count(lines, unfinished, "handler has", "handlers have",
-			  "no exit on record, and so no duration");
+			  "no recorded exit, so the duration is unknown");
 	add_count(lines, info->unread_records, is_text ? "line was" : "record was",
 		  is_text ? "lines were" : "records were", "not understood");
 	if (survey_has(survey, EVENT_SWITCH) && !survey_has_wakes(survey) &&
@@ -173,8 +173,8 @@ void caveats_write_missing(const struct session *session, struct text *lines)
 		text_add(lines, "sched_migrate_task: blame cannot follow a thread that moves\n");
 	if (!survey_has_interrupts(survey))
 		text_add(lines,
-			 "irq and irq_vectors events: interrupt time counts as the interrupted "
-			 "thread's\n");
+			 "irq and irq_vectors events: interrupt time is counted as time of the "
+			 "interrupted thread\n");
 }
 
 /* No figure includes the chosen waits that are still open when the trace ends. */

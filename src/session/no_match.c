@@ -129,11 +129,13 @@ void no_match_explain(const struct session *session, struct text *line)
 			    TIME_TEXT(session->out, survey->end_ns));
 	else if (session->query.names.count && subject == &subjects[SUBJECT_ROUNDS] &&
 		 !selection->offered)
-		text_add(line, "nothing matches --name, as the trace has no such slices to take as "
-			       "rounds; --comm chooses threads\n");
+		text_add(line,
+			 "nothing matches --name, because the trace has no such slices to use as "
+			 "rounds; to select threads, use --comm\n");
 	else if (session->query.names.count && (subject->kinds & KINDS_OF_STATES))
 		text_printf(line,
-			    "nothing matches --name, as %s have no name; --comm chooses threads\n",
+			    "nothing matches --name, because %s have no name; to select threads, "
+			    "use --comm\n",
 			    subject->name);
 	else if (session->query.periods && !selection->periods.all.count)
 		text_add(line, "no event begins a --period; whylate events shows their names and "

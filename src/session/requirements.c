@@ -51,7 +51,7 @@ bool session_check_times(const struct session *session, struct error *err)
 				      "funcgraph-abstime");
 	if (info->time_unit == TIME_IN_CYCLES)
 		return error_set(
-			err, "has times that are counts, not nanoseconds; if they are cycles, "
+			err, "has timestamps that are not in nanoseconds; if they are cycles, "
 			     "give their frequency with --clock-hz, or record with the clock mono");
 	return error_set(err,
 			 "was recorded with the clock %s, which cannot measure a duration; "
@@ -97,8 +97,8 @@ static bool check_events(const struct session *session, struct error *err)
 				 "has no sched_switch events, but it has rounds; add --of rounds");
 	if (!survey_has(survey, EVENT_SWITCH) && survey_count_of(survey, info, "sched_switch"))
 		return error_set(err,
-				 "words sched_switch in a way that whylate does not know; give it "
-				 "the recording itself, or the output of trace-cmd report -R");
+				 "prints sched_switch in a format that whylate does not know; use "
+				 "the binary recording, or the output of trace-cmd report -R");
 	if (!survey_has(survey, EVENT_SWITCH))
 		return error_set(
 			err, "has no %s; record sched_switch, sched_waking and sched_wakeup_new",

@@ -56,7 +56,8 @@ static void add_idle_cpus(struct text *out, const struct model *model,
 	if (!allowed)
 		text_add(out, "so check its affinity, which this trace does not show.");
 	else if (allows_any(allowed, diagnosis))
-		text_printf(out, "and its affinity (%s) is not what kept it from there.", allowed);
+		text_printf(out, "and its affinity (%s) would have allowed it to run there.",
+			    allowed);
 	else
 		text_printf(out, "but its affinity allows only CPU%s %s.",
 			    strpbrk(allowed, ",-") ? "s" : "", allowed);
@@ -127,17 +128,18 @@ static const char *remedy_for_link(const struct model *model, const struct answe
 		return NULL;
 	if (finding->via == VIA_PIPE)
 		return label_printf(model,
-				    "Have %s read on while it works, or make the buffer larger "
-				    "(F_SETPIPE_SZ, SO_SNDBUF).",
+				    "Make %s keep reading while it works, or make the "
+				    "buffer larger (F_SETPIPE_SZ, SO_SNDBUF).",
 				    busy);
 	if (finding->via != VIA_LOCK ||
 	    (answer->diagnosis.main->longest.depth > 1 && !finding->lock.owners))
 		return NULL;
 	if (finding->lock.type >= LOCK_MUTEX && finding->lock.type <= LOCK_RT_MUTEX)
-		return label_printf(model,
-				    "The kernel holds that lock through a whole call: have %s make "
-				    "smaller ones, or stop sharing the file or the address space.",
-				    busy);
+		return label_printf(
+			model,
+			"The kernel holds that lock for a whole system call. Have %s "
+			"make smaller calls, or stop sharing the file or the address space.",
+			busy);
 	return label_printf(model, "Have %s do that work without the lock, or split the lock.",
 			    busy);
 }
@@ -222,7 +224,8 @@ static bool is_timer(const struct model *model, actor handler)
 static void add_missing(struct text *out, bool wanted, const char *events)
 {
 	if (wanted)
-		text_printf(out, "%s%s", out->count ? "; " : "To sharpen this, record ", events);
+		text_printf(out, "%s%s", out->count ? "; " : "For a more precise answer, record ",
+			    events);
 }
 
 /* The events that would make the answer sharper. */
@@ -238,8 +241,9 @@ static void add_events(struct text *out, const struct model *model,
 					NULL;
 
 	if (diagnosis->delay.sample && is_unknown)
-		text_add(out, "To sharpen this, record the group osnoise, whose events name each "
-			      "source.");
+		text_add(out,
+			 "For a more precise answer, record the osnoise events, which name each "
+			 "source.");
 	if (!survey_has(survey, EVENT_SWITCH) || diagnosis->delay.sample)
 		return;
 	add_missing(out,

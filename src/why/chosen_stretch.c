@@ -81,6 +81,6 @@ bool stretch_find(struct session *session, const struct delays *delays, struct d
 	}
 	return path_off_cpu_around(delays->history, stretch->thread, at_ns, stretch) ||
 	       error_set(err,
-			 "shows that thread running then; for a stretch that has such time, use "
+			 "shows that the thread was running then; to include running time, use "
 			 "--begin, --end and --path");
 }

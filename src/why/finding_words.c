@@ -243,8 +243,9 @@ void findings_note_cut(struct session *session, const struct findings *findings)
 {
 	if (findings->janky_elsewhere)
 		notes_add(&session->notes,
-			  "%s done in time and still shown late or dropped, which FrameTimeline "
-			  "does not put down to the app",
+			  "%s done in time but still displayed late or dropped; FrameTimeline does "
+			  "not "
+			  "blame the app for that",
 			  COUNT_OF_TEXT(findings->janky_elsewhere, "frame was", "frames were"));
 	if (findings->is_cut_short && (findings->count || session->out->format != FORMAT_TEXT))
 		notes_add(
@@ -257,14 +258,14 @@ void findings_describe_none(struct text *out, const struct model *model,
 			    const struct findings *findings, const struct query *query)
 {
 	if (findings->is_cut_short) {
-		text_add(out, "So many rounds were slow that only the worst were looked into, and "
-			      "those were no more than ordinary. To look further, choose threads "
-			      "with --comm or a time with --begin and --end.");
+		text_add(out, "So many rounds were slow that only the worst were examined, and "
+			      "those were not unusual. To look further, select threads with --comm "
+			      "or a time range with --begin and --end.");
 		return;
 	}
 	if (!findings->rounds) {
-		text_add(out,
-			 "The trace shows no whole round of work, so nothing can be called late.");
+		text_add(out, "The trace has no complete round of work, so whylate cannot tell "
+			      "what was late.");
 		return;
 	}
 	if (query->deadline_ns)

@@ -195,8 +195,8 @@ void verdict_write(struct answer *answer, const struct model *model)
 	text_add(out, thread_label(model, delay->thread));
 	if (diagnosis->routine) {
 		text_printf(out,
-			    " was held up for %s%s, and nothing is to blame: its %s of waiting "
-			    "went on the wake-up itself.",
+			    " was held up for %s%s, and nothing is to blame: its %s of waiting was "
+			    "the cost of the wake-up itself.",
 			    delay->open ? "at least " : "",
 			    DURATION_TEXT(delay->end_ns - delay->start_ns),
 			    DURATION_TEXT(delay->waiting_ns));

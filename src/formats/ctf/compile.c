@@ -100,7 +100,8 @@ static const struct type *link_source(struct compiler *compiler, uint32_t index)
 	struct node *target = reference ? resolve(program, index, span_of(reference)) : NULL;
 
 	if (!target || (target->type->kind != TYPE_INTEGER && target->type->kind != TYPE_VARINT)) {
-		error_set(compiler->err, "it refers to '%.100s', which is no earlier integer field",
+		error_set(compiler->err,
+			  "it refers to '%.100s', which is not an earlier integer field",
 			  reference ? reference : "");
 		return NULL;
 	}

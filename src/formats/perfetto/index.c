@@ -138,8 +138,8 @@ static bool add_bundle(struct scan *scan, struct sequence *sequence, const struc
 	if (run.first_ns == INT64_MAX)
 		return true;
 	if (index->bundles.count && packet->machine != scan->machine)
-		return error_set(scan->err, "holds the ftrace events of several machines, which "
-					    "whylate does not tell apart");
+		return error_set(scan->err, "contains ftrace events from several machines, which "
+					    "whylate cannot separate");
 	scan->machine = packet->machine;
 	sequence->has_switches = has_switches;
 	index->cpus = MAX(index->cpus, (unsigned)cpu + 1);

@@ -49,8 +49,9 @@ static const char *choose_remedy(const struct model *model, const struct part *p
 	if (part->ran_elsewhere)
 		return "The scheduler queued the thread and did not wake that CPU: if a sched_ext "
 		       "scheduler is loaded, check that it kicks idle CPUs.";
-	return "No thread is to blame: limit idle states (/dev/cpu_dma_latency), or look at a "
-	       "guest's host.";
+	return "No thread is to blame. Limit the idle states (/dev/cpu_dma_latency) or, in a "
+	       "virtual machine, "
+	       "check the host.";
 }
 
 const struct cause idle_exit_cause = {

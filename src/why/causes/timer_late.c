@@ -21,7 +21,8 @@ const struct cause timer_late_cause = {
 	.gist = "past timers",
 	.during = IN_LATE_TIMER,
 	.describe = describe,
-	.remedy = "Look for interrupts left off, timer slack, deep idle, firmware or a stalled "
+	.remedy = "Look for code that disables interrupts, timer slack, deep idle states, firmware "
+		  "or a stalled "
 		  "virtual CPU.",
 	.strikes_many = true,
 };

@@ -5,7 +5,7 @@ static void describe(const struct clause *clause)
 {
 	clause_verb(clause, clause->part->waits ? "waited" : "is not shown by the trace");
 	text_add(clause->out,
-		 clause->part->waits ? ", and the trace does not show behind what" : "");
+		 clause->part->waits ? ", and the trace does not show what ran instead" : "");
 }
 
 static const char *missing_events(const struct survey *survey, const struct part *part)

@@ -125,8 +125,9 @@ static bool examine(const struct inquiry *inquiry, struct insight *insight)
 	if (lost_ns <= excess_ns / 2)
 		insight->detail = NULL;
 	else
-		insight->remedy = "Raise the thread's uclamp.min or the governor's least "
-				  "frequency, or let it run on a larger core.";
+		insight->remedy =
+			"Raise the thread's uclamp.min or the governor's minimum frequency, or "
+			"let it run on a larger core.";
 	return true;
 }
 

@@ -58,8 +58,8 @@ static bool examine_signal(const struct inquiry *inquiry, struct insight *insigh
 	insight->sentence = label_printf(inquiry->model, "%s had sent the signal that stopped it.",
 					 thread_label(inquiry->model, sender));
 	insight->remedy = label_printf(inquiry->model,
-				       "Find why %s sends that signal; to limit a program's CPU "
-				       "use, cpu.max pauses it for less long.",
+				       "Find why %s sends that signal. To limit a program's CPU "
+				       "use, prefer cpu.max, which causes shorter pauses.",
 				       thread_label(inquiry->model, sender));
 	return true;
 }
