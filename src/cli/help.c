@@ -2,9 +2,10 @@
 
 #include "output/paragraph.h"
 
-#define HELP_WIDTH 96
+#define HELP_WIDTH MIN(96, screen_width())
+#define COMMAND_COLUMN 15
 #define OPTION_COLUMN 26
-#define EXAMPLE_COLUMN 56
+#define EXAMPLE_COLUMN (HELP_WIDTH < 96 ? 8 : 56)
 
 static const char introduction[] =
 	"whylate finds the threads that were late in a trace, and explains why. TRACE "
@@ -77,13 +78,21 @@ static void write_options(struct output *out, unsigned sets)
 	}
 }
 
+static void write_command(struct text *out, const struct command *command)
+{
+	size_t start = out->count;
+
+	text_printf(out, "  %s", command->name);
+	add_in_column(out, start, COMMAND_COLUMN, command->answers);
+}
+
 static void write_overview(struct output *out)
 {
 	text_add(&out->text, "Usage: whylate [COMMAND] [OPTIONS] TRACE\n\n");
 	text_add_wrapped(&out->text, introduction, 0, 0, HELP_WIDTH);
 	output_section(out, "Commands");
 	for (const struct command *const *command = commands; *command; command++)
-		text_printf(&out->text, "  %-13s%s\n", (*command)->name, (*command)->answers);
+		write_command(&out->text, *command);
 	output_section(out, "Examples");
 	for (const struct command *const *command = commands; *command; command++)
 		write_example(&out->text, &(*command)->examples[0]);

@@ -27,6 +27,7 @@ void message(const char *format, ...)
 
 void progress_show(float done)
 {
+	static const char bar[] = "####################";
 	int64_t now_ns = nanos_of_clock(CLOCK_MONOTONIC);
 
 	if (!progress_due_ns)
@@ -35,7 +36,8 @@ void progress_show(float done)
 		return;
 	progress_due_ns = now_ns + PROGRESS_PERIOD_NS;
 	progress_visible = true;
-	fprintf(stderr, "\rwhylate: reading, %3.0f%%", done * 100);
+	fprintf(stderr, "\rwhylate: reading [%-*.*s] %3.0f%%", (int)strlen(bar),
+		(int)(MAX(done, 0) * (float)strlen(bar)), bar, done * 100);
 }
 
 void progress_hide(void)

@@ -356,6 +356,8 @@ const struct option options[] = {
 	{ "format", "text|csv|json|jsonl|folded|junit", OPTIONS_GENERAL,
 	  "the output format (default text); folded is for flame, and junit is for check",
 	  SETS(ARG_CHOICE, format) },
+	{ "schema", NULL, OPTIONS_GENERAL, "with --format json, also give the type of each column",
+	  SETS(ARG_FLAG, with_schema) },
 	{ "clock-hz", "N", OPTIONS_GENERAL,
 	  "the frequency of a trace clock that counts cycles, such as x86-tsc",
 	  SETS(ARG_LARGE_COUNT, question.cycles_per_second), .least = 1 },

@@ -264,6 +264,8 @@ static bool complete(struct parser *parser, struct error *err)
 		return error_set(err, "--format folded is for flame");
 	if (request->format == FORMAT_JUNIT && !(request->command->option_sets & OPTIONS_CHECK))
 		return error_set(err, "--format junit is for check");
+	if (request->with_schema && request->format != FORMAT_JSON)
+		return error_set(err, "--schema needs --format json");
 	if (!check_options_apply(parser, err) || !settle_subject(request, err) ||
 	    !settle_kinds(question, err))
 		return false;

@@ -2,6 +2,7 @@
 
 #include "cli/messages.h"
 #include "cli/run.h"
+#include "output/paragraph.h"
 #include "record/caller.h"
 
 #include <errno.h>
@@ -20,6 +21,7 @@ static struct output open_output(void)
 
 	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
 		out.width = size.ws_col;
+	screen_set_width(out.width);
 	out.colour = out.terminal && !(no_colour && *no_colour) &&
 		     !(terminal_type && strcmp(terminal_type, "dumb") == 0);
 	/* Bars follow the user's locale; names are UTF-8 whatever that is. */
@@ -52,6 +54,7 @@ int whylate_main(int argc, char **argv)
 		help_write(&out, request.command);
 	} else {
 		out.format = request.format;
+		out.with_schema = request.with_schema;
 		out.colour &= out.format == FORMAT_TEXT;
 		status = request.command->run_alone ? request.command->run_alone(&request, &out) :
 						      run_report(&request, &request.question,

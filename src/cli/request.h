@@ -31,6 +31,7 @@ struct request {
 	bool light;
 	bool all_stacks;
 	bool help;
+	bool with_schema;
 	bool mi_version;
 	bool version;
 };

@@ -8,7 +8,7 @@
 #define SLICE_SIZE_WITH_DETAILS ((uint64_t)64 << 10)
 #define RUNS_IN_SLICE 256
 #define BATCH_EVENTS 2048
-#define SPARE_LIMIT 16
+#define SPARE_RUN_LIMIT 16
 
 struct decoded_run {
 	struct stream stream;
@@ -148,7 +148,7 @@ static void end_turn(struct run_merger *merger, struct stream_list *spare)
 	foreach (run, &merger->under_way) {
 		if ((*run)->next != (*run)->end)
 			merger->under_way.items[kept++] = *run;
-		else if (spare->count < SPARE_LIMIT)
+		else if (spare->count < SPARE_RUN_LIMIT)
 			ARRAY_PUSH(spare, *run);
 		else
 			free_run(*run);

@@ -22,7 +22,7 @@ enum cell_type {
 	CELL_FLAG,     /* bool */
 	CELL_EDGE,     /* struct cell: a duration that must be told from its neighbour */
 	CELL_LIST,     /* struct cell: priorities or CPUs */
-	CELL_TIDS,     /* struct cell: a list, only for JSON */
+	CELL_TIDS,     /* struct cell: a list, which CSV too gives as JSON */
 	CELL_TEXTS,    /* likewise */
 };
 
@@ -49,13 +49,15 @@ struct column {
 	enum cell_type type;
 	uint16_t offset; /* AT() gives these two */
 	uint16_t size;
-	bool heading; /* people see it above its run of rows, not as a column */
-	bool blank;   /* people see nothing, not a dash, where it is missing */
+	bool heading;  /* people see it above its run of rows, not as a column */
+	uint8_t spare; /* if not 0, its turn to be left out on a narrow terminal */
+	bool blank;    /* people see nothing, not a dash, where it is missing */
 };
 
 #define AT(row, member) offsetof(struct row, member), sizeof(__typeof__(((struct row *)0)->member))
 /* Room for a list that is put together from others. */
 #define COLUMN_LIMIT 56
+#define SPARE_LIMIT 5
 
 /* Appends the columns of a struct that lies at `offset` in the row. Gives the first of them. */
 struct column *columns_add(struct column *columns, const struct column *more, size_t offset);

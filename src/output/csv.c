@@ -3,17 +3,22 @@
 
 static void write_cell(struct output *out, struct cell cell)
 {
-	SCOPED(text) shown = { 0 };
+	SCOPED(text) list = { 0 };
+	SCOPED(text) safe = { 0 };
 
 	if (cell.missing)
 		return;
+	if (cell.type == CELL_TIDS || cell.type == CELL_TEXTS) {
+		json_write_cell(&list, cell);
+		cell = (struct cell){ CELL_TEXT, .text = text_string(&list) };
+	}
 	if (cell.type != CELL_TEXT) {
 		cell_write_plain(&out->text, &cell, " ");
 	} else if (!out->terminal) {
 		escape_for_csv(&out->text, cell.text);
 	} else {
-		escape_for_terminal(&shown, cell.text);
-		escape_for_csv(&out->text, text_string(&shown));
+		escape_for_terminal(&safe, cell.text);
+		escape_for_csv(&out->text, text_string(&safe));
 	}
 }
 

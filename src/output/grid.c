@@ -1,16 +1,12 @@
 #include "output/escape.h"
+#include "output/fit.h"
+#include "output/paragraph.h"
 #include "output/writers.h"
 
 #include <math.h>
 
 #define HELD_TEXT_LIMIT ((size_t)1 << 20)
 #define BAR_WIDTH 40
-#define COLUMN_GAP 2
-#define NARROWEST_TEXT 15
-#define WIDEST_UNCUT_TEXT 40
-#define NARROWEST_BAR 10
-/* What the figures beside a bar take. */
-#define ROOM_BESIDE_BAR 48
 
 /* Short cells are copied as so many bytes, and their padding likewise. */
 #define COPY_STEP 32
@@ -37,10 +33,10 @@ struct grid {
 	bool started;
 	bool has_headings;
 	const struct column *columns; /* of the latest row; a row of totals has its own */
-	const struct column *shown[COLUMN_LIMIT];
+	struct fitted_column shown[COLUMN_LIMIT];
 	uint8_t count;
-	size_t widths[COLUMN_LIMIT];
-	bool left_aligned[COLUMN_LIMIT];
+	bool has_written;
+	double bar_scale;
 };
 
 struct grid *grid_new(struct output *out, const char *indent)
@@ -49,21 +45,20 @@ struct grid *grid_new(struct output *out, const char *indent)
 
 	grid->out = out;
 	grid->indent = indent;
+	grid->bar_scale = 1;
 	return grid;
 }
 
-/* Any share above zero gets a visible bar. */
-static void write_bar(const struct output *out, struct text *to, double share)
+/* Any share above zero gets a visible bar. Gives its width. */
+static size_t write_bar(const struct output *out, struct text *to, double width)
 {
 	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
 	size_t steps_per_cell = out->unicode ? COUNT_OF(eighths) : 1;
-	int width = out->width ?
-			    MIN(MAX((int)out->width - ROOM_BESIDE_BAR, NARROWEST_BAR), BAR_WIDTH) :
-			    BAR_WIDTH;
-	size_t steps = (size_t)ceil(share * width * (double)steps_per_cell);
+	size_t steps = (size_t)ceil(width * (double)steps_per_cell);
 
 	text_add_repeated(to, out->unicode ? "█" : "#", steps / steps_per_cell);
 	text_add(to, eighths[steps % steps_per_cell]);
+	return (steps + steps_per_cell - 1) / steps_per_cell;
 }
 
 /* True if it has surely written ASCII alone. To read that back at once would stall the CPU. */
@@ -93,9 +88,6 @@ static bool write_cell(const struct output *out, struct text *to, const struct c
 	case CELL_SHARE:
 		units_share(to, cell->share);
 		break;
-	case CELL_BAR:
-		write_bar(out, to, cell->share);
-		return false;
 	default:
 		cell_write_plain(to, cell, " ");
 	}
@@ -138,33 +130,63 @@ static size_t write_shortened(struct grid *grid, struct span text, size_t width)
 	return width - room + terminal_width(head) + terminal_width(tail);
 }
 
-/* Narrows the widest columns of names until a line fits. A last column with no title is a sentence.
- */
+/* The bars of a table stay comparable, so all are narrowed alike. */
 static void fit_to_terminal(struct grid *grid)
 {
-	size_t count = grid->count - (grid->count && !*grid->shown[grid->count - 1]->title &&
-				      grid->shown[grid->count - 1]->type == CELL_TEXT);
-	size_t total = strlen(grid->indent);
+	size_t room = grid->out->width - MIN(strlen(grid->indent), grid->out->width);
+	size_t widths[COLUMN_LIMIT];
 
-	for (size_t i = 0; i < count; i++)
-		total += grid->widths[i] + (i ? COLUMN_GAP : 0);
-	size_t least = total;
-	for (size_t i = 0; i < count; i++)
-		if (grid->shown[i]->type == CELL_TEXT)
-			least -= grid->widths[i] - MIN(grid->widths[i], NARROWEST_TEXT);
-	/* If the figures alone are too wide, short names would be cut for nothing. */
-	size_t narrowest = least > grid->out->width ? WIDEST_UNCUT_TEXT : NARROWEST_TEXT;
-	for (; total > grid->out->width; total--) {
-		size_t *widest = NULL;
+	if (!grid->has_written)
+		fit_leave_out(grid->shown, grid->count, room);
+	for (size_t i = 0; i < grid->count; i++)
+		widths[i] = grid->shown[i].width;
+	fit_narrow(grid->shown, grid->count, room);
+	for (size_t i = 0; i < grid->count; i++)
+		if (grid->shown[i].column->type == CELL_BAR && grid->shown[i].width < widths[i])
+			grid->bar_scale = MIN(grid->bar_scale,
+					      (double)grid->shown[i].width / (double)widths[i]);
+}
 
-		for (size_t i = 0; i < count; i++)
-			if (grid->shown[i]->type == CELL_TEXT && grid->widths[i] > narrowest &&
-			    (!widest || grid->widths[i] > *widest))
-				widest = &grid->widths[i];
-		if (!widest)
-			return;
-		--*widest;
+/* It starts at that column, and goes on under its first word. */
+static void write_wrapped(struct grid *grid, struct span words, size_t column)
+{
+	if (!grid->out->width || column + terminal_width(words) <= grid->out->width) {
+		text_add_span(&grid->out->text, words);
+		return;
 	}
+	for (; span_take(&words, " "); column++)
+		text_add_char(&grid->out->text, ' ');
+	grid->scratch.count = 0;
+	text_add_span(&grid->scratch, words);
+	text_add_wrapped(&grid->out->text, text_string(&grid->scratch), column, column,
+			 grid->out->width);
+	grid->out->text.count--;
+}
+
+static size_t start_of(const struct grid *grid, size_t place)
+{
+	size_t column = strlen(grid->indent);
+
+	for (size_t i = 0; i < place; i++)
+		column += grid->shown[i].is_left_out ? 0 : grid->shown[i].width + COLUMN_GAP;
+	return column;
+}
+
+/* A bar, a sentence, or a name that is too long. Gives its width. */
+NOINLINE static size_t write_fitted(struct grid *grid, size_t place, struct span held)
+{
+	double width;
+
+	if (column_is_sentence(grid->shown, grid->count, place)) {
+		write_wrapped(grid, held, start_of(grid, place));
+	} else if (grid->shown[place].column->type == CELL_BAR) {
+		memcpy(&width, held.start, sizeof(width));
+		width = MIN(width * grid->bar_scale, (double)grid->shown[place].width);
+		return write_bar(grid->out, &grid->out->text, width);
+	} else {
+		return write_shortened(grid, held, grid->shown[place].width);
+	}
+	return 0;
 }
 
 /* Gives the end of the held line. */
@@ -172,22 +194,23 @@ static const char *write_columns(struct grid *grid, const char *at)
 {
 	struct text *to = &grid->out->text;
 	size_t owed = 0; /* spaces, which are not written at the end of a line */
+	struct cell_size size;
 
-	for (size_t column = 0, count = (uint8_t)*at++; column < count; column++) {
-		struct cell_size size;
+	for (size_t place = 0, count = (uint8_t)*at++; place < count; place++, at += size.length) {
+		const struct fitted_column *shown = &grid->shown[place];
 
 		memcpy(&size, at, sizeof(size));
 		at += sizeof(size);
-		if (UNLIKELY(size.width > grid->widths[column])) {
+		if (UNLIKELY(shown->is_left_out))
+			continue;
+		if (UNLIKELY(size.width > shown->width || (size.length && shown->is_elastic))) {
 			text_add_repeated(to, " ", owed);
-			owed = grid->widths[column] + COLUMN_GAP -
-			       write_shortened(grid, span_at(at, size.length),
-					       grid->widths[column]);
-			at += size.length;
+			owed = shown->width + COLUMN_GAP -
+			       write_fitted(grid, place, span_at(at, size.length));
 			continue;
 		}
-		size_t padding = grid->widths[column] - size.width;
-		owed += grid->left_aligned[column] ? 0 : padding;
+		size_t padding = shown->width - size.width;
+		owed += shown->is_left_aligned ? 0 : padding;
 		if (size.length) {
 			char *room = text_room(to, owed + size.length + COPY_STEP);
 
@@ -195,10 +218,9 @@ static const char *write_columns(struct grid *grid, const char *at)
 				memset(room + done, ' ', COPY_STEP);
 			copy_in_steps(room + owed, at, size.length);
 			to->count += owed + size.length;
-			at += size.length;
 			owed = 0;
 		}
-		owed += (grid->left_aligned[column] ? padding : 0) + COLUMN_GAP;
+		owed += (shown->is_left_aligned ? padding : 0) + COLUMN_GAP;
 	}
 	return at;
 }
@@ -209,6 +231,7 @@ static void write_held(struct grid *grid)
 
 	if (out->width)
 		fit_to_terminal(grid);
+	grid->has_written = true;
 	text_room(&grid->held, COPY_STEP);
 	for (struct span rest = text_span(&grid->held); !span_is_empty(rest);) {
 		char kind = *rest.start++;
@@ -222,7 +245,7 @@ static void write_held(struct grid *grid)
 		if (has_cells)
 			rest.start = write_columns(grid, rest.start);
 		else
-			text_add_span(&out->text, span_split(&rest, '\n'));
+			write_wrapped(grid, span_split(&rest, '\n'), strlen(grid->indent));
 		if (emphasised)
 			output_plain(out);
 		text_add_char(&out->text, '\n');
@@ -239,24 +262,31 @@ static void hold_line(struct grid *grid, const void *row, char kind)
 	text_add_char(held, (char)grid->count);
 	grid->held_length += 2;
 	for (size_t i = 0; i < grid->count; i++) {
-		struct cell cell = cell_read(grid->shown[i], row);
+		struct fitted_column *shown = &grid->shown[i];
+		struct cell cell = cell_read(shown->column, row);
+		const bool is_bar = cell.type == CELL_BAR && kind == LINE_ROW;
 		struct cell_size size;
 
 		text_room(held, sizeof(size));
 		size_t start = held->count += sizeof(size);
 		bool is_ascii = true;
 		if (kind == LINE_TITLES)
-			text_add(held, grid->shown[i]->title);
-		else if (!cell.missing || !grid->shown[i]->blank)
+			text_add(held, shown->column->title);
+		else if (is_bar && cell.share > 0)
+			text_add_span(held,
+				      span_at(&(double){ cell.share * BAR_WIDTH }, sizeof(double)));
+		else if (!is_bar && (!cell.missing || !shown->column->blank))
 			is_ascii = write_cell(grid->out, held, &cell);
 		size.length = size.width = (uint32_t)(held->count - start);
-		grid->left_aligned[i] =
+		shown->is_left_aligned =
 			cell.type == CELL_TEXT || cell.type == CELL_BAR || cell.type == CELL_LIST;
-		if (!is_ascii)
+		if (is_bar)
+			size.width = (uint32_t)ceil(cell.share * BAR_WIDTH);
+		else if (!is_ascii)
 			size.width =
 				(uint32_t)terminal_width(span_at(held->items + start, size.length));
 		memcpy(held->items + start - sizeof(size), &size, sizeof(size));
-		grid->widths[i] = MAX(grid->widths[i], size.width);
+		shown->width = MAX(shown->width, size.width);
 		grid->held_length += size.length + 1;
 	}
 }
@@ -267,8 +297,11 @@ static void choose_columns(struct grid *grid, const struct column *columns)
 	for (grid->count = 0; columns->size; columns++) {
 		grid->has_headings |= columns->title && columns->heading;
 		if (columns->title && !columns->heading)
-			grid->shown[grid->count++] = columns;
+			grid->shown[grid->count++].column = columns;
 	}
+	for (size_t i = 0; i < grid->count; i++)
+		grid->shown[i].is_elastic = grid->shown[i].column->type == CELL_BAR ||
+					    column_is_sentence(grid->shown, grid->count, i);
 }
 
 struct text *grid_note(struct grid *grid)
@@ -318,11 +351,12 @@ void grid_join(struct grid *grid, struct grid *fork)
 	grid->heading.count = 0;
 	text_add_span(&grid->heading, text_span(&fork->heading));
 	grid->started = true;
+	choose_columns(grid, fork->columns);
 	for (size_t i = 0; i < fork->count; i++) {
-		grid->widths[i] = MAX(grid->widths[i], fork->widths[i]);
-		grid->left_aligned[i] = fork->left_aligned[i];
+		grid->shown[i].width = MAX(grid->shown[i].width, fork->shown[i].width);
+		grid->shown[i].is_left_aligned = fork->shown[i].is_left_aligned;
+		fork->shown[i].width = 0;
 	}
-	memset(fork->widths, 0, sizeof(fork->widths));
 	fork->held.count = fork->held_length = fork->first_heading.count = 0;
 	fork->started = false;
 	if (grid->held_length > HELD_TEXT_LIMIT)
@@ -338,10 +372,29 @@ void grid_discard(struct grid *grid)
 	free(grid);
 }
 
+static void name_left_out(struct grid *grid)
+{
+	SCOPED(text) titles = { 0 };
+
+	/* Neighbours that go together, such as before and after, have one name. */
+	for (size_t i = 0; i < grid->count; i++)
+		if (grid->shown[i].is_left_out &&
+		    !(i && grid->shown[i - 1].column->spare == grid->shown[i].column->spare))
+			text_printf(&titles, "%s%s", titles.count ? ", " : "",
+				    grid->shown[i].column->title);
+	if (!titles.count)
+		return;
+	output_emphasise(grid->out, EMPHASIS_DIM);
+	paragraph_printf(&grid->out->text, grid->indent,
+			 "A wider terminal, or a pipe, also gets: %s.", text_string(&titles));
+	output_plain(grid->out);
+}
+
 void grid_free(struct grid *grid)
 {
 	if (!grid)
 		return;
 	write_held(grid);
+	name_left_out(grid);
 	grid_discard(grid);
 }

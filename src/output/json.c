@@ -2,7 +2,7 @@
 #include "output/paragraph.h"
 #include "output/writers.h"
 
-static void write_cell(struct text *out, struct cell cell)
+void json_write_cell(struct text *out, struct cell cell)
 {
 	if (cell.missing) {
 		text_add(out, "null");
@@ -37,7 +37,7 @@ void json_write_members(struct text *out, const char *before, const struct colum
 		text_add_char(out, '"');
 		text_add(out, columns->key);
 		text_add(out, "\": ");
-		write_cell(out, cell_read(columns, row));
+		json_write_cell(out, cell_read(columns, row));
 		before = ", ";
 	}
 }
@@ -50,4 +50,38 @@ void json_add_lines(struct text *out, const char *key, struct text *lines)
 		escape_for_json(out, line);
 	}
 	text_add_char(out, ']');
+}
+
+static const char *type_name(enum cell_type type)
+{
+	switch (type) {
+	case CELL_TEXT:
+		return "string";
+	case CELL_SHARE:
+		return "double";
+	case CELL_FLAG:
+		return "boolean";
+	case CELL_LIST:
+	case CELL_TIDS:
+		return "array<bigint>";
+	case CELL_TEXTS:
+		return "array<string>";
+	default:
+		return "bigint";
+	}
+}
+
+void json_add_schema(struct text *out, const char *table, const struct column *columns)
+{
+	const char *separator = "";
+
+	text_printf(out, ", \"%s_schema\": {", table);
+	for (; columns->size; columns++) {
+		if (!columns->key)
+			continue;
+		text_printf(out, "%s\"%s\": \"%s\"", separator, columns->key,
+			    type_name(columns->type));
+		separator = ", ";
+	}
+	text_add_char(out, '}');
 }

@@ -4,6 +4,7 @@ sources += files(
   'csv.c',
   'escape.c',
   'event_text.c',
+  'fit.c',
   'grid.c',
   'json.c',
   'listing.c',

@@ -30,7 +30,8 @@ struct output {
 	struct table table;
 	char apart[CACHE_LINE_SIZE]; /* one thread may write rows while another reads the rest */
 	enum output_format format;
-	unsigned width; /* of the terminal, or 0 */
+	unsigned width;	  /* of the terminal, or 0 */
+	bool with_schema; /* in JSON */
 	bool colour;
 	bool unicode;
 	bool terminal;

@@ -2,6 +2,21 @@
 
 #include "output/escape.h"
 
+#define WIDEST_SCREEN 100
+#define NARROWEST_SCREEN 40
+
+static size_t screen = WIDEST_SCREEN;
+
+void screen_set_width(size_t columns)
+{
+	screen = MAX(MIN(columns ?: WIDEST_SCREEN, WIDEST_SCREEN), NARROWEST_SCREEN);
+}
+
+size_t screen_width(void)
+{
+	return screen;
+}
+
 /* A number stays with its unit or its noun, and a tid with its name. */
 static struct span take_phrase(struct span *rest)
 {
@@ -53,7 +68,7 @@ void paragraph_printf(struct text *out, const char *lead, const char *format, ..
 	escape_vprintf(&safe, format, arguments);
 	va_end(arguments);
 	text_add(out, lead);
-	wrap(out, text_string(&safe), true, strlen(lead), strlen(lead), SCREEN_WIDTH);
+	wrap(out, text_string(&safe), true, strlen(lead), strlen(lead), screen_width());
 }
 
 void text_add_wrapped(struct text *out, const char *words, size_t at, size_t indent, size_t width)

@@ -2,7 +2,10 @@
 
 #include "base/text.h"
 
-#define SCREEN_WIDTH 100
+/* Sentences are wrapped at 100 columns, or at the width of a narrower terminal. 0 is no terminal.
+ */
+void screen_set_width(size_t columns);
+size_t screen_width(void);
 
 /* Cuts a text into its lines. Gives the next one, starting from NULL; or NULL after the last. */
 const char *text_next_line(struct text *text, const char *line);

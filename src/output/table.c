@@ -16,6 +16,8 @@ void document_close(struct output *out)
 static void start(struct output *out, struct table table, const char *key)
 {
 	out->table = table;
+	if (out->with_schema)
+		json_add_schema(&out->text, key, table.columns);
 	if (out->format == FORMAT_TEXT)
 		out->table.grid = grid_new(out, table.is_part ? "  " : "");
 	else if (out->format == FORMAT_CSV)

@@ -22,8 +22,11 @@ void grid_write_heading(const struct output *out, struct text *to, const struct 
 /* With NULL for the row, it writes the header. */
 void csv_write_line(struct output *out, const struct column *columns, const void *row);
 
+void json_write_cell(struct text *out, struct cell cell);
 /* The row's members, after a brace or a comma. The caller closes the object. */
 void json_write_members(struct text *out, const char *before, const struct column *columns,
 			const void *row);
 /* A further member, with each of the lines as a string. It cuts them apart. */
 void json_add_lines(struct text *out, const char *key, struct text *lines);
+/* A further member, with the type of each of the table's columns. */
+void json_add_schema(struct text *out, const char *table, const struct column *columns);

@@ -2,6 +2,7 @@
 
 #include "aggregate/blame.h"
 #include "aggregate/volumes.h"
+#include "output/paragraph.h"
 #include "why/answer.h"
 #include "why/cause_totals.h"
 
@@ -213,10 +214,12 @@ static bool blame_holders(struct session *session, const struct column *columns,
 		totals += write_volume(session, blame);
 	table_close(session->out);
 	if (totals && session->out->format == FORMAT_TEXT &&
-	    !survey_has_interrupts(model_survey(session->model)))
-		text_add(&session->out->text,
-			 "\nInterrupts were not recorded, so their time is counted "
-			 "as time of whatever they interrupted.\n");
+	    !survey_has_interrupts(model_survey(session->model))) {
+		text_add_char(&session->out->text, '\n');
+		paragraph_printf(&session->out->text, "",
+				 "Interrupts were not recorded, so their time is counted for "
+				 "whatever they interrupted.");
+	}
 	return volumes_check(&volumes, err);
 }
 

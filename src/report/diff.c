@@ -18,8 +18,10 @@ struct pair_row {
 static const struct column pair_columns[] = {
 	{ "before_count", "Count", CELL_COUNT, AT(pair_row, sides[BEFORE].of.count) },
 	{ "after_count", "after", CELL_COUNT, AT(pair_row, sides[AFTER].of.count) },
-	{ "before_p50_ns", "p50", CELL_DURATION, AT(pair_row, sides[BEFORE].percentiles[0]) },
-	{ "after_p50_ns", "after", CELL_DURATION, AT(pair_row, sides[AFTER].percentiles[0]) },
+	{ "before_p50_ns", "p50", CELL_DURATION, AT(pair_row, sides[BEFORE].percentiles[0]),
+	  .spare = 1 },
+	{ "after_p50_ns", "after", CELL_DURATION, AT(pair_row, sides[AFTER].percentiles[0]),
+	  .spare = 1 },
 	{ "before_p99_ns", "p99", CELL_DURATION, AT(pair_row, sides[BEFORE].percentiles[1]) },
 	{ "after_p99_ns", "after", CELL_DURATION, AT(pair_row, sides[AFTER].percentiles[1]) },
 	{ "before_p999_ns", NULL, CELL_DURATION, AT(pair_row, sides[BEFORE].percentiles[2]) },

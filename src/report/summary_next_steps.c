@@ -59,7 +59,7 @@ static void write_for_people(struct steps *steps)
 	for (size_t i = 0; i < steps->count; i++)
 		widest = MAX(widest, terminal_width(span_of(text_string(&steps->commands[i]))));
 	for (size_t i = 0; i < steps->count; i++)
-		fits &= widest + strlen(steps->purposes[i]) + strlen("    # ") <= SCREEN_WIDTH;
+		fits &= widest + strlen(steps->purposes[i]) + strlen("    # ") <= screen_width();
 	for (size_t i = 0; i < steps->count; i++) {
 		const char *command = text_string(&steps->commands[i]);
 

@@ -15,6 +15,16 @@ static char *keep_text(struct trace_findings *kept, const char *text)
 	return text ? keep(kept, text, strlen(text)) : NULL;
 }
 
+/* Which worker of a pool takes a work item is chance, so all of them count as one thread. */
+static char *keep_thread_name(struct trace_findings *kept, const char *name)
+{
+	const char *colon =
+		name && span_starts(span_of(name), "kworker/") ? strchr(name, ':') : NULL;
+
+	return keep_text(kept,
+			 colon ? PHRASE(text_printf, "%.*s:*", (int)(colon - name), name) : name);
+}
+
 static struct cell keep_cell(struct trace_findings *kept, struct cell cell)
 {
 	size_t count = (size_t)cell.number;
@@ -62,13 +72,14 @@ static void keep_finding(struct keeper *keeper, struct session *session, struct 
 	ARRAY_PUSH(
 		kept,
 		(struct kept_finding){
-			keep_text(
+			keep_thread_name(
 				kept,
 				model_name(model, model_thread(model, finding->round.thread)->comm) ?:
 					"?"),
 			answer.diagnosis.main->longest.cause->name,
-			keep_text(kept, actor_name(model, diagnosis_culprit(&answer.diagnosis),
-						   NAME_NONE)),
+			keep_thread_name(
+				kept,
+				actor_name(model, diagnosis_culprit(&answer.diagnosis), NAME_NONE)),
 			round_length(&finding->round), answer.diagnosis.delay.open,
 			session->out->text });
 	session->out->text = (struct text){ 0 };

@@ -78,7 +78,7 @@ static void write_wrapped(struct output *out, const char *before, const char *wo
 	escape_for_terminal(&shown, words);
 	text_add(&out->text, before);
 	text_add_wrapped(&out->text, text_string(&shown), strlen(before), strlen(before),
-			 SCREEN_WIDTH);
+			 screen_width());
 }
 
 /* Whether the answer's reader sees standard error too, and would get a warning twice. */
