@@ -2,14 +2,15 @@
 PREFIX ?= /usr/local
 VERSION = $(shell sed -n "1s/[^:]*: '\([^']*\)'.*/\1/p" meson.build)
 C_FILES = $(shell find src tests tools bench -name '*.[ch]')
-SCRIPTS = .ci/run tools/need-packages tools/make-deb tests/installed bench/recording-cost \
-	tests/guest/boot bench/record-stacks bench/record-everything tests/guest/hold-events tests/guest/latency-tracers \
+SCRIPTS = .ci/run tools/need-packages tools/make-deb tools/make-static tests/installed tests/other-builds \
+	bench/recording-cost bench/record-stacks bench/record-everything tests/guest/boot \
+	tests/guest/hold-events tests/guest/latency-tracers \
 	tests/guest/record-incidents tests/guest/recordings tests/guest/scenarios
 PAGE_CODE = src tests bench eslint.config.js
 TYPED_PYTHON = $(wildcard tools/*.py bench/*.py)
 
 .PHONY: all sanitized demo test test-guest fuzz page-tools lint format bench bench-scale bench-record \
-	install dist deb clean
+	static install dist deb clean
 
 all: build/build.ninja
 	@ninja -C build
@@ -42,8 +43,9 @@ test:
 	@ninja -C build-threads whylate
 	@python3 tests/run.py build build-sanitize --threads build-threads
 
-test-guest: all
-	@python3 tests/guest/run.py build/whylate
+test-guest:
+	@tools/make-static x86_64
+	@python3 tests/guest/run.py build/whylate-x86_64
 
 # FUZZ names targets, such as "perf ctf"; otherwise all of them run.
 FUZZ_SECONDS ?= 600
@@ -96,6 +98,10 @@ bench-scale:
 
 bench-record: all
 	@tests/guest/boot linux-image-amd64 bench/recording-cost build/guest/cost build/whylate /usr/bin/perf
+
+MACHINES ?= x86_64 aarch64
+static:
+	@for machine in $(MACHINES); do tools/make-static $$machine || exit 1; done
 
 install: build/build.ninja
 	meson configure build --prefix '$(abspath $(PREFIX))'

@@ -1,4 +1,4 @@
-project('whylate', 'c', version: '0.1.0', license: 'MIT', meson_version: '>= 1.0',
+project('whylate', 'c', version: '0.2.0', license: 'MIT', meson_version: '>= 1.0',
         default_options: ['c_std=c17', 'warning_level=2', 'optimization=2', 'debug=true'])
 
 cc = meson.get_compiler('c')
@@ -8,12 +8,25 @@ add_project_arguments(
   '-Wshadow', '-Wformat=2', '-Wmissing-prototypes', '-Wvla', '-Wno-missing-field-initializers',
   language: 'c')
 
+is_static = get_option('static')
+archive = dependency('libarchive', required: get_option('archives'), static: is_static)
+httpd = dependency('libmicrohttpd', required: get_option('server').disable_auto_if(is_static),
+                   static: is_static)
+tracefs = dependency('libtracefs', required: get_option('record'), static: is_static,
+                     include_type: 'system')
+add_project_arguments('-DIS_STATIC=@0@'.format(is_static.to_int()),
+                      '-DHAS_RECORD=@0@'.format(tracefs.found().to_int()),
+                      '-DHAS_SERVER=@0@'.format(httpd.found().to_int()), language: 'c')
+summary({'archives': archive.found(), 'record': tracefs.found(), 'server': httpd.found()},
+        section: 'Features', bool_yn: true)
+
 subdir('viewer')
 subdir('src')
 
-whylate = executable('whylate', 'src/cli/main.c', dependencies: core, install: true)
+whylate = executable('whylate', 'src/cli/main.c', dependencies: core, install: true,
+                     link_args: is_static ? ['-static'] : [])
 
-if meson.can_run_host_binaries()
+if meson.can_run_host_binaries() and not is_static
   reference = executable('write-reference', 'tools/write_reference.c', dependencies: core)
   foreach form, place : {
     'man': [get_option('mandir') / 'man1', 'whylate.1'],

@@ -30,22 +30,17 @@ foreach folder : [
   subdir(folder)
 endforeach
 
-libraries = [
-  dependency('dl'),
-  dependency('json-c'),
-  dependency('libarchive').partial_dependency(compile_args: true), # see base/library.h
-  dependency('libdw', include_type: 'system'),
-  dependency('libelf', include_type: 'system'),
-  dependency('libmicrohttpd').partial_dependency(compile_args: true),
-  dependency('libseccomp'),
-  dependency('libtracefs', include_type: 'system'),
-  dependency('libzstd'),
-  dependency('threads'),
-  dependency('zlib'),
-  cc.find_library('iberty'),
-  cc.find_library('m'),
-  cc.find_library('resolv'),
-]
+libraries = [tracefs, dependency('dl'), dependency('threads')]
+foreach name : ['json-c', 'libdw', 'libelf', 'libseccomp', 'libzstd', 'zlib']
+  libraries += dependency(name, static: is_static, include_type: 'system')
+endforeach
+foreach name : ['iberty', 'm', 'resolv', 'unistring']
+  libraries += cc.find_library(name)
+endforeach
+# See base/library.h.
+foreach library : [archive, httpd]
+  libraries += is_static ? library : library.partial_dependency(compile_args: true)
+endforeach
 
 core = declare_dependency(
   link_with: static_library('whylate', sources, page, dependencies: libraries),

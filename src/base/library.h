@@ -9,6 +9,18 @@
 #include <stddef.h>
 
 /* Defines `name`, with a pointer to each function that EACH(X) lists, and `name_load(err)`. */
+#if IS_STATIC
+#define LAZY_LIBRARY(name, file, EACH)             \
+	static const struct {                      \
+		EACH(LIBRARY_POINTER)              \
+	}(name) = { EACH(LIBRARY_ADDRESS) };       \
+	static bool name##_load(struct error *err) \
+	{                                          \
+		(void)err;                         \
+		return true;                       \
+	}
+#define LIBRARY_ADDRESS(function) function,
+#else
 #define LAZY_LIBRARY(name, file, EACH)                                          \
 	static struct {                                                         \
 		EACH(LIBRARY_POINTER)                                           \
@@ -18,6 +30,7 @@
 		static const char *const names[] = { EACH(LIBRARY_NAME) NULL }; \
 		return library_load(file, names, &(name), err);                 \
 	}
+#endif
 #define LIBRARY_POINTER(function) __typeof__(function) *(function);
 #define LIBRARY_NAME(function) #function,
 

@@ -18,6 +18,9 @@ sources += files(
   'page_json.c',
   'page_pieces.c',
   'page_stacks.c',
-  'server.c',
   'viewer.c',
 )
+
+if httpd.found()
+  sources += files('server.c')
+endif

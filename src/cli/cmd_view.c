@@ -73,7 +73,7 @@ static bool run_view(struct run *run, struct error *err)
 		viewer_init(&viewers->items[i], is_pair ? &sessions[i] : &run->session);
 	}
 	bool ok = run->request->output ? write_file(run, viewers, err) :
-					 view_serve(run, viewers, err);
+					 HAS_SERVER && view_serve(run, viewers, err);
 	for (size_t i = 0; i < viewers->count; i++) {
 		viewer_clear(&viewers->items[i]);
 		if (is_pair) {
@@ -89,6 +89,9 @@ static bool check_view(const struct request *request, struct error *err)
 	if (request->output && (request->port || request->no_browser))
 		return error_set(
 			err, "-o writes a file, so it cannot be used with --port or --no-browser");
+	if (!request->output && !HAS_SERVER)
+		return error_set(err, "the server needs libmicrohttpd, and this whylate was built "
+				      "without it; write a file with -o instead");
 	if (request->question.paths.count > VIEWER_LIMIT)
 		return error_set(err, "view shows one trace, or two for a comparison");
 	if (request->format != FORMAT_TEXT)

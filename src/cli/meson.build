@@ -24,9 +24,14 @@ sources += files(
   'output_file.c',
   'parser.c',
   'program.c',
-  'record_watch.c',
-  'recording.c',
   'run.c',
-  'serving.c',
   'values.c',
 )
+
+if tracefs.found()
+  sources += files('record_all.c', 'record_watch.c', 'recording.c')
+endif
+
+if httpd.found()
+  sources += files('serving.c')
+endif

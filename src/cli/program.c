@@ -26,8 +26,6 @@ static struct output open_output(void)
 		     !(terminal_type && strcmp(terminal_type, "dumb") == 0);
 	/* Bars follow the user's locale; names are UTF-8 whatever that is. */
 	out.unicode = setlocale(LC_CTYPE, "") && strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-	if (!out.unicode)
-		setlocale(LC_CTYPE, "C.UTF-8");
 	return out;
 }
 

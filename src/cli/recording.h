@@ -48,5 +48,7 @@ bool recording_commit_file(struct recording *recording, struct error *err);
 enum status recording_analyse(struct recording *recording, struct question question,
 			      report_writer *report);
 
+/* record_all.c */
+enum status record_all(struct recording *recording, struct error *err);
 /* record_watch.c: the flight recorder of record --until. */
 enum status record_watch(struct recording *recording, struct error *err);

@@ -68,5 +68,5 @@ bool input_add_file(struct input *input, const char *path, struct source source,
 bool stream_spool(struct input *input, int fd, struct error *err);
 /* unpack.c: adds the source to the input, or what it holds if it is packed. */
 bool unpack_source(struct input *input, struct source source, struct error *err);
-/* Whether it is packed. Only its start is read. */
+/* Whether it is packed or, without libarchive, whether it may be. Only its start is read. */
 bool unpack_recognises(struct source source);

@@ -9,5 +9,10 @@ sources += files(
   'source.c',
   'stream.c',
   'trace.c',
-  'unpack.c',
 )
+
+if archive.found()
+  sources += files('unpack.c')
+else
+  sources += files('unpack_none.c')
+endif

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #define CHUNK_SIZE ((size_t)1 << 20)
+#define BINARY_TEST_SIZE 4096
 
 struct source source_slice(const struct source *source, uint64_t offset, uint64_t size)
 {
@@ -54,6 +55,16 @@ uint64_t source_find(const struct source *source, uint64_t offset, const char *s
 	const char *found = span_find(blob_text(ahead), signature);
 
 	return found ? offset + (uint64_t)(found - (const char *)ahead.bytes) : 0;
+}
+
+bool source_is_binary(const struct source *source)
+{
+	SCOPED(blob) head = source_load(source, 0, BINARY_TEST_SIZE);
+
+	for (size_t i = 0; i < head.size; i++)
+		if (head.bytes[i] < '\t')
+			return true;
+	return false;
 }
 
 const uint8_t *window_move(struct window *window, uint64_t offset, size_t size)

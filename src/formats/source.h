@@ -51,6 +51,9 @@ struct blob source_take_lines(struct source *rest);
 /* Where the signature first stands within a megabyte from `offset` on, or 0. */
 uint64_t source_find(const struct source *source, uint64_t offset, const char *signature);
 
+/* Whether its start has a byte that no text has. */
+bool source_is_binary(const struct source *source);
+
 /* How much each of so many windows reads at a time, so that memory does not grow with them. */
 static inline size_t window_step_among(size_t windows)
 {

@@ -239,7 +239,8 @@ bool unpack_source(struct input *input, struct source source, struct error *err)
 bool unpack_recognises(struct source source)
 {
 	struct unpacker *unpacker = unpacker_new(source);
-	bool is_packed = lib_load(&(struct error){ 0 }) && unpacker_open(unpacker);
+	bool is_packed = lib_load(&(struct error){ 0 }) ? unpacker_open(unpacker) :
+							  source_is_binary(&source);
 
 	unpacker_free(&unpacker->base);
 	return is_packed;

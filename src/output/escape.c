@@ -1,26 +1,24 @@
 #include "output/escape.h"
 
-#include <wchar.h>
-#include <wctype.h>
+#include <unictype.h>
+#include <unistr.h>
+#include <uniwidth.h>
 
-#define BROKEN ((wchar_t)-1)
+#define BROKEN ((ucs4_t)-1)
 #define REPLACEMENT "\xef\xbf\xbd"
 
 /* Takes one character, or what is BROKEN of one. */
-static struct span take_character(struct span *text, wchar_t *character)
+static struct span take_character(struct span *text, ucs4_t *character)
 {
-	mbstate_t state = { 0 };
-	size_t length = 1;
+	int taken = 1;
 
 	*character = (unsigned char)*text->start;
-	if (*character >= 0x80) {
-		length = mbrtowc(character, text->start, span_length(*text), &state);
-		if (length > 4 || *character > 0x10ffff) {
-			*character = BROKEN;
-			/* A name is often cut within its last character. */
-			length = length == (size_t)-2 ? span_length(*text) : 1;
-		}
-	}
+	if (*character >= 0x80)
+		taken = u8_mbtoucr(character, (const uint8_t *)text->start, span_length(*text));
+	if (taken < 0)
+		*character = BROKEN;
+	/* A name is often cut within its last character. */
+	size_t length = taken == -2 ? span_length(*text) : (size_t)abs(taken);
 	text->start += length;
 	return span_at(text->start - length, length);
 }
@@ -55,13 +53,13 @@ inline bool escape_is_plain(struct span text, char special)
 	return !(halves[0] | halves[1]);
 }
 
-static bool is_safe_to_show(wchar_t c)
+static bool is_safe_to_show(ucs4_t c)
 {
 	bool reorders = (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 
 	if (c == BROKEN || c < 0x80)
 		return c != BROKEN && c >= ' ' && c != 0x7f;
-	return iswprint((wint_t)c) && !reorders;
+	return uc_is_print(c) && !reorders;
 }
 
 bool escape_span_for_terminal(struct text *out, struct span rest)
@@ -71,7 +69,7 @@ bool escape_span_for_terminal(struct text *out, struct span rest)
 		return true;
 	}
 	while (!span_is_empty(rest)) {
-		wchar_t character;
+		ucs4_t character;
 		struct span bytes = take_character(&rest, &character);
 
 		if (is_safe_to_show(character))
@@ -117,7 +115,7 @@ void escape_for_json(struct text *out, const char *string)
 		rest.start = rest.end;
 	}
 	while (!span_is_empty(rest)) {
-		wchar_t character;
+		ucs4_t character;
 		struct span bytes = take_character(&rest, &character);
 
 		if (character == '"' || character == '\\')
@@ -149,7 +147,7 @@ void escape_for_csv(struct text *out, const char *string)
 	if (first && strchr("=+-@\t\r", first))
 		text_add_char(out, '\'');
 	for (struct span rest = span_of(string); !span_is_empty(rest);) {
-		wchar_t character;
+		ucs4_t character;
 		struct span bytes = take_character(&rest, &character);
 
 		if (character == '"')
@@ -164,7 +162,7 @@ void escape_for_shell(struct text *out, const char *string)
 {
 	bool plain = *string != '\0';
 	bool showable = true;
-	wchar_t character;
+	ucs4_t character;
 
 	for (struct span rest = span_of(string); !span_is_empty(rest);) {
 		char first = *take_character(&rest, &character).start;
@@ -195,10 +193,10 @@ size_t terminal_width(struct span text)
 	if (escape_is_plain(text, 0x7f))
 		return span_length(text);
 	while (!span_is_empty(text)) {
-		wchar_t character;
+		ucs4_t character;
 
 		take_character(&text, &character);
-		width += character < 0x80 ? 1 : (size_t)MAX(wcwidth(character), 0);
+		width += character < 0x80 ? 1 : (size_t)MAX(uc_width(character, "UTF-8"), 0);
 	}
 	return width;
 }

@@ -1,4 +1,4 @@
-/* Text from a trace, made safe for where it is going. Needs a UTF-8 locale for characters. */
+/* Text from a trace, made safe for where it is going. */
 #pragma once
 
 #include "base/text.h"

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <nss.h>
 #include <pwd.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -33,6 +34,12 @@ static bool become_caller(void)
 
 	if (!find_caller(&uid, &gid))
 		return true;
+	/* The other sources of users are modules, which fit only the machine's own C library. */
+	if (IS_STATIC) {
+		__nss_configure_lookup("passwd", "files");
+		__nss_configure_lookup("group", "files");
+		__nss_configure_lookup("initgroups", "files");
+	}
 	const struct passwd *user = getpwuid((uid_t)uid);
 	if (user) {
 		setenv("HOME", user->pw_dir, true);

@@ -2,18 +2,18 @@ sources += files(
   'caller.c',
   'dat_header.c',
   'facts.c',
-  'kernel.c',
-  'kernel_formats.c',
   'page.c',
   'probes.c',
   'proc_scan.c',
   'ring.c',
   'ring_source.c',
-  'sampler.c',
   'spool.c',
-  'stack_log.c',
   'thread_names.c',
   'trigger.c',
   'user_code.c',
   'weaver.c',
 )
+
+if tracefs.found()
+  sources += files('kernel.c', 'kernel_formats.c', 'sampler.c', 'stack_log.c')
+endif

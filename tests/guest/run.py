@@ -16,7 +16,9 @@ KERNELS = {"6.1": "linux-image-amd64", "6.12": "linux-image-6.12-amd64", "6.1-rt
 
 
 def main():
-    os.environ["WHYLATE"] = program = str(Path(sys.argv[1]).resolve())
+    program = HERE.parents[1] / "build" / "guest" / "whylate"
+    program.parent.mkdir(parents=True, exist_ok=True)
+    os.environ["WHYLATE"] = str(shutil.copy(sys.argv[1], program))
     passed = failed = 0
     for kernel in sys.argv[2:] or KERNELS:
         # On PREEMPT_RT, the hog of plant.c holds up the thread that runs timers, so nobody waits.

@@ -1,36 +1,35 @@
 /* Text that was saved as UTF-16, or with a carriage return for each newline. */
 #include "formats/format.h"
 
-#include <errno.h>
-#include <iconv.h>
+#include <unistd.h>
+#include <unistr.h>
 
-#define CHUNK_SIZE ((size_t)1 << 16)
+#define CHUNK_UNITS ((size_t)1 << 15)
 
+/* iconv() would need a module of the C library, which a static program may not find. */
 static bool utf16_unwrap(struct input *input, struct source wrapped, struct error *err)
 {
-	iconv_t converter = iconv_open("UTF-8", "UTF-16");
-	uint64_t offset = 0;
+	uint16_t stored[CHUNK_UNITS];
+	uint16_t swapped[CHUNK_UNITS];
+	uint8_t bytes[3 * CHUNK_UNITS];
+	uint16_t mark = 0;
 	bool ok = true;
-	char buffer[3 * CHUNK_SIZE];
 
-	if ((intptr_t)converter == -1)
-		return error_set(err, "is UTF-16, which cannot be converted here: %s",
-				 strerror(errno));
-	while (ok && offset < wrapped.size) {
-		size_t left = source_read(&wrapped, offset, buffer, CHUNK_SIZE);
-		size_t room = 2 * CHUNK_SIZE;
-		char *from = buffer;
-		char *to = buffer + CHUNK_SIZE;
+	source_read(&wrapped, 0, &mark, sizeof(mark));
+	for (uint64_t offset = sizeof(mark); ok && offset < wrapped.size;) {
+		size_t count = source_read(&wrapped, offset, stored, sizeof(stored)) / sizeof(mark);
+		const uint16_t *units = mark == 0xfeff ? stored : swapped;
+		size_t size = sizeof(bytes);
 
-		iconv(converter, &from, &left, &to, &room);
-		if (from == buffer) {
+		swab(stored, swapped, (ssize_t)(count * sizeof(mark)));
+		count = (size_t)((u16_check(units, count) ?: units + count) - units);
+		if (!count || !u16_to_u8(units, count, bytes, &size)) {
 			error_set_first(&input->damage, "it is not UTF-16 to its end");
 			break;
 		}
-		offset += (uint64_t)(from - buffer);
-		ok = input_spool(input, buffer + CHUNK_SIZE, 2 * CHUNK_SIZE - room, err);
+		offset += count * sizeof(mark);
+		ok = input_spool(input, bytes, size, err);
 	}
-	iconv_close(converter);
 	return ok;
 }
 
