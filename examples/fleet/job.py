@@ -57,7 +57,6 @@ def run_whylate(whylate: str, table: Table, trace: bytes) -> Run:
 
 
 def write(spark: SparkSession, rows: "RDD[Any]", columns: dict[str, str], path: str) -> None:
-    """Spark refuses a value that does not fit its column, and a path that exists."""
     schema = ", ".join(f"`{name}` {ddl_type}" for name, ddl_type in columns.items())
     files = spark.sparkContext.defaultParallelism
     spark.createDataFrame(rows, schema).repartition(files).write.parquet(path)
@@ -84,6 +83,9 @@ def main() -> int:
     traces = read_list(args.list)
     if not traces:
         parser.error(f"{args.list} names no trace")
+    # Spark would refuse too, but only after it has read every trace.
+    if os.path.exists(args.output):
+        parser.error(f"{args.output} exists; name a new directory")
 
     with SparkSession.builder.appName("whylate").getOrCreate() as spark:
         runs = spark.sparkContext.parallelize(traces, len(traces)).flatMap(
