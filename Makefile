@@ -34,8 +34,8 @@ demo:
 	@tools/need-packages build
 	@echo 'Building whylate, which takes about a minute.'
 	@log=$$($(MAKE) --no-print-directory all 2>&1) || { echo "$$log"; exit 1; }
-	@echo; echo '$$ build/whylate examples/hog.dat'
-	@build/whylate examples/hog.dat
+	@echo; echo '$$ build/whylate examples/mutex-disk.dat'
+	@build/whylate examples/mutex-disk.dat
 
 test:
 	@tools/need-packages build test

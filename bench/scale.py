@@ -87,7 +87,8 @@ def main() -> None:
     for words in "stats", "hist", "top", "blame", "blame --by cause", "summary", "why":
         report(f"{words} --every 10ms",
                [[program, *words.split(), "--every", "10ms", str(WORK / name)] for name in PAIRS[0]])
-    report("view -o", [[program, "view", "-o", str(WORK / "out.html"), str(WORK / name)] for name in PAIRS[0]])
+    report("view -o",
+           [[program, "view", "-o", str(WORK / "out.html"), str(WORK / name)] for name in PAIRS[0]])
     report("stats, from a pipe", [["sh", "-c", 'cat "$1" | "$0" stats -', program, str(WORK / name)]
                                   for name in PAIRS[0]])
     report_crowds(program)

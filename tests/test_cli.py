@@ -39,6 +39,56 @@ class Terminals(Test):
         self.assertRegex(lines[1], r"start_x+\.\.x+_end")
         self.assertIn(name, self.text("top", "--of=calls", trace))
 
+    def shown_in(self, width, command):
+        def run(terminal):
+            termios.tcsetwinsize(terminal, (24, width))
+            self.run_whylate(*command.split(), stdout=terminal, env={"NO_COLOR": "1"}, status=(0, 1),
+                             cwd=ROOT / "examples")
+
+        return shown_by(run).splitlines()
+
+    def test_every_report_fits_80_columns(self):
+        for command in ("summary", "why", "stats", "stats --of rounds", "top --of rounds", "top --of locks",
+                        "log --of disk", "hist --blame", "blame --by cause", "flame --limit 5", "info",
+                        "check --assert max<1us", "diff before.dat", "why --help"):
+            lines = self.shown_in(80, f"{command} mutex-disk.dat")
+            self.assertEqual([line for line in lines if len(line) > 80], [], command)
+
+    def test_a_column_is_left_out_only_for_want_of_room_and_is_then_named(self):
+        whole = self.text("stats", "before.dat", cwd=ROOT / "examples").splitlines()
+        self.assertEqual(self.shown_in(max(map(len, whole)), "stats before.dat"), whole)
+        titles, *_, note = self.shown_in(80, "stats before.dat")
+        left_out = note.removesuffix(".").split(": ")[1].split(", ")
+        self.assertCountEqual(titles.split() + left_out, whole[0].split())
+        self.assertNotIn("Max", left_out)
+
+    def test_narrow_bars_keep_their_proportions(self):
+        path = self.file(Script().wait(0, 5, tid=1).wait(10, 5, tid=1).wait(20, 9, tid=1))
+        longer, shorter = (line.count("#") for line in self.shown_in(62, f"hist {path}") if "#" in line)
+        self.assertLess(longer, 40)
+        self.assertEqual(shorter, (longer + 1) // 2)
+
+
+class Schemas(Test):
+    def test_each_value_has_the_type_that_is_declared(self):
+        types = {"bigint": [int], "double": [int, float], "boolean": [bool], "string": [str]}
+        path = ROOT / "examples" / "mutex-disk.dat"
+        for command in ("summary", "why", "stats", "stats --of rounds", "top", "log --of disk", "flame",
+                        "hist --blame", "blame --by cause", "check --assert max<9s", f"diff {path}",
+                        f"why {path}"):
+            document = self.json(*command.split(), "--schema", path)
+            schemas = {key.removesuffix("_schema"): document[key] for key in document if "_schema" in key}
+            self.assertTrue(any(document[table] for table in schemas), command)
+            for schema, row in ((schemas[table], row) for table in schemas for row in document[table]):
+                self.assertEqual(list(row), list(schema), command)
+                for key, value in row.items():
+                    is_list = schema[key].startswith("array<")
+                    items = [] if value is None else value if is_list else [value]
+                    self.assertIsInstance(items, list)
+                    self.assertLessEqual(set(map(type, items)),
+                                         set(types[schema[key][6:-1] if is_list else schema[key]]), key)
+        self.assert_refused("--schema needs --format json", "stats", "--schema", path)
+
 
 class Usage(Test):
     def test_mistakes_get_one_line_and_status_2(self):

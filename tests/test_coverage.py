@@ -197,7 +197,7 @@ class Buffers(CoverageTest):
             self.trace.wakeup(time, 0, 1 + step, 0).switch(time + 20, 0, 0, "R", 1 + step)
             self.trace.switch(time + 2500, 0, 1 + step, "S", 0)
         self.assertEqual(self.durations(self.file(self.copied(4_100_000, self.trace.events))), [20_000] * 20)
-        self.assertIn("not on one clock", self.run_whylate("log", self.folder / "trace").err)
+        self.assertIn("use different clocks", self.run_whylate("log", self.folder / "trace").err)
 
 
 class SwitchEvents(CoverageTest):

@@ -1,5 +1,6 @@
 """Gates against a baseline, several runs on each side, and the findings of many traces."""
 
+import json
 import random
 from xml.etree import ElementTree
 
@@ -76,7 +77,7 @@ class Baselines(WithRuns):
         lossy = self.file(Script().wait(0, 5, tid=1).lose(0, 7).wait(900, 5, tid=1), "lossy")
         self.assert_refused("lost events", "check", "--assert=count>1x", "--baseline", lossy, BEFORE)
         self.run_whylate("check", "-p", "audio:119", "--min=1ms", "--assert=count<1", BEFORE, status=3)
-        self.assert_refused("names one thread", "stats", "-p", "indexer:119", "-p", "audio", BEFORE)
+        self.assert_refused("selects one thread", "stats", "-p", "indexer:119", "-p", "audio", BEFORE)
         self.assert_refused("needs --baseline", "check", "--assert=max<2x", BEFORE)
         self.assert_refused("missing.dat", "check", "--assert=max<2x", "--baseline=missing.dat", BEFORE)
         cut = self.file(BEFORE.read_bytes()[:-3000])
@@ -140,6 +141,16 @@ class ManyTraces(Test):
                          [("audio", "indexer", [str(BEFORE), str(text)]), ("leg-2", "bully", [str(relay)])])
         (alone,) = self.json("why", BEFORE)["answers"]
         self.assertLessEqual(alone.items(), document["answers"][0].items())
+
+    def test_csv_has_the_lists_too(self):
+        (row,) = self.csv("why", BEFORE, AFTER)
+        self.assertEqual(json.loads(row["traces"]), [str(BEFORE)])
+
+    def test_the_workers_of_one_pool_are_one_culprit(self):
+        text = self.text("events", BEFORE)
+        names = "kworker/1:0", "kworker/1:2", "kworker/2:0"
+        paths = [self.file(text.replace("indexer", name), f"run-{place}") for place, name in enumerate(names)]
+        self.assertEqual(columns(self.json("why", *paths)["answers"], "trace_count"), [2, 1])
 
     def test_the_text_counts_the_traces(self):
         self.assertIn("In 1 of 2 traces, audio was late behind indexer", self.text("why", BEFORE, AFTER))

@@ -80,7 +80,7 @@ class Handlers(Intervals):
         script.lose(0, 4).add(90, 0, "softirq_exit", vec=1).add(95, 0, "softirq_entry", vec=2)
         self.assertEqual(self.spans(ftrace(script.events)), [(20, 2, "irq", "eth0")])
         said = self.run_whylate("stats", "--of", "irqs", self.folder / "trace").err
-        self.assertIn("1 handler has no exit", said)
+        self.assertIn("1 handler has no recorded exit", said)
         self.assertIn("1 interval left out", said)
 
     def test_a_trace_without_them_says_what_to_record(self):

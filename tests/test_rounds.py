@@ -282,4 +282,4 @@ class Views(Rounds):
     def test_mistakes(self):
         self.assert_refused("needs --of rounds", "stats", "--of", "waits", "--deadline", "1ms", self.path)
         self.assert_refused("needs --of rounds", "stats", "--kind", "periodic", self.path)
-        self.assert_refused("do not go with rounds", "why", "--of", "rounds", "--tid", 1, "--path", self.path)
+        self.assert_refused("used with rounds", "why", "--of", "rounds", "--tid", 1, "--path", self.path)

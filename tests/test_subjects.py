@@ -21,8 +21,8 @@ class Subjects(Test):
             self.assertTrue(self.text(command, "--of", subject, path))
             self.assertTrue(self.csv(command, "--of", subject, path))
         if subject != "rounds":
-            self.assert_refused("only a wait", "blame", "--of", subject, path)
-            self.assert_refused("only a wait", "hist", "--blame", "--of", subject, path)
+            self.assert_refused("held the CPU during waits", "blame", "--of", subject, path)
+            self.assert_refused("held the CPU during waits", "hist", "--blame", "--of", subject, path)
 
     def test_rounds(self):
         self.check("rounds", HEALTHY)

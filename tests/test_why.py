@@ -248,7 +248,7 @@ class Stretches(Why):
             (["--at", at(50)], "needs a thread"), (["--tid", 1, "--at", at(50)], "running then"),
             (["--tid", 1, "--at", "5"], "does not cover"), (["--tid", 7, "--path"], "no such thread"),
             (["--comm", "t*", "--path"], "choose one"),
-            (["--tid", 1, "--path", "--min", "1ms"], "only --tid"),
+            (["--tid", 1, "--path", "--min", "1ms"], "it takes are --tid"),
             (["--from", "wakeup"], "waking or timer"), (["--from", "timer"], "hrtimer_start"),
         ]:
             self.assert_refused(words, "why", *options, self.path())

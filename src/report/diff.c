@@ -16,8 +16,8 @@ struct pair_row {
 };
 
 static const struct column pair_columns[] = {
-	{ "before_count", "Count", CELL_COUNT, AT(pair_row, sides[BEFORE].of.count) },
-	{ "after_count", "after", CELL_COUNT, AT(pair_row, sides[AFTER].of.count) },
+	{ "before_count", "Count", CELL_COUNT, AT(pair_row, sides[BEFORE].of.count), .spare = 2 },
+	{ "after_count", "after", CELL_COUNT, AT(pair_row, sides[AFTER].of.count), .spare = 2 },
 	{ "before_p50_ns", "p50", CELL_DURATION, AT(pair_row, sides[BEFORE].percentiles[0]),
 	  .spare = 1 },
 	{ "after_p50_ns", "after", CELL_DURATION, AT(pair_row, sides[AFTER].percentiles[0]),

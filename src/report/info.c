@@ -50,13 +50,13 @@ static void list_subjects(const struct session *session, struct text *lines)
 
 static void write_subjects(const struct session *session, struct text *out)
 {
-	size_t shown = 0;
+	SCOPED(text) names = { 0 };
 
 	for (size_t of = 0; of < SUBJECT_COUNT; of++)
 		if (session_can_show(session, &subjects[of]))
-			text_printf(out, "%s%s",
-				    shown++ ? ", " : "With --of, it can show: ", subjects[of].name);
-	text_add(out, shown ? ".\n" : "");
+			text_printf(&names, "%s%s", names.count ? ", " : "", subjects[of].name);
+	if (names.count)
+		paragraph_printf(out, "", "With --of, it can show: %s.", text_string(&names));
 }
 
 static void list_passed_over(const struct session *session, struct text *lines)
@@ -69,7 +69,7 @@ static void write_lines(struct output *out, const char *heading, struct text *li
 	if (lines->count)
 		output_section(out, heading);
 	for (const char *line = NULL; (line = text_next_line(lines, line));)
-		text_printf(&out->text, "  %s\n", line);
+		paragraph_printf(&out->text, "  ", "%s", line);
 }
 
 static void write_for_people(struct session *session, const struct overview *facts,

@@ -1,7 +1,13 @@
 #include "symbols/table.h"
 
 #include <inttypes.h>
+
+/* Fedora has it outside a folder. */
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 
 #define MANGLED_LENGTH_LIMIT 1024 /* the demanglers recurse */
 
