@@ -5,12 +5,12 @@ C_FILES = $(shell find src tests tools bench -name '*.[ch]')
 SCRIPTS = .ci/run tools/need-packages tools/make-deb tools/make-static tests/installed tests/other-builds \
 	bench/recording-cost bench/record-stacks bench/record-everything tests/guest/boot \
 	tests/guest/hold-events tests/guest/latency-tracers \
-	tests/guest/record-incidents tests/guest/recordings tests/guest/scenarios
+	tests/guest/record-incidents tests/guest/recordings tests/guest/scenarios examples/fleet/run-local
 PAGE_CODE = src tests bench eslint.config.js
-TYPED_PYTHON = $(wildcard tools/*.py bench/*.py)
+TYPED_PYTHON = $(wildcard tools/*.py bench/*.py examples/fleet/*.py)
 
 .PHONY: all sanitized demo test test-guest fuzz page-tools lint format bench bench-scale bench-record \
-	static install dist deb clean
+	fleet static install dist deb clean
 
 all: build/build.ninja
 	@ninja -C build
@@ -98,6 +98,10 @@ bench-scale:
 
 bench-record: all
 	@tests/guest/boot linux-image-amd64 bench/recording-cost build/guest/cost build/whylate /usr/bin/perf
+
+# Not in CI, as it installs about 2 GB of Spark and DuckDB.
+fleet: all
+	@examples/fleet/run-local build/whylate
 
 MACHINES ?= x86_64 aarch64
 static:

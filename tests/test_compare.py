@@ -187,6 +187,6 @@ class Many(Test):
 
     def test_a_message_names_its_trace(self):
         self.assertIn(f"{self.b}: 4 events were lost", self.run_whylate("stats", self.a, self.b).err)
-        self.assert_refused("nowhere: No such file", "stats", self.a, "nowhere", self.b)
+        self.assert_refused("nowhere: No such file", "diff", self.a, "nowhere")
         self.assert_refused("give one trace", "log", self.a, self.b)
         self.assert_refused("only one of the traces", "stats", "-", "-")

@@ -142,6 +142,25 @@ class ManyTraces(Test):
         (alone,) = self.json("why", BEFORE)["answers"]
         self.assertLessEqual(alone.items(), document["answers"][0].items())
 
+    def test_the_other_views_go_on_without_a_bad_file_too(self):
+        bad = [self.file("no trace", "bad"), self.file(BEFORE.read_bytes()[:40], "cut"),
+               self.file(Script().mark(0, "hello"), "no-switches")]
+        for command in "stats", "top", "hist", "stats --every 1s":
+            result = self.run_whylate(*command.split(), *bad[:2], BEFORE, bad[2], AFTER, status=3)
+            self.assertEqual(result.out, self.text(*command.split(), BEFORE, AFTER))
+            self.assertEqual([str(path) in result.err for path in bad], [True] * 3)
+            self.assertEqual(self.run_whylate(*command.split(), *bad, status=2).err.count("\n"), 3)
+        self.assertEqual(columns(self.rows("stats", "--by=total", bad[2], BEFORE, status=3), "count"),
+                         columns(self.rows("stats", "--by=total", BEFORE), "count"))
+        self.assert_refused(str(bad[0]), "check", "--assert=max<1s", BEFORE, bad[0])
+
+    def test_a_later_trace_with_a_gap_counts_once(self):
+        clean = self.file(Script().wait(0, 5, tid=1), "clean")
+        script = Script().wait(0, 7, tid=1).wakeup(20, 0, 1, 0).lose(0, 9).switch(900, 0, 0, "R", 1)
+        lossy = self.file(script.switch(901, 0, 1, "S", 0).wait(1000, 11, tid=1), "lossy")
+        rows = self.rows("stats", "--by=total", clean, lossy, clean, lossy)
+        self.assertEqual(columns(rows, "count", "total_ns"), [(6, 2 * (5 + 7 + 11) * 1000)])
+
     def test_csv_has_the_lists_too(self):
         (row,) = self.csv("why", BEFORE, AFTER)
         self.assertEqual(json.loads(row["traces"]), [str(BEFORE)])

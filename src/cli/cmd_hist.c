@@ -23,6 +23,7 @@ const struct command hist_command = {
 			"each CPU, with the same buckets" } },
 	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_GROUPS | OPTIONS_ORDER | OPTIONS_HIST,
 	.operands = MANY_TRACES,
+	.skips_bad_traces = true,
 	.columns = hist_columns,
 	.check = check_hist,
 	.report = report_hist,

@@ -15,6 +15,7 @@ const struct command stats_command = {
 		      { "stats --of states --tid 812 trace.dat", "where a thread's time went" } },
 	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_GROUPS | OPTIONS_ORDER | OPTIONS_STATS,
 	.operands = MANY_TRACES,
+	.skips_bad_traces = true,
 	.columns = stats_columns,
 	.report = report_stats,
 };

@@ -13,6 +13,7 @@ const struct command top_command = {
 			"the longest sleeps in state D" } },
 	.option_sets = OPTIONS_OF_VIEWS | OPTIONS_GROUPS | OPTIONS_ORDER,
 	.operands = MANY_TRACES,
+	.skips_bad_traces = true,
 	.columns = top_columns,
 	.report = report_top,
 };

@@ -23,7 +23,8 @@ struct command {
 	unsigned option_sets;
 	enum operands operands;
 	enum rounds_use rounds;
-	bool shows_stacks; /* so it is about all states by default, and can fold its output */
+	bool skips_bad_traces; /* among many, which a gate or a comparison must not */
+	bool shows_stacks;     /* so it is about all states by default, and can fold its output */
 	/* Optional: adds the columns that --sort can name. */
 	void (*columns)(const struct question *question, struct column *columns);
 	/* Optional: refuses options that do not go together. */

@@ -17,7 +17,8 @@ static void show_progress(void *session, float done)
 	if (!run->session.quiet && run->request->lttng.mi)
 		lami_write_progress(&run->lami, run->session.out, done);
 	else if (!run->session.quiet)
-		progress_show(done);
+		progress_show(((float)run->session.selection.trace + done) /
+			      (float)run->session.count);
 }
 
 void run_end_progress(struct run *run)
@@ -53,6 +54,22 @@ bool run_blame_output(struct run *run, bool ok)
 	return ok;
 }
 
+static bool answer(struct run *run, report_writer *report, struct error *err)
+{
+	struct session *session = &run->session;
+
+	while (!(report ? report(session, err) : run->request->command->run(run, err))) {
+		if (session->selection.has_failed)
+			session->focus = session->selection.trace;
+		if (!session->skips_bad_traces || session->count == 1 ||
+		    !session_skip_bad_traces(session, err))
+			return false;
+		selection_clear(&session->selection);
+		*err = (struct error){ 0 };
+	}
+	return true;
+}
+
 enum status run_report(const struct request *request, const struct question *question,
 		       report_writer *report, struct output *out)
 {
@@ -60,12 +77,11 @@ enum status run_report(const struct request *request, const struct question *que
 	struct session *session = &run.session;
 	struct error err = { { 0 } };
 
-	if (session_open(session, &err) &&
-	    (report ? report(session, &err) : request->command->run(&run, &err))) {
+	session->skips_bad_traces = request->command->skips_bad_traces;
+	if (session_open(session, &err) && answer(&run, report, &err)) {
+		run.status = session->has_skipped ? STATUS_PARTIAL : run.status;
 		run_conclude(&run);
 	} else {
-		if (session->selection.has_failed)
-			session->focus = session->selection.trace;
 		if (!run.output_has_failed)
 			error_set(&err, "%.200s: %s", session_trace_name(session), err.text);
 		message_notes(&session->notes);

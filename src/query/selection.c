@@ -131,6 +131,7 @@ static void reset(struct analysis *analysis)
 		analysis->observer->reset(analysis->observer);
 	selection->unmeasured.count = 0;
 	if (selection->trace) {
+		selection->passes++;
 		periods_close_all(&selection->periods);
 		return;
 	}
@@ -391,8 +392,8 @@ static bool run_model(struct selection *selection, struct error *err)
 			      model_run(selection->model, &selection->analysis, err);
 }
 
-/* An analysis cannot give back what one of several traces added, so each is settled first. */
-static bool run_members(struct selection *selection, struct error *err)
+/* Goes on until a later trace needs a second pass, unless each is settled first. */
+static bool read_members(struct selection *selection, bool settles, struct error *err)
 {
 	for (selection->trace = 0;; selection->trace++) {
 		struct member *member = &selection->members[selection->trace];
@@ -402,9 +403,9 @@ static bool run_members(struct selection *selection, struct error *err)
 		uint64_t left_out = selection->trace ? selection->left_out : 0;
 
 		selection->model = member->model;
-		selection->has_failed =
-			(selection->member_count > 1 && !model_settle(member->model, err)) ||
-			!run_model(selection, err);
+		selection->passes = 0;
+		selection->has_failed = (settles && !model_settle(member->model, err)) ||
+					!run_model(selection, err);
 		if (selection->has_failed)
 			return false;
 		member->first_window_ns = selection->first_window_ns;
@@ -415,9 +416,17 @@ static bool run_members(struct selection *selection, struct error *err)
 		member->matched = selection->matched - matched;
 		member->matched_but_for_length = selection->matched_but_for_length - near;
 		member->left_out = selection->left_out - left_out;
-		if (selection->trace + 1 == selection->member_count)
+		if (selection->trace + 1 == selection->member_count ||
+		    (!settles && selection->passes > 1))
 			return true;
 	}
+}
+
+/* An analysis cannot give back what one of several traces added, so then all are read again. */
+static bool run_members(struct selection *selection, struct error *err)
+{
+	return read_members(selection, false, err) &&
+	       (selection->passes <= 1 || read_members(selection, true, err));
 }
 
 static int compare_open_waits(const void *a, const void *b)

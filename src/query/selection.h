@@ -36,7 +36,8 @@ struct selection {
 	struct model *model;	/* of the trace that is being read */
 	struct member *members; /* optional */
 	uint32_t member_count;
-	uint32_t trace; /* its place among those */
+	uint32_t trace;	 /* its place among those */
+	unsigned passes; /* over it in this run, unless it is the first */
 	const struct query *query;
 	struct analysis *target;  /* that gets what is chosen */
 	bool keeps_later;	  /* than --end, for an analysis that clips */

@@ -167,3 +167,41 @@ bool session_analyse(struct session *session, struct analysis *analysis, struct 
 {
 	return selection_run(&session->selection, analysis, err) && session_check(session, err);
 }
+
+static bool is_usable(struct session *session, struct error *err)
+{
+	return model_settle(session->model, err) && check_events(session, err) &&
+	       check_clock(session, err) && check_processes(session, err) &&
+	       check_dates(session, err) &&
+	       (!session->question->hist.blame || check_cpus(session, err));
+}
+
+bool session_skip_bad_traces(struct session *session, struct error *err)
+{
+	const uint32_t count = session->count;
+	const uint32_t blamed = session->focus;
+	uint32_t kept = 0;
+
+	for (uint32_t trace = 0; trace < count; trace++) {
+		struct error fault = { { 0 } };
+
+		session_focus(session, trace);
+		if (is_usable(session, &fault)) {
+			session->members[kept] = session->members[trace];
+			session->traces[kept++] = session->traces[trace];
+		} else if (!kept && trace + 1 == count) {
+			session->members[0] = session->members[trace];
+			session->traces[0] = session->traces[trace];
+			session->count = 1;
+			session_focus(session, 0);
+			return error_set(err, "%s", fault.text);
+		} else {
+			session_note_skipped(session, &fault);
+			model_free(session->model);
+			trace_close(session->traces[trace]);
+		}
+	}
+	session->count = kept;
+	session_focus(session, kept == count ? blamed : 0);
+	return kept < count;
+}

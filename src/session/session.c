@@ -62,17 +62,29 @@ bool session_open(struct session *session, struct error *err)
 					 question->cycles_per_second, question->symbol_paths };
 
 	prepare(session, question->paths.count);
-	for (; session->count < question->paths.count; session->focus++) {
-		const char *path = question->paths.items[session->count];
-		struct trace *trace = trace_open(path, &reading, err);
+	foreach (path, &question->paths) {
+		struct trace *trace = trace_open(*path, &reading, err);
+		bool is_last_hope = !session->count &&
+				    path + 1 == question->paths.items + question->paths.count;
 
-		session->members[session->count].name = path;
-		if (!trace)
+		session->focus = session->count;
+		session->members[session->count].name = *path;
+		if (trace)
+			add_trace(session, trace);
+		else if (!session->skips_bad_traces || is_last_hope)
 			return false;
-		add_trace(session, trace);
+		else
+			session_note_skipped(session, err);
 	}
 	session_focus(session, 0);
 	return true;
+}
+
+void session_note_skipped(struct session *session, struct error *err)
+{
+	notes_add(&session->notes, "%s: %s", session_trace_name(session), err->text);
+	session->has_skipped = true;
+	*err = (struct error){ 0 };
 }
 
 void session_borrow(struct session *session, const struct session *lender,

@@ -17,6 +17,8 @@ struct session {
 	struct model *model; /* of that one */
 	struct query query;  /* the question's, which a report may narrow */
 	struct selection selection;
+	bool skips_bad_traces;
+	bool has_skipped;
 	struct text notes;	   /* for the caller to show beside the answer; see notes_add() */
 	bool answers_have_windows; /* as why's do, but not the summary's */
 	bool caveats_shown;	   /* on the terminal, as part of the answer */
@@ -28,6 +30,12 @@ typedef bool report_writer(struct session *session, struct error *err);
 
 /* Notes are messages that each end with a NUL. */
 __attribute__((format(printf, 2, 3))) void notes_add(struct text *notes, const char *format, ...);
+
+/* Names the trace in focus as left out, and clears the error. */
+void session_note_skipped(struct session *session, struct error *err);
+/* After a report has failed: leaves out the traces that cannot answer. True if it is worth
+ * repeating. */
+bool session_skip_bad_traces(struct session *session, struct error *err);
 
 #define foreach_note(note, notes)                 \
 	for (const char *(note) = (notes)->items; \
