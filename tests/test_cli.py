@@ -61,6 +61,12 @@ class Terminals(Test):
         left_out = note.removesuffix(".").split(": ")[1].split(", ")
         self.assertCountEqual(titles.split() + left_out, whole[0].split())
         self.assertNotIn("Max", left_out)
+        self.assertIn("Stdev", left_out)
+        self.assertIn("Stdev", self.shown_in(80, "stats --sort stdev before.dat")[0])
+
+    def test_the_summary_fits_with_long_names(self):
+        path = self.file(Script(names={123456: "a-longish-name"}).wait(0, 5, tid=123456))
+        self.assertLessEqual(max(map(len, self.shown_in(80, f"summary {path}"))), 80)
 
     def test_narrow_bars_keep_their_proportions(self):
         path = self.file(Script().wait(0, 5, tid=1).wait(10, 5, tid=1).wait(20, 9, tid=1))

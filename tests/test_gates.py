@@ -167,9 +167,9 @@ class ManyTraces(Test):
 
     def test_the_workers_of_one_pool_are_one_culprit(self):
         text = self.text("events", BEFORE)
-        names = "kworker/1:0", "kworker/1:2", "kworker/2:0"
+        names = "kworker/1:0", "kworker/1:2", "kworker/2:0", "kworker/1:0H"
         paths = [self.file(text.replace("indexer", name), f"run-{place}") for place, name in enumerate(names)]
-        self.assertEqual(columns(self.json("why", *paths)["answers"], "trace_count"), [2, 1])
+        self.assertEqual(columns(self.json("why", *paths)["answers"], "trace_count"), [2, 1, 1])
 
     def test_the_text_counts_the_traces(self):
         self.assertIn("In 1 of 2 traces, audio was late behind indexer", self.text("why", BEFORE, AFTER))

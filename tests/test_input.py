@@ -5,6 +5,7 @@ import gzip
 import json
 import lzma
 import random
+import zipfile
 
 from support import (EXAMPLE, FAULTS, Dat, Machine, Script, Simulation, Test, columns, ftrace, needs_shared,
                      perf_script, report, tarred, write_dat, zipped, zstd)
@@ -99,6 +100,18 @@ class Copies(Test):
         script = Script().take_turns(60_000).wakeup(11, 1, 2, 1)
         info = self.json("info", self.file(script))
         self.assertEqual((info["out_of_order"], info["left_out"]), (1, 1))
+
+
+class WithNoLocale(Test):
+    def test_a_glob_matches_whole_characters(self):
+        path = self.file(Script(names={1: "线程"}).wait(0, 5, tid=1))
+        self.assertEqual(self.durations("--comm", "?程", path), [5000])
+
+    def test_the_files_of_a_zip_keep_their_names(self):
+        with zipfile.ZipFile(self.folder / "two.zip", "w") as archive:
+            for name in "mesuré-1", "mesuré-2":
+                archive.writestr(name, ftrace(Script().wait(0, 5, tid=1).events))
+        self.assert_refused("mesuré-1 and mesuré-2", self.folder / "two.zip")
 
 
 class ChromeJson(Test):

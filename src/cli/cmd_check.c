@@ -46,11 +46,10 @@ const struct command check_command = {
 	.answers = "check latency limits, with an exit status for CI",
 	.description =
 		"Checks the selected intervals, or each group of them, against every --assert, and "
-		"explains the "
-		"worst violation. It exits with 0 if all limits are met, and with 1 if one "
-		"is violated. It exits with 3 if missing events could hide a violation, if a name "
-		"in a filter matches nothing, or if there is no interval to check. With --deadline "
-		"and no --assert, it checks that no round is longer than the deadline.",
+		"explains the worst violation. It exits with 0 if all limits are met, and with 1 "
+		"if one is violated. It exits with 3 if missing events could hide a violation, if "
+		"a name in a filter matches nothing, or if there is no interval to check. With "
+		"--deadline and no --assert, it checks that no round is longer than the deadline.",
 	.examples = { { "check --assert 'p99<50ms' --assert 'max<1s' --comm audio trace.dat",
 			"two limits on one thread" },
 		      { "check --assert 'max<1s' --prio 0-98 --by thread trace.dat",

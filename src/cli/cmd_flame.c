@@ -38,13 +38,11 @@ static bool check_flame(const struct request *request, struct error *err)
 const struct command flame_command = {
 	.name = "flame",
 	.answers = "time by stack, on and off the CPU",
-	.description =
-		"Adds up the selected threads' time by stack. Off-CPU time goes to the stack "
-		"of the switch-out, and running time is divided among the samples. With --of "
-		"rounds, syscalls, locks "
-		"or binder, only the time inside those intervals counts. -o writes an interactive "
-		"flame "
-		"graph as one HTML file, and --format folded prints folded stacks for other tools.",
+	.description = "Adds up the selected threads' time by stack. Off-CPU time goes to the "
+		       "stack of the switch-out, and running time is divided among the samples. "
+		       "With --of rounds, syscalls, locks or binder, only the time inside those "
+		       "intervals counts. -o writes an interactive flame graph as one HTML file, "
+		       "and --format folded prints folded stacks for other tools.",
 	.examples = { { "flame -o flame.html --comm audio trace.dat", "where audio's time went" },
 		      { "flame --of rounds --min 10ms --comm audio trace.dat",
 			"only in its long rounds" },

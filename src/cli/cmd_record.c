@@ -59,9 +59,8 @@ const struct command record_command = {
 		"Records a trace while COMMAND runs, for --duration, or until Ctrl-C, and then "
 		"prints the summary. With --until, it keeps the events in memory instead. When a "
 		"selected thread meets the condition, it saves the events that led up to that and "
-		"explains the "
-		"delay. It needs root. Under sudo, COMMAND runs as your user. The whole machine "
-		"is recorded, regardless of the filters.",
+		"explains the delay. It needs root. Under sudo, COMMAND runs as your user. The "
+		"whole machine is recorded, regardless of the filters.",
 	.examples = { { "record -- ./player song.wav", "record a program and print the summary" },
 		      { "record --duration 5s -o busy.dat", "five seconds of everything" },
 		      { "record --until late --comm audio", "catch a rare spike" } },

@@ -5,10 +5,9 @@ const struct command stats_command = {
 	.name = "stats",
 	.answers = "count, total, maximum and percentiles for each thread or group",
 	.description = "Shows each group's count, total, minimum, average, maximum, time of the "
-		       "maximum, standard "
-		       "deviation and percentiles. By default, waits are grouped by thread with "
-		       "the worst first, "
-		       "states by thread and kind, and handlers and power states by name.",
+		       "maximum, standard deviation and percentiles. By default, waits are grouped "
+		       "by thread with the worst first, states by thread and kind, and handlers "
+		       "and power states by name.",
 	.examples = { { "stats --by prio trace.dat", "waits for each priority" },
 		      { "stats --kind woken,new --sort p99 trace.dat", "wake-up latency alone" },
 		      { "stats --comm audio --every 1s trace.dat", "one thread, second by second" },

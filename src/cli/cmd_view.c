@@ -104,13 +104,10 @@ const struct command view_command = {
 	.answers = "the timechart, in a browser or as one HTML file",
 	.description =
 		"Opens a timechart at the first finding, with its explanation. It is served on "
-		"127.0.0.1 "
-		"until Ctrl-C, or written with -o to a file that works offline. The chart shows "
-		"the "
-		"whole trace, and filters select what the side panel lists. For a large trace, the "
-		"file "
-		"has full detail only around the findings and the worst delays, or from --begin to "
-		"--end. Two traces are shown one above the other.",
+		"127.0.0.1 until Ctrl-C, or written with -o to a file that works offline. The "
+		"chart shows the whole trace, and filters select what the side panel lists. For a "
+		"large trace, the file has full detail only around the findings and the worst "
+		"delays, or from --begin to --end. Two traces are shown one above the other.",
 	.examples = { { "view --comm audio trace.dat", "see why audio was late" },
 		      { "view -o report.html trace.dat", "a file for a bug report" },
 		      { "view before.dat after.dat", "compare two traces on one scale" },

@@ -78,10 +78,10 @@ const struct command why_command = {
 	.description =
 		"Finds the rounds of work that took much longer than usual for their thread, and "
 		"names the cause and culprit of the most important ones (3, or --limit). With "
-		"--tid, "
-		"--pid or --comm, it explains the worst round even if none was late. --of "
+		"--tid, --pid or --comm, it explains the worst round even if none was late. --of "
 		"waits ranks by time spent waiting for a CPU instead, including the waits of the "
-		"thread's wakers. With several traces, the findings are merged.",
+		"thread's wakers. --of calls, syscalls, locks or binder explains the longest of "
+		"those. With several traces, the findings are merged.",
 	.examples = { { "why --comm audio trace.dat", "why audio was late" },
 		      { "why --comm audio --at +0.72s trace.dat", "what kept it off the CPU then" },
 		      { "why --comm audio --path --begin +0.5s --end +0.6s trace.dat",

@@ -8,16 +8,15 @@
 #define EXAMPLE_COLUMN (HELP_WIDTH < 96 ? 8 : 56)
 
 static const char introduction[] =
-	"whylate finds the threads that were late in a trace, and explains why. TRACE "
-	"is a trace.dat, a perf.data, an LTTng or uftrace directory, a Perfetto or systrace file, "
-	"or "
-	"text from ftrace, trace-cmd, perf or atrace. It can be compressed or archived. Use - "
-	"for standard input.";
+	"whylate finds the threads that were late in a trace, and explains why. TRACE is a "
+	"trace.dat, a perf.data, an LTTng or uftrace directory, a Perfetto or systrace file, or "
+	"text from ftrace, trace-cmd, perf or atrace. It can be compressed or archived. Use - for "
+	"standard input.";
 
 static const char exit_statuses[] =
 	"0 means success, and 1 means that a check failed. 2 means wrong usage or an unreadable "
-	"trace. 3 means that the answer is "
-	"partial because the file is truncated or damaged, or that a check could not be decided.";
+	"trace. 3 means that the answer is partial because the file is truncated or damaged, or "
+	"that a check could not be decided.";
 
 /* Goes on from the line that began at `line_start`, in a column of its own. */
 static void add_in_column(struct text *out, size_t line_start, size_t column, const char *words)

@@ -196,15 +196,13 @@ static bool take_kallsyms(struct request *request, const char *value, struct err
 const struct option options[] = {
 	{ "of", SUBJECTS, OPTIONS_INTERVALS,
 	  "what to measure: waits for a CPU, thread states, rounds of work, function calls and "
-	  "slices, interrupt "
-	  "handlers, power states, system calls, disk requests, lock waits or binder transactions. "
-	  "The default is "
-	  "rounds for why, states for flame, and waits for the other commands",
+	  "slices, interrupt handlers, power states, system calls, disk requests, lock waits or "
+	  "binder transactions. The default is rounds for why, states for flame, and waits for the "
+	  "other commands",
 	  take_of },
 	{ "from", ORIGINS, OPTIONS_INTERVALS,
 	  "where the wait after a wakeup starts: at sched_waking (the default), at sched_wakeup "
-	  "(like schedstat), or "
-	  "when the timer was due (like cyclictest)",
+	  "(like schedstat), or when the timer was due (like cyclictest)",
 	  take_from },
 	{ "deadline", "DURATION", OPTIONS_INTERVALS,
 	  "treat a round as late if it takes longer than this, instead of comparing it with the "
@@ -222,9 +220,8 @@ const struct option options[] = {
 	  SETS(ARG_GLOBS, question.query.excluded) },
 	{ "name", "GLOBS", OPTIONS_FILTERS,
 	  "names of functions, slices, handlers, power states, system calls, disks, locks or "
-	  "binder servers. For "
-	  "rounds, it names the slices to use as rounds; with --kind frame or startup, it "
-	  "names the app",
+	  "binder servers. For rounds, it names the slices to use as rounds; with --kind frame or "
+	  "startup, it names the app",
 	  SETS(ARG_GLOBS, question.query.names) },
 	{ "func", "GLOBS", OPTIONS_FILTERS,
 	  "calls of these functions or slices; short for --of calls --name GLOBS", take_func },
@@ -247,19 +244,16 @@ const struct option options[] = {
 
 	{ "event", "GLOBS", OPTIONS_EVENTS,
 	  "event names, such as 'sched_wak*'. For record, these are extra events to record, and "
-	  "can also be written "
-	  "as block or block:block_rq_issue",
+	  "can also be written as block or block:block_rq_issue",
 	  SETS(ARG_GLOBS, question.query.events) },
 
 	{ "complete", NULL, OPTIONS_EVENTS,
 	  "also print the events from other times and threads that are needed to analyse the "
-	  "selected part on "
-	  "its own",
+	  "selected part on its own",
 	  SETS(ARG_FLAG, question.is_complete) },
 	{ "begin", "TIME", OPTIONS_TIME,
 	  "keep intervals that end at or after this time: a timestamp (31.267), an offset from the "
-	  "start (+1.5s), or a time of "
-	  "day (14:03:22.5) if the trace has a wall clock",
+	  "start (+1.5s), or a time of day (14:03:22.5) if the trace has a wall clock",
 	  SETS(ARG_MOMENT, question.query.begin) },
 	{ "end", "TIME", OPTIONS_TIME, "keep intervals that end at or before this time",
 	  SETS(ARG_MOMENT, question.query.end) },
@@ -274,16 +268,13 @@ const struct option options[] = {
 	  SETS(ARG_LENGTH, question.query.every_ns) },
 
 	{ "period", "DEFINITION", OPTIONS_WINDOWS,
-	  "print a report for each period between two matching events, such "
-	  "as 'job : $evt.$name == \"start\" : $evt.$name == \"done\"'. With --of rounds, each "
-	  "period "
-	  "is a round",
+	  "print a report for each period between two matching events, such as 'job : $evt.$name "
+	  "== \"start\" : $evt.$name == \"done\"'. With --of rounds, each period is a round",
 	  option_take_period },
 
 	{ "by", "LIST", OPTIONS_GROUPS,
 	  "group by thread, process, comm, name, kind, prio, cpu, stack, trace, or total; for "
-	  "blame, also "
-	  "cause",
+	  "blame, also cause",
 	  take_by, .choices = GROUPS },
 	{ "sort", "COLUMN", OPTIONS_ORDER,
 	  "sort by a column of the CSV output; counts and durations are sorted largest first",
@@ -314,13 +305,11 @@ const struct option options[] = {
 
 	{ "assert", "LIMIT", OPTIONS_CHECK,
 	  "a limit, such as 'p99<200us' or 'count>=100'. It starts with count, total, min, avg, "
-	  "max, stdev or a percentile, "
-	  "followed by <, <=, > or >=. The option can be repeated",
+	  "max, stdev or a percentile, followed by <, <=, > or >=. The option can be repeated",
 	  take_assert },
 	{ "baseline", "TRACE", OPTIONS_CHECK,
 	  "an earlier trace to compare with, for ratio limits such as 'p99<1.2x'. With several "
-	  "baselines, the "
-	  "most lenient one sets the limit",
+	  "baselines, the most lenient one sets the limit",
 	  take_baseline },
 	{ "vs", NULL, OPTIONS_DIFF,
 	  "separates the traces from before a change from the traces after it",
@@ -330,8 +319,7 @@ const struct option options[] = {
 	  SETS(ARG_LENGTH, duration_ns) },
 	{ "until", "LIMIT", OPTIONS_RECORD,
 	  "save a trace only when a selected thread meets this condition: late, 'wait>10ms', "
-	  "'round>20ms' "
-	  "or 'blocked>1s'",
+	  "'round>20ms' or 'blocked>1s'",
 	  take_until },
 	{ "count", "N", OPTIONS_RECORD,
 	  "with --until, catch N spikes and save them in numbered files", SETS(ARG_COUNT, catches),

@@ -26,6 +26,9 @@ static struct output open_output(void)
 		     !(terminal_type && strcmp(terminal_type, "dumb") == 0);
 	/* Bars follow the user's locale; names are UTF-8 whatever that is. */
 	out.unicode = setlocale(LC_CTYPE, "") && strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+	/* Globs match whole characters, and libarchive converts the names of a zip's files. */
+	if (!out.unicode)
+		setlocale(LC_CTYPE, "C.UTF-8");
 	return out;
 }
 
@@ -52,6 +55,7 @@ int whylate_main(int argc, char **argv)
 		help_write(&out, request.command);
 	} else {
 		out.format = request.format;
+		out.sort = request.question.sort;
 		out.with_schema = request.with_schema;
 		out.colour &= out.format == FORMAT_TEXT;
 		status = request.command->run_alone ? request.command->run_alone(&request, &out) :

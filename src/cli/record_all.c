@@ -46,8 +46,7 @@ enum status record_all(struct recording *recording, struct error *err)
 	recording_report(recording, "recorded");
 	if (spooling.failure)
 		message("the recording ended early because %s could not grow: %s. It has the "
-			"events up to that "
-			"point",
+			"events up to that point",
 			recording->path.items, strerror(spooling.failure));
 	recording_close(recording);
 	enum status status =

@@ -42,7 +42,7 @@ void fit_leave_out(struct fitted_column *columns, size_t count, size_t room)
 		if (narrowest_line(columns, count, USUAL_TEXT) <= room)
 			return;
 		for (size_t i = 0; i < count; i++)
-			columns[i].is_left_out |= columns[i].column->spare == turn;
+			columns[i].is_left_out |= columns[i].spare == turn;
 	}
 }
 

@@ -8,6 +8,7 @@
 struct fitted_column {
 	const struct column *column;
 	size_t width;
+	uint8_t spare; /* the column's, unless the rows are sorted by it */
 	bool is_left_aligned;
 	bool is_elastic; /* it has bars or a sentence */
 	bool is_left_out;

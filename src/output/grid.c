@@ -293,15 +293,23 @@ static void hold_line(struct grid *grid, const void *row, char kind)
 
 static void choose_columns(struct grid *grid, const struct column *columns)
 {
+	const struct column *sorted =
+		grid->out->sort ? columns_find(columns, grid->out->sort) : NULL;
+
 	grid->columns = columns;
 	for (grid->count = 0; columns->size; columns++) {
 		grid->has_headings |= columns->title && columns->heading;
 		if (columns->title && !columns->heading)
 			grid->shown[grid->count++].column = columns;
 	}
-	for (size_t i = 0; i < grid->count; i++)
-		grid->shown[i].is_elastic = grid->shown[i].column->type == CELL_BAR ||
-					    column_is_sentence(grid->shown, grid->count, i);
+	for (size_t i = 0; i < grid->count; i++) {
+		struct fitted_column *shown = &grid->shown[i];
+
+		shown->spare =
+			sorted && sorted->spare == shown->column->spare ? 0 : shown->column->spare;
+		shown->is_elastic = shown->column->type == CELL_BAR ||
+				    column_is_sentence(grid->shown, grid->count, i);
+	}
 }
 
 struct text *grid_note(struct grid *grid)

@@ -31,6 +31,7 @@ struct output {
 	char apart[CACHE_LINE_SIZE]; /* one thread may write rows while another reads the rest */
 	enum output_format format;
 	unsigned width;	  /* of the terminal, or 0 */
+	const char *sort; /* the key of a column that must not be left out; or NULL */
 	bool with_schema; /* in JSON */
 	bool colour;
 	bool unicode;

@@ -58,6 +58,26 @@ static bool is_found_directly(const struct groups *groups, const struct interval
 	       (!interval->threadless && !(groups->by & ~(unsigned)(BY_THREAD | BY_KIND)));
 }
 
+uint32_t groups_find_key(struct groups *groups, struct group_key key)
+{
+	uint64_t hash =
+		hash_u64((uint64_t)key.window << 32 ^ key.thread) ^
+		hash_u64(((uint64_t)key.comm << 32 | key.name) + 1) * 3 ^
+		((uint64_t)(uint32_t)key.pid << 32 | (uint32_t)(uint16_t)key.prio << 16 | key.cpu) *
+			31 ^
+		(uint64_t)key.kind << 58 ^ hash_u64((uint64_t)key.stack << 32 | key.trace) * 5;
+	uint32_t found;
+
+	while ((found = map_get(&groups->by_hash, hash)) && !is_group(groups, found, &key))
+		hash++;
+	if (!found) {
+		ARRAY_PUSH(&groups->keys, key);
+		found = (uint32_t)groups->keys.count;
+		map_put(&groups->by_hash, hash, found);
+	}
+	return found - 1;
+}
+
 uint32_t groups_find_slowly(struct groups *groups, const struct interval *interval)
 {
 	struct group_key key = key_of(groups, interval);
@@ -77,19 +97,7 @@ uint32_t groups_find_slowly(struct groups *groups, const struct interval *interv
 	uint32_t found = groups->recent.items[interval->thread];
 	if (found && is_group(groups, found, &key))
 		return found - 1;
-	uint64_t hash =
-		hash_u64((uint64_t)key.window << 32 ^ key.thread) ^
-		hash_u64(((uint64_t)key.comm << 32 | key.name) + 1) * 3 ^
-		((uint64_t)(uint32_t)key.pid << 32 | (uint32_t)(uint16_t)key.prio << 16 | key.cpu) *
-			31 ^
-		(uint64_t)key.kind << 58 ^ hash_u64((uint64_t)key.stack << 32 | key.trace) * 5;
-	while ((found = map_get(&groups->by_hash, hash)) && !is_group(groups, found, &key))
-		hash++;
-	if (!found) {
-		ARRAY_PUSH(&groups->keys, key);
-		found = (uint32_t)groups->keys.count;
-		map_put(&groups->by_hash, hash, found);
-	}
+	found = groups_find_key(groups, key) + 1;
 	groups->recent.items[interval->thread] = found;
 	if (is_found_directly(groups, interval)) {
 		size_t place = groups_place(groups, interval);

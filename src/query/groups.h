@@ -34,6 +34,8 @@ struct groups {
 void groups_init(struct groups *groups, const struct selection *selection, unsigned by);
 /* Forgets all groups, and frees their storage. */
 void groups_clear(struct groups *groups);
+/* For groups that are all found this way. */
+uint32_t groups_find_key(struct groups *groups, struct group_key key);
 uint32_t groups_find_slowly(struct groups *groups, const struct interval *interval);
 
 static inline size_t groups_place(const struct groups *groups, const struct interval *interval)

@@ -81,48 +81,40 @@ static int compare_totals(const void *a, const void *b, void *names)
 		       actors_compare(names, left->by, right->by);
 }
 
-/* Groups are slow to compare, so each total's group is replaced by its place in their order. */
-static uint32_t *places_of(struct groups *groups)
+/* Groups are slow to compare, so each total's group is first replaced by its place in `order`. */
+static void sort_totals(const struct groups *groups, const uint32_t *order,
+			struct cause_total *totals, size_t count)
 {
-	const uint32_t *order = groups_in_order(groups);
-	uint32_t *places = alloc_zeroed(groups->keys.count, sizeof(*places));
+	AUTO_FREE uint32_t *places = alloc_zeroed(groups->keys.count, sizeof(*places));
 
 	for (uint32_t place = 0; place < groups->keys.count; place++)
 		places[order[place]] = place;
-	return places;
+	for (size_t i = 0; i < count; i++)
+		totals[i].group = places[totals[i].group];
+	if (count)
+		qsort_r(totals, count, sizeof(*totals), compare_totals,
+			model_info(groups->selection->model)->names);
 }
 
-/* Some of the totals of a table. */
-struct blame_part {
-	const struct groups *groups;
-	const uint32_t *places;
-	struct cause_total *totals;
-	size_t count;
-	const struct ledger *pruned; /* or NULL */
-};
-
-static void write_totals(const struct session *session, struct blame_part part)
+static void write_totals(const struct session *session, struct groups *groups,
+			 struct cause_total *totals, size_t count, const struct ledger *pruned)
 {
 	const struct question *question = session->question;
-	struct cause_total *totals = part.totals;
 	struct blame_listing rows = { { session->out->table.columns, row_at, question->sort,
 					question->limit },
 				      session->model,
 				      totals };
+	uint32_t *order = groups_in_order(groups);
 
-	for (size_t i = 0; i < part.count; i++)
-		totals[i].group = part.places[totals[i].group];
-	if (part.count)
-		qsort_r(totals, part.count, sizeof(*totals), compare_totals,
-			model_info(session->model)->names);
-	for (size_t first = 0, end = 0; first < part.count; first = end) {
-		uint32_t group = part.groups->order[totals[first].group];
+	sort_totals(groups, order, totals, count);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		uint32_t group = order[totals[first].group];
 
-		rows.row.group = group_cells(part.groups, group);
-		rows.group_ns = part.pruned && group < part.pruned->rows.count ?
-					part.pruned->rows.items[group].rest_ns :
+		rows.row.group = group_cells(groups, group);
+		rows.group_ns = pruned && group < pruned->rows.count ?
+					pruned->rows.items[group].rest_ns :
 					0;
-		for (; end < part.count && totals[end].group == totals[first].group; end++)
+		for (; end < count && totals[end].group == totals[first].group; end++)
 			rows.group_ns = add_saturating(rows.group_ns, totals[end].total_ns);
 		table_list(session->out, &rows.listing, first, end);
 		if (question->by_cause)
@@ -138,12 +130,9 @@ static bool blame_causes(struct session *session, const struct column *columns, 
 			      question_groups(session->question, 0), err) ||
 	    !session_check(session, err) || !session_check_holders(session, err))
 		return false;
-	AUTO_FREE uint32_t *places = places_of(&found.groups);
 	session_open_table(session, columns);
 	while (!session->out->failure && cause_totals_next(&found))
-		write_totals(session,
-			     (struct blame_part){ &found.groups, places, found.totals.items,
-						  found.totals.count });
+		write_totals(session, &found.groups, found.totals.items, found.totals.count, NULL);
 	table_close(session->out);
 	return cause_totals_check(&found, err);
 }
@@ -186,14 +175,12 @@ static void clear_volume(void *blame)
 static size_t write_volume(const struct session *session, struct blame *blame)
 {
 	AUTO_FREE ARRAY(struct cause_total) totals = { 0 };
-	AUTO_FREE uint32_t *places = places_of(&blame->groups);
 
 	foreach (share, &blame->ledger.shares)
 		if (share->held_ns)
 			ARRAY_PUSH(&totals, (struct cause_total){ share->held_ns, share->account,
 								  share->holder });
-	write_totals(session, (struct blame_part){ &blame->groups, places, totals.items,
-						   totals.count, &blame->ledger });
+	write_totals(session, &blame->groups, totals.items, totals.count, &blame->ledger);
 	return totals.count;
 }
 

@@ -40,12 +40,12 @@ struct thread_row {
 static const struct column thread_columns[] = {
 	{ "tid", "TID", CELL_TID, AT(thread_row, tid) },
 	{ "comm", "Thread", CELL_TEXT, AT(thread_row, comm) },
-	{ "prio", "Prio", CELL_PRIO, AT(thread_row, prio) },
+	{ "prio", "Prio", CELL_PRIO, AT(thread_row, prio), .spare = 3 },
 	{ "wake_ups", "Wake-ups", CELL_COUNT, AT(thread_row, wake_ups) },
 	{ "worst_wake_up_ns", "Worst", CELL_DURATION, AT(thread_row, worst_wake_up_ns) },
 	{ "preemptions", "Preemptions", CELL_COUNT, AT(thread_row, preemptions) },
 	{ "worst_preemption_ns", "Worst", CELL_DURATION, AT(thread_row, worst_preemption_ns) },
-	{ "total_ns", "Waited in all", CELL_DURATION, AT(thread_row, total_ns) },
+	{ "total_ns", "Waited in all", CELL_DURATION, AT(thread_row, total_ns), .spare = 1 },
 	{ 0 },
 };
 

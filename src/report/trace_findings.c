@@ -21,8 +21,12 @@ static char *keep_thread_name(struct trace_findings *kept, const char *name)
 	const char *colon =
 		name && span_starts(span_of(name), "kworker/") ? strchr(name, ':') : NULL;
 
-	return keep_text(kept,
-			 colon ? PHRASE(text_printf, "%.*s:*", (int)(colon - name), name) : name);
+	if (!colon)
+		return keep_text(kept, name);
+	/* The pool of high priority is another. */
+	bool is_high = colon[1 + strspn(colon + 1, "0123456789")] == 'H';
+	return keep_text(kept, PHRASE(text_printf, "%.*s:*%s", (int)(colon - name), name,
+				      is_high ? "H" : ""));
 }
 
 static struct cell keep_cell(struct trace_findings *kept, struct cell cell)

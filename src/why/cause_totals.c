@@ -22,6 +22,9 @@ struct cause_adder {
 	ARRAY(struct further_group) further;
 	struct further_group latest;
 	struct wait_pool pool;
+	/* With --every, a wait is noted under one of these, and gets its window when it is added.
+	 */
+	struct groups *windowless;
 	int64_t added_ns; /* the waits that end by then have been added up */
 };
 
@@ -30,7 +33,7 @@ static void adder_reset(struct analysis *analysis)
 	struct cause_adder *adder = (struct cause_adder *)analysis;
 
 	history_reset(analysis);
-	groups_clear(&adder->totals->groups);
+	groups_clear(adder->windowless ?: &adder->totals->groups);
 	adder->further.count = 0;
 	adder->latest.thread = 0;
 }
@@ -40,7 +43,8 @@ static void adder_add(struct analysis *analysis, const struct interval *interval
 {
 	struct cause_adder *adder = (struct cause_adder *)analysis;
 	struct further_group entry = { { interval->start_ns, interval->end_ns,
-					 groups_find(&adder->totals->groups, interval) },
+					 groups_find(adder->windowless ?: &adder->totals->groups,
+						     interval) },
 				       interval->thread };
 
 	(void)route;
@@ -71,23 +75,34 @@ static void add_part(struct part_taker *taker, const struct part *part)
 						       adder->pool.group, part->by, part->cause });
 }
 
+static uint32_t group_of(struct cause_adder *adder, const struct segment *wait)
+{
+	if (!adder->windowless)
+		return (uint32_t)wait->amount;
+	struct group_key key = adder->windowless->keys.items[wait->amount];
+	key.window = selection_window_of(adder->windowless->selection,
+					 &(struct interval){ .end_ns = wait->end_ns });
+	return groups_find_key(&adder->totals->groups, key);
+}
+
 static void add_wait(struct cause_adder *adder, uint32_t thread, const struct segment *wait)
 {
 	const struct history *history = &adder->history;
 	struct part part = { wait->start_ns, .thread = thread };
 	struct segment segment;
 	const struct evidence evidence = { history, &segment, PRIO_NONE };
+	const uint32_t group = group_of(adder, wait);
 
 	for (; part.start_ns < wait->end_ns &&
 	       history_at(history, TRACK_STATES, thread, part.start_ns, &segment);
 	     part.start_ns = part.end_ns) {
 		part.end_ns = MIN(segment.end_ns, wait->end_ns);
-		adder->pool.group = (uint32_t)wait->amount;
+		adder->pool.group = group;
 		adder->pool.weight = 1;
 		if (segment.kind == SEGMENT_DUE)
 			parts_split(&evidence, IN_LATE_TIMER, part, &adder->taker);
 		else if (segment.start_ns == part.start_ns && segment.end_ns == part.end_ns)
-			wait_pool_add(&adder->pool, &segment, thread, (uint32_t)wait->amount);
+			wait_pool_add(&adder->pool, &segment, thread, group);
 		else
 			parts_split(&evidence, IN_WAIT, part, &adder->taker);
 	}
@@ -125,24 +140,31 @@ static void add_stretches(void *owner, unsigned worker)
 	}
 }
 
-static struct cause_adder *new_helper(const struct history *history)
+static struct cause_adder *new_helper(const struct cause_adder *adder)
 {
 	struct cause_adder *helper = NEW(struct cause_adder);
 
 	*helper = (struct cause_adder){ .taker = { add_part },
 					NEW(struct cause_totals),
-					.pool = { &helper->history, &helper->taker } };
-	history_open_view(&helper->history, history);
+					.pool = { &helper->history, &helper->taker },
+					adder->windowless };
+	history_open_view(&helper->history, &adder->history);
 	return helper;
 }
 
 static void end_helper(struct cause_adder *helper, struct cause_totals *totals)
 {
 	history_close_view(&helper->history);
-	if (totals->totals.count) {
+	if (totals->totals.count || helper->windowless) {
 		map_clear(&helper->totals->totals.index);
-		foreach (total, &helper->totals->totals)
+		foreach (total, &helper->totals->totals) {
+			if (helper->windowless)
+				total->group = groups_find_key(
+					&totals->groups,
+					helper->totals->groups.keys.items[total->group]);
 			add_total(totals, *total);
+		}
+		groups_clear(&helper->totals->groups);
 		KEYED_CLEAR(&helper->totals->totals);
 	} else {
 		totals->totals = helper->totals->totals;
@@ -185,7 +207,7 @@ static void add_chosen_waits(struct cause_adder *adder, const struct selection *
 		MIN(MIN(model_jobs(selection->model), WORKER_LIMIT), (unsigned)stretches.count);
 
 	for (unsigned i = 0; i < workers; i++)
-		stretches.adders[i] = new_helper(&adder->history);
+		stretches.adders[i] = new_helper(adder);
 	workers_share(workers, add_stretches, &stretches);
 	for (unsigned i = 0; i < workers; i++)
 		end_helper(stretches.adders[i], adder->totals);
@@ -227,6 +249,10 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 		history_init(&adder->history, selection->model);
 		adder->history.analysis.reset = adder_reset;
 		adder->history.analysis.add = adder_add;
+		if (selection->query->every_ns) {
+			adder->windowless = NEW(struct groups);
+			groups_init(adder->windowless, selection, by & ~(unsigned)BY_WINDOW);
+		}
 	}
 	return selection_run(selection, &adder->history.analysis, err) &&
 	       cause_totals_check(totals, err);
@@ -245,6 +271,8 @@ bool cause_totals_next(struct cause_totals *totals)
 		return true;
 	}
 	KEYED_CLEAR(&totals->totals);
+	if (adder->windowless)
+		groups_clear(&totals->groups);
 	add_chosen_waits(adder, totals->groups.selection);
 	foreach (further, &adder->further)
 		if (further->wait.end_ns > after_ns && further->wait.end_ns <= adder->added_ns)
@@ -263,6 +291,9 @@ void cause_totals_clear(struct cause_totals *totals)
 {
 	history_clear(&totals->adder->history);
 	free(totals->adder->further.items);
+	if (totals->adder->windowless)
+		groups_clear(totals->adder->windowless);
+	free(totals->adder->windowless);
 	free(totals->adder);
 	groups_clear(&totals->groups);
 	KEYED_CLEAR(&totals->totals);

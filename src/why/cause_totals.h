@@ -17,10 +17,11 @@ struct cause_totals {
 	struct cause_adder *adder;
 };
 
-/* Runs the selection, which finds the groups. Clear the totals whether or not it succeeds. */
+/* Runs the selection. Clear the totals whether or not it succeeds. */
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
 		      struct error *err);
-/* Makes the totals those of the next windows of --every, or else of all groups. False at the end.
+/* Makes the groups and totals those of the next windows of --every, or else of all groups. False at
+ * the end.
  */
 bool cause_totals_next(struct cause_totals *totals);
 /* False if a temporary file has failed. */

@@ -43,7 +43,7 @@ static void on_wait(struct analysis *analysis, const struct interval *interval, 
 	delays->latest = *times;
 }
 
-int delays_compare(const void *a, const void *b)
+static int delays_compare(const void *a, const void *b)
 {
 	const struct delay *left = a;
 	const struct delay *right = b;

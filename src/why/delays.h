@@ -50,8 +50,6 @@ void delays_init(struct delays *delays, struct selection *selection, struct hist
 		 const struct query *query, size_t limit);
 /* Where the delay starts that ends with the wait, which the observer has just been told. */
 struct mark delays_start_of(const struct delays *delays, const struct interval *wait);
-/* For qsort(): by window, with the worst first. */
-int delays_compare(const void *a, const void *b);
 /* After the run. */
 void delays_sort(struct delays *delays);
 void delays_clear(struct delays *delays);

@@ -244,8 +244,7 @@ void findings_note_cut(struct session *session, const struct findings *findings)
 	if (findings->janky_elsewhere)
 		notes_add(&session->notes,
 			  "%s done in time but still displayed late or dropped; FrameTimeline does "
-			  "not "
-			  "blame the app for that",
+			  "not blame the app for that",
 			  COUNT_OF_TEXT(findings->janky_elsewhere, "frame was", "frames were"));
 	if (findings->is_cut_short && (findings->count || session->out->format != FORMAT_TEXT))
 		notes_add(

@@ -2,247 +2,16 @@
 
 #include "output/actor_text.h"
 #include "rounds/roles.h"
+#include "why/finder.h"
 
 /* Other victims are looked for in this many of a finding's rounds. */
 #define INCIDENTS_KEPT 16
-/*
- * The searching of the history that one step may take, in store_work()'s measure. A round of a
- * thread on a crowded CPU can have a million parts.
- */
-#define WORK_OF_A_STEP 100000
-
-struct candidate {
-	struct round round;
-	int64_t window;
-	double importance;
-};
-
-struct finder {
-	struct findings *findings;
-	struct selection *selection;
-	const struct rounds *rounds;
-	const struct model *model;
-	bool is_asked_for; /* the query names its threads */
-	ARRAY(struct candidate) candidates;
-	ARRAY(uint32_t) late_threads; /* whatever the filters, but for --exclude */
-	ARRAY(uint32_t) often_late;   /* those that may have more late rounds than candidates */
-};
-
-static uint64_t work_done(const struct finder *finder)
-{
-	return history_work(&finder->rounds->history) + store_work(finder->rounds->store);
-}
 
 /* Frames are counted by cause, and each is short, so that work may grow with the trace. */
 static uint64_t limit_of_step(const struct finder *finder, const struct round *round)
 {
-	return work_done(finder) + WORK_OF_A_STEP +
+	return finder_work(finder) + WORK_OF_A_STEP +
 	       (round->app ? model_survey(finder->model)->events : 0);
-}
-
-/* The summary's windows are for its table of waits. */
-static bool has_windows(const struct query *query)
-{
-	return query->every_ns && (query->kinds & KINDS_OF_ROUNDS);
-}
-
-static kind_set kinds_of(const struct query *query)
-{
-	return ((query->kinds | query->round_kinds) & KINDS_OF_ROUNDS) ?: KINDS_OF_ROUNDS;
-}
-
-/* A round that reaches into the chosen time is chosen, as the user may point at its middle. */
-static bool is_chosen(const struct finder *finder, const struct round *round, int64_t *window)
-{
-	const struct query *query = finder->selection->query;
-	struct interval interval = rounds_interval(finder->rounds, round);
-
-	*window = has_windows(query) ? selection_window_of(finder->selection, &interval) : 0;
-	return kind_is_in(interval.kind, kinds_of(query)) &&
-	       selection_has_interval(finder->selection, &interval, true);
-}
-
-static bool next_late(const struct rounds *rounds, struct round_cursor *at)
-{
-	const struct baseline *baseline = &rounds->baselines.items[at->thread];
-
-	while (rounds_next(rounds, at,
-			   at->track >= TRACK_OF_FRAMES ? -1 :
-							  lateness_floor(&rounds->rule, baseline)))
-		if ((at->round.flags & ROUND_IS_WAIT) || rounds_is_late(rounds, &at->round))
-			return true;
-	return false;
-}
-
-/* A thread that hardly ever sleeps has no late round to speak of, but it can still be starved. */
-static struct round_cursor late_rounds_of(const struct rounds *rounds, uint32_t thread)
-{
-	struct round_cursor at = { thread };
-	bool by_waits =
-		!baseline_is_known(&rounds->baselines.items[thread]) && !rounds->rule.deadline_ns &&
-		store_end(rounds->store, TRACK_OF_LONG_WAITS, thread) && !next_late(rounds, &at);
-
-	return (struct round_cursor){ thread, by_waits ? TRACK_OF_LONG_WAITS : TRACK_OF_ROUNDS };
-}
-
-/* A thread's longest rounds are looked at first. `first` is its first in this window. */
-static void keep_if_long(struct finder *finder, size_t first, struct candidate candidate)
-{
-	if (finder->candidates.count - first < LONGEST_ROUNDS_KEPT) {
-		ARRAY_PUSH(&finder->candidates, candidate);
-		return;
-	}
-	struct candidate *shortest = finder->candidates.items + first;
-	for (size_t i = first; i < finder->candidates.count; i++)
-		if (round_length(&finder->candidates.items[i].round) <
-		    round_length(&shortest->round))
-			shortest = &finder->candidates.items[i];
-	if (round_length(&candidate.round) > round_length(&shortest->round))
-		*shortest = candidate;
-}
-
-static bool narrows_rounds(const struct query *query)
-{
-	return query_has_times(query) || query->cpus.count || query->prios.count ||
-	       query->min_ns != TIME_NONE || query->max_ns != TIME_NONE ||
-	       kinds_of(query) != KINDS_OF_ROUNDS;
-}
-
-/* Whether it could choose some of a thread's late rounds, and not its longest. Names can change. */
-static bool chooses_among_rounds(const struct query *query)
-{
-	return narrows_rounds(query) || has_windows(query) || query->comms.count ||
-	       query->excluded.count;
-}
-
-static void gather_thread(struct finder *finder, uint32_t thread)
-{
-	const struct thread *late = model_thread(finder->model, thread);
-	const bool may_be_chosen = ranges_allow(&finder->selection->query->tids, late->tid);
-	size_t first = finder->candidates.count;
-	bool is_late = false;
-	int64_t window;
-	struct round_cursor at = late_rounds_of(finder->rounds, thread);
-
-	if ((!chooses_among_rounds(finder->selection->query) || !may_be_chosen) &&
-	    at.track == TRACK_OF_ROUNDS &&
-	    store_end(finder->rounds->store, TRACK_OF_LONGEST, thread))
-		at.track = TRACK_OF_LONGEST;
-	while (next_late(finder->rounds, &at)) {
-		is_late = true;
-		if (!may_be_chosen)
-			break;
-		at.after_ns = MAX(at.after_ns, finder->selection->begin_ns - 1);
-		if (!is_chosen(finder, &at.round, &window))
-			continue;
-		if (first < finder->candidates.count &&
-		    finder->candidates.items[first].window != window)
-			first = finder->candidates.count;
-		keep_if_long(finder, first, (struct candidate){ at.round, window });
-	}
-	if (is_late && !thread_is_tracer(finder->model, late) &&
-	    !selection_excludes(finder->selection, late->comm))
-		ARRAY_PUSH(&finder->late_threads, thread);
-	if (finder->candidates.count - first == LONGEST_ROUNDS_KEPT)
-		ARRAY_PUSH(&finder->often_late, thread);
-}
-
-static void gather_app(struct finder *finder, uint32_t thread, const struct app_thread *own)
-{
-	int64_t window;
-
-	for (enum round_track track = TRACK_OF_FRAMES; track <= TRACK_OF_LAUNCHES; track++)
-		for (struct round_cursor at = { thread, track }; next_late(finder->rounds, &at);)
-			if (is_chosen(finder, &at.round, &window))
-				ARRAY_PUSH(&finder->candidates,
-					   (struct candidate){ at.round, window });
-	if (!selection_has_thread(finder->selection, model_thread(finder->model, thread)))
-		return;
-	finder->findings->frames += own->frames.count;
-	finder->findings->rounds += own->frames.count + own->launches.count;
-	finder->findings->threads += !finder->rounds->baselines.items[thread].rounds;
-	finder->findings->baselines += own->frames.count > 0;
-}
-
-static int compare_candidates(const void *a, const void *b)
-{
-	const struct candidate *left = a;
-	const struct candidate *right = b;
-
-	return COMPARE(left->window, right->window)			?:
-		       COMPARE(right->importance, left->importance)	?:
-		       COMPARE(left->round.end_ns, right->round.end_ns) ?:
-		       COMPARE(left->round.thread, right->round.thread);
-}
-
-/* Weighs those from `first` on, and drops the unimportant. */
-static void weigh_candidates(struct finder *finder, size_t first)
-{
-	size_t kept = first;
-
-	for (size_t i = first; i < finder->candidates.count; i++) {
-		struct candidate *candidate = &finder->candidates.items[i];
-
-		candidate->importance =
-			round_importance(finder->rounds, &candidate->round, finder->is_asked_for);
-		if (candidate->importance > 0)
-			finder->candidates.items[kept++] = *candidate;
-	}
-	finder->candidates.count = kept;
-}
-
-static void count_thread(const struct finder *finder, const struct thread *thread,
-			 const struct baseline *baseline)
-{
-	struct findings *findings = finder->findings;
-
-	if (thread_is_tracer(finder->model, thread) && !finder->is_asked_for && !baseline->sample)
-		return;
-	findings->threads += baseline->rounds > 0;
-	findings->rounds += baseline->rounds;
-	findings->baselines += baseline_is_known(baseline);
-	if (!baseline_is_known(baseline) &&
-	    baseline->longest_ns > MAX(findings->unjudged_ns, NOTICEABLE_NS) &&
-	    !thread_is_housekeeping(finder->model, thread)) {
-		findings->unjudged = thread->id;
-		findings->unjudged_ns = baseline->longest_ns;
-	}
-}
-
-static void gather(struct finder *finder)
-{
-	const struct rounds *rounds = finder->rounds;
-
-	foreach_thread (thread, model_threads(finder->model)) {
-		const struct baseline *baseline = &rounds->baselines.items[thread->id];
-		size_t first = finder->candidates.count;
-
-		if (baseline->longest_ns && selection_has_thread(finder->selection, thread))
-			count_thread(finder, thread, baseline);
-		if (baseline->longest_ns > lateness_floor(&rounds->rule, baseline))
-			gather_thread(finder, thread->id);
-		if (apps_thread(&rounds->apps, thread->id))
-			gather_app(finder, thread->id, apps_thread(&rounds->apps, thread->id));
-		weigh_candidates(finder, first);
-	}
-	finder->findings->janky_elsewhere = rounds->apps.janky_elsewhere;
-	ARRAY_SORT(&finder->candidates, compare_candidates);
-}
-
-/* A thread's longest rounds may all be harmless, or have one cause, and hide its others. */
-static void gather_more(struct finder *finder)
-{
-	uint64_t work_limit = work_done(finder) + WORK_OF_A_STEP;
-	int64_t window;
-
-	finder->candidates.count = 0;
-	foreach (thread, &finder->often_late)
-		for (struct round_cursor at = late_rounds_of(finder->rounds, *thread);
-		     work_done(finder) < work_limit && next_late(finder->rounds, &at);)
-			if (is_chosen(finder, &at.round, &window))
-				ARRAY_PUSH(&finder->candidates, (struct candidate){ at.round });
-	weigh_candidates(finder, 0);
-	ARRAY_SORT(&finder->candidates, compare_candidates);
 }
 
 static void add_incident(struct finding *finding, const struct finding *like)
@@ -267,16 +36,16 @@ static void count_recurrences(const struct finder *finder, struct finding *findi
 				   rounds_track(finder->rounds, &finding->round) };
 	int64_t window = 0;
 
-	if (has_windows(finder->selection->query))
+	if (finder_has_windows(finder->selection->query))
 		at.after_ns = selection_window(finder->selection, finding->window).start_ns - 1;
-	while (window <= finding->window && next_late(finder->rounds, &at)) {
-		if (!is_chosen(finder, &at.round, &window) || window != finding->window)
+	while (window <= finding->window && next_late_round(finder->rounds, &at)) {
+		if (!finder_chooses(finder, &at.round, &window) || window != finding->window)
 			continue;
 		finding->all_late_rounds++;
 		if (at.round.end_ns == finding->round.end_ns &&
 		    at.round.start_ns == finding->round.start_ns)
 			continue;
-		if (work_done(finder) > work_limit) {
+		if (finder_work(finder) > work_limit) {
 			finding->unexplained++;
 			continue;
 		}
@@ -303,7 +72,7 @@ static bool was_late_with(const struct finder *finder, const struct round *incid
 
 static void find_other_victims(const struct finder *finder, struct finding *finding)
 {
-	uint64_t work_limit = work_done(finder) + WORK_OF_A_STEP;
+	uint64_t work_limit = finder_work(finder) + WORK_OF_A_STEP;
 	AUTO_FREE bool *is_found = alloc_zeroed(finder->late_threads.count, sizeof(bool));
 
 	foreach (incident, &finding->incidents) {
@@ -315,7 +84,7 @@ static void find_other_victims(const struct finder *finder, struct finding *find
 				finding_add_victim(finding, thread);
 			}
 		}
-		if (work_done(finder) > work_limit)
+		if (finder_work(finder) > work_limit)
 			return;
 	}
 }
@@ -369,7 +138,7 @@ static void consider(struct finder *finder, size_t first, const struct candidate
 static void choose(struct finder *finder, size_t limit)
 {
 	struct findings *findings = finder->findings;
-	uint64_t first_limit = work_done(finder) + (uint64_t)10 * WORK_OF_A_STEP +
+	uint64_t first_limit = finder_work(finder) + (uint64_t)10 * WORK_OF_A_STEP +
 			       model_survey(finder->model)->events;
 	uint64_t work_limit = 0;
 	size_t first = 0;
@@ -381,7 +150,7 @@ static void choose(struct finder *finder, size_t limit)
 			first = count;
 		if (count - first >= limit)
 			continue;
-		if (work_done(finder) >
+		if (finder_work(finder) >
 		    (count > first ? work_limit : MAX(first_limit, work_limit))) {
 			findings->is_cut_short = true;
 			continue;
@@ -397,16 +166,16 @@ static int compare_findings(const void *a, const void *b)
 	const struct finding *left = a;
 	const struct finding *right = b;
 
-	return compare_candidates(&(struct candidate){ left->round, 0, left->importance },
+	return candidates_compare(&(struct candidate){ left->round, 0, left->importance },
 				  &(struct candidate){ right->round, 0, right->importance });
 }
 
 static void choose_more(struct finder *finder, size_t limit)
 {
-	gather_more(finder);
-	uint64_t work_limit = work_done(finder) + WORK_OF_A_STEP;
+	finder_gather_more(finder);
+	uint64_t work_limit = finder_work(finder) + WORK_OF_A_STEP;
 	foreach (candidate, &finder->candidates)
-		if (finder->findings->count < limit && work_done(finder) < work_limit)
+		if (finder->findings->count < limit && finder_work(finder) < work_limit)
 			consider(finder, 0, candidate);
 	ARRAY_SORT(finder->findings, compare_findings);
 }
@@ -415,7 +184,7 @@ static void consider_unjudged(struct finder *finder, size_t limit)
 {
 	const struct rounds *rounds = finder->rounds;
 	uint64_t work_limit =
-		work_done(finder) + WORK_OF_A_STEP + model_survey(finder->model)->events;
+		finder_work(finder) + WORK_OF_A_STEP + model_survey(finder->model)->events;
 	struct finding finding;
 	int64_t window;
 
@@ -423,11 +192,12 @@ static void consider_unjudged(struct finder *finder, size_t limit)
 		const struct baseline *baseline = &rounds->baselines.items[thread->id];
 		struct round_cursor at = { thread->id };
 
-		if (finder->findings->count >= limit || work_done(finder) > work_limit)
+		if (finder->findings->count >= limit || finder_work(finder) > work_limit)
 			return;
 		if (baseline_is_known(baseline) || baseline->longest_ns < NOTICEABLE_NS ||
 		    !rounds_next(rounds, &at, baseline->longest_ns - 1) ||
-		    !is_chosen(finder, &at.round, &window) || rounds_is_late(rounds, &at.round) ||
+		    !finder_chooses(finder, &at.round, &window) ||
+		    rounds_is_late(rounds, &at.round) ||
 		    (!finder->is_asked_for && !thread_may_be_victim(rounds, &at.round)) ||
 		    !finding_init_if_disk_bound(&finding, rounds, &at.round))
 			continue;
@@ -462,7 +232,7 @@ static void explain_routine(struct finder *finder)
 				if ((finder->is_asked_for || at.round.sample || at.round.app) &&
 				    round_is_lower_bound(&at.round) &&
 				    is_worse(&at.round, &worst) &&
-				    is_chosen(finder, &at.round, &window)) {
+				    finder_chooses(finder, &at.round, &window)) {
 					worst = at.round;
 					worst_window = window;
 				}
@@ -481,18 +251,19 @@ void findings_make(struct findings *findings, struct selection *selection, size_
 	struct finder finder = { findings, selection, selection->rounds, selection->model,
 				 query_names_threads(selection->query) };
 
-	findings->is_narrowed = narrows_rounds(selection->query);
-	gather(&finder);
+	findings->is_narrowed = query_narrows_rounds(selection->query);
+	finder_gather(&finder);
 	choose(&finder, limit);
-	if (findings->count < limit && !findings->is_cut_short && !has_windows(selection->query))
+	if (findings->count < limit && !findings->is_cut_short &&
+	    !finder_has_windows(selection->query))
 		choose_more(&finder, limit);
 	if (survey_has(model_survey(finder.model), EVENT_DISK_COMPLETE) &&
 	    !finder.rounds->rule.deadline_ns && !finder.rounds->are_stated &&
-	    !has_windows(selection->query))
+	    !finder_has_windows(selection->query))
 		consider_unjudged(&finder, limit);
 	if (!findings->count && limit && explains_routine &&
 	    (finder.is_asked_for || survey_has_samples(model_survey(finder.model)) ||
-	     !(kinds_of(selection->query) & ~KINDS_OF_APP_ROUNDS)))
+	     !(finder_kinds(selection->query) & ~KINDS_OF_APP_ROUNDS)))
 		explain_routine(&finder);
 	foreach (finding, findings)
 		finding_sort_victims(finding, &finder.rounds->history);

@@ -20,6 +20,7 @@ sources += files(
   'details/stops.c',
   'details/weight.c',
   'diagnosis.c',
+  'finder.c',
   'finding.c',
   'finding_words.c',
   'findings.c',

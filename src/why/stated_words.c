@@ -102,8 +102,7 @@ static void add_noise(struct text *out, const struct finding *finding)
 	if (finding->round.sample == SAMPLE_OF_OSNOISE_PERIOD)
 		text_printf(out,
 			    ". Of that period's gaps, %u came from hardware, %u from interrupts, "
-			    "%u from "
-			    "softirqs and %u from threads",
+			    "%u from softirqs and %u from threads",
 			    counts[NOISE_OF_HARDWARE], counts[NOISE_OF_IRQS],
 			    counts[NOISE_OF_SOFTIRQS], counts[NOISE_OF_THREADS]);
 }

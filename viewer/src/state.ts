@@ -60,7 +60,7 @@ export function isRound(chart: Chart, place: Place | null): boolean {
 }
 
 /** It opens on the first finding, or else on the worst delay. The limit marks only waits of the worst one's order. */
-export function firstState(chart: Chart): State {
+function firstState(chart: Chart): State {
   const worst = chart.worst.at(0);
   const first = chart.findings.at(0) ?? worst;
   const chosen = first ? { track: first.track, start: first.start, end: first.end } : null;

@@ -261,8 +261,7 @@ static const struct catalog_entry events[] = {
 			"noise:{duration}\tmax_sample:{since}\thw:{number}\tnmi:{pid}\tirq:{tid}\t"
 			"softirq:{cpu}\tthread:{prio}",
 			"noise={duration} {text}max_sample={since} hw_count={number} "
-			"nmi_count={pid} "
-			"irq_count={tid} softirq_count={cpu} thread_count={prio}" },
+			"nmi_count={pid} irq_count={tid} softirq_count={cpu} thread_count={prio}" },
 	  .has_more_fields = true, .follow = follow_period },
 	{ "hwlat", EVENT_HWLAT, NOISE,
 	  .fields = { { ROLE_DURATION, "duration" }, { ROLE_NUMBER, "outer_duration" } },

@@ -74,11 +74,9 @@ static const struct catalog_entry events[] = {
 	  .wordings = { FIRST_THREAD "{state} ==> [{int}] {tid}:{prio}:{text} {name}$",
 			FIRST_THREAD "{state} {text}==> {tid}:{prio}:{text}",
 			"prev_comm={old_name} prev_pid={old_tid} prev_prio={old_prio} "
-			"prev_state={state} ==> "
-			"next_comm={name} next_pid={tid} next_prio={prio}",
+			"prev_state={state} ==> next_comm={name} next_pid={tid} next_prio={prio}",
 			"prev_pid={old_tid} next_pid={tid} {text}prev_prio={old_prio} "
-			"prev_state={state} "
-			"next_prio={prio}",
+			"prev_state={state} next_prio={prio}",
 			/* What `events` prints for a thread's own switch, as uftrace has them. */
 			"out={number} preempted={duration}$" } },
 };

@@ -50,8 +50,7 @@ static const char *choose_remedy(const struct model *model, const struct part *p
 		return "The scheduler queued the thread and did not wake that CPU: if a sched_ext "
 		       "scheduler is loaded, check that it kicks idle CPUs.";
 	return "No thread is to blame. Limit the idle states (/dev/cpu_dma_latency) or, in a "
-	       "virtual machine, "
-	       "check the host.";
+	       "virtual machine, check the host.";
 }
 
 const struct cause idle_exit_cause = {

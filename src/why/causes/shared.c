@@ -13,8 +13,7 @@ static const char *choose_remedy(const struct model *model, const struct part *p
 		return "Move other work off that CPU, or lower its priority.";
 	if (class_of_prio(part->prio) == CLASS_DEADLINE)
 		return "The earlier deadline runs first: shorten the holder's runtime, or pin the "
-		       "two "
-		       "threads to different CPUs.";
+		       "two threads to different CPUs.";
 	if (class_of_prio(part->prio) == CLASS_REAL_TIME)
 		return "Real-time threads of equal priority do not preempt each other: lower the "
 		       "holder's, or pin them to different CPUs.";

@@ -22,7 +22,6 @@ const struct cause timer_late_cause = {
 	.during = IN_LATE_TIMER,
 	.describe = describe,
 	.remedy = "Look for code that disables interrupts, timer slack, deep idle states, firmware "
-		  "or a stalled "
-		  "virtual CPU.",
+		  "or a stalled virtual CPU.",
 	.strikes_many = true,
 };

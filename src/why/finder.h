@@ -1,0 +1,44 @@
+/* The state of a search for findings, and the late rounds that it chooses from. */
+#pragma once
+
+#include "why/findings.h"
+
+/*
+ * The searching of the history that one step may take, in store_work()'s measure. A round of a
+ * thread on a crowded CPU can have a million parts.
+ */
+#define WORK_OF_A_STEP 100000
+
+struct candidate {
+	struct round round;
+	int64_t window;
+	double importance;
+};
+
+struct finder {
+	struct findings *findings;
+	struct selection *selection;
+	const struct rounds *rounds;
+	const struct model *model;
+	bool is_asked_for; /* the query names its threads */
+	ARRAY(struct candidate) candidates;
+	ARRAY(uint32_t) late_threads; /* whatever the filters, but for --exclude */
+	ARRAY(uint32_t) often_late;   /* those that may have more late rounds than candidates */
+};
+
+static inline uint64_t finder_work(const struct finder *finder)
+{
+	return history_work(&finder->rounds->history) + store_work(finder->rounds->store);
+}
+
+/* The summary's windows are for its table of waits. */
+bool finder_has_windows(const struct query *query);
+kind_set finder_kinds(const struct query *query);
+/* A round that reaches into the chosen time is chosen, as the user may point at its middle. */
+bool finder_chooses(const struct finder *finder, const struct round *round, int64_t *window);
+bool next_late_round(const struct rounds *rounds, struct round_cursor *at);
+bool query_narrows_rounds(const struct query *query);
+int candidates_compare(const void *a, const void *b);
+void finder_gather(struct finder *finder);
+/* A thread's longest rounds may all be harmless, or have one cause, and hide its others. */
+void finder_gather_more(struct finder *finder);
