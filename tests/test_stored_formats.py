@@ -1,11 +1,13 @@
 """What users stored with a release opens, whole, in every later one."""
 
+import lzma
 import re
 from collections import Counter
 
 from support import ROOT, Test, columns, needs, peer
 
 FIRST = ROOT / "tests" / "stored" / "1"
+SECOND = FIRST.with_name("2")
 EVENT = re.compile(r"-(\d+) +(?:\(.{7}\) )?\[(\d+)\] (?:\S+ )? *(\d+\.\d{9}): (\w+):")
 
 
@@ -63,3 +65,25 @@ class Version1(Test):
         path = FIRST / "events-lost.txt"
         self.assertEqual(self.json("info", path)["lost_events"], 412)
         self.assertEqual(self.durations(path), [10_000, 14_000])
+
+
+class Version2(Test):
+    def test_they_have_the_events_and_the_waits(self):
+        text = lzma.decompress((SECOND / "events.txt.xz").read_bytes()).decode()
+        tid = int(re.search(r"next_comm=victim next_pid=(\d+)", text)[1])
+        waits = wake_up_waits(text, tid)
+        self.assertGreater(len(waits), 50)
+        for path in SECOND.iterdir():
+            printed = self.text("events", path)
+            self.assertEqual(Counter(EVENT.findall(printed)), Counter(EVENT.findall(text)))
+            self.assertTrue(re.findall(r" => .*|clone_flags=\w+", printed) ==
+                            re.findall(r" => .*|clone_flags=\w+", text), path)
+            rows = self.rows("log", "--tid", tid, "--kind", "woken", path)
+            self.assertEqual(columns(rows, "start_ns", "end_ns"), waits)
+
+    def test_they_have_the_stacks(self):
+        """The victim takes the mutex in update_prices()."""
+        for path in SECOND.iterdir():
+            answer = self.json("why", path)["answers"][0]
+            self.assertEqual((answer["comm"], answer["culprit"]), ("victim", "culprit"))
+            self.assertIn("update_prices", answer["functions"])

@@ -358,7 +358,15 @@ static void end_stack(struct block_parser *parser)
 				names_text(parser->info->names, (name_id)frames->items[i].place)));
 	note.stack.id = stacks_intern(parser->info->stacks, STACK_NONE, frames);
 	note.stack.is_user = parser->is_in_user_stack;
-	ARRAY_PUSH(events, note);
+	/* ftrace logs a stack as an event of its own, and perf as a part of another. */
+	if (last->type && last->kind == EVENT_OTHER &&
+	    (parser->is_in_user_stack ||
+	     strcmp(names_text(parser->info->types, last->type), "kernel_stack") == 0)) {
+		last->kind = EVENT_STACK;
+		last->stack = note.stack;
+	} else {
+		ARRAY_PUSH(events, note);
+	}
 	parser->frames.count = 0;
 }
 

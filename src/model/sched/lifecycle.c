@@ -271,11 +271,16 @@ static void print_fork(const struct event_line *line)
 
 static void print_new_task(const struct event_line *line)
 {
+	const struct detail *detail = line->detail;
+	uint64_t flags = (uint64_t)line_number(line, "clone_flags", 0);
+	struct span wording =
+		span_of(detail->wording_at ? detail_string(detail, detail->wording_at) : "");
+
+	/* Text has them in hexadecimal, with nothing to show that. A name may look like them. */
+	while (span_skip_past(&wording, "clone_flags="))
+		span_take_hex(&wording, &flags);
 	text_printf(line->out, "pid=%d comm=%s clone_flags=%" PRIx64, line->event->new_task.tid,
-		    line_name(line, line->event->name),
-		    line->detail->wording_at ?
-			    line->event->new_task.shares_process * (int64_t)CLONE_THREAD_FLAG :
-			    line_number(line, "clone_flags", 0));
+		    line_name(line, line->event->name), flags);
 }
 
 static void print_rename(const struct event_line *line)
