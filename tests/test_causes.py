@@ -70,6 +70,35 @@ class Locks(Causes):
             self.sample(scene, cpu, cpu + 1, "copy_page vfs_write")
         self.assertIn("rwsem_spin_on_owner", self.answer(scene, "running", None, None, 1)["verdict"])
 
+    def test_a_softirq_is_not_given_the_stack_that_it_interrupted(self):
+        for stack, expected in [("slow_filter net_rx_action __do_softirq vfs_read", ["slow_filter"]),
+                                ("vfs_read", [])]:
+            scene = self.late().switch(END, 0, 1, "S", 0)
+            scene.add(START + 100, 0, "softirq_entry", vec=3, by=1, context="softirq")
+            scene.add(END - 10, 0, "softirq_exit", vec=3, by=1, context="softirq")
+            self.sample(scene, 0, 1, stack, "read_config")
+            functions = self.json("why", self.file(scene))["answers"][0]["functions"]
+            self.assertEqual(functions[:1], expected)
+            self.assertFalse({"vfs_read", "read_config"} & set(functions))
+
+    def test_a_reply_from_a_server_that_sleeps_in_an_earlier_request(self):
+        """The client's request then wakes nobody."""
+        scene = Scene()
+        for start in range(0, 400_000, 10_000):
+            is_stalled = start == 200_000
+            reply = start + (80_000 if is_stalled else 300)
+            if 200_000 < start <= 280_000:
+                continue
+            scene.wake(start, 1, 0).run(start + 10, start + 100, 1, 0)
+            if is_stalled:
+                scene.job(start - 2000, 100, 2, 1).wake(reply - 200, 2, 1)
+            else:
+                scene.wake(start + 50, 2, 1, by=(1, 0))
+            scene.run(reply - 190, reply + 10, 2, 1).job(reply, 100, 1, 0, by=(2, 1))
+        answer = self.json("why", self.file(scene))["answers"][0]
+        self.assertEqual(columns([answer], "tid", "cause", "via", "culprit_tid"),
+                         [(1, "sleeping", "reply", 2)])
+
     def test_a_full_pipe(self):
         scene = self.sleep(self.late().run(START - 100, END + 9, 2, 1), "S", (2, 1), "schedule pipe_write")
         self.answer(scene, "running", None, "pipe", 2)

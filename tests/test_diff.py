@@ -38,6 +38,16 @@ class Diff(Test):
     def verdict(self, before, after):
         return self.row(waiting(before), waiting(after))["verdict"]
 
+    def test_a_slower_median_with_a_far_shorter_tail_is_mixed(self):
+        self.assertEqual(self.verdict([50] * 295 + [3000] * 5, [90] * 300), "mixed")
+        self.assertEqual(self.verdict([50] * 295 + [120] * 5, [90] * 300), "worse")
+
+    def test_it_says_which_findings_are_gone_or_new(self):
+        before, after = ROOT / "examples/before.dat", ROOT / "examples/after.dat"
+        for *pair, ending in (before, after, " gone"), (after, before, " new"), (before, before, " ms"):
+            self.assertRegex(self.text("diff", *pair), rf"\n  audio +outranked +indexer .*{ending}\n")
+        self.assertNotIn("Findings", self.text("diff", after, after))
+
     def verdicts(self, pairs):
         """Of many pairs of series in one run, as calls of a function for each pair."""
         names, paths = [f"f{number}" for number in range(len(pairs))], []

@@ -98,6 +98,12 @@ class Baselines(WithRuns):
         (failed,) = suite.findall("testcase[failure]")
         self.assertEqual(failed.get("name"), "max<50us")
         self.assertIn('<b>&"', failed.get("classname"))
+        self.assertIn('<b>&"', suite.find("system-out").text)
+
+    def test_junit_explains_the_failure(self):
+        suite = ElementTree.fromstring(self.text("check", "--deadline=5ms", "--comm=audio", "--format=junit",
+                                                 BEFORE, status=1))
+        self.assertIn("while indexer", " ".join(suite.find("system-out").text.split()))
 
     def test_junit_does_not_pass_what_is_undecided(self):
         trace = self.file(Script().wait(0, 5, tid=1).lose(0, 7).wait(900, 5, tid=1))

@@ -76,6 +76,16 @@ static bool has_too_few(const struct series *series, const struct figures *figur
 	return false;
 }
 
+/* Too few samples lie there to prove a change, but they do contradict the opposite one. */
+static bool has_shorter_tail(const struct series *series, const struct figures *figures,
+			     size_t side)
+{
+	return figures[side].count && figures[!side].count &&
+	       figures[side].percentiles_ns[P99] <
+		       figures[!side].percentiles_ns[P99] / STRIKING_RATIO &&
+	       longest_of(&series[side], &figures[side]) < figures[!side].max_ns / STRIKING_RATIO;
+}
+
 enum change change_judge(const struct series series[SIDE_COUNT],
 			 const struct figures figures[SIDE_COUNT], bool of_waits)
 {
@@ -89,7 +99,8 @@ enum change change_judge(const struct series series[SIDE_COUNT],
 	if (!excess_ns[BEFORE] && !excess_ns[AFTER])
 		return has_too_few(series, figures) ? CHANGE_TOO_FEW : CHANGE_NONE;
 	size_t slower = excess_ns[AFTER] > excess_ns[BEFORE] ? AFTER : BEFORE;
-	if (excess_ns[!slower] > excess_ns[slower] / NEGLIGIBLE_RATIO)
+	if (excess_ns[!slower] > excess_ns[slower] / NEGLIGIBLE_RATIO ||
+	    has_shorter_tail(series, figures, slower))
 		return CHANGE_MIXED;
 	/* A side that ends in a stall of unknown length cannot be called the faster. */
 	if (!figures[!slower].count ||

@@ -1,7 +1,6 @@
 #include "cli/messages.h"
 #include "cli/run.h"
 #include "report/check.h"
-#include "report/many_findings.h"
 
 static bool run_check(struct run *run, struct error *err)
 {
@@ -15,13 +14,8 @@ static bool run_check(struct run *run, struct error *err)
 	run->status = statuses[report.result];
 	run_conclude(run);
 	message_notes(&report.doubts);
-	if (run->session.out->format != FORMAT_TEXT)
-		return true;
-	if (report.result == RESULT_FAIL && run->session.question->baselines.count &&
-	    new_findings_write(&run->session))
-		return true;
-	if (report.worst.is_set)
-		check_explain_offender(&run->session, &report.worst);
+	if (run->session.out->format == FORMAT_TEXT)
+		check_explain(&run->session, &report);
 	return true;
 }
 

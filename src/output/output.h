@@ -32,6 +32,7 @@ struct output {
 	enum output_format format;
 	unsigned width;	  /* of the terminal, or 0 */
 	const char *sort; /* the key of a column that must not be left out; or NULL */
+	bool is_kept;	  /* its text is for the caller, and is never written */
 	bool with_schema; /* in JSON */
 	bool colour;
 	bool unicode;
@@ -65,6 +66,6 @@ static inline bool output_is_json(const struct output *out)
 /* Call it between rows. */
 static inline void output_drain(struct output *out)
 {
-	if (out->text.count >= WRITE_BEHIND_SIZE)
+	if (out->text.count >= WRITE_BEHIND_SIZE && !out->is_kept)
 		output_pass_on(out);
 }

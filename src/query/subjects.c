@@ -16,7 +16,9 @@ const struct subject subjects[SUBJECT_COUNT] = {
 	[SUBJECT_POWER] = { "power", "power state", "power states", KINDS_OF_POWER,
 			    KINDS_OF_POWER_DETAILS, BY_NAME | BY_KIND, "the groups power and rpm" },
 	[SUBJECT_SYSCALLS] = { "syscalls", "system call", "system calls", KIND_BIT(KIND_SYSCALL), 0,
-			       BY_NAME, "the group syscalls or raw_syscalls" },
+			       BY_NAME,
+			       "the group syscalls or raw_syscalls, as with whylate record --event "
+			       "raw_syscalls" },
 	[SUBJECT_DISK] = { "disk", "request to a disk", "requests to disks", KIND_BIT(KIND_REQUEST),
 			   0, BY_NAME, "block_bio_queue, block_rq_issue and block_rq_complete" },
 	[SUBJECT_LOCKS] = { "locks", "wait for a lock", "waits for locks", KINDS_OF_LOCKS, 0,

@@ -2,10 +2,13 @@
 
 #include "output/escape.h"
 #include "report/baseline.h"
+#include "report/changed_findings.h"
 #include "report/check_doubts.h"
 #include "report/junit.h"
 #include "session/common_columns.h"
 #include "why/why.h"
+
+#include <ctype.h>
 
 static const char *const result_names[] = {
 	[RESULT_PASS] = "pass", [RESULT_UNDECIDED] = "undecided", [RESULT_FAIL] = "fail"
@@ -150,7 +153,7 @@ static void describe_figure(struct text *out, enum measure measure, const struct
 static void describe_limit(struct text *out, const struct assertion *assertion)
 {
 	text_add(out, assertion->text);
-	if (!assertion->ratio)
+	if (!assertion->ratio && !span_ends(span_of(assertion->text), "deadline"))
 		return;
 	text_add(out, " (");
 	if (assertion->limit == TIME_NONE)
@@ -175,10 +178,10 @@ static void add_test_case(struct checker *checker, const struct check_row *row, 
 		    COUNT_OF_TEXT(row->count, session->question->subject->one,
 				  session->question->subject->many));
 	if (row->worst.of.end_ns != TIME_NONE)
-		escape_printf(&words, "; the worst is %s, of %s up to %s",
+		escape_printf(&words, "; the worst is %s, of %s, and ends at %s in %s",
 			      DURATION_TEXT(interval_length(&row->worst.of)),
 			      row->worst.comm ?: "no thread",
-			      TIME_TEXT(session->out, row->worst.of.end_ns));
+			      TIME_TEXT(session->out, row->worst.of.end_ns), row->worst.trace);
 	junit_add(&checker->junit, group.count ? text_string(&group) : "all", row->assertion.text,
 		  result, text_string(&words));
 }
@@ -219,7 +222,9 @@ static void write_rows(struct checker *checker)
 {
 	const struct session *session = checker->session;
 	bool has_groups = checker->rows.count && checker->rows.items->group != NO_GROUP;
+	const char *many = session->question->subject->many;
 	struct column columns[COLUMN_LIMIT] = { 0 };
+	SCOPED(text) counted = { 0 };
 
 	group_columns(columns, session->question, checker->checks.stats.groups.by,
 		      PLACE_IN_COLUMNS);
@@ -227,6 +232,8 @@ static void write_rows(struct checker *checker)
 		columns[i].title = NULL;
 	columns_drop(columns_add(columns, outcome_columns, 0),
 		     session->count > 1 ? "" : "worst_trace");
+	text_printf(&counted, "%c%s", toupper(*many), many + 1);
+	columns_find(columns, "count")->title = text_string(&counted);
 	session_open_table(session, columns);
 	for (size_t i = 0; i < checker->rows.count && !session->out->failure; i++)
 		write_row(checker, &checker->rows.items[i]);
@@ -238,17 +245,17 @@ static void describe_offender(const struct session *session, const struct interv
 	const char *name = model_name(session->model, worst->name);
 	struct text *out = &session->out->text;
 
-	text_printf(out, "\nThe worst offender: %s, %s", DURATION_TEXT(interval_length(worst)),
+	text_printf(out, "\nThe worst one took %s (%s", DURATION_TEXT(interval_length(worst)),
 		    interval_kind_name(worst->kind));
 	if (name)
 		escape_printf(out, " %s", name);
-	text_printf(out, ", up to %s", TIME_TEXT(session->out, worst->end_ns));
+	text_printf(out, "), and ended at %s", TIME_TEXT(session->out, worst->end_ns));
 	if (session->count > 1)
 		escape_printf(out, " in %s", session_trace_name(session));
-	text_add_char(out, '\n');
+	text_add(out, ".\n");
 }
 
-void check_explain_offender(struct session *session, const struct offender *worst)
+static void explain_offender(struct session *session, const struct offender *worst)
 {
 	struct interval_question about;
 	struct session second;
@@ -276,6 +283,15 @@ void check_explain_offender(struct session *session, const struct offender *wors
 	if (!ok)
 		notes_add(&session->notes, "cannot say why, as %s %s", session_trace_name(session),
 			  err.text);
+}
+
+void check_explain(struct session *session, const struct check_report *report)
+{
+	if (report->result == RESULT_FAIL && session->question->baselines.count &&
+	    new_findings_write(session))
+		return;
+	if (report->worst.is_set)
+		explain_offender(session, &report->worst);
 }
 
 static void find_worst(const struct checker *checker, struct offender *worst)
@@ -314,12 +330,22 @@ static void note_doubts(struct checker *checker, struct text *notes)
 /* The rows may all pass while the check does not, so that is a case of its own. */
 static void write_test_cases(struct checker *checker, const struct check_report *report)
 {
+	struct session *session = checker->session;
+	struct output *out = session->out;
+	struct output explanation = { .time_of_day = out->time_of_day,
+				      .gmt = out->gmt,
+				      .is_kept = true };
+
 	foreach (row, &checker->rows)
 		write_row(checker, row);
 	if (report->result == RESULT_UNDECIDED && !checker->junit.errors)
 		junit_add(&checker->junit, "all", "the trace can decide the limits",
 			  RESULT_UNDECIDED, report->doubts.items);
-	junit_finish(&checker->junit, &checker->session->out->text);
+	session->out = &explanation;
+	check_explain(session, report);
+	session->out = out;
+	junit_finish(&checker->junit, &explanation.text, &out->text);
+	text_clear(&explanation.text);
 }
 
 bool report_check(struct session *session, struct check_report *report, struct error *err)

@@ -13,4 +13,4 @@ struct check_report {
 /* Writes a row for each group and limit. */
 bool report_check(struct session *session, struct check_report *report, struct error *err);
 /* For people. The check stands even if the trace cannot say why, so that only adds a note. */
-void check_explain_offender(struct session *session, const struct offender *worst);
+void check_explain(struct session *session, const struct check_report *report);

@@ -2,6 +2,7 @@
 
 #include "aggregate/comparison.h"
 #include "output/escape.h"
+#include "report/changed_findings.h"
 #include "session/common_columns.h"
 
 #define PAIRS_SHOWN 10
@@ -103,12 +104,19 @@ static void write_pairs(const struct session *session, const struct comparison *
 			size_t limit)
 {
 	size_t count = comparison->pairs.count;
+	bool is_unsure = false;
 
-	for (size_t i = 0; i < MIN(count, limit); i++)
+	for (size_t i = 0; i < MIN(count, limit); i++) {
 		write_pair(session, &comparison->stats.groups, &comparison->pairs.items[i]);
+		is_unsure |= comparison->pairs.items[i].change == CHANGE_TOO_FEW;
+	}
 	if (count > limit)
 		table_note(session->out, "and %s more; --limit shows them",
 			   COUNT_TEXT(count - limit));
+	if (is_unsure)
+		table_note(session->out, "Where there are too few to tell, %s.",
+			   session->count > SIDE_COUNT ? "give more runs on each side" :
+							 "record for longer");
 	table_close(session->out);
 }
 
@@ -185,7 +193,7 @@ static void write_side(const struct session *session, const struct comparison *c
 		    DURATION_TEXT(comparison->lengths_ns[side]));
 }
 
-static void write_diff(const struct session *session, const struct comparison *comparison)
+static void write_diff(struct session *session, const struct comparison *comparison)
 {
 	const struct question *question = session->question;
 	struct output *out = session->out;
@@ -203,7 +211,10 @@ static void write_diff(const struct session *session, const struct comparison *c
 	session_open_document(session);
 	write_side(session, comparison, BEFORE);
 	write_side(session, comparison, AFTER);
-	table_open_part(out, columns, "rows", "The largest changes");
+	if (out->format == FORMAT_TEXT && subject_is_of_threads(question->subject))
+		changed_findings_write(session, comparison->before_count);
+	table_open_part(out, columns, "rows",
+			PHRASE(text_printf, "The largest changes in %s", question->subject->many));
 	write_pairs(session, comparison, is_brief ? PAIRS_SHOWN : question->limit);
 	write_histograms(out, comparison);
 	write_culprits(session, comparison, is_brief ? CULPRITS_SHOWN : question->limit);

@@ -1,20 +1,26 @@
 #include "report/junit.h"
 
 #include "output/escape.h"
+#include "output/paragraph.h"
 
 /* What is safe for a terminal has no character that XML forbids. */
-static void add_attribute(struct text *out, const char *name, const char *value)
+static void add_escaped(struct text *out, const char *words)
 {
 	SCOPED(text) safe = { 0 };
 
-	escape_for_terminal(&safe, value);
-	text_printf(out, " %s=\"", name);
+	escape_for_terminal(&safe, words);
 	foreach (at, &safe) {
 		if (strchr("<>&\"", *at))
 			text_printf(out, "&#%d;", *at);
 		else
 			text_add_char(out, *at);
 	}
+}
+
+static void add_attribute(struct text *out, const char *name, const char *value)
+{
+	text_printf(out, " %s=\"", name);
+	add_escaped(out, value);
 	text_add_char(out, '"');
 }
 
@@ -38,7 +44,7 @@ void junit_add(struct junit *junit, const char *group, const char *name, enum re
 	text_add(out, "/>\n  </testcase>\n");
 }
 
-void junit_finish(struct junit *junit, struct text *out)
+void junit_finish(struct junit *junit, struct text *explanation, struct text *out)
 {
 	text_printf(out,
 		    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -46,6 +52,14 @@ void junit_finish(struct junit *junit, struct text *out)
 		    "errors=\"%zu\">\n",
 		    junit->count, junit->failures, junit->errors);
 	text_add_span(out, text_span(&junit->cases));
+	if (explanation->count) {
+		text_add(out, "  <system-out>");
+		for (const char *line = NULL; (line = text_next_line(explanation, line));) {
+			add_escaped(out, line);
+			text_add_char(out, '\n');
+		}
+		text_add(out, "  </system-out>\n");
+	}
 	text_add(out, "</testsuite>\n");
 	text_clear(&junit->cases);
 }

@@ -15,4 +15,4 @@ struct junit {
 void junit_add(struct junit *junit, const char *group, const char *name, enum result result,
 	       const char *message);
 /* Writes the document, and clears the rest. */
-void junit_finish(struct junit *junit, struct text *out);
+void junit_finish(struct junit *junit, struct text *explanation, struct text *out);

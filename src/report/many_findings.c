@@ -4,52 +4,8 @@
 #include "output/paragraph.h"
 #include "report/trace_findings.h"
 
-#include <pthread.h>
-
 #define DEFAULT_LIMIT 10
 #define PATHS_SHOWN 3
-
-struct reading {
-	struct question question;
-	const struct output *style;
-	ARRAY(struct trace_findings) traces;
-	void (*progress)(float done);
-	pthread_mutex_t lock; /* for that and the count */
-	size_t done;
-	_Atomic size_t next;
-};
-
-static void read_some(void *owner, unsigned worker)
-{
-	struct reading *reading = owner;
-
-	(void)worker;
-	for (size_t at; (at = reading->next++) < reading->traces.count;) {
-		trace_findings_read(&reading->traces.items[at], &reading->question, reading->style);
-		pthread_mutex_lock(&reading->lock);
-		if (reading->progress)
-			reading->progress((float)++reading->done / (float)reading->traces.count);
-		pthread_mutex_unlock(&reading->lock);
-	}
-}
-
-/* A worker for each trace does more than several for one, as a part of each pass is serial. */
-static void read_all(struct reading *reading, const char *const *paths, size_t count)
-{
-	unsigned workers = (unsigned)MAX(MIN(reading->question.jobs, count), 1);
-
-	for (size_t i = 0; i < count; i++)
-		ARRAY_PUSH(&reading->traces, (struct trace_findings){ paths[i] });
-	reading->question.jobs /= workers;
-	workers_share(workers, read_some, reading);
-}
-
-static void reading_clear(struct reading *reading)
-{
-	foreach (trace, &reading->traces)
-		trace_findings_clear(trace);
-	free(reading->traces.items);
-}
 
 struct sighting {
 	const struct kept_finding *finding;
@@ -139,9 +95,9 @@ static void write_story(struct output *out, const struct merged *merged, size_t 
 		text_add_char(&out->text, '\n');
 	}
 	if (merged->count > PATHS_SHOWN)
-		text_printf(&out->text, "   and %s more\n",
+		text_printf(&out->text, "   and %s more, which --format json lists\n",
 			    COUNT_TEXT(merged->count - PATHS_SHOWN));
-	text_add_char(&out->text, '\n');
+	text_add(&out->text, merged->count > 1 ? "\nIn the first of these:\n" : "\n");
 	text_add_span(&out->text, text_span(&worst->story));
 }
 
@@ -253,7 +209,7 @@ void many_findings_write(struct many_report *report, const struct question *ques
 	struct column columns[COLUMN_LIMIT] = { 0 };
 	const bool is_text = out->format == FORMAT_TEXT;
 
-	read_all(&reading, question->paths.items, question->paths.count);
+	reading_run(&reading, question->paths.items, question->paths.count);
 	note_troubles(report, &reading);
 	size_t traces = reading.traces.count - report->failures;
 	if (!traces)
@@ -278,43 +234,4 @@ void many_findings_write(struct many_report *report, const struct question *ques
 	table_close(out);
 	if (out->format == FORMAT_JSON)
 		document_close(out);
-}
-
-static bool has_finding(const struct reading *reading, const struct kept_finding *finding)
-{
-	foreach (trace, &reading->traces)
-		foreach (other, trace)
-			if (!kept_findings_compare(other, finding))
-				return true;
-	return false;
-}
-
-bool new_findings_write(struct session *session)
-{
-	const struct question *question = session->question;
-	SCOPED(reading) known = { *question, session->out, .lock = PTHREAD_MUTEX_INITIALIZER };
-	struct text *out = &session->out->text;
-	bool has_any = false;
-
-	read_all(&known, question->baselines.items, question->baselines.count);
-	foreach (trace, &known.traces)
-		if (error_is_set(&trace->failure))
-			return false;
-	for (uint32_t trace = 0; trace < session->count; trace++) {
-		session_focus(session, trace);
-		struct trace_findings now = { session_trace_name(session) };
-		trace_findings_borrow(&now, session);
-		foreach (finding, &now) {
-			if (has_finding(&known, finding))
-				continue;
-			text_add(out, "\nNew since the baseline, in ");
-			escape_for_terminal(out, now.path);
-			text_add(out, ":\n\n");
-			text_add_span(out, text_span(&finding->story));
-			has_any = true;
-		}
-		/* So that each is told once, it then counts as known. */
-		ARRAY_PUSH(&known.traces, now);
-	}
-	return has_any;
 }

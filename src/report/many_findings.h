@@ -1,4 +1,4 @@
-/* Findings across traces: merged, for why; and those that a baseline lacks, for check. */
+/* The findings of many traces, merged. */
 #pragma once
 
 #include "session/session.h"
@@ -12,5 +12,3 @@ struct many_report {
 /* It reads several traces at once, and each once. `progress` is never called twice at once. */
 void many_findings_write(struct many_report *report, const struct question *question,
 			 struct output *out, void (*progress)(float done));
-/* For people. False if it has found none, and then it has written nothing. */
-bool new_findings_write(struct session *session);

@@ -1,6 +1,7 @@
 sources += files(
   'baseline.c',
   'blame.c',
+  'changed_findings.c',
   'check.c',
   'check_doubts.c',
   'complete_cut.c',

@@ -2,6 +2,7 @@
 
 #include "output/paragraph.h"
 #include "report/summary_parts.h"
+#include "rounds/roles.h"
 #include "session/overview.h"
 #include "why/answer.h"
 
@@ -204,7 +205,10 @@ static bool write_summary(struct session *session, struct digest *digest, bool w
 		const struct top_entry *worst =
 			write_worst(session, digest, is_tight ? WORST_AFTER_FINDINGS : NO_LIMIT);
 		write_open(session, top_of_group(&digest->open, 0), is_tight ? 1 : NO_LIMIT);
-		next.id = next.id || !worst ? next.id : worst->interval.thread;
+		if (!next.id && worst &&
+		    !thread_is_tracer(session->model,
+				      model_thread(session->model, worst->interval.thread)))
+			next.id = worst->interval.thread;
 	}
 	next_steps_write(session, next);
 	document_close(out);

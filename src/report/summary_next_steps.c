@@ -90,14 +90,14 @@ void next_steps_write(const struct session *session, struct next_thread thread)
 	int tid = model_thread(session->model, thread.id)->tid;
 
 	if (thread.was_late) {
-		add_step(&steps, "its late rounds, taken apart", "why --tid %d", tid);
+		add_step(&steps, "where the time went", "why --tid %d", tid);
 		add_step(&steps, "how long its rounds take", "hist --of rounds --tid %d", tid);
 		add_step(&steps, "figures for every thread's rounds", "stats --of rounds");
 	} else if (thread.id) {
 		bool has_cpus = model_survey(session->model)->has_cpu_column;
 
 		if (has_cpus && session->question->origin != FROM_WAKEUP)
-			add_step(&steps, "its worst delays, taken apart", "why --of waits --tid %d",
+			add_step(&steps, "the causes of its worst waits", "why --of waits --tid %d",
 				 tid);
 		else
 			add_step(&steps, "its worst waits, and who woke it", "top --tid %d", tid);
@@ -110,7 +110,7 @@ void next_steps_write(const struct session *session, struct next_thread thread)
 
 		if (subject_is_held(&subjects[SUBJECT_CALLS], survey) &&
 		    session_has_nanoseconds(session))
-			add_step(&steps, "the slowest calls, taken apart", "why --of calls");
+			add_step(&steps, "why the slowest calls were slow", "why --of calls");
 		for (size_t of = 0; of < SUBJECT_COUNT && steps.count + 1 < STEP_LIMIT; of++)
 			if (!subject_is_of_threads(&subjects[of]) &&
 			    subject_is_held(&subjects[of], survey) &&

@@ -139,7 +139,8 @@ static struct output output_like(const struct output *style)
 {
 	return (struct output){ .width = style->width,
 				.colour = style->colour,
-				.unicode = style->unicode };
+				.unicode = style->unicode,
+				.is_kept = true };
 }
 
 void trace_findings_read(struct trace_findings *kept, const struct question *asked,
@@ -182,4 +183,36 @@ int kept_findings_compare(const struct kept_finding *a, const struct kept_findin
 	return strcmp(a->victim, b->victim)	  ?:
 		       strcmp(a->cause, b->cause) ?:
 						    strcmp(a->culprit ?: "", b->culprit ?: "");
+}
+
+static void read_some(void *owner, unsigned worker)
+{
+	struct reading *reading = owner;
+
+	(void)worker;
+	for (size_t at; (at = reading->next++) < reading->traces.count;) {
+		trace_findings_read(&reading->traces.items[at], &reading->question, reading->style);
+		pthread_mutex_lock(&reading->lock);
+		if (reading->progress)
+			reading->progress((float)++reading->done / (float)reading->traces.count);
+		pthread_mutex_unlock(&reading->lock);
+	}
+}
+
+/* A worker for each trace does more than several for one, as a part of each pass is serial. */
+void reading_run(struct reading *reading, const char *const *paths, size_t count)
+{
+	unsigned workers = (unsigned)MAX(MIN(reading->question.jobs, count), 1);
+
+	for (size_t i = 0; i < count; i++)
+		ARRAY_PUSH(&reading->traces, (struct trace_findings){ paths[i] });
+	reading->question.jobs /= workers;
+	workers_share(workers, read_some, reading);
+}
+
+void reading_clear(struct reading *reading)
+{
+	foreach (trace, &reading->traces)
+		trace_findings_clear(trace);
+	free(reading->traces.items);
 }

@@ -3,6 +3,8 @@
 
 #include "why/answer.h"
 
+#include <pthread.h>
+
 struct kept_finding {
 	/* Findings of different traces are the same if these three are. */
 	char *victim;
@@ -34,3 +36,17 @@ void trace_findings_borrow(struct trace_findings *kept, const struct session *le
 void trace_findings_clear(struct trace_findings *kept);
 
 int kept_findings_compare(const struct kept_finding *a, const struct kept_finding *b);
+
+/* Several traces, which are read at once. Set the first two members, and the lock. */
+struct reading {
+	struct question question;
+	const struct output *style;
+	ARRAY(struct trace_findings) traces;
+	void (*progress)(float done);
+	pthread_mutex_t lock; /* for that and the count */
+	size_t done;
+	_Atomic size_t next;
+};
+
+void reading_run(struct reading *reading, const char *const *paths, size_t count);
+void reading_clear(struct reading *reading);

@@ -72,6 +72,14 @@ static bool is_wake_by_choice(const struct rhythm *rhythm, const struct segment 
 		ends_wakers_work(rhythm->history, sleep));
 }
 
+/* A short sleep that comes in nearly every period, as for a device's answer, is part of the job. */
+static bool is_part_of_job(const struct rhythm *rhythm, const struct wake_source *source)
+{
+	return source && source->sleeps >= rhythm->beat->sleeps / 4 * 3 &&
+	       source->sleeps / 4 <= rhythm->beat->sleeps &&
+	       source->slept_ns < rhythm->beat->slept_ns / 2;
+}
+
 /*
  * A server's sleep between two requests looks like a client's wait for a slow reply. Only what is
  * usual between the two tells them apart.
@@ -85,9 +93,11 @@ inline bool sleep_awaits_reply(const struct rhythm *rhythm, const struct segment
 		return true;
 	if (!source || source->sleeps < SLEEPS_OF_A_HABIT)
 		return sign == SIGN_REPLY && is_wake_by_choice(rhythm, sleep);
+	/* A request wakes nobody if the server is held up in an earlier one. */
 	return source_replies(source) && !sleep_has_unlinked_waker(sleep) &&
 	       (sign == SIGN_REPLY || sign == SIGN_EXCHANGE || sign == SIGN_ASKED ||
-		(sleep->flags & SLEEP_WAKER_WAS_BUSY));
+		(sleep->flags & SLEEP_WAKER_WAS_BUSY) ||
+		(rhythm->beat && is_part_of_job(rhythm, source)));
 }
 
 static bool ends_with_wakers_burst(const struct history *history, const struct segment *sleep)
@@ -98,14 +108,6 @@ static bool ends_with_wakers_burst(const struct history *history, const struct s
 bool sleep_has_chance_waker(const struct history *history, const struct segment *sleep)
 {
 	return sleep_has_unlinked_waker(sleep) && !ends_with_wakers_burst(history, sleep);
-}
-
-/* A short sleep that comes in nearly every period, as for a device's answer, is part of the job. */
-static bool is_part_of_job(const struct rhythm *rhythm, const struct wake_source *source)
-{
-	return source && source->sleeps >= rhythm->beat->sleeps / 4 * 3 &&
-	       source->sleeps / 4 <= rhythm->beat->sleeps &&
-	       source->slept_ns < rhythm->beat->slept_ns / 2;
 }
 
 /* A thread may keep a beat and then rightly stop, so something must have been in its way. */

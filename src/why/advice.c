@@ -54,12 +54,13 @@ static void add_idle_cpus(struct text *out, const struct model *model,
 		    part_total_is_dense(diagnosis->main) ? "meanwhile" :
 							   "in its longest such wait");
 	if (!allowed)
-		text_add(out, "so check its affinity, which this trace does not show.");
+		text_add(out, "so check the waiter's affinity, which this trace does not show.");
 	else if (allows_any(allowed, diagnosis))
-		text_printf(out, "and its affinity (%s) would have allowed it to run there.",
+		text_printf(out,
+			    "and the waiter's affinity (%s) would have allowed it to run there.",
 			    allowed);
 	else
-		text_printf(out, "but its affinity allows only CPU%s %s.",
+		text_printf(out, "but the waiter's affinity allows only CPU%s %s.",
 			    strpbrk(allowed, ",-") ? "s" : "", allowed);
 }
 
@@ -257,6 +258,10 @@ static void add_events(struct text *out, const struct model *model,
 			    (is_unknown || main->likely || !survey_has(survey, EVENT_WAKEUP)),
 		    "sched_migrate_task, to follow it between CPUs");
 	add_missing(out, for_cause, for_cause);
+	add_missing(out,
+		    main->cause == &sleeping_cause && !main->blocked_in && !diagnosis->code.last &&
+			    !diagnosis->slices.name,
+		    "stacks (whylate record --stacks), to see where it slept");
 	add_missing(out, diagnosis->insight.missing_events, diagnosis->insight.missing_events);
 	add_missing(out,
 		    !main->depth && first->by_waker && !survey_has_timers(survey) &&

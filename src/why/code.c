@@ -173,6 +173,25 @@ static stack_id user_part_of(const struct stacks *stacks, stack_id stack)
 	return stack;
 }
 
+/* A handler's own frames, without those of the code that it interrupted; or none. */
+static stack_id part_in_handler(const struct history *history, stack_id stack, actor handler)
+{
+	enum event_context context =
+		actor_kind(handler) == ACTOR_SOFTIRQ ? CONTEXT_SOFTIRQ : CONTEXT_IRQ;
+	struct stacks *stacks = model_info(history->model)->stacks;
+	struct frame_list frames;
+
+	frames.count = 0;
+	for (; stack && stacks_frame(stacks, stack)->module == NAMED_IN_KERNEL;
+	     stack = stacks_frame(stacks, stack)->caller) {
+		frame_list_add(&frames, NAMED_IN_KERNEL, stacks_frame(stacks, stack)->place);
+		if (catalog_context_of_frame(span_of(
+			    model_name(history->model, stacks_function(stacks, stack)))) == context)
+			return stacks_intern(stacks, STACK_NONE, &frames);
+	}
+	return STACK_NONE;
+}
+
 static void find_sleep(const struct history *history, uint32_t thread, int64_t time_ns,
 		       stack_id *stack, name_id *call)
 {
@@ -221,6 +240,10 @@ static void find_culprit(struct diagnosis *diagnosis, const struct history *hist
 	    *KEYED_FIND(&profile.callbacks_ns, profile.callback) > profile.held_ns / 2) {
 		code->callback = profile.callback;
 		return;
+	}
+	foreach (counted, &profile.stacks[0]) {
+		if (actor_is_handler(culprit))
+			counted->stack = part_in_handler(history, counted->stack, culprit);
 	}
 	if (profile.stacks[0].count)
 		code->culprit =

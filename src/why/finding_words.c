@@ -144,6 +144,10 @@ static void add_larger_part(struct text *out, const struct model *model,
 			    thread_label(model, largest->longest.thread) :
 			    "It");
 	verdict_add_total(out, model, largest);
+	if (diagnosis->thread_ns < largest->total_ns && diagnosis->cause_ns > largest->total_ns)
+		text_printf(out, ", which is less than the %s %s altogether",
+			    DURATION_TEXT(diagnosis->cause_ns),
+			    diagnosis->main->longest.cause->gist);
 	text_add_char(out, '.');
 }
 

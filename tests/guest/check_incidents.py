@@ -78,7 +78,7 @@ class Incidents(GuestTest):
 
     def test_affinity_is_a_fact(self):
         self.assertRegex(" ".join(self.text("why", "--comm", "victim", self.results / "hog.dat").split()),
-                         r"its affinity[^.]* CPU 1\b")
+                         r"s affinity[^.]* CPU 1\b")
 
     def test_light_has_no_further_events(self):
         self.ran("light")

@@ -21,6 +21,9 @@ static const char *choose_remedy(const struct model *model, const struct part *p
 	if (part->by_prio == 0)
 		return "Lower the holder's priority, pin them to different CPUs, or shorten the "
 		       "holder's bursts.";
+	if (class_of_prio(part->prio) == CLASS_NORMAL)
+		return "Raise the waiter's priority above the holder's with chrt (nice is not "
+		       "enough), pin them to different CPUs, or shorten the holder's bursts.";
 	return "Raise the waiter's priority above the holder's, pin them to different CPUs, or "
 	       "shorten the holder's bursts.";
 }

@@ -111,9 +111,8 @@ static void describe(const struct clause *clause)
 		return;
 	}
 	clause_verb(clause, clause->part->likely ? "was likely throttled" : "was throttled");
-	text_add(clause->out, ", runnable while");
-	clause_cpu(clause, "");
-	text_add(clause->out, " passed it over");
+	text_add(clause->out, ", runnable but not allowed to run");
+	clause_cpu(clause, "on ");
 }
 
 static const char *missing_events(const struct survey *survey, const struct part *part)

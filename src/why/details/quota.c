@@ -104,11 +104,11 @@ static bool examine(const struct inquiry *inquiry, struct insight *insight)
 	if (!span_is_empty(cgroup))
 		insight->resource = label_printf(model, "%.*s", SPAN_ARGS(cgroup));
 	if (spender)
-		insight->sentence =
-			label_printf(model, "%s had %sspent %s of the CPU quota of %s%s.",
-				     thread_label(model, spender), part->likely ? "likely " : "",
-				     DURATION_TEXT(spent_ns), insight->resource ?: "its cgroup",
-				     describe_limit(model, limit));
+		insight->sentence = label_printf(
+			model, "%s had %sspent %s of the CPU quota of %s%s%s.",
+			thread_label(model, spender), part->likely ? "likely " : "",
+			DURATION_TEXT(spent_ns), insight->resource ? "the cgroup " : "",
+			insight->resource ?: "its cgroup", describe_limit(model, limit));
 	insight->remedy = choose_remedy(inquiry, spender, part->likely);
 	if (part->likely && survey_has(model_survey(model), EVENT_TIMER_ENTRY) && !limit)
 		insight->missing_events = "with whylate record, which saves each cgroup's quota";

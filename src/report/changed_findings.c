@@ -1,0 +1,133 @@
+#include "report/changed_findings.h"
+
+#include "output/escape.h"
+#include "report/trace_findings.h"
+
+#define CHANGES_SHOWN 6
+
+static bool has_finding(const struct reading *reading, const struct kept_finding *finding)
+{
+	foreach (trace, &reading->traces)
+		foreach (other, trace)
+			if (!kept_findings_compare(other, finding))
+				return true;
+	return false;
+}
+
+static struct trace_findings findings_of(struct session *session, uint32_t trace)
+{
+	session_focus(session, trace);
+	struct trace_findings found = { session_trace_name(session) };
+	trace_findings_borrow(&found, session);
+	return found;
+}
+
+bool new_findings_write(struct session *session)
+{
+	const struct question *question = session->question;
+	SCOPED(reading) known = { *question, session->out, .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct text *out = &session->out->text;
+	bool has_any = false;
+
+	reading_run(&known, question->baselines.items, question->baselines.count);
+	foreach (trace, &known.traces)
+		if (error_is_set(&trace->failure))
+			return false;
+	for (uint32_t trace = 0; trace < session->count; trace++) {
+		struct trace_findings now = findings_of(session, trace);
+		bool has_heading = false;
+
+		foreach (finding, &now) {
+			if (has_finding(&known, finding))
+				continue;
+			if (!has_heading) {
+				text_add(out, "\nNew since the baseline, in ");
+				escape_for_terminal(out, now.path);
+				text_add(out, ":\n");
+			}
+			text_add_char(out, '\n');
+			text_add_span(out, text_span(&finding->story));
+			has_any = has_heading = true;
+		}
+		/* So that each is told once, it then counts as known. */
+		ARRAY_PUSH(&known.traces, now);
+	}
+	return has_any;
+}
+
+struct change_row {
+	const struct kept_finding *finding;
+	const char *victim;
+	const char *cause;
+	const char *culprit;
+	int64_t worst_ns[2]; /* before and after; TIME_NONE on a side that does not have it */
+	const char *change;
+};
+
+static const struct column change_columns[] = {
+	{ NULL, "Thread", CELL_TEXT, AT(change_row, victim) },
+	{ NULL, "Cause", CELL_TEXT, AT(change_row, cause) },
+	{ NULL, "Culprit", CELL_TEXT, AT(change_row, culprit) },
+	{ NULL, "Before", CELL_DURATION, AT(change_row, worst_ns[0]) },
+	{ NULL, "After", CELL_DURATION, AT(change_row, worst_ns[1]) },
+	{ NULL, "", CELL_TEXT, AT(change_row, change), .blank = true },
+	{ 0 },
+};
+
+struct change_rows {
+	ARRAY(struct change_row);
+};
+
+static void add_sighting(struct change_rows *rows, const struct kept_finding *finding,
+			 bool is_after)
+{
+	size_t place = 0;
+
+	while (place < rows->count && kept_findings_compare(rows->items[place].finding, finding))
+		place++;
+	if (place == rows->count)
+		ARRAY_PUSH(rows, (struct change_row){ finding,
+						      finding->victim,
+						      finding->cause,
+						      finding->culprit,
+						      { TIME_NONE, TIME_NONE } });
+	struct change_row *row = &rows->items[place];
+	row->worst_ns[is_after] = MAX(row->worst_ns[is_after], finding->length_ns);
+	row->change = row->worst_ns[0] == TIME_NONE ? "new" :
+		      row->worst_ns[1] == TIME_NONE ? "gone" :
+						      NULL;
+}
+
+static int compare_changes(const void *a, const void *b)
+{
+	const struct change_row *left = a;
+	const struct change_row *right = b;
+
+	return COMPARE(MAX(right->worst_ns[0], right->worst_ns[1]), MAX(left->worst_ns[0], left->worst_ns[1])) ?:
+		       kept_findings_compare(left->finding, right->finding);
+}
+
+void changed_findings_write(struct session *session, uint32_t before_count)
+{
+	SCOPED(reading) all = { .lock = PTHREAD_MUTEX_INITIALIZER };
+	AUTO_FREE struct change_rows rows = { 0 };
+
+	for (uint32_t trace = 0; trace < session->count; trace++) {
+		ARRAY_PUSH(&all.traces, findings_of(session, trace));
+		/* A side that cannot show its findings must not pass for one that has none. */
+		if (error_is_set(&all.traces.items[trace].failure) ||
+		    !all.traces.items[trace].has_rounds)
+			return;
+		foreach (finding, &all.traces.items[trace])
+			add_sighting(&rows, finding, trace >= before_count);
+	}
+	ARRAY_SORT(&rows, compare_changes);
+	table_open_part(session->out, change_columns, NULL,
+			"Findings, with the worst round of each");
+	for (size_t i = 0; i < MIN(rows.count, CHANGES_SHOWN); i++)
+		table_row(session->out, &rows.items[i]);
+	if (rows.count > CHANGES_SHOWN)
+		table_note(session->out, "and %s more; why lists them",
+			   COUNT_TEXT(rows.count - CHANGES_SHOWN));
+	table_close(session->out);
+}
