@@ -134,7 +134,7 @@ static size_t write_shortened(struct grid *grid, struct span text, size_t width)
 static void fit_to_terminal(struct grid *grid)
 {
 	size_t room = grid->out->width - MIN(strlen(grid->indent), grid->out->width);
-	size_t widths[COLUMN_LIMIT];
+	size_t widths[COLUMN_LIMIT] = { 0 };
 
 	if (!grid->has_written)
 		fit_leave_out(grid->shown, grid->count, room);

@@ -1,8 +1,8 @@
-#include "why/findings.h"
+/* Diagnoses the most important late rounds, and makes findings of them. */
+#include "why/finder.h"
 
 #include "output/actor_text.h"
 #include "rounds/roles.h"
-#include "why/finder.h"
 
 /* Other victims are looked for in this many of a finding's rounds. */
 #define INCIDENTS_KEPT 16
