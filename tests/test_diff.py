@@ -3,8 +3,8 @@
 import math
 import random
 
-from support import (EXAMPLE, FAULTS, ROOT, SHARED, Ctf, Dat, Script, Test, Uftrace, columns, needs_shared,
-                     peer, waiting)
+from support import (EXAMPLE, FAULTS, ROOT, SHARED, Ctf, Dat, Scene, Script, Test, Uftrace, columns,
+                     needs_shared, peer, waiting)
 
 UNCLEAR = "no clear change", "too few to tell"
 
@@ -47,6 +47,24 @@ class Diff(Test):
         for *pair, ending in (before, after, " gone"), (after, before, " new"), (before, before, " ms"):
             self.assertRegex(self.text("diff", *pair), rf"\n  audio +outranked +indexer .*{ending}\n")
         self.assertNotIn("Findings", self.text("diff", after, after))
+
+    def hogged(self, victims, lost_on=None):
+        """Each thread has a CPU, and is held up once. Later ones wait longer."""
+        scene = Scene(prios={100 + tid: 49 for tid in victims})
+        for tid in range(1, 14):
+            scene.beat(tid, tid, 10_000, 100, 40, skip=range(20, 28) if tid in victims else ())
+            if tid in victims:
+                scene.job_behind(200_000, 50_000 + tid * 1000, 100, tid, tid, 100 + tid)
+        return scene if lost_on is None else scene.lose(lost_on, 40).job(500_000, 100, lost_on, lost_on)
+
+    def test_the_changed_one_of_many_findings_comes_first(self):
+        text = self.text("diff", *self.paths(self.hogged(range(2, 14)), self.hogged(range(1, 14))))
+        self.assertRegex(text, r"After\n  t1 +outranked +t101 .* new\n")
+        self.assertEqual(text.count(" new\n") + text.count(" gone\n"), 1)
+
+    def test_a_finding_is_not_gone_where_events_are_lost(self):
+        text = self.text("diff", *self.paths(self.hogged([1]), self.hogged([], lost_on=1)))
+        self.assertRegex(text, r"t1 +outranked +t101 .* may be hidden\n")
 
     def verdicts(self, pairs):
         """Of many pairs of series in one run, as calls of a function for each pair."""

@@ -4,7 +4,7 @@ import json
 import random
 from xml.etree import ElementTree
 
-from support import ROOT, Script, Test, columns
+from support import ROOT, Script, Test, columns, limited
 
 BEFORE, AFTER = ROOT / "examples/before.dat", ROOT / "examples/after.dat"
 
@@ -100,6 +100,11 @@ class Baselines(WithRuns):
         self.assertIn('<b>&"', failed.get("classname"))
         self.assertIn('<b>&"', suite.find("system-out").text)
 
+    def test_a_baseline_from_a_pipe_has_its_findings_too(self):
+        text = self.text("check", "--assert=max<1.2x", "--baseline=-", BEFORE, input=AFTER.read_bytes(),
+                         status=1)
+        self.assertIn("New since the baseline", text)
+
     def test_junit_explains_the_failure(self):
         suite = ElementTree.fromstring(self.text("check", "--deadline=5ms", "--comm=audio", "--format=junit",
                                                  BEFORE, status=1))
@@ -158,6 +163,11 @@ class ManyTraces(Test):
             self.assertEqual(self.run_whylate(*command.split(), *bad, status=2).err.count("\n"), 3)
         self.assertEqual(columns(self.rows("stats", "--by=total", bad[2], BEFORE, status=3), "count"),
                          columns(self.rows("stats", "--by=total", BEFORE), "count"))
+        self.assertEqual(self.json("top", bad[0], BEFORE, bad[2], status=3)["unread"],
+                         [str(bad[0]), str(bad[2])])
+        late = self.file(Script().wait(0, 5, tid=1), "from-100-s")
+        self.assertTrue(self.rows("stats", "--begin=+0.1s", "--end=10", late, BEFORE, status=3))
+        self.assert_refused("Too many open", "stats", *[BEFORE] * 40, preexec_fn=limited(NOFILE=32))
         self.assert_refused(str(bad[0]), "check", "--assert=max<1s", BEFORE, bad[0])
 
     def test_a_later_trace_with_a_gap_counts_once(self):

@@ -51,7 +51,6 @@ def pooled(name: str | None) -> str | None:
 def check_tables(whylate: str, traces: list[str]) -> list[bool]:
     statuses = {(trace, command): run(whylate, [command], [trace]).returncode
                 for trace in traces for command in ("why", "stats")}
-    # Unlike why, stats stops at a trace that it cannot read.
     readable = [trace for trace in traces if statuses[trace, "stats"] in (0, 3)]
     why = ask(whylate, ["why"], traces)
     totals = ", ".join(TOTALS)

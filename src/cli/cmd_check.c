@@ -7,7 +7,7 @@ static bool run_check(struct run *run, struct error *err)
 	static const enum status statuses[] = { [RESULT_PASS] = STATUS_DONE,
 						[RESULT_UNDECIDED] = STATUS_PARTIAL,
 						[RESULT_FAIL] = STATUS_BROKEN };
-	struct check_report report = { 0 };
+	SCOPED(check_report) report = { 0 };
 
 	if (!report_check(&run->session, &report, err))
 		return false;

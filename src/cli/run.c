@@ -79,7 +79,7 @@ enum status run_report(const struct request *request, const struct question *que
 
 	session->skips_bad_traces = request->command->skips_bad_traces;
 	if (session_open(session, &err) && answer(&run, report, &err)) {
-		run.status = session->has_skipped ? STATUS_PARTIAL : run.status;
+		run.status = session->skipped.count ? STATUS_PARTIAL : run.status;
 		run_conclude(&run);
 	} else {
 		if (!run.output_has_failed)

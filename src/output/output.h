@@ -58,6 +58,15 @@ void output_pass_on(struct output *out);
 
 #define TIME_TEXT(out, time_ns) PHRASE(output_time, out, time_ns)
 
+/* For text that the caller takes over. */
+static inline struct output output_like(const struct output *style)
+{
+	return (struct output){ .width = style->width,
+				.colour = style->colour,
+				.unicode = style->unicode,
+				.is_kept = true };
+}
+
 static inline bool output_is_json(const struct output *out)
 {
 	return out->format == FORMAT_JSON || out->format == FORMAT_JSONL;

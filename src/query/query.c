@@ -44,3 +44,13 @@ void query_clear(struct query *query)
 		period_rules_clear(query->periods);
 	free(query->periods);
 }
+
+bool query_resolve_range(const struct query *query, int64_t start_ns, int64_t *begin_ns,
+			 int64_t *end_ns, struct error *err)
+{
+	*begin_ns = 0;
+	*end_ns = INT64_MAX;
+	return moment_resolve(&query->begin, start_ns, query->gmt, begin_ns, err) &&
+	       moment_resolve(&query->end, start_ns, query->gmt, end_ns, err) &&
+	       (*begin_ns <= *end_ns || error_set(err, "--begin is after --end"));
+}

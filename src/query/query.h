@@ -85,3 +85,7 @@ bool ranges_allow(const struct ranges *ranges, int64_t value);
 bool glob_matches(const char *glob, const char *name);
 bool globs_allow(const struct globs *globs, const char *name);
 void query_clear(struct query *query);
+
+/* --begin and --end, in a trace that starts at `start_ns`. */
+bool query_resolve_range(const struct query *query, int64_t start_ns, int64_t *begin_ns,
+			 int64_t *end_ns, struct error *err);

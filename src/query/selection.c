@@ -101,13 +101,8 @@ static bool begin_pass(struct analysis *analysis, int64_t start_ns, struct error
 	struct selection *selection = (struct selection *)analysis;
 	const struct query *query = selection->query;
 
-	selection->begin_ns = 0;
-	selection->end_ns = INT64_MAX;
-	if (!moment_resolve(&query->begin, start_ns, query->gmt, &selection->begin_ns, err) ||
-	    !moment_resolve(&query->end, start_ns, query->gmt, &selection->end_ns, err))
+	if (!query_resolve_range(query, start_ns, &selection->begin_ns, &selection->end_ns, err))
 		return false;
-	if (selection->begin_ns > selection->end_ns)
-		return error_set(err, "--begin is after --end");
 	selection->clip_ns = selection->end_ns;
 	if (selection->keeps_later)
 		selection->end_ns = INT64_MAX;

@@ -65,49 +65,52 @@ static bool check_run(const struct baseline_runs *runs, struct session *own, str
 	       error_set(err, "has lost events, so its counts and totals are too low");
 }
 
-static bool read_run(struct baseline_runs *runs, struct session *session, const char *path,
+static bool read_run(struct baseline_runs *runs, struct session *session, const char **path,
 		     struct error *err)
 {
-	struct question question = *session->question;
-	struct output unused = { 0 };
-	struct session own = { &question, &unused };
+	const struct question *question = session->question;
+	struct open_baseline *run = NEW(struct open_baseline);
+	struct session *own = &run->session;
 	struct checks checks = { 0 };
 	AUTO_FREE struct assertions plain = { 0 };
 	unsigned by =
-		groups_across_runs(question.has_by ? question.query.by : 0) & ~(unsigned)BY_TRACE;
+		groups_across_runs(question->has_by ? question->query.by : 0) & ~(unsigned)BY_TRACE;
 
-	question.paths.items = &path;
-	question.paths.count = 1;
+	*run = (struct open_baseline){ *question,
+				       output_like(session->out),
+				       { &run->question, &run->style } };
+	run->question.paths.items = path;
+	run->question.paths.count = 1;
+	ARRAY_PUSH(&runs->open, run);
 	/* With a limit of 0, a wait that the trace ends in counts as it does in the check. */
 	foreach (assertion, runs->assertions)
 		ARRAY_PUSH(&plain,
 			   (struct assertion){ assertion->text, assertion->measure,
 					       assertion->millionths, assertion->is_upper });
-	bool ok = session_open(&own, err);
+	bool ok = session_open(own, err);
 	if (ok) {
-		checks_init(&checks, session_select(&own), by, &plain);
-		ok = session_analyse(&own, &checks.analysis, err) && check_run(runs, &own, err);
+		checks_init(&checks, session_select(own), by, &plain);
+		ok = session_analyse(own, &checks.analysis, err) && check_run(runs, own, err);
 	}
 	for (uint32_t group = 0; ok && group < checks.stats.groups.keys.count; group++)
 		take_figures(runs, &checks, group);
 	/* A run with no such interval has a count and a total all the same. */
-	if (ok && !by && !checks.stats.groups.keys.count && !doubt_of_trace(&own))
+	if (ok && !by && !checks.stats.groups.keys.count && !doubt_of_trace(own))
 		take_figures(runs, &checks, NO_GROUP);
 	if (ok && checks.stats.groups.keys.count)
-		caveats_note(&own);
-	foreach_note (note, &own.notes)
-		notes_add(&session->notes, "the baseline %s: %s", path, note);
+		caveats_note(own);
+	foreach_note (note, &own->notes)
+		notes_add(&session->notes, "the baseline %s: %s", *path, note);
 	checks_clear(&checks);
-	session_close(&own);
 	return ok ||
-	       error_set(err, "cannot be checked, as the baseline %.200s: %s", path, err->text);
+	       error_set(err, "cannot be checked, as the baseline %.200s: %s", *path, err->text);
 }
 
 bool baseline_runs_read(struct baseline_runs *runs, struct session *session, struct error *err)
 {
 	*runs = (struct baseline_runs){ &session->question->assertions, names_new() };
 	foreach (path, &session->question->baselines)
-		if (!read_run(runs, session, *path, err))
+		if (!read_run(runs, session, path, err))
 			return false;
 	return true;
 }
@@ -149,6 +152,11 @@ bool baseline_find_lost_group(const struct baseline_runs *runs, struct text *nam
 
 void baseline_runs_clear(struct baseline_runs *runs)
 {
+	foreach (run, &runs->open) {
+		session_close(&(*run)->session);
+		free(*run);
+	}
+	free(runs->open.items);
 	names_free(runs->groups);
 	free(runs->figures.items);
 	free(runs->is_met.items);

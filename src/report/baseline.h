@@ -4,12 +4,20 @@
 #include "aggregate/checks.h"
 #include "session/session.h"
 
+/* It stays open, as a check that fails wants its findings, and a pipe can be read only once. */
+struct open_baseline {
+	struct question question;
+	struct output style;
+	struct session session;
+};
+
 /* Zeroed is empty. */
 struct baseline_runs {
 	const struct assertions *assertions;
 	struct names *groups;	/* their parts as text, as each trace has its own ids */
 	ARRAY(int64_t) figures; /* by group and assertion: that of the run which allows the most */
-	ARRAY(bool) is_met;	/* by group: the traces that are checked have it too */
+	ARRAY(struct open_baseline *) open;
+	ARRAY(bool) is_met; /* by group: the traces that are checked have it too */
 };
 
 /* Whether a ratio is on a count or a total, which compare only one whole run with another. */

@@ -5,9 +5,20 @@
 
 #define CHANGES_SHOWN 6
 
-static bool has_finding(const struct reading *reading, const struct kept_finding *finding)
+struct trace_list {
+	ARRAY(struct trace_findings);
+};
+
+static void trace_list_clear(struct trace_list *traces)
 {
-	foreach (trace, &reading->traces)
+	foreach (trace, traces)
+		trace_findings_clear(trace);
+	free(traces->items);
+}
+
+static bool has_finding(const struct trace_list *traces, const struct kept_finding *finding)
+{
+	foreach (trace, traces)
 		foreach (other, trace)
 			if (!kept_findings_compare(other, finding))
 				return true;
@@ -22,17 +33,17 @@ static struct trace_findings findings_of(struct session *session, uint32_t trace
 	return found;
 }
 
-bool new_findings_write(struct session *session)
+bool new_findings_write(struct session *session, const struct baseline_runs *baselines)
 {
-	const struct question *question = session->question;
-	SCOPED(reading) known = { *question, session->out, .lock = PTHREAD_MUTEX_INITIALIZER };
 	struct text *out = &session->out->text;
+	SCOPED(trace_list) known = { 0 };
 	bool has_any = false;
 
-	reading_run(&known, question->baselines.items, question->baselines.count);
-	foreach (trace, &known.traces)
-		if (error_is_set(&trace->failure))
+	foreach (run, &baselines->open) {
+		ARRAY_PUSH(&known, findings_of(&(*run)->session, 0));
+		if (error_is_set(&known.items[known.count - 1].failure))
 			return false;
+	}
 	for (uint32_t trace = 0; trace < session->count; trace++) {
 		struct trace_findings now = findings_of(session, trace);
 		bool has_heading = false;
@@ -50,7 +61,7 @@ bool new_findings_write(struct session *session)
 			has_any = has_heading = true;
 		}
 		/* So that each is told once, it then counts as known. */
-		ARRAY_PUSH(&known.traces, now);
+		ARRAY_PUSH(&known, now);
 	}
 	return has_any;
 }
@@ -93,9 +104,6 @@ static void add_sighting(struct change_rows *rows, const struct kept_finding *fi
 						      { TIME_NONE, TIME_NONE } });
 	struct change_row *row = &rows->items[place];
 	row->worst_ns[is_after] = MAX(row->worst_ns[is_after], finding->length_ns);
-	row->change = row->worst_ns[0] == TIME_NONE ? "new" :
-		      row->worst_ns[1] == TIME_NONE ? "gone" :
-						      NULL;
 }
 
 static int compare_changes(const void *a, const void *b)
@@ -103,31 +111,40 @@ static int compare_changes(const void *a, const void *b)
 	const struct change_row *left = a;
 	const struct change_row *right = b;
 
-	return COMPARE(MAX(right->worst_ns[0], right->worst_ns[1]), MAX(left->worst_ns[0], left->worst_ns[1])) ?:
+	return COMPARE(!left->change, !right->change) ?:
+		       COMPARE(MAX(right->worst_ns[0], right->worst_ns[1]), MAX(left->worst_ns[0], left->worst_ns[1])) ?:
 		       kept_findings_compare(left->finding, right->finding);
 }
 
 void changed_findings_write(struct session *session, uint32_t before_count)
 {
-	SCOPED(reading) all = { .lock = PTHREAD_MUTEX_INITIALIZER };
+	SCOPED(trace_list) all = { 0 };
+	bool is_whole[2] = { true, true };
 	AUTO_FREE struct change_rows rows = { 0 };
 
 	for (uint32_t trace = 0; trace < session->count; trace++) {
-		ARRAY_PUSH(&all.traces, findings_of(session, trace));
+		ARRAY_PUSH(&all, findings_of(session, trace));
 		/* A side that cannot show its findings must not pass for one that has none. */
-		if (error_is_set(&all.traces.items[trace].failure) ||
-		    !all.traces.items[trace].has_rounds)
+		if (error_is_set(&all.items[trace].failure) || !all.items[trace].has_rounds)
 			return;
-		foreach (finding, &all.traces.items[trace])
+		foreach (finding, &all.items[trace])
 			add_sighting(&rows, finding, trace >= before_count);
+		is_whole[trace >= before_count] &= !all.items[trace].may_lack_some;
 	}
+	foreach (row, &rows)
+		for (size_t side = 0; side < 2; side++)
+			if (row->worst_ns[side] == TIME_NONE)
+				row->change = !is_whole[side] ? "may be hidden" :
+					      side	      ? "gone" :
+								"new";
 	ARRAY_SORT(&rows, compare_changes);
 	table_open_part(session->out, change_columns, NULL,
 			"Findings, with the worst round of each");
-	for (size_t i = 0; i < MIN(rows.count, CHANGES_SHOWN); i++)
+	size_t shown = MIN(rows.count, question_limit(session->question, CHANGES_SHOWN));
+	for (size_t i = 0; i < shown; i++)
 		table_row(session->out, &rows.items[i]);
-	if (rows.count > CHANGES_SHOWN)
-		table_note(session->out, "and %s more; why lists them",
-			   COUNT_TEXT(rows.count - CHANGES_SHOWN));
+	if (rows.count > shown)
+		table_note(session->out, "and %s more; --limit shows them",
+			   COUNT_TEXT(rows.count - shown));
 	table_close(session->out);
 }

@@ -1,7 +1,6 @@
 #include "report/check.h"
 
 #include "output/escape.h"
-#include "report/baseline.h"
 #include "report/changed_findings.h"
 #include "report/check_doubts.h"
 #include "report/junit.h"
@@ -181,7 +180,9 @@ static void add_test_case(struct checker *checker, const struct check_row *row, 
 		escape_printf(&words, "; the worst is %s, of %s, and ends at %s in %s",
 			      DURATION_TEXT(interval_length(&row->worst.of)),
 			      row->worst.comm ?: "no thread",
-			      TIME_TEXT(session->out, row->worst.of.end_ns), row->worst.trace);
+			      TIME_TEXT(session->out, row->worst.of.end_ns),
+			      strcmp(row->worst.trace, "-") == 0 ? "standard input" :
+								   row->worst.trace);
 	junit_add(&checker->junit, group.count ? text_string(&group) : "all", row->assertion.text,
 		  result, text_string(&words));
 }
@@ -288,7 +289,7 @@ static void explain_offender(struct session *session, const struct offender *wor
 void check_explain(struct session *session, const struct check_report *report)
 {
 	if (report->result == RESULT_FAIL && session->question->baselines.count &&
-	    new_findings_write(session))
+	    new_findings_write(session, &report->baselines))
 		return;
 	if (report->worst.is_set)
 		explain_offender(session, &report->worst);
@@ -352,11 +353,11 @@ bool report_check(struct session *session, struct check_report *report, struct e
 {
 	const struct question *question = session->question;
 	struct checker checker = { session };
-	SCOPED(baseline_runs) runs;
+	struct baseline_runs *runs = &report->baselines;
 	SCOPED(text) lost = { 0 };
 	unsigned by = question_groups(question, 0);
 
-	if (!baseline_runs_read(&runs, session, err))
+	if (!baseline_runs_read(runs, session, err))
 		return false;
 	if (session->count > 1 && baseline_has_sums(&question->assertions))
 		by |= BY_TRACE;
@@ -364,14 +365,14 @@ bool report_check(struct session *session, struct check_report *report, struct e
 	checks_init(&checker.checks, session_select(session),
 		    question->baselines.count ? groups_across_runs(by) : by, &question->assertions);
 	checker.checks.baseline_of = baseline_figure;
-	checker.checks.owner = &runs;
+	checker.checks.owner = runs;
 	bool ok = session_analyse(session, &checker.checks.analysis, err);
 	if (ok) {
 		report->result = judge(&checker);
 		find_worst(&checker, &report->worst);
 		if (report->result == RESULT_UNDECIDED)
 			note_doubts(&checker, &report->doubts);
-		if (report->result == RESULT_PASS && baseline_find_lost_group(&runs, &lost)) {
+		if (report->result == RESULT_PASS && baseline_find_lost_group(runs, &lost)) {
 			report->result = RESULT_UNDECIDED;
 			notes_add(&report->doubts,
 				  "the check cannot be decided: only the baseline has %s",
@@ -386,4 +387,10 @@ bool report_check(struct session *session, struct check_report *report, struct e
 	free(checker.doubts);
 	free(checker.rows.items);
 	return ok;
+}
+
+void check_report_clear(struct check_report *report)
+{
+	text_clear(&report->doubts);
+	baseline_runs_clear(&report->baselines);
 }

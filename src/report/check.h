@@ -1,14 +1,16 @@
 /* whylate check: whether limits hold. */
 #pragma once
 
-#include "aggregate/checks.h"
-#include "session/session.h"
+#include "report/baseline.h"
 
 struct check_report {
 	enum result result;
-	struct text doubts; /* notes on why it is undecided, which the caller clears */
+	struct text doubts; /* notes on why it is undecided */
 	struct offender worst;
+	struct baseline_runs baselines;
 };
+
+void check_report_clear(struct check_report *report);
 
 /* Writes a row for each group and limit. */
 bool report_check(struct session *session, struct check_report *report, struct error *err);

@@ -4,8 +4,52 @@
 #include "output/paragraph.h"
 #include "report/trace_findings.h"
 
+#include <pthread.h>
+
 #define DEFAULT_LIMIT 10
 #define PATHS_SHOWN 3
+
+struct reading {
+	struct question question;
+	const struct output *style;
+	ARRAY(struct trace_findings) traces;
+	void (*progress)(float done);
+	pthread_mutex_t lock; /* for that and the count */
+	size_t done;
+	_Atomic size_t next;
+};
+
+static void read_some(void *owner, unsigned worker)
+{
+	struct reading *reading = owner;
+
+	(void)worker;
+	for (size_t at; (at = reading->next++) < reading->traces.count;) {
+		trace_findings_read(&reading->traces.items[at], &reading->question, reading->style);
+		pthread_mutex_lock(&reading->lock);
+		if (reading->progress)
+			reading->progress((float)++reading->done / (float)reading->traces.count);
+		pthread_mutex_unlock(&reading->lock);
+	}
+}
+
+/* A worker for each trace does more than several for one, as a part of each pass is serial. */
+static void read_all(struct reading *reading, const char *const *paths, size_t count)
+{
+	unsigned workers = (unsigned)MAX(MIN(reading->question.jobs, count), 1);
+
+	for (size_t i = 0; i < count; i++)
+		ARRAY_PUSH(&reading->traces, (struct trace_findings){ paths[i] });
+	reading->question.jobs /= workers;
+	workers_share(workers, read_some, reading);
+}
+
+static void reading_clear(struct reading *reading)
+{
+	foreach (trace, &reading->traces)
+		trace_findings_clear(trace);
+	free(reading->traces.items);
+}
 
 struct sighting {
 	const struct kept_finding *finding;
@@ -209,7 +253,7 @@ void many_findings_write(struct many_report *report, const struct question *ques
 	struct column columns[COLUMN_LIMIT] = { 0 };
 	const bool is_text = out->format == FORMAT_TEXT;
 
-	reading_run(&reading, question->paths.items, question->paths.count);
+	read_all(&reading, question->paths.items, question->paths.count);
 	note_troubles(report, &reading);
 	size_t traces = reading.traces.count - report->failures;
 	if (!traces)

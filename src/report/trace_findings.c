@@ -1,6 +1,8 @@
 #include "report/trace_findings.h"
 
 #define FINDINGS_KEPT 10
+/* A finding that is not kept would pass for one that the trace does not have. */
+#define FINDINGS_COMPARED 500
 
 static void *keep(struct trace_findings *kept, const void *bytes, size_t size)
 {
@@ -91,7 +93,7 @@ static void keep_finding(struct keeper *keeper, struct session *session, struct 
 }
 
 /* It closes the session. */
-static void find(struct trace_findings *kept, struct session *session)
+static void find(struct trace_findings *kept, struct session *session, size_t limit)
 {
 	struct keeper keeper = { kept };
 	struct findings findings = { 0 };
@@ -102,7 +104,7 @@ static void find(struct trace_findings *kept, struct session *session)
 		if (session_analyse(session, &(struct analysis){ .wants_holders = true },
 				    &kept->failure) &&
 		    session_check_holders(session, &kept->failure))
-			findings_make(&findings, selection, FINDINGS_KEPT, false);
+			findings_make(&findings, selection, limit, false);
 	}
 	if (!error_is_set(&kept->failure)) {
 		answer_columns(keeper.columns, session, ASK_ROUNDS);
@@ -115,6 +117,9 @@ static void find(struct trace_findings *kept, struct session *session)
 		caveats_note(session);
 		kept->lost_events = model_survey(session->model)->lost_events;
 		kept->is_damaged = error_is_set(&model_info(session->model)->damage);
+		kept->may_lack_some = findings.is_cut_short || findings.count == limit ||
+				      kept->is_damaged || kept->lost_events ||
+				      session->selection.left_out;
 	}
 	text_add_span(&kept->notes, text_span(&session->notes));
 	findings_clear(&findings);
@@ -135,14 +140,6 @@ static struct question as_of_rounds(const struct question *asked)
 	return question;
 }
 
-static struct output output_like(const struct output *style)
-{
-	return (struct output){ .width = style->width,
-				.colour = style->colour,
-				.unicode = style->unicode,
-				.is_kept = true };
-}
-
 void trace_findings_read(struct trace_findings *kept, const struct question *asked,
 			 const struct output *style)
 {
@@ -153,7 +150,7 @@ void trace_findings_read(struct trace_findings *kept, const struct question *ask
 	question.paths.items = &kept->path;
 	question.paths.count = 1;
 	session_open(&session, &kept->failure);
-	find(kept, &session);
+	find(kept, &session, FINDINGS_KEPT);
 }
 
 void trace_findings_borrow(struct trace_findings *kept, const struct session *lender)
@@ -164,7 +161,7 @@ void trace_findings_borrow(struct trace_findings *kept, const struct session *le
 
 	session_borrow(&session, lender, &question);
 	session.out = &out;
-	find(kept, &session);
+	find(kept, &session, FINDINGS_COMPARED);
 }
 
 void trace_findings_clear(struct trace_findings *kept)
@@ -183,36 +180,4 @@ int kept_findings_compare(const struct kept_finding *a, const struct kept_findin
 	return strcmp(a->victim, b->victim)	  ?:
 		       strcmp(a->cause, b->cause) ?:
 						    strcmp(a->culprit ?: "", b->culprit ?: "");
-}
-
-static void read_some(void *owner, unsigned worker)
-{
-	struct reading *reading = owner;
-
-	(void)worker;
-	for (size_t at; (at = reading->next++) < reading->traces.count;) {
-		trace_findings_read(&reading->traces.items[at], &reading->question, reading->style);
-		pthread_mutex_lock(&reading->lock);
-		if (reading->progress)
-			reading->progress((float)++reading->done / (float)reading->traces.count);
-		pthread_mutex_unlock(&reading->lock);
-	}
-}
-
-/* A worker for each trace does more than several for one, as a part of each pass is serial. */
-void reading_run(struct reading *reading, const char *const *paths, size_t count)
-{
-	unsigned workers = (unsigned)MAX(MIN(reading->question.jobs, count), 1);
-
-	for (size_t i = 0; i < count; i++)
-		ARRAY_PUSH(&reading->traces, (struct trace_findings){ paths[i] });
-	reading->question.jobs /= workers;
-	workers_share(workers, read_some, reading);
-}
-
-void reading_clear(struct reading *reading)
-{
-	foreach (trace, &reading->traces)
-		trace_findings_clear(trace);
-	free(reading->traces.items);
 }

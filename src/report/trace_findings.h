@@ -3,8 +3,6 @@
 
 #include "why/answer.h"
 
-#include <pthread.h>
-
 struct kept_finding {
 	/* Findings of different traces are the same if these three are. */
 	char *victim;
@@ -25,7 +23,8 @@ struct trace_findings {
 	struct error failure;
 	uint64_t lost_events;
 	bool is_damaged;
-	bool has_rounds; /* that the filters choose */
+	bool may_lack_some; /* as events are missing, or the search has stopped */
+	bool has_rounds;    /* that the filters choose */
 };
 
 /* Opens the trace, reads it and closes it. Several threads may do that at once. */
@@ -36,17 +35,3 @@ void trace_findings_borrow(struct trace_findings *kept, const struct session *le
 void trace_findings_clear(struct trace_findings *kept);
 
 int kept_findings_compare(const struct kept_finding *a, const struct kept_finding *b);
-
-/* Several traces, which are read at once. Set the first two members, and the lock. */
-struct reading {
-	struct question question;
-	const struct output *style;
-	ARRAY(struct trace_findings) traces;
-	void (*progress)(float done);
-	pthread_mutex_t lock; /* for that and the count */
-	size_t done;
-	_Atomic size_t next;
-};
-
-void reading_run(struct reading *reading, const char *const *paths, size_t count);
-void reading_clear(struct reading *reading);

@@ -49,6 +49,13 @@ void session_open_document(const struct session *session)
 		facts.damaged |= error_is_set(&model_info(model)->damage);
 	}
 	document_open(session->out, fact_columns, &facts);
+	if (session->skips_bad_traces && session->question->paths.count > 1) {
+		text_add(&session->out->text, ", \"unread\": ");
+		json_write_cell(&session->out->text,
+				(struct cell){ CELL_TEXTS,
+					       .number = (int64_t)session->skipped.count,
+					       .texts = session->skipped.items });
+	}
 	if (session->query.kinds & KINDS_WITH_HOLDERS)
 		write_open_waits(session, &session->out->text);
 }

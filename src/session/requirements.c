@@ -168,11 +168,20 @@ bool session_analyse(struct session *session, struct analysis *analysis, struct 
 	return selection_run(&session->selection, analysis, err) && session_check(session, err);
 }
 
+static bool check_range(const struct session *session, struct error *err)
+{
+	int64_t begin_ns;
+	int64_t end_ns;
+
+	return query_resolve_range(&session->query, model_survey(session->model)->start_ns,
+				   &begin_ns, &end_ns, err);
+}
+
 static bool is_usable(struct session *session, struct error *err)
 {
 	return model_settle(session->model, err) && check_events(session, err) &&
-	       check_clock(session, err) && check_processes(session, err) &&
-	       check_dates(session, err) &&
+	       check_range(session, err) && check_clock(session, err) &&
+	       check_processes(session, err) && check_dates(session, err) &&
 	       (!session->question->hist.blame || check_cpus(session, err));
 }
 

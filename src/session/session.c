@@ -1,5 +1,7 @@
 #include "session/session.h"
 
+#include <errno.h>
+
 const char *session_trace_name(const struct session *session)
 {
 	const char *name = session->members[session->focus].name;
@@ -63,6 +65,7 @@ bool session_open(struct session *session, struct error *err)
 
 	prepare(session, question->paths.count);
 	foreach (path, &question->paths) {
+		errno = 0;
 		struct trace *trace = trace_open(*path, &reading, err);
 		bool is_last_hope = !session->count &&
 				    path + 1 == question->paths.items + question->paths.count;
@@ -71,7 +74,8 @@ bool session_open(struct session *session, struct error *err)
 		session->members[session->count].name = *path;
 		if (trace)
 			add_trace(session, trace);
-		else if (!session->skips_bad_traces || is_last_hope)
+		else if (!session->skips_bad_traces || is_last_hope || errno == EMFILE ||
+			 errno == ENFILE)
 			return false;
 		else
 			session_note_skipped(session, err);
@@ -83,7 +87,7 @@ bool session_open(struct session *session, struct error *err)
 void session_note_skipped(struct session *session, struct error *err)
 {
 	notes_add(&session->notes, "%s: %s", session_trace_name(session), err->text);
-	session->has_skipped = true;
+	ARRAY_PUSH(&session->skipped, session->members[session->focus].name);
 	*err = (struct error){ 0 };
 }
 
@@ -106,6 +110,7 @@ void session_close(struct session *session)
 		if (session->names)
 			trace_close(session->traces[trace]);
 	}
+	free(session->skipped.items);
 	free(session->members);
 	free(session->traces);
 	names_free(session->names);
