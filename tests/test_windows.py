@@ -62,6 +62,12 @@ class Windows(Test):
         self.check(self.by_window("blame --tid 1 --limit 1", "held_ns"),
                    [[max(held.values())] for _, held in windows()])
 
+    def test_blame_of_rounds(self):
+        """Thread 1's rounds are its waits and its runs, and the last has no end."""
+        found = self.by_window("blame --of rounds --by cause --tid 1", "cause", "held_ns")
+        waited = sum(time for rows in found for cause, time in rows if cause != "running")
+        self.assertEqual(waited, sum(map(length_us, range(STEPS - 1))) * 1000)
+
     def test_hist_has_one_scale_for_all_windows(self):
         edges = [1000 << power for power in range(7)]
         self.check(self.by_window("hist --tid 1 --uniform", "low_ns", "count"),

@@ -65,7 +65,6 @@ static void hist_add(struct analysis *analysis, const struct interval *interval,
 		return;
 	uint64_t key = (uint64_t)group << 32 | bucket_of(hist, group, length_ns);
 	struct hist_cell *cell = KEYED_FIND_OR_ADD(&hist->cells, key);
-	cell->key = key;
 	cell->count++;
 	cell->total_ns = add_saturating(cell->total_ns, length_ns);
 	if (analysis->wants_holders)
@@ -141,12 +140,15 @@ bool hist_measure(struct hist *hist, struct selection *selection, struct error *
 
 void hist_move(struct hist *hist, struct shelf *shelf)
 {
+	struct map *index = &hist->cells.index;
+	size_t slots = index->slots ? index->mask + 1 : 0;
+
 	SHELF_MOVE(shelf, &hist->groups.keys);
 	SHELF_MOVE(shelf, &hist->by_group);
 	SHELF_MOVE(shelf, &hist->cells);
 	SHELF_MOVE(shelf, &hist->ledger.shares);
-	for (uint32_t i = 0; shelf->is_taking && i < hist->cells.count; i++)
-		map_put(&hist->cells.index, hist->cells.items[i].key, i + 1);
+	index->slots = shelf_move(shelf, index->slots, &slots, sizeof(*index->slots));
+	index->mask = slots - 1;
 }
 
 void hist_take_in_extremes(struct hist_group *overall, const struct hist *hist)

@@ -36,7 +36,6 @@ struct bucket {
 
 /* A bucket that is not empty. */
 struct hist_cell {
-	uint64_t key;
 	uint64_t count;
 	int64_t total_ns;
 	uint32_t first_share;

@@ -37,8 +37,11 @@ static bool create(int *fd)
 
 bool scratch_append(int *fd, const void *bytes, size_t size, struct error *err)
 {
-	int failure = !size || *fd || create(fd) ? write_all(*fd, bytes, size) : errno;
+	return scratch_check(!size || *fd || create(fd) ? write_all(*fd, bytes, size) : errno, err);
+}
 
+bool scratch_check(int failure, struct error *err)
+{
 	return !failure || error_set(err,
 				     "cannot keep a temporary copy in %s: %s; "
 				     "set TMPDIR to a folder with room",

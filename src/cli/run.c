@@ -33,6 +33,7 @@ void run_conclude(struct run *run)
 {
 	struct session *session = &run->session;
 
+	output_wait(session->out);
 	message_notes(&session->notes);
 	if (run->has_concluded)
 		return;

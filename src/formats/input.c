@@ -28,11 +28,27 @@ bool input_has_room(const struct input *input, uint64_t size, struct error *err)
 bool input_spool(struct input *input, const void *bytes, size_t size, struct error *err)
 {
 	if (!input_may_expand_to(input, input->spool_size + size - input->copied_size, err) ||
-	    !input_has_room(input, size, err) ||
-	    !scratch_append(&input->spool_fd, bytes, size, err))
+	    !input_has_room(input, size, err))
 		return false;
 	input->spool_size += size;
-	return true;
+	if (!input->spools_behind)
+		return scratch_append(&input->spool_fd, bytes, size, err);
+	text_add_span(&input->unwritten, span_at(bytes, size));
+	return input->unwritten.count < WRITE_BEHIND_SIZE ||
+	       scratch_check(
+		       write_behind_give(&input->writer, input->spool_fd, &input->unwritten, false),
+		       err);
+}
+
+bool input_spool_behind(struct input *input, bool is_on, struct error *err)
+{
+	bool ok = scratch_check(write_behind_finish(&input->writer), err) &&
+		  scratch_append(&input->spool_fd, input->unwritten.items, input->unwritten.count,
+				 err);
+
+	text_clear(&input->unwritten);
+	input->spools_behind = is_on;
+	return ok;
 }
 
 struct source input_spooled_since(const struct input *input, uint64_t start)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/audience.h"
+#include "base/write_behind.h"
 #include "formats/source.h"
 
 #define INPUT_FILE_LIMIT 100000
@@ -30,6 +31,9 @@ struct input {
 	ARRAY(int) descriptors;
 	int spool_fd; /* 0 until it is needed */
 	uint64_t spool_size;
+	bool spools_behind; /* see input_spool_behind() */
+	struct write_behind *writer;
+	struct text unwritten;
 	uint64_t copied_size; /* of that, what came through a pipe as it is */
 	uint64_t packed_size; /* of what the user gave, as far as it has been unpacked */
 	struct audience audience;
@@ -53,6 +57,8 @@ void input_close(struct input *input);
 
 /* Adds to the temporary file. */
 bool input_spool(struct input *input, const void *bytes, size_t size, struct error *err);
+/* While it is on, another thread does the writing, and what is spooled cannot be read yet. */
+bool input_spool_behind(struct input *input, bool is_on, struct error *err);
 /* Whether what has been read may unpack to this size in all. */
 bool input_may_expand_to(const struct input *input, uint64_t size, struct error *err);
 /* Whether so much more would fit in the temporary file. */

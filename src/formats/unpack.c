@@ -169,7 +169,9 @@ static bool unpack_entry(struct input *input, struct unpacker *unpacker, const c
 							  unpacker->source.size };
 		if (can_be_read_meanwhile(input, unpacker) && arrival_start(input, &unpacker->base))
 			return input_add_file(input, path, input_spooled_since(input, start), err);
+		input_spool_behind(input, true, &failure);
 	}
+	input_spool_behind(input, false, &failure);
 	if (error_is_set(&failure))
 		return error_set(err, "%s", failure.text);
 	return unpack_nested(input, path, input_spooled_since(input, start), depth + 1, err);

@@ -42,11 +42,16 @@ void output_time(struct text *to, const struct output *out, int64_t time_ns)
 		    (int)(time_ns % NS_PER_S / NS_PER_US));
 }
 
-void output_flush(struct output *out)
+void output_wait(struct output *out)
 {
 	int failure = write_behind_finish(&out->writer);
 
 	out->failure = out->failure ?: failure;
+}
+
+void output_flush(struct output *out)
+{
+	output_wait(out);
 	if (out->before_write)
 		out->before_write();
 	if (!out->failure)

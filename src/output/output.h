@@ -52,6 +52,8 @@ void output_heading(struct output *out, const char *heading);
 /* A blank line and a heading. */
 void output_section(struct output *out, const char *heading);
 void output_time(struct text *to, const struct output *out, int64_t time_ns);
+/* Until what has been passed on is written, so that a message cannot land within a line of it. */
+void output_wait(struct output *out);
 void output_flush(struct output *out);
 /* The same, but it need not wait until the text is written. */
 void output_pass_on(struct output *out);

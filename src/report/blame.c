@@ -4,7 +4,7 @@
 #include "aggregate/volumes.h"
 #include "output/paragraph.h"
 #include "why/answer.h"
-#include "why/cause_totals.h"
+#include "why/round_causes.h"
 
 struct blame_row {
 	struct group_cells group;
@@ -137,6 +137,26 @@ static bool blame_causes(struct session *session, const struct column *columns, 
 	return cause_totals_check(&found, err);
 }
 
+static bool blame_causes_of_rounds(struct session *session, const struct column *columns,
+				   struct error *err)
+{
+	struct round_causes *volume;
+	SCOPED(volumes) volumes;
+	struct groups like;
+
+	groups_init(&like, session_select(session), question_groups(session->question, 0));
+	volumes_init(&volumes, &session->selection, &round_causes_type, &like);
+	if (!volumes_run(&volumes, &session->selection, err) || !session_check(session, err) ||
+	    !session_check_holders(session, err))
+		return false;
+	session_open_table(session, columns);
+	for (size_t i = 0; (volume = volumes_at(&volumes, i)); i++)
+		write_totals(session, &volume->found.groups, volume->found.totals.items,
+			     volume->found.totals.count, NULL);
+	table_close(session->out);
+	return volumes_check(&volumes, err);
+}
+
 static void init_volume(void *volume, const void *owner)
 {
 	const struct question *question = ((const struct session *)owner)->question;
@@ -221,6 +241,9 @@ bool report_blame(struct session *session, struct error *err)
 			err,
 			"blame shows who held the CPU during waits, so it needs --kind woken, new "
 			"or preempted");
-	return session->question->by_cause ? blame_causes(session, columns, err) :
-					     blame_holders(session, columns, err);
+	if (!session->question->by_cause)
+		return blame_holders(session, columns, err);
+	return (session->query.kinds & KINDS_OF_ROUNDS) ?
+		       blame_causes_of_rounds(session, columns, err) :
+		       blame_causes(session, columns, err);
 }

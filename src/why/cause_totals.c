@@ -1,7 +1,6 @@
 #include "why/cause_totals.h"
 
 #include "base/workers.h"
-#include "why/path.h"
 #include "why/wait_pool.h"
 
 #define WORKER_LIMIT 4
@@ -55,7 +54,7 @@ static void adder_add(struct analysis *analysis, const struct interval *interval
 	adder->latest = entry;
 }
 
-static inline void add_total(struct cause_totals *totals, struct cause_total more)
+inline void cause_totals_add(struct cause_totals *totals, struct cause_total more)
 {
 	uint64_t key = (more.group * CAUSE_COUNT + cause_index(more.cause)) << 32 | more.by;
 	struct cause_total *total = KEYED_FIND_OR_ADD(&totals->totals, key);
@@ -71,8 +70,9 @@ static void add_part(struct part_taker *taker, const struct part *part)
 	wide_uint length_ns =
 		(wide_uint)(part->end_ns - part->start_ns) * (wide_uint)adder->pool.weight;
 
-	add_total(adder->totals, (struct cause_total){ (int64_t)MIN(length_ns, INT64_MAX),
-						       adder->pool.group, part->by, part->cause });
+	cause_totals_add(adder->totals,
+			 (struct cause_total){ (int64_t)MIN(length_ns, INT64_MAX),
+					       adder->pool.group, part->by, part->cause });
 }
 
 static uint32_t group_of(struct cause_adder *adder, const struct segment *wait)
@@ -162,7 +162,7 @@ static void end_helper(struct cause_adder *helper, struct cause_totals *totals)
 				total->group = groups_find_key(
 					&totals->groups,
 					helper->totals->groups.keys.items[total->group]);
-			add_total(totals, *total);
+			cause_totals_add(totals, *total);
 		}
 		groups_clear(&helper->totals->groups);
 		KEYED_CLEAR(&helper->totals->totals);
@@ -213,24 +213,6 @@ static void add_chosen_waits(struct cause_adder *adder, const struct selection *
 		end_helper(stretches.adders[i], adder->totals);
 }
 
-static void forget_groups(struct analysis *analysis)
-{
-	groups_clear(&((struct cause_adder *)analysis)->totals->groups);
-}
-
-/* All of a round's critical path counts. The selection has the history. */
-static void add_round(struct analysis *analysis, const struct interval *round, struct route route)
-{
-	struct cause_adder *adder = (struct cause_adder *)analysis;
-
-	(void)route;
-	adder->pool.group = groups_find(&adder->totals->groups, round);
-	adder->pool.weight = 1;
-	path_walk(&adder->totals->groups.selection->rounds->history,
-		  &(struct delay){ round->start_ns, round->end_ns, .thread = round->thread },
-		  PATH_OF_ROUND, &adder->taker);
-}
-
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
 		      struct error *err)
 {
@@ -241,18 +223,12 @@ bool cause_totals_run(struct cause_totals *totals, struct selection *selection, 
 				       .pool = { &adder->history, &adder->taker } };
 	*totals = (struct cause_totals){ .adder = adder };
 	groups_init(&totals->groups, selection, by);
-	if (selection->query->kinds & KINDS_OF_ROUNDS) {
-		adder->history.analysis = (struct analysis){ .wants_holders = true,
-							     .reset = forget_groups,
-							     .add = add_round };
-	} else {
-		history_init(&adder->history, selection->model);
-		adder->history.analysis.reset = adder_reset;
-		adder->history.analysis.add = adder_add;
-		if (selection->query->every_ns) {
-			adder->windowless = NEW(struct groups);
-			groups_init(adder->windowless, selection, by & ~(unsigned)BY_WINDOW);
-		}
+	history_init(&adder->history, selection->model);
+	adder->history.analysis.reset = adder_reset;
+	adder->history.analysis.add = adder_add;
+	if (selection->query->every_ns) {
+		adder->windowless = NEW(struct groups);
+		groups_init(adder->windowless, selection, by & ~(unsigned)BY_WINDOW);
 	}
 	return selection_run(selection, &adder->history.analysis, err) &&
 	       cause_totals_check(totals, err);
@@ -263,13 +239,8 @@ bool cause_totals_next(struct cause_totals *totals)
 	struct cause_adder *adder = totals->adder;
 	const int64_t after_ns = adder->added_ns;
 
-	if (after_ns == INT64_MAX)
+	if (after_ns == INT64_MAX || !adder->history.store)
 		return false;
-	/* Rounds have been added up as they came. */
-	if (!adder->history.store) {
-		adder->added_ns = INT64_MAX;
-		return true;
-	}
 	KEYED_CLEAR(&totals->totals);
 	if (adder->windowless)
 		groups_clear(&totals->groups);

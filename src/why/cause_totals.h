@@ -17,6 +17,7 @@ struct cause_totals {
 	struct cause_adder *adder;
 };
 
+void cause_totals_add(struct cause_totals *totals, struct cause_total more);
 /* Runs the selection. Clear the totals whether or not it succeeds. */
 bool cause_totals_run(struct cause_totals *totals, struct selection *selection, unsigned by,
 		      struct error *err);

@@ -138,10 +138,7 @@ static void consider(struct finder *finder, size_t first, const struct candidate
 static void choose(struct finder *finder, size_t limit)
 {
 	struct findings *findings = finder->findings;
-	uint64_t first_limit = finder_work(finder) + (uint64_t)10 * WORK_OF_A_STEP +
-			       model_survey(finder->model)->events;
-	uint64_t work_limit = 0;
-	size_t first = 0;
+	size_t first = findings->count;
 
 	foreach (candidate, &finder->candidates) {
 		size_t count = findings->count;
@@ -150,14 +147,15 @@ static void choose(struct finder *finder, size_t limit)
 			first = count;
 		if (count - first >= limit)
 			continue;
-		if (finder_work(finder) >
-		    (count > first ? work_limit : MAX(first_limit, work_limit))) {
+		if (finder_work(finder) > (count > first ?
+						   finder->work_limit :
+						   MAX(finder->first_limit, finder->work_limit))) {
 			findings->is_cut_short = true;
 			continue;
 		}
 		consider(finder, first, candidate);
 		if (findings->count > count)
-			work_limit = limit_of_step(finder, &candidate->round);
+			finder->work_limit = limit_of_step(finder, &candidate->round);
 	}
 }
 
@@ -252,8 +250,10 @@ void findings_make(struct findings *findings, struct selection *selection, size_
 				 query_names_threads(selection->query) };
 
 	findings->is_narrowed = query_narrows_rounds(selection->query);
-	finder_gather(&finder);
-	choose(&finder, limit);
+	finder.first_limit = finder_work(&finder) + (uint64_t)10 * WORK_OF_A_STEP +
+			     model_survey(finder.model)->events;
+	while (finder_gather(&finder))
+		choose(&finder, limit);
 	if (findings->count < limit && !findings->is_cut_short &&
 	    !finder_has_windows(selection->query))
 		choose_more(&finder, limit);

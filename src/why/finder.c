@@ -2,6 +2,9 @@
 
 #include "rounds/roles.h"
 
+/* With --every, the candidates are gathered for about so many events at a time. */
+#define EVENTS_AT_ONCE 4000000
+
 bool finder_has_windows(const struct query *query)
 {
 	return query->every_ns && (query->kinds & KINDS_OF_ROUNDS);
@@ -91,17 +94,19 @@ static void gather_thread(struct finder *finder, uint32_t thread)
 		at.track = TRACK_OF_LONGEST;
 	while (next_late_round(finder->rounds, &at)) {
 		is_late = true;
-		if (!may_be_chosen)
+		if (!may_be_chosen || at.round.end_ns > finder->until_ns)
 			break;
-		at.after_ns = MAX(at.after_ns, finder->selection->begin_ns - 1);
-		if (!finder_chooses(finder, &at.round, &window))
+		at.after_ns =
+			MAX(at.after_ns, MAX(finder->selection->begin_ns - 1, finder->after_ns));
+		if (at.round.end_ns <= finder->after_ns ||
+		    !finder_chooses(finder, &at.round, &window))
 			continue;
 		if (first < finder->candidates.count &&
 		    finder->candidates.items[first].window != window)
 			first = finder->candidates.count;
 		keep_if_long(finder, first, (struct candidate){ at.round, window });
 	}
-	if (is_late && !thread_is_tracer(finder->model, late) &&
+	if (is_late && !finder->after_ns && !thread_is_tracer(finder->model, late) &&
 	    !selection_excludes(finder->selection, late->comm))
 		ARRAY_PUSH(&finder->late_threads, thread);
 	if (finder->candidates.count - first == LONGEST_ROUNDS_KEPT)
@@ -115,10 +120,13 @@ static void gather_app(struct finder *finder, uint32_t thread, const struct app_
 	for (enum round_track track = TRACK_OF_FRAMES; track <= TRACK_OF_LAUNCHES; track++)
 		for (struct round_cursor at = { thread, track };
 		     next_late_round(finder->rounds, &at);)
-			if (finder_chooses(finder, &at.round, &window))
+			if (at.round.end_ns > finder->after_ns &&
+			    at.round.end_ns <= finder->until_ns &&
+			    finder_chooses(finder, &at.round, &window))
 				ARRAY_PUSH(&finder->candidates,
 					   (struct candidate){ at.round, window });
-	if (!selection_has_thread(finder->selection, model_thread(finder->model, thread)))
+	if (finder->after_ns ||
+	    !selection_has_thread(finder->selection, model_thread(finder->model, thread)))
 		return;
 	finder->findings->frames += own->frames.count;
 	finder->findings->rounds += own->frames.count + own->launches.count;
@@ -171,15 +179,36 @@ static void count_thread(const struct finder *finder, const struct thread *threa
 	}
 }
 
-void finder_gather(struct finder *finder)
+static int64_t end_of_next_windows(const struct finder *finder)
+{
+	const struct survey *survey = model_survey(finder->model);
+	const struct selection *selection = finder->selection;
+	int64_t parts = (int64_t)(survey->events / EVENTS_AT_ONCE) + 1;
+
+	if (!finder_has_windows(selection->query) || parts == 1)
+		return INT64_MAX;
+	struct interval last = { .end_ns = MAX(finder->after_ns + 1, selection->first_window_ns) +
+					   (survey->end_ns - survey->start_ns) / parts };
+	int64_t end_ns = selection_window(selection, selection_window_of(selection, &last)).end_ns;
+	return end_ns <= survey->end_ns ? end_ns - 1 : INT64_MAX;
+}
+
+bool finder_gather(struct finder *finder)
 {
 	const struct rounds *rounds = finder->rounds;
+	const uint64_t work = finder_work(finder);
 
+	if (finder->until_ns == INT64_MAX)
+		return false;
+	finder->after_ns = finder->until_ns;
+	finder->until_ns = end_of_next_windows(finder);
+	finder->candidates.count = 0;
 	foreach_thread (thread, model_threads(finder->model)) {
 		const struct baseline *baseline = &rounds->baselines.items[thread->id];
 		size_t first = finder->candidates.count;
 
-		if (baseline->longest_ns && selection_has_thread(finder->selection, thread))
+		if (!finder->after_ns && baseline->longest_ns &&
+		    selection_has_thread(finder->selection, thread))
 			count_thread(finder, thread, baseline);
 		if (baseline->longest_ns > lateness_floor(&rounds->rule, baseline))
 			gather_thread(finder, thread->id);
@@ -189,6 +218,8 @@ void finder_gather(struct finder *finder)
 	}
 	finder->findings->janky_elsewhere = rounds->apps.janky_elsewhere;
 	ARRAY_SORT(&finder->candidates, candidates_compare);
+	finder->gathering_work += finder_work(finder) - work;
+	return true;
 }
 
 void finder_gather_more(struct finder *finder)

@@ -22,13 +22,20 @@ struct finder {
 	const struct model *model;
 	bool is_asked_for; /* the query names its threads */
 	ARRAY(struct candidate) candidates;
+	/* Those end after the first time, and by the second. */
+	int64_t after_ns;
+	int64_t until_ns;
+	uint64_t gathering_work;      /* which no limit counts */
+	uint64_t first_limit;	      /* on the work for a window's first finding */
+	uint64_t work_limit;	      /* and for the next */
 	ARRAY(uint32_t) late_threads; /* whatever the filters, but for --exclude */
 	ARRAY(uint32_t) often_late;   /* those that may have more late rounds than candidates */
 };
 
 static inline uint64_t finder_work(const struct finder *finder)
 {
-	return history_work(&finder->rounds->history) + store_work(finder->rounds->store);
+	return history_work(&finder->rounds->history) + store_work(finder->rounds->store) -
+	       finder->gathering_work;
 }
 
 /* The summary's windows are for its table of waits. */
@@ -39,6 +46,7 @@ bool finder_chooses(const struct finder *finder, const struct round *round, int6
 bool next_late_round(const struct rounds *rounds, struct round_cursor *at);
 bool query_narrows_rounds(const struct query *query);
 int candidates_compare(const void *a, const void *b);
-void finder_gather(struct finder *finder);
+/* Makes the candidates those of the next windows of --every, or else all. False at the end. */
+bool finder_gather(struct finder *finder);
 /* A thread's longest rounds may all be harmless, or have one cause, and hide its others. */
 void finder_gather_more(struct finder *finder);

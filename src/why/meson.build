@@ -32,6 +32,7 @@ sources += files(
   'parts.c',
   'path.c',
   'relevance.c',
+  'round_causes.c',
   'slow_calls.c',
   'spins.c',
   'stated_words.c',
