@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define LARGE_BLOCK_SIZE (2 << 20)
+
 static void *checked(void *memory)
 {
 	if (memory)
@@ -40,4 +42,10 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t size)
 void alloc_give_back(void)
 {
 	malloc_trim(0);
+}
+
+void alloc_tune(void)
+{
+	mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_SIZE);
+	mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BLOCK_SIZE);
 }

@@ -13,7 +13,7 @@
  * first.
  */
 #define ANSWER_WORK 3000000
-#define ANSWER_WORK_PER_EVENT 20
+#define ANSWER_WORK_PER_EVENT 15
 #define WORKER_LIMIT 4
 
 /* A stretch of a thread, as page_question_at() takes it. */

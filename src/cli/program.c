@@ -39,6 +39,7 @@ int whylate_main(int argc, char **argv)
 	SCOPED(request) request;
 	struct error err;
 
+	alloc_tune();
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	caller_raise_file_limit();
