@@ -63,6 +63,13 @@ class Locks(Causes):
         self.sample(scene, 1, 2, "copy_page vfs_write", "dump")
         self.assertTrue(self.answer(scene, "running", None, "lock", 2)["likely"])
 
+    def test_the_owner_may_be_preempted_briefly(self):
+        scene = self.late().run(START - 100, END + 9, 2, 1).wake(START + 70_000, 3, 1)
+        scene.switch(START + 70_010, 1, 2, "R", 3).switch(START + 70_100, 1, 3, "S", 2)
+        self.sample(scene, 0, 1, "rwsem_spin_on_owner down_write", "append")
+        self.sample(scene, 1, 2, "copy_page vfs_write", "dump")
+        self.answer(scene, "running", None, "lock", 2)
+
     def test_two_possible_owners_name_none(self):
         scene = self.late().run(START - 100, END + 9, 2, 1).run(START - 100, END + 9, 3, 2)
         self.sample(scene, 0, 1, "rwsem_spin_on_owner down_write")

@@ -45,7 +45,7 @@ def same(what: str, from_job: Iterable[Row], from_whylate: Iterable[Row]) -> boo
 
 
 def pooled(name: str | None) -> str | None:
-    return name and re.sub(r"^(kworker/[^:]*):.*", r"\1:*", name)
+    return name and re.sub(r"^(kworker/[^:]*):[0-9]*(H?).*", r"\1:*\2", name)
 
 
 def check_tables(whylate: str, traces: list[str]) -> list[bool]:

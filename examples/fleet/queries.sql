@@ -4,7 +4,7 @@ CREATE VIEW stats AS FROM 'stats/*.parquet';
 CREATE VIEW runs AS FROM 'runs/*.parquet';
 
 -- Which worker of a pool takes a work item is chance, so kworker/0:1 and kworker/0:2 count as one.
-CREATE MACRO pooled(name) AS regexp_replace(name, '^(kworker/[^:]*):.*', '\1:*');
+CREATE MACRO pooled(name) AS regexp_replace(name, '^(kworker/[^:]*):[0-9]*(H?).*', '\1:*\2');
 
 -- In how many traces was each thread late, by cause and culprit?
 CREATE VIEW late_threads AS

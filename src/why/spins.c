@@ -1,5 +1,8 @@
 #include "why/spins.h"
 
+/* The owner may be preempted for one part in so many of a spin. */
+#define PREEMPTED_PART 20
+
 static bool stack_is_spinning(const struct model *model, stack_id stack)
 {
 	const struct trace_info *info = model_info(model);
@@ -12,6 +15,21 @@ static bool stack_is_spinning(const struct model *model, stack_id stack)
 	       span_equals(name, "osq_lock");
 }
 
+/* A spin can outlast a brief preemption of the owner. */
+static bool ran_throughout(const struct history *history, uint32_t thread, const struct spin *spin)
+{
+	int64_t spare_ns = (spin->end_ns - spin->start_ns) / PREEMPTED_PART;
+	struct segment state = { .end_ns = spin->start_ns };
+
+	while (state.end_ns < spin->end_ns && spare_ns >= 0) {
+		if (!history_at(history, TRACK_STATES, thread, state.end_ns, &state) ||
+		    (state.kind != KIND_RUNNING && state.kind != KIND_PREEMPTED))
+			return false;
+		spare_ns -= state.kind == KIND_PREEMPTED ? state.end_ns - state.start_ns : 0;
+	}
+	return spare_ns >= 0;
+}
+
 /* The one other thread that ran in the kernel from its start to its end, and did not spin too. */
 static uint32_t owner_of(const struct history *history, uint16_t own_cpu, const struct spin *spin)
 {
@@ -20,7 +38,6 @@ static uint32_t owner_of(const struct history *history, uint16_t own_cpu, const 
 
 	for (uint16_t cpu = 0; cpu < model_survey(model)->cpus; cpu++) {
 		struct segment sample;
-		struct segment run;
 
 		if (cpu == own_cpu ||
 		    !history_within(history, TRACK_SAMPLES, cpu, spin->start_ns, spin->end_ns,
@@ -28,9 +45,7 @@ static uint32_t owner_of(const struct history *history, uint16_t own_cpu, const 
 		    !sample.amount || stack_is_spinning(model, sample.who) ||
 		    stacks_frame(model_info(model)->stacks, sample.who)->module !=
 			    NAMED_IN_KERNEL ||
-		    !history_at(history, TRACK_STATES, (uint32_t)sample.amount, spin->start_ns,
-				&run) ||
-		    run.kind != KIND_RUNNING || run.end_ns < spin->end_ns)
+		    !ran_throughout(history, (uint32_t)sample.amount, spin))
 			continue;
 		if (owner)
 			return 0;
