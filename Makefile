@@ -68,14 +68,15 @@ viewer/node_modules/.package-lock.json: viewer/package-lock.json
 	@tools/need-packages page
 	cd viewer && npm ci --no-audit --no-fund --ignore-scripts
 
-# A third of the default, which would take up a third of the time that CI has.
+# clang-tidy gets one file at a time, as its check of va_list carries state from one to the next.
+# The depth is a third of the default, which would take up a third of the time that CI has.
 ANALYZER_DEPTH = $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=75000)
 lint: page-tools
 	@tools/need-packages build test lint
 	@$(MAKE) --no-print-directory build-sanitize/build.ninja
 	@clang-format --dry-run --Werror $(C_FILES)
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P "$$(nproc)" -n 8 clang-tidy --quiet -p build-sanitize $(ANALYZER_DEPTH)
+		xargs -P "$$(nproc)" -n 1 clang-tidy --quiet -p build-sanitize $(ANALYZER_DEPTH)
 	shellcheck $(SCRIPTS)
 	flake8
 	mypy --cache-dir build-sanitize/mypy $(TYPED_PYTHON)
