@@ -59,7 +59,7 @@ static json_object *about_trace(const struct session *session, struct time_range
 				      MAX(session->selection.begin_ns, whole.start_ns),
 				      MIN(session->selection.clip_ns, whole.end_ns));
 	return JSON_OBJECT(
-		{ "title", json_words(strcmp(title, "-") == 0 ? "standard input" : title) },
+		{ "title", json_words(trace_name_of(title)) },
 		{ "argument", json_object_new_string(text_string(&argument)) },
 		{ "lacksFolders", json_object_new_boolean(lacks_folders) },
 		{ "about", json_take_words(&about) }, { "warnings", warnings_of(session) },

@@ -68,11 +68,8 @@ bool viewer_check_trace(struct viewer *viewer, struct error *err)
 	bool has_subject = choose_subject(session, &viewer->question);
 	session_select(session);
 	if ((has_subject && !session_check(session, err)) || !session_check_times(session, err) ||
-	    !moment_resolve(&query->begin, survey->start_ns, query->gmt, &begin_ns, err) ||
-	    !moment_resolve(&query->end, survey->start_ns, query->gmt, &end_ns, err))
+	    !query_resolve_range(query, survey->start_ns, &begin_ns, &end_ns, err))
 		return false;
-	if (begin_ns > end_ns)
-		return error_set(err, "--begin is after --end");
 	return (begin_ns <= survey->end_ns && end_ns >= survey->start_ns) ||
 	       error_set(err, "does not cover that time; whylate info gives its start and end");
 }

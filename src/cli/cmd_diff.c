@@ -12,12 +12,12 @@ static bool check_diff(const struct request *request, struct error *err)
 const struct command diff_command = {
 	.name = "diff",
 	.answers = "what changed between two traces",
-	.description =
-		"Compares the count, percentiles and maximum for each name, with the largest "
-		"change first, and says whether the change is significant. It then shows "
-		"both histograms, and the culprits whose time grew or shrank. The traces "
-		"can have different formats. With several runs on a side of --vs, a "
-		"change is compared with the variation between runs.",
+	.description = "Lists the findings that are gone or new, and compares the count, "
+		       "percentiles and maximum for each name, with the largest "
+		       "change first, and says whether the change is significant. It then shows "
+		       "both histograms, and the culprits whose time grew or shrank. The traces "
+		       "can have different formats. With several runs on a side of --vs, a "
+		       "change is compared with the variation between runs.",
 	.examples = { { "diff --comm audio before.dat after.dat", "whether the fix worked" },
 		      { "diff --of states --by kind before.dat after.dat",
 			"where the time went instead" } },

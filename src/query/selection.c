@@ -488,3 +488,11 @@ struct window_span selection_window(const struct selection *selection, int64_t w
 	const struct period *period = &selection->periods.all.items[window];
 	return (struct window_span){ period->start_ns, period->end_ns, period->rule->name };
 }
+
+int64_t selection_last_of_window(const struct selection *selection, int64_t time_ns)
+{
+	int64_t window = selection_window_of(selection, &(struct interval){ .end_ns = time_ns });
+	int64_t end_ns = selection_window(selection, window).end_ns;
+
+	return end_ns <= model_survey(selection->model)->end_ns ? end_ns - 1 : INT64_MAX;
+}

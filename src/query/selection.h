@@ -112,3 +112,5 @@ static inline int64_t selection_window_of(const struct selection *selection,
 
 /* A period's end is known once a pass has gone by it. */
 struct window_span selection_window(const struct selection *selection, int64_t window);
+/* The last time in the window of --every that has this one; INT64_MAX if the trace ends in it. */
+int64_t selection_last_of_window(const struct selection *selection, int64_t time_ns);

@@ -181,8 +181,7 @@ static void add_test_case(struct checker *checker, const struct check_row *row, 
 			      DURATION_TEXT(interval_length(&row->worst.of)),
 			      row->worst.comm ?: "no thread",
 			      TIME_TEXT(session->out, row->worst.of.end_ns),
-			      strcmp(row->worst.trace, "-") == 0 ? "standard input" :
-								   row->worst.trace);
+			      trace_name_of(row->worst.trace));
 	junit_add(&checker->junit, group.count ? text_string(&group) : "all", row->assertion.text,
 		  result, text_string(&words));
 }

@@ -2,11 +2,14 @@
 
 #include <errno.h>
 
+const char *trace_name_of(const char *path)
+{
+	return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
 const char *session_trace_name(const struct session *session)
 {
-	const char *name = session->members[session->focus].name;
-
-	return strcmp(name, "-") == 0 ? "standard input" : name;
+	return trace_name_of(session->members[session->focus].name);
 }
 
 void session_focus(struct session *session, uint32_t trace)

@@ -52,7 +52,8 @@ void session_focus(struct session *session, uint32_t trace);
 /* Call it once the query is final. */
 struct selection *session_select(struct session *session);
 
-/* The trace in focus, as messages call it. */
+/* A trace as messages call it: the one at that path, and the one in focus. */
+const char *trace_name_of(const char *path);
 const char *session_trace_name(const struct session *session);
 bool session_has_nanoseconds(const struct session *session);
 

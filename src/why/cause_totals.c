@@ -184,15 +184,10 @@ static void choose_stretches(struct stretches *stretches, const struct cause_add
 	stretches->after_ns = MAX(adder->added_ns, survey->start_ns - 1);
 	stretches->until_ns = INT64_MAX;
 	stretches->step_ns = step_ns;
-	if (selection->query->every_ns && count > STRETCHES_AT_ONCE) {
-		struct interval last = { .end_ns = stretches->after_ns +
-						   STRETCHES_AT_ONCE * step_ns };
-
-		last.end_ns = MAX(last.end_ns, selection->first_window_ns);
-		int64_t end_ns =
-			selection_window(selection, selection_window_of(selection, &last)).end_ns;
-		stretches->until_ns = end_ns <= survey->end_ns ? end_ns - 1 : INT64_MAX;
-	}
+	if (selection->query->every_ns && count > STRETCHES_AT_ONCE)
+		stretches->until_ns = selection_last_of_window(
+			selection, MAX(stretches->after_ns + STRETCHES_AT_ONCE * step_ns,
+				       selection->first_window_ns));
 	stretches->count =
 		MAX((MIN(stretches->until_ns, survey->end_ns) - stretches->after_ns) / step_ns, 1);
 }

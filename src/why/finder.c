@@ -187,10 +187,9 @@ static int64_t end_of_next_windows(const struct finder *finder)
 
 	if (!finder_has_windows(selection->query) || parts == 1)
 		return INT64_MAX;
-	struct interval last = { .end_ns = MAX(finder->after_ns + 1, selection->first_window_ns) +
-					   (survey->end_ns - survey->start_ns) / parts };
-	int64_t end_ns = selection_window(selection, selection_window_of(selection, &last)).end_ns;
-	return end_ns <= survey->end_ns ? end_ns - 1 : INT64_MAX;
+	return selection_last_of_window(selection,
+					MAX(finder->after_ns + 1, selection->first_window_ns) +
+						(survey->end_ns - survey->start_ns) / parts);
 }
 
 bool finder_gather(struct finder *finder)
