@@ -1,13 +1,21 @@
 #include "event/runs.h"
 
-static int compare_runs(const void *a, const void *b)
+static int compare_orders(const void *a, const void *b)
 {
 	const struct run *left = a;
 	const struct run *right = b;
 
-	return COMPARE(left->first_ns, right->first_ns)	  ?:
-		       COMPARE(left->order, right->order) ?:
-							    COMPARE(left->offset, right->offset);
+	return COMPARE(left->order, right->order)		?:
+		       COMPARE(left->first_ns, right->first_ns) ?:
+		       COMPARE(left->offset, right->offset);
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+	const struct run *left = a;
+	const struct run *right = b;
+
+	return COMPARE(left->first_ns, right->first_ns) ?: COMPARE(left->order, right->order);
 }
 
 static int compare_times(const void *a, const void *b)
@@ -15,9 +23,17 @@ static int compare_times(const void *a, const void *b)
 	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
+static void number_and_sort(struct runs *runs)
+{
+	for (uint32_t i = 0; i < runs->all.count; i++)
+		runs->all.items[i].order = i;
+	ARRAY_SORT(&runs->all, compare_starts);
+}
+
 void runs_sort(struct runs *runs)
 {
-	ARRAY_SORT(&runs->all, compare_runs);
+	ARRAY_SORT(&runs->all, compare_orders);
+	number_and_sort(runs);
 }
 
 /* A run that ends at the very time at which another starts is still under way. */
@@ -38,9 +54,7 @@ static bool overlap_too_much(const struct runs *runs)
 
 bool runs_settle(struct runs *runs, struct error *err)
 {
-	for (uint32_t i = 0; i < runs->all.count; i++)
-		runs->all.items[i].order = i;
-	runs_sort(runs);
+	number_and_sort(runs);
 	return !overlap_too_much(runs) ||
 	       error_set(err, "has more than the limit of %d overlapping runs of events",
 			 RUN_OVERLAP_LIMIT);

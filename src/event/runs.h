@@ -1,5 +1,4 @@
-/* A file as runs of records whose times are known, and that are short enough to be decoded at once.
- */
+/* A file as runs of records. Each has known times, and is short enough to be decoded at once. */
 #pragma once
 
 #include "base/error.h"
@@ -25,6 +24,6 @@ struct runs {
 
 /* Gives the runs their orders and sorts them. False if too many are under way at once. */
 bool runs_settle(struct runs *runs, struct error *err);
-/* By their starts, and then by their orders. */
+/* By their starts, and then by their orders, which it makes distinct. */
 void runs_sort(struct runs *runs);
 void runs_clear(struct runs *runs);

@@ -8,11 +8,17 @@
 #define SLICE_SIZE_WITH_DETAILS ((uint64_t)64 << 10)
 #define RUNS_IN_SLICE 256
 #define BATCH_EVENTS 2048
-#define SPARE_RUN_LIMIT 16
+#define SPARE_RUN_LIMIT 32
+#define QUEUES_SEARCHED 64
 
+/* Runs that follow each other in time queue up as one stream, which makes merging cheaper. */
 struct decoded_run {
 	struct stream stream;
 	struct event_list events;
+	struct decoded_run *follower;
+	/* Of the first in a queue: */
+	struct decoded_run *last;
+	struct stream_list *finished;
 };
 
 struct stream_list {
@@ -40,6 +46,7 @@ struct run_merger {
 	struct run_worker workers[READER_WORKER_LIMIT];
 	struct stream_list under_way;
 	struct merge *merge; /* of those, during a turn */
+	struct stream_list finished;
 	uint64_t slice_size;
 	bool has_ended;
 };
@@ -65,16 +72,31 @@ static bool claim(struct reader *base, struct trace_slice *slice)
 	return true;
 }
 
-static bool has_no_more(struct stream *stream)
+/* The merge knows the first run of the queue, so that one takes the place of the second. */
+static bool take_follower(struct stream *stream)
 {
-	(void)stream;
-	return false;
+	struct decoded_run *run = (struct decoded_run *)stream;
+	struct decoded_run *follower = run->follower;
+	struct event_list used = run->events;
+
+	if (!follower)
+		return false;
+	run->stream = follower->stream;
+	run->events = follower->events;
+	run->follower = follower->follower;
+	run->last = run->follower ? run->last : run;
+	*follower = (struct decoded_run){ .events = used };
+	ARRAY_PUSH(run->finished, &follower->stream);
+	return true;
 }
 
 static void free_run(struct stream *stream)
 {
-	free(((struct decoded_run *)stream)->events.items);
-	free(stream);
+	for (struct decoded_run *run = (struct decoded_run *)stream, *next; run; run = next) {
+		next = run->follower;
+		free(run->events.items);
+		free(run);
+	}
 }
 
 static void free_runs(struct stream_list *runs)
@@ -117,6 +139,23 @@ static unsigned cpus_named_by(const struct event_list *events, unsigned cpus)
 	return cpus;
 }
 
+/* The run has an event. */
+static void enqueue(struct run_merger *merger, struct decoded_run *run)
+{
+	for (size_t i = 0; i < MIN(merger->under_way.count, QUEUES_SEARCHED); i++) {
+		struct decoded_run *first = (struct decoded_run *)merger->under_way.items[i];
+
+		if (first->last->stream.end[-1].time_ns < run->stream.next->time_ns) {
+			first->last->follower = run;
+			first->last = run;
+			return;
+		}
+	}
+	run->last = run;
+	run->finished = &merger->finished;
+	ARRAY_PUSH(&merger->under_way, &run->stream);
+}
+
 static void begin_turn(struct run_reader *reader, struct run_slice *cut)
 {
 	struct run_merger *merger = reader->merger;
@@ -129,10 +168,12 @@ static void begin_turn(struct run_reader *reader, struct run_slice *cut)
 			reader->admit_run(reader, &runs[i], &run->events);
 		if (reader->is_cut)
 			reader->cpus = cpus_named_by(&run->events, reader->cpus);
-		run->stream = (struct stream){ .order = runs[i].order, .refill = has_no_more };
-		if (run->events.count)
-			stream_give(&run->stream, run->events.items, run->events.count);
-		ARRAY_PUSH(&merger->under_way, &run->stream);
+		run->stream = (struct stream){ .order = runs[i].order, .refill = take_follower };
+		if (run->events.count &&
+		    stream_give(&run->stream, run->events.items, run->events.count))
+			enqueue(merger, run);
+		else
+			ARRAY_PUSH(&merger->finished, &run->stream);
 	}
 	cut->decoded.count = 0;
 	cut->has_begun = true;
@@ -148,11 +189,12 @@ static void end_turn(struct run_merger *merger, struct stream_list *spare)
 	foreach (run, &merger->under_way) {
 		if ((*run)->next != (*run)->end)
 			merger->under_way.items[kept++] = *run;
-		else if (spare->count < SPARE_RUN_LIMIT)
-			ARRAY_PUSH(spare, *run);
 		else
-			free_run(*run);
+			ARRAY_PUSH(&merger->finished, *run);
 	}
+	while (merger->finished.count && spare->count < SPARE_RUN_LIMIT)
+		ARRAY_PUSH(spare, merger->finished.items[--merger->finished.count]);
+	free_runs(&merger->finished);
 	merger->under_way.count = kept;
 	merge_free(merger->merge);
 	merger->merge = NULL;
@@ -219,6 +261,8 @@ void run_reader_free(struct run_reader *reader)
 	if (merger) {
 		free_runs(&merger->under_way);
 		free(merger->under_way.items);
+		free_runs(&merger->finished);
+		free(merger->finished.items);
 		merge_free(merger->merge);
 	}
 	free(merger);
