@@ -2,9 +2,12 @@
 
 #include <malloc.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define LARGE_BLOCK_SIZE (2 << 20)
+#define FIRST_HEAP_SIZE (48 << 20)
+#define USUAL_TOP_PAD (128 << 10)
 
 static void *checked(void *memory)
 {
@@ -48,4 +51,18 @@ void alloc_tune(void)
 {
 	mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_SIZE);
 	mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BLOCK_SIZE);
+}
+
+void alloc_share_huge_heap(void)
+{
+	char *start = sbrk(0);
+
+	mallopt(M_ARENA_MAX, 1);
+	mallopt(M_TRIM_THRESHOLD, FIRST_HEAP_SIZE + LARGE_BLOCK_SIZE);
+	/* The heap grows by the pad when a request does not fit in it. */
+	mallopt(M_TOP_PAD, FIRST_HEAP_SIZE);
+	void *volatile request = malloc(LARGE_BLOCK_SIZE / 2);
+	free(request);
+	mallopt(M_TOP_PAD, USUAL_TOP_PAD);
+	madvise(start, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);
 }

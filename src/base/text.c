@@ -2,7 +2,9 @@
 
 #include <endian.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
+#define FILE_RESERVE_LIMIT ((size_t)64 << 20)
 #define FILE_STEP ((size_t)64 << 10)
 
 void text_add_repeated(struct text *text, const char *more, size_t times)
@@ -158,9 +160,13 @@ bool text_add_file(struct text *text, const char *path)
 {
 	FILE *file = fopen(path, "re");
 	size_t start = text->count;
+	struct stat status;
 
 	if (!file)
 		return false;
+	if (fstat(fileno(file), &status) == 0)
+		ARRAY_RESERVE(text, start + MIN((size_t)status.st_size, FILE_RESERVE_LIMIT) +
+					    FILE_STEP + 1);
 	/* It stops at a NUL, so that a device or a binary file is not read without end. */
 	for (size_t size = FILE_STEP; size == FILE_STEP; text->count += size) {
 		ARRAY_RESERVE(text, text->count + FILE_STEP + 1);
