@@ -139,8 +139,10 @@ static void run_reader(struct engine *engine)
 
 	for (size_t i = 0; i < count; i++) {
 		slots[i].slice.slot = i;
-		ARRAY_RESERVE(&slots[i].slice.events, ROOM_IN_SLICE);
-		ARRAY_RESERVE(&slots[i].batch, ROOM_IN_SLICE);
+		if (!engine->reader->deliver)
+			ARRAY_RESERVE(&slots[i].slice.events, ROOM_IN_SLICE);
+		if (has_batches(engine))
+			ARRAY_RESERVE(&slots[i].batch, ROOM_IN_SLICE);
 	}
 	workers_run(&(struct work_plan){
 		engine, workers, claim, prepare, take_turn,
@@ -200,6 +202,8 @@ static bool run_pass(struct model *model, struct analysis *analysis, struct erro
 	source->details_from_ns = analysis->details_from_ns - DISORDER_TOLERANCE_NS;
 	source->wants_all_details = analysis->wants_all_details;
 	source->wants_stacks = analysis->wants_stacks || analysis->observer;
+	source->may_omit_unknown =
+		!analysis->add_event && !(analysis->observer && analysis->observer->on_event);
 	model_begin_pass(model, analysis);
 	bool ok = read_trace(model, analysis, err);
 	if (has_backlogs(analysis))

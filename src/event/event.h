@@ -21,9 +21,10 @@
  * a number when it is declared; see catalog.h.
  */
 enum event_kind {
-	EVENT_OTHER,  /* counted, but means nothing to the model */
-	EVENT_LOST,   /* not an event of the trace: some are missing from this CPU and buffer */
-	EVENT_DETAIL, /* not one either: the fields of the next; see detail.h */
+	EVENT_OTHER,   /* counted, but means nothing to the model */
+	EVENT_LOST,    /* not an event of the trace: some are missing from this CPU and buffer */
+	EVENT_DETAIL,  /* not one either: the fields of the next; see detail.h */
+	EVENT_OMITTED, /* nor this: so many of a type were left out; see may_omit_unknown */
 	EVENT_SWITCH,
 	EVENT_WAKING,
 	EVENT_WAKEUP,
@@ -275,6 +276,10 @@ struct event {
 			bool ends_then;	  /* the recorder states that all after until_ns is there */
 			bool starts_then; /* and that all up to this event's time is there */
 		} lost;
+		struct {
+			uint32_t count;
+			uint16_t type;
+		} omitted;
 		struct detail *detail;
 	};
 };

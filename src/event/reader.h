@@ -23,10 +23,12 @@ struct trace_info {
 	struct machine_facts *machine; /* likewise; it is filled in before the first event */
 	struct detail_pool *details;   /* NULL unless this pass wants them */
 	bool wants_stacks;	       /* if not, a reader may leave them out */
-	int64_t details_from_ns;       /* earlier events may go without */
-	bool wants_all_details;	       /* if not, so may those of which event_is_whole() holds */
-	const char *format;	       /* for scripts */
-	char variant[64];	       /* for people */
+	bool may_omit_unknown; /* an EVENT_OTHER whose thread logs again at once may be only counted
+				*/
+	int64_t details_from_ns; /* earlier events may go without */
+	bool wants_all_details;	 /* if not, so may those of which event_is_whole() holds */
+	const char *format;	 /* for scripts */
+	char variant[64];	 /* for people */
 	name_id kernel;
 	name_id architecture; /* as uname gives it; safe to read in a turn */
 	name_id clock;
@@ -118,9 +120,10 @@ struct event_source {
 	/* Optional. False if a reader, now closed, had to stop for want of room or at a limit. */
 	bool (*check)(const struct event_source *source, struct error *err);
 	struct trace_info *info; /* each pass fills it in afresh */
-	int64_t details_from_ns; /* these three are for the next pass */
+	int64_t details_from_ns; /* these four are for the next pass */
 	bool wants_all_details;
 	bool wants_stacks;
+	bool may_omit_unknown;
 	struct skip *skip; /* optional */
 };
 

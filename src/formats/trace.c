@@ -177,6 +177,7 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 				     info->machine,
 				     with_details ? detail_pool_new() : NULL,
 				     source->wants_stacks,
+				     source->may_omit_unknown,
 				     .damage = trace->input.damage };
 	info->wants_all_details = source->wants_all_details;
 	info->details_from_ns = trace->options.cycles_per_second ? 0 : source->details_from_ns;

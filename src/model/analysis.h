@@ -89,7 +89,7 @@ enum clue_kind {
 	CLUE_PRIO,	 /* it had the priority `value` until now */
 	CLUE_BOOST,	 /* it inherits the priority `value` */
 	CLUE_BLOCKED_IN, /* its latest sleep is in the function named `value` */
-	CLUE_STACK,	 /* it has left its CPU with the stack `value` */
+	CLUE_STACK,	 /* it has left with the stack `value`, to sleep in the function `amount` */
 	CLUE_LOCK_CALL,	 /* its next sleep is for a lock, if `value` is 1 */
 	CLUE_LOCK_WAIT,	 /* it waited for the lock named `value`, of number `amount` and a type */
 	CLUE_SYSCALL,	 /* it was in the system call named `value` */

@@ -44,13 +44,6 @@ name_id function_named(const struct model *model, name_id symbol)
 							      names_intern(model->names, name);
 }
 
-void tell_function(struct model *model, const struct thread *thread, name_id function)
-{
-	if (thread && function)
-		tell_clue(model, &(struct clue){ CLUE_BLOCKED_IN, thread->id, model->now_ns,
-						 (int32_t)function });
-}
-
 static void follow_idle(struct model *model, const struct event *event)
 {
 	tell_clue(model, &(struct clue){ CLUE_IDLE_STATE,
@@ -60,9 +53,13 @@ static void follow_idle(struct model *model, const struct event *event)
 
 static void follow_blocked_reason(struct model *model, const struct event *event)
 {
-	if (model->observer)
-		tell_function(model, threads_find(&model->threads, event->task.tid),
-			      function_named(model, event->name));
+	const struct thread *thread = threads_find(&model->threads, event->task.tid);
+	name_id function =
+		model->observer && thread ? function_named(model, event->name) : NAME_NONE;
+
+	if (function)
+		tell_clue(model, &(struct clue){ CLUE_BLOCKED_IN, thread->id, model->now_ns,
+						 (int32_t)function });
 }
 
 void tell_clue_of_logger(struct model *model, const struct event *event, enum clue_kind kind,

@@ -53,6 +53,14 @@ static inline void describe(struct interval *interval, const struct thread *thre
 	interval->context = (struct interval_context){ now->stack };
 }
 
+/* Likewise. Without `volatile`, the compiler would join the loads. */
+static inline void describe_waker(struct interval *interval, const volatile struct waker *waker)
+{
+	interval->waker.who = waker->who;
+	interval->waker.comm = waker->comm;
+	interval->waker.certain = waker->certain;
+}
+
 static void show_left_out(struct model *model, const struct interval *interval)
 {
 	if (model->analysis->leave_out)
@@ -109,7 +117,7 @@ NOINLINE static void deliver_sleep(struct model *model, struct thread *thread, i
 	struct interval *interval = place_interval(model, &spare);
 	describe(interval, thread, end_ns);
 	if (woken)
-		interval->waker = thread->now.waker;
+		describe_waker(interval, &thread->now.waker);
 	deliver_state(model, interval, woken ? &thread->now.origin : &NO_WAKE_ORIGIN);
 }
 

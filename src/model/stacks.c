@@ -137,13 +137,13 @@ static inline void tell_sample(struct model *model, uint16_t cpu, const struct l
 /* A stack may replace one from before the switch, and its second part its first. Clues must not
  * tie. */
 static inline void give_to_thread(struct model *model, struct thread *thread,
-				  const struct logged_stack *logged)
+				  const struct logged_stack *logged, name_id sleeps_in)
 {
 	int64_t step_ns = !thread->now.stack ? 0 : logged->user && logged->kernel ? 2 : 1;
 
 	thread->now.stack = whole_of(model, logged);
 	tell_clue(model, &(struct clue){ CLUE_STACK, thread->id, model->now_ns + step_ns,
-					 (int32_t)thread->now.stack });
+					 (int32_t)thread->now.stack, .amount = sleeps_in });
 }
 
 static inline void begin_stack(struct model *model, const struct event *event,
@@ -175,8 +175,10 @@ static bool continues(const struct model *model, const struct event *event,
 	       event->time_ns - latest->time_ns <= PARTS_WITHIN_NS;
 }
 
-static inline void take_stack(struct model *model, uint16_t cpu, struct thread *thread,
-			      struct logged_stack *latest, stack_id stack)
+__attribute__((always_inline)) static inline void take_stack(struct model *model, uint16_t cpu,
+							     struct thread *thread,
+							     struct logged_stack *latest,
+							     stack_id stack)
 {
 	struct stack_facts facts = *facts_of(model, stack);
 	bool awaits_lock = lock_is_awaited(model, thread);
@@ -191,9 +193,10 @@ static inline void take_stack(struct model *model, uint16_t cpu, struct thread *
 		return;
 	}
 	latest->occasion = AT_SWITCH;
-	give_to_thread(model, thread, latest);
-	if (thread_sleeps_since(thread) != TIME_NONE)
-		tell_function(model, thread, facts.telling_function);
+	give_to_thread(model, thread, latest,
+		       thread_sleeps_since(thread) != TIME_NONE ?
+			       facts_of(model, latest->kernel)->telling_function :
+			       NAME_NONE);
 	if (UNLIKELY(facts.is_nanosleep) && thread->now.phase == PHASE_ASLEEP)
 		thread->now.timeout_ns = TIMEOUT_AT_ANY_TIME;
 }
@@ -240,11 +243,11 @@ static void on_switch(struct model *model, const struct event *event, const stru
 	thread->now.stack = STACK_NONE;
 	if (latest->occasion == BEFORE_SWITCH && latest->thread == prev &&
 	    (lock_is_awaited(model, prev) || facts_of(model, latest->kernel)->is_in_scheduler))
-		give_to_thread(model, thread, latest);
+		give_to_thread(model, thread, latest, NAME_NONE);
 	/* An interrupt's sample, or a preemption, may come between a call and its sleep. */
 	else if (lock_call_since(model, prev) != INT64_MAX &&
 		 early_stack_of(model, prev)->time_ns >= lock_call_since(model, prev))
-		give_to_thread(model, thread, early_stack_of(model, prev));
+		give_to_thread(model, thread, early_stack_of(model, prev), NAME_NONE);
 	if (latest->occasion == BEFORE_SWITCH)
 		*latest = (struct logged_stack){ 0 };
 }

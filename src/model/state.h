@@ -249,8 +249,6 @@ void tell_clue_of_logger(struct model *model, const struct event *event, enum cl
 			 int32_t value);
 /* A kernel's symbol without its offset, or NAME_NONE for an address. */
 name_id function_named(const struct model *model, name_id symbol);
-/* A sleep is in this function, unless that is NAME_NONE. */
-void tell_function(struct model *model, const struct thread *thread, name_id function);
 
 /* stacks.c: for a switch that has its stack with it, once the switch has been followed. */
 void follow_stack_of_switch(struct model *model, const struct event *event);

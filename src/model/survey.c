@@ -82,6 +82,18 @@ static void add_loss(struct survey *survey, struct cpu_buffer *cpu_buffer,
 	cpu_buffer->gap_end_is_stated = event->lost.ends_then;
 }
 
+static void add_note(struct survey *survey, const struct event *event)
+{
+	if (event->kind == EVENT_OMITTED) {
+		survey->type_counts[event->omitted.type] += event->omitted.count;
+		survey->kind_counts[EVENT_OTHER] += event->omitted.count;
+		survey->events += event->omitted.count;
+	} else if (event->kind == EVENT_LOST &&
+		   (event->lost.kind != LOSS_STOP || survey->cpu_buffers[event->buffer])) {
+		add_loss(survey, cpu_buffer_of(survey, event), event);
+	}
+}
+
 /* It cannot be put in its place, so it is as good as lost. */
 static void add_late_event(struct survey *survey, struct cpu_buffer *cpu_buffer,
 			   const struct event *event)
@@ -187,9 +199,7 @@ void survey_add(struct survey *survey, const struct event *events, size_t count,
 		return;
 	for (const struct event *event = events; event < events + count; event++) {
 		if (UNLIKELY(!event->type)) {
-			if (event->kind == EVENT_LOST &&
-			    (event->lost.kind != LOSS_STOP || survey->cpu_buffers[event->buffer]))
-				add_loss(survey, cpu_buffer_of(survey, event), event);
+			add_note(survey, event);
 			continue;
 		}
 		struct cpu_buffer *cpu_buffer = cpu_buffer_of(survey, event);

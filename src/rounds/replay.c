@@ -26,6 +26,18 @@ static void sift_down(struct heap *heap, size_t at)
 	heap->items[at] = moved;
 }
 
+/* That of the sleep in which its thread waited for work. */
+static stack_id stack_before(const struct history *history, const struct round *round)
+{
+	struct segment sleep;
+
+	return round->thread < history->stacks.count &&
+			       history_at(history, TRACK_STATES, round->thread, round->start_ns - 1,
+					  &sleep) ?
+		       history_stack(history, round->thread, &sleep) :
+		       STACK_NONE;
+}
+
 /* Statistics exclude a round that the trace shows only in part, but it is a lower bound. */
 static void deliver(const struct rounds *rounds, const struct round *round,
 		    struct analysis *analysis)
@@ -34,6 +46,7 @@ static void deliver(const struct rounds *rounds, const struct round *round,
 
 	if (!kind_is_in(interval.kind, analysis->kinds))
 		return;
+	interval.context.stack = stack_before(&rounds->history, round);
 	if (!(round->flags & ROUND_INCOMPLETE))
 		analysis->add(analysis, &interval, (struct route){ 0 });
 	else if (round_is_lower_bound(round))

@@ -19,6 +19,7 @@ static void reset(struct analysis *analysis)
 	forget(rounds);
 	history_reset(analysis);
 	rounds->store = store_new();
+	store_allow_memory(rounds->store, HISTORY_SIDE_MEMORY);
 }
 
 static void on_state(struct analysis *analysis, const struct interval *interval,
@@ -119,6 +120,23 @@ void rounds_free(struct rounds *rounds)
 	free(rounds->slices.items);
 	free(rounds->baselines.items);
 	free(rounds);
+}
+
+struct rounds *rounds_open_view(const struct rounds *whole)
+{
+	struct rounds *view = NEW(struct rounds);
+
+	*view = *whole;
+	history_open_view(&view->history, &whole->history);
+	view->store = store_new_view(whole->store);
+	return view;
+}
+
+void rounds_close_view(struct rounds *view)
+{
+	history_close_view(&view->history);
+	store_free(view->store);
+	free(view);
 }
 
 static void find_stated_baseline(struct rounds *rounds, uint32_t thread)
@@ -237,18 +255,6 @@ bool rounds_is_late(const struct rounds *rounds, const struct round *round)
 			     class_of_prio(rounds_prio(rounds, round)));
 }
 
-/* That of the sleep in which its thread waited for work. */
-static stack_id stack_before(const struct history *history, const struct round *round)
-{
-	struct segment sleep;
-
-	return store_end(history->store, TRACK_STACKS, round->thread) &&
-			       history_at(history, TRACK_STATES, round->thread, round->start_ns - 1,
-					  &sleep) ?
-		       history_stack(history, round->thread, &sleep) :
-		       STACK_NONE;
-}
-
 struct interval rounds_interval(const struct rounds *rounds, const struct round *round)
 {
 	return (struct interval){
@@ -266,6 +272,5 @@ struct interval rounds_interval(const struct rounds *rounds, const struct round 
 		.kind = (uint8_t)(round->app	     ? rounds_app(rounds, round)->kind :
 				  round->is_periodic ? KIND_PERIODIC :
 						       KIND_EVENT),
-		.context.stack = stack_before(&rounds->history, round),
 	};
 }

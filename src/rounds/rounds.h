@@ -33,6 +33,9 @@ struct rounds {
 /* Without holders, the history cannot say who had a CPU. */
 struct rounds *rounds_new(const struct model *model, bool with_holders);
 void rounds_free(struct rounds *rounds);
+/* For another thread to search finished rounds. Close it when no thread searches any more. */
+struct rounds *rounds_open_view(const struct rounds *whole);
+void rounds_close_view(struct rounds *view);
 /* After the pass, and after any rounds have been stated with round_store(). */
 void rounds_finish(struct rounds *rounds);
 /* False if a temporary file has failed. */
@@ -62,6 +65,7 @@ enum round_track rounds_track(const struct rounds *rounds, const struct round *r
 /* The thread's priority in that round. */
 int16_t rounds_prio(const struct rounds *rounds, const struct round *round);
 bool rounds_is_late(const struct rounds *rounds, const struct round *round);
+/* It has no stack. */
 struct interval rounds_interval(const struct rounds *rounds, const struct round *round);
 
 /* split.c: stores every thread's rounds, and finds its baseline. */

@@ -77,6 +77,7 @@ NOINLINE static void note_sleep(struct signs *signs, const struct interval *inte
 					   sleep.kind != KIND_STOPPED ?
 				   facts_of(signs, interval, by) :
 				   (struct waker_facts){ 0 });
+	history_note_stack(signs->history, interval, sleep.start_ns);
 	store_add_in_turn(signs->history->store, TRACK_STATES, interval->thread, &sleep);
 }
 
@@ -105,10 +106,21 @@ inline void signs_on_state(struct signs *signs, const struct interval *interval,
 		note_name(signs, interval);
 }
 
+static inline void note_site(struct signs *signs, uint32_t thread, name_id function)
+{
+	unsigned site = class_of_name(signs, function, site_of_function);
+
+	if (site != SITE_UNKNOWN)
+		signs_of(signs, thread)->site = (uint8_t)site;
+}
+
 void signs_on_clue(struct signs *signs, const struct clue *clue)
 {
 	history_on_clue(&signs->history->analysis, clue);
-	if (clue->kind == CLUE_LOCK_CALL) {
+	if (clue->kind == CLUE_STACK) {
+		if (clue->amount)
+			note_site(signs, clue->subject, (name_id)clue->amount);
+	} else if (clue->kind == CLUE_LOCK_CALL) {
 		signs_of(signs, clue->subject)->site = clue->value ? SITE_LOCK : SITE_UNKNOWN;
 	} else if (clue->kind == CLUE_THAW) {
 		signs_of(signs, clue->subject)->site = SITE_FREEZER;
@@ -118,9 +130,6 @@ void signs_on_clue(struct signs *signs, const struct clue *clue)
 		*depth = clue->value ? *depth + 1 : *depth - (*depth > 0);
 	} else if (clue->kind == CLUE_BLOCKED_IN &&
 		   thread_sleeps_since(thread_at(signs, clue->subject)) != TIME_NONE) {
-		unsigned site = class_of_name(signs, (name_id)clue->value, site_of_function);
-
-		if (site != SITE_UNKNOWN)
-			signs_of(signs, clue->subject)->site = (uint8_t)site;
+		note_site(signs, clue->subject, (name_id)clue->value);
 	}
 }

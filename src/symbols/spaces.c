@@ -6,25 +6,36 @@
 #define MAPPING_LIMIT 4096
 #define ANCESTOR_LIMIT 1024
 
-uint32_t spaces_at(const struct spaces *spaces, int32_t pid, int64_t time_ns)
+static struct space_stay stay_at(const struct spaces *spaces, int32_t pid, int64_t time_ns)
 {
 	const struct process_spaces *own = KEYED_FIND(&spaces->processes, (uint32_t)pid);
+	struct space_stay stay = { INT64_MIN, INT64_MAX, pid };
 
 	if (!own)
-		return 0;
-	if (spaces->all.items[own->items[own->count - 1] - 1].since_ns <= time_ns)
-		return own->items[own->count - 1];
+		return stay;
 	size_t later = FIRST_WHERE(i, 0, own->count,
 				   spaces->all.items[own->items[i] - 1].since_ns > time_ns);
-	return later ? own->items[later - 1] : 0;
+	if (later < own->count)
+		stay.until_ns = spaces->all.items[own->items[later] - 1].since_ns;
+	if (later) {
+		stay.space = own->items[later - 1];
+		stay.since_ns = spaces->all.items[stay.space - 1].since_ns;
+	}
+	return stay;
 }
 
-uint32_t spaces_shared_at(const struct spaces *spaces, int32_t pid, int64_t time_ns)
+uint32_t spaces_at(const struct spaces *spaces, int32_t pid, int64_t time_ns)
 {
-	uint32_t id = spaces_at(spaces, pid, time_ns);
+	return stay_at(spaces, pid, time_ns).space;
+}
 
-	return id && !spaces->all.items[id - 1].mappings.count ? spaces->all.items[id - 1].parent :
-								 id;
+struct space_stay spaces_shared_stay(const struct spaces *spaces, int32_t pid, int64_t time_ns)
+{
+	struct space_stay stay = stay_at(spaces, pid, time_ns);
+
+	if (stay.space && !spaces->all.items[stay.space - 1].mappings.count)
+		stay.space = spaces->all.items[stay.space - 1].parent;
+	return stay;
 }
 
 /* The place of the first mapping that ends after the address. */
@@ -67,8 +78,8 @@ static uint32_t add_space(struct spaces *spaces, int32_t pid, uint32_t parent, i
 
 void spaces_start(struct spaces *spaces, int32_t pid, int32_t parent_pid, int64_t time_ns)
 {
-	add_space(spaces, pid, parent_pid ? spaces_shared_at(spaces, parent_pid, time_ns) : 0,
-		  time_ns);
+	add_space(spaces, pid,
+		  parent_pid ? spaces_shared_stay(spaces, parent_pid, time_ns).space : 0, time_ns);
 }
 
 void spaces_map(struct spaces *spaces, int32_t pid, int64_t time_ns, struct code_mapping mapping)

@@ -39,8 +39,33 @@ void spaces_clear(struct spaces *spaces);
 
 /* Its id, or 0 if nothing is known of the process. */
 uint32_t spaces_at(const struct spaces *spaces, int32_t pid, int64_t time_ns);
+
+/* A process had the space from the first time until the second. */
+struct space_stay {
+	int64_t since_ns;
+	int64_t until_ns;
+	int32_t pid;
+	uint32_t space;
+};
+
 /* The same, but forked processes get one id for as long as they map nothing of their own. */
-uint32_t spaces_shared_at(const struct spaces *spaces, int32_t pid, int64_t time_ns);
+struct space_stay spaces_shared_stay(const struct spaces *spaces, int32_t pid, int64_t time_ns);
+
+/* One thread's memory of those, for spaces that no longer change. Zeroed is empty. */
+struct space_cache {
+	struct space_stay stays[256];
+};
+
+static inline uint32_t space_cache_at(struct space_cache *cache, const struct spaces *spaces,
+				      int32_t pid, int64_t time_ns)
+{
+	struct space_stay *stay = &cache->stays[(uint32_t)pid % COUNT_OF(cache->stays)];
+
+	if (UNLIKELY(stay->pid != pid || time_ns < stay->since_ns || time_ns >= stay->until_ns))
+		*stay = spaces_shared_stay(spaces, pid, time_ns);
+	return stay->space;
+}
+
 /* NULL if no file is mapped there. */
 const struct code_mapping *spaces_find(const struct spaces *spaces, uint32_t space,
 				       uint64_t address);

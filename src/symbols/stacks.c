@@ -72,12 +72,12 @@ void frame_list_add_user(struct frame_list *frames, const struct stacks *stacks,
 
 static stack_id intern_frame(struct stacks *stacks, struct stack_frame frame)
 {
-	uint64_t key = hash_u64(frame.place + 1) ^ ((uint64_t)frame.module << 32 | frame.caller);
-	stack_id id;
+	/* Like struct stack_cache, it trusts 64 bits of hash. A comparison would miss the cache. */
+	uint64_t key = hash_bytes(&frame, sizeof(frame));
+	stack_id id = map_get(&stacks->by_frame, key);
 
-	for (; (id = map_get(&stacks->by_frame, key)); key++)
-		if (memcmp(stacks_frame(stacks, id), &frame, sizeof(frame)) == 0)
-			return id;
+	if (id)
+		return id;
 	if (stacks->limit == FRAME_LIMIT)
 		return frame.caller;
 	id = stacks->limit++;

@@ -14,6 +14,8 @@ void history_clear(struct history *history)
 	free(history->idle_states.items);
 	free(history->frequencies.items);
 	free(history->top_khz.items);
+	free(history->stacks.items);
+	free(history->sleep_functions.items);
 	slice_tree_clear(&history->slices);
 	for (size_t slot = 0; slot < SLOT_LIMIT; slot++)
 		free(history->copies[slot].items);
@@ -40,17 +42,48 @@ void history_reset(struct analysis *analysis)
 	history_clear(history);
 	history->store = store_new();
 	history->holders = store_new_wide();
+	store_allow_memory(history->store, HISTORY_MEMORY);
+	store_allow_memory(history->holders, HISTORY_SIDE_MEMORY);
 	if (history->turn)
 		store_begin_turn(history->store, history->turn - 1);
+}
+
+NOINLINE static void change_stack(struct history *history, const struct interval *interval,
+				  int64_t start_ns)
+{
+	bool is_preempted = interval->kind == KIND_PREEMPTED;
+
+	ARRAY_EXTEND(&history->stacks, (size_t)interval->thread + 1);
+	stack_id *latest = &history->stacks.items[interval->thread].of[is_preempted];
+	store_add_in_turn(history->store, TRACK_SLEEP_STACKS + is_preempted, interval->thread,
+			  &(struct segment){ 0, start_ns, .who = *latest });
+	*latest = interval->context.stack;
+}
+
+static inline stack_id latest_stack(const struct history *history, uint32_t thread,
+				    bool is_preempted)
+{
+	return thread < history->stacks.count ? history->stacks.items[thread].of[is_preempted] :
+						STACK_NONE;
+}
+
+inline void history_note_stack(struct history *history, const struct interval *interval,
+			       int64_t start_ns)
+{
+	if (interval->context.stack !=
+	    latest_stack(history, interval->thread, interval->kind == KIND_PREEMPTED))
+		change_stack(history, interval, start_ns);
 }
 
 void history_on_state(struct analysis *analysis, const struct interval *interval,
 		      const struct wake_origin *origin)
 {
+	struct history *history = (struct history *)analysis;
 	struct segment segment = segment_of_state(interval, origin);
 
-	store_add_in_turn(((struct history *)analysis)->store, TRACK_STATES, interval->thread,
-			  &segment);
+	if (segment_is_sleep(&segment))
+		history_note_stack(history, interval, segment.start_ns);
+	store_add_in_turn(history->store, TRACK_STATES, interval->thread, &segment);
 }
 
 void history_on_wait(struct analysis *analysis, const struct interval *interval, struct route route,
@@ -61,6 +94,7 @@ void history_on_wait(struct analysis *analysis, const struct interval *interval,
 				   .who = interval->kind == KIND_NEW ? interval->waker.who : 0,
 				   .kind = interval->kind };
 
+	history_note_stack(history, interval, times->woken_ns);
 	if (times->origin.due_ns != TIME_NONE)
 		store_add_in_turn(
 			history->store, TRACK_STATES, interval->thread,
@@ -81,6 +115,14 @@ void history_on_wait(struct analysis *analysis, const struct interval *interval,
 			(i + 1 == route.count && segment.cpu != interval->cpu ? SEGMENT_ASTRAY : 0);
 		store_add_in_turn(history->store, TRACK_STATES, interval->thread, &segment);
 	}
+}
+
+static void note_sleep_function(struct history *history, stack_id stack, name_id function)
+{
+	ARRAY_EXTEND(&history->sleep_functions, (size_t)stack + 1);
+	/* A store that changes nothing would still take the line from another core. */
+	if (!history->sleep_functions.items[stack])
+		history->sleep_functions.items[stack] = function;
 }
 
 static void change_idle_state(struct history *history, const struct clue *clue)
@@ -150,7 +192,6 @@ void history_on_clue(struct analysis *analysis, const struct clue *clue)
 		[CLUE_PRIO] = TRACK_PRIOS,
 		[CLUE_BOOST] = TRACK_BOOSTS,
 		[CLUE_BLOCKED_IN] = TRACK_BLOCKED_IN,
-		[CLUE_STACK] = TRACK_STACKS,
 		[CLUE_LOCK_WAIT] = TRACK_LOCK_WAITS,
 		[CLUE_SYSCALL] = TRACK_SYSCALLS,
 		[CLUE_STALL] = TRACK_STALLS,
@@ -175,7 +216,9 @@ void history_on_clue(struct analysis *analysis, const struct clue *clue)
 				   clue->time_ns + !clue->length_ns, clue->amount,
 				   (uint32_t)clue->value, .kind = clue->type };
 
-	if (clue->kind == CLUE_IDLE_STATE)
+	if (clue->kind == CLUE_STACK && clue->amount)
+		note_sleep_function(history, (stack_id)clue->value, (name_id)clue->amount);
+	else if (clue->kind == CLUE_IDLE_STATE)
 		change_idle_state(history, clue);
 	else if (clue->kind == CLUE_FREQUENCY)
 		change_frequency(history, clue);
@@ -193,10 +236,16 @@ void history_on_clue(struct analysis *analysis, const struct clue *clue)
 static void pack_slices(struct history *history, unsigned cpu, const struct slice *slices,
 			size_t count)
 {
-	for (size_t i = 0; i + 1 < count; i++)
+	bool has_handlers = false;
+
+	for (size_t i = 0; i + 1 < count; i++) {
+		has_handlers |= actor_is_handler(slices[i].holder);
 		store_add(history->holders, TRACK_HOLDERS, cpu,
 			  &(struct segment){ slices[i].start_ns, slices[i + 1].start_ns,
 					     .who = slices[i].holder });
+	}
+	if (has_handlers && !history->has_handlers)
+		history->has_handlers = true;
 }
 
 static void pack_copies(struct history *history, size_t slot)
@@ -274,27 +323,21 @@ void history_init(struct history *history, const struct model *model)
 				     model };
 }
 
-/* A timer or a softirq that was due, and each queue that a wait was in, has a segment of its own.
- */
-#define SEGMENTS_OF_A_STAY 8
-
 stack_id history_stack(const struct history *history, uint32_t thread, const struct segment *state)
 {
-	int64_t start_ns = state->start_ns;
-	stack_id stack = STACK_NONE;
-	struct segment found;
+	bool is_preempted = state->kind == KIND_PREEMPTED;
+	struct segment changed;
 
-	if (!store_end(history->store, TRACK_STACKS, thread))
-		return STACK_NONE;
-	for (unsigned i = 0; i < SEGMENTS_OF_A_STAY && !segment_is_sleep(state) && start_ns &&
-			     history_at(history, TRACK_STATES, thread, start_ns - 1, &found) &&
-			     found.kind != KIND_RUNNING;
-	     i++)
-		start_ns = found.start_ns;
-	for (; history_within(history, TRACK_STACKS, thread, start_ns, state->end_ns, &found);
-	     start_ns = found.end_ns)
-		stack = found.who;
-	return stack;
+	return store_find(history->store, TRACK_SLEEP_STACKS + is_preempted, thread,
+			  state->start_ns, &changed) ?
+		       changed.who :
+		       latest_stack(history, thread, is_preempted);
+}
+
+name_id history_sleep_function(const struct history *history, stack_id stack)
+{
+	return stack < history->sleep_functions.count ? history->sleep_functions.items[stack] :
+							NAME_NONE;
 }
 
 bool history_at_wake(const struct history *history, enum track_sort sort, uint32_t thread,

@@ -5,6 +5,10 @@
 #include "model/model.h"
 #include "timeline/slices.h"
 
+/* The history of about a million events needs no temporary file. Most of it is threads' states. */
+#define HISTORY_MEMORY ((size_t)12 << 20)
+#define HISTORY_SIDE_MEMORY (HISTORY_MEMORY / 3)
+
 /* A clue of model/analysis.h becomes a segment, with its value as `who` and its type as `kind`. */
 enum track_sort {
 	/* By thread. A wait has a segment for each queue that it was on. */
@@ -12,7 +16,8 @@ enum track_sort {
 	TRACK_PRIOS,
 	TRACK_BOOSTS,
 	TRACK_BLOCKED_IN,
-	TRACK_STACKS,
+	TRACK_SLEEP_STACKS,	 /* that its sleeps, and the waits after them, had until the end */
+	TRACK_PREEMPTION_STACKS, /* likewise */
 	TRACK_LOCK_WAITS,
 	TRACK_SYSCALLS,
 	TRACK_STALLS,
@@ -58,6 +63,11 @@ enum segment_flag {
 	SEGMENT_DEFERRED = 32,	  /* which ksoftirqd ran */
 };
 
+/* A thread leaves its CPU at the same places again and again, so only changes are stored. */
+struct latest_stacks {
+	stack_id of[2]; /* its sleeps, and its preemptions */
+};
+
 /* An analysis that starts with a history sets `add`, and may replace the other callbacks. */
 struct history {
 	struct analysis analysis;
@@ -65,10 +75,13 @@ struct history {
 	size_t turn;		  /* its slot plus one, if `begin_turn` is passed on */
 	struct store *store;	  /* all tracks but the holders'; see store_add_in_turn() */
 	struct store *holders;	  /* which come in bulk */
+	bool has_handlers;	  /* among the holders */
 	ARRAY(int64_t) copied_ns; /* by CPU: how far its holders are in the store */
-	ARRAY(struct segment) idle_states; /* by CPU: the one that it is in, if that has an end */
-	ARRAY(struct segment) frequencies; /* likewise */
-	ARRAY(uint32_t) top_khz;	   /* by CPU: the highest so far */
+	ARRAY(struct segment) idle_states;  /* by CPU: the one that it is in, if that has an end */
+	ARRAY(struct segment) frequencies;  /* likewise */
+	ARRAY(uint32_t) top_khz;	    /* by CPU: the highest so far */
+	ARRAY(struct latest_stacks) stacks; /* by thread */
+	ARRAY(name_id) sleep_functions;	    /* by stack */
 	struct slice_tree slices;
 	struct slice_log copies[SLOT_LIMIT]; /* of holders, to be packed after the turn */
 };
@@ -89,6 +102,9 @@ void history_on_clue(struct analysis *analysis, const struct clue *clue);
 void history_begin_turn(struct analysis *analysis, size_t slot);
 void history_after_turn(struct analysis *analysis, size_t slot);
 void history_flush(struct analysis *analysis);
+
+/* history_on_state() does this for a sleep. `start_ns` is where its segment starts. */
+void history_note_stack(struct history *history, const struct interval *interval, int64_t start_ns);
 
 /* Whose wake it was: the work of a softirq that a thread raised itself is that thread's. */
 static inline struct waker waker_at_origin(struct waker logged, const struct wake_origin *origin)
@@ -163,6 +179,9 @@ struct segment history_slice(const struct history *history, uint32_t thread, int
 
 /* The stack that the thread had when it left its CPU for this state, or for a sleep before it. */
 stack_id history_stack(const struct history *history, uint32_t thread, const struct segment *state);
+
+/* The function in which that stack shows a sleep, or NAME_NONE. */
+name_id history_sleep_function(const struct history *history, stack_id stack);
 
 /* A clue that was given at the wake which ended the sleep. */
 bool history_at_wake(const struct history *history, enum track_sort sort, uint32_t thread,

@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#define PENDING_SIZE ((size_t)1 << 20)
+#define PART_SIZE ((size_t)1 << 20)
 #define CACHE_SLOTS 8192
 #define WIDE_CACHE_SLOTS 256
 #define GROUP_SLOTS 16
@@ -56,6 +56,12 @@ struct group {
 	ARRAY(uint8_t) bytes;
 };
 
+/* Kept bytes that are not in the file. */
+struct part {
+	uint64_t offset;
+	struct text bytes;
+};
+
 struct store {
 	struct store *whole; /* for a view or a draft */
 	bool is_view;
@@ -70,7 +76,9 @@ struct store {
 	ARRAY(struct packed_track) sorts[STORE_SORT_LIMIT];
 	int fd;
 	uint64_t written;
-	struct text pending; /* what comes after that */
+	uint64_t size;
+	ARRAY(struct part) parts; /* they come after what is written */
+	size_t part_limit;	  /* for as long as there is no file */
 	uint64_t work;
 	struct error failure;
 	struct unpacked *cache[CACHE_SLOTS];  /* each is made when it is first needed */
@@ -104,7 +112,8 @@ struct store *store_new_view(struct store *whole)
 	memcpy(view->sorts, whole->sorts, sizeof(view->sorts));
 	view->fd = whole->fd;
 	view->written = whole->written;
-	view->pending = whole->pending;
+	view->size = whole->size;
+	view->parts = whole->parts;
 	view->failure = whole->failure;
 	return view;
 }
@@ -153,7 +162,9 @@ static void free_contents(struct store *store)
 	store_end_turns(store);
 	if (store->fd)
 		close(store->fd);
-	free(store->pending.items);
+	foreach (part, &store->parts)
+		free(part->bytes.items);
+	free(store->parts.items);
 }
 
 void store_free(struct store *store)
@@ -172,41 +183,58 @@ void store_free(struct store *store)
 	free(store);
 }
 
+void store_allow_memory(struct store *store, size_t size)
+{
+	store->part_limit = size / PART_SIZE;
+}
+
+static void write_parts(struct store *store)
+{
+	foreach (part, &store->parts) {
+		if (!error_is_set(&store->failure))
+			scratch_append(&store->fd, part->bytes.items, part->bytes.count,
+				       &store->failure);
+		free(part->bytes.items);
+	}
+	store->written = store->size;
+	store->parts.count = store->part_limit = 0;
+}
+
 uint64_t store_keep(struct store *store, const void *bytes, size_t size)
 {
-	uint64_t offset = store->written + store->pending.count;
+	struct part *last = store->parts.count ? &store->parts.items[store->parts.count - 1] : NULL;
 
-	/* Room that is not used costs nothing, while an array that grows is copied to fresh pages.
-	 */
-	ARRAY_RESERVE(&store->pending, 2 * PENDING_SIZE);
-	text_add_span(&store->pending, span_at(bytes, size));
-	if (store->pending.count < PENDING_SIZE)
-		return offset;
-	if (!error_is_set(&store->failure))
-		scratch_append(&store->fd, store->pending.items, store->pending.count,
-			       &store->failure);
-	store->written += store->pending.count;
-	store->pending.count = 0;
-	return offset;
+	if (!last || last->bytes.count + size > PART_SIZE) {
+		if (store->parts.count >= store->part_limit)
+			write_parts(store);
+		ARRAY_PUSH(&store->parts, (struct part){ store->size });
+		last = &store->parts.items[store->parts.count - 1];
+		/* unpack() reads a little past the end. */
+		ARRAY_RESERVE(&last->bytes, MAX(size, PART_SIZE) + sizeof(uint64_t));
+	}
+	text_add_span(&last->bytes, span_at(bytes, size));
+	store->size += size;
+	return store->size - size;
 }
 
-static bool read_kept(const struct store *store, uint64_t offset, void *bytes, size_t size)
+/* The offset is past what is written. */
+static const uint8_t *kept_in_memory(const struct store *store, uint64_t offset)
 {
-	if (offset < store->written)
-		return pread(store->fd, bytes, size, (off_t)offset) == (ssize_t)size;
-	memcpy(bytes, store->pending.items + (offset - store->written), size);
-	return true;
-}
+	const struct part *parts = store->parts.items;
+	size_t at = FIRST_WHERE(i, 0, store->parts.count, parts[i].offset > offset) - 1;
 
-static bool fail_to_read(struct store *store)
-{
-	return error_set_first(&store->failure, "cannot read a temporary file back");
+	return (const uint8_t *)parts[at].bytes.items + (offset - parts[at].offset);
 }
 
 bool store_read(struct store *store, uint64_t offset, void *bytes, size_t size)
 {
-	return (!error_is_set(&store->failure) && read_kept(store, offset, bytes, size)) ||
-	       fail_to_read(store);
+	if (error_is_set(&store->failure))
+		return false;
+	if (offset < store->written)
+		return pread(store->fd, bytes, size, (off_t)offset) == (ssize_t)size ||
+		       error_set(&store->failure, "cannot read a temporary file back");
+	memcpy(bytes, kept_in_memory(store, offset), size);
+	return true;
 }
 
 static size_t blocks_in_group(size_t groups)
@@ -358,6 +386,8 @@ static const uint8_t *read_group(struct store *store, const struct group_place *
 {
 	struct group *group = &store->groups[slot % GROUP_SLOTS];
 
+	if (place->offset >= store->written)
+		return kept_in_memory(store, place->offset);
 	if (group->size && group->offset == place->offset)
 		return group->bytes.items;
 	group->size = 0;
@@ -410,7 +440,7 @@ static bool load(struct store *store, const struct packed_track *track, int64_t 
 
 bool store_is_large(const struct store *store)
 {
-	return store->written;
+	return store->size >= PART_SIZE;
 }
 
 bool store_has_sort(const struct store *store, unsigned sort)

@@ -14,6 +14,8 @@ struct store;
 struct store *store_new(void);
 /* For few tracks, of which the same stretches are searched again and again. */
 struct store *store_new_wide(void);
+/* It needs no file until it has this many bytes. Call it before anything is added. */
+void store_allow_memory(struct store *store, size_t size);
 /* Another thread can search a finished store through a view. Free it when none searches the store.
  */
 struct store *store_new_view(struct store *whole);
@@ -52,7 +54,7 @@ bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns
  */
 size_t store_find_run(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
 		      const struct segment **segments);
-/* Whether it has outgrown memory, so that sharing the work on it pays. */
+/* Whether sharing the work on it pays. */
 bool store_is_large(const struct store *store);
 /* Whether any track is of that sort. */
 bool store_has_sort(const struct store *store, unsigned sort);

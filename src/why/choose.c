@@ -6,6 +6,8 @@
 
 /* Other victims are looked for in this many of a finding's rounds. */
 #define INCIDENTS_KEPT 16
+/* About what it costs to start other threads. */
+#define WORK_WORTH_SHARING 5000
 
 /* Frames are counted by cause, and each is short, so that work may grow with the trace. */
 static uint64_t limit_of_step(const struct finder *finder, const struct round *round)
@@ -89,7 +91,7 @@ static void find_other_victims(const struct finder *finder, struct finding *find
 	}
 }
 
-static bool is_told_by(const struct finder *finder, const struct finding *finding,
+static bool is_told_by(const struct rounds *rounds, const struct finding *finding,
 		       const struct round *round)
 {
 	/* Each launch, and each app's frames, are told for themselves. */
@@ -99,29 +101,39 @@ static bool is_told_by(const struct finder *finder, const struct finding *findin
 		if (is_stated || incident->round.thread == round->thread ?
 			    incident->round.thread == round->thread &&
 				    incident->round.end_ns == round->end_ns :
-			    incident_relation(&finder->rounds->history, &incident->round, round) !=
+			    incident_relation(&rounds->history, &incident->round, round) !=
 				    UNRELATED)
 			return true;
 	return false;
 }
 
-/* `first` is the place of the window's first finding. */
+struct judgement finder_judge(const struct finder *finder, const struct rounds *rounds,
+			      size_t first, const struct round *round, struct finding *finding)
+{
+	const struct findings *findings = finder->findings;
+
+	*finding = (struct finding){ 0 };
+	for (size_t i = first; i < findings->count; i++)
+		if (is_told_by(rounds, &findings->items[i], round))
+			return (struct judgement){ 0 };
+	finding_init(finding, rounds, round);
+	if (!finder->is_asked_for && !finding_matters(finding, rounds))
+		return (struct judgement){ 0 };
+	for (size_t i = first; i < findings->count; i++)
+		if (finding_is_like(&findings->items[i], finder->model, finding))
+			return (struct judgement){ .like = &findings->items[i] };
+	return (struct judgement){ .is_new = true };
+}
+
 static void consider(struct finder *finder, size_t first, const struct candidate *candidate)
 {
-	struct findings *findings = finder->findings;
 	struct finding finding;
+	struct judgement judgement =
+		finder_judge(finder, finder->rounds, first, &candidate->round, &finding);
 
-	for (size_t i = first; i < findings->count; i++)
-		if (is_told_by(finder, &findings->items[i], &candidate->round))
-			return;
-	finding_init(&finding, finder->rounds, &candidate->round);
-	bool is_new = finder->is_asked_for || finding_matters(&finding, finder->rounds);
-	for (size_t i = first; is_new && i < findings->count; i++) {
-		is_new = !finding_is_like(&findings->items[i], finder->model, &finding);
-		if (!is_new)
-			finding_add_victim(&findings->items[i], candidate->round.thread);
-	}
-	if (!is_new) {
+	if (judgement.like)
+		finding_add_victim(judgement.like, candidate->round.thread);
+	if (!judgement.is_new) {
 		finding_clear(&finding);
 		return;
 	}
@@ -131,7 +143,7 @@ static void consider(struct finder *finder, size_t first, const struct candidate
 	count_recurrences(finder, &finding);
 	find_other_victims(finder, &finding);
 	map_clear(&finding.diagnosis.totals.index);
-	ARRAY_PUSH(findings, finding);
+	ARRAY_PUSH(finder->findings, finding);
 }
 
 /* The search for a first finding may grow with the trace, and that for each further one may not. */
@@ -139,21 +151,34 @@ static void choose(struct finder *finder, size_t limit)
 {
 	struct findings *findings = finder->findings;
 	size_t first = findings->count;
+	uint64_t wasted_work = 0;
 
-	foreach (candidate, &finder->candidates) {
-		size_t count = findings->count;
+	for (size_t at = 0; at < finder->candidates.count; at++) {
+		const struct candidate *candidate = &finder->candidates.items[at];
+		const size_t count = findings->count;
+		const uint64_t work = finder_work(finder);
 
 		if (first < count && findings->items[first].window != candidate->window)
 			first = count;
 		if (count - first >= limit)
 			continue;
-		if (finder_work(finder) > (count > first ?
-						   finder->work_limit :
-						   MAX(finder->first_limit, finder->work_limit))) {
+		uint64_t work_limit =
+			MAX(count > first ? 0 : finder->first_limit, finder->work_limit);
+		if (work > work_limit) {
 			findings->is_cut_short = true;
 			continue;
 		}
+		size_t dismissed = wasted_work > WORK_WORTH_SHARING ?
+					   finder_dismiss(finder, first, candidate, work_limit) :
+					   0;
+		if (dismissed) {
+			at += dismissed - 1;
+			wasted_work = 0;
+			continue;
+		}
 		consider(finder, first, candidate);
+		wasted_work =
+			findings->count > count ? 0 : wasted_work + finder_work(finder) - work;
 		if (findings->count > count)
 			finder->work_limit = limit_of_step(finder, &candidate->round);
 	}

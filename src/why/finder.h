@@ -26,6 +26,7 @@ struct finder {
 	int64_t after_ns;
 	int64_t until_ns;
 	uint64_t gathering_work;      /* which no limit counts */
+	uint64_t screening_work;      /* that was done through views */
 	uint64_t first_limit;	      /* on the work for a window's first finding */
 	uint64_t work_limit;	      /* and for the next */
 	ARRAY(uint32_t) late_threads; /* whatever the filters, but for --exclude */
@@ -34,8 +35,8 @@ struct finder {
 
 static inline uint64_t finder_work(const struct finder *finder)
 {
-	return history_work(&finder->rounds->history) + store_work(finder->rounds->store) -
-	       finder->gathering_work;
+	return history_work(&finder->rounds->history) + store_work(finder->rounds->store) +
+	       finder->screening_work - finder->gathering_work;
 }
 
 /* The summary's windows are for its table of waits. */
@@ -50,3 +51,19 @@ int candidates_compare(const void *a, const void *b);
 bool finder_gather(struct finder *finder);
 /* A thread's longest rounds may all be harmless, or have one cause, and hide its others. */
 void finder_gather_more(struct finder *finder);
+
+/* Zeroed is a round that a finding already tells of, or that does not matter. */
+struct judgement {
+	struct finding *like; /* one that has the same cause and culprit */
+	bool is_new;
+};
+
+/*
+ * choose.c. `rounds` may be a view, and `first` is the place of the window's first finding. The
+ * caller clears `finding`, which holds the round's diagnosis.
+ */
+struct judgement finder_judge(const struct finder *finder, const struct rounds *rounds,
+			      size_t first, const struct round *round, struct finding *finding);
+/* screening.c: deals with a window's candidates until one is new. Gives how many it dealt with. */
+size_t finder_dismiss(struct finder *finder, size_t first, const struct candidate *candidate,
+		      uint64_t work_limit);

@@ -33,6 +33,7 @@ sources += files(
   'path.c',
   'relevance.c',
   'round_causes.c',
+  'screening.c',
   'slow_calls.c',
   'spins.c',
   'stated_words.c',

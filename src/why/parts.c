@@ -17,9 +17,11 @@ static inline void take_holder(const struct evidence *evidence, enum part_activi
 			       struct part *part, int64_t end_ns)
 {
 	const struct history *history = evidence->history;
-	struct segment slice;
+	struct segment slice = { .end_ns = end_ns };
 
-	history_at(history, TRACK_HOLDERS, part->cpu, part->start_ns, &slice);
+	/* Only a handler takes time from a running thread. */
+	if (activity != IN_RUN || history->has_handlers)
+		history_at(history, TRACK_HOLDERS, part->cpu, part->start_ns, &slice);
 	bool is_handler = actor_is_handler(slice.who);
 	part->end_ns = MIN(slice.end_ns, end_ns);
 	part->by = activity != IN_RUN || is_handler ? slice.who : ACTOR_NONE;

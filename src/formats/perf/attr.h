@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "base/nanos.h"
+#include "base/workers.h"
 #include "formats/source.h"
 
 #define RECORD_HEADER_SIZE 8
@@ -72,6 +73,16 @@ static inline struct perf_record perf_record_at(struct window *window, uint64_t 
 		     !(record.bytes = window_at(window, offset, record.size))))
 		return (struct perf_record){ 0 };
 	return record;
+}
+
+/* Each record's place depends on the one before, so a processor would not fetch them in time. */
+static inline void perf_prefetch_records(const uint8_t *at)
+{
+	const size_t distance = 1024;
+
+#pragma GCC unroll 4
+	for (size_t line = 0; line < 4; line++)
+		__builtin_prefetch(at + distance + line * CACHE_LINE_SIZE);
 }
 
 /* The flags in its header. */

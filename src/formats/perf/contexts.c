@@ -11,8 +11,10 @@ struct context_reader {
 	struct stacks *stacks;
 	struct decoder *decoder;
 	struct unwinder *unwinder;
-	struct map cgroups;	   /* the latest that was noted, by tid */
-	ARRAY(int64_t) sampled_ns; /* by CPU: when a stack last stood in for a sample */
+	struct map cgroups; /* the latest that was noted, by tid */
+	size_t sampled_cpus;
+	int64_t sampled_ns[CPU_LIMIT + 1]; /* when a stack last stood in for a sample */
+	struct space_cache spaces;
 	struct stack_cache cache;
 };
 
@@ -30,7 +32,8 @@ struct context_reader *context_reader_new(const struct perf_file *file, struct s
 void context_reader_begin_run(struct context_reader *reader)
 {
 	map_clear(&reader->cgroups);
-	reader->sampled_ns.count = 0;
+	memset(reader->sampled_ns, 0, reader->sampled_cpus * sizeof(*reader->sampled_ns));
+	reader->sampled_cpus = 0;
 }
 
 static void unwind(struct context_reader *reader, uint64_t mask,
@@ -68,7 +71,7 @@ static void add_chain(struct context_reader *reader, struct cursor chain, uint64
 	}
 }
 
-static inline struct user_address user_of(const struct context_reader *reader,
+static inline struct user_address user_of(struct context_reader *reader,
 					  const struct perf_attr *attr, struct perf_record sample,
 					  int64_t time_ns)
 {
@@ -78,7 +81,7 @@ static inline struct user_address user_of(const struct context_reader *reader,
 	if (attr->sample.tid)
 		user.pid = tid_checked(
 			(int32_t)load_u32(sample.bytes + attr->sample.tid, sample.swap));
-	user.space = spaces_shared_at(user.spaces, user.pid, time_ns);
+	user.space = space_cache_at(&reader->spaces, user.spaces, user.pid, time_ns);
 	return user;
 }
 
@@ -143,11 +146,11 @@ static inline bool needs_stack(struct context_reader *reader, const struct event
 		return true;
 	if (event->tid <= 0 || (event->kind != EVENT_OTHER && !event_kind_is_wake(event->kind)))
 		return event->tid > 0;
-	ARRAY_EXTEND(&reader->sampled_ns, (size_t)event->cpu + 1);
-	int64_t *sampled_ns = &reader->sampled_ns.items[event->cpu];
+	int64_t *sampled_ns = &reader->sampled_ns[event->cpu];
 	if (event->time_ns >= *sampled_ns && event->time_ns - *sampled_ns < STAND_IN_PERIOD_NS)
 		return false;
 	*sampled_ns = event->time_ns;
+	reader->sampled_cpus = MAX(reader->sampled_cpus, (size_t)event->cpu + 1);
 	return true;
 }
 
@@ -200,6 +203,5 @@ void context_reader_free(struct context_reader *reader)
 		return;
 	unwinder_free(reader->unwinder);
 	map_clear(&reader->cgroups);
-	free(reader->sampled_ns.items);
 	free(reader);
 }

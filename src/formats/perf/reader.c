@@ -5,10 +5,13 @@
 #include "formats/run_reader.h"
 #include "formats/tracepoint/metadata.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #define EVENTS_OF_A_RECORD ((size_t)2 + CONTEXT_NOTE_LIMIT)
+#define OMITTED_TYPE_LIMIT 32
+#define AT_ONCE_NS (50 * NS_PER_US)
 
 struct perf_worker {
 	const struct perf_reader *reader;
@@ -23,6 +26,7 @@ struct perf_worker {
 	uint64_t end;
 	struct event_list events;
 	bool in_namespace;
+	uint32_t omitted[OMITTED_TYPE_LIMIT]; /* by type */
 };
 
 struct perf_reader {
@@ -145,6 +149,20 @@ static inline size_t decode_record(struct perf_worker *worker, const struct perf
 	return count;
 }
 
+/*
+ * perf sched record logs sched_stat_runtime just before most switches. The model would learn
+ * nothing from such an event that the next does not tell it.
+ */
+static inline bool is_followed_at_once(const uint8_t *at, const uint8_t *next,
+				       struct sample_places places)
+{
+	return load_u32(next, false) == RECORD_SAMPLE &&
+	       load_u64(next + places.tid, false) == load_u64(at + places.tid, false) &&
+	       load_u32(next + places.cpu, false) == load_u32(at + places.cpu, false) &&
+	       load_u64(next + places.time, false) - load_u64(at + places.time, false) <=
+		       AT_ONCE_NS;
+}
+
 /* The same for samples of one layout, as far as they lie in the window and hold no surprise. */
 __attribute__((always_inline)) static inline void
 decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const bool has_chains)
@@ -156,16 +174,21 @@ decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const b
 	const size_t chain_at = attr->fixed_size + (has_chains ? sizeof(uint64_t) : 0);
 	struct context_reader *contexts = worker->contexts;
 	struct decoder *decoder = worker->decoder;
+	const unsigned omitted_types =
+		worker->reader->info->may_omit_unknown ? OMITTED_TYPE_LIMIT : 0;
+	unsigned last_cpu = UINT_MAX;
 	struct event *event = worker->events.items + worker->events.count;
 	const struct event *const last =
 		worker->events.items + worker->events.capacity - EVENTS_OF_A_RECORD;
 
-	for (; event <= last && (size_t)(end - at) >= chain_at; event++) {
+	while (event <= last && (size_t)(end - at) >= chain_at) {
 		struct perf_record sample = perf_record_over(at, false);
 		uint64_t frames = has_chains ? load_u64(at + attr->fixed_size, false) : 0;
 		size_t chain_size = MIN(frames, UINT16_MAX) * sizeof(uint64_t);
 		size_t raw_at = chain_at + chain_size + sizeof(uint32_t);
 
+		if (has_chains)
+			perf_prefetch_records(at);
 		if (UNLIKELY(sample.type != RECORD_SAMPLE || sample.size > (size_t)(end - at) ||
 			     raw_at > sample.size))
 			break;
@@ -182,11 +205,23 @@ decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const b
 			event->pid = tid_checked((int32_t)load_u32(at + places.tid, false));
 		else
 			worker->in_namespace |= tid > 0;
-		if (has_chains && contexts)
-			event += context_reader_note_chain(
-				contexts, attr, sample,
-				cursor_over(at + chain_at, chain_size, false), event);
+		size_t notes =
+			has_chains && contexts ?
+				context_reader_note_chain(
+					contexts, attr, sample,
+					cursor_over(at + chain_at, chain_size, false), event) :
+				0;
+		/* A CPU's first event says when its recording began. */
+		bool is_omitted = event->kind == EVENT_OTHER && !notes &&
+				  event->type < omitted_types && event->cpu == last_cpu &&
+				  sample.size + chain_at <= (size_t)(end - at) &&
+				  is_followed_at_once(at, at + sample.size, places);
+		last_cpu = event->cpu;
 		at += sample.size;
+		if (is_omitted)
+			worker->omitted[event->type]++;
+		else
+			event += 1 + notes;
 	}
 	worker->offset = window->offset + (uint64_t)(at - window->bytes);
 	worker->events.count = (size_t)(event - worker->events.items);
@@ -245,6 +280,19 @@ static struct perf_worker *worker_new(const struct perf_reader *reader)
 	return worker;
 }
 
+static void note_omitted(struct perf_worker *worker, struct event_list *events)
+{
+	for (uint16_t type = 0; type < OMITTED_TYPE_LIMIT; type++) {
+		if (!worker->omitted[type])
+			continue;
+		struct event note = event_note(&events->items[events->count - 1], EVENT_OMITTED);
+		note.omitted.count = worker->omitted[type];
+		note.omitted.type = type;
+		ARRAY_PUSH(events, note);
+		worker->omitted[type] = 0;
+	}
+}
+
 static void decode_run(struct run_reader *base, unsigned index, const struct run *run,
 		       struct event_list *events)
 {
@@ -269,6 +317,7 @@ static void decode_run(struct run_reader *base, unsigned index, const struct run
 	*events = worker->events;
 	if (run->flags & RUN_IS_UNORDERED)
 		events_sort(events->items, events->count);
+	note_omitted(worker, events);
 	reader->runs_in_namespace[run - base->runs->all.items] = worker->in_namespace;
 }
 

@@ -179,6 +179,7 @@ static size_t find_runs(const struct perf_attrs *attrs, struct cursor bytes, siz
 	     at += record.size) {
 		const struct perf_attr *attr = attrs->all.items;
 
+		perf_prefetch_records(bytes.at + at);
 		record = perf_record_over(bytes.at + at, bytes.swap);
 		if (record.size < RECORD_HEADER_SIZE || at + record.size > size ||
 		    record.type == RECORD_LOST || record.type == RECORD_LOST_SAMPLES ||

@@ -93,7 +93,8 @@ void plan_decode_stack(struct decoder *decoder, const struct plan *plan, const u
 	if (plan->stack_pid)
 		user.pid = tid_checked(field_integer(plan->stack_pid, record, decoder->swap));
 	if (plan->stack_pid && user.spaces)
-		user.space = spaces_shared_at(user.spaces, user.pid, event->time_ns);
+		user.space = space_cache_at(&decoder->space_cache, user.spaces, user.pid,
+					    event->time_ns);
 	if (!decoder->stack_cache)
 		decoder->stack_cache = NEW(struct stack_cache);
 	uint64_t key = stack_cache_key(span_at(record + start, size - start), &user);

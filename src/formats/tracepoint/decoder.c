@@ -131,8 +131,10 @@ static void add_quick_plan(struct decoder *decoder, const struct plan *plan)
 			(kind == EVENT_WAKING || kind == EVENT_WAKEUP) && last->size == 4 &&
 				!(plan->roles & ROLE_BIT(ROLE_SUCCESS));
 
-	if (is_usual && !decoder->swap && plan->size <= UINT16_MAX &&
-	    names_thread_plainly(plan, ROLE_TID, ROLE_NAME, ROLE_PRIO))
+	if (decoder->swap || plan->size > UINT16_MAX || plan->is_stack)
+		return;
+	if ((kind == EVENT_OTHER && !plan->meaning.name && !plan->roles) ||
+	    (is_usual && names_thread_plainly(plan, ROLE_TID, ROLE_NAME, ROLE_PRIO)))
 		decoder->quick_plans[(uint8_t)plan->layout.id] =
 			(struct quick_plan){ .id = (uint16_t)plan->layout.id,
 					     .type = plan->type,
@@ -192,8 +194,8 @@ static void prepare(struct decoder *decoder, struct plan *plan)
 		plan->meaning.kind = EVENT_OTHER;
 		plan->roles = plan->size = 0;
 	}
-	add_quick_plan(decoder, plan);
 	plan_prepare_stack(plan);
+	add_quick_plan(decoder, plan);
 	/* The wakeup tracer's own switches have no table of letters. */
 	if (plan->meaning.kind == EVENT_SWITCH && !decoder->state_bits.known) {
 		state_bits_parse(&decoder->state_bits, plan->layout.print_format);
@@ -273,15 +275,19 @@ static inline int32_t word_at(const uint8_t *field)
 static inline bool decode_quickly(struct decoder *decoder, const struct quick_plan *plan,
 				  const uint8_t *record, struct event *restrict event)
 {
-	const uint8_t *subject = record + plan->subject;
-	const uint8_t *last = record + plan->state_or_cpu;
-	int32_t tid = word_at(subject + THREAD_TID_AT);
-	int16_t prio = prio_checked(word_at(subject + THREAD_PRIO_AT));
-
 	event->type = plan->type;
 	event->kind = plan->kind;
 	event->context = decoder->contexts[record[2]];
 	event->pid = TID_NONE;
+	if (plan->kind == EVENT_OTHER) {
+		event->name = NAME_NONE;
+		decode_current(decoder, record, false, event);
+		return true;
+	}
+	const uint8_t *subject = record + plan->subject;
+	const uint8_t *last = record + plan->state_or_cpu;
+	int32_t tid = word_at(subject + THREAD_TID_AT);
+	int16_t prio = prio_checked(word_at(subject + THREAD_PRIO_AT));
 	event->name = name_cache_field(&decoder->cache, subject);
 	if (plan->kind == EVENT_SWITCH) {
 		const uint8_t *prev = record + plan->prev;

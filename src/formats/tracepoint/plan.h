@@ -10,7 +10,7 @@
 
 #define STATE_TABLE_SIZE 512
 
-/* All that is needed to decode a switch or a wake of the usual shape. The rest are offsets. */
+/* All that is needed for a usual switch or wake, or an unknown event. The rest are offsets. */
 struct quick_plan {
 	uint16_t id;
 	uint16_t type;
@@ -56,6 +56,7 @@ struct decoder {
 	uint64_t text_start;
 	bool knows_text_start;
 	const struct spaces *spaces;
+	struct space_cache space_cache;
 	struct stack_cache *stack_cache; /* made when it is first needed */
 	struct name_cache cache;
 };

@@ -7,8 +7,11 @@ static name_id place_of_block(const struct history *history, uint32_t thread,
 			      const struct segment *sleep)
 {
 	int64_t end_ns = sleep->end_ns;
+	name_id function = history_sleep_function(history, history_stack(history, thread, sleep));
 	struct segment segment;
 
+	if (function)
+		return function;
 	while (history_at(history, TRACK_STATES, thread, end_ns, &segment) &&
 	       (segment_is_wait(&segment) || segment.kind == SEGMENT_DUE))
 		end_ns = segment.end_ns;
