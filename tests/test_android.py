@@ -73,6 +73,11 @@ class Frames(Android):
         self.assertEqual([finding[key] for key in ("tid", "cause", "culprit_tid", "slice")],
                          [APP, "running", RENDER, "DrawFrame;uploadTexture"])
 
+    def test_blame_by_cause_follows_a_frame_into_its_render_thread(self):
+        path = self.file(Phone().frame(0, 2000, 25_000).as_text())
+        rows = self.rows("blame", "--by=cause", "--of=rounds", "--kind=frame", path)
+        self.assertEqual(columns(rows, "cause", "held_ns"), [("running", 27_000_000)])
+
     def test_a_draw_frame_belongs_to_the_do_frame_that_waits_for_it(self):
         phone = Phone().frame(0, 5000).job(1000, 500, WORKER, 2).slice(1100, 1400, "Choreographer#doFrame",
                                                                        WORKER, 2)

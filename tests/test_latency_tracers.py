@@ -84,6 +84,13 @@ class Timerlat(Tracers):
         self.assertEqual(totals,
                          {"timer-late": 30_000, "irq": 110_000, "softirq": 200_000, "outranked": 3_100_000})
 
+    def test_blame_by_cause_splits_a_sample_in_the_same_way(self):
+        rows = self.rows("blame", "--by=cause", "--of=rounds", "--min=1ms", self.file(self.interfered()))
+        self.assertEqual(columns(rows, "cause", "by_name", "held_ns"),
+                         [("outranked", "hog", 3_100_000), ("softirq", "NET_RX", 200_000),
+                          ("irq", "eth0", 100_000), ("timer-late", "hog", 30_000),
+                          ("irq", "local_timer", 10_000)])
+
     def test_a_late_interrupt_comes_with_the_stack_that_held_it_off(self):
         stack = line(42_030, "timerlat/1", TIMERLAT, "<stack trace>")
         stack += frames("timerlat_irq hrtimer_interrupt asm_sysvec_apic_timer_interrupt uart_drain tty_write")

@@ -9,20 +9,27 @@
 #include "why/noise_path.h"
 #include "why/path_rule.h"
 
-static void diagnose(struct diagnosis *diagnosis, const struct rounds *rounds,
-		     const struct round *round)
+struct delay delay_of_round(const struct rounds *rounds, const struct round *round)
 {
 	const struct app_round *app = rounds_app(rounds, round);
 
-	diagnosis_make(diagnosis, &rounds->history,
-		       &(struct delay){ round->start_ns, round->end_ns, .thread = round->thread,
-					.open = round->flags & ROUND_OPEN,
-					.heir = app ? app->render_thread : 0,
-					.handover_ns = app ? app->handover_ns : 0,
-					.sample = round->sample == SAMPLE_OF_WAKEUP ? SAMPLE_NONE :
-										      round->sample,
-					.cpu = round->cpu },
-		       PATH_OF_ROUND);
+	return (struct delay){ round->start_ns,
+			       round->end_ns,
+			       .thread = round->thread,
+			       .open = round->flags & ROUND_OPEN,
+			       .heir = app ? app->render_thread : 0,
+			       .handover_ns = app ? app->handover_ns : 0,
+			       .sample = round->sample == SAMPLE_OF_WAKEUP ? SAMPLE_NONE :
+									     round->sample,
+			       .cpu = round->cpu };
+}
+
+static void diagnose(struct diagnosis *diagnosis, const struct rounds *rounds,
+		     const struct round *round)
+{
+	struct delay delay = delay_of_round(rounds, round);
+
+	diagnosis_make(diagnosis, &rounds->history, &delay, PATH_OF_ROUND);
 }
 
 struct round finding_usual_round(const struct rounds *rounds, const struct round *round)

@@ -86,6 +86,8 @@ void findings_clear(struct findings *findings);
 /* finding.c: one finding. */
 
 void finding_init(struct finding *finding, const struct rounds *rounds, const struct round *round);
+/* What path_walk() must know of the round. */
+struct delay delay_of_round(const struct rounds *rounds, const struct round *round);
 /* The round that this one is compared with. */
 struct round finding_usual_round(const struct rounds *rounds, const struct round *round);
 /* Whether the two have the same cause and culprit. */
