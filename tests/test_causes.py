@@ -132,6 +132,17 @@ class Resources(Causes):
         scene = self.sleep(self.late(), "D", kernel="schedule_timeout mem_cgroup_handle_over_high")
         self.assertIn("memory.high", self.answer(scene, "blocked", "memory", None, 1)["remedy"])
 
+    def test_memory_high_may_be_set_on_a_cgroup_above(self):
+        scene = self.late().switch(START + 200, 0, 1, "D", 0).job(END, 400, 1, 0)
+        scene.add(START + 100, 0, "mm_vmscan_memcg_reclaim_begin", by=1, order=0)
+        scene.add(START + 150, 0, "mm_vmscan_memcg_reclaim_end", by=1, nr_reclaimed=0)
+        facts = (b"Facts about the machine:\nthread 1 cgroup\t/shop/api\n"
+                 b"cgroup /shop/api memory.high\tmax\ncgroup /shop memory.high\t4096000\n\0")
+        trace = self.file(Dat(scene.in_order(), options=[(2, facts)]).v6())
+        answer, = self.json("why", "--tid=1", trace)["answers"]
+        self.assertEqual((answer["detail"], answer["resource"]), ("memory", "/shop"))
+        self.assertIn("(now 4096000 bytes)", answer["remedy"])
+
     def test_reclaim_and_compaction_are_not_its_own_work(self):
         for event, words in ("mm_vmscan_direct_reclaim", "direct reclaim"), ("mm_compaction", "compacting"):
             scene = self.late().say(START + 100, 0, f"{event}_begin", "order=0", by=1)

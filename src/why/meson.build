@@ -5,6 +5,7 @@ sources += files(
   'call_answer.c',
   'call_tree.c',
   'cause_totals.c',
+  'cgroup_limit.c',
   'choose.c',
   'chosen_stretch.c',
   'code.c',

@@ -1,6 +1,7 @@
 #include "why/causes/quota_timers.h"
 
 #include "rounds/roles.h"
+#include "why/cgroup_limit.h"
 
 /* A released thread does not preempt: it runs after the holder's slice, at one of the next ticks.
  */
@@ -30,19 +31,6 @@ static enum outcome outcome_of(const struct history *history, uint32_t thread, i
 bool quota_releases(const struct history *history, uint32_t thread, int64_t timer_ns)
 {
 	return outcome_of(history, thread, timer_ns) == WAS_RELEASED;
-}
-
-const char *quota_of_cgroup(const struct model *model, const char *path, struct span *limited)
-{
-	for (*limited = span_of(path ?: ""); span_length(*limited) > 1;) {
-		const char *quota = machine_fact(model_info(model)->machine, "cgroup %.*s cpu.max",
-						 SPAN_ARGS(*limited));
-
-		if (quota && is_digit(*quota))
-			return quota;
-		*limited = span_parent(*limited);
-	}
-	return NULL;
 }
 
 /* A crowd also keeps a thread waiting for long, but then no one of it runs for long. */
@@ -121,8 +109,8 @@ bool quota_find_release(const struct history *history, uint32_t thread, const st
 	}
 	if (!most || !has_lasting_holder(history, wait))
 		return release->time_ns;
-	bool has_quota =
-		quota_of_cgroup(history->model, thread_cgroup(history->model, own), &limited);
+	bool has_quota = cgroup_limit(history->model, thread_cgroup(history->model, own), "cpu.max",
+				      &limited);
 	unsigned signs = most + has_quota;
 	if (signs < 3)
 		signs += has_released_fellow(history, own, release->time_ns);

@@ -16,5 +16,3 @@ bool quota_find_release(const struct history *history, uint32_t thread, const st
 			struct quota_release *release);
 /* Whether the thread, too, had long been waiting when the timer fired, and ran just after. */
 bool quota_releases(const struct history *history, uint32_t thread, int64_t timer_ns);
-/* The nearest cgroup at or above the path for which `record` saved a quota, and that; or NULL. */
-const char *quota_of_cgroup(const struct model *model, const char *path, struct span *limited);

@@ -1,4 +1,5 @@
 /* The thread had to make memory free, or the kernel held it back for having too much. */
+#include "why/cgroup_limit.h"
 #include "why/details/detail.h"
 
 /* The kernel's penalty for memory.high follows the reclaim that failed within this time. */
@@ -6,9 +7,11 @@
 
 static void describe_high(const struct inquiry *inquiry, struct insight *insight)
 {
-	const char *limit = machine_fact(model_info(inquiry->model)->machine,
-					 "cgroup %s memory.high", insight->resource ?: "");
+	struct span cgroup;
+	const char *limit = cgroup_limit(inquiry->model, insight->resource, "memory.high", &cgroup);
 
+	if (limit)
+		insight->resource = label_printf(inquiry->model, "%.*s", SPAN_ARGS(cgroup));
 	insight->activity =
 		label_printf(inquiry->model, "%sheld back because %s%s was above memory.high",
 			     insight->is_likely ? "likely " : "",

@@ -1,6 +1,7 @@
 /* The thread's cgroup had used up its CPU quota. */
 #include "rounds/round.h"
 #include "why/causes/quota_timers.h"
+#include "why/cgroup_limit.h"
 #include "why/details/detail.h"
 
 #define DEFAULT_PERIOD_NS (100 * NS_PER_MS)
@@ -88,7 +89,7 @@ static bool examine(const struct inquiry *inquiry, struct insight *insight)
 
 	if (class_of_prio(part->prio) != CLASS_NORMAL || throttling_is_brief(part))
 		return false;
-	const char *limit = quota_of_cgroup(model, path, &cgroup);
+	const char *limit = cgroup_limit(model, path, "cpu.max", &cgroup);
 	if (!limit)
 		cgroup = span_of(path && path[1] ? path : "");
 	bool has_timer =
