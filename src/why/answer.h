@@ -35,7 +35,7 @@ struct answer {
 	struct text notes[NOTE_COUNT];
 };
 
-/* Diagnoses the delay, and puts that in words. With a cache, it counts how often it recurs. */
+/* Diagnoses a delay that is not empty, in words. With a cache, it counts how often it recurs. */
 void answer_make(struct answer *answer, const struct history *history, const struct delay *delay,
 		 struct diagnosis_cache *cache);
 /* The same for a finding, which must outlive the answer. It takes over the diagnosis. */
@@ -88,11 +88,15 @@ void verdict_add_cause(struct text *out, const struct model *model,
 void verdict_add_insight(struct text *out, const struct model *model,
 			 const struct diagnosis *diagnosis);
 
-/* Whether that is only the largest of several threads' parts with this cause. */
+/* Whether the main cause is told by only the largest of several threads' parts. */
 bool verdict_is_of_many_parts(const struct diagnosis *diagnosis);
 
 /* finding_words.c: sets a finding's verdict and its notes on victims and recurrence. */
 void finding_put_in_words(struct answer *answer, const struct model *model);
+/* What goes before the length of its worst round: "at least ", "up to " or nothing. */
+const char *finding_length_words(const struct finding *finding, bool is_lower_bound);
+/* ", usually 100 us", if that is known. */
+void finding_add_usual(struct text *out, const struct finding *finding);
 /* Warns if the search was cut short, unless the next sentence says so. */
 void findings_note_cut(struct session *session, const struct findings *findings);
 /* The sentence that stands in for findings if there are none. */

@@ -27,11 +27,6 @@ static void add_part(struct part_taker *taker, const struct part *part)
 	diagnosis->wake_cost_ns += part->by_waker || part->cause->is_wakeup_cost ? length_ns : 0;
 }
 
-static int64_t excess_of(const struct part_total *total)
-{
-	return total->total_ns - total->usual_ns;
-}
-
 static void add_up_main_thread(struct diagnosis *diagnosis)
 {
 	const struct part *main = &diagnosis->main->longest;
@@ -58,10 +53,11 @@ static void choose_main(struct diagnosis *diagnosis, const struct cause *cause, 
 	foreach (total, &diagnosis->totals) {
 		if (total->longest.cause != cause || (only_waits && !total->longest.waits))
 			continue;
-		if (!diagnosis->main || excess_of(total) > excess_of(diagnosis->main))
+		if (!diagnosis->main ||
+		    part_total_excess(total) > part_total_excess(diagnosis->main))
 			diagnosis->main = total;
 		diagnosis->cause_ns += total->total_ns;
-		diagnosis->excess_ns += MAX(excess_of(total), 1);
+		diagnosis->excess_ns += MAX(part_total_excess(total), 1);
 	}
 	if (diagnosis->main)
 		add_up_main_thread(diagnosis);
@@ -74,7 +70,8 @@ static void find_main(struct diagnosis *diagnosis, bool only_waits)
 	/* The 1 makes the largest a cause that has a part, even if none has any excess. */
 	foreach (total, &diagnosis->totals)
 		if (total->longest.waits || !only_waits)
-			excesses_ns[cause_index(total->longest.cause)] += MAX(excess_of(total), 1);
+			excesses_ns[cause_index(total->longest.cause)] +=
+				MAX(part_total_excess(total), 1);
 	choose_main(diagnosis, causes[cause_largest(excesses_ns)], only_waits);
 }
 
@@ -192,7 +189,7 @@ static void look_at_cpus(struct diagnosis *diagnosis, const struct history *hist
 	const struct part_total *main = diagnosis->main;
 	const struct part *part = &main->longest;
 	bool is_dense = part_total_is_dense(main);
-	int64_t middle_ns = part->start_ns + (part->end_ns - part->start_ns) / 2;
+	int64_t middle_ns = part_middle(part);
 	struct segment segment;
 
 	for (unsigned cpu = 0; cpu < MIN(model_survey(history->model)->cpus, CPU_LIMIT); cpu++)

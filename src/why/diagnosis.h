@@ -15,6 +15,12 @@ struct part_total {
 	struct cpu_vote mostly_on;
 };
 
+/* Its time beyond that of a usual round. */
+static inline int64_t part_total_excess(const struct part_total *total)
+{
+	return total->total_ns - total->usual_ns;
+}
+
 /* Whether its parts are near enough to be taken as one stretch. */
 static inline bool part_total_is_dense(const struct part_total *total)
 {
@@ -103,7 +109,7 @@ static inline bool diagnosis_blames_crowd(const struct diagnosis *diagnosis)
 /* With PATH_OF_WAITING, only a wait can be the main cause. */
 void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,
 		    const struct delay *delay, enum path_detail detail);
-/* The same, with a witness or NULL. */
+/* The same, and each part is also given to `witness`, unless that is NULL. */
 void diagnosis_make_with(struct diagnosis *diagnosis, const struct history *history,
 			 const struct delay *delay, enum path_detail detail,
 			 struct part_taker *witness);

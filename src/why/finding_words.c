@@ -12,6 +12,17 @@ static const char *at_least(const struct finding *finding)
 	return (finding->round.flags & ROUND_INCOMPLETE) ? "at least " : "";
 }
 
+const char *finding_length_words(const struct finding *finding, bool is_lower_bound)
+{
+	return is_lower_bound ? "at least " : finding->late_rounds > 1 ? "up to " : "";
+}
+
+void finding_add_usual(struct text *out, const struct finding *finding)
+{
+	if (baseline_is_known(&finding->baseline))
+		text_printf(out, ", usually %s", DURATION_TEXT(finding->baseline.usual_ns));
+}
+
 static void add_routine(struct text *out, const struct finding *finding)
 {
 	const char *length = DURATION_TEXT(round_length(&finding->round));
@@ -40,7 +51,7 @@ static void add_lateness(struct text *out, const struct finding *finding)
 		return;
 	} else if (round->flags & ROUND_IS_WAIT) {
 		text_printf(out, " was starved of CPU time for %s%s",
-			    finding->late_rounds > 1 ? "up to " : "", length);
+			    finding_length_words(finding, false), length);
 		if (finding->late_rounds > 1)
 			text_printf(out, ", %s times", COUNT_TEXT(finding->late_rounds));
 	} else if (finding_rounds(finding) == 1 && !finding->deadline_ns) {
@@ -53,14 +64,11 @@ static void add_lateness(struct text *out, const struct finding *finding)
 			    finding->unexplained ? "at least " : "",
 			    COUNT_TEXT(finding->late_rounds),
 			    COUNT_OF_TEXT(finding_rounds(finding), "round", "rounds"),
-			    *at_least(finding) || finding->late_rounds == 1 ? at_least(finding) :
-									      "up to ",
-			    length);
+			    finding_length_words(finding, round->flags & ROUND_INCOMPLETE), length);
 	}
-	if (baseline_is_known(&finding->baseline))
-		text_printf(out, ", usually %s", DURATION_TEXT(finding->baseline.usual_ns));
-	else if (!finding->routine && !finding->deadline_ns &&
-		 round->waiting_ns < round_length(round) / 10 * 9)
+	finding_add_usual(out, finding);
+	if (!baseline_is_known(&finding->baseline) && !finding->routine && !finding->deadline_ns &&
+	    round->waiting_ns < round_length(round) / 10 * 9)
 		text_printf(out, ", with %s of waiting", DURATION_TEXT(round->waiting_ns));
 	text_add(out, ". ");
 }
@@ -135,7 +143,7 @@ static void add_larger_part(struct text *out, const struct model *model,
 	const struct part_total *largest = diagnosis->main;
 
 	foreach (total, &diagnosis->totals)
-		if (total->total_ns - total->usual_ns > largest->total_ns - largest->usual_ns)
+		if (part_total_excess(total) > part_total_excess(largest))
 			largest = total;
 	if (largest->longest.cause == diagnosis->main->longest.cause)
 		return;

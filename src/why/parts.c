@@ -29,8 +29,7 @@ static inline void take_holder(const struct evidence *evidence, enum part_activi
 	if (actor_kind(part->by) == ACTOR_THREAD)
 		part->by_prio = history_prio(history, actor_id(part->by), part->start_ns);
 	if (UNLIKELY(!part->by_prio) &&
-	    thread_is_stopper(history->model,
-			      threads_at(model_threads(history->model), actor_id(part->by))))
+	    thread_is_stopper(history->model, model_thread(history->model, actor_id(part->by))))
 		part->by_prio = PRIO_STOP_CLASS;
 	part->interrupted = is_handler && activity == IN_RUN;
 	part->by_waker = is_handler && activity == IN_WAIT &&
@@ -47,7 +46,7 @@ static void take_pending(const struct evidence *evidence, struct part *part)
 
 	part->prio = (evidence->segment->flags & SEGMENT_DEFERRED) ? PRIO_NICE_0 : PRIO_NONE + 1;
 	if (actor_kind(part->by) == ACTOR_THREAD &&
-	    thread_runs_softirqs(model, threads_at(model_threads(model), actor_id(part->by)))) {
+	    thread_runs_softirqs(model, model_thread(model, actor_id(part->by)))) {
 		part->by = actor_of(ACTOR_SOFTIRQ, NAME_NONE);
 		part->by_prio = PRIO_NONE;
 	}

@@ -86,8 +86,11 @@ bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t
 	struct top_list slowest = top_of_group(&top, 0);
 	foreach (entry, &slowest)
 		ARRAY_PUSH(&slow->calls, (struct slow_call){ { entry->interval } });
-	return !slow->calls.count || (find_usual_calls(slow, &everything, err) &&
-				      selection_run(&everything, &slow->history.analysis, err));
+	if (!slow->calls.count)
+		return true;
+	if ((selection->query->kinds & KINDS_OF_CALLS) && !find_usual_calls(slow, &everything, err))
+		return false;
+	return selection_run(&everything, &slow->history.analysis, err);
 }
 
 void slow_calls_clear(struct slow_calls *slow)

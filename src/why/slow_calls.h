@@ -18,7 +18,7 @@ struct slow_calls {
 	ARRAY(struct slow_call) calls; /* from the longest */
 };
 
-/* Makes three passes. Clear the calls whether or not it succeeds. */
+/* Makes up to three passes. Clear the calls whether or not it succeeds. */
 bool slow_calls_run(struct slow_calls *slow, struct selection *selection, size_t limit,
 		    struct error *err);
 void slow_calls_clear(struct slow_calls *slow);

@@ -1,15 +1,8 @@
-/* The first sentence of a finding about an app or a tracer's sample. Nothing is escaped
- * yet. */
+/* The first sentence of a finding about an app or a tracer's sample. Nothing is escaped yet. */
 #include "why/answer.h"
 #include "why/code.h"
 
 #define PHASES_NAMED 5
-
-static void add_usual(struct text *out, const struct finding *finding)
-{
-	if (baseline_is_known(&finding->baseline))
-		text_printf(out, ", usually %s", DURATION_TEXT(finding->baseline.usual_ns));
-}
 
 static void add_app(struct text *out, const struct model *model, const struct finding *finding)
 {
@@ -37,9 +30,9 @@ static void add_frames(struct text *out, const struct finding *finding)
 			text_printf(out, ", %s%s of them for this reason",
 				    finding->unexplained ? "at least " : "",
 				    COUNT_TEXT(finding->late_rounds));
-		text_printf(out, ": %s%s", finding->late_rounds > 1 ? "up to " : "", length);
+		text_printf(out, ": %s%s", finding_length_words(finding, false), length);
 	}
-	add_usual(out, finding);
+	finding_add_usual(out, finding);
 	if (finding->app.jank & JANK_APP_DEADLINE_MISSED)
 		text_add(out, " (FrameTimeline: App Deadline Missed)");
 }
@@ -47,24 +40,20 @@ static void add_frames(struct text *out, const struct finding *finding)
 static void add_launch(struct text *out, const struct model *model, const struct finding *finding)
 {
 	text_printf(out, " took %s%s to launch",
-		    (finding->round.flags & ROUND_OPEN) ? "at least " :
-		    finding->late_rounds > 1		? "up to " :
-							  "",
+		    finding_length_words(finding, finding->round.flags & ROUND_OPEN),
 		    DURATION_TEXT(round_length(&finding->round)));
 	if (finding->app.launch_type)
 		text_printf(out, " (a %s start)", model_name(model, finding->app.launch_type));
 	if (finding_rounds(finding) > 1 && !finding->routine)
 		text_printf(out, ", in %s of %s launches", COUNT_TEXT(finding->late_rounds),
 			    COUNT_TEXT(finding_rounds(finding)));
-	add_usual(out, finding);
+	finding_add_usual(out, finding);
 }
 
 static void add_freeze(struct text *out, const struct finding *finding)
 {
 	text_printf(out, " could not draw or take input for %s%s",
-		    (finding->round.flags & ROUND_INCOMPLETE) ? "at least " :
-		    finding->late_rounds > 1		      ? "up to " :
-								"",
+		    finding_length_words(finding, finding->round.flags & ROUND_INCOMPLETE),
 		    DURATION_TEXT(round_length(&finding->round)));
 	if (finding->late_rounds > 1)
 		text_printf(out, ", %s times", COUNT_TEXT(finding->late_rounds));
@@ -81,18 +70,16 @@ static void add_timerlat(struct text *out, const struct finding *finding)
 	else
 		text_printf(out, " was late in %s of %s: %s%s", COUNT_TEXT(finding->late_rounds),
 			    samples,
-			    (finding->round.flags & ROUND_OPEN) ? "at least " :
-			    finding->late_rounds > 1		? "up to " :
-								  "",
+			    finding_length_words(finding, finding->round.flags & ROUND_OPEN),
 			    length);
-	add_usual(out, finding);
+	finding_add_usual(out, finding);
 }
 
 static void add_noise(struct text *out, const struct finding *finding)
 {
 	const uint32_t *counts = finding->noise_counts;
 
-	text_printf(out, " met %s%s of %snoise on CPU %u", finding->late_rounds > 1 ? "up to " : "",
+	text_printf(out, " met %s%s of %snoise on CPU %u", finding_length_words(finding, false),
 		    DURATION_TEXT(round_length(&finding->round)),
 		    finding->round.sample == SAMPLE_OF_HWLAT ? "hardware " : "",
 		    finding->round.cpu);
@@ -126,7 +113,7 @@ bool finding_add_stated_lateness(struct text *out, const struct model *model,
 		add_timerlat(out, finding);
 	else if (finding->round.sample == SAMPLE_OF_WAKEUP)
 		text_printf(out, " took %s%s to run after its wake-up",
-			    finding->late_rounds > 1 ? "up to " : "",
+			    finding_length_words(finding, false),
 			    DURATION_TEXT(round_length(&finding->round)));
 	else if (finding->round.sample != SAMPLE_OF_SECTION)
 		add_noise(out, finding);

@@ -188,7 +188,6 @@ bool verdict_is_of_many_parts(const struct diagnosis *diagnosis)
 void verdict_write(struct answer *answer, const struct model *model)
 {
 	const struct diagnosis *diagnosis = &answer->diagnosis;
-	const struct part_total *main = diagnosis->main;
 	const struct delay *delay = &diagnosis->delay;
 	struct text *out = &answer->verdict;
 
@@ -203,13 +202,9 @@ void verdict_write(struct answer *answer, const struct model *model)
 		return;
 	}
 	add_span(out, delay, answer->mode);
-	if (main) {
-		text_add(out, verdict_is_of_many_parts(diagnosis) ? ", in many parts; above all, " :
-								    ": ");
-		add_subject(out, model, &main->longest);
-		verdict_add_cause(out, model, diagnosis);
-	}
+	text_add(out, verdict_is_of_many_parts(diagnosis) ? ", in many parts; above all, " : ": ");
+	add_subject(out, model, &diagnosis->main->longest);
+	verdict_add_cause(out, model, diagnosis);
 	text_add_char(out, '.');
-	if (main)
-		verdict_add_insight(out, model, diagnosis);
+	verdict_add_insight(out, model, diagnosis);
 }

@@ -104,7 +104,7 @@ void wait_pool_flush(struct wait_pool *pool)
 void wait_pool_add(struct wait_pool *pool, const struct segment *wait, uint32_t thread,
 		   uint32_t group)
 {
-	const struct thread *waiter = threads_at(model_threads(pool->history->model), thread);
+	const struct thread *waiter = model_thread(pool->history->model, thread);
 	struct pooled_wait entry = { *wait, thread, group, waiter->prio };
 
 	if (wait->end_ns - wait->start_ns < WORTH_POOLING_NS || waiter->prio_count > 1) {

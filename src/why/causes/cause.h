@@ -29,6 +29,11 @@ struct part {
 	bool ran_elsewhere; /* its CPU stayed idle */
 };
 
+static inline int64_t part_middle(const struct part *part)
+{
+	return part->start_ns + (part->end_ns - part->start_ns) / 2;
+}
+
 /* What a thread does during a part. */
 enum part_activity {
 	IN_WAIT = 1,
@@ -48,7 +53,7 @@ struct claim_on_time {
 	int64_t start_ns;
 	int64_t end_ns;
 	bool likely;
-	bool undecided; /* the trace fits another story as well, so the cause is unknown */
+	bool undecided; /* another explanation fits as well, so the cause is unknown */
 	actor by;
 };
 

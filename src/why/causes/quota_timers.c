@@ -51,8 +51,8 @@ static bool has_lasting_holder(const struct history *history, const struct segme
 }
 
 /* A quota stops all the threads of its group. */
-static bool has_released_fellow(const struct history *history, const struct thread *own,
-				int64_t timer_ns)
+static bool has_released_other(const struct history *history, const struct thread *own,
+			       int64_t timer_ns)
 {
 	foreach_thread (other, model_threads(history->model))
 		if (other != own &&
@@ -63,14 +63,16 @@ static bool has_released_fellow(const struct history *history, const struct thre
 	return false;
 }
 
-/* How often the timer ends the thread's long waits. It is 0 if it often does not. */
+/*
+ * How often the timer ends the thread's long waits. It is 0 if it often does not. `earlier_ns` is
+ * moved up to the timer's previous firing.
+ */
 static unsigned count_releases(const struct history *history, uint32_t thread,
 			       const struct segment *timer, int64_t *earlier_ns)
 {
 	struct segment firing = { .end_ns = timer->start_ns - SURROUNDINGS_NS };
 	unsigned counts[WAS_RELEASED + 1] = { 0 };
 
-	*earlier_ns = timer->start_ns - LONGEST_PERIOD_NS;
 	for (unsigned i = 0;
 	     i < FIRING_LIMIT &&
 	     history_within(history, TRACK_THROTTLE_TIMERS, CLASS_NORMAL, firing.end_ns,
@@ -88,7 +90,7 @@ static unsigned count_releases(const struct history *history, uint32_t thread,
 bool quota_find_release(const struct history *history, uint32_t thread, const struct segment *wait,
 			struct quota_release *release)
 {
-	const struct thread *own = threads_at(model_threads(history->model), thread);
+	const struct thread *own = model_thread(history->model, thread);
 	struct segment timer = { .end_ns = MAX(wait->end_ns - RELEASE_LIMIT_NS, wait->start_ns) };
 	unsigned most = 0;
 	struct span limited;
@@ -113,7 +115,7 @@ bool quota_find_release(const struct history *history, uint32_t thread, const st
 				      &limited);
 	unsigned signs = most + has_quota;
 	if (signs < 3)
-		signs += has_released_fellow(history, own, release->time_ns);
+		signs += has_released_other(history, own, release->time_ns);
 	release->is_telling = signs >= 2;
 	release->is_proved = signs >= 3;
 	return true;

@@ -14,8 +14,7 @@ void details_examine(struct diagnosis *diagnosis, const struct history *history)
 	const struct part *part = &diagnosis->main->longest;
 	struct inquiry inquiry = { history, history->model, diagnosis, part,
 				   model_thread(history->model, part->thread) };
-	history_at(history, TRACK_STATES, part->thread,
-		   part->start_ns + (part->end_ns - part->start_ns) / 2, &inquiry.state);
+	history_at(history, TRACK_STATES, part->thread, part_middle(part), &inquiry.state);
 	for (size_t i = 0; i < COUNT_OF(details); i++) {
 		struct insight insight = { details[i]->name };
 

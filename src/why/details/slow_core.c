@@ -106,7 +106,7 @@ static bool examine(const struct inquiry *inquiry, struct insight *insight)
 	if (pace.running_ns < (double)main->total_ns / 2)
 		return false;
 	double usual_speed = usual.running_ns ? usual.work / usual.running_ns : 1;
-	int64_t excess_ns = main->total_ns - main->usual_ns;
+	int64_t excess_ns = part_total_excess(main);
 	int64_t lost_ns = (int64_t)((double)main->total_ns *
 				    (1 - MIN(pace.work / pace.running_ns / usual_speed, 1)));
 	lost_ns = MIN(lost_ns, excess_ns);
