@@ -173,8 +173,7 @@ finish(struct model *model, struct stack *stack, const struct thread *thread,
 	add_nested(stack, length_ns);
 	emit_placed_unless(model, interval,
 			   of_program ? frame->start_ns < calls_of(model)->program_gap_end_ns :
-					model->coverage.gap_end_ns &&
-						frame->start_ns < model->coverage.gap_end_ns);
+					frame->start_ns < model->coverage.gap_end_ns);
 }
 
 static inline void leave(struct model *model, struct stack *stack, const struct thread *thread,

@@ -11,7 +11,7 @@
 struct silence {
 	int64_t start_ns;
 	int64_t end_ns;
-	uint16_t witness; /* the first CPU with an overdue timer, plus one */
+	uint16_t overdue_cpu; /* the first CPU with an overdue timer, plus one */
 	bool is_told;
 };
 
@@ -71,8 +71,8 @@ void pauses_note_overdue(struct model *model, uint16_t cpu, int64_t due_ns)
 		    silence->end_ns - due_ns < SHORTEST_PAUSE_NS / 2 ||
 		    tracker_has_gap_since(model, silence->start_ns))
 			continue;
-		silence->is_told = silence->witness && silence->witness != cpu + 1;
-		silence->witness = (uint16_t)(cpu + 1);
+		silence->is_told = silence->overdue_cpu && silence->overdue_cpu != cpu + 1;
+		silence->overdue_cpu = (uint16_t)(cpu + 1);
 		if (silence->is_told)
 			tell_clue(model, &(struct clue){ CLUE_PAUSE, 0, silence->end_ns,
 							 .length_ns = length_ns });

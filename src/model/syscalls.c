@@ -24,7 +24,7 @@ static void clear_syscalls(void *state)
 	map_clear(&syscalls->names);
 }
 
-/* libseccomp's token for it, or 0. Distributions also put it in the kernel's release. */
+/* As libseccomp's token, or 0. Distributions also put it in the kernel's release. */
 static uint32_t architecture_of(const struct model *model)
 {
 	static const struct {
@@ -202,7 +202,7 @@ static const struct catalog_entry events[] = {
 	{ "syscall_exit_flock", EVENT_FLOCK_EXIT, PAYLOAD_NAME_ONLY, .subject = "flock", EXIT },
 };
 
-/* The tracker of locks needs its names of raw calls. */
+/* It also runs for the tracker of locks, which needs the names of raw calls. */
 const struct tracker syscall_tracker = { events,
 					 COUNT_OF(events),
 					 .kinds = KIND_BIT(KIND_SYSCALL),

@@ -4,7 +4,7 @@
 
 #define POLL_LIMIT 4096
 
-/* Where a wait that times out, and is begun again at once, ends in the end. */
+/* The end of a series of waits that time out, each of which is begun again at once. */
 static int64_t end_of_polling(const struct history *history, uint32_t waiter, struct segment wait,
 			      int64_t by_ns)
 {

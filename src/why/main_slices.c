@@ -98,7 +98,7 @@ static uint32_t phase_of(const struct history *history, uint32_t node)
 	return phase ?: outermost;
 }
 
-/* The sentence tells of a lock in its own words. */
+/* The verdict names the lock anyway, so its contention slices are passed over. */
 static uint32_t outside_contention(const struct history *history, uint32_t node)
 {
 	static const char *const starts[] = { MONITOR_SLICE_START, "Lock contention on a monitor",
@@ -109,7 +109,7 @@ static uint32_t outside_contention(const struct history *history, uint32_t node)
 	return node;
 }
 
-/* Within a frame, it is the step that tells, such as input or traversal. */
+/* Within a frame, the outer slice that is named is its step, such as input or traversal. */
 static const char *words_of(const struct history *history, uint32_t node)
 {
 	uint32_t phase = phase_of(history, node);

@@ -1,4 +1,4 @@
-/* A batch job has one long round. All its time counts, and its own work is no news. */
+/* A batch job has one long round. All its time counts, and its own work is not a finding. */
 #include "output/actor_text.h"
 #include "rounds/roles.h"
 #include "why/findings.h"

@@ -12,7 +12,6 @@
 
 #include "model/model.h"
 
-/* A stretch in which a thread's total grew. */
 /*
  * Between these times, a thread's total is that of a waker `length` links away, plus `total_ns`.
  * Lengths are those of a skew-binary list, so a chain of any depth is crossed in a few jumps.
@@ -29,6 +28,7 @@ struct jumps {
 	ARRAY(struct jump);
 };
 
+/* A stretch in which a thread's total grew. */
 struct step {
 	int64_t start_ns;
 	int64_t end_ns;

@@ -1,5 +1,4 @@
-/* The timerlat, osnoise and hwlat tracers: their samples, and the noise that they tell by source.
- */
+/* The timerlat, osnoise and hwlat tracers: their samples, and their noise by source. */
 #include "event/line.h"
 #include "model/irq/nesting.h"
 #include "model/state.h"
@@ -9,8 +8,8 @@ enum { TIMERLAT_IN_IRQ, TIMERLAT_IN_THREAD };
 struct cpu_noise {
 	int64_t told_ns; /* of the latest clue */
 	uint32_t timerlat_thread;
-	struct clue
-		awaited; /* the sample whose interrupt has come, and whose thread has not run yet */
+	/* The sample whose interrupt has come, and whose thread has not run yet. */
+	struct clue awaited;
 };
 
 struct noise {

@@ -5,8 +5,8 @@
 #include "event/line.h"
 #include "model/state.h"
 
-/* A shorter section explains no delay that is worth a word. */
-#define TELLING_NS (5 * NS_PER_US)
+/* A shorter section explains no delay that matters. */
+#define SHORTEST_CLUE_NS (5 * NS_PER_US)
 
 struct section {
 	const struct thread *thread;
@@ -50,8 +50,8 @@ static struct section *section_of(const struct model *model, unsigned cpu, unsig
 	return &sections_of(model)->cpus.items[cpu].of[sort];
 }
 
-/* Every lock turns them off in the same few functions, so it is their caller that tells. */
-static name_id telling_function(struct model *model, name_id caller, name_id parent)
+/* Every lock turns them off in the same few functions, so their caller is named instead. */
+static name_id function_to_name(struct model *model, name_id caller, name_id parent)
 {
 	static const char *const primitives[] = { "_raw_",   "__raw_",	       "trace_",
 						  "tracer_", "preempt_count_", "__local_bh_",
@@ -77,7 +77,7 @@ static void emit_section(struct model *model, const struct section *section,
 	interval.end_ns = end_ns;
 	interval.self_ns = interval_length(&interval);
 	emit_on_cpu(model, &interval);
-	if (interval.self_ns >= TELLING_NS)
+	if (interval.self_ns >= SHORTEST_CLUE_NS)
 		tell_clue(
 			model,
 			&(struct clue){ kind == KIND_PREEMPT_OFF ? CLUE_PREEMPT_OFF : CLUE_IRQS_OFF,
@@ -105,7 +105,7 @@ static void begin(struct model *model, const struct event *event, unsigned sort)
 	if (section->is_open)
 		*section =
 			(struct section){ thread, model->now_ns, 0,
-					  telling_function(model, event->name, event->noise.code),
+					  function_to_name(model, event->name, event->noise.code),
 					  true };
 }
 
@@ -178,7 +178,7 @@ static void follow_longest(struct model *model, const struct event *event)
 	sections->longest =
 		(struct section){ logging_thread(model, event), model->now_ns,
 				  event->noise.duration_ns,
-				  telling_function(model, event->name, event->noise.code), true };
+				  function_to_name(model, event->name, event->noise.code), true };
 	if (sections->longest.thread && !sections->longest.thread->id && !sections->idle) {
 		sections->idle = threads_add(&model->threads, 0);
 		thread_note_name(sections->idle, names_intern(model->names, span_of("<idle>")),

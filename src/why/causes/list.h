@@ -1,5 +1,4 @@
-/* The causes. Only relevance.c, advice.c and details/ tell one from another; `unknown` stands for
- * none. */
+/* The causes. `unknown` stands for none. */
 #pragma once
 
 #include "why/causes/cause.h"

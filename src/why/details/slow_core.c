@@ -1,7 +1,7 @@
 /* The work ran on a small core, or at a low frequency, and so took longer than it had to. */
 #include "why/details/detail.h"
 
-/* Less than one part in so many of the excess is not worth a word. */
+/* Less than one part in so many of the excess is not mentioned. */
 #define NOTABLE_SHARE 5
 
 /* How fast a thread ran. Speed is in kHz of the strongest core. */
