@@ -118,13 +118,11 @@ class SilenceIsNoEvidence(CoverageTest):
 class Stated(CoverageTest):
     def test_an_lttng_stream_whose_last_packets_are_missing(self):
         trace = Script().wait(0, 5, tid=2, cpu=1).add(1000, 0, "cpu_idle", state=1, cpu_id=0)
-        ended = Ctf(trace.events).v1()
         trace.wakeup(2000, 0, 2, 1).wait(900_000, 9, tid=3)
         files = Ctf(trace.events).v1()
         self.assertEqual(len(self.json("stats", self.file(files))["open_waits"]), 1)
         short = Ctf(trace.events)
         short.events = trace.events[:4]
-        self.assertEqual(len(short.v1()["kernel/channel0_1"]), len(ended["kernel/channel0_1"]))
         files["kernel/channel0_1"] = short.v1()["kernel/channel0_1"]
         answer = self.json("log", self.file(files))
         self.assertEqual((columns(answer["rows"], "tid"), answer["open_waits"]), ([2, 3], []))

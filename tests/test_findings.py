@@ -2,7 +2,7 @@
 
 import random
 
-from support import ORIGIN, Scene, Test, columns, ftrace
+from support import ORIGIN, Scene, Test, columns
 
 
 class Findings(Test):
@@ -164,8 +164,8 @@ class Searching(Findings):
 
     def test_a_lock_that_is_never_released(self):
         scene = Scene().beat(1, 0, 1000, 100, 20).beat(2, 1, 1000, 100, 70, start=300)
-        text = ftrace(scene.add(19_090, 0, "sys_enter_futex", by=1, call=0).in_order())
-        finding, = self.verdicts(text.replace("call=0", "uaddr: 0x10, op: 0x80, val: 0x2, utime: 0x0"))
+        scene.say(19_090, 0, "sys_enter_futex", "uaddr: 0x10, op: 0x80, val: 0x2, utime: 0x0", by=1)
+        finding, = self.verdicts(scene)
         self.assertIn("at least 50.4 ms, usually 100 us. It slept on a lock for 50.3 ms.", finding["verdict"])
 
     def test_a_closed_loop_has_no_beat_to_miss(self):

@@ -3,9 +3,8 @@
 import gzip
 import re
 
-from support import (ROOT, Dat, Script, Simulation, Test, Uftrace, add_tests, columns, ctf_folder, ftrace,
-                     perf_file, perfetto, zstd)
-from support.scenes import Scene
+from support import (ROOT, Dat, Scene, Script, Simulation, Test, Uftrace, add_tests, columns, ctf_folder,
+                     ftrace, perf_file, perfetto, zstd)
 
 COMMANDS = ["summary", "why", "why --of waits", "stats", "hist --blame", "blame --by cause", "events",
             "events --end +1ms", "log", "stats --every 10ms", "stats --every 1ms --format json"]

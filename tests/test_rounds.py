@@ -53,23 +53,20 @@ class Sleeps(Rounds):
     def test_a_futex_is_a_lock_only_if_it_is_a_mutex(self):
         for op, value, held_up in (0x80, 2, True), (0x86, 0, True), (0x189, 0, False), (0x80, 0, False):
             scene = self.with_gap().job(5400, 100, 2, 1).wake(5490, 1, 0, by=(2, 1))
-            text = ftrace(scene.add(5090, 0, "sys_enter_futex", by=1, call=0).in_order(), digits=9)
             fields = f"uaddr: 0x004b6c20, op: 0x{op:08x}, val: 0x{value:08x}, utime: 0x00000000"
-            self.assert_held_up(text.replace("call=0", fields), held_up)
+            self.assert_held_up(scene.say(5090, 0, "sys_enter_futex", fields, by=1), held_up)
 
     def test_its_stack_settles_it(self):
         for function, held_up in ("pipe_write", True), ("locks_lock_inode_wait", True), ("pipe_read", False):
             scene = self.with_gap().job(5400, 100, 2, 1).wake(5490, 1, 0, by=(2, 1))
-            text = ftrace(scene.add(5101, 0, "stack", by=1).in_order(), digits=9)
-            self.assert_held_up(text.replace("stack: ", f"<stack trace>\n => __schedule\n => {function}"),
-                                held_up)
+            self.assert_held_up(scene.stack(5101, 0, 1, f"__schedule {function}"), held_up)
 
     def test_a_sleep_in_a_marked_slice_is_inside_it(self):
         scene = self.with_gap().wake(5490, 1, 0)
         self.assert_held_up(scene, False)
-        scene.add(5020, 0, "tracing_mark_write", by=1, mark="B|1|frame")
-        scene.add(5540, 0, "tracing_mark_write", by=1, mark="E")
-        self.assert_held_up(ftrace(scene.in_order(), digits=9).replace("mark=", ""))
+        for time, marker in (5020, "B|1|frame"), (5540, "E"):
+            scene.say(time, 0, "tracing_mark_write", marker, by=1)
+        self.assert_held_up(scene)
 
     def test_a_parent_that_waits_for_its_child_is_idle(self):
         for state in "S", "D":
@@ -139,7 +136,6 @@ class Origins(Rounds):
             delay = 5000 if start == 70_000 else 10
             scene.job_behind(start, delay, 100, 2, 1, holder=3).job(start + delay + 90, 50, 1, 0, by=(2, 1))
         self.assertEqual(self.rounds(scene)[6:8], [(60_100, 50), (70_000, 5140)])
-        scene.names[1] = "kworker/0:1"
         self.assertEqual(self.rounds(ftrace(scene.in_order()).replace("=t1 ", "=kworker/0:1 "))[7],
                          (75_090, 50))
 

@@ -19,7 +19,7 @@ class Services(Test):
                  *(row[key] for key in more)) for row in rows]
 
     def forms(self, script):
-        """Every format, and what events and export make of it."""
+        """As trace.dat and perf.data, and what events makes of the first."""
         dat = Dat(script.events).v6()
         return [dat, Perf(script.events).file(), self.text("events", self.file(dat))]
 
@@ -129,7 +129,7 @@ class Views(Services):
         script = running(1).add(1, 0, "sys_enter_futex", uaddr=16, op=128, val=2)
         script.add(2, 0, "block_rq_issue", dev=DEVICE, sector=0, nr_sector=8, rwbs="R")
         script.add(9, 0, "block_rq_complete", dev=DEVICE, sector=0, nr_sector=8, rwbs="R")
-        path = self.file(script.add(8 + 4, 0, "sys_exit_futex", ret=0))
+        path = self.file(script.add(12, 0, "sys_exit_futex", ret=0))
         self.assertLessEqual({"syscalls", "disk", "locks"}, set(self.json("info", path)["of"]))
         for subject, length in ("syscalls", 11_000), ("disk", 7000), ("locks", 11_000):
             self.assertEqual(columns(self.rows("top", "--of", subject, path), "duration_ns"), [length])

@@ -9,7 +9,7 @@ def sources():
     for line in (PUBLIC / "SOURCES.md").read_text().splitlines():
         cells = [cell.strip() for cell in line.split("|")]
         if line.startswith("| `") and (count := re.match(r"\d+", cells[-2])):
-            yield cells[1].strip("`"), cells[6], int(count[0])
+            yield cells[1].strip("`"), int(count[0])
 
 
 @needs_shared
@@ -17,7 +17,7 @@ class Public(Test):
     def test_every_trace_has_its_stated_number_of_switches(self):
         chosen = [row for row in sources() if not re.search("schedviz|uftrace", row[0])]
         self.assertGreater(len(chosen), 20)
-        for name, _, switches in chosen:
+        for name, switches in chosen:
             with self.subTest(name):
                 info = self.json("info", PUBLIC / name)
                 self.assertEqual(info["event_counts"].get("sched_switch", 0), switches)
