@@ -169,9 +169,9 @@ bool text_add_file(struct text *text, const char *path)
 					    FILE_STEP + 1);
 	/* It stops at a NUL, so that a device or a binary file is not read without end. */
 	for (size_t size = FILE_STEP; size == FILE_STEP; text->count += size) {
-		ARRAY_RESERVE(text, text->count + FILE_STEP + 1);
-		size = strnlen(text->items + text->count,
-			       fread(text->items + text->count, 1, FILE_STEP, file));
+		char *at = text_room(text, FILE_STEP);
+
+		size = strnlen(at, fread(at, 1, FILE_STEP, file));
 	}
 	fclose(file);
 	return text->count > start;

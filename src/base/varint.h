@@ -7,10 +7,9 @@
 
 static inline void text_add_varint(struct text *out, uint64_t value)
 {
-	char *at;
+	char *at = text_room(out, VARINT_SIZE_LIMIT);
 
-	ARRAY_RESERVE(out, out->count + VARINT_SIZE_LIMIT + 1);
-	for (at = out->items + out->count; value >= 0x80; value >>= 7)
+	for (; value >= 0x80; value >>= 7)
 		*at++ = (char)(value | 0x80);
 	*at++ = (char)value;
 	out->count = (size_t)(at - out->items);

@@ -27,6 +27,14 @@ static bool find_caller(int64_t *uid, int64_t *gid)
 	return geteuid() == 0 && id_in("SUDO_UID", uid) && id_in("SUDO_GID", gid);
 }
 
+uid_t caller_uid(void)
+{
+	int64_t uid;
+	int64_t gid;
+
+	return find_caller(&uid, &gid) ? (uid_t)uid : geteuid();
+}
+
 static bool become_caller(void)
 {
 	int64_t uid;

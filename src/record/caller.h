@@ -9,5 +9,7 @@
 void caller_raise_file_limit(void);
 /* Gives its pid, or 0. It starts with no signal blocked or ignored. */
 pid_t caller_run(char *const *words, struct error *err);
+/* The user that the command runs as. */
+uid_t caller_uid(void);
 /* It holds the kernel's addresses, so no one else may read it. */
 void caller_own(int fd);

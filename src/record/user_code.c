@@ -1,5 +1,6 @@
 #include "record/user_code.h"
 
+#include "record/caller.h"
 #include "record/proc_scan.h"
 
 #include <inttypes.h>
@@ -231,8 +232,7 @@ static uint32_t owner_of(int32_t pid)
 	char path[32];
 
 	snprintf(path, sizeof(path), "/proc/%d", pid);
-	return stat(path, &status) == 0 ? status.st_uid :
-					  (uint32_t)strtoul(getenv("SUDO_UID") ?: "0", NULL, 10);
+	return stat(path, &status) == 0 ? status.st_uid : caller_uid();
 }
 
 static uint32_t module_of(struct lister *lister, const struct used_place *place)

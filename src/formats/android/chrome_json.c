@@ -4,7 +4,7 @@
  */
 #include "formats/format.h"
 
-#include <json.h>
+#include <json-c/json.h>
 
 #define KEY "\"systemTraceEvents\""
 #define CHUNK_SIZE ((size_t)256 << 10)

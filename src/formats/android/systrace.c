@@ -53,21 +53,15 @@ static struct span take_line(struct extraction *state, struct span line)
 	return line;
 }
 
-static struct span take_column(struct span *line)
-{
-	span_skip_blanks(line);
-	return span_split(line, ' ');
-}
-
 /*
  * The page has what ps printed: "USER PID PPID VSZ RSS WCHAN PC S NAME COMM" for each process, and
  * "USER PID TID CMD" for each thread.
  */
 static void take_listing(struct extraction *state, struct span line, struct text *text)
 {
-	struct span user = take_column(&line);
-	struct span first = take_column(&line);
-	struct span second = take_column(&line);
+	struct span user = span_take_field(&line);
+	struct span first = span_take_field(&line);
+	struct span second = span_take_field(&line);
 	int64_t pid;
 	int64_t tid;
 
@@ -81,8 +75,8 @@ static void take_listing(struct extraction *state, struct span line, struct text
 		return;
 	}
 	for (int column = 0; column < COLUMNS_BEFORE_NAME; column++)
-		take_column(&line);
-	struct span name = take_column(&line);
+		span_take_field(&line);
+	struct span name = span_take_field(&line);
 	if (!span_is_empty(name) && *name.start != '[')
 		text_printf(text, PROCESS_NOTICE "%d: %.*s\n", tid_checked(pid), SPAN_ARGS(name));
 }

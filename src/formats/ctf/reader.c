@@ -248,8 +248,7 @@ static void describe(const struct ctf_index *index, struct trace_info *info)
 		snprintf(info->variant + length, sizeof(info->variant) - (size_t)length,
 			 " from LTTng %d.%d", (int)schema_number(schema, "tracer_major"),
 			 (int)schema_number(schema, "tracer_minor"));
-	if (*release)
-		info->kernel = names_intern(info->names, span_of(release));
+	info->kernel = release_name(info->names, span_of(release));
 	info->architecture = release_name(info->names, span_of(schema_text(schema, "machine")));
 	if (schema->clocks.count)
 		info->clock = names_intern(info->names, span_of(schema->clocks.items[0].name));

@@ -40,7 +40,7 @@ static struct known_type *learn_type(struct body_parser *parser, uint64_t key, s
 	memcpy(type.label, label.start, type.label_length);
 	if (type.meaning.entry) {
 		type.wordings = alloc_zeroed(WORDING_LIMIT, sizeof(*type.wordings));
-		type.wording_count = wordings_of(name, type.wordings);
+		type.wording_count = wordings_of(type.meaning.entry, type.wordings);
 	}
 	if (parser->types.count == TYPE_LIMIT)
 		body_parser_clear(parser);

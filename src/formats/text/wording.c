@@ -65,12 +65,11 @@ static void compile(struct span text, struct wording *wording)
 	}
 }
 
-size_t wordings_of(struct span event, struct wording wordings[WORDING_LIMIT])
+size_t wordings_of(const struct catalog_entry *entry, struct wording wordings[WORDING_LIMIT])
 {
-	const struct catalog_entry *entry = catalog_named(event);
 	size_t count = 0;
 
-	for (; entry && count < WORDING_LIMIT && entry->wordings[count]; count++) {
+	for (; count < WORDING_LIMIT && entry->wordings[count]; count++) {
 		compile(span_of(entry->wordings[count]), &wordings[count]);
 		wordings[count].flag_words = entry->flag_words;
 	}

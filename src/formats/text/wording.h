@@ -32,7 +32,7 @@ struct wording {
 };
 
 /* Compiles the wordings of the event, and gives their number. */
-size_t wordings_of(struct span event, struct wording wordings[WORDING_LIMIT]);
+size_t wordings_of(const struct catalog_entry *entry, struct wording wordings[WORDING_LIMIT]);
 
 /* SOURCE_PADDING bytes must be readable after the text. */
 bool wording_match(const struct wording *wording, struct span text, struct name_cache *cache,

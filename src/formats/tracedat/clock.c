@@ -1,5 +1,6 @@
 #include "formats/tracedat/clock.h"
 
+#include "base/sort.h"
 #include "event/event.h"
 
 #define FLAG_INTERPOLATE 1
@@ -70,14 +71,13 @@ void dat_clock_clear(struct dat_clock *clock)
 static int64_t on_host_clock(const struct dat_clock *clock, const struct clock_samples *samples,
 			     int64_t time)
 {
-	const struct clock_sample *from = samples->items;
+	const struct clock_sample *all = samples->items;
 
 	if (samples->count == 1)
-		return time_clamped((wide_int)time + from->offset);
+		return time_clamped((wide_int)time + all->offset);
 	/* The pair of samples around the time, or the nearest pair. */
-	for (size_t pairs = samples->count - 1; pairs > 1; pairs -= pairs / 2)
-		if (from[pairs / 2].time <= time)
-			from += pairs / 2;
+	const struct clock_sample *from =
+		all + FIRST_WHERE(i, 1, samples->count - 1, all[i].time > time) - 1;
 	wide_int offset = from->offset;
 	if (clock->interpolates && from[1].time > from->time) {
 		int64_t apart = from[1].time - from->time;

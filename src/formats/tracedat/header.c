@@ -268,13 +268,12 @@ static bool read_v7(struct dat_file *file, struct tape *tape, struct error *err)
 	if (!read_v7_section(file, OPTION_CMDLINES))
 		error_set_first(&file->info->damage, "its list of thread names is damaged");
 	if (!file->tracks.count && file->options.seen[OPTION_TEXT_BUFFER]) {
-		SCOPED(tape) header = tape_at(file, file->options.sections[OPTION_TEXT_BUFFER]);
+		offset = file->options.sections[OPTION_TEXT_BUFFER];
+		SCOPED(tape) header = tape_at(file, offset);
 		struct dat_section section = dat_section_read(&header);
 
 		tape->failed |= header.failed;
-		file->text = (struct dat_track){ header.window.source.start - file->source.start +
-							 header.offset,
-						 section.size, TEXT_STEP,
+		file->text = (struct dat_track){ offset + header.offset, section.size, TEXT_STEP,
 						 .compressed = section.compressed };
 	}
 	return true;

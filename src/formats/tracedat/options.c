@@ -1,6 +1,7 @@
 #include "formats/tracedat/file.h"
 
 #include "event/catalog.h"
+#include "formats/format.h"
 
 static name_id clock_in(const struct dat_file *file, struct span text)
 {
@@ -68,8 +69,8 @@ static void take_uname(struct dat_file *file, struct span text)
 {
 	span_split(&text, ' ');
 	span_split(&text, ' ');
-	file->info->kernel = names_intern(file->info->names, span_split(&text, ' '));
-	file->info->architecture = names_intern(file->info->names, span_split(&text, ' '));
+	file->info->kernel = release_name(file->info->names, span_split(&text, ' '));
+	file->info->architecture = release_name(file->info->names, span_split(&text, ' '));
 }
 
 void dat_options_take(struct dat_file *file, unsigned id, struct cursor data)
