@@ -43,8 +43,15 @@ void page_store_recycle(struct page_store *store, struct page_block *blocks)
 	}
 }
 
+void page_store_recycle_retired(struct page_store *store)
+{
+	page_store_recycle(store, store->retired);
+	store->retired = NULL;
+}
+
 void page_store_clear(struct page_store *store)
 {
+	page_store_recycle_retired(store);
 	for (struct page_block *block; (block = store->spare); free(block)) {
 		store->spare = block->next;
 		free(block->bytes.items);

@@ -32,5 +32,7 @@ void pages_init(struct pages *pages, const struct dat_file *file, const struct d
 bool pages_next(struct pages *pages, struct page_store *store, struct cursor *page);
 /* Takes back a list of blocks. */
 void page_store_recycle(struct page_store *store, struct page_block *blocks);
-/* Frees the blocks that it has. */
+/* For a caller that keeps no earlier page. */
+void page_store_recycle_retired(struct page_store *store);
+/* Frees its spare and retired blocks. Recycle the block of each struct pages first. */
 void page_store_clear(struct page_store *store);

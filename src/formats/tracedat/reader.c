@@ -214,10 +214,8 @@ static struct reader *open_text(const struct read_request *request, const struct
 	pages_init(&pages, file, &track);
 	for (struct cursor page; ok && pages_next(&pages, &store, &page);) {
 		ok = input_spool(request->input, page.at, cursor_left(&page), request->err);
-		page_store_recycle(&store, store.retired);
-		store.retired = NULL;
+		page_store_recycle_retired(&store);
 	}
-	page_store_recycle(&store, store.retired);
 	page_store_recycle(&store, pages.block);
 	page_store_clear(&store);
 	if (pages.broken)

@@ -161,8 +161,7 @@ static void skim_track(struct skimmer *skimmer, size_t number)
 		if (!pages_next(&pages, &skimmer->store, &page))
 			break;
 		records += skim_page(skimmer, page);
-		page_store_recycle(&skimmer->store, skimmer->store.retired);
-		skimmer->store.retired = NULL;
+		page_store_recycle_retired(&skimmer->store);
 	}
 	page_store_recycle(&skimmer->store, pages.block);
 	track->is_unsound |= pages.broken || has_suspect_silence(skimmer->skim, track, records);
@@ -180,7 +179,6 @@ static void skim_tracks(void *owner, unsigned worker)
 	skimmer->store.decompressor.method = skim->file->decompressor.method;
 	for (size_t number; (number = skim->next_track++) < skim->file->tracks.count;)
 		skim_track(skimmer, number);
-	page_store_recycle(&skimmer->store, skimmer->store.retired);
 	page_store_clear(&skimmer->store);
 	decoder_free(skimmer->decoder);
 }
