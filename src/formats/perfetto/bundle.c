@@ -248,11 +248,9 @@ static struct detail *describe(const struct bundle_decoder *decoder, const struc
 static void add_event(struct bundle_decoder *decoder, const struct plan *plan, struct event event,
 		      struct event_list *events)
 {
-	ARRAY_RESERVE(events, events->count + 2);
-	events->items[events->count] = event;
-	if (trace_info_wants_detail(decoder->info, &event))
-		event_prepend_detail(&events->items[events->count++], describe(decoder, plan));
-	events->count++;
+	add_with_detail(events, event,
+			trace_info_wants_detail(decoder->info, &event) ? describe(decoder, plan) :
+									 NULL);
 }
 
 static NOINLINE void decode_anew(struct bundle_decoder *decoder, struct cursor bytes,

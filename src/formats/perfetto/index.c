@@ -273,8 +273,7 @@ static bool take_packet(struct scan *scan, const struct packet *packet)
 	else if (!packet->machine &&
 		 (id == PACKET_SAMPLE || (!id && (packet->has_defaults || packet->clears_state ||
 						  cursor_left(&packet->interned)))))
-		sample_reader_take(&scan->samples, packet->sequence_id, packet->clears_state,
-				   packet->whole);
+		sample_reader_take(&scan->samples, packet);
 	return follow_sequence(scan, packet);
 }
 

@@ -40,6 +40,17 @@ struct perfetto_index {
 bool perfetto_scan(const struct read_request *request);
 void perfetto_clear_index(void *index);
 
+/* The detail may be NULL. */
+static inline void add_with_detail(struct event_list *events, struct event event,
+				   struct detail *detail)
+{
+	ARRAY_RESERVE(events, events->count + 2);
+	events->items[events->count] = event;
+	if (detail)
+		event_prepend_detail(&events->items[events->count++], detail);
+	events->count++;
+}
+
 /* bundle.c: turns a bundle, which is a batch of one CPU's events, into ours. */
 struct bundle_decoder *bundle_decoder_new(struct trace_info *info, const struct interned *interned);
 /* Adds its count of unread records to the trace's. It may be NULL. */

@@ -36,16 +36,6 @@ static void add_bundle(const struct perfetto_reader *reader, struct perfetto_wor
 	events_sort(events->items, events->count);
 }
 
-/* The detail may be NULL. */
-static void add_with_detail(struct event_list *events, struct event event, struct detail *detail)
-{
-	ARRAY_RESERVE(events, events->count + 2);
-	events->items[events->count] = event;
-	if (detail)
-		event_prepend_detail(&events->items[events->count++], detail);
-	events->count++;
-}
-
 static void add_sample(struct trace_info *info, const struct callstack_sample *sample,
 		       struct event_list *events)
 {

@@ -1,12 +1,10 @@
 #include "formats/perfetto/samples.h"
 
 #include "event/catalog.h"
-#include "formats/perfetto/schema.h"
 #include "symbols/table.h"
 
 #include <limits.h>
 
-#define CLOCK_BOOT 6
 /* Further sequences are passed over. */
 #define SAMPLE_SEQUENCE_LIMIT 65536
 
@@ -23,7 +21,6 @@ enum { MAPPING_BUILD_ID = 2, MAPPING_PATH = 7 };
 enum { FRAME_FUNCTION = 2, FRAME_MAPPING = 3, FRAME_ADDRESS = 4 };
 enum { SAMPLE_CPU = 1, SAMPLE_PID = 2, SAMPLE_TID = 3, SAMPLE_CALLSTACK = 4 };
 enum { DEFAULTS_SAMPLE = 12, DEFAULTS_TIMEBASE = 1, TIMEBASE_TRACEPOINT = 3 };
-enum { SNAPSHOT_CLOCK = 1, CLOCK_ID = 1, CLOCK_TIME = 2 };
 
 /* The tables are keyed by entry_key(). */
 struct sample_sequence {
@@ -186,23 +183,21 @@ static void take_interned(const struct sample_reader *reader, struct sample_sequ
 			take_entry(reader, sequence, tables[i], entry.bytes);
 }
 
-static uint8_t clock_of(struct cursor message, uint8_t otherwise)
+static uint8_t builtin_clock_or(uint64_t clock, uint8_t otherwise)
 {
-	uint64_t clock = proto_find(message, PACKET_CLOCK_ID).number;
-
 	return clock && clock < BUILTIN_CLOCK_LIMIT ? (uint8_t)clock : otherwise;
 }
 
-void sample_reader_take(struct sample_reader *reader, uint32_t sequence_id, bool clears_state,
-			struct cursor packet)
+void sample_reader_take(struct sample_reader *reader, const struct packet *packet)
 {
-	struct proto_field defaults = proto_find(packet, PACKET_DEFAULTS);
-	struct cursor sample = proto_find(packet, PACKET_SAMPLE).bytes;
+	struct proto_field defaults = proto_find(packet->whole, PACKET_DEFAULTS);
+	struct cursor sample = proto_find(packet->whole, PACKET_SAMPLE).bytes;
 
 	if (reader->sequences.count == SAMPLE_SEQUENCE_LIMIT)
 		return;
-	struct sample_sequence *sequence = KEYED_FIND_OR_ADD(&reader->sequences, sequence_id);
-	if (clears_state)
+	struct sample_sequence *sequence =
+		KEYED_FIND_OR_ADD(&reader->sequences, packet->sequence_id);
+	if (packet->clears_state)
 		sample_sequence_clear(sequence);
 	if (defaults.id) {
 		struct cursor timebase =
@@ -210,21 +205,23 @@ void sample_reader_take(struct sample_reader *reader, uint32_t sequence_id, bool
 				   DEFAULTS_TIMEBASE)
 				.bytes;
 
-		sequence->clock = clock_of(defaults.bytes, CLOCK_BOOT);
+		sequence->clock = builtin_clock_or(
+			proto_find(defaults.bytes, PACKET_CLOCK_ID).number, CLOCK_BOOT);
 		sequence->is_of_tracepoint = proto_find(timebase, TIMEBASE_TRACEPOINT).id;
 	}
-	take_interned(reader, sequence, proto_find(packet, PACKET_INTERNED).bytes);
+	take_interned(reader, sequence, packet->interned);
 	stack_id stack =
 		id_of(sequence, INTERNED_CALLSTACK, proto_find(sample, SAMPLE_CALLSTACK).number);
 	if (stack && cursor_left(&sample))
 		ARRAY_PUSH(&reader->samples,
 			   (struct callstack_sample){
-				   time_clamped(proto_find(packet, PACKET_TIME).number),
+				   time_clamped(packet->time),
 				   tid_checked((int64_t)proto_find(sample, SAMPLE_TID).number),
 				   tid_checked((int64_t)proto_find(sample, SAMPLE_PID).number),
 				   stack,
 				   cpu_checked((int64_t)proto_find(sample, SAMPLE_CPU).number),
-				   clock_of(packet, sequence->clock), sequence->is_of_tracepoint });
+				   builtin_clock_or(packet->clock, sequence->clock),
+				   sequence->is_of_tracepoint });
 }
 
 /* The first snapshot that has a clock beside the boot clock ties the two. */

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "event/reader.h"
-#include "formats/perfetto/proto.h"
-
-#define BUILTIN_CLOCK_LIMIT 64
+#include "formats/perfetto/packet.h"
+#include "formats/perfetto/schema.h"
 
 struct callstack_sample {
 	int64_t time_ns; /* on the clock of the ftrace events */
@@ -31,8 +30,7 @@ struct sample_reader {
 
 /* A ClockSnapshot message. */
 void sample_reader_take_clocks(struct sample_reader *reader, struct cursor snapshot);
-/* A whole packet, which may have a sample, defaults or interned data. */
-void sample_reader_take(struct sample_reader *reader, uint32_t sequence_id, bool clears_state,
-			struct cursor packet);
+/* A packet, which may have a sample, defaults or interned data. */
+void sample_reader_take(struct sample_reader *reader, const struct packet *packet);
 /* Gives up the samples, and frees the rest. */
 struct sample_list sample_reader_finish(struct sample_reader *reader);

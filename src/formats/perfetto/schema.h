@@ -54,6 +54,13 @@ enum { TREE_PROCESS = 1, TREE_THREAD = 2 };
 enum { PROCESS_PID = 1, PROCESS_COMMAND = 3 };
 enum { THREAD_TID = 1, THREAD_NAME = 2, THREAD_PID = 3 };
 enum { SYSTEM_UTSNAME = 1, UTSNAME_SYSTEM = 1, UTSNAME_RELEASE = 3, UTSNAME_MACHINE = 4 };
+enum { SNAPSHOT_CLOCK = 1, CLOCK_ID = 1, CLOCK_TIME = 2, CLOCK_IS_INCREMENTAL = 3, CLOCK_UNIT = 4 };
+
+/* The clock of the ftrace events. */
+#define CLOCK_BOOT 6
+/* The ids from this up to CLOCK_LIMIT are of a sequence's own clocks. */
+#define BUILTIN_CLOCK_LIMIT 64
+#define CLOCK_LIMIT 128
 
 /* Each is a packed array, but for the names, which the two *_NAME arrays index. */
 enum compact_field {

@@ -5,8 +5,6 @@
 
 #include <inttypes.h>
 
-#define FIRST_OWN_CLOCK 64
-#define CLOCK_OF_BOOT 6
 #define OWN_CLOCKS_KEPT 4
 #define ANCESTOR_LIMIT 16
 
@@ -29,7 +27,6 @@ enum {
 };
 enum { TYPE_BEGIN = 1, TYPE_END, TYPE_INSTANT, TYPE_COUNTER };
 enum { DEFAULTS_OF_EVENTS = 11, INTERNED_NAME = 2, INTERNED_ID = 1, INTERNED_TEXT = 2 };
-enum { SNAPSHOT_CLOCK = 1, CLOCK_ID = 1, CLOCK_TIME = 2, CLOCK_IS_INCREMENTAL = 3, CLOCK_UNIT = 4 };
 
 struct track {
 	uint64_t parent;
@@ -65,7 +62,7 @@ static void take_clocks(struct track_sequence *sequence, struct cursor snapshot)
 	for (struct cursor rest = snapshot; proto_next_of(&rest, SNAPSHOT_CLOCK, &field);) {
 		uint64_t id = proto_find(field.bytes, CLOCK_ID).number;
 
-		if (id && id < FIRST_OWN_CLOCK && base.base != CLOCK_OF_BOOT)
+		if (id && id < BUILTIN_CLOCK_LIMIT && base.base != CLOCK_BOOT)
 			base = (struct own_clock){
 				.base = (uint8_t)id,
 				.base_ns = time_clamped(proto_find(field.bytes, CLOCK_TIME).number)
@@ -77,7 +74,7 @@ static void take_clocks(struct track_sequence *sequence, struct cursor snapshot)
 		base.unit_ns =
 			MIN(proto_find(field.bytes, CLOCK_UNIT).number ?: 1, (uint64_t)NS_PER_S);
 		base.is_incremental = proto_find(field.bytes, CLOCK_IS_INCREMENTAL).number;
-		if (base.id >= FIRST_OWN_CLOCK && base.id < CLOCK_LIMIT)
+		if (base.id >= BUILTIN_CLOCK_LIMIT && base.id < CLOCK_LIMIT)
 			sequence->clocks[base.id % OWN_CLOCKS_KEPT] = base;
 	}
 }
@@ -86,12 +83,12 @@ static void take_clocks(struct track_sequence *sequence, struct cursor snapshot)
 static bool take_time(struct track_sequence *sequence, const struct packet *packet,
 		      struct track_marker *marker)
 {
-	uint32_t id = packet->clock ?: (sequence->default_clock ?: CLOCK_OF_BOOT);
+	uint32_t id = packet->clock ?: (sequence->default_clock ?: CLOCK_BOOT);
 	struct own_clock *clock = &sequence->clocks[id % OWN_CLOCKS_KEPT];
 
 	marker->time_ns = time_clamped(packet->time);
 	marker->clock = (uint8_t)id;
-	if (id < FIRST_OWN_CLOCK)
+	if (id < BUILTIN_CLOCK_LIMIT)
 		return true;
 	if (clock->id != id)
 		return false;

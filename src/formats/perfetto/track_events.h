@@ -5,8 +5,6 @@
 #include "event/reader.h"
 #include "formats/perfetto/packet.h"
 
-#define CLOCK_LIMIT 128 /* from 64 on, they are a sequence's own */
-
 struct track_marker {
 	int64_t time_ns;
 	int64_t number; /* a cookie or a value */

@@ -219,18 +219,23 @@ static void put_event(struct perfetto_writer *writer, const struct event *event,
 		flush(writer);
 }
 
+/* The names have spaces between them. */
+static bool is_among(struct span name, const char *names)
+{
+	for (struct span rest = span_of(names); !span_is_empty(rest);)
+		if (span_same(span_split(&rest, ' '), name))
+			return true;
+	return false;
+}
+
 /* The number of the message's field that has one of these names, or 0. */
 static uint32_t field_number(const struct ftrace_message *message, const char *names)
 {
 	struct span fields = span_of(message->fields);
 
-	for (uint32_t id = 1; !span_is_empty(fields); id++) {
-		struct span field = span_split(&fields, ' ');
-
-		for (struct span rest = span_of(names); !span_is_empty(rest);)
-			if (span_same(span_split(&rest, ' '), field))
-				return id;
-	}
+	for (uint32_t id = 1; !span_is_empty(fields); id++)
+		if (is_among(span_split(&fields, ' '), names))
+			return id;
 	return 0;
 }
 
@@ -300,9 +305,8 @@ static void put_roles(struct perfetto_writer *writer, const struct shape *shape,
 static bool has_role(const struct catalog_entry *entry, const char *name)
 {
 	for (size_t i = 0; entry && entry->fields[i].role; i++)
-		for (struct span rest = span_of(entry->fields[i].names); !span_is_empty(rest);)
-			if (span_equals(span_split(&rest, ' '), name))
-				return true;
+		if (is_among(span_of(name), entry->fields[i].names))
+			return true;
 	return false;
 }
 
