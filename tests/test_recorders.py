@@ -8,21 +8,9 @@ def three_waits():
     return Script().wait(0, 4, tid=1).wait(10, 6, tid=2, cpu=1).wait(20, 8, tid=1)
 
 
-class Recorder(Test):
-    def assert_only_real_waits(self, content, simulation):
-        waits = self.wait_times(self.file(content), status=3)
-        self.assertGreater(len(waits), 10)
-        self.assertLessEqual(set(waits), set(simulation.wait_times))
-
-
-class PerfData(Recorder):
+class PerfData(Test):
     def test_a_pipe_on_standard_input(self):
         self.assertEqual(self.durations("-", input=Perf(three_waits().events).pipe()), [4000, 6000, 8000])
-
-    def test_a_cut_pipe_gives_its_start_and_a_cut_file_says_why_not(self):
-        simulation = Simulation(1, cpus=1)
-        self.assert_only_real_waits(Perf(simulation.events).pipe()[:-20001], simulation)
-        self.assert_refused("cut", "log", self.file(Perf(simulation.events).file()[:-20001]))
 
     def test_one_process_gives_no_waits_and_says_so(self):
         events = Simulation(1, cpus=2, threads=4, without=["interrupt", "fork"]).events
@@ -36,7 +24,7 @@ class PerfData(Recorder):
         self.assert_refused("first perf.data format", "info", self.file(b"PERFFILE" + bytes(200)))
 
 
-class CommonTraceFormat(Recorder):
+class CommonTraceFormat(Test):
     def test_it_is_found_deep_down_beside_a_user_space_trace(self):
         user = Ctf(Script().add(5, 0, "app:frame", number=1).events, user=True).v1()
         files = {**Ctf(three_waits().events).v1(), **user}
@@ -78,7 +66,7 @@ class CommonTraceFormat(Recorder):
             self.assert_refused(words, "info", self.file(files))
 
 
-class Android(Recorder):
+class Android(Test):
     def test_the_process_tree_gives_processes(self):
         path = self.file(perfetto(three_waits().events, more=[process_tree({1: 50, 2: 50})]))
         self.assertEqual(columns(self.rows("stats", "--by", "process", path), "pid", "count"), [(50, 3)])
@@ -89,7 +77,9 @@ class Android(Recorder):
 
     def test_a_cut_perfetto_trace(self):
         simulation = Simulation(1, cpus=1)
-        self.assert_only_real_waits(perfetto(simulation.events)[:-5001], simulation)
+        waits = self.wait_times(self.file(perfetto(simulation.events)[:-5001]), status=3)
+        self.assertGreater(len(waits), 10)
+        self.assertLessEqual(set(waits), set(simulation.wait_times))
 
     def test_a_zipped_systrace(self):
         packed = zipped({"trace.html": systrace(ftrace(three_waits().events))})

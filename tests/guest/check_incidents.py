@@ -31,10 +31,6 @@ class Incidents(GuestTest):
             heading = next(text for text in reversed(SOURCE[:line]) if re.match(r"\w.*\)$", text))
             self.assertIn(f" {function}(", heading)
 
-    def test_it_is_that_kernel(self):
-        self.assertTrue(self.read("kernel").startswith(self.kernel.removesuffix("-rt") + "."))
-        self.assertEqual("PREEMPT_RT" in self.read("kernel"), self.kernel.endswith("-rt"))
-
     def test_a_real_time_hog(self):
         self.assert_told("hog", "outranked", None, None, "crunch_numbers")
         self.assert_sound("hog.dat")

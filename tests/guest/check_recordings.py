@@ -10,9 +10,6 @@ from support import columns, peer
 class Recordings(GuestTest):
     script = "recordings"
 
-    def test_it_is_that_kernel(self):
-        self.assertTrue(self.read("kernel").startswith(self.kernel + "."))
-
     def test_a_planted_hog_is_named(self):
         errors = self.ran("hog")
         self.assertRegex(errors, r"0 events lost; whylate itself used [<\d.]+% of a CPU")

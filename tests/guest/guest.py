@@ -38,3 +38,7 @@ class GuestTest(Test):
         self.assertEqual(report.stderr, b"")
         if lossless:
             self.assertEqual(self.json("info", path)["warnings"], [])
+
+    def test_it_is_that_kernel(self):
+        self.assertTrue(self.read("kernel").startswith(self.kernel.removesuffix("-rt") + "."))
+        self.assertEqual("PREEMPT_RT" in self.read("kernel"), self.kernel.endswith("-rt"))

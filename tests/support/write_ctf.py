@@ -102,8 +102,8 @@ class Ctf:
         return files
 
     def tsdl(self):
-        def integer(bits, clock=False, align=None, more=""):
-            align = align or (8 if bits % 8 == 0 else 1)
+        def integer(bits, clock=False, more=""):
+            align = 8 if bits % 8 == 0 else 1
             mapped = " map = clock.monotonic.value;" * clock
             return f"integer {{ size = {bits}; align = {align};{mapped}{more} }}"
 
