@@ -79,6 +79,17 @@ class Copies(Test):
             text += f"  cat 7 [000] 101.000000: {period}9p_client_req: tag 0\n"
         self.assertEqual(self.json("info", self.file(text))["event_counts"]["9p_client_req"], 3)
 
+    def test_only_a_frame_of_the_kernel_or_a_module_is_what_a_thread_blocked_in(self):
+        """The address has 32 bits, so only the file tells."""
+        script = Script().switch(0, 0, 0, "R", 1).switch(1, 0, 1, "D", 0).wait(9, 1, tid=1)
+        text = perf_script(script.events, stacks=True)
+        for path, expected in [("/lib/modules/ext4.ko", "load"), ("/lib/modules/ext4.ko.xz", "load"),
+                               ("/home/a/.konan/app", None), ("/data/app/com.kodi/libkodi.so", None)]:
+            frame = f"bf001000 load+0x1 ({path})"
+            trace = self.file(text.replace("7f3c1a2b4e10 [unknown] (/usr/lib/libc.so.6)", frame))
+            [answer] = self.json("why", "--tid", 1, "--at", "100.000005", trace)["answers"]
+            self.assertEqual(answer["blocked_in"], expected, path)
+
     def test_a_marker_cannot_pose_as_an_event(self):
         text = ftrace(Script().wait(0, 5, tid=1).events)
         text += "  m-7 [000] ..... 101.000000: tracing_mark_write: " + text.splitlines()[2] + "\n"

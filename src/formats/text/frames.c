@@ -37,6 +37,15 @@ static struct span take_file(struct span *line)
 	return span_of("");
 }
 
+/* A module may be compressed, as in "ext4.ko.xz". */
+static bool is_kernel_file(struct span path)
+{
+	struct span name = { span_through_last(path, '/').end, path.end };
+
+	return span_starts(path, "[kernel") || span_ends(name, "vmlinux") ||
+	       span_ends(name, ".ko") || span_find(name, ".ko.");
+}
+
 static struct stack_frame parse_of_perf(struct span line, struct names *names)
 {
 	uint64_t address = 0;
@@ -44,8 +53,7 @@ static struct stack_frame parse_of_perf(struct span line, struct names *names)
 	span_take_hex(&line, &address);
 	struct span file = take_file(&line);
 	struct span name = span_trimmed(without_offset(line));
-	bool is_in_kernel = address >= FIRST_KERNEL_ADDRESS || span_starts(file, "[kernel") ||
-			    span_ends(file, "vmlinux") || span_find(file, ".ko");
+	bool is_in_kernel = address >= FIRST_KERNEL_ADDRESS || is_kernel_file(file);
 
 	name.end = span_find(name, "@") ?: name.end;
 	return (struct stack_frame){ span_is_empty(name) || span_equals(name, "[unknown]") ?
