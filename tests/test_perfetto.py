@@ -2,6 +2,7 @@
 
 import dataclasses
 import random
+import re
 
 from support import (FAULTS, LAB, ORIGIN, PUBLIC, Script, Simulation, Test, add_tests, columns, needs_shared,
                      perfetto, zstd)
@@ -338,6 +339,34 @@ class Machines(Perfetto):
         content = b"".join(packets(field(1, bundle([dataclasses.replace(event, time=time)], False)),
                                    sequence=time) for time in range(1, 1026))
         self.assert_refused("limit of 1024 sequences", "log", self.file(content))
+
+
+class Samples(Perfetto):
+    """The host's monotonic clock is 1 ms behind its boot clock, and its sample is taken at 12 us."""
+
+    STACK = field(12, field(5, message(1, "work")) + field(6, message(1, 1)) + field(7, message(1, 1)))
+    SAMPLE = field(8, ORIGIN - 1_000_000 + 12_000) + field(58, 3) + field(66, message(0, 1, 1, 1))
+
+    @staticmethod
+    def clocks(monotonic):
+        return field(6, field(1, message(6, ORIGIN)) + field(1, message(3, monotonic)))
+
+    def times(self, before=b"", between=b"", machine=0):
+        content = before + packets(self.clocks(ORIGIN - 1_000_000), self.STACK, sequence=2) + between
+        content += packets(self.SAMPLE, sequence=2)
+        content += packets(field(1, bundle(steady(0, 20), False)) + field(98, machine))
+        return re.findall(r"(\S+): cpu_sample", self.text("events", self.file(content)))
+
+    def test_another_machines_clocks_do_not_move_them(self):
+        guest = packets(self.clocks(ORIGIN - 5_000_000) + field(98, 7), sequence=3)
+        self.assertEqual(self.times(before=guest), ["100.000012000"])
+
+    def test_the_hosts_do_not_go_with_another_machines_events(self):
+        self.assertEqual(self.times(machine=7), [])
+
+    def test_sequences_past_the_limit_cost_the_earlier_ones_nothing(self):
+        others = b"".join(packets(CLEARED, sequence=number) for number in range(3, 70_000))
+        self.assertEqual(self.times(between=others), ["100.000012000"])
 
 
 @needs_shared

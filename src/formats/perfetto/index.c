@@ -249,6 +249,22 @@ static name_id list_other_data(struct scan *scan, struct names *names)
 	return names_intern_unless_empty(names, text_span(&lines));
 }
 
+/* Frames, track events and samples are read only of the host, and by its clocks. */
+static void take_host_packet(struct scan *scan, const struct packet *packet)
+{
+	uint32_t id = packet->content.id;
+
+	if (!scan->is_export)
+		track_reader_take(&scan->tracks, packet);
+	if (id == PACKET_FRAME_TIMELINE)
+		timeline_reader_take(&scan->timeline, packet);
+	else if (id == PACKET_CLOCKS)
+		sample_reader_take_clocks(&scan->samples, packet->content.bytes);
+	else if (id == PACKET_SAMPLE || (!id && (packet->has_defaults || packet->clears_state ||
+						 cursor_left(&packet->interned))))
+		sample_reader_take(&scan->samples, packet);
+}
+
 static bool take_packet(struct scan *scan, const struct packet *packet)
 {
 	uint32_t id = packet->content.id;
@@ -264,16 +280,8 @@ static bool take_packet(struct scan *scan, const struct packet *packet)
 								scan->recording.number });
 	if (packet->other_data)
 		count_other(scan, packet->other_data, 1);
-	if (id == PACKET_FRAME_TIMELINE && !packet->machine)
-		timeline_reader_take(&scan->timeline, packet);
-	if (!packet->machine && !scan->is_export)
-		track_reader_take(&scan->tracks, packet);
-	if (id == PACKET_CLOCKS)
-		sample_reader_take_clocks(&scan->samples, packet->content.bytes);
-	else if (!packet->machine &&
-		 (id == PACKET_SAMPLE || (!id && (packet->has_defaults || packet->clears_state ||
-						  cursor_left(&packet->interned)))))
-		sample_reader_take(&scan->samples, packet);
+	if (!packet->machine)
+		take_host_packet(scan, packet);
 	return follow_sequence(scan, packet);
 }
 
@@ -415,6 +423,9 @@ bool perfetto_scan(const struct read_request *request)
 	index->frames = timeline_reader_finish(&scan.timeline);
 	index->passed_over = list_other_data(&scan, request->info->names);
 	index->samples = sample_reader_finish(&scan.samples);
+	/* The host's tids mean other threads on another machine. */
+	if (scan.machine)
+		index->markers.count = index->frames.count = index->samples.count = 0;
 	add_lists(index);
 	window_clear(&scan.unpacked);
 	decompressor_clear(&scan.decompressor);

@@ -193,7 +193,8 @@ void sample_reader_take(struct sample_reader *reader, const struct packet *packe
 	struct proto_field defaults = proto_find(packet->whole, PACKET_DEFAULTS);
 	struct cursor sample = proto_find(packet->whole, PACKET_SAMPLE).bytes;
 
-	if (reader->sequences.count == SAMPLE_SEQUENCE_LIMIT)
+	if (reader->sequences.count == SAMPLE_SEQUENCE_LIMIT &&
+	    !KEYED_FIND(&reader->sequences, packet->sequence_id))
 		return;
 	struct sample_sequence *sequence =
 		KEYED_FIND_OR_ADD(&reader->sequences, packet->sequence_id);
