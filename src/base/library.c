@@ -9,7 +9,7 @@ static bool find_functions(void *library, const char *const *names, void **funct
 
 	while (library && names[count])
 		count++;
-	/* The first comes last, as it tells that all are there. */
+	/* The first pointer is set last, so it shows that all of them were found. */
 	while (count && (functions[count - 1] = dlsym(library, names[count - 1])))
 		count--;
 	return functions[0];

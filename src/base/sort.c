@@ -62,7 +62,7 @@ void sort_times(int64_t *times, size_t count)
 	free(sides[1]);
 }
 
-/* Those up to the limit. It has no branch, as half of them would be mispredicted. */
+/* Moves the values up to the limit, and counts them. A branch would often be mispredicted. */
 static size_t move_to_front(int64_t *values, size_t count, int64_t limit)
 {
 	size_t moved = 0;

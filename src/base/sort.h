@@ -3,7 +3,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* From the least, in time that grows with their number and with the bits in which they differ. */
+/* Sorts in ascending order, with a radix sort on the bits in which they differ. */
 void sort_times(int64_t *times, size_t count);
 /* The value that would be at `index` if they were sorted. Reorders them. */
 int64_t select_value(int64_t *values, size_t count, size_t index);

@@ -48,7 +48,7 @@ void text_add_int(struct text *text, int64_t value);
 void text_add_padded(struct text *text, int64_t value, size_t width, char pad);
 /* Exactly so many digits, from 1 to 20, of a number that has no more. */
 void text_add_digits(struct text *text, uint64_t value, size_t count);
-/* Spaces after what was added from `start` on, likewise. */
+/* Pads what was added from `start` on with spaces, up to a width of at most 20. */
 void text_pad(struct text *text, size_t start, size_t width);
 /* Two digits for each byte. */
 void text_add_hex(struct text *text, struct span bytes);

@@ -1,5 +1,4 @@
-/* Writes buffers on a thread of its own, since copying them to the kernel takes as long as filling
- * them. */
+/* Writes buffers on a thread of its own, as writing them takes as long as filling them. */
 #pragma once
 
 #include "base/text.h"

@@ -4,8 +4,7 @@
 #include "formats/input.h"
 
 struct arrival_source {
-	/* Spools some more. False at the end, with the error set, or with the input's damage set.
-	 */
+	/* False at the end, or once the error or the input's damage is set. */
 	bool (*spool_some)(struct arrival_source *source, struct input *input, struct error *err);
 	void (*free)(struct arrival_source *source);
 	uint64_t packed_size; /* in all */

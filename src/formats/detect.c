@@ -12,7 +12,7 @@
 #define SIGNATURE_LIMIT 16
 #define SIGNED_FORMATS 2 /* the first so many need no more than their signatures */
 
-/* The last four have no signature. */
+/* In the order in which they are tried. The last four are guessed from the content. */
 static const struct format *const formats[] = {
 	&tracedat_format, &perf_format,	    &ctf_format,	 &uftrace_format,
 	&atrace_format,	  &systrace_format, &chrome_json_format, &utf16_format,

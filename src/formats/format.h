@@ -53,7 +53,7 @@ extern const struct format tracedat_format; /* trace-cmd's trace.dat, versions 6
 extern const struct format perf_format;	    /* file or pipe mode, or the folder of --threads */
 extern const struct format ctf_format;	    /* 1.8 and 2, from LTTng or perf data convert */
 extern const struct format uftrace_format;  /* its data directories */
-extern const struct format perfetto_format; /* its ftrace events and its list of processes */
+extern const struct format perfetto_format; /* its protobuf traces */
 extern const struct format text_format;	    /* from the kernel, trace-cmd, perf or atrace */
 
 /* Wrappers around text. */

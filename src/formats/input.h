@@ -37,9 +37,8 @@ struct input {
 	uint64_t copied_size; /* of that, what came through a pipe as it is */
 	uint64_t packed_size; /* of what the user gave, as far as it has been unpacked */
 	struct audience audience;
-	struct arrival
-		*arrival;     /* NULL unless its only file is still being unpacked; see arrival.h */
-	struct error failure; /* to unpack that */
+	struct arrival *arrival; /* NULL unless its only file is still being unpacked */
+	struct error failure;	 /* why that file could not be unpacked */
 	struct error damage;
 	bool interrupted; /* by Ctrl-C, so it ends at any byte */
 };

@@ -1,4 +1,4 @@
-/* The part that all readers share which decode their streams as they merge them, in the claim. */
+/* The common part of the readers that decode and merge their streams when a slice is claimed. */
 #pragma once
 
 #include "event/merge.h"

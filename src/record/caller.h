@@ -11,5 +11,5 @@ void caller_raise_file_limit(void);
 pid_t caller_run(char *const *words, struct error *err);
 /* The user that the command runs as. */
 uid_t caller_uid(void);
-/* It holds the kernel's addresses, so no one else may read it. */
+/* Gives the file to that user alone, as it holds the kernel's addresses. */
 void caller_own(int fd);

@@ -49,8 +49,9 @@ struct page_decoder {
 void page_decoder_init(struct page_decoder *pages, const struct description *description);
 void page_decoder_clear(struct page_decoder *pages);
 
-/* A number of 2, 4 or 8 bytes, and text after its size in so many. */
+/* `size` is 1, 2, 4 or 8 bytes. */
 void dat_add_number(struct text *out, uint64_t number, size_t size);
+/* The text's length, and then the text. */
 void dat_add_sized(struct text *out, struct span text, size_t size_of_size);
 /* A line of a description's names. */
 void dat_add_thread_name(struct text *out, int32_t tid, const char *name);

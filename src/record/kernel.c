@@ -49,6 +49,7 @@ static void guard(const char *folder, int watched)
 		for (int tries = 0; rmdir(folder) != 0 && errno == EBUSY && tries < REMOVAL_TRIES;
 		     tries++)
 			usleep(100000);
+		/* This removes the recording's temporary file. */
 		replacement_abandon(&(struct replacement){ 0 });
 	}
 	_exit(0);

@@ -128,7 +128,7 @@ static bool add_headers(struct tracefs_instance *instance, struct description *d
 	       description->form.size;
 }
 
-/* Events hold only the addresses of functions, and those are a third of all. */
+/* Only functions are kept, as events hold no other addresses. They are a third of kallsyms. */
 static void add_symbols(struct text *out)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");

@@ -38,8 +38,7 @@ struct page_maker {
 	struct ring_page loss;
 };
 
-/* A record that is earlier than the one before takes that one's time. Its size is a multiple of 4.
- */
+/* The size is a multiple of 4. A record that is earlier than the last takes that one's time. */
 void page_maker_add(struct page_maker *maker, uint64_t stamp, const uint8_t *record, size_t size);
 /* Ends the page that is being filled. */
 void page_maker_flush(struct page_maker *maker);

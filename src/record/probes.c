@@ -51,8 +51,7 @@ struct sampler *probes_open(const struct description *description, bool at_every
 		/* The states are D and T. */
 		[AT_BLOCK] = { "sched", "sched_switch", "prev_state & 6", true },
 		[AT_TICK] = { "timer", "hrtimer_expire_entry", text_string(&tick_filter), true },
-		/* A contended mutex holds 2. The operations are FUTEX_LOCK_PI and FUTEX_LOCK_PI2.
-		 */
+		/* A contended mutex holds 2. The ops are FUTEX_LOCK_PI and FUTEX_LOCK_PI2. */
 		[AT_FUTEX] = { "syscalls", "sys_enter_futex",
 			       "val == 2 || op == 6 || op == 134 || op == 13 || op == 141", true },
 		/* The result is FILE_LOCK_DEFERRED. */

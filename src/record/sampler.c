@@ -56,8 +56,7 @@ static struct perf_event_attr attr_of(const struct probe *probe, bool is_first)
 		.clockid = CLOCK_MONOTONIC,
 		.sample_regs_user = registers,
 		.sample_stack_user = probe->copies_stack ? STACK_COPY_SIZE : 0,
-		/* We read by the clock, so the kernel need hardly ever raise an interrupt to wake
-		   us. */
+		/* The buffers are read at intervals, so no interrupt needs to wake us. */
 		.watermark = 1,
 		.wakeup_watermark = UINT32_MAX,
 	};

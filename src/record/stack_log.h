@@ -6,8 +6,7 @@
 
 struct stack_log;
 
-/* Without `at_every_switch`, it takes those of blocked threads, and of running ones at each tick.
- */
+/* It always takes the stacks of threads that block, and of running ones at each tick. */
 struct stack_log *stack_log_open(const struct description *description, bool at_every_switch,
 				 struct error *err);
 void stack_log_close(struct stack_log *log);

@@ -12,8 +12,7 @@ struct weaver {
 	uint8_t context[2];  /* the flags and preemption count of the kernel's latest record */
 };
 
-/* It starts with the fields that all events have. Its flags will be those of the event before it.
- */
+/* The record starts with the common fields. It gets the flags of the event before it. */
 void weaver_add_record(struct weaver *weaver, int64_t time_ns, const void *record, size_t size);
 /* All records up to the page's last event must have been added. */
 void weaver_add_page(struct weaver *weaver, const uint8_t *page);

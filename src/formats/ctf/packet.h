@@ -33,6 +33,6 @@ bool packet_see_further(struct packet_reader *reader, uint64_t position);
  */
 const struct event_class *record_read(struct packet_reader *reader, struct trace_info *info,
 				      struct event *event);
-/* The quick way through the commonest records. It stops at any other, and gives their number. */
+/* The fast path through the commonest records. It stops at any other, and gives their number. */
 size_t record_read_usual(struct packet_reader *reader, const struct trace_info *info,
 			 uint8_t buffer, struct event *events, size_t limit);

@@ -138,7 +138,7 @@ static inline size_t read_record(struct ctf_stream *stream, struct event *event)
 	event += after_loss;
 	machine->detail = NULL;
 	const struct event_class *class = record_read(&stream->packets, info, event);
-	/* Most events need no detail, and are read far sooner without. */
+	/* Most events need no detail, and are read much faster without it. */
 	if (class && UNLIKELY(trace_info_wants_detail(info, event))) {
 		machine->at = position;
 		machine->clock = clock;

@@ -1,5 +1,4 @@
-/* Programs' TrackEvent slices and counters, which are read as the atrace markers that they match.
- */
+/* Programs' TrackEvent slices and counters, which are read as the matching atrace markers. */
 #pragma once
 
 #include "event/reader.h"

@@ -286,7 +286,7 @@ NOINLINE static bool parse_new_body(struct block_parser *parser, const struct fa
 	return true;
 }
 
-/* The quick way, for whole events with familiar headers. It stops at any other line. */
+/* The fast path, for whole events with familiar headers. It stops at any other line. */
 FOR_EACH_PROCESSOR static void parse_familiar(struct block_parser *parser)
 {
 	struct event_list *events = &parser->block->events;
@@ -440,7 +440,7 @@ static void parse_line(struct block_parser *parser)
 	struct span whole = span_split(&rest, '\n');
 	struct span line = line_cleaned(whole);
 
-	/* The line that ends a stack is left for the quick way. */
+	/* The line that ends a stack is left for the fast path. */
 	if (!span_is_empty(line) && parser->frames.count && !continues_stack(parser, line))
 		return;
 	parser->rest = rest;

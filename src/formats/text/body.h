@@ -32,11 +32,11 @@ void body_parser_clear(struct body_parser *parser);
  */
 enum body_result body_parse(struct body_parser *parser, struct span body, enum dialect dialect,
 			    struct event *event);
+/* Makes the first line after the header of irqsoff or preemptoff stand for the whole section. */
+void body_make_section(struct body_parser *parser, const struct section_notice *notice,
+		       struct span body, struct event *event);
 
 /* describe.c: the slow path. An event's fields by name, and names that whylate itself escaped. */
 struct detail *describe_line(struct trace_info *info, const struct line_header *header,
 			     const struct event *event);
 name_id unescape_name(struct names *names, name_id name);
-/* Makes the first line after the header of irqsoff or its kin stand for the whole section. */
-void body_make_section(struct body_parser *parser, const struct section_notice *notice,
-		       struct span body, struct event *event);

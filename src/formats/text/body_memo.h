@@ -29,8 +29,7 @@ static inline struct body_memo_entry *body_memo_entries(struct body_memo *memo)
 	return (struct body_memo_entry *)(memo->room + -(uintptr_t)memo->room % CACHE_LINE_SIZE);
 }
 
-/* The entry that would hold the body, or NULL if it is longer than `vectors`, which is a constant.
- */
+/* The entry that would hold the body, or NULL if it is too long. `vectors` is a constant. */
 VECTOR_INLINE struct body_memo_entry *body_memo_slot(struct body_memo *memo, size_t vectors,
 						     struct span body)
 {

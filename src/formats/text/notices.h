@@ -27,7 +27,7 @@ bool starts_recording(struct span line);
 bool notices_take(struct notices *notices, struct span line);
 void notices_merge(struct notices *into, const struct notices *more);
 
-/* What the header of the irqsoff tracer, or of one of its kin, says. Zeroed is none. */
+/* What the header of the irqsoff, preemptoff or preemptirqsoff tracer says. Zeroed is none. */
 struct section_notice {
 	const char *tracer;
 	int64_t length_ns;

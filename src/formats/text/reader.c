@@ -6,7 +6,9 @@
 #include <stdio.h>
 
 #define BLOCK_SIZE ((uint64_t)256 << 10)
-/* What is held back at the end comes out in empty slices, as an analysis keeps a slice's results.
+/*
+ * The events that are still held for reordering at the end are spread over this many empty slices,
+ * because an analysis keeps all of a slice's results in memory.
  */
 #define CLOSING_SLICES 24
 

@@ -35,7 +35,7 @@ struct dat_reader {
 };
 
 /*
- * The quick way, for the page's short records, which keeps its place in registers. The slicer has
+ * The fast path, for the page's short records, which keeps its place in registers. The slicer has
  * checked that each record lies within its piece.
  */
 __attribute__((always_inline)) static inline size_t
@@ -103,7 +103,7 @@ static bool refill(struct stream *base)
 		const uint8_t *record;
 		size_t size;
 
-		if (is_plain && ring_page_has_quick_way(&stream->page))
+		if (is_plain && ring_page_has_fast_path(&stream->page))
 			count = decode_short_records(stream, count);
 		if (ring_page_next(&stream->page, &record, &size)) {
 			count += decode_record(stream, record, size, &stream->events[count]);

@@ -60,7 +60,7 @@ size_t ring_page_skip_short(struct ring_page *page, uint64_t limit)
 	uint64_t stamp = page->stamp;
 	size_t count = 0;
 
-	if (!ring_page_has_quick_way(page))
+	if (!ring_page_has_fast_path(page))
 		return 0;
 	for (; end - at >= 4; count++) {
 		uint32_t header = load_u32(at, false);
@@ -84,7 +84,7 @@ size_t ring_pages_skip_short(struct ring_page pages[RING_PAGES_IN_STEP])
 	size_t count = 0;
 
 	for (size_t i = 0; i < RING_PAGES_IN_STEP; i++) {
-		if (!ring_page_has_quick_way(&pages[i]))
+		if (!ring_page_has_fast_path(&pages[i]))
 			return 0;
 		at[i] = pages[i].data.at;
 		stamps[i] = pages[i].stamp;

@@ -63,7 +63,7 @@ static inline bool ring_is_short(uint32_t header)
 }
 
 /* Whether its short records can be read in a tight loop, in which no time passes TIME_LIMIT. */
-static inline bool ring_page_has_quick_way(const struct ring_page *page)
+static inline bool ring_page_has_fast_path(const struct ring_page *page)
 {
 	return !page->data.swap && !HOST_IS_BIG_ENDIAN && page->stamp < TIME_LIMIT / 2;
 }

@@ -6,7 +6,7 @@
 #include "formats/tracedat/pages.h"
 #include "formats/tracedat/ring_page.h"
 
-/* Reading fewer takes no time worth saving, and the trace as a whole tells more. */
+/* Skipping fewer records than this saves little time, and reading them tells more. */
 #define LEAST_RECORDS 20000
 #define NOTE_LIMIT 200000
 /* A CPU that is silent for so many of its usual steps may have lost events unmarked. */

@@ -1,4 +1,4 @@
-/* Grants a struct skip: looks through the early pages for the few records that matter later. */
+/* Skips the start of a trace.dat, and keeps only the few records in it that matter later. */
 #pragma once
 
 #include "formats/tracedat/file.h"
@@ -10,5 +10,5 @@ struct track_place {
 	uint64_t records; /* that lie before */
 };
 
-/* If it grants the wish, the places are those of the tracks. */
+/* If the start can be skipped, `skip->places` gets a struct track_place for each track. */
 void dat_skim(const struct dat_file *file, struct skip *skip, unsigned threads);

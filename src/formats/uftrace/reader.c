@@ -202,7 +202,7 @@ static inline struct event *read_call(struct file_stream *stream, struct event *
 	return event + 1;
 }
 
-/* The quick way, for entries and exits in the window whose names have been met. */
+/* The fast path, for entries and exits in the window whose names have been met. */
 static struct event *read_familiar_calls(struct file_stream *stream, struct event *event)
 {
 	struct uftrace_reader *reader = stream->reader;
