@@ -272,6 +272,10 @@ class Files(Test):
         self.assertIn(b'"trace"', chart)
         self.assertNotIn(b"secret", chart)
 
+    def test_a_directory_gives_a_flame_graph_its_title(self):
+        folder = self.file({"trace.dat": EXAMPLE.read_bytes()}, "nightly")
+        self.assertIn('{"title":"nightly",', self.text("flame", "-o", "-", f"{folder}/"))
+
     def test_a_pair_is_no_more_readable_than_either_and_replaces_neither(self):
         first, second = self.file(EXAMPLE.read_bytes(), "a.dat"), self.file(EXAMPLE.read_bytes(), "b.dat")
         os.chmod(second, 0o600)

@@ -3,8 +3,9 @@
 #include "output/escape.h"
 
 #include <inttypes.h>
+#include <libgen.h>
 
-/* No text can end the script element that it stands in. */
+/* Escapes "<", so that no name can end the script element. */
 static void add_string(struct text *out, const char *string)
 {
 	SCOPED(text) quoted = { 0 };
@@ -38,10 +39,12 @@ void flame_page_write(const struct flame *flame, const struct session *session,
 		      struct replacement *file)
 {
 	SCOPED(text) page = { 0 };
+	SCOPED(text) path = { 0 };
 
+	text_add(&path, session_trace_name(session));
 	text_add(&page, flame_head);
 	text_add(&page, "<script id=\"data\" type=\"application/json\">{\"title\":");
-	add_string(&page, basename(session_trace_name(session)));
+	add_string(&page, basename((char *)text_string(&path)));
 	text_add(&page, ",\"rows\":");
 	flame_write_rows(&page, flame, session->model);
 	text_add(&page, "}</script>");
