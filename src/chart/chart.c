@@ -107,7 +107,7 @@ static void chart_add(struct analysis *analysis, const struct interval *interval
 	struct analysis *ranking = chart->of_waits ? &chart->delays.analysis : &chart->top.analysis;
 
 	ranking->add(ranking, interval, route);
-	/* For the delays' sake, the selection has let more waits through. */
+	/* The selection passes more waits than the user asked for, because the delays need them. */
 	if (interval->end_ns <= chart->selection->clip_ns && length_ns >= asked->min_ns &&
 	    (asked->max_ns == TIME_NONE || length_ns <= asked->max_ns))
 		count(chart, interval, route);

@@ -144,7 +144,8 @@ void chart_add_cpus(struct chart_tracks *chart, const struct history *history)
 {
 	const struct survey *survey = model_survey(history->model);
 
-	for (uint32_t cpu = 0; survey_has(survey, EVENT_SWITCH) && cpu < survey->cpus; cpu++)
-		if (survey->has_cpu_column)
-			add_cpu(chart, history, cpu);
+	if (!survey_has(survey, EVENT_SWITCH) || !survey->has_cpu_column)
+		return;
+	for (uint32_t cpu = 0; cpu < survey->cpus; cpu++)
+		add_cpu(chart, history, cpu);
 }

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Beyond this many, the oldest have lost their ends. */
+/* Beyond this many, the oldest is dropped, because its end event was probably lost. */
 #define OPENING_LIMIT 256
 #define OWNER_OF_CALLS 0
 

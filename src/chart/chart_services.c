@@ -1,4 +1,4 @@
-/* The tracks of what threads ask of disks, locks and each other, and of what they mark. */
+/* The tracks of disk requests, lock waits, binder calls, counters and async slices. */
 #include "chart/chart_tracks.h"
 
 /* A counter or an async slice belongs to a process, and two may use one name. */

@@ -4,7 +4,7 @@
 #include "rounds/rounds.h"
 #include "timeline/tracks.h"
 
-/* Unless it is said, a track has no subject or name, and a segment no `who`. */
+/* Unless a comment says otherwise, a track has no subject or name, and a segment has no `who`. */
 enum track_type {
 	/* The subject is a CPU. */
 	TRACK_TYPE_CPU,		/* `who` is the thread; idling is asleep */
@@ -102,7 +102,7 @@ struct track_key chart_put_apart(struct chart_tracks *chart, struct track_key ke
 
 /* chart_intervals.c: the tracks of each kind of interval. */
 
-/* Of the track that is its own, or the first of them if it may lie in several. */
+/* The key of the interval's track, or of the first one if it may lie in several. */
 struct track_key chart_key_of(struct chart_tracks *chart, const struct interval *interval);
 /* `wake_cpu` is that of a wait's waker. */
 void chart_add_state(struct chart_tracks *chart, const struct interval *interval,
@@ -157,7 +157,7 @@ void chart_add_cpus(struct chart_tracks *chart, const struct history *history);
 
 /* chart_events.c: the tracks of events that make no interval. */
 
-/* Something that has begun, and has yet to meet the event that ends it. */
+/* Something whose start event has been seen, but not yet its end event. */
 struct opening {
 	int64_t start_ns;
 	label_id row;

@@ -1,4 +1,4 @@
-/* Where a file that cannot hold all of a trace has it in full. */
+/* Chooses the time ranges that a file has in full detail, if the whole trace does not fit. */
 #include "chart/page.h"
 
 #define DETAILED_FINDINGS 3

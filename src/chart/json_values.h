@@ -21,7 +21,7 @@ json_object *json_add_members(json_object *object, const struct json_member *mem
 json_object *json_numbers(const int64_t *numbers, size_t count);
 /* An array of so many arrays of `width` numbers. Nothing can be added to it. */
 json_object *json_rows(const int64_t *numbers, size_t count, size_t width);
-/* A name or a sentence, escaped as people see it. */
+/* A name or a sentence, with control bytes escaped as on a terminal. */
 json_object *json_words(const char *words);
 /* The same for a text, which it clears. */
 json_object *json_take_words(struct text *words);

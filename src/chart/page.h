@@ -1,5 +1,4 @@
-/* What the page in viewer/ is given, by the server or in a file. Times count from the trace's
- * start. */
+/* The data of the page in viewer/, served or in a file. Times count from the trace's start. */
 #pragma once
 
 #include "base/replacement.h"
@@ -35,13 +34,13 @@ struct page_question page_question_at(const struct chart *chart, uint32_t thread
 struct page_question page_question_of_round(const struct chart *chart, uint32_t track,
 					    struct time_range stretch);
 
-/* Whether its answer uses what the viewer holds, so that it cannot be made beside another such. */
+/* Whether its answer uses the viewer's shared state, so that only one can be made at a time. */
 static inline bool page_question_is_serial(const struct page_question *question)
 {
 	return question->rank || question->mode == ASK_ROUNDS;
 }
 
-/* That of one of the viewer's findings. */
+/* The answer for one of the viewer's findings. */
 json_object *page_answer_of_finding(struct viewer *viewer, size_t place);
 /* As JSON, which may be "null". `history` is the chart's, or a view of it. */
 void page_write_answer(struct text *out, struct viewer *viewer, const struct history *history,
@@ -69,5 +68,5 @@ bool page_add_events(struct chunk_writer *chunks, struct session *session,
 
 /* Answers a call of viewer/src/server-source.ts. Its owner is a struct viewers. */
 void page_api_handle(struct call *call);
-/* The page with its data in it. It leaves the model unfit for further questions of the chart. */
+/* Writes the page with its data. Afterwards, the model can no longer answer for the chart. */
 bool page_write_file(struct viewers *viewers, struct replacement *file, struct error *err);

@@ -198,8 +198,7 @@ static struct answer_writer writer_for(const struct viewer *viewer, const struct
 				       (delay->end_ns - delay->start_ns) / PARTS_DRAWN };
 }
 
-/* `options` are those of the why that ends with this answer; empty if the page can work them out.
- */
+/* `options` make why print this answer last. They are empty if the page can work them out. */
 static json_object *finish_answer(struct answer_writer *writer, const struct viewer *viewer,
 				  const struct history *history, const struct answer *answer,
 				  const char *options)

@@ -8,9 +8,8 @@
 #define ANSWER_LIMIT 20000
 #define ANSWER_BYTES ((size_t)16 << 20)
 /*
- * In searches, of which one answer takes thousands where thousands of threads share a CPU. A file
- * that has only some of the detail has taken long to write already, and gets no more than the
- * first.
+ * These count searches of the history. One answer takes thousands of them if thousands of threads
+ * share a CPU. A file without full detail is already slow to write, so it gets only ANSWER_WORK.
  */
 #define ANSWER_WORK 3000000
 #define ANSWER_WORK_PER_EVENT 15
@@ -212,8 +211,7 @@ static void add_candidate(struct piece_taker *taker, const struct segment *segme
 		keep_heaviest(candidates);
 }
 
-/* A round's answer takes a search through all that its thread has, which a large trace cannot
- * afford. */
+/* A round's answer searches its thread's whole history, which is too slow on a large trace. */
 static bool has_answers(enum track_type type, bool is_whole)
 {
 	return type == TRACK_TYPE_STATES || type == TRACK_TYPE_FUNCTIONS ||

@@ -99,7 +99,7 @@ static double size_of(const struct file_writer *writer)
 	return (double)(writer->chunks.elements.count + writer->pieces.elements.count);
 }
 
-/* Its pass over the events ends early, and so spoils the model, unless the trace is taken whole. */
+/* Unless the whole trace is written, its pass ends early and leaves the model incomplete. */
 static bool write_elements(struct file_writer *writer, struct error *err)
 {
 	struct chunk_writer *chunks = &writer->chunks;

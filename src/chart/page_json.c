@@ -24,8 +24,7 @@ static json_object *warnings_of(const struct session *session)
 	return warnings;
 }
 
-/* From the folder that view was started in. A file may be passed on, so it names none above that.
- */
+/* Relative to the current directory. A file may be shared, so it never has an absolute path. */
 static const char *path_to_show(const char *path, const char *title, bool is_file)
 {
 	AUTO_FREE char *here = getcwd(NULL, 0);

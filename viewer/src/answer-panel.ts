@@ -123,7 +123,7 @@ function chosenParts(
   return [
     ...(isCall ? [...naming, ...why] : [...why, ...naming]),
     ...stackParts(inspection),
-    isLacking && element("p", "", "This file had no room for this answer. With the trace at hand, ask:"),
+    isLacking && element("p", "", "This file does not include this answer. To get it, run:"),
     (answer !== null || (question !== null && isCall)) && commandFor(model, chosen, inspection),
   ];
 }

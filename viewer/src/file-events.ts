@@ -2,15 +2,11 @@
 import { CALL_TRACK_TYPES, type Chart, type Stretch, type TrackType } from "./chart";
 import { type Piece, SegmentState, Varints, firstAfter, isWait, longestOf, piecesIn } from "./pieces";
 import { HANDLER_TRACK_TYPES, startOf } from "./track-types";
+import { seconds } from "./units";
 
-const NS_PER_S = 1_000_000_000n;
 const WIDENING: TrackType[] = ["states", "disk", "lock", "binder", ...HANDLER_TRACK_TYPES];
 const WITH_TWO_ENDS: TrackType[] = [...CALL_TRACK_TYPES, "idle", "freq", "status", "wakelock"];
 const OWN_SWITCH = ": context_switch: out=";
-
-function seconds(time: bigint): string {
-  return `${time / NS_PER_S}.${String(time % NS_PER_S).padStart(9, "0")}`;
-}
 
 export interface Cut {
   main: Stretch;
@@ -80,7 +76,7 @@ export function eventsIn(bytes: Uint8Array, origin: bigint, { main, moments }: C
       const body = decoder.decode(tail.subarray(0, OWN_SWITCH.length));
       isShown = body === OWN_SWITCH || (moments.has(time) && !body.startsWith(": sched_"));
     }
-    if (isShown) lines.push(decoder.decode(head) + seconds(origin + BigInt(time)) + decoder.decode(tail));
+    if (isShown) lines.push(decoder.decode(head) + seconds(origin, time) + decoder.decode(tail));
   }
   return lines.join("");
 }

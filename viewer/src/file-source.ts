@@ -132,7 +132,7 @@ export class FileSource implements Source {
     const cut = completeCut(this.chart, (number) => this.track(number), stretch);
     if (!hasDetail(this.chart, cut.main))
       throw new Error(
-        "The range was not saved: it has waits that reach beyond this file's detail. With the trace at hand, use whylate events --complete.",
+        "The range was not saved: its waits extend beyond this file's detail. Run whylate events --complete on the trace instead.",
       );
     return new Blob([eventsIn(await this.eventBytes(), this.chart.origin, cut, Infinity)], {
       type: "text/plain",

@@ -16,7 +16,7 @@ const POINTER_USES = [
   ["wheel", "zoom; with Shift, scroll; with Alt, also the rows' height"],
   ["drag", "pan and scroll"],
   ["Shift+drag", "select a range; so does a right-drag, or a drag on the ruler"],
-  ["click", "name anything, and explain a round, a wait, a sleep or a call; a double click zooms to it"],
+  ["click", "identify anything, and explain a round, a wait, a sleep or a call; a double click zooms to it"],
 ];
 
 function bindings(model: Model, timechart: Timechart, gestures: Gestures): Binding[] {
@@ -48,16 +48,16 @@ function bindings(model: Model, timechart: Timechart, gestures: Gestures): Bindi
     [["ArrowDown"], "scroll down", scroll(SCROLL_PER_PRESS)],
     [
       ["f"],
-      "zoom to the range, or to what is chosen",
+      "zoom to the range, or to the selection",
       () => model.zoomTo(model.state.range ?? model.answer ?? model.state.chosen ?? model.state.view),
     ],
     [["0", "Home"], "show the whole trace", () => model.jump({ view: wholeView(model.chart) })],
     [["n"], "the next late round, or wait or handler over its limit", spike(false)],
-    [["p"], "the one before", spike(true)],
+    [["p"], "the previous one", spike(true)],
     [["r"], "select the view as a range", selectView],
     [
       ["u"],
-      "a usual round beside the chosen one, on or off",
+      "a usual round beside the selected one, on or off",
       () => model.jump({ besideUsual: !model.state.besideUsual, scroll: 0 }),
     ],
     [
@@ -68,7 +68,7 @@ function bindings(model: Model, timechart: Timechart, gestures: Gestures): Bindi
     [["/"], "search the rows", () => part("search").focus()],
     [
       ["Escape"],
-      "drop the range, then what is chosen, then the zoom",
+      "clear the range, then the selection, then the zoom",
       () => {
         const { range, chosen } = model.state;
         model.jump(range ? { range: null } : chosen ? { chosen: null } : { view: wholeView(model.chart) });

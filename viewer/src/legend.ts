@@ -21,7 +21,7 @@ const KEYS: Key[] = [
   ["softirq", "softirq", ["cpuSoftirq", "softirq", "tasklet"]],
   ["timer", "timer", ["timer"]],
   ["work", "work item", ["work"]],
-  ["service", "under way", ["binder", "async", "wakelock", "spi"]],
+  ["service", "in progress", ["binder", "async", "wakelock", "spi"]],
   ["level", "level", ["queue", "freq", "counter"]],
   ["depth", "idle, to deeper", ["idle", "expected", "predicted"]],
   ["power", "in that state", ["residency"]],

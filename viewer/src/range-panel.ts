@@ -120,7 +120,7 @@ export class RangePanel {
     link.href = URL.createObjectURL(await source.cut(this.range));
     link.click();
     showStatus(
-      "Saved, with its waits whole. A short trace cannot show what is usual, so its findings may differ.",
+      "Saved, with complete waits. A short trace cannot show what is usual, so its findings may differ.",
     );
     setTimeout(() => URL.revokeObjectURL(link.href), ADDRESS_LIFE_MS);
   }

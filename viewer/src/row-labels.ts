@@ -50,7 +50,7 @@ function rowLabel({ model, layout }: Scene, entry: Entry, row: Row): HTMLElement
   };
   const label = element(
     "div",
-    `label ${entry.section}${entry.isUnder ? " under" : ""}${row.type === "cpu" ? " cpu" : ""}`,
+    `label ${entry.section}${entry.isUnder ? " under" : ""}`,
     element("span", "name", row.minor && !entry.isUnder ? row.fullName : row.name),
     row.note && element("span", "note", row.note),
     role ? element("span", `role ${role}`, role) : totalOf(row),

@@ -120,7 +120,7 @@ export class ServerSource implements Source {
   async cut(stretch: Stretch): Promise<Blob> {
     const given = { ...wholeNumbers(stretch), limit: Number.MAX_SAFE_INTEGER, complete: 1 };
     const body = await tryCall("events", given, (response) => response.blob());
-    if (!body) throw new Error("The range was not saved, as whylate view does not answer.");
+    if (!body) throw new Error("The range was not saved, because whylate view is not responding.");
     checkListing(await body.slice(-1000).text());
     return body;
   }

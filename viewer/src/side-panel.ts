@@ -34,7 +34,7 @@ function showLists(model: Model): void {
 /** Bars are on a log scale, or the few long ones would not show. */
 function bucketLine(model: Model, { low, high, count: size, longest }: Bucket, most: number): HTMLElement {
   const bar = element("div", "bar");
-  const cells = [durationCell(low), element("td", "number", count(size)), element("td", "wide", bar)];
+  const cells = [durationCell(low), element("td", "number", count(size)), element("td", "", bar)];
   const line = element("tr", "", ...cells);
   bar.style.width = `${(100 * Math.log1p(size)) / Math.log1p(most)}%`;
   if (!longest) return line;

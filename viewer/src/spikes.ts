@@ -49,9 +49,7 @@ async function step(model: Model, backward: boolean): Promise<void> {
   if (next) model.goTo(next);
   if (near) showStatus("");
   else if (next)
-    showStatus(
-      backward ? "That was the first, so this is the last." : "That was the last, so this is the first.",
-    );
+    showStatus(backward ? "Wrapped around to the last one." : "Wrapped around to the first one.");
   else
     showStatus(
       "rounds" in wanted ? "No round of these rows is late." : "Nothing in these rows is over its limit.",

@@ -103,7 +103,7 @@ export function addressOf(state: State): string {
     scroll: state.scroll ? [Math.round(state.scroll)] : [],
     scale: state.scale === 1 ? [] : [state.scale.toFixed(2)],
     search: state.search ? [encodeURIComponent(state.search)] : [],
-    hiddenLooks: [...state.hiddenTypes],
+    hiddenTypes: [...state.hiddenTypes],
   };
   for (const name of SETS) members[name] = [...state[name]];
   for (const name of FLAGS) members[name] = state[name] ? [1] : [];
@@ -130,7 +130,7 @@ export function stateOf(chart: Chart, address: string): State {
   state.scroll = numbers("scroll").at(0) ?? 0;
   state.scale = clamp(Number(members.get("scale")) || 1, ...SCALE_RANGE);
   state.search = members.get("search") ?? "";
-  state.hiddenTypes = new Set(members.get("hiddenLooks")?.split(",") as TrackType[] | undefined);
+  state.hiddenTypes = new Set(members.get("hiddenTypes")?.split(",") as TrackType[] | undefined);
   for (const name of SETS) state[name] = new Set(numbers(name).filter((number) => number in chart.tracks));
   for (const name of FLAGS) state[name] = members.has(name);
   return state;

@@ -34,7 +34,7 @@ export const SEGMENT_STATE_NAMES = [
   "waiting, preempted",
   "sleeping",
   "blocked",
-  "waiting, newly made",
+  "waiting, new thread",
   "stopped",
 ];
 

@@ -1,11 +1,10 @@
-// What once misled or was awkward: each test is one way in which the page must not do so.
+// Edge cases: each test is one way in which the page could mislead or be awkward.
 import assert from "node:assert/strict";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
-import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { test } from "node:test";
 import { RELAY, bothWays, browser, seconds, visit } from "./driver.js";
-import { folder, takingTurns, writeTrace } from "./traces.js";
+import { folder, writeLargeTrace, writeTrace } from "./traces.js";
 import { turn, wake, writeCrowd, writePeriodic, writePower, writeServices } from "./stories.js";
 import { json, settled, whylate } from "./support.js";
 
@@ -205,17 +204,10 @@ await bothWays("a gap's tip has its times and its count", [lossy], async (user, 
   });
 });
 
-function writeLargeTrace() {
-  const longer = Object.fromEntries(Array.from({ length: 10 }, (_, at) => [500 + at * 1000, 500 + at]));
-  const noisy = takingTurns(10_000, longer).flatMap((line) => [
-    line,
-    [line[0], 1, `print: ${randomBytes(1000).toString("base64")}`],
-  ]);
-  return writeTrace("ten.txt", noisy);
-}
+const tenDelays = Object.fromEntries(Array.from({ length: 10 }, (_, at) => [500 + at * 1000, 500 + at]));
 
 await test("a large file has the detail of each of the ten worst delays", () =>
-  visit("as a file", ["--of", "waits", writeLargeTrace()], async (user, page) => {
+  visit("as a file", ["--of", "waits", writeLargeTrace(tenDelays)], async (user, page) => {
     for (let rank = 0; rank < 10; rank++) {
       await user.rest(page.click(`#worst tr >> nth=${rank}`));
       assert.match(await page.textContent("#detail"), /as here/);

@@ -1,12 +1,11 @@
 // Drives the page in Chromium, served and as a file, and compares it with the command line.
 import assert from "node:assert/strict";
-import { randomBytes } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { RELAY, SHARED, bothWays, browser, seconds, visit } from "./driver.js";
-import { folder, switching, takingTurns, writeTrace } from "./traces.js";
+import { folder, switching, takingTurns, writeLargeTrace, writeTrace } from "./traces.js";
 import { json, settled, whylate } from "./support.js";
 
 const LEG_5 = ["--of", "waits", "--comm", "leg-5", RELAY];
@@ -204,17 +203,8 @@ await bothWays(
   { deviceScaleFactor: 2, colorScheme: "dark" },
 );
 
-/** Its marks are noise, which does not compress. */
-function writeLargeTrace() {
-  const noisy = takingTurns(10_000, { 9_900: 500 }).flatMap((line) => [
-    line,
-    [line[0], 1, `print: ${randomBytes(1000).toString("base64")}`],
-  ]);
-  return writeTrace("large.txt", noisy);
-}
-
 await test("a large trace's file has the detail around its worst delays, and says so", () =>
-  visit("as a file", ["--of", "waits", "--limit", 1, writeLargeTrace()], async (user, page) => {
+  visit("as a file", ["--of", "waits", "--limit", 1, writeLargeTrace({ 9_900: 500 })], async (user, page) => {
     assert.match(await page.textContent("#detail"), /full detail only.*as here/);
     assert.ok(statSync(join(folder, "page.html")).size < 20e6);
     assert.match(await page.textContent(".verdict"), /500 us late/);

@@ -1,7 +1,7 @@
 // Traces in which the tests know what happened. Their times are microseconds, and the page's nanoseconds.
 import { switching, writeTrace } from "./traces.js";
 
-export const NAMES = ["idle", "one", "two", "three"];
+const NAMES = ["idle", "one", "two", "three"];
 const TASKS = ["<idle>-0 (-------)", "one-1 (      1)", "two-2 (      2)", "three-3 (      2)"];
 
 export const PERIOD = 10_000;
@@ -26,7 +26,7 @@ export function wake(time, cpu, waker, woken, target = cpu) {
   );
 }
 
-export function mark(time, cpu, thread, text) {
+function mark(time, cpu, thread, text) {
   return by(thread, time, cpu, `tracing_mark_write: ${text}`);
 }
 

@@ -1,4 +1,5 @@
-// Text traces to order, in a folder that goes when the tests end.
+// Writes text traces, in a folder that is removed when the tests end.
+import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -29,4 +30,13 @@ export function takingTurns(turns, longer) {
     time += 9;
   }
   return lines;
+}
+
+/** Such turns, too large for a file to hold whole, because its marks are noise that does not compress. */
+export function writeLargeTrace(longer) {
+  const noisy = takingTurns(10_000, longer).flatMap((line) => [
+    line,
+    [line[0], 1, `print: ${randomBytes(1000).toString("base64")}`],
+  ]);
+  return writeTrace("large.txt", noisy);
 }
