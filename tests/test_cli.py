@@ -6,6 +6,7 @@ import pty
 import shlex
 import subprocess
 import termios
+import time
 
 from support import EXAMPLE, ROOT, Dat, Script, Test, columns, program
 
@@ -73,6 +74,32 @@ class Terminals(Test):
         longer, shorter = (line.count("#") for line in self.shown_in(62, f"hist {path}") if "#" in line)
         self.assertLess(longer, 40)
         self.assertEqual(shorter, (longer + 1) // 2)
+
+
+class Progress(Test):
+    def read_slowly(self, command, errors):
+        """The last of the three traces is a pipe that stays empty until the bar is due."""
+        slow = self.folder / f"slow-{command}"
+        os.mkfifo(slow)
+        paths = [self.file(Script().wait(0, 5, tid=1), name) for name in "ab"]
+        with subprocess.Popen([program(), command, "--jobs=1", *paths, slow], stdout=subprocess.PIPE,
+                              stderr=errors) as process:
+            with slow.open("wb") as pipe:
+                time.sleep(0.6)
+                pipe.write(paths[0].read_bytes())
+            out, err = process.communicate()
+        self.assertEqual(process.returncode, 0)
+        self.assertNotIn(b"reading", out)
+        return err
+
+    def test_a_terminal_gets_a_bar_that_is_then_erased(self):
+        for command in "why", "stats":
+            self.assertRegex(shown_by(lambda terminal: self.read_slowly(command, terminal)),
+                             r"^(\rwhylate: reading \[[# ]{20}\] +\d+%)+\r\x1b\[K$")
+
+    def test_a_pipe_gets_none(self):
+        for command in "why", "stats":
+            self.assertEqual(self.read_slowly(command, subprocess.PIPE), b"")
 
 
 class Schemas(Test):

@@ -153,9 +153,13 @@ class ManyTraces(Test):
         (alone,) = self.json("why", BEFORE)["answers"]
         self.assertLessEqual(alone.items(), document["answers"][0].items())
 
+    def bad_files(self):
+        """The first two cannot be opened, and the fault of the last shows only once it is read."""
+        return [self.file("no trace", "bad"), self.file(BEFORE.read_bytes()[:40], "cut"),
+                self.file(Script().mark(0, "hello"), "no-switches")]
+
     def test_the_other_views_go_on_without_a_bad_file_too(self):
-        bad = [self.file("no trace", "bad"), self.file(BEFORE.read_bytes()[:40], "cut"),
-               self.file(Script().mark(0, "hello"), "no-switches")]
+        bad = self.bad_files()
         for command in "stats", "top", "hist", "stats --every 1s":
             result = self.run_whylate(*command.split(), *bad[:2], BEFORE, bad[2], AFTER, status=3)
             self.assertEqual(result.out, self.text(*command.split(), BEFORE, AFTER))
@@ -168,7 +172,44 @@ class ManyTraces(Test):
         late = self.file(Script().wait(0, 5, tid=1), "from-100-s")
         self.assertTrue(self.rows("stats", "--begin=+0.1s", "--end=10", late, BEFORE, status=3))
         self.assert_refused("Too many open", "stats", *[BEFORE] * 40, preexec_fn=limited(NOFILE=32))
-        self.assert_refused(str(bad[0]), "check", "--assert=max<1s", BEFORE, bad[0])
+
+    def test_a_gate_names_a_bad_file_and_then_never_passes(self):
+        good = self.file(Script().wait(0, 5, tid=1).wait(10, 7, tid=1), "good")
+        for bad in self.bad_files():
+            # The missing trace could mend a count or a median, but not a maximum.
+            for limit, by, verdict, status in [
+                ("max<1s", "total", "undecided", 3), ("max<1s", "trace", "pass", 3),
+                ("max<6us", "total", "fail", 1), ("count>2", "total", "undecided", 3),
+                ("p50<1us", "total", "undecided", 3), ("p50<1us", "trace", "fail", 1),
+            ]:
+                result = self.run_whylate("check", "--assert", limit, "--by", by, "--format=json", bad, good,
+                                          status=status)
+                document = json.loads(result.out)
+                self.assertIn(f"{bad}: ", result.err)
+                self.assertEqual((columns(document["rows"], "result", "count"), document["unread"]),
+                                 ([(verdict, 2)], [str(bad)]))
+                self.assertIn("worst_trace", document["rows"][0])
+            suite = ElementTree.fromstring(
+                self.text("check", "--assert=max<1s", "--by=trace", "--format=junit", good, bad, status=3))
+            self.assertEqual([case.get("classname") for case in suite.findall("testcase[error]")], [str(bad)])
+            rows = self.rows("check", "--assert=max<1x", "--baseline=-", good, bad, input=good.read_bytes(),
+                             status=1)
+            self.assertEqual(columns(rows, "limit"), [7000])
+        self.assertEqual(self.text("check", "--assert=max<1s", *self.bad_files(), status=2), "")
+
+    def test_diff_goes_on_while_each_side_has_a_trace(self):
+        bad = self.bad_files()
+        traces = bad[0], BEFORE, bad[2], "--vs", bad[1], AFTER, AFTER
+        self.assertEqual(self.text("diff", *traces, status=3),
+                         self.text("diff", BEFORE, "--vs", AFTER, AFTER))
+        self.assertCountEqual(self.json("diff", *traces, status=3)["unread"], map(str, bad))
+        for traces in (*bad, "--vs", BEFORE, AFTER), (BEFORE, AFTER, "--vs", *bad):
+            result = self.run_whylate("diff", *traces, status=2)
+            self.assertEqual((result.out, [f"{path}: " in result.err for path in bad]), ("", [True] * 3))
+
+    def test_a_warning_names_the_only_trace_that_is_left(self):
+        lossy = self.file(Script().wait(0, 5, tid=1).lose(0, 7).wait(900, 5, tid=1), "lossy")
+        self.assertIn(f"{lossy}: 7 events", self.run_whylate("stats", "missing", lossy, status=3).err)
 
     def test_a_later_trace_with_a_gap_counts_once(self):
         clean = self.file(Script().wait(0, 5, tid=1), "clean")

@@ -42,7 +42,8 @@ const struct command check_command = {
 		"Checks the selected intervals, or each group of them, against every --assert, and "
 		"explains the worst violation. It exits with 0 if all limits are met, and with 1 "
 		"if one is violated. It exits with 3 if missing events could hide a violation, if "
-		"a name in a filter matches nothing, or if there is no interval to check. With "
+		"a name in a filter matches nothing, if there is no interval to check, or if one "
+		"of many traces cannot be read. With "
 		"--deadline and no --assert, it checks that no round is longer than the deadline.",
 	.examples = { { "check --assert 'p99<50ms' --assert 'max<1s' --comm audio trace.dat",
 			"two limits on one thread" },
@@ -52,6 +53,7 @@ const struct command check_command = {
 			"at most 1.2 times the baseline" } },
 	.option_sets = (OPTIONS_OF_VIEWS & ~OPTIONS_LIMIT) | OPTIONS_GROUPS | OPTIONS_CHECK,
 	.operands = MANY_TRACES,
+	.skips_bad_traces = true,
 	.check = check_check,
 	.run = run_check,
 };

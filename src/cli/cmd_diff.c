@@ -23,6 +23,7 @@ const struct command diff_command = {
 			"where the time went instead" } },
 	.option_sets = (OPTIONS_OF_VIEWS & ~OPTIONS_WINDOWS) | OPTIONS_GROUPS | OPTIONS_DIFF,
 	.operands = TWO_TRACES,
+	.skips_bad_traces = true,
 	.check = check_diff,
 	.report = report_diff,
 };

@@ -63,6 +63,7 @@ static enum status run_why(const struct request *request, struct output *out)
 
 	if (request->question.paths.count == 1)
 		return run_report(request, &request->question, why_report, out);
+	progress_start();
 	many_findings_write(&report, &request->question, out, progress_show);
 	output_flush(out);
 	message_notes(&report.notes);

@@ -23,7 +23,7 @@ struct command {
 	unsigned option_sets;
 	enum operands operands;
 	enum rounds_use rounds;
-	bool skips_bad_traces; /* among many, which a gate or a comparison must not */
+	bool skips_bad_traces; /* among many; a `run` must then call session_skip_bad_traces() */
 	bool shows_stacks;     /* so it is about all states by default, and can fold its output */
 	/* Optional: adds the columns that --sort can name. */
 	void (*columns)(const struct question *question, struct column *columns);

@@ -25,13 +25,18 @@ void message(const char *format, ...)
 	fprintf(stderr, "whylate: %s\n", text_string(&line));
 }
 
+void progress_start(void)
+{
+	progress_due_ns = isatty(STDERR_FILENO) ?
+				  nanos_of_clock(CLOCK_MONOTONIC) + PROGRESS_DELAY_NS :
+				  INT64_MAX;
+}
+
 void progress_show(float done)
 {
 	static const char bar[] = "####################";
 	int64_t now_ns = nanos_of_clock(CLOCK_MONOTONIC);
 
-	if (!progress_due_ns)
-		progress_due_ns = isatty(STDERR_FILENO) ? now_ns + PROGRESS_DELAY_NS : INT64_MAX;
 	if (now_ns < progress_due_ns)
 		return;
 	progress_due_ns = now_ns + PROGRESS_PERIOD_NS;

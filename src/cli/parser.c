@@ -289,6 +289,8 @@ static bool complete(struct parser *parser, struct error *err)
 		return false;
 	if (question->sort && !check_sort(request, err))
 		return false;
+	if (request->command->operands == TWO_TRACES && !request->has_versus)
+		question->before_count = 1;
 	return check_operands(request, err);
 }
 

@@ -57,17 +57,11 @@ bool run_blame_output(struct run *run, bool ok)
 
 static bool answer(struct run *run, report_writer *report, struct error *err)
 {
-	struct session *session = &run->session;
-
-	while (!(report ? report(session, err) : run->request->command->run(run, err))) {
-		if (session->selection.has_failed)
-			session->focus = session->selection.trace;
-		if (!session->skips_bad_traces || session->count == 1 ||
-		    !session_skip_bad_traces(session, err))
+	if (!report)
+		return run->request->command->run(run, err);
+	while (!report(&run->session, err))
+		if (!session_skip_bad_traces(&run->session, err))
 			return false;
-		selection_clear(&session->selection);
-		*err = (struct error){ 0 };
-	}
 	return true;
 }
 
@@ -78,9 +72,11 @@ enum status run_report(const struct request *request, const struct question *que
 	struct session *session = &run.session;
 	struct error err = { { 0 } };
 
+	progress_start();
 	session->skips_bad_traces = request->command->skips_bad_traces;
 	if (session_open(session, &err) && answer(&run, report, &err)) {
-		run.status = session->skipped.count ? STATUS_PARTIAL : run.status;
+		if (session->skipped.count && run.status == STATUS_DONE)
+			run.status = STATUS_PARTIAL;
 		run_conclude(&run);
 	} else {
 		if (!run.output_has_failed)

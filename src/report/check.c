@@ -69,7 +69,8 @@ static bool is_in_doubt(struct checker *checker, const struct group_key *key, si
 			bool holds)
 {
 	bool is_of_one_trace = key && (checker->checks.stats.groups.by & BY_TRACE);
-	bool is_doubtful = false;
+	/* A trace that was skipped may have held any intervals. */
+	bool is_doubtful = !is_of_one_trace && checker->session->skipped.count;
 
 	for (uint32_t trace = 0; trace < checker->session->count; trace++) {
 		struct check_doubt *doubt = &checker->doubts[trace];
@@ -231,7 +232,7 @@ static void write_rows(struct checker *checker)
 	for (size_t i = 0; !has_groups && columns[i].size; i++)
 		columns[i].title = NULL;
 	columns_drop(columns_add(columns, outcome_columns, 0),
-		     session->count > 1 ? "" : "worst_trace");
+		     session_is_of_many(session) ? "" : "worst_trace");
 	text_printf(&counted, "%c%s", toupper(*many), many + 1);
 	columns_find(columns, "count")->title = text_string(&counted);
 	session_open_table(session, columns);
@@ -250,7 +251,7 @@ static void describe_offender(const struct session *session, const struct interv
 	if (name)
 		escape_printf(out, " %s", name);
 	text_printf(out, "), and ended at %s", TIME_TEXT(session->out, worst->end_ns));
-	if (session->count > 1)
+	if (session_is_of_many(session))
 		escape_printf(out, " in %s", session_trace_name(session));
 	text_add(out, ".\n");
 }
@@ -318,6 +319,9 @@ static void note_doubts(struct checker *checker, struct text *notes)
 			notes_add(notes, "%s: the check cannot be decided: %s",
 				  session_trace_name(session), checker->doubts[trace].reason);
 	}
+	if (session->skipped.count)
+		notes_add(notes, "the check cannot be decided: %s skipped",
+			  COUNT_OF_TEXT(session->skipped.count, "trace was", "traces were"));
 	if (checker->lacks_baseline)
 		notes_add(notes,
 			  "the check cannot be decided: the baseline has no figure for a group");
@@ -338,6 +342,9 @@ static void write_test_cases(struct checker *checker, const struct check_report 
 
 	foreach (row, &checker->rows)
 		write_row(checker, row);
+	foreach (path, &session->skipped)
+		junit_add(&checker->junit, trace_name_of(*path), "the trace can be checked",
+			  RESULT_UNDECIDED, "it was skipped; standard error gives the reason");
 	if (report->result == RESULT_UNDECIDED && !checker->junit.errors)
 		junit_add(&checker->junit, "all", "the trace can decide the limits",
 			  RESULT_UNDECIDED, report->doubts.items);
@@ -348,7 +355,7 @@ static void write_test_cases(struct checker *checker, const struct check_report 
 	text_clear(&explanation.text);
 }
 
-bool report_check(struct session *session, struct check_report *report, struct error *err)
+static bool check_traces(struct session *session, struct check_report *report, struct error *err)
 {
 	const struct question *question = session->question;
 	struct checker checker = { session };
@@ -356,9 +363,7 @@ bool report_check(struct session *session, struct check_report *report, struct e
 	SCOPED(text) lost = { 0 };
 	unsigned by = question_groups(question, 0);
 
-	if (!baseline_runs_read(runs, session, err))
-		return false;
-	if (session->count > 1 && baseline_has_sums(&question->assertions))
+	if (session_is_of_many(session) && baseline_has_sums(&question->assertions))
 		by |= BY_TRACE;
 	checker.doubts = alloc_zeroed(session->count, sizeof(*checker.doubts));
 	checks_init(&checker.checks, session_select(session),
@@ -386,6 +391,17 @@ bool report_check(struct session *session, struct check_report *report, struct e
 	free(checker.doubts);
 	free(checker.rows.items);
 	return ok;
+}
+
+/* A baseline may be a pipe, so it is read once however often the check starts over. */
+bool report_check(struct session *session, struct check_report *report, struct error *err)
+{
+	if (!baseline_runs_read(&report->baselines, session, err))
+		return false;
+	while (!check_traces(session, report, err))
+		if (!session_skip_bad_traces(session, err))
+			return false;
+	return true;
 }
 
 void check_report_clear(struct check_report *report)

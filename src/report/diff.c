@@ -229,7 +229,7 @@ bool report_diff(struct session *session, struct error *err)
 	if (!comparison_run(&comparison, session_select(session),
 			    groups_across_runs(question->has_by ? question->query.by :
 								  question->subject->stats_by),
-			    (uint32_t)MAX(session->question->before_count, 1), err) ||
+			    session->before_count, err) ||
 	    !session_check(session, err))
 		return false;
 	write_diff(session, &comparison);

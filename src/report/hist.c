@@ -274,8 +274,7 @@ bool report_hist(struct session *session, struct error *err)
 	/* A linear scale keeps each group's extremes from one pass to the next. */
 	volumes.stays_whole |= !question->hist.ratio;
 	if (!hist_measure(volumes_at(&volumes, 0), selection, err) ||
-	    !volumes_run(&volumes, selection, err) || !session_check(session, err) ||
-	    (question->hist.blame && !session_check_holders(session, err)))
+	    !volumes_run(&volumes, selection, err) || !session_check(session, err))
 		return false;
 	bucket_columns(question, columns);
 	if (session->out->format == FORMAT_TEXT && selection->matched)

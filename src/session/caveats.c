@@ -201,7 +201,7 @@ static void describe_open_waits(const struct session *session, struct text *line
 
 static void warn(struct session *session, const char *line)
 {
-	bool many = session->count > 1;
+	bool many = session_is_of_many(session);
 
 	notes_add(&session->notes, "%s%s%s", many ? session_trace_name(session) : "",
 		  many ? ": " : "", line);

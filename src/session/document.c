@@ -20,7 +20,7 @@ static void write_open_waits(const struct session *session, struct text *out)
 	const struct selection *selection = &session->selection;
 	struct column columns[COLUMN_LIMIT] = { 0 };
 
-	if (session->count > 1)
+	if (session_is_of_many(session))
 		column_add(columns,
 			   (struct column){ "trace", NULL, CELL_TEXT, AT(interval_cells, trace) });
 	interval_columns(columns, 0, session->question->subject);
@@ -49,7 +49,7 @@ void session_open_document(const struct session *session)
 		facts.damaged |= error_is_set(&model_info(model)->damage);
 	}
 	document_open(session->out, fact_columns, &facts);
-	if (session->skips_bad_traces && session->question->paths.count > 1) {
+	if (session->skips_bad_traces && session_is_of_many(session)) {
 		text_add(&session->out->text, ", \"unread\": ");
 		json_write_cell(&session->out->text,
 				(struct cell){ CELL_TEXTS,

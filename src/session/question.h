@@ -9,7 +9,7 @@
 
 struct question {
 	ARRAY(const char *) paths;
-	size_t before_count; /* of those, that come before --vs; or 0 */
+	size_t before_count; /* of those, that diff takes as before a change; or 0 */
 	ARRAY(const char *) baselines;
 	const struct subject *subject;
 	struct query query;

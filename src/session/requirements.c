@@ -152,6 +152,13 @@ bool session_check_holders(struct session *session, struct error *err)
 	return check_each(session, check_cpus, err);
 }
 
+static bool check_trace(const struct session *session, struct error *err)
+{
+	return check_events(session, err) && check_clock(session, err) &&
+	       check_processes(session, err) && check_dates(session, err) &&
+	       (!session->question->hist.blame || check_cpus(session, err));
+}
+
 bool session_check(struct session *session, struct error *err)
 {
 	session->out->gmt = session->query.gmt;
@@ -159,8 +166,7 @@ bool session_check(struct session *session, struct error *err)
 	for (uint32_t trace = 0; trace < session->count; trace++)
 		session->out->time_of_day &=
 			time_is_wall_clock(model_survey(session->members[trace].model)->start_ns);
-	return check_each(session, check_events, err) && check_each(session, check_clock, err) &&
-	       check_each(session, check_processes, err) && check_each(session, check_dates, err);
+	return check_each(session, check_trace, err);
 }
 
 bool session_analyse(struct session *session, struct analysis *analysis, struct error *err)
@@ -168,49 +174,27 @@ bool session_analyse(struct session *session, struct analysis *analysis, struct 
 	return selection_run(&session->selection, analysis, err) && session_check(session, err);
 }
 
-static bool check_range(const struct session *session, struct error *err)
-{
-	int64_t begin_ns;
-	int64_t end_ns;
-
-	return query_resolve_range(&session->query, model_survey(session->model)->start_ns,
-				   &begin_ns, &end_ns, err);
-}
-
+/* The failed run may not have reached this trace, and so may not have checked its times. */
 static bool is_usable(struct session *session, struct error *err)
 {
-	return model_settle(session->model, err) && check_events(session, err) &&
-	       check_range(session, err) && check_clock(session, err) &&
-	       check_processes(session, err) && check_dates(session, err) &&
-	       (!session->question->hist.blame || check_cpus(session, err));
+	return model_settle(session->model, err) && check_trace(session, err) &&
+	       query_resolve_range(&session->query, model_survey(session->model)->start_ns,
+				   &(int64_t){ 0 }, &(int64_t){ 0 }, err);
 }
 
 bool session_skip_bad_traces(struct session *session, struct error *err)
 {
 	const uint32_t count = session->count;
-	const uint32_t blamed = session->focus;
-	uint32_t kept = 0;
+	const uint32_t blamed =
+		session->selection.has_failed ? session->selection.trace : session->focus;
 
-	for (uint32_t trace = 0; trace < count; trace++) {
-		struct error fault = { { 0 } };
-
-		session_focus(session, trace);
-		if (is_usable(session, &fault)) {
-			session->members[kept] = session->members[trace];
-			session->traces[kept++] = session->traces[trace];
-		} else if (!kept && trace + 1 == count) {
-			session->members[0] = session->members[trace];
-			session->traces[0] = session->traces[trace];
-			session->count = 1;
-			session_focus(session, 0);
-			return error_set(err, "%s", fault.text);
-		} else {
-			session_note_skipped(session, &fault);
-			model_free(session->model);
-			trace_close(session->traces[trace]);
-		}
+	if (session->skips_bad_traces && count > 1 && !session_sift(session, is_usable, err))
+		return false;
+	if (session->count == count) {
+		session_focus(session, blamed);
+		return false;
 	}
-	session->count = kept;
-	session_focus(session, kept == count ? blamed : 0);
-	return kept < count;
+	selection_clear(&session->selection);
+	session->selection = (struct selection){ 0 };
+	return true;
 }

@@ -44,64 +44,95 @@ void notes_add(struct text *notes, const char *format, ...)
 	text_add_char(notes, '\0');
 }
 
-static void add_trace(struct session *session, struct trace *trace)
+static void start_model(struct session *session)
 {
-	session->traces[session->count] = trace;
-	session->members[session->count++].model =
-		model_new(trace_events(trace),
+	session->model = session->members[session->focus].model =
+		model_new(trace_events(session->traces[session->focus]),
 			  &(struct model_options){ session->question->origin, session->progress,
 						   session, session->question->jobs });
 }
 
-static void prepare(struct session *session, size_t traces)
+static void prepare(struct session *session, const char *const *paths, size_t count)
 {
-	session->members = alloc_zeroed(traces, sizeof(*session->members));
-	session->traces = alloc_zeroed(traces, sizeof(struct trace *));
+	session->members = alloc_zeroed(count, sizeof(*session->members));
+	session->traces = alloc_zeroed(count, sizeof(struct trace *));
 	session->query = session->question->query;
+	for (; session->count < count; session->count++)
+		session->members[session->count].name = paths[session->count];
 }
 
-bool session_open(struct session *session, struct error *err)
+/* A comparison needs a trace on each side. Other questions have no traces "before". */
+static bool is_last_of_its_side(const struct session *session)
 {
-	const struct question *question = session->question;
-	struct trace_options reading = { question->jobs, session->names = names_new(),
-					 question->cycles_per_second, question->symbol_paths };
+	return (session->focus < session->before_count ?
+			session->before_count :
+			session->count - session->before_count) == 1;
+}
 
-	prepare(session, question->paths.count);
-	foreach (path, &question->paths) {
+static void skip_trace(struct session *session, struct error *err)
+{
+	const uint32_t trace = session->focus;
+	const size_t later = --session->count - trace;
+
+	notes_add(&session->notes, "%s: %s", session_trace_name(session), err->text);
+	*err = (struct error){ 0 };
+	ARRAY_PUSH(&session->skipped, session->members[trace].name);
+	session->before_count -= trace < session->before_count;
+	model_free(session->model);
+	trace_close(session->traces[trace]);
+	memmove(&session->members[trace], &session->members[trace + 1],
+		later * sizeof(*session->members));
+	memmove(&session->traces[trace], &session->traces[trace + 1],
+		later * sizeof(struct trace *));
+}
+
+bool session_sift(struct session *session, bool (*check)(struct session *, struct error *),
+		  struct error *err)
+{
+	for (uint32_t trace = 0; trace < session->count;) {
+		session_focus(session, trace);
 		errno = 0;
-		struct trace *trace = trace_open(*path, &reading, err);
-		bool is_last_hope = !session->count &&
-				    path + 1 == question->paths.items + question->paths.count;
-
-		session->focus = session->count;
-		session->members[session->count].name = *path;
-		if (trace)
-			add_trace(session, trace);
-		else if (!session->skips_bad_traces || is_last_hope || errno == EMFILE ||
-			 errno == ENFILE)
+		if (check(session, err))
+			trace++;
+		else if (!session->skips_bad_traces || is_last_of_its_side(session) ||
+			 errno == EMFILE || errno == ENFILE)
 			return false;
 		else
-			session_note_skipped(session, err);
+			skip_trace(session, err);
 	}
 	session_focus(session, 0);
 	return true;
 }
 
-void session_note_skipped(struct session *session, struct error *err)
+static bool open_trace(struct session *session, struct error *err)
 {
-	notes_add(&session->notes, "%s: %s", session_trace_name(session), err->text);
-	ARRAY_PUSH(&session->skipped, session->members[session->focus].name);
-	*err = (struct error){ 0 };
+	const struct question *question = session->question;
+	struct trace_options reading = { question->jobs, session->names,
+					 question->cycles_per_second, question->symbol_paths };
+
+	session->traces[session->focus] =
+		trace_open(session->members[session->focus].name, &reading, err);
+	if (!session->traces[session->focus])
+		return false;
+	start_model(session);
+	return true;
+}
+
+bool session_open(struct session *session, struct error *err)
+{
+	prepare(session, session->question->paths.items, session->question->paths.count);
+	session->before_count = (uint32_t)session->question->before_count;
+	session->names = names_new();
+	return session_sift(session, open_trace, err);
 }
 
 void session_borrow(struct session *session, const struct session *lender,
 		    const struct question *question)
 {
 	*session = (struct session){ question, lender->out };
-	prepare(session, 1);
-	session->members->name = lender->members[lender->focus].name;
-	add_trace(session, lender->traces[lender->focus]);
-	session_focus(session, 0);
+	prepare(session, &lender->members[lender->focus].name, 1);
+	session->traces[0] = lender->traces[lender->focus];
+	start_model(session);
 }
 
 void session_close(struct session *session)

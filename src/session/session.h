@@ -12,10 +12,11 @@ struct session {
 	struct names *names;			     /* NULL if the traces are borrowed */
 	struct member *members;
 	struct trace **traces;
-	uint32_t count;	     /* of both */
-	uint32_t focus;	     /* the one that messages are about */
-	struct model *model; /* of that one */
-	struct query query;  /* the question's, which a report may narrow */
+	uint32_t count;	       /* of both */
+	uint32_t before_count; /* of those, that diff takes as before a change; or 0 */
+	uint32_t focus;	       /* the one that messages are about */
+	struct model *model;   /* of that one */
+	struct query query;    /* the question's, which a report may narrow */
 	struct selection selection;
 	bool skips_bad_traces;
 	ARRAY(const char *) skipped; /* their paths */
@@ -31,12 +32,6 @@ typedef bool report_writer(struct session *session, struct error *err);
 /* Notes are messages that each end with a NUL. */
 __attribute__((format(printf, 2, 3))) void notes_add(struct text *notes, const char *format, ...);
 
-/* Names the trace in focus as left out, and clears the error. */
-void session_note_skipped(struct session *session, struct error *err);
-/* After a report has failed: leaves out the traces that cannot answer. True if it is worth
- * repeating. */
-bool session_skip_bad_traces(struct session *session, struct error *err);
-
 #define foreach_note(note, notes)                 \
 	for (const char *(note) = (notes)->items; \
 	     (note) && (note) < (notes)->items + (notes)->count; (note) += strlen(note) + 1)
@@ -48,6 +43,13 @@ void session_borrow(struct session *session, const struct session *lender,
 		    const struct question *question);
 void session_close(struct session *session);
 
+/*
+ * Checks each trace while it is in focus. With `skips_bad_traces`, it names and leaves out those
+ * that fail, as long as others remain. Otherwise it gives false, with the bad trace in focus.
+ */
+bool session_sift(struct session *session, bool (*check)(struct session *, struct error *),
+		  struct error *err);
+
 void session_focus(struct session *session, uint32_t trace);
 /* Call it once the query is final. */
 struct selection *session_select(struct session *session);
@@ -57,12 +59,20 @@ const char *trace_name_of(const char *path);
 const char *session_trace_name(const struct session *session);
 bool session_has_nanoseconds(const struct session *session);
 
+/* Whether it was given several traces, so that a message must say which one it is about. */
+static inline bool session_is_of_many(const struct session *session)
+{
+	return session->count + session->skipped.count > 1;
+}
+
 /* requirements.c. The errors say what to record instead. */
 
 /* Runs the analysis, and then session_check(). */
 bool session_analyse(struct session *session, struct analysis *analysis, struct error *err);
 /* After a run: whether each trace has what the question needs. */
 bool session_check(struct session *session, struct error *err);
+/* After a failed run: leaves out the traces that cannot answer. True if it is worth repeating. */
+bool session_skip_bad_traces(struct session *session, struct error *err);
 /* Whether it tells when things happened, and not just how long they took. */
 bool session_check_times(const struct session *session, struct error *err);
 /* Whether a question about the subject would get an answer from the trace in focus. */
@@ -79,7 +89,7 @@ void session_open_table(const struct session *session, const struct column *colu
 
 /* Adds a line for each thing that is wrong with the trace. */
 void caveats_write(const struct session *session, struct text *lines);
-/* Adds a line for each kind of event that would sharpen the answers, and how to record it. */
+/* Adds a line for each missing kind of event that would make the answers more precise. */
 void caveats_write_missing(const struct session *session, struct text *lines);
 /* After a report: adds to the session's notes the caveats, and why nothing matched if so. */
 void caveats_note(struct session *session);
