@@ -3,8 +3,6 @@
 #include "aggregate/log_buckets.h"
 #include "base/sort.h"
 
-#include <assert.h>
-
 #define FRACTION_BITS 7
 #define BUCKET_LIMIT ((size_t)(64 - FRACTION_BITS) << FRACTION_BITS)
 #define BUCKET_STEP 32U

@@ -1,6 +1,9 @@
 /*
  * The figures of each window of --every, in memory that does not grow with their number. A window
  * is worked out once the trace has moved on from it, and its rows wait in a temporary file.
+ *
+ * Unlike aggregate/volumes.h, it has one group for all windows and keeps only finished rows, which
+ * is faster. For that it must hold intervals back to order them, so it cannot know their holders.
  */
 #pragma once
 

@@ -10,16 +10,14 @@ static bool choose_range(struct session *session, const struct lttng_options *op
 	const struct survey *survey = model_survey(session->model);
 	bool intersect = !options->no_intersection && info->covered_to_ns;
 	struct query *query = &session->query;
-	int64_t end_ns = TIME_LIMIT;
-	int64_t begin_ns = 0;
+	int64_t begin_ns;
+	int64_t end_ns;
+	bool is_valid = query_resolve_range(query, survey->start_ns, &begin_ns, &end_ns, err);
 
-	if (!moment_resolve(&query->begin, survey->start_ns, query->gmt, &begin_ns, err) ||
-	    !moment_resolve(&query->end, survey->start_ns, query->gmt, &end_ns, err))
-		return false;
 	if (end_ns < survey->start_ns)
 		return error_set(err, "--end is before the start of the trace");
-	if (begin_ns > end_ns)
-		return error_set(err, "--begin is after --end");
+	if (!is_valid)
+		return false;
 	if (intersect && info->covered_from_ns > info->covered_to_ns)
 		return error_set(err,
 				 "has no time that all its streams cover; use --no-intersection");
@@ -29,7 +27,7 @@ static bool choose_range(struct session *session, const struct lttng_options *op
 		end_ns = MAX(MIN(end_ns, info->covered_to_ns), begin_ns);
 	}
 	query->begin = moment_at(begin_ns);
-	query->end = moment_at(end_ns);
+	query->end = moment_at(MIN(end_ns, TIME_LIMIT));
 	return true;
 }
 

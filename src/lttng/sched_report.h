@@ -56,7 +56,7 @@ struct lttng_report {
 	int64_t start_ns;
 	int64_t end_ns;
 	struct prio_history history;
-	/* Those that were not asked for stay zeroed. */
+	/* Those that were not asked for stay empty. */
 	struct stats stats[GROUPINGS];
 	struct hist freqs[GROUPINGS];
 	struct top top;

@@ -86,6 +86,9 @@ bool glob_matches(const char *glob, const char *name);
 bool globs_allow(const struct globs *globs, const char *name);
 void query_clear(struct query *query);
 
-/* --begin and --end, in a trace that starts at `start_ns`. */
+/*
+ * --begin and --end, in a trace that starts at `start_ns`. Both are set even if this fails: one
+ * that is not given, or cannot be resolved, is 0 or INT64_MAX.
+ */
 bool query_resolve_range(const struct query *query, int64_t start_ns, int64_t *begin_ns,
 			 int64_t *end_ns, struct error *err);

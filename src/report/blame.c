@@ -137,24 +137,39 @@ static bool blame_causes(struct session *session, const struct column *columns, 
 	return cause_totals_check(&found, err);
 }
 
+static bool blame_in_volumes(struct session *session, const struct column *columns,
+			     struct volumes *volumes,
+			     void (*write)(const struct session *session, void *volume),
+			     struct error *err)
+{
+	void *volume;
+
+	if (!volumes_run(volumes, &session->selection, err) || !session_check(session, err) ||
+	    !session_check_holders(session, err))
+		return false;
+	session_open_table(session, columns);
+	for (size_t i = 0; (volume = volumes_at(volumes, i)); i++)
+		write(session, volume);
+	table_close(session->out);
+	return volumes_check(volumes, err);
+}
+
+static void write_round_causes(const struct session *session, void *volume)
+{
+	struct cause_totals *found = &((struct round_causes *)volume)->found;
+
+	write_totals(session, &found->groups, found->totals.items, found->totals.count, NULL);
+}
+
 static bool blame_causes_of_rounds(struct session *session, const struct column *columns,
 				   struct error *err)
 {
-	struct round_causes *volume;
 	SCOPED(volumes) volumes;
 	struct groups like;
 
 	groups_init(&like, session_select(session), question_groups(session->question, 0));
 	volumes_init(&volumes, &session->selection, &round_causes_type, &like);
-	if (!volumes_run(&volumes, &session->selection, err) || !session_check(session, err) ||
-	    !session_check_holders(session, err))
-		return false;
-	session_open_table(session, columns);
-	for (size_t i = 0; (volume = volumes_at(&volumes, i)); i++)
-		write_totals(session, &volume->found.groups, volume->found.totals.items,
-			     volume->found.totals.count, NULL);
-	table_close(session->out);
-	return volumes_check(&volumes, err);
+	return blame_in_volumes(session, columns, &volumes, write_round_causes, err);
 }
 
 static void init_volume(void *volume, const void *owner)
@@ -191,9 +206,9 @@ static void clear_volume(void *blame)
 	blame_clear(blame);
 }
 
-/* Gives the number of its totals. */
-static size_t write_volume(const struct session *session, struct blame *blame)
+static void write_holders(const struct session *session, void *volume)
 {
+	struct blame *blame = volume;
 	AUTO_FREE ARRAY(struct cause_total) totals = { 0 };
 
 	foreach (share, &blame->ledger.shares)
@@ -201,7 +216,6 @@ static size_t write_volume(const struct session *session, struct blame *blame)
 			ARRAY_PUSH(&totals, (struct cause_total){ share->held_ns, share->account,
 								  share->holder });
 	write_totals(session, &blame->groups, totals.items, totals.count, &blame->ledger);
-	return totals.count;
 }
 
 static bool blame_holders(struct session *session, const struct column *columns, struct error *err)
@@ -209,25 +223,18 @@ static bool blame_holders(struct session *session, const struct column *columns,
 	static const struct volume_type type = { sizeof(struct blame), init_volume, finish_volume,
 						 move_volume, clear_volume };
 	SCOPED(volumes) volumes;
-	struct blame *blame;
-	size_t totals = 0;
 
 	volumes_init(&volumes, session_select(session), &type, session);
-	if (!volumes_run(&volumes, &session->selection, err) || !session_check(session, err) ||
-	    !session_check_holders(session, err))
+	if (!blame_in_volumes(session, columns, &volumes, write_holders, err))
 		return false;
-	session_open_table(session, columns);
-	for (size_t i = 0; (blame = volumes_at(&volumes, i)); i++)
-		totals += write_volume(session, blame);
-	table_close(session->out);
-	if (totals && session->out->format == FORMAT_TEXT &&
+	if (session->out->table.rows && session->out->format == FORMAT_TEXT &&
 	    !survey_has_interrupts(model_survey(session->model))) {
 		text_add_char(&session->out->text, '\n');
 		paragraph_printf(&session->out->text, "",
 				 "Interrupts were not recorded, so their time is counted for "
 				 "whatever they interrupted.");
 	}
-	return volumes_check(&volumes, err);
+	return true;
 }
 
 bool report_blame(struct session *session, struct error *err)

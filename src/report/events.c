@@ -119,8 +119,7 @@ static void write_event(struct analysis *analysis, const struct described_event 
 	struct event_listing *listing = writer->listing;
 	int64_t time_ns = described->event->time_ns;
 
-	/* A thread's own switches, as uftrace has them, tell how long the calls at the edges slept.
-	 */
+	/* uftrace's own switches tell how long the calls at the edges slept. */
 	bool is_in_time = is_in_stretch(writer, time_ns) ||
 			  (listing->is_complete && described->event->kind == EVENT_THREAD_SWITCH &&
 			   writer->stretch < listing->stretch_count);
@@ -219,10 +218,9 @@ struct first_pass {
 static bool begin_first_pass(struct analysis *analysis, int64_t start_ns, struct error *err)
 {
 	struct first_pass *pass = (struct first_pass *)analysis;
-	const struct query *query = &pass->session->query;
 
-	return moment_resolve(&query->begin, start_ns, query->gmt, &pass->begin_ns, err) &&
-	       moment_resolve(&query->end, start_ns, query->gmt, &pass->end_ns, err);
+	return query_resolve_range(&pass->session->query, start_ns, &pass->begin_ns, &pass->end_ns,
+				   err);
 }
 
 static int64_t listed_until(struct analysis *analysis)
@@ -238,7 +236,7 @@ static int64_t listed_until(struct analysis *analysis)
 		return pass->end_ns;
 	pass->events_before = pass->events_before ?: events;
 	if (events - pass->events_before >= pass->session->question->limit)
-		pass->end_ns = MIN(pass->end_ns ?: now_ns, now_ns);
+		pass->end_ns = MIN(pass->end_ns, now_ns);
 	return pass->end_ns;
 }
 
@@ -250,11 +248,11 @@ struct skip_to_begin {
 static int64_t choose_begin(struct skip *skip, int64_t start_ns)
 {
 	const struct query *query = ((struct skip_to_begin *)skip)->query;
-	int64_t begin_ns = 0;
-	struct error unused;
+	int64_t begin_ns;
 
-	return moment_resolve(&query->begin, start_ns, query->gmt, &begin_ns, &unused) ? begin_ns :
-											 0;
+	/* The first pass reports any error. */
+	query_resolve_range(query, start_ns, &begin_ns, &(int64_t){ 0 }, &(struct error){ 0 });
+	return begin_ns;
 }
 
 static bool list_events(struct session *session, struct error *err)

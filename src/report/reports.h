@@ -1,4 +1,4 @@
-/* The report of each command but check, events and why, which have headers of their own. */
+/* The report of each command but check, events, flame and why, which have headers of their own. */
 #pragma once
 
 #include "base/replacement.h"

@@ -72,7 +72,7 @@ static void digest_add(struct analysis *analysis, const struct interval *interva
 		return;
 	if (top_may_take(worst, 0, interval))
 		worst->analysis.add(&worst->analysis, interval, route);
-	if (UNLIKELY(digest->has_windows))
+	if (UNLIKELY(query_has_windows(digest->windows.selection->query)))
 		volumes_analysis(&digest->windows)
 			->add(volumes_analysis(&digest->windows), interval, route);
 }
@@ -123,7 +123,6 @@ void digest_init(struct digest *digest, struct selection *selection, size_t limi
 				     .after_turn = after_turn,
 				     .add_open = digest_add_open } };
 	stats_init(&digest->stats, selection, BY_KIND);
-	digest->has_windows = query_has_windows(selection->query);
 	volumes_init(&digest->windows, selection, &windows_type, selection);
 	top_init(&digest->wake_ups, selection, 0, limit);
 	top_init(&digest->preemptions, selection, 0, limit);

@@ -44,7 +44,6 @@ struct digest {
 	struct top preemptions;
 	struct top open; /* that the trace ends in */
 	ARRAY(struct thread_waits) threads;
-	bool has_windows;
 	size_t slot; /* of the turn under way */
 	struct noted_intervals noted[SLOT_LIMIT];
 };
