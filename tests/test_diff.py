@@ -38,10 +38,20 @@ class Diff(Test):
     def verdict(self, before, after):
         return self.row(waiting(before), waiting(after))["verdict"]
 
-    def test_a_slower_median_with_a_far_shorter_tail_is_mixed(self):
-        self.assertEqual(self.verdict([50] * 295 + [3000] * 5, [90] * 300), "mixed")
-        self.assertEqual(self.verdict([50] * 295 + [120] * 5, [90] * 300), "worse")
+    def verdicts(self, pairs):
+        """Of many pairs of series in one run, as calls of a function for each pair."""
+        names, paths = [f"f{number}" for number in range(len(pairs))], []
+        for side in 0, 1:
+            data, time = Uftrace(names, sizes=True), 0
+            for name, pair in zip(names, pairs):
+                data.calls(time, pair[side], name)
+                time += sum(pair[side]) + len(pair[side])
+            paths.append(self.file(data.folder(), f"side{side}"))
+        verdicts = dict(columns(self.rows("diff", "--of", "calls", *paths), "name", "verdict"))
+        return [verdicts[name] for name in names]
 
+
+class Findings(Diff):
     def test_it_says_which_findings_are_gone_or_new(self):
         before, after = ROOT / "examples/before.dat", ROOT / "examples/after.dat"
         for *pair, ending in (before, after, " gone"), (after, before, " new"), (before, before, " ms"):
@@ -66,17 +76,27 @@ class Diff(Test):
         text = self.text("diff", *self.paths(self.hogged([1]), self.hogged([], lost_on=1)))
         self.assertRegex(text, r"t1 +outranked +t101 .* may be hidden\n")
 
-    def verdicts(self, pairs):
-        """Of many pairs of series in one run, as calls of a function for each pair."""
-        names, paths = [f"f{number}" for number in range(len(pairs))], []
-        for side in 0, 1:
-            data, time = Uftrace(names, sizes=True), 0
-            for name, pair in zip(names, pairs):
-                data.calls(time, pair[side], name)
-                time += sum(pair[side]) + len(pair[side])
-            paths.append(self.file(data.folder(), f"side{side}"))
-        verdicts = dict(columns(self.rows("diff", "--of", "calls", *paths), "name", "verdict"))
-        return [verdicts[name] for name in names]
+    def test_they_are_the_same_for_any_subject_and_beside_a_trace_that_is_read_twice(self):
+        paths = self.paths(self.hogged([1]), self.hogged([2], lost_on=3))
+        for options in [], ["--of=rounds"], ["--of=states", "--kind=running"], ["--min=1s"]:
+            self.assertRegex(self.text("diff", *options, *paths),
+                             r"After\n  t2 +outranked +t102 .* new\n  t1 +outranked +t101 .* hidden\n")
+
+    def test_an_idle_cpu_is_not_blamed_for_throttling(self):
+        healthy = Scene().beat(1, 0, 10_000, 100, 40)
+        throttled = Script(names={1: "t1"})
+        for step in range(40):
+            time, stop = step * 10_000 + (step > 20) * 80_000, (step == 20) * 80_000
+            throttled.wakeup(time, 0, 1, 0).switch(time + 5, 0, 0, "R", 1)
+            if stop:
+                throttled.switch(time + 50, 0, 1, "R", 0).switch(time + 50 + stop, 0, 0, "R", 1)
+            throttled.switch(time + 100 + stop, 0, 1, "S", 0)
+        before, after = self.paths(healthy, throttled)
+        self.assertIn("Idle may include time", self.text("diff", before, after))
+        self.assertNotIn("throttled", self.text("diff", before, before))
+        summary = self.text("summary", after)
+        self.assertRegex(summary, r"80.0 ms +preempted .* idle \(likely throttled\)\n")
+        self.assertRegex(summary, r"5.00 us +woken .* idle CPU\n")
 
 
 class Matching(Diff):
@@ -115,6 +135,10 @@ class Matching(Diff):
 
 
 class Verdicts(Diff):
+    def test_a_slower_median_with_a_far_shorter_tail_is_mixed(self):
+        self.assertEqual(self.verdict([50] * 295 + [3000] * 5, [90] * 300), "mixed")
+        self.assertEqual(self.verdict([50] * 295 + [120] * 5, [90] * 300), "worse")
+
     def test_the_verdict_needs_enough_samples(self):
         usual = [10] * 300
         for before, after, verdict in [

@@ -206,7 +206,8 @@ bool comparison_run(struct comparison *comparison, struct selection *selection, 
 	struct hist_options whole = HIST_DEFAULTS;
 
 	*comparison = (struct comparison){ { .wants_holders =
-						     selection->query->kinds & KINDS_WITH_HOLDERS,
+						     selection->finds_rounds ||
+						     (selection->query->kinds & KINDS_WITH_HOLDERS),
 					     .add = comparison_add,
 					     .add_open = comparison_add_open,
 					     .flush = comparison_flush },

@@ -411,6 +411,8 @@ static bool read_members(struct selection *selection, bool settles, struct error
 		member->matched = selection->matched - matched;
 		member->matched_but_for_length = selection->matched_but_for_length - near;
 		member->left_out = selection->left_out - left_out;
+		if (selection->after_member)
+			selection->after_member(selection->owner, selection);
 		if (selection->trace + 1 == selection->member_count ||
 		    (!settles && selection->passes > 1))
 			return true;

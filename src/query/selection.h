@@ -43,6 +43,9 @@ struct selection {
 	bool keeps_later;	  /* than --end, for an analysis that clips */
 	bool finds_rounds;	  /* even if the query asks for other intervals */
 	bool target_feeds_rounds; /* it has made `rounds`, and passes on what it observes */
+	/* Optional. It is called whenever a member has been read, while `rounds` are its own. */
+	void (*after_member)(void *owner, const struct selection *selection);
+	void *owner;
 	/* Once a pass has begun: */
 	ARRAY(struct unmeasured) unmeasured; /* for rounds: each thread's longest such wait */
 	struct rounds *rounds;		     /* of the latest trace, if any were looked for */

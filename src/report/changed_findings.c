@@ -1,19 +1,23 @@
 #include "report/changed_findings.h"
 
 #include "output/escape.h"
-#include "report/trace_findings.h"
 
 #define CHANGES_SHOWN 6
 
-struct trace_list {
-	ARRAY(struct trace_findings);
-};
-
-static void trace_list_clear(struct trace_list *traces)
+void trace_list_clear(struct trace_list *traces)
 {
 	foreach (trace, traces)
 		trace_findings_clear(trace);
 	free(traces->items);
+}
+
+bool trace_list_has_cause(const struct trace_list *traces, const struct cause *cause)
+{
+	foreach (trace, traces)
+		foreach (finding, trace)
+			if (finding->cause == cause->name)
+				return true;
+	return false;
 }
 
 static bool has_finding(const struct trace_list *traces, const struct kept_finding *finding)
@@ -116,20 +120,38 @@ static int compare_changes(const void *a, const void *b)
 		       kept_findings_compare(left->finding, right->finding);
 }
 
-void changed_findings_write(struct session *session, uint32_t before_count)
+static void take_findings(void *owner, const struct selection *selection)
 {
-	SCOPED(trace_list) all = { 0 };
+	struct trace_list *all = owner;
+
+	/* The run may have started over. */
+	while (all->count > selection->trace)
+		trace_findings_clear(&all->items[--all->count]);
+	ARRAY_PUSH(all, (struct trace_findings){ 0 });
+	trace_findings_take(&all->items[selection->trace], selection);
+}
+
+void changed_findings_gather(struct trace_list *all, struct selection *selection)
+{
+	selection->finds_rounds = true;
+	selection->after_member = take_findings;
+	selection->owner = all;
+}
+
+void changed_findings_write(const struct session *session, const struct trace_list *all)
+{
 	bool is_whole[2] = { true, true };
 	AUTO_FREE struct change_rows rows = { 0 };
 
-	for (uint32_t trace = 0; trace < session->count; trace++) {
-		ARRAY_PUSH(&all, findings_of(session, trace));
+	foreach (trace, all) {
+		bool is_after = trace >= all->items + session->before_count;
+
 		/* A side that cannot show its findings must not pass for one that has none. */
-		if (error_is_set(&all.items[trace].failure) || !all.items[trace].has_rounds)
+		if (error_is_set(&trace->failure) || !trace->has_rounds)
 			return;
-		foreach (finding, &all.items[trace])
-			add_sighting(&rows, finding, trace >= before_count);
-		is_whole[trace >= before_count] &= !all.items[trace].may_lack_some;
+		foreach (finding, trace)
+			add_sighting(&rows, finding, is_after);
+		is_whole[is_after] &= !trace->may_lack_some;
 	}
 	foreach (row, &rows)
 		for (size_t side = 0; side < 2; side++)

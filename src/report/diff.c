@@ -148,9 +148,10 @@ static void write_histograms(struct output *out, const struct comparison *compar
 }
 
 static void write_culprits(const struct session *session, const struct comparison *comparison,
-			   size_t limit)
+			   const struct trace_list *findings, size_t limit)
 {
 	const struct model *model = session->model;
+	bool shows_idle = false;
 
 	table_open_part(session->out, culprit_columns, "culprits", "Who held the CPU meanwhile");
 	for (size_t i = 0; i < MIN(comparison->culprits.count, limit); i++) {
@@ -164,7 +165,12 @@ static void write_culprits(const struct session *session, const struct compariso
 		row.change = label_printf(model, "%s%s", culprit->change_ns > 0 ? "+" : "",
 					  DURATION_TEXT(culprit->change_ns));
 		table_row(session->out, &row);
+		shows_idle |= culprit->kind == ACTOR_IDLE;
 	}
+	if (shows_idle && trace_list_has_cause(findings, &throttled_cause))
+		table_note(session->out,
+			   "Idle may include time in which the waiting thread was throttled; see "
+			   "blame --by cause.");
 	table_close(session->out);
 }
 
@@ -193,7 +199,8 @@ static void write_side(const struct session *session, const struct comparison *c
 		    DURATION_TEXT(comparison->lengths_ns[side]));
 }
 
-static void write_diff(struct session *session, const struct comparison *comparison)
+static void write_diff(struct session *session, const struct comparison *comparison,
+		       const struct trace_list *findings)
 {
 	const struct question *question = session->question;
 	struct output *out = session->out;
@@ -211,27 +218,34 @@ static void write_diff(struct session *session, const struct comparison *compari
 	session_open_document(session);
 	write_side(session, comparison, BEFORE);
 	write_side(session, comparison, AFTER);
-	if (out->format == FORMAT_TEXT && subject_is_of_threads(question->subject))
-		changed_findings_write(session, comparison->before_count);
+	if (findings->count)
+		changed_findings_write(session, findings);
 	table_open_part(out, columns, "rows",
 			PHRASE(text_printf, "The largest changes in %s", question->subject->many));
 	write_pairs(session, comparison, is_brief ? PAIRS_SHOWN : question->limit);
 	write_histograms(out, comparison);
-	write_culprits(session, comparison, is_brief ? CULPRITS_SHOWN : question->limit);
+	write_culprits(session, comparison, findings, is_brief ? CULPRITS_SHOWN : question->limit);
 	document_close(out);
 }
 
 bool report_diff(struct session *session, struct error *err)
 {
 	const struct question *question = session->question;
+	struct selection *selection = session_select(session);
+	SCOPED(trace_list) findings = { 0 };
 	SCOPED(comparison) comparison;
 
-	if (!comparison_run(&comparison, session_select(session),
+	if (session->out->format == FORMAT_TEXT && subject_is_of_threads(question->subject))
+		changed_findings_gather(&findings, selection);
+	if (!comparison_run(&comparison, selection,
 			    groups_across_runs(question->has_by ? question->query.by :
 								  question->subject->stats_by),
-			    session->before_count, err) ||
-	    !session_check(session, err))
+			    session->before_count, err))
 		return false;
-	write_diff(session, &comparison);
+	/* Rounds alone do not make a trace fit for a comparison of waits. */
+	selection->finds_rounds = false;
+	if (!session_check(session, err))
+		return false;
+	write_diff(session, &comparison, &findings);
 	return true;
 }

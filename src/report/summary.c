@@ -31,6 +31,20 @@ static void wait_columns(const struct session *session, struct column *columns, 
 		   (struct column){ NULL, "Held by", CELL_TEXT, AT(top_cells, holder.label) });
 }
 
+/* A throttled thread waits while its CPU is idle, and the idle task is not to blame. */
+static const char *idle_label(const struct session *session, const struct interval *wait)
+{
+	SCOPED(diagnosis) diagnosis = { 0 };
+
+	diagnosis_make(&diagnosis, &session->selection.rounds->history,
+		       &(struct delay){ wait->start_ns, wait->end_ns, .thread = wait->thread },
+		       PATH_OF_WAITING);
+	if (!diagnosis.main || diagnosis.main->longest.cause != &throttled_cause ||
+	    throttling_is_brief(&diagnosis.main->longest))
+		return "idle CPU";
+	return diagnosis_is_likely(&diagnosis) ? "idle (likely throttled)" : "idle (throttled)";
+}
+
 static void write_wait(const struct session *session, const struct top_entry *entry)
 {
 	struct top_cells row = top_cells(session, entry);
@@ -39,7 +53,9 @@ static void write_wait(const struct session *session, const struct top_entry *en
 	row.holder.held_ns = entry->held_ns;
 	row.holder.share = share_of(entry->held_ns, row.interval.duration_ns);
 	if (entry->held_ns && actor_kind(entry->holder) == ACTOR_IDLE)
-		row.holder.label = "idle CPU";
+		row.holder.label = session->out->format == FORMAT_TEXT ?
+					   idle_label(session, &entry->interval) :
+					   NULL;
 	else if (entry->held_ns)
 		row.holder.label = holder_label(session->model, entry->holder, entry->holder_prio);
 	table_row(session->out, &row);

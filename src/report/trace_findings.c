@@ -67,29 +67,38 @@ static void keep_row(void *owner, const void *row)
 		finding->cells[i] = keep_cell(keeper->kept, cell_read(&keeper->columns[i], row));
 }
 
-static void keep_finding(struct keeper *keeper, struct session *session, struct finding *finding)
+static void keep_finding(struct trace_findings *kept, const struct model *model,
+			 const struct finding *finding)
 {
-	const struct model *model = session->model;
-	struct trace_findings *kept = keeper->kept;
+	const struct diagnosis *diagnosis = &finding->diagnosis;
+	const char *victim = model_name(model, model_thread(model, finding->round.thread)->comm);
+	const char *culprit = actor_name(model, diagnosis_culprit(diagnosis), NAME_NONE);
+
+	ARRAY_PUSH(kept,
+		   (struct kept_finding){ keep_thread_name(kept, victim ?: "?"),
+					  diagnosis->main->longest.cause->name,
+					  keep_thread_name(kept, culprit),
+					  round_length(&finding->round), diagnosis->delay.open });
+}
+
+/* For the finding that was kept last. */
+static void keep_answer(struct keeper *keeper, struct session *session, struct finding *finding)
+{
 	SCOPED(answer) answer = { 0 };
 
 	answer_make_of_finding(&answer, &session->selection.rounds->history, finding);
 	answer_write(session, &answer);
-	ARRAY_PUSH(
-		kept,
-		(struct kept_finding){
-			keep_thread_name(
-				kept,
-				model_name(model, model_thread(model, finding->round.thread)->comm) ?:
-					"?"),
-			answer.diagnosis.main->longest.cause->name,
-			keep_thread_name(
-				kept,
-				actor_name(model, diagnosis_culprit(&answer.diagnosis), NAME_NONE)),
-			round_length(&finding->round), answer.diagnosis.delay.open,
-			session->out->text });
+	keeper->kept->items[keeper->kept->count - 1].story = session->out->text;
 	session->out->text = (struct text){ 0 };
 	answer_give_row(session, &answer, keep_row, keeper);
+}
+
+static void keep_facts(struct trace_findings *kept, const struct model *model,
+		       const struct findings *findings)
+{
+	kept->has_rounds = findings->count + findings->rounds;
+	kept->lost_events = model_survey(model)->lost_events;
+	kept->is_damaged = error_is_set(&model_info(model)->damage);
 }
 
 /* It closes the session. */
@@ -108,18 +117,15 @@ static void find(struct trace_findings *kept, struct session *session, size_t li
 	}
 	if (!error_is_set(&kept->failure)) {
 		answer_columns(keeper.columns, session, ASK_ROUNDS);
-		foreach (finding, &findings)
-			keep_finding(&keeper, session, finding);
+		foreach (finding, &findings) {
+			keep_finding(kept, session->model, finding);
+			keep_answer(&keeper, session, finding);
+		}
 		rounds_check(session->selection.rounds, &kept->failure);
 		session->selection.matched += findings.count + findings.rounds;
-		kept->has_rounds = findings.count + findings.rounds;
+		keep_facts(kept, session->model, &findings);
 		findings_note_cut(session, &findings);
 		caveats_note(session);
-		kept->lost_events = model_survey(session->model)->lost_events;
-		kept->is_damaged = error_is_set(&model_info(session->model)->damage);
-		kept->may_lack_some = findings.is_cut_short || findings.count == limit ||
-				      kept->is_damaged || kept->lost_events ||
-				      session->selection.left_out;
 	}
 	text_add_span(&kept->notes, text_span(&session->notes));
 	findings_clear(&findings);
@@ -127,16 +133,24 @@ static void find(struct trace_findings *kept, struct session *session, size_t li
 }
 
 /* A gate may be about waits or calls, whose filters of length and name mean nothing for rounds. */
+static struct query query_of_rounds(const struct query *asked)
+{
+	struct query query = *asked;
+
+	if (query.kinds & KINDS_OF_ROUNDS)
+		return query;
+	query.kinds = KINDS_OF_ROUNDS;
+	query.min_ns = query.max_ns = TIME_NONE;
+	query.names = (struct globs){ 0 };
+	return query;
+}
+
 static struct question as_of_rounds(const struct question *asked)
 {
 	struct question question = *asked;
 
-	if (asked->subject == &subjects[SUBJECT_ROUNDS])
-		return question;
 	question.subject = &subjects[SUBJECT_ROUNDS];
-	question.query.kinds = question.subject->kinds;
-	question.query.min_ns = question.query.max_ns = TIME_NONE;
-	question.query.names = (struct globs){ 0 };
+	question.query = query_of_rounds(&asked->query);
 	return question;
 }
 
@@ -162,6 +176,26 @@ void trace_findings_borrow(struct trace_findings *kept, const struct session *le
 	session_borrow(&session, lender, &question);
 	session.out = &out;
 	find(kept, &session, FINDINGS_COMPARED);
+}
+
+void trace_findings_take(struct trace_findings *kept, const struct selection *lender)
+{
+	struct query query = query_of_rounds(lender->query);
+	SCOPED(findings) findings = { 0 };
+	struct selection selection;
+
+	if (!model_survey(lender->model)->has_cpu_column)
+		return;
+	selection_borrow(&selection, lender, &query);
+	findings_make(&findings, &selection, FINDINGS_COMPARED, false);
+	selection_give_back(&selection);
+	foreach (finding, &findings)
+		keep_finding(kept, lender->model, finding);
+	rounds_check(lender->rounds, &kept->failure);
+	keep_facts(kept, lender->model, &findings);
+	kept->may_lack_some = findings.is_cut_short || findings.count == FINDINGS_COMPARED ||
+			      kept->is_damaged || kept->lost_events ||
+			      lender->members[lender->trace].left_out;
 }
 
 void trace_findings_clear(struct trace_findings *kept)

@@ -23,7 +23,8 @@ struct trace_findings {
 	struct error failure;
 	uint64_t lost_events;
 	bool is_damaged;
-	bool may_lack_some; /* as events are missing, or the search has stopped */
+	bool may_lack_some; /* from trace_findings_take(): events are missing, or it stopped early
+			     */
 	bool has_rounds;    /* that the filters choose */
 };
 
@@ -32,6 +33,8 @@ void trace_findings_read(struct trace_findings *kept, const struct question *ask
 			 const struct output *style);
 /* The same for the trace in the lender's focus, which may be a pipe that is read already. */
 void trace_findings_borrow(struct trace_findings *kept, const struct session *lender);
+/* From the rounds of the member that the selection has just read. It gives no stories or cells. */
+void trace_findings_take(struct trace_findings *kept, const struct selection *lender);
 void trace_findings_clear(struct trace_findings *kept);
 
 int kept_findings_compare(const struct kept_finding *a, const struct kept_finding *b);
