@@ -82,6 +82,7 @@ class Baselines(WithRuns):
         self.assert_refused("missing.dat", "check", "--assert=max<2x", "--baseline=missing.dat", BEFORE)
         cut = self.file(BEFORE.read_bytes()[:-3000])
         self.assert_refused("baseline", "check", "--assert=max<2x", "--baseline", cut, BEFORE)
+        self.assert_refused("only one of the traces", "check", "--assert=max<2x", "--baseline=-", "-")
         self.assert_refused("junit is for check", "stats", "--format=junit", BEFORE)
 
     def test_a_failed_gate_tells_only_a_finding_that_is_new(self):
@@ -207,6 +208,9 @@ class ManyTraces(Test):
             result = self.run_whylate("diff", *traces, status=2)
             self.assertEqual((result.out, [f"{path}: " in result.err for path in bad]), ("", [True] * 3))
 
+    def test_a_windows_total_stays_under_its_trace_if_only_one_is_left(self):
+        self.assertEqual(self.text("stats", "--every=1h", "missing", BEFORE, status=3).count("Trace "), 1)
+
     def test_a_warning_names_the_only_trace_that_is_left(self):
         lossy = self.file(Script().wait(0, 5, tid=1).lose(0, 7).wait(900, 5, tid=1), "lossy")
         self.assertIn(f"{lossy}: 7 events", self.run_whylate("stats", "missing", lossy, status=3).err)
@@ -234,7 +238,7 @@ class ManyTraces(Test):
 
     def test_refusals(self):
         self.assert_refused("give one trace", "why", "--of=waits", BEFORE, AFTER)
-        self.run_whylate("why", "missing-1", "missing-2", status=2)
+        self.assertIn("standard input: ", self.run_whylate("why", "missing", "-", input=b"", status=2).err)
 
 
 class Histograms(WithRuns):

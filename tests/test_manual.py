@@ -131,6 +131,12 @@ class Generated(Reference):
         self.assertEqual(complete("whylate top --of p"), ["power"])
         self.assertEqual(complete("whylate stats --bl"), [])
 
+    @needs("fish")
+    def test_a_baseline_completes_as_a_file(self):
+        self.file("", "nightly.dat")
+        line = f"source {self.built('whylate.fish')}; complete -C 'whylate check --baseline ni'"
+        self.assertEqual(self.shell("fish", "-N", "-c", line), ["nightly.dat"])
+
     def test_bash_completes(self):
         self.check_completions(lambda line: self.shell(
             "bash", "-c",

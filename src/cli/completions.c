@@ -18,7 +18,7 @@ static bool add_choices(struct text *out, const char *before, const struct optio
 
 static bool takes_file(const struct option *option)
 {
-	return option->argument && strcmp(option->argument, "FILE") == 0;
+	return option->argument && word_is_among(option->argument, "FILE TRACE DIR");
 }
 
 /* Its first clause, with nothing that a shell would read. */

@@ -16,8 +16,7 @@ static const char introduction[] =
 static const char exit_statuses[] =
 	"0 means success, and 1 means that a check failed. 2 means wrong usage or an unreadable "
 	"trace. 3 means that the answer is partial because a file is truncated, damaged or "
-	"skipped, or "
-	"that a check could not be decided.";
+	"skipped, or that a check could not be decided.";
 
 /* Goes on from the line that began at `line_start`, in a column of its own. */
 static void add_in_column(struct text *out, size_t line_start, size_t column, const char *words)

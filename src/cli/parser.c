@@ -159,6 +159,8 @@ static bool check_operands(const struct request *request, struct error *err)
 
 	for (size_t i = 0; i < count; i++)
 		from_input += strcmp(paths[i], "-") == 0;
+	foreach (baseline, &request->question.baselines)
+		from_input += strcmp(*baseline, "-") == 0;
 	if (command->operands == NO_TRACE)
 		return true;
 	if (command->operands == TWO_TRACES &&

@@ -27,8 +27,7 @@ static void read_some(void *owner, unsigned worker)
 	for (size_t at; (at = reading->next++) < reading->traces.count;) {
 		trace_findings_read(&reading->traces.items[at], &reading->question, reading->style);
 		pthread_mutex_lock(&reading->lock);
-		if (reading->progress)
-			reading->progress((float)++reading->done / (float)reading->traces.count);
+		reading->progress((float)++reading->done / (float)reading->traces.count);
 		pthread_mutex_unlock(&reading->lock);
 	}
 }
@@ -120,17 +119,16 @@ static void write_story(struct output *out, const struct merged *merged, size_t 
 			size_t traces)
 {
 	const struct kept_finding *worst = merged->first->finding;
+	bool blames_other = worst->culprit && strcmp(worst->culprit, worst->victim) != 0;
 
 	text_add(&out->text, number > 1 ? "\n" : "");
 	output_emphasise(out, EMPHASIS_BOLD);
-	paragraph_printf(
-		&out->text, PHRASE(text_printf, "%zu. ", number),
-		"In %s of %s, %s was late%s%s (%s): %s %s.", COUNT_TEXT(merged->count),
-		COUNT_OF_TEXT(traces, "trace", "traces"), worst->victim,
-		worst->culprit && strcmp(worst->culprit, worst->victim) != 0 ? " behind " : "",
-		worst->culprit && strcmp(worst->culprit, worst->victim) != 0 ? worst->culprit : "",
-		worst->cause, worst->is_open ? "at least" : "up to",
-		DURATION_TEXT(worst->length_ns));
+	paragraph_printf(&out->text, PHRASE(text_printf, "%zu. ", number),
+			 "In %s of %s, %s was late%s%s (%s): %s %s.", COUNT_TEXT(merged->count),
+			 COUNT_OF_TEXT(traces, "trace", "traces"), worst->victim,
+			 blames_other ? " behind " : "", blames_other ? worst->culprit : "",
+			 worst->cause, worst->is_open ? "at least" : "up to",
+			 DURATION_TEXT(worst->length_ns));
 	output_plain(out);
 	for (size_t i = 0; i < MIN(merged->count, PATHS_SHOWN); i++) {
 		escape_printf(&out->text, "   %10s  %s",
@@ -224,9 +222,10 @@ static void note_troubles(struct many_report *report, const struct reading *read
 {
 	foreach (trace, &reading->traces) {
 		foreach_note (note, &trace->notes)
-			notes_add(&report->notes, "%s: %s", trace->path, note);
+			notes_add(&report->notes, "%s: %s", trace_name_of(trace->path), note);
 		if (error_is_set(&trace->failure))
-			notes_add(&report->notes, "%s: %s", trace->path, trace->failure.text);
+			notes_add(&report->notes, "%s: %s", trace_name_of(trace->path),
+				  trace->failure.text);
 		report->failures += error_is_set(&trace->failure);
 		report->has_damage |= trace->is_damaged;
 	}

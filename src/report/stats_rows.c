@@ -110,7 +110,7 @@ void stats_write_total(struct output *out, const struct column *columns,
 {
 	struct stats_row row = stats_row_of(groups, NO_GROUP, figures);
 
-	row.group.trace = groups->by & BY_WINDOW ? member.trace : NULL;
+	row.group.trace = query_has_windows(groups->selection->query) ? member.trace : NULL;
 	row.group.window = member.window;
 	row.label = "all";
 	grid_row(out->table.grid, columns, &row);

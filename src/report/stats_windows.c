@@ -90,9 +90,10 @@ static size_t write_window(const struct window_writer *writer, struct window_job
 	sort_times(job->order.items, job->order.count);
 	table_list(&job->fork, &job->listing, 0, job->order.count);
 	if (rows[end - 1].group == NO_GROUP)
-		stats_write_total(&job->fork, writer->of_totals, job->groups,
-				  (struct group_cells){ .window = job->window },
-				  rows[end - 1].figures);
+		stats_write_total(
+			&job->fork, writer->of_totals, job->groups,
+			(struct group_cells){ writer->session->members->name, job->window },
+			rows[end - 1].figures);
 	return end;
 }
 

@@ -187,14 +187,16 @@ bool session_skip_bad_traces(struct session *session, struct error *err)
 	const uint32_t count = session->count;
 	const uint32_t blamed =
 		session->selection.has_failed ? session->selection.trace : session->focus;
+	struct error fault = { { 0 } };
 
-	if (session->skips_bad_traces && count > 1 && !session_sift(session, is_usable, err))
-		return false;
+	if (session->skips_bad_traces && count > 1 && !session_sift(session, is_usable, &fault))
+		return error_set(err, "%s", fault.text);
 	if (session->count == count) {
 		session_focus(session, blamed);
 		return false;
 	}
 	selection_clear(&session->selection);
 	session->selection = (struct selection){ 0 };
+	*err = (struct error){ 0 };
 	return true;
 }
