@@ -18,7 +18,7 @@ __attribute__((returns_nonnull)) void *alloc_resize(void *memory, size_t count, 
 
 /* Keeps large arrays out of the heaps, where each would leave a hole whenever it grows. */
 void alloc_tune(void);
-/* Gives all threads one heap, whose start is in huge pages. Call it before any thread is made. */
+/* Gives all threads one heap, and asks for huge pages at its start, as page faults are slow. */
 void alloc_share_huge_heap(void);
 /* Returns what is free to the system, as no worker can use what is free in another's heap. */
 void alloc_give_back(void);

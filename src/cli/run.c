@@ -73,6 +73,9 @@ enum status run_report(const struct request *request, const struct question *que
 	struct error err = { { 0 } };
 
 	progress_start();
+	/* Many traces may be read by many threads, which would wait for the lock of one heap. */
+	if (question->paths.count == 1)
+		alloc_share_huge_heap();
 	session->skips_bad_traces = request->command->skips_bad_traces;
 	if (session_open(session, &err) && answer(&run, report, &err)) {
 		if (session->skipped.count && run.status == STATUS_DONE)
