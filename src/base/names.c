@@ -1,5 +1,7 @@
 #include "base/names.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -85,6 +87,17 @@ name_id names_intern(struct names *names, struct span text)
 		id = add(names, hash, text);
 	pthread_mutex_unlock(&names->lock);
 	return id;
+}
+
+name_id names_printf(struct names *names, const char *format, ...)
+{
+	SCOPED(text) text = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vprintf(&text, format, arguments);
+	va_end(arguments);
+	return names_intern(names, text_span(&text));
 }
 
 name_id names_intern_address(struct names *names, uint64_t address)

@@ -18,6 +18,8 @@ struct names *names_new(void);
 void names_free(struct names *names);
 /* A name ends at its first NUL. */
 name_id names_intern(struct names *names, struct span text);
+__attribute__((format(printf, 2, 3))) name_id names_printf(struct names *names, const char *format,
+							   ...);
 /* In hexadecimal, for a function that has no name. */
 name_id names_intern_address(struct names *names, uint64_t address);
 /* Lives as long as the table. NULL for NAME_NONE. */

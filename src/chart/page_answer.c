@@ -325,7 +325,7 @@ static json_object *answer_of_stretch(struct viewer *viewer, const struct histor
 	struct answer_writer writer = writer_for(viewer, &answer, &question->delay);
 	SCOPED(text) options = { 0 };
 
-	answer.witness = &writer.taker;
+	answer.observer = &writer.taker;
 	answer_make(&answer, history, &question->delay, question->rank ? &viewer->cache : NULL);
 	if (question->rank)
 		add_ranked_options(&options, viewer, " --of waits", question->rank);

@@ -23,8 +23,7 @@ void detail_pool_free(struct detail_pool *pool)
 	if (!pool)
 		return;
 	foreach (detail, &pool->all) {
-		free((*detail)->fields.items);
-		text_clear(&(*detail)->strings);
+		detail_clear(*detail);
 		free(*detail);
 	}
 	free(pool->all.items);

@@ -41,6 +41,12 @@ struct detail {
 	uint32_t wording_at; /* its fields as the trace words them, if not 0 */
 };
 
+static inline void detail_clear(struct detail *detail)
+{
+	free(detail->fields.items);
+	text_clear(&detail->strings);
+}
+
 /* Owns the details of a pass. Any thread may use it. */
 struct detail_pool;
 

@@ -296,6 +296,12 @@ static inline void event_set_prev(struct event *event, int32_t tid, name_id comm
 	event->comm = comm;
 }
 
+/* The CPU whose idle state or frequency it gives, which need not be the one that logged it. */
+static inline uint16_t event_idle_cpu(const struct event *event)
+{
+	return event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu;
+}
+
 static inline struct event event_loss(int64_t time_ns, uint16_t cpu, uint8_t buffer,
 				      enum loss_kind kind, uint64_t count)
 {

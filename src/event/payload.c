@@ -315,8 +315,7 @@ void event_take_apart(const struct event *event, struct role_values *values)
 	case PAYLOAD_IDLE:
 		role_set(values, ROLE_NUMBER, (uint32_t)event->idle.state);
 		role_set(values, ROLE_DURATION, event->idle.detail);
-		set_unless(values, ROLE_CPU,
-			   event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu, CPU_NONE);
+		set_unless(values, ROLE_CPU, event_idle_cpu(event), CPU_NONE);
 		break;
 	case PAYLOAD_DEVICE:
 		role_set(values, ROLE_NUMBER, event->device.number);

@@ -46,9 +46,8 @@ name_id function_named(const struct model *model, name_id symbol)
 
 static void follow_idle(struct model *model, const struct event *event)
 {
-	tell_clue(model, &(struct clue){ CLUE_IDLE_STATE,
-					 event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu,
-					 model->now_ns, event->idle.state });
+	tell_clue(model, &(struct clue){ CLUE_IDLE_STATE, event_idle_cpu(event), model->now_ns,
+					 event->idle.state });
 }
 
 static void follow_blocked_reason(struct model *model, const struct event *event)
@@ -96,9 +95,8 @@ static void follow_marker(struct model *model, const struct event *event)
 
 static void follow_frequency(struct model *model, const struct event *event)
 {
-	tell_clue(model, &(struct clue){ CLUE_FREQUENCY,
-					 event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu,
-					 model->now_ns, event->idle.state });
+	tell_clue(model, &(struct clue){ CLUE_FREQUENCY, event_idle_cpu(event), model->now_ns,
+					 event->idle.state });
 }
 
 static void print_blocked_reason(const struct event_line *line)

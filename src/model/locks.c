@@ -105,15 +105,12 @@ static void identify(struct model *model, struct lock_wait *wait, uint64_t id, u
 	struct locks *locks = tracker_state(model, TRACKER_lock);
 	uint64_t key = hash_u64(id) ^ (uint64_t)scope << 1 ^ (wait->type == LOCK_FILE);
 	name_id *name = KEYED_FIND_OR_ADD(&locks->known, key);
-	SCOPED(text) text = { 0 };
 
-	if (!*name && wait->type == LOCK_FILE) {
-		text_printf(&text, "inode %" PRIu64 " on %u:%u", id, scope >> DEVICE_MINOR_BITS,
-			    scope % (1U << DEVICE_MINOR_BITS));
-		*name = names_intern(model->names, text_span(&text));
-	} else if (!*name) {
+	if (!*name && wait->type == LOCK_FILE)
+		*name = names_printf(model->names, "inode %" PRIu64 " on %u:%u", id,
+				     scope >> DEVICE_MINOR_BITS, scope % (1U << DEVICE_MINOR_BITS));
+	else if (!*name)
 		*name = names_intern_address(model->names, id);
-	}
 	wait->id = id;
 	wait->name = *name;
 	wait->number = (uint32_t)(name - locks->known.items) + 1;

@@ -37,9 +37,9 @@ void model_end_pass(struct model *model, bool was_read, bool (*has_pid_filter)(s
 bool model_fits_pid_filter(const struct model *model, const struct event *events, size_t count);
 /* Whether the analysis has been reset in this pass. */
 bool model_has_begun(const struct model *model);
-/* Whether the latest pass taught nothing new, so that its intervals stand. */
 /* The pass has had all its events, so this flush is its last. */
 bool model_is_ending(const struct model *model);
+/* Whether the latest pass taught nothing new, so that its intervals stand. */
 bool model_is_settled(const struct model *model);
 unsigned model_jobs(const struct model *model);
 struct event_source *model_source(const struct model *model);

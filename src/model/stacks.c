@@ -110,7 +110,7 @@ static bool is_in_condition_wait(struct model *model, stack_id stack)
 	/* Only here are a program's frames named within the turn, so it is done once. */
 	for (unsigned depth = 0; !facts->has_user_facts && stack && depth < RUNTIME_FRAMES;
 	     stack = stacks_frame(stacks, stack)->caller) {
-		if (stacks_frame(stacks, stack)->module == NAMED_IN_KERNEL)
+		if (stacks_is_in_kernel(stacks, stack))
 			continue;
 		struct span name =
 			span_of(names_text(model->names, stacks_function(stacks, stack)));
@@ -201,6 +201,12 @@ __attribute__((always_inline)) static inline void take_stack(struct model *model
 		thread->now.timeout_ns = TIMEOUT_AT_ANY_TIME;
 }
 
+static inline void demand_hooks(struct model *model)
+{
+	if (UNLIKELY(!(model->switch_hooks >> TRACKER_stack & 1)))
+		tracker_demand_hooks(model, TRACKER_stack);
+}
+
 /* ftrace logs a switch's stack just after it, in the name of the thread that left. */
 static void follow_stack(struct model *model, const struct event *event)
 {
@@ -210,8 +216,7 @@ static void follow_stack(struct model *model, const struct event *event)
 
 	if (!thread || !event->stack.id)
 		return;
-	if (UNLIKELY(!(model->switch_hooks >> TRACKER_stack & 1)))
-		tracker_demand_hooks(model, TRACKER_stack);
+	demand_hooks(model);
 	if (!continues(model, event, latest, thread))
 		begin_stack(model, event, thread);
 	*(event->stack.is_user ? &latest->user : &latest->kernel) = event->stack.id;
@@ -226,8 +231,7 @@ NOINLINE void follow_stack_of_switch(struct model *model, const struct event *ev
 
 	if (!thread)
 		return;
-	if (UNLIKELY(!(model->switch_hooks >> TRACKER_stack & 1)))
-		tracker_demand_hooks(model, TRACKER_stack);
+	demand_hooks(model);
 	begin_stack(model, event, thread);
 	latest->kernel = event->sched_switch.stack;
 	take_stack(model, event->cpu, thread, latest, event->sched_switch.stack);

@@ -50,18 +50,14 @@ name_id syscall_name(struct model *model, uint16_t number)
 {
 	struct syscalls *syscalls = tracker_state(model, TRACKER_syscall);
 	name_id name = map_get(&syscalls->names, number);
-	SCOPED(text) text = { 0 };
 
 	if (name)
 		return name;
 	uint32_t architecture = architecture_of(model);
 	AUTO_FREE char *known =
 		architecture ? seccomp_syscall_resolve_num_arch(architecture, number) : NULL;
-	if (known)
-		text_add(&text, known);
-	else
-		text_printf(&text, "syscall_%u", number);
-	name = names_intern(model->names, text_span(&text));
+	name = known ? names_intern(model->names, span_of(known)) :
+		       names_printf(model->names, "syscall_%u", number);
 	map_put(&syscalls->names, number, name);
 	return name;
 }

@@ -12,9 +12,9 @@ bool thread_is_per_cpu(const struct model *model, const struct thread *thread);
 /* It is of the stop class, which runs ahead of all others. */
 bool thread_is_stopper(const struct model *model, const struct thread *thread);
 bool thread_is_tracer(const struct model *model, const struct thread *thread);
-/* It is the command that a tracer was told to run, or descends from that. */
 bool thread_descends_from(const struct threads *threads, const struct thread *thread,
 			  uint32_t ancestor);
+/* It is the command that a tracer was told to run, or descends from that. */
 bool thread_is_of_traced_command(const struct model *model, const struct thread *thread);
 
 bool kernel_is_preempt_rt(const struct model *model);

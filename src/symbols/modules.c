@@ -162,15 +162,14 @@ name_id modules_source(struct modules *modules, uint32_t module, uint64_t offset
 name_id modules_address(struct modules *modules, uint32_t module, uint64_t offset)
 {
 	name_id path = modules_identity(modules, module).path;
-	SCOPED(text) text = { 0 };
 
 	if (!path)
 		return names_intern_address(modules->names, offset);
 	/* The kernel names its own mappings in brackets, and no file has their functions. */
 	if (*names_text(modules->names, path) == '[')
 		return path;
-	text_printf(&text, "%s+0x%" PRIx64, basename(names_text(modules->names, path)), offset);
-	return names_intern(modules->names, text_span(&text));
+	return names_printf(modules->names, "%s+0x%" PRIx64,
+			    basename(names_text(modules->names, path)), offset);
 }
 
 const char *modules_locate(struct modules *modules, uint32_t module, uint64_t offset,

@@ -63,7 +63,14 @@ stack_id stacks_join(struct stacks *stacks, stack_id outer, stack_id inner);
 
 /* Its innermost frame, which lives as long as the table. */
 const struct stack_frame *stacks_frame(const struct stacks *stacks, stack_id stack);
-/* That frame's function, or else its address. */
+
+/* False for STACK_NONE. */
+static inline bool stacks_is_in_kernel(const struct stacks *stacks, stack_id stack)
+{
+	return stack && stacks_frame(stacks, stack)->module == NAMED_IN_KERNEL;
+}
+
+/* The innermost frame's function, or else its address. */
 name_id stacks_function(struct stacks *stacks, stack_id stack);
 /* Its file and line, or NAME_NONE. */
 name_id stacks_source(struct stacks *stacks, stack_id stack);

@@ -17,7 +17,7 @@ void answer_make(struct answer *answer, const struct history *history, const str
 		 struct diagnosis_cache *cache)
 {
 	diagnosis_make_with(&answer->diagnosis, history, delay, why_mode_detail(answer->mode),
-			    answer->witness);
+			    answer->observer);
 	details_examine(&answer->diagnosis, history);
 	slices_find(&answer->diagnosis, history);
 	code_find(&answer->diagnosis, history);

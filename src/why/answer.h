@@ -24,7 +24,7 @@ struct answer {
 	size_t number;
 	enum why_mode mode;
 	const struct finding *finding; /* with ASK_ROUNDS */
-	struct part_taker *witness;    /* optional, for answer_make() */
+	struct part_taker *observer;   /* optional, for answer_make() */
 	bool is_in_part_of_trace;      /* so having no peer there says nothing */
 	struct diagnosis diagnosis;
 	struct phases phases;	      /* of a launch */

@@ -168,7 +168,7 @@ static stack_id commonest_stack(struct stacks *stacks, struct counted_stack *cou
 /* The stack of another event says where the thread was only as far as its own code. */
 static stack_id user_part_of(const struct stacks *stacks, stack_id stack)
 {
-	while (stack && stacks_frame(stacks, stack)->module == NAMED_IN_KERNEL)
+	while (stacks_is_in_kernel(stacks, stack))
 		stack = stacks_frame(stacks, stack)->caller;
 	return stack;
 }
@@ -182,8 +182,7 @@ static stack_id part_in_handler(const struct history *history, stack_id stack, a
 	struct frame_list frames;
 
 	frames.count = 0;
-	for (; stack && stacks_frame(stacks, stack)->module == NAMED_IN_KERNEL;
-	     stack = stacks_frame(stacks, stack)->caller) {
+	for (; stacks_is_in_kernel(stacks, stack); stack = stacks_frame(stacks, stack)->caller) {
 		frame_list_add(&frames, NAMED_IN_KERNEL, stacks_frame(stacks, stack)->place);
 		if (catalog_context_of_frame(span_of(
 			    model_name(history->model, stacks_function(stacks, stack)))) == context)
@@ -278,8 +277,7 @@ static stack_id below_interrupt(const struct history *history, stack_id stack)
 	struct stacks *stacks = model_info(history->model)->stacks;
 	stack_id below = stack;
 
-	for (; stack && stacks_frame(stacks, stack)->module == NAMED_IN_KERNEL;
-	     stack = stacks_frame(stacks, stack)->caller) {
+	for (; stacks_is_in_kernel(stacks, stack); stack = stacks_frame(stacks, stack)->caller) {
 		struct span name =
 			span_of(model_name(history->model, stacks_function(stacks, stack)));
 
@@ -345,7 +343,7 @@ void code_find(struct diagnosis *diagnosis, const struct history *history)
 	if (!diagnosis->main || diagnosis->routine || !model_info(history->model)->stacks)
 		return;
 	const struct part *main = &diagnosis->main->longest;
-	int64_t time_ns = main->start_ns + (main->end_ns - main->start_ns) / 2;
+	int64_t time_ns = part_middle(main);
 	struct code *code = &diagnosis->code;
 
 	if (main->cause == &not_preempted_cause || main->cause == &timer_late_cause)

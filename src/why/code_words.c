@@ -22,7 +22,7 @@ static stack_id caller_of(const struct model *model, stack_id stack)
 
 static bool is_in_kernel(const struct model *model, stack_id stack)
 {
-	return stacks_frame(stacks_of(model), stack)->module == NAMED_IN_KERNEL;
+	return stacks_is_in_kernel(stacks_of(model), stack);
 }
 
 static stack_id trimmed(const struct model *model, stack_id stack)

@@ -16,7 +16,7 @@ struct delay {
 	bool open;	/* the trace ends in it */
 	int64_t window; /* that holds its end */
 	/* Of a frame: from then on, the path is that of its RenderThread. */
-	uint32_t heir;
+	uint32_t successor;
 	int64_t handover_ns;
 	/* Of a latency tracer's sample, whose parts are the noise that it logged on that CPU. */
 	uint8_t sample;

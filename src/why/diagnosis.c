@@ -12,8 +12,8 @@ static void add_part(struct part_taker *taker, const struct part *part)
 		       part->pending + part->reclaims;
 	struct part_total *total = KEYED_FIND_OR_ADD(&diagnosis->totals, key << 32 | part->by);
 
-	if (diagnosis->witness)
-		diagnosis->witness->take(diagnosis->witness, part);
+	if (diagnosis->observer)
+		diagnosis->observer->take(diagnosis->observer, part);
 	if (!total->parts)
 		*total = (struct part_total){ *part, part->start_ns };
 	total->on_several_cpus |= part->cpu != total->longest.cpu;
@@ -156,12 +156,12 @@ void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,
 
 void diagnosis_make_with(struct diagnosis *diagnosis, const struct history *history,
 			 const struct delay *delay, enum path_detail detail,
-			 struct part_taker *witness)
+			 struct part_taker *observer)
 {
-	*diagnosis = (struct diagnosis){ { add_part }, witness, *delay, .detail = detail };
+	*diagnosis = (struct diagnosis){ { add_part }, observer, *delay, .detail = detail };
 	diagnosis->delay.waiting_ns = 0;
 	path_walk(history, delay, detail, &diagnosis->taker);
-	diagnosis->witness = NULL;
+	diagnosis->observer = NULL;
 	if (diagnosis->totals.count)
 		find_main(diagnosis, detail == PATH_OF_WAITING && diagnosis->delay.waiting_ns);
 	diagnosis->routine = detail == PATH_OF_WAITING &&

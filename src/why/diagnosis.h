@@ -74,7 +74,7 @@ struct main_slices {
 
 struct diagnosis {
 	struct part_taker taker;
-	struct part_taker *witness;	       /* NULL, or it is given each part too */
+	struct part_taker *observer;	       /* NULL, or it is given each part too */
 	struct delay delay;		       /* with the waiting that its parts show */
 	KEYED_ARRAY(struct part_total) totals; /* in the order of their first parts */
 	const struct part_total
@@ -109,10 +109,10 @@ static inline bool diagnosis_blames_crowd(const struct diagnosis *diagnosis)
 /* With PATH_OF_WAITING, only a wait can be the main cause. */
 void diagnosis_make(struct diagnosis *diagnosis, const struct history *history,
 		    const struct delay *delay, enum path_detail detail);
-/* The same, and each part is also given to `witness`, unless that is NULL. */
+/* The same, and each part is also given to `observer`, unless that is NULL. */
 void diagnosis_make_with(struct diagnosis *diagnosis, const struct history *history,
 			 const struct delay *delay, enum path_detail detail,
-			 struct part_taker *witness);
+			 struct part_taker *observer);
 /* Makes the main cause the one that takes the most time beyond that of the usual round. */
 void diagnosis_compare(struct diagnosis *diagnosis, const struct model *model,
 		       const struct diagnosis *usual);

@@ -17,7 +17,7 @@ struct delay delay_of_round(const struct rounds *rounds, const struct round *rou
 			       round->end_ns,
 			       .thread = round->thread,
 			       .open = round->flags & ROUND_OPEN,
-			       .heir = app ? app->render_thread : 0,
+			       .successor = app ? app->render_thread : 0,
 			       .handover_ns = app ? app->handover_ns : 0,
 			       .sample = round->sample == SAMPLE_OF_WAKEUP ? SAMPLE_NONE :
 									     round->sample,
@@ -65,9 +65,9 @@ static void find_android_link(struct finding *finding, const struct history *his
 	int64_t time_ns = finding->diagnosis.main->longest.start_ns;
 	struct segment call;
 
-	if (delay->heir && time_ns >= delay->handover_ns) {
+	if (delay->successor && time_ns >= delay->handover_ns) {
 		finding->via = VIA_HANDOVER;
-		finding->via_thread = delay->heir;
+		finding->via_thread = delay->successor;
 		finding->lock = (struct awaited_lock){ 0 };
 	} else if (history_at(history, TRACK_BINDER, delay->thread, time_ns, &call)) {
 		finding->via = VIA_BINDER;

@@ -211,7 +211,7 @@ static void walk_visit(struct walk *walk, int64_t time_ns)
 void path_walk(const struct history *history, const struct delay *stretch, enum path_detail detail,
 	       struct part_taker *taker)
 {
-	bool has_heir = stretch->heir && stretch->heir != stretch->thread;
+	bool has_successor = stretch->successor && stretch->successor != stretch->thread;
 	struct walk walk = { { join },
 			     history,
 			     detail,
@@ -221,11 +221,11 @@ void path_walk(const struct history *history, const struct delay *stretch, enum 
 
 	if (stretch->sample)
 		noise_path_walk(history, stretch, &walk.joiner);
-	else if (follow(&walk, stretch->thread, has_heir ? stretch->handover_ns : stretch->end_ns,
-			false))
+	else if (follow(&walk, stretch->thread,
+			has_successor ? stretch->handover_ns : stretch->end_ns, false))
 		walk_visit(&walk, stretch->start_ns);
-	if (has_heir && follow(&walk, stretch->thread, stretch->end_ns, false) &&
-	    follow(&walk, stretch->heir, stretch->end_ns, false))
+	if (has_successor && follow(&walk, stretch->thread, stretch->end_ns, false) &&
+	    follow(&walk, stretch->successor, stretch->end_ns, false))
 		walk_visit(&walk, stretch->handover_ns);
 	if (walk.held.end_ns > walk.held.start_ns)
 		taker->take(taker, &walk.held);

@@ -195,7 +195,7 @@ bool finding_matters(const struct finding *finding, const struct rounds *rounds)
 	bool is_real_time = class_of_prio(finding->prio) != CLASS_NORMAL;
 
 	if (finding->deadline_ns || (round->flags & ROUND_STATED) || round->app || round->sample ||
-	    apps_is_frozen(&rounds->apps, round))
+	    finding->is_frozen)
 		return true;
 	if (cause == &unknown_cause && !main->waits)
 		return false;

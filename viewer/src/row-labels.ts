@@ -96,8 +96,8 @@ export function showRowLabels(scene: Scene): void {
     const focused = document.activeElement?.closest<HTMLElement>(".label");
     const place = focused ? [...children].indexOf(focused) : -1;
     part("labels").replaceChildren(...order);
-    const heir = order.find(({ dataset }) => dataset.key === focused?.dataset.key) ?? order.at(place);
-    if (focused) heir?.focus({ preventScroll: true });
+    const successor = order.find(({ dataset }) => dataset.key === focused?.dataset.key) ?? order.at(place);
+    if (focused) successor?.focus({ preventScroll: true });
   }
   shown = labels;
 }

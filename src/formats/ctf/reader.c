@@ -228,8 +228,7 @@ static void ctf_close(struct reader *base)
 		if (stream->covered_to_ns > 0)
 			info->covered_to_ns = MIN(info->covered_to_ns, stream->covered_to_ns);
 		window_clear(&stream->packets.window);
-		free(stream->packet_detail.fields.items);
-		text_clear(&stream->packet_detail.strings);
+		detail_clear(&stream->packet_detail);
 	}
 	merging_reader_free(&reader->base);
 }

@@ -88,8 +88,7 @@ void schema_free(struct schema *schema)
 	free(schema->clocks.items);
 	free(schema->streams.items);
 	free(schema->events.items);
-	free(schema->environment.fields.items);
-	text_clear(&schema->environment.strings);
+	detail_clear(&schema->environment);
 	free(schema);
 }
 

@@ -125,11 +125,9 @@ void perf_maps_take_listing(struct perf_maps *maps, int32_t pid, int64_t time_ns
 		if (span_is_empty(line) || is_anonymous(line))
 			continue;
 		if (span_ends(line, DELETED)) {
-			SCOPED(text) link = { 0 };
-
-			text_printf(&link, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid,
-				    mapping->start, mapping->end);
-			change.file.link = names_intern(maps->names, text_span(&link));
+			change.file.link =
+				names_printf(maps->names, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64,
+					     pid, mapping->start, mapping->end);
 			line.end -= strlen(DELETED);
 		}
 		change.file.path = names_intern(maps->names, line);

@@ -123,13 +123,8 @@ static void follow_transaction(struct model *model, const struct event *event)
 static struct interval interval_of(const struct model *model, const struct thread *client,
 				   const struct call *call)
 {
-	name_id process = name_of_process(model, call->server_pid);
-	SCOPED(text) number = { 0 };
-
-	if (!process) {
-		text_printf(&number, "process %d", call->server_pid);
-		process = names_intern(model->names, text_span(&number));
-	}
+	name_id process = name_of_process(model, call->server_pid) ?:
+				  names_printf(model->names, "process %d", call->server_pid);
 	struct interval interval =
 		interval_of_thread(model, client, KIND_TRANSACTION, process, call->since_ns);
 	interval.interface = call->interface;

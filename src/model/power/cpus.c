@@ -33,7 +33,7 @@ static name_id idle_name(struct model *model, int32_t state)
 
 	if (!name)
 		map_put(&power_of(model)->idle_names, (uint32_t)state,
-			name = power_name(model, "state %d", state));
+			name = names_printf(tracker_names(model), "state %d", state));
 	return name;
 }
 
@@ -68,9 +68,9 @@ static void repeat_as_miss(struct model *model, struct cpu_power *power, const s
 	if (miss.name != idle_name(model, event->idle.state))
 		return;
 	miss.kind = KIND_MISSED;
-	miss.name =
-		power_name(model, "state %d too %s", event->idle.state,
-			   event->idle.detail || strcmp(label, "below") == 0 ? "shallow" : "deep");
+	miss.name = names_printf(tracker_names(model), "state %d too %s", event->idle.state,
+				 event->idle.detail || strcmp(label, "below") == 0 ? "shallow" :
+										     "deep");
 	power->last_idle.name = NAME_NONE;
 	emit_on_cpu(model, &miss);
 }
@@ -85,7 +85,7 @@ static void follow_power(struct model *model, const struct event *event)
 	struct cpu_power *power = &power_of(model)->cpus.items[cpu];
 	if (event->kind == EVENT_FREQUENCY)
 		residency_change(model, &power->frequency, KIND_FREQ, cpu, model_now(model),
-				 power_name(model, "%d kHz", event->idle.state));
+				 names_printf(tracker_names(model), "%d kHz", event->idle.state));
 	else if (event->kind == EVENT_IDLE_MISS)
 		repeat_as_miss(model, power, event);
 	else if (event->kind == EVENT_IDLE_FORECAST)

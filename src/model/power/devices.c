@@ -46,9 +46,9 @@ static void set_status(struct model *model, struct device *device, int64_t time_
 		       const char *status)
 {
 	residency_change(model, &device->status, KIND_DEVICE, CPU_NONE, time_ns,
-			 status ? power_name(model, "%s %s",
-					     names_text(tracker_names(model), device->name),
-					     status) :
+			 status ? names_printf(tracker_names(model), "%s %s",
+					       names_text(tracker_names(model), device->name),
+					       status) :
 				  NAME_NONE);
 }
 
@@ -148,9 +148,9 @@ static void follow_device(struct model *model, const struct event *event)
 				 event->kind == EVENT_WAKE_LOCK ? event->name : NAME_NONE);
 	} else {
 		residency_change(model, &device->usage, KIND_USAGE, CPU_NONE, model_now(model),
-				 power_name(model, "%s usage %d",
-					    names_text(tracker_names(model), event->name),
-					    event->device.usage));
+				 names_printf(tracker_names(model), "%s usage %d",
+					      names_text(tracker_names(model), event->name),
+					      event->device.usage));
 		if (event->kind == EVENT_DEVICE_USAGE)
 			return;
 		if (device->attempt_count == ATTEMPT_LIMIT)

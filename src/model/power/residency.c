@@ -1,16 +1,5 @@
 #include "model/power/residency.h"
 
-name_id power_name(struct model *model, const char *format, ...)
-{
-	SCOPED(text) text = { 0 };
-	va_list arguments;
-
-	va_start(arguments, format);
-	text_vprintf(&text, format, arguments);
-	va_end(arguments);
-	return names_intern(tracker_names(model), text_span(&text));
-}
-
 void residency_change(struct model *model, struct residency *residency, enum interval_kind kind,
 		      uint16_t cpu, int64_t time_ns, name_id name)
 {

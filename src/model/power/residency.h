@@ -13,8 +13,6 @@ struct residency {
 /* Ends the residency at the time, unless the state stays the same. Any CPU may log its events. */
 void residency_change(struct model *model, struct residency *residency, enum interval_kind kind,
 		      uint16_t cpu, int64_t time_ns, name_id name);
-__attribute__((format(printf, 2, 3))) name_id power_name(struct model *model, const char *format,
-							 ...);
 
 /* For a declaration's `accepts`. */
 bool has_power_state(const struct event *event, const struct role_values *values);

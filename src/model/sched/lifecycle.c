@@ -137,14 +137,14 @@ struct thread *logging_thread(struct model *model, const struct event *event)
 static void swap_tids(struct model *model, struct thread *runner, int32_t leader_tid)
 {
 	struct thread *leader = threads_find(&model->threads, leader_tid);
-	struct thread *heir = threads_add(&model->threads, leader_tid);
+	struct thread *successor = threads_add(&model->threads, leader_tid);
 	struct cpu *cpu = &model->cpus[runner->now.cpu];
 
-	heir->now = runner->now;
-	heir->pid = runner->pid = leader_tid;
-	heir->partly_traced = runner->partly_traced;
-	thread_note_name(heir, runner->comm, model->names);
-	thread_add_prio(heir, runner->prio);
+	successor->now = runner->now;
+	successor->pid = runner->pid = leader_tid;
+	successor->partly_traced = runner->partly_traced;
+	thread_note_name(successor, runner->comm, model->names);
+	thread_add_prio(successor, runner->prio);
 	runner->now = (struct activity){ .phase = PHASE_DEAD, .cpu = CPU_NONE };
 	if (leader) {
 		leader->pid = leader_tid;
@@ -152,8 +152,8 @@ static void swap_tids(struct model *model, struct thread *runner, int32_t leader
 		threads_claim(&model->threads, runner->tid, leader);
 	}
 	if (cpu->current == runner) {
-		cpu->current = heir;
-		cpu->base = heir->actor;
+		cpu->current = successor;
+		cpu->base = successor->actor;
 		cpu->base_since_ns = model->now_ns;
 		update_holder(model, cpu, model->now_ns);
 	}
