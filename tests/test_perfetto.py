@@ -348,8 +348,8 @@ class Samples(Perfetto):
     SAMPLE = field(8, ORIGIN - 1_000_000 + 12_000) + field(58, 3) + field(66, message(0, 1, 1, 1))
 
     @staticmethod
-    def clocks(monotonic):
-        return field(6, field(1, message(6, ORIGIN)) + field(1, message(3, monotonic)))
+    def clocks(monotonic, boot=ORIGIN):
+        return field(6, field(1, message(6, boot)) + field(1, message(3, monotonic)))
 
     def times(self, before=b"", between=b"", machine=0):
         content = before + packets(self.clocks(ORIGIN - 1_000_000), self.STACK, sequence=2) + between
@@ -360,6 +360,12 @@ class Samples(Perfetto):
     def test_another_machines_clocks_do_not_move_them(self):
         guest = packets(self.clocks(ORIGIN - 5_000_000) + field(98, 7), sequence=3)
         self.assertEqual(self.times(before=guest), ["100.000012000"])
+
+    def test_the_latest_snapshot_before_a_sample_places_it(self):
+        """The machine is suspended for 3 us, before the sample or after it."""
+        for time, expected in (5000, "100.000015000"), (14_000, "100.000012000"):
+            resumed = self.clocks(ORIGIN - 1_000_000 + time, ORIGIN + time + 3000)
+            self.assertEqual(self.times(between=packets(resumed, sequence=2)), [expected])
 
     def test_the_hosts_do_not_go_with_another_machines_events(self):
         self.assertEqual(self.times(machine=7), [])

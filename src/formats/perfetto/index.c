@@ -41,6 +41,7 @@ struct scan {
 	struct decompressor decompressor;
 	struct coverage coverage; /* with the recording's sequences by machine and id */
 	struct recording recording;
+	struct clocks clocks;
 	struct sample_reader samples;
 	struct track_reader tracks;
 	struct timeline_reader timeline;
@@ -259,7 +260,7 @@ static void take_host_packet(struct scan *scan, const struct packet *packet)
 	if (id == PACKET_FRAME_TIMELINE)
 		timeline_reader_take(&scan->timeline, packet);
 	else if (id == PACKET_CLOCKS)
-		sample_reader_take_clocks(&scan->samples, packet->content.bytes);
+		clocks_take_snapshot(&scan->clocks, packet->content.bytes);
 	else if (id == PACKET_SAMPLE || (!id && (packet->has_defaults || packet->clears_state ||
 						 cursor_left(&packet->interned))))
 		sample_reader_take(&scan->samples, packet);
@@ -419,10 +420,12 @@ bool perfetto_scan(const struct read_request *request)
 		coverage_find_losses(&scan.coverage, &index->runs,
 				     MAX(index->cpus, index->metadata.cpus), &index->losses);
 	}
-	index->markers = track_reader_finish(&scan.tracks, scan.samples.to_boot_ns);
+	clocks_settle(&scan.clocks);
+	index->markers = track_reader_finish(&scan.tracks, &scan.clocks);
 	index->frames = timeline_reader_finish(&scan.timeline);
 	index->passed_over = list_other_data(&scan, request->info->names);
-	index->samples = sample_reader_finish(&scan.samples);
+	index->samples = sample_reader_finish(&scan.samples, &scan.clocks);
+	clocks_clear(&scan.clocks);
 	/* The host's tids mean other threads on another machine. */
 	if (scan.machine)
 		index->markers.count = index->frames.count = index->samples.count = 0;

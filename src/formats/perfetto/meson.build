@@ -1,5 +1,6 @@
 sources += files(
   'bundle.c',
+  'clocks.c',
   'coverage.c',
   'frame_timeline.c',
   'index.c',

@@ -225,22 +225,6 @@ void sample_reader_take(struct sample_reader *reader, const struct packet *packe
 				   sequence->is_of_tracepoint });
 }
 
-/* The first snapshot that has a clock beside the boot clock ties the two. */
-void sample_reader_take_clocks(struct sample_reader *reader, struct cursor snapshot)
-{
-	int64_t times_ns[BUILTIN_CLOCK_LIMIT] = { 0 };
-
-	for (struct proto_field clock; proto_next_of(&snapshot, SNAPSHOT_CLOCK, &clock);) {
-		uint64_t id = proto_find(clock.bytes, CLOCK_ID).number;
-
-		if (id < BUILTIN_CLOCK_LIMIT)
-			times_ns[id] = time_clamped(proto_find(clock.bytes, CLOCK_TIME).number);
-	}
-	for (size_t id = 1; times_ns[CLOCK_BOOT] && id < BUILTIN_CLOCK_LIMIT; id++)
-		if (times_ns[id] && !reader->to_boot_ns[id])
-			reader->to_boot_ns[id] = times_ns[CLOCK_BOOT] - times_ns[id];
-}
-
 static int compare_samples(const void *a, const void *b)
 {
 	const struct callstack_sample *left = a;
@@ -249,14 +233,13 @@ static int compare_samples(const void *a, const void *b)
 	return COMPARE(left->time_ns, right->time_ns) ?: COMPARE(left->cpu, right->cpu);
 }
 
-struct sample_list sample_reader_finish(struct sample_reader *reader)
+struct sample_list sample_reader_finish(struct sample_reader *reader, const struct clocks *clocks)
 {
 	foreach (sequence, &reader->sequences)
 		sample_sequence_clear(sequence);
 	KEYED_CLEAR(&reader->sequences);
 	foreach (sample, &reader->samples)
-		sample->time_ns =
-			time_clamped((wide_int)sample->time_ns + reader->to_boot_ns[sample->clock]);
+		sample->time_ns = clocks_to_boot(clocks, sample->clock, sample->time_ns);
 	ARRAY_SORT(&reader->samples, compare_samples);
 	return reader->samples;
 }

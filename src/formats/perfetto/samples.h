@@ -2,8 +2,7 @@
 #pragma once
 
 #include "event/reader.h"
-#include "formats/perfetto/packet.h"
-#include "formats/perfetto/schema.h"
+#include "formats/perfetto/clocks.h"
 
 struct callstack_sample {
 	int64_t time_ns; /* on the clock of the ftrace events */
@@ -24,13 +23,10 @@ struct sample_list {
 struct sample_reader {
 	const struct trace_info *info;
 	KEYED_ARRAY(struct sample_sequence) sequences; /* by id */
-	int64_t to_boot_ns[BUILTIN_CLOCK_LIMIT];
 	struct sample_list samples;
 };
 
-/* A ClockSnapshot message. */
-void sample_reader_take_clocks(struct sample_reader *reader, struct cursor snapshot);
 /* A packet, which may have a sample, defaults or interned data. */
 void sample_reader_take(struct sample_reader *reader, const struct packet *packet);
 /* Gives up the samples, and frees the rest. */
-struct sample_list sample_reader_finish(struct sample_reader *reader);
+struct sample_list sample_reader_finish(struct sample_reader *reader, const struct clocks *clocks);

@@ -219,15 +219,14 @@ static int compare_markers(const void *a, const void *b)
 	return COMPARE(left->time_ns, right->time_ns) ?: COMPARE(left->order, right->order);
 }
 
-struct marker_list track_reader_finish(struct track_reader *reader, const int64_t *to_boot_ns)
+struct marker_list track_reader_finish(struct track_reader *reader, const struct clocks *clocks)
 {
 	foreach (sequence, &reader->sequences)
 		map_clear(&sequence->names);
 	KEYED_CLEAR(&reader->sequences);
 	KEYED_CLEAR(&reader->tracks);
 	foreach (marker, &reader->markers)
-		marker->time_ns =
-			time_clamped((wide_int)marker->time_ns + to_boot_ns[marker->clock]);
+		marker->time_ns = clocks_to_boot(clocks, marker->clock, marker->time_ns);
 	ARRAY_SORT(&reader->markers, compare_markers);
 	return reader->markers;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "event/reader.h"
-#include "formats/perfetto/packet.h"
+#include "formats/perfetto/clocks.h"
 
 struct track_marker {
 	int64_t time_ns;
@@ -32,8 +32,8 @@ struct track_reader {
 
 /* Any packet. */
 void track_reader_take(struct track_reader *reader, const struct packet *packet);
-/* Gives up the markers, and frees the rest. `to_boot_ns` has an offset for each built-in clock. */
-struct marker_list track_reader_finish(struct track_reader *reader, const int64_t *to_boot_ns);
+/* Gives up the markers, and frees the rest. */
+struct marker_list track_reader_finish(struct track_reader *reader, const struct clocks *clocks);
 /* As atrace would have written it. */
 void track_marker_text(struct text *out, const struct track_marker *marker,
 		       const struct names *names);
