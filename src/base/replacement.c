@@ -7,15 +7,20 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char temporary[PATH_MAX + 32];
+#define TEMPORARY_SIZE (PATH_MAX + 32)
+
+/* It is shared with a forked process, which may have to remove a file that was made later. */
+static char *temporary;
 
 static void remove_temporary(void)
 {
-	if (*temporary)
-		unlink(temporary);
+	if (!temporary || !*temporary)
+		return;
+	unlink(temporary);
 	*temporary = '\0';
 }
 
@@ -49,8 +54,14 @@ static int create_beside(const char *path, const struct stat *old, struct audien
 	mode_t mask = umask(0);
 
 	umask(mask);
+	void *page = temporary ?:
+				 mmap(NULL, TEMPORARY_SIZE, PROT_READ | PROT_WRITE,
+				      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (page == MAP_FAILED)
+		return -1;
+	temporary = page;
 	watch_exits();
-	snprintf(temporary, sizeof(temporary), "%.*s.whylate-XXXXXX", (int)(basename(path) - path),
+	snprintf(temporary, TEMPORARY_SIZE, "%.*s.whylate-XXXXXX", (int)(basename(path) - path),
 		 path);
 	int fd = mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0)
@@ -118,7 +129,7 @@ bool replacement_commit(struct replacement *file, struct error *err)
 	/* As with any answer, a reader that has had enough is no failure. */
 	bool ok = !file->failure || (file->is_standard_output && file->failure == EPIPE) ||
 		  refuse(file, file->failure, err);
-	if (ok)
+	if (ok && temporary)
 		*temporary = '\0';
 	replacement_abandon(file);
 	return ok;

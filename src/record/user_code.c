@@ -235,15 +235,30 @@ static uint32_t owner_of(int32_t pid)
 	return stat(path, &status) == 0 ? status.st_uid : caller_uid();
 }
 
+/* A process writes its list of generated code in its own /tmp, under the id that it knows. */
+static struct module_identity identity_of_generated(struct user_code *code, int32_t pid)
+{
+	struct module_identity identity = { .jit_pid = pid, .jit_owner = owner_of(pid) };
+	SCOPED(text) status = { 0 };
+	struct span rest = proc_read(&status, "/proc/%d/status", pid);
+
+	if (!span_skip_past(&rest, "\nNStgid:"))
+		return identity;
+	/* The innermost namespace comes last. */
+	for (int64_t id; span_take(&rest, "\t") && span_take_int(&rest, &id);)
+		identity.jit_inner_pid = (int32_t)id;
+	identity.root = names_printf(code->maps.names, "/proc/%d/root", pid);
+	return identity;
+}
+
 static uint32_t module_of(struct lister *lister, const struct used_place *place)
 {
 	uint32_t known = map_get(&lister->generated, (uint32_t)place->jit_pid);
 
 	if (!place->jit_pid || known)
 		return known ? known - 1 : place->module;
-	known = modules_add(lister->code->modules,
-			    &(struct module_identity){ .jit_pid = place->jit_pid,
-						       .jit_owner = owner_of(place->jit_pid) });
+	struct module_identity identity = identity_of_generated(lister->code, place->jit_pid);
+	known = modules_add(lister->code->modules, &identity);
 	map_put(&lister->generated, (uint32_t)place->jit_pid, known + 1);
 	return known;
 }

@@ -99,10 +99,9 @@ static void find_debug_file(const struct module_file *file, const char *root)
 	try_debug_file(file->binary, &path);
 }
 
-/* Lines of "START SIZE NAME". As anyone can write to /tmp, it must be ours, root's or the owner's.
- */
-static bool read_generated(struct symbol_table *table, const char *root,
-			   const struct module_identity *identity)
+/* Lines of "START SIZE NAME". Anyone can write to /tmp, so the file's owner matters. */
+static bool read_generated(struct symbol_table *table, const char *root, int32_t pid,
+			   const struct module_identity *identity, bool is_vouched_for)
 {
 	SCOPED(text) path = { 0 };
 	AUTO_FREE char *line = NULL;
@@ -111,7 +110,7 @@ static bool read_generated(struct symbol_table *table, const char *root,
 	uint64_t start;
 	uint64_t size;
 
-	text_printf(&path, "%s/tmp/perf-%d.map", root, identity->jit_pid);
+	text_printf(&path, "%s/tmp/perf-%d.map", root, pid);
 	int fd = lstat(text_string(&path), &status) == 0 && S_ISREG(status.st_mode) ?
 			 open(text_string(&path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) :
 			 -1;
@@ -119,7 +118,7 @@ static bool read_generated(struct symbol_table *table, const char *root,
 	if (!file)
 		return false;
 	if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) ||
-	    !(*root || !status.st_uid || status.st_uid == geteuid() ||
+	    !(is_vouched_for || !status.st_uid || status.st_uid == geteuid() ||
 	      status.st_uid == identity->jit_owner)) {
 		fclose(file);
 		return false;
@@ -145,8 +144,10 @@ void module_file_find(struct module_file *file, const struct module_identity *id
 	const char *path = names_text(names, identity->path);
 	SCOPED(text) place = { 0 };
 
-	if (identity->jit_pid && !read_generated(&file->generated, root, identity))
-		read_generated(&file->generated, "", identity);
+	if (identity->jit_pid &&
+	    !read_generated(&file->generated, root, identity->jit_inner_pid ?: identity->jit_pid,
+			    identity, symfs))
+		read_generated(&file->generated, "", identity->jit_pid, identity, false);
 	if (!path || *path == '[')
 		return;
 	file->failure = FILE_MISSING;

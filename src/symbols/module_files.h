@@ -10,8 +10,9 @@ struct module_identity {
 	name_id path;
 	name_id build_id; /* in hexadecimal */
 	enum offset_base base;
-	int32_t jit_pid;    /* it is no file, but the code that this process generated */
-	uint32_t jit_owner; /* a further user whose list of that code is trusted */
+	int32_t jit_pid;       /* it is no file, but the code that this process generated */
+	int32_t jit_inner_pid; /* its id in its own namespace, if `root` leads to that */
+	uint32_t jit_owner;    /* a further user whose list of that code is trusted */
 	uint64_t inode;
 	uint64_t code_offset; /* of its executable mapping */
 	uint64_t code_size;
