@@ -111,6 +111,11 @@ class Throttling(Why):
             self.script.wakeup(10, 0, 1, 0, **IRQ).switch(length, 0, 0, "R", 1)
             self.assertEqual(self.causes(), [(cause, None)])
 
+    def test_a_kernel_thread_has_no_quota(self):
+        self.script.names[1] = "rcu_preempt"
+        self.script.wakeup(10, 0, 1, 0, **IRQ).switch(30000, 0, 0, "R", 1)
+        self.assertEqual(self.causes(), [("idle-exit", None)])
+
     def test_a_sleep_that_a_wake_overtook_is_none(self):
         self.script.waking(1, 0, 1, 0, **IRQ).switch(2, 0, 0, "R", 1).waking(995, 1, 1, 0, **IRQ)
         self.script.switch(1000, 0, 1, "R", 0).switch(3000, 0, 0, "R", 1)

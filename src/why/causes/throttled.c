@@ -1,4 +1,5 @@
 /* The thread had used up its budget: a cgroup's quota, or its real-time or deadline runtime. */
+#include "rounds/roles.h"
 #include "why/causes/clause.h"
 #include "why/causes/quota_timers.h"
 
@@ -70,6 +71,10 @@ static bool claim(const struct evidence *evidence, const struct part *rest,
 	if ((wait->flags & SEGMENT_ASTRAY) || wait->end_ns - wait->start_ns < PASSED_OVER_NS)
 		return false;
 	enum sched_class class = class_of_prio(history_prio(history, rest->thread, wait->start_ns));
+	/* The kernel's own threads are in the root cgroup, which has no quota. */
+	if (class == CLASS_NORMAL &&
+	    thread_is_housekeeping(history->model, model_thread(history->model, rest->thread)))
+		return false;
 	*found = (struct claim_on_time){ 0 };
 	bool is_passed_over = find_throttling(history, wait, class, found);
 	if (class != CLASS_NORMAL)

@@ -75,6 +75,9 @@ static const char *choose_remedy(const struct inquiry *inquiry, uint32_t spender
 	if (spender && spender != inquiry->thread->id)
 		text_printf(&words, ", or have %s run less or in another cgroup",
 			    thread_label(model, spender));
+	if (is_likely)
+		text_add(&words,
+			 ". If that count is 0, and this is a virtual machine, check the host");
 	return label_printf(model, "%s.", text_string(&words));
 }
 
