@@ -1,5 +1,7 @@
 """Each rule of docs/android.md, on made-up traces. Times are microseconds."""
 
+import re
+
 from support import ORIGIN, Dat, Test, columns, perfetto
 from support.phone import (APP, PACKAGE, RENDER, SERVER, SYSTEM, WORKER, Phone, frame_timeline, thread_track,
                            track_event)
@@ -290,6 +292,14 @@ class Markers(Android):
                              [(20, 10, WORKER, "inner"), (10, 60, WORKER, "outer")])
             self.assertEqual(self.spans("--of=calls", "--kind=async", path, more=["name"]),
                              [(25, 70, "read")])
+
+    def test_thousands_of_track_events_of_one_time_keep_their_order(self):
+        packets = [thread_track(5, WORKER)]
+        for number in range(3000):
+            time = 10 + max(number - 2000, 0)
+            packets += [track_event(time, 1, 5, field(23, f"n{number}")), track_event(time, 2, 5)]
+        listing = self.text("events", self.file(Phone().run(0, 2000, WORKER, 2).as_perfetto(*packets)))
+        self.assertTrue(re.findall(r"\|n(\d+)", listing) == list(map(str, range(3000))))
 
     def test_info_lists_what_it_passed_over(self):
         path = self.file(Phone().frame(0).as_perfetto(field(39, b""), field(39, b""), field(7, b"")))

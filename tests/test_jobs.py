@@ -1,6 +1,7 @@
 """Each reader's threads change nothing. `make test` also runs these under ThreadSanitizer."""
 
 import gzip
+import random
 import re
 
 from support import (ROOT, Dat, Scene, Script, Simulation, Test, Uftrace, add_tests, columns, ctf_folder,
@@ -55,8 +56,8 @@ class Jobs(Test):
             listing = self.text("events", "--jobs", 7, self.file(content))
             self.assertTrue(re.findall(r" n=(\d+)", listing) == expected)
 
-    def test_rounds_of_a_history_that_outgrows_memory(self):
-        """Past 1 MiB it goes to a file, which several threads then scan."""
+    def test_rounds_of_a_large_history(self):
+        """Past 1 MiB, several threads split it."""
         count, late = 40_000, 31_000
         scene = Scene().beat(1, 0, 1000, 100, count, skip=range(late, late + 6)).beat(2, 1, 1000, 90, count)
         scene.job_behind(late * 1000, 5000, 100, 1, 0, holder=3)
@@ -64,6 +65,24 @@ class Jobs(Test):
         self.check(path.read_bytes(), ["summary", "stats --of rounds", "top --of rounds"])
         answers = self.json("why", "--jobs", 2, path)["answers"]
         self.assertEqual(columns(answers, "tid", "rounds", "culprit_tid"), [(1, count - 5, 3)])
+
+    def test_a_finding_behind_many_late_rounds_that_do_not_matter(self):
+        """Threads 1 and 2 have bursts of work at odd times, and share CPU 0 fairly. Their rounds miss
+        far more beats than that of thread 3, which thread 4 holds up."""
+        scene, time, dice = Scene(prios={4: 49}), 0, random.Random(1)
+        for burst in range(12):
+            for tid in [1, 2] * 40:
+                time += dice.choice([30, 90, 400])
+                scene.job(time, 20, tid, 0)
+            scene.wake(time + 50, 1, 0).wake(time + 51, 2, 0).switch(time + 52, 0, 0, "R", 1)
+            for step in range(1, 400):
+                scene.switch(time + 52 + step * 100, 0, 2 - step % 2, "R", 1 + step % 2)
+            scene.switch(time + 40_052, 0, 2, "S", 1).switch(time + 40_060, 0, 1, "S", 0)
+            time += 41_000
+        scene.beat(3, 1, 10_000, 100, 60, skip=(30, 31)).job_behind(300_000, 11_000, 100, 3, 1, holder=4)
+        path = self.file(Dat(scene.in_order()).v6())
+        self.check(path.read_bytes(), ["why"])
+        self.assertEqual(columns(self.json("why", path)["answers"], "tid", "culprit_tid"), [(3, 4)])
 
     def test_the_findings_of_many_traces(self):
         traces = sorted([*ROOT.glob("examples/*.dat"), *ROOT.glob("tests/traces/*.dat")]) * 2

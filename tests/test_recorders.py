@@ -20,6 +20,21 @@ class PerfData(Test):
         self.assertEqual(self.rows("stats", path), [])
         self.assertEqual(self.json("info", path)["events"], sum(event.tid == tid for event in events))
 
+    def test_unknown_events_just_before_a_switch_are_counted_and_listed(self):
+        """As perf sched record logs sched_stat_runtime."""
+        script = Script()
+        for step in range(3000):
+            time, cpu = step * 10, step % 2
+            script.wakeup(time, cpu, 1 + cpu, cpu).switch(time + 2, cpu, 0, "R", 1 + cpu)
+            script.add(time + 3, cpu, "tick", n=step).switch(time + 4, cpu, 1 + cpu, "S", 0)
+        for stacks in False, True:
+            path = self.file(Perf(script.events, stacks=stacks).file())
+            self.assertEqual(self.json("info", path)["event_counts"],
+                             {"sched_switch": 6000, "sched_wakeup": 3000, "tick": 3000})
+            self.assertEqual(self.json("summary", path)["events"], 12_000)
+            self.assertEqual(self.text("events", path).count(" tick: "), 3000)
+            self.assertEqual(self.durations(path), [2000] * 3000)
+
     def test_the_first_format_is_refused_by_name(self):
         self.assert_refused("first perf.data format", "info", self.file(b"PERFFILE" + bytes(200)))
 
