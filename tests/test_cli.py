@@ -171,6 +171,12 @@ class Summary(Test):
         for command in commands:
             self.assertEqual(self.run_whylate(*shlex.split(command)[1:]).err, "")
 
+    def test_the_next_why_gets_the_same_symbols(self):
+        symbols = self.file("ffffffff81000000 T _stext\n", "my symbols")
+        why = self.json("summary", "--symfs", self.folder, "--kallsyms", symbols, EXAMPLE)["next"][0]
+        self.assertLessEqual({"why", f"--symfs={self.folder}", f"--kallsyms={symbols}"},
+                             set(shlex.split(why)))
+
 
 class Output(Test):
     def awkward_trace(self):

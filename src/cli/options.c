@@ -330,7 +330,7 @@ const struct option options[] = {
 	{ "stacks", NULL, OPTIONS_RECORD, "also record a stack at every context switch and wakeup",
 	  SETS(ARG_FLAG, all_stacks) },
 	{ "light", NULL, OPTIONS_RECORD,
-	  "record only the scheduler, interrupts, timers and idle states, without stacks",
+	  "record only the scheduler, interrupts, timers and power states, without stacks",
 	  SETS(ARG_FLAG, light) },
 	{ "force", NULL, OPTIONS_RECORD, "replace a file that exists", SETS(ARG_FLAG, force) },
 

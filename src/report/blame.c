@@ -244,10 +244,9 @@ bool report_blame(struct session *session, struct error *err)
 	blame_columns(session->question, columns);
 	session->query.kinds &= KINDS_WITH_HOLDERS;
 	if (!session->query.kinds)
-		return error_set(
-			err,
-			"blame shows who held the CPU during waits, so it needs --kind woken, new "
-			"or preempted");
+		return error_set(err,
+				 "blame shows who held the CPU during waits, so it needs --of "
+				 "waits or --of rounds, with no --kind that leaves the waits out");
 	if (!session->question->by_cause)
 		return blame_holders(session, columns, err);
 	return (session->query.kinds & KINDS_OF_ROUNDS) ?

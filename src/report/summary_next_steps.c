@@ -24,6 +24,14 @@ static void add_rounds_options(struct text *command, const struct query *query)
 		text_printf(command, " --deadline %" PRId64 "us", query->deadline_ns / NS_PER_US);
 }
 
+static void add_path_option(struct text *command, const char *option, const char *path)
+{
+	if (!path)
+		return;
+	text_printf(command, " --%s=", option);
+	escape_for_shell(command, path);
+}
+
 /* Each command keeps the options that change what the trace means. */
 __attribute__((format(printf, 3, 4))) static void add_step(struct steps *steps, const char *purpose,
 							   const char *format, ...)
@@ -42,6 +50,10 @@ __attribute__((format(printf, 3, 4))) static void add_step(struct steps *steps, 
 	else if (question->origin != FROM_WAKING && strcmp(format, "info") != 0)
 		text_add(command,
 			 question->origin == FROM_TIMER ? " --from timer" : " --from wakeup");
+	if (span_starts(span_of(format), "why")) {
+		add_path_option(command, "symfs", question->symbol_paths.symfs);
+		add_path_option(command, "kallsyms", question->symbol_paths.kallsyms);
+	}
 	if (question->cycles_per_second)
 		text_printf(command, " --clock-hz %" PRId64, question->cycles_per_second);
 	text_add(command,

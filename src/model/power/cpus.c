@@ -77,7 +77,7 @@ static void repeat_as_miss(struct model *model, struct cpu_power *power, const s
 
 static void follow_power(struct model *model, const struct event *event)
 {
-	uint16_t cpu = event->idle.cpu != CPU_NONE ? event->idle.cpu : event->cpu;
+	uint16_t cpu = event_idle_cpu(event);
 
 	if (cpu == CPU_NONE)
 		return;
