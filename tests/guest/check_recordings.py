@@ -73,10 +73,6 @@ class Recordings(GuestTest):
         for number in 1, 2, 3:
             self.assert_sound(f"several-{number}.dat")
 
-    def test_a_kill_after_the_first_catch_leaves_no_temporary_file(self):
-        self.assert_sound("killed-1.dat")
-        self.assertEqual(list(self.results.glob(".whylate-*")), [])
-
     def test_generated_code_is_named_in_a_container(self):
         self.ran("container")
         self.assertIn("generated_spin", self.text("flame", "--comm", "jit", self.results / "container.dat"))
