@@ -1,6 +1,6 @@
 """What is particular to perf.data, CTF, Perfetto and Android's wrappers."""
 
-from support import Ctf, Perf, Script, Simulation, Test, columns, ftrace, perfetto, systrace, zipped
+from support import Ctf, Perf, Scene, Script, Simulation, Test, columns, ftrace, perfetto, systrace, zipped
 from support.write_android import field, process_tree
 
 
@@ -34,6 +34,23 @@ class PerfData(Test):
             self.assertEqual(self.json("summary", path)["events"], 12_000)
             self.assertEqual(self.text("events", path).count(" tick: "), 3000)
             self.assertEqual(self.durations(path), [2000] * 3000)
+
+    def test_a_stream_of_unknown_events_shows_that_the_machine_was_not_paused(self):
+        """Thread 1 runs for 25 ms, and the timers of both CPUs fire only after that."""
+        for step, is_paused in (45, False), (25_000, True):
+            scene = Scene().wake(0, 1, 0).switch(5, 0, 0, "R", 1)
+            for time in range(20, 25_000, step):
+                scene.add(time, 0, "kmalloc", by=1, n=1)
+            for cpu in 0, 1:
+                timer = {"hrtimer": 16 + cpu, "function": "hrtimer_wakeup", "by": 1 - cpu}
+                due = scene.ns(1000)
+                scene.add(6, cpu, "hrtimer_start", expires=due, softexpires=due, **timer)
+                scene.add(25_000 + cpu, cpu, "hrtimer_expire_entry", context="irq",
+                          now=scene.ns(25_000 + cpu), **timer)
+            scene.switch(25_400, 0, 1, "S", 0)
+            path = self.file(Perf(scene.in_order()).file())
+            causes = columns(self.rows("why", "--tid", 1, "--path", path), "cause")
+            self.assertEqual("paused" in causes, is_paused)
 
     def test_the_first_format_is_refused_by_name(self):
         self.assert_refused("first perf.data format", "info", self.file(b"PERFFILE" + bytes(200)))

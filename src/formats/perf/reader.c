@@ -12,6 +12,8 @@
 #define EVENTS_OF_A_RECORD ((size_t)2 + CONTEXT_NOTE_LIMIT)
 #define OMITTED_TYPE_LIMIT 32
 #define AT_ONCE_NS (50 * NS_PER_US)
+/* Omitted events must not leave a hole that model/pauses.c could take for a silence. */
+#define OMISSION_LIMIT_NS (500 * NS_PER_US)
 
 struct perf_worker {
 	const struct perf_reader *reader;
@@ -150,8 +152,8 @@ static inline size_t decode_record(struct perf_worker *worker, const struct perf
 }
 
 /*
- * perf sched record logs sched_stat_runtime just before most switches. The model would learn
- * nothing from such an event that the next does not tell it.
+ * perf sched record logs sched_stat_runtime just before most switches. An unknown event shows only
+ * that its CPU was running that thread, and the next event shows that too.
  */
 static inline bool is_followed_at_once(const uint8_t *at, const uint8_t *next,
 				       struct sample_places places)
@@ -176,7 +178,8 @@ decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const b
 	struct decoder *decoder = worker->decoder;
 	const unsigned omitted_types =
 		worker->reader->info->may_omit_unknown ? OMITTED_TYPE_LIMIT : 0;
-	unsigned last_cpu = UINT_MAX;
+	unsigned kept_cpu = UINT_MAX; /* these two are of the latest event that was kept */
+	uint64_t kept_time = 0;
 	struct event *event = worker->events.items + worker->events.count;
 	const struct event *const last =
 		worker->events.items + worker->events.capacity - EVENTS_OF_A_RECORD;
@@ -211,12 +214,14 @@ decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const b
 					contexts, attr, sample,
 					cursor_over(at + chain_at, chain_size, false), event) :
 				0;
-		/* A CPU's first event says when its recording began. */
+		/* A CPU's first event, and its first after a silence, are always kept. */
 		bool is_omitted = event->kind == EVENT_OTHER && !notes &&
-				  event->type < omitted_types && event->cpu == last_cpu &&
+				  event->type < omitted_types && event->cpu == kept_cpu &&
+				  time - kept_time <= OMISSION_LIMIT_NS &&
 				  sample.size + chain_at <= (size_t)(end - at) &&
 				  is_followed_at_once(at, at + sample.size, places);
-		last_cpu = event->cpu;
+		kept_cpu = event->cpu;
+		kept_time = is_omitted ? kept_time : time;
 		at += sample.size;
 		if (is_omitted)
 			worker->omitted[event->type]++;
