@@ -115,6 +115,8 @@ class Throttling(Why):
         self.script.names[1] = "rcu_preempt"
         self.script.wakeup(10, 0, 1, 0, **IRQ).switch(30000, 0, 0, "R", 1)
         self.assertEqual(self.causes(), [("idle-exit", None)])
+        self.script.switch(31000, 0, 1, "R", 0).switch(91000, 0, 0, "R", 1)
+        self.assertEqual(self.parts(), [(31000, 60000, 1, "idle-exit", None)])
 
     def test_a_sleep_that_a_wake_overtook_is_none(self):
         self.script.waking(1, 0, 1, 0, **IRQ).switch(2, 0, 0, "R", 1).waking(995, 1, 1, 0, **IRQ)

@@ -180,6 +180,7 @@ void trace_findings_borrow(struct trace_findings *kept, const struct session *le
 
 void trace_findings_take(struct trace_findings *kept, const struct selection *lender)
 {
+	const struct quality *quality = model_quality(lender->model);
 	struct query query = query_of_rounds(lender->query);
 	SCOPED(findings) findings = { 0 };
 	struct selection selection;
@@ -194,8 +195,8 @@ void trace_findings_take(struct trace_findings *kept, const struct selection *le
 	rounds_check(lender->rounds, &kept->failure);
 	keep_facts(kept, lender->model, &findings);
 	kept->may_lack_some = findings.is_cut_short || findings.count == FINDINGS_COMPARED ||
-			      kept->is_damaged || kept->lost_events ||
-			      lender->members[lender->trace].left_out;
+			      kept->is_damaged || kept->lost_events || quality->left_out ||
+			      quality->spoiled;
 }
 
 void trace_findings_clear(struct trace_findings *kept)

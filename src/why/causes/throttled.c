@@ -61,6 +61,13 @@ static bool find_throttling(const struct history *history, const struct segment 
 	return passed_over;
 }
 
+/* The kernel's own threads are in the root cgroup, which has no quota. */
+static bool has_no_budget(const struct history *history, uint32_t thread, enum sched_class class)
+{
+	return class == CLASS_NORMAL &&
+	       thread_is_housekeeping(history->model, model_thread(history->model, thread));
+}
+
 static bool claim(const struct evidence *evidence, const struct part *rest,
 		  struct claim_on_time *found)
 {
@@ -71,9 +78,7 @@ static bool claim(const struct evidence *evidence, const struct part *rest,
 	if ((wait->flags & SEGMENT_ASTRAY) || wait->end_ns - wait->start_ns < PASSED_OVER_NS)
 		return false;
 	enum sched_class class = class_of_prio(history_prio(history, rest->thread, wait->start_ns));
-	/* The kernel's own threads are in the root cgroup, which has no quota. */
-	if (class == CLASS_NORMAL &&
-	    thread_is_housekeeping(history->model, model_thread(history->model, rest->thread)))
+	if (has_no_budget(history, rest->thread, class))
 		return false;
 	*found = (struct claim_on_time){ 0 };
 	bool is_passed_over = find_throttling(history, wait, class, found);
@@ -99,7 +104,9 @@ static bool matches(const struct evidence *evidence, struct part *part)
 	if (actor_kind(part->by) != ACTOR_IDLE || wait->kind != KIND_PREEMPTED ||
 	    (wait->flags & (SEGMENT_MIGRATED | SEGMENT_RACED | SEGMENT_ASTRAY)) ||
 	    !history_at(evidence->history, TRACK_STATES, part->thread, wait->end_ns, &next) ||
-	    next.kind != KIND_RUNNING)
+	    next.kind != KIND_RUNNING ||
+	    (!throttling_is_brief(part) &&
+	     has_no_budget(evidence->history, part->thread, class_of_prio(part->prio))))
 		return false;
 	part->by = ACTOR_NONE;
 	part->likely = true;
