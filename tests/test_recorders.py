@@ -1,5 +1,7 @@
 """What is particular to perf.data, CTF, Perfetto and Android's wrappers."""
 
+from unittest import mock
+
 from support import Ctf, Perf, Scene, Script, Simulation, Test, columns, ftrace, perfetto, systrace, zipped
 from support.write_android import field, process_tree
 
@@ -48,7 +50,8 @@ class PerfData(Test):
                 scene.add(25_000 + cpu, cpu, "hrtimer_expire_entry", context="irq",
                           now=scene.ns(25_000 + cpu), **timer)
             scene.switch(25_400, 0, 1, "S", 0)
-            path = self.file(Perf(scene.in_order()).file())
+            with mock.patch("support.write_perf.EVENTS_PER_ROUND", len(scene.events)):
+                path = self.file(Perf(scene.in_order()).file())
             causes = columns(self.rows("why", "--tid", 1, "--path", path), "cause")
             self.assertEqual("paused" in causes, is_paused)
 
