@@ -18,12 +18,12 @@ struct session {
 	struct model *model;   /* of that one */
 	struct query query;    /* the question's, which a report may narrow */
 	struct selection selection;
-	bool skips_bad_traces;
 	ARRAY(const char *) skipped; /* their paths */
 	struct text notes;	     /* for the caller to show beside the answer; see notes_add() */
-	bool answers_have_windows;   /* as why's do, but not the summary's */
-	bool caveats_shown;	     /* on the terminal, as part of the answer */
-	bool quiet;		     /* no progress line, as rows are being written */
+	bool skips_bad_traces;
+	bool answers_have_windows; /* as why's do, but not the summary's */
+	bool caveats_shown;	   /* on the terminal, as part of the answer */
+	bool quiet;		   /* no progress line, as rows are being written */
 };
 
 /* Answers the session's question, on its output. */

@@ -190,7 +190,9 @@ void store_allow_memory(struct store *store, size_t size)
 
 static void write_parts(struct store *store)
 {
-	foreach (part, &store->parts) {
+	for (size_t i = 0; i < store->parts.count; i++) {
+		struct part *part = &store->parts.items[i];
+
 		if (!error_is_set(&store->failure))
 			scratch_append(&store->fd, part->bytes.items, part->bytes.count,
 				       &store->failure);

@@ -12,7 +12,7 @@ static void a_forked_process_removes_a_later_temporary_file(void **state)
 	char folder[] = "/tmp/whylate-test-XXXXXX";
 	struct replacement file;
 	struct error err;
-	int ends[2];
+	int ends[2] = { -1, -1 };
 	char byte;
 
 	(void)state;
