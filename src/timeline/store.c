@@ -190,9 +190,7 @@ void store_allow_memory(struct store *store, size_t size)
 
 static void write_parts(struct store *store)
 {
-	for (size_t i = 0; i < store->parts.count; i++) {
-		struct part *part = &store->parts.items[i];
-
+	foreach (part, &store->parts) {
 		if (!error_is_set(&store->failure))
 			scratch_append(&store->fd, part->bytes.items, part->bytes.count,
 				       &store->failure);
@@ -202,19 +200,23 @@ static void write_parts(struct store *store)
 	store->parts.count = store->part_limit = 0;
 }
 
+static void begin_part(struct store *store, size_t size)
+{
+	struct part part = { store->size };
+
+	if (store->parts.count >= store->part_limit)
+		write_parts(store);
+	/* unpack() reads a little past the end. */
+	ARRAY_RESERVE(&part.bytes, MAX(size, PART_SIZE) + sizeof(uint64_t));
+	ARRAY_PUSH(&store->parts, part);
+}
+
 uint64_t store_keep(struct store *store, const void *bytes, size_t size)
 {
-	struct part *last = store->parts.count ? &store->parts.items[store->parts.count - 1] : NULL;
-
-	if (!last || last->bytes.count + size > PART_SIZE) {
-		if (store->parts.count >= store->part_limit)
-			write_parts(store);
-		ARRAY_PUSH(&store->parts, (struct part){ store->size });
-		last = &store->parts.items[store->parts.count - 1];
-		/* unpack() reads a little past the end. */
-		ARRAY_RESERVE(&last->bytes, MAX(size, PART_SIZE) + sizeof(uint64_t));
-	}
-	text_add_span(&last->bytes, span_at(bytes, size));
+	if (!store->parts.count ||
+	    store->parts.items[store->parts.count - 1].bytes.count + size > PART_SIZE)
+		begin_part(store, size);
+	text_add_span(&store->parts.items[store->parts.count - 1].bytes, span_at(bytes, size));
 	store->size += size;
 	return store->size - size;
 }
