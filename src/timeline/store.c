@@ -1,15 +1,12 @@
 #include "timeline/store.h"
 
-#include "base/scratch.h"
 #include "base/sort.h"
-#include "base/text.h"
 #include "base/workers.h"
 #include "timeline/packing.h"
+#include "timeline/spill.h"
 
 #include <pthread.h>
-#include <unistd.h>
 
-#define PART_SIZE ((size_t)1 << 20)
 #define CACHE_SLOTS 8192
 #define WIDE_CACHE_SLOTS 256
 #define GROUP_SLOTS 16
@@ -56,12 +53,6 @@ struct group {
 	ARRAY(uint8_t) bytes;
 };
 
-/* Kept bytes that are not in the file. */
-struct part {
-	uint64_t offset;
-	struct text bytes;
-};
-
 struct store {
 	struct store *whole; /* for a view or a draft */
 	bool is_view;
@@ -74,13 +65,8 @@ struct store {
 		char apart[CACHE_LINE_SIZE];
 	} slots[SLOT_LIMIT];
 	ARRAY(struct packed_track) sorts[STORE_SORT_LIMIT];
-	int fd;
-	uint64_t written;
-	uint64_t size;
-	ARRAY(struct part) parts; /* they come after what is written */
-	size_t part_limit;	  /* for as long as there is no file */
+	struct spill kept;
 	uint64_t work;
-	struct error failure;
 	struct unpacked *cache[CACHE_SLOTS];  /* each is made when it is first needed */
 	struct unpacked *recent[CACHE_SLOTS]; /* by track: that of its latest search */
 	struct group groups[GROUP_SLOTS];
@@ -110,11 +96,7 @@ struct store *store_new_view(struct store *whole)
 	view->is_view = true;
 	view->is_wide = whole->is_wide;
 	memcpy(view->sorts, whole->sorts, sizeof(view->sorts));
-	view->fd = whole->fd;
-	view->written = whole->written;
-	view->size = whole->size;
-	view->parts = whole->parts;
-	view->failure = whole->failure;
+	view->kept = whole->kept;
 	return view;
 }
 
@@ -160,11 +142,7 @@ static void free_contents(struct store *store)
 		free(store->sorts[sort].items);
 	}
 	store_end_turns(store);
-	if (store->fd)
-		close(store->fd);
-	foreach (part, &store->parts)
-		free(part->bytes.items);
-	free(store->parts.items);
+	spill_clear(&store->kept);
 }
 
 void store_free(struct store *store)
@@ -173,8 +151,8 @@ void store_free(struct store *store)
 		return;
 	if (!store->is_view)
 		free_contents(store);
-	else if (error_is_set(&store->failure))
-		error_set_first(&store->whole->failure, "%s", store->failure.text);
+	else if (error_is_set(&store->kept.failure))
+		error_set_first(&store->whole->kept.failure, "%s", store->kept.failure.text);
 	pthread_mutex_destroy(&store->lock);
 	for (size_t slot = 0; slot < CACHE_SLOTS; slot++)
 		free(store->cache[slot]);
@@ -185,60 +163,17 @@ void store_free(struct store *store)
 
 void store_allow_memory(struct store *store, size_t size)
 {
-	store->part_limit = size / PART_SIZE;
-}
-
-static void write_parts(struct store *store)
-{
-	foreach (part, &store->parts) {
-		if (!error_is_set(&store->failure))
-			scratch_append(&store->fd, part->bytes.items, part->bytes.count,
-				       &store->failure);
-		free(part->bytes.items);
-	}
-	store->written = store->size;
-	store->parts.count = store->part_limit = 0;
-}
-
-static void begin_part(struct store *store, size_t size)
-{
-	struct part part = { store->size };
-
-	if (store->parts.count >= store->part_limit)
-		write_parts(store);
-	/* unpack() reads a little past the end. */
-	ARRAY_RESERVE(&part.bytes, MAX(size, PART_SIZE) + sizeof(uint64_t));
-	ARRAY_PUSH(&store->parts, part);
+	store->kept.part_limit = size / SPILL_PART_SIZE;
 }
 
 uint64_t store_keep(struct store *store, const void *bytes, size_t size)
 {
-	if (!store->parts.count ||
-	    store->parts.items[store->parts.count - 1].bytes.count + size > PART_SIZE)
-		begin_part(store, size);
-	text_add_span(&store->parts.items[store->parts.count - 1].bytes, span_at(bytes, size));
-	store->size += size;
-	return store->size - size;
-}
-
-/* The offset is past what is written. */
-static const uint8_t *kept_in_memory(const struct store *store, uint64_t offset)
-{
-	const struct part *parts = store->parts.items;
-	size_t at = FIRST_WHERE(i, 0, store->parts.count, parts[i].offset > offset) - 1;
-
-	return (const uint8_t *)parts[at].bytes.items + (offset - parts[at].offset);
+	return spill_add(&store->kept, bytes, size);
 }
 
 bool store_read(struct store *store, uint64_t offset, void *bytes, size_t size)
 {
-	if (error_is_set(&store->failure))
-		return false;
-	if (offset < store->written)
-		return pread(store->fd, bytes, size, (off_t)offset) == (ssize_t)size ||
-		       error_set(&store->failure, "cannot read a temporary file back");
-	memcpy(bytes, kept_in_memory(store, offset), size);
-	return true;
+	return spill_read(&store->kept, offset, bytes, size);
 }
 
 static size_t blocks_in_group(size_t groups)
@@ -390,8 +325,8 @@ static const uint8_t *read_group(struct store *store, const struct group_place *
 {
 	struct group *group = &store->groups[slot % GROUP_SLOTS];
 
-	if (place->offset >= store->written)
-		return kept_in_memory(store, place->offset);
+	if (place->offset >= store->kept.written)
+		return spill_in_memory(&store->kept, place->offset);
 	if (group->size && group->offset == place->offset)
 		return group->bytes.items;
 	group->size = 0;
@@ -444,7 +379,7 @@ static bool load(struct store *store, const struct packed_track *track, int64_t 
 
 bool store_is_large(const struct store *store)
 {
-	return store->size >= PART_SIZE;
+	return store->kept.size >= SPILL_PART_SIZE;
 }
 
 bool store_has_sort(const struct store *store, unsigned sort)
@@ -502,5 +437,6 @@ void store_restart_work(struct store *store)
 
 bool store_check(const struct store *store, struct error *err)
 {
-	return !error_is_set(&store->failure) || error_set(err, "%s", store->failure.text);
+	return !error_is_set(&store->kept.failure) ||
+	       error_set(err, "%s", store->kept.failure.text);
 }
