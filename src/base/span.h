@@ -238,3 +238,17 @@ static inline bool span_int_after(struct span span, const char *label, int64_t *
 	span_skip_blanks(&span);
 	return span_take_int(&span, value);
 }
+
+/* `names` has spaces between. */
+static inline bool span_is_among(struct span name, const char *names)
+{
+	for (struct span rest = span_of(names); !span_is_empty(rest);)
+		if (span_same(span_split(&rest, ' '), name))
+			return true;
+	return false;
+}
+
+static inline bool word_is_among(const char *name, const char *names)
+{
+	return span_is_among(span_of(name), names);
+}

@@ -11,14 +11,6 @@ static struct value name_value(const struct described_event *described, name_id 
 			       .text = names_text(described->info->names, name) };
 }
 
-bool word_is_among(const char *name, const char *names)
-{
-	for (struct span rest = span_of(names); !span_is_empty(rest);)
-		if (span_equals(span_split(&rest, ' '), name))
-			return true;
-	return false;
-}
-
 struct value event_name_value(const struct described_event *described)
 {
 	struct value name = { VALUE_TEXT,

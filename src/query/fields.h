@@ -16,6 +16,3 @@ struct value {
 struct value event_name_value(const struct described_event *described);
 struct value event_field_value(const struct described_event *described, enum field_scope scope,
 			       const char *name);
-
-/* `names` has spaces between. */
-bool word_is_among(const char *name, const char *names);

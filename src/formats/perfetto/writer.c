@@ -219,22 +219,13 @@ static void put_event(struct perfetto_writer *writer, const struct event *event,
 		flush(writer);
 }
 
-/* The names have spaces between them. */
-static bool is_among(struct span name, const char *names)
-{
-	for (struct span rest = span_of(names); !span_is_empty(rest);)
-		if (span_same(span_split(&rest, ' '), name))
-			return true;
-	return false;
-}
-
 /* The number of the message's field that has one of these names, or 0. */
 static uint32_t field_number(const struct ftrace_message *message, const char *names)
 {
 	struct span fields = span_of(message->fields);
 
 	for (uint32_t id = 1; !span_is_empty(fields); id++)
-		if (is_among(span_split(&fields, ' '), names))
+		if (span_is_among(span_split(&fields, ' '), names))
 			return id;
 	return 0;
 }
@@ -305,7 +296,7 @@ static void put_roles(struct perfetto_writer *writer, const struct shape *shape,
 static bool has_role(const struct catalog_entry *entry, const char *name)
 {
 	for (size_t i = 0; entry && entry->fields[i].role; i++)
-		if (is_among(span_of(name), entry->fields[i].names))
+		if (word_is_among(name, entry->fields[i].names))
 			return true;
 	return false;
 }
