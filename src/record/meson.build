@@ -15,5 +15,5 @@ sources += files(
 )
 
 if tracefs.found()
-  sources += files('kernel.c', 'kernel_formats.c', 'sampler.c', 'stack_log.c')
+  sources += files('block_filter.c', 'kernel.c', 'kernel_formats.c', 'sampler.c', 'stack_log.c')
 endif

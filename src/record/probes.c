@@ -4,8 +4,14 @@
 #define LARGE_BUFFER_SIZE ((size_t)32 << 20)
 #define ALL_BUFFERS_SIZE ((size_t)256 << 20)
 
-/* Sampling at the tick costs no interrupt, and leaves an idle or nohz_full CPU alone. */
-static void study_symbols(struct ranges *entries, struct span lines, struct text *tick_filter)
+/* It calls the BPF programs of a tracepoint with four arguments, as sched_switch has. */
+#define BPF_ENTRY "bpf_trace_run4"
+
+/*
+ * Sampling at the tick costs no interrupt, and leaves an idle or nohz_full CPU alone. Gives whether
+ * a BPF program's frames could be told from the rest.
+ */
+static bool study_symbols(struct ranges *entries, struct span lines, struct text *tick_filter)
 {
 	static const char *const ticks[] = { "tick_sched_timer", "tick_nohz_highres_handler",
 					     "tick_nohz_handler", NULL };
@@ -19,8 +25,10 @@ static void study_symbols(struct ranges *entries, struct span lines, struct text
 						   "__irq_svc",
 						   "__irq_usr",
 						   "handle_exception",
+						   BPF_ENTRY,
 						   NULL };
 	bool is_in_entry = false;
+	bool has_bpf_entry = false;
 
 	text_add(tick_filter, "common_pid != 0 && (function == 0");
 	for (uint64_t address; !span_is_empty(lines);) {
@@ -34,22 +42,25 @@ static void study_symbols(struct ranges *entries, struct span lines, struct text
 		is_in_entry = span_starts_any(name, entry_names) && !span_ends(name, "_handler");
 		if (is_in_entry)
 			ARRAY_PUSH(entries, (struct range){ (int64_t)address, (int64_t)address });
+		has_bpf_entry |= address && span_equals(name, BPF_ENTRY);
 		if (span_starts_any(name, ticks))
 			text_printf(tick_filter, " || function == %#llx",
 				    (unsigned long long)address);
 	}
 	text_add_char(tick_filter, ')');
+	return has_bpf_entry;
 }
 
 struct sampler *probes_open(const struct description *description, bool at_every_switch,
 			    struct ranges *entries, struct error *err)
 {
 	SCOPED(text) tick_filter = { 0 };
-
-	study_symbols(entries, text_span(&description->symbols), &tick_filter);
+	bool knows_bpf = study_symbols(entries, text_span(&description->symbols), &tick_filter);
 	const struct probe probes[PROBE_COUNT] = {
-		/* The states are D and T. */
-		[AT_BLOCK] = { "sched", "sched_switch", "prev_state & 6", true },
+		/* The states are D and T. With --stacks, perf builds every switch's record anyway.
+		 */
+		[AT_BLOCK] = { "sched", "sched_switch", "prev_state & 6", true,
+			       knows_bpf && !at_every_switch },
 		[AT_TICK] = { "timer", "hrtimer_expire_entry", text_string(&tick_filter), true },
 		/* A contended mutex holds 2. The ops are FUTEX_LOCK_PI and FUTEX_LOCK_PI2. */
 		[AT_FUTEX] = { "syscalls", "sys_enter_futex",

@@ -17,6 +17,7 @@ enum {
 	PROBE_COUNT
 };
 
-/* `entries` gets the addresses of the kernel's functions that an interrupt starts in. */
+/* `entries` gets the addresses of the kernel's functions that start an interrupt or a BPF program.
+ */
 struct sampler *probes_open(const struct description *description, bool at_every_switch,
 			    struct ranges *entries, struct error *err);

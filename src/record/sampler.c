@@ -1,5 +1,6 @@
 #include "record/sampler.h"
 
+#include "record/block_filter.h"
 #include "symbols/unwind.h"
 
 #include <errno.h>
@@ -27,7 +28,8 @@ struct sampler {
 	size_t page_size;
 	size_t buffer_size;
 	struct perf_attrs attrs;
-	struct map probes; /* their places plus one, by the ids of their samples */
+	struct block_filter *block_filter; /* or NULL */
+	struct map probes;		   /* their places plus one, by the ids of their samples */
 };
 
 static struct perf_event_attr attr_of(const struct probe *probe, bool is_first)
@@ -88,7 +90,12 @@ static bool attach_buffer(struct sampler *sampler, struct cpu_buffer *buffer, in
 static bool open_probe(struct sampler *sampler, const struct probe *probe, size_t place)
 {
 	struct perf_event_attr attr = attr_of(probe, place == 0);
+	struct block_filter *bpf = probe->prefers_bpf ? sampler->block_filter : NULL;
 
+	if (bpf) {
+		attr.type = PERF_TYPE_SOFTWARE;
+		attr.config = PERF_COUNT_SW_BPF_OUTPUT;
+	}
 	errno = ENOENT;
 	for (unsigned cpu = 0; attr.config && cpu < sampler->cpus; cpu++) {
 		int fd = open_event(&attr, cpu);
@@ -98,8 +105,9 @@ static bool open_probe(struct sampler *sampler, const struct probe *probe, size_
 			continue;
 		if (fd < 0)
 			return false;
-		if (ioctl(fd, PERF_EVENT_IOC_SET_FILTER, probe->filter) != 0 ||
-		    ioctl(fd, PERF_EVENT_IOC_ID, &id) != 0 ||
+		bool is_filtered = bpf ? block_filter_connect(bpf, cpu, fd) :
+					 ioctl(fd, PERF_EVENT_IOC_SET_FILTER, probe->filter) == 0;
+		if (!is_filtered || ioctl(fd, PERF_EVENT_IOC_ID, &id) != 0 ||
 		    !attach_buffer(sampler, &sampler->buffers[cpu], fd)) {
 			int failure = errno;
 
@@ -126,6 +134,8 @@ struct sampler *sampler_open(const struct probe *probes, size_t count, unsigned 
 	sampler->page_size = (size_t)sysconf(_SC_PAGESIZE);
 	for (sampler->buffer_size = sampler->page_size; sampler->buffer_size * 2 <= buffer_size;)
 		sampler->buffer_size *= 2;
+	if (probes->prefers_bpf)
+		sampler->block_filter = block_filter_attach(cpus);
 	if (!open_probe(sampler, probes, 0)) {
 		error_set(err, "perf_event_open failed: %s", strerror(errno));
 		sampler_close(sampler);
@@ -140,6 +150,7 @@ void sampler_close(struct sampler *sampler)
 {
 	if (!sampler)
 		return;
+	block_filter_detach(sampler->block_filter);
 	for (unsigned cpu = 0; cpu < sampler->cpus; cpu++)
 		if (sampler->buffers[cpu].head)
 			munmap(sampler->buffers[cpu].head,
@@ -197,6 +208,11 @@ void sampler_read(struct sampler *sampler, int64_t until_ns, struct text *record
 const struct perf_attr *sampler_attr(const struct sampler *sampler)
 {
 	return sampler->attrs.all.items;
+}
+
+bool sampler_uses_bpf(const struct sampler *sampler)
+{
+	return sampler->block_filter;
 }
 
 size_t sampler_probe_of(const struct sampler *sampler, struct perf_record sample)

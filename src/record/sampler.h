@@ -14,6 +14,7 @@ struct probe {
 	const char *event;
 	const char *filter;
 	bool copies_stack;
+	bool prefers_bpf; /* the first alone may: then record/block_filter.h stands in for it */
 };
 
 struct sampler;
@@ -30,5 +31,6 @@ void sampler_set_enabled(struct sampler *sampler, bool on);
 void sampler_read(struct sampler *sampler, int64_t until_ns, struct text *records);
 /* All probes' records have the same fields. */
 const struct perf_attr *sampler_attr(const struct sampler *sampler);
+bool sampler_uses_bpf(const struct sampler *sampler);
 /* The place of the probe that took the sample. */
 size_t sampler_probe_of(const struct sampler *sampler, struct perf_record sample);

@@ -30,7 +30,7 @@ struct stack_log {
 	struct stack_form kernel_form;
 	struct stack_form user_form;
 	uint16_t sample_id;
-	struct ranges entries; /* the kernel's functions that an interrupt starts in */
+	struct ranges entries; /* as probes_open() gives them */
 	struct text records;
 	int64_t start_ns; /* of the recording */
 	int64_t collected_ns;
@@ -131,19 +131,21 @@ static void add_record(const struct sample *sample, struct stack_form form, int3
 		weaver_add_record(sample->weaver, sample->time_ns, record, size);
 }
 
-/* The frames of the tick itself are left out. */
+/* The frames of the tick itself, or of the BPF program, are left out. */
 static void add_kernel_stack(const struct stack_log *log, const struct sample *sample)
 {
+	const bool has_entry = sample->probe == AT_TICK ||
+			       (sample->probe == AT_BLOCK && sampler_uses_bpf(log->sampler));
 	struct address_list chain;
 	size_t first = 0;
 
 	take_chain(sample->context.call_chain, MARK_OF_KERNEL, &chain);
-	for (size_t i = 0; sample->probe == AT_TICK && !first && i < chain.count; i++)
+	for (size_t i = 0; has_entry && !first && i < chain.count; i++)
 		foreach (entry, &log->entries)
 			if ((int64_t)chain.items[i] > entry->low &&
 			    (int64_t)chain.items[i] <= entry->high)
 				first = i + 1;
-	first = sample->probe == AT_TICK && !first ? chain.count : first;
+	first = has_entry && !first ? chain.count : first;
 	size_t count = chain.count - first;
 	if (count)
 		add_record(sample, log->kernel_form, (int32_t)count, chain.items + first, count,
