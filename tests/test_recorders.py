@@ -1,8 +1,10 @@
 """What is particular to perf.data, CTF, Perfetto and Android's wrappers."""
 
+from dataclasses import replace
 from unittest import mock
 
-from support import Ctf, Perf, Scene, Script, Simulation, Test, columns, ftrace, perfetto, systrace, zipped
+from support import (Ctf, Perf, Scene, Script, Simulation, Test, columns, ftrace, perf_script, perfetto,
+                     systrace, zipped)
 from support.write_android import field, process_tree
 
 
@@ -54,6 +56,30 @@ class PerfData(Test):
                 path = self.file(Perf(scene.in_order()).file())
             causes = columns(self.rows("why", "--tid", 1, "--path", path), "cause")
             self.assertEqual("paused" in causes, is_paused)
+
+    def test_events_that_perf_wrote_again_with_its_next_drain_change_nothing(self):
+        # Perf's clock gives no two events of a CPU the same time.
+        events = [replace(event, time=event.time + place)
+                  for place, event in enumerate(Simulation(5, cpus=3, threads=9).events)]
+        rounds = list(Perf(events, stacks=True).rounds())
+        self.assertGreater(len(rounds), 3)
+        for repeats in 1, len(rounds):
+            writer = Perf(events, stacks=True)
+            data = b"".join(b"".join(buffers) * (2 if number < repeats else 1)
+                            for number, buffers in enumerate(rounds))
+            path = self.file(writer.file(data))
+            self.assertEqual(self.rows("log", path), self.rows("log", self.file(Perf(events).file())))
+            self.assertNotIn("contradict", self.run_whylate("stats", path).err)
+
+    def test_a_repeat_is_dropped_wherever_it_falls_in_a_long_trace(self):
+        script = Script()
+        for step in range(3000):
+            script.wait(step * 10, 4, tid=1)
+        twice = [copy for event in script.events for copy in (event, event)]
+        for content in Perf(twice[1:]).file(), perf_script(twice[1:]):
+            path = self.file(content)
+            self.assertEqual(self.durations(path), [4000] * 3000)
+            self.assertNotIn("contradict", self.run_whylate("stats", path).err)
 
     def test_the_first_format_is_refused_by_name(self):
         self.assert_refused("first perf.data format", "info", self.file(b"PERFFILE" + bytes(200)))
