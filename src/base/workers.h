@@ -18,6 +18,17 @@
 #define JOB_LIMIT 64
 #define SLOT_LIMIT ((size_t)JOB_LIMIT * SLOTS_PER_WORKER)
 
+/* Takes a line from another core's cache before it is written. */
+static inline void prefetch_for_writing(const void *address)
+{
+#ifdef __x86_64__
+	/* The builtin would only prefetch for reading, unless built for a later processor. */
+	__asm__ volatile("prefetchw %a0" : : "p"(address));
+#else
+	__builtin_prefetch(address, 1);
+#endif
+}
+
 struct work_plan {
 	void *owner;
 	unsigned workers; /* the caller among them */

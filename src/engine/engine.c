@@ -204,6 +204,7 @@ static bool run_pass(struct model *model, struct analysis *analysis, struct erro
 	source->wants_stacks = analysis->wants_stacks || analysis->observer;
 	source->may_omit_unknown =
 		!analysis->add_event && !(analysis->observer && analysis->observer->on_event);
+	source->is_surveyed = model_is_surveyed(model);
 	model_begin_pass(model, analysis);
 	bool ok = read_trace(model, analysis, err);
 	if (has_backlogs(analysis))

@@ -27,6 +27,8 @@ struct trace_info {
 				*/
 	int64_t details_from_ns; /* earlier events may go without */
 	bool wants_all_details;	 /* if not, so may those of which event_is_whole() holds */
+	bool is_surveyed;	 /* by an earlier pass */
+	bool has_known_gaps;	 /* that show before any event is read; safe to read in a turn */
 	const char *format;	 /* for scripts */
 	char variant[64];	 /* for people */
 	name_id kernel;
@@ -50,6 +52,15 @@ struct trace_info {
 	uint64_t unread_records;  /* lines or records that were not understood */
 	struct error damage;	  /* why the file could be read only in part */
 };
+
+/*
+ * The model must know the gaps beforehand, so such a pass does no more than find them. One that
+ * wants no stacks is cheap, and may stop before the first gap.
+ */
+static inline bool trace_info_only_surveys(const struct trace_info *info)
+{
+	return info->wants_stacks && info->has_known_gaps && !info->is_surveyed;
+}
 
 /* An event with its detail. Values that come from it last as long as it does. */
 struct described_event {
@@ -121,10 +132,11 @@ struct event_source {
 	/* Optional. False if a reader, now closed, had to stop for want of room or at a limit. */
 	bool (*check)(const struct event_source *source, struct error *err);
 	struct trace_info *info; /* each pass fills it in afresh */
-	int64_t details_from_ns; /* these four are for the next pass */
+	int64_t details_from_ns; /* these five are for the next pass */
 	bool wants_all_details;
 	bool wants_stacks;
 	bool may_omit_unknown;
+	bool is_surveyed;
 	struct skip *skip; /* optional */
 };
 

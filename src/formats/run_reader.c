@@ -4,7 +4,9 @@
 #include "event/merge.h"
 
 /* With its events, this much fits a core's cache. */
-#define SLICE_SIZE ((uint64_t)384 << 10)
+static const uint64_t slice_sizes[] = {
+	[RECORDS_SHORT] = 192 << 10, [RECORDS_USUAL] = 384 << 10, [RECORDS_LONG] = 1024 << 10
+};
 #define SLICE_SIZE_WITH_DETAILS ((uint64_t)64 << 10)
 #define RUNS_IN_SLICE 256
 #define BATCH_EVENTS 2048
@@ -239,7 +241,7 @@ struct reader *run_reader_start(struct run_reader *reader, const struct read_req
 {
 	reader->merger = NEW(struct run_merger);
 	reader->merger->slice_size =
-		request->info->details ? SLICE_SIZE_WITH_DETAILS : SLICE_SIZE >> reader->is_dense;
+		request->info->details ? SLICE_SIZE_WITH_DETAILS : slice_sizes[reader->record_size];
 	reader->reader = (struct reader){ claim, decode, deliver, close,
 					  MIN(request->threads, READER_WORKER_LIMIT) };
 	return &reader->reader;

@@ -23,7 +23,8 @@ struct run_reader {
 	struct event_list first; /* to be given before the runs' events */
 	bool is_cut; /* then `cpus` is raised to take in every CPU that an event names */
 	unsigned cpus;
-	bool is_dense; /* its events take fewer bytes than perf's, so a slice has fewer */
+	/* The usual are perf's, and the long are those with call chains. */
+	enum { RECORDS_USUAL, RECORDS_SHORT, RECORDS_LONG } record_size;
 	struct run_merger *merger;
 };
 

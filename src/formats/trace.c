@@ -179,6 +179,7 @@ static struct reader *start_pass(struct event_source *source, bool with_details,
 				     source->wants_stacks,
 				     source->may_omit_unknown,
 				     .damage = trace->input.damage };
+	info->is_surveyed = source->is_surveyed;
 	info->wants_all_details = source->wants_all_details;
 	info->details_from_ns = trace->options.cycles_per_second ? 0 : source->details_from_ns;
 	trace->place = trace->first_buffer = trace->buffers = 0;

@@ -127,9 +127,9 @@ NOINLINE void follow_batch(struct model *model, const struct event *events, size
 		cpu->coverage.last_ns = model->now_ns;
 		if (event->kind == EVENT_SWITCH) {
 			cpu->scheduler_events++;
-			follow_switch(model, cpu, event);
+			struct thread *prev = follow_switch(model, cpu, event);
 			if (UNLIKELY(event->sched_switch.stack))
-				follow_stack_of_switch(model, event);
+				follow_stack_of_switch(model, event, prev);
 			continue;
 		}
 		follow(model, cpu, event);

@@ -103,7 +103,8 @@ static bool take_events(struct model *model, const struct event *events, size_t 
 
 	survey_add(&model->survey, events, count, census);
 	/* Once a second pass is certain, this one need only finish the survey. */
-	model->outdated |= !model->facts.surveyed && model->survey.gaps.count;
+	model->outdated |= (!model->facts.surveyed && model->survey.gaps.count) ||
+			   trace_info_only_surveys(model->source->info);
 	if (model->outdated)
 		return true;
 	if (!had_begun && model->survey.start_ns != TIME_NONE) {
@@ -186,6 +187,11 @@ bool model_has_begun(const struct model *model)
 bool model_is_ending(const struct model *model)
 {
 	return model->is_ending;
+}
+
+bool model_is_surveyed(const struct model *model)
+{
+	return model->facts.surveyed;
 }
 
 bool model_is_settled(const struct model *model)

@@ -193,10 +193,11 @@ __attribute__((always_inline)) static inline void take_stack(struct model *model
 		return;
 	}
 	latest->occasion = AT_SWITCH;
+	name_id sleeps_in = stack == latest->kernel ?
+				    facts.telling_function :
+				    facts_of(model, latest->kernel)->telling_function;
 	give_to_thread(model, thread, latest,
-		       thread_sleeps_since(thread) != TIME_NONE ?
-			       facts_of(model, latest->kernel)->telling_function :
-			       NAME_NONE);
+		       thread_sleeps_since(thread) != TIME_NONE ? sleeps_in : NAME_NONE);
 	if (UNLIKELY(facts.is_nanosleep) && thread->now.phase == PHASE_ASLEEP)
 		thread->now.timeout_ns = TIMEOUT_AT_ANY_TIME;
 }
@@ -224,17 +225,17 @@ static void follow_stack(struct model *model, const struct event *event)
 		take_stack(model, event->cpu, thread, latest, event->stack.id);
 }
 
-NOINLINE void follow_stack_of_switch(struct model *model, const struct event *event)
+NOINLINE void follow_stack_of_switch(struct model *model, const struct event *event,
+				     struct thread *prev)
 {
-	struct thread *thread = threads_find(&model->threads, event->tid);
 	struct logged_stack *latest = latest_of(model, event->cpu);
 
-	if (!thread)
+	if (!prev->id)
 		return;
 	demand_hooks(model);
-	begin_stack(model, event, thread);
+	begin_stack(model, event, prev);
 	latest->kernel = event->sched_switch.stack;
-	take_stack(model, event->cpu, thread, latest, event->sched_switch.stack);
+	take_stack(model, event->cpu, prev, latest, event->sched_switch.stack);
 }
 
 static void on_switch(struct model *model, const struct event *event, const struct thread *prev,

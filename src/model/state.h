@@ -142,7 +142,7 @@ struct model {
 	struct thread *idle;
 	int64_t now_ns;
 	struct coverage coverage;
-	struct detail *detail; /* of the event at hand */
+	struct detail *detail;	    /* of the event at hand */
 	struct event last_of_batch; /* the one before, if events may be repeated */
 	bool is_ending;
 	bool has_begun;
@@ -255,7 +255,7 @@ void tell_clue_of_logger(struct model *model, const struct event *event, enum cl
 name_id function_named(const struct model *model, name_id symbol);
 
 /* stacks.c: for a switch that has its stack with it, once the switch has been followed. */
-void follow_stack_of_switch(struct model *model, const struct event *event);
+void follow_stack_of_switch(struct model *model, const struct event *event, struct thread *prev);
 
 /* locks.c: whether the thread has begun to wait for a lock. */
 bool lock_is_awaited(const struct model *model, const struct thread *thread);

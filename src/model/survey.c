@@ -190,34 +190,68 @@ static bool add_census(struct survey *survey, const struct event *events,
 	return true;
 }
 
+static inline void count_event(struct survey *survey, const struct event *event)
+{
+	survey->type_counts[event->type]++;
+	survey->kind_counts[event->kind]++;
+}
+
+static inline void count_on_cpu(struct cpu_buffer *cpu_buffer, const struct event *event,
+				int64_t now)
+{
+	cpu_buffer->has_switches |= event->kind == EVENT_SWITCH;
+	cpu_buffer->last_ns = now;
+	cpu_buffer->events++;
+}
+
+/* Gives the first event that needs more than to be counted. */
+static const struct event *add_usual(struct survey *restrict survey, const struct event *first,
+				     const struct event *end)
+{
+	const struct event *event = first;
+	int64_t now = survey->end_ns;
+
+	for (; event < end && event->type && event->time_ns >= now; event++) {
+		struct cpu_buffer *per_cpu = survey->cpu_buffers[event->buffer];
+
+		if (UNLIKELY(!per_cpu || is_unusual(&per_cpu[event->cpu])))
+			break;
+		now = event->time_ns;
+		count_event(survey, event);
+		count_on_cpu(&per_cpu[event->cpu], event, now);
+	}
+	survey->events += (uint64_t)(event - first);
+	survey->end_ns = now;
+	return event;
+}
+
+static void add_any(struct survey *survey, const struct event *event)
+{
+	if (!event->type) {
+		add_note(survey, event);
+		return;
+	}
+	struct cpu_buffer *cpu_buffer = cpu_buffer_of(survey, event);
+	count_event(survey, event);
+	survey->events++;
+	if (event->time_ns + DISORDER_TOLERANCE_NS < survey->end_ns) {
+		add_late_event(survey, cpu_buffer, event);
+		return;
+	}
+	if (is_unusual(cpu_buffer))
+		add_unusual(survey, cpu_buffer, event);
+	survey->end_ns = MAX(survey->end_ns, event->time_ns);
+	count_on_cpu(cpu_buffer, event, survey->end_ns);
+}
+
 void survey_add(struct survey *survey, const struct event *events, size_t count,
 		const struct census *census)
 {
-	int64_t now = survey->end_ns;
-
 	if (census && count && census->records == count && add_census(survey, events, census))
 		return;
-	for (const struct event *event = events; event < events + count; event++) {
-		if (UNLIKELY(!event->type)) {
-			add_note(survey, event);
-			continue;
-		}
-		struct cpu_buffer *cpu_buffer = cpu_buffer_of(survey, event);
-		survey->type_counts[event->type]++;
-		survey->kind_counts[event->kind]++;
-		survey->events++;
-		if (UNLIKELY(event->time_ns + DISORDER_TOLERANCE_NS < now)) {
-			add_late_event(survey, cpu_buffer, event);
-			continue;
-		}
-		if (UNLIKELY(is_unusual(cpu_buffer)))
-			add_unusual(survey, cpu_buffer, event);
-		now = MAX(now, event->time_ns);
-		cpu_buffer->has_switches |= event->kind == EVENT_SWITCH;
-		cpu_buffer->last_ns = now;
-		cpu_buffer->events++;
-	}
-	survey->end_ns = now;
+	for (const struct event *event = events, *end = events + count;
+	     (event = add_usual(survey, event, end)) < end; event++)
+		add_any(survey, event);
 }
 
 int64_t survey_cpu_stop(const struct survey *survey, unsigned cpu)

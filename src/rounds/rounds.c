@@ -77,10 +77,8 @@ static void take_sample(struct rounds *rounds, const struct clue *clue)
 				     .sample = clue->type });
 }
 
-static void on_clue(struct analysis *analysis, const struct clue *clue)
+NOINLINE static void follow_clue(struct rounds *rounds, const struct clue *clue)
 {
-	struct rounds *rounds = (struct rounds *)analysis;
-
 	signs_on_clue(&rounds->signs, clue);
 	if (clue->kind == CLUE_SLICE && rounds->states_round)
 		follow_slice(rounds, clue);
@@ -91,6 +89,17 @@ static void on_clue(struct analysis *analysis, const struct clue *clue)
 			     signs_of(&rounds->signs, clue->subject)->slice_depth);
 	else if (clue->kind == CLUE_TRACER_SAMPLE)
 		take_sample(rounds, clue);
+}
+
+/* There can be a stack at every switch. */
+static void on_clue(struct analysis *analysis, const struct clue *clue)
+{
+	struct rounds *rounds = (struct rounds *)analysis;
+
+	if (clue->kind == CLUE_STACK)
+		signs_on_stack(&rounds->signs, clue);
+	else
+		follow_clue(rounds, clue);
 }
 
 struct rounds *rounds_new(const struct model *model, bool with_holders)

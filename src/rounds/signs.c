@@ -114,13 +114,18 @@ static inline void note_site(struct signs *signs, uint32_t thread, name_id funct
 		signs_of(signs, thread)->site = (uint8_t)site;
 }
 
+inline void signs_on_stack(struct signs *signs, const struct clue *clue)
+{
+	if (!clue->amount)
+		return;
+	history_on_stack(signs->history, clue);
+	note_site(signs, clue->subject, (name_id)clue->amount);
+}
+
 void signs_on_clue(struct signs *signs, const struct clue *clue)
 {
 	history_on_clue(&signs->history->analysis, clue);
-	if (clue->kind == CLUE_STACK) {
-		if (clue->amount)
-			note_site(signs, clue->subject, (name_id)clue->amount);
-	} else if (clue->kind == CLUE_LOCK_CALL) {
+	if (clue->kind == CLUE_LOCK_CALL) {
 		signs_of(signs, clue->subject)->site = clue->value ? SITE_LOCK : SITE_UNKNOWN;
 	} else if (clue->kind == CLUE_THAW) {
 		signs_of(signs, clue->subject)->site = SITE_FREEZER;

@@ -70,8 +70,9 @@ static inline struct thread_signs *signs_of(struct signs *signs, uint32_t thread
 	return &signs->threads.items[thread];
 }
 
-/* These two stand in for the history's callbacks. */
+/* These stand in for the history's callbacks. */
 void signs_on_state(struct signs *signs, const struct interval *interval,
 		    const struct wake_origin *origin);
-void signs_on_clue(struct signs *signs, const struct clue *clue);
+void signs_on_stack(struct signs *signs, const struct clue *clue);
+void signs_on_clue(struct signs *signs, const struct clue *clue); /* of any other kind */
 void signs_clear(struct signs *signs);

@@ -117,12 +117,14 @@ void history_on_wait(struct analysis *analysis, const struct interval *interval,
 	}
 }
 
-static void note_sleep_function(struct history *history, stack_id stack, name_id function)
+inline void history_on_stack(struct history *history, const struct clue *clue)
 {
+	stack_id stack = (stack_id)clue->value;
+
 	ARRAY_EXTEND(&history->sleep_functions, (size_t)stack + 1);
 	/* A store that changes nothing would still take the line from another core. */
 	if (!history->sleep_functions.items[stack])
-		history->sleep_functions.items[stack] = function;
+		history->sleep_functions.items[stack] = (name_id)clue->amount;
 }
 
 static void change_idle_state(struct history *history, const struct clue *clue)
@@ -217,7 +219,7 @@ void history_on_clue(struct analysis *analysis, const struct clue *clue)
 				   (uint32_t)clue->value, .kind = clue->type };
 
 	if (clue->kind == CLUE_STACK && clue->amount)
-		note_sleep_function(history, (stack_id)clue->value, (name_id)clue->amount);
+		history_on_stack(history, clue);
 	else if (clue->kind == CLUE_IDLE_STATE)
 		change_idle_state(history, clue);
 	else if (clue->kind == CLUE_FREQUENCY)

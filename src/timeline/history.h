@@ -6,7 +6,7 @@
 #include "timeline/slices.h"
 
 /* The history of about a million events needs no temporary file. Most of it is threads' states. */
-#define HISTORY_MEMORY ((size_t)12 << 20)
+#define HISTORY_MEMORY ((size_t)18 << 20)
 #define HISTORY_SIDE_MEMORY (HISTORY_MEMORY / 3)
 
 /* A clue of model/analysis.h becomes a segment, with its value as `who` and its type as `kind`. */
@@ -103,6 +103,8 @@ void history_begin_turn(struct analysis *analysis, size_t slot);
 void history_after_turn(struct analysis *analysis, size_t slot);
 void history_flush(struct analysis *analysis);
 
+/* history_on_clue() does this for a CLUE_STACK that names a function. */
+void history_on_stack(struct history *history, const struct clue *clue);
 /* history_on_state() does this for a sleep. `start_ns` is where its segment starts. */
 void history_note_stack(struct history *history, const struct interval *interval, int64_t start_ns);
 

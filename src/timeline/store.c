@@ -240,6 +240,7 @@ add_now(struct store *store, unsigned sort, uint32_t id, const struct segment *s
 	uint8_t *bytes = track->open.items;
 	int64_t after_ns = track->end_ns;
 	uint16_t cpu = track->cpu;
+	prefetch_for_writing(bytes + track->open.count + 2 * CACHE_LINE_SIZE);
 	track->end_ns = segment->end_ns;
 	track->cpu = segment->cpu;
 	track->open.count =
@@ -272,7 +273,7 @@ store_add_in_turn(struct store *store, unsigned sort, uint32_t id, const struct 
 	}
 	ARRAY_RESERVE(backlog, backlog->count + 1);
 	struct addition *addition = &backlog->items[backlog->count++];
-	__builtin_prefetch(addition + 16, 1);
+	prefetch_for_writing(addition + 16);
 	/* Member by member: a copy of what was just written in pieces stalls the CPU. */
 	addition->segment.start_ns = segment->start_ns;
 	addition->segment.end_ns = segment->end_ns;

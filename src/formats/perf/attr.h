@@ -80,8 +80,8 @@ static inline void perf_prefetch_records(const uint8_t *at)
 {
 	const size_t distance = 1024;
 
-#pragma GCC unroll 4
-	for (size_t line = 0; line < 4; line++)
+#pragma GCC unroll 5
+	for (size_t line = 0; line < 5; line++)
 		__builtin_prefetch(at + distance + line * CACHE_LINE_SIZE);
 }
 

@@ -5,6 +5,13 @@
 #include "symbols/unwind.h"
 
 #define STAND_IN_PERIOD_NS (500 * NS_PER_US)
+/* On a CPU that switches more often than that, they come as often as the usual tick. */
+#define SWITCHING_PERIOD_NS (4 * NS_PER_MS)
+
+struct sampled_cpu {
+	int64_t sampled_ns; /* when a stack last stood in for a sample */
+	int64_t switched_ns;
+};
 
 struct context_reader {
 	const struct perf_file *file;
@@ -13,7 +20,7 @@ struct context_reader {
 	struct unwinder *unwinder;
 	struct map cgroups; /* the latest that was noted, by tid */
 	size_t sampled_cpus;
-	int64_t sampled_ns[CPU_LIMIT + 1]; /* when a stack last stood in for a sample */
+	struct sampled_cpu cpus[CPU_LIMIT + 1];
 	struct space_cache spaces;
 	struct stack_cache cache;
 };
@@ -32,7 +39,7 @@ struct context_reader *context_reader_new(const struct perf_file *file, struct s
 void context_reader_begin_run(struct context_reader *reader)
 {
 	map_clear(&reader->cgroups);
-	memset(reader->sampled_ns, 0, reader->sampled_cpus * sizeof(*reader->sampled_ns));
+	memset(reader->cpus, 0, reader->sampled_cpus * sizeof(*reader->cpus));
 	reader->sampled_cpus = 0;
 }
 
@@ -142,15 +149,19 @@ static stack_id stack_of(struct context_reader *reader, const struct perf_attr *
 /* The stack of a wake or an unknown event only stands in for a sample, so a few will do. */
 static inline bool needs_stack(struct context_reader *reader, const struct event *event)
 {
-	if (event->kind == EVENT_SAMPLE)
-		return true;
-	if (event->tid <= 0 || (event->kind != EVENT_OTHER && !event_kind_is_wake(event->kind)))
-		return event->tid > 0;
-	int64_t *sampled_ns = &reader->sampled_ns[event->cpu];
-	if (event->time_ns >= *sampled_ns && event->time_ns - *sampled_ns < STAND_IN_PERIOD_NS)
-		return false;
-	*sampled_ns = event->time_ns;
+	struct sampled_cpu *cpu = &reader->cpus[event->cpu];
+
 	reader->sampled_cpus = MAX(reader->sampled_cpus, (size_t)event->cpu + 1);
+	if (event->kind == EVENT_SWITCH)
+		cpu->switched_ns = event->time_ns;
+	if (event->tid <= 0 || (event->kind != EVENT_OTHER && !event_kind_is_wake(event->kind)))
+		return event->tid > 0 || event->kind == EVENT_SAMPLE;
+	uint64_t period_ns = event->time_ns - cpu->switched_ns < STAND_IN_PERIOD_NS ?
+				     SWITCHING_PERIOD_NS :
+				     STAND_IN_PERIOD_NS;
+	if (cpu->sampled_ns && (uint64_t)(event->time_ns - cpu->sampled_ns) < period_ns)
+		return false;
+	cpu->sampled_ns = event->time_ns;
 	return true;
 }
 

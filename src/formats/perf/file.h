@@ -8,7 +8,7 @@
 #include "formats/tracepoint/decoder.h"
 
 /* A run ends where the file passes a multiple of this. With the flag, its records need sorting. */
-#define RUN_SIZE ((uint64_t)64 << 10)
+#define RUN_SIZE ((uint64_t)128 << 10)
 #define RUN_IS_UNORDERED 1
 
 struct perf_file {
@@ -21,7 +21,8 @@ struct perf_file {
 	bool cut;	 /* within its records */
 	bool lacks_tail; /* the file is whole, but its last records are not all in it */
 	bool features_cut;
-	uint64_t end; /* of the last part that its header names, or of a pipe's records */
+	bool has_losses; /* it has records of them */
+	uint64_t end;	 /* of the last part that its header names, or of a pipe's records */
 	bool some_threads_only;
 	struct source tracing_data; /* empty if there is none */
 	name_id kernel;

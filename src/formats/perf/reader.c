@@ -190,6 +190,7 @@ decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const b
 		size_t chain_size = MIN(frames, UINT16_MAX) * sizeof(uint64_t);
 		size_t raw_at = chain_at + chain_size + sizeof(uint32_t);
 
+		prefetch_for_writing(event + 16);
 		if (has_chains)
 			perf_prefetch_records(at);
 		if (UNLIKELY(sample.type != RECORD_SAMPLE || sample.size > (size_t)(end - at) ||
@@ -472,7 +473,8 @@ static struct reader *perf_open(const struct read_request *request)
 	if (reader->side.only_arrivals)
 		reader->side.switch_type = trace_info_type(reader->info, span_of("context_switch"));
 	prepare_samples(reader);
-	if (request->info->wants_stacks)
+	reader->info->has_known_gaps |= file->has_losses;
+	if (request->info->wants_stacks && !trace_info_only_surveys(reader->info))
 		prepare_contexts(reader, request);
 	reader->info->keeps_only_newest = file->attrs.overwrites;
 	reader->info->some_threads_only = file->some_threads_only && !reader->side.switch_type;
@@ -485,7 +487,10 @@ static struct reader *perf_open(const struct read_request *request)
 				     .admit_run = admit_run,
 				     .end = add_last_losses,
 				     .is_cut = file->cut || file->lacks_tail,
-				     .cpus = MIN(file->cpus, CPU_LIMIT) };
+				     .cpus = MIN(file->cpus, CPU_LIMIT),
+				     .record_size = perf_attr_has_context(file->attrs.all.items) ?
+							    RECORDS_LONG :
+							    RECORDS_USUAL };
 	run_reader_start(base, request, perf_close);
 	for (unsigned i = 0; i < base->reader.workers; i++)
 		reader->workers[i] = worker_new(reader);

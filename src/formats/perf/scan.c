@@ -135,6 +135,7 @@ static void scan_until(struct scan *scan, uint64_t end)
 			continue;
 		}
 		file->has_switch_records |= record.type == RECORD_SWITCH;
+		file->has_losses |= record.type == RECORD_LOST;
 		if (UNLIKELY(record.type == RECORD_LOST))
 			time_ns =
 				perf_loss_time(file, &scan->window, offset + record.size, time_ns);

@@ -146,7 +146,7 @@ static struct reader *perfetto_open(const struct read_request *request)
 		ARRAY_PUSH(&reader->base.first, *note);
 	foreach (note, &index->metadata.threads)
 		ARRAY_PUSH(&reader->base.first, *note);
-	reader->base.is_dense = true;
+	reader->base.record_size = RECORDS_SHORT;
 	return run_reader_start(&reader->base, request, perfetto_close);
 }
 

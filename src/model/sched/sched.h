@@ -63,7 +63,8 @@ bool leaving_of_index(struct model *model, const struct thread *thread, unsigned
 		      enum leaving *leaving);
 
 /* switch.c */
-void follow_switch(struct model *model, struct cpu *cpu, const struct event *event);
+/* Gives the thread that left. */
+struct thread *follow_switch(struct model *model, struct cpu *cpu, const struct event *event);
 /* Any other event, on a CPU whose current thread is not known. */
 void guess_current(struct model *model, struct cpu *cpu, const struct event *event);
 

@@ -201,7 +201,7 @@ static inline void switch_in(struct model *model, struct cpu *cpu, struct thread
 	now->interrupted_before_ns = cpu->interrupted_ns;
 }
 
-void follow_switch(struct model *model, struct cpu *cpu, const struct event *event)
+struct thread *follow_switch(struct model *model, struct cpu *cpu, const struct event *event)
 {
 	struct thread *prev = cpu->current;
 	struct thread *next = model->idle;
@@ -254,7 +254,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 	if (UNLIKELY(model->switch_hooks))
 		trackers_on_switch(model, event, prev, next);
 	if (UNLIKELY(event->cpu == CPU_NONE))
-		return;
+		return prev;
 	cpu->current = next;
 	cpu->base = next->actor;
 	cpu->base_since_ns = model->now_ns;
@@ -267,6 +267,7 @@ void follow_switch(struct model *model, struct cpu *cpu, const struct event *eve
 		resume_handlers(model, cpu, next);
 	else if (model->holders)
 		holders_set(model->holders, event->cpu, model->now_ns, cpu->base);
+	return prev;
 }
 
 NOINLINE void guess_current(struct model *model, struct cpu *cpu, const struct event *event)
