@@ -71,15 +71,32 @@ class PerfData(Test):
             self.assertEqual(self.rows("log", path), self.rows("log", self.file(Perf(events).file())))
             self.assertNotIn("contradict", self.run_whylate("stats", path).err)
 
-    def test_a_repeat_is_dropped_wherever_it_falls_in_a_long_trace(self):
+    def test_repeats_are_ignored_where_cpus_tie_in_time(self):
         script = Script()
         for step in range(3000):
-            script.wait(step * 10, 4, tid=1)
-        twice = [copy for event in script.events for copy in (event, event)]
-        for content in Perf(twice[1:]).file(), perf_script(twice[1:]):
+            script.wait(step * 10, 4, tid=1).wait(step * 10, 4, tid=2, cpu=1)
+        twice = sorted(script.events * 2, key=lambda event: event.time)
+        for content in Perf(twice).file(), perf_script(twice):
             path = self.file(content)
-            self.assertEqual(self.durations(path), [4000] * 3000)
+            self.assertEqual(self.durations(path), [4000] * 6000)
             self.assertNotIn("contradict", self.run_whylate("stats", path).err)
+
+    def test_the_same_switch_a_microsecond_later_is_no_repeat(self):
+        script = Script().switch(0, 0, 0, "R", 1).switch(5, 0, 1, "S", 2).switch(6, 0, 1, "S", 2)
+        path = self.file(Perf(script.events).file())
+        self.assertIn("1 switch contradicts", self.run_whylate("stats", path).err)
+
+    def test_a_brief_culprit_gets_a_stack_though_its_cpu_had_one_shortly_before(self):
+        class WithUserCode(Perf):
+            def records_of(self, event):
+                return super().records_of(event).replace(
+                    self.pack("QQ", 2**64 - 128, 0x1000), self.pack("QQ", 2**64 - 512, 0xabc000 + event.tid))
+
+        scene = Scene().switch(0, 0, 0, "R", 3).add(100, 0, "kmalloc", by=3, n=1).switch(200, 0, 3, "S", 0)
+        scene.switch(1500, 0, 0, "R", 2).wake(1510, 1, 0).add(1700, 0, "kmalloc", by=2, n=1)
+        scene.switch(1800, 0, 2, "S", 1).switch(1900, 0, 1, "S", 0)
+        path = self.file(WithUserCode(scene.in_order(), stacks=True).file())
+        self.assertIn("0xabc002", str(self.json("why", "--of", "waits", "--tid", 1, path)["answers"][0]))
 
     def test_the_first_format_is_refused_by_name(self):
         self.assert_refused("first perf.data format", "info", self.file(b"PERFFILE" + bytes(200)))

@@ -46,7 +46,6 @@ struct trace_info {
 	uint64_t absent_events;	  /* that a header counts, and the file does not have */
 	bool has_unmarked_losses; /* some events were lost, and nothing says when */
 	bool may_stop_silently;	  /* a CPU's events can just end, with no sign of a loss */
-	bool may_repeat_events;	  /* perf wrote it; safe to read in a turn */
 	bool keeps_only_newest;	  /* its rings may have wrapped, which shows only at the end */
 	bool has_mixed_clocks;	  /* its buffers are not all on one clock */
 	uint64_t unread_records;  /* lines or records that were not understood */

@@ -3,7 +3,7 @@
 #include "base/workers.h"
 #include "event/merge.h"
 
-/* With its events, this much fits a core's cache. */
+/* The events of this much fit a core's cache. A slice has one run at least. */
 static const uint64_t slice_sizes[] = {
 	[RECORDS_SHORT] = 192 << 10, [RECORDS_USUAL] = 384 << 10, [RECORDS_LONG] = 1024 << 10
 };

@@ -101,18 +101,14 @@ static int64_t plain_until(const struct model *model)
 
 NOINLINE void follow_batch(struct model *model, const struct event *events, size_t count)
 {
-	/* If so, an event at the time of the one before is unusual too. */
-	const bool may_repeat = model->source->info->may_repeat_events;
 	int64_t plain_until_ns = plain_until(model);
 
 	for (const struct event *event = events; event < events + count; event++) {
 		struct cpu *cpu = &model->cpus[event->cpu];
 
-		if (UNLIKELY(event->time_ns < model->now_ns + may_repeat) ||
+		if (UNLIKELY(event->time_ns < model->now_ns) ||
 		    UNLIKELY(event->time_ns > plain_until_ns) || UNLIKELY(!event->type)) {
-			bool is_admitted =
-				!(may_repeat && event->type && is_repeat(model, events, event)) &&
-				admit_unusual(model, cpu, event);
+			bool is_admitted = admit_unusual(model, cpu, event);
 
 			plain_until_ns = plain_until(model);
 			if (!is_admitted)
@@ -142,6 +138,4 @@ NOINLINE void follow_batch(struct model *model, const struct event *events, size
 			 cpu->current->pid == TID_NONE && cpu->current->live_tid == event->tid)
 			cpu->current->pid = event->pid;
 	}
-	if (may_repeat)
-		remember_for_repeats(model, events, count);
 }

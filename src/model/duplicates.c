@@ -1,9 +1,6 @@
 /*
  * Two buffers may record the same events, or different ones, or some of each. A tracepoint writes
  * to one buffer right after the other, so a copy is among its CPU's last few events.
- *
- * Perf since 4.17 reads a buffer's head twice when it drains it, and writes the events that were
- * logged in between again with the next drain. In time order, such a copy follows its original.
  */
 #include "model/state.h"
 
@@ -33,39 +30,6 @@ static bool is_same_event(const struct event *a, const struct event *b)
 	return true;
 }
 
-/* Each traced program has buffers of its own, and the fields of an unknown event are not kept. */
-static bool can_be_compared(const struct event *event)
-{
-	return event->kind != EVENT_OTHER && event->kind != EVENT_CALL_ENTRY &&
-	       event->kind != EVENT_CALL_EXIT;
-}
-
-static bool is_copy_of(const struct event *original, const struct event *event)
-{
-	return original->time_ns == event->time_ns && original->cpu == event->cpu &&
-	       original->type == event->type && can_be_compared(event) &&
-	       is_same_event(original, event);
-}
-
-bool is_repeat(const struct model *model, const struct event *first, const struct event *event)
-{
-	for (const struct event *earlier = event; earlier > first;) {
-		if ((--earlier)->time_ns != event->time_ns || event - earlier > RECENT_EVENTS)
-			return false;
-		if (earlier->type && earlier->cpu == event->cpu)
-			return is_copy_of(earlier, event);
-	}
-	return is_copy_of(&model->last_of_batch, event);
-}
-
-void remember_for_repeats(struct model *model, const struct event *events, size_t count)
-{
-	while (count && !events[count - 1].type)
-		count--;
-	if (count)
-		model->last_of_batch = events[count - 1];
-}
-
 static bool match_recent(struct recent_events *recent, const struct event *event, uint64_t giver)
 {
 	for (size_t i = recent->count - MIN(recent->count, RECENT_EVENTS); i < recent->count; i++) {
@@ -85,7 +49,9 @@ bool is_duplicate(struct model *model, struct cpu *cpu, const struct event *even
 {
 	uint64_t giver = UINT64_C(1) << event->buffer % 64;
 
-	if (!can_be_compared(event))
+	/* Each traced program has buffers of its own. */
+	if (event->kind == EVENT_OTHER || event->kind == EVENT_CALL_ENTRY ||
+	    event->kind == EVENT_CALL_EXIT)
 		return false;
 	if (!cpu->recent)
 		cpu->recent = NEW(struct recent_events);

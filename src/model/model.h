@@ -39,7 +39,7 @@ bool model_fits_pid_filter(const struct model *model, const struct event *events
 bool model_has_begun(const struct model *model);
 /* The pass has had all its events, so this flush is its last. */
 bool model_is_ending(const struct model *model);
-/* Whether a pass has seen the whole trace. */
+/* Whether an earlier pass has found the trace's gaps. */
 bool model_is_surveyed(const struct model *model);
 /* Whether the latest pass taught nothing new, so that its intervals stand. */
 bool model_is_settled(const struct model *model);

@@ -142,8 +142,7 @@ struct model {
 	struct thread *idle;
 	int64_t now_ns;
 	struct coverage coverage;
-	struct detail *detail;	    /* of the event at hand */
-	struct event last_of_batch; /* the one before, if events may be repeated */
+	struct detail *detail; /* of the event at hand */
 	bool is_ending;
 	bool has_begun;
 	bool index_states;
@@ -209,9 +208,6 @@ static inline bool was_seen_off_cpu(const struct activity *now)
 
 /* duplicates.c: whether another buffer has already given this event. */
 bool is_duplicate(struct model *model, struct cpu *cpu, const struct event *event);
-/* Whether perf has written it a second time. `first` is where its batch starts. */
-bool is_repeat(const struct model *model, const struct event *first, const struct event *event);
-void remember_for_repeats(struct model *model, const struct event *events, size_t count);
 
 /* sched/switch.c: drops all that is known of a CPU, as a gap starts there. */
 void forget_cpu(struct model *model, struct cpu *cpu, int64_t time_ns);

@@ -92,7 +92,9 @@ struct block_filter *block_filter_attach(unsigned cpus)
 					 .max_entries = cpus };
 	struct utsname system;
 
-	if (uname(&system) != 0 || strverscmp(system.release, FIRST_RELEASE) < 0)
+	/* Not every architecture's unwinder gets past the frame of a BPF program. */
+	if (uname(&system) != 0 || strcmp(system.machine, "x86_64") != 0 ||
+	    strverscmp(system.release, FIRST_RELEASE) < 0)
 		return NULL;
 	int events = call_bpf(BPF_MAP_CREATE, &request, SIZE_THROUGH(max_entries));
 	if (events < 0)

@@ -9,7 +9,7 @@
 
 struct block_filter;
 
-/* NULL before Linux 5.18, and where BPF is not allowed. */
+/* NULL unless this is x86-64 with Linux 5.18 or later, and BPF is allowed. */
 struct block_filter *block_filter_attach(unsigned cpus);
 /* The event is a PERF_COUNT_SW_BPF_OUTPUT on that CPU. Sets errno if it fails. */
 bool block_filter_connect(struct block_filter *filter, unsigned cpu, int event_fd);

@@ -57,10 +57,8 @@ struct sampler *probes_open(const struct description *description, bool at_every
 	SCOPED(text) tick_filter = { 0 };
 	bool knows_bpf = study_symbols(entries, text_span(&description->symbols), &tick_filter);
 	const struct probe probes[PROBE_COUNT] = {
-		/* The states are D and T. With --stacks, perf builds every switch's record anyway.
-		 */
-		[AT_BLOCK] = { "sched", "sched_switch", "prev_state & 6", true,
-			       knows_bpf && !at_every_switch },
+		/* The states are D and T. */
+		[AT_BLOCK] = { "sched", "sched_switch", "prev_state & 6", true },
 		[AT_TICK] = { "timer", "hrtimer_expire_entry", text_string(&tick_filter), true },
 		/* A contended mutex holds 2. The ops are FUTEX_LOCK_PI and FUTEX_LOCK_PI2. */
 		[AT_FUTEX] = { "syscalls", "sys_enter_futex",
@@ -72,9 +70,14 @@ struct sampler *probes_open(const struct description *description, bool at_every
 				      true },
 		[AT_WAKE] = { "sched", "sched_waking", "common_pid != 0" },
 	};
-	return sampler_open(probes, at_every_switch ? PROBE_COUNT : AT_OTHER_SWITCH,
-			    description->cpus,
-			    MIN(at_every_switch ? LARGE_BUFFER_SIZE : BUFFER_SIZE,
-				ALL_BUFFERS_SIZE / description->cpus),
-			    err);
+	const size_t count = at_every_switch ? PROBE_COUNT : AT_OTHER_SWITCH;
+	const unsigned cpus = description->cpus;
+	const size_t size =
+		MIN(at_every_switch ? LARGE_BUFFER_SIZE : BUFFER_SIZE, ALL_BUFFERS_SIZE / cpus);
+	/* With --stacks, perf builds a record for every switch anyway. */
+	struct sampler *sampler = knows_bpf && !at_every_switch ?
+					  sampler_open(probes, count, cpus, size, true, err) :
+					  NULL;
+
+	return sampler ?: sampler_open(probes, count, cpus, size, false, err);
 }

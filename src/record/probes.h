@@ -17,7 +17,6 @@ enum {
 	PROBE_COUNT
 };
 
-/* `entries` gets the addresses of the kernel's functions that start an interrupt or a BPF program.
- */
+/* `entries` gets the kernel's functions in which an interrupt or a BPF program starts. */
 struct sampler *probes_open(const struct description *description, bool at_every_switch,
 			    struct ranges *entries, struct error *err);

@@ -90,7 +90,7 @@ static bool attach_buffer(struct sampler *sampler, struct cpu_buffer *buffer, in
 static bool open_probe(struct sampler *sampler, const struct probe *probe, size_t place)
 {
 	struct perf_event_attr attr = attr_of(probe, place == 0);
-	struct block_filter *bpf = probe->prefers_bpf ? sampler->block_filter : NULL;
+	struct block_filter *bpf = place == 0 ? sampler->block_filter : NULL;
 
 	if (bpf) {
 		attr.type = PERF_TYPE_SOFTWARE;
@@ -125,7 +125,7 @@ static bool open_probe(struct sampler *sampler, const struct probe *probe, size_
 }
 
 struct sampler *sampler_open(const struct probe *probes, size_t count, unsigned cpus,
-			     size_t buffer_size, struct error *err)
+			     size_t buffer_size, bool with_bpf, struct error *err)
 {
 	struct sampler *sampler = NEW(struct sampler);
 
@@ -134,7 +134,7 @@ struct sampler *sampler_open(const struct probe *probes, size_t count, unsigned 
 	sampler->page_size = (size_t)sysconf(_SC_PAGESIZE);
 	for (sampler->buffer_size = sampler->page_size; sampler->buffer_size * 2 <= buffer_size;)
 		sampler->buffer_size *= 2;
-	if (probes->prefers_bpf)
+	if (with_bpf)
 		sampler->block_filter = block_filter_attach(cpus);
 	if (!open_probe(sampler, probes, 0)) {
 		error_set(err, "perf_event_open failed: %s", strerror(errno));

@@ -14,17 +14,16 @@ struct probe {
 	const char *event;
 	const char *filter;
 	bool copies_stack;
-	bool prefers_bpf; /* the first alone may: then record/block_filter.h stands in for it */
 };
 
 struct sampler;
 
 /*
  * The first probe must exist; others that do not are passed over. It also reports mappings, forks
- * and execs.
+ * and execs. With `with_bpf`, record/block_filter.h stands in for it where the kernel allows that.
  */
 struct sampler *sampler_open(const struct probe *probes, size_t count, unsigned cpus,
-			     size_t buffer_size, struct error *err);
+			     size_t buffer_size, bool with_bpf, struct error *err);
 void sampler_close(struct sampler *sampler);
 void sampler_set_enabled(struct sampler *sampler, bool on);
 /* Appends all CPUs' records up to that time. */

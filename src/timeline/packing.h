@@ -21,10 +21,12 @@ enum { AT_LENGTH = 3, AT_AMOUNT = 6, AT_LABELS = 8, AT_REST = 11 };
 /* The labels are the flags, and above them the actor and the change of CPU, which is rare. */
 enum { LABEL_WHO = 8, LABEL_CPU = 40 };
 
-/* The plain form is a word of 64 bits, which starts with a head that no other has, and one of 32.
- */
+/* The plain form is a word of 64 bits, which starts with a head of its own, and one of 32. */
 enum { PLAIN_REST = 31 };
 enum { PLAIN_FLAGS = 3, PLAIN_LENGTH = 16, PLAIN_AMOUNT = 44, PLAIN_CPU = 24 };
+
+/* A head, a length, an amount, the labels and a gap, each at its largest. */
+_Static_assert(2 + 8 + 8 + 7 + 8 - 3 < PLAIN_REST, "no other head has the plain form's rest");
 
 /* Of a value below 2^63. */
 static inline unsigned bits_of(uint64_t value)

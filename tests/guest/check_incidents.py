@@ -76,6 +76,20 @@ class Incidents(GuestTest):
         self.assertRegex(" ".join(self.text("why", "--comm", "victim", self.results / "hog.dat").split()),
                          r"s affinity[^.]* CPU 1\b")
 
+    def test_the_bpf_program_is_loaded_only_while_it_records(self):
+        self.assertEqual((self.results / "bpf-programs").read_text().split(), ["1", "0"])
+
+    def test_bpf_and_the_filter_of_perf_give_a_blocked_thread_the_same_stack(self):
+        """--stacks uses the filter."""
+        stacks = []
+        for name in "disk", "disk-stacks":
+            rows = self.rows("stats", "--of", "states", "--kind", "blocked", "--comm", "victim",
+                             "--by", "stack", self.results / f"{name}.dat")
+            self.assertTrue(all(row["stack"] for row in rows))
+            stacks.append(max(rows, key=lambda row: row["count"])["stack"])
+        self.assertEqual(*stacks)
+        self.assertIn("__schedule", stacks[0])
+
     def test_light_has_no_further_events(self):
         self.ran("light")
         counts = self.json("info", self.results / "light.dat")["event_counts"]

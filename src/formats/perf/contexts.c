@@ -5,12 +5,13 @@
 #include "symbols/unwind.h"
 
 #define STAND_IN_PERIOD_NS (500 * NS_PER_US)
-/* On a CPU that switches more often than that, they come as often as the usual tick. */
+/* A CPU that keeps switching has little code to show, so there they come as the usual tick does. */
 #define SWITCHING_PERIOD_NS (4 * NS_PER_MS)
+#define SHORT_RUN_NS (200 * NS_PER_US)
 
 struct sampled_cpu {
 	int64_t sampled_ns; /* when a stack last stood in for a sample */
-	int64_t switched_ns;
+	uint32_t switches;  /* since then */
 };
 
 struct context_reader {
@@ -152,16 +153,15 @@ static inline bool needs_stack(struct context_reader *reader, const struct event
 	struct sampled_cpu *cpu = &reader->cpus[event->cpu];
 
 	reader->sampled_cpus = MAX(reader->sampled_cpus, (size_t)event->cpu + 1);
-	if (event->kind == EVENT_SWITCH)
-		cpu->switched_ns = event->time_ns;
+	cpu->switches += event->kind == EVENT_SWITCH;
 	if (event->tid <= 0 || (event->kind != EVENT_OTHER && !event_kind_is_wake(event->kind)))
 		return event->tid > 0 || event->kind == EVENT_SAMPLE;
-	uint64_t period_ns = event->time_ns - cpu->switched_ns < STAND_IN_PERIOD_NS ?
-				     SWITCHING_PERIOD_NS :
-				     STAND_IN_PERIOD_NS;
-	if (cpu->sampled_ns && (uint64_t)(event->time_ns - cpu->sampled_ns) < period_ns)
+	int64_t period_ns = MAX(STAND_IN_PERIOD_NS,
+				MIN((int64_t)cpu->switches * SHORT_RUN_NS, SWITCHING_PERIOD_NS));
+	if (cpu->sampled_ns && event->time_ns >= cpu->sampled_ns &&
+	    event->time_ns - cpu->sampled_ns < period_ns)
 		return false;
-	cpu->sampled_ns = event->time_ns;
+	*cpu = (struct sampled_cpu){ event->time_ns };
 	return true;
 }
 

@@ -410,7 +410,6 @@ static void describe(const struct perf_file *file, struct trace_info *info)
 	info->clock =
 		names_intern(info->names, span_of(clock_name(file->attrs.all.items[0].clock)));
 	info->cpus = file->cpus;
-	info->may_repeat_events = true;
 	/* These count again what the LOST records count, so they only raise the total. */
 	info->stated_losses += file->lost_samples;
 }

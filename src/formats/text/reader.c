@@ -71,7 +71,6 @@ static void take_block(struct text_reader *reader, struct block *block)
 	const struct notices *notices = &reader->recordings.notices;
 
 	reader->dialects |= block->dialects;
-	reader->info->may_repeat_events = reader->dialects & 1U << DIALECT_PERF;
 	reader->time_units |= block->time_units;
 	reader->info->unread_records += block->unread_lines;
 	if (error_is_set(&block->damage))

@@ -63,7 +63,7 @@ bool leaving_of_index(struct model *model, const struct thread *thread, unsigned
 		      enum leaving *leaving);
 
 /* switch.c */
-/* Gives the thread that left. */
+/* Gives the thread that left, or the idle task if none did. */
 struct thread *follow_switch(struct model *model, struct cpu *cpu, const struct event *event);
 /* Any other event, on a CPU whose current thread is not known. */
 void guess_current(struct model *model, struct cpu *cpu, const struct event *event);

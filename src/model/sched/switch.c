@@ -201,6 +201,16 @@ static inline void switch_in(struct model *model, struct cpu *cpu, struct thread
 	now->interrupted_before_ns = cpu->interrupted_ns;
 }
 
+/*
+ * Perf since 4.17 reads a buffer's head twice when it drains it, and writes the events that were
+ * logged in between again with the next drain. In time order, such a copy follows its original.
+ */
+static bool is_repeat(const struct cpu *cpu, const struct event *event)
+{
+	return cpu->current && cpu->base_since_ns == event->time_ns && event->tid != TID_NONE &&
+	       cpu->current->live_tid == event->sched_switch.next_tid;
+}
+
 struct thread *follow_switch(struct model *model, struct cpu *cpu, const struct event *event)
 {
 	struct thread *prev = cpu->current;
@@ -212,6 +222,8 @@ struct thread *follow_switch(struct model *model, struct cpu *cpu, const struct 
 	if (UNLIKELY(!prev || prev->live_tid != event->tid)) {
 		bool is_contradiction = false;
 
+		if (is_repeat(cpu, event))
+			return model->idle;
 		prev = identify_prev(model, cpu, event, &is_contradiction);
 		contradicted = is_contradiction && !model->facts.filtered;
 	}
