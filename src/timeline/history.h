@@ -6,7 +6,7 @@
 #include "timeline/slices.h"
 
 /* The history of about a million events needs no temporary file. Most of it is threads' states. */
-#define HISTORY_MEMORY ((size_t)18 << 20)
+#define HISTORY_MEMORY ((size_t)12 << 20)
 #define HISTORY_SIDE_MEMORY (HISTORY_MEMORY / 3)
 
 /* A clue of model/analysis.h becomes a segment, with its value as `who` and its type as `kind`. */
