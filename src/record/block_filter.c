@@ -54,7 +54,7 @@ static int load_program(int events)
 		{ 0 },
 		{ BPF_ALU | BPF_MOV | BPF_K, BPF_REG_3, 0, 0, -1 },
 		{ BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_4, BPF_REG_10 },
-		{ BPF_ALU64 | BPF_ADD | BPF_K, BPF_REG_4, 0, 0, -8 },
+		{ BPF_ALU64 | BPF_ADD, BPF_REG_4, .imm = -8 },
 		{ BPF_ST | BPF_MEM | BPF_DW, BPF_REG_4 },
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_5 },
 		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_perf_event_output },

@@ -240,7 +240,7 @@ add_now(struct store *store, unsigned sort, uint32_t id, const struct segment *s
 	uint8_t *bytes = track->open.items;
 	int64_t after_ns = track->end_ns;
 	uint16_t cpu = track->cpu;
-	prefetch_for_writing(bytes + track->open.count + 2 * CACHE_LINE_SIZE);
+	prefetch_for_writing(bytes + track->open.count + (size_t)2 * CACHE_LINE_SIZE);
 	track->end_ns = segment->end_ns;
 	track->cpu = segment->cpu;
 	track->open.count =
