@@ -1,6 +1,7 @@
 sources += files(
   'attr.c',
   'contexts.c',
+  'decode.c',
   'header.c',
   'index.c',
   'maps.c',
