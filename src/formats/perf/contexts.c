@@ -152,7 +152,6 @@ static inline bool needs_stack(struct context_reader *reader, const struct event
 {
 	struct sampled_cpu *cpu = &reader->cpus[event->cpu];
 
-	reader->sampled_cpus = MAX(reader->sampled_cpus, (size_t)event->cpu + 1);
 	cpu->switches += event->kind == EVENT_SWITCH;
 	if (event->tid <= 0 || (event->kind != EVENT_OTHER && !event_kind_is_wake(event->kind)))
 		return event->tid > 0 || event->kind == EVENT_SAMPLE;
@@ -162,6 +161,7 @@ static inline bool needs_stack(struct context_reader *reader, const struct event
 	    event->time_ns - cpu->sampled_ns < period_ns)
 		return false;
 	*cpu = (struct sampled_cpu){ event->time_ns };
+	reader->sampled_cpus = MAX(reader->sampled_cpus, (size_t)event->cpu + 1);
 	return true;
 }
 
