@@ -209,7 +209,7 @@ static bool run_pass(struct model *model, struct analysis *analysis, struct erro
 	bool ok = read_trace(model, analysis, err);
 	if (has_backlogs(analysis))
 		analysis->begin_turn(analysis, 0);
-	model_end_pass(model, ok, has_pid_filter);
+	model_end_pass(model, ok && !source->info->was_abandoned, has_pid_filter);
 	if (has_backlogs(analysis) && model_has_begun(model))
 		analysis->after_turn(analysis, 0);
 	if (analysis_only_lists(analysis))

@@ -48,8 +48,9 @@ struct trace_info {
 	bool may_stop_silently;	  /* a CPU's events can just end, with no sign of a loss */
 	bool keeps_only_newest;	  /* its rings may have wrapped, which shows only at the end */
 	bool has_mixed_clocks;	  /* its buffers are not all on one clock */
-	uint64_t unread_records;  /* lines or records that were not understood */
-	struct error damage;	  /* why the file could be read only in part */
+	bool was_abandoned; /* the reader had guessed wrong, so the first pass must start over */
+	uint64_t unread_records; /* lines or records that were not understood */
+	struct error damage;	 /* why the file could be read only in part */
 };
 
 /*

@@ -61,7 +61,7 @@ static bool claim(struct reader *base, struct trace_slice *slice)
 	const size_t count = reader->runs->all.count;
 	uint64_t size = 0;
 
-	if (merger->is_exhausted)
+	if (merger->is_exhausted || reader->is_abandoned)
 		return false;
 	cut->first = merger->claimed;
 	while (merger->claimed < MIN(count, cut->first + RUNS_IN_SLICE) &&
@@ -179,9 +179,10 @@ static void begin_turn(struct run_reader *reader, struct run_slice *cut)
 	}
 	cut->decoded.count = 0;
 	cut->has_begun = true;
-	merger->merge = merge_new_until(
-		merger->under_way.items, merger->under_way.count,
-		cut->end < reader->runs->all.count ? runs[cut->end].first_ns : INT64_MAX);
+	int64_t until_ns = cut->end < reader->runs->all.count ? runs[cut->end].first_ns : INT64_MAX;
+	if (reader->before_merge)
+		reader->before_merge(reader, until_ns);
+	merger->merge = merge_new_until(merger->under_way.items, merger->under_way.count, until_ns);
 }
 
 static void end_turn(struct run_merger *merger, struct stream_list *spare)

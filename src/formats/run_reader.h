@@ -18,11 +18,15 @@ struct run_reader {
 	/* Optional. It may change the run's events, and sees the runs in order. */
 	void (*admit_run)(struct run_reader *reader, const struct run *run,
 			  struct event_list *events);
+	/* Optional. All runs that start before that time are admitted, and none is merged beyond
+	 * it. */
+	void (*before_merge)(struct run_reader *reader, int64_t until_ns);
 	/* Adds the events that come after those of all runs. */
 	void (*end)(struct run_reader *reader, struct event_list *events);
 	struct event_list first; /* to be given before the runs' events */
 	bool is_cut; /* then `cpus` is raised to take in every CPU that an event names */
 	unsigned cpus;
+	_Atomic bool is_abandoned; /* any worker may set it, and no more slices are claimed */
 	/* The usual are perf's, and the long are those with call chains. */
 	enum { RECORDS_USUAL, RECORDS_SHORT, RECORDS_LONG } record_size;
 	struct run_merger *merger;

@@ -117,7 +117,7 @@ void user_code_free(struct user_code *code)
 
 void user_code_take(struct user_code *code, const struct perf_attr *attr, struct perf_record record)
 {
-	perf_maps_take(&code->maps, attr, record);
+	perf_maps_take(&code->maps, attr, record, code->maps.changes.count);
 }
 
 void user_code_tidy(struct user_code *code, int64_t now_ns, int64_t since_ns)

@@ -94,9 +94,9 @@ struct stack_cache {
 /* In place of a stack that differs between processes with the same mappings. */
 #define STACK_BY_PROCESS UINT32_MAX
 
-static inline uint64_t stack_cache_key(struct span bytes, const struct user_address *user)
+static inline uint64_t stack_cache_key(uint64_t hash, uint32_t space)
 {
-	return hash_u64(user->space + UINT64_C(1)) ^ hash_bytes(bytes.start, span_length(bytes));
+	return hash_u64(space + UINT64_C(1)) ^ hash;
 }
 
 static inline uint64_t stack_cache_key_in(uint64_t key, int32_t pid)

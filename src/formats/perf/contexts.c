@@ -8,6 +8,10 @@
 /* A CPU that keeps switching has little code to show, so there they come as the usual tick does. */
 #define SWITCHING_PERIOD_NS (4 * NS_PER_MS)
 #define SHORT_RUN_NS (200 * NS_PER_US)
+#define LISTED_SLOTS 512
+#define USUAL_CHAINS 32 /* different ones, in a run */
+#define USUAL_CHAIN_BYTES 8192
+#define PID_OF_EVENT INT32_MIN
 
 struct sampled_cpu {
 	int64_t sampled_ns; /* when a stack last stood in for a sample */
@@ -15,30 +19,40 @@ struct sampled_cpu {
 };
 
 struct context_reader {
-	const struct perf_file *file;
+	const struct perf_maps *maps;
+	name_id architecture;
 	struct stacks *stacks;
 	struct decoder *decoder;
 	struct unwinder *unwinder;
 	struct map cgroups; /* the latest that was noted, by tid */
 	size_t sampled_cpus;
 	struct sampled_cpu cpus[CPU_LIMIT + 1];
+	struct chain_list *chains;
+	uint16_t listed[LISTED_SLOTS]; /* the numbers of those, by their hashes */
 	struct space_cache spaces;
 	struct stack_cache cache;
 };
 
-struct context_reader *context_reader_new(const struct perf_file *file, struct stacks *stacks,
-					  struct decoder *decoder)
+struct context_reader *context_reader_new(const struct perf_maps *maps, name_id architecture,
+					  struct stacks *stacks, struct decoder *decoder)
 {
 	struct context_reader *reader = NEW(struct context_reader);
 
-	reader->file = file;
+	reader->maps = maps;
+	reader->architecture = architecture;
 	reader->stacks = stacks;
 	reader->decoder = decoder;
 	return reader;
 }
 
-void context_reader_begin_run(struct context_reader *reader)
+void context_reader_begin_run(struct context_reader *reader, struct chain_list *chains)
 {
+	reader->chains = chains;
+	if (chains) {
+		ARRAY_RESERVE(&chains->all, USUAL_CHAINS);
+		ARRAY_RESERVE(&chains->bytes, USUAL_CHAIN_BYTES);
+	}
+	memset(reader->listed, 0, sizeof(reader->listed));
 	map_clear(&reader->cgroups);
 	memset(reader->cpus, 0, reader->sampled_cpus * sizeof(*reader->cpus));
 	reader->sampled_cpus = 0;
@@ -51,8 +65,8 @@ static void unwind(struct context_reader *reader, uint64_t mask,
 	struct address_list addresses;
 	struct stack_copy copy;
 
-	if (!stack_copy_init(&copy, names_text(reader->file->names, reader->file->architecture),
-			     mask, context->registers, context->user_stack))
+	if (!stack_copy_init(&copy, names_text(reader->maps->names, reader->architecture), mask,
+			     context->registers, context->user_stack))
 		return;
 	if (!reader->unwinder)
 		reader->unwinder = unwinder_new(stacks_modules(reader->stacks));
@@ -62,10 +76,14 @@ static void unwind(struct context_reader *reader, uint64_t mask,
 		frame_list_add_user(frames, reader->stacks, &user, addresses.items[i]);
 }
 
-/* `mark` is that of the chain's first addresses. A hypervisor's and a guest's are left out. */
-static void add_chain(struct context_reader *reader, struct cursor chain, uint64_t mark,
+/* `mode` is that of the chain's first addresses. A hypervisor's and a guest's are left out. */
+static void add_chain(struct context_reader *reader, struct cursor chain, uint8_t mode,
 		      struct user_address *user, struct frame_list *frames)
 {
+	uint64_t mark = mode == MISC_IN_KERNEL ? MARK_OF_KERNEL :
+			mode == MISC_IN_USER   ? MARK_OF_USER :
+						 0;
+
 	while (cursor_left(&chain)) {
 		uint64_t address = cursor_u64(&chain);
 
@@ -79,62 +97,84 @@ static void add_chain(struct context_reader *reader, struct cursor chain, uint64
 	}
 }
 
-static inline struct user_address user_of(struct context_reader *reader,
-					  const struct perf_attr *attr, struct perf_record sample,
-					  int64_t time_ns)
+/* In a pid namespace, this is not the event's, but it is the one that mappings have. */
+static inline int32_t pid_of(const struct perf_attr *attr, struct perf_record sample)
 {
-	struct user_address user = { &reader->file->maps.spaces };
-
-	/* In a pid namespace, this is not the event's, but it is the one that mappings have. */
-	if (attr->sample.tid)
-		user.pid = tid_checked(
-			(int32_t)load_u32(sample.bytes + attr->sample.tid, sample.swap));
-	user.space = space_cache_at(&reader->spaces, user.spaces, user.pid, time_ns);
-	return user;
+	return attr->sample.tid ? tid_checked((int32_t)load_u32(sample.bytes + attr->sample.tid,
+								sample.swap)) :
+				  0;
 }
 
-/* `context` has a copy of the user's stack, or else is NULL. */
-NOINLINE static stack_id intern(struct context_reader *reader, const struct perf_attr *attr,
-				struct perf_record sample, struct cursor chain,
-				const struct sample_context *context, struct user_address *user)
+static inline uint8_t mode_of(struct perf_record sample)
 {
-	unsigned mode = perf_record_misc(sample) & MISC_MODE_MASK;
+	return perf_record_misc(sample) & MISC_MODE_MASK;
+}
+
+static inline uint32_t space_of(struct context_reader *reader, int32_t pid, int64_t time_ns)
+{
+	return space_cache_at(&reader->spaces, &reader->maps->spaces, pid, time_ns);
+}
+
+NOINLINE static stack_id intern_chain(struct context_reader *reader, struct cursor chain,
+				      uint8_t mode, uint64_t key, int32_t pid, uint32_t space)
+{
+	struct user_address user = { &reader->maps->spaces, space, pid };
 	struct frame_list frames;
 
 	frames.count = 0;
-	add_chain(reader, chain,
-		  mode == MISC_IN_KERNEL ? MARK_OF_KERNEL :
-		  mode == MISC_IN_USER	 ? MARK_OF_USER :
-					   0,
-		  user, &frames);
-	if (context && !user->is_return)
-		unwind(reader, attr->user_registers, context, *user, &frames);
-	return stacks_intern(reader->stacks, STACK_NONE, &frames);
+	add_chain(reader, chain, mode, &user, &frames);
+	return stack_cache_put(&reader->cache, key, &user,
+			       stacks_intern(reader->stacks, STACK_NONE, &frames));
+}
+
+NOINLINE static void add_to_list(struct chain_list *list, struct span chain, uint8_t mode,
+				 uint64_t hash, int32_t pid)
+{
+	size_t size = span_length(chain);
+
+	ARRAY_PUSH(&list->all, (struct listed_chain){ hash, (uint32_t)list->bytes.count,
+						      (uint16_t)size, mode, pid });
+	ARRAY_RESERVE(&list->bytes, list->bytes.count + size);
+	memcpy(list->bytes.items + list->bytes.count, chain.start, size);
+	list->bytes.count += size;
+}
+
+/* Gives its number, from 1. A run has too few records for that to overflow. */
+static inline stack_id list_chain(struct context_reader *reader, struct cursor chain, uint8_t mode,
+				  uint64_t hash, int32_t pid)
+{
+	struct chain_list *list = reader->chains;
+	uint16_t *number = &reader->listed[(hash + (uint32_t)pid) % LISTED_SLOTS];
+
+	if (*number && list->all.items[*number - 1].hash == hash &&
+	    list->all.items[*number - 1].pid == pid)
+		return *number;
+	add_to_list(list, span_at(chain.at, cursor_left(&chain)), mode, hash, pid);
+	return *number = (uint16_t)list->all.count;
 }
 
 static inline stack_id stack_of_chain(struct context_reader *reader, const struct perf_attr *attr,
 				      struct perf_record sample, struct cursor chain,
-				      int64_t time_ns)
+				      const struct event *event)
 {
 	if (!cursor_left(&chain))
 		return STACK_NONE;
-	struct user_address user = user_of(reader, attr, sample, time_ns);
-	uint64_t key = stack_cache_key(span_at(chain.at, cursor_left(&chain)), &user);
-	stack_id stack = stack_cache_get(&reader->cache, key, user.pid);
-	if (UNLIKELY(!stack)) {
-		struct user_address walked = user;
-
-		stack = intern(reader, attr, sample, chain, NULL, &walked);
-		stack_cache_put(&reader->cache, key, &walked, stack);
-	}
-	return stack;
+	uint64_t hash = hash_bytes(chain.at, cursor_left(&chain));
+	int32_t pid = pid_of(attr, sample);
+	if (reader->chains)
+		return list_chain(reader, chain, mode_of(sample), hash,
+				  pid == event->pid ? PID_OF_EVENT : pid);
+	uint32_t space = space_of(reader, pid, event->time_ns);
+	uint64_t key = stack_cache_key(hash, space);
+	return stack_cache_get(&reader->cache, key, pid) ?:
+		       intern_chain(reader, chain, mode_of(sample), key, pid, space);
 }
 
 static stack_id stack_of(struct context_reader *reader, const struct perf_attr *attr,
 			 struct perf_record sample, const struct sample_context *context,
 			 const struct event *event)
 {
-	bool is_in_user = (perf_record_misc(sample) & MISC_MODE_MASK) == MISC_IN_USER;
+	bool is_in_user = mode_of(sample) == MISC_IN_USER;
 	bool has_copy = cursor_left(&context->user_stack) && cursor_left(&context->registers);
 	struct cursor chain = context->call_chain;
 
@@ -142,9 +182,17 @@ static stack_id stack_of(struct context_reader *reader, const struct perf_attr *
 	    event->kind == EVENT_SAMPLE)
 		chain = cursor_over(sample.bytes + attr->sample.ip, 8, sample.swap);
 	if (!has_copy)
-		return stack_of_chain(reader, attr, sample, chain, event->time_ns);
-	struct user_address user = user_of(reader, attr, sample, event->time_ns);
-	return intern(reader, attr, sample, chain, context, &user);
+		return stack_of_chain(reader, attr, sample, chain, event);
+	int32_t pid = pid_of(attr, sample);
+	struct user_address user = { &reader->maps->spaces, space_of(reader, pid, event->time_ns),
+				     pid };
+	struct frame_list frames;
+
+	frames.count = 0;
+	add_chain(reader, chain, mode_of(sample), &user, &frames);
+	if (!user.is_return)
+		unwind(reader, attr->user_registers, context, user, &frames);
+	return stacks_intern(reader->stacks, STACK_NONE, &frames);
 }
 
 /* The stack of a wake or an unknown event only stands in for a sample, so a few will do. */
@@ -183,8 +231,7 @@ size_t context_reader_note_chain(struct context_reader *reader, const struct per
 				 struct event *event)
 {
 	return needs_stack(reader, event) ?
-		       give_stack(event,
-				  stack_of_chain(reader, attr, sample, chain, event->time_ns)) :
+		       give_stack(event, stack_of_chain(reader, attr, sample, chain, event)) :
 		       0;
 }
 
@@ -193,19 +240,47 @@ size_t context_reader_note(struct context_reader *reader, const struct perf_attr
 {
 	bool has_stack = needs_stack(reader, event);
 
-	if (!has_stack && !reader->file->maps.cgroups.count)
+	if (!has_stack && !reader->maps->cgroups.count)
 		return 0;
 	struct sample_context context =
 		perf_sample_context(attr, cursor_over(sample.bytes, sample.size, sample.swap));
 	size_t count =
 		has_stack ? give_stack(event, stack_of(reader, attr, sample, &context, event)) : 0;
-	name_id cgroup = map_get(&reader->file->maps.cgroups, context.cgroup);
+	name_id cgroup = map_get(&reader->maps->cgroups, context.cgroup);
 	if (cgroup && event->tid > 0 && cgroup != map_get(&reader->cgroups, (uint32_t)event->tid)) {
 		map_put(&reader->cgroups, (uint32_t)event->tid, cgroup);
 		event[++count] = event_note(event, EVENT_CGROUP);
 		event[count].name = cgroup;
 	}
 	return count;
+}
+
+struct event *context_reader_resolve(struct context_reader *reader, const struct chain_list *chains,
+				     struct event *event, const struct event *end, int64_t until_ns)
+{
+	for (; event < end && event->time_ns < until_ns; event++) {
+		stack_id *stack = event->kind == EVENT_SWITCH ? &event->sched_switch.stack :
+				  event->kind == EVENT_STACK && !event->type ? &event->stack.id :
+									       NULL;
+
+		if (!stack || !*stack)
+			continue;
+		const struct listed_chain *chain = &chains->all.items[*stack - 1];
+		int32_t pid = chain->pid == PID_OF_EVENT ? event->pid : chain->pid;
+		uint32_t space = space_of(reader, pid, event->time_ns);
+		uint64_t key = stack_cache_key(chain->hash, space);
+		*stack = stack_cache_get(&reader->cache, key, pid) ?:
+								     intern_chain(reader,
+										  cursor_over(chains->bytes.items + chain->start,
+											      chain->size, false),
+										  chain->mode, key, pid, space);
+	}
+	return event;
+}
+
+void context_reader_forget_spaces(struct context_reader *reader)
+{
+	reader->spaces = (struct space_cache){ 0 };
 }
 
 void context_reader_free(struct context_reader *reader)

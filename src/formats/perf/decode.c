@@ -176,6 +176,22 @@ __attribute__((flatten, noinline)) static void decode_samples(struct perf_worker
 		decode_uniform(worker, attr, false);
 }
 
+/* Does the scan's work, for a record that it has not read. */
+static void look_over(struct perf_worker *worker, const struct perf_attr *attr,
+		      struct perf_record record)
+{
+	struct perf_maps *found = &worker->found;
+	size_t known = found->changes.count;
+
+	worker->was_surprised |= perf_record_needs_scan(record);
+	if (worker->was_surprised || !perf_record_changes_maps(record))
+		return;
+	perf_maps_take(found, attr, record, worker->offset);
+	worker->was_surprised = found->anchor.address ||
+				(found->changes.count > known &&
+				 found->changes.items[known].time_ns < worker->presumed->first_ns);
+}
+
 static void decode_next(struct perf_worker *worker)
 {
 	const struct perf_reader *reader = worker->reader;
@@ -184,13 +200,15 @@ static void decode_next(struct perf_worker *worker)
 	struct perf_record record = perf_record_at(window, worker->offset, file->swap);
 
 	if (UNLIKELY(!record.size)) {
-		worker->has_seen_change = true;
+		worker->was_surprised = true;
 		worker->offset = worker->end;
 		return;
 	}
 	ARRAY_RESERVE(&worker->events, worker->events.count + 2 * EVENTS_OF_A_RECORD);
 	struct event *event = &worker->events.items[worker->events.count];
 	const struct perf_attr *attr = perf_attrs_find(&file->attrs, record);
+	if (worker->presumed)
+		look_over(worker, attr, record);
 	event->time_ns = perf_record_time(attr, record);
 	worker->offset += record.size;
 	if (UNLIKELY(event->time_ns == TIME_NONE)) {
@@ -221,21 +239,42 @@ static void note_omitted(struct perf_worker *worker, struct event_list *events)
 	}
 }
 
+static bool is_as_presumed(const struct perf_worker *worker, const struct event_list *events)
+{
+	return worker->offset == worker->end &&
+	       (!events->count || events->items->time_ns >= worker->presumed->first_ns);
+}
+
+static void give_up(struct perf_reader *reader, struct perf_worker *worker,
+		    struct event_list *events)
+{
+	if (!worker->presumed || reader->file->outline == OUTLINE_CONFIRMED)
+		worker->has_seen_change = true;
+	else
+		reader->base.is_abandoned = true;
+	if (worker->presumed)
+		events->count = worker->found.changes.count = 0;
+}
+
 void perf_decode_run(struct run_reader *base, unsigned index, const struct run *run,
 		     struct event_list *events)
 {
 	struct perf_reader *reader = (struct perf_reader *)base;
 	struct perf_worker *worker = reader->workers[index];
 	struct window *window = &worker->window;
+	size_t place = (size_t)(run - base->runs->all.items);
+	struct deferred_run *deferred = reader->deferred ? &reader->deferred_runs[place] : NULL;
 
 	window_retarget(window, reader->file->segments.items[run->segment]);
 	window->step = MIN(run->size, 2 * RUN_SIZE);
 	worker->offset = run->offset;
 	worker->end = run->offset + run->size;
 	worker->events = *events;
-	worker->in_namespace = false;
+	worker->in_namespace = worker->was_surprised = false;
+	worker->presumed = run->flags & RUN_IS_PRESUMED ? run : NULL;
+	worker->found.changes.count = 0;
 	if (worker->contexts)
-		context_reader_begin_run(worker->contexts);
+		context_reader_begin_run(worker->contexts, deferred ? &deferred->chains : NULL);
 	while (worker->offset < worker->end) {
 		decode_next(worker);
 		if (reader->uniform && worker->offset < worker->end &&
@@ -243,8 +282,12 @@ void perf_decode_run(struct run_reader *base, unsigned index, const struct run *
 			decode_samples(worker, reader->uniform);
 	}
 	*events = worker->events;
-	if (run->flags & RUN_IS_UNORDERED)
+	if (run->flags & (RUN_IS_UNORDERED | RUN_IS_PRESUMED))
 		events_sort(events->items, events->count);
 	note_omitted(worker, events);
-	reader->runs_in_namespace[run - base->runs->all.items] = worker->in_namespace;
+	if (worker->was_surprised || (worker->presumed && !is_as_presumed(worker, events)))
+		give_up(reader, worker, events);
+	for (size_t i = 0; deferred && i < worker->found.changes.count; i++)
+		ARRAY_PUSH(&deferred->changes, worker->found.changes.items[i]);
+	reader->runs_in_namespace[place] = worker->in_namespace;
 }

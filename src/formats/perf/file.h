@@ -7,9 +7,13 @@
 #include "formats/perf/maps.h"
 #include "formats/tracepoint/decoder.h"
 
-/* A run ends where the file passes a multiple of this. With the flag, its records need sorting. */
+/* A run ends where the file passes a multiple of this. */
 #define RUN_SIZE ((uint64_t)128 << 10)
 #define RUN_IS_UNORDERED 1
+#define RUN_IS_PRESUMED 2 /* the scan has not read it; see outline.c */
+
+/* What is known of the runs that are presumed. */
+enum outline_state { OUTLINE_NONE, OUTLINE_UNTRIED, OUTLINE_DOUBTFUL, OUTLINE_CONFIRMED };
 
 struct perf_file {
 	struct names *names;
@@ -32,7 +36,9 @@ struct perf_file {
 	uint64_t lost_samples;
 	ARRAY(struct source) segments; /* each is whole records */
 	struct runs runs;
+	enum outline_state outline;
 	int64_t last_ns;
+	int64_t written_s; /* when the file was */
 	/* Of simpleperf: */
 	bool is_of_simpleperf;
 	bool has_switch_records; /* of single threads */
@@ -44,6 +50,15 @@ struct perf_file {
 /* index.c: the format's `scan` and `clear_index`. */
 bool perf_scan(const struct read_request *request);
 void perf_clear_index(void *index);
+/* Makes the index anew, and presumes nothing. */
+bool perf_scan_again(const struct read_request *request);
+
+/* Its attrs are alike and do not change, and each ring's records come oldest first. */
+static inline bool perf_file_is_plain(const struct perf_file *file)
+{
+	return !file->piped && !file->is_of_simpleperf && file->attrs.alike &&
+	       !file->attrs.overwrites;
+}
 
 /* header.c: reads all but the records, and adds the segment that holds them. */
 bool perf_read_header(struct perf_file *file, struct source source, struct error *err);
@@ -62,8 +77,20 @@ void simpleperf_add_formats(const struct perf_file *file, struct decoder *decode
 void simpleperf_list_symbols(const struct perf_file *file, struct modules *modules,
 			     struct symbols *kernel);
 
-/* scan.c: finds the runs of every segment. */
-bool perf_scan_records(const struct read_request *request);
+/* outline.c: adds, in the file's order, the runs that need not be scanned. */
+void perf_outline(const struct perf_file *file, unsigned threads, struct runs *presumed);
+
+/* scan.c: finds the runs of every segment, and takes those that are presumed as they are. */
+bool perf_scan_records(const struct read_request *request, const struct runs *presumed);
+/* Where a few samples in a row seem to start, or `limit` if nowhere before that. */
+size_t perf_guess_first_sample(struct cursor bytes, size_t limit);
+
+/* Whether it tells the scan more than a time or a mapping. */
+static inline bool perf_record_needs_scan(struct perf_record record)
+{
+	return record.type == RECORD_LOST || record.type == RECORD_LOST_SAMPLES ||
+	       (record.type >= RECORD_FIRST_OF_PERF && record.type != RECORD_FINISHED_ROUND);
+}
 
 /* The time of a record of a kind that we use, or TIME_NONE for any other. */
 static inline int64_t perf_record_time(const struct perf_attr *attr, struct perf_record record)

@@ -1,5 +1,7 @@
 #include "formats/perf/file.h"
 
+#include <sys/stat.h>
+
 void perf_clear_index(void *index)
 {
 	struct perf_file *file = index;
@@ -47,17 +49,40 @@ static bool check_contents(const struct perf_file *file, struct error *err)
 	return true;
 }
 
-bool perf_scan(const struct read_request *request)
+static bool make_index(const struct read_request *request, bool may_presume)
 {
 	struct perf_file *file = request->index;
+	SCOPED(runs) presumed = { 0 };
+	struct stat status;
 
 	file->names = file->maps.names = request->info->names;
+	file->written_s = fstat(request->file->source.fd, &status) == 0 ? status.st_mtime : 0;
 	if (!perf_read_header(file, request->file->source, request->err) ||
-	    !add_folder_segments(file, request->input, request->file, request->err) ||
-	    !perf_scan_records(request) || !check_contents(file, request->err))
+	    !add_folder_segments(file, request->input, request->file, request->err))
 		return false;
-	if (file->cut || file->features_cut)
+	if (may_presume)
+		perf_outline(file, request->threads, &presumed);
+	if (!perf_scan_records(request, &presumed) || !check_contents(file, request->err))
+		return false;
+	if (!file->outline && (file->cut || file->features_cut))
 		error_set_first(&request->input->damage, "its %s cut short or damaged",
 				file->cut ? "records are" : "last sections are");
 	return true;
+}
+
+bool perf_scan(const struct read_request *request)
+{
+	const struct perf_file *file = request->index;
+	bool ok = make_index(request, true);
+
+	/* What looks like damage may be a wrong guess at where a record starts. */
+	return file->outline && (!ok || file->cut || file->compressed) ? perf_scan_again(request) :
+									 ok;
+}
+
+bool perf_scan_again(const struct read_request *request)
+{
+	perf_clear_index(request->index);
+	*(struct perf_file *)request->index = (struct perf_file){ 0 };
+	return make_index(request, false);
 }

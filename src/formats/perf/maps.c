@@ -137,10 +137,11 @@ void perf_maps_take_listing(struct perf_maps *maps, int32_t pid, int64_t time_ns
 	}
 }
 
-void perf_maps_take(struct perf_maps *maps, const struct perf_attr *attr, struct perf_record record)
+void perf_maps_take(struct perf_maps *maps, const struct perf_attr *attr, struct perf_record record,
+		    uint64_t order)
 {
 	struct cursor body = perf_record_body(record);
-	struct space_change change = { perf_trailer_time(attr, record), maps->changes.count };
+	struct space_change change = { perf_trailer_time(attr, record), order };
 
 	if (record.type == RECORD_BUILD_ID) {
 		take_build_id(maps, record);
@@ -170,9 +171,14 @@ static int compare_changes(const void *a, const void *b)
 	return COMPARE(left->time_ns, right->time_ns) ?: COMPARE(left->order, right->order);
 }
 
-void perf_maps_settle(struct perf_maps *maps, struct modules *modules, int64_t written_s)
+void perf_maps_sort(struct perf_maps *maps)
 {
 	ARRAY_SORT(&maps->changes, compare_changes);
+}
+
+void perf_maps_settle(struct perf_maps *maps, struct modules *modules, int64_t written_s)
+{
+	perf_maps_sort(maps);
 	foreach (change, &maps->changes) {
 		struct module_identity *file = &change->file;
 

@@ -8,7 +8,7 @@
 /* A mapping if it has an end; otherwise a fork or an exec. */
 struct space_change {
 	int64_t time_ns;
-	size_t order;
+	uint64_t order;
 	int32_t pid;
 	int32_t parent_pid;
 	struct code_mapping mapping;
@@ -34,13 +34,16 @@ static inline bool perf_record_changes_maps(struct perf_record record)
 	       record.type == RECORD_CGROUP || record.type == RECORD_BUILD_ID;
 }
 
-void perf_maps_take(struct perf_maps *maps, const struct perf_attr *attr,
-		    struct perf_record record);
+/* `order` settles ties in time. */
+void perf_maps_take(struct perf_maps *maps, const struct perf_attr *attr, struct perf_record record,
+		    uint64_t order);
 /* Takes a process's /proc/PID/maps. */
 void perf_maps_take_listing(struct perf_maps *maps, int32_t pid, int64_t time_ns,
 			    struct span lines);
 /* The header's section of them. */
 void perf_maps_take_build_ids(struct perf_maps *maps, struct cursor section);
+/* Puts the changes in time order. */
+void perf_maps_sort(struct perf_maps *maps);
 /* Turns the changes into `spaces`. `written_s` is when the file was. */
 void perf_maps_settle(struct perf_maps *maps, struct modules *modules, int64_t written_s);
 /* From --kallsyms, from the running kernel if it is that very boot, or from perf's cache. */

@@ -4,7 +4,6 @@
 #include "event/catalog.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 static void load_symbols(void *owner, struct symbols *symbols)
 {
@@ -43,34 +42,50 @@ static struct perf_worker *worker_new(const struct perf_reader *reader)
 
 	worker->reader = reader;
 	worker->decoder = decoder_for_thread(reader->decoder);
+	worker->found.names = reader->file->names;
 	if (reader->has_contexts)
 		worker->contexts =
-			context_reader_new(reader->file, reader->info->stacks, worker->decoder);
+			context_reader_new(&reader->file->maps, reader->file->architecture,
+					   reader->info->stacks, worker->decoder);
 	return worker;
 }
 
 /* In a pid namespace, perf's notes of threads have other ids than the tracepoints. */
-static void admit_run(struct run_reader *base, const struct run *run, struct event_list *events)
+static void drop_thread_notes(struct event_list *events)
 {
-	struct perf_reader *reader = (struct perf_reader *)base;
 	size_t kept = 0;
 
-	reader->in_namespace |= reader->runs_in_namespace[run - base->runs->all.items];
-	if (!reader->in_namespace)
-		return;
 	foreach (event, events)
 		if (event->type || event->kind != EVENT_THREAD_INFO)
 			events->items[kept++] = *event;
 	events->count = kept;
 }
 
+static void admit_run(struct run_reader *base, const struct run *run, struct event_list *events)
+{
+	struct perf_reader *reader = (struct perf_reader *)base;
+	size_t place = (size_t)(run - base->runs->all.items);
+
+	reader->in_namespace |= reader->runs_in_namespace[place];
+	if (reader->in_namespace)
+		drop_thread_notes(events);
+	if (reader->deferred)
+		deferred_admit(reader->deferred, &reader->deferred_runs[place], events);
+}
+
+static void resolve_stacks(struct run_reader *base, int64_t until_ns)
+{
+	deferred_resolve(((struct perf_reader *)base)->deferred, until_ns);
+}
+
 static void add_last_losses(struct run_reader *base, struct event_list *events)
 {
-	const struct perf_reader *reader = (struct perf_reader *)base;
+	struct perf_reader *reader = (struct perf_reader *)base;
 	AUTO_FREE ARRAY(uint64_t) ring_bytes = { 0 };
 	int64_t last_ns = reader->file->last_ns;
 	uint64_t most = 0;
 
+	reader->has_ended = true;
 	for (unsigned i = 0; i < base->reader.workers; i++) {
 		const struct perf_worker *worker = reader->workers[i];
 
@@ -102,9 +117,19 @@ static void perf_close(struct reader *base)
 		window_clear(&worker->window);
 		context_reader_free(worker->contexts);
 		free(worker->ring_bytes.items);
+		perf_maps_clear(&worker->found);
 		decoder_free(worker->decoder);
 		free(worker);
 	}
+	reader->info->was_abandoned |= reader->base.is_abandoned;
+	if (reader->file->outline == OUTLINE_UNTRIED)
+		reader->file->outline = reader->has_ended && !reader->base.is_abandoned ?
+						OUTLINE_CONFIRMED :
+						OUTLINE_DOUBTFUL;
+	for (size_t i = 0; reader->deferred && i < reader->file->runs.all.count; i++)
+		deferred_run_clear(&reader->deferred_runs[i]);
+	free(reader->deferred_runs);
+	deferred_free(reader->deferred);
 	free(reader->samples);
 	free(reader->runs_in_namespace);
 	decoder_free(reader->decoder);
@@ -155,10 +180,9 @@ static void prepare_samples(struct perf_reader *reader)
 	}
 }
 
-static void prepare_contexts(struct perf_reader *reader, const struct read_request *request)
+static void prepare_contexts(struct perf_reader *reader)
 {
-	struct perf_file *file = request->index;
-	struct stat status;
+	struct perf_file *file = reader->file;
 
 	foreach (attr, &file->attrs.all)
 		reader->has_contexts |=
@@ -166,15 +190,38 @@ static void prepare_contexts(struct perf_reader *reader, const struct read_reque
 			reader->samples[attr - file->attrs.all.items].kind == EVENT_SAMPLE;
 	if (!reader->has_contexts)
 		return;
+	if (file->outline) {
+		perf_maps_sort(&file->maps);
+		reader->deferred = deferred_new(file, reader->info->stacks, reader->decoder);
+		reader->deferred_runs =
+			alloc_zeroed(file->runs.all.count, sizeof(*reader->deferred_runs));
+		return;
+	}
 	if (file->maps.changes.count)
 		simpleperf_list_symbols(file, stacks_modules(reader->info->stacks), NULL);
-	perf_maps_settle(&file->maps, stacks_modules(reader->info->stacks),
-			 fstat(request->file->source.fd, &status) == 0 ? status.st_mtime : 0);
+	perf_maps_settle(&file->maps, stacks_modules(reader->info->stacks), file->written_s);
+}
+
+/* Only a first pass may start over, so a later one needs runs that are certain. */
+static bool scan_whole(const struct read_request *request)
+{
+	struct perf_file *file = request->index;
+
+	if (!perf_scan_again(request)) {
+		file->outline = OUTLINE_DOUBTFUL;
+		return false;
+	}
+	if (error_is_set(&request->input->damage))
+		error_set_first(&request->info->damage, "%s", request->input->damage.text);
+	return true;
 }
 
 static struct reader *perf_open(const struct read_request *request)
 {
-	const struct perf_file *file = request->index;
+	struct perf_file *file = request->index;
+
+	if (file->outline == OUTLINE_DOUBTFUL && !scan_whole(request))
+		return NULL;
 	struct perf_reader *reader = NEW(struct perf_reader);
 	struct run_reader *base = &reader->base;
 
@@ -196,7 +243,7 @@ static struct reader *perf_open(const struct read_request *request)
 	prepare_samples(reader);
 	reader->info->has_known_gaps |= file->has_losses;
 	if (request->info->wants_stacks && !trace_info_only_surveys(reader->info))
-		prepare_contexts(reader, request);
+		prepare_contexts(reader);
 	reader->info->keeps_only_newest = file->attrs.overwrites;
 	reader->info->some_threads_only = file->some_threads_only && !reader->side.switch_type;
 	if (!file->swap && !request->info->details && !file->attrs.overwrites &&
@@ -206,6 +253,7 @@ static struct reader *perf_open(const struct read_request *request)
 	*base = (struct run_reader){ .runs = &file->runs,
 				     .decode_run = perf_decode_run,
 				     .admit_run = admit_run,
+				     .before_merge = reader->deferred ? resolve_stacks : NULL,
 				     .end = add_last_losses,
 				     .is_cut = file->cut || file->lacks_tail,
 				     .cpus = MIN(file->cpus, CPU_LIMIT),

@@ -1,7 +1,7 @@
 /* What reader.c, which sets up a pass, shares with decode.c, which turns its runs into events. */
 #pragma once
 
-#include "formats/perf/contexts.h"
+#include "formats/perf/deferred.h"
 #include "formats/run_reader.h"
 #include "formats/tracepoint/metadata.h"
 
@@ -20,12 +20,15 @@ struct perf_worker {
 	uint64_t end;
 	struct event_list events;
 	bool in_namespace;
+	const struct run *presumed; /* it, if the scan has not read it */
+	bool was_surprised;	    /* by something that the scan would have had to know */
+	struct perf_maps found;	    /* its changes, if so */
 	uint32_t omitted[OMITTED_TYPE_LIMIT]; /* by type */
 };
 
 struct perf_reader {
 	struct run_reader base;
-	const struct perf_file *file;
+	struct perf_file *file;
 	struct trace_info *info;
 	struct decoder *decoder;
 	struct symbol_sources symbols;
@@ -33,8 +36,11 @@ struct perf_reader {
 	const struct perf_attr *uniform;
 	struct side_records side;
 	bool has_contexts;
+	bool has_ended;
 	bool *runs_in_namespace;
-	bool in_namespace; /* a run that has had its turn was */
+	struct deferred *deferred;	    /* NULL unless stacks must wait for their turn */
+	struct deferred_run *deferred_runs; /* likewise; by run */
+	bool in_namespace;		    /* a run that has had its turn was */
 	struct perf_worker *workers[READER_WORKER_LIMIT];
 };
 

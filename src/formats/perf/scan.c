@@ -13,11 +13,11 @@
 #define PART_SIZE ((size_t)256 << 10)
 #define OVERLAP_SIZE ((size_t)4 << 10) /* for the record that crosses into the next part */
 #define WORKER_LIMIT 16
-#define RECORD_FINISHED_ROUND 68
 #define CONVINCING_SAMPLES 3
 
 struct scanned_part {
 	uint64_t start;
+	size_t size;
 	uint64_t end; /* of its last record */
 	struct runs runs;
 	ARRAY(uint64_t) map_records; /* their offsets */
@@ -31,11 +31,15 @@ struct scan {
 	bool is_unpacked; /* the segment is what compressed records held */
 	bool failed;
 	uint64_t offset;
+	uint64_t earlier_size;	  /* of the segments before */
 	struct decompressor zstd; /* compressed records hold one stream between them */
+	const struct runs *presumed;
+	size_t presumed_taken;
 	/* For the threads that go ahead: */
 	uint8_t *buffers;					    /* one for each */
 	struct scanned_part parts[WORKER_LIMIT * SLOTS_PER_WORKER]; /* by slot */
 	uint64_t claimed;
+	size_t presumed_passed;
 	_Atomic bool is_stopped;
 };
 
@@ -102,10 +106,38 @@ int64_t perf_loss_time(const struct perf_file *file, struct window *window, uint
 	return next_ns > 0 ? MIN(time_ns, next_ns) : time_ns;
 }
 
-static void take_map_record(struct perf_file *file, struct perf_record record)
+static void take_map_record(const struct scan *scan, struct perf_record record, uint64_t offset)
 {
+	struct perf_file *file = scan->file;
+
 	if (file->attrs.all.count && record.size)
-		perf_maps_take(&file->maps, perf_attrs_find(&file->attrs, record), record);
+		perf_maps_take(&file->maps, perf_attrs_find(&file->attrs, record), record,
+			       scan->earlier_size + offset);
+}
+
+static const struct run *presumed_by(const struct scan *scan, size_t place, uint64_t offset)
+{
+	const struct runs *runs = scan->presumed;
+
+	return place < runs->all.count && runs->all.items[place].offset <= offset ?
+		       &runs->all.items[place] :
+		       NULL;
+}
+
+/* Gives the offset after those that start at this one. One that the scan has passed was wrong. */
+static uint64_t take_presumed(struct scan *scan, uint64_t offset)
+{
+	for (const struct run *run; (run = presumed_by(scan, scan->presumed_taken, offset));
+	     scan->presumed_taken++) {
+		if (run->offset != offset)
+			continue;
+		run_end(&scan->run, &scan->file->runs);
+		scan->run.size = 0;
+		ARRAY_PUSH(&scan->file->runs.all, *run);
+		scan->file->outline = OUTLINE_UNTRIED;
+		offset += run->size;
+	}
+	return offset;
 }
 
 /* Takes the records that start before `end`, or up to one that is cut. */
@@ -116,7 +148,8 @@ static void scan_until(struct scan *scan, uint64_t end)
 	const bool swap = file->swap;
 	uint64_t offset = scan->offset;
 
-	while (offset < end && !scan->failed && scan->zstd.state != STREAM_BROKEN) {
+	while (!scan->failed && scan->zstd.state != STREAM_BROKEN &&
+	       (offset = take_presumed(scan, offset)) < end) {
 		struct perf_record record = perf_record_at(&scan->window, offset, swap);
 		int64_t time_ns = TIME_NONE;
 
@@ -124,7 +157,7 @@ static void scan_until(struct scan *scan, uint64_t end)
 				     perf_starts_at(&scan->window.source, offset)))
 			break;
 		if (UNLIKELY(perf_record_changes_maps(record)))
-			take_map_record(file, record);
+			take_map_record(scan, record, offset);
 		if (attrs->alike && record.type == RECORD_SAMPLE)
 			time_ns = perf_record_time(attrs->all.items, record);
 		else if (attrs->all.count && record.type < RECORD_FIRST_OF_PERF)
@@ -150,10 +183,17 @@ static void scan_until(struct scan *scan, uint64_t end)
 static bool claim(void *owner, size_t slot)
 {
 	struct scan *scan = owner;
+	struct scanned_part *part = &scan->parts[slot];
+	const struct run *run;
 
-	scan->parts[slot].start = scan->claimed;
-	scan->claimed += PART_SIZE;
-	return !scan->is_stopped && scan->parts[slot].start < scan->window.source.size;
+	for (; (run = presumed_by(scan, scan->presumed_passed, scan->claimed));
+	     scan->presumed_passed++)
+		scan->claimed = run->offset + run->size;
+	run = presumed_by(scan, scan->presumed_passed, scan->claimed + PART_SIZE);
+	part->start = scan->claimed;
+	part->size = run ? run->offset - part->start : PART_SIZE;
+	scan->claimed += part->size;
+	return !scan->is_stopped && part->start < scan->window.source.size;
 }
 
 static bool starts_samples(struct cursor bytes, size_t at)
@@ -169,22 +209,29 @@ static bool starts_samples(struct cursor bytes, size_t at)
 	return true;
 }
 
-/* It stops at a record that tells the scan more than a time. */
+size_t perf_guess_first_sample(struct cursor bytes, size_t limit)
+{
+	size_t first = 0;
+
+	while (first < limit && !starts_samples(bytes, first))
+		first += RECORD_HEADER_SIZE;
+	return first;
+}
+
 static size_t find_runs(const struct perf_attrs *attrs, struct cursor bytes, size_t at,
 			struct scanned_part *part)
 {
 	const size_t size = cursor_left(&bytes);
 	struct run run = { 0 };
 
-	for (struct perf_record record; at < PART_SIZE && at + RECORD_HEADER_SIZE <= size;
+	for (struct perf_record record; at < part->size && at + RECORD_HEADER_SIZE <= size;
 	     at += record.size) {
 		const struct perf_attr *attr = attrs->all.items;
 
 		perf_prefetch_records(bytes.at + at);
 		record = perf_record_over(bytes.at + at, bytes.swap);
 		if (record.size < RECORD_HEADER_SIZE || at + record.size > size ||
-		    record.type == RECORD_LOST || record.type == RECORD_LOST_SAMPLES ||
-		    (record.type >= RECORD_FIRST_OF_PERF && record.type != RECORD_FINISHED_ROUND))
+		    perf_record_needs_scan(record))
 			break;
 		if (UNLIKELY(record.type != RECORD_SAMPLE)) {
 			attr = perf_attrs_find(attrs, record);
@@ -207,12 +254,10 @@ static void scan_part(void *owner, size_t slot, unsigned worker)
 	struct scanned_part *part = &scan->parts[slot];
 	uint8_t *buffer = scan->buffers + worker * (PART_SIZE + OVERLAP_SIZE);
 	size_t size =
-		source_read(&scan->window.source, part->start, buffer, PART_SIZE + OVERLAP_SIZE);
+		source_read(&scan->window.source, part->start, buffer, part->size + OVERLAP_SIZE);
 	struct cursor bytes = cursor_over(buffer, size, scan->file->swap);
-	size_t first = 0;
+	size_t first = perf_guess_first_sample(bytes, OVERLAP_SIZE);
 
-	while (first < OVERLAP_SIZE && !starts_samples(bytes, first))
-		first += RECORD_HEADER_SIZE;
 	part->runs.all.count = part->map_records.count = 0;
 	part->end = part->start + find_runs(&scan->file->attrs, bytes, first, part);
 	part->start += first;
@@ -230,14 +275,14 @@ static void take_part(void *owner, size_t slot)
 		foreach (run, &part->runs.all)
 			run_extend(&scan->run, &scan->file->runs, run, false);
 		foreach (offset, &part->map_records)
-			take_map_record(scan->file,
-					perf_record_at(&scan->window, *offset, scan->file->swap));
+			take_map_record(scan,
+					perf_record_at(&scan->window, *offset, scan->file->swap),
+					*offset);
 		scan->offset = part->end;
 	}
 	scan->is_stopped = scan->failed || scan->zstd.zstd;
 }
 
-/* The attrs must be alike, and must not change. */
 static void scan_in_parts(struct scan *scan, unsigned workers)
 {
 	scan->buffers = alloc_zeroed(workers, PART_SIZE + OVERLAP_SIZE);
@@ -254,9 +299,7 @@ static void scan_segment(struct scan *scan)
 	const struct source *source = &scan->window.source;
 	struct perf_file *file = scan->file;
 
-	/* A pipe describes its events as it goes. */
-	if (!file->piped && !file->is_of_simpleperf && file->attrs.alike &&
-	    !file->attrs.overwrites && scan->request->threads > 1)
+	if (perf_file_is_plain(file) && scan->request->threads > 1)
 		scan_in_parts(scan, MIN(scan->request->threads, WORKER_LIMIT));
 	scan_until(scan, source->size);
 	run_end(&scan->run, &file->runs);
@@ -284,11 +327,13 @@ static void reverse_runs(struct runs *runs)
 	}
 }
 
-bool perf_scan_records(const struct read_request *request)
+bool perf_scan_records(const struct read_request *request, const struct runs *presumed)
 {
 	struct perf_file *file = request->index;
 	struct input *input = request->input;
 	size_t own_segments = file->segments.count;
+	const struct runs none = { 0 };
+	uint64_t earlier_size = 0;
 	bool ok = true;
 
 	for (uint32_t i = 0; ok && i < file->segments.count; i++) {
@@ -297,11 +342,14 @@ bool perf_scan_records(const struct read_request *request)
 				     { file->segments.items[i], SCAN_STEP },
 				     { .segment = i },
 				     i >= own_segments,
-				     .zstd.method = COMPRESSION_ZSTD };
+				     .earlier_size = earlier_size,
+				     .zstd.method = COMPRESSION_ZSTD,
+				     .presumed = i ? &none : presumed };
 		uint64_t spool_start = input->spool_size;
 
 		scan_segment(&scan);
 		ok = !scan.failed;
+		earlier_size += scan.window.source.size;
 		if (scan.zstd.zstd)
 			ARRAY_PUSH(&file->segments, input_spooled_since(input, spool_start));
 		decompressor_clear(&scan.zstd);

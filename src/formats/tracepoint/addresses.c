@@ -97,7 +97,7 @@ void plan_decode_stack(struct decoder *decoder, const struct plan *plan, const u
 					    event->time_ns);
 	if (!decoder->stack_cache)
 		decoder->stack_cache = NEW(struct stack_cache);
-	uint64_t key = stack_cache_key(span_at(record + start, size - start), &user);
+	uint64_t key = stack_cache_key(hash_bytes(record + start, size - start), user.space);
 	event->stack.id = stack_cache_get(decoder->stack_cache, key, user.pid);
 	if (event->stack.id)
 		return;
