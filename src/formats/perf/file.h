@@ -8,7 +8,7 @@
 #include "formats/tracepoint/decoder.h"
 
 /* A run ends where the file passes a multiple of this. */
-#define RUN_SIZE ((uint64_t)128 << 10)
+#define RUN_SIZE ((uint64_t)256 << 10)
 #define RUN_IS_UNORDERED 1
 #define RUN_IS_PRESUMED 2 /* the scan has not read it; see outline.c */
 
