@@ -1,5 +1,5 @@
 project('whylate', 'c', version: '0.2.0', license: 'MIT', meson_version: '>= 1.0',
-        default_options: ['c_std=c17', 'warning_level=2', 'optimization=2', 'debug=true'])
+        default_options: ['c_std=c17', 'warning_level=2', 'optimization=3', 'debug=true'])
 
 cc = meson.get_compiler('c')
 add_project_arguments(

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #define LARGE_BLOCK_SIZE (2 << 20)
+#define SMALL_ARRAY_SIZE 2048
 #define FIRST_HEAP_SIZE (48 << 20)
 #define USUAL_TOP_PAD (128 << 10)
 
@@ -38,7 +39,10 @@ char *alloc_string(const char *bytes, size_t length)
 
 void *array_grow(void *items, size_t *capacity, size_t needed, size_t size)
 {
-	*capacity = MAX(needed, *capacity + *capacity / 2 + 2);
+	/* A small array doubles, as a call costs more than the room. */
+	*capacity = MAX(
+		needed,
+		*capacity + (*capacity * size < SMALL_ARRAY_SIZE ? *capacity : *capacity / 2) + 2);
 	return alloc_resize(items, *capacity, size);
 }
 

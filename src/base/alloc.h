@@ -78,6 +78,15 @@ __attribute__((returns_nonnull)) void *array_grow(void *items, size_t *capacity,
 		 qsort((array)->items, (array)->count, sizeof(*(array)->items), (compare)) : \
 		 (void)0)
 
+#define ARRAY_REVERSE(array)                                                                       \
+	do {                                                                                       \
+		for (size_t low_ = 0, high_ = (array)->count; low_ + 1 < high_; low_++, high_--) { \
+			__typeof__(*(array)->items) moved_ = (array)->items[low_];                 \
+			(array)->items[low_] = (array)->items[high_ - 1];                          \
+			(array)->items[high_ - 1] = moved_;                                        \
+		}                                                                                  \
+	} while (0)
+
 /* Points `item` at each of the array's items in turn. None may be added meanwhile. */
 #define foreach(item, array)                                       \
 	for (__typeof__(*(array)->items) *(item) = (array)->items; \

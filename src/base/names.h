@@ -57,7 +57,8 @@ struct name_cache {
 name_id name_cache_fill(struct name_cache *cache, struct name_cache_entry *entry, uint64_t low,
 			uint64_t sum);
 
-static inline name_id name_cache_words(struct name_cache *cache, uint64_t low, uint64_t high)
+__attribute__((always_inline)) static inline name_id name_cache_words(struct name_cache *cache,
+								      uint64_t low, uint64_t high)
 {
 	uint64_t sum = low + high + 1;
 	struct name_cache_entry *entry = &cache->entries[sum * 0x9e3779b97f4a7c15U >> 54];

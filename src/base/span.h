@@ -209,14 +209,16 @@ static inline bool span_take_hex(struct span *span, uint64_t *value)
 	};
 	const char *digits = span->start + (span_starts(*span, "0x") ? 2 : 0);
 	const char *at = digits;
+	uint64_t sum = 0;
 
-	for (*value = 0; at < span->end; at++) {
+	for (; at < span->end; at++) {
 		unsigned digit = hex_digits[(unsigned char)*at];
 
 		if (!digit)
 			break;
-		*value = *value << 4 | (digit - 1);
+		sum = sum << 4 | (digit - 1);
 	}
+	*value = sum;
 	if (at == digits || at - digits > 16)
 		return false;
 	span->start = at;

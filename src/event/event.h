@@ -335,17 +335,28 @@ static inline struct event event_process_name(int32_t pid, name_id name)
 	return event;
 }
 
-/* A record that goes with an event of the trace, and is not counted as one. */
+/* Makes a record that goes with an event of the trace, and is not counted as one. */
+static inline void event_make_note(struct event *restrict note, const struct event *event,
+				   enum event_kind kind)
+{
+	/* Member by member: a copy of what was just written in pieces stalls the CPU. */
+	memset(note, 0, sizeof(*note));
+	note->time_ns = event->time_ns;
+	note->tid = event->tid;
+	note->pid = event->pid;
+	note->comm = event->comm;
+	note->cpu = event->cpu;
+	note->kind = (uint8_t)kind;
+	note->context = event->context;
+	note->buffer = event->buffer;
+}
+
 static inline struct event event_note(const struct event *event, enum event_kind kind)
 {
-	return (struct event){ event->time_ns,
-			       event->tid,
-			       event->pid,
-			       event->comm,
-			       .cpu = event->cpu,
-			       .kind = (uint8_t)kind,
-			       .context = event->context,
-			       .buffer = event->buffer };
+	struct event note;
+
+	event_make_note(&note, event, kind);
+	return note;
 }
 
 #define DEVICE_MINOR_BITS 20

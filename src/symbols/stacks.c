@@ -11,7 +11,7 @@ struct stacks {
 	pthread_mutex_t lock;
 	struct names *names;
 	struct modules *modules;
-	struct map by_frame;
+	struct map by_hash;
 	struct map folded; /* by stack */
 	stack_id limit;
 	_Atomic bool lacks_kernel_names;
@@ -36,7 +36,7 @@ void stacks_free(struct stacks *stacks)
 	for (size_t i = 0; i < COUNT_OF(stacks->chunks); i++)
 		free(stacks->chunks[i]);
 	modules_free(stacks->modules);
-	map_clear(&stacks->by_frame);
+	map_clear(&stacks->by_hash);
 	map_clear(&stacks->folded);
 	free(stacks);
 }
@@ -70,38 +70,46 @@ void frame_list_add_user(struct frame_list *frames, const struct stacks *stacks,
 			       place);
 }
 
-static stack_id intern_frame(struct stacks *stacks, struct stack_frame frame)
+static stack_id add_frame(struct stacks *stacks, uint64_t key, struct stack_frame frame)
 {
-	/* Like struct stack_cache, it trusts 64 bits of hash. A comparison would miss the cache. */
-	uint64_t key = hash_bytes(&frame, sizeof(frame));
-	stack_id id = map_get(&stacks->by_frame, key);
+	stack_id id = stacks->limit++;
 
-	if (id)
-		return id;
-	if (stacks->limit == FRAME_LIMIT)
-		return frame.caller;
-	id = stacks->limit++;
 	if (!stacks->chunks[id / CHUNK_FRAMES])
 		stacks->chunks[id / CHUNK_FRAMES] = alloc_zeroed(CHUNK_FRAMES, sizeof(frame));
 	stacks->chunks[id / CHUNK_FRAMES][id % CHUNK_FRAMES] = frame;
-	map_put(&stacks->by_frame, key, id);
+	map_put(&stacks->by_hash, key, id);
 	return id;
 }
 
-stack_id stacks_intern(struct stacks *stacks, stack_id caller, const struct frame_list *frames)
+/*
+ * A stack's key is a hash of all its frames, so only those that are new need a search. Like struct
+ * stack_cache, it trusts those 64 bits, as a comparison would miss the cache.
+ */
+stack_id stacks_intern(struct stacks *stacks, const struct frame_list *frames)
 {
+	uint64_t keys[STACK_DEPTH_LIMIT + 1];
+	stack_id stack = STACK_NONE;
+	size_t unknown = 0;
+
+	keys[frames->count] = 0;
+	for (size_t i = frames->count; i--;)
+		keys[i] = hash_bytes((uint64_t[]){ frames->items[i].place, frames->items[i].module,
+						   keys[i + 1] },
+				     3 * sizeof(uint64_t));
 	pthread_mutex_lock(&stacks->lock);
-	for (size_t left = frames->count; left > 0; left--)
-		caller = intern_frame(stacks, (struct stack_frame){ frames->items[left - 1].place,
-								    frames->items[left - 1].module,
-								    caller });
+	while (unknown < frames->count && !(stack = map_get(&stacks->by_hash, keys[unknown])))
+		unknown++;
+	while (unknown-- && stacks->limit < FRAME_LIMIT)
+		stack = add_frame(stacks, keys[unknown],
+				  (struct stack_frame){ frames->items[unknown].place,
+							frames->items[unknown].module, stack });
 	pthread_mutex_unlock(&stacks->lock);
-	return caller;
+	return stack;
 }
 
-static void list_frames(const struct stacks *stacks, stack_id stack, struct frame_list *frames)
+static void add_frames(const struct stacks *stacks, stack_id stack, struct frame_list *frames)
 {
-	for (frames->count = 0; stack; stack = stacks_frame(stacks, stack)->caller)
+	for (; stack; stack = stacks_frame(stacks, stack)->caller)
 		frame_list_add(frames, stacks_frame(stacks, stack)->module,
 			       stacks_frame(stacks, stack)->place);
 }
@@ -110,8 +118,10 @@ stack_id stacks_join(struct stacks *stacks, stack_id outer, stack_id inner)
 {
 	struct frame_list frames;
 
-	list_frames(stacks, inner, &frames);
-	return stacks_intern(stacks, outer, &frames);
+	frames.count = 0;
+	add_frames(stacks, inner, &frames);
+	add_frames(stacks, outer, &frames);
+	return stacks_intern(stacks, &frames);
 }
 
 static bool is_named(const struct stack_frame *frame)
@@ -175,7 +185,8 @@ name_id stacks_folded(struct stacks *stacks, stack_id stack)
 	pthread_mutex_unlock(&stacks->lock);
 	if (folded || !stack)
 		return folded;
-	list_frames(stacks, stack, &frames);
+	frames.count = 0;
+	add_frames(stacks, stack, &frames);
 	for (size_t left = frames.count; left > 0; left--) {
 		folded_add_name(&text, names_text(stacks->names,
 						  function_of(stacks, &frames.items[left - 1])));

@@ -56,8 +56,7 @@ struct modules *stacks_modules(const struct stacks *stacks);
 /* Adds its frame, and notes in `user` that the next address is one to return to. */
 void frame_list_add_user(struct frame_list *frames, const struct stacks *stacks,
 			 struct user_address *user, uint64_t address);
-/* The frames on top of `caller`, which may be STACK_NONE. */
-stack_id stacks_intern(struct stacks *stacks, stack_id caller, const struct frame_list *frames);
+stack_id stacks_intern(struct stacks *stacks, const struct frame_list *frames);
 /* The second stack on top of the first. */
 stack_id stacks_join(struct stacks *stacks, stack_id outer, stack_id inner);
 

@@ -186,7 +186,7 @@ static stack_id part_in_handler(const struct history *history, stack_id stack, a
 		frame_list_add(&frames, NAMED_IN_KERNEL, stacks_frame(stacks, stack)->place);
 		if (catalog_context_of_frame(span_of(
 			    model_name(history->model, stacks_function(stacks, stack)))) == context)
-			return stacks_intern(stacks, STACK_NONE, &frames);
+			return stacks_intern(stacks, &frames);
 	}
 	return STACK_NONE;
 }

@@ -123,8 +123,7 @@ NOINLINE static stack_id intern_chain(struct context_reader *reader, struct curs
 
 	frames.count = 0;
 	add_chain(reader, chain, mode, &user, &frames);
-	return stack_cache_put(&reader->cache, key, &user,
-			       stacks_intern(reader->stacks, STACK_NONE, &frames));
+	return stack_cache_put(&reader->cache, key, &user, stacks_intern(reader->stacks, &frames));
 }
 
 NOINLINE static void add_to_list(struct chain_list *list, struct span chain, uint8_t mode,
@@ -192,7 +191,7 @@ static stack_id stack_of(struct context_reader *reader, const struct perf_attr *
 	add_chain(reader, chain, mode_of(sample), &user, &frames);
 	if (!user.is_return)
 		unwind(reader, attr->user_registers, context, user, &frames);
-	return stacks_intern(reader->stacks, STACK_NONE, &frames);
+	return stacks_intern(reader->stacks, &frames);
 }
 
 /* The stack of a wake or an unknown event only stands in for a sample, so a few will do. */
@@ -219,7 +218,7 @@ static inline size_t give_stack(struct event *event, stack_id stack)
 	if (event->kind == EVENT_SWITCH) {
 		event->sched_switch.stack = stack;
 	} else if (stack) {
-		event[1] = event_note(event, EVENT_STACK);
+		event_make_note(&event[1], event, EVENT_STACK);
 		event[1].stack.id = stack;
 		return 1;
 	}

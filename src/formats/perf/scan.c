@@ -316,17 +316,6 @@ static void scan_segment(struct scan *scan)
 			     !perf_starts_at(source, scan->offset);
 }
 
-/* Where the newest record comes first, the later place in the file wins a tie. */
-static void reverse_runs(struct runs *runs)
-{
-	for (size_t low = 0, high = runs->all.count; low + 1 < high; low++, high--) {
-		struct run moved = runs->all.items[low];
-
-		runs->all.items[low] = runs->all.items[high - 1];
-		runs->all.items[high - 1] = moved;
-	}
-}
-
 bool perf_scan_records(const struct read_request *request, const struct runs *presumed)
 {
 	struct perf_file *file = request->index;
@@ -358,7 +347,8 @@ bool perf_scan_records(const struct read_request *request, const struct runs *pr
 	file->compressed = file->segments.count > own_segments;
 	foreach (run, &file->runs.all)
 		file->last_ns = MAX(file->last_ns, run->last_ns);
+	/* Where the newest record comes first, the later place in the file wins a tie. */
 	if (file->attrs.overwrites)
-		reverse_runs(&file->runs);
+		ARRAY_REVERSE(&file->runs.all);
 	return ok && runs_settle(&file->runs, request->err);
 }

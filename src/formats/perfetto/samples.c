@@ -127,24 +127,23 @@ static stack_id read_callstack(const struct sample_reader *reader,
 			       const struct sample_sequence *sequence, struct cursor callstack)
 {
 	struct numbers numbers = { callstack, CALLSTACK_FRAMES };
-	stack_id stack = STACK_NONE;
-	struct frame_list one;
+	struct frame_list frames;
 	uint64_t number;
 	size_t depth = 0;
 
 	for (struct numbers counted = numbers; next_number(&counted, &number);)
 		depth++;
+	frames.count = 0;
 	while (next_number(&numbers, &number)) {
 		if (depth-- > STACK_DEPTH_LIMIT)
 			continue;
 		const struct stack_frame *frame = KEYED_FIND(&sequence->frames, number);
 
-		one.count = 0;
 		if (frame)
-			frame_list_add(&one, frame->module, frame->place);
-		stack = stacks_intern(reader->info->stacks, stack, &one);
+			frame_list_add(&frames, frame->module, frame->place);
 	}
-	return stack;
+	ARRAY_REVERSE(&frames);
+	return stacks_intern(reader->info->stacks, &frames);
 }
 
 static void take_entry(const struct sample_reader *reader, struct sample_sequence *sequence,

@@ -356,7 +356,7 @@ static void end_stack(struct block_parser *parser)
 		if (frames->items[i].module == NAMED_IN_KERNEL)
 			last->context = (uint8_t)catalog_context_of_frame(span_of(
 				names_text(parser->info->names, (name_id)frames->items[i].place)));
-	note.stack.id = stacks_intern(parser->info->stacks, STACK_NONE, frames);
+	note.stack.id = stacks_intern(parser->info->stacks, frames);
 	note.stack.is_user = parser->is_in_user_stack;
 	/* ftrace logs a stack as an event of its own, and perf as a part of another. */
 	if (last->type && last->kind == EVENT_OTHER &&

@@ -74,7 +74,7 @@ static stack_id intern_stack(struct decoder *decoder, struct cursor addresses, u
 			frame_list_add(&frames, NAMED_IN_KERNEL,
 				       decoder_name_of_address(decoder, address));
 	}
-	return stacks_intern(stacks, STACK_NONE, &frames);
+	return stacks_intern(stacks, &frames);
 }
 
 /* The frames run to the end of the record, whatever the format says, and are aligned as longs. */
