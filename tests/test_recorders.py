@@ -1,7 +1,6 @@
 """What is particular to perf.data, CTF, Perfetto and Android's wrappers."""
 
 from dataclasses import replace
-from unittest import mock
 
 from support import (Ctf, Perf, Scene, Script, Simulation, Test, columns, ftrace, perf_script, perfetto,
                      systrace, zipped)
@@ -52,8 +51,7 @@ class PerfData(Test):
                 scene.add(25_000 + cpu, cpu, "hrtimer_expire_entry", context="irq",
                           now=scene.ns(25_000 + cpu), **timer)
             scene.switch(25_400, 0, 1, "S", 0)
-            with mock.patch("support.write_perf.EVENTS_PER_ROUND", len(scene.events)):
-                path = self.file(Perf(scene.in_order()).file())
+            path = self.file(Perf(scene.in_order(), events_per_round=len(scene.events)).file())
             causes = columns(self.rows("why", "--tid", 1, "--path", path), "cause")
             self.assertEqual("paused" in causes, is_paused)
 

@@ -13,7 +13,6 @@ IP, TID, TIME, CALLCHAIN, CPU, PERIOD, RAW, IDENTIFIER = (1 << n for n in (0, 1,
 FEATURE_TRACING, FEATURE_CPUS, FEATURE_DIRECTORY, FEATURE_COMPRESSED = 1, 7, 24, 27
 FEATURE_SIMPLEPERF_META = 129
 MAGIC = int.from_bytes(b"PERFILE2", "little")
-EVENTS_PER_ROUND = 200
 
 
 def padded(data):
@@ -22,9 +21,9 @@ def padded(data):
 
 class Perf:
     def __init__(self, events, machine=None, attr_size=128, stacks=False, compress=False, backward=False,
-                 loss_delay=0):
+                 loss_delay=0, events_per_round=200):
         """`backward` is perf record --overwrite. Older kernels stamp a loss `loss_delay` ns late."""
-        self.backward, self.loss_delay = backward, loss_delay
+        self.backward, self.loss_delay, self.events_per_round = backward, loss_delay, events_per_round
         self.events, self.machine = events, machine or Machine()
         self.attr_size, self.stacks, self.compress = attr_size, stacks, compress
         self.pack = self.machine.pack
@@ -56,6 +55,12 @@ class Perf:
         trailer = self.pack("IIQIIQ", event.pid, event.tid, event.time + delay, event.cpu, 0, sample_id)
         return self.record(kind, body + trailer, misc)
 
+    def sampled_ids(self, event):
+        return event.pid, event.tid
+
+    def chain_of(self, event):
+        return self.pack("QQQQ", 3, 2**64 - 128, 0x1000, 0x2000)
+
     def records_of(self, event):
         data, sample_id = b"", self.ids(event.name)[event.cpu]
         if event.lost_before:
@@ -65,8 +70,8 @@ class Perf:
             self.names[event.tid] = event.comm, event.pid
             name = padded(event.comm.encode(errors="surrogateescape") + b"\0")
             data += self.side_record(COMM, self.pack("II", event.pid, event.tid) + name, event)
-        body = self.pack("QQIIQIIQ", sample_id, 0x1000, event.pid, event.tid, event.time, event.cpu, 0, 1)
-        body += self.pack("QQQQ", 3, 2**64 - 128, 0x1000, 0x2000) * self.stacks
+        body = self.pack("QQIIQIIQ", sample_id, 0x1000, *self.sampled_ids(event), event.time, event.cpu, 0, 1)
+        body += self.chain_of(event) * self.stacks
         raw = self.tracepoints.record(event)
         return data + self.record(SAMPLE, body + self.machine.sized("I", raw + bytes((4 - len(raw)) % 8)))
 
@@ -80,7 +85,7 @@ class Perf:
     def rounds(self):
         """Each drains the CPUs' buffers in turn."""
         records = [(event, self.records_of(event)) for event in self.events]
-        size = len(records) if self.backward else EVENTS_PER_ROUND
+        size = len(records) if self.backward else self.events_per_round
         for start in range(0, len(records), size):
             part = records[start : start + size][:: -1 if self.backward else 1]
             yield [self.squeezed(b"".join(data for event, data in part if event.cpu == cpu))
@@ -116,12 +121,13 @@ class Perf:
             sections += features[number]
         return header + ids + attrs + data + index + sections
 
-    def pipe(self):
+    def pipe(self, records=None):
         data = self.pack("QQ", MAGIC, 16)
         for name in self.tracepoints.layouts:
             data += self.record(ATTR, self.attr(name) + self.pack("Q" * self.cpus, *self.ids(name)))
         tracing = self.tracing_data()
-        return data + self.record(TRACING_DATA, self.pack("II", len(tracing), 0)) + tracing + self.data()
+        data += self.record(TRACING_DATA, self.pack("II", len(tracing), 0)) + tracing
+        return data + (self.data() if records is None else records)
 
     def directory(self):
         """As `perf record --threads` writes it."""
