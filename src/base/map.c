@@ -9,11 +9,14 @@ inline uint64_t hash_bytes(const void *bytes, size_t length)
 	uint64_t sum = length;
 	uint64_t key = step;
 
-	for (; length >= sizeof(words); length -= sizeof(words), at += sizeof(words)) {
+#pragma GCC unroll 2
+	for (const uint8_t *end = at + length / sizeof(words) * sizeof(words); at != end;
+	     at += sizeof(words)) {
 		memcpy(words, at, sizeof(words));
 		sum += hash_mix(words[0] ^ key, words[1] ^ (key + step));
 		key += 2 * step;
 	}
+	length %= sizeof(words);
 	words[0] = words[1] = 0;
 	if (length >= sizeof(*words))
 		memcpy(words, at, sizeof(*words));

@@ -1,6 +1,7 @@
 /* A stretch of text that someone else owns, and the small steps of parsing it. */
 #pragma once
 
+#include <endian.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -199,6 +200,26 @@ static inline bool span_take_int(struct span *span, int64_t *value)
 	return true;
 }
 
+/* Eight digits at once, as an address has sixteen. False if any is not a digit. */
+static inline bool hex_of_word(const char *digits, uint64_t *value)
+{
+	const uint64_t ones = 0x0101010101010101;
+	uint64_t word;
+
+	memcpy(&word, digits, sizeof(word));
+	word = be64toh(word);
+	/* A byte's top bit says that it lies in the range. */
+	uint64_t numerals = (word + (128 - '0') * ones) & ~(word + (127 - '9') * ones);
+	uint64_t letters = (word + (128 - 'a') * ones) & ~(word + (127 - 'f') * ones);
+	if (((numerals | letters) & ~word & 128 * ones) != 128 * ones)
+		return false;
+	word = (word & 15 * ones) + (letters >> 7 & ones) * 9;
+	word = (word | word >> 4) & 0x00ff00ff00ff00ff;
+	word = (word | word >> 8) & 0x0000ffff0000ffff;
+	*value = (uint32_t)(word | word >> 16);
+	return true;
+}
+
 /* Takes hexadecimal digits, with or without 0x. */
 static inline bool span_take_hex(struct span *span, uint64_t *value)
 {
@@ -211,6 +232,9 @@ static inline bool span_take_hex(struct span *span, uint64_t *value)
 	const char *at = digits;
 	uint64_t sum = 0;
 
+	for (uint64_t word; at - digits < 16 && span->end - at >= 8 && hex_of_word(at, &word);
+	     at += 8)
+		sum = sum << 32 | word;
 	for (; at < span->end; at++) {
 		unsigned digit = hex_digits[(unsigned char)*at];
 

@@ -189,7 +189,7 @@ void workers_share(unsigned workers, void (*work)(void *owner, unsigned worker),
 
 void workers_run(const struct work_plan *plan)
 {
-	struct team team = { plan, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+	struct team team = { plan, PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, PTHREAD_COND_INITIALIZER,
 			     (size_t)plan->workers * SLOTS_PER_WORKER };
 
 	team.slots = alloc_zeroed(team.slot_count, sizeof(*team.slots));

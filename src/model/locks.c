@@ -77,7 +77,10 @@ static struct lock_wait *innermost_of(struct thread_locks *own)
 
 inline bool lock_is_awaited(const struct model *model, const struct thread *thread)
 {
-	return tracker_state(model, TRACKER_lock) && innermost_of(locks_of(model, thread));
+	const struct locks *locks = tracker_state(model, TRACKER_lock);
+
+	return locks && thread->id < locks->threads.count &&
+	       innermost_of(&locks->threads.items[thread->id]);
 }
 
 inline int64_t lock_call_since(const struct model *model, const struct thread *thread)

@@ -233,18 +233,18 @@ NOINLINE void follow_stack_of_switch(struct model *model, const struct event *ev
 	if (!prev->id)
 		return;
 	demand_hooks(model);
+	prev->now.stack = STACK_NONE;
 	begin_stack(model, event, prev);
 	latest->kernel = event->sched_switch.stack;
 	take_stack(model, event->cpu, prev, latest, event->sched_switch.stack);
 }
 
-static void on_switch(struct model *model, const struct event *event, const struct thread *prev,
-		      const struct thread *next)
+NOINLINE static void give_earlier_stack(struct model *model, uint16_t cpu,
+					const struct thread *prev)
 {
-	struct logged_stack *latest = latest_of(model, event->cpu);
+	struct logged_stack *latest = latest_of(model, cpu);
 	struct thread *thread = threads_at(&model->threads, prev->id);
 
-	(void)next;
 	thread->now.stack = STACK_NONE;
 	if (latest->occasion == BEFORE_SWITCH && latest->thread == prev &&
 	    (lock_is_awaited(model, prev) || facts_of(model, latest->kernel)->is_in_scheduler))
@@ -255,6 +255,14 @@ static void on_switch(struct model *model, const struct event *event, const stru
 		give_to_thread(model, thread, early_stack_of(model, prev), NAME_NONE);
 	if (latest->occasion == BEFORE_SWITCH)
 		*latest = (struct logged_stack){ 0 };
+}
+
+static void on_switch(struct model *model, const struct event *event, const struct thread *prev,
+		      const struct thread *next)
+{
+	(void)next;
+	if (!event->sched_switch.stack || !prev->id)
+		give_earlier_stack(model, event->cpu, prev);
 }
 
 static void finish(struct model *model)

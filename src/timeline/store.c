@@ -69,6 +69,8 @@ struct store {
 	uint64_t work;
 	struct unpacked *cache[CACHE_SLOTS];  /* each is made when it is first needed */
 	struct unpacked *recent[CACHE_SLOTS]; /* by track: that of its latest search */
+	ARRAY(struct unpacked *) made;	      /* all that is in the cache */
+	ARRAY(uint16_t) searched;	      /* the slots of `recent` that are set */
 	struct group groups[GROUP_SLOTS];
 };
 
@@ -76,7 +78,8 @@ struct store *store_new(void)
 {
 	struct store *store = NEW(struct store);
 
-	pthread_mutex_init(&store->lock, NULL);
+	/* It is held for less time than a sleep would take. */
+	store->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 	return store;
 }
 
@@ -154,8 +157,10 @@ void store_free(struct store *store)
 	else if (error_is_set(&store->kept.failure))
 		error_set_first(&store->whole->kept.failure, "%s", store->kept.failure.text);
 	pthread_mutex_destroy(&store->lock);
-	for (size_t slot = 0; slot < CACHE_SLOTS; slot++)
-		free(store->cache[slot]);
+	foreach (block, &store->made)
+		free(*block);
+	free(store->made.items);
+	free(store->searched.items);
 	for (size_t slot = 0; slot < GROUP_SLOTS; slot++)
 		free(store->groups[slot].bytes.items);
 	free(store);
@@ -367,7 +372,13 @@ static bool load(struct store *store, const struct packed_track *track, int64_t 
 	struct unpacked **place = &store->cache[store->is_for_scans ? 0 :
 						store->is_wide	    ? wide_slot :
 								      slot];
-	struct unpacked *into = store->recent[slot] = *place = *place ?: NEW(struct unpacked);
+	if (!*place) {
+		*place = NEW(struct unpacked);
+		ARRAY_PUSH(&store->made, *place);
+	}
+	if (!store->recent[slot])
+		ARRAY_PUSH(&store->searched, (uint16_t)slot);
+	struct unpacked *into = store->recent[slot] = *place;
 	store->work += BLOCK_SEGMENTS / 8;
 	if (holds(into, track, time_ns))
 		return true;
@@ -432,7 +443,9 @@ uint64_t store_work(const struct store *store)
 
 void store_restart_work(struct store *store)
 {
-	memset(store->recent, 0, sizeof(store->recent));
+	foreach (slot, &store->searched)
+		store->recent[*slot] = NULL;
+	store->searched.count = 0;
 	store->work = 0;
 }
 

@@ -4,60 +4,6 @@
 #include "output/actor_text.h"
 #include "rounds/roles.h"
 
-/* Other victims are looked for in this many of a finding's rounds. */
-#define INCIDENTS_KEPT 16
-/* About what it costs to start other threads. */
-#define WORK_WORTH_SHARING 5000
-
-/* Frames are counted by cause, and each is short, so that work may grow with the trace. */
-static uint64_t limit_of_step(const struct finder *finder, const struct round *round)
-{
-	return finder_work(finder) + WORK_OF_A_STEP +
-	       (round->app ? model_survey(finder->model)->events : 0);
-}
-
-static void add_incident(struct finding *finding, const struct finding *like)
-{
-	const struct part_total *main = like->diagnosis.main;
-	struct incident incident = { like->round, like->round };
-
-	if (main->longest.end_ns - main->longest.start_ns > like->diagnosis.cause_ns / 2) {
-		incident.core.start_ns = main->longest.start_ns;
-		incident.core.end_ns = main->longest.end_ns;
-	}
-	finding->late_rounds++;
-	finding->incomplete += (like->round.flags & (ROUND_INCOMPLETE | ROUND_IS_WAIT)) != 0;
-	if (finding->incidents.count < INCIDENTS_KEPT)
-		ARRAY_PUSH(&finding->incidents, incident);
-}
-
-static void count_recurrences(const struct finder *finder, struct finding *finding)
-{
-	uint64_t work_limit = limit_of_step(finder, &finding->round);
-	struct round_cursor at = { finding->round.thread,
-				   rounds_track(finder->rounds, &finding->round) };
-	int64_t window = 0;
-
-	if (finder_has_windows(finder->selection->query))
-		at.after_ns = selection_window(finder->selection, finding->window).start_ns - 1;
-	while (window <= finding->window && next_late_round(finder->rounds, &at)) {
-		if (!finder_chooses(finder, &at.round, &window) || window != finding->window)
-			continue;
-		finding->all_late_rounds++;
-		if (at.round.end_ns == finding->round.end_ns &&
-		    at.round.start_ns == finding->round.start_ns)
-			continue;
-		if (finder_work(finder) > work_limit) {
-			finding->unexplained++;
-			continue;
-		}
-		SCOPED(finding) other;
-		finding_init(&other, finder->rounds, &at.round);
-		if (finding_is_like(finding, finder->model, &other))
-			add_incident(finding, &other);
-	}
-}
-
 static bool was_late_with(const struct finder *finder, const struct round *incident,
 			  uint32_t thread)
 {
@@ -139,8 +85,8 @@ static void consider(struct finder *finder, size_t first, const struct candidate
 	}
 	finding.window = candidate->window;
 	finding.importance = candidate->importance;
-	add_incident(&finding, &finding);
-	count_recurrences(finder, &finding);
+	finding_add_incident(&finding, &finding);
+	finder_count_recurrences(finder, &finding);
 	find_other_victims(finder, &finding);
 	map_clear(&finding.diagnosis.totals.index);
 	ARRAY_PUSH(finder->findings, finding);
@@ -180,7 +126,7 @@ static void choose(struct finder *finder, size_t limit)
 		wasted_work =
 			findings->count > count ? 0 : wasted_work + finder_work(finder) - work;
 		if (findings->count > count)
-			finder->work_limit = limit_of_step(finder, &candidate->round);
+			finder->work_limit = finder_limit_of_step(finder, &candidate->round);
 	}
 }
 
@@ -224,7 +170,7 @@ static void consider_unjudged(struct finder *finder, size_t limit)
 		    (!finder->is_asked_for && !thread_may_be_victim(rounds, &at.round)) ||
 		    !finding_init_if_disk_bound(&finding, rounds, &at.round))
 			continue;
-		add_incident(&finding, &finding);
+		finding_add_incident(&finding, &finding);
 		finding.all_late_rounds = 1;
 		ARRAY_PUSH(finder->findings, finding);
 	}
@@ -292,6 +238,7 @@ void findings_make(struct findings *findings, struct selection *selection, size_
 		explain_routine(&finder);
 	foreach (finding, findings)
 		finding_sort_victims(finding, &finder.rounds->history);
+	finder_close_views(&finder);
 	free(finder.candidates.items);
 	free(finder.late_threads.items);
 	free(finder.often_late.items);

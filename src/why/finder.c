@@ -4,6 +4,8 @@
 
 /* With --every, the candidates are gathered for about so many events at a time. */
 #define EVENTS_AT_ONCE 4000000
+#define WEIGHED_AT_ONCE 64
+#define CANDIDATES_WORTH_SHARING 512
 
 bool finder_has_windows(const struct query *query)
 {
@@ -145,20 +147,47 @@ int candidates_compare(const void *a, const void *b)
 		       COMPARE(left->round.thread, right->round.thread);
 }
 
-/* Weighs those from `first` on, and drops the unimportant. */
-static void weigh_candidates(struct finder *finder, size_t first)
+struct weighing {
+	struct finder *finder;
+	size_t claimed;
+	size_t firsts[SEARCH_SLOT_LIMIT];
+};
+
+static bool claim_candidates(void *owner, size_t slot)
 {
-	size_t kept = first;
+	struct weighing *weighing = owner;
 
-	for (size_t i = first; i < finder->candidates.count; i++) {
-		struct candidate *candidate = &finder->candidates.items[i];
+	weighing->firsts[slot] = weighing->claimed;
+	weighing->claimed += WEIGHED_AT_ONCE;
+	return weighing->firsts[slot] < weighing->finder->candidates.count;
+}
 
-		candidate->importance =
-			round_importance(finder->rounds, &candidate->round, finder->is_asked_for);
+static void weigh(void *owner, size_t slot, const struct rounds *rounds)
+{
+	const struct weighing *weighing = owner;
+	const struct finder *finder = weighing->finder;
+	size_t end = MIN(weighing->firsts[slot] + WEIGHED_AT_ONCE, finder->candidates.count);
+
+	for (size_t i = weighing->firsts[slot]; i < end; i++)
+		finder->candidates.items[i].importance = round_importance(
+			rounds, &finder->candidates.items[i].round, finder->is_asked_for);
+}
+
+/* Drops the unimportant, and puts the rest in order. */
+static void rank_candidates(struct finder *finder)
+{
+	struct weighing weighing = { finder };
+	size_t kept = 0;
+
+	if (finder->candidates.count >= CANDIDATES_WORTH_SHARING)
+		finder_share(finder, &(struct search_plan){ &weighing, claim_candidates, weigh });
+	while (claim_candidates(&weighing, 0))
+		weigh(&weighing, 0, finder->rounds);
+	foreach (candidate, &finder->candidates)
 		if (candidate->importance > 0)
 			finder->candidates.items[kept++] = *candidate;
-	}
 	finder->candidates.count = kept;
+	ARRAY_SORT(&finder->candidates, candidates_compare);
 }
 
 static void count_thread(const struct finder *finder, const struct thread *thread,
@@ -204,7 +233,6 @@ bool finder_gather(struct finder *finder)
 	finder->candidates.count = 0;
 	foreach_thread (thread, model_threads(finder->model)) {
 		const struct baseline *baseline = &rounds->baselines.items[thread->id];
-		size_t first = finder->candidates.count;
 
 		if (!finder->after_ns && baseline->longest_ns &&
 		    selection_has_thread(finder->selection, thread))
@@ -213,10 +241,9 @@ bool finder_gather(struct finder *finder)
 			gather_thread(finder, thread->id);
 		if (apps_thread(&rounds->apps, thread->id))
 			gather_app(finder, thread->id, apps_thread(&rounds->apps, thread->id));
-		weigh_candidates(finder, first);
 	}
 	finder->findings->janky_elsewhere = rounds->apps.janky_elsewhere;
-	ARRAY_SORT(&finder->candidates, candidates_compare);
+	rank_candidates(finder);
 	finder->gathering_work += finder_work(finder) - work;
 	return true;
 }
@@ -232,6 +259,5 @@ void finder_gather_more(struct finder *finder)
 		     finder_work(finder) < work_limit && next_late_round(finder->rounds, &at);)
 			if (finder_chooses(finder, &at.round, &window))
 				ARRAY_PUSH(&finder->candidates, (struct candidate){ at.round });
-	weigh_candidates(finder, 0);
-	ARRAY_SORT(&finder->candidates, candidates_compare);
+	rank_candidates(finder);
 }

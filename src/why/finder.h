@@ -8,6 +8,10 @@
  * thread on a crowded CPU can have a million parts.
  */
 #define WORK_OF_A_STEP 100000
+/* About what it costs to start other threads. */
+#define WORK_WORTH_SHARING 5000
+#define SEARCHER_LIMIT 8
+#define SEARCH_SLOT_LIMIT (SEARCHER_LIMIT * SLOTS_PER_WORKER)
 
 struct candidate {
 	struct round round;
@@ -26,17 +30,25 @@ struct finder {
 	int64_t after_ns;
 	int64_t until_ns;
 	uint64_t gathering_work;      /* which no limit counts */
-	uint64_t screening_work;      /* that was done through views */
+	uint64_t shared_work;	      /* that was done through views */
 	uint64_t first_limit;	      /* on the work for a window's first finding */
 	uint64_t work_limit;	      /* and for the next */
 	ARRAY(uint32_t) late_threads; /* whatever the filters, but for --exclude */
 	ARRAY(uint32_t) often_late;   /* those that may have more late rounds than candidates */
+	struct rounds *views[SEARCHER_LIMIT];
 };
 
 static inline uint64_t finder_work(const struct finder *finder)
 {
 	return history_work(&finder->rounds->history) + store_work(finder->rounds->store) +
-	       finder->screening_work - finder->gathering_work;
+	       finder->shared_work - finder->gathering_work;
+}
+
+/* Frames are counted by cause, and each is short, so that work may grow with the trace. */
+static inline uint64_t finder_limit_of_step(const struct finder *finder, const struct round *round)
+{
+	return finder_work(finder) + WORK_OF_A_STEP +
+	       (round->app ? model_survey(finder->model)->events : 0);
 }
 
 /* The summary's windows are for its table of waits. */
@@ -67,3 +79,20 @@ struct judgement finder_judge(const struct finder *finder, const struct rounds *
 /* screening.c: deals with a window's candidates until one is new. Gives how many it dealt with. */
 size_t finder_dismiss(struct finder *finder, size_t first, const struct candidate *candidate,
 		      uint64_t work_limit);
+
+/* recurrences.c. `like` is the finding itself, or one of a round that is like it. */
+void finding_add_incident(struct finding *finding, const struct finding *like);
+void finder_count_recurrences(struct finder *finder, struct finding *finding);
+
+/* Its steps are those of a work_plan. */
+struct search_plan {
+	void *owner;
+	bool (*claim)(void *owner, size_t slot);
+	void (*search)(void *owner, size_t slot, const struct rounds *view);
+	/* Optional. True if the search's work is to count. */
+	bool (*take_result)(void *owner, size_t slot);
+};
+
+/* shared_search.c. The result, and the count of work, are the same for any number of threads. */
+void finder_share(struct finder *finder, const struct search_plan *plan);
+void finder_close_views(struct finder *finder);

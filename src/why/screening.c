@@ -1,11 +1,8 @@
 /* On a crowded machine, most late rounds bring no new finding. Several threads judge them. */
 #include "why/finder.h"
 
-#define WORKER_LIMIT 8
-
 struct screening_job {
 	const struct candidate *candidate;
-	uint64_t work;
 	struct judgement judgement;
 };
 
@@ -17,8 +14,7 @@ struct screening {
 	int64_t window;
 	uint64_t work_limit;
 	_Atomic bool is_over;
-	struct rounds *views[WORKER_LIMIT];
-	struct screening_job jobs[WORKER_LIMIT * SLOTS_PER_WORKER];
+	struct screening_job jobs[SEARCH_SLOT_LIMIT];
 };
 
 static bool claim(void *owner, size_t slot)
@@ -33,21 +29,17 @@ static bool claim(void *owner, size_t slot)
 	return screening->jobs[slot].candidate->window == screening->window;
 }
 
-static void judge(void *owner, size_t slot, unsigned worker)
+static void judge(void *owner, size_t slot, const struct rounds *view)
 {
 	struct screening *screening = owner;
 	struct screening_job *job = &screening->jobs[slot];
-	const struct rounds *rounds = screening->views[worker];
 	SCOPED(finding) finding;
 
-	/* The count must not depend on what this worker has searched before. */
-	history_restart_work(&rounds->history);
-	job->judgement = finder_judge(screening->finder, rounds, screening->first,
+	job->judgement = finder_judge(screening->finder, view, screening->first,
 				      &job->candidate->round, &finding);
-	job->work = history_work(&rounds->history);
 }
 
-static void take_result(void *owner, size_t slot)
+static bool take_result(void *owner, size_t slot)
 {
 	struct screening *screening = owner;
 	const struct screening_job *job = &screening->jobs[slot];
@@ -55,11 +47,11 @@ static void take_result(void *owner, size_t slot)
 	if (job->judgement.is_new || finder_work(screening->finder) > screening->work_limit)
 		screening->is_over = true;
 	if (screening->is_over)
-		return;
+		return false;
 	if (job->judgement.like)
 		finding_add_victim(job->judgement.like, job->candidate->round.thread);
-	screening->finder->screening_work += job->work;
 	screening->next++;
+	return true;
 }
 
 size_t finder_dismiss(struct finder *finder, size_t first, const struct candidate *candidate,
@@ -67,12 +59,7 @@ size_t finder_dismiss(struct finder *finder, size_t first, const struct candidat
 {
 	struct screening screening = { finder,	  first, candidate, candidate, candidate->window,
 				       work_limit };
-	unsigned workers = MIN(model_jobs(finder->model), WORKER_LIMIT);
 
-	for (unsigned i = 0; i < workers; i++)
-		screening.views[i] = rounds_open_view(finder->rounds);
-	workers_run(&(struct work_plan){ &screening, workers, claim, judge, take_result });
-	for (unsigned i = 0; i < workers; i++)
-		rounds_close_view(screening.views[i]);
+	finder_share(finder, &(struct search_plan){ &screening, claim, judge, take_result });
 	return (size_t)(screening.next - candidate);
 }
