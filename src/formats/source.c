@@ -74,10 +74,11 @@ const uint8_t *window_move(struct window *window, uint64_t offset, size_t size)
 	if (wanted < size)
 		return NULL;
 	if (wanted > window->capacity || !window->bytes) {
-		free(window->bytes);
-		window->bytes = alloc_zeroed(wanted + SOURCE_PADDING, 1);
+		free(window->room);
+		window->room = alloc_zeroed(SOURCE_ALIGNMENT + wanted + SOURCE_PADDING, 1);
 		window->capacity = wanted;
 	}
+	window->bytes = source_align(&window->source, offset, window->room);
 	window->offset = offset;
 	window->size = source_read(&window->source, offset, window->bytes, wanted);
 	return window->size >= size ? window->bytes : NULL;
@@ -85,14 +86,17 @@ const uint8_t *window_move(struct window *window, uint64_t offset, size_t size)
 
 struct window window_in_memory(size_t size)
 {
+	uint8_t *room = alloc_zeroed(SOURCE_ALIGNMENT + size + SOURCE_PADDING, 1);
+
 	return (struct window){ .source = { -1, 0, size },
-				.bytes = alloc_zeroed(size + SOURCE_PADDING, 1),
+				.bytes = room,
+				.room = room,
 				.capacity = size,
 				.size = size };
 }
 
 void window_clear(struct window *window)
 {
-	free(window->bytes);
+	free(window->room);
 	*window = (struct window){ .source = window->source, .step = window->step };
 }

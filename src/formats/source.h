@@ -16,6 +16,17 @@ struct source {
 /* Reads up to `size` bytes; fewer at the end, or if the file shrinks or fails. */
 size_t source_read(const struct source *source, uint64_t offset, void *buffer, size_t size);
 
+/*
+ * Where to read to, in room that is SOURCE_ALIGNMENT longer than needed. The kernel copies faster
+ * to the same place within a cache line.
+ */
+#define SOURCE_ALIGNMENT 64
+
+static inline uint8_t *source_align(const struct source *source, uint64_t offset, uint8_t *room)
+{
+	return room + (source->start + offset - (uintptr_t)room) % SOURCE_ALIGNMENT;
+}
+
 /* As much of the range as lies within the source. */
 struct source source_slice(const struct source *source, uint64_t offset, uint64_t size);
 
@@ -65,8 +76,9 @@ static inline size_t window_step_among(size_t windows)
 /* A buffer that moves along a source. Zeroed but for `source` and `step`, it is empty. */
 struct window {
 	struct source source;
-	size_t step; /* bytes to read at a time */
-	uint8_t *bytes;
+	size_t step;	/* bytes to read at a time */
+	uint8_t *bytes; /* within the room */
+	uint8_t *room;
 	size_t capacity;
 	uint64_t offset;
 	size_t size;

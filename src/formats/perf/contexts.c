@@ -28,7 +28,7 @@ struct context_reader {
 	size_t sampled_cpus;
 	struct sampled_cpu cpus[CPU_LIMIT + 1];
 	struct chain_list *chains;
-	uint16_t listed[LISTED_SLOTS]; /* the numbers of those, by their hashes */
+	uint16_t listed[LISTED_SLOTS]; /* the numbers of those, by slot_of_chain() */
 	struct space_cache spaces;
 	struct stack_cache cache;
 };
@@ -127,28 +127,41 @@ NOINLINE static stack_id intern_chain(struct context_reader *reader, struct curs
 }
 
 NOINLINE static void add_to_list(struct chain_list *list, struct span chain, uint8_t mode,
-				 uint64_t hash, int32_t pid)
+				 int32_t pid)
 {
 	size_t size = span_length(chain);
 
-	ARRAY_PUSH(&list->all, (struct listed_chain){ hash, (uint32_t)list->bytes.count,
-						      (uint16_t)size, mode, pid });
+	ARRAY_PUSH(&list->all,
+		   (struct listed_chain){ hash_bytes(chain.start, size),
+					  (uint32_t)list->bytes.count, (uint16_t)size, mode, pid });
 	ARRAY_RESERVE(&list->bytes, list->bytes.count + size);
 	memcpy(list->bytes.items + list->bytes.count, chain.start, size);
 	list->bytes.count += size;
 }
 
+/* A comparison is quicker than a hash of all, so a few addresses choose what to compare with. */
+static inline size_t slot_of_chain(struct cursor chain, int32_t pid)
+{
+	size_t last = cursor_left(&chain) / sizeof(uint64_t) - 1;
+	uint64_t middle = load_u64(chain.at + last / 2 * sizeof(uint64_t), false);
+	uint64_t outer = load_u64(chain.at + last * sizeof(uint64_t), false);
+
+	return hash_mix(middle + last, hash_u64(outer + (uint32_t)pid)) % LISTED_SLOTS;
+}
+
 /* Gives its number, from 1. A run has too few records for that to overflow. */
 static inline stack_id list_chain(struct context_reader *reader, struct cursor chain, uint8_t mode,
-				  uint64_t hash, int32_t pid)
+				  int32_t pid)
 {
 	struct chain_list *list = reader->chains;
-	uint16_t *number = &reader->listed[(hash + (uint32_t)pid) % LISTED_SLOTS];
+	uint16_t *number = &reader->listed[slot_of_chain(chain, pid)];
+	const struct listed_chain *known = *number ? &list->all.items[*number - 1] : NULL;
+	size_t size = cursor_left(&chain);
 
-	if (*number && list->all.items[*number - 1].hash == hash &&
-	    list->all.items[*number - 1].pid == pid)
+	if (known && known->pid == pid && known->size == size &&
+	    memcmp(list->bytes.items + known->start, chain.at, size) == 0)
 		return *number;
-	add_to_list(list, span_at(chain.at, cursor_left(&chain)), mode, hash, pid);
+	add_to_list(list, span_at(chain.at, size), mode, pid);
 	return *number = (uint16_t)list->all.count;
 }
 
@@ -158,13 +171,12 @@ static inline stack_id stack_of_chain(struct context_reader *reader, const struc
 {
 	if (!cursor_left(&chain))
 		return STACK_NONE;
-	uint64_t hash = hash_bytes(chain.at, cursor_left(&chain));
 	int32_t pid = pid_of(attr, sample);
 	if (reader->chains)
-		return list_chain(reader, chain, mode_of(sample), hash,
+		return list_chain(reader, chain, mode_of(sample),
 				  pid == event->pid ? PID_OF_EVENT : pid);
 	uint32_t space = space_of(reader, pid, event->time_ns);
-	uint64_t key = stack_cache_key(hash, space);
+	uint64_t key = stack_cache_key(hash_bytes(chain.at, cursor_left(&chain)), space);
 	return stack_cache_get(&reader->cache, key, pid) ?:
 		       intern_chain(reader, chain, mode_of(sample), key, pid, space);
 }

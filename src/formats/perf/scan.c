@@ -12,6 +12,7 @@
 #define SCAN_STEP ((size_t)256 << 10)
 #define PART_SIZE ((size_t)256 << 10)
 #define OVERLAP_SIZE ((size_t)4 << 10) /* for the record that crosses into the next part */
+#define BUFFER_SIZE (SOURCE_ALIGNMENT + PART_SIZE + OVERLAP_SIZE)
 #define WORKER_LIMIT 16
 #define CONVINCING_SAMPLES 3
 
@@ -252,7 +253,8 @@ static void scan_part(void *owner, size_t slot, unsigned worker)
 {
 	struct scan *scan = owner;
 	struct scanned_part *part = &scan->parts[slot];
-	uint8_t *buffer = scan->buffers + worker * (PART_SIZE + OVERLAP_SIZE);
+	uint8_t *buffer = source_align(&scan->window.source, part->start,
+				       scan->buffers + worker * BUFFER_SIZE);
 	size_t size =
 		source_read(&scan->window.source, part->start, buffer, part->size + OVERLAP_SIZE);
 	struct cursor bytes = cursor_over(buffer, size, scan->file->swap);
@@ -285,7 +287,7 @@ static void take_part(void *owner, size_t slot)
 
 static void scan_in_parts(struct scan *scan, unsigned workers)
 {
-	scan->buffers = alloc_zeroed(workers, PART_SIZE + OVERLAP_SIZE);
+	scan->buffers = alloc_zeroed(workers, BUFFER_SIZE);
 	workers_run(&(struct work_plan){ scan, workers, claim, scan_part, take_part });
 	for (size_t slot = 0; slot < COUNT_OF(scan->parts); slot++) {
 		runs_clear(&scan->parts[slot].runs);

@@ -99,10 +99,11 @@ static bool read_block(struct pages *pages)
 	size_t size = MAX(step / page_size, 1) * page_size;
 	struct source source = source_of(pages);
 
-	ARRAY_RESERVE(&pages->block->bytes, size);
-	size = source_read(&source, pages->offset, pages->block->bytes.items, size);
+	ARRAY_RESERVE(&pages->block->bytes, SOURCE_ALIGNMENT + size);
+	uint8_t *bytes = source_align(&source, pages->offset, pages->block->bytes.items);
+	size = source_read(&source, pages->offset, bytes, size);
 	pages->offset += size;
-	pages->rest = cursor_over(pages->block->bytes.items, size, pages->file->swap);
+	pages->rest = cursor_over(bytes, size, pages->file->swap);
 	return size > 0;
 }
 
