@@ -84,6 +84,35 @@ class Jobs(Test):
         self.check(path.read_bytes(), ["why"])
         self.assertEqual(columns(self.json("why", path)["answers"], "tid", "culprit_tid"), [(3, 4)])
 
+    def test_a_finding_that_recurs_in_hundreds_of_rounds(self):
+        """Thread 1 is late in every fifth round. It is preempted ten times, by thread 3 in a third of
+        those rounds and otherwise by thread 2."""
+        scene = Scene(prios={2: 49, 3: 49}).beat(1, 0, 10_000, 100, 3000, skip=range(0, 3000, 5))
+        for number in range(600):
+            start, holder = number * 50_000, 2 if number % 3 else 3
+            scene.wake(start, 1, 0).switch(start + 10, 0, 0, "R", 1)
+            for time in range(start + 15, start + 8000, 800):
+                scene.waking(time, 0, holder, 0, by=1, context="irq").switch(time + 1, 0, 1, "R", holder)
+                scene.switch(time + 795, 0, holder, "S", 1)
+            scene.switch(start + 8020, 0, 1, "S", 0)
+        path = self.file(Dat(scene.in_order()).v6())
+        self.check(path.read_bytes(), ["why"])
+        self.assertEqual(sorted(columns(self.json("why", path)["answers"], "culprit_tid", "late_rounds")),
+                         [(2, 400), (3, 200)])
+
+    def test_the_worst_of_many_late_threads(self):
+        """Forty threads, each with a CPU and a culprit of its own, are late in 16 rounds."""
+        scene = Scene(prios={100 + tid: 49 for tid in range(1, 41)})
+        for tid in range(1, 41):
+            scene.beat(tid, tid, 10_000, 100, 96, skip=range(3, 96, 6))
+            for number in range(3, 96, 6):
+                scene.job_behind(number * 10_000, 8000 + tid * 17 % 41 * 20, 100, tid, tid, 100 + tid)
+        path = self.file(Dat(scene.in_order()).v6())
+        self.check(path.read_bytes(), ["why"])
+        worst = sorted(range(1, 41), key=lambda tid: -(tid * 17 % 41))[:3]
+        self.assertEqual(columns(self.json("summary", path)["verdicts"], "tid", "culprit_tid"),
+                         [(tid, 100 + tid) for tid in worst])
+
     def test_the_findings_of_many_traces(self):
         traces = sorted([*ROOT.glob("examples/*.dat"), *ROOT.glob("tests/traces/*.dat")]) * 2
         first, *others = (self.text("why", "--format=json", "--jobs", jobs, *traces) for jobs in (1, 4))

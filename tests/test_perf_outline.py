@@ -96,6 +96,17 @@ class Outline(Test):
                 self.assertEqual(self.sleeps_by_file(path, 7, "--jobs", jobs),
                                  {"a+0x10": 500 + 700, "b+0x10": 1, "c+0x10": 1199})
 
+    def test_chains_that_differ_in_one_frame(self):
+        class Varied(LargeRings):
+            def chain_of(self, event):
+                inner = CODE + event.time // 100_000 % 3
+                return self.pack(f"{len(CHAIN) + 2}Q", len(CHAIN) + 1, *CHAIN[:-1], inner, CHAIN[-1])
+
+        path = self.file(Varied(sleepers()[0]).file())
+        rows = self.rows("stats", "--of", "states", "--kind", "blocked", "--by", "stack", "--tid", 7, path)
+        self.assertEqual(sorted((row["stack"].split(";")[1], row["count"]) for row in rows),
+                         [(hex(CODE + step), 800) for step in range(3)])
+
     def test_a_fork_and_an_exec_within_a_run(self):
         events, marks = sleepers()
         perf = LargeRings(events)
