@@ -82,6 +82,17 @@ class Findings(Diff):
             self.assertRegex(self.text("diff", *options, *paths),
                              r"After\n  t2 +outranked +t102 .* new\n  t1 +outranked +t101 .* hidden\n")
 
+    def test_a_trace_that_is_read_twice_is_counted_once(self):
+        """It shows only near the end that CPU 1 lost events while thread 1 had ten of its waits."""
+        def scene():
+            return Scene().beat(1, 0, 10_000, 100, 4000).job(39_095_000, 100, 2, 1)
+
+        paths = self.paths(scene(), scene().lose(1, 40).job(39_195_000, 100, 2, 1))
+        for sides in (0, 1), (1, 0), (1, 1):
+            rows = self.rows("diff", "--comm", "t1", *(paths[side] for side in sides))
+            self.assertEqual(columns(rows, "before_count", "after_count"),
+                             [tuple(4000 - 10 * side for side in sides)])
+
     def test_an_idle_cpu_is_not_blamed_for_throttling(self):
         healthy = Scene().beat(1, 0, 10_000, 100, 40)
         throttled = Script(names={1: "t1"})

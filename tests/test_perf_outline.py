@@ -35,9 +35,9 @@ class LargeRings(Perf):
         self.before[id(event)] = self.before.get(id(event), b"") + self.side_record(kind, body, event,
                                                                                     misc=misc)
 
-    def map(self, event, pid, path):
+    def map(self, event, pid, path, start=CODE):
         pid += self.pid_shift
-        body = self.pack("IIQQQ3QII", pid, pid, CODE, 0x1000, 0, 0, 0, 0, 5, 2) + padded(path + b"\0")
+        body = self.pack("IIQQQ3QII", pid, pid, start, 0x1000, 0, 0, 0, 0, 5, 2) + padded(path + b"\0")
         self.add(event, MMAP2, body, IN_USER)
 
 
@@ -96,6 +96,13 @@ class Outline(Test):
                 self.assertEqual(self.sleeps_by_file(path, 7, "--jobs", jobs),
                                  {"a+0x10": 500 + 700, "b+0x10": 1, "c+0x10": 1199})
 
+    def test_a_mapping_names_a_chain_that_was_seen_before_it(self):
+        events, marks = sleepers()
+        perf = LargeRings(events)
+        perf.map(marks[0], 7, b"/early", start=2 * CODE)
+        perf.map(marks[1200], 7, b"/late")
+        self.assertGreaterEqual(self.sleeps_by_file(self.file(perf.file()), 7).get("late+0x10", 0), 1200)
+
     def test_chains_that_differ_in_one_frame(self):
         class Varied(LargeRings):
             def chain_of(self, event):
@@ -143,6 +150,20 @@ class Outline(Test):
         path = self.assert_as_a_pipe(LargeRings(events), None)
         self.assertIn("5 events", self.run_whylate("stats", path).err)
 
+    def test_a_surprise_in_one_of_several_traces(self):
+        perf = LargeRings(sleepers()[0])
+        data = bytearray(perf.data())
+        data[RUN_SIZE * 5 + 50_000 : RUN_SIZE * 5 + 52_000] = bytes(2000)
+        paths = [self.file(perf.file(), "sound"), self.file(perf.file(bytes(data)), "damaged")]
+        counts = [self.rows("stats", "--comm", "t7", path, status=status)[0]["count"]
+                  for path, status in zip(paths, (0, 3))]
+        self.assertEqual(counts[0], 2399)
+        for step in 1, -1:
+            rows = self.rows("diff", "--comm", "t7", *paths[::step], status=3)
+            self.assertEqual(columns(rows, "before_count", "after_count"), [tuple(counts[::step])])
+            rows = self.rows("hist", "--blame", "--comm", "t7", *paths[::step], status=3)
+            self.assertEqual(sum(row["count"] for row in rows), sum(counts))
+
     def test_records_that_are_a_little_out_of_order(self):
         events, _ = sleepers()
         swapped = [replace(event) for event in events]
@@ -157,7 +178,7 @@ class Outline(Test):
         events, _ = sleepers()
         perf = LargeRings(events)
         whole = perf.data()
-        planted = 0
+        restarts = 0
         for probe in range(RUN_SIZE * 2, RUN_SIZE * 8, RUN_SIZE):
             data, at = bytearray(whole), 0
             while at + (size := struct.unpack_from("H", data, at + 6)[0]) <= probe:
@@ -168,8 +189,8 @@ class Outline(Test):
             data[probe : probe + 3 * 64] = fake * 3
             path = self.assert_as_a_pipe(perf, bytes(data), "stats", "log")
             self.assertEqual(self.durations("--tid", 7, path), [2000] * 2399)
-            planted += 1
-        self.assertGreater(planted, 0)
+            restarts += self.times_read(path, "stats") > 1.9
+        self.assertGreater(restarts, 0)
 
     def test_damage_within_a_run(self):
         events, _ = sleepers()

@@ -1,5 +1,17 @@
 #include "aggregate/comparison.h"
 
+static void comparison_reset(struct analysis *analysis)
+{
+	struct comparison *comparison = (struct comparison *)analysis;
+
+	foreach (series, &comparison->series)
+		block_hist_clear(&series->lengths);
+	comparison->series.count = 0;
+	comparison->stats.analysis.reset(&comparison->stats.analysis);
+	comparison->hist.analysis.reset(&comparison->hist.analysis);
+	comparison->blame.analysis.reset(&comparison->blame.analysis);
+}
+
 static void comparison_add(struct analysis *analysis, const struct interval *interval,
 			   struct route route)
 {
@@ -208,6 +220,7 @@ bool comparison_run(struct comparison *comparison, struct selection *selection, 
 	*comparison = (struct comparison){ { .wants_holders =
 						     selection->finds_rounds ||
 						     (selection->query->kinds & KINDS_WITH_HOLDERS),
+					     .reset = comparison_reset,
 					     .add = comparison_add,
 					     .add_open = comparison_add_open,
 					     .flush = comparison_flush },

@@ -159,7 +159,8 @@ struct analysis {
 
 	/* A pass starts, at the trace's first event. False refuses the trace. */
 	bool (*begin)(struct analysis *analysis, int64_t start_ns, struct error *err);
-	/* Follows `begin`. Drop what an earlier pass gave. */
+	/* Follows `begin`. Drop what an earlier pass gave. It is needed unless the model is
+	 * settled. */
 	void (*reset)(struct analysis *analysis);
 	/* It runs within the turn, so it may look at the model. */
 	void (*add)(struct analysis *analysis, const struct interval *interval, struct route route);

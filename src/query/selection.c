@@ -125,8 +125,8 @@ static void reset(struct analysis *analysis)
 	if (own_observer(selection))
 		analysis->observer->reset(analysis->observer);
 	selection->unmeasured.count = 0;
-	if (selection->trace) {
-		selection->passes++;
+	/* After a later trace's second pass all are read again, so what the target holds can go. */
+	if (selection->trace && !selection->passes++) {
 		periods_close_all(&selection->periods);
 		return;
 	}

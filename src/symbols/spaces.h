@@ -40,6 +40,11 @@ void spaces_clear(struct spaces *spaces);
 /* Its id, or 0 if nothing is known of the process. */
 uint32_t spaces_at(const struct spaces *spaces, int32_t pid, int64_t time_ns);
 
+static inline size_t spaces_mapping_count(const struct spaces *spaces, uint32_t space)
+{
+	return space ? spaces->all.items[space - 1].mappings.count : 0;
+}
+
 /* A process had the space from the first time until the second. */
 struct space_stay {
 	int64_t since_ns;
@@ -51,7 +56,7 @@ struct space_stay {
 /* The same, but forked processes get one id for as long as they map nothing of their own. */
 struct space_stay spaces_shared_stay(const struct spaces *spaces, int32_t pid, int64_t time_ns);
 
-/* One thread's memory of those, for spaces that no longer change. Zeroed is empty. */
+/* One thread's memory of those. Zero it at first, and whenever the spaces change. */
 struct space_cache {
 	struct space_stay stays[256];
 };

@@ -158,7 +158,7 @@ static inline stack_id list_chain(struct context_reader *reader, struct cursor c
 	const struct listed_chain *known = *number ? &list->all.items[*number - 1] : NULL;
 	size_t size = cursor_left(&chain);
 
-	if (known && known->pid == pid && known->size == size &&
+	if (known && known->pid == pid && known->size == size && known->mode == mode &&
 	    memcmp(list->bytes.items + known->start, chain.at, size) == 0)
 		return *number;
 	add_to_list(list, span_at(chain.at, size), mode, pid);
@@ -279,7 +279,9 @@ struct event *context_reader_resolve(struct context_reader *reader, const struct
 		const struct listed_chain *chain = &chains->all.items[*stack - 1];
 		int32_t pid = chain->pid == PID_OF_EVENT ? event->pid : chain->pid;
 		uint32_t space = space_of(reader, pid, event->time_ns);
-		uint64_t key = stack_cache_key(chain->hash, space);
+		/* A space may still gain a mapping, which names what was a bare address. */
+		uint64_t key = stack_cache_key(
+			chain->hash + spaces_mapping_count(&reader->maps->spaces, space), space);
 		*stack = stack_cache_get(&reader->cache, key, pid) ?:
 								     intern_chain(reader,
 										  cursor_over(chains->bytes.items + chain->start,

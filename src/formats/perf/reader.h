@@ -20,9 +20,9 @@ struct perf_worker {
 	uint64_t end;
 	struct event_list events;
 	bool in_namespace;
-	const struct run *presumed; /* it, if the scan has not read it */
+	const struct run *presumed; /* NULL if the scan has read it */
 	bool was_surprised;	    /* by something that the scan would have had to know */
-	struct perf_maps found;	    /* its changes, if so */
+	struct perf_maps found;	    /* the changes of mappings in a presumed run */
 	uint32_t omitted[OMITTED_TYPE_LIMIT]; /* by type */
 };
 
