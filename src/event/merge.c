@@ -122,10 +122,16 @@ struct merge *merge_new(void *streams, size_t count, size_t size)
 
 struct merge *merge_new_until(struct stream *const *streams, size_t count, int64_t limit_ns)
 {
-	struct merge *merge = merge_with_room(count, (rank)(uint64_t)limit_ns << 64);
+	size_t due = 0;
 
+	/* A stream that has nothing before the limit would only make the tree deeper. */
 	for (size_t i = 0; i < count; i++)
-		merge->streams[i] = streams[i];
+		due += streams[i]->next->time_ns < limit_ns;
+	struct merge *merge = merge_with_room(due, (rank)(uint64_t)limit_ns << 64);
+	due = 0;
+	for (size_t i = 0; i < count; i++)
+		if (streams[i]->next->time_ns < limit_ns)
+			merge->streams[due++] = streams[i];
 	return merge;
 }
 

@@ -16,7 +16,8 @@ struct merge;
 
 /* `streams` is the caller's array of structs of `size` bytes that each start with a stream. */
 struct merge *merge_new(void *streams, size_t count, size_t size);
-/* The same for streams that lie anywhere. It gives only the events before `limit_ns`. */
+/* The same for streams that lie anywhere, and each have an event. It gives only the events before
+ * `limit_ns`. */
 struct merge *merge_new_until(struct stream *const *streams, size_t count, int64_t limit_ns);
 /* Takes the next events, as many as there is room for. 0 at the end. */
 size_t merge_take(struct merge *merge, struct event *events, size_t room);

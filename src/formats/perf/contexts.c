@@ -15,7 +15,7 @@
 
 struct sampled_cpu {
 	int64_t sampled_ns; /* when a stack last stood in for a sample */
-	uint32_t switches;  /* since then */
+	uint64_t period_ns; /* grows with each switch since then */
 };
 
 struct context_reader {
@@ -206,18 +206,27 @@ static stack_id stack_of(struct context_reader *reader, const struct perf_attr *
 	return stacks_intern(reader->stacks, &frames);
 }
 
+bool context_reader_wants_stand_in(const struct context_reader *reader, uint16_t number,
+				   int64_t time_ns)
+{
+	const struct sampled_cpu *cpu = &reader->cpus[number];
+
+	return (uint64_t)(time_ns - cpu->sampled_ns) >= MAX(cpu->period_ns, STAND_IN_PERIOD_NS) ||
+	       !cpu->sampled_ns;
+}
+
 /* The stack of a wake or an unknown event only stands in for a sample, so a few will do. */
 static inline bool needs_stack(struct context_reader *reader, const struct event *event)
 {
 	struct sampled_cpu *cpu = &reader->cpus[event->cpu];
 
-	cpu->switches += event->kind == EVENT_SWITCH;
+	if (event->kind == EVENT_SWITCH) {
+		cpu->period_ns = MIN(cpu->period_ns + SHORT_RUN_NS, SWITCHING_PERIOD_NS);
+		return event->tid > 0;
+	}
 	if (event->tid <= 0 || (event->kind != EVENT_OTHER && !event_kind_is_wake(event->kind)))
 		return event->tid > 0 || event->kind == EVENT_SAMPLE;
-	int64_t period_ns = MAX(STAND_IN_PERIOD_NS,
-				MIN((int64_t)cpu->switches * SHORT_RUN_NS, SWITCHING_PERIOD_NS));
-	if (cpu->sampled_ns && event->time_ns >= cpu->sampled_ns &&
-	    event->time_ns - cpu->sampled_ns < period_ns)
+	if (!context_reader_wants_stand_in(reader, event->cpu, event->time_ns))
 		return false;
 	*cpu = (struct sampled_cpu){ event->time_ns };
 	reader->sampled_cpus = MAX(reader->sampled_cpus, (size_t)event->cpu + 1);

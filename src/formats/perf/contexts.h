@@ -34,6 +34,9 @@ size_t context_reader_note(struct context_reader *reader, const struct perf_attr
 size_t context_reader_note_chain(struct context_reader *reader, const struct perf_attr *attr,
 				 struct perf_record sample, struct cursor chain,
 				 struct event *event);
+/* Whether the stack of a wake or an unknown event would be taken, to stand in for a sample. */
+bool context_reader_wants_stand_in(const struct context_reader *reader, uint16_t number,
+				   int64_t time_ns);
 /* Turns those numbers into stacks. Gives the first event that is not before `until_ns`. */
 struct event *context_reader_resolve(struct context_reader *reader, const struct chain_list *chains,
 				     struct event *event, const struct event *end,

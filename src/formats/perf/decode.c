@@ -131,14 +131,28 @@ decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const b
 			     raw_at > sample.size))
 			break;
 		size_t raw_size = load_u32(at + raw_at - sizeof(uint32_t), false);
-		int32_t tid = (int32_t)load_u32(at + places.tid + 4, false);
 		uint64_t time = load_u64(at + places.time, false);
-		event->time_ns = (int64_t)time;
-		event->cpu = cpu_checked(load_u32(at + places.cpu, false));
-		event->buffer = 0;
-		if (UNLIKELY(raw_at + raw_size > sample.size || time > TIME_LIMIT ||
-			     !decoder_decode(decoder, at + raw_at, raw_size, event)))
+		uint16_t cpu = cpu_checked(load_u32(at + places.cpu, false));
+		if (UNLIKELY(raw_at + raw_size > sample.size || time > TIME_LIMIT))
 			break;
+		uint16_t unknown = decoder_unknown_type(decoder, at + raw_at, raw_size);
+		/* A CPU's first event, and its first after a silence, are always kept. */
+		if (unknown && unknown < omitted_types && cpu == kept_cpu &&
+		    time - kept_time <= OMISSION_LIMIT_NS &&
+		    sample.size + chain_at <= (size_t)(end - at) &&
+		    is_followed_at_once(at, at + sample.size, places) &&
+		    !(has_chains && contexts &&
+		      context_reader_wants_stand_in(contexts, cpu, (int64_t)time))) {
+			worker->omitted[unknown]++;
+			at += sample.size;
+			continue;
+		}
+		event->time_ns = (int64_t)time;
+		event->cpu = cpu;
+		event->buffer = 0;
+		if (UNLIKELY(!decoder_decode(decoder, at + raw_at, raw_size, event)))
+			break;
+		int32_t tid = (int32_t)load_u32(at + places.tid + 4, false);
 		if (tid == event->tid)
 			event->pid = tid_checked((int32_t)load_u32(at + places.tid, false));
 		else
@@ -149,19 +163,10 @@ decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const b
 					contexts, attr, sample,
 					cursor_over(at + chain_at, chain_size, false), event) :
 				0;
-		/* A CPU's first event, and its first after a silence, are always kept. */
-		bool is_omitted = event->kind == EVENT_OTHER && !notes &&
-				  event->type < omitted_types && event->cpu == kept_cpu &&
-				  time - kept_time <= OMISSION_LIMIT_NS &&
-				  sample.size + chain_at <= (size_t)(end - at) &&
-				  is_followed_at_once(at, at + sample.size, places);
-		kept_cpu = event->cpu;
-		kept_time = is_omitted ? kept_time : time;
+		kept_cpu = cpu;
+		kept_time = time;
 		at += sample.size;
-		if (is_omitted)
-			worker->omitted[event->type]++;
-		else
-			event += 1 + notes;
+		event += 1 + notes;
 	}
 	worker->offset = window->offset + (uint64_t)(at - window->bytes);
 	worker->events.count = (size_t)(event - worker->events.items);

@@ -120,6 +120,12 @@ static bool names_thread_plainly(const struct plan *plan, enum role tid, enum ro
 	       is_word_at(plan, prio, comm->offset + THREAD_PRIO_AT);
 }
 
+static bool is_unknown(const struct plan *plan)
+{
+	return plan->meaning.kind == EVENT_OTHER && !plan->meaning.name && !plan->roles &&
+	       !plan->is_stack;
+}
+
 static void add_quick_plan(struct decoder *decoder, const struct plan *plan)
 {
 	enum event_kind kind = plan->meaning.kind;
@@ -133,7 +139,7 @@ static void add_quick_plan(struct decoder *decoder, const struct plan *plan)
 
 	if (decoder->swap || plan->size > UINT16_MAX || plan->is_stack)
 		return;
-	if ((kind == EVENT_OTHER && !plan->meaning.name && !plan->roles) ||
+	if (is_unknown(plan) ||
 	    (is_usual && names_thread_plainly(plan, ROLE_TID, ROLE_NAME, ROLE_PRIO)))
 		decoder->quick_plans[(uint8_t)plan->layout.id] =
 			(struct quick_plan){ .id = (uint16_t)plan->layout.id,
@@ -316,17 +322,26 @@ static void decode_marker(const struct decoder *decoder, struct span bytes, stru
 	marker_parse(event, span_split(&bytes, '\0'), decoder->info->names);
 }
 
+/* NULL if the record is of no known type. */
+static inline const struct plan *plan_of(struct decoder *decoder, const uint8_t *record,
+					 size_t size)
+{
+	if (size < COMMON_SIZE)
+		return NULL;
+	uint16_t id = load_u16(record, decoder->swap);
+	struct plan *plan = id < decoder->plans.count ? decoder->plans.items[id] : NULL;
+	if (plan && UNLIKELY(!plan->ready))
+		prepare(decoder, plan);
+	return plan;
+}
+
 NOINLINE static bool decode_any(struct decoder *decoder, const uint8_t *record, size_t size,
 				struct event *event)
 {
-	if (size < COMMON_SIZE)
-		return false;
-	uint16_t id = load_u16(record, decoder->swap);
-	struct plan *plan = id < decoder->plans.count ? decoder->plans.items[id] : NULL;
+	const struct plan *plan = plan_of(decoder, record, size);
+
 	if (!plan)
 		return false;
-	if (UNLIKELY(!plan->ready))
-		prepare(decoder, plan);
 	const struct quick_plan *quick = quick_plan_of(decoder, record, size);
 	if (quick)
 		return decode_quickly(decoder, quick, record, event);
@@ -358,6 +373,24 @@ bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 	if (UNLIKELY(!plan))
 		return decode_any(decoder, record, size, event);
 	return decode_quickly(decoder, plan, record, event);
+}
+
+NOINLINE static uint16_t unknown_type_of_any(struct decoder *decoder, const uint8_t *record,
+					     size_t size)
+{
+	const struct plan *plan = plan_of(decoder, record, size);
+
+	return plan && is_unknown(plan) && size >= plan->size ? plan->type : 0;
+}
+
+uint16_t decoder_unknown_type(struct decoder *decoder, const uint8_t *record, size_t size)
+{
+	const struct quick_plan *plan =
+		size < sizeof(uint32_t) ? NULL : quick_plan_of(decoder, record, size);
+
+	if (UNLIKELY(!plan))
+		return unknown_type_of_any(decoder, record, size);
+	return plan->kind == EVENT_OTHER ? plan->type : 0;
 }
 
 static bool holds_address(const struct field *field)

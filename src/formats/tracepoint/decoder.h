@@ -24,5 +24,7 @@ void decoder_add_cmdlines(struct decoder *decoder, struct span text);
  */
 bool decoder_decode(struct decoder *decoder, const uint8_t *record, size_t size,
 		    struct event *event);
+/* The record's type if that means nothing to the model, or else 0. */
+uint16_t decoder_unknown_type(struct decoder *decoder, const uint8_t *record, size_t size);
 /* All the fields of a record that has been decoded. */
 struct detail *decoder_describe(struct decoder *decoder, const uint8_t *record, size_t size);
