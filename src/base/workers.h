@@ -23,7 +23,7 @@ static inline void prefetch_for_writing(const void *address)
 {
 #ifdef __x86_64__
 	/* The builtin would only prefetch for reading, unless built for a later processor. */
-	__asm__ volatile("prefetchw %a0" : : "p"(address));
+	__asm__ volatile("prefetchw (%0)" : : "r"(address));
 #else
 	__builtin_prefetch(address, 1);
 #endif
