@@ -10,6 +10,13 @@
 #define FIRST_HEAP_SIZE (48 << 20)
 #define USUAL_TOP_PAD (128 << 10)
 
+/* Clang builds the fuzzer, and has no such macro. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__clang__)
+#define CHECKS_BOUNDS 1
+#else
+#define CHECKS_BOUNDS 0
+#endif
+
 static void *checked(void *memory)
 {
 	if (memory)
@@ -26,6 +33,24 @@ void *alloc_zeroed(size_t count, size_t size)
 void *alloc_resize(void *memory, size_t count, size_t size)
 {
 	return checked(reallocarray(memory, MAX(count, 1), size));
+}
+
+/* In the heap, it would be part of a huge page. But the sanitizer checks bounds only there. */
+void *alloc_sparse(size_t size)
+{
+	if (CHECKS_BOUNDS)
+		return alloc_zeroed(1, size);
+	void *table = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	madvise(checked(table == MAP_FAILED ? NULL : table), size, MADV_NOHUGEPAGE);
+	return table;
+}
+
+void free_sparse(void *table, size_t size)
+{
+	if (CHECKS_BOUNDS)
+		free(table);
+	else if (table)
+		munmap(table, size);
 }
 
 char *alloc_string(const char *bytes, size_t length)

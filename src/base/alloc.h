@@ -15,6 +15,10 @@
 /* Both end the program with status 2 when memory runs out. Check sizes from a file first. */
 __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *alloc_resize(void *memory, size_t count, size_t size);
+/* A large zeroed table, of which few entries are used. It costs only the pages that those touch. */
+__attribute__((returns_nonnull)) void *alloc_sparse(size_t size);
+/* Takes NULL too. */
+void free_sparse(void *table, size_t size);
 
 /* Keeps large arrays out of the heaps, where each would leave a hole whenever it grows. */
 void alloc_tune(void);

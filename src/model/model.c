@@ -5,6 +5,7 @@
 
 /* A wait may start when its timer was due, and a CPU that is late for one switches little. */
 #define SLICES_KEPT_FOR_TIMERS 1024
+#define CPUS_SIZE ((CPU_LIMIT + 1) * sizeof(struct cpu))
 
 struct model *model_new(struct event_source *source, const struct model_options *options)
 {
@@ -22,7 +23,7 @@ static void free_pass(struct model *model)
 	trackers_free(model);
 	for (unsigned cpu = 0; model->survey.buffers > 1 && cpu <= CPU_LIMIT; cpu++)
 		free(model->cpus[cpu].recent);
-	free(model->cpus);
+	free_sparse(model->cpus, CPUS_SIZE);
 	free(model->coverage.found.items);
 	map_clear(&model->broken_tids);
 	model->holders = NULL;
@@ -59,7 +60,7 @@ void model_begin_pass(struct model *model, struct analysis *analysis)
 	model->shows_events = analysis->observer && analysis->observer->on_event;
 	trackers_begin_pass(model, kinds);
 	model->holders = analysis->wants_holders ? NEW(struct holders) : NULL;
-	model->cpus = alloc_zeroed(CPU_LIMIT + 1, sizeof(*model->cpus));
+	model->cpus = alloc_sparse(CPUS_SIZE);
 	model->idle = threads_at(&model->threads, 0);
 	model->quality.shifted_states = facts->shifted_states;
 	model->quality.filtered = facts->filtered;

@@ -5,12 +5,14 @@
 /* An overwritten buffer is full, so a CPU with far fewer events than another was just quiet. */
 #define FULL_BUFFER_EVENTS 1000
 #define QUIET_RATIO 8
+#define TYPE_COUNTS_SIZE (TYPE_LIMIT * sizeof(uint64_t))
+#define CPU_BUFFERS_SIZE ((CPU_LIMIT + 1) * sizeof(struct cpu_buffer))
 
 void survey_clear(struct survey *survey)
 {
 	for (size_t buffer = 0; buffer < BUFFER_LIMIT; buffer++)
-		free(survey->cpu_buffers[buffer]);
-	free(survey->type_counts);
+		free_sparse(survey->cpu_buffers[buffer], CPU_BUFFERS_SIZE);
+	free_sparse(survey->type_counts, TYPE_COUNTS_SIZE);
 	free(survey->gaps.items);
 	*survey = (struct survey){ .start_ns = TIME_NONE, .end_ns = TIME_NONE };
 }
@@ -18,14 +20,13 @@ void survey_clear(struct survey *survey)
 void survey_start(struct survey *survey)
 {
 	survey_clear(survey);
-	survey->type_counts = alloc_zeroed(TYPE_LIMIT, sizeof(uint64_t));
+	survey->type_counts = alloc_sparse(TYPE_COUNTS_SIZE);
 }
 
 static inline struct cpu_buffer *cpu_buffer_of(struct survey *survey, const struct event *event)
 {
 	if (UNLIKELY(!survey->cpu_buffers[event->buffer])) {
-		survey->cpu_buffers[event->buffer] =
-			alloc_zeroed(CPU_LIMIT + 1, sizeof(struct cpu_buffer));
+		survey->cpu_buffers[event->buffer] = alloc_sparse(CPU_BUFFERS_SIZE);
 		survey->buffers++;
 	}
 	if (event->cpu >= survey->cpu_limit && event->cpu != CPU_NONE)
