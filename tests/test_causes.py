@@ -111,6 +111,52 @@ class Locks(Causes):
         self.answer(scene, "running", None, "pipe", 2)
 
 
+class Bursts(Causes):
+    """Thread 1 has no beat, and holds CPU 0 from START to END. Only its own work is no finding."""
+
+    def held(self, since=START + 50):
+        scene = Scene(prios={2: 49}).job(900_000, 500, 1, 0)
+        for burst in range(10):
+            for offset in 0, 700, 3000, 12_000:
+                scene.job(burst * 18_000 + offset, 500, 1, 0)
+        return scene.wake(START, 1, 0).run(since, END + 400, 1, 0)
+
+    def found(self, scene):
+        return [row[1:] for row in columns(self.json("why", self.file(scene))["answers"],
+                                           "tid", "cause", "via") if row[0] == 1]
+
+    def test_its_own_work(self):
+        self.assertEqual(self.found(self.held()), [])
+
+    def test_a_wait_that_is_longer_than_the_extra_work(self):
+        """It waits 45 ms and runs 45.4 ms, of which 0.45 ms is usual."""
+        scene = self.held(START + 45_000).wake(START - 100, 2, 0).run(START - 90, START + 44_999, 2, 0)
+        self.assertEqual(self.found(scene), [("outranked", None)])
+
+    def test_an_interrupt(self):
+        scene = self.held().add(START + 100, 0, "irq_handler_entry", irq=5, name="eth0", by=1)
+        scene.add(END, 0, "irq_handler_exit", irq=5, by=1)
+        self.assertEqual(self.found(scene), [("irq", None)])
+
+    def test_reclaim(self):
+        scene = self.held().say(START + 100, 0, "mm_vmscan_direct_reclaim_begin", "order=0", by=1)
+        scene.say(END, 0, "mm_vmscan_direct_reclaim_end", "n=1", by=1)
+        self.assertEqual(self.found(scene), [("blocked", None)])
+
+    def test_a_spin_on_a_futex(self):
+        scene = self.held().run(START - 100, END + 9, 2, 1)
+        scene.say(START + 100, 0, "sys_enter_futex", MUTEX.format(134), by=1)
+        scene.say(END, 1, "sys_enter_futex", MUTEX.format(135), by=2)
+        self.assertEqual(self.found(scene.say(END + 60, 0, "sys_exit_futex", "0x0", by=1)),
+                         [("running", "lock")])
+
+    def test_a_spin_that_samples_show(self):
+        scene = self.held().run(START - 100, END + 9, 2, 1)
+        self.sample(scene, 0, 1, "rwsem_spin_on_owner down_write", "append")
+        self.sample(scene, 1, 2, "copy_page vfs_write", "dump")
+        self.assertEqual(self.found(scene), [("running", "lock")])
+
+
 class Resources(Causes):
     def request(self, scene, start, end, tid, cpu, sector, sectors):
         scene.say(start, cpu, "block_rq_issue", f"8,0 W 0 () {sector} + {sectors} [t]", by=tid)

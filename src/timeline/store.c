@@ -42,6 +42,7 @@ struct packed_track {
 struct unpacked {
 	const struct packed_track *track; /* or NULL */
 	int64_t after_ns;		  /* the end of the block before */
+	int64_t end_ns;
 	uint32_t count;
 	uint32_t at; /* the segment that was last found */
 	struct segment segments[BLOCK_SEGMENTS];
@@ -323,7 +324,7 @@ static inline bool holds(const struct unpacked *block, const struct packed_track
 			 int64_t time_ns)
 {
 	return block && block->track == track && time_ns >= block->after_ns &&
-	       time_ns < block->segments[block->count - 1].end_ns;
+	       time_ns < block->end_ns;
 }
 
 /* NULL if the file has failed. */
@@ -346,8 +347,8 @@ static const uint8_t *read_group(struct store *store, const struct group_place *
 }
 
 /* The track has a segment that ends after the time. */
-static bool load(struct store *store, const struct packed_track *track, int64_t time_ns,
-		 size_t slot)
+NOINLINE static bool load(struct store *store, const struct packed_track *track, int64_t time_ns,
+			  size_t slot)
 {
 	const struct group_place *groups = track->groups.items;
 	const size_t number = FIRST_WHERE(i, 0, track->groups.count, groups[i].end_ns > time_ns);
@@ -386,6 +387,7 @@ static bool load(struct store *store, const struct packed_track *track, int64_t 
 	into->after_ns = after_ns;
 	into->at = 0;
 	into->count = unpack(into->segments, at + sizeof(head), head.size, after_ns);
+	into->end_ns = into->segments[into->count - 1].end_ns;
 	return true;
 }
 
@@ -404,29 +406,44 @@ int64_t store_end(const struct store *store, unsigned sort, uint32_t id)
 	return id < store->sorts[sort].count ? store->sorts[sort].items[id].end_ns : 0;
 }
 
-inline size_t store_find_run(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
-			     const struct segment **segments)
+/* The track has a segment that ends after the time. NULL if the file has failed. */
+NOINLINE static struct unpacked *seek(struct store *store, unsigned sort, uint32_t id,
+				      int64_t time_ns)
 {
-	time_ns = MAX(time_ns, 0);
-	if (store_end(store, sort, id) <= time_ns)
-		return 0;
 	store->work++;
 	const struct packed_track *track = &store->sorts[sort].items[id];
 	const size_t slot = (id + sort * (CACHE_SLOTS / 8 + 7)) % CACHE_SLOTS;
 	if (UNLIKELY(!holds(store->recent[slot], track, time_ns)) &&
 	    !load(store, track, time_ns, slot))
-		return 0;
+		return NULL;
 	struct unpacked *block = store->recent[slot];
-	while (block->at && block->segments[block->at - 1].end_ns > time_ns)
-		block->at--;
-	while (block->segments[block->at].end_ns <= time_ns)
-		block->at++;
+	size_t at = block->at;
+	while (at && block->segments[at - 1].end_ns > time_ns)
+		at--;
+	while (block->segments[at].end_ns <= time_ns)
+		at++;
+	block->at = (uint32_t)at;
+	return block;
+}
+
+/* These two are inlined when linked, as most searches are of a sort that the trace lacks. */
+__attribute__((always_inline)) inline size_t store_find_run(struct store *store, unsigned sort,
+							    uint32_t id, int64_t time_ns,
+							    const struct segment **segments)
+{
+	time_ns = MAX(time_ns, 0);
+	const struct unpacked *block =
+		store_end(store, sort, id) > time_ns ? seek(store, sort, id, time_ns) : NULL;
+
+	if (!block)
+		return 0;
 	*segments = &block->segments[block->at];
 	return block->count - block->at;
 }
 
-bool store_find(struct store *store, unsigned sort, uint32_t id, int64_t time_ns,
-		struct segment *segment)
+__attribute__((always_inline)) inline bool store_find(struct store *store, unsigned sort,
+						      uint32_t id, int64_t time_ns,
+						      struct segment *segment)
 {
 	const struct segment *found;
 

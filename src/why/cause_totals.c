@@ -100,11 +100,11 @@ static void add_wait(struct cause_adder *adder, uint32_t thread, const struct se
 		adder->pool.group = group;
 		adder->pool.weight = 1;
 		if (segment.kind == SEGMENT_DUE)
-			parts_split(&evidence, IN_LATE_TIMER, part, &adder->taker);
+			parts_split(&evidence, IN_LATE_TIMER, &part, &adder->taker);
 		else if (segment.start_ns == part.start_ns && segment.end_ns == part.end_ns)
 			wait_pool_add(&adder->pool, &segment, thread, group);
 		else
-			parts_split(&evidence, IN_WAIT, part, &adder->taker);
+			parts_split(&evidence, IN_WAIT, &part, &adder->taker);
 	}
 }
 

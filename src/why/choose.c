@@ -62,6 +62,8 @@ struct judgement finder_judge(const struct finder *finder, const struct rounds *
 	for (size_t i = first; i < findings->count; i++)
 		if (is_told_by(rounds, &findings->items[i], round))
 			return (struct judgement){ 0 };
+	if (!finder->is_asked_for && round_is_own_burst(rounds, round))
+		return (struct judgement){ 0 };
 	finding_init(finding, rounds, round);
 	if (!finder->is_asked_for && !finding_matters(finding, rounds))
 		return (struct judgement){ 0 };

@@ -118,5 +118,7 @@ enum relation incident_relation(const struct history *history, const struct roun
 double round_importance(const struct rounds *rounds, const struct round *round, bool is_asked_for);
 /* Whether its lateness is more than how Linux and programs always behave. */
 bool finding_matters(const struct finding *finding, const struct rounds *rounds);
+/* Whether finding_matters() is sure to say no. It takes far less time than a diagnosis. */
+bool round_is_own_burst(const struct rounds *rounds, const struct round *round);
 /* False for the tracer, the kernel's helpers and niced batch work. */
 bool thread_may_be_victim(const struct rounds *rounds, const struct round *round);

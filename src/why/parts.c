@@ -52,36 +52,45 @@ static void take_pending(const struct evidence *evidence, struct part *part)
 	}
 }
 
-void parts_split(const struct evidence *evidence, enum part_activity activity, struct part whole,
-		 struct part_taker *taker)
+void parts_split(const struct evidence *evidence, enum part_activity activity,
+		 const struct part *whole, struct part_taker *taker)
 {
 	const struct history *history = evidence->history;
 	const bool pending = activity == IN_WAIT && evidence->segment->kind == SEGMENT_DUE;
 	const struct cause *claimant = NULL;
 	struct claim_on_time claim = { 0 };
 
-	whole.cpu = evidence->segment->cpu;
-	whole.pending = pending;
-	whole.waits = activity != IN_RUN;
-	for (struct part part; whole.start_ns < whole.end_ns; whole.start_ns = part.end_ns) {
-		if (whole.start_ns >= claim.end_ns)
+	for (int64_t time_ns = whole->start_ns; time_ns < whole->end_ns;) {
+		/* Member by member: a copy of what was just written in pieces stalls the CPU. */
+		struct part part = { time_ns,
+				     whole->end_ns,
+				     whole->thread,
+				     whole->depth,
+				     .prio = whole->prio,
+				     .by_prio = whole->by_prio,
+				     .cpu = evidence->segment->cpu,
+				     .waits = activity != IN_RUN,
+				     .unsure_waker = whole->unsure_waker,
+				     .pending = pending };
+
+		if (time_ns >= claim.end_ns)
 			claimant = cause_find_claim(evidence, pending ? IN_LATE_TIMER : activity,
-						    &whole, &claim);
-		part = whole;
+						    &part, &claim);
 		if (activity == IN_WAIT)
 			part.prio = history_prio(history, part.thread, part.start_ns);
 		if (part.start_ns >= claim.start_ns) {
-			part.end_ns = MIN(claim.end_ns, whole.end_ns);
+			part.end_ns = MIN(claim.end_ns, whole->end_ns);
 			part.cause = claimant;
 			part.by = claim.by;
 			part.likely = claim.likely && !claim.undecided;
 			part.reclaims = claimant == &blocked_cause;
 		} else {
-			take_holder(evidence, activity, &part, MIN(claim.start_ns, whole.end_ns));
+			take_holder(evidence, activity, &part, MIN(claim.start_ns, whole->end_ns));
 			if (pending)
 				take_pending(evidence, &part);
 			cause_recognise(evidence, activity, &part);
 		}
+		time_ns = part.end_ns;
 		taker->take(taker, &part);
 	}
 }

@@ -8,5 +8,5 @@ struct part_taker {
 };
 
 /* `whole` lies within the evidence's segment, and has its times, thread and depth set. */
-void parts_split(const struct evidence *evidence, enum part_activity activity, struct part whole,
-		 struct part_taker *taker);
+void parts_split(const struct evidence *evidence, enum part_activity activity,
+		 const struct part *whole, struct part_taker *taker);

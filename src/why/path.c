@@ -52,16 +52,16 @@ static bool follow(struct walk *walk, uint32_t thread, int64_t end_ns, bool unsu
 }
 
 static void take_whole(struct walk *walk, const struct evidence *evidence,
-		       enum part_activity activity, struct part part)
+		       enum part_activity activity, struct part *part)
 {
 	const struct segment *segment = evidence->segment;
 
 	/* The idle task makes no wakes, so that was an interrupt that the trace does not show. */
-	part.by = actor_kind(segment->who) == ACTOR_IDLE ? actor_of(ACTOR_IRQ, NAME_NONE) :
-							   segment->who;
-	part.cpu = activity == IN_RUN ? segment->cpu : CPU_NONE;
-	cause_recognise(evidence, activity, &part);
-	join(&walk->joiner, &part);
+	part->by = actor_kind(segment->who) == ACTOR_IDLE ? actor_of(ACTOR_IRQ, NAME_NONE) :
+							    segment->who;
+	part->cpu = activity == IN_RUN ? segment->cpu : CPU_NONE;
+	cause_recognise(evidence, activity, part);
+	join(&walk->joiner, part);
 }
 
 /* A thread that completes a disk's requests is in the way only while it does not sleep. */
@@ -174,21 +174,21 @@ static int64_t advance(struct walk *walk, int64_t time_ns)
 		join(&walk->joiner, &part);
 	} else if (segment.kind == SEGMENT_DUE) {
 		parts_split(&evidence, (segment.flags & SEGMENT_SOFTIRQ) ? IN_WAIT : IN_LATE_TIMER,
-			    part, &walk->joiner);
+			    &part, &walk->joiner);
 	} else if (path_role(segment.kind) == PATH_WAITS) {
-		parts_split(&evidence, IN_WAIT, part, &walk->joiner);
+		parts_split(&evidence, IN_WAIT, &part, &walk->joiner);
 	} else if (path_role(segment.kind) == PATH_RUNS) {
 		if (walk->detail == PATH_OF_WAITING)
-			take_whole(walk, &evidence, IN_RUN, part);
+			take_whole(walk, &evidence, IN_RUN, &part);
 		else if (follow_spin(walk, &visit, &part, &segment) ||
 			 follow_sampled_spin(walk, &visit, &part, &segment))
 			return time_ns;
 		else
-			parts_split(&evidence, IN_RUN, part, &walk->joiner);
+			parts_split(&evidence, IN_RUN, &part, &walk->joiner);
 	} else if (follow_sleep(walk, &visit, &part, &segment)) {
 		return time_ns;
 	} else {
-		take_whole(walk, &evidence, IN_SLEEP, part);
+		take_whole(walk, &evidence, IN_SLEEP, &part);
 	}
 	return part.end_ns;
 }
@@ -231,6 +231,18 @@ void path_walk(const struct history *history, const struct delay *stretch, enum 
 		taker->take(taker, &walk.held);
 	free(walk.visits.items);
 	free(walk.visiting);
+}
+
+/* These are all that follow_spin(), follow_sampled_spin() and the causes of IN_RUN go by. */
+bool path_has_plain_runs(const struct history *history, uint32_t thread, int64_t start_ns,
+			 int64_t end_ns)
+{
+	struct segment found;
+
+	return !history->has_handlers && !survey_has(model_survey(history->model), EVENT_SAMPLE) &&
+	       !history_within(history, TRACK_LOCK_WAITS, thread, start_ns, end_ns, &found) &&
+	       !history_within(history, TRACK_STALLS, thread, start_ns, end_ns, &found) &&
+	       !history_within(history, TRACK_PAUSES, 0, start_ns, end_ns, &found);
 }
 
 static bool is_off_cpu(const struct history *history, uint32_t thread, int64_t time_ns,

@@ -184,6 +184,28 @@ static bool is_block_telling(const struct finding *finding)
 	       (finding->baseline.is_regular && finding->baseline.period_ns < NOTICEABLE_NS);
 }
 
+static bool always_matters(const struct rounds *rounds, const struct round *round)
+{
+	return rounds->rule.deadline_ns || (round->flags & ROUND_STATED) || round->app ||
+	       round->sample || apps_is_frozen(&rounds->apps, round);
+}
+
+/* A thread with no beat ran for longer than usual, by more than all else in the round took. */
+bool round_is_own_burst(const struct rounds *rounds, const struct round *round)
+{
+	const struct history *history = &rounds->history;
+	const struct baseline *baseline = rounds_baseline(rounds, round);
+	int64_t length_ns = round_length(round);
+
+	if (always_matters(rounds, round) || !round_has_clean_baseline(baseline, round) ||
+	    baseline->is_regular || round->waiting_ns >= length_ns / 2 ||
+	    !path_has_plain_runs(history, round->thread, round->start_ns, round->end_ns))
+		return false;
+	int64_t running_ns =
+		own_time_of(history, round->thread, round->start_ns, round->end_ns).running_ns;
+	return running_ns - baseline->usual_ns > length_ns - running_ns;
+}
+
 bool finding_matters(const struct finding *finding, const struct rounds *rounds)
 {
 	const struct diagnosis *diagnosis = &finding->diagnosis;
@@ -194,8 +216,7 @@ bool finding_matters(const struct finding *finding, const struct rounds *rounds)
 	double periods = (double)excess_ns / (double)baseline_beat(&finding->baseline);
 	bool is_real_time = class_of_prio(finding->prio) != CLASS_NORMAL;
 
-	if (finding->deadline_ns || (round->flags & ROUND_STATED) || round->app || round->sample ||
-	    finding->is_frozen)
+	if (always_matters(rounds, round))
 		return true;
 	if (cause == &unknown_cause && !main->waits)
 		return false;

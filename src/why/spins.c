@@ -61,7 +61,9 @@ struct spin spin_find(const struct history *history, uint32_t thread, uint16_t c
 	struct spin spin = { 0 };
 	unsigned samples = 0;
 
-	if (store_end(history->store, TRACK_SAMPLES, cpu) <= start_ns)
+	/* The track also has the stacks of other events, which show no spin. */
+	if (!survey_has(model_survey(history->model), EVENT_SAMPLE) ||
+	    store_end(history->store, TRACK_SAMPLES, cpu) <= start_ns)
 		return spin;
 	for (bool goes_on = true; goes_on;) {
 		goes_on =

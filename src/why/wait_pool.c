@@ -9,7 +9,7 @@ static void split(struct wait_pool *pool, const struct pooled_wait *wait, int64_
 	pool->group = wait->group;
 	pool->weight = weight;
 	parts_split(&(struct evidence){ pool->history, &wait->segment, PRIO_NONE }, IN_WAIT,
-		    (struct part){ wait->segment.start_ns, wait->segment.end_ns, wait->thread },
+		    &(struct part){ wait->segment.start_ns, wait->segment.end_ns, wait->thread },
 		    pool->taker);
 }
 
