@@ -53,6 +53,22 @@ def sleepers(cycles=2400):
     return script.events, marks
 
 
+def evicted(path):
+    with open(path, "rb") as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return path
+
+
+def misses_the_cache(path):
+    with open(path, "rb") as file:
+        try:
+            os.preadv(file.fileno(), [bytearray(1)], path.stat().st_size // 2, os.RWF_NOWAIT)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+    return False
+
+
 class Outline(Test):
     def times_read(self, path, *arguments):
         """How often the program reads the file's bytes, by the kernel's count."""
@@ -83,6 +99,14 @@ class Outline(Test):
         self.assertLess(self.times_read(path, "stats"), 1.6)
         for jobs in 1, 4:
             self.assertEqual(self.wait_times("--jobs", jobs, path), simulation.wait_times)
+
+    def test_a_file_that_is_not_cached_is_first_read_in_order(self):
+        simulation = Simulation(3, steps=40_000, cpus=3, threads=9)
+        path = self.file(LargeRings(simulation.events).file())
+        if not any(misses_the_cache(evicted(path)) for _ in range(3)):
+            self.skipTest("the file system keeps its files in memory")
+        self.assertTrue(any(self.times_read(evicted(path), "stats") > 1.9 for _ in range(5)))
+        self.assertEqual(self.wait_times(evicted(path)), simulation.wait_times)
 
     def test_a_mapping_on_one_cpu_names_the_stacks_of_another_from_then_on(self):
         events, marks = sleepers()

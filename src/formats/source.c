@@ -1,10 +1,12 @@
 #include "formats/source.h"
 
 #include <errno.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #define CHUNK_SIZE ((size_t)1 << 20)
 #define BINARY_TEST_SIZE 4096
+#define CACHE_TESTS 4
 
 struct source source_slice(const struct source *source, uint64_t offset, uint64_t size)
 {
@@ -28,6 +30,31 @@ size_t source_read(const struct source *source, uint64_t offset, void *buffer, s
 		done += (size_t)got;
 	}
 	return done;
+}
+
+/* It looks away from the ends, which have been read for the header. */
+static bool seems_cached(const struct source *source)
+{
+	char byte;
+
+	for (uint64_t i = 1; i <= CACHE_TESTS; i++)
+		if (preadv2(source->fd, &(struct iovec){ &byte, 1 }, 1,
+			    (off_t)(source->start + source->size / (CACHE_TESTS + 1) * i),
+			    RWF_NOWAIT) < 0 &&
+		    errno == EAGAIN)
+			return false;
+	return true;
+}
+
+void source_cache(const struct source *source)
+{
+	uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize();
+
+	if (source->size > memory / 2 || seems_cached(source))
+		return;
+	AUTO_FREE uint8_t *chunk = alloc_resize(NULL, CHUNK_SIZE, 1);
+	for (uint64_t offset = 0; source_read(source, offset, chunk, CHUNK_SIZE);)
+		offset += CHUNK_SIZE;
 }
 
 struct blob source_load(const struct source *source, uint64_t offset, size_t size)

@@ -15,6 +15,11 @@ struct source {
 
 /* Reads up to `size` bytes; fewer at the end, or if the file shrinks or fails. */
 size_t source_read(const struct source *source, uint64_t offset, void *buffer, size_t size);
+/*
+ * Brings it into the page cache, if it fits, for a caller that will read all of it out of order.
+ * Such reads get no readahead, and leave small folios that slow down every later read.
+ */
+void source_cache(const struct source *source);
 
 /*
  * Where to read to, in room that is SOURCE_ALIGNMENT longer than needed. The kernel copies faster

@@ -113,6 +113,7 @@ void perf_outline(const struct perf_file *file, unsigned threads, struct runs *p
 	AUTO_FREE struct probe *probes = prober.probes =
 		alloc_zeroed(prober.count + 1, sizeof(*probes));
 
+	source_cache(prober.source);
 	workers_share(MIN(threads, prober.count / PROBES_IN_JOB + 1), take_probes, &prober);
 	presume_runs(probes, prober.count, presumed);
 }
