@@ -4,7 +4,6 @@
 
 #include <limits.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdint.h>
 
 #define SLOT_NONE SIZE_MAX
@@ -38,7 +37,6 @@ struct worker {
 	void (*work)(void *owner, unsigned worker);
 	void *owner;
 	unsigned index;
-	const cpu_set_t *cpus; /* where it may run once it has started, or NULL if it has those */
 	pthread_t thread;
 };
 
@@ -169,45 +167,21 @@ static void *worker_main(void *argument)
 {
 	const struct worker *worker = argument;
 
-	if (worker->cpus)
-		sched_setaffinity(0, sizeof(*worker->cpus), worker->cpus);
 	worker->work(worker->owner, worker->index);
 	return NULL;
-}
-
-/*
- * Linux often queues a new thread behind its creator, where it waits for milliseconds until the
- * load is balanced. Gives the caller's own CPUs, or NULL if the attributes are left as they are.
- */
-static const cpu_set_t *start_elsewhere(pthread_attr_t *attributes, cpu_set_t *allowed)
-{
-	if (sched_getaffinity(0, sizeof(*allowed), allowed) != 0 || CPU_COUNT(allowed) < 2)
-		return NULL;
-	cpu_set_t others = *allowed;
-	CPU_CLR((size_t)sched_getcpu(), &others);
-	pthread_attr_setaffinity_np(attributes, sizeof(others), &others);
-	return allowed;
 }
 
 void workers_share(unsigned workers, void (*work)(void *owner, unsigned worker), void *owner)
 {
 	AUTO_FREE struct worker *others = alloc_zeroed(workers, sizeof(*others));
 	unsigned started = 1;
-	pthread_attr_t attributes;
-	cpu_set_t allowed;
 
-	pthread_attr_init(&attributes);
-	const cpu_set_t *cpus = workers > 1 ? start_elsewhere(&attributes, &allowed) : NULL;
 	for (; started < workers; started++) {
-		struct worker *other = &others[started];
-
-		*other = (struct worker){ work, owner, started, cpus };
-		/* A sandbox may forbid a change of affinity. */
-		if (pthread_create(&other->thread, &attributes, worker_main, other) != 0 &&
-		    pthread_create(&other->thread, NULL, worker_main, other) != 0)
+		others[started] = (struct worker){ work, owner, started };
+		if (pthread_create(&others[started].thread, NULL, worker_main, &others[started]) !=
+		    0)
 			break;
 	}
-	pthread_attr_destroy(&attributes);
 	work(owner, 0);
 	while (--started)
 		pthread_join(others[started].thread, NULL);

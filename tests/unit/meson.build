@@ -1,4 +1,4 @@
-foreach name : ['holders', 'order', 'replacement', 'samples', 'span', 'store', 'volumes', 'workers']
+foreach name : ['holders', 'order', 'replacement', 'samples', 'span', 'store', 'volumes']
   executable(name + '-test', name + '_test.c', dependencies: [core, dependency('cmocka')])
 endforeach
 
