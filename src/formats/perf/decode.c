@@ -99,6 +99,20 @@ static inline bool is_followed_at_once(const uint8_t *at, const uint8_t *next,
 		       AT_ONCE_NS;
 }
 
+/* The last place at which a record's events fit. */
+static inline const struct event *last_room_of(const struct event_list *events)
+{
+	return events->items + events->capacity - EVENTS_OF_A_RECORD;
+}
+
+/* Gives the new place of the list's end. */
+static struct event *make_room(struct event_list *events, const struct event *end)
+{
+	events->count = (size_t)(end - events->items);
+	ARRAY_RESERVE(events, events->count + EVENTS_OF_A_RECORD);
+	return events->items + events->count;
+}
+
 /* The same for samples of one layout, as far as they lie in the window and hold no surprise. */
 __attribute__((always_inline)) static inline void
 decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const bool has_chains)
@@ -115,10 +129,14 @@ decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const b
 	unsigned kept_cpu = UINT_MAX; /* these two are of the latest event that was kept */
 	uint64_t kept_time = 0;
 	struct event *event = worker->events.items + worker->events.count;
-	const struct event *const last =
-		worker->events.items + worker->events.capacity - EVENTS_OF_A_RECORD;
+	const struct event *last = last_room_of(&worker->events);
 
-	while (event <= last && (size_t)(end - at) >= chain_at) {
+	while ((size_t)(end - at) >= chain_at) {
+		/* To stop here would make what is omitted depend on who had the list before. */
+		if (UNLIKELY(event > last)) {
+			event = make_room(&worker->events, event);
+			last = last_room_of(&worker->events);
+		}
 		struct perf_record sample = perf_record_over(at, false);
 		uint64_t frames = has_chains ? load_u64(at + attr->fixed_size, false) : 0;
 		size_t chain_size = MIN(frames, UINT16_MAX) * sizeof(uint64_t);
