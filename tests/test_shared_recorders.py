@@ -2,7 +2,7 @@
 
 import re
 
-from support import LAB, Test, columns, needs, needs_shared, peer
+from support import LAB, SHARED, Test, columns, needs, needs_shared, peer
 
 WAIT = "start_ns", "end_ns", "kind", "tid", "comm", "prio", "cpu"
 
@@ -41,3 +41,11 @@ class Recorders(Test):
         source, converted = self.file((LAB / "hog" / "perf.data").read_bytes()), self.folder / "ctf"
         peer("perf", "data", "convert", "-i", source, "--to-ctf", converted)
         self.assertEqual(self.waits(converted), self.waits(source))
+
+    def test_a_search_of_perf_data_runs_out_of_work_at_one_place_for_any_jobs(self):
+        path = self.folder / "perf.data"
+        peer("zstd", "-qd", "--long", SHARED / "traces/bench/perf.data.zst", "-o", path)
+        expected = self.text("why", "--jobs=1", path)
+        self.assertIn("late in at least", expected)
+        for jobs in 3, 4, 8:
+            self.assertEqual(self.text("why", f"--jobs={jobs}", path), expected)
