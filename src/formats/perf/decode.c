@@ -99,13 +99,26 @@ static inline bool is_followed_at_once(const uint8_t *at, const uint8_t *next,
 		       AT_ONCE_NS;
 }
 
+static inline void take_pid(struct perf_worker *worker, const uint8_t *ids, struct event *event)
+{
+	int32_t tid = (int32_t)load_u32(ids + 4, false);
+
+	if (tid == event->tid)
+		event->pid = tid_checked((int32_t)load_u32(ids, false));
+	else
+		worker->in_namespace |= tid > 0;
+}
+
 /* The last place at which a record's events fit. */
 static inline const struct event *last_room_of(const struct event_list *events)
 {
 	return events->items + events->capacity - EVENTS_OF_A_RECORD;
 }
 
-/* Gives the new place of the list's end. */
+/*
+ * Gives the new place of the list's end. To stop at a full list would make what is omitted depend
+ * on who had the list before.
+ */
 static struct event *make_room(struct event_list *events, const struct event *end)
 {
 	events->count = (size_t)(end - events->items);
@@ -132,7 +145,6 @@ decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const b
 	const struct event *last = last_room_of(&worker->events);
 
 	while ((size_t)(end - at) >= chain_at) {
-		/* To stop here would make what is omitted depend on who had the list before. */
 		if (UNLIKELY(event > last)) {
 			event = make_room(&worker->events, event);
 			last = last_room_of(&worker->events);
@@ -170,11 +182,7 @@ decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const b
 		event->buffer = 0;
 		if (UNLIKELY(!decoder_decode(decoder, at + raw_at, raw_size, event)))
 			break;
-		int32_t tid = (int32_t)load_u32(at + places.tid + 4, false);
-		if (tid == event->tid)
-			event->pid = tid_checked((int32_t)load_u32(at + places.tid, false));
-		else
-			worker->in_namespace |= tid > 0;
+		take_pid(worker, at + places.tid, event);
 		size_t notes =
 			has_chains && contexts ?
 				context_reader_note_chain(
