@@ -7,6 +7,9 @@ struct part_taker {
 	void (*take)(struct part_taker *taker, const struct part *part);
 };
 
-/* `whole` lies within the evidence's segment, and has its times, thread and depth set. */
+/*
+ * `whole` lies within the evidence's segment. Only its times, thread, depth, priorities and
+ * `unsure_waker` pass to the parts.
+ */
 void parts_split(const struct evidence *evidence, enum part_activity activity,
 		 const struct part *whole, struct part_taker *taker);

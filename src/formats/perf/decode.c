@@ -23,6 +23,18 @@ static void describe_sample(struct perf_worker *worker, const struct perf_attr *
 	event_prepend_detail(event, detail);
 }
 
+/* In a pid namespace, the sample's ids are not the tracepoint's. */
+static inline void take_pid(struct perf_worker *worker, const uint8_t *ids, bool swap,
+			    struct event *event)
+{
+	int32_t tid = (int32_t)load_u32(ids + 4, swap);
+
+	if (tid == event->tid)
+		event->pid = tid_checked((int32_t)load_u32(ids, swap));
+	else
+		worker->in_namespace |= tid > 0;
+}
+
 /* These give the number of events that they made. */
 static inline size_t decode_sample(struct perf_worker *worker, const struct perf_attr *attr,
 				   struct cursor sample, struct event *event)
@@ -56,11 +68,8 @@ static inline size_t decode_sample(struct perf_worker *worker, const struct perf
 			perf_switch_assemble(event, (struct perf_switch){ .leaves = true });
 		event->sched_switch.next_tid = TID_NONE;
 	}
-	/* In a pid namespace, the sample's ids are not the tracepoint's. */
-	if (tid == event->tid && attr->sample.tid)
-		event->pid = tid_checked((int32_t)load_u32(ids, sample.swap));
-	else if (tid > 0)
-		worker->in_namespace = true;
+	if (attr->sample.tid)
+		take_pid(worker, ids, sample.swap, event);
 	if (!trace_info_wants_detail(reader->info, event))
 		return 1;
 	describe_sample(worker, attr, raw, event);
@@ -97,16 +106,6 @@ static inline bool is_followed_at_once(const uint8_t *at, const uint8_t *next,
 	       load_u32(next + places.cpu, false) == load_u32(at + places.cpu, false) &&
 	       load_u64(next + places.time, false) - load_u64(at + places.time, false) <=
 		       AT_ONCE_NS;
-}
-
-static inline void take_pid(struct perf_worker *worker, const uint8_t *ids, struct event *event)
-{
-	int32_t tid = (int32_t)load_u32(ids + 4, false);
-
-	if (tid == event->tid)
-		event->pid = tid_checked((int32_t)load_u32(ids, false));
-	else
-		worker->in_namespace |= tid > 0;
 }
 
 /* The last place at which a record's events fit. */
@@ -182,7 +181,7 @@ decode_uniform(struct perf_worker *worker, const struct perf_attr *attr, const b
 		event->buffer = 0;
 		if (UNLIKELY(!decoder_decode(decoder, at + raw_at, raw_size, event)))
 			break;
-		take_pid(worker, at + places.tid, event);
+		take_pid(worker, at + places.tid, false, event);
 		size_t notes =
 			has_chains && contexts ?
 				context_reader_note_chain(
