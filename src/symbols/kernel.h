@@ -14,7 +14,7 @@ struct symbol_loader {
 
 struct symbols *symbols_new(struct names *names);
 void symbols_free(struct symbols *symbols);
-/* Both copy the text. */
+/* Both copy the text. A trace has one kallsyms. */
 void symbols_add_kallsyms(struct symbols *symbols, struct span lines);
 void symbols_add_strings(struct symbols *symbols, struct span printk_formats);
 

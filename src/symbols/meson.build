@@ -1,6 +1,7 @@
 sources += files(
   'binary.c',
   'demangle.c',
+  'kallsyms.c',
   'kernel.c',
   'module_files.c',
   'modules.c',

@@ -15,26 +15,13 @@ static void add(struct symbol_table *table, struct symbol symbol)
 	table->is_sorted = false;
 }
 
-struct text *symbol_table_text(struct symbol_table *table)
+void symbol_table_add(struct symbol_table *table, uint64_t address, struct span name)
 {
 	if (!table->text.count)
 		text_add_char(&table->text, '\0');
-	return &table->text;
-}
-
-void symbol_table_add(struct symbol_table *table, uint64_t address, struct span name)
-{
-	struct text *text = symbol_table_text(table);
-
-	add(table, (struct symbol){ address, text->count });
-	text_add_span(text, name);
-	text_add_char(text, '\0');
-}
-
-void symbol_table_add_in_place(struct symbol_table *table, uint64_t address, struct span name)
-{
-	table->text.items[name.end - table->text.items] = '\0';
-	add(table, (struct symbol){ address, (size_t)(name.start - table->text.items) });
+	add(table, (struct symbol){ address, table->text.count });
+	text_add_span(&table->text, name);
+	text_add_char(&table->text, '\0');
 }
 
 void symbol_table_add_end(struct symbol_table *table, uint64_t address)

@@ -11,16 +11,13 @@ struct symbol {
 struct symbol_table {
 	ARRAY(struct symbol) symbols;
 	struct text text;
-	size_t in_order; /* how many came sorted, as all of kallsyms does but its modules */
+	size_t in_order; /* how many came sorted */
 	bool is_sorted;	 /* the rest */
 };
 
 /* Copies the name. Of several names for one address, the first that was added is used. */
 void symbol_table_add(struct symbol_table *table, uint64_t address, struct span name);
-/* To spare the copies, a whole list can be appended to this text. */
-struct text *symbol_table_text(struct symbol_table *table);
-/* For a name in that text. The byte after it is overwritten. */
-void symbol_table_add_in_place(struct symbol_table *table, uint64_t address, struct span name);
+
 struct listed_symbol {
 	uint64_t address;
 	uint64_t size;
