@@ -7,6 +7,8 @@
 
 #define LARGE_BLOCK_SIZE (2 << 20)
 #define SMALL_ARRAY_SIZE 2048
+/* Up to this size, malloc() and free() use a thread's cache. calloc() and realloc() take a lock. */
+#define CACHED_BLOCK_SIZE 1024
 #define FIRST_HEAP_SIZE (48 << 20)
 #define USUAL_TOP_PAD (128 << 10)
 
@@ -27,7 +29,14 @@ static void *checked(void *memory)
 
 void *alloc_zeroed(size_t count, size_t size)
 {
-	return checked(calloc(MAX(count, 1), size));
+	if (count > CACHED_BLOCK_SIZE || size > CACHED_BLOCK_SIZE ||
+	    count * size > CACHED_BLOCK_SIZE)
+		return checked(calloc(MAX(count, 1), size));
+	size_t whole = MAX(count, 1) * size;
+	void *memory = checked(malloc(whole));
+	/* The compiler would turn memset() here into calloc(). */
+	explicit_bzero(memory, whole);
+	return memory;
 }
 
 void *alloc_resize(void *memory, size_t count, size_t size)
@@ -64,11 +73,16 @@ char *alloc_string(const char *bytes, size_t length)
 
 void *array_grow(void *items, size_t *capacity, size_t needed, size_t size)
 {
+	const size_t old_size = *capacity * size;
+
 	/* A small array doubles, as a call costs more than the room. */
-	*capacity = MAX(
-		needed,
-		*capacity + (*capacity * size < SMALL_ARRAY_SIZE ? *capacity : *capacity / 2) + 2);
-	return alloc_resize(items, *capacity, size);
+	*capacity = MAX(needed,
+			*capacity + (old_size < SMALL_ARRAY_SIZE ? *capacity : *capacity / 2) + 2);
+	if (!old_size || old_size > CACHED_BLOCK_SIZE)
+		return alloc_resize(items, *capacity, size);
+	void *moved = memcpy(alloc_resize(NULL, *capacity, size), items, old_size);
+	free(items);
+	return moved;
 }
 
 void alloc_give_back(void)

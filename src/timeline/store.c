@@ -201,11 +201,14 @@ static void end_block(struct packed_track *track)
 
 static void keep_group(struct store *store, struct packed_track *track)
 {
-	struct store *keeper = store->whole ?: store;
+	struct store *whole = store->whole;
 
-	pthread_mutex_lock(&keeper->lock);
-	uint64_t offset = store_keep(keeper, track->open.items, track->open.count);
-	pthread_mutex_unlock(&keeper->lock);
+	/* To unlock waits for the copy to be written, so only drafts take the lock. */
+	if (whole)
+		pthread_mutex_lock(&whole->lock);
+	uint64_t offset = store_keep(whole ?: store, track->open.items, track->open.count);
+	if (whole)
+		pthread_mutex_unlock(&whole->lock);
 	ARRAY_PUSH(&track->groups,
 		   (struct group_place){ track->end_ns, offset, track->open.count });
 	track->open.count = track->open_at = track->held = 0;
