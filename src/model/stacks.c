@@ -19,6 +19,7 @@ struct logged_stack {
 struct stack_facts {
 	name_id telling_function;
 	bool is_known : 1;
+	bool is_telling : 1;
 	bool is_in_scheduler : 1;
 	bool is_nanosleep : 1;
 	bool has_user_facts : 1;
@@ -30,6 +31,7 @@ struct stack_state {
 	ARRAY(struct logged_stack) threads; /* the latest of each that was logged before a switch */
 	struct map joined;		    /* by the two parts */
 	ARRAY(struct stack_facts) facts;    /* by stack */
+	ARRAY(struct stack_facts) functions; /* by name: of a stack with that frame alone */
 };
 
 static inline struct logged_stack *latest_of(struct model *model, uint16_t cpu)
@@ -56,6 +58,7 @@ static void clear_tracker(void *state)
 	free(tracker->threads.items);
 	map_clear(&tracker->joined);
 	free(tracker->facts.items);
+	free(tracker->functions.items);
 }
 
 NOINLINE static stack_id join_parts(struct model *model, const struct logged_stack *logged)
@@ -75,21 +78,39 @@ static inline stack_id whole_of(struct model *model, const struct logged_stack *
 						logged->user | logged->kernel;
 }
 
+/* Many stacks end in the same few functions. */
+static struct stack_facts facts_of_function(struct model *model, name_id function)
+{
+	struct stack_state *tracker = tracker_state(model, TRACKER_stack);
+
+	ARRAY_EXTEND(&tracker->functions, (size_t)function + 1);
+	struct stack_facts *facts = &tracker->functions.items[function];
+	if (!facts->is_known) {
+		struct span name = span_of(names_text(model->names, function));
+
+		facts->is_known = true;
+		facts->is_in_scheduler = span_ends(name, "_sched_switch");
+		facts->is_telling = catalog_is_telling_frame(name);
+		facts->telling_function =
+			facts->is_telling ? function_named(model, function) : NAME_NONE;
+		facts->is_nanosleep = facts->is_telling && span_find(name, "nanosleep");
+	}
+	return *facts;
+}
+
 NOINLINE static void learn_facts(struct model *model, stack_id stack, struct stack_facts *facts)
 {
-	facts->is_known = true;
-	for (const struct stack_frame *frame; stack; stack = frame->caller) {
+	bool is_in_scheduler = false;
+
+	for (const struct stack_frame *frame; stack && !facts->is_telling; stack = frame->caller) {
 		frame = stacks_frame(model->source->info->stacks, stack);
 		if (frame->module != NAMED_IN_KERNEL)
-			return;
-		struct span name = span_of(names_text(model->names, (name_id)frame->place));
-		facts->is_in_scheduler |= span_ends(name, "_sched_switch");
-		if (catalog_is_telling_frame(name)) {
-			facts->telling_function = function_named(model, (name_id)frame->place);
-			facts->is_nanosleep = span_find(name, "nanosleep");
-			return;
-		}
+			break;
+		*facts = facts_of_function(model, (name_id)frame->place);
+		is_in_scheduler |= facts->is_in_scheduler;
 	}
+	facts->is_known = true;
+	facts->is_in_scheduler = is_in_scheduler;
 }
 
 static inline struct stack_facts *facts_of(struct model *model, stack_id stack)

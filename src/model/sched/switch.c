@@ -211,6 +211,14 @@ static bool is_repeat(const struct cpu *cpu, const struct event *event)
 	       cpu->current->live_tid == event->sched_switch.next_tid;
 }
 
+/* The stack tracker's hook has nothing to do for a switch that brings its own stack. */
+static inline bool switch_needs_hooks(const struct model *model, const struct event *event,
+				      const struct thread *prev)
+{
+	return model->switch_hooks && !(model->switch_hooks == 1U << TRACKER_stack &&
+					event->sched_switch.stack && prev->id);
+}
+
 struct thread *follow_switch(struct model *model, struct cpu *cpu, const struct event *event)
 {
 	struct thread *prev = cpu->current;
@@ -263,7 +271,7 @@ struct thread *follow_switch(struct model *model, struct cpu *cpu, const struct 
 	}
 	if (UNLIKELY(contradicted))
 		model->quality.contradictions += model->now_ns > model->coverage.gap_end_ns;
-	if (UNLIKELY(model->switch_hooks))
+	if (UNLIKELY(switch_needs_hooks(model, event, prev)))
 		trackers_on_switch(model, event, prev, next);
 	if (UNLIKELY(event->cpu == CPU_NONE))
 		return prev;
