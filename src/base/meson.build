@@ -2,6 +2,7 @@ sources += files(
   'alloc.c',
   'audience.c',
   'error.c',
+  'helpers.c',
   'library.c',
   'map.c',
   'names.c',

@@ -33,13 +33,6 @@ struct team {
 	bool is_exhausted;
 };
 
-struct worker {
-	void (*work)(void *owner, unsigned worker);
-	void *owner;
-	unsigned index;
-	pthread_t thread;
-};
-
 /* The lowest free one, which is the likeliest to be in the cache. */
 static size_t slot_to_claim(const struct team *team, unsigned worker)
 {
@@ -161,30 +154,6 @@ static void take_steps(void *owner, unsigned worker)
 	}
 	pthread_mutex_unlock(&team->lock);
 	pthread_cond_broadcast(&team->changed);
-}
-
-static void *worker_main(void *argument)
-{
-	const struct worker *worker = argument;
-
-	worker->work(worker->owner, worker->index);
-	return NULL;
-}
-
-void workers_share(unsigned workers, void (*work)(void *owner, unsigned worker), void *owner)
-{
-	AUTO_FREE struct worker *others = alloc_zeroed(workers, sizeof(*others));
-	unsigned started = 1;
-
-	for (; started < workers; started++) {
-		others[started] = (struct worker){ work, owner, started };
-		if (pthread_create(&others[started].thread, NULL, worker_main, &others[started]) !=
-		    0)
-			break;
-	}
-	work(owner, 0);
-	while (--started)
-		pthread_join(others[started].thread, NULL);
 }
 
 void workers_run(const struct work_plan *plan)
