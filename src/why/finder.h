@@ -11,7 +11,8 @@
 /* About what it costs to start other threads. */
 #define WORK_WORTH_SHARING 5000
 #define SEARCHER_LIMIT 8
-#define SEARCH_SLOT_LIMIT (SEARCHER_LIMIT * SLOTS_PER_WORKER)
+#define SEARCHES_IN_JOB_LIMIT 8
+#define SEARCH_SLOT_LIMIT (SEARCHER_LIMIT * SLOTS_PER_WORKER * SEARCHES_IN_JOB_LIMIT)
 
 struct candidate {
 	struct round round;
@@ -89,7 +90,7 @@ struct search_plan {
 	void *owner;
 	bool (*claim)(void *owner, size_t slot);
 	void (*search)(void *owner, size_t slot, const struct rounds *view);
-	/* Optional. True if the search's work is to count. */
+	/* Optional. False if this search does not count, and then none after it may. */
 	bool (*take_result)(void *owner, size_t slot);
 };
 

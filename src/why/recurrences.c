@@ -18,8 +18,8 @@ struct recount {
 	struct round rounds[ROUNDS_AT_ONCE];
 	size_t count;
 	size_t claimed;
-	_Atomic bool is_over;
-	struct recurrence_job jobs[SEARCH_SLOT_LIMIT];
+	bool is_over;
+	struct recurrence_job *jobs; /* by slot, while the work is shared */
 };
 
 void finding_add_incident(struct finding *finding, const struct finding *like)
@@ -48,7 +48,7 @@ static bool claim(void *owner, size_t slot)
 {
 	struct recount *recount = owner;
 
-	if (recount->is_over || recount->claimed == recount->count)
+	if (recount->claimed == recount->count)
 		return false;
 	recount->jobs[slot].round = &recount->rounds[recount->claimed++];
 	return true;
@@ -92,9 +92,13 @@ static void explain_noted(struct recount *recount)
 		finding_init(&other, finder->rounds, &recount->rounds[recount->claimed++]);
 		compare(recount, &other);
 	}
-	if (!is_over(recount) && recount->claimed < recount->count)
+	if (!is_over(recount) && recount->claimed < recount->count) {
+		recount->jobs =
+			alloc_resize(NULL, (size_t)SEARCH_SLOT_LIMIT, sizeof(*recount->jobs));
 		finder_share(finder,
 			     &(struct search_plan){ recount, claim, diagnose, take_result });
+		free(recount->jobs);
+	}
 	recount->count = recount->claimed = 0;
 }
 

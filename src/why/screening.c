@@ -13,7 +13,7 @@ struct screening {
 	const struct candidate *next; /* the first that has not been dealt with */
 	int64_t window;
 	uint64_t work_limit;
-	_Atomic bool is_over;
+	bool is_over;
 	struct screening_job jobs[SEARCH_SLOT_LIMIT];
 };
 
@@ -22,8 +22,7 @@ static bool claim(void *owner, size_t slot)
 	struct screening *screening = owner;
 	const struct finder *finder = screening->finder;
 
-	if (screening->is_over ||
-	    screening->unclaimed == finder->candidates.items + finder->candidates.count)
+	if (screening->unclaimed == finder->candidates.items + finder->candidates.count)
 		return false;
 	screening->jobs[slot].candidate = screening->unclaimed++;
 	return screening->jobs[slot].candidate->window == screening->window;
