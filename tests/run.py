@@ -63,7 +63,7 @@ def main():
     arguments = parser.parse_args()
     for sanitizer in "ASAN", "UBSAN", "TSAN":
         os.environ[f"{sanitizer}_OPTIONS"] = f"halt_on_error=1:{SANITIZER_STATUS}"
-    # It would wait a second for the spare helper threads.
+    # It would wait a second for the spare worker threads.
     os.environ["TSAN_OPTIONS"] += ":atexit_sleep_ms=0"
     loader = unittest.TestLoader()
     names = [name for name in test_names(loader.discover(HERE)) if arguments.k in name]

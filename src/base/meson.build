@@ -2,7 +2,6 @@ sources += files(
   'alloc.c',
   'audience.c',
   'error.c',
-  'helpers.c',
   'library.c',
   'map.c',
   'names.c',
@@ -12,6 +11,7 @@ sources += files(
   'scratch.c',
   'sort.c',
   'text.c',
+  'worker_threads.c',
   'workers.c',
   'write_behind.c',
 )

@@ -27,9 +27,14 @@ bool kallsyms_next(struct span *lines, uint64_t distance, struct kernel_symbol *
 	return false;
 }
 
+static struct span lines_of(const struct kallsyms *kallsyms)
+{
+	return span_at(kallsyms->text.items ?: "", kallsyms->text.count);
+}
+
 uint64_t kallsyms_address(const struct kallsyms *kallsyms, const char *name)
 {
-	struct span lines = span_at(kallsyms->text.items ?: "", kallsyms->text.count);
+	struct span lines = lines_of(kallsyms);
 
 	for (struct kernel_symbol symbol;
 	     name && kallsyms_next(&lines, kallsyms->distance, &symbol);)
@@ -50,26 +55,25 @@ static bool mark(struct kallsyms *kallsyms, struct span line)
 	return true;
 }
 
-/* Addresses of one width sort as their digits do, so most are never converted. */
 struct span kallsyms_index(struct kallsyms *kallsyms)
 {
-	struct span rest = span_at(text_string(&kallsyms->text), kallsyms->text.count);
-	const size_t width = strcspn(rest.start, " \n");
-	const char *previous = rest.start;
+	struct span rest = lines_of(kallsyms);
 	const char *marked = rest.start;
+	uint64_t previous = 0;
 	bool needs_mark = true;
 
 	for (struct span after = rest; !span_is_empty(after); rest = after) {
 		struct span line = span_split(&after, '\n');
+		uint64_t address;
 
-		if (span_length(line) <= width || line.start[width] != ' ' ||
+		if ((span_take_hex(&(struct span){ line.start, line.end }, &address) &&
+		     address < previous) ||
 		    line.end - marked > UNMARKED_LIMIT)
 			break;
-		int order = memcmp(line.start, previous, width);
-		if (order < 0)
-			break;
-		previous = line.start;
-		needs_mark |= line.start - marked >= BYTES_BETWEEN_MARKS && order;
+		/* Of several names for an address the first counts, so no mark may come after it.
+		 */
+		needs_mark |= line.start - marked >= BYTES_BETWEEN_MARKS && address > previous;
+		previous = MAX(previous, address);
 		if (needs_mark && mark(kallsyms, line)) {
 			marked = line.start;
 			needs_mark = false;

@@ -8,7 +8,7 @@
  * thread on a crowded CPU can have a million parts.
  */
 #define WORK_OF_A_STEP 100000
-/* About what it costs to start other threads. */
+/* About what it costs to wake other threads and open their views. */
 #define WORK_WORTH_SHARING 5000
 #define SEARCHER_LIMIT 8
 #define SEARCHES_IN_JOB_LIMIT 8

@@ -13,6 +13,7 @@ struct line {
 	uint64_t address;
 	bool is_marker;
 	bool is_of_module;
+	const char *text; /* in place of a symbol */
 };
 
 /* The kernel's order: hidden and per-CPU addresses, the text, and then unsorted modules. */
@@ -36,9 +37,12 @@ static void write_lines(const struct line *lines, const char *line_end, char *pa
 
 	assert_non_null(file);
 	for (size_t i = 0; i < LINES; i++)
-		fprintf(file, "%016" PRIx64 " t %s%zu%s%s\n", lines[i].address,
-			lines[i].is_marker ? "$x" : "f", i,
-			lines[i].is_of_module ? "\t[module]" : "", line_end);
+		if (lines[i].text)
+			fprintf(file, "%s%s\n", lines[i].text, line_end);
+		else
+			fprintf(file, "%016" PRIx64 " t %s%zu%s%s\n", lines[i].address,
+				lines[i].is_marker ? "$x" : "f", i,
+				lines[i].is_of_module ? "\t[module]" : "", line_end);
 	assert_int_equal(fclose(file), 0);
 }
 
@@ -129,6 +133,22 @@ static void very_many_lines_may_have_one_address(void **state)
 	check(lines);
 }
 
-RUN_TESTS(cmocka_unit_test(an_address_has_the_first_name_of_the_nearest_symbol),
+static void a_line_that_is_no_symbol_costs_no_other_its_name(void **state)
+{
+	const char *const texts[] = { "", "                 U undefined",
+				      "ffffffffx1000000 t damaged", "ffffffffffffffff" };
+	struct line lines[LINES];
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(texts); i++) {
+		make_lines(lines);
+		for (size_t at = 100; at < LINES; at += 7)
+			lines[at] = (struct line){ .text = texts[i] };
+		check(lines);
+	}
+}
+
+RUN_TESTS(cmocka_unit_test(a_line_that_is_no_symbol_costs_no_other_its_name),
+	  cmocka_unit_test(an_address_has_the_first_name_of_the_nearest_symbol),
 	  cmocka_unit_test(one_line_may_be_out_of_order),
 	  cmocka_unit_test(very_many_lines_may_have_one_address))

@@ -1,4 +1,4 @@
-foreach name : ['helpers', 'holders', 'kallsyms', 'order', 'replacement', 'samples', 'span', 'store', 'volumes']
+foreach name : ['holders', 'kallsyms', 'order', 'replacement', 'samples', 'span', 'store', 'volumes', 'workers']
   executable(name + '-test', name + '_test.c', dependencies: [core, dependency('cmocka')])
 endforeach
 

@@ -70,7 +70,7 @@ static void a_forked_process_starts_threads_of_its_own(void **state)
 	assert_int_equal(status, 0);
 }
 
-/* As the server does, to end. A helper that took the signal would kill the process. */
+/* As the server does, to end. A spare thread that took the signal would kill the process. */
 static void a_signal_waits_for_the_thread_that_has_blocked_it(void **state)
 {
 	sigset_t ending;
