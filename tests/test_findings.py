@@ -126,6 +126,14 @@ class Ranking(Findings):
             self.assertEqual(self.verdicts(self.hogged(**how)), [], how)
             self.assertEqual(columns(self.verdicts(self.hogged(**how), "--tid", 1), "tid"), [1])
 
+    def test_a_long_wait_behind_a_normal_thread_counts_from_one_period_on(self):
+        """A wait of under 24 ms is within the scheduler's round, so it takes one and a half."""
+        for period, delay, victims in [(40_000, 36_000, []), (40_000, 46_000, [1]), (10_000, 12_000, []),
+                                       (10_000, 17_000, [1])]:
+            scene = Scene().beat(1, 0, period, 1000, 40, skip=(20, 21))
+            scene.job_behind(20 * period, delay, 1000, 1, 0, 2)
+            self.assertEqual(columns(self.verdicts(scene), "tid"), victims, (period, delay))
+
     def test_a_tracer_can_be_the_culprit(self):
         self.assertEqual(columns(self.verdicts(self.hogged(names={2: "perf"})), "culprit"), ["perf"])
 

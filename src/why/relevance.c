@@ -137,13 +137,13 @@ static int64_t own_running(const struct finding *finding)
 static bool is_unfair(const struct finding *finding, double periods)
 {
 	int64_t length_ns = round_length(&finding->round);
+	bool has_missed_turn = finding->diagnosis.cause_ns >= FAIR_PERIOD_NS;
 
 	if (!round_has_clean_baseline(&finding->baseline, &finding->round))
-		return finding->baseline.is_regular ||
-		       finding->diagnosis.cause_ns >= FAIR_PERIOD_NS;
-	return periods >= 1.5 && length_ns / 8 >= finding->baseline.usual_ns &&
+		return finding->baseline.is_regular || has_missed_turn;
+	return length_ns / 8 >= finding->baseline.usual_ns &&
 	       own_running(finding) < length_ns / 4 &&
-	       (finding->baseline.is_regular || finding->diagnosis.cause_ns >= FAIR_PERIOD_NS);
+	       (has_missed_turn ? periods >= 1 : finding->baseline.is_regular && periods >= 1.5);
 }
 
 static bool matters_without_baseline(const struct finding *finding, bool is_excerpt)
