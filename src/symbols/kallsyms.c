@@ -70,8 +70,7 @@ struct span kallsyms_index(struct kallsyms *kallsyms)
 		     address < previous) ||
 		    line.end - marked > UNMARKED_LIMIT)
 			break;
-		/* Of several names for an address the first counts, so no mark may come after it.
-		 */
+		/* An address has its first name, so no mark may come after that. */
 		needs_mark |= line.start - marked >= BYTES_BETWEEN_MARKS && address > previous;
 		previous = MAX(previous, address);
 		if (needs_mark && mark(kallsyms, line)) {
