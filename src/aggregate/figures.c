@@ -1,10 +1,11 @@
 /* Works out the figures of stats.h from the tallies. */
 #include "aggregate/stats.h"
 
-#include <math.h>
-#include <pthread.h>
+#include "base/workers.h"
 
-/* The percentiles of fewer take less time than starting a thread. */
+#include <math.h>
+
+/* The percentiles of fewer take less time than waking a thread. */
 #define WORTH_SHARING 100000
 
 /* n * variance is the sum of squares less sum^2 / n, which is exact but for a remainder. */
@@ -113,38 +114,41 @@ struct figures stats_figures(const struct stats *stats, const uint32_t *groups, 
 	return figures;
 }
 
-struct total_job {
+enum { TASK_OF_GROUPS, TASK_OF_TOTAL };
+
+struct figuring {
 	const struct stats *stats;
 	const uint32_t *groups;
 	size_t count;
-	struct figures *figures;
+	struct figures *figures; /* of each group, and then their total */
+	unsigned tasks;
+	_Atomic unsigned claimed;
 };
 
-static void *work_out_total(void *argument)
+static void work_out(void *owner, unsigned worker)
 {
-	const struct total_job *job = argument;
+	struct figuring *job = owner;
 
-	*job->figures = stats_figures(job->stats, job->groups, job->count);
-	return NULL;
+	(void)worker;
+	for (unsigned task; (task = job->claimed++) < job->tasks;) {
+		if (task == TASK_OF_TOTAL)
+			job->figures[job->count] =
+				stats_figures(job->stats, job->groups, job->count);
+		else
+			for (size_t i = 0; i < job->count; i++)
+				job->figures[i] = stats_figures(job->stats, &job->groups[i], 1);
+	}
 }
 
 /* The total looks at every value again, so it takes as long as all the groups do. */
 struct figures *stats_figures_of_each(const struct stats *stats, const uint32_t *groups,
 				      size_t count, bool with_total, unsigned jobs)
 {
-	struct figures *figures = alloc_zeroed(count + 1, sizeof(*figures));
-	struct total_job total = { stats, groups, count, &figures[count] };
-	pthread_t thread;
-	bool is_shared = with_total && jobs > 1 && stats->count >= WORTH_SHARING &&
-			 pthread_create(&thread, NULL, work_out_total, &total) == 0;
+	struct figuring job = { stats, groups, count,
+				alloc_zeroed(count + 1, sizeof(struct figures)), 1 + with_total };
 
-	for (size_t i = 0; i < count; i++)
-		figures[i] = stats_figures(stats, &groups[i], 1);
-	if (is_shared)
-		pthread_join(thread, NULL);
-	else if (with_total)
-		work_out_total(&total);
-	return figures;
+	workers_share(stats->count >= WORTH_SHARING ? MIN(jobs, job.tasks) : 1, work_out, &job);
+	return job.figures;
 }
 
 int64_t stats_percentile(const struct stats *stats, uint32_t group, uint32_t millionths,
