@@ -18,7 +18,6 @@ struct recount {
 	struct round rounds[ROUNDS_AT_ONCE];
 	size_t count;
 	size_t claimed;
-	bool is_over;
 	struct recurrence_job *jobs; /* by slot, while the work is shared */
 };
 
@@ -37,11 +36,9 @@ void finding_add_incident(struct finding *finding, const struct finding *like)
 		ARRAY_PUSH(&finding->incidents, incident);
 }
 
-static bool is_over(struct recount *recount)
+static bool is_over(const struct recount *recount)
 {
-	if (finder_work(recount->finder) > recount->work_limit)
-		recount->is_over = true;
-	return recount->is_over;
+	return finder_work(recount->finder) > recount->work_limit;
 }
 
 static bool claim(void *owner, size_t slot)
