@@ -127,9 +127,11 @@ class Ranking(Findings):
             self.assertEqual(columns(self.verdicts(self.hogged(**how), "--tid", 1), "tid"), [1])
 
     def test_a_long_wait_behind_a_normal_thread_counts_from_one_period_on(self):
-        """A wait of under 24 ms is within the scheduler's round, so it takes one and a half."""
+        """A wait of under 24 ms is within the scheduler's round, so it takes one and a half.
+        No period counts as more than 100 ms."""
         for period, delay, victims in [(40_000, 36_000, []), (40_000, 46_000, [1]), (10_000, 12_000, []),
-                                       (10_000, 17_000, [1])]:
+                                       (10_000, 17_000, [1]), (1_000_000, 90_000, []),
+                                       (1_000_000, 110_000, [1])]:
             scene = Scene().beat(1, 0, period, 1000, 40, skip=(20, 21))
             scene.job_behind(20 * period, delay, 1000, 1, 0, 2)
             self.assertEqual(columns(self.verdicts(scene), "tid"), victims, (period, delay))
